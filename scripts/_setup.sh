@@ -1,0 +1,70 @@
+# Sourced by the other scripts. Each function installs one thing, and only if it is missing.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd -P)
+venv=$root/.venv
+
+say() { echo "clikae: $*" >&2; }
+
+# install_packages DEBIAN_PACKAGE...
+install_packages() {
+  local sudo=()
+  if ! command -v apt-get >/dev/null; then
+    say "please install your system's equivalent of: $*"
+    return 1
+  fi
+  say "installing $*"
+  ((EUID == 0)) || sudo=(sudo)
+  "${sudo[@]}" apt-get update -qq >&2
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >&2
+}
+
+find_python() {
+  local python
+  for python in ${PYTHON:-python3 python3.14 python3.13 python3.12 python3.11}; do
+    if "$python" -c 'import ensurepip, sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
+      echo "$python"
+      return
+    fi
+  done
+  return 1
+}
+
+# install_project [EXTRA]. The stamp is a copy of pyproject.toml, so a change there reinstalls.
+install_project() {
+  local python stamp=$venv/installed-${1:-run}.toml
+  cmp -s "$root/pyproject.toml" "$stamp" && return
+  if [[ ! -x $venv/bin/pip ]]; then
+    find_python >/dev/null || install_packages python3 python3-venv || true
+    python=$(find_python) || { say "needs Python 3.11 or newer; set PYTHON to one"; return 1; }
+    "$python" -m venv "$venv"
+  fi
+  say "installing into $venv"
+  "$venv/bin/pip" install -qq --disable-pip-version-check --editable "$root${1:+[$1]}" >&2
+  cp "$root/pyproject.toml" "$stamp"
+  cp "$root/pyproject.toml" "$venv/installed-run.toml"
+}
+
+# install_engines pinned|latest. Sets $engines to the folder of their commands.
+install_engines() {
+  local prefix=$root/.engines/$1 wanted
+  engines=$prefix/node_modules/.bin
+  wanted=$(cat "$root/tests/rig/engines.txt")
+  if [[ $1 == latest ]]; then
+    wanted=$(sed -E 's/@[^@]+$/@latest/' <<<"$wanted")
+  elif cmp -s "$root/tests/rig/engines.txt" "$prefix/installed.txt"; then
+    return
+  fi
+  say "installing the $1 engines into $prefix"
+  mkdir -p "$prefix/home"
+  # shellcheck disable=SC2086  # one word per package
+  npm install --prefix "$prefix" --ignore-scripts --no-audit --no-fund --loglevel error $wanted >&2
+  # Their install scripts unpack the binaries and write to the home, so they get one of their own.
+  local package script
+  for package in @anthropic-ai/claude-code @xai-official/grok; do
+    script=$(node -p "require(process.argv[1]).scripts.postinstall" "$prefix/node_modules/$package/package.json")
+    (cd "$prefix/node_modules/$package" &&
+      env -i PATH="$PATH" HOME="$prefix/home" npm_config_user_agent=npm/ sh -c "$script" >/dev/null)
+  done
+  cp "$root/tests/rig/engines.txt" "$prefix/installed.txt"
+}

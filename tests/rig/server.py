@@ -1,0 +1,58 @@
+"""What the three vendors' mocks share: a loopback server in a thread, and a record of its requests."""
+
+import contextlib
+import json
+import ssl
+import threading
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from typing import NamedTuple
+
+
+class Request(NamedTuple):
+    at: float
+    who: str
+    path: str
+    text: str
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def handle(self):
+        with contextlib.suppress(ConnectionError, ssl.SSLError):  # engines exit without awaiting side calls
+            super().handle()
+
+    def do_CONNECT(self):
+        """Act as an HTTPS proxy that answers for every host itself, for requests with no base URL to set."""
+        self.send_response(200)
+        self.end_headers()
+        self.request = self.server.tls.wrap_socket(self.connection, server_side=True)
+        self.setup()
+        self.close_connection = False
+
+    def log_message(self, *args):
+        pass
+
+
+class Mock(ThreadingHTTPServer):
+    def __init__(self, handler):
+        super().__init__(("127.0.0.1", 0), handler)
+        self.url = f"http://127.0.0.1:{self.server_port}"
+        self.started = int(time.time())
+        self.rules, self.memory, self.requests, self.tls = {}, {}, [], None
+        threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
+
+    def __exit__(self, *args):
+        self.shutdown()
+        self.server_close()
+
+    def record(self, who, path, body):
+        self.requests.append(Request(time.time(), who, path, json.dumps(body, ensure_ascii=False)))
+
+    def model_calls(self, who=""):
+        """The bodies sent to the model with a token or account that ends in `who`."""
+        calls = (
+            one for one in self.requests if one.path.partition("?")[0].endswith(("/messages", "/responses"))
+        )
+        return [one.text for one in calls if one.who.endswith(who) and one.text != "{}"]

@@ -1,0 +1,134 @@
+"""What an engine may be able to do.
+
+An ability is a module of a fixed name in the engine's package, holding the functions of one protocol.
+It is imported on first use. Code above the adapters asks for an ability, never for an engine.
+"""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING, Generic, Protocol, TypeVar, cast
+
+from clikae.model.errors import ClikaeError
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Sequence
+    from pathlib import Path
+
+    from clikae.model.fields import Record
+    from clikae.model.fuel import Observation
+    from clikae.model.live import Presence
+    from clikae.model.sample import Sample
+    from clikae.model.session import Conversation, Digest, Session, SessionFile
+    from clikae.model.tank import Login, Tank
+    from clikae.system.dialogue import Dialogue
+
+P = TypeVar("P")
+
+
+class Ability(Generic[P]):
+    def __init__(self, module: str, purpose: str) -> None:
+        self.module = module
+        self.purpose = purpose
+        self._loaded: dict[str, P | None] = {}
+
+    def of(self, engine: str) -> P | None:
+        if engine not in self._loaded:
+            name = f"clikae.adapters.{engine}.{self.module}"
+            try:
+                __import__(name)
+            except ModuleNotFoundError as error:
+                if not name.startswith(error.name or "?"):
+                    raise
+            self._loaded[engine] = cast("P | None", sys.modules.get(name))
+        return self._loaded[engine]
+
+    def require(self, engine: str, next_step: str = "Name another engine.") -> P:
+        if (found := self.of(engine)) is None:
+            raise ClikaeError(f"clikae cannot {self.purpose} {engine}", next_step)
+        return found
+
+
+class Launches(Protocol):
+    def prepare(
+        self, tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None
+    ) -> tuple[list[str], dict[str, str]]:
+        """The arguments and extra variables of a launch.
+
+        `tap` is a shell command that records a status line's input. It is None without a terminal.
+        """
+
+
+class HasLogin(Protocol):
+    def read_login(self, tank: Tank) -> Login: ...
+
+
+class ReadsFuel(Protocol):
+    def logs(self, tank: Tank) -> Iterator[SessionFile]:
+        """The files in which the engine records replies, limits and usage."""
+
+    def observe(self, log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
+        """What these lines show. `memo` is kept, as JSON, for the lines that are appended later."""
+
+    def reconcile(self, tank: Tank, logged: list[Observation]) -> list[Observation]:
+        """The logs' observations, with what the engine's small state files add or rule out."""
+
+
+class HasStatusLine(Protocol):
+    def observe(self, payload: Record, now: float) -> list[Observation]: ...
+
+    def progress(self, payload: Record) -> tuple[str, float]:
+        """The session's id, and a figure that grows whenever it calls the model."""
+
+
+class Refreshes(Protocol):
+    def ask(self, tank: Tank, start: Callable[[Sequence[str]], Dialogue]) -> list[Observation]:
+        """Ask the engine for its figures, with no model call. `start` runs it with some arguments."""
+
+
+class KeepsSessions(Protocol):
+    def session_files(self, tank: Tank) -> Iterator[SessionFile]: ...
+
+    def extend(self, digest: Digest, path: str, lines: Iterable[bytes]) -> None:
+        """Add newly appended lines to what is known of a session."""
+
+    def read(self, path: Path, conversation: Conversation) -> None: ...
+
+
+class Resumes(Protocol):
+    def resume_args(self, session: Session, args: Sequence[str], carried: bool) -> list[str]: ...
+
+
+class ShowsPresence(Protocol):
+    def open_sessions(self, tank: Tank) -> Iterator[Presence]: ...
+
+
+class Carries(Protocol):
+    def place_in(self, target: Tank, session: Session) -> Path:
+        """Where the session's main file is, or would be, in that tank."""
+
+    def side_files(self, session: Session, target: Tank, place: Path) -> Iterator[tuple[Path, Path]]:
+        """Each other file of the session, and where it goes in the target."""
+
+    def is_bookkeeping(self, record: Record) -> bool:
+        """Whether a record is of the sort that merely opening a session appends."""
+
+    def duplicate(self, tank: Tank, place: Path, new_id: str) -> None:
+        """Copy the session at `place` within its tank, as a session of its own."""
+
+
+class WritesSamples(Protocol):
+    def write(self, home: Path, sample: Sample) -> None:
+        """Fill a folder with the files that the engine would have written, for the demo."""
+
+
+LAUNCH: Ability[Launches] = Ability("launch", "adjust a launch of")
+LOGIN: Ability[HasLogin] = Ability("login", "read the login of")
+FUEL: Ability[ReadsFuel] = Ability("fuel", "read the fuel of")
+STATUS_LINE: Ability[HasStatusLine] = Ability("statusline", "read the status line of")
+REFRESH: Ability[Refreshes] = Ability("refresh", "ask for the fuel of")
+SESSIONS: Ability[KeepsSessions] = Ability("sessions", "read sessions of")
+RESUME: Ability[Resumes] = Ability("resume", "resume a session of")
+PRESENCE: Ability[ShowsPresence] = Ability("presence", "see the open sessions of")
+CARRY: Ability[Carries] = Ability("carry", "carry a session between tanks of")
+SAMPLE: Ability[WritesSamples] = Ability("sample", "make up a tank of")

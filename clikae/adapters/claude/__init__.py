@@ -1,0 +1,41 @@
+"""Claude Code."""
+
+from clikae.adapters.engine import Engine
+
+ENGINE = Engine(
+    "claude",
+    "env-dir",
+    "CLAUDE_CONFIG_DIR",
+    "auth login",
+    logins=(
+        "ANTHROPIC_API_KEY",
+        "ANTHROPIC_AUTH_TOKEN",
+        "CLAUDE_CODE_API_KEY_FILE_DESCRIPTOR",
+        "CLAUDE_CODE_OAUTH_TOKEN",
+        "CLAUDE_CODE_OAUTH_TOKEN_FILE_DESCRIPTOR",
+    ),
+    redirects=(
+        "ANTHROPIC_PROFILE",
+        "CLAUDE_CODE_USE_BEDROCK",
+        "CLAUDE_CODE_USE_FOUNDRY",
+        "CLAUDE_CODE_USE_VERTEX",
+        "CLAUDE_SECURESTORAGE_CONFIG_DIR",
+    ),
+    endpoints=("ANTHROPIC_BASE_URL",),
+    markers=(
+        "AI_AGENT",
+        "CLAUDECODE",
+        "CLAUDE_CODE_CHILD_SESSION",
+        "CLAUDE_CODE_ENTRYPOINT",
+        "CLAUDE_CODE_MESSAGING_SOCKET",
+        "CLAUDE_CODE_MESSAGING_TOKEN",
+        "CLAUDE_CODE_SESSION_ID",
+        "CLAUDE_EFFORT",
+        "CLAUDE_PID",
+        "CLAUDE_PROJECT_DIR",
+    ),
+    is_ai=True,
+    default_home=".claude",
+    linked_from_default=("skills", "commands"),
+    trusts_dry_marker=False,
+)

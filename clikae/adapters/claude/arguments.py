@@ -1,0 +1,37 @@
+"""Just enough of claude's command line to add to it safely."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+_COMMANDS = {
+    *("accept-program", "agents", "attach", "auth", "auto-mode", "config", "doctor", "gateway", "import"),
+    *("install", "kill", "logs", "mcp", "plugin", "plugins", "purge", "respawn", "rm", "setup-token"),
+    *("stop", "ultrareview", "update", "upgrade"),
+}
+_WITHOUT_STATUS_LINE = {"-h", "--help", "-v", "--version", "--bare", "--safe-mode", "--bg", "--background"}
+
+
+def options(args: Sequence[str]) -> Sequence[str]:
+    return args[: args.index("--")] if "--" in args else args
+
+
+def is_headless(args: Sequence[str]) -> bool:
+    return any(word in ("-p", "--print", "-cp", "-pc") for word in options(args))
+
+
+def shows_status_line(args: Sequence[str]) -> bool:
+    is_command = bool(args) and args[0] in _COMMANDS
+    return not is_command and not is_headless(args) and _WITHOUT_STATUS_LINE.isdisjoint(options(args))
+
+
+def last_value(args: Sequence[str], flag: str) -> tuple[str | None, int]:
+    """The value that counts for a flag, and the position just after it."""
+    value, end = None, 0
+    words = options(args)
+    for position, word in enumerate(words):
+        if word == flag and position + 1 < len(words):
+            value, end = words[position + 1], position + 2
+        elif word.startswith(flag + "="):
+            value, end = word.partition("=")[2], position + 1
+    return value, end

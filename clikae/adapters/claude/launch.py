@@ -1,0 +1,75 @@
+"""claude tells percentages only to its status line, so a launch attaches one."""
+
+from __future__ import annotations
+
+import json
+import zlib
+from collections.abc import Sequence
+from pathlib import Path
+
+from clikae.adapters.claude import arguments
+from clikae.model.errors import UnreadableError
+from clikae.model.fields import Record, record_at, text_at
+from clikae.model.tank import Tank
+from clikae.system import files
+
+# Without an interval, the figures of claude's start-up probe are not passed on until the first prompt.
+_REFRESH_SECONDS = 10
+
+
+def prepare(
+    tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None
+) -> tuple[list[str], dict[str, str]]:
+    if tap is None or not arguments.shows_status_line(args):
+        return list(args), {}
+    given, position = arguments.last_value(args, "--settings")
+    try:
+        settings = _given_settings(given, cwd)
+        own = _users_status_line(tank, args, cwd, settings)
+        line = {**(own or {"refreshInterval": _REFRESH_SECONDS}), "type": "command", "command": tap}
+        merged = json.dumps({**settings, "statusLine": line})
+        if given and not _is_inline(given):
+            merged = _private_file(merged, f"{cwd} {given} {line}")
+    except (UnreadableError, ValueError, OSError):  # claude will say what is wrong with its settings
+        return list(args), {}
+    # Only the last --settings counts, so ours follows the user's and includes it.
+    with_ours = [*args[:position], "--settings", merged, *args[position:]]
+    return with_ours, {"CLIKAE_OWN_STATUS_LINE": text_at(own, "command") or ""}
+
+
+def _is_inline(value: str) -> bool:
+    return value.lstrip().startswith("{")
+
+
+def _given_settings(value: str | None, cwd: str | None) -> Record:
+    if value is None:
+        return {}
+    if _is_inline(value):
+        return dict(json.loads(value))
+    path = Path(cwd or "", value)
+    if not path.is_file():
+        raise UnreadableError(path, "it is not a file")
+    return files.read_json(path)
+
+
+def _users_status_line(tank: Tank, args: Sequence[str], cwd: str | None, given: Record) -> Record:
+    """The status line that claude would run without ours."""
+    sources, _ = arguments.last_value(args, "--setting-sources")
+    layers = {"user": tank.path / "settings.json"}
+    if cwd:
+        layers["project"] = Path(cwd, ".claude/settings.json")
+        layers["local"] = Path(cwd, ".claude/settings.local.json")
+    line: Record = {}
+    for source, path in layers.items():
+        if sources is None or source in sources:
+            line |= record_at(files.read_json_or_empty(path), "statusLine")
+    return line | record_at(given, "statusLine")
+
+
+def _private_file(settings: str, origin: str) -> str:
+    """A settings file can hold secrets, so its contents stay out of the argument list."""
+    folder = files.cache_folder() / "launch"
+    path = folder / f"settings-{zlib.crc32(ascii(origin).encode()):08x}.json"
+    with files.locked(folder / "lock"):
+        files.write_text(path, settings, durable=False)
+    return str(path)

@@ -1,0 +1,63 @@
+"""Who is signed in to a claude tank."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from pathlib import Path
+
+from clikae.adapters.claude import ENGINE
+from clikae.model.fields import Record, record_at, text_at
+from clikae.model.tank import Account, Login, Tank
+from clikae.system import files
+
+
+def state_file(tank: Tank) -> Path:
+    # With CLAUDE_CONFIG_DIR unset it sits beside the folder, not in it.
+    return (tank.path.parent if tank.is_default else tank.path) / ".claude.json"
+
+
+def read_state(tank: Tank) -> Record:
+    path = state_file(tank)
+    try:
+        status = path.stat()
+    except FileNotFoundError:
+        return {}
+    return _state(path, (status.st_mtime_ns, status.st_size, status.st_ino))
+
+
+@lru_cache(maxsize=256)
+def _state(path: Path, version: object) -> Record:
+    """The few keys that matter. The file grows to megabytes, and the board asks every few seconds."""
+    state = files.read_json(path)
+    kept = {key: state.get(key) for key in ("oauthAccount", "cachedUsageUtilization")}
+    return kept | {"hasApiKey": "primaryApiKey" in state}
+
+
+def read_login(tank: Tank) -> Login:
+    state = read_state(tank)
+    profile = record_at(state, "oauthAccount")
+    credentials = tank.path / ".credentials.json"
+    # The profile names the plan without opening a secret, but older logins lack it.
+    plan = _plan(text_at(profile, "organizationType"), text_at(profile, "organizationRateLimitTier"))
+    token = {} if plan else record_at(files.read_json_or_empty(credentials), "claudeAiOauth")
+    account = Account(
+        text_at(profile, "emailAddress"),
+        text_at(profile, "accountUuid"),
+        text_at(profile, "organizationUuid"),
+        plan or _plan(text_at(token, "subscriptionType"), text_at(token, "rateLimitTier")),
+    )
+    on_record = profile or token or state.get("hasApiKey") or _login_in_settings(tank)
+    return Login(account, missing=not on_record, written_at=files.modified_at(credentials))
+
+
+def _plan(kind: str | None, tier: str | None) -> str | None:
+    multiple = re.search(r"_(\d+x)$", tier or "")
+    return kind and kind.removeprefix("claude_") + (f" {multiple[1]}" if multiple else "")
+
+
+def _login_in_settings(tank: Tank) -> bool:
+    settings = files.read_json(tank.path / "settings.json")
+    return "apiKeyHelper" in settings or any(
+        name in ENGINE.logins + ENGINE.redirects for name in record_at(settings, "env")
+    )

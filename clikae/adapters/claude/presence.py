@@ -1,0 +1,27 @@
+"""claude keeps a status file for each running process."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from clikae.model.fields import instant_at, text_at
+from clikae.model.live import Activity, Presence
+from clikae.model.tank import Tank
+from clikae.system import files, processes
+
+_ACTIVITIES: dict[str | None, Activity] = {"busy": "busy", "waiting": "waiting"}
+_REASONS = {"permission prompt": "permission", "input needed": "an answer", "dialog open": "a dialog"}
+
+
+def open_sessions(tank: Tank) -> Iterator[Presence]:
+    for path, file in files.find(tank.path / "sessions", ".json", depth=0):
+        status = files.read_json_or_empty(Path(path))
+        # The file outlives a killed process.
+        if processes.is_running(status.get("pid"), instant_at(status, "startedAt") or file.st_mtime):
+            headless = (text_at(status, "entrypoint") or "").startswith("sdk")
+            activity = _ACTIVITIES.get(text_at(status, "status") or ("busy" if headless else None), "idle")
+            reason = _REASONS.get(text_at(status, "waitingFor") or "") if activity == "waiting" else None
+            yield Presence(
+                tank, text_at(status, "sessionId"), activity, status["pid"], text_at(status, "cwd"), reason
+            )

@@ -1,0 +1,20 @@
+"""`claude -p /usage` calls no model, and leaves what it fetched in the usage cache."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+
+from clikae.adapters.claude.fuel import cached_usage
+from clikae.model.fuel import Observation
+from clikae.model.tank import Tank
+from clikae.system.dialogue import Dialogue
+
+_FRESH_SECONDS = 300  # claude does not fetch again while its cache is young
+
+
+def ask(tank: Tank, start: Callable[[Sequence[str]], Dialogue]) -> list[Observation]:
+    # Safe mode keeps the user's hooks and MCP servers from starting.
+    with start(["-p", "/usage", "--safe-mode", "--no-session-persistence"]) as claude:
+        claude.finish()
+    return [seen for seen in cached_usage(tank) if seen.at > time.time() - _FRESH_SECONDS]

@@ -1,0 +1,41 @@
+"""A made-up claude tank."""
+
+from __future__ import annotations
+
+import json
+import re
+from pathlib import Path
+
+from clikae.model.fields import Record
+from clikae.model.sample import Sample
+from clikae.model.shapes import iso
+from clikae.system import files, jsonl
+
+
+def write(home: Path, sample: Sample) -> None:
+    profile = {"emailAddress": sample.email, "organizationType": f"claude_{sample.plan}"}
+    files.write_text(home / ".claude.json", json.dumps({"oauthAccount": profile}), durable=False)
+    for session in sample.sessions:
+        rows: list[Record] = [{"type": "ai-title", "aiTitle": session.title}]
+        for prompt, reply in session.turns:
+            rows.append({"type": "user", "message": {"content": prompt}})
+            rows.append({"type": "assistant", "message": {"model": "claude-opus", "content": reply}})
+        if session.recap:
+            rows.append({"type": "system", "subtype": "away_summary", "content": session.recap})
+        if sample.dry_until and session is sample.sessions[0]:
+            message = {"model": "<synthetic>", "content": "You've hit your 5-hour limit"}
+            quota = {"resetsAt": sample.dry_until, "rateLimitType": "five_hour"}
+            rows.append(
+                {
+                    "type": "assistant",
+                    "message": message,
+                    "apiError": "usage_limit_reached",
+                    "quotaLimits": quota,
+                }
+            )
+        where = {"cwd": session.cwd, "gitBranch": "main"}
+        text = jsonl.dumps(
+            row | where | {"timestamp": iso(session.at - len(rows) + n)} for n, row in enumerate(rows)
+        )
+        folder = home / "projects" / re.sub(r"[^A-Za-z0-9]", "-", session.cwd)[:200]
+        files.write_text(folder / f"{session.id}.jsonl", text, durable=False)

@@ -1,0 +1,16 @@
+"""OpenAI's Codex CLI."""
+
+from clikae.adapters.engine import Engine
+
+ENGINE = Engine(
+    "codex",
+    "env-dir",
+    "CODEX_HOME",
+    "login",
+    logins=("CODEX_ACCESS_TOKEN", "CODEX_API_KEY"),
+    redirects=("CODEX_SQLITE_HOME",),
+    endpoints=("OPENAI_BASE_URL",),
+    markers=("CODEX_SESSION_ID", "CODEX_THREAD_ID"),
+    is_ai=True,
+    default_home=".codex",
+)

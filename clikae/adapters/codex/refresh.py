@@ -1,0 +1,39 @@
+"""codex's app-server reads the account's limits with no model call."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+
+from clikae.adapters.codex.fuel import usage
+from clikae.model.fields import Record, record_at, value_at
+from clikae.model.fuel import Observation
+from clikae.model.tank import Tank
+from clikae.model.version import VERSION
+from clikae.system.dialogue import Dialogue
+
+_AS_IN_ROLLOUTS = {
+    "limitId": "limit_id",
+    "limitName": "limit_name",
+    "planType": "plan_type",
+    "usedPercent": "used_percent",
+    "windowDurationMins": "window_minutes",
+    "resetsAt": "resets_at",
+}
+
+
+def ask(tank: Tank, start: Callable[[Sequence[str]], Dialogue]) -> list[Observation]:
+    with start(["app-server"]) as codex:
+        codex.request("initialize", {"clientInfo": {"name": "clikae", "version": VERSION}})
+        codex.notify("initialized")
+        answer = codex.request("account/rateLimits/read")
+    families = record_at(answer, "rateLimitsByLimitId").values() or [value_at(answer, "rateLimits")]
+    now = time.time()
+    return [window for family in families for window in usage(_renamed(record_at(family)), now, "refresh")]
+
+
+def _renamed(record: Record) -> Record:
+    return {
+        _AS_IN_ROLLOUTS.get(key, key): _renamed(value) if isinstance(value, dict) else value
+        for key, value in record.items()
+    }

@@ -1,0 +1,87 @@
+"""Finding codex's rollout files, and following the chain that a fork or a revert leaves."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from clikae.adapters.reading import files_under
+from clikae.model.fields import Record, number_at, record_at, text_at
+from clikae.model.session import SessionFile
+from clikae.system.jsonl import Lines, parse, records_in
+
+FOLDERS = ("sessions", "archived_sessions")
+_SUFFIXES = (".jsonl", ".jsonl.zst")
+_NAME_PREFIX = len("rollout-2000-01-01T00-00-00-")
+_MAX_CHAIN = 500
+
+
+def rollouts(home: Path, folders: tuple[str, ...] = FOLDERS) -> Iterator[SessionFile]:
+    for folder in folders:
+        yield from files_under(home / folder, _SUFFIXES, depth=3)
+
+
+def ids_in_name(path: str) -> tuple[str, str]:
+    """The thread's id and the file's own, which differ after a revert: `…-<thread>_<file>.jsonl`."""
+    name = path.rpartition("/")[2].removesuffix(".zst").removesuffix(".jsonl")
+    thread, _, own = (name[_NAME_PREFIX:] or name).partition("_")
+    return thread, own or thread
+
+
+def home_of(path: Path) -> Path:
+    return next((folder.parent for folder in path.parents if folder.name in FOLDERS), path.parent)
+
+
+def header(path: Path | str) -> Record:
+    first = next(islice(records_in(path), 1), {})
+    return record_at(first, "payload") if first.get("type") == "session_meta" else first
+
+
+def ancestors(path: Path) -> list[tuple[Path, float]]:
+    """The files that this one continues, oldest first, each with the ordinal at which it is cut off."""
+    chain: dict[Path, float] = {}
+    known: dict[str, str] | None = None
+    cut = float("inf")
+    while (base := record_at(header(path), "history_base")) and len(chain) < _MAX_CHAIN:
+        if known is None:  # in reverse, so that a plain file wins over its compressed twin
+            known = {
+                ids_in_name(file.path)[1]: file.path for file in sorted(rollouts(home_of(path)), reverse=True)
+            }
+        found = known.get(text_at(base, "thread_id") or "")
+        if found is None or (path := Path(found)) in chain:
+            break
+        chain[path] = cut = min(cut, number_at(base, "end_ordinal_exclusive") or 0)
+    return list(reversed(chain.items()))
+
+
+def inherited_lines(path: Path) -> Iterator[bytes]:
+    for ancestor, cut in ancestors(path):
+        for line in Lines(ancestor):
+            # The ordinal comes before the payload, which need not be parsed for it.
+            envelope = parse(line.partition(b',"type"')[0] + b"}") or parse(line)
+            if (number_at(envelope, "ordinal") or 0) >= cut:
+                break
+            if b'"session_meta"' not in line[:200]:
+                yield line
+
+
+def current_files(home: Path) -> dict[str, SessionFile]:
+    """The file that each thread is written to. A revert starts a new one; plain beats packed."""
+    current: dict[str, SessionFile] = {}
+    for file in rollouts(home, FOLDERS[:1]):
+        thread, _ = ids_in_name(file.path)
+        if thread not in current or _rank(file) > _rank(current[thread]):
+            current[thread] = file
+    return current
+
+
+def _rank(file: SessionFile) -> tuple[bool, str, bool]:
+    thread, own = ids_in_name(file.path)
+    return own != thread, own, not file.path.endswith(".zst")  # a revert's id begins with its time
+
+
+def titles(home: Path) -> dict[str | None, str | None]:
+    path = os.path.join(home, "session_index.jsonl")
+    return {text_at(row, "id"): text_at(row, "thread_name") for row in records_in(path)}

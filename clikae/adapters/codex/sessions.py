@@ -1,0 +1,158 @@
+"""codex's threads. A rollout records each message twice, once for the model and once for the screen."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+from clikae.adapters.codex import rollouts
+from clikae.adapters.reading import unpacked, whole_records
+from clikae.model.fields import (
+    Record,
+    instant_at,
+    joined_text,
+    number_at,
+    record_at,
+    records_at,
+    text_at,
+    value_at,
+)
+from clikae.model.session import Conversation, Digest, Kind, SessionFile
+from clikae.model.tank import Tank
+from clikae.system.jsonl import Lines, parse
+
+_HEAD_BYTES = 400
+_INJECTED = re.compile(
+    r"\s*(?:# AGENTS\.md instructions|<(?:environment_context|user_instructions|hook_prompt|turn_aborted"
+    r"|user_shell_command|subagent_notification|skill|image|/image)[ >])"
+)
+_EXIT_CODE = re.compile(r'(?:"exit_code":\s*|Exit code: |exited with code )(-?\d+)')
+
+
+def session_files(tank: Tank) -> Iterator[SessionFile]:
+    titles = rollouts.titles(tank.path)
+    for thread, file in rollouts.current_files(tank.path).items():
+        yield file._replace(title=titles[thread]) if thread in titles else file
+
+
+def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
+    digest.id = digest.id or rollouts.ids_in_name(path)[0]
+    last_turn = None
+    for line in lines:
+        head = line[:_HEAD_BYTES]
+        if b'_call"' in head or b'_call_output"' in head:  # tool work, which is most of the bytes
+            last_turn = line
+        elif _may_say_something(head) and (record := parse(line)):
+            payload = record_at(record, "payload") or record
+            if words := _new_words(record, digest.memo):
+                digest.said.append(words)
+                last_turn = line
+            elif record.get("type") == "session_meta" or ("id" in record and "type" not in record):
+                _note_header(digest, path, payload)
+            elif payload.get("type") == "thread_rolled_back":
+                del digest.said[_rollback_point([kind for kind, _ in digest.said], payload) :]
+            elif not digest.cwd:
+                digest.cwd = text_at(payload, "cwd") or _cwd_in_context(payload)
+    digest.updated_at = instant_at(last_turn and parse(last_turn), "timestamp") or digest.updated_at
+
+
+def _may_say_something(head: bytes) -> bool:
+    return b'essage"' in head or b'"id"' in head or b'"turn_context"' in head or b"rolled_back" in head
+
+
+def _note_header(digest: Digest, path: str, header: Record) -> None:
+    if digest.memo.get("header"):  # an old fork repeats its parent's
+        return
+    digest.memo["header"] = True
+    digest.id = text_at(header, "id") or digest.id
+    digest.cwd, digest.branch = text_at(header, "cwd"), text_at(header, "git", "branch")
+    digest.updated_at = instant_at(header, "timestamp")
+    digest.hidden = header.get("thread_source") == "subagent" or "subagent" in record_at(header, "source")
+    if "history_base" in header:
+        extend(digest, path, rollouts.inherited_lines(Path(path)))
+        digest.updated_at = instant_at(header, "timestamp")
+
+
+def _cwd_in_context(message: Record) -> str | None:
+    found = re.search(
+        r"<environment_context>.*?<cwd>(.*?)</cwd>", joined_text(message.get("content"))[:2000], re.S
+    )
+    return found[1] if found else None
+
+
+def _rollback_point(kinds: list[Kind], event: Record) -> int:
+    prompts = [position for position, kind in enumerate(kinds) if kind == "prompt"]
+    turns = int(number_at(event, "num_turns") or 0)
+    return prompts[-turns:][0] if turns and prompts else len(kinds)
+
+
+def _new_words(record: Record, memo: Record) -> tuple[Kind, str] | None:
+    """The prompt or reply in a record, unless it is the second copy of the one before."""
+    payload = record_at(record, "payload") or record
+    on_screen = record.get("type") == "event_msg"
+    kind, text = _screen_words(payload) if on_screen else _model_words(payload)
+    if not kind or not text.strip():
+        return None
+    # The two copies can differ at the start, where the model's has the editor's context.
+    mark = [kind, "".join(text[-200:].split())[-40:]]
+    if (last := memo.pop("unpaired", None)) and last[0] != on_screen and _same(last[1], mark):
+        return None
+    memo["unpaired"] = [on_screen, mark]
+    return kind, text
+
+
+def _same(one: list[str], other: list[str]) -> bool:
+    return one[0] == other[0] and (one[1] in other[1] or other[1] in one[1])
+
+
+def _screen_words(event: Record) -> tuple[Kind | None, str]:
+    item = record_at(event, "item") if event.get("type") == "item_completed" else event
+    text = text_at(item, "message") or joined_text(item.get("content"))
+    if item.get("type") in ("user_message", "UserMessage"):
+        return (None if _INJECTED.match(text) else "prompt"), text
+    return ("reply" if item.get("type") in ("agent_message", "AgentMessage") else None), text
+
+
+def _model_words(item: Record) -> tuple[Kind | None, str]:
+    if item.get("type") != "message":
+        return None, ""
+    if item.get("role") == "assistant":
+        return "reply", joined_text(item.get("content"))
+    origins = value_at(item, "internal_chat_message_metadata_passthrough", "content_item_kinds")
+    if item.get("role") != "user" or (isinstance(origins, list) and "user.text" not in origins):
+        return None, ""
+    parts = (text_at(part, "text") for part in records_at(item, "content"))
+    return "prompt", "\n".join(part for part in parts if part and not _INJECTED.match(part))
+
+
+def read(path: Path, conversation: Conversation) -> None:
+    memo: Record = {}
+    sources = (rollouts.inherited_lines(path), Lines(path))
+    for record in chain.from_iterable(whole_records(lines, conversation) for lines in sources):
+        item = record_at(record, "payload") or record
+        kind, call_id = text_at(item, "type") or "", text_at(item, "call_id")
+        if words := _new_words(record, memo):
+            conversation.say(*words)
+        elif record.get("type") == "compacted":  # newer summaries are encrypted, and have no text
+            conversation.say("summary", text_at(item, "message") or "")
+        elif kind == "thread_rolled_back":
+            point = _rollback_point([step.kind for step in conversation.steps], item)
+            conversation.left_out["rewound step"] += len(conversation.steps) - point
+            del conversation.steps[point:]
+        elif kind == "error" or (kind == "task_complete" and item.get("error")):
+            conversation.left_out["banner"] += 1
+        elif record.get("type") == "event_msg":
+            continue
+        elif kind == "reasoning":
+            conversation.left_out["reasoning block"] += 1
+        elif kind.endswith("_call"):
+            arguments = (
+                unpacked(item["arguments"]) if "arguments" in item else item.get("input", item.get("action"))
+            )
+            conversation.call(call_id, text_at(item, "name") or kind.removesuffix("_call"), arguments)
+        elif kind.endswith("_call_output"):
+            output = joined_text(item.get("output")) or text_at(item, "output", "content") or ""
+            code = _EXIT_CODE.search(output, 0, 400) or _EXIT_CODE.search(output[-200:])
+            conversation.answer(call_id, output, failed=bool(code and code[1] != "0"))

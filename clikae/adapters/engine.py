@@ -1,0 +1,45 @@
+"""The facts that every engine must state."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from clikae.model.tank import Tank
+
+
+class Engine(NamedTuple):
+    name: str  # also the name of its program
+    strategy: Literal["env-dir", "env-file", "env-var", "flag", "subcommand"]
+    selector: str | None  # the variable or flag that points it at a tank
+    sign_in: str  # the arguments that sign in
+    file: str = ""  # for env-file: the file in the tank that the variable names
+    logins: tuple[str, ...] = ()  # inherited variables that would replace a tank's login
+    redirects: tuple[str, ...] = ()  # ones that hold no key, but point it at another login or state
+    endpoints: tuple[str, ...] = ()  # variables that say where the login is sent
+    markers: tuple[str, ...] = ()  # variables that tell it that it runs inside another session
+    is_ai: bool = False
+    default_home: str | None = None  # under the user's home; for "subcommand", the machine-wide link
+    linked_from_default: tuple[str, ...] = ()  # folders that a new tank shares with the default home
+    store_name: str | None = None  # its name in the store, where that differs
+    trusts_dry_marker: bool = True
+
+    @property
+    def folder(self) -> str:
+        return self.store_name or self.name
+
+    @property
+    def variable(self) -> str | None:
+        return self.selector if self.strategy.startswith("env-") else None
+
+    @property
+    def machine_wide(self) -> bool:
+        """Whether it has one login for all shells."""
+        return self.strategy == "subcommand"
+
+    def variables_for(self, tank: Tank) -> dict[str, str]:
+        if not self.variable or tank.is_default:
+            return {}
+        return {self.variable: tank.name if self.strategy == "env-var" else str(tank.path / self.file)}
+
+    def arguments_for(self, tank: Tank) -> list[str]:
+        return [self.selector, str(tank.path)] if self.strategy == "flag" and self.selector else []

@@ -1,0 +1,16 @@
+"""xAI's Grok Build."""
+
+from clikae.adapters.engine import Engine
+
+ENGINE = Engine(
+    "grok",
+    "env-dir",
+    "GROK_HOME",
+    "login",
+    logins=("GROK_CODE_XAI_API_KEY", "XAI_API_KEY"),
+    redirects=("GROK_AUTH_PATH", "GROK_AUTH_PROVIDER_COMMAND", "GROK_OIDC_CLIENT_ID", "GROK_OIDC_ISSUER"),
+    endpoints=("GROK_CLI_CHAT_PROXY_BASE_URL", "GROK_XAI_API_BASE_URL"),
+    markers=("GROK_AGENT", "GROK_LEADER_SOCKET", "GROK_SESSION_ID"),
+    is_ai=True,
+    default_home=".grok",
+)

@@ -1,0 +1,77 @@
+"""Fuel from grok's log. Its lines hold part of the token, so only chosen fields leave this module."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from clikae.adapters.grok import login
+from clikae.adapters.reading import files_under, vendor_words
+from clikae.model.fields import Record, instant_at, number_at, record_at, text_at
+from clikae.model.fuel import DAY, Observation
+from clikae.model.session import SessionFile
+from clikae.model.tank import Tank
+from clikae.system.jsonl import parse
+
+_WANTED = re.compile(rb"billing: fetched|inference_(?:done|failed)|terminal_failure")
+_OUT_OF_QUOTA = r"(?i)out of credits|usage[- ](?:balance )?exhausted|spending[- ]limit|usage limit"
+_FREE_TIER = "free-usage-exhausted"
+
+
+def logs(tank: Tank) -> Iterator[SessionFile]:
+    return files_under(tank.path / "logs", "unified.jsonl", depth=0)
+
+
+def observe(log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
+    for line in lines:
+        if not _WANTED.search(line) or not (record := parse(line)) or not (at := instant_at(record, "ts")):
+            continue
+        context = record_at(record, "ctx")
+        match record.get("msg"):
+            case "billing: fetched credits config":
+                yield usage(context, at, "log")
+            case "shell.turn.inference_done":
+                yield Observation("reply", at, "log")
+            case "shell.turn.inference_failed" | "turn.terminal_failure":
+                status, words = context.get("status_code"), vendor_words(text_at(context, "message")) or ""
+                if status == 402 or (status in (403, 429) and re.search(_OUT_OF_QUOTA, words)):
+                    yield Observation("limit", at, "log", words=words)
+                elif status == 401 or "auth" in (context.get("kind"), context.get("error_type")):
+                    yield Observation("refused", at, "log", words="Unauthorized (401)")
+
+
+def usage(billing: Record, at: float, source: str) -> Observation:
+    config = record_at(billing, "config")
+    start = instant_at(config, "currentPeriod", "start") or instant_at(config, "billingPeriodStart")
+    end = instant_at(config, "currentPeriod", "end") or instant_at(config, "billingPeriodEnd")
+    used = number_at(config, "creditUsagePercent")
+    spent, allowance = number_at(config, "used", "val"), number_at(config, "monthlyLimit", "val")
+    if used is None and spent is not None and allowance:
+        used = 100 * spent / allowance
+    minutes = round((end - start) / 3600) * 60 if start and end and end > start else None
+    plan = text_at(billing, "subscriptionTier") or text_at(billing, "subscription_tier")
+    return Observation("usage", at, source, None, minutes, used, end, plan=plan)
+
+
+def reconcile(tank: Tank, logged: list[Observation]) -> list[Observation]:
+    periods = [seen for seen in logged if seen.kind == "usage"]
+    # A billing line names no account, so one from before this login may be somebody else's.
+    signed_in_at = instant_at(login.entry(tank), "create_time") or 0
+    return [
+        _with_reset(seen, periods) if seen.kind == "limit" else seen
+        for seen in logged
+        if seen.kind != "usage" or seen.at >= signed_in_at
+    ]
+
+
+def _with_reset(limit: Observation, periods: list[Observation]) -> Observation:
+    """The error names no reset. It is the end of the billing period, but for the free tier's rolling day."""
+    for period in reversed(periods):
+        length = period.minutes * 60 if period.minutes else 31 * DAY
+        if (
+            period.resets_at
+            and 0 < period.resets_at - limit.at <= length
+            and _FREE_TIER not in (limit.words or "")
+        ):
+            return limit._replace(resets_at=period.resets_at, minutes=period.minutes)
+    return limit

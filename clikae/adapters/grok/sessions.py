@@ -1,0 +1,151 @@
+"""grok's sessions: `sessions/<group>/<id>/`.
+
+`updates.jsonl` is what the screen shows, and only ever grows. `chat_history.jsonl` is what the model
+sees: compaction rewrites it, but it has the tools' exact output.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from clikae.adapters.reading import HEAD_BYTES, unpacked, whole_records
+from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at
+from clikae.model.session import Conversation, Digest, Kind, SessionFile
+from clikae.model.tank import Tank
+from clikae.system import files
+from clikae.system.jsonl import Lines, parse, records_in
+
+UPDATES, HISTORY, SUMMARY = "updates.jsonl", "chat_history.jsonl", "summary.json"
+
+
+def session_files(tank: Tank) -> Iterator[SessionFile]:
+    for group in files.entries(tank.path / "sessions"):
+        for folder in files.entries(group.path):
+            found = dict(files.find(folder.path, (UPDATES, HISTORY, SUMMARY), depth=0))
+            summary = found.get(f"{folder.path}/{SUMMARY}")
+            for path in (f"{folder.path}/{UPDATES}", f"{folder.path}/{HISTORY}"):
+                if summary and path in found and found[path].st_size:
+                    yield SessionFile(
+                        path, found[path].st_size, max(found[path].st_mtime_ns, summary.st_mtime_ns)
+                    )
+                    break
+
+
+def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
+    folder = os.path.dirname(path)
+    if summary := files.read_json_or_empty(Path(folder, SUMMARY)):
+        digest.cwd, digest.branch = text_at(summary, "info", "cwd"), text_at(summary, "head_branch")
+        digest.machine_title = text_at(summary, "generated_title") or text_at(summary, "session_summary")
+        digest.recap = text_at(summary, "last_turn_summary")
+        digest.updated_at = instant_at(summary, "last_active_at") or instant_at(summary, "updated_at")
+        digest.hidden = summary.get("hidden") is True or str(summary.get("session_kind")).startswith(
+            "subagent"
+        )
+    digest.id = text_at(summary, "info", "id") or os.path.basename(folder)
+    for line in lines:
+        if b'"sessionUpdate":"tool_call' in line[:HEAD_BYTES]:
+            digest.memo["speaker"] = None
+        elif not (record := parse(line)):
+            continue
+        elif path.endswith(HISTORY):
+            digest.said += filter(None, [_history_words(record)])
+        else:
+            _follow(record_at(record, "params", "update"), digest.said, digest.memo)
+
+
+def _follow(update: Record, said: list[tuple[Kind, str]], memo: Record) -> None:
+    """Apply one update to the list of what was said. A message arrives in chunks."""
+    name, text = update.get("sessionUpdate"), text_at(update, "content", "text") or ""
+    turn = number_at(update, "_meta", "promptIndex")
+    starts: dict[str, int] = memo.setdefault("starts", {})
+    if name == "rewind_marker":
+        del said[starts.get(str(number_at(update, "target_prompt_index")), len(said)) :]
+    if name not in ("user_message_chunk", "agent_message_chunk"):
+        memo["speaker"] = None
+        return
+    kind: Kind = "prompt" if name == "user_message_chunk" else "reply"
+    if said and memo.get("speaker") == [kind, turn]:
+        said[-1] = (kind, said[-1][1] + text)
+        return
+    if turn is not None:
+        starts[str(turn)] = len(said)
+    injected = record_at(update, "_meta").get("hideFromScrollback") or text.startswith("<system-reminder>")
+    if text.strip() and not injected:
+        said.append((kind, text))
+        memo["speaker"] = [kind, turn]
+
+
+def _history_words(record: Record) -> tuple[Kind, str] | None:
+    text = joined_text(record.get("content"))
+    if record.get("type") == "assistant":
+        return ("reply", text) if text.strip() else None
+    if record.get("type") != "user" or record.get("synthetic_reason") not in (None, "interjection"):
+        return None
+    if query := re.search(r"<user_query>\n?(.*?)\n?</user_query>", text, re.S):
+        return "prompt", query[1]
+    return None if text.startswith("<user_info>") or not text.strip() else ("prompt", text)
+
+
+def read(path: Path, conversation: Conversation) -> None:
+    if path.name == HISTORY:
+        _read_history(path, conversation)
+    else:
+        _read_updates(path, conversation)
+
+
+def _read_history(path: Path, conversation: Conversation) -> None:
+    for record in whole_records(Lines(path), conversation):
+        if words := _history_words(record):
+            conversation.say(*words)
+        for call in records_at(record, "tool_calls"):
+            conversation.call(text_at(call, "id"), text_at(call, "name"), unpacked(call.get("arguments")))
+        if record.get("type") == "tool_result":
+            conversation.answer(text_at(record, "tool_call_id"), joined_text(record.get("content")))
+        elif record.get("type") == "reasoning":
+            conversation.left_out["reasoning block"] += 1
+
+
+def _read_updates(path: Path, conversation: Conversation) -> None:
+    # Tool calls stand in this list as ("tool", position), so that a rewind takes them too.
+    said: list[tuple[Kind, str]] = []
+    memo: Record = {}
+    failed = set()
+    for record in whole_records(Lines(path), conversation):
+        update = record_at(record, "params", "update")
+        before = len(said)
+        _follow(update, said, memo)
+        conversation.left_out["rewound step"] += max(0, before - len(said))
+        call_id = text_at(update, "toolCallId")
+        match update.get("sessionUpdate"):
+            case "tool_call":
+                said.append(("tool", str(len(conversation.steps))))
+                name = text_at(update, "_meta", "x.ai/tool", "name") or text_at(update, "title")
+                conversation.call(call_id, name, update.get("rawInput"))
+            case "tool_call_update" if update.get("status") in ("completed", "failed"):
+                if update["status"] == "failed" or number_at(update, "rawOutput", "exit_code"):
+                    failed.add(call_id)
+                conversation.answer(call_id, _shown_output(update), failed=call_id in failed)
+            case "agent_thought_chunk":
+                conversation.left_out["reasoning block"] += 1
+            case "turn_completed" if update.get("stop_reason") in ("error", "rate_limit"):
+                conversation.left_out["banner"] += 1
+    calls, conversation.steps = conversation.steps, []
+    for kind, text in said:
+        if kind == "tool":
+            conversation.steps.append(calls[int(text)])
+        else:
+            conversation.say(kind, text)
+    for record in records_in(path.with_name(HISTORY)):
+        if record.get("type") == "tool_result":
+            call_id = text_at(record, "tool_call_id")
+            conversation.answer(call_id, joined_text(record.get("content")), failed=call_id in failed)
+
+
+def _shown_output(update: Record) -> str:
+    raw = record_at(update, "rawOutput")
+    shown = "\n".join(text_at(part, "content", "text") or "" for part in records_at(update, "content"))
+    nested = (text_at(value, "content") for value in raw.values())
+    return text_at(raw, "output_for_prompt") or shown or next(filter(None, nested), "")

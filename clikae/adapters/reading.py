@@ -1,0 +1,53 @@
+"""Small pieces that several adapters read their files with."""
+
+from __future__ import annotations
+
+import base64
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+from clikae.model.fields import Record
+from clikae.model.session import Conversation, SessionFile
+from clikae.model.text import one_line, shorten
+from clikae.system import files
+from clikae.system.jsonl import Lines, parse
+
+HEAD_BYTES = 700  # records name their type early, so the start of a line is enough to pass over it
+
+
+def files_under(folder: Path | str, suffix: str | tuple[str, ...], depth: int) -> Iterator[SessionFile]:
+    for path, status in files.find(folder, suffix, depth):
+        yield SessionFile(path, status.st_size, status.st_mtime_ns)
+
+
+def jwt_claims(token: str | None) -> Record:
+    """The claims of a token, unverified: they only label a tank."""
+    try:
+        return parse(base64.urlsafe_b64decode((token or "").split(".")[1] + "===")) or {}
+    except (IndexError, ValueError):
+        return {}
+
+
+def vendor_words(text: str | None) -> str | None:
+    return shorten(one_line(text[:2000]), 400) if text else None
+
+
+def unpacked(arguments: Any) -> Any:
+    """Tool arguments, which some engines record as JSON inside a string."""
+    try:
+        return json.loads(arguments, parse_constant=str) if isinstance(arguments, str) else arguments
+    except (ValueError, RecursionError):
+        return arguments
+
+
+def whole_records(lines: Iterable[bytes], conversation: Conversation) -> Iterator[Record]:
+    """The records on these lines, counting the damaged ones as left out."""
+    for line in lines:
+        if (record := parse(line)) is not None:
+            yield record
+        elif line.strip():
+            conversation.left_out["damaged line"] += 1
+    if isinstance(lines, Lines) and lines.too_long:
+        conversation.left_out["oversized line"] += lines.too_long

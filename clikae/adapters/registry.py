@@ -1,0 +1,19 @@
+"""The table of engines."""
+
+from __future__ import annotations
+
+from clikae.adapters import agy, claude, codex, grok
+from clikae.adapters.engine import Engine
+from clikae.adapters.tools import TOOLS
+from clikae.model.errors import unknown_name
+
+_AI_ENGINES = (claude.ENGINE, codex.ENGINE, grok.ENGINE, agy.ENGINE)
+
+ENGINES = {engine.name: engine for engine in sorted((*_AI_ENGINES, *TOOLS))}
+SPELLINGS = ENGINES | {engine.folder: engine for engine in ENGINES.values()}
+
+
+def engine_named(word: str) -> Engine:
+    if word not in SPELLINGS:
+        raise unknown_name("engine", word, SPELLINGS, "Run `clikae adapters` to list them.")
+    return SPELLINGS[word]

@@ -1,0 +1,65 @@
+"""The vendors' ways of saying when a limit ends."""
+
+from __future__ import annotations
+
+import re
+from datetime import datetime, timedelta, tzinfo
+from zoneinfo import ZoneInfo
+
+from clikae.model.fields import instant_at
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
+_LEAD = r"\b(?:resets?|try again)\s+"
+_EPOCH = re.compile(r"\|(\d{10,13})\b")
+_AMOUNT = r"(\d{1,6}(?:\.\d+)?)\s*(days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[dhms])(?![a-z])"
+_DURATION = re.compile(rf"{_LEAD}(?:in|after)\s+~?((?:{_AMOUNT}[\s,]*(?:and\s+)?)+)", re.I)
+_CLOCK = re.compile(
+    rf"""{_LEAD} (?:(?:at|on)\s+)?
+    (?: (?P<month>{"|".join(_MONTHS)})[a-z]*\.? \s+ (?P<day>\d\d?)(?:st|nd|rd|th)? ,? \s+
+        (?:(?P<year>\d{{4}}) ,? \s+)? (?:at\s+)? )?
+    (?P<hour>\d\d?) (?: (?::(?P<minute>\d\d))? \s* (?P<half>[ap])m\b | :(?P<minute24>\d\d) )
+    (?: \s* \( (?P<zone>[^)]{{1,64}}) \) )?""",
+    re.I | re.X,
+)
+
+
+def reset_time(
+    words: str, seen_at: float, *, zone: str | None = None, same_day: bool = False
+) -> float | None:
+    """The instant that `words` fix, counting from when they were seen. None if they fix none.
+
+    A time with no zone of its own is in `zone`, or else local, since engines print local time.
+    A bare time is its next occurrence, unless the vendor only omits the date on the `same_day`.
+    """
+    if found := _EPOCH.search(words):
+        return instant_at(int(found[1]))
+    if found := _DURATION.search(words):
+        amounts = re.findall(_AMOUNT, found[1], re.I)
+        return instant_at(seen_at + sum(float(count) * _UNITS[unit[0].lower()] for count, unit in amounts))
+    if found := _CLOCK.search(words):
+        try:
+            name = found["zone"] or zone
+            return instant_at(_clock_time(found, seen_at, ZoneInfo(name) if name else None, same_day))
+        except (ValueError, KeyError, OSError, OverflowError):  # no such date, or no such zone
+            return None
+    return None
+
+
+def _clock_time(found: re.Match[str], seen_at: float, zone: tzinfo | None, same_day: bool) -> float:
+    hour = int(found["hour"])
+    if found["half"]:
+        hour = hour % 12 + (12 if found["half"].lower() == "p" else 0)
+    minute = int(found["minute"] or found["minute24"] or 0)
+    moment = datetime.fromtimestamp(seen_at, zone).replace(
+        hour=hour, minute=minute, second=0, microsecond=0, fold=0
+    )
+    if not found["month"]:
+        # The sentence drops the seconds, so within its own minute it has not passed.
+        passed = not same_day and moment.timestamp() + 60 <= seen_at
+        return (moment + timedelta(days=passed)).timestamp()
+    month, day = _MONTHS.index(found["month"].lower()) + 1, int(found["day"])
+    moment = moment.replace(year=int(found["year"] or moment.year), month=month, day=day)
+    if not found["year"] and moment.timestamp() < seen_at - _UNITS["d"]:
+        moment = moment.replace(year=moment.year + 1)
+    return moment.timestamp()

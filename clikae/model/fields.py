@@ -1,0 +1,63 @@
+"""Reading JSON that another program wrote, where any field may be missing or of another type."""
+
+from __future__ import annotations
+
+from typing import Any
+
+Record = dict[str, Any]
+
+_YEAR_2000, _YEAR_2200 = 946_684_800, 7_258_118_400
+
+
+def value_at(value: Any, *path: str) -> Any:
+    for key in path:
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
+    return value
+
+
+def text_at(value: Any, *path: str) -> str | None:
+    """The string at `path`, unless it is empty."""
+    found = value_at(value, *path)
+    return found if isinstance(found, str) and found else None
+
+
+def number_at(value: Any, *path: str) -> float | None:
+    found = value_at(value, *path)
+    # The range also turns away NaN and the infinities.
+    return found if type(found) in (int, float) and 0 <= found < 1e15 else None
+
+
+def record_at(value: Any, *path: str) -> Record:
+    found = value_at(value, *path)
+    return found if isinstance(found, dict) else {}
+
+
+def records_at(value: Any, *path: str) -> list[Record]:
+    found = value_at(value, *path)
+    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+
+
+def instant_at(value: Any, *path: str) -> float | None:
+    """Epoch seconds, from ISO 8601 (UTC unless it says otherwise), epoch seconds or milliseconds."""
+    from datetime import UTC, datetime
+
+    if text := text_at(value, *path):
+        try:
+            moment = datetime.fromisoformat(text)
+        except ValueError:
+            return None
+        seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    else:
+        seconds = number_at(value, *path) or 0
+        if seconds > _YEAR_2200:
+            seconds /= 1000
+    return seconds if _YEAR_2000 < seconds < _YEAR_2200 else None
+
+
+def joined_text(content: Any) -> str:
+    """The text of a message's content, which is a string or a list of parts."""
+    if isinstance(content, str):
+        return content
+    return "\n".join(text for part in records_at(content) if (text := text_at(part, "text")))

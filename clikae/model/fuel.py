@@ -1,0 +1,72 @@
+"""What engines say about quota, and what clikae concludes from it."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from clikae.model.tank import Account, Tank
+
+MINUTE, HOUR, DAY = 60, 3600, 86400
+WEEK = 7 * DAY
+LOW_PERCENT = 80
+
+State = Literal["ready", "low", "dry", "signed_out", "unknown"]
+
+
+class Observation(NamedTuple):
+    """One thing that an engine recorded or reported.
+
+    reply: a model answered. limit: a request was turned down for lack of quota.
+    refused: the login was turned down. usage: how much of one window is used.
+    """
+
+    kind: Literal["reply", "limit", "refused", "usage"]
+    at: float
+    source: str
+    model: str | None = None  # on a limit or usage, set only if it concerns that model alone
+    minutes: int | None = None  # the length of the window
+    used_percent: float | None = None
+    resets_at: float | None = None
+    words: str | None = None
+    plan: str | None = None
+    organisation: str | None = None  # who served it, where the record says
+
+
+class Window(NamedTuple):
+    minutes: int | None
+    model: str | None
+    used_percent: float | None
+    resets_at: float | None
+    history: tuple[tuple[float, float], ...] = ()  # (time, percent used) over the last week
+
+    @property
+    def label(self) -> str:
+        if not self.minutes:
+            return "limit"
+        hours = round(self.minutes / 60)  # older codex versions say 299 and 10079 minutes
+        if not hours:
+            return f"{self.minutes}m"
+        return f"{hours}h" if hours % 24 else f"{hours // 24}d"
+
+
+class Reading(NamedTuple):
+    tank: Tank
+    account: Account = Account()
+    state: State = "unknown"
+    windows: tuple[Window, ...] = ()
+    resets_at: float | None = None
+    vendor_words: str | None = None
+    observed_at: float | None = None
+    source: str | None = None
+    models_out: tuple[str, ...] = ()
+    twins: tuple[str, ...] = ()  # the other tanks on this account
+    problems: tuple[str, ...] = ()  # files that could not be read
+
+
+def condensed(observations: list[Observation]) -> list[Observation]:
+    """The observations that still matter, oldest first: the newest of each sort, and usage by the hour."""
+    newest: dict[object, Observation] = {}
+    for seen in sorted(observations, key=lambda seen: seen.at):
+        window = (seen.minutes, seen.at // HOUR, seen.used_percent is None) if seen.kind == "usage" else None
+        newest[seen.kind, seen.model, seen.organisation, window] = seen
+    return sorted(newest.values(), key=lambda seen: seen.at)

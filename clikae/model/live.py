@@ -1,0 +1,23 @@
+"""Sessions that are open right now."""
+
+from __future__ import annotations
+
+from typing import Literal, NamedTuple
+
+from clikae.model.tank import Tank
+
+Activity = Literal["idle", "busy", "waiting"]
+
+
+class Presence(NamedTuple):
+    tank: Tank
+    session_id: str | None
+    activity: Activity | None
+    pid: int | None = None
+    cwd: str | None = None
+    waiting_for: str | None = None
+    tmux: str | None = None  # the name of the tmux session that it runs in, if that is clikae's
+
+    @property
+    def state(self) -> str:
+        return f"waiting for {self.waiting_for}" if self.waiting_for else self.activity or "open"

@@ -1,0 +1,25 @@
+"""A made-up tank, described the same way for every engine."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from clikae.model.fuel import Observation
+
+
+class SampleSession(NamedTuple):
+    id: str
+    title: str
+    cwd: str
+    at: float
+    turns: Sequence[tuple[str, str]]  # each prompt, and its reply
+    recap: str | None = None
+
+
+class Sample(NamedTuple):
+    email: str
+    plan: str
+    sessions: Sequence[SampleSession] = ()
+    usage: Sequence[Observation] = ()
+    dry_until: float | None = None  # its first session then ends on a limit

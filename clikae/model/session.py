@@ -1,0 +1,102 @@
+"""Recorded conversations, in a form that is the same for every engine."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple
+
+from clikae.model.tank import Tank
+from clikae.model.text import encodable
+
+Kind = Literal["prompt", "reply", "tool", "summary"]
+
+
+class SessionFile(NamedTuple):
+    """What can be known of a session without opening it. `path` is a string because there are thousands."""
+
+    path: str
+    size: int
+    changed_ns: int
+    title: str | None = None  # for engines that keep these outside the file
+    cwd: str | None = None
+
+
+@dataclass
+class Digest:
+    """What the index keeps of one session file. An adapter extends it as the file grows."""
+
+    id: str = ""
+    cwd: str | None = None
+    user_title: str | None = None
+    machine_title: str | None = None
+    recap: str | None = None
+    branch: str | None = None
+    updated_at: float | None = None
+    hidden: bool = False
+    said: list[tuple[Kind, str]] = field(default_factory=list)
+    memo: dict[str, Any] = field(default_factory=dict)  # the adapter's own, kept as JSON
+
+
+class Session(NamedTuple):
+    id: str
+    tank: Tank
+    file: str
+    cwd: str | None
+    title: str
+    recap: str | None
+    branch: str | None
+    updated_at: float
+    size: int
+    changed_at: float
+    copies: tuple[str, ...] = ()  # every tank that holds it, this one first
+    snippet: str | None = None
+
+    @property
+    def path(self) -> Path:
+        return Path(self.file)
+
+
+@dataclass(slots=True)
+class ToolCall:
+    name: str
+    input: Any
+    output: str | None = None  # None if the call never returned
+    failed: bool = False
+
+
+class Step(NamedTuple):
+    kind: Kind
+    text: str
+    tool: ToolCall | None = None
+
+
+class Conversation:
+    """The live branch of a session. Adapters fill it; everything else reads `steps`."""
+
+    def __init__(self, output_limit: int | None = None) -> None:
+        self.steps: list[Step] = []
+        self.left_out: Counter[str] = Counter()
+        self._output_limit = output_limit
+        self._calls: dict[str | None, ToolCall] = {}
+
+    def say(self, kind: Kind, text: str) -> None:
+        if text.strip():
+            self.steps.append(Step(kind, encodable(text)))
+
+    def call(self, call_id: str | None, name: str | None, arguments: Any) -> None:
+        self._calls[call_id] = ToolCall(encodable(name or "tool"), arguments)
+        self.steps.append(Step("tool", "", self._calls[call_id]))
+
+    def answer(self, call_id: str | None, output: str, *, failed: bool = False) -> None:
+        if call := self._calls.get(call_id):
+            call.output, call.failed = self._clipped(output), failed
+
+    def _clipped(self, output: str) -> str:
+        """Both ends of a long output: commands say what they are first, and how they ended last."""
+        if self._output_limit is not None and len(output) > self._output_limit:
+            half = self._output_limit // 2
+            gap = len(output) - 2 * half
+            output = f"{output[:half]}\n[… {gap} characters left out …]\n{output[len(output) - half :]}"
+        return encodable(output)

@@ -1,0 +1,1 @@
+"""One owner for each thing outside the process: files, programs, the terminal."""

@@ -1,0 +1,160 @@
+"""Reading and writing files without ever losing one."""
+
+from __future__ import annotations
+
+import fcntl
+import json
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from clikae.model.errors import UnreadableError
+from clikae.model.fields import Record
+
+MAX_DOCUMENT_BYTES = 64 * 2**20
+
+
+def cache_folder() -> Path:
+    """platformdirs' user cache folder, spelled out because the fast paths cannot afford the import."""
+    base = os.environ.get("XDG_CACHE_HOME", "").strip()
+    if not os.path.isabs(base):
+        base = os.path.expanduser("~/Library/Caches" if sys.platform == "darwin" else "~/.cache")
+    return Path(base, "clikae")
+
+
+def read_text(path: Path) -> str | None:
+    """The file's text, or None if there is no such file."""
+    try:
+        if path.stat().st_size > MAX_DOCUMENT_BYTES:
+            raise UnreadableError(path, f"it is over {MAX_DOCUMENT_BYTES >> 20} MB")
+        return path.read_text("utf-8-sig")
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except UnicodeDecodeError:
+        raise UnreadableError(path, "it is not UTF-8 text") from None
+    except OSError as error:
+        raise UnreadableError(path, str(error.strerror).lower()) from None
+
+
+def read_json(path: Path) -> Record:
+    """The JSON object in a file, or an empty one if there is no such file."""
+    text = read_text(path)
+    try:
+        # Racing writers can leave a stale tail after a whole document.
+        value = {} if text is None else json.JSONDecoder().raw_decode(text.lstrip())[0]
+    except (ValueError, RecursionError):
+        raise UnreadableError(path, "it is not valid JSON") from None
+    if not isinstance(value, dict):
+        raise UnreadableError(path, "it is not a JSON object")
+    return value
+
+
+def read_json_or_empty(path: Path) -> Record:
+    try:
+        return read_json(path)
+    except UnreadableError:
+        return {}
+
+
+def modified_at(path: Path) -> float | None:
+    try:
+        return path.stat().st_mtime
+    except OSError:
+        return None
+
+
+def entries(folder: Path | str) -> list[os.DirEntry[str]]:
+    """What a folder holds. One that is missing or unreadable holds nothing."""
+    try:
+        with os.scandir(folder) as listing:
+            return list(listing)
+    except OSError:
+        return []
+
+
+def find(
+    folder: Path | str, suffix: str | tuple[str, ...], depth: int
+) -> Iterator[tuple[str, os.stat_result]]:
+    """The path and status of each file with that suffix, down to `depth` folders below this one."""
+    for entry in entries(folder):
+        try:
+            if entry.name.endswith(suffix) and entry.is_file():
+                yield entry.path, entry.stat()
+            elif depth and entry.is_dir():
+                yield from find(entry.path, suffix, depth - 1)
+        except OSError:  # gone since the listing, or a loop of links
+            continue
+
+
+def make_private_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        make_private_folder(folder.parent)
+        folder.mkdir(mode=0o700, exist_ok=True)
+
+
+def _private(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait for, and hold, an exclusive lock. The kernel releases it if the process dies."""
+    make_private_folder(path.parent)
+    with open(path, "ab", opener=_private) as file:
+        fcntl.flock(file, fcntl.LOCK_EX)
+        yield
+
+
+@contextmanager
+def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+    """Write a file all at once or not at all, through its symlink and keeping its mode.
+
+    The caller holds a lock. That lets the draft have a fixed name, so the next run reuses one left by a kill.
+    """
+    path = Path(os.path.realpath(path))
+    make_private_folder(path.parent)
+    draft = path.with_name(f".{path.name}.clikae-draft")
+    try:
+        draft.unlink(missing_ok=True)
+        with open(draft, "wb", opener=_private) as file:
+            yield file
+            if path.exists():
+                os.fchmod(file.fileno(), path.stat().st_mode & 0o7777)
+            if durable:
+                file.flush()
+                os.fsync(file.fileno())
+        draft.replace(path)
+    except BaseException as error:
+        if os.path.lexists(draft):
+            draft.unlink()
+        if isinstance(error, OSError) and error.filename in (None, str(draft)):
+            error.filename = str(path)
+        raise
+
+
+def write_text(path: Path, text: str, *, durable: bool = True) -> None:
+    """Like `replacing`, and only if the file would change."""
+    data = text.encode("utf-8", "surrogateescape")
+    if not path.is_file() or path.read_bytes() != data:
+        with replacing(path, durable=durable) as file:
+            file.write(data)
+
+
+def append_line(path: Path, line: str) -> None:
+    make_private_folder(path.parent)
+    with open(path, "ab+", opener=_private) as file:
+        torn = file.tell() and os.pread(file.fileno(), 1, file.tell() - 1) != b"\n"
+        file.write((b"\n" if torn else b"") + line.encode("utf-8", "replace") + b"\n")
+
+
+def copy(source: Path, destination: Path) -> None:
+    """Like `replacing`, with another file's bytes, and only if they differ."""
+    import filecmp
+    import shutil
+
+    if not (destination.is_file() and filecmp.cmp(source, destination, shallow=False)):
+        with source.open("rb") as original, replacing(destination) as file:
+            shutil.copyfileobj(original, file)

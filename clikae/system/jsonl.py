@@ -1,0 +1,102 @@
+"""Reading line-by-line files that are huge, still growing, and sometimes torn."""
+
+from __future__ import annotations
+
+import io
+import json
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import BinaryIO
+
+from clikae.model.fields import Record
+
+MAX_LINE_BYTES = 64 * 2**20
+_BUFFER_BYTES = 2**18
+_SAMPLE_BYTES = 2048
+
+_decode = json.JSONDecoder(parse_constant=lambda _: None).decode
+
+
+def parse(line: bytes) -> Record | None:
+    """The JSON object on a line, or None if the line is anything else."""
+    try:
+        value = _decode(line.decode("utf-8", "replace").removeprefix("\ufeff"))
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def records(lines: Iterable[bytes]) -> Iterator[Record]:
+    return filter(None, map(parse, lines))
+
+
+def records_in(path: Path | str) -> Iterator[Record]:
+    """The records of a file that may be missing or unreadable."""
+    try:
+        yield from records(Lines(path))
+    except OSError:
+        return
+
+
+def open_plain(path: Path | str) -> BinaryIO:
+    """Open a file for reading, unpacking it if it is named `.zst`."""
+    if not os.fspath(path).endswith(".zst"):
+        return open(path, "rb", buffering=_BUFFER_BYTES)
+    from clikae.system.zstd import Unpacked
+
+    return io.BufferedReader(Unpacked(path), _BUFFER_BYTES)
+
+
+class Lines:
+    """The lines of a file, split on byte 0x0A alone, starting at a bookmark if that is still good."""
+
+    def __init__(self, path: Path | str, bookmark: str | None = None) -> None:
+        self.path = os.fspath(path)
+        self._status = os.stat(path)
+        self.start = self.offset = self._resume_at(bookmark)
+        self.too_long = 0
+
+    def __iter__(self) -> Iterator[bytes]:
+        with open_plain(self.path) as file:
+            if self.offset:
+                file.seek(self.offset)
+            while line := file.readline(MAX_LINE_BYTES):
+                if line[-1] == 0x0A:
+                    self.offset += len(line)
+                elif len(line) == MAX_LINE_BYTES:
+                    self.too_long += 1
+                    self.offset += len(line)
+                    while line[-1:] not in (b"\n", b""):
+                        line = file.readline(_BUFFER_BYTES)
+                        self.offset += len(line)
+                    continue
+                elif parse(line) is not None:
+                    self.offset += len(line)
+                else:  # perhaps half written, so the bookmark stays before it
+                    yield line
+                    return
+                yield line
+
+    def bookmark(self) -> str:
+        """Names the place that reading has reached, and the bytes that led there."""
+        return f"{self.offset} {self._status.st_mtime_ns} {self._fingerprint(self.offset)}"
+
+    def _resume_at(self, bookmark: str | None) -> int:
+        if not bookmark or self.path.endswith(".zst"):
+            return 0
+        offset, written, fingerprint = bookmark.split(" ")
+        only_grew = self._status.st_size > int(offset) or self._status.st_mtime_ns == int(written)
+        return int(offset) if only_grew and self._fingerprint(int(offset)) == fingerprint else 0
+
+    def _fingerprint(self, offset: int) -> str:
+        size = min(offset, _SAMPLE_BYTES)
+        with open(self.path, "rb", buffering=0) as file:
+            ends = os.pread(file.fileno(), size, 0) + os.pread(file.fileno(), size, offset - size)
+        return f"{self._status.st_ino}:{zlib.crc32(ends)}"
+
+
+def dumps(rows: Iterable[Record]) -> str:
+    """Records as the engines write them: compact, one to a line."""
+    return "".join(json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in rows)

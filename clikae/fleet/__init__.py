@@ -1,0 +1,1 @@
+"""The store, its tanks, and how much fuel each has."""

@@ -1,0 +1,54 @@
+"""A carried session brings the old account's replies and limits along. A carry point disowns them."""
+
+from __future__ import annotations
+
+import json
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from clikae.fleet.reported import from_records, to_record
+from clikae.fleet.store import Store, stored_key
+from clikae.model.fields import records_at
+from clikae.model.fuel import Observation
+from clikae.model.tank import Tank
+from clikae.system import files
+from clikae.system.jsonl import records_in
+
+FORMAT = 1
+
+
+class CarryPoints(NamedTuple):
+    # Records are known by their time rather than their place, which a fork or a rewrite would change.
+    inherited: set[float]
+    # The tank's own evidence from copies that a carry replaced.
+    own: list[Observation]
+
+
+def _path(store: Store, tank: Tank) -> Path:
+    return store.root / "carry-points" / f"{stored_key(tank)}.jsonl"
+
+
+def load(store: Store, tank: Tank, account: str | None) -> CarryPoints:
+    points = CarryPoints(set(), [])
+    for point in records_in(_path(store, tank)):
+        if isinstance(times := point.get("inherited"), list):
+            points.inherited.update(at for at in times if isinstance(at, int | float))
+        if point.get("account") == account:
+            points.own.extend(from_records(records_at(point, "own")))
+    return points
+
+
+def record(
+    store: Store, source: Tank, target: Tank, account: str | None, session: str, point: CarryPoints
+) -> None:
+    line = {
+        "format": FORMAT,
+        "at": time.time(),
+        "session": session,
+        "from": source.key,
+        "account": account,
+        "inherited": sorted(point.inherited),
+        "own": [to_record(seen) for seen in point.own],
+    }
+    files.append_line(_path(store, target), json.dumps(line))

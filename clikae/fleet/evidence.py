@@ -1,0 +1,136 @@
+"""Gathering all that is on record about one tank's fuel."""
+
+from __future__ import annotations
+
+import json
+import os
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from clikae.adapters.abilities import FUEL, ReadsFuel
+from clikae.adapters.registry import ENGINES
+from clikae.fleet import carry_points, reported
+from clikae.fleet.store import Store, stored_key
+from clikae.model.errors import UnreadableError
+from clikae.model.fields import instant_at
+from clikae.model.fuel import DAY, HOUR, WEEK, Observation, condensed
+from clikae.model.session import SessionFile
+from clikae.model.tank import Account, Tank
+from clikae.model.text import one_line
+from clikae.model.version import VERSION
+from clikae.system import files
+from clikae.system.jsonl import Lines
+
+LONGEST_LIMIT = 35 * DAY
+
+
+class _Scan(NamedTuple):
+    """How far one log has been read, and what it showed. This is what the cache holds."""
+
+    size: int
+    changed_ns: int
+    bookmark: str
+    memo: dict[str, Any]
+    observations: list[Observation]
+
+
+def gather(store: Store, tank: Tank, account: Account, now: float, problems: list[str]) -> list[Observation]:
+    if (adapter := FUEL.of(tank.engine)) is None:
+        return []
+    points = carry_points.load(store, tank, account.identity)
+    found = points.own + _logged(store, tank, account, points.inherited, now, problems)
+    with suppress(UnreadableError, OSError):  # reading the login has reported it
+        found = adapter.reconcile(tank, found)
+    try:
+        live = reported.load(store, tank)
+        found += live.observations if live.account == account.identity else []
+    except UnreadableError as error:
+        problems.append(str(error))
+    # A record from a clock that ran far ahead would hide everything after it.
+    return [seen for seen in found + _dry_marker(store, tank, now) if seen.at < now + DAY]
+
+
+def observe_file(tank: Tank, path: Path) -> list[Observation]:
+    status = path.stat()
+    log = SessionFile(str(path), status.st_size, status.st_mtime_ns)
+    return _scan(FUEL.require(tank.engine), log, None).observations
+
+
+def is_own(seen: Observation, account: Account, inherited: set[float]) -> bool:
+    served_by_another = seen.organisation and account.organisation not in (None, seen.organisation)
+    return not served_by_another and seen.at not in inherited
+
+
+def _logged(
+    store: Store, tank: Tank, account: Account, inherited: set[float], now: float, problems: list[str]
+) -> list[Observation]:
+    adapter = FUEL.require(tank.engine)
+    cache = store.cache / "fuel" / f"{stored_key(tank)}.json"
+    known, scans = _load(cache), {}
+    found: list[Observation] = []
+    # Past the last week, a log matters only if it could hold a limit that no reply has ended.
+    horizon = now - LONGEST_LIMIT
+    for log in sorted(adapter.logs(tank), key=lambda log: -log.changed_ns):
+        if log.changed_ns / 1e9 < horizon:
+            break
+        try:
+            scans[log.path] = scan = _scan(adapter, log, known.get(log.path))
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            problems.append(str(UnreadableError(log.path, str(error.strerror).lower())))
+            continue
+        own = [seen for seen in scan.observations if is_own(seen, account, inherited)]
+        horizon = max([horizon, *(min(seen.at, now - WEEK) for seen in own if seen.kind == "reply")])
+        found += own
+    if scans != known:
+        _save(cache, scans)
+    return found
+
+
+def _scan(adapter: ReadsFuel, log: SessionFile, before: _Scan | None) -> _Scan:
+    if before and before[:2] == (log.size, log.changed_ns):
+        return before
+    lines = Lines(log.path, before.bookmark if before else None)
+    memo, earlier = (dict(before.memo), before.observations) if before and lines.start else ({}, [])
+    observations = condensed([*earlier, *adapter.observe(log, lines, memo)])
+    return _Scan(log.size, log.changed_ns, lines.bookmark(), memo, observations)
+
+
+def _seal(body: str) -> str:
+    """Ties a cache to its exact bytes, and to the code that wrote it."""
+    return f"{VERSION} {zlib.crc32(body.encode())}"
+
+
+def _load(cache: Path) -> dict[str, _Scan]:
+    with suppress(UnreadableError):
+        seal, _, body = (files.read_text(cache) or "").partition("\n")
+        if seal == _seal(body):
+            return {
+                path: _Scan(size, changed_ns, bookmark, memo, [Observation(*seen) for seen in observations])
+                for path, (size, changed_ns, bookmark, memo, observations) in json.loads(body).items()
+            }
+    return {}
+
+
+def _save(cache: Path, scans: dict[str, _Scan]) -> None:
+    body = json.dumps(scans, separators=(",", ":"))
+    with suppress(OSError), files.locked(cache.with_name(".lock")):  # without a cache it is only slower
+        files.write_text(cache, f"{_seal(body)}\n{body}", durable=False)
+
+
+def _dry_marker(store: Store, tank: Tank, now: float) -> list[Observation]:
+    """The note that the bash clikae's `burn` leaves on a dry tank."""
+    epoch, _, words = store.text(f"dry/{stored_key(tank)}").strip().partition("\t")
+    lifetime = os.environ.get("CLIKAE_DRY_TTL", "")
+    at = instant_at(float(epoch)) if epoch.isdecimal() else None
+    if not at or not ENGINES[tank.engine].trusts_dry_marker:
+        return []
+    if now - at > (float(lifetime) if lifetime.isdecimal() else 6 * HOUR):
+        return []
+    from clikae.adapters.resets import reset_time
+
+    resets_at = reset_time(words, at, same_day=True)
+    return [Observation("limit", at, "dry marker", resets_at=resets_at, words=one_line(words) or None)]

@@ -1,0 +1,43 @@
+"""The next tank that can take work."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from clikae.adapters.registry import ENGINES
+from clikae.model import phrases
+from clikae.model.errors import ClikaeError
+from clikae.model.fuel import Reading
+from clikae.model.tank import Tank
+
+_PREFERENCE = ("ready", "unknown", "low")
+
+
+def _in_rotation(tank: Tank) -> bool:
+    return not (tank.solo or tank.standby or ENGINES[tank.engine].machine_wide)
+
+
+def reserves(readings: Sequence[Reading], source: Tank) -> list[Reading]:
+    """The tanks that could take over from `source`, best first. `readings` is in burn order."""
+    after = next((n + 1 for n, reading in enumerate(readings) if reading.tank.key == source.key), 0)
+    usable = [
+        reading
+        for reading in [*readings[after:], *readings[:after]]
+        if reading.tank.key != source.key and _in_rotation(reading.tank) and reading.state in _PREFERENCE
+    ]
+    return sorted(usable, key=lambda one: (one.tank.engine != source.engine, _PREFERENCE.index(one.state)))
+
+
+def first_back(readings: Sequence[Reading]) -> Reading | None:
+    dry = (one for one in readings if one.state == "dry" and one.resets_at and _in_rotation(one.tank))
+    return min(dry, key=lambda one: one.resets_at or 0, default=None)
+
+
+def no_reserve(readings: Sequence[Reading], source: Tank, now: float) -> ClikaeError:
+    cause = f"No tank can take over from {source.key}"
+    if (back := first_back(readings)) and back.resets_at:
+        cause += f"; {back.tank.key} is back first, at {phrases.when(back.resets_at, now)}"
+    for reading in readings:
+        if reading.tank.standby and reading.tank.engine == source.engine and reading.tank != source:
+            return ClikaeError(cause, f"To use your default login, run `clikae to {source.engine} default`.")
+    return ClikaeError(cause, f"See `clikae fuel`, or add one with `clikae init {source.engine} NAME`.")

@@ -1,0 +1,69 @@
+"""`config.toml`: the settings that the bash clikae has no file for."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any, TypeVar
+
+from clikae.fleet.store import Store
+from clikae.model.errors import UnreadableError
+from clikae.system import files
+
+T = TypeVar("T")
+
+_KINDS = {bool: "true or false", str: "a quoted string", list: "a list of quoted strings", dict: "a table"}
+
+
+class Settings:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.path = store.root / "config.toml"
+        self._values = _load(self.path)
+        self.keep_env: list[str] = self._get(list, "launch", "keep_env") or []
+        self.status_line = self._get(bool, "launch", "status_line") is not False
+        self.theme = self._get(str, "board", "theme")
+
+    def solo(self, key: str) -> tuple[bool | None, str]:
+        """Whether a tank that has no folder in the store is solo, and why. None if the user never said."""
+        return self._get(bool, "tanks", key, "solo"), self._get(str, "tanks", key, "solo_reason") or ""
+
+    def _get(self, kind: type[T], *path: str) -> T | None:
+        value: Any = self._values
+        for depth, key in enumerate(path, 1):
+            if (value := value.get(key)) is None:
+                return None
+            wanted = kind if depth == len(path) else dict
+            if not isinstance(value, wanted) or (isinstance(value, list) and {*map(type, value)} - {str}):
+                raise UnreadableError(self.path, f"{'.'.join(path[:depth])} must be {_KINDS[wanted]}")
+        return value if isinstance(value, kind) else None
+
+    def update(self, table: tuple[str, ...], **changes: object) -> None:
+        """Set keys of one table, keeping the user's comments and order. None removes a key."""
+        import tomlkit
+
+        with self._store.writing():
+            _load(self.path)  # it may have been broken since it was read
+            document = tomlkit.parse(files.read_text(self.path) or "")
+            section: Any = document
+            for depth, name in enumerate(table, 1):
+                if name not in section:
+                    inline = isinstance(section, tomlkit.items.InlineTable)
+                    section[name] = {} if inline else tomlkit.table(is_super_table=depth < len(table))
+                section = section[name]
+            for key, value in changes.items():
+                if value is None:
+                    section.pop(key, None)
+                else:
+                    section[key] = value
+            files.write_text(self.path, tomlkit.dumps(document))
+
+
+def _load(path: Path) -> dict[str, Any]:
+    if not (text := files.read_text(path)):
+        return {}
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UnreadableError(path, f"it is not valid TOML: {error}") from None

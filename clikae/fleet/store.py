@@ -1,0 +1,81 @@
+"""The store: `$CLIKAE_HOME`, in the layout that the bash clikae also uses."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from clikae.adapters.registry import ENGINES
+from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.model.tank import Tank
+from clikae.model.text import one_line
+from clikae.system import files
+
+STORE_VERSION = 2
+MAX_NAME_LENGTH = 100
+
+
+def is_name(word: str) -> bool:
+    return re.fullmatch(r"[A-Za-z0-9_-][A-Za-z0-9._-]*", word) is not None
+
+
+def stored_key(tank: Tank) -> str:
+    """How the store's files name a tank."""
+    return f"{ENGINES[tank.engine].folder}/{tank.name}"
+
+
+class Store:
+    def __init__(self) -> None:
+        # Links stay unresolved: on macOS, claude's login is keyed on the path's spelling.
+        self.root = Path(os.path.abspath(os.path.expanduser(os.environ.get("CLIKAE_HOME") or "~/.clikae")))
+        self.profiles = self.root / "profiles"
+
+    @property
+    def cache(self) -> Path:
+        return files.cache_folder() / f"store-{zlib.crc32(bytes(self.root)):08x}"
+
+    def text(self, name: str) -> str:
+        """A small file's contents. One that is missing or damaged reads as empty, which means the default."""
+        try:
+            return files.read_text(self.root / name) or ""
+        except UnreadableError:
+            return ""
+
+    def choice(self, name: str, choices: tuple[str, ...]) -> str:
+        """A one-word setting. The first choice is the default."""
+        word = self.text(name).strip().lower()
+        return word if word in choices else choices[0]
+
+    @property
+    def autonomy(self) -> str:
+        return self.choice("autonomy", ("ask", "safe", "full"))
+
+    @property
+    def version(self) -> int:
+        word = self.text("version").strip()
+        return int(word) if word.isdecimal() and len(word) < 10 else 1
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the store's one lock. It does not nest."""
+        if self.version > STORE_VERSION:
+            cause = f"The store at {self.root} has format {self.version}, which is newer than this clikae"
+            raise ClikaeError(cause, "Upgrade clikae before changing it.")
+        with files.locked(self.root / "state" / "lock"):
+            yield
+
+    def save(self, name: str, text: str) -> None:
+        with self.writing():
+            files.write_text(self.root / name, text)
+
+    def log(self, event: str) -> None:
+        files.append_line(self.root / "history", f"{time.strftime('%Y-%m-%dT%H:%M:%S')}\x1f{one_line(event)}")
+
+    def history(self, count: int) -> list[str]:
+        lines = [line for line in self.text("history").split("\n") if line.strip()]
+        return [one_line(line.replace("\x1f", " ")) for line in lines[-count:]]

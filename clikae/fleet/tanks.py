@@ -1,0 +1,110 @@
+"""The tanks that exist, and finding one by what the user typed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from clikae.adapters.engine import Engine
+from clikae.adapters.registry import ENGINES, SPELLINGS, engine_named
+from clikae.fleet.order import in_burn_order
+from clikae.fleet.settings import Settings
+from clikae.fleet.store import Store, is_name
+from clikae.model.errors import ClikaeError, unknown_name
+from clikae.model.tank import Tank
+from clikae.system import files
+
+DEFAULT = "default"
+SOLO_FILE = "clikae-meta/solo"
+
+
+class Fleet:
+    """The store as it was when this was made. `tanks` is in burn order, solo and tool tanks included."""
+
+    def __init__(self) -> None:
+        self.store = Store()
+        self.settings = Settings(self.store)
+        own = [tank for engine in ENGINES.values() for tank in self._stored(engine)]
+        self.tanks = in_burn_order(self.store, [*own, *self._defaults(own)])
+
+    def _stored(self, engine: Engine) -> Iterator[Tank]:
+        for entry in files.entries(f"{self.store.profiles}/{engine.folder}"):
+            if is_name(entry.name) and os.path.isdir(entry.path):
+                reason = None
+                if os.path.lexists(f"{entry.path}/{SOLO_FILE}"):
+                    reason = self.store.text(f"{entry.path}/{SOLO_FILE}").partition("\n")[0].strip()
+                yield Tank(engine.name, entry.name, Path(entry.path), solo_reason=reason)
+
+    def _defaults(self, own: list[Tank]) -> Iterator[Tank]:
+        for engine in ENGINES.values():
+            if not engine.default_home or engine.machine_wide:
+                continue
+            tank = Tank(engine.name, DEFAULT, Path.home() / engine.default_home, is_default=True)
+            if os.path.isdir(tank.path) and not any(other.key == tank.key for other in own):
+                solo, reason = self.settings.solo(tank.key)
+                yield tank._replace(solo_reason=reason if solo else None, standby=solo is None and bool(own))
+
+    @property
+    def ai_tanks(self) -> list[Tank]:
+        return [tank for tank in self.tanks if ENGINES[tank.engine].is_ai]
+
+    @property
+    def by_name(self) -> list[Tank]:
+        return sorted(self.tanks, key=lambda tank: (ENGINES[tank.engine].folder, tank.name))
+
+    def of(self, engine: str) -> list[Tank]:
+        return [tank for tank in self.tanks if tank.engine == engine]
+
+    def unknown_engines(self) -> list[str]:
+        """Folders of tanks in the store that no adapter accounts for."""
+        folders = (entry for entry in files.entries(self.store.profiles) if entry.name not in SPELLINGS)
+        return sorted(entry.name for entry in folders if is_name(entry.name) and files.entries(entry.path))
+
+    def get(self, engine_word: str, name: str) -> Tank:
+        engine = engine_named(engine_word).name
+        tanks = {tank.name: tank for tank in self.of(engine)}
+        if name not in tanks:
+            make = f"Make it with `clikae init {engine} {name}`." if is_name(name) else "Run `clikae tanks`."
+            raise unknown_name(f"{engine} tank", name, tanks, make)
+        return tanks[name]
+
+    def named(self, word: str, *, also: Iterable[str] | None = None) -> Tank:
+        """The tank `engine/name`, or the only one with that name. A typo may also be one of `also`."""
+        if "/" in word:
+            return self.get(*word.split("/", 1))
+        found = [tank for tank in self.tanks if tank.name == word]
+        if len(found) > 1:
+            keys = [tank.key for tank in found]
+            raise ClikaeError(f"Several engines have a tank named '{word}'", f"Name one: {', '.join(keys)}.")
+        if found:
+            return found[0]
+        names = [tank.name for tank in self.tanks]
+        if also is None:
+            raise unknown_name("tank", word, names, "Run `clikae tanks` to list them.")
+        raise unknown_name("command, engine or tank", word, [*also, *SPELLINGS, *names], "Run `clikae help`.")
+
+    def only(self, engine: str) -> Tank | None:
+        offered = [tank for tank in self.of(engine) if not tank.standby]
+        return offered[0] if len(offered) == 1 else None
+
+    def pointer(self, engine: Engine) -> str | None:
+        """Where this shell, or for a machine-wide engine the whole machine, points that engine."""
+        if engine.machine_wide:
+            link = Path.home() / (engine.default_home or "")
+            return os.readlink(link) if link.is_symlink() else None
+        return (engine.variable and os.environ.get(engine.variable)) or None
+
+    def pinned(self, engine: Engine) -> Tank | None:
+        """The tank that `pointer` is at or inside."""
+        if (value := self.pointer(engine)) is None:
+            return None
+        if engine.strategy == "env-var":
+            return next((tank for tank in self.of(engine.name) if tank.name == value), None)
+        real = Path(os.path.realpath(Path.home() / value))
+        return next((t for t in self.of(engine.name) if real.is_relative_to(os.path.realpath(t.path))), None)
+
+    def pinned_in_shell(self) -> list[Tank]:
+        """The AI tanks that this shell is pinned to with `env`."""
+        engines = (engine for engine in ENGINES.values() if engine.is_ai and engine.variable)
+        return [tank for engine in engines if (tank := self.pinned(engine))]

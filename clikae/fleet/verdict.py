@@ -1,0 +1,119 @@
+"""From observations to a reading. This is all of the gauge's judgement, and it touches no file."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from clikae.model.fuel import DAY, HOUR, LOW_PERCENT, WEEK, Observation, Reading, Window
+from clikae.model.tank import Login, Tank
+
+_SAME_PERIOD_SECONDS = 300  # a reset given as "in N seconds" wobbles from one reading to the next
+
+
+def judge(
+    tank: Tank, login: Login, own: Sequence[Observation], twins: Sequence[Observation], now: float
+) -> Reading:
+    """A limit belongs to the account, so the twins' observations count. A refused login is the tank's own."""
+    seen = sorted([*own, *(other for other in twins if other.kind != "refused")], key=lambda one: one.at)
+    limits = _unanswered_limits(seen)
+    running = [limit for limit in limits if now < (limit.resets_at or limit.at + DAY)]
+    plan = login.account.plan or next((one.plan for one in reversed(seen) if one.plan), None)
+    windows = _windows(seen, running, now)
+    reading = Reading(tank, login.account._replace(plan=plan), windows=windows)
+
+    if login.missing:
+        return reading._replace(state="signed_out")
+    if refusal := _standing_refusal(login, own, now):
+        return _citing(reading, refusal)._replace(state="signed_out")
+    if dry := next((limit for limit in running if limit.model is None), None):
+        return _citing(reading, dry)._replace(state="dry")
+    if running:
+        models_out = tuple(limit.model for limit in running if limit.model)
+        return _citing(reading, max(running, key=lambda one: one.at))._replace(
+            state="low", models_out=models_out
+        )
+
+    evidence = _newest(one for one in seen if one.at > now - WEEK and _tells_of_fuel(one))
+    lapsed = next((limit for limit in limits if limit.model is None and not limit.resets_at), None)
+    if evidence is None or (lapsed and lapsed.at >= evidence.at):
+        return reading._replace(windows=()) if evidence is None else reading
+    # The figures on show are only as fresh as their own source, even if a reply came since.
+    shown = {(window.model, window.minutes) for window in windows if window.used_percent is not None}
+    figures = (one for one in seen if one.used_percent is not None and (one.model, one.minutes) in shown)
+    evidence = _newest(figures) or evidence
+    low = any((window.used_percent or 0) >= LOW_PERCENT for window in windows)
+    return reading._replace(state="low" if low else "ready", observed_at=evidence.at, source=evidence.source)
+
+
+def _newest(observations: Iterable[Observation]) -> Observation | None:
+    return max(observations, key=lambda one: one.at, default=None)
+
+
+def _tells_of_fuel(one: Observation) -> bool:
+    """A good reply, a figure, or a limit whose reset has come."""
+    return (
+        one.kind == "reply" or one.used_percent is not None or (one.kind == "limit" and bool(one.resets_at))
+    )
+
+
+def _citing(reading: Reading, one: Observation) -> Reading:
+    return reading._replace(
+        resets_at=one.resets_at, vendor_words=one.words, observed_at=one.at, source=one.source
+    )
+
+
+def _unanswered_limits(seen: Sequence[Observation]) -> list[Observation]:
+    """The newest limit on the account and on each model, unless a good reply has followed it."""
+    limits: dict[str | None, Observation] = {}
+    for one in seen:
+        if one.kind == "limit":
+            before = limits.get(one.model)
+            # A later record of the same limit may not repeat its reset.
+            if one.resets_at is None and before and (before.resets_at or 0) > one.at:
+                one = one._replace(resets_at=before.resets_at, minutes=before.minutes)
+            limits[one.model] = one
+        elif one.kind == "reply" and limits:
+            served = (one.model or "").lower()
+            limits = {
+                model: limit for model, limit in limits.items() if model and model.lower() not in served
+            }
+    return list(limits.values())
+
+
+def _standing_refusal(login: Login, own: Sequence[Observation], now: float) -> Observation | None:
+    last = _newest(one for one in own if one.kind in ("refused", "reply", "limit") or one.source == "refresh")
+    stands = last and last.kind == "refused" and last.at > max(now - WEEK, login.written_at or 0)
+    return last if stands else None
+
+
+def same_period(one: Observation, other: Observation) -> bool:
+    return abs((one.resets_at or 0) - (other.resets_at or 0)) < _SAME_PERIOD_SECONDS
+
+
+def _windows(seen: Sequence[Observation], running: Sequence[Observation], now: float) -> tuple[Window, ...]:
+    latest: dict[tuple[str | None, int | None], Observation] = {}
+    history: dict[tuple[str | None, int | None], list[tuple[float, float]]] = {}
+    for one in seen:
+        if one.kind == "usage":
+            key = (one.model, one.minutes)
+            # The server sometimes leaves a figure out, and then the period's earlier one stands.
+            if one.used_percent is not None or key not in latest or not same_period(one, latest[key]):
+                latest[key] = one
+            if one.used_percent is not None and one.at > now - WEEK:
+                history.setdefault(key, []).append((one.at, one.used_percent))
+    latest = {
+        key: one for key, one in latest.items() if now < _end_of(one) and (one.at > now - WEEK or running)
+    }
+    for limit in running:
+        figure = latest.get(key := (limit.model, limit.minutes))
+        outdated = figure and figure.at < limit.at and (figure.used_percent or 0) < 100
+        if outdated or (figure is None and (limit.minutes or limit.model)):
+            latest[key] = limit  # it names the window, but gives no figure
+    return tuple(
+        Window(one.minutes, one.model, one.used_percent, one.resets_at, tuple(history.get(key, ())))
+        for key, one in sorted(latest.items(), key=lambda item: (item[0][0] or "", item[0][1] or 0))
+    )
+
+
+def _end_of(usage: Observation) -> float:
+    return usage.resets_at or usage.at + (usage.minutes * 60 if usage.minutes else 5 * HOUR)

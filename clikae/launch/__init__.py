@@ -1,0 +1,1 @@
+"""A tank and a wish become one plan, which is then run."""

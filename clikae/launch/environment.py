@@ -1,0 +1,69 @@
+"""The environment of a launch: the caller's, less whatever would make another account pay."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Collection, Mapping
+from urllib.parse import urlsplit
+
+from clikae.adapters.engine import Engine
+from clikae.adapters.registry import ENGINES
+from clikae.fleet.tanks import Fleet
+from clikae.model.tank import Tank
+from clikae.model.version import VERSION
+from clikae.system.handover import callers_environment
+
+INSTALL_ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+
+
+def overriding(engine: Engine, environment: Mapping[str, str], keep: Collection[str]) -> list[str]:
+    """The inherited variables that would replace a tank's login, or be sent it."""
+    inherited = {name: value for name, value in environment.items() if name not in keep}
+    found = [name for name in (*engine.logins, *engine.redirects) if name in inherited]
+    # An endpoint that came with a key belongs to that key's owner, and must not get the tank's token.
+    if any(inherited.get(name) for name in engine.logins):
+        found += [
+            name for name in engine.endpoints if name in inherited and not _is_loopback(inherited[name])
+        ]
+    return found
+
+
+def _is_loopback(url: str) -> bool:
+    from ipaddress import ip_address
+
+    try:
+        host = urlsplit(url).hostname or ""
+        return host == "localhost" or ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def for_launch(fleet: Fleet, tank: Tank) -> tuple[dict[str, str], list[str]]:
+    """The environment, and the names of the overriding variables that were taken out of it."""
+    engine, keep = ENGINES[tank.engine], fleet.settings.keep_env
+    inherited = callers_environment()
+    removed = overriding(engine, inherited, keep)
+    markers = {
+        name for other in ENGINES.values() for name in other.markers if engine.is_ai and name not in keep
+    }
+    unwanted = {*removed, *markers, engine.variable}
+    environment = {name: value for name, value in inherited.items() if name not in unwanted}
+    environment |= engine.variables_for(tank)
+    environment |= {
+        "CLIKAE_HOME": str(fleet.store.root),
+        "CLIKAE_ROOT": INSTALL_ROOT,
+        "CLIKAE_VERSION": VERSION,
+    }
+    if os.path.basename(sys.argv[0]) == "clikae":
+        environment["CLIKAE_BIN"] = os.path.realpath(sys.argv[0])
+    return environment, removed
+
+
+def git_identity(fleet: Fleet, tank: Tank) -> dict[str, str]:
+    line = fleet.store.text(f"{tank.path}/clikae-meta/git-identity").strip().partition("\n")[0]
+    name, _, email = (part.strip() for part in line.partition("\t"))
+    fields = {"NAME": name, "EMAIL": email} if name and email else {}
+    return {
+        f"GIT_{role}_{field}": value for role in ("AUTHOR", "COMMITTER") for field, value in fields.items()
+    }

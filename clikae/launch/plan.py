@@ -1,0 +1,83 @@
+"""Every launch, from any verb or key, is one of these plans."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
+
+from clikae.adapters.abilities import LAUNCH, RESUME
+from clikae.adapters.registry import ENGINES
+from clikae.fleet.tanks import Fleet
+from clikae.launch.environment import for_launch
+from clikae.model.errors import ClikaeError
+from clikae.model.tank import Tank
+from clikae.system import handover
+
+if TYPE_CHECKING:
+    from clikae.model.session import Session
+
+TAP = "--tap"
+
+
+class Plan(NamedTuple):
+    tank: Tank
+    argv: list[str]
+    environment: dict[str, str]
+    cwd: str | None  # None stays where the caller is
+    warnings: list[str]
+
+    def __repr__(self) -> str:  # the environment can hold secrets
+        return f"Plan({self.tank.key})"
+
+
+def require_launchable(engine: str) -> None:
+    if ENGINES[engine].machine_wide:
+        cause = f"This version of clikae cannot make, switch or launch {engine} tanks"
+        raise ClikaeError(cause, f"Run `{engine}` directly: it has one login for all shells.")
+
+
+def program_of(engine: str) -> str:
+    require_launchable(engine)
+    if (program := handover.find_program(engine)) is None:
+        raise ClikaeError(f"{engine} is not on PATH", "Install it, then try again.", exit_code=127)
+    return program
+
+
+def plan_launch(fleet: Fleet, tank: Tank, args: Sequence[str] = (), cwd: str | None = None) -> Plan:
+    require_launchable(tank.engine)
+    environment, removed = for_launch(fleet, tank)
+    args = [*ENGINES[tank.engine].arguments_for(tank), *args]
+    if adapter := LAUNCH.of(tank.engine):
+        tapped = fleet.settings.status_line and handover.on_terminal()
+        tap = shlex.join(handover.own_command("statusline", TAP, tank.key)) if tapped else None
+        args, variables = adapter.prepare(tank, args, cwd or handover.working_directory(), tap)
+        environment |= variables
+    if cwd:
+        environment["PWD"] = cwd
+    warnings = []
+    if removed:
+        warnings.append(
+            f"Ignoring {', '.join(removed)}, so that {tank.key} pays. To keep a variable, "
+            "list it under launch.keep_env in config.toml."
+        )
+    return Plan(tank, [tank.engine, *args], environment, cwd, warnings)
+
+
+def plan_resume(fleet: Fleet, session: Session, args: Sequence[str] = (), *, carried: bool = False) -> Plan:
+    """Resume a session on its tank, in its recorded directory."""
+    engine = session.tank.engine
+    adapter = RESUME.require(engine, f"Run {engine} directly.")
+    cwd = session.cwd if session.cwd and os.path.isdir(session.cwd) else None
+    return plan_launch(fleet, session.tank, adapter.resume_args(session, args, carried), cwd)
+
+
+def run(plan: Plan) -> NoReturn:
+    """Become the engine, so that signals and the exit code are its own."""
+    program = program_of(plan.tank.engine)
+    try:
+        handover.become(program, plan.argv, plan.environment, plan.cwd)
+    except OSError as error:
+        cause = f"Cannot run {program}: {error.strerror}"
+        raise ClikaeError(cause, "Check that it runs without clikae.", exit_code=126) from None

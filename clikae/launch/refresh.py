@@ -1,0 +1,52 @@
+"""Asking the engines themselves for their figures, where that costs no model call."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from clikae.adapters.abilities import REFRESH
+from clikae.fleet import reported
+from clikae.fleet.logins import read_login
+from clikae.fleet.tanks import Fleet
+from clikae.launch.plan import plan_launch, program_of
+from clikae.model.errors import ClikaeError
+from clikae.model.tank import Tank
+from clikae.system.dialogue import Dialogue, NoAnswerError
+
+TIMEOUT_SECONDS = 20
+_MAX_AT_ONCE = 12
+
+
+def refresh(fleet: Fleet, tanks: Sequence[Tank], timeout: float = TIMEOUT_SECONDS) -> list[str]:
+    """Ask about all these tanks at once. Returns a line for each that brought no figures."""
+    with ThreadPoolExecutor(_MAX_AT_ONCE) as pool:
+        outcomes = pool.map(lambda tank: _refresh(fleet, tank, timeout), tanks)
+        return [
+            f"{tank.key} was not refreshed: {why}." for tank, why in zip(tanks, outcomes, strict=True) if why
+        ]
+
+
+def _refresh(fleet: Fleet, tank: Tank, timeout: float) -> str | None:
+    login = read_login(tank, [])
+    if login.missing:
+        return "it is signed out"
+    try:
+        adapter, program = REFRESH.require(tank.engine), program_of(tank.engine)
+        # An empty directory, so that no project's settings or hooks take part.
+        with tempfile.TemporaryDirectory(prefix="clikae-") as nowhere:
+
+            def start(args: Sequence[str]) -> Dialogue:
+                plan = plan_launch(fleet, tank, args, nowhere)
+                return Dialogue([program, *plan.argv[1:]], plan.environment, nowhere, timeout)
+
+            figures = adapter.ask(tank, start)
+        if not figures:
+            return "it gave no figures"
+        reported.add(fleet.store, tank, login.account.identity, figures)
+    except ClikaeError as error:
+        return error.cause
+    except (NoAnswerError, OSError) as error:
+        return str(error)
+    return None

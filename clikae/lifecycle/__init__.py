@@ -1,0 +1,1 @@
+"""Making tanks and changing their standing."""

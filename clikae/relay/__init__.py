@@ -1,0 +1,1 @@
+"""Carrying a conversation to another tank."""

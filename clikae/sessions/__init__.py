@@ -1,0 +1,1 @@
+"""Recorded conversations, across all tanks."""

@@ -1,0 +1,138 @@
+"""Reading session files into the index. A long build is shared among copies of this module."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from clikae.adapters.abilities import SESSIONS
+from clikae.model.session import Digest, Kind, SessionFile
+from clikae.model.text import encodable, one_line, shorten
+from clikae.sessions import database
+from clikae.sessions.query import fold
+from clikae.system.jsonl import Lines
+
+MAX_TITLE_LENGTH = 200
+MAX_MESSAGE_LENGTH = 1_000_000
+_MAX_RECAP_LENGTH = 600
+_COMMIT_SECONDS = 0.15
+_SEPARATOR = "\x1e"
+_KINDS: dict[str, Kind] = {"p": "prompt", "r": "reply"}
+
+
+class Job(NamedTuple):
+    tank: str
+    file: SessionFile
+
+
+def labels(file: SessionFile) -> str:
+    return ascii(file[3:]) if file.title or file.cwd else ""
+
+
+def unpack_said(said: str) -> list[tuple[Kind, str]]:
+    return [(_KINDS.get(part[:1], "reply"), part[1:]) for part in said.split(_SEPARATOR) if part]
+
+
+def build(index: sqlite3.Connection, jobs: Iterable[Job], advance: Callable[[int], None]) -> None:
+    """Index these files, committing as it goes. `advance` is told how many bytes each commit covered."""
+    rows, done, due = [], 0, time.monotonic() + _COMMIT_SECONDS
+    for job in jobs:
+        try:
+            rows.append(_read(index, job))
+        except OSError:  # gone or unreadable: the next run looks again
+            rows.append((os.fsencode(job.file.path), None))
+        done += job.file.size
+        if time.monotonic() > due:
+            _commit(index, rows)
+            advance(done)
+            rows, done, due = [], 0, time.monotonic() + _COMMIT_SECONDS
+    _commit(index, rows)
+    advance(done)
+
+
+def _read(index: sqlite3.Connection, job: Job) -> tuple[bytes, Any]:
+    file, path = job.file, os.fsencode(job.file.path)
+    query = "SELECT bookmark, digest, said FROM files JOIN digests USING (key) WHERE path = ?"
+    bookmark, saved, said = index.execute(query, [path]).fetchone() or (None, "", "")
+    lines = Lines(file.path, bookmark)
+    digest = Digest(**json.loads(saved), said=unpack_said(said)) if lines.start else Digest()
+    SESSIONS.require(job.tank.partition("/")[0]).extend(digest, file.path, lines)
+
+    texts = [text[:MAX_MESSAGE_LENGTH].replace(_SEPARATOR, " ") for _, text in digest.said]
+    first = next((text for kind, text in digest.said if kind == "prompt"), texts[0] if texts else "")
+    title = _label(digest.user_title or file.title or digest.machine_title or first, MAX_TITLE_LENGTH)
+    cwd = digest.cwd or file.cwd
+    row = (
+        *(job.tank, file.size, file.changed_ns, labels(file), one_line(digest.id), cwd and encodable(cwd)),
+        *(
+            title or "Untitled",
+            _label(digest.recap, _MAX_RECAP_LENGTH),
+            _label(digest.branch, MAX_TITLE_LENGTH),
+        ),
+        *(digest.updated_at or file.changed_ns / 1e9, bool(texts) and not digest.hidden),
+    )
+    said = _SEPARATOR.join(kind[0] + text for (kind, _), text in zip(digest.said, texts, strict=True))
+    saved = json.dumps({key: value for key, value in vars(digest).items() if key != "said"})
+    folded = fold(_SEPARATOR.join([title or "", *texts])).encode("utf-8", "replace")
+    return path, (row, (lines.bookmark(), saved, encodable(said)), folded)
+
+
+def _label(text: str | None, limit: int) -> str | None:
+    return shorten(one_line(text.lstrip()[: limit * 4]).strip(), limit) if text else None
+
+
+def _commit(index: sqlite3.Connection, rows: Sequence[tuple[bytes, Any]]) -> None:
+    with index:
+        for path, values in rows:
+            index.execute("DELETE FROM files WHERE path = ?", [path])
+            if values:
+                row, digest, folded = values
+                key = index.execute(f"INSERT INTO files VALUES (NULL{', ?' * 12})", [path, *row]).lastrowid
+                index.execute("INSERT INTO digests VALUES (?, ?, ?, ?)", [key, *digest])
+                index.execute("INSERT INTO folded VALUES (?, ?)", [key, folded])
+
+
+def build_in_parallel(path: Path, jobs: Sequence[Job], workers: int, advance: Callable[[int], None]) -> None:
+    """Like `build`, in other processes. Whatever one of them fails to do is simply still not in the index."""
+    import selectors
+    import subprocess
+    import tempfile
+    from contextlib import ExitStack
+
+    shares: list[list[Job]] = [[] for _ in range(workers)]
+    loads = [0] * workers
+    for job in jobs:
+        lightest = loads.index(min(loads))
+        shares[lightest].append(job)
+        loads[lightest] += job.file.size
+    with ExitStack() as stack:
+        selector = stack.enter_context(selectors.DefaultSelector())
+        for share in shares:
+            orders = stack.enter_context(tempfile.TemporaryFile("w+", dir=path.parent))
+            orders.write(json.dumps(share))
+            orders.seek(0)
+            command = [sys.executable, "-P", "-m", __name__, str(path)]
+            worker = subprocess.Popen(
+                command, 0, stdin=orders, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            )
+            stack.enter_context(worker)
+            stack.callback(worker.kill)
+            assert worker.stdout
+            selector.register(worker.stdout, selectors.EVENT_READ, worker.stdout)
+        while selector.get_map():
+            for ready, _ in selector.select():
+                if line := ready.data.readline():
+                    advance(int(line))
+                else:
+                    selector.unregister(ready.fileobj)
+
+
+if __name__ == "__main__":
+    _share = [Job(tank, SessionFile(*file)) for tank, file in json.load(sys.stdin)]
+    build(database.connect(Path(sys.argv[1])), _share, lambda done: print(done, flush=True))

@@ -1,0 +1,68 @@
+"""The index's SQLite file. It is a cache: whatever goes wrong with it, it is made again."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Callable
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TypeVar
+
+from clikae.model.version import VERSION
+from clikae.system import files
+
+T = TypeVar("T")
+
+# Listing, previewing and searching each read a table of their own, so none pages through the others' bytes.
+_SCHEMA = """
+CREATE TABLE IF NOT EXISTS files (
+    key INTEGER PRIMARY KEY, path BLOB UNIQUE, tank TEXT, size INT, changed_ns INT, labels TEXT,
+    id TEXT, cwd TEXT, title TEXT, recap TEXT, branch TEXT, updated_at REAL, listed INT);
+CREATE TABLE IF NOT EXISTS digests (key INTEGER PRIMARY KEY, bookmark TEXT, digest TEXT, said TEXT);
+CREATE TABLE IF NOT EXISTS folded (key INTEGER PRIMARY KEY, text BLOB);
+CREATE TRIGGER IF NOT EXISTS forget AFTER DELETE ON files BEGIN
+    DELETE FROM digests WHERE key = old.key;
+    DELETE FROM folded WHERE key = old.key;
+END;
+"""
+_BUSY_SECONDS = 30
+
+
+def path_in(cache: Path) -> Path:
+    return cache / f"sessions-{VERSION}.sqlite"
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    with files.locked(path.with_name("sessions.lock")):  # changing to WAL does not wait for other processes
+        if not path.exists():
+            _remove(path)
+            path.touch(0o600)
+        connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level="IMMEDIATE")
+        try:
+            connection.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; {_SCHEMA}")
+        except sqlite3.Error:
+            connection.close()
+            raise
+    return connection
+
+
+def _remove(path: Path) -> None:
+    """Delete the index, its journals, and any that another version left."""
+    for old in path.parent.glob("sessions-*.sqlite*"):
+        old.unlink(missing_ok=True)
+
+
+def using(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
+    """Do `work` on the index: again on a new file if it is damaged, and in memory if there can be no file."""
+    for _ in range(2):
+        try:
+            with closing(connect(path)) as connection:
+                return work(connection)
+        except BrokenPipeError:
+            raise
+        except (sqlite3.Error, OSError, ValueError):
+            with suppress(OSError), files.locked(path.with_name("sessions.lock")):
+                _remove(path)
+    with closing(sqlite3.connect(":memory:")) as connection:
+        connection.executescript(_SCHEMA)
+        return work(connection)

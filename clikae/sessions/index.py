@@ -1,0 +1,199 @@
+"""Every session in every tank, listed and searched through the index."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
+
+from clikae.adapters.abilities import SESSIONS
+from clikae.fleet.tanks import Fleet
+from clikae.model.errors import ClikaeError
+from clikae.model.live import Presence
+from clikae.model.session import Conversation, Kind, Session
+from clikae.model.text import encodable
+from clikae.sessions import builder, database, query
+
+T = TypeVar("T")
+Progress = Callable[[int, int], None]  # bytes done, bytes in all
+
+_PARALLEL_FROM_BYTES = 48 * 2**20
+_MAX_WORKERS = 4
+
+
+class Filter(NamedTuple):
+    terms: Sequence[str] = ()
+    cwd: str | None = None
+    engine: str | None = None
+    tanks: Sequence[str] = ()  # keys
+    since: float | None = None
+    id_prefix: str = ""
+
+
+class Index:
+    def __init__(self, fleet: Fleet, progress: Progress | None = None) -> None:
+        self._tanks = {tank.key: tank for tank in fleet.ai_tanks}
+        self._path = database.path_in(fleet.store.cache)
+        self._progress = progress or (lambda done, total: None)
+        self._updated = False
+
+    def update(self) -> int:
+        """Catch up with the disk, as the first query does. The result changes when any file does."""
+        return database.using(self._path, self._update)
+
+    def sessions(self, wanted: Filter, limit: int | None = None) -> list[Session]:
+        """One for each session, newest first: the copy that got furthest, among those that match."""
+        return self._query(lambda index: list(islice(self._matching(index, wanted), limit)))
+
+    def so_far(self, wanted: Filter, limit: int | None = None) -> list[Session]:
+        """Like `sessions`, from whatever the index holds now."""
+        return database.using(self._path, lambda index: list(islice(self._matching(index, wanted), limit)))
+
+    def of_presence(self, presence: Presence) -> Session | None:
+        """The record of an open session, once something has been said in it."""
+        wanted = Filter(id_prefix=presence.session_id or "", tanks=[presence.tank.key])
+        return next(iter(self.so_far(wanted, 1)), None) if presence.session_id else None
+
+    def said(self, session: Session) -> list[tuple[Kind, str]]:
+        return database.using(self._path, lambda index: _said(index, os.fsencode(session.file)))
+
+    def by_id(self, prefix: str, tanks: Sequence[str] = ()) -> Session:
+        found = self.sessions(Filter(id_prefix=prefix.strip(), tanks=tanks)) if prefix.strip() else []
+        found = [session for session in found if session.id == prefix] or found
+        if not found:
+            where = f" in {', '.join(tanks)}" if tanks else ""
+            raise ClikaeError(
+                f"No session{where} has an id that starts with '{prefix}'", "See `clikae sessions --all`."
+            )
+        if len(found) > 1:
+            ids = ", ".join(session.id for session in found[:3]) + (", …" if len(found) > 3 else "")
+            raise ClikaeError(
+                f"{len(found)} sessions have an id that starts with '{prefix}' ({ids})", "Give more of it."
+            )
+        return found[0]
+
+    def _query(self, work: Callable[[sqlite3.Connection], T]) -> T:
+        def up_to_date(index: sqlite3.Connection) -> T:
+            # An empty index may be one that was damaged and has just been made again.
+            if not self._updated or not index.execute("SELECT 1 FROM files LIMIT 1").fetchone():
+                self._update(index)
+            return work(index)
+
+        return database.using(self._path, up_to_date)
+
+    def _update(self, index: sqlite3.Connection) -> int:
+        on_disk = {
+            file.path: builder.Job(key, file)
+            for key, tank in self._tanks.items()
+            for file in SESSIONS.require(tank.engine).session_files(tank)
+        }
+        jobs, gone = _differences(index, on_disk)
+        if gone:
+            with index:
+                index.executemany("DELETE FROM files WHERE path = ?", ([os.fsencode(path)] for path in gone))
+        if jobs:
+            self._build(index, jobs, on_disk)
+        self._updated = True
+        return hash(frozenset(on_disk.values()))
+
+    def _build(
+        self, index: sqlite3.Connection, jobs: list[builder.Job], on_disk: dict[str, builder.Job]
+    ) -> None:
+        jobs.sort(key=lambda job: -job.file.changed_ns)
+        total, done = sum(job.file.size for job in jobs), 0
+
+        def advance(size: int) -> None:
+            nonlocal done
+            done = min(total, done + size)
+            self._progress(done, total)
+
+        in_file = index.execute("PRAGMA database_list").fetchone()[2]
+        if total > _PARALLEL_FROM_BYTES and len(jobs) > 2 * _MAX_WORKERS and in_file:
+            builder.build_in_parallel(self._path, jobs, min(os.cpu_count() or 1, _MAX_WORKERS), advance)
+            jobs, _ = _differences(index, on_disk)
+        builder.build(index, jobs, advance)
+
+    def _matching(self, index: sqlite3.Connection, wanted: Filter) -> Iterator[Session]:
+        rows = index.execute(
+            """SELECT key, tank, id, path, cwd, title, recap, branch, updated_at, size, changed_ns FROM files
+            WHERE listed AND updated_at >= ? AND substr(id, 1, ?) = ? COLLATE NOCASE
+            ORDER BY updated_at DESC, changed_ns DESC""",
+            [wanted.since or 0, len(wanted.id_prefix), encodable(wanted.id_prefix)],
+        )
+        copies: dict[tuple[str, str], list[tuple[Any, ...]]] = {}
+        for row in rows:
+            if tank := self._tanks.get(row[1]):
+                copies.setdefault((tank.engine, row[2]), []).append(row)
+        is_here = _same_directory(wanted.cwd)
+        needles = [term.encode() for term in wanted.terms]
+        for (engine, _), group in copies.items():
+            if wanted.engine not in (None, engine):
+                continue
+            for key, tank_key, id_, path, cwd, title, recap, branch, updated_at, size, changed_ns in group:
+                if (wanted.tanks and tank_key not in wanted.tanks) or not is_here(cwd):
+                    continue
+                if needles and not _holds(index, key, needles):
+                    continue
+                yield Session(
+                    *(
+                        id_,
+                        self._tanks[tank_key],
+                        os.fsdecode(path),
+                        cwd,
+                        title,
+                        recap,
+                        branch,
+                        updated_at,
+                        size,
+                    ),
+                    changed_at=changed_ns / 1e9,
+                    copies=tuple(dict.fromkeys([tank_key, *(row[1] for row in group)])),
+                    snippet=_snippet(index, path, title, wanted.terms) if needles else None,
+                )
+                break
+
+
+def _differences(
+    index: sqlite3.Connection, on_disk: dict[str, builder.Job]
+) -> tuple[list[builder.Job], list[str]]:
+    """The files that are new or changed, and the paths that are gone."""
+    rows = index.execute("SELECT path, tank, size, changed_ns, labels FROM files")
+    known = {os.fsdecode(row[0]): row[1:] for row in rows}
+    jobs = [
+        job
+        for path, job in on_disk.items()
+        if known.get(path) != (job.tank, job.file.size, job.file.changed_ns, builder.labels(job.file))
+    ]
+    return jobs, [path for path in known if path not in on_disk]
+
+
+def _same_directory(directory: str | None) -> Callable[[str | None], bool]:
+    """Engines record the resolved path, or the one that the shell showed."""
+    if directory is None:
+        return lambda cwd: True
+    spellings = {directory, os.path.realpath(directory)}
+    if (shown := os.environ.get("PWD")) and os.path.realpath(shown) in spellings:
+        spellings.add(shown)
+    return lambda cwd: cwd is not None and (cwd.rstrip("/") or "/") in spellings
+
+
+def _holds(index: sqlite3.Connection, key: int, needles: Sequence[bytes]) -> bool:
+    row = index.execute("SELECT text FROM folded WHERE key = ?", [key]).fetchone()
+    return row is not None and all(needle in row[0] for needle in needles)
+
+
+def _said(index: sqlite3.Connection, path: bytes) -> list[tuple[Kind, str]]:
+    row = index.execute("SELECT said FROM files JOIN digests USING (key) WHERE path = ?", [path]).fetchone()
+    return builder.unpack_said(row[0]) if row else []
+
+
+def _snippet(index: sqlite3.Connection, path: bytes, title: str, terms: Sequence[str]) -> str:
+    return query.snippet((text for _, text in _said(index, path)), terms) or title
+
+
+def conversation_of(session: Session, output_limit: int | None = None) -> Conversation:
+    conversation = Conversation(output_limit)
+    SESSIONS.require(session.tank.engine).read(session.path, conversation)
+    return conversation

@@ -1,0 +1,58 @@
+"""What a search means: every term, in any letter case, with punctuation as plain text."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections.abc import Iterable, Sequence
+
+from clikae.model.text import encodable, one_line
+
+_SNIPPET_BEFORE, _SNIPPET_AFTER = 30, 110
+
+
+def fold(text: str) -> str:
+    return (text if text.isascii() else unicodedata.normalize("NFC", text)).casefold().replace("\n", " ")
+
+
+def terms_of(query: str) -> list[str]:
+    """Words, and phrases in double quotes. A quote anywhere else is text."""
+    return [fold(phrase or word) for phrase, word in re.findall(r'"([^"]+)"(?!\S)|(\S+)', encodable(query))]
+
+
+def terms_of_arguments(words: Iterable[str]) -> list[str]:
+    """The shell has taken the quotes off a phrase, and left it as one argument."""
+    quoted = (word if '"' in word else f'"{word.strip()}"' for word in words if word.strip())
+    return terms_of(" ".join(quoted))
+
+
+def snippet(messages: Iterable[str], terms: Sequence[str]) -> str | None:
+    """The text around a term, from the first message that has the most of them."""
+    best, most = "", 0
+    for message in messages:
+        folded = fold(message)
+        if (found := sum(term in folded for term in terms)) > most:
+            best, most = message, found
+            if most == len(terms):
+                break
+    if not most:
+        return None
+    start, end = spans(best := unicodedata.normalize("NFC", best), terms, first_only=True)[0]
+    left, right = max(0, start - _SNIPPET_BEFORE), end + _SNIPPET_AFTER
+    if left and (space := best.find(" ", left, start)) >= 0:
+        left = space + 1
+    return "…" * (left > 0) + " ".join(one_line(best[left:right]).split()) + "…" * (right < len(best))
+
+
+def spans(text: str, terms: Sequence[str], *, first_only: bool = False) -> list[tuple[int, int]]:
+    """Where the terms are in `text`, which is in NFC."""
+    folded = text.casefold().replace("\n", " ")
+    origin: Sequence[int] = range(len(text))
+    if len(folded) != len(text):  # folding can lengthen a letter, as from ß to ss
+        origin = [position for position, letter in enumerate(text) for _ in letter.casefold()]
+    found = []
+    for match in re.finditer("|".join(map(re.escape, terms)), folded) if terms else ():
+        found.append((origin[match.start()], origin[match.end() - 1] + 1))
+        if first_only:
+            break
+    return found

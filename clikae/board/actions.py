@@ -1,0 +1,51 @@
+"""The one table of actions. It feeds the keys, the footer, the palette, the help and the docs."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+
+class Action(NamedTuple):
+    group: str
+    call: str  # as Textual names an action: `action_<name>` on the board's screen
+    keys: tuple[str, ...]
+    summary: str
+    footer: str | None = None
+
+
+ACTIONS = (
+    Action("Go", "open", ("enter",), "Launch the tank, or resume the session", "open"),
+    Action("Go", "carry", ("r",), "Carry a session to another tank", "carry"),
+    Action("Find", "search", ("/",), "Search titles and full text, in every tank", "search"),
+    Action("Find", "everywhere", ("R",), "Show every directory's sessions, or this one's"),
+    Action("Tanks", "new_tank", ("n",), "Make a tank", "new"),
+    Action("Tanks", "reorder(-1)", ("[",), "Move the tank up the burn order"),
+    Action("Tanks", "reorder(1)", ("]",), "Move the tank down the burn order"),
+    Action("Tanks", "solo", ("s",), "Make the tank solo, or let it rejoin"),
+    Action("Tanks", "refresh", ("f",), "Ask the engines for their figures"),
+    Action("Move", "move(-1)", ("up", "k", "shift+tab"), "Up"),
+    Action("Move", "move(1)", ("down", "j", "tab"), "Down"),
+    Action("Move", "page(-1)", ("pageup", "left"), "A page up"),
+    Action("Move", "page(1)", ("pagedown", "right"), "A page down"),
+    Action("Move", "jump(1)", ("g", "home"), "To the top; 1 to 9 go to that row"),
+    Action("Move", "jump(-1)", ("G", "end"), "To the bottom"),
+    Action("Board", "theme", ("t",), "Switch between dark and light"),
+    Action("Board", "app.command_palette", ("ctrl+p",), "Find a command or a theme by name"),
+    Action("Board", "help", ("?",), "Explain the board and its keys", "keys"),
+    Action("Board", "back", ("escape",), "Clear the search, or else quit"),
+    Action("Board", "app.quit", ("q", "ctrl+c"), "Quit", "quit"),
+)
+
+_KEY_NAMES = {
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+    "escape": "esc",
+    "pageup": "pgup",
+    "pagedown": "pgdn",
+}
+
+
+def key_names(action: Action) -> list[str]:
+    return [_KEY_NAMES.get(key, key) for key in action.keys]

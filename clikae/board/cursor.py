@@ -1,0 +1,61 @@
+"""One cursor over several lists of rows."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from clikae.board.state import Item, Label, Row, identity
+
+
+class Cursor:
+    def __init__(self) -> None:
+        self.position: int | None = None
+        self._rows: Sequence[Row] = ()
+        self._placed = False  # until the user moves it, it stays on the first row as rows arrive
+
+    @property
+    def item(self) -> Item | None:
+        row = None if self.position is None else self._rows[self.position]
+        return None if isinstance(row, Label) else row
+
+    def set_rows(self, rows: Sequence[Row]) -> None:
+        """Stay on the same thing if it is still there, or else at about the same height."""
+        item, position, self._rows = self.item, self.position, rows
+        if item is None or position is None or not self._placed:
+            self._settle(0, 1)
+        elif not self._is(position, item) and not self.select(item):
+            self._settle(min(position, len(rows) - 1), -1)
+
+    def select(self, item: Item) -> bool:
+        found = next((position for position in range(len(self._rows)) if self._is(position, item)), None)
+        if found is not None:
+            self.go_to(found)
+        return found is not None
+
+    def reset(self) -> None:
+        self._placed = False
+
+    def go_to(self, position: int, direction: int = 1) -> None:
+        self._placed = True
+        self._settle(max(0, min(position, len(self._rows) - 1)), direction)
+
+    def step(self, direction: int) -> None:
+        if self.position is not None:
+            self.go_to((self.position + direction) % len(self._rows), direction)
+
+    def jump(self, number: int) -> None:
+        """To the nth row that can be selected, counting from 1. -1 is the last."""
+        if number < 0:
+            self.go_to(len(self._rows), -1)
+            return
+        positions = (n for n, row in enumerate(self._rows) if not isinstance(row, Label))
+        if found := [position for position, _ in zip(positions, range(number), strict=False)][number - 1 :]:
+            self.go_to(found[0])
+
+    def _is(self, position: int, item: Item) -> bool:
+        row = self._rows[position] if position < len(self._rows) else Label()
+        return not isinstance(row, Label) and type(row) is type(item) and identity(row) == identity(item)
+
+    def _settle(self, start: int, direction: int) -> None:
+        candidates = ((start + direction * offset) % len(self._rows) for offset in range(len(self._rows)))
+        self.position = next((n for n in candidates if not isinstance(self._rows[n], Label)), None)

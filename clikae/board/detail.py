@@ -1,0 +1,170 @@
+"""The pane that says more about the selected row."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+
+from textual.content import Content
+from textual.widget import Widget
+
+from clikae.adapters.registry import ENGINES
+from clikae.board.cells import cell, gauge, level_style, line, plain
+from clikae.board.state import Item, Live, session_of
+from clikae.board.themes import CAUTION, FAINT, HEADING, KEY, MUTED, STATE_STYLES
+from clikae.fleet.pace import runs_dry_at
+from clikae.model import phrases
+from clikae.model.fuel import WEEK, Reading, Window
+from clikae.model.session import Kind, Session
+
+_BLOCKS = "▁▂▃▄▅▆▇█"
+_SPEAKERS = {"prompt": ("you  ", KEY), "reply": ("ai   ", HEADING)}
+_ROOMY_HEIGHT = 12
+
+
+class Detail(Widget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._item: Item | None = None
+        self._said: Sequence[tuple[Kind, str]] = ()
+        self._terms: Sequence[str] = ()
+
+    def show(self, item: Item | None, said: Sequence[tuple[Kind, str]], terms: Sequence[str]) -> None:
+        self._item, self._said, self._terms = item, said, terms
+        self.refresh()
+
+    def render(self) -> Content:
+        (width, height), item, now = self.size, self._item, time.time()
+        lines: list[Content] = []
+        if isinstance(item, Reading):
+            lines = list(_tank_lines(item, width, height, now))
+        elif session := session_of(item):
+            lines = list(self._session_lines(session, width, height, now))
+            lines += self._last_turns(width, height - len(lines))
+        elif isinstance(item, Live):
+            lines = [plain("Nothing has been said in this session yet.", MUTED)]
+        return Content("\n").join(one.truncate(width, ellipsis=True) for one in lines[:height])
+
+    def _session_lines(self, session: Session, width: int, height: int, now: float) -> Iterator[Content]:
+        roomy = height >= _ROOMY_HEIGHT
+        if roomy:
+            yield from _wrapped(plain(session.title, "bold", self._terms), width, 2)
+        facts = (
+            session.tank.key,
+            phrases.place(session.cwd),
+            session.branch,
+            session.id[:8],
+            phrases.size(session.size),
+        )
+        yield from _wrapped(plain(" · ".join(filter(None, facts)), MUTED), width, 1 + roomy)
+        if roomy and session.copies[1:]:
+            yield plain(f"Also in {', '.join(session.copies[1:])}", MUTED)
+        for label, text in (("Match", session.snippet), ("Recap", session.recap)):
+            if text and text != session.title:
+                yield from _wrapped(
+                    Content.assemble((f"{label}: ", MUTED), plain(text, "", self._terms)),
+                    width,
+                    3 if roomy else 1,
+                )
+        if roomy:
+            yield Content()
+
+    def _last_turns(self, width: int, height: int) -> list[Content]:
+        lines: list[Content] = []
+        most = 1 if height < 6 else min(6, height // 4 + 1)
+        for kind, text in reversed(self._said):
+            body = _wrapped(
+                plain(" ".join(text[: width * most * 2].split()), "", self._terms), width - 5, most
+            )
+            if len(lines) + len(body) > height:
+                break
+            lines[:0] = [
+                Content.assemble(_SPEAKERS[kind] if n == 0 else "     ", part) for n, part in enumerate(body)
+            ]
+        return lines
+
+
+def _wrapped(content: Content, width: int, most: int) -> list[Content]:
+    if most == 1 or width < 8 or content.cell_length <= width:
+        return [content]
+    lines = content.wrap(width, overflow="fold")
+    if len(lines) > most:
+        lines[most - 1] = lines[most - 1].rstrip().truncate(width - 1) + "…"
+    return lines[:most]
+
+
+def _tank_lines(reading: Reading, width: int, height: int, now: float) -> Iterator[Content]:
+    tank, account, roomy = reading.tank, reading.account, height >= _ROOMY_HEIGHT
+    seen = phrases.provenance(reading, now)
+    yield line(plain(tank.key, "bold"), plain(" · ".join(filter(None, (account.email, account.plan))), MUTED))
+    yield line(
+        plain(phrases.verdict(reading, now), STATE_STYLES[reading.state]),
+        plain(seen and f"seen {seen}", MUTED),
+    )
+    for problem in reading.problems[:2]:
+        yield from _wrapped(plain(problem, CAUTION), width, 3)
+    if roomy:
+        yield Content()
+    names = max((len(phrases.window_name(window)) for window in reading.windows), default=0)
+    for window in reading.windows:
+        resets = f"resets {phrases.when(window.resets_at, now)}" if window.resets_at else ""
+        bar = max(5, min(20, width - names - 38))
+        yield line(cell(phrases.window_name(window), names, MUTED), gauge(window, bar), plain(resets, MUTED))
+    forecasts = [(at, window) for window in reading.windows if (at := runs_dry_at(window, now))]
+    if forecasts and reading.state != "dry":
+        at, window = min(forecasts, key=lambda forecast: forecast[0])
+        yield plain(
+            f"At this pace, {phrases.window_name(window)} runs dry about {phrases.when(at, now)}", CAUTION
+        )
+    charted = max(
+        reading.windows, key=lambda window: (window.model is None, window.minutes or 0), default=None
+    )
+    if charted and len(charted.history) > 1:
+        yield from _chart(charted, width, 4 if height >= 16 else 2 if roomy else 1, now)
+    if roomy:
+        yield Content()
+    for remark in _remarks(reading):
+        yield from _wrapped(plain(remark, MUTED), width, 3)
+
+
+def _remarks(reading: Reading) -> Iterator[str]:
+    tank, engine = reading.tank, ENGINES[reading.tank.engine]
+    if reading.state == "signed_out":
+        yield f"Sign in with `clikae {tank.engine} {tank.name} -- {engine.sign_in}`."
+    elif reading.state == "unknown":
+        yield "Nothing recent is on record. Use it, or press f to ask the engine."
+    if reading.vendor_words:
+        yield f'{tank.engine} said: "{reading.vendor_words}"'
+    if reading.twins:
+        yield f"One account with {', '.join(reading.twins)}, so one quota."
+    if engine.machine_wide:
+        yield f"{engine.name} has {phrases.MACHINE_WIDE}."
+    if tank.solo:
+        yield f"Solo: {tank.solo_reason or 'nothing is carried to it'}"
+    if tank.standby:
+        yield f"Your default login. It joins the reserve after `clikae solo {tank.engine} {tank.name} --off`."
+    yield phrases.place(tank.path)
+
+
+def _chart(window: Window, width: int, rows: int, now: float) -> Iterator[Content]:
+    """The highest reading in each slice of the last week. A slice with no reading is a dot, not a zero."""
+    caption = f"{phrases.window_name(window)} use, last 7 days"
+    columns = max(7, min(56, width - (len(caption) + 2 if rows == 1 else 0)) // 7 * 7)
+    peaks: dict[int, float] = {}
+    for at, used in window.history:
+        column = min(columns - 1, int((at - now + WEEK) / WEEK * columns))
+        peaks[column] = max(used, peaks.get(column, 0))
+
+    def mark(column: int, row: int) -> tuple[str, str]:
+        if column not in peaks:
+            return (" " if row else "·"), FAINT
+        eighths = max(1, round(min(peaks[column], 100) / 100 * rows * 8)) - row * 8
+        return (_BLOCKS[min(eighths, 8) - 1] if eighths > 0 else " "), level_style(peaks[column])
+
+    bars = [
+        Content.assemble(*(mark(column, row) for column in range(columns))) for row in reversed(range(rows))
+    ]
+    if rows == 1:
+        yield line(bars[0], plain(caption, MUTED))
+    else:
+        yield from (Content(), plain(caption, MUTED), *bars)

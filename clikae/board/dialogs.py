@@ -1,0 +1,179 @@
+"""The board's questions. Escape backs out of each."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from typing import ClassVar, TypeVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Input, OptionList, Static
+
+from clikae.adapters.engine import Engine
+from clikae.board.actions import ACTIONS, key_names
+from clikae.board.cells import cell, dot, line, plain
+from clikae.board.themes import BAD, CAUTION, GOOD, HEADING, KEY, MUTED, STATE_STYLES
+from clikae.model import phrases
+from clikae.model.errors import ClikaeError
+from clikae.model.fuel import Reading
+from clikae.model.tank import Tank
+from clikae.relay import carry
+from clikae.relay.route import Source
+
+T = TypeVar("T")
+
+
+def _keys(*pairs: tuple[str, str]) -> Static:
+    return Static(
+        Content("   ").join(Content.assemble((key, KEY), (f" {does}", MUTED)) for key, does in pairs),
+        classes="keys",
+    )
+
+
+def _sentences(texts: Sequence[str], style: str) -> Content:
+    return Content("\n").join(plain(text, style) for text in texts)
+
+
+class Dialog(ModalScreen[T | None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape,q", "dismiss"),
+        Binding("ctrl+c", "dismiss", priority=True),
+        Binding("up,k", "move(-1)"),
+        Binding("down,j", "move(1)"),
+    ]
+
+    def action_move(self, step: int) -> None:
+        for options in self.query(OptionList):
+            options.highlighted = ((options.highlighted or 0) + step) % options.option_count
+
+
+class Choice(Dialog[T]):
+    def __init__(self, question: str, warnings: Sequence[str], options: Sequence[tuple[str, T]]) -> None:
+        super().__init__()
+        self._question, self._warnings, self._options = question, warnings, options
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield Static(plain(self._question, HEADING), classes="title")
+            if self._warnings:
+                yield Static(_sentences(self._warnings, CAUTION))
+            yield OptionList(*(plain(label) for label, _ in self._options), compact=True)
+            yield _keys(("enter", "choose"), ("esc", "cancel"))
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(self._options[event.option_index][1])
+
+
+class CarryDialog(Dialog[Tank]):
+    """Choose the target, and see what would happen before it does."""
+
+    def __init__(self, source: Source, targets: Sequence[Reading], first: Tank | None) -> None:
+        super().__init__()
+        self._source, self._targets = source, targets
+        self._first = next((n for n, reading in enumerate(targets) if reading.tank == first), 0)
+
+    def compose(self) -> ComposeResult:
+        now, width = time.time(), max(len(reading.tank.key) for reading in self._targets)
+        options = OptionList(
+            *(
+                line(
+                    Content.assemble(dot(reading), " ", cell(reading.tank.key, width)),
+                    plain(phrases.verdict(reading, now), STATE_STYLES[reading.state]),
+                    plain(phrases.usage(reading), MUTED),
+                )
+                for reading in self._targets
+            ),
+            compact=True,
+        )
+        options.highlighted = self._first
+        title = self._source.session.title if self._source.session else "a new session"
+        with Vertical(classes="dialog"):
+            yield Static(line(plain("Carry", HEADING), plain(title, "bold")), classes="title")
+            yield Static(plain(f"From {self._source.tank.key} to:", MUTED))
+            yield options
+            yield Static(id="consequences")
+            yield _keys(("enter", "carry"), ("esc", "cancel"))
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        position = event.option_index
+
+        def explain() -> None:  # comparing two copies of a long session takes a while
+            try:
+                proposal = carry.propose(self._source, self._targets[position])
+                how = plain(carry.EXPLANATIONS[proposal.mechanism])
+                text = Content("\n").join([how, *(plain(warning, CAUTION) for warning in proposal.warnings)])
+            except (ClikaeError, OSError) as error:
+                text = plain(str(error), BAD)
+            self.call_later(self._show_consequences, position, text)
+
+        self.run_worker(explain, thread=True)
+
+    def _show_consequences(self, position: int, text: Content) -> None:
+        if self.query_one(OptionList).highlighted == position:
+            self.query_one("#consequences", Static).update(text)
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(self._targets[event.option_index].tank)
+
+
+class NewTank(Dialog[Tank]):
+    AUTO_FOCUS = "Input"
+
+    def __init__(
+        self, engines: Sequence[Engine], first: str | None, create: Callable[[Engine, str], Tank]
+    ) -> None:
+        super().__init__()
+        self._engines, self._create = engines, create
+        self._first = next((n for n, engine in enumerate(engines) if engine.name == first), 0)
+
+    def compose(self) -> ComposeResult:
+        engines = OptionList(*(plain(engine.name) for engine in self._engines), compact=True)
+        engines.highlighted, engines.can_focus = self._first, False
+        with Vertical(classes="dialog"):
+            yield Static(plain("New tank", HEADING), classes="title")
+            yield engines
+            yield Input(placeholder="Its name, such as work", compact=True)
+            yield Static(id="consequences")
+            yield _keys(("↑↓", "engine"), ("enter", "make it"), ("esc", "cancel"))
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        try:
+            self.dismiss(
+                self._create(self._engines[self.query_one(OptionList).highlighted or 0], event.value.strip())
+            )
+        except (ClikaeError, OSError) as error:
+            self.query_one("#consequences", Static).update(plain(str(error), BAD))
+
+
+class Help(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,enter", "dismiss")]
+
+    def compose(self) -> ComposeResult:
+        dots = (
+            ("● ready", GOOD),
+            ("● low: 80% used, or one model out", CAUTION),
+            ("● dry", BAD),
+            ("○ no reading", MUTED),
+        )
+        lines = [
+            plain("A tank is one login. Its dot is its fuel, and the order is the burn order."),
+            line(*(plain(*one) for one in dots)),
+        ]
+        for group, actions in groupby(ACTIONS, lambda action: action.group):
+            lines.append(Content())
+            for position, action in enumerate(actions):
+                name = cell("" if position else group, 6, HEADING)
+                lines.append(line(name, cell(" ".join(key_names(action)), 13, KEY), plain(action.summary)))
+        with Vertical(classes="dialog"):
+            with VerticalScroll():
+                yield Static(Content("\n").join(lines))
+            yield _keys(("↑↓", "scroll"), ("esc", "close"))
+
+    def action_move(self, step: int) -> None:
+        self.query_one(VerticalScroll).scroll_relative(y=step, animate=False)

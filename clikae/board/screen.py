@@ -1,0 +1,231 @@
+"""What the board's keys do. Each asks the core, and shows the result."""
+
+from __future__ import annotations
+
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from textual import events
+
+from clikae.adapters.registry import ENGINES
+from clikae.board.actions import ACTIONS
+from clikae.board.outcomes import CarryTo, Launch, Outcome, Resume
+from clikae.board.state import BoardState, Live, session_of
+from clikae.board.themes import DARK, LIGHT
+from clikae.board.view import BoardView
+from clikae.fleet import order
+from clikae.fleet.tanks import Fleet
+from clikae.launch.plan import program_of
+from clikae.model.errors import ClikaeError, from_os
+from clikae.model.fuel import Reading
+from clikae.model.session import Session
+from clikae.model.tank import Tank
+from clikae.model.text import one_line
+from clikae.relay import carry
+from clikae.relay.resume import cautions
+from clikae.relay.route import Source
+
+MAX_QUERY_LENGTH = 200
+
+_CALLS = {key: action.call for action in ACTIONS for key in action.keys}
+_CALLS |= {str(number): f"jump({number})" for number in range(1, 10)}
+
+
+class BoardScreen(BoardView):
+    def __init__(self, state: BoardState) -> None:
+        super().__init__(state)
+        self._open_when_found = False
+
+    # Keys are read here, in order, not through bindings: a word typed right after "/" is never commands.
+    async def on_key(self, event: events.Key) -> None:
+        event.stop()
+        event.prevent_default()
+        if self.app.screen is not self:  # typed ahead of a dialog that an earlier key has opened
+            return
+        self._open_when_found = False
+        key = event.character if event.is_printable and event.character else event.key
+        if self.typing and (query := _edited(self.state.query, event)) is not None:
+            self._set_query(query)
+        elif self.typing and key == "tab":
+            self.action_leave_search()
+        elif key in _CALLS:
+            await self.run_action(_CALLS[key])
+
+    def on_paste(self, event: events.Paste) -> None:
+        if self.typing:
+            self._set_query(self.state.query + one_line(event.text[:MAX_QUERY_LENGTH]))
+
+    def _set_query(self, query: str) -> None:
+        self.state.query = query[:MAX_QUERY_LENGTH]
+        self.cursor.reset()
+        self.feeds.search.poke()
+        self.redraw()
+
+    def redraw(self) -> None:
+        super().redraw()
+        if self._open_when_found and not self.state.searching:
+            self._open_when_found = False
+            self.action_open()
+
+    def action_search(self) -> None:
+        self.typing = True
+        self.feeds.load_every_directory()
+        self.redraw()
+
+    def action_leave_search(self) -> None:
+        self.typing = False
+        self.redraw()
+
+    def action_everywhere(self) -> None:
+        self.state.everywhere = not self.state.everywhere
+        self.feeds.load_every_directory()
+        self.redraw()
+
+    def action_back(self) -> None:
+        if self.state.query or (self.typing and not self.state.picker):
+            self.typing = self.state.picker
+            self._set_query("")
+        else:
+            self.app.exit()
+
+    def action_open(self) -> None:
+        item = self.cursor.item
+        with self._reporting():
+            if self.state.searching and item is None:
+                self._open_when_found = True
+            elif isinstance(item, Reading):
+                self._leave(Launch(item.tank))
+            elif session := session_of(item):
+                self._resume(session)
+            elif isinstance(item, Live):
+                raise ClikaeError("This session runs in another terminal", "Go to it there.")
+
+    def _resume(self, session: Session) -> None:
+        from clikae.board.dialogs import Choice
+
+        warnings, reserve = cautions(session, self.state.readings)
+        if not warnings:
+            self._leave(Resume(session))
+            return
+        options: list[tuple[str, Outcome]] = [(f"Resume on {session.tank.key} anyway", Resume(session))]
+        if reserve:
+            options.insert(0, (f"Carry it to {reserve.key}", CarryTo(Source(session.tank, session), reserve)))
+        self._ask(Choice(session.title, warnings, options), self._leave)
+
+    def action_carry(self) -> None:
+        from clikae.board.dialogs import CarryDialog
+
+        item, readings = self.cursor.item, self.state.readings
+        with self._reporting():
+            if (source := self.state.source_for(item)) is None:
+                raise ClikaeError("There is no session here to carry", "Press / to find one, then r.")
+            if source.session and source.session.tank != source.tank:  # the pinned tank's own copy
+                from clikae.sessions.index import Index
+
+                source = Source(
+                    source.tank, Index(self.state.fleet).by_id(source.session.id, [source.tank.key])
+                )
+            if not (targets := carry.possible_targets(readings, source.tank)):
+                raise ClikaeError(
+                    f"There is no tank to carry to from {source.tank.key}", "Press n to make one."
+                )
+            dialog = CarryDialog(source, targets, self.state.target_for(source.tank, item))
+            self._ask(dialog, lambda target: self._leave(CarryTo(source, target)))
+
+    def action_new_tank(self) -> None:
+        from clikae.board.dialogs import NewTank
+        from clikae.lifecycle.init import create_tank, how_to_sign_in
+
+        def made(tank: Tank) -> None:
+            self._reload()
+            self.cursor.select(Reading(tank))
+            self.show_cursor()
+            self.notify(how_to_sign_in(tank), title=f"Made {tank.key}", markup=False, timeout=10)
+
+        item, store = self.cursor.item, self.state.fleet.store
+        engines = [engine for engine in ENGINES.values() if engine.is_ai and not engine.machine_wide]
+        first = item.tank.engine if isinstance(item, Reading) else None
+        self._ask(NewTank(engines, first, lambda engine, name: create_tank(store, engine, name)), made)
+
+    def action_reorder(self, direction: int) -> None:
+        with self._reporting():
+            tank, fleet = self._selected_tank(), self.state.fleet
+            if tank.solo:
+                raise ClikaeError("A solo tank is not in the burn order", "Press s to let it rejoin.")
+            ring = [one for one in fleet.ai_tanks if not one.solo]
+            if 0 <= (position := ring.index(tank) + direction) < len(ring):
+                order.swap(fleet.store, fleet.tanks, tank, ring[position])
+                self._reload()
+
+    def action_solo(self) -> None:
+        from clikae.lifecycle.solo import set_solo
+
+        with self._reporting():
+            tank = self._selected_tank()
+            set_solo(self.state.fleet, tank, None if tank.solo else "")
+            self._reload()
+
+    def action_refresh(self) -> None:
+        from clikae.launch.refresh import refresh
+
+        def ask() -> None:
+            failures = refresh(self.state.fleet, self.state.fleet.ai_tanks)
+            self.feeds.fuel.poke()
+            if failures:
+                self.notify("\n".join(map(one_line, failures[:5])), severity="warning", markup=False)
+
+        self.notify("Asking the engines…", timeout=2)
+        threading.Thread(target=ask, daemon=True).start()
+
+    def action_theme(self) -> None:
+        self.app.theme = LIGHT.name if self.app.current_theme.dark else DARK.name
+
+    def action_help(self) -> None:
+        from clikae.board.dialogs import Help
+
+        self.app.push_screen(Help())
+
+    def _selected_tank(self) -> Tank:
+        if not isinstance(item := self.cursor.item, Reading):
+            raise ClikaeError("That key acts on a tank", "Move to one first.")
+        self.cursor.select(item)  # so that the cursor follows it
+        return item.tank
+
+    def _reload(self) -> None:
+        self.state.set_fleet(Fleet())
+        self.feeds.fuel.poke()
+        self.redraw()
+
+    def _ask(self, dialog: Any, then: Callable[[Any], None]) -> None:
+        def answered(answer: object) -> None:
+            if answer is not None:
+                with self._reporting():
+                    then(answer)
+
+        self.app.push_screen(dialog, answered)
+
+    def _leave(self, outcome: Outcome) -> None:
+        """Close the board, unless it is already clear that the engine would not start."""
+        if not self.state.pretend:
+            program_of(outcome.program)
+        self.app.exit(outcome)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except (ClikaeError, OSError) as error:
+            failure = error if isinstance(error, ClikaeError) else from_os(error)
+            self.notify(one_line(str(failure)), severity="warning", markup=False)
+
+
+def _edited(query: str, event: events.Key) -> str | None:
+    """The query after a key, or None if the key does not edit."""
+    if event.is_printable and event.character:
+        return query + event.character
+    return {"backspace": query[:-1], "ctrl+u": "", "ctrl+w": re.sub(r"\S*\s*$", "", query, count=1)}.get(
+        event.key
+    )

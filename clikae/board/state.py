@@ -1,0 +1,177 @@
+"""What the board knows, and which rows follow from it. No widgets here."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from clikae.fleet import reserve
+from clikae.fleet.tanks import Fleet
+from clikae.model import phrases
+from clikae.model.fuel import Reading
+from clikae.model.live import Presence
+from clikae.model.session import Session
+from clikae.model.tank import Tank
+from clikae.relay.carry import possible_targets
+from clikae.relay.route import Source
+from clikae.sessions.query import fold, terms_of
+
+
+class Label(NamedTuple):
+    """A row that cannot be selected: a heading, a remark beside or instead of one, or a gap."""
+
+    heading: str = ""
+    remark: str = ""
+
+
+class Live(NamedTuple):
+    presence: Presence
+    session: Session | None  # None until something is said in it
+
+
+Item = Reading | Live | Session
+Row = Item | Label
+
+
+def identity(item: Item) -> tuple[object, ...]:
+    """What stays the same when a row's facts change."""
+    if isinstance(item, Reading):
+        return (item.tank.key,)
+    if isinstance(item, Live):
+        return (item.presence.tank.key, item.presence.pid, item.presence.session_id)
+    return (item.tank.engine, item.id)
+
+
+def session_of(item: Item | None) -> Session | None:
+    return item.session if isinstance(item, Live) else item if isinstance(item, Session) else None
+
+
+class Catalogue:
+    """Every session, ready to be filtered within one keystroke."""
+
+    def __init__(self, sessions: Sequence[Session] = ()) -> None:
+        self.sessions = sessions
+        self._texts = [fold(f"{one.title}\0{one.tank.key}\0{one.id}") for one in sessions]
+
+    def matching(self, terms: Sequence[str]) -> list[Session]:
+        positions: Sequence[int] = range(len(self._texts))
+        for term in terms:
+            positions = [position for position in positions if term in self._texts[position]]
+        return [self.sessions[position] for position in positions]
+
+
+@dataclass
+class BoardState:
+    fleet: Fleet
+    cwd: str | None
+    picker: bool = False  # sessions alone, from every directory
+    pretend: bool = False  # the demo, which starts no engine
+    everywhere: bool = False
+    query: str = ""
+    autonomy: str = ""
+    readings: list[Reading] = field(default_factory=list)
+    gauged: bool = False  # until then, `readings` holds only the tanks' names
+    here: list[Session] | None = None
+    catalogue: Catalogue | None = None
+    found: tuple[str, list[Session]] | None = None  # a query, and its matches in the full text too
+    live: list[Live] = field(default_factory=list)
+    indexing: int | None = None  # percent done
+    trouble: str | None = None
+
+    def __post_init__(self) -> None:
+        self.set_fleet(self.fleet)
+
+    def set_fleet(self, fleet: Fleet) -> None:
+        known = {reading.tank.key: reading for reading in self.readings}
+        self.fleet, self.autonomy = fleet, fleet.store.autonomy
+        self.readings = [known.get(tank.key, Reading(tank))._replace(tank=tank) for tank in fleet.ai_tanks]
+        self.pinned = fleet.pinned_in_shell()
+
+    @property
+    def terms(self) -> list[str]:
+        return terms_of(self.query)
+
+    @property
+    def shows_every_directory(self) -> bool:
+        return self.picker or self.everywhere or bool(self.terms)
+
+    @property
+    def searching(self) -> bool:
+        return bool(self.terms) and (self.found is None or self.found[0] != self.query)
+
+    def upper_rows(self) -> list[Row]:
+        if self.picker or self.terms:
+            return []
+        if not self.readings:
+            return [
+                Label("No tanks yet"),
+                Label("", "A tank is one login of claude, codex or grok. Press n to make one."),
+            ]
+        rows: list[Row] = []
+        for heading, items in (
+            ("Tanks", [reading for reading in self.readings if not reading.tank.solo]),
+            ("Solo", [reading for reading in self.readings if reading.tank.solo]),
+            ("Live", self.live),
+        ):
+            if items:
+                rows += [Label(), Label(heading), *items]
+        return rows[1:]
+
+    def lower_rows(self) -> list[Row]:
+        status = "" if self.indexing is None else f"reading sessions, {self.indexing}%"
+        catalogue = self.catalogue or Catalogue()
+        if self.terms:
+            found = self.found[1] if self.found and not self.searching else catalogue.matching(self.terms)
+            status = status or ("searching…" if self.searching else "" if found else "nothing matches")
+            return [Label(f"Found {len(found):,}" if found else "Found", status), *found]
+        if self.shows_every_directory:
+            empty = "none are recorded" if self.catalogue and not catalogue.sessions else ""
+            return [Label("All sessions", status or empty), *catalogue.sessions]
+        if self.here or status:
+            limit = os.environ.get("CLIKAE_HOME_RECENT_MAX", "")
+            return [
+                Label("Continue", status),
+                *(self.here or [])[: int(limit) if limit.isdecimal() else None],
+            ]
+        if self.here is None or not self.readings:
+            return []
+        return [Label("", "No sessions in this directory. R shows all.")]
+
+    def source_for(self, item: Item | None) -> Source | None:
+        """What `r` would carry: the selected session, or else the one that `clikae to` would."""
+        if session := session_of(item):
+            return Source(session.tank, session)
+        if isinstance(item, Live):
+            return None
+        for session in self.here or ():
+            holder = next((tank for tank in self.pinned if tank.key in session.copies), None)
+            if holder or not self.pinned:
+                return Source(holder or session.tank, session)
+        return None
+
+    def target_for(self, source: Tank, item: Item | None) -> Tank | None:
+        """The selected tank if it can take the work, or else the reserve."""
+        allowed = possible_targets(self.readings, source)
+        if isinstance(item, Reading) and item in allowed and item.state not in ("dry", "signed_out"):
+            return item.tank
+        return next((one.tank for one in reserve.reserves(self.readings, source) if one in allowed), None)
+
+    def advice(self, item: Item | None, now: float) -> tuple[str, bool]:
+        """The line above the footer, and whether it is urgent."""
+        if self.trouble:
+            return self.trouble, True
+        source = self.source_for(item)
+        if source and any(one.tank == source.tank and one.state == "dry" for one in self.readings):
+            if target := self.target_for(source.tank, item):
+                name = target.name if target.engine == source.tank.engine else target.key
+                return f"{source.tank.name} is dry: r carries this session to {name}", True
+            return reserve.no_reserve(self.readings, source.tank, now).cause, True
+        if isinstance(item, Reading):
+            pinned = next((tank for tank in self.pinned if tank.engine == item.tank.engine), None)
+            aside = f" (plain `{pinned.engine}` in this shell uses {pinned.name})" if pinned else ""
+            return f"enter runs `clikae {item.tank.engine} {item.tank.name}`{aside}", False
+        if session := session_of(item):
+            return f"enter resumes it on {session.tank.key}, in {phrases.place(session.cwd)}", False
+        return "", False

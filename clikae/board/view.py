@@ -1,0 +1,157 @@
+"""How the board is laid out and drawn. `screen.py` adds what its keys do."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container
+from textual.content import Content
+from textual.screen import Screen
+from textual.widget import Widget
+
+from clikae.board.actions import ACTIONS, key_names
+from clikae.board.cells import fit, plain
+from clikae.board.cursor import Cursor
+from clikae.board.detail import Detail
+from clikae.board.feeds import Feeds
+from clikae.board.lines import Lines
+from clikae.board.rowlist import RowList
+from clikae.board.state import BoardState, Label, Row, identity, session_of
+from clikae.board.themes import CAUTION, KEY, MUTED
+from clikae.model import phrases
+
+_CLOCK_SECONDS = 20  # ages and countdowns move on even when no file does
+_WIDE_COLUMNS, _SHORT_ROWS = 100, 20
+
+
+class Bar(Widget):
+    """One line of text, whose changes never cost a new layout."""
+
+    content = Content()
+
+    def show(self, content: Content) -> None:
+        if not content.is_same(self.content):
+            self.content = content
+            self.refresh()
+
+    def render(self) -> Content:
+        return self.content
+
+
+def _hints(*hints: tuple[str, str, str]) -> Content:
+    """Keys with their labels, each a click away from its action."""
+    return Content("   ").join(
+        Content.assemble((key, KEY), (f" {label}", MUTED)).stylize(
+            f"@click={call if '.' in call else 'screen.' + call}"
+        )
+        for key, label, call in hints
+    )
+
+
+_FOOTER = _hints(*((key_names(action)[0], action.footer, action.call) for action in ACTIONS if action.footer))
+_SEARCH_FOOTER = _hints(
+    ("enter", "open", "open"),
+    ("↑↓", "move", "move(1)"),
+    ("tab", "keep results", "leave_search"),
+    ("esc", "clear", "back"),
+)
+
+
+class BoardView(Screen[None]):
+    def __init__(self, state: BoardState) -> None:
+        super().__init__()
+        self.state, self.cursor = state, Cursor()
+        self.feeds = Feeds(state, self.call_later, self.redraw, self._draw_selection)
+        self.upper, self.lower, self.detail = RowList("upper"), RowList("lower"), Detail()
+        self._title, self._advice, self._footer = Bar(id="title"), Bar(id="advice"), Bar(id="footer")
+        self._search = Bar(id="search")
+        self._upper_count = 0
+        self.typing = state.picker  # whether keys go to the search box
+
+    def compose(self) -> ComposeResult:
+        yield self._title
+        yield self.upper
+        yield self._search
+        yield Container(self.lower, self.detail, id="sessions")
+        yield self._advice
+        yield self._footer
+
+    def on_mount(self) -> None:
+        self.redraw()
+        self.call_after_refresh(self.feeds.start)  # after the first frame, which threads would slow down
+        self.set_interval(_CLOCK_SECONDS, self.redraw)
+
+    def on_unmount(self) -> None:
+        self.feeds.stop()
+
+    def on_resize(self, event: events.Resize) -> None:
+        self.redraw()
+
+    def redraw(self) -> None:
+        state, lines, (width, height) = self.state, Lines(self.state, time.time()), self.app.size
+        self.set_class(width < _WIDE_COLUMNS, "-narrow")
+        self.set_class(height < _SHORT_ROWS, "-short")
+        upper, lower = state.upper_rows(), state.lower_rows()
+        self._fill(self.upper, upper, lines)
+        self._fill(self.lower, lower, lines)
+        self.upper.display = bool(upper)
+        self.upper.styles.height = min(len(upper), max(3, height - (12 if len(lower) > 1 else 10)))
+        self._upper_count = len(upper)
+        self.cursor.set_rows(upper + lower)
+        where = f"{phrases.place(state.cwd)} · autonomy {state.autonomy}"
+        room = max(0, width - 10)
+        where = fit(where, room) if len(where) > room else where
+        self._title.show(Content.assemble(("clikae", KEY), plain(where, MUTED).right(room + 2)))
+        self._search.display = self.typing or bool(state.query)
+        typed = plain(state.query[-room:]) + Content.styled("▏" if self.typing else "", KEY)
+        self._search.show(
+            Content.assemble(("/ ", KEY), typed, ("" if state.query else 'words, or "a phrase"', MUTED))
+        )
+        self.show_cursor()
+
+    @staticmethod
+    def _fill(widget: RowList, rows: Sequence[Row], lines: Lines) -> None:
+        widget.show(
+            rows,
+            lambda n, width: lines.draw(rows[n], width),
+            lambda n: n >= len(rows) or isinstance(rows[n], Label),
+        )
+
+    def show_cursor(self) -> None:
+        position, split = self.cursor.position, self._upper_count
+        self.upper.point_at(position if position is not None and position < split else None)
+        self.lower.point_at(position - split if position is not None and position >= split else None)
+        self._draw_selection()
+
+    def _draw_selection(self) -> None:
+        item, (previewed, said) = self.cursor.item, self.feeds.preview
+        if session := session_of(item):
+            self.feeds.load_preview(session)
+        current = session and previewed and identity(session) == identity(previewed)
+        self.detail.show(item, said if current else (), self.state.terms)
+        self.detail.visible = item is not None
+        advice, urgent = self.state.advice(item, time.time())
+        self._advice.show(plain(advice, CAUTION if urgent else MUTED))
+        self._footer.show(_SEARCH_FOOTER if self.typing else _FOOTER)
+
+    def on_row_list_clicked(self, event: RowList.Clicked) -> None:
+        self.cursor.go_to(event.position + (self._upper_count if event.rows is self.lower else 0))
+        self.show_cursor()
+        if event.double:
+            self.call_later(self.run_action, "open")
+
+    def action_move(self, direction: int) -> None:
+        self.cursor.step(direction)
+        self.show_cursor()
+
+    def action_page(self, direction: int) -> None:
+        position = (self.cursor.position or 0) + direction * max(1, self.lower.size.height - 1)
+        self.cursor.go_to(position, -direction)
+        self.show_cursor()
+
+    def action_jump(self, number: int) -> None:
+        self.cursor.jump(number)
+        self.show_cursor()

@@ -1,0 +1,1 @@
+"""The verbs. Each parses, calls the core, and prints."""

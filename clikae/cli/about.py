@@ -1,0 +1,64 @@
+from __future__ import annotations
+
+import os
+
+import click
+
+from clikae.adapters.registry import ENGINES
+from clikae.cli import output
+from clikae.cli.parsing import json_option
+from clikae.fleet.tanks import Fleet
+from clikae.launch.environment import INSTALL_ROOT
+from clikae.model.version import VERSION
+from clikae.system import shellrc
+from clikae.system.handover import find_program
+
+
+@click.command()
+def version() -> None:
+    """Print the version."""
+    output.write(f"clikae {VERSION}")
+
+
+@click.command()
+def adapters() -> None:
+    """List the engines, and how each is pointed at a tank."""
+    rows = [
+        (
+            name,
+            "AI" if engine.is_ai else "tool",
+            engine.strategy,
+            engine.selector or "-",
+            "yes" if find_program(name) else "no",
+        )
+        for name, engine in ENGINES.items()
+    ]
+    output.table(("ENGINE", "KIND", "STRATEGY", "VARIABLE", "INSTALLED"), rows)
+
+
+@click.command()
+@json_option
+def info(as_json: bool) -> None:
+    """Show where clikae keeps things, and how many tanks there are."""
+    fleet = Fleet()
+    engines = sorted(engine.folder for engine in ENGINES.values())
+    facts = (
+        ("version", "Version", VERSION),
+        ("installRoot", "Installed in", INSTALL_ROOT),
+        ("profileStore", "Store", str(fleet.store.root)),
+        ("cache", "Cache", str(fleet.store.cache)),
+        ("shellRc", "Shell start-up file", str(shellrc.rc_file())),
+        ("platform", "Platform", os.uname().sysname),
+        ("adapters", "Engines", engines),
+        ("profiles", "Tanks", len(fleet.tanks)),
+    )
+    if as_json:
+        output.as_json({key: value for key, _, value in facts})
+    else:
+        output.table(
+            (),
+            [
+                ((label, output.DIM), ", ".join(ENGINES) if value is engines else str(value))
+                for _, label, value in facts
+            ],
+        )

@@ -1,0 +1,33 @@
+from __future__ import annotations
+
+import click
+
+from clikae.board.outcomes import CarryTo, Launch, Resume
+from clikae.board.state import BoardState
+from clikae.cli import home, output
+from clikae.cli.plain import print_board
+from clikae.fleet.tanks import Fleet
+from clikae.lifecycle.demo import demo_fleet
+from clikae.system.handover import working_directory
+
+
+@click.command()
+def demo() -> None:
+    """Open the board on a made-up fleet, in a temporary store.
+
+    None of your own logins or sessions is read, and no engine is started.
+    """
+    with demo_fleet():
+        if not home.is_interactive():
+            print_board(Fleet())
+            return
+        match home.open_board(BoardState(Fleet(), working_directory(), pretend=True)):
+            case Launch(tank):
+                output.write(f"Outside the demo, {tank.engine} would now be running on {tank.key}.")
+            case Resume(session):
+                output.write(f'Outside the demo, "{session.title}" would now be open on {session.tank.key}.')
+            case CarryTo(source, target):
+                output.write(
+                    f"Outside the demo, the session would now go from {source.tank.key} to {target.key}."
+                )
+    output.write("That fleet was made up. Run `clikae` to see your own.")

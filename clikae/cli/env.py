@@ -1,0 +1,40 @@
+from __future__ import annotations
+
+import os
+
+import click
+
+from clikae.adapters.registry import engine_named
+from clikae.cli import output
+from clikae.fleet.tanks import Fleet
+from clikae.launch.environment import git_identity, overriding
+from clikae.model.errors import ClikaeError
+from clikae.system import shellrc
+
+
+@click.command()
+@click.argument("engine_name", metavar="ENGINE")
+@click.argument("name", metavar="TANK")
+def env(engine_name: str, name: str) -> None:
+    """Print the variables that pin a shell to a tank.
+
+    \b
+    eval "$(clikae env claude work)"
+    """
+    fleet, engine = Fleet(), engine_named(engine_name)
+    if not engine.variable:
+        why = (
+            "it has one login for all shells"
+            if engine.machine_wide
+            else f"it takes {engine.selector} instead"
+        )
+        raise ClikaeError(f"No variable pins {engine.name}: {why}", f"Run `clikae {engine.name} {name}`.")
+    tank = fleet.get(engine.name, name)
+    if tank.is_default:  # setting the variable to the default home is not the same as leaving it unset
+        output.verbatim(f"{'set -e' if shellrc.shell_name() == 'fish' else 'unset'} {engine.variable}")
+    for variable, value in (engine.variables_for(tank) | git_identity(fleet, tank)).items():
+        output.verbatim(f"export {variable}={shellrc.quote(value)}")
+    if names := overriding(engine, os.environ, fleet.settings.keep_env):
+        output.warn(
+            f"This shell sets {', '.join(names)}, which {engine.name} would use in place of the tank's login."
+        )

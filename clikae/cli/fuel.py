@@ -1,0 +1,38 @@
+from __future__ import annotations
+
+import click
+
+from clikae.cli import output
+from clikae.cli.parsing import json_option
+from clikae.fleet.gauge import read_fuel
+from clikae.fleet.tanks import Fleet
+from clikae.model import shapes
+from clikae.model.errors import ClikaeError
+
+
+@click.command()
+@click.option("--refresh", is_flag=True, help="First ask the engines themselves. No model is called.")
+@click.option(
+    "--timeout", type=click.FloatRange(0.1, 600), metavar="SECS", help="How long each may take [20]."
+)
+@json_option
+def fuel(refresh: bool, timeout: float | None, as_json: bool) -> None:
+    """Show how much quota each tank has, in burn order.
+
+    A reading is what the engine itself recorded or reported, and comes with its age and source.
+    """
+    fleet = Fleet()
+    if refresh:
+        from clikae.launch import refresh as engines
+
+        for failure in engines.refresh(fleet, fleet.ai_tanks, timeout or engines.TIMEOUT_SECONDS):
+            output.warn(failure)
+    elif timeout:
+        raise ClikaeError("--timeout applies only to --refresh", "Add --refresh, or leave it out.")
+    readings = read_fuel(fleet)
+    if as_json:
+        output.as_json([shapes.reading_json(reading) for reading in readings])
+    else:
+        from clikae.cli import tables
+
+        tables.fuel(readings)

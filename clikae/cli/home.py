@@ -1,0 +1,90 @@
+"""Bare `clikae`: the board on a terminal, and the same facts as text anywhere else."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from clikae.cli import output
+from clikae.fleet.tanks import Fleet
+from clikae.model.errors import ClikaeError
+from clikae.system import handover
+
+if TYPE_CHECKING:
+    from clikae.board.outcomes import Outcome
+    from clikae.board.state import BoardState
+
+
+def home(words: list[str]) -> None:
+    """Usage: clikae [home]
+
+    Open the board: the tanks with their fuel, and this directory's sessions.
+    Press ? there for the keys.
+
+    Piped, or with CLIKAE_NO_INTERACTIVE set, it prints the same facts as text.
+    """
+    if words in (["-h"], ["--help"]):
+        output.usage(home)
+    elif words:
+        raise ClikaeError(
+            f"Unexpected '{words[0]}'", "The board takes no arguments; for JSON, see `clikae fuel`."
+        )
+    elif not is_interactive():
+        from clikae.cli.plain import print_board
+
+        print_board(Fleet())
+    else:
+        from clikae.board.state import BoardState
+
+        state = BoardState(Fleet(), handover.working_directory())
+        if outcome := open_board(state):
+            act_on(outcome)
+        elif state.gauged:
+            from clikae.cli import tables
+
+            tables.fuel(state.readings)  # left on screen, as a reminder
+
+
+def is_interactive() -> bool:
+    return (
+        handover.on_terminal()
+        and not os.environ.get("CLIKAE_NO_INTERACTIVE")
+        and os.environ.get("TERM") != "dumb"
+    )
+
+
+def open_board(state: BoardState) -> Outcome | None:
+    import gc
+
+    gc.disable()  # importing Textual makes no garbage, but sets off many collections
+    from clikae.board.app import Board
+
+    gc.freeze()
+    gc.enable()
+    board = Board(state)
+    outcome = board.run()
+    handover.drop_pending_input()
+    if board.return_code:
+        sys.exit(board.return_code)
+    return outcome
+
+
+def act_on(outcome: Outcome, args: Sequence[str] = (), by: str = "board") -> None:
+    from clikae.board.outcomes import CarryTo, Launch, Resume
+    from clikae.cli.launch import start
+    from clikae.launch.plan import plan_launch, plan_resume
+
+    fleet = Fleet()
+    match outcome:
+        case Launch(tank):
+            start(plan_launch(fleet, tank, args))
+        case Resume(session):
+            output.done(f'Resuming "{session.title}" on {session.tank.key}.', to_stderr=True)
+            start(plan_resume(fleet, session, args))
+        case CarryTo(source, target):
+            from clikae.cli.to import Wish, carry_and_launch
+            from clikae.fleet.gauge import read_fuel
+
+            carry_and_launch(fleet, read_fuel(fleet), source, target, Wish(args, yes=True, by=by))

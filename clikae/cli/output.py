@@ -1,0 +1,88 @@
+"""Everything that the verbs print goes through here, so that no text can act on the terminal."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Iterable, Sequence
+from typing import TextIO
+
+from clikae.model.text import one_line, printable
+
+BOLD, DIM, RED, GREEN, YELLOW = "1", "2", "31", "32", "33"
+
+Cell = str | tuple[str, str]  # text, or text and its colour
+
+
+def _paint(text: str, colour: str, stream: TextIO) -> str:
+    coloured = (
+        colour and stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    )
+    return f"\x1b[{colour}m{text}\x1b[0m" if coloured else text
+
+
+def write(*cells: Cell, stream: TextIO | None = None, end: str = "\n") -> None:
+    if (stream := stream or sys.stdout) is None:
+        return
+    parts = ((cell, "") if isinstance(cell, str) else cell for cell in cells)
+    line = "".join(_paint(printable(text), colour, stream) for text, colour in parts)
+    stream.write(line.encode(stream.encoding, "replace").decode(stream.encoding) + end)
+
+
+def aside(*cells: Cell, end: str = "\n") -> None:
+    if sys.stderr:
+        write(*cells, stream=sys.stderr, end=end)
+        sys.stderr.flush()
+
+
+def done(message: str, *, to_stderr: bool = False) -> None:
+    (aside if to_stderr else write)(("[ DONE ] ", GREEN), one_line(message))
+
+
+def warn(message: str) -> None:
+    aside(("[ WARN ] ", YELLOW), one_line(message))
+
+
+def fail(message: str) -> None:
+    aside(("[ FAIL ] ", RED), one_line(message))
+
+
+def verbatim(text: str) -> None:
+    """For output that another program reads, and that must be exact."""
+    sys.stdout.flush()
+    sys.stdout.buffer.write(os.fsencode(text + "\n"))
+    sys.stdout.buffer.flush()
+
+
+def as_json(value: object) -> None:
+    import json
+
+    verbatim(json.dumps(value, indent=2))
+
+
+def table(heading: Sequence[str], rows: Iterable[Sequence[Cell]], *, indent: str = "") -> None:
+    from rich.cells import cell_len
+
+    lines = [[(title, DIM) for title in heading]] if heading else []
+    lines += [
+        [(one_line(c), "") if isinstance(c, str) else (one_line(c[0]), c[1]) for c in row] for row in rows
+    ]
+    widths = [max(cell_len(text) for text, _ in column) for column in zip(*lines, strict=True)]
+    for line in lines:
+        while line and not line[-1][0]:
+            line.pop()
+        padded = [
+            (text + " " * (width - cell_len(text) + 2), colour)
+            for (text, colour), width in zip(line[:-1], widths, strict=False)
+            if width
+        ]
+        write(indent, *padded, *line[-1:])
+
+
+def usage(verb: object) -> None:
+    """The help of a verb that does without click: its docstring, laid out as click would."""
+    import inspect
+    import textwrap
+
+    first, _, rest = (inspect.getdoc(verb) or "").partition("\n")
+    write(f"{first}\n{textwrap.indent(rest, '  ')}")

@@ -1,0 +1,29 @@
+"""Running a click command, with its errors in clikae's form."""
+
+from __future__ import annotations
+
+import click
+
+from clikae.model.errors import ClikaeError
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
+
+
+def invoke(command: click.Command, name: str, words: list[str], engine_args: list[str]) -> None:
+    try:
+        command.main(
+            words,
+            prog_name=f"clikae {name}",
+            standalone_mode=False,
+            obj=engine_args,
+            help_option_names=["-h", "--help"],
+            max_content_width=100,
+        )
+    except click.ClickException as error:
+        cause, asks, _ = error.format_message().partition("?")
+        if asks and " Did you mean " in cause:
+            cause, _, guess = cause.partition(" Did you mean ")
+            raise ClikaeError(cause.rstrip("."), f"Did you mean {guess}?") from None
+        raise ClikaeError(error.format_message().rstrip("."), f"See `clikae help {name}`.") from None
+    except click.Abort:
+        raise KeyboardInterrupt from None

@@ -1,0 +1,47 @@
+"""The board as lines of text."""
+
+from __future__ import annotations
+
+import os
+
+from clikae.board.state import BoardState, Live
+from clikae.cli import output, tables
+from clikae.cli.progress import open_index
+from clikae.fleet.gauge import read_fuel
+from clikae.fleet.tanks import Fleet
+from clikae.model import phrases
+from clikae.sessions import live
+from clikae.sessions.index import Filter
+from clikae.system import handover
+
+_PLAIN_SESSIONS = 10
+
+
+def print_board(fleet: Fleet) -> None:
+    cwd, index, readings = handover.working_directory(), open_index(fleet), read_fuel(fleet)
+    output.write(("clikae", output.BOLD), f"  {phrases.place(cwd)} · autonomy {fleet.store.autonomy}")
+    for heading, solo in (("Tanks", False), ("Solo", True)):
+        if (group := [one for one in readings if one.tank.solo == solo]) or not (solo or readings):
+            output.write((f"\n{heading}", output.BOLD))
+            tables.fuel(group, indent="  ")
+    limit = os.environ.get("CLIKAE_HOME_RECENT_MAX", "")
+    here = (
+        index.sessions(Filter(cwd=cwd), int(limit) if limit.isdecimal() else _PLAIN_SESSIONS) if cwd else []
+    )
+    if rows := [Live(one, index.of_presence(one)) for one in live.open_sessions(fleet.ai_tanks)]:
+        output.write(("\nLive", output.BOLD))
+        lines = [
+            (p.tank.key, p.state, phrases.place(p.cwd), s.title if s else "New session") for p, s in rows
+        ]
+        output.table((), lines, indent="  ")
+    if here:
+        output.write(("\nContinue", output.BOLD))
+        tables.sessions(here, indent="  ")
+    state = BoardState(fleet, cwd, readings=readings, here=here)
+    source = state.source_for(None)
+    if source and any(one.tank == source.tank and one.state == "dry" for one in readings):
+        target = state.target_for(source.tank, None)
+        output.write(
+            f"\n{source.tank.key} is dry"
+            + (f": `clikae to` carries this session to {target.key}." if target else ".")
+        )

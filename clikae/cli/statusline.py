@@ -1,0 +1,74 @@
+"""`clikae statusline`. It runs at every prompt, so it does without click."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from contextlib import suppress
+
+from clikae.adapters.registry import SPELLINGS
+from clikae.cli import output
+from clikae.fleet.tanks import Fleet
+from clikae.model import phrases
+from clikae.model.errors import ClikaeError
+from clikae.model.fuel import Reading, Window
+from clikae.model.tank import Tank
+
+
+def statusline(words: list[str]) -> None:
+    """Usage: clikae statusline [ENGINE [TANK] | TANK]
+
+    Print one short line, a tank and its fuel, for a shell prompt or a tmux bar.
+
+    With no tank named, it is the one that this shell is pinned to, else the
+    default login, else the first in the burn order.
+    """
+    if words[:1] == ["--tap"] and len(words) == 2:
+        return _tap(words[1])
+    if "-h" in words or "--help" in words:
+        return output.usage(statusline)
+    if len(words) > 2 or any(word.startswith("-") for word in words):
+        raise ClikaeError(f"Unexpected '{words[-1]}'", "See `clikae help statusline`.")
+    from clikae.fleet.gauge import read_fuel
+
+    fleet = Fleet()
+    return output.write("  ".join(_line(reading) for reading in read_fuel(fleet, _tanks(fleet, words))))
+
+
+def _tanks(fleet: Fleet, words: list[str]) -> list[Tank]:
+    if len(words) == 2 or (words and words[0] not in SPELLINGS):
+        return [fleet.get(*words) if len(words) == 2 else fleet.named(words[0])]
+    tanks = fleet.of(SPELLINGS[words[0]].name) if words else fleet.ai_tanks
+    pinned = list(filter(None, [fleet.pinned(SPELLINGS[words[0]])])) if words else fleet.pinned_in_shell()
+    return pinned or [tank for tank in tanks if tank.is_default][:1] or tanks[:1]
+
+
+def _line(reading: Reading) -> str:
+    if reading.state == "dry":
+        back = f" until {phrases.clock(reading.resets_at, time.time())}" if reading.resets_at else ""
+        return f"{reading.tank.key} dry{back}"
+    figures = phrases.usage(reading) if reading.state in ("ready", "low") else ""
+    parts = [figures, *(f"{model} out" for model in reading.models_out)]
+    return f"{reading.tank.key} {' · '.join(filter(None, parts)) or phrases.STATE_WORDS[reading.state]}"
+
+
+def _tap(key: str) -> None:
+    """Called by the engine, with its status line's JSON on stdin."""
+    from clikae.launch import tap
+    from clikae.system.jsonl import parse
+
+    payload = sys.stdin.buffer.read()
+    windows: tuple[Window, ...] = ()
+    # Whatever is wrong with the store, the user's own status line still runs.
+    with suppress(ClikaeError, OSError):
+        fleet = Fleet()
+        figures = tap.record(fleet.store, fleet.named(key), parse(payload) or {}, time.time())
+        windows = tuple(
+            Window(seen.minutes, seen.model, seen.used_percent, seen.resets_at) for seen in figures
+        )
+    if command := os.environ.get("CLIKAE_OWN_STATUS_LINE"):
+        import subprocess
+
+        sys.exit(subprocess.run(command, shell=True, input=payload, check=False).returncode)
+    output.write(" · ".join([key, *(f"{window.label} {phrases.percent(window)}" for window in windows)]))

@@ -1,0 +1,28 @@
+from __future__ import annotations
+
+import click
+
+from clikae.adapters.registry import ENGINES
+from clikae.cli import output, tables
+from clikae.cli.parsing import json_option
+from clikae.fleet.logins import account_of
+from clikae.fleet.tanks import Fleet
+from clikae.model import phrases, shapes
+
+
+@click.command()
+@click.option("-p", "--paths", is_flag=True, help="Show each tank's folder.")
+@json_option
+def tanks(paths: bool, as_json: bool) -> None:
+    """List the tanks, by engine and name."""
+    found = Fleet().by_name
+    if as_json:
+        output.as_json([shapes.tank_json(tank, account_of(tank)) for tank in found])
+    elif not found:
+        output.write(tables.NO_TANKS)
+    else:
+        columns = 4 if paths else 3
+        rows = [(t.engine, t.name, account_of(t).email or "-", str(t.path))[:columns] for t in found]
+        output.table(("ENGINE", "TANK", "ACCOUNT", "PATH")[:columns], rows)
+        for engine in sorted({tank.engine for tank in found if ENGINES[tank.engine].machine_wide}):
+            output.write((f"\n{engine} has {phrases.MACHINE_WIDE}.", output.DIM))

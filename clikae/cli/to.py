@@ -1,0 +1,192 @@
+"""`clikae to` and `clikae relay`."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import click
+
+from clikae.adapters.registry import engine_named
+from clikae.cli import asking, output
+from clikae.cli.launch import start
+from clikae.cli.parsing import json_option
+from clikae.cli.progress import open_index
+from clikae.fleet.gauge import read_fuel
+from clikae.fleet.tanks import Fleet
+from clikae.launch.plan import program_of
+from clikae.model import phrases
+from clikae.model.errors import ClikaeError
+from clikae.model.fuel import Reading
+from clikae.model.tank import Tank
+from clikae.model.text import one_line
+from clikae.relay import carry as carrying
+from clikae.relay import route, terms
+from clikae.system.handover import drop_pending_input
+
+
+class Wish(NamedTuple):
+    args: Sequence[str] = ()
+    yes: bool = False
+    fresh: bool = False
+    session_id: str | None = None
+    no_launch: bool = False
+    as_json: bool = False
+    by: str = "to"
+
+
+def _carry_options(command: Callable[..., None]) -> Callable[..., None]:
+    for option in (
+        json_option,
+        click.option("--no-launch", is_flag=True, help="Carry it, but do not start the engine."),
+        click.option("--session", "session_id", metavar="ID", help="Carry this session. A prefix will do."),
+        click.option("--fresh", is_flag=True, help="Start a new session there, and carry nothing."),
+        click.option("-y", "--yes", is_flag=True, help="Do not ask."),
+    ):
+        command = option(command)
+    return click.pass_obj(command)
+
+
+@click.command()
+@click.argument("words", nargs=-1, metavar="[ENGINE] [TANK] [-- ARGS]")
+@_carry_options
+def to(args: list[str], /, words: tuple[str, ...], **flags: Any) -> None:
+    """Carry this conversation to another tank, and go on with it there.
+
+    The conversation is this directory's newest, on the tank that this shell is pinned to if there is
+    one. With no target, it goes to the reserve: the next tank that has fuel. The source is left as it is.
+    """
+    wish = _checked(Wish(args, **flags), words)
+    fleet = Fleet()
+    source = route.find_source(fleet, open_index(fleet), wish.session_id)
+    readings = read_fuel(fleet)
+    carry_and_launch(fleet, readings, source, route.find_target(fleet, readings, source.tank, words), wish)
+
+
+@click.command()
+@click.argument("engine")
+@click.argument("names", nargs=-1, metavar="[FROM] TO [-- ARGS]")
+@_carry_options
+def relay(args: list[str], /, engine: str, names: tuple[str, ...], **flags: Any) -> None:
+    """Carry this directory's newest session between two tanks of one engine."""
+    wish = _checked(Wish(args, **flags), names)
+    fleet, engine = Fleet(), engine_named(engine).name
+    if not names and not asking.can_ask():
+        raise ClikaeError("relay needs a tank to carry to", "See `clikae help relay`.")
+    tanks = [fleet.get(engine, name) for name in names]
+    origin = tanks[0] if len(tanks) == 2 else None
+    source = route.find_source(fleet, open_index(fleet), wish.session_id, origin, engine)
+    readings = read_fuel(fleet)
+    if target := tanks[-1] if tanks else _pick_target(readings, source.tank):
+        carry_and_launch(fleet, readings, source, target, wish)
+
+
+def _checked(wish: Wish, words: Sequence[str]) -> Wish:
+    if len(words) > 2:
+        raise ClikaeError(f"Unexpected '{words[2]}'", "Put the engine's own arguments after --.")
+    if wish.fresh and wish.session_id is not None:
+        raise ClikaeError("--fresh carries nothing, so --session cannot apply", "Leave one of them out.")
+    return wish
+
+
+def carry_and_launch(
+    fleet: Fleet, readings: Sequence[Reading], source: route.Source, target: Tank, wish: Wish
+) -> None:
+    carry = _agreed(readings, source, target, wish)
+    if carry is None or not _terms_accepted(fleet, carry):
+        output.aside("Nothing was carried.")
+        if wish.as_json:
+            output.as_json(None)
+        return
+    arrival = carrying.perform(fleet, carry, wish.args, by=wish.by)
+    # Unless nothing follows, stdout is the engine's or the JSON's.
+    for sentence in arrival.report:
+        output.done(sentence, to_stderr=wish.as_json or not wish.no_launch)
+    if wish.as_json:
+        ends = {"from": carry.source.key, "to": carry.target.key}
+        rest = {"session": arrival.session_id, "brief": None, "argv": arrival.plan.argv}
+        output.as_json({"mechanism": carry.mechanism, **ends, **rest})
+    if wish.no_launch:
+        return
+    if wish.as_json:
+        os.dup2(2, 1)
+    if asking.can_ask():
+        drop_pending_input()
+    start(arrival.plan)
+
+
+def _agreed(
+    readings: Sequence[Reading], source: route.Source, target: Tank, wish: Wish
+) -> carrying.Carry | None:
+    """The carry, as proposed or as the user changed it. None if they cancelled."""
+    fresh = wish.fresh
+    while True:
+        carrying.check_target(source.tank, target)
+        if not wish.no_launch:
+            program_of(target.engine)
+        reading = next(one for one in readings if one.tank == target)
+        carry = carrying.propose(source, reading, fresh=fresh)
+        asks = asking.can_ask() and not wish.yes and not fresh
+        if asks:
+            _show(carry, readings)
+        for warning in carry.warnings:
+            output.warn(warning)
+        if not asks:
+            return carry
+        match asking.ask("Go ahead? [y] yes  [p] pick another tank  [f] fresh start  [N] no:"):
+            case "y" | "yes":
+                return carry
+            case "f" | "fresh":
+                fresh = True
+            case "p" | "pick":
+                target = _pick_target(readings, source.tank) or target
+            case _:
+                return None
+
+
+def _describe(reading: Reading) -> str:
+    parts = (reading.account.email, phrases.verdict(reading, time.time()), phrases.usage(reading))
+    return f"{reading.tank.key}  {' · '.join(filter(None, parts))}"
+
+
+def _show(carry: carrying.Carry, readings: Sequence[Reading]) -> None:
+    by_tank = {reading.tank: reading for reading in readings}
+    rows = [("From", _describe(by_tank[carry.source])), ("To", _describe(by_tank[carry.target]))]
+    if session := carry.session:
+        facts = (
+            session.id[:8],
+            phrases.ago(session.updated_at, time.time()),
+            phrases.size(session.size),
+            phrases.place(session.cwd),
+        )
+        rows = [("Carry", session.title), ("", " · ".join(facts)), *rows]
+    output.aside()
+    for label, text in [*rows, ("How", carrying.EXPLANATIONS[carry.mechanism])]:
+        output.aside((f"  {label:<7}", output.DIM), one_line(text))
+    output.aside()
+
+
+def _pick_target(readings: Sequence[Reading], source: Tank) -> Tank | None:
+    targets = carrying.possible_targets(readings, source)
+    if not targets:
+        raise ClikaeError(
+            f"There is no tank to carry to from {source.key}",
+            f"Make one with `clikae init {source.engine} NAME`.",
+        )
+    choice = asking.pick("Carry to", [one_line(_describe(reading)) for reading in targets])
+    return None if choice is None else targets[choice].tank
+
+
+def _terms_accepted(fleet: Fleet, carry: carrying.Carry) -> bool:
+    if terms.is_due(fleet.store, carry.source, carry.target):
+        output.warn(terms.NOTICE)
+        if asking.can_ask() and asking.ask("Press Enter to go on, or Ctrl-C to stop.") not in (
+            "",
+            "y",
+            "yes",
+        ):
+            return False
+        terms.mark_shown(fleet.store)
+    return True

@@ -1,0 +1,68 @@
+"""The table of verbs. A verb's module is imported only when it is asked for."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+
+class Verb(NamedTuple):
+    name: str
+    module: str
+    summary: str
+    aliases: tuple[str, ...] = ()
+    passes_on: bool = False  # whether the words after `--` are the engine's
+    fast: bool = False  # a plain function of its words, which does without click
+
+
+SECTIONS = {
+    "Every day": (
+        Verb("home", "home", "Open the board (the same as no command)", ("dashboard",), fast=True),
+        Verb("fuel", "fuel", "Show how much quota each tank has"),
+        Verb("to", "to", "Carry this conversation to another tank", ("continue",), passes_on=True),
+        Verb("relay", "to", "Carry between two named tanks of one engine", passes_on=True),
+    ),
+    "Tanks": (
+        Verb("init", "init", "Make a tank"),
+        Verb("tanks", "tanks", "List the tanks", ("list", "ls")),
+        Verb("solo", "solo", "Take a tank out of the fleet, or put it back"),
+    ),
+    "Shells and scripts": (
+        Verb("run", "launch", "Run an engine on a tank, passing on every further word", fast=True),
+        Verb("env", "env", "Print the variables that pin a shell to a tank"),
+        Verb("status", "status", "Show which tanks this shell points at"),
+        Verb("statusline", "statusline", "Print one short line for a prompt or a tmux bar", fast=True),
+    ),
+    "About clikae": (
+        Verb("demo", "demo", "Open the board on a made-up fleet"),
+        Verb("adapters", "about", "List the engines"),
+        Verb("info", "about", "Show paths and counts"),
+        Verb("version", "about", "Print the version", ("-v", "--version")),
+        Verb("help", "help", "Show this, or one command's help", ("-h", "--help")),
+    ),
+}
+VERBS = {word: verb for verbs in SECTIONS.values() for verb in verbs for word in (verb.name, *verb.aliases)}
+
+# The bash clikae's other commands, which must not be taken for tanks or typos.
+ABSENT = (
+    *("alias", "app", "auto", "burn", "clean", "conduct", "doctor", "git-id", "handoff", "lang", "mcp"),
+    *("memory", "migrate", "remove", "rename", "resume", "rm", "wake", "watch"),
+)
+
+
+def load(verb: Verb) -> Any:
+    return getattr(__import__(f"clikae.cli.{verb.module}", fromlist=[verb.name]), verb.name)
+
+
+def split_at_dashes(words: list[str]) -> tuple[list[str], list[str]]:
+    at = words.index("--") if "--" in words else len(words)
+    return words[:at], words[at + 1 :]
+
+
+def run_verb(word: str, words: list[str]) -> None:
+    verb = VERBS[word]
+    if verb.fast:
+        load(verb)(words)
+    else:
+        from clikae.cli.parsing import invoke
+
+        invoke(load(verb), verb.name, *(split_at_dashes(words) if verb.passes_on else (words, [])))

@@ -1,0 +1,48 @@
+"""Draw the demo's board as an SVG. With no options, this remakes the picture in the README.
+
+.venv/bin/python scripts/screenshot.py [--size 80x24] [--light] [--out FILE] [KEY...]
+"""
+
+import argparse
+import asyncio
+import os
+from pathlib import Path
+
+from clikae.board.app import Board
+from clikae.board.state import BoardState
+from clikae.fleet.tanks import Fleet
+from clikae.lifecycle.demo import demo_fleet
+
+
+async def settle(board, pilot):
+    await pilot.pause()
+    while board.board.feeds.busy or not board.state.gauged:
+        await pilot.pause(0.02)
+    await pilot.pause()
+
+
+async def draw(size, light, keys):
+    board = Board(BoardState(Fleet(), os.getcwd(), pretend=True))
+    board.theme = "clikae-light" if light else "clikae-dark"
+    async with board.run_test(size=size, notifications=True) as pilot:
+        await settle(board, pilot)
+        for key in keys:
+            await pilot.press(key)
+            await settle(board, pilot)
+        return board.export_screenshot()
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("keys", nargs="*", default=["7"], metavar="KEY")
+    parser.add_argument("--size", default="124x26")
+    parser.add_argument("--light", action="store_true")
+    parser.add_argument("--out", type=Path, default=Path(__file__).parents[1] / "docs/board.svg")
+    options = parser.parse_args()
+    out, size = options.out.resolve(), tuple(map(int, options.size.split("x")))
+    with demo_fleet():
+        out.write_text(asyncio.run(draw(size, options.light, options.keys)))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,115 @@
+"""Every test runs in a throwaway home, with a bare environment."""
+
+import os
+import shutil
+import time
+
+import pytest
+import time_machine
+from hypothesis import HealthCheck, settings
+
+from tests.rig.terminal import Terminal
+from tests.world import NOW, World
+
+OUTSIDE = dict(os.environ)
+os.environ.pop("NO_COLOR", None)
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=60,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+# Only these programs are on PATH, so that no test can start an engine that is installed on the machine.
+_PROGRAMS = (
+    *(
+        "bash",
+        "cat",
+        "clear",
+        "dirname",
+        "env",
+        "fish",
+        "git",
+        "grep",
+        "ls",
+        "node",
+        "ps",
+        "setpriv",
+        "sh",
+        "sleep",
+    ),
+    *("stty", "tmux", "touch", "uname", "zsh"),
+)
+_FOUND = {name: path for name in _PROGRAMS if (path := shutil.which(name))}
+
+
+@pytest.fixture(autouse=True)
+def clikae(tmp_path, monkeypatch, capfd):
+    world = World(tmp_path.resolve(), capfd)
+    for name, path in _FOUND.items():
+        (world.bin / name).symlink_to(path)
+    for name in list(os.environ):
+        if not name.startswith(("PYTEST", "TEXTUAL_SNAPSHOT")):
+            monkeypatch.delenv(name)
+    bare = {
+        "HOME": world.home,
+        "PATH": world.bin,
+        "TMPDIR": world.root / "tmp",
+        "TMUX_TMPDIR": world.root / "tmp",
+    }
+    bare |= {"LANG": "C.UTF-8", "SHELL": "/bin/bash", "TERM": "xterm-256color", "TZ": "UTC", "USER": "dev"}
+    for name, value in bare.items():
+        monkeypatch.setenv(name, str(value))
+    monkeypatch.chdir(world.project)
+    time.tzset()
+    return world
+
+
+@pytest.fixture
+def clock():
+    """The moment at which the samples are to be read."""
+    with time_machine.travel(NOW, tick=False) as traveller:
+        yield traveller
+
+
+@pytest.fixture
+def zone(monkeypatch):
+    def move_to(name):
+        monkeypatch.setenv("TZ", name)
+        time.tzset()
+
+    return move_to
+
+
+@pytest.fixture
+def terminal():
+    """Call it once the environment is as the shell should have it."""
+    opened = []
+
+    def open_terminal(**options):
+        opened.append(Terminal(**options))
+        return opened[-1]
+
+    yield open_terminal
+    for one in opened:
+        one.close()
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "terminal" in item.fixturenames:
+            item.add_marker("terminal")
+        if "real" in item.fixturenames:
+            item.add_marker("engines")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and OUTSIDE.get("CI"):
+        report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr[2]}"
+    return report

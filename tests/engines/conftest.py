@@ -1,0 +1,80 @@
+"""The real engines, each pointed at a loopback mock of its vendor."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from tests.conftest import OUTSIDE
+from tests.rig import openai
+from tests.rig.anthropic import Anthropic
+from tests.rig.server import Mock
+from tests.rig.xai import XAI
+from tests.world import write
+
+
+def _why_not():
+    if why := OUTSIDE.get("CLIKAE_TEST_UNSEALED"):
+        return f"this machine cannot seal the engines: {why}"
+    if not OUTSIDE.get("CLIKAE_TEST_ENGINES"):
+        return "the real engines run only sealed: use scripts/test"
+    routes = Path("/proc/net/route").read_text().splitlines()[1:]
+    return "a network other than loopback is reachable" if routes else None
+
+
+class Real:
+    """Tanks of the real engines, and one way to do each thing with any of them."""
+
+    def __init__(self, world, mocks):
+        self.world, self.mocks = world, mocks
+
+    def tank(self, engine, name, account=None):
+        if engine == "claude":
+            return self.world.claude(name, account)
+        if engine == "grok":
+            return self.world.grok(name)
+        tank = self.world.codex(name, account)
+        trusted = (self.world.project, self.world.home / "elsewhere")
+        trust = "".join(f'[projects.{json.dumps(str(path))}]\ntrust_level = "trusted"\n' for path in trusted)
+        write(tank / "config.toml", openai.CONFIG.format(port=self.mocks["codex"].server_port) + trust)
+        return tank
+
+    def headless(self, engine, prompt):
+        return ["exec", "--skip-git-repo-check", prompt] if engine == "codex" else ["-p", prompt]
+
+    def ask(self, engine, name, prompt, *flags):
+        return self.world.spawn(engine, name, "--", *self.headless(engine, prompt), *flags)
+
+    def run_dry(self, engine, name):
+        token = {"claude": f"fake-ok.{name}", "codex": name, "grok": f"fake.{name}"}[engine]
+        self.mocks[engine].rules[token] = {
+            "claude": "limit5h",
+            "codex": {"mode": "limit"},
+            "grok": "pool-dry",
+        }[engine]
+
+    def received(self, engine, name, *words):
+        """Whether one request to the model, on that tank's login, held all these words."""
+        return any(all(word in body for word in words) for body in self.mocks[engine].model_calls(name))
+
+
+@pytest.fixture
+def real(clikae, monkeypatch):
+    if why := _why_not():
+        pytest.skip(why)
+    with Mock(Anthropic) as claude, Mock(openai.OpenAI) as codex, Mock(XAI) as grok:
+        scratch = str(clikae.root / "tmp")
+        for name, value in {
+            "PATH": f"{clikae.bin}:{OUTSIDE['CLIKAE_TEST_ENGINES']}",
+            "ANTHROPIC_BASE_URL": claude.url,
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+            "CLAUDE_CODE_MAX_RETRIES": "1",
+            "CLAUDE_CODE_TMPDIR": scratch,
+            "XDG_RUNTIME_DIR": scratch,
+            "GROK_CLI_CHAT_PROXY_BASE_URL": f"{grok.url}/v1",
+            "GROK_XAI_API_BASE_URL": f"{grok.url}/v1",
+            "GROK_DISABLE_AUTOUPDATER": "1",
+            "GROK_TELEMETRY_ENABLED": "false",
+        }.items():
+            monkeypatch.setenv(name, value)
+        yield Real(clikae, {"claude": claude, "codex": codex, "grok": grok})

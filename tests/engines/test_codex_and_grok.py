@@ -1,0 +1,73 @@
+import psutil
+import pytest
+
+from tests.world import HOUR, iso
+
+
+def test_codex_runs_dry(clikae, real):
+    real.tank("codex", "a")
+    assert real.ask("codex", "a", "hello").code == 0
+    reading = clikae.fuel()["codex/a"]
+    assert (reading["state"], reading["account"], reading["plan"]) == ("ready", "a@example.com", "plus")
+    assert [(window["label"], window["used_percent"]) for window in reading["windows"]] == [
+        ("5h", 12),
+        ("7d", 34),
+    ]
+
+    real.run_dry("codex", "a")
+    assert real.ask("codex", "a", "again").code == 1
+    reading = clikae.fuel()["codex/a"]
+    reset = iso(real.mocks["codex"].started + 3 * HOUR).replace(".000", "")
+    assert (reading["state"], reading["resets_at"]) == ("dry", reset)
+
+    real.mocks["codex"].rules.clear()
+    real.ask("codex", "a", "and again")
+    assert clikae.states() == {"codex/a": "ready"}
+
+
+def test_grok_runs_dry(clikae, real):
+    real.tank("grok", "a")
+    assert real.ask("grok", "a", "hello").code == 0
+    assert (clikae.states(), clikae.fuel()["grok/a"]["windows"]) == ({"grok/a": "ready"}, [])
+
+    real.run_dry("grok", "a")
+    assert real.ask("grok", "a", "again").code == 1
+    assert (clikae.states(), clikae.fuel()["grok/a"]["resets_at"]) == ({"grok/a": "dry"}, None)
+    reading = clikae.fuel("--refresh")["grok/a"]
+    assert (reading["state"], reading["plan"]) == ("dry", "SuperGrok")
+    assert reading["resets_at"] == reading["windows"][0]["resets_at"] is not None
+
+
+def test_refresh_asks_both_with_no_model_call(clikae, real):
+    real.tank("codex", "a")
+    clikae.grok("a", token="fake.a.used-80")
+    used = {
+        key: [window["used_percent"] for window in row["windows"]]
+        for key, row in clikae.fuel("--refresh").items()
+    }
+    assert used == {"codex/a": [12, 34], "grok/a": [80]}
+    assert clikae.states() == {"codex/a": "ready", "grok/a": "low"}
+    assert not real.mocks["codex"].model_calls() + real.mocks["grok"].model_calls()
+    assert not psutil.Process().children(recursive=True)
+
+
+@pytest.mark.parametrize("args", ["", "-- resume --last"])
+def test_the_codex_interface_leaves_no_daemon(clikae, real, terminal, args):
+    tank = real.tank("codex", "a")
+    shell = terminal()
+    shell.run(f"clikae codex a {args}")
+    shell.wait_for("OpenAI Codex", "›")
+    shell.submit("SAY: pelican")
+    shell.wait_for("• pelican")
+    assert not (tank / "app-server-daemon").exists()
+    assert not (tank / "packages").exists()
+
+
+@pytest.mark.parametrize(("engine", "variable"), [("codex", "CODEX_API_KEY"), ("grok", "GROK_AUTH_PATH")])
+def test_an_inherited_login_does_not_pay(clikae, real, engine, variable):
+    real.tank(engine, "a")
+    other = real.tank("grok", "other") / "auth.json"
+    result = clikae.spawn(engine, "a", "--", *real.headless(engine, "walnut"), **{variable: str(other)})
+    assert f"Ignoring {variable}" in result.err
+    assert real.received(engine, "a", "walnut")
+    assert not real.received(engine, "other", "walnut")

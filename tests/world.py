@@ -1,0 +1,242 @@
+"""A throwaway home with made-up tanks, and ways to run clikae in it."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import time
+import uuid
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from clikae.__main__ import main
+from tests.rig.openai import fake_tokens
+
+SAMPLES = Path(__file__).parent / "samples"
+NOW = datetime(2026, 12, 25, 17, 30, tzinfo=UTC).timestamp()
+HOUR, DAY = 3600, 86400
+LONG_AGO = 1_700_000_000
+GROK_CLIENT = "b1a00492-073a-47ea-816f-4c329264a828"  # grok's public OAuth client, not a secret
+
+STAND_IN = f"""#!{sys.executable} -I
+import json, os, sys
+print(json.dumps({{"argv": sys.argv[1:], "env": dict(os.environ), "cwd": os.getcwd()}}))
+sys.exit(int(os.environ.get("EXIT_WITH", 0)))
+"""
+
+
+def iso(epoch):
+    return datetime.fromtimestamp(epoch, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def write(path, content, *, at=None):
+    """Text, bytes, a JSON object, or a list of records."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(content, list):
+        content = lines(content)
+    elif isinstance(content, dict):
+        content = json.dumps(content)
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    if at:
+        os.utime(path, (at, at))
+    return path
+
+
+def lines(records):
+    return "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records)
+
+
+def append(path, records):
+    with path.open("a") as file:
+        file.write(records if isinstance(records, str) else lines(records))
+
+
+def snapshot(folder):
+    return {path: path.read_bytes() if path.is_file() else None for path in folder.rglob("*")}
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.code == 0, self.err
+        return json.loads(self.out)
+
+    def refuses(self, *words):
+        assert (self.code, self.out) == (1, ""), self
+        assert self.err.count("\n") == 1, self.err
+        assert all(word in self.err for word in words), self.err
+
+
+class Transcript:
+    """A claude session, written a turn at a time."""
+
+    def __init__(self, tank, cwd, session_id=None, at=None):
+        self.id, self.cwd, self.at = session_id or str(uuid.uuid4()), str(cwd), at or time.time() - HOUR
+        slug = "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in self.cwd)
+        self.path = write(tank / "projects" / slug[-200:] / f"{self.id}.jsonl", "")
+        self.leaf = None
+
+    def add(self, kind, **fields):
+        self.at += 1
+        chain = {"parentUuid": self.leaf, "type": kind, "uuid": str(uuid.uuid4()), "timestamp": iso(self.at)}
+        record = {**chain, **fields, "cwd": self.cwd, "sessionId": self.id}
+        self.leaf = record["uuid"]
+        append(self.path, [record])
+        return self
+
+    def prompt(self, content, **fields):
+        return self.add("user", message={"role": "user", "content": content}, **fields)
+
+    def reply(self, content, model="claude-opus-5", message_id=None):
+        content = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        return self.add("assistant", message={"id": message_id, "model": model, "content": content})
+
+    def turn(self, prompt, reply="Done."):
+        return self.prompt(prompt).reply(reply)
+
+    def error(self, text, **fields):
+        message = {"model": "<synthetic>", "content": [{"type": "text", "text": text}]}
+        return self.add("assistant", message=message, isApiErrorMessage=True, **fields)
+
+    def limit(self, resets_in=2 * HOUR, window="five_hour"):
+        quota = {"status": "rejected", "resetsAt": int(time.time() + resets_in), "rateLimitType": window}
+        return self.error("You've hit your limit", apiError="usage_limit_reached", quotaLimits=quota)
+
+    def note(self, kind, **fields):
+        append(self.path, [{"type": kind, **fields, "sessionId": self.id}])
+        return self
+
+    def continued_in(self, tank):
+        """The copy of this session that is in another tank, ready for more turns."""
+        other = object.__new__(Transcript)
+        vars(other).update(vars(self), path=tank / "projects" / self.path.parent.name / self.path.name)
+        return other
+
+    def copied_to(self, tank):
+        other = self.continued_in(tank)
+        write(other.path, self.path.read_bytes())
+        return other
+
+
+class World:
+    def __init__(self, root, capfd):
+        self.root, self._capfd = root, capfd
+        self.home, self.bin = root / "home", root / "bin"
+        self.store, self.project = self.home / ".clikae", self.home / "project"
+        for folder in (self.project, self.bin, root / "tmp"):
+            folder.mkdir(parents=True)
+        (self.bin / "clikae").symlink_to(Path(sys.executable).with_name("clikae"))
+
+    def __call__(self, *argv):
+        """Run a command that starts no engine, in this process."""
+        self._capfd.readouterr()
+        code = main([str(word) for word in argv])
+        return Result(code, *self._capfd.readouterr())
+
+    def spawn(self, *argv, stdin="", via=(), **variables):
+        """Run the installed command, as a user would."""
+        command = [*via, self.bin / "clikae", *argv]
+        done = subprocess.run(
+            command, input=stdin, capture_output=True, text=True, env=os.environ | variables
+        )
+        return Result(done.returncode, done.stdout, done.stderr)
+
+    def spawn_unprivileged(self, *argv):
+        """Like `spawn`, with file modes binding even on root."""
+        return self.spawn(*argv, via=["setpriv", "--bounding-set=-all"] if os.geteuid() == 0 else [])
+
+    def stand_in(self, *names, script=STAND_IN):
+        """Programs that print how they were started."""
+        for name in names:
+            write(self.bin / name, script).chmod(0o755)
+
+    def fuel(self, *flags):
+        return {f"{row['engine']}/{row['tank']}": row for row in self("fuel", "--json", *flags).json}
+
+    def states(self):
+        return {key: row["state"] for key, row in self.fuel().items()}
+
+    def tank(self, key):
+        path = self.store / "profiles" / key
+        path.mkdir(parents=True, exist_ok=True)
+        return path
+
+    def claude(self, name, account=None, organisation=None, *, path=None):
+        tank, account = path or self.tank(f"claude/{name}"), account or name
+        profile = {
+            "emailAddress": f"{account}@example.com",
+            "accountUuid": str(uuid.uuid5(uuid.NAMESPACE_DNS, account)),
+            "organizationUuid": organisation or str(uuid.uuid5(uuid.NAMESPACE_URL, account)),
+        }
+        trust = {str(self.home): {"hasTrustDialogAccepted": True}}
+        state = {"hasCompletedOnboarding": True, "oauthAccount": profile, "projects": trust}
+        write((self.home if path else tank) / ".claude.json", state)
+        token = {
+            "accessToken": f"fake-ok.{name}",
+            "refreshToken": "fake-refresh",
+            "expiresAt": 4102444800000,
+            "scopes": ["user:inference", "user:profile"],
+            "subscriptionType": "max",
+            "rateLimitTier": "default_claude_max_20x",
+        }
+        write(tank / ".credentials.json", {"claudeAiOauth": token}, at=LONG_AGO).chmod(0o600)
+        return tank
+
+    def codex(self, name, account=None):
+        tank, account = self.tank(f"codex/{name}"), account or name
+        tokens = {**fake_tokens(account), "account_id": f"acct-{account}"}
+        auth = {
+            "auth_mode": "chatgpt",
+            "OPENAI_API_KEY": None,
+            "tokens": tokens,
+            "last_refresh": iso(time.time()),
+        }
+        write(tank / "auth.json", auth, at=LONG_AGO)
+        return tank
+
+    def grok(self, name, token=None):
+        tank = self.tank(f"grok/{name}")
+        login = {
+            "key": token or f"fake.{name}",
+            "auth_mode": "oidc",
+            "user_id": f"user-{name}",
+            "email": f"{name}@example.com",
+            "create_time": "2026-01-01T00:00:00Z",
+            "expires_at": "2099-01-01T00:00:00Z",
+            "oidc_issuer": "https://auth.x.ai",
+            "oidc_client_id": GROK_CLIENT,
+        }
+        write(tank / "auth.json", {f"https://auth.x.ai::{GROK_CLIENT}": login}, at=LONG_AGO)
+        return tank
+
+    def session(self, tank, prompt="Remember the word walnut.", reply="Done.", *, cwd=None, **options):
+        return Transcript(tank, cwd or self.project, **options).turn(prompt, reply)
+
+    def claude_sample(self, tank, name):
+        source, folder = SAMPLES / "claude/transcripts" / name, tank / "projects/-home-dev-proj"
+        if source.is_dir():
+            return shutil.copytree(source, folder, dirs_exist_ok=True, copy_function=_copy_as_of_now)
+        return write(folder / f"{name}.jsonl", source.with_suffix(".jsonl").read_bytes(), at=NOW)
+
+    def codex_sample(self, tank, name):
+        content = (SAMPLES / f"codex/{name}.jsonl").read_bytes()
+        thread = json.loads(content.partition(b"\n")[0])["payload"]["id"]
+        return write(
+            tank / f"sessions/2026/12/25/rollout-2026-12-25T17-00-00-{thread}.jsonl", content, at=NOW
+        )
+
+    def grok_sample(self, name):
+        tank = self.tank(f"grok/{name}")
+        return shutil.copytree(
+            SAMPLES / "grok" / name, tank, dirs_exist_ok=True, copy_function=_copy_as_of_now
+        )
+
+
+def _copy_as_of_now(source, destination):
+    write(Path(destination), Path(source).read_bytes(), at=NOW)

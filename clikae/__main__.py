@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import sys
 
@@ -11,6 +12,7 @@ from clikae.model.errors import ClikaeError, from_os
 
 
 def main(argv: list[str] | None = None) -> int:
+    gc.set_threshold(100_000)  # imports and parsed records set off many collections, and leave few cycles
     try:
         _dispatch(sys.argv[1:] if argv is None else argv)
         if sys.stdout:

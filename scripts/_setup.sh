@@ -38,6 +38,8 @@ install_project() {
     find_python >/dev/null || install_packages python3 python3-venv || true
     python=$(find_python) || { say "needs Python 3.11 or newer; set PYTHON to one"; return 1; }
     "$python" -m venv "$venv"
+    # Python 3.11 adds setuptools, whose hook slows every start.
+    "$venv/bin/pip" uninstall -qq --yes setuptools
   fi
   say "installing into $venv"
   "$venv/bin/pip" install -qq --disable-pip-version-check --editable "$root${1:+[$1]}" >&2

@@ -1,7 +1,5 @@
 """The facts that every engine must state."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from clikae.model.tank import Tank

@@ -10,7 +10,7 @@ from clikae.model.fields import instant_at
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
-_LEAD = r"\b(?:resets?|try again)\s+"
+_LEAD = r"\b(?:resets?|try\sagain)\s+"
 _EPOCH = re.compile(r"\|(\d{10,13})\b")
 _AMOUNT = r"(\d{1,6}(?:\.\d+)?)\s*(days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[dhms])(?![a-z])"
 _DURATION = re.compile(rf"{_LEAD}(?:in|after)\s+~?((?:{_AMOUNT}[\s,]*(?:and\s+)?)+)", re.I)

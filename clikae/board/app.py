@@ -12,7 +12,7 @@ from textual.app import App, SystemCommand
 from textual.screen import Screen
 from textual.theme import Theme
 
-from clikae.board import themes
+from clikae.board import paste, themes
 from clikae.board.actions import ACTIONS, key_names
 from clikae.board.outcomes import Outcome
 from clikae.board.screen import BoardScreen
@@ -27,6 +27,7 @@ class Board(App[Outcome]):
 
     def __init__(self, state: BoardState) -> None:
         super().__init__()
+        paste.install()
         self.state = state
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)

@@ -56,13 +56,8 @@ def is_interactive() -> bool:
 
 
 def open_board(state: BoardState) -> Outcome | None:
-    import gc
-
-    gc.disable()  # importing Textual makes no garbage, but sets off many collections
     from clikae.board.app import Board
 
-    gc.freeze()
-    gc.enable()
     board = Board(state)
     outcome = board.run()
     handover.drop_pending_input()

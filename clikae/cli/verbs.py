@@ -1,7 +1,5 @@
 """The table of verbs. A verb's module is imported only when it is asked for."""
 
-from __future__ import annotations
-
 from typing import Any, NamedTuple
 
 

@@ -1,7 +1,5 @@
 """Every launch, from any verb or key, is one of these plans."""
 
-from __future__ import annotations
-
 import os
 import shlex
 from collections.abc import Sequence
@@ -65,7 +63,7 @@ def plan_launch(fleet: Fleet, tank: Tank, args: Sequence[str] = (), cwd: str | N
     return Plan(tank, [tank.engine, *args], environment, cwd, warnings)
 
 
-def plan_resume(fleet: Fleet, session: Session, args: Sequence[str] = (), *, carried: bool = False) -> Plan:
+def plan_resume(fleet: Fleet, session: "Session", args: Sequence[str] = (), *, carried: bool = False) -> Plan:
     """Resume a session on its tank, in its recorded directory."""
     engine = session.tank.engine
     adapter = RESUME.require(engine, f"Run {engine} directly.")

@@ -1,7 +1,5 @@
 """What engines say about quota, and what clikae concludes from it."""
 
-from __future__ import annotations
-
 from typing import Literal, NamedTuple
 
 from clikae.model.tank import Account, Tank

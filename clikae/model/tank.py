@@ -1,7 +1,5 @@
 """A tank, and who is signed in to it."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

@@ -64,11 +64,11 @@ def is_bookkeeping(record: Record) -> bool:
 
 
 def duplicate(tank: Tank, place: Path, new_id: str) -> None:
-    copy = place.with_stem(new_id)
-    for old, new in list(_files_named_by_id(tank, place, tank, copy)):
+    if (copy := place.with_stem(new_id)).exists():  # an interrupted carry got this far
+        return
+    plans = [(plan, plan.with_stem(f"{plan.stem}-{new_id[:8]}")) for plan in _plans(tank, place)]
+    for old, new in [*_files_named_by_id(tank, place, tank, copy), *plans]:
         files.copy(old, new)
-    for plan in _plans(tank, place):
-        files.copy(plan, plan.with_stem(f"{plan.stem}-{new_id[:8]}"))
     own_id = re.compile(rb'("session_?[iI]d": ?")' + re.escape(place.stem.encode()))
     with place.open("rb") as original, files.replacing(copy) as file:
         for line in original:

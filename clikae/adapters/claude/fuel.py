@@ -73,7 +73,7 @@ def _limit(record: Record, at: float, words: str) -> Observation | None:
 
     quota = record_at(record, "quotaLimits") or record_at(record, "apiErrorParams", "rate_limit_info")
     resets_at = instant_at(quota, "resetsAt") or reset_time(words, at)
-    if record.get("apiErrorIsTransient") or (text_at(quota, "status") or "").startswith("allowed"):
+    if record.get("apiErrorIsTransient"):
         return None
     if record.get("apiError") != "usage_limit_reached":
         names_reset = record.get("error") == "rate_limit" and resets_at and not words.startswith("API Error")

@@ -10,7 +10,7 @@ from clikae.model.fuel import Observation
 from clikae.model.tank import Tank
 from clikae.system.dialogue import Dialogue
 
-_FRESH_SECONDS = 300  # claude does not fetch again while its cache is young
+_FRESH_SECONDS = 300  # an older cache means that the fetch failed
 
 
 def ask(tank: Tank, start: Callable[[Sequence[str]], Dialogue]) -> list[Observation]:

@@ -15,7 +15,7 @@ from clikae.system.jsonl import parse
 
 _HEAD_BYTES = 200
 _WANTED = re.compile(
-    rb'"(?:token_count|task_complete|task_started|turn_context|agent_message|error|session_meta)"'
+    rb'"(?:token_count|task_complete|task_started|turn_context|agent_message|error|session_meta|world_state)"'
 )
 _LIMIT = r"(?i)(?:hit|reached) your [\w -]{0,30}limit|usage limit (?:has been )?reached|out of credits"
 _ONE_MODEL = r"limit for (?P<model>.{1,80}?)\. Switch to another model"
@@ -35,7 +35,11 @@ def observe(log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[
             # An import holds replies that no model on this account gave. Its real turns have a context.
             memo["imported"] = payload.get("originator") == "clikae"
         elif record.get("type") == "turn_context":
-            memo.update(model=text_at(payload, "model"), zone=text_at(payload, "timezone"), imported=False)
+            memo.update(model=text_at(payload, "model"), imported=False)
+            memo["zone"] = text_at(payload, "timezone") or memo.get("zone")
+        elif record.get("type") == "world_state":
+            zone = re.search(rb'"timezone":"([\w/+-]+)"', line)
+            memo["zone"] = zone[1].decode() if zone else memo.get("zone")
         elif at is None:
             continue
         elif kind == "task_started":

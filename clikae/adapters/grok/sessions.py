@@ -72,7 +72,10 @@ def _follow(update: Record, said: list[tuple[Kind, str]], memo: Record) -> None:
         return
     if turn is not None:
         starts[str(turn)] = len(said)
-    injected = record_at(update, "_meta").get("hideFromScrollback") or text.startswith("<system-reminder>")
+    marks = record_at(update, "_meta")
+    injected = (
+        marks.get("hideFromScrollback") or marks.get("hostTurn") or text.startswith("<system-reminder>")
+    )
     if text.strip() and not injected:
         said.append((kind, text))
         memo["speaker"] = [kind, turn]

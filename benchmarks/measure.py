@@ -1,0 +1,90 @@
+"""Timing whole commands, side by side."""
+
+import fcntl
+import os
+import select
+import statistics
+import struct
+import subprocess
+import termios
+import time
+from contextlib import contextmanager
+
+import psutil
+
+
+def medians(rounds, **tasks):
+    """Each task's median time. The tasks take turns, so that a busy moment slows them all alike."""
+    times = {name: [] for name in tasks}
+    for _ in range(rounds):
+        for name, task in tasks.items():
+            times[name].append(task())
+    return {name: statistics.median(values) for name, values in times.items()}
+
+
+def to_exit(*command, **options):
+    started = time.perf_counter()
+    subprocess.run(
+        command, check=True, **{"stdout": subprocess.DEVNULL, "stdin": subprocess.DEVNULL, **options}
+    )
+    return time.perf_counter() - started
+
+
+def to_exit_on_terminal(*command):
+    master, slave = os.openpty()
+    try:
+        return to_exit(*command, stdin=slave, stdout=slave)
+    finally:
+        os.close(master)
+        os.close(slave)
+
+
+class Screen:
+    def __init__(self, master, child):
+        self.master, self.child = master, child
+
+    def read_until(self, text, timeout=120):
+        seen = b""
+        while text.encode() not in seen:
+            if not select.select([self.master], [], [], timeout)[0]:
+                raise TimeoutError(f"never saw {text!r}")
+            seen = seen[-100:] + os.read(self.master, 65536)
+
+    def drain(self, quiet):
+        while select.select([self.master], [], [], quiet)[0]:
+            os.read(self.master, 65536)
+
+
+@contextmanager
+def on_screen(*command):
+    master, slave = os.openpty()
+    fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 40, 120, 0, 0))
+    child = subprocess.Popen(command, stdin=slave, stdout=slave, stderr=slave, start_new_session=True)
+    try:
+        yield Screen(master, child)
+    finally:
+        os.killpg(child.pid, 9)
+        child.wait()
+        os.close(master)
+        os.close(slave)
+
+
+def to_first_frame(text, *command):
+    started = time.perf_counter()
+    with on_screen(*command) as screen:
+        screen.read_until(text)
+        return time.perf_counter() - started
+
+
+def peak_megabytes(child, until):
+    """The most memory that a process and its children held together, sampled until `until()` is true."""
+    peak, process = 0, psutil.Process(child.pid)
+    while not until():
+        try:
+            peak = max(
+                peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)])
+            )
+        except psutil.Error:
+            continue
+        time.sleep(0.01)
+    return peak / 1e6

@@ -1,0 +1,206 @@
+import time
+
+import pytest
+from textual import events
+
+from clikae.board.actions import ACTIONS
+from clikae.board.outcomes import CarryTo, Launch, Resume
+from clikae.board.screen import BoardScreen
+from tests.world import snapshot, write
+
+
+@pytest.fixture
+def session(clikae):
+    clikae.stand_in("claude")
+    clikae.claude("b"), clikae.claude("c"), clikae.codex("d")
+    return clikae.session(clikae.claude("a"), "Fix the redirect")
+
+
+def test_every_action_in_the_table_exists():
+    for action in ACTIONS:
+        assert action.call.startswith("app.") or hasattr(
+            BoardScreen, f"action_{action.call.partition('(')[0]}"
+        )
+
+
+@pytest.mark.parametrize(
+    ("keys", "tank"),
+    [
+        ([], "a"),
+        (["j"], "b"),
+        (["tab", "down", "k"], "b"),
+        (["3"], "c"),
+        (["G", "j"], "a"),
+        (["up", "up", "shift+tab"], "c"),
+        (["end", "g"], "a"),
+        (["9"], "a"),
+    ],
+)
+def test_moving_wraps_and_enter_launches(play, session, keys, tank):
+    outcome = play([*keys, "enter"])
+    assert (type(outcome), outcome.tank.name) == (Launch, tank)
+
+
+def test_enter_resumes_a_session(play, session):
+    outcome = play(["G", "enter"])
+    assert (type(outcome), outcome.session.id) == (Resume, session.id)
+
+
+def test_a_missing_engine_keeps_the_board_open(play, session):
+    async def script(board):
+        await board.press("4", "enter")
+        await board.until("codex is not on PATH")
+
+    assert play(script) is None
+
+
+def test_r_shows_the_carry_and_preselects_what_the_advice_says(play, session):
+    session.limit()
+
+    async def script(board):
+        assert "a is dry: r carries this session to b" in board.text
+        await board.press("3")
+        assert "a is dry: r carries this session to c" in board.text
+        await board.press("r")
+        await board.until("resume: the whole conversation")
+        await board.press("enter")
+
+    outcome = play(script)
+    assert (type(outcome), outcome.source.session.id, outcome.target.key) == (CarryTo, session.id, "claude/c")
+
+
+def test_resuming_on_a_dry_tank_offers_the_carry_first(play, session):
+    session.limit()
+    assert play(["G", "enter", "enter"]).target.key == "claude/b"
+    assert type(play(["G", "enter", "down", "enter"])) is Resume
+    assert play(["G", "enter", "escape", "q"]) is None
+
+
+def test_reordering_keeps_comments_and_the_cursor(clikae, play, session):
+    order = write(clikae.store / "order", "# mine\nclaude/b\ngone/x\n")
+
+    async def script(board):
+        await board.press("[", "]", "]")
+        assert " b " in board.selected
+
+    play(script)
+    assert order.read_text() == "# mine\nclaude/a\ngone/x\nclaude/c\nclaude/b\ncodex/d\n"
+
+
+def test_an_empty_board_says_what_to_press_and_n_makes_a_tank(clikae, play):
+    async def script(board):
+        assert "Press n" in board.text
+        await board.press("j", "enter", "r", "]", "n", "down", *"q j", "enter")
+        assert "cannot be a tank's name" in board.text
+        await board.press("backspace", "backspace", "enter")
+        assert "signed out" in board.selected
+        await board.until("clikae codex q")
+
+    play(script)
+    assert clikae.states() == {"codex/q": "signed_out"}
+
+
+def test_s_makes_a_tank_solo(clikae, play, session):
+    async def script(board):
+        await board.press("s")
+        assert board.text.index("Solo") < board.text.index("❯")
+
+    play(script)
+    assert clikae("solo").out == "claude/a\n"
+
+
+def test_it_follows_the_disk(clikae, play, session):
+    async def script(board):
+        session.limit()
+        clikae.session(
+            clikae.grok("new") and clikae.tank("claude/b"),
+            "A later session",
+            cwd=clikae.project,
+            at=time.time() - 9999,
+        )
+        for text in ("dry · back", "new", "A later session"):
+            await board.until(text)
+        write(clikae.store / "config.toml", "broken")
+        await board.until("Cannot read")
+        (clikae.store / "config.toml").unlink()
+        await board.until("Cannot read", present=False)
+
+    play(script)
+
+
+def test_the_active_tank_has_no_mark_but_decides_the_hint(clikae, play, session, monkeypatch):
+    screens = []
+
+    async def script(board):
+        screens.append(board.text.split("\n"))
+
+    play(script)
+    monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(clikae.tank("claude/b")))
+    play(script)
+    assert screens[0][:-2] == screens[1][:-2]
+    assert "in this shell uses b" in screens[1][-2]
+
+
+def test_a_paste_is_never_a_key(clikae, play, session):
+    before = snapshot(clikae.store)
+
+    async def script(board):
+        for keys in ([], ["?"], ["escape", "r"]):
+            await board.press(*keys)
+            board.app.post_message(events.Paste("]snq\r\n"))
+            await board.settle()
+        assert "From claude/a" in board.text
+
+    assert play(script) is None
+    assert snapshot(clikae.store) == before
+
+
+def test_text_from_a_session_stays_text(clikae, play, session):
+    title = "[/b] [@click=app.quit]x[/] \x1b]0;owned\x07\x1b[2J\ud83d\u2028end"
+    session.note("custom-title", customTitle=title).turn(title, title).limit()
+
+    async def script(board):
+        for keys in (["G"], ["r"], ["escape", "enter"]):
+            await board.press(*keys)
+            assert "[/b] [@click=app.quit]x[/] ? end" in board.text
+            assert "\x1b" not in board.text
+
+    play(script)
+
+
+@pytest.mark.parametrize("size", [(20, 6), (40, 10), (80, 24), (100, 12)])
+def test_the_cursor_and_the_footer_show_at_any_size(clikae, play, session, size):
+    for number in range(30):
+        clikae.session(clikae.claude(f"t{number}"), "長い題名" * 40)
+
+    async def script(board):
+        for key in ("G", "g", "pagedown", "k"):
+            await board.press(key)
+            assert "enter open" in board.text.split("\n")[-1]
+            assert "❯" in board.text or size[1] < 10
+
+    play(script, size)
+
+
+def test_piped_it_prints_the_same_facts(clikae, session):
+    session.limit()
+    clikae("solo", "codex", "d")
+    text = clikae().out
+    assert clikae("home").out == clikae("dashboard").out == text
+    for fact in (
+        "Tanks",
+        "a@example.com",
+        "dry · back",
+        "Solo",
+        "Fix the redirect",
+        "carries this session to claude/b",
+    ):
+        assert fact in text
+    assert "\x1b" not in text
+
+
+def test_the_demo_touches_nothing_of_the_users(clikae, session):
+    before = snapshot(clikae.root)
+    text = clikae("demo").out
+    assert ("Fix the login redirect" in text, "a@example.com" in text) == (True, False)
+    assert snapshot(clikae.root) == before

@@ -1,0 +1,33 @@
+import os
+
+import pytest
+import time_machine
+
+from clikae.board.app import Board
+from clikae.board.state import BoardState
+from clikae.fleet.tanks import Fleet
+from clikae.lifecycle.demo import demo_fleet
+from tests.board.conftest import Driver
+from tests.world import NOW
+
+
+@pytest.mark.parametrize(
+    ("size", "theme", "keys"),
+    [
+        pytest.param((80, 24), "dark", [], id="small-dark"),
+        pytest.param((80, 24), "light", ["9"], id="small-light"),
+        pytest.param((200, 50), "dark", ["7"], id="large-dark"),
+        pytest.param((200, 50), "light", ["3"], id="large-light"),
+        pytest.param((80, 24), "dark", ["r"], id="carry"),
+        pytest.param((80, 24), "light", ["?"], id="help"),
+    ],
+)
+def test_the_demo(snap_compare, size, theme, keys):
+    async def script(pilot):
+        await Driver(pilot).settle()
+        await Driver(pilot).press(*keys)
+
+    with time_machine.travel(NOW, tick=False), demo_fleet():
+        board = Board(BoardState(Fleet(), os.getcwd(), pretend=True))
+        board.theme = f"clikae-{theme}"
+        assert snap_compare(board, terminal_size=size, run_before=script)

@@ -1,0 +1,223 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.world import snapshot, write
+
+AWKWARD = ["-p", "a b", "", "$(touch x)", "--", "--help", "line\nbreak", "日本語"]
+
+
+@pytest.fixture(autouse=True)
+def engines(clikae):
+    clikae.stand_in("claude", "codex", "grok", "gh", "aws", "kubectl", "vercel")
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        ["claude", "work", "--"],
+        ["claude", "--"],
+        ["work", "--"],
+        ["claude/work", "--"],
+        ["run", "claude", "work"],
+        ["run", "claude", "work", "--"],
+    ],
+)
+def test_arguments_reach_the_engine_untouched(clikae, words):
+    tank = clikae.claude("work")
+    before = snapshot(clikae.home)
+    seen = clikae.spawn(*words, *AWKWARD).json
+    assert (seen["argv"], seen["env"]["CLAUDE_CONFIG_DIR"]) == (AWKWARD, str(tank))
+    assert snapshot(clikae.home) == before
+
+
+def test_the_exit_code_and_signals_are_the_engines_own(clikae):
+    clikae.claude("work")
+    assert clikae.spawn("work", EXIT_WITH="42").code == 42
+    for name in ("PIPE", "XFSZ", "INT"):
+        clikae.stand_in("claude", script=f"#!/bin/sh\nulimit -c 0\nkill -{name} $$\n")
+        assert clikae.spawn("work").code == -signal.Signals[f"SIG{name}"]
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+def test_no_locale_is_added(clikae, monkeypatch):
+    clikae.claude("work")
+    clikae.stand_in("claude", script="#!/bin/sh\nenv\n")
+    monkeypatch.delenv("LANG")
+    assert "LC_CTYPE" not in clikae.spawn("work").out
+    assert "LC_CTYPE=C.UTF-8" in clikae.spawn("work", LC_CTYPE="C.UTF-8").out
+
+
+def test_each_tool_engine_is_pointed_its_own_way(clikae):
+    tanks = {engine: clikae.tank(f"{engine}/t") for engine in ("gh", "aws", "kubectl", "vercel")}
+    seen = {engine: clikae.spawn(engine, "t", "--", "x", GH_TOKEN="fake").json for engine in tanks}
+    assert seen["gh"]["env"]["GH_CONFIG_DIR"] == str(tanks["gh"])
+    assert "GH_TOKEN" not in seen["gh"]["env"]
+    assert seen["aws"]["env"]["AWS_PROFILE"] == "t"
+    assert seen["kubectl"]["env"]["KUBECONFIG"] == f"{tanks['kubectl']}/config"
+    assert seen["vercel"]["argv"] == ["--global-config", str(tanks["vercel"]), "x"]
+
+
+def test_inherited_logins_and_markers_are_removed_in_one_line(clikae):
+    clikae.claude("work")
+    gone = {
+        "ANTHROPIC_API_KEY": "fake-secret",
+        "CLAUDE_SECURESTORAGE_CONFIG_DIR": "",
+        "CLAUDECODE": "1",
+        "CLAUDE_CODE_CHILD_SESSION": "1",
+    }
+    result = clikae.spawn("work", HTTPS_PROXY="http://proxy.example", **gone)
+    assert not gone.keys() & result.json["env"].keys()
+    assert result.json["env"]["HTTPS_PROXY"] == "http://proxy.example"
+    assert result.err.count("\n") == 1
+    assert "ANTHROPIC_API_KEY, CLAUDE_SECURESTORAGE_CONFIG_DIR" in result.err
+    assert "fake-secret" not in result.err
+
+
+@pytest.mark.parametrize(
+    ("url", "key", "stays"),
+    [
+        ("https://gateway.example", None, True),
+        ("https://gateway.example", "fake", False),
+        ("http://localhost.example", "fake", False),
+        ("http://127.0.0.1:8080", "fake", True),
+        ("http://[::1]:8080", "fake", True),
+    ],
+)
+def test_an_endpoint_goes_with_its_key_unless_it_is_loopback(clikae, url, key, stays):
+    clikae.claude("work")
+    seen = clikae.spawn("work", ANTHROPIC_BASE_URL=url, **({"ANTHROPIC_AUTH_TOKEN": key} if key else {})).json
+    assert ("ANTHROPIC_BASE_URL" in seen["env"]) == stays
+
+
+def test_a_setting_keeps_named_variables(clikae):
+    clikae.claude("work")
+    write(clikae.store / "config.toml", '\ufeff[launch]\r\nkeep_env = ["ANTHROPIC_API_KEY"]\r\n')
+    result = clikae.spawn("work", ANTHROPIC_API_KEY="fake", ANTHROPIC_BASE_URL="https://gateway.example")
+    assert (result.err, result.json["env"]["ANTHROPIC_API_KEY"]) == ("", "fake")
+
+
+@pytest.mark.parametrize(
+    ("args", "added"),
+    [
+        ([], True),
+        (["resume", "x"], True),
+        (["-m", "exec", "hi"], True),
+        (["exec", "hi"], False),
+        (["-c", "a=b", "login"], False),
+        (["--remote=x"], False),
+    ],
+)
+def test_only_codexs_interface_gets_no_daemon(clikae, args, added):
+    clikae.codex("work")
+    assert clikae.spawn("codex", "--", *args).json["argv"] == ["--no-daemon"] * added + args
+
+
+def test_the_default_login_launches_with_the_variable_unset(clikae):
+    (clikae.home / ".codex").mkdir()
+    assert "CODEX_HOME" not in clikae.spawn("codex", CODEX_HOME="/elsewhere").json["env"]
+    work = clikae.codex("work")
+    assert clikae.spawn("codex").json["env"]["CODEX_HOME"] == str(work)
+    clikae("solo", "codex", "default", "--off")
+    assert "clikae codex default" in clikae.spawn("codex").out
+
+
+def test_what_cannot_be_launched_says_why(clikae):
+    (
+        clikae.claude("work"),
+        clikae.claude("home"),
+        clikae.codex("work"),
+        clikae.tank("docker/x"),
+        clikae.tank("antigravity/g"),
+    )
+    clikae.spawn("work").refuses("claude/work, codex/work")
+    clikae.spawn("claude", "wrok").refuses("Did you mean 'work'?")
+    clikae.spawn("Claude").refuses("Did you mean 'claude'?")
+    clikae.spawn("fule").refuses("Did you mean 'fuel'?")
+    clikae.spawn("claude", "work", "--resume").refuses("clikae claude work -- --resume")
+    clikae.spawn("claude", "--", "-p", "hi").refuses("home, work")
+    clikae.spawn("grok").refuses("clikae init grok")
+    clikae.spawn("agy", "g").refuses("Run `agy` directly")
+    clikae.spawn("--jsno").refuses("no option")
+    missing = clikae.spawn("docker")
+    assert (missing.code, "not on PATH" in missing.err) == (127, True)
+
+
+@pytest.mark.parametrize(
+    "words", [["claude", "work"], ["statusline"], ["statusline", "--tap", "claude/work"]]
+)
+def test_the_fast_paths_load_no_library(clikae, words):
+    clikae.claude("work")
+    write(clikae.store / "config.toml", "[launch]\n")
+    report = subprocess.run(
+        [sys.executable, "-X", "importtime", "-m", "clikae", *words],
+        input="{}",
+        capture_output=True,
+        text=True,
+    )
+    loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in report.stderr.split("\n")[1:-1]}
+    assert "clikae" in loaded
+    assert not {name for name in loaded - sys.stdlib_module_names if name[0] != "_"} - {
+        "clikae",
+        "sitecustomize",
+        "org",
+    }
+
+
+def on_terminal(clikae, *args):
+    """How claude is started when stdin and stdout are a terminal."""
+    master, slave = os.openpty()
+    with (
+        subprocess.Popen([clikae.bin / "clikae", "work", "--", *args], stdin=slave, stdout=slave),
+        open(master) as screen,
+    ):
+        os.close(slave)
+        return json.loads(screen.readline())
+
+
+def status_line(clikae, seen, settings):
+    payload = json.dumps({"session_id": "s", "rate_limits": {"five_hour": {"used_percentage": 42}}})
+    command = settings["statusLine"]["command"]
+    return subprocess.run(
+        command, shell=True, input=payload, env=seen["env"], capture_output=True, text=True
+    ).stdout
+
+
+def test_an_interactive_launch_attaches_a_status_line(clikae):
+    clikae.claude("work")
+    seen = on_terminal(clikae, "hello")
+    assert seen["argv"][::2] == ["--settings", "hello"]
+    assert status_line(clikae, seen, json.loads(seen["argv"][1])) == "claude/work · 5h 42%\n"
+    for args in (["-p", "hi"], ["mcp", "list"], ["--settings", "missing.json"], ["--settings", "{torn"]):
+        assert on_terminal(clikae, *args)["argv"] == args
+    write(clikae.store / "config.toml", "launch.status_line = false")
+    assert on_terminal(clikae)["argv"] == []
+
+
+def test_the_users_settings_and_status_line_survive_and_stay_out_of_the_arguments(clikae):
+    write(
+        clikae.claude("work") / "settings.json",
+        {"statusLine": {"type": "command", "command": "echo tank", "padding": 2}},
+    )
+    write(
+        clikae.project / ".claude/settings.json",
+        {"statusLine": {"type": "command", "command": "grep -o used_percentage"}},
+    )
+    write(clikae.project / "mine.json", {"env": {"TOKEN": "fake-secret"}})
+    seen = on_terminal(clikae, "--settings", "mine.json", "--", "hello")
+    assert seen["argv"][:3] + seen["argv"][4:] == ["--settings", "mine.json", "--settings", "--", "hello"]
+    merged = clikae.root / seen["argv"][3]
+    settings = json.loads(merged.read_text())
+    assert (merged.stat().st_mode & 0o777, settings["env"], settings["statusLine"]["padding"]) == (
+        0o600,
+        {"TOKEN": "fake-secret"},
+        2,
+    )
+    assert status_line(clikae, seen, settings) == "used_percentage\n"
+    assert clikae.fuel()["claude/work"]["windows"][0]["used_percent"] == 42
+    write(clikae.store / "config.toml", "broken = ")
+    assert status_line(clikae, seen, settings) == "used_percentage\n"

@@ -1,0 +1,57 @@
+"""What holds for every engine."""
+
+import inspect
+
+import platformdirs
+import pytest
+
+import clikae as package
+from clikae.adapters import abilities
+from clikae.adapters.registry import ENGINES
+from clikae.system.files import cache_folder
+
+ABILITIES = {name: value for name, value in vars(abilities).items() if isinstance(value, abilities.Ability)}
+
+
+@pytest.mark.parametrize("engine", ENGINES.values(), ids=ENGINES)
+def test_each_ability_has_the_functions_of_its_protocol(engine):
+    for name, ability in ABILITIES.items():
+        protocol = getattr(
+            abilities, abilities.__annotations__[name].removeprefix("Ability[").removesuffix("]")
+        )
+        module = ability.of(engine.name)
+        assert module or not (engine.is_ai and name in ("LOGIN", "FUEL", "SESSIONS"))
+        for function, wanted in vars(protocol).items() if module else ():
+            if not function.startswith("_"):
+                signature = inspect.signature(wanted)
+                signature = signature.replace(parameters=list(signature.parameters.values())[1:])
+                assert inspect.signature(getattr(module, function)) == signature, (
+                    f"{module.__name__}.{function}"
+                )
+
+
+@pytest.mark.parametrize(
+    "engine", [engine for engine in ENGINES.values() if not engine.machine_wide], ids=lambda e: e.name
+)
+def test_each_engine_can_be_made_listed_and_launched(clikae, engine):
+    clikae.stand_in(engine.name)
+    assert clikae("init", engine.name, "x").code == 0
+    assert [(row["cli"], row["profile"]) for row in clikae("tanks", "--json").json] == [(engine.name, "x")]
+    seen = clikae.spawn("x").json
+    assert engine.selector in [*seen["env"], *seen["argv"]]
+
+
+@pytest.mark.parametrize("variable", [None, "", "/somewhere/else"])
+def test_the_cache_is_where_platformdirs_says(monkeypatch, variable):
+    if variable is not None:
+        monkeypatch.setenv("XDG_CACHE_HOME", variable)
+    assert cache_folder() == platformdirs.user_cache_path("clikae")
+
+
+def test_the_python_api_returns_what_the_commands_print(clikae):
+    clikae.session(clikae.claude("a")).limit()
+    assert package.list_tanks() == clikae("tanks", "--json").json
+    assert package.read_fuel() == clikae("fuel", "--json").json
+    (clikae.store / "config.toml").write_text("broken")
+    with pytest.raises(package.ClikaeError):
+        package.read_fuel()

@@ -25,7 +25,7 @@ def medians(rounds, **tasks):
 def to_exit(*command, **options):
     started = time.perf_counter()
     subprocess.run(
-        command, check=True, **{"stdout": subprocess.DEVNULL, "stdin": subprocess.DEVNULL, **options}
+        command, check=True, **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | options
     )
     return time.perf_counter() - started
 

@@ -10,11 +10,19 @@ import tempfile
 import time
 from pathlib import Path
 
-from fleet import MB, Generator
+from fleet import MB, TOPICS, Generator
 from measure import medians, on_screen, peak_megabytes, to_exit, to_exit_on_terminal, to_first_frame
 
 CLIKAE = str(Path(sys.executable).with_name("clikae"))
 BARE = (sys.executable, "-c", "pass")
+RARE = "(#7)"
+PARSE_EVERY_LINE = """
+import json, pathlib
+for path in pathlib.Path.home().glob(".clikae/profiles/**/*.jsonl"):
+    with path.open("rb") as file:
+        for line in file:
+            json.loads(line)
+"""
 ONE_LABEL = """
 from textual.app import App
 from textual.widgets import Label
@@ -72,7 +80,97 @@ def board(key):
     report("The board's memory, with its indexers", peak, 150, "MB")
 
 
-SUITES = {suite.__name__: suite for suite in (commands, board)}
+def sessions(key):
+    def cold(*words):
+        forget_cache()
+        return to_exit(CLIKAE, *words)
+
+    found = output_of("sessions", RARE, "--limit", "10000")
+    assert len(found) == 1, "a fast wrong answer is worth nothing"
+    times = medians(
+        21,
+        bare=lambda: to_exit(*BARE),
+        listing=lambda: to_exit(CLIKAE, "sessions", "--json"),
+        rare=lambda: to_exit(CLIKAE, "sessions", RARE),
+        common=lambda: to_exit(CLIKAE, "sessions", "webhook", "retries"),
+    )
+    against("bare starts", times["bare"], "Warm `sessions --json`", times["listing"], 13)
+    against("bare starts", times["bare"], "Warm search, one match", times["rare"], 16)
+    against("bare starts", times["bare"], "Warm search, 50 matches", times["common"], 16)
+
+    tasks = {
+        "parse": lambda: to_exit(sys.executable, "-c", PARSE_EVERY_LINE),
+        "cold_clean": lambda: cold("clean", "--dry-run"),
+        "search": lambda: cold("sessions", RARE),
+        "clean": lambda: to_exit(CLIKAE, "clean", "--dry-run"),
+    }
+    if rival := os.environ.get("BENCH_FAST_RESUME"):
+        home = merged_home()
+        tasks["rival"] = lambda: first_search_of(rival, home)
+    times = medians(3, **tasks)
+    against("full parses", times["parse"], "First search, empty cache", times["search"], 0.35)
+    against("full parses", times["parse"], "`clean --dry-run`", times["clean"], 0.15)
+    against("full parses", times["parse"], "`clean --dry-run`, empty cache", times["cold_clean"], 0.15)
+    if rival:
+        against("of fast-resume's", times["rival"], "First search, empty cache", times["search"], 1)
+    forget_cache()
+    child = subprocess.Popen([CLIKAE, "sessions", RARE], stdout=subprocess.DEVNULL)
+    report(
+        "Indexing's memory, all processes", peak_megabytes(child, lambda: child.poll() is not None), 300, "MB"
+    )
+
+
+def merged_home():
+    """fast-resume reads one home, so it gets links to every tank's sessions in one."""
+    home = Path.home() / "merged"
+    for tank in Path.home().glob(".clikae/profiles/*/*"):
+        for path in tank.rglob("*.jsonl"):
+            link = home / f".{tank.parent.name}" / path.relative_to(tank)
+            link.parent.mkdir(parents=True, exist_ok=True)
+            os.link(path, link)
+    return home
+
+
+def first_search_of(program, home):
+    shutil.rmtree(home / ".cache", ignore_errors=True)
+    started = time.perf_counter()
+    done = subprocess.run(
+        [program, "--list", "webhook"], env=os.environ | {"HOME": str(home)}, capture_output=True
+    )
+    assert b"webhook" in done.stdout, done.stderr
+    return time.perf_counter() - started
+
+
+def keys(key):
+    """From a key's byte to the redrawn line's, on a terminal, with 50,000 sessions listed."""
+    store = Path.home() / "many"
+    for number in range(50_000):
+        path = store / f"profiles/claude/t{number % 12}/projects/p{number % 40}/{number:08}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        message = {"content": f"{TOPICS[number % len(TOPICS)]} {number}"}
+        path.write_text(json.dumps({"type": "user", "cwd": "/work", "message": message}) + "\n")
+    os.environ["CLIKAE_HOME"] = str(store)
+    to_exit(CLIKAE, "sessions", "--all")
+    with on_screen(CLIKAE, "resume") as screen:
+        screen.read_until("49999")
+
+        def press(keystroke, shown):
+            screen.drain(0.25)
+            started = time.perf_counter()
+            os.write(screen.master, keystroke.encode())
+            screen.read_until(shown)
+            return (time.perf_counter() - started) * 1000
+
+        moves = [press(arrow, "❯") for arrow in ["\x1b[B"] * 40 + ["\x1b[6~"] * 10]
+        typed = [press(letter, "▏") for letter in "the release 4\x15" * 4]
+    del os.environ["CLIKAE_HOME"]
+    for work, times in (("A key press", moves), ("A filter keystroke", typed)):
+        times.sort()
+        detail = f"95th percentile {times[len(times) * 95 // 100]:.0f} ms, worst {times[-1]:.0f} ms"
+        report(f"{work}, 50,000 rows", times[len(times) // 2], 50, "ms", detail)
+
+
+SUITES = {suite.__name__: suite for suite in (commands, board, sessions, keys)}
 
 
 def main():

@@ -1,10 +1,10 @@
 """clikae's Python API: the names in `__all__`. Every other module and name is internal."""
 
-__all__ = ["ClikaeError", "list_tanks", "read_fuel"]
+__all__ = ["ClikaeError", "find_sessions", "list_tanks", "read_fuel", "read_session"]
 
 TYPE_CHECKING = False  # `typing` is too slow an import for a package that every launch loads
 if TYPE_CHECKING:
-    from clikae.api import ClikaeError, list_tanks, read_fuel
+    from clikae.api import ClikaeError, find_sessions, list_tanks, read_fuel, read_session
 
 
 def __getattr__(name: str) -> object:

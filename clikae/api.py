@@ -9,8 +9,11 @@ from clikae.fleet.logins import account_of
 from clikae.fleet.tanks import Fleet
 from clikae.model import shapes
 from clikae.model.errors import ClikaeError
+from clikae.sessions import listing
+from clikae.sessions.index import Index, conversation_of
+from clikae.sessions.query import terms_of
 
-__all__ = ["ClikaeError", "list_tanks", "read_fuel"]
+__all__ = ["ClikaeError", "find_sessions", "list_tanks", "read_fuel", "read_session"]
 
 
 def list_tanks() -> list[dict[str, Any]]:
@@ -21,3 +24,25 @@ def list_tanks() -> list[dict[str, Any]]:
 def read_fuel() -> list[dict[str, Any]]:
     """A reading for every AI tank, in burn order, as in `clikae fuel --json`."""
     return [shapes.reading_json(reading) for reading in gauge.read_fuel(Fleet())]
+
+
+def find_sessions(
+    query: str = "",
+    *,
+    cwd: str | None = None,
+    engine: str | None = None,
+    tank: str | None = None,
+    since: str | None = None,
+    limit: int = 50,
+) -> list[dict[str, Any]]:
+    """The newest sessions that match, as in `clikae sessions --all --json`. `cwd` keeps to one directory."""
+    fleet = Fleet()
+    return listing.as_json(
+        Index(fleet).sessions(listing.wanted(fleet, terms_of(query), cwd, engine, tank, since), limit)
+    )
+
+
+def read_session(session_id: str) -> dict[str, Any]:
+    """One session's steps, as in `clikae show ID --json`."""
+    session = Index(Fleet()).by_id(session_id)
+    return shapes.conversation_json(session, conversation_of(session))

@@ -50,6 +50,9 @@ class Ability(Generic[P]):
 
 
 class Launches(Protocol):
+    def opens_interface(self, args: Sequence[str]) -> bool:
+        """Whether these arguments start the interactive interface, not a subcommand or a headless run."""
+
     def prepare(
         self, tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None
     ) -> tuple[list[str], dict[str, str]]:
@@ -89,6 +92,12 @@ class Refreshes(Protocol):
 class KeepsSessions(Protocol):
     def session_files(self, tank: Tank) -> Iterator[SessionFile]: ...
 
+    def id_of(self, path: str) -> str:
+        """A session's id, as its file's name gives it."""
+
+    def is_bookkeeping(self, record: Record) -> bool:
+        """Whether a record is of the sort that merely opening a session appends."""
+
     def extend(self, digest: Digest, path: str, lines: Iterable[bytes]) -> None:
         """Add newly appended lines to what is known of a session."""
 
@@ -103,15 +112,30 @@ class ShowsPresence(Protocol):
     def open_sessions(self, tank: Tank) -> Iterator[Presence]: ...
 
 
+class Expires(Protocol):
+    def lifetime(self, tank: Tank) -> float:
+        """How many seconds after its last write the engine deletes a session."""
+
+    def remedy(self, tank: Tank) -> str: ...
+
+
+class KeepsHouse(Protocol):
+    def belongings(self, tank: Tank, paths: Sequence[str]) -> Iterator[list[str]]:
+        """For each session's main file, all that goes with it. Nothing, if another session needs it."""
+
+    def title_mark(self) -> bytes | None:
+        """Bytes that every record of a title holds. None if titles are kept outside the main file."""
+
+    def leftovers(self, tank: Tank) -> Iterable[Path]:
+        """Side folders, named by a session's id, whose session is gone."""
+
+
 class Carries(Protocol):
     def place_in(self, target: Tank, session: Session) -> Path:
         """Where the session's main file is, or would be, in that tank."""
 
     def side_files(self, session: Session, target: Tank, place: Path) -> Iterator[tuple[Path, Path]]:
         """Each other file of the session, and where it goes in the target."""
-
-    def is_bookkeeping(self, record: Record) -> bool:
-        """Whether a record is of the sort that merely opening a session appends."""
 
     def duplicate(self, tank: Tank, place: Path, new_id: str) -> None:
         """Copy the session at `place` within its tank, as a session of its own."""
@@ -130,5 +154,7 @@ REFRESH: Ability[Refreshes] = Ability("refresh", "ask for the fuel of")
 SESSIONS: Ability[KeepsSessions] = Ability("sessions", "read sessions of")
 RESUME: Ability[Resumes] = Ability("resume", "resume a session of")
 PRESENCE: Ability[ShowsPresence] = Ability("presence", "see the open sessions of")
+RETENTION: Ability[Expires] = Ability("retention", "tell the retention of")
+HOUSEKEEPING: Ability[KeepsHouse] = Ability("housekeeping", "clean the sessions of")
 CARRY: Ability[Carries] = Ability("carry", "carry a session between tanks of")
 SAMPLE: Ability[WritesSamples] = Ability("sample", "make up a tank of")

@@ -13,6 +13,7 @@ class Engine(NamedTuple):
     file: str = ""  # for env-file: the file in the tank that the variable names
     logins: tuple[str, ...] = ()  # inherited variables that would replace a tank's login
     redirects: tuple[str, ...] = ()  # ones that hold no key, but point it at another login or state
+    headers: str | None = None  # a variable of extra request headers, which may hold a key
     endpoints: tuple[str, ...] = ()  # variables that say where the login is sent
     markers: tuple[str, ...] = ()  # variables that tell it that it runs inside another session
     is_ai: bool = False

@@ -9,6 +9,7 @@ from zoneinfo import ZoneInfo
 from clikae.model.fields import instant_at
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_WEEKDAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _UNITS = {"d": 86400, "h": 3600, "m": 60, "s": 1}
 _LEAD = r"\b(?:resets?|try\sagain)\s+"
 _EPOCH = re.compile(r"\|(\d{10,13})\b")
@@ -17,7 +18,8 @@ _DURATION = re.compile(rf"{_LEAD}(?:in|after)\s+~?((?:{_AMOUNT}[\s,]*(?:and\s+)?
 _CLOCK = re.compile(
     rf"""{_LEAD} (?:(?:at|on)\s+)?
     (?: (?P<month>{"|".join(_MONTHS)})[a-z]*\.? \s+ (?P<day>\d\d?)(?:st|nd|rd|th)? ,? \s+
-        (?:(?P<year>\d{{4}}) ,? \s+)? (?:at\s+)? )?
+        (?:(?P<year>\d{{4}}) ,? \s+)? (?:at\s+)?
+      | (?P<weekday>{"|".join(_WEEKDAYS)})[a-z]* ,? \s+ (?:at\s+)? )?
     (?P<hour>\d\d?) (?: (?::(?P<minute>\d\d))? \s* (?P<half>[ap])m\b | :(?P<minute24>\d\d) )
     (?: \s* \( (?P<zone>[^)]{{1,64}}) \) )?""",
     re.I | re.X,
@@ -54,6 +56,9 @@ def _clock_time(found: re.Match[str], seen_at: float, zone: tzinfo | None, same_
     moment = datetime.fromtimestamp(seen_at, zone).replace(
         hour=hour, minute=minute, second=0, microsecond=0, fold=0
     )
+    if found["weekday"]:
+        moment += timedelta(days=(_WEEKDAYS.index(found["weekday"].lower()) - moment.weekday()) % 7)
+        return (moment + timedelta(weeks=moment.timestamp() < seen_at)).timestamp()
     if not found["month"]:
         # The sentence drops the seconds, so within its own minute it has not passed.
         passed = not same_day and moment.timestamp() + 60 <= seen_at

@@ -14,10 +14,12 @@ class Action(NamedTuple):
 
 
 ACTIONS = (
-    Action("Go", "open", ("enter",), "Launch the tank, or resume the session", "open"),
+    Action("Go", "open", ("enter",), "Launch the tank, resume the session, or attach to it", "open"),
     Action("Go", "carry", ("r",), "Carry a session to another tank", "carry"),
+    Action("Go", "close_session", ("K",), "Close a live tmux session"),
     Action("Find", "search", ("/",), "Search titles and full text, in every tank", "search"),
     Action("Find", "everywhere", ("R",), "Show every directory's sessions, or this one's"),
+    Action("Find", "clean", ("c",), "Choose sessions to move to the trash"),
     Action("Tanks", "new_tank", ("n",), "Make a tank", "new"),
     Action("Tanks", "reorder(-1)", ("[",), "Move the tank up the burn order"),
     Action("Tanks", "reorder(1)", ("]",), "Move the tank down the burn order"),

@@ -50,9 +50,11 @@ def level_style(used: float) -> str:
     return BAD if used >= 100 else CAUTION if used >= LOW_PERCENT else GOOD
 
 
-def gauge(window: Window, width: int) -> Content:
+def gauge(reading: Reading, window: Window, width: int) -> Content:
     """A bar and its figure: `width` + 5 cells."""
     used = window.used_percent
+    if used is None and reading.resets_at and reading.resets_at == window.resets_at:
+        return Content.assemble(("━" * width + "  out", BAD))
     if used is None:
         return Content.assemble(("┄" * width, FAINT), (f"{'?':>5}", MUTED))
     # Any use shows, and only a spent window is full.

@@ -1,27 +1,36 @@
-"""One cursor over several lists of rows."""
+"""A cursor over rows, some of which are only labels."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Generic, NamedTuple, TypeVar
 
-from clikae.board.state import Item, Label, Row, identity
+Item = TypeVar("Item")
 
 
-class Cursor:
-    def __init__(self) -> None:
+class Label(NamedTuple):
+    """A row that cannot be selected: a heading, a remark beside or instead of one, or a gap."""
+
+    heading: str = ""
+    remark: str = ""
+
+
+class Cursor(Generic[Item]):
+    def __init__(self, identity: Callable[[Item], object]) -> None:
         self.position: int | None = None
-        self._rows: Sequence[Row] = ()
-        self._placed = False  # until the user moves it, it stays on the first row as rows arrive
+        self.placed = False  # until the user moves it, it stays on the first row as rows arrive
+        self._identity = identity
+        self._rows: Sequence[Item | Label] = ()
 
     @property
     def item(self) -> Item | None:
         row = None if self.position is None else self._rows[self.position]
         return None if isinstance(row, Label) else row
 
-    def set_rows(self, rows: Sequence[Row]) -> None:
+    def set_rows(self, rows: Sequence[Item | Label]) -> None:
         """Stay on the same thing if it is still there, or else at about the same height."""
         item, position, self._rows = self.item, self.position, rows
-        if item is None or position is None or not self._placed:
+        if item is None or position is None or not self.placed:
             self._settle(0, 1)
         elif not self._is(position, item) and not self.select(item):
             self._settle(min(position, len(rows) - 1), -1)
@@ -32,16 +41,17 @@ class Cursor:
             self.go_to(found)
         return found is not None
 
-    def reset(self) -> None:
-        self._placed = False
-
     def go_to(self, position: int, direction: int = 1) -> None:
-        self._placed = True
+        self.placed = True
         self._settle(max(0, min(position, len(self._rows) - 1)), direction)
 
     def step(self, direction: int) -> None:
         if self.position is not None:
             self.go_to((self.position + direction) % len(self._rows), direction)
+
+    def page(self, distance: int) -> None:
+        position = max(0, min((self.position or 0) + distance, len(self._rows) - 1))
+        self.go_to(position, 1 if position < len(self._rows) / 2 else -1)
 
     def jump(self, number: int) -> None:
         """To the nth row that can be selected, counting from 1. -1 is the last."""
@@ -54,7 +64,11 @@ class Cursor:
 
     def _is(self, position: int, item: Item) -> bool:
         row = self._rows[position] if position < len(self._rows) else Label()
-        return not isinstance(row, Label) and type(row) is type(item) and identity(row) == identity(item)
+        return (
+            not isinstance(row, Label)
+            and type(row) is type(item)
+            and self._identity(row) == self._identity(item)
+        )
 
     def _settle(self, start: int, direction: int) -> None:
         candidates = ((start + direction * offset) % len(self._rows) for offset in range(len(self._rows)))

@@ -16,6 +16,7 @@ from clikae.fleet.pace import runs_dry_at
 from clikae.model import phrases
 from clikae.model.fuel import WEEK, Reading, Window
 from clikae.model.session import Kind, Session
+from clikae.sessions import retention
 
 _BLOCKS = "▁▂▃▄▅▆▇█"
 _SPEAKERS = {"prompt": ("you  ", KEY), "reply": ("ai   ", HEADING)}
@@ -59,6 +60,10 @@ class Detail(Widget):
         yield from _wrapped(plain(" · ".join(filter(None, facts)), MUTED), width, 1 + roomy)
         if roomy and session.copies[1:]:
             yield plain(f"Also in {', '.join(session.copies[1:])}", MUTED)
+        if doom := retention.doom(session, now):
+            yield from _wrapped(
+                plain(f"May be {doom}: {retention.advice(session)}", CAUTION), width, 4 if roomy else 2
+            )
         for label, text in (("Match", session.snippet), ("Recap", session.recap)):
             if text and text != session.title:
                 yield from _wrapped(
@@ -109,7 +114,9 @@ def _tank_lines(reading: Reading, width: int, height: int, now: float) -> Iterat
     for window in reading.windows:
         resets = f"resets {phrases.when(window.resets_at, now)}" if window.resets_at else ""
         bar = max(5, min(20, width - names - 38))
-        yield line(cell(phrases.window_name(window), names, MUTED), gauge(window, bar), plain(resets, MUTED))
+        yield line(
+            cell(phrases.window_name(window), names, MUTED), gauge(reading, window, bar), plain(resets, MUTED)
+        )
     forecasts = [(at, window) for window in reading.windows if (at := runs_dry_at(window, now))]
     if forecasts and reading.state != "dry":
         at, window = min(forecasts, key=lambda forecast: forecast[0])

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import time
 from collections.abc import Callable
 from heapq import merge
@@ -19,6 +20,7 @@ from clikae.sessions.query import terms_of
 _HERE_LIMIT = 500
 _FULL_TEXT_LIMIT = 200
 _PARTIAL_SECONDS = 0.4
+_TYPING_PAUSE_SECONDS = 0.06
 _PREVIEW_MESSAGES = 40
 
 
@@ -48,6 +50,7 @@ class Feeds:
         return any(poller.busy for poller in self._all)
 
     def start(self) -> None:
+        sys.setswitchinterval(0.0005)  # drawing gives up the GIL often, and must get it back at once
         for poller in (self.fuel, self.sessions, self.live):
             poller.poke()
 
@@ -127,12 +130,15 @@ class Feeds:
         self._apply(here=here, catalogue=catalogue, indexing=indexing)
 
     def _read_live(self) -> None:
-        index, found = Index(self._state.fleet), live.open_sessions(self._state.fleet.ai_tanks)
+        index, found = Index(self._state.fleet), live.open_sessions_and_panes(self._state.fleet.ai_tanks)
         self._apply(live=[Live(presence, index.of_presence(presence)) for presence in found])
 
     def _search(self) -> None:
         query, catalogue, indexing = self._state.query, self._state.catalogue, self._state.indexing
-        if not (terms := terms_of(query)) or catalogue is None:
+        time.sleep(
+            _TYPING_PAUSE_SECONDS
+        )  # the keystroke is drawn first, and a burst of them is searched once
+        if not (terms := terms_of(query)) or catalogue is None or query != self._state.query:
             return
         in_text = Index(self._state.fleet).so_far(Filter(terms), _FULL_TEXT_LIMIT)
         if query == self._state.query and (in_text or indexing is None):

@@ -11,11 +11,13 @@ from textual.content import Content
 
 from clikae.adapters.registry import ENGINES
 from clikae.board.cells import cell, dot, gauge, line, plain
-from clikae.board.state import BoardState, Label, Live, Row
+from clikae.board.cursor import Label
+from clikae.board.state import BoardState, Live, Row
 from clikae.board.themes import CAUTION, GOOD, HEADING, MUTED, STATE_STYLES
 from clikae.model import phrases
 from clikae.model.fuel import DAY, Reading, Window
 from clikae.model.session import Session
+from clikae.sessions import retention
 
 _GAUGE_TRIMMINGS = 1 + len(" 100%") + 2
 _STATE_WIDTH = len("dry · back 19:00 (1h 30m)")
@@ -56,7 +58,8 @@ class Lines:
         def widest(texts: Iterable[str | None], limit: int) -> int:
             return min(limit, max((cell_len(text or "") for text in texts), default=0))
 
-        name = widest((one.tank.name for one in readings), max(8, width // 6))
+        longest = widest((one.tank.name for one in readings), 40)
+        name = min(longest, max(8, width // 6))
         engine = widest((one.tank.engine for one in readings), 10)
         label = max(
             2, widest((w.label for one in readings for w in _slots(one.windows) if w and w.minutes), 4)
@@ -71,6 +74,7 @@ class Lines:
             room -= granted and granted + gap
             return granted
 
+        name += grant(min(longest - name, max(0, room)), gap=0)
         account = grant(widest((one.account.email for one in readings), 32))
         bar += grant(10, gap=0) // 2
         state = _STATE_WIDTH + grant(12, gap=0)
@@ -84,7 +88,8 @@ class Lines:
     def _tank(self, reading: Reading, columns: _Columns) -> Content:
         slots, gauge_width = _slots(reading.windows), columns.label + columns.bar + _GAUGE_TRIMMINGS
         gauges = [
-            self._gauge(window, columns) if window else Content(" " * (gauge_width - 2)) for window in slots
+            self._gauge(reading, window, columns) if window else Content(" " * (gauge_width - 2))
+            for window in slots
         ]
         width = columns.state
         if not any(slots) and self._standing(reading, 999, with_age=False).cell_length > width:
@@ -110,6 +115,7 @@ class Lines:
         remarks = (
             "unreadable file" if reading.problems else "",
             phrases.MACHINE_WIDE if ENGINES[reading.tank.engine].machine_wide else "",
+            f"same account as {reading.twins[0].partition('/')[2]}" if reading.twins and with_age else "",
             f"seen {phrases.ago(reading.observed_at, self._now)}" if with_age and reading.observed_at else "",
             "" if reading.resets_at else phrases.next_reset(reading, self._now),
         )
@@ -119,9 +125,9 @@ class Lines:
                 words += plain(f" · {remark}", MUTED)
         return words
 
-    def _gauge(self, window: Window, columns: _Columns) -> Content:
+    def _gauge(self, reading: Reading, window: Window, columns: _Columns) -> Content:
         label = window.label if window.minutes else ""
-        return Content.assemble((f"{label:>{columns.label}} ", MUTED), gauge(window, columns.bar))
+        return Content.assemble((f"{label:>{columns.label}} ", MUTED), gauge(reading, window, columns.bar))
 
     def _live(self, row: Live, width: int) -> Content:
         presence, session = row
@@ -144,7 +150,7 @@ class Lines:
             if session.id in self._activities
             else "  "
         )
-        title = cell(session.title, room, "", self._terms)
+        title, doomed = cell(session.title, room, "", self._terms), bool(retention.doom(session, self._now))
         extra = session.snippet if session.snippet not in (None, session.title) else session.recap
         if extra and room >= 64:
             name = max(30, min(cell_len(session.title), room // 2))
@@ -155,7 +161,10 @@ class Lines:
             Content.assemble(mark, title),
             cell(session.tank.key, tank, MUTED),
             cell(_tail(phrases.place(session.cwd), place), place, MUTED),
-            plain(f"{phrases.age(self._now - session.updated_at):>4}", MUTED) if room > 0 else Content(),
+            plain(
+                f"{'!' * doomed + phrases.age(self._now - session.updated_at):>4}",
+                CAUTION if doomed else MUTED,
+            ),
         )
 
 

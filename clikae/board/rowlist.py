@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from rich.segment import Segment
 from textual import events
 from textual.content import Content
 from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.visual import Visual
+from textual.style import Style
 
 from clikae.board.themes import KEY
 
@@ -83,9 +84,15 @@ class RowList(ScrollView, can_focus=False):
             content = Content.assemble(
                 ("❯ " if selected else "  ", KEY), self._draw(position, width - _GUTTER)
             )
-        style = self.get_visual_style("rowlist--cursor") if selected else self.visual_style
-        strips = Visual.to_strips(self, content, width, 1, style, apply_selection=False)
-        return (strips[0] if strips else Strip([])).adjust_cell_length(width, style.rich_style)
+        base = self.get_visual_style("rowlist--cursor") if selected else self.visual_style
+        # Straight to segments: the line needs none of the wrapping and alignment that a widget's would get.
+        parts = content.render(base, "", self._parse_style)
+        return Strip([Segment(text, style.rich_style) for text, style in parts]).adjust_cell_length(
+            width, base.rich_style
+        )
+
+    def _parse_style(self, style: str | Style) -> Style:
+        return self.app.stylesheet.parse_style(style)
 
     def on_click(self, event: events.Click) -> None:
         if (offset := event.get_content_offset(self)) is not None:

@@ -12,11 +12,11 @@ from textual import events
 
 from clikae.adapters.registry import ENGINES
 from clikae.board.actions import ACTIONS
-from clikae.board.outcomes import CarryTo, Launch, Outcome, Resume
 from clikae.board.state import BoardState, Live, session_of
 from clikae.board.themes import DARK, LIGHT
 from clikae.board.view import BoardView
 from clikae.fleet import order
+from clikae.fleet.gauge import read_fuel
 from clikae.fleet.tanks import Fleet
 from clikae.launch.plan import program_of
 from clikae.model.errors import ClikaeError, from_os
@@ -25,7 +25,8 @@ from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.model.text import one_line
 from clikae.relay import carry
-from clikae.relay.resume import cautions
+from clikae.relay.outcomes import Attach, CarryTo, Clean, Launch, Outcome, tank_started
+from clikae.relay.resume import ASK_TANK, ways_to_resume
 from clikae.relay.route import Source
 
 MAX_QUERY_LENGTH = 200
@@ -60,7 +61,9 @@ class BoardScreen(BoardView):
 
     def _set_query(self, query: str) -> None:
         self.state.query = query[:MAX_QUERY_LENGTH]
-        self.cursor.reset()
+        self.cursor.placed = False
+        if not self.state.terms:
+            self.state.found = None
         self.feeds.search.poke()
         self.redraw()
 
@@ -94,10 +97,12 @@ class BoardScreen(BoardView):
     def action_open(self) -> None:
         item = self.cursor.item
         with self._reporting():
-            if self.state.searching and item is None:
+            if self.state.searching and not self.cursor.placed:
                 self._open_when_found = True
             elif isinstance(item, Reading):
                 self._leave(Launch(item.tank))
+            elif isinstance(item, Live) and item.presence.tmux:
+                self._leave(Attach(item.presence.tmux))
             elif session := session_of(item):
                 self._resume(session)
             elif isinstance(item, Live):
@@ -106,14 +111,38 @@ class BoardScreen(BoardView):
     def _resume(self, session: Session) -> None:
         from clikae.board.dialogs import Choice
 
-        warnings, reserve = cautions(session, self.state.readings)
-        if not warnings:
-            self._leave(Resume(session))
-            return
-        options: list[tuple[str, Outcome]] = [(f"Resume on {session.tank.key} anyway", Resume(session))]
-        if reserve:
-            options.insert(0, (f"Carry it to {reserve.key}", CarryTo(Source(session.tank, session), reserve)))
-        self._ask(Choice(session.title, warnings, options), self._leave)
+        state = self.state
+        any_tank = state.picker and state.fleet.store.choice("resume-ask-tank", ASK_TANK) == "always"
+        # Enter can come before the gauge has.
+        readings = state.readings if state.gauged else read_fuel(state.fleet)
+        warnings, ways = ways_to_resume(session, readings, any_tank=any_tank)
+        if warnings or len(ways) > 1:
+            self._ask(Choice(session.title, warnings, ways), self._leave)
+        else:
+            self._leave(ways[0][1])
+
+    def action_close_session(self) -> None:
+        from clikae.board.dialogs import Choice
+        from clikae.system import tmux
+
+        def close(name: str) -> None:
+            tmux.close(name)
+            self.feeds.live.poke()
+
+        with self._reporting():
+            if not isinstance(item := self.cursor.item, Live) or not item.presence.tmux:
+                raise ClikaeError(
+                    "K closes a live session that was launched with --tmux", "Move to one first."
+                )
+            question = f"Close {item.session.title if item.session else item.presence.tmux}?"
+            warnings = (
+                ["It is in the middle of a turn."] if item.presence.activity in ("busy", "waiting") else []
+            )
+            options = [("No, leave it running", None), ("Yes, close it", item.presence.tmux)]
+            self._ask(Choice(question, warnings, options), close)
+
+    def action_clean(self) -> None:
+        self._leave(Clean())
 
     def action_carry(self) -> None:
         from clikae.board.dialogs import CarryDialog
@@ -209,8 +238,8 @@ class BoardScreen(BoardView):
 
     def _leave(self, outcome: Outcome) -> None:
         """Close the board, unless it is already clear that the engine would not start."""
-        if not self.state.pretend:
-            program_of(outcome.program)
+        if (tank := tank_started(outcome)) and not self.state.pretend:
+            program_of(tank.engine)
         self.app.exit(outcome)
 
     @contextmanager

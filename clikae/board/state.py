@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from clikae.board.cursor import Label
 from clikae.fleet import reserve
 from clikae.fleet.tanks import Fleet
 from clikae.model import phrases
@@ -17,13 +19,6 @@ from clikae.model.tank import Tank
 from clikae.relay.carry import possible_targets
 from clikae.relay.route import Source
 from clikae.sessions.query import fold, terms_of
-
-
-class Label(NamedTuple):
-    """A row that cannot be selected: a heading, a remark beside or instead of one, or a gap."""
-
-    heading: str = ""
-    remark: str = ""
 
 
 class Live(NamedTuple):
@@ -53,13 +48,21 @@ class Catalogue:
 
     def __init__(self, sessions: Sequence[Session] = ()) -> None:
         self.sessions = sessions
-        self._texts = [fold(f"{one.title}\0{one.tank.key}\0{one.id}") for one in sessions]
+        self._entries = [(fold(f"{one.title}\0{one.tank.key}"), one) for one in sessions]
+        self._narrowed: tuple[str, list[tuple[str, Session]]] = ("", self._entries)
 
     def matching(self, terms: Sequence[str]) -> list[Session]:
-        positions: Sequence[int] = range(len(self._texts))
-        for term in terms:
-            positions = [position for position in positions if term in self._texts[position]]
-        return [self.sessions[position] for position in positions]
+        """Those whose title or tank holds every term, or whose id starts with the first."""
+        first, (before, narrowed) = terms[0], self._narrowed
+        entries = narrowed if first.startswith(before) else self._entries  # typing on only narrows
+        if first != before and re.fullmatch(r"[0-9a-f-]+", first):
+            entries = [entry for entry in entries if first in entry[0] or entry[1].id.startswith(first)]
+        elif first != before:
+            entries = [entry for entry in entries if first in entry[0]]
+        self._narrowed = (first, entries)
+        for term in terms[1:]:
+            entries = [entry for entry in entries if term in entry[0]]
+        return [entry[1] for entry in entries]
 
 
 @dataclass
@@ -123,7 +126,10 @@ class BoardState:
         status = "" if self.indexing is None else f"reading sessions, {self.indexing}%"
         catalogue = self.catalogue or Catalogue()
         if self.terms:
-            found = self.found[1] if self.found and not self.searching else catalogue.matching(self.terms)
+            # While the full text is searched, titles are filtered. Failing that, the last results stay.
+            found = (self.searching and catalogue.matching(self.terms)) or (
+                self.found[1] if self.found else []
+            )
             status = status or ("searching…" if self.searching else "" if found else "nothing matches")
             return [Label(f"Found {len(found):,}" if found else "Found", status), *found]
         if self.shows_every_directory:
@@ -172,6 +178,12 @@ class BoardState:
             pinned = next((tank for tank in self.pinned if tank.engine == item.tank.engine), None)
             aside = f" (plain `{pinned.engine}` in this shell uses {pinned.name})" if pinned else ""
             return f"enter runs `clikae {item.tank.engine} {item.tank.name}`{aside}", False
+        if isinstance(item, Live):
+            return (
+                "enter attaches to it, and K closes it"
+                if item.presence.tmux
+                else "It runs in another terminal"
+            ), False
         if session := session_of(item):
             return f"enter resumes it on {session.tank.key}, in {phrases.place(session.cwd)}", False
         return "", False

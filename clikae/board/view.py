@@ -10,49 +10,26 @@ from textual.app import ComposeResult
 from textual.containers import Container
 from textual.content import Content
 from textual.screen import Screen
-from textual.widget import Widget
 
 from clikae.board.actions import ACTIONS, key_names
+from clikae.board.bar import Bar, hints
 from clikae.board.cells import fit, plain
-from clikae.board.cursor import Cursor
+from clikae.board.cursor import Cursor, Label
 from clikae.board.detail import Detail
 from clikae.board.feeds import Feeds
 from clikae.board.lines import Lines
 from clikae.board.rowlist import RowList
-from clikae.board.state import BoardState, Label, Row, identity, session_of
+from clikae.board.state import BoardState, Item, Row, identity, session_of
 from clikae.board.themes import CAUTION, KEY, MUTED
 from clikae.model import phrases
+from clikae.model.text import one_line
 
 _CLOCK_SECONDS = 20  # ages and countdowns move on even when no file does
 _WIDE_COLUMNS, _SHORT_ROWS = 100, 20
 
 
-class Bar(Widget):
-    """One line of text, whose changes never cost a new layout."""
-
-    content = Content()
-
-    def show(self, content: Content) -> None:
-        if not content.is_same(self.content):
-            self.content = content
-            self.refresh()
-
-    def render(self) -> Content:
-        return self.content
-
-
-def _hints(*hints: tuple[str, str, str]) -> Content:
-    """Keys with their labels, each a click away from its action."""
-    return Content("   ").join(
-        Content.assemble((key, KEY), (f" {label}", MUTED)).stylize(
-            f"@click={call if '.' in call else 'screen.' + call}"
-        )
-        for key, label, call in hints
-    )
-
-
-_FOOTER = _hints(*((key_names(action)[0], action.footer, action.call) for action in ACTIONS if action.footer))
-_SEARCH_FOOTER = _hints(
+_FOOTER = hints(*((key_names(action)[0], action.footer, action.call) for action in ACTIONS if action.footer))
+_SEARCH_FOOTER = hints(
     ("enter", "open", "open"),
     ("↑↓", "move", "move(1)"),
     ("tab", "keep results", "leave_search"),
@@ -63,12 +40,14 @@ _SEARCH_FOOTER = _hints(
 class BoardView(Screen[None]):
     def __init__(self, state: BoardState) -> None:
         super().__init__()
-        self.state, self.cursor = state, Cursor()
+        self.state = state
+        self.cursor: Cursor[Item] = Cursor(identity)
         self.feeds = Feeds(state, self.call_later, self.redraw, self._draw_selection)
         self.upper, self.lower, self.detail = RowList("upper"), RowList("lower"), Detail()
         self._title, self._advice, self._footer = Bar(id="title"), Bar(id="advice"), Bar(id="footer")
         self._search = Bar(id="search")
         self._upper_count = 0
+        self._last_trouble: str | None = None
         self.typing = state.picker  # whether keys go to the search box
 
     def compose(self) -> ComposeResult:
@@ -110,6 +89,9 @@ class BoardView(Screen[None]):
         self._search.show(
             Content.assemble(("/ ", KEY), typed, ("" if state.query else 'words, or "a phrase"', MUTED))
         )
+        if state.trouble and state.trouble != self._last_trouble:  # the advice line may be too short for it
+            self.notify(one_line(state.trouble), severity="error", markup=False)
+        self._last_trouble = state.trouble
         self.show_cursor()
 
     @staticmethod
@@ -148,8 +130,7 @@ class BoardView(Screen[None]):
         self.show_cursor()
 
     def action_page(self, direction: int) -> None:
-        position = (self.cursor.position or 0) + direction * max(1, self.lower.size.height - 1)
-        self.cursor.go_to(position, -direction)
+        self.cursor.page(direction * max(1, self.lower.size.height - 1))
         self.show_cursor()
 
     def action_jump(self, number: int) -> None:

@@ -2,12 +2,13 @@ from __future__ import annotations
 
 import click
 
-from clikae.board.outcomes import CarryTo, Launch, Resume
 from clikae.board.state import BoardState
 from clikae.cli import home, output
 from clikae.cli.plain import print_board
+from clikae.cli.verbs import run_verb
 from clikae.fleet.tanks import Fleet
 from clikae.lifecycle.demo import demo_fleet
+from clikae.relay.outcomes import CarryTo, Clean, Launch, Resume
 from clikae.system.handover import working_directory
 
 
@@ -30,4 +31,6 @@ def demo() -> None:
                 output.write(
                     f"Outside the demo, the session would now go from {source.tank.key} to {target.key}."
                 )
+            case Clean():
+                run_verb("clean", ["--dry-run", "--older-than", "1"])
     output.write("That fleet was made up. Run `clikae` to see your own.")

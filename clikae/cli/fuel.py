@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from clikae.cli import output
-from clikae.cli.parsing import json_option
+from clikae.cli.parsing import Number, json_option
 from clikae.fleet.gauge import read_fuel
 from clikae.fleet.tanks import Fleet
 from clikae.model import shapes
@@ -12,9 +12,7 @@ from clikae.model.errors import ClikaeError
 
 @click.command()
 @click.option("--refresh", is_flag=True, help="First ask the engines themselves. No model is called.")
-@click.option(
-    "--timeout", type=click.FloatRange(0.1, 600), metavar="SECS", help="How long each may take [20]."
-)
+@click.option("--timeout", type=Number(0.1, 600), metavar="SECS", help="How long each may take [20].")
 @json_option
 def fuel(refresh: bool, timeout: float | None, as_json: bool) -> None:
     """Show how much quota each tank has, in burn order.

@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from clikae.cli import output
+from clikae.cli.verbs import run_verb
 from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError
 from clikae.system import handover
 
 if TYPE_CHECKING:
-    from clikae.board.outcomes import Outcome
     from clikae.board.state import BoardState
+    from clikae.relay.outcomes import Outcome
 
 
 def home(words: list[str]) -> None:
@@ -66,20 +67,26 @@ def open_board(state: BoardState) -> Outcome | None:
     return outcome
 
 
-def act_on(outcome: Outcome, args: Sequence[str] = (), by: str = "board") -> None:
-    from clikae.board.outcomes import CarryTo, Launch, Resume
+def act_on(outcome: Outcome, args: Sequence[str] = (), by: str = "board", tmux: bool | None = None) -> None:
     from clikae.cli.launch import start
     from clikae.launch.plan import plan_launch, plan_resume
+    from clikae.relay.outcomes import Attach, CarryTo, Clean, Launch, Resume
 
     fleet = Fleet()
     match outcome:
         case Launch(tank):
-            start(plan_launch(fleet, tank, args))
+            start(fleet, plan_launch(fleet, tank, args), tmux)
         case Resume(session):
             output.done(f'Resuming "{session.title}" on {session.tank.key}.', to_stderr=True)
-            start(plan_resume(fleet, session, args))
+            start(fleet, plan_resume(fleet, session, args), tmux)
         case CarryTo(source, target):
             from clikae.cli.to import Wish, carry_and_launch
             from clikae.fleet.gauge import read_fuel
 
-            carry_and_launch(fleet, read_fuel(fleet), source, target, Wish(args, yes=True, by=by))
+            carry_and_launch(fleet, read_fuel(fleet), source, target, Wish(args, yes=True, tmux=tmux, by=by))
+        case Attach(name):
+            from clikae.system.tmux import attach
+
+            sys.exit(attach(name))
+        case Clean():
+            run_verb("clean", [])

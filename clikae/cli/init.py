@@ -2,8 +2,9 @@ from __future__ import annotations
 
 import click
 
-from clikae.adapters.registry import engine_named
+from clikae.adapters.registry import SPELLINGS, engine_named
 from clikae.cli import output
+from clikae.cli.verbs import VERBS
 from clikae.fleet.tanks import Fleet
 from clikae.lifecycle.init import alias_name, create_tank, how_to_sign_in
 from clikae.model import phrases
@@ -26,4 +27,6 @@ def init(engine: str, name: str, alias: bool) -> None:
     for hidden in fleet.of(tank.engine):
         if hidden.is_default and hidden.name == name:
             output.warn(f"It hides your default login in {phrases.place(hidden.path)}, which is untouched.")
+    if name in VERBS or name in SPELLINGS:
+        output.warn(f"'{name}' is also a command or an engine, so name this tank in full: {tank.key}.")
     output.write(how_to_sign_in(tank))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from pathlib import Path
 from typing import NoReturn
 
 from clikae.adapters.registry import SPELLINGS
@@ -9,22 +11,28 @@ from clikae.cli import output
 from clikae.cli.verbs import ABSENT, VERBS, split_at_dashes
 from clikae.fleet.tanks import Fleet
 from clikae.launch import plan as plans
-from clikae.model.errors import ClikaeError, unknown_name
+from clikae.model.errors import ClikaeError
+from clikae.system.handover import on_terminal
 
-LAUNCH_HELP = """Usage: clikae ENGINE [TANK] [-- ARGS]
-       clikae TANK [-- ARGS]
+LAUNCH_HELP = """Usage: clikae ENGINE [TANK] [--tmux | --no-tmux] [-- ARGS]
+       clikae TANK [--tmux | --no-tmux] [-- ARGS]
 
   Run an engine on a tank. The words after -- go to the engine untouched, and
   the exit code is the engine's own. With no TANK, the engine's only tank is
   used; if it has several, they are listed.
 
-  Inherited variables that would replace the tank's login are removed."""
+  Inherited variables that would replace the tank's login are removed.
+
+  --tmux runs it in a tmux session, which the board can attach to and close."""
+_TMUX_FLAGS = {"--tmux": True, "--no-tmux": False}
 
 
 def launch(argv: list[str]) -> None:
     words, args = split_at_dashes(argv)
+    tmux = next((_TMUX_FLAGS[word] for word in reversed(words) if word in _TMUX_FLAGS), None)
+    words = [word for word in words if word not in _TMUX_FLAGS]
     if not words or (words[0].startswith("-") and len(words) == 1):
-        raise unknown_name("option", argv[0], ("--help", "--version"), "Run `clikae help`.")
+        raise ClikaeError(f"There is no option {argv[0]} without a command", "Run `clikae help`.")
     if words[0] in ABSENT:
         raise ClikaeError(
             f"This version of clikae has no `{words[0]}` command",
@@ -43,7 +51,7 @@ def launch(argv: list[str]) -> None:
         tank = fleet.named(words[0], also=VERBS)
     _refuse_extra(words[:named], words[named:])
     if tank:
-        start(plans.plan_launch(fleet, tank, args))
+        start(fleet, plans.plan_launch(fleet, tank, args), tmux)
     _offer_tanks(fleet, SPELLINGS[words[0]].name, args)
 
 
@@ -84,13 +92,31 @@ def run(words: list[str]) -> None:
     if "-h" in words[:2] or "--help" in words[:2]:
         output.usage(run)
         return
+    if len(words) == 2 and words[0] == "--in-pane":
+        from clikae.launch import in_tmux
+
+        sys.exit(in_tmux.run_in_pane(Path(words[1]), plans.run_to_end))
     if len(words) < 2 or "--" in words[:2]:
         raise ClikaeError("run needs an engine and a tank", "See `clikae help run`.")
-    fleet = Fleet()
-    start(plans.plan_launch(fleet, fleet.get(*words[:2]), words[3:] if words[2:3] == ["--"] else words[2:]))
+    fleet, args = Fleet(), words[3:] if words[2:3] == ["--"] else words[2:]
+    start(fleet, plans.plan_launch(fleet, fleet.get(*words[:2]), args), tmux=False)
 
 
-def start(plan: plans.Plan) -> NoReturn:
+def check_tmux(tmux: bool | None) -> None:
+    if tmux and not on_terminal():
+        raise ClikaeError("--tmux needs a terminal", "Leave it out.")
+
+
+def start(fleet: Fleet, plan: plans.Plan, tmux: bool | None = None) -> NoReturn:
+    """`tmux` is the flag, if one was given. The setting applies only to an engine's interface."""
+    check_tmux(tmux)
     for warning in plan.warnings:
         output.warn(warning)
-    plans.run(plan)
+    if not (tmux or (tmux is None and fleet.settings.tmux and plan.interactive)):
+        plans.run(plan)
+    from clikae.launch import in_tmux
+
+    exit_code, last_words = in_tmux.run(plan)
+    if last_words:
+        output.aside(last_words)
+    sys.exit(exit_code)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TextIO
 
 from clikae.model.text import one_line, printable
@@ -60,23 +60,34 @@ def as_json(value: object) -> None:
     verbatim(json.dumps(value, indent=2))
 
 
-def table(heading: Sequence[str], rows: Iterable[Sequence[Cell]], *, indent: str = "") -> None:
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
     from rich.cells import cell_len
 
-    lines = [[(title, DIM) for title in heading]] if heading else []
-    lines += [
+    return cell_len(text)
+
+
+def aligned(rows: Iterable[Sequence[Cell]]) -> Iterator[list[Cell]]:
+    """The rows, with each cell on one line and padded to its column. Empty columns take no room."""
+    lines = [
         [(one_line(c), "") if isinstance(c, str) else (one_line(c[0]), c[1]) for c in row] for row in rows
     ]
-    widths = [max(cell_len(text) for text, _ in column) for column in zip(*lines, strict=True)]
+    # The last column is not padded, and measuring wide characters is slow.
+    widths = [max(_width(text) for text, _ in column) for column in list(zip(*lines, strict=True))[:-1]]
     for line in lines:
         while line and not line[-1][0]:
             line.pop()
-        padded = [
-            (text + " " * (width - cell_len(text) + 2), colour)
-            for (text, colour), width in zip(line[:-1], widths, strict=False)
-            if width
+        cells = zip(line[:-1], widths, strict=False)
+        yield [
+            *((text + " " * (width - _width(text) + 2), colour) for (text, colour), width in cells if width),
+            *line[-1:],
         ]
-        write(indent, *padded, *line[-1:])
+
+
+def table(heading: Sequence[str], rows: Iterable[Sequence[Cell]], *, indent: str = "") -> None:
+    for cells in aligned([[(title, DIM) for title in heading], *rows] if heading else rows):
+        write(indent, *cells)
 
 
 def usage(verb: object) -> None:

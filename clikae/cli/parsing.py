@@ -2,11 +2,22 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import click
 
 from clikae.model.errors import ClikaeError
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
+tmux_option = click.option("--tmux/--no-tmux", default=None, help="Run the engine in a tmux session, or not.")
+
+
+class Number(click.FloatRange):
+    """Unlike click's, it refuses "nan", which is outside no range."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        return number if number == number else self.fail("it is not a number", param, ctx)
 
 
 def invoke(command: click.Command, name: str, words: list[str], engine_args: list[str]) -> None:

@@ -28,7 +28,7 @@ def print_board(fleet: Fleet) -> None:
     here = (
         index.sessions(Filter(cwd=cwd), int(limit) if limit.isdecimal() else _PLAIN_SESSIONS) if cwd else []
     )
-    if rows := [Live(one, index.of_presence(one)) for one in live.open_sessions(fleet.ai_tanks)]:
+    if rows := [Live(one, index.of_presence(one)) for one in live.open_sessions_and_panes(fleet.ai_tanks)]:
         output.write(("\nLive", output.BOLD))
         lines = [
             (p.tank.key, p.state, phrases.place(p.cwd), s.title if s else "New session") for p, s in rows
@@ -40,7 +40,7 @@ def print_board(fleet: Fleet) -> None:
     state = BoardState(fleet, cwd, readings=readings, here=here)
     source = state.source_for(None)
     if source and any(one.tank == source.tank and one.state == "dry" for one in readings):
-        target = state.target_for(source.tank, None)
+        target = None if source.tank.solo else state.target_for(source.tank, None)
         output.write(
             f"\n{source.tank.key} is dry"
             + (f": `clikae to` carries this session to {target.key}." if target else ".")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from clikae.adapters.registry import ENGINES
 from clikae.cli import output
@@ -53,10 +53,46 @@ def _remarks(reading: Reading, now: float) -> list[str]:
     return remarks
 
 
-def sessions(found: Sequence[Session], *, indent: str = "") -> None:
-    now = time.time()
+def sessions(
+    found: Sequence[Session], *, indent: str = "", places: bool = False, terms: Sequence[str] = ()
+) -> None:
+    from clikae.sessions import listing, retention
+
+    now, open_now = time.time(), listing.presences(found)
+    width = _distinct_length([one.id for one in found])
+
+    def title(one: Session) -> str:
+        notes = (open_now[one.id].state if one.id in open_now else None, retention.doom(one, now))
+        return shorten(one.title, 80) + "".join(f"  [{note}]" for note in notes if note)
+
     rows = [
-        ((one.id, output.DIM), one.tank.key, phrases.age(now - one.updated_at), shorten(one.title, 80))
+        (
+            (one.id[:width], output.DIM),
+            one.tank.key,
+            phrases.age(now - one.updated_at),
+            (phrases.place(one.cwd) if places else "", output.DIM),
+            title(one),
+        )
         for one in found
     ]
-    output.table((), rows, indent=indent)
+    for one, cells in zip(found, output.aligned(rows), strict=True):
+        output.write(indent, *cells)
+        if one.snippet and one.snippet != one.title:
+            output.write(indent, "    ", *_marked(one.snippet, terms))
+    for doomed in {one.tank: one for one in found if retention.doom(one, now)}.values():
+        output.aside((retention.advice(doomed), output.YELLOW))
+
+
+def _distinct_length(ids: Sequence[str]) -> int:
+    """Enough of each id to tell it from the rest. codex's and grok's start with the time, so share a lot."""
+    return next((length for length in (13, 18, 23) if len({one[:length] for one in ids}) == len(ids)), 100)
+
+
+def _marked(text: str, terms: Sequence[str]) -> Iterator[output.Cell]:
+    from clikae.sessions.query import spans
+
+    done = 0
+    for start, end in spans(text, terms):
+        yield from ((text[done:start], output.DIM), (text[start:end], output.YELLOW))
+        done = end
+    yield text[done:], output.DIM

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -11,8 +12,8 @@ import click
 
 from clikae.adapters.registry import engine_named
 from clikae.cli import asking, output
-from clikae.cli.launch import start
-from clikae.cli.parsing import json_option
+from clikae.cli.launch import check_tmux, start
+from clikae.cli.parsing import json_option, tmux_option
 from clikae.cli.progress import open_index
 from clikae.fleet.gauge import read_fuel
 from clikae.fleet.tanks import Fleet
@@ -34,12 +35,14 @@ class Wish(NamedTuple):
     session_id: str | None = None
     no_launch: bool = False
     as_json: bool = False
+    tmux: bool | None = None
     by: str = "to"
 
 
 def _carry_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         json_option,
+        tmux_option,
         click.option("--no-launch", is_flag=True, help="Carry it, but do not start the engine."),
         click.option("--session", "session_id", metavar="ID", help="Carry this session. A prefix will do."),
         click.option("--fresh", is_flag=True, help="Start a new session there, and carry nothing."),
@@ -88,6 +91,9 @@ def _checked(wish: Wish, words: Sequence[str]) -> Wish:
         raise ClikaeError(f"Unexpected '{words[2]}'", "Put the engine's own arguments after --.")
     if wish.fresh and wish.session_id is not None:
         raise ClikaeError("--fresh carries nothing, so --session cannot apply", "Leave one of them out.")
+    if wish.no_launch and wish.tmux:
+        raise ClikaeError("--no-launch starts nothing, so --tmux cannot apply", "Leave one of them out.")
+    check_tmux(wish.tmux)
     return wish
 
 
@@ -109,12 +115,16 @@ def carry_and_launch(
         rest = {"session": arrival.session_id, "brief": None, "argv": arrival.plan.argv}
         output.as_json({"mechanism": carry.mechanism, **ends, **rest})
     if wish.no_launch:
+        if not wish.as_json:
+            output.write(
+                "Start it with: ", shlex.join(["clikae", "run", *carry.target[:2], *arrival.plan.request])
+            )
         return
     if wish.as_json:
         os.dup2(2, 1)
     if asking.can_ask():
         drop_pending_input()
-    start(arrival.plan)
+    start(fleet, arrival.plan, wish.tmux)
 
 
 def _agreed(

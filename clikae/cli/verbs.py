@@ -19,6 +19,12 @@ SECTIONS = {
         Verb("to", "to", "Carry this conversation to another tank", ("continue",), passes_on=True),
         Verb("relay", "to", "Carry between two named tanks of one engine", passes_on=True),
     ),
+    "Sessions": (
+        Verb("sessions", "sessions", "List this directory's sessions, or search them all"),
+        Verb("show", "show", "Print a session's steps"),
+        Verb("resume", "resume", "Go back into a session", passes_on=True),
+        Verb("clean", "clean", "Move redundant, old and big sessions to the trash"),
+    ),
     "Tanks": (
         Verb("init", "init", "Make a tank"),
         Verb("tanks", "tanks", "List the tanks", ("list", "ls")),
@@ -42,8 +48,8 @@ VERBS = {word: verb for verbs in SECTIONS.values() for verb in verbs for word in
 
 # The bash clikae's other commands, which must not be taken for tanks or typos.
 ABSENT = (
-    *("alias", "app", "auto", "burn", "clean", "conduct", "doctor", "git-id", "handoff", "lang", "mcp"),
-    *("memory", "migrate", "remove", "rename", "resume", "rm", "wake", "watch"),
+    *("alias", "app", "auto", "burn", "conduct", "doctor", "git-id", "handoff", "lang", "mcp"),
+    *("memory", "migrate", "remove", "rename", "rm", "wake", "watch"),
 )
 
 
@@ -57,7 +63,11 @@ def split_at_dashes(words: list[str]) -> tuple[list[str], list[str]]:
 
 
 def run_verb(word: str, words: list[str]) -> None:
+    if word == "resume" and words[:1] == ["cleanup"]:  # the older name
+        word, words = "clean", words[1:]
     verb = VERBS[word]
+    if verb.name in ("env", "init", "run", "solo") and words and "/" in words[0] and words[0][0] != "-":
+        words = [*words[0].split("/", 1), *words[1:]]  # ENGINE/TANK, as every listing spells it
     if verb.fast:
         load(verb)(words)
     else:

@@ -13,7 +13,7 @@ from clikae.model.fields import records_at
 from clikae.model.fuel import Observation
 from clikae.model.tank import Tank
 from clikae.system import files
-from clikae.system.jsonl import records_in
+from clikae.system.jsonl import Lines, parse
 
 FORMAT = 1
 
@@ -21,7 +21,7 @@ FORMAT = 1
 class CarryPoints(NamedTuple):
     # Records are known by their time rather than their place, which a fork or a rewrite would change.
     inherited: set[float]
-    # The tank's own evidence from copies that a carry replaced.
+    # The tank's own evidence from copies that were replaced or trashed.
     own: list[Observation]
 
 
@@ -29,9 +29,17 @@ def _path(store: Store, tank: Tank) -> Path:
     return store.root / "carry-points" / f"{stored_key(tank)}.jsonl"
 
 
-def load(store: Store, tank: Tank, account: str | None) -> CarryPoints:
-    points = CarryPoints(set(), [])
-    for point in records_in(_path(store, tank)):
+def load(store: Store, tank: Tank, account: str | None, problems: list[str]) -> CarryPoints:
+    points, path = CarryPoints(set(), []), _path(store, tank)
+    try:
+        lines = [parse(line) for line in Lines(path) if line.strip()]
+    except OSError as error:
+        lines = [] if isinstance(error, FileNotFoundError) else [None]
+    if None in lines:
+        problems.append(
+            f"Part of {path} cannot be read, so a limit that was carried in may count as this tank's."
+        )
+    for point in filter(None, lines):
         if isinstance(times := point.get("inherited"), list):
             points.inherited.update(at for at in times if isinstance(at, int | float))
         if point.get("account") == account:

@@ -4,20 +4,23 @@ from __future__ import annotations
 
 import json
 import os
+import time
 import zlib
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from clikae.adapters.abilities import FUEL, ReadsFuel
 from clikae.adapters.registry import ENGINES
-from clikae.fleet import carry_points, reported
+from clikae.fleet import carry_points, reported, tenure
+from clikae.fleet.logins import account_of, read_login
 from clikae.fleet.store import Store, stored_key
 from clikae.model.errors import UnreadableError
 from clikae.model.fields import instant_at
 from clikae.model.fuel import DAY, HOUR, WEEK, Observation, condensed
 from clikae.model.session import SessionFile
-from clikae.model.tank import Account, Tank
+from clikae.model.tank import Login, Tank
 from clikae.model.text import one_line
 from clikae.model.version import VERSION
 from clikae.system import files
@@ -36,11 +39,12 @@ class _Scan(NamedTuple):
     observations: list[Observation]
 
 
-def gather(store: Store, tank: Tank, account: Account, now: float, problems: list[str]) -> list[Observation]:
+def gather(store: Store, tank: Tank, login: Login, now: float, problems: list[str]) -> list[Observation]:
     if (adapter := FUEL.of(tank.engine)) is None:
         return []
-    points = carry_points.load(store, tank, account.identity)
-    found = points.own + _logged(store, tank, account, points.inherited, now, problems)
+    account = login.account
+    points = carry_points.load(store, tank, account.identity, problems)
+    found = points.own + _logged(store, tank, ownership(store, tank, login, points.inherited), now, problems)
     with suppress(UnreadableError, OSError):  # reading the login has reported it
         found = adapter.reconcile(tank, found)
     try:
@@ -58,14 +62,40 @@ def observe_file(tank: Tank, path: Path) -> list[Observation]:
     return _scan(FUEL.require(tank.engine), log, None).observations
 
 
-def is_own(seen: Observation, account: Account, inherited: set[float]) -> bool:
-    served_by_another = seen.organisation and account.organisation not in (None, seen.organisation)
-    return not served_by_another and seen.at not in inherited
+def ownership(store: Store, tank: Tank, login: Login, inherited: set[float]) -> Callable[[Observation], bool]:
+    """Tells whether a record in a tank's files is about the account that is signed in to it."""
+    was_signed_in = tenure.was_signed_in(store, tank, login, time.time())
+
+    def is_own(seen: Observation) -> bool:
+        served_by_another = seen.organisation and login.account.organisation not in (None, seen.organisation)
+        return not served_by_another and seen.at not in inherited and was_signed_in(seen.at)
+
+    return is_own
+
+
+def own_in(store: Store, tank: Tank, paths: Iterable[Path]) -> list[Observation]:
+    """What these files say of the tank's own account."""
+    login = read_login(tank, [])
+    is_own = ownership(
+        store, tank, login, carry_points.load(store, tank, login.account.identity, []).inherited
+    )
+    return [seen for path in paths if path.exists() for seen in observe_file(tank, path) if is_own(seen)]
+
+
+def preserve(store: Store, tank: Tank, path: Path) -> None:
+    """Keep what a file says of the tank's fuel, before the file goes."""
+    if path.stat().st_mtime > time.time() - LONGEST_LIMIT and (own := own_in(store, tank, [path])):
+        point = carry_points.CarryPoints(set(), [seen for seen in own if seen.kind != "usage"])
+        with store.writing():
+            carry_points.record(store, tank, tank, account_of(tank).identity, path.stem, point)
 
 
 def _logged(
-    store: Store, tank: Tank, account: Account, inherited: set[float], now: float, problems: list[str]
+    store: Store, tank: Tank, is_own: Callable[[Observation], bool], now: float, problems: list[str]
 ) -> list[Observation]:
+    for entry in files.entries(tank.path):  # the search below passes over such a folder in silence
+        if entry.is_dir(follow_symlinks=False) and not os.access(entry.path, os.R_OK | os.X_OK):
+            problems.append(str(UnreadableError(entry.path, "permission denied")))
     adapter = FUEL.require(tank.engine)
     cache = store.cache / "fuel" / f"{stored_key(tank)}.json"
     known, scans = _load(cache), {}
@@ -82,7 +112,7 @@ def _logged(
         except OSError as error:
             problems.append(str(UnreadableError(log.path, str(error.strerror).lower())))
             continue
-        own = [seen for seen in scan.observations if is_own(seen, account, inherited)]
+        own = [seen for seen in scan.observations if is_own(seen)]
         horizon = max([horizon, *(min(seen.at, now - WEEK) for seen in own if seen.kind == "reply")])
         found += own
     if scans != known:

@@ -25,7 +25,7 @@ def read_fuel(fleet: Fleet, tanks: Sequence[Tank] | None = None) -> list[Reading
     accounts = {tank: (tank.engine, login.account.identity or tank) for tank, login in logins.items()}
     twins = {tank: [t for t in accounts if t != tank and accounts[t] == accounts[tank]] for tank in tanks}
     seen = {
-        tank: evidence.gather(fleet.store, tank, logins[tank].account, now, problems[tank])
+        tank: evidence.gather(fleet.store, tank, logins[tank], now, problems[tank])
         for tank in {*tanks, *(twin for group in twins.values() for twin in group)}
     }
 

@@ -17,13 +17,18 @@ def _in_rotation(tank: Tank) -> bool:
     return not (tank.solo or tank.standby or ENGINES[tank.engine].machine_wide)
 
 
+def _may_have_fuel(reading: Reading) -> bool:
+    unreadable = reading.state == "unknown" and reading.problems
+    return reading.state in _PREFERENCE and not unreadable
+
+
 def reserves(readings: Sequence[Reading], source: Tank) -> list[Reading]:
     """The tanks that could take over from `source`, best first. `readings` is in burn order."""
     after = next((n + 1 for n, reading in enumerate(readings) if reading.tank.key == source.key), 0)
     usable = [
         reading
         for reading in [*readings[after:], *readings[:after]]
-        if reading.tank.key != source.key and _in_rotation(reading.tank) and reading.state in _PREFERENCE
+        if reading.tank.key != source.key and _in_rotation(reading.tank) and _may_have_fuel(reading)
     ]
     return sorted(usable, key=lambda one: (one.tank.engine != source.engine, _PREFERENCE.index(one.state)))
 
@@ -36,7 +41,8 @@ def first_back(readings: Sequence[Reading]) -> Reading | None:
 def no_reserve(readings: Sequence[Reading], source: Tank, now: float) -> ClikaeError:
     cause = f"No tank can take over from {source.key}"
     if (back := first_back(readings)) and back.resets_at:
-        cause += f"; {back.tank.key} is back first, at {phrases.when(back.resets_at, now)}"
+        who = "it" if back.tank == source else back.tank.key
+        cause += f"; {who} is back at {phrases.when(back.resets_at, now)}"
     for reading in readings:
         if reading.tank.standby and reading.tank.engine == source.engine and reading.tank != source:
             return ClikaeError(cause, f"To use your default login, run `clikae to {source.engine} default`.")

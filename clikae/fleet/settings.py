@@ -21,6 +21,7 @@ class Settings:
         self._values = _load(self.path)
         self.keep_env: list[str] = self._get(list, "launch", "keep_env") or []
         self.status_line = self._get(bool, "launch", "status_line") is not False
+        self.tmux = self._get(bool, "launch", "tmux") is True
         self.theme = self._get(str, "board", "theme")
 
     def solo(self, key: str) -> tuple[bool | None, str]:
@@ -30,12 +31,20 @@ class Settings:
     def _get(self, kind: type[T], *path: str) -> T | None:
         value: Any = self._values
         for depth, key in enumerate(path, 1):
-            if (value := value.get(key)) is None:
+            if key not in value:
+                self._refuse_misspelling(key, value)
                 return None
+            value = value[key]
             wanted = kind if depth == len(path) else dict
             if not isinstance(value, wanted) or (isinstance(value, list) and {*map(type, value)} - {str}):
                 raise UnreadableError(self.path, f"{'.'.join(path[:depth])} must be {_KINDS[wanted]}")
         return value if isinstance(value, kind) else None
+
+    def _refuse_misspelling(self, key: str, table: dict[str, Any]) -> None:
+        """Other unknown keys are let be: they may be a later version's."""
+        for other in table:
+            if other.lower().replace("_", "").replace("-", "") == key.replace("_", ""):
+                raise UnreadableError(self.path, f"'{other}' should be spelt '{key}'")
 
     def update(self, table: tuple[str, ...], **changes: object) -> None:
         """Set keys of one table, keeping the user's comments and order. None removes a key."""

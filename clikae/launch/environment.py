@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Collection, Mapping
 from urllib.parse import urlsplit
@@ -15,14 +16,18 @@ from clikae.model.version import VERSION
 from clikae.system.handover import callers_environment
 
 INSTALL_ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+_KEY_HEADER = r"(?im)^\s*(authorization|x-api-key)\s*:"
 
 
 def overriding(engine: Engine, environment: Mapping[str, str], keep: Collection[str]) -> list[str]:
     """The inherited variables that would replace a tank's login, or be sent it."""
     inherited = {name: value for name, value in environment.items() if name not in keep}
-    found = [name for name in (*engine.logins, *engine.redirects) if name in inherited]
+    keys = list(engine.logins)
+    if engine.headers in inherited and re.search(_KEY_HEADER, inherited[engine.headers]):
+        keys.append(engine.headers)
+    found = [name for name in (*keys, *engine.redirects) if name in inherited]
     # An endpoint that came with a key belongs to that key's owner, and must not get the tank's token.
-    if any(inherited.get(name) for name in engine.logins):
+    if any(inherited.get(name) for name in keys):
         found += [
             name for name in engine.endpoints if name in inherited and not _is_loopback(inherited[name])
         ]

@@ -25,6 +25,12 @@ class Plan(NamedTuple):
     environment: dict[str, str]
     cwd: str | None  # None stays where the caller is
     warnings: list[str]
+    request: list[str]  # the arguments before clikae added its own
+
+    @property
+    def interactive(self) -> bool:
+        adapter = LAUNCH.of(self.tank.engine)
+        return adapter is not None and adapter.opens_interface(self.request) and handover.on_terminal()
 
     def __repr__(self) -> str:  # the environment can hold secrets
         return f"Plan({self.tank.key})"
@@ -46,7 +52,7 @@ def program_of(engine: str) -> str:
 def plan_launch(fleet: Fleet, tank: Tank, args: Sequence[str] = (), cwd: str | None = None) -> Plan:
     require_launchable(tank.engine)
     environment, removed = for_launch(fleet, tank)
-    args = [*ENGINES[tank.engine].arguments_for(tank), *args]
+    request, args = list(args), [*ENGINES[tank.engine].arguments_for(tank), *args]
     if adapter := LAUNCH.of(tank.engine):
         tapped = fleet.settings.status_line and handover.on_terminal()
         tap = shlex.join(handover.own_command("statusline", TAP, tank.key)) if tapped else None
@@ -60,7 +66,7 @@ def plan_launch(fleet: Fleet, tank: Tank, args: Sequence[str] = (), cwd: str | N
             f"Ignoring {', '.join(removed)}, so that {tank.key} pays. To keep a variable, "
             "list it under launch.keep_env in config.toml."
         )
-    return Plan(tank, [tank.engine, *args], environment, cwd, warnings)
+    return Plan(tank, [tank.engine, *args], environment, cwd, warnings, request)
 
 
 def plan_resume(fleet: Fleet, session: "Session", args: Sequence[str] = (), *, carried: bool = False) -> Plan:
@@ -79,3 +85,10 @@ def run(plan: Plan) -> NoReturn:
     except OSError as error:
         cause = f"Cannot run {program}: {error.strerror}"
         raise ClikaeError(cause, "Check that it runs without clikae.", exit_code=126) from None
+
+
+def run_to_end(plan: Plan) -> int:
+    """Run the engine as a child, and return its exit code."""
+    from clikae.system.child import run_in_foreground
+
+    return run_in_foreground(program_of(plan.tank.engine), plan.argv, plan.environment, plan.cwd)

@@ -16,6 +16,7 @@ def set_solo(fleet: Fleet, tank: Tank, reason: str | None) -> None:
         fleet.settings.update(("tanks", tank.key), solo=reason is not None, solo_reason=reason or None)
         return
     with fleet.store.writing():
+        tank.path.stat()  # writing the mark must not bring back a tank that has just been removed
         if reason is None:
             (tank.path / SOLO_FILE).unlink(missing_ok=True)
         else:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
+from clikae.model.fields import text_at
 from clikae.model.tank import Tank
 from clikae.model.text import encodable
 
 Kind = Literal["prompt", "reply", "tool", "summary"]
+
+_TELLING_ARGUMENTS = ("command", "cmd", "pattern", "file_path", "target_file", "path", "query", "url")
 
 
 class SessionFile(NamedTuple):
@@ -27,7 +31,7 @@ class SessionFile(NamedTuple):
 class Digest:
     """What the index keeps of one session file. An adapter extends it as the file grows."""
 
-    id: str = ""
+    id: str | None = None  # where the file records one
     cwd: str | None = None
     user_title: str | None = None
     machine_title: str | None = None
@@ -52,6 +56,7 @@ class Session(NamedTuple):
     changed_at: float
     copies: tuple[str, ...] = ()  # every tank that holds it, this one first
     snippet: str | None = None
+    expires_at: float | None = None  # when the engine would delete it
 
     @property
     def path(self) -> Path:
@@ -64,6 +69,20 @@ class ToolCall:
     input: Any
     output: str | None = None  # None if the call never returned
     failed: bool = False
+
+    @property
+    def arguments(self) -> str:
+        if self.input is None or isinstance(self.input, str):
+            return encodable(self.input or "")
+        return encodable(json.dumps(self.input, ensure_ascii=False))
+
+    @property
+    def gist(self) -> str:
+        """The argument that says most about the call."""
+        return (
+            encodable(next(filter(None, (text_at(self.input, key) for key in _TELLING_ARGUMENTS)), ""))
+            or self.arguments
+        )
 
 
 class Step(NamedTuple):

@@ -3,10 +3,15 @@
 from __future__ import annotations
 
 import time
+from typing import TYPE_CHECKING
 
 from clikae.model.fields import Record
 from clikae.model.fuel import Reading
 from clikae.model.tank import Account, Tank
+
+if TYPE_CHECKING:
+    from clikae.model.live import Presence
+    from clikae.model.session import Conversation, Session
 
 
 def iso(moment: float | None) -> str | None:
@@ -42,4 +47,43 @@ def reading_json(reading: Reading) -> Record:
         "solo": reading.tank.solo,
         "twins": list(reading.twins),
         "problems": list(reading.problems),
+    }
+
+
+def session_json(session: Session, presence: Presence | None) -> Record:
+    return _heading(session) | {
+        "recap": session.recap,
+        "branch": session.branch,
+        "updated_at": iso(session.updated_at),
+        "expires_at": iso(session.expires_at),
+        "bytes": session.size,
+        "path": session.file,
+        "live": presence and (presence.activity or "open"),
+        "copies": list(session.copies),
+        "snippet": session.snippet,
+    }
+
+
+def conversation_json(session: Session, conversation: Conversation) -> Record:
+    steps = [
+        {
+            "n": number,
+            "kind": kind,
+            "text": text or None,
+            "tool": tool
+            and {"name": tool.name, "input": tool.input, "output": tool.output, "failed": tool.failed},
+        }
+        for number, (kind, text, tool) in enumerate(conversation.steps, 1)
+    ]
+    return _heading(session) | {"steps": steps}
+
+
+def _heading(session: Session) -> Record:
+    tank = session.tank
+    return {
+        "id": session.id,
+        "engine": tank.engine,
+        "tank": tank.name,
+        "cwd": session.cwd,
+        "title": session.title,
     }

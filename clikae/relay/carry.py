@@ -21,6 +21,7 @@ from clikae.relay import transfer
 from clikae.relay.route import Source
 from clikae.sessions import live
 from clikae.sessions.copies import Relation
+from clikae.system.jsonl import Lines
 
 Mechanism = Literal["resume", "fresh"]
 
@@ -89,6 +90,8 @@ def propose(source: Source, target: Reading, *, fresh: bool = False) -> Carry:
         return Carry(source.tank, tank, "fresh", None, warnings)
     if about := _ABOUT_COPY.get(transfer.relation_in(tank, session)):
         warnings.append(about.format(target=tank.key))
+    if torn := sum(line.rstrip()[-1:] not in (b"}", b"") for line in Lines(session.path)):
+        warnings.append(f"Its record has {phrases.count(torn, 'damaged line')}, which the engine will skip.")
     if found := live.find_open([source.tank, tank], session.id):
         warnings.append(
             f"The session is still open on {live.whereabouts(found)}. Close it, or both may go on."

@@ -61,6 +61,10 @@ def find_target(fleet: Fleet, readings: Sequence[Reading], source: Tank, words: 
         return fleet.named(words[0])
     if words and words[0] not in SPELLINGS:
         return _tank_named(fleet, source.engine, words[0])
+    if source.solo:
+        raise ClikaeError(
+            f"{source.key} is solo, so its work never moves by itself", "Name the tank to carry to."
+        )
     if words:
         engine = SPELLINGS[words[0]].name
         if (only := fleet.only(engine)) and only != source:
@@ -68,10 +72,6 @@ def find_target(fleet: Fleet, readings: Sequence[Reading], source: Tank, words: 
         if not fleet.of(engine):
             raise ClikaeError(f"There is no {engine} tank", f"Make one with `clikae init {engine} NAME`.")
         readings = [reading for reading in readings if reading.tank.engine == engine]
-    elif source.solo:
-        raise ClikaeError(
-            f"{source.key} is solo, so its work never moves by itself", "Name the target: `clikae to TANK`."
-        )
     if best := reserve.reserves(readings, source):
         return best[0].tank
     raise reserve.no_reserve(readings, source, time.time())

@@ -7,7 +7,7 @@ import os
 import uuid
 from pathlib import Path
 
-from clikae.adapters.abilities import CARRY, FUEL
+from clikae.adapters.abilities import CARRY, FUEL, SESSIONS
 from clikae.fleet import carry_points, evidence
 from clikae.fleet.logins import account_of
 from clikae.fleet.store import Store
@@ -21,7 +21,9 @@ from clikae.system import files
 
 def relation_in(target: Tank, session: Session) -> Relation:
     adapter = CARRY.require(target.engine, "Use --fresh to start a new one there.")
-    relation = copies.compare(session.path, adapter.place_in(target, session), adapter.is_bookkeeping)
+    relation = copies.compare(
+        session.path, adapter.place_in(target, session), SESSIONS.require(target.engine).is_bookkeeping
+    )
     if relation in (Relation.BEHIND, Relation.DIVERGED) and (found := live.find_open([target], session.id)):
         raise ClikaeError(
             f"An older copy of this session is open on {live.whereabouts(found)}", "Close it first."
@@ -48,7 +50,7 @@ def transfer(store: Store, session: Session, target: Tank) -> tuple[Session, str
             if replaces or not new.exists()
         ]
         pairs = [*side_files, (session.path, place)] if replaces else side_files
-        _record_carry_point(store, session, target, pairs)
+        _record_carry_point(store, session, target, [*side_files, (session.path, place)])
         for old, new in pairs:
             files.copy(old, new)
         os.utime(place)  # claude's retention sweep goes by this, and so does the choice between equal copies
@@ -64,11 +66,13 @@ def _id_for(path: Path) -> str:
 def _record_carry_point(store: Store, session: Session, target: Tank, pairs: list[tuple[Path, Path]]) -> None:
     logs = {log.path for log in FUEL.require(target.engine).logs(session.tank)}
     pairs = [(old, new) for old, new in pairs if str(old) in logs]
-    account = account_of(target)
-    inherited = carry_points.load(store, target, account.identity).inherited
-    brought = {seen.at for old, _ in pairs for seen in evidence.observe_file(session.tank, old)}
-    before = [seen for _, new in pairs if new.exists() for seen in evidence.observe_file(target, new)]
-    own = [seen for seen in before if evidence.is_own(seen, account, inherited)]
-    if pairs:
-        point = carry_points.CarryPoints(brought, own)
-        carry_points.record(store, session.tank, target, account.identity, session.id, point)
+    brought = [seen for old, _ in pairs for seen in evidence.observe_file(session.tank, old)]
+    # If something else copied the session here, both tanks claim its records. They are the source's,
+    # but for a limit that the session has since got past.
+    claimed = sorted(
+        evidence.own_in(store, session.tank, [old for old, _ in pairs]), key=lambda seen: seen.at
+    )
+    conceded = [seen for seen in claimed if seen.kind != "limit" or seen is claimed[-1]]
+    own = [seen for seen in evidence.own_in(store, target, [new for _, new in pairs]) if seen not in conceded]
+    point = carry_points.CarryPoints({seen.at for seen in brought}, own)
+    carry_points.record(store, session.tank, target, account_of(target).identity, session.id, point)

@@ -7,16 +7,16 @@ import os
 import sqlite3
 import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from clikae.adapters.abilities import SESSIONS
+from clikae.adapters.abilities import HOUSEKEEPING, SESSIONS
 from clikae.model.session import Digest, Kind, SessionFile
 from clikae.model.text import encodable, one_line, shorten
 from clikae.sessions import database
 from clikae.sessions.query import fold
-from clikae.system.jsonl import Lines
+from clikae.system.jsonl import Lines, lines_with
 
 MAX_TITLE_LENGTH = 200
 MAX_MESSAGE_LENGTH = 1_000_000
@@ -62,16 +62,23 @@ def _read(index: sqlite3.Connection, job: Job) -> tuple[bytes, Any]:
     bookmark, saved, said = index.execute(query, [path]).fetchone() or (None, "", "")
     lines = Lines(file.path, bookmark)
     digest = Digest(**json.loads(saved), said=unpack_said(said)) if lines.start else Digest()
-    SESSIONS.require(job.tank.partition("/")[0]).extend(digest, file.path, lines)
+    adapter = SESSIONS.require(job.tank.partition("/")[0])
+    adapter.extend(digest, file.path, lines)
 
     texts = [text[:MAX_MESSAGE_LENGTH].replace(_SEPARATOR, " ") for _, text in digest.said]
-    first = next((text for kind, text in digest.said if kind == "prompt"), texts[0] if texts else "")
-    title = _label(digest.user_title or file.title or digest.machine_title or first, MAX_TITLE_LENGTH)
+    title = _title(digest, file)
     cwd = digest.cwd or file.cwd
     row = (
-        *(job.tank, file.size, file.changed_ns, labels(file), one_line(digest.id), cwd and encodable(cwd)),
         *(
-            title or "Untitled",
+            job.tank,
+            file.size,
+            file.changed_ns,
+            labels(file),
+            one_line(digest.id or adapter.id_of(file.path)),
+            cwd and encodable(cwd),
+        ),
+        *(
+            title,
             _label(digest.recap, _MAX_RECAP_LENGTH),
             _label(digest.branch, MAX_TITLE_LENGTH),
         ),
@@ -79,8 +86,34 @@ def _read(index: sqlite3.Connection, job: Job) -> tuple[bytes, Any]:
     )
     said = _SEPARATOR.join(kind[0] + text for (kind, _), text in zip(digest.said, texts, strict=True))
     saved = json.dumps({key: value for key, value in vars(digest).items() if key != "said"})
-    folded = fold(_SEPARATOR.join([title or "", *texts])).encode("utf-8", "replace")
+    folded = fold(_SEPARATOR.join([title, *texts])).encode("utf-8", "replace")
     return path, (row, (lines.bookmark(), saved, encodable(said)), folded)
+
+
+def _title(digest: Digest, file: SessionFile) -> str:
+    first = next(
+        (text for kind, text in digest.said if kind == "prompt"), digest.said[0][1] if digest.said else ""
+    )
+    return (
+        _label(digest.user_title or file.title or digest.machine_title or first, MAX_TITLE_LENGTH)
+        or "Untitled"
+    )
+
+
+def skim(engine: str, file: SessionFile) -> tuple[str, str | None]:
+    """A session's title and directory, from its opening and its title records alone."""
+    digest, lines = Digest(), Lines(file.path)
+
+    def telling_lines() -> Iterator[bytes]:
+        for line in lines:
+            yield line
+            if digest.said and digest.said[-1][0] == "prompt":
+                break
+        if mark := HOUSEKEEPING.require(engine).title_mark():
+            yield from lines_with(file.path, mark, lines.offset)
+
+    SESSIONS.require(engine).extend(digest, file.path, telling_lines())
+    return _title(digest, file), digest.cwd or file.cwd
 
 
 def _label(text: str | None, limit: int) -> str | None:

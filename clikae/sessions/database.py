@@ -18,6 +18,8 @@ _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (
     key INTEGER PRIMARY KEY, path BLOB UNIQUE, tank TEXT, size INT, changed_ns INT, labels TEXT,
     id TEXT, cwd TEXT, title TEXT, recap TEXT, branch TEXT, updated_at REAL, listed INT);
+CREATE INDEX IF NOT EXISTS by_id ON files (id);
+CREATE INDEX IF NOT EXISTS by_time ON files (updated_at, changed_ns);
 CREATE TABLE IF NOT EXISTS digests (key INTEGER PRIMARY KEY, bookmark TEXT, digest TEXT, said TEXT);
 CREATE TABLE IF NOT EXISTS folded (key INTEGER PRIMARY KEY, text BLOB);
 CREATE TRIGGER IF NOT EXISTS forget AFTER DELETE ON files BEGIN

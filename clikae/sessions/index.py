@@ -5,14 +5,16 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
-from clikae.adapters.abilities import SESSIONS
+from clikae.adapters.abilities import RETENTION, SESSIONS
 from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError
 from clikae.model.live import Presence
-from clikae.model.session import Conversation, Kind, Session
+from clikae.model.session import Conversation, Kind, Session, SessionFile
+from clikae.model.tank import Tank
 from clikae.model.text import encodable
 from clikae.sessions import builder, database, query
 
@@ -21,6 +23,7 @@ Progress = Callable[[int, int], None]  # bytes done, bytes in all
 
 _PARALLEL_FROM_BYTES = 48 * 2**20
 _MAX_WORKERS = 4
+_FOR_EVER = 50 * 365 * 86400
 
 
 class Filter(NamedTuple):
@@ -50,6 +53,21 @@ class Index:
     def so_far(self, wanted: Filter, limit: int | None = None) -> list[Session]:
         """Like `sessions`, from whatever the index holds now."""
         return database.using(self._path, lambda index: list(islice(self._matching(index, wanted), limit)))
+
+    def titles(self, wanted: Sequence[tuple[Tank, SessionFile]]) -> dict[str, tuple[str, str | None]]:
+        """Each readable file's title and directory. One that the index lacks is only skimmed."""
+        on_disk = {file.path: builder.Job(tank.key, file) for tank, file in wanted}
+
+        def read(index: sqlite3.Connection) -> dict[str, tuple[str, str | None]]:
+            rows = index.execute("SELECT path, title, cwd FROM files")
+            found = {os.fsdecode(path): (title, cwd) for path, title, cwd in rows}
+            for tank, file in _differences(index, on_disk)[0]:
+                found.pop(file.path, None)
+                with suppress(OSError):
+                    found[file.path] = builder.skim(self._tanks[tank].engine, file)
+            return found
+
+        return database.using(self._path, read)
 
     def of_presence(self, presence: Presence) -> Session | None:
         """The record of an open session, once something has been said in it."""
@@ -107,7 +125,7 @@ class Index:
         def advance(size: int) -> None:
             nonlocal done
             done = min(total, done + size)
-            self._progress(done, total)
+            self._progress(done, total or 1)
 
         in_file = index.execute("PRAGMA database_list").fetchone()[2]
         if total > _PARALLEL_FROM_BYTES and len(jobs) > 2 * _MAX_WORKERS and in_file:
@@ -116,43 +134,59 @@ class Index:
         builder.build(index, jobs, advance)
 
     def _matching(self, index: sqlite3.Connection, wanted: Filter) -> Iterator[Session]:
+        tanks = {
+            key: (tank, _lifetime(tank))
+            for key, tank in self._tanks.items()
+            if wanted.engine in (None, tank.engine) and (not wanted.tanks or key in wanted.tanks)
+        }
+        condition, values = _condition(wanted)
+        # The rows come in order from an index, so that a search stops as soon as it has enough.
         rows = index.execute(
-            """SELECT key, tank, id, path, cwd, title, recap, branch, updated_at, size, changed_ns FROM files
-            WHERE listed AND updated_at >= ? AND substr(id, 1, ?) = ? COLLATE NOCASE
-            ORDER BY updated_at DESC, changed_ns DESC""",
-            [wanted.since or 0, len(wanted.id_prefix), encodable(wanted.id_prefix)],
+            f"""SELECT tank, id, path, cwd, title, recap, branch, updated_at, size, changed_ns,
+                (SELECT group_concat(tank, ' ') FROM files AS copy WHERE copy.id = files.id AND listed)
+            FROM files WHERE {condition} ORDER BY updated_at DESC, changed_ns DESC""",
+            values,
         )
-        copies: dict[tuple[str, str], list[tuple[Any, ...]]] = {}
-        for row in rows:
-            if tank := self._tanks.get(row[1]):
-                copies.setdefault((tank.engine, row[2]), []).append(row)
-        is_here = _same_directory(wanted.cwd)
-        needles = [term.encode() for term in wanted.terms]
-        for (engine, _), group in copies.items():
-            if wanted.engine not in (None, engine):
+        seen = set()
+        for key, id_, path, cwd, title, recap, branch, updated_at, size, changed_ns, holders in rows:
+            tank, lifetime = tanks.get(key, (None, None))
+            if tank is None or (tank.engine, id_) in seen:
                 continue
-            for key, tank_key, id_, path, cwd, title, recap, branch, updated_at, size, changed_ns in group:
-                if (wanted.tanks and tank_key not in wanted.tanks) or not is_here(cwd):
-                    continue
-                if needles and not _holds(index, key, needles):
-                    continue
-                yield Session(
-                    *(
-                        id_,
-                        self._tanks[tank_key],
-                        os.fsdecode(path),
-                        cwd,
-                        title,
-                        recap,
-                        branch,
-                        updated_at,
-                        size,
-                    ),
-                    changed_at=changed_ns / 1e9,
-                    copies=tuple(dict.fromkeys([tank_key, *(row[1] for row in group)])),
-                    snippet=_snippet(index, path, title, wanted.terms) if needles else None,
-                )
-                break
+            seen.add((tank.engine, id_))
+            others = sorted(
+                {one for one in holders.split() if one != key and one.startswith(f"{tank.engine}/")}
+            )
+            snippet = _snippet(index, path, title, wanted.terms) if wanted.terms else None
+            changed_at = changed_ns / 1e9
+            yield Session(
+                *(id_, tank, os.fsdecode(path), cwd, title, recap, branch, updated_at, size, changed_at),
+                *((key, *others), snippet, None if lifetime is None else changed_at + lifetime),
+            )
+
+
+def _lifetime(tank: Tank) -> float | None:
+    adapter = RETENTION.of(tank.engine)
+    return lifetime if adapter and (lifetime := adapter.lifetime(tank)) < _FOR_EVER else None
+
+
+def _condition(wanted: Filter) -> tuple[str, list[object]]:
+    tests: list[tuple[str, Sequence[object]]] = [("listed AND updated_at >= ?", [wanted.since or 0])]
+    if prefix := encodable(wanted.id_prefix):
+        tests.append(
+            (
+                "(id BETWEEN ? AND ? || x'f8' OR id BETWEEN ? AND ? || x'f8')",
+                [prefix] * 2 + [prefix.lower()] * 2,
+            )
+        )
+    if wanted.cwd is not None:
+        spellings = _spellings(wanted.cwd)
+        tests.append((f"rtrim(cwd, '/') IN ({', '.join('?' * len(spellings))})", spellings))
+    if terms := wanted.terms:
+        holds_all = " AND ".join(["instr(text, ?)"] * len(terms))
+        tests.append(
+            (f"(SELECT {holds_all} FROM folded WHERE folded.key = files.key)", [t.encode() for t in terms])
+        )
+    return " AND ".join(test for test, _ in tests), [value for _, values in tests for value in values]
 
 
 def _differences(
@@ -169,19 +203,12 @@ def _differences(
     return jobs, [path for path in known if path not in on_disk]
 
 
-def _same_directory(directory: str | None) -> Callable[[str | None], bool]:
+def _spellings(directory: str) -> list[str]:
     """Engines record the resolved path, or the one that the shell showed."""
-    if directory is None:
-        return lambda cwd: True
     spellings = {directory, os.path.realpath(directory)}
     if (shown := os.environ.get("PWD")) and os.path.realpath(shown) in spellings:
         spellings.add(shown)
-    return lambda cwd: cwd is not None and (cwd.rstrip("/") or "/") in spellings
-
-
-def _holds(index: sqlite3.Connection, key: int, needles: Sequence[bytes]) -> bool:
-    row = index.execute("SELECT text FROM folded WHERE key = ?", [key]).fetchone()
-    return row is not None and all(needle in row[0] for needle in needles)
+    return [encodable(spelling).rstrip("/") for spelling in spellings]
 
 
 def _said(index: sqlite3.Connection, path: bytes) -> list[tuple[Kind, str]]:

@@ -2,14 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import re
+from collections.abc import Sequence
 
 from clikae.adapters.abilities import PRESENCE
+from clikae.adapters.registry import ENGINES
 from clikae.model.live import Presence
 from clikae.model.tank import Tank
+from clikae.system import processes
 
 
-def open_sessions(tanks: Iterable[Tank]) -> list[Presence]:
+def open_sessions(tanks: Sequence[Tank]) -> list[Presence]:
+    """As the engines' own status files and locks tell it."""
     return [
         found
         for tank in tanks
@@ -18,8 +22,42 @@ def open_sessions(tanks: Iterable[Tank]) -> list[Presence]:
     ]
 
 
-def find_open(tanks: Iterable[Tank], session_id: str) -> Presence | None:
-    return next((found for found in open_sessions(tanks) if found.session_id == session_id), None)
+def tmux_stem(tank: Tank) -> str:
+    # tmux would take a dot for the start of a pane's number.
+    return f"clikae-{ENGINES[tank.engine].folder}-{tank.name.replace('.', '_')}"
+
+
+def open_sessions_and_panes(tanks: Sequence[Tank]) -> list[Presence]:
+    """Also which run in a tmux session of clikae's, and such sessions whose engine has said nothing yet."""
+    from clikae.system import tmux
+
+    found = open_sessions(tanks)
+    panes = [(pane, tank) for pane in tmux.panes() if (tank := _tank_of(pane.session, tanks))]
+    if not panes:
+        return found
+    names = {pane.pid: pane.session for pane, _ in panes}
+    found = [
+        one._replace(tmux=next((names[pid] for pid in processes.lineage(one.pid) if pid in names), None))
+        for one in found
+    ]
+    for pane, tank in panes:
+        if all(one.tmux != pane.session for one in found):
+            found.append(Presence(tank, None, None, pane.pid, pane.cwd, tmux=pane.session))
+    return found
+
+
+def _tank_of(session: str, tanks: Sequence[Tank]) -> Tank | None:
+    name = re.sub(r"^ck-", "clikae-", session)  # as the bash clikae once named them
+    for stem in (name, re.sub(r"(-burn)?-\d+$", "", name)):
+        if tank := next((tank for tank in tanks if tmux_stem(tank) == stem), None):
+            return tank
+    return None
+
+
+def find_open(tanks: Sequence[Tank], session_id: str) -> Presence | None:
+    if not any(found.session_id == session_id for found in open_sessions(tanks)):
+        return None
+    return next((found for found in open_sessions_and_panes(tanks) if found.session_id == session_id), None)
 
 
 def whereabouts(presence: Presence) -> str:

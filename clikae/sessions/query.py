@@ -6,8 +6,10 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
+from clikae.model.errors import ClikaeError
 from clikae.model.text import encodable, one_line
 
+MAX_TERMS = 100
 _SNIPPET_BEFORE, _SNIPPET_AFTER = 30, 110
 
 
@@ -17,7 +19,12 @@ def fold(text: str) -> str:
 
 def terms_of(query: str) -> list[str]:
     """Words, and phrases in double quotes. A quote anywhere else is text."""
-    return [fold(phrase or word) for phrase, word in re.findall(r'"([^"]+)"(?!\S)|(\S+)', encodable(query))]
+    terms = [fold(phrase or word) for phrase, word in re.findall(r'"([^"]+)"(?!\S)|(\S+)', encodable(query))]
+    if len(terms) > MAX_TERMS:
+        raise ClikaeError(
+            f"A search can have at most {MAX_TERMS} words", "Leave some out, or quote them as a phrase."
+        )
+    return terms
 
 
 def terms_of_arguments(words: Iterable[str]) -> list[str]:

@@ -40,13 +40,36 @@ def records_in(path: Path | str) -> Iterator[Record]:
         return
 
 
-def open_plain(path: Path | str) -> BinaryIO:
+def last_records(path: Path | str, window: int = 2**20) -> Iterator[Record]:
+    """The records in the last `window` bytes of a file, newest first."""
+    try:
+        with open(path, "rb") as file:
+            file.seek(max(0, os.fstat(file.fileno()).st_size - window))
+            return records(reversed(file.read(window).split(b"\n")))
+    except OSError:
+        return iter(())
+
+
+def lines_with(path: Path | str, mark: bytes, start: int) -> Iterator[bytes]:
+    """The short lines from `start` on that hold `mark`. Searching is faster than splitting."""
+    with open(path, "rb", buffering=0) as file:
+        while block := os.pread(file.fileno(), _BUFFER_BYTES, start):
+            at = block.find(mark)
+            while at >= 0:
+                end = block.find(b"\n", at) + 1 or len(block)
+                yield block[block.rfind(b"\n", 0, at) + 1 : end]
+                at = block.find(mark, end)
+            # The next block starts with the line that this one cut, unless that is too long to matter.
+            start += (len(block) == _BUFFER_BYTES and block.rfind(b"\n") + 1) or len(block)
+
+
+def open_plain(path: Path | str, buffer_bytes: int = _BUFFER_BYTES) -> BinaryIO:
     """Open a file for reading, unpacking it if it is named `.zst`."""
     if not os.fspath(path).endswith(".zst"):
-        return open(path, "rb", buffering=_BUFFER_BYTES)
+        return open(path, "rb", buffering=buffer_bytes)
     from clikae.system.zstd import Unpacked
 
-    return io.BufferedReader(Unpacked(path), _BUFFER_BYTES)
+    return io.BufferedReader(Unpacked(path), buffer_bytes)
 
 
 class Lines:

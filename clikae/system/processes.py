@@ -2,6 +2,11 @@
 
 from __future__ import annotations
 
+import fcntl
+import os
+from contextlib import suppress
+from pathlib import Path
+
 _CLOCK_SLACK_SECONDS = 5
 
 
@@ -17,3 +22,53 @@ def is_running(pid: object, seen_at: float | None) -> bool:
         return not reused and process.status() != psutil.STATUS_ZOMBIE
     except psutil.Error:
         return False
+
+
+def is_locked(path: Path) -> bool:
+    """Whether another process holds an exclusive `flock` on a file."""
+    try:
+        with open(path, "rb") as file:
+            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except OSError as error:
+        return isinstance(error, BlockingIOError)
+    return False
+
+
+def lock_holder(path: Path) -> int | None:
+    """Which process that is. Only Linux says."""
+    with suppress(OSError, ValueError, IndexError):
+        inode = f":{path.stat().st_ino}"
+        for fields in map(str.split, Path("/proc/locks").read_text().splitlines()):
+            if fields[1] == "FLOCK" and fields[5].endswith(inode) and int(fields[4]) > 0:
+                return int(fields[4])
+    return None
+
+
+def lineage(pid: int | None) -> list[int]:
+    """A process and its ancestors."""
+    import psutil
+
+    try:
+        return [pid, *(parent.pid for parent in psutil.Process(pid).parents())] if pid else []
+    except psutil.Error:
+        return []
+
+
+def runs_shell(pid: int, since: float) -> bool:
+    """Whether a descendant started since then leads a session, as a tool's command does."""
+    import psutil
+
+    with suppress(psutil.Error):
+        for child in psutil.Process(pid).children(recursive=True):
+            with suppress(psutil.Error, OSError):
+                if child.create_time() > since - 2 and os.getsid(child.pid) == child.pid:
+                    return True
+    return False
+
+
+def command_lines() -> str:
+    """The command lines of all other processes, as one text."""
+    import psutil
+
+    found = psutil.process_iter(["cmdline"])
+    return "\n".join(" ".join(one.info["cmdline"] or ()) for one in found if one.pid != os.getpid())

@@ -4,8 +4,8 @@ import pytest
 from textual import events
 
 from clikae.board.actions import ACTIONS
-from clikae.board.outcomes import CarryTo, Launch, Resume
 from clikae.board.screen import BoardScreen
+from clikae.relay.outcomes import CarryTo, Launch, Resume
 from tests.world import snapshot, write
 
 
@@ -204,3 +204,110 @@ def test_the_demo_touches_nothing_of_the_users(clikae, session):
     text = clikae("demo").out
     assert ("Fix the login redirect" in text, "a@example.com" in text) == (True, False)
     assert snapshot(clikae.root) == before
+
+
+def test_search_filters_titles_at_once_and_finds_text_in_every_directory(clikae, play, session):
+    away = clikae.session(clikae.tank("claude/b"), "Far away", "The quiet pelican.", cwd=clikae.home)
+
+    async def script(board):
+        assert "Far away" not in board.text
+        await board.press("/", *"redirect")
+        assert "Fix the redirect" in board.selected
+        await board.press("ctrl+u", *"quiet p")
+        assert ("Far away" in board.selected, "Match: The quiet pelican." in board.text) == (True, True)
+        await board.press("z")
+        assert "nothing matches" in board.text
+        await board.press("escape")
+        assert "Tanks" in board.text
+        await board.press("R")
+        assert "Far away" in board.text
+        await board.press("/", *away.id[:6], "enter")
+
+    assert play(script).session.id == away.id
+
+
+def test_the_preview_shows_recap_branch_and_last_turns(play, session):
+    session.prompt("And the tests?").add(
+        "assistant", message={"content": "They pass."}, gitBranch="fix/login"
+    )
+    session.add("system", subtype="away_summary", content="Nearly there.")
+
+    async def script(board):
+        await board.press("G")
+        for words in ("fix/login", "Recap: Nearly there.", "you  And the tests?", "ai   They pass."):
+            await board.until(words)
+
+    play(script)
+
+
+@pytest.mark.parametrize(
+    ("readings", "forecast"),
+    [
+        ([(90, 20), (2, 70)], True),
+        ([(2, 70)], False),
+        ([(10, 60), (2, 70)], False),
+        ([(90, 20), (2, 25)], False),
+        ([(170, 20), (80, 60)], False),
+    ],
+)
+def test_a_forecast_needs_readings_that_justify_it(clikae, play, session, readings, forecast):
+    now = time.time()
+    window = {"window_minutes": 300, "resets_at": now + 2 * 3600}
+    records = [
+        {
+            "timestamp": now - minutes * 60,
+            "type": "event_msg",
+            "payload": {"type": "token_count", "rate_limits": {"primary": window | {"used_percent": used}}},
+        }
+        for minutes, used in readings
+    ]
+    write(clikae.tank("codex/d") / "sessions/x.jsonl", records)
+
+    async def script(board):
+        await board.press("4")
+        assert ("At this pace, 5h runs dry" in board.text) == forecast
+
+    play(script)
+
+
+def test_the_mouse_selects_and_opens(play, session):
+    async def script(board):
+        await board.pilot.click("#upper", offset=(6, 3))
+        assert " c " in board.selected
+        await board.pilot.click("#footer", offset=(14, 0))
+        await board.until("From claude/a")
+        await board.press("escape")
+        await board.pilot.click("#lower", offset=(6, 1), times=2)
+        await board.settle()
+
+    assert play(script).session.id == session.id
+
+
+def test_the_palette_runs_actions_and_the_theme_is_remembered(clikae, play, session):
+    async def switch(board):
+        await board.press("ctrl+p", *"dark and light")
+        await board.until("Board: Switch between")
+        await board.press("enter")
+
+    async def look(board):
+        assert board.app.theme == "clikae-light"
+
+    play(switch)
+    play(look)
+
+
+def test_no_color(play, session, monkeypatch):
+    monkeypatch.setenv("NO_COLOR", "1")
+    session.limit()
+
+    async def script(board):
+        segments = [segment for strip in board.app.screen._compositor.render_strips() for segment in strip]
+        colours = {
+            segment.style.color.get_truecolor()
+            for segment in segments
+            if segment.style and segment.style.color
+        }
+        assert all(red == green == blue for red, green, blue in colours)
+        assert "dry" in board.selected
+
+    play(script)

@@ -20,6 +20,7 @@ from tests.world import NOW
         pytest.param((200, 50), "light", ["3"], id="large-light"),
         pytest.param((80, 24), "dark", ["r"], id="carry"),
         pytest.param((80, 24), "light", ["?"], id="help"),
+        pytest.param((120, 30), "dark", ["/", *"cookie"], id="search"),
     ],
 )
 def test_the_demo(snap_compare, size, theme, keys):

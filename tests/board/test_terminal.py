@@ -1,5 +1,6 @@
 """The board in a real terminal."""
 
+import psutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -66,3 +67,10 @@ def test_no_part_of_a_paste_is_a_key_however_it_arrives(pieces, chunk):
     data, parser = f"j\x1b[200~{''.join(pieces)}\x1b[201~k", WholePastes()
     events = [event for at in range(0, len(data), chunk) for event in parser.feed(data[at : at + chunk])]
     assert [event.key for event in events if isinstance(event, Key)] == ["j", "k"]
+
+
+def test_being_terminated_restores_the_terminal(shell):
+    (board,) = psutil.Process(int(shell.tmux("display", "-p", "#{pane_pid}"))).children()
+    board.terminate()
+    shell.wait_for("code 143")
+    assert shell.modes() == "0 0 1"

@@ -67,6 +67,7 @@ def test_inherited_logins_and_markers_are_removed_in_one_line(clikae):
     gone = {
         "ANTHROPIC_API_KEY": "fake-secret",
         "CLAUDE_SECURESTORAGE_CONFIG_DIR": "",
+        "ANTHROPIC_CUSTOM_HEADERS": "X-Team: a\nauthorization: Bearer fake",
         "CLAUDECODE": "1",
         "CLAUDE_CODE_CHILD_SESSION": "1",
     }
@@ -74,7 +75,7 @@ def test_inherited_logins_and_markers_are_removed_in_one_line(clikae):
     assert not gone.keys() & result.json["env"].keys()
     assert result.json["env"]["HTTPS_PROXY"] == "http://proxy.example"
     assert result.err.count("\n") == 1
-    assert "ANTHROPIC_API_KEY, CLAUDE_SECURESTORAGE_CONFIG_DIR" in result.err
+    assert "ANTHROPIC_API_KEY, ANTHROPIC_CUSTOM_HEADERS, CLAUDE_SECURESTORAGE_CONFIG_DIR" in result.err
     assert "fake-secret" not in result.err
 
 

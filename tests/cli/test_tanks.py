@@ -197,6 +197,7 @@ def test_the_order_file_reads_however_it_was_saved(clikae):
     [
         ("[launch", "not valid TOML"),
         ('launch.keep_env = "X"', "launch.keep_env must be a list"),
+        ("launch.keep-env = []", "spelt 'keep_env'"),
         ("launch = 1", "launch must be a table"),
         (b"\xff\xfe", "not UTF-8"),
     ],
@@ -234,3 +235,10 @@ def test_a_closed_pipe_is_quiet(clikae):
     os.close(reader)
     done = subprocess.run([clikae.bin / "clikae", "help"], stdout=writer, stderr=subprocess.PIPE)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_a_tank_can_be_spelt_as_listings_spell_it(clikae):
+    assert clikae("init", "claude/a").code == clikae("solo", "claude/a").code == 0
+    assert clikae("env", "claude/a") == clikae("env", "claude", "a")
+    assert "in full: claude/codex" in clikae("init", "claude", "codex").err
+    clikae("fuel", "--refresh", "--timeout", "nan").refuses("not a number")

@@ -4,7 +4,7 @@ import time
 import pytest
 
 from clikae.system import files
-from tests.world import DAY, HOUR, snapshot, write
+from tests.world import DAY, HOUR, append, snapshot, write
 
 
 @pytest.fixture
@@ -184,7 +184,7 @@ def test_the_reserve_prefers_ready_then_no_reading_then_low_around_the_ring(clik
         assert carry(clikae, "to", "claude", "--fresh").json["to"] == f"claude/{expected}"
         clikae("solo", "claude", expected)
     carry(clikae, "to", "claude").refuses(
-        "No tank can take over", "claude/a is back first", "clikae to claude default"
+        "No tank can take over", "it is back at", "clikae to claude default"
     )
     clikae("solo", "claude", "default", "--off")
     assert carry(clikae, "to").json["to"] == "claude/default"
@@ -243,3 +243,38 @@ def test_on_a_terminal_it_shows_and_asks_and_enter_means_no(clikae, dry, termina
         shell.wait_for(question)
         shell.run(answer)
     shell.wait_for("claude/a → claude/c")
+
+
+def test_a_carry_sets_right_a_copy_that_something_else_made(clikae, dry):
+    dry.copied_to(clikae.tank("claude/b"))
+    carry(clikae, "relay", "claude", "a", "b")
+    assert clikae.states() == {"claude/a": "dry", "claude/b": "unknown"}
+    append(clikae.store / "carry-points/claude/b.jsonl", "{torn")
+    assert "carry-points/claude/b.jsonl" in clikae("fuel").err
+
+
+def test_a_plan_edited_in_the_target_and_a_shell_command_run_there_are_kept(clikae, dry):
+    a, b = clikae.tank("claude/a"), clikae.tank("claude/b")
+    other = dry.add("system", slug="otter").copied_to(b)
+    write(a / "plans/otter.md", "ours")
+    write(b / "plans/otter.md", "edited by hand")
+    dry.turn("More.")
+    carry(clikae, "relay", "claude", "a", "b")
+    assert sorted(path.read_text() for path in b.glob("plans/*")) == ["edited by hand", "ours"]
+
+    other.prompt("<bash-input>make</bash-input>")
+    dry.turn("Yet more.")
+    carry(clikae, "relay", "claude", "a", "b")
+    (kept,) = set(other.path.parent.glob("*.jsonl")) - {other.path}
+    assert f'"slug":"otter-{kept.stem[:8]}"' in kept.read_text()
+    assert (b / f"plans/otter-{kept.stem[:8]}.md").exists()
+
+
+def test_a_damaged_line_is_mentioned_and_an_unreadable_tank_passed_over(clikae, dry):
+    append(dry.path, '{"type":"user","mess\n')
+    clikae.claude("c")
+    (locked := clikae.tank("claude/b") / "projects").mkdir(0)
+    result = clikae.spawn_unprivileged("to", "--no-launch", "--", "-p", "Go on")
+    locked.chmod(0o700)
+    assert "1 damaged line" in result.err
+    assert f"clikae run claude c --resume {dry.id} -p 'Go on'" in result.out

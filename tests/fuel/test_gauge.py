@@ -254,3 +254,12 @@ def test_statusline_follows_the_shell(clikae, monkeypatch):
         == clikae("statusline", "a").out
         == "claude/a dry until 19:00\n"
     )
+
+
+def test_a_limit_stays_with_the_account_when_a_tank_changes_login(clikae):
+    clikae.codex_sample(clikae.codex("x", "alice"), "limit-exec")
+    clikae.codex("y", "bob")
+    assert clikae.states() == {"codex/x": "dry", "codex/y": "unknown"}
+    for account, state in (("bob", "unknown"), ("alice", "dry")):
+        os.utime(clikae.codex("x", account) / "auth.json", (NOW, NOW))
+        assert clikae.states() == {"codex/x": state, "codex/y": "unknown"}

@@ -41,6 +41,7 @@ def epoch(text):
             "2027-01-01T20:00",
         ),
         ("2026-03-08T05:00Z", "You've hit your limit · resets 2:30am (America/New_York)", "2026-03-08T07:30"),
+        ("2026-08-03T12:00Z", "You've hit your weekly limit · resets Monday 9am", "2026-08-10T09:00"),
         ("2026-08-03T12:00Z", "All out of fuel for now · resets 15:30 (UTC)", "2026-08-03T15:30"),
         ("2026-08-03T12:00Z", "You've hit your limit · resets 3pm (Mars/Olympus)", None),
         ("2026-08-03T12:00Z", "You've hit your limit · resets when the moon is full", None),

@@ -22,7 +22,7 @@ recover. Anything else is ``ok``.
 
 Lines of the newest user message script the reply (default: "Mock reply."):
 
-    SAY <text>            answer with that text
+    SAY <text>            answer with that text (SAY-BACKWARDS reverses it)
     THINK                 start with a signed thinking block
     TOOL <name> <json>    call that tool
     SLEEP <seconds>       wait before answering
@@ -136,9 +136,11 @@ def reply_blocks(body):
     if "title" in schema.get("properties", {}):
         return [{"type": "text", "text": json.dumps({"title": "Mock session title"})}]
     blocks = []
-    for verb, rest in re.findall(r"^(SAY|THINK|TOOL|SLEEP)\b ?(.*)$", newest_prompt(body), re.M):
-        if verb == "SAY":
-            blocks.append({"type": "text", "text": rest})
+    for verb, rest in re.findall(
+        r"^(SAY-BACKWARDS|SAY|THINK|TOOL|SLEEP)\b ?(.*)$", newest_prompt(body), re.M
+    ):
+        if verb.startswith("SAY"):
+            blocks.append({"type": "text", "text": rest if verb == "SAY" else rest[::-1]})
         elif verb == "THINK":
             blocks.append({"type": "thinking", "thinking": "Mock thought.", "signature": "bW9jay1zaWc="})
         elif verb == "SLEEP":

@@ -11,7 +11,8 @@
 
 The last user message scripts the reply: "RUN: cmd" calls the shell tool,
 "ESCALATE: cmd" does so asking for approval, "CALL: {item}" emits a raw output
-item, "SAY: text" answers with that text, "SLOW: n" waits n seconds first.
+item, "SAY: text" answers with that text ("BACKWARDS:" reverses it),
+"SLOW: n" waits n seconds first.
 """
 
 import base64
@@ -106,9 +107,10 @@ def reply_items(account, body):
         return [{"type": "compaction", "id": new_id("cmp"), "encrypted_content": sealed}]
     prompt, answered = last_user_turn(items)
     reasoning = {"type": "reasoning", "id": new_id("rs"), "summary": [], "encrypted_content": sealed}
-    match = re.search(r"\b(RUN|ESCALATE|CALL|SAY|SLOW): (.*)", prompt)
+    match = re.search(r"\b(RUN|ESCALATE|CALL|SAY|BACKWARDS|SLOW): (.*)", prompt)
     verb, argument = match.groups() if match else (None, None)
     text = argument if verb == "SAY" else f"Reply from {account} to: {prompt[:60]}"
+    text = argument[::-1] if verb == "BACKWARDS" else text
     if body.get("text", {}).get("format"):  # the TUI asks for a thread title this way
         verb, text = None, json.dumps({"title": "Mock generated title"})
     if verb == "SLOW":

@@ -11,6 +11,7 @@ Its parts are separated by dots:
 A directive in the newest prompt chooses one reply:
 
     MOCK:fail free-dry                       fail with that entry of FAILURES
+    MOCK:backwards TEXT                      answer with that text, reversed
     MOCK:tool list_dir {"target_directory": "."}    call a tool, then answer
 """
 
@@ -193,7 +194,7 @@ class XAI(Handler):
         elif directive and not tool_answered:
             item = tool_call(directive[1], directive[2])
         else:
-            item = message("Mock reply.")
+            item = message(prompt.partition("MOCK:backwards ")[2][::-1] or "Mock reply.")
         events = (
             json.dumps({**event, "sequence_number": number})
             for number, event in enumerate(stream_events(item))

@@ -27,8 +27,12 @@ def transcripts(tank: Tank) -> Iterator[SessionFile]:
             yield max(found, key=lambda file: file.path.endswith(names[1]))
 
 
-def _id_of(path: str) -> str:
+def id_of(path: str) -> str:
     return Path(path).parents[2].name
+
+
+def is_bookkeeping(record: Record) -> bool:
+    return False
 
 
 def session_files(tank: Tank) -> Iterator[SessionFile]:
@@ -39,9 +43,9 @@ def session_files(tank: Tank) -> Iterator[SessionFile]:
         folders |= {text_at(row, "conversationId"): text_at(row, "workspace") for row in records_in(path)}
     summaries = _summaries(home / "conversation_summaries.db")
     for file in transcripts(tank):
-        summary = summaries.get(_id_of(file.path), {})
+        summary = summaries.get(id_of(file.path), {})
         uri = re.search(r'file://([^"]+)', text_at(summary, "workspace_uris") or "")
-        cwd = unquote(uri[1]) if uri else folders.get(_id_of(file.path))
+        cwd = unquote(uri[1]) if uri else folders.get(id_of(file.path))
         if not summary.get("parent_conversation_id"):
             yield file._replace(title=text_at(summary, "title"), cwd=cwd)
 
@@ -69,7 +73,6 @@ def _words(step: Record) -> tuple[Kind, str] | None:
 
 
 def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
-    digest.id = _id_of(path)
     for step in records(lines):
         digest.said += filter(None, [_words(step)])
         digest.updated_at = instant_at(step, "created_at") or digest.updated_at

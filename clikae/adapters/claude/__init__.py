@@ -21,6 +21,7 @@ ENGINE = Engine(
         "CLAUDE_CODE_USE_VERTEX",
         "CLAUDE_SECURESTORAGE_CONFIG_DIR",
     ),
+    headers="ANTHROPIC_CUSTOM_HEADERS",
     endpoints=("ANTHROPIC_BASE_URL",),
     markers=(
         "AI_AGENT",

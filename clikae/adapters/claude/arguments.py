@@ -9,7 +9,7 @@ _COMMANDS = {
     *("install", "kill", "logs", "mcp", "plugin", "plugins", "purge", "respawn", "rm", "setup-token"),
     *("stop", "ultrareview", "update", "upgrade"),
 }
-_WITHOUT_STATUS_LINE = {"-h", "--help", "-v", "--version", "--bare", "--safe-mode", "--bg", "--background"}
+_NO_INTERFACE = {"-h", "--help", "-v", "--version", "--bg", "--background"}
 
 
 def options(args: Sequence[str]) -> Sequence[str]:
@@ -20,9 +20,9 @@ def is_headless(args: Sequence[str]) -> bool:
     return any(word in ("-p", "--print", "-cp", "-pc") for word in options(args))
 
 
-def shows_status_line(args: Sequence[str]) -> bool:
+def opens_interface(args: Sequence[str]) -> bool:
     is_command = bool(args) and args[0] in _COMMANDS
-    return not is_command and not is_headless(args) and _WITHOUT_STATUS_LINE.isdisjoint(options(args))
+    return not is_command and not is_headless(args) and _NO_INTERFACE.isdisjoint(options(args))
 
 
 def last_value(args: Sequence[str], flag: str) -> tuple[str | None, int]:

@@ -3,22 +3,16 @@
 from __future__ import annotations
 
 import re
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 
-from clikae.adapters.claude.records import is_banner, words_of
-from clikae.model.fields import Record, records_at
+from clikae.adapters.claude.housekeeping import FOLDERS_BY_ID
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.system import files
 from clikae.system.jsonl import Lines
 
-_FOLDERS_BY_ID = ("file-history", "session-env", "tasks")
-_BOOKKEEPING = {
-    *("agent-name", "ai-title", "api-request", "api-request-blob", "api-request-route", "api-request-shape"),
-    *("atis-latch", "attachment", "cost-state", "file-history-snapshot", "last-prompt", "mode"),
-    *("permission-mode", "pr-link", "queue-operation", "session-owner", "summary", "system", "tools-used"),
-}
 _SIDE_DEPTH = 8
 
 
@@ -32,12 +26,15 @@ def place_in(target: Tank, session: Session) -> Path:
 def side_files(session: Session, target: Tank, place: Path) -> Iterator[tuple[Path, Path]]:
     yield from _files_named_by_id(session.tank, session.path, target, place)
     for plan in _plans(session.tank, session.path):
-        yield plan, target.path / "plans" / plan.name
+        there = target.path / "plans" / plan.name
+        if there.exists() and not plan.read_bytes().startswith(text := there.read_bytes()):
+            yield there, there.with_stem(f"{there.stem}-{zlib.crc32(text):08x}")  # people edit plans by hand
+        yield plan, there
 
 
 def _files_named_by_id(source: Tank, path: Path, target: Tank, place: Path) -> Iterator[tuple[Path, Path]]:
     folders = [(path.with_suffix(""), place.with_suffix(""))]
-    folders += [(source.path / name / path.stem, target.path / name / place.stem) for name in _FOLDERS_BY_ID]
+    folders += [(source.path / name / path.stem, target.path / name / place.stem) for name in FOLDERS_BY_ID]
     for old, new in folders:
         for file, _ in files.find(old, "", _SIDE_DEPTH):
             yield Path(file), new / Path(file).relative_to(old)
@@ -55,14 +52,6 @@ def _plans(tank: Tank, path: Path) -> list[Path]:
     return [plans[slug] for slug in sorted(slugs & plans.keys())]
 
 
-def is_bookkeeping(record: Record) -> bool:
-    if words_of(record):
-        return False
-    if record.get("type") == "user":  # a local command, such as /exit
-        return all(block.get("type") == "text" for block in records_at(record, "message", "content"))
-    return str(record.get("type")) in _BOOKKEEPING or is_banner(record)
-
-
 def duplicate(tank: Tank, place: Path, new_id: str) -> None:
     if (copy := place.with_stem(new_id)).exists():  # an interrupted carry got this far
         return
@@ -72,4 +61,7 @@ def duplicate(tank: Tank, place: Path, new_id: str) -> None:
     own_id = re.compile(rb'("session_?[iI]d": ?")' + re.escape(place.stem.encode()))
     with place.open("rb") as original, files.replacing(copy) as file:
         for line in original:
-            file.write(own_id.sub(rb"\g<1>" + new_id.encode(), line))
+            line = own_id.sub(rb"\g<1>" + new_id.encode(), line)
+            for old, new in plans:
+                line = line.replace(f'"slug":"{old.stem}"'.encode(), f'"slug":"{new.stem}"'.encode())
+            file.write(line)

@@ -17,10 +17,14 @@ from clikae.system import files
 _REFRESH_SECONDS = 10
 
 
+def opens_interface(args: Sequence[str]) -> bool:
+    return arguments.opens_interface(args)
+
+
 def prepare(
     tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None
 ) -> tuple[list[str], dict[str, str]]:
-    if tap is None or not arguments.shows_status_line(args):
+    if tap is None or not opens_interface(args):
         return list(args), {}
     given, position = arguments.last_value(args, "--settings")
     try:

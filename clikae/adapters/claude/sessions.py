@@ -9,10 +9,16 @@ from typing import NamedTuple
 
 from clikae.adapters.claude.records import is_banner, words_of
 from clikae.adapters.reading import HEAD_BYTES, files_under, whole_records
-from clikae.model.fields import Record, instant_at, joined_text, records_at, text_at
+from clikae.model.fields import Record, instant_at, joined_text, records_at, text_at, value_at
 from clikae.model.session import Conversation, Digest, Kind, SessionFile
 from clikae.model.tank import Tank
 from clikae.system.jsonl import Lines, parse
+
+_BOOKKEEPING = {
+    *("agent-name", "ai-title", "api-request", "api-request-blob", "api-request-route", "api-request-shape"),
+    *("atis-latch", "attachment", "cost-state", "file-history-snapshot", "last-prompt", "mode"),
+    *("permission-mode", "pr-link", "queue-operation", "session-owner", "summary", "system", "tools-used"),
+}
 
 
 def session_files(tank: Tank) -> Iterator[SessionFile]:
@@ -21,8 +27,20 @@ def session_files(tank: Tank) -> Iterator[SessionFile]:
             yield file
 
 
+def id_of(path: str) -> str:
+    return os.path.basename(path).removesuffix(".jsonl")
+
+
+def is_bookkeeping(record: Record) -> bool:
+    if words_of(record):
+        return False
+    if record.get("type") == "user":  # a local command, such as /exit
+        text = joined_text(value_at(record, "message", "content"))
+        return record.get("isMeta") is True or text.lstrip().startswith(("<command-", "<local-command-"))
+    return str(record.get("type")) in _BOOKKEEPING or is_banner(record)
+
+
 def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
-    digest.id = os.path.basename(path).removesuffix(".jsonl")
     last_turn: Record | bytes | None = None
     for line in lines:
         # Nearly all the bytes are tool work and recorded requests, which are passed over unparsed.

@@ -17,18 +17,22 @@ _TAKES_VALUE = {
     *("--env", "-i", "--image", "--local-provider", "-m", "--model", "-p", "--profile", "--remote"),
     *("--remote-auth-token-env", "-s", "--sandbox"),
 }
-_NO_DAEMON_ANYWAY = {"--no-daemon", "--remote", "--cloud", "-h", "--help", "-V", "--version"}
+_NO_INTERFACE = {"-h", "--help", "-V", "--version"}
+_NO_DAEMON_ANYWAY = {"--no-daemon", "--remote", "--cloud"}
 
 
 def prepare(
     tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None
 ) -> tuple[list[str], dict[str, str]]:
-    return (["--no-daemon", *args] if _starts_daemon(args) else list(args)), {}
+    starts_daemon = opens_interface(args) and _NO_DAEMON_ANYWAY.isdisjoint(
+        word.partition("=")[0] for word in args
+    )
+    return ["--no-daemon"] * starts_daemon + list(args), {}
 
 
-def _starts_daemon(args: Sequence[str]) -> bool:
+def opens_interface(args: Sequence[str]) -> bool:
     words = args[: args.index("--")] if "--" in args else args
-    if any(word.partition("=")[0] in _NO_DAEMON_ANYWAY for word in words):
+    if not _NO_INTERFACE.isdisjoint(words):
         return False
     bare = (word for before, word in zip(["", *words], words, strict=False) if before not in _TAKES_VALUE)
     return next((word for word in bare if not word.startswith("-")), None) not in _OTHER_COMMANDS

@@ -10,7 +10,7 @@ from pathlib import Path
 from clikae.adapters.reading import files_under
 from clikae.model.fields import Record, number_at, record_at, text_at
 from clikae.model.session import SessionFile
-from clikae.system.jsonl import Lines, parse, records_in
+from clikae.system.jsonl import MAX_LINE_BYTES, Lines, open_plain, parse, records_in
 
 FOLDERS = ("sessions", "archived_sessions")
 _SUFFIXES = (".jsonl", ".jsonl.zst")
@@ -37,6 +37,22 @@ def home_of(path: Path) -> Path:
 def header(path: Path | str) -> Record:
     first = next(islice(records_in(path), 1), {})
     return record_at(first, "payload") if first.get("type") == "session_meta" else first
+
+
+def is_subagent(header: Record) -> bool:
+    return header.get("thread_source") == "subagent" or "subagent" in record_at(header, "source")
+
+
+def base_of(path: str) -> str | None:
+    """The id of the file that this one continues. Headers are large, so few are parsed."""
+    try:
+        with open_plain(path, 2**15) as file:
+            first = file.readline(MAX_LINE_BYTES)
+    except OSError:
+        return None
+    return (
+        text_at(parse(first), "payload", "history_base", "thread_id") if b'"history_base"' in first else None
+    )
 
 
 def ancestors(path: Path) -> list[tuple[Path, float]]:

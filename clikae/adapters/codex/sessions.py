@@ -37,8 +37,15 @@ def session_files(tank: Tank) -> Iterator[SessionFile]:
         yield file._replace(title=titles[thread]) if thread in titles else file
 
 
+def id_of(path: str) -> str:
+    return rollouts.ids_in_name(path)[0]
+
+
+def is_bookkeeping(record: Record) -> bool:
+    return text_at(record, "payload", "type") == "thread_settings_applied"
+
+
 def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
-    digest.id = digest.id or rollouts.ids_in_name(path)[0]
     last_turn = None
     for line in lines:
         head = line[:_HEAD_BYTES]
@@ -66,10 +73,10 @@ def _note_header(digest: Digest, path: str, header: Record) -> None:
     if digest.memo.get("header"):  # an old fork repeats its parent's
         return
     digest.memo["header"] = True
-    digest.id = text_at(header, "id") or digest.id
+    digest.id = text_at(header, "id")
     digest.cwd, digest.branch = text_at(header, "cwd"), text_at(header, "git", "branch")
     digest.updated_at = instant_at(header, "timestamp")
-    digest.hidden = header.get("thread_source") == "subagent" or "subagent" in record_at(header, "source")
+    digest.hidden = rollouts.is_subagent(header)
     if "history_base" in header:
         extend(digest, path, rollouts.inherited_lines(Path(path)))
         digest.updated_at = instant_at(header, "timestamp")

@@ -34,6 +34,14 @@ def session_files(tank: Tank) -> Iterator[SessionFile]:
                     break
 
 
+def id_of(path: str) -> str:
+    return os.path.basename(os.path.dirname(path))
+
+
+def is_bookkeeping(record: Record) -> bool:
+    return text_at(record, "params", "update", "sessionUpdate") == "background_tasks"
+
+
 def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
     folder = os.path.dirname(path)
     if summary := files.read_json_or_empty(Path(folder, SUMMARY)):
@@ -44,7 +52,7 @@ def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
         digest.hidden = summary.get("hidden") is True or str(summary.get("session_kind")).startswith(
             "subagent"
         )
-    digest.id = text_at(summary, "info", "id") or os.path.basename(folder)
+    digest.id = text_at(summary, "info", "id")
     for line in lines:
         if b'"sessionUpdate":"tool_call' in line[:HEAD_BYTES]:
             digest.memo["speaker"] = None

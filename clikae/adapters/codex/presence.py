@@ -1,0 +1,59 @@
+"""A thread that codex has loaded holds a lock. The end of its rollout says what it is doing."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from clikae.adapters.codex import rollouts
+from clikae.model.fields import Record, instant_at, record_at, text_at
+from clikae.model.live import Activity, Presence
+from clikae.model.tank import Tank
+from clikae.system import files, processes
+from clikae.system.jsonl import last_records
+
+
+def open_sessions(tank: Tank) -> Iterator[Presence]:
+    locks = (Path(path) for path, _ in files.find(tank.path / "thread-writer-locks", ".lock", depth=0))
+    held = [lock for lock in locks if not lock.name.startswith(".") and processes.is_locked(lock)]
+    current = rollouts.current_files(tank.path) if held else {}
+    for lock in held:
+        pid = processes.lock_holder(lock)
+        if lock.stem not in current:  # nothing has been said yet
+            yield Presence(tank, lock.stem, "idle", pid)
+        elif not rollouts.is_subagent(header := rollouts.header(current[lock.stem].path)):
+            activity, reason = _activity(current[lock.stem].path, pid)
+            yield Presence(tank, lock.stem, activity, pid, text_at(header, "cwd"), reason)
+
+
+def _activity(path: str, pid: int | None) -> tuple[Activity, str | None]:
+    answered = set()
+    for record in last_records(path):
+        item = record_at(record, "payload")
+        kind = text_at(item, "type") or ""
+        if kind in ("task_complete", "turn_aborted") or record.get("type") == "session_meta":
+            return "idle", None
+        if kind == "task_started":
+            break
+        if kind.endswith("_call_output"):
+            answered.add(text_at(item, "call_id"))
+        elif (
+            kind.endswith("_call")
+            and text_at(item, "call_id") not in answered
+            and (reason := _asks(record, pid))
+        ):
+            return "waiting", reason
+    return "busy", None
+
+
+def _asks(call: Record, pid: int | None) -> str | None:
+    """codex does not record its dialogs. A call that needs approval, and has started no shell, is at one."""
+    item = call["payload"]
+    if item.get("name") == "request_user_input":
+        return "an answer"
+    escalates = "require_escalated" in (text_at(item, "input") or text_at(item, "arguments") or "")
+    return (
+        "permission"
+        if escalates and pid and not processes.runs_shell(pid, instant_at(call, "timestamp") or 0)
+        else None
+    )

@@ -1,0 +1,54 @@
+"""grok lists its open interfaces. A session's events say what it is doing."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+from clikae.model.errors import UnreadableError
+from clikae.model.fields import Record, instant_at, records_at, text_at
+from clikae.model.live import Activity, Presence
+from clikae.model.tank import Tank
+from clikae.system import files, processes
+from clikae.system.jsonl import last_records
+
+_RECENT_LOG_BYTES = 2**16
+
+
+def open_sessions(tank: Tank) -> Iterator[Presence]:
+    listed = set()
+    for entry in _interfaces(tank):
+        if processes.is_running(entry.get("pid"), instant_at(entry, "opened_at")):
+            listed.add(session := text_at(entry, "session_id"))
+            activity = _activity(tank, session)
+            reason = "permission" if activity == "waiting" else None
+            yield Presence(tank, session, activity, entry["pid"], text_at(entry, "cwd"), reason)
+    # A headless run is not listed, but it logs its process and its session.
+    for line in last_records(tank.path / "logs/unified.jsonl", _RECENT_LOG_BYTES):
+        if (session := text_at(line, "sid")) and session not in listed:
+            listed.add(session)
+            if _activity(tank, session) != "idle" and processes.is_running(
+                line.get("pid"), instant_at(line, "ts")
+            ):
+                yield Presence(tank, session, "busy", line["pid"])
+
+
+def _interfaces(tank: Tank) -> list[Record]:
+    try:
+        return records_at(json.loads(files.read_text(tank.path / "active_sessions.json") or "[]"))
+    except (UnreadableError, ValueError, RecursionError):
+        return []
+
+
+def _activity(tank: Tank, session: str | None) -> Activity:
+    for group in files.entries(tank.path / "sessions"):
+        for event in last_records(Path(group.path, session or "", "events.jsonl")):
+            match event.get("type"):
+                case "turn_ended":
+                    return "idle"
+                case "permission_requested":
+                    return "waiting"
+                case "turn_started" | "loop_started" | "permission_resolved" | "phase_changed":
+                    return "busy"
+    return "idle"

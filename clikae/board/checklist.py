@@ -1,0 +1,145 @@
+"""The checklist of `clikae clean`."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from itertools import groupby
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.screen import Screen
+
+from clikae.board.bar import Bar, hints
+from clikae.board.cells import cell, line, plain
+from clikae.board.cursor import Cursor, Label
+from clikae.board.dialogs import Choice
+from clikae.board.rowlist import RowList
+from clikae.board.themed import ThemedApp
+from clikae.board.themes import GOOD, HEADING, KEY, MUTED
+from clikae.fleet.settings import Settings
+from clikae.model import phrases
+from clikae.sessions.clean import Candidate, Criteria, total
+
+
+class ChecklistScreen(Screen[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("up,k,shift+tab", "move(-1)"),
+        Binding("down,j,tab", "move(1)"),
+        Binding("pageup,left", "page(-1)"),
+        Binding("pagedown,right", "page(1)"),
+        Binding("g,home", "jump(1)"),
+        Binding("G,end", "jump(-1)"),
+        Binding("space", "tick"),
+        Binding("a", "tick_all"),
+        Binding("enter", "confirm"),
+        Binding("q,escape,ctrl+c", "app.quit"),
+    ]
+
+    def __init__(self, candidates: Sequence[Candidate], criteria: Criteria) -> None:
+        super().__init__()
+        self._candidates, self._now = candidates, time.time()
+        self._ticked = {position for position, one in enumerate(candidates) if one.ticked}
+        self._tank_width = max(len(one.tank.key) for one in candidates)
+        self._rows: list[int | Label] = []
+        for section, group in groupby(range(len(candidates)), lambda position: candidates[position].section):
+            positions = list(group)
+            self._rows += [
+                Label(),
+                Label(criteria.heading(section), total([candidates[n] for n in positions])),
+                *positions,
+            ]
+        self._cursor: Cursor[int] = Cursor(lambda position: position)
+        self._cursor.set_rows(self._rows)
+        self._list, self._title, self._advice = RowList("checklist"), Bar(id="summary"), Bar(id="advice")
+
+    def compose(self) -> ComposeResult:
+        footer = Bar(id="footer")
+        footer.show(
+            hints(
+                ("space", "tick", "tick"),
+                ("a", "all", "tick_all"),
+                ("enter", "to the trash", "confirm"),
+                ("q", "quit", "app.quit"),
+            )
+        )
+        yield from (self._title, self._list, self._advice, footer)
+
+    def on_mount(self) -> None:
+        self._redraw()
+
+    @property
+    def _chosen(self) -> list[Candidate]:
+        return [self._candidates[position] for position in sorted(self._ticked)]
+
+    def _redraw(self) -> None:
+        self._title.show(line(plain("clikae clean", KEY), plain(f"ticked: {total(self._chosen)}")))
+        self._list.show(self._rows, self._draw, lambda position: isinstance(self._rows[position], Label))
+        self._show_cursor()
+
+    def _show_cursor(self) -> None:
+        self._list.point_at(self._cursor.position)
+        one = self._candidates[self._cursor.item or 0]
+        facts = (one.reason, one.id[:8], phrases.place(one.cwd or one.paths[0]))
+        self._advice.show(plain(" · ".join(filter(None, facts)), MUTED))
+
+    def _draw(self, position: int, width: int) -> Content:
+        if isinstance(row := self._rows[position], Label):
+            return line(plain(row.heading, HEADING), plain(row.remark, MUTED))
+        one, reason = self._candidates[row], 44 if width >= 120 else 0
+        return line(
+            plain("[x]", GOOD) if row in self._ticked else plain("[ ]", MUTED),
+            plain(f"{phrases.size(one.size):>8}"),
+            cell(one.title, min(70, width - 24 - self._tank_width - (reason and reason + 2))),
+            cell(one.tank.key, self._tank_width, MUTED),
+            plain(f"{phrases.age(self._now - one.changed_at):>4}", MUTED),
+            cell(one.reason, reason, MUTED),
+        )
+
+    def on_row_list_clicked(self, event: RowList.Clicked) -> None:
+        self._cursor.go_to(event.position)
+        self.action_tick()
+
+    def action_move(self, direction: int) -> None:
+        self._cursor.step(direction)
+        self._show_cursor()
+
+    def action_page(self, direction: int) -> None:
+        self._cursor.page(direction * self._list.size.height)
+        self._show_cursor()
+
+    def action_jump(self, number: int) -> None:
+        self._cursor.jump(number)
+        self._show_cursor()
+
+    def action_tick(self) -> None:
+        self._ticked ^= {self._cursor.item or 0}
+        self._redraw()
+
+    def action_tick_all(self) -> None:
+        everything = set(range(len(self._candidates)))
+        self._ticked = set() if self._ticked == everything else everything
+        self._redraw()
+
+    def action_confirm(self) -> None:
+        if chosen := self._chosen:
+            # "No" comes first, so that a doubled Enter removes nothing.
+            dialog = Choice(
+                f"Move {total(chosen)} to the trash?", (), [("No, go back", False), ("Yes, move them", True)]
+            )
+            self.app.push_screen(dialog, lambda agreed: self.app.exit(chosen) if agreed else None)
+        else:
+            self.notify("Nothing is ticked. Press space to tick a row.")
+
+
+class Checklist(ThemedApp[list[Candidate]]):
+    ENABLE_COMMAND_PALETTE = False
+
+    def __init__(self, settings: Settings, candidates: Sequence[Candidate], criteria: Criteria) -> None:
+        super().__init__(settings)
+        self._offer = (candidates, criteria)
+
+    def get_default_screen(self) -> ChecklistScreen:
+        return ChecklistScreen(*self._offer)

@@ -1,0 +1,51 @@
+"""What clikae's Textual apps share: the themes, the style sheet, and safe handling of pastes and crashes."""
+
+from __future__ import annotations
+
+import asyncio
+import signal
+from contextlib import suppress
+from typing import TypeVar
+
+from rich.text import Text
+from textual.app import App
+from textual.theme import Theme
+
+from clikae.board import paste, themes
+from clikae.fleet.settings import Settings
+from clikae.model.errors import ClikaeError
+
+T = TypeVar("T")
+
+
+class ThemedApp(App[T]):
+    TITLE = "clikae"
+    CSS_PATH = "board.tcss"
+    ALLOW_SELECT = False
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        paste.install()
+        self._settings = settings
+        self.register_theme(themes.DARK)
+        self.register_theme(themes.LIGHT)
+        known = settings.theme if settings.theme in self.available_themes else None
+        self.theme = self._remembered = known or themes.default_theme()
+
+    def on_mount(self) -> None:
+        self.theme_changed_signal.subscribe(self, self._remember_theme)
+        if not self.is_headless:  # or else the terminal would be left as the app had set it
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                asyncio.get_running_loop().add_signal_handler(number, self.exit, None, 128 + number)
+
+    def _remember_theme(self, theme: Theme) -> None:
+        if theme.name != self._remembered:
+            self._remembered = theme.name
+            with suppress(ClikaeError, OSError):
+                self._settings.update(("board",), theme=theme.name)
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints local variables, and ours can hold a token."""
+        import traceback
+
+        self.panic(Text(traceback.format_exc()))

@@ -1,0 +1,92 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import click
+
+from clikae.board.state import BoardState
+from clikae.cli import asking, home, output, tables
+from clikae.cli.parsing import tmux_option
+from clikae.cli.progress import open_index
+from clikae.fleet.gauge import read_fuel
+from clikae.fleet.tanks import Fleet
+from clikae.model.errors import ClikaeError
+from clikae.model.session import Session
+from clikae.relay.outcomes import Resume
+from clikae.relay.resume import ASK_TANK, ways_to_resume
+from clikae.sessions.index import Filter, Index
+from clikae.sessions.query import terms_of_arguments
+from clikae.system.handover import working_directory
+
+_LISTED = 50
+
+
+@click.command()
+@click.argument("words", nargs=-1, metavar="[ID or WORDS] [-- ARGS]")
+@tmux_option
+@click.pass_obj
+def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> None:
+    """Go back into a session, on its own tank and in its own directory.
+
+    Name it by a prefix of its id, or by words from it. If that leaves a choice, a picker opens.
+
+    \b
+    clikae resume ask-tank [always|dry-only]
+    shows or sets when the picker asks which tank to resume on.
+    """
+    fleet = Fleet()
+    if words[:1] == ("ask-tank",):
+        _ask_tank(fleet, words[1:])
+        return
+    found, terms = _matching(open_index(fleet), words), terms_of_arguments(words)
+    if words and not found:
+        raise ClikaeError(
+            f"No session has the id or the words '{' '.join(words)}'", "See `clikae sessions --all`."
+        )
+    if words and len(found) == 1:
+        _resume(fleet, found[0], args, tmux)
+    elif not home.is_interactive():
+        tables.sessions(found, places=True, terms=terms)
+        if words or args:
+            raise ClikaeError(
+                "Several sessions match, and there is no terminal to choose on", "Give one's id."
+            )
+        if not found:
+            raise ClikaeError("No sessions are recorded yet", "Start one with `clikae ENGINE TANK`.")
+    elif not found:
+        output.write("No sessions are recorded yet.")
+    else:
+        query = " ".join(f'"{term}"' if " " in term else term for term in terms)
+        if outcome := home.open_board(BoardState(fleet, working_directory(), picker=True, query=query)):
+            home.act_on(outcome, args, by="resume", tmux=tmux)
+
+
+def _matching(index: Index, words: Sequence[str]) -> list[Session]:
+    by_id = index.sessions(Filter(id_prefix=words[0]), _LISTED) if len(words) == 1 and words[0] else []
+    # "add" and "face" are words first, even if some id starts with them.
+    if by_id and not (words[0].isalpha() and len(words[0]) < 8):
+        return [session for session in by_id if session.id == words[0]] or by_id
+    by_text = index.sessions(Filter(terms_of_arguments(words)), _LISTED)
+    return list({session.id: session for session in [*by_id, *by_text]}.values())
+
+
+def _resume(fleet: Fleet, session: Session, args: Sequence[str], tmux: bool | None) -> None:
+    warnings, ways = ways_to_resume(session, read_fuel(fleet))
+    for warning in warnings:
+        output.warn(warning)
+    if not (warnings and asking.can_ask()):
+        if len(ways) > 1:
+            output.aside(f"To move it to a tank with fuel, run `clikae to --session {session.id}`.")
+        home.act_on(Resume(session), args, by="resume", tmux=tmux)
+    elif (choice := asking.pick("What now?", [label for label, _ in ways])) is not None:
+        home.act_on(ways[choice][1], args, by="resume", tmux=tmux)
+
+
+def _ask_tank(fleet: Fleet, words: Sequence[str]) -> None:
+    if not words:
+        output.write(fleet.store.choice("resume-ask-tank", ASK_TANK))
+    elif len(words) == 1 and words[0] in ASK_TANK:
+        fleet.store.save("resume-ask-tank", words[0] + "\n")
+        output.done(f"resume ask-tank is {words[0]}.")
+    else:
+        raise ClikaeError(f"ask-tank cannot be '{' '.join(words)}'", f"Use {' or '.join(ASK_TANK)}.")

@@ -1,0 +1,63 @@
+from __future__ import annotations
+
+import click
+
+from clikae.cli import output
+from clikae.cli.parsing import json_option
+from clikae.cli.progress import open_index
+from clikae.fleet.tanks import Fleet
+from clikae.model import phrases
+from clikae.model.errors import ClikaeError
+from clikae.sessions import listing
+from clikae.sessions.query import terms_of_arguments
+from clikae.system.handover import working_directory
+
+
+@click.command()
+@click.argument("words", nargs=-1)
+@click.option("-a", "--all", "everywhere", is_flag=True, help="List every directory's.")
+@click.option("--here", is_flag=True, help="Search only this directory's.")
+@click.option("--engine", metavar="ENGINE", help="Only this engine's.")
+@click.option("--tank", metavar="TANK", help="Only this tank's: NAME, or ENGINE/NAME.")
+@click.option(
+    "--since", metavar="WHEN", help="Only those used since then: 90m, 12h, 3d, 2w, today, or a date."
+)
+@click.option(
+    "-n", "--limit", type=click.IntRange(1, 10**9), default=50, metavar="N", help="At most this many [50]."
+)
+@json_option
+def sessions(
+    words: tuple[str, ...],
+    everywhere: bool,
+    here: bool,
+    engine: str | None,
+    tank: str | None,
+    since: str | None,
+    limit: int,
+    as_json: bool,
+) -> None:
+    """List this directory's newest sessions, or search them all for WORDS.
+
+    A search looks through the prompts and replies of every tank and directory, in any letter case.
+    A session must hold all the words. Put a phrase in quotes.
+    """
+    if everywhere and here:
+        raise ClikaeError("--all and --here contradict each other", "Leave one of them out.")
+    fleet, terms, cwd = Fleet(), terms_of_arguments(words), None
+    if (here or not (terms or everywhere)) and (cwd := working_directory()) is None:
+        raise ClikaeError("This directory has been deleted", "Go to another, or use --all.")
+    found = open_index(fleet).sessions(listing.wanted(fleet, terms, cwd, engine, tank, since), limit)
+    if as_json:
+        output.as_json(listing.as_json(found))
+    elif found:
+        from clikae.cli import tables
+
+        tables.sessions(found, places=cwd is None, terms=terms)
+        if len(found) == limit:
+            output.aside((f"These are the newest {limit}. Use --limit for more.", output.DIM))
+    elif cwd:
+        output.aside(f"No such session is in {phrases.place(cwd)}. --all looks in every directory.")
+    else:
+        output.aside(
+            "No session matches." if terms or engine or tank or since else "No sessions are recorded yet."
+        )

@@ -1,0 +1,73 @@
+from __future__ import annotations
+
+import time
+
+import click
+
+from clikae.cli import output
+from clikae.cli.parsing import json_option
+from clikae.cli.progress import open_index
+from clikae.fleet.tanks import Fleet
+from clikae.model import phrases, shapes
+from clikae.model.session import Step
+from clikae.model.text import one_line, printable, shorten
+from clikae.sessions import retention
+from clikae.sessions.index import conversation_of
+
+_OUTPUT_CHARACTERS, _OUTPUT_LINES, _LINE_CHARACTERS = 4000, 8, 200
+_SPEAKERS = {
+    "prompt": ("you", output.GREEN),
+    "reply": ("ai", output.BOLD),
+    "tool": ("tool", output.DIM),
+    "summary": ("sum", output.YELLOW),
+}
+
+
+@click.command()
+@click.argument("session_id", metavar="ID")
+@click.option("--full", is_flag=True, help="Do not shorten the tools' input and output.")
+@json_option
+def show(session_id: str, full: bool, as_json: bool) -> None:
+    """Print a session's numbered steps. A unique prefix of its id will do."""
+    session = open_index(Fleet()).by_id(session_id)
+    conversation = conversation_of(session, None if full or as_json else _OUTPUT_CHARACTERS)
+    for what in ("damaged line", "oversized line"):
+        if count := conversation.left_out[what]:
+            output.warn(f"Skipped {phrases.count(count, what)} in {session.file}.")
+    if as_json:
+        output.as_json(shapes.conversation_json(session, conversation))
+        return
+    now, steps = time.time(), conversation.steps
+    facts = (session.tank.key, phrases.place(session.cwd), session.branch, phrases.count(len(steps), "step"))
+    output.write((session.title, output.BOLD))
+    output.write(
+        (" · ".join(filter(None, (*facts, phrases.ago(session.updated_at, now), session.id))), output.DIM)
+    )
+    if doom := retention.doom(session, now):
+        output.warn(f"This session may be {doom}: {retention.advice(session)}")
+    width = len(str(len(steps)))
+    for number, step in enumerate(steps, 1):
+        if step.kind == "prompt" or number == 1:
+            output.write()
+        speaker, colour = _SPEAKERS[step.kind]
+        first, *rest = _lines(step, full)
+        output.write((f"{number:>{width}}  ", output.DIM), (f"{speaker:<6}", colour), first)
+        for text in rest:
+            output.write((" " * (width + 8) + text if text else "", output.DIM if step.tool else ""))
+
+
+def _lines(step: Step, full: bool) -> list[str]:
+    if (tool := step.tool) is None:
+        return printable(step.text).strip("\n").split("\n")
+    arguments = tool.arguments if full else shorten(one_line(tool.gist[:2000]), _LINE_CHARACTERS)
+    call = f"{one_line(tool.name)}  {arguments}"
+    result = printable("(no result)" if tool.output is None else tool.output).rstrip().split("\n")
+    if not full:
+        hidden = len(result) - _OUTPUT_LINES
+        result = [shorten(text, _LINE_CHARACTERS) for text in result[:_OUTPUT_LINES]] + [
+            "… (--full shows the rest)"
+        ] * (hidden > 0)
+    return [
+        *printable(call + " (failed)" * tool.failed).split("\n"),
+        *(f"│ {text}" for text in result if result != [""]),
+    ]

@@ -1,0 +1,31 @@
+"""Which account a tank was signed in to, and when. Most records do not say whose they are."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+
+from clikae.fleet.store import Store, stored_key
+from clikae.model.fields import number_at, records_at
+from clikae.model.tank import Login, Tank
+from clikae.system import files
+
+_KEPT = 20
+
+
+def was_signed_in(store: Store, tank: Tank, login: Login, now: float) -> Callable[[float], bool]:
+    """Tells whether a moment fell to the present account. Only the changes that clikae has seen are known."""
+    path, account = store.cache / "logins" / f"{stored_key(tank)}.json", login.account.identity
+    terms = records_at(files.read_json_or_empty(path), "terms")
+    if account and (not terms or terms[-1].get("account") != account):
+        since = min(now, login.written_at or now) if terms else 0
+        terms = [*terms, {"account": account, "since": since}][-_KEPT:]
+        with suppress(OSError), files.locked(path.with_name(".lock")):
+            files.write_text(path, json.dumps({"terms": terms}), durable=False)
+
+    def holds(moment: float) -> bool:
+        term = next((term for term in reversed(terms) if (number_at(term, "since") or 0) <= moment), None)
+        return account is None or term is None or term.get("account") == account
+
+    return holds

@@ -1,0 +1,40 @@
+"""What a user can choose to do next. The board and the verbs both offer these, and one function does them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from clikae.model.session import Session
+from clikae.model.tank import Tank
+from clikae.relay.route import Source
+
+
+class Launch(NamedTuple):
+    tank: Tank
+
+
+class Resume(NamedTuple):
+    session: Session
+
+
+class CarryTo(NamedTuple):
+    source: Source
+    target: Tank
+
+
+class Attach(NamedTuple):
+    tmux_session: str
+
+
+class Clean:
+    pass
+
+
+Outcome = Launch | Resume | CarryTo | Attach | Clean
+
+
+def tank_started(outcome: Outcome) -> Tank | None:
+    match outcome:
+        case Launch(tank) | Resume(Session(tank=tank)) | CarryTo(target=tank):
+            return tank
+    return None

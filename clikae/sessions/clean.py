@@ -1,0 +1,230 @@
+"""Which sessions could go, and sending the chosen ones to the trash."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from clikae.adapters.abilities import HOUSEKEEPING, SESSIONS
+from clikae.fleet import evidence
+from clikae.fleet.tanks import Fleet
+from clikae.model import phrases
+from clikae.model.fuel import DAY
+from clikae.model.session import SessionFile
+from clikae.model.tank import Tank
+from clikae.sessions import copies, live
+from clikae.sessions.copies import Relation
+from clikae.sessions.index import Index
+from clikae.system import files, processes, trash
+
+Section = Literal["redundant", "old", "big"]
+SECTIONS: tuple[Section, ...] = ("redundant", "old", "big")
+DEFAULT_DAYS, BIG_BYTES = 30, 20 * 10**6
+_DEPTH = 8
+
+
+class Criteria(NamedTuple):
+    older_than_days: float | None = None
+    min_bytes: float | None = None
+
+    @property
+    def days(self) -> float:
+        """A size alone drops the test of age."""
+        if self.older_than_days is None:
+            return DEFAULT_DAYS if self.min_bytes is None else 0
+        return self.older_than_days
+
+    def heading(self, section: Section) -> str:
+        if section != "old":
+            return "Redundant" if section == "redundant" else "Big but recent, or diverged"
+        tests = (
+            self.days and f"untouched for {self.days:g} days",
+            self.min_bytes and f"{self.min_bytes / 1e6:g} MB or more",
+        )
+        return ("Old: " if self.days else "Matching: ") + (
+            " and ".join(test for test in tests if test) or "all"
+        )
+
+
+class Candidate(NamedTuple):
+    section: Section
+    tank: Tank
+    id: str
+    title: str
+    reason: str
+    paths: list[str]  # the one that makes it a session comes first
+    size: int
+    changed_at: float
+    cwd: str | None = None
+    file: SessionFile | None = None  # its main file, unless only side files are left
+
+    @property
+    def ticked(self) -> bool:
+        return self.section != "big"
+
+
+def total(found: Sequence[Candidate]) -> str:
+    return f"{phrases.count(len(found), 'item')}, {phrases.size(sum(one.size for one in found))}"
+
+
+class _Copy(NamedTuple):
+    tank: Tank
+    file: SessionFile
+    id: str
+    paths: list[str]
+    contents: dict[str, int]  # the size of each side file, by its name
+
+    @property
+    def size(self) -> int:
+        return self.file.size + sum(self.contents.values())
+
+
+def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate]:
+    """By section, and in each the biggest first. Only the files on offer are read, for their titles."""
+    groups: dict[tuple[str, str], list[_Copy]] = {}
+    for copy in _copies(fleet.ai_tanks):
+        groups.setdefault((copy.tank.engine, copy.id), []).append(copy)
+    in_use, now = _in_use(fleet), time.time()
+    offers = [
+        (copy, section, reason)
+        for (_, session_id), group in groups.items()
+        if not in_use(session_id)
+        for copy, section, reason in _judge(group, criteria, now)
+        if copy.paths
+    ]
+    titles, found = index.titles([(copy.tank, copy.file) for copy, _, _ in offers]), []
+    for (tank, file, session_id, paths, contents), section, reason in offers:
+        if file.path in titles:
+            (title, cwd), size = titles[file.path], file.size + sum(contents.values())
+            found.append(
+                Candidate(
+                    section, tank, session_id, title, reason, paths, size, file.changed_ns / 1e9, cwd, file
+                )
+            )
+    leftovers = {
+        folder.resolve(): (tank, folder)  # through a link, one folder can be in two tanks
+        for tank in reversed(fleet.ai_tanks)
+        for folder in HOUSEKEEPING.require(tank.engine).leftovers(tank)
+    }
+    for tank, folder in leftovers.values():
+        if not in_use(folder.name):
+            size, changed_at = sum(_contents([str(folder)]).values()), files.modified_at(folder) or now
+            found.append(
+                Candidate(
+                    "redundant",
+                    tank,
+                    folder.name,
+                    "Side files",
+                    "their session is gone",
+                    [str(folder)],
+                    size,
+                    changed_at,
+                )
+            )
+    return sorted(found, key=lambda one: (SECTIONS.index(one.section), -one.size))
+
+
+def _copies(tanks: Iterable[Tank]) -> Iterator[_Copy]:
+    seen = set()
+    for tank in tanks:
+        adapter = SESSIONS.require(tank.engine)
+        found = list(adapter.session_files(tank))
+        belongings = HOUSEKEEPING.require(tank.engine).belongings(tank, [file.path for file in found])
+        real_folders = {
+            folder: os.path.realpath(folder) for folder in {os.path.dirname(file.path) for file in found}
+        }
+        for file, paths in zip(found, belongings, strict=True):
+            folder, name = os.path.split(file.path)
+            # Tanks may share sessions through links, and then the "other copy" is the only one.
+            if (real := (real_folders[str(folder)], name)) not in seen and not os.path.islink(file.path):
+                seen.add(real)
+                yield _Copy(tank, file, adapter.id_of(file.path), paths, _contents(paths, but=file.path))
+
+
+def _contents(paths: Iterable[str], but: str = "") -> dict[str, int]:
+    """The size of each file at or under these paths, by a name that is the same in any tank."""
+    sizes: dict[str, int] = {}
+    for path in paths:
+        if path != but and os.path.isdir(path):
+            inside = files.find(path, "", _DEPTH)
+            sizes |= {file[len(path) :]: status.st_size for file, status in inside if file != but}
+        elif path != but and os.path.exists(path):
+            sizes[os.path.basename(path)] = os.path.getsize(path)
+    return sizes
+
+
+def _judge(group: list[_Copy], criteria: Criteria, now: float) -> Iterator[tuple[_Copy, Section, str]]:
+    kept, *others = sorted(group, key=lambda copy: (-copy.file.size, -copy.file.changed_ns))
+    relations = {copy.file.path: _relation(kept, copy) for copy in others}
+    # The largest can be so through bookkeeping alone, and a packed one is smaller than it reads.
+    if ahead := next((copy for copy in others if relations[copy.file.path] is Relation.AHEAD), None):
+        kept, others = ahead, [copy for copy in group if copy is not ahead]
+        relations = {copy.file.path: _relation(kept, copy) for copy in others}
+    for copy in others:
+        if relations[copy.file.path] not in (Relation.SAME, Relation.BEHIND):
+            yield copy, "big", f"differs from the copy in {kept.tank.key}"
+        elif copy.contents.keys() - kept.contents.keys():
+            yield copy, "big", f"has side files that {kept.tank.key} lacks"
+        else:
+            yield copy, "redundant", f"all of it is in {kept.tank.key}"
+    idle = now - max(copy.file.changed_ns for copy in group) / 1e9
+    if idle >= criteria.days * DAY and kept.size >= (criteria.min_bytes or 0):
+        yield kept, "old", ""
+    elif kept.size >= BIG_BYTES:
+        yield kept, "big", ""
+
+
+def _relation(kept: _Copy, other: _Copy) -> Relation:
+    try:
+        return copies.compare(
+            Path(kept.file.path), Path(other.file.path), SESSIONS.require(kept.tank.engine).is_bookkeeping
+        )
+    except OSError:
+        return Relation.DIVERGED
+
+
+def _in_use(fleet: Fleet) -> Callable[[str], bool]:
+    """One test for every kind of candidate."""
+    open_ids, commands = (
+        {one.session_id for one in live.open_sessions(fleet.ai_tanks)},
+        processes.command_lines(),
+    )
+    return lambda session_id: session_id in open_ids or session_id in commands
+
+
+class Swept(NamedTuple):
+    moved: list[Candidate]
+    size: int
+    skipped: list[Candidate]  # opened or changed since they were listed
+    failure: OSError | None
+
+
+def sweep(fleet: Fleet, chosen: Sequence[Candidate]) -> Swept:
+    """Move these to the trash, and stop at the first that will not go."""
+    trash.check_usable()
+    in_use, skipped, size = _in_use(fleet), [], 0
+    moved: list[Candidate] = []
+    for candidate in chosen:
+        if in_use(candidate.id) or not _still_as_listed(candidate):
+            skipped.append(candidate)
+            continue
+        try:
+            if candidate.file:
+                evidence.preserve(fleet.store, candidate.tank, Path(candidate.file.path))
+            for path in candidate.paths:
+                weight = sum(_contents([path]).values())
+                trash.discard(path)
+                size += weight
+        except OSError as error:
+            return Swept(moved, size, skipped, error)
+        moved.append(candidate)
+    return Swept(moved, size, skipped, None)
+
+
+def _still_as_listed(candidate: Candidate) -> bool:
+    if (file := candidate.file) is None:
+        return os.path.exists(candidate.paths[0])
+    return os.path.exists(file.path) and os.path.getsize(file.path) == file.size

@@ -1,0 +1,66 @@
+"""From a user's options to a filter, and from the sessions found to their JSON."""
+
+from __future__ import annotations
+
+import re
+import time
+from collections.abc import Sequence
+from datetime import date, datetime, timedelta
+
+from clikae.adapters.abilities import SESSIONS
+from clikae.adapters.registry import engine_named
+from clikae.fleet.tanks import Fleet
+from clikae.model import shapes
+from clikae.model.errors import ClikaeError
+from clikae.model.fields import Record
+from clikae.model.fuel import DAY, HOUR, MINUTE, WEEK
+from clikae.model.live import Presence
+from clikae.model.session import Session
+from clikae.sessions import live
+from clikae.sessions.index import Filter
+
+_UNITS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": WEEK}
+_DAYS_BACK = {"today": 0, "yesterday": 1}
+
+
+def wanted(
+    fleet: Fleet,
+    terms: Sequence[str],
+    cwd: str | None,
+    engine: str | None,
+    tank: str | None,
+    since: str | None,
+) -> Filter:
+    if engine is not None:
+        SESSIONS.require(engine := engine_named(engine).name)
+    keys = []
+    if tank is not None:  # a name that several engines have means them all
+        named = [one for one in fleet.ai_tanks if one.name == tank and engine in (None, one.engine)]
+        keys = [
+            one.key
+            for one in named or [fleet.get(engine, tank) if engine and "/" not in tank else fleet.named(tank)]
+        ]
+    return Filter(terms, cwd, engine, keys, None if since is None else _moment(since))
+
+
+def _moment(text: str) -> float:
+    word = text.strip().lower()
+    if span := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?(m|min|h|hour|d|day|w|week)s?", word):
+        return time.time() - float(span[1]) * _UNITS[span[2][0]]
+    try:
+        day = str(date.today() - timedelta(_DAYS_BACK[word])) if word in _DAYS_BACK else word.upper()
+        return datetime.fromisoformat(day).timestamp()
+    except (ValueError, OverflowError):
+        raise ClikaeError(
+            f"'{text}' is not a time", "Give one such as 90m, 12h, 3d, 2w, today or 2026-12-01."
+        ) from None
+
+
+def presences(found: Sequence[Session]) -> dict[str | None, Presence]:
+    """Which of these are open, by id."""
+    return {one.session_id: one for one in live.open_sessions(list({session.tank for session in found}))}
+
+
+def as_json(found: Sequence[Session]) -> list[Record]:
+    open_now = presences(found)
+    return [shapes.session_json(session, open_now.get(session.id)) for session in found]

@@ -1,0 +1,25 @@
+"""Sessions that their engine is about to delete."""
+
+from __future__ import annotations
+
+from clikae.adapters.abilities import RETENTION
+from clikae.model import phrases
+from clikae.model.fuel import WEEK
+from clikae.model.session import Session
+
+
+def doom(session: Session, now: float) -> str | None:
+    """When the session goes, in a few words, if that is within a week."""
+    if session.expires_at is None or session.expires_at > now + WEEK:
+        return None
+    return (
+        "deleted any time"
+        if session.expires_at <= now + 3600
+        else f"deleted in {phrases.age(session.expires_at - now)}"
+    )
+
+
+def advice(session: Session) -> str:
+    engine = session.tank.engine
+    remedy = RETENTION.require(engine).remedy(session.tank)
+    return f"{engine} deletes sessions that lie unused. To stop that, {remedy}."

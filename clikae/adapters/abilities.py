@@ -15,8 +15,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence
     from pathlib import Path
 
+    from clikae.adapters.copies import Relation
     from clikae.model.fields import Record
     from clikae.model.fuel import Observation
+    from clikae.model.imported import Import
     from clikae.model.live import Presence
     from clikae.model.sample import Sample
     from clikae.model.session import Conversation, Digest, Session, SessionFile
@@ -131,14 +133,46 @@ class KeepsHouse(Protocol):
 
 
 class Carries(Protocol):
-    def place_in(self, target: Tank, session: Session) -> Path:
-        """Where the session's main file is, or would be, in that tank."""
+    def relation(self, session: Session, target: Tank) -> Relation:
+        """What the target's copy of the session is, compared with this one."""
 
-    def side_files(self, session: Session, target: Tank, place: Path) -> Iterator[tuple[Path, Path]]:
-        """Each other file of the session, and where it goes in the target."""
+    def inherited_files(self, session: Session) -> list[Path]:
+        """Other sessions' files that this one continues."""
 
-    def duplicate(self, tank: Tank, place: Path, new_id: str) -> None:
-        """Copy the session at `place` within its tank, as a session of its own."""
+    def set_aside(self, session: Session, target: Tank) -> str:
+        """Duplicate the target's copy as a session of its own, and return its id."""
+
+    def copy(self, session: Session, target: Tank, replace: bool) -> Path:
+        """Bring the session's files, the main one last, and return where that is."""
+
+    def pass_on_trust(self, source: Tank, target: Tank, cwd: str) -> None: ...
+
+
+class Imports(Protocol):
+    def write(self, tank: Tank, imported: Import) -> Path:
+        """Write a new native session, and return its main file."""
+
+
+class Welcomes(Protocol):
+    def welcome(self, session: Session, start: Callable[[Sequence[str]], Dialogue]) -> None:
+        """Have the engine take note of a session that has just been put in its tank."""
+
+
+class RunsHandsFree(Protocol):
+    def with_prompt(self, args: Sequence[str], prompt: str, readable: Path | None) -> list[str]:
+        """These arguments, with a first prompt, and leave to read a folder that it names."""
+
+    def lasting_flags(self, args: Sequence[str]) -> list[str]:
+        """A launch's arguments, less its prompt and its choice of session."""
+
+    def record_of(self, tank: Tank, path: Path) -> tuple[Path, bytes]:
+        """The log that holds a session's replies and limits, and bytes that mark its lines there."""
+
+    def continues_by_itself(self, path: Path) -> bool:
+        """Whether the engine has said that it will go on when the limit resets."""
+
+    def rejected_reasoning(self, path: Path) -> bool:
+        """Whether the last turn failed on encrypted reasoning that the service would not take."""
 
 
 class WritesSamples(Protocol):
@@ -157,4 +191,7 @@ PRESENCE: Ability[ShowsPresence] = Ability("presence", "see the open sessions of
 RETENTION: Ability[Expires] = Ability("retention", "tell the retention of")
 HOUSEKEEPING: Ability[KeepsHouse] = Ability("housekeeping", "clean the sessions of")
 CARRY: Ability[Carries] = Ability("carry", "carry a session between tanks of")
+IMPORT: Ability[Imports] = Ability("importer", "import a session into")
+WELCOME: Ability[Welcomes] = Ability("welcome", "announce a session to")
+HANDS_FREE: Ability[RunsHandsFree] = Ability("handsfree", "give a prompt to")
 SAMPLE: Ability[WritesSamples] = Ability("sample", "make up a tank of")

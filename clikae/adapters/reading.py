@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import base64
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from clikae.adapters.effects import is_lasting
 from clikae.model.fields import Record
 from clikae.model.session import Conversation, SessionFile
 from clikae.model.text import one_line, shorten
@@ -42,12 +43,36 @@ def unpacked(arguments: Any) -> Any:
         return arguments
 
 
-def whole_records(lines: Iterable[bytes], conversation: Conversation) -> Iterator[Record]:
-    """The records on these lines, counting the damaged ones as left out."""
-    for line in lines:
+def whole_records(
+    lines: Iterable[bytes],
+    conversation: Conversation,
+    bulk: Callable[[bytes], str | None] = lambda head: None,
+) -> Iterator[Record]:
+    """The records on these lines, counting the damaged ones as left out.
+
+    `bulk` says from a line's start if it is a "call", or names some other bulk that a skim can do without.
+    """
+    if conversation.detailed_bytes and isinstance(lines, Lines):
+        wanted = _skimmed(lines, lines.size - conversation.detailed_bytes, conversation, bulk)
+    else:
+        wanted = iter(lines)
+    for line in wanted:
         if (record := parse(line)) is not None:
             yield record
         elif line.strip():
             conversation.left_out["damaged line"] += 1
     if isinstance(lines, Lines) and lines.too_long:
         conversation.left_out["oversized line"] += lines.too_long
+
+
+def _skimmed(
+    lines: Lines, until: int, conversation: Conversation, bulk: Callable[[bytes], str | None]
+) -> Iterator[bytes]:
+    calls = 0
+    for line in lines:
+        role = bulk(head := line[:HEAD_BYTES]) if lines.offset < until else None
+        if role is None or (role == "call" and is_lasting(head)):
+            yield line
+        elif role == "call":
+            calls += 1
+    conversation.left_out["skimmed call"] += calls

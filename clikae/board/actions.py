@@ -14,7 +14,7 @@ class Action(NamedTuple):
 
 
 ACTIONS = (
-    Action("Go", "open", ("enter",), "Launch the tank, resume the session, or attach to it", "open"),
+    Action("Go", "open", ("enter",), "Launch, resume or attach", "open"),
     Action("Go", "carry", ("r",), "Carry a session to another tank", "carry"),
     Action("Go", "close_session", ("K",), "Close a live tmux session"),
     Action("Find", "search", ("/",), "Search titles and full text, in every tank", "search"),
@@ -25,6 +25,7 @@ ACTIONS = (
     Action("Tanks", "reorder(1)", ("]",), "Move the tank down the burn order"),
     Action("Tanks", "solo", ("s",), "Make the tank solo, or let it rejoin"),
     Action("Tanks", "refresh", ("f",), "Ask the engines for their figures"),
+    Action("Tanks", "autonomy", ("A",), "Set whether work moves by itself at a limit"),
     Action("Move", "move(-1)", ("up", "k", "shift+tab"), "Up"),
     Action("Move", "move(1)", ("down", "j", "tab"), "Down"),
     Action("Move", "page(-1)", ("pageup", "left"), "A page up"),

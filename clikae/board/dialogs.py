@@ -23,6 +23,7 @@ from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.relay import carry
+from clikae.relay.outcomes import CarryTo
 from clikae.relay.route import Source
 
 T = TypeVar("T")
@@ -69,8 +70,11 @@ class Choice(Dialog[T]):
         self.dismiss(self._options[event.option_index][1])
 
 
-class CarryDialog(Dialog[Tank]):
+class CarryDialog(Dialog[CarryTo]):
     """Choose the target, and see what would happen before it does."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("f", "switch_mechanism")]
+    _full = False
 
     def __init__(self, source: Source, targets: Sequence[Reading], first: Tank | None) -> None:
         super().__init__()
@@ -97,28 +101,39 @@ class CarryDialog(Dialog[Tank]):
             yield Static(plain(f"From {self._source.tank.key} to:", MUTED))
             yield options
             yield Static(id="consequences")
-            yield _keys(("enter", "carry"), ("esc", "cancel"))
+            yield _keys(("enter", "carry"), ("f", "brief or full import"), ("esc", "cancel"))
 
-    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        position = event.option_index
+    def _choice(self, position: int) -> CarryTo:
+        target = self._targets[position].tank
+        return CarryTo(self._source, target, self._full and target.engine != self._source.tank.engine)
+
+    def action_switch_mechanism(self) -> None:
+        self._full = not self._full
+        self.on_option_list_option_highlighted()
+
+    def on_option_list_option_highlighted(self) -> None:
+        position = self.query_one(OptionList).highlighted or 0
+        choice = self._choice(position)
 
         def explain() -> None:  # comparing two copies of a long session takes a while
             try:
-                proposal = carry.propose(self._source, self._targets[position])
+                proposal = carry.propose(
+                    self._source, self._targets[position], "import" if choice.full else None
+                )
                 how = plain(carry.EXPLANATIONS[proposal.mechanism])
                 text = Content("\n").join([how, *(plain(warning, CAUTION) for warning in proposal.warnings)])
             except (ClikaeError, OSError) as error:
                 text = plain(str(error), BAD)
-            self.call_later(self._show_consequences, position, text)
+            self.call_later(self._show_consequences, choice, text)
 
         self.run_worker(explain, thread=True)
 
-    def _show_consequences(self, position: int, text: Content) -> None:
-        if self.query_one(OptionList).highlighted == position:
+    def _show_consequences(self, choice: CarryTo, text: Content) -> None:
+        if choice == self._choice(self.query_one(OptionList).highlighted or 0):
             self.query_one("#consequences", Static).update(text)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(self._targets[event.option_index].tank)
+        self.dismiss(self._choice(event.option_index))
 
 
 class NewTank(Dialog[Tank]):
@@ -162,7 +177,7 @@ class Help(Dialog[None]):
             ("○ no reading", MUTED),
         )
         lines = [
-            plain("A tank is one login. Its dot is its fuel, and the order is the burn order."),
+            plain("A tank is one login. Its dot is its fuel. The order is the burn order."),
             line(*(plain(*one) for one in dots)),
         ]
         for group, actions in groupby(ACTIONS, lambda action: action.group):

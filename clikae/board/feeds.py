@@ -15,7 +15,6 @@ from clikae.model.errors import ClikaeError
 from clikae.model.session import Kind, Session
 from clikae.sessions import live
 from clikae.sessions.index import Filter, Index
-from clikae.sessions.query import terms_of
 
 _HERE_LIMIT = 500
 _FULL_TEXT_LIMIT = 200
@@ -134,11 +133,16 @@ class Feeds:
         self._apply(live=[Live(presence, index.of_presence(presence)) for presence in found])
 
     def _search(self) -> None:
-        query, catalogue, indexing = self._state.query, self._state.catalogue, self._state.indexing
+        query, terms, catalogue, indexing = (
+            self._state.query,
+            self._state.terms,
+            self._state.catalogue,
+            self._state.indexing,
+        )
         time.sleep(
             _TYPING_PAUSE_SECONDS
         )  # the keystroke is drawn first, and a burst of them is searched once
-        if not (terms := terms_of(query)) or catalogue is None or query != self._state.query:
+        if not terms or catalogue is None or query != self._state.query:
             return
         in_text = Index(self._state.fleet).so_far(Filter(terms), _FULL_TEXT_LIMIT)
         if query == self._state.query and (in_text or indexing is None):

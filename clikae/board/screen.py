@@ -25,7 +25,7 @@ from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.model.text import one_line
 from clikae.relay import carry
-from clikae.relay.outcomes import Attach, CarryTo, Clean, Launch, Outcome, tank_started
+from clikae.relay.outcomes import Attach, Clean, Launch, Outcome, tank_started
 from clikae.relay.resume import ASK_TANK, ways_to_resume
 from clikae.relay.route import Source
 
@@ -69,7 +69,7 @@ class BoardScreen(BoardView):
 
     def redraw(self) -> None:
         super().redraw()
-        if self._open_when_found and not self.state.searching:
+        if self._open_when_found and not self.state.searching and self.state.indexing is None:
             self._open_when_found = False
             self.action_open()
 
@@ -141,6 +141,22 @@ class BoardScreen(BoardView):
             options = [("No, leave it running", None), ("Yes, close it", item.presence.tmux)]
             self._ask(Choice(question, warnings, options), close)
 
+    def action_autonomy(self) -> None:
+        from clikae.board.dialogs import Choice
+        from clikae.relay import terms
+
+        def choose(level: str) -> None:
+            self.state.fleet.store.save("autonomy", level + "\n")
+            terms.mark_shown(self.state.fleet.store)
+            self._reload()
+
+        options = [
+            ("ask   offer a carry when the engine exits", "ask"),
+            ("safe  move to the reserve by itself, but ask before another vendor", "safe"),
+            ("full  move to the reserve by itself, to another vendor too", "full"),
+        ]
+        self._ask(Choice(f"At a limit (now: {self.state.autonomy})", [terms.NOTICE], options), choose)
+
     def action_clean(self) -> None:
         self._leave(Clean())
 
@@ -162,7 +178,7 @@ class BoardScreen(BoardView):
                     f"There is no tank to carry to from {source.tank.key}", "Press n to make one."
                 )
             dialog = CarryDialog(source, targets, self.state.target_for(source.tank, item))
-            self._ask(dialog, lambda target: self._leave(CarryTo(source, target)))
+            self._ask(dialog, self._leave)
 
     def action_new_tank(self) -> None:
         from clikae.board.dialogs import NewTank

@@ -48,11 +48,14 @@ class Catalogue:
 
     def __init__(self, sessions: Sequence[Session] = ()) -> None:
         self.sessions = sessions
-        self._entries = [(fold(f"{one.title}\0{one.tank.key}"), one) for one in sessions]
+        self._entries = [(fold(one.title), one) for one in sessions]
         self._narrowed: tuple[str, list[tuple[str, Session]]] = ("", self._entries)
 
     def matching(self, terms: Sequence[str]) -> list[Session]:
-        """Those whose title or tank holds every term, or whose id starts with the first."""
+        """Those whose title holds every term, or whose id starts with the first. A slash marks a tank."""
+        if any("/" in term for term in terms):
+            texts = ((f"{title}\0{one.tank.key.lower()}", one) for title, one in self._entries)
+            return [one for text, one in texts if all(term in text for term in terms)]
         first, (before, narrowed) = terms[0], self._narrowed
         entries = narrowed if first.startswith(before) else self._entries  # typing on only narrows
         if first != before and re.fullmatch(r"[0-9a-f-]+", first):
@@ -94,7 +97,8 @@ class BoardState:
 
     @property
     def terms(self) -> list[str]:
-        return terms_of(self.query)
+        unclosed = re.search(r'(?:^|\s)"[^"]+$', self.query)  # a phrase that is still being typed
+        return terms_of(self.query + '"' * bool(unclosed))
 
     @property
     def shows_every_directory(self) -> bool:

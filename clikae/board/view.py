@@ -116,6 +116,7 @@ class BoardView(Screen[None]):
         self.detail.show(item, said if current else (), self.state.terms)
         self.detail.visible = item is not None
         advice, urgent = self.state.advice(item, time.time())
+        advice = advice.replace(": r ", ": tab, then r ") if self.typing else advice
         self._advice.show(plain(advice, CAUTION if urgent else MUTED))
         self._footer.show(_SEARCH_FOOTER if self.typing else _FOOTER)
 

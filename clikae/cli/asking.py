@@ -3,21 +3,30 @@
 from __future__ import annotations
 
 import os
+import select
 import sys
+import time
 from collections.abc import Sequence
 
 from clikae.cli import output
+from clikae.relay.terms import NOTICE
 from clikae.system.handover import drop_pending_input
+
+LAPSED = "\n"  # no answer can be this
 
 
 def can_ask() -> bool:
     return os.isatty(0) and os.isatty(2)
 
 
-def ask(question: str) -> str | None:
-    """The answer in lower case, or None at the end of input."""
+def ask(question: str, until: float | None = None) -> str | None:
+    """The answer in lower case. None at the end of input, and LAPSED if the wall clock reaches `until`."""
     drop_pending_input()
     output.aside((question, output.BOLD), " ", end="")
+    while until and not select.select([0], [], [], 1)[0]:
+        if time.time() >= until:
+            output.aside()
+            return LAPSED
     line = sys.stdin.readline()
     if not line:
         output.aside()
@@ -36,3 +45,15 @@ def pick(question: str, choices: Sequence[str]) -> int | None:
         if answer in numbers:
             return numbers.index(answer)
     return None
+
+
+def enter_within(seconds: float) -> bool:
+    if not can_ask():
+        time.sleep(seconds)
+        return False
+    return bool(select.select([0], [], [], seconds)[0] and sys.stdin.readline())
+
+
+def accepts_terms(*, pause: bool) -> bool:
+    output.warn(NOTICE)
+    return not (pause and can_ask()) or ask("Press Enter to go on, or Ctrl-C to stop.") in ("", "y", "yes")

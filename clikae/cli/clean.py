@@ -65,7 +65,7 @@ def _choose_and_sweep(fleet: Fleet, found: Sequence[Candidate], criteria: Criter
     if not (chosen := Checklist(fleet.settings, found, criteria).run()):
         output.write("Nothing was moved.")
         return
-    swept = sweep(fleet, chosen)
+    swept = sweep(fleet, criteria, chosen)
     for candidate in swept.skipped:
         output.warn(f'"{candidate.title}" was opened or changed meanwhile, so it stays.')
     if swept.moved or not swept.failure:

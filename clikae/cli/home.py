@@ -79,11 +79,17 @@ def act_on(outcome: Outcome, args: Sequence[str] = (), by: str = "board", tmux: 
         case Resume(session):
             output.done(f'Resuming "{session.title}" on {session.tank.key}.', to_stderr=True)
             start(fleet, plan_resume(fleet, session, args), tmux)
-        case CarryTo(source, target):
+        case CarryTo(source, target, full):
             from clikae.cli.to import Wish, carry_and_launch
             from clikae.fleet.gauge import read_fuel
 
-            carry_and_launch(fleet, read_fuel(fleet), source, target, Wish(args, yes=True, tmux=tmux, by=by))
+            carry_and_launch(
+                fleet,
+                read_fuel(fleet),
+                source,
+                target,
+                Wish(args, "import" if full else None, tmux=tmux, by=by),
+            )
         case Attach(name):
             from clikae.system.tmux import attach
 

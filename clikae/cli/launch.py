@@ -86,20 +86,24 @@ def _offer_tanks(fleet: Fleet, engine: str, args: list[str]) -> None:
 def run(words: list[str]) -> None:
     """Usage: clikae run ENGINE TANK [--] [ARGS]
 
-    Replace this process with the engine, on that tank. Every word after TANK
-    goes to the engine.
+    Replace this process with the engine, on that tank: no tmux, and nothing
+    happens at a limit. Every word after TANK goes to the engine.
     """
     if "-h" in words[:2] or "--help" in words[:2]:
         output.usage(run)
         return
     if len(words) == 2 and words[0] == "--in-pane":
+        from clikae.cli.supervise import supervise
         from clikae.launch import in_tmux
 
-        sys.exit(in_tmux.run_in_pane(Path(words[1]), plans.run_to_end))
+        sys.exit(in_tmux.run_in_pane(Path(words[1]), supervise))
     if len(words) < 2 or "--" in words[:2]:
         raise ClikaeError("run needs an engine and a tank", "See `clikae help run`.")
     fleet, args = Fleet(), words[3:] if words[2:3] == ["--"] else words[2:]
-    start(fleet, plans.plan_launch(fleet, fleet.get(*words[:2]), args), tmux=False)
+    plan = plans.plan_launch(fleet, fleet.get(*words[:2]), args)
+    for warning in plan.warnings:
+        output.warn(warning)
+    plans.run(plan)
 
 
 def check_tmux(tmux: bool | None) -> None:
@@ -112,8 +116,17 @@ def start(fleet: Fleet, plan: plans.Plan, tmux: bool | None = None) -> NoReturn:
     check_tmux(tmux)
     for warning in plan.warnings:
         output.warn(warning)
-    if not (tmux or (tmux is None and fleet.settings.tmux and plan.interactive)):
+    if tmux or (tmux is None and fleet.settings.tmux and plan.interactive):
+        _start_in_tmux(plan)
+    if not (plan.interactive or plan.carried):
         plans.run(plan)
+    from clikae.cli.supervise import supervise
+    from clikae.system.child import exit_like
+
+    exit_like(supervise(plan))
+
+
+def _start_in_tmux(plan: plans.Plan) -> NoReturn:
     from clikae.launch import in_tmux
 
     exit_code, last_words = in_tmux.run(plan)

@@ -47,6 +47,18 @@ def fail(message: str) -> None:
     aside(("[ FAIL ] ", RED), one_line(message))
 
 
+def bell() -> None:
+    if os.isatty(2):
+        os.write(2, b"\a")
+
+
+def status(line: str) -> None:
+    """A line on the terminal that the next one replaces."""
+    if os.isatty(2):
+        sys.stderr.write(f"\r\x1b[K{one_line(line)[: (os.get_terminal_size(2).columns or 80) - 1]}")
+        sys.stderr.flush()
+
+
 def verbatim(text: str) -> None:
     """For output that another program reads, and that must be exact."""
     sys.stdout.flush()

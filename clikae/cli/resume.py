@@ -63,8 +63,8 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
 
 def _matching(index: Index, words: Sequence[str]) -> list[Session]:
     by_id = index.sessions(Filter(id_prefix=words[0]), _LISTED) if len(words) == 1 and words[0] else []
-    # "add" and "face" are words first, even if some id starts with them.
-    if by_id and not (words[0].isalpha() and len(words[0]) < 8):
+    # "face" and "404" are words too, even if some id starts with them.
+    if by_id and (len(words[0]) >= 8 or by_id[0].id == words[0]):
         return [session for session in by_id if session.id == words[0]] or by_id
     by_text = index.sessions(Filter(terms_of_arguments(words)), _LISTED)
     return list({session.id: session for session in [*by_id, *by_text]}.values())

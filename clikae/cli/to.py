@@ -30,9 +30,9 @@ from clikae.system.handover import drop_pending_input
 
 class Wish(NamedTuple):
     args: Sequence[str] = ()
-    yes: bool = False
-    fresh: bool = False
-    session_id: str | None = None
+    mechanism: carrying.Mechanism | None = None
+    brief: str | None = None
+    asks: bool = False
     no_launch: bool = False
     as_json: bool = False
     tmux: bool | None = None
@@ -45,8 +45,9 @@ def _carry_options(command: Callable[..., None]) -> Callable[..., None]:
         tmux_option,
         click.option("--no-launch", is_flag=True, help="Carry it, but do not start the engine."),
         click.option("--session", "session_id", metavar="ID", help="Carry this session. A prefix will do."),
-        click.option("--fresh", is_flag=True, help="Start a new session there, and carry nothing."),
-        click.option("-y", "--yes", is_flag=True, help="Do not ask."),
+        click.option("--full", is_flag=True, help="To another engine: import the conversation, not a brief."),
+        click.option("--fresh", is_flag=True, help="Within an engine: start a new session there."),
+        click.option("-y", "--yes", is_flag=True, help="Within an engine: do not ask."),
     ):
         command = option(command)
     return click.pass_obj(command)
@@ -55,42 +56,63 @@ def _carry_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.command()
 @click.argument("words", nargs=-1, metavar="[ENGINE] [TANK] [-- ARGS]")
 @_carry_options
-def to(args: list[str], /, words: tuple[str, ...], **flags: Any) -> None:
+def to(args: list[str], /, words: tuple[str, ...], session_id: str | None, yes: bool, **flags: Any) -> None:
     """Carry this conversation to another tank, and go on with it there.
 
     The conversation is this directory's newest, on the tank that this shell is pinned to if there is
-    one. With no target, it goes to the reserve: the next tank that has fuel. The source is left as it is.
+    one. With no target, it goes to the reserve: the next tank that has fuel. Within an engine it is
+    resumed whole; another engine gets a brief. The source is left as it is.
     """
-    wish = _checked(Wish(args, **flags), words)
-    fleet = Fleet()
-    source = route.find_source(fleet, open_index(fleet), wish.session_id)
+    wish, fleet = _wish(args, words, session_id, **flags), Fleet()
+    source = route.find_source(fleet, open_index(fleet), session_id)
     readings = read_fuel(fleet)
-    carry_and_launch(fleet, readings, source, route.find_target(fleet, readings, source.tank, words), wish)
+    target = route.find_target(fleet, readings, source.tank, words)
+    crosses, full_form = target.engine != source.tank.engine, f"`clikae to {target.engine} {target.name}`"
+    if crosses and yes:
+        raise ClikaeError(
+            f"-y is for a carry within one engine, and this one goes to {target.key}", f"Run {full_form}."
+        )
+    if crosses and not words and not asking.can_ask():
+        cause = f"The reserve is {target.key}, another vendor, and there is no terminal to ask on"
+        raise ClikaeError(cause, f"To send it there, run {full_form}.")
+    carry_and_launch(fleet, readings, source, target, wish._replace(asks=not words if crosses else not yes))
 
 
 @click.command()
 @click.argument("engine")
 @click.argument("names", nargs=-1, metavar="[FROM] TO [-- ARGS]")
 @_carry_options
-def relay(args: list[str], /, engine: str, names: tuple[str, ...], **flags: Any) -> None:
+def relay(
+    args: list[str], /, engine: str, names: tuple[str, ...], session_id: str | None, yes: bool, **flags: Any
+) -> None:
     """Carry this directory's newest session between two tanks of one engine."""
-    wish = _checked(Wish(args, **flags), names)
+    wish = _wish(args, names, session_id, **flags)._replace(asks=not yes)
     fleet, engine = Fleet(), engine_named(engine).name
     if not names and not asking.can_ask():
         raise ClikaeError("relay needs a tank to carry to", "See `clikae help relay`.")
     tanks = [fleet.get(engine, name) for name in names]
     origin = tanks[0] if len(tanks) == 2 else None
-    source = route.find_source(fleet, open_index(fleet), wish.session_id, origin, engine)
+    source = route.find_source(fleet, open_index(fleet), session_id, origin, engine)
     readings = read_fuel(fleet)
-    if target := tanks[-1] if tanks else _pick_target(readings, source.tank):
+    if (
+        target := tanks[-1]
+        if tanks
+        else _pick_target([one for one in readings if one.tank.engine == engine], source.tank)
+    ):
         carry_and_launch(fleet, readings, source, target, wish)
 
 
-def _checked(wish: Wish, words: Sequence[str]) -> Wish:
+def _wish(
+    args: Sequence[str], words: Sequence[str], session_id: str | None, fresh: bool, full: bool, **flags: Any
+) -> Wish:
     if len(words) > 2:
         raise ClikaeError(f"Unexpected '{words[2]}'", "Put the engine's own arguments after --.")
-    if wish.fresh and wish.session_id is not None:
-        raise ClikaeError("--fresh carries nothing, so --session cannot apply", "Leave one of them out.")
+    if fresh and (full or session_id is not None):
+        raise ClikaeError(
+            f"--fresh carries nothing, so {'--full' if full else '--session'} cannot apply",
+            "Leave one of them out.",
+        )
+    wish = Wish(args, "fresh" if fresh else "import" if full else None, **flags)
     if wish.no_launch and wish.tmux:
         raise ClikaeError("--no-launch starts nothing, so --tmux cannot apply", "Leave one of them out.")
     check_tmux(wish.tmux)
@@ -106,16 +128,20 @@ def carry_and_launch(
         if wish.as_json:
             output.as_json(None)
         return
-    arrival = carrying.perform(fleet, carry, wish.args, by=wish.by)
+    arrival = carrying.perform(fleet, carry, wish.args, by=wish.by, brief=wish.brief)
     # Unless nothing follows, stdout is the engine's or the JSON's.
     for sentence in arrival.report:
         output.done(sentence, to_stderr=wish.as_json or not wish.no_launch)
     if wish.as_json:
         ends = {"from": carry.source.key, "to": carry.target.key}
-        rest = {"session": arrival.session_id, "brief": None, "argv": arrival.plan.argv}
+        rest = {
+            "session": arrival.session_id,
+            "brief": arrival.brief and str(arrival.brief),
+            "argv": arrival.plan.argv,
+        }
         output.as_json({"mechanism": carry.mechanism, **ends, **rest})
     if wish.no_launch:
-        if not wish.as_json:
+        if not wish.as_json and not arrival.brief:
             output.write(
                 "Start it with: ", shlex.join(["clikae", "run", *carry.target[:2], *arrival.plan.request])
             )
@@ -131,27 +157,28 @@ def _agreed(
     readings: Sequence[Reading], source: route.Source, target: Tank, wish: Wish
 ) -> carrying.Carry | None:
     """The carry, as proposed or as the user changed it. None if they cancelled."""
-    fresh = wish.fresh
+    mechanism = wish.mechanism
     while True:
-        carrying.check_target(source.tank, target)
+        carrying.check_target(source.tank, target, mechanism)
         if not wish.no_launch:
             program_of(target.engine)
-        reading = next(one for one in readings if one.tank == target)
-        carry = carrying.propose(source, reading, fresh=fresh)
-        asks = asking.can_ask() and not wish.yes and not fresh
+        carry = carrying.propose(source, next(one for one in readings if one.tank == target), mechanism)
+        asks = wish.asks and asking.can_ask() and mechanism != "fresh"
         if asks:
             _show(carry, readings)
         for warning in carry.warnings:
             output.warn(warning)
         if not asks:
             return carry
-        match asking.ask("Go ahead? [y] yes  [p] pick another tank  [f] fresh start  [N] no:"):
+        crosses = target.engine != source.tank.engine
+        other = "[f] full import" if crosses else "[f] fresh start"
+        match asking.ask(f"Go ahead? [y] yes  [p] pick another tank  {other}  [N] no:"):
             case "y" | "yes":
                 return carry
-            case "f" | "fresh":
-                fresh = True
+            case "f":
+                mechanism = "import" if crosses else "fresh"
             case "p" | "pick":
-                target = _pick_target(readings, source.tank) or target
+                target, mechanism = _pick_target(readings, source.tank) or target, None
             case _:
                 return None
 
@@ -191,12 +218,7 @@ def _pick_target(readings: Sequence[Reading], source: Tank) -> Tank | None:
 
 def _terms_accepted(fleet: Fleet, carry: carrying.Carry) -> bool:
     if terms.is_due(fleet.store, carry.source, carry.target):
-        output.warn(terms.NOTICE)
-        if asking.can_ask() and asking.ask("Press Enter to go on, or Ctrl-C to stop.") not in (
-            "",
-            "y",
-            "yes",
-        ):
+        if not asking.accepts_terms(pause=True):
             return False
         terms.mark_shown(fleet.store)
     return True

@@ -19,6 +19,12 @@ SECTIONS = {
         Verb("to", "to", "Carry this conversation to another tank", ("continue",), passes_on=True),
         Verb("relay", "to", "Carry between two named tanks of one engine", passes_on=True),
     ),
+    "At a limit": (
+        Verb("auto", "auto", "Show or set whether work moves by itself"),
+        Verb("wake", "wake", "Go on when the limit resets"),
+        Verb("watch", "watch", "Do the same for a session that clikae did not start"),
+        Verb("handoff", "handoff", "Print or save a brief of this conversation", passes_on=True),
+    ),
     "Sessions": (
         Verb("sessions", "sessions", "List this directory's sessions, or search them all"),
         Verb("show", "show", "Print a session's steps"),
@@ -48,8 +54,8 @@ VERBS = {word: verb for verbs in SECTIONS.values() for verb in verbs for word in
 
 # The bash clikae's other commands, which must not be taken for tanks or typos.
 ABSENT = (
-    *("alias", "app", "auto", "burn", "conduct", "doctor", "git-id", "handoff", "lang", "mcp"),
-    *("memory", "migrate", "remove", "rename", "rm", "wake", "watch"),
+    *("alias", "app", "burn", "conduct", "doctor", "git-id", "lang", "mcp"),
+    *("memory", "migrate", "remove", "rename", "rm"),
 )
 
 
@@ -66,7 +72,12 @@ def run_verb(word: str, words: list[str]) -> None:
     if word == "resume" and words[:1] == ["cleanup"]:  # the older name
         word, words = "clean", words[1:]
     verb = VERBS[word]
-    if verb.name in ("env", "init", "run", "solo") and words and "/" in words[0] and words[0][0] != "-":
+    if (
+        verb.name in ("env", "handoff", "init", "run", "solo", "wake", "watch")
+        and words
+        and "/" in words[0]
+        and words[0][0] != "-"
+    ):
         words = [*words[0].split("/", 1), *words[1:]]  # ENGINE/TANK, as every listing spells it
     if verb.fast:
         load(verb)(words)

@@ -11,7 +11,13 @@ from clikae.system import files
 
 T = TypeVar("T")
 
-_KINDS = {bool: "true or false", str: "a quoted string", list: "a list of quoted strings", dict: "a table"}
+_KINDS = {
+    int: "a whole number",
+    bool: "true or false",
+    str: "a quoted string",
+    list: "a list of quoted strings",
+    dict: "a table",
+}
 
 
 class Settings:
@@ -22,6 +28,8 @@ class Settings:
         self.keep_env: list[str] = self._get(list, "launch", "keep_env") or []
         self.status_line = self._get(bool, "launch", "status_line") is not False
         self.tmux = self._get(bool, "launch", "tmux") is True
+        self.brief_bytes = self._get(int, "carry", "brief_bytes") or 32_000
+        self.import_bytes = max(20_000, self._get(int, "carry", "import_bytes") or 400_000)
         self.theme = self._get(str, "board", "theme")
 
     def solo(self, key: str) -> tuple[bool | None, str]:

@@ -73,7 +73,7 @@ def run_in_pane(path: Path, run_to_end: Callable[[Plan], int]) -> int:
     os.chdir(orders["cwd"] or "/")
     orders |= {"tank": Fleet().named(orders["tank"]), "environment": dict(os.environ), "warnings": []}
     plan = Plan(**orders)
-    exit_code = run_to_end(plan)
+    exit_code = code if (code := run_to_end(plan)) >= 0 else 128 - code
     with suppress(OSError, ClikaeError), open(path.with_suffix(".ending"), "r+") as ending:
         json.dump(Ending(exit_code, tmux.own_screen().strip() if exit_code else "")._asdict(), ending)
     return exit_code

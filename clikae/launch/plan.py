@@ -2,7 +2,8 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from clikae.adapters.abilities import LAUNCH, RESUME
@@ -15,8 +16,10 @@ from clikae.system import handover
 
 if TYPE_CHECKING:
     from clikae.model.session import Session
+    from clikae.system.child import Child
 
 TAP = "--tap"
+SUPERVISOR = "CLIKAE_SUPERVISOR"
 
 
 class Plan(NamedTuple):
@@ -26,6 +29,8 @@ class Plan(NamedTuple):
     cwd: str | None  # None stays where the caller is
     warnings: list[str]
     request: list[str]  # the arguments before clikae added its own
+    resumes: str | None = None  # the main file of the session that it resumes
+    carried: bool = False  # whether that came from another tank
 
     @property
     def interactive(self) -> bool:
@@ -74,21 +79,28 @@ def plan_resume(fleet: Fleet, session: "Session", args: Sequence[str] = (), *, c
     engine = session.tank.engine
     adapter = RESUME.require(engine, f"Run {engine} directly.")
     cwd = session.cwd if session.cwd and os.path.isdir(session.cwd) else None
-    return plan_launch(fleet, session.tank, adapter.resume_args(session, args, carried), cwd)
+    plan = plan_launch(fleet, session.tank, adapter.resume_args(session, args, carried), cwd)
+    return plan._replace(resumes=session.file, carried=carried)
 
 
 def run(plan: Plan) -> NoReturn:
     """Become the engine, so that signals and the exit code are its own."""
+    with _starting(plan) as program:
+        handover.become(program, plan.argv, plan.environment, plan.cwd)
+
+
+def start_child(plan: Plan) -> "Child":
+    from clikae.system.child import Child
+
+    with _starting(plan) as program:
+        return Child(program, plan.argv, plan.environment | {SUPERVISOR: str(os.getpid())}, plan.cwd)
+
+
+@contextmanager
+def _starting(plan: Plan) -> Iterator[str]:
     program = program_of(plan.tank.engine)
     try:
-        handover.become(program, plan.argv, plan.environment, plan.cwd)
+        yield program
     except OSError as error:
         cause = f"Cannot run {program}: {error.strerror}"
         raise ClikaeError(cause, "Check that it runs without clikae.", exit_code=126) from None
-
-
-def run_to_end(plan: Plan) -> int:
-    """Run the engine as a child, and return its exit code."""
-    from clikae.system.child import run_in_foreground
-
-    return run_in_foreground(program_of(plan.tank.engine), plan.argv, plan.environment, plan.cwd)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
@@ -10,10 +9,10 @@ from clikae.adapters.abilities import REFRESH
 from clikae.fleet import reported
 from clikae.fleet.logins import read_login
 from clikae.fleet.tanks import Fleet
-from clikae.launch.plan import plan_launch, program_of
+from clikae.launch.converse import starter
 from clikae.model.errors import ClikaeError
 from clikae.model.tank import Tank
-from clikae.system.dialogue import Dialogue, NoAnswerError
+from clikae.system.dialogue import NoAnswerError
 
 TIMEOUT_SECONDS = 20
 _MAX_AT_ONCE = 12
@@ -33,14 +32,8 @@ def _refresh(fleet: Fleet, tank: Tank, timeout: float) -> str | None:
     if login.missing:
         return "it is signed out"
     try:
-        adapter, program = REFRESH.require(tank.engine), program_of(tank.engine)
-        # An empty directory, so that no project's settings or hooks take part.
-        with tempfile.TemporaryDirectory(prefix="clikae-") as nowhere:
-
-            def start(args: Sequence[str]) -> Dialogue:
-                plan = plan_launch(fleet, tank, args, nowhere)
-                return Dialogue([program, *plan.argv[1:]], plan.environment, nowhere, timeout)
-
+        adapter = REFRESH.require(tank.engine)
+        with starter(fleet, tank, timeout) as start:
             figures = adapter.ask(tank, start)
         if not figures:
             return "it gave no figures"

@@ -94,7 +94,9 @@ class Step(NamedTuple):
 class Conversation:
     """The live branch of a session. Adapters fill it; everything else reads `steps`."""
 
-    def __init__(self, output_limit: int | None = None) -> None:
+    def __init__(self, output_limit: int | None = None, detailed_bytes: int | None = None) -> None:
+        """Before the last `detailed_bytes` of a file, only tool calls that change files or tasks are read."""
+        self.detailed_bytes = detailed_bytes
         self.steps: list[Step] = []
         self.left_out: Counter[str] = Counter()
         self._output_limit = output_limit
@@ -108,14 +110,20 @@ class Conversation:
         self._calls[call_id] = ToolCall(encodable(name or "tool"), arguments)
         self.steps.append(Step("tool", "", self._calls[call_id]))
 
+    def fail(self, call_id: str | None) -> None:
+        if call := self._calls.get(call_id):
+            call.failed = True
+
     def answer(self, call_id: str | None, output: str, *, failed: bool = False) -> None:
         if call := self._calls.get(call_id):
-            call.output, call.failed = self._clipped(output), failed
+            if self._output_limit and len(output) > self._output_limit and call.output is None:
+                self.left_out["long tool output's middle"] += 1
+            call.output, call.failed = encodable(clipped(output, self._output_limit or len(output))), failed
 
-    def _clipped(self, output: str) -> str:
-        """Both ends of a long output: commands say what they are first, and how they ended last."""
-        if self._output_limit is not None and len(output) > self._output_limit:
-            half = self._output_limit // 2
-            gap = len(output) - 2 * half
-            output = f"{output[:half]}\n[… {gap} characters left out …]\n{output[len(output) - half :]}"
-        return encodable(output)
+
+def clipped(text: str, limit: int) -> str:
+    """Both ends of a long text: commands say what they are first, and how they ended last."""
+    if len(text) <= limit:
+        return text
+    half = limit // 2
+    return f"{text[:half]}\n[… {len(text) - 2 * half} characters left out …]\n{text[len(text) - half :]}"

@@ -6,8 +6,11 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 from typing import Literal, NamedTuple
 
+from clikae.adapters.abilities import HANDS_FREE, WELCOME
+from clikae.adapters.copies import Relation
 from clikae.adapters.registry import ENGINES
 from clikae.fleet import reserve
 from clikae.fleet.tanks import Fleet
@@ -20,15 +23,18 @@ from clikae.model.tank import Tank
 from clikae.relay import transfer
 from clikae.relay.route import Source
 from clikae.sessions import live
-from clikae.sessions.copies import Relation
+from clikae.system.handover import working_directory
 from clikae.system.jsonl import Lines
 
-Mechanism = Literal["resume", "fresh"]
+Mechanism = Literal["resume", "brief", "import", "fresh"]
 
 EXPLANATIONS: dict[Mechanism, str] = {
     "resume": "resume: the whole conversation is copied, and the source is left as it is",
+    "brief": "brief: a new session starts from a digest of this one",
+    "import": "import: the prompts, replies and tool work become a session of that engine",
     "fresh": "fresh: a new session, with nothing carried",
 }
+_WELCOME_SECONDS = 2
 _ABOUT_COPY = {
     Relation.BEHIND: "{target} has an older copy, which will be brought up to date.",
     Relation.AHEAD: "{target} has a copy that went further. That one will be resumed.",
@@ -46,24 +52,31 @@ class Carry(NamedTuple):
 
 class Arrival(NamedTuple):
     plan: Plan
-    session_id: str | None
     report: list[str]  # what happened, in sentences
+    session_id: str | None = None
+    brief: Path | None = None
 
 
-def check_target(source: Tank, target: Tank) -> None:
-    if target == source:
+def check_target(source: Tank, target: Tank, mechanism: Mechanism | None = None) -> None:
+    crosses = target.engine != source.engine
+    if target == source and mechanism != "brief":
         raise ClikaeError(
             f"The session is already on {target.key}", "Name another tank, or run `clikae resume`."
         )
-    if target.solo:
+    if target.solo and target != source:
         cause = f"{target.key} is solo, so nothing is carried to it"
         raise ClikaeError(cause, f"To let it rejoin, run `clikae solo {target.engine} {target.name} --off`.")
     if not ENGINES[target.engine].is_ai:
         raise ClikaeError(f"{target.engine} holds no conversations", "Name a tank of an AI engine.")
     require_launchable(target.engine)
-    if target.engine != source.engine:
-        cause = f"This version of clikae cannot carry a session from {source.engine} to {target.engine}"
-        raise ClikaeError(cause, f"Name a {source.engine} tank, or start afresh with `clikae {target.key}`.")
+    if mechanism == "import" and not crosses:
+        raise ClikaeError(
+            "--full is for a carry to another engine", "Leave it out: a resume keeps everything."
+        )
+    if mechanism == "fresh" and crosses:
+        raise ClikaeError(
+            "--fresh is for a carry within one engine", f"To start afresh, run `clikae {target.key}`."
+        )
 
 
 def possible_targets(readings: Sequence[Reading], source: Tank) -> list[Reading]:
@@ -76,45 +89,102 @@ def possible_targets(readings: Sequence[Reading], source: Tank) -> list[Reading]
     return allowed
 
 
-def propose(source: Source, target: Reading, *, fresh: bool = False) -> Carry:
-    tank, session = target.tank, source.session
-    check_target(source.tank, tank)
-    warnings = []
+def propose(source: Source, target: Reading, mechanism: Mechanism | None = None) -> Carry:
+    """By default, a resume within an engine and a brief to another."""
+    tank, session, warnings = target.tank, source.session, []
+    check_target(source.tank, tank, mechanism)
+    mechanism = mechanism or ("resume" if tank.engine == source.tank.engine else "brief")
     if target.state in ("dry", "signed_out"):
         warnings.append(f"{tank.key} is {phrases.verdict(target, time.time())}.")
-    if fresh or session is None:
-        if not fresh:
-            warnings.append(
-                f"{source.tank.key} has no session in this directory, so there is nothing to carry."
-            )
+    if session is None and mechanism in ("brief", "import"):
+        raise ClikaeError(
+            f"{source.tank.key} has no session in this directory", "Name one with `--session ID`."
+        )
+    if session is None and mechanism == "resume":
+        warnings.append(f"{source.tank.key} has no session in this directory, so there is nothing to carry.")
+    if session is None or mechanism == "fresh":
         return Carry(source.tank, tank, "fresh", None, warnings)
-    if about := _ABOUT_COPY.get(transfer.relation_in(tank, session)):
-        warnings.append(about.format(target=tank.key))
-    if torn := sum(line.rstrip()[-1:] not in (b"}", b"") for line in Lines(session.path)):
-        warnings.append(f"Its record has {phrases.count(torn, 'damaged line')}, which the engine will skip.")
+    if mechanism == "resume":
+        if about := _ABOUT_COPY.get(transfer.relation_in(tank, session)):
+            warnings.append(about.format(target=tank.key))
+        if torn := sum(line.rstrip()[-1:] not in (b"}", b"") for line in Lines(session.path)):
+            warnings.append(
+                f"Its record has {phrases.count(torn, 'damaged line')}, which the engine will skip."
+            )
     if found := live.find_open([source.tank, tank], session.id):
         warnings.append(
             f"The session is still open on {live.whereabouts(found)}. Close it, or both may go on."
         )
     if session.cwd and not os.path.isdir(session.cwd):
-        warnings.append(f"Its directory, {phrases.place(session.cwd)}, is gone. It will resume in this one.")
-    return Carry(source.tank, tank, "resume", session, warnings)
+        warnings.append(f"Its directory, {phrases.place(session.cwd)}, is gone. It will go on in this one.")
+    return Carry(source.tank, tank, mechanism, session, warnings)
 
 
-def perform(fleet: Fleet, carry: Carry, args: Sequence[str] = (), *, by: str = "to") -> Arrival:
-    """Do all but the launch. `by` says in the history what asked for it."""
-    route = f"{carry.source.key} → {carry.target.key}"
-    if carry.session is None:
-        with fleet.store.writing():
-            fleet.store.log(f"{by}: {route} (fresh)")
-        return Arrival(
-            plan_launch(fleet, carry.target, args),
-            None,
-            [f"Fresh start on {carry.target.key}: nothing was carried."],
+def perform(
+    fleet: Fleet,
+    carry: Carry,
+    args: Sequence[str] = (),
+    *,
+    by: str = "to",
+    prompt: str | None = None,
+    brief: str | None = None,
+) -> Arrival:
+    """Do all but the launch. `by` is the history's word for who asked. A resume is sent `prompt`."""
+    source, target, mechanism, session, _ = carry
+    route = f"{source.key} → {target.key}"
+    if session is None:
+        arrival = Arrival(
+            plan_launch(fleet, target, args), [f"Fresh start on {target.key}: nothing was carried."]
         )
-    session, kept_as = transfer.transfer(fleet.store, carry.session, carry.target)
-    fleet.store.log(f"{by}: {route} (resume {session.id})")
-    report = [f'Carried "{session.title}" {route}, to resume with its whole history.']
-    if kept_as:
-        report.append(f"The copy that was there is now session {kept_as}.")
-    return Arrival(plan_resume(fleet, session, args, carried=True), session.id, report)
+    elif mechanism == "brief":
+        arrival = _by_brief(fleet, session, target, args, brief)
+    else:
+        if mechanism == "import":
+            from clikae.relay.importing import import_session
+
+            there, losses = import_session(
+                fleet, session, target, _directory(session) or working_directory() or "/"
+            )
+            report = [f'Imported "{session.title}" {route}, as session {there.id}.', losses]
+        else:
+            there, kept_as = transfer.transfer(fleet.store, session, target)
+            report = [f'Carried "{session.title}" {route}, to resume with its whole history.']
+            report += [f"The copy that was there is now session {kept_as}."] if kept_as else []
+        _welcome(fleet, there)
+        words = HANDS_FREE.require(target.engine).with_prompt(args, prompt, None) if prompt else args
+        arrival = Arrival(plan_resume(fleet, there, words, carried=mechanism == "resume"), report, there.id)
+    with fleet.store.writing():
+        fleet.store.log(f"{by}: {route} ({mechanism}{f' {session.id}' if session else ''})")
+    return arrival
+
+
+def _welcome(fleet: Fleet, session: Session) -> None:
+    if adapter := WELCOME.of(session.tank.engine):
+        from clikae.launch.converse import starter
+        from clikae.system.dialogue import NoAnswerError
+
+        # The session resumes without it.
+        with (
+            suppress(ClikaeError, NoAnswerError, OSError),
+            starter(fleet, session.tank, _WELCOME_SECONDS) as start,
+        ):
+            adapter.welcome(session, start)
+
+
+def _directory(session: Session) -> str | None:
+    return os.path.realpath(session.cwd) if session.cwd and os.path.isdir(session.cwd) else None
+
+
+def _by_brief(
+    fleet: Fleet, session: Session, target: Tank, args: Sequence[str], given: str | None
+) -> Arrival:
+    from clikae.relay import handoff
+
+    text, warning = (given, None) if given else handoff.write_brief(fleet, session)
+    path = handoff.keep(fleet, text)
+    plan = plan_launch(fleet, target, handoff.as_first_prompt(target, text, path, args), _directory(session))
+    plan.warnings.extend(filter(None, [warning]))
+    size = phrases.size(len(text.encode()))
+    route = f"{session.tank.key} → {target.key}"
+    report = f'Carried "{session.title}" {route} as a brief of {size}: {phrases.place(path)}'
+    return Arrival(plan, [report], brief=path)

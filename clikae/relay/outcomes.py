@@ -20,6 +20,7 @@ class Resume(NamedTuple):
 class CarryTo(NamedTuple):
     source: Source
     target: Tank
+    full: bool = False  # to another engine: an import, not a brief
 
 
 class Attach(NamedTuple):

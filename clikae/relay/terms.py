@@ -8,7 +8,7 @@ from clikae.model.tank import Tank
 
 NOTICE = (
     "Going on with a task on another account, to get past a usage limit, may be against your vendor's terms. "
-    "Check them: the choice is yours. This note is shown once."
+    "Check them: the choice is yours."
 )
 _MARKER = "carry-notice-shown"
 

@@ -91,6 +91,8 @@ def _read(index: sqlite3.Connection, job: Job) -> tuple[bytes, Any]:
 
 
 def _title(digest: Digest, file: SessionFile) -> str:
+    if digest.hidden:
+        return "A subagent's work"
     first = next(
         (text for kind, text in digest.said if kind == "prompt"), digest.said[0][1] if digest.said else ""
     )

@@ -8,15 +8,16 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from clikae.adapters.abilities import HOUSEKEEPING, SESSIONS
+from clikae.adapters import copies
+from clikae.adapters.abilities import HOUSEKEEPING, RETENTION, SESSIONS
+from clikae.adapters.copies import Relation
 from clikae.fleet import evidence
 from clikae.fleet.tanks import Fleet
 from clikae.model import phrases
 from clikae.model.fuel import DAY
 from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
-from clikae.sessions import copies, live
-from clikae.sessions.copies import Relation
+from clikae.sessions import live
 from clikae.sessions.index import Index
 from clikae.system import files, processes, trash
 
@@ -157,24 +158,36 @@ def _contents(paths: Iterable[str], but: str = "") -> dict[str, int]:
 
 
 def _judge(group: list[_Copy], criteria: Criteria, now: float) -> Iterator[tuple[_Copy, Section, str]]:
-    kept, *others = sorted(group, key=lambda copy: (-copy.file.size, -copy.file.changed_ns))
+    kept, *others = sorted(
+        group, key=lambda copy: (-copy.file.size, not copy.tank.is_default, -copy.file.changed_ns)
+    )
     relations = {copy.file.path: _relation(kept, copy) for copy in others}
     # The largest can be so through bookkeeping alone, and a packed one is smaller than it reads.
     if ahead := next((copy for copy in others if relations[copy.file.path] is Relation.AHEAD), None):
         kept, others = ahead, [copy for copy in group if copy is not ahead]
         relations = {copy.file.path: _relation(kept, copy) for copy in others}
     for copy in others:
+        # Two copies in one tank have the same side files, which must stay.
+        own = [path for path in copy.paths if path not in kept.paths]
         if relations[copy.file.path] not in (Relation.SAME, Relation.BEHIND):
-            yield copy, "big", f"differs from the copy in {kept.tank.key}"
-        elif copy.contents.keys() - kept.contents.keys():
-            yield copy, "big", f"has side files that {kept.tank.key} lacks"
+            doubt = f"differs from the copy in {kept.tank.key}"
+        elif any(size > kept.contents.get(name, -1) for name, size in copy.contents.items()):
+            doubt = f"has side files that {kept.tank.key} lacks"
         else:
-            yield copy, "redundant", f"all of it is in {kept.tank.key}"
+            doubt = f"{kept.tank.key} will delete its copy sooner" * (
+                _lifetime(kept.tank) < _lifetime(copy.tank)
+            )
+        copy = copy._replace(paths=own, contents=_contents(own, but=copy.file.path))
+        yield copy, "big" if doubt else "redundant", doubt or f"all of it is in {kept.tank.key}"
     idle = now - max(copy.file.changed_ns for copy in group) / 1e9
     if idle >= criteria.days * DAY and kept.size >= (criteria.min_bytes or 0):
         yield kept, "old", ""
     elif kept.size >= BIG_BYTES:
         yield kept, "big", ""
+
+
+def _lifetime(tank: Tank) -> float:
+    return adapter.lifetime(tank) if (adapter := RETENTION.of(tank.engine)) else float("inf")
 
 
 def _relation(kept: _Copy, other: _Copy) -> Relation:
@@ -202,29 +215,24 @@ class Swept(NamedTuple):
     failure: OSError | None
 
 
-def sweep(fleet: Fleet, chosen: Sequence[Candidate]) -> Swept:
+def sweep(fleet: Fleet, criteria: Criteria, chosen: Sequence[Candidate]) -> Swept:
     """Move these to the trash, and stop at the first that will not go."""
     trash.check_usable()
-    in_use, skipped, size = _in_use(fleet), [], 0
-    moved: list[Candidate] = []
-    for candidate in chosen:
-        if in_use(candidate.id) or not _still_as_listed(candidate):
-            skipped.append(candidate)
-            continue
-        try:
+    # A checklist can stay open for hours, while a session is resumed or forked, or its other copy goes.
+    index = Index(fleet)
+    offered = {(one.section, one.size, *one.paths) for one in candidates(fleet, index, criteria)}
+    skipped = [one for one in chosen if (one.section, one.size, *one.paths) not in offered]
+    moved, size, failure = [], 0, None
+    try:
+        for candidate in (one for one in chosen if one not in skipped):
             if candidate.file:
                 evidence.preserve(fleet.store, candidate.tank, Path(candidate.file.path))
-            for path in candidate.paths:
+            for path in filter(os.path.lexists, candidate.paths):
                 weight = sum(_contents([path]).values())
                 trash.discard(path)
                 size += weight
-        except OSError as error:
-            return Swept(moved, size, skipped, error)
-        moved.append(candidate)
-    return Swept(moved, size, skipped, None)
-
-
-def _still_as_listed(candidate: Candidate) -> bool:
-    if (file := candidate.file) is None:
-        return os.path.exists(candidate.paths[0])
-    return os.path.exists(file.path) and os.path.getsize(file.path) == file.size
+            moved.append(candidate)
+    except OSError as error:
+        failure = error
+    index.forget(one.file.path for one in moved if one.file)
+    return Swept(moved, size, skipped, failure)

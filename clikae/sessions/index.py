@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import re
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple, TypeVar
@@ -69,10 +70,30 @@ class Index:
 
         return database.using(self._path, read)
 
+    def of_file(self, tank: Tank, path: str) -> Session | None:
+        """The session in one file, without waiting for any other file to be read."""
+        adapter = SESSIONS.require(tank.engine)
+        on_disk = {
+            file.path: builder.Job(tank.key, file)
+            for file in adapter.session_files(tank)
+            if file.path == path
+        }
+
+        def read(index: sqlite3.Connection) -> Session | None:
+            self._build(index, _differences(index, on_disk)[0], on_disk)
+            wanted = Filter(id_prefix=adapter.id_of(path), tanks=[tank.key])
+            return next((session for session in self._matching(index, wanted) if session.file == path), None)
+
+        return database.using(self._path, read) if on_disk else None
+
     def of_presence(self, presence: Presence) -> Session | None:
         """The record of an open session, once something has been said in it."""
         wanted = Filter(id_prefix=presence.session_id or "", tanks=[presence.tank.key])
         return next(iter(self.so_far(wanted, 1)), None) if presence.session_id else None
+
+    def forget(self, paths: Iterable[str]) -> None:
+        gone = list(paths)
+        database.using(self._path, lambda index: _forget(index, gone))
 
     def said(self, session: Session) -> list[tuple[Kind, str]]:
         return database.using(self._path, lambda index: _said(index, os.fsencode(session.file)))
@@ -108,9 +129,7 @@ class Index:
             for file in SESSIONS.require(tank.engine).session_files(tank)
         }
         jobs, gone = _differences(index, on_disk)
-        if gone:
-            with index:
-                index.executemany("DELETE FROM files WHERE path = ?", ([os.fsencode(path)] for path in gone))
+        _forget(index, gone)
         if jobs:
             self._build(index, jobs, on_disk)
         self._updated = True
@@ -157,6 +176,10 @@ class Index:
                 {one for one in holders.split() if one != key and one.startswith(f"{tank.engine}/")}
             )
             snippet = _snippet(index, path, title, wanted.terms) if wanted.terms else None
+            if others and snippet == title:  # only a title matched, and this copy may have an old one
+                furthest = self._matching(index, wanted._replace(terms=(), engine=tank.engine, id_prefix=id_))
+                yield next(furthest)._replace(snippet=snippet)
+                continue
             changed_at = changed_ns / 1e9
             yield Session(
                 *(id_, tank, os.fsdecode(path), cwd, title, recap, branch, updated_at, size, changed_at),
@@ -183,10 +206,16 @@ def _condition(wanted: Filter) -> tuple[str, list[object]]:
         tests.append((f"rtrim(cwd, '/') IN ({', '.join('?' * len(spellings))})", spellings))
     if terms := wanted.terms:
         holds_all = " AND ".join(["instr(text, ?)"] * len(terms))
-        tests.append(
-            (f"(SELECT {holds_all} FROM folded WHERE folded.key = files.key)", [t.encode() for t in terms])
-        )
+        as_id = terms[0] + "*" if len(terms) == 1 and re.fullmatch(r"[0-9a-f-]{6,}", terms[0]) else None
+        test = f"(id GLOB ? OR (SELECT {holds_all} FROM folded WHERE folded.key = files.key))"
+        tests.append((test, [as_id, *(term.encode() for term in terms)]))
     return " AND ".join(test for test, _ in tests), [value for _, values in tests for value in values]
+
+
+def _forget(index: sqlite3.Connection, paths: Sequence[str]) -> None:
+    if paths:
+        with index:
+            index.executemany("DELETE FROM files WHERE path = ?", ([os.fsencode(path)] for path in paths))
 
 
 def _differences(
@@ -220,7 +249,9 @@ def _snippet(index: sqlite3.Connection, path: bytes, title: str, terms: Sequence
     return query.snippet((text for _, text in _said(index, path)), terms) or title
 
 
-def conversation_of(session: Session, output_limit: int | None = None) -> Conversation:
-    conversation = Conversation(output_limit)
+def conversation_of(
+    session: Session, output_limit: int | None = None, detailed_bytes: int | None = None
+) -> Conversation:
+    conversation = Conversation(output_limit, detailed_bytes)
     SESSIONS.require(session.tank.engine).read(session.path, conversation)
     return conversation

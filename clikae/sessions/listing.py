@@ -40,6 +40,8 @@ def wanted(
             one.key
             for one in named or [fleet.get(engine, tank) if engine and "/" not in tank else fleet.named(tank)]
         ]
+        if engine and not keys[0].startswith(f"{engine}/"):
+            raise ClikaeError(f"{keys[0]} is not a tank of {engine}", "Leave out --engine.")
     return Filter(terms, cwd, engine, keys, None if since is None else _moment(since))
 
 

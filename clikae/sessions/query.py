@@ -14,7 +14,8 @@ _SNIPPET_BEFORE, _SNIPPET_AFTER = 30, 110
 
 
 def fold(text: str) -> str:
-    return (text if text.isascii() else unicodedata.normalize("NFC", text)).casefold().replace("\n", " ")
+    text = (text if text.isascii() else unicodedata.normalize("NFC", text)).casefold().replace("\n", " ")
+    return re.sub(r"[ \t\r]{2,}|[\t\r]", " ", text) if "  " in text or "\t" in text or "\r" in text else text
 
 
 def terms_of(query: str) -> list[str]:
@@ -44,7 +45,8 @@ def snippet(messages: Iterable[str], terms: Sequence[str]) -> str | None:
                 break
     if not most:
         return None
-    start, end = spans(best := unicodedata.normalize("NFC", best), terms, first_only=True)[0]
+    best = " ".join(unicodedata.normalize("NFC", best).split())
+    start, end = (spans(best, terms, first_only=True) or [(0, 0)])[0]
     left, right = max(0, start - _SNIPPET_BEFORE), end + _SNIPPET_AFTER
     if left and (space := best.find(" ", left, start)) >= 0:
         left = space + 1

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from clikae.model.fields import Record
+from clikae.model.text import encodable
 
 MAX_LINE_BYTES = 64 * 2**20
 _BUFFER_BYTES = 2**18
@@ -78,6 +79,7 @@ class Lines:
     def __init__(self, path: Path | str, bookmark: str | None = None) -> None:
         self.path = os.fspath(path)
         self._status = os.stat(path)
+        self.size = self._status.st_size
         self.start = self.offset = self._resume_at(bookmark)
         self.too_long = 0
 
@@ -122,4 +124,6 @@ class Lines:
 
 def dumps(rows: Iterable[Record]) -> str:
     """Records as the engines write them: compact, one to a line."""
-    return "".join(json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in rows)
+    text = "".join(json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in rows)
+    # Some readers split lines on the two Unicode separators, and most refuse a lone surrogate.
+    return encodable(text).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")

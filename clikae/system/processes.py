@@ -6,6 +6,10 @@ import fcntl
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import psutil
 
 _CLOCK_SLACK_SECONDS = 5
 
@@ -72,3 +76,29 @@ def command_lines() -> str:
 
     found = psutil.process_iter(["cmdline"])
     return "\n".join(" ".join(one.info["cmdline"] or ()) for one in found if one.pid != os.getpid())
+
+
+def variable_of(pid: int | None, name: str) -> str | None:
+    import psutil
+
+    try:
+        return psutil.Process(pid).environ().get(name) if pid else None
+    except psutil.Error:
+        return None
+
+
+def descendants(pid: int) -> list[psutil.Process]:
+    import psutil
+
+    try:
+        return psutil.Process(pid).children(recursive=True)
+    except psutil.Error:
+        return []
+
+
+def kill_all(found: list[psutil.Process]) -> None:
+    import psutil
+
+    for process in found:
+        with suppress(psutil.Error):  # psutil checks that the id has not been reused
+            process.kill()

@@ -6,6 +6,7 @@ import os
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from clikae.model.errors import ClikaeError
@@ -42,7 +43,9 @@ def _ask(*args: str, environment: Mapping[str, str] | None = None) -> str:
 def panes() -> list[Pane]:
     """None at all if there is no tmux, or no server."""
     try:
-        listing = _ask("list-panes", "-a", "-F", "#{session_name}:#{pane_pid}:#{pane_current_path}")
+        listing = _ask(
+            "list-panes", "-a", "-F", "#{session_name}:#{?pane_dead,dead,#{pane_pid}}:#{pane_current_path}"
+        )
     except ClikaeError:
         return []
     rows = (line.split(":", 2) for line in listing.split("\n"))  # a session's name cannot hold a colon
@@ -55,6 +58,9 @@ def inside() -> bool:
 
 def open_session(name: str, window: str, command: Sequence[str], environment: Mapping[str, str]) -> int:
     """Start a session and show it. Outside tmux, this returns when the user leaves it."""
+    with suppress(ClikaeError):  # with remain-on-exit, an ended one still has the name
+        if set(_ask("list-panes", "-s", "-t", f"={name}:", "-F", "#{pane_dead}").split()) == {"1"}:
+            close(name)
     new = ["new-session", "-s", name, "-n", window]
     if not inside():
         return subprocess.run([program(), *new, *command], env=environment, check=False).returncode

@@ -213,7 +213,9 @@ def test_search_filters_titles_at_once_and_finds_text_in_every_directory(clikae,
         assert "Far away" not in board.text
         await board.press("/", *"redirect")
         assert "Fix the redirect" in board.selected
-        await board.press("ctrl+u", *"quiet p")
+        await board.press("ctrl+u", *"claude")
+        assert "nothing matches" in board.text
+        await board.press("ctrl+u", *'"quiet p')
         assert ("Far away" in board.selected, "Match: The quiet pelican." in board.text) == (True, True)
         await board.press("z")
         assert "nothing matches" in board.text

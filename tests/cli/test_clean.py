@@ -161,7 +161,33 @@ def test_a_sweep_checks_again_counts_only_what_moved_and_keeps_a_running_limit(c
         os.unlink(path)
 
     monkeypatch.setattr(trash, "discard", discard)
-    swept = clean.sweep(fleet, chosen)
+    swept = clean.sweep(fleet, clean.Criteria(0), chosen)
     assert ([one.id for one in swept.moved], [one.id for one in swept.skipped]) == ([dry.id], [grown.id])
     assert (swept.size, swept.failure.errno, stuck.path.exists()) == (chosen[0].size, 28, True)
     assert clikae.states() == {"claude/a": "dry"}
+
+
+def test_two_copies_in_one_tank_keep_their_shared_side_files(clikae):
+    session = clikae.session(clikae.claude("a"))
+    stale = write(session.path.parent.with_name("moved") / session.path.name, session.path.read_bytes())
+    session.turn("More.")
+    write(clikae.tank("claude/a") / f"file-history/{session.id}/f@v1", "x")
+    assert [row["paths"] for row in clikae("clean", "--json").json] == [[str(stale)]]
+
+
+@pytest.mark.parametrize("doubt", ["lifetime", "side file", "other copy goes"])
+def test_a_copy_is_not_redundant_unless_the_other_is_as_good(clikae, doubt):
+    a, b = clikae.claude("a"), clikae.claude("b")
+    session = clikae.session(a)
+    kept = session.copied_to(b).turn("More.")
+    fleet = Fleet()
+    (listed,) = clean.candidates(fleet, Index(fleet), clean.Criteria())
+    if doubt == "lifetime":
+        write(a / "settings.json", {"cleanupPeriodDays": 999})
+    elif doubt == "side file":
+        for copy, text in ((session, "longer"), (kept, "x")):
+            write(copy.path.with_suffix("") / "subagents/agent-1.jsonl", text)
+    else:
+        kept.path.unlink()
+    assert not any(ticked for *_, ticked in offered(clikae))
+    assert (listed.ticked, clean.sweep(fleet, clean.Criteria(), [listed]).skipped) == (True, [listed])

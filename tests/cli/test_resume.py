@@ -72,3 +72,16 @@ def test_the_picker_asks_which_tank_unless_told_not_to(clikae, session, terminal
     shell.wait_for("All sessions")
     shell.run("pecan")
     shell.wait_for('Resuming "Another" on claude/a')
+
+
+def test_an_old_title_leads_to_the_copy_that_got_furthest(clikae, session):
+    session.note("custom-title", customTitle="Kestrel")
+    session.copied_to(clikae.tank("claude/a")).turn("More.").note("custom-title", customTitle="Renamed")
+    assert clikae.spawn("resume", "kestrel").json["env"]["CLAUDE_CONFIG_DIR"].endswith("/a")
+
+
+def test_a_number_is_a_word_as_well_as_a_prefix(clikae, session):
+    clikae.session(clikae.tank("claude/a"), "Why  error\t123?")
+    assert "Several" in clikae("resume", "123").err
+    assert len(clikae("sessions", "why error 123", "--json").json) == 1
+    assert clikae("sessions", "123456", "--json").json[0]["id"] == session.id

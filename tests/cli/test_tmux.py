@@ -140,3 +140,13 @@ def test_the_board_attaches_to_and_closes_exactly_the_one_chosen(server, termina
     eventually(
         lambda: server.sessions == ["ck-claude-my_work", "clikae-claude-my-123", "clikae-claude-mystery"]
     )
+
+
+def test_a_pane_that_remains_after_its_engine_is_not_live(clikae, server, terminal):
+    server("new-session", "-d", "-s", "mine", ";", "set", "-g", "remain-on-exit", "on")
+    shell = terminal()
+    launch_and_detach(shell, "clikae my --tmux")
+    server("send-keys", "-t", f"={server.sessions[0]}:", "Enter")
+    eventually(lambda: "Live" not in clikae().out)
+    launch_and_detach(shell, "clikae my --tmux")
+    assert len(server.runs) == 2

@@ -5,6 +5,7 @@ import pytest
 
 from clikae.system.dialogue import Dialogue
 from tests.rig.terminal import eventually
+from tests.world import write
 
 ENGINES = ("claude", "codex", "grok")
 
@@ -133,3 +134,11 @@ def test_groks_rewind_reads_as_its_live_branch(clikae, real):
                 )
         eventually(lambda: texts(clikae, session["sessionId"]) == ["one", "two"])
     assert clikae("sessions", "pecan", "--json").json == []
+
+
+def test_a_slash_command_that_prompts_claude_is_a_prompt(clikae, real):
+    write(real.tank("claude", "a") / "commands/fixit.md", "Fix $ARGUMENTS")
+    real.ask("claude", "a", "/fixit the osprey migration")
+    assert texts(clikae, clikae("sessions", "osprey", "--json").json[0]["id"]) == [
+        "/fixit the osprey migration"
+    ]

@@ -37,6 +37,7 @@ ENGINE = Engine(
     ),
     is_ai=True,
     default_home=".claude",
+    sessions_folder="projects",
     linked_from_default=("skills", "commands"),
     trusts_dry_marker=False,
 )

@@ -2,12 +2,20 @@
 
 from __future__ import annotations
 
+import json
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
+from clikae.adapters import copies, trust
 from clikae.adapters.claude.housekeeping import FOLDERS_BY_ID
+from clikae.adapters.claude.login import state_file
+from clikae.adapters.claude.sessions import is_bookkeeping
+from clikae.adapters.copies import Relation
+from clikae.model.errors import UnreadableError
+from clikae.model.fields import record_at, value_at
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.system import files
@@ -16,23 +24,52 @@ from clikae.system.jsonl import Lines
 _SIDE_DEPTH = 8
 
 
-def place_in(target: Tank, session: Session) -> Path:
+def _place_in(target: Tank, session: Session) -> Path:
     # claude cannot resume an id that it finds under two folders, so an existing copy keeps its place.
     folders = [session.path.parent.name, *(entry.name for entry in files.entries(target.path / "projects"))]
     places = [target.path / "projects" / folder / session.path.name for folder in folders]
     return next((place for place in places if place.exists()), places[0])
 
 
-def side_files(session: Session, target: Tank, place: Path) -> Iterator[tuple[Path, Path]]:
-    yield from _files_named_by_id(session.tank, session.path, target, place)
+def relation(session: Session, target: Tank) -> Relation:
+    return copies.compare(session.path, _place_in(target, session), is_bookkeeping)
+
+
+def inherited_files(session: Session) -> list[Path]:
+    return []
+
+
+def set_aside(session: Session, target: Tank) -> str:
+    place = _place_in(target, session)
+    kept = place.with_stem(new_id := copies.id_from_contents(place))
+    if kept.exists():  # an interrupted carry got this far
+        return new_id
+    plans = [(plan, plan.with_stem(f"{plan.stem}-{new_id[:8]}")) for plan in _plans(target, place)]
+    copies.copy_all([*_named_by_id(target, place, target, kept), *plans], replace=True)
+    own_id = re.compile(rb'("session_?[iI]d": ?")' + re.escape(place.stem.encode()))
+    with place.open("rb") as original, files.replacing(kept) as file:
+        for line in original:
+            for old, new in plans:
+                line = line.replace(f'"slug":"{old.stem}"'.encode(), f'"slug":"{new.stem}"'.encode())
+            file.write(own_id.sub(rb"\g<1>" + new_id.encode(), line))
+    return new_id
+
+
+def copy(session: Session, target: Tank, replace: bool) -> Path:
+    place = _place_in(target, session)
+    pairs = list(_named_by_id(session.tank, session.path, target, place))
     for plan in _plans(session.tank, session.path):
         there = target.path / "plans" / plan.name
-        if there.exists() and not plan.read_bytes().startswith(text := there.read_bytes()):
-            yield there, there.with_stem(f"{there.stem}-{zlib.crc32(text):08x}")  # people edit plans by hand
-        yield plan, there
+        if replace and there.exists() and not plan.read_bytes().startswith(text := there.read_bytes()):
+            pairs.append(
+                (there, there.with_stem(f"{there.stem}-{zlib.crc32(text):08x}"))
+            )  # it may be hand-edited
+        pairs.append((plan, there))
+    copies.copy_all([*pairs, (session.path, place)], replace=replace)
+    return place
 
 
-def _files_named_by_id(source: Tank, path: Path, target: Tank, place: Path) -> Iterator[tuple[Path, Path]]:
+def _named_by_id(source: Tank, path: Path, target: Tank, place: Path) -> Iterator[tuple[Path, Path]]:
     folders = [(path.with_suffix(""), place.with_suffix(""))]
     folders += [(source.path / name / path.stem, target.path / name / place.stem) for name in FOLDERS_BY_ID]
     for old, new in folders:
@@ -52,16 +89,16 @@ def _plans(tank: Tank, path: Path) -> list[Path]:
     return [plans[slug] for slug in sorted(slugs & plans.keys())]
 
 
-def duplicate(tank: Tank, place: Path, new_id: str) -> None:
-    if (copy := place.with_stem(new_id)).exists():  # an interrupted carry got this far
-        return
-    plans = [(plan, plan.with_stem(f"{plan.stem}-{new_id[:8]}")) for plan in _plans(tank, place)]
-    for old, new in [*_files_named_by_id(tank, place, tank, copy), *plans]:
-        files.copy(old, new)
-    own_id = re.compile(rb'("session_?[iI]d": ?")' + re.escape(place.stem.encode()))
-    with place.open("rb") as original, files.replacing(copy) as file:
-        for line in original:
-            line = own_id.sub(rb"\g<1>" + new_id.encode(), line)
-            for old, new in plans:
-                line = line.replace(f'"slug":"{old.stem}"'.encode(), f'"slug":"{new.stem}"'.encode())
-            file.write(line)
+def pass_on_trust(source: Tank, target: Tank, cwd: str) -> None:
+    def trusts(state: object) -> bool:
+        return any(
+            value_at(state, "projects", folder, "hasTrustDialogAccepted") for folder in trust.covering(cwd)
+        )
+
+    with suppress(UnreadableError):  # claude will ask
+        if trusts(files.read_json(state_file(source))) and not trusts(
+            state := files.read_json(state_file(target))
+        ):
+            entry = record_at(state, "projects", cwd) | {"hasTrustDialogAccepted": True}
+            state["projects"] = record_at(state, "projects") | {cwd: entry}
+            files.write_text(state_file(target), json.dumps(state, indent=2))

@@ -36,6 +36,12 @@ def words_of(record: Record) -> tuple[Kind, str] | None:
     if record.get("isMeta") or text_at(record, "origin", "kind") not in (None, "human"):
         return None
     parts = [content] if isinstance(content, str) else [text_at(part, "text") for part in records_at(content)]
+    # A command that prompts the model starts this way. A local one, such as /exit, starts with its name.
+    if parts and (parts[0] or "").startswith("<command-message>"):
+        return _unless_blank(
+            "prompt",
+            " ".join(re.findall(r"<command-(?:name|args)>(.*?)</command-", parts[0] or "", re.S)).strip(),
+        )
     return _unless_blank("prompt", "\n".join(part for part in parts if part and not _INJECTED.match(part)))
 
 

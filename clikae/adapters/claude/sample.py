@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
-import re
 from pathlib import Path
 
+from clikae.adapters.claude.importer import slug
 from clikae.model.fields import Record
 from clikae.model.sample import Sample
 from clikae.model.shapes import iso
@@ -37,5 +37,5 @@ def write(home: Path, sample: Sample) -> None:
         text = jsonl.dumps(
             row | where | {"timestamp": iso(session.at - len(rows) + n)} for n, row in enumerate(rows)
         )
-        folder = home / "projects" / re.sub(r"[^A-Za-z0-9]", "-", session.cwd)[:200]
+        folder = home / "projects" / slug(session.cwd)
         files.write_text(folder / f"{session.id}.jsonl", text, durable=False)

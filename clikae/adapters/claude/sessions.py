@@ -44,11 +44,8 @@ def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
     last_turn: Record | bytes | None = None
     for line in lines:
         # Nearly all the bytes are tool work and recorded requests, which are passed over unparsed.
-        head = line[:HEAD_BYTES]
-        if b'"tool_use_id":' in head or (b'"content":[{"type":"tool_use"' in head and b'"text":' not in line):
-            last_turn = line
-        elif b'"type":"api-request' in head or (b'"attachment":{' in head and b"queued_command" not in head):
-            continue
+        if (role := _bulk(line[:HEAD_BYTES])) and not (role == "call" and b'"text":' in line):
+            last_turn = last_turn if role == "context" else line
         elif record := parse(line):
             if record.get("type") in ("user", "assistant"):
                 last_turn = record
@@ -58,6 +55,17 @@ def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
     digest.branch = text_at(last_turn, "gitBranch") or digest.branch
     if digest.branch == "HEAD":  # what claude records outside a repository
         digest.branch = None
+
+
+def _bulk(head: bytes) -> str | None:
+    if b'"tool_use_id":' in head:
+        return "result"
+    if b'"content":[{"type":"tool_use"' in head:
+        return "call"
+    is_context = b'"type":"api-request' in head or (
+        b'"attachment":{' in head and b"queued_command" not in head
+    )
+    return "context" if is_context else None
 
 
 def _note(digest: Digest, record: Record) -> None:
@@ -101,7 +109,7 @@ def read(path: Path, conversation: Conversation) -> None:
     nodes: list[_Node] = []
     positions: dict[str | None, int] = {}
     leaf = -1
-    for record in whole_records(Lines(path), conversation):
+    for record in whole_records(Lines(path), conversation, _bulk):
         is_turn = record.get("type") in ("user", "assistant")
         if record.get("isSidechain") is True or not (is_turn or text_at(record, "uuid")):
             continue

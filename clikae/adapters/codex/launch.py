@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from clikae.adapters.codex import arguments
 from clikae.model.tank import Tank
 
 _OTHER_COMMANDS = {
@@ -11,11 +12,6 @@ _OTHER_COMMANDS = {
     *("doctor", "e", "exec", "exec-server", "execpolicy", "features", "help", "login", "logout", "mcp"),
     *("mcp-server", "migrate-nfs-db", "migrate-rollouts", "plugin", "queue", "remote-control", "review"),
     *("sandbox", "unarchive", "update"),
-}
-_TAKES_VALUE = {
-    *("-a", "--ask-for-approval", "--add-dir", "-c", "--config", "-C", "--cd", "--disable", "--enable"),
-    *("--env", "-i", "--image", "--local-provider", "-m", "--model", "-p", "--profile", "--remote"),
-    *("--remote-auth-token-env", "-s", "--sandbox"),
 }
 _NO_INTERFACE = {"-h", "--help", "-V", "--version"}
 _NO_DAEMON_ANYWAY = {"--no-daemon", "--remote", "--cloud"}
@@ -31,8 +27,7 @@ def prepare(
 
 
 def opens_interface(args: Sequence[str]) -> bool:
-    words = args[: args.index("--")] if "--" in args else args
-    if not _NO_INTERFACE.isdisjoint(words):
-        return False
-    bare = (word for before, word in zip(["", *words], words, strict=False) if before not in _TAKES_VALUE)
-    return next((word for word in bare if not word.startswith("-")), None) not in _OTHER_COMMANDS
+    verbs, words = arguments.split(args[: args.index("--")] if "--" in args else args)
+    return _NO_INTERFACE.isdisjoint(words.without()) and _OTHER_COMMANDS.isdisjoint(
+        (verbs or words.positionals)[:1]
+    )

@@ -22,10 +22,14 @@ _AS_IN_ROLLOUTS = {
 }
 
 
+def greet(codex: Dialogue) -> None:
+    codex.request("initialize", {"clientInfo": {"name": "clikae", "version": VERSION}})
+    codex.notify("initialized")
+
+
 def ask(tank: Tank, start: Callable[[Sequence[str]], Dialogue]) -> list[Observation]:
     with start(["app-server"]) as codex:
-        codex.request("initialize", {"clientInfo": {"name": "clikae", "version": VERSION}})
-        codex.notify("initialized")
+        greet(codex)
         answer = codex.request("account/rateLimits/read")
     families = record_at(answer, "rateLimitsByLimitId").values() or [value_at(answer, "rateLimits")]
     now = time.time()

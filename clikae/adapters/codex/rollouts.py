@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
@@ -10,7 +11,9 @@ from pathlib import Path
 from clikae.adapters.reading import files_under
 from clikae.model.fields import Record, number_at, record_at, text_at
 from clikae.model.session import SessionFile
-from clikae.system.jsonl import MAX_LINE_BYTES, Lines, open_plain, parse, records_in
+from clikae.model.shapes import iso
+from clikae.system import files
+from clikae.system.jsonl import MAX_LINE_BYTES, Lines, dumps, open_plain, parse, records_in
 
 FOLDERS = ("sessions", "archived_sessions")
 _SUFFIXES = (".jsonl", ".jsonl.zst")
@@ -55,18 +58,20 @@ def base_of(path: str) -> str | None:
     )
 
 
+def by_own_id(home: Path) -> dict[str, Path]:
+    # In this order, a plain file wins over its packed twin, and a live one over an archived one.
+    found = sorted(rollouts(home), key=lambda file: ("/archived_sessions/" not in file.path, rank(file.path)))
+    return {ids_in_name(file.path)[1]: Path(file.path) for file in found}
+
+
 def ancestors(path: Path) -> list[tuple[Path, float]]:
     """The files that this one continues, oldest first, each with the ordinal at which it is cut off."""
     chain: dict[Path, float] = {}
-    known: dict[str, str] | None = None
+    known: dict[str, Path] | None = None
     cut = float("inf")
     while (base := record_at(header(path), "history_base")) and len(chain) < _MAX_CHAIN:
-        if known is None:  # in reverse, so that a plain file wins over its compressed twin
-            known = {
-                ids_in_name(file.path)[1]: file.path for file in sorted(rollouts(home_of(path)), reverse=True)
-            }
-        found = known.get(text_at(base, "thread_id") or "")
-        if found is None or (path := Path(found)) in chain:
+        known = known or by_own_id(home_of(path))
+        if (found := known.get(text_at(base, "thread_id") or "")) is None or (path := found) in chain:
             break
         chain[path] = cut = min(cut, number_at(base, "end_ordinal_exclusive") or 0)
     return list(reversed(chain.items()))
@@ -88,14 +93,29 @@ def current_files(home: Path) -> dict[str, SessionFile]:
     current: dict[str, SessionFile] = {}
     for file in rollouts(home, FOLDERS[:1]):
         thread, _ = ids_in_name(file.path)
-        if thread not in current or _rank(file) > _rank(current[thread]):
+        if thread not in current or rank(file.path) > rank(current[thread].path):
             current[thread] = file
     return current
 
 
-def _rank(file: SessionFile) -> tuple[bool, str, bool]:
-    thread, own = ids_in_name(file.path)
-    return own != thread, own, not file.path.endswith(".zst")  # a revert's id begins with its time
+def rank(path: str) -> tuple[bool, str, bool]:
+    thread, own = ids_in_name(path)
+    return own != thread, own, not path.endswith(".zst")  # a revert's id begins with its time
+
+
+def new_id() -> str:
+    """A version 7 UUID, as codex makes."""
+    digits = f"{int(time.time() * 1000):012x}7{os.urandom(10).hex()}"
+    return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-8{digits[17:20]}-{digits[20:32]}"
+
+
+def new_path(home: Path, ids: str) -> Path:
+    return home / time.strftime(f"sessions/%Y/%m/%d/rollout-%Y-%m-%dT%H-%M-%S-{ids}.jsonl")
+
+
+def set_title(home: Path, thread: str, title: str) -> None:
+    row = {"id": thread, "thread_name": title, "updated_at": iso(time.time())}
+    files.append_line(home / "session_index.jsonl", dumps([row]).rstrip())
 
 
 def titles(home: Path) -> dict[str | None, str | None]:

@@ -42,14 +42,14 @@ def id_of(path: str) -> str:
 
 
 def is_bookkeeping(record: Record) -> bool:
-    return text_at(record, "payload", "type") == "thread_settings_applied"
+    return text_at(record, "payload", "type") in ("thread_settings_applied", "thread_name_updated")
 
 
 def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
     last_turn = None
     for line in lines:
         head = line[:_HEAD_BYTES]
-        if b'_call"' in head or b'_call_output"' in head:  # tool work, which is most of the bytes
+        if _bulk(head):  # tool work, which is most of the bytes
             last_turn = line
         elif _may_say_something(head) and (record := parse(line)):
             payload = record_at(record, "payload") or record
@@ -63,6 +63,12 @@ def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
             elif not digest.cwd:
                 digest.cwd = text_at(payload, "cwd") or _cwd_in_context(payload)
     digest.updated_at = instant_at(last_turn and parse(last_turn), "timestamp") or digest.updated_at
+
+
+def _bulk(head: bytes) -> str | None:
+    if b'_call_output"' in head or b'"type":"CommandExecution"' in head:
+        return "result"
+    return "call" if b'_call"' in head else None
 
 
 def _may_say_something(head: bytes) -> bool:
@@ -137,7 +143,7 @@ def _model_words(item: Record) -> tuple[Kind | None, str]:
 def read(path: Path, conversation: Conversation) -> None:
     memo: Record = {}
     sources = (rollouts.inherited_lines(path), Lines(path))
-    for record in chain.from_iterable(whole_records(lines, conversation) for lines in sources):
+    for record in chain.from_iterable(whole_records(lines, conversation, _bulk) for lines in sources):
         item = record_at(record, "payload") or record
         kind, call_id = text_at(item, "type") or "", text_at(item, "call_id")
         if words := _new_words(record, memo):
@@ -151,7 +157,8 @@ def read(path: Path, conversation: Conversation) -> None:
         elif kind == "error" or (kind == "task_complete" and item.get("error")):
             conversation.left_out["banner"] += 1
         elif record.get("type") == "event_msg":
-            continue
+            if text_at(item, "item", "status") == "failed":  # an import says so only here
+                conversation.fail(text_at(item, "item", "id"))
         elif kind == "reasoning":
             conversation.left_out["reasoning block"] += 1
         elif kind.endswith("_call"):
@@ -162,4 +169,9 @@ def read(path: Path, conversation: Conversation) -> None:
         elif kind.endswith("_call_output"):
             output = joined_text(item.get("output")) or text_at(item, "output", "content") or ""
             code = _EXIT_CODE.search(output, 0, 400) or _EXIT_CODE.search(output[-200:])
-            conversation.answer(call_id, output, failed=bool(code and code[1] != "0"))
+            failed = (
+                code[1] != "0"
+                if code
+                else output.startswith(("Script failed", "apply_patch verification failed"))
+            )
+            conversation.answer(call_id, output, failed=failed)

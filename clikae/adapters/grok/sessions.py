@@ -54,7 +54,7 @@ def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
         )
     digest.id = text_at(summary, "info", "id")
     for line in lines:
-        if b'"sessionUpdate":"tool_call' in line[:HEAD_BYTES]:
+        if _bulk(line[:HEAD_BYTES]):
             digest.memo["speaker"] = None
         elif not (record := parse(line)):
             continue
@@ -62,6 +62,12 @@ def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
             digest.said += filter(None, [_history_words(record)])
         else:
             _follow(record_at(record, "params", "update"), digest.said, digest.memo)
+
+
+def _bulk(head: bytes) -> str | None:
+    if b'"sessionUpdate":"tool_call' not in head:
+        return None
+    return "result" if b'"tool_call_update"' in head else "call"
 
 
 def _follow(update: Record, said: list[tuple[Kind, str]], memo: Record) -> None:
@@ -75,7 +81,8 @@ def _follow(update: Record, said: list[tuple[Kind, str]], memo: Record) -> None:
         memo["speaker"] = None
         return
     kind: Kind = "prompt" if name == "user_message_chunk" else "reply"
-    if said and memo.get("speaker") == [kind, turn]:
+    speaker = [kind, turn, number_at(update, "_meta", "clikae/step")]
+    if said and memo.get("speaker") == speaker:
         said[-1] = (kind, said[-1][1] + text)
         return
     if turn is not None:
@@ -86,7 +93,7 @@ def _follow(update: Record, said: list[tuple[Kind, str]], memo: Record) -> None:
     )
     if text.strip() and not injected:
         said.append((kind, text))
-        memo["speaker"] = [kind, turn]
+        memo["speaker"] = speaker
 
 
 def _history_words(record: Record) -> tuple[Kind, str] | None:
@@ -100,6 +107,11 @@ def _history_words(record: Record) -> tuple[Kind, str] | None:
     return None if text.startswith("<user_info>") or not text.strip() else ("prompt", text)
 
 
+def _summary(record: Record) -> str:
+    text = joined_text(record.get("content")) if record.get("synthetic_reason") == "compaction_meta" else ""
+    return "" if text.startswith("<user_info>") else text
+
+
 def read(path: Path, conversation: Conversation) -> None:
     if path.name == HISTORY:
         _read_history(path, conversation)
@@ -111,6 +123,7 @@ def _read_history(path: Path, conversation: Conversation) -> None:
     for record in whole_records(Lines(path), conversation):
         if words := _history_words(record):
             conversation.say(*words)
+        conversation.say("summary", _summary(record))
         for call in records_at(record, "tool_calls"):
             conversation.call(text_at(call, "id"), text_at(call, "name"), unpacked(call.get("arguments")))
         if record.get("type") == "tool_result":
@@ -123,8 +136,8 @@ def _read_updates(path: Path, conversation: Conversation) -> None:
     # Tool calls stand in this list as ("tool", position), so that a rewind takes them too.
     said: list[tuple[Kind, str]] = []
     memo: Record = {}
-    failed = set()
-    for record in whole_records(Lines(path), conversation):
+    failed, compacted_at = set(), 0
+    for record in whole_records(Lines(path), conversation, _bulk):
         update = record_at(record, "params", "update")
         before = len(said)
         _follow(update, said, memo)
@@ -133,26 +146,35 @@ def _read_updates(path: Path, conversation: Conversation) -> None:
         match update.get("sessionUpdate"):
             case "tool_call":
                 said.append(("tool", str(len(conversation.steps))))
-                name = text_at(update, "_meta", "x.ai/tool", "name") or text_at(update, "title")
+                marks = record_at(update, "_meta")
+                name = (
+                    text_at(marks, "x.ai/tool", "name")
+                    or text_at(marks, "clikae/tool")
+                    or text_at(update, "title")
+                )
                 conversation.call(call_id, name, update.get("rawInput"))
             case "tool_call_update" if update.get("status") in ("completed", "failed"):
                 if update["status"] == "failed" or number_at(update, "rawOutput", "exit_code"):
                     failed.add(call_id)
                 conversation.answer(call_id, _shown_output(update), failed=call_id in failed)
+            case "compaction_checkpoint":
+                compacted_at = len(said)
             case "agent_thought_chunk":
                 conversation.left_out["reasoning block"] += 1
             case "turn_completed" if update.get("stop_reason") in ("error", "rate_limit"):
                 conversation.left_out["banner"] += 1
+    for record in records_in(path.with_name(HISTORY)):
+        if summary := _summary(record):  # only the latest is kept there
+            said.insert(compacted_at, ("summary", summary))
+        elif record.get("type") == "tool_result":
+            call_id = text_at(record, "tool_call_id")
+            conversation.answer(call_id, joined_text(record.get("content")), failed=call_id in failed)
     calls, conversation.steps = conversation.steps, []
     for kind, text in said:
         if kind == "tool":
             conversation.steps.append(calls[int(text)])
         else:
             conversation.say(kind, text)
-    for record in records_in(path.with_name(HISTORY)):
-        if record.get("type") == "tool_result":
-            call_id = text_at(record, "tool_call_id")
-            conversation.answer(call_id, joined_text(record.get("content")), failed=call_id in failed)
 
 
 def _shown_output(update: Record) -> str:

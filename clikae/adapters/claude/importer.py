@@ -1,0 +1,81 @@
+"""Writing a conversation as a claude transcript."""
+
+from __future__ import annotations
+
+import re
+import struct
+import time
+import uuid
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+
+from clikae.model.fields import Record
+from clikae.model.imported import Import
+from clikae.model.tank import Tank
+from clikae.system import files, jsonl
+
+_MAX_SLUG = 200
+
+
+def slug(cwd: str) -> str:
+    """claude's folder name for a directory, which it works out on UTF-16 code units."""
+    units = [unit for (unit,) in struct.iter_unpack("<H", cwd.encode("utf-16-le", "surrogatepass"))]
+    name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
+    if len(name) <= _MAX_SLUG:
+        return name
+    hashed, digits = 0, ""
+    for unit in units:
+        hashed = (31 * hashed + unit + 2**31) % 2**32 - 2**31
+    hashed = abs(hashed)
+    while hashed:
+        hashed, digit = divmod(hashed, 36)
+        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
+    return f"{name[:_MAX_SLUG]}-{digits or 0}"
+
+
+def write(tank: Tank, imported: Import) -> Path:
+    session, parent, rows = str(uuid.uuid4()), None, []
+    messages = list(_messages(imported))
+    for number, (role, content, marks) in enumerate(messages):
+        at = datetime.fromtimestamp(time.time() - (len(messages) - number) / 1000, UTC)
+        chain = {"parentUuid": parent, "isSidechain": False, "type": role}
+        message = {"role": role, "content": content} | (
+            {"id": f"msg_import_{number}"} if role == "assistant" else {}
+        )
+        place = {
+            "timestamp": at.isoformat(timespec="milliseconds")[:-6] + "Z",
+            "cwd": imported.cwd,
+            "sessionId": session,
+        }
+        rows.append({**chain, "message": message, **marks, "uuid": (parent := str(uuid.uuid4())), **place})
+    rows.append({"type": "custom-title", "customTitle": imported.title, "sessionId": session})
+    path = tank.path / "projects" / slug(imported.cwd) / f"{session}.jsonl"
+    files.write_text(path, jsonl.dumps(rows))
+    return path
+
+
+def _messages(imported: Import) -> Iterator[tuple[str, object, Record]]:
+    yield "user", f"<system-reminder>\n{imported.note}\n</system-reminder>", {"isMeta": True}
+    if imported.summary:
+        yield "user", imported.summary, {"isCompactSummary": True}
+    for number, (kind, text, tool) in enumerate(imported.steps):
+        if tool:
+            call = f"toolu_import_{number}"
+            yield "assistant", [{"type": "tool_use", "id": call, "name": tool.name, "input": tool.input}], {}
+            yield (
+                "user",
+                [
+                    {
+                        "tool_use_id": call,
+                        "type": "tool_result",
+                        "content": tool.output,
+                        "is_error": tool.failed,
+                    }
+                ],
+                {},
+            )
+        elif kind == "prompt":
+            yield "user", text, {}
+        else:
+            yield "assistant", [{"type": "text", "text": text}], {}

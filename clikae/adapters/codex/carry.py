@@ -1,0 +1,125 @@
+"""Carrying a codex thread: its chain of rollouts, its title and its row in the database."""
+
+from __future__ import annotations
+
+import json
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing
+from itertools import chain
+from pathlib import Path
+
+from clikae.adapters import copies, trust
+from clikae.adapters.codex import rollouts
+from clikae.adapters.codex.sessions import is_bookkeeping
+from clikae.adapters.copies import Relation
+from clikae.model.errors import ClikaeError
+from clikae.model.fields import record_at
+from clikae.model.session import Session
+from clikae.model.tank import Tank
+from clikae.system import files
+from clikae.system.jsonl import open_plain, parse
+
+_ORDINAL = re.compile(rb'^(\{"timestamp": ?"[^"]*", ?"ordinal": ?)\d+')
+
+
+def _current(tank: Tank, session: Session) -> Path | None:
+    file = rollouts.current_files(tank.path).get(rollouts.ids_in_name(session.file)[0])
+    return Path(file.path) if file else None
+
+
+def _body(path: Path) -> Iterator[bytes]:
+    """All of a thread's lines but its headers, however many files they are in."""
+    yield from rollouts.inherited_lines(path)
+    with open_plain(path) as file:
+        file.readline()
+        yield from file
+
+
+def relation(session: Session, target: Tank) -> Relation:
+    if (theirs := _current(target, session)) is None:
+        return Relation.ABSENT
+    these, others = ((_ORDINAL.sub(rb"\1", line) for line in _body(path)) for path in (session.path, theirs))
+    return copies.compare_lines(these, others, is_bookkeeping)
+
+
+def inherited_files(session: Session) -> list[Path]:
+    return [path for path, _ in rollouts.ancestors(session.path)]
+
+
+def set_aside(session: Session, target: Tank) -> str:
+    theirs = _current(target, session)
+    assert theirs
+    new_id = copies.id_from_contents(theirs)
+    if new_id not in rollouts.current_files(target.path):
+        _flatten(theirs, rollouts.new_path(target.path, new_id), session.id, new_id)
+    _copy_title(target, session.id, target, new_id)
+    return new_id
+
+
+def copy(session: Session, target: Tank, replace: bool) -> Path:
+    """A fork or a revert arrives as one file. Given a chain, codex shows only part of it on screen."""
+    place = _current(target, session)
+    if place is None:
+        place = _plain(target.path / session.path.relative_to(session.tank.path))
+        _flatten(session.path, place, session.id, session.id)
+    elif replace:
+        # Unless the file only grows, it stays for any fork of it, and a new one follows as in a revert.
+        grows = copies.compare(
+            session.path, place, lambda _: False
+        ) is Relation.BEHIND and not inherited_files(session)
+        place = (
+            _plain(place) if grows else rollouts.new_path(target.path, f"{session.id}_{rollouts.new_id()}")
+        )
+        _flatten(session.path, place, session.id, session.id)
+    _copy_title(session.tank, session.id, target, session.id)
+    _point_database(target, session.id, place)
+    return place
+
+
+def _plain(path: Path) -> Path:
+    return path.with_name(path.name.removesuffix(".zst"))
+
+
+def _flatten(path: Path, place: Path, old_id: str, new_id: str) -> None:
+    """Write a thread's whole chain as one file. The header's record of who began it stays as it is."""
+    with open_plain(path) as original:
+        first = original.readline()
+    is_chain = bool((header := parse(first)) and record_at(header, "payload").pop("history_base", None))
+    if is_chain:
+        first = json.dumps(header, separators=(",", ":")).encode() + b"\n"
+    with files.replacing(place) as file:
+        for ordinal, line in enumerate(chain([first], _body(path))):
+            line = _ORDINAL.sub(rb"\g<1>%d" % ordinal, line) if is_chain else line
+            file.write(
+                line if new_id == old_id else line.replace(f'"{old_id}"'.encode(), f'"{new_id}"'.encode())
+            )
+
+
+def _copy_title(source: Tank, old_id: str, target: Tank, new_id: str) -> None:
+    title = rollouts.titles(source.path).get(old_id)
+    if title and title != rollouts.titles(target.path).get(new_id):
+        rollouts.set_title(target.path, new_id, title)
+
+
+def _point_database(target: Tank, thread: str, place: Path) -> None:
+    """Once codex knows a thread, it opens the file that its database names, whatever else is there."""
+    for path in target.path.glob("state_*.sqlite"):
+        try:
+            with closing(sqlite3.connect(path, timeout=10)) as database, database:
+                columns = {row[1] for row in database.execute("PRAGMA table_info(threads)")}
+                wanted = {"rollout_path": str(place.resolve()), "archived": 0, "archived_at": None}
+                if changes := {name: value for name, value in wanted.items() if name in columns}:
+                    assignments = ", ".join(f"{name} = ?" for name in changes)
+                    database.execute(
+                        f"UPDATE threads SET {assignments} WHERE id = ?", [*changes.values(), thread]
+                    )
+        except sqlite3.Error as error:
+            raise ClikaeError(
+                f"Cannot update {path}: {error}", "Close codex on that tank, and carry again."
+            ) from None
+
+
+def pass_on_trust(source: Tank, target: Tank, cwd: str) -> None:
+    trust.copy_entry(source.path / "config.toml", target.path / "config.toml", "projects", cwd)

@@ -1,0 +1,43 @@
+"""Telling an engine's flags from its prompt."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+
+class Words(NamedTuple):
+    flags: list[list[str]]  # each with its values
+    positionals: list[str]
+
+    def without(self, names: Collection[str] = ()) -> list[str]:
+        """The flags, in order, less these."""
+        return [word for flag in self.flags if flag[0].partition("=")[0] not in names for word in flag]
+
+
+def split(
+    args: Sequence[str], switches: Collection[str], texts: Collection[str] = (), lists: Collection[str] = ()
+) -> Words:
+    """`switches` take no value, `texts` take any, and `lists` take all up to the next flag.
+
+    Any other flag takes the next word unless that looks like prose, so that newer flags work too.
+    """
+    words, rest = Words([], []), list(args)
+    while rest:
+        word = rest.pop(0)
+        if word == "--":
+            return Words(words.flags, words.positionals + rest)
+        if not word.startswith("-") or word == "-":
+            words.positionals.append(word)
+            continue
+        words.flags.append(flag := [word])
+        while rest and not rest[0].startswith("-") and word not in switches and "=" not in word:
+            if word not in lists and (len(flag) > 1 or (word not in texts and len(rest[0].split()) > 1)):
+                break
+            flag.append(rest.pop(0))
+    return words
+
+
+def joined(prompt: str, additions: Sequence[str]) -> str:
+    """clikae's prompt, and then any that the user gave as well."""
+    return "\n\n".join([prompt, *(f"The user adds: {text}" for text in additions)])

@@ -1,0 +1,73 @@
+"""Carrying a grok session, which is one folder."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from clikae.adapters import copies, trust
+from clikae.adapters.copies import Relation
+from clikae.adapters.grok.sessions import HISTORY, SUMMARY, UPDATES, is_bookkeeping
+from clikae.model.session import Session
+from clikae.model.tank import Tank
+from clikae.system import files
+
+_DEPTH = 8
+
+
+def _folder_in(target: Tank, session: Session) -> Path:
+    groups = [
+        session.path.parent.parent.name,
+        *(entry.name for entry in files.entries(target.path / "sessions")),
+    ]
+    folders = [target.path / "sessions" / group / session.path.parent.name for group in groups]
+    return next((folder for folder in folders if folder.exists()), folders[0])
+
+
+def _main_file(folder: Path) -> Path:
+    return folder / (UPDATES if (folder / UPDATES).exists() else HISTORY)
+
+
+def relation(session: Session, target: Tank) -> Relation:
+    theirs = _main_file(_folder_in(target, session))
+    if theirs.name == session.path.name:
+        return copies.compare(session.path, theirs, is_bookkeeping)
+    found = copies.compare(session.path.with_name(HISTORY), theirs.with_name(HISTORY), is_bookkeeping)
+    return Relation.BEHIND if found is Relation.SAME else found  # a carry was cut short, before the updates
+
+
+def inherited_files(session: Session) -> list[Path]:
+    return []
+
+
+def _contents(folder: Path, last: str) -> Iterator[Path]:
+    found = (
+        Path(path)
+        for path, _ in files.find(folder, "", _DEPTH)
+        if not path.endswith((".lock", ".clikae-draft"))
+    )
+    return iter(sorted(found, key=lambda path: path == folder / last))
+
+
+def set_aside(session: Session, target: Tank) -> str:
+    folder = _folder_in(target, session)
+    kept = folder.with_name(copies.id_from_contents(_main_file(folder)))
+    if not (kept / SUMMARY).exists():  # it is written last, and makes the folder a session
+        for path in _contents(folder, last=SUMMARY):
+            with path.open("rb") as original, files.replacing(kept / path.relative_to(folder)) as file:
+                file.writelines(line.replace(folder.name.encode(), kept.name.encode()) for line in original)
+    return kept.name
+
+
+def copy(session: Session, target: Tank, replace: bool) -> Path:
+    old, new = session.path.parent, _folder_in(target, session)
+    copies.copy_all(
+        ((path, new / path.relative_to(old)) for path in _contents(old, session.path.name)), replace=replace
+    )
+    return _main_file(new)
+
+
+def pass_on_trust(source: Tank, target: Tank, cwd: str) -> None:
+    trust.copy_entry(
+        source.path / "trusted_folders.toml", target.path / "trusted_folders.toml", "folders", cwd
+    )

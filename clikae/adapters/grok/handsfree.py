@@ -1,0 +1,71 @@
+"""Following a grok session, and starting one on a prompt."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from clikae.adapters import commandline
+from clikae.model.fields import text_at
+from clikae.model.tank import Tank
+from clikae.system.jsonl import last_records
+
+_SWITCHES = {
+    *(
+        "--always-approve",
+        "-c",
+        "--continue",
+        "--debug",
+        "--disable-web-search",
+        "--fork-session",
+        "--fullscreen",
+    ),
+    *("--leader", "--minimal", "--no-alt-screen", "--no-memory", "--no-plan", "--no-subagents", "--oauth"),
+    *("--restore-code", "--trust", "--verbatim"),
+}
+_HEADLESS = ("-p", "--single")
+_TEXTS = {
+    *("--agents", "--allow", "--cwd", "--debug-file", "--deny", "--json-schema", "-r", "--resume", "--rules"),
+    *("--system-prompt-override", *_HEADLESS),
+}
+_CHOOSE_A_SESSION = {
+    *(
+        "-c",
+        "--continue",
+        "--cwd",
+        "--fork-session",
+        "-r",
+        "--restore-code",
+        "--resume",
+        "-s",
+        "--session-id",
+        "-w",
+    ),
+    *("--worktree", "--worktree-ref"),
+}
+
+
+def with_prompt(args: Sequence[str], prompt: str, readable: Path | None) -> list[str]:
+    words = commandline.split(args, _SWITCHES, _TEXTS)
+    headless = [flag for flag in words.flags if flag[0].partition("=")[0] in _HEADLESS]
+    given = [text for flag in headless for text in (flag[1:] or flag[0].split("=", 1)[1:])]
+    prompt = commandline.joined(prompt, [*given, *words.positionals])
+    return [*words.without(_HEADLESS), *([f"--single={prompt}"] if headless else ["--", prompt])]
+
+
+def lasting_flags(args: Sequence[str]) -> list[str]:
+    return commandline.split(args, _SWITCHES, _TEXTS).without(_CHOOSE_A_SESSION)
+
+
+def record_of(tank: Tank, path: Path) -> tuple[Path, bytes]:
+    return tank.path / "logs/unified.jsonl", path.parent.name.encode()
+
+
+def continues_by_itself(path: Path) -> bool:
+    return False
+
+
+def rejected_reasoning(path: Path) -> bool:
+    updates = (record.get("params") for record in last_records(path))
+    turn = next((one for one in updates if text_at(one, "update", "sessionUpdate") == "turn_completed"), None)
+    return "encrypted_content" in (text_at(turn, "update", "agent_result") or "")

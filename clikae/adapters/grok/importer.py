@@ -1,0 +1,125 @@
+"""Writing a conversation as a grok session: one file for the model, and one for the screen."""
+
+from __future__ import annotations
+
+import json
+import time
+import uuid
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote
+
+from clikae.adapters.grok.sessions import HISTORY, SUMMARY, UPDATES
+from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.model.fields import Record
+from clikae.model.imported import Import
+from clikae.model.shapes import iso
+from clikae.model.tank import Tank
+from clikae.system import files, jsonl
+
+_MAX_GROUP_BYTES = 255
+
+
+def write(tank: Tank, imported: Import) -> Path:
+    session, now = str(uuid.uuid4()), time.time()
+    folder, history = _group(tank, imported.cwd) / session, list(_history(tank, imported))
+    updates = (
+        {
+            "timestamp": int(now),
+            "method": "session/update",
+            "params": {"sessionId": session, "update": update},
+        }
+        for update in _updates(imported)
+    )
+    summary = {
+        "info": {"id": session, "cwd": imported.cwd},
+        **dict.fromkeys(("session_summary", "generated_title"), imported.title),
+        **dict.fromkeys(("created_at", "updated_at"), iso(now)),
+        "num_messages": len(history),
+        "current_model_id": "imported",  # grok falls back on its default
+        "chat_format_version": 1,
+    }
+    files.write_text(folder / HISTORY, jsonl.dumps(history))
+    files.write_text(folder / UPDATES, jsonl.dumps(updates))
+    files.write_text(
+        folder / SUMMARY, json.dumps(summary, indent=2)
+    )  # last, since it makes the folder a session
+    return folder / UPDATES
+
+
+def _group(tank: Tank, cwd: str) -> Path:
+    if len(name := quote(cwd, safe="", errors="replace")) <= _MAX_GROUP_BYTES:
+        return tank.path / "sessions" / name
+    # grok names a longer path's folder by a hash of its own, and writes the path inside.
+    for note in tank.path.glob("sessions/*/.cwd"):
+        if (files.read_text(note) or "").rstrip("\n") == cwd:
+            return note.parent
+    cause = "This directory's path is too long to import into grok before grok has run in it"
+    raise ClikaeError(cause, "Carry it without --full, or start grok here once first.")
+
+
+def _user(text: str, **marks: object) -> Record:
+    return {"type": "user", "content": [{"type": "text", "text": text}], **marks}
+
+
+def _history(tank: Tank, imported: Import) -> Iterator[Record]:
+    # grok adds the workspace and the tank's rules only to sessions that it begins itself.
+    rules = []
+    for path in [tank.path / "AGENTS.md", *sorted(tank.path.glob("rules/*.md"))]:
+        with suppress(UnreadableError):
+            rules.append(files.read_text(path) or "")
+    yield _user(
+        f"<user_info>\nWorkspace Path: {imported.cwd}\n{imported.note}\n</user_info>\n\n<rules>\n"
+        + "\n\n".join(rules)
+        + "\n</rules>"
+    )
+    if imported.summary:
+        yield _user(imported.summary, synthetic_reason="compaction_meta")
+    prompts = 0
+    for number, (kind, text, tool) in enumerate(imported.steps):
+        if tool:
+            call = {"id": f"call_import_{number}", "name": tool.name, "arguments": tool.arguments}
+            yield {"type": "assistant", "content": "", "tool_calls": [call]}
+            yield {"type": "tool_result", "tool_call_id": call["id"], "content": tool.output}
+        elif kind == "prompt":
+            yield _user(f"<user_query>\n{text}\n</user_query>", prompt_index=prompts)
+            prompts += 1
+        else:
+            yield {"type": "assistant", "content": text}
+
+
+def _updates(imported: Import) -> Iterator[Record]:
+    prompts = 0
+    for number, (kind, text, tool) in enumerate(imported.steps):
+        content = {"type": "text", "text": text}
+        if tool:
+            call = {"toolCallId": f"call_import_{number}"}
+            output = [{"type": "content", "content": {"type": "text", "text": tool.output}}]
+            title = f"{tool.name} {tool.gist[:100]}"
+            yield {
+                "sessionUpdate": "tool_call",
+                **call,
+                "title": title,
+                "rawInput": tool.input,
+                "_meta": {"clikae/tool": tool.name},
+            }
+            yield {
+                "sessionUpdate": "tool_call_update",
+                **call,
+                "status": "failed" if tool.failed else "completed",
+                "content": output,
+            }
+        elif kind == "prompt":
+            yield {
+                "sessionUpdate": "user_message_chunk",
+                "content": content,
+                "_meta": {"promptIndex": prompts},
+            }
+            prompts += 1
+        else:  # the number keeps two replies in a row from being read as chunks of one
+            yield {
+                "sessionUpdate": "agent_message_chunk",
+                "content": content,
+                "_meta": {"clikae/step": number},
+            }

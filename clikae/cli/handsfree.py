@@ -1,0 +1,123 @@
+"""What a supervisor does while its engine runs, and after it ends."""
+
+from __future__ import annotations
+
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from clikae.adapters.abilities import HANDS_FREE
+from clikae.cli import asking, output
+from clikae.cli.limit import AtLimit
+from clikae.fleet.gauge import read_fuel
+from clikae.fleet.tanks import Fleet
+from clikae.launch.plan import Plan
+from clikae.model.errors import ClikaeError
+from clikae.model.fuel import Observation
+from clikae.relay import policy
+from clikae.relay.lookout import Lookout, ProcessFinder
+from clikae.relay.policy import Move
+from clikae.sessions import live
+from clikae.system import files, processes
+from clikae.system.child import Child
+
+_POLL_SECONDS = 0.5
+_RECONSIDER_SECONDS = 15
+_DIALOG_SECONDS = 6
+
+
+class Supervision:
+    def __init__(self, plan: Plan, child: Child, started: float, *, hopped: bool) -> None:
+        self._plan, self._child, self._started = plan, child, started
+        self._finder = ProcessFinder(plan.tank, child.pid, started, plan.resumes)
+        self._lookout = Lookout(plan.tank, self._finder, since=started - 0.01)
+        self._dialog_check_at = started + _DIALOG_SECONDS if hopped else None
+        self._limit: Observation | None = None
+        self._wake_at: float | None = None
+        self._reconsider_at = 0.0
+
+    def follow(self) -> Plan | int:
+        """The launch that comes next, or else the exit code."""
+        interactive = self._plan.interactive
+        while not self._child.wait(_POLL_SECONDS if interactive else 3600):
+            move = Move.LEAVE
+            with suppress(ClikaeError, OSError):  # whatever is wrong with the store, the engine runs on
+                move = self._consider() if interactive and not self._child.told_to_stop else Move.LEAVE
+            if move is not Move.LEAVE:
+                self._child.end()
+                return self._after_ending(move) or 0
+        code = self._child.code or 0
+        if self._child.told_to_stop:
+            return code
+        try:
+            return self._after_exit(code) or code
+        except (ClikaeError, OSError) as error:
+            output.warn(str(error))
+            return code
+
+    def _consider(self) -> Move:
+        limit, now = self._lookout.poll(), time.time()
+        if self._dialog_check_at and now > self._dialog_check_at:
+            self._dialog_check_at = None
+            self._ring_if_at_a_dialog()
+        due = self._wake_at is not None and now >= self._wake_at
+        if limit is None or (limit == self._limit and now < self._reconsider_at):
+            return Move.LEAVE
+        fleet = Fleet()
+        readings = read_fuel(fleet)
+        own = next((one for one in readings if one.tank.key == self._plan.tank.key), None)
+        if own is None:
+            return Move.LEAVE
+        if limit != self._limit:
+            self._limit, self._wake_at, due = limit, policy.wake_time(limit, own), False
+            output.bell()
+        # By the wall clock, which goes on while a laptop sleeps.
+        self._reconsider_at = min(now + _RECONSIDER_SECONDS, (not due and self._wake_at) or float("inf"))
+        wake, by_itself = policy.wakes(fleet.store, own.tank, limit), self._lookout.continues_by_itself()
+        return policy.next_move(
+            fleet.store.autonomy, own, readings, wake=wake, wake_due=due, continues_by_itself=by_itself
+        )
+
+    def _ring_if_at_a_dialog(self) -> None:
+        """An engine that was given a prompt, and has not taken it up, is waiting for the user."""
+        ours = [
+            one
+            for one in live.open_sessions([self._plan.tank])
+            if self._child.pid in processes.lineage(one.pid)
+        ]
+        if not ours or any(one.activity == "waiting" for one in ours) or not self._took_up_the_session():
+            output.bell()
+
+    def _took_up_the_session(self) -> bool:
+        path = self._lookout.path
+        return path is not None and (files.modified_at(path) or 0) > self._started
+
+    def _at_limit(self) -> AtLimit | None:
+        fleet, plan = Fleet(), self._plan
+        session = self._lookout.session(fleet)
+        flags = HANDS_FREE.require(plan.tank.engine).lasting_flags(plan.request)
+        return session and AtLimit(fleet, session, flags, by="auto")
+
+    def _after_ending(self, move: Move) -> Plan | None:
+        if (at_limit := self._at_limit()) is None:
+            raise ClikaeError("The session's record has gone, so it cannot go on", "See `clikae sessions`.")
+        return at_limit.wake() if move is Move.WAKE else at_limit.go_on(unattended=True)
+
+    def _after_exit(self, code: int) -> Plan | None:
+        self._finder.after_exit()
+        limit, plan = self._lookout.poll(search=True), self._plan
+        if plan.carried and plan.resumes and self._lookout.path == Path(plan.resumes):
+            if self._took_up_the_session() and HANDS_FREE.require(plan.tank.engine).rejected_reasoning(
+                self._lookout.path
+            ):
+                at_limit = self._at_limit()
+                return at_limit.offer_brief(can_ask=plan.interactive) if at_limit else None
+            if code > 0 and not self._lookout.saw_anything:
+                output.warn(
+                    f"{plan.tank.engine} ended with no reply on {plan.tank.key}. If it refused the "
+                    "session as another account's, the carry ends here: clikae does not work around "
+                    "that check. The source is as it was."
+                )
+        if limit and plan.interactive and asking.can_ask() and (at_limit := self._at_limit()):
+            return at_limit.go_on(unattended=False)
+        return None

@@ -1,0 +1,35 @@
+"""A supervised launch. This much runs at every launch, so it loads the rest only if the engine stays."""
+
+from __future__ import annotations
+
+import time
+
+from clikae.adapters.registry import ENGINES
+from clikae.launch.plan import Plan, start_child
+from clikae.system import files
+
+_SETTLING_SECONDS = 0.5  # the engine has the machine to itself while it starts
+
+
+def supervise(plan: Plan) -> int:
+    """Run the engine, and then any that the work moves to. Returns the last one's exit code."""
+    hopped = False
+    while True:
+        started, child = time.time(), start_child(plan)
+        if child.wait(_SETTLING_SECONDS) and not plan.resumes and not _recorded_anything(plan, started):
+            return child.code or 0
+        try:
+            from clikae.cli.handsfree import Supervision
+
+            outcome = Supervision(plan, child, started, hopped=hopped).follow()
+        finally:  # whatever befalls the supervisor, the engine keeps its terminal until it is done
+            while not child.wait(3600):
+                pass
+        if isinstance(outcome, int):
+            return outcome
+        plan, hopped = outcome, True
+
+
+def _recorded_anything(plan: Plan, started: float) -> bool:
+    records = files.find(plan.tank.path / ENGINES[plan.tank.engine].sessions_folder, ".jsonl", depth=3)
+    return any(status.st_mtime > started - 0.1 for _, status in records)

@@ -1,0 +1,168 @@
+from __future__ import annotations
+
+import os
+import re
+import time
+from pathlib import Path
+
+import click
+
+from clikae.adapters.abilities import FUEL, HANDS_FREE
+from clikae.adapters.registry import engine_named
+from clikae.cli import asking, output
+from clikae.cli.launch import start
+from clikae.cli.limit import AtLimit
+from clikae.fleet import reserve
+from clikae.fleet.gauge import read_fuel
+from clikae.fleet.tanks import Fleet
+from clikae.model import phrases
+from clikae.model.errors import ClikaeError
+from clikae.model.session import Session
+from clikae.model.tank import Tank
+from clikae.relay import carry, route, terms
+from clikae.relay.lookout import Lookout
+from clikae.sessions import live
+from clikae.sessions.index import Filter, Index
+from clikae.system.handover import on_terminal, working_directory
+
+CONSENT = "auto-relay-consent"
+_POLL_SECONDS = 0.5
+
+
+@click.command()
+@click.argument("engine")
+@click.argument("name", required=False, metavar="[TANK]")
+@click.option(
+    "--to", "to", metavar="TARGET", help="Carry to this tank, engine or ENGINE/TANK, not to the reserve."
+)
+@click.option("--auto", is_flag=True, help="Carry without asking. Consent is asked for once.")
+@click.option("--check", is_flag=True, help="Only say whether the tank is dry now.")
+@click.option("--pattern", metavar="REGEX", help="Take a new line that matches this for the limit.")
+def watch(
+    engine: str, name: str | None, to: str | None, auto: bool, check: bool, pattern: str | None
+) -> None:
+    """Watch this directory's newest session, which clikae did not start, and carry it at a limit.
+
+    The other program is never ended. For agy, this only alerts.
+    """
+    fleet = Fleet()
+    tank = _tank(fleet, engine_named(engine).name, name)
+    alerts_only = HANDS_FREE.of(tank.engine) is None
+    if (check or alerts_only) and (to or auto or pattern):
+        cause = "--check only reports" if check else f"For {tank.engine}, watch only alerts"
+        raise ClikaeError(cause, "Leave out --to, --auto and --pattern.")
+    if check or alerts_only:
+        _report(fleet, tank, wait=not check)
+        return
+    target = route.find_target(fleet, read_fuel(fleet), tank, [to]) if to else None
+    if target:
+        carry.check_target(tank, target)
+    regex = _compiled(pattern or os.environ.get("CLIKAE_LIMIT_PATTERN"))
+    auto = auto and _consents(fleet)
+    output.aside(f"Watching {tank.key} in {phrases.place(working_directory())}. Ctrl-C stops.")
+    session, lookout = _await_limit(fleet, tank, regex)
+    output.bell()
+    _carry(fleet, session, lookout, target, auto)
+
+
+def _tank(fleet: Fleet, engine: str, name: str | None) -> Tank:
+    FUEL.require(engine)
+    if name:
+        return fleet.get(engine, name)
+    if tank := fleet.pinned(engine_named(engine)):
+        return tank
+    newest = Index(fleet).sessions(Filter(cwd=working_directory(), engine=engine), 1)
+    if tank := newest[0].tank if newest else fleet.only(engine):
+        return tank
+    raise ClikaeError(f"Which {engine} tank to watch is not clear", f"Name it: `clikae watch {engine} TANK`.")
+
+
+def _report(fleet: Fleet, tank: Tank, *, wait: bool) -> None:
+    if wait:
+        output.aside(f"Watching {tank.key}. Ctrl-C stops.")
+    while (reading := read_fuel(fleet, [tank])[0]).state != "dry" and wait:
+        time.sleep(2)
+    if wait:
+        output.bell()
+    output.write(f"{tank.key}: {phrases.verdict(reading, time.time())}")
+
+
+def _compiled(pattern: str | None) -> re.Pattern[str] | None:
+    try:
+        return re.compile(pattern, re.I) if pattern else None
+    except re.error as error:
+        raise ClikaeError(f"The pattern is not a regular expression: {error}", "Correct it.") from None
+
+
+def _consents(fleet: Fleet) -> bool:
+    output.warn(terms.NOTICE)
+    terms.mark_shown(fleet.store)
+    if (path := fleet.store.root / CONSENT).exists():
+        return True
+    if asking.confirm(
+        f"Let watch carry any tank's work without asking? Deleting {phrases.place(path)} takes this back."
+    ):
+        fleet.store.save(CONSENT, "")
+        return True
+    output.warn("There is no consent to --auto, so this carry will be asked about.")
+    return False
+
+
+def _await_limit(fleet: Fleet, tank: Tank, pattern: re.Pattern[str] | None) -> tuple[Session, Lookout]:
+    def newest_here() -> Path | None:
+        found = Index(fleet).sessions(Filter(cwd=working_directory(), tanks=[tank.key]), 1)
+        return found[0].path if found else None
+
+    lookout, dismissed = Lookout(tank, newest_here, since=0, pattern=pattern), None
+    while True:
+        # The record may hold a limit that has reset, or that came with a carry.
+        if (limit := lookout.poll()) not in (None, dismissed):
+            if (pattern or read_fuel(fleet, [tank])[0].state == "dry") and (
+                session := lookout.session(fleet)
+            ):
+                return session, lookout
+            dismissed = limit
+        time.sleep(_POLL_SECONDS)
+
+
+def _carry(fleet: Fleet, session: Session, lookout: Lookout, target: Tank | None, auto: bool) -> None:
+    tank, readings = session.tank, read_fuel(fleet)
+    own = next(one for one in readings if one.tank == tank)
+    output.warn(f'"{session.title}" hit a limit: {tank.key} is {phrases.verdict(own, time.time())}.')
+    at_limit = AtLimit(fleet, session, [], by="auto")
+    if target is None and not (tank.solo or reserve.reserves(readings, tank)) and asking.can_ask():
+        plan = at_limit.go_on(unattended=auto) if _is_free(session, lookout) else None
+    else:
+        target = target or route.find_target(fleet, readings, tank, [])
+        if not auto and not asking.confirm(f"Carry it to {target.key}?"):
+            output.aside(
+                f"Nothing was carried. To do it later: clikae to {target.key} --session {session.id}"
+            )
+            return
+        if not _is_free(session, lookout):
+            return
+        reading = next(one for one in readings if one.tank == target)
+        plan = AtLimit(fleet, lookout.session(fleet) or session, [], by="auto").hop(reading, asked=not auto)
+    if plan and on_terminal():
+        start(fleet, plan)
+    elif plan:
+        output.write(
+            f"There is no terminal to start {plan.tank.key} in. Find the session with `clikae sessions`."
+        )
+
+
+def _is_free(session: Session, lookout: Lookout) -> bool:
+    """Wait until no other program would go on with the session. False if it already has."""
+
+    def rival() -> str | None:
+        found = live.find_open([session.tank], session.id) if lookout.continues_by_itself() else None
+        return found and live.whereabouts(found)
+
+    time.sleep(_POLL_SECONDS)  # the engine notes that it will go on just after it notes the limit
+    if where := rival():
+        output.warn(f"It is still open on {where}, and would go on by itself. Close it, or press Enter.")
+    while rival() and lookout.poll() and not asking.enter_within(_POLL_SECONDS):
+        pass
+    if lookout.poll() is None:
+        output.write("The session has gone on by itself, so nothing was carried.")
+    return lookout.limit is not None

@@ -1,0 +1,18 @@
+"""A conversation made ready to be written in another engine's format."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from clikae.model.session import Step
+
+
+class Import(NamedTuple):
+    title: str
+    cwd: str
+    note: str  # tells the model where the conversation came from; it is not shown as a prompt
+    summary: str | None
+    steps: Sequence[
+        Step
+    ]  # prompts, replies and calls. Each call has a safe name, an object as input, and output

@@ -1,0 +1,296 @@
+"""Carrying between the real engines."""
+
+import os
+from itertools import product
+
+import pytest
+import zstandard
+
+from clikae.adapters.claude.importer import slug
+from clikae.system.dialogue import Dialogue
+from tests.rig import xai
+from tests.rig.terminal import eventually
+from tests.world import append, snapshot, write
+
+ENGINES = ("claude", "codex", "grok")
+DIRECTIONS = [
+    (source, target, mechanism)
+    for source, target in product(ENGINES, ENGINES)
+    for mechanism in (["resume"] if source == target else ["brief", "import"])
+]
+RUNS_A_COMMAND = {
+    "claude": ['TOOL Bash {"command": "echo pe$((1+1))can"}', "--allowedTools", "Bash"],
+    "codex": ["RUN: echo pe$((1+1))can"],
+    "grok": [
+        'MOCK:tool run_terminal_command {"command": "echo pe$((1+1))can", "description": "d"}',
+        "--always-approve",
+    ],
+}
+
+
+def go_on(clikae, real, engine, name, session, prompt, *flags):
+    words = (
+        ["exec", "--skip-git-repo-check", "resume", session, prompt]
+        if engine == "codex"
+        else ["--resume", session, "-p", prompt, *flags]
+    )
+    return clikae.spawn(engine, name, "--", *words)
+
+
+def newest(clikae):
+    return clikae("sessions", "--json").json[0]
+
+
+def said(clikae, session):
+    return [
+        (step["kind"], step["text"])
+        for step in clikae("show", session, "--json").json["steps"]
+        if not step["tool"]
+    ]
+
+
+def with_tool_work(clikae, real, engine):
+    real.tank(engine, "a")
+    real.ask(engine, "a", "Remember the walnut")
+    go_on(clikae, real, engine, "a", newest(clikae)["id"], *RUNS_A_COMMAND[engine])
+    go_on(clikae, real, engine, "a", newest(clikae)["id"], "Thank you")
+    return newest(clikae)["id"]
+
+
+@pytest.mark.parametrize(("source", "target", "mechanism"), DIRECTIONS)
+def test_the_targets_model_receives_the_conversation(clikae, real, source, target, mechanism):
+    session = with_tool_work(clikae, real, source)
+    real.tank(target, "b")
+    real.run_dry(source, "a")
+    assert go_on(clikae, real, source, "a", session, "Now the almond").code == 1
+    before = snapshot(clikae.tank(f"{source}/a"))
+
+    result = clikae.spawn(
+        "to",
+        target,
+        "b",
+        "--json",
+        *["--full"] * (mechanism == "import"),
+        "--",
+        *real.headless(target, "Carry on"),
+    )
+    assert result.json["mechanism"] == mechanism
+    assert real.received(target, "b", "Remember the walnut", "pe2can", "Now the almond", "Carry on")
+    assert clikae.states() == {f"{source}/a": "dry", f"{target}/b": "ready"}
+    after = snapshot(clikae.tank(f"{source}/a"))
+    assert all(after[path] == data for path, data in before.items() if path.suffix == ".jsonl")
+
+
+@pytest.mark.parametrize("target", ENGINES)
+def test_an_import_is_listed_and_shown_by_the_target_and_proves_no_fuel(clikae, real, terminal, target):
+    source = clikae.session(clikae.claude("source"), "An old prompt", "An old reply")
+    source.prompt("The summary of hazels", isCompactSummary=True).prompt(
+        "Half an emoji \ud83d and a \u2028 separator"
+    )
+    source.reply([{"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "make walnuts"}}])
+    source.prompt([{"type": "tool_result", "tool_use_id": "1", "content": "cracked"}])
+    source.reply(
+        [
+            {"type": "text", "text": "They are ready."},
+            {"type": "tool_use", "id": "2", "name": "a.b", "input": {"x": "\udcb2"}},
+        ]
+    )
+    source.note("custom-title", customTitle="Nut work")
+    if target == "claude":  # by way of codex, since an import is between engines
+        real.tank("codex", "via")
+        clikae("to", "codex", "via", "--full", "--no-launch")
+    real.tank(target, "b")
+    session = clikae("to", target, "b", "--full", "--no-launch", "--json").json["session"]
+    assert clikae.states()[f"{target}/b"] == "unknown"
+
+    shell = terminal()
+    if target == "grok":
+        assert "Nut work" in clikae.spawn("grok", "b", "--", "sessions", "list").out
+        shell.run(f"clikae resume {session}")
+    else:
+        shell.run(f"clikae {target} b -- {'resume' if target == 'codex' else '--resume'}")
+        shell.wait_for("Nut work")
+        shell.submit("Nut")
+        if target == "claude":
+            shell.press("Enter")
+    shell.wait_for("They are ready.", "Half an emoji")
+    shell.wait_for({"claude": "shell command", "codex": "Ran a_b", "grok": "make walnuts"}[target])
+    shell.submit("And the almond?")
+    eventually(
+        lambda: real.received(
+            target, "b", "hazels", "make walnuts", "cracked", "Interrupted", "And the almond?"
+        ),
+        lambda: shell.screen,
+    )
+    assert not real.received(target, "b", "An old prompt")
+
+
+def test_a_round_trip_keeps_every_prompt_and_reply(clikae, real):
+    session = with_tool_work(clikae, real, "claude")
+    expected = said(clikae, session)
+    for engine in ("codex", "grok", "claude"):
+        real.tank(engine, "b")
+        session = clikae.spawn(
+            "to", engine, "b", "--full", "--json", "--", *real.headless(engine, f"Now in {engine}")
+        ).json["session"]
+        *history, prompt, reply = said(clikae, session)
+        assert (history, prompt, reply[0]) == (expected, ("prompt", f"Now in {engine}"), "reply")
+        expected += [prompt, reply]
+    assert real.received("claude", "b", "walnut", "pe2can", "Now in codex", "Now in grok")
+
+
+@pytest.mark.parametrize("name", ["my.app_v2 (x) 日本🎉", "long/" * 45 + "é"], ids=["odd", "long"])
+def test_the_folder_for_a_directory_is_the_one_claude_uses(clikae, real, monkeypatch, name):
+    (folder := clikae.home / name).mkdir(parents=True)
+    monkeypatch.chdir(folder)
+    tank = real.tank("claude", "a")
+    real.ask("claude", "a", "walnut")
+    assert os.listdir(tank / "projects") == [slug(str(folder))]
+    real.tank("grok", "b")
+    session = newest(clikae)["id"]
+    if len(name) > 200:
+        assert "too long to import" in clikae("to", "grok", "--full").err
+        real.ask("grok", "b", "Hello")
+    clikae.spawn("to", "grok", "--session", session, "--full", "--", "-p", "Go on")
+    assert real.received("grok", "b", "walnut", "Go on")
+
+
+@pytest.mark.parametrize("engine", ["codex", "grok"])
+def test_there_and_back_and_then_diverged(clikae, real, engine):
+    real.tank(engine, "a"), real.tank(engine, "b")
+    real.ask(engine, "a", "walnut")
+    session = newest(clikae)["id"]
+
+    def relay(source, target, prompt):
+        result = clikae.spawn(
+            "relay", engine, source, target, "--session", session, "--", *real.headless(engine, prompt)
+        )
+        assert result.code == 0, result.err
+        return result.err
+
+    relay("a", "b", "pecan")
+    assert "older copy" in relay("b", "a", "almond")
+    assert real.received(engine, "a", "walnut", "pecan", "almond")
+    go_on(clikae, real, engine, "b", session, "cashew")
+    kept = relay("a", "b", "hazel").partition("is now session ")[2][:36]
+    assert (real.received(engine, "b", "almond", "hazel"), real.received(engine, "b", "cashew", "hazel")) == (
+        True,
+        False,
+    )
+    assert go_on(clikae, real, engine, "b", kept, "brazil").code == 0
+    assert real.received(engine, "b", "walnut", "cashew", "brazil")
+    assert "older copy" in relay("b", "a", "macadamia")
+    assert real.received(engine, "a", "walnut", "hazel", "macadamia")
+
+
+def shown_by_codex(tank, thread, revert_to=None):
+    with Dialogue(["codex", "app-server"], os.environ | {"CODEX_HOME": str(tank)}, ".", 30) as codex:
+        codex.request(
+            "initialize",
+            {"clientInfo": {"name": "test", "version": "0"}, "capabilities": {"experimentalApi": True}},
+        )
+        found = codex.request("thread/resume", {"threadId": thread})["thread"]
+        if revert_to:
+            codex.request(
+                "thread/revert", {"threadId": thread, "beforeTurnId": found["turns"][revert_to]["id"]}
+            )
+    return found["name"], [
+        item["content"][0]["text"]
+        for turn in found["turns"]
+        for item in turn["items"]
+        if item["type"] == "userMessage"
+    ]
+
+
+def test_codexs_chain_packed_files_and_title_are_carried(clikae, real):
+    a, b = real.tank("codex", "a"), real.tank("codex", "b")
+    real.ask("codex", "a", "one")
+    thread = newest(clikae)["id"]
+    go_on(clikae, real, "codex", "a", thread, "pecan")
+    clikae.spawn("to", "b", "--", *real.headless("codex", "almond"))
+    shown_by_codex(a, thread, revert_to=1)
+    go_on(clikae, real, "codex", "a", thread, "two")
+    clikae.spawn("codex", "a", "--", "exec", "--skip-git-repo-check", "fork", thread, "three")
+    fork = newest(clikae)["id"]
+    append(
+        a / "session_index.jsonl",
+        [{"id": one, "thread_name": "Nuts", "updated_at": "2026-01-01T00:00:00Z"} for one in (fork, thread)],
+    )
+    for path in list(a.glob("sessions/*/*/*/*.jsonl")):
+        write(path.with_suffix(".jsonl.zst"), zstandard.compress(path.read_bytes()))
+        path.unlink()
+
+    c = real.tank("codex", "c")
+    for name, tank in (("b", b), ("c", c)):
+        assert (
+            clikae.spawn(
+                "relay", "codex", "a", name, "--session", fork, "--", *real.headless("codex", "four")
+            ).code
+            == 0
+        )
+        assert shown_by_codex(tank, fork) == ("Nuts", ["one", "two", "three", "four"])
+        assert clikae("sessions", "four", "--tank", name, "--json").json[0]["title"] == "Nuts"
+    assert shown_by_codex(b, thread)[1] == ["one", "pecan", "almond"]
+    clikae("relay", "codex", "a", "b", "--session", thread, "--no-launch")
+    assert shown_by_codex(b, thread) == ("Nuts", ["one", "two"])
+
+
+def test_a_codex_thread_with_a_writer(clikae, real, terminal):
+    real.tank("codex", "a"), real.tank("codex", "b")
+    shell = terminal()
+    shell.run("clikae codex a -- 'SAY: walnut'")
+    shell.wait_for("• walnut")
+    result = clikae.spawn("to", "b", "--", *real.headless("codex", "pecan"))
+    assert (result.code, "still open on codex/a" in result.err) == (0, True)
+    clikae("relay", "codex", "b", "a", "--no-launch").refuses("open on codex/a", "Close it")
+
+
+def test_rejected_reasoning_is_explained_and_a_brief_offered(clikae, real, terminal):
+    real.tank("codex", "a"), real.tank("codex", "b")
+    write(clikae.store / "carry-notice-shown", "")
+    real.ask("codex", "a", "walnut")
+    real.mocks["codex"].rules["b"] = {"strict": True}
+    result = clikae.spawn("to", "b", "--", *real.headless("codex", "Go on"))
+    assert (result.code, "encrypted reasoning" in result.err, "clikae handoff codex" in result.err) == (
+        1,
+        True,
+        True,
+    )
+
+    shell = terminal()
+    shell.run("clikae relay codex a b -y -- 'Go on'")
+    shell.wait_for("invalid_encrypted_content")
+    shell.submit("/quit")
+    shell.wait_for("encrypted reasoning", "from a brief")
+    shell.run("y")
+    shell.wait_for("Reply from b to: # Handoff")
+
+
+def test_an_account_check_ends_the_carry(clikae, real):
+    real.tank("codex", "a")
+    config = real.tank("codex", "b") / "config.toml"
+    config.write_text(config.read_text().replace("[features]", "[features]\ncli_resume_account_check = true"))
+    real.ask("codex", "a", "walnut")
+    result = clikae.spawn("to", "b", "--", *real.headless("codex", "Go on"))
+    assert (result.code, "different ChatGPT account" in result.err, "the carry ends here" in result.err) == (
+        1,
+        True,
+        True,
+    )
+    assert ("brief" in result.err, real.mocks["codex"].model_calls("b")) == (False, [])
+    assert '"creator_account_id":"acct-a"' in next(config.parent.glob("sessions/*/*/*/*")).read_text()
+
+
+def test_groks_compaction_summary_reaches_the_brief(clikae, real, monkeypatch):
+    tank, message = real.tank("grok", "a"), xai.message
+    real.ask("grok", "a", "walnut")
+    session = {"sessionId": newest(clikae)["id"]}
+    monkeypatch.setattr(xai, "message", lambda _: message(f"<summary>{'We spoke of nuts. ' * 90}</summary>"))
+    with Dialogue(["grok", "agent", "stdio"], os.environ | {"GROK_HOME": str(tank)}, ".", 30) as grok:
+        grok.request("initialize", {"protocolVersion": 1, "clientCapabilities": {}})
+        grok.request("session/load", {**session, "cwd": str(clikae.project), "mcpServers": []})
+        grok.request("session/prompt", {**session, "prompt": [{"type": "text", "text": "/compact"}]})
+        eventually(
+            lambda: [kind for kind, _ in said(clikae, session["sessionId"])] == ["prompt", "reply", "summary"]
+        )
+    assert "We spoke of nuts." in clikae("handoff", "grok").out.partition("## Latest summary")[2]

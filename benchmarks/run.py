@@ -8,9 +8,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
-from fleet import MB, TOPICS, Generator
+from fleet import MB, TOPICS, Generator, Session, Tank
 from measure import medians, on_screen, peak_megabytes, to_exit, to_exit_on_terminal, to_first_frame
 
 CLIKAE = str(Path(sys.executable).with_name("clikae"))
@@ -22,6 +23,11 @@ for path in pathlib.Path.home().glob(".clikae/profiles/**/*.jsonl"):
     with path.open("rb") as file:
         for line in file:
             json.loads(line)
+"""
+PARSE_ONE_FILE = """
+import json, sys
+for line in open(sys.argv[1], "rb"):
+    json.loads(line)
 """
 ONE_LABEL = """
 from textual.app import App
@@ -170,7 +176,32 @@ def keys(key):
         report(f"{work}, 50,000 rows", times[len(times) // 2], 50, "ms", detail)
 
 
-SUITES = {suite.__name__: suite for suite in (commands, board, sessions, keys)}
+def carrying(key):
+    store, generator = Path.home() / "giant", Generator(Path.home(), 2, int(time.time()))
+    os.environ["CLIKAE_HOME"] = str(store)
+    for engine in ("claude", "codex"):
+        tank = Tank(engine, "work", "dev@example.com", store / "profiles" / engine / "work")
+        session = Session(
+            tank, generator.new_id(), Path.cwd(), "Fix the redirect", 250 * 10**6, generator.now
+        )
+        generator.write_session(session)
+        command = (CLIKAE, "handoff", engine, "work")
+        assert b"Fix the redirect" in subprocess.run(command, check=True, capture_output=True).stdout
+        times = medians(
+            5,
+            parse=partial(to_exit, sys.executable, "-c", PARSE_ONE_FILE, session.path),
+            cold=lambda command=command: forget_cache() or to_exit(*command),
+            warm=partial(to_exit, *command),
+        )
+        against("parses of it", times["parse"], f"A brief of a 250 MB {engine} session", times["warm"], 1)
+        against("parses of it", times["parse"], "The same, empty cache", times["cold"], 1)
+        child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+        report("Its memory", peak_megabytes(child, lambda child=child: child.poll() is not None), 300, "MB")
+        session.path.unlink()
+    del os.environ["CLIKAE_HOME"]
+
+
+SUITES = {suite.__name__: suite for suite in (commands, board, sessions, keys, carrying)}
 
 
 def main():

@@ -154,8 +154,10 @@ class Imports(Protocol):
 
 
 class Welcomes(Protocol):
-    def welcome(self, session: Session, start: Callable[[Sequence[str]], Dialogue]) -> None:
-        """Have the engine take note of a session that has just been put in its tank."""
+    def welcome(
+        self, session: Session, prompt: str | None, start: Callable[[Sequence[str]], Dialogue]
+    ) -> None:
+        """Have the engine take note of a session that it is about to resume, and queue a prompt for it."""
 
 
 class RunsHandsFree(Protocol):

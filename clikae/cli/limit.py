@@ -6,18 +6,18 @@ import sys
 import time
 from collections.abc import Sequence
 
-from clikae.adapters.abilities import HANDS_FREE
 from clikae.cli import asking, output
 from clikae.fleet import reserve
 from clikae.fleet.gauge import read_fuel
 from clikae.fleet.tanks import Fleet
-from clikae.launch.plan import Plan, plan_resume
+from clikae.launch.plan import Plan
 from clikae.model import phrases
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
 from clikae.relay import carry, policy, terms
+from clikae.relay.arrive import plan_going_on
 from clikae.relay.route import Source
-from clikae.system.handover import find_program
+from clikae.system.handover import find_program, on_terminal
 
 _REREAD_SECONDS = 20
 
@@ -81,7 +81,9 @@ class AtLimit:
         flags = self._flags if target.tank.engine == source.engine else []
         if self._flags and not flags:
             proposal.warnings.append(f"The launch's flags were {source.engine}'s, so they are not passed on.")
-        arrival = carry.perform(self._fleet, proposal, flags, by=self._by, prompt=policy.GO_ON)
+        arrival = carry.perform(
+            self._fleet, proposal, flags, by=self._by, prompt=policy.GO_ON if on_terminal() else None
+        )
         for warning in [*proposal.warnings, *arrival.plan.warnings]:
             output.warn(warning)
         for sentence in arrival.report:
@@ -95,11 +97,7 @@ class AtLimit:
         output.bell()
         with self._fleet.store.writing():
             self._fleet.store.log(f"{self._by}: {session.tank.key} woke (resume {session.id})")
-        return plan_resume(
-            self._fleet,
-            session,
-            HANDS_FREE.require(session.tank.engine).with_prompt(self._flags, policy.GO_ON, None),
-        )
+        return plan_going_on(self._fleet, session, self._flags, policy.GO_ON, carried=False)
 
     def wait(self, *, others: bool) -> Plan | None:
         """Wait by the wall clock for the session's own tank, or for any if `others`."""

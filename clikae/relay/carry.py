@@ -9,12 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from clikae.adapters.abilities import HANDS_FREE, WELCOME
 from clikae.adapters.copies import Relation
 from clikae.adapters.registry import ENGINES
 from clikae.fleet import reserve
 from clikae.fleet.tanks import Fleet
-from clikae.launch.plan import Plan, plan_launch, plan_resume, require_launchable
+from clikae.launch.plan import Plan, plan_launch, require_launchable
 from clikae.model import phrases
 from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading
@@ -34,7 +33,6 @@ EXPLANATIONS: dict[Mechanism, str] = {
     "import": "import: the prompts, replies and tool work become a session of that engine",
     "fresh": "fresh: a new session, with nothing carried",
 }
-_WELCOME_SECONDS = 2
 _ABOUT_COPY = {
     Relation.BEHIND: "{target} has an older copy, which will be brought up to date.",
     Relation.AHEAD: "{target} has a copy that went further. That one will be resumed.",
@@ -139,6 +137,8 @@ def perform(
     elif mechanism == "brief":
         arrival = _by_brief(fleet, session, target, args, brief)
     else:
+        from clikae.relay.arrive import plan_going_on
+
         if mechanism == "import":
             from clikae.relay.importing import import_session
 
@@ -150,25 +150,11 @@ def perform(
             there, kept_as = transfer.transfer(fleet.store, session, target)
             report = [f'Carried "{session.title}" {route}, to resume with its whole history.']
             report += [f"The copy that was there is now session {kept_as}."] if kept_as else []
-        _welcome(fleet, there)
-        words = HANDS_FREE.require(target.engine).with_prompt(args, prompt, None) if prompt else args
-        arrival = Arrival(plan_resume(fleet, there, words, carried=mechanism == "resume"), report, there.id)
+        plan = plan_going_on(fleet, there, args, prompt, carried=mechanism == "resume")
+        arrival = Arrival(plan, report, there.id)
     with fleet.store.writing():
         fleet.store.log(f"{by}: {route} ({mechanism}{f' {session.id}' if session else ''})")
     return arrival
-
-
-def _welcome(fleet: Fleet, session: Session) -> None:
-    if adapter := WELCOME.of(session.tank.engine):
-        from clikae.launch.converse import starter
-        from clikae.system.dialogue import NoAnswerError
-
-        # The session resumes without it.
-        with (
-            suppress(ClikaeError, NoAnswerError, OSError),
-            starter(fleet, session.tank, _WELCOME_SECONDS) as start,
-        ):
-            adapter.welcome(session, start)
 
 
 def _directory(session: Session) -> str | None:

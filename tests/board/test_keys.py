@@ -313,3 +313,28 @@ def test_no_color(play, session, monkeypatch):
         assert "dry" in board.selected
 
     play(script)
+
+
+def test_r_offers_every_tank_with_its_mechanism(clikae, play, session):
+    clikae.stand_in("codex")
+
+    async def script(board):
+        await board.press("G", "r", "up")
+        await board.until("brief: a new session")
+        await board.press("f")
+        await board.until("import: the prompts")
+        await board.press("enter")
+
+    outcome = play(script)
+    assert (outcome.target.key, outcome.full) == ("codex/d", True)
+
+
+def test_a_sets_the_autonomy_and_shows_the_terms(clikae, play, session):
+    async def script(board):
+        await board.press("A")
+        assert "vendor's terms" in board.text
+        await board.press("down", "enter")
+        assert "autonomy safe" in board.text
+
+    play(script)
+    assert clikae("auto").out.startswith("safe")

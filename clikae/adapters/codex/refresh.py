@@ -23,7 +23,10 @@ _AS_IN_ROLLOUTS = {
 
 
 def greet(codex: Dialogue) -> None:
-    codex.request("initialize", {"clientInfo": {"name": "clikae", "version": VERSION}})
+    codex.request(
+        "initialize",
+        {"clientInfo": {"name": "clikae", "version": VERSION}, "capabilities": {"experimentalApi": True}},
+    )
     codex.notify("initialized")
 
 

@@ -1,7 +1,8 @@
-"""codex shows titles from its database, where a new arrival has no row until codex makes one."""
+"""What only codex itself can do for a thread that is about to be resumed."""
 
 from __future__ import annotations
 
+import uuid
 from collections.abc import Callable, Sequence
 
 from clikae.adapters.codex import rollouts
@@ -10,8 +11,13 @@ from clikae.model.session import Session
 from clikae.system.dialogue import Dialogue
 
 
-def welcome(session: Session, start: Callable[[Sequence[str]], Dialogue]) -> None:
-    if title := rollouts.titles(session.tank.path).get(session.id):
-        with start(["app-server"]) as codex:
-            greet(codex)
+def welcome(session: Session, prompt: str | None, start: Callable[[Sequence[str]], Dialogue]) -> None:
+    if not ((title := rollouts.titles(session.tank.path).get(session.id)) or prompt):
+        return
+    with start(["app-server"]) as codex:
+        greet(codex)
+        if title:  # it shows titles from its database, where a new arrival has no row yet
             codex.request("thread/name/set", {"threadId": session.id, "name": title})
+        if prompt:  # as an argument, a prompt is often lost when the thread's last turn hit a limit
+            message = {"clientUserMessageId": str(uuid.uuid4()), "input": [{"type": "text", "text": prompt}]}
+            codex.request("thread/queue/add", {"threadId": session.id, **message})

@@ -1,0 +1,55 @@
+"""Figures that need the real engines. Run it sealed: `scripts/test benchmarks/live.py -qs`."""
+
+import time
+
+import psutil
+import pytest
+
+from clikae.relay.policy import GO_ON
+from tests.conftest import clikae, terminal  # noqa: F401
+from tests.engines.conftest import real  # noqa: F401
+from tests.engines.test_handsfree import replied
+from tests.engines.test_sessions import NEEDS_PERMISSION
+from tests.rig.terminal import eventually
+
+# ruff: noqa: F811  (pytest fixtures)
+
+IDLE_SECONDS = 30
+
+
+@pytest.mark.parametrize("engine", ["claude", "codex", "grok"])
+def test_idling_and_hopping(clikae, real, terminal, engine):
+    real.tank(engine, "a"), real.tank(engine, "b")
+    clikae("auto", "safe")
+    shell = terminal()
+    shell.run(f"clikae {engine} a -- 'Remember the walnut'")
+    replied(clikae, f"{engine}/a")
+    (supervisor,) = psutil.Process(int(shell.tmux("display", "-p", "#{pane_pid}"))).children()
+    time.sleep(3)
+    supervisor.cpu_percent()
+    time.sleep(IDLE_SECONDS)
+    print(f"\n| An idle supervisor of {engine} | {supervisor.cpu_percent():.2f}% of a core | under 1 |")
+
+    real.run_dry(engine, "a")
+    shell.submit("Now the almond")
+    eventually(lambda: real.received(engine, "b", GO_ON))
+    limited, resumed = (
+        next(one.at for one in real.mocks[engine].requests if text in one.text) for text in ("almond", GO_ON)
+    )
+    print(f"| From {engine}'s refused request to the next tank's | {resumed - limited:.1f} s | at most 5 |")
+
+
+def test_a_permission_prompt_reaching_the_board(clikae, real, terminal):
+    real.tank("claude", "a")
+    flags, prompt, dialog, _ = NEEDS_PERMISSION["claude"]
+    board, shell = terminal(), terminal()
+    board.run("clikae")
+    shell.run(f"clikae claude a -- {flags}")
+    board.wait_for("idle")
+    shell.submit(prompt)
+    shell.wait_for(dialog)
+    started = time.monotonic()
+    board.wait_for("waiting for permission")
+    print(
+        f"\n| From claude's permission prompt to the board | {time.monotonic() - started:.1f} s | at most 2 |"
+    )

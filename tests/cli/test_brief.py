@@ -1,0 +1,233 @@
+import json
+import subprocess
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from clikae.model.secrets import masked
+from clikae.relay import brief as briefs
+from tests.world import SAMPLES, Transcript, write
+
+
+def call(session, name, arguments, output="ok", failed=False):
+    key = f"call{session.at}"
+    session.reply([{"type": "tool_use", "id": key, "name": name, "input": arguments}])
+    return session.prompt(
+        [{"tool_use_id": key, "type": "tool_result", "content": output, "is_error": failed}]
+    )
+
+
+def sections(text):
+    return dict(part.split("\n", 1) for part in text.split("\n## ")[1:])
+
+
+@pytest.fixture
+def work(clikae):
+    clikae.stand_in("claude", "grok")
+    clikae.codex("x"), clikae.grok("x")
+    session = clikae.session(clikae.claude("a"), "Fix the login redirect. Never touch the schema.")
+    session.prompt("Summary: the cookie is late.", isCompactSummary=True)
+    session.turn("No, use tabs instead. Always run the linter. Is it not odd?")
+    call(session, "Edit", {"file_path": f"{clikae.project}/auth.py"})
+    call(session, "Write", {"file_path": "refused.py"}, failed=True)
+    call(session, "Bash", {"command": "make test"}, "x" * 9000 + "2 tests failed", failed=True)
+    todos = [
+        {"content": "Set the cookie", "status": "completed"},
+        {"content": "Rerun CI", "status": "pending"},
+    ]
+    call(session, "TodoWrite", {"todos": todos})
+    return session.reply("Nearly there.").prompt("Deploy with API_KEY=hunter2hunter2 now.").limit()
+
+
+@pytest.mark.parametrize("engine", ["claude", "codex", "grok"])
+def test_a_brief_has_every_part_from_any_engine(clikae, work, engine):
+    subprocess.run(["git", "init", "-qb", "fix/login"], check=True)
+    write(clikae.project / "auth.py", "")
+    if engine != "claude":
+        clikae("to", engine, "--full", "--no-launch")
+    text = clikae("handoff", engine).out
+    parts = sections(text)
+    assert engine != "claude" or "Fix the login redirect." in parts["Goal"]
+    rules = parts["The user's standing instructions and corrections"]
+    assert ("- No, use tabs instead.\n- Always run the linter.\n" in rules, "odd" in rules) == (True, False)
+    assert "the cookie is late" in parts["Latest summary"]
+    assert parts["Files changed"] == "- auth.py\n"
+    assert all(
+        words in parts["Commands, and how they ended"] for words in ("`make test`: FAILED", "2 tests failed")
+    )
+    assert parts["Open tasks"] == "- [ ] Rerun CI\n"
+    assert ("fix/login" in parts["Git"], "?? auth.py" in parts["Git"]) == (True, True)
+    assert "Nearly there." in parts["Recent turns"]
+    assert parts["The request that is still unanswered"] == "> Deploy with API_KEY=[masked] now.\n"
+    assert ("hunter2" in text, "hit your limit" in text, "clikae show " in parts["Left out"]) == (
+        False,
+        False,
+        True,
+    )
+
+
+@pytest.mark.parametrize(
+    ("name", "arguments", "section", "expected"),
+    [
+        (
+            "exec",
+            'await tools.exec_command({cmd: "ls \\"a b\\""})',
+            "Commands, and how they ended",
+            '`ls "a b"`: ok',
+        ),
+        ("shell", {"command": ["bash", "-lc", "make"]}, "Commands, and how they ended", "`make`: ok"),
+        ("run_command", {"CommandLine": "make"}, "Commands, and how they ended", "`make`: ok"),
+        (
+            "exec",
+            'tools.apply_patch("*** Begin Patch\\n*** Update File: a b.py\\n@@")',
+            "Files changed",
+            "- a b.py\n",
+        ),
+        ("apply_patch", "*** Begin Patch\n*** Add File: new.py\n+x", "Files changed", "- new.py\n"),
+        ("search_replace", {"file_path": "g.py"}, "Files changed", "- g.py\n"),
+        (
+            "write_to_file",
+            {"TargetFile": "/b/task.md", "CodeContent": "- [x] One\n- [/] Two"},
+            "Open tasks",
+            "] Two (in",
+        ),
+        ("update_plan", {"plan": [{"step": "Ship", "status": "pending"}]}, "Open tasks", "] Ship"),
+        ("exec", 'tools.update_plan({plan:[{step:"Ship",status:"pending"}]})', "Open tasks", "] Ship"),
+        ("TaskCreate", {"subject": "Ship"}, "Open tasks", "] Ship"),
+    ],
+)
+def test_each_engines_tools_are_understood(clikae, name, arguments, section, expected):
+    call(clikae.session(clikae.claude("a")), name, arguments)
+    assert expected in sections(clikae("handoff", "claude").out)[section]
+
+
+def test_out_of_agy(clikae):
+    home = clikae.tank("antigravity/g") / "antigravity-cli"
+    write(
+        home / "brain/c1/.system_generated/logs/transcript.jsonl",
+        (SAMPLES / "agy/transcript.jsonl").read_bytes(),
+    )
+    write(home / "cache/last_conversations.json", {str(clikae.project): "c1"})
+    clikae.stand_in("claude"), clikae.claude("a")
+    prompt = clikae.spawn("to", "claude").json["argv"][-1]
+    assert ("Explain the README" in prompt, sections(prompt)["The request that is still unanswered"]) == (
+        True,
+        "> Expand it\n",
+    )
+    clikae("to", "agy", "g", "--session", clikae.session(clikae.tank("claude/a")).id).refuses("agy")
+    session = clikae("to", "claude", "--session", "c1", "--full", "--no-launch", "--json").json["session"]
+    assert len(clikae("show", session, "--json").json["steps"]) == 4
+
+
+@pytest.mark.parametrize("budget", [2000, 9000, 32000])
+def test_it_fits_its_budget_and_keeps_what_lasts_from_the_skimmed_part(clikae, monkeypatch, budget):
+    monkeypatch.setattr(briefs, "_DETAILED_BYTES", 50_000)
+    monkeypatch.setenv("CLIKAE_HANDOFF_CONTEXT_CHARS", str(budget))
+    session = Transcript(clikae.claude("a"), clikae.project).prompt("目標\n" * 9000 + "Never push.")
+    call(session, "Edit", {"file_path": "early.py"})
+    for number in range(300):
+        call(
+            session.prompt(f"Only step {number}. " + "長" * 500), "Bash", {"command": "長" * 500}, "長" * 500
+        ).reply("x\n" * 500)
+    text = clikae("handoff", "claude").out
+    assert budget // 2 < len(text.encode()) <= budget
+    assert (
+        "Never push." in sections(text)["Goal"],
+        "early.py" in text,
+        " steps, " in sections(text)["Left out"],
+    ) == (True,) * 3
+
+
+def test_a_small_brief_goes_inline_and_a_large_one_by_file(clikae, work):
+    small = clikae("to", "grok", "--json", "--no-launch").json
+    assert (small["mechanism"], small["session"], small["argv"]) == (
+        "brief",
+        None,
+        ["grok", "--", Path(small["brief"]).read_text()],
+    )
+    assert Path(small["brief"]).stat().st_mode & 0o777 == 0o600
+    write(clikae.store / "config.toml", "carry.brief_bytes = 900_000")
+    work.turn("walnut " * 30_000, "pecan " * 30_000)
+    prompt = clikae.spawn("to", "grok", "x").json["argv"][-1]
+    (path,) = set(clikae.store.glob("briefs/*")) - {Path(small["brief"])}
+    assert (str(path) in prompt, len(prompt) < 500, path.stat().st_size > 100_000) == (True, True, True)
+
+
+def test_handoff_saves_and_summarises_only_when_told(clikae, work, monkeypatch):
+    clikae.stand_in("llm", "ollama", script="#!/bin/sh\necho uninvited\n")
+    plain = clikae("handoff", "claude", "a").out
+    clikae("handoff", "claude", "--out", "brief.md")
+    assert (Path("brief.md").read_text(), "uninvited" in plain) == (plain, False)
+    assert clikae("handoff", "claude", "--summarizer", "grep -o 'Rerun CI'").out.startswith("Rerun CI\n")
+    monkeypatch.setenv("CLIKAE_HANDOFF_SUMMARIZER", "exit 3")
+    failed = clikae("handoff", "claude")
+    assert (failed.out, "summariser failed" in failed.err) == (plain, True)
+    seen = clikae.spawn(
+        "handoff", "claude", "--to", "grok/x", "--summarizer", "echo Short", "--", "-p", "And hurry"
+    ).json
+    assert (seen["argv"][0].startswith("--single=Short"), seen["argv"][0].endswith("And hurry")) == (
+        True,
+        True,
+    )
+
+
+def test_flags_that_cannot_apply_across_engines_are_refused(clikae, work):
+    clikae("to", "grok", "-y").refuses("-y is for a carry within one engine")
+    clikae("to", "grok", "--fresh").refuses("--fresh is for a carry within one engine")
+    clikae("to").refuses("another vendor", "clikae to codex x")
+    clikae.claude("b")
+    clikae("to", "b", "--full").refuses("--full is for a carry to another engine")
+    clikae("handoff", "claude", "--", "-p").refuses("Add --to")
+    assert not (clikae.store / "history").exists()
+
+
+def test_bare_to_asks_before_another_vendor_and_a_named_one_does_not(clikae, work, terminal):
+    write(clikae.store / "carry-notice-shown", "")
+    shell = terminal()
+    shell.run("clikae to --no-launch; clikae to grok --no-launch; echo over $?")
+    shell.wait_for("brief: a new session", "Go ahead?")
+    shell.run("n")
+    shell.wait_for("Nothing was carried", "claude/a → grok/x as a brief", "over 0")
+
+
+SECRETS = [
+    *(
+        prefix + "Ab1" * 12
+        for prefix in ("sk-ant-", "sk-proj-", "xai-", "ghp_", "github_pat_", "xoxb-", "sk_live_", "AIza")
+    ),
+    "AKIA" + "A1" * 8,
+    "eyJhbGciOiJub25lIn0.eyJzdWIiOiJtYWRlLXVwIn0.sig",
+]
+
+
+@given(st.sampled_from(SECRETS), st.sampled_from(["", "key: ", '"', "(", "use\n"]))
+def test_keys_are_masked_by_their_shape(secret, before):
+    assert secret[-12:] not in masked(f"{before}{secret} and on")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("postgres://u:S3cr3t99@db/x", "DB_PASSWORD=S3cr3t99", json.dumps({"client_secret": "S3cr3t99"})),
+        *("Authorization: Bearer S3cr3t99S3cr3t99", "--token S3cr3t99", "the password is S3cr3t99"),
+        "-----BEGIN RSA PRIVATE KEY-----\nS3cr3t99",
+    ],
+)
+def test_secrets_are_masked_by_their_label(text):
+    assert "S3cr3t99" not in masked(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "token = parse(line)",
+        "PASSWORD=$DB_PASSWORD",
+        "max_tokens=100000",
+        "the bearer instrument",
+        "task-list-of-many-things-to-do",
+    ],
+)
+def test_ordinary_text_is_not(text):
+    assert masked(text) == text

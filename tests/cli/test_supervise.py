@@ -1,0 +1,235 @@
+"""Supervision, `wake` and `watch`, with stand-ins for the engines."""
+
+import signal
+import subprocess
+import sys
+import time
+
+import psutil
+import pytest
+import time_machine
+
+from clikae.adapters.abilities import HANDS_FREE
+from clikae.cli import limit
+from clikae.model.fuel import Reading
+from clikae.model.tank import Tank
+from clikae.relay.policy import GO_ON, Move, next_move
+from tests.rig.terminal import eventually
+from tests.world import HOUR, write
+
+SIGNALS = f"""#!{sys.executable} -I
+import os, signal, sys, time
+for name in ("SIGINT", "SIGWINCH", "SIGCONT"):
+    signal.signal(getattr(signal, name), lambda *_, name=name: os.write(1, f"got {{name}}\\n".encode()))
+print("engine is up", flush=True)
+for line in sys.stdin:
+    os.kill(os.getpid(), getattr(signal, line.strip())) if line.startswith("SIG") else sys.exit(int(line))
+"""
+
+
+@pytest.fixture
+def shell(clikae, terminal):
+    clikae.stand_in("claude", script=SIGNALS)
+    clikae.claude("a")
+    shell = terminal()
+    shell.run("clikae a")
+    shell.wait_for("engine is up")
+    return shell
+
+
+def test_keys_and_resizing_reach_the_engine_once_and_its_code_comes_back(shell):
+    shell.press("C-c")
+    shell.wait_for("got SIGINT")
+    shell.tmux("resize-window", "-x", "100")
+    shell.wait_for("got SIGWINCH")
+    for stops, stop in enumerate((lambda: shell.press("C-z"), lambda: shell.run("SIGSTOP")), 1):
+        stop()
+        eventually(lambda stops=stops: shell.screen.count("Stopped") == stops)
+        shell.run("fg")
+        eventually(lambda stops=stops: shell.screen.count("got SIGCONT") >= stops)
+    shell.run("42")
+    shell.wait_for_shell()
+    shell.run("echo code $?")
+    assert shell.wait_for("code 42").count("got SIGINT") == 1
+
+
+def test_a_signal_to_the_supervisor_ends_the_engine_the_same_way(shell):
+    (supervisor,) = psutil.Process(int(shell.tmux("display", "-p", "#{pane_pid}"))).children()
+    (engine,) = supervisor.children()
+    supervisor.send_signal(signal.SIGTERM)
+    shell.wait_for("Terminated")
+    assert not engine.is_running()
+
+
+STUBBORN = f"""#!{sys.executable} -I
+import json, os, signal, sys, time, tty
+home = os.environ["CLAUDE_CONFIG_DIR"]
+if home.endswith("/b"):
+    print("b got", sys.argv[3:], "cooked" if not os.system("stty -a | grep -q ' icanon\\\\|^icanon'") else "raw")
+    sys.exit()
+signal.signal(signal.SIGTERM, signal.SIG_IGN)
+os.makedirs(home + "/sessions")
+json.dump({{"pid": os.getpid(), "sessionId": "ours"}}, open(home + "/sessions/1.json", "w"))
+print("\\x1b[?1049h\\x1b[?1000h\\x1b[?25lengine is up", flush=True)
+tty.setraw(0)
+time.sleep(600)
+"""
+
+
+def test_only_its_own_sessions_limit_ends_an_engine_even_one_that_will_not_go(clikae, terminal):
+    clikae.stand_in("claude", script=STUBBORN)
+    clikae.claude("b")
+    ours, other = (
+        clikae.session(clikae.claude("a"), session_id=name, at=time.time()) for name in ("ours", "other")
+    )
+    assert "vendor's terms" in clikae("auto", "SAFE").err
+    shell = terminal()
+    shell.run("clikae a -- --add-dir x y --model opus 'First prompt' --continue")
+    shell.wait_for("engine is up")
+    ours.at = other.at = time.time()
+    other.limit()
+    ours.limit(window="seven_day_opus")
+    time.sleep(2.5)
+    assert shell.modes() == "1 1 0"
+    ours.limit()
+    shell.wait_for(
+        f"b got {['--resume', 'ours', '--add-dir', 'x', 'y', '--model', 'opus', '--', GO_ON]} cooked"
+    )
+    assert shell.modes() == "0 0 1"
+
+
+@pytest.mark.parametrize(
+    ("engine", "args", "kept"),
+    [
+        ("claude", ["fix", "--verbose"], ["--verbose"]),
+        ("claude", ["--verbose", "fix", "-r", "id"], ["--verbose"]),
+        (
+            "claude",
+            ["--append-system-prompt", "be brief", "--new-flag", "fix it"],
+            ["--append-system-prompt", "be brief", "--new-flag"],
+        ),
+        ("claude", ["--session-id=1", "--model=opus", "--", "--odd"], ["--model=opus"]),
+        (
+            "codex",
+            ["resume", "id", "-s", "read-only", "-c", "a = 1", "--search", "fix"],
+            ["-s", "read-only", "-c", "a = 1", "--search"],
+        ),
+        (
+            "grok",
+            ["--always-approve", "fix", "-s", "id", "--allow", "Bash(a b)"],
+            ["--always-approve", "--allow", "Bash(a b)"],
+        ),
+    ],
+)
+def test_a_hop_keeps_the_flags_but_not_the_prompt_or_the_session(engine, args, kept):
+    assert HANDS_FREE.require(engine).lasting_flags(args) == kept
+
+
+@pytest.mark.parametrize(
+    ("autonomy", "other", "facts", "move"),
+    [
+        ("ask", "claude", "", Move.LEAVE),
+        ("ask", "claude", "wake", Move.LEAVE),
+        ("ask", "claude", "wake due", Move.WAKE),
+        ("ask", "claude", "wake due itself", Move.LEAVE),
+        ("safe", "claude", "itself", Move.HOP),
+        ("safe", "codex", "", Move.ASK),
+        ("full", "codex", "", Move.HOP),
+        ("full", "claude", "solo", Move.LEAVE),
+        ("full", None, "", Move.ASK),
+        ("full", None, "wake itself", Move.LEAVE),
+        ("full", None, "no-reset", Move.LEAVE),
+    ],
+)
+def test_the_policy(autonomy, other, facts, move):
+    tank = Tank("claude", "a", None, solo_reason="" if "solo" in facts else None)
+    own = Reading(tank, state="dry", resets_at=None if "no-reset" in facts else 100)
+    readings = [own, *([Reading(Tank(other, "b", None))] if other else [])]
+    assert (
+        next_move(
+            autonomy,
+            own,
+            readings,
+            wake="wake" in facts,
+            wake_due="due" in facts,
+            continues_by_itself="itself" in facts,
+        )
+        is move
+    )
+
+
+def test_waiting_follows_the_wall_clock_through_a_sleep(monkeypatch):
+    with time_machine.travel(1_800_000_000, tick=False) as clock:
+        naps = []
+        monkeypatch.setattr(
+            limit.time, "sleep", lambda seconds: naps.append(seconds) or clock.shift(9 * HOUR)
+        )
+        limit.count_down("Waiting", time.time() + 5 * HOUR)
+    assert naps == [1]
+
+
+def test_the_settings_are_the_bash_tools_files(clikae, monkeypatch):
+    assert (clikae("auto").out.split()[0], clikae("wake").out) == ("ask", "off\n")
+    clikae("auto", "full"), clikae("wake", "on")
+    assert [(clikae.store / name).read_text() for name in ("autonomy", "wake-on-reset")] == ["full\n", "on\n"]
+    monkeypatch.setenv("CLIKAE_WAKE", "off")
+    assert clikae("wake", "status").out == "off\n"
+    clikae("auto", "always").refuses("ask", "safe")
+
+
+def test_wake_needs_a_dry_tank_a_reset_and_a_session(clikae):
+    session = clikae.session(clikae.claude("a"))
+    assert (clikae("wake", "claude", "a").code, "not dry" in clikae("wake", "claude/a").out) == (0, True)
+    session.error("You've hit your limit", apiError="usage_limit_reached")
+    clikae("wake", "claude", "a").refuses("has not said when")
+    session.limit()
+    clikae("wake", "claude", "a").refuses("no terminal")
+
+
+def watch_until_done(clikae, then, *words):
+    with subprocess.Popen(
+        [clikae.bin / "clikae", "watch", *words],
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    ) as watcher:
+        before = "".join(iter(lambda: "" if "Watching" in (line := watcher.stdout.readline()) else line, ""))
+        time.sleep(1)
+        assert watcher.poll() is None
+        then()
+        return before + watcher.stdout.read()
+
+
+def test_watch_carries_unasked_only_with_consent(clikae):
+    clikae.stand_in("claude")
+    clikae.claude("b"), clikae.claude("c")
+    session = clikae.session(clikae.claude("a"))
+    said = watch_until_done(clikae, session.limit, "claude", "--auto")
+    assert ("no consent" in said, "Nothing was carried" in said) == (True, True)
+    assert "dry" in clikae("watch", "claude", "a", "--check").out
+
+    session.turn("Again")
+    write(clikae.store / "auto-relay-consent", "")
+    said = watch_until_done(
+        clikae,
+        lambda: session.reply("OUT OF BEANS"),
+        "claude",
+        "a",
+        "--auto",
+        "--to",
+        "c",
+        "--pattern",
+        "out of b.ans",
+    )
+    assert ("vendor's terms" in said, "claude/a → claude/c" in said) == (True, True)
+    clikae("watch", "claude", "--pattern", "(").refuses("not a regular expression")
+
+
+def test_for_agy_watch_only_alerts(clikae):
+    log = clikae.tank("antigravity/g") / "antigravity-cli/log/cli-1.log"
+    line = time.strftime(
+        "E%m%d %H:%M:%S.0 1 a.go:1] agent executor error: Individual quota reached. Resets in 2h.\n"
+    )
+    assert "agy/g: dry" in watch_until_done(clikae, lambda: write(log, line), "agy")
+    clikae("watch", "agy", "--auto").refuses("only alerts")

@@ -62,10 +62,10 @@ def test_a_signal_to_the_supervisor_ends_the_engine_the_same_way(shell):
 
 
 STUBBORN = f"""#!{sys.executable} -I
-import json, os, signal, sys, time, tty
+import json, os, signal, sys, termios, time, tty
 home = os.environ["CLAUDE_CONFIG_DIR"]
 if home.endswith("/b"):
-    print("b got", sys.argv[3:], "cooked" if not os.system("stty -a | grep -q ' icanon\\\\|^icanon'") else "raw")
+    print("b got", sys.argv[3:], "cooked" if termios.tcgetattr(0)[3] & termios.ICANON else "raw")
     sys.exit()
 signal.signal(signal.SIGTERM, signal.SIG_IGN)
 os.makedirs(home + "/sessions")

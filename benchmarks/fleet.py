@@ -252,11 +252,7 @@ class Generator:
         item = {"type": "message", "role": role, "content": [{"type": part, "text": text}]}
         return [
             {"timestamp": iso(at), "type": "response_item", "payload": item},
-            {
-                "timestamp": iso(at),
-                "type": "event_msg",
-                "payload": {"type": event, "message": text},
-            },
+            {"timestamp": iso(at), "type": "event_msg", "payload": {"type": event, "message": text}},
         ]
 
     def tool_call(self, s: Session, at: float, output: str) -> list[Record]:
@@ -272,10 +268,7 @@ class Generator:
             {"type": "function_call", "name": "shell", "arguments": json.dumps(args)},
             {"type": "function_call_output", "output": output},
         )
-        return [
-            {"timestamp": iso(at), "type": "response_item", "payload": {**p, "call_id": call_id}}
-            for p in payloads
-        ]
+        return [{"timestamp": iso(at), "type": "response_item", "payload": {**p, "call_id": call_id}} for p in payloads]
 
     def limit(self, s: Session, at: float, reset: int) -> Record:
         sentence = limit_sentence(s.tank.engine, reset)

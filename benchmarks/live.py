@@ -50,6 +50,4 @@ def test_a_permission_prompt_reaching_the_board(clikae, real, terminal):
     shell.wait_for(dialog)
     started = time.monotonic()
     board.wait_for("waiting for permission")
-    print(
-        f"\n| From claude's permission prompt to the board | {time.monotonic() - started:.1f} s | at most 2 |"
-    )
+    print(f"\n| From claude's permission prompt to the board | {time.monotonic() - started:.1f} s | at most 2 |")

@@ -24,9 +24,7 @@ def medians(rounds, **tasks):
 
 def to_exit(*command, **options):
     started = time.perf_counter()
-    subprocess.run(
-        command, check=True, **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | options
-    )
+    subprocess.run(command, check=True, **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | options)
     return time.perf_counter() - started
 
 
@@ -81,9 +79,7 @@ def peak_megabytes(child, until):
     peak, process = 0, psutil.Process(child.pid)
     while not until():
         try:
-            peak = max(
-                peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)])
-            )
+            peak = max(peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)]))
         except psutil.Error:
             continue
         time.sleep(0.01)

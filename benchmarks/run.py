@@ -121,9 +121,7 @@ def sessions(key):
         against("of fast-resume's", times["rival"], "First search, empty cache", times["search"], 1)
     forget_cache()
     child = subprocess.Popen([CLIKAE, "sessions", RARE], stdout=subprocess.DEVNULL)
-    report(
-        "Indexing's memory, all processes", peak_megabytes(child, lambda: child.poll() is not None), 300, "MB"
-    )
+    report("Indexing's memory, all processes", peak_megabytes(child, lambda: child.poll() is not None), 300, "MB")
 
 
 def merged_home():
@@ -140,9 +138,7 @@ def merged_home():
 def first_search_of(program, home):
     shutil.rmtree(home / ".cache", ignore_errors=True)
     started = time.perf_counter()
-    done = subprocess.run(
-        [program, "--list", "webhook"], env=os.environ | {"HOME": str(home)}, capture_output=True
-    )
+    done = subprocess.run([program, "--list", "webhook"], env=os.environ | {"HOME": str(home)}, capture_output=True)
     assert b"webhook" in done.stdout, done.stderr
     return time.perf_counter() - started
 
@@ -181,9 +177,7 @@ def carrying(key):
     os.environ["CLIKAE_HOME"] = str(store)
     for engine in ("claude", "codex"):
         tank = Tank(engine, "work", "dev@example.com", store / "profiles" / engine / "work")
-        session = Session(
-            tank, generator.new_id(), Path.cwd(), "Fix the redirect", 250 * 10**6, generator.now
-        )
+        session = Session(tank, generator.new_id(), Path.cwd(), "Fix the redirect", 250 * 10**6, generator.now)
         generator.write_session(session)
         command = (CLIKAE, "handoff", engine, "work")
         assert b"Fix the redirect" in subprocess.run(command, check=True, capture_output=True).stdout

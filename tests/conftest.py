@@ -15,34 +15,13 @@ OUTSIDE = dict(os.environ)
 os.environ.pop("NO_COLOR", None)
 
 settings.register_profile(
-    "seeded",
-    derandomize=True,
-    database=None,
-    deadline=None,
-    max_examples=60,
-    suppress_health_check=list(HealthCheck),
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
 
 # Only these programs are on PATH, so that no test can start an engine that is installed on the machine.
-_PROGRAMS = (
-    *(
-        "bash",
-        "cat",
-        "clear",
-        "dirname",
-        "env",
-        "fish",
-        "git",
-        "grep",
-        "ls",
-        "node",
-        "ps",
-        "setpriv",
-        "sh",
-        "sleep",
-    ),
-    *("stty", "tmux", "touch", "uname", "zsh"),
+_PROGRAMS = tuple(
+    """bash cat clear dirname env fish git grep ls node ps setpriv sh sleep stty tmux touch uname zsh""".split()
 )
 _FOUND = {name: path for name in _PROGRAMS if (path := shutil.which(name))}
 
@@ -55,12 +34,7 @@ def clikae(tmp_path, monkeypatch, capfd):
     for name in list(os.environ):
         if not name.startswith(("PYTEST", "TEXTUAL_SNAPSHOT")):
             monkeypatch.delenv(name)
-    bare = {
-        "HOME": world.home,
-        "PATH": world.bin,
-        "TMPDIR": world.root / "tmp",
-        "TMUX_TMPDIR": world.root / "tmp",
-    }
+    bare = {"HOME": world.home, "PATH": world.bin, "TMPDIR": world.root / "tmp", "TMUX_TMPDIR": world.root / "tmp"}
     bare |= {"LANG": "C.UTF-8", "SHELL": "/bin/bash", "TERM": "xterm-256color", "TZ": "UTC", "USER": "dev"}
     for name, value in bare.items():
         monkeypatch.setenv(name, str(value))

@@ -16,18 +16,14 @@ ABILITIES = {name: value for name, value in vars(abilities).items() if isinstanc
 @pytest.mark.parametrize("engine", ENGINES.values(), ids=ENGINES)
 def test_each_ability_has_the_functions_of_its_protocol(engine):
     for name, ability in ABILITIES.items():
-        protocol = getattr(
-            abilities, abilities.__annotations__[name].removeprefix("Ability[").removesuffix("]")
-        )
+        protocol = getattr(abilities, abilities.__annotations__[name].removeprefix("Ability[").removesuffix("]"))
         module = ability.of(engine.name)
         assert module or not (engine.is_ai and name in ("LOGIN", "FUEL", "SESSIONS"))
         for function, wanted in vars(protocol).items() if module else ():
             if not function.startswith("_"):
                 signature = inspect.signature(wanted)
                 signature = signature.replace(parameters=list(signature.parameters.values())[1:])
-                assert inspect.signature(getattr(module, function)) == signature, (
-                    f"{module.__name__}.{function}"
-                )
+                assert inspect.signature(getattr(module, function)) == signature, f"{module.__name__}.{function}"
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,6 @@ def test_every_link_leads_somewhere():
         for file, _, anchor in re.findall(r"\]\(([\w./-]*)(#([\w-]+))?\)", page.read_text()):
             text = (page.parent / (file or page.name)).read_text()
             headings = [
-                re.sub(r"[^\w -]", "", one).lower().replace(" ", "-")
-                for one in re.findall(r"^#+ (.*)", text, re.M)
+                re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in re.findall(r"^#+ (.*)", text, re.M)
             ]
             assert not anchor or anchor in headings, f"{page.name}: {file}#{anchor}"

@@ -142,9 +142,7 @@ class World:
     def spawn(self, *argv, stdin="", via=(), **variables):
         """Run the installed command, as a user would."""
         command = [*via, self.bin / "clikae", *argv]
-        done = subprocess.run(
-            command, input=stdin, capture_output=True, text=True, env=os.environ | variables
-        )
+        done = subprocess.run(command, input=stdin, capture_output=True, text=True, env=os.environ | variables)
         return Result(done.returncode, done.stdout, done.stderr)
 
     def spawn_unprivileged(self, *argv):
@@ -191,12 +189,7 @@ class World:
     def codex(self, name, account=None):
         tank, account = self.tank(f"codex/{name}"), account or name
         tokens = {**fake_tokens(account), "account_id": f"acct-{account}"}
-        auth = {
-            "auth_mode": "chatgpt",
-            "OPENAI_API_KEY": None,
-            "tokens": tokens,
-            "last_refresh": iso(time.time()),
-        }
+        auth = {"auth_mode": "chatgpt", "OPENAI_API_KEY": None, "tokens": tokens, "last_refresh": iso(time.time())}
         write(tank / "auth.json", auth, at=LONG_AGO)
         return tank
 
@@ -227,15 +220,11 @@ class World:
     def codex_sample(self, tank, name):
         content = (SAMPLES / f"codex/{name}.jsonl").read_bytes()
         thread = json.loads(content.partition(b"\n")[0])["payload"]["id"]
-        return write(
-            tank / f"sessions/2026/12/25/rollout-2026-12-25T17-00-00-{thread}.jsonl", content, at=NOW
-        )
+        return write(tank / f"sessions/2026/12/25/rollout-2026-12-25T17-00-00-{thread}.jsonl", content, at=NOW)
 
     def grok_sample(self, name):
         tank = self.tank(f"grok/{name}")
-        return shutil.copytree(
-            SAMPLES / "grok" / name, tank, dirs_exist_ok=True, copy_function=_copy_as_of_now
-        )
+        return shutil.copytree(SAMPLES / "grok" / name, tank, dirs_exist_ok=True, copy_function=_copy_as_of_now)
 
 
 def _copy_as_of_now(source, destination):

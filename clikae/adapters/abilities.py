@@ -154,9 +154,7 @@ class Imports(Protocol):
 
 
 class Welcomes(Protocol):
-    def welcome(
-        self, session: Session, prompt: str | None, start: Callable[[Sequence[str]], Dialogue]
-    ) -> None:
+    def welcome(self, session: Session, prompt: str | None, start: Callable[[Sequence[str]], Dialogue]) -> None:
         """Have the engine take note of a session that it is about to resume, and queue a prompt for it."""
 
 

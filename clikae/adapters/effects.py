@@ -11,9 +11,9 @@ from contextlib import suppress
 from clikae.model.fields import records_at, text_at, value_at
 from clikae.model.session import ToolCall
 
-_EDITORS = (
-    *("Edit", "MultiEdit", "NotebookEdit", "Write", "search_replace", "write"),
-    *("multi_replace_file_content", "replace_file_content", "write_file", "write_to_file"),
+_EDITORS = tuple(
+    """Edit MultiEdit NotebookEdit Write search_replace write multi_replace_file_content replace_file_content
+    write_file write_to_file""".split()
 )
 _PLANNERS = ("TodoWrite", "todo_write", "update_plan", "TaskCreate", "TaskUpdate")
 _PATH_KEYS = ("file_path", "notebook_path", "target_file", "TargetFile", "path")
@@ -32,9 +32,7 @@ def is_lasting(head: bytes) -> bool:
 def commands(call: ToolCall) -> list[str]:
     if isinstance(call.input, str):  # codex's models call their tools from JavaScript
         return [_unquoted(text) for text in re.findall(rf'\bcmd"?\s*:\s*({_STRING})', call.input)]
-    command = next(
-        filter(None, (value_at(call.input, key) for key in ("command", "cmd", "CommandLine"))), None
-    )
+    command = next(filter(None, (value_at(call.input, key) for key in ("command", "cmd", "CommandLine"))), None)
     if isinstance(command, list):
         words = [str(word) for word in command]
         command = words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else shlex.join(words)
@@ -56,10 +54,7 @@ def open_tasks(calls: Iterable[ToolCall]) -> list[str]:
             continue
         if call.name == "TaskCreate":
             number = re.search(r"#(\d+)", call.output or "")
-            tasks[number[1] if number else str(len(tasks) + 1)] = (
-                text_at(call.input, "subject") or "",
-                "pending",
-            )
+            tasks[number[1] if number else str(len(tasks) + 1)] = (text_at(call.input, "subject") or "", "pending")
         elif call.name == "TaskUpdate" and (key := str(value_at(call.input, "taskId"))) in tasks:
             tasks[key] = (
                 text_at(call.input, "subject") or tasks[key][0],
@@ -79,23 +74,16 @@ def _task_list(call: ToolCall) -> list[tuple[str, str, str | None]] | None:
     if call.name in ("TodoWrite", "todo_write", "update_plan"):
         items = records_at(call.input, "todos") or records_at(call.input, "plan")
         return [
-            (
-                str(item.get("id", n)),
-                text_at(item, "content") or text_at(item, "step") or "",
-                text_at(item, "status"),
-            )
+            (str(item.get("id", n)), text_at(item, "content") or text_at(item, "step") or "", text_at(item, "status"))
             for n, item in enumerate(items)
         ]
     if isinstance(call.input, str) and "tools.update_plan" in call.input:
         steps = re.findall(rf'\bstep"?\s*:\s*({_STRING})\s*,\s*"?status"?\s*:\s*"(\w+)"', call.input)
         return [(str(n), _unquoted(text), status) for n, (text, status) in enumerate(steps)]
-    if (text_at(call.input, "TargetFile") or "").endswith("/task.md") and (
-        text := text_at(call.input, "CodeContent")
-    ):
+    if (text_at(call.input, "TargetFile") or "").endswith("/task.md") and (text := text_at(call.input, "CodeContent")):
         marks = {" ": "pending", "/": "in_progress"}  # agy keeps a checklist in a file
         return [
-            (item, item, marks.get(mark, "completed"))
-            for mark, item in re.findall(r"^\s*- \[(.)\] (.+)", text, re.M)
+            (item, item, marks.get(mark, "completed")) for mark, item in re.findall(r"^\s*- \[(.)\] (.+)", text, re.M)
         ]
     return None
 

@@ -44,9 +44,7 @@ def unpacked(arguments: Any) -> Any:
 
 
 def whole_records(
-    lines: Iterable[bytes],
-    conversation: Conversation,
-    bulk: Callable[[bytes], str | None] = lambda head: None,
+    lines: Iterable[bytes], conversation: Conversation, bulk: Callable[[bytes], str | None] = lambda head: None
 ) -> Iterator[Record]:
     """The records on these lines, counting the damaged ones as left out.
 

@@ -26,9 +26,7 @@ _CLOCK = re.compile(
 )
 
 
-def reset_time(
-    words: str, seen_at: float, *, zone: str | None = None, same_day: bool = False
-) -> float | None:
+def reset_time(words: str, seen_at: float, *, zone: str | None = None, same_day: bool = False) -> float | None:
     """The instant that `words` fix, counting from when they were seen. None if they fix none.
 
     A time with no zone of its own is in `zone`, or else local, since engines print local time.
@@ -53,9 +51,7 @@ def _clock_time(found: re.Match[str], seen_at: float, zone: tzinfo | None, same_
     if found["half"]:
         hour = hour % 12 + (12 if found["half"].lower() == "p" else 0)
     minute = int(found["minute"] or found["minute24"] or 0)
-    moment = datetime.fromtimestamp(seen_at, zone).replace(
-        hour=hour, minute=minute, second=0, microsecond=0, fold=0
-    )
+    moment = datetime.fromtimestamp(seen_at, zone).replace(hour=hour, minute=minute, second=0, microsecond=0, fold=0)
     if found["weekday"]:
         moment += timedelta(days=(_WEEKDAYS.index(found["weekday"].lower()) - moment.weekday()) % 7)
         return (moment + timedelta(weeks=moment.timestamp() < seen_at)).timestamp()

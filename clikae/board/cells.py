@@ -26,11 +26,7 @@ def plain(text: str, style: str = "", terms: Sequence[str] = ()) -> Content:
 def fit(text: str, width: int) -> str:
     """Exactly `width` cells of text."""
     text, width = one_line(text), max(width, 0)
-    return (
-        set_cell_size(text, width)
-        if cell_len(text) <= width or not width
-        else set_cell_size(text, width - 1) + "…"
-    )
+    return set_cell_size(text, width) if cell_len(text) <= width or not width else set_cell_size(text, width - 1) + "…"
 
 
 def cell(text: str, width: int, style: str = "", terms: Sequence[str] = ()) -> Content:

@@ -64,11 +64,7 @@ class Cursor(Generic[Item]):
 
     def _is(self, position: int, item: Item) -> bool:
         row = self._rows[position] if position < len(self._rows) else Label()
-        return (
-            not isinstance(row, Label)
-            and type(row) is type(item)
-            and self._identity(row) == self._identity(item)
-        )
+        return not isinstance(row, Label) and type(row) is type(item) and self._identity(row) == self._identity(item)
 
     def _settle(self, start: int, direction: int) -> None:
         candidates = ((start + direction * offset) % len(self._rows) for offset in range(len(self._rows)))

@@ -61,15 +61,11 @@ class Detail(Widget):
         if roomy and session.copies[1:]:
             yield plain(f"Also in {', '.join(session.copies[1:])}", MUTED)
         if doom := retention.doom(session, now):
-            yield from _wrapped(
-                plain(f"May be {doom}: {retention.advice(session)}", CAUTION), width, 4 if roomy else 2
-            )
+            yield from _wrapped(plain(f"May be {doom}: {retention.advice(session)}", CAUTION), width, 4 if roomy else 2)
         for label, text in (("Match", session.snippet), ("Recap", session.recap)):
             if text and text != session.title:
                 yield from _wrapped(
-                    Content.assemble((f"{label}: ", MUTED), plain(text, "", self._terms)),
-                    width,
-                    3 if roomy else 1,
+                    Content.assemble((f"{label}: ", MUTED), plain(text, "", self._terms)), width, 3 if roomy else 1
                 )
         if roomy:
             yield Content()
@@ -78,14 +74,10 @@ class Detail(Widget):
         lines: list[Content] = []
         most = 1 if height < 6 else min(6, height // 4 + 1)
         for kind, text in reversed(self._said):
-            body = _wrapped(
-                plain(" ".join(text[: width * most * 2].split()), "", self._terms), width - 5, most
-            )
+            body = _wrapped(plain(" ".join(text[: width * most * 2].split()), "", self._terms), width - 5, most)
             if len(lines) + len(body) > height:
                 break
-            lines[:0] = [
-                Content.assemble(_SPEAKERS[kind] if n == 0 else "     ", part) for n, part in enumerate(body)
-            ]
+            lines[:0] = [Content.assemble(_SPEAKERS[kind] if n == 0 else "     ", part) for n, part in enumerate(body)]
         return lines
 
 
@@ -102,10 +94,7 @@ def _tank_lines(reading: Reading, width: int, height: int, now: float) -> Iterat
     tank, account, roomy = reading.tank, reading.account, height >= _ROOMY_HEIGHT
     seen = phrases.provenance(reading, now)
     yield line(plain(tank.key, "bold"), plain(" · ".join(filter(None, (account.email, account.plan))), MUTED))
-    yield line(
-        plain(phrases.verdict(reading, now), STATE_STYLES[reading.state]),
-        plain(seen and f"seen {seen}", MUTED),
-    )
+    yield line(plain(phrases.verdict(reading, now), STATE_STYLES[reading.state]), plain(seen and f"seen {seen}", MUTED))
     for problem in reading.problems[:2]:
         yield from _wrapped(plain(problem, CAUTION), width, 3)
     if roomy:
@@ -114,18 +103,12 @@ def _tank_lines(reading: Reading, width: int, height: int, now: float) -> Iterat
     for window in reading.windows:
         resets = f"resets {phrases.when(window.resets_at, now)}" if window.resets_at else ""
         bar = max(5, min(20, width - names - 38))
-        yield line(
-            cell(phrases.window_name(window), names, MUTED), gauge(reading, window, bar), plain(resets, MUTED)
-        )
+        yield line(cell(phrases.window_name(window), names, MUTED), gauge(reading, window, bar), plain(resets, MUTED))
     forecasts = [(at, window) for window in reading.windows if (at := runs_dry_at(window, now))]
     if forecasts and reading.state != "dry":
         at, window = min(forecasts, key=lambda forecast: forecast[0])
-        yield plain(
-            f"At this pace, {phrases.window_name(window)} runs dry about {phrases.when(at, now)}", CAUTION
-        )
-    charted = max(
-        reading.windows, key=lambda window: (window.model is None, window.minutes or 0), default=None
-    )
+        yield plain(f"At this pace, {phrases.window_name(window)} runs dry about {phrases.when(at, now)}", CAUTION)
+    charted = max(reading.windows, key=lambda window: (window.model is None, window.minutes or 0), default=None)
     if charted and len(charted.history) > 1:
         yield from _chart(charted, width, 4 if height >= 16 else 2 if roomy else 1, now)
     if roomy:
@@ -168,9 +151,7 @@ def _chart(window: Window, width: int, rows: int, now: float) -> Iterator[Conten
         eighths = max(1, round(min(peaks[column], 100) / 100 * rows * 8)) - row * 8
         return (_BLOCKS[min(eighths, 8) - 1] if eighths > 0 else " "), level_style(peaks[column])
 
-    bars = [
-        Content.assemble(*(mark(column, row) for column in range(columns))) for row in reversed(range(rows))
-    ]
+    bars = [Content.assemble(*(mark(column, row) for column in range(columns))) for row in reversed(range(rows))]
     if rows == 1:
         yield line(bars[0], plain(caption, MUTED))
     else:

@@ -31,8 +31,7 @@ T = TypeVar("T")
 
 def _keys(*pairs: tuple[str, str]) -> Static:
     return Static(
-        Content("   ").join(Content.assemble((key, KEY), (f" {does}", MUTED)) for key, does in pairs),
-        classes="keys",
+        Content("   ").join(Content.assemble((key, KEY), (f" {does}", MUTED)) for key, does in pairs), classes="keys"
     )
 
 
@@ -117,9 +116,7 @@ class CarryDialog(Dialog[CarryTo]):
 
         def explain() -> None:  # comparing two copies of a long session takes a while
             try:
-                proposal = carry.propose(
-                    self._source, self._targets[position], "import" if choice.full else None
-                )
+                proposal = carry.propose(self._source, self._targets[position], "import" if choice.full else None)
                 how = plain(carry.EXPLANATIONS[proposal.mechanism])
                 text = Content("\n").join([how, *(plain(warning, CAUTION) for warning in proposal.warnings)])
             except (ClikaeError, OSError) as error:
@@ -139,9 +136,7 @@ class CarryDialog(Dialog[CarryTo]):
 class NewTank(Dialog[Tank]):
     AUTO_FOCUS = "Input"
 
-    def __init__(
-        self, engines: Sequence[Engine], first: str | None, create: Callable[[Engine, str], Tank]
-    ) -> None:
+    def __init__(self, engines: Sequence[Engine], first: str | None, create: Callable[[Engine, str], Tank]) -> None:
         super().__init__()
         self._engines, self._create = engines, create
         self._first = next((n for n, engine in enumerate(engines) if engine.name == first), 0)
@@ -159,9 +154,7 @@ class NewTank(Dialog[Tank]):
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
         try:
-            self.dismiss(
-                self._create(self._engines[self.query_one(OptionList).highlighted or 0], event.value.strip())
-            )
+            self.dismiss(self._create(self._engines[self.query_one(OptionList).highlighted or 0], event.value.strip()))
         except (ClikaeError, OSError) as error:
             self.query_one("#consequences", Static).update(plain(str(error), BAD))
 

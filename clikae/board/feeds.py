@@ -93,16 +93,9 @@ class Feeds:
 
         def apply() -> None:
             state = self._state
-            if (
-                state.fleet is not before
-            ):  # a key changed the store meanwhile, and has asked for a new reading
+            if state.fleet is not before:  # a key changed the store meanwhile, and has asked for a new reading
                 return
-            news = (readings, autonomy, True, None) != (
-                state.readings,
-                state.autonomy,
-                state.gauged,
-                state.trouble,
-            )
+            news = (readings, autonomy, True, None) != (state.readings, state.autonomy, state.gauged, state.trouble)
             state.set_fleet(fleet)
             state.readings, state.gauged, state.trouble = readings, True, None
             if news:
@@ -139,9 +132,7 @@ class Feeds:
             self._state.catalogue,
             self._state.indexing,
         )
-        time.sleep(
-            _TYPING_PAUSE_SECONDS
-        )  # the keystroke is drawn first, and a burst of them is searched once
+        time.sleep(_TYPING_PAUSE_SECONDS)  # the keystroke is drawn first, and a burst of them is searched once
         if not terms or catalogue is None or query != self._state.query:
             return
         in_text = Index(self._state.fleet).so_far(Filter(terms), _FULL_TEXT_LIMIT)

@@ -61,9 +61,7 @@ class Lines:
         longest = widest((one.tank.name for one in readings), 40)
         name = min(longest, max(8, width // 6))
         engine = widest((one.tank.engine for one in readings), 10)
-        label = max(
-            2, widest((w.label for one in readings for w in _slots(one.windows) if w and w.minutes), 4)
-        )
+        label = max(2, widest((w.label for one in readings for w in _slots(one.windows) if w and w.minutes), 4))
         room = width - (2 + name + 2) - (engine + 2) - 2 * (label + _GAUGE_TRIMMINGS) - _STATE_WIDTH
         bar = min(5, max(0, room // 2))
         room -= 2 * bar
@@ -81,15 +79,12 @@ class Lines:
         plan = grant(widest((one.account.plan for one in readings), 12))
         seen = grant(widest((phrases.provenance(one, self._now) for one in readings), 42))
         bar += grant(20, gap=0) // 2
-        return _Columns(
-            name, engine, account, plan, label, bar, state + min(room, 20 if seen else room), seen
-        )
+        return _Columns(name, engine, account, plan, label, bar, state + min(room, 20 if seen else room), seen)
 
     def _tank(self, reading: Reading, columns: _Columns) -> Content:
         slots, gauge_width = _slots(reading.windows), columns.label + columns.bar + _GAUGE_TRIMMINGS
         gauges = [
-            self._gauge(reading, window, columns) if window else Content(" " * (gauge_width - 2))
-            for window in slots
+            self._gauge(reading, window, columns) if window else Content(" " * (gauge_width - 2)) for window in slots
         ]
         width = columns.state
         if not any(slots) and self._standing(reading, 999, with_age=False).cell_length > width:
@@ -100,9 +95,7 @@ class Lines:
             cell(reading.account.email or "", columns.account, MUTED),
             cell(reading.account.plan or "", columns.plan, MUTED),
             *gauges,
-            self._standing(reading, width, with_age=not columns.seen).truncate(
-                width, ellipsis=True, pad=True
-            ),
+            self._standing(reading, width, with_age=not columns.seen).truncate(width, ellipsis=True, pad=True),
             cell(phrases.provenance(reading, self._now), columns.seen, MUTED),
         )
 
@@ -154,17 +147,12 @@ class Lines:
         extra = session.snippet if session.snippet not in (None, session.title) else session.recap
         if extra and room >= 64:
             name = max(30, min(cell_len(session.title), room // 2))
-            title = line(
-                cell(session.title, name, "", self._terms), cell(extra, room - name - 2, MUTED, self._terms)
-            )
+            title = line(cell(session.title, name, "", self._terms), cell(extra, room - name - 2, MUTED, self._terms))
         return line(
             Content.assemble(mark, title),
             cell(session.tank.key, tank, MUTED),
             cell(_tail(phrases.place(session.cwd), place), place, MUTED),
-            plain(
-                f"{'!' * doomed + phrases.age(self._now - session.updated_at):>4}",
-                CAUTION if doomed else MUTED,
-            ),
+            plain(f"{'!' * doomed + phrases.age(self._now - session.updated_at):>4}", CAUTION if doomed else MUTED),
         )
 
 

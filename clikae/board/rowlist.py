@@ -81,9 +81,7 @@ class RowList(ScrollView, can_focus=False):
         if self._is_label(position):
             content = self._draw(position, width)
         else:
-            content = Content.assemble(
-                ("❯ " if selected else "  ", KEY), self._draw(position, width - _GUTTER)
-            )
+            content = Content.assemble(("❯ " if selected else "  ", KEY), self._draw(position, width - _GUTTER))
         base = self.get_visual_style("rowlist--cursor") if selected else self.visual_style
         # Straight to segments: the line needs none of the wrapping and alignment that a widget's would get.
         parts = content.render(base, "", self._parse_style)

@@ -131,13 +131,9 @@ class BoardScreen(BoardView):
 
         with self._reporting():
             if not isinstance(item := self.cursor.item, Live) or not item.presence.tmux:
-                raise ClikaeError(
-                    "K closes a live session that was launched with --tmux", "Move to one first."
-                )
+                raise ClikaeError("K closes a live session that was launched with --tmux", "Move to one first.")
             question = f"Close {item.session.title if item.session else item.presence.tmux}?"
-            warnings = (
-                ["It is in the middle of a turn."] if item.presence.activity in ("busy", "waiting") else []
-            )
+            warnings = ["It is in the middle of a turn."] if item.presence.activity in ("busy", "waiting") else []
             options = [("No, leave it running", None), ("Yes, close it", item.presence.tmux)]
             self._ask(Choice(question, warnings, options), close)
 
@@ -170,13 +166,9 @@ class BoardScreen(BoardView):
             if source.session and source.session.tank != source.tank:  # the pinned tank's own copy
                 from clikae.sessions.index import Index
 
-                source = Source(
-                    source.tank, Index(self.state.fleet).by_id(source.session.id, [source.tank.key])
-                )
+                source = Source(source.tank, Index(self.state.fleet).by_id(source.session.id, [source.tank.key]))
             if not (targets := carry.possible_targets(readings, source.tank)):
-                raise ClikaeError(
-                    f"There is no tank to carry to from {source.tank.key}", "Press n to make one."
-                )
+                raise ClikaeError(f"There is no tank to carry to from {source.tank.key}", "Press n to make one.")
             dialog = CarryDialog(source, targets, self.state.target_for(source.tank, item))
             self._ask(dialog, self._leave)
 
@@ -271,6 +263,4 @@ def _edited(query: str, event: events.Key) -> str | None:
     """The query after a key, or None if the key does not edit."""
     if event.is_printable and event.character:
         return query + event.character
-    return {"backspace": query[:-1], "ctrl+u": "", "ctrl+w": re.sub(r"\S*\s*$", "", query, count=1)}.get(
-        event.key
-    )
+    return {"backspace": query[:-1], "ctrl+u": "", "ctrl+w": re.sub(r"\S*\s*$", "", query, count=1)}.get(event.key)

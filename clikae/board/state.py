@@ -131,9 +131,7 @@ class BoardState:
         catalogue = self.catalogue or Catalogue()
         if self.terms:
             # While the full text is searched, titles are filtered. Failing that, the last results stay.
-            found = (self.searching and catalogue.matching(self.terms)) or (
-                self.found[1] if self.found else []
-            )
+            found = (self.searching and catalogue.matching(self.terms)) or (self.found[1] if self.found else [])
             status = status or ("searching…" if self.searching else "" if found else "nothing matches")
             return [Label(f"Found {len(found):,}" if found else "Found", status), *found]
         if self.shows_every_directory:
@@ -141,10 +139,7 @@ class BoardState:
             return [Label("All sessions", status or empty), *catalogue.sessions]
         if self.here or status:
             limit = os.environ.get("CLIKAE_HOME_RECENT_MAX", "")
-            return [
-                Label("Continue", status),
-                *(self.here or [])[: int(limit) if limit.isdecimal() else None],
-            ]
+            return [Label("Continue", status), *(self.here or [])[: int(limit) if limit.isdecimal() else None]]
         if self.here is None or not self.readings:
             return []
         return [Label("", "No sessions in this directory. R shows all.")]
@@ -184,9 +179,7 @@ class BoardState:
             return f"enter runs `clikae {item.tank.engine} {item.tank.name}`{aside}", False
         if isinstance(item, Live):
             return (
-                "enter attaches to it, and K closes it"
-                if item.presence.tmux
-                else "It runs in another terminal"
+                "enter attaches to it, and K closes it" if item.presence.tmux else "It runs in another terminal"
             ), False
         if session := session_of(item):
             return f"enter resumes it on {session.tank.key}, in {phrases.place(session.cwd)}", False

@@ -86,9 +86,7 @@ class BoardView(Screen[None]):
         self._title.show(Content.assemble(("clikae", KEY), plain(where, MUTED).right(room + 2)))
         self._search.display = self.typing or bool(state.query)
         typed = plain(state.query[-room:]) + Content.styled("▏" if self.typing else "", KEY)
-        self._search.show(
-            Content.assemble(("/ ", KEY), typed, ("" if state.query else 'words, or "a phrase"', MUTED))
-        )
+        self._search.show(Content.assemble(("/ ", KEY), typed, ("" if state.query else 'words, or "a phrase"', MUTED)))
         if state.trouble and state.trouble != self._last_trouble:  # the advice line may be too short for it
             self.notify(one_line(state.trouble), severity="error", markup=False)
         self._last_trouble = state.trouble
@@ -97,9 +95,7 @@ class BoardView(Screen[None]):
     @staticmethod
     def _fill(widget: RowList, rows: Sequence[Row], lines: Lines) -> None:
         widget.show(
-            rows,
-            lambda n, width: lines.draw(rows[n], width),
-            lambda n: n >= len(rows) or isinstance(rows[n], Label),
+            rows, lambda n, width: lines.draw(rows[n], width), lambda n: n >= len(rows) or isinstance(rows[n], Label)
         )
 
     def show_cursor(self) -> None:

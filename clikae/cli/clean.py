@@ -23,18 +23,10 @@ from clikae.system import trash
 @click.command()
 @click.option("-d", "--dry-run", is_flag=True, help="Only list what would be offered.")
 @click.option(
-    "-o",
-    "--older-than",
-    type=Number(0, 1e6),
-    metavar="DAYS",
-    help="Offer sessions untouched this long [30].",
+    "-o", "--older-than", type=Number(0, 1e6), metavar="DAYS", help="Offer sessions untouched this long [30]."
 )
 @click.option(
-    "-m",
-    "--min-size",
-    type=Number(0, 1e9),
-    metavar="MB",
-    help="Offer sessions this big. Alone, it ignores age.",
+    "-m", "--min-size", type=Number(0, 1e9), metavar="MB", help="Offer sessions this big. Alone, it ignores age."
 )
 @json_option
 def clean(dry_run: bool, older_than: float | None, min_size: float | None, as_json: bool) -> None:
@@ -69,13 +61,9 @@ def _choose_and_sweep(fleet: Fleet, found: Sequence[Candidate], criteria: Criter
     for candidate in swept.skipped:
         output.warn(f'"{candidate.title}" was opened or changed meanwhile, so it stays.')
     if swept.moved or not swept.failure:
-        output.done(
-            f"Moved {phrases.count(len(swept.moved), 'item')}, {phrases.size(swept.size)}, to the trash."
-        )
+        output.done(f"Moved {phrases.count(len(swept.moved), 'item')}, {phrases.size(swept.size)}, to the trash.")
     if swept.failure:
-        raise ClikaeError(
-            f"The trash would take no more: {from_os(swept.failure).cause}", "The rest was not touched."
-        )
+        raise ClikaeError(f"The trash would take no more: {from_os(swept.failure).cause}", "The rest was not touched.")
 
 
 def _print(found: Sequence[Candidate], criteria: Criteria) -> None:

@@ -28,9 +28,7 @@ def demo() -> None:
             case Resume(session):
                 output.write(f'Outside the demo, "{session.title}" would now be open on {session.tank.key}.')
             case CarryTo(source, target):
-                output.write(
-                    f"Outside the demo, the session would now go from {source.tank.key} to {target.key}."
-                )
+                output.write(f"Outside the demo, the session would now go from {source.tank.key} to {target.key}.")
             case Clean():
                 run_verb("clean", ["--dry-run", "--older-than", "1"])
     output.write("That fleet was made up. Run `clikae` to see your own.")

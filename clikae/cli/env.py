@@ -23,11 +23,7 @@ def env(engine_name: str, name: str) -> None:
     """
     fleet, engine = Fleet(), engine_named(engine_name)
     if not engine.variable:
-        why = (
-            "it has one login for all shells"
-            if engine.machine_wide
-            else f"it takes {engine.selector} instead"
-        )
+        why = "it has one login for all shells" if engine.machine_wide else f"it takes {engine.selector} instead"
         raise ClikaeError(f"No variable pins {engine.name}: {why}", f"Run `clikae {engine.name} {name}`.")
     tank = fleet.get(engine.name, name)
     if tank.is_default:  # setting the variable to the default home is not the same as leaving it unset
@@ -35,6 +31,4 @@ def env(engine_name: str, name: str) -> None:
     for variable, value in (engine.variables_for(tank) | git_identity(fleet, tank)).items():
         output.verbatim(f"export {variable}={shellrc.quote(value)}")
     if names := overriding(engine, os.environ, fleet.settings.keep_env):
-        output.warn(
-            f"This shell sets {', '.join(names)}, which {engine.name} would use in place of the tank's login."
-        )
+        output.warn(f"This shell sets {', '.join(names)}, which {engine.name} would use in place of the tank's login.")

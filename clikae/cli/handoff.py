@@ -19,16 +19,10 @@ from clikae.system import files
 @click.command()
 @click.argument("engine")
 @click.argument("name", required=False, metavar="[TANK] [-- ARGS]")
-@click.option(
-    "--to", "to", metavar="ENGINE[/TANK]", help="Start that tank with the brief as its first prompt."
-)
-@click.option(
-    "--out", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Save the brief there."
-)
+@click.option("--to", "to", metavar="ENGINE[/TANK]", help="Start that tank with the brief as its first prompt.")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Save the brief there.")
 @click.option("--session", "session_id", metavar="ID", help="Of this session. A prefix will do.")
-@click.option(
-    "--summarizer", metavar="COMMAND", help="A shell command that rewrites the brief, from stdin to stdout."
-)
+@click.option("--summarizer", metavar="COMMAND", help="A shell command that rewrites the brief, from stdin to stdout.")
 @click.pass_obj
 def handoff(
     args: list[str],
@@ -42,17 +36,11 @@ def handoff(
 ) -> None:
     """Print a brief of this directory's newest session: what another assistant needs to take over."""
     if args and not to:
-        raise ClikaeError(
-            "The words after -- are for the engine that --to starts", "Add --to, or leave them out."
-        )
+        raise ClikaeError("The words after -- are for the engine that --to starts", "Add --to, or leave them out.")
     fleet, engine = Fleet(), engine_named(engine).name
-    source = route.find_source(
-        fleet, open_index(fleet), session_id, fleet.get(engine, name) if name else None, engine
-    )
+    source = route.find_source(fleet, open_index(fleet), session_id, fleet.get(engine, name) if name else None, engine)
     if source.session is None:
-        raise ClikaeError(
-            f"{source.tank.key} has no session in this directory", "Name one with `--session ID`."
-        )
+        raise ClikaeError(f"{source.tank.key} has no session in this directory", "Name one with `--session ID`.")
     readings = read_fuel(fleet) if to else []
     target = route.find_target(fleet, readings, source.tank, [to]) if to else None
     text, warning = write_brief(fleet, source.session, summarizer)

@@ -9,7 +9,6 @@ from pathlib import Path
 from clikae.adapters.abilities import HANDS_FREE
 from clikae.cli import asking, output
 from clikae.cli.limit import AtLimit
-from clikae.fleet.gauge import read_fuel
 from clikae.fleet.tanks import Fleet
 from clikae.launch.plan import Plan
 from clikae.model.errors import ClikaeError
@@ -64,10 +63,7 @@ class Supervision:
         if limit is None or (limit == self._limit and now < self._reconsider_at):
             return Move.LEAVE
         fleet = Fleet()
-        readings = read_fuel(fleet)
-        own = next((one for one in readings if one.tank.key == self._plan.tank.key), None)
-        if own is None:
-            return Move.LEAVE
+        own, readings = policy.outlook(fleet, self._plan.tank)
         if limit != self._limit:
             self._limit, self._wake_at, due = limit, policy.wake_time(limit, own), False
             output.bell()
@@ -80,11 +76,7 @@ class Supervision:
 
     def _ring_if_at_a_dialog(self) -> None:
         """An engine that was given a prompt, and has not taken it up, is waiting for the user."""
-        ours = [
-            one
-            for one in live.open_sessions([self._plan.tank])
-            if self._child.pid in processes.lineage(one.pid)
-        ]
+        ours = [one for one in live.open_sessions([self._plan.tank]) if self._child.pid in processes.lineage(one.pid)]
         if not ours or any(one.activity == "waiting" for one in ours) or not self._took_up_the_session():
             output.bell()
 
@@ -96,7 +88,7 @@ class Supervision:
         fleet, plan = Fleet(), self._plan
         session = self._lookout.session(fleet)
         flags = HANDS_FREE.require(plan.tank.engine).lasting_flags(plan.request)
-        return session and AtLimit(fleet, session, flags, by="auto")
+        return session and AtLimit(fleet, session, flags)
 
     def _after_ending(self, move: Move) -> Plan | None:
         if (at_limit := self._at_limit()) is None:

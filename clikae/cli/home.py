@@ -29,9 +29,7 @@ def home(words: list[str]) -> None:
     if words in (["-h"], ["--help"]):
         output.usage(home)
     elif words:
-        raise ClikaeError(
-            f"Unexpected '{words[0]}'", "The board takes no arguments; for JSON, see `clikae fuel`."
-        )
+        raise ClikaeError(f"Unexpected '{words[0]}'", "The board takes no arguments; for JSON, see `clikae fuel`.")
     elif not is_interactive():
         from clikae.cli.plain import print_board
 
@@ -49,11 +47,7 @@ def home(words: list[str]) -> None:
 
 
 def is_interactive() -> bool:
-    return (
-        handover.on_terminal()
-        and not os.environ.get("CLIKAE_NO_INTERACTIVE")
-        and os.environ.get("TERM") != "dumb"
-    )
+    return handover.on_terminal() and not os.environ.get("CLIKAE_NO_INTERACTIVE") and os.environ.get("TERM") != "dumb"
 
 
 def open_board(state: BoardState) -> Outcome | None:
@@ -84,11 +78,7 @@ def act_on(outcome: Outcome, args: Sequence[str] = (), by: str = "board", tmux: 
             from clikae.fleet.gauge import read_fuel
 
             carry_and_launch(
-                fleet,
-                read_fuel(fleet),
-                source,
-                target,
-                Wish(args, "import" if full else None, tmux=tmux, by=by),
+                fleet, read_fuel(fleet), source, target, Wish(args, "import" if full else None, tmux=tmux, by=by)
             )
         case Attach(name):
             from clikae.system.tmux import attach

@@ -21,9 +21,7 @@ def init(engine: str, name: str, alias: bool) -> None:
     tank = create_tank(fleet.store, engine_named(engine), name, alias=alias)
     output.done(f"Made {tank.key} at {phrases.place(tank.path)}.")
     if alias:
-        output.done(
-            f"Added the alias {alias_name(tank)} to {phrases.place(shellrc.rc_file())}, for new shells."
-        )
+        output.done(f"Added the alias {alias_name(tank)} to {phrases.place(shellrc.rc_file())}, for new shells.")
     for hidden in fleet.of(tank.engine):
         if hidden.is_default and hidden.name == name:
             output.warn(f"It hides your default login in {phrases.place(hidden.path)}, which is untouched.")

@@ -35,8 +35,7 @@ def launch(argv: list[str]) -> None:
         raise ClikaeError(f"There is no option {argv[0]} without a command", "Run `clikae help`.")
     if words[0] in ABSENT:
         raise ClikaeError(
-            f"This version of clikae has no `{words[0]}` command",
-            "The bash clikae's works on the same store.",
+            f"This version of clikae has no `{words[0]}` command", "The bash clikae's works on the same store."
         )
     if "-h" in words or "--help" in words:
         output.write(LAUNCH_HELP)
@@ -60,26 +59,20 @@ def _refuse_extra(command: list[str], extra: list[str]) -> None:
         raise ClikaeError("This version of clikae has no --ephemeral", "Launch without it.")
     if extra:
         example = " ".join(["clikae", *command, "--", extra[0], *["…"] * (len(extra) > 1)])
-        raise ClikaeError(
-            f"Unexpected '{extra[0]}'", f"Put the engine's own arguments after --, as in `{example}`."
-        )
+        raise ClikaeError(f"Unexpected '{extra[0]}'", f"Put the engine's own arguments after --, as in `{example}`.")
 
 
 def _offer_tanks(fleet: Fleet, engine: str, args: list[str]) -> None:
     tanks = fleet.of(engine)
     if args and tanks:
-        raise ClikaeError(
-            f"Which {engine} tank is not clear", f"Name one: {', '.join(tank.name for tank in tanks)}."
-        )
+        raise ClikaeError(f"Which {engine} tank is not clear", f"Name one: {', '.join(tank.name for tank in tanks)}.")
     if not tanks:
         raise ClikaeError(f"There is no {engine} tank yet", f"Make one with `clikae init {engine} work`.")
     from clikae.fleet.logins import account_of
 
     output.write(f"Name the {engine} tank to start:")
     output.table(
-        (),
-        [(f"clikae {engine} {t.name}", (account_of(t).email or "", output.DIM)) for t in tanks],
-        indent="  ",
+        (), [(f"clikae {engine} {t.name}", (account_of(t).email or "", output.DIM)) for t in tanks], indent="  "
     )
 
 

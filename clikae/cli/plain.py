@@ -25,14 +25,10 @@ def print_board(fleet: Fleet) -> None:
             output.write((f"\n{heading}", output.BOLD))
             tables.fuel(group, indent="  ")
     limit = os.environ.get("CLIKAE_HOME_RECENT_MAX", "")
-    here = (
-        index.sessions(Filter(cwd=cwd), int(limit) if limit.isdecimal() else _PLAIN_SESSIONS) if cwd else []
-    )
+    here = index.sessions(Filter(cwd=cwd), int(limit) if limit.isdecimal() else _PLAIN_SESSIONS) if cwd else []
     if rows := [Live(one, index.of_presence(one)) for one in live.open_sessions_and_panes(fleet.ai_tanks)]:
         output.write(("\nLive", output.BOLD))
-        lines = [
-            (p.tank.key, p.state, phrases.place(p.cwd), s.title if s else "New session") for p, s in rows
-        ]
+        lines = [(p.tank.key, p.state, phrases.place(p.cwd), s.title if s else "New session") for p, s in rows]
         output.table((), lines, indent="  ")
     if here:
         output.write(("\nContinue", output.BOLD))
@@ -42,6 +38,5 @@ def print_board(fleet: Fleet) -> None:
     if source and any(one.tank == source.tank and one.state == "dry" for one in readings):
         target = None if source.tank.solo else state.target_for(source.tank, None)
         output.write(
-            f"\n{source.tank.key} is dry"
-            + (f": `clikae to` carries this session to {target.key}." if target else ".")
+            f"\n{source.tank.key} is dry" + (f": `clikae to` carries this session to {target.key}." if target else ".")
         )

@@ -40,17 +40,13 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
         return
     found, terms = _matching(open_index(fleet), words), terms_of_arguments(words)
     if words and not found:
-        raise ClikaeError(
-            f"No session has the id or the words '{' '.join(words)}'", "See `clikae sessions --all`."
-        )
+        raise ClikaeError(f"No session has the id or the words '{' '.join(words)}'", "See `clikae sessions --all`.")
     if words and len(found) == 1:
         _resume(fleet, found[0], args, tmux)
     elif not home.is_interactive():
         tables.sessions(found, places=True, terms=terms)
         if words or args:
-            raise ClikaeError(
-                "Several sessions match, and there is no terminal to choose on", "Give one's id."
-            )
+            raise ClikaeError("Several sessions match, and there is no terminal to choose on", "Give one's id.")
         if not found:
             raise ClikaeError("No sessions are recorded yet", "Start one with `clikae ENGINE TANK`.")
     elif not found:

@@ -19,12 +19,8 @@ from clikae.system.handover import working_directory
 @click.option("--here", is_flag=True, help="Search only this directory's.")
 @click.option("--engine", metavar="ENGINE", help="Only this engine's.")
 @click.option("--tank", metavar="TANK", help="Only this tank's: NAME, or ENGINE/NAME.")
-@click.option(
-    "--since", metavar="WHEN", help="Only those used since then: 90m, 12h, 3d, 2w, today, or a date."
-)
-@click.option(
-    "-n", "--limit", type=click.IntRange(1, 10**9), default=50, metavar="N", help="At most this many [50]."
-)
+@click.option("--since", metavar="WHEN", help="Only those used since then: 90m, 12h, 3d, 2w, today, or a date.")
+@click.option("-n", "--limit", type=click.IntRange(1, 10**9), default=50, metavar="N", help="At most this many [50].")
 @json_option
 def sessions(
     words: tuple[str, ...],
@@ -58,6 +54,4 @@ def sessions(
     elif cwd:
         output.aside(f"No such session is in {phrases.place(cwd)}. --all looks in every directory.")
     else:
-        output.aside(
-            "No session matches." if terms or engine or tank or since else "No sessions are recorded yet."
-        )
+        output.aside("No session matches." if terms or engine or tank or since else "No sessions are recorded yet.")

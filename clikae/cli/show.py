@@ -40,9 +40,7 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
     now, steps = time.time(), conversation.steps
     facts = (session.tank.key, phrases.place(session.cwd), session.branch, phrases.count(len(steps), "step"))
     output.write((session.title, output.BOLD))
-    output.write(
-        (" · ".join(filter(None, (*facts, phrases.ago(session.updated_at, now), session.id))), output.DIM)
-    )
+    output.write((" · ".join(filter(None, (*facts, phrases.ago(session.updated_at, now), session.id))), output.DIM))
     if doom := retention.doom(session, now):
         output.warn(f"This session may be {doom}: {retention.advice(session)}")
     width = len(str(len(steps)))

@@ -29,6 +29,4 @@ def solo(words: tuple[str, ...], off: bool) -> None:
     set_solo(fleet, tank, None if off else " ".join(words[2:]))
     output.done(f"{tank.key} is in the fleet." if off else f"{tank.key} is solo.")
     if not off and (group := memory_group(fleet, tank)):
-        output.warn(
-            f"It still shares the memory group '{group}'. The bash clikae's `solo` takes it out of that."
-        )
+        output.warn(f"It still shares the memory group '{group}'. The bash clikae's `solo` takes it out of that.")

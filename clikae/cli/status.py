@@ -65,9 +65,7 @@ def _row(fleet: Fleet, engine: Engine) -> Record:
         state = "active" if tank else "external" if value else "default"
     else:
         state = "global" if engine.machine_wide else "flag"
-    in_use = (
-        next((one for one in fleet.of(engine.name) if one.is_default), None) if state == "default" else tank
-    )
+    in_use = next((one for one in fleet.of(engine.name) if one.is_default), None) if state == "default" else tank
     return _shape(engine.name, state) | {
         "profile": tank and tank.name,
         "account": in_use and account_of(in_use).email,

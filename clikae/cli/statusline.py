@@ -64,9 +64,7 @@ def _tap(key: str) -> None:
     with suppress(ClikaeError, OSError):
         fleet = Fleet()
         figures = tap.record(fleet.store, fleet.named(key), parse(payload) or {}, time.time())
-        windows = tuple(
-            Window(seen.minutes, seen.model, seen.used_percent, seen.resets_at) for seen in figures
-        )
+        windows = tuple(Window(seen.minutes, seen.model, seen.used_percent, seen.resets_at) for seen in figures)
     if command := os.environ.get("CLIKAE_OWN_STATUS_LINE"):
         import subprocess
 

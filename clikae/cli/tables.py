@@ -29,10 +29,7 @@ def fuel(readings: Sequence[Reading], *, indent: str = "") -> None:
             reading.account.plan or "-",
             phrases.usage(reading) or "-",
             (phrases.provenance(reading, now) or "-", output.DIM),
-            (
-                " · ".join([phrases.verdict(reading, now), *_remarks(reading, now)]),
-                _COLOURS.get(reading.state, ""),
-            ),
+            (" · ".join([phrases.verdict(reading, now), *_remarks(reading, now)]), _COLOURS.get(reading.state, "")),
         )
         for reading in readings
     ]
@@ -53,9 +50,7 @@ def _remarks(reading: Reading, now: float) -> list[str]:
     return remarks
 
 
-def sessions(
-    found: Sequence[Session], *, indent: str = "", places: bool = False, terms: Sequence[str] = ()
-) -> None:
+def sessions(found: Sequence[Session], *, indent: str = "", places: bool = False, terms: Sequence[str] = ()) -> None:
     from clikae.sessions import listing, retention
 
     now, open_now = time.time(), listing.presences(found)

@@ -109,8 +109,7 @@ def _wish(
         raise ClikaeError(f"Unexpected '{words[2]}'", "Put the engine's own arguments after --.")
     if fresh and (full or session_id is not None):
         raise ClikaeError(
-            f"--fresh carries nothing, so {'--full' if full else '--session'} cannot apply",
-            "Leave one of them out.",
+            f"--fresh carries nothing, so {'--full' if full else '--session'} cannot apply", "Leave one of them out."
         )
     wish = Wish(args, "fresh" if fresh else "import" if full else None, **flags)
     if wish.no_launch and wish.tmux:
@@ -119,9 +118,7 @@ def _wish(
     return wish
 
 
-def carry_and_launch(
-    fleet: Fleet, readings: Sequence[Reading], source: route.Source, target: Tank, wish: Wish
-) -> None:
+def carry_and_launch(fleet: Fleet, readings: Sequence[Reading], source: route.Source, target: Tank, wish: Wish) -> None:
     carry = _agreed(readings, source, target, wish)
     if carry is None or not _terms_accepted(fleet, carry):
         output.aside("Nothing was carried.")
@@ -134,17 +131,11 @@ def carry_and_launch(
         output.done(sentence, to_stderr=wish.as_json or not wish.no_launch)
     if wish.as_json:
         ends = {"from": carry.source.key, "to": carry.target.key}
-        rest = {
-            "session": arrival.session_id,
-            "brief": arrival.brief and str(arrival.brief),
-            "argv": arrival.plan.argv,
-        }
+        rest = {"session": arrival.session_id, "brief": arrival.brief and str(arrival.brief), "argv": arrival.plan.argv}
         output.as_json({"mechanism": carry.mechanism, **ends, **rest})
     if wish.no_launch:
         if not wish.as_json and not arrival.brief:
-            output.write(
-                "Start it with: ", shlex.join(["clikae", "run", *carry.target[:2], *arrival.plan.request])
-            )
+            output.write("Start it with: ", shlex.join(["clikae", "run", *carry.target[:2], *arrival.plan.request]))
         return
     if wish.as_json:
         os.dup2(2, 1)
@@ -153,9 +144,7 @@ def carry_and_launch(
     start(fleet, arrival.plan, wish.tmux)
 
 
-def _agreed(
-    readings: Sequence[Reading], source: route.Source, target: Tank, wish: Wish
-) -> carrying.Carry | None:
+def _agreed(readings: Sequence[Reading], source: route.Source, target: Tank, wish: Wish) -> carrying.Carry | None:
     """The carry, as proposed or as the user changed it. None if they cancelled."""
     mechanism = wish.mechanism
     while True:
@@ -209,8 +198,7 @@ def _pick_target(readings: Sequence[Reading], source: Tank) -> Tank | None:
     targets = carrying.possible_targets(readings, source)
     if not targets:
         raise ClikaeError(
-            f"There is no tank to carry to from {source.key}",
-            f"Make one with `clikae init {source.engine} NAME`.",
+            f"There is no tank to carry to from {source.key}", f"Make one with `clikae init {source.engine} NAME`."
         )
     choice = asking.pick("Carry to", [one_line(_describe(reading)) for reading in targets])
     return None if choice is None else targets[choice].tank

@@ -53,10 +53,7 @@ SECTIONS = {
 VERBS = {word: verb for verbs in SECTIONS.values() for verb in verbs for word in (verb.name, *verb.aliases)}
 
 # The bash clikae's other commands, which must not be taken for tanks or typos.
-ABSENT = (
-    *("alias", "app", "burn", "conduct", "doctor", "git-id", "lang", "mcp"),
-    *("memory", "migrate", "remove", "rename", "rm"),
-)
+ABSENT = tuple("""alias app burn conduct doctor git-id lang mcp memory migrate remove rename rm""".split())
 
 
 def load(verb: Verb) -> Any:

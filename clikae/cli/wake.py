@@ -53,9 +53,7 @@ def _wake_once(fleet: Fleet, tank: Tank) -> None:
         output.write(f"{tank.key} is not dry, so there is nothing to wait for.")
         return
     if reading.resets_at is None:
-        raise ClikaeError(
-            f"{tank.key} has not said when it comes back", "Try `clikae fuel --refresh`, or `clikae to`."
-        )
+        raise ClikaeError(f"{tank.key} has not said when it comes back", "Try `clikae fuel --refresh`, or `clikae to`.")
     session, lookout = _stopped_session(fleet, tank)
     found, when = live.find_open([tank], session.id), phrases.when(reading.resets_at, now)
     if found and lookout.continues_by_itself():
@@ -75,7 +73,7 @@ def _wake_once(fleet: Fleet, tank: Tank) -> None:
             time.sleep(1)
         if lookout.poll() is None:
             output.write("The session has gone on meanwhile.")
-        elif plan := AtLimit(fleet, session, [], by="auto").wait(others=False):
+        elif plan := AtLimit(fleet, session).wait(for_any=False):
             start(fleet, plan)
 
 

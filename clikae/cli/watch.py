@@ -32,15 +32,11 @@ _POLL_SECONDS = 0.5
 @click.command()
 @click.argument("engine")
 @click.argument("name", required=False, metavar="[TANK]")
-@click.option(
-    "--to", "to", metavar="TARGET", help="Carry to this tank, engine or ENGINE/TANK, not to the reserve."
-)
+@click.option("--to", "to", metavar="TARGET", help="Carry to this tank, engine or ENGINE/TANK, not to the reserve.")
 @click.option("--auto", is_flag=True, help="Carry without asking. Consent is asked for once.")
 @click.option("--check", is_flag=True, help="Only say whether the tank is dry now.")
 @click.option("--pattern", metavar="REGEX", help="Take a new line that matches this for the limit.")
-def watch(
-    engine: str, name: str | None, to: str | None, auto: bool, check: bool, pattern: str | None
-) -> None:
+def watch(engine: str, name: str | None, to: str | None, auto: bool, check: bool, pattern: str | None) -> None:
     """Watch this directory's newest session, which clikae did not start, and carry it at a limit.
 
     The other program is never ended. For agy, this only alerts.
@@ -117,9 +113,7 @@ def _await_limit(fleet: Fleet, tank: Tank, pattern: re.Pattern[str] | None) -> t
     while True:
         # The record may hold a limit that has reset, or that came with a carry.
         if (limit := lookout.poll()) not in (None, dismissed):
-            if (pattern or read_fuel(fleet, [tank])[0].state == "dry") and (
-                session := lookout.session(fleet)
-            ):
+            if (pattern or read_fuel(fleet, [tank])[0].state == "dry") and (session := lookout.session(fleet)):
                 return session, lookout
             dismissed = limit
         time.sleep(_POLL_SECONDS)
@@ -129,26 +123,22 @@ def _carry(fleet: Fleet, session: Session, lookout: Lookout, target: Tank | None
     tank, readings = session.tank, read_fuel(fleet)
     own = next(one for one in readings if one.tank == tank)
     output.warn(f'"{session.title}" hit a limit: {tank.key} is {phrases.verdict(own, time.time())}.')
-    at_limit = AtLimit(fleet, session, [], by="auto")
+    at_limit = AtLimit(fleet, session)
     if target is None and not (tank.solo or reserve.reserves(readings, tank)) and asking.can_ask():
         plan = at_limit.go_on(unattended=auto) if _is_free(session, lookout) else None
     else:
         target = target or route.find_target(fleet, readings, tank, [])
         if not auto and not asking.confirm(f"Carry it to {target.key}?"):
-            output.aside(
-                f"Nothing was carried. To do it later: clikae to {target.key} --session {session.id}"
-            )
+            output.aside(f"Nothing was carried. To do it later: clikae to {target.key} --session {session.id}")
             return
         if not _is_free(session, lookout):
             return
         reading = next(one for one in readings if one.tank == target)
-        plan = AtLimit(fleet, lookout.session(fleet) or session, [], by="auto").hop(reading, asked=not auto)
+        plan = AtLimit(fleet, lookout.session(fleet) or session).hop(reading, asked=not auto)
     if plan and on_terminal():
         start(fleet, plan)
     elif plan:
-        output.write(
-            f"There is no terminal to start {plan.tank.key} in. Find the session with `clikae sessions`."
-        )
+        output.write(f"There is no terminal to start {plan.tank.key} in. Find the session with `clikae sessions`.")
 
 
 def _is_free(session: Session, lookout: Lookout) -> bool:

@@ -36,9 +36,7 @@ def load(store: Store, tank: Tank, account: str | None, problems: list[str]) -> 
     except OSError as error:
         lines = [] if isinstance(error, FileNotFoundError) else [None]
     if None in lines:
-        problems.append(
-            f"Part of {path} cannot be read, so a limit that was carried in may count as this tank's."
-        )
+        problems.append(f"Part of {path} cannot be read, so a limit that was carried in may count as this tank's.")
     for point in filter(None, lines):
         if isinstance(times := point.get("inherited"), list):
             points.inherited.update(at for at in times if isinstance(at, int | float))
@@ -47,9 +45,7 @@ def load(store: Store, tank: Tank, account: str | None, problems: list[str]) -> 
     return points
 
 
-def record(
-    store: Store, source: Tank, target: Tank, account: str | None, session: str, point: CarryPoints
-) -> None:
+def record(store: Store, source: Tank, target: Tank, account: str | None, session: str, point: CarryPoints) -> None:
     line = {
         "format": FORMAT,
         "at": time.time(),

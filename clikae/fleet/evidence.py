@@ -76,9 +76,7 @@ def ownership(store: Store, tank: Tank, login: Login, inherited: set[float]) -> 
 def own_in(store: Store, tank: Tank, paths: Iterable[Path]) -> list[Observation]:
     """What these files say of the tank's own account."""
     login = read_login(tank, [])
-    is_own = ownership(
-        store, tank, login, carry_points.load(store, tank, login.account.identity, []).inherited
-    )
+    is_own = ownership(store, tank, login, carry_points.load(store, tank, login.account.identity, []).inherited)
     return [seen for path in paths if path.exists() for seen in observe_file(tank, path) if is_own(seen)]
 
 

@@ -30,9 +30,7 @@ def read_fuel(fleet: Fleet, tanks: Sequence[Tank] | None = None) -> list[Reading
     }
 
     def reading(tank: Tank) -> Reading:
-        shared = [
-            one._replace(source=f"{one.source} of {twin.key}") for twin in twins[tank] for one in seen[twin]
-        ]
+        shared = [one._replace(source=f"{one.source} of {twin.key}") for twin in twins[tank] for one in seen[twin]]
         verdict = judge(tank, logins[tank], seen[tank], shared, now)
         return verdict._replace(twins=tuple(twin.key for twin in twins[tank]), problems=tuple(problems[tank]))
 

@@ -60,9 +60,7 @@ def load(store: Store, tank: Tank) -> Reported:
     return Reported(text_at(document, "account"), observations, record_at(document, "reporters"))
 
 
-def add(
-    store: Store, tank: Tank, account: str | None, new: list[Observation], reporters: Record | None = None
-) -> None:
+def add(store: Store, tank: Tank, account: str | None, new: list[Observation], reporters: Record | None = None) -> None:
     """Keep these with the tank's earlier ones, unless those were another account's."""
     with store.writing():
         before = load(store, tank)

@@ -10,9 +10,7 @@ from clikae.model.tank import Login, Tank
 _SAME_PERIOD_SECONDS = 300  # a reset given as "in N seconds" wobbles from one reading to the next
 
 
-def judge(
-    tank: Tank, login: Login, own: Sequence[Observation], twins: Sequence[Observation], now: float
-) -> Reading:
+def judge(tank: Tank, login: Login, own: Sequence[Observation], twins: Sequence[Observation], now: float) -> Reading:
     """A limit belongs to the account, so the twins' observations count. A refused login is the tank's own."""
     seen = sorted([*own, *(other for other in twins if other.kind != "refused")], key=lambda one: one.at)
     limits = _unanswered_limits(seen)
@@ -29,9 +27,7 @@ def judge(
         return _citing(reading, dry)._replace(state="dry")
     if running:
         models_out = tuple(limit.model for limit in running if limit.model)
-        return _citing(reading, max(running, key=lambda one: one.at))._replace(
-            state="low", models_out=models_out
-        )
+        return _citing(reading, max(running, key=lambda one: one.at))._replace(state="low", models_out=models_out)
 
     evidence = _newest(one for one in seen if one.at > now - WEEK and _tells_of_fuel(one))
     lapsed = next((limit for limit in limits if limit.model is None and not limit.resets_at), None)
@@ -51,15 +47,11 @@ def _newest(observations: Iterable[Observation]) -> Observation | None:
 
 def _tells_of_fuel(one: Observation) -> bool:
     """A good reply, a figure, or a limit whose reset has come."""
-    return (
-        one.kind == "reply" or one.used_percent is not None or (one.kind == "limit" and bool(one.resets_at))
-    )
+    return one.kind == "reply" or one.used_percent is not None or (one.kind == "limit" and bool(one.resets_at))
 
 
 def _citing(reading: Reading, one: Observation) -> Reading:
-    return reading._replace(
-        resets_at=one.resets_at, vendor_words=one.words, observed_at=one.at, source=one.source
-    )
+    return reading._replace(resets_at=one.resets_at, vendor_words=one.words, observed_at=one.at, source=one.source)
 
 
 def _unanswered_limits(seen: Sequence[Observation]) -> list[Observation]:
@@ -74,9 +66,7 @@ def _unanswered_limits(seen: Sequence[Observation]) -> list[Observation]:
             limits[one.model] = one
         elif one.kind == "reply" and limits:
             served = (one.model or "").lower()
-            limits = {
-                model: limit for model, limit in limits.items() if model and model.lower() not in served
-            }
+            limits = {model: limit for model, limit in limits.items() if model and model.lower() not in served}
     return list(limits.values())
 
 
@@ -101,9 +91,7 @@ def _windows(seen: Sequence[Observation], running: Sequence[Observation], now: f
                 latest[key] = one
             if one.used_percent is not None and one.at > now - WEEK:
                 history.setdefault(key, []).append((one.at, one.used_percent))
-    latest = {
-        key: one for key, one in latest.items() if now < _end_of(one) and (one.at > now - WEEK or running)
-    }
+    latest = {key: one for key, one in latest.items() if now < _end_of(one) and (one.at > now - WEEK or running)}
     for limit in running:
         figure = latest.get(key := (limit.model, limit.minutes))
         outdated = figure and figure.at < limit.at and (figure.used_percent or 0) < 100

@@ -28,9 +28,7 @@ def overriding(engine: Engine, environment: Mapping[str, str], keep: Collection[
     found = [name for name in (*keys, *engine.redirects) if name in inherited]
     # An endpoint that came with a key belongs to that key's owner, and must not get the tank's token.
     if any(inherited.get(name) for name in keys):
-        found += [
-            name for name in engine.endpoints if name in inherited and not _is_loopback(inherited[name])
-        ]
+        found += [name for name in engine.endpoints if name in inherited and not _is_loopback(inherited[name])]
     return found
 
 
@@ -49,17 +47,11 @@ def for_launch(fleet: Fleet, tank: Tank) -> tuple[dict[str, str], list[str]]:
     engine, keep = ENGINES[tank.engine], fleet.settings.keep_env
     inherited = callers_environment()
     removed = overriding(engine, inherited, keep)
-    markers = {
-        name for other in ENGINES.values() for name in other.markers if engine.is_ai and name not in keep
-    }
+    markers = {name for other in ENGINES.values() for name in other.markers if engine.is_ai and name not in keep}
     unwanted = {*removed, *markers, engine.variable}
     environment = {name: value for name, value in inherited.items() if name not in unwanted}
     environment |= engine.variables_for(tank)
-    environment |= {
-        "CLIKAE_HOME": str(fleet.store.root),
-        "CLIKAE_ROOT": INSTALL_ROOT,
-        "CLIKAE_VERSION": VERSION,
-    }
+    environment |= {"CLIKAE_HOME": str(fleet.store.root), "CLIKAE_ROOT": INSTALL_ROOT, "CLIKAE_VERSION": VERSION}
     if os.path.basename(sys.argv[0]) == "clikae":
         environment["CLIKAE_BIN"] = os.path.realpath(sys.argv[0])
     return environment, removed
@@ -69,6 +61,4 @@ def git_identity(fleet: Fleet, tank: Tank) -> dict[str, str]:
     line = fleet.store.text(f"{tank.path}/clikae-meta/git-identity").strip().partition("\n")[0]
     name, _, email = (part.strip() for part in line.partition("\t"))
     fields = {"NAME": name, "EMAIL": email} if name and email else {}
-    return {
-        f"GIT_{role}_{field}": value for role in ("AUTHOR", "COMMITTER") for field, value in fields.items()
-    }
+    return {f"GIT_{role}_{field}": value for role in ("AUTHOR", "COMMITTER") for field, value in fields.items()}

@@ -76,12 +76,7 @@ def _samples(home: Path, now: float) -> dict[str, Sample]:
         return SampleSession(name, title, str(home / "work" / project), now - age, turns, recap)
 
     def usage(
-        age: float,
-        source: str,
-        short: float | None,
-        weekly: float,
-        plan: str | None = None,
-        hours_left: float = 3,
+        age: float, source: str, short: float | None, weekly: float, plan: str | None = None, hours_left: float = 3
     ) -> list[Observation]:
         """The week's figure climbing by day and resting by night, up to the newest readings."""
         at, resets_at = now - age, now + 1.4 * DAY
@@ -164,10 +159,7 @@ def _samples(home: Path, now: float) -> dict[str, Sample]:
                 session(
                     "Release checklist",
                     2 * DAY,
-                    (
-                        "Draft the checklist for 2.4.",
-                        "It is in docs/release.md: migrations first, then the canary.",
-                    ),
+                    ("Draft the checklist for 2.4.", "It is in docs/release.md: migrations first, then the canary."),
                 )
             ],
             usage(9 * HOUR, "log", None, 48, plan="SuperGrok"),

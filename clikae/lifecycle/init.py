@@ -59,9 +59,7 @@ def alias_name(tank: Tank) -> str:
 
 def _rc_with_alias(tank: Tank) -> str:
     engine = ENGINES[tank.engine]
-    line = shellrc.alias_line(
-        alias_name(tank), engine.variables_for(tank), engine.name, engine.arguments_for(tank)
-    )
+    line = shellrc.alias_line(alias_name(tank), engine.variables_for(tank), engine.name, engine.arguments_for(tank))
     return shellrc.with_block(f"{engine.folder}.{tank.name}", line)
 
 

@@ -100,8 +100,4 @@ def next_reset(reading: Reading, now: float) -> str:
     """When the fullest window starts again."""
     timed = [window for window in reading.windows if window.resets_at and window.used_percent is not None]
     fullest = max(timed, key=lambda window: window.used_percent or 0, default=None)
-    return (
-        f"{window_name(fullest)} resets {when(fullest.resets_at, now)}"
-        if fullest and fullest.resets_at
-        else ""
-    )
+    return f"{window_name(fullest)} resets {when(fullest.resets_at, now)}" if fullest and fullest.resets_at else ""

@@ -70,8 +70,7 @@ def conversation_json(session: Session, conversation: Conversation) -> Record:
             "n": number,
             "kind": kind,
             "text": text or None,
-            "tool": tool
-            and {"name": tool.name, "input": tool.input, "output": tool.output, "failed": tool.failed},
+            "tool": tool and {"name": tool.name, "input": tool.input, "output": tool.output, "failed": tool.failed},
         }
         for number, (kind, text, tool) in enumerate(conversation.steps, 1)
     ]
@@ -80,10 +79,4 @@ def conversation_json(session: Session, conversation: Conversation) -> Record:
 
 def _heading(session: Session) -> Record:
     tank = session.tank
-    return {
-        "id": session.id,
-        "engine": tank.engine,
-        "tank": tank.name,
-        "cwd": session.cwd,
-        "title": session.title,
-    }
+    return {"id": session.id, "engine": tank.engine, "tank": tank.name, "cwd": session.cwd, "title": session.title}

@@ -16,16 +16,11 @@ from clikae.system.dialogue import NoAnswerError
 _WELCOME_SECONDS = 4
 
 
-def plan_going_on(
-    fleet: Fleet, session: Session, args: Sequence[str], prompt: str | None, *, carried: bool
-) -> Plan:
+def plan_going_on(fleet: Fleet, session: Session, args: Sequence[str], prompt: str | None, *, carried: bool) -> Plan:
     engine = session.tank.engine
     if adapter := WELCOME.of(engine):
         # If this fails, the session resumes all the same.
-        with (
-            suppress(ClikaeError, NoAnswerError, OSError),
-            starter(fleet, session.tank, _WELCOME_SECONDS) as start,
-        ):
+        with suppress(ClikaeError, NoAnswerError, OSError), starter(fleet, session.tank, _WELCOME_SECONDS) as start:
             adapter.welcome(session, prompt, start)
             prompt = None
     words = HANDS_FREE.require(engine).with_prompt(args, prompt, None) if prompt else args

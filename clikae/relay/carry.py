@@ -58,9 +58,7 @@ class Arrival(NamedTuple):
 def check_target(source: Tank, target: Tank, mechanism: Mechanism | None = None) -> None:
     crosses = target.engine != source.engine
     if target == source and mechanism != "brief":
-        raise ClikaeError(
-            f"The session is already on {target.key}", "Name another tank, or run `clikae resume`."
-        )
+        raise ClikaeError(f"The session is already on {target.key}", "Name another tank, or run `clikae resume`.")
     if target.solo and target != source:
         cause = f"{target.key} is solo, so nothing is carried to it"
         raise ClikaeError(cause, f"To let it rejoin, run `clikae solo {target.engine} {target.name} --off`.")
@@ -68,13 +66,9 @@ def check_target(source: Tank, target: Tank, mechanism: Mechanism | None = None)
         raise ClikaeError(f"{target.engine} holds no conversations", "Name a tank of an AI engine.")
     require_launchable(target.engine)
     if mechanism == "import" and not crosses:
-        raise ClikaeError(
-            "--full is for a carry to another engine", "Leave it out: a resume keeps everything."
-        )
+        raise ClikaeError("--full is for a carry to another engine", "Leave it out: a resume keeps everything.")
     if mechanism == "fresh" and crosses:
-        raise ClikaeError(
-            "--fresh is for a carry within one engine", f"To start afresh, run `clikae {target.key}`."
-        )
+        raise ClikaeError("--fresh is for a carry within one engine", f"To start afresh, run `clikae {target.key}`.")
 
 
 def possible_targets(readings: Sequence[Reading], source: Tank) -> list[Reading]:
@@ -95,9 +89,7 @@ def propose(source: Source, target: Reading, mechanism: Mechanism | None = None)
     if target.state in ("dry", "signed_out"):
         warnings.append(f"{tank.key} is {phrases.verdict(target, time.time())}.")
     if session is None and mechanism in ("brief", "import"):
-        raise ClikaeError(
-            f"{source.tank.key} has no session in this directory", "Name one with `--session ID`."
-        )
+        raise ClikaeError(f"{source.tank.key} has no session in this directory", "Name one with `--session ID`.")
     if session is None and mechanism == "resume":
         warnings.append(f"{source.tank.key} has no session in this directory, so there is nothing to carry.")
     if session is None or mechanism == "fresh":
@@ -106,13 +98,9 @@ def propose(source: Source, target: Reading, mechanism: Mechanism | None = None)
         if about := _ABOUT_COPY.get(transfer.relation_in(tank, session)):
             warnings.append(about.format(target=tank.key))
         if torn := sum(line.rstrip()[-1:] not in (b"}", b"") for line in Lines(session.path)):
-            warnings.append(
-                f"Its record has {phrases.count(torn, 'damaged line')}, which the engine will skip."
-            )
+            warnings.append(f"Its record has {phrases.count(torn, 'damaged line')}, which the engine will skip.")
     if found := live.find_open([source.tank, tank], session.id):
-        warnings.append(
-            f"The session is still open on {live.whereabouts(found)}. Close it, or both may go on."
-        )
+        warnings.append(f"The session is still open on {live.whereabouts(found)}. Close it, or both may go on.")
     if session.cwd and not os.path.isdir(session.cwd):
         warnings.append(f"Its directory, {phrases.place(session.cwd)}, is gone. It will go on in this one.")
     return Carry(source.tank, tank, mechanism, session, warnings)
@@ -131,9 +119,7 @@ def perform(
     source, target, mechanism, session, _ = carry
     route = f"{source.key} → {target.key}"
     if session is None:
-        arrival = Arrival(
-            plan_launch(fleet, target, args), [f"Fresh start on {target.key}: nothing was carried."]
-        )
+        arrival = Arrival(plan_launch(fleet, target, args), [f"Fresh start on {target.key}: nothing was carried."])
     elif mechanism == "brief":
         arrival = _by_brief(fleet, session, target, args, brief)
     else:
@@ -142,9 +128,7 @@ def perform(
         if mechanism == "import":
             from clikae.relay.importing import import_session
 
-            there, losses = import_session(
-                fleet, session, target, _directory(session) or working_directory() or "/"
-            )
+            there, losses = import_session(fleet, session, target, _directory(session) or working_directory() or "/")
             report = [f'Imported "{session.title}" {route}, as session {there.id}.', losses]
         else:
             there, kept_as = transfer.transfer(fleet.store, session, target)
@@ -161,9 +145,7 @@ def _directory(session: Session) -> str | None:
     return os.path.realpath(session.cwd) if session.cwd and os.path.isdir(session.cwd) else None
 
 
-def _by_brief(
-    fleet: Fleet, session: Session, target: Tank, args: Sequence[str], given: str | None
-) -> Arrival:
+def _by_brief(fleet: Fleet, session: Session, target: Tank, args: Sequence[str], given: str | None) -> Arrival:
     from clikae.relay import handoff
 
     text, warning = (given, None) if given else handoff.write_brief(fleet, session)

@@ -32,9 +32,7 @@ def budget(fleet: Fleet) -> int:
     given = os.environ.get("CLIKAE_HANDOFF_CONTEXT_CHARS", "").strip()
     size = int(given) if given.isdecimal() and len(given) < 10 else fleet.settings.brief_bytes
     if not _MIN_BUDGET <= size <= _MAX_BUDGET:
-        raise ClikaeError(
-            f"A brief cannot be held to {size} bytes", f"Choose from {_MIN_BUDGET} to {_MAX_BUDGET}."
-        )
+        raise ClikaeError(f"A brief cannot be held to {size} bytes", f"Choose from {_MIN_BUDGET} to {_MAX_BUDGET}.")
     return size
 
 
@@ -73,7 +71,5 @@ def as_first_prompt(target: Tank, text: str, path: Path, args: Sequence[str]) ->
     if len(text.encode()) < INLINE_BYTES:
         return adapter.with_prompt(args, text, None)
     return adapter.with_prompt(
-        args,
-        f"You are taking over a session. Read all of the brief in {path}, then do as it says.",
-        path.parent,
+        args, f"You are taking over a session. Read all of the brief in {path}, then do as it says.", path.parent
     )

@@ -48,9 +48,7 @@ def _sound(step: Step, dropped: Counter[str]) -> Step:
     """A call in the form that every vendor's service accepts."""
     if (call := step.tool) is None:
         return step
-    arguments = (
-        call.input if isinstance(call.input, dict) else {} if call.input is None else {"input": call.input}
-    )
+    arguments = call.input if isinstance(call.input, dict) else {} if call.input is None else {"input": call.input}
     if len(call.arguments) > TOOL_CHARACTERS:
         arguments = {
             key: clipped(value, TOOL_CHARACTERS) if isinstance(value, str) else value

@@ -13,6 +13,7 @@ from clikae.adapters.abilities import FUEL, HANDS_FREE, SESSIONS
 from clikae.fleet.tanks import Fleet
 from clikae.model.fields import Record
 from clikae.model.fuel import Observation
+from clikae.model.live import Presence
 from clikae.model.session import Session, SessionFile
 from clikae.model.tank import Tank
 from clikae.sessions import live
@@ -21,7 +22,8 @@ from clikae.system import processes
 from clikae.system.jsonl import Lines
 
 _LOOK_BACK_BYTES = 2**21
-_SEARCH_SECONDS = (1.0, 3.0)
+_LONGEST_REST_SECONDS = 3
+_RELOCATE_SECONDS = 30  # a codex revert starts a new file under the same id
 _REST_PER_SEARCH = 300  # so that an idle supervisor stays far below 1% of a core
 
 
@@ -29,11 +31,7 @@ class Lookout:
     """`find` names the session's file. It is asked again now and then, since a user can switch sessions."""
 
     def __init__(
-        self,
-        tank: Tank,
-        find: Callable[[], Path | None],
-        since: float,
-        pattern: re.Pattern[str] | None = None,
+        self, tank: Tank, find: Callable[[], Path | None], since: float, pattern: re.Pattern[str] | None = None
     ) -> None:
         self.tank, self._find, self._since, self._pattern = tank, find, since, pattern
         self.path: Path | None = None
@@ -57,10 +55,8 @@ class Lookout:
             started = time.process_time()
             if (found := self._find()) not in (None, self.path):
                 self._follow(found)
-            shortest, longest = _SEARCH_SECONDS
-            self._search_at = time.monotonic() + min(
-                longest, max(shortest, (time.process_time() - started) * _REST_PER_SEARCH)
-            )
+            rest = (time.process_time() - started) * _REST_PER_SEARCH
+            self._search_at = time.monotonic() + min(_LONGEST_REST_SECONDS, max(1, rest))
         if self.path:
             with suppress(OSError):
                 self._read(*HANDS_FREE.require(self.tank.engine).record_of(self.tank, self.path))
@@ -98,45 +94,38 @@ class ProcessFinder:
 
     def __init__(self, tank: Tank, pid: int, started: float, resumed: str | None) -> None:
         self._tank, self._pid, self._started = tank, pid, started
-        self._id: str | None = None
+        self._sessions = SESSIONS.require(tank.engine)
         self._path = Path(resumed) if resumed else None
-        self._found_at = 0.0
+        self._relocate_at = 0.0
 
     def __call__(self) -> Path | None:
-        found = [
-            one
-            for one in live.open_sessions([self._tank])
-            if one.session_id and self._is_ours(one.pid, one.cwd)
-        ]
-        ids = [one.session_id for one in found]
-        # A file is looked up again after a while, because a codex revert starts a new one.
-        if ids and (ids != [self._id] or time.monotonic() > self._found_at + 30):
-            adapter = SESSIONS.require(self._tank.engine)
-            files = [file for file in adapter.session_files(self._tank) if adapter.id_of(file.path) in ids]
-            if newest := max(files, key=lambda file: file.changed_ns, default=None):
-                self._id, self._path, self._found_at = (
-                    adapter.id_of(newest.path),
-                    Path(newest.path),
-                    time.monotonic(),
-                )
+        depths = {one.session_id: self._depth(one) for one in live.open_sessions([self._tank]) if one.session_id}
+        # A tool call can start another session, further down, and that one is not the user's.
+        nearest = min((depth for depth in depths.values() if depth is not None), default=-1)
+        ids = {session for session, depth in depths.items() if depth == nearest}
+        is_known = self._path and ids == {self._sessions.id_of(str(self._path))}
+        if ids and not (is_known and time.monotonic() < self._relocate_at):
+            self._path = self._newest(lambda file: self._sessions.id_of(file.path) in ids) or self._path
+            self._relocate_at = time.monotonic() + _RELOCATE_SECONDS
         return self._path
 
-    def _is_ours(self, pid: int | None, cwd: str | None) -> bool:
-        if pid is None:  # this system does not say who holds a lock
-            return cwd == os.getcwd()
-        return pid == self._pid or self._pid in processes.lineage(pid)
+    def _depth(self, presence: Presence) -> int | None:
+        """How far below our process it runs, if it does."""
+        if presence.pid is None:  # this system does not say who holds a lock
+            return 0 if presence.cwd == os.getcwd() else None
+        lineage = [presence.pid] if presence.pid == self._pid else processes.lineage(presence.pid)
+        return lineage.index(self._pid) if self._pid in lineage else None
+
+    def _newest(self, wanted: Callable[[SessionFile], bool]) -> Path | None:
+        found = filter(wanted, self._sessions.session_files(self._tank))
+        newest = max(found, key=lambda file: file.changed_ns, default=None)
+        return Path(newest.path) if newest else None
 
     def after_exit(self) -> None:
-        """An engine that ended before it was seen: take the newest session that it could have written."""
+        """For an engine that ended before it was seen, take the newest session that it could have written."""
         if self._path is None:
-            files = (
-                file
-                for file in SESSIONS.require(self._tank.engine).session_files(self._tank)
-                if file.changed_ns / 1e9 >= self._started - 1
-            )
             others = {one.session_id for one in live.open_sessions([self._tank])}
-            files = (
-                file for file in files if SESSIONS.require(self._tank.engine).id_of(file.path) not in others
+            since_ns = (self._started - 1) * 1e9
+            self._path = self._newest(
+                lambda file: file.changed_ns >= since_ns and self._sessions.id_of(file.path) not in others
             )
-            if newest := max(files, key=lambda file: file.changed_ns, default=None):
-                self._path = Path(newest.path)

@@ -8,10 +8,13 @@ from enum import Enum
 from pathlib import Path
 
 from clikae.fleet import reserve
+from clikae.fleet.gauge import read_fuel
 from clikae.fleet.store import Store, stored_key
+from clikae.fleet.tanks import Fleet
 from clikae.model.fuel import Observation, Reading
 from clikae.model.tank import Tank
 from clikae.system import files
+from clikae.system.handover import find_program
 
 AUTONOMY = {
     "ask": "At a limit nothing is ended. A carry is offered when the engine exits.",
@@ -56,18 +59,19 @@ def wake_time(limit: Observation, reading: Reading) -> float | None:
     return resets_at + WAKE_GRACE_SECONDS if resets_at > limit.at else limit.at + _RETRY_SECONDS
 
 
+def outlook(fleet: Fleet, tank: Tank) -> tuple[Reading, list[Reading]]:
+    """A tank's own reading, and those of all the tanks whose engine could be started."""
+    readings = read_fuel(fleet)
+    own = next((one for one in readings if one.tank.key == tank.key), Reading(tank))
+    return own, [one for one in readings if find_program(one.tank.engine)]
+
+
 def goes_unasked(autonomy: str, source: Tank, target: Tank) -> bool:
     return not source.solo and (autonomy == "full" or (autonomy == "safe" and source.engine == target.engine))
 
 
 def next_move(
-    autonomy: str,
-    own: Reading,
-    readings: Sequence[Reading],
-    *,
-    wake: bool,
-    wake_due: bool,
-    continues_by_itself: bool,
+    autonomy: str, own: Reading, readings: Sequence[Reading], *, wake: bool, wake_due: bool, continues_by_itself: bool
 ) -> Move:
     if autonomy == "ask" or own.tank.solo or own.state != "dry":
         return Move.WAKE if wake and wake_due and not continues_by_itself else Move.LEAVE

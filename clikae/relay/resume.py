@@ -26,9 +26,7 @@ def ways_to_resume(
 ) -> tuple[list[str], list[Way]]:
     """Warnings, and the ways on with the best first. `any_tank` adds the engine's other tanks."""
     tank = session.tank
-    RESUME.require(
-        tank.engine, f"Run {tank.engine} directly, or read it with `clikae show {session.id[:8]}`."
-    )
+    RESUME.require(tank.engine, f"Run {tank.engine} directly, or read it with `clikae show {session.id[:8]}`.")
     allowed, warnings = possible_targets(readings, tank), []
     before: list[Way] = []
 
@@ -44,9 +42,7 @@ def ways_to_resume(
     own = next((reading for reading in readings if reading.tank == tank), None)
     if own and own.state in ("dry", "signed_out"):
         warnings.append(f"{tank.key} is {phrases.verdict(own, time.time())}.")
-        before += [
-            carry_to(one) for one in reserve.reserves(readings, tank) if one in allowed and not tank.solo
-        ][:1]
+        before += [carry_to(one) for one in reserve.reserves(readings, tank) if one in allowed and not tank.solo][:1]
     if session.cwd and not os.path.isdir(session.cwd):
         warnings.append(f"Its directory, {phrases.place(session.cwd)}, is gone. It will resume in this one.")
     after = [carry_to(one) for one in allowed if any_tank and one.tank.engine == tank.engine]

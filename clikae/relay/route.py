@@ -24,11 +24,7 @@ class Source(NamedTuple):
 
 
 def find_source(
-    fleet: Fleet,
-    index: Index,
-    session_id: str | None = None,
-    tank: Tank | None = None,
-    engine: str | None = None,
+    fleet: Fleet, index: Index, session_id: str | None = None, tank: Tank | None = None, engine: str | None = None
 ) -> Source:
     """The named session; else the newest one here, on the named or pinned tank if there is one."""
     pinned = [tank] if tank else [one for one in fleet.pinned_in_shell() if engine in (None, one.engine)]
@@ -42,9 +38,7 @@ def find_source(
         cause = f"This shell is pinned to several tanks: {', '.join(one.key for one in pinned)}"
         raise ClikaeError(cause, "Choose with `--session ID`, or `clikae relay ENGINE FROM TO`.")
     here = working_directory()
-    found = (
-        index.sessions(Filter(cwd=here, engine=engine, tanks=[one.key for one in pinned]), 1) if here else []
-    )
+    found = index.sessions(Filter(cwd=here, engine=engine, tanks=[one.key for one in pinned]), 1) if here else []
     if found:
         return Source(found[0].tank, found[0])
     if pinned:
@@ -62,9 +56,7 @@ def find_target(fleet: Fleet, readings: Sequence[Reading], source: Tank, words: 
     if words and words[0] not in SPELLINGS:
         return _tank_named(fleet, source.engine, words[0])
     if source.solo:
-        raise ClikaeError(
-            f"{source.key} is solo, so its work never moves by itself", "Name the tank to carry to."
-        )
+        raise ClikaeError(f"{source.key} is solo, so its work never moves by itself", "Name the tank to carry to.")
     if words:
         engine = SPELLINGS[words[0]].name
         if (only := fleet.only(engine)) and only != source:
@@ -84,8 +76,7 @@ def _tank_named(fleet: Fleet, engine: str, name: str) -> Tank:
         return fleet.get(engine, name)
     if others:
         raise ClikaeError(
-            f"There is no {engine} tank named '{name}'",
-            f"Did you mean `clikae to {others[0].engine} {name}`?",
+            f"There is no {engine} tank named '{name}'", f"Did you mean `clikae to {others[0].engine} {name}`?"
         )
     known = [*(tank.name for tank in fleet.of(engine)), *SPELLINGS]
     raise unknown_name(f"engine or {engine} tank", name, known, "Run `clikae tanks` to list them.")

@@ -19,9 +19,7 @@ from clikae.sessions import live
 def relation_in(target: Tank, session: Session) -> Relation:
     relation = CARRY.require(target.engine).relation(session, target)
     if relation in (Relation.BEHIND, Relation.DIVERGED) and (found := live.find_open([target], session.id)):
-        raise ClikaeError(
-            f"An older copy of this session is open on {live.whereabouts(found)}", "Close it first."
-        )
+        raise ClikaeError(f"An older copy of this session is open on {live.whereabouts(found)}", "Close it first.")
     return relation
 
 
@@ -49,9 +47,7 @@ def _record_carry_point(store: Store, session: Session, target: Tank) -> None:
 
     def logs_in(tank: Tank) -> list[Path]:
         return [
-            Path(log.path)
-            for log in FUEL.require(tank.engine).logs(tank)
-            if any(mark in log.path for mark in marks)
+            Path(log.path) for log in FUEL.require(tank.engine).logs(tank) if any(mark in log.path for mark in marks)
         ]
 
     if not (logs := logs_in(session.tank)):  # the engine records its fuel apart from its sessions

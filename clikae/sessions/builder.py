@@ -9,7 +9,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from clikae.adapters.abilities import HOUSEKEEPING, SESSIONS
 from clikae.model.session import Digest, Kind, SessionFile
@@ -31,7 +31,16 @@ class Job(NamedTuple):
     file: SessionFile
 
 
+class _Entry(NamedTuple):
+    row: dict[str, object]
+    bookmark: str
+    digest: str
+    said: str
+    folded: bytes
+
+
 def labels(file: SessionFile) -> str:
+    """What the engine keeps outside the file, in a form that shows when it has changed."""
     return ascii(file[3:]) if file.title or file.cwd else ""
 
 
@@ -41,22 +50,23 @@ def unpack_said(said: str) -> list[tuple[Kind, str]]:
 
 def build(index: sqlite3.Connection, jobs: Iterable[Job], advance: Callable[[int], None]) -> None:
     """Index these files, committing as it goes. `advance` is told how many bytes each commit covered."""
-    rows, done, due = [], 0, time.monotonic() + _COMMIT_SECONDS
+    batch: dict[str, _Entry | None] = {}
+    done, due = 0, time.monotonic() + _COMMIT_SECONDS
     for job in jobs:
         try:
-            rows.append(_read(index, job))
+            batch[job.file.path] = _read(index, job)
         except OSError:  # gone or unreadable: the next run looks again
-            rows.append((os.fsencode(job.file.path), None))
+            batch[job.file.path] = None
         done += job.file.size
         if time.monotonic() > due:
-            _commit(index, rows)
+            _commit(index, batch)
             advance(done)
-            rows, done, due = [], 0, time.monotonic() + _COMMIT_SECONDS
-    _commit(index, rows)
+            batch, done, due = {}, 0, time.monotonic() + _COMMIT_SECONDS
+    _commit(index, batch)
     advance(done)
 
 
-def _read(index: sqlite3.Connection, job: Job) -> tuple[bytes, Any]:
+def _read(index: sqlite3.Connection, job: Job) -> _Entry:
     file, path = job.file, os.fsencode(job.file.path)
     query = "SELECT bookmark, digest, said FROM files JOIN digests USING (key) WHERE path = ?"
     bookmark, saved, said = index.execute(query, [path]).fetchone() or (None, "", "")
@@ -68,38 +78,30 @@ def _read(index: sqlite3.Connection, job: Job) -> tuple[bytes, Any]:
     texts = [text[:MAX_MESSAGE_LENGTH].replace(_SEPARATOR, " ") for _, text in digest.said]
     title = _title(digest, file)
     cwd = digest.cwd or file.cwd
-    row = (
-        *(
-            job.tank,
-            file.size,
-            file.changed_ns,
-            labels(file),
-            one_line(digest.id or adapter.id_of(file.path)),
-            cwd and encodable(cwd),
-        ),
-        *(
-            title,
-            _label(digest.recap, _MAX_RECAP_LENGTH),
-            _label(digest.branch, MAX_TITLE_LENGTH),
-        ),
-        *(digest.updated_at or file.changed_ns / 1e9, bool(texts) and not digest.hidden),
-    )
+    row = {
+        "tank": job.tank,
+        "size": file.size,
+        "changed_ns": file.changed_ns,
+        "labels": labels(file),
+        "id": one_line(digest.id or adapter.id_of(file.path)),
+        "cwd": cwd and encodable(cwd),
+        "title": title,
+        "recap": _label(digest.recap, _MAX_RECAP_LENGTH),
+        "branch": _label(digest.branch, MAX_TITLE_LENGTH),
+        "updated_at": digest.updated_at or file.changed_ns / 1e9,
+        "listed": bool(texts) and not digest.hidden,
+    }
     said = _SEPARATOR.join(kind[0] + text for (kind, _), text in zip(digest.said, texts, strict=True))
     saved = json.dumps({key: value for key, value in vars(digest).items() if key != "said"})
     folded = fold(_SEPARATOR.join([title, *texts])).encode("utf-8", "replace")
-    return path, (row, (lines.bookmark(), saved, encodable(said)), folded)
+    return _Entry(row, lines.bookmark(), saved, encodable(said), folded)
 
 
 def _title(digest: Digest, file: SessionFile) -> str:
     if digest.hidden:
         return "A subagent's work"
-    first = next(
-        (text for kind, text in digest.said if kind == "prompt"), digest.said[0][1] if digest.said else ""
-    )
-    return (
-        _label(digest.user_title or file.title or digest.machine_title or first, MAX_TITLE_LENGTH)
-        or "Untitled"
-    )
+    first = next((text for kind, text in digest.said if kind == "prompt"), digest.said[0][1] if digest.said else "")
+    return _label(digest.user_title or file.title or digest.machine_title or first, MAX_TITLE_LENGTH) or "Untitled"
 
 
 def skim(engine: str, file: SessionFile) -> tuple[str, str | None]:
@@ -122,15 +124,17 @@ def _label(text: str | None, limit: int) -> str | None:
     return shorten(one_line(text.lstrip()[: limit * 4]).strip(), limit) if text else None
 
 
-def _commit(index: sqlite3.Connection, rows: Sequence[tuple[bytes, Any]]) -> None:
+def _commit(index: sqlite3.Connection, batch: dict[str, _Entry | None]) -> None:
     with index:
-        for path, values in rows:
-            index.execute("DELETE FROM files WHERE path = ?", [path])
-            if values:
-                row, digest, folded = values
-                key = index.execute(f"INSERT INTO files VALUES (NULL{', ?' * 12})", [path, *row]).lastrowid
-                index.execute("INSERT INTO digests VALUES (?, ?, ?, ?)", [key, *digest])
-                index.execute("INSERT INTO folded VALUES (?, ?)", [key, folded])
+        for path, entry in batch.items():
+            index.execute("DELETE FROM files WHERE path = ?", [os.fsencode(path)])
+            if entry:
+                insert = f"INSERT INTO files (path, {', '.join(entry.row)}) VALUES (?{', ?' * len(entry.row)})"
+                key = index.execute(insert, [os.fsencode(path), *entry.row.values()]).lastrowid
+                index.execute(
+                    "INSERT INTO digests VALUES (?, ?, ?, ?)", [key, entry.bookmark, entry.digest, entry.said]
+                )
+                index.execute("INSERT INTO folded VALUES (?, ?)", [key, entry.folded])
 
 
 def build_in_parallel(path: Path, jobs: Sequence[Job], workers: int, advance: Callable[[int], None]) -> None:
@@ -153,9 +157,7 @@ def build_in_parallel(path: Path, jobs: Sequence[Job], workers: int, advance: Ca
             orders.write(json.dumps(share))
             orders.seek(0)
             command = [sys.executable, "-P", "-m", __name__, str(path)]
-            worker = subprocess.Popen(
-                command, 0, stdin=orders, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-            )
+            worker = subprocess.Popen(command, 0, stdin=orders, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
             stack.enter_context(worker)
             stack.callback(worker.kill)
             assert worker.stdout

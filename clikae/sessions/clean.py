@@ -45,9 +45,7 @@ class Criteria(NamedTuple):
             self.days and f"untouched for {self.days:g} days",
             self.min_bytes and f"{self.min_bytes / 1e6:g} MB or more",
         )
-        return ("Old: " if self.days else "Matching: ") + (
-            " and ".join(test for test in tests if test) or "all"
-        )
+        return ("Old: " if self.days else "Matching: ") + (" and ".join(test for test in tests if test) or "all")
 
 
 class Candidate(NamedTuple):
@@ -101,9 +99,7 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
         if file.path in titles:
             (title, cwd), size = titles[file.path], file.size + sum(contents.values())
             found.append(
-                Candidate(
-                    section, tank, session_id, title, reason, paths, size, file.changed_ns / 1e9, cwd, file
-                )
+                Candidate(section, tank, session_id, title, reason, paths, size, file.changed_ns / 1e9, cwd, file)
             )
     leftovers = {
         folder.resolve(): (tank, folder)  # through a link, one folder can be in two tanks
@@ -134,9 +130,7 @@ def _copies(tanks: Iterable[Tank]) -> Iterator[_Copy]:
         adapter = SESSIONS.require(tank.engine)
         found = list(adapter.session_files(tank))
         belongings = HOUSEKEEPING.require(tank.engine).belongings(tank, [file.path for file in found])
-        real_folders = {
-            folder: os.path.realpath(folder) for folder in {os.path.dirname(file.path) for file in found}
-        }
+        real_folders = {folder: os.path.realpath(folder) for folder in {os.path.dirname(file.path) for file in found}}
         for file, paths in zip(found, belongings, strict=True):
             folder, name = os.path.split(file.path)
             # Tanks may share sessions through links, and then the "other copy" is the only one.
@@ -158,9 +152,7 @@ def _contents(paths: Iterable[str], but: str = "") -> dict[str, int]:
 
 
 def _judge(group: list[_Copy], criteria: Criteria, now: float) -> Iterator[tuple[_Copy, Section, str]]:
-    kept, *others = sorted(
-        group, key=lambda copy: (-copy.file.size, not copy.tank.is_default, -copy.file.changed_ns)
-    )
+    kept, *others = sorted(group, key=lambda copy: (-copy.file.size, not copy.tank.is_default, -copy.file.changed_ns))
     relations = {copy.file.path: _relation(kept, copy) for copy in others}
     # The largest can be so through bookkeeping alone, and a packed one is smaller than it reads.
     if ahead := next((copy for copy in others if relations[copy.file.path] is Relation.AHEAD), None):
@@ -174,9 +166,7 @@ def _judge(group: list[_Copy], criteria: Criteria, now: float) -> Iterator[tuple
         elif any(size > kept.contents.get(name, -1) for name, size in copy.contents.items()):
             doubt = f"has side files that {kept.tank.key} lacks"
         else:
-            doubt = f"{kept.tank.key} will delete its copy sooner" * (
-                _lifetime(kept.tank) < _lifetime(copy.tank)
-            )
+            doubt = f"{kept.tank.key} will delete its copy sooner" * (_lifetime(kept.tank) < _lifetime(copy.tank))
         copy = copy._replace(paths=own, contents=_contents(own, but=copy.file.path))
         yield copy, "big" if doubt else "redundant", doubt or f"all of it is in {kept.tank.key}"
     idle = now - max(copy.file.changed_ns for copy in group) / 1e9
@@ -201,10 +191,7 @@ def _relation(kept: _Copy, other: _Copy) -> Relation:
 
 def _in_use(fleet: Fleet) -> Callable[[str], bool]:
     """One test for every kind of candidate."""
-    open_ids, commands = (
-        {one.session_id for one in live.open_sessions(fleet.ai_tanks)},
-        processes.command_lines(),
-    )
+    open_ids, commands = ({one.session_id for one in live.open_sessions(fleet.ai_tanks)}, processes.command_lines())
     return lambda session_id: session_id in open_ids or session_id in commands
 
 

@@ -73,11 +73,7 @@ class Index:
     def of_file(self, tank: Tank, path: str) -> Session | None:
         """The session in one file, without waiting for any other file to be read."""
         adapter = SESSIONS.require(tank.engine)
-        on_disk = {
-            file.path: builder.Job(tank.key, file)
-            for file in adapter.session_files(tank)
-            if file.path == path
-        }
+        on_disk = {file.path: builder.Job(tank.key, file) for file in adapter.session_files(tank) if file.path == path}
 
         def read(index: sqlite3.Connection) -> Session | None:
             self._build(index, _differences(index, on_disk)[0], on_disk)
@@ -135,9 +131,7 @@ class Index:
         self._updated = True
         return hash(frozenset(on_disk.values()))
 
-    def _build(
-        self, index: sqlite3.Connection, jobs: list[builder.Job], on_disk: dict[str, builder.Job]
-    ) -> None:
+    def _build(self, index: sqlite3.Connection, jobs: list[builder.Job], on_disk: dict[str, builder.Job]) -> None:
         jobs.sort(key=lambda job: -job.file.changed_ns)
         total, done = sum(job.file.size for job in jobs), 0
 
@@ -172,18 +166,17 @@ class Index:
             if tank is None or (tank.engine, id_) in seen:
                 continue
             seen.add((tank.engine, id_))
-            others = sorted(
-                {one for one in holders.split() if one != key and one.startswith(f"{tank.engine}/")}
-            )
+            others = sorted({one for one in holders.split() if one != key and one.startswith(f"{tank.engine}/")})
             snippet = _snippet(index, path, title, wanted.terms) if wanted.terms else None
             if others and snippet == title:  # only a title matched, and this copy may have an old one
                 furthest = self._matching(index, wanted._replace(terms=(), engine=tank.engine, id_prefix=id_))
                 yield next(furthest)._replace(snippet=snippet)
                 continue
             changed_at = changed_ns / 1e9
+            expires_at = None if lifetime is None else changed_at + lifetime
+            file, copies = os.fsdecode(path), (key, *others)
             yield Session(
-                *(id_, tank, os.fsdecode(path), cwd, title, recap, branch, updated_at, size, changed_at),
-                *((key, *others), snippet, None if lifetime is None else changed_at + lifetime),
+                id_, tank, file, cwd, title, recap, branch, updated_at, size, changed_at, copies, snippet, expires_at
             )
 
 
@@ -196,10 +189,7 @@ def _condition(wanted: Filter) -> tuple[str, list[object]]:
     tests: list[tuple[str, Sequence[object]]] = [("listed AND updated_at >= ?", [wanted.since or 0])]
     if prefix := encodable(wanted.id_prefix):
         tests.append(
-            (
-                "(id BETWEEN ? AND ? || x'f8' OR id BETWEEN ? AND ? || x'f8')",
-                [prefix] * 2 + [prefix.lower()] * 2,
-            )
+            ("(id BETWEEN ? AND ? || x'f8' OR id BETWEEN ? AND ? || x'f8')", [prefix] * 2 + [prefix.lower()] * 2)
         )
     if wanted.cwd is not None:
         spellings = _spellings(wanted.cwd)
@@ -218,9 +208,7 @@ def _forget(index: sqlite3.Connection, paths: Sequence[str]) -> None:
             index.executemany("DELETE FROM files WHERE path = ?", ([os.fsencode(path)] for path in paths))
 
 
-def _differences(
-    index: sqlite3.Connection, on_disk: dict[str, builder.Job]
-) -> tuple[list[builder.Job], list[str]]:
+def _differences(index: sqlite3.Connection, on_disk: dict[str, builder.Job]) -> tuple[list[builder.Job], list[str]]:
     """The files that are new or changed, and the paths that are gone."""
     rows = index.execute("SELECT path, tank, size, changed_ns, labels FROM files")
     known = {os.fsdecode(row[0]): row[1:] for row in rows}

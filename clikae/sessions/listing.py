@@ -24,12 +24,7 @@ _DAYS_BACK = {"today": 0, "yesterday": 1}
 
 
 def wanted(
-    fleet: Fleet,
-    terms: Sequence[str],
-    cwd: str | None,
-    engine: str | None,
-    tank: str | None,
-    since: str | None,
+    fleet: Fleet, terms: Sequence[str], cwd: str | None, engine: str | None, tank: str | None, since: str | None
 ) -> Filter:
     if engine is not None:
         SESSIONS.require(engine := engine_named(engine).name)
@@ -37,8 +32,7 @@ def wanted(
     if tank is not None:  # a name that several engines have means them all
         named = [one for one in fleet.ai_tanks if one.name == tank and engine in (None, one.engine)]
         keys = [
-            one.key
-            for one in named or [fleet.get(engine, tank) if engine and "/" not in tank else fleet.named(tank)]
+            one.key for one in named or [fleet.get(engine, tank) if engine and "/" not in tank else fleet.named(tank)]
         ]
         if engine and not keys[0].startswith(f"{engine}/"):
             raise ClikaeError(f"{keys[0]} is not a tank of {engine}", "Leave out --engine.")

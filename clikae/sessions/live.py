@@ -14,12 +14,7 @@ from clikae.system import processes
 
 def open_sessions(tanks: Sequence[Tank]) -> list[Presence]:
     """As the engines' own status files and locks tell it."""
-    return [
-        found
-        for tank in tanks
-        if (adapter := PRESENCE.of(tank.engine))
-        for found in adapter.open_sessions(tank)
-    ]
+    return [found for tank in tanks if (adapter := PRESENCE.of(tank.engine)) for found in adapter.open_sessions(tank)]
 
 
 def tmux_stem(tank: Tank) -> str:

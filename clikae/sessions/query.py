@@ -22,9 +22,7 @@ def terms_of(query: str) -> list[str]:
     """Words, and phrases in double quotes. A quote anywhere else is text."""
     terms = [fold(phrase or word) for phrase, word in re.findall(r'"([^"]+)"(?!\S)|(\S+)', encodable(query))]
     if len(terms) > MAX_TERMS:
-        raise ClikaeError(
-            f"A search can have at most {MAX_TERMS} words", "Leave some out, or quote them as a phrase."
-        )
+        raise ClikaeError(f"A search can have at most {MAX_TERMS} words", "Leave some out, or quote them as a phrase.")
     return terms
 
 

@@ -22,9 +22,7 @@ _TERMINAL_RESET = "?1006l ?1003l ?1002l ?1000l <u ?1049l <u >4;0m ?2004l ?1004l 
 class Child:
     """It is in our process group, so the terminal's signals reach it directly."""
 
-    def __init__(
-        self, program: str, argv: Sequence[str], environment: Mapping[str, str], cwd: str | None
-    ) -> None:
+    def __init__(self, program: str, argv: Sequence[str], environment: Mapping[str, str], cwd: str | None) -> None:
         self.code: int | None = None  # minus the signal's number, if one ended it
         self.told_to_stop = False
         self._modes = termios.tcgetattr(0) if os.isatty(0) else None
@@ -48,9 +46,7 @@ class Child:
 
     def _on_signal(self, number: int, _: object) -> None:
         self.told_to_stop |= number in (signal.SIGTERM, signal.SIGHUP)
-        if self.code is None and (
-            number in _FORWARDED or (number in _FROM_THE_KEYBOARD and not in_foreground())
-        ):
+        if self.code is None and (number in _FORWARDED or (number in _FROM_THE_KEYBOARD and not in_foreground())):
             with suppress(ProcessLookupError):
                 os.kill(self.pid, number)
 

@@ -75,9 +75,7 @@ def entries(folder: Path | str) -> list[os.DirEntry[str]]:
         return []
 
 
-def find(
-    folder: Path | str, suffix: str | tuple[str, ...], depth: int
-) -> Iterator[tuple[str, os.stat_result]]:
+def find(folder: Path | str, suffix: str | tuple[str, ...], depth: int) -> Iterator[tuple[str, os.stat_result]]:
     """The path and status of each file with that suffix, down to `depth` folders below this one."""
     for entry in entries(folder):
         try:

@@ -21,9 +21,7 @@ def _ask(cwd: str, *args: str) -> list[str]:
         *args,
     ]
     try:
-        done = subprocess.run(
-            command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT_SECONDS
-        )
+        done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT_SECONDS)
     except (OSError, ValueError, subprocess.TimeoutExpired):
         return []
     return done.stdout.decode("utf-8", "replace").rstrip().split("\n") if done.stdout else []

@@ -22,9 +22,7 @@ def rc_file() -> Path:
     home, shell = Path.home(), shell_name()
     if shell == "bash" and sys.platform == "darwin" and (home / ".bash_profile").exists():
         return home / ".bash_profile"
-    return home / {"zsh": ".zshrc", "bash": ".bashrc", "fish": ".config/fish/config.fish"}.get(
-        shell, ".profile"
-    )
+    return home / {"zsh": ".zshrc", "bash": ".bashrc", "fish": ".config/fish/config.fish"}.get(shell, ".profile")
 
 
 def quote(word: str) -> str:
@@ -61,9 +59,7 @@ def with_block(label: str, line: str) -> str:
         return f"{text}{gap}{opening}\n{line}\n{closing}\n"
     start = bare.index(opening)
     if closing not in bare[start:]:
-        raise ClikaeError(
-            f"The clikae block at {path}:{start + 1} is never closed", f"Add '{closing}' after it."
-        )
+        raise ClikaeError(f"The clikae block at {path}:{start + 1} is never closed", f"Add '{closing}' after it.")
     return "\n".join([*lines[: start + 1], line, *lines[bare.index(closing, start) :]])
 
 

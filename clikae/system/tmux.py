@@ -43,9 +43,7 @@ def _ask(*args: str, environment: Mapping[str, str] | None = None) -> str:
 def panes() -> list[Pane]:
     """None at all if there is no tmux, or no server."""
     try:
-        listing = _ask(
-            "list-panes", "-a", "-F", "#{session_name}:#{?pane_dead,dead,#{pane_pid}}:#{pane_current_path}"
-        )
+        listing = _ask("list-panes", "-a", "-F", "#{session_name}:#{?pane_dead,dead,#{pane_pid}}:#{pane_current_path}")
     except ClikaeError:
         return []
     rows = (line.split(":", 2) for line in listing.split("\n"))  # a session's name cannot hold a colon

@@ -18,9 +18,7 @@ def check_usable() -> None:
     for folder in folders:
         nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-            raise ClikaeError(
-                f"The trash cannot be used: {nearest} is not a writable folder", "Nothing was touched."
-            )
+            raise ClikaeError(f"The trash cannot be used: {nearest} is not a writable folder", "Nothing was touched.")
 
 
 def discard(path: str) -> None:

@@ -18,9 +18,7 @@ def session(clikae):
 
 def test_every_action_in_the_table_exists():
     for action in ACTIONS:
-        assert action.call.startswith("app.") or hasattr(
-            BoardScreen, f"action_{action.call.partition('(')[0]}"
-        )
+        assert action.call.startswith("app.") or hasattr(BoardScreen, f"action_{action.call.partition('(')[0]}")
 
 
 @pytest.mark.parametrize(
@@ -113,10 +111,7 @@ def test_it_follows_the_disk(clikae, play, session):
     async def script(board):
         session.limit()
         clikae.session(
-            clikae.grok("new") and clikae.tank("claude/b"),
-            "A later session",
-            cwd=clikae.project,
-            at=time.time() - 9999,
+            clikae.grok("new") and clikae.tank("claude/b"), "A later session", cwd=clikae.project, at=time.time() - 9999
         )
         for text in ("dry · back", "new", "A later session"):
             await board.until(text)
@@ -229,9 +224,7 @@ def test_search_filters_titles_at_once_and_finds_text_in_every_directory(clikae,
 
 
 def test_the_preview_shows_recap_branch_and_last_turns(play, session):
-    session.prompt("And the tests?").add(
-        "assistant", message={"content": "They pass."}, gitBranch="fix/login"
-    )
+    session.prompt("And the tests?").add("assistant", message={"content": "They pass."}, gitBranch="fix/login")
     session.add("system", subtype="away_summary", content="Nearly there.")
 
     async def script(board):
@@ -304,11 +297,7 @@ def test_no_color(play, session, monkeypatch):
 
     async def script(board):
         segments = [segment for strip in board.app.screen._compositor.render_strips() for segment in strip]
-        colours = {
-            segment.style.color.get_truecolor()
-            for segment in segments
-            if segment.style and segment.style.color
-        }
+        colours = {segment.style.color.get_truecolor() for segment in segments if segment.style and segment.style.color}
         assert all(red == green == blue for red, green, blue in colours)
         assert "dry" in board.selected
 

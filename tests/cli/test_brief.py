@@ -8,15 +8,14 @@ from hypothesis import strategies as st
 
 from clikae.model.secrets import masked
 from clikae.relay import brief as briefs
+from clikae.relay.policy import GO_ON
 from tests.world import SAMPLES, Transcript, write
 
 
 def call(session, name, arguments, output="ok", failed=False):
     key = f"call{session.at}"
     session.reply([{"type": "tool_use", "id": key, "name": name, "input": arguments}])
-    return session.prompt(
-        [{"tool_use_id": key, "type": "tool_result", "content": output, "is_error": failed}]
-    )
+    return session.prompt([{"tool_use_id": key, "type": "tool_result", "content": output, "is_error": failed}])
 
 
 def sections(text):
@@ -33,10 +32,7 @@ def work(clikae):
     call(session, "Edit", {"file_path": f"{clikae.project}/auth.py"})
     call(session, "Write", {"file_path": "refused.py"}, failed=True)
     call(session, "Bash", {"command": "make test"}, "x" * 9000 + "2 tests failed", failed=True)
-    todos = [
-        {"content": "Set the cookie", "status": "completed"},
-        {"content": "Rerun CI", "status": "pending"},
-    ]
+    todos = [{"content": "Set the cookie", "status": "completed"}, {"content": "Rerun CI", "status": "pending"}]
     call(session, "TodoWrite", {"todos": todos})
     return session.reply("Nearly there.").prompt("Deploy with API_KEY=hunter2hunter2 now.").limit()
 
@@ -54,37 +50,21 @@ def test_a_brief_has_every_part_from_any_engine(clikae, work, engine):
     assert ("- No, use tabs instead.\n- Always run the linter.\n" in rules, "odd" in rules) == (True, False)
     assert "the cookie is late" in parts["Latest summary"]
     assert parts["Files changed"] == "- auth.py\n"
-    assert all(
-        words in parts["Commands, and how they ended"] for words in ("`make test`: FAILED", "2 tests failed")
-    )
+    assert all(words in parts["Commands, and how they ended"] for words in ("`make test`: FAILED", "2 tests failed"))
     assert parts["Open tasks"] == "- [ ] Rerun CI\n"
     assert ("fix/login" in parts["Git"], "?? auth.py" in parts["Git"]) == (True, True)
     assert "Nearly there." in parts["Recent turns"]
     assert parts["The request that is still unanswered"] == "> Deploy with API_KEY=[masked] now.\n"
-    assert ("hunter2" in text, "hit your limit" in text, "clikae show " in parts["Left out"]) == (
-        False,
-        False,
-        True,
-    )
+    assert ("hunter2" in text, "hit your limit" in text, "clikae show " in parts["Left out"]) == (False, False, True)
 
 
 @pytest.mark.parametrize(
     ("name", "arguments", "section", "expected"),
     [
-        (
-            "exec",
-            'await tools.exec_command({cmd: "ls \\"a b\\""})',
-            "Commands, and how they ended",
-            '`ls "a b"`: ok',
-        ),
+        ("exec", 'await tools.exec_command({cmd: "ls \\"a b\\""})', "Commands, and how they ended", '`ls "a b"`: ok'),
         ("shell", {"command": ["bash", "-lc", "make"]}, "Commands, and how they ended", "`make`: ok"),
         ("run_command", {"CommandLine": "make"}, "Commands, and how they ended", "`make`: ok"),
-        (
-            "exec",
-            'tools.apply_patch("*** Begin Patch\\n*** Update File: a b.py\\n@@")',
-            "Files changed",
-            "- a b.py\n",
-        ),
+        ("exec", 'tools.apply_patch("*** Begin Patch\\n*** Update File: a b.py\\n@@")', "Files changed", "- a b.py\n"),
         ("apply_patch", "*** Begin Patch\n*** Add File: new.py\n+x", "Files changed", "- new.py\n"),
         ("search_replace", {"file_path": "g.py"}, "Files changed", "- g.py\n"),
         (
@@ -105,10 +85,7 @@ def test_each_engines_tools_are_understood(clikae, name, arguments, section, exp
 
 def test_out_of_agy(clikae):
     home = clikae.tank("antigravity/g") / "antigravity-cli"
-    write(
-        home / "brain/c1/.system_generated/logs/transcript.jsonl",
-        (SAMPLES / "agy/transcript.jsonl").read_bytes(),
-    )
+    write(home / "brain/c1/.system_generated/logs/transcript.jsonl", (SAMPLES / "agy/transcript.jsonl").read_bytes())
     write(home / "cache/last_conversations.json", {str(clikae.project): "c1"})
     clikae.stand_in("claude"), clikae.claude("a")
     prompt = clikae.spawn("to", "claude").json["argv"][-1]
@@ -128,16 +105,14 @@ def test_it_fits_its_budget_and_keeps_what_lasts_from_the_skimmed_part(clikae, m
     session = Transcript(clikae.claude("a"), clikae.project).prompt("目標\n" * 9000 + "Never push.")
     call(session, "Edit", {"file_path": "early.py"})
     for number in range(300):
-        call(
-            session.prompt(f"Only step {number}. " + "長" * 500), "Bash", {"command": "長" * 500}, "長" * 500
-        ).reply("x\n" * 500)
+        call(session.prompt(f"Only step {number}. " + "長" * 500), "Bash", {"command": "長" * 500}, "長" * 500).reply(
+            "x\n" * 500
+        )
     text = clikae("handoff", "claude").out
     assert budget // 2 < len(text.encode()) <= budget
-    assert (
-        "Never push." in sections(text)["Goal"],
-        "early.py" in text,
-        " steps, " in sections(text)["Left out"],
-    ) == (True,) * 3
+    assert ("Never push." in sections(text)["Goal"], "early.py" in text, " steps, " in sections(text)["Left out"]) == (
+        True,
+    ) * 3
 
 
 def test_a_small_brief_goes_inline_and_a_large_one_by_file(clikae, work):
@@ -167,10 +142,7 @@ def test_handoff_saves_and_summarises_only_when_told(clikae, work, monkeypatch):
     seen = clikae.spawn(
         "handoff", "claude", "--to", "grok/x", "--summarizer", "echo Short", "--", "-p", "And hurry"
     ).json
-    assert (seen["argv"][0].startswith("--single=Short"), seen["argv"][0].endswith("And hurry")) == (
-        True,
-        True,
-    )
+    assert (seen["argv"][0].startswith("--single=Short"), seen["argv"][0].endswith("And hurry")) == (True, True)
 
 
 def test_flags_that_cannot_apply_across_engines_are_refused(clikae, work):
@@ -231,3 +203,12 @@ def test_secrets_are_masked_by_their_label(text):
 )
 def test_ordinary_text_is_not(text):
     assert masked(text) == text
+
+
+def test_a_brief_of_a_session_that_began_with_one_keeps_the_first_goal(clikae, work):
+    first = clikae("handoff", "claude").out
+    Transcript(clikae.claude("b"), clikae.project, at=work.at + 60).prompt(first).limit().prompt(GO_ON).limit()
+    before, after = sections(first), sections(clikae("handoff", "claude", "b").out)
+    for heading in ("Goal", "The user's standing instructions and corrections", "The request that is still unanswered"):
+        assert after[heading] == before[heading]
+    assert "Rerun CI" in after["Latest summary"]

@@ -19,8 +19,7 @@ def age(path, days):
 
 def offered(clikae, *flags):
     return [
-        (row["section"], row["tank"], row["title"], row["ticked"])
-        for row in clikae("clean", "--json", *flags).json
+        (row["section"], row["tank"], row["title"], row["ticked"]) for row in clikae("clean", "--json", *flags).json
     ]
 
 
@@ -56,9 +55,7 @@ def test_the_three_sections(clikae, mess):
     assert snapshot(clikae.store) == before
 
 
-@pytest.mark.parametrize(
-    ("flags", "old"), [(["-o", "50"], []), (["-m", "1"], ["big"]), (["-m", "1", "-o", "30"], [])]
-)
+@pytest.mark.parametrize(("flags", "old"), [(["-o", "50"], []), (["-m", "1"], ["big"]), (["-m", "1", "-o", "30"], [])])
 def test_a_size_alone_drops_the_age_test(clikae, mess, flags, old):
     assert [title for section, _, title, _ in offered(clikae, *flags) if section == "old"] == old
 
@@ -67,18 +64,13 @@ def test_a_size_alone_drops_the_age_test(clikae, mess, flags, old):
 def test_a_late_rename_is_the_title(clikae, mess, indexed):
     if indexed:
         clikae("sessions")
-    mess["big"].note("custom-title", customTitle="Mine").prompt("y" * 300_000).note(
-        "ai-title", aiTitle="Machine"
-    )
+    mess["big"].note("custom-title", customTitle="Mine").prompt("y" * 300_000).note("ai-title", aiTitle="Machine")
     assert ("big", "a", "Mine", False) in offered(clikae)
 
 
 def test_a_live_session_is_never_offered_in_any_section(clikae, mess):
     for number, name in enumerate(("old", "big", "diverged")):
-        write(
-            clikae.tank("claude/b") / f"sessions/{number}.json",
-            {"pid": os.getpid(), "sessionId": mess[name].id},
-        )
+        write(clikae.tank("claude/b") / f"sessions/{number}.json", {"pid": os.getpid(), "sessionId": mess[name].id})
     with subprocess.Popen(["sh", "-c", "cat; :", mess["stale"].id, ORPHAN], stdin=subprocess.PIPE):
         assert offered(clikae) == []
 
@@ -97,10 +89,7 @@ def test_every_engine_is_covered_and_a_forks_parent_is_kept(clikae):
     )
     grok = clikae.grok_sample("tank-headless")
     agy = clikae.tank("antigravity/a") / "antigravity-cli"
-    write(
-        agy / "brain/c1/.system_generated/logs/transcript.jsonl",
-        (SAMPLES / "agy/transcript.jsonl").read_bytes(),
-    )
+    write(agy / "brain/c1/.system_generated/logs/transcript.jsonl", (SAMPLES / "agy/transcript.jsonl").read_bytes())
     write(agy / "conversations/c1.db", "x")
 
     def paths():
@@ -131,11 +120,7 @@ def test_the_checklist_moves_what_is_ticked_to_the_trash(clikae, mess, terminal)
     shell.wait_for("Moved 3 items, 21.0 MB")
     trashed = {path.name for path in (clikae.home / ".local/share/Trash/files").iterdir()}
     assert trashed == {ORPHAN, mess["old"].path.name, mess["old"].id, mess["big"].path.name}
-    assert {name for name, session in mess.items() if session.path.exists()} == {
-        "stale",
-        "diverged",
-        "recent",
-    }
+    assert {name for name, session in mess.items() if session.path.exists()} == {"stale", "diverged", "recent"}
 
 
 def test_with_no_usable_trash_nothing_is_touched(clikae, mess, terminal):

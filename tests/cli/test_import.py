@@ -24,25 +24,15 @@ def test_the_eight_hard_cases(clikae, route):
     session = clikae.session(clikae.claude("a"), "Half \ud83d and \u2028 apart", "First")
     fork = session.leaf
     session.turn("Rewound", "Gone").leaf = fork
-    session.prompt("Go").reply(
-        [{"type": "thinking", "thinking": "Private", "signature": "c2ln"}], message_id="m"
-    )
-    calls = [
-        session.reply([{"type": "tool_use", "id": name, "name": name}], message_id="m").leaf for name in "AB"
-    ]
+    session.prompt("Go").reply([{"type": "thinking", "thinking": "Private", "signature": "c2ln"}], message_id="m")
+    calls = [session.reply([{"type": "tool_use", "id": name, "name": name}], message_id="m").leaf for name in "AB"]
     for name, parent in (("B", calls[1]), ("A", calls[0])):
         session.leaf = parent
         session.prompt([{"type": "tool_result", "tool_use_id": name, "content": name.lower()}])
     append(session.reply([{"type": "tool_use", "id": "C", "name": "C"}]).limit().path, '{"type":"user","mess')
 
     new, report = imported(clikae, session.id, route[0])
-    for words in (
-        "2 rewound steps",
-        "1 banner",
-        "1 reasoning block",
-        "1 damaged line",
-        "1 missing tool result",
-    ):
+    for words in ("2 rewound steps", "1 banner", "1 reasoning block", "1 damaged line", "1 missing tool result"):
         assert words in report
     for engine in route[1:]:
         new, _ = imported(clikae, new, engine)
@@ -59,9 +49,7 @@ def test_the_eight_hard_cases(clikae, route):
 
 def test_it_starts_at_the_last_summary_and_is_trimmed_from_the_old_end(clikae):
     write(clikae.store / "config.toml", "carry.import_bytes = 30_000")
-    session = (
-        clikae.session(clikae.claude("a"), "Ancient").prompt("So far", isCompactSummary=True).turn("Old")
-    )
+    session = clikae.session(clikae.claude("a"), "Ancient").prompt("So far", isCompactSummary=True).turn("Old")
     session.prompt("The long task")
     for number in range(40):
         call(session, "Bash", {"command": "x"}, f"{number} " + "y" * 2000)

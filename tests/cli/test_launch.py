@@ -148,17 +148,12 @@ def test_what_cannot_be_launched_says_why(clikae):
     assert (missing.code, "not on PATH" in missing.err) == (127, True)
 
 
-@pytest.mark.parametrize(
-    "words", [["claude", "work"], ["statusline"], ["statusline", "--tap", "claude/work"]]
-)
+@pytest.mark.parametrize("words", [["claude", "work"], ["statusline"], ["statusline", "--tap", "claude/work"]])
 def test_the_fast_paths_load_no_library(clikae, words):
     clikae.claude("work")
     write(clikae.store / "config.toml", "[launch]\n")
     report = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "clikae", *words],
-        input="{}",
-        capture_output=True,
-        text=True,
+        [sys.executable, "-X", "importtime", "-m", "clikae", *words], input="{}", capture_output=True, text=True
     )
     loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in report.stderr.split("\n")[1:-1]}
     assert "clikae" in loaded
@@ -183,9 +178,7 @@ def on_terminal(clikae, *args):
 def status_line(clikae, seen, settings):
     payload = json.dumps({"session_id": "s", "rate_limits": {"five_hour": {"used_percentage": 42}}})
     command = settings["statusLine"]["command"]
-    return subprocess.run(
-        command, shell=True, input=payload, env=seen["env"], capture_output=True, text=True
-    ).stdout
+    return subprocess.run(command, shell=True, input=payload, env=seen["env"], capture_output=True, text=True).stdout
 
 
 def test_an_interactive_launch_attaches_a_status_line(clikae):

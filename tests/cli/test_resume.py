@@ -10,9 +10,7 @@ def session(clikae):
     clikae.stand_in("claude")
     (away := clikae.home / "away").mkdir()
     clikae.session(clikae.claude("a"), "Another", "A pecan tree.", session_id="face0000")
-    return clikae.session(
-        clikae.claude("b"), "Nuts", "A walnut tree, to face.", cwd=away, session_id="12345678"
-    )
+    return clikae.session(clikae.claude("b"), "Nuts", "A walnut tree, to face.", cwd=away, session_id="12345678")
 
 
 @pytest.mark.parametrize("words", [["123"], ["WALNUT"], ["tree", "walnut"]])
@@ -35,12 +33,7 @@ def test_it_says_first_what_is_wrong(clikae, session):
     os.rmdir(session.cwd)
     write(clikae.tank("claude/b") / "sessions/1.json", {"pid": os.getpid(), "sessionId": session.id})
     result = clikae.spawn("resume", "123")
-    for words in (
-        "claude/b is dry",
-        "~/away, is gone",
-        "already open on claude/b",
-        "clikae to --session 12345678",
-    ):
+    for words in ("claude/b is dry", "~/away, is gone", "already open on claude/b", "clikae to --session 12345678"):
         assert words in result.err
     assert result.json["cwd"] == str(clikae.project)
 

@@ -77,12 +77,7 @@ def test_the_json_and_the_snippet(clikae, some):
         "live",
         "copies",
     }
-    assert (row["id"], row["recap"], row["live"], row["bytes"]) == (
-        some.id,
-        "Nuts.",
-        None,
-        some.path.stat().st_size,
-    )
+    assert (row["id"], row["recap"], row["live"], row["bytes"]) == (some.id, "Nuts.", None, some.path.stat().st_size)
     assert ("The almond is here." in row["snippet"], len(row["snippet"]) < 160) == (True, True)
     assert row["snippet"] in clikae("sessions", "almond").out
     assert package.find_sessions("almond") == [row]
@@ -116,9 +111,7 @@ def test_what_is_not_a_row(clikae):
     clikae.session(tank, session_id="agent-123")
     clikae.claude_sample(tank, "subagent-limit")
     clikae.codex_sample(clikae.codex("a"), "subagent")
-    assert [row["id"] for row in clikae("sessions", "--all", "--json").json] == [
-        "00000004-0000-4000-8000-000000000000"
-    ]
+    assert [row["id"] for row in clikae("sessions", "--all", "--json").json] == ["00000004-0000-4000-8000-000000000000"]
 
 
 def test_the_users_name_beats_the_machines_which_beats_the_first_prompt(clikae, some):
@@ -141,15 +134,9 @@ def test_one_folder_can_hold_two_directories_and_a_link_is_the_same_place(clikae
 def test_only_appended_bytes_are_read(clikae, some, monkeypatch):
     titles(clikae)
     starts, before = [], some.path.stat().st_size
-    monkeypatch.setattr(
-        builder, "Lines", lambda *args: starts.append((lines := jsonl.Lines(*args)).start) or lines
-    )
+    monkeypatch.setattr(builder, "Lines", lambda *args: starts.append((lines := jsonl.Lines(*args)).start) or lines)
     some.turn("And a cashew.")
-    assert (titles(clikae, "pecan", "cashew"), titles(clikae, "cashew"), starts) == (
-        ["New"],
-        ["New"],
-        [before],
-    )
+    assert (titles(clikae, "pecan", "cashew"), titles(clikae, "cashew"), starts) == (["New"], ["New"], [before])
 
 
 def test_torn_rewritten_moved_and_deleted_files_are_noticed(clikae, some):
@@ -172,9 +159,7 @@ def test_a_damaged_index_is_made_again(clikae, some, damage):
     titles(clikae)
     (path,) = (clikae.home / ".cache").rglob("*.sqlite")
     data, noise = path.read_bytes(), random.Random(1).randbytes(path.stat().st_size)
-    path.write_bytes(
-        {"middle": data[:8192] + noise[8192:], "half": data[: len(data) // 2]}.get(damage, noise)
-    )
+    path.write_bytes({"middle": data[:8192] + noise[8192:], "half": data[: len(data) // 2]}.get(damage, noise))
     if damage == "no folder":
         (clikae.home / ".cache").rename(clikae.home / "gone")
         write(clikae.home / ".cache", "a file")
@@ -195,9 +180,7 @@ def test_a_long_build_is_shared_out_newest_first_with_progress(clikae, monkeypat
     shared, steps, in_parallel = [], [], builder.build_in_parallel
     monkeypatch.setattr(index, "_PARALLEL_FROM_BYTES", 0)
     monkeypatch.setattr(
-        builder,
-        "build_in_parallel",
-        lambda path, jobs, *rest: shared.extend(jobs) or in_parallel(path, jobs, *rest),
+        builder, "build_in_parallel", lambda path, jobs, *rest: shared.extend(jobs) or in_parallel(path, jobs, *rest)
     )
     monkeypatch.setattr(builder, "_read", None)  # so the other processes must have done it all
     found = index.Index(Fleet(), lambda *step: steps.append(step)).sessions(index.Filter(["walnut"]))
@@ -217,11 +200,7 @@ def test_an_oversized_line_is_skipped_without_being_held(clikae, some, monkeypat
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (found, peak < 8 * 2**20) == ((["New"], []), True)
-    assert ("pecan" in shown.out, "cashew" in shown.out, "1 oversized line" in shown.err) == (
-        True,
-        True,
-        True,
-    )
+    assert ("pecan" in shown.out, "cashew" in shown.out, "1 oversized line" in shown.err) == (True, True, True)
 
 
 def test_hostile_text_stays_text(clikae, some):
@@ -252,17 +231,10 @@ def test_a_session_near_claudes_sweep_says_so_and_how_to_stop_it(clikae, some):
 
 def test_live_state_is_checked_against_the_process(clikae, some):
     def live(**status):
-        write(
-            clikae.tank("claude/a") / "sessions/1.json", {"sessionId": some.id, "pid": os.getpid(), **status}
-        )
+        write(clikae.tank("claude/a") / "sessions/1.json", {"sessionId": some.id, "pid": os.getpid(), **status})
         return clikae("sessions", "pecan", "--json").json[0]["live"]
 
-    assert [live(status=word) for word in ("idle", "shell", "busy", "waiting")] == [
-        "idle",
-        "idle",
-        "busy",
-        "waiting",
-    ]
+    assert [live(status=word) for word in ("idle", "shell", "busy", "waiting")] == ["idle", "idle", "busy", "waiting"]
     assert [live(pid=2**22 + 1), live(pid="x"), live(startedAt=1_000_000_000_000)] == [None, None, None]
 
 

@@ -18,9 +18,7 @@ def only(clikae):
 
 
 def brief(steps):
-    return [
-        f"{step['tool']['name']}→{step['tool']['output']}" if step["tool"] else step["text"] for step in steps
-    ]
+    return [f"{step['tool']['name']}→{step['tool']['output']}" if step["tool"] else step["text"] for step in steps]
 
 
 def found(clikae, word):
@@ -34,12 +32,7 @@ def test_claude(clikae):
     assert [(step["n"], step["kind"]) for step in steps[:5]] == list(
         enumerate(["prompt", "reply", "prompt", "tool", "reply"], 1)
     )
-    assert steps[3]["tool"] == {
-        "name": "Bash",
-        "input": {"command": "echo hello"},
-        "output": "hello",
-        "failed": False,
-    }
+    assert steps[3]["tool"] == {"name": "Bash", "input": {"command": "echo hello"}, "output": "hello", "failed": False}
     assert sum(step["kind"] == "prompt" for step in steps) == 4
     assert "4  tool  Bash  echo hello\n         │ hello\n" in clikae("show", "normal").out
 
@@ -77,19 +70,11 @@ def test_a_rewound_branch_is_neither_shown_nor_found(clikae, to_start):
 
 def test_parallel_results_are_kept_though_the_chain_runs_through_one(clikae):
     session = Transcript(clikae.claude("a"), "/x").prompt("Go")
-    calls = [
-        session.reply([{"type": "tool_use", "id": name, "name": name}], message_id="m").leaf for name in "AB"
-    ]
+    calls = [session.reply([{"type": "tool_use", "id": name, "name": name}], message_id="m").leaf for name in "AB"]
     for name, parent in (("B", calls[1]), ("A", calls[0])):
         session.leaf = parent
         session.prompt(
-            [
-                {
-                    "type": "tool_result",
-                    "tool_use_id": name,
-                    "content": [{"type": "text", "text": name.lower()}],
-                }
-            ]
+            [{"type": "tool_result", "tool_use_id": name, "content": [{"type": "text", "text": name.lower()}]}]
         )
     session.reply("Done")
     assert brief(only(clikae)[1]) == ["Go", "A→a", "B→b", "Done"]
@@ -130,20 +115,14 @@ def test_codex(clikae, name, kinds, first, packed):
         write(path.with_suffix(".jsonl.zst"), zstandard.compress(path.read_bytes()))
         path.unlink()
     row, steps = only(clikae)
-    assert (" ".join(step["kind"] for step in steps), row["title"], row["cwd"]) == (
-        kinds,
-        first,
-        "/home/dev/proj",
-    )
+    assert (" ".join(step["kind"] for step in steps), row["title"], row["cwd"]) == (kinds, first, "/home/dev/proj")
     assert not found(clikae, "environment_context")
 
 
 def test_codexs_title_is_kept_outside_the_rollout(clikae):
     clikae.codex_sample(clikae.codex("a"), "normal-tui")
     only(clikae)
-    write(
-        clikae.tank("codex/a") / "session_index.jsonl", (SAMPLES / "codex/session_index.jsonl").read_bytes()
-    )
+    write(clikae.tank("codex/a") / "session_index.jsonl", (SAMPLES / "codex/session_index.jsonl").read_bytes())
     assert only(clikae)[0]["title"] == "Mock generated title"
 
 
@@ -181,24 +160,16 @@ def test_grok(clikae, missing):
 def test_groks_chunks_join_across_two_reads_and_a_rename_is_noticed(clikae):
     path = next(clikae.grok_sample("tank-tui").rglob("updates.jsonl"))
     for chunk in ("wal", "nut"):
-        append(
-            path,
-            [{"params": {"update": {"sessionUpdate": "agent_message_chunk", "content": {"text": chunk}}}}],
-        )
+        append(path, [{"params": {"update": {"sessionUpdate": "agent_message_chunk", "content": {"text": chunk}}}}])
         steps = only(clikae)[1]
     assert (steps[-1]["text"], found(clikae, "walnut")) == ("walnut", True)
     summary = path.with_name("summary.json")
-    write(
-        summary, json.loads(summary.read_text()) | {"generated_title": "Renamed"}, at=path.stat().st_mtime + 1
-    )
+    write(summary, json.loads(summary.read_text()) | {"generated_title": "Renamed"}, at=path.stat().st_mtime + 1)
     assert only(clikae)[0]["title"] == "Renamed"
 
 
 def test_agy(clikae):
-    home, conversation = (
-        clikae.tank("antigravity/a") / "antigravity-cli",
-        "11111111-2222-4333-8444-555555555555",
-    )
+    home, conversation = (clikae.tank("antigravity/a") / "antigravity-cli", "11111111-2222-4333-8444-555555555555")
     write(
         home / f"brain/{conversation}/.system_generated/logs/transcript.jsonl",
         (SAMPLES / "agy/transcript.jsonl").read_bytes(),
@@ -240,8 +211,7 @@ def test_no_field_of_the_wrong_type_breaks_a_reader(clikae, sample, junk, chance
 
     write(clikae.tank("grok/a") / "sessions/x/s/summary.json", {})
     path = write(
-        clikae.store / "profiles" / _PLACES[sample],
-        [spoil(json.loads(line)) for line in (SAMPLES / sample).open()],
+        clikae.store / "profiles" / _PLACES[sample], [spoil(json.loads(line)) for line in (SAMPLES / sample).open()]
     )
     assert clikae("fuel").code == 0
     for row in clikae("sessions", "--all", "--json").json:

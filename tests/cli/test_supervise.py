@@ -1,5 +1,6 @@
 """Supervision, `wake` and `watch`, with stand-ins for the engines."""
 
+import os
 import signal
 import subprocess
 import sys
@@ -11,9 +12,11 @@ import time_machine
 
 from clikae.adapters.abilities import HANDS_FREE
 from clikae.cli import limit
+from clikae.fleet.tanks import Fleet
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.relay.policy import GO_ON, Move, next_move
+from clikae.sessions.index import Index
 from tests.rig.terminal import eventually
 from tests.world import HOUR, write
 
@@ -62,7 +65,7 @@ def test_a_signal_to_the_supervisor_ends_the_engine_the_same_way(shell):
 
 
 STUBBORN = f"""#!{sys.executable} -I
-import json, os, signal, sys, termios, time, tty
+import json, os, signal, subprocess, sys, termios, time, tty
 home = os.environ["CLAUDE_CONFIG_DIR"]
 if home.endswith("/b"):
     print("b got", sys.argv[3:], "cooked" if termios.tcgetattr(0)[3] & termios.ICANON else "raw")
@@ -70,6 +73,8 @@ if home.endswith("/b"):
 signal.signal(signal.SIGTERM, signal.SIG_IGN)
 os.makedirs(home + "/sessions")
 json.dump({{"pid": os.getpid(), "sessionId": "ours"}}, open(home + "/sessions/1.json", "w"))
+nested = subprocess.Popen(["sleep", "600"])
+json.dump({{"pid": nested.pid, "sessionId": "other"}}, open(home + "/sessions/2.json", "w"))
 print("\\x1b[?1049h\\x1b[?1000h\\x1b[?25lengine is up", flush=True)
 tty.setraw(0)
 time.sleep(600)
@@ -79,22 +84,18 @@ time.sleep(600)
 def test_only_its_own_sessions_limit_ends_an_engine_even_one_that_will_not_go(clikae, terminal):
     clikae.stand_in("claude", script=STUBBORN)
     clikae.claude("b")
-    ours, other = (
-        clikae.session(clikae.claude("a"), session_id=name, at=time.time()) for name in ("ours", "other")
-    )
+    ours, other = (clikae.session(clikae.claude("a"), session_id=name, at=time.time()) for name in ("ours", "other"))
     assert "vendor's terms" in clikae("auto", "SAFE").err
     shell = terminal()
     shell.run("clikae a -- --add-dir x y --model opus 'First prompt' --continue")
     shell.wait_for("engine is up")
     ours.at = other.at = time.time()
-    other.limit()
     ours.limit(window="seven_day_opus")
+    other.limit()
     time.sleep(2.5)
     assert shell.modes() == "1 1 0"
     ours.limit()
-    shell.wait_for(
-        f"b got {['--resume', 'ours', '--add-dir', 'x', 'y', '--model', 'opus', '--', GO_ON]} cooked"
-    )
+    shell.wait_for(f"b got {['--resume', 'ours', '--add-dir', 'x', 'y', '--model', 'opus', '--', GO_ON]} cooked")
     assert shell.modes() == "0 0 1"
 
 
@@ -161,9 +162,7 @@ def test_the_policy(autonomy, other, facts, move):
 def test_waiting_follows_the_wall_clock_through_a_sleep(monkeypatch):
     with time_machine.travel(1_800_000_000, tick=False) as clock:
         naps = []
-        monkeypatch.setattr(
-            limit.time, "sleep", lambda seconds: naps.append(seconds) or clock.shift(9 * HOUR)
-        )
+        monkeypatch.setattr(limit.time, "sleep", lambda seconds: naps.append(seconds) or clock.shift(9 * HOUR))
         limit.count_down("Waiting", time.time() + 5 * HOUR)
     assert naps == [1]
 
@@ -212,15 +211,7 @@ def test_watch_carries_unasked_only_with_consent(clikae):
     session.turn("Again")
     write(clikae.store / "auto-relay-consent", "")
     said = watch_until_done(
-        clikae,
-        lambda: session.reply("OUT OF BEANS"),
-        "claude",
-        "a",
-        "--auto",
-        "--to",
-        "c",
-        "--pattern",
-        "out of b.ans",
+        clikae, lambda: session.reply("OUT OF BEANS"), "claude", "a", "--auto", "--to", "c", "--pattern", "out of b.ans"
     )
     assert ("vendor's terms" in said, "claude/a → claude/c" in said) == (True, True)
     clikae("watch", "claude", "--pattern", "(").refuses("not a regular expression")
@@ -228,8 +219,19 @@ def test_watch_carries_unasked_only_with_consent(clikae):
 
 def test_for_agy_watch_only_alerts(clikae):
     log = clikae.tank("antigravity/g") / "antigravity-cli/log/cli-1.log"
-    line = time.strftime(
-        "E%m%d %H:%M:%S.0 1 a.go:1] agent executor error: Individual quota reached. Resets in 2h.\n"
-    )
+    line = time.strftime("E%m%d %H:%M:%S.0 1 a.go:1] agent executor error: Individual quota reached. Resets in 2h.\n")
     assert "agy/g: dry" in watch_until_done(clikae, lambda: write(log, line), "agy")
     clikae("watch", "agy", "--auto").refuses("only alerts")
+
+
+def test_a_tank_that_cannot_take_the_hop_is_passed_over(clikae, capfd):
+    clikae.stand_in("claude")
+    session = clikae.session(clikae.claude("a"))
+    session.copied_to(clikae.claude("b"))
+    write(clikae.tank("claude/b") / "sessions/1.json", {"pid": os.getpid(), "sessionId": session.id})
+    session.turn("More").limit()
+    clikae.session(clikae.tank("claude/b"), cwd="/x", at=time.time() - 60)
+    clikae.claude("c"), clikae("auto", "safe")
+    fleet = Fleet()
+    plan = limit.AtLimit(fleet, Index(fleet).by_id(session.id)).go_on(unattended=True)
+    assert (plan.tank.key, "claude/b cannot take it" in capfd.readouterr().err) == ("claude/c", True)

@@ -14,17 +14,13 @@ def test_init_makes_a_private_tank_and_says_how_to_sign_in(clikae):
     tank = clikae.store / "profiles/claude/work"
     assert "not installed yet" in result.out
     assert "clikae claude work -- auth login" in result.out
-    assert {path.name: path.readlink() for path in tank.iterdir()} == {
-        "skills": clikae.home / ".claude/skills"
-    }
+    assert {path.name: path.readlink() for path in tank.iterdir()} == {"skills": clikae.home / ".claude/skills"}
     assert {path.stat().st_mode & 0o777 for path in (clikae.store, tank)} == {0o700}
     assert (clikae.store / "version").read_text() == "2\n"
     clikae("init", "claude", "work").refuses("already exists")
 
 
-@pytest.mark.parametrize(
-    ("engine", "file"), [("kubectl", "config"), ("npm", "npmrc"), ("terraform", "terraformrc")]
-)
+@pytest.mark.parametrize(("engine", "file"), [("kubectl", "config"), ("npm", "npmrc"), ("terraform", "terraformrc")])
 def test_init_seeds_the_file_that_a_variable_names(clikae, engine, file):
     clikae("init", engine, "x")
     assert (clikae.store / "profiles" / engine / "x" / file).read_text() == ""
@@ -54,10 +50,7 @@ def test_an_alias_and_env_work_in_the_real_shell(clikae, monkeypatch, shell, rc)
     pin = "clikae env claude work | source" if shell == "fish" else 'eval "$(clikae env claude work)"'
     options = ["-O", "expand_aliases"] if shell == "bash" else []
     ran = subprocess.run(
-        [shell, *options],
-        input=f"source ~/{rc}\nclaude-work\n{pin}\nclaude\n",
-        capture_output=True,
-        text=True,
+        [shell, *options], input=f"source ~/{rc}\nclaude-work\n{pin}\nclaude\n", capture_output=True, text=True
     )
     assert ran.stdout == f"{store}/profiles/claude/work\n" * 2, ran.stderr
     assert ((clikae.home / rc).is_symlink(), dotfile.stat().st_mode & 0o777) == (True, 0o640)
@@ -132,15 +125,7 @@ def test_env(clikae, bash_store):
 
 def test_info_and_adapters(clikae, bash_store):
     info = clikae("info", "--json").json
-    assert info.keys() >= {
-        "version",
-        "installRoot",
-        "profileStore",
-        "shellRc",
-        "platform",
-        "adapters",
-        "profiles",
-    }
+    assert info.keys() >= {"version", "installRoot", "profileStore", "shellRc", "platform", "adapters", "profiles"}
     assert (info["profileStore"], info["profiles"], len(info["adapters"])) == (str(clikae.store), 5, 15)
     rows = [line.split() for line in clikae("adapters").out.splitlines()[1:]]
     assert [row[0] for row in rows] == list(ENGINES)
@@ -178,9 +163,7 @@ def test_a_default_logins_facts_go_in_the_settings(clikae, existing):
 def test_a_real_tank_named_default_wins(clikae):
     (clikae.home / ".claude").mkdir()
     assert "hides your default login" in clikae("init", "claude", "default").err
-    assert [row["path"] for row in clikae("tanks", "--json").json] == [
-        f"{clikae.store}/profiles/claude/default"
-    ]
+    assert [row["path"] for row in clikae("tanks", "--json").json] == [f"{clikae.store}/profiles/claude/default"]
 
 
 def test_the_order_file_reads_however_it_was_saved(clikae):

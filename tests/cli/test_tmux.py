@@ -73,14 +73,8 @@ def test_the_engine_gets_the_callers_arguments_environment_and_size(clikae, serv
         str(clikae.project),
         150,
     )
-    assert (run["env"]["SECRET"], "CLAUDECODE" in run["env"], "TMUX_PANE" in run["env"]) == (
-        "fake-secret",
-        False,
-        True,
-    )
-    assert not any(
-        "fake-secret" in " ".join(one.info["cmdline"] or ()) for one in psutil.process_iter(["cmdline"])
-    )
+    assert (run["env"]["SECRET"], "CLAUDECODE" in run["env"], "TMUX_PANE" in run["env"]) == ("fake-secret", False, True)
+    assert not any("fake-secret" in " ".join(one.info["cmdline"] or ()) for one in psutil.process_iter(["cmdline"]))
     assert not list((clikae.home / ".cache").rglob("plan-*"))
     assert [server("show-options", scope) for scope in ("-g", "-s", "-gw")] == options
 
@@ -98,9 +92,7 @@ def test_the_setting_leaves_tools_and_headless_runs_alone(clikae, server, termin
     write(clikae.store / "config.toml", "launch.tmux = true")
     clikae.tank("gh/x")
     shell = terminal()
-    shell.run(
-        "for how in x 'my -- -p' 'my --no-tmux' 'run claude my'; do clikae $how -- fail; done; echo code $?"
-    )
+    shell.run("for how in x 'my -- -p' 'my --no-tmux' 'run claude my'; do clikae $how -- fail; done; echo code $?")
     shell.wait_for("code 3")
     assert ["TMUX" in run["env"] for run in server.runs] == [False] * 4
     clikae.spawn("my", "--tmux").refuses("needs a terminal")
@@ -137,9 +129,7 @@ def test_the_board_attaches_to_and_closes_exactly_the_one_chosen(server, termina
     shell.press("4", "K")
     shell.wait_for("Close clikae-claude-my?")
     shell.press("Down", "Enter")
-    eventually(
-        lambda: server.sessions == ["ck-claude-my_work", "clikae-claude-my-123", "clikae-claude-mystery"]
-    )
+    eventually(lambda: server.sessions == ["ck-claude-my_work", "clikae-claude-my-123", "clikae-claude-mystery"])
 
 
 def test_a_pane_that_remains_after_its_engine_is_not_live(clikae, server, terminal):

@@ -171,10 +171,7 @@ def test_the_source_is_the_pinned_tank_or_else_the_newest_here(clikae, dry, monk
 
 
 def test_the_reserve_prefers_ready_then_no_reading_then_low_around_the_ring(clikae, dry):
-    write(
-        clikae.store / "order",
-        "claude/ready-before\nclaude/a\ncodex/x\nclaude/low\nclaude/b\nclaude/ready-after\n",
-    )
+    write(clikae.store / "order", "claude/ready-before\nclaude/a\ncodex/x\nclaude/low\nclaude/b\nclaude/ready-after\n")
     clikae.codex("x"), clikae.claude("twin", account="a"), clikae.tank("claude/new"), clikae.tank("gh/x")
     clikae.session(clikae.claude("home", path=clikae.home / ".claude"), cwd="/x")
     clikae.session(clikae.claude("low"), cwd="/x").limit(DAY, "seven_day_opus")
@@ -183,9 +180,7 @@ def test_the_reserve_prefers_ready_then_no_reading_then_low_around_the_ring(clik
     for expected in ("ready-after", "ready-before", "b", "low"):
         assert carry(clikae, "to", "claude", "--fresh").json["to"] == f"claude/{expected}"
         clikae("solo", "claude", expected)
-    carry(clikae, "to", "claude").refuses(
-        "No tank can take over", "it is back at", "clikae to claude default"
-    )
+    carry(clikae, "to", "claude").refuses("No tank can take over", "it is back at", "clikae to claude default")
     clikae("solo", "claude", "default", "--off")
     assert carry(clikae, "to").json["to"] == "claude/default"
 
@@ -234,12 +229,7 @@ def test_on_a_terminal_it_shows_and_asks_and_enter_means_no(clikae, dry, termina
 
     shell.run("clear; echo again; clikae to --no-launch")
     shell.wait_for("again\n")
-    for question, answer in (
-        ("Go ahead?", "p"),
-        ("Carry to [1-2", "2"),
-        ("To     claude/c", "y"),
-        ("Press Enter", ""),
-    ):
+    for question, answer in (("Go ahead?", "p"), ("Carry to [1-2", "2"), ("To     claude/c", "y"), ("Press Enter", "")):
         shell.wait_for(question)
         shell.run(answer)
     shell.wait_for("claude/a → claude/c")

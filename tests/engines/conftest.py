@@ -47,11 +47,7 @@ class Real:
 
     def run_dry(self, engine, name):
         token = {"claude": f"fake-ok.{name}", "codex": name, "grok": f"fake.{name}"}[engine]
-        self.mocks[engine].rules[token] = {
-            "claude": "limit5h",
-            "codex": {"mode": "limit"},
-            "grok": "pool-dry",
-        }[engine]
+        self.mocks[engine].rules[token] = {"claude": "limit5h", "codex": {"mode": "limit"}, "grok": "pool-dry"}[engine]
 
     def received(self, engine, name, *words):
         """Whether one request to the model, on that tank's login, held all these words."""

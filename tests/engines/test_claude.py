@@ -70,9 +70,7 @@ def test_there_and_back_with_side_files_after_merely_opening_the_old_copy(clikae
     a, b = real.tank("claude", "a"), real.tank("claude", "b")
     task = 'TOOL TaskCreate {"subject": "Crack the walnut", "description": "Gently"}'
     shell = terminal()
-    shell.run(
-        f"CLAUDE_CODE_ENABLE_TASKS=1 CLAUDE_CODE_ENABLE_TODO_TOOLS=1 clikae a -- --session-id {ID} '{task}'"
-    )
+    shell.run(f"CLAUDE_CODE_ENABLE_TASKS=1 CLAUDE_CODE_ENABLE_TODO_TOOLS=1 clikae a -- --session-id {ID} '{task}'")
     shell.wait_for("Mock reply.")
     shell.submit("/exit")
     shell.wait_for_shell()
@@ -117,9 +115,7 @@ def test_the_attached_status_line_records_figures_and_keeps_the_users_own(clikae
     shell.wait_for("mine and-extra")
     eventually(lambda: percents(clikae.fuel()["claude/a"]) == {"5h": 42, "7d": 17})
     assert clikae("statusline").out == "claude/a 5h 42% · 7d 17%\n"
-    assert (
-        json.loads((tank / "settings.json").read_text())["statusLine"] == json.loads(settings)["statusLine"]
-    )
+    assert json.loads((tank / "settings.json").read_text())["statusLine"] == json.loads(settings)["statusLine"]
 
     real.tank("claude", "b")
     assert "still open on claude/a" in clikae("to", "b", "--no-launch").err

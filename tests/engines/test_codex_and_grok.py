@@ -9,10 +9,7 @@ def test_codex_runs_dry(clikae, real):
     assert real.ask("codex", "a", "hello").code == 0
     reading = clikae.fuel()["codex/a"]
     assert (reading["state"], reading["account"], reading["plan"]) == ("ready", "a@example.com", "plus")
-    assert [(window["label"], window["used_percent"]) for window in reading["windows"]] == [
-        ("5h", 12),
-        ("7d", 34),
-    ]
+    assert [(window["label"], window["used_percent"]) for window in reading["windows"]] == [("5h", 12), ("7d", 34)]
 
     real.run_dry("codex", "a")
     assert real.ask("codex", "a", "again").code == 1
@@ -41,10 +38,7 @@ def test_grok_runs_dry(clikae, real):
 def test_refresh_asks_both_with_no_model_call(clikae, real):
     real.tank("codex", "a")
     clikae.grok("a", token="fake.a.used-80")
-    used = {
-        key: [window["used_percent"] for window in row["windows"]]
-        for key, row in clikae.fuel("--refresh").items()
-    }
+    used = {key: [window["used_percent"] for window in row["windows"]] for key, row in clikae.fuel("--refresh").items()}
     assert used == {"codex/a": [12, 34], "grok/a": [80]}
     assert clikae.states() == {"codex/a": "ready", "grok/a": "low"}
     assert not real.mocks["codex"].model_calls() + real.mocks["grok"].model_calls()

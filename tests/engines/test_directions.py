@@ -43,9 +43,7 @@ def newest(clikae):
 
 def said(clikae, session):
     return [
-        (step["kind"], step["text"])
-        for step in clikae("show", session, "--json").json["steps"]
-        if not step["tool"]
+        (step["kind"], step["text"]) for step in clikae("show", session, "--json").json["steps"] if not step["tool"]
     ]
 
 
@@ -66,13 +64,7 @@ def test_the_targets_model_receives_the_conversation(clikae, real, source, targe
     before = snapshot(clikae.tank(f"{source}/a"))
 
     result = clikae.spawn(
-        "to",
-        target,
-        "b",
-        "--json",
-        *["--full"] * (mechanism == "import"),
-        "--",
-        *real.headless(target, "Carry on"),
+        "to", target, "b", "--json", *["--full"] * (mechanism == "import"), "--", *real.headless(target, "Carry on")
     )
     assert result.json["mechanism"] == mechanism
     assert real.received(target, "b", "Remember the walnut", "pe2can", "Now the almond", "Carry on")
@@ -84,9 +76,7 @@ def test_the_targets_model_receives_the_conversation(clikae, real, source, targe
 @pytest.mark.parametrize("target", ENGINES)
 def test_an_import_is_listed_and_shown_by_the_target_and_proves_no_fuel(clikae, real, terminal, target):
     source = clikae.session(clikae.claude("source"), "An old prompt", "An old reply")
-    source.prompt("The summary of hazels", isCompactSummary=True).prompt(
-        "Half an emoji \ud83d and a \u2028 separator"
-    )
+    source.prompt("The summary of hazels", isCompactSummary=True).prompt("Half an emoji \ud83d and a \u2028 separator")
     source.reply([{"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "make walnuts"}}])
     source.prompt([{"type": "tool_result", "tool_use_id": "1", "content": "cracked"}])
     source.reply(
@@ -117,9 +107,7 @@ def test_an_import_is_listed_and_shown_by_the_target_and_proves_no_fuel(clikae, 
     shell.wait_for({"claude": "shell command", "codex": "Ran a_b", "grok": "make walnuts"}[target])
     shell.submit("And the almond?")
     eventually(
-        lambda: real.received(
-            target, "b", "hazels", "make walnuts", "cracked", "Interrupted", "And the almond?"
-        ),
+        lambda: real.received(target, "b", "hazels", "make walnuts", "cracked", "Interrupted", "And the almond?"),
         lambda: shell.screen,
     )
     assert not real.received(target, "b", "An old prompt")
@@ -186,19 +174,13 @@ def test_there_and_back_and_then_diverged(clikae, real, engine):
 def shown_by_codex(tank, thread, revert_to=None):
     with Dialogue(["codex", "app-server"], os.environ | {"CODEX_HOME": str(tank)}, ".", 30) as codex:
         codex.request(
-            "initialize",
-            {"clientInfo": {"name": "test", "version": "0"}, "capabilities": {"experimentalApi": True}},
+            "initialize", {"clientInfo": {"name": "test", "version": "0"}, "capabilities": {"experimentalApi": True}}
         )
         found = codex.request("thread/resume", {"threadId": thread})["thread"]
         if revert_to:
-            codex.request(
-                "thread/revert", {"threadId": thread, "beforeTurnId": found["turns"][revert_to]["id"]}
-            )
+            codex.request("thread/revert", {"threadId": thread, "beforeTurnId": found["turns"][revert_to]["id"]})
     return found["name"], [
-        item["content"][0]["text"]
-        for turn in found["turns"]
-        for item in turn["items"]
-        if item["type"] == "userMessage"
+        item["content"][0]["text"] for turn in found["turns"] for item in turn["items"] if item["type"] == "userMessage"
     ]
 
 
@@ -223,9 +205,7 @@ def test_codexs_chain_packed_files_and_title_are_carried(clikae, real):
     c = real.tank("codex", "c")
     for name, tank in (("b", b), ("c", c)):
         assert (
-            clikae.spawn(
-                "relay", "codex", "a", name, "--session", fork, "--", *real.headless("codex", "four")
-            ).code
+            clikae.spawn("relay", "codex", "a", name, "--session", fork, "--", *real.headless("codex", "four")).code
             == 0
         )
         assert shown_by_codex(tank, fork) == ("Nuts", ["one", "two", "three", "four"])
@@ -251,11 +231,7 @@ def test_rejected_reasoning_is_explained_and_a_brief_offered(clikae, real, termi
     real.ask("codex", "a", "walnut")
     real.mocks["codex"].rules["b"] = {"strict": True}
     result = clikae.spawn("to", "b", "--", *real.headless("codex", "Go on"))
-    assert (result.code, "encrypted reasoning" in result.err, "clikae handoff codex" in result.err) == (
-        1,
-        True,
-        True,
-    )
+    assert (result.code, "encrypted reasoning" in result.err, "clikae handoff codex" in result.err) == (1, True, True)
 
     shell = terminal()
     shell.run("clikae relay codex a b -y -- 'Go on'")
@@ -290,7 +266,5 @@ def test_groks_compaction_summary_reaches_the_brief(clikae, real, monkeypatch):
         grok.request("initialize", {"protocolVersion": 1, "clientCapabilities": {}})
         grok.request("session/load", {**session, "cwd": str(clikae.project), "mcpServers": []})
         grok.request("session/prompt", {**session, "prompt": [{"type": "text", "text": "/compact"}]})
-        eventually(
-            lambda: [kind for kind, _ in said(clikae, session["sessionId"])] == ["prompt", "reply", "summary"]
-        )
+        eventually(lambda: [kind for kind, _ in said(clikae, session["sessionId"])] == ["prompt", "reply", "summary"])
     assert "We spoke of nuts." in clikae("handoff", "grok").out.partition("## Latest summary")[2]

@@ -32,17 +32,11 @@ def trust_only_in(clikae, engine, trusting, other):
     write(clikae.project / "AGENTS.md", "Be brief.")
     if engine == "claude":
         state = json.loads((trusting / ".claude.json").read_text())
-        write(
-            trusting / ".claude.json",
-            state | {"projects": {str(clikae.project): {"hasTrustDialogAccepted": True}}},
-        )
+        write(trusting / ".claude.json", state | {"projects": {str(clikae.project): {"hasTrustDialogAccepted": True}}})
     elif engine == "codex":
         write(other / "config.toml", (other / "config.toml").read_text().partition("[projects")[0])
     else:
-        write(
-            trusting / "trusted_folders.toml",
-            f'[folders."{clikae.project}"]\ntrusted = true\ndecided_at = 1\n',
-        )
+        write(trusting / "trusted_folders.toml", f'[folders."{clikae.project}"]\ntrusted = true\ndecided_at = 1\n')
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -118,8 +112,7 @@ def test_it_wakes_at_the_reset(clikae, real, terminal, how):
     eventually(
         lambda: (
             real.mocks["codex"].model_calls()
-            and "usage_limit_exceeded"
-            in "".join(path.read_text() for path in clikae.store.rglob("rollout-*"))
+            and "usage_limit_exceeded" in "".join(path.read_text() for path in clikae.store.rglob("rollout-*"))
         )
     )
     real.mocks["codex"].rules.clear()
@@ -127,9 +120,7 @@ def test_it_wakes_at_the_reset(clikae, real, terminal, how):
         assert "in its own terminal" in clikae("wake", "codex", "a").out
     if how == "all dry":
         shell.wait_for("codex/a comes back first", "Wait, and go on then?")
-    eventually(
-        lambda: real.received("codex", "a", "Remember the walnut", GO_ON), lambda: shell.screen, timeout=40
-    )
+    eventually(lambda: real.received("codex", "a", "Remember the walnut", GO_ON), lambda: shell.screen, timeout=40)
     assert min(one.at for one in real.mocks["codex"].requests if GO_ON in one.text) >= reset
 
 

@@ -12,17 +12,11 @@ ENGINES = ("claude", "codex", "grok")
 
 def says(engine, text):
     """A prompt that does not hold the reply's words, so that only the reply can match."""
-    return {"claude": "SAY-BACKWARDS ", "codex": "BACKWARDS: ", "grok": "MOCK:backwards "}[engine] + text[
-        ::-1
-    ]
+    return {"claude": "SAY-BACKWARDS ", "codex": "BACKWARDS: ", "grok": "MOCK:backwards "}[engine] + text[::-1]
 
 
 def texts(clikae, session_id):
-    return [
-        step["text"]
-        for step in clikae("show", session_id, "--json").json["steps"]
-        if step["kind"] == "prompt"
-    ]
+    return [step["text"] for step in clikae("show", session_id, "--json").json["steps"] if step["kind"] == "prompt"]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -41,9 +35,7 @@ def test_a_word_from_a_reply_finds_and_resumes_the_session(clikae, real, termina
     shell.run("clikae")
     shell.wait_for("q quit")
     shell.run("/pelican")
-    eventually(
-        lambda: clikae("sessions", "pelican", "--json").json[0]["live"] == "idle", lambda: shell.screen
-    )
+    eventually(lambda: clikae("sessions", "pelican", "--json").json[0]["live"] == "idle", lambda: shell.screen)
     shell.wait_for("It is a pelican of course")
     shell.submit("And a walnut")
     eventually(lambda: real.received(engine, "b", "pelican", "And a walnut"), lambda: shell.screen)
@@ -51,12 +43,7 @@ def test_a_word_from_a_reply_finds_and_resumes_the_session(clikae, real, termina
 
 
 NEEDS_PERMISSION = {
-    "claude": (
-        "--permission-mode manual",
-        'TOOL Bash {"command": "touch x; sleep 5"}',
-        "Do you want to proceed?",
-        "1",
-    ),
+    "claude": ("--permission-mode manual", 'TOOL Bash {"command": "touch x; sleep 5"}', "Do you want to proceed?", "1"),
     "codex": ("-a on-request -s read-only", "ESCALATE: touch x; sleep 5", "Press enter to confirm", "y"),
     "grok": (
         "",
@@ -98,8 +85,7 @@ def test_codexs_reverts_and_forks_read_as_their_live_branch(clikae, real):
     go_on("resume", "pecan")
     with Dialogue(["codex", "app-server"], os.environ | {"CODEX_HOME": str(tank)}, ".", 30) as codex:
         codex.request(
-            "initialize",
-            {"clientInfo": {"name": "test", "version": "0"}, "capabilities": {"experimentalApi": True}},
+            "initialize", {"clientInfo": {"name": "test", "version": "0"}, "capabilities": {"experimentalApi": True}}
         )
         turns = codex.request("thread/resume", {"threadId": thread})["thread"]["turns"]
         codex.request("thread/revert", {"threadId": thread, "beforeTurnId": turns[1]["id"]})
@@ -120,9 +106,7 @@ def test_groks_rewind_reads_as_its_live_branch(clikae, real):
     with Dialogue(["grok", "agent", "stdio"], os.environ | {"GROK_HOME": str(tank)}, ".", 30) as grok:
         grok.request("initialize", {"protocolVersion": 1, "clientCapabilities": {}})
         session = {
-            "sessionId": grok.request("session/new", {"cwd": str(clikae.project), "mcpServers": []})[
-                "sessionId"
-            ]
+            "sessionId": grok.request("session/new", {"cwd": str(clikae.project), "mcpServers": []})["sessionId"]
         }
         for text in ("one", "pecan", None, "two"):
             if text:
@@ -139,6 +123,4 @@ def test_groks_rewind_reads_as_its_live_branch(clikae, real):
 def test_a_slash_command_that_prompts_claude_is_a_prompt(clikae, real):
     write(real.tank("claude", "a") / "commands/fixit.md", "Fix $ARGUMENTS")
     real.ask("claude", "a", "/fixit the osprey migration")
-    assert texts(clikae, clikae("sessions", "osprey", "--json").json[0]["id"]) == [
-        "/fixit the osprey migration"
-    ]
+    assert texts(clikae, clikae("sessions", "osprey", "--json").json[0]["id"]) == ["/fixit the osprey migration"]

@@ -45,9 +45,7 @@ def test_a_week_of_silence_is_no_reading(clikae, clock):
 
 
 def test_a_limit_with_no_reset_shows_the_vendors_words_and_lapses_after_a_day(clikae, clock):
-    clikae.session(clikae.claude("a")).error(
-        "You've hit your limit · back soon", apiError="usage_limit_reached"
-    )
+    clikae.session(clikae.claude("a")).error("You've hit your limit · back soon", apiError="usage_limit_reached")
     assert 'dry · at 16:30: "You\'ve hit your limit · back soon"' in clikae("fuel").out
     clock.shift(DAY)
     assert clikae.states() == {"claude/a": "unknown"}
@@ -62,21 +60,14 @@ def test_a_reset_shows_as_local_time_with_a_countdown(clikae, zone):
 
 
 def test_only_a_reply_from_that_model_ends_its_limit(clikae):
-    session = (
-        clikae.session(clikae.claude("a")).limit(DAY, "seven_day_opus").reply("Hi", model="claude-sonnet-5")
-    )
+    session = clikae.session(clikae.claude("a")).limit(DAY, "seven_day_opus").reply("Hi", model="claude-sonnet-5")
     assert clikae.fuel()["claude/a"]["models_out"] == ["Opus"]
     session.reply("Hi", model="claude-opus-5")
     assert clikae.states() == {"claude/a": "ready"}
 
 
 def test_signed_out_needs_evidence_and_outranks_dry(clikae):
-    (
-        clikae.tank("claude/new"),
-        clikae.tank("codex/new"),
-        clikae.tank("grok/new"),
-        clikae.tank("antigravity/new"),
-    )
+    (clikae.tank("claude/new"), clikae.tank("codex/new"), clikae.tank("grok/new"), clikae.tank("antigravity/new"))
     write(clikae.tank("codex/keyring") / "config.toml", 'cli_auth_credentials_store = "keyring"')
     (clikae.claude("keychain") / ".credentials.json").unlink()
     tank = clikae.claude("refused")
@@ -198,17 +189,13 @@ def test_an_unreadable_tank_is_no_reading_and_says_why(clikae):
     result, board = clikae.spawn_unprivileged("fuel", "--json"), clikae.spawn_unprivileged()
     for tank in locked:
         tank.chmod(0o700)
-    assert [(row["state"], len(row["problems"])) for row in result.json] == [
-        ("unknown", 0),
-        *[("unknown", 1)] * 3,
-    ]
+    assert [(row["state"], len(row["problems"])) for row in result.json] == [("unknown", 0), *[("unknown", 1)] * 3]
     assert (board.code, board.err.count("ermission denied")) == (0, 3)
 
 
 def test_the_cache_follows_appends_rewrites_and_its_own_damage(clikae):
     log = write(
-        clikae.grok("a") / "logs/unified.jsonl",
-        (SAMPLES / "grok/tank-headless/logs/unified.jsonl").read_bytes(),
+        clikae.grok("a") / "logs/unified.jsonl", (SAMPLES / "grok/tank-headless/logs/unified.jsonl").read_bytes()
     )
     healthy, failure = log.read_text(), (SAMPLES / "grok/fuel/used-100.unified.jsonl").read_text()
     assert clikae.states() == {"grok/a": "ready"}
@@ -230,9 +217,7 @@ def test_refresh_asks_all_at_once_and_gives_up_on_time(clikae, clock):
     # Each says that it has started, and none goes on until all three have.
     started = clikae.home / "started"
     started.mkdir()
-    script = (
-        f'#!/bin/sh\ntouch {started}/$$\nwhile [ "$(ls {started} | grep -c .)" -lt 3 ]; do sleep 0.05; done\n'
-    )
+    script = f'#!/bin/sh\ntouch {started}/$$\nwhile [ "$(ls {started} | grep -c .)" -lt 3 ]; do sleep 0.05; done\n'
     clikae.stand_in("codex", script=script + "echo token-fake-secret\n")
     clikae.stand_in("claude", script="#!/bin/sh\nsleep 600\n")
     result = clikae("fuel", "--refresh", "--timeout", "3", "--json")
@@ -249,11 +234,7 @@ def test_statusline_follows_the_shell(clikae, monkeypatch):
     assert clikae("statusline").out == "claude/a dry until 19:00\n"
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(b))
     assert clikae("statusline").out == "claude/b no reading\n"
-    assert (
-        clikae("statusline", "claude", "a").out
-        == clikae("statusline", "a").out
-        == "claude/a dry until 19:00\n"
-    )
+    assert clikae("statusline", "claude", "a").out == clikae("statusline", "a").out == "claude/a dry until 19:00\n"
 
 
 def test_a_limit_stays_with_the_account_when_a_tank_changes_login(clikae):

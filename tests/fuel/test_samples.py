@@ -133,14 +133,8 @@ def test_codexs_sentence_is_in_the_zone_it_ran_in(clikae, zone):
         ("fuel/used-100.unified", ("dry", DEC_29, {"7d": 100})),
         ("fuel/used-0.unified", ("ready", None, {"7d": None})),
         ("fuel/used-80-acp.unified", ("low", None, {"7d": 80})),
-        *(
-            (f"failures/{name}-dry.unified", ("dry", None, {}))
-            for name in ("pool", "credits", "spend", "free")
-        ),
-        *(
-            (f"failures/{name}.unified", ("unknown", None, {}))
-            for name in ("throttled", "forbidden", "server-error")
-        ),
+        *((f"failures/{name}-dry.unified", ("dry", None, {})) for name in ("pool", "credits", "spend", "free")),
+        *((f"failures/{name}.unified", ("unknown", None, {})) for name in ("throttled", "forbidden", "server-error")),
         ("failures/unauthorized.unified", ("signed_out", None, {})),
     ],
 )
@@ -183,8 +177,6 @@ def test_agy(clikae, clock, name, written, expected):
 
 def test_agys_reset_on_a_second_line_and_across_new_year(clikae, clock):
     clock.move_to(NOW + 7 * DAY)
-    log = (
-        "E1231 23:00:00.0 1 a.go:1] agent executor error: Individual quota reached.\nResets in 143h57m55s.\n"
-    )
+    log = "E1231 23:00:00.0 1 a.go:1] agent executor error: Individual quota reached.\nResets in 143h57m55s.\n"
     write(clikae.tank("antigravity/a") / "antigravity-cli/log", log, at=NOW + 7 * DAY - HOUR)
     assert summary(clikae.fuel()["agy/a"]) == ("dry", "2027-01-06T22:57:55Z", {})

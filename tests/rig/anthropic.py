@@ -136,9 +136,7 @@ def reply_blocks(body):
     if "title" in schema.get("properties", {}):
         return [{"type": "text", "text": json.dumps({"title": "Mock session title"})}]
     blocks = []
-    for verb, rest in re.findall(
-        r"^(SAY-BACKWARDS|SAY|THINK|TOOL|SLEEP)\b ?(.*)$", newest_prompt(body), re.M
-    ):
+    for verb, rest in re.findall(r"^(SAY-BACKWARDS|SAY|THINK|TOOL|SLEEP)\b ?(.*)$", newest_prompt(body), re.M):
         if verb.startswith("SAY"):
             blocks.append({"type": "text", "text": rest if verb == "SAY" else rest[::-1]})
         elif verb == "THINK":
@@ -221,17 +219,10 @@ class Anthropic(Handler):
         if name in LIMITS and LIMITS[name][3] in body.get("model", ""):
             claim, window, default, _ = LIMITS[name]
             now = int(time.time())
-            reset = (
-                self.server.memory.setdefault(mode, now + int(seconds)) if seconds else THIS_HOUR + default
-            )
+            reset = self.server.memory.setdefault(mode, now + int(seconds)) if seconds else THIS_HOUR + default
             if now < reset:
                 headers = quota_headers(
-                    {
-                        "status": "rejected",
-                        "representative-claim": claim,
-                        "reset": reset,
-                        **spent(window, reset),
-                    }
+                    {"status": "rejected", "representative-claim": claim, "reset": reset, **spent(window, reset)}
                 )
                 return self.fail(
                     429,

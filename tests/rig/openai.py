@@ -238,10 +238,7 @@ class OpenAI(Handler):
             error = dict(zip(("code", "message"), STREAM_FAILURES[self.mode], strict=True))
             events.append({"type": "response.failed", "response": {**response, "error": error}})
         elif self.mode != "drop":
-            events += [
-                {"type": "response.output_item.done", "item": item}
-                for item in reply_items(self.account, body)
-            ]
+            events += [{"type": "response.output_item.done", "item": item} for item in reply_items(self.account, body)]
             events.append({"type": "response.completed", "response": {**response, "usage": TOKEN_USAGE}})
         stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
         self.send(200, stream, self.limit_headers(), "text/event-stream")

@@ -52,7 +52,5 @@ class Mock(ThreadingHTTPServer):
 
     def model_calls(self, who=""):
         """The bodies sent to the model with a token or account that ends in `who`."""
-        calls = (
-            one for one in self.requests if one.path.partition("?")[0].endswith(("/messages", "/responses"))
-        )
+        calls = (one for one in self.requests if one.path.partition("?")[0].endswith(("/messages", "/responses")))
         return [one.text for one in calls if one.who.endswith(who) and one.text != "{}"]

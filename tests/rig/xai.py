@@ -28,13 +28,7 @@ FAILURES = {
     # The account is out of quota.
     "pool-dry": (402, {"error": "Grok Build usage balance exhausted"}),
     "credits-dry": (403, {"error": "You have run out of credits or need a Grok subscription."}),
-    "spend-dry": (
-        429,
-        {
-            "code": 429,
-            "error": "You ran out of credits. [WKE=personal-team-blocked:spending-limit]",
-        },
-    ),
+    "spend-dry": (429, {"code": 429, "error": "You ran out of credits. [WKE=personal-team-blocked:spending-limit]"}),
     "free-dry": (
         429,
         {
@@ -195,10 +189,7 @@ class XAI(Handler):
             item = tool_call(directive[1], directive[2])
         else:
             item = message(prompt.partition("MOCK:backwards ")[2][::-1] or "Mock reply.")
-        events = (
-            json.dumps({**event, "sequence_number": number})
-            for number, event in enumerate(stream_events(item))
-        )
+        events = (json.dumps({**event, "sequence_number": number}) for number, event in enumerate(stream_events(item)))
         self.send_bytes(200, "text/event-stream", "".join(f"data: {e}\n\n" for e in events).encode())
 
     def send_json(self, status, value):

@@ -15,9 +15,7 @@ from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
 from clikae.system.jsonl import records
 
-_LOG_LINE = re.compile(
-    rb"(?:ERROR: logging before google\.Init: )?[IWEF](\d\d)(\d\d) (\d\d):(\d\d):(\d\d)[^\]]*\] "
-)
+_LOG_LINE = re.compile(rb"(?:ERROR: logging before google\.Init: )?[IWEF](\d\d)(\d\d) (\d\d):(\d\d):(\d\d)[^\]]*\] ")
 _ERROR_OF_A_RUN = re.compile(r"agent executor error|Run: attempt \d+ failed|RESOURCE_EXHAUSTED")
 _DRY = re.compile(r"(?:Individual quota reached|You have exhausted your capacity).*", re.S)
 

@@ -7,10 +7,7 @@ from pathlib import Path
 
 from clikae.model.tank import Tank
 
-_BY_ID = (
-    *(f"conversations/{{}}.{suffix}" for suffix in ("db", "db-wal", "db-shm", "pb")),
-    "annotations/{}.pbtxt",
-)
+_BY_ID = (*(f"conversations/{{}}.{suffix}" for suffix in ("db", "db-wal", "db-shm", "pb")), "annotations/{}.pbtxt")
 
 
 def belongings(tank: Tank, paths: Sequence[str]) -> Iterator[list[str]]:

@@ -56,9 +56,7 @@ def _summaries(path: Path) -> dict[str, Record]:
     uri = f"{path.as_uri()}?mode=ro&immutable={int(not os.path.exists(f'{path}-shm'))}"
     with suppress(sqlite3.Error, IndexError), closing(sqlite3.connect(uri, uri=True)) as index:
         index.row_factory = sqlite3.Row
-        return {
-            row["conversation_id"]: dict(row) for row in index.execute("SELECT * FROM conversation_summaries")
-        }
+        return {row["conversation_id"]: dict(row) for row in index.execute("SELECT * FROM conversation_summaries")}
     return {}
 
 

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-_COMMANDS = {
-    *("accept-program", "agents", "attach", "auth", "auto-mode", "config", "doctor", "gateway", "import"),
-    *("install", "kill", "logs", "mcp", "plugin", "plugins", "purge", "respawn", "rm", "setup-token"),
-    *("stop", "ultrareview", "update", "upgrade"),
-}
+_COMMANDS = set(
+    """accept-program agents attach auth auto-mode config doctor gateway import install kill logs mcp plugin plugins
+    purge respawn rm setup-token stop ultrareview update upgrade""".split()
+)
 _NO_INTERFACE = {"-h", "--help", "-v", "--version", "--bg", "--background"}
 
 

@@ -61,9 +61,7 @@ def copy(session: Session, target: Tank, replace: bool) -> Path:
     for plan in _plans(session.tank, session.path):
         there = target.path / "plans" / plan.name
         if replace and there.exists() and not plan.read_bytes().startswith(text := there.read_bytes()):
-            pairs.append(
-                (there, there.with_stem(f"{there.stem}-{zlib.crc32(text):08x}"))
-            )  # it may be hand-edited
+            pairs.append((there, there.with_stem(f"{there.stem}-{zlib.crc32(text):08x}")))  # it may be hand-edited
         pairs.append((plan, there))
     copies.copy_all([*pairs, (session.path, place)], replace=replace)
     return place
@@ -91,14 +89,10 @@ def _plans(tank: Tank, path: Path) -> list[Path]:
 
 def pass_on_trust(source: Tank, target: Tank, cwd: str) -> None:
     def trusts(state: object) -> bool:
-        return any(
-            value_at(state, "projects", folder, "hasTrustDialogAccepted") for folder in trust.covering(cwd)
-        )
+        return any(value_at(state, "projects", folder, "hasTrustDialogAccepted") for folder in trust.covering(cwd))
 
     with suppress(UnreadableError):  # claude will ask
-        if trusts(files.read_json(state_file(source))) and not trusts(
-            state := files.read_json(state_file(target))
-        ):
+        if trusts(files.read_json(state_file(source))) and not trusts(state := files.read_json(state_file(target))):
             entry = record_at(state, "projects", cwd) | {"hasTrustDialogAccepted": True}
             state["projects"] = record_at(state, "projects") | {cwd: entry}
             files.write_text(state_file(target), json.dumps(state, indent=2))

@@ -7,16 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from clikae.adapters.claude.login import read_state
 from clikae.adapters.reading import HEAD_BYTES, files_under, vendor_words
-from clikae.model.fields import (
-    Record,
-    instant_at,
-    joined_text,
-    number_at,
-    record_at,
-    records_at,
-    text_at,
-    value_at,
-)
+from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at, value_at
 from clikae.model.fuel import Observation
 from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
@@ -41,9 +32,7 @@ def logs(tank: Tank) -> Iterator[SessionFile]:
 
 def observe(log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
     for line in lines:
-        if b'"tool_use_id"' in line[:HEAD_BYTES] or not (
-            b'"assistant"' in line or b'"credential_org"' in line
-        ):
+        if b'"tool_use_id"' in line[:HEAD_BYTES] or not (b'"assistant"' in line or b'"credential_org"' in line):
             continue
         record = parse(line)
         if text_at(record, "attachment", "type") == "credential_org":
@@ -86,9 +75,7 @@ def _limit(record: Record, at: float, words: str) -> Observation | None:
     elif re.search(r"five_hour|5-hour|session", window):
         minutes = FIVE_HOURS
     model = text_at(record, "apiErrorParams", "limit_model")
-    if not model and (
-        named := re.match(r"seven_day_(opus|sonnet)", window) or re.search(_MODEL_IN_WORDS, words)
-    ):
+    if not model and (named := re.match(r"seven_day_(opus|sonnet)", window) or re.search(_MODEL_IN_WORDS, words)):
         model = named[1].capitalize()
     return Observation("limit", at, "transcript", model, minutes, resets_at=resets_at, words=words)
 
@@ -109,10 +96,7 @@ def cached_usage(tank: Tank) -> list[Observation]:
         kind, model = text_at(limit, "kind"), text_at(limit, "scope", "model", "display_name")
         if kind in ("session", "weekly_all") or (kind == "weekly_scoped" and model):
             minutes = FIVE_HOURS if kind == "session" else SEVEN_DAYS
-            windows[minutes, model] = {
-                "utilization": limit.get("percent"),
-                "resets_at": limit.get("resets_at"),
-            }
+            windows[minutes, model] = {"utilization": limit.get("percent"), "resets_at": limit.get("resets_at")}
     for key, minutes, model in (
         ("five_hour", FIVE_HOURS, None),
         ("seven_day", SEVEN_DAYS, None),

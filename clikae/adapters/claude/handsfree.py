@@ -10,55 +10,23 @@ from clikae.model.fields import text_at
 from clikae.model.tank import Tank
 from clikae.system.jsonl import last_records
 
-_SWITCHES = {
-    *(
-        "--allow-account-switch",
-        "--allow-dangerously-skip-permissions",
-        "--ax-screen-reader",
-        "--bare",
-        "--brief",
-    ),
-    *(
-        "--chrome",
-        "-c",
-        "--continue",
-        "--dangerously-skip-permissions",
-        "--disable-slash-commands",
-        "--fork-session",
-    ),
-    *("--ide", "--no-chrome", "--no-session-persistence", "-p", "--print", "--restricted", "--safe-mode"),
-    *("--strict-mcp-config", "--tmux", "--verbose"),
-}
-_TEXTS = {
-    *(
-        "--agents",
-        "--append-system-prompt",
-        "--append-system-prompt-file",
-        "--debug-file",
-        "--json-schema",
-        "-n",
-    ),
-    *("--name", "--plugin-dir", "-r", "--resume", "--settings", "--system-prompt", "--system-prompt-file"),
-}
-_LISTS = {
-    *("--add-dir", "--allowed-tools", "--allowedTools", "--betas", "--disallowed-tools", "--disallowedTools"),
-    *("--file", "--mcp-config", "--tools"),
-}
-_CHOOSE_A_SESSION = {
-    *(
-        "-c",
-        "--continue",
-        "--file",
-        "--fork-session",
-        "--from-pr",
-        "-n",
-        "--name",
-        "-r",
-        "--resume",
-        "--session-id",
-    ),
-    *("--teleport", "--tmux", "-w", "--worktree"),
-}
+_SWITCHES = set(
+    """--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --bare --brief --chrome -c
+    --continue --dangerously-skip-permissions --disable-slash-commands --fork-session --ide --no-chrome
+    --no-session-persistence -p --print --restricted --safe-mode --strict-mcp-config --tmux --verbose""".split()
+)
+_TEXTS = set(
+    """--agents --append-system-prompt --append-system-prompt-file --debug-file --json-schema -n --name --plugin-dir
+    -r --resume --settings --system-prompt --system-prompt-file""".split()
+)
+_LISTS = set(
+    """--add-dir --allowed-tools --allowedTools --betas --disallowed-tools --disallowedTools --file --mcp-config
+    --tools""".split()
+)
+_CHOOSE_A_SESSION = set(
+    """-c --continue --file --fork-session --from-pr -n --name -r --resume --session-id --teleport --tmux -w
+    --worktree""".split()
+)
 
 
 def with_prompt(args: Sequence[str], prompt: str, readable: Path | None) -> list[str]:
@@ -79,9 +47,7 @@ def continues_by_itself(path: Path) -> bool:
     for record in last_records(path):
         if record.get("type") == "assistant":
             return False
-        if record.get("type") == "system" and "automatic" in (
-            notice := (text_at(record, "content") or "").lower()
-        ):
+        if record.get("type") == "system" and "automatic" in (notice := (text_at(record, "content") or "").lower()):
             return "cancel" not in notice and "stopped" not in notice
     return False
 

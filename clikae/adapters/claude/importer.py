@@ -40,9 +40,7 @@ def write(tank: Tank, imported: Import) -> Path:
     for number, (role, content, marks) in enumerate(messages):
         at = datetime.fromtimestamp(time.time() - (len(messages) - number) / 1000, UTC)
         chain = {"parentUuid": parent, "isSidechain": False, "type": role}
-        message = {"role": role, "content": content} | (
-            {"id": f"msg_import_{number}"} if role == "assistant" else {}
-        )
+        message = {"role": role, "content": content} | ({"id": f"msg_import_{number}"} if role == "assistant" else {})
         place = {
             "timestamp": at.isoformat(timespec="milliseconds")[:-6] + "Z",
             "cwd": imported.cwd,
@@ -65,14 +63,7 @@ def _messages(imported: Import) -> Iterator[tuple[str, object, Record]]:
             yield "assistant", [{"type": "tool_use", "id": call, "name": tool.name, "input": tool.input}], {}
             yield (
                 "user",
-                [
-                    {
-                        "tool_use_id": call,
-                        "type": "tool_result",
-                        "content": tool.output,
-                        "is_error": tool.failed,
-                    }
-                ],
+                [{"tool_use_id": call, "type": "tool_result", "content": tool.output, "is_error": tool.failed}],
                 {},
             )
         elif kind == "prompt":

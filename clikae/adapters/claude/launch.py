@@ -21,9 +21,7 @@ def opens_interface(args: Sequence[str]) -> bool:
     return arguments.opens_interface(args)
 
 
-def prepare(
-    tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None
-) -> tuple[list[str], dict[str, str]]:
+def prepare(tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None) -> tuple[list[str], dict[str, str]]:
     if tap is None or not opens_interface(args):
         return list(args), {}
     given, position = arguments.last_value(args, "--settings")

@@ -22,6 +22,4 @@ def open_sessions(tank: Tank) -> Iterator[Presence]:
             headless = (text_at(status, "entrypoint") or "").startswith("sdk")
             activity = _ACTIVITIES.get(text_at(status, "status") or ("busy" if headless else None), "idle")
             reason = _REASONS.get(text_at(status, "waitingFor") or "") if activity == "waiting" else None
-            yield Presence(
-                tank, text_at(status, "sessionId"), activity, status["pid"], text_at(status, "cwd"), reason
-            )
+            yield Presence(tank, text_at(status, "sessionId"), activity, status["pid"], text_at(status, "cwd"), reason)

@@ -39,8 +39,7 @@ def words_of(record: Record) -> tuple[Kind, str] | None:
     # A command that prompts the model starts this way. A local one, such as /exit, starts with its name.
     if parts and (parts[0] or "").startswith("<command-message>"):
         return _unless_blank(
-            "prompt",
-            " ".join(re.findall(r"<command-(?:name|args)>(.*?)</command-", parts[0] or "", re.S)).strip(),
+            "prompt", " ".join(re.findall(r"<command-(?:name|args)>(.*?)</command-", parts[0] or "", re.S)).strip()
         )
     return _unless_blank("prompt", "\n".join(part for part in parts if part and not _INJECTED.match(part)))
 

@@ -26,16 +26,9 @@ def write(home: Path, sample: Sample) -> None:
             message = {"model": "<synthetic>", "content": "You've hit your 5-hour limit"}
             quota = {"resetsAt": sample.dry_until, "rateLimitType": "five_hour"}
             rows.append(
-                {
-                    "type": "assistant",
-                    "message": message,
-                    "apiError": "usage_limit_reached",
-                    "quotaLimits": quota,
-                }
+                {"type": "assistant", "message": message, "apiError": "usage_limit_reached", "quotaLimits": quota}
             )
         where = {"cwd": session.cwd, "gitBranch": "main"}
-        text = jsonl.dumps(
-            row | where | {"timestamp": iso(session.at - len(rows) + n)} for n, row in enumerate(rows)
-        )
+        text = jsonl.dumps(row | where | {"timestamp": iso(session.at - len(rows) + n)} for n, row in enumerate(rows))
         folder = home / "projects" / slug(session.cwd)
         files.write_text(folder / f"{session.id}.jsonl", text, durable=False)

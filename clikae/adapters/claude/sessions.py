@@ -14,11 +14,11 @@ from clikae.model.session import Conversation, Digest, Kind, SessionFile
 from clikae.model.tank import Tank
 from clikae.system.jsonl import Lines, parse
 
-_BOOKKEEPING = {
-    *("agent-name", "ai-title", "api-request", "api-request-blob", "api-request-route", "api-request-shape"),
-    *("atis-latch", "attachment", "cost-state", "file-history-snapshot", "last-prompt", "mode"),
-    *("permission-mode", "pr-link", "queue-operation", "session-owner", "summary", "system", "tools-used"),
-}
+_BOOKKEEPING = set(
+    """agent-name ai-title api-request api-request-blob api-request-route api-request-shape atis-latch attachment
+    cost-state file-history-snapshot last-prompt mode permission-mode pr-link queue-operation session-owner summary
+    system tools-used""".split()
+)
 
 
 def session_files(tank: Tank) -> Iterator[SessionFile]:
@@ -62,9 +62,7 @@ def _bulk(head: bytes) -> str | None:
         return "result"
     if b'"content":[{"type":"tool_use"' in head:
         return "call"
-    is_context = b'"type":"api-request' in head or (
-        b'"attachment":{' in head and b"queued_command" not in head
-    )
+    is_context = b'"type":"api-request' in head or (b'"attachment":{' in head and b"queued_command" not in head)
     return "context" if is_context else None
 
 
@@ -137,9 +135,7 @@ def _add_steps(record: Record, conversation: Conversation) -> Kind | None:
                 conversation.call(text_at(block, "id"), text_at(block, "name"), block.get("input"))
             case "tool_result":
                 output = joined_text(block.get("content"))
-                conversation.answer(
-                    text_at(block, "tool_use_id"), output, failed=block.get("is_error") is True
-                )
+                conversation.answer(text_at(block, "tool_use_id"), output, failed=block.get("is_error") is True)
             case "thinking" | "redacted_thinking":
                 conversation.left_out["reasoning block"] += 1
             case "image" | "document":

@@ -66,12 +66,8 @@ def copy(session: Session, target: Tank, replace: bool) -> Path:
         _flatten(session.path, place, session.id, session.id)
     elif replace:
         # Unless the file only grows, it stays for any fork of it, and a new one follows as in a revert.
-        grows = copies.compare(
-            session.path, place, lambda _: False
-        ) is Relation.BEHIND and not inherited_files(session)
-        place = (
-            _plain(place) if grows else rollouts.new_path(target.path, f"{session.id}_{rollouts.new_id()}")
-        )
+        grows = copies.compare(session.path, place, lambda _: False) is Relation.BEHIND and not inherited_files(session)
+        place = _plain(place) if grows else rollouts.new_path(target.path, f"{session.id}_{rollouts.new_id()}")
         _flatten(session.path, place, session.id, session.id)
     _copy_title(session.tank, session.id, target, session.id)
     _point_database(target, session.id, place)
@@ -92,9 +88,7 @@ def _flatten(path: Path, place: Path, old_id: str, new_id: str) -> None:
     with files.replacing(place) as file:
         for ordinal, line in enumerate(chain([first], _body(path))):
             line = _ORDINAL.sub(rb"\g<1>%d" % ordinal, line) if is_chain else line
-            file.write(
-                line if new_id == old_id else line.replace(f'"{old_id}"'.encode(), f'"{new_id}"'.encode())
-            )
+            file.write(line if new_id == old_id else line.replace(f'"{old_id}"'.encode(), f'"{new_id}"'.encode()))
 
 
 def _copy_title(source: Tank, old_id: str, target: Tank, new_id: str) -> None:
@@ -112,13 +106,9 @@ def _point_database(target: Tank, thread: str, place: Path) -> None:
                 wanted = {"rollout_path": str(place.resolve()), "archived": 0, "archived_at": None}
                 if changes := {name: value for name, value in wanted.items() if name in columns}:
                     assignments = ", ".join(f"{name} = ?" for name in changes)
-                    database.execute(
-                        f"UPDATE threads SET {assignments} WHERE id = ?", [*changes.values(), thread]
-                    )
+                    database.execute(f"UPDATE threads SET {assignments} WHERE id = ?", [*changes.values(), thread])
         except sqlite3.Error as error:
-            raise ClikaeError(
-                f"Cannot update {path}: {error}", "Close codex on that tank, and carry again."
-            ) from None
+            raise ClikaeError(f"Cannot update {path}: {error}", "Close codex on that tank, and carry again.") from None
 
 
 def pass_on_trust(source: Tank, target: Tank, cwd: str) -> None:

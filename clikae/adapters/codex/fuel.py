@@ -47,9 +47,7 @@ def observe(log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[
         elif kind == "token_count" and (limits := record_at(payload, "rate_limits")):
             windows = usage(limits, at, "rollout")
             full = [window for window in windows if (window.used_percent or 0) >= 100 and window.resets_at]
-            memo["spent"] = max(
-                ([window.resets_at, window.minutes] for window in full), key=_reset, default=None
-            )
+            memo["spent"] = max(([window.resets_at, window.minutes] for window in full), key=_reset, default=None)
             yield from windows
         elif kind == "error" or (kind == "task_complete" and payload.get("error")):
             if failure := _failure(record_at(payload, "error") or payload, at, memo):
@@ -91,10 +89,7 @@ def _failure(error: Record, at: float, memo: Record) -> Observation | None:
         return Observation("refused", at, "rollout", words=words)
     if code != "usage_limit_exceeded" and not (code is None and re.search(_LIMIT, words)):
         return None
-    resets_at, minutes = memo.get("spent") or (
-        reset_time(words, at, zone=memo.get("zone"), same_day=True),
-        None,
-    )
+    resets_at, minutes = memo.get("spent") or (reset_time(words, at, zone=memo.get("zone"), same_day=True), None)
     one_model = re.search(_ONE_MODEL, words)
     model = one_model["model"] if one_model else None
     return Observation("limit", at, "rollout", model, minutes, resets_at=resets_at, words=words)

@@ -32,7 +32,5 @@ def continues_by_itself(path: Path) -> bool:
 
 
 def rejected_reasoning(path: Path) -> bool:
-    turn = next(
-        (one for one in last_records(path) if text_at(one, "payload", "type") == "task_complete"), None
-    )
+    turn = next((one for one in last_records(path) if text_at(one, "payload", "type") == "task_complete"), None)
     return "invalid_encrypted_content" in (text_at(turn, "payload", "error", "message") or "")

@@ -18,23 +18,11 @@ from clikae.system import files, jsonl
 
 def write(tank: Tank, imported: Import) -> Path:
     thread, now = rollouts.new_id(), iso(time.time())
-    header = {
-        "id": thread,
-        "session_id": thread,
-        "timestamp": now,
-        "cwd": imported.cwd,
-        "originator": "clikae",
-    }
-    header |= {
-        "cli_version": "0.0.0",
-        "source": "cli",
-        "model_provider": "openai",
-        "history_mode": "paginated",
-    }
+    header = {"id": thread, "session_id": thread, "timestamp": now, "cwd": imported.cwd, "originator": "clikae"}
+    header |= {"cli_version": "0.0.0", "source": "cli", "model_provider": "openai", "history_mode": "paginated"}
     entries = [("session_meta", header), *_entries(imported, thread)]
     rows = (
-        {"timestamp": now, "ordinal": n, "type": kind, "payload": payload}
-        for n, (kind, payload) in enumerate(entries)
+        {"timestamp": now, "ordinal": n, "type": kind, "payload": payload} for n, (kind, payload) in enumerate(entries)
     )
     rollouts.set_title(tank.path, thread, imported.title)
     files.write_text(path := rollouts.new_path(tank.path, thread), jsonl.dumps(rows))
@@ -48,10 +36,7 @@ def _message(role: str, text: str) -> Record:
 
 def _entries(imported: Import, thread: str) -> Iterator[tuple[str, Record]]:
     if imported.summary:
-        yield (
-            "compacted",
-            {"message": imported.summary, "replacement_history": [_message("user", imported.summary)]},
-        )
+        yield ("compacted", {"message": imported.summary, "replacement_history": [_message("user", imported.summary)]})
     yield "response_item", _message("developer", imported.note)
     turn = None
     for number, step in enumerate(imported.steps):

@@ -24,8 +24,7 @@ _AS_IN_ROLLOUTS = {
 
 def greet(codex: Dialogue) -> None:
     codex.request(
-        "initialize",
-        {"clientInfo": {"name": "clikae", "version": VERSION}, "capabilities": {"experimentalApi": True}},
+        "initialize", {"clientInfo": {"name": "clikae", "version": VERSION}, "capabilities": {"experimentalApi": True}}
     )
     codex.notify("initialized")
 

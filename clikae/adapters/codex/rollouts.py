@@ -53,9 +53,7 @@ def base_of(path: str) -> str | None:
             first = file.readline(MAX_LINE_BYTES)
     except OSError:
         return None
-    return (
-        text_at(parse(first), "payload", "history_base", "thread_id") if b'"history_base"' in first else None
-    )
+    return text_at(parse(first), "payload", "history_base", "thread_id") if b'"history_base"' in first else None
 
 
 def by_own_id(home: Path) -> dict[str, Path]:

@@ -24,6 +24,4 @@ def write(home: Path, sample: Sample) -> None:
             rows.append({"type": "event_msg", "payload": {"type": "user_message", "message": prompt}})
             rows.append({"type": "event_msg", "payload": {"type": "agent_message", "message": reply}})
         text = jsonl.dumps({"timestamp": iso(session.at)} | row for row in rows)
-        files.write_text(
-            home / "sessions" / f"rollout-2026-01-01T00-00-00-{session.id}.jsonl", text, durable=False
-        )
+        files.write_text(home / "sessions" / f"rollout-2026-01-01T00-00-00-{session.id}.jsonl", text, durable=False)

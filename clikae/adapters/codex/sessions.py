@@ -9,16 +9,7 @@ from pathlib import Path
 
 from clikae.adapters.codex import rollouts
 from clikae.adapters.reading import unpacked, whole_records
-from clikae.model.fields import (
-    Record,
-    instant_at,
-    joined_text,
-    number_at,
-    record_at,
-    records_at,
-    text_at,
-    value_at,
-)
+from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at, value_at
 from clikae.model.session import Conversation, Digest, Kind, SessionFile
 from clikae.model.tank import Tank
 from clikae.system.jsonl import Lines, parse
@@ -89,9 +80,7 @@ def _note_header(digest: Digest, path: str, header: Record) -> None:
 
 
 def _cwd_in_context(message: Record) -> str | None:
-    found = re.search(
-        r"<environment_context>.*?<cwd>(.*?)</cwd>", joined_text(message.get("content"))[:2000], re.S
-    )
+    found = re.search(r"<environment_context>.*?<cwd>(.*?)</cwd>", joined_text(message.get("content"))[:2000], re.S)
     return found[1] if found else None
 
 
@@ -162,16 +151,10 @@ def read(path: Path, conversation: Conversation) -> None:
         elif kind == "reasoning":
             conversation.left_out["reasoning block"] += 1
         elif kind.endswith("_call"):
-            arguments = (
-                unpacked(item["arguments"]) if "arguments" in item else item.get("input", item.get("action"))
-            )
+            arguments = unpacked(item["arguments"]) if "arguments" in item else item.get("input", item.get("action"))
             conversation.call(call_id, text_at(item, "name") or kind.removesuffix("_call"), arguments)
         elif kind.endswith("_call_output"):
             output = joined_text(item.get("output")) or text_at(item, "output", "content") or ""
             code = _EXIT_CODE.search(output, 0, 400) or _EXIT_CODE.search(output[-200:])
-            failed = (
-                code[1] != "0"
-                if code
-                else output.startswith(("Script failed", "apply_patch verification failed"))
-            )
+            failed = code[1] != "0" if code else output.startswith(("Script failed", "apply_patch verification failed"))
             conversation.answer(call_id, output, failed=failed)

@@ -16,10 +16,7 @@ _DEPTH = 8
 
 
 def _folder_in(target: Tank, session: Session) -> Path:
-    groups = [
-        session.path.parent.parent.name,
-        *(entry.name for entry in files.entries(target.path / "sessions")),
-    ]
+    groups = [session.path.parent.parent.name, *(entry.name for entry in files.entries(target.path / "sessions"))]
     folders = [target.path / "sessions" / group / session.path.parent.name for group in groups]
     return next((folder for folder in folders if folder.exists()), folders[0])
 
@@ -41,11 +38,7 @@ def inherited_files(session: Session) -> list[Path]:
 
 
 def _contents(folder: Path, last: str) -> Iterator[Path]:
-    found = (
-        Path(path)
-        for path, _ in files.find(folder, "", _DEPTH)
-        if not path.endswith((".lock", ".clikae-draft"))
-    )
+    found = (Path(path) for path, _ in files.find(folder, "", _DEPTH) if not path.endswith((".lock", ".clikae-draft")))
     return iter(sorted(found, key=lambda path: path == folder / last))
 
 
@@ -68,6 +61,4 @@ def copy(session: Session, target: Tank, replace: bool) -> Path:
 
 
 def pass_on_trust(source: Tank, target: Tank, cwd: str) -> None:
-    trust.copy_entry(
-        source.path / "trusted_folders.toml", target.path / "trusted_folders.toml", "folders", cwd
-    )
+    trust.copy_entry(source.path / "trusted_folders.toml", target.path / "trusted_folders.toml", "folders", cwd)

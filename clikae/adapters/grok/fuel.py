@@ -68,10 +68,6 @@ def _with_reset(limit: Observation, periods: list[Observation]) -> Observation:
     """The error names no reset. It is the end of the billing period, but for the free tier's rolling day."""
     for period in reversed(periods):
         length = period.minutes * 60 if period.minutes else 31 * DAY
-        if (
-            period.resets_at
-            and 0 < period.resets_at - limit.at <= length
-            and _FREE_TIER not in (limit.words or "")
-        ):
+        if period.resets_at and 0 < period.resets_at - limit.at <= length and _FREE_TIER not in (limit.words or ""):
             return limit._replace(resets_at=period.resets_at, minutes=period.minutes)
     return limit

@@ -10,39 +10,19 @@ from clikae.model.fields import text_at
 from clikae.model.tank import Tank
 from clikae.system.jsonl import last_records
 
-_SWITCHES = {
-    *(
-        "--always-approve",
-        "-c",
-        "--continue",
-        "--debug",
-        "--disable-web-search",
-        "--fork-session",
-        "--fullscreen",
-    ),
-    *("--leader", "--minimal", "--no-alt-screen", "--no-memory", "--no-plan", "--no-subagents", "--oauth"),
-    *("--restore-code", "--trust", "--verbatim"),
-}
+_SWITCHES = set(
+    """--always-approve -c --continue --debug --disable-web-search --fork-session --fullscreen --leader --minimal
+    --no-alt-screen --no-memory --no-plan --no-subagents --oauth --restore-code --trust --verbatim""".split()
+)
 _HEADLESS = ("-p", "--single")
-_TEXTS = {
-    *("--agents", "--allow", "--cwd", "--debug-file", "--deny", "--json-schema", "-r", "--resume", "--rules"),
-    *("--system-prompt-override", *_HEADLESS),
-}
-_CHOOSE_A_SESSION = {
-    *(
-        "-c",
-        "--continue",
-        "--cwd",
-        "--fork-session",
-        "-r",
-        "--restore-code",
-        "--resume",
-        "-s",
-        "--session-id",
-        "-w",
-    ),
-    *("--worktree", "--worktree-ref"),
-}
+_TEXTS = set(
+    """--agents --allow --cwd --debug-file --deny --json-schema -r --resume --rules --system-prompt-override -p
+    --single""".split()
+)
+_CHOOSE_A_SESSION = set(
+    """-c --continue --cwd --fork-session -r --restore-code --resume -s --session-id -w --worktree
+    --worktree-ref""".split()
+)
 
 
 def with_prompt(args: Sequence[str], prompt: str, readable: Path | None) -> list[str]:

@@ -25,11 +25,7 @@ def write(tank: Tank, imported: Import) -> Path:
     session, now = str(uuid.uuid4()), time.time()
     folder, history = _group(tank, imported.cwd) / session, list(_history(tank, imported))
     updates = (
-        {
-            "timestamp": int(now),
-            "method": "session/update",
-            "params": {"sessionId": session, "update": update},
-        }
+        {"timestamp": int(now), "method": "session/update", "params": {"sessionId": session, "update": update}}
         for update in _updates(imported)
     )
     summary = {
@@ -42,9 +38,7 @@ def write(tank: Tank, imported: Import) -> Path:
     }
     files.write_text(folder / HISTORY, jsonl.dumps(history))
     files.write_text(folder / UPDATES, jsonl.dumps(updates))
-    files.write_text(
-        folder / SUMMARY, json.dumps(summary, indent=2)
-    )  # last, since it makes the folder a session
+    files.write_text(folder / SUMMARY, json.dumps(summary, indent=2))  # last, since it makes the folder a session
     return folder / UPDATES
 
 
@@ -111,15 +105,7 @@ def _updates(imported: Import) -> Iterator[Record]:
                 "content": output,
             }
         elif kind == "prompt":
-            yield {
-                "sessionUpdate": "user_message_chunk",
-                "content": content,
-                "_meta": {"promptIndex": prompts},
-            }
+            yield {"sessionUpdate": "user_message_chunk", "content": content, "_meta": {"promptIndex": prompts}}
             prompts += 1
         else:  # the number keeps two replies in a row from being read as chunks of one
-            yield {
-                "sessionUpdate": "agent_message_chunk",
-                "content": content,
-                "_meta": {"clikae/step": number},
-            }
+            yield {"sessionUpdate": "agent_message_chunk", "content": content, "_meta": {"clikae/step": number}}

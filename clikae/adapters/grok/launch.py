@@ -6,44 +6,16 @@ from collections.abc import Sequence
 
 from clikae.model.tank import Tank
 
-_COMMANDS = {
-    *(
-        "agent",
-        "clone",
-        "completions",
-        "cursor-worker",
-        "doctor",
-        "du",
-        "export",
-        "help",
-        "inspect",
-        "leader",
-    ),
-    *(
-        "login",
-        "logout",
-        "mcp",
-        "memory",
-        "models",
-        "plugin",
-        "sessions",
-        "setup",
-        "trace",
-        "update",
-        "usage",
-    ),
-    *("v", "version", "worktree", "wrap"),
-}
+_COMMANDS = set(
+    """agent clone completions cursor-worker doctor du export help inspect leader login logout mcp memory models
+    plugin sessions setup trace update usage v version worktree wrap""".split()
+)
 _NO_INTERFACE = {"-p", "--single", "--prompt-file", "--prompt-json", "-h", "--help", "-v", "--version"}
 
 
 def opens_interface(args: Sequence[str]) -> bool:
-    return _COMMANDS.isdisjoint(args[:1]) and _NO_INTERFACE.isdisjoint(
-        word.partition("=")[0] for word in args
-    )
+    return _COMMANDS.isdisjoint(args[:1]) and _NO_INTERFACE.isdisjoint(word.partition("=")[0] for word in args)
 
 
-def prepare(
-    tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None
-) -> tuple[list[str], dict[str, str]]:
+def prepare(tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None) -> tuple[list[str], dict[str, str]]:
     return list(args), {}

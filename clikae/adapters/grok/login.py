@@ -10,9 +10,7 @@ from clikae.system import files
 def entry(tank: Tank) -> Record:
     """The login in `auth.json`, which maps each issuer to one. An account comes before an API key."""
     logins = [login for login in files.read_json(tank.path / "auth.json").values() if isinstance(login, dict)]
-    return next(
-        (login for login in logins if login.get("email") or login.get("user_id")), logins[0] if logins else {}
-    )
+    return next((login for login in logins if login.get("email") or login.get("user_id")), logins[0] if logins else {})
 
 
 def read_login(tank: Tank) -> Login:

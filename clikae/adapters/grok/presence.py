@@ -28,9 +28,7 @@ def open_sessions(tank: Tank) -> Iterator[Presence]:
     for line in last_records(tank.path / "logs/unified.jsonl", _RECENT_LOG_BYTES):
         if (session := text_at(line, "sid")) and session not in listed:
             listed.add(session)
-            if _activity(tank, session) != "idle" and processes.is_running(
-                line.get("pid"), instant_at(line, "ts")
-            ):
+            if _activity(tank, session) != "idle" and processes.is_running(line.get("pid"), instant_at(line, "ts")):
                 yield Presence(tank, session, "busy", line["pid"])
 
 

@@ -28,9 +28,7 @@ def session_files(tank: Tank) -> Iterator[SessionFile]:
             summary = found.get(f"{folder.path}/{SUMMARY}")
             for path in (f"{folder.path}/{UPDATES}", f"{folder.path}/{HISTORY}"):
                 if summary and path in found and found[path].st_size:
-                    yield SessionFile(
-                        path, found[path].st_size, max(found[path].st_mtime_ns, summary.st_mtime_ns)
-                    )
+                    yield SessionFile(path, found[path].st_size, max(found[path].st_mtime_ns, summary.st_mtime_ns))
                     break
 
 
@@ -49,9 +47,7 @@ def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
         digest.machine_title = text_at(summary, "generated_title") or text_at(summary, "session_summary")
         digest.recap = text_at(summary, "last_turn_summary")
         digest.updated_at = instant_at(summary, "last_active_at") or instant_at(summary, "updated_at")
-        digest.hidden = summary.get("hidden") is True or str(summary.get("session_kind")).startswith(
-            "subagent"
-        )
+        digest.hidden = summary.get("hidden") is True or str(summary.get("session_kind")).startswith("subagent")
     digest.id = text_at(summary, "info", "id")
     for line in lines:
         if _bulk(line[:HEAD_BYTES]):
@@ -88,9 +84,7 @@ def _follow(update: Record, said: list[tuple[Kind, str]], memo: Record) -> None:
     if turn is not None:
         starts[str(turn)] = len(said)
     marks = record_at(update, "_meta")
-    injected = (
-        marks.get("hideFromScrollback") or marks.get("hostTurn") or text.startswith("<system-reminder>")
-    )
+    injected = marks.get("hideFromScrollback") or marks.get("hostTurn") or text.startswith("<system-reminder>")
     if text.strip() and not injected:
         said.append((kind, text))
         memo["speaker"] = speaker
@@ -147,11 +141,7 @@ def _read_updates(path: Path, conversation: Conversation) -> None:
             case "tool_call":
                 said.append(("tool", str(len(conversation.steps))))
                 marks = record_at(update, "_meta")
-                name = (
-                    text_at(marks, "x.ai/tool", "name")
-                    or text_at(marks, "clikae/tool")
-                    or text_at(update, "title")
-                )
+                name = text_at(marks, "x.ai/tool", "name") or text_at(marks, "clikae/tool") or text_at(update, "title")
                 conversation.call(call_id, name, update.get("rawInput"))
             case "tool_call_update" if update.get("status") in ("completed", "failed"):
                 if update["status"] == "failed" or number_at(update, "rawOutput", "exit_code"):

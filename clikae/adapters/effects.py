@@ -17,10 +17,12 @@ _EDITORS = tuple(
 )
 _PLANNERS = ("TodoWrite", "todo_write", "update_plan", "TaskCreate", "TaskUpdate")
 _PATH_KEYS = ("file_path", "notebook_path", "target_file", "TargetFile", "path")
+_QUESTIONS = ("AskUserQuestion", "ask_user_question", "request_user_input")
+_PLANS = ("ExitPlanMode", "exit_plan_mode")
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _CLOSED = ("completed", "cancelled", "deleted")
 
-_LASTING_NAMES = {name.encode() for name in _EDITORS + _PLANNERS}
+_LASTING_NAMES = {name.encode() for name in _EDITORS + _PLANNERS + _PLANS}
 
 
 def is_lasting(head: bytes) -> bool:
@@ -45,6 +47,27 @@ def changed_files(call: ToolCall) -> list[str]:
     if call.name in _EDITORS:
         return [path for key in _PATH_KEYS if (path := text_at(call.input, key))][:1]
     return re.findall(r'\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\n\\"`]+)', call.arguments)
+
+
+def printed(call: ToolCall) -> str:
+    """What a command printed. codex wraps that in JSON."""
+    wrapped = re.findall(rf'"output":\s*({_STRING})', call.output or "") if isinstance(call.input, str) else []
+    return "\n".join(map(_unquoted, wrapped)) if wrapped else call.output or ""
+
+
+def users_answer(call: ToolCall) -> str | None:
+    """What the user said in place of a result: the answer to a question, or why they refused the call."""
+    if call.name in _QUESTIONS and not call.failed:
+        return call.output
+    if not (call.failed and call.output and call.output.startswith("The user doesn't want to proceed")):
+        return None
+    return call.output.partition("the user said:")[2].partition("\n\nNote:")[0].strip() or None
+
+
+def approved_plan(call: ToolCall) -> str | None:
+    if call.name not in _PLANS or call.failed:
+        return None
+    return text_at(call.input, "plan") or text_at(call.input, "planContent") or call.output
 
 
 def open_tasks(calls: Iterable[ToolCall]) -> list[str]:

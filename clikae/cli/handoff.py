@@ -10,8 +10,10 @@ from clikae.cli.progress import open_index
 from clikae.cli.to import Wish, carry_and_launch
 from clikae.fleet.gauge import read_fuel
 from clikae.fleet.tanks import Fleet
+from clikae.launch.plan import program_of
 from clikae.model.errors import ClikaeError
 from clikae.relay import route
+from clikae.relay.carry import check_target
 from clikae.relay.handoff import write_brief
 from clikae.system import files
 
@@ -43,6 +45,9 @@ def handoff(
         raise ClikaeError(f"{source.tank.key} has no session in this directory", "Name one with `--session ID`.")
     readings = read_fuel(fleet) if to else []
     target = route.find_target(fleet, readings, source.tank, [to]) if to else None
+    if target:  # before a summariser spends minutes on it
+        check_target(source.tank, target, "brief")
+        program_of(target.engine)
     text, warning = write_brief(fleet, source.session, summarizer)
     if warning:
         output.warn(warning)

@@ -13,6 +13,7 @@ from clikae.fleet.tanks import Fleet
 from clikae.launch.plan import Plan
 from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Observation
+from clikae.model.live import Presence
 from clikae.relay import policy
 from clikae.relay.lookout import Lookout, ProcessFinder
 from clikae.relay.policy import Move
@@ -30,6 +31,7 @@ class Supervision:
         self._plan, self._child, self._started = plan, child, started
         self._finder = ProcessFinder(plan.tank, child.pid, started, plan.resumes)
         self._lookout = Lookout(plan.tank, self._finder, since=started - 0.01)
+        self._hopped = hopped
         self._dialog_check_at = started + _DIALOG_SECONDS if hopped else None
         self._limit: Observation | None = None
         self._wake_at: float | None = None
@@ -55,7 +57,8 @@ class Supervision:
             return code
 
     def _consider(self) -> Move:
-        limit, now = self._lookout.poll(), time.time()
+        # A tank that clikae chose, and whose login turns out to have expired, is no better than a dry one.
+        limit, now = self._lookout.poll() or (self._lookout.refusal if self._hopped else None), time.time()
         if self._dialog_check_at and now > self._dialog_check_at:
             self._dialog_check_at = None
             self._ring_if_at_a_dialog()
@@ -69,14 +72,18 @@ class Supervision:
             output.bell()
         # By the wall clock, which goes on while a laptop sleeps.
         self._reconsider_at = min(now + _RECONSIDER_SECONDS, (not due and self._wake_at) or float("inf"))
+        # Somebody who came back right at the reset may have a turn under way.
+        due = due and all(one.activity != "busy" for one in self._own_sessions())
         wake, by_itself = policy.wakes(fleet.store, own.tank, limit), self._lookout.continues_by_itself()
-        return policy.next_move(
-            fleet.store.autonomy, own, readings, wake=wake, wake_due=due, continues_by_itself=by_itself
-        )
+        autonomy = fleet.store.autonomy
+        return policy.next_move(autonomy, own, readings, wake=wake, wake_due=due, continues_by_itself=by_itself)
+
+    def _own_sessions(self) -> list[Presence]:
+        return [one for one in live.open_sessions([self._plan.tank]) if self._child.pid in processes.lineage(one.pid)]
 
     def _ring_if_at_a_dialog(self) -> None:
         """An engine that was given a prompt, and has not taken it up, is waiting for the user."""
-        ours = [one for one in live.open_sessions([self._plan.tank]) if self._child.pid in processes.lineage(one.pid)]
+        ours = self._own_sessions()
         if not ours or any(one.activity == "waiting" for one in ours) or not self._took_up_the_session():
             output.bell()
 

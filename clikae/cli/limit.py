@@ -13,6 +13,7 @@ from clikae.model import phrases
 from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
+from clikae.model.tank import Tank
 from clikae.relay import carry, policy, terms
 from clikae.relay.arrive import plan_going_on
 from clikae.relay.route import Source
@@ -27,13 +28,19 @@ class AtLimit:
 
     def go_on(self, *, unattended: bool) -> Plan | None:
         """If clikae ended the engine, it is `unattended`: an unanswered question lapses into waiting."""
-        own, readings = policy.outlook(self._fleet, self._session.tank)
-        if own.state != "dry":
+        own, _ = policy.outlook(self._fleet, self._session.tank)
+        if own.state not in policy.STUCK:
             return self.wake() if unattended else None
+        return self.move(self._fleet.store.autonomy, unattended=unattended)
+
+    def move(self, autonomy: str, *, unattended: bool, to: Tank | None = None) -> Plan | None:
+        """Carry to the reserve, or to the tank that the user named, asking unless `autonomy` allows it."""
+        own, readings = policy.outlook(self._fleet, self._session.tank)
         output.warn(f"{own.tank.key} is {phrases.verdict(own, time.time())}.")
-        for target in [] if own.tank.solo else reserve.reserves(readings, own.tank):
+        reserves = [] if own.tank.solo else reserve.reserves(readings, own.tank)
+        for target in [one for one in readings if one.tank == to] if to else reserves:
             try:
-                plan = self._hop_or_ask(own, target, unattended)
+                plan = self._hop_or_ask(autonomy, own, target, unattended)
                 break
             except (ClikaeError, OSError) as error:  # the engine has gone, so try all that is left
                 output.warn(f"{target.tank.key} cannot take it: {error}")
@@ -43,8 +50,8 @@ class AtLimit:
             output.aside(f"To go back into it: clikae resume {self._session.id}")
         return plan
 
-    def _hop_or_ask(self, own: Reading, target: Reading, unattended: bool) -> Plan | None:
-        if policy.goes_unasked(self._fleet.store.autonomy, own.tank, target.tank):
+    def _hop_or_ask(self, autonomy: str, own: Reading, target: Reading, unattended: bool) -> Plan | None:
+        if policy.goes_unasked(autonomy, own.tank, target.tank) and target.state not in policy.STUCK:
             return self.hop(target, asked=False)
         same_engine = target.tank.engine == own.tank.engine
         offered = {"y": "yes", "a": same_engine and "always", "w": own.resets_at and "wait for the reset", "N": "no"}
@@ -85,6 +92,8 @@ class AtLimit:
             output.warn(warning)
         for sentence in arrival.report:
             output.done(sentence, to_stderr=True)
+        if not on_terminal():
+            output.write("There is no terminal here. Start it with: ", arrival.command)
         output.bell()
         return arrival.plan._replace(warnings=[])
 
@@ -100,7 +109,7 @@ class AtLimit:
         """Wait by the wall clock for the session's own tank, or for whichever comes back first."""
         while True:
             own, readings = policy.outlook(Fleet(), self._session.tank)
-            if own.state != "dry":
+            if own.state not in policy.STUCK:
                 return self.wake()
             if for_any and (best := reserve.reserves(readings, own.tank)):
                 same_engine = best[0].tank.engine == own.tank.engine
@@ -118,6 +127,8 @@ class AtLimit:
 
 
 def _ask(question: str, awaited: Reading, unattended: bool) -> str | None:
+    if not asking.can_ask():
+        return None
     lapses = unattended and awaited.resets_at
     return asking.ask(question, until=lapses + policy.WAKE_GRACE_SECONDS if lapses else None)
 

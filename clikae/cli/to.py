@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 import time
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
@@ -134,8 +133,8 @@ def carry_and_launch(fleet: Fleet, readings: Sequence[Reading], source: route.So
         rest = {"session": arrival.session_id, "brief": arrival.brief and str(arrival.brief), "argv": arrival.plan.argv}
         output.as_json({"mechanism": carry.mechanism, **ends, **rest})
     if wish.no_launch:
-        if not wish.as_json and not arrival.brief:
-            output.write("Start it with: ", shlex.join(["clikae", "run", *carry.target[:2], *arrival.plan.request]))
+        if not wish.as_json:
+            output.write("Start it with: ", arrival.command)
         return
     if wish.as_json:
         os.dup2(2, 1)

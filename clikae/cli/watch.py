@@ -12,9 +12,9 @@ from clikae.adapters.registry import engine_named
 from clikae.cli import asking, output
 from clikae.cli.launch import start
 from clikae.cli.limit import AtLimit
-from clikae.fleet import reserve
 from clikae.fleet.gauge import read_fuel
 from clikae.fleet.tanks import Fleet
+from clikae.launch.plan import SUPERVISOR, program_of
 from clikae.model import phrases
 from clikae.model.errors import ClikaeError
 from clikae.model.session import Session
@@ -23,10 +23,12 @@ from clikae.relay import carry, route, terms
 from clikae.relay.lookout import Lookout
 from clikae.sessions import live
 from clikae.sessions.index import Filter, Index
+from clikae.system import processes
 from clikae.system.handover import on_terminal, working_directory
 
 CONSENT = "auto-relay-consent"
 _POLL_SECONDS = 0.5
+_POSIX_CLASSES = {"space": r"\s", "digit": "0-9", "alpha": "a-z", "lower": "a-z", "upper": "a-z", "alnum": "a-z0-9"}
 
 
 @click.command()
@@ -53,12 +55,18 @@ def watch(engine: str, name: str | None, to: str | None, auto: bool, check: bool
     target = route.find_target(fleet, read_fuel(fleet), tank, [to]) if to else None
     if target:
         carry.check_target(tank, target)
+        program_of(target.engine)
     regex = _compiled(pattern or os.environ.get("CLIKAE_LIMIT_PATTERN"))
     auto = auto and _consents(fleet)
     output.aside(f"Watching {tank.key} in {phrases.place(working_directory())}. Ctrl-C stops.")
     session, lookout = _await_limit(fleet, tank, regex)
     output.bell()
-    _carry(fleet, session, lookout, target, auto)
+    output.warn(f'"{session.title}" hit a limit.')
+    if _is_free(session, lookout):
+        auto = auto and (fleet.store.root / CONSENT).exists()  # it may have been taken back meanwhile
+        at_limit = AtLimit(fleet, lookout.session(fleet) or session)
+        if (plan := at_limit.move("full" if auto else "ask", unattended=auto, to=target)) and on_terminal():
+            start(fleet, plan)
 
 
 def _tank(fleet: Fleet, engine: str, name: str | None) -> Tank:
@@ -84,6 +92,8 @@ def _report(fleet: Fleet, tank: Tank, *, wait: bool) -> None:
 
 
 def _compiled(pattern: str | None) -> re.Pattern[str] | None:
+    for name, members in _POSIX_CLASSES.items():  # the bash clikae's patterns were for grep -E
+        pattern = pattern and pattern.replace(f"[:{name}:]", members)
     try:
         return re.compile(pattern, re.I) if pattern else None
     except re.error as error:
@@ -111,34 +121,17 @@ def _await_limit(fleet: Fleet, tank: Tank, pattern: re.Pattern[str] | None) -> t
 
     lookout, dismissed = Lookout(tank, newest_here, since=0, pattern=pattern), None
     while True:
-        # The record may hold a limit that has reset, or that came with a carry.
+        # The record may hold a limit that has reset, that came with a carry, or that a carry has dealt with.
         if (limit := lookout.poll()) not in (None, dismissed):
-            if (pattern or read_fuel(fleet, [tank])[0].state == "dry") and (session := lookout.session(fleet)):
+            is_dry = pattern or read_fuel(fleet, [tank])[0].state == "dry"
+            if is_dry and (session := lookout.session(fleet)) and not _has_moved_on(fleet, session):
                 return session, lookout
             dismissed = limit
         time.sleep(_POLL_SECONDS)
 
 
-def _carry(fleet: Fleet, session: Session, lookout: Lookout, target: Tank | None, auto: bool) -> None:
-    tank, readings = session.tank, read_fuel(fleet)
-    own = next(one for one in readings if one.tank == tank)
-    output.warn(f'"{session.title}" hit a limit: {tank.key} is {phrases.verdict(own, time.time())}.')
-    at_limit = AtLimit(fleet, session)
-    if target is None and not (tank.solo or reserve.reserves(readings, tank)) and asking.can_ask():
-        plan = at_limit.go_on(unattended=auto) if _is_free(session, lookout) else None
-    else:
-        target = target or route.find_target(fleet, readings, tank, [])
-        if not auto and not asking.confirm(f"Carry it to {target.key}?"):
-            output.aside(f"Nothing was carried. To do it later: clikae to {target.key} --session {session.id}")
-            return
-        if not _is_free(session, lookout):
-            return
-        reading = next(one for one in readings if one.tank == target)
-        plan = AtLimit(fleet, lookout.session(fleet) or session).hop(reading, asked=not auto)
-    if plan and on_terminal():
-        start(fleet, plan)
-    elif plan:
-        output.write(f"There is no terminal to start {plan.tank.key} in. Find the session with `clikae sessions`.")
+def _has_moved_on(fleet: Fleet, session: Session) -> bool:
+    return Index(fleet).by_id(session.id).tank != session.tank
 
 
 def _is_free(session: Session, lookout: Lookout) -> bool:
@@ -148,6 +141,9 @@ def _is_free(session: Session, lookout: Lookout) -> bool:
         found = live.find_open([session.tank], session.id) if lookout.continues_by_itself() else None
         return found and live.whereabouts(found)
 
+    if (found := live.find_open([session.tank], session.id)) and processes.variable_of(found.pid, SUPERVISOR):
+        output.write("clikae started this session, so `clikae auto` looks after it.")
+        return False
     time.sleep(_POLL_SECONDS)  # the engine notes that it will go on just after it notes the limit
     if where := rival():
         output.warn(f"It is still open on {where}, and would go on by itself. Close it, or press Enter.")

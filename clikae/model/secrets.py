@@ -1,10 +1,14 @@
-"""Masking what is likely to be a secret. It goes by shape, so it can miss some."""
+"""Masking what is likely to be a secret. It goes by shape and by label, so it can miss some."""
 
 from __future__ import annotations
 
 import re
 
 MASK = "[masked]"
+
+_LABEL = r"(?i:passw(?:or)?d|passphrase|secret|token|(?:api|access|private|secret)[_-]?key)"
+_IS = r"""\\?["']? ?(?:=>|[=:]) ?"""
+_CODE = r"[$<{\[(]|[\w.]+[(\[]|[A-Za-z_]\w*\.[A-Za-z_]|(?:\d+|string|boolean|number)\b(?!\S*\w)"
 
 # Where a pattern has a group, that is the label in front of the secret, and it stays.
 _SHAPES = (
@@ -13,10 +17,13 @@ _SHAPES = (
     r"\b(?:gh[pousr]|github_pat|npm|hf|whsec|[sr]k_(?:live|test))_\w{16,}",
     r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\bAIza[\w-]{30,}|\bya29\.[\w-]{20,}",
     r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
+    r"(hooks\.slack\.com/services/|discord\.com/api/webhooks/)[\w/-]+",
     r"(?i)(\b(?:bearer|authorization: basic) )(?=[a-z]*[^a-z\s])[\w.~+/=-]{12,}",
     r"(://[^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)",
-    r"""(?i)((?:passw(?:or)?d|passphrase|secret|token|(?:api|access|private|secret)[_-]?key)\\?["']?\s?[=:]\s?\\?["']?)"""
-    r"""(?![$<{\[(]|[\w.]+[(\[])[^\s"'\\,;&]{6,}""",
+    r"""((?: -u| --user) ["']?[\w.@-]{1,100}:|\bmysql\w{0,10} (?:[^\n]{0,100} )?-p)[^\s"'$]{3,}""",
+    r"""(\b(?:[A-Z0-9]{1,30}_){0,5}(?:KEY|PASS|PASSWORD|SECRET|TOKEN)(?:_[A-Z]{1,30})?=["']?)(?![$<])[^\s"']{6,}""",
+    rf"""({_LABEL}{_IS}\\?["'])(?![$<{{\[])[^"'\\\n]{{4,200}}""",
+    rf"""({_LABEL}{_IS})(?!{_CODE}|>)[^\s"'\\]{{6,}}""",
     r"(?i)(--(?:password|token|api-key|secret) |\b(?:password|passphrase) is )(?=\S*[^a-z\s.,])[^\s$-]\S{5,}",
 )
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -53,6 +54,14 @@ class Arrival(NamedTuple):
     report: list[str]  # what happened, in sentences
     session_id: str | None = None
     brief: Path | None = None
+
+    @property
+    def command(self) -> str:
+        """A shell command that starts it later."""
+        tank = self.plan.tank
+        if self.brief:
+            return f'clikae {tank.key} -- -- "$(cat {shlex.quote(str(self.brief))})"'
+        return shlex.join(["clikae", tank.key, "--", *self.plan.request])
 
 
 def check_target(source: Tank, target: Tank, mechanism: Mechanism | None = None) -> None:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import accumulate
+from typing import Any
 
 from clikae.adapters.abilities import IMPORT, SESSIONS
 from clikae.fleet.tanks import Fleet
@@ -50,15 +51,23 @@ def _sound(step: Step, dropped: Counter[str]) -> Step:
         return step
     arguments = call.input if isinstance(call.input, dict) else {} if call.input is None else {"input": call.input}
     if len(call.arguments) > TOOL_CHARACTERS:
-        arguments = {
-            key: clipped(value, TOOL_CHARACTERS) if isinstance(value, str) else value
-            for key, value in arguments.items()
-        }
+        arguments = _shortened(arguments, TOOL_CHARACTERS)
+        dropped["long tool input's middle"] += 1
     if call.output is None:
         dropped["missing tool result"] += 1
     name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64]
     output = _INTERRUPTED if call.output is None else call.output or "(no output)"
     return step._replace(tool=ToolCall(name, arguments, output, call.failed or call.output is None))
+
+
+def _shortened(value: Any, limit: int) -> Any:
+    """The same shape, with its strings cut to share `limit` characters."""
+    if isinstance(value, dict):
+        long_ones = sum(len(str(item)) > limit // len(value) for item in value.values())
+        return {key: _shortened(item, limit // max(1, long_ones)) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_shortened(item, limit // len(value)) for item in value]
+    return clipped(value, max(limit, 100)) if isinstance(value, str) else value
 
 
 def _size(step: Step) -> int:

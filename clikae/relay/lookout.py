@@ -36,6 +36,7 @@ class Lookout:
         self.tank, self._find, self._since, self._pattern = tank, find, since, pattern
         self.path: Path | None = None
         self.limit: Observation | None = None  # until a good reply follows it
+        self.refusal: Observation | None = None  # likewise
         self.saw_anything = False  # a reply, a limit or a refusal, since the start
         self._search_at = 0.0
         self._follow(None)
@@ -45,7 +46,7 @@ class Lookout:
         return cls(session.tank, lambda: session.path, since=0)
 
     def _follow(self, path: Path | None) -> None:
-        self.path, self.limit = path, None
+        self.path, self.limit, self.refusal = path, None, None
         self._version: object = None
         self._bookmark: str | None = None
         self._memo: Record = {}
@@ -59,7 +60,8 @@ class Lookout:
             self._search_at = time.monotonic() + min(_LONGEST_REST_SECONDS, max(1, rest))
         if self.path:
             with suppress(OSError):
-                self._read(*HANDS_FREE.require(self.tank.engine).record_of(self.tank, self.path))
+                log = HANDS_FREE.require(self.tank.engine).record_of(self.tank, self.path)
+                self._read(*((self.path, b"") if self._pattern else log))
         return self.limit
 
     def _read(self, path: Path, mark: bytes) -> None:
@@ -79,6 +81,7 @@ class Lookout:
         for seen in found:
             if seen.kind != "usage" and seen.at >= self._since:
                 self.saw_anything = True
+                self.refusal = seen if seen.kind == "refused" else None
                 self.limit = seen if seen.kind == "limit" and seen.model is None else None
         self._version, self._bookmark = version, lines.bookmark()
 

@@ -22,6 +22,7 @@ AUTONOMY = {
     "full": "At a limit the work moves to the reserve by itself, to another vendor too.",
 }
 GO_ON = "A usage limit cut you off. Go on with my last request, from where the work stands."
+STUCK = ("dry", "signed_out")
 WAKE_GRACE_SECONDS = 10
 _RETRY_SECONDS = 120
 
@@ -73,7 +74,7 @@ def goes_unasked(autonomy: str, source: Tank, target: Tank) -> bool:
 def next_move(
     autonomy: str, own: Reading, readings: Sequence[Reading], *, wake: bool, wake_due: bool, continues_by_itself: bool
 ) -> Move:
-    if autonomy == "ask" or own.tank.solo or own.state != "dry":
+    if autonomy == "ask" or own.tank.solo or own.state not in STUCK:
         return Move.WAKE if wake and wake_due and not continues_by_itself else Move.LEAVE
     if best := reserve.reserves(readings, own.tank):
         return Move.HOP if goes_unasked(autonomy, own.tank, best[0].tank) else Move.ASK

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from clikae.adapters.registry import SPELLINGS
 from clikae.fleet import reserve
 from clikae.fleet.tanks import Fleet
+from clikae.launch.plan import require_launchable
 from clikae.model import phrases
 from clikae.model.errors import ClikaeError, unknown_name
 from clikae.model.fuel import Reading
@@ -59,6 +60,7 @@ def find_target(fleet: Fleet, readings: Sequence[Reading], source: Tank, words: 
         raise ClikaeError(f"{source.key} is solo, so its work never moves by itself", "Name the tank to carry to.")
     if words:
         engine = SPELLINGS[words[0]].name
+        require_launchable(engine)
         if (only := fleet.only(engine)) and only != source:
             return only
         if not fleet.of(engine):

@@ -89,8 +89,8 @@ class Child:
             os.kill(self.pid, signal.SIGTERM)
         if not self.wait(_GRACE_SECONDS):
             os.kill(self.pid, signal.SIGKILL)
-            processes.kill_all(descendants)
             self.wait(_GRACE_SECONDS)
+        processes.end_all(descendants)  # a tool's command must not run on beside the next engine
         with suppress(OSError, termios.error):
             os.write(1, "".join(f"\x1b[{code}" for code in _TERMINAL_RESET.split()).encode() + b"\r\n")
             if self._modes:

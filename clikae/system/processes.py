@@ -96,9 +96,11 @@ def descendants(pid: int) -> list[psutil.Process]:
         return []
 
 
-def kill_all(found: list[psutil.Process]) -> None:
+def end_all(found: list[psutil.Process]) -> None:
     import psutil
 
-    for process in found:
-        with suppress(psutil.Error):  # psutil checks that the id has not been reused
-            process.kill()
+    for end in (psutil.Process.terminate, psutil.Process.kill):
+        for process in found:
+            with suppress(psutil.Error):  # psutil checks that the id has not been reused
+                end(process)
+        _, found = psutil.wait_procs(found, timeout=0.3)

@@ -182,7 +182,17 @@ def test_keys_are_masked_by_their_shape(secret, before):
 @pytest.mark.parametrize(
     "text",
     [
-        *("postgres://u:S3cr3t99@db/x", "DB_PASSWORD=S3cr3t99", json.dumps({"client_secret": "S3cr3t99"})),
+        *(
+            "postgres://u:S3cr3t99@db/x",
+            "DB_PASSWORD=ab&S3cr3t99;x",
+            "DB_PASS=S3cr3t99",
+            "SECRET_KEY_BASE=S3cr3t99",
+            "mysql -u me -pS3cr3t99",
+            "curl -u me:S3cr3t99",
+            '"password" => "two S3cr3t99"',
+            "token: S3cr3t99",
+            json.dumps({"client_secret": "S3cr3t99"}),
+        ),
         *("Authorization: Bearer S3cr3t99S3cr3t99", "--token S3cr3t99", "the password is S3cr3t99"),
         "-----BEGIN RSA PRIVATE KEY-----\nS3cr3t99",
     ],
@@ -195,6 +205,9 @@ def test_secrets_are_masked_by_their_label(text):
     "text",
     [
         "token = parse(line)",
+        "token = request.headers",
+        "password: string;",
+        "max_token=100000",
         "PASSWORD=$DB_PASSWORD",
         "max_tokens=100000",
         "the bearer instrument",
@@ -212,3 +225,28 @@ def test_a_brief_of_a_session_that_began_with_one_keeps_the_first_goal(clikae, w
     for heading in ("Goal", "The user's standing instructions and corrections", "The request that is still unanswered"):
         assert after[heading] == before[heading]
     assert "Rerun CI" in after["Latest summary"]
+
+
+def test_the_users_words_are_found_wherever_they_are_and_logs_are_not_taken_for_them(clikae):
+    session = clikae.session(clikae.claude("a"), "hi")
+    session.turn(
+        "Move us to Postgres.\nNever edit:\n- schema.rb\n- seeds.rb\nDo not run e.g. db:reset.\nwarning: do not use pip"
+    )
+    call(session, "ExitPlanMode", {"plan": "1. Dump\n2. Load"})
+    call(
+        session,
+        "Edit",
+        {"file_path": "a"},
+        "The user doesn't want to proceed. To tell you how, the user said:\nLeave a be",
+        True,
+    )
+    call(session, "AskUserQuestion", {}, '"Which host?"="staging"')
+    parts = sections(clikae("handoff", "claude").out)
+    assert (parts["Goal"][:22], parts["The approved plan"]) == ("> Move us to Postgres.", "> 1. Dump\n> 2. Load\n")
+    rules = ["Never edit: schema.rb; seeds.rb", "Do not run e.g. db:reset.", "Leave a be", '"Which host?"="staging"']
+    assert parts["The user's standing instructions and corrections"] == "".join(f"- {rule}\n" for rule in rules)
+
+
+def test_codexs_wrapping_is_taken_off_a_commands_output(clikae):
+    session = clikae.codex_sample(clikae.codex("a"), "normal-tui").stem[-36:]
+    assert "- `cat README.md`: ok: hello\n" in clikae("handoff", "codex", "--session", session).out

@@ -76,3 +76,15 @@ def test_any_conversation_survives_the_round_trip(clikae, turns):
     assert steps(clikae, current) == [("prompt", "Start"), *turns]
     for path in clikae.store.glob("profiles/*/*/*/**/*.jsonl"):
         path.unlink()
+
+
+def test_a_long_input_is_cut_and_said_to_be(clikae):
+    session = clikae.session(clikae.claude("a"), "# AGENTS.md instructions for you")
+    call(session, "MultiEdit", {"file_path": "a", "edits": [{"new_string": "x" * 300_000}] * 2})
+    new, report = imported(clikae, session.id, "codex")
+    first, _, edit = clikae("show", new, "--json").json["steps"]
+    assert (first["text"], "Dropped: 1 long tool input's middle." in report) == (
+        "# AGENTS.md instructions for you",
+        True,
+    )
+    assert len(json.dumps(edit["tool"]["input"])) < 17_000

@@ -205,13 +205,21 @@ def test_watch_carries_unasked_only_with_consent(clikae):
     clikae.claude("b"), clikae.claude("c")
     session = clikae.session(clikae.claude("a"))
     said = watch_until_done(clikae, session.limit, "claude", "--auto")
-    assert ("no consent" in said, "Nothing was carried" in said) == (True, True)
+    assert ("no consent" in said, "To go back into it" in said) == (True, True)
     assert "dry" in clikae("watch", "claude", "a", "--check").out
 
     session.turn("Again")
     write(clikae.store / "auto-relay-consent", "")
     said = watch_until_done(
-        clikae, lambda: session.reply("OUT OF BEANS"), "claude", "a", "--auto", "--to", "c", "--pattern", "out of b.ans"
+        clikae,
+        lambda: session.reply("OUT OF BEANS"),
+        "claude",
+        "a",
+        "--auto",
+        "--to",
+        "c",
+        "--pattern",
+        "out[[:space:]]of b.ans",
     )
     assert ("vendor's terms" in said, "claude/a → claude/c" in said) == (True, True)
     clikae("watch", "claude", "--pattern", "(").refuses("not a regular expression")
@@ -235,3 +243,23 @@ def test_a_tank_that_cannot_take_the_hop_is_passed_over(clikae, capfd):
     fleet = Fleet()
     plan = limit.AtLimit(fleet, Index(fleet).by_id(session.id)).go_on(unattended=True)
     assert (plan.tank.key, "claude/b cannot take it" in capfd.readouterr().err) == ("claude/c", True)
+
+
+@pytest.mark.parametrize("why", ["moved on", "solo", "dry target"])
+def test_watch_auto_leaves_what_it_should(clikae, why):
+    clikae.stand_in("claude")
+    write(clikae.store / "auto-relay-consent", "")
+    session = clikae.session(clikae.claude("a")).limit()
+    b = clikae.claude("b", account="a" if why == "dry target" else "b")
+    if why == "solo":
+        clikae("solo", "claude", "a")
+    if why == "moved on":
+        session.copied_to(b).turn("Finished over here.")
+    with subprocess.Popen(
+        [clikae.bin / "clikae", "watch", "claude", "a", "--auto", "--to", "b"], stdin=subprocess.DEVNULL
+    ) as watcher:
+        if why == "moved on":
+            time.sleep(2.5)
+            assert watcher.poll() is None
+            watcher.terminate()
+    assert not (clikae.store / "history").exists()

@@ -267,4 +267,4 @@ def test_a_damaged_line_is_mentioned_and_an_unreadable_tank_passed_over(clikae, 
     result = clikae.spawn_unprivileged("to", "--no-launch", "--", "-p", "Go on")
     locked.chmod(0o700)
     assert "1 damaged line" in result.err
-    assert f"clikae run claude c --resume {dry.id} -p 'Go on'" in result.out
+    assert f"clikae claude/c -- --resume {dry.id} -p 'Go on'" in result.out

@@ -156,3 +156,27 @@ def test_ctrl_z_and_fg_work_as_without_clikae(clikae, real, terminal, engine):
     time.sleep(1)
     shell.submit("Now the almond")
     eventually(lambda: real.received(engine, "a", "Now the almond"), lambda: shell.screen)
+
+
+def test_a_hop_goes_past_an_expired_login(clikae, real, terminal):
+    for name in "abc":
+        real.tank("claude", name)
+    real.run_dry("claude", "a")
+    real.mocks["claude"].rules["fake-ok.b"] = "expired"
+    clikae("auto", "safe")
+    shell = terminal()
+    shell.run("clikae claude a -- 'Remember the walnut'")
+    eventually(lambda: real.received("claude", ".c", "walnut", GO_ON), lambda: shell.screen, timeout=60)
+
+
+def test_wake_leaves_a_turn_that_the_user_has_started(clikae, real, terminal):
+    real.tank("codex", "a")
+    real.mocks["codex"].rules["a"] = {"mode": "limit", "resets_at": int(time.time()) + 6}
+    clikae("wake", "on")
+    shell = terminal()
+    shell.run("clikae codex a -- -c notice.hide_rate_limit_model_nudge=true hello")
+    shell.wait_for("usage limit")
+    real.mocks["codex"].rules.clear()
+    shell.submit("SLOW: 19")
+    shell.wait_for("Reply from a to: SLOW", timeout=40)
+    assert not real.received("codex", "a", GO_ON)

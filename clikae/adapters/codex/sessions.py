@@ -113,7 +113,8 @@ def _screen_words(event: Record) -> tuple[Kind | None, str]:
     item = record_at(event, "item") if event.get("type") == "item_completed" else event
     text = text_at(item, "message") or joined_text(item.get("content"))
     if item.get("type") in ("user_message", "UserMessage"):
-        return (None if _INJECTED.match(text) else "prompt"), text
+        is_injected = item["type"] == "user_message" and _INJECTED.match(text)  # only old versions showed these
+        return (None if is_injected else "prompt"), text
     return ("reply" if item.get("type") in ("agent_message", "AgentMessage") else None), text
 
 

@@ -8,7 +8,8 @@ import sys
 
 from clikae.cli import output
 from clikae.cli.verbs import VERBS, run_verb
-from clikae.model.errors import ClikaeError, from_os
+from clikae.fleet.store import Store
+from clikae.model.errors import ClikaeError, explained
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -21,8 +22,7 @@ def main(argv: list[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         return 141
     except (ClikaeError, OSError) as error:
-        failure = error if isinstance(error, ClikaeError) else from_os(error)
-        output.fail(str(failure))
+        output.fail(str(failure := explained(error)))
         return failure.exit_code
     except KeyboardInterrupt:
         return 130
@@ -31,12 +31,24 @@ def main(argv: list[str] | None = None) -> int:
 
 def _dispatch(argv: list[str]) -> None:
     first, *rest = argv or ["home"]
+    # These three run at a prompt or a key press, or promise to change nothing.
+    if first not in ("completion", "doctor", "statusline") and os.path.exists((store := Store()).journal):
+        _recover(store)
     if first in VERBS:
         run_verb(first, rest)
     else:
         from clikae.cli.launch import launch
 
         launch(argv)
+
+
+def _recover(store: Store) -> None:
+    from clikae.lifecycle.operation import recover
+
+    try:
+        output.warn(*recover(store))
+    except (ClikaeError, OSError) as error:  # other tanks can still be used
+        output.warn(str(explained(error)))
 
 
 if __name__ == "__main__":

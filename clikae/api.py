@@ -6,6 +6,7 @@ from typing import Any
 
 from clikae.fleet import gauge
 from clikae.fleet.logins import account_of
+from clikae.fleet.store import Store
 from clikae.fleet.tanks import Fleet
 from clikae.model import shapes
 from clikae.model.errors import ClikaeError
@@ -16,14 +17,22 @@ from clikae.sessions.query import terms_of
 __all__ = ["ClikaeError", "find_sessions", "list_tanks", "read_fuel", "read_session"]
 
 
+def _fleet() -> Fleet:
+    if (store := Store()).journal.exists():
+        from clikae.lifecycle.operation import recover
+
+        recover(store)
+    return Fleet()
+
+
 def list_tanks() -> list[dict[str, Any]]:
     """Every tank, as in `clikae tanks --json`."""
-    return [shapes.tank_json(tank, account_of(tank)) for tank in Fleet().by_name]
+    return [shapes.tank_json(tank, account_of(tank)) for tank in _fleet().by_name]
 
 
 def read_fuel() -> list[dict[str, Any]]:
     """A reading for every AI tank, in burn order, as in `clikae fuel --json`."""
-    return [shapes.reading_json(reading) for reading in gauge.read_fuel(Fleet())]
+    return [shapes.reading_json(reading) for reading in gauge.read_fuel(_fleet())]
 
 
 def find_sessions(
@@ -36,7 +45,7 @@ def find_sessions(
     limit: int = 50,
 ) -> list[dict[str, Any]]:
     """The newest sessions that match, as in `clikae sessions --all --json`. `cwd` keeps to one directory."""
-    fleet = Fleet()
+    fleet = _fleet()
     return listing.as_json(
         Index(fleet).sessions(listing.wanted(fleet, terms_of(query), cwd, engine, tank, since), limit)
     )
@@ -44,5 +53,5 @@ def find_sessions(
 
 def read_session(session_id: str) -> dict[str, Any]:
     """One session's steps, as in `clikae show ID --json`."""
-    session = Index(Fleet()).by_id(session_id)
+    session = Index(_fleet()).by_id(session_id)
     return shapes.conversation_json(session, conversation_of(session))

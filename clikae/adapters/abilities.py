@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from clikae.model.fields import Record
     from clikae.model.fuel import Observation
     from clikae.model.imported import Import
+    from clikae.model.keychain import Item
     from clikae.model.live import Presence
     from clikae.model.sample import Sample
     from clikae.model.session import Conversation, Digest, Session, SessionFile
@@ -66,6 +67,19 @@ class Launches(Protocol):
 
 class HasLogin(Protocol):
     def read_login(self, tank: Tank) -> Login: ...
+
+
+class UsesKeychain(Protocol):
+    def login_items(self, tank: Tank, spelling: str, real: str) -> list[Item]:
+        """Where the tank's login would be if its folder had that path, which resolves to `real`.
+
+        A login that is in no item is in the folder, and moves with it.
+        """
+
+
+class Moves(Protocol):
+    def follow(self, folder: Path, old: str, new: str) -> None:
+        """Correct the paths in a folder's databases, now that it has moved from `old` to `new`."""
 
 
 class ReadsFuel(Protocol):
@@ -182,6 +196,8 @@ class WritesSamples(Protocol):
 
 LAUNCH: Ability[Launches] = Ability("launch", "adjust a launch of")
 LOGIN: Ability[HasLogin] = Ability("login", "read the login of")
+KEYCHAIN: Ability[UsesKeychain] = Ability("keychain", "find the keychain items of")
+MOVE: Ability[Moves] = Ability("moving", "repair a moved folder of")
 FUEL: Ability[ReadsFuel] = Ability("fuel", "read the fuel of")
 STATUS_LINE: Ability[HasStatusLine] = Ability("statusline", "read the status line of")
 REFRESH: Ability[Refreshes] = Ability("refresh", "ask for the fuel of")

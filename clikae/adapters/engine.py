@@ -22,6 +22,10 @@ class Engine(NamedTuple):
     linked_from_default: tuple[str, ...] = ()  # folders that a new tank shares with the default home
     store_name: str | None = None  # its name in the store, where that differs
     trusts_dry_marker: bool = True
+    tested: str | None = None  # the version that the tests run
+    path_files: tuple[str, ...] = ()  # files in a tank that may spell out the tank's own path
+    daemons: tuple[str, ...] = ()  # words in the command line of a process that outlives its sessions
+    stop_daemon: str = ""  # the arguments that end it
 
     @property
     def folder(self) -> str:
@@ -39,7 +43,9 @@ class Engine(NamedTuple):
     def variables_for(self, tank: Tank) -> dict[str, str]:
         if not self.variable or tank.is_default:
             return {}
-        return {self.variable: tank.name if self.strategy == "env-var" else str(tank.path / self.file)}
+        if self.strategy == "env-var":
+            return {self.variable: tank.name}
+        return {self.variable: str(tank.path / self.file) if self.file else tank.spelling}
 
     def arguments_for(self, tank: Tank) -> list[str]:
         return [self.selector, str(tank.path)] if self.strategy == "flag" and self.selector else []

@@ -21,6 +21,8 @@ ACTIONS = (
     Action("Find", "everywhere", ("R",), "Show every directory's sessions, or this one's"),
     Action("Find", "clean", ("c",), "Choose sessions to move to the trash"),
     Action("Tanks", "new_tank", ("n",), "Make a tank", "new"),
+    Action("Tanks", "rename_tank", ("a",), "Rename the tank"),
+    Action("Tanks", "remove_tank", ("d",), "Move the tank to the trash"),
     Action("Tanks", "reorder(-1)", ("[",), "Move the tank up the burn order"),
     Action("Tanks", "reorder(1)", ("]",), "Move the tank down the burn order"),
     Action("Tanks", "solo", ("s",), "Make the tank solo, or let it rejoin"),

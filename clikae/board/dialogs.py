@@ -19,7 +19,7 @@ from clikae.board.actions import ACTIONS, key_names
 from clikae.board.cells import cell, dot, line, plain
 from clikae.board.themes import BAD, CAUTION, GOOD, HEADING, KEY, MUTED, STATE_STYLES
 from clikae.model import phrases
-from clikae.model.errors import ClikaeError
+from clikae.model.errors import ClikaeError, explained
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.relay import carry
@@ -157,6 +157,28 @@ class NewTank(Dialog[Tank]):
             self.dismiss(self._create(self._engines[self.query_one(OptionList).highlighted or 0], event.value.strip()))
         except (ClikaeError, OSError) as error:
             self.query_one("#consequences", Static).update(plain(str(error), BAD))
+
+
+class RenameTank(Dialog[Tank]):
+    AUTO_FOCUS = "Input"
+
+    def __init__(self, tank: Tank, rename: Callable[[str], Tank]) -> None:
+        super().__init__()
+        self._tank, self._rename = tank, rename
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield Static(plain(f"Rename {self._tank.key}", HEADING), classes="title")
+            yield Input(placeholder="Its new name", compact=True)
+            yield Static(plain("Its login, sessions, readings and alias go with it.", MUTED), id="consequences")
+            yield _keys(("enter", "rename"), ("esc", "cancel"))
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        try:
+            self.dismiss(self._rename(event.value.strip()))
+        except (ClikaeError, OSError) as error:
+            self.query_one("#consequences", Static).update(plain(str(explained(error)), BAD))
 
 
 class Help(Dialog[None]):

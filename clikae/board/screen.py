@@ -3,26 +3,18 @@
 from __future__ import annotations
 
 import re
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
 
 from textual import events
 
-from clikae.adapters.registry import ENGINES
 from clikae.board.actions import ACTIONS
 from clikae.board.state import BoardState, Live, session_of
+from clikae.board.tank_keys import TankKeys
 from clikae.board.themes import DARK, LIGHT
-from clikae.board.view import BoardView
-from clikae.fleet import order
 from clikae.fleet.gauge import read_fuel
-from clikae.fleet.tanks import Fleet
 from clikae.launch.plan import program_of
-from clikae.model.errors import ClikaeError, from_os
+from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
-from clikae.model.tank import Tank
 from clikae.model.text import one_line
 from clikae.relay import carry
 from clikae.relay.outcomes import Attach, Clean, Launch, Outcome, tank_started
@@ -35,7 +27,7 @@ _CALLS = {key: action.call for action in ACTIONS for key in action.keys}
 _CALLS |= {str(number): f"jump({number})" for number in range(1, 10)}
 
 
-class BoardScreen(BoardView):
+class BoardScreen(TankKeys):
     def __init__(self, state: BoardState) -> None:
         super().__init__(state)
         self._open_when_found = False
@@ -172,51 +164,6 @@ class BoardScreen(BoardView):
             dialog = CarryDialog(source, targets, self.state.target_for(source.tank, item))
             self._ask(dialog, self._leave)
 
-    def action_new_tank(self) -> None:
-        from clikae.board.dialogs import NewTank
-        from clikae.lifecycle.init import create_tank, how_to_sign_in
-
-        def made(tank: Tank) -> None:
-            self._reload()
-            self.cursor.select(Reading(tank))
-            self.show_cursor()
-            self.notify(how_to_sign_in(tank), title=f"Made {tank.key}", markup=False, timeout=10)
-
-        item, store = self.cursor.item, self.state.fleet.store
-        engines = [engine for engine in ENGINES.values() if engine.is_ai and not engine.machine_wide]
-        first = item.tank.engine if isinstance(item, Reading) else None
-        self._ask(NewTank(engines, first, lambda engine, name: create_tank(store, engine, name)), made)
-
-    def action_reorder(self, direction: int) -> None:
-        with self._reporting():
-            tank, fleet = self._selected_tank(), self.state.fleet
-            if tank.solo:
-                raise ClikaeError("A solo tank is not in the burn order", "Press s to let it rejoin.")
-            ring = [one for one in fleet.ai_tanks if not one.solo]
-            if 0 <= (position := ring.index(tank) + direction) < len(ring):
-                order.swap(fleet.store, fleet.tanks, tank, ring[position])
-                self._reload()
-
-    def action_solo(self) -> None:
-        from clikae.lifecycle.solo import set_solo
-
-        with self._reporting():
-            tank = self._selected_tank()
-            set_solo(self.state.fleet, tank, None if tank.solo else "")
-            self._reload()
-
-    def action_refresh(self) -> None:
-        from clikae.launch.refresh import refresh
-
-        def ask() -> None:
-            failures = refresh(self.state.fleet, self.state.fleet.ai_tanks)
-            self.feeds.fuel.poke()
-            if failures:
-                self.notify("\n".join(map(one_line, failures[:5])), severity="warning", markup=False)
-
-        self.notify("Asking the engines…", timeout=2)
-        threading.Thread(target=ask, daemon=True).start()
-
     def action_theme(self) -> None:
         self.app.theme = LIGHT.name if self.app.current_theme.dark else DARK.name
 
@@ -225,38 +172,11 @@ class BoardScreen(BoardView):
 
         self.app.push_screen(Help())
 
-    def _selected_tank(self) -> Tank:
-        if not isinstance(item := self.cursor.item, Reading):
-            raise ClikaeError("That key acts on a tank", "Move to one first.")
-        self.cursor.select(item)  # so that the cursor follows it
-        return item.tank
-
-    def _reload(self) -> None:
-        self.state.set_fleet(Fleet())
-        self.feeds.fuel.poke()
-        self.redraw()
-
-    def _ask(self, dialog: Any, then: Callable[[Any], None]) -> None:
-        def answered(answer: object) -> None:
-            if answer is not None:
-                with self._reporting():
-                    then(answer)
-
-        self.app.push_screen(dialog, answered)
-
     def _leave(self, outcome: Outcome) -> None:
         """Close the board, unless it is already clear that the engine would not start."""
         if (tank := tank_started(outcome)) and not self.state.pretend:
             program_of(tank.engine)
         self.app.exit(outcome)
-
-    @contextmanager
-    def _reporting(self) -> Iterator[None]:
-        try:
-            yield
-        except (ClikaeError, OSError) as error:
-            failure = error if isinstance(error, ClikaeError) else from_os(error)
-            self.notify(one_line(str(failure)), severity="warning", markup=False)
 
 
 def _edited(query: str, event: events.Key) -> str | None:

@@ -37,6 +37,13 @@ def confirm(question: str) -> bool:
     return can_ask() and ask(f"{question} [y/N]") in ("y", "yes")
 
 
+def goes_ahead(question: str) -> bool:
+    """For a command that has --force."""
+    if not (agreed := confirm(question)):
+        output.warn("Nothing was changed." + ("" if can_ask() else " With no terminal to ask on, add --force."))
+    return agreed
+
+
 def pick(question: str, choices: Sequence[str]) -> int | None:
     for number, choice in enumerate(choices, 1):
         output.aside((f"  {number}  ", output.BOLD), choice)

@@ -11,7 +11,7 @@ from clikae.cli.home import is_interactive
 from clikae.cli.parsing import Number, json_option
 from clikae.fleet.tanks import Fleet
 from clikae.model import phrases
-from clikae.model.errors import ClikaeError, from_os
+from clikae.model.errors import ClikaeError, explained
 from clikae.model.fields import Record
 from clikae.model.shapes import iso
 from clikae.model.text import shorten
@@ -63,7 +63,9 @@ def _choose_and_sweep(fleet: Fleet, found: Sequence[Candidate], criteria: Criter
     if swept.moved or not swept.failure:
         output.done(f"Moved {phrases.count(len(swept.moved), 'item')}, {phrases.size(swept.size)}, to the trash.")
     if swept.failure:
-        raise ClikaeError(f"The trash would take no more: {from_os(swept.failure).cause}", "The rest was not touched.")
+        raise ClikaeError(
+            f"The trash would take no more: {explained(swept.failure).cause}", "The rest was not touched."
+        )
 
 
 def _print(found: Sequence[Candidate], criteria: Criteria) -> None:

@@ -9,7 +9,7 @@ from clikae.cli import output
 from clikae.fleet.tanks import Fleet
 from clikae.launch.environment import git_identity, overriding
 from clikae.model.errors import ClikaeError
-from clikae.system import shellrc
+from clikae.system import shellrc, shellwords
 
 
 @click.command()
@@ -25,10 +25,10 @@ def env(engine_name: str, name: str) -> None:
     if not engine.variable:
         why = "it has one login for all shells" if engine.machine_wide else f"it takes {engine.selector} instead"
         raise ClikaeError(f"No variable pins {engine.name}: {why}", f"Run `clikae {engine.name} {name}`.")
-    tank = fleet.get(engine.name, name)
+    tank, fish = fleet.get(engine.name, name), shellrc.shell_name() == "fish"
     if tank.is_default:  # setting the variable to the default home is not the same as leaving it unset
-        output.verbatim(f"{'set -e' if shellrc.shell_name() == 'fish' else 'unset'} {engine.variable}")
+        output.verbatim(f"{'set -e' if fish else 'unset'} {engine.variable}")
     for variable, value in (engine.variables_for(tank) | git_identity(fleet, tank)).items():
-        output.verbatim(f"export {variable}={shellrc.quote(value)}")
+        output.verbatim(f"export {variable}={shellwords.quote(value, fish)}")
     if names := overriding(engine, os.environ, fleet.settings.keep_env):
         output.warn(f"This shell sets {', '.join(names)}, which {engine.name} would use in place of the tank's login.")

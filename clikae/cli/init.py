@@ -6,25 +6,35 @@ from clikae.adapters.registry import SPELLINGS, engine_named
 from clikae.cli import output
 from clikae.cli.verbs import VERBS
 from clikae.fleet.tanks import Fleet
-from clikae.lifecycle.init import alias_name, create_tank, how_to_sign_in
+from clikae.lifecycle import aliases
+from clikae.lifecycle.init import create_tank, how_to_sign_in
 from clikae.model import phrases
-from clikae.system import shellrc
+from clikae.model.tank import Tank
+from clikae.system import files, shellrc
 
 
 @click.command()
 @click.argument("engine")
 @click.argument("name", metavar="TANK")
 @click.option("--alias", is_flag=True, help="Also add the shell alias ENGINE-TANK.")
-def init(engine: str, name: str, alias: bool) -> None:
+@click.option("--from", "folder", type=click.Path(), metavar="DIR", help="Adopt this folder, where it is.")
+def init(engine: str, name: str, alias: bool, folder: str | None) -> None:
     """Make a tank: an empty home for one login of one engine."""
     fleet = Fleet()
-    tank = create_tank(fleet.store, engine_named(engine), name, alias=alias)
-    output.done(f"Made {tank.key} at {phrases.place(tank.path)}.")
+    tank = create_tank(fleet.store, engine_named(engine), name, alias=alias, folder=folder)
+    where = phrases.place(tank.path)
+    output.done(f"Made {tank.key} at {where}." if tank.in_store else f"Adopted {where}, in place, as {tank.key}.")
     if alias:
-        output.done(f"Added the alias {alias_name(tank)} to {phrases.place(shellrc.rc_file())}, for new shells.")
+        rc = phrases.place(shellrc.rc_file())
+        output.done(f"Added the alias {aliases.default_name(tank)} to {rc}, for new shells.")
     for hidden in fleet.of(tank.engine):
-        if hidden.is_default and hidden.name == name:
+        if hidden.name == name and files.real(hidden.path) != files.real(tank.path):
             output.warn(f"It hides your default login in {phrases.place(hidden.path)}, which is untouched.")
-    if name in VERBS or name in SPELLINGS:
-        output.warn(f"'{name}' is also a command or an engine, so name this tank in full: {tank.key}.")
-    output.write(how_to_sign_in(tank))
+    warn_if_ambiguous(tank)
+    if tank.in_store:
+        output.write(how_to_sign_in(tank))
+
+
+def warn_if_ambiguous(tank: Tank) -> None:
+    if tank.name in VERBS or tank.name in SPELLINGS:
+        output.warn(f"'{tank.name}' is also a command or an engine, so name this tank in full: {tank.key}.")

@@ -37,8 +37,9 @@ def done(message: str, *, to_stderr: bool = False) -> None:
     (aside if to_stderr else write)(("[ DONE ] ", GREEN), one_line(message))
 
 
-def warn(message: str) -> None:
-    aside(("[ WARN ] ", YELLOW), one_line(message))
+def warn(*messages: str) -> None:
+    for message in messages:
+        aside(("[ WARN ] ", YELLOW), one_line(message))
 
 
 def fail(message: str) -> None:

@@ -9,6 +9,7 @@ import click
 from clikae.model.errors import ClikaeError
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
+force_option = click.option("-f", "--force", is_flag=True, help="Do not ask first.")
 tmux_option = click.option("--tmux/--no-tmux", default=None, help="Run the engine in a tmux session, or not.")
 
 

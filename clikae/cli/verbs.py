@@ -8,6 +8,7 @@ class Verb(NamedTuple):
     module: str
     summary: str
     aliases: tuple[str, ...] = ()
+    takes: str = ""  # its first words: engine, tank, new tank, target, session, verb, or choices parted by |
     passes_on: bool = False  # whether the words after `--` are the engine's
     fast: bool = False  # a plain function of its words, which does without click
 
@@ -16,44 +17,57 @@ SECTIONS = {
     "Every day": (
         Verb("home", "home", "Open the board (the same as no command)", ("dashboard",), fast=True),
         Verb("fuel", "fuel", "Show how much quota each tank has"),
-        Verb("to", "to", "Carry this conversation to another tank", ("continue",), passes_on=True),
-        Verb("relay", "to", "Carry between two named tanks of one engine", passes_on=True),
+        Verb("to", "to", "Carry this conversation to another tank", ("continue",), takes="target", passes_on=True),
+        Verb("relay", "to", "Carry between two named tanks of one engine", takes="tank", passes_on=True),
     ),
     "At a limit": (
-        Verb("auto", "auto", "Show or set whether work moves by itself"),
-        Verb("wake", "wake", "Go on when the limit resets"),
-        Verb("watch", "watch", "Do the same for a session that clikae did not start"),
-        Verb("handoff", "handoff", "Print or save a brief of this conversation", passes_on=True),
+        Verb("auto", "auto", "Show or set whether work moves by itself", takes="ask|safe|full"),
+        Verb("wake", "wake", "Go on when the limit resets", takes="tank"),
+        Verb("watch", "watch", "Do the same for a session that clikae did not start", takes="tank"),
+        Verb("handoff", "handoff", "Print or save a brief of this conversation", takes="tank", passes_on=True),
     ),
     "Sessions": (
         Verb("sessions", "sessions", "List this directory's sessions, or search them all"),
-        Verb("show", "show", "Print a session's steps"),
-        Verb("resume", "resume", "Go back into a session", passes_on=True),
+        Verb("show", "show", "Print a session's steps", takes="session"),
+        Verb("resume", "resume", "Go back into a session", takes="session", passes_on=True),
         Verb("clean", "clean", "Move redundant, old and big sessions to the trash"),
     ),
     "Tanks": (
-        Verb("init", "init", "Make a tank"),
+        Verb("init", "init", "Make a tank", takes="new tank"),
         Verb("tanks", "tanks", "List the tanks", ("list", "ls")),
-        Verb("solo", "solo", "Take a tank out of the fleet, or put it back"),
+        Verb("solo", "solo", "Take a tank out of the fleet, or put it back", takes="tank"),
+        Verb("rename", "housekeeping", "Rename a tank, with all that belongs to it", takes="tank"),
+        Verb("remove", "housekeeping", "Move a tank to the trash", ("rm",), takes="tank"),
+        Verb("migrate", "migrate", "Turn hand-written aliases into tanks", takes="engine"),
+        Verb("doctor", "doctor", "Check the set-up, and say how to mend it"),
     ),
     "Shells and scripts": (
-        Verb("run", "launch", "Run an engine on a tank, passing on every further word", fast=True),
-        Verb("env", "env", "Print the variables that pin a shell to a tank"),
-        Verb("status", "status", "Show which tanks this shell points at"),
-        Verb("statusline", "statusline", "Print one short line for a prompt or a tmux bar", fast=True),
+        Verb("run", "launch", "Run an engine on a tank, passing on every further word", takes="tank", fast=True),
+        Verb("env", "env", "Print the variables that pin a shell to a tank", takes="tank"),
+        Verb("alias", "shortcuts", "Add a shell alias for a tank", takes="tank"),
+        Verb("app", "shortcuts", "Make a desktop launcher for a tank, or for the board", takes="tank"),
+        Verb(
+            "completion",
+            "completion",
+            "Print the completion script for bash, zsh or fish",
+            takes="bash|zsh|fish",
+            fast=True,
+        ),
+        Verb("status", "status", "Show which tanks this shell points at", takes="engine"),
+        Verb("statusline", "statusline", "Print one short line for a prompt or a tmux bar", takes="tank", fast=True),
     ),
     "About clikae": (
         Verb("demo", "demo", "Open the board on a made-up fleet"),
         Verb("adapters", "about", "List the engines"),
         Verb("info", "about", "Show paths and counts"),
         Verb("version", "about", "Print the version", ("-v", "--version")),
-        Verb("help", "help", "Show this, or one command's help", ("-h", "--help")),
+        Verb("help", "help", "Show this, or one command's help", ("-h", "--help"), takes="verb"),
     ),
 }
 VERBS = {word: verb for verbs in SECTIONS.values() for verb in verbs for word in (verb.name, *verb.aliases)}
 
 # The bash clikae's other commands, which must not be taken for tanks or typos.
-ABSENT = tuple("""alias app burn conduct doctor git-id lang mcp memory migrate remove rename rm""".split())
+ABSENT = tuple("""burn conduct git-id lang mcp memory""".split())
 
 
 def load(verb: Verb) -> Any:
@@ -69,12 +83,7 @@ def run_verb(word: str, words: list[str]) -> None:
     if word == "resume" and words[:1] == ["cleanup"]:  # the older name
         word, words = "clean", words[1:]
     verb = VERBS[word]
-    if (
-        verb.name in ("env", "handoff", "init", "run", "solo", "wake", "watch")
-        and words
-        and "/" in words[0]
-        and words[0][0] != "-"
-    ):
+    if verb.takes.endswith("tank") and words and "/" in words[0] and words[0][0] != "-":
         words = [*words[0].split("/", 1), *words[1:]]  # ENGINE/TANK, as every listing spells it
     if verb.fast:
         load(verb)(words)

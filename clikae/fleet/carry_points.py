@@ -25,12 +25,12 @@ class CarryPoints(NamedTuple):
     own: list[Observation]
 
 
-def _path(store: Store, tank: Tank) -> Path:
+def path_of(store: Store, tank: Tank) -> Path:
     return store.root / "carry-points" / f"{stored_key(tank)}.jsonl"
 
 
 def load(store: Store, tank: Tank, account: str | None, problems: list[str]) -> CarryPoints:
-    points, path = CarryPoints(set(), []), _path(store, tank)
+    points, path = CarryPoints(set(), []), path_of(store, tank)
     try:
         lines = [parse(line) for line in Lines(path) if line.strip()]
     except OSError as error:
@@ -55,4 +55,4 @@ def record(store: Store, source: Tank, target: Tank, account: str | None, sessio
         "inherited": sorted(point.inherited),
         "own": [to_record(seen) for seen in point.own],
     }
-    files.append_line(_path(store, target), json.dumps(line))
+    files.append_line(path_of(store, target), json.dumps(line))

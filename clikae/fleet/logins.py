@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from clikae.adapters.abilities import LOGIN
-from clikae.model.errors import UnreadableError, from_os
+from clikae.model.errors import UnreadableError, explained
 from clikae.model.tank import Account, Login, Tank
 
 
@@ -11,10 +11,8 @@ def read_login(tank: Tank, problems: list[str]) -> Login:
     """A login that cannot be read is unknown, which is not the same as missing."""
     try:
         return adapter.read_login(tank) if (adapter := LOGIN.of(tank.engine)) else Login()
-    except UnreadableError as error:
-        problems.append(str(error))
-    except OSError as error:
-        problems.append(str(from_os(error)))
+    except (UnreadableError, OSError) as error:
+        problems.append(str(explained(error)))
     return Login()
 
 

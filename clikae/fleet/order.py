@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from clikae.fleet.store import Store, stored_key
@@ -9,22 +10,52 @@ from clikae.model.tank import Tank
 from clikae.system import files
 
 
-def _positions(lines: Sequence[str], tanks: Sequence[Tank]) -> dict[Tank, int]:
-    """The line on which each listed tank first appears."""
+def _named(lines: Sequence[str], tanks: Sequence[Tank]) -> list[Tank | None]:
+    """The tank on each line."""
     spellings = {key: tank for tank in tanks for key in (tank.key, stored_key(tank))}
     spellings = {key.lower(): tank for key, tank in spellings.items()} | spellings
+    keys = ("".join(line.removeprefix("\ufeff").partition("#")[0].split()) for line in lines)
+    return [spellings.get(key) or spellings.get(key.lower()) for key in keys]
+
+
+def _positions(lines: Sequence[str], tanks: Sequence[Tank]) -> dict[Tank, int]:
+    """The line on which each listed tank first appears."""
     positions: dict[Tank, int] = {}
-    for number, line in enumerate(lines):
-        key = "".join(line.partition("#")[0].split())
-        if tank := spellings.get(key) or spellings.get(key.lower()):
+    for number, tank in enumerate(_named(lines, tanks)):
+        if tank:
             positions.setdefault(tank, number)
     return positions
 
 
+def _ordered(text: str, tanks: Sequence[Tank]) -> list[Tank]:
+    listed = _positions(text.splitlines(), tanks)
+    return [*listed, *sorted((t for t in tanks if t not in listed), key=lambda t: (t.standby, stored_key(t)))]
+
+
 def in_burn_order(store: Store, tanks: Sequence[Tank]) -> list[Tank]:
     """The listed tanks, then the rest by engine and name, with default logins after the store's own."""
-    listed = _positions(store.text("order").split("\n"), tanks)
-    return [*listed, *sorted((t for t in tanks if t not in listed), key=lambda t: (t.standby, stored_key(t)))]
+    return _ordered(store.text("order"), tanks)
+
+
+def without(text: str, tanks: Sequence[Tank], unwanted: Tank) -> str:
+    lines = text.splitlines(keepends=True)
+    named = _named(lines, [*tanks, unwanted])
+    return "".join(line for line, tank in zip(lines, named, strict=True) if tank != unwanted)
+
+
+def renamed(text: str, tanks: Sequence[Tank], old: Tank, new: Tank) -> str:
+    """An unlisted tank's place follows from its name, so if that would change, all are listed."""
+    before = _ordered(text, tanks)
+    wanted = [new if tank == old else tank for tank in before]
+    lines = text.splitlines(keepends=True)
+    for number, tank in enumerate(_named(lines, tanks)):
+        if tank == old:
+            lines[number] = re.sub(r"[^#\s\ufeff]([^#]*[^#\s])?", stored_key(new), lines[number], count=1)
+    if _ordered(text := "".join(lines), wanted) == wanted:
+        return text
+    listed = _positions(lines, wanted)
+    unlisted = "".join(f"{stored_key(tank)}\n" for tank in wanted if tank not in listed)
+    return text + ("\n" if text and not text.endswith("\n") else "") + unlisted
 
 
 def swap(store: Store, tanks: Sequence[Tank], one: Tank, other: Tank) -> None:

@@ -47,12 +47,12 @@ def from_records(records: list[Record]) -> list[Observation]:
     ]
 
 
-def _path(store: Store, tank: Tank) -> Path:
+def path_of(store: Store, tank: Tank) -> Path:
     return store.root / "readings" / f"{stored_key(tank)}.json"
 
 
 def load(store: Store, tank: Tank) -> Reported:
-    path = _path(store, tank)
+    path = path_of(store, tank)
     document = files.read_json(path)
     if document and document.get("format") != FORMAT:
         raise UnreadableError(path, "its format is not one that this clikae knows")
@@ -74,4 +74,4 @@ def add(store: Store, tank: Tank, account: str | None, new: list[Observation], r
             "observations": [to_record(seen) for seen in observations],
             "reporters": dict(list((others | (reporters or {})).items())[-_KEEP_REPORTERS:]),
         }
-        files.write_text(_path(store, tank), json.dumps(document) + "\n")
+        files.write_text(path_of(store, tank), json.dumps(document) + "\n")

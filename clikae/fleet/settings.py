@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -36,6 +37,17 @@ class Settings:
         """Whether a tank that has no folder in the store is solo, and why. None if the user never said."""
         return self._get(bool, "tanks", key, "solo"), self._get(str, "tanks", key, "solo_reason") or ""
 
+    def adopted(self) -> dict[str, str]:
+        """The key and the path of each tank that was adopted in place."""
+        keys = self._get(dict, "tanks") or ()
+        return {key: path for key in keys if (path := self._get(str, "tanks", key, "path"))}
+
+    def is_default_login(self, key: str) -> bool:
+        return self._get(bool, "tanks", key, "default_login") is True
+
+    def launcher_folders(self, key: str) -> list[str]:
+        return self._get(list, "tanks", key, "launcher_folders") or []
+
     def _get(self, kind: type[T], *path: str) -> T | None:
         value: Any = self._values
         for depth, key in enumerate(path, 1):
@@ -55,24 +67,47 @@ class Settings:
                 raise UnreadableError(self.path, f"'{other}' should be spelt '{key}'")
 
     def update(self, table: tuple[str, ...], **changes: object) -> None:
-        """Set keys of one table, keeping the user's comments and order. None removes a key."""
-        import tomlkit
-
         with self._store.writing():
             _load(self.path)  # it may have been broken since it was read
-            document = tomlkit.parse(files.read_text(self.path) or "")
-            section: Any = document
-            for depth, name in enumerate(table, 1):
-                if name not in section:
-                    inline = isinstance(section, tomlkit.items.InlineTable)
-                    section[name] = {} if inline else tomlkit.table(is_super_table=depth < len(table))
-                section = section[name]
-            for key, value in changes.items():
-                if value is None:
-                    section.pop(key, None)
-                else:
-                    section[key] = value
-            files.write_text(self.path, tomlkit.dumps(document))
+            files.write_text(self.path, with_values(files.read_text(self.path), table, **changes))
+
+
+def with_values(text: str | None, table: tuple[str, ...], **changes: object) -> str:
+    """Set keys of one table, keeping the user's comments and order. None removes a key."""
+    import tomlkit
+
+    document = tomlkit.parse((text or "").removeprefix("\ufeff"))
+    section: Any = document
+    for depth, name in enumerate(table, 1):
+        if name not in section:
+            inline = isinstance(section, tomlkit.items.InlineTable)
+            section[name] = {} if inline else tomlkit.table(is_super_table=depth < len(table))
+        section = section[name]
+    for key, value in changes.items():
+        if value is None:
+            section.pop(key, None)
+        else:
+            section[key] = value
+    return tomlkit.dumps(document)
+
+
+def with_tank_renamed(text: str, old: str, new: str) -> str:
+    """A tank's key holds a slash, so TOML has it in quotes wherever it stands."""
+    return text.replace(f'"{old}"', f'"{new}"').replace(f"'{old}'", f"'{new}'")
+
+
+def without_tank(text: str, key: str) -> str:
+    import tomllib
+
+    def table(text: str) -> Any:
+        return tomllib.loads(text.removeprefix("\ufeff")).get("tanks", {}).get(key)
+
+    if table(text) is None:
+        return text
+    # tomlkit would drop the comments that follow the table along with it.
+    text = with_values(text, ("tanks", key), **dict.fromkeys(table(text)))
+    text = re.sub(rf"""(?m)^[ \t]*\[\s*tanks\s*\.\s*["']{re.escape(key)}["']\s*\].*\n?(\r?\n)?""", "", text)
+    return text if table(text) is None else with_values(text, ("tanks",), **{key: None})
 
 
 def _load(path: Path) -> dict[str, Any]:

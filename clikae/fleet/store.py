@@ -34,10 +34,8 @@ class Store:
         # Links stay unresolved: on macOS, claude's login is keyed on the path's spelling.
         self.root = Path(os.path.abspath(os.path.expanduser(os.environ.get("CLIKAE_HOME") or "~/.clikae")))
         self.profiles = self.root / "profiles"
-
-    @property
-    def cache(self) -> Path:
-        return files.cache_folder() / f"store-{zlib.crc32(bytes(self.root)):08x}"
+        self.journal = self.root / "state" / "journal"
+        self.cache = files.cache_folder() / f"store-{zlib.crc32(bytes(self.root)):08x}"
 
     def text(self, name: str) -> str:
         """A small file's contents. One that is missing or damaged reads as empty, which means the default."""

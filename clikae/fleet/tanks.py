@@ -11,7 +11,7 @@ from clikae.adapters.registry import ENGINES, SPELLINGS, engine_named
 from clikae.fleet.order import in_burn_order
 from clikae.fleet.settings import Settings
 from clikae.fleet.store import Store, is_name
-from clikae.model.errors import ClikaeError, unknown_name
+from clikae.model.errors import ClikaeError, UnreadableError, unknown_name
 from clikae.model.tank import Tank
 from clikae.system import files
 
@@ -26,6 +26,7 @@ class Fleet:
         self.store = Store()
         self.settings = Settings(self.store)
         own = [tank for engine in ENGINES.values() for tank in self._stored(engine)]
+        own += list(self._adopted({tank.key for tank in own}))
         self.tanks = in_burn_order(self.store, [*own, *self._defaults(own)])
 
     def _stored(self, engine: Engine) -> Iterator[Tank]:
@@ -36,12 +37,23 @@ class Fleet:
                     reason = self.store.text(f"{entry.path}/{SOLO_FILE}").partition("\n")[0].strip()
                 yield Tank(engine.name, entry.name, Path(entry.path), solo_reason=reason)
 
+    def _adopted(self, stored: set[str]) -> Iterator[Tank]:
+        for key, path in self.settings.adopted().items():
+            engine, _, name = key.partition("/")
+            spelling = os.path.expanduser(path)
+            if engine not in ENGINES or not is_name(name) or not os.path.isabs(spelling):
+                raise UnreadableError(self.settings.path, f'tanks."{key}" must be an ENGINE/TANK with a full path')
+            if key not in stored:
+                solo, reason = self.settings.solo(key)
+                is_default = self.settings.is_default_login(key)
+                yield Tank(engine, name, Path(spelling), is_default, reason if solo else None, adopted_as=spelling)
+
     def _defaults(self, own: list[Tank]) -> Iterator[Tank]:
         for engine in ENGINES.values():
-            if not engine.default_home or engine.machine_wide:
+            if not (engine.is_ai and engine.default_home) or engine.machine_wide:
                 continue
             tank = Tank(engine.name, DEFAULT, Path.home() / engine.default_home, is_default=True)
-            if os.path.isdir(tank.path) and not any(other.key == tank.key for other in own):
+            if os.path.isdir(tank.path) and not any(_hides(other, tank) for other in own):
                 solo, reason = self.settings.solo(tank.key)
                 yield tank._replace(solo_reason=reason if solo else None, standby=solo is None and bool(own))
 
@@ -108,3 +120,8 @@ class Fleet:
         """The AI tanks that this shell is pinned to with `env`."""
         engines = (engine for engine in ENGINES.values() if engine.is_ai and engine.variable)
         return [tank for engine in engines if (tank := self.pinned(engine))]
+
+
+def _hides(own: Tank, default: Tank) -> bool:
+    adopted = own.engine == default.engine and not own.in_store
+    return own.key == default.key or (adopted and files.real(own.path) == files.real(default.path))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 
 from clikae.fleet.store import Store, stored_key
 from clikae.model.fields import number_at, records_at
@@ -14,9 +15,13 @@ from clikae.system import files
 _KEPT = 20
 
 
+def path_of(store: Store, tank: Tank) -> Path:
+    return store.cache / "logins" / f"{stored_key(tank)}.json"
+
+
 def was_signed_in(store: Store, tank: Tank, login: Login, now: float) -> Callable[[float], bool]:
     """Tells whether a moment fell to the present account. Only the changes that clikae has seen are known."""
-    path, account = store.cache / "logins" / f"{stored_key(tank)}.json", login.account.identity
+    path, account = path_of(store, tank), login.account.identity
     terms = records_at(files.read_json_or_empty(path), "terms")
     if account and (not terms or terms[-1].get("account") != account):
         since = min(now, login.written_at or now) if terms else 0

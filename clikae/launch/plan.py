@@ -99,6 +99,8 @@ def start_child(plan: Plan) -> "Child":
 @contextmanager
 def _starting(plan: Plan) -> Iterator[str]:
     program = program_of(plan.tank.engine)
+    if not os.path.isdir(plan.tank.path):  # the engine would make it afresh, signed out
+        raise ClikaeError(f"The folder of {plan.tank.key} is gone: {plan.tank.path}", "Run `clikae doctor`.")
     try:
         yield program
     except OSError as error:

@@ -1,18 +1,23 @@
-"""Making a tank."""
+"""Making a tank, or adopting a folder as one."""
 
 from __future__ import annotations
 
 import os
-import shutil
 from pathlib import Path
 
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
+from clikae.fleet import settings
 from clikae.fleet.store import MAX_NAME_LENGTH, STORE_VERSION, Store, is_name
+from clikae.fleet.tanks import Fleet
 from clikae.launch.plan import require_launchable
+from clikae.lifecycle import aliases, belongings
+from clikae.lifecycle.operation import perform
 from clikae.model.errors import ClikaeError
+from clikae.model.phrases import place
 from clikae.model.tank import Tank
-from clikae.system import files, shellrc
+from clikae.system import files
+from clikae.system.changes import Changes
 from clikae.system.handover import find_program
 
 
@@ -24,43 +29,86 @@ def check_name(name: str) -> None:
         )
 
 
-def create_tank(store: Store, engine: Engine, name: str, *, alias: bool = False) -> Tank:
+def stored_tank(store: Store, engine: Engine, name: str) -> Tank:
+    return Tank(engine.name, name, store.profiles / engine.folder / name)
+
+
+def adopted_tank(engine: Engine, name: str, spelling: str) -> Tank:
+    return Tank(engine.name, name, Path(spelling), adopted_as=spelling)
+
+
+def is_default_home(engine: Engine, folder: Path) -> bool:
+    return engine.default_home is not None and files.real(folder) == files.real(Path.home() / engine.default_home)
+
+
+def is_implicit(tank: Tank) -> bool:
+    """Whether it is a default login that the user has not made a tank of."""
+    return tank.is_default and tank.adopted_as is None
+
+
+def owner_of(fleet: Fleet, engine: Engine, folder: Path) -> Tank | None:
+    return next((tank for tank in fleet.of(engine.name) if files.real(tank.path) == files.real(folder)), None)
+
+
+def is_taken(fleet: Fleet, tank: Tank) -> bool:
+    in_store = stored_tank(fleet.store, ENGINES[tank.engine], tank.name).path
+    return os.path.lexists(in_store) or tank.key in fleet.settings.adopted()
+
+
+def create_tank(store: Store, engine: Engine, name: str, *, alias: bool = False, folder: str | None = None) -> Tank:
+    """With `folder`, that is adopted in place."""
     check_name(name)
     require_launchable(engine.name)
-    tank = Tank(engine.name, name, store.profiles / engine.folder / name)
-    with store.writing():
-        if os.path.lexists(tank.path):
+    tank = stored_tank(store, engine, name) if folder is None else _to_adopt(engine, name, folder)
+
+    def plan(fleet: Fleet, changes: Changes) -> None:
+        if is_taken(fleet, tank):
             raise ClikaeError(f"{tank.key} already exists", f"Start it with `clikae {engine.name} {name}`.")
-        rc_text = _rc_with_alias(tank) if alias else None
-        # A tank exists as soon as its folder does, so it is filled under a name that is no tank's.
-        draft = tank.path.with_name(f".{name}.clikae-draft")
-        shutil.rmtree(draft, ignore_errors=True)
-        files.make_private_folder(draft)
-        _seed(engine, draft)
-        if not (store.root / "version").exists() or store.text("version").strip() == "1":
-            files.write_text(store.root / "version", f"{STORE_VERSION}\n")
-        if rc_text is not None:
-            shellrc.save(rc_text)
-        draft.rename(tank.path)
+        (plan_empty if tank.in_store else plan_adoption)(fleet, changes, tank)
+        if alias:
+            aliases.put(changes, tank)
+
+    perform(f"init {engine.name} {name}", plan)
     return tank
 
 
-def _seed(engine: Engine, folder: Path) -> None:
+def _to_adopt(engine: Engine, name: str, folder: str) -> Tank:
+    if engine.strategy == "env-var":
+        raise ClikaeError(f"A tank of {engine.name} is a profile's name, not a folder", "Leave out --from.")
+    path = Path(os.path.abspath(os.path.expanduser(folder)))
+    if not folder or not path.is_dir():
+        raise ClikaeError(f"'{folder}' is not a folder", "Name the one that the engine keeps its login in.")
+    return adopted_tank(engine, name, str(path))._replace(is_default=is_default_home(engine, path))
+
+
+def plan_empty(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    engine = ENGINES[tank.engine]
+    mark_version(fleet.store, changes)
+    changes.make_folder(tank.path)
     if engine.file:
-        (folder / engine.file).touch(0o600)
+        changes.put(tank.path / engine.file, "")
     for name in engine.linked_from_default:
         if (shared := Path.home() / (engine.default_home or "") / name).is_dir():
-            (folder / name).symlink_to(shared)
+            changes.link(tank.path / name, str(shared))
 
 
-def alias_name(tank: Tank) -> str:
-    return f"{tank.engine}-{tank.name}"
+def plan_adoption(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    owner = owner_of(fleet, ENGINES[tank.engine], tank.path)
+    if owner and not is_implicit(owner):
+        raise ClikaeError(f"{place(tank.path)} is already the tank {owner.key}", "Rename that, if you like.")
+    if files.real(tank.path).is_relative_to(files.real(fleet.store.root)):
+        raise ClikaeError(f"{place(tank.path)} is inside the store", "Name a folder outside it.")
+    if owner and owner.key != tank.key:
+        belongings.hand_on(fleet, changes, owner, tank)
+    mark_version(fleet.store, changes)
+    values = {"path": tank.adopted_as, "default_login": tank.is_default or None}
+    path = fleet.settings.path
+    changes.put(path, settings.with_values(changes.text(path), ("tanks", tank.key), **values))
 
 
-def _rc_with_alias(tank: Tank) -> str:
-    engine = ENGINES[tank.engine]
-    line = shellrc.alias_line(alias_name(tank), engine.variables_for(tank), engine.name, engine.arguments_for(tank))
-    return shellrc.with_block(f"{engine.folder}.{tank.name}", line)
+def mark_version(store: Store, changes: Changes) -> None:
+    if not (store.root / "version").exists() or store.text("version").strip() == "1":
+        changes.put(store.root / "version", f"{STORE_VERSION}\n")
 
 
 def how_to_sign_in(tank: Tank) -> str:

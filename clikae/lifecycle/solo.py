@@ -12,7 +12,7 @@ from clikae.system import files
 def set_solo(fleet: Fleet, tank: Tank, reason: str | None) -> None:
     """Make a tank solo for that reason, which may be empty. None makes it part of the fleet."""
     reason = None if reason is None else one_line(reason) or tank.solo_reason or ""
-    if tank.is_default:  # the engine's own home is not clikae's to write in
+    if not tank.in_store:  # the folder is not clikae's to write in
         fleet.settings.update(("tanks", tank.key), solo=reason is not None, solo_reason=reason or None)
         return
     with fleet.store.writing():

@@ -23,6 +23,10 @@ class UnreadableError(ClikaeError):
         super().__init__(f"Cannot read {os.fspath(path)}: {why}", "Repair it or move it away.")
 
 
+class NoKeychainError(ClikaeError):
+    """There is none at all, as on a server. One that is locked or frozen is another matter."""
+
+
 def unknown_name(what: str, word: str, known: Iterable[str], otherwise: str) -> ClikaeError:
     """The error for a name that matches nothing, with a guess if it looks like a typo."""
     from difflib import get_close_matches
@@ -33,6 +37,8 @@ def unknown_name(what: str, word: str, known: Iterable[str], otherwise: str) -> 
     return ClikaeError(f"There is no {what} named '{word[:80]}'", next_step)
 
 
-def from_os(error: OSError) -> ClikaeError:
+def explained(error: ClikaeError | OSError) -> ClikaeError:
+    if isinstance(error, ClikaeError):
+        return error
     where = f": {error.filename}" if error.filename else ""
     return ClikaeError(f"{error.strerror or error}{where}", "Put that right and try again.")

@@ -11,10 +11,21 @@ class Tank(NamedTuple):
     is_default: bool = False  # the engine's own home, used in place
     solo_reason: str | None = None  # None for a tank in the fleet; the reason may be empty
     standby: bool = False  # a default login that the user has not offered to the fleet
+    adopted_as: str | None = None  # for a folder adopted in place, its path as the engine has always been given it
 
     @property
     def key(self) -> str:
         return f"{self.engine}/{self.name}"
+
+    @property
+    def in_store(self) -> bool:
+        """Whether the folder is clikae's to move, delete and keep notes in."""
+        return not self.is_default and self.adopted_as is None
+
+    @property
+    def spelling(self) -> str:
+        """On macOS, claude's login is keyed on this very text, trailing slash and all."""
+        return self.adopted_as or str(self.path)
 
     @property
     def solo(self) -> bool:

@@ -6,7 +6,7 @@ import fcntl
 import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
@@ -25,18 +25,27 @@ def cache_folder() -> Path:
     return Path(base, "clikae")
 
 
-def read_text(path: Path) -> str | None:
-    """The file's text, or None if there is no such file."""
+def _read(path: Path, read: Callable[[], str]) -> str | None:
     try:
         if path.stat().st_size > MAX_DOCUMENT_BYTES:
             raise UnreadableError(path, f"it is over {MAX_DOCUMENT_BYTES >> 20} MB")
-        return path.read_text("utf-8-sig")
+        return read()
     except (FileNotFoundError, NotADirectoryError):
         return None
     except UnicodeDecodeError:
         raise UnreadableError(path, "it is not UTF-8 text") from None
     except OSError as error:
         raise UnreadableError(path, str(error.strerror).lower()) from None
+
+
+def read_text(path: Path) -> str | None:
+    """The file's text, or None if there is no such file."""
+    return _read(path, lambda: path.read_text("utf-8-sig"))
+
+
+def read_exactly(path: Path) -> str | None:
+    """Like `read_text`, but `write_text` would give the very same bytes back."""
+    return _read(path, lambda: path.read_bytes().decode("utf-8", "surrogateescape"))
 
 
 def read_json(path: Path) -> Record:
@@ -87,6 +96,14 @@ def find(folder: Path | str, suffix: str | tuple[str, ...], depth: int) -> Itera
             continue
 
 
+def real(path: Path | str) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def draft_of(path: Path) -> Path:
+    return path.with_name(f".{path.name}.clikae-draft")
+
+
 def make_private_folder(folder: Path) -> None:
     if not folder.is_dir():
         make_private_folder(folder.parent)
@@ -107,20 +124,19 @@ def locked(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
+def replacing(path: Path, *, durable: bool = True, mode: int = 0o600) -> Iterator[BinaryIO]:
     """Write a file all at once or not at all, through its symlink and keeping its mode.
 
     The caller holds a lock. That lets the draft have a fixed name, so the next run reuses one left by a kill.
     """
-    path = Path(os.path.realpath(path))
+    path = real(path)
     make_private_folder(path.parent)
-    draft = path.with_name(f".{path.name}.clikae-draft")
+    draft = draft_of(path)
     try:
         draft.unlink(missing_ok=True)
         with open(draft, "wb", opener=_private) as file:
             yield file
-            if path.exists():
-                os.fchmod(file.fileno(), path.stat().st_mode & 0o7777)
+            os.fchmod(file.fileno(), path.stat().st_mode & 0o7777 if path.exists() else mode)
             if durable:
                 file.flush()
                 os.fsync(file.fileno())
@@ -133,11 +149,11 @@ def replacing(path: Path, *, durable: bool = True) -> Iterator[BinaryIO]:
         raise
 
 
-def write_text(path: Path, text: str, *, durable: bool = True) -> None:
+def write_text(path: Path, text: str, *, durable: bool = True, mode: int = 0o600) -> None:
     """Like `replacing`, and only if the file would change."""
     data = text.encode("utf-8", "surrogateescape")
     if not path.is_file() or path.read_bytes() != data:
-        with replacing(path, durable=durable) as file:
+        with replacing(path, durable=durable, mode=mode) as file:
             file.write(data)
 
 

@@ -6,12 +6,34 @@ import fcntl
 import os
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     import psutil
 
 _CLOCK_SLACK_SECONDS = 5
+
+
+class Process(NamedTuple):
+    pid: int
+    name: str
+    argv: list[str]
+    cwd: str
+    variable: str | None  # the value of the one that was asked for; the rest may be secrets
+
+
+def of_this_user(variable: str | None) -> list[Process]:
+    """All but this one. Where the system will not say, there are none."""
+    import psutil
+
+    found = []
+    with suppress(psutil.Error, OSError):
+        for one in psutil.process_iter(["uids", "name", "cmdline", "cwd"]):
+            facts = one.info
+            if facts["uids"] and facts["uids"].real == os.getuid() and facts["cmdline"] and one.pid != os.getpid():
+                value = variable and variable_of(one.pid, variable)
+                found.append(Process(one.pid, facts["name"] or "?", facts["cmdline"], facts["cwd"] or "/", value))
+    return found
 
 
 def is_running(pid: object, seen_at: float | None) -> bool:
@@ -83,7 +105,7 @@ def variable_of(pid: int | None, name: str) -> str | None:
 
     try:
         return psutil.Process(pid).environ().get(name) if pid else None
-    except psutil.Error:
+    except (psutil.Error, OSError):
         return None
 
 

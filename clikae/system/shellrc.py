@@ -1,73 +1,113 @@
-"""Managed alias blocks in the user's shell start-up file."""
+"""The user's shell start-up files, and the blocks in them that clikae manages."""
 
 from __future__ import annotations
 
 import os
-import shlex
-import shutil
+import re
 import sys
-import time
-from collections.abc import Sequence
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from clikae.model.errors import ClikaeError
+from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.system import files
+
+MAX_BYTES = 4 * 2**20
+
+_MARKER = re.compile(r"(?m)^(\ufeff)?[ \t]*# (>>>|<<<) clikae:(\S+) \2[ \t\r]*$\n?")
+_IN_HOME = (".bashrc", ".bash_profile", ".bash_login", ".bash_aliases", ".profile", ".aliases", ".zshenv", ".zshrc")
+_IN_ZDOTDIR = (".zshrc", ".zshenv", ".zprofile", ".zlogin", ".zsh_aliases")
+
+
+class Block(NamedTuple):
+    label: str
+    body: str  # the lines between its markers
+    start: int
+    end: int
 
 
 def shell_name() -> str:
     return os.path.basename(os.environ.get("SHELL", ""))
 
 
+def is_fish(path: Path) -> bool:
+    return path.suffix == ".fish"
+
+
+def _zsh_folder() -> Path:
+    return Path(os.environ.get("ZDOTDIR") or Path.home())
+
+
+def _fish_folder() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "fish")
+
+
 def rc_file() -> Path:
+    """Where a new block goes."""
     home, shell = Path.home(), shell_name()
     if shell == "bash" and sys.platform == "darwin" and (home / ".bash_profile").exists():
         return home / ".bash_profile"
-    return home / {"zsh": ".zshrc", "bash": ".bashrc", "fish": ".config/fish/config.fish"}.get(shell, ".profile")
+    usual = {"zsh": _zsh_folder() / ".zshrc", "bash": home / ".bashrc", "fish": _fish_folder() / "config.fish"}
+    return usual.get(shell, home / ".profile")
 
 
-def quote(word: str) -> str:
-    """`word` in single quotes, for the user's shell."""
-    if shell_name() == "fish":
-        return "'" + word.replace("\\", "\\\\").replace("'", "\\'") + "'"
-    return "'" + word.replace("'", "'\\''") + "'"
+def start_up_files() -> list[Path]:
+    """Those that exist, of every shell, each once however many links lead to it."""
+    home, fish = Path.home(), _fish_folder()
+    paths = [rc_file(), *(home / name for name in _IN_HOME), *(_zsh_folder() / name for name in _IN_ZDOTDIR)]
+    paths += [*sorted(home.glob(".oh-my-zsh/custom/*.zsh")), fish / "config.fish"]
+    paths += [*sorted(fish.glob("conf.d/*.fish")), *sorted(fish.glob("functions/*.fish"))]
+    distinct: dict[Path, Path] = {}
+    for path in filter(os.path.isfile, paths):
+        distinct.setdefault(files.real(path), path)
+    return list(distinct.values())
 
 
-def _double_quote(word: str) -> str:
-    special = '\\"$' if shell_name() == "fish" else '\\"$`'
-    if "!" in word and shell_name() != "fish":  # history expansion reaches inside double quotes
-        return shlex.quote(word)
-    return '"' + "".join("\\" + letter if letter in special else letter for letter in word) + '"'
+def go_together(one: Path, other: Path) -> bool:
+    """Whether one shell is likely to read both."""
+
+    def shells(path: Path) -> set[str]:
+        return {shell for shell in ("bash", "zsh", "fish") if shell in path.name} or {"bash", "zsh"}
+
+    return bool(shells(one) & shells(other))
 
 
-def alias_line(name: str, variables: dict[str, str], program: str, arguments: Sequence[str]) -> str:
-    words = [f"{variable}={_double_quote(value)}" for variable, value in variables.items()]
-    words += [program, *(word if word.startswith("--") else _double_quote(word) for word in arguments)]
-    if shell_name() == "fish":
-        return f"alias {name} {quote(' '.join(['env', *words] if variables else words))}"
-    return f"alias {name}={quote(' '.join(words))}"
+def checked(path: Path, text: str | None) -> str:
+    if text and "\0" in text:
+        raise UnreadableError(path, "it is not UTF-8 text (UTF-16, perhaps), so no shell can read it either")
+    if text and len(text) > MAX_BYTES:
+        raise UnreadableError(path, f"it is over {MAX_BYTES >> 20} MB")
+    if text and "\n" not in text and "\r" in text.rstrip():
+        raise UnreadableError(path, "its line ends are bare CRs, so a shell reads it as one line")
+    return text or ""
 
 
-def with_block(label: str, line: str) -> str:
-    """The start-up file's text once that block is added, or has replaced the one with its label."""
-    path = rc_file()
-    text = path.read_bytes().decode("utf-8", "surrogateescape") if path.exists() else ""
-    opening, closing = f"# >>> clikae:{label} >>>", f"# <<< clikae:{label} <<<"
-    lines = text.split("\n")
-    bare = [line.strip() for line in lines]
-    if opening not in bare:
-        gap = "" if not text else "\n" if text.endswith("\n") else "\n\n"
-        return f"{text}{gap}{opening}\n{line}\n{closing}\n"
-    start = bare.index(opening)
-    if closing not in bare[start:]:
-        raise ClikaeError(f"The clikae block at {path}:{start + 1} is never closed", f"Add '{closing}' after it.")
-    return "\n".join([*lines[: start + 1], line, *lines[bare.index(closing, start) :]])
+def line_at(text: str, offset: int) -> int:
+    return text.count("\n", 0, offset) + 1
 
 
-def save(text: str) -> None:
-    """Replace the start-up file, after backing it up."""
-    path = rc_file()
-    if path.exists():
-        stem = f"{path}.clikae.bak.{time.strftime('%Y%m%d-%H%M%S')}"
-        names = (stem + (f".{n}" if n else "") for n in range(1000))
-        shutil.copy2(path, next(name for name in names if not os.path.lexists(name)))
-    files.write_text(path, text)
+def blocks(path: Path, text: str) -> Iterator[Block]:
+    """A block with no closing line is an error, because there is no telling where it ends."""
+    markers = _MARKER.finditer(text)
+    for opening in markers:
+        if opening[2] == ">>>":
+            label, closing = opening[3], next(markers, None)
+            if closing is None or closing.group(2, 3) != ("<<<", label):
+                cause = f"The clikae block at {path}:{line_at(text, opening.start())} is never closed"
+                raise ClikaeError(cause, f"Add '# <<< clikae:{label} <<<' after its alias.")
+            start = opening.start() + len(opening[1] or "")
+            yield Block(label, text[opening.end() : closing.start()], start, closing.end())
+
+
+def block(label: str, body: str) -> str:
+    return f"# >>> clikae:{label} >>>\n{body}# <<< clikae:{label} <<<\n"
+
+
+def appended(text: str, addition: str) -> str:
+    return text + ("" if not text else "\n" if text.endswith("\n") else "\n\n") + addition
+
+
+def without(text: str, unwanted: Block) -> str:
+    before, after = text[: unwanted.start], text[unwanted.end :]
+    # The empty line that `appended` put before it goes too, unless it now parts two things.
+    return (before[:-1] if before.endswith("\n\n") and after[:1] in ("", "\n") else before) + after

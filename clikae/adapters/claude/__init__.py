@@ -40,4 +40,8 @@ ENGINE = Engine(
     sessions_folder="projects",
     linked_from_default=("skills", "commands"),
     trusts_dry_marker=False,
+    tested="2.1.358",
+    path_files=(".claude.json", "settings.json", "plugins/installed_plugins.json", "plugins/known_marketplaces.json"),
+    daemons=("daemon run", "--bg-spare", "--bg-pty-host"),
+    stop_daemon="daemon stop --any",
 )

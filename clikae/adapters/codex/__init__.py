@@ -13,4 +13,8 @@ ENGINE = Engine(
     markers=("CODEX_SESSION_ID", "CODEX_THREAD_ID"),
     is_ai=True,
     default_home=".codex",
+    tested="0.177.3",
+    path_files=("config.toml", "hooks.json"),
+    daemons=("--managed-daemon", "daemon pid-update-loop"),
+    stop_daemon="app-server daemon stop",
 )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from clikae.adapters.reading import jwt_claims
-from clikae.model.fields import record_at, text_at
+from clikae.model.fields import Record, record_at, text_at
 from clikae.model.tank import Account, Login, Tank
 from clikae.system import files
 
@@ -22,13 +22,19 @@ def read_login(tank: Tank) -> Login:
     return Login(account, not any(auth.values()) and _needs_auth_file(tank), files.modified_at(path))
 
 
-def _needs_auth_file(tank: Tank) -> bool:
-    """False if the login may be in a keyring, or another provider is paid."""
+def config(tank: Tank) -> Record | None:
+    """None if it cannot be parsed."""
     import tomllib
 
     try:
-        config = tomllib.loads(files.read_text(tank.path / "config.toml") or "")
+        return tomllib.loads(files.read_text(tank.path / "config.toml") or "")
     except (ValueError, RecursionError):
+        return None
+
+
+def _needs_auth_file(tank: Tank) -> bool:
+    """False if the login may be in a keyring, or another provider is paid."""
+    if (settings := config(tank)) is None:
         return False
-    in_file: bool = config.get("cli_auth_credentials_store", "file") == "file"
-    return in_file and config.get("model_provider", "openai") == "openai"
+    in_file: bool = settings.get("cli_auth_credentials_store", "file") == "file"
+    return in_file and settings.get("model_provider", "openai") == "openai"

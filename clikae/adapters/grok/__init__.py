@@ -13,4 +13,8 @@ ENGINE = Engine(
     markers=("GROK_AGENT", "GROK_LEADER_SOCKET", "GROK_SESSION_ID"),
     is_ai=True,
     default_home=".grok",
+    tested="1.0.41",
+    path_files=("config.toml",),
+    daemons=("agent leader",),
+    stop_daemon="leader kill",
 )

@@ -1,0 +1,29 @@
+from __future__ import annotations
+
+import click
+
+from clikae.cli import output
+from clikae.cli.parsing import json_option
+from clikae.lifecycle.doctor import examine
+from clikae.model.phrases import count
+
+
+@click.command()
+@json_option
+def doctor(as_json: bool) -> None:
+    """Check the engines, logins, aliases, links, keychain, tmux and trash.
+
+    It changes nothing, and asks the keychain only whether an item is there. The exit code is 0 whatever it finds.
+    """
+    findings = list(examine())
+    if as_json:
+        rows = ({"check": check, "ok": one.remedy is None, **one._asdict()} for check, one in findings)
+        output.as_json([row | {"subject": row["subject"] or None} for row in rows])
+        return
+    for check, (subject, detail, remedy) in findings:
+        tag = ("[ WARN ]", output.YELLOW) if remedy else ("[ PASS ]", output.GREEN)
+        output.write(tag, (f" {check:<9}", output.DIM), f"{subject}: " if subject else "", detail)
+        if remedy:
+            output.write(" " * 18, (remedy, output.BOLD))
+    problems = sum(one.remedy is not None for _, one in findings)
+    output.write(f"\n{count(problems, 'thing')} to look at." if problems else "\nAll is well.")

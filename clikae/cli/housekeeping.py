@@ -1,0 +1,72 @@
+"""`rename` and `remove`. Each is planned once before its question, so that a yes is not followed by a refusal."""
+
+from __future__ import annotations
+
+import click
+
+from clikae.adapters.registry import engine_named
+from clikae.cli import asking, output
+from clikae.cli.init import warn_if_ambiguous
+from clikae.cli.parsing import force_option
+from clikae.fleet.store import is_name
+from clikae.fleet.tanks import Fleet
+from clikae.lifecycle import remove as removing
+from clikae.lifecycle import rename as renaming
+from clikae.lifecycle.init import stored_tank
+from clikae.model.errors import ClikaeError
+from clikae.system.changes import Changes
+
+
+@click.command()
+@click.argument("engine")
+@click.argument("old")
+@click.argument("new")
+@force_option
+def rename(engine: str, old: str, new: str, force: bool) -> None:
+    """Rename a tank.
+
+    Its login, sessions, place in the burn order, solo mark, shared memory, readings, alias and launcher go with it.
+    """
+    fleet = Fleet()
+    tank = fleet.get(engine, old)
+    if not force:
+        renaming.plan(fleet, Changes(), tank, new)
+        if not asking.goes_ahead(f"Rename {tank.key} to {tank.engine}/{new}?"):
+            return
+    notes = renaming.rename(tank, new)
+    output.done(f"Renamed {tank.key} to {tank.engine}/{new}. Shells that are open still have the old aliases.")
+    warn_if_ambiguous(tank._replace(name=new))
+    output.warn(*notes)
+
+
+@click.command()
+@click.argument("engine")
+@click.argument("name", metavar="TANK")
+@force_option
+@click.option("--keep-data", is_flag=True, help="Remove only the alias and the launcher.")
+def remove(engine: str, name: str, force: bool, keep_data: bool) -> None:
+    """Move a tank to the trash, and remove every entry about it.
+
+    A folder that was adopted in place is only forgotten.
+    """
+    fleet, changes, engine_known = Fleet(), Changes(), engine_named(engine)
+    try:
+        tank = fleet.get(engine, name)
+    except ClikaeError as unknown:
+        if not is_name(name):
+            raise
+        tank = stored_tank(fleet.store, engine_known, name)
+        removing.plan(fleet, changes, tank, keep_data)
+        if not changes.steps():
+            output.warn(f"{unknown.cause}, so there is nothing to remove.")
+            return
+        question, outcome = f"{tank.key} is gone. Remove what it left behind?", f"Removed what {tank.key} left behind."
+    else:
+        removing.plan(fleet, changes, tank, keep_data)
+        consequence = "Its alias and launcher go. The tank stays." if keep_data else removing.consequence(tank)
+        question = f"Remove {tank.key}? {consequence}"
+        outcome = f"Removed the alias and launcher of {tank.key}." if keep_data else removing.outcome(tank)
+    if force or asking.goes_ahead(question):
+        notes = removing.remove(tank, keep_data)
+        output.done(outcome)
+        output.warn(*notes)

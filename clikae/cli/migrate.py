@@ -1,0 +1,69 @@
+from __future__ import annotations
+
+import click
+
+from clikae.adapters.registry import engine_named
+from clikae.cli import asking, output
+from clikae.cli.parsing import force_option
+from clikae.fleet.logins import account_of
+from clikae.fleet.tanks import Fleet
+from clikae.lifecycle import migrate as migration
+from clikae.lifecycle.init import how_to_sign_in
+from clikae.lifecycle.migrate import Arrival
+from clikae.model.phrases import count, place
+from clikae.system.changes import Changes
+
+
+@click.command()
+@click.argument("engine_name", metavar="[ENGINE]", default="claude")
+@click.option("-n", "--dry-run", is_flag=True, help="Show the plan, and change nothing.")
+@force_option
+@click.option("-k", "--keep-login", is_flag=True, help="Also move logins that are in the keychain.")
+def migrate(engine_name: str, dry_run: bool, force: bool, keep_login: bool) -> None:
+    """Turn hand-written aliases and their folders into tanks.
+
+    Each folder moves into the store, and its alias keeps its name and its flags. ENGINE is claude unless named.
+    """
+    fleet, engine = Fleet(), engine_named(engine_name)
+    arrivals, left = migration.survey(fleet, engine)
+    output.warn(*(f"{where} is left as it is: {why}." for where, why in left))
+    if not arrivals:
+        output.write(f"No hand-made {engine.name} account to migrate. `clikae init --from` adopts any folder.")
+        return
+    in_keychain = [arrival for arrival in arrivals if migration.has_keychain_login(arrival)]
+    for arrival in arrivals:
+        _show(arrival, arrival in in_keychain, keep_login)
+    if dry_run:
+        output.write("Nothing was changed.")
+        return
+    if not force:
+        migration.plan(fleet, Changes(), arrivals, keep_login)  # so that a yes is not followed by a refusal
+        if not asking.goes_ahead(f"Make {count(len(arrivals), 'tank')}?"):
+            return
+    notes = migration.migrate(engine, arrivals, keep_login)
+    made = ", ".join(arrival.tank.key for arrival in arrivals)
+    output.done(f"Made {made}. Open a new shell: those that are open still have the old aliases.")
+    output.warn(*notes)
+    for arrival in arrivals:
+        if arrival.how == "new" or (arrival in in_keychain and not keep_login):
+            output.write(how_to_sign_in(arrival.tank))
+
+
+def _show(arrival: Arrival, in_keychain: bool, keep_login: bool) -> None:
+    source, destination = place(arrival.source.path), place(arrival.tank.path)
+    folder = {
+        "move": f"{source} moves to {destination}",
+        "adopt": f"{source} stays where it is, because {arrival.why}",
+        "new": f"{source} does not exist, so the tank starts empty",
+    }[arrival.how]
+    login: output.Cell = {"move": "moves with the folder", "adopt": "stays", "new": "none yet"}[arrival.how]
+    if in_keychain and keep_login:
+        login = "its keychain item moves too"
+    elif in_keychain:
+        who = account_of(arrival.source).email or "you"
+        login = (f"{who} will have to sign in again; --keep-login avoids that", output.YELLOW)
+    places = ", ".join(one.where for one in arrival.aliases)
+    rows = {"alias": f"{arrival.aliases[0].name} ({places})", "folder": folder, "login": login}
+    output.write((arrival.tank.key, output.BOLD))
+    output.table((), [((label, output.DIM), text) for label, text in rows.items()], indent="  ")
+    output.write()

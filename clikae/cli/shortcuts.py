@@ -1,0 +1,54 @@
+"""`alias` and `app`: starting a tank without typing clikae."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+import click
+
+from clikae.cli import output
+from clikae.fleet.tanks import Fleet
+from clikae.launch.plan import require_launchable
+from clikae.lifecycle import aliases, launchers
+from clikae.lifecycle.operation import perform
+from clikae.model.errors import ClikaeError
+from clikae.model.phrases import place
+
+
+@click.command()
+@click.argument("engine")
+@click.argument("tank_name", metavar="TANK")
+@click.option("--name", help="The alias's name, in place of ENGINE-TANK.")
+def alias(engine: str, tank_name: str, name: str | None) -> None:
+    """Add a shell alias that runs the engine on a tank.
+
+    It replaces the tank's earlier alias, and keeps that one's flags. The start-up file is backed up first.
+    """
+    tank, written = Fleet().get(engine, tank_name), []
+    require_launchable(tank.engine)
+    perform(f"alias {engine} {tank_name}", lambda _, changes: written.append(aliases.put(changes, tank, name)))
+    output.done(f"The alias {name or aliases.default_name(tank)} is in {place(written[0])}, for new shells.")
+
+
+@click.command()
+@click.argument("words", nargs=-1, metavar="[ENGINE TANK]")
+@click.option("--board", is_flag=True, help="Open the board, not a tank.")
+@click.option(
+    "-t", "--terminal", type=click.Choice(list(launchers.TERMINALS), case_sensitive=False), help="On macOS, open this."
+)
+@click.option("-f", "--force", is_flag=True, help="Replace a launcher that is there.")
+@click.option("-o", "--out", type=click.Path(), metavar="DIR", help="Put it in this folder.")
+def app(words: tuple[str, ...], board: bool, terminal: str | None, force: bool, out: str | None) -> None:
+    """Make a launcher that opens a tank in a terminal: an app on macOS, a desktop entry on Linux."""
+    if len(words) != (0 if board else 2):
+        raise ClikaeError("app needs either an engine and a tank, or --board", "See `clikae help app`.")
+    if terminal and not launchers.makes_apps():
+        raise ClikaeError("--terminal is for macOS: here the desktop chooses the terminal", "Leave it out.")
+    tank = None if board else Fleet().get(*words)
+    if tank:
+        require_launchable(tank.engine)
+    folder = Path(os.path.abspath(os.path.expanduser(out))) if out else launchers.usual_folder()
+    opens = terminal or launchers.preferred_terminal()
+    perform("app", lambda fleet, changes: launchers.plan(fleet, changes, tank, folder, opens, force))
+    output.done(f"Made {place(launchers.path_of(tank, folder))}.")

@@ -1,0 +1,79 @@
+"""All that belongs to a tank and is not in its folder. Renaming and removing both go by this one list."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from clikae.fleet import carry_points, order, reported, settings, tenure
+from clikae.fleet.store import Store, stored_key
+from clikae.fleet.tanks import Fleet
+from clikae.lifecycle import aliases, launchers
+from clikae.model.errors import UnreadableError
+from clikae.model.tank import Tank
+from clikae.system import files
+from clikae.system.changes import Changes
+
+
+def _own_files(store: Store, tank: Tank) -> list[Path]:
+    key = stored_key(tank)
+    from_bash = [store.root / "dry" / key, store.root / "cache/weekly" / key.replace("/", "-")]
+    return [*from_bash, *(owner.path_of(store, tank) for owner in (reported, carry_points, tenure))]
+
+
+def _member_lists(store: Store, changes: Changes) -> Iterator[tuple[Path, list[str]]]:
+    for group in files.entries(store.root / "souls"):
+        if text := changes.text(path := Path(group.path, "members")):
+            yield path, text.splitlines(keepends=True)
+
+
+def _is_member(line: str, tank: Tank) -> bool:
+    return line.partition("\t")[0].strip(" \ufeff\r\n") == stored_key(tank)
+
+
+def _order(store: Store, changes: Changes) -> tuple[Path, str]:
+    if "\0" in (text := changes.text(path := store.root / "order") or ""):
+        raise UnreadableError(path, "it is not UTF-8 text")
+    return path, text
+
+
+def hand_on(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
+    """Whatever an earlier tank of the new name left behind is cleared first."""
+    store = fleet.store
+    _forget_records(fleet, changes, new)
+    aliases.drop(changes, new)
+    for source, destination in zip(_own_files(store, old), _own_files(store, new), strict=True):
+        changes.put(destination, changes.text(source))
+        changes.put(source, None)
+    for path, lines in _member_lists(store, changes):
+        swap = stored_key(old), stored_key(new), 1
+        changes.put(path, "".join(line.replace(*swap) if _is_member(line, old) else line for line in lines))
+    path, text = _order(store, changes)
+    if (reordered := order.renamed(text, fleet.tanks, old, new)) != text:
+        changes.put(path, reordered)
+    if config := changes.text(fleet.settings.path):
+        changes.put(fleet.settings.path, settings.with_tank_renamed(config, old.key, new.key))
+    aliases.follow(changes, old, new)
+    launchers.follow(fleet, changes, old, new)
+
+
+def forget(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    _forget_records(fleet, changes, tank)
+    drop_shortcuts(fleet, changes, tank)
+
+
+def drop_shortcuts(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    aliases.drop(changes, tank)
+    launchers.drop(fleet, changes, tank)
+
+
+def _forget_records(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    for path in _own_files(fleet.store, tank):
+        changes.put(path, None)
+    for path, lines in _member_lists(fleet.store, changes):
+        changes.put(path, "".join(line for line in lines if not _is_member(line, tank)))
+    path, text = _order(fleet.store, changes)
+    if text:
+        changes.put(path, order.without(text, fleet.tanks, tank))
+    if config := changes.text(fleet.settings.path):
+        changes.put(fleet.settings.path, settings.without_tank(config, tank.key))

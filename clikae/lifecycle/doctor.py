@@ -1,0 +1,201 @@
+"""Checking a set-up, without changing it."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+from clikae.adapters.engine import Engine
+from clikae.adapters.registry import ENGINES
+from clikae.fleet.gauge import read_fuel
+from clikae.fleet.store import STORE_VERSION
+from clikae.fleet.tanks import Fleet
+from clikae.launch.environment import overriding
+from clikae.lifecycle import aliases, relocation
+from clikae.lifecycle.init import how_to_sign_in
+from clikae.model.errors import ClikaeError, explained
+from clikae.model.fuel import Reading
+from clikae.model.phrases import count, place
+from clikae.model.tank import Tank
+from clikae.system import files, keychain, shellrc, trash, trees
+from clikae.system.handover import find_program
+
+_VERSION_SECONDS = 10
+
+
+class Finding(NamedTuple):
+    subject: str
+    detail: str
+    remedy: str | None = None  # None if all is well
+
+
+def examine() -> Iterator[tuple[str, Finding]]:
+    """Each check's name, with what it found."""
+    try:
+        fleet = Fleet()
+    except ClikaeError as error:
+        yield "store", Finding("config.toml", error.cause, error.next_step)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        fleet.store.cache = Path(scratch)
+        readings = read_fuel(fleet)
+    checks: dict[str, Callable[[], Iterator[Finding]]] = {
+        "store": lambda: _store(fleet),
+        "engines": lambda: _engines(fleet),
+        "logins": lambda: map(_login, readings),
+        "twins": lambda: _twins(readings),
+        "keys": lambda: _keys(fleet),
+        "links": lambda: _links(fleet),
+        "aliases": lambda: _aliases(fleet),
+        "keychain": lambda: _keychain(fleet),
+        "tmux": lambda: _tmux(fleet),
+        "trash": _trash,
+    }
+    for name, check in checks.items():
+        try:
+            for finding in list(check()) or [Finding("", "nothing amiss")]:
+                yield name, finding
+        except (ClikaeError, OSError) as error:
+            yield name, Finding("", explained(error).cause, explained(error).next_step)
+
+
+def _store(fleet: Fleet) -> Iterator[Finding]:
+    store, where = fleet.store, place(fleet.store.root)
+    if store.version > STORE_VERSION:
+        yield Finding(where, f"its format, {store.version}, is newer than this clikae", "Upgrade clikae.")
+    elif store.journal.exists():
+        yield Finding(where, "an operation is running, or was cut short", "Run `clikae tanks` to finish or undo it.")
+    else:
+        yield Finding(where, count(len(fleet.tanks), "tank"))
+
+
+def _engines(fleet: Fleet) -> Iterator[Finding]:
+    wanted = [one for one in ENGINES.values() if one.is_ai or fleet.of(one.name)]
+    with ThreadPoolExecutor() as pool:
+        yield from pool.map(lambda engine: _engine(engine, bool(fleet.of(engine.name))), wanted)
+
+
+def _engine(engine: Engine, has_tanks: bool) -> Finding:
+    if (program := find_program(engine.name)) is None:
+        return Finding(engine.name, "not installed", "Install it, or put it on PATH." if has_tanks else None)
+    if engine.tested is None:
+        return Finding(engine.name, f"{place(program)}; clikae is tested with a stand-in only")
+    if (version := _version(engine, program)) is None:
+        return Finding(engine.name, f"`{place(program)} --version` gave no version", "Reinstall it.")
+    if version == engine.tested:
+        return Finding(engine.name, f"{version}, as tested")
+    older = [*map(int, version.split("."))] < [*map(int, engine.tested.split("."))]
+    remedy = f"Upgrade {engine.name}." if older else "If a reading or a carry looks wrong, upgrade clikae."
+    return Finding(engine.name, f"{version} is {'older' if older else 'newer'} than the tested {engine.tested}", remedy)
+
+
+def _version(engine: Engine, program: str) -> str | None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:  # even --version writes there
+        environment = {**os.environ, str(engine.variable): home}
+        try:
+            done = subprocess.run(
+                [program, "--version"], input=b"", capture_output=True, env=environment, timeout=_VERSION_SECONDS
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return None
+    found = re.search(rb"\d{1,9}\.\d{1,9}\.\d{1,9}", done.stdout)
+    return found[0].decode() if found and not done.returncode else None
+
+
+def _login(reading: Reading) -> Finding:
+    if reading.problems:
+        cause, _, next_step = reading.problems[0].rpartition(". ")
+        return Finding(reading.tank.key, cause or next_step, next_step if cause else "Repair it or move it away.")
+    if reading.state == "signed_out":
+        return Finding(reading.tank.key, "signed out", how_to_sign_in(reading.tank))
+    return Finding(reading.tank.key, reading.account.email or "no sign of being signed out")
+
+
+def _twins(readings: list[Reading]) -> Iterator[Finding]:
+    for keys in sorted({tuple(sorted([one.tank.key, *one.twins])) for one in readings if one.twins}):
+        remedy = "Sign one in to another account, or remove it."
+        yield Finding(", ".join(keys), "one account, so they run dry together", remedy)
+
+
+def _keys(fleet: Fleet) -> Iterator[Finding]:
+    for engine in (engine for engine in ENGINES.values() if fleet.of(engine.name)):
+        for name in overriding(engine, os.environ, ()):
+            kept = name in fleet.settings.keep_env
+            when = "in every launch, since launch.keep_env lists it" if kept else "under an alias or `clikae env`"
+            yield Finding(name, f"it replaces a {engine.name} tank's login {when}", "Unset it in your start-up file.")
+
+
+def _links(fleet: Fleet) -> Iterator[Finding]:
+    for engine in ENGINES.values():
+        tanks = trees.links(fleet.store.profiles / engine.folder, depth=0)
+        yield from _broken([*tanks, *([Path.home() / engine.default_home] if engine.default_home else [])])
+    for tank in fleet.tanks:
+        if not tank.path.is_dir():
+            remedy = f"Bring it back, or run `clikae remove {tank.engine} {tank.name}`."
+            yield Finding(tank.key, f"its folder {place(tank.path)} is gone", remedy)
+        # A link within the tank is the engine's own affair.
+        links = trees.links(tank.path, relocation.LINK_DEPTH)
+        yield from _broken([link for link in links if not files.real(link).is_relative_to(files.real(tank.path))])
+
+
+def _broken(paths: list[Path]) -> Iterator[Finding]:
+    for path in paths:
+        if path.is_symlink() and not os.path.exists(path):
+            remedy = f"Bring that back, or run `rm {shlex.quote(str(path))}`."
+            yield Finding(place(path), f"it leads to {place(os.readlink(path))}, which is gone", remedy)
+
+
+def _aliases(fleet: Fleet) -> Iterator[Finding]:
+    tanks = {aliases.label_of(tank): tank for tank in fleet.tanks}
+    for path in shellrc.start_up_files():
+        try:
+            text = shellrc.checked(path, files.read_exactly(path))
+            for block in shellrc.blocks(path, text):
+                where = f"{place(path)}:{shellrc.line_at(text, block.start)}"
+                yield _alias(where, block, shellrc.is_fish(path), tanks.get(block.label))
+        except ClikaeError as error:
+            yield Finding(place(path), error.cause, error.next_step)
+
+
+def _alias(where: str, block: shellrc.Block, fish: bool, tank: Tank | None) -> Finding:
+    words = block.label.replace(".", " ", 1)
+    if tank is None:
+        return Finding(where, f"its tank, {words.replace(' ', '/')}, is gone", f"Run `clikae remove {words}`.")
+    found = aliases.alias_in(block, fish)
+    name = found[0].name if found else aliases.default_name(tank)
+    if found and aliases.starts(found[0], tank, fish):
+        return Finding(where, f"{name} starts {tank.key}")
+    named = "" if name == aliases.default_name(tank) else f" --name {name}"
+    return Finding(where, f"{name} does not start {tank.key}", f"In that shell, run `clikae alias {words}{named}`.")
+
+
+def _keychain(fleet: Fleet) -> Iterator[Finding]:
+    for tank in fleet.ai_tanks:
+        for item in relocation.login_items(tank):
+            if keychain.exists(item):
+                yield Finding(tank.key, f"has the item {item}")
+            elif not item.optional:
+                yield Finding(tank.key, f"there is no item {item}", how_to_sign_in(tank))
+
+
+def _tmux(fleet: Fleet) -> Iterator[Finding]:
+    if program := find_program("tmux"):
+        yield Finding("", place(program))
+    else:
+        remedy = "Install it, or turn off launch.tmux in config.toml." if fleet.settings.tmux else None
+        yield Finding("", "not installed; --tmux needs it", remedy)
+
+
+def _trash() -> Iterator[Finding]:
+    try:
+        trash.check_usable()
+        yield Finding("", "usable")
+    except ClikaeError as error:
+        yield Finding("", error.cause, "Make it one: `clean` and `remove` refuse until then.")

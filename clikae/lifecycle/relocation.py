@@ -1,0 +1,101 @@
+"""Moving a tank's folder, so that the engine does not notice."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from clikae.adapters.abilities import KEYCHAIN, MOVE
+from clikae.adapters.registry import ENGINES
+from clikae.fleet.tanks import Fleet
+from clikae.model.errors import ClikaeError
+from clikae.model.keychain import Item
+from clikae.model.tank import Tank
+from clikae.system import files, keychain, trees
+from clikae.system.changes import Changes
+from clikae.system.journal import Step
+
+LINK_DEPTH = 2  # how deep other tanks are searched for links: as far as projects/SLUG/memory
+
+
+@dataclass(frozen=True)
+class Follow(Step):
+    engine: str
+    folder: str
+    old: str
+    new: str
+
+    def do(self) -> None:
+        MOVE.require(self.engine).follow(Path(self.folder), self.old, self.new)
+
+    def undo(self) -> None:
+        with suppress(ClikaeError):  # a database that refused the change has none to undo
+            MOVE.require(self.engine).follow(Path(self.folder), self.new, self.old)
+
+
+def login_items(tank: Tank) -> list[Item]:
+    adapter = KEYCHAIN.of(tank.engine)
+    return adapter.login_items(tank, tank.spelling, os.path.realpath(tank.path)) if adapter else []
+
+
+def _real_after(old: Tank, new: Tank) -> Path:
+    """Of a tank that is a link, only the link moves."""
+    return files.real(old.path if old.path.is_symlink() else new.path)
+
+
+def login_moves(old: Tank, new: Tank) -> Iterator[keychain.MoveItem]:
+    """The keychain items that the engine would no longer find."""
+    if adapter := KEYCHAIN.of(old.engine):
+        wanted = adapter.login_items(old, new.spelling, str(_real_after(old, new)))
+        for source, destination in zip(login_items(old), wanted, strict=True):
+            if source != destination and keychain.exists(source):
+                yield keychain.MoveItem(source.service, source.account, destination.service, destination.account)
+
+
+def plan(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
+    paths = {str(old.path): str(new.path)}
+    paths.setdefault(os.path.realpath(old.path), str(_real_after(old, new)))
+    paths = {before: after for before, after in paths.items() if before != after}
+    others = [tank for tank in fleet.tanks if tank.in_store and tank.path != old.path]
+    if not old.path.is_symlink():
+        for link in trees.links(files.real(old.path)):
+            _repair_link(changes, link, paths)
+    for tank in others:
+        for link in trees.links(files.real(tank.path), LINK_DEPTH):
+            _repair_link(changes, link, paths)
+    for tank in (old, *others):
+        for name in ENGINES[tank.engine].path_files:
+            _repair_file(changes, tank.path / name, paths)
+    changes.move(old.path, new.path)
+    if MOVE.of(old.engine):
+        # codex records the real path, whichever it was given.
+        changes.last += [Follow(old.engine, str(new.path), path, str(_real_after(old, new))) for path in paths]
+
+
+def _translated(path: str, paths: dict[str, str]) -> str:
+    moved = (after + path[len(before) :] for before, after in paths.items() if f"{path}/".startswith(f"{before}/"))
+    return next(moved, path)
+
+
+def _repair_link(changes: Changes, link: Path, paths: dict[str, str]) -> None:
+    target = os.readlink(link)
+    wanted = _translated(os.path.normpath(link.parent / target), paths)
+    new_parent = os.path.realpath(_translated(str(link.parent), paths))
+    if os.path.normpath(os.path.join(new_parent, target)) not in (wanted, os.path.realpath(wanted)):
+        changes.link(link, wanted)
+
+
+def _repair_file(changes: Changes, path: Path, paths: dict[str, str]) -> None:
+    """Hooks, plugins and status lines are named by paths in the tank. `~` and `$HOME` stay where they can."""
+    if not (text := changes.text(path)):
+        return
+    home, spellings = str(Path.home()), dict(paths)
+    for before, after in paths.items():
+        for short in ("~", "$HOME", "${HOME}") if before.startswith(f"{home}/") else ():
+            spellings[short + before.removeprefix(home)] = _translated(after, {home: short})
+    pattern = rf"(?<![\w.-])({'|'.join(map(re.escape, spellings))})(?![\w.-])"
+    changes.put(path, re.sub(pattern, lambda found: spellings[found[1]], text))

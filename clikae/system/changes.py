@@ -1,0 +1,80 @@
+"""Planning an operation. Nothing is touched until its steps are given to the journal."""
+
+from __future__ import annotations
+
+import os
+import time
+from itertools import count
+from pathlib import Path
+
+from clikae.model.errors import ClikaeError
+from clikae.system import files
+from clikae.system.journal import Step
+from clikae.system.steps import Link, MakeFolder, Move, Write
+
+PRIVATE = 0o600
+
+
+class Changes:
+    """Paths are named as they are before the operation. Edits of one file add up to one write."""
+
+    def __init__(self) -> None:
+        self.first: list[Step] = []
+        self.last: list[Step] = []
+        self.notes: list[str] = []  # what the user should be told
+        self._folders: dict[Path, MakeFolder] = {}
+        self._edits: dict[Path, Write | Link] = {}
+        self._moves: list[Move] = []
+
+    def text(self, path: Path) -> str | None:
+        """The file as the changes so far leave it."""
+        edit = self._edits.get(files.real(path))
+        return edit.after if edit else files.read_exactly(path)
+
+    def put(self, path: Path, text: str | None, *, mode: int = PRIVATE, backup: bool = False) -> None:
+        """None deletes the file. `mode` is for a new one."""
+        if text == self.text(path):
+            return
+        real, before = files.real(path), files.read_exactly(path)
+        if before is not None:
+            mode = real.stat().st_mode & 0o7777
+            _require_writable(real)
+            if backup and real not in self._edits:
+                self.put(backup_of(path), before, mode=mode)
+        self.make_folder(real.parent)
+        self._edits[real] = Write(str(real), before, text, mode)
+
+    def link(self, path: Path, target: str | None) -> None:
+        place = files.real(path.parent) / path.name
+        self.make_folder(place.parent)
+        self._edits[place] = Link(str(place), os.readlink(path) if path.is_symlink() else None, target)
+
+    def move(self, source: Path, destination: Path) -> None:
+        _require_writable(source.parent)
+        self.make_folder(destination.parent)
+        self._moves.append(Move(str(files.real(source.parent) / source.name), str(destination), source.lstat().st_ino))
+
+    def make_folder(self, folder: Path) -> None:
+        if os.path.lexists(folder):
+            _require_writable(folder)
+        else:
+            self.make_folder(folder.parent)
+            self._folders[folder] = MakeFolder(str(folder))
+
+    def steps(self) -> list[Step]:
+        """What is inside a folder is edited before it moves. What points at it is edited afterwards."""
+        edits = {path: edit for path, edit in self._edits.items() if edit.before != edit.after}
+        inside = [edit for path, edit in edits.items() if any(path.is_relative_to(m.source) for m in self._moves)]
+        outside = [edit for edit in edits.values() if edit not in inside]
+        return [*self.first, *self._folders.values(), *inside, *self._moves, *outside, *self.last]
+
+
+def backup_of(path: Path) -> Path:
+    stem = f"{path}.clikae.bak.{time.strftime('%Y%m%d-%H%M%S')}"
+    return Path(next(name for n in count() if not os.path.lexists(name := stem + (f".{n}" if n else ""))))
+
+
+def _require_writable(path: Path) -> None:
+    # A rename would replace a read-only file, and root may write anything. Neither is what its owner meant.
+    if not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
+        raise ClikaeError(f"{path} is read-only", "Make it writable, and try again.")

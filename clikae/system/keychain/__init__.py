@@ -1,0 +1,90 @@
+"""Moving logins within the Keychain on macOS, and the Secret Service elsewhere."""
+
+from __future__ import annotations
+
+import sys
+from dataclasses import dataclass
+from typing import Protocol
+
+from clikae.model.errors import ClikaeError, NoKeychainError
+from clikae.model.keychain import Item, Secret
+from clikae.system.journal import Step
+from clikae.system.keychain import macos, secret_service
+
+
+class Backend(Protocol):
+    def exists(self, item: Item) -> bool:
+        """Reads no secret, so it opens no dialog and works while the keychain is locked."""
+
+    def read(self, item: Item) -> Secret | None: ...
+
+    def write(self, item: Item, secret: Secret) -> None:
+        """Afterwards there is exactly one such item."""
+
+    def delete(self, item: Item) -> None: ...
+
+
+def _backend() -> Backend:
+    backends: dict[str, Backend] = {"darwin": macos}
+    return backends.get(sys.platform, secret_service)
+
+
+def exists(item: Item) -> bool:
+    try:
+        return _backend().exists(item)
+    except NoKeychainError:
+        if item.optional:
+            return False
+        raise
+
+
+def copy(source: Item, destination: Item) -> None:
+    backend = _backend()
+    if (secret := backend.read(source)) is None:
+        raise ClikaeError(f"The keychain item {source} has gone", "Try again.")
+    label = secret.label.replace(source.service, destination.service).replace(source.account, destination.account)
+    backend.write(destination, secret._replace(label=label))
+    if (written := backend.read(destination)) is None or written.value != secret.value:
+        raise ClikaeError(f"The keychain did not give back what was written to {destination}", "Try again.")
+
+
+def delete(item: Item) -> None:
+    if exists(item):
+        _backend().delete(item)
+
+
+def _delete_leftover(item: Item) -> None:
+    try:
+        delete(item)
+    except ClikaeError as error:
+        raise ClikaeError(f"The keychain item {item} is left over: {error.cause}", "Delete it by hand.") from None
+
+
+@dataclass(frozen=True)
+class MoveItem(Step):
+    service: str
+    account: str
+    new_service: str
+    new_account: str
+
+    def do(self) -> None:
+        copy(Item(self.service, self.account), Item(self.new_service, self.new_account))
+
+    def undo(self) -> None:
+        if exists(Item(self.service, self.account)):  # or else the copy is the only one
+            delete(Item(self.new_service, self.new_account))
+
+    def finish(self) -> None:
+        _delete_leftover(Item(self.service, self.account))
+
+
+@dataclass(frozen=True)
+class DeleteItem(Step):
+    service: str
+    account: str
+
+    def do(self) -> None:
+        _backend().read(Item(self.service, self.account))  # a locked keychain fails here, while all can be undone
+
+    def finish(self) -> None:
+        _delete_leftover(Item(self.service, self.account))

@@ -1,0 +1,83 @@
+"""The Keychain, through `security`. An engine that reads an item that way would prompt if Python had written it."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+
+from clikae.model.errors import ClikaeError, NoKeychainError
+from clikae.model.keychain import Item, Secret
+
+SECURITY = "/usr/bin/security"
+ANSWER_SECONDS = 60.0  # a person may be answering a dialog
+
+_NOT_FOUND, _LOCKED = 44, (36, 51, 128)
+_MAX_LINE_BYTES = 4095  # `security -i` cuts a longer one
+_OPTIONS = {"desc": "-D", "icmt": "-j", "gena": "-G"}
+_VALUE = rb'(?:0x([0-9A-Fa-f]+)|"(.*)"$)'
+
+
+def exists(item: Item) -> bool:
+    return _security("find-generic-password", *_named(item)) is not None
+
+
+def read(item: Item) -> Secret | None:
+    # With -w, a secret that is not ASCII could not be told from one made of hexadecimal digits.
+    if (found := _security("find-generic-password", *_named(item), "-g")) is None:
+        return None
+    attributes = {name: text for name in _OPTIONS if (text := _attribute(found.stdout, f'"{name}"'))}
+    label = _attribute(found.stdout, "0x00000007 ") or item.service
+    if not (value := _value(found.stderr, b"password: ")):
+        raise ClikaeError(f"The Keychain item {item} is empty", "Sign in again.")
+    return Secret(value, label, attributes)
+
+
+def write(item: Item, secret: Secret) -> None:
+    words = ["add-generic-password", "-U", *_named(item), "-l", secret.label]
+    words += [word for name, text in secret.attributes.items() for word in (_OPTIONS[name], text)]
+    forms = [["-X", secret.value.hex()]]
+    if re.fullmatch(rb"[ -~]*", secret.value):
+        forms.append(["-w", secret.value.decode()])
+    lines = (" ".join(map(_quoted, [*words, *form])).encode() + b"\n" for form in forms)
+    if (line := next((line for line in lines if len(line) <= _MAX_LINE_BYTES), None)) is None:
+        raise ClikaeError(
+            f"The login for {item} is too long to hand to `security` in private",
+            "Adopt the folder in place with `clikae init --from`, or sign out first.",
+        )
+    _security("-i", stdin=line)
+
+
+def delete(item: Item) -> None:
+    _security("delete-generic-password", *_named(item))
+
+
+def _named(item: Item) -> list[str]:
+    return ["-s", item.service, "-a", item.account]
+
+
+def _quoted(word: str) -> str:
+    return word if re.fullmatch(r"[\w-]+", word) else '"' + re.sub(r'(["\\])', r"\\\1", word).replace("\n", " ") + '"'
+
+
+def _attribute(listing: bytes, name: str) -> str:
+    return _value(listing, rb"\s*%b<blob>=" % name.encode()).decode(errors="replace")
+
+
+def _value(listing: bytes, lead: bytes) -> bytes:
+    match = re.search(b"(?m)^" + lead + _VALUE, listing)
+    return b"" if match is None else bytes.fromhex(match[1].decode()) if match[1] else match[2]
+
+
+def _security(*arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes] | None:
+    """None if there is no such item. Its output can hold a secret, so no error quotes it."""
+    try:
+        done = subprocess.run([SECURITY, *arguments], input=stdin, capture_output=True, timeout=ANSWER_SECONDS)
+    except FileNotFoundError:
+        raise NoKeychainError(f"{SECURITY} is missing", "It is part of macOS.") from None
+    except subprocess.TimeoutExpired:
+        raise ClikaeError("The Keychain did not answer", "Look for a dialog, and try again.") from None
+    if done.returncode in _LOCKED:
+        raise ClikaeError("The Keychain is locked", "Run `security unlock-keychain`, and try again.")
+    if done.returncode not in (0, _NOT_FOUND):
+        raise ClikaeError(f"`security` failed with code {done.returncode}", "Check the item in Keychain Access.")
+    return None if done.returncode else done

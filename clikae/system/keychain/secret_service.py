@@ -1,0 +1,100 @@
+"""The Secret Service. keyring's `set_password` would duplicate another program's item, so items are used directly."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import closing
+from typing import Any, TypeVar
+
+from clikae.model.errors import ClikaeError, NoKeychainError
+from clikae.model.keychain import Item, Secret
+
+T = TypeVar("T")
+
+ANSWER_SECONDS = 5.0
+UNLOCK_SECONDS = 60.0  # a person may be typing a password
+
+
+def exists(item: Item) -> bool:
+    return _with_matches(item, bool)
+
+
+def read(item: Item) -> Secret | None:
+    def newest(matches: list[Any]) -> Secret | None:
+        if not matches:
+            return None
+        match = max(matches, key=lambda one: one.get_modified())
+        attributes = {name: value for name, value in match.get_attributes().items() if name not in _query(item)}
+        return Secret(match.get_secret(), match.get_label(), attributes)
+
+    return _with_matches(item, newest, unlock=True)
+
+
+def write(item: Item, secret: Secret) -> None:
+    def replace(matches: list[Any]) -> None:
+        from keyring.backends.SecretService import Keyring
+
+        attributes = secret.attributes | _query(item)
+        if matches:
+            matches[0].set_secret(secret.value)
+            matches[0].set_attributes(attributes)
+            matches[0].set_label(secret.label)
+            _delete_all(matches[1:])
+        else:
+            collection = Keyring().get_preferred_collection()  # type: ignore[no-untyped-call]
+            with closing(collection.connection):
+                collection.create_item(secret.label, attributes, secret.value)
+
+    _with_matches(item, replace, unlock=True)
+
+
+def delete(item: Item) -> None:
+    _with_matches(item, _delete_all, unlock=True)
+
+
+def _delete_all(matches: list[Any]) -> None:
+    for match in matches:
+        match.delete()
+
+
+def _query(item: Item) -> dict[str, str]:
+    return {"service": item.service, "username": item.account}
+
+
+def _with_matches(item: Item, act: Callable[[list[Any]], T], *, unlock: bool = False) -> T:
+    import secretstorage
+    from keyring.errors import KeyringLocked
+
+    prompting = threading.Event()
+    outcome: Future[T] = Future()
+
+    def work() -> None:
+        try:
+            with closing(secretstorage.dbus_init()) as connection:
+                matches = list(secretstorage.search_items(connection, _query(item)))
+                for match in matches if unlock else ():
+                    if match.is_locked():
+                        prompting.set()
+                        match.unlock()
+                        match.ensure_not_locked()
+                outcome.set_result(act(matches))
+        except Exception as error:
+            outcome.set_exception(error)
+
+    # The library has no timeout, and a thread that is stuck in it must not keep the process alive.
+    worker = threading.Thread(target=work, daemon=True)
+    worker.start()
+    worker.join(ANSWER_SECONDS)
+    if prompting.is_set():
+        worker.join(UNLOCK_SECONDS)
+    if not outcome.done() and not prompting.is_set():
+        raise ClikaeError(f"The keyring did not answer in {ANSWER_SECONDS:.0f} seconds", "Restart it, and try again.")
+    if not outcome.done() or isinstance(error := outcome.exception(), secretstorage.LockedException | KeyringLocked):
+        raise ClikaeError("The keyring is locked", "Unlock it, and try again.")
+    if isinstance(error, secretstorage.SecretServiceNotAvailableException):
+        raise NoKeychainError("No keyring can be reached", "Run this in the desktop session that has the login.")
+    if error:
+        raise ClikaeError(f"The keyring failed: {error}", "Restart it, and try again.")
+    return outcome.result()

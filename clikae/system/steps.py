@@ -1,0 +1,158 @@
+"""The journal's steps on files and folders."""
+
+from __future__ import annotations
+
+import errno
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from clikae.model.errors import ClikaeError
+from clikae.system import files, trash, trees
+from clikae.system.journal import Step
+
+
+@dataclass(frozen=True)
+class MakeFolder(Step):
+    path: str
+
+    def do(self) -> None:
+        files.make_private_folder(Path(self.path))
+
+    def undo(self) -> None:
+        with suppress(OSError):
+            os.rmdir(self.path)
+
+
+@dataclass(frozen=True)
+class DropIfEmpty(Step):
+    path: str
+
+    def finish(self) -> None:
+        with suppress(OSError):
+            os.rmdir(self.path)
+
+
+@dataclass(frozen=True)
+class Write(Step):
+    path: str
+    before: str | None  # None is no file
+    after: str | None
+    mode: int
+
+    def do(self) -> None:
+        if files.read_exactly(Path(self.path)) not in (self.before, self.after):
+            raise ClikaeError(f"{self.path} was changed by something else meanwhile", "Try again.")
+        self._put(self.after)
+
+    def undo(self) -> None:
+        # A file that someone has edited since is theirs.
+        if files.read_exactly(Path(self.path)) == self.after:
+            self._put(self.before)
+
+    def _put(self, text: str | None) -> None:
+        if text is None:
+            Path(self.path).unlink(missing_ok=True)
+        else:
+            files.write_text(Path(self.path), text, mode=self.mode)
+
+
+@dataclass(frozen=True)
+class Link(Step):
+    path: str
+    before: str | None  # None is no link
+    after: str | None
+
+    def do(self) -> None:
+        self._point(self.before, self.after)
+
+    def undo(self) -> None:
+        self._point(self.after, self.before)
+
+    def _point(self, old: str | None, new: str | None) -> None:
+        link, draft = Path(self.path), files.draft_of(Path(self.path))
+        if os.path.lexists(draft):
+            draft.unlink()
+        if os.path.lexists(link) and not link.is_symlink():
+            if new == self.after and new is not None:
+                raise ClikaeError(f"{link} is in the way of a link", "Move it away.")
+        elif (os.readlink(link) if link.is_symlink() else None) == old:
+            if new is None:
+                link.unlink()
+            else:
+                draft.symlink_to(new)
+                draft.replace(link)
+
+
+@dataclass(frozen=True)
+class Move(Step):
+    """Across file systems the folder is copied, and the original is kept under another name until the end."""
+
+    source: str
+    destination: str
+    inode: int  # tells the original from a folder that an engine has since made in its place
+
+    @property
+    def _aside(self) -> Path:
+        return Path(self.source).with_name(f".{Path(self.source).name}.clikae-moved")
+
+    @property
+    def _draft(self) -> Path:
+        return files.draft_of(Path(self.destination))
+
+    def _unmoved(self) -> bool:
+        return os.path.lexists(self.source) and os.lstat(self.source).st_ino == self.inode
+
+    def do(self) -> None:
+        if os.path.lexists(self.destination):
+            if self._unmoved():
+                raise ClikaeError(f"{self.destination} already exists", "Move it away, and try again.")
+            return
+        if not os.path.lexists(self._aside):
+            try:
+                os.rename(self.source, self.destination)
+                return
+            except OSError as error:
+                if error.errno != errno.EXDEV:
+                    raise
+            trees.erase(self._draft)
+            trees.copy(Path(self.source), self._draft)
+            os.rename(self.source, self._aside)
+        os.rename(self._draft, self.destination)
+
+    def undo(self) -> None:
+        if os.path.lexists(self._aside):
+            if os.path.lexists(self.destination) and not os.path.lexists(self._draft):
+                if trees.listing(Path(self.destination)) == trees.listing(self._aside):
+                    os.rename(self.destination, self._draft)
+                else:  # it has been used since it was copied
+                    trash.discard(self.destination)
+            os.rename(self._aside, self.source)
+        elif os.path.lexists(self.destination) and not self._unmoved():
+            os.rename(self.destination, self.source)
+        trees.erase(self._draft)
+
+    def finish(self) -> None:
+        trees.erase(self._aside)
+
+
+@dataclass(frozen=True)
+class Trash(Step):
+    """It cannot be undone, so it is an operation's last step that can fail."""
+
+    path: str
+    inode: int
+
+    def do(self) -> None:
+        if os.path.lexists(self.path) and os.lstat(self.path).st_ino == self.inode:
+            trash.discard(self.path)
+
+
+@dataclass(frozen=True)
+class TrashAfterwards(Step):
+    path: str
+
+    def finish(self) -> None:
+        if os.path.lexists(self.path):
+            trash.discard(self.path)

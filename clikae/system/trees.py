@@ -1,0 +1,58 @@
+"""Whole folders. A link in one is never followed."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import stat
+from collections.abc import Iterator
+from pathlib import Path
+
+from clikae.system import files
+
+
+def walk(folder: Path | str, depth: int = 1000) -> Iterator[os.DirEntry[str]]:
+    """All that a folder holds, down to `depth` folders below it."""
+    pending = [(folder, depth)]
+    while pending:
+        folder, depth = pending.pop()
+        for entry in files.entries(folder):
+            yield entry
+            if depth and entry.is_dir(follow_symlinks=False):
+                pending.append((entry.path, depth - 1))
+
+
+def links(folder: Path | str, depth: int = 1000) -> Iterator[Path]:
+    return (Path(entry.path) for entry in walk(folder, depth) if entry.is_symlink())
+
+
+def listing(folder: Path) -> dict[str, tuple[int, int]]:
+    """Each file's size and time, which a copy keeps."""
+    found = ((entry.path, entry.stat()) for entry in walk(folder) if entry.is_file(follow_symlinks=False))
+    return {os.path.relpath(path, folder): (status.st_size, int(status.st_mtime)) for path, status in found}
+
+
+def copy(source: Path, destination: Path) -> None:
+    """Unlike `shutil.copytree`, it stops at the first error, leaves out sockets and pipes, and syncs each file."""
+    kind = source.lstat().st_mode
+    if stat.S_ISDIR(kind):
+        destination.mkdir(0o700)
+        for name in os.listdir(source):
+            copy(source / name, destination / name)
+        shutil.copystat(source, destination)
+    elif stat.S_ISLNK(kind):
+        destination.symlink_to(os.readlink(source))
+    elif stat.S_ISREG(kind):
+        shutil.copy2(source, destination)
+        with destination.open("rb") as file:
+            os.fsync(file.fileno())
+
+
+def erase(folder: Path) -> None:
+    """Delete for good. Only for a draft, or an original that has been copied."""
+    if os.path.lexists(folder):
+        folder.chmod(0o700)
+        for entry in walk(folder):
+            if entry.is_dir(follow_symlinks=False):
+                os.chmod(entry.path, 0o700)
+        shutil.rmtree(folder)

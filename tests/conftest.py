@@ -1,15 +1,20 @@
 """Every test runs in a throwaway home, with a bare environment."""
 
+import importlib
 import os
 import shutil
+import sys
 import time
+from pathlib import Path
 
 import pytest
 import time_machine
 from hypothesis import HealthCheck, settings
 
+from clikae.system.keychain import macos
+from tests.rig.keyring import SecretService
 from tests.rig.terminal import Terminal
-from tests.world import NOW, World
+from tests.world import NOW, World, write
 
 OUTSIDE = dict(os.environ)
 os.environ.pop("NO_COLOR", None)
@@ -21,7 +26,8 @@ settings.load_profile("seeded")
 
 # Only these programs are on PATH, so that no test can start an engine that is installed on the machine.
 _PROGRAMS = tuple(
-    """bash cat clear dirname env fish git grep ls node ps setpriv sh sleep stty tmux touch uname zsh""".split()
+    """bash cat clear dirname env fish git grep ls node ps setpriv sh sleep stty tmux touch uname zsh
+    dbus-daemon dbus-send desktop-file-validate gnome-keyring-daemon secret-tool""".split()
 )
 _FOUND = {name: path for name in _PROGRAMS if (path := shutil.which(name))}
 
@@ -38,6 +44,8 @@ def clikae(tmp_path, monkeypatch, capfd):
     bare |= {"LANG": "C.UTF-8", "SHELL": "/bin/bash", "TERM": "xterm-256color", "TZ": "UTC", "USER": "dev"}
     for name, value in bare.items():
         monkeypatch.setenv(name, str(value))
+    for module in [name for name in sys.modules if name.startswith("send2trash")]:
+        del sys.modules[module]  # it finds the trash once, on import
     monkeypatch.chdir(world.project)
     time.tzset()
     return world
@@ -73,8 +81,30 @@ def terminal():
         one.close()
 
 
+@pytest.fixture
+def keyring(monkeypatch):
+    service = SecretService()
+    monkeypatch.setenv("DBUS_SESSION_BUS_ADDRESS", service.address)
+    yield service
+    service.close()
+
+
+@pytest.fixture
+def mac(clikae, monkeypatch):
+    """Commands run in this process take this for macOS. Returns the file that stands for the Keychain."""
+    script = (Path(__file__).parent / "rig/security.py").read_text()
+    clikae.stand_in("security", script=f"#!{sys.executable} -IS\n{script}")
+    monkeypatch.setattr(macos, "SECURITY", str(clikae.bin / "security"))
+    for library in ("psutil", "send2trash"):  # each chooses its platform on import
+        importlib.import_module(library)
+    monkeypatch.setattr(sys, "platform", "darwin")
+    return write(clikae.root / "keychain.json", {})
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
+        if "keyring" in item.fixturenames:
+            item.add_marker("desktop")
         if "terminal" in item.fixturenames:
             item.add_marker("terminal")
         if "real" in item.fixturenames:

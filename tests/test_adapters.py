@@ -1,6 +1,7 @@
 """What holds for every engine."""
 
 import inspect
+from pathlib import Path
 
 import platformdirs
 import pytest
@@ -51,3 +52,8 @@ def test_the_python_api_returns_what_the_commands_print(clikae):
     (clikae.store / "config.toml").write_text("broken")
     with pytest.raises(package.ClikaeError):
         package.read_fuel()
+
+
+def test_the_versions_that_doctor_calls_tested_are_the_ones_installed_for_the_tests():
+    pinned = (Path(__file__).parent / "rig/engines.txt").read_text().split()
+    assert {line.rpartition("@")[2] for line in pinned} == {one.tested for one in ENGINES.values() if one.tested}

@@ -39,6 +39,10 @@ class _Scan(NamedTuple):
     observations: list[Observation]
 
 
+def path_of(store: Store, tank: Tank) -> Path:
+    return store.cache / "fuel" / f"{stored_key(tank)}.json"
+
+
 def gather(store: Store, tank: Tank, login: Login, now: float, problems: list[str]) -> list[Observation]:
     if (adapter := FUEL.of(tank.engine)) is None:
         return []
@@ -95,7 +99,7 @@ def _logged(
         if entry.is_dir(follow_symlinks=False) and not os.access(entry.path, os.R_OK | os.X_OK):
             problems.append(str(UnreadableError(entry.path, "permission denied")))
     adapter = FUEL.require(tank.engine)
-    cache = store.cache / "fuel" / f"{stored_key(tank)}.json"
+    cache = path_of(store, tank)
     known, scans = _load(cache), {}
     found: list[Observation] = []
     # Past the last week, a log matters only if it could hold a limit that no reply has ended.

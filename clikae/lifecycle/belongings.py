@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from clikae.fleet import carry_points, order, reported, settings, tenure
+from clikae.fleet import carry_points, evidence, order, reported, settings, tenure
 from clikae.fleet.store import Store, stored_key
 from clikae.fleet.tanks import Fleet
 from clikae.lifecycle import aliases, launchers
@@ -45,6 +45,7 @@ def hand_on(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
     for source, destination in zip(_own_files(store, old), _own_files(store, new), strict=True):
         changes.put(destination, changes.text(source))
         changes.put(source, None)
+    changes.put(evidence.path_of(store, old), None)  # it goes by paths, and is rebuilt
     for path, lines in _member_lists(store, changes):
         swap = stored_key(old), stored_key(new), 1
         changes.put(path, "".join(line.replace(*swap) if _is_member(line, old) else line for line in lines))
@@ -68,7 +69,7 @@ def drop_shortcuts(fleet: Fleet, changes: Changes, tank: Tank) -> None:
 
 
 def _forget_records(fleet: Fleet, changes: Changes, tank: Tank) -> None:
-    for path in _own_files(fleet.store, tank):
+    for path in (*_own_files(fleet.store, tank), evidence.path_of(fleet.store, tank)):
         changes.put(path, None)
     for path, lines in _member_lists(fleet.store, changes):
         changes.put(path, "".join(line for line in lines if not _is_member(line, tank)))

@@ -35,6 +35,10 @@ _LOGIN_TURNS = (
 )
 
 
+# Each of these would lead out of the made-up home.
+_WAYS_OUT = ("CLIKAE_HOME", "DBUS_SESSION_BUS_ADDRESS", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "ZDOTDIR")
+
+
 @contextmanager
 def demo_fleet() -> Iterator[None]:
     """While this lasts, the process has a home, a store and a working directory that are not the user's."""
@@ -42,7 +46,7 @@ def demo_fleet() -> Iterator[None]:
     with tempfile.TemporaryDirectory(prefix="clikae-demo-", ignore_cleanup_errors=True) as folder:
         home = Path(folder).resolve()
         try:
-            for name in ("CLIKAE_HOME", "XDG_CACHE_HOME", *(engine.variable for engine in ENGINES.values())):
+            for name in (*_WAYS_OUT, *(engine.variable for engine in ENGINES.values())):
                 os.environ.pop(name or "", None)
             os.environ.update(HOME=str(home), PATH=str(home))  # no engine can be found, let alone started
             (home / "work/api").mkdir(parents=True)

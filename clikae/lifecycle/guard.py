@@ -33,7 +33,7 @@ def require_free(tank: Tank) -> None:
         stop = f"env {engine.variable}={shlex.quote(tank.spelling)} {engine.name} {engine.stop_daemon}"
         kill = "kill " + " ".join(str(one.pid) for one in daemons)
         cause = f"No session is open, but an idle daemon holds {folder}: {_listed(daemons)}"
-        raise ClikaeError(cause, f"Stop it with `{stop}`, or else `{kill}`.")
+        raise ClikaeError(cause, f"Stop it with `{stop}`. If any of it stays, `{kill}`.")
 
 
 def _uses(process: Process, tank: Tank) -> bool:

@@ -10,9 +10,9 @@ from clikae.lifecycle.operation import perform
 from clikae.model.errors import ClikaeError
 from clikae.model.phrases import place
 from clikae.model.tank import Tank
-from clikae.system import keychain, trash
+from clikae.system import keychain
 from clikae.system.changes import Changes
-from clikae.system.steps import DropIfEmpty, Trash
+from clikae.system.steps import DropIfEmpty
 
 
 def consequence(tank: Tank) -> str:
@@ -39,11 +39,11 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) ->
     belongings.forget(fleet, changes, tank)
     if tank.in_store and tank.path.is_dir():
         guard.require_free(tank)
-        trash.check_usable()
         # A later tank of the same name would find the item, and be signed in to this account.
         items = [] if tank.path.is_symlink() else filter(keychain.exists, relocation.login_items(tank))
         changes.first += [keychain.DeleteItem(item.service, item.account) for item in items]
-        changes.last += [Trash(str(tank.path), tank.path.lstat().st_ino), DropIfEmpty(str(tank.path.parent))]
+        changes.trash(tank.path)
+        changes.last.append(DropIfEmpty(str(tank.path.parent)))
 
 
 def remove(tank: Tank, keep_data: bool = False) -> list[str]:

@@ -40,5 +40,5 @@ def unknown_name(what: str, word: str, known: Iterable[str], otherwise: str) -> 
 def explained(error: ClikaeError | OSError) -> ClikaeError:
     if isinstance(error, ClikaeError):
         return error
-    where = f": {error.filename}" if error.filename else ""
+    where = f": {os.fsdecode(error.filename)}" if isinstance(error.filename, str | bytes | os.PathLike) else ""
     return ClikaeError(f"{error.strerror or error}{where}", "Put that right and try again.")

@@ -8,9 +8,9 @@ from itertools import count
 from pathlib import Path
 
 from clikae.model.errors import ClikaeError
-from clikae.system import files
+from clikae.system import files, trash
 from clikae.system.journal import Step
-from clikae.system.steps import Link, MakeFolder, Move, Write
+from clikae.system.steps import Link, MakeFolder, Move, Trash, Write
 
 PRIVATE = 0o600
 
@@ -53,6 +53,12 @@ class Changes:
         _require_writable(source.parent)
         self.make_folder(destination.parent)
         self._moves.append(Move(str(files.real(source.parent) / source.name), str(destination), source.lstat().st_ino))
+
+    def trash(self, path: Path) -> None:
+        """Add no step that can fail after this one."""
+        trash.check_usable()
+        _require_writable(path.parent)
+        self.last.append(Trash(str(path), path.lstat().st_ino))
 
     def make_folder(self, folder: Path) -> None:
         if os.path.lexists(folder):

@@ -327,3 +327,22 @@ def test_a_sets_the_autonomy_and_shows_the_terms(clikae, play, session):
 
     play(script)
     assert clikae("auto").out.startswith("safe")
+
+
+def test_a_renames_a_tank_and_d_removes_it_after_a_yes(clikae, play):
+    for name in ("one", "two"):
+        clikae.claude(name)
+
+    async def script(board):
+        await board.press("a", *"two", "enter")
+        assert "claude/two already exists" in board.text
+        await board.press("x", "enter")
+        assert "twox" in board.selected
+        await board.press("d", "enter")
+        assert (clikae.store / "profiles/claude/twox").exists()
+        await board.press("d", "down", "enter")
+        assert "It is in the trash" in board.text
+
+    play(script)
+    assert list(clikae.fuel()) == ["claude/two"]
+    assert (clikae.home / ".local/share/Trash/files/twox/.credentials.json").exists()

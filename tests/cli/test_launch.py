@@ -152,16 +152,14 @@ def test_what_cannot_be_launched_says_why(clikae):
 def test_the_fast_paths_load_no_library(clikae, words):
     clikae.claude("work")
     write(clikae.store / "config.toml", "[launch]\n")
-    report = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "clikae", *words], input="{}", capture_output=True, text=True
-    )
-    loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in report.stderr.split("\n")[1:-1]}
-    assert "clikae" in loaded
-    assert not {name for name in loaded - sys.stdlib_module_names if name[0] != "_"} - {
-        "clikae",
-        "sitecustomize",
-        "org",
-    }
+
+    def libraries(*args):
+        report = subprocess.run([sys.executable, "-X", "importtime", *args], input="{}", capture_output=True, text=True)
+        loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in report.stderr.split("\n")[1:-1]}
+        return {name for name in loaded - sys.stdlib_module_names if name[0] != "_"}
+
+    # A machine may load things at every start, and `copy` tries for Jython's `org`.
+    assert libraries("-m", "clikae", *words) - libraries("-c", "import copy") == {"clikae"}
 
 
 def on_terminal(clikae, *args):

@@ -1,6 +1,7 @@
 """The real engines, each pointed at a loopback mock of its vendor."""
 
 import json
+import tempfile
 from pathlib import Path
 
 import pytest
@@ -74,3 +75,12 @@ def real(clikae, monkeypatch):
         }.items():
             monkeypatch.setenv(name, value)
         yield Real(clikae, {"claude": claude, "codex": codex, "grok": grok})
+
+
+@pytest.fixture
+def short_store(clikae, monkeypatch):
+    """For engines that put a socket in their home."""
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        clikae.store = Path(folder)
+        monkeypatch.setenv("CLIKAE_HOME", folder)
+        yield

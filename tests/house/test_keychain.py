@@ -1,0 +1,106 @@
+import hashlib
+import json
+
+import pytest
+
+from clikae.system.keychain import secret_service
+from tests.house.conftest import state
+from tests.house.test_journal import killed_before
+from tests.world import write
+
+SECRET = '{"token": "made-up \\"secret\\""}'
+
+
+def digest(path, length):
+    return hashlib.sha256(str(path).encode()).hexdigest()[:length]
+
+
+def codex_item(home):
+    user = f"cli|{digest(home, 16)}"
+    return {"secret": SECRET, "label": f"{user}@Codex Auth", "service": "Codex Auth", "username": user, "target": "x"}
+
+
+@pytest.fixture
+def codex(clikae):
+    write(clikae.home / ".bashrc", "alias codex-w='CODEX_HOME=~/.codex-w codex'\n")
+    return write(clikae.home / ".codex-w/config.toml", 'cli_auth_credentials_store = "keyring"\n').parent
+
+
+@pytest.fixture
+def signed_in(codex, keyring):
+    keyring.store(**codex_item(codex))
+    return codex
+
+
+def test_the_item_follows_its_folder_with_its_attributes_and_goes_with_it(clikae, keyring, signed_in):
+    tanks = clikae.store / "profiles/codex"
+    keyring.store(**codex_item(tanks / "w") | {"secret": "stale", "target": "other"})
+    assert "its keychain item moves too" in clikae("migrate", "codex", "-f", "-k").out
+    assert keyring.items("Codex Auth") == [codex_item(tanks / "w")]
+    assert clikae("rename", "codex", "w", "x", "-f").code == 0
+    assert keyring.items("Codex Auth") == [codex_item(tanks / "x")]
+    assert clikae("remove", "codex", "x", "-f").code == 0
+    assert keyring.items("Codex Auth") == []
+
+
+def test_without_the_flag_the_plan_says_who_must_sign_in_again(clikae, keyring, signed_in):
+    assert "will have to sign in again; --keep-login" in clikae("migrate", "codex", "-f").out
+    assert keyring.items("Codex Auth") == [codex_item(signed_in)]
+
+
+@pytest.mark.parametrize(("mishap", "words"), [("lock", "keyring is locked"), ("freeze", "did not answer")])
+def test_a_keyring_that_will_not_serve_leaves_everything(clikae, keyring, signed_in, monkeypatch, mishap, words):
+    monkeypatch.setattr(secret_service, "ANSWER_SECONDS", 1 if mishap == "freeze" else 5)
+    before = state(clikae.home)
+    getattr(keyring, mishap)()
+    result = clikae("migrate", "codex", "-f", "-k")
+    assert (result.code, result.err.count("\n"), state(clikae.home)) == (1, 1, before)
+    assert words in result.err
+
+
+def test_with_no_keyring_only_a_login_that_needs_one_is_refused(clikae, codex):
+    assert "No keyring can be reached" in clikae("migrate", "codex", "-f", "-k").err
+    write(codex / "config.toml", 'cli_auth_credentials_store = "auto"\n')
+    assert clikae("migrate", "codex", "-f", "-k").code == 0
+
+
+@pytest.mark.parametrize("moment", ["do-1", "codex/w", ".bashrc"])
+def test_a_kill_leaves_one_item_in_the_end_and_no_secret_on_disk(clikae, keyring, signed_in, moment):
+    killed_before(moment, ["migrate", "codex", "-f", "-k"])
+    assert "made-up" not in str(state(clikae.home))
+    assert "Finished" in clikae("tanks").err
+    assert keyring.items("Codex Auth") == [codex_item(clikae.store / "profiles/codex/w")]
+
+
+def test_doctor_sees_an_item_without_unlocking_it(clikae, keyring, signed_in):
+    clikae("migrate", "codex", "-f", "-k")
+    keyring.lock()
+    [finding] = [row for row in clikae("doctor", "--json").json if row["check"] == "keychain"]
+    assert (finding["subject"], finding["ok"]) == ("codex/w", True)
+
+
+def claude_item(path):
+    return f"Claude Code-credentials-{digest(path, 8)}"
+
+
+@pytest.mark.parametrize("secret", [SECRET, "café", "abcdef", "x" * 3000])
+def test_on_macos_claudes_item_moves_through_security(clikae, handmade, mac, secret):
+    write(clikae.home / ".bashrc", "alias claude-work='CLAUDE_CONFIG_DIR=~/.claude-work/ claude'\n")
+    old, new = claude_item(f"{handmade}/"), claude_item(clikae.store / "profiles/claude/work")
+    write(mac, {f"{old}/dev": {"secret": secret, "-l": old, "-j": 'a "note"'}})
+    assert "x@example.com will have to sign in again" in clikae("migrate", "-n").out
+    assert clikae("migrate", "-f", "-k").code == 0
+    assert json.loads(mac.read_text()) == {f"{new}/dev": {"secret": secret, "-l": new, "-j": 'a "note"'}}
+    arguments = (clikae.root / "security.log").read_text()
+    assert secret not in arguments
+    assert secret.encode().hex() not in arguments
+
+
+@pytest.mark.parametrize(("mishap", "words"), [("locked", "is locked"), ("garbles", "give back"), ("long", "too long")])
+def test_on_macos_a_failed_copy_keeps_the_only_login(clikae, handmade, mac, mishap, words):
+    items = {f"{claude_item(handmade)}/dev": {"secret": "x" * (5000 if mishap == "long" else 9)}}
+    write(mac, items)
+    write(clikae.root / mishap, "")
+    before = state(clikae.home)
+    assert words in clikae("migrate", "-f", "-k").err
+    assert (json.loads(mac.read_text()), state(clikae.home)) == (items, before)

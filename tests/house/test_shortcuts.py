@@ -1,0 +1,107 @@
+import json
+import plistlib
+import re
+import subprocess
+
+import pytest
+
+from tests.house.conftest import state, through
+from tests.world import write
+
+AWKWARD = 'o\'brien "$x" `y` \\z! 100%'
+
+
+@pytest.mark.parametrize("store", ["o'brien's store", AWKWARD])
+def test_an_alias_runs_in_the_real_shell_and_survives_a_rename(clikae, shell, monkeypatch, store):
+    monkeypatch.setenv("CLIKAE_HOME", str(root := clikae.home / store))
+    clikae.stand_in("claude", "vercel")
+    for command in ("init claude a --alias", "init vercel a", "alias vercel a --name v"):
+        assert clikae(*command.split()).code == 0
+    assert through(shell, "claude-a")["env"]["CLAUDE_CONFIG_DIR"] == f"{root}/profiles/claude/a"
+    for engine in ("claude", "vercel"):
+        assert clikae("rename", engine, "a", "b", "-f")[::2] == (0, "")
+    assert through(shell, "claude-b")["env"]["CLAUDE_CONFIG_DIR"] == f"{root}/profiles/claude/b"
+    assert through(shell, "v deploy")["argv"] == ["--global-config", f"{root}/profiles/vercel/b", "deploy"]
+
+
+def test_the_file_is_backed_up_and_its_link_and_mode_survive(clikae):
+    clikae.tank("claude/a")
+    (real := write(clikae.home / "dotfiles/bashrc", "# mine")).chmod(0o640)
+    (rc := clikae.home / ".bashrc").symlink_to(real)
+    for _ in range(2):
+        assert clikae("alias", "claude", "a").code == 0
+    [backup] = clikae.home.glob(".bashrc.clikae.bak.*")
+    assert (backup.read_text(), backup.stat().st_mode & 0o777, real.stat().st_mode & 0o777) == ("# mine", 0o640, 0o640)
+    assert rc.is_symlink()
+    assert real.read_text().count("alias") == 1
+
+
+def test_a_new_name_keeps_the_flags_and_a_taken_one_is_refused(clikae, handmade):
+    clikae("migrate", "-f")
+    clikae.tank("claude/other")
+    assert clikae("alias", "claude", "work", "--name", "w").code == 0
+    assert through("bash", "w")["argv"] == ["--verbose"]
+    clikae("alias", "claude", "other", "--name", "w").refuses("taken", "~/.bashrc:2")
+    for name in ("a b", "x;y", "-x", "if", ""):
+        clikae("alias", "claude", "other", "--name", name).refuses("cannot be an alias's name")
+
+
+@pytest.mark.parametrize(
+    "command", ["alias claude a", "init claude b --alias", "rename claude a b -f", "rm claude a -f"]
+)
+def test_a_block_that_is_never_closed_is_reported_and_nothing_is_touched(clikae, command):
+    clikae.tank("claude/a")
+    text = "\n# >>> clikae:claude.a >>>\nprecious\n# >>> clikae:claude.a >>>\nx\n# <<< clikae:claude.a <<<\n"
+    rc = write(clikae.home / ".bashrc", text)
+    before = state(clikae.home)
+    clikae(*command.split()).refuses(f"{rc}:2", "never closed")
+    assert state(clikae.home) == before
+
+
+def test_a_block_that_no_shell_could_read_is_mended(clikae):
+    clikae.stand_in("claude")
+    tank = clikae.tank("claude/a")
+    line = """alias mine='CLAUDE_CONFIG_DIR="/o'brien" claude'"""
+    write(clikae.home / ".bashrc", f"# >>> clikae:claude.a >>>\n{line}\n# <<< clikae:claude.a <<<\n")
+    assert "clikae alias claude a --name mine" in clikae("doctor").out
+    clikae("alias", "claude", "a", "--name", "mine")
+    assert through("bash", "mine")["env"]["CLAUDE_CONFIG_DIR"] == str(tank)
+
+
+@pytest.mark.desktop
+def test_a_desktop_entry_is_valid_and_starts_the_tank(clikae, shell, monkeypatch):
+    monkeypatch.setenv("CLIKAE_HOME", str(root := clikae.home / AWKWARD))
+    clikae.stand_in("claude")
+    clikae("init", "claude", "a")
+    assert clikae("app", "claude", "a").code == clikae("app", "--board").code == 0
+    entries = sorted((clikae.home / ".local/share/applications").iterdir())
+    assert [entry.name for entry in entries] == ["clikae-claude-a.desktop", "clikae.desktop"]
+    subprocess.run(["desktop-file-validate", *entries], check=True)
+    command = re.search("Exec=(.*)", entries[0].read_text())[1].replace("\\\\", "\\").replace("%%", "%")
+    monkeypatch.delenv("CLIKAE_HOME")
+    assert through("sh", command)["env"]["CLAUDE_CONFIG_DIR"] == f"{root}/profiles/claude/a"
+
+
+def test_app_refuses_what_cannot_apply(clikae):
+    clikae.tank("claude/a")
+    clikae("app", "claude", "a")
+    clikae("app", "claude", "a").refuses("--force")
+    assert clikae("app", "claude", "a", "-f").code == 0
+    clikae("app", "claude", "a", "--board").refuses("either")
+    clikae("app", "--board", "-t", "ghostty").refuses("macOS")
+
+
+def test_on_macos_an_app_opens_the_chosen_terminal_and_follows_a_rename(clikae, mac, monkeypatch):
+    clikae.stand_in("claude", "open")
+    tank = clikae.tank("claude/a")
+    monkeypatch.setenv("TERM_PROGRAM", "iTerm.app")
+    assert clikae("app", "claude", "a").code == 0
+    monkeypatch.delenv("TERM_PROGRAM")
+    assert clikae("rename", "claude", "a", "b", "-f").code == 0
+    [app] = (clikae.home / "Applications").iterdir()
+    assert app.name == "claude (b).app"
+    program = plistlib.loads((app / "Contents/Info.plist").read_bytes())["CFBundleExecutable"]
+    *options, script = json.loads(subprocess.check_output([app / "Contents/MacOS" / program]))["argv"]
+    assert options == ["-a", "iTerm"]
+    write(clikae.home / ".bash_profile", f"PATH={clikae.bin}\n")
+    assert through("sh", f"'{script}'")["env"]["CLAUDE_CONFIG_DIR"] == str(tank.with_name("b"))

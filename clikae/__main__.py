@@ -43,7 +43,7 @@ def _dispatch(argv: list[str]) -> None:
 
 
 def _recover(store: Store) -> None:
-    from clikae.lifecycle.operation import recover
+    from clikae.fleet.operation import recover
 
     try:
         output.warn(*recover(store))

@@ -19,7 +19,7 @@ __all__ = ["ClikaeError", "find_sessions", "list_tanks", "read_fuel", "read_sess
 
 def _fleet() -> Fleet:
     if (store := Store()).journal.exists():
-        from clikae.lifecycle.operation import recover
+        from clikae.fleet.operation import recover
 
         recover(store)
     return Fleet()

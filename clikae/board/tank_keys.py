@@ -29,7 +29,7 @@ class TankKeys(BoardView):
         item, store = self.cursor.item, self.state.fleet.store
         engines = [engine for engine in ENGINES.values() if engine.is_ai and not engine.machine_wide]
         first = item.tank.engine if isinstance(item, Reading) else None
-        self._ask(NewTank(engines, first, lambda engine, name: create_tank(store, engine, name)), made)
+        self._ask(NewTank(engines, first, lambda engine, name: create_tank(store, engine, name)[0]), made)
 
     def action_rename_tank(self) -> None:
         from clikae.board.dialogs import RenameTank
@@ -46,6 +46,7 @@ class TankKeys(BoardView):
     def action_remove_tank(self) -> None:
         from clikae.board.dialogs import Choice
         from clikae.lifecycle import remove
+        from clikae.system.changes import Changes
 
         def removed(notes: list[str]) -> None:
             self._reload()
@@ -53,9 +54,10 @@ class TankKeys(BoardView):
             self.notify(remove.outcome(tank), markup=False)
 
         with self._reporting():
-            tank = self._selected_tank()
+            tank, changes = self._selected_tank(), Changes()
+            remove.plan(self.state.fleet, changes, tank)
             options = [("No, keep it", None), ("Yes, remove it", tank)]
-            question = Choice(f"Remove {tank.key}?", [remove.consequence(tank)], options)
+            question = Choice(f"Remove {tank.key}?", [remove.consequence(tank), *changes.notes], options)
             self._ask(question, lambda agreed: removed(remove.remove(agreed)))
 
     def action_reorder(self, direction: int) -> None:

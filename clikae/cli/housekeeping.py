@@ -66,7 +66,8 @@ def remove(engine: str, name: str, force: bool, keep_data: bool) -> None:
         consequence = "Its alias and launcher go. The tank stays." if keep_data else removing.consequence(tank)
         question = f"Remove {tank.key}? {consequence}"
         outcome = f"Removed the alias and launcher of {tank.key}." if keep_data else removing.outcome(tank)
+    output.warn(*changes.notes)
     if force or asking.goes_ahead(question):
         notes = removing.remove(tank, keep_data)
         output.done(outcome)
-        output.warn(*notes)
+        output.warn(*(note for note in notes if note not in changes.notes))

@@ -21,7 +21,7 @@ from clikae.system import files, shellrc
 def init(engine: str, name: str, alias: bool, folder: str | None) -> None:
     """Make a tank: an empty home for one login of one engine."""
     fleet = Fleet()
-    tank = create_tank(fleet.store, engine_named(engine), name, alias=alias, folder=folder)
+    tank, notes = create_tank(fleet.store, engine_named(engine), name, alias=alias, folder=folder)
     where = phrases.place(tank.path)
     output.done(f"Made {tank.key} at {where}." if tank.in_store else f"Adopted {where}, in place, as {tank.key}.")
     if alias:
@@ -30,6 +30,7 @@ def init(engine: str, name: str, alias: bool, folder: str | None) -> None:
     for hidden in fleet.of(tank.engine):
         if hidden.name == name and files.real(hidden.path) != files.real(tank.path):
             output.warn(f"It hides your default login in {phrases.place(hidden.path)}, which is untouched.")
+    output.warn(*notes)
     warn_if_ambiguous(tank)
     if tank.in_store:
         output.write(how_to_sign_in(tank))

@@ -45,7 +45,9 @@ def migrate(engine_name: str, dry_run: bool, force: bool, keep_login: bool) -> N
     output.done(f"Made {made}. Open a new shell: those that are open still have the old aliases.")
     output.warn(*notes)
     for arrival in arrivals:
-        if arrival.how == "new" or (arrival in in_keychain and not keep_login):
+        if left_behind := arrival in in_keychain and not keep_login:
+            output.warn(f"The old login of {arrival.tank.key} stays in the keychain, under the old path.")
+        if arrival.how == "new" or left_behind:
             output.write(how_to_sign_in(arrival.tank))
 
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import click
 
 from clikae.cli import output
+from clikae.fleet.operation import perform
 from clikae.fleet.tanks import Fleet
 from clikae.launch.plan import require_launchable
 from clikae.lifecycle import aliases, launchers
-from clikae.lifecycle.operation import perform
 from clikae.model.errors import ClikaeError
 from clikae.model.phrases import place
 
@@ -23,12 +23,13 @@ from clikae.model.phrases import place
 def alias(engine: str, tank_name: str, name: str | None) -> None:
     """Add a shell alias that runs the engine on a tank.
 
-    It replaces the tank's earlier alias, and keeps that one's flags. The start-up file is backed up first.
+    An alias that the tank already has keeps its flags. The start-up file is backed up first.
     """
     tank, written = Fleet().get(engine, tank_name), []
     require_launchable(tank.engine)
-    perform(f"alias {engine} {tank_name}", lambda _, changes: written.append(aliases.put(changes, tank, name)))
-    output.done(f"The alias {name or aliases.default_name(tank)} is in {place(written[0])}, for new shells.")
+    notes = perform(f"alias {tank.key}", lambda _, changes: written.append(aliases.put(changes, tank, name)))
+    output.done(f"The alias {written[0][0]} is in {place(written[0][1])}, for new shells.")
+    output.warn(*notes)
 
 
 @click.command()

@@ -72,11 +72,15 @@ class Settings:
             files.write_text(self.path, with_values(files.read_text(self.path), table, **changes))
 
 
+def _as_loaded(text: str) -> str:
+    return re.sub(r"^\ufeff|\r(?!\n)", lambda found: "\n" * (found[0] == "\r"), text)
+
+
 def with_values(text: str | None, table: tuple[str, ...], **changes: object) -> str:
     """Set keys of one table, keeping the user's comments and order. None removes a key."""
     import tomlkit
 
-    document = tomlkit.parse((text or "").removeprefix("\ufeff"))
+    document = tomlkit.parse(_as_loaded(text or ""))
     section: Any = document
     for depth, name in enumerate(table, 1):
         if name not in section:
@@ -100,7 +104,7 @@ def without_tank(text: str, key: str) -> str:
     import tomllib
 
     def table(text: str) -> Any:
-        return tomllib.loads(text.removeprefix("\ufeff")).get("tanks", {}).get(key)
+        return tomllib.loads(_as_loaded(text)).get("tanks", {}).get(key)
 
     if table(text) is None:
         return text

@@ -48,8 +48,7 @@ def selection(command: str, engine: Engine, fish: bool) -> Word | None:
     found = [word for word in words if word.value.startswith(f"{engine.selector}=")]
     if len(found) != 1 or command.count(str(engine.selector)) != 1:
         return None
-    later = (os.path.basename(word.value) for word in words if word.start > found[0].start)
-    return found[0]._replace(value=found[0].value.partition("=")[2]) if engine.name in later else None
+    return found[0]._replace(value=found[0].value.partition("=")[2])
 
 
 def aimed(alias: Alias, tank: Tank, fish: bool) -> Alias:
@@ -107,28 +106,33 @@ def blocks_of(changes: Changes, tank: Tank) -> Iterator[tuple[Path, str, list[Bl
                 yield path, text, found[::-1]
 
 
-def _rewritten(text: str, block: Block, fish: bool, tank: Tank, names: dict[str | None, str]) -> str:
-    """`names` maps an old name to a new one, and None maps any."""
-    alias, start, end = alias_in(block, fish) or (Alias(default_name(tank), ""), 0, 0)
-    alias = aimed(alias._replace(name=names.get(alias.name) or names.get(None) or alias.name), tank, fish)
-    body = block.body[:start] + alias.line(fish) + block.body[end:]
+def _rewritten(text: str, block: Block, fish: bool, tank: Tank, name: str) -> str:
+    alias, start, end = alias_in(block, fish) or (Alias(name, ""), 0, 0)
+    body = block.body[:start] + aimed(alias._replace(name=name), tank, fish).line(fish) + block.body[end:]
     return text[: block.start] + shellrc.block(label_of(tank), body) + text[block.end :]
 
 
-def put(changes: Changes, tank: Tank, name: str | None = None) -> Path:
-    """Give the tank an alias in the user's shell, in place of any that it has there. Returns the file."""
+def _name_in(block: Block, fish: bool, tank: Tank) -> str:
+    return found[0].name if (found := alias_in(block, fish)) else default_name(tank)
+
+
+def put(changes: Changes, tank: Tank, name: str | None = None) -> tuple[str, Path]:
+    """Give the tank an alias in the user's shell, or renew the one that it has. Returns its name and its file."""
+    rc, renewed = shellrc.rc_file(), None
     if name is not None:
-        _check_free(changes, tank, name)
-    name, rc = name or default_name(tank), shellrc.rc_file()
-    edited = None
+        _check_name(changes, tank, name)
     for path, text, found in blocks_of(changes, tank):
         if shellrc.go_together(path, rc):
             for block in found:
-                text = _rewritten(text, block, is_fish(path), tank, {None: name})
-            changes.put(edited := path, text, backup=True)
-    if edited is None:
-        append(changes, rc, tank, Alias(name, _plain_command(tank, is_fish(rc))))
-    return edited or rc
+                renewed = name or _name_in(block, is_fish(path), tank), path
+                text = _rewritten(text, block, is_fish(path), tank, renewed[0])
+            changes.put(path, text, backup=True)
+    if renewed:
+        return renewed
+    if where := _rival(changes, tank, name := name or default_name(tank), rc):
+        changes.notes.append(f"You have another alias named {name}, at {where}. The later one wins.")
+    append(changes, rc, tank, Alias(name, _plain_command(tank, is_fish(rc))))
+    return name, rc
 
 
 def append(changes: Changes, path: Path, tank: Tank, alias: Alias) -> None:
@@ -137,29 +141,41 @@ def append(changes: Changes, path: Path, tank: Tank, alias: Alias) -> None:
     changes.put(path, shellrc.appended(text, shellrc.block(label_of(tank), alias.line(is_fish(path)))), backup=True)
 
 
-def _check_free(changes: Changes, tank: Tank, name: str) -> None:
+def _check_name(changes: Changes, tank: Tank, name: str) -> None:
     if not re.fullmatch(NAME, name, re.ASCII) or name in _RESERVED or name.strip(".") == "":
         cause = f"'{name[:80]}' cannot be an alias's name"
         raise ClikaeError(cause, "Use letters, digits, '.', '_' and '-', and no word of the shell's own.")
+    if where := _rival(changes, tank, name, shellrc.rc_file()):
+        raise ClikaeError(f"The name '{name}' is taken by the alias at {where}", "Choose another.")
+
+
+def _rival(changes: Changes, tank: Tank, name: str, beside: Path) -> str | None:
+    """Where something else has that name, in the shell that reads `beside`."""
     for path in shellrc.start_up_files():
-        if name in (text := changes.text(path) or "") and shellrc.go_together(path, shellrc.rc_file()):
+        if name in (text := changes.text(path) or "") and shellrc.go_together(path, beside):
             own = [block for block in shellrc.blocks(path, text) if block.label == label_of(tank)]
             for alias, start, _ in definitions(text, is_fish(path)):
                 if alias.name == name and not any(block.start <= start < block.end for block in own):
-                    where = f"{place(path)}:{shellrc.line_at(text, start)}"
-                    raise ClikaeError(f"The name '{name}' is taken by the alias at {where}", "Choose another.")
+                    return f"{place(path)}:{shellrc.line_at(text, start)}"
+    return None
 
 
 def follow(changes: Changes, old: Tank, new: Tank) -> None:
     """A name that the user chose stays."""
     for path, text, found in blocks_of(changes, old):
         for block in found:
-            text = _rewritten(text, block, is_fish(path), new, {default_name(old): default_name(new)})
+            name = _name_in(block, is_fish(path), old)
+            if name == default_name(old) and (where := _rival(changes, old, default_name(new), path)):
+                changes.notes.append(f"The alias is still {name}, because {where} has {default_name(new)}.")
+            elif name == default_name(old):
+                name = default_name(new)
+            text = _rewritten(text, block, is_fish(path), new, name)
         changes.put(path, text, backup=True)
 
 
 def drop(changes: Changes, tank: Tank) -> None:
     for path, text, found in blocks_of(changes, tank):
         for block in found:
-            text = shellrc.without(text, block)
+            _, start, end = alias_in(block, is_fish(path)) or (None, 0, 0)
+            text = shellrc.without(text, block, block.body[:start] + block.body[end:])
         changes.put(path, text, backup=True)

@@ -18,7 +18,7 @@ from clikae.fleet.gauge import read_fuel
 from clikae.fleet.store import STORE_VERSION
 from clikae.fleet.tanks import Fleet
 from clikae.launch.environment import overriding
-from clikae.lifecycle import aliases, relocation
+from clikae.lifecycle import aliases, mentions, relocation
 from clikae.lifecycle.init import how_to_sign_in
 from clikae.model.errors import ClikaeError, explained
 from clikae.model.fuel import Reading
@@ -141,7 +141,7 @@ def _links(fleet: Fleet) -> Iterator[Finding]:
             remedy = f"Bring it back, or run `clikae remove {tank.engine} {tank.name}`."
             yield Finding(tank.key, f"its folder {place(tank.path)} is gone", remedy)
         # A link within the tank is the engine's own affair.
-        links = trees.links(tank.path, relocation.LINK_DEPTH)
+        links = trees.links(tank.path, mentions.LINK_DEPTH)
         yield from _broken([link for link in links if not files.real(link).is_relative_to(files.real(tank.path))])
 
 

@@ -50,7 +50,8 @@ def find(engine: Engine, path: Path, text: str) -> Iterator[Handmade | Left]:
 
 def _understood(engine: Engine, path: Path, where: str, definition: Definition | None) -> Handmade | Left:
     word = definition and selection(definition.alias.command, engine, shellrc.is_fish(path))
-    if not definition or not word:
+    runs = rf"""(?<![\w.-]){engine.name}(?![^\s"';&|)])"""
+    if not definition or not word or not re.search(runs, definition.alias.command[word.end :]):
         return Left(where, f"it is no plain alias or function that sets {engine.variable} and runs {engine.name}")
     folder = expanded(word.value)
     if MARK in folder or not os.path.isabs(folder):

@@ -8,11 +8,11 @@ from pathlib import Path
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
 from clikae.fleet import settings
+from clikae.fleet.operation import perform
 from clikae.fleet.store import MAX_NAME_LENGTH, STORE_VERSION, Store, is_name
 from clikae.fleet.tanks import Fleet
 from clikae.launch.plan import require_launchable
 from clikae.lifecycle import aliases, belongings
-from clikae.lifecycle.operation import perform
 from clikae.model.errors import ClikaeError
 from clikae.model.phrases import place
 from clikae.model.tank import Tank
@@ -55,8 +55,10 @@ def is_taken(fleet: Fleet, tank: Tank) -> bool:
     return os.path.lexists(in_store) or tank.key in fleet.settings.adopted()
 
 
-def create_tank(store: Store, engine: Engine, name: str, *, alias: bool = False, folder: str | None = None) -> Tank:
-    """With `folder`, that is adopted in place."""
+def create_tank(
+    store: Store, engine: Engine, name: str, *, alias: bool = False, folder: str | None = None
+) -> tuple[Tank, list[str]]:
+    """With `folder`, that is adopted in place. Also returns what the user should be told."""
     check_name(name)
     require_launchable(engine.name)
     tank = stored_tank(store, engine, name) if folder is None else _to_adopt(engine, name, folder)
@@ -68,8 +70,7 @@ def create_tank(store: Store, engine: Engine, name: str, *, alias: bool = False,
         if alias:
             aliases.put(changes, tank)
 
-    perform(f"init {engine.name} {name}", plan)
-    return tank
+    return tank, perform(f"init {engine.name} {name}", plan)
 
 
 def _to_adopt(engine: Engine, name: str, folder: str) -> Tank:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -13,6 +13,8 @@ from clikae.model.errors import UnreadableError
 from clikae.model.phrases import place
 from clikae.model.tank import Tank
 from clikae.system import files, shellrc, trees
+
+LINK_DEPTH = 2  # how deep a tank is searched for links: as far as projects/SLUG/memory
 
 _MAX_SCRIPT_BYTES = 256 * 1024
 _USUAL_PLACES = (
@@ -30,8 +32,10 @@ _USUAL_PLACES = (
 )
 
 
-def of(folder: Path, start_up: Mapping[Path, str], neighbours: Iterable[Tank]) -> Iterator[str]:
-    """Each such place. `start_up` is the text to search in each start-up file."""
+def of(
+    folder: Path, start_up: Mapping[Path, str], neighbours: Iterable[Tank], exempt: Container[Path] = ()
+) -> Iterator[str]:
+    """Each such place. `start_up` is the text to search in each start-up file, and `exempt` are links to pass over."""
     others = [tank for tank in neighbours if files.real(tank.path) != files.real(folder)]
     configs = [tank.path / name for tank in others for name in ENGINES[tank.engine].path_files]
     scripts = [path for pattern in _USUAL_PLACES for path in sorted(Path.home().glob(pattern))]
@@ -39,11 +43,25 @@ def of(folder: Path, start_up: Mapping[Path, str], neighbours: Iterable[Tank]) -
     for path, text in (*start_up.items(), *_small_texts([*scripts, *configs])):
         # Quotes may stand anywhere in a shell word.
         bare = re.sub(r"""(?m)^[ \t]*#.*|["'\\]""", "", text)
-        if found := pattern.search(bare):
+        if found := pattern.search(bare) or _computed(bare, folder):
             yield f"{place(path)}:{shellrc.line_at(bare, found.start())}"
-    for parent in (Path.home(), Path.home() / ".config", *(tank.path for tank in others)):
-        yield from (place(link) for link in trees.links(parent, depth=0) if _leads_into(link, folder))
-    yield from (place(path) for path in scripts if path.is_symlink() and _leads_into(path, folder))
+    links = [*trees.links(Path.home(), depth=0), *trees.links(Path.home() / ".config", depth=0)]
+    links += [path for path in scripts if path.is_symlink()]
+    links = [link for link in links if link not in exempt and _leads_into(link, folder)]
+    yield from map(place, [*links, *links_into(folder, others)])
+
+
+def links_into(folder: Path, tanks: Iterable[Tank]) -> list[Path]:
+    return [link for tank in tanks for link in trees.links(tank.path, LINK_DEPTH) if _leads_into(link, folder)]
+
+
+def _computed(text: str, folder: Path) -> re.Match[str] | None:
+    """A setting such as `CODEX_HOME=~/.codex-$1`, which may come to this folder."""
+    variables = "|".join(engine.variable for engine in ENGINES.values() if engine.variable)
+    for found in re.finditer(rf"(?:{variables})[= ](?:~|\$HOME|\$\{{HOME\}})/([^\s;]*\$[^\s;]*)", text):
+        if folder.match(f"{Path.home()}/" + re.sub(r"(?:\$(?:\w+(?:\[\d\])?|\{[^}]*\}))+", "*", found[1])):
+            return found
+    return None
 
 
 def _pattern(folder: Path) -> re.Pattern[str]:

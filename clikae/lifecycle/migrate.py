@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
+from clikae.fleet.operation import perform
 from clikae.fleet.tanks import Fleet
 from clikae.lifecycle import aliases, guard, handmade, init, mentions, relocation
 from clikae.lifecycle.handmade import Handmade, Left
-from clikae.lifecycle.operation import perform
 from clikae.model.errors import ClikaeError
 from clikae.model.phrases import place
 from clikae.model.tank import Tank
@@ -20,7 +20,7 @@ from clikae.system import files, shellrc
 from clikae.system.changes import Changes
 from clikae.system.shellwords import MARK
 
-_OLD_MARKERS = re.compile(r"(?im)^[ \t]*#.*claude dual accounts.*\n?")
+_OLD_MARKERS = re.compile(r"(?im)^[ \t]*#[ <>=-]*(end )?claude dual accounts( \(.*\))?[ <>=\r-]*$\n?")
 
 
 class Arrival(NamedTuple):
@@ -92,7 +92,7 @@ def _apart_from(engine: Engine, group: list[Handmade], texts: dict[Path, str]) -
     """The start-up files, less the words that will be rewritten. An alias's own flags may name the folder too."""
     texts = dict(texts)
     for one in reversed(group):
-        text, ((_, command, _), start, end) = texts[one.file], one.definition
+        text, ((_, command, *_), start, end) = texts[one.file], one.definition
         if word := aliases.selection(command, engine, shellrc.is_fish(one.file)):
             rest = (command[: word.start] + command[word.end :]).replace("\n", " ").replace(MARK, "")
             texts[one.file] = text[:start] + rest + "\n" * text.count("\n", start, end) + text[end:]
@@ -105,6 +105,8 @@ def _why_in_place(fleet: Fleet, source: Tank, texts: dict[Path, str], neighbours
         return f"it is {source.engine}'s default home"
     if source.path.is_symlink() or os.path.ismount(source.path):
         return "it is a link" if source.path.is_symlink() else "it is a mount point"
+    if repository := next((one for one in real.parents if one != Path.home() and (one / ".git").exists()), None):
+        return f"it is in the repository {place(repository)}"
     folders = [Path.home() / engine.default_home for engine in ENGINES.values() if engine.default_home]
     for other in (fleet.store.root, *folders, *(tank.path for tank in neighbours)):
         if real in files.real(other).parents:
@@ -138,19 +140,27 @@ def plan(fleet: Fleet, changes: Changes, arrivals: list[Arrival], keep_login: bo
 
 def _replace_lines(changes: Changes, arrivals: list[Arrival]) -> None:
     lines = [(one, arrival.tank) for arrival in arrivals for one in arrival.aliases]
-    elsewhere = []
+    elsewhere, needed = [], {one.name for one, tank in lines if _must_stay_a_function(changes, one, tank)}
     for one, tank in sorted(lines, key=lambda line: -line[0].definition.start):
         text, fish, (alias, start, end) = changes.text(one.file) or "", shellrc.is_fish(one.file), one.definition
-        alias = aliases.aimed(alias, tank, fish)
+        alias = aliases.aimed(alias._replace(is_function=alias.is_function and one.name in needed), tank, fish)
         block = shellrc.block(aliases.label_of(tank), alias.line(fish))
         if fish and one.file.parent.name == "functions":  # fish loads such a file by name, which a rename changes
             block = ""
             elsewhere.append((one.file.parent.parent / "config.fish", tank, alias))
         changes.put(one.file, text[:start] + block + text[end:], backup=True)
     for path in {one.file for one, _ in lines}:
-        changes.put(path, _OLD_MARKERS.sub("", changes.text(path) or ""))
+        changes.put(path, _OLD_MARKERS.sub("", changes.text(path) or "") or ("" if path.is_symlink() else None))
     for addition in elsewhere:
         aliases.append(changes, *addition)
+
+
+def _must_stay_a_function(changes: Changes, one: Handmade, tank: Tank) -> bool:
+    """An alias cannot be exported, or called by an earlier function. And it would expand an alias of the engine."""
+    (_, start, end), own = one.definition, changes.text(one.file) or ""
+    others = [changes.text(path) or "" for path in shellrc.start_up_files() if path != one.file]
+    pattern = rf"(?m)^[^#\n]*?(?:(?<![\w./-]){re.escape(one.name)}(?![\w./-])|alias[ \t]+{tank.engine}=)"
+    return any(re.search(pattern, text) for text in (own[:start] + own[end:], *others))
 
 
 def migrate(engine: Engine, agreed: list[Arrival], keep_login: bool) -> list[str]:

@@ -5,36 +5,17 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from clikae.adapters.abilities import KEYCHAIN, MOVE
 from clikae.adapters.registry import ENGINES
+from clikae.adapters.steps import Follow
 from clikae.fleet.tanks import Fleet
-from clikae.model.errors import ClikaeError
+from clikae.lifecycle import mentions
 from clikae.model.keychain import Item
 from clikae.model.tank import Tank
 from clikae.system import files, keychain, trees
 from clikae.system.changes import Changes
-from clikae.system.journal import Step
-
-LINK_DEPTH = 2  # how deep other tanks are searched for links: as far as projects/SLUG/memory
-
-
-@dataclass(frozen=True)
-class Follow(Step):
-    engine: str
-    folder: str
-    old: str
-    new: str
-
-    def do(self) -> None:
-        MOVE.require(self.engine).follow(Path(self.folder), self.old, self.new)
-
-    def undo(self) -> None:
-        with suppress(ClikaeError):  # a database that refused the change has none to undo
-            MOVE.require(self.engine).follow(Path(self.folder), self.new, self.old)
 
 
 def login_items(tank: Tank) -> list[Item]:
@@ -60,12 +41,12 @@ def plan(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
     paths = {str(old.path): str(new.path)}
     paths.setdefault(os.path.realpath(old.path), str(_real_after(old, new)))
     paths = {before: after for before, after in paths.items() if before != after}
-    others = [tank for tank in fleet.tanks if tank.in_store and tank.path != old.path]
+    others = [tank for tank in fleet.tanks if tank.path != old.path and (tank.in_store or tank.adopted_as)]
     if not old.path.is_symlink():
         for link in trees.links(files.real(old.path)):
             _repair_link(changes, link, paths)
     for tank in others:
-        for link in trees.links(files.real(tank.path), LINK_DEPTH):
+        for link in trees.links(files.real(tank.path), mentions.LINK_DEPTH):
             _repair_link(changes, link, paths)
     for tank in (old, *others):
         for name in ENGINES[tank.engine].path_files:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from clikae.fleet.operation import perform
 from clikae.fleet.tanks import Fleet
 from clikae.launch.plan import require_launchable
-from clikae.lifecycle import belongings, guard, relocation
+from clikae.lifecycle import belongings, guard, mentions, relocation
 from clikae.lifecycle.init import is_implicit
-from clikae.lifecycle.operation import perform
 from clikae.model.errors import ClikaeError
 from clikae.model.phrases import place
 from clikae.model.tank import Tank
@@ -20,7 +20,7 @@ def consequence(tank: Tank) -> str:
         return f"clikae forgets it. {place(tank.path)} stays as it is."
     if tank.path.is_symlink():
         return "Its link goes to the trash. The folder that it leads to stays."
-    return "Its folder goes to the trash, with its sessions and its login."
+    return "Its folder goes to the trash, with its sessions."
 
 
 def outcome(tank: Tank) -> str:
@@ -40,8 +40,12 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) ->
     if tank.in_store and tank.path.is_dir():
         guard.require_free(tank)
         # A later tank of the same name would find the item, and be signed in to this account.
-        items = [] if tank.path.is_symlink() else filter(keychain.exists, relocation.login_items(tank))
-        changes.first += [keychain.DeleteItem(item.service, item.account) for item in items]
+        for item in [] if tank.path.is_symlink() else relocation.login_items(tank):
+            if keychain.exists(item._replace(optional=True)):
+                changes.first.append(keychain.DeleteItem(item.service, item.account))
+                changes.notes.append(f"A keychain has no trash, so removal deletes the login {item} for good.")
+        for link in mentions.links_into(tank.path, (other for other in fleet.tanks if other != tank))[:5]:
+            changes.notes.append(f"{place(link)} leads into this tank, and is left dangling.")
         changes.trash(tank.path)
         changes.last.append(DropIfEmpty(str(tank.path.parent)))
 

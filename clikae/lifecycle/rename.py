@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from clikae.adapters.registry import ENGINES
+from clikae.fleet.operation import perform
 from clikae.fleet.tanks import Fleet
 from clikae.launch.plan import require_launchable
 from clikae.lifecycle import belongings, guard, mentions, relocation
 from clikae.lifecycle.init import check_name, is_implicit, is_taken, stored_tank
-from clikae.lifecycle.operation import perform
 from clikae.model.errors import ClikaeError
 from clikae.model.tank import Tank
 from clikae.system import shellrc
@@ -35,7 +35,7 @@ def plan(fleet: Fleet, changes: Changes, old: Tank, name: str) -> None:
     belongings.hand_on(fleet, changes, old, new)
     if old.in_store:
         start_up = {path: changes.text(path) or "" for path in shellrc.start_up_files()}
-        unrepaired = [tank for tank in fleet.tanks if not tank.in_store]
+        unrepaired = [tank for tank in fleet.tanks if is_implicit(tank)]
         changes.notes += [
             f"{where} still names the old folder." for where in mentions.of(old.path, start_up, unrepaired)
         ]

@@ -76,6 +76,8 @@ class Changes:
 
 
 def backup_of(path: Path) -> Path:
+    if path.parent.name.endswith(".d"):  # a shell sources all that it sees in such a folder
+        path = path.with_name(f".{path.name}")
     stem = f"{path}.clikae.bak.{time.strftime('%Y%m%d-%H%M%S')}"
     return Path(next(name for n in count() if not os.path.lexists(name := stem + (f".{n}" if n else ""))))
 

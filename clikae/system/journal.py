@@ -52,13 +52,13 @@ def run(folder: Path, title: str, steps: Sequence[Step]) -> list[str]:
     return _Operation(folder / "do-0", title, steps).forward(0)
 
 
-def resume(folder: Path) -> Resumed | None:
+def resume(folder: Path, kinds: Sequence[type[Step]]) -> Resumed | None:
     """Finish or undo the operation that was cut short, if there is one."""
     marks = (re.fullmatch(r"(do|undo)-(\d+)", entry.name) for entry in files.entries(folder))
     if (mark := next(filter(None, marks), None)) is None:
         shutil.rmtree(folder, ignore_errors=True)
         return None
-    operation = _load(folder / mark[0])
+    operation = _load(folder / mark[0], {kind.__name__: kind for kind in kinds})
     if mark[1] == "undo":
         operation.backward(int(mark[2]))
         return Resumed(operation.title, False, [])
@@ -70,8 +70,8 @@ def resume(folder: Path) -> Resumed | None:
         return Resumed(operation.title, False, [str(explained(error))])
 
 
-def _load(path: Path) -> _Operation:
-    plan, kinds = files.read_json(path), {kind.__name__: kind for kind in Step.__subclasses__()}
+def _load(path: Path, kinds: dict[str, type[Step]]) -> _Operation:
+    plan = files.read_json(path)
     try:
         if plan["format"] == FORMAT:
             return _Operation(path, plan["title"], [kinds[kind](**fields) for kind, fields in plan["steps"]])

@@ -14,6 +14,7 @@ _MAX_LENGTH = 8000
 _ALIAS = r"alias[ \t]"
 _POSIX_FUNCTION = rf"(?:function[ \t]+({NAME})(?:[ \t]*\(\))?|({NAME})[ \t]*\([ \t]*\))\s*\{{"
 _FISH_FUNCTION = rf"function[ \t]+({NAME})"
+_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?[ \t]*["'\\]?([A-Za-z_]\w*)(?:.*\n){1,500}?\t*\1\r?$""", re.MULTILINE)
 _ALL_ARGUMENTS = {f"{MARK}{expansion}{MARK}" for expansion in ("$@", "${@}", "$*", "$argv")}
 
 
@@ -21,8 +22,11 @@ class Alias(NamedTuple):
     name: str
     command: str
     comment: str = ""  # with the space before it
+    is_function: bool = False  # in fish an alias is one anyway
 
     def line(self, fish: bool) -> str:
+        if self.is_function:
+            return f'function {self.name} {{ {self.command} "$@"; }}{self.comment}\n'
         return f"alias {self.name}{' ' if fish else '='}{quote(self.command, fish)}{self.comment}\n"
 
 
@@ -35,9 +39,9 @@ class Definition(NamedTuple):
 def definitions(text: str, fish: bool) -> Iterator[Definition]:
     """Those that have their lines to themselves. Anything more elaborate is passed over."""
     opening = rf"(?m)(?:^|(?<=^\ufeff))[ \t]*(?:{_ALIAS}|{_FISH_FUNCTION if fish else _POSIX_FUNCTION})"
-    done = 0
+    done, documents = 0, [range(*found.span()) for found in _HERE_DOCUMENT.finditer(text)]
     for match in re.finditer(opening, text):
-        if match.start() < done:
+        if match.start() < done or any(match.start() in document for document in documents):
             continue
         rest = text[match.end() : match.end() + _MAX_LENGTH] + "\n" * (len(text) <= match.end() + _MAX_LENGTH)
         try:
@@ -101,7 +105,8 @@ def _function(name: str, text: str, fish: bool) -> tuple[Alias, int]:
     if not command or re.search(rf"\$\{{?(?:[\d@*#]|(?:argv{set_here})\b)", line):
         raise ValueError("it does more than an alias can")
     comment, end = _rest_of_line(text, closing[0].end)
-    return Alias(name, line, comment), end
+    comment += "".join(f"  {inner.rstrip()}" for inner in re.findall(r"(?m)^[ \t]*(#.*)", text[: closing[0].start]))
+    return Alias(name, line, comment, is_function=not fish), end
 
 
 def _exports(text: str, statement: list[Word]) -> list[str]:

@@ -6,6 +6,7 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,8 @@ from clikae.system import files
 MAX_BYTES = 4 * 2**20
 
 _MARKER = re.compile(r"(?m)^(\ufeff)?[ \t]*# (>>>|<<<) clikae:(\S+) \2[ \t\r]*$\n?")
+_SOURCED = re.compile(r"""(?m)^[^#\n]{0,200}?(?<!\S)(?:source|\.)[ \t]+"?(?:~|\$HOME|\$\{HOME\})"?/(\.?\w[\w./-]*)""")
+_NEEDS_A_COMMAND = re.compile(r"(?:\b(?:then|else|do)|[{(|&\\])$")
 _IN_HOME = (".bashrc", ".bash_profile", ".bash_login", ".bash_aliases", ".profile", ".aliases", ".zshenv", ".zshrc")
 _IN_ZDOTDIR = (".zshrc", ".zshenv", ".zprofile", ".zlogin", ".zsh_aliases")
 
@@ -52,14 +55,18 @@ def rc_file() -> Path:
 
 
 def start_up_files() -> list[Path]:
-    """Those that exist, of every shell, each once however many links lead to it."""
+    """Those that exist, of every shell, with those in the home that they source. Each is listed once."""
     home, fish = Path.home(), _fish_folder()
     paths = [rc_file(), *(home / name for name in _IN_HOME), *(_zsh_folder() / name for name in _IN_ZDOTDIR)]
     paths += [*sorted(home.glob(".oh-my-zsh/custom/*.zsh")), fish / "config.fish"]
     paths += [*sorted(fish.glob("conf.d/*.fish")), *sorted(fish.glob("functions/*.fish"))]
+    paths += [*sorted(home.glob(".bashrc.d/[!.]*")), *sorted(home.glob(".zshrc.d/[!.]*"))]
     distinct: dict[Path, Path] = {}
-    for path in filter(os.path.isfile, paths):
-        distinct.setdefault(files.real(path), path)
+    for path in paths:
+        if os.path.isfile(path) and files.real(path) not in distinct:
+            distinct[files.real(path)] = path
+            with suppress(UnreadableError):
+                paths += [home / name for name in _SOURCED.findall(files.read_exactly(path) or "")]
     return list(distinct.values())
 
 
@@ -107,7 +114,13 @@ def appended(text: str, addition: str) -> str:
     return text + ("" if not text else "\n" if text.endswith("\n") else "\n\n") + addition
 
 
-def without(text: str, unwanted: Block) -> str:
+def without(text: str, unwanted: Block, kept: str) -> str:
+    """`kept` is what the user added to the block."""
     before, after = text[: unwanted.start], text[unwanted.end :]
+    code = (re.sub(r"(^|\s)#.*", "", line).strip() for line in reversed(before.splitlines()))
+    if not kept.strip() and _NEEDS_A_COMMAND.search(next(filter(None, code), "")):
+        kept = "true\n"
+    if kept.strip():
+        return before + kept + after
     # The empty line that `appended` put before it goes too, unless it now parts two things.
     return (before[:-1] if before.endswith("\n\n") and after[:1] in ("", "\n") else before) + after

@@ -156,3 +156,6 @@ class TrashAfterwards(Step):
     def finish(self) -> None:
         if os.path.lexists(self.path):
             trash.discard(self.path)
+
+
+KINDS = (MakeFolder, DropIfEmpty, Write, Link, Move, Trash, TrashAfterwards)

@@ -39,8 +39,15 @@ def test_the_item_follows_its_folder_with_its_attributes_and_goes_with_it(clikae
     assert keyring.items("Codex Auth") == [codex_item(tanks / "w")]
     assert clikae("rename", "codex", "w", "x", "-f").code == 0
     assert keyring.items("Codex Auth") == [codex_item(tanks / "x")]
-    assert clikae("remove", "codex", "x", "-f").code == 0
+    assert "for good" in clikae("remove", "codex", "x", "-f").err
     assert keyring.items("Codex Auth") == []
+
+
+def test_under_auto_an_item_moves_even_beside_a_file(clikae, keyring, signed_in):
+    write(signed_in / "config.toml", 'cli_auth_credentials_store = "auto"\n')
+    write(signed_in / "auth.json", {})
+    clikae("migrate", "codex", "-f", "-k")
+    assert keyring.items("Codex Auth") == [codex_item(clikae.store / "profiles/codex/w")]
 
 
 def test_without_the_flag_the_plan_says_who_must_sign_in_again(clikae, keyring, signed_in):
@@ -61,6 +68,8 @@ def test_a_keyring_that_will_not_serve_leaves_everything(clikae, keyring, signed
 def test_with_no_keyring_only_a_login_that_needs_one_is_refused(clikae, codex):
     assert "No keyring can be reached" in clikae("migrate", "codex", "-f", "-k").err
     write(codex / "config.toml", 'cli_auth_credentials_store = "auto"\n')
+    assert "No keyring can be reached" in clikae("migrate", "codex", "-f", "-k").err
+    write(codex / "auth.json", {})
     assert clikae("migrate", "codex", "-f", "-k").code == 0
 
 

@@ -67,6 +67,7 @@ def test_every_usual_spelling_runs_the_same_afterwards(clikae, shell):
         f'cw() {{ {V}=~/.cw claude "$@"; echo done; }}',
         f'cw() {{ {V}=~/.cw claude --model "$1" "$@"; }}',
         f"cw() {{ {V}=~/.cw claude; }}",
+        f"alias cw='{V}=~/.cw claude-monitor'",
     ],
 )
 def test_a_line_that_is_not_understood_is_reported_and_left(clikae, line):
@@ -112,7 +113,9 @@ def test_a_file_login_needs_no_keyring(clikae, handmade):
         ("bin/nightly", f"#!/bin/sh\n{V}=${{HOME}}/.claude-work claude"),
         (".config/Code/User/settings.json", '{"value": "HOME/.claude-work"}'),
         (".claude/settings.json", '{"command": "~/.claude-work/hook.sh"}'),
-        (".claude/skills", None),
+        (".claude/skills/one", None),
+        (".bashrc.d/ai.sh", f"alias other='{V}=~/.claude-work claude'"),
+        (".zshrc", f'cl() {{ {V}="$HOME/.claude-$1" claude; }}'),
     ],
 )
 def test_a_folder_that_something_else_names_stays_where_it_is(clikae, handmade, file, text):
@@ -221,3 +224,30 @@ def test_an_adopted_folder_that_has_gone_is_not_made_afresh(clikae, handmade):
     clikae("init", "claude", "old", "--from", handmade)
     handmade.rename(clikae.home / "elsewhere")
     clikae.spawn("old").refuses("is gone", "doctor")
+
+
+@pytest.mark.parametrize("other", [f"alias claude='{V}=/other claude'", "export -f cw", "review() { cw -p; }"])
+def test_a_function_stays_one_where_an_alias_would_not_do(clikae, handmade, other):
+    function = f'cw() {{ {V}=~/.claude-work claude "$@"; }}'
+    lines = [other, function] if "review" in other else [function, other]
+    write(clikae.home / ".bashrc", "\n".join(lines))
+    assert clikae("migrate", "-f").code == clikae("rename", "claude", "cw", "b", "-f").code == 0
+    line = "review" if "review" in other else "bash -c cw" if "export" in other else "cw"
+    assert through("bash", line)["env"][V] == f"{clikae.store}/profiles/claude/b"
+
+
+def test_sourced_files_count_and_here_documents_and_remarks_do_not(clikae, handmade):
+    line = (clikae.home / ".bashrc").read_text()
+    write(clikae.home / "sh/ai.sh", f"# my claude dual accounts: renew in March\n{line}")
+    old = f": <<'OLD'\nalias old='{V}=~/.old claude'\nOLD\n"
+    write(clikae.home / ".bashrc", old + '[ -f ~/sh/ai.sh ] && . "$HOME/sh/ai.sh"\n')
+    assert "~/.bashrc:2 is left" in clikae("migrate", "-f").err
+    assert through("bash", "claude-work")["env"][V] == f"{clikae.store}/profiles/claude/work"
+    assert "renew in March" in (clikae.home / "sh/ai.sh").read_text()
+
+
+def test_a_backup_is_hidden_where_the_shell_would_source_it(clikae, handmade):
+    write(clikae.home / ".bashrc.d/ai", (clikae.home / ".bashrc").read_text())
+    write(clikae.home / ".bashrc", 'for file in ~/.bashrc.d/*; do . "$file"; done\n')
+    clikae("migrate", "-f")
+    assert through("bash", "claude-work")["env"][V] == f"{clikae.store}/profiles/claude/work"

@@ -76,6 +76,14 @@ def test_other_tanks_links_follow_and_other_mentions_are_reported(clikae, work):
     write(clikae.home / "bin/nightly", f"\nls {work}\n")
     assert "~/bin/nightly:2 still names the old folder" in clikae("rename", "claude", "work", "b", "-f").err
     assert link.resolve() == work.with_name("b") / "projects"
+    assert "work2/skills leads into this tank" in clikae("remove", "claude", "b").err
+
+
+@pytest.mark.parametrize(("lead", "end"), [("\ufeff", "\r\n"), ("", "\r")])
+def test_settings_as_people_save_them_are_edited_as_they_are_read(clikae, handmade, lead, end):
+    write(clikae.store / "config.toml", f'{lead}[tanks."claude/a"]{end}path = "~/.claude-work"{end}')
+    assert clikae("rename", "claude", "a", "b", "-f").code == clikae("remove", "claude", "b", "-f").code == 0
+    assert clikae("tanks", "--json").json == []
 
 
 def test_of_a_tank_that_is_a_link_only_the_link_moves_or_goes(clikae):

@@ -105,3 +105,30 @@ def test_on_macos_an_app_opens_the_chosen_terminal_and_follows_a_rename(clikae, 
     assert options == ["-a", "iTerm"]
     write(clikae.home / ".bash_profile", f"PATH={clikae.bin}\n")
     assert through("sh", f"'{script}'")["env"]["CLAUDE_CONFIG_DIR"] == str(tank.with_name("b"))
+
+
+@pytest.mark.parametrize(("lead", "tail"), [("if true; then", "fi"), ("false &&", "")])
+def test_removing_a_block_leaves_the_shell_code_around_it_whole(clikae, handmade, lead, tail):
+    rc = clikae.home / ".bashrc"
+    write(rc, f"{lead}\n{rc.read_text()}{tail}\nexport MINE=1\n")
+    assert clikae("migrate", "-f").code == clikae("remove", "claude", "work", "-f").code == 0
+    assert through("bash", "claude")["env"]["MINE"] == "1"
+
+
+def test_what_the_user_made_of_a_block_is_kept(clikae):
+    clikae("init", "claude", "a", "--alias")
+    rc = clikae.home / ".bashrc"
+    write(rc, rc.read_text().replace("claude-a=", "mine=").replace(" claude'", " npx other'\nexport MINE=1"))
+    assert clikae("rename", "claude", "a", "b", "-f").code == 0
+    assert "The alias mine is in" in clikae("alias", "claude", "b").out
+    assert """claude/b" npx other'""" in rc.read_text()
+    clikae("remove", "claude", "b", "-f")
+    assert rc.read_text() == "export MINE=1\n"
+
+
+def test_the_users_own_alias_is_not_shadowed_in_silence(clikae, handmade):
+    clikae("init", "claude", "a", "--alias")
+    assert "still claude-a" in clikae("rename", "claude", "a", "work", "-f").err
+    assert through("bash", "claude-work")["argv"] == ["--verbose"]
+    clikae("remove", "claude", "work", "-f")
+    assert "another alias named claude-work" in clikae("init", "claude", "work", "--alias").err

@@ -41,7 +41,13 @@ ENGINE = Engine(
     linked_from_default=("skills", "commands"),
     trusts_dry_marker=False,
     tested="2.1.358",
-    path_files=(".claude.json", "settings.json", "plugins/installed_plugins.json", "plugins/known_marketplaces.json"),
+    path_files=(
+        ".claude.json",
+        "settings.json",
+        "settings.local.json",
+        "plugins/installed_plugins.json",
+        "plugins/known_marketplaces.json",
+    ),
     daemons=("daemon run", "--bg-spare", "--bg-pty-host"),
     stop_daemon="daemon stop --any",
 )

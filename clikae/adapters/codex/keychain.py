@@ -12,10 +12,11 @@ from clikae.model.tank import Tank
 
 def login_items(tank: Tank, spelling: str, real: str) -> list[Item]:
     digest = hashlib.sha256(os.fsencode(real)).hexdigest()[:16]
-    # The store can also be chosen on the command line, so a missing auth.json is reason enough to look.
-    required = (config(tank) or {}).get("cli_auth_credentials_store") == "keyring"
+    mode, in_file = (config(tank) or {}).get("cli_auth_credentials_store"), (tank.path / "auth.json").exists()
     items = []
-    if required or not (tank.path / "auth.json").exists():
+    # Under "auto" an item beats the file. And the mode may be given on the command line, so no file is reason to look.
+    if mode in ("keyring", "auto") or not in_file:
+        required = mode == "keyring" or (mode == "auto" and not in_file)
         items.append(Item("Codex Auth", f"cli|{digest}", optional=not required))
     if (tank.path / "secrets").is_dir():  # encrypted with this item
         items.append(Item("codex", f"secrets|{digest}"))

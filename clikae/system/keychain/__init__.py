@@ -88,3 +88,6 @@ class DeleteItem(Step):
 
     def finish(self) -> None:
         _delete_leftover(Item(self.service, self.account))
+
+
+KINDS = (MoveItem, DeleteItem)

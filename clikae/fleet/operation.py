@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from clikae.adapters.steps import Follow
 from clikae.fleet.store import Store
 from clikae.fleet.tanks import Fleet
-from clikae.lifecycle import relocation  # noqa: F401 - the journal finds a step's class once it is imported
-from clikae.system import journal
+from clikae.system import journal, keychain, steps
 from clikae.system.changes import Changes
+
+_KINDS = (*steps.KINDS, *keychain.KINDS, Follow)
 
 
 def perform(title: str, plan: Callable[[Fleet, Changes], object]) -> list[str]:
     """Returns what the user should be told. The plan is made under the lock, from the store as it is then."""
     store, changes = Store(), Changes()
     with store.writing():
-        journal.resume(store.journal)
+        journal.resume(store.journal, _KINDS)
         plan(Fleet(), changes)
         return changes.notes + journal.run(store.journal, title, changes.steps())
 
@@ -23,7 +25,7 @@ def perform(title: str, plan: Callable[[Fleet, Changes], object]) -> list[str]:
 def recover(store: Store) -> list[str]:
     """Finish or undo an operation that was killed, and say which."""
     with store.writing():
-        if (resumed := journal.resume(store.journal)) is None:
+        if (resumed := journal.resume(store.journal, _KINDS)) is None:
             return []
     verb = "Finished" if resumed.finished else "Undid"
     return [f"{verb} `{resumed.title}`, which was cut short.", *resumed.warnings]

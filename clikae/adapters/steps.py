@@ -1,0 +1,26 @@
+"""The journal's step that asks an adapter to repair a folder that has moved."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from clikae.adapters.abilities import MOVE
+from clikae.model.errors import ClikaeError
+from clikae.system.journal import Step
+
+
+@dataclass(frozen=True)
+class Follow(Step):
+    engine: str
+    folder: str
+    old: str
+    new: str
+
+    def do(self) -> None:
+        MOVE.require(self.engine).follow(Path(self.folder), self.old, self.new)
+
+    def undo(self) -> None:
+        with suppress(ClikaeError):  # a database that refused the change has none to undo
+            MOVE.require(self.engine).follow(Path(self.folder), self.new, self.old)

@@ -29,6 +29,15 @@ import json, sys
 for line in open(sys.argv[1], "rb"):
     json.loads(line)
 """
+TRUE = shutil.which("true")
+HEADLESS_ENGINE = f"""#!/bin/sh
+PATH={os.defpath}
+read -r prompt
+[ "$prompt" = slow ] && sleep 2
+[ "$prompt" = loud ] && yes '{{"type": "user", "text": "{"x" * 1000}"}}' | head -n 100000
+echo $$ > out
+echo '{{"type": "result", "result": "Done."}}'
+"""
 ONE_LABEL = """
 from textual.app import App
 from textual.widgets import Label
@@ -195,7 +204,34 @@ def carrying(key):
     del os.environ["CLIKAE_HOME"]
 
 
-SUITES = {suite.__name__: suite for suite in (commands, board, sessions, keys, carrying)}
+def jobs(key):
+    engine, out = Path.home() / "bin/claude", Path.cwd() / "out"
+    engine.unlink()
+    engine.write_text(HEADLESS_ENGINE)
+    engine.chmod(0o755)
+    burn = (CLIKAE, "burn", "claude", "work", "--artifact", out, "--prompt")
+    for number in range(8):
+        to_exit(CLIKAE, "init", "claude", f"leg{number}")
+        (Path.home() / f".clikae/profiles/claude/leg{number}/.claude.json").write_text('{"primaryApiKey": ""}')
+    legs = [f"--leg=claude/leg{number}" for number in range(8)]
+    times = medians(21, alone=lambda: to_exit(engine), burn=lambda: to_exit(*burn, "quick"))
+    added = times["burn"] - times["alone"]
+    report(
+        "What a burn adds to a run", added, 0.3, "s", f"{times['burn'] * 1000:.0f} ms - {times['alone'] * 1000:.0f} ms"
+    )
+    conduct = (CLIKAE, "conduct", "--out-dir", Path.home() / "answers", "--prompt", "slow")
+    times = medians(3, one=lambda: to_exit(*conduct, legs[0]), eight=lambda: to_exit(*conduct, *legs))
+    against("of one leg", times["one"], "Eight legs that each wait 2 s", times["eight"], None)
+    child = subprocess.Popen([*burn, "loud"], stdout=subprocess.DEVNULL)
+    report(
+        "A burn's memory, with 100 MB of output", peak_megabytes(child, lambda: child.poll() is not None), None, "MB"
+    )
+    assert child.returncode == 0
+    engine.unlink()
+    engine.symlink_to(TRUE)
+
+
+SUITES = {suite.__name__: suite for suite in (commands, board, sessions, keys, carrying, jobs)}
 
 
 def main():
@@ -208,7 +244,7 @@ def main():
     with tempfile.TemporaryDirectory(prefix="clikae-bench-") as folder:
         home = Path(folder).resolve()
         (home / "bin").mkdir()
-        (home / "bin/claude").symlink_to(shutil.which("true"))
+        (home / "bin/claude").symlink_to(TRUE)
         kept = {name: value for name, value in os.environ.items() if name.startswith("BENCH_")}
         os.environ.clear()
         os.environ.update(kept, HOME=str(home), PATH=str(home / "bin"), TERM="xterm-256color", LANG="C.UTF-8")

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from clikae.model.fields import Record
     from clikae.model.fuel import Observation
     from clikae.model.imported import Import
+    from clikae.model.job import Command, Heard, Task
     from clikae.model.keychain import Item
     from clikae.model.live import Presence
     from clikae.model.sample import Sample
@@ -75,6 +76,14 @@ class UsesKeychain(Protocol):
 
         A login that is in no item is in the folder, and moves with it.
         """
+
+
+class Switches(Protocol):
+    def live_item(self) -> Item:
+        """The one keychain item that the engine reads, whichever tank is active."""
+
+    def login_file(self, home: Path) -> Path:
+        """Where the login is when there is no keychain."""
 
 
 class Moves(Protocol):
@@ -189,6 +198,22 @@ class RunsHandsFree(Protocol):
         """Whether the last turn failed on encrypted reasoning that the service would not take."""
 
 
+class RunsHeadless(Protocol):
+    def objection(self, prompt: str) -> str | None:
+        """The engine's limit, if this prompt is past it."""
+
+    def command(self, tank: Tank, task: Task, run_id: str) -> Command:
+        """It prints JSON lines, and is held to the task's folders unless the user's own flags set permissions."""
+
+    def hear(self, event: Record, heard: Heard) -> None: ...
+
+    def conclude(self, heard: Heard, plain_output: str, errors: str) -> None:
+        """Add what the ends of stdout and stderr show, apart from the JSON lines."""
+
+    def refuses_session(self, words: str) -> bool:
+        """Whether an error says that the session is another account's."""
+
+
 class WritesSamples(Protocol):
     def write(self, home: Path, sample: Sample) -> None:
         """Fill a folder with the files that the engine would have written, for the demo."""
@@ -197,6 +222,7 @@ class WritesSamples(Protocol):
 LAUNCH: Ability[Launches] = Ability("launch", "adjust a launch of")
 LOGIN: Ability[HasLogin] = Ability("login", "read the login of")
 KEYCHAIN: Ability[UsesKeychain] = Ability("keychain", "find the keychain items of")
+SWITCH: Ability[Switches] = Ability("switch", "switch the one login of")
 MOVE: Ability[Moves] = Ability("moving", "repair a moved folder of")
 FUEL: Ability[ReadsFuel] = Ability("fuel", "read the fuel of")
 STATUS_LINE: Ability[HasStatusLine] = Ability("statusline", "read the status line of")
@@ -210,4 +236,5 @@ CARRY: Ability[Carries] = Ability("carry", "carry a session between tanks of")
 IMPORT: Ability[Imports] = Ability("importer", "import a session into")
 WELCOME: Ability[Welcomes] = Ability("welcome", "announce a session to")
 HANDS_FREE: Ability[RunsHandsFree] = Ability("handsfree", "give a prompt to")
+HEADLESS: Ability[RunsHeadless] = Ability("headless", "run a prompt on")
 SAMPLE: Ability[WritesSamples] = Ability("sample", "make up a tank of")

@@ -22,6 +22,7 @@ class Engine(NamedTuple):
     linked_from_default: tuple[str, ...] = ()  # folders that a new tank shares with the default home
     store_name: str | None = None  # its name in the store, where that differs
     trusts_dry_marker: bool = True
+    answers_into_artifact: bool = False  # headless it may not write, so a burn saves its answer
     tested: str | None = None  # the version that the tests run
     path_files: tuple[str, ...] = ()  # files in a tank that may spell out the tank's own path
     daemons: tuple[str, ...] = ()  # words in the command line of a process that outlives its sessions
@@ -39,6 +40,9 @@ class Engine(NamedTuple):
     def machine_wide(self) -> bool:
         """Whether it has one login for all shells."""
         return self.strategy == "subcommand"
+
+    def sign_in_command(self, tank: Tank) -> str:
+        return f"clikae {self.name} {tank.name}" + (f" -- {self.sign_in}" if self.sign_in else "")
 
     def variables_for(self, tank: Tank) -> dict[str, str]:
         if not self.variable or tank.is_default:

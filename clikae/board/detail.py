@@ -120,7 +120,7 @@ def _tank_lines(reading: Reading, width: int, height: int, now: float) -> Iterat
 def _remarks(reading: Reading) -> Iterator[str]:
     tank, engine = reading.tank, ENGINES[reading.tank.engine]
     if reading.state == "signed_out":
-        yield f"Sign in with `clikae {tank.engine} {tank.name} -- {engine.sign_in}`."
+        yield f"Sign in with `{engine.sign_in_command(tank)}`."
     elif reading.state == "unknown":
         yield "Nothing recent is on record. Use it, or press f to ask the engine."
     if reading.vendor_words:

@@ -108,6 +108,7 @@ class Lines:
         remarks = (
             "unreadable file" if reading.problems else "",
             phrases.MACHINE_WIDE if ENGINES[reading.tank.engine].machine_wide else "",
+            "" if any(_slots(reading.windows)) else phrases.usage(reading),  # pools, which have no gauge of their own
             f"same account as {reading.twins[0].partition('/')[2]}" if reading.twins and with_age else "",
             f"seen {phrases.ago(reading.observed_at, self._now)}" if with_age and reading.observed_at else "",
             "" if reading.resets_at else phrases.next_reset(reading, self._now),

@@ -20,6 +20,7 @@ from clikae.model.text import one_line
 class TankKeys(BoardView):
     def action_new_tank(self) -> None:
         from clikae.board.dialogs import NewTank
+        from clikae.lifecycle import takeover
         from clikae.lifecycle.init import create_tank, how_to_sign_in
 
         def made(tank: Tank) -> None:
@@ -27,7 +28,9 @@ class TankKeys(BoardView):
             self.notify(how_to_sign_in(tank), title=f"Made {tank.key}", markup=False, timeout=10)
 
         item, store = self.cursor.item, self.state.fleet.store
-        engines = [engine for engine in ENGINES.values() if engine.is_ai and not engine.machine_wide]
+        engines = [
+            engine for engine in ENGINES.values() if engine.is_ai and not takeover.is_due(self.state.fleet, engine)
+        ]
         first = item.tank.engine if isinstance(item, Reading) else None
         self._ask(NewTank(engines, first, lambda engine, name: create_tank(store, engine, name)[0]), made)
 
@@ -51,13 +54,16 @@ class TankKeys(BoardView):
         def removed(notes: list[str]) -> None:
             self._reload()
             self._warn(notes)
-            self.notify(remove.outcome(tank), markup=False)
+            self.notify(outcome, markup=False)
 
         with self._reporting():
             tank, changes = self._selected_tank(), Changes()
             remove.plan(self.state.fleet, changes, tank)
+            outcome = remove.outcome(self.state.fleet, tank)
             options = [("No, keep it", None), ("Yes, remove it", tank)]
-            question = Choice(f"Remove {tank.key}?", [remove.consequence(tank), *changes.notes], options)
+            question = Choice(
+                f"Remove {tank.key}?", [remove.consequence(self.state.fleet, tank), *changes.notes], options
+            )
             self._ask(question, lambda agreed: removed(remove.remove(agreed)))
 
     def action_reorder(self, direction: int) -> None:

@@ -37,10 +37,10 @@ def confirm(question: str) -> bool:
     return can_ask() and ask(f"{question} [y/N]") in ("y", "yes")
 
 
-def goes_ahead(question: str) -> bool:
-    """For a command that has --force."""
+def goes_ahead(question: str, flag: str = "--force") -> bool:
+    """For a command that has a flag to do without the question."""
     if not (agreed := confirm(question)):
-        output.warn("Nothing was changed." + ("" if can_ask() else " With no terminal to ask on, add --force."))
+        output.warn("Nothing was changed." + ("" if can_ask() else f" With no terminal to ask on, add {flag}."))
     return agreed
 
 

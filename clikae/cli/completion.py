@@ -104,7 +104,7 @@ def _values(option: click.Option, current: str) -> Offers:
         return _sessions(current)
     if "--engine" in option.opts:
         return _engines()
-    if {"--tank", "--to"} & {*option.opts}:
+    if {"--leg", "--tank", "--to"} & {*option.opts}:
         return {tank.key: "" for tank in Fleet().by_name}
     return dict.fromkeys(getattr(option.type, "choices", ()), "")
 

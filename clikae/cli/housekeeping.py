@@ -63,9 +63,9 @@ def remove(engine: str, name: str, force: bool, keep_data: bool) -> None:
         question, outcome = f"{tank.key} is gone. Remove what it left behind?", f"Removed what {tank.key} left behind."
     else:
         removing.plan(fleet, changes, tank, keep_data)
-        consequence = "Its alias and launcher go. The tank stays." if keep_data else removing.consequence(tank)
+        consequence = "Its alias and launcher go. The tank stays." if keep_data else removing.consequence(fleet, tank)
         question = f"Remove {tank.key}? {consequence}"
-        outcome = f"Removed the alias and launcher of {tank.key}." if keep_data else removing.outcome(tank)
+        outcome = f"Removed the alias and launcher of {tank.key}." if keep_data else removing.outcome(fleet, tank)
     output.warn(*changes.notes)
     if force or asking.goes_ahead(question):
         notes = removing.remove(tank, keep_data)

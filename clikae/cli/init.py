@@ -3,11 +3,11 @@ from __future__ import annotations
 import click
 
 from clikae.adapters.registry import SPELLINGS, engine_named
-from clikae.cli import output
+from clikae.cli import asking, output
 from clikae.cli.verbs import VERBS
 from clikae.fleet.tanks import Fleet
-from clikae.lifecycle import aliases
-from clikae.lifecycle.init import create_tank, how_to_sign_in
+from clikae.lifecycle import aliases, takeover
+from clikae.lifecycle.init import check_name, create_tank, how_to_sign_in
 from clikae.model import phrases
 from clikae.model.tank import Tank
 from clikae.system import files, shellrc
@@ -18,12 +18,21 @@ from clikae.system import files, shellrc
 @click.argument("name", metavar="TANK")
 @click.option("--alias", is_flag=True, help="Also add the shell alias ENGINE-TANK.")
 @click.option("--from", "folder", type=click.Path(), metavar="DIR", help="Adopt this folder, where it is.")
-def init(engine: str, name: str, alias: bool, folder: str | None) -> None:
+@click.option("-y", "--yes", is_flag=True, help="For the first agy tank: agree to the takeover of ~/.gemini.")
+def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool) -> None:
     """Make a tank: an empty home for one login of one engine."""
-    fleet = Fleet()
-    tank, notes = create_tank(fleet.store, engine_named(engine), name, alias=alias, folder=folder)
+    fleet, wanted = Fleet(), engine_named(engine)
+    check_name(name)
+    if takeover.is_due(fleet, wanted) and not yes:
+        output.aside("\n".join(takeover.explanation(wanted)))
+        if not asking.goes_ahead("Go ahead?", "--yes"):
+            return
+    tank, notes = create_tank(fleet.store, wanted, name, alias=alias, folder=folder)
     where = phrases.place(tank.path)
-    output.done(f"Made {tank.key} at {where}." if tank.in_store else f"Adopted {where}, in place, as {tank.key}.")
+    if any(other.key == tank.key and other.in_store for other in fleet.tanks):
+        output.done(f"{tank.key} is already there.")
+    else:
+        output.done(f"Made {tank.key} at {where}." if tank.in_store else f"Adopted {where}, in place, as {tank.key}.")
     if alias:
         rc = phrases.place(shellrc.rc_file())
         output.done(f"Added the alias {aliases.default_name(tank)} to {rc}, for new shells.")

@@ -23,7 +23,10 @@ LAUNCH_HELP = """Usage: clikae ENGINE [TANK] [--tmux | --no-tmux] [-- ARGS]
 
   Inherited variables that would replace the tank's login are removed.
 
-  --tmux runs it in a tmux session, which the board can attach to and close."""
+  --tmux runs it in a tmux session, which the board can attach to and close.
+
+  agy has one login for all shells, so its tank is switched first. With no
+  terminal and no ARGS that is all. `clikae agy --release` gives ~/.gemini back."""
 _TMUX_FLAGS = {"--tmux": True, "--no-tmux": False}
 
 
@@ -38,20 +41,27 @@ def launch(argv: list[str]) -> None:
             f"This version of clikae has no `{words[0]}` command", "The bash clikae's works on the same store."
         )
     if "-h" in words or "--help" in words:
-        output.write(LAUNCH_HELP)
-        return
+        return output.write(LAUNCH_HELP)
     fleet = Fleet()
     engine = SPELLINGS.get(words[0])
     named = 2 if engine and len(words) > 1 and not words[1].startswith("-") else 1
+    if engine and engine.machine_wide and words[1:] == ["--release"] and not args:
+        from clikae.cli.switching import release
+
+        return release(engine)
     if engine:
-        plans.require_launchable(engine.name)
         tank = fleet.get(engine.name, words[1]) if named == 2 else fleet.only(engine.name)
+        tank = tank or (fleet.pinned(engine) if engine.machine_wide else None)
     else:
         tank = fleet.named(words[0], also=VERBS)
     _refuse_extra(words[:named], words[named:])
+    if tank and SPELLINGS[tank.engine].machine_wide and not (args or tmux or on_terminal()):
+        from clikae.cli.switching import only_switch
+
+        return only_switch(tank)
     if tank:
         start(fleet, plans.plan_launch(fleet, tank, args), tmux)
-    _offer_tanks(fleet, SPELLINGS[words[0]].name, args)
+    return _offer_tanks(fleet, SPELLINGS[words[0]].name, args)
 
 
 def _refuse_extra(command: list[str], extra: list[str]) -> None:
@@ -111,7 +121,7 @@ def start(fleet: Fleet, plan: plans.Plan, tmux: bool | None = None) -> NoReturn:
         output.warn(warning)
     if tmux or (tmux is None and fleet.settings.tmux and plan.interactive):
         _start_in_tmux(plan)
-    if not (plan.interactive or plan.carried):
+    if not (plan.interactive or plan.carried) or SPELLINGS[plan.tank.engine].machine_wide:
         plans.run(plan)
     from clikae.cli.supervise import supervise
     from clikae.system.child import exit_like

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from typing import Any
 
 import click
 
 from clikae.model.errors import ClikaeError
+
+_POSIX_CLASSES = {"space": r"\s", "digit": "0-9", "alpha": "a-z", "lower": "a-z", "upper": "a-z", "alnum": "a-z0-9"}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
 force_option = click.option("-f", "--force", is_flag=True, help="Do not ask first.")
@@ -19,6 +22,15 @@ class Number(click.FloatRange):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         number = super().convert(value, param, ctx)
         return number if number == number else self.fail("it is not a number", param, ctx)
+
+
+def limit_pattern(pattern: str | None) -> re.Pattern[str] | None:
+    for name, members in _POSIX_CLASSES.items():  # the bash clikae's patterns were for grep -E
+        pattern = pattern and pattern.replace(f"[:{name}:]", members)
+    try:
+        return re.compile(pattern, re.I) if pattern else None
+    except re.error as error:
+        raise ClikaeError(f"The pattern is not a regular expression: {error}", "Correct it.") from None
 
 
 def invoke(command: click.Command, name: str, words: list[str], engine_args: list[str]) -> None:

@@ -10,7 +10,6 @@ import click
 from clikae.cli import output
 from clikae.fleet.operation import perform
 from clikae.fleet.tanks import Fleet
-from clikae.launch.plan import require_launchable
 from clikae.lifecycle import aliases, launchers
 from clikae.model.errors import ClikaeError
 from clikae.model.phrases import place
@@ -26,7 +25,6 @@ def alias(engine: str, tank_name: str, name: str | None) -> None:
     An alias that the tank already has keeps its flags. The start-up file is backed up first.
     """
     tank, written = Fleet().get(engine, tank_name), []
-    require_launchable(tank.engine)
     notes = perform(f"alias {tank.key}", lambda _, changes: written.append(aliases.put(changes, tank, name)))
     output.done(f"The alias {written[0][0]} is in {place(written[0][1])}, for new shells.")
     output.warn(*notes)
@@ -47,8 +45,6 @@ def app(words: tuple[str, ...], board: bool, terminal: str | None, force: bool, 
     if terminal and not launchers.makes_apps():
         raise ClikaeError("--terminal is for macOS: here the desktop chooses the terminal", "Leave it out.")
     tank = None if board else Fleet().get(*words)
-    if tank:
-        require_launchable(tank.engine)
     folder = Path(os.path.abspath(os.path.expanduser(out))) if out else launchers.usual_folder()
     opens = terminal or launchers.preferred_terminal()
     perform("app", lambda fleet, changes: launchers.plan(fleet, changes, tank, folder, opens, force))

@@ -26,6 +26,10 @@ SECTIONS = {
         Verb("watch", "watch", "Do the same for a session that clikae did not start", takes="tank"),
         Verb("handoff", "handoff", "Print or save a brief of this conversation", takes="tank", passes_on=True),
     ),
+    "Headless": (
+        Verb("burn", "burn", "Run a prompt to its end, on the next tank if need be", takes="tank", passes_on=True),
+        Verb("conduct", "conduct", "Ask several tanks one question at once, read-only"),
+    ),
     "Sessions": (
         Verb("sessions", "sessions", "List this directory's sessions, or search them all"),
         Verb("show", "show", "Print a session's steps", takes="session"),
@@ -67,7 +71,7 @@ SECTIONS = {
 VERBS = {word: verb for verbs in SECTIONS.values() for verb in verbs for word in (verb.name, *verb.aliases)}
 
 # The bash clikae's other commands, which must not be taken for tanks or typos.
-ABSENT = tuple("""burn conduct git-id lang mcp memory""".split())
+ABSENT = tuple("""git-id lang mcp memory""".split())
 
 
 def load(verb: Verb) -> Any:

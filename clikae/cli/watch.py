@@ -7,11 +7,12 @@ from pathlib import Path
 
 import click
 
-from clikae.adapters.abilities import FUEL, HANDS_FREE
+from clikae.adapters.abilities import FUEL
 from clikae.adapters.registry import engine_named
 from clikae.cli import asking, output
 from clikae.cli.launch import start
 from clikae.cli.limit import AtLimit
+from clikae.cli.parsing import limit_pattern
 from clikae.fleet.gauge import read_fuel
 from clikae.fleet.tanks import Fleet
 from clikae.launch.plan import SUPERVISOR, program_of
@@ -28,7 +29,6 @@ from clikae.system.handover import on_terminal, working_directory
 
 CONSENT = "auto-relay-consent"
 _POLL_SECONDS = 0.5
-_POSIX_CLASSES = {"space": r"\s", "digit": "0-9", "alpha": "a-z", "lower": "a-z", "upper": "a-z", "alnum": "a-z0-9"}
 
 
 @click.command()
@@ -45,7 +45,7 @@ def watch(engine: str, name: str | None, to: str | None, auto: bool, check: bool
     """
     fleet = Fleet()
     tank = _tank(fleet, engine_named(engine).name, name)
-    alerts_only = HANDS_FREE.of(tank.engine) is None
+    alerts_only = engine_named(tank.engine).machine_wide
     if (check or alerts_only) and (to or auto or pattern):
         cause = "--check only reports" if check else f"For {tank.engine}, watch only alerts"
         raise ClikaeError(cause, "Leave out --to, --auto and --pattern.")
@@ -56,7 +56,7 @@ def watch(engine: str, name: str | None, to: str | None, auto: bool, check: bool
     if target:
         carry.check_target(tank, target)
         program_of(target.engine)
-    regex = _compiled(pattern or os.environ.get("CLIKAE_LIMIT_PATTERN"))
+    regex = limit_pattern(pattern or os.environ.get("CLIKAE_LIMIT_PATTERN"))
     auto = auto and _consents(fleet)
     output.aside(f"Watching {tank.key} in {phrases.place(working_directory())}. Ctrl-C stops.")
     session, lookout = _await_limit(fleet, tank, regex)
@@ -89,15 +89,6 @@ def _report(fleet: Fleet, tank: Tank, *, wait: bool) -> None:
     if wait:
         output.bell()
     output.write(f"{tank.key}: {phrases.verdict(reading, time.time())}")
-
-
-def _compiled(pattern: str | None) -> re.Pattern[str] | None:
-    for name, members in _POSIX_CLASSES.items():  # the bash clikae's patterns were for grep -E
-        pattern = pattern and pattern.replace(f"[:{name}:]", members)
-    try:
-        return re.compile(pattern, re.I) if pattern else None
-    except re.error as error:
-        raise ClikaeError(f"The pattern is not a regular expression: {error}", "Correct it.") from None
 
 
 def _consents(fleet: Fleet) -> bool:

@@ -19,7 +19,7 @@ def perform(title: str, plan: Callable[[Fleet, Changes], object]) -> list[str]:
     with store.writing():
         journal.resume(store.journal, _KINDS)
         plan(Fleet(), changes)
-        return changes.notes + journal.run(store.journal, title, changes.steps())
+        return changes.notes + (journal.run(store.journal, title, planned) if (planned := changes.steps()) else [])
 
 
 def recover(store: Store) -> list[str]:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from clikae.adapters.registry import ENGINES
 from clikae.fleet.tanks import Fleet
-from clikae.launch.plan import Plan, program_of
+from clikae.launch.plan import Plan, make_ready
 from clikae.model.errors import ClikaeError
 from clikae.sessions.live import tmux_stem
 from clikae.system import files, handover, tmux
@@ -37,7 +37,7 @@ def session_name(plan: Plan) -> str:
 
 
 def run(plan: Plan) -> Ending:
-    program_of(plan.tank.engine), tmux.program()
+    tmux.program(), make_ready(plan.tank)
     name = session_name(plan)
     if any(pane.session == name for pane in tmux.panes()):
         return Ending(tmux.attach(name) or None)

@@ -41,21 +41,13 @@ class Plan(NamedTuple):
         return f"Plan({self.tank.key})"
 
 
-def require_launchable(engine: str) -> None:
-    if ENGINES[engine].machine_wide:
-        cause = f"This version of clikae cannot make, switch or launch {engine} tanks"
-        raise ClikaeError(cause, f"Run `{engine}` directly: it has one login for all shells.")
-
-
 def program_of(engine: str) -> str:
-    require_launchable(engine)
     if (program := handover.find_program(engine)) is None:
         raise ClikaeError(f"{engine} is not on PATH", "Install it, then try again.", exit_code=127)
     return program
 
 
 def plan_launch(fleet: Fleet, tank: Tank, args: Sequence[str] = (), cwd: str | None = None) -> Plan:
-    require_launchable(tank.engine)
     environment, removed = for_launch(fleet, tank)
     request, args = list(args), [*ENGINES[tank.engine].arguments_for(tank), *args]
     if adapter := LAUNCH.of(tank.engine):
@@ -66,6 +58,8 @@ def plan_launch(fleet: Fleet, tank: Tank, args: Sequence[str] = (), cwd: str | N
     if cwd:
         environment["PWD"] = cwd
     warnings = []
+    if ENGINES[tank.engine].machine_wide and (active := fleet.pinned(ENGINES[tank.engine])) and active.key != tank.key:
+        warnings.append(f"Switching {tank.engine} from {active.name} to {tank.name}, in every shell.")
     if removed:
         warnings.append(
             f"Ignoring {', '.join(removed)}, so that {tank.key} pays. To keep a variable, "
@@ -96,11 +90,21 @@ def start_child(plan: Plan) -> "Child":
         return Child(program, plan.argv, plan.environment | {SUPERVISOR: str(os.getpid())}, plan.cwd)
 
 
+def make_ready(tank: Tank, *, holds_turn: bool = False) -> str:
+    """Returns the program to run. `holds_turn` is for the job that holds a machine-wide engine's lock."""
+    program = program_of(tank.engine)
+    if not os.path.isdir(tank.path):  # the engine would make it afresh, signed out
+        raise ClikaeError(f"The folder of {tank.key} is gone: {tank.path}", "Run `clikae doctor`.")
+    if ENGINES[tank.engine].machine_wide:
+        from clikae.fleet.switch import switch
+
+        switch(tank, holds_turn=holds_turn)
+    return program
+
+
 @contextmanager
 def _starting(plan: Plan) -> Iterator[str]:
-    program = program_of(plan.tank.engine)
-    if not os.path.isdir(plan.tank.path):  # the engine would make it afresh, signed out
-        raise ClikaeError(f"The folder of {plan.tank.key} is gone: {plan.tank.path}", "Run `clikae doctor`.")
+    program = make_ready(plan.tank)
     try:
         yield program
     except OSError as error:

@@ -118,6 +118,10 @@ def _name_in(block: Block, fish: bool, tank: Tank) -> str:
 
 def put(changes: Changes, tank: Tank, name: str | None = None) -> tuple[str, Path]:
     """Give the tank an alias in the user's shell, or renew the one that it has. Returns its name and its file."""
+    if ENGINES[tank.engine].machine_wide:
+        raise ClikaeError(
+            f"No variable points {tank.engine} at a tank, so it has no alias", f"Run `clikae {tank.key}`."
+        )
     rc, renewed = shellrc.rc_file(), None
     if name is not None:
         _check_name(changes, tank, name)

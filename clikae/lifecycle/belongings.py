@@ -18,6 +18,7 @@ from clikae.system.changes import Changes
 def _own_files(store: Store, tank: Tank) -> list[Path]:
     key = stored_key(tank)
     from_bash = [store.root / "dry" / key, store.root / "cache/weekly" / key.replace("/", "-")]
+    from_bash += [store.root / f"{tank.engine}-harness-seeded" / tank.name]
     return [*from_bash, *(owner.path_of(store, tank) for owner in (reported, carry_points, tenure))]
 
 

@@ -7,16 +7,15 @@ from pathlib import Path
 
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
-from clikae.fleet import settings
+from clikae.fleet import settings, switch
 from clikae.fleet.operation import perform
 from clikae.fleet.store import MAX_NAME_LENGTH, STORE_VERSION, Store, is_name
 from clikae.fleet.tanks import Fleet
-from clikae.launch.plan import require_launchable
-from clikae.lifecycle import aliases, belongings
+from clikae.lifecycle import aliases, belongings, takeover
 from clikae.model.errors import ClikaeError
 from clikae.model.phrases import place
 from clikae.model.tank import Tank
-from clikae.system import files
+from clikae.system import files, keychain
 from clikae.system.changes import Changes
 from clikae.system.handover import find_program
 
@@ -60,22 +59,35 @@ def create_tank(
 ) -> tuple[Tank, list[str]]:
     """With `folder`, that is adopted in place. Also returns what the user should be told."""
     check_name(name)
-    require_launchable(engine.name)
     tank = stored_tank(store, engine, name) if folder is None else _to_adopt(engine, name, folder)
 
     def plan(fleet: Fleet, changes: Changes) -> None:
-        if is_taken(fleet, tank):
+        if engine.machine_wide:
+            _plan_machine_wide(fleet, changes, tank)
+        elif is_taken(fleet, tank):
             raise ClikaeError(f"{tank.key} already exists", f"Start it with `clikae {engine.name} {name}`.")
-        (plan_empty if tank.in_store else plan_adoption)(fleet, changes, tank)
+        else:
+            (plan_empty if tank.in_store else plan_adoption)(fleet, changes, tank)
         if alias:
             aliases.put(changes, tank)
 
     return tank, perform(f"init {engine.name} {name}", plan)
 
 
+def _plan_machine_wide(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    """The caller has the user's consent to a takeover. A tank that exists is no error, as in the bash clikae."""
+    mark_version(fleet.store, changes)
+    first = takeover.plan(fleet, changes, tank) if takeover.is_due(fleet, ENGINES[tank.engine]) else None
+    if not is_taken(fleet, tank):
+        if keychain.exists(stale := switch.own_item(tank)):  # an earlier tank's, and a new one starts signed out
+            changes.first.append(keychain.DeleteItem(stale.service, stale.account))
+        if first != tank:
+            changes.make_folder(tank.path)
+
+
 def _to_adopt(engine: Engine, name: str, folder: str) -> Tank:
-    if engine.strategy == "env-var":
-        raise ClikaeError(f"A tank of {engine.name} is a profile's name, not a folder", "Leave out --from.")
+    if engine.strategy in ("env-var", "subcommand"):
+        raise ClikaeError(f"{engine.name} cannot be pointed at a folder of your choice", "Leave out --from.")
     path = Path(os.path.abspath(os.path.expanduser(folder)))
     if not folder or not path.is_dir():
         raise ClikaeError(f"'{folder}' is not a folder", "Name the one that the engine keeps its login in.")
@@ -113,7 +125,7 @@ def mark_version(store: Store, changes: Changes) -> None:
 
 
 def how_to_sign_in(tank: Tank) -> str:
-    command = f"`clikae {tank.engine} {tank.name} -- {ENGINES[tank.engine].sign_in}`"
+    command = f"`{ENGINES[tank.engine].sign_in_command(tank)}`"
     if find_program(tank.engine):
         return f"Sign in with {command}."
     return f"{tank.engine} is not installed yet. Once it is, sign in with {command}."

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from clikae.adapters.abilities import SWITCH
+from clikae.adapters.registry import ENGINES
+from clikae.fleet import switch
 from clikae.fleet.operation import perform
 from clikae.fleet.tanks import Fleet
-from clikae.launch.plan import require_launchable
-from clikae.lifecycle import belongings, guard, mentions, relocation
+from clikae.lifecycle import belongings, guard, mentions, relocation, takeover
 from clikae.lifecycle.init import is_implicit
 from clikae.model.errors import ClikaeError
+from clikae.model.keychain import Item
 from clikae.model.phrases import place
 from clikae.model.tank import Tank
 from clikae.system import keychain
@@ -15,7 +18,13 @@ from clikae.system.changes import Changes
 from clikae.system.steps import DropIfEmpty
 
 
-def consequence(tank: Tank) -> str:
+def _is_active(fleet: Fleet, tank: Tank) -> bool:
+    return ENGINES[tank.engine].machine_wide and fleet.pinned(ENGINES[tank.engine]) == tank
+
+
+def consequence(fleet: Fleet, tank: Tank) -> str:
+    if _is_active(fleet, tank):
+        return f"It is the last, so it becomes a real {place(switch.link_of(ENGINES[tank.engine]))} again."
     if not tank.in_store:
         return f"clikae forgets it. {place(tank.path)} stays as it is."
     if tank.path.is_symlink():
@@ -23,13 +32,15 @@ def consequence(tank: Tank) -> str:
     return "Its folder goes to the trash, with its sessions."
 
 
-def outcome(tank: Tank) -> str:
+def outcome(fleet: Fleet, tank: Tank) -> str:
+    """To be worded before the tank is removed."""
+    if _is_active(fleet, tank):
+        return f"Removed {tank.key}. Its folder is {place(switch.link_of(ENGINES[tank.engine]))} again."
     return f"Removed {tank.key}. " + ("It is in the trash." if tank.in_store else "Its folder is untouched.")
 
 
 def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) -> None:
     """The tank may be gone already, and have left entries behind."""
-    require_launchable(tank.engine)
     if keep_data:
         belongings.drop_shortcuts(fleet, changes, tank)
         return
@@ -37,10 +48,15 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) ->
         cause = f"{tank.key} is the engine's own login, and cannot be removed"
         raise ClikaeError(cause, f"Keep it out of the fleet with `clikae solo {tank.engine} {tank.name}`.")
     belongings.forget(fleet, changes, tank)
-    if tank.in_store and tank.path.is_dir():
+    if _is_active(fleet, tank):
+        if other := next((other for other in fleet.of(tank.engine) if other != tank), None):
+            raise ClikaeError(f"{tank.key} is the active tank", f"Switch first, as with `clikae {other.key}`.")
+        takeover.plan_return(fleet, changes, tank, keep_tank=False)
+        changes.last.append(DropIfEmpty(str(tank.path.parent)))
+    elif tank.in_store and tank.path.is_dir():
         guard.require_free(tank)
         # A later tank of the same name would find the item, and be signed in to this account.
-        for item in [] if tank.path.is_symlink() else relocation.login_items(tank):
+        for item in _login_items(tank):
             if keychain.exists(item._replace(optional=True)):
                 changes.first.append(keychain.DeleteItem(item.service, item.account))
                 changes.notes.append(f"A keychain has no trash, so removal deletes the login {item} for good.")
@@ -48,6 +64,13 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) ->
             changes.notes.append(f"{place(link)} leads into this tank, and is left dangling.")
         changes.trash(tank.path)
         changes.last.append(DropIfEmpty(str(tank.path.parent)))
+
+
+def _login_items(tank: Tank) -> list[Item]:
+    if (tank.path / switch.LEFT_LOGIN).exists():
+        return [*relocation.login_items(tank), SWITCH.require(tank.engine).live_item()]
+    stays = tank.path.is_symlink() and not ENGINES[tank.engine].machine_wide  # with the folder that the link leads to
+    return [] if stays else relocation.login_items(tank)
 
 
 def remove(tank: Tank, keep_data: bool = False) -> list[str]:

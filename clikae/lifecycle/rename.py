@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from clikae.adapters.registry import ENGINES
+from clikae.fleet import switch
 from clikae.fleet.operation import perform
 from clikae.fleet.tanks import Fleet
-from clikae.launch.plan import require_launchable
 from clikae.lifecycle import belongings, guard, mentions, relocation
 from clikae.lifecycle.init import check_name, is_implicit, is_taken, stored_tank
 from clikae.model.errors import ClikaeError
@@ -20,14 +20,17 @@ def renamed(fleet: Fleet, old: Tank, name: str) -> Tank:
 
 
 def plan(fleet: Fleet, changes: Changes, old: Tank, name: str) -> None:
-    require_launchable(old.engine)
     check_name(name)
     if is_implicit(old):
         adopt = f"`clikae init {old.engine} {name} --from ~/{ENGINES[old.engine].default_home}`"
         raise ClikaeError(f"{old.key} is the engine's own login, and cannot be renamed", f"Adopt it with {adopt}.")
-    new = renamed(fleet, old, name)
+    new, engine, links = renamed(fleet, old, name), ENGINES[old.engine], []
     if is_taken(fleet, new) or any(tank.key == new.key for tank in fleet.tanks):
         raise ClikaeError(f"{new.key} already exists", "Choose another name.")
+    if engine.machine_wide and fleet.pinned(engine) == old:
+        switch.require_stopped(fleet.store, engine)
+        links.append(switch.link_of(engine))
+        changes.link(links[0], str(new.path))
     if old.in_store:
         guard.require_free(old)
         changes.first += relocation.login_moves(old, new)
@@ -37,9 +40,9 @@ def plan(fleet: Fleet, changes: Changes, old: Tank, name: str) -> None:
         start_up = {path: changes.text(path) or "" for path in shellrc.start_up_files()}
         unrepaired = [tank for tank in fleet.tanks if is_implicit(tank)]
         changes.notes += [
-            f"{where} still names the old folder." for where in mentions.of(old.path, start_up, unrepaired)
+            f"{where} still names the old folder." for where in mentions.of(old.path, start_up, unrepaired, links)
         ]
-    if ENGINES[old.engine].strategy == "env-var":
+    if engine.strategy == "env-var":
         changes.notes.append(f"The tank's name is {old.engine}'s name for the profile: rename '{old.name}' there too.")
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 
 from clikae.model.fuel import DAY, HOUR, MINUTE, Reading, State, Window
@@ -38,6 +39,16 @@ def countdown(seconds: float) -> str:
     hours, minutes = divmod(minutes, 60)
     parts = [(days, "d"), (hours, "h")] if days else [(hours, "h"), (minutes, "m")]
     return " ".join(f"{amount}{unit}" for amount, unit in parts if amount)
+
+
+def stopwatch(seconds: float) -> str:
+    return "{}:{:02}".format(*divmod(int(seconds), MINUTE))
+
+
+def reset_words(limit: str | None) -> str | None:
+    """The part of a vendor's sentence that says when a limit ends."""
+    found = re.search(r"(?i)\b(?:resets?|try again (?:at|in))\b.*", limit or "")
+    return found[0] if found else None
 
 
 def clock(moment: float, now: float) -> str:

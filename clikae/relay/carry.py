@@ -10,11 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
+from clikae.adapters.abilities import HANDS_FREE, IMPORT
 from clikae.adapters.copies import Relation
 from clikae.adapters.registry import ENGINES
 from clikae.fleet import reserve
 from clikae.fleet.tanks import Fleet
-from clikae.launch.plan import Plan, plan_launch, require_launchable
+from clikae.launch.plan import Plan, plan_launch
 from clikae.model import phrases
 from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading
@@ -60,7 +61,8 @@ class Arrival(NamedTuple):
         """A shell command that starts it later."""
         tank = self.plan.tank
         if self.brief:
-            return f'clikae {tank.key} -- -- "$(cat {shlex.quote(str(self.brief))})"'
+            lead = shlex.join(HANDS_FREE.require(tank.engine).with_prompt([], "", None)[:-1])
+            return f'clikae {tank.key} -- {lead} "$(cat {shlex.quote(str(self.brief))})"'
         return shlex.join(["clikae", tank.key, "--", *self.plan.request])
 
 
@@ -73,7 +75,8 @@ def check_target(source: Tank, target: Tank, mechanism: Mechanism | None = None)
         raise ClikaeError(cause, f"To let it rejoin, run `clikae solo {target.engine} {target.name} --off`.")
     if not ENGINES[target.engine].is_ai:
         raise ClikaeError(f"{target.engine} holds no conversations", "Name a tank of an AI engine.")
-    require_launchable(target.engine)
+    if mechanism == "import" and crosses:
+        IMPORT.require(target.engine, "Leave out --full, to send a brief.")
     if mechanism == "import" and not crosses:
         raise ClikaeError("--full is for a carry to another engine", "Leave it out: a resume keeps everything.")
     if mechanism == "fresh" and crosses:

@@ -24,7 +24,7 @@ AUTONOMY = {
 GO_ON = "A usage limit cut you off. Go on with my last request, from where the work stands."
 STUCK = ("dry", "signed_out")
 WAKE_GRACE_SECONDS = 10
-_RETRY_SECONDS = 120
+RETRY_SECONDS = 120
 
 
 class Move(Enum):
@@ -57,7 +57,7 @@ def wake_time(limit: Observation, reading: Reading) -> float | None:
     if (resets_at := reading.resets_at or limit.resets_at) is None:
         return None
     # A reset that had passed when the limit came is a clock out of step, so do not hammer.
-    return resets_at + WAKE_GRACE_SECONDS if resets_at > limit.at else limit.at + _RETRY_SECONDS
+    return resets_at + WAKE_GRACE_SECONDS if resets_at > limit.at else limit.at + RETRY_SECONDS
 
 
 def outlook(fleet: Fleet, tank: Tank) -> tuple[Reading, list[Reading]]:

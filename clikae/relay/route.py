@@ -9,7 +9,6 @@ from typing import NamedTuple
 from clikae.adapters.registry import SPELLINGS
 from clikae.fleet import reserve
 from clikae.fleet.tanks import Fleet
-from clikae.launch.plan import require_launchable
 from clikae.model import phrases
 from clikae.model.errors import ClikaeError, unknown_name
 from clikae.model.fuel import Reading
@@ -60,11 +59,13 @@ def find_target(fleet: Fleet, readings: Sequence[Reading], source: Tank, words: 
         raise ClikaeError(f"{source.key} is solo, so its work never moves by itself", "Name the tank to carry to.")
     if words:
         engine = SPELLINGS[words[0]].name
-        require_launchable(engine)
-        if (only := fleet.only(engine)) and only != source:
+        active = fleet.pinned(SPELLINGS[engine]) if SPELLINGS[engine].machine_wide else None
+        if (only := fleet.only(engine) or active) and only != source:
             return only
         if not fleet.of(engine):
             raise ClikaeError(f"There is no {engine} tank", f"Make one with `clikae init {engine} NAME`.")
+        if SPELLINGS[engine].machine_wide:
+            raise ClikaeError(f"The reserve never switches {engine}", f"Name the tank: `clikae to {engine} TANK`.")
         readings = [reading for reading in readings if reading.tank.engine == engine]
     if best := reserve.reserves(readings, source):
         return best[0].tank

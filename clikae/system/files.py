@@ -110,7 +110,7 @@ def make_private_folder(folder: Path) -> None:
         folder.mkdir(mode=0o700, exist_ok=True)
 
 
-def _private(path: str, flags: int) -> int:
+def private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
@@ -118,7 +118,7 @@ def _private(path: str, flags: int) -> int:
 def locked(path: Path) -> Iterator[None]:
     """Wait for, and hold, an exclusive lock. The kernel releases it if the process dies."""
     make_private_folder(path.parent)
-    with open(path, "ab", opener=_private) as file:
+    with open(path, "ab", opener=private) as file:
         fcntl.flock(file, fcntl.LOCK_EX)
         yield
 
@@ -134,7 +134,7 @@ def replacing(path: Path, *, durable: bool = True, mode: int = 0o600) -> Iterato
     draft = draft_of(path)
     try:
         draft.unlink(missing_ok=True)
-        with open(draft, "wb", opener=_private) as file:
+        with open(draft, "wb", opener=private) as file:
             yield file
             os.fchmod(file.fileno(), path.stat().st_mode & 0o7777 if path.exists() else mode)
             if durable:
@@ -159,7 +159,7 @@ def write_text(path: Path, text: str, *, durable: bool = True, mode: int = 0o600
 
 def append_line(path: Path, line: str) -> None:
     make_private_folder(path.parent)
-    with open(path, "ab+", opener=_private) as file:
+    with open(path, "ab+", opener=private) as file:
         torn = file.tell() and os.pread(file.fileno(), 1, file.tell() - 1) != b"\n"
         file.write((b"\n" if torn else b"") + line.encode("utf-8", "replace") + b"\n")
 

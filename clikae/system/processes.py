@@ -36,6 +36,21 @@ def of_this_user(variable: str | None) -> list[Process]:
     return found
 
 
+def running(program: str) -> list[Process]:
+    """The user's processes of that program, be it a binary or a script, that share this home or this keyring."""
+    bus = "DBUS_SESSION_BUS_ADDRESS"
+
+    def is_near(one: Process) -> bool:
+        same_home = one.variable is None or os.path.realpath(one.variable) == os.path.realpath(Path.home())
+        return same_home or (bus in os.environ and variable_of(one.pid, bus) == os.environ[bus])
+
+    def runs_it(one: Process) -> bool:
+        scripts = [word for word in one.argv[1:2] if os.path.isabs(word) and os.path.isfile(word)]
+        return program in (one.name, *map(os.path.basename, [one.argv[0], *scripts]))
+
+    return [one for one in of_this_user("HOME") if runs_it(one) and is_near(one)]
+
+
 def is_running(pid: object, seen_at: float | None) -> bool:
     """Whether the process that wrote down its id at `seen_at` is still there. Ids get reused."""
     import psutil
@@ -116,6 +131,12 @@ def descendants(pid: int) -> list[psutil.Process]:
         return psutil.Process(pid).children(recursive=True)
     except psutil.Error:
         return []
+
+
+def marked(variable: str, value: str) -> list[psutil.Process]:
+    import psutil
+
+    return [one for one in psutil.process_iter() if variable_of(one.pid, variable) == value]
 
 
 def end_all(found: list[psutil.Process]) -> None:

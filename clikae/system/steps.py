@@ -138,6 +138,44 @@ class Move(Step):
 
 
 @dataclass(frozen=True)
+class Copy(Step):
+    """The destination was free when this was planned. Undoing trashes a copy that has been used since."""
+
+    source: str
+    destination: str
+
+    def do(self) -> None:
+        draft = files.draft_of(Path(self.destination))
+        if os.path.lexists(self.destination):
+            if not trees.listing(Path(self.source)).keys() <= trees.listing(Path(self.destination)).keys():
+                raise ClikaeError(f"{self.destination} already exists", "Move it away, and try again.")
+            return
+        trees.erase(draft)
+        trees.copy(Path(self.source), draft)
+        draft.rename(self.destination)
+
+    def undo(self) -> None:
+        draft, destination = files.draft_of(Path(self.destination)), Path(self.destination)
+        if destination.is_symlink():
+            return
+        if destination.is_dir() and trees.listing(destination) != trees.listing(Path(self.source)):
+            trash.discard(self.destination)
+        elif destination.is_dir():
+            destination.rename(draft)
+        trees.erase(draft)
+
+
+@dataclass(frozen=True)
+class EraseAfterwards(Step):
+    """For a login that has been copied, and must not be left in the trash or the journal."""
+
+    path: str
+
+    def finish(self) -> None:
+        Path(self.path).unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
 class Trash(Step):
     """It cannot be undone, so it is an operation's last step that can fail."""
 
@@ -158,4 +196,4 @@ class TrashAfterwards(Step):
             trash.discard(self.path)
 
 
-KINDS = (MakeFolder, DropIfEmpty, Write, Link, Move, Trash, TrashAfterwards)
+KINDS = (MakeFolder, DropIfEmpty, Write, Link, Move, Copy, EraseAfterwards, Trash, TrashAfterwards)

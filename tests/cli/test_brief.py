@@ -93,7 +93,6 @@ def test_out_of_agy(clikae):
         True,
         "> Expand it\n",
     )
-    clikae("to", "agy", "g", "--session", clikae.session(clikae.tank("claude/a")).id).refuses("agy")
     session = clikae("to", "claude", "--session", "c1", "--full", "--no-launch", "--json").json["session"]
     assert len(clikae("show", session, "--json").json["steps"]) == 4
 

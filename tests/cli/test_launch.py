@@ -142,7 +142,7 @@ def test_what_cannot_be_launched_says_why(clikae):
     clikae.spawn("claude", "work", "--resume").refuses("clikae claude work -- --resume")
     clikae.spawn("claude", "--", "-p", "hi").refuses("home, work")
     clikae.spawn("grok").refuses("clikae init grok")
-    clikae.spawn("agy", "g").refuses("Run `agy` directly")
+    clikae.spawn("agy", "g").refuses("clikae init agy g")
     clikae.spawn("--jsno").refuses("no option")
     missing = clikae.spawn("docker")
     assert (missing.code, "not on PATH" in missing.err) == (127, True)

@@ -185,7 +185,6 @@ def test_agy(clikae):
             "INSERT INTO conversation_summaries VALUES (?, 'Named', '[\"file:///a%20b\"]')", [conversation]
         )
     assert [only(clikae)[0][key] for key in ("title", "cwd")] == ["Named", "/a b"]
-    clikae("resume", conversation).refuses("cannot resume a session of agy")
 
 
 _JUNK = st.sampled_from([None, 7, -1, 1e300, True, "", "\ud83d", [], [None], [{}], {}, {"type": []}])

@@ -194,8 +194,8 @@ class Anthropic(Handler):
             body = {}
         bearer = self.headers.get("authorization", "").removeprefix("Bearer ")
         token = bearer or self.headers.get("x-api-key", "")
-        mode = self.server.rules.get(token, token.removeprefix("fake-").partition(".")[0])
         self.server.record(token, self.path, body)
+        mode = self.server.rules.get(token, token.removeprefix("fake-").partition(".")[0])
         path = self.path.partition("?")[0]
         if path == "/v1/messages":
             self.messages(mode, body)

@@ -151,10 +151,10 @@ class OpenAI(Handler):
         except ValueError:
             body = {}
         self.account = self.headers.get("chatgpt-account-id", "acct-none").removeprefix("acct-")
+        self.server.record(self.account, self.path, body)
         self.rules = self.server.rules.get(self.account, {})
         self.mode = self.rules.get("mode", "ok")
         self.resets_at = self.rules.get("resets_at", self.server.started + 3 * 3600)
-        self.server.record(self.account, self.path, body)
         path = self.path.split("?")[0]
         if self.headers.get("upgrade"):
             self.send(426, {})  # Codex then falls back from WebSocket to SSE at once

@@ -23,7 +23,8 @@ def run(verb, *words):
         return 36
     if verb == "add-generic-password":
         secret = bytes.fromhex(options.pop("-X")).decode() if "-X" in options else options.pop("-w")
-        items[key] = {"secret": secret[:-1] if (HOME.parent / "garbles").exists() else secret, **options}
+        garbled = (mark := HOME.parent / "garbles").exists() and mark.read_text() in secret
+        items[key] = {"secret": secret[:-1] if garbled else secret, **options}
     elif key not in items:
         return 44
     elif verb == "delete-generic-password":

@@ -41,6 +41,7 @@ class Mock(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.started = int(time.time())
         self.rules, self.memory, self.requests, self.tls = {}, {}, [], None
+        self.on_request = lambda request: None
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 
     def __exit__(self, *args):
@@ -49,6 +50,7 @@ class Mock(ThreadingHTTPServer):
 
     def record(self, who, path, body):
         self.requests.append(Request(time.time(), who, path, json.dumps(body, ensure_ascii=False)))
+        self.on_request(self.requests[-1])
 
     def model_calls(self, who=""):
         """The bodies sent to the model with a token or account that ends in `who`."""

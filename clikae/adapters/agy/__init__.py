@@ -2,4 +2,15 @@
 
 from clikae.adapters.engine import Engine
 
-ENGINE = Engine("agy", "subcommand", None, "", is_ai=True, default_home=".gemini", store_name="antigravity")
+ENGINE = Engine(
+    "agy",
+    "subcommand",
+    None,
+    "",
+    logins=("AGY_ADC_AUTH",),
+    is_ai=True,
+    default_home=".gemini",
+    store_name="antigravity",
+    answers_into_artifact=True,
+    path_files=("config/hooks.json", "config/mcp_config.json", "antigravity-cli/settings.json"),
+)

@@ -37,18 +37,18 @@ def _in_transcript(lines: Iterable[bytes]) -> Iterator[Observation | None]:
         if step.get("type") == "PLANNER_RESPONSE" and (step.get("content") or step.get("tool_calls")):
             yield Observation("reply", at, "transcript")
         elif step.get("type") == "ERROR_MESSAGE":
-            yield _limit(text_at(step, "error") or text_at(step, "content") or "", at, "transcript")
+            yield limit_in(text_at(step, "error") or text_at(step, "content") or "", at, "transcript")
 
 
 def _in_log(log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[Observation | None]:
     for line in lines:
         if not (start := _LOG_LINE.match(line)):
             if unfinished := memo.pop("unfinished", None):  # the reset can be on a line of its own
-                yield _limit(f"{unfinished[1]} {line[:400].decode('utf-8', 'replace')}", unfinished[0], "log")
+                yield limit_in(f"{unfinished[1]} {line[:400].decode('utf-8', 'replace')}", unfinished[0], "log")
             continue
         memo.pop("unfinished", None)
         message = line[start.end() : 2000].decode("utf-8", "replace")
-        if _ERROR_OF_A_RUN.match(message) and (limit := _limit(message, _logged_at(start, log), "log")):
+        if _ERROR_OF_A_RUN.match(message) and (limit := limit_in(message, _logged_at(start, log), "log")):
             if limit.resets_at is None:
                 memo["unfinished"] = [limit.at, limit.words]
             yield limit
@@ -63,7 +63,7 @@ def _logged_at(start: re.Match[bytes], log: SessionFile) -> float:
     return next((moment for moment in moments if moment <= written + DAY), written)
 
 
-def _limit(message: str, at: float, source: str) -> Observation | None:
+def limit_in(message: str, at: float, source: str) -> Observation | None:
     from clikae.adapters.resets import reset_time
 
     if not (found := _DRY.search(message)):

@@ -6,6 +6,7 @@ import re
 from contextlib import suppress
 
 from clikae.adapters.agy.logs import run_logs
+from clikae.adapters.agy.switch import login_file
 from clikae.adapters.reading import jwt_claims
 from clikae.model.fields import text_at
 from clikae.model.tank import Account, Login, Tank
@@ -16,7 +17,7 @@ _MAX_LOGS = 50
 
 
 def read_login(tank: Tank) -> Login:
-    token = files.read_json_or_empty(tank.path / "antigravity-cli/antigravity-oauth-token")
+    token = files.read_json_or_empty(login_file(tank.path))
     return Login(Account(text_at(jwt_claims(text_at(token, "id_token")), "email") or _logged_email(tank)))
 
 

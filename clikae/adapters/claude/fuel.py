@@ -37,12 +37,12 @@ def observe(log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[
         record = parse(line)
         if text_at(record, "attachment", "type") == "credential_org":
             memo["organisation"] = text_at(record, "attachment", "organizationUuid")
-        elif record and record.get("type") == "assistant" and (seen := _observation(record)):
+        elif record and record.get("type") == "assistant" and (seen := observation(record)):
             # A refused login is the tank's own matter, whoever served the turns before it.
             yield seen if seen.kind == "refused" else seen._replace(organisation=memo.get("organisation"))
 
 
-def _observation(record: Record) -> Observation | None:
+def observation(record: Record) -> Observation | None:
     if (at := instant_at(record, "timestamp")) is None:
         return None
     if record.get("isApiErrorMessage") is not True and "apiError" not in record:

@@ -31,7 +31,7 @@ def prepare(tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None) -
         line = {**(own or {"refreshInterval": _REFRESH_SECONDS}), "type": "command", "command": tap}
         merged = json.dumps({**settings, "statusLine": line})
         if given and not _is_inline(given):
-            merged = _private_file(merged, f"{cwd} {given} {line}")
+            merged = private_file(merged, f"{cwd} {given} {line}")
     except (UnreadableError, ValueError, OSError):  # claude will say what is wrong with its settings
         return list(args), {}
     # Only the last --settings counts, so ours follows the user's and includes it.
@@ -68,7 +68,7 @@ def _users_status_line(tank: Tank, args: Sequence[str], cwd: str | None, given: 
     return line | record_at(given, "statusLine")
 
 
-def _private_file(settings: str, origin: str) -> str:
+def private_file(settings: str, origin: str) -> str:
     """A settings file can hold secrets, so its contents stay out of the argument list."""
     folder = files.cache_folder() / "launch"
     path = folder / f"settings-{zlib.crc32(ascii(origin).encode()):08x}.json"

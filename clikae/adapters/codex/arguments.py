@@ -9,8 +9,8 @@ from clikae.adapters import commandline
 HEADLESS = ("exec", "e")
 _SWITCHES = set(
     """--all --approve-for-me --cloud --dangerously-bypass-approvals-and-sandbox --ephemeral --json
-    --dangerously-bypass-hook-trust --ignore-user-config --last --no-alt-screen --no-daemon --oss --search
-    --skip-git-repo-check --strict-config --worktree --yolo""".split()
+    --dangerously-bypass-hook-trust --ignore-rules --ignore-user-config --last --no-alt-screen --no-daemon --oss
+    --search --skip-git-repo-check --strict-config --worktree --yolo""".split()
 )
 _TEXTS = {
     "--add-dir",

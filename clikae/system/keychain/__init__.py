@@ -38,6 +38,14 @@ def exists(item: Item) -> bool:
         raise
 
 
+def reachable() -> bool:
+    try:
+        exists(Item("clikae", "none"))
+    except NoKeychainError:
+        return False
+    return True
+
+
 def copy(source: Item, destination: Item) -> None:
     backend = _backend()
     if (secret := backend.read(source)) is None:
@@ -79,15 +87,41 @@ class MoveItem(Step):
 
 
 @dataclass(frozen=True)
-class DeleteItem(Step):
+class ShiftItem(Step):
+    """Like `MoveItem`, but the source is free at once, for the next step to fill."""
+
+    service: str
+    account: str
+    new_service: str
+    new_account: str
+
+    def do(self) -> None:
+        if exists(source := Item(self.service, self.account)):
+            copy(source, Item(self.new_service, self.new_account))
+            delete(source)
+
+    def undo(self) -> None:
+        if exists(destination := Item(self.new_service, self.new_account)):
+            if not exists(source := Item(self.service, self.account)):
+                copy(destination, source)
+            delete(destination)
+
+
+@dataclass(frozen=True)
+class Unlock(Step):
+    """A locked keychain fails here, while there is nothing in it to undo."""
+
     service: str
     account: str
 
     def do(self) -> None:
-        _backend().read(Item(self.service, self.account))  # a locked keychain fails here, while all can be undone
+        _backend().read(Item(self.service, self.account))
 
+
+@dataclass(frozen=True)
+class DeleteItem(Unlock):
     def finish(self) -> None:
         _delete_leftover(Item(self.service, self.account))
 
 
-KINDS = (MoveItem, DeleteItem)
+KINDS = (MoveItem, ShiftItem, Unlock, DeleteItem)

@@ -1,0 +1,88 @@
+"""The files that make up an agy conversation."""
+
+from __future__ import annotations
+
+import json
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from clikae.adapters import copies
+from clikae.adapters.agy.sessions import is_bookkeeping
+from clikae.adapters.copies import Relation
+from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.model.session import Session
+from clikae.model.tank import Tank
+from clikae.system import files
+
+_BRAIN_DEPTH = 16
+
+
+def _place_in(target: Tank, session: Session, path: Path) -> Path:
+    return target.path / path.relative_to(session.tank.path)
+
+
+def _cannot_keep_both(target: Tank) -> ClikaeError:
+    # Its id is inside records that only agy can write, so it cannot be set aside under another.
+    cause = f"{target.key} has a copy of this conversation that went another way, and agy cannot hold both"
+    return ClikaeError(
+        cause, f"Resume either where it is, or send a brief with `clikae handoff agy --to {target.key}`."
+    )
+
+
+def relation(session: Session, target: Tank) -> Relation:
+    found = copies.compare(session.path, _place_in(target, session, session.path), is_bookkeeping)
+    if found is Relation.DIVERGED:
+        raise _cannot_keep_both(target)
+    return found
+
+
+def inherited_files(session: Session) -> list[Path]:
+    return []
+
+
+def set_aside(session: Session, target: Tank) -> str:
+    raise _cannot_keep_both(target)
+
+
+def copy(session: Session, target: Tank, replace: bool) -> Path:
+    home, place = session.tank.path / "antigravity-cli", _place_in(target, session, session.path)
+    database, older = (home / f"conversations/{session.id}.{suffix}" for suffix in ("db", "pb"))
+    if not database.exists() and not older.exists():
+        raise ClikaeError(f"{database} is missing, so agy could not resume it", "Send a brief with `clikae handoff`.")
+    if database.exists() and (replace or not _place_in(target, session, database).exists()):
+        _copy_database(database, _place_in(target, session, database))
+    if session.cwd and not place.exists():  # all that says where the conversation took place
+        row = {"display": session.title, "timestamp": int(session.updated_at * 1000), "workspace": session.cwd}
+        files.append_line(
+            target.path / "antigravity-cli/history.jsonl", json.dumps(row | {"conversationId": session.id})
+        )
+    others = [older, home / f"annotations/{session.id}.pbtxt"]
+    others += [Path(path) for path, _ in files.find(home / "brain" / session.id, "", _BRAIN_DEPTH)]
+    paths = [*(path for path in others if path != session.path and path.exists()), session.path]
+    copies.copy_all(((path, _place_in(target, session, path)) for path in paths), replace=replace)
+    return place
+
+
+def _copy_database(source: Path, destination: Path) -> None:
+    """SQLite's backup includes what is still in the write-ahead log."""
+    with tempfile.TemporaryDirectory(prefix="clikae-") as scratch:
+        whole = source
+        if Path(f"{source}-wal").exists():
+            whole = Path(scratch, source.name)
+            try:
+                original = sqlite3.connect(f"{source.as_uri()}?mode=ro", uri=True)
+                with closing(original), closing(sqlite3.connect(whole)) as backup:
+                    original.backup(backup)
+            except sqlite3.Error as error:
+                raise UnreadableError(source, str(error)) from None
+        with whole.open("rb") as original_file, files.replacing(destination) as file:
+            shutil.copyfileobj(original_file, file)
+            for suffix in ("-wal", "-shm"):  # the older copy's would corrupt this one
+                Path(f"{destination}{suffix}").unlink(missing_ok=True)
+
+
+def pass_on_trust(source: Tank, target: Tank, cwd: str) -> None:
+    """No record of trusted folders is known."""

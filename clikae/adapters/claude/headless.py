@@ -1,0 +1,88 @@
+"""claude with no one watching. `--restricted` sets aside the settings files, which could approve any write."""
+
+from __future__ import annotations
+
+import json
+import re
+import time
+from datetime import UTC, datetime
+from pathlib import Path
+
+from clikae.adapters import messages
+from clikae.adapters.claude import fuel
+from clikae.adapters.claude.launch import private_file
+from clikae.model.fields import Record, instant_at, number_at, record_at, value_at
+from clikae.model.fuel import Observation
+from clikae.model.job import Command, Heard, Task
+from clikae.model.tank import Tank
+from clikae.system import files
+
+_MAX_PROMPT_BYTES = 10 * 10**6
+_OWN_RULES = ("--permission-mode", "--dangerously-skip-permissions")
+_STILL_WANTED = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "effortLevel", "env", "model")
+_READING = "Read,Glob,Grep"
+_WRITING = f"{_READING},Edit,Write,NotebookEdit,Bash,Task,WebFetch,WebSearch"
+_WINDOWS = {"five_hour": fuel.FIVE_HOURS, "seven_day": fuel.SEVEN_DAYS}
+
+
+def objection(prompt: str) -> str | None:
+    return "claude takes up to 10 MB" if len(prompt.encode(errors="replace")) > _MAX_PROMPT_BYTES else None
+
+
+def command(tank: Tank, task: Task, run_id: str) -> Command:
+    args = ["-p", "--output-format", "stream-json", "--verbose"]
+    args += [word for folder in task.folders for word in ("--add-dir", str(folder))]
+    if task.has_flag(*_OWN_RULES):
+        return Command([*args, *task.extra], task.cwd, task.prompt)
+    # acceptEdits would let it write in its working directory as well.
+    at_home = not task.read_only and any(task.cwd.is_relative_to(files.real(folder)) for folder in task.folders)
+    args += ["--restricted", "--permission-mode", "acceptEdits" if at_home else "dontAsk"]
+    args += ["--tools", _READING if task.read_only else _WRITING, "--settings", _settings(tank, task)]
+    args += ["--strict-mcp-config", "--no-session-persistence"] if task.read_only else []
+    return Command([*args, *task.extra], task.cwd, task.prompt)
+
+
+def _settings(tank: Tank, task: Task) -> str:
+    """What the run still needs of the files that are set aside: the login, the model, and every prohibition."""
+    own = files.read_json(tank.path / "settings.json")
+    layers = [own, *(files.read_json_or_empty(task.cwd / f".claude/settings{kind}.json") for kind in ("", ".local"))]
+    denied = [
+        rule for layer in layers if isinstance(rules := value_at(layer, "permissions", "deny"), list) for rule in rules
+    ]
+    folders = [] if task.read_only else sorted({*task.folders, *map(files.real, task.folders)})
+    settings = {key: own[key] for key in _STILL_WANTED if key in own}
+    text = json.dumps(settings | {"permissions": {"deny": denied, "allow": [_edits_in(one) for one in folders]}})
+    return private_file(text, text)
+
+
+def _edits_in(folder: Path) -> str:
+    return "Edit(/" + re.sub(r"([*?[\]()\\])", r"\\\1", str(folder).rstrip("/")) + "/**)"
+
+
+def hear(event: Record, heard: Heard) -> None:
+    messages.hear(event, heard)
+    now = time.time()
+    if event.get("type") == "rate_limit_event":
+        for name, minutes in _WINDOWS.items():
+            window = record_at(event, "rate_limit_info", "unifiedWindows", name)
+            if (used := number_at(window, "utilization")) is not None:
+                resets_at = instant_at(window, "resetsAt")
+                heard.observations.append(Observation("usage", now, "run", None, minutes, 100 * used, resets_at))
+    elif event.get("type") == "assistant" and (seen := fuel.observation(_as_in_transcript(event, now))):
+        heard.observations.append(seen._replace(source="run"))
+
+
+def _as_in_transcript(event: Record, now: float) -> Record:
+    """The stream spells the same fields with underscores."""
+    record = {re.sub(r"_(\w)", lambda found: found[1].upper(), key): value for key, value in event.items()}
+    return record | {"timestamp": datetime.fromtimestamp(now, UTC).isoformat()}
+
+
+def conclude(heard: Heard, plain_output: str, errors: str) -> None:
+    pass
+
+
+def refuses_session(words: str) -> bool:
+    return bool(
+        re.search(r"--allow-account-switch|belongs to another account|a different account or organization", words)
+    )

@@ -1,0 +1,81 @@
+"""grok with no one watching. Permission rules confine its file tools, and only a kernel sandbox confines its shell."""
+
+from __future__ import annotations
+
+import re
+import subprocess
+import sys
+import time
+from contextlib import suppress
+
+from clikae.adapters import messages
+from clikae.model.fields import Record
+from clikae.model.fuel import Observation
+from clikae.model.job import Command, Heard, Task
+from clikae.model.tank import Tank
+from clikae.system import files
+from clikae.system.handover import find_program
+
+_OWN_RULES = ("--always-approve", "--permission-mode", "--sandbox")
+_READING = "read_file,grep,list_dir"
+
+
+def objection(prompt: str) -> str | None:
+    return None
+
+
+def command(tank: Tank, task: Task, run_id: str) -> Command:
+    # Without --verbatim, grok cuts the middle out of a long prompt.
+    args = ["--output-format", "streaming-messages-json", "--verbatim", "--prompt-file", "/dev/stdin"]
+    rules, caveat = ([], None) if task.has_flag(*_OWN_RULES) else _rules(tank, task)
+    return Command([*args, *rules, *task.extra], task.folders[0], task.prompt, caveat)
+
+
+def _rules(tank: Tank, task: Task) -> tuple[list[str], str | None]:
+    why_not = _why_no_sandbox(tank, task)
+    lacks = why_not and f"grok has no kernel sandbox here ({why_not}), so it"
+    if task.read_only:
+        caveat = lacks and f"{lacks} runs behind a tool allowlist and deny rules."
+        return [*([] if lacks else ["--sandbox", "read-only"]), *_only(_READING, "Edit", "Write")], caveat
+    if not lacks:  # no rule can approve a shell command that redirects its output
+        return ["--sandbox", "workspace", "--permission-mode", "bypassPermissions"], None
+    args = _only(f"{_READING},search_replace,write")
+    for folder in sorted({*task.folders, *map(files.real, task.folders)}):
+        args += ["--allow", "Edit(" + re.sub(r"([*?[{}])", r"[\1]", str(folder).rstrip("/")) + "/**)"]
+    return args, f"{lacks} has file tools only, and no shell."
+
+
+def _only(tools: str, *denied: str) -> list[str]:
+    """One unknown name would void the allowlist, so deny rules stand behind it."""
+    rules = [word for rule in (*denied, "Bash", "MCPTool") for word in ("--deny", rule)]
+    return ["--permission-mode", "dontAsk", "--tools", tools, "--disallowed-tools", "search_tool,use_tool", *rules]
+
+
+def _why_no_sandbox(tank: Tank, task: Task) -> str | None:
+    if any(path.is_symlink() for path in (tank.path, tank.path / "hooks", tank.path / "config.toml")):
+        return "it refuses a tank whose folder, hooks or config.toml is a link"
+    first = files.real(task.folders[0])
+    if not task.read_only and not all(files.real(folder).is_relative_to(first) for folder in task.folders):
+        return "it would cover only the first folder"
+    return None if sys.platform == "darwin" or _bubblewrap_works() else "it needs a working bubblewrap"
+
+
+def _bubblewrap_works() -> bool:
+    with suppress(OSError, subprocess.SubprocessError):
+        if program := find_program("bwrap"):
+            probe = [program, "--dev-bind", "/", "/", "/bin/sh", "-c", ":"]
+            return subprocess.run(probe, input=b"", capture_output=True, timeout=5).returncode == 0
+    return False
+
+
+def hear(event: Record, heard: Heard) -> None:
+    messages.hear(event, heard)
+
+
+def conclude(heard: Heard, plain_output: str, errors: str) -> None:
+    if (heard.error or "").startswith("Not signed in"):
+        heard.observations.append(Observation("refused", time.time(), "run", words="Not signed in."))
+
+
+def refuses_session(words: str) -> bool:
+    return "encrypted_content" in words

@@ -1,0 +1,83 @@
+"""Changing the tank of an engine that has one login for the whole machine.
+
+A link in the home says which tank is active. A login that is a file follows the link. One in the keychain does not,
+so it is moved between the item that the engine reads and an item of the tank's own.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from clikae.adapters.abilities import KEYCHAIN, SWITCH
+from clikae.adapters.engine import Engine
+from clikae.adapters.registry import ENGINES
+from clikae.fleet.operation import perform
+from clikae.fleet.store import Store
+from clikae.fleet.tanks import Fleet
+from clikae.model.errors import ClikaeError
+from clikae.model.keychain import Item
+from clikae.model.phrases import place
+from clikae.model.tank import Tank
+from clikae.system import keychain, processes
+from clikae.system.changes import Changes
+
+# Set on the tank whose login was left in the engine's item, by a switch that had no keychain in reach.
+LEFT_LOGIN = "clikae-meta/login-still-live"
+
+
+def link_of(engine: Engine) -> Path:
+    return Path.home() / (engine.default_home or "")
+
+
+def turn_lock(store: Store, engine: Engine) -> Path:
+    """Held by a job that switches tanks as it goes."""
+    return store.root / "state" / f"{engine.name}-job.lock"
+
+
+def own_item(tank: Tank) -> Item:
+    return KEYCHAIN.require(tank.engine).login_items(tank, tank.spelling, tank.spelling)[0]
+
+
+def active(fleet: Fleet, engine: Engine) -> Tank | None:
+    """Even if its folder has gone, since the login may still be there."""
+    target = Path(fleet.pointer(engine) or "")
+    gone = Tank(engine.name, target.name, target) if target.parent == fleet.store.profiles / engine.folder else None
+    return fleet.pinned(engine) or gone
+
+
+def login_owner(fleet: Fleet, engine: Engine) -> Tank | None:
+    """Whose login is in the item that the engine reads."""
+    return next((tank for tank in fleet.of(engine.name) if (tank.path / LEFT_LOGIN).exists()), active(fleet, engine))
+
+
+def require_stopped(store: Store, engine: Engine, *, holds_turn: bool = False) -> None:
+    if running := processes.running(engine.name):
+        cause = f"{engine.name} is running (pid {running[0].pid}), and has one login for all shells"
+        raise ClikaeError(cause, "Close it, and try again.")
+    if not holds_turn and processes.is_locked(turn_lock(store, engine)):
+        raise ClikaeError(f"A burn is using {engine.name}", "Wait for it to end.")
+
+
+def plan(fleet: Fleet, changes: Changes, tank: Tank, *, holds_turn: bool = False) -> None:
+    engine = ENGINES[tank.engine]
+    current, owner = active(fleet, engine), login_owner(fleet, engine)
+    if current is None or owner is None:
+        cause = f"{place(link_of(engine))} is not one of clikae's tanks"
+        raise ClikaeError(cause, f"To let clikae take it over, run `clikae init {engine.name} {tank.name}`.")
+    live = SWITCH.require(engine.name).live_item()
+    reachable = (current.key, owner.key) != (tank.key, tank.key) and keychain.reachable()
+    if current.key == tank.key and not reachable:
+        return
+    require_stopped(fleet.store, engine, holds_turn=holds_turn)
+    if reachable and owner.key != tank.key:
+        changes.first += [keychain.Unlock(*item[:2]) for item in (live, own_item(tank))]
+        changes.first += [keychain.ShiftItem(*live[:2], *own_item(owner)[:2])] if keychain.exists(live) else []
+        incoming = own_item(tank)
+        changes.first += [keychain.ShiftItem(*incoming[:2], *live[:2])] if keychain.exists(incoming) else []
+    if owner.path.is_dir():
+        changes.put(owner.path / LEFT_LOGIN, None if reachable or owner.key == tank.key else "")
+    changes.link(link_of(engine), str(tank.path))
+
+
+def switch(tank: Tank, *, holds_turn: bool = False) -> None:
+    perform(f"{tank.engine} {tank.name}", lambda fleet, changes: plan(fleet, changes, tank, holds_turn=holds_turn))

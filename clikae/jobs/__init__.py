@@ -1,0 +1,1 @@
+"""Headless work: one run, a burn that outlasts a dry tank, and one question to many tanks."""

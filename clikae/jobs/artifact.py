@@ -1,0 +1,41 @@
+"""The file, or folder, by which a burn is judged."""
+
+from __future__ import annotations
+
+import os
+import tempfile
+from pathlib import Path
+
+from clikae.model.errors import ClikaeError
+from clikae.model.text import encodable
+from clikae.system import files, trash, trees
+
+
+class Artifact:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        try:
+            tempfile.TemporaryFile(dir=path.parent).close()
+        except OSError as error:
+            cause = f"Nothing can be written in {path.parent}: {str(error.strerror).lower()}"
+            raise ClikaeError(cause, "Make the folder, or name another artifact.") from None
+        if path.exists() and not os.access(path, os.W_OK):
+            raise ClikaeError(f"{path} is read-only", "Name another artifact.")
+        self._before = self._state()
+
+    def discard(self) -> None:
+        if os.path.lexists(self.path):
+            trash.check_usable()
+            trash.discard(str(self.path))
+        self._before = {}
+
+    def _state(self) -> dict[str, tuple[int, int]]:
+        paths = [entry.path for entry in trees.walk(self.path)] if self.path.is_dir() else [str(self.path)]
+        return {path: ((status := os.stat(path)).st_size, status.st_mtime_ns) for path in paths if os.path.isfile(path)}
+
+    def fresh_bytes(self) -> int:
+        """0 if it is missing, empty, or as it was before the burn."""
+        return 0 if (state := self._state()) == self._before else sum(size for size, _ in state.values())
+
+    def fill(self, text: str) -> None:
+        files.write_text(self.path, encodable(text) + "\n" * (not text.endswith("\n")), mode=0o644)

@@ -1,0 +1,207 @@
+"""A burn: headless work that goes on, on the next tank, when one runs dry."""
+
+from __future__ import annotations
+
+import re
+from contextlib import ExitStack
+from typing import NamedTuple, Protocol
+
+from clikae.adapters.abilities import HANDS_FREE, HEADLESS, RESUME
+from clikae.adapters.registry import ENGINES
+from clikae.fleet import switch
+from clikae.fleet.logins import read_login
+from clikae.fleet.tanks import Fleet
+from clikae.jobs.artifact import Artifact
+from clikae.jobs.rota import Rota
+from clikae.jobs.run import Run, Verdict, new_run_id
+from clikae.launch.plan import make_ready, program_of
+from clikae.model.errors import ClikaeError
+from clikae.model.job import Command, Task
+from clikae.model.session import Session
+from clikae.model.tank import Tank
+from clikae.relay import carry, handoff, policy, terms, transfer
+from clikae.sessions.index import Index, conversation_of
+from clikae.system import files, processes
+
+PRODUCED = "artifact produced"
+CAPTURED = "clikae captured stdout into the artifact"
+NO_ARTIFACT = "no fresh artifact and no limit"
+NOTHING = "engine produced nothing and showed no limit"
+DRY = "tank ran dry and --no-reroute is set"
+ALL_DRY = "every reachable tank is dry"
+FAILURES = {
+    "signed_out": "tank is signed out",
+    "timed_out": "timed out",
+    "failed": "engine failed",
+    "refused": "engine refused the session",
+}
+
+
+class Order(NamedTuple):
+    tank: Tank
+    task: Task  # with no prompt, its extra arguments are the whole command
+    artifact: Artifact
+    to: Tank | None = None
+    fresh: bool = False
+    reroutes: bool = True
+    allow_active: bool = False
+    waits: bool = False
+    pattern: re.Pattern[str] | None = None
+
+
+class Audience(Protocol):
+    def tell(self, news: str) -> None: ...
+
+    def warn(self, warning: str) -> None: ...
+
+    def progress(self, run: Run) -> None: ...
+
+    def wait_for(self, tank: Tank, until: float) -> None: ...
+
+    def accepts_terms(self) -> bool: ...
+
+
+def check_prompt(engine: str, prompt: str) -> None:
+    if objection := HEADLESS.require(engine, "Name an AI engine.").objection(prompt):
+        raise ClikaeError(f"The prompt cannot be sent: {objection}", "Put the bulk in a file, and name that in it.")
+
+
+class Burn:
+    """Its attributes tell how far it got, even if `run` raises."""
+
+    def __init__(self, fleet: Fleet, order: Order, audience: Audience) -> None:
+        self._fleet, self._order, self._audience = fleet, order, audience
+        self._work: Session | None = None  # the last session in which something was done
+        self._turns = ExitStack()
+        self._held: set[str] = set()
+        self.tank = order.tank
+        self.last: Run | None = None
+        self.verdict = Verdict("failed")
+        self.ran_dry: list[str] = []
+
+    def run(self) -> str:
+        """Returns the reason."""
+        order, rota = self._order, Rota(self._order.tank, self._order.to, self._order.allow_active)
+        self._check()
+        with self._turns:
+            while True:
+                self.verdict = self._attempt()
+                is_reserve = self.tank not in (order.tank, order.to)
+                if self.verdict.outcome == "dry":
+                    self.ran_dry.append(self.tank.key)
+                    self._audience.warn(f"{self.tank.key} ran dry. {self.verdict.words or ''}")
+                elif self.verdict.outcome == "signed_out" and is_reserve:
+                    self._audience.warn(f"{self.tank.key} is signed out.")
+                else:
+                    return self._reason()
+                rota.strike(self.tank, self.verdict)
+                following = rota.next(self._fleet) if order.reroutes else None
+                if following is None and order.waits and (back := rota.first_back(self._fleet, order.reroutes)):
+                    self._audience.wait_for(*back)
+                    rota.restore(following := back[0])
+                if following is None or not self._may_move_to(following):
+                    return ALL_DRY if order.reroutes else DRY
+                self._note_work()
+                self.tank = following
+
+    def _check(self) -> None:
+        order = self._order
+        if order.to:
+            carry.check_target(order.tank, order.to)
+        for engine in dict.fromkeys(tank.engine for tank in (order.tank, order.to) if tank):
+            check_prompt(engine, order.task.prompt)
+            if not order.task.prompt and (ENGINES[engine].machine_wide or engine != order.tank.engine):
+                raise ClikaeError(f"For {engine}, clikae has to build the command", "Give --prompt or --prompt-file.")
+            program_of(engine)
+
+    def _may_move_to(self, target: Tank) -> bool:
+        if target != self.tank and terms.is_due(self._fleet.store, self.tank, target):
+            if not self._audience.accepts_terms():
+                return False
+            terms.mark_shown(self._fleet.store)
+        return True
+
+    def _take_turn(self) -> None:
+        engine = ENGINES[self.tank.engine]
+        if engine.machine_wide and engine.name not in self._held:
+            if processes.is_locked(lock := switch.turn_lock(self._fleet.store, engine)):
+                self._audience.warn(f"Waiting for another burn to finish with {engine.name}.")
+            self._turns.enter_context(files.locked(lock))
+            self._held.add(engine.name)
+
+    def _attempt(self) -> Verdict:
+        order, tank, is_first = self._order, self.tank, self.last is None
+        if read_login(tank, []).missing:
+            return Verdict("signed_out")
+        self._take_turn()
+        make_ready(tank, holds_turn=True)
+        run_id = new_run_id(tank, "burn")
+        self.last = run = Run(Fleet(), tank, run_id, self._command(run_id), structured=bool(order.task.prompt))
+        if is_first and order.fresh:
+            order.artifact.discard()
+        for warning in run.warnings:
+            self._audience.warn(warning)
+
+        def goes_on() -> bool:
+            self._audience.progress(run)
+            return True
+
+        verdict = run.to_end(order.task.timeout, goes_on, order.pattern)
+        resumed = self._work is not None and self._work.tank.engine == tank.engine
+        return verdict._replace(outcome="failed") if verdict.outcome == "refused" and not resumed else verdict
+
+    def _note_work(self) -> None:
+        if self.last and (path := self.last.session_file()):
+            session = Index(self._fleet).of_file(self.last.tank, str(path))
+            if session and any(step.kind in ("reply", "tool") for step in conversation_of(session).steps):
+                self._work = session
+
+    def _command(self, run_id: str) -> Command:
+        tank, work, task = self.tank, self._work, self._order.task
+        if tank.engine != self._order.tank.engine and task.extra:
+            self._audience.warn(f"The words after -- were for {self._order.tank.engine}, and are left out.")
+            task = task._replace(extra=())
+        if work is None:
+            if self.last:
+                self._moved(self.last.tank, "fresh", "Nothing had been done, so it starts afresh")
+            return self._built(task, run_id)
+        if work.tank.engine != tank.engine:
+            brief, warning = handoff.write_brief(self._fleet, work)
+            handoff.keep(self._fleet, brief)
+            if warning:
+                self._audience.warn(warning)
+            task = task._replace(prompt=f"{brief}\nThe task, in full:\n\n{task.prompt}")
+            check_prompt(tank.engine, task.prompt)
+            self._moved(work.tank, f"brief {work.id}", "It goes on from a brief of the work so far")
+            return self._built(task, run_id)
+        if task.prompt:
+            command = self._built(task._replace(prompt=policy.GO_ON), run_id)
+        else:
+            command = Command(HANDS_FREE.require(tank.engine).with_prompt(task.extra, policy.GO_ON, None), task.cwd)
+        there = work if work.tank.key == tank.key else transfer.transfer(self._fleet.store, work, tank)[0]
+        self._moved(work.tank, f"resume {work.id}", "The session resumes with the work so far")
+        return command._replace(args=RESUME.require(tank.engine).resume_args(there, command.args, there is not work))
+
+    def _built(self, task: Task, run_id: str) -> Command:
+        if not task.prompt:
+            return Command(list(task.extra), task.cwd)
+        return HEADLESS.require(self.tank.engine).command(self.tank, task, run_id)
+
+    def _moved(self, source: Tank, how: str, sentence: str) -> None:
+        self._audience.tell(f"{sentence} on {self.tank.key}.")
+        with self._fleet.store.writing():
+            self._fleet.store.log(f"burn: {source.key} → {self.tank.key} ({how})")
+
+    def _reason(self) -> str:
+        if self.verdict.outcome != "done" or self.last is None:
+            return FAILURES[self.verdict.outcome]
+        if self._order.artifact.fresh_bytes():
+            return PRODUCED
+        heard = self.last.heard
+        self.verdict = self.verdict._replace(words=heard.declined)
+        if not ENGINES[self.tank.engine].answers_into_artifact:
+            return NO_ARTIFACT
+        if heard.declined or not heard.answer.strip():
+            return NOTHING
+        self._order.artifact.fill(heard.answer)
+        return CAPTURED

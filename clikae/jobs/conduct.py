@@ -1,0 +1,115 @@
+"""One question, put to several tanks at once, read-only."""
+
+from __future__ import annotations
+
+import re
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from pathlib import Path
+
+from clikae.adapters.abilities import HEADLESS
+from clikae.adapters.registry import SPELLINGS
+from clikae.fleet import switch
+from clikae.fleet.logins import read_login
+from clikae.fleet.store import is_name
+from clikae.fleet.tanks import Fleet
+from clikae.jobs.burn import check_prompt
+from clikae.jobs.run import Run, new_run_id
+from clikae.model.errors import ClikaeError, explained
+from clikae.model.job import Task
+from clikae.model.tank import Tank
+from clikae.model.text import encodable
+from clikae.system import files
+from clikae.system.handover import find_program
+
+MAX_LEGS = 32
+
+_STATUSES = {"dry": "DRY", "signed_out": "SIGNEDOUT", "timed_out": "TIMEOUT", "refused": "FAILED", "failed": "FAILED"}
+
+
+@dataclass
+class Leg:
+    engine: str
+    tank: str
+    status: str | None = None  # None while it runs
+    detail: str | None = None
+    caveat: str | None = None
+    run: Run | None = None
+    seconds: float = 0
+    output_bytes: int = 0
+
+    def output_in(self, folder: Path) -> Path:
+        return folder / f"{self.engine}-{self.tank}.txt"
+
+
+def legs_named(words: Sequence[str]) -> list[Leg]:
+    legs: list[Leg] = []
+    if not 0 < len(words) <= MAX_LEGS:
+        raise ClikaeError(f"conduct takes 1 to {MAX_LEGS} legs", "Name each with `--leg ENGINE/TANK`.")
+    for word in words:
+        engine, _, tank = word.strip().partition("/")
+        if not (is_name(engine) and is_name(tank)) or len(word) > 200:
+            raise ClikaeError(f"'{word[:80]}' is not a leg", "Write it as ENGINE/TANK.")
+        if (leg := Leg(SPELLINGS[engine].name if engine in SPELLINGS else engine, tank)) in legs:
+            raise ClikaeError(f"The leg {word} is named twice", "Leave one out.")
+        legs.append(leg)
+    return legs
+
+
+def prepare(fleet: Fleet, legs: Sequence[Leg], task: Task) -> None:
+    """Give each leg its run, or else its status."""
+    for leg in legs:
+        tank = next((tank for tank in fleet.of(leg.engine) if tank.name == leg.tank), None)
+        leg.status, leg.detail = _obstacle(fleet, leg, tank)
+        if tank and not leg.status:
+            check_prompt(tank.engine, task.prompt)
+            try:
+                command = HEADLESS.require(tank.engine).command(tank, task, run_id := new_run_id(tank, "conduct"))
+                leg.run, leg.caveat = Run(fleet, tank, run_id, command), command.caveat
+            except (ClikaeError, OSError) as error:
+                leg.status, leg.detail = "FAILED", explained(error).cause
+
+
+def _obstacle(fleet: Fleet, leg: Leg, tank: Tank | None) -> tuple[str | None, str | None]:
+    if tank is None or not tank.path.is_dir():
+        return "NOTANK", None
+    if HEADLESS.of(leg.engine) is None:
+        return "NORECIPE", None
+    if find_program(leg.engine) is None:
+        return "NOPATH", None
+    if (engine := SPELLINGS[leg.engine]).machine_wide:
+        active = fleet.pinned(engine)
+        if not active == switch.login_owner(fleet, engine) == tank:
+            return "NOTACTIVE", active and active.name
+    return "SIGNEDOUT" if read_login(tank, []).missing else None, None
+
+
+def conduct(
+    legs: Sequence[Leg], folder: Path, timeout: float | None, pattern: re.Pattern[str] | None, show: Callable[[], None]
+) -> None:
+    stop = threading.Event()
+
+    def play(leg: Leg) -> None:
+        answer = ""
+        if run := leg.run:
+            verdict = run.to_end(timeout, lambda: not stop.is_set(), pattern)
+            answer = run.heard.answer if verdict.outcome == "done" and not run.heard.declined else ""
+            leg.seconds, leg.detail = time.time() - run.started, verdict.words or run.heard.declined
+            leg.status = _STATUSES.get(verdict.outcome) or ("CAPTURED" if answer.strip() else "EMPTY")
+        text = encodable(answer.rstrip("\n")) + "\n" if answer.strip() else ""
+        leg.output_bytes = len(text.encode())
+        files.write_text(leg.output_in(folder), text, durable=False)
+        files.write_text(leg.output_in(folder).with_suffix(".status"), f"{leg.status}\n", durable=False)
+
+    with ThreadPoolExecutor(len(legs)) as pool:
+        try:
+            playing = [pool.submit(play, leg) for leg in legs]
+            while wait(playing, 0.2).not_done:
+                show()
+        finally:
+            stop.set()
+    for one in playing:
+        one.result()

@@ -1,0 +1,36 @@
+"""The output of past runs."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO
+
+from clikae.fleet.store import Store
+from clikae.system import files
+
+KEPT_LOGS = 100
+KEPT_BYTES = 500 * 10**6
+
+
+def path_of(store: Store, run_id: str) -> Path:
+    return store.root / "logs" / f"{run_id}.log"
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[BinaryIO]:
+    files.make_private_folder(path.parent)
+    _prune(path.parent)
+    with open(path, "wb", buffering=0, opener=files.private) as log:
+        yield log
+
+
+def _prune(folder: Path) -> None:
+    total, newest_first = 0, sorted(files.find(folder, ".log", depth=0), key=lambda log: -log[1].st_mtime)
+    for number, (path, status) in enumerate(newest_first, 1):
+        total += status.st_size
+        if number >= KEPT_LOGS or total > KEPT_BYTES:
+            with suppress(OSError):
+                os.unlink(path)

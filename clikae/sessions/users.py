@@ -1,0 +1,56 @@
+"""The processes that point an engine at a tank."""
+
+from __future__ import annotations
+
+import os
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from clikae.adapters.engine import Engine
+from clikae.adapters.registry import ENGINES
+from clikae.model.tank import Tank
+from clikae.sessions import live
+from clikae.system import files, processes
+from clikae.system.processes import Process
+
+
+class Users(NamedTuple):
+    live: list[Process]
+    idle_daemons: list[Process]
+
+
+def of(tank: Tank) -> Users:
+    engine = ENGINES[tank.engine]
+    users = [one for one in processes.of_this_user(engine.variable) if _uses(one, tank)]
+    daemons = [one for one in users if _is_daemon(one, engine)]
+    background = {pid for one in daemons for pid in (one.pid, *(c.pid for c in processes.descendants(one.pid)))}
+    others = [one for one in users if one.pid not in background]
+    if not others and daemons and live.open_sessions([tank]):
+        return Users(daemons, [])
+    return Users(others, daemons)
+
+
+def in_use(tank: Tank) -> bool:
+    """A default login is used with no variable, so only its open sessions tell."""
+    return bool(live.open_sessions([tank]) or of(tank).live)
+
+
+def _uses(process: Process, tank: Tank) -> bool:
+    selector, argv = ENGINES[tank.engine].selector, process.argv
+    flagged = [word for flag, word in pairwise(argv) if flag == selector and flag.startswith("-")]
+    return any(points_at(tank, value, process.cwd) for value in (process.variable, *flagged))
+
+
+def points_at(tank: Tank, value: str | None, cwd: str) -> bool:
+    engine = ENGINES[tank.engine]
+    if not value or engine.strategy == "env-var":
+        return False
+    paths = value.split(os.pathsep) if engine.file else [value]  # KUBECONFIG is a list
+    return any(files.real(Path(cwd, path)).is_relative_to(files.real(tank.path)) for path in paths if path)
+
+
+def _is_daemon(process: Process, engine: Engine) -> bool:
+    # By whole arguments, because a prompt may hold the same words.
+    argv = "\0".join(["", *process.argv, ""])
+    return any("\0".join(["", *marker.split(), ""]) in argv for marker in engine.daemons)

@@ -1,0 +1,130 @@
+"""A program that runs out of sight, with its output streamed to a log."""
+
+from __future__ import annotations
+
+import os
+import selectors
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from clikae.system import processes
+
+RUN_VARIABLE = "CLIKAE_RUN_ID"
+MAX_LOG_BYTES = 200 * 10**6
+MAX_LINE_BYTES = 16 * 2**20
+
+_TAIL_BYTES = 2**16
+_TICK_SECONDS = 0.1
+
+
+class Ending(NamedTuple):
+    code: int | None  # None if it had to be ended
+    errors: str  # the end of stderr
+    lost_line: bool  # whether a line was too long to pass on
+
+
+class _Output:
+    def __init__(self, log: BinaryIO, on_line: Callable[[bytes], None]) -> None:
+        self._log, self._on_line = log, on_line
+        self._line = bytearray()
+        self._skipping = self.lost_line = False
+        self.errors = b""
+
+    def _keep(self, data: bytes) -> None:
+        with suppress(OSError):  # a full disk must not end the job
+            if (room := MAX_LOG_BYTES - self._log.tell()) > 0:
+                self._log.write(data[:room] + b"\n[clikae: the rest is not kept]\n" * (len(data) >= room))
+
+    def from_stderr(self, data: bytes) -> None:
+        self._keep(data)
+        self.errors = (self.errors + data)[-_TAIL_BYTES:]
+
+    def from_stdout(self, data: bytes) -> None:
+        self._keep(data)
+        *ended, rest = data.split(b"\n")
+        for piece in ended:
+            self._line += piece
+            self.end_line()
+        self._line += rest
+        if len(self._line) > MAX_LINE_BYTES:
+            self._line.clear()
+            self._skipping = self.lost_line = True
+
+    def end_line(self) -> None:
+        if self._line and not self._skipping:
+            self._on_line(bytes(self._line))
+        self._line.clear()
+        self._skipping = False
+
+
+def run(
+    argv: Sequence[str],
+    environment: Mapping[str, str],
+    cwd: Path,
+    stdin: bytes,
+    log: BinaryIO,
+    on_line: Callable[[bytes], None],
+    goes_on: Callable[[int], bool],
+) -> Ending:
+    """`goes_on` is asked ten times a second, with the process's id. If it says no or raises, the tree is ended."""
+    with tempfile.TemporaryFile() as given:
+        given.write(stdin)
+        given.seek(0)
+        pipe = subprocess.PIPE
+        # In a session of its own it cannot open the terminal, and Ctrl-C comes to us alone.
+        child = subprocess.Popen(
+            argv, env=environment, cwd=cwd, stdin=given, stdout=pipe, stderr=pipe, start_new_session=True
+        )
+    output, ended = _Output(log, on_line), False
+    with child:
+        try:
+            ended = _follow(child, output, goes_on)
+        finally:
+            if not ended:
+                _end_tree(child, environment[RUN_VARIABLE])
+    output.end_line()
+    return Ending(child.returncode if ended else None, output.errors.decode(errors="replace"), output.lost_line)
+
+
+def _follow(child: subprocess.Popen[bytes], output: _Output, goes_on: Callable[[int], bool]) -> bool:
+    assert child.stdout
+    assert child.stderr
+    with selectors.DefaultSelector() as selector:
+        selector.register(child.stdout, selectors.EVENT_READ, output.from_stdout)
+        selector.register(child.stderr, selectors.EVENT_READ, output.from_stderr)
+        ask_at, leave_at = 0.0, None
+        # Something that it left running may hold the pipes open, so their end is not waited for.
+        while selector.get_map() or child.poll() is None:
+            if leave_at is None and child.poll() is not None:
+                leave_at = time.monotonic() + _TICK_SECONDS
+            for key, _ in (ready := selector.select(_TICK_SECONDS if selector.get_map() else 0.005)):
+                if data := os.read(key.fd, 2**16):
+                    key.data(data)
+                else:
+                    selector.unregister(key.fileobj)
+            if leave_at is not None and (not ready or time.monotonic() > leave_at + 1):
+                break
+            if leave_at is None and time.monotonic() >= ask_at:
+                if not goes_on(child.pid):
+                    return False
+                ask_at = time.monotonic() + _TICK_SECONDS
+    return True
+
+
+def _end_tree(child: subprocess.Popen[bytes], run_id: str) -> None:
+    """A tool's command may have left both the group and the family, but it keeps the run's variable."""
+    family = [*processes.descendants(child.pid), *processes.marked(RUN_VARIABLE, run_id)]
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGTERM)
+    with suppress(subprocess.TimeoutExpired):
+        child.wait(2)
+    with suppress(ProcessLookupError, PermissionError):
+        os.killpg(child.pid, signal.SIGKILL)
+    child.wait()
+    processes.end_all(family)

@@ -77,6 +77,13 @@ def commands(key):
         statusline=lambda: to_exit(CLIKAE, "statusline"),
     )
     against("bare starts", times["bare"], "Launch, on a terminal", times["launch"], 4)
+    settings = Path.home() / ".clikae/profiles/claude/personal/settings.json"
+    settings.write_text('{"theme": "dark"}')
+    to_exit(CLIKAE, "share", "settings", "claude", "personal")
+    to_exit(CLIKAE, "memory", "share", "mine", "claude", "work")
+    to_exit(CLIKAE, "bind", "claude", "work")
+    sharing = medians(41, bare=lambda: to_exit(*BARE), launch=lambda: to_exit_on_terminal(CLIKAE, "claude"))
+    against("bare starts", sharing["bare"], "The same, bound, sharing memory and settings", sharing["launch"], 4)
     against("bare starts", times["bare"], "Warm `fuel --json`", times["fuel"], 13)
     against("bare starts", times["bare"], "Warm `statusline`", times["statusline"], None)
 

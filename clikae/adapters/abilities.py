@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from clikae.model.live import Presence
     from clikae.model.sample import Sample
     from clikae.model.session import Conversation, Digest, Session, SessionFile
+    from clikae.model.setup import Disguise, Server, Shareable, Table
     from clikae.model.tank import Login, Tank
     from clikae.system.dialogue import Dialogue
 
@@ -58,11 +59,12 @@ class Launches(Protocol):
         """Whether these arguments start the interactive interface, not a subcommand or a headless run."""
 
     def prepare(
-        self, tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None
+        self, tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None, memory: Path | None
     ) -> tuple[list[str], dict[str, str]]:
         """The arguments and extra variables of a launch.
 
         `tap` is a shell command that records a status line's input. It is None without a terminal.
+        `memory` is the folder of the tank's memory group, which the engine must be able to write.
         """
 
 
@@ -214,6 +216,31 @@ class RunsHeadless(Protocol):
         """Whether an error says that the session is another account's."""
 
 
+class SharesSetUp(Protocol):
+    def shareables(self) -> dict[str, Shareable]: ...
+
+    def memory_note(self, tank: Tank) -> Path | None:
+        """The file in which a note must point at shared memory. None if a launch makes that the engine's own."""
+
+    def memory_folders(self, tank: Tank, cwd: str | None) -> list[Path]:
+        """Where its own memory is, or would be, as Markdown. With `cwd`, only that directory's."""
+
+    def server_table(self, tank: Tank) -> Table: ...
+
+    def local_servers(self, tank: Tank, cwd: str) -> Record:
+        """Servers that the tank has for this directory only."""
+
+    def read_server(self, definition: Record) -> Server: ...
+
+    def write_server(self, server: Server) -> Record:
+        """Raises InexpressibleError rather than write one that would not work."""
+
+
+class Forgets(Protocol):
+    def disguise(self, tank: Tank, args: Sequence[str], scratch: Path) -> Disguise:
+        """It may fill `scratch`, an empty folder, and make that the engine's home. The login is never copied."""
+
+
 class WritesSamples(Protocol):
     def write(self, home: Path, sample: Sample) -> None:
         """Fill a folder with the files that the engine would have written, for the demo."""
@@ -237,4 +264,6 @@ IMPORT: Ability[Imports] = Ability("importer", "import a session into")
 WELCOME: Ability[Welcomes] = Ability("welcome", "announce a session to")
 HANDS_FREE: Ability[RunsHandsFree] = Ability("handsfree", "give a prompt to")
 HEADLESS: Ability[RunsHeadless] = Ability("headless", "run a prompt on")
+SETUP: Ability[SharesSetUp] = Ability("setup", "share the set-up of")
+EPHEMERAL: Ability[Forgets] = Ability("ephemeral", "make an ephemeral run of")
 SAMPLE: Ability[WritesSamples] = Ability("sample", "make up a tank of")

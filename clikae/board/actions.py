@@ -16,6 +16,7 @@ class Action(NamedTuple):
 ACTIONS = (
     Action("Go", "open", ("enter",), "Launch, resume or attach", "open"),
     Action("Go", "carry", ("r",), "Carry a session to another tank", "carry"),
+    Action("Go", "ephemeral", ("x",), "Launch it without your memory, instructions, skills or MCP"),
     Action("Go", "close_session", ("K",), "Close a live tmux session"),
     Action("Find", "search", ("/",), "Search titles and full text, in every tank", "search"),
     Action("Find", "everywhere", ("R",), "Show every directory's sessions, or this one's"),

@@ -27,11 +27,11 @@ class Cursor(Generic[Item]):
         row = None if self.position is None else self._rows[self.position]
         return None if isinstance(row, Label) else row
 
-    def set_rows(self, rows: Sequence[Item | Label]) -> None:
-        """Stay on the same thing if it is still there, or else at about the same height."""
+    def set_rows(self, rows: Sequence[Item | Label], first: Item | None = None) -> None:
+        """Stay on the same thing if it is still there, or else at about the same height. `first` is where to start."""
         item, position, self._rows = self.item, self.position, rows
         if item is None or position is None or not self.placed:
-            self._settle(0, 1)
+            self._settle(next((n for n in range(min(len(rows), 500)) if self._is(n, first)), 0) if first else 0, 1)
         elif not self._is(position, item) and not self.select(item):
             self._settle(min(position, len(rows) - 1), -1)
 

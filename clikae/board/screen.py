@@ -6,6 +6,7 @@ import re
 
 from textual import events
 
+from clikae.adapters.abilities import EPHEMERAL
 from clikae.board.actions import ACTIONS
 from clikae.board.state import BoardState, Live, session_of
 from clikae.board.tank_keys import TankKeys
@@ -99,6 +100,11 @@ class BoardScreen(TankKeys):
                 self._resume(session)
             elif isinstance(item, Live):
                 raise ClikaeError("This session runs in another terminal", "Go to it there.")
+
+    def action_ephemeral(self) -> None:
+        with self._reporting():
+            EPHEMERAL.require((tank := self._selected_tank()).engine, "Press enter for a usual one.")
+            self._leave(Launch(tank, ephemeral=True))
 
     def _resume(self, session: Session) -> None:
         from clikae.board.dialogs import Choice

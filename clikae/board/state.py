@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from clikae.board.cursor import Label
-from clikae.fleet import reserve
+from clikae.fleet import bindings, reserve
 from clikae.fleet.tanks import Fleet
 from clikae.model import phrases
 from clikae.model.fuel import Reading
@@ -93,7 +93,7 @@ class BoardState:
         known = {reading.tank.key: reading for reading in self.readings}
         self.fleet, self.autonomy = fleet, fleet.store.autonomy
         self.readings = [known.get(tank.key, Reading(tank))._replace(tank=tank) for tank in fleet.ai_tanks]
-        self.pinned = fleet.pinned_in_shell()
+        self.pinned, self.bound = fleet.pinned_in_shell(), bindings.first_at(fleet, self.cwd)
 
     @property
     def terms(self) -> list[str]:
@@ -161,7 +161,9 @@ class BoardState:
         allowed = possible_targets(self.readings, source)
         if isinstance(item, Reading) and item in allowed and item.state not in ("dry", "signed_out"):
             return item.tank
-        return next((one.tank for one in reserve.reserves(self.readings, source) if one in allowed), None)
+        session = session_of(item)
+        bound = bindings.within(self.fleet, session.cwd if session else self.cwd, self.readings, source)
+        return next((one.tank for one in reserve.reserves(bound, source) if one in allowed), None)
 
     def advice(self, item: Item | None, now: float) -> tuple[str, bool]:
         """The line above the footer, and whether it is urgent."""

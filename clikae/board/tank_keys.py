@@ -81,7 +81,7 @@ class TankKeys(BoardView):
 
         with self._reporting():
             tank = self._selected_tank()
-            set_solo(self.state.fleet, tank, None if tank.solo else "")
+            self._warn(set_solo(tank, None if tank.solo else ""))
             self._reload()
 
     def action_refresh(self) -> None:

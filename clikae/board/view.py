@@ -22,6 +22,7 @@ from clikae.board.rowlist import RowList
 from clikae.board.state import BoardState, Item, Row, identity, session_of
 from clikae.board.themes import CAUTION, KEY, MUTED
 from clikae.model import phrases
+from clikae.model.fuel import Reading
 from clikae.model.text import one_line
 
 _CLOCK_SECONDS = 20  # ages and countdowns move on even when no file does
@@ -79,7 +80,7 @@ class BoardView(Screen[None]):
         self.upper.display = bool(upper)
         self.upper.styles.height = min(len(upper), max(3, height - (12 if len(lower) > 1 else 10)))
         self._upper_count = len(upper)
-        self.cursor.set_rows(upper + lower)
+        self.cursor.set_rows(upper + lower, self.state.bound and Reading(self.state.bound))
         where = f"{phrases.place(state.cwd)} · autonomy {state.autonomy}"
         room = max(0, width - 10)
         where = fit(where, room) if len(where) > room else where

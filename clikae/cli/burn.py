@@ -9,7 +9,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.cli import asking, jobs, output
 from clikae.fleet.tanks import Fleet
 from clikae.jobs.artifact import Artifact
-from clikae.jobs.burn import CAPTURED, FAILURES, PRODUCED, Burn, Order
+from clikae.jobs.burn import ALL_DRY, CAPTURED, FAILURES, PRODUCED, Burn, Order
 from clikae.jobs.run import Run
 from clikae.model import phrases, shapes
 from clikae.model.errors import ClikaeError, explained
@@ -33,7 +33,7 @@ class _AlwaysReports(click.Command):
             report["detail"] = report["detail"] or _cause(error)
             raise
         finally:
-            if "--json" in args and not {"-h", "--help"} & {*args}:
+            if "--json" in args and (report["engine"] or report["detail"]):  # neither is set after --help
                 jobs.print_line(report | {"elapsed_s": int(time.monotonic() - started)})
 
 
@@ -100,7 +100,7 @@ def burn(given: tuple[list[str], Record], /, engine: str, name: str, as_json: bo
         output.status("")
         report |= _facts(job, order.artifact)
         if job.last and report["reason"] is None:
-            report["reason"] = FAILURES["failed"]
+            report["reason"] = ALL_DRY if job.is_waiting else FAILURES["failed"]
         for key in {tank.engine for tank in (order.tank, job.tank) if job.last and ENGINES[tank.engine].machine_wide}:
             if active := Fleet().pinned(ENGINES[key]):
                 audience.warn(f"{active.key} is left active, in every shell.")
@@ -124,13 +124,17 @@ def _order(fleet: Fleet, tank: Tank, args: list[str], **flags: Any) -> Order:
         raise ClikaeError("With no prompt the command is all yours, so --add-dir cannot apply", "Put it after --.")
     if flags["no_reroute"] and (to or flags["allow_active"]):
         raise ClikaeError("--no-reroute stays on one tank", "Leave out --to and --allow-active.")
+    if not flags["artifact"].strip():
+        raise ClikaeError("--artifact is empty", "Name the file that the job must write.")
     artifact, folders = Artifact(jobs.absolute(flags["artifact"])), jobs.folders_named(flags["folders"])
+    if flags["fresh"] and artifact.path.is_dir():
+        raise ClikaeError(f"--fresh is for a file, and {artifact.path} is a folder", "Empty it yourself.")
     if not any(artifact.path.is_relative_to(folder) for folder in folders):
-        folders.append(artifact.path.parent)
+        folders.append(artifact.folder)
     task = Task(prompt or "", folders, jobs.here(), extra=args, timeout=flags["timeout"] or None)
     target = None if to is None else fleet.named(to) if "/" in to else fleet.get(tank.engine, to)
-    how = flags["fresh"], not flags["no_reroute"], flags["allow_active"], flags["wait"]
-    return Order(tank, task, artifact, target, *how, jobs.own_pattern())
+    how = {"fresh": flags["fresh"], "allow_active": flags["allow_active"], "waits": flags["wait"]}
+    return Order(tank, task, artifact, target, reroutes=not flags["no_reroute"], pattern=jobs.own_pattern(), **how)
 
 
 def _facts(job: Burn, artifact: Artifact) -> Record:

@@ -79,7 +79,7 @@ def _offers(before: list[str], current: str) -> Offers:
         return _verbs() | _targets(current)
     if before[0] not in VERBS:
         if current.startswith("-"):
-            return dict.fromkeys(("--tmux", "--no-tmux"), "")
+            return dict.fromkeys(("--tmux", "--no-tmux", "--ephemeral"), "")
         return _tanks_of(before[0]) if len(before) == 1 else {}
     verb, operands, pending = VERBS[before[0]], list[str](), None
     options = _options(verb)

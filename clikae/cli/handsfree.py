@@ -20,6 +20,7 @@ from clikae.relay.policy import Move
 from clikae.sessions import live
 from clikae.system import files, processes
 from clikae.system.child import Child
+from clikae.system.handover import working_directory
 
 _POLL_SECONDS = 0.5
 _RECONSIDER_SECONDS = 15
@@ -66,7 +67,7 @@ class Supervision:
         if limit is None or (limit == self._limit and now < self._reconsider_at):
             return Move.LEAVE
         fleet = Fleet()
-        own, readings = policy.outlook(fleet, self._plan.tank)
+        own, readings = policy.outlook(fleet, self._plan.tank, self._plan.cwd or working_directory())
         if limit != self._limit:
             self._limit, self._wake_at, due = limit, policy.wake_time(limit, own), False
             output.bell()

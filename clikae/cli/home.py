@@ -62,12 +62,14 @@ def open_board(state: BoardState) -> Outcome | None:
 
 
 def act_on(outcome: Outcome, args: Sequence[str] = (), by: str = "board", tmux: bool | None = None) -> None:
-    from clikae.cli.launch import start
+    from clikae.cli.launch import start, start_ephemeral
     from clikae.launch.plan import plan_launch, plan_resume
     from clikae.relay.outcomes import Attach, CarryTo, Clean, Launch, Resume
 
     fleet = Fleet()
     match outcome:
+        case Launch(tank, ephemeral=True):
+            start_ephemeral(fleet, tank, args)
         case Launch(tank):
             start(fleet, plan_launch(fleet, tank, args), tmux)
         case Resume(session):

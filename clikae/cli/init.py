@@ -2,14 +2,17 @@ from __future__ import annotations
 
 import click
 
-from clikae.adapters.registry import SPELLINGS, engine_named
-from clikae.cli import asking, output
+from clikae.adapters.registry import ENGINES, SPELLINGS, engine_named
+from clikae.cli import asking, memory, output
 from clikae.cli.verbs import VERBS
+from clikae.fleet.logins import account_of
 from clikae.fleet.tanks import Fleet
 from clikae.lifecycle import aliases, takeover
 from clikae.lifecycle.init import check_name, create_tank, how_to_sign_in
 from clikae.model import phrases
+from clikae.model.errors import UnreadableError
 from clikae.model.tank import Tank
+from clikae.sharing import groups, mcp
 from clikae.system import files, shellrc
 
 
@@ -41,8 +44,30 @@ def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool) -> 
             output.warn(f"It hides your default login in {phrases.place(hidden.path)}, which is untouched.")
     output.warn(*notes)
     warn_if_ambiguous(tank)
-    if tank.in_store:
+    if ENGINES[tank.engine].is_ai and not tank.solo:
+        _offer_what_is_private(Fleet(), tank)
+    if tank.in_store and not account_of(tank).email:
         output.write(how_to_sign_in(tank))
+
+
+def _offer_what_is_private(fleet: Fleet, tank: Tank) -> None:
+    """The new tank may be a client's account."""
+    if (group := groups.default_group(fleet.store)) and not groups.group_of(fleet.store, tank):
+        if asking.confirm(f"Let {tank.key} read and write the shared memory '{group}'?"):
+            memory.join(fleet, tank, group)
+        else:
+            output.write(f"It has a memory of its own. To share one: `clikae memory share {group} {tank.key}`.")
+    try:
+        private = [(one, why) for one in mcp.shared(fleet.store) if (why := mcp.why_secret(one))]
+    except UnreadableError:  # making the tank has reported it
+        return
+    for server, why in private:
+        if asking.confirm(f"Give {tank.key} the MCP server '{server.name}', which has {why}?"):
+            with fleet.store.writing():
+                if remark := mcp.deliver(fleet.store, tank, server).remark:
+                    output.warn(f"{tank.key}: {remark}.")
+        else:
+            output.write(f"It lacks the MCP server '{server.name}', which has {why}. See `clikae mcp share --help`.")
 
 
 def warn_if_ambiguous(tank: Tank) -> None:

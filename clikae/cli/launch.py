@@ -3,27 +3,32 @@
 from __future__ import annotations
 
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
 from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output
 from clikae.cli.verbs import ABSENT, VERBS, split_at_dashes
+from clikae.fleet import bindings
 from clikae.fleet.tanks import Fleet
 from clikae.launch import plan as plans
 from clikae.model.errors import ClikaeError
-from clikae.system.handover import on_terminal
+from clikae.model.tank import Tank
+from clikae.system.handover import on_terminal, working_directory
 
-LAUNCH_HELP = """Usage: clikae ENGINE [TANK] [--tmux | --no-tmux] [-- ARGS]
-       clikae TANK [--tmux | --no-tmux] [-- ARGS]
+LAUNCH_HELP = """Usage: clikae ENGINE [TANK] [--tmux | --no-tmux | --ephemeral] [-- ARGS]
+       clikae TANK [--tmux | --no-tmux | --ephemeral] [-- ARGS]
 
   Run an engine on a tank. The words after -- go to the engine untouched, and
-  the exit code is the engine's own. With no TANK, the engine's only tank is
-  used; if it has several, they are listed.
+  the exit code is the engine's own. With no TANK, the one bound to this
+  directory is used, or else the engine's only tank. Several are listed.
 
   Inherited variables that would replace the tank's login are removed.
 
   --tmux runs it in a tmux session, which the board can attach to and close.
+
+  --ephemeral leaves out your memory, instructions, skills and MCP servers.
 
   agy has one login for all shells, so its tank is switched first. With no
   terminal and no ARGS that is all. `clikae agy --release` gives ~/.gemini back."""
@@ -33,28 +38,33 @@ _TMUX_FLAGS = {"--tmux": True, "--no-tmux": False}
 def launch(argv: list[str]) -> None:
     words, args = split_at_dashes(argv)
     tmux = next((_TMUX_FLAGS[word] for word in reversed(words) if word in _TMUX_FLAGS), None)
-    words = [word for word in words if word not in _TMUX_FLAGS]
+    is_ephemeral = "--ephemeral" in words
+    words = [word for word in words if word not in (*_TMUX_FLAGS, "--ephemeral")]
     if not words or (words[0].startswith("-") and len(words) == 1):
         raise ClikaeError(f"There is no option {argv[0]} without a command", "Run `clikae help`.")
     if words[0] in ABSENT:
-        raise ClikaeError(
-            f"This version of clikae has no `{words[0]}` command", "The bash clikae's works on the same store."
-        )
+        raise ClikaeError(f"This version of clikae has no `{words[0]}` command", "It speaks English only.")
     if "-h" in words or "--help" in words:
         return output.write(LAUNCH_HELP)
     fleet = Fleet()
     engine = SPELLINGS.get(words[0])
     named = 2 if engine and len(words) > 1 and not words[1].startswith("-") else 1
-    if engine and engine.machine_wide and words[1:] == ["--release"] and not args:
+    if engine and engine.machine_wide and argv[1:] == ["--release"]:
         from clikae.cli.switching import release
 
         return release(engine)
     if engine:
-        tank = fleet.get(engine.name, words[1]) if named == 2 else fleet.only(engine.name)
-        tank = tank or (fleet.pinned(engine) if engine.machine_wide else None)
+        tank = (
+            fleet.get(engine.name, words[1])
+            if named == 2
+            else bindings.first_at(fleet, working_directory(), engine.name)
+        )
+        tank = tank or fleet.only(engine.name) or (fleet.pinned(engine) if engine.machine_wide else None)
     else:
         tank = fleet.named(words[0], also=VERBS)
     _refuse_extra(words[:named], words[named:])
+    if tank and is_ephemeral:
+        start_ephemeral(fleet, tank, args, tmux)
     if tank and SPELLINGS[tank.engine].machine_wide and not (args or tmux or on_terminal()):
         from clikae.cli.switching import only_switch
 
@@ -65,8 +75,6 @@ def launch(argv: list[str]) -> None:
 
 
 def _refuse_extra(command: list[str], extra: list[str]) -> None:
-    if "--ephemeral" in extra:
-        raise ClikaeError("This version of clikae has no --ephemeral", "Launch without it.")
     if extra:
         example = " ".join(["clikae", *command, "--", extra[0], *["…"] * (len(extra) > 1)])
         raise ClikaeError(f"Unexpected '{extra[0]}'", f"Put the engine's own arguments after --, as in `{example}`.")
@@ -127,6 +135,15 @@ def start(fleet: Fleet, plan: plans.Plan, tmux: bool | None = None) -> NoReturn:
     from clikae.system.child import exit_like
 
     exit_like(supervise(plan))
+
+
+def start_ephemeral(fleet: Fleet, tank: Tank, args: Sequence[str], tmux: bool | None = None) -> NoReturn:
+    from clikae.launch import ephemeral
+    from clikae.system.child import exit_like
+
+    if tmux:
+        raise ClikaeError("An ephemeral run does not outlive its terminal, so --tmux cannot apply", "Leave it out.")
+    exit_like(ephemeral.run(fleet, tank, args, output.warn))
 
 
 def _start_in_tmux(plan: plans.Plan) -> NoReturn:

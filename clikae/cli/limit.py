@@ -28,14 +28,14 @@ class AtLimit:
 
     def go_on(self, *, unattended: bool) -> Plan | None:
         """If clikae ended the engine, it is `unattended`: an unanswered question lapses into waiting."""
-        own, _ = policy.outlook(self._fleet, self._session.tank)
+        own, _ = policy.outlook(self._fleet, self._session.tank, self._session.cwd)
         if own.state not in policy.STUCK:
             return self.wake() if unattended else None
         return self.move(self._fleet.store.autonomy, unattended=unattended)
 
     def move(self, autonomy: str, *, unattended: bool, to: Tank | None = None) -> Plan | None:
         """Carry to the reserve, or to the tank that the user named, asking unless `autonomy` allows it."""
-        own, readings = policy.outlook(self._fleet, self._session.tank)
+        own, readings = policy.outlook(self._fleet, self._session.tank, None if to else self._session.cwd)
         output.warn(f"{own.tank.key} is {phrases.verdict(own, time.time())}.")
         reserves = [] if own.tank.solo else reserve.reserves(readings, own.tank)
         for target in [one for one in readings if one.tank == to] if to else reserves:
@@ -108,7 +108,7 @@ class AtLimit:
     def wait(self, *, for_any: bool) -> Plan | None:
         """Wait by the wall clock for the session's own tank, or for whichever comes back first."""
         while True:
-            own, readings = policy.outlook(Fleet(), self._session.tank)
+            own, readings = policy.outlook(Fleet(), self._session.tank, self._session.cwd)
             if own.state not in policy.STUCK:
                 return self.wake()
             if for_any and (best := reserve.reserves(readings, own.tank)):

@@ -13,6 +13,7 @@ _POSIX_CLASSES = {"space": r"\s", "digit": "0-9", "alpha": "a-z", "lower": "a-z"
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
 force_option = click.option("-f", "--force", is_flag=True, help="Do not ask first.")
+yes_option = click.option("-y", "--yes", is_flag=True, help="Answer yes to each question.")
 tmux_option = click.option("--tmux/--no-tmux", default=None, help="Run the engine in a tmux session, or not.")
 
 
@@ -22,6 +23,14 @@ class Number(click.FloatRange):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
         number = super().convert(value, param, ctx)
         return number if number == number else self.fail("it is not a number", param, ctx)
+
+
+def spelt_out(words: tuple[str, ...]) -> tuple[str | None, str | None]:
+    """`[ENGINE [TANK]]`, or ENGINE/TANK."""
+    parts: list[str | None] = [*words[0].split("/", 1), *words[1:]] if words else []
+    if len(parts) > 2:
+        raise click.UsageError(f"Unexpected '{parts[2]}'")
+    return (*parts, None, None)[0], (*parts, None, None)[1]
 
 
 def limit_pattern(pattern: str | None) -> re.Pattern[str] | None:

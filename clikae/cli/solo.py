@@ -4,7 +4,7 @@ import click
 
 from clikae.cli import output
 from clikae.fleet.tanks import Fleet
-from clikae.lifecycle.solo import memory_group, set_solo
+from clikae.lifecycle.solo import set_solo
 from clikae.model.errors import ClikaeError
 
 
@@ -14,7 +14,7 @@ from clikae.model.errors import ClikaeError
 def solo(words: tuple[str, ...], off: bool) -> None:
     """Take a tank out of the fleet. With no tank, list the solo ones.
 
-    Nothing is carried to a solo tank, and its work never moves by itself.
+    A solo tank shares nothing. Nothing is carried to it, and its work never moves by itself.
     """
     fleet = Fleet()
     if not words and not off:
@@ -26,7 +26,6 @@ def solo(words: tuple[str, ...], off: bool) -> None:
     if off and words[2:]:
         raise ClikaeError("--off takes no reason", "Leave one of them out.")
     tank = fleet.get(*words[:2])
-    set_solo(fleet, tank, None if off else " ".join(words[2:]))
+    news = set_solo(tank, None if off else " ".join(words[2:]))
     output.done(f"{tank.key} is in the fleet." if off else f"{tank.key} is solo.")
-    if not off and (group := memory_group(fleet, tank)):
-        output.warn(f"It still shares the memory group '{group}'. The bash clikae's `solo` takes it out of that.")
+    output.warn(*news)

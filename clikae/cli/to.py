@@ -65,7 +65,7 @@ def to(args: list[str], /, words: tuple[str, ...], session_id: str | None, yes: 
     wish, fleet = _wish(args, words, session_id, **flags), Fleet()
     source = route.find_source(fleet, open_index(fleet), session_id)
     readings = read_fuel(fleet)
-    target = route.find_target(fleet, readings, source.tank, words)
+    target = route.find_target(fleet, readings, source.tank, words, source.session and source.session.cwd)
     crosses, full_form = target.engine != source.tank.engine, f"`clikae to {target.engine} {target.name}`"
     if crosses and yes:
         raise ClikaeError(

@@ -13,6 +13,8 @@ class Verb(NamedTuple):
     fast: bool = False  # a plain function of its words, which does without click
 
 
+_ITEMS = "instructions|skills|commands|agents|plugins|settings"
+
 SECTIONS = {
     "Every day": (
         Verb("home", "home", "Open the board (the same as no command)", ("dashboard",), fast=True),
@@ -45,6 +47,14 @@ SECTIONS = {
         Verb("migrate", "migrate", "Turn hand-written aliases into tanks", takes="engine"),
         Verb("doctor", "doctor", "Check the set-up, and say how to mend it"),
     ),
+    "One set-up": (
+        Verb("memory", "memory", "Let tanks of any engines share one memory", takes="share|status"),
+        Verb("mcp", "mcp", "Share MCP servers across engines", takes="share|unshare|list"),
+        Verb("share", "share", "Share instructions, skills or settings, or show who has what", takes=_ITEMS),
+        Verb("unshare", "share", "Stop sharing one of those", takes=_ITEMS),
+        Verb("git-id", "identity", "Show or set a tank's git author", takes="tank"),
+        Verb("bind", "identity", "Tie a directory to a tank", takes="tank"),
+    ),
     "Shells and scripts": (
         Verb("run", "launch", "Run an engine on a tank, passing on every further word", takes="tank", fast=True),
         Verb("env", "env", "Print the variables that pin a shell to a tank", takes="tank"),
@@ -70,12 +80,12 @@ SECTIONS = {
 }
 VERBS = {word: verb for verbs in SECTIONS.values() for verb in verbs for word in (verb.name, *verb.aliases)}
 
-# The bash clikae's other commands, which must not be taken for tanks or typos.
-ABSENT = tuple("""git-id lang mcp memory""".split())
+# A command of the bash clikae, which must not be taken for a tank or a typo.
+ABSENT = ("lang",)
 
 
 def load(verb: Verb) -> Any:
-    return getattr(__import__(f"clikae.cli.{verb.module}", fromlist=[verb.name]), verb.name)
+    return getattr(__import__(f"clikae.cli.{verb.module}", fromlist=["*"]), verb.name.replace("-", "_"))
 
 
 def split_at_dashes(words: list[str]) -> tuple[list[str], list[str]]:
@@ -87,7 +97,7 @@ def run_verb(word: str, words: list[str]) -> None:
     if word == "resume" and words[:1] == ["cleanup"]:  # the older name
         word, words = "clean", words[1:]
     verb = VERBS[word]
-    if verb.takes.endswith("tank") and words and "/" in words[0] and words[0][0] != "-":
+    if verb.takes.endswith("tank") and words and "/" in words[0] and words[0][0] not in "-/.~":
         words = [*words[0].split("/", 1), *words[1:]]  # ENGINE/TANK, as every listing spells it
     if verb.fast:
         load(verb)(words)

@@ -32,6 +32,8 @@ class Settings:
         self.brief_bytes = self._get(int, "carry", "brief_bytes") or 32_000
         self.import_bytes = max(20_000, self._get(int, "carry", "import_bytes") or 400_000)
         self.theme = self._get(str, "board", "theme")
+        folders = self._get(dict, "bindings") or ()
+        self.bindings: dict[str, list[str]] = {one: self._get(list, "bindings", one) or [] for one in folders}
 
     def solo(self, key: str) -> tuple[bool | None, str]:
         """Whether a tank that has no folder in the store is solo, and why. None if the user never said."""
@@ -41,6 +43,9 @@ class Settings:
         """The key and the path of each tank that was adopted in place."""
         keys = self._get(dict, "tanks") or ()
         return {key: path for key in keys if (path := self._get(str, "tanks", key, "path"))}
+
+    def note(self, key: str, name: str) -> str:
+        return self._get(str, "tanks", key, name) or ""
 
     def is_default_login(self, key: str) -> bool:
         return self._get(bool, "tanks", key, "default_login") is True
@@ -106,6 +111,9 @@ def without_tank(text: str, key: str) -> str:
     def table(text: str) -> Any:
         return tomllib.loads(_as_loaded(text)).get("tanks", {}).get(key)
 
+    for folder, keys in tomllib.loads(_as_loaded(text)).get("bindings", {}).items():
+        if key in keys:
+            text = with_values(text, ("bindings",), **{folder: [one for one in keys if one != key] or None})
     if table(text) is None:
         return text
     # tomlkit would drop the comments that follow the table along with it.

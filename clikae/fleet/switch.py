@@ -50,6 +50,30 @@ def login_owner(fleet: Fleet, engine: Engine) -> Tank | None:
     return next((tank for tank in fleet.of(engine.name) if (tank.path / LEFT_LOGIN).exists()), active(fleet, engine))
 
 
+def is_in_use(fleet: Fleet, tank: Tank) -> bool:
+    """Whether the engine, started now, would run on this tank and its login."""
+    engine = ENGINES[tank.engine]
+    return not engine.machine_wide or fleet.pinned(engine) == login_owner(fleet, engine) == tank
+
+
+def _keychain_mark(store: Store, engine: Engine) -> Path:
+    return store.root / "state" / f"{engine.name}-has-keychain"
+
+
+def settle(fleet: Fleet, changes: Changes, engine: Engine) -> None:
+    """Comes before any change to the engine's tanks, which would otherwise part a login from its tank."""
+    if not keychain.reachable():
+        if _keychain_mark(fleet.store, engine).exists():
+            cause = f"{engine.name}'s logins may be in a keyring that cannot be reached from here"
+            raise ClikaeError(
+                cause, f"Run this on the desktop. If it is gone, delete {_keychain_mark(fleet.store, engine)}."
+            )
+        return
+    changes.put(_keychain_mark(fleet.store, engine), "")
+    if tank := fleet.pinned(engine):
+        plan(fleet, changes, tank)
+
+
 def require_stopped(store: Store, engine: Engine, *, holds_turn: bool = False) -> None:
     if running := processes.running(engine.name):
         cause = f"{engine.name} is running (pid {running[0].pid}), and has one login for all shells"
@@ -74,6 +98,8 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, *, holds_turn: bool = False
         changes.first += [keychain.ShiftItem(*live[:2], *own_item(owner)[:2])] if keychain.exists(live) else []
         incoming = own_item(tank)
         changes.first += [keychain.ShiftItem(*incoming[:2], *live[:2])] if keychain.exists(incoming) else []
+    if reachable:
+        changes.put(_keychain_mark(fleet.store, engine), "")
     if owner.path.is_dir():
         changes.put(owner.path / LEFT_LOGIN, None if reachable or owner.key == tank.key else "")
     changes.link(link_of(engine), str(tank.path))

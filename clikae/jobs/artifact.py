@@ -14,14 +14,15 @@ from clikae.system import files, trash, trees
 class Artifact:
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.folder = path if path.is_dir() else path.parent  # what the engine has to be able to write in
         try:
-            tempfile.TemporaryFile(dir=path.parent).close()
+            tempfile.TemporaryFile(dir=self.folder).close()
         except OSError as error:
-            cause = f"Nothing can be written in {path.parent}: {str(error.strerror).lower()}"
+            cause = f"Nothing can be written in {self.folder}: {str(error.strerror).lower()}"
             raise ClikaeError(cause, "Make the folder, or name another artifact.") from None
         if path.exists() and not os.access(path, os.W_OK):
             raise ClikaeError(f"{path} is read-only", "Name another artifact.")
-        self._before = self._state()
+        self._before = self.state()
 
     def discard(self) -> None:
         if os.path.lexists(self.path):
@@ -29,13 +30,18 @@ class Artifact:
             trash.discard(str(self.path))
         self._before = {}
 
-    def _state(self) -> dict[str, tuple[int, int]]:
+    def state(self) -> dict[str, tuple[int, int]]:
         paths = [entry.path for entry in trees.walk(self.path)] if self.path.is_dir() else [str(self.path)]
         return {path: ((status := os.stat(path)).st_size, status.st_mtime_ns) for path in paths if os.path.isfile(path)}
 
     def fresh_bytes(self) -> int:
         """0 if it is missing, empty, or as it was before the burn."""
-        return 0 if (state := self._state()) == self._before else sum(size for size, _ in state.values())
+        state = self.state()
+        return sum(size for size, _ in state.values()) if state.items() - self._before.items() else 0
 
-    def fill(self, text: str) -> None:
+    def fill(self, text: str) -> bool:
+        """Returns whether a file that was there went to the trash."""
+        if replaces := self.path.is_file() and self.path.stat().st_size > 0:
+            self.discard()
         files.write_text(self.path, encodable(text) + "\n" * (not text.endswith("\n")), mode=0o644)
+        return replaces

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 import re
 from contextlib import ExitStack
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from clikae.adapters.abilities import HANDS_FREE, HEADLESS, RESUME
 from clikae.adapters.registry import ENGINES
-from clikae.fleet import switch
 from clikae.fleet.logins import read_login
 from clikae.fleet.tanks import Fleet
 from clikae.jobs.artifact import Artifact
-from clikae.jobs.rota import Rota
 from clikae.jobs.run import Run, Verdict, new_run_id
 from clikae.launch.plan import make_ready, program_of
 from clikae.model.errors import ClikaeError
 from clikae.model.job import Command, Task
-from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.relay import carry, handoff, policy, terms, transfer
-from clikae.sessions.index import Index, conversation_of
+from clikae.relay import terms
 from clikae.system import files, processes
+
+if TYPE_CHECKING:
+    from clikae.jobs.rota import Rota
+    from clikae.model.session import Session
 
 PRODUCED = "artifact produced"
 CAPTURED = "clikae captured stdout into the artifact"
@@ -78,14 +78,16 @@ class Burn:
         self.last: Run | None = None
         self.verdict = Verdict("failed")
         self.ran_dry: list[str] = []
+        self.is_waiting = False
+        self._before_last: object = None  # the artifact as the last run found it
 
     def run(self) -> str:
         """Returns the reason."""
-        order, rota = self._order, Rota(self._order.tank, self._order.to, self._order.allow_active)
+        order, rota = self._order, None
         self._check()
         with self._turns:
             while True:
-                self.verdict = self._attempt()
+                dry_before, self.verdict = self.verdict, self._attempt()
                 is_reserve = self.tank not in (order.tank, order.to)
                 if self.verdict.outcome == "dry":
                     self.ran_dry.append(self.tank.key)
@@ -94,24 +96,43 @@ class Burn:
                     self._audience.warn(f"{self.tank.key} is signed out.")
                 else:
                     return self._reason()
+                from clikae.jobs.rota import Rota  # like the carry, it is loaded only by a burn that needs it
+
+                rota = rota or Rota(order.tank, order.to, order.allow_active, [order.task.cwd, *order.task.folders])
                 rota.strike(self.tank, self.verdict)
-                following = rota.next(self._fleet) if order.reroutes else None
-                if following is None and order.waits and (back := rota.first_back(self._fleet, order.reroutes)):
-                    self._audience.wait_for(*back)
-                    rota.restore(following := back[0])
-                if following is None or not self._may_move_to(following):
+                self.verdict = self.verdict if self.verdict.outcome == "dry" else dry_before
+                if (following := self._following(rota)) is None or not self._may_move_to(following):
                     return ALL_DRY if order.reroutes else DRY
                 self._note_work()
                 self.tank = following
 
+    def _following(self, rota: Rota) -> Tank | None:
+        if self._order.reroutes and (tank := rota.next(self._fleet)):
+            return tank
+        if self._order.waits and (back := rota.first_back(self._fleet, self._order.reroutes)):
+            self._turns.close()  # others may use the engine meanwhile
+            self._held.clear()
+            self.is_waiting = True
+            self._audience.wait_for(*back)
+            self.is_waiting = False
+            rota.restore(back[0])
+            return back[0]
+        if rota.in_use:
+            self._audience.warn(f"Passed over, because they are in use: {', '.join(sorted(rota.in_use))}.")
+        return None
+
     def _check(self) -> None:
         order = self._order
         if order.to:
-            carry.check_target(order.tank, order.to)
+            from clikae.relay.carry import check_target
+
+            check_target(order.tank, order.to)
         for engine in dict.fromkeys(tank.engine for tank in (order.tank, order.to) if tank):
             check_prompt(engine, order.task.prompt)
             if not order.task.prompt and (ENGINES[engine].machine_wide or engine != order.tank.engine):
                 raise ClikaeError(f"For {engine}, clikae has to build the command", "Give --prompt or --prompt-file.")
+            if ENGINES[engine].answers_into_artifact and order.artifact.path.is_dir():
+                raise ClikaeError(f"For {engine}, the artifact cannot be a folder", "Name a file.")
             program_of(engine)
 
     def _may_move_to(self, target: Tank) -> bool:
@@ -124,7 +145,9 @@ class Burn:
     def _take_turn(self) -> None:
         engine = ENGINES[self.tank.engine]
         if engine.machine_wide and engine.name not in self._held:
-            if processes.is_locked(lock := switch.turn_lock(self._fleet.store, engine)):
+            from clikae.fleet.switch import turn_lock
+
+            if processes.is_locked(lock := turn_lock(self._fleet.store, engine)):
                 self._audience.warn(f"Waiting for another burn to finish with {engine.name}.")
             self._turns.enter_context(files.locked(lock))
             self._held.add(engine.name)
@@ -139,6 +162,7 @@ class Burn:
         self.last = run = Run(Fleet(), tank, run_id, self._command(run_id), structured=bool(order.task.prompt))
         if is_first and order.fresh:
             order.artifact.discard()
+        self._before_last = order.artifact.state()
         for warning in run.warnings:
             self._audience.warn(warning)
 
@@ -151,6 +175,8 @@ class Burn:
         return verdict._replace(outcome="failed") if verdict.outcome == "refused" and not resumed else verdict
 
     def _note_work(self) -> None:
+        from clikae.sessions.index import Index, conversation_of
+
         if self.last and (path := self.last.session_file()):
             session = Index(self._fleet).of_file(self.last.tank, str(path))
             if session and any(step.kind in ("reply", "tool") for step in conversation_of(session).steps):
@@ -165,6 +191,8 @@ class Burn:
             if self.last:
                 self._moved(self.last.tank, "fresh", "Nothing had been done, so it starts afresh")
             return self._built(task, run_id)
+        from clikae.relay import handoff, policy, transfer
+
         if work.tank.engine != tank.engine:
             brief, warning = handoff.write_brief(self._fleet, work)
             handoff.keep(self._fleet, brief)
@@ -195,13 +223,15 @@ class Burn:
     def _reason(self) -> str:
         if self.verdict.outcome != "done" or self.last is None:
             return FAILURES[self.verdict.outcome]
-        if self._order.artifact.fresh_bytes():
+        artifact, heard = self._order.artifact, self.last.heard
+        # What an earlier tank began does not count if this one was stopped before it could add to it.
+        if artifact.fresh_bytes() and not (heard.declined and artifact.state() == self._before_last):
             return PRODUCED
-        heard = self.last.heard
         self.verdict = self.verdict._replace(words=heard.declined)
         if not ENGINES[self.tank.engine].answers_into_artifact:
             return NO_ARTIFACT
         if heard.declined or not heard.answer.strip():
             return NOTHING
-        self._order.artifact.fill(heard.answer)
+        if artifact.fill(heard.answer):
+            self._audience.warn(f"What {artifact.path.name} held before is in the trash.")
         return CAPTURED

@@ -80,10 +80,9 @@ def _obstacle(fleet: Fleet, leg: Leg, tank: Tank | None) -> tuple[str | None, st
         return "NORECIPE", None
     if find_program(leg.engine) is None:
         return "NOPATH", None
-    if (engine := SPELLINGS[leg.engine]).machine_wide:
-        active = fleet.pinned(engine)
-        if not active == switch.login_owner(fleet, engine) == tank:
-            return "NOTACTIVE", active and active.name
+    if not switch.is_in_use(fleet, tank):
+        active = fleet.pinned(SPELLINGS[leg.engine])
+        return "NOTACTIVE", active and active.name
     return "SIGNEDOUT" if read_login(tank, []).missing else None, None
 
 

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
+from pathlib import Path
 
 from clikae.adapters.registry import ENGINES
+from clikae.fleet import bindings
 from clikae.fleet.gauge import read_fuel
 from clikae.fleet.logins import account_of
 from clikae.fleet.tanks import Fleet
@@ -17,8 +20,10 @@ from clikae.system import processes
 
 
 class Rota:
-    def __init__(self, first: Tank, to: Tank | None, allow_active: bool) -> None:
+    def __init__(self, first: Tank, to: Tank | None, allow_active: bool, folders: Sequence[Path]) -> None:
+        self._folders = folders
         self._current, self._to, self._allow_active = first, to, allow_active
+        self.in_use: set[str] = set()
         self._struck: dict[Tank, Verdict] = {}
 
     def strike(self, tank: Tank, verdict: Verdict) -> None:
@@ -59,7 +64,10 @@ class Rota:
         tanks = fleet.of(self._current.engine)
         after = tanks.index(self._current) + 1
         offered = [one for one in [*tanks[after:], *tanks[: after - 1]] if not (one.solo or one.standby)]
-        return read_fuel(fleet, [*([] if self._current.solo else offered), self._current])
+        readings = read_fuel(fleet, [*([] if self._current.solo else offered), self._current])
+        for folder in self._folders:
+            readings = bindings.within(fleet, str(folder), readings, self._current)
+        return readings
 
     def _limit_on(self, tank: Tank) -> Verdict | None:
         """The gauge calls one model's limit low, but it has stopped this job on that account."""
@@ -68,8 +76,11 @@ class Rota:
 
     def _is_free(self, tank: Tank) -> bool:
         if ENGINES[tank.engine].machine_wide:  # a switch would be refused
-            return not processes.running(tank.engine)
-        return self._allow_active or not users.in_use(tank)
+            is_busy = bool(processes.running(tank.engine))
+        else:
+            is_busy = not self._allow_active and users.in_use(tank)
+        self.in_use |= {tank.key} if is_busy else set()
+        return not is_busy
 
 
 def _one_account(one: Tank, other: Tank) -> bool:

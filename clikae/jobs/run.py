@@ -9,7 +9,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from clikae.adapters.abilities import FUEL, HANDS_FREE, HEADLESS, SESSIONS
 from clikae.fleet import evidence, reported
@@ -24,9 +24,11 @@ from clikae.model.secrets import masked
 from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
 from clikae.model.text import one_line, shorten
-from clikae.relay.lookout import ProcessFinder
 from clikae.system import batch, files
 from clikae.system.jsonl import Lines, parse
+
+if TYPE_CHECKING:
+    from clikae.relay.lookout import ProcessFinder
 
 Outcome = Literal["done", "dry", "signed_out", "timed_out", "refused", "failed"]
 
@@ -98,6 +100,8 @@ class Run:
 
     def _look_for_session(self, pid: int) -> None:
         if not self._structured and time.monotonic() >= self._search_at:
+            from clikae.relay.lookout import ProcessFinder
+
             self._finder = self._finder or ProcessFinder(self.tank, pid, self.started, None)
             self._finder()
             self._search_at = time.monotonic() + _SEARCH_SECONDS

@@ -19,7 +19,7 @@ def starter(fleet: Fleet, tank: Tank, timeout: float) -> Iterator[Callable[[Sequ
     with tempfile.TemporaryDirectory(prefix="clikae-") as nowhere:
 
         def start(args: Sequence[str]) -> Dialogue:
-            plan = plan_launch(fleet, tank, args, nowhere)
+            plan = plan_launch(fleet, tank, args, nowhere, plain=True)
             return Dialogue([program, *plan.argv[1:]], plan.environment, nowhere, timeout)
 
         yield start

@@ -10,6 +10,7 @@ from urllib.parse import urlsplit
 
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
+from clikae.fleet import notes
 from clikae.fleet.tanks import Fleet
 from clikae.model.tank import Tank
 from clikae.model.version import VERSION
@@ -50,7 +51,7 @@ def for_launch(fleet: Fleet, tank: Tank) -> tuple[dict[str, str], list[str]]:
     markers = {name for other in ENGINES.values() for name in other.markers if engine.is_ai and name not in keep}
     unwanted = {*removed, *markers, engine.variable}
     environment = {name: value for name, value in inherited.items() if name not in unwanted}
-    environment |= engine.variables_for(tank)
+    environment |= engine.variables_for(tank) | git_identity(fleet, tank)
     environment |= {"CLIKAE_HOME": str(fleet.store.root), "CLIKAE_ROOT": INSTALL_ROOT, "CLIKAE_VERSION": VERSION}
     if os.path.basename(sys.argv[0]) == "clikae":
         environment["CLIKAE_BIN"] = os.path.realpath(sys.argv[0])
@@ -58,7 +59,7 @@ def for_launch(fleet: Fleet, tank: Tank) -> tuple[dict[str, str], list[str]]:
 
 
 def git_identity(fleet: Fleet, tank: Tank) -> dict[str, str]:
-    line = fleet.store.text(f"{tank.path}/clikae-meta/git-identity").strip().partition("\n")[0]
+    line = notes.read(fleet, tank, notes.GIT_IDENTITY)
     name, _, email = (part.strip() for part in line.partition("\t"))
     fields = {"NAME": name, "EMAIL": email} if name and email else {}
     return {f"GIT_{role}_{field}": value for role in ("AUTHOR", "COMMITTER") for field, value in fields.items()}

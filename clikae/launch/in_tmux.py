@@ -37,7 +37,8 @@ def session_name(plan: Plan) -> str:
 
 
 def run(plan: Plan) -> Ending:
-    tmux.program(), make_ready(plan.tank)
+    tmux.program()
+    make_ready(plan.tank)  # here, where an error can be seen
     name = session_name(plan)
     if any(pane.session == name for pane in tmux.panes()):
         return Ending(tmux.attach(name) or None)

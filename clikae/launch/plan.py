@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn
 from clikae.adapters.abilities import LAUNCH, RESUME
 from clikae.adapters.registry import ENGINES
 from clikae.fleet.tanks import Fleet
+from clikae.launch import upkeep
 from clikae.launch.environment import for_launch
 from clikae.model.errors import ClikaeError
 from clikae.model.tank import Tank
@@ -47,17 +48,27 @@ def program_of(engine: str) -> str:
     return program
 
 
-def plan_launch(fleet: Fleet, tank: Tank, args: Sequence[str] = (), cwd: str | None = None) -> Plan:
+def plan_launch(
+    fleet: Fleet, tank: Tank, args: Sequence[str] = (), cwd: str | None = None, *, plain: bool = False
+) -> Plan:
+    """A `plain` launch has no part in what tanks share, and changes nothing in its tank."""
+    where = cwd or handover.working_directory()
     environment, removed = for_launch(fleet, tank)
     request, args = list(args), [*ENGINES[tank.engine].arguments_for(tank), *args]
     if adapter := LAUNCH.of(tank.engine):
-        tapped = fleet.settings.status_line and handover.on_terminal()
+        tapped = fleet.settings.status_line and handover.on_terminal() and not plain
         tap = shlex.join(handover.own_command("statusline", TAP, tank.key)) if tapped else None
-        args, variables = adapter.prepare(tank, args, cwd or handover.working_directory(), tap)
+        args, variables = adapter.prepare(tank, args, where, tap, None if plain else upkeep.shared_memory(fleet, tank))
         environment |= variables
     if cwd:
         environment["PWD"] = cwd
     warnings = []
+    if not plain:
+        warnings += [
+            *upkeep.binding_warnings(fleet, tank, where),
+            *upkeep.keep_up(fleet, tank),
+            *upkeep.restore_stashes(tank),
+        ]
     if ENGINES[tank.engine].machine_wide and (active := fleet.pinned(ENGINES[tank.engine])) and active.key != tank.key:
         warnings.append(f"Switching {tank.engine} from {active.name} to {tank.name}, in every shell.")
     if removed:

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from clikae.adapters.abilities import REFRESH
-from clikae.adapters.registry import ENGINES
 from clikae.fleet import reported
 from clikae.fleet.logins import read_login
-from clikae.fleet.switch import login_owner
+from clikae.fleet.switch import is_in_use
 from clikae.fleet.tanks import Fleet
 from clikae.launch.converse import starter
 from clikae.model.errors import ClikaeError
@@ -31,8 +30,8 @@ def _refresh(fleet: Fleet, tank: Tank, timeout: float) -> str | None:
     login = read_login(tank, [])
     if login.missing:
         return "it is signed out"
-    if (engine := ENGINES[tank.engine]).machine_wide and not fleet.pinned(engine) == login_owner(fleet, engine) == tank:
-        return f"{engine.name} can be asked only about the active tank"
+    if not is_in_use(fleet, tank):
+        return f"{tank.engine} can be asked only about the active tank"
     try:
         adapter = REFRESH.require(tank.engine)
         with starter(fleet, tank, timeout) as start:

@@ -11,6 +11,7 @@ from clikae.fleet.tanks import Fleet
 from clikae.lifecycle import aliases, launchers
 from clikae.model.errors import UnreadableError
 from clikae.model.tank import Tank
+from clikae.sharing import groups, ledger, stamp
 from clikae.system import files
 from clikae.system.changes import Changes
 
@@ -19,7 +20,13 @@ def _own_files(store: Store, tank: Tank) -> list[Path]:
     key = stored_key(tank)
     from_bash = [store.root / "dry" / key, store.root / "cache/weekly" / key.replace("/", "-")]
     from_bash += [store.root / f"{tank.engine}-harness-seeded" / tank.name]
-    return [*from_bash, *(owner.path_of(store, tank) for owner in (reported, carry_points, tenure))]
+    shared = [ledger.path_of(store, tank, kind) for kind in (ledger.OFFERS, ledger.RECEIVED)]
+    return [*from_bash, *shared, *(owner.path_of(store, tank) for owner in (reported, carry_points, tenure))]
+
+
+def _caches(store: Store, tank: Tank) -> list[Path]:
+    """These go by paths, and are rebuilt."""
+    return [evidence.path_of(store, tank), stamp.path_of(store, tank)]
 
 
 def _member_lists(store: Store, changes: Changes) -> Iterator[tuple[Path, list[str]]]:
@@ -29,7 +36,7 @@ def _member_lists(store: Store, changes: Changes) -> Iterator[tuple[Path, list[s
 
 
 def _is_member(line: str, tank: Tank) -> bool:
-    return line.partition("\t")[0].strip(" \ufeff\r\n") == stored_key(tank)
+    return groups.member_on(line) == stored_key(tank)
 
 
 def _order(store: Store, changes: Changes) -> tuple[Path, str]:
@@ -46,7 +53,8 @@ def hand_on(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
     for source, destination in zip(_own_files(store, old), _own_files(store, new), strict=True):
         changes.put(destination, changes.text(source))
         changes.put(source, None)
-    changes.put(evidence.path_of(store, old), None)  # it goes by paths, and is rebuilt
+    for path in _caches(store, old):
+        changes.put(path, None)
     for path, lines in _member_lists(store, changes):
         swap = stored_key(old), stored_key(new), 1
         changes.put(path, "".join(line.replace(*swap) if _is_member(line, old) else line for line in lines))
@@ -70,7 +78,7 @@ def drop_shortcuts(fleet: Fleet, changes: Changes, tank: Tank) -> None:
 
 
 def _forget_records(fleet: Fleet, changes: Changes, tank: Tank) -> None:
-    for path in (*_own_files(fleet.store, tank), evidence.path_of(fleet.store, tank)):
+    for path in (*_own_files(fleet.store, tank), *_caches(fleet.store, tank)):
         changes.put(path, None)
     for path, lines in _member_lists(fleet.store, changes):
         changes.put(path, "".join(line for line in lines if not _is_member(line, tank)))

@@ -15,6 +15,7 @@ from clikae.lifecycle import aliases, belongings, takeover
 from clikae.model.errors import ClikaeError
 from clikae.model.phrases import place
 from clikae.model.tank import Tank
+from clikae.sharing import sync
 from clikae.system import files, keychain
 from clikae.system.changes import Changes
 from clikae.system.handover import find_program
@@ -71,12 +72,14 @@ def create_tank(
         if alias:
             aliases.put(changes, tank)
 
-    return tank, perform(f"init {engine.name} {name}", plan)
+    news = perform(f"init {engine.name} {name}", plan)
+    return tank, news + [problem for synced in sync.sync_if_sharing(Fleet(), [tank]) for problem in synced.problems]
 
 
 def _plan_machine_wide(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     """The caller has the user's consent to a takeover. A tank that exists is no error, as in the bash clikae."""
     mark_version(fleet.store, changes)
+    switch.settle(fleet, changes, ENGINES[tank.engine])
     first = takeover.plan(fleet, changes, tank) if takeover.is_due(fleet, ENGINES[tank.engine]) else None
     if not is_taken(fleet, tank):
         if keychain.exists(stale := switch.own_item(tank)):  # an earlier tank's, and a new one starts signed out
@@ -101,7 +104,9 @@ def plan_empty(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     if engine.file:
         changes.put(tank.path / engine.file, "")
     for name in engine.linked_from_default:
-        if (shared := Path.home() / (engine.default_home or "") / name).is_dir():
+        if (shared := Path.home() / (engine.default_home or "") / name).is_dir() and not sync.is_withheld(
+            fleet, engine.name, name
+        ):
             changes.link(tank.path / name, str(shared))
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from clikae.adapters.abilities import SWITCH
 from clikae.adapters.registry import ENGINES
 from clikae.fleet import switch
 from clikae.fleet.operation import perform
@@ -55,9 +54,12 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) ->
         changes.last.append(DropIfEmpty(str(tank.path.parent)))
     elif tank.in_store and tank.path.is_dir():
         guard.require_free(tank)
+        if ENGINES[tank.engine].machine_wide:
+            switch.settle(fleet, changes, ENGINES[tank.engine])
         # A later tank of the same name would find the item, and be signed in to this account.
         for item in _login_items(tank):
-            if keychain.exists(item._replace(optional=True)):
+            arrives = (tank.path / switch.LEFT_LOGIN).exists() and keychain.reachable()  # from settling, above
+            if arrives or keychain.exists(item._replace(optional=True)):
                 changes.first.append(keychain.DeleteItem(item.service, item.account))
                 changes.notes.append(f"A keychain has no trash, so removal deletes the login {item} for good.")
         for link in mentions.links_into(tank.path, (other for other in fleet.tanks if other != tank))[:5]:
@@ -67,8 +69,6 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) ->
 
 
 def _login_items(tank: Tank) -> list[Item]:
-    if (tank.path / switch.LEFT_LOGIN).exists():
-        return [*relocation.login_items(tank), SWITCH.require(tank.engine).live_item()]
     stays = tank.path.is_symlink() and not ENGINES[tank.engine].machine_wide  # with the folder that the link leads to
     return [] if stays else relocation.login_items(tank)
 

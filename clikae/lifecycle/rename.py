@@ -10,7 +10,7 @@ from clikae.lifecycle import belongings, guard, mentions, relocation
 from clikae.lifecycle.init import check_name, is_implicit, is_taken, stored_tank
 from clikae.model.errors import ClikaeError
 from clikae.model.tank import Tank
-from clikae.system import shellrc
+from clikae.system import keychain, shellrc
 from clikae.system.changes import Changes
 
 
@@ -27,6 +27,10 @@ def plan(fleet: Fleet, changes: Changes, old: Tank, name: str) -> None:
     new, engine, links = renamed(fleet, old, name), ENGINES[old.engine], []
     if is_taken(fleet, new) or any(tank.key == new.key for tank in fleet.tanks):
         raise ClikaeError(f"{new.key} already exists", "Choose another name.")
+    if engine.machine_wide:
+        if switch.login_owner(fleet, engine) != switch.active(fleet, engine) and keychain.reachable():
+            raise ClikaeError(f"{engine.name}'s last switch is not complete", f"Run `clikae {engine.name}` once.")
+        switch.settle(fleet, changes, engine)
     if engine.machine_wide and fleet.pinned(engine) == old:
         switch.require_stopped(fleet.store, engine)
         links.append(switch.link_of(engine))

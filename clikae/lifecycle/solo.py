@@ -2,31 +2,55 @@
 
 from __future__ import annotations
 
-from clikae.fleet.store import stored_key
+from clikae.fleet import notes, settings
+from clikae.fleet.logins import account_of
+from clikae.fleet.operation import perform
 from clikae.fleet.tanks import SOLO_FILE, Fleet
 from clikae.model.tank import Tank
 from clikae.model.text import one_line
-from clikae.system import files
+from clikae.sharing import groups, memory, sync
+from clikae.system.changes import Changes
 
 
-def set_solo(fleet: Fleet, tank: Tank, reason: str | None) -> None:
-    """Make a tank solo for that reason, which may be empty. None makes it part of the fleet."""
+def set_solo(tank: Tank, reason: str | None) -> list[str]:
+    """Make a tank solo for that reason, which may be empty. None puts it in the fleet. Returns what else changed."""
     reason = None if reason is None else one_line(reason) or tank.solo_reason or ""
-    if not tank.in_store:  # the folder is not clikae's to write in
-        fleet.settings.update(("tanks", tank.key), solo=reason is not None, solo_reason=reason or None)
+
+    def plan(fleet: Fleet, changes: Changes) -> None:
+        current = fleet.get(tank.engine, tank.name)
+        if current.in_store:
+            changes.put(tank.path / SOLO_FILE, None if reason is None else reason + "\n")
+        else:  # the folder is not clikae's to write in
+            path, values = fleet.settings.path, {"solo": reason is not None, "solo_reason": reason or None}
+            changes.put(path, settings.with_values(changes.text(path), ("tanks", tank.key), **values))
+        if reason is not None:
+            _leave_group(fleet, changes, current)
+        elif current.solo:
+            _rejoin_group(fleet, changes, current)
+
+    news, fleet = perform(f"solo {tank.engine} {tank.name}", plan), Fleet()
+    return news + [
+        problem for synced in sync.sync_if_sharing(fleet, fleet.of(tank.engine)) for problem in synced.problems
+    ]
+
+
+def _leave_group(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    memory.leave(fleet, changes, tank)
+    if group := groups.group_of(fleet.store, tank):
+        notes.put(fleet, changes, tank, notes.GROUP_LEFT, group)
+        changes.notes.append(f"It has left the memory group '{group}', and is back to its own memory.")
+
+
+def _rejoin_group(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    """The group that it left. Failing that the default one, but only if its account is known."""
+    left = notes.read(fleet, tank, notes.GROUP_LEFT)
+    group = left if left in groups.names(fleet.store) else account_of(tank).email and groups.default_group(fleet.store)
+    if not group or groups.group_of(fleet.store, tank):
         return
-    with fleet.store.writing():
-        tank.path.stat()  # writing the mark must not bring back a tank that has just been removed
-        if reason is None:
-            (tank.path / SOLO_FILE).unlink(missing_ok=True)
-        else:
-            files.write_text(tank.path / SOLO_FILE, reason + "\n")
-
-
-def memory_group(fleet: Fleet, tank: Tank) -> str | None:
-    """The shared memory that the bash clikae joined this tank to."""
-    for group in files.entries(fleet.store.root / "souls"):
-        members = fleet.store.text(f"souls/{group.name}/members").split("\n")
-        if any(member.partition("\t")[0].strip() == stored_key(tank) for member in members):
-            return group.name
-    return None
+    notes.put(fleet, changes, tank, notes.GROUP_LEFT, None)
+    if others := memory.other_accounts(fleet, tank, group):
+        command = f"clikae memory share {group} {tank.engine} {tank.name}"
+        changes.notes.append(f"The memory group '{group}' has another account, {others[0]}. To join, run `{command}`.")
+    else:
+        memory.join(fleet, changes, tank, group)
+        changes.notes.append(f"It has joined the memory group '{group}'.")

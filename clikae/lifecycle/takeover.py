@@ -69,7 +69,7 @@ def plan_return(fleet: Fleet, changes: Changes, tank: Tank, *, keep_tank: bool) 
     engine = ENGINES[tank.engine]
     link = switch.link_of(engine)
     switch.require_stopped(fleet.store, engine)
-    switch.plan(fleet, changes, tank)  # in case another tank's login is the live one
+    switch.settle(fleet, changes, engine)
     changes.put(_consent(fleet.store, engine), None)
     changes.last.append(Link(str(link), os.readlink(link), None))
     if keep_tank:

@@ -7,6 +7,9 @@ import re
 MASK = "[masked]"
 
 _LABEL = r"(?i:passw(?:or)?d|passphrase|secret|token|(?:api|access|private|secret)[_-]?key)"
+_TELLING_WORDS = (
+    r"\b(?:(?:api)?key|token|secret|passw(?:or)?d|credentials?|o?auth|login|providers?|oidc|base url|headers)\b"
+)
 _IS = r"""\\?["']? ?(?:=>|[=:]) ?"""
 _CODE = r"[$<{\[(]|[\w.]+[(\[]|[A-Za-z_]\w*\.[A-Za-z_]|(?:\d+|string|boolean|number)\b(?!\S*\w)"
 
@@ -32,3 +35,9 @@ def masked(text: str) -> str:
     for shape in _SHAPES:
         text = re.sub(shape, lambda found: "".join(found.groups()) + MASK, text)
     return text
+
+
+def names_a_secret(name: str) -> bool:
+    """Whether a setting or a flag by this name would hold a credential, or say where one is sent."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower()
+    return bool(re.search(_TELLING_WORDS, words))

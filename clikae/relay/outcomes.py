@@ -11,6 +11,7 @@ from clikae.relay.route import Source
 
 class Launch(NamedTuple):
     tank: Tank
+    ephemeral: bool = False
 
 
 class Resume(NamedTuple):

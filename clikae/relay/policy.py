@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from enum import Enum
 from pathlib import Path
 
-from clikae.fleet import reserve
+from clikae.fleet import bindings, reserve
 from clikae.fleet.gauge import read_fuel
 from clikae.fleet.store import Store, stored_key
 from clikae.fleet.tanks import Fleet
@@ -60,11 +60,11 @@ def wake_time(limit: Observation, reading: Reading) -> float | None:
     return resets_at + WAKE_GRACE_SECONDS if resets_at > limit.at else limit.at + RETRY_SECONDS
 
 
-def outlook(fleet: Fleet, tank: Tank) -> tuple[Reading, list[Reading]]:
-    """A tank's own reading, and those of all the tanks whose engine could be started."""
+def outlook(fleet: Fleet, tank: Tank, cwd: str | None) -> tuple[Reading, list[Reading]]:
+    """A tank's own reading, and those of all the tanks that work in this directory could move to."""
     readings = read_fuel(fleet)
     own = next((one for one in readings if one.tank.key == tank.key), Reading(tank))
-    return own, [one for one in readings if find_program(one.tank.engine)]
+    return own, [one for one in bindings.within(fleet, cwd, readings, tank) if find_program(one.tank.engine)]
 
 
 def goes_unasked(autonomy: str, source: Tank, target: Tank) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from clikae.adapters.registry import SPELLINGS
-from clikae.fleet import reserve
+from clikae.fleet import bindings, reserve
 from clikae.fleet.tanks import Fleet
 from clikae.model import phrases
 from clikae.model.errors import ClikaeError, unknown_name
@@ -47,8 +47,11 @@ def find_source(
     raise ClikaeError(cause, "Go to the project's directory, or pass `--session ID`.")
 
 
-def find_target(fleet: Fleet, readings: Sequence[Reading], source: Tank, words: Sequence[str]) -> Tank:
-    """The tank that the words name. With none, or only an engine, the reserve."""
+def find_target(
+    fleet: Fleet, readings: Sequence[Reading], source: Tank, words: Sequence[str], cwd: str | None = None
+) -> Tank:
+    """The tank that the words name. With none, or only an engine, the reserve for work in `cwd`, by default here."""
+    cwd = cwd or working_directory()
     if len(words) == 2:
         return fleet.get(*words)
     if words and "/" in words[0]:
@@ -67,8 +70,11 @@ def find_target(fleet: Fleet, readings: Sequence[Reading], source: Tank, words: 
         if SPELLINGS[engine].machine_wide:
             raise ClikaeError(f"The reserve never switches {engine}", f"Name the tank: `clikae to {engine} TANK`.")
         readings = [reading for reading in readings if reading.tank.engine == engine]
-    if best := reserve.reserves(readings, source):
+    if best := reserve.reserves(bindings.within(fleet, cwd, readings, source), source):
         return best[0].tank
+    if reserve.reserves(readings, source):
+        cause = f"No tank that this directory is bound to can take over from {source.key}"
+        raise ClikaeError(cause, "Name the tank to carry to, or see `clikae bind`.")
     raise reserve.no_reserve(readings, source, time.time())
 
 

@@ -19,6 +19,7 @@ RUN_VARIABLE = "CLIKAE_RUN_ID"
 MAX_LOG_BYTES = 200 * 10**6
 MAX_LINE_BYTES = 16 * 2**20
 
+_STOPS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _TAIL_BYTES = 2**16
 _TICK_SECONDS = 0.1
 
@@ -87,7 +88,11 @@ def run(
             ended = _follow(child, output, goes_on)
         finally:
             if not ended:
-                _end_tree(child, environment[RUN_VARIABLE])
+                mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # a second Ctrl-C must not cut this short
+                try:
+                    _end_tree(child, environment[RUN_VARIABLE])
+                finally:
+                    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
     output.end_line()
     return Ending(child.returncode if ended else None, output.errors.decode(errors="replace"), output.lost_line)
 

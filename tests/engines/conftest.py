@@ -84,3 +84,11 @@ def short_store(clikae, monkeypatch):
         clikae.store = Path(folder)
         monkeypatch.setenv("CLIKAE_HOME", folder)
         yield
+
+
+@pytest.fixture
+def project(clikae, monkeypatch):
+    """Outside the temporary folders, which grok's sandbox leaves open."""
+    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+        monkeypatch.chdir(folder)
+        yield Path(folder)

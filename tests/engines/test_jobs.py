@@ -1,6 +1,4 @@
 import json
-import tempfile
-from pathlib import Path
 
 import pytest
 
@@ -34,14 +32,6 @@ def dry_after_a_tool(real, engine):
             real.run_dry(engine, "a")
 
     real.mocks[engine].on_request = check
-
-
-@pytest.fixture
-def project(clikae, monkeypatch):
-    """Outside the temporary folders, which grok's sandbox leaves open."""
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
-        monkeypatch.chdir(folder)
-        yield Path(folder)
 
 
 @pytest.mark.parametrize("raw", [False, True], ids=["prompt", "own-command"])
@@ -186,9 +176,22 @@ def test_a_prompt_past_codexs_limit_is_refused_with_it(clikae, real):
 
 
 def test_a_leg_starts_none_of_codexs_mcp_servers(clikae, real):
+    def server(name):
+        return f'[mcp_servers."{name}"]\ncommand = "touch"\nargs = ["{clikae.root}/started-{name}"]\n'
+
     config = real.tank("codex", "a") / "config.toml"
-    write(config, config.read_text() + f'[mcp_servers.my-files]\ncommand = "touch"\nargs = ["{clikae.root}/started"]\n')
+    write(config, config.read_text() + server("own") + server("dotted.name"))
+    write(clikae.project / ".codex/config.toml", server("project"))
     assert clikae("conduct", "--leg", "codex/a", "--prompt", "hi").code == 0
-    assert not (clikae.root / "started").exists()
+    assert not list(clikae.root.glob("started-*"))
     real.ask("codex", "a", "hi")
-    assert (clikae.root / "started").exists()
+    assert {"started-own", "started-project"} <= {path.name for path in clikae.root.glob("started-*")}
+
+
+def test_claude_keeps_its_instructions_and_the_projects_prohibitions(clikae, real):
+    write(real.tank("claude", "a") / "CLAUDE.md", "quince")
+    write(clikae.project / "CLAUDE.md", "medlar")
+    write(clikae.project / ".claude/settings.json", {"permissions": {"deny": ["Edit(/secret/**)"]}})
+    burn(clikae, "claude", writes("claude", clikae.project / "secret/x"))
+    assert real.received("claude", "a", "quince", "medlar")
+    assert not (clikae.project / "secret/x").exists()

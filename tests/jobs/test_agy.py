@@ -203,3 +203,20 @@ def test_conduct_asks_only_the_active_tank_and_says_that_it_is_not_read_only(cli
     rows = clikae("conduct", *legs, "--json").json["legs"]
     assert [(row["status"], row["detail"]) for row in rows] == [("CAPTURED", None), ("NOTACTIVE", "default")]
     assert "no dependable read-only mode" in clikae("conduct", *legs).out.splitlines()[1]
+
+
+@pytest.mark.parametrize("command", ["remove agy b -f", "rename agy b c -f", "init agy c", "agy --release"])
+def test_tanks_are_not_changed_out_of_the_keyrings_reach(clikae, agy, command):
+    clikae.spawn(*command.split(), DBUS_SESSION_BUS_ADDRESS="").refuses("cannot be reached")
+
+
+def test_removing_a_tank_whose_login_was_left_live_completes_the_switch(clikae, keyring, agy):
+    clikae.spawn("agy", "b", DBUS_SESSION_BUS_ADDRESS="")
+    assert clikae("remove", "agy", "default", "-f").code == 0
+    assert logins(keyring, "default", "b") == [["b"], [], []]
+
+
+def test_an_answer_that_only_sounds_negative_is_saved_and_what_it_replaces_is_trashed(clikae, agy_on_a_server):
+    write(clikae.project / "out.md", "mine")
+    assert "in the trash" in burn(clikae, "SAY I can't find any bug. I don't have any concerns.")["err"]
+    assert (clikae.home / ".local/share/Trash/files/out.md").read_text() == "mine"

@@ -127,6 +127,8 @@ def test_the_users_own_pattern_adds_a_limit(clikae, monkeypatch):
         ("--prompt x --to b --no-reroute", "stays on one tank"),
         ("--prompt x --timeout soon", "--timeout"),
         ("--prompt=", "empty"),
+        ("--prompt x --artifact= --fresh", "--artifact is empty"),
+        ("--prompt x --artifact . --fresh", "is a folder"),
         ("", "nothing to run"),
     ],
 )
@@ -217,3 +219,15 @@ def test_eight_legs_wait_side_by_side(clikae):
 def test_a_malformed_leg_stops_them_all(clikae, leg):
     clikae("conduct", "--leg", "claude/a", "--leg", leg, "--prompt", "save()").refuses("leg")
     assert not (clikae.project / "out").exists()
+
+
+def test_a_folder_is_an_artifact_too_and_its_parent_stays_closed(clikae):
+    write(clikae.project / "out/old", "x"), write(clikae.project / "out/older", "x")
+    assert not burn(clikae, "os.unlink('out/old'); say('x')")["ok"]
+    assert burn(clikae, "Path('out/new').write_text(sys.argv[sys.argv.index('--add-dir') + 1]); say('x')")["ok"]
+    assert (clikae.project / "out/new").read_text() == str(clikae.project / "out")
+
+
+def test_half_an_artifact_is_no_success_if_the_next_tank_was_stopped(clikae, tanks):
+    write(tanks["a"] / "script", "Path('out').write_text('half'); dry()")
+    assert burn(clikae, "emit('result', stop_reason='cancelled')")["reason"] == "no fresh artifact and no limit"

@@ -16,9 +16,9 @@ from clikae.system.jsonl import parse
 
 _MAX_PROMPT_BYTES = 2**17 - 1  # it is an argument, and Linux takes no longer one
 _REFUSAL = re.compile(
-    r"(?i)\W*(?:(?:jetski: )?no output produced|(?:(?:i['’]m |i am )?sorry|unfortunately),? (?:but )?i\b"
-    r"|i (?:can['’]?t|cannot|won['’]t|couldn['’]t|could not|do(?:n['’]t| not) have)"
-    r"|i(?:['’]m| am| was) (?:unable|not able|not allowed))"
+    r"(?i)no output produced|permission\b.{0,60}\bdenied|\bi(?:['’]m| am| was)? (?:can['’]?t|cannot|won['’]t"
+    r"|couldn['’]t|could not|unable to|not able to|not allowed to|do(?:n['’]t| not) have)(?: \w+)? "
+    r"(?:help|assist|comply|do th|write|create|save|modify|edit|run|access|permission)"
 )
 _LONGEST_REFUSAL = 600
 _SIGNED_OUT = re.compile(
@@ -58,7 +58,7 @@ def conclude(heard: Heard, plain_output: str, errors: str) -> None:
         hear(parse(plain_output.encode()) or {}, heard)  # it may be spread over several lines
     if not heard.ended_well and heard.error is None:
         heard.answer = plain_output  # an older agy prints text
-    if len(heard.answer) < _LONGEST_REFUSAL and _REFUSAL.match(heard.answer):
+    if len(heard.answer) < _LONGEST_REFUSAL and _REFUSAL.search(heard.answer):
         heard.declined = "its answer is a refusal"
     if heard.ended_well:
         return

@@ -19,9 +19,12 @@ def is_headless(args: Sequence[str]) -> bool:
     return any(word in ("-p", "--print", "-cp", "-pc") for word in options(args))
 
 
+def starts_session(args: Sequence[str]) -> bool:
+    return _COMMANDS.isdisjoint(args[:1]) and _NO_INTERFACE.isdisjoint(options(args))
+
+
 def opens_interface(args: Sequence[str]) -> bool:
-    is_command = bool(args) and args[0] in _COMMANDS
-    return not is_command and not is_headless(args) and _NO_INTERFACE.isdisjoint(options(args))
+    return starts_session(args) and not is_headless(args)
 
 
 def last_value(args: Sequence[str], flag: str) -> tuple[str | None, int]:

@@ -38,6 +38,7 @@ def command(tank: Tank, task: Task, run_id: str) -> Command:
     at_home = not task.read_only and any(task.cwd.is_relative_to(files.real(folder)) for folder in task.folders)
     args += ["--restricted", "--permission-mode", "acceptEdits" if at_home else "dontAsk"]
     args += ["--tools", _READING if task.read_only else _WRITING, "--settings", _settings(tank, task)]
+    args += _instructions(tank, task)
     args += ["--strict-mcp-config", "--no-session-persistence"] if task.read_only else []
     return Command([*args, *task.extra], task.cwd, task.prompt)
 
@@ -45,18 +46,37 @@ def command(tank: Tank, task: Task, run_id: str) -> Command:
 def _settings(tank: Tank, task: Task) -> str:
     """What the run still needs of the files that are set aside: the login, the model, and every prohibition."""
     own = files.read_json(tank.path / "settings.json")
-    layers = [own, *(files.read_json_or_empty(task.cwd / f".claude/settings{kind}.json") for kind in ("", ".local"))]
-    denied = [
-        rule for layer in layers if isinstance(rules := value_at(layer, "permissions", "deny"), list) for rule in rules
-    ]
+    project = (files.read_json_or_empty(task.cwd / f".claude/settings{kind}.json") for kind in ("", ".local"))
+    denied = [*_denied(own, tank.path), *(rule for layer in project for rule in _denied(layer, task.cwd))]
     folders = [] if task.read_only else sorted({*task.folders, *map(files.real, task.folders)})
     settings = {key: own[key] for key in _STILL_WANTED if key in own}
     text = json.dumps(settings | {"permissions": {"deny": denied, "allow": [_edits_in(one) for one in folders]}})
     return private_file(text, text)
 
 
+def _denied(settings: Record, root: Path) -> list[str]:
+    """A path with one leading slash is relative to where its rule is kept, which is about to change."""
+    rules = value_at(settings, "permissions", "deny")
+    listed = [rule for rule in rules if isinstance(rule, str)] if isinstance(rules, list) else []
+    return [re.sub(r"^(?!Bash)(\w+)\(/(?!/)", lambda found: f"{found[1]}({_literal(root)}/", rule) for rule in listed]
+
+
+def _instructions(tank: Tank, task: Task) -> list[str]:
+    """`--restricted` leaves these out too."""
+    names = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+    folders = [folder for folder in (*reversed(task.cwd.parents), task.cwd) if folder != Path.home()]
+    paths = [tank.path / names[0], *(folder / name for folder in folders for name in names)]
+    text = "\n\n".join(f"Instructions from {path}:\n\n{files.read_text(path)}" for path in paths if path.is_file())
+    is_wanted = text and not task.has_flag("--append-system-prompt", "--append-system-prompt-file")
+    return ["--append-system-prompt-file", private_file(text, text)] if is_wanted else []
+
+
 def _edits_in(folder: Path) -> str:
-    return "Edit(/" + re.sub(r"([*?[\]()\\])", r"\\\1", str(folder).rstrip("/")) + "/**)"
+    return f"Edit({_literal(folder)}/**)"
+
+
+def _literal(folder: Path) -> str:
+    return "/" + re.sub(r"([*?[\]()\\])", r"\\\1", str(folder).rstrip("/"))
 
 
 def hear(event: Record, heard: Heard) -> None:

@@ -1,4 +1,4 @@
-"""claude tells percentages only to its status line, so a launch attaches one."""
+"""A launch adds settings: the shared memory, and a status line, which is all that claude tells percentages to."""
 
 from __future__ import annotations
 
@@ -21,22 +21,27 @@ def opens_interface(args: Sequence[str]) -> bool:
     return arguments.opens_interface(args)
 
 
-def prepare(tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None) -> tuple[list[str], dict[str, str]]:
-    if tap is None or not opens_interface(args):
+def prepare(
+    tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None, memory: Path | None
+) -> tuple[list[str], dict[str, str]]:
+    tap = tap if opens_interface(args) else None
+    if not (tap or memory) or not arguments.starts_session(args):
         return list(args), {}
     given, position = arguments.last_value(args, "--settings")
     try:
         settings = _given_settings(given, cwd)
-        own = _users_status_line(tank, args, cwd, settings)
-        line = {**(own or {"refreshInterval": _REFRESH_SECONDS}), "type": "command", "command": tap}
-        merged = json.dumps({**settings, "statusLine": line})
+        ours: Record = {"autoMemoryDirectory": settings.get("autoMemoryDirectory", str(memory))} if memory else {}
+        own = _users_status_line(tank, args, cwd, settings) if tap else {}
+        if tap:
+            ours["statusLine"] = {**(own or {"refreshInterval": _REFRESH_SECONDS}), "type": "command", "command": tap}
+        merged = json.dumps(settings | ours)
         if given and not _is_inline(given):
-            merged = private_file(merged, f"{cwd} {given} {line}")
+            merged = private_file(merged, f"{cwd} {given} {ours}")
     except (UnreadableError, ValueError, OSError):  # claude will say what is wrong with its settings
         return list(args), {}
     # Only the last --settings counts, so ours follows the user's and includes it.
     with_ours = [*args[:position], "--settings", merged, *args[position:]]
-    return with_ours, {"CLIKAE_OWN_STATUS_LINE": text_at(own, "command") or ""}
+    return with_ours, {"CLIKAE_OWN_STATUS_LINE": text_at(own, "command") or ""} if tap else {}
 
 
 def _is_inline(value: str) -> bool:

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
 
+from clikae.adapters import trust
+from clikae.model.errors import UnreadableError
 from clikae.model.fields import Record, record_at, text_at
 from clikae.model.job import Command, Heard, Task
 from clikae.model.tank import Tank
+from clikae.system import documents
 
 _MAX_PROMPT_CHARACTERS = 2**20
 _OWN_RULES = ("-s", "--sandbox", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo")
@@ -25,15 +31,20 @@ def command(tank: Tank, task: Task, run_id: str) -> Command:
         args += ["-s", "read-only" if task.read_only else "workspace-write", "--ignore-rules"]
         args += ["-c", 'approval_policy="never"', "-c", f"sandbox_workspace_write.writable_roots={roots}"]
     if task.read_only:
-        args += [word for name in _servers(tank) for word in ("-c", f"mcp_servers.{name}.enabled=false")]
+        args += ["-c", "notify=[]", "-c", f"mcp_servers={{{', '.join(_servers_off(tank, task))}}}"]
     return Command([*args, *task.extra, "-"], task.folders[0], task.prompt)
 
 
-def _servers(tank: Tank) -> list[str]:
-    """An MCP server runs outside the sandbox."""
-    from clikae.adapters.codex.login import config
-
-    return list(record_at(config(tank), "mcp_servers"))
+def _servers_off(tank: Tank, task: Task) -> Iterator[str]:
+    """An MCP server runs outside the sandbox. Each entry must be whole: an untrusted project's own is not loaded."""
+    paths = [*(Path(folder, ".codex") for folder in trust.covering(str(task.folders[0]))), tank.path]
+    defined: Record = {}
+    for folder in reversed(paths):
+        with suppress(UnreadableError):  # codex will say what is wrong
+            defined |= record_at(documents.load(folder / "config.toml"), "mcp_servers")
+    for name in defined:
+        kind = 'url="http://localhost"' if "url" in record_at(defined, name) else 'command="false"'
+        yield f"{json.dumps(name, ensure_ascii=False)}={{enabled=false, {kind}}}"
 
 
 def hear(event: Record, heard: Heard) -> None:

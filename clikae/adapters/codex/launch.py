@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Sequence
+from pathlib import Path
 
 from clikae.adapters.codex import arguments
+from clikae.model.errors import UnreadableError
+from clikae.model.fields import value_at
 from clikae.model.tank import Tank
 
 _OTHER_COMMANDS = set(
@@ -12,13 +16,33 @@ _OTHER_COMMANDS = set(
     features help login logout mcp mcp-server migrate-nfs-db migrate-rollouts plugin queue remote-control review
     sandbox unarchive update""".split()
 )
+_ROOTS = "sandbox_workspace_write.writable_roots"
 _NO_INTERFACE = {"-h", "--help", "-V", "--version"}
 _NO_DAEMON_ANYWAY = {"--no-daemon", "--remote", "--cloud"}
 
 
-def prepare(tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None) -> tuple[list[str], dict[str, str]]:
+def prepare(
+    tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None, memory: Path | None
+) -> tuple[list[str], dict[str, str]]:
     starts_daemon = opens_interface(args) and _NO_DAEMON_ANYWAY.isdisjoint(word.partition("=")[0] for word in args)
+    if memory and (opens_interface(args) or arguments.split(args)[0][:1] in (["exec"], ["e"])):
+        args = _with_writable(tank, args, memory)
     return ["--no-daemon"] * starts_daemon + list(args), {}
+
+
+def _with_writable(tank: Tank, args: Sequence[str], folder: Path) -> list[str]:
+    """The setting replaces the user's own, so it repeats theirs. `--add-dir` is an error under a read-only sandbox."""
+    import tomllib
+
+    from clikae.adapters.codex.login import config
+
+    at = next((n for n in reversed(range(len(args))) if args[n].startswith(f"{_ROOTS}=")), None)
+    try:
+        roots = value_at(config(tank) if at is None else tomllib.loads(args[at]), *_ROOTS.split(".")) or []
+        setting = f"{_ROOTS}={json.dumps([*roots, str(folder)], ensure_ascii=False)}"
+    except (ValueError, TypeError, UnreadableError):  # codex will say what is wrong
+        return list(args)
+    return ["-c", setting, *args] if at is None else [*args[:at], setting, *args[at + 1 :]]
 
 
 def opens_interface(args: Sequence[str]) -> bool:

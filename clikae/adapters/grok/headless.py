@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 import subprocess
 import sys
 import time
 from contextlib import suppress
 
 from clikae.adapters import messages
+from clikae.adapters.grok.launch import may_edit
 from clikae.model.fields import Record
 from clikae.model.fuel import Observation
 from clikae.model.job import Command, Heard, Task
@@ -40,8 +40,7 @@ def _rules(tank: Tank, task: Task) -> tuple[list[str], str | None]:
     if not lacks:  # no rule can approve a shell command that redirects its output
         return ["--sandbox", "workspace", "--permission-mode", "bypassPermissions"], None
     args = _only(f"{_READING},search_replace,write")
-    for folder in sorted({*task.folders, *map(files.real, task.folders)}):
-        args += ["--allow", "Edit(" + re.sub(r"([*?[{}])", r"[\1]", str(folder).rstrip("/")) + "/**)"]
+    args += [word for folder in task.folders for word in may_edit(folder)]
     return args, f"{lacks} has file tools only, and no shell."
 
 

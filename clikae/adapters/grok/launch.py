@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from pathlib import Path
 
 from clikae.model.tank import Tank
 
@@ -17,5 +19,14 @@ def opens_interface(args: Sequence[str]) -> bool:
     return _COMMANDS.isdisjoint(args[:1]) and _NO_INTERFACE.isdisjoint(word.partition("=")[0] for word in args)
 
 
-def prepare(tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None) -> tuple[list[str], dict[str, str]]:
-    return list(args), {}
+def prepare(
+    tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None, memory: Path | None
+) -> tuple[list[str], dict[str, str]]:
+    return [*(may_edit(memory) if memory and _COMMANDS.isdisjoint(args[:1]) else []), *args], {}
+
+
+def may_edit(folder: Path) -> list[str]:
+    """A rule holds only for the spelling that the tool is given."""
+    spellings = sorted({str(folder), str(folder.resolve())})
+    rules = ("Edit(" + re.sub(r"([*?[{}])", r"[\1]", spelling.rstrip("/")) + "/**)" for spelling in spellings)
+    return [word for rule in rules for word in ("--allow", rule)]

@@ -1,0 +1,63 @@
+"""Where claude keeps the parts of a set-up."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+from clikae.adapters import servers, trust
+from clikae.adapters.claude import ENGINE
+from clikae.adapters.claude.login import state_file
+from clikae.model.fields import Record, record_at
+from clikae.model.setup import Document, Server, Shareable, Table
+from clikae.model.tank import Tank
+from clikae.system import documents, files
+
+_PLUGIN_KEYS = ("enabledPlugins", "extraKnownMarketplaces")
+_ITS_OWN = ("autoMemoryDirectory", "otelHeadersHelper", "ANTHROPIC_CUSTOM_HEADERS", *ENGINE.logins, *ENGINE.redirects)
+
+
+def shareables() -> dict[str, Shareable]:
+    # claude calls a plugin corrupt unless these two files name paths in its own folder.
+    lists = (
+        Document(f"plugins/{name}.json", names_own_folder=True) for name in ("installed_plugins", "known_marketplaces")
+    )
+    return {
+        "instructions": Shareable(text="CLAUDE.md"),
+        **{name: Shareable(folders=(name,)) for name in ("skills", "commands", "agents")},
+        "plugins": Shareable(
+            folders=("plugins/cache", "plugins/marketplaces"),
+            documents=(*lists, Document("settings.json", _PLUGIN_KEYS)),
+        ),
+        "settings": Shareable(documents=(Document("settings.json", never=(*_PLUGIN_KEYS, *_ITS_OWN)),)),
+    }
+
+
+def memory_note(tank: Tank) -> Path | None:
+    return None
+
+
+def memory_folders(tank: Tank, cwd: str | None) -> list[Path]:
+    slugs = {re.sub(r"[^A-Za-z0-9]", "-", folder) for folder in trust.covering(cwd)} if cwd else None
+    projects = sorted(entry.name for entry in files.entries(tank.path / "projects"))
+    return [tank.path / "projects" / slug / "memory" for slug in projects if slugs is None or slug in slugs]
+
+
+def server_table(tank: Tank) -> Table:
+    return Table(state_file(tank), "mcpServers")
+
+
+def local_servers(tank: Tank, cwd: str) -> Record:
+    """`claude mcp add` puts a server here unless it is told otherwise."""
+    projects = record_at(documents.load(state_file(tank)), "projects")
+    nearest_last = reversed(list(trust.covering(os.path.realpath(cwd))))
+    return {name: one for folder in nearest_last for name, one in record_at(projects, folder, "mcpServers").items()}
+
+
+def read_server(definition: Record) -> Server:
+    return servers.read(definition, "url", "headers")
+
+
+def write_server(server: Server) -> Record:
+    return {"type": server.transport} | servers.write(server, "url", "headers")

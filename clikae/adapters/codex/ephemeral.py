@@ -1,0 +1,39 @@
+"""codex always reads its home's AGENTS.md, so it gets a scratch home with a link to the tank's login."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import tomlkit
+
+from clikae.model.errors import ClikaeError
+from clikae.model.fields import record_at
+from clikae.model.setup import Disguise
+from clikae.model.tank import Tank
+from clikae.system import documents, files
+
+_KEPT = tuple(
+    """analytics approval_policy chatgpt_base_url check_for_update_on_startup forced_chatgpt_workspace_id
+    forced_login_method model model_provider model_providers model_reasoning_effort notice openai_base_url projects
+    sandbox_mode sandbox_workspace_write shell_environment_policy tui""".split()
+)
+_OFF = dict.fromkeys(("apps", "memories", "plugins"), False)
+
+
+def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> Disguise:
+    config, login = documents.load(tank.path / "config.toml"), tank.path / "auth.json"
+    store = config.get("cli_auth_credentials_store")
+    if store == "keyring" or (store == "auto" and not login.exists()):
+        cause = f"The login of {tank.key} is in the keychain, where a scratch home could have only a copy"
+        raise ClikaeError(cause, "Use a tank whose login is a file.")
+    kept = {key: config[key] for key in _KEPT if key in config}
+    # ~/.agents/skills is read whatever the home.
+    kept |= {"features": record_at(config, "features") | _OFF, "skills": {"include_instructions": False}}
+    files.write_text(scratch / "config.toml", tomlkit.dumps(kept), durable=False)
+    (scratch / "auth.json").symlink_to(login)
+    account = (
+        "Dropped: memory, your AGENTS.md, skills, prompts, plugins, apps, hooks, rules and your MCP servers. "
+        "The login, the model, the sandbox settings and the project's own files stay. No transcript remains."
+    )
+    return Disguise(list(args), {"CODEX_HOME": str(scratch)}, account)

@@ -1,0 +1,48 @@
+"""Where grok keeps the parts of a set-up."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from clikae.adapters import servers
+from clikae.model.fields import Record
+from clikae.model.setup import Document, Server, Shareable, Table
+from clikae.model.tank import Tank
+
+_PLUGIN_KEYS = ("plugins", "marketplace")
+_ITS_OWN = ("mcp_servers", "model", "endpoints", "grok_com_config")  # a model's entry can hold a key
+
+
+def shareables() -> dict[str, Shareable]:
+    return {
+        "instructions": Shareable(text="AGENTS.md", folders=("rules",)),
+        **{name: Shareable(folders=(name,)) for name in ("skills", "commands", "agents")},
+        "plugins": Shareable(
+            folders=("plugins", "installed-plugins"), documents=(Document("config.toml", ("plugins",)),)
+        ),
+        "settings": Shareable(documents=(Document("config.toml", never=(*_PLUGIN_KEYS, *_ITS_OWN)),)),
+    }
+
+
+def memory_note(tank: Tank) -> Path | None:
+    return tank.path / "AGENTS.md"
+
+
+def memory_folders(tank: Tank, cwd: str | None) -> list[Path]:
+    return [] if cwd else [tank.path / "memory"]
+
+
+def server_table(tank: Tank) -> Table:
+    return Table(tank.path / "config.toml", "mcp_servers")
+
+
+def local_servers(tank: Tank, cwd: str) -> Record:
+    return {}
+
+
+def read_server(definition: Record) -> Server:
+    return servers.read(definition, "url", "headers")
+
+
+def write_server(server: Server) -> Record:
+    return servers.write(server, "url", "headers")

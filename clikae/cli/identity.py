@@ -1,0 +1,88 @@
+"""`git-id` and `bind`: who you are on a tank, and which tank you are in a directory."""
+
+from __future__ import annotations
+
+import os
+
+import click
+
+from clikae.cli import output
+from clikae.cli.parsing import json_option
+from clikae.fleet import notes, settings
+from clikae.fleet.operation import perform
+from clikae.fleet.tanks import Fleet
+from clikae.model.errors import ClikaeError
+from clikae.model.phrases import place
+from clikae.system.changes import Changes
+
+
+@click.command()
+@click.argument("engine")
+@click.argument("tank_name", metavar="TANK")
+@click.option("--name", help="The author's and committer's name.")
+@click.option("--email", help="Their email address.")
+@click.option("--unset", is_flag=True, help="Go back to git's own settings.")
+def git_id(engine: str, tank_name: str, name: str | None, email: str | None, unset: bool) -> None:
+    """Show or set the git identity of a tank. Every launch and `clikae env` apply it; an alias does not."""
+    fleet = Fleet()
+    tank = fleet.get(engine, tank_name)
+    if name is None and email is None and not unset:
+        name, _, email = notes.read(fleet, tank, notes.GIT_IDENTITY).partition("\t")
+        output.write(f"{name.strip()} <{email.strip()}>" if email else f"{tank.key} has no git identity.")
+        return
+    parts = [part.strip() for part in (name, email) if part is not None]
+    if len(parts) != (0 if unset else 2) or not all(parts):
+        raise ClikaeError("git-id takes both --name and --email, or else --unset", "See `clikae help git-id`.")
+    if any(letter in "<>" or letter < " " for part in parts for letter in part):
+        raise ClikaeError("git allows no <, >, tab or line break in a name or an email", "Leave it out.")
+    line = "\t".join(parts) or None
+    perform("git-id", lambda fleet, changes: notes.put(fleet, changes, tank, notes.GIT_IDENTITY, line))
+    output.done(f"{tank.key} has no git identity." if unset else f"{tank.key} commits as {parts[0]} <{parts[1]}>.")
+
+
+@click.command()
+@click.argument("words", nargs=-1, metavar="[ENGINE TANK [DIR]]")
+@click.option(
+    "--off", is_flag=True, help="Remove that binding. With only a DIR, or nothing, remove all of a directory's."
+)
+@json_option
+def bind(words: tuple[str, ...], off: bool, as_json: bool) -> None:
+    """Tie a directory tree to a tank, or list the bindings. DIR is this directory unless named.
+
+    There, `clikae ENGINE` starts that tank, the board opens on it, and work moves by itself only between bound tanks.
+    """
+    fleet = Fleet()
+    if not words and not off:
+        _list(fleet, as_json)
+        return
+    if as_json or len(words) > 3 or (len(words) < 2 and not off):
+        raise ClikaeError("bind takes an engine, a tank and perhaps a directory", "See `clikae help bind`.")
+    key = fleet.get(*words[:2]).key if len(words) > 1 else None
+    folder = os.path.realpath(os.path.expanduser(words[-1] if len(words) % 2 else "."))
+    if not off and not os.path.isdir(folder):
+        raise ClikaeError(f"'{words[-1]}' is not a directory", "Name one that exists.")
+
+    def plan(fleet: Fleet, changes: Changes) -> None:
+        known = fleet.settings.bindings
+        spelling = next((one for one in known if os.path.realpath(os.path.expanduser(one)) == folder), folder)
+        before = known.get(spelling, [])
+        after = [one for one in before if key not in (None, one)] if off else [*dict.fromkeys([*before, key])]
+        if off and after == before:
+            raise ClikaeError(f"{place(folder)} is not bound{f' to {key}' if key else ''}", "See `clikae bind`.")
+        path = fleet.settings.path
+        changes.put(path, settings.with_values(changes.text(path), ("bindings",), **{spelling: after or None}))
+        changes.notes.append(
+            f"{place(folder)} is " + (f"bound to {', '.join(map(str, after))}." if after else "not bound.")
+        )
+
+    output.done(" ".join(perform("bind", plan)))
+
+
+def _list(fleet: Fleet, as_json: bool) -> None:
+    bound = sorted(fleet.settings.bindings.items())
+    if as_json:
+        output.as_json([{"directory": os.path.expanduser(folder), "tanks": keys} for folder, keys in bound])
+    elif bound:
+        output.table(("DIRECTORY", "TANKS"), [(place(folder), ", ".join(keys)) for folder, keys in bound])
+    else:
+        output.write("No directory is bound. Bind this one with `clikae bind ENGINE TANK`.")

@@ -1,0 +1,27 @@
+"""One-line facts about a tank: a file in its `clikae-meta`, or a setting if its folder is not clikae's."""
+
+from __future__ import annotations
+
+from clikae.fleet import settings
+from clikae.fleet.tanks import Fleet
+from clikae.model.tank import Tank
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from clikae.system.changes import Changes
+
+GIT_IDENTITY, GROUP_LEFT = "git-identity", "soul-left"
+
+
+def read(fleet: Fleet, tank: Tank, name: str) -> str:
+    if not tank.in_store:
+        return fleet.settings.note(tank.key, name.replace("-", "_"))
+    return fleet.store.text(f"{tank.path}/clikae-meta/{name}").strip().partition("\n")[0].strip()
+
+
+def put(fleet: Fleet, changes: Changes, tank: Tank, name: str, line: str | None) -> None:
+    if tank.in_store:
+        changes.put(tank.path / "clikae-meta" / name, line and f"{line}\n")
+    elif line or read(fleet, tank, name):
+        path, values = fleet.settings.path, {name.replace("-", "_"): line}
+        changes.put(path, settings.with_values(changes.text(path), ("tanks", tank.key), **values))

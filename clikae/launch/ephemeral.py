@@ -1,0 +1,73 @@
+"""A run that does not know the user. Nothing in the tank is touched: what must differ is in a scratch home."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from clikae.adapters.abilities import EPHEMERAL, FUEL
+from clikae.fleet import evidence, reported
+from clikae.fleet.logins import account_of
+from clikae.fleet.tanks import Fleet
+from clikae.launch import upkeep
+from clikae.launch.plan import plan_launch, program_of, start_child
+from clikae.model.errors import ClikaeError
+from clikae.model.session import SessionFile
+from clikae.model.tank import Tank
+from clikae.sessions import users
+from clikae.system import files, handover, processes
+
+_LOOK_SECONDS = 3
+
+
+def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], None]) -> int:
+    """Returns the engine's exit code, or minus the signal that ended it."""
+    adapter = EPHEMERAL.require(tank.engine, "Launch without --ephemeral.")
+    program_of(tank.engine)
+    files.make_private_folder(folder := fleet.store.cache / "ephemeral")
+    _sweep(fleet, folder)
+    scratch = Path(tempfile.mkdtemp(prefix=f"{os.getpid()}+{tank.engine}+{tank.name}+", dir=folder))
+    seen: list[SessionFile] = []
+    try:
+        disguise = adapter.disguise(tank, args, scratch)
+        plan = plan_launch(fleet, tank, disguise.args, plain=True)
+        here = upkeep.binding_warnings(fleet, tank, handover.working_directory())
+        for line in (*plan.warnings, *here, *upkeep.restore_stashes(tank), f"An ephemeral run. {disguise.account}"):
+            tell(line)
+        child = start_child(plan._replace(environment=plan.environment | disguise.variables))
+        while not child.wait(_LOOK_SECONDS):
+            seen = _pass_on_readings(fleet, tank, scratch, seen)
+        return child.code or 0
+    finally:
+        _pass_on_readings(fleet, tank, scratch, seen)
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _pass_on_readings(fleet: Fleet, tank: Tank, scratch: Path, seen: list[SessionFile]) -> list[SessionFile]:
+    """Returns the logs as they were read."""
+    adapter = FUEL.require(tank.engine)
+    with suppress(ClikaeError, OSError):  # the run matters more than the gauge
+        if (logs := list(adapter.logs(tank._replace(path=scratch)))) != seen:
+            found = [one for log in logs for one in evidence.observe_file(tank, Path(log.path))]
+            if found := [one._replace(source="ephemeral run") for one in adapter.reconcile(tank, found)]:
+                reported.add(fleet.store, tank, account_of(tank).identity, found)
+        return logs
+    return seen
+
+
+def _sweep(fleet: Fleet, folder: Path) -> None:
+    """Clear away the scratch homes of runs that were killed."""
+    for entry in files.entries(folder):
+        with suppress(ValueError, OSError):
+            pid, engine, name, _ = entry.name.split("+")
+            left = Tank(engine, name, Path(entry.path))
+            if not processes.is_running(int(pid), time.time()) and not users.of(left).live:
+                for tank in fleet.of(engine):
+                    if tank.name == name:
+                        _pass_on_readings(fleet, tank, left.path, [])
+                shutil.rmtree(left.path)

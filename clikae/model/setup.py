@@ -1,0 +1,54 @@
+"""The parts of a set-up that tanks can share, in terms of no engine."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+ITEMS = ("instructions", "skills", "commands", "agents", "plugins", "settings")
+
+
+class Document(NamedTuple):
+    """A JSON or TOML file in a tank, whose values are copied one by one."""
+
+    file: str
+    only: tuple[str, ...] = ()  # top-level keys; none means all
+    never: tuple[str, ...] = ()  # keys, at any depth
+    names_own_folder: bool = False  # whether paths in it must lead into the tank that has it
+
+
+class Shareable(NamedTuple):
+    text: str | None = None  # a file whose words are copied into a block
+    folders: tuple[str, ...] = ()  # these are linked
+    documents: tuple[Document, ...] = ()
+
+
+class Table(NamedTuple):
+    path: Path
+    key: str
+
+
+@dataclass
+class Server:
+    """An MCP server. In any of its texts, `${NAME}` stands for a variable."""
+
+    transport: Literal["stdio", "http", "sse"]
+    target: str  # the command, or the URL
+    args: list[str] = field(default_factory=list)
+    env: dict[str, str] = field(default_factory=dict)
+    headers: dict[str, str] = field(default_factory=dict)
+    cwd: str | None = None
+    own_keys: list[str] = field(default_factory=list)  # settings that only its own engine knows
+
+
+class InexpressibleError(Exception):
+    """Says what an engine has no way to write."""
+
+
+class Disguise(NamedTuple):
+    """How a launch is made not to know the user."""
+
+    args: list[str]
+    variables: dict[str, str]
+    account: str  # of what is dropped and what remains, in sentences

@@ -1,0 +1,36 @@
+"""The parts of an instructions file that clikae manages."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+
+from clikae.model.errors import ClikaeError, UnreadableError
+
+ANY = r"\S+"
+
+
+def _pattern(label: str) -> re.Pattern[str]:
+    return re.compile(rf"(?s)(\r?\n)?<!-- >>> clikae ({label}) >>> -->.*?<!-- <<< clikae \2 <<< -->[ \t]*(\r?\n)?")
+
+
+def labels(text: str) -> list[str]:
+    return [found[2] for found in _pattern(ANY).finditer(text)]
+
+
+def without(path: Path, text: str, label: str) -> str:
+    """`label` is a pattern."""
+    if "\0" in text:
+        raise UnreadableError(path, "it is not UTF-8 text")
+    if len(re.findall(r"<!-- >>> clikae \S+ >>> -->", text)) != len(labels(text)):
+        raise ClikaeError(f"A clikae block in {path} is never closed", "Close it, or delete it.")
+    # The line end before a block is the empty line that parts it, unless the user has closed that up.
+    return _pattern(label).sub(lambda found: "" if text[: found.start()][-1:] in ("\n", "") else found[1] or "", text)
+
+
+def with_block(path: Path, text: str, label: str, body: str) -> str:
+    block = f"<!-- >>> clikae {label} >>> -->\n{body.strip()}\n<!-- <<< clikae {label} <<< -->\n"
+    if block in text:
+        return text
+    text = without(path, text, re.escape(label))
+    return text + ("" if not text else "\n" if text.endswith("\n") else "\n\n") + block

@@ -1,0 +1,41 @@
+"""Memory groups, as `souls/` has them. A launch reads this much."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from clikae.fleet.store import Store, is_name, stored_key
+from clikae.model.tank import Tank
+from clikae.system import files
+
+DEFAULT_GROUP = "soul-default"
+
+
+def names(store: Store) -> list[str]:
+    return sorted(entry.name for entry in files.entries(store.root / "souls") if is_name(entry.name))
+
+
+def folder_of(store: Store, group: str) -> Path:
+    return store.root / "souls" / group / "memory"
+
+
+def members_file(store: Store, group: str) -> Path:
+    return store.root / "souls" / group / "members"
+
+
+def member_on(line: str) -> str:
+    return line.partition("\t")[0].strip(" \ufeff\r\n")
+
+
+def members(store: Store, group: str) -> dict[str, str]:
+    """Each member's stored key, with the account that it had when it joined."""
+    lines = store.text(str(members_file(store, group))).splitlines()
+    return {member_on(line): f"{line}\t".split("\t")[1].strip() for line in lines if member_on(line)}
+
+
+def group_of(store: Store, tank: Tank) -> str | None:
+    return next((group for group in names(store) if stored_key(tank) in members(store, group)), None)
+
+
+def default_group(store: Store) -> str | None:
+    return name if (name := store.text(DEFAULT_GROUP).strip()) in names(store) else None

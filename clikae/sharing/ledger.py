@@ -1,0 +1,46 @@
+"""What each tank offers to the others, and what it was given. The second is how an edited copy is told apart."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from pathlib import Path
+
+from clikae.fleet.store import Store, stored_key
+from clikae.model.errors import UnreadableError
+from clikae.model.fields import Record, record_at
+from clikae.model.tank import Tank
+from clikae.system import files
+
+FORMAT = 1
+OFFERS, RECEIVED = "offers", "received"
+
+
+def path_of(store: Store, tank: Tank, kind: str) -> Path:
+    return store.root / "sharing" / kind / f"{stored_key(tank)}.json"
+
+
+def load(store: Store, tank: Tank, kind: str) -> Record:
+    document = files.read_json(path := path_of(store, tank, kind))
+    if document and document.get("format") != FORMAT:
+        raise UnreadableError(path, "its format is not one that this clikae knows")
+    return record_at(document, kind)
+
+
+def save(store: Store, tank: Tank, kind: str, entries: Record) -> None:
+    """The caller holds the store's lock."""
+    entries = {name: value for name, value in entries.items() if value != {}}
+    if entries != load(store, tank, kind):
+        files.write_text(path_of(store, tank, kind), json.dumps({"format": FORMAT, kind: entries}, indent=2) + "\n")
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:16]
+
+
+def matches(known: str | None, value: object) -> bool:
+    return known == digest(value)
+
+
+def takes_part(tank: Tank) -> bool:
+    return not (tank.solo or tank.standby) and tank.path.is_dir()

@@ -1,0 +1,193 @@
+"""Sharing MCP servers across engines. `fleet-mcp/ENGINE.json` has each as the engine that it came from wrote it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from clikae.adapters.abilities import SETUP
+from clikae.adapters.registry import ENGINES
+from clikae.fleet.logins import account_of
+from clikae.fleet.store import Store
+from clikae.fleet.tanks import Fleet
+from clikae.model.errors import ClikaeError, UnreadableError, explained, unknown_name
+from clikae.model.fields import Record, record_at
+from clikae.model.secrets import masked, names_a_secret
+from clikae.model.setup import InexpressibleError, Server
+from clikae.model.tank import Tank
+from clikae.sharing import ledger
+from clikae.system import documents
+
+_OAUTH_TOKEN = re.compile(r"(?i)(?:access|refresh|id)_?token|mcpOAuth|tokens")
+_OPAQUE = r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z])(?<![\w-])(?:[A-Za-z0-9_]{24,}|[0-9a-f-]{36})"
+
+
+class Shared(NamedTuple):
+    name: str
+    engine: str
+    definition: Record
+
+    @property
+    def server(self) -> Server:
+        return SETUP.require(self.engine).read_server(self.definition)
+
+
+class Delivery(NamedTuple):
+    tank: Tank
+    reached: bool
+    remark: str = ""
+
+
+def store_file(store: Store, engine: str) -> Path:
+    return store.root / "fleet-mcp" / f"{ENGINES[engine].folder}.json"
+
+
+def store_files(store: Store) -> dict[str, Path]:
+    return {engine.name: store_file(store, engine.name) for engine in ENGINES.values() if engine.is_ai}
+
+
+def shared(store: Store) -> list[Shared]:
+    found = ((engine, documents.load(path)) for engine, path in store_files(store).items())
+    return [Shared(name, engine, record_at(table, name)) for engine, table in found for name in table]
+
+
+def servers_of(tank: Tank) -> Record:
+    path, key = SETUP.require(tank.engine).server_table(tank)
+    return record_at(documents.load(path), key)
+
+
+def find(
+    name: str, tanks: Sequence[Tank], pinned: Sequence[Tank], cwd: str | None, problems: list[str]
+) -> tuple[Tank, Shared]:
+    """The one definition by that name among these tanks. This shell's tank goes first, and clikae's copies last."""
+    found, known = [], set[str]()
+    for tank in tanks:
+        try:
+            table = (SETUP.require(tank.engine).local_servers(tank, cwd) if cwd else {}) | servers_of(tank)
+        except UnreadableError as error:
+            problems.append(str(error))
+            continue
+        known |= table.keys()
+        found += [(tank, Shared(name, tank.engine, _without_tokens(table[name])))] if record_at(table, name) else []
+    if not found:
+        raise unknown_name("MCP server", name, known, "Add it with the engine's own `mcp add` first.")
+    originals = [(tank, one) for tank, one in found if not is_unedited_copy(Store(), tank, name)] or found
+    originals = [(tank, one) for tank, one in originals if tank in pinned] or originals
+    if any(one != originals[0][1] for _, one in originals):
+        cause = f"Several tanks define '{name}' differently: {', '.join(tank.key for tank, _ in originals)}"
+        raise ClikaeError(cause, f"Name one, as in `clikae mcp share {name} ENGINE TANK`.")
+    return originals[0]
+
+
+def _without_tokens(definition: Record) -> Record:
+    return {
+        key: _without_tokens(value) if isinstance(value, dict) and "oauth" in key.lower() else value
+        for key, value in definition.items()
+        if not _OAUTH_TOKEN.fullmatch(key)
+    }
+
+
+def why_secret(one: Shared) -> str | None:
+    try:
+        server = one.server
+    except InexpressibleError:
+        return "a form that clikae cannot check for secrets"
+    if server.env or server.headers:
+        return "env values" if server.env else "headers"
+    text, flags = " ".join([server.target, *server.args]), [word for word in server.args if word.startswith("-")]
+    in_url = re.search(r"://[^/\s]*@|://\S*\?\S*=", text)
+    if in_url or masked(text) != text or re.search(_OPAQUE, text) or any(map(names_a_secret, flags)):
+        return "a likely secret in its arguments or URL"
+    others = str({key: one.definition[key] for key in server.own_keys})
+    return "a likely secret in its settings" if re.search(r"(?i)secret|token|header", others) else None
+
+
+def on_other_accounts(source: Tank, tanks: Sequence[Tank]) -> list[Tank]:
+    """An account that is not known counts as another."""
+    own = account_of(source)
+
+    def is_same(tank: Tank) -> bool:
+        account = account_of(tank)
+        same_email = own.email is not None and own.email.lower() == (account.email or "").lower()
+        return same_email and (tank.engine != source.engine or account.identity == own.identity)
+
+    return [tank for tank in tanks if tank != source and not is_same(tank)]
+
+
+def targets(fleet: Fleet) -> list[Tank]:
+    return list(filter(ledger.takes_part, fleet.ai_tanks))
+
+
+def share(fleet: Fleet, one: Shared) -> list[Delivery]:
+    with fleet.store.writing():
+        _forget(fleet.store, one.name, but=one.engine)
+        documents.edit(store_file(fleet.store, one.engine), lambda table: table.update({one.name: one.definition}))
+        return [deliver(fleet.store, tank, one) for tank in targets(fleet)]
+
+
+def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
+    """The caller holds the store's lock."""
+    adapter, added = SETUP.require(tank.engine), list[bool]()
+
+    def add(document: Any) -> None:
+        if one.name not in (table := documents.table_in(document, path, key)):
+            table[one.name] = definition
+            added.append(True)
+
+    try:
+        if tank.engine != one.engine and not re.fullmatch(r"[A-Za-z0-9_-]+", one.name):
+            raise InexpressibleError("such a name")
+        definition = one.definition if tank.engine == one.engine else adapter.write_server(one.server)
+        path, key = adapter.server_table(tank)
+        received = ledger.load(store, tank, ledger.RECEIVED)
+        documents.edit(path, add)
+        if not added:
+            same = _without_tokens(record_at(servers_of(tank), one.name)) == definition
+            return Delivery(tank, same, "had it already" if same else f"keeps its own '{one.name}', which differs")
+        received["mcp"] = record_at(received, "mcp") | {one.name: ledger.digest(definition)}
+        ledger.save(store, tank, ledger.RECEIVED, received)
+    except InexpressibleError as error:
+        return Delivery(tank, False, f"{tank.engine} cannot express {error}")
+    except (ClikaeError, OSError) as error:
+        return Delivery(tank, False, explained(error).cause)
+    lost = one.server.own_keys if tank.engine != one.engine else []
+    return Delivery(tank, True, f"without {', '.join(lost)}, which {tank.engine} cannot express" if lost else "")
+
+
+def is_unedited_copy(store: Store, tank: Tank, name: str) -> bool:
+    with suppress(UnreadableError):
+        given = record_at(ledger.load(store, tank, ledger.RECEIVED), "mcp").get(name)
+        return given is not None and given == ledger.digest(servers_of(tank).get(name))
+    return False
+
+
+def _forget(store: Store, name: str, but: str | None = None) -> None:
+    for engine, path in store_files(store).items():
+        if engine != but:
+            documents.edit(path, lambda table: table.pop(name, None))
+
+
+def unshare(store: Store, name: str) -> None:
+    with store.writing():
+        _forget(store, name)
+
+
+def take_back(store: Store, tanks: Sequence[Tank], name: str) -> Iterator[Delivery]:
+    for tank in tanks:
+        try:
+            with store.writing():
+                _take_back(store, tank, name)
+            yield Delivery(tank, True)
+        except (ClikaeError, OSError) as error:
+            yield Delivery(tank, False, explained(error).cause)
+
+
+def _take_back(store: Store, tank: Tank, name: str) -> None:
+    (path, key), received = SETUP.require(tank.engine).server_table(tank), ledger.load(store, tank, ledger.RECEIVED)
+    given = record_at(received, "mcp").pop(name, None)
+    documents.edit(path, lambda document: documents.drop_if(document, [key, name], partial(ledger.matches, given)))
+    ledger.save(store, tank, ledger.RECEIVED, received)

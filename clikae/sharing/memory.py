@@ -1,0 +1,133 @@
+"""Joining and leaving a memory group. A tank's own memory is never moved."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from clikae.adapters.abilities import SETUP
+from clikae.fleet.logins import account_of
+from clikae.fleet.store import MAX_NAME_LENGTH, is_name, stored_key
+from clikae.fleet.tanks import Fleet
+from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.model.phrases import place
+from clikae.model.tank import Tank
+from clikae.sharing import blocks, groups
+from clikae.system import files
+from clikae.system.changes import Changes
+from clikae.system.steps import Move
+
+INDEX = "MEMORY.md"
+STASH = ".clikae-soul-stash"
+
+_PROTOCOL = """# How this memory is kept
+
+Several assistants, on several accounts, read and write this folder.
+
+- `MEMORY.md` is the index: one line for each topic, linking to its file. Keep it short.
+- Put one topic in each Markdown file. Change the file that has a topic, and do not start a second.
+- Read a file again just before you change it. Another assistant may have been there.
+- Write down what will still be true and useful in a later session. Correct what turns out wrong.
+- Never write a password, a token or a key here.
+"""
+_NOTE = """Your long-term memory is shared with other assistants, in `{folder}`.
+Before you start, read `{folder}/MEMORY.md`, and the files it lists that bear on the task.
+To remember something, write it there, following `{folder}/PROTOCOL.md`."""
+
+
+def other_accounts(fleet: Fleet, tank: Tank, group: str) -> list[str]:
+    """The members that are known to be on another account than this tank."""
+    own, tanks, others = account_of(tank), {stored_key(one): one for one in fleet.ai_tanks}, []
+    for key, recorded in groups.members(fleet.store, group).items():
+        account = account_of(member) if (member := tanks.get(key)) else None
+        email = (account and account.email) or recorded
+        # One email in two organisations is two accounts.
+        rival = account and member and member.engine == tank.engine and account.identity not in (None, own.identity)
+        if member != tank and own.email and email and (email.lower() != own.email.lower() or rival):
+            others.append(f"{key} ({email})")
+    return others
+
+
+def check_can_join(fleet: Fleet, tank: Tank, group: str) -> None:
+    SETUP.require(tank.engine, "Name an AI engine.")
+    if not is_name(group) or len(group) > MAX_NAME_LENGTH:
+        raise ClikaeError(f"'{group[:80]}' cannot be a group's name", "Use letters, digits, '.', '_' and '-'.")
+    if tank.solo:
+        raise ClikaeError(f"{tank.key} is solo, so it shares nothing", f"First run `clikae solo {tank.key} --off`.")
+
+
+def join(fleet: Fleet, changes: Changes, tank: Tank, group: str) -> None:
+    """It leaves any other group."""
+    store, folder = fleet.store, groups.folder_of(fleet.store, group)
+    if groups.group_of(store, tank) != group:
+        leave(fleet, changes, tank)
+    for name, text in ((INDEX, ""), ("PROTOCOL.md", _PROTOCOL)):
+        if changes.text(folder / name) is None:
+            changes.put(folder / name, text)
+    if stored_key(tank) not in groups.members(store, group):
+        text = (changes.text(path := groups.members_file(store, group)) or "").rstrip("\n")
+        changes.put(path, f"{text}\n" * bool(text) + f"{stored_key(tank)}\t{account_of(tank).email or ''}\t{folder}\n")
+    if not store.text(groups.DEFAULT_GROUP).strip():
+        changes.put(store.root / groups.DEFAULT_GROUP, f"{group}\n")
+    if note := SETUP.require(tank.engine).memory_note(tank):
+        _require_its_own(fleet, tank, note, group)
+        changes.put(
+            note, blocks.with_block(note, changes.text(note) or "", f"soul:{group}", _NOTE.format(folder=folder))
+        )
+
+
+def _require_its_own(fleet: Fleet, tank: Tank, note: Path, group: str) -> None:
+    for other in fleet.ai_tanks:
+        theirs = other.path / (SETUP.require(other.engine).shareables()["instructions"].text or "")
+        if (
+            other.key != tank.key
+            and files.real(theirs) == files.real(note)
+            and groups.group_of(fleet.store, other) != group
+        ):
+            cause = f"{place(note)} is also the file of {other.key}, which would be shown this memory too"
+            raise ClikaeError(cause, "Replace the link with a file, and use `clikae share instructions`.")
+
+
+def leave(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    for group in groups.names(fleet.store):
+        if lines := (changes.text(path := groups.members_file(fleet.store, group)) or "").splitlines(keepends=True):
+            changes.put(path, "".join(line for line in lines if groups.member_on(line) != stored_key(tank)))
+    if (adapter := SETUP.of(tank.engine)) is None:
+        return
+    if (note := adapter.memory_note(tank)) and "clikae soul:" in (text := changes.text(note) or ""):
+        changes.put(note, blocks.without(note, text, r"soul:\S+") or ("" if note.is_symlink() else None))
+    for link in links_of(fleet, tank):
+        changes.link(link, None)
+        if stashes := stashes_of(link):
+            changes.last.append(Move(str(stashes[0]), str(link), stashes[0].lstat().st_ino))
+            changes.notes += [f"More of its memory is in {place(stash)}." for stash in stashes[1:]]
+
+
+def links_of(fleet: Fleet, tank: Tank) -> list[Path]:
+    """The links into a group that the bash clikae made in place of the tank's own memory."""
+    folders = SETUP.require(tank.engine).memory_folders(tank, None)
+    souls = files.real(fleet.store.root / "souls")
+    return [folder for folder in folders if folder.is_symlink() and files.real(folder).is_relative_to(souls)]
+
+
+def stashes_of(folder: Path) -> list[Path]:
+    return sorted(
+        Path(entry.path) for entry in files.entries(folder.parent) if entry.name.startswith(folder.name + STASH)
+    )
+
+
+def wiring_fault(fleet: Fleet, tank: Tank, group: str | None) -> str | None:
+    """How the disk differs from what the list of members says."""
+    note = SETUP.require(tank.engine).memory_note(tank)
+    try:
+        labels = blocks.labels((note and files.read_text(note)) or "")
+    except UnreadableError as error:
+        return error.cause
+    found = {label.removeprefix("soul:") for label in labels if label.startswith("soul:")}
+    if strays := (found | {files.real(link).parent.name for link in links_of(fleet, tank)}) - {group}:
+        return f"it still points at the group {', '.join(sorted(strays))}"
+    if group and not os.path.isdir(groups.folder_of(fleet.store, group)):
+        return "the group's folder is gone"
+    if group and note and not found:
+        return f"the note in {note.name} is gone"
+    return "it is solo, so launches leave the memory out" if group and tank.solo else None

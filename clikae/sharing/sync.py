@@ -1,0 +1,125 @@
+"""Bringing tanks up to date with all that is shared."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from clikae.adapters.abilities import SETUP
+from clikae.adapters.registry import ENGINES
+from clikae.fleet.tanks import Fleet
+from clikae.model.errors import ClikaeError, explained
+from clikae.model.fields import Record, record_at
+from clikae.model.phrases import place
+from clikae.model.setup import Shareable
+from clikae.model.tank import Tank
+from clikae.sharing import items, ledger, mcp, stamp
+from clikae.system import documents, files
+
+
+class Synced(NamedTuple):
+    tank: Tank
+    remarks: dict[str, list[str]]  # for each item, what the tank keeps of its own
+    problems: list[str]
+
+
+def sources(fleet: Fleet, engine: str) -> dict[str, Tank]:
+    tanks = [tank for tank in fleet.of(engine) if not tank.solo]
+    return {item: tank for tank in tanks for item, on in ledger.load(fleet.store, tank, ledger.OFFERS).items() if on}
+
+
+def shareable(engine: str, item: str) -> Shareable:
+    if item not in (known := SETUP.require(engine, "Name an AI engine.").shareables()):
+        raise ClikaeError(f"clikae knows of no {item} that {engine} tanks could share", f"Try {', '.join(known)}.")
+    return known[item]
+
+
+def share(fleet: Fleet, source: Tank, item: str) -> list[Synced]:
+    paths = items.inputs(shareable(source.engine, item), source)
+    if source.solo:
+        raise ClikaeError(f"{source.key} is solo, so it shares nothing", "Name another tank.")
+    if not any(path.exists() for path in paths):
+        raise ClikaeError(f"{source.key} has no {item}: there is no {place(paths[0])}", "Name the tank that has them.")
+    for document in shareable(source.engine, item).documents:
+        documents.load(source.path / document.file)
+    _offer(fleet, source.engine, item, source)
+    return [
+        one for one in sync_all(fleet, fleet.of(source.engine)) if one.tank != source and ledger.takes_part(one.tank)
+    ]
+
+
+def unshare(fleet: Fleet, engine: str, item: str) -> list[Synced]:
+    """Also removes the links to the default login that `init` makes, and has it make no more."""
+    shareable(engine, item)
+    _offer(fleet, engine, item, None)
+    for tank in fleet.of(engine):
+        if has_link_from_init(tank, item):
+            (tank.path / item).unlink()
+    return sync_all(fleet, fleet.of(engine))
+
+
+def has_link_from_init(tank: Tank, item: str) -> bool:
+    engine, link = ENGINES[tank.engine], tank.path / item
+    is_link = tank.in_store and item in engine.linked_from_default and link.is_symlink()
+    return is_link and link.readlink() == link.home() / (engine.default_home or "") / item
+
+
+def is_withheld(fleet: Fleet, engine: str, item: str) -> bool:
+    """Whether the user has taken charge of this item, so that `init` leaves it alone."""
+    return any(item in ledger.load(fleet.store, tank, ledger.OFFERS) for tank in fleet.of(engine))
+
+
+def _offer(fleet: Fleet, engine: str, item: str, source: Tank | None) -> None:
+    with fleet.store.writing():
+        for tank in fleet.of(engine):
+            offers = ledger.load(fleet.store, tank, ledger.OFFERS)
+            if tank == source or item in offers or tank.is_default:
+                ledger.save(fleet.store, tank, ledger.OFFERS, offers | {item: tank == source})
+
+
+def sync_if_sharing(fleet: Fleet, tanks: Sequence[Tank]) -> list[Synced]:
+    return sync_all(fleet, tanks) if stamp.is_anything_shared(fleet.store) else []
+
+
+def sync_all(fleet: Fleet, tanks: Sequence[Tank]) -> list[Synced]:
+    return [sync(fleet, tank) for tank in tanks if SETUP.of(tank.engine) and tank.path.is_dir()]
+
+
+def sync(fleet: Fleet, tank: Tank) -> Synced:
+    """A server that may hold a secret is left out: it takes a yes."""
+    store, result = fleet.store, Synced(tank, {}, [])
+    try:
+        with store.writing():
+            offered = {item: one for item, one in sources(fleet, tank.engine).items() if one.key != tank.key}
+            offered = offered if ledger.takes_part(tank) else {}
+            known = SETUP.require(tank.engine).shareables()
+            watched = [
+                *mcp.store_files(store).values(),
+                *(ledger.path_of(store, one, ledger.OFFERS) for one in offered.values()),
+            ]
+            state = stamp.of(
+                [*watched, *(path for item, one in offered.items() for path in items.inputs(known[item], one))]
+            )
+            received = ledger.load(store, tank, ledger.RECEIVED)
+            for item in known.keys() & {*offered, *received}:
+                _sync_item(result, item, known[item], offered.get(item), received)
+            ledger.save(store, tank, ledger.RECEIVED, received)
+            for server in mcp.shared(store) if ledger.takes_part(tank) else ():
+                if server.name not in record_at(received, "mcp") and not mcp.why_secret(server):
+                    mcp.servers_of(tank)  # so that a file that cannot be parsed is reported
+                    mcp.deliver(store, tank, server)
+            if not result.problems:
+                files.write_text(stamp.path_of(store, tank), state, durable=False)
+    except (ClikaeError, OSError) as error:
+        result.problems.append(f"{tank.key} is skipped. {explained(error)}")
+    return result
+
+
+def _sync_item(result: Synced, item: str, what: Shareable, source: Tank | None, received: Record) -> None:
+    received[item] = given = record_at(received, item) | {"shared": True}
+    try:
+        items.bring(what, source, result.tank, given, result.remarks.setdefault(item, []))
+        if source is None:
+            del received[item]
+    except (ClikaeError, OSError) as error:
+        result.problems.append(f"The {item} of {result.tank.key} are skipped. {explained(error)}")

@@ -1,0 +1,125 @@
+"""Editing an engine's JSON and TOML files, which the engine may be writing too."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.model.fields import Record
+from clikae.system import files
+
+_TRIES = 20
+_LOCK_SECONDS = 2
+
+
+class _OvertakenError(Exception):
+    pass
+
+
+def load(path: Path) -> Record:
+    """A missing file is empty. One that is torn is an error, never empty."""
+    return _parsed(path, files.read_text(path))
+
+
+def _parsed(path: Path, text: str | None) -> Record:
+    import tomllib
+
+    try:
+        value = {} if text is None else tomllib.loads(text) if path.suffix == ".toml" else json.loads(text)
+    except (ValueError, RecursionError):
+        value = None
+    if not isinstance(value, dict):
+        raise UnreadableError(path, "it is not valid TOML" if path.suffix == ".toml" else "it is not a JSON object")
+    return value
+
+
+def edit(path: Path, change: Callable[[Any], object]) -> None:
+    """`change` alters a mapping in place. If the file is written meanwhile, it is called again on the new contents."""
+    for _ in range(_TRIES):
+        text = files.read_text(path)
+        if (edited := _edited(path, text, change)) is None:
+            return
+        if path.exists() and not path.stat().st_mode & 0o222:
+            raise ClikaeError(f"{path} is read-only", "Make it writable.")
+        with suppress(_OvertakenError), _engines_lock(path), files.replacing(path, durable=False) as file:
+            file.write(edited.encode("utf-8", "backslashreplace"))
+            file.flush()
+            os.fsync(file.fileno())  # first, so that next to no time is left between the check and the rename
+            if files.read_text(path) != text:
+                raise _OvertakenError
+            return
+    raise ClikaeError(f"{path} keeps changing", "Try again when the engine is idle.")
+
+
+def _edited(path: Path, text: str | None, change: Callable[[Any], object]) -> str | None:
+    """None if no value would change."""
+    before, after = _parsed(path, text), _parsed(path, text)
+    change(after)
+    if after == before:
+        return None
+    if path.suffix != ".toml":
+        return json.dumps(after, indent=2, ensure_ascii=False) + "\n"
+    import tomlkit
+
+    with suppress(tomlkit.exceptions.TOMLKitError, ValueError, UnreadableError):
+        change(document := tomlkit.parse(text or ""))
+        if _parsed(path, edited := tomlkit.dumps(document)) == after:
+            return edited
+    raise UnreadableError(path, "its layout is one that clikae cannot edit safely")
+
+
+@contextmanager
+def _engines_lock(path: Path) -> Iterator[None]:
+    """claude holds a folder `FILE.lock` while it rewrites a JSON file. One that stays is from a dead process."""
+    lock, deadline, held = Path(f"{path}.lock"), time.monotonic() + _LOCK_SECONDS, False
+    while path.suffix == ".json" and path.exists() and not held and time.monotonic() < deadline:
+        try:
+            lock.mkdir()
+            held = True
+        except FileExistsError:
+            time.sleep(0.02)
+    try:
+        yield
+    finally:
+        if held:
+            lock.rmdir()
+
+
+def table_in(document: Any, path: Path, *keys: str) -> Any:
+    """The table at those keys, made if need be."""
+    for key in keys:
+        if key not in document:
+            document[key] = _new_table(document)
+        if not isinstance(document := document[key], dict):
+            raise UnreadableError(path, f"its '{key}' is not a table")
+    return document
+
+
+def _new_table(parent: Any) -> Any:
+    if type(parent) is dict:
+        return {}
+    import tomlkit
+
+    return tomlkit.inline_table() if isinstance(parent, tomlkit.items.InlineTable) else tomlkit.table(None)
+
+
+def plain(value: Any) -> Any:
+    return value.unwrap() if hasattr(value, "unwrap") else value
+
+
+def drop_if(document: Any, keys: Sequence[str], unwanted: Callable[[Any], bool]) -> None:
+    """Tables that this empties go too."""
+    key, *rest = keys
+    if not isinstance(document, dict) or key not in document:
+        return
+    was_empty = document[key] == {}
+    if rest:
+        drop_if(document[key], rest, unwanted)
+    if (not was_empty and key in document and document[key] == {}) if rest else unwanted(plain(document[key])):
+        del document[key]

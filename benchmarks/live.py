@@ -1,10 +1,20 @@
 """Figures that need the real engines. Run it sealed: `scripts/test benchmarks/live.py -qs`."""
 
+import os
+import shutil
+import socket
+import sys
+import tempfile
+import threading
 import time
+from statistics import median
 
 import psutil
 import pytest
 
+import clikae as api
+from benchmarks.measure import medians, to_exit
+from clikae.agents import hook
 from clikae.relay.policy import GO_ON
 from tests.conftest import clikae, terminal  # noqa: F401
 from tests.engines.conftest import real  # noqa: F401
@@ -51,3 +61,42 @@ def test_a_permission_prompt_reaching_the_board(clikae, real, terminal):
     started = time.monotonic()
     board.wait_for("waiting for permission")
     print(f"\n| From claude's permission prompt to the board | {time.monotonic() - started:.1f} s | at most 2 |")
+
+
+@pytest.mark.parametrize("engine", ("claude", "codex", "grok"))
+def test_an_agent(clikae, real, engine):
+    def reached(word):
+        return eventually(lambda: next((one.at for one in real.mocks[engine].requests if word in one.text), None))
+
+    real.tank(engine, "a")
+    mail, asks = [], []
+    with api.Agent.start(engine, name="one") as agent:
+        agent.ask("hello")
+        for n in range(5):
+            time.sleep(1)
+            started = time.time()
+            clikae.spawn("mail", "send", "one", f"note-{n}.")
+            mail.append(reached(f"note-{n}.") - started)
+            agent.wait()
+            time.sleep(1)
+            started = time.time()
+            clikae.spawn("agent", "ask", "one", f"prompt-{n}.")
+            asks.append(time.time() - started)
+    print(f"\n| From `mail send` to an idle {engine} agent's model | {median(mail):.2f} s | at most 1.5 |")
+    print(f"| A whole `agent ask` of {engine}, its own turn included | {median(asks):.2f} s | adds at most 0.5 |")
+
+
+def test_a_hook(clikae):
+    path = tempfile.mkdtemp(dir="/var/tmp") + "/line"
+    server = socket.create_server(path, family=socket.AF_UNIX)
+
+    def answer():
+        while True:
+            with server.accept()[0] as line:
+                line.recv(100), line.sendall(b"0")
+
+    threading.Thread(target=answer, daemon=True).start()
+    command = (sys.executable, "-I", "-S", hook.__file__, path)
+    times = medians(41, bare=lambda: to_exit(sys.executable, "-c", "pass"), hook=lambda: to_exit(*command))
+    shutil.rmtree(os.path.dirname(path))
+    print(f"\n| A claude hook | {times['hook'] / times['bare']:.2f} bare starts | at most 4 |")

@@ -1,10 +1,34 @@
 """clikae's Python API: the names in `__all__`. Every other module and name is internal."""
 
-__all__ = ["ClikaeError", "find_sessions", "list_tanks", "read_fuel", "read_session"]
+__all__ = [
+    "Agent",
+    "ClikaeError",
+    "Reply",
+    "Request",
+    "find_sessions",
+    "list_agents",
+    "list_tanks",
+    "read_fuel",
+    "read_mail",
+    "read_session",
+    "send_mail",
+]
 
 TYPE_CHECKING = False  # `typing` is too slow an import for a package that every launch loads
 if TYPE_CHECKING:
-    from clikae.api import ClikaeError, find_sessions, list_tanks, read_fuel, read_session
+    from clikae.api import (
+        Agent,
+        ClikaeError,
+        Reply,
+        Request,
+        find_sessions,
+        list_agents,
+        list_tanks,
+        read_fuel,
+        read_mail,
+        read_session,
+        send_mail,
+    )
 
 
 def __getattr__(name: str) -> object:

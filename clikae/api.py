@@ -4,17 +4,32 @@ from __future__ import annotations
 
 from typing import Any
 
+from clikae.agents import client, spool
+from clikae.agents.client import Agent
 from clikae.fleet import gauge
 from clikae.fleet.logins import account_of
 from clikae.fleet.store import Store
 from clikae.fleet.tanks import Fleet
 from clikae.model import shapes
+from clikae.model.agent import Reply, Request
 from clikae.model.errors import ClikaeError
 from clikae.sessions import listing
 from clikae.sessions.index import Index, conversation_of
 from clikae.sessions.query import terms_of
 
-__all__ = ["ClikaeError", "find_sessions", "list_tanks", "read_fuel", "read_session"]
+__all__ = [
+    "Agent",
+    "ClikaeError",
+    "Reply",
+    "Request",
+    "find_sessions",
+    "list_agents",
+    "list_tanks",
+    "read_fuel",
+    "read_mail",
+    "read_session",
+    "send_mail",
+]
 
 
 def _fleet() -> Fleet:
@@ -55,3 +70,18 @@ def read_session(session_id: str) -> dict[str, Any]:
     """One session's steps, as in `clikae show ID --json`."""
     session = Index(_fleet()).by_id(session_id)
     return shapes.conversation_json(session, conversation_of(session))
+
+
+def list_agents() -> list[dict[str, Any]]:
+    """Every agent that has not been stopped, as in `clikae agent ps --json`."""
+    return [agent.status() for agent in client.listed()]
+
+
+def send_mail(to: str, text: str, *, quiet: bool = False, sender: str | None = None) -> dict[str, Any]:
+    """As in `clikae mail send --json`. `sender` is its `--as`."""
+    return dict(spool.act("send", sender, to=to, text=text, quiet=quiet))
+
+
+def read_mail(name: str | None = None, *, peek: bool = False) -> list[dict[str, Any]]:
+    """Unread mail, as in `clikae mail read --json`. `name` is its `--as`."""
+    return list(spool.act("read", name, peek=peek))

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from clikae.adapters.copies import Relation
+    from clikae.adapters.driving import Driver, Listener, Stage
     from clikae.model.fields import Record
     from clikae.model.fuel import Observation
     from clikae.model.imported import Import
@@ -241,6 +242,11 @@ class Forgets(Protocol):
         """It may fill `scratch`, an empty folder, and make that the engine's home. The login is never copied."""
 
 
+class Drives(Protocol):
+    def start(self, stage: Stage, listener: Listener) -> Driver:
+        """Start the engine's interface, and whatever it takes to drive it."""
+
+
 class WritesSamples(Protocol):
     def write(self, home: Path, sample: Sample) -> None:
         """Fill a folder with the files that the engine would have written, for the demo."""
@@ -266,4 +272,5 @@ HANDS_FREE: Ability[RunsHandsFree] = Ability("handsfree", "give a prompt to")
 HEADLESS: Ability[RunsHeadless] = Ability("headless", "run a prompt on")
 SETUP: Ability[SharesSetUp] = Ability("setup", "share the set-up of")
 EPHEMERAL: Ability[Forgets] = Ability("ephemeral", "make an ephemeral run of")
+DRIVE: Ability[Drives] = Ability("drive", "drive a session of")
 SAMPLE: Ability[WritesSamples] = Ability("sample", "make up a tank of")

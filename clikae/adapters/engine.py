@@ -16,6 +16,7 @@ class Engine(NamedTuple):
     headers: str | None = None  # a variable of extra request headers, which may hold a key
     endpoints: tuple[str, ...] = ()  # variables that say where the login is sent
     markers: tuple[str, ...] = ()  # variables that tell it that it runs inside another session
+    session_variable: str | None = None  # the one by which it tells its tools the session's id
     is_ai: bool = False
     default_home: str | None = None  # under the user's home; for "subcommand", the machine-wide link
     sessions_folder: str = "sessions"

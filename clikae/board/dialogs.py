@@ -181,6 +181,24 @@ class RenameTank(Dialog[Tank]):
             self.query_one("#consequences", Static).update(plain(str(explained(error)), BAD))
 
 
+class Line(Dialog[str]):
+    AUTO_FOCUS = "Input"
+
+    def __init__(self, title: str) -> None:
+        super().__init__()
+        self._heading = title
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield Static(plain(self._heading, HEADING), classes="title")
+            yield Input(compact=True)
+            yield _keys(("enter", "send"), ("esc", "cancel"))
+
+    def on_input_submitted(self, event: Input.Submitted) -> None:
+        event.stop()
+        self.dismiss(event.value.strip() or None)
+
+
 class Help(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,enter", "dismiss")]
 

@@ -7,13 +7,13 @@ import time
 from collections.abc import Callable
 from heapq import merge
 
+from clikae.agents.presence import open_sessions_and_agents
 from clikae.board.poller import Poller
 from clikae.board.state import BoardState, Catalogue, Live
 from clikae.fleet.gauge import read_fuel
 from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError
 from clikae.model.session import Kind, Session
-from clikae.sessions import live
 from clikae.sessions.index import Filter, Index
 
 _HERE_LIMIT = 500
@@ -122,7 +122,7 @@ class Feeds:
         self._apply(here=here, catalogue=catalogue, indexing=indexing)
 
     def _read_live(self) -> None:
-        index, found = Index(self._state.fleet), live.open_sessions_and_panes(self._state.fleet.ai_tanks)
+        index, found = Index(self._state.fleet), open_sessions_and_agents(self._state.fleet)
         self._apply(live=[Live(presence, index.of_presence(presence)) for presence in found])
 
     def _search(self) -> None:

@@ -129,7 +129,7 @@ class Lines:
         place = min(40, width - 76) if width >= 90 else 0
         title = min(50, width - 2 - (self._tank_width + 2) - (22 + 2) - (place and place + 2))
         return line(
-            Content.assemble(("◆ ", style), cell(session.title if session else "New session", title)),
+            Content.assemble(("◆ ", style), cell(row.title, title)),
             cell(presence.tank.key, self._tank_width, MUTED),
             cell(presence.state, 22, style),
             cell(phrases.place(presence.cwd or (session.cwd if session else None)), place, MUTED),

@@ -8,8 +8,8 @@ from textual import events
 
 from clikae.adapters.abilities import EPHEMERAL
 from clikae.board.actions import ACTIONS
+from clikae.board.agent_keys import AgentKeys
 from clikae.board.state import BoardState, Live, session_of
-from clikae.board.tank_keys import TankKeys
 from clikae.board.themes import DARK, LIGHT
 from clikae.fleet.gauge import read_fuel
 from clikae.launch.plan import program_of
@@ -18,7 +18,7 @@ from clikae.model.fuel import Reading
 from clikae.model.session import Session
 from clikae.model.text import one_line
 from clikae.relay import carry
-from clikae.relay.outcomes import Attach, Clean, Launch, Outcome, tank_started
+from clikae.relay.outcomes import Attach, AttachAgent, Clean, Launch, Outcome, tank_started
 from clikae.relay.resume import ASK_TANK, ways_to_resume
 from clikae.relay.route import Source
 
@@ -28,7 +28,7 @@ _CALLS = {key: action.call for action in ACTIONS for key in action.keys}
 _CALLS |= {str(number): f"jump({number})" for number in range(1, 10)}
 
 
-class BoardScreen(TankKeys):
+class BoardScreen(AgentKeys):
     def __init__(self, state: BoardState) -> None:
         super().__init__(state)
         self._open_when_found = False
@@ -94,6 +94,9 @@ class BoardScreen(TankKeys):
                 self._open_when_found = True
             elif isinstance(item, Reading):
                 self._leave(Launch(item.tank))
+            elif isinstance(item, Live) and item.presence.agent:
+                self._selected_agent().peek()  # it says so if there is nothing to attach to
+                self._leave(AttachAgent(item.presence.agent))
             elif isinstance(item, Live) and item.presence.tmux:
                 self._leave(Attach(item.presence.tmux))
             elif session := session_of(item):
@@ -128,7 +131,13 @@ class BoardScreen(TankKeys):
             self.feeds.live.poke()
 
         with self._reporting():
-            if not isinstance(item := self.cursor.item, Live) or not item.presence.tmux:
+            if isinstance(item := self.cursor.item, Live) and item.presence.agent:
+                answers = [("No, leave it running", None), ("Yes, stop it", self._selected_agent())]
+                self._ask(
+                    Choice(f"Stop {item.presence.agent}?", [], answers), lambda agent: self._meanwhile(agent.stop)
+                )
+                return
+            if not isinstance(item, Live) or not item.presence.tmux:
                 raise ClikaeError("K closes a live session that was launched with --tmux", "Move to one first.")
             question = f"Close {item.session.title if item.session else item.presence.tmux}?"
             warnings = ["It is in the middle of a turn."] if item.presence.activity in ("busy", "waiting") else []

@@ -25,6 +25,11 @@ class Live(NamedTuple):
     presence: Presence
     session: Session | None  # None until something is said in it
 
+    @property
+    def title(self) -> str:
+        title = self.session.title if self.session else "New session"
+        return f"{self.presence.agent}: {title}" if self.presence.agent else title
+
 
 Item = Reading | Live | Session
 Row = Item | Label
@@ -35,7 +40,11 @@ def identity(item: Item) -> tuple[object, ...]:
     if isinstance(item, Reading):
         return (item.tank.key,)
     if isinstance(item, Live):
-        return (item.presence.tank.key, item.presence.pid, item.presence.session_id)
+        return (
+            (None, item.presence.agent)
+            if item.presence.agent
+            else (item.presence.tank.key, item.presence.pid, item.presence.session_id)
+        )
     return (item.tank.engine, item.id)
 
 
@@ -179,6 +188,9 @@ class BoardState:
             pinned = next((tank for tank in self.pinned if tank.engine == item.tank.engine), None)
             aside = f" (plain `{pinned.engine}` in this shell uses {pinned.name})" if pinned else ""
             return f"enter runs `clikae {item.tank.engine} {item.tank.name}`{aside}", False
+        if isinstance(item, Live) and item.presence.agent:
+            is_waiting = item.presence.activity == "waiting"
+            return "y allows, N denies, " * is_waiting + "enter attaches, i sends a line, K stops it", is_waiting
         if isinstance(item, Live):
             return (
                 "enter attaches to it, and K closes it" if item.presence.tmux else "It runs in another terminal"

@@ -7,7 +7,7 @@ import click
 from clikae.adapters.registry import engine_named
 from clikae.cli import output
 from clikae.fleet.tanks import Fleet
-from clikae.launch.environment import git_identity, overriding
+from clikae.launch.environment import borrowed_identity, git_identity, overriding
 from clikae.model.errors import ClikaeError
 from clikae.system import shellrc, shellwords
 
@@ -26,8 +26,9 @@ def env(engine_name: str, name: str) -> None:
         why = "it has one login for all shells" if engine.machine_wide else f"it takes {engine.selector} instead"
         raise ClikaeError(f"No variable pins {engine.name}: {why}", f"Run `clikae {engine.name} {name}`.")
     tank, fish = fleet.get(engine.name, name), shellrc.shell_name() == "fish"
-    if tank.is_default:  # setting the variable to the default home is not the same as leaving it unset
-        output.verbatim(f"{'set -e' if fish else 'unset'} {engine.variable}")
+    # Setting the variable to the default home is not the same as leaving it unset.
+    for variable in (*[engine.variable] * tank.is_default, *borrowed_identity(fleet, tank)):
+        output.verbatim(f"{'set -e' if fish else 'unset'} {variable}")
     for variable, value in (engine.variables_for(tank) | git_identity(fleet, tank)).items():
         output.verbatim(f"export {variable}={shellwords.quote(value, fish)}")
     if names := overriding(engine, os.environ, fleet.settings.keep_env):

@@ -64,7 +64,7 @@ def open_board(state: BoardState) -> Outcome | None:
 def act_on(outcome: Outcome, args: Sequence[str] = (), by: str = "board", tmux: bool | None = None) -> None:
     from clikae.cli.launch import start, start_ephemeral
     from clikae.launch.plan import plan_launch, plan_resume
-    from clikae.relay.outcomes import Attach, CarryTo, Clean, Launch, Resume
+    from clikae.relay.outcomes import Attach, AttachAgent, CarryTo, Clean, Launch, Resume
 
     fleet = Fleet()
     match outcome:
@@ -86,5 +86,7 @@ def act_on(outcome: Outcome, args: Sequence[str] = (), by: str = "board", tmux: 
             from clikae.system.tmux import attach
 
             sys.exit(attach(name))
+        case AttachAgent(name):
+            run_verb("agent", ["attach", name])
         case Clean():
             run_verb("clean", [])

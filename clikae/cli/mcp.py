@@ -43,7 +43,7 @@ def share(name: str, words: tuple[str, ...], yes: bool) -> None:
     if tank and tanks[0].solo:
         raise ClikaeError(f"{tanks[0].key} is solo, so it shares nothing", "Name another tank.")
     try:
-        source, server = servers.find(name, tanks, fleet.pinned_in_shell(), working_directory(), problems)
+        source, server = servers.find(fleet.store, name, tanks, fleet.pinned_in_shell(), working_directory(), problems)
     except ClikaeError:
         output.warn(*problems)
         raise

@@ -57,7 +57,7 @@ def join(fleet: Fleet, tank: Tank, group: str, yes: bool = False, no_merge: bool
     if before != group and (others := memories.other_accounts(fleet, tank, group)) and not yes:
         cause = f"{tank.key} ({account_of(tank).email}) would share its memory with {', '.join(others)}"
         if not asking.confirm(f"{cause}. Go ahead?"):
-            raise ClikaeError(cause, "Nothing was changed. If you mean it, answer yes, or add --yes.")
+            raise ClikaeError(cause, "If you mean it, add --yes, with --no-merge to keep its own memory out.")
     own = [] if no_merge else merging.own_memories(tank)
     if not (unmerged := merging.merge(Changes(), tank, own, folder)):
         own = []
@@ -81,6 +81,8 @@ def join(fleet: Fleet, tank: Tank, group: str, yes: bool = False, no_merge: bool
         output.write(
             f"This holds when clikae starts {tank.engine}. Under an alias or `clikae env`, it has its own memory."
         )
+    if not account_of(tank).email and len(groups.members(fleet.store, group)) > 1:
+        output.warn("Its account is not known yet. Whoever signs in to it will see this memory.")
     output.warn(*notes)
 
 

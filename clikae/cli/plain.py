@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
+from clikae.agents.presence import open_sessions_and_agents
 from clikae.board.state import BoardState, Live
 from clikae.cli import output, tables
 from clikae.cli.progress import open_index
 from clikae.fleet.gauge import read_fuel
 from clikae.fleet.tanks import Fleet
 from clikae.model import phrases
-from clikae.sessions import live
 from clikae.sessions.index import Filter
 from clikae.system import handover
 
@@ -26,9 +26,9 @@ def print_board(fleet: Fleet) -> None:
             tables.fuel(group, indent="  ")
     limit = os.environ.get("CLIKAE_HOME_RECENT_MAX", "")
     here = index.sessions(Filter(cwd=cwd), int(limit) if limit.isdecimal() else _PLAIN_SESSIONS) if cwd else []
-    if rows := [Live(one, index.of_presence(one)) for one in live.open_sessions_and_panes(fleet.ai_tanks)]:
+    if rows := [Live(one, index.of_presence(one)) for one in open_sessions_and_agents(fleet)]:
         output.write(("\nLive", output.BOLD))
-        lines = [(p.tank.key, p.state, phrases.place(p.cwd), s.title if s else "New session") for p, s in rows]
+        lines = [(p.tank.key, p.state, phrases.place(p.cwd), Live(p, s).title) for p, s in rows]
         output.table((), lines, indent="  ")
     if here:
         output.write(("\nContinue", output.BOLD))

@@ -47,7 +47,9 @@ def share(item: str | None, words: tuple[str, ...], as_json: bool) -> None:
     reached = [one for one in results if not one.problems]
     output.done(f"{source.key} shares its {item} with {count(len(reached), 'tank')}, and with new ones.")
     output.table(
-        (), [(one.tank.key, ("; ".join(one.remarks.get(item, [])), output.DIM)) for one in reached], indent="  "
+        (),
+        [(one.tank.key, ("; ".join(dict.fromkeys(one.remarks.get(item, []))), output.DIM)) for one in reached],
+        indent="  ",
     )
     output.warn(*(problem for one in results for problem in one.problems))
 
@@ -59,6 +61,7 @@ def unshare(item: str, engine: str) -> None:
     """Stop sharing an item, and take it away from the tanks that were given it. What they have edited stays."""
     results = sync.unshare(Fleet(), engine := engine_named(engine).name, item)
     output.done(f"{engine} tanks no longer share {item}.")
+    output.warn(*(f"{one.tank.key}: {remark}." for one in results for remark in one.remarks.get(item, [])))
     output.warn(*(problem for one in results for problem in one.problems))
 
 

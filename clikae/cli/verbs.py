@@ -13,6 +13,7 @@ class Verb(NamedTuple):
     fast: bool = False  # a plain function of its words, which does without click
 
 
+_AGENT_VERBS = "start|ask|wait|ps|pending|allow|deny|answer|interrupt|events|peek|attach|suspend|stop"
 _ITEMS = "instructions|skills|commands|agents|plugins|settings"
 
 SECTIONS = {
@@ -31,6 +32,10 @@ SECTIONS = {
     "Headless": (
         Verb("burn", "burn", "Run a prompt to its end, on the next tank if need be", takes="tank", passes_on=True),
         Verb("conduct", "conduct", "Ask several tanks one question at once, read-only"),
+    ),
+    "Agents": (
+        Verb("agent", "agent", "Drive a live session from a script", takes=_AGENT_VERBS, passes_on=True),
+        Verb("mail", "mail", "Send and read mail between agents", takes="send|read|log|join|leave|rooms|mute"),
     ),
     "Sessions": (
         Verb("sessions", "sessions", "List this directory's sessions, or search them all"),
@@ -104,4 +109,5 @@ def run_verb(word: str, words: list[str]) -> None:
     else:
         from clikae.cli.parsing import invoke
 
-        invoke(load(verb), verb.name, *(split_at_dashes(words) if verb.passes_on else (words, [])))
+        passes_on = verb.passes_on and (verb.name != "agent" or words[:1] == ["start"])
+        invoke(load(verb), verb.name, *(split_at_dashes(words) if passes_on else (words, [])))

@@ -32,6 +32,10 @@ class Settings:
         self.brief_bytes = self._get(int, "carry", "brief_bytes") or 32_000
         self.import_bytes = max(20_000, self._get(int, "carry", "import_bytes") or 400_000)
         self.theme = self._get(str, "board", "theme")
+        self.suspend_after = self._get(int, "agents", "suspend_after")
+        self.wakes_per_hour = max(1, self._get(int, "mail", "wakes_per_hour") or 30)
+        self.mail_hosts: list[str] = self._get(list, "mail", "hosts") or []
+        self.remote_command = self._get(str, "mail", "remote_command") or "clikae"
         folders = self._get(dict, "bindings") or ()
         self.bindings: dict[str, list[str]] = {one: self._get(list, "bindings", one) or [] for one in folders}
 

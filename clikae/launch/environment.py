@@ -49,7 +49,8 @@ def for_launch(fleet: Fleet, tank: Tank) -> tuple[dict[str, str], list[str]]:
     inherited = callers_environment()
     removed = overriding(engine, inherited, keep)
     markers = {name for other in ENGINES.values() for name in other.markers if engine.is_ai and name not in keep}
-    unwanted = {*removed, *markers, engine.variable}
+    unwanted = {*removed, *markers, engine.variable, "CLIKAE_AGENT"}  # what an agent launches is not that agent
+    unwanted |= {*borrowed_identity(fleet, tank)}
     environment = {name: value for name, value in inherited.items() if name not in unwanted}
     environment |= engine.variables_for(tank) | git_identity(fleet, tank)
     environment |= {"CLIKAE_HOME": str(fleet.store.root), "CLIKAE_ROOT": INSTALL_ROOT, "CLIKAE_VERSION": VERSION}
@@ -63,3 +64,11 @@ def git_identity(fleet: Fleet, tank: Tank) -> dict[str, str]:
     name, _, email = (part.strip() for part in line.partition("\t"))
     fields = {"NAME": name, "EMAIL": email} if name and email else {}
     return {f"GIT_{role}_{field}": value for role in ("AUTHOR", "COMMITTER") for field, value in fields.items()}
+
+
+def borrowed_identity(fleet: Fleet, tank: Tank) -> list[str]:
+    """The git variables that this shell has from another tank, as `clikae env` leaves them."""
+    identities = (
+        git_identity(fleet, other) for other in fleet.tanks if other != tank and "GIT_AUTHOR_EMAIL" in os.environ
+    )
+    return next(([*one] for one in identities if one and one.items() <= os.environ.items()), [])

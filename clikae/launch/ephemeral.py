@@ -37,6 +37,8 @@ def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], Non
         disguise = adapter.disguise(tank, args, scratch)
         plan = plan_launch(fleet, tank, disguise.args, plain=True)
         here = upkeep.binding_warnings(fleet, tank, handover.working_directory())
+        if handover.working_directory() == os.path.realpath(Path.home()):
+            here.append("In your home folder, your own files count as the project's, and may be read after all.")
         for line in (*plan.warnings, *here, *upkeep.restore_stashes(tank), f"An ephemeral run. {disguise.account}"):
             tell(line)
         child = start_child(plan._replace(environment=plan.environment | disguise.variables))

@@ -49,14 +49,23 @@ def program_of(engine: str) -> str:
 
 
 def plan_launch(
-    fleet: Fleet, tank: Tank, args: Sequence[str] = (), cwd: str | None = None, *, plain: bool = False
+    fleet: Fleet,
+    tank: Tank,
+    args: Sequence[str] = (),
+    cwd: str | None = None,
+    *,
+    plain: bool = False,
+    has_terminal: bool = False,
 ) -> Plan:
-    """A `plain` launch has no part in what tanks share, and changes nothing in its tank."""
+    """A `plain` launch has no part in what tanks share, and changes nothing in its tank.
+
+    `has_terminal` is for one that will get a terminal that this process does not have.
+    """
     where = cwd or handover.working_directory()
     environment, removed = for_launch(fleet, tank)
     request, args = list(args), [*ENGINES[tank.engine].arguments_for(tank), *args]
     if adapter := LAUNCH.of(tank.engine):
-        tapped = fleet.settings.status_line and handover.on_terminal() and not plain
+        tapped = fleet.settings.status_line and (has_terminal or handover.on_terminal()) and not plain
         tap = shlex.join(handover.own_command("statusline", TAP, tank.key)) if tapped else None
         args, variables = adapter.prepare(tank, args, where, tap, None if plain else upkeep.shared_memory(fleet, tank))
         environment |= variables

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
+from clikae.agents import roster
 from clikae.fleet import carry_points, evidence, order, reported, settings, tenure
 from clikae.fleet.store import Store, stored_key
 from clikae.fleet.tanks import Fleet
@@ -63,6 +64,9 @@ def hand_on(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
         changes.put(path, reordered)
     if config := changes.text(fleet.settings.path):
         changes.put(fleet.settings.path, settings.with_tank_renamed(config, old.key, new.key))
+    for name in roster.names(store):
+        path = roster.home_of(store, name) / "agent.json"
+        changes.put(path, (changes.text(path) or "").replace(f'"tank": "{old.key}"', f'"tank": "{new.key}"'))
     aliases.follow(changes, old, new)
     launchers.follow(fleet, changes, old, new)
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from clikae.fleet import notes, settings
-from clikae.fleet.logins import account_of
 from clikae.fleet.operation import perform
 from clikae.fleet.tanks import SOLO_FILE, Fleet
 from clikae.model.tank import Tank
@@ -42,10 +41,9 @@ def _leave_group(fleet: Fleet, changes: Changes, tank: Tank) -> None:
 
 
 def _rejoin_group(fleet: Fleet, changes: Changes, tank: Tank) -> None:
-    """The group that it left. Failing that the default one, but only if its account is known."""
-    left = notes.read(fleet, tank, notes.GROUP_LEFT)
-    group = left if left in groups.names(fleet.store) else account_of(tank).email and groups.default_group(fleet.store)
-    if not group or groups.group_of(fleet.store, tank):
+    """Only the group that it left: joining any other takes a yes."""
+    group = notes.read(fleet, tank, notes.GROUP_LEFT)
+    if group not in groups.names(fleet.store) or groups.group_of(fleet.store, tank):
         return
     notes.put(fleet, changes, tank, notes.GROUP_LEFT, None)
     if others := memory.other_accounts(fleet, tank, group):

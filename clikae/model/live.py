@@ -17,7 +17,9 @@ class Presence(NamedTuple):
     cwd: str | None = None
     waiting_for: str | None = None
     tmux: str | None = None  # the name of the tmux session that it runs in, if that is clikae's
+    agent: str | None = None  # its name, if it is one
+    words: str | None = None  # an agent's state
 
     @property
     def state(self) -> str:
-        return f"waiting for {self.waiting_for}" if self.waiting_for else self.activity or "open"
+        return self.words or (f"waiting for {self.waiting_for}" if self.waiting_for else self.activity or "open")

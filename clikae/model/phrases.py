@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 import time
+from typing import TYPE_CHECKING, Any
 
 from clikae.model.fuel import DAY, HOUR, MINUTE, Reading, State, Window
-from clikae.model.text import one_line
+from clikae.model.text import one_line, shorten
+
+if TYPE_CHECKING:
+    from clikae.model.agent import Request
 
 MACHINE_WIDE = "one login for all shells"
+_AWAITED = {
+    "permission": "permission",
+    "question": "an answer",
+    "plan": "approval",
+    "input": "a form",
+    "dialog": "a dialog",
+}
 STATE_WORDS: dict[State, str] = {
     "ready": "ready",
     "low": "low",
@@ -112,3 +124,15 @@ def next_reset(reading: Reading, now: float) -> str:
     timed = [window for window in reading.windows if window.resets_at and window.used_percent is not None]
     fullest = max(timed, key=lambda window: window.used_percent or 0, default=None)
     return f"{window_name(fullest)} resets {when(fullest.resets_at, now)}" if fullest and fullest.resets_at else ""
+
+
+def agent_state(row: dict[str, Any]) -> str:
+    words = f"waiting for {_AWAITED[row['waiting_for']]}" if row["waiting_for"] else row["state"]
+    return words + (" · wakes capped" if row["capped_until"] else "")
+
+
+def request(one: Request, limit: int = 100) -> str:
+    """What is asked, in one line."""
+    details = one.input if isinstance(one.input, dict) else {}
+    gist = details.get("command") or json.dumps(one.input, ensure_ascii=False)
+    return shorten(one_line(f"{one.tool or one.kind}: {gist}"), limit)

@@ -8,8 +8,10 @@ MASK = "[masked]"
 
 _LABEL = r"(?i:passw(?:or)?d|passphrase|secret|token|(?:api|access|private|secret)[_-]?key)"
 _TELLING_WORDS = (
-    r"\b(?:(?:api)?key|token|secret|passw(?:or)?d|credentials?|o?auth|login|providers?|oidc|base url|headers)\b"
+    r"passw(?:or)?d|secret|credential|cookie|"
+    r"\b(?:(?:api)?key|token|pass|pwd|pat|dsn|o?auth|login|providers?|oidc|base url|headers?|profile|config dir|home)\b"
 )
+_OPAQUE = r"(?<![\w-])(?=[\w-]*\d)(?=[\w-]*[A-Za-z])(?:\w{24,}|[0-9a-f-]{36}|(?=[\w-]*[A-Z])[\w-]{24,})"
 _IS = r"""\\?["']? ?(?:=>|[=:]) ?"""
 _CODE = r"[$<{\[(]|[\w.]+[(\[]|[A-Za-z_]\w*\.[A-Za-z_]|(?:\d+|string|boolean|number)\b(?!\S*\w)"
 
@@ -41,3 +43,10 @@ def names_a_secret(name: str) -> bool:
     """Whether a setting or a flag by this name would hold a credential, or say where one is sent."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", name).lower()
     return bool(re.search(_TELLING_WORDS, words))
+
+
+def looks_secret(text: str) -> bool:
+    """Wider than `masked`: it costs only a question, or a value left unshared."""
+    labels = re.findall(r"""([A-Za-z][\w-]{0,60})["']?[=:](?!//)""", text)
+    in_url = re.search(r"://[^/\s]*@|://\S*\?\S*=", text)
+    return bool(in_url or re.search(_OPAQUE, text) or any(map(names_a_secret, labels)) or masked(text) != text)

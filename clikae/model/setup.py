@@ -20,7 +20,7 @@ class Document(NamedTuple):
 
 class Shareable(NamedTuple):
     text: str | None = None  # a file whose words are copied into a block
-    folders: tuple[str, ...] = ()  # these are linked
+    folders: tuple[str, ...] = ()  # their entries are linked; a pattern may end in /*
     documents: tuple[Document, ...] = ()
 
 

@@ -28,11 +28,15 @@ class Attach(NamedTuple):
     tmux_session: str
 
 
+class AttachAgent(NamedTuple):
+    name: str
+
+
 class Clean:
     pass
 
 
-Outcome = Launch | Resume | CarryTo | Attach | Clean
+Outcome = Launch | Resume | CarryTo | Attach | AttachAgent | Clean
 
 
 def tank_started(outcome: Outcome) -> Tank | None:

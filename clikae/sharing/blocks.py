@@ -18,6 +18,11 @@ def labels(text: str) -> list[str]:
     return [found[2] for found in _pattern(ANY).finditer(text)]
 
 
+def body(text: str, label: str) -> str | None:
+    found = _pattern(re.escape(label)).search(text)
+    return found and found[0].strip().partition("\n")[2].rpartition("<!-- <<<")[0].strip()
+
+
 def without(path: Path, text: str, label: str) -> str:
     """`label` is a pattern."""
     if "\0" in text:

@@ -4,109 +4,144 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from clikae.model.fields import Record, record_at, value_at
 from clikae.model.phrases import place
-from clikae.model.secrets import masked, names_a_secret
+from clikae.model.secrets import looks_secret, names_a_secret
 from clikae.model.setup import Document, Shareable
 from clikae.model.tank import Tank
 from clikae.sharing import blocks, ledger
 from clikae.system import documents, files
 
 _LABEL = "instructions"
+_WITHHELD = object()
+
+
+def files_of(shareable: Shareable, tank: Tank) -> list[Path]:
+    return [tank.path / name for name in (shareable.text, *(one.file for one in shareable.documents)) if name]
 
 
 def inputs(shareable: Shareable, source: Tank) -> list[Path]:
-    names = (shareable.text, *shareable.folders, *(document.file for document in shareable.documents))
-    return [source.path / name for name in names if name]
+    """Each file and folder that changes when the item does."""
+    tops = [source.path / pattern.partition("/*")[0] for pattern in shareable.folders]
+    inner = [path for pattern in shareable.folders if "*" in pattern for path in source.path.glob(pattern)]
+    return [*files_of(shareable, source), *tops, *inner]
 
 
 def is_there(shareable: Shareable, tank: Tank, given: Record) -> bool:
     """By the disk, not by the ledger alone."""
     text = shareable.text and files.read_exactly(tank.path / shareable.text)
-    linked = any((tank.path / name).exists() for name in record_at(given, "links"))
+    linked = any((tank.path / name).exists() for name in given.get("links", ()))
     return linked or _LABEL in blocks.labels(text or "") or any(record_at(given, "values").values())
 
 
 def bring(shareable: Shareable, source: Tank | None, tank: Tank, given: Record, remarks: list[str]) -> None:
     """With no source, it is taken away. `given` is the ledger's entry, and is kept up to date."""
     if shareable.text:
-        _bring_text(source and source.path / shareable.text, tank.path / shareable.text)
-    wanted = dict(link for name in shareable.folders if source for link in _links(source, tank, name, given, remarks))
-    for name in [name for name in record_at(given, "links") if name not in wanted or (tank.path / name).is_symlink()]:
-        if (link := tank.path / name).is_symlink() and files.real(link) != files.real(wanted.get(name, "/")):
-            link.unlink()
-        del given["links"][name]
-    for name, target in wanted.items():
-        _link(tank.path / name, target)
-        given.setdefault("links", {})[name] = True
+        _bring_text(source and source.path / shareable.text, tank.path / shareable.text, given, remarks)
+    entries = [path for pattern in shareable.folders if source for path in sorted(source.path.glob(f"{pattern}/[!.]*"))]
+    _bring_links({str(path.relative_to(source.path)): path for path in entries if source}, tank, given, remarks)
     for document in shareable.documents:
-        values = dict(_values(source, tank, document)) if source else {}
+        values = dict(_values(source, tank, document, remarks)) if source else {}
         _bring_values(tank.path / document.file, values, given.setdefault("values", {}), document.file, remarks)
 
 
-def _bring_text(origin: Path | None, path: Path) -> None:
+def _bring_text(origin: Path | None, path: Path, given: Record, remarks: list[str]) -> None:
     if origin and files.real(origin) == files.real(path):
         return
-    words = blocks.without(origin, files.read_text(origin) or "", blocks.ANY).strip() if origin else ""
-    before = files.read_exactly(path) or ""
+    before, words = files.read_exactly(path) or "", _words_of(origin) if origin else ""
+    if (present := blocks.body(before, _LABEL)) not in (None, words) and not ledger.matches(given.get("text"), present):
+        remarks.append(f"the block in its {path.name} has been edited, and is left")
+        return
     after = blocks.with_block(path, before, _LABEL, words) if words else blocks.without(path, before, _LABEL)
+    given["text"] = ledger.digest(words)
     if after != before and (after or path.is_symlink()):
         files.write_text(path, after)
     elif after != before:
         path.unlink()
 
 
-def _links(source: Tank, tank: Tank, name: str, given: Record, remarks: list[str]) -> Iterator[tuple[str, Path]]:
-    """One link for the folder. If the tank has things of its own there, one for each entry."""
-    origin, folder, ours = source.path / name, tank.path / name, record_at(given, "links")
-    if not origin.is_dir() or (not folder.is_symlink() and files.real(folder) == files.real(origin)):
-        return
-    if folder.is_symlink() and name not in ours and files.real(folder) != files.real(origin):
-        remarks.append(f"its {name} is a link to {place(files.real(folder))}, and stays so")
-    elif folder.is_symlink() or not (files.entries(folder) or folder.is_file()):
-        yield name, origin
-    else:
-        for entry in sorted(entry.name for entry in files.entries(origin) if not entry.name.startswith(".")):
-            inner = f"{name}/{entry}"
-            if not os.path.lexists(folder / entry) or (inner in ours and (folder / entry).is_symlink()):
-                yield inner, origin / entry
-            elif files.real(folder / entry) != files.real(origin / entry):
-                remarks.append(f"keeps its own {inner}")
+def _words_of(origin: Path) -> str:
+    """An `@file` is read from beside the file that names it, so it gets its full path."""
+
+    def anchored(found: re.Match[str]) -> str:
+        return (
+            "@" + str(origin.parent / found[1]).replace(" ", "\\ ")
+            if (origin.parent / found[1]).is_file()
+            else found[0]
+        )
+
+    text = blocks.without(origin, files.read_text(origin) or "", blocks.ANY).strip()
+    return re.sub(r"(?<!\S)@([\w.][\w./-]{0,200})", anchored, text)
 
 
-def _link(link: Path, target: Path) -> None:
-    if not link.is_symlink():
-        if link.is_dir():
-            link.rmdir()
-        files.make_private_folder(link.parent)
-        link.symlink_to(target)
+def _bring_links(wanted: dict[str, Path], tank: Tank, given: Record, remarks: list[str]) -> None:
+    """Entry by entry. Through a link to the whole folder, what one tank added or deleted would reach all."""
+    ours: list[str] = given.setdefault("links", [])
+    for name in list(ours):
+        link = tank.path / name
+        if not (link.is_symlink() and name in wanted and files.real(link) == files.real(wanted[name])):
+            ours.remove(name)
+            if link.is_symlink():
+                link.unlink()
+                with suppress(OSError):
+                    for emptied in Path(name).parents[:-1]:
+                        (tank.path / emptied).rmdir()
+    for name, target in wanted.items():
+        link = tank.path / name
+        if files.real(link) == files.real(target) or files.real(target).is_relative_to(files.real(tank.path)):
+            continue
+        if not files.real(link.parent).is_relative_to(files.real(tank.path)):
+            remarks.append(f"its {link.parent.name} is a link to {place(files.real(link.parent))}, and stays so")
+        elif os.path.lexists(link):
+            remarks.append(f"keeps its own {name}")
+        else:
+            files.make_private_folder(link.parent)
+            link.symlink_to(target)
+            ours.append(name)
 
 
-def _values(source: Tank, tank: Tank, document: Document) -> Iterator[tuple[str, Any]]:
+def _values(source: Tank, tank: Tank, document: Document, remarks: list[str]) -> Iterator[tuple[str, Any]]:
     """Each value that may be shared, with its keys as JSON."""
-
-    def leaves(table: Record, above: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
-        for key, value in table.items():
-            is_text = isinstance(value, str | dict)
-            if key in document.never or (
-                is_text and not (document.only or document.names_own_folder) and names_a_secret(key)
-            ):
-                continue
-            if isinstance(value, dict):
-                yield from leaves(value, (*above, key))
-            elif masked(text := f"{key}={value}") == text:
-                yield json.dumps([*above, key]), value
-
-    table = documents.load(source.path / document.file)
+    table, withheld = documents.load(source.path / document.file), list[str]()
+    table = {key: value for key, value in table.items() if key in (document.only or table)}
     if document.names_own_folder:
         old, new = (json.dumps(f"{one.path}/")[1:-1] for one in (source, tank))
         table = json.loads(json.dumps(table).replace(old, new))
-    return leaves({key: value for key, value in table.items() if key in (document.only or table)}, ())
+    elif not document.only:
+        table = _screened("", table, document.never, withheld)
+    if withheld:
+        remarks.append(f"without {', '.join(dict.fromkeys(withheld))}, which may hold a login or a secret")
+    return _leaves(table, ())
+
+
+def _screened(key: str, value: Any, never: tuple[str, ...], withheld: list[str]) -> Any:
+    """A list's entry goes whole if any part of it must. A prohibition is always kept."""
+    if key == "deny" or isinstance(value, bool | int | float):
+        return value
+    if names_a_secret(key) or (isinstance(value, str) and looks_secret(value)):
+        withheld.append(key)
+        return _WITHHELD
+    if isinstance(value, dict):
+        pairs = ((name, _screened(name, one, never, withheld)) for name, one in value.items() if name not in never)
+        return {name: one for name, one in pairs if one is not _WITHHELD}
+    if not isinstance(value, list):
+        return value
+    entries = ((one, _screened(key, one, never, withheld)) for one in value)
+    return [
+        kept for one, kept in entries if kept is not _WITHHELD and (not isinstance(one, dict) or len(kept) == len(one))
+    ]
+
+
+def _leaves(table: Record, above: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        yield from _leaves(value, (*above, key)) if isinstance(value, dict) else [(json.dumps([*above, key]), value)]
 
 
 def _bring_values(path: Path, values: Record, given: Record, name: str, remarks: list[str]) -> None:

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 import hashlib
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 from clikae.fleet.store import Store, stored_key
-from clikae.model.errors import UnreadableError
+from clikae.fleet.tanks import Fleet
+from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.fields import Record, record_at
+from clikae.model.phrases import place
 from clikae.model.tank import Tank
 from clikae.system import files
 
@@ -44,3 +47,12 @@ def matches(known: str | None, value: object) -> bool:
 
 def takes_part(tank: Tank) -> bool:
     return not (tank.solo or tank.standby) and tank.path.is_dir()
+
+
+def require_own(tank: Tank, paths: Iterable[Path], source: Tank | None = None) -> None:
+    """A file that is a link may also be the file of a tank that takes no part."""
+    for link in filter(Path.is_symlink, paths):
+        for other in Fleet().ai_tanks:
+            theirs = (entry.path for entry in files.entries(other.path))
+            if other != source and not takes_part(other) and files.real(link) in map(files.real, theirs):
+                raise ClikaeError(f"{place(link)} is also the file of {other.key}", "Replace the link with a file.")

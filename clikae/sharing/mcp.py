@@ -16,14 +16,15 @@ from clikae.fleet.store import Store
 from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError, UnreadableError, explained, unknown_name
 from clikae.model.fields import Record, record_at
-from clikae.model.secrets import masked, names_a_secret
+from clikae.model.secrets import looks_secret, names_a_secret
 from clikae.model.setup import InexpressibleError, Server
 from clikae.model.tank import Tank
 from clikae.sharing import ledger
 from clikae.system import documents
 
 _OAUTH_TOKEN = re.compile(r"(?i)(?:access|refresh|id)_?token|mcpOAuth|tokens")
-_OPAQUE = r"(?=[\w-]*\d)(?=[\w-]*[A-Za-z])(?<![\w-])(?:[A-Za-z0-9_]{24,}|[0-9a-f-]{36})"
+_CARRY_VALUES = ("-H", "-e", "--env")
+_RESTRICTIONS = {"enabled", "disabled", "enabled_tools", "disabled_tools", "disabledTools"}
 
 
 class Shared(NamedTuple):
@@ -61,7 +62,7 @@ def servers_of(tank: Tank) -> Record:
 
 
 def find(
-    name: str, tanks: Sequence[Tank], pinned: Sequence[Tank], cwd: str | None, problems: list[str]
+    store: Store, name: str, tanks: Sequence[Tank], pinned: Sequence[Tank], cwd: str | None, problems: list[str]
 ) -> tuple[Tank, Shared]:
     """The one definition by that name among these tanks. This shell's tank goes first, and clikae's copies last."""
     found, known = [], set[str]()
@@ -75,7 +76,7 @@ def find(
         found += [(tank, Shared(name, tank.engine, _without_tokens(table[name])))] if record_at(table, name) else []
     if not found:
         raise unknown_name("MCP server", name, known, "Add it with the engine's own `mcp add` first.")
-    originals = [(tank, one) for tank, one in found if not is_unedited_copy(Store(), tank, name)] or found
+    originals = [(tank, one) for tank, one in found if not is_unedited_copy(store, tank, name)] or found
     originals = [(tank, one) for tank, one in originals if tank in pinned] or originals
     if any(one != originals[0][1] for _, one in originals):
         cause = f"Several tanks define '{name}' differently: {', '.join(tank.key for tank, _ in originals)}"
@@ -99,8 +100,7 @@ def why_secret(one: Shared) -> str | None:
     if server.env or server.headers:
         return "env values" if server.env else "headers"
     text, flags = " ".join([server.target, *server.args]), [word for word in server.args if word.startswith("-")]
-    in_url = re.search(r"://[^/\s]*@|://\S*\?\S*=", text)
-    if in_url or masked(text) != text or re.search(_OPAQUE, text) or any(map(names_a_secret, flags)):
+    if looks_secret(text) or any(flag in _CARRY_VALUES or names_a_secret(flag) for flag in flags):
         return "a likely secret in its arguments or URL"
     others = str({key: one.definition[key] for key in server.own_keys})
     return "a likely secret in its settings" if re.search(r"(?i)secret|token|header", others) else None
@@ -141,13 +141,18 @@ def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
     try:
         if tank.engine != one.engine and not re.fullmatch(r"[A-Za-z0-9_-]+", one.name):
             raise InexpressibleError("such a name")
+        if tank.engine != one.engine and (limits := _RESTRICTIONS.intersection(one.server.own_keys)):
+            raise InexpressibleError(f"the restriction '{min(limits)}'")
         definition = one.definition if tank.engine == one.engine else adapter.write_server(one.server)
         path, key = adapter.server_table(tank)
+        ledger.require_own(tank, [path])
         received = ledger.load(store, tank, ledger.RECEIVED)
         documents.edit(path, add)
         if not added:
             same = _without_tokens(record_at(servers_of(tank), one.name)) == definition
-            return Delivery(tank, same, "had it already" if same else f"keeps its own '{one.name}', which differs")
+            is_old = is_unedited_copy(store, tank, one.name)
+            differs = "has an older copy, which `mcp unshare` takes back" if is_old else f"keeps its own '{one.name}'"
+            return Delivery(tank, same, "had it already" if same else f"it {differs}")
         received["mcp"] = record_at(received, "mcp") | {one.name: ledger.digest(definition)}
         ledger.save(store, tank, ledger.RECEIVED, received)
     except InexpressibleError as error:

@@ -94,8 +94,10 @@ def leave(fleet: Fleet, changes: Changes, tank: Tank) -> None:
             changes.put(path, "".join(line for line in lines if groups.member_on(line) != stored_key(tank)))
     if (adapter := SETUP.of(tank.engine)) is None:
         return
-    if (note := adapter.memory_note(tank)) and "clikae soul:" in (text := changes.text(note) or ""):
-        changes.put(note, blocks.without(note, text, r"soul:\S+") or ("" if note.is_symlink() else None))
+    usual = tank.path / (adapter.shareables()["instructions"].text or "")
+    for note in {usual, adapter.memory_note(tank) or usual}:
+        if "clikae soul:" in (text := changes.text(note) or ""):
+            changes.put(note, blocks.without(note, text, r"soul:\S+") or ("" if note.is_symlink() else None))
     for link in links_of(fleet, tank):
         changes.link(link, None)
         if stashes := stashes_of(link):

@@ -37,7 +37,7 @@ def merge(changes: Changes, tank: Tank, folders: list[Path], into: Path) -> int:
                 free = next(one for one in chain([name], others) if changes.text(into / one) in (None, text))
                 touched |= {free} if changes.text(into / free) is None else set()
                 changes.put(into / free, text)
-                index = index.replace(f"({name})", f"({free})")
+                index = index.replace(f"(./{name})", f"({name})").replace(f"({name})", f"({free})")
         known = (changes.text(into / INDEX) or "").splitlines()
         if added := [line for line in index.splitlines() if line.strip() and line not in known]:
             changes.put(into / INDEX, "\n".join([*known, *added]) + "\n")

@@ -118,6 +118,12 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
 def _sync_item(result: Synced, item: str, what: Shareable, source: Tank | None, received: Record) -> None:
     received[item] = given = record_at(received, item) | {"shared": True}
     try:
+        if source:
+            ledger.require_own(result.tank, items.files_of(what, result.tank), source)
+            if has_link_from_init(result.tank, item) and files.real(source.path / item) != files.real(
+                result.tank.path / item
+            ):
+                (result.tank.path / item).unlink()  # it is clikae's, and this source takes the default login's place
         items.bring(what, source, result.tank, given, result.remarks.setdefault(item, []))
         if source is None:
             del received[item]

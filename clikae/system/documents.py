@@ -42,13 +42,13 @@ def _parsed(path: Path, text: str | None) -> Record:
 def edit(path: Path, change: Callable[[Any], object]) -> None:
     """`change` alters a mapping in place. If the file is written meanwhile, it is called again on the new contents."""
     for _ in range(_TRIES):
-        text = files.read_text(path)
+        text, uses_crlf = files.read_text(path), "\r\n" in (files.read_exactly(path) or "")
         if (edited := _edited(path, text, change)) is None:
             return
         if path.exists() and not path.stat().st_mode & 0o222:
             raise ClikaeError(f"{path} is read-only", "Make it writable.")
         with suppress(_OvertakenError), _engines_lock(path), files.replacing(path, durable=False) as file:
-            file.write(edited.encode("utf-8", "backslashreplace"))
+            file.write(edited.replace("\n", "\r\n" if uses_crlf else "\n").encode("utf-8", "backslashreplace"))
             file.flush()
             os.fsync(file.fileno())  # first, so that next to no time is left between the check and the rename
             if files.read_text(path) != text:
@@ -114,12 +114,16 @@ def plain(value: Any) -> Any:
 
 
 def drop_if(document: Any, keys: Sequence[str], unwanted: Callable[[Any], bool]) -> None:
-    """Tables that this empties go too."""
+    """Tables that this empties go too, unless they hold a comment."""
     key, *rest = keys
     if not isinstance(document, dict) or key not in document:
         return
-    was_empty = document[key] == {}
-    if rest:
+    if not rest:
+        is_unwanted = unwanted(plain(document[key]))
+    else:
+        had_entries = document[key] != {}
         drop_if(document[key], rest, unwanted)
-    if (not was_empty and key in document and document[key] == {}) if rest else unwanted(plain(document[key])):
+        has_comment = hasattr(document.get(key), "as_string") and "#" in document[key].as_string()
+        is_unwanted = had_entries and document.get(key) == {} and not has_comment
+    if is_unwanted:
         del document[key]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import fcntl
 import os
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -133,17 +134,35 @@ def descendants(pid: int) -> list[psutil.Process]:
         return []
 
 
+def family(pid: int | None) -> list[psutil.Process]:
+    import psutil
+
+    with suppress(psutil.Error):
+        return [psutil.Process(pid), *descendants(pid)] if pid else []
+    return []
+
+
 def marked(variable: str, value: str) -> list[psutil.Process]:
     import psutil
 
-    return [one for one in psutil.process_iter() if variable_of(one.pid, variable) == value]
+    return [one for one in psutil.process_iter() if one.pid != os.getpid() and variable_of(one.pid, variable) == value]
 
 
-def end_all(found: list[psutil.Process]) -> None:
+def end_all(found: list[psutil.Process], grace: float = 0.3) -> None:
     import psutil
 
     for end in (psutil.Process.terminate, psutil.Process.kill):
         for process in found:
             with suppress(psutil.Error):  # psutil checks that the id has not been reused
                 end(process)
-        _, found = psutil.wait_procs(found, timeout=0.3)
+        deadline = time.monotonic() + grace
+        while (found := list(filter(_is_alive, found))) and time.monotonic() < deadline:
+            time.sleep(0.01)
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    import psutil
+
+    with suppress(psutil.Error):
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    return False

@@ -21,9 +21,9 @@ class Pane(NamedTuple):
     cwd: str
 
 
-def program() -> str:
+def program(otherwise: str = "Install it, or launch with --no-tmux.") -> str:
     if (found := find_program("tmux")) is None:
-        raise ClikaeError("tmux is not on PATH", "Install it, or launch with --no-tmux.")
+        raise ClikaeError("tmux is not on PATH", otherwise)
     return found
 
 

@@ -87,8 +87,9 @@ def short_store(clikae, monkeypatch):
 
 
 @pytest.fixture
-def project(clikae, monkeypatch):
-    """Outside the temporary folders, which grok's sandbox leaves open."""
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as folder:
+def project(clikae, monkeypatch, request):
+    """Outside the temporary folders, which grok's sandbox leaves open. codex's would hide /dev/shm altogether."""
+    is_codex = "engine" in request.fixturenames and request.getfixturevalue("engine") == "codex"
+    with tempfile.TemporaryDirectory(dir=clikae.home if is_codex else "/dev/shm") as folder:
         monkeypatch.chdir(folder)
         yield Path(folder)

@@ -70,6 +70,7 @@ def test_sharing_follows_a_renamed_source_and_ends_with_a_removed_one(clikae, pa
 def test_settings_are_shared_less_logins_and_the_tanks_own_choices(clikae, pair):
     env = {"EDITOR": "vi", "ANTHROPIC_API_KEY": "k", "CLAUDE_CODE_USE_BEDROCK": "1", "ANTHROPIC_BASE_URL": "u"}
     private = {"apiKeyHelper": "x", "awsAuthRefresh": "x", "forceLoginOrgUUID": "x", "env": env | {"GH_TOKEN": "t"}}
+    private["env"] |= {"PGPASSWORD": "abc", "GITLAB_PAT": "x", "REDIS_URL": "redis://x@h", "CLAUDE_CONFIG_DIR": "/x"}
     write(pair[0] / "settings.json", private | {"model": "opus", "theme": "dark", "includeCoAuthoredBy": False})
     (link := pair[1] / "settings.json").symlink_to(write(clikae.home / "dotfiles/s.json", {"model": "haiku"}))
     assert "keeps its own model" in clikae("share", "settings").out
@@ -151,3 +152,38 @@ def test_ephemeral_is_refused_where_it_cannot_hold(clikae, pair):
     write(clikae.tank("codex/k") / "config.toml", 'cli_auth_credentials_store = "keyring"')
     for words, why in (("gh x", "gh"), ("agy g", "agy"), ("codex k", "keychain"), ("claude b --tmux", "--tmux")):
         clikae.spawn(*words.split(), "--ephemeral").refuses(why)
+
+
+def test_a_secret_costs_only_its_own_entry_and_never_a_prohibition(clikae, pair):
+    guard, telling = {"type": "command", "command": "guard"}, {"type": "http", "headers": {"X-Auth": "x"}}
+    deny = {"permissions": {"deny": ["Bash(get-secret:latest*)"]}}
+    write(pair[0] / "settings.json", deny | {"hooks": {"Stop": [{"hooks": [guard, telling]}]}})
+    assert "without headers" in clikae("share", "settings").out
+    assert json.loads((pair[1] / "settings.json").read_text()) == deny | {"hooks": {"Stop": [{"hooks": [guard]}]}}
+
+
+def test_what_a_tank_adds_or_edits_stays_its_own(clikae, pair):
+    default, tank = pair
+    write(default / "agents/one.md", ""), write(default / "CLAUDE.md", "See @more.md"), write(default / "more.md", "")
+    clikae("share", "agents"), clikae("share", "instructions")
+    text = (tank / "CLAUDE.md").read_text()
+    assert f"@{default}/more.md" in text
+    write(tank / "agents/own.md", ""), write(tank / "CLAUDE.md", text.replace("See", "Mine. See"))
+    clikae("unshare", "agents")
+    assert "has been edited" in clikae("unshare", "instructions").err
+    assert [[path.name for path in (one / "agents").iterdir()] for one in pair] == [["one.md"], ["own.md"]]
+    assert "Mine." in (tank / "CLAUDE.md").read_text()
+
+
+def test_nothing_is_written_through_a_link_into_a_tank_that_takes_no_part(clikae, pair):
+    write(clikae.claude("a") / "CLAUDE.md", "client rules")
+    (pair[1] / "CLAUDE.md").symlink_to(own := write(pair[0] / "CLAUDE.md", "mine"))
+    assert "also the file of claude/default" in clikae("share", "instructions", "claude", "a").err
+    assert own.read_text() == "mine"
+
+
+def test_one_tanks_git_identity_does_not_follow_the_shell_to_another(clikae, pair):
+    clikae("git-id", "claude", "b", "--name", "B", "--email", "b@example.com")
+    for launch in ("clikae claude default", 'eval "$(clikae env claude default)"; claude'):
+        seen = subprocess.check_output(["bash", "-c", f'eval "$(clikae env claude b)"; {launch}'], text=True)
+        assert "b@example.com" not in seen

@@ -69,6 +69,8 @@ def test_variables_are_translated_both_ways_or_reported(clikae, fleet):
     "extra",
     [
         {"env": {"K": "hunter2hunter2"}},
+        {"args": ["-H", "X-Thing: hunter2hunter2"]},
+        {"args": ["Server=db;Pwd=hunter2hunter2"]},
         {"args": ["--api-key", "hunter2hunter2"]},
         {"args": ["postgres://me:hunter2hunter2@db/x"]},
         {"args": ["https://x.test/mcp?k=hunter2hunter2"]},

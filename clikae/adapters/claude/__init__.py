@@ -35,6 +35,7 @@ ENGINE = Engine(
         "CLAUDE_PID",
         "CLAUDE_PROJECT_DIR",
     ),
+    session_variable="CLAUDE_CODE_SESSION_ID",
     is_ai=True,
     default_home=".claude",
     sessions_folder="projects",

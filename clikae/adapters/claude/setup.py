@@ -24,10 +24,10 @@ def shareables() -> dict[str, Shareable]:
         Document(f"plugins/{name}.json", names_own_folder=True) for name in ("installed_plugins", "known_marketplaces")
     )
     return {
-        "instructions": Shareable(text="CLAUDE.md"),
+        "instructions": Shareable(text="CLAUDE.md", folders=("rules",)),
         **{name: Shareable(folders=(name,)) for name in ("skills", "commands", "agents")},
         "plugins": Shareable(
-            folders=("plugins/cache", "plugins/marketplaces"),
+            folders=("plugins/cache/*", "plugins/marketplaces"),
             documents=(*lists, Document("settings.json", _PLUGIN_KEYS)),
         ),
         "settings": Shareable(documents=(Document("settings.json", never=(*_PLUGIN_KEYS, *_ITS_OWN)),)),

@@ -11,6 +11,7 @@ ENGINE = Engine(
     redirects=("CODEX_SQLITE_HOME",),
     endpoints=("OPENAI_BASE_URL",),
     markers=("CODEX_SESSION_ID", "CODEX_THREAD_ID"),
+    session_variable="CODEX_THREAD_ID",
     is_ai=True,
     default_home=".codex",
     tested="0.177.3",

@@ -25,7 +25,11 @@ def prepare(
     tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None, memory: Path | None
 ) -> tuple[list[str], dict[str, str]]:
     starts_daemon = opens_interface(args) and _NO_DAEMON_ANYWAY.isdisjoint(word.partition("=")[0] for word in args)
-    if memory and (opens_interface(args) or arguments.split(args)[0][:1] in (["exec"], ["e"])):
+    if (
+        memory
+        and "--remote" not in args
+        and (opens_interface(args) or arguments.split(args)[0][:1] in (["exec"], ["e"]))
+    ):
         args = _with_writable(tank, args, memory)
     return ["--no-daemon"] * starts_daemon + list(args), {}
 

@@ -21,13 +21,13 @@ def shareables() -> dict[str, Shareable]:
         "skills": Shareable(folders=("skills",)),
         "commands": Shareable(folders=("prompts",)),
         "agents": Shareable(folders=("agents",)),
-        "plugins": Shareable(folders=("plugins/cache",), documents=(Document("config.toml", _PLUGIN_KEYS),)),
+        "plugins": Shareable(folders=("plugins/cache/*",), documents=(Document("config.toml", _PLUGIN_KEYS),)),
         "settings": Shareable(documents=(Document("config.toml", never=(*_PLUGIN_KEYS, *_ITS_OWN)),)),
     }
 
 
 def memory_note(tank: Tank) -> Path | None:
-    return tank.path / "AGENTS.md"
+    return override if (override := tank.path / "AGENTS.override.md").exists() else tank.path / "AGENTS.md"
 
 
 def memory_folders(tank: Tank, cwd: str | None) -> list[Path]:

@@ -11,6 +11,7 @@ ENGINE = Engine(
     redirects=("GROK_AUTH_PATH", "GROK_AUTH_PROVIDER_COMMAND", "GROK_OIDC_CLIENT_ID", "GROK_OIDC_ISSUER"),
     endpoints=("GROK_CLI_CHAT_PROXY_BASE_URL", "GROK_XAI_API_BASE_URL"),
     markers=("GROK_AGENT", "GROK_LEADER_SOCKET", "GROK_SESSION_ID"),
+    session_variable="GROK_SESSION_ID",
     is_ai=True,
     default_home=".grok",
     tested="1.0.41",

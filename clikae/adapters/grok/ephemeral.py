@@ -11,7 +11,7 @@ from clikae.model.setup import Disguise
 from clikae.model.tank import Tank
 from clikae.system import documents, files
 
-_KEPT = ("auth", "endpoints", "grok_com_config", "model", "models", "permission", "telemetry")
+_KEPT = ("auth", "endpoints", "grok_com_config", "model", "models", "permission", "sandbox", "telemetry")
 _BORROWED = {
     f"GROK_{vendor}_{part}_ENABLED": "false"
     for vendor in ("CLAUDE", "CURSOR")
@@ -24,12 +24,13 @@ def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> Disguise:
     kept = {key: config[key] for key in _KEPT if key in config}
     kept |= {"skills": {"ignore": [str(Path.home() / name) for name in (".agents", ".claude", ".grok")]}}
     files.write_text(scratch / "config.toml", tomlkit.dumps(kept | {"cli": {"use_leader": False}}), durable=False)
-    if trusted := files.read_text(tank.path / "trusted_folders.toml"):
-        files.write_text(scratch / "trusted_folders.toml", trusted, durable=False)
+    for name in ("sandbox.toml", "trusted_folders.toml"):
+        if text := files.read_text(tank.path / name):
+            files.write_text(scratch / name, text, durable=False)
     variables = {"GROK_HOME": str(scratch), "GROK_AUTH_PATH": str(tank.path / "auth.json"), "GROK_MEMORY": "0"}
     account = (
         "Dropped: memory, your AGENTS.md and rules, skills, commands, agents, plugins, hooks and your MCP servers, "
-        "and those that grok borrows from claude and Cursor. The login, the model, permission rules and the project's "
-        "own files stay. No transcript remains."
+        "and those that grok borrows from claude and Cursor, and your other settings. The login, the model, "
+        "permission rules, the sandbox and the project's own files stay. No transcript remains."
     )
     return Disguise(list(args), variables | _BORROWED, account)

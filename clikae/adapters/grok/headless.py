@@ -5,7 +5,9 @@ from __future__ import annotations
 import subprocess
 import sys
 import time
+from collections.abc import Sequence
 from contextlib import suppress
+from pathlib import Path
 
 from clikae.adapters import messages
 from clikae.adapters.grok.launch import may_edit
@@ -32,7 +34,7 @@ def command(tank: Tank, task: Task, run_id: str) -> Command:
 
 
 def _rules(tank: Tank, task: Task) -> tuple[list[str], str | None]:
-    why_not = _why_no_sandbox(tank, task)
+    why_not = why_no_sandbox(tank, [] if task.read_only else task.folders)
     lacks = why_not and f"grok has no kernel sandbox here ({why_not}), so it"
     if task.read_only:
         caveat = lacks and f"{lacks} runs behind a tool allowlist and deny rules."
@@ -50,11 +52,10 @@ def _only(tools: str, *denied: str) -> list[str]:
     return ["--permission-mode", "dontAsk", "--tools", tools, "--disallowed-tools", "search_tool,use_tool", *rules]
 
 
-def _why_no_sandbox(tank: Tank, task: Task) -> str | None:
+def why_no_sandbox(tank: Tank, writable: Sequence[Path]) -> str | None:
     if any(path.is_symlink() for path in (tank.path, tank.path / "hooks", tank.path / "config.toml")):
         return "it refuses a tank whose folder, hooks or config.toml is a link"
-    first = files.real(task.folders[0])
-    if not task.read_only and not all(files.real(folder).is_relative_to(first) for folder in task.folders):
+    if not all(files.real(folder).is_relative_to(files.real(writable[0])) for folder in writable):
         return "it would cover only the first folder"
     return None if sys.platform == "darwin" or _bubblewrap_works() else "it needs a working bubblewrap"
 

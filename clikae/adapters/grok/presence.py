@@ -18,7 +18,7 @@ _RECENT_LOG_BYTES = 2**16
 
 def open_sessions(tank: Tank) -> Iterator[Presence]:
     listed = set()
-    for entry in _interfaces(tank):
+    for entry in interfaces(tank):
         if processes.is_running(entry.get("pid"), instant_at(entry, "opened_at")):
             listed.add(session := text_at(entry, "session_id"))
             activity = _activity(tank, session)
@@ -32,7 +32,7 @@ def open_sessions(tank: Tank) -> Iterator[Presence]:
                 yield Presence(tank, session, "busy", line["pid"])
 
 
-def _interfaces(tank: Tank) -> list[Record]:
+def interfaces(tank: Tank) -> list[Record]:
     try:
         return records_at(json.loads(files.read_text(tank.path / "active_sessions.json") or "[]"))
     except (UnreadableError, ValueError, RecursionError):

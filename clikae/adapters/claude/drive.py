@@ -1,0 +1,193 @@
+"""Driving claude: a plugin's hooks report, its status file says when it is safe, and a prompt is one paste."""
+
+from __future__ import annotations
+
+import json
+import re
+import shlex
+import time
+import uuid
+from collections.abc import Callable
+from typing import NamedTuple
+
+from clikae.adapters import driving
+from clikae.adapters.claude import arguments, resume
+from clikae.adapters.driving import Driver, Listener, Stage
+from clikae.model.agent import Decision, Kind, Outcome
+from clikae.model.errors import ClikaeError
+from clikae.model.fields import Record, record_at, records_at, text_at
+from clikae.model.live import Activity
+from clikae.model.text import printable
+from clikae.system import files, processes
+
+_STASH_DRAFT, _ESCAPE = "\x13", "\x1b"
+_KINDS: dict[str | None, Kind] = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
+_READING = ("Read", "Glob", "Grep", "WebFetch", "WebSearch", "ToolSearch", "AskUserQuestion", "Task", "Agent", "Skill")
+_REPORTS = ("SessionStart", "CwdChanged", "UserPromptSubmit", "Stop", "StopFailure")
+_A_WEEK = 7 * 86400
+_ACCEPT_SECONDS, _COMMAND_SECONDS, _SETTLE_SECONDS, _RING_SECONDS = 15, 1, 0.5, 3
+
+
+class _Open(NamedTuple):
+    payload: Record
+    respond: Callable[[int, str], None]
+    since: float
+
+
+def start(stage: Stage, listener: Listener) -> Driver:
+    return _Claude(stage, listener)
+
+
+def _write_plugin(stage: Stage) -> str:
+    command, plugin = shlex.join(stage.hook), stage.folder / "plugin"
+
+    def hook(suffix: str = "", **options: object) -> list[Record]:
+        return [{"hooks": [{"type": "command", "command": command + suffix, **options}]}]
+
+    hooks = dict.fromkeys(_REPORTS, hook()) | dict.fromkeys(("PermissionRequest", "Elicitation"), hook(timeout=_A_WEEK))
+    hooks["FileChanged"] = hook(asyncRewake=True, rewakeSummary="Mail from a peer", rewakeMessage="Mail has come.")
+    if stage.permissions == "read-only":  # a hook that merely fails lets the tool run
+        hooks["PreToolUse"] = hook(" || exit 2")
+    files.write_text(plugin / ".claude-plugin/plugin.json", json.dumps({"name": "clikae"}), durable=False)
+    files.write_text(plugin / "hooks/hooks.json", json.dumps({"hooks": hooks}), durable=False)
+    return str(plugin)
+
+
+class _Claude:
+    def __init__(self, stage: Stage, listener: Listener) -> None:
+        self._stage, self._listener, self._bell = stage, listener, stage.folder / "bell"
+        self._open: dict[str, _Open] = {}
+        self._sent_at: float | None = None  # until the prompt is accepted
+        self._began_at: float | None = None
+        self._is_ours = self._is_command = self._is_up = False
+        self._session = ""
+        self._rung_at = self._calm_since = 0.0
+        self._bell.touch()
+        args = ["--plugin-dir", _write_plugin(stage), "--allowedTools=Bash(clikae mail *)", *stage.args]
+        if not arguments.last_value(args, "--permission-mode")[0] and "--dangerously-skip-permissions" not in args:
+            args = ["--permission-mode", "manual", *args]  # under "auto" it has a dialog that no hook sees
+        self._pane = stage.open_interface(
+            resume.resume_args(stage.resumes, args, stage.is_carried) if stage.resumes else args
+        )
+        self._pid: int | None = None
+
+    def _status(self) -> Activity:
+        folder = self._stage.tank.path / "sessions"
+        if self._pid is None:  # a wrapper may stand between the pane and claude
+            family = [self._pane, *(child.pid for child in processes.descendants(self._pane))]
+            self._pid = next((pid for pid in family if (folder / f"{pid}.json").exists()), None)
+        status = files.read_json_or_empty(folder / f"{self._pid}.json").get("status")
+        return "idle" if status in ("idle", "shell") else "waiting" if status == "waiting" else "busy"
+
+    @property
+    def activity(self) -> Activity:
+        status = self._status()
+        return "busy" if status == "idle" and (self._sent_at or self._began_at) else status
+
+    def poll(self) -> None:
+        """No hook says that a person has answered a dialog, or that a turn was interrupted."""
+        now, status = time.monotonic(), self._status()
+        for key, request in list(self._open.items()):
+            if status != "waiting" and now > request.since + 1:
+                self._open.pop(key).respond(0, "")
+                self._listener.withdrawn(key)
+        self._calm_since = (self._calm_since or now) if status == "idle" and not self._open else 0
+        if not self._is_up:  # a dialog can open a moment after the session has started
+            self._calm_since = self._calm_since if self._session else 0
+            self._is_up = bool(self._session and (self._began_at or (self._calm_since and now > self._calm_since + 1)))
+            if self._is_up:
+                self._listener.ready(self._session)
+        elif self._began_at and self._calm_since and now > max(self._calm_since, self._began_at) + _SETTLE_SECONDS:
+            self._end("interrupted", "")
+        elif self._sent_at and self._is_command and status != "busy" and now > self._sent_at + _COMMAND_SECONDS:
+            self._end("completed", "")
+        elif self._sent_at and status == "idle" and now > self._sent_at + _ACCEPT_SECONDS:
+            self._end("failed", "claude did not take the prompt up.")
+
+    def _end(self, outcome: Outcome, reply: str) -> None:
+        ours = self._is_ours or self._sent_at is not None
+        self._sent_at, self._began_at, self._is_ours = None, None, False
+        self._listener.ended(outcome, reply, ours=ours)
+
+    def send(self, text: str, *, command: bool) -> bool:
+        text = printable(text).strip()  # an escape could end the paste, and make keys of the rest
+        if self._status() != "idle":
+            return False
+        self._stage.paste(_STASH_DRAFT, bracketed=False)
+        # The space keeps Enter from completing a last @name, or from being a line break after a backslash.
+        self._stage.paste(("\\" if re.match("[/!]", text) and not command else "") + text + " ", bracketed=True)
+        if self._status() == "waiting":
+            raise ClikaeError("A dialog opened as the prompt was pasted, so Enter was not pressed", "Attach, and look.")
+        self._stage.paste("\r", bracketed=False)
+        self._sent_at, self._is_command = time.monotonic(), command
+        return True
+
+    def offer_mail(self) -> None:
+        if time.monotonic() > self._rung_at + _RING_SECONDS:  # rings that follow closely are held back
+            self._rung_at = time.monotonic()
+            files.append_line(self._bell, "")
+
+    def hear(self, payload: Record, respond: Callable[[int, str], None]) -> None:
+        event, tool = payload.get("hook_event_name"), text_at(payload, "tool_name")
+        if event in ("PermissionRequest", "Elicitation"):
+            self._open[key := uuid.uuid4().hex] = _Open(payload, respond, time.monotonic())
+            if event == "Elicitation":
+                form = {name: payload.get(name) for name in ("message", "requested_schema")}
+                self._listener.asked(key, "input", text_at(payload, "mcp_server_name"), form)
+            else:
+                self._listener.asked(key, _KINDS.get(tool, "permission"), tool, payload.get("tool_input"))
+        elif event == "PreToolUse":
+            is_mail = tool == "Bash" and driving.is_plain_mail(text_at(payload, "tool_input", "command"))
+            respond(*((0, "") if tool in _READING or is_mail else (2, "This agent is read-only.")))
+        elif event == "FileChanged":
+            self._rung_at, mail = 0, self._listener.take_mail() if payload.get("file_path") == str(self._bell) else None
+            respond(2 if mail else 0, mail or "")
+        elif event in ("SessionStart", "CwdChanged"):
+            said = {"additionalContext": self._stage.briefing} if event == "SessionStart" else {}
+            respond(0, _output(event, watchPaths=[str(self._bell)], **said))
+            self._session = payload["session_id"]
+            if self._is_up:
+                self._listener.ready(self._session)
+        else:
+            respond(0, "")
+            self._note_turn(event, text_at(payload, "last_assistant_message") or "")
+
+    def _note_turn(self, event: object, words: str) -> None:
+        if event != "UserPromptSubmit":
+            self._end("completed" if event == "Stop" else "failed", words)
+            return
+        self._is_ours, self._sent_at = self._is_ours or self._sent_at is not None, None
+        if self._began_at is None:
+            self._listener.began()
+        self._began_at = time.monotonic()
+
+    def decide(self, key: str, decision: Decision) -> None:
+        payload = self._open[key].payload
+        tool, given = text_at(payload, "tool_name"), record_at(payload, "tool_input")
+        answer: Record
+        if payload["hook_event_name"] == "Elicitation":
+            answer = (
+                {"action": "accept", "content": driving.form_of(decision)}
+                if decision.allowed
+                else {"action": "decline"}
+            )
+        elif not decision.allowed:
+            answer = {"decision": {"behavior": "deny", "message": decision.message}}
+        else:
+            if _KINDS.get(tool) == "question":
+                pairs = driving.paired(records_at(given, "questions"), decision)
+                given = given | {"answers": {question.get("question"): text for question, text in pairs}}
+            answer = {"decision": {"behavior": "allow", "updatedInput": given}}
+        self._open.pop(key).respond(0, _output(payload["hook_event_name"], **answer))
+
+    def interrupt(self) -> None:
+        if self._status() != "idle":  # when it is idle, two of these open a dialog
+            self._stage.paste(_ESCAPE, bracketed=False)
+
+    def close(self) -> None:
+        for request in self._open.values():
+            request.respond(0, "")
+
+
+def _output(event: object, **fields: object) -> str:
+    return json.dumps({"hookSpecificOutput": {"hookEventName": event, **fields}})

@@ -1,0 +1,206 @@
+"""Driving codex through an app-server of the agent's own, to which its interface is attached too."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+from websockets.sync.client import unix_connect
+
+from clikae.adapters import driving
+from clikae.adapters.codex import arguments
+from clikae.adapters.codex.login import config
+from clikae.adapters.driving import Driver, Listener, Stage
+from clikae.model.agent import Decision, Kind, Outcome
+from clikae.model.errors import ClikaeError
+from clikae.model.fields import Record, record_at, records_at, text_at, value_at
+from clikae.model.live import Activity
+from clikae.model.version import VERSION
+from clikae.system.rpc import Peer
+
+_REQUESTS: dict[str, tuple[Kind, str]] = {
+    "item/commandExecution/requestApproval": ("permission", "shell"),
+    "item/fileChange/requestApproval": ("permission", "apply_patch"),
+    "item/permissions/requestApproval": ("permission", "request_permissions"),
+    "item/tool/requestUserInput": ("question", "request_user_input"),
+    "mcpServer/elicitation/request": ("input", "mcp"),
+}
+_OUTCOMES: dict[str | None, Outcome] = {"completed": "completed", "interrupted": "interrupted"}
+_TOOLS = ("commandExecution", "fileChange", "mcpToolCall", "webSearch")
+_FOR_THE_SERVER = ("-c", "--config", "--enable", "--disable")
+_LISTEN_SECONDS = 20
+
+
+def start(stage: Stage, listener: Listener) -> Driver:
+    return _Codex(stage, listener)
+
+
+def _server_settings(stage: Stage) -> list[str]:
+    """Ours replace the user's own, so they repeat them. The interface is only a view, and takes no setting."""
+    own, words = config(stage.tank) or {}, arguments.split(stage.args)[1]
+    roots = [*(value_at(own, "sandbox_workspace_write", "writable_roots") or []), *map(str, stage.writable)]
+    settings = {
+        "sandbox_workspace_write.writable_roots": roots,
+        "allow_login_shell": False,  # a profile may reset PATH, and lose clikae
+        "developer_instructions": f"{text_at(own, 'developer_instructions') or ''}\n\n{stage.briefing}".strip(),
+    }
+    passed = []
+    for flag in [*words.flags, *([word] for word in words.positionals)]:
+        name, _, value = flag[0].partition("=")
+        if name in ("-m", "--model"):
+            settings["model"] = value or flag[-1]
+        elif name in _FOR_THE_SERVER:
+            passed += flag
+        else:
+            raise ClikaeError(f"A codex agent cannot take '{name}'", "It takes -m, -c, --enable and --disable.")
+    return [
+        *(word for key, value in settings.items() for word in ("-c", f"{key}={json.dumps(value, ensure_ascii=False)}")),
+        *passed,
+    ]
+
+
+class _Codex:
+    def __init__(self, stage: Stage, listener: Listener) -> None:
+        self._stage, self._listener = stage, listener
+        self._turn: str | None = None
+        self._ours: str | None = None
+        self._reply = ""
+        self._open: dict[str, Record] = {}
+        self._changes: dict[object, Any] = {}
+        address = f"unix://{stage.folder}/codex"
+        server = stage.spawn(["app-server", *_server_settings(stage), "--listen", address])
+        self._peer = self._connect(address.removeprefix("unix://"), server.poll)
+        hello = {"clientInfo": {"name": "clikae", "version": VERSION}, "capabilities": {"experimentalApi": True}}
+        self._peer.request("initialize", hello)
+        self._peer.tell(method="initialized")
+        self._thread = self._open_thread()
+        stage.open_interface(
+            ["--remote", address, "-c", "notice.hide_rate_limit_model_nudge=true", "resume", self._thread]
+        )
+        listener.ready(self._thread)
+
+    def _connect(self, path: str, exit_code: Callable[[], int | None]) -> Peer:
+        deadline = time.monotonic() + _LISTEN_SECONDS
+        while exit_code() is None and time.monotonic() < deadline:
+            with suppress(OSError):
+                socket = unix_connect(os.path.realpath(path), max_size=None, ping_interval=None, compression=None)
+                return Peer("codex", socket.send, socket, lambda message: self._stage.post(partial(self._on, message)))
+            time.sleep(0.02)
+        raise ClikaeError("codex's app-server did not start", "Check that codex runs on this tank.")
+
+    def _open_thread(self) -> str:
+        stage, is_read_only = self._stage, self._stage.permissions == "read-only"
+        rules = {"sandbox": "read-only" if is_read_only else "workspace-write", "cwd": stage.cwd}
+        rules |= {"approvalPolicy": "never" if is_read_only else "on-request", "approvalsReviewer": "user"}
+        if stage.resumes is None:
+            thread = text_at(self._peer.request("thread/start", rules), "thread", "id") or ""
+            self._peer.request(
+                "thread/name/set", {"threadId": thread, "name": "clikae agent"}
+            )  # this writes its rollout
+            return thread
+        self._peer.request("thread/resume", {"threadId": stage.resumes.id, "excludeTurns": True, **rules})
+        # A resumed thread is sent its old instructions.
+        item = {"type": "message", "role": "developer", "content": [{"type": "input_text", "text": stage.briefing}]}
+        self._peer.request("thread/inject_items", {"threadId": stage.resumes.id, "items": [item]})
+        return stage.resumes.id
+
+    @property
+    def activity(self) -> Activity:
+        return "waiting" if self._open else "busy" if self._turn else "idle"
+
+    def poll(self) -> None:
+        if not self._peer.is_open:
+            raise ClikaeError("codex's app-server has ended", "Ask again, to resume it.")
+
+    def _on(self, message: Record) -> None:
+        method, params = message["method"], record_at(message, "params")
+        item = record_at(params, "item")
+        if method in _REQUESTS and "id" in message:
+            self._open[key := str(message["id"])] = message
+            details = {name: value for name, value in params.items() if not name.endswith("Id") and value is not None}
+            changes = self._changes.get(params.get("itemId"))
+            self._listener.asked(key, *_REQUESTS[method], details | ({"changes": changes} if changes else {}))
+        elif method == "serverRequest/resolved" and self._open.pop(key := str(params.get("requestId")), None):
+            self._listener.withdrawn(key)
+        elif method == "thread/started":
+            self._follow(record_at(params, "thread"))
+        elif params.get("threadId") != self._thread:
+            return
+        elif method == "turn/started":
+            self._turn, self._reply = text_at(params, "turn", "id"), ""
+            self._listener.began()
+        elif method == "item/started" and item.get("type") in _TOOLS:
+            self._changes[item.get("id")] = item.get("changes")
+            self._listener.used(text_at(item, "tool") or item["type"])
+        elif method == "item/completed" and item.get("type") == "agentMessage":
+            self._reply = text_at(item, "text") or ""
+        elif method == "turn/completed":
+            self._end(record_at(params, "turn"))
+
+    def _follow(self, thread: Record) -> None:
+        """A person has typed /new."""
+        is_side_work = thread.get("ephemeral") or thread.get("parentThreadId") or isinstance(thread.get("source"), dict)
+        if thread.get("id") != self._thread and not is_side_work and not self._turn:
+            self._thread = thread["id"]
+            self._peer.request("thread/name/set", {"threadId": self._thread, "name": "clikae agent"})
+            self._peer.request("thread/resume", {"threadId": self._thread, "excludeTurns": True})
+            self._listener.ready(self._thread)
+
+    def _end(self, turn: Record) -> None:
+        ours = self._ours in (turn.get("id"), "any")
+        self._turn, self._ours, self._changes = None, None if ours else self._ours, {}
+        for key in list(self._open):
+            del self._open[key]
+            self._listener.withdrawn(key)
+        outcome = _OUTCOMES.get(text_at(turn, "status"), "failed")
+        self._listener.ended(outcome, text_at(turn, "error", "message") or self._reply, ours=ours)
+
+    def _say(self, text: str) -> str | None:
+        """On a busy thread this steers the turn that is running."""
+        params = {"threadId": self._thread, "input": [{"type": "text", "text": text}]}
+        self._turn = text_at(self._peer.request("turn/start", params), "turn", "id")
+        return self._turn
+
+    def send(self, text: str, *, command: bool) -> bool:
+        if command and text.strip() != "/compact":
+            raise ClikaeError(
+                "codex's slash commands belong to its interface, all but /compact", "Attach, and type it."
+            )
+        if command:
+            self._peer.request("thread/compact/start", {"threadId": self._thread})
+        self._ours = "any" if command else self._say(text)
+        return True
+
+    def offer_mail(self) -> None:
+        if mail := self._listener.take_mail():
+            self._say(mail)
+
+    def decide(self, key: str, decision: Decision) -> None:
+        message = self._open[key]
+        (kind, tool), params = _REQUESTS[message["method"]], record_at(message, "params")
+        result: Record = {"decision": "accept" if decision.allowed else "decline"}
+        if kind == "question":
+            pairs = driving.paired(records_at(params, "questions"), decision) if decision.allowed else []
+            result = {"answers": {question.get("id"): {"answers": [text]} for question, text in pairs}}
+        elif kind == "input":
+            result = {"action": result["decision"], "content": driving.form_of(decision) if decision.allowed else None}
+        elif tool == "request_permissions":
+            result = {"permissions": record_at(params, "permissions") if decision.allowed else {}}
+        self._peer.tell(id=self._open.pop(key)["id"], result=result)
+
+    def interrupt(self) -> None:
+        if self._turn:
+            with suppress(ClikaeError):  # it has just ended
+                self._peer.request("turn/interrupt", {"threadId": self._thread, "turnId": self._turn})
+                self._peer.request("thread/backgroundTerminals/clean", {"threadId": self._thread})
+
+    def hear(self, payload: Record, respond: Callable[[int, str], None]) -> None:
+        respond(0, "")
+
+    def close(self) -> None:
+        self.interrupt()  # or the server would wait for the turn

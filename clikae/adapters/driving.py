@@ -1,0 +1,116 @@
+"""The two sides of driving an engine's own interface. All of it is called on one thread."""
+
+from __future__ import annotations
+
+import json
+import subprocess
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+from clikae.model.agent import Decision, Kind, Outcome, Permissions
+from clikae.model.errors import ClikaeError
+from clikae.model.fields import Record
+from clikae.model.live import Activity
+from clikae.model.session import Session
+from clikae.model.tank import Tank
+from clikae.system import shellwords
+
+
+class Stage(Protocol):
+    """What a driver is given."""
+
+    tank: Tank
+    cwd: str
+    folder: Path  # private, with a path short enough for sockets, and deleted afterwards
+    hook: list[str]  # a command that passes its stdin to `Driver.hear`
+    resumes: Session | None
+    is_carried: bool
+    permissions: Permissions
+    args: Sequence[str]
+    briefing: str  # who the agent is, and how it sends mail
+    writable: list[Path]  # outside the project: the mail spool, and any shared memory
+
+    def spawn(self, args: Sequence[str], *, piped: bool = False, **variables: str | None) -> subprocess.Popen[bytes]:
+        """Run the engine out of sight. If it ends, so does the agent."""
+
+    def open_interface(self, args: Sequence[str], **variables: str) -> int:
+        """Run the engine in tmux, and return the pane's process."""
+
+    def paste(self, text: str, *, bracketed: bool) -> None: ...
+
+    def post(self, call: Callable[[], object]) -> None:
+        """Have something called on the one thread. Any thread may do this."""
+
+
+class Listener(Protocol):
+    """What a driver reports to."""
+
+    def ready(self, session: str) -> None:
+        """Also called when the interface goes to another session."""
+
+    def began(self) -> None: ...
+
+    def used(self, tool: str) -> None: ...
+
+    def ended(self, outcome: Outcome, reply: str, *, ours: bool) -> None:
+        """`ours` is whether this is the turn that `send` began."""
+
+    def asked(self, key: str, kind: Kind, tool: str | None, details: Any) -> None: ...
+
+    def withdrawn(self, key: str) -> None: ...
+
+    def take_mail(self) -> str | None: ...
+
+
+class Driver(Protocol):
+    @property
+    def activity(self) -> Activity: ...
+
+    def poll(self) -> None: ...
+
+    def send(self, text: str, *, command: bool) -> bool:
+        """Called when it is idle. False if a dialog or another turn got there first, and nothing was sent."""
+
+    def offer_mail(self) -> None:
+        """Have it call `take_mail`, now or at its next safe point."""
+
+    def decide(self, key: str, decision: Decision) -> None: ...
+
+    def interrupt(self) -> None: ...
+
+    def hear(self, payload: Record, respond: Callable[[int, str], None]) -> None:
+        """A hook's input. `respond` takes its exit code and output, and may be called later."""
+
+    def close(self) -> None: ...
+
+
+def is_plain_mail(command: object) -> bool:
+    """Whether a shell command is `clikae mail`, with nothing chained to it, expanded in it or redirected."""
+    if not isinstance(command, str) or "$'" in command:
+        return False
+    try:
+        words = list(shellwords.words(command.strip(), fish=False))
+    except ValueError:
+        return False
+    is_bare = not any(word.is_operator or shellwords.MARK in word.value for word in words)
+    return is_bare and command.split()[:2] == ["clikae", "mail"]
+
+
+def paired(questions: Sequence[Record], decision: Decision) -> list[tuple[Record, str]]:
+    if len(decision.answers) != len(questions):
+        cause = (
+            f"It asks {len(questions)} question{'s' * (len(questions) != 1)}, and got {len(decision.answers)} answers"
+        )
+        raise ClikaeError(cause, "Give `clikae agent answer` one for each, in order.")
+    return list(zip(questions, decision.answers, strict=True))
+
+
+def form_of(decision: Decision) -> Record:
+    try:
+        [text] = decision.answers or ["{}"]
+        return dict(json.loads(text))
+    except (ValueError, TypeError):
+        raise ClikaeError(
+            "The answer to a form is one JSON object", "See its fields in `clikae agent pending`."
+        ) from None

@@ -1,0 +1,229 @@
+"""Driving grok over ACP, through a leader of the agent's own, to which its interface is attached too."""
+
+from __future__ import annotations
+
+import time
+import uuid
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from clikae.adapters import driving
+from clikae.adapters.driving import Driver, Listener, Stage
+from clikae.adapters.grok.headless import why_no_sandbox
+from clikae.adapters.grok.presence import interfaces
+from clikae.model.agent import Decision, Kind, Outcome
+from clikae.model.errors import ClikaeError
+from clikae.model.fields import Record, record_at, records_at, text_at
+from clikae.model.live import Activity
+from clikae.system import documents, files, processes
+from clikae.system.rpc import Peer
+
+_REQUESTS: dict[str, Kind] = {
+    "session/request_permission": "permission",
+    "_x.ai/ask_user_question": "question",
+    "_x.ai/exit_plan_mode": "plan",
+}
+_OUTCOMES: dict[str | None, Outcome] = {"end_turn": "completed", "cancelled": "interrupted"}
+_IGNORED_WITH_A_LEADER = ("--allow", "--deny", "--disallowed-tools", "--rules", "--sandbox")
+_LISTEN_SECONDS = 20
+
+
+def start(stage: Stage, listener: Listener) -> Driver:
+    return _Grok(stage, listener)
+
+
+def _check(stage: Stage) -> None:
+    for flag in _IGNORED_WITH_A_LEADER:
+        if any(word.partition("=")[0] == flag for word in stage.args):
+            raise ClikaeError(f"A grok agent cannot take {flag}", "Use --permissions, or the tank's config.toml.")
+    if stage.permissions == "read-only" and (why := why_no_sandbox(stage.tank, [])):
+        raise ClikaeError(f"Only its sandbox makes a grok agent read-only, and {why}", "Use --permissions deny.")
+    path = stage.resumes.path.with_name("summary.json") if stage.resumes else None
+    if path and (profile := documents.load(path).get("sandbox_profile")) not in (None, "off"):
+        if not profile == stage.permissions == "read-only":
+            raise ClikaeError(
+                f"This session is in grok's sandbox '{profile}', where it cannot be driven", "Start a new one."
+            )
+        # With that key the interface would pass the leader by. The leader is put in the sandbox instead.
+        documents.edit(path, lambda summary: summary.pop("sandbox_profile", None))
+
+
+class _Grok:
+    def __init__(self, stage: Stage, listener: Listener) -> None:
+        _check(stage)
+        self._stage, self._listener, self._socket = stage, listener, stage.folder / "leader.sock"
+        self._peer: Peer | None = None
+        self._session: str | None = None
+        self._listed_at: float | None = None
+        self._running: str | None = None
+        self._ours: str | None = None
+        self._awaited: set[str] = set()  # prompts that were sent, and have not ended
+        self._unanswered = 0  # a prompt sent before the last one's response can be lost
+        self._replies: dict[str | None, str] = {}
+        self._open: dict[str, Record] = {}
+        self._unbriefed = stage.resumes is not None  # its rules are fixed at its first turn
+        leader = stage.spawn(
+            ["agent", "leader", *self._address, "--relay-on-demand", "--no-auto-update"],
+            GROK_SANDBOX="read-only" if stage.permissions == "read-only" else None,
+        )
+        deadline = time.monotonic() + _LISTEN_SECONDS
+        while not self._socket.exists():
+            if leader.poll() is not None or time.monotonic() > deadline:
+                raise ClikaeError("grok's leader did not start", "Check that grok runs on this tank.")
+            time.sleep(0.02)
+        which = (
+            ["--resume", stage.resumes.id] if stage.resumes else ["-s", str(uuid.uuid4()), "--rules", stage.briefing]
+        )
+        is_chosen = any(word.startswith(("--always-approve", "--permission-mode")) for word in stage.args)
+        args = [
+            "--leader",
+            *self._address,
+            *which,
+            *([] if is_chosen else ["--permission-mode", "default"]),
+            *stage.args,
+        ]
+        # Otherwise a person's stray Enter would approve every tool from then on.
+        self._pane = stage.open_interface(args, GROK_DEFAULT_SELECTED_PERMISSION="reject")
+
+    @property
+    def _address(self) -> list[str]:
+        return ["--leader-socket", str(self._socket)]
+
+    @property
+    def _acp(self) -> Peer:
+        """Made once the interface is up: a client that comes first loses the rules."""
+        if self._peer is None:
+            client = self._stage.spawn(["agent", "--leader", "stdio", *self._address], piped=True)
+            stdin, stdout = client.stdin, client.stdout
+            assert stdin
+            assert stdout
+
+            def send(line: str) -> None:
+                stdin.write(line.encode() + b"\n")
+                stdin.flush()
+
+            self._peer = Peer("grok", send, stdout, lambda message: self._stage.post(partial(self._on, message)))
+            self._peer.request("initialize", {"protocolVersion": 1, "clientCapabilities": {}})
+        return self._peer
+
+    @property
+    def activity(self) -> Activity:
+        return "waiting" if self._open else "busy" if self._running or self._awaited or self._unanswered else "idle"
+
+    def poll(self) -> None:
+        """Only this list says that the interface is up, or that a person has typed /new."""
+        if (listed_at := files.modified_at(self._stage.tank.path / "active_sessions.json")) == self._listed_at:
+            return
+        self._listed_at = listed_at
+        ours = [one for one in interfaces(self._stage.tank) if self._pane in processes.lineage(one.get("pid"))]
+        if ours and (session := text_at(ours[-1], "session_id")) and session != self._session:
+            self._session = session
+            self._acp.request(
+                "session/load",
+                {
+                    "sessionId": session,
+                    "cwd": self._stage.cwd,
+                    "mcpServers": [],
+                    "_meta": {"yoloMode": "--always-approve" in self._stage.args},
+                },
+            )
+            self._listener.ready(session)
+
+    def _on(self, message: Record) -> None:
+        method, params = message["method"], record_at(message, "params")
+        update, meta = record_at(params, "update"), record_at(params, "_meta")
+        if method in _REQUESTS and "id" in message:
+            self._on_request(message, _REQUESTS[method])
+        elif meta.get("isReplay") or params.get("sessionId") != self._session:
+            return
+        elif method == "_x.ai/queue/changed" and (running := text_at(params, "runningPromptId")) != self._running:
+            self._running = running
+            if running:
+                self._listener.began()
+        elif (kind := update.get("sessionUpdate")) == "agent_message_chunk":
+            prompt = text_at(meta, "promptId")
+            self._replies[prompt] = self._replies.get(prompt, "") + (text_at(update, "content", "text") or "")
+        elif kind == "tool_call":
+            self._replies.pop(text_at(meta, "promptId"), None)  # the reply is what follows the last tool
+            self._listener.used(text_at(update, "title") or "tool")
+        elif kind == "interaction_resolved" and self._open.pop(key := str(update.get("tool_call_id")), None):
+            self._listener.withdrawn(key)
+        elif kind == "turn_completed":
+            self._end(text_at(update, "prompt_id"), text_at(update, "stop_reason"), text_at(update, "agent_result"))
+
+    def _on_request(self, message: Record, kind: Kind) -> None:
+        params = record_at(message, "params")
+        call = record_at(params, "toolCall")
+        self._open[key := str(call.get("toolCallId") or params.get("toolCallId") or message["id"])] = message
+        details = call.get("rawInput") or {
+            name: params[name] for name in ("questions", "planContent") if name in params
+        }
+        # With a leader, a rule would have to go in the tank's own config.toml.
+        if call.get("kind") == "execute" and driving.is_plain_mail(text_at(details, "command")):
+            self.decide(key, Decision(True))
+        else:
+            self._listener.asked(key, kind, text_at(call, "title"), details)
+
+    def _end(self, prompt: str | None, reason: str | None, error: str | None) -> None:
+        outcome, reply, ours = _OUTCOMES.get(reason, "failed"), self._replies.pop(prompt, ""), prompt == self._ours
+        self._running, self._ours = None if prompt == self._running else self._running, None if ours else self._ours
+        self._awaited.discard(prompt or "")
+        for key in list(self._open):
+            del self._open[key]
+            self._listener.withdrawn(key)
+        self._listener.ended(outcome, (error or "") if outcome == "failed" else reply, ours=ours)
+
+    def _briefed(self, text: str) -> str:
+        text, self._unbriefed = f"{self._stage.briefing}\n\n{text}" if self._unbriefed else text, False
+        return text
+
+    def _prompt(self, text: str) -> str:
+        self._awaited.add(prompt := str(uuid.uuid4()))
+        params = {"sessionId": self._session, "prompt": [{"type": "text", "text": text}], "_meta": {"promptId": prompt}}
+
+        def answered(response: Record) -> None:
+            self._unanswered -= 1
+            if prompt in self._awaited:  # a slash command, or a refusal, has no turn
+                self._end(prompt, text_at(response, "result", "stopReason"), text_at(response, "error", "message"))
+
+        awaited = self._acp.begin("session/prompt", params)
+        self._unanswered += 1
+        awaited.add_done_callback(lambda done: self._stage.post(partial(answered, done.result())))
+        return prompt
+
+    def send(self, text: str, *, command: bool) -> bool:
+        text = text if command else self._briefed(text)
+        self._ours = self._prompt("\\" + text.lstrip() if text.lstrip().startswith("/") and not command else text)
+        return True
+
+    def offer_mail(self) -> None:
+        if (mail := self._listener.take_mail()) and self.activity == "idle":
+            self._prompt(self._briefed(mail))
+        elif mail:
+            self._acp.request("_x.ai/interject", {"sessionId": self._session, "text": mail})
+
+    def decide(self, key: str, decision: Decision) -> None:
+        message = self._open[key]
+        kind, result = _REQUESTS[message["method"]], Record(outcome="approved" if decision.allowed else "cancelled")
+        if kind == "permission":  # by its id: another option of the same kind approves everything
+            result = {
+                "outcome": {"outcome": "selected", "optionId": "allow-once" if decision.allowed else "reject-once"}
+            }
+            result |= {} if decision.allowed else {"_meta": {"followup_message": decision.message}}
+        elif kind == "question" and decision.allowed:
+            pairs = driving.paired(records_at(message, "params", "questions"), decision)
+            result = {"outcome": "accepted", "answers": {question.get("question"): [text] for question, text in pairs}}
+        self._acp.tell(id=self._open.pop(key)["id"], result=result)
+
+    def interrupt(self) -> None:
+        if self.activity != "idle":
+            self._acp.tell(method="session/cancel", params={"sessionId": self._session})
+
+    def hear(self, payload: Record, respond: Callable[[int, str], None]) -> None:
+        respond(0, "")
+
+    def close(self) -> None:
+        if self._peer and self._peer.is_open:
+            with suppress(ClikaeError, TimeoutError):
+                self._peer.begin("session/close", {"sessionId": self._session}).result(2)

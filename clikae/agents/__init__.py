@@ -1,0 +1,1 @@
+"""Live sessions that scripts drive, and the mail between them."""

@@ -1,0 +1,26 @@
+"""Agents among the sessions that are open."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from clikae.fleet.tanks import Fleet
+from clikae.model import phrases
+from clikae.model.errors import ClikaeError
+from clikae.model.live import Presence
+from clikae.sessions import live
+
+
+def open_sessions_and_agents(fleet: Fleet) -> list[Presence]:
+    found, agents = live.open_sessions_and_panes(fleet.ai_tanks), []
+    if (fleet.store.root / "agents").exists():
+        from clikae.agents import client
+
+        for agent in client.listed():
+            with suppress(ClikaeError):  # its tank has gone
+                row = agent.status()
+                activity = row["state"] if row["state"] in ("idle", "busy", "waiting") else None
+                one = Presence(fleet.get(row["engine"], row["tank"]), row["session"], activity, cwd=row["cwd"])
+                agents.append(one._replace(agent=agent.name, words=phrases.agent_state(row)))
+    driven = {one.session_id for one in agents if one.activity or one.words == "dry"}
+    return [*agents, *(one for one in found if one.session_id is None or one.session_id not in driven)]

@@ -1,0 +1,107 @@
+"""An agent's prompts, turns and open requests: what its driver reports, and what its callers wait for."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import time
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from clikae.adapters.driving import Driver
+from clikae.model.agent import Decision, Kind, Outcome, Permissions, Request
+from clikae.model.errors import ClikaeError
+
+MAX_QUEUED = 100
+
+_DIALOG_SECONDS = 1.5  # an engine's own state lags a little behind an answer
+
+
+@dataclass
+class Ticket:
+    number: int
+    text: str
+    is_command: bool = False
+    outcome: Outcome | None = None
+    reply: str | None = None
+
+
+class Turns:
+    def __init__(self, name: str, permissions: Permissions, log: Callable[..., None]) -> None:
+        self._name, self._permissions, self._log = name, permissions, log
+        self._numbers, self._dialog_since = itertools.count(1), 0.0
+        self._keys: dict[str, str] = {}  # a request's id, and the driver's name for it
+        self.driver: Driver | None = None  # None until it is ready
+        self.queue: deque[Ticket] = deque()
+        self.current: Ticket | None = None
+        self.last = Ticket(0, "", outcome="completed")
+        self.tickets: dict[int, Ticket] = {}
+        self.requests: dict[str, Request] = {}
+
+    def enqueue(self, text: str, *, is_command: bool = False) -> Ticket:
+        if len(self.queue) >= MAX_QUEUED:
+            raise ClikaeError(f"{self._name} has {MAX_QUEUED} prompts queued", "Wait for it, or interrupt it.")
+        ticket = Ticket(next(self._numbers), text, is_command)
+        self.tickets[ticket.number] = ticket
+        self.tickets.pop(ticket.number - 10 * MAX_QUEUED, None)
+        self.queue.append(ticket)
+        return ticket
+
+    @property
+    def state(self) -> str:
+        activity = self.driver.activity if self.driver else "busy"
+        self._dialog_since = (self._dialog_since or time.monotonic()) if activity == "waiting" else 0
+        if self.requests or (self._dialog_since and time.monotonic() > self._dialog_since + _DIALOG_SECONDS):
+            return "waiting"
+        return "idle" if activity == "idle" and not (self.current or self.queue) else "busy"
+
+    def advance(self) -> None:
+        if self.driver and self.queue and not (self.current or self.requests) and self.driver.activity == "idle":
+            ticket = self.queue[0]
+            try:
+                if self.driver.send(ticket.text, command=ticket.is_command):
+                    self.current = self.queue.popleft()
+                    self._log("prompt", text=ticket.text)
+            except ClikaeError as error:
+                self.finish(self.queue.popleft(), "failed", str(error))
+
+    def finish(self, ticket: Ticket | None, outcome: Outcome, reply: str) -> None:
+        """A turn with no ticket was a person's, or was woken by mail."""
+        self.last = ticket or Ticket(0, "")
+        self.last.outcome, self.last.reply = outcome, reply
+        self.current = None if ticket is self.current else self.current
+        self._log("turn_ended", outcome=outcome, reply=reply)
+
+    def abandon(self, outcome: Outcome, why: str) -> None:
+        for ticket in filter(None, [self.current, *self.queue]):
+            self.finish(ticket, outcome, why)
+        self.queue.clear()
+
+    def asked(self, key: str, kind: Kind, tool: str | None, details: Any) -> None:
+        request = Request(f"{self._name}:{os.urandom(3).hex()}", self._name, kind, tool, details)
+        self.requests[request.id], self._keys[request.id] = request, key
+        self._log("pending", id=request.id, kind=kind, tool=tool, input=details)
+        if self._permissions != "ask":
+            self.decide(request.id, Decision(False, message="No one is there to allow this, or to answer."))
+
+    def withdrawn(self, key: str) -> None:
+        for request_id in [one for one, known in self._keys.items() if known == key]:
+            del self.requests[request_id], self._keys[request_id]
+            self._log("resolved", id=request_id, allowed=None)
+
+    def forget_requests(self) -> None:
+        for key in list(self._keys.values()):
+            self.withdrawn(key)
+
+    def decide(self, request_id: str, decision: Decision) -> None:
+        if request_id not in self.requests or self.driver is None:
+            cause = f"Nothing with the id '{request_id[:60]}' is waiting: it may have been answered"
+            raise ClikaeError(cause, "See `clikae agent pending`.")
+        if decision.answers and self.requests[request_id].kind in ("permission", "plan"):
+            raise ClikaeError(f"{request_id} is no question", "Use `clikae agent allow` or `deny`.")
+        self.driver.decide(self._keys[request_id], decision)
+        del self.requests[request_id], self._keys[request_id]
+        self._dialog_since = 0
+        self._log("resolved", id=request_id, allowed=decision.allowed)

@@ -1,0 +1,218 @@
+from __future__ import annotations
+
+import json
+import sys
+from collections.abc import Callable
+from typing import Any
+
+import click
+
+from clikae.agents import client
+from clikae.agents.client import Agent
+from clikae.cli import jobs, output
+from clikae.cli.parsing import Number, json_option, spelt_out
+from clikae.model import phrases
+from clikae.model.agent import Decision, Reply
+from clikae.model.errors import ClikaeError
+from clikae.system.handover import on_terminal
+
+_timeout_option = click.option(
+    "--timeout", type=Number(0, 10**7), metavar="SECS", help="Stop waiting. The turn goes on."
+)
+_COLOURS = {"idle": output.GREEN, "waiting": output.YELLOW, "dry": output.RED}
+
+
+@click.group(invoke_without_command=True)
+@click.pass_context
+def agent(context: click.Context) -> None:
+    """Drive a real claude, codex or grok session from a script, while a person can watch and take over."""
+    if context.invoked_subcommand is None:
+        context.invoke(ps)
+
+
+@agent.command()
+@click.argument("words", nargs=-1, required=True, metavar="ENGINE [TANK] [-- ARGS]")
+@click.option("--name", help="Its name, which is also its address [ENGINE-1].")
+@click.option("--resume", metavar="ID", help="Go on with this session.")
+@click.option("--permissions", type=click.Choice(["ask", "deny", "read-only"]), default="ask", show_default=True)
+@click.option("--suspend-after", type=Number(0, 10**7), metavar="SECS", help="Suspend it once it is idle that long.")
+@json_option
+@click.pass_obj
+def start(args: list[str], /, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
+    """Start an agent in this directory, and return when it is ready."""
+    engine, tank = spelt_out(words)
+    row = Agent.start(engine or "", tank, args=args, **options).status()
+    if as_json:
+        output.as_json(row)
+    else:
+        output.done(
+            f"{row['name']} is ready on {row['engine']}/{row['tank']}. Watch it: clikae agent attach {row['name']}"
+        )
+
+
+@agent.command()
+@click.argument("name")
+@click.argument("text", required=False)
+@click.option("--file", type=click.Path(), help="Read the prompt from there. With neither, it is read from stdin.")
+@click.option("--command", is_flag=True, help="Run it as a slash command.")
+@click.option("--no-wait", is_flag=True, help="Only queue it.")
+@_timeout_option
+@json_option
+def ask(name: str, text: str | None, file: str | None, command: bool, no_wait: bool, **flags: Any) -> None:
+    """Send a prompt, and print the reply. It returns early if the agent waits for a decision."""
+    one = Agent(name)
+    if no_wait and flags["timeout"] is not None:
+        raise ClikaeError("--no-wait does not wait, so --timeout cannot apply", "Leave one of them out.")
+    if text is None and file is None and sys.stdin.isatty():
+        raise ClikaeError("There is no prompt", "Give it as an argument, with --file, or on stdin.")
+    prompt = jobs.read_prompt(*((None, "-") if text in (None, "-") and file is None else (text, file))) or ""
+    _report(one, lambda: one.ask(prompt, wait=not no_wait, timeout=flags["timeout"], command=command), flags["as_json"])
+
+
+@agent.command()
+@click.argument("name")
+@_timeout_option
+@json_option
+def wait(name: str, timeout: float | None, as_json: bool) -> None:
+    """Wait until it has nothing more to do, or needs a decision, and print its last reply."""
+    _report(one := Agent(name), lambda: one.wait(timeout=timeout), as_json)
+
+
+def _report(one: Agent, get: Callable[[], Reply], as_json: bool) -> None:
+    try:
+        reply = get()
+    except TimeoutError:
+        if as_json:
+            output.as_json(Reply(one.name, one.status()["session"], None, None)._asdict())
+        raise ClikaeError(
+            f"{one.name} is still at work", f"Run `clikae agent wait {one.name}`, or interrupt it."
+        ) from None
+    if as_json:
+        output.as_json(reply._asdict())
+    elif reply.outcome == "completed":
+        output.write(reply.reply or "")
+    elif reply.outcome == "waiting":
+        waits = [f"{request.id}: {phrases.request(request)}" for request in one.pending()]
+        output.warn(f"{one.name} waits for a decision. " + ("; ".join(waits) or f"See `clikae agent peek {one.name}`."))
+    elif reply.outcome == "interrupted":
+        output.warn("The turn was interrupted.")
+    if reply.outcome in ("dry", "failed"):
+        what = f"{one.name} is dry" if reply.outcome == "dry" else "The turn failed"
+        next_step = "See `clikae fuel`." if reply.outcome == "dry" else f"See `clikae agent events {one.name}`."
+        raise ClikaeError(f"{what}: {(reply.reply or 'no reason was given').rstrip('.')}", next_step)
+
+
+@agent.command()
+@click.option("-a", "--all", "stopped_too", is_flag=True, help="Also those that were stopped.")
+@json_option
+def ps(stopped_too: bool = False, as_json: bool = False) -> None:
+    """List the agents."""
+    rows = [one.status() for one in client.listed(stopped_too=stopped_too)]
+    if as_json:
+        output.as_json(rows)
+    elif rows:
+        lines = (
+            (
+                row["name"],
+                f"{row['engine']}/{row['tank']}",
+                (phrases.agent_state(row), _COLOURS.get(row["state"], "")),
+                phrases.place(row["cwd"]),
+                (row["trouble"] or "", output.DIM),
+            )
+            for row in rows
+        )
+        output.table(("AGENT", "TANK", "STATE", "DIRECTORY", ""), lines)
+    else:
+        output.write("No agents. Start one with `clikae agent start claude`.")
+
+
+@agent.command()
+@click.argument("name", required=False)
+@json_option
+def pending(name: str | None, as_json: bool) -> None:
+    """List what waits for a decision: permissions, questions, plans, forms and mail."""
+    wanted = name and Agent(name).name
+    requests = [one for one in client.all_pending() if wanted in (None, one.agent)]
+    if as_json:
+        output.as_json([one._asdict() for one in requests])
+    elif requests:
+        output.table(("ID", "KIND", ""), [(one.id, one.kind, phrases.request(one, 2000)) for one in requests])
+    else:
+        output.write("Nothing is waiting.")
+
+
+@agent.command()
+@click.argument("request_id", metavar="ID")
+def allow(request_id: str) -> None:
+    """Allow a tool once, approve a plan, or let a message go."""
+    client.decide(request_id, Decision(True))
+    output.done("Allowed.")
+
+
+@agent.command()
+@click.argument("request_id", metavar="ID")
+@click.option("-m", "--message", default=Decision(False).message, help="What claude or grok is told.")
+def deny(request_id: str, message: str) -> None:
+    """Refuse it. The turn goes on."""
+    client.decide(request_id, Decision(False, message=message))
+    output.done("Denied.")
+
+
+@agent.command()
+@click.argument("request_id", metavar="ID")
+@click.argument("answers", nargs=-1, required=True)
+def answer(request_id: str, answers: tuple[str, ...]) -> None:
+    """Give one answer for each question, or a JSON object for a form."""
+    client.decide(request_id, Decision(True, answers))
+    output.done("Answered.")
+
+
+@agent.command()
+@click.argument("name")
+def interrupt(name: str) -> None:
+    """End its turn, and drop its queued prompts."""
+    Agent(name).interrupt()
+    output.done(f"Interrupted {name}.")
+
+
+@agent.command()
+@click.argument("name")
+@click.option("-f", "--follow", is_flag=True, help="Go on for as long as it runs.")
+def events(name: str, follow: bool) -> None:
+    """Print what has happened, as JSON lines."""
+    for event in Agent(name).events(follow=follow):
+        output.verbatim(json.dumps(event))
+
+
+@agent.command()
+@click.argument("name")
+def peek(name: str) -> None:
+    """Print its screen."""
+    output.write(Agent(name).peek())
+
+
+@agent.command()
+@click.argument("name")
+@click.option("-r", "--read-only", is_flag=True, help="Only watch.")
+def attach(name: str, read_only: bool) -> None:
+    """Show its interface here. Ctrl-B then d leaves it running."""
+    pane = client.pane_of(name)
+    if not on_terminal():
+        raise ClikaeError("attach needs a terminal", f"Use `clikae agent peek {name}`.")
+    pane.attach(read_only=read_only)
+
+
+@agent.command()
+@click.argument("name")
+def suspend(name: str) -> None:
+    """End its processes. The next ask resumes it."""
+    Agent(name).suspend()
+    output.done(f"Suspended {name}.")
+
+
+@agent.command()
+@click.argument("name")
+def stop(name: str) -> None:
+    """End it. Its session stays, and its mail waits for the next agent of that name."""
+    Agent(name).stop()
+    output.done(f"Stopped {name}.")

@@ -1,0 +1,47 @@
+"""What passes between a driven session and whoever drives it."""
+
+from __future__ import annotations
+
+from typing import Any, Literal, NamedTuple
+
+Permissions = Literal["ask", "deny", "read-only"]
+Outcome = Literal["completed", "waiting", "interrupted", "dry", "failed"]
+Kind = Literal["permission", "question", "plan", "input"]
+
+IDENTITY = "CLIKAE_AGENT"  # the agent's name, for its own tool calls. Every launch removes it
+INSIDE = "CLIKAE_AGENT_RUN"  # marks everything that an agent has started, however indirectly
+
+
+class Request(NamedTuple):
+    """Something that an agent waits for an answer to."""
+
+    id: str
+    agent: str
+    kind: Kind
+    tool: str | None
+    input: Any
+
+
+class Decision(NamedTuple):
+    allowed: bool
+    answers: tuple[str, ...] = ()  # one for each question; or one JSON object for a form
+    message: str = "The user did not allow this."
+
+
+class Reply(NamedTuple):
+    """How a turn ended. `outcome` is None if it was not waited for."""
+
+    agent: str
+    session: str | None
+    outcome: Outcome | None
+    reply: str | None
+
+
+class Mail(NamedTuple):
+    id: int
+    sender: str
+    to: str  # as it was addressed: a name, a #room or all
+    sent_at: float
+    text: str
+    key: str  # unique everywhere, so that it can be found in a session's record
+    quiet: bool = False

@@ -1,0 +1,164 @@
+"""The rules of mail, with agents that are on record but have no engine."""
+
+import shutil
+import socket
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from clikae.agents import mailbox, roster, spool
+from clikae.agents.courier import Courier
+from clikae.fleet.store import Store
+from clikae.fleet.tanks import Fleet
+from tests.rig.terminal import eventually
+from tests.world import append, write
+
+
+@pytest.fixture(autouse=True)
+def agents(clikae):
+    for name in ("ann", "bob", "cy"):
+        clikae.claude(name)
+        roster.save(Store(), roster.Entry(name, f"claude/{name}", str(clikae.project), ended="suspended"))
+
+
+def unread(clikae, name, *flags):
+    return [mail["text"] for mail in clikae("mail", "read", "--as", name, "--json", *flags).json]
+
+
+def as_agent(clikae, name, *words):
+    """Runs a command as that agent's tool would, while this process plays its companion."""
+    with ThreadPoolExecutor() as pool:
+        result = pool.submit(clikae.spawn, *words, CLIKAE_AGENT=name)
+        eventually(lambda: spool.serve(Store(), name, None) or result.done())
+    return result.result()
+
+
+def test_names_rooms_and_all(clikae):
+    for name in ("ann", "bob"):
+        clikae("mail", "join", "#dev", "--as", name)
+    assert as_agent(clikae, "ann", "mail", "send", "#dev", "room", "words").code == 0
+    clikae.spawn("mail", "send", "all", stdin="-two\r\nlines\x1b[2J")
+    clikae("mail", "leave", "dev", "--as", "bob")
+    assert unread(clikae, "bob", "--peek") == unread(clikae, "bob") == ["room words", "-two\r\nlines\x1b[2J"]
+    assert (unread(clikae, "bob"), len(unread(clikae, "ann"))) == ([], 1)
+    assert clikae("mail", "rooms", "--json").json == [{"room": "#dev", "members": ["ann"]}]
+    assert ("ann → #dev" in (log := clikae("mail", "log").out), "\x1b" in log) == (True, False)
+    assert "room words" not in as_agent(clikae, "cy", "mail", "log").out
+
+
+@pytest.mark.parametrize(
+    ("words", "why"),
+    [
+        (["nobody", "x"], "There are: ann, bob, cy, user, all"),
+        (["ann", "x" * 16_001], "16,000 bytes"),
+        (["ann", " "], "empty"),
+        (["ann@elsewhere", "x"], "mail.hosts"),
+        (["ann", "x", "--as", "a b"], "cannot be an address"),
+    ],
+)
+def test_what_cannot_be_sent_is_refused(clikae, words, why):
+    clikae("mail", "send", *words).refuses(why)
+
+
+def test_an_agents_mail_to_or_from_a_solo_tank_waits_for_a_yes(clikae):
+    clikae("solo", "claude", "bob")
+    assert "waits for the user's yes" in as_agent(clikae, "ann", "mail", "send", "all", "in").err
+    as_agent(clikae, "bob", "mail", "send", "cy", "out")
+    clikae("mail", "send", "bob", "mine")
+    assert (unread(clikae, "bob"), unread(clikae, "cy")) == (["mine"], ["in"])
+    first, second = clikae("agent", "pending", "--json").json
+    clikae.spawn("agent", "allow", first["id"], CLIKAE_AGENT="ann").refuses("inside an agent")
+    clikae("agent", "allow", first["id"]), clikae("agent", "deny", second["id"])
+    assert (unread(clikae, "bob"), unread(clikae, "cy"), clikae("agent", "pending", "--json").json) == (["in"], [], [])
+
+
+def test_what_an_agent_launches_is_not_that_agent(clikae):
+    clikae.stand_in("claude")
+    environment = clikae.spawn("claude", "bob", CLIKAE_AGENT="ann", CLIKAE_AGENT_RUN="/x").json["env"]
+    clikae.spawn("mail", "send", "cy", "x", **environment).refuses("is not that agent")
+
+
+def test_wakes_are_capped_and_mutes_and_quiet_mail_wake_no_one(clikae):
+    write(clikae.store / "config.toml", "[mail]\nwakes_per_hour = 2\n")
+    record = write(clikae.root / "record", "")
+    courier = Courier(Fleet(), "bob", lambda: [record])
+
+    def wakes(sender, *flags):
+        clikae("mail", "send", "bob", "hi", "--as", sender, *flags)
+        if woke := courier.is_due(idle=True):
+            append(record, courier.take() + "\n")
+        return woke
+
+    clikae("mail", "mute", "cy", "--as", "bob")
+    sends = [("cy",), ("ann", "--quiet"), ("ann",), ("ann",), ("ann",), ("user",)]
+    assert [wakes(*one) for one in sends] == [False, False, True, True, False, True]
+    assert (record.read_text().count("> hi"), bool(courier.capped_until)) == (6, True)
+
+
+@pytest.mark.parametrize("recorded", [False, True])
+def test_after_a_crash_mail_is_handed_over_again_only_if_it_never_arrived(clikae, recorded):
+    clikae("mail", "send", "bob", "hi")
+    record = clikae.root / "record"
+    letter = Courier(Fleet(), "bob", lambda: [record]).take()
+    write(record, letter + "\n" if recorded else "")
+    (courier := Courier(Fleet(), "bob", lambda: [record])).recover()
+    assert courier.take() == (None if recorded else letter)
+
+
+def test_sixteen_senders_lose_nothing_and_repeat_nothing(clikae):
+    script = "import clikae, sys\nfor n in range(63): clikae.send_mail('bob', f'{sys.argv[1]} {n}', sender=sys.argv[1])"
+    senders, got = [subprocess.Popen([sys.executable, "-c", script, f"s{n}"]) for n in range(16)], []
+    while any(sender.poll() is None for sender in senders):
+        got += unread(clikae, "bob")
+    got += unread(clikae, "bob")
+    for n in range(16):
+        assert [text for text in got if text.startswith(f"s{n} ")] == [f"s{n} {k}" for k in range(63)]
+    assert mailbox.path_of(Store()).stat().st_mode & 0o777 == 0o600
+
+
+@pytest.fixture
+def far_store(clikae):
+    """The store that `ssh box` reaches, through a real sshd on loopback."""
+    folder, far = clikae.root / "ssh", clikae.root / "far"
+    ssh, keygen, sshd = (shutil.which(name, path="/usr/bin:/usr/sbin") for name in ("ssh", "ssh-keygen", "sshd"))
+    folder.mkdir()
+    for key in ("host", "user"):
+        subprocess.run([keygen, "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True)
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    # The account's own home and shell are not used: the forced command starts from nothing.
+    forced = write(folder / "forced", f'exec env -i HOME={far} PATH={clikae.bin} /bin/sh -c "$SSH_ORIGINAL_COMMAND"')
+    server = f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\n"
+    write(folder / "sshd", server + f"StrictModes no\nPidFile none\nPermitUserRC no\nForceCommand /bin/sh {forced}\n")
+    client = f"HostName 127.0.0.1\nPort {port}\nUser dev\nIdentityFile {folder}/user\nIdentitiesOnly yes\n"
+    write(folder / "ssh", client + f"UserKnownHostsFile {folder}/known\nStrictHostKeyChecking accept-new\n")
+    clikae.stand_in("ssh", script=f'#!/bin/sh\nexec {ssh} -F {folder}/ssh "$@"\n')
+    # As an ordinary, made-up user, in namespaces of its own, sshd needs no privileges.
+    write(folder / "passwd", f"dev:x:1000:1000::{far}:/bin/sh\n")
+    far.mkdir()
+    unshare, mount = (shutil.which(name, path="/usr/bin:/bin") for name in ("unshare", "mount"))
+    inner = f"{mount} --bind {folder}/passwd /etc/passwd && "
+    inner += f"exec {unshare} --map-user=1000 --map-group=1000 {sshd} -De -f {folder}/sshd"
+    with subprocess.Popen([unshare, "--mount", "sh", "-c", inner], stderr=subprocess.PIPE, text=True) as daemon:
+        assert "listening" in (line := daemon.stderr.readline()), line
+        yield far
+        daemon.terminate()
+
+
+@pytest.mark.desktop
+def test_mail_reaches_a_listed_host_over_ssh_and_an_agents_waits_for_a_yes(clikae, far_store):
+    def there():
+        return [
+            (mail["from"], mail["text"]) for mail in clikae.spawn("mail", "read", "--json", HOME=str(far_store)).json
+        ]
+
+    write(clikae.store / "config.toml", '[mail]\nhosts = ["box"]\n')
+    text, host = "it's $(touch x) `and` more\nlines", socket.gethostname().partition(".")[0]
+    assert clikae("mail", "send", "user@box", text)[::2] == (0, "")
+    as_agent(clikae, "ann", "mail", "send", "user@box", "hello")
+    assert there() == [(f"user@{host}", text)]
+    assert clikae("agent", "allow", clikae("agent", "pending", "--json").json[0]["id"]).code == 0
+    assert there() == [(f"ann@{host}", "hello")]
+    clikae("mail", "send", "nobody@box", "x").refuses("did not reach box", "no one named 'nobody'")

@@ -63,7 +63,7 @@ def test_a_permission_prompt_reaching_the_board(clikae, real, terminal):
     print(f"\n| From claude's permission prompt to the board | {time.monotonic() - started:.1f} s | at most 2 |")
 
 
-@pytest.mark.parametrize("engine", ("claude", "codex", "grok"))
+@pytest.mark.parametrize("engine", ["claude", "codex", "grok"])
 def test_an_agent(clikae, real, engine):
     def reached(word):
         return eventually(lambda: next((one.at for one in real.mocks[engine].requests if word in one.text), None))

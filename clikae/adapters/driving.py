@@ -20,6 +20,7 @@ from clikae.system import shellwords
 class Stage(Protocol):
     """What a driver is given."""
 
+    name: str
     tank: Tank
     cwd: str
     folder: Path  # private, with a path short enough for sockets, and deleted afterwards
@@ -38,6 +39,9 @@ class Stage(Protocol):
         """Run the engine in tmux, and return the pane's process."""
 
     def paste(self, text: str, *, bracketed: bool) -> None: ...
+
+    def cursor_and_lines(self) -> tuple[int, list[str]]:
+        """Only for holding back a key. No state or reply is taken from the screen."""
 
     def post(self, call: Callable[[], object]) -> None:
         """Have something called on the one thread. Any thread may do this."""

@@ -8,6 +8,7 @@ import os
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -99,12 +100,10 @@ class Agent:
         """Its row of `clikae agent ps --json`."""
         entry = roster.load(self._store, self.name)
         facts: Record = {"state": "suspended" if entry.ended == "suspended" else "exited", "trouble": entry.trouble}
-        try:
+        with suppress(TimeoutError, GoneError):
             facts = self._call("facts", seconds=2)
-        except TimeoutError:  # it is starting, ending or moving its engine
-            facts = {"state": "busy"}
-        except GoneError:
-            pass
+        if facts["state"] in ("exited", "suspended", "stopped") and roster.is_running(self._store, self.name):
+            facts = {"state": "busy"}  # its companion is starting, ending or moving the engine
         waits_for = [request["kind"] for request in facts.get("pending", [])] or ["dialog"]
         row = {
             "name": self.name,
@@ -134,15 +133,13 @@ class Agent:
         try:
             facts = self._call("ask", text=text, command=command)
         except GoneError:
-            self._resume()
-            facts = self._call("ask", text=text, command=command)
+            facts = self._resume(partial(self._call, "ask", text=text, command=command))
         return self._wait(facts["ticket"], timeout) if wait else Reply(self.name, facts["session"], None, None)
 
-    def _resume(self) -> None:
+    def _resume(self, then: Callable[[], Record]) -> Record:
         with line.in_charge(self._store, self.name):
-            with suppress(GoneError):
-                self._call("facts")
-                return
+            with suppress(GoneError):  # another caller may have resumed it
+                return then()
             line.await_end(self._store, self.name)
             if (entry := roster.load(self._store, self.name)).ended == "stopped":
                 again = f"clikae agent start {entry.engine} --name {self.name}" + f" --resume {entry.session}" * bool(
@@ -152,10 +149,16 @@ class Agent:
             line.tidy(self._store, entry)
             _check_can_run(fleet := Fleet(), entry)
             _launch(fleet, entry)
+            return then()
 
     def wait(self, *, timeout: float | None = None) -> Reply:
         """Until it has nothing more to do, or waits for an answer. Returns how its last turn ended."""
-        return self._wait(None, timeout)
+        try:
+            return self._wait(None, timeout)
+        except GoneError:
+            if not (ended := [event for event in self.events() if event["event"] == "turn_ended"]):
+                raise
+            return Reply(self.name, self.status()["session"], ended[-1]["outcome"], ended[-1]["reply"])
 
     def _wait(self, ticket: int | None, timeout: float | None) -> Reply:
         deadline, known = None if timeout is None else time.monotonic() + timeout, list[str]()

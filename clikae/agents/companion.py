@@ -26,8 +26,6 @@ from clikae.model.fields import Record
 from clikae.system import files
 from clikae.system.jsonl import parse
 
-LINE = "line"  # in the agent's folder, a link to the socket
-
 _TICK_SECONDS, _BUSY_TICK_SECONDS = 0.1, 0.02
 
 
@@ -114,6 +112,7 @@ class Companion:
                     turns.finish(turns.queue.pop(), "interrupted", "")
                 if turns.driver:
                     turns.driver.interrupt()
+                    turns.forget_requests()
             case "stopped" | "suspended":
                 life.entry.ended = message["do"]
         return self._facts
@@ -148,11 +147,11 @@ def main(name: str) -> None:
         raise EndedError("its companion was told to end")
 
     fleet, folder = Fleet(), socket_folder()
-    link = roster.home_of(fleet.store, name) / LINE
+    link = roster.line_of(fleet.store, name)
     with files.locked(roster.life_lock(fleet.store, name)):
         try:
-            companion = Companion(fleet, name, folder / LINE)
-            link.symlink_to(folder / LINE)
+            companion = Companion(fleet, name, folder / link.name)
+            link.symlink_to(folder / link.name)
             for number in (signal.SIGTERM, signal.SIGHUP):
                 signal.signal(number, end)
             companion.run()

@@ -195,7 +195,6 @@ class Life:
             self.turns.last.outcome = "dry"
 
     def _go_on(self, target: Tank) -> None:
-        """The prompt that was cut off keeps its ticket, so that its caller gets the reply."""
         self.close()
         entry, source, session, prompt = self.entry, self.entry.tank, self._session(), policy.GO_ON
         self.courier.recover()
@@ -203,11 +202,8 @@ class Life:
             prompt, entry.session, entry.args = handoff.write_brief(self._fleet, session)[0], None, []
         elif session and target.key != source:
             transfer.transfer(self._fleet.store, session, target)
-        if (ticket := self.turns.current) is None:
-            ticket = self.turns.enqueue(prompt)
-            self.turns.queue.pop()
-        ticket.text, entry.tank, self.limit, self.turns.current = prompt, target.key, None, None
-        self.turns.queue.appendleft(ticket)
+        entry.tank, self.limit = target.key, None
+        self.turns.go_on_with(prompt)
         with self._fleet.store.writing():
             self._fleet.store.log(f"auto: {source} → {target.key} (agent {entry.name})")
         self.log("moved", **{"from": source, "to": target.key})

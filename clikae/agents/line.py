@@ -13,7 +13,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 
 from clikae.agents import roster
 from clikae.agents.roster import Entry
@@ -33,16 +32,12 @@ class GoneError(ClikaeError):
         super().__init__(f"{name} is not running", f"`clikae agent ask {name} TEXT` resumes it, unless it was stopped.")
 
 
-def _link(store: Store, name: str) -> Path:
-    return roster.home_of(store, name) / "line"
-
-
 def call(store: Store, name: str, do: str, *, seconds: float | None = _ANSWER_SECONDS, **details: object) -> Record:
     """Raises TimeoutError if there is no answer in time."""
     with socket.socket(socket.AF_UNIX) as line:
         line.settimeout(seconds)
         try:
-            line.connect(os.readlink(_link(store, name)))
+            line.connect(os.readlink(roster.line_of(store, name)))
             line.sendall(json.dumps({"do": do, **details}).encode())
             line.shutdown(socket.SHUT_WR)
             answer = parse(b"".join(iter(partial(line.recv, 2**16), b"")))
@@ -70,7 +65,7 @@ def await_end(store: Store, name: str) -> None:
 def tidy(store: Store, entry: Entry) -> None:
     """After a companion that was killed. The caller is in charge."""
     roster.clear_away(entry)
-    if (link := _link(store, entry.name)).is_symlink():
+    if (link := roster.line_of(store, entry.name)).is_symlink():
         if (folder := link.readlink().parent).name.startswith(roster.FOLDER_PREFIX):
             shutil.rmtree(folder, ignore_errors=True)
         link.unlink()

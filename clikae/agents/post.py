@@ -23,7 +23,6 @@ from clikae.model.text import encodable, one_line
 MAX_BYTES = 16_000
 NAMES, ROOMS, MUTES = "name", "room", "mute"
 
-_NAME = r"[a-z0-9][a-z0-9._-]{0,39}"
 _SSH_SECONDS = 30
 
 
@@ -42,7 +41,7 @@ class Post:
     """Acts for one name. `is_agent` is false for the user, and for the user's scripts under any name."""
 
     def __init__(self, fleet: Fleet, name: str, *, is_agent: bool) -> None:
-        if not re.fullmatch(rf"{_NAME}(@[\w.-]{{1,100}})?", name) or name == EVERYONE:
+        if not re.fullmatch(rf"{roster.NAME}(@[\w.-]{{1,100}})?", name) or name == EVERYONE:
             raise ClikaeError(f"'{name[:60]}' cannot be an address", "Use small letters, digits, '.', '_' and '-'.")
         self._fleet, self._store, self._name, self._is_agent = fleet, fleet.store, name, is_agent
 
@@ -114,7 +113,7 @@ class Post:
         return [as_json(mail) | {"deliveries": states} for mail, states in found]
 
     def join(self, room: str, leave: bool = False) -> str:
-        if not re.fullmatch(rf"#{_NAME}", room := "#" + room.removeprefix("#")):
+        if not re.fullmatch(rf"#{roster.NAME}", room := "#" + room.removeprefix("#")):
             raise ClikaeError(f"'{room[:60]}' cannot be a room's name", "Use small letters, digits, '.', '_' and '-'.")
         with mailbox.opened(self._store) as box:
             if leave and self._name not in box.listed(ROOMS).get(room, []):

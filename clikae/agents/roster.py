@@ -19,6 +19,7 @@ from clikae.system import files, processes
 
 FORMAT = 1
 USER, EVERYONE = "user", "all"
+NAME = r"[a-z0-9][a-z0-9._-]{0,39}"
 FOLDER_PREFIX = "clikae-agent-"
 
 _MAX_EVENT_BYTES = 20 * 10**6
@@ -43,7 +44,7 @@ class Entry:
 
 
 def check_name(name: str) -> None:
-    if not re.fullmatch(r"[a-z0-9][a-z0-9._-]{0,39}", name) or name in (USER, EVERYONE):
+    if not re.fullmatch(NAME, name) or name in (USER, EVERYONE):
         cause = f"'{name[:60]}' cannot be an agent's name"
         raise ClikaeError(
             cause, f"Use up to 40 small letters, digits, '.', '_' and '-', but not '{USER}' or '{EVERYONE}'."
@@ -78,6 +79,11 @@ def save(store: Store, entry: Entry) -> None:
     files.write_text(
         home_of(store, entry.name) / "agent.json", json.dumps({"format": FORMAT, **asdict(entry)}, indent=2)
     )
+
+
+def line_of(store: Store, name: str) -> Path:
+    """A link to the companion's socket."""
+    return home_of(store, name) / "line"
 
 
 def life_lock(store: Store, name: str) -> Path:

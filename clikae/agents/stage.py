@@ -31,7 +31,7 @@ class Stage:
         resumes: Session | None,
         post: Callable[[Callable[[], object]], None],
     ) -> None:
-        self._fleet, self._name, self._post = fleet, entry.name, post
+        self._fleet, self.name, self._post = fleet, entry.name, post
         self.tank, self.cwd, self.folder = fleet.named(entry.tank), entry.cwd, Path(entry.folder or "")
         self.hook = [sys.executable, "-I", "-S", str(Path(__file__).with_name("hook.py")), str(line)]
         self.resumes, self.is_carried = resumes, False
@@ -53,7 +53,7 @@ class Stage:
     def _launch(self, args: Sequence[str]) -> tuple[list[str], dict[str, str]]:
         plan = plan_launch(self._fleet, self.tank, args, self.cwd, has_terminal=True)
         path = os.pathsep.join([str(self.folder / "bin"), *os.get_exec_path(plan.environment)])
-        ours = {IDENTITY: self._name, INSIDE: str(self.folder), "PATH": path}
+        ours = {IDENTITY: self.name, INSIDE: str(self.folder), "PATH": path}
         return [self._program, *plan.argv[1:]], plan.environment | ours
 
     def spawn(self, args: Sequence[str], *, piped: bool = False, **variables: str | None) -> subprocess.Popen[bytes]:
@@ -68,11 +68,14 @@ class Stage:
     def open_interface(self, args: Sequence[str], **variables: str) -> int:
         (argv, environment), script = self._launch(args), self.folder / "interface"
         files.write_text(script, f"cd {shlex.quote(self.cwd)} && exec {shlex.join(argv)}\n", durable=False)
-        self._pid = self.pane.open(self._name, script, environment | variables)
+        self._pid = self.pane.open(self.name, script, environment | variables)
         return self._pid
 
     def paste(self, text: str, *, bracketed: bool) -> None:
         self.pane.paste(text, bracketed=bracketed)
+
+    def cursor_and_lines(self) -> tuple[int, list[str]]:
+        return self.pane.cursor_and_lines()
 
     def post(self, call: Callable[[], object]) -> None:
         self._post(call)

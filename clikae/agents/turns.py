@@ -49,6 +49,12 @@ class Turns:
         self.queue.append(ticket)
         return ticket
 
+    def go_on_with(self, text: str) -> None:
+        """A turn that was cut off keeps its ticket, so that its caller gets the reply."""
+        ticket, self.current = self.current or Ticket(0, text), None
+        ticket.text = text
+        self.queue.appendleft(ticket)
+
     @property
     def state(self) -> str:
         activity = self.driver.activity if self.driver else "busy"
@@ -92,6 +98,7 @@ class Turns:
             self._log("resolved", id=request_id, allowed=None)
 
     def forget_requests(self) -> None:
+        self._dialog_since = 0
         for key in list(self._keys.values()):
             self.withdrawn(key)
 

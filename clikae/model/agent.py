@@ -10,6 +10,12 @@ Kind = Literal["permission", "question", "plan", "input"]
 
 IDENTITY = "CLIKAE_AGENT"  # the agent's name, for its own tool calls. Every launch removes it
 INSIDE = "CLIKAE_AGENT_RUN"  # marks everything that an agent has started, however indirectly
+MAIL_OPENING = "Peer mail for you, the agent"
+
+
+def is_mail(text: str) -> bool:
+    """codex and grok record mail as a prompt. Taken for one, it would reach a brief as the user's words."""
+    return MAIL_OPENING in text[:200]
 
 
 class Request(NamedTuple):

@@ -54,6 +54,11 @@ class Pane:
     def screen(self) -> str:
         return self._ask("capture-pane", "-p", "-J").rstrip()
 
+    def cursor_and_lines(self) -> tuple[int, list[str]]:
+        """The cursor's row, and the screen's rows with their colours."""
+        row, *lines = self._ask("display", "-p", "#{cursor_y}", ";", "capture-pane", "-p", "-e").split("\n")
+        return int(row), lines
+
     def is_watched(self) -> bool:
         return bool(self._ask("list-clients").strip())
 

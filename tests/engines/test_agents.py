@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -161,6 +162,7 @@ def test_mail_waits_wakes_and_reaches_a_busy_agent_once_and_in_order(clikae, rea
     notes = [f"> note-{n}" for n in range(1, 5)]
     assert [body.count(note) for note in notes] == [1] * 4
     assert sorted(notes, key=body.index) == notes
+    assert "> note-" not in clikae("handoff", engine).out
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -173,8 +175,8 @@ def test_a_dry_agent_says_so_and_moves_with_its_name_and_mail_once_it_may(clikae
     assert agent.ask("again", timeout=60).outcome == "dry"
     api.send_mail("one", "note-1")
     clikae("auto", "safe")
-    assert agent.ask(SAY[engine].format("devom"), timeout=90).reply == "moved"
-    eventually(lambda: real.received(engine, "b", "walnut", "almond", GO_ON, "note-1"))
+    assert agent.ask("hazel", timeout=90).outcome == "completed"
+    eventually(lambda: real.received(engine, "b", "walnut", "almond", GO_ON, "hazel", "note-1"))
     assert agent.status()["tank"] == "b"
 
 
@@ -277,3 +279,97 @@ def test_the_board_lists_an_agent_and_its_keys_allow_deny_send_and_attach(clikae
     assert [path.name for path in clikae.project.iterdir()] == ["allowed"]
     screen.press("Enter")
     screen.wait_for("detaches")
+
+
+def test_nothing_is_pasted_into_claudes_shell_mode_search_or_transcript(clikae, real, start, terminal):
+    agent, screen = start("claude"), terminal()
+    agent.ask("hello")
+    screen.run("clikae agent attach one")
+    screen.wait_for("detaches", "hello")
+    screen.type("stashed words")
+    screen.wait_for("stashed words")
+    screen.press("C-s")
+    time.sleep(0.5)
+    agent.ask("first", timeout=30)
+    assert not real.received("claude", "a", "stashed words")
+    screen.wait_for("stashed words")
+    screen.press("C-u")
+    for key, way_out in (("!", "BSpace"), ("C-o", "C-o"), ("C-r", "Escape")):
+        time.sleep(0.5)
+        screen.press(key)
+        time.sleep(1)
+        assert agent.ask("touch x", timeout=30).outcome == "waiting", key
+        screen.press(way_out)
+        becomes(agent, "idle")
+    assert (list(clikae.project.iterdir()), agent.wait().reply) == ([], "Mock reply.")
+
+
+def test_codex_stays_read_only_after_a_persons_new_and_an_early_interrupt_holds(clikae, start, terminal):
+    agent, screen = start("codex", permissions="read-only"), terminal()
+    before = agent.ask("hello").session
+    agent.ask("SLOW: 30", wait=False)
+    agent.interrupt()
+    assert agent.wait(timeout=20).outcome == "interrupted"
+    screen.run("clikae agent attach one")
+    screen.wait_for("detaches", "hello")
+    screen.submit("/new")
+    eventually(lambda: agent.status()["session"] != before, lambda: screen.screen)
+    assert (agent.ask("RUN: echo >x", timeout=30).outcome, list(clikae.project.iterdir())) == ("completed", [])
+
+
+FORM_SERVER = """
+import json, sys
+def out(**message): print(json.dumps({"jsonrpc": "2.0", **message}), flush=True)
+schema = {"type": "object", "properties": {"fruit": {"type": "string"}}}
+for message in map(json.loads, sys.stdin):
+    method, number = message.get("method"), message.get("id")
+    if method == "initialize":
+        hello = {"capabilities": {"tools": {}}, "serverInfo": {"name": "f", "version": "1"}}
+        out(id=number, result=hello | {"protocolVersion": message["params"]["protocolVersion"]})
+    elif method == "tools/list": out(id=number, result={"tools": [{"name": "form", "inputSchema": schema}]})
+    elif method == "tools/call":
+        call = number
+        out(id="form", method="elicitation/create", params={"message": "Fruit?", "requestedSchema": schema})
+    elif number == "form": out(id=call, result={"content": [{"type": "text", "text": json.dumps(message)}]})
+    elif number is not None: out(id=number, error={"code": -32601, "message": "no"})
+"""
+
+
+@pytest.mark.parametrize("engine", ["claude", "codex"])
+def test_an_mcp_form_waits_for_its_answer(clikae, real, start, engine):
+    real.tank(engine, "a")
+    server = {"command": sys.executable, "args": [str(write(clikae.root / "server.py", FORM_SERVER))]}
+    write(real.tank("claude", "source") / ".claude.json", {"mcpServers": {"f": server}})
+    clikae("mcp", "share", "f", "claude", "source", "-y")
+    agent = start(engine, on_request=lambda request: request.kind == "permission" or None)
+    agent.ask("hello")
+    call = {"type": "custom_tool_call", "name": "exec", "input": "text(await tools.mcp__f__form({}))"}
+    assert agent.ask("TOOL mcp__f__form {}" if engine == "claude" else f"CALL: {json.dumps(call)}").outcome == "waiting"
+    time.sleep(2)
+    [form] = agent.pending()
+    assert (form.kind, form.input["message"]) == ("input", "Fruit?")
+    agent.answer(form.id, {"fruit": "Quince"})
+    assert (agent.wait(timeout=30).outcome, real.received(engine, "a", "Quince")) == ("completed", True)
+
+
+@pytest.mark.parametrize("engine", ["claude", "grok"])
+def test_a_plan_is_approved_and_an_interrupt_withdraws_a_request(real, start, engine):
+    agent = start(engine, args=["--permission-mode", "plan"], on_request=lambda request: request.kind != "plan" or None)
+    agent.ask("hello" if engine == "claude" else "MOCK:tool enter_plan_mode {}", timeout=30)
+    plan = re.search(r"/[\w/.%-]+/(plans/[\w-]+|plan)\.md", " ".join(real.mocks[engine].model_calls()))
+    write(Path(plan[0]), "# The plan")
+    for decide, outcome in ((lambda _: agent.interrupt(), "interrupted"), (agent.allow, "completed")):
+        agent.ask("TOOL ExitPlanMode {}" if engine == "claude" else "MOCK:tool exit_plan_mode {}", timeout=30)
+        [request] = agent.pending()
+        time.sleep(0.5)
+        decide(request.id)
+        assert (request.kind, agent.wait(timeout=30).outcome) == ("plan", outcome)
+
+
+def test_a_dry_agent_wakes_at_the_reset(clikae, real, start, monkeypatch):
+    monkeypatch.setenv("CLIKAE_WAKE", "on")
+    agent = start("codex")
+    real.mocks["codex"].rules["a"] = {"mode": "limit", "resets_at": int(time.time()) + 3}
+    assert agent.ask("walnut", timeout=30).outcome == "dry"
+    real.mocks["codex"].rules.clear()
+    eventually(lambda: real.received("codex", "a", "walnut", GO_ON))

@@ -1,6 +1,9 @@
+import time
+
 import psutil
 import pytest
 
+from tests.rig.terminal import eventually
 from tests.world import HOUR, iso
 
 
@@ -52,7 +55,8 @@ def test_the_codex_interface_leaves_no_daemon(clikae, real, terminal, args):
     shell.run(f"clikae codex a {args}")
     shell.wait_for("OpenAI Codex", "›")
     shell.submit("SAY: pelican")
-    shell.wait_for("• pelican")
+    # While it still looks for a thread to resume, codex takes keys but drops Enter.
+    eventually(lambda: time.sleep(1) or "• pelican" in shell.screen or shell.press("Enter"), lambda: shell.screen)
     assert not (tank / "app-server-daemon").exists()
     assert not (tank / "packages").exists()
 

@@ -11,7 +11,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from clikae.adapters import driving
-from clikae.adapters.claude import arguments, resume
+from clikae.adapters.claude import arguments, composer, resume
 from clikae.adapters.driving import Driver, Listener, Stage
 from clikae.model.agent import Decision, Kind, Outcome
 from clikae.model.errors import ClikaeError
@@ -59,7 +59,7 @@ class _Claude:
         self._open: dict[str, _Open] = {}
         self._sent_at: float | None = None  # until the prompt is accepted
         self._began_at: float | None = None
-        self._is_ours = self._is_command = self._is_up = False
+        self._is_ours = self._is_command = self._is_up = self._is_blocked = False
         self._session = ""
         self._rung_at = self._calm_since = 0.0
         self._bell.touch()
@@ -81,14 +81,18 @@ class _Claude:
 
     @property
     def activity(self) -> Activity:
-        status = self._status()
+        status = "waiting" if self._is_blocked else self._status()
         return "busy" if status == "idle" and (self._sent_at or self._began_at) else status
 
     def poll(self) -> None:
         """No hook says that a person has answered a dialog, or that a turn was interrupted."""
         now, status = time.monotonic(), self._status()
+        if self._is_blocked:
+            self._is_blocked = composer.state(*self._stage.cursor_and_lines()) == "elsewhere"
         for key, request in list(self._open.items()):
-            if status != "waiting" and now > request.since + 1:
+            # A form is not shown until its hook has answered, and claude counts as busy meanwhile.
+            is_form = request.payload["hook_event_name"] == "Elicitation"
+            if (status == "idle" if is_form else status != "waiting") and now > request.since + 1:
                 self._open.pop(key).respond(0, "")
                 self._listener.withdrawn(key)
         self._calm_since = (self._calm_since or now) if status == "idle" and not self._open else 0
@@ -111,9 +115,8 @@ class _Claude:
 
     def send(self, text: str, *, command: bool) -> bool:
         text = printable(text).strip()  # an escape could end the paste, and make keys of the rest
-        if self._status() != "idle":
+        if self._status() != "idle" or not self._clear_composer():
             return False
-        self._stage.paste(_STASH_DRAFT, bracketed=False)
         # The space keeps Enter from completing a last @name, or from being a line break after a backslash.
         self._stage.paste(("\\" if re.match("[/!]", text) and not command else "") + text + " ", bracketed=True)
         if self._status() == "waiting":
@@ -121,6 +124,16 @@ class _Claude:
         self._stage.paste("\r", bracketed=False)
         self._sent_at, self._is_command = time.monotonic(), command
         return True
+
+    def _clear_composer(self) -> bool:
+        """claude puts a stashed draft back by itself. With no draft, the same key would bring out an older one."""
+        if (found := composer.state(*self._stage.cursor_and_lines())) == "draft":
+            self._stage.paste(_STASH_DRAFT, bracketed=False)
+            deadline = time.monotonic() + 1
+            while (found := composer.state(*self._stage.cursor_and_lines())) != "empty" and time.monotonic() < deadline:
+                time.sleep(0.01)
+        self._is_blocked = found != "empty"
+        return not self._is_blocked
 
     def offer_mail(self) -> None:
         if time.monotonic() > self._rung_at + _RING_SECONDS:  # rings that follow closely are held back

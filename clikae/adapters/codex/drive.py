@@ -33,6 +33,7 @@ _REQUESTS: dict[str, tuple[Kind, str]] = {
 _OUTCOMES: dict[str | None, Outcome] = {"completed": "completed", "interrupted": "interrupted"}
 _TOOLS = ("commandExecution", "fileChange", "mcpToolCall", "webSearch")
 _FOR_THE_SERVER = ("-c", "--config", "--enable", "--disable")
+_ROOTS = ("sandbox_workspace_write", "writable_roots")
 _LISTEN_SECONDS = 20
 
 
@@ -43,9 +44,9 @@ def start(stage: Stage, listener: Listener) -> Driver:
 def _server_settings(stage: Stage) -> list[str]:
     """Ours replace the user's own, so they repeat them. The interface is only a view, and takes no setting."""
     own, words = config(stage.tank) or {}, arguments.split(stage.args)[1]
-    roots = [*(value_at(own, "sandbox_workspace_write", "writable_roots") or []), *map(str, stage.writable)]
+    roots = [*(value_at(own, *_ROOTS) or []), *map(str, stage.writable)]
     settings = {
-        "sandbox_workspace_write.writable_roots": roots,
+        ".".join(_ROOTS): roots,
         "allow_login_shell": False,  # a profile may reset PATH, and lose clikae
         "developer_instructions": f"{text_at(own, 'developer_instructions') or ''}\n\n{stage.briefing}".strip(),
     }
@@ -64,12 +65,22 @@ def _server_settings(stage: Stage) -> list[str]:
     ]
 
 
+def _approvals(stage: Stage) -> dict[str, str]:
+    return {
+        "approvalPolicy": "never" if stage.permissions == "read-only" else "on-request",
+        "approvalsReviewer": "user",
+    }
+
+
 class _Codex:
     def __init__(self, stage: Stage, listener: Listener) -> None:
         self._stage, self._listener = stage, listener
         self._turn: str | None = None
         self._ours: str | None = None
         self._reply = ""
+        self._answers: list[str] = []  # a turn that mail or a person has steered can have several
+        self._must_interrupt = False
+        self._rules_of_a_new_thread: Record = {}
         self._open: dict[str, Record] = {}
         self._changes: dict[object, Any] = {}
         address = f"unix://{stage.folder}/codex"
@@ -96,11 +107,11 @@ class _Codex:
     def _open_thread(self) -> str:
         stage, is_read_only = self._stage, self._stage.permissions == "read-only"
         rules = {"sandbox": "read-only" if is_read_only else "workspace-write", "cwd": stage.cwd}
-        rules |= {"approvalPolicy": "never" if is_read_only else "on-request", "approvalsReviewer": "user"}
+        rules |= _approvals(stage)
         if stage.resumes is None:
             thread = text_at(self._peer.request("thread/start", rules), "thread", "id") or ""
             self._peer.request(
-                "thread/name/set", {"threadId": thread, "name": "clikae agent"}
+                "thread/name/set", {"threadId": thread, "name": f"Agent {self._stage.name}"}
             )  # this writes its rollout
             return thread
         self._peer.request("thread/resume", {"threadId": stage.resumes.id, "excludeTurns": True, **rules})
@@ -124,7 +135,9 @@ class _Codex:
             self._open[key := str(message["id"])] = message
             details = {name: value for name, value in params.items() if not name.endswith("Id") and value is not None}
             changes = self._changes.get(params.get("itemId"))
-            self._listener.asked(key, *_REQUESTS[method], details | ({"changes": changes} if changes else {}))
+            kind, tool = _REQUESTS[method]
+            kind = "permission" if value_at(params, "_meta", "codex_approval_kind") else kind
+            self._listener.asked(key, kind, tool, details | ({"changes": changes} if changes else {}))
         elif method == "serverRequest/resolved" and self._open.pop(key := str(params.get("requestId")), None):
             self._listener.withdrawn(key)
         elif method == "thread/started":
@@ -132,13 +145,16 @@ class _Codex:
         elif params.get("threadId") != self._thread:
             return
         elif method == "turn/started":
-            self._turn, self._reply = text_at(params, "turn", "id"), ""
+            self._turn, self._reply, self._answers = text_at(params, "turn", "id"), "", []
             self._listener.began()
+            if self._must_interrupt:
+                self.interrupt()
         elif method == "item/started" and item.get("type") in _TOOLS:
             self._changes[item.get("id")] = item.get("changes")
             self._listener.used(text_at(item, "tool") or item["type"])
         elif method == "item/completed" and item.get("type") == "agentMessage":
             self._reply = text_at(item, "text") or ""
+            self._answers += [self._reply] if item.get("phase") == "final_answer" else []
         elif method == "turn/completed":
             self._end(record_at(params, "turn"))
 
@@ -146,23 +162,31 @@ class _Codex:
         """A person has typed /new."""
         is_side_work = thread.get("ephemeral") or thread.get("parentThreadId") or isinstance(thread.get("source"), dict)
         if thread.get("id") != self._thread and not is_side_work and not self._turn:
-            self._thread = thread["id"]
-            self._peer.request("thread/name/set", {"threadId": self._thread, "name": "clikae agent"})
+            self._thread, is_read_only = thread["id"], self._stage.permissions == "read-only"
+            # The interface made it with the tank's own rules, and only a turn can change them.
+            roots = [*(value_at(config(self._stage.tank), *_ROOTS) or []), *map(str, self._stage.writable)]
+            sandbox = {"type": "readOnly"} if is_read_only else {"type": "workspaceWrite", "writableRoots": roots}
+            self._rules_of_a_new_thread = {"sandboxPolicy": sandbox, **_approvals(self._stage)}
+            self._peer.request("thread/name/set", {"threadId": self._thread, "name": f"Agent {self._stage.name}"})
             self._peer.request("thread/resume", {"threadId": self._thread, "excludeTurns": True})
             self._listener.ready(self._thread)
 
     def _end(self, turn: Record) -> None:
+        self._must_interrupt = False
         ours = self._ours in (turn.get("id"), "any")
         self._turn, self._ours, self._changes = None, None if ours else self._ours, {}
         for key in list(self._open):
             del self._open[key]
             self._listener.withdrawn(key)
         outcome = _OUTCOMES.get(text_at(turn, "status"), "failed")
-        self._listener.ended(outcome, text_at(turn, "error", "message") or self._reply, ours=ours)
+        self._listener.ended(
+            outcome, text_at(turn, "error", "message") or "\n\n".join(self._answers) or self._reply, ours=ours
+        )
 
     def _say(self, text: str) -> str | None:
         """On a busy thread this steers the turn that is running."""
-        params = {"threadId": self._thread, "input": [{"type": "text", "text": text}]}
+        params: Record = {"threadId": self._thread, "input": [{"type": "text", "text": text}]}
+        params |= self._rules_of_a_new_thread
         self._turn = text_at(self._peer.request("turn/start", params), "turn", "id")
         return self._turn
 
@@ -195,7 +219,8 @@ class _Codex:
 
     def interrupt(self) -> None:
         if self._turn:
-            with suppress(ClikaeError):  # it has just ended
+            self._must_interrupt = True
+            with suppress(ClikaeError):  # it has just ended, or has not yet begun
                 self._peer.request("turn/interrupt", {"threadId": self._thread, "turnId": self._turn})
                 self._peer.request("thread/backgroundTerminals/clean", {"threadId": self._thread})
 

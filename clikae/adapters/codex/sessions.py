@@ -9,6 +9,7 @@ from pathlib import Path
 
 from clikae.adapters.codex import rollouts
 from clikae.adapters.reading import unpacked, whole_records
+from clikae.model.agent import is_mail
 from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at, value_at
 from clikae.model.session import Conversation, Digest, Kind, SessionFile
 from clikae.model.tank import Tank
@@ -95,7 +96,7 @@ def _new_words(record: Record, memo: Record) -> tuple[Kind, str] | None:
     payload = record_at(record, "payload") or record
     on_screen = record.get("type") == "event_msg"
     kind, text = _screen_words(payload) if on_screen else _model_words(payload)
-    if not kind or not text.strip():
+    if not kind or not text.strip() or (kind == "prompt" and is_mail(text)):
         return None
     # The two copies can differ at the start, where the model's has the editor's context.
     mark = [kind, "".join(text[-200:].split())[-40:]]

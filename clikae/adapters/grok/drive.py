@@ -163,7 +163,7 @@ class _Grok:
         if call.get("kind") == "execute" and driving.is_plain_mail(text_at(details, "command")):
             self.decide(key, Decision(True))
         else:
-            self._listener.asked(key, kind, text_at(call, "title"), details)
+            self._listener.asked(key, kind, text_at(call, "title") or message["method"].rpartition("/")[2], details)
 
     def _end(self, prompt: str | None, reason: str | None, error: str | None) -> None:
         outcome, reply, ours = _OUTCOMES.get(reason, "failed"), self._replies.pop(prompt, ""), prompt == self._ours
@@ -199,7 +199,7 @@ class _Grok:
 
     def offer_mail(self) -> None:
         if (mail := self._listener.take_mail()) and self.activity == "idle":
-            self._prompt(self._briefed(mail))
+            self._prompt(mail)
         elif mail:
             self._acp.request("_x.ai/interject", {"sessionId": self._session, "text": mail})
 

@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from clikae.adapters.reading import HEAD_BYTES, unpacked, whole_records
+from clikae.model.agent import is_mail
 from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at
 from clikae.model.session import Conversation, Digest, Kind, SessionFile
 from clikae.model.tank import Tank
@@ -85,7 +86,7 @@ def _follow(update: Record, said: list[tuple[Kind, str]], memo: Record) -> None:
         starts[str(turn)] = len(said)
     marks = record_at(update, "_meta")
     injected = marks.get("hideFromScrollback") or marks.get("hostTurn") or text.startswith("<system-reminder>")
-    if text.strip() and not injected:
+    if text.strip() and not injected and not (kind == "prompt" and is_mail(text)):
         said.append((kind, text))
         memo["speaker"] = speaker
 
@@ -97,8 +98,10 @@ def _history_words(record: Record) -> tuple[Kind, str] | None:
     if record.get("type") != "user" or record.get("synthetic_reason") not in (None, "interjection"):
         return None
     if query := re.search(r"<user_query>\n?(.*?)\n?</user_query>", text, re.S):
-        return "prompt", query[1]
-    return None if text.startswith("<user_info>") or not text.strip() else ("prompt", text)
+        text = query[1]
+    elif text.startswith("<user_info>"):
+        return None
+    return ("prompt", text) if text.strip() and not is_mail(text) else None
 
 
 def _summary(record: Record) -> str:

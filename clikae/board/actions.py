@@ -16,7 +16,7 @@ class Action(NamedTuple):
 ACTIONS = (
     Action("Go", "open", ("enter",), "Launch, resume or attach", "open"),
     Action("Go", "carry", ("r",), "Carry a session to another tank", "carry"),
-    Action("Go", "ephemeral", ("x",), "Launch it without your memory, instructions, skills or MCP"),
+    Action("Go", "ephemeral", ("x",), "Launch it without memory, skills or MCP"),
     Action("Go", "close_session", ("K",), "Close a live tmux session, or stop an agent"),
     Action("Agents", "decide(True)", ("y",), "Allow what the agent waits for"),
     Action("Agents", "decide(False)", ("N",), "Deny it"),

@@ -55,6 +55,7 @@ class Life:
 
     def start(self, *, carried: bool = False) -> None:
         entry, self._path = self.entry, None
+        self._is_retry = False
         self.courier.recover()
         entry.folder, entry.ended, entry.trouble = str(socket_folder()), "exited", None
         roster.save(self._fleet.store, entry)
@@ -88,9 +89,19 @@ class Life:
             return "waiting" if is_stuck else "busy"
         return "dry" if self.limit else self.turns.state
 
+    def _try_again(self) -> None:
+        """On a loaded machine, a resuming grok now and then ends before it is ready."""
+        stage = self.stage
+        if not (stage and stage.resumes and self.turns.driver is None and self.state == "busy") or self._is_retry:
+            raise EndedError(f"{self.entry.engine} ended")
+        self.close()
+        self.start(carried=stage.is_carried)
+        self._is_retry = True
+
     def tick(self) -> None:
         if self.driver is None or self.stage is None or not self.stage.is_whole():
-            raise EndedError(f"{self.entry.engine} ended")
+            self._try_again()
+            return
         self.driver.poll()
         spool.serve(self._fleet.store, self.entry.name, self.entry.folder)
         if self.limit and (self.turns.queue or time.time() > self._reconsider_at):

@@ -27,7 +27,7 @@ _REQUESTS: dict[str, Kind] = {
 _OUTCOMES: dict[str | None, Outcome] = {"end_turn": "completed", "cancelled": "interrupted"}
 _IGNORED_WITH_A_LEADER = ("--allow", "--deny", "--disallowed-tools", "--rules", "--sandbox")
 _LISTEN_SECONDS = 20
-# A request sent just as a resuming interface is listed can go unanswered, probably by meeting its own load.
+# A request sent just as the interface is listed can go unanswered, probably by meeting its own load.
 _LOAD_SECONDS = 1.5
 
 
@@ -120,7 +120,7 @@ class _Grok:
         self._listed_at = listed_at
         ours = [one for one in interfaces(self._stage.tank) if self._pane in processes.lineage(one.get("pid"))]
         if ours and (session := text_at(ours[-1], "session_id")) and session != self._session:
-            if self._stage.resumes and self._session is None:
+            if self._session is None:
                 time.sleep(_LOAD_SECONDS)
             self._session = session
             self._acp.request(

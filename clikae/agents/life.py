@@ -90,9 +90,9 @@ class Life:
         return "dry" if self.limit else self.turns.state
 
     def _try_again(self) -> None:
-        """On a loaded machine, a resuming grok now and then ends before it is ready."""
+        """On a loaded machine, grok now and then ends before it is ready."""
         stage = self.stage
-        if not (stage and stage.resumes and self.turns.driver is None and self.state == "busy") or self._is_retry:
+        if not (stage and self.turns.driver is None and self.state == "busy") or self._is_retry:
             raise EndedError(f"{self.entry.engine} ended")
         self.close()
         self.start(carried=stage.is_carried)

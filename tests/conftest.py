@@ -26,7 +26,7 @@ settings.load_profile("seeded")
 
 # Only these programs are on PATH, so that no test can start an engine that is installed on the machine.
 _PROGRAMS = tuple(
-    """bash cat clear dirname env fish git grep ls node ps setpriv sh sleep stty tmux touch uname zsh
+    """bash cat clear dirname env fish git grep ln ls node ps setpriv sh sleep stty tmux touch uname zsh
     bwrap dbus-daemon dbus-send desktop-file-validate gnome-keyring-daemon secret-tool""".split()
 )
 _FOUND = {name: path for name in _PROGRAMS if (path := shutil.which(name))}

@@ -50,12 +50,12 @@ class Life:
         self.driver: Driver | None = None
         self.limit: Observation | None = None
         self._path: Path | None = None
+        self._is_retry = False
         self._must_restart = False  # a limit may have left a dialog open
         self._started = self._began = self._reconsider_at = self._active_at = time.time()
 
     def start(self, *, carried: bool = False) -> None:
-        entry, self._path = self.entry, None
-        self._is_retry = False
+        entry, self._path, self._is_retry = self.entry, None, False
         self.courier.recover()
         entry.folder, entry.ended, entry.trouble = str(socket_folder()), "exited", None
         roster.save(self._fleet.store, entry)

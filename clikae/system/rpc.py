@@ -14,6 +14,9 @@ from clikae.model.fields import Record, record_at, text_at
 from clikae.system.jsonl import parse
 
 _ANSWER_SECONDS = 30
+_TRIES = 4
+
+LOST: Record = {"error": {"message": "the request was lost"}}
 
 
 class Peer:
@@ -40,8 +43,12 @@ class Peer:
                 elif awaited := self._awaited.pop(message.get("id"), None):
                     awaited.set_result(message)
         self.is_open = False
-        for awaited in list(self._awaited.values()):
-            awaited.set_result({"error": {"message": "it has ended"}})
+        self.answer_all({"error": {"message": "it has ended"}})
+
+    def answer_all(self, response: Record) -> None:
+        """For when no response can come any more. `request` makes a LOST one again."""
+        while self._awaited:
+            self._awaited.popitem()[1].set_result(response)
 
     def tell(self, **message: object) -> None:
         try:
@@ -57,7 +64,8 @@ class Peer:
 
     def request(self, method: str, params: Record) -> Record:
         try:
-            response = self.begin(method, params).result(_ANSWER_SECONDS)
+            responses = (self.begin(method, params).result(_ANSWER_SECONDS) for _ in range(_TRIES))
+            response = next((response for response in responses if response is not LOST), LOST)
         except TimeoutError:
             raise ClikaeError(f"{self._name} did not answer {method}", "Stop the agent, and start it again.") from None
         if "error" in response:

@@ -1,8 +1,10 @@
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 
@@ -12,6 +14,7 @@ import pytest
 import clikae as api
 from clikae.relay.policy import GO_ON
 from tests.engines.test_jobs import ENGINES, approve_everything
+from tests.rig.leader import WRAPPER, FlakyLeader
 from tests.rig.terminal import eventually
 from tests.world import write
 
@@ -373,3 +376,22 @@ def test_a_dry_agent_wakes_at_the_reset(clikae, real, start, monkeypatch):
     assert agent.ask("walnut", timeout=30).outcome == "dry"
     real.mocks["codex"].rules.clear()
     eventually(lambda: real.received("codex", "a", "walnut", GO_ON))
+
+
+def test_what_groks_leader_loses_is_sent_again(clikae, real, start):
+    with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
+        clikae.stand_in("grok", script=WRAPPER.format(folder=folder, grok=shutil.which("grok")))
+        leader = FlakyLeader(
+            Path(folder), ["session/load", "session/prompt", "allow-once", "interject", "session/cancel"]
+        )
+        agent = start("grok")
+        assert agent.ask(SAY["grok"].format("tunlaw"), timeout=30).reply == "walnut"
+        assert clikae("show", agent.status()["session"]).out.count("tunlaw") <= 2  # its title, and one prompt
+        agent.ask(runs("grok", "echo >begun; sleep 60"), timeout=30)
+        agent.allow(agent.pending()[0].id)
+        eventually((clikae.project / "begun").exists)
+        clikae("mail", "send", "one", "An almond.")
+        eventually(lambda: leader.words == ["session/cancel"])
+        agent.interrupt()
+        assert agent.wait(timeout=30).outcome == "interrupted"
+        assert (leader.words, agent.ask("hello", timeout=30).outcome) == ([], "completed")

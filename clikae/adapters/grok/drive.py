@@ -1,4 +1,8 @@
-"""Driving grok over ACP, through a leader of the agent's own, to which its interface is attached too."""
+"""Driving grok over ACP, through a leader of the agent's own, to which its interface is attached too.
+
+A leader that writes to a client while it is reading from it can lose its place in the stream, and drops that client.
+The client reconnects and says so, but its last message is gone. So each kind of message here can be sent again.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +21,7 @@ from clikae.model.errors import ClikaeError
 from clikae.model.fields import Record, record_at, records_at, text_at
 from clikae.model.live import Activity
 from clikae.system import documents, files, processes
-from clikae.system.rpc import Peer
+from clikae.system.rpc import LOST, Peer
 
 _REQUESTS: dict[str, Kind] = {
     "session/request_permission": "permission",
@@ -27,8 +31,7 @@ _REQUESTS: dict[str, Kind] = {
 _OUTCOMES: dict[str | None, Outcome] = {"end_turn": "completed", "cancelled": "interrupted"}
 _IGNORED_WITH_A_LEADER = ("--allow", "--deny", "--disallowed-tools", "--rules", "--sandbox")
 _LISTEN_SECONDS = 20
-# A request sent just as the interface is listed can go unanswered, probably by meeting its own load.
-_LOAD_SECONDS = 1.5
+_RECONNECTED = "x.ai/leader_reconnected"
 
 
 def start(stage: Stage, listener: Listener) -> Driver:
@@ -61,7 +64,10 @@ class _Grok:
         self._running: str | None = None
         self._ours: str | None = None
         self._awaited: set[str] = set()  # prompts that were sent, and have not ended
-        self._unanswered = 0  # a prompt sent before the last one's response can be lost
+        self._unanswered: set[str] = set()  # the response comes a little after the end
+        self._received: set[str | None] = set()  # prompts that the leader is known to have
+        self._is_cancelled = False
+        self._decided: dict[str, Record] = {}
         self._replies: dict[str | None, str] = {}
         self._open: dict[str, Record] = {}
         self._unbriefed = stage.resumes is not None  # its rules are fixed at its first turn
@@ -105,7 +111,12 @@ class _Grok:
                 stdin.write(line.encode() + b"\n")
                 stdin.flush()
 
-            self._peer = Peer("grok", send, stdout, lambda message: self._stage.post(partial(self._on, message)))
+            def receive(message: Record) -> None:
+                self._stage.post(partial(self._on, message))
+                if message["method"] == _RECONNECTED and self._peer:
+                    self._peer.answer_all(LOST)
+
+            self._peer = Peer("grok", send, stdout, receive)
             self._peer.request("initialize", {"protocolVersion": 1, "clientCapabilities": {}})
         return self._peer
 
@@ -120,8 +131,6 @@ class _Grok:
         self._listed_at = listed_at
         ours = [one for one in interfaces(self._stage.tank) if self._pane in processes.lineage(one.get("pid"))]
         if ours and (session := text_at(ours[-1], "session_id")) and session != self._session:
-            if self._session is None:
-                time.sleep(_LOAD_SECONDS)
             self._session = session
             self._acp.request(
                 "session/load",
@@ -139,11 +148,14 @@ class _Grok:
         update, meta = record_at(params, "update"), record_at(params, "_meta")
         if method in _REQUESTS and "id" in message:
             self._on_request(message, _REQUESTS[method])
+        elif method == _RECONNECTED and self._is_cancelled:
+            self.interrupt()
         elif meta.get("isReplay") or params.get("sessionId") != self._session:
             return
-        elif method == "_x.ai/queue/changed" and (running := text_at(params, "runningPromptId")) != self._running:
-            self._running = running
-            if running:
+        elif method == "_x.ai/queue/changed":
+            before, self._running = self._running, text_at(params, "runningPromptId")
+            self._received |= {self._running, *(text_at(entry, "id") for entry in records_at(params, "entries"))}
+            if self._running not in (None, before):
                 self._listener.began()
         elif (kind := update.get("sessionUpdate")) == "agent_message_chunk":
             prompt = text_at(meta, "promptId")
@@ -163,9 +175,10 @@ class _Grok:
         details = call.get("rawInput") or {
             name: params[name] for name in ("questions", "planContent") if name in params
         }
-        # With a leader, a rule would have to go in the tank's own config.toml.
-        if call.get("kind") == "execute" and driving.is_plain_mail(text_at(details, "command")):
-            self.decide(key, Decision(True))
+        if key in self._decided:
+            self._acp.tell(id=self._open.pop(key)["id"], result=self._decided[key])
+        elif call.get("kind") == "execute" and driving.is_plain_mail(text_at(details, "command")):
+            self.decide(key, Decision(True))  # with a leader, a rule would have to go in the tank's config.toml
         else:
             self._listener.asked(key, kind, text_at(call, "title") or message["method"].rpartition("/")[2], details)
 
@@ -173,6 +186,8 @@ class _Grok:
         outcome, reply, ours = _OUTCOMES.get(reason, "failed"), self._replies.pop(prompt, ""), prompt == self._ours
         self._running, self._ours = None if prompt == self._running else self._running, None if ours else self._ours
         self._awaited.discard(prompt or "")
+        self._received.discard(prompt)
+        self._decided, self._is_cancelled = {}, False
         for key in list(self._open):
             del self._open[key]
             self._listener.withdrawn(key)
@@ -186,15 +201,28 @@ class _Grok:
         self._awaited.add(prompt := str(uuid.uuid4()))
         params = {"sessionId": self._session, "prompt": [{"type": "text", "text": text}], "_meta": {"promptId": prompt}}
 
-        def answered(response: Record) -> None:
-            self._unanswered -= 1
-            if prompt in self._awaited:  # a slash command, or a refusal, has no turn
-                self._end(prompt, text_at(response, "result", "stopReason"), text_at(response, "error", "message"))
+        def send() -> None:
+            awaited = self._acp.begin("session/prompt", params)
+            self._unanswered.add(prompt)
+            awaited.add_done_callback(lambda done: self._stage.post(partial(answered, done.result())))
 
-        awaited = self._acp.begin("session/prompt", params)
-        self._unanswered += 1
-        awaited.add_done_callback(lambda done: self._stage.post(partial(answered, done.result())))
+        def answered(response: Record) -> None:
+            self._unanswered.discard(prompt)
+            if prompt not in self._awaited:
+                return
+            if response is not LOST:  # a slash command, or a refusal, has no turn
+                self._end(prompt, text_at(response, "result", "stopReason"), text_at(response, "error", "message"))
+            elif prompt not in self._received:
+                send()
+            elif self._leader_is_idle():  # behind whatever the leader said before it answered
+                self._stage.post(partial(answered, {"result": {"stopReason": "end_turn"}}))
+
+        send()
         return prompt
+
+    def _leader_is_idle(self) -> bool:
+        listed = records_at(self._acp.request("_x.ai/sessions/list", {}), "result", "sessions")
+        return all(session.get("activity") == "idle" for session in listed if session.get("sessionId") == self._session)
 
     def send(self, text: str, *, command: bool) -> bool:
         text = text if command else self._briefed(text)
@@ -218,10 +246,12 @@ class _Grok:
         elif kind == "question" and decision.allowed:
             pairs = driving.paired(records_at(message, "params", "questions"), decision)
             result = {"outcome": "accepted", "answers": {question.get("question"): [text] for question, text in pairs}}
+        self._decided[key] = result
         self._acp.tell(id=self._open.pop(key)["id"], result=result)
 
     def interrupt(self) -> None:
-        if self.activity != "idle":
+        self._is_cancelled = self.activity != "idle"
+        if self._is_cancelled:
             self._acp.tell(method="session/cancel", params={"sessionId": self._session})
 
     def hear(self, payload: Record, respond: Callable[[int, str], None]) -> None:

@@ -1,0 +1,41 @@
+"""Stands between grok's leader and a client, and drops the client as the leader can."""
+
+import socket
+import threading
+from contextlib import suppress
+from pathlib import Path
+
+# The client looks for a lock beside its socket, to see that the leader lives.
+WRAPPER = """#!/bin/bash
+if [[ $3 == stdio ]]; then
+  ln -sf "$5" {folder}/real.sock && ln -sf "${{5%.sock}}.lock" {folder}/flaky.lock
+  set -- "$1" "$2" "$3" "$4" {folder}/flaky.sock
+fi
+exec {grok} "$@"
+"""
+
+
+class FlakyLeader:
+    def __init__(self, folder: Path, words):
+        """The first message with each of those words is lost."""
+        self.words, self._real = list(words), str(folder / "real.sock")
+        self._server = socket.create_server(str(folder / "flaky.sock"), family=socket.AF_UNIX)
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def _accept(self):
+        while True:
+            client, leader = self._server.accept()[0], socket.socket(socket.AF_UNIX)
+            leader.connect(self._real)
+            for ends in ((client, leader, self.words), (leader, client, [])):
+                threading.Thread(target=self._pass_on, args=ends, daemon=True).start()
+
+    def _pass_on(self, source, sink, words):
+        with suppress(OSError), source.makefile("rb") as frames:
+            while body := frames.read(int.from_bytes(size := frames.read(4))):
+                if word := next((word for word in words if word.encode() in body), None):
+                    words.remove(word)
+                    break
+                sink.sendall(size + body)
+        for end in (source, sink):
+            with suppress(OSError):
+                end.shutdown(socket.SHUT_RDWR)

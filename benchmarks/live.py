@@ -18,6 +18,7 @@ from clikae.agents import hook
 from clikae.relay.policy import GO_ON
 from tests.conftest import clikae, terminal  # noqa: F401
 from tests.engines.conftest import real  # noqa: F401
+from tests.engines.test_agents import SAY
 from tests.engines.test_handsfree import replied
 from tests.engines.test_sessions import NEEDS_PERMISSION
 from tests.rig.terminal import eventually
@@ -63,16 +64,31 @@ def test_a_permission_prompt_reaching_the_board(clikae, real, terminal):
     print(f"\n| From claude's permission prompt to the board | {time.monotonic() - started:.1f} s | at most 2 |")
 
 
+def turn_typed_by_hand(shell, engine, n):
+    """From Enter to the reply on screen, in a session that is no agent."""
+    time.sleep(1)
+    shell.type(SAY[engine].format(f"{n}-dnah"))
+    time.sleep(1)
+    shell.press("Enter")
+    started = time.time()
+    while f"hand-{n}" not in shell.screen:
+        assert time.time() < started + 30
+    return time.time() - started
+
+
 @pytest.mark.parametrize("engine", ["claude", "codex", "grok"])
-def test_an_agent(clikae, real, engine):
+def test_an_agent(clikae, real, terminal, engine):
     def reached(word):
         return eventually(lambda: next((one.at for one in real.mocks[engine].requests if word in one.text), None))
 
-    real.tank(engine, "a")
-    mail, asks = [], []
-    with api.Agent.start(engine, name="one") as agent:
+    real.tank(engine, "a"), real.tank(engine, "b")
+    mail, asks, turns, shell = [], [], [], terminal()
+    shell.run(f"clikae {engine} b -- hello")
+    replied(clikae, f"{engine}/b")
+    with api.Agent.start(engine, "a", name="one") as agent:
         agent.ask("hello")
-        for n in range(5):
+        for n in range(7):
+            turns.append(turn_typed_by_hand(shell, engine, n))
             time.sleep(1)
             started = time.time()
             clikae.spawn("mail", "send", "one", f"note-{n}.")
@@ -82,8 +98,9 @@ def test_an_agent(clikae, real, engine):
             started = time.time()
             clikae.spawn("agent", "ask", "one", f"prompt-{n}.")
             asks.append(time.time() - started)
+    ask, turn = median(asks), median(turns)
     print(f"\n| From `mail send` to an idle {engine} agent's model | {median(mail):.2f} s | at most 1.5 |")
-    print(f"| A whole `agent ask` of {engine}, its own turn included | {median(asks):.2f} s | adds at most 0.5 |")
+    print(f"| What `agent ask` adds to a {engine} turn | {ask - turn:.2f} s ({ask:.2f} - {turn:.2f}) | at most 0.5 |")
 
 
 def test_a_hook(clikae):

@@ -34,6 +34,7 @@ READY_SECONDS = 15
 
 _RECORD_SECONDS = 1.5  # an engine may report a failed turn before it has written down why
 _RECONSIDER_SECONDS = 10
+_TRIES = 3
 
 
 class EndedError(Exception):
@@ -50,12 +51,12 @@ class Life:
         self.driver: Driver | None = None
         self.limit: Observation | None = None
         self._path: Path | None = None
-        self._is_retry = False
+        self._tries = 0
         self._must_restart = False  # a limit may have left a dialog open
         self._started = self._began = self._reconsider_at = self._active_at = time.time()
 
     def start(self, *, carried: bool = False) -> None:
-        entry, self._path, self._is_retry = self.entry, None, False
+        entry, self._path, self._tries = self.entry, None, 1
         self.courier.recover()
         entry.folder, entry.ended, entry.trouble = str(socket_folder()), "exited", None
         roster.save(self._fleet.store, entry)
@@ -90,13 +91,13 @@ class Life:
         return "dry" if self.limit else self.turns.state
 
     def _try_again(self) -> None:
-        """On a loaded machine, grok now and then ends before it is ready."""
-        stage = self.stage
-        if not (stage and self.turns.driver is None and self.state == "busy") or self._is_retry:
+        """grok's leader can drop the interface as it starts, and then ends for want of a client."""
+        stage, tries = self.stage, self._tries
+        if not (stage and self.turns.driver is None and self.state == "busy") or tries == _TRIES:
             raise EndedError(f"{self.entry.engine} ended")
         self.close()
         self.start(carried=stage.is_carried)
-        self._is_retry = True
+        self._tries = tries + 1
 
     def tick(self) -> None:
         if self.driver is None or self.stage is None or not self.stage.is_whole():

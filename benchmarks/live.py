@@ -20,8 +20,10 @@ from tests.conftest import clikae, terminal  # noqa: F401
 from tests.engines.conftest import real  # noqa: F401
 from tests.engines.test_agents import SAY
 from tests.engines.test_handsfree import replied
+from tests.engines.test_lab import record
 from tests.engines.test_sessions import NEEDS_PERMISSION
 from tests.rig.terminal import eventually
+from tests.world import write
 
 # ruff: noqa: F811  (pytest fixtures)
 
@@ -101,6 +103,20 @@ def test_an_agent(clikae, real, terminal, engine):
     ask, turn = median(asks), median(turns)
     print(f"\n| From `mail send` to an idle {engine} agent's model | {median(mail):.2f} s | at most 1.5 |")
     print(f"| What `agent ask` adds to a {engine} turn | {ask - turn:.2f} s ({ask:.2f} - {turn:.2f}) | at most 0.5 |")
+
+
+def test_an_experiment_on_four_tanks(clikae, real):
+    session, times = record(real, "claude", "Hello.", "SLEEP 5"), []
+    for name in "bcd":
+        real.tank("claude", name)
+    for tanks in (["a"], [*"abcd"]):
+        plan = f'session = "{session}"\nat = 3\ncheck = ":"\nrepeats = 8\ntanks = {tanks}\n[[arm]]\nname = "one"'
+        started = time.time()
+        report = clikae.spawn("experiment", write(clikae.root / "plan.toml", plan), "-y", "--fresh", "--json").json
+        times.append(time.time() - started)
+        assert report["arms"][0]["passed"] == 8
+    ratio = f"{times[1] / times[0]:.2f} of the time on one ({times[1]:.1f} s / {times[0]:.1f} s)"
+    print(f"\n| 8 trials of a 5 s turn on 4 claude tanks | {ratio} | under 0.4 |")
 
 
 def test_a_hook(clikae):

@@ -16,6 +16,7 @@ from measure import medians, on_screen, peak_megabytes, to_exit, to_exit_on_term
 
 CLIKAE = str(Path(sys.executable).with_name("clikae"))
 BARE = (sys.executable, "-c", "pass")
+QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 RARE = "(#7)"
 PARSE_EVERY_LINE = """
 import json, pathlib
@@ -188,6 +189,10 @@ def keys(key):
         report(f"{work}, 50,000 rows", times[len(times) // 2], 50, "ms", detail)
 
 
+def steps_in(session_id):
+    return output_of("diff", session_id, session_id)["a"]["steps"]
+
+
 def carrying(key):
     store, generator = Path.home() / "giant", Generator(Path.home(), 2, int(time.time()))
     os.environ["CLIKAE_HOME"] = str(store)
@@ -207,7 +212,16 @@ def carrying(key):
         against("parses of it", times["parse"], "The same, empty cache", times["cold"], 1)
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
         report("Its memory", peak_megabytes(child, lambda child=child: child.poll() is not None), 300, "MB")
-        session.path.unlink()
+        for work, words in (
+            ("Branching it", ["branch", session.id, "--at", str(steps_in(session.id))]),
+            ("Exporting it as a page", ["export", session.id, "--format", "html"]),
+            ("Exporting it, redacted", ["export", session.id, "--redact"]),
+        ):
+            started, child = time.perf_counter(), subprocess.Popen([CLIKAE, *words], **QUIET)
+            peak = peak_megabytes(child, lambda child=child: child.poll() is not None)
+            assert child.returncode == 0
+            report(work, peak, 300, "MB", f"{(time.perf_counter() - started) / times['parse']:.1f} parses of it")
+        shutil.rmtree(store)
     del os.environ["CLIKAE_HOME"]
 
 

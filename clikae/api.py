@@ -10,6 +10,7 @@ from clikae.fleet import gauge
 from clikae.fleet.logins import account_of
 from clikae.fleet.store import Store
 from clikae.fleet.tanks import Fleet
+from clikae.lab.origins import origin_of
 from clikae.model import shapes
 from clikae.model.agent import Reply, Request
 from clikae.model.errors import ClikaeError
@@ -68,8 +69,9 @@ def find_sessions(
 
 def read_session(session_id: str) -> dict[str, Any]:
     """One session's steps, as in `clikae show ID --json`."""
-    session = Index(_fleet()).by_id(session_id)
-    return shapes.conversation_json(session, conversation_of(session))
+    session = Index(fleet := _fleet()).by_id(session_id)
+    origin = origin_of(fleet.store, session.id)
+    return shapes.conversation_json(session, conversation_of(session).steps) | {"origin": origin}
 
 
 def list_agents() -> list[dict[str, Any]]:

@@ -17,10 +17,11 @@ if TYPE_CHECKING:
 
     from clikae.adapters.copies import Relation
     from clikae.adapters.driving import Driver, Listener, Stage
+    from clikae.model.cut import Cut
     from clikae.model.fields import Record
     from clikae.model.fuel import Observation
     from clikae.model.imported import Import
-    from clikae.model.job import Command, Heard, Task
+    from clikae.model.job import Command, Heard, Take, Task
     from clikae.model.keychain import Item
     from clikae.model.live import Presence
     from clikae.model.sample import Sample
@@ -247,6 +248,16 @@ class Drives(Protocol):
         """Start the engine's interface, and whatever it takes to drive it."""
 
 
+class Branches(Protocol):
+    def write(self, source: Path, tank: Tank, cut: Cut) -> Path:
+        """Write the source's own records, up to the cut, as a new session. Returns its main file."""
+
+
+class Replays(Protocol):
+    def command(self, tank: Tank, take: Take, start: Callable[[Sequence[str]], Dialogue]) -> Command:
+        """A headless run, less the words that resume a session. `start` runs the engine with some arguments."""
+
+
 class WritesSamples(Protocol):
     def write(self, home: Path, sample: Sample) -> None:
         """Fill a folder with the files that the engine would have written, for the demo."""
@@ -273,4 +284,6 @@ HEADLESS: Ability[RunsHeadless] = Ability("headless", "run a prompt on")
 SETUP: Ability[SharesSetUp] = Ability("setup", "share the set-up of")
 EPHEMERAL: Ability[Forgets] = Ability("ephemeral", "make an ephemeral run of")
 DRIVE: Ability[Drives] = Ability("drive", "drive a session of")
+BRANCH: Ability[Branches] = Ability("branch", "branch a session on")
+REPLAY: Ability[Replays] = Ability("replay", "replay a session on")
 SAMPLE: Ability[WritesSamples] = Ability("sample", "make up a tank of")

@@ -9,20 +9,21 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from clikae.model.fields import records_at, text_at, value_at
-from clikae.model.session import ToolCall
+from clikae.model.session import Ran, ToolCall
 
-_EDITORS = tuple(
+EDITORS = tuple(
     """Edit MultiEdit NotebookEdit Write search_replace write multi_replace_file_content replace_file_content
     write_file write_to_file""".split()
 )
-_PLANNERS = ("TodoWrite", "todo_write", "update_plan", "TaskCreate", "TaskUpdate")
+PLANNERS = ("TodoWrite", "todo_write", "update_plan", "TaskCreate", "TaskUpdate")
 _PATH_KEYS = ("file_path", "notebook_path", "target_file", "TargetFile", "path")
 _QUESTIONS = ("AskUserQuestion", "ask_user_question", "request_user_input")
 _PLANS = ("ExitPlanMode", "exit_plan_mode")
 _STRING = r'"(?:[^"\\]|\\.)*"'
+_HEADING = r"(?:Exit code|exit:) \d+(?:\n|$)|(?:Chunk ID: |Exit code: |Wall time|Script )(?:.*\n){1,5}?Output:\n\n?"
 _CLOSED = ("completed", "cancelled", "deleted")
 
-_LASTING_NAMES = {name.encode() for name in _EDITORS + _PLANNERS + _PLANS}
+_LASTING_NAMES = {name.encode() for name in EDITORS + PLANNERS + _PLANS}
 
 
 def is_lasting(head: bytes) -> bool:
@@ -44,7 +45,7 @@ def commands(call: ToolCall) -> list[str]:
 def changed_files(call: ToolCall) -> list[str]:
     if call.failed:
         return []
-    if call.name in _EDITORS:
+    if call.name in EDITORS:
         return [path for key in _PATH_KEYS if (path := text_at(call.input, key))][:1]
     return re.findall(r'\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\n\\"`]+)', call.arguments)
 
@@ -53,6 +54,31 @@ def printed(call: ToolCall) -> str:
     """What a command printed. codex wraps that in JSON."""
     wrapped = re.findall(rf'"output":\s*({_STRING})', call.output or "") if isinstance(call.input, str) else []
     return "\n".join(map(_unquoted, wrapped)) if wrapped else call.output or ""
+
+
+def results(call: ToolCall) -> list[Ran]:
+    """Each command of a call, with its output and exit code, less what the engine wrapped them in."""
+    if call.output is None:
+        return []
+    wanted, wrapped = (
+        commands(call),
+        re.findall(rf'"exit_code":\s*(\d{{1,3}}),.{{0,99}}?"output":\s*({_STRING})', call.output),
+    )
+    if isinstance(call.input, str) and len(wrapped) == len(wanted):
+        found = [Ran(one, _unquoted(text), int(code)) for one, (code, text) in zip(wanted, wrapped, strict=True)]
+    elif len(wanted) == 1:
+        head = re.match(_HEADING, call.output)
+        code = re.search(r"(?:exit:|[Cc]ode:?) (\d{1,3})\b", head[0]) if head else None
+        found = [Ran(wanted[0], call.output[head.end() if head else 0 :], int(code[1]) if code else int(call.failed))]
+    else:
+        found = []
+    exact = {one.command for one in call.ran}
+    return [*call.ran, *(one for one in found if one.command not in exact)]
+
+
+def without_heading(output: str) -> str:
+    """It holds the time that the call took."""
+    return output[head.end() :] if (head := re.match(_HEADING, output)) else output
 
 
 def users_answer(call: ToolCall) -> str | None:

@@ -56,6 +56,7 @@ def whole_records(
         wanted = iter(lines)
     for line in wanted:
         if (record := parse(line)) is not None:
+            conversation.record += 1
             yield record
         elif line.strip():
             conversation.left_out["damaged line"] += 1

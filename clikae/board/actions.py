@@ -16,6 +16,7 @@ class Action(NamedTuple):
 ACTIONS = (
     Action("Go", "open", ("enter",), "Launch, resume or attach", "open"),
     Action("Go", "carry", ("r",), "Carry a session to another tank", "carry"),
+    Action("Go", "branch", ("b",), "Branch a session from one of its steps"),
     Action("Go", "ephemeral", ("x",), "Launch it without memory, skills or MCP"),
     Action("Go", "close_session", ("K",), "Close a live tmux session, or stop an agent"),
     Action("Agents", "decide(True)", ("y",), "Allow what the agent waits for"),

@@ -42,7 +42,7 @@ class ChecklistScreen(Screen[None]):
         super().__init__()
         self._candidates, self._now = candidates, time.time()
         self._ticked = {position for position, one in enumerate(candidates) if one.ticked}
-        self._tank_width = max(len(one.tank.key) for one in candidates)
+        self._tank_width = max(len(one.holder) for one in candidates)
         self._rows: list[int | Label] = []
         for section, group in groupby(range(len(candidates)), lambda position: candidates[position].section):
             positions = list(group)
@@ -93,7 +93,7 @@ class ChecklistScreen(Screen[None]):
             plain("[x]", GOOD) if row in self._ticked else plain("[ ]", MUTED),
             plain(f"{phrases.size(one.size):>8}"),
             cell(one.title, min(70, width - 24 - self._tank_width - (reason and reason + 2))),
-            cell(one.tank.key, self._tank_width, MUTED),
+            cell(one.holder, self._tank_width, MUTED),
             plain(f"{phrases.age(self._now - one.changed_at):>4}", MUTED),
             cell(one.reason, reason, MUTED),
         )

@@ -29,7 +29,7 @@ from clikae.relay.route import Source
 T = TypeVar("T")
 
 
-def _keys(*pairs: tuple[str, str]) -> Static:
+def key_hints(*pairs: tuple[str, str]) -> Static:
     return Static(
         Content("   ").join(Content.assemble((key, KEY), (f" {does}", MUTED)) for key, does in pairs), classes="keys"
     )
@@ -49,7 +49,7 @@ class Dialog(ModalScreen[T | None]):
 
     def action_move(self, step: int) -> None:
         for options in self.query(OptionList):
-            options.highlighted = ((options.highlighted or 0) + step) % options.option_count
+            options.highlighted = ((options.highlighted or 0) + step) % max(1, options.option_count)
 
 
 class Choice(Dialog[T]):
@@ -63,7 +63,7 @@ class Choice(Dialog[T]):
             if self._warnings:
                 yield Static(_sentences(self._warnings, CAUTION))
             yield OptionList(*(plain(label) for label, _ in self._options), compact=True)
-            yield _keys(("enter", "choose"), ("esc", "cancel"))
+            yield key_hints(("enter", "choose"), ("esc", "cancel"))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(self._options[event.option_index][1])
@@ -100,7 +100,7 @@ class CarryDialog(Dialog[CarryTo]):
             yield Static(plain(f"From {self._source.tank.key} to:", MUTED))
             yield options
             yield Static(id="consequences")
-            yield _keys(("enter", "carry"), ("f", "brief or full import"), ("esc", "cancel"))
+            yield key_hints(("enter", "carry"), ("f", "brief or full import"), ("esc", "cancel"))
 
     def _choice(self, position: int) -> CarryTo:
         target = self._targets[position].tank
@@ -149,7 +149,7 @@ class NewTank(Dialog[Tank]):
             yield engines
             yield Input(placeholder="Its name, such as work", compact=True)
             yield Static(id="consequences")
-            yield _keys(("↑↓", "engine"), ("enter", "make it"), ("esc", "cancel"))
+            yield key_hints(("↑↓", "engine"), ("enter", "make it"), ("esc", "cancel"))
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
@@ -171,7 +171,7 @@ class RenameTank(Dialog[Tank]):
             yield Static(plain(f"Rename {self._tank.key}", HEADING), classes="title")
             yield Input(placeholder="Its new name", compact=True)
             yield Static(plain("Its login, sessions, readings and alias go with it.", MUTED), id="consequences")
-            yield _keys(("enter", "rename"), ("esc", "cancel"))
+            yield key_hints(("enter", "rename"), ("esc", "cancel"))
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
@@ -192,7 +192,7 @@ class Line(Dialog[str]):
         with Vertical(classes="dialog"):
             yield Static(plain(self._heading, HEADING), classes="title")
             yield Input(compact=True)
-            yield _keys(("enter", "send"), ("esc", "cancel"))
+            yield key_hints(("enter", "send"), ("esc", "cancel"))
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         event.stop()
@@ -221,7 +221,7 @@ class Help(Dialog[None]):
         with Vertical(classes="dialog"):
             with VerticalScroll():
                 yield Static(Content("\n").join(lines))
-            yield _keys(("↑↓", "scroll"), ("esc", "close"))
+            yield key_hints(("↑↓", "scroll"), ("esc", "close"))
 
     def action_move(self, step: int) -> None:
         self.query_one(VerticalScroll).scroll_relative(y=step, animate=False)

@@ -6,7 +6,7 @@ import re
 
 from textual import events
 
-from clikae.adapters.abilities import EPHEMERAL
+from clikae.adapters.abilities import BRANCH, EPHEMERAL
 from clikae.board.actions import ACTIONS
 from clikae.board.agent_keys import AgentKeys
 from clikae.board.state import BoardState, Live, session_of
@@ -178,6 +178,15 @@ class BoardScreen(AgentKeys):
                 raise ClikaeError(f"There is no tank to carry to from {source.tank.key}", "Press n to make one.")
             dialog = CarryDialog(source, targets, self.state.target_for(source.tank, item))
             self._ask(dialog, self._leave)
+
+    def action_branch(self) -> None:
+        from clikae.board.steps import StepPicker
+
+        with self._reporting():
+            if (session := session_of(self.cursor.item)) is None:
+                raise ClikaeError("b branches a session", "Move to one first.")
+            BRANCH.require(session.tank.engine, "Use `clikae branch` with --tank.")
+            self._ask(StepPicker(session), self._leave)
 
     def action_theme(self) -> None:
         self.app.theme = LIGHT.name if self.app.current_theme.dark else DARK.name

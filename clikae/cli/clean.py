@@ -30,7 +30,7 @@ from clikae.system import trash
 )
 @json_option
 def clean(dry_run: bool, older_than: float | None, min_size: float | None, as_json: bool) -> None:
-    """Choose sessions to move to the trash: redundant copies, old ones, and big ones.
+    """Choose sessions to move to the trash: redundant copies, replays and trials, old ones, and big ones.
 
     A session that is open, or that a fork depends on, is never offered. --dry-run and --json only print.
     """
@@ -77,7 +77,7 @@ def _print(found: Sequence[Candidate], criteria: Criteria) -> None:
             (
                 f"{'[x]' if one.ticked else '[ ]'} {phrases.size(one.size):>8}",
                 (one.id[:8], output.DIM),
-                one.tank.key,
+                one.holder,
                 phrases.age(now - one.changed_at),
                 shorten(one.title, 70) + (f" ({one.reason})" if one.reason else ""),
             )
@@ -91,8 +91,8 @@ def _as_json(one: Candidate) -> Record:
         "section": one.section,
         "ticked": one.ticked,
         "id": one.id,
-        "engine": one.tank.engine,
-        "tank": one.tank.name,
+        "engine": one.tank and one.tank.engine,
+        "tank": one.tank and one.tank.name,
         "title": one.title,
         "reason": one.reason or None,
         "bytes": one.size,

@@ -8,7 +8,7 @@ from clikae.cli.plain import print_board
 from clikae.cli.verbs import run_verb
 from clikae.fleet.tanks import Fleet
 from clikae.lifecycle.demo import demo_fleet
-from clikae.relay.outcomes import CarryTo, Clean, Launch, Resume
+from clikae.relay.outcomes import BranchAt, CarryTo, Clean, Launch, Resume
 from clikae.system.handover import working_directory
 
 
@@ -29,6 +29,8 @@ def demo() -> None:
                 output.write(f'Outside the demo, "{session.title}" would now be open on {session.tank.key}.')
             case CarryTo(source, target):
                 output.write(f"Outside the demo, the session would now go from {source.tank.key} to {target.key}.")
+            case BranchAt(session, step):
+                output.write(f'Outside the demo, steps 1 to {step} of "{session.title}" would now be a new session.')
             case Clean():
                 run_verb("clean", ["--dry-run", "--older-than", "1"])
     output.write("That fleet was made up. Run `clikae` to see your own.")

@@ -64,7 +64,7 @@ def open_board(state: BoardState) -> Outcome | None:
 def act_on(outcome: Outcome, args: Sequence[str] = (), by: str = "board", tmux: bool | None = None) -> None:
     from clikae.cli.launch import start, start_ephemeral
     from clikae.launch.plan import plan_launch, plan_resume
-    from clikae.relay.outcomes import Attach, AttachAgent, CarryTo, Clean, Launch, Resume
+    from clikae.relay.outcomes import Attach, AttachAgent, BranchAt, CarryTo, Clean, Launch, Resume
 
     fleet = Fleet()
     match outcome:
@@ -82,6 +82,10 @@ def act_on(outcome: Outcome, args: Sequence[str] = (), by: str = "board", tmux: 
             carry_and_launch(
                 fleet, read_fuel(fleet), source, target, Wish(args, "import" if full else None, tmux=tmux, by=by)
             )
+        case BranchAt(session, step):
+            from clikae.cli.branch import make
+
+            act_on(Resume(make(fleet, session, step, {}, session.tank).session), args, by, tmux)
         case Attach(name):
             from clikae.system.tmux import attach
 

@@ -1,4 +1,4 @@
-"""What `burn` and `conduct` share."""
+"""What the headless verbs and the lab's share."""
 
 from __future__ import annotations
 
@@ -8,8 +8,9 @@ import re
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import click
 
@@ -78,3 +79,10 @@ def stoppable() -> Iterator[None]:
     finally:
         for number in wanted:
             signal.signal(number, signal.SIG_DFL)
+
+
+def writing(path: Path) -> AbstractContextManager[BinaryIO]:
+    """A file that the user named. A device or a pipe cannot be replaced."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise ClikaeError(f"Cannot write to {path}", "Name a file in a folder that exists.")
+    return path.open("wb") if path.exists() and not path.is_file() else files.replacing(path)

@@ -17,6 +17,7 @@ from clikae.system.handover import working_directory
 @click.argument("words", nargs=-1)
 @click.option("-a", "--all", "everywhere", is_flag=True, help="List every directory's.")
 @click.option("--here", is_flag=True, help="Search only this directory's.")
+@click.option("--lab", is_flag=True, help="List replays and trials, which are otherwise left out.")
 @click.option("--engine", metavar="ENGINE", help="Only this engine's.")
 @click.option("--tank", metavar="TANK", help="Only this tank's: NAME, or ENGINE/NAME.")
 @click.option("--since", metavar="WHEN", help="Only those used since then: 90m, 12h, 3d, 2w, today, or a date.")
@@ -26,6 +27,7 @@ def sessions(
     words: tuple[str, ...],
     everywhere: bool,
     here: bool,
+    lab: bool,
     engine: str | None,
     tank: str | None,
     since: str | None,
@@ -40,9 +42,9 @@ def sessions(
     if everywhere and here:
         raise ClikaeError("--all and --here contradict each other", "Leave one of them out.")
     fleet, terms, cwd = Fleet(), terms_of_arguments(words), None
-    if (here or not (terms or everywhere)) and (cwd := working_directory()) is None:
+    if (here or not (terms or everywhere or lab)) and (cwd := working_directory()) is None:
         raise ClikaeError("This directory has been deleted", "Go to another, or use --all.")
-    found = open_index(fleet).sessions(listing.wanted(fleet, terms, cwd, engine, tank, since), limit)
+    found = open_index(fleet).sessions(listing.wanted(fleet, terms, cwd, engine, tank, since)._replace(lab=lab), limit)
     if as_json:
         output.as_json(listing.as_json(found))
     elif found:
@@ -54,4 +56,6 @@ def sessions(
     elif cwd:
         output.aside(f"No such session is in {phrases.place(cwd)}. --all looks in every directory.")
     else:
-        output.aside("No session matches." if terms or engine or tank or since else "No sessions are recorded yet.")
+        output.aside(
+            "No session matches." if terms or engine or tank or since or lab else "No sessions are recorded yet."
+        )

@@ -8,19 +8,15 @@ from clikae.cli import output
 from clikae.cli.parsing import json_option
 from clikae.cli.progress import open_index
 from clikae.fleet.tanks import Fleet
+from clikae.lab.origins import origin_of
 from clikae.model import phrases, shapes
-from clikae.model.session import Step
+from clikae.model.session import SPEAKERS, Step
 from clikae.model.text import one_line, printable, shorten
 from clikae.sessions import retention
 from clikae.sessions.index import conversation_of
 
 _OUTPUT_CHARACTERS, _OUTPUT_LINES, _LINE_CHARACTERS = 4000, 8, 200
-_SPEAKERS = {
-    "prompt": ("you", output.GREEN),
-    "reply": ("ai", output.BOLD),
-    "tool": ("tool", output.DIM),
-    "summary": ("sum", output.YELLOW),
-}
+_COLOURS = {"prompt": output.GREEN, "reply": output.BOLD, "tool": output.DIM, "summary": output.YELLOW}
 
 
 @click.command()
@@ -29,25 +25,28 @@ _SPEAKERS = {
 @json_option
 def show(session_id: str, full: bool, as_json: bool) -> None:
     """Print a session's numbered steps. A unique prefix of its id will do."""
-    session = open_index(Fleet()).by_id(session_id)
+    session = open_index(fleet := Fleet()).by_id(session_id)
+    origin = origin_of(fleet.store, session.id)
     conversation = conversation_of(session, None if full or as_json else _OUTPUT_CHARACTERS)
     for what in ("damaged line", "oversized line"):
         if count := conversation.left_out[what]:
             output.warn(f"Skipped {phrases.count(count, what)} in {session.file}.")
     if as_json:
-        output.as_json(shapes.conversation_json(session, conversation))
+        output.as_json(shapes.conversation_json(session, conversation.steps) | {"origin": origin})
         return
     now, steps = time.time(), conversation.steps
     facts = (session.tank.key, phrases.place(session.cwd), session.branch, phrases.count(len(steps), "step"))
     output.write((session.title, output.BOLD))
     output.write((" · ".join(filter(None, (*facts, phrases.ago(session.updated_at, now), session.id))), output.DIM))
+    if origin:
+        output.write((one_line(f"Branched from {origin['source']} at step {origin['at']}"), output.DIM))
     if doom := retention.doom(session, now):
         output.warn(f"This session may be {doom}: {retention.advice(session)}")
     width = len(str(len(steps)))
     for number, step in enumerate(steps, 1):
         if step.kind == "prompt" or number == 1:
             output.write()
-        speaker, colour = _SPEAKERS[step.kind]
+        speaker, colour = SPEAKERS[step.kind], _COLOURS[step.kind]
         first, *rest = _lines(step, full)
         output.write((f"{number:>{width}}  ", output.DIM), (f"{speaker:<6}", colour), first)
         for text in rest:

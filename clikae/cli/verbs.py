@@ -43,6 +43,15 @@ SECTIONS = {
         Verb("resume", "resume", "Go back into a session", takes="session", passes_on=True),
         Verb("clean", "clean", "Move redundant, old and big sessions to the trash"),
     ),
+    "The lab": (
+        Verb("branch", "branch", "Make a new session of another's first steps, patched", takes="session"),
+        Verb(
+            "replay", "branch", "Let the engine go on from a step, in a scratch copy", takes="session", passes_on=True
+        ),
+        Verb("diff", "diff", "Compare two sessions", takes="session"),
+        Verb("experiment", "experiment", "Replay many times over, and compare pass rates"),
+        Verb("export", "export", "Write a session as Markdown, JSON or HTML, to share", takes="session"),
+    ),
     "Tanks": (
         Verb("init", "init", "Make a tank", takes="new tank"),
         Verb("tanks", "tanks", "List the tanks", ("list", "ls")),

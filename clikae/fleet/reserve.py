@@ -13,7 +13,7 @@ from clikae.model.tank import Tank
 _PREFERENCE = ("ready", "unknown", "low")
 
 
-def _in_rotation(tank: Tank) -> bool:
+def in_rotation(tank: Tank) -> bool:
     return not (tank.solo or tank.standby or ENGINES[tank.engine].machine_wide)
 
 
@@ -28,13 +28,13 @@ def reserves(readings: Sequence[Reading], source: Tank) -> list[Reading]:
     usable = [
         reading
         for reading in [*readings[after:], *readings[:after]]
-        if reading.tank.key != source.key and _in_rotation(reading.tank) and _may_have_fuel(reading)
+        if reading.tank.key != source.key and in_rotation(reading.tank) and _may_have_fuel(reading)
     ]
     return sorted(usable, key=lambda one: (one.tank.engine != source.engine, _PREFERENCE.index(one.state)))
 
 
 def first_back(readings: Sequence[Reading]) -> Reading | None:
-    dry = (one for one in readings if one.state == "dry" and one.resets_at and _in_rotation(one.tank))
+    dry = (one for one in readings if one.state == "dry" and one.resets_at and in_rotation(one.tank))
     return min(dry, key=lambda one: one.resets_at or 0, default=None)
 
 

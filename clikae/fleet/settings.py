@@ -36,6 +36,7 @@ class Settings:
         self.wakes_per_hour = max(1, self._get(int, "mail", "wakes_per_hour") or 30)
         self.mail_hosts: list[str] = self._get(list, "mail", "hosts") or []
         self.remote_command = self._get(str, "mail", "remote_command") or "clikae"
+        self.redact_patterns: list[str] = self._get(list, "export", "patterns") or []
         folders = self._get(dict, "bindings") or ()
         self.bindings: dict[str, list[str]] = {one: self._get(list, "bindings", one) or [] for one in folders}
 

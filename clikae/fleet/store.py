@@ -35,6 +35,7 @@ class Store:
         self.root = Path(os.path.abspath(os.path.expanduser(os.environ.get("CLIKAE_HOME") or "~/.clikae")))
         self.profiles = self.root / "profiles"
         self.journal = self.root / "state" / "journal"
+        self.replays = self.root / "lab" / "replays"  # a folder for each, with its copy of the project
         self.cache = files.cache_folder() / f"store-{zlib.crc32(bytes(self.root)):08x}"
 
     def text(self, name: str) -> str:
@@ -58,12 +59,15 @@ class Store:
         word = self.text("version").strip()
         return int(word) if word.isdecimal() and len(word) < 10 else 1
 
-    @contextmanager
-    def writing(self) -> Iterator[None]:
-        """Hold the store's one lock. It does not nest."""
+    def check_writable(self) -> None:
         if self.version > STORE_VERSION:
             cause = f"The store at {self.root} has format {self.version}, which is newer than this clikae"
             raise ClikaeError(cause, "Upgrade clikae before changing it.")
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the store's one lock. It does not nest."""
+        self.check_writable()
         with files.locked(self.root / "state" / "lock"):
             yield
 

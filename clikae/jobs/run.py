@@ -52,10 +52,12 @@ class Verdict(NamedTuple):
 class Run:
     """`structured` is false when the user wrote the whole command, which may then print anything."""
 
-    def __init__(self, fleet: Fleet, tank: Tank, run_id: str, command: Command, *, structured: bool = True) -> None:
+    def __init__(
+        self, fleet: Fleet, tank: Tank, run_id: str, command: Command, *, structured: bool = True, plain: bool = False
+    ) -> None:
         self._fleet, self._command, self._structured = fleet, command, structured
         self._adapter = HEADLESS.require(tank.engine)
-        self._plan = plan_launch(fleet, tank, command.args, str(command.cwd))
+        self._plan = plan_launch(fleet, tank, command.args, str(command.cwd), plain=plain)
         self._plain = bytearray()
         self._finder: ProcessFinder | None = None
         self._search_at = 0.0
@@ -76,7 +78,7 @@ class Run:
 
         if self._command.own_log:
             files.make_private_folder(self._command.own_log.parent)
-        environment = self._plan.environment | {batch.RUN_VARIABLE: self.id}
+        environment = self._plan.environment | {**self._command.variables, batch.RUN_VARIABLE: self.id}
         argv, stdin = [program, *self._plan.argv[1:]], os.fsencode(self._command.stdin)
         self.started = time.time()
         try:

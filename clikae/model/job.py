@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -22,12 +22,23 @@ class Task(NamedTuple):
         return any(word.partition("=")[0] in names for word in self.extra)
 
 
+class Take(NamedTuple):
+    """A replay's run."""
+
+    task: Task
+    follows_a_call: bool  # then the prompt only says to go on, and an engine that can do without it may
+    model: str | None
+    hook: str | None  # the shell command that must pass each tool call. None lets the tools really run
+    scratch: Path  # an empty folder, outside the project's copy
+
+
 class Command(NamedTuple):
     args: list[str]
     cwd: Path
     stdin: str = ""
     caveat: str | None = None  # how this falls short of the task's limits
     own_log: Path | None = None  # where the engine was told to log this run alone
+    variables: Mapping[str, str] = {}
 
 
 @dataclass

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 MASK = "[masked]"
 
@@ -17,10 +18,12 @@ _CODE = r"[$<{\[(]|[\w.]+[(\[]|[A-Za-z_]\w*\.[A-Za-z_]|(?:\d+|string|boolean|num
 
 # Where a pattern has a group, that is the label in front of the secret, and it stays.
 _SHAPES = (
-    r"-----BEGIN [A-Z ]*PRIVATE KEY-----(?s:.*?)(?:-----END [A-Z ]*PRIVATE KEY-----|\Z)",
+    r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?s:.*?)(?:-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|\Z)",
     r"\b(?:sk|rk|xai|glpat|xox[a-z]|xapp|pypi)-[\w-]{16,}",
-    r"\b(?:gh[pousr]|github_pat|npm|hf|whsec|[sr]k_(?:live|test))_\w{16,}",
+    r"\b(?:gh[pousr]|github_pat|npm|hf|whsec|gsk|dop_v1|shpat|lin_api|[sr]k_(?:live|test))_\w{16,}",
     r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\bAIza[\w-]{30,}|\bya29\.[\w-]{20,}",
+    r"\bSG\.[\w-]{16,}\.[\w-]{16,}|\bhvs\.[\w-]{20,}|\bGOCSPX-[\w-]{20,}|\bAGE-SECRET-KEY-1\w+",
+    r"(\bAccountKey=)[\w+/=]{20,}",
     r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
     r"(hooks\.slack\.com/services/|discord\.com/api/webhooks/)[\w/-]+",
     r"(?i)(\b(?:bearer|authorization: basic) )(?=[a-z]*[^a-z\s])[\w.~+/=-]{12,}",
@@ -37,6 +40,18 @@ def masked(text: str) -> str:
     for shape in _SHAPES:
         text = re.sub(shape, lambda found: "".join(found.groups()) + MASK, text)
     return text
+
+
+def secrets_in(text: str) -> Iterator[tuple[int, int]]:
+    """Where each begins and ends. They may overlap."""
+    for shape in _SHAPES:
+        yield from (
+            (found.end(1) if found.lastindex else found.start(), found.end()) for found in re.finditer(shape, text)
+        )
+
+
+def labels_a_secret(name: str) -> bool:
+    return bool(re.search(rf"(?:{_LABEL}|(?i:^authorization|^cookie))$", name[-40:]))
 
 
 def names_a_secret(name: str) -> bool:

@@ -14,6 +14,7 @@ from clikae.model.text import encodable
 
 Kind = Literal["prompt", "reply", "tool", "summary"]
 
+SPEAKERS = {"prompt": "you", "reply": "ai", "tool": "tool", "summary": "sum"}
 _TELLING_ARGUMENTS = ("command", "cmd", "pattern", "file_path", "target_file", "path", "query", "url")
 
 
@@ -63,12 +64,20 @@ class Session(NamedTuple):
         return Path(self.file)
 
 
+class Ran(NamedTuple):
+    command: str
+    output: str
+    code: int
+
+
 @dataclass(slots=True)
 class ToolCall:
     name: str
     input: Any
     output: str | None = None  # None if the call never returned
     failed: bool = False
+    id: str | None = None
+    ran: tuple[Ran, ...] = ()  # the commands that a script ran, where the engine records them apart
 
     @property
     def arguments(self) -> str:
@@ -89,6 +98,7 @@ class Step(NamedTuple):
     kind: Kind
     text: str
     tool: ToolCall | None = None
+    origin: int = 0  # the number of the record in which it begins
 
 
 class Conversation:
@@ -99,16 +109,31 @@ class Conversation:
         self.detailed_bytes = detailed_bytes
         self.steps: list[Step] = []
         self.left_out: Counter[str] = Counter()
+        self.record = 0  # the number of the one being read
+        self.rewound: set[int] = set()  # records off the live branch, where the file itself does not mark them
+        self.commit: str | None = None  # what the project was at, where the engine says
+        self._spent: dict[object, tuple[int, int]] = {}
         self._output_limit = output_limit
         self._calls: dict[str | None, ToolCall] = {}
 
     def say(self, kind: Kind, text: str) -> None:
         if text.strip():
-            self.steps.append(Step(kind, encodable(text)))
+            self.steps.append(Step(kind, encodable(text), None, self.record))
 
     def call(self, call_id: str | None, name: str | None, arguments: Any) -> None:
-        self._calls[call_id] = ToolCall(encodable(name or "tool"), arguments)
-        self.steps.append(Step("tool", "", self._calls[call_id]))
+        self._calls[call_id] = ToolCall(encodable(name or "tool"), arguments, id=call_id)
+        self.steps.append(Step("tool", "", self._calls[call_id], self.record))
+
+    def ran(self, run: Ran) -> None:
+        """A command of the latest call. Only a replay has a use for it."""
+
+    def spend(self, request: object, sent: float | None, received: float | None) -> None:
+        if sent or received:
+            self._spent[request] = (int(sent or 0), int(received or 0))
+
+    @property
+    def tokens(self) -> dict[str, int] | None:
+        return dict(zip(("input", "output"), map(sum, zip(*self._spent.values(), strict=True)), strict=False)) or None
 
     def fail(self, call_id: str | None) -> None:
         if call := self._calls.get(call_id):

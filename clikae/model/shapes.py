@@ -10,8 +10,10 @@ from clikae.model.fuel import Reading
 from clikae.model.tank import Account, Tank
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from clikae.model.live import Presence
-    from clikae.model.session import Conversation, Session
+    from clikae.model.session import Session, Step
 
 
 def iso(moment: float | None) -> str | None:
@@ -64,17 +66,18 @@ def session_json(session: Session, presence: Presence | None) -> Record:
     }
 
 
-def conversation_json(session: Session, conversation: Conversation) -> Record:
-    steps = [
-        {
-            "n": number,
-            "kind": kind,
-            "text": text or None,
-            "tool": tool and {"name": tool.name, "input": tool.input, "output": tool.output, "failed": tool.failed},
-        }
-        for number, (kind, text, tool) in enumerate(conversation.steps, 1)
-    ]
-    return _heading(session) | {"steps": steps}
+def conversation_json(session: Session, steps: Iterable[Step]) -> Record:
+    return _heading(session) | {"steps": [step_json(number, step) for number, step in enumerate(steps, 1)]}
+
+
+def step_json(number: int, step: Step) -> Record:
+    tool = step.tool
+    return {
+        "n": number,
+        "kind": step.kind,
+        "text": step.text or None,
+        "tool": tool and {"name": tool.name, "input": tool.input, "output": tool.output, "failed": tool.failed},
+    }
 
 
 def _heading(session: Session) -> Record:

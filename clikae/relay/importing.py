@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
@@ -18,45 +18,67 @@ from clikae.model.tank import Tank
 from clikae.sessions.index import conversation_of
 
 TOOL_CHARACTERS = 16_000
+NO_OUTPUT = "(no output)"
+_MARK_CHARACTERS = 50  # what `clipped` has added, if the reader has cut an output already
 _INTERRUPTED = "[Interrupted: this call returned no result.]"
 
 
 def import_session(fleet: Fleet, session: Session, target: Tank, cwd: str) -> tuple[Session, str]:
     """The new session, and a sentence on what was dropped."""
     conversation = conversation_of(session, TOOL_CHARACTERS)
-    steps, dropped = conversation.steps, Counter(conversation.left_out)
-    start = max((n for n, step in enumerate(steps) if step.kind == "summary"), default=-1)
-    summary = clipped(steps[start].text, fleet.settings.import_bytes // 8) if start >= 0 else None
-    dropped["summarised step"] = max(start, 0)
-    recent = [_sound(step, dropped) for step in steps[start + 1 :]]
-    kept = _trimmed(recent, fleet.settings.import_bytes - len((summary or "").encode()), dropped)
-    if not (kept or summary):
-        raise ClikaeError("Nothing is left of this session to import", "Carry it without --full.")
     note = (
         f"This conversation was imported from {session.tank.engine}. Its earlier tool calls "
         "used that program's tools: use your own from here on. "
         f"`clikae show {session.id}` prints all of the original."
     )
+    imported, losses = fitted(fleet, reversed(conversation.steps), conversation.left_out, session.title, cwd, note)
     with fleet.store.writing():
-        path = IMPORT.require(target.engine).write(target, Import(session.title, cwd, note, summary, kept))
+        path = IMPORT.require(target.engine).write(target, imported)
     new_id = SESSIONS.require(target.engine).id_of(str(path))
+    return session._replace(id=new_id, tank=target, file=str(path), cwd=cwd), losses
+
+
+def fitted(
+    fleet: Fleet, newest_first: Iterator[Step], dropped: Counter[str], title: str, cwd: str, note: str
+) -> tuple[Import, str]:
+    """As much as the settings allow, and a sentence on the rest. Little more than that is ever held."""
+    budget, summary, size = fleet.settings.import_bytes, None, 0
+    recent: list[Step] = []
+    for step in newest_first:
+        if step.kind == "summary":
+            summary, dropped["summarised step"] = clipped(step.text, budget // 8), sum(1 for _ in newest_first)
+        elif size <= budget or (step.kind == "prompt" != recent[-1].kind):
+            recent.append(_sound(step, dropped))
+            size += min(_size(recent[-1]), budget // 12)
+        else:
+            dropped["old step"] += 1
+    kept = _trimmed(recent[::-1], budget - len((summary or "").encode()), dropped)
+    if not (kept or summary):
+        raise ClikaeError("Nothing is left of this session to import", "Carry it without --full.")
     losses = [phrases.count(count, what) for what, count in dropped.items() if count > 0]
     report = f"Dropped: {', '.join(losses)}." if losses else "Nothing was dropped."
-    return session._replace(id=new_id, tank=target, file=str(path), cwd=cwd), report
+    return Import(title, cwd, note, summary, kept), report
+
+
+def portable(call: ToolCall) -> tuple[str, Any, str]:
+    """A call's name, input and output, in the form that every vendor's service accepts."""
+    arguments = call.input if isinstance(call.input, dict) else {} if call.input is None else {"input": call.input}
+    output = _INTERRUPTED if call.output is None else call.output or NO_OUTPUT
+    return re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64], arguments, output
 
 
 def _sound(step: Step, dropped: Counter[str]) -> Step:
-    """A call in the form that every vendor's service accepts."""
     if (call := step.tool) is None:
         return step
-    arguments = call.input if isinstance(call.input, dict) else {} if call.input is None else {"input": call.input}
+    name, arguments, output = portable(call)
     if len(call.arguments) > TOOL_CHARACTERS:
         arguments = _shortened(arguments, TOOL_CHARACTERS)
         dropped["long tool input's middle"] += 1
+    if len(output) > TOOL_CHARACTERS + _MARK_CHARACTERS:
+        output = clipped(output, TOOL_CHARACTERS)
+        dropped["long tool output's middle"] += 1
     if call.output is None:
         dropped["missing tool result"] += 1
-    name = re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64]
-    output = _INTERRUPTED if call.output is None else call.output or "(no output)"
     return step._replace(tool=ToolCall(name, arguments, output, call.failed or call.output is None))
 
 
@@ -87,6 +109,6 @@ def _trimmed(steps: Sequence[Step], budget: int, dropped: Counter[str]) -> list[
         used += _size(shorter[first])
     prompts = [n for n in range(min(first + 1, len(steps))) if steps[n].kind == "prompt"]
     positions = sorted({*prompts[-1:], *range(first, len(steps))})
-    dropped["old step"] = len(steps) - len(positions)
+    dropped["old step"] += len(steps) - len(positions)
     dropped["long text's middle"] = sum(shorter[n].text != steps[n].text for n in positions)
     return [shorter[n] for n in positions]

@@ -24,6 +24,11 @@ class CarryTo(NamedTuple):
     full: bool = False  # to another engine: an import, not a brief
 
 
+class BranchAt(NamedTuple):
+    session: Session
+    step: int
+
+
 class Attach(NamedTuple):
     tmux_session: str
 
@@ -36,11 +41,11 @@ class Clean:
     pass
 
 
-Outcome = Launch | Resume | CarryTo | Attach | AttachAgent | Clean
+Outcome = Launch | Resume | CarryTo | BranchAt | Attach | AttachAgent | Clean
 
 
 def tank_started(outcome: Outcome) -> Tank | None:
     match outcome:
-        case Launch(tank) | Resume(Session(tank=tank)) | CarryTo(target=tank):
+        case Launch(tank) | Resume(Session(tank=tank)) | CarryTo(target=tank) | BranchAt(Session(tank=tank)):
             return tank
     return None

@@ -33,7 +33,7 @@ def transfer(store: Store, session: Session, target: Tank) -> tuple[Session, str
     with store.writing():
         relation = relation_in(target, session)
         kept_as = adapter.set_aside(session, target) if relation is Relation.DIVERGED else None
-        _record_carry_point(store, session, target)
+        record_carry_point(store, session, target)
         place = adapter.copy(session, target, relation.is_replaced)
         os.utime(place)  # claude's retention sweep goes by this, and so does the choice between equal copies
         if session.cwd:
@@ -41,7 +41,7 @@ def transfer(store: Store, session: Session, target: Tank) -> tuple[Session, str
     return session._replace(tank=target, file=str(place)), kept_as
 
 
-def _record_carry_point(store: Store, session: Session, target: Tank) -> None:
+def record_carry_point(store: Store, session: Session, target: Tank) -> None:
     inherited = CARRY.require(target.engine).inherited_files(session)
     marks = [session.id, *(path.name.removesuffix(".zst") for path in inherited)]
 

@@ -17,14 +17,14 @@ from clikae.model import phrases
 from clikae.model.fuel import DAY
 from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
-from clikae.sessions import live
+from clikae.sessions import live, replays
 from clikae.sessions.index import Index
-from clikae.system import files, processes, trash
+from clikae.system import files, processes, trash, trees
 
-Section = Literal["redundant", "old", "big"]
-SECTIONS: tuple[Section, ...] = ("redundant", "old", "big")
+Section = Literal["redundant", "lab", "old", "big"]
+SECTIONS: tuple[Section, ...] = ("redundant", "lab", "old", "big")
+_HEADINGS = {"redundant": "Redundant", "lab": "Replays and trials", "big": "Big but recent, or diverged"}
 DEFAULT_DAYS, BIG_BYTES = 30, 20 * 10**6
-_DEPTH = 8
 
 
 class Criteria(NamedTuple):
@@ -40,7 +40,7 @@ class Criteria(NamedTuple):
 
     def heading(self, section: Section) -> str:
         if section != "old":
-            return "Redundant" if section == "redundant" else "Big but recent, or diverged"
+            return _HEADINGS[section]
         tests = (
             self.days and f"untouched for {self.days:g} days",
             self.min_bytes and f"{self.min_bytes / 1e6:g} MB or more",
@@ -50,7 +50,7 @@ class Criteria(NamedTuple):
 
 class Candidate(NamedTuple):
     section: Section
-    tank: Tank
+    tank: Tank | None  # None for a copy of a project that no session goes with
     id: str
     title: str
     reason: str
@@ -59,6 +59,10 @@ class Candidate(NamedTuple):
     changed_at: float
     cwd: str | None = None
     file: SessionFile | None = None  # its main file, unless only side files are left
+
+    @property
+    def holder(self) -> str:
+        return self.tank.key if self.tank else "-"
 
     @property
     def ticked(self) -> bool:
@@ -87,13 +91,18 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
     for copy in _copies(fleet.ai_tanks):
         groups.setdefault((copy.tank.engine, copy.id), []).append(copy)
     in_use, now = _in_use(fleet), time.time()
-    offers = [
-        (copy, section, reason)
-        for (_, session_id), group in groups.items()
-        if not in_use(session_id)
-        for copy, section, reason in _judge(group, criteria, now)
-        if copy.paths
-    ]
+    labs = {folder: replays.session_in(fleet.store, folder) for folder in replays.folders(fleet.store)}
+    folder_of = {session_id: folder for folder, session_id in labs.items()}
+    offers: list[tuple[_Copy, Section, str]] = []
+    for (_, session_id), group in groups.items():
+        folder = folder_of.get(session_id)
+        if in_use(session_id) or (folder and replays.is_held(folder)):
+            continue
+        if folder and len(group) == 1:  # one that was carried on has become real work
+            paths = [*group[0].paths, str(folder)]
+            offers.append((group[0]._replace(paths=paths, contents=_contents(paths, group[0].file.path)), "lab", ""))
+        else:
+            offers += (offer for offer in _judge(group, criteria, now) if offer[0].paths)
     titles, found = index.titles([(copy.tank, copy.file) for copy, _, _ in offers]), []
     for (tank, file, session_id, paths, contents), section, reason in offers:
         if file.path in titles:
@@ -108,20 +117,17 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
     }
     for tank, folder in leftovers.values():
         if not in_use(folder.name):
-            size, changed_at = sum(_contents([str(folder)]).values()), files.modified_at(folder) or now
-            found.append(
-                Candidate(
-                    "redundant",
-                    tank,
-                    folder.name,
-                    "Side files",
-                    "their session is gone",
-                    [str(folder)],
-                    size,
-                    changed_at,
-                )
-            )
+            found.append(_folder("redundant", tank, folder, "Side files", "their session is gone"))
+    ids = {session_id for _, session_id in groups}
+    for folder, session_id in labs.items():
+        if session_id not in ids and not replays.is_held(folder):
+            found.append(_folder("lab", None, folder, "Copy of a project", "no session goes with it"))
     return sorted(found, key=lambda one: (SECTIONS.index(one.section), -one.size))
+
+
+def _folder(section: Section, tank: Tank | None, folder: Path, title: str, reason: str) -> Candidate:
+    size, changed_at = sum(_contents([str(folder)]).values()), files.modified_at(folder) or time.time()
+    return Candidate(section, tank, folder.name, title, reason, [str(folder)], size, changed_at)
 
 
 def _copies(tanks: Iterable[Tank]) -> Iterator[_Copy]:
@@ -144,8 +150,8 @@ def _contents(paths: Iterable[str], but: str = "") -> dict[str, int]:
     sizes: dict[str, int] = {}
     for path in paths:
         if path != but and os.path.isdir(path):
-            inside = files.find(path, "", _DEPTH)
-            sizes |= {file[len(path) :]: status.st_size for file, status in inside if file != but}
+            inside = trees.listing(Path(path)).items()
+            sizes |= {f"/{name}": size for name, (size, _) in inside if f"{path}/{name}" != but}
         elif path != but and os.path.exists(path):
             sizes[os.path.basename(path)] = os.path.getsize(path)
     return sizes
@@ -212,7 +218,7 @@ def sweep(fleet: Fleet, criteria: Criteria, chosen: Sequence[Candidate]) -> Swep
     moved, size, failure = [], 0, None
     try:
         for candidate in (one for one in chosen if one not in skipped):
-            if candidate.file:
+            if candidate.file and candidate.tank:
                 evidence.preserve(fleet.store, candidate.tank, Path(candidate.file.path))
             for path in filter(os.path.lexists, candidate.paths):
                 weight = sum(_contents([path]).values())

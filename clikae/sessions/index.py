@@ -34,6 +34,7 @@ class Filter(NamedTuple):
     tanks: Sequence[str] = ()  # keys
     since: float | None = None
     id_prefix: str = ""
+    lab: bool = False  # replays and trials alone. Otherwise only an id or a directory finds them
 
 
 class Index:
@@ -42,6 +43,7 @@ class Index:
         self._path = database.path_in(fleet.store.cache)
         self._progress = progress or (lambda done, total: None)
         self._updated = False
+        self._replays = encodable(os.path.join(os.path.realpath(fleet.store.replays), ""))
 
     def update(self) -> int:
         """Catch up with the disk, as the first query does. The result changes when any file does."""
@@ -152,7 +154,7 @@ class Index:
             for key, tank in self._tanks.items()
             if wanted.engine in (None, tank.engine) and (not wanted.tanks or key in wanted.tanks)
         }
-        condition, values = _condition(wanted)
+        condition, values = _condition(wanted, self._replays)
         # The rows come in order from an index, so that a search stops as soon as it has enough.
         rows = index.execute(
             f"""SELECT tank, id, path, cwd, title, recap, branch, updated_at, size, changed_ns,
@@ -185,12 +187,14 @@ def _lifetime(tank: Tank) -> float | None:
     return lifetime if adapter and (lifetime := adapter.lifetime(tank)) < _FOR_EVER else None
 
 
-def _condition(wanted: Filter) -> tuple[str, list[object]]:
+def _condition(wanted: Filter, replays: str) -> tuple[str, list[object]]:
     tests: list[tuple[str, Sequence[object]]] = [("listed AND updated_at >= ?", [wanted.since or 0])]
     if prefix := encodable(wanted.id_prefix):
         tests.append(
             ("(id BETWEEN ? AND ? || x'f8' OR id BETWEEN ? AND ? || x'f8')", [prefix] * 2 + [prefix.lower()] * 2)
         )
+    if wanted.lab or not (prefix or wanted.cwd):
+        tests.append(("(instr(ifnull(cwd, ''), ?) = 1) = ?", [replays, wanted.lab]))
     if wanted.cwd is not None:
         spellings = _spellings(wanted.cwd)
         tests.append((f"rtrim(cwd, '/') IN ({', '.join('?' * len(spellings))})", spellings))

@@ -1,27 +1,30 @@
-"""The one owner of git. It only reads."""
+"""The one owner of git. It changes no repository but one that it made."""
 
 from __future__ import annotations
 
+import os
 import subprocess
+from pathlib import Path
+
+from clikae.model.errors import ClikaeError
 
 _TIMEOUT_SECONDS = 2
+# A repository's own settings could name a program to run.
+_SETTINGS = ("core.fsmonitor=false", "core.hooksPath=/dev/null", "core.quotePath=false", "color.ui=false")
 
 
-def _ask(cwd: str, *args: str) -> list[str]:
-    # A repository's own settings could name a program to run.
-    command = [
-        "git",
-        "--no-optional-locks",
-        "-c",
-        "core.fsmonitor=false",
-        "-c",
-        "core.quotePath=false",
-        "-c",
-        "color.ui=false",
-        *args,
-    ]
+def _run(cwd: str | Path, *args: str, timeout: float | None = None) -> subprocess.CompletedProcess[bytes]:
+    command = ["git", "--no-optional-locks", *(word for setting in _SETTINGS for word in ("-c", setting)), *args]
+    # Inside a git hook, these would point every command at that hook's repository.
+    kept = {
+        name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+    }
+    return subprocess.run(command, cwd=cwd, env=kept, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout)
+
+
+def _ask(cwd: str | Path, *args: str) -> list[str]:
     try:
-        done = subprocess.run(command, cwd=cwd, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT_SECONDS)
+        done = _run(cwd, *args, timeout=_TIMEOUT_SECONDS)
     except (OSError, ValueError, subprocess.TimeoutExpired):
         return []
     return done.stdout.decode("utf-8", "replace").rstrip().split("\n") if done.stdout else []
@@ -34,3 +37,21 @@ def status(cwd: str) -> list[str]:
 
 def last_commits(cwd: str, count: int) -> list[str]:
     return _ask(cwd, "log", f"-{count}", "--no-show-signature", "--format=%h %s")
+
+
+def top_folder(cwd: Path) -> Path | None:
+    return next(map(Path, _ask(cwd, "rev-parse", "--show-toplevel")), None)
+
+
+def commit_named(cwd: Path, revision: str) -> str | None:
+    return next(iter(_ask(cwd, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")), None)
+
+
+def borrow(source: Path, destination: Path, commit: str | None) -> None:
+    """A clone that shares the source's objects. It holds that commit's files, or else none."""
+    fill = ["checkout", "--quiet", "--detach", commit] if commit else ["reset", "--quiet"]
+    clone = ["clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", "--", str(source), str(destination)]
+    for cwd, args in ((destination.parent, clone), (destination, ["remote", "remove", "origin"]), (destination, fill)):
+        if (done := _run(cwd, *args)).returncode:
+            why = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            raise ClikaeError(f"git could not copy {source}: {why}", "Put that right and try again.")

@@ -12,6 +12,7 @@ from typing import BinaryIO
 
 from clikae.model.fields import Record
 from clikae.model.text import encodable
+from clikae.system import files
 
 MAX_LINE_BYTES = 64 * 2**20
 _BUFFER_BYTES = 2**18
@@ -127,3 +128,9 @@ def dumps(rows: Iterable[Record]) -> str:
     text = "".join(json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in rows)
     # Some readers split lines on the two Unicode separators, and most refuse a lone surrogate.
     return encodable(text).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
+
+
+def write(path: Path, rows: Iterable[Record]) -> None:
+    """All at once or not at all, without holding the rows in memory."""
+    with files.replacing(path) as file:
+        file.writelines(dumps([row]).encode() for row in rows)

@@ -6,6 +6,7 @@ import os
 import shutil
 import stat
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from clikae.system import files
@@ -28,8 +29,12 @@ def links(folder: Path | str, depth: int = 1000) -> Iterator[Path]:
 
 def listing(folder: Path) -> dict[str, tuple[int, int]]:
     """Each file's size and time, which a copy keeps."""
-    found = ((entry.path, entry.stat()) for entry in walk(folder) if entry.is_file(follow_symlinks=False))
-    return {os.path.relpath(path, folder): (status.st_size, int(status.st_mtime)) for path, status in found}
+    found, start = {}, len(os.path.join(folder, ""))
+    for entry in walk(folder):
+        with suppress(FileNotFoundError):  # gone since the folder was listed
+            if entry.is_file(follow_symlinks=False):
+                found[entry.path[start:]] = (entry.stat().st_size, int(entry.stat().st_mtime))
+    return found
 
 
 def copy(source: Path, destination: Path) -> None:

@@ -346,3 +346,15 @@ def test_a_renames_a_tank_and_d_removes_it_after_a_yes(clikae, play):
     play(script)
     assert list(clikae.fuel()) == ["claude/two"]
     assert (clikae.home / ".local/share/Trash/files/twox/.credentials.json").exists()
+
+
+def test_b_branches_from_a_step_and_resumes_the_branch(clikae, terminal):
+    session = clikae.session(clikae.claude("a"), "First [b]one[/b].", "One.").turn("Second.", "Two.")
+    clikae.stand_in("claude")
+    shell = terminal()
+    shell.run("clikae"), shell.wait_for("First [b]one[/b]."), shell.press("G", "b")
+    shell.wait_for("steps 1 to 4"), shell.press("k", "k"), shell.wait_for("steps 1 to 2"), shell.press("Enter")
+    shell.wait_for("--resume")
+    made = next(one["id"] for one in clikae("sessions", "--json").json if one["id"] != session.id)
+    assert made in shell.screen
+    assert [step["text"] for step in clikae("show", made, "--json").json["steps"]] == ["First [b]one[/b].", "One."]

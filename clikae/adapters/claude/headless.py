@@ -30,26 +30,42 @@ def objection(prompt: str) -> str | None:
 
 
 def command(tank: Tank, task: Task, run_id: str) -> Command:
-    args = ["-p", "--output-format", "stream-json", "--verbose"]
-    args += [word for folder in task.folders for word in ("--add-dir", str(folder))]
+    args = printing(task)
     if task.has_flag(*_OWN_RULES):
         return Command([*args, *task.extra], task.cwd, task.prompt)
     # acceptEdits would let it write in its working directory as well.
     at_home = not task.read_only and any(task.cwd.is_relative_to(files.real(folder)) for folder in task.folders)
-    args += ["--restricted", "--permission-mode", "acceptEdits" if at_home else "dontAsk"]
-    args += ["--tools", _READING if task.read_only else _WRITING, "--settings", _settings(tank, task)]
-    args += _instructions(tank, task)
+    args += restricted(tank, task, "acceptEdits" if at_home else "dontAsk", _READING if task.read_only else _WRITING)
     args += ["--strict-mcp-config", "--no-session-persistence"] if task.read_only else []
     return Command([*args, *task.extra], task.cwd, task.prompt)
 
 
-def _settings(tank: Tank, task: Task) -> str:
+def printing(task: Task) -> list[str]:
+    folders = (word for folder in task.folders for word in ("--add-dir", str(folder)))
+    return ["-p", "--output-format", "stream-json", *folders, "--verbose"]
+
+
+def restricted(tank: Tank, task: Task, mode: str, tools: str, **more_settings: object) -> list[str]:
+    settings = _settings(tank, task, more_settings)
+    return [
+        "--restricted",
+        "--permission-mode",
+        mode,
+        "--tools",
+        tools,
+        "--settings",
+        settings,
+        *_instructions(tank, task),
+    ]
+
+
+def _settings(tank: Tank, task: Task, more: Record) -> str:
     """What the run still needs of the files that are set aside: the login, the model, and every prohibition."""
     own = files.read_json(tank.path / "settings.json")
     project = (files.read_json_or_empty(task.cwd / f".claude/settings{kind}.json") for kind in ("", ".local"))
     denied = [*_denied(own, tank.path), *(rule for layer in project for rule in _denied(layer, task.cwd))]
     folders = [] if task.read_only else sorted({*task.folders, *map(files.real, task.folders)})
-    settings = {key: own[key] for key in _STILL_WANTED if key in own}
+    settings = {key: own[key] for key in _STILL_WANTED if key in own} | more
     text = json.dumps(settings | {"permissions": {"deny": denied, "allow": [_edits_in(one) for one in folders]}})
     return private_file(text, text)
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from clikae.model.fields import Record
 from clikae.model.imported import Import
 from clikae.model.tank import Tank
-from clikae.system import files, jsonl
+from clikae.system import jsonl
 
 _MAX_SLUG = 200
 
@@ -49,7 +49,7 @@ def write(tank: Tank, imported: Import) -> Path:
         rows.append({**chain, "message": message, **marks, "uuid": (parent := str(uuid.uuid4())), **place})
     rows.append({"type": "custom-title", "customTitle": imported.title, "sessionId": session})
     path = tank.path / "projects" / slug(imported.cwd) / f"{session}.jsonl"
-    files.write_text(path, jsonl.dumps(rows))
+    jsonl.write(path, rows)
     return path
 
 
@@ -57,7 +57,7 @@ def _messages(imported: Import) -> Iterator[tuple[str, object, Record]]:
     yield "user", f"<system-reminder>\n{imported.note}\n</system-reminder>", {"isMeta": True}
     if imported.summary:
         yield "user", imported.summary, {"isCompactSummary": True}
-    for number, (kind, text, tool) in enumerate(imported.steps):
+    for number, (kind, text, tool, _) in enumerate(imported.steps):
         if tool:
             call = f"toolu_import_{number}"
             yield "assistant", [{"type": "tool_use", "id": call, "name": tool.name, "input": tool.input}], {}

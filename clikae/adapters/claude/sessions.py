@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from clikae.adapters.claude.records import is_banner, words_of
 from clikae.adapters.reading import HEAD_BYTES, files_under, whole_records
-from clikae.model.fields import Record, instant_at, joined_text, records_at, text_at, value_at
+from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at, value_at
 from clikae.model.session import Conversation, Digest, Kind, SessionFile
 from clikae.model.tank import Tank
 from clikae.system.jsonl import Lines, parse
@@ -101,6 +101,7 @@ class _Node(NamedTuple):
     linked: bool
     message_id: str | None
     steps: range
+    record: int
 
 
 def read(path: Path, conversation: Conversation) -> None:
@@ -120,7 +121,11 @@ def read(path: Path, conversation: Conversation) -> None:
         message_id = text_at(record, "message", "id") if record.get("type") == "assistant" else None
         positions[text_at(record, "uuid")] = len(nodes)
         leaf = len(nodes) if is_turn or words else leaf
-        nodes.append(_Node(parent, named is not None, message_id, range(first_step, len(conversation.steps))))
+        steps = range(first_step, len(conversation.steps))
+        nodes.append(_Node(parent, named is not None, message_id, steps, conversation.record))
+        if usage := record_at(record, "message", "usage"):
+            sent = sum(number_at(usage, f"{kind}input_tokens") or 0 for kind in ("", "cache_creation_", "cache_read_"))
+            conversation.spend(message_id or len(nodes), sent, number_at(usage, "output_tokens"))
     _keep_branch(conversation, nodes, leaf)
 
 
@@ -150,11 +155,11 @@ def _keep_branch(conversation: Conversation, nodes: list[_Node], leaf: int) -> N
         leaf = nodes[leaf].parent
     # Parallel calls are separate records of one message, and the chain runs through only some of them.
     messages = {nodes[position].message_id for position in live} - {None}
+    conversation.rewound = {
+        node.record for position, node in enumerate(nodes) if position not in live and node.message_id not in messages
+    }
     kept = [
-        conversation.steps[step]
-        for position, node in enumerate(nodes)
-        if position in live or node.message_id in messages
-        for step in node.steps
+        conversation.steps[step] for node in nodes if node.record not in conversation.rewound for step in node.steps
     ]
     conversation.left_out["rewound step"] += len(conversation.steps) - len(kept)
     conversation.steps = kept

@@ -31,8 +31,12 @@ def command(tank: Tank, task: Task, run_id: str) -> Command:
         args += ["-s", "read-only" if task.read_only else "workspace-write", "--ignore-rules"]
         args += ["-c", 'approval_policy="never"', "-c", f"sandbox_workspace_write.writable_roots={roots}"]
     if task.read_only:
-        args += ["-c", "notify=[]", "-c", f"mcp_servers={{{', '.join(_servers_off(tank, task))}}}"]
+        args += without_programs(tank, task)
     return Command([*args, *task.extra, "-"], task.folders[0], task.prompt)
+
+
+def without_programs(tank: Tank, task: Task) -> list[str]:
+    return ["-c", "notify=[]", "-c", f"mcp_servers={{{', '.join(_servers_off(tank, task))}}}"]
 
 
 def _servers_off(tank: Tank, task: Task) -> Iterator[str]:

@@ -13,7 +13,7 @@ from clikae.model.imported import Import
 from clikae.model.session import Step
 from clikae.model.shapes import iso
 from clikae.model.tank import Tank
-from clikae.system import files, jsonl
+from clikae.system import jsonl
 
 
 def write(tank: Tank, imported: Import) -> Path:
@@ -25,7 +25,7 @@ def write(tank: Tank, imported: Import) -> Path:
         {"timestamp": now, "ordinal": n, "type": kind, "payload": payload} for n, (kind, payload) in enumerate(entries)
     )
     rollouts.set_title(tank.path, thread, imported.title)
-    files.write_text(path := rollouts.new_path(tank.path, thread), jsonl.dumps(rows))
+    jsonl.write(path := rollouts.new_path(tank.path, thread), rows)
     return path
 
 

@@ -7,11 +7,12 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
+from clikae.adapters import effects
 from clikae.adapters.codex import rollouts
 from clikae.adapters.reading import unpacked, whole_records
 from clikae.model.agent import is_mail
 from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at, value_at
-from clikae.model.session import Conversation, Digest, Kind, SessionFile
+from clikae.model.session import Conversation, Digest, Kind, Ran, SessionFile, ToolCall
 from clikae.model.tank import Tank
 from clikae.system.jsonl import Lines, parse
 
@@ -45,7 +46,7 @@ def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
             last_turn = line
         elif _may_say_something(head) and (record := parse(line)):
             payload = record_at(record, "payload") or record
-            if words := _new_words(record, digest.memo):
+            if words := new_words(record, digest.memo):
                 digest.said.append(words)
                 last_turn = line
             elif record.get("type") == "session_meta" or ("id" in record and "type" not in record):
@@ -91,13 +92,17 @@ def _rollback_point(kinds: list[Kind], event: Record) -> int:
     return prompts[-turns:][0] if turns and prompts else len(kinds)
 
 
-def _new_words(record: Record, memo: Record) -> tuple[Kind, str] | None:
-    """The prompt or reply in a record, unless it is the second copy of the one before."""
+def words_of(record: Record) -> tuple[Kind, str] | None:
     payload = record_at(record, "payload") or record
-    on_screen = record.get("type") == "event_msg"
-    kind, text = _screen_words(payload) if on_screen else _model_words(payload)
-    if not kind or not text.strip() or (kind == "prompt" and is_mail(text)):
+    kind, text = _screen_words(payload) if record.get("type") == "event_msg" else _model_words(payload)
+    return (kind, text) if kind and text.strip() and not (kind == "prompt" and is_mail(text)) else None
+
+
+def new_words(record: Record, memo: Record) -> tuple[Kind, str] | None:
+    """The prompt or reply in a record, unless it is the second copy of the one before."""
+    if not (words := words_of(record)):
         return None
+    (kind, text), on_screen = words, record.get("type") == "event_msg"
     # The two copies can differ at the start, where the model's has the editor's context.
     mark = [kind, "".join(text[-200:].split())[-40:]]
     if (last := memo.pop("unpaired", None)) and last[0] != on_screen and _same(last[1], mark):
@@ -137,7 +142,7 @@ def read(path: Path, conversation: Conversation) -> None:
     for record in chain.from_iterable(whole_records(lines, conversation, _bulk) for lines in sources):
         item = record_at(record, "payload") or record
         kind, call_id = text_at(item, "type") or "", text_at(item, "call_id")
-        if words := _new_words(record, memo):
+        if words := new_words(record, memo):
             conversation.say(*words)
         elif record.get("type") == "compacted":  # newer summaries are encrypted, and have no text
             conversation.say("summary", text_at(item, "message") or "")
@@ -148,8 +153,9 @@ def read(path: Path, conversation: Conversation) -> None:
         elif kind == "error" or (kind == "task_complete" and item.get("error")):
             conversation.left_out["banner"] += 1
         elif record.get("type") == "event_msg":
-            if text_at(item, "item", "status") == "failed":  # an import says so only here
-                conversation.fail(text_at(item, "item", "id"))
+            _read_event(item, conversation)
+        elif record.get("type") == "session_meta":
+            conversation.commit = text_at(item, "git", "commit_hash")
         elif kind == "reasoning":
             conversation.left_out["reasoning block"] += 1
         elif kind.endswith("_call"):
@@ -160,3 +166,15 @@ def read(path: Path, conversation: Conversation) -> None:
             code = _EXIT_CODE.search(output, 0, 400) or _EXIT_CODE.search(output[-200:])
             failed = code[1] != "0" if code else output.startswith(("Script failed", "apply_patch verification failed"))
             conversation.answer(call_id, output, failed=failed)
+
+
+def _read_event(event: Record, conversation: Conversation) -> None:
+    item = record_at(event, "item")
+    if item.get("status") == "failed":  # an import says so only here
+        conversation.fail(text_at(item, "id"))
+    if item.get("type") == "CommandExecution" and (code := number_at(item, "exit_code")) is not None:
+        for command in effects.commands(ToolCall("", item)):
+            conversation.ran(Ran(command, text_at(item, "aggregated_output") or "", int(code)))
+    if usage := record_at(event, "info", "last_token_usage"):  # it is repeated until the total grows
+        total = number_at(event, "info", "total_token_usage", "total_tokens")
+        conversation.spend(total, number_at(usage, "input_tokens"), number_at(usage, "output_tokens"))

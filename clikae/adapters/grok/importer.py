@@ -23,7 +23,7 @@ _MAX_GROUP_BYTES = 255
 
 def write(tank: Tank, imported: Import) -> Path:
     session, now = str(uuid.uuid4()), time.time()
-    folder, history = _group(tank, imported.cwd) / session, list(_history(tank, imported))
+    folder, history = group_of(tank, imported.cwd) / session, list(_history(tank, imported))
     updates = (
         {"timestamp": int(now), "method": "session/update", "params": {"sessionId": session, "update": update}}
         for update in _updates(imported)
@@ -36,13 +36,13 @@ def write(tank: Tank, imported: Import) -> Path:
         "current_model_id": "imported",  # grok falls back on its default
         "chat_format_version": 1,
     }
-    files.write_text(folder / HISTORY, jsonl.dumps(history))
-    files.write_text(folder / UPDATES, jsonl.dumps(updates))
+    jsonl.write(folder / HISTORY, history)
+    jsonl.write(folder / UPDATES, updates)
     files.write_text(folder / SUMMARY, json.dumps(summary, indent=2))  # last, since it makes the folder a session
     return folder / UPDATES
 
 
-def _group(tank: Tank, cwd: str) -> Path:
+def group_of(tank: Tank, cwd: str) -> Path:
     if len(name := quote(cwd, safe="", errors="replace")) <= _MAX_GROUP_BYTES:
         return tank.path / "sessions" / name
     # grok names a longer path's folder by a hash of its own, and writes the path inside.
@@ -71,7 +71,7 @@ def _history(tank: Tank, imported: Import) -> Iterator[Record]:
     if imported.summary:
         yield _user(imported.summary, synthetic_reason="compaction_meta")
     prompts = 0
-    for number, (kind, text, tool) in enumerate(imported.steps):
+    for number, (kind, text, tool, _) in enumerate(imported.steps):
         if tool:
             call = {"id": f"call_import_{number}", "name": tool.name, "arguments": tool.arguments}
             yield {"type": "assistant", "content": "", "tool_calls": [call]}
@@ -85,7 +85,7 @@ def _history(tank: Tank, imported: Import) -> Iterator[Record]:
 
 def _updates(imported: Import) -> Iterator[Record]:
     prompts = 0
-    for number, (kind, text, tool) in enumerate(imported.steps):
+    for number, (kind, text, tool, _) in enumerate(imported.steps):
         content = {"type": "text", "text": text}
         if tool:
             call = {"toolCallId": f"call_import_{number}"}

@@ -56,7 +56,7 @@ def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
         elif not (record := parse(line)):
             continue
         elif path.endswith(HISTORY):
-            digest.said += filter(None, [_history_words(record)])
+            digest.said += filter(None, [history_words(record)])
         else:
             _follow(record_at(record, "params", "update"), digest.said, digest.memo)
 
@@ -91,7 +91,7 @@ def _follow(update: Record, said: list[tuple[Kind, str]], memo: Record) -> None:
         memo["speaker"] = speaker
 
 
-def _history_words(record: Record) -> tuple[Kind, str] | None:
+def history_words(record: Record) -> tuple[Kind, str] | None:
     text = joined_text(record.get("content"))
     if record.get("type") == "assistant":
         return ("reply", text) if text.strip() else None
@@ -104,12 +104,13 @@ def _history_words(record: Record) -> tuple[Kind, str] | None:
     return ("prompt", text) if text.strip() and not is_mail(text) else None
 
 
-def _summary(record: Record) -> str:
+def summary_in(record: Record) -> str:
     text = joined_text(record.get("content")) if record.get("synthetic_reason") == "compaction_meta" else ""
     return "" if text.startswith("<user_info>") else text
 
 
 def read(path: Path, conversation: Conversation) -> None:
+    conversation.commit = text_at(files.read_json_or_empty(path.with_name(SUMMARY)), "head_commit")
     if path.name == HISTORY:
         _read_history(path, conversation)
     else:
@@ -118,9 +119,9 @@ def read(path: Path, conversation: Conversation) -> None:
 
 def _read_history(path: Path, conversation: Conversation) -> None:
     for record in whole_records(Lines(path), conversation):
-        if words := _history_words(record):
+        if words := history_words(record):
             conversation.say(*words)
-        conversation.say("summary", _summary(record))
+        conversation.say("summary", summary_in(record))
         for call in records_at(record, "tool_calls"):
             conversation.call(text_at(call, "id"), text_at(call, "name"), unpacked(call.get("arguments")))
         if record.get("type") == "tool_result":
@@ -132,8 +133,9 @@ def _read_history(path: Path, conversation: Conversation) -> None:
 def _read_updates(path: Path, conversation: Conversation) -> None:
     # Tool calls stand in this list as ("tool", position), so that a rewind takes them too.
     said: list[tuple[Kind, str]] = []
+    origins: list[int] = []
     memo: Record = {}
-    failed, compacted_at = set(), 0
+    failed, compacted_at, checkpoint = set(), 0, 0
     for record in whole_records(Lines(path), conversation, _bulk):
         update = record_at(record, "params", "update")
         before = len(said)
@@ -151,19 +153,25 @@ def _read_updates(path: Path, conversation: Conversation) -> None:
                     failed.add(call_id)
                 conversation.answer(call_id, _shown_output(update), failed=call_id in failed)
             case "compaction_checkpoint":
-                compacted_at = len(said)
+                compacted_at, checkpoint = len(said), conversation.record
             case "agent_thought_chunk":
                 conversation.left_out["reasoning block"] += 1
             case "turn_completed" if update.get("stop_reason") in ("error", "rate_limit"):
                 conversation.left_out["banner"] += 1
+        if usage := record_at(update, "usage"):
+            conversation.spend(conversation.record, number_at(usage, "inputTokens"), number_at(usage, "outputTokens"))
+        origins[len(said) :] = []
+        origins += [conversation.record] * (len(said) - len(origins))
     for record in records_in(path.with_name(HISTORY)):
-        if summary := _summary(record):  # only the latest is kept there
+        if summary := summary_in(record):  # only the latest is kept there
             said.insert(compacted_at, ("summary", summary))
+            origins.insert(compacted_at, checkpoint)
         elif record.get("type") == "tool_result":
             call_id = text_at(record, "tool_call_id")
             conversation.answer(call_id, joined_text(record.get("content")), failed=call_id in failed)
     calls, conversation.steps = conversation.steps, []
-    for kind, text in said:
+    for (kind, text), origin in zip(said, origins, strict=True):
+        conversation.record = origin
         if kind == "tool":
             conversation.steps.append(calls[int(text)])
         else:

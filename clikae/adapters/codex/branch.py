@@ -1,0 +1,84 @@
+"""A codex rollout, cut and patched. A message is in it twice, for the model and for the screen, and both change."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import chain
+from pathlib import Path
+
+from clikae.adapters.codex import rollouts
+from clikae.adapters.codex.sessions import new_words, words_of
+from clikae.model.cut import Cut, NotNativeError
+from clikae.model.fields import Record, record_at, records_at, text_at
+from clikae.model.tank import Tank
+from clikae.system import jsonl
+
+_CLOSING = ("token_count", "task_complete")
+
+
+def write(source: Path, tank: Tank, cut: Cut) -> Path:
+    thread, header = rollouts.new_id(), next(jsonl.records_in(source), {})
+    if header.get("type") != "session_meta":
+        raise NotNativeError
+    record_at(header, "payload").pop("history_base", None)
+    record_at(header, "payload").update(id=thread, session_id=thread)
+
+    def renumbered() -> Iterator[Record]:
+        for ordinal, record in enumerate(chain([header], _kept(source, cut))):
+            payload = record_at(record, "payload")
+            payload |= {key: thread for key in ("thread_id", "session_id") if key in payload}
+            yield cut.moved(record) | ({"ordinal": ordinal} if "ordinal" in record else {})
+
+    jsonl.write(path := rollouts.new_path(tank.path, thread), renumbered())
+    rollouts.set_title(tank.path, thread, cut.title)
+    return path
+
+
+def _kept(source: Path, cut: Cut) -> Iterator[Record]:
+    awaited, thoughts, memo = set(cut.calls), list[Record](), Record()
+    message, call, is_changed = 0, None, False
+    for number, record in enumerate(jsonl.records(chain(rollouts.inherited_lines(source), jsonl.Lines(source))), 1):
+        if number >= cut.following and not awaited:
+            return
+        payload = record_at(record, "payload")
+        kind, item, own_call = text_at(payload, "type") or "", record_at(payload, "item"), text_at(payload, "call_id")
+        if words_of(record):
+            message = number if new_words(record, memo) else message
+            is_changed |= message in cut.texts
+            keep = message <= cut.last and (message not in cut.texts or _reword(item or payload, cut.texts[message]))
+        elif kind.endswith("_call"):
+            call, keep = own_call, own_call in cut.calls and number <= cut.last
+            is_changed |= not keep or cut.calls[call] is not None
+        elif kind.endswith("_call_output"):
+            keep = own_call in awaited
+            awaited.discard(own_call)
+            payload |= {} if (result := cut.calls.get(own_call)) is None else {"output": result}
+        elif item.get("type") == "CommandExecution":
+            owner = text_at(item, "id") if text_at(item, "id") in cut.calls else call
+            keep = owner in cut.calls and (number < cut.following or owner != call)
+            if (result := cut.calls.get(owner)) is not None:
+                item |= {"aggregated_output": result, "status": "completed", "exit_code": 0}
+        elif kind == "reasoning":
+            thoughts.append(record)  # the service refuses one that nothing follows
+            continue
+        else:
+            keep = number <= cut.last or (number < cut.following and kind in _CLOSING)
+            keep &= record.get("type") != "session_meta"
+            if keep and is_changed and record.get("type") == "compacted":  # it would hide the patches from the model
+                raise NotNativeError
+            payload |= {"last_agent_message": None} if is_changed and kind == "task_complete" else {}
+        if record.get("type") == "response_item":
+            yield from thoughts if keep and not kind.endswith("_output") else ()
+            thoughts.clear()
+        if keep:
+            yield record
+
+
+def _reword(message: Record, text: str | None) -> bool:
+    """Returns whether the message stays."""
+    if parts := records_at(message, "content"):
+        worded = next(part for part in parts if "text" in part)
+        message["content"] = [*(part for part in parts if "text" not in part), worded | {"text": text}]
+    else:
+        message["message" if "message" in message else "content"] = text
+    return text is not None

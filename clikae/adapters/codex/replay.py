@@ -1,0 +1,58 @@
+"""codex going on from a branch. It skips a hook that is not trusted, in silence, so it is asked about ours first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+import tomlkit
+
+from clikae.adapters import hooks
+from clikae.adapters.codex import headless
+from clikae.adapters.codex.refresh import greet
+from clikae.model.errors import ClikaeError
+from clikae.model.fields import records_at
+from clikae.model.job import Command, Take
+from clikae.model.tank import Tank
+from clikae.system.dialogue import Dialogue
+
+_CONFINED = {
+    "features.apps": False,
+    "features.plugins": False,
+    "web_search": "disabled",
+    "sandbox_workspace_write.network_access": False,
+    "sandbox_workspace_write.exclude_slash_tmp": True,
+    "sandbox_workspace_write.exclude_tmpdir_env_var": True,
+}
+
+
+def command(tank: Tank, take: Take, start: Callable[[Sequence[str]], Dialogue]) -> Command:
+    task = take.task
+    extra = [*([f"--model={take.model}"] if take.model else []), *task.extra]
+    if take.hook:
+        extra += [*_hooked(take, take.hook, start), *headless.without_programs(tank, task), *_options(_CONFINED)]
+    # The first folder is where it runs.
+    folders = list(dict.fromkeys([task.cwd, *task.folders]))
+    return headless.command(tank, task._replace(folders=folders, extra=extra), "")
+
+
+def _hooked(take: Take, hook: str, start: Callable[[Sequence[str]], Dialogue]) -> list[str]:
+    """Trust our hook, for this run. The user's own are switched off: one could put the real command back."""
+    options = _options({"features.hooks": True, "hooks.PreToolUse": hooks.settings(hook)["PreToolUse"]})
+    with start(["app-server", *options]) as codex:
+        greet(codex)
+        answer = codex.request("hooks/list", {"cwds": [str(take.task.cwd)]})
+    listed = [one for place in records_at(answer, "data") for one in records_at(place, "hooks")]
+    if not (ours := [one for one in listed if one.get("source") == "sessionFlags" and one.get("enabled")]):
+        raise ClikaeError("codex will not run the hook that holds its tools back", "Use --tools live, or another tank.")
+    state = {one["key"]: {"enabled": False} for one in listed}
+    state |= {one["key"]: {"trusted_hash": one["currentHash"]} for one in ours}
+    return [*options, *_options({"hooks.state": state})]
+
+
+def _options(values: dict[str, object]) -> list[str]:
+    def inline(value: object) -> str:
+        array = tomlkit.array()
+        array.append(value)
+        return array.as_string()[1:-1]
+
+    return [word for key, value in values.items() for word in ("-c", f"{key}={inline(value)}")]

@@ -1,0 +1,72 @@
+"""Choosing the step of a session to branch from."""
+
+from __future__ import annotations
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import OptionList, Static
+
+from clikae.board.cells import cell, line, plain
+from clikae.board.dialogs import Dialog, key_hints
+from clikae.board.themes import BAD, GOOD, HEADING, MUTED
+from clikae.model.errors import ClikaeError, explained
+from clikae.model.session import SPEAKERS, Session
+from clikae.model.text import one_line
+from clikae.relay.outcomes import BranchAt
+from clikae.sessions.shelf import read_whole
+
+MAX_STEPS = 1000
+
+
+class StepPicker(Dialog[BranchAt]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("g", "end(0)"), Binding("G", "end(-1)")]
+
+    def __init__(self, session: Session) -> None:
+        super().__init__()
+        self._session = session
+        self._rows: list[tuple[int, Content]] = []
+
+    def compose(self) -> ComposeResult:
+        with Vertical(classes="dialog"):
+            yield Static(line(plain("Branch", HEADING), plain(self._session.title, "bold")), classes="title")
+            yield OptionList(compact=True)
+            yield Static(plain("Reading its steps…", MUTED), id="consequences")
+            yield key_hints(("enter", "branch and resume"), ("esc", "cancel"))
+
+    def on_mount(self) -> None:
+        self.run_worker(self._read, thread=True)
+
+    def _read(self) -> None:
+        try:
+            steps, rows = read_whole(self._session).steps, []
+            for number in range(max(0, len(steps) - MAX_STEPS) + 1, len(steps) + 1):
+                kind, text, tool, _ = steps[number - 1]
+                gist = one_line((f"{tool.name}  {tool.gist}" if tool else text)[:200])
+                label = plain(str(number).rjust(len(str(len(steps)))), MUTED)
+                speaker = cell(SPEAKERS[kind], 4, GOOD if kind == "prompt" else MUTED)
+                rows.append((number, line(label, speaker, plain(gist, MUTED if tool else ""))))
+            self.call_later(self._show, rows, "It has no steps.")
+        except (ClikaeError, OSError) as error:
+            self.call_later(self._show, [], str(explained(error)))
+
+    def _show(self, rows: list[tuple[int, Content]], otherwise: str) -> None:
+        self._rows = rows
+        self.query_one(OptionList).add_options([content for _, content in rows])
+        self.query_one("#consequences", Static).update(plain("" if rows else otherwise, BAD))
+        self.action_end(-1)
+
+    def action_end(self, position: int) -> None:
+        if self._rows:
+            self.query_one(OptionList).highlighted = position % len(self._rows)
+
+    def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
+        words = f"A new session of steps 1 to {self._rows[event.option_index][0]}. This one stays as it is."
+        earlier = " For a step before these, use `clikae branch`." * (self._rows[0][0] > 1)
+        self.query_one("#consequences", Static).update(plain(words + earlier, MUTED))
+
+    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
+        self.dismiss(BranchAt(self._session, self._rows[event.option_index][0]))

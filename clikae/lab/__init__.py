@@ -1,0 +1,1 @@
+"""Branching, replaying, comparing and exporting recorded sessions."""

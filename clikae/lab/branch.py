@@ -1,0 +1,101 @@
+"""A new session, made of another's first steps."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from clikae.adapters.abilities import BRANCH, CARRY, IMPORT, SESSIONS
+from clikae.fleet.tanks import Fleet
+from clikae.lab import origins, patches
+from clikae.lab.patches import Patches
+from clikae.model.cut import Cut, Move, NotNativeError
+from clikae.model.errors import ClikaeError
+from clikae.model.fields import Record
+from clikae.model.session import Session, Step
+from clikae.model.tank import Tank
+from clikae.model.text import shorten
+from clikae.relay import carry, importing, transfer
+from clikae.sessions.shelf import Whole
+
+# It does not name the source, where the model could read what came after the cut.
+_NOTE = "This conversation was imported. Its earlier tool calls may name another program's tools: use your own."
+
+
+class Branch(NamedTuple):
+    session: Session
+    source: Session
+    at: int
+    losses: str | None = None  # if it had to be imported, a sentence on what that dropped
+
+    def as_json(self) -> Record:
+        session = self.session
+        place = {"id": session.id or None, "engine": session.tank.engine, "tank": session.tank.name, "cwd": session.cwd}
+        return place | {"source": self.source.id, "at": self.at}
+
+
+def check_target(source: Session, target: Tank) -> None:
+    if target != source.tank:
+        carry.check_target(source.tank, target)
+    BRANCH.require(target.engine, "Name a tank of claude, codex or grok.")
+
+
+def write(
+    fleet: Fleet, whole: Whole, at: int, count: int, changes: Patches, target: Tank, cwd: str, move: Move | None
+) -> Branch:
+    """The branch holds `count` steps. That is one short of `at` when a replay is to send that prompt itself."""
+    source, path, losses = whole.session, None, None
+    title = f"{shorten(source.title, 80)} (branch at step {at})"
+    changes = {number: patch for number, patch in changes.items() if number <= count}
+    with fleet.store.writing():
+        if target.engine == source.tank.engine:
+            if target != source.tank:
+                transfer.record_carry_point(fleet.store, source, target)
+                CARRY.require(target.engine).pass_on_trust(source.tank, target, source.cwd or cwd)
+            with suppress(NotNativeError):
+                path = BRANCH.require(target.engine).write(
+                    source.path, target, _cut(whole, count, changes, title, cwd, move)
+                )
+        if path is None:
+            path, losses = _import(fleet, whole, count, changes, target, title, cwd, move)
+    session_id = SESSIONS.require(target.engine).id_of(str(path))
+    origins.record(fleet.store, session_id, source, at, changes, move)
+    session = source._replace(id=session_id, tank=target, file=str(path), cwd=cwd, title=title, copies=(target.key,))
+    return Branch(session, source, at, losses)
+
+
+def _cut(whole: Whole, count: int, changes: Patches, title: str, cwd: str, move: Move | None) -> Cut:
+    outline = whole.steps.outline
+    texts = {outline[n - 1].origin: patch.text for n, patch in changes.items() if not outline[n - 1].tool}
+    kept = [(n, call) for n in patches.kept_numbers(changes, count) if (call := outline[n - 1].tool)]
+    calls = {call.id: changes[n].text if n in changes else None for n, call in kept}
+    last, following = outline[count - 1].origin, outline[count].origin if count < len(outline) else math.inf
+    # An adapter finds a text by its record, and a call by its id, and cannot add a result where there was none.
+    sharing = Counter(step.origin for step in outline if not step.tool)
+    ids = Counter(step.tool.id for step in outline if step.tool)
+    splits_a_record = following <= last and not outline[count].tool
+    unanswered = any(n in changes and call.output is None for n, call in kept)
+    if splits_a_record or unanswered or any(sharing[one] > 1 for one in texts) or any(ids[one] > 1 for one in calls):
+        raise NotNativeError
+    return Cut(title, cwd, move, whole.steps[:count], last, following, whole.facts.rewound, texts, calls)
+
+
+def _import(
+    fleet: Fleet, whole: Whole, count: int, changes: Patches, target: Tank, title: str, cwd: str, move: Move | None
+) -> tuple[Path, str]:
+    def step_at(number: int) -> Step:
+        step = patches.applied(whole.steps[number - 1], changes.get(number))._replace(origin=number)
+        if move and (call := step.tool):
+            return step._replace(tool=replace(call, input=move.applied(call.input), output=move.applied(call.output)))
+        return step._replace(text=move.applied(step.text)) if move else step
+
+    newest_first = map(step_at, reversed(patches.kept_numbers(changes, count)))
+    imported, losses = importing.fitted(fleet, newest_first, Counter(whole.facts.left_out), title, cwd, _NOTE)
+    if lost := {n for n, patch in changes.items() if patch.text is not None} - {step.origin for step in imported.steps}:
+        cause = f"Step {min(lost)} is too far back to fit in an import"
+        raise ClikaeError(cause, "Branch at an earlier step, or raise carry.import_bytes in config.toml.")
+    return IMPORT.require(target.engine).write(target, imported), losses

@@ -1,0 +1,68 @@
+"""Where two sessions part, and what each came to."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from clikae.adapters import effects
+from clikae.fleet.store import Store
+from clikae.lab import origins
+from clikae.model.fields import Record
+from clikae.model.session import Step
+from clikae.model.shapes import step_json
+from clikae.relay import importing
+from clikae.sessions.shelf import Whole
+
+
+def diff(store: Store, a: Whole, b: Whole) -> Record:
+    # Twice, for a replay of the other's replay.
+    moves = [move for one in (a, b) if (move := origins.way_back(store, one.session.id))] * 2
+
+    def as_in_project(value: Any) -> Any:
+        for move in moves:
+            value = move.applied(value)
+        return value
+
+    pairs = enumerate(zip(a.steps, b.steps, strict=False), 1)
+    first = next(
+        (n for n, (one, other) in pairs if as_in_project(_essence(one)) != as_in_project(_essence(other))), None
+    )
+    if first is None and len(a.steps) != len(b.steps):
+        first = min(len(a.steps), len(b.steps)) + 1
+    return {"first_divergence": first, "a": _side(a, first, as_in_project), "b": _side(b, first, as_in_project)}
+
+
+def _essence(step: Step) -> list[object]:
+    """A step, less what an engine or an import wraps it in."""
+    if (call := step.tool) is None:
+        return [step.kind, step.text.strip()]
+    if results := effects.results(replace(call, ran=())):  # in a replay, what ran is the playback
+        return [
+            [ran.command.strip(), ran.output.strip().removeprefix(importing.NO_OUTPUT), ran.code != 0]
+            for ran in results
+        ]
+    name, arguments, output = importing.portable(call)
+    return [name, arguments, effects.without_heading(output)]
+
+
+def _side(whole: Whole, first: int | None, as_in_project: Callable[[str], str]) -> Record:
+    session, steps = whole.session, whole.steps
+    inside = os.path.join(as_in_project(session.cwd or ""), "")
+    changed = (as_in_project(path) for step in steps if step.tool for path in effects.changed_files(step.tool))
+    replies = [n for n, step in enumerate(steps.outline) if step.kind == "reply"]
+    return {
+        "id": session.id,
+        "engine": session.tank.engine,
+        "tank": session.tank.name,
+        "title": session.title,
+        "steps": len(steps),
+        "tools": dict(Counter(step.tool.name for step in steps.outline if step.tool).most_common()),
+        "files": sorted({path.removeprefix(inside) for path in changed}),
+        "tokens": whole.facts.tokens,
+        "reply": steps[replies[-1]].text if replies else None,
+        "diverging_step": step_json(first, steps[first - 1]) if first and first <= len(steps) else None,
+    }

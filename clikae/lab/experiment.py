@@ -1,0 +1,200 @@
+"""Arms times repeats, one trial at a time on each tank."""
+
+from __future__ import annotations
+
+import os
+import threading
+import time
+from collections import Counter
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from pathlib import Path
+
+from clikae.fleet import bindings, reserve
+from clikae.fleet.gauge import read_fuel
+from clikae.fleet.tanks import Fleet
+from clikae.jobs.run import new_run_id
+from clikae.lab import odds, replay, scratch
+from clikae.lab.plan import Arm, Plan
+from clikae.lab.replay import Replay, Scene
+from clikae.lab.trials import SCORED, Ledger, Trial
+from clikae.model import phrases
+from clikae.model.errors import ClikaeError, explained
+from clikae.model.fuel import MINUTE, Reading
+from clikae.model.secrets import masked
+from clikae.model.session import Session
+from clikae.model.tank import Tank
+from clikae.model.text import encodable, one_line, shorten
+from clikae.relay import policy
+from clikae.sessions import replays
+from clikae.sessions.shelf import Whole
+from clikae.system import batch, files, processes, trees
+
+DECIDED = "every arm clearly differs from the baseline"
+
+# Looking after every trial gives chance many tries, so an early end takes far more than the final 5%.
+_DECISIVE = 0.001
+_CANNOT_RUN = (126, 127)
+
+
+class Experiment:
+    """Making one checks the whole plan, and spends and writes nothing."""
+
+    def __init__(self, fleet: Fleet, plan: Plan, whole: Whole, *, fresh: bool = False) -> None:
+        self._fleet, self.plan, self.source = fleet, plan, whole.session
+        named = list(dict.fromkeys(map(fleet.named, plan.tanks)))
+        usual = named[0].engine if len({tank.engine for tank in named}) == 1 else self.source.tank.engine
+        self.arms = [arm._replace(engine=arm.engine or usual) for arm in plan.arms]
+        self.project = scratch.project_of(fleet.store, whole, plan.commit)
+        self._scene = Scene(whole, plan.at, {}, self.project, plan.tools, plan.fixtures, timeout=plan.timeout)
+        self._offered = self._tanks_on_offer(named)
+        self.tanks = [one.tank for one in self._offered if one.state not in policy.STUCK]
+        self.resting = [one for one in self._offered if one.state in policy.STUCK]
+        self.id = plan.fingerprint(self.source.id, self.project.commit, [arm.engine for arm in self.arms])
+        self.folder = fleet.store.root / "lab" / "experiments" / self.id
+        self._base = fleet.store.replays / f"experiment-{self.id}"
+        self._fresh = fresh
+        self.ledger = Ledger(Path(os.devnull) if fresh else self.folder / "trials.jsonl")
+        self.running: dict[Future[Trial], Tank] = {}
+        self.stopped: str | None = None  # why it ended with trials to go
+        self._ending = threading.Event()
+
+    def _tanks_on_offer(self, named: Sequence[Tank]) -> list[Reading]:
+        readings = read_fuel(self._fleet, named) if named else _reserve(self._fleet, self.source)
+        engines = {arm.engine for arm in self.arms}
+        if idle := [tank for tank in named if tank.engine not in engines]:
+            raise ClikaeError(
+                f"No arm runs on {idle[0].key}", f'Give one engine = "{idle[0].engine}", or leave it out.'
+            )
+        for arm in self.arms:
+            if not (own := [one.tank for one in readings if one.tank.engine == arm.engine]):
+                raise ClikaeError(f"The arm '{arm.name}' has no {arm.engine} tank to run on", "Name one under tanks.")
+            for tank in own:
+                replay.check(self._scene._replace(patches=arm.patches), tank)
+        return [one for one in readings if one.tank.engine in engines]
+
+    @property
+    def pending(self) -> list[tuple[Arm, int]]:
+        """The arms take turns, so that an early end leaves them level."""
+        scored = {(trial.arm, trial.repeat) for trial in self.ledger.runs if trial.outcome in SCORED}
+        repeats = range(1, self.plan.repeats + 1)
+        return [(arm, repeat) for repeat in repeats for arm in self.arms if (arm.name, repeat) not in scored]
+
+    @property
+    def copied_at(self) -> float | None:
+        return files.modified_at(self._base / ".clikae-whole")
+
+    @property
+    def can_run(self) -> bool:
+        engines = {tank.engine for tank in self.tanks}
+        return any(arm.engine in engines for arm, _ in self.pending) and not self._reason_to_stop(Counter(), 0)
+
+    def run(self, report: Callable[[Trial | None], None]) -> None:
+        """`report` hears of each run that ends, and is called with None in between."""
+        self._fleet.store.check_writable()
+        if processes.is_locked(self.folder / "lock"):
+            raise ClikaeError("This experiment is already running", "Wait for it, or stop it.")
+        with files.locked(self.folder / "lock"), replays.holding(self._base) as base:
+            if self._fresh and (self.folder / "trials.jsonl").exists():
+                (self.folder / "trials.jsonl").rename(self.folder / f"trials-{time.time_ns()}.jsonl")
+            self.ledger = Ledger(self.folder / "trials.jsonl")
+            if self.can_run:
+                self._freeze(base)
+            with ThreadPoolExecutor(max(1, len(self.tanks))) as pool:
+                try:
+                    self._deal(pool, report)
+                finally:
+                    self._ending.set()
+
+    def _freeze(self, base: Path) -> None:
+        """Every trial starts from the same files, even after a kill and a day's work on the project."""
+        copy = base / self.project.root.name
+        if self._fresh or self.copied_at is None:
+            (base / ".clikae-whole").unlink(missing_ok=True)
+            trees.erase(copy)
+            scratch.copy(self.project, copy)
+            (base / ".clikae-whole").touch()
+        self._scene = self._scene._replace(project=self.project._replace(source=copy))
+
+    def _deal(self, pool: ThreadPoolExecutor, report: Callable[[Trial | None], None]) -> None:
+        queue, usable, began = self.pending, list(self.tanks), time.monotonic()
+        arms, crashes = {arm.name: arm for arm in self.arms}, Counter[str]()
+        twins = {one.tank.key: one.twins for one in self._offered}
+        halt = None
+        while True:
+            for tank in (tank for tank in usable if tank not in self.running.values()):
+                halt = halt or self._reason_to_stop(crashes, time.monotonic() - began)
+                if not halt and (turn := next((one for one in queue if one[0].engine == tank.engine), None)):
+                    queue.remove(turn)
+                    trial = self.ledger.begin(turn[0].name, turn[1], tank.key)
+                    self.running[pool.submit(self._play, trial, turn[0], tank)] = tank
+            if not self.running:
+                self.stopped = (halt or "no tank has fuel for the rest") if queue else None
+                return
+            report(None)
+            for ended in wait(self.running, 0.2, FIRST_COMPLETED).done:
+                del self.running[ended]
+                report(trial := ended.result())
+                if trial.outcome == "dry":
+                    usable = [tank for tank in usable if tank.key not in (trial.tank, *twins[trial.tank])]
+                    queue.insert(0, (arms[trial.arm], trial.repeat))
+                elif trial.outcome == "crashed":
+                    crashes[trial.arm] += 1
+                    queue.append((arms[trial.arm], trial.repeat))
+                else:
+                    del crashes[trial.arm]
+
+    def _reason_to_stop(self, crashes: Counter[str], seconds: float) -> str | None:
+        stop, (baseline, *others) = self.plan.stop, (self.ledger.score(arm.name) for arm in self.arms)
+        if len(self.ledger.runs) >= self.plan.max_runs:
+            return f"it reached its cap of {phrases.count(self.plan.max_runs, 'run')}"
+        if worst := [arm for arm, count in crashes.items() if count >= stop.crashes]:
+            return f"'{worst[0]}' crashed {phrases.count(crashes[worst[0]], 'time')} in a row"
+        if stop.minutes and seconds >= stop.minutes * MINUTE:
+            return f"it had run for {phrases.count(stop.minutes, 'minute')}"
+        if stop.decided and others and all(odds.p_value(one, baseline) * len(others) < _DECISIVE for one in others):
+            return DECIDED
+        return None
+
+    def _play(self, trial: Trial, arm: Arm, tank: Tank) -> Trial:
+        scene, began = self._scene._replace(patches=arm.patches, model=arm.model), time.monotonic()
+        try:
+            with replay.replay(self._fleet, scene, tank, lambda _: not self._ending.is_set()) as played:
+                outcome, detail = self._judge(played, trial, tank)
+            session = played.branch.session
+            trial = trial._replace(session=session.id or None, cwd=session.cwd, fixture_misses=len(played.misses))
+        except (ClikaeError, OSError) as error:
+            outcome, detail = "crashed", explained(error).cause
+        if outcome == "crashed" and self._ending.is_set():
+            outcome, detail = "interrupted", None
+        self.ledger.write(
+            trial := trial._replace(outcome=outcome, detail=detail, seconds=round(time.monotonic() - began, 1))
+        )
+        return trial
+
+    def _judge(self, played: Replay, trial: Trial, tank: Tank) -> tuple[str, str | None]:
+        if played.outcome != "completed":
+            return "dry" if played.outcome in policy.STUCK else "crashed", played.verdict.words or played.outcome
+        session, deadline = played.branch.session, time.monotonic() + self.plan.timeout
+        told = {"CLIKAE_ARM": trial.arm, "CLIKAE_TRIAL_SESSION": session.id, "PWD": str(session.cwd)}
+        environment = {**os.environ, **told, batch.RUN_VARIABLE: new_run_id(tank, "check")}
+
+        def goes_on(pid: int) -> bool:
+            return not self._ending.is_set() and time.monotonic() < deadline
+
+        with open(played.folder / "check.log", "wb", opener=files.private) as log:
+            argv, reply = ["/bin/sh", "-c", self.plan.check], encodable(played.reply or "").encode()
+            ending = batch.run(argv, environment, Path(str(session.cwd)), reply, log, lambda line: None, goes_on)
+        if ending.code in _CANNOT_RUN or (ending.code is None and self._ending.is_set()):
+            return "crashed", shorten(one_line(masked(f"the check could not run: {ending.errors[-300:]}")), 200)
+        if ending.code == 0:
+            return "passed", None
+        return "failed", "the check timed out" if ending.code is None else f"the check exited with {ending.code}"
+
+
+def _reserve(fleet: Fleet, source: Session) -> list[Reading]:
+    """The session's own tank, and those that its work may move to by itself, the dry ones too."""
+    readings = read_fuel(fleet)
+    own = [one for one in readings if one.tank == source.tank]
+    others = (one for one in bindings.within(fleet, source.cwd, readings, source.tank) if one not in own)
+    return own if source.tank.solo else own + [one for one in others if reserve.in_rotation(one.tank)]

@@ -1,0 +1,91 @@
+"""A session as one document, written a step at a time."""
+
+from __future__ import annotations
+
+import json
+import re
+import textwrap
+from collections.abc import Callable, Iterable, Iterator
+from html import escape
+from typing import Any
+
+from clikae.lab import pages
+from clikae.model import phrases, shapes
+from clikae.model.fields import Record
+from clikae.model.session import ToolCall
+from clikae.model.text import one_line, printable
+from clikae.sessions.shelf import Whole
+
+_SPEAKERS = {"prompt": "You", "reply": "Assistant", "tool": "Tool", "summary": "Summary"}
+
+
+def export(whole: Whole, form: str, redact: Callable[[Any], Any] | None) -> Iterator[str]:
+    def safe(value: Any) -> Any:
+        # A secret that a control character splits is whole again once that is taken out.
+        value = value if form == "json" else _printable(value)
+        return redact(value) if redact else value
+
+    # A title that was cut short may end in half a secret, which has no shape to be known by.
+    title = re.sub(r"\S*…", "…", whole.session.title) if redact else whole.session.title
+    head = safe(shapes.conversation_json(whole.session._replace(title=title), ()))
+    steps = (safe(shapes.step_json(number, step)) for number, step in enumerate(whole.steps, 1))
+    facts = (f"{head['engine']}/{head['tank']}", head["cwd"], phrases.count(len(whole.steps), "step"), head["id"])
+    return FORMATS[form](head, one_line(" · ".join(filter(None, facts))), steps)
+
+
+def _printable(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {printable(key): _printable(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return list(map(_printable, value))
+    return printable(value) if isinstance(value, str) else value
+
+
+def _json(head: Record, facts: str, steps: Iterable[Record]) -> Iterator[str]:
+    yield json.dumps(head, indent=2).removesuffix("]\n}")
+    for step in steps:
+        yield ("\n" if step["n"] == 1 else ",\n") + textwrap.indent(json.dumps(step, indent=2), "    ")
+    yield "\n  ]\n}\n"
+
+
+def _markdown(head: Record, facts: str, steps: Iterable[Record]) -> Iterator[str]:
+    def inline(text: str) -> str:
+        return re.sub(r"[\\`*_\[\]<>&~$|#]", r"\\\g<0>", one_line(text))
+
+    def fenced(text: str) -> str:
+        fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+        return f"\n{fence}text\n{text.strip(chr(10))}\n{fence}\n"
+
+    yield f"# {inline(head['title'])}\n\n{inline(facts)}\n"
+    for step in steps:
+        yield f"\n## {step['n']}. {inline(_caption(step))}\n"
+        yield from map(fenced, _texts(step))
+
+
+def _html(head: Record, facts: str, steps: Iterable[Record]) -> Iterator[str]:
+    yield pages.opening(head["title"], facts)
+    for step in steps:
+        caption = f'<a href="#step-{step["n"]}">{step["n"]}</a> {escape(_caption(step))}'
+        body = "".join(f"<pre>{escape(text.strip(chr(10)))}</pre>" for text in _texts(step))
+        if tool := step["tool"]:
+            gist = escape(one_line(ToolCall(tool["name"], tool["input"]).gist[:200]))
+            yield f'<details class="tool" id="step-{step["n"]}"><summary>{caption} <code>{gist}</code></summary>'
+            yield f"{body}</details>\n"
+        else:
+            yield f'<section class="{step["kind"]}" id="step-{step["n"]}"><h2>{caption}</h2>{body}</section>\n'
+    yield pages.CLOSING
+
+
+def _caption(step: Record) -> str:
+    tool = step["tool"]
+    return _SPEAKERS[step["kind"]] + (f": {tool['name']}" + " (failed)" * tool["failed"] if tool else "")
+
+
+def _texts(step: Record) -> list[str]:
+    if not (tool := step["tool"]):
+        return [step["text"] or ""]
+    given = tool["input"] if isinstance(tool["input"], str) else json.dumps(tool["input"], ensure_ascii=False, indent=2)
+    return [given, "(no result)" if tool["output"] is None else tool["output"]]
+
+
+FORMATS = {"md": _markdown, "json": _json, "html": _html}

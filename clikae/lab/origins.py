@@ -1,0 +1,40 @@
+"""Where each branch came from."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from urllib.parse import quote
+
+from clikae.fleet.store import Store
+from clikae.lab.patches import Patches
+from clikae.model.cut import Move
+from clikae.model.fields import Record, text_at
+from clikae.model.session import Session
+from clikae.system import files
+
+FORMAT = 1
+
+
+def _path(store: Store, session_id: str) -> Path:
+    return store.root / "lab" / "origins" / f"{quote(session_id, safe='')[:200]}.json"
+
+
+def record(store: Store, session_id: str, source: Session, at: int, patches: Patches, move: Move | None) -> None:
+    changes = [{"step": number, "kind": patch.kind} for number, patch in sorted(patches.items())]
+    origin = {"format": FORMAT, "source": source.id, "source_tank": source.tank.key, "at": at, "patches": changes}
+    with store.writing():
+        places = {"project": move.old, "copy": move.new} if move else {}
+        files.write_text(_path(store, session_id), json.dumps(origin | places) + "\n")
+
+
+def origin_of(store: Store, session_id: str) -> Record | None:
+    origin = files.read_json_or_empty(_path(store, session_id))
+    return {key: origin.get(key) for key in ("source", "source_tank", "at", "patches")} if origin else None
+
+
+def way_back(store: Store, session_id: str) -> Move | None:
+    """From a replay's copy to the project."""
+    origin = files.read_json_or_empty(_path(store, session_id))
+    copy, project = text_at(origin, "copy"), text_at(origin, "project")
+    return Move(copy, project) if copy and project else None

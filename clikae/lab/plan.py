@@ -1,0 +1,99 @@
+"""An experiment's plan, as its file gives it."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from clikae.adapters.registry import engine_named
+from clikae.lab import forms, patches
+from clikae.lab.forms import Form
+from clikae.lab.patches import Patches
+from clikae.lab.recording import Fixture
+from clikae.lab.replay import TOOLS
+
+MAX_TRIALS, MAX_ARMS = 1000, 20
+
+_KEYS = "session at check repeats tools fixture commit tanks max_runs timeout stop arm".split()
+_ARM_KEYS = ["name", "engine", "model", *patches.STEP_KINDS, "drop"]
+
+
+class Arm(NamedTuple):
+    name: str
+    engine: str | None
+    model: str | None
+    patches: Patches
+
+
+class Stop(NamedTuple):
+    crashes: int  # of one arm, in a row
+    minutes: int | None
+    decided: bool  # once every arm clearly differs from the baseline
+
+
+class Plan(NamedTuple):
+    session: str
+    at: int
+    check: str
+    arms: Sequence[Arm]  # the first is the baseline
+    repeats: int
+    tools: str
+    fixtures: Sequence[Fixture]
+    commit: str | None
+    tanks: Sequence[str]
+    max_runs: int
+    timeout: int
+    stop: Stop
+
+    def fingerprint(self, *settled: object) -> str:
+        """Of all that bears on a trial's result. More repeats, or other tanks, go on with the same trials."""
+        arms = [(arm.name, arm.model, sorted(map(list, arm.patches.items()))) for arm in self.arms]
+        facts = (self.at, self.check, arms, self.tools, self.fixtures, settled)
+        return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
+
+
+def read_plan(path: Path) -> Plan:
+    form = forms.load(path, _KEYS)
+    arms = [_arm(one) for one in form.tables("arm", _ARM_KEYS)]
+    if not 0 < len(arms) <= MAX_ARMS:
+        raise form.mistake(f"there must be 1 to {MAX_ARMS} [[arm]] tables")
+    if len({arm.name for arm in arms}) < len(arms):
+        raise form.mistake("two arms have one name")
+    repeats = form.number("repeats", 1, MAX_TRIALS // len(arms)) or 5
+    if (tools := (form.word("tools") or TOOLS[0]).lower()) not in TOOLS:
+        raise form.mistake(f"tools must be {' or '.join(TOOLS)}")
+    if (fixture := form.word("fixture")) and tools == "live":
+        raise form.mistake("a fixture has no use with live tools")
+    stop = Form(form.get("stop", dict) or {}, f"[stop] of {form.where}", Stop._fields)
+    return Plan(
+        session=form.needs("session", form.word("session")),
+        at=form.needs("at", form.get("at", int)),
+        check=form.needs("check", form.word("check")),
+        arms=arms,
+        repeats=repeats,
+        tools=tools,
+        fixtures=forms.read_fixtures(path.parent / Path(fixture).expanduser()) if fixture else [],
+        commit=form.word("commit"),
+        tanks=[name.strip() for name in form.listed("tanks", str)],
+        max_runs=form.number("max_runs", 1, 10 * MAX_TRIALS) or 2 * repeats * len(arms),
+        timeout=form.number("timeout", 1, 86400) or 1800,
+        stop=Stop(
+            stop.number("crashes", 1, 1000) or 3, stop.number("minutes", 1, 10**6), bool(stop.get("decided", bool))
+        ),
+    )
+
+
+def _arm(form: Form) -> Arm:
+    given: list[tuple[str, object, str | None]] = [("drop", step, None) for step in form.listed("drop", int)]
+    for kind in patches.STEP_KINDS:
+        for step, text in (form.get(kind, dict) or {}).items():
+            if not isinstance(text, str):
+                raise form.mistake(f"{kind}.{step} must be a quoted string")
+            given.append((kind, step, text))
+    name, engine = form.needs("name", form.word("name")), form.word("engine")
+    if len(name) > 80:
+        raise form.mistake("the name is over 80 characters")
+    return Arm(name, engine and engine_named(engine.lower()).name, form.word("model"), patches.collected(given))

@@ -1,0 +1,77 @@
+"""The results that a recorded replay hands out, in a file that each call of its hook opens."""
+
+from __future__ import annotations
+
+import json
+import sqlite3
+from collections.abc import Iterable, Sequence
+from contextlib import closing
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from clikae.model.fields import Record
+from clikae.model.session import Ran
+from clikae.model.text import encodable
+
+_SCHEMA = """
+PRAGMA synchronous = OFF;
+CREATE TABLE fixtures (command TEXT, output TEXT, code INT, is_glob INT);
+CREATE TABLE results (command TEXT, output TEXT, code INT, ahead INT);
+CREATE INDEX by_command ON results (command);
+CREATE TABLE misses (call TEXT);
+"""
+
+
+class Fixture(NamedTuple):
+    command: str
+    output: str
+    code: int
+    is_glob: bool
+
+
+class Recording:
+    def __init__(self, scratch: Path) -> None:
+        self._path = scratch / "recording.sqlite"
+
+    def _open(self) -> closing[sqlite3.Connection]:
+        return closing(sqlite3.connect(self._path, timeout=30))
+
+    def create(self, fixtures: Sequence[Fixture], results: Iterable[tuple[Ran, bool]]) -> None:
+        """Each result comes with whether it lies ahead, after the cut."""
+        with self._open() as file:
+            file.executescript(_SCHEMA)
+            with file:
+                file.executemany("INSERT INTO fixtures VALUES (?, ?, ?, ?)", fixtures)
+                rows = ((_key(ran.command), encodable(ran.output), ran.code, ahead) for ran, ahead in results)
+                file.executemany("INSERT INTO results VALUES (?, ?, ?, ?)", rows)
+
+    def result_of(self, command: str) -> Ran | None:
+        """A fixture's; else the next one ahead, which is then behind; else the latest one behind."""
+        command = _key(command)
+        with self._open() as file, file:
+            file.execute("BEGIN IMMEDIATE")
+            for wanted, output, code, is_glob in file.execute("SELECT * FROM fixtures ORDER BY rowid").fetchall():
+                if fnmatchcase(command, wanted) if is_glob else command == _key(wanted):
+                    return Ran(command, output, code)
+            query = (
+                "SELECT rowid, output, code FROM results WHERE command = ? ORDER BY ahead DESC, rowid * (2 * ahead - 1)"
+            )
+            if not (row := file.execute(query, [command]).fetchone()):
+                return None
+            file.execute("UPDATE results SET ahead = 0 WHERE rowid = ?", [row[0]])
+            return Ran(command, row[1], row[2])
+
+    def add_miss(self, tool: str, arguments: object, reason: str) -> None:
+        with self._open() as file, file:
+            file.execute(
+                "INSERT INTO misses VALUES (?)", [json.dumps({"tool": tool, "input": arguments, "reason": reason})]
+            )
+
+    def misses(self) -> list[Record]:
+        with self._open() as file:
+            return [json.loads(call) for (call,) in file.execute("SELECT call FROM misses ORDER BY rowid")]
+
+
+def _key(command: str) -> str:
+    return encodable(command).strip()

@@ -1,0 +1,145 @@
+"""The real engine, going on from a branch in a scratch copy of the project."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+from clikae.adapters import effects, hooks
+from clikae.adapters.abilities import REPLAY, RESUME
+from clikae.fleet.tanks import Fleet
+from clikae.jobs.burn import check_prompt
+from clikae.jobs.run import Run, Verdict, new_run_id
+from clikae.lab import branch, origins, patches, referee, scratch
+from clikae.lab.branch import Branch
+from clikae.lab.patches import Patches
+from clikae.lab.recording import Fixture, Recording
+from clikae.lab.scratch import Project
+from clikae.launch.converse import starter
+from clikae.launch.plan import program_of
+from clikae.model.cut import Move
+from clikae.model.fields import Record
+from clikae.model.job import Take, Task
+from clikae.model.session import Ran, Session
+from clikae.model.tank import Tank
+from clikae.sessions import replays
+from clikae.sessions.shelf import Whole, read_whole
+from clikae.system import files, trees
+
+TOOLS = ("recorded", "live")
+NO_SANDBOX = "Tools will really run. A scratch copy is not a sandbox: only the engine's own rules hold them."
+GO_ON = "Continue from where you left off."
+
+_ASKING_SECONDS = 30
+
+
+class Scene(NamedTuple):
+    """All that a replay is, but for its tank."""
+
+    whole: Whole
+    at: int
+    patches: Patches
+    project: Project
+    tools: str = TOOLS[0]
+    fixtures: Sequence[Fixture] = ()
+    model: str | None = None
+    timeout: float | None = None
+    extra: Sequence[str] = ()  # the user's own arguments for the engine
+
+    @property
+    def prompt(self) -> str | None:
+        """The last step, if that is a prompt to send again."""
+        last = patches.kept_numbers(self.patches, self.at)[-1]
+        step = patches.applied(self.whole.steps[last - 1], self.patches.get(last))
+        return step.text if step.kind == "prompt" else None
+
+
+class Replay(NamedTuple):
+    branch: Branch
+    verdict: Verdict
+    reply: str | None
+    misses: list[Record]
+    folder: Path
+    log: Path
+    warnings: list[str]
+
+    @property
+    def outcome(self) -> str:
+        return "completed" if self.verdict.outcome == "done" else self.verdict.outcome
+
+
+def check(scene: Scene, tank: Tank) -> None:
+    branch.check_target(scene.whole.session, tank)
+    program_of(tank.engine)
+    patches.check(scene.patches, scene.whole.steps.outline, scene.at)
+    check_prompt(tank.engine, scene.prompt or GO_ON)
+
+
+@contextmanager
+def replay(fleet: Fleet, scene: Scene, tank: Tank, goes_on: Callable[[Run], bool]) -> Iterator[Replay]:
+    """`clean` leaves its copy alone until the block ends."""
+    source, project = scene.whole.session, scene.project
+    with replays.new_folder(fleet.store) as folder:
+        copy, work = folder / project.root.name, folder / ".clikae-run"
+        move, cwd = Move(str(project.root), str(copy)), copy / project.inside
+        kept, prompt = patches.kept_numbers(scene.patches, scene.at), scene.prompt
+        try:
+            scratch.copy(project, copy)
+            files.make_private_folder(work)
+            if hook := referee.command(work, copy) if scene.tools == "recorded" else None:
+                fixtures = [one._replace(command=move.applied(one.command)) for one in scene.fixtures]
+                Recording(work).create(fixtures, _results(scene, move))
+            task = Task(move.applied(prompt or GO_ON), [copy], cwd, timeout=scene.timeout, extra=scene.extra)
+            take = Take(task, scene.whole.steps.outline[kept[-1] - 1].kind == "tool", scene.model, hook, work)
+            with starter(fleet, tank, _ASKING_SECONDS) as start:
+                command = REPLAY.require(tank.engine).command(tank, take, start)
+            held = kept[:-1] if prompt else kept
+            if held:
+                made = branch.write(fleet, scene.whole, scene.at, held[-1], scene.patches, tank, str(cwd), move)
+                replays.name_session(folder, made.session.id)
+                args = RESUME.require(tank.engine).resume_args(made.session, command.args, tank != source.tank)
+                command = command._replace(args=args)
+            else:
+                made = Branch(source._replace(id="", tank=tank, cwd=str(cwd)), source, scene.at)
+        except BaseException:
+            trees.erase(folder)
+            raise
+        run = Run(fleet, tank, new_run_id(tank, "replay"), command, plain=True)
+        try:
+            verdict = run.to_end(scene.timeout, lambda: goes_on(run))
+        finally:
+            if not held and run.heard.session_id and (path := run.session_file()):
+                made = made._replace(session=made.session._replace(id=run.heard.session_id, file=str(path)))
+                replays.name_session(folder, made.session.id)
+            if made.session.id:  # again, with the patch of the prompt that was sent
+                origins.record(fleet.store, made.session.id, source, scene.at, scene.patches, move)
+        misses = Recording(work).misses() if hook else []
+        misses += _never_offered(made.session, scene, misses) if hook and made.session.id else []
+        trees.erase(work)
+        yield Replay(made, verdict, run.heard.answer or None, misses, folder, run.log, run.warnings)
+
+
+def _results(scene: Scene, move: Move) -> Iterator[tuple[Ran, bool]]:
+    for number, outlined in enumerate(scene.whole.steps.outline, 1):
+        patch = scene.patches.get(number)
+        if outlined.tool and (call := scene.whole.steps[number - 1].tool):
+            is_patched = patch and patch.text is not None
+            found = (
+                [Ran(one, patch.text or "", 0) for one in effects.commands(call)]
+                if patch and is_patched
+                else effects.results(call)
+            )
+            for command, output, code in found:
+                yield Ran(move.applied(command), move.applied(output), code), number > scene.at
+
+
+def _never_offered(session: Session, scene: Scene, heard: Sequence[Record]) -> list[Record]:
+    """The engine turns down a call of a tool that was withheld, such as an MCP server's, without asking the hook."""
+    old = {step.tool.id for step in scene.whole.steps.outline if step.tool}
+    known, steps = [miss["input"] for miss in heard], read_whole(session).steps
+    turn = max((n for n, step in enumerate(steps.outline) if step.kind == "prompt"), default=0)
+    calls = (call for step in steps[turn:] if (call := step.tool) and call.id not in old and call.input not in known)
+    refused = ((hooks.withheld_tool(call), call.input) for call in calls)
+    return [{"tool": tool, "input": given, "reason": referee.NOT_OFFERED} for tool, given in refused if tool]

@@ -1,0 +1,89 @@
+"""A scratch copy of a session's project."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import stat
+from pathlib import Path
+from typing import NamedTuple
+
+from clikae.fleet.store import Store
+from clikae.model import phrases
+from clikae.model.errors import ClikaeError
+from clikae.sessions.shelf import Whole
+from clikae.system import files, git, trees
+
+MAX_BYTES, MAX_FILES = 5 * 10**9, 300_000
+RECORDED = "recorded"
+
+
+class Project(NamedTuple):
+    root: Path  # as the session spells it
+    inside: Path  # the way from there to the session's directory
+    commit: str | None  # None for today's files
+    source: Path  # what a copy is made from
+
+    @property
+    def files(self) -> str:
+        return f"the files of commit {self.commit[:12]}" if self.commit else "today's files"
+
+
+def project_of(store: Store, whole: Whole, revision: str | None) -> Project:
+    if not (whole.session.cwd and os.path.isdir(whole.session.cwd)):
+        cause = f"The session's directory, {phrases.place(whole.session.cwd)}, is gone"
+        raise ClikaeError(cause, "Put the project back there, or use `clikae branch`.")
+
+    def holds_logins(folder: Path) -> bool:
+        return any(files.real(one).is_relative_to(files.real(folder)) for one in (Path.home(), store.root))
+
+    cwd = Path(whole.session.cwd)
+    if holds_logins(cwd):
+        cause = f"The session ran in {phrases.place(cwd)}, which holds your home or your tanks, and is not copied"
+        raise ClikaeError(cause, "Use `clikae branch`.")
+    top = git.top_folder(cwd)
+    spelt = next((one for one in (cwd, *cwd.parents) if files.real(one) == top), None)
+    root = spelt if spelt and not holds_logins(spelt) else cwd
+    if revision is None:
+        _check_size(root)
+        return Project(root, cwd.relative_to(root), None, root)
+    if (wanted := whole.facts.commit if revision == RECORDED else revision) is None:
+        raise ClikaeError("This session does not record its commit", "Name one, or leave it out for today's files.")
+    if root != spelt or not (commit := git.commit_named(root, wanted)):
+        raise ClikaeError(f"{phrases.place(root)} has no commit '{wanted[:80]}'", "See `git log` there.")
+    return Project(root, cwd.relative_to(root), commit, root)
+
+
+def _check_size(root: Path) -> None:
+    size = count = 0
+    for folder, folders, names in os.walk(root):
+        folders[:] = [name for name in folders if name != ".git"]
+        count += len(names) + len(folders)
+        size += sum(os.lstat(os.path.join(folder, name)).st_size for name in names)
+        if size > MAX_BYTES or count > MAX_FILES:
+            cause = f"{phrases.place(root)} is too big to copy: over {phrases.size(MAX_BYTES)}, or {MAX_FILES:,} files"
+            raise ClikaeError(cause, "Name a commit, to copy only what git tracks.")
+
+
+def copy(project: Project, destination: Path) -> None:
+    """It borrows the repository's objects, and has no remote to push to."""
+    if git.top_folder(project.source) == files.real(project.source):
+        git.borrow(project.source, destination, project.commit)
+    if project.commit is None:
+        try:
+            shutil.copytree(project.source, destination, symlinks=True, ignore=_left_out, dirs_exist_ok=True)
+        except shutil.Error as error:
+            raise ClikaeError(
+                f"Cannot copy the project: {error.args[0][0][2]}", "Put that right and try again."
+            ) from None
+    for link in trees.links(destination):  # one that spells out the project's path would lead back into it
+        target = Path(os.readlink(link))
+        if home := next((one for one in (project.source, project.root) if target.is_relative_to(one)), None):
+            link.unlink()
+            link.symlink_to(destination / target.relative_to(home))
+    (destination / project.inside).mkdir(parents=True, exist_ok=True)
+
+
+def _left_out(folder: str, names: list[str]) -> list[str]:
+    kinds = {name: stat.S_IFMT(os.lstat(os.path.join(folder, name)).st_mode) for name in names}
+    return [".git", *(name for name in names if kinds[name] not in (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK))]

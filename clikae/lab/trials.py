@@ -1,0 +1,60 @@
+"""The ledger of an experiment's runs. A run is written down before it spends anything, and again when it ends."""
+
+from __future__ import annotations
+
+import json
+import threading
+from pathlib import Path
+from typing import NamedTuple
+
+from clikae.lab.odds import Score
+from clikae.model.errors import ClikaeError
+from clikae.model.fields import number_at
+from clikae.system import files, jsonl
+
+FORMAT = 1
+SCORED = ("passed", "failed")
+
+
+class Trial(NamedTuple):
+    run: int
+    arm: str
+    repeat: int
+    tank: str
+    outcome: str = "interrupted"  # or passed, failed, dry, crashed
+    detail: str | None = None
+    session: str | None = None
+    cwd: str | None = None
+    seconds: float | None = None
+    fixture_misses: int = 0
+
+
+class Ledger:
+    def __init__(self, path: Path) -> None:
+        self._path, self._lock = path, threading.Lock()
+        self._runs: dict[int, Trial] = {}
+        for row in jsonl.records_in(path):
+            if (number_at(row, "format") or 0) > FORMAT:
+                raise ClikaeError(f"{path} was written by a newer clikae", "Upgrade, or start again with --fresh.")
+            if [type(row.get(key)) for key in Trial._fields[:5]] == [int, str, int, str, str]:
+                self._runs[row["run"]] = Trial(**{key: row[key] for key in Trial._fields if key in row})
+
+    @property
+    def runs(self) -> list[Trial]:
+        with self._lock:
+            return list(self._runs.values())
+
+    def begin(self, arm: str, repeat: int, tank: str) -> Trial:
+        self.write(trial := Trial(max(self._runs, default=0) + 1, arm, repeat, tank))
+        return trial
+
+    def write(self, trial: Trial) -> None:
+        with self._lock:
+            files.append_line(self._path, json.dumps({"format": FORMAT, **trial._asdict()}))
+            self._runs[trial.run] = trial
+
+    def count(self, arm: str, outcome: str) -> int:
+        return sum((trial.arm, trial.outcome) == (arm, outcome) for trial in self.runs)
+
+    def score(self, arm: str) -> Score:
+        return Score(*(self.count(arm, outcome) for outcome in SCORED))

@@ -1,0 +1,117 @@
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from clikae.fleet.tanks import Fleet
+from clikae.lab import referee, scratch
+from clikae.lab.recording import Fixture, Recording
+from clikae.model.session import Ran
+from clikae.sessions import clean
+from clikae.sessions.index import Index
+from tests.world import snapshot, write
+
+
+def git(folder, *words):
+    command = ["git", "-C", folder, "-c", "user.name=dev", "-c", "user.email=dev@example.com", *words]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
+
+
+def test_the_copy_holds_todays_files_or_a_commits_and_leads_nowhere_back(clikae, source):
+    project = clikae.project
+    (
+        write(project / "kept.txt", "then"),
+        git(project, "init"),
+        git(project, "add", "."),
+        git(project, "commit", "-m", "x"),
+    )
+    write(project / "kept.txt", "now"), (project / "link").symlink_to(project / "kept.txt"), os.mkfifo(project / "pipe")
+    before = snapshot(project)
+    today = clikae("replay", source.id, "--at", 3, "--json").json
+    copy = Path(today["cwd"])
+    assert (today["files"], today["commit"], today["reply"]) == ("today", None, "Second.")
+    assert ((copy / "link").readlink(), (copy / "link").read_text()) == (copy / "kept.txt", "now")
+    assert (git(copy, "remote"), git(copy, "diff", "--name-only")) == ("", "kept.txt")
+    then = clikae("replay", source.id, "--at", 3, "--commit", "HEAD", "--json").json
+    assert (then["commit"], Path(then["cwd"], "kept.txt").read_text()) == (git(project, "rev-parse", "HEAD"), "then")
+    assert snapshot(project) == before
+    clikae("replay", source.id, "--at", 3, "--commit", "nowhere").refuses("no commit 'nowhere'")
+    clikae("replay", source.id, "--at", 3, "--commit", "recorded").refuses("does not record its commit")
+
+
+def test_a_repository_with_no_commit_is_copied_from_its_top(clikae, source):
+    git(clikae.project, "init"), write(clikae.project / "top.txt", ""), write(clikae.project / "sub/own.txt", "")
+    session = clikae.session(clikae.claude("a"), cwd=clikae.project / "sub").turn("Again.")
+    copy = Path(clikae("replay", session.id, "--at", 3, "--json").json["cwd"])
+    assert (copy.name, (copy.parent / "top.txt").exists()) == ("sub", True)
+
+
+def test_what_cannot_be_copied_or_cannot_apply_is_refused(clikae, source, monkeypatch):
+    for cwd, words in ((clikae.home, "holds your home"), (clikae.home / "gone", "is gone")):
+        clikae("replay", clikae.session(clikae.claude("a"), cwd=cwd).id, "--at", 1).refuses(words)
+    clikae("replay", source.id, "--at", 3, "--", "--dangerously-skip-permissions").refuses("--tools live")
+    clikae("replay", source.id, "--at", 3, "--tools", "live", "--fixture", "x").refuses("no use")
+    for text, words in (("", "no [[call]]"), ("[[call]]\ncomand = 'x'", "'command'?"), ("[call]", "[[call]]")):
+        clikae("replay", source.id, "--at", 3, "--fixture", write(clikae.root / "f.toml", text)).refuses(words)
+    monkeypatch.setattr(scratch, "MAX_FILES", 1)
+    write(clikae.project / "a/b", "")
+    clikae("replay", source.id, "--at", 3).refuses("too big")
+
+
+def test_a_replay_that_fails_still_reports(clikae, source):
+    done = clikae("replay", source.id, "--at", 3, "--prompt", "3=crash", "--json")
+    assert (done.code, json.loads(done.out)["outcome"], "it broke" in done.err) == (1, "failed", True)
+
+
+def test_replays_stay_out_of_the_list_and_clean_takes_them_with_their_copies(clikae, source):
+    report = clikae("replay", source.id, "--at", 3, "--json").json
+    write(clikae.store / "lab/replays/killed/project/file", "x")
+    assert [one["id"] for one in clikae("sessions", "First", "--json").json] == [source.id]
+    assert [one["id"] for one in clikae("sessions", "First", "--lab", "--json").json] == [report["id"]]
+    offered = clean.candidates(fleet := Fleet(), Index(fleet), clean.Criteria())
+    assert {(one.section, one.id) for one in offered} == {("lab", report["id"]), ("lab", "killed")}
+    assert "Replays and trials" in clikae("clean", "--dry-run").out
+    clean.sweep(fleet, clean.Criteria(), offered)
+    assert list((clikae.store / "lab/replays").iterdir()) == clikae("sessions", "--lab", "--json").json == []
+    assert source.path.exists()
+
+
+@pytest.fixture
+def ask(clikae):
+    """What a call comes to: a command's output and code, "refused", or None if the engine may run it."""
+    results = [(Ran("make", text, code), ahead) for text, code, ahead in [("old", 1, 0), ("a", 2, 1), ("b", 0, 1)]]
+    past = [(Ran("ls", "first", 0), False), (Ran("ls", "it's $(latest)\0", 0), False)]
+    Recording(clikae.root).create([Fixture("pytest *", "fixed", 5, True)], past + results)
+
+    def decide(tool, **given):
+        payload = json.dumps({"tool_name": tool, "tool_input": given, "cwd": str(clikae.project)})
+        said = subprocess.check_output(referee.command(clikae.root, clikae.project), shell=True, input=payload.encode())
+        if not said or "updatedInput" not in (answer := json.loads(said)["hookSpecificOutput"]):
+            return "refused" if said else None
+        done = subprocess.run(answer["updatedInput"]["command"], shell=True, capture_output=True, text=True)
+        return done.stdout, done.returncode
+
+    return decide
+
+
+def test_results_come_in_their_recorded_order(ask):
+    assert [ask("Bash", command=" make\n") for _ in range(3)] == [("a", 2), ("b", 0), ("b", 0)]
+    assert [ask("Bash", command=one) for one in ("ls", "pytest -q", "ls; rm x")] == [
+        ("it's $(latest)", 0),
+        ("fixed", 5),
+        "refused",
+    ]
+
+
+def test_a_file_tool_is_held_inside_the_copy(ask, clikae):
+    assert (
+        ask("Write", file_path="src/new.py")
+        is ask("Read", file_path=".git/HEAD")
+        is ask("Glob", pattern="**/*.py")
+        is None
+    )
+    outside = ["../x", "~/x", f"{clikae.project}-2/x", ".git/config", "sub/.GIT/hooks/x"]
+    assert {ask("Write", file_path=path) for path in outside} == {"refused"}
+    assert ask("Glob", pattern="/etc/*") == ask("Grep", pattern="x", path="..") == ask("Unknown") == "refused"

@@ -36,6 +36,7 @@ class Redactor:
             *(rf"(?<![\w.-]){re.escape(home)}(?![\w-]|\.\w)" for home in sorted(homes, key=len, reverse=True)),
             *(rf"(?<![\w-]){re.escape(home)}(?!\w)" for home in dashed),
         ]
+        self._home_spellings = homes | dashed
         self._home = re.compile("|".join(spellings) or "(?!)")
         self.counts: Counter[str] = Counter()
 
@@ -72,7 +73,8 @@ class Redactor:
         loose = _GLUE.sub(lambda found: " " * len(found[0]), text)
         for version in {text, loose}:
             yield from ((start, end, "secret") for start, end in secrets_in(version))
-        yield from ((*found.span(), "home") for found in self._home.finditer(loose))
+        if any(home in text for home in self._home_spellings):
+            yield from ((*found.span(), "home") for found in self._home.finditer(loose))
         if "@" in text:
             yield from ((*found.span(), "email") for found in _EMAIL.finditer(loose) if not found[0].startswith("git@"))
 

@@ -16,35 +16,59 @@ _OPAQUE = r"(?<![\w-])(?=[\w-]*\d)(?=[\w-]*[A-Za-z])(?:\w{24,}|[0-9a-f-]{36}|(?=
 _IS = r"""\\?["']? ?(?:=>|[=:]) ?"""
 _CODE = r"[$<{\[(]|[\w.]+[(\[]|[A-Za-z_]\w*\.[A-Za-z_]|(?:\d+|string|boolean|number)\b(?!\S*\w)"
 
+_LABEL_CUES = "passw passphrase secret token key"
+
+# A pattern is only tried on text that has one of its cues, in any case: looking for those is far quicker.
 # Where a pattern has a group, that is the label in front of the secret, and it stays.
 _SHAPES = (
-    r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?s:.*?)(?:-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|\Z)",
-    r"\b(?:sk|rk|xai|glpat|xox[a-z]|xapp|pypi)-[\w-]{16,}",
-    r"\b(?:gh[pousr]|github_pat|npm|hf|whsec|gsk|dop_v1|shpat|lin_api|[sr]k_(?:live|test))_\w{16,}",
-    r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\bAIza[\w-]{30,}|\bya29\.[\w-]{20,}",
-    r"\bSG\.[\w-]{16,}\.[\w-]{16,}|\bhvs\.[\w-]{20,}|\bGOCSPX-[\w-]{20,}|\bAGE-SECRET-KEY-1\w+",
-    r"(\bAccountKey=)[\w+/=]{20,}",
-    r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
-    r"(hooks\.slack\.com/services/|discord\.com/api/webhooks/)[\w/-]+",
-    r"(?i)(\b(?:bearer|authorization: basic) )(?=[a-z]*[^a-z\s])[\w.~+/=-]{12,}",
-    r"(://[^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)",
-    r"""((?: -u| --user) ["']?[\w.@-]{1,100}:|\bmysql\w{0,10} (?:[^\n]{0,100} )?-p)[^\s"'$]{3,}""",
-    r"""(\b(?:[A-Z0-9]{1,30}_){0,5}(?:KEY|PASS|PASSWORD|SECRET|TOKEN)(?:_[A-Z]{1,30})?=["']?)(?![$<])[^\s"']{6,}""",
-    rf"""({_LABEL}{_IS}\\?["'])(?![$<{{\[])[^"'\\\n]{{4,200}}""",
-    rf"""({_LABEL}{_IS})(?!{_CODE}|>)[^\s"'\\]{{6,}}""",
-    r"(?i)(--(?:password|token|api-key|secret) |\b(?:password|passphrase) is )(?=\S*[^a-z\s.,])[^\s$-]\S{5,}",
+    (
+        "-----begin",
+        r"-----BEGIN [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----(?s:.*?)"
+        r"(?:-----END [A-Z0-9 ]*PRIVATE KEY(?: BLOCK)?-----|\Z)",
+    ),
+    ("sk- rk- xai- glpat- xox xapp- pypi-", r"\b(?:sk|rk|xai|glpat|xox[a-z]|xapp|pypi)-[\w-]{16,}"),
+    (
+        "ghp_ gho_ ghu_ ghs_ ghr_ pat_ npm_ hf_ whsec_ gsk_ dop_ lin_api k_live k_test",
+        r"\b(?:gh[pousr]|github_pat|npm|hf|whsec|gsk|dop_v1|shpat|lin_api|[sr]k_(?:live|test))_\w{16,}",
+    ),
+    ("akia asia aiza ya29.", r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b|\bAIza[\w-]{30,}|\bya29\.[\w-]{20,}"),
+    (
+        "sg. hvs. gocspx- age-secret",
+        r"\bSG\.[\w-]{16,}\.[\w-]{16,}|\bhvs\.[\w-]{20,}|\bGOCSPX-[\w-]{20,}|\bAGE-SECRET-KEY-1\w+",
+    ),
+    ("accountkey=", r"(\bAccountKey=)[\w+/=]{20,}"),
+    ("eyj", r"\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*"),
+    ("slack.com discord.com", r"(hooks\.slack\.com/services/|discord\.com/api/webhooks/)[\w/-]+"),
+    ("bearer authorization:", r"(?i)(\b(?:bearer|authorization: basic) )(?=[a-z]*[^a-z\s])[\w.~+/=-]{12,}"),
+    ("://", r"(://[^\s/:@]{0,200}:)[^\s/@]{1,500}(?=@)"),
+    ("-u mysql", r"""((?: -u| --user) ["']?[\w.@-]{1,100}:|\bmysql\w{0,10} (?:[^\n]{0,100} )?-p)[^\s"'$]{3,}"""),
+    (
+        "key= key_ pass= pass_ password secret token",
+        r"""(\b(?:[A-Z0-9]{1,30}_){0,5}(?:KEY|PASS|PASSWORD|SECRET|TOKEN)(?:_[A-Z]{1,30})?=["']?)(?![$<])[^\s"']{6,}""",
+    ),
+    (_LABEL_CUES, rf"""({_LABEL}{_IS}\\?["'])(?![$<{{\[])[^"'\\\n]{{4,200}}"""),
+    (_LABEL_CUES, rf"""({_LABEL}{_IS})(?!{_CODE}|>)[^\s"'\\]{{6,}}"""),
+    (
+        "password passphrase --token --api-key --secret",
+        r"(?i)(--(?:password|token|api-key|secret) |\b(?:password|passphrase) is )(?=\S*[^a-z\s.,])[^\s$-]\S{5,}",
+    ),
 )
 
 
+def _shapes_for(text: str) -> list[str]:
+    lowered = text.lower()
+    return [shape for cues, shape in _SHAPES if any(cue in lowered for cue in cues.split())]
+
+
 def masked(text: str) -> str:
-    for shape in _SHAPES:
+    for shape in _shapes_for(text):
         text = re.sub(shape, lambda found: "".join(found.groups()) + MASK, text)
     return text
 
 
 def secrets_in(text: str) -> Iterator[tuple[int, int]]:
     """Where each begins and ends. They may overlap."""
-    for shape in _SHAPES:
+    for shape in _shapes_for(text):
         yield from (
             (found.end(1) if found.lastindex else found.start(), found.end()) for found in re.finditer(shape, text)
         )

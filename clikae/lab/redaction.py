@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
 from clikae.fleet.store import Store
 from clikae.model import phrases
@@ -22,6 +23,8 @@ CAVEAT = "Redaction cannot find everything: read the result before you share it.
 _EMAIL = re.compile(r"(?<![\w.%+-])[\w.%+-]{1,64}@(?:[\w-]{1,63}\.){1,8}[A-Za-z]{2,24}\b")
 # Escaped line ends and colour codes would glue a letter to the start of a secret.
 _GLUE = re.compile(r"\\[nrt]|(?:\x1b|\\u001b)\[[0-9;]*m")
+# A path may follow a flag such as -I, or an encoded character, with no space.
+_PATH_START = r"(?:(?<![\w.-])|(?<=-[A-Za-z])|(?<=%\w\w))"
 _NOUNS = {"secret": "secret", "email": "email", "home": "home path", "custom": "pattern hit"}
 
 
@@ -32,25 +35,41 @@ class Redactor:
         homes = {str(home) for home in (Path.home(), files.real(Path.home())) if home.name}
         # claude names a project's folder after its path, with dashes.
         dashed = {re.sub(r"[^A-Za-z0-9]", "-", home) for home in homes if home.count("/") > 1}
+        encoded = {quote(home, safe="").replace("%2F", slash) for home in homes for slash in ("%2F", "%2f")}
         spellings = [
-            *(rf"(?<![\w.-]){re.escape(home)}(?![\w-]|\.\w)" for home in sorted(homes, key=len, reverse=True)),
+            *(
+                rf"{_PATH_START}{re.escape(home)}(?![\w-]|\.\w)"
+                for home in sorted(homes | encoded, key=len, reverse=True)
+            ),
             *(rf"(?<![\w-]){re.escape(home)}(?!\w)" for home in dashed),
         ]
-        self._home_spellings = homes | dashed
+        self._home_spellings = homes | dashed | encoded
         self._home = re.compile("|".join(spellings) or "(?!)")
         self.counts: Counter[str] = Counter()
 
     def __call__(self, value: Any) -> Any:
         if isinstance(value, dict):
-            return {self(key): self._labelled(key, item) for key, item in value.items()}
+            return self._table(value)
         if isinstance(value, list):
             return list(map(self, value))
         return self._text(value) if isinstance(value, str) else value
 
+    def _table(self, table: dict[str, Any]) -> dict[str, Any]:
+        """Keys that come to the same text are numbered, so that none is lost."""
+        redacted: dict[str, Any] = {}
+        repeats: Counter[str] = Counter()
+        for key, item in table.items():
+            name = text = self(key)
+            while name in redacted:
+                repeats[text] += 1
+                name = f"{text} ({repeats[text] + 1})"
+            redacted[name] = self._labelled(key, item)
+        return redacted
+
     def _labelled(self, key: str, value: Any) -> Any:
         return (
             self._stand_in("secret", value)
-            if value and isinstance(value, str) and labels_a_secret(key)
+            if value and isinstance(value, str) and labels_a_secret(key, value)
             else self(value)
         )
 

@@ -1,5 +1,6 @@
 import json
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -168,6 +169,11 @@ SECRETS = [
         prefix + "Ab1" * 12
         for prefix in ("sk-ant-", "sk-proj-", "xai-", "ghp_", "github_pat_", "xoxb-", "sk_live_", "AIza")
     ),
+    *(
+        prefix + "Ab1" * 12
+        for prefix in "sbp_ r8_ ntn_ pplx- tskey-auth- ATATT sntrys_ dckr_pat_ 1//0 bot123456789:AA".split()
+    ),
+    *(prefix + "0f" * 16 for prefix in ("dapi", "SK", "key-")),
     "AKIA" + "A1" * 8,
     "eyJhbGciOiJub25lIn0.eyJzdWIiOiJtYWRlLXVwIn0.sig",
 ]
@@ -201,8 +207,35 @@ def test_secrets_are_masked_by_their_label(text):
 
 
 @pytest.mark.parametrize(
+    "form",
+    [
+        *('password   = "{}"', "password:\t{}", 'apiKey := "{}"', 'api_key: str = "{}"', 'var token string = "{}"'),
+        *('os.environ["API_KEY"] = "{}"', 'STRIPE_KEY = "{}"', "OPENAI_KEY: {}", "secret_key_base: {}"),
+        *("<password>{}</password>", "Uid=sa;Pwd={};Server=db", "aws configure set aws_secret_access_key {}"),
+        *("machine db\n  login me\n  password {}\n", '"auth": "{}"', "//db/:_auth={}", "client-key-data: {}"),
+        *("Authorization: Token {}", "Cookie: {}=1; b=2", "https://{}@db/x.git", "https://db/c?sv=1&sig={}&sp=r"),
+        *("https://discordapp.com/api/webhooks/{}", "postgres://u:p@{}@db/x"),
+    ],
+)
+def test_a_secret_is_masked_and_its_setting_stays(form):
+    expected = form.replace("{}=1; b=2", "{}").replace("p@{}", "{}").format("[masked]")
+    assert masked(form.format("a1B2c3D4" * 4)) == expected
+
+
+@pytest.mark.parametrize("piece", ["_key=", "token \t", "://a:@", "cookie: a", "<token>", "machine a login ", "1:AA"])
+def test_masking_takes_time_in_proportion(piece):
+    began = time.process_time()
+    masked(piece * 30_000)
+    assert time.process_time() - began < 3
+
+
+@pytest.mark.parametrize(
     "text",
     [
+        *('SORT_KEY = "created_at_descending"', "cache_key = sha256digest(text)", "token   := scanner.Next()"),
+        *("api_key: str = None", '"auth": "authentication"', "PWD=/home/dev", "the login and password are wrong"),
+        *("ssh://git@db/x", "<password>${PASSWORD}</password>", "Cookie: a=$value", "token    = current"),
+        "public_key: X448PublicKey",
         "token = parse(line)",
         "token = request.headers",
         "password: string;",

@@ -1,6 +1,7 @@
 import json
 import re
 from html.parser import HTMLParser
+from urllib.parse import quote
 
 import pytest
 from markdown_it import MarkdownIt
@@ -91,3 +92,22 @@ def test_a_title_does_not_keep_half_a_secret(clikae):
     for padding in range(0, 220, 7):
         session = clikae.session(clikae.claude("a"), "x" * padding + " someone.private@example.org and more")
         assert "someone" not in clikae("export", session.id, "--redact").out
+
+
+def test_keys_stay_apart_and_the_home_is_found_in_any_spelling(clikae):
+    paths = f"-I{clikae.home}/include ?dir={quote(str(clikae.home / 'notes'), safe='')}"
+    given = {
+        "a@example.org": "admin",
+        "b@example.org": "guest",
+        "STRIPE_KEY": "a1B2" * 6,
+        "sort_key": "name",
+        "x": paths,
+    }
+    session = clikae.session(clikae.claude("a")).reply([{"type": "tool_use", "id": "t", "name": "x", "input": given}])
+    assert clikae("export", session.id, "--redact", "--format", "json").json["steps"][-1]["tool"]["input"] == {
+        "[email]": "admin",
+        "[email] (2)": "guest",
+        "STRIPE_KEY": "[secret]",
+        "sort_key": "name",
+        "x": "-I~/include ?dir=~%2Fnotes",
+    }

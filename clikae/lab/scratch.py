@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.fleet.store import Store
+from clikae.lab import virtualenvs
 from clikae.model import phrases
 from clikae.model.errors import ClikaeError
 from clikae.sessions.shelf import Whole
@@ -27,6 +28,11 @@ class Project(NamedTuple):
     @property
     def files(self) -> str:
         return f"the files of commit {self.commit[:12]}" if self.commit else "today's files"
+
+    @property
+    def originals(self) -> list[Path]:
+        """Each path by which something in a copy could lead back."""
+        return list(dict.fromkeys([self.source, self.root, files.real(self.root)]))
 
 
 def project_of(store: Store, whole: Whole, revision: str | None) -> Project:
@@ -47,7 +53,7 @@ def project_of(store: Store, whole: Whole, revision: str | None) -> Project:
     if revision is None:
         _check_size(root)
         return Project(root, cwd.relative_to(root), None, root)
-    if (wanted := whole.facts.commit if revision == RECORDED else revision) is None:
+    if (wanted := whole.facts.commit if revision.lower() == RECORDED else revision) is None:
         raise ClikaeError("This session does not record its commit", "Name one, or leave it out for today's files.")
     if root != spelt or not (commit := git.commit_named(root, wanted)):
         raise ClikaeError(f"{phrases.place(root)} has no commit '{wanted[:80]}'", "See `git log` there.")
@@ -78,9 +84,10 @@ def copy(project: Project, destination: Path) -> None:
             ) from None
     for link in trees.links(destination):  # one that spells out the project's path would lead back into it
         target = Path(os.readlink(link))
-        if home := next((one for one in (project.source, project.root) if target.is_relative_to(one)), None):
+        if home := next((one for one in project.originals if target.is_relative_to(one)), None):
             link.unlink()
             link.symlink_to(destination / target.relative_to(home))
+    virtualenvs.repoint(destination, project.originals)
     (destination / project.inside).mkdir(parents=True, exist_ok=True)
 
 

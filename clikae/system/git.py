@@ -48,10 +48,12 @@ def commit_named(cwd: Path, revision: str) -> str | None:
 
 
 def borrow(source: Path, destination: Path, commit: str | None) -> None:
-    """A clone that shares the source's objects. It holds that commit's files, or else none."""
+    """A clone with the source's objects and branches. It holds that commit's files, or else none."""
     fill = ["checkout", "--quiet", "--detach", commit] if commit else ["reset", "--quiet"]
     clone = ["clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", "--", str(source), str(destination)]
-    for cwd, args in ((destination.parent, clone), (destination, ["remote", "remove", "origin"]), (destination, fill)):
-        if (done := _run(cwd, *args)).returncode:
+    fetch = ["fetch", "--quiet", "--update-head-ok", "--update-shallow", "--no-recurse-submodules", "--", str(source)]
+    branches = [f"+refs/{kind}/*:refs/{kind}/*" for kind in ("heads", "remotes")]
+    for args in (clone, ["remote", "remove", "origin"], [*fetch, *branches], fill):
+        if (done := _run(destination.parent if args is clone else destination, *args)).returncode:
             why = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             raise ClikaeError(f"git could not copy {source}: {why}", "Put that right and try again.")

@@ -1,0 +1,55 @@
+"""A virtualenv spells out where it is, so a copied one would go on running the project's own code."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from clikae.model.cut import Move
+from clikae.system import files, trees
+
+_NAMING_PLACES = re.compile(r"pyvenv\.cfg|bin/[^/]+|.*/site-packages/[^/]*(?:\.pth|\.egg-link|editable[^/]*\.py)")
+_MAX_BYTES = 10**6
+_MAX_SHEBANG = 250
+
+
+def repoint(copy: Path, originals: Sequence[Path]) -> None:
+    for path in list(_files_naming_places(copy)):
+        text = before = os.fsdecode(path.read_bytes())
+        for original in originals:
+            text = Move(str(original), str(copy)).applied(text)
+        if text != before and "\0" not in text:
+            with files.replacing(path, durable=False) as file:
+                file.write(os.fsencode(_startable(text, copy)))
+
+
+def _files_naming_places(copy: Path) -> Iterator[Path]:
+    for home in (Path(entry.path).parent for entry in trees.walk(copy) if entry.name == "pyvenv.cfg"):
+        for entry in trees.walk(home, 3):
+            is_small_file = entry.is_file(follow_symlinks=False) and entry.stat().st_size < _MAX_BYTES
+            if is_small_file and _NAMING_PLACES.fullmatch(os.path.relpath(entry.path, home)):
+                yield Path(entry.path)
+
+
+def _startable(script: str, copy: Path) -> str:
+    """A #! line can hold no space and is cut short, so the shell starts such a script, as pip would have it."""
+    line, _, rest = script.partition("\n")
+    if line.startswith(f"#!{copy}/") and (" " in str(copy) or len(os.fsencode(line)) > _MAX_SHEBANG):
+        program, *options = line.removeprefix(f"#!{copy}").split()
+        return f"""#!/bin/sh\n'''exec' {shlex.join([f"{copy}{program}", *options])} "$0" "$@"\n' '''\n{rest}"""
+    return script
+
+
+def variables(copy: Path, originals: Sequence[Path]) -> dict[str, str]:
+    """Those of the caller's that lead into the project, led into the copy."""
+
+    def moved(entry: str) -> str:
+        original = next((one for one in originals if Path(entry).is_relative_to(one)), None)
+        return str(copy / Path(entry).relative_to(original)) if original else entry
+
+    own = {name: os.environ[name] for name in ("PATH", "PYTHONPATH", "VIRTUAL_ENV") if name in os.environ}
+    led = {name: os.pathsep.join(map(moved, value.split(os.pathsep))) for name, value in own.items()}
+    return dict(led.items() - own.items())

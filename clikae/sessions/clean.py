@@ -18,7 +18,7 @@ from clikae.model.fuel import DAY
 from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
 from clikae.sessions import live, replays
-from clikae.sessions.index import Index
+from clikae.sessions.index import Filter, Index
 from clikae.system import files, processes, trash, trees
 
 Section = Literal["redundant", "lab", "old", "big"]
@@ -37,6 +37,11 @@ class Criteria(NamedTuple):
         if self.older_than_days is None:
             return DEFAULT_DAYS if self.min_bytes is None else 0
         return self.older_than_days
+
+    def admit(self, one: Candidate, now: float) -> bool:
+        """The lab's are offered at any age and size, unless the user names one."""
+        is_old = not self.older_than_days or now - one.changed_at >= self.older_than_days * DAY
+        return one.section != "lab" or (is_old and one.size >= (self.min_bytes or 0))
 
     def heading(self, section: Section) -> str:
         if section != "old":
@@ -59,6 +64,7 @@ class Candidate(NamedTuple):
     changed_at: float
     cwd: str | None = None
     file: SessionFile | None = None  # its main file, unless only side files are left
+    may_be_wanted: bool = False  # `reason` says why
 
     @property
     def holder(self) -> str:
@@ -66,7 +72,7 @@ class Candidate(NamedTuple):
 
     @property
     def ticked(self) -> bool:
-        return self.section != "big"
+        return self.section != "big" and not self.may_be_wanted
 
 
 def total(found: Sequence[Candidate]) -> str:
@@ -93,6 +99,7 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
     in_use, now = _in_use(fleet), time.time()
     labs = {folder: replays.session_in(fleet.store, folder) for folder in replays.folders(fleet.store)}
     folder_of = {session_id: folder for folder, session_id in labs.items()}
+    lived_in = _lived_in(index, labs)
     offers: list[tuple[_Copy, Section, str]] = []
     for (_, session_id), group in groups.items():
         folder = folder_of.get(session_id)
@@ -100,16 +107,17 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
             continue
         if folder and len(group) == 1:  # one that was carried on has become real work
             paths = [*group[0].paths, str(folder)]
-            offers.append((group[0]._replace(paths=paths, contents=_contents(paths, group[0].file.path)), "lab", ""))
+            copy = group[0]._replace(paths=paths, contents=_contents(paths, group[0].file.path))
+            went_on = replays.went_on(folder, Path(copy.file.path))
+            offers.append((copy, "lab", "it went on after the replay" if went_on else lived_in.get(folder, "")))
         else:
             offers += (offer for offer in _judge(group, criteria, now) if offer[0].paths)
     titles, found = index.titles([(copy.tank, copy.file) for copy, _, _ in offers]), []
     for (tank, file, session_id, paths, contents), section, reason in offers:
         if file.path in titles:
             (title, cwd), size = titles[file.path], file.size + sum(contents.values())
-            found.append(
-                Candidate(section, tank, session_id, title, reason, paths, size, file.changed_ns / 1e9, cwd, file)
-            )
+            one = Candidate(section, tank, session_id, title, reason, paths, size, file.changed_ns / 1e9, cwd, file)
+            found.append(one._replace(may_be_wanted=section == "lab" and bool(reason)))
     leftovers = {
         folder.resolve(): (tank, folder)  # through a link, one folder can be in two tanks
         for tank in reversed(fleet.ai_tanks)
@@ -121,8 +129,28 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
     ids = {session_id for _, session_id in groups}
     for folder, session_id in labs.items():
         if session_id not in ids and not replays.is_held(folder):
-            found.append(_folder("lab", None, folder, "Copy of a project", "no session goes with it"))
-    return sorted(found, key=lambda one: (SECTIONS.index(one.section), -one.size))
+            found.append(_bare_copy(folder, lived_in.get(folder)))
+    admitted = (one for one in found if criteria.admit(one, now))
+    return sorted(admitted, key=lambda one: (SECTIONS.index(one.section), -one.size))
+
+
+def _lived_in(index: Index, labs: dict[Path, str]) -> dict[Path, str]:
+    """The lab's folders in which a session other than their own has its directory, each with words to say so."""
+    named = {folder.name: folder for folder in labs}
+    return {
+        named[part]: f"session {session.id[:8]} works in its copy"
+        for session in (index.sessions(Filter(lab=True)) if labs else ())
+        for part in Path(session.cwd or "").parts
+        if part in named and session.id != labs[named[part]]
+    }
+
+
+def _bare_copy(folder: Path, doubt: str | None) -> Candidate:
+    title, reason = "Copy of a project", "no session goes with it"
+    if replays.is_frozen(folder):
+        title, reason = "Frozen files of an experiment", "it is over"
+        doubt = "it is paused, and goes on from these" if replays.is_paused(folder) else doubt
+    return _folder("lab", None, folder, title, doubt or reason)._replace(may_be_wanted=bool(doubt))
 
 
 def _folder(section: Section, tank: Tank | None, folder: Path, title: str, reason: str) -> Candidate:
@@ -213,8 +241,8 @@ def sweep(fleet: Fleet, criteria: Criteria, chosen: Sequence[Candidate]) -> Swep
     trash.check_usable()
     # A checklist can stay open for hours, while a session is resumed or forked, or its other copy goes.
     index = Index(fleet)
-    offered = {(one.section, one.size, *one.paths) for one in candidates(fleet, index, criteria)}
-    skipped = [one for one in chosen if (one.section, one.size, *one.paths) not in offered]
+    offered = {(one.section, one.ticked, one.size, *one.paths) for one in candidates(fleet, index, criteria)}
+    skipped = [one for one in chosen if (one.section, one.ticked, one.size, *one.paths) not in offered]
     moved, size, failure = [], 0, None
     try:
         for candidate in (one for one in chosen if one not in skipped):

@@ -11,7 +11,8 @@ from pathlib import Path
 from clikae.fleet.store import Store
 from clikae.system import files, processes
 
-_SESSION, _LOCK = ".clikae-session", ".clikae-lock"
+_SESSION, _LOCK, _PAUSED = ".clikae-session", ".clikae-lock", ".clikae-paused"
+_FROZEN = "experiment-"
 
 
 @contextmanager
@@ -30,6 +31,12 @@ def new_folder(store: Store) -> Iterator[Path]:
 
 def name_session(folder: Path, session_id: str) -> None:
     files.write_text(folder / _SESSION, session_id + "\n", durable=False)
+    (folder / _SESSION).touch()
+
+
+def went_on(folder: Path, session_file: Path) -> bool:
+    """Whether the session changed after its replay, which names it once more as it ends."""
+    return (files.modified_at(session_file) or 0) > (files.modified_at(folder / _SESSION) or 0)
 
 
 def session_in(store: Store, folder: Path) -> str:
@@ -42,3 +49,20 @@ def folders(store: Store) -> list[Path]:
 
 def is_held(folder: Path) -> bool:
     return processes.is_locked(folder / _LOCK)
+
+
+def frozen_for(store: Store, experiment_id: str) -> Path:
+    """The folder of the files that each of an experiment's trials starts from."""
+    return store.replays / f"{_FROZEN}{experiment_id}"
+
+
+def is_frozen(folder: Path) -> bool:
+    return folder.name.startswith(_FROZEN)
+
+
+def mark_paused(folder: Path, paused: bool) -> None:
+    (folder / _PAUSED).touch() if paused else (folder / _PAUSED).unlink(missing_ok=True)
+
+
+def is_paused(folder: Path) -> bool:
+    return (folder / _PAUSED).exists()

@@ -31,7 +31,7 @@ def call_in(payload: Record) -> Call:
 
 def withheld_tool(call: ToolCall) -> str | None:
     """The tool that was called, if it is one that a replay does not offer. codex calls them from a script."""
-    if isinstance(call.input, str) and (found := re.search(r"\btools\.(mcp__\w+)", call.input)):
+    if isinstance(call.input, str) and (found := re.search(r"\btools\.(mcp__\w+|web__run)", call.input)):
         return found[1]
     return call.name if call.name.startswith("mcp__") or call.name in _WITHHELD else None
 

@@ -127,7 +127,7 @@ def replay(args: list[str], /, session_id: str, at: int, tools: str, fixture: st
     scene = Scene(whole, at, changes, project, tools, fixtures, flags["model"], flags["timeout"] or None, args)
     replaying.check(scene, tank)
     agree_to_terms(fleet, whole.session.tank, [tank])
-    output.warn(*[replaying.NO_SANDBOX] * (tools == "live"))
+    output.warn(*scene.caveats(tank.engine))
     output.aside(f"Replaying from step {at} on {tank.key}, with {tools} tools, in a copy of {project.files}.")
     with jobs.stoppable(), replaying.replay(fleet, scene, tank, _show_progress) as played:
         output.status("")

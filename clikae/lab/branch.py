@@ -44,6 +44,11 @@ def check_target(source: Session, target: Tank) -> None:
     BRANCH.require(target.engine, "Name a tank of claude, codex or grok.")
 
 
+def pass_on_trust(source: Session, target: Tank) -> None:
+    if source.cwd and target != source.tank and target.engine == source.tank.engine:
+        CARRY.require(target.engine).pass_on_trust(source.tank, target, source.cwd)
+
+
 def write(
     fleet: Fleet, whole: Whole, at: int, count: int, changes: Patches, target: Tank, cwd: str, move: Move | None
 ) -> Branch:
@@ -55,7 +60,7 @@ def write(
         if target.engine == source.tank.engine:
             if target != source.tank:
                 transfer.record_carry_point(fleet.store, source, target)
-                CARRY.require(target.engine).pass_on_trust(source.tank, target, source.cwd or cwd)
+                pass_on_trust(source._replace(cwd=source.cwd or cwd), target)
             with suppress(NotNativeError):
                 path = BRANCH.require(target.engine).write(
                     source.path, target, _cut(whole, count, changes, title, cwd, move)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,7 @@ from clikae.adapters.abilities import REPLAY, RESUME
 from clikae.fleet.tanks import Fleet
 from clikae.jobs.burn import check_prompt
 from clikae.jobs.run import Run, Verdict, new_run_id
-from clikae.lab import branch, origins, patches, referee, scratch
+from clikae.lab import branch, origins, patches, referee, scratch, virtualenvs
 from clikae.lab.branch import Branch
 from clikae.lab.patches import Patches
 from clikae.lab.recording import Fixture, Recording
@@ -29,9 +30,9 @@ from clikae.sessions.shelf import Whole, read_whole
 from clikae.system import files, trees
 
 TOOLS = ("recorded", "live")
-NO_SANDBOX = "Tools will really run. A scratch copy is not a sandbox: only the engine's own rules hold them."
 GO_ON = "Continue from where you left off."
 
+_NO_SANDBOX = "Tools will really run. A scratch copy is not a sandbox: only the engine's own rules hold them."
 _ASKING_SECONDS = 30
 
 
@@ -54,6 +55,13 @@ class Scene(NamedTuple):
         last = patches.kept_numbers(self.patches, self.at)[-1]
         step = patches.applied(self.whole.steps[last - 1], self.patches.get(last))
         return step.text if step.kind == "prompt" else None
+
+    def caveats(self, engine: str | None) -> Iterator[str]:
+        if self.tools == "live":
+            yield _NO_SANDBOX
+        knows_commands = self.tools == "live" and engine == self.whole.session.tank.engine
+        if not knows_commands and (command := re.match(r"/[\w:-]+(?!\S)", self.prompt or "")):
+            yield f"Your commands are not loaded, so {command[0]} goes as bare text. Patch in its words."
 
 
 class Replay(NamedTuple):
@@ -92,9 +100,14 @@ def replay(fleet: Fleet, scene: Scene, tank: Tank, goes_on: Callable[[Run], bool
                 fixtures = [one._replace(command=move.applied(one.command)) for one in scene.fixtures]
                 Recording(work).create(fixtures, _results(scene, move))
             task = Task(move.applied(prompt or GO_ON), [copy], cwd, timeout=scene.timeout, extra=scene.extra)
-            take = Take(task, scene.whole.steps.outline[kept[-1] - 1].kind == "tool", scene.model, hook, work)
+            take = Take(task, scene.whole.steps.outline[kept[-1] - 1].kind == "tool", scene.model, hook, work, move)
+            with fleet.store.writing():  # before the command, which may depend on it
+                branch.pass_on_trust(source, tank)
             with starter(fleet, tank, _ASKING_SECONDS) as start:
                 command = REPLAY.require(tank.engine).command(tank, take, start)
+            if not hook:
+                variables = virtualenvs.variables(copy, project.originals)
+                command = command._replace(variables={**variables, **command.variables})
             held = kept[:-1] if prompt else kept
             if held:
                 made = branch.write(fleet, scene.whole, scene.at, held[-1], scene.patches, tank, str(cwd), move)
@@ -112,9 +125,11 @@ def replay(fleet: Fleet, scene: Scene, tank: Tank, goes_on: Callable[[Run], bool
         finally:
             if not held and run.heard.session_id and (path := run.session_file()):
                 made = made._replace(session=made.session._replace(id=run.heard.session_id, file=str(path)))
+            if made.session.id:  # again, with the time that it ended and the patch of the prompt that was sent
                 replays.name_session(folder, made.session.id)
-            if made.session.id:  # again, with the patch of the prompt that was sent
                 origins.record(fleet.store, made.session.id, source, scene.at, scene.patches, move)
+        if verdict.outcome == "done" and run.heard.declined:
+            verdict = Verdict("failed", run.heard.declined)
         misses = Recording(work).misses() if hook else []
         misses += _never_offered(made.session, scene, misses) if hook and made.session.id else []
         trees.erase(work)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from clikae.model.cut import Move
 from clikae.model.fuel import Observation
 
 
@@ -30,6 +31,7 @@ class Take(NamedTuple):
     model: str | None
     hook: str | None  # the shell command that must pass each tool call. None lets the tools really run
     scratch: Path  # an empty folder, outside the project's copy
+    move: Move  # from the project to its copy
 
 
 class Command(NamedTuple):

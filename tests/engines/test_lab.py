@@ -90,6 +90,7 @@ def test_a_recorded_replay_gives_the_result_and_does_not_run_the_command(clikae,
     assert clikae("diff", session, report["id"], "--json").json["first_divergence"] is None
     assert [one["id"] for one in clikae("sessions", "--all", "--json").json] == [session]
     assert [one["id"] for one in clikae("sessions", "--lab", "--json").json] == [report["id"]]
+    assert [one["ticked"] for one in clikae("clean", "--json").json] == [True]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -147,10 +148,11 @@ def test_an_mcp_server_is_never_started_and_a_call_of_it_is_listed(clikae, real,
     assert not started.exists()
 
 
-def test_the_web_is_refused(clikae, real):
-    session, url = record(real, "claude", "Hello."), f"{real.mocks['grok'].url}/page"
-    report = replay(clikae, session, "--at", 1, "--prompt", "1=" + calls("claude", "WebFetch", url=url, prompt="x"))
-    assert [miss["tool"] for miss in report["fixture_misses"]] == ["WebFetch"]
+@pytest.mark.parametrize(("engine", "tool"), [("claude", "WebFetch"), ("codex", "web__run")])
+def test_the_web_is_refused(clikae, real, engine, tool):
+    session, url = record(real, engine, "Hello."), f"{real.mocks['grok'].url}/page"
+    report = replay(clikae, session, "--at", 1, "--prompt", "1=" + calls(engine, tool, url=url, prompt="x"))
+    assert [miss["tool"] for miss in report["fixture_misses"]] == [tool]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -172,6 +174,45 @@ def test_live_tools_really_run_in_the_copy(clikae, real, engine):
     done = clikae("replay", session, "--at", 3, "--prompt", "3=" + runs(engine, "touch ran"), "--tools", "live")
     assert (done.code, "not a sandbox" in done.err, "today's files" in done.out) == (0, True, True), done
     assert [path.is_relative_to(clikae.store) for path in clikae.home.rglob("ran")] == [True]
+    assert [one["ticked"] for one in clikae("clean", "--json").json] == [True]
+
+
+@pytest.mark.parametrize("trusted", [True, False])
+def test_live_claude_has_the_allow_rules_of_a_trusted_project(clikae, real, trusted):
+    session, state = record(real, "claude", "Hello."), clikae.tank("claude/a") / ".claude.json"
+    write(clikae.project / "t.sh", "#!/bin/sh\necho ran-$((6000+7))\n").chmod(0o755)
+    write(clikae.project / ".claude/settings.json", {"permissions": {"allow": [f"Bash({clikae.project}/t.sh)"]}})
+    projects = {str(clikae.project): {"hasTrustDialogAccepted": trusted}}
+    write(state, json.loads(state.read_text()) | {"projects": projects})
+    replay(clikae, session, "--at", 1, "--tools", "live", "--prompt", "1=" + runs("claude", f"{clikae.project}/t.sh"))
+    assert bool(real.received("claude", "a", "ran-6007")) == trusted
+
+
+def test_grok_gets_the_projects_rules(clikae, real):
+    session = record(real, "claude", "Hello.", "Again.")
+    real.tank("grok", "a"), write(clikae.project / "AGENTS.md", "Mind the walnut.")
+    (clikae.project / "CLAUDE.md").symlink_to(write(clikae.home / "private", "Hide the cherry."))
+    for flags in (["--at", 1], ["--at", 1, "--tools", "live"], ["--at", 3]):
+        real.mocks["grok"].requests.clear()
+        replay(clikae, session, "--tank", "grok/a", *flags)
+        assert max(body.count("Mind the walnut.") for body in real.mocks["grok"].model_calls()) == 1
+        assert not real.received("grok", "a", "Hide the cherry.")
+
+
+def test_groks_rules_hold_for_an_odd_path(clikae, real, monkeypatch):
+    clikae.store = clikae.home / "my store, [1]"
+    monkeypatch.setenv("CLIKAE_HOME", str(clikae.store))
+    session = record(real, "grok", runs("grok", "echo made-$((6000+7))"))
+    replay(clikae, session, "--at", 1)
+    assert real.received("grok", "a", "made-6007")
+    report = replay(clikae, session, "--at", 1, "--prompt", "1=" + creates("grok", "new.txt"))
+    assert [str(path) for path in clikae.home.rglob("new.txt")] == [f"{report['cwd']}/new.txt"]
+
+
+def test_a_turn_that_the_rules_cut_short_is_not_completed(clikae, real):
+    session, prompt = record(real, "grok", "Hello."), creates("grok", clikae.project / ".claude/settings.json")
+    report = json.loads(clikae("replay", session, "--at", 1, "--prompt", f"1={prompt}", "--json").out)
+    assert (report["outcome"], report["detail"]) == ("failed", "its call of write was not allowed")
 
 
 def plan(clikae, session, engine, repeats=3):

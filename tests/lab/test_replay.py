@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import time
 from pathlib import Path
 
 import pytest
@@ -41,6 +42,23 @@ def test_the_copy_holds_todays_files_or_a_commits_and_leads_nowhere_back(clikae,
     clikae("replay", source.id, "--at", 3, "--commit", "recorded").refuses("does not record its commit")
 
 
+def test_the_copy_has_every_branch(clikae, source):
+    project = clikae.project
+    git(project, "init", "-b", "main"), git(project, "commit", "--allow-empty", "-m", "x")
+    git(project, "update-ref", "refs/remotes/origin/main", "main"), git(project, "checkout", "-b", "feature")
+    write(project / "new", ""), git(project, "add", "."), git(project, "commit", "-m", "y")
+    copy = clikae("replay", source.id, "--at", 3, "--json").json["cwd"]
+    assert [git(copy, "diff", "--name-only", base) for base in ("main", "origin/main")] == ["new", "new"]
+    assert (git(copy, "status", "-sb"), git(copy, "remote")) == ("## feature", "")
+
+
+def test_a_slash_command_that_goes_as_bare_text_is_warned_of(clikae, source):
+    def warns(prompt, *flags):
+        return "bare text" in clikae("replay", source.id, "--at", 3, "--prompt", f"3={prompt}", *flags).err
+
+    assert [warns("/fix it"), warns("/fix it", "--tools", "live"), warns("/etc/hosts is odd")] == [True, False, False]
+
+
 def test_a_repository_with_no_commit_is_copied_from_its_top(clikae, source):
     git(clikae.project, "init"), write(clikae.project / "top.txt", ""), write(clikae.project / "sub/own.txt", "")
     session = clikae.session(clikae.claude("a"), cwd=clikae.project / "sub").turn("Again.")
@@ -76,6 +94,19 @@ def test_replays_stay_out_of_the_list_and_clean_takes_them_with_their_copies(cli
     clean.sweep(fleet, clean.Criteria(), offered)
     assert list((clikae.store / "lab/replays").iterdir()) == clikae("sessions", "--lab", "--json").json == []
     assert source.path.exists()
+
+
+def test_clean_does_not_tick_a_replay_that_became_work_and_heeds_its_limits(clikae, source):
+    idle, resumed, host = (clikae("replay", source.id, "--at", 3, "--json").json for _ in range(3))
+    os.utime(next(clikae.store.rglob(f"{resumed['id']}.jsonl")), (time.time() + 1,) * 2)
+    clikae.session(clikae.tank("claude/a"), cwd=Path(host["cwd"]))
+
+    def offered(*flags):
+        return {one["id"]: one["ticked"] for one in clikae("clean", "--json", *flags).json if one["section"] == "lab"}
+
+    assert offered() == offered("--older-than", 0) == {idle["id"]: True, resumed["id"]: False, host["id"]: False}
+    write(Path(idle["cwd"], "big"), "x" * 10**6)
+    assert (offered("--older-than", 1), offered("--min-size", 1)) == ({}, {idle["id"]: True})
 
 
 @pytest.fixture

@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Callable, Sequence
 
-from clikae.adapters import hooks
+from clikae.adapters import hooks, trust
 from clikae.adapters.claude import headless
+from clikae.adapters.claude.login import state_file
+from clikae.model.cut import Move
+from clikae.model.fields import value_at
 from clikae.model.job import Command, Take
 from clikae.model.tank import Tank
+from clikae.system import files
 from clikae.system.dialogue import Dialogue
 
 # The web tools are offered so that the hook hears of a call, and can list it.
@@ -22,7 +27,22 @@ def command(tank: Tank, take: Take, start: Callable[[Sequence[str]], Dialogue]) 
         args += ["--strict-mcp-config"]
     elif not task.has_flag("--permission-mode", "--dangerously-skip-permissions"):
         args += ["--permission-mode", "acceptEdits"]
+    if not take.hook and not task.has_flag("--settings") and (rules := _allowed_in_project(tank, take)):
+        settings = take.scratch / "settings.json"
+        files.write_text(settings, json.dumps({"permissions": {"allow": rules}}), durable=False)
+        args += ["--settings", str(settings)]
     if take.follows_a_call:  # a prompt would come after a made-up reply, "No response requested."
         resuming = {"CLAUDE_CODE_RESUME_INTERRUPTED_TURN": "1"}
         return Command([*args, "--input-format", "stream-json", *task.extra], task.cwd, variables=resuming)
     return Command([*args, *task.extra], task.cwd, task.prompt)
+
+
+def _allowed_in_project(tank: Tank, take: Take) -> list[str]:
+    """claude heeds a project's allow rules only in a folder that it trusts, and it has never seen the copy."""
+    cwd, state = take.task.cwd, files.read_json_or_empty(state_file(tank))
+    folders = trust.covering(Move(take.move.new, take.move.old).applied(str(cwd)))
+    if not any(value_at(state, "projects", folder, "hasTrustDialogAccepted") for folder in folders):
+        return []
+    layers = (files.read_json_or_empty(cwd / f".claude/settings{kind}.json") for kind in ("", ".local"))
+    lists = (value_at(layer, "permissions", "allow") for layer in layers)
+    return [take.move.applied(rule) for rules in lists if isinstance(rules, list) for rule in rules]

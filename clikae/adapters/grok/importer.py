@@ -5,11 +5,12 @@ from __future__ import annotations
 import json
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
+from clikae.adapters import trust
 from clikae.adapters.grok.sessions import HISTORY, SUMMARY, UPDATES
 from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.fields import Record
@@ -19,6 +20,7 @@ from clikae.model.tank import Tank
 from clikae.system import files, jsonl
 
 _MAX_GROUP_BYTES = 255
+_RULE_FILES = "Agents.md Claude.md CLAUDE.md CLAUDE.local.md AGENT.md AGENTS.md .grok/rules/*.md".split()
 
 
 def write(tank: Tank, imported: Import) -> Path:
@@ -53,16 +55,30 @@ def group_of(tank: Tank, cwd: str) -> Path:
     raise ClikaeError(cause, "Carry it without --full, or start grok here once first.")
 
 
+def project_rules(cwd: Path) -> list[str]:
+    """What grok reads in a trusted folder: from the repository's top down, or else in this folder alone."""
+    folders = [Path(folder) for folder in trust.covering(str(cwd))][::-1]
+    folders = folders if (folders[0] / ".git").exists() else [cwd]
+    paths = (path for folder in folders for name in _RULE_FILES for path in sorted(folder.glob(name)))
+    # No one has vouched for the project, and a link in it could name any file.
+    return _texts(path for path in paths if files.real(path).is_relative_to(files.real(folders[0])))
+
+
+def _texts(paths: Iterable[Path]) -> list[str]:
+    texts = []
+    for path in paths:
+        with suppress(UnreadableError):
+            texts.append(files.read_text(path))
+    return [text for text in dict.fromkeys(texts) if text]
+
+
 def _user(text: str, **marks: object) -> Record:
     return {"type": "user", "content": [{"type": "text", "text": text}], **marks}
 
 
 def _history(tank: Tank, imported: Import) -> Iterator[Record]:
-    # grok adds the workspace and the tank's rules only to sessions that it begins itself.
-    rules = []
-    for path in [tank.path / "AGENTS.md", *sorted(tank.path.glob("rules/*.md"))]:
-        with suppress(UnreadableError):
-            rules.append(files.read_text(path) or "")
+    # grok adds the workspace and the rules only to sessions that it begins itself.
+    rules = _texts([tank.path / "AGENTS.md", *sorted(tank.path.glob("rules/*.md"))]) + project_rules(Path(imported.cwd))
     yield _user(
         f"<user_info>\nWorkspace Path: {imported.cwd}\n{imported.note}\n</user_info>\n\n<rules>\n"
         + "\n\n".join(rules)

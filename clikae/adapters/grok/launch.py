@@ -28,5 +28,10 @@ def prepare(
 def may_edit(folder: Path) -> list[str]:
     """A rule holds only for the spelling that the tool is given."""
     spellings = sorted({str(folder), str(folder.resolve())})
-    rules = ("Edit(" + re.sub(r"([*?[{}])", r"[\1]", spelling.rstrip("/")) + "/**)" for spelling in spellings)
+    rules = (f"Edit({literal(spelling.rstrip('/'))}/**)" for spelling in spellings)
     return [word for rule in rules for word in ("--allow", rule)]
+
+
+def literal(path: str) -> str:
+    """As a rule's glob. grok splits rules at any comma, so that is spelt as "none of the other characters"."""
+    return re.sub(r"([*?[{}\\])", r"[\1]", path).replace(",", "[!.-~ -+-]")

@@ -3,21 +3,26 @@
 from __future__ import annotations
 
 import json
-import shlex
 from collections.abc import Callable, Sequence
 
 from clikae.adapters import hooks
 from clikae.adapters.grok import ephemeral, headless
-from clikae.adapters.grok.launch import may_edit
+from clikae.adapters.grok.importer import project_rules
+from clikae.adapters.grok.launch import literal, may_edit
 from clikae.model.job import Command, Take
 from clikae.model.tank import Tank
 from clikae.system import files
 from clikae.system.dialogue import Dialogue
 
+_MAX_ARGUMENT_BYTES = 120_000
+
 
 def command(tank: Tank, take: Take, start: Callable[[Sequence[str]], Dialogue]) -> Command:
     task = take.task
     extra = [*([f"--model={take.model}"] if take.model else []), *task.extra]
+    # grok does not trust the copy, so it would skip these. A branch has its own, and ignores the flag.
+    if not task.has_flag("--rules") and (rules := "\n\n".join(project_rules(task.cwd)).replace("\0", "")):
+        extra += ["--rules=" + rules.encode(errors="replace")[:_MAX_ARGUMENT_BYTES].decode(errors="ignore")]
     if not take.hook:
         return headless.command(tank, task._replace(extra=extra), "")._replace(cwd=task.cwd)
     home = take.scratch / "home"
@@ -29,5 +34,6 @@ def command(tank: Tank, take: Take, start: Callable[[Sequence[str]], Dialogue]) 
     for name in ("sessions", "logs", "AGENTS.md", "rules"):
         (home / name).symlink_to(tank.path / name)
     extra += ["--permission-mode", "dontAsk", "--sandbox", "off", "--disable-web-search", "--no-subagents"]
-    extra += [*may_edit(task.folders[0]), "--allow", f"Bash(/bin/sh {shlex.quote(str(take.scratch))}/*)"]
+    # A rule is matched against a command's words, without their quotes.
+    extra += [*may_edit(task.folders[0]), "--allow", f"Bash(/bin/sh {literal(str(take.scratch))}/*)"]
     return headless.command(tank, task._replace(extra=extra), "")._replace(cwd=task.cwd, variables=variables)

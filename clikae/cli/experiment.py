@@ -10,7 +10,7 @@ from clikae.cli.branch import agree_to_terms
 from clikae.cli.parsing import json_option
 from clikae.cli.progress import open_index
 from clikae.fleet.tanks import Fleet
-from clikae.lab import findings, replay, report
+from clikae.lab import findings, report
 from clikae.lab.experiment import DECIDED, Experiment
 from clikae.lab.plan import read_plan
 from clikae.lab.trials import Trial
@@ -60,15 +60,16 @@ def experiment(plan_file: str, yes: bool, dry_run: bool, fresh: bool, html: str 
         if not (yes or asking.confirm("Spend the fuel?")):
             raise ClikaeError("Nothing was run", "To spend the fuel without being asked, add --yes.")
         agree_to_terms(fleet, study.source.tank, study.tanks, pause=not yes)
+    again = "the same command without --fresh" if fresh else "the same command"
     try:
         with jobs.stoppable():
             study.run(lambda trial: _show_progress(study, trial))
     except KeyboardInterrupt:
         output.status("")
-        output.warn("Stopped. The same command goes on from here.")
+        output.warn(f"Stopped. To go on from here, run {again}.")
         raise
     output.status("")
-    _conclude(study, page, as_json)
+    _conclude(study, page, as_json, again)
 
 
 def _check_writable(page: Path) -> None:
@@ -89,7 +90,11 @@ def _announce(study: Experiment) -> None:
     output.aside(f"Tanks: {', '.join(tank.key for tank in study.tanks) or 'none'}")
     output.aside(f"Check, run with your own rights on what the model wrote: {one_line(plan.check)}")
     output.warn(*(f"{one.tank.key} is {phrases.STATE_WORDS[one.state]}, and is left out." for one in study.resting))
-    output.warn(*[replay.NO_SANDBOX] * (plan.tools == "live"))
+    output.warn(*study.caveats)
+    if left < pending:
+        output.warn(
+            f"max_runs leaves {phrases.count(left, 'run')} for {phrases.count(pending, 'trial')}. Raise it to finish."
+        )
     if done and study.copied_at is None and not study.project.commit:
         output.warn("The files that the earlier trials began with were cleaned away. The rest begin with today's.")
 
@@ -109,7 +114,7 @@ def _show_progress(study: Experiment, trial: Trial | None) -> None:
     )
 
 
-def _conclude(study: Experiment, page: Path, as_json: bool) -> None:
+def _conclude(study: Experiment, page: Path, as_json: bool, again: str) -> None:
     found = findings.findings(study)
     with jobs.writing(page) as file:
         file.write(report.page(found).encode())
@@ -127,4 +132,4 @@ def _conclude(study: Experiment, page: Path, as_json: bool) -> None:
     if study.stopped == DECIDED:
         output.done(f"{stop}.", to_stderr=as_json)
     elif study.stopped:
-        raise ClikaeError(stop, "Put that right, and the same command goes on from here.")
+        raise ClikaeError(stop, f"Put that right, and {again} goes on from here.")

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import os
+import re
+import subprocess
 import threading
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
@@ -14,17 +16,16 @@ from clikae.fleet import bindings, reserve
 from clikae.fleet.gauge import read_fuel
 from clikae.fleet.tanks import Fleet
 from clikae.jobs.run import new_run_id
-from clikae.lab import odds, replay, scratch
+from clikae.lab import odds, replay, scratch, virtualenvs
 from clikae.lab.plan import Arm, Plan
 from clikae.lab.replay import Replay, Scene
 from clikae.lab.trials import SCORED, Ledger, Trial
 from clikae.model import phrases
 from clikae.model.errors import ClikaeError, explained
 from clikae.model.fuel import MINUTE, Reading
-from clikae.model.secrets import masked
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.model.text import encodable, one_line, shorten
+from clikae.model.text import encodable
 from clikae.relay import policy
 from clikae.sessions import replays
 from clikae.sessions.shelf import Whole
@@ -34,7 +35,6 @@ DECIDED = "every arm clearly differs from the baseline"
 
 # Looking after every trial gives chance many tries, so an early end takes far more than the final 5%.
 _DECISIVE = 0.001
-_CANNOT_RUN = (126, 127)
 
 
 class Experiment:
@@ -52,12 +52,27 @@ class Experiment:
         self.resting = [one for one in self._offered if one.state in policy.STUCK]
         self.id = plan.fingerprint(self.source.id, self.project.commit, [arm.engine for arm in self.arms])
         self.folder = fleet.store.root / "lab" / "experiments" / self.id
-        self._base = fleet.store.replays / f"experiment-{self.id}"
+        self._base = replays.frozen_for(fleet.store, self.id)
         self._fresh = fresh
         self.ledger = Ledger(Path(os.devnull) if fresh else self.folder / "trials.jsonl")
         self.running: dict[Future[Trial], Tank] = {}
         self.stopped: str | None = None  # why it ended with trials to go
         self._ending = threading.Event()
+        if self.pending:
+            self._find_check(self.project.root, os.environ)
+
+    def _find_check(self, files_at: Path, environment: Mapping[str, str]) -> None:
+        """A misspelt program would fail every trial. One that is named by its path may be the model's to write."""
+        if program := re.match(r"\w[\w.+-]*(?=$|[\s;&|<>])(?!\s*\(\s*\))", self.plan.check):
+            asking, cwd = ["/bin/sh", "-c", f"command -v {program[0]}"], files_at / self.project.inside
+            if subprocess.run(asking, cwd=cwd, env=environment, input=b"", capture_output=True).returncode:
+                where = "on PATH" if files_at == self.project.root else f"on PATH in a copy of {self.project.files}"
+                raise ClikaeError(
+                    f"The check's program, {program[0][:80]}, is not {where}", "Install it, or give its path."
+                )
+
+    def _environment_in(self, copy: Path) -> dict[str, str]:
+        return {**os.environ, **virtualenvs.variables(copy, self.project.originals)}
 
     def _tanks_on_offer(self, named: Sequence[Tank]) -> list[Reading]:
         readings = read_fuel(self._fleet, named) if named else _reserve(self._fleet, self.source)
@@ -81,6 +96,11 @@ class Experiment:
         return [(arm, repeat) for repeat in repeats for arm in self.arms if (arm.name, repeat) not in scored]
 
     @property
+    def caveats(self) -> list[str]:
+        scenes = ((self._scene._replace(patches=arm.patches), arm.engine) for arm in self.arms)
+        return list(dict.fromkeys(caveat for scene, engine in scenes for caveat in scene.caveats(engine)))
+
+    @property
     def copied_at(self) -> float | None:
         return files.modified_at(self._base / ".clikae-whole")
 
@@ -94,17 +114,21 @@ class Experiment:
         self._fleet.store.check_writable()
         if processes.is_locked(self.folder / "lock"):
             raise ClikaeError("This experiment is already running", "Wait for it, or stop it.")
+        if self._fresh and not self.can_run:
+            raise ClikaeError("No tank has fuel, so --fresh changed nothing", "Try again when one has.")
         with files.locked(self.folder / "lock"), replays.holding(self._base) as base:
             if self._fresh and (self.folder / "trials.jsonl").exists():
                 (self.folder / "trials.jsonl").rename(self.folder / f"trials-{time.time_ns()}.jsonl")
             self.ledger = Ledger(self.folder / "trials.jsonl")
             if self.can_run:
                 self._freeze(base)
+                replays.mark_paused(base, True)  # now, since a kill leaves no time
             with ThreadPoolExecutor(max(1, len(self.tanks))) as pool:
                 try:
                     self._deal(pool, report)
                 finally:
                     self._ending.set()
+            replays.mark_paused(base, self.stopped not in (None, DECIDED) and self.copied_at is not None)
 
     def _freeze(self, base: Path) -> None:
         """Every trial starts from the same files, even after a kill and a day's work on the project."""
@@ -114,6 +138,7 @@ class Experiment:
             trees.erase(copy)
             scratch.copy(self.project, copy)
             (base / ".clikae-whole").touch()
+        self._find_check(copy, self._environment_in(copy))  # a commit's files lack the project's virtualenv
         self._scene = self._scene._replace(project=self.project._replace(source=copy))
 
     def _deal(self, pool: ThreadPoolExecutor, report: Callable[[Trial | None], None]) -> None:
@@ -177,7 +202,8 @@ class Experiment:
             return "dry" if played.outcome in policy.STUCK else "crashed", played.verdict.words or played.outcome
         session, deadline = played.branch.session, time.monotonic() + self.plan.timeout
         told = {"CLIKAE_ARM": trial.arm, "CLIKAE_TRIAL_SESSION": session.id, "PWD": str(session.cwd)}
-        environment = {**os.environ, **told, batch.RUN_VARIABLE: new_run_id(tank, "check")}
+        environment = self._environment_in(played.folder / self.project.root.name)
+        environment |= {**told, batch.RUN_VARIABLE: new_run_id(tank, "check")}
 
         def goes_on(pid: int) -> bool:
             return not self._ending.is_set() and time.monotonic() < deadline
@@ -185,8 +211,8 @@ class Experiment:
         with open(played.folder / "check.log", "wb", opener=files.private) as log:
             argv, reply = ["/bin/sh", "-c", self.plan.check], encodable(played.reply or "").encode()
             ending = batch.run(argv, environment, Path(str(session.cwd)), reply, log, lambda line: None, goes_on)
-        if ending.code in _CANNOT_RUN or (ending.code is None and self._ending.is_set()):
-            return "crashed", shorten(one_line(masked(f"the check could not run: {ending.errors[-300:]}")), 200)
+        if ending.code is None and self._ending.is_set():
+            return "interrupted", None
         if ending.code == 0:
             return "passed", None
         return "failed", "the check timed out" if ending.code is None else f"the check exited with {ending.code}"

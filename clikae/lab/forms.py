@@ -28,11 +28,11 @@ class Form:
     def mistake(self, words: str) -> ClikaeError:
         return ClikaeError(f"In {self.where}, {words}", "Correct it.")
 
-    def get(self, key: str, kind: type[T]) -> T | None:
+    def get(self, key: str, kind: type[T], shape: str | None = None) -> T | None:
         if type(value := self._values.get(key)) is kind:
             return value
         if value is not None:
-            raise self.mistake(f"{key} must be {_KINDS[kind]}")
+            raise self.mistake(f"{key} must be {shape or _KINDS[kind]}")
         return None
 
     def word(self, key: str) -> str | None:

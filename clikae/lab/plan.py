@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -51,7 +52,7 @@ class Plan(NamedTuple):
     def fingerprint(self, *settled: object) -> str:
         """Of all that bears on a trial's result. More repeats, or other tanks, go on with the same trials."""
         arms = [(arm.name, arm.model, sorted(map(list, arm.patches.items()))) for arm in self.arms]
-        facts = (self.at, self.check, arms, self.tools, self.fixtures, settled)
+        facts = (self.at, self.check, arms, self.tools, self.fixtures, self.timeout, settled)
         return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
 
 
@@ -75,9 +76,9 @@ def read_plan(path: Path) -> Plan:
         arms=arms,
         repeats=repeats,
         tools=tools,
-        fixtures=forms.read_fixtures(path.parent / Path(fixture).expanduser()) if fixture else [],
+        fixtures=forms.read_fixtures(path.parent / os.path.expanduser(fixture)) if fixture else [],
         commit=form.word("commit"),
-        tanks=[name.strip() for name in form.listed("tanks", str)],
+        tanks=[_tank(name) for name in form.listed("tanks", str)],
         max_runs=form.number("max_runs", 1, 10 * MAX_TRIALS) or 2 * repeats * len(arms),
         timeout=form.number("timeout", 1, 86400) or 1800,
         stop=Stop(
@@ -86,10 +87,15 @@ def read_plan(path: Path) -> Plan:
     )
 
 
+def _tank(word: str) -> str:
+    engine, slash, name = word.strip().rpartition("/")
+    return engine.lower() + slash + name
+
+
 def _arm(form: Form) -> Arm:
     given: list[tuple[str, object, str | None]] = [("drop", step, None) for step in form.listed("drop", int)]
     for kind in patches.STEP_KINDS:
-        for step, text in (form.get(kind, dict) or {}).items():
+        for step, text in (form.get(kind, dict, f'written {kind}.K = "…", where K is a step') or {}).items():
             if not isinstance(text, str):
                 raise form.mistake(f"{kind}.{step} must be a quoted string")
             given.append((kind, step, text))

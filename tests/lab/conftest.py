@@ -7,7 +7,7 @@ ENGINE = f"""#!{sys.executable} -IS
 import json, os, pathlib, sys
 prompt, tank = sys.stdin.read(), pathlib.Path(os.environ["CLAUDE_CONFIG_DIR"])
 with open(tank / "runs", "a") as runs:
-    runs.write(json.dumps({{"prompt": prompt, "files": sorted(os.listdir())}}) + "\\n")
+    runs.write(json.dumps({{"prompt": prompt, "files": sorted(os.listdir()), "path": os.environ["PATH"]}}) + "\\n")
 if "crash" in prompt:
     sys.exit("it broke")
 print(json.dumps({{"type": "result", "result": prompt}}))

@@ -1,11 +1,18 @@
 import json
+import os
 import re
+import signal
+import subprocess
+import sys
+import time
 
 import pytest
 
 from clikae.lab import odds
 from clikae.lab.odds import Score
-from tests.world import snapshot, write
+from tests.lab.test_replay import git
+from tests.rig.terminal import eventually
+from tests.world import Transcript, snapshot, write
 
 ARMS = '[[arm]]\nname = "plain"\n[[arm]]\nname = "<b>good</b>"\nprompt.3 = "Be good."\n'
 
@@ -71,7 +78,80 @@ def test_the_cap_holds_across_runs(clikae, plan):
 def test_a_crash_is_no_failure_and_stops_it_in_the_end(clikae, plan):
     done = clikae("experiment", plan("[stop]\ncrashes = 2", ARMS.replace("Be good", "crash")), "-y", "--json")
     assert (done.code, counts(done)) == (1, [[0, 2, 0], [0, 0, 2]])
-    assert counts(clikae("experiment", plan(check="no-such-program"), "-y", "--json")) == [[0, 0, 3], [0, 0, 2]]
+
+
+@pytest.mark.parametrize(
+    "check", ["exit 126", "./not-written.sh", "A=1 nothing", "f () { nothing; }; f", "if :; then nothing; fi"]
+)
+def test_a_check_that_cannot_run_has_failed(clikae, plan, check):
+    assert counts(clikae("experiment", plan("repeats = 1", check=check), "-y", "--json")) == [[0, 1, 0]] * 2
+
+
+def test_a_check_with_no_such_program_is_refused_before_anything_is_spent(clikae, plan, monkeypatch):
+    before = snapshot(clikae.store)
+    clikae("experiment", plan(check="pytset -q"), "-y").refuses("pytset, is not on PATH")
+    assert snapshot(clikae.store) == before
+    git(clikae.project, "init"), git(clikae.project, "commit", "--allow-empty", "-m", "x")
+    write(clikae.project / "bin/pytset", "#!/bin/sh\n").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{clikae.project}/bin:{os.environ['PATH']}")
+    done = clikae("experiment", plan("commit = 'HEAD'", check="pytset"), "-y")
+    assert ("not on PATH in a copy of the files of commit" in done.err, runs(clikae)) == (True, [])
+
+
+@pytest.mark.parametrize("store", ["store", "my store"])
+def test_the_projects_virtualenv_runs_the_copys_code(clikae, plan, monkeypatch, store):
+    clikae.store = clikae.store.rename(clikae.home / store)
+    project, venv = clikae.project, clikae.project / ".venv"
+    subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
+    site = next(venv.glob("lib/*/site-packages"))
+    write(project / "src/calc.py", ""), write(site / "calc.pth", f"{project}/src\n")
+    write(site / "__editable___calc_finder.py", f"PLACE = '{project}/src'\n")
+    script = "import calc, os, sys, __editable___calc_finder as finder\n"
+    script += "print(calc.__file__, finder.PLACE, sys.prefix, os.environ['VIRTUAL_ENV'], sep='\\n')"
+    write(venv / "bin/where", f"#!{venv}/bin/python\n{script}").chmod(0o755)
+    for name, value in {
+        "CLIKAE_HOME": clikae.store,
+        "VIRTUAL_ENV": venv,
+        "PATH": f"{venv}/bin:{os.environ['PATH']}",
+    }.items():
+        monkeypatch.setenv(name, str(value))
+    before = snapshot(project)
+    report = clikae(
+        "experiment", plan("repeats = 1\ntools = 'live'", "[[arm]]\nname = 'a'", "where"), "-y", "--json"
+    ).json
+    copy, log = report["trials"][0]["cwd"], next(clikae.store.rglob("check.log")).read_text()
+    assert log.splitlines() == [f"{copy}/{name}" for name in ("src/calc.py", "src", ".venv", ".venv")]
+    assert (runs(clikae)[0]["path"].split(":")[0], snapshot(project)) == (f"{copy}/.venv/bin", before)
+
+
+def test_a_timeout_makes_a_new_experiment_and_fewer_repeats_do_not(clikae, plan):
+    assert counts(clikae("experiment", plan("repeats = 2"), "-y", "--json")) == [[0, 2, 0], [2, 0, 0]]
+    assert counts(clikae("experiment", plan("repeats = 1"), "--json")) == [[0, 2, 0], [2, 0, 0]]
+    assert counts(clikae("experiment", plan("repeats = 1\ntimeout = 9"), "-y", "--json")) == [[0, 1, 0], [1, 0, 0]]
+
+
+def test_fresh_changes_nothing_when_nothing_can_run(clikae, plan):
+    done = clikae("experiment", plan("max_runs = 1\ntanks = ['Claude/a']"), "-y", "--fresh")
+    assert ("leaves 1 run for 10 trials" in done.err, "without --fresh goes on" in done.err) == (True, True)
+    Transcript(clikae.tank("claude/a"), clikae.project, at=time.time() - 9).limit()
+    before = snapshot(clikae.store / "lab")
+    done = clikae("experiment", plan(), "--fresh")
+    assert (done.code, "changed nothing" in done.err, snapshot(clikae.store / "lab")) == (1, True, before)
+
+
+def test_a_paused_experiment_says_how_to_go_on_and_keeps_its_files(clikae, plan):
+    def frozen():
+        return [(one["ticked"], one["reason"]) for one in clikae("clean", "--json").json if "Frozen" in one["title"]]
+
+    path = plan("repeats = 1", check=f"test -e {clikae.root}/go || sleep 60")
+    words = [clikae.bin / "clikae", "experiment", path, "-y", "--fresh"]
+    with subprocess.Popen(words, stderr=subprocess.PIPE, text=True) as first:
+        eventually(lambda: list(clikae.store.rglob("check.log")))
+        first.send_signal(signal.SIGTERM)
+        assert "the same command without --fresh" in first.communicate()[1]
+    assert frozen() == [(False, "it is paused, and goes on from these")]
+    write(clikae.root / "go", "")
+    assert (counts(clikae("experiment", path, "-y", "--json")), frozen()) == ([[1, 0, 0]] * 2, [(True, "it is over")])
 
 
 def test_a_check_that_hangs_has_failed(clikae, plan):
@@ -95,6 +175,9 @@ def test_it_can_stop_once_the_answer_is_plain(clikae, plan):
         ("repeats = 501", ARMS, "from 1 to 500"),
         ("tools = 'some'", ARMS, "recorded or live"),
         ("tanks = ['claude/none']", ARMS, "no claude tank"),
+        ("fixture = '~nobody9/x'", ARMS, "There is no file"),
+        ("commit = 'Recorded'", ARMS, "does not record its commit"),
+        ("", ARMS + "reply = 'x'", 'reply.K = "…"'),
         ("", "", "[[arm]]"),
         ("", ARMS * 2, "one name"),
         ("", ARMS + "reply.4 = 'x'", "Step 4 is not in the branch"),

@@ -14,14 +14,18 @@ from clikae.model.errors import ClikaeError, explained
 
 def main(argv: list[str] | None = None) -> int:
     gc.set_threshold(100_000)  # imports and parsed records set off many collections, and leave few cycles
+    output.replace_closed_streams()
     try:
         _dispatch(sys.argv[1:] if argv is None else argv)
-        if sys.stdout:
-            sys.stdout.flush()
+        sys.stdout.flush()
     except BrokenPipeError:  # the reader left, as `head` does
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        output.silence(sys.stdout)
         return 141
     except (ClikaeError, OSError) as error:
+        try:
+            sys.stdout.flush()
+        except OSError:  # or Python would say so again as it ends
+            output.silence(sys.stdout)
         output.fail(str(failure := explained(error)))
         return failure.exit_code
     except KeyboardInterrupt:

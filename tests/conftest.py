@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import time
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -17,17 +18,23 @@ from tests.rig.terminal import Terminal
 from tests.world import NOW, World, write
 
 OUTSIDE = dict(os.environ)
+LONG = bool(OUTSIDE.get("CLIKAE_TEST_LONG"))
 os.environ.pop("NO_COLOR", None)
 
 settings.register_profile(
-    "seeded", derandomize=True, database=None, deadline=None, max_examples=60, suppress_health_check=list(HealthCheck)
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    max_examples=600 if LONG else 60,
+    suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
 
 # Only these programs are on PATH, so that no test can start an engine that is installed on the machine.
 _PROGRAMS = tuple(
-    """bash cat clear dirname env fish git grep ln ls node ps setpriv sh sleep stty tmux touch uname zsh
-    bwrap dbus-daemon dbus-send desktop-file-validate gnome-keyring-daemon secret-tool""".split()
+    """bash cat clear cp dirname env find fish git grep ln ls node ps setpriv sh sleep stty tmux touch uname zsh
+    mount umount bwrap dbus-daemon dbus-send desktop-file-validate gnome-keyring-daemon secret-tool""".split()
 )
 _FOUND = {name: path for name in _PROGRAMS if (path := shutil.which(name))}
 
@@ -117,3 +124,14 @@ def pytest_runtest_makereport():
     if report.skipped and OUTSIDE.get("CI"):
         report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr[2]}"
     return report
+
+
+def pytest_terminal_summary(terminalreporter):
+    counts = Counter()
+    for report in terminalreporter.getreports("passed"):
+        for name, number in report.user_properties:
+            counts[name.removeprefix("tally ")] += number
+    if counts:
+        terminalreporter.line(
+            "Faults survived: " + ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items()))
+        )

@@ -222,8 +222,8 @@ class World:
         thread = json.loads(content.partition(b"\n")[0])["payload"]["id"]
         return write(tank / f"sessions/2026/12/25/rollout-2026-12-25T17-00-00-{thread}.jsonl", content, at=NOW)
 
-    def grok_sample(self, name):
-        tank = self.tank(f"grok/{name}")
+    def grok_sample(self, name, into=None):
+        tank = into or self.tank(f"grok/{name}")
         return shutil.copytree(SAMPLES / "grok" / name, tank, dirs_exist_ok=True, copy_function=_copy_as_of_now)
 
 

@@ -114,7 +114,7 @@ def form_of(decision: Decision) -> Record:
     try:
         [text] = decision.answers or ["{}"]
         return dict(json.loads(text))
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, RecursionError):
         raise ClikaeError(
             "The answer to a form is one JSON object", "See its fields in `clikae agent pending`."
         ) from None

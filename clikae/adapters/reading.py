@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from clikae.adapters.effects import is_lasting
-from clikae.model.fields import Record
+from clikae.model.fields import Record, shallow
 from clikae.model.session import Conversation, SessionFile
 from clikae.model.text import one_line, shorten
 from clikae.system import files
@@ -38,7 +38,7 @@ def vendor_words(text: str | None) -> str | None:
 def unpacked(arguments: Any) -> Any:
     """Tool arguments, which some engines record as JSON inside a string."""
     try:
-        return json.loads(arguments, parse_constant=str) if isinstance(arguments, str) else arguments
+        return shallow(json.loads(arguments, parse_constant=str)) if isinstance(arguments, str) else arguments
     except (ValueError, RecursionError):
         return arguments
 

@@ -53,6 +53,7 @@ def call(store: Store, name: str, do: str, *, seconds: float | None = _ANSWER_SE
 @contextmanager
 def in_charge(store: Store, name: str) -> Iterator[None]:
     """Held while an agent is started or ended, so that two callers never do it at once."""
+    store.check_writable()
     with files.locked(roster.home_of(store, name) / "start.lock"):
         yield
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Literal
 
@@ -27,6 +27,7 @@ _SCHEMA = (
     "CREATE TABLE wakes (name, at)",
     f"PRAGMA user_version = {FORMAT}",
 )
+_BUSY_SECONDS = 30
 _COLUMNS = "id, sender, address, sent_at, text, key, quiet"
 
 
@@ -37,19 +38,31 @@ def path_of(store: Store) -> Path:
 @contextmanager
 def opened(store: Store) -> Iterator[Mailbox]:
     """One transaction, which waits for any other."""
+    store.check_writable()
+    # SQLite's own wait is by polling, in which one of many senders can starve.
+    with files.locked((path := path_of(store)).with_suffix(".lock")):
+        if not path.exists():
+            path.touch(0o600)
+        with _transaction(path) as box:
+            yield box
+
+
+def viewed(store: Store) -> AbstractContextManager[Mailbox]:
+    """For reading alone, which makes no file."""
     path = path_of(store)
+    return _transaction(path if path.exists() and path.stat().st_size else ":memory:")
+
+
+@contextmanager
+def _transaction(path: Path | str) -> Iterator[Mailbox]:
     try:
-        # SQLite's own wait is by polling, in which one of many senders can starve.
-        with files.locked(path.with_suffix(".lock")):
-            if not path.exists():
-                path.touch(0o600)
-            with closing(sqlite3.connect(path, isolation_level=None)) as database, database:
-                database.execute("BEGIN")
-                if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
-                    raise UnreadableError(path, "its format is newer than this clikae")
-                for statement in () if version else _SCHEMA:
-                    database.execute(statement)
-                yield Mailbox(database)
+        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as database, database:
+            database.execute("BEGIN")
+            if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+                raise UnreadableError(path, "its format is newer than this clikae")
+            for statement in () if version else _SCHEMA:
+                database.execute(statement)
+            yield Mailbox(database)
     except sqlite3.Error as error:
         raise ClikaeError(f"Cannot use {path}: {error}", "Put that right, or move it away.") from None
 
@@ -103,6 +116,6 @@ class Mailbox:
         self._run("INSERT INTO wakes VALUES (?, ?)", (name, time.time()))
 
     def capped_until(self, name: str, cap: int) -> float | None:
-        query = "SELECT at FROM wakes WHERE name = ? AND at > ? ORDER BY at DESC LIMIT 1 OFFSET ?"
-        row = self._run(query, (name, time.time() - HOUR, cap - 1)).fetchone()
+        query = "SELECT at FROM wakes WHERE name = ? AND at BETWEEN ? AND ? ORDER BY at DESC LIMIT 1 OFFSET ?"
+        row = self._run(query, (name, time.time() - HOUR, time.time(), cap - 1)).fetchone()
         return row[0] + HOUR if row else None

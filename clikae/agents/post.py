@@ -100,7 +100,7 @@ class Post:
         )
 
     def read(self, peek: bool = False) -> list[Record]:
-        with mailbox.opened(self._store) as box:
+        with (mailbox.viewed if peek else mailbox.opened)(self._store) as box:
             unread = box.of(self._name, "unread")
             if not peek:
                 box.mark(self._name, unread, "read")
@@ -108,7 +108,7 @@ class Post:
         return list(map(as_json, unread))
 
     def log(self, limit: int) -> list[Record]:
-        with mailbox.opened(self._store) as box:
+        with mailbox.viewed(self._store) as box:
             found = box.log(None if self._name == USER else self._name, limit)
         return [as_json(mail) | {"deliveries": states} for mail, states in found]
 
@@ -122,7 +122,7 @@ class Post:
         return f"{self._name} {'has left' if leave else 'is in'} {room}."
 
     def rooms(self) -> list[Record]:
-        with mailbox.opened(self._store) as box:
+        with mailbox.viewed(self._store) as box:
             return [{"room": room, "members": members} for room, members in box.listed(ROOMS).items()]
 
     def mute(self, source: str, off: bool = False) -> str:
@@ -138,9 +138,7 @@ def held_id(number: int, recipient: str) -> str:
 
 
 def held(fleet: Fleet) -> list[Request]:
-    if not mailbox.path_of(fleet.store).exists():
-        return []
-    with mailbox.opened(fleet.store) as box:
+    with mailbox.viewed(fleet.store) as box:
         found = box.held()
     return [
         Request(held_id(one.id, to), one.sender, "permission", "mail", {"to": to, "text": one.text})

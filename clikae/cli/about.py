@@ -1,6 +1,7 @@
 from __future__ import annotations
 
 import os
+import re
 
 import click
 
@@ -9,6 +10,7 @@ from clikae.cli import output
 from clikae.cli.parsing import json_option
 from clikae.fleet.tanks import Fleet
 from clikae.launch.environment import INSTALL_ROOT
+from clikae.model.errors import ClikaeError
 from clikae.model.version import VERSION
 from clikae.system import shellrc
 from clikae.system.handover import find_program
@@ -18,6 +20,15 @@ from clikae.system.handover import find_program
 def version() -> None:
     """Print the version."""
     output.write(f"clikae {VERSION}")
+
+
+@click.command()
+@click.argument("code", required=False)
+def lang(code: str | None) -> None:
+    """Show the language. Only English exists so far, and the bash clikae's setting is left as it is."""
+    if code and not re.match(r"(?i)en(?![a-z])", code.strip()):
+        raise ClikaeError("Only English exists so far", "The setting is left as it is.")
+    output.write("en-US  Only English exists so far.")
 
 
 @click.command()

@@ -37,7 +37,7 @@ def read_prompt(text: str | None, file: str | None) -> str | None:
         raise ClikaeError("There are two prompts", "Give either --prompt or --prompt-file.")
     if file == "-":
         text = sys.stdin.buffer.read(files.MAX_DOCUMENT_BYTES).decode("utf-8-sig", "surrogateescape")
-    elif file is not None and (text := files.read_text(Path(file).expanduser())) is None:
+    elif file is not None and (text := files.read_text(Path(os.path.expanduser(file)))) is None:
         raise ClikaeError(f"There is no prompt file {file}", "Check its path.")
     if text is not None and not text.strip():
         raise ClikaeError("The prompt is empty", "Say what the engine is to do.")

@@ -9,7 +9,7 @@ from typing import NoReturn
 
 from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output
-from clikae.cli.verbs import ABSENT, VERBS, split_at_dashes
+from clikae.cli.verbs import VERBS, split_at_dashes
 from clikae.fleet import bindings
 from clikae.fleet.tanks import Fleet
 from clikae.launch import plan as plans
@@ -42,8 +42,6 @@ def launch(argv: list[str]) -> None:
     words = [word for word in words if word not in (*_TMUX_FLAGS, "--ephemeral")]
     if not words or (words[0].startswith("-") and len(words) == 1):
         raise ClikaeError(f"There is no option {argv[0]} without a command", "Run `clikae help`.")
-    if words[0] in ABSENT:
-        raise ClikaeError(f"This version of clikae has no `{words[0]}` command", "It speaks English only.")
     if "-h" in words or "--help" in words:
         return output.write(LAUNCH_HELP)
     fleet = Fleet()

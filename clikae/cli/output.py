@@ -20,17 +20,28 @@ def _paint(text: str, colour: str, stream: TextIO) -> str:
 
 
 def write(*cells: Cell, stream: TextIO | None = None, end: str = "\n") -> None:
-    if (stream := stream or sys.stdout) is None:
-        return
+    stream = stream or sys.stdout
     parts = ((cell, "") if isinstance(cell, str) else cell for cell in cells)
     line = "".join(_paint(printable(text), colour, stream) for text, colour in parts)
     stream.write(line.encode(stream.encoding, "replace").decode(stream.encoding) + end)
 
 
 def aside(*cells: Cell, end: str = "\n") -> None:
-    if sys.stderr:
+    try:
         write(*cells, stream=sys.stderr, end=end)
         sys.stderr.flush()
+    except OSError:  # a remark that nobody hears is no reason to stop
+        silence(sys.stderr)
+
+
+def silence(stream: TextIO) -> None:
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def replace_closed_streams() -> None:
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115  (it lasts as long as the process)
 
 
 def done(message: str, *, to_stderr: bool = False) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import sys
 from typing import Any
 
 import click
@@ -43,6 +44,7 @@ def limit_pattern(pattern: str | None) -> re.Pattern[str] | None:
 
 
 def invoke(command: click.Command, name: str, words: list[str], engine_args: list[str]) -> None:
+    stdout = sys.stdout
     try:
         command.main(
             words,
@@ -58,5 +60,9 @@ def invoke(command: click.Command, name: str, words: list[str], engine_args: lis
             cause, _, guess = cause.partition(" Did you mean ")
             raise ClikaeError(cause.rstrip("."), f"Did you mean {guess}?") from None
         raise ClikaeError(error.format_message().rstrip("."), f"See `clikae help {name}`.") from None
+    except SystemExit:
+        if sys.stdout is stdout:
+            raise
+        raise BrokenPipeError from None  # at which click wraps the streams, and exits with 1
     except click.Abort:
         raise KeyboardInterrupt from None

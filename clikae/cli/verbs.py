@@ -88,14 +88,12 @@ SECTIONS = {
         Verb("demo", "demo", "Open the board on a made-up fleet"),
         Verb("adapters", "about", "List the engines"),
         Verb("info", "about", "Show paths and counts"),
+        Verb("lang", "about", "Show the language"),
         Verb("version", "about", "Print the version", ("-v", "--version")),
         Verb("help", "help", "Show this, or one command's help", ("-h", "--help"), takes="verb"),
     ),
 }
 VERBS = {word: verb for verbs in SECTIONS.values() for verb in verbs for word in (verb.name, *verb.aliases)}
-
-# A command of the bash clikae, which must not be taken for a tank or a typo.
-ABSENT = ("lang",)
 
 
 def load(verb: Verb) -> Any:

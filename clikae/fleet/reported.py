@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -65,8 +66,8 @@ def add(store: Store, tank: Tank, account: str | None, new: list[Observation], r
     with store.writing():
         before = load(store, tank)
         kept = before.observations if before.account == account else []
-        now = max((seen.at for seen in new), default=0)
-        observations = [seen for seen in condensed(kept + new) if seen.at > now - _KEEP_SECONDS]
+        oldest, ahead = max((seen.at for seen in new), default=0) - _KEEP_SECONDS, time.time() + DAY
+        observations = condensed([seen for seen in kept + new if oldest < seen.at < ahead])
         others = {key: value for key, value in before.reporters.items() if key not in (reporters or {})}
         document = {
             "format": FORMAT,

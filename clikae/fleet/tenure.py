@@ -22,7 +22,10 @@ def path_of(store: Store, tank: Tank) -> Path:
 def was_signed_in(store: Store, tank: Tank, login: Login, now: float) -> Callable[[float], bool]:
     """Tells whether a moment fell to the present account. Only the changes that clikae has seen are known."""
     path, account = path_of(store, tank), login.account.identity
-    terms = records_at(files.read_json_or_empty(path), "terms")
+    # One that lies ahead was noted by a clock that was wrong.
+    terms = [
+        one for one in records_at(files.read_json_or_empty(path), "terms") if (number_at(one, "since") or 0) <= now
+    ]
     if account and (not terms or terms[-1].get("account") != account):
         since = min(now, login.written_at or now) if terms else 0
         terms = [*terms, {"account": account, "since": since}][-_KEPT:]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import errno
 import json
 import sqlite3
-from collections.abc import Iterable, Sequence
-from contextlib import closing
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
@@ -34,8 +35,13 @@ class Recording:
     def __init__(self, scratch: Path) -> None:
         self._path = scratch / "recording.sqlite"
 
-    def _open(self) -> closing[sqlite3.Connection]:
-        return closing(sqlite3.connect(self._path, timeout=30))
+    @contextmanager
+    def _open(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self._path, timeout=30)) as file:
+                yield file
+        except sqlite3.OperationalError as error:
+            raise OSError(errno.EIO, str(error).capitalize(), str(self._path)) from None
 
     def create(self, fixtures: Sequence[Fixture], results: Iterable[tuple[Ran, bool]]) -> None:
         """Each result comes with whether it lies ahead, after the cut."""

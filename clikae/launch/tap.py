@@ -8,7 +8,7 @@ from clikae.fleet.logins import account_of
 from clikae.fleet.store import Store
 from clikae.fleet.verdict import same_period
 from clikae.model.fields import Record, number_at, record_at
-from clikae.model.fuel import Observation
+from clikae.model.fuel import DAY, Observation
 from clikae.model.tank import Tank
 
 
@@ -35,7 +35,7 @@ def record(store: Store, tank: Tank, payload: Record, now: float) -> list[Observ
 
 
 def _is_behind(figure: Observation, latest: Observation | None, now: float) -> bool:
-    if latest is None or (latest.resets_at or 0) <= now:
+    if latest is None or (latest.resets_at or 0) <= now or latest.at > now + DAY:  # the last is a clock that ran ahead
         return False
     if same_period(figure, latest):
         return (figure.used_percent or 0) < (latest.used_percent or 0)

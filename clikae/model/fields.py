@@ -6,7 +6,18 @@ from typing import Any
 
 Record = dict[str, Any]
 
+MAX_DEPTH = 100
 _YEAR_2000, _YEAR_2200 = 946_684_800, 7_258_118_400
+
+
+def shallow(value: Any) -> Any:
+    """Raises RecursionError, as the parsers do, but at a depth that all later code can follow."""
+    level = [value]
+    for _ in range(MAX_DEPTH + 1):
+        if not (holders := [one.values() if type(one) is dict else one for one in level if type(one) in (dict, list)]):
+            return value
+        level = [item for holder in holders for item in holder]
+    raise RecursionError(f"it is nested more than {MAX_DEPTH} deep")
 
 
 def value_at(value: Any, *path: str) -> Any:

@@ -60,9 +60,9 @@ def keep(fleet: Fleet, text: str) -> Path:
     folder = fleet.store.root / "briefs"
     path = folder / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}.md"
     with fleet.store.writing():
-        files.write_text(path, text)
-        for old in sorted(folder.glob("????????-??????-??????.md"))[:-_KEPT_BRIEFS]:
+        for old in sorted(folder.glob("????????-??????-??????.md"))[: 1 - _KEPT_BRIEFS]:
             old.unlink()
+        files.write_text(path, text)
     return path
 
 

@@ -62,7 +62,7 @@ def using(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
                 return work(connection)
         except BrokenPipeError:
             raise
-        except (sqlite3.Error, OSError, ValueError):
+        except (sqlite3.Error, OSError, ValueError, TypeError):
             with suppress(OSError), files.locked(path.with_name("sessions.lock")):
                 _remove(path)
     with closing(sqlite3.connect(":memory:")) as connection:

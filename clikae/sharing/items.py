@@ -5,11 +5,11 @@ from __future__ import annotations
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from clikae.model.fields import Record, record_at, value_at
 from clikae.model.phrases import place
@@ -41,30 +41,37 @@ def is_there(shareable: Shareable, tank: Tank, given: Record) -> bool:
     return linked or _LABEL in blocks.labels(text or "") or any(record_at(given, "values").values())
 
 
-def bring(shareable: Shareable, source: Tank | None, tank: Tank, given: Record, remarks: list[str]) -> None:
-    """With no source, it is taken away. `given` is the ledger's entry, and is kept up to date."""
+class Receipt(NamedTuple):
+    given: Record  # the item's entry in the tank's ledger
+    save: Callable[[], None]  # called before each write, so that a kill leaves nothing that the ledger lacks
+    remarks: list[str]
+
+
+def bring(shareable: Shareable, source: Tank | None, tank: Tank, receipt: Receipt) -> None:
+    """With no source, it is taken away."""
     if shareable.text:
-        _bring_text(source and source.path / shareable.text, tank.path / shareable.text, given, remarks)
+        _bring_text(source and source.path / shareable.text, tank.path / shareable.text, receipt)
     entries = [path for pattern in shareable.folders if source for path in sorted(source.path.glob(f"{pattern}/[!.]*"))]
-    _bring_links({str(path.relative_to(source.path)): path for path in entries if source}, tank, given, remarks)
+    _bring_links({str(path.relative_to(source.path)): path for path in entries if source}, tank, receipt)
     for document in shareable.documents:
-        values = dict(_values(source, tank, document, remarks)) if source else {}
-        _bring_values(tank.path / document.file, values, given.setdefault("values", {}), document.file, remarks)
+        values = dict(_values(source, tank, document, receipt.remarks)) if source else {}
+        _bring_values(tank.path / document.file, values, document.file, receipt)
 
 
-def _bring_text(origin: Path | None, path: Path, given: Record, remarks: list[str]) -> None:
+def _bring_text(origin: Path | None, path: Path, receipt: Receipt) -> None:
     if origin and files.real(origin) == files.real(path):
         return
+    given, save, remarks = receipt
     before, words = files.read_exactly(path) or "", _words_of(origin) if origin else ""
     if (present := blocks.body(before, _LABEL)) not in (None, words) and not ledger.matches(given.get("text"), present):
         remarks.append(f"the block in its {path.name} has been edited, and is left")
         return
     after = blocks.with_block(path, before, _LABEL, words) if words else blocks.without(path, before, _LABEL)
+    if after != before:
+        given["text"] = ledger.claim(given.get("text"), words)
+        save()
+        files.write_text(path, after) if after or path.is_symlink() else path.unlink()
     given["text"] = ledger.digest(words)
-    if after != before and (after or path.is_symlink()):
-        files.write_text(path, after)
-    elif after != before:
-        path.unlink()
 
 
 def _words_of(origin: Path) -> str:
@@ -81,8 +88,9 @@ def _words_of(origin: Path) -> str:
     return re.sub(r"(?<!\S)@([\w.][\w./-]{0,200})", anchored, text)
 
 
-def _bring_links(wanted: dict[str, Path], tank: Tank, given: Record, remarks: list[str]) -> None:
+def _bring_links(wanted: dict[str, Path], tank: Tank, receipt: Receipt) -> None:
     """Entry by entry. Through a link to the whole folder, what one tank added or deleted would reach all."""
+    given, save, remarks = receipt
     ours: list[str] = given.setdefault("links", [])
     for name in list(ours):
         link = tank.path / name
@@ -93,6 +101,7 @@ def _bring_links(wanted: dict[str, Path], tank: Tank, given: Record, remarks: li
                 with suppress(OSError):
                     for emptied in Path(name).parents[:-1]:
                         (tank.path / emptied).rmdir()
+    due = {}
     for name, target in wanted.items():
         link = tank.path / name
         if files.real(link) == files.real(target) or files.real(target).is_relative_to(files.real(tank.path)):
@@ -102,9 +111,13 @@ def _bring_links(wanted: dict[str, Path], tank: Tank, given: Record, remarks: li
         elif os.path.lexists(link):
             remarks.append(f"keeps its own {name}")
         else:
-            files.make_private_folder(link.parent)
-            link.symlink_to(target)
-            ours.append(name)
+            due[name] = target
+    if due:
+        ours += due
+        save()
+    for name, target in due.items():
+        files.make_private_folder((tank.path / name).parent)
+        (tank.path / name).symlink_to(target)
 
 
 def _values(source: Tank, tank: Tank, document: Document, remarks: list[str]) -> Iterator[tuple[str, Any]]:
@@ -144,10 +157,12 @@ def _leaves(table: Record, above: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
         yield from _leaves(value, (*above, key)) if isinstance(value, dict) else [(json.dumps([*above, key]), value)]
 
 
-def _bring_values(path: Path, values: Record, given: Record, name: str, remarks: list[str]) -> None:
+def _bring_values(path: Path, values: Record, name: str, receipt: Receipt) -> None:
+    given = receipt.given.setdefault("values", {})
     before, after, own = record_at(given, name), Record(), set[str]()
 
     def change(document: Any) -> None:
+        claims = {}
         for keys in before.keys() - values.keys():
             documents.drop_if(document, json.loads(keys), partial(ledger.matches, before[keys]))
         for keys, value in values.items():
@@ -156,12 +171,16 @@ def _bring_values(path: Path, values: Record, given: Record, name: str, remarks:
             if present is None or ledger.matches(before.get(keys), present):
                 if present != value:
                     documents.table_in(document, path, *above)[key] = value
+                    claims[keys] = ledger.claim(before.get(keys), value)
                 after[keys] = ledger.digest(value)
             elif present != value:
                 own.add(".".join([*above, key]))
+        if claims:
+            given[name] = before | claims
+            receipt.save()
 
     if values or before:
         documents.edit(path, change)
     given[name] = after
     if own:
-        remarks.append(f"keeps its own {', '.join(sorted(own)[:5])}{' and more' * (len(own) > 5)}")
+        receipt.remarks.append(f"keeps its own {', '.join(sorted(own)[:5])}{' and more' * (len(own) > 5)}")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -12,11 +13,14 @@ from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.fields import Record, record_at
 from clikae.model.phrases import place
+from clikae.model.setup import ITEMS
 from clikae.model.tank import Tank
 from clikae.system import files
 
 FORMAT = 1
 OFFERS, RECEIVED = "offers", "received"
+_CLAIMED = "claimed"
+_NOT_IN_A_TANK = r"^/|^$|(^|/)\.\.(/|$)|[\0\ud800-\udbff]"
 
 
 def path_of(store: Store, tank: Tank, kind: str) -> Path:
@@ -25,9 +29,22 @@ def path_of(store: Store, tank: Tank, kind: str) -> Path:
 
 def load(store: Store, tank: Tank, kind: str) -> Record:
     document = files.read_json(path := path_of(store, tank, kind))
-    if document and document.get("format") != FORMAT:
+    if document and not (document.get("format") == FORMAT and _are_sound(record_at(document, RECEIVED))):
         raise UnreadableError(path, "its format is not one that this clikae knows")
     return record_at(document, kind)
+
+
+def _are_sound(received: Record) -> bool:
+    """They say what may be deleted from a tank, so damaged ones are not acted on."""
+    for item in received.keys() & ITEMS:
+        if not isinstance(entry := received[item], dict):
+            return False
+        links, values = entry.get("links", []), entry.get("values", {})
+        if not (isinstance(links, list) and isinstance(values, dict)):
+            return False
+        if not all(isinstance(name, str) and not re.search(_NOT_IN_A_TANK, name) for name in links):
+            return False
+    return True
 
 
 def save(store: Store, tank: Tank, kind: str, entries: Record) -> None:
@@ -42,7 +59,16 @@ def digest(value: object) -> str:
 
 
 def matches(known: str | None, value: object) -> bool:
-    return known == digest(value)
+    return digest(value) in str(known).split()
+
+
+def claim(known: str | None, value: object) -> str:
+    """An entry for a value that is about to be written. After a kill, it and the one before both count as given."""
+    return f"{_CLAIMED} {str(known or '').removeprefix(_CLAIMED)} {digest(value)}"
+
+
+def is_settled(known: str | None) -> bool:
+    return known is not None and not str(known).startswith(_CLAIMED)
 
 
 def takes_part(tank: Tank) -> bool:

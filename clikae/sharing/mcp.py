@@ -137,6 +137,11 @@ def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
         if one.name not in (table := documents.table_in(document, path, key)):
             table[one.name] = definition
             added.append(True)
+            note(ledger.claim(None, definition))
+
+    def note(entry: str) -> None:
+        received["mcp"] = record_at(received, "mcp") | {one.name: entry}
+        ledger.save(store, tank, ledger.RECEIVED, received)
 
     try:
         if tank.engine != one.engine and not re.fullmatch(r"[A-Za-z0-9_-]+", one.name):
@@ -148,13 +153,12 @@ def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
         ledger.require_own(tank, [path])
         received = ledger.load(store, tank, ledger.RECEIVED)
         documents.edit(path, add)
-        if not added:
+        if not added and record_at(received, "mcp").get(one.name) != ledger.claim(None, definition):
             same = _without_tokens(record_at(servers_of(tank), one.name)) == definition
             is_old = is_unedited_copy(store, tank, one.name)
             differs = "has an older copy, which `mcp unshare` takes back" if is_old else f"keeps its own '{one.name}'"
             return Delivery(tank, same, "had it already" if same else f"it {differs}")
-        received["mcp"] = record_at(received, "mcp") | {one.name: ledger.digest(definition)}
-        ledger.save(store, tank, ledger.RECEIVED, received)
+        note(ledger.digest(definition))
     except InexpressibleError as error:
         return Delivery(tank, False, f"{tank.engine} cannot express {error}")
     except (ClikaeError, OSError) as error:
@@ -166,7 +170,7 @@ def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
 def is_unedited_copy(store: Store, tank: Tank, name: str) -> bool:
     with suppress(UnreadableError):
         given = record_at(ledger.load(store, tank, ledger.RECEIVED), "mcp").get(name)
-        return given is not None and given == ledger.digest(servers_of(tank).get(name))
+        return ledger.matches(given, servers_of(tank).get(name))
     return False
 
 
@@ -196,3 +200,11 @@ def _take_back(store: Store, tank: Tank, name: str) -> None:
     given = record_at(received, "mcp").pop(name, None)
     documents.edit(path, lambda document: documents.drop_if(document, [key, name], partial(ledger.matches, given)))
     ledger.save(store, tank, ledger.RECEIVED, received)
+
+
+def forget_gone(store: Store, tank: Tank, received: Record) -> None:
+    """An entry for a copy that has gone keeps it from coming back, which matters only while it is shared."""
+    entries = record_at(received, "mcp")
+    for name in entries.keys() - {one.name for one in shared(store)}:
+        if name not in servers_of(tank):
+            del entries[name]

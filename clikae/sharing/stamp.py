@@ -36,5 +36,5 @@ def is_due(store: Store, tank: Tank) -> bool:
         return False
     try:
         return of(json.loads(stamp := store.text(str(path_of(store, tank))))) != stamp
-    except (ValueError, TypeError):
+    except (ValueError, TypeError, RecursionError):
         return True

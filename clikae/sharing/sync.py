@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from clikae.adapters.abilities import SETUP
 from clikae.adapters.registry import ENGINES
+from clikae.fleet.store import Store
 from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError, explained
 from clikae.model.fields import Record, record_at
@@ -101,11 +103,12 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
                 [*watched, *(path for item, one in offered.items() for path in items.inputs(known[item], one))]
             )
             received = ledger.load(store, tank, ledger.RECEIVED)
-            for item in known.keys() & {*offered, *received}:
-                _sync_item(result, item, known[item], offered.get(item), received)
+            for item in sorted(known.keys() & {*offered, *received}):
+                _sync_item(store, result, item, offered.get(item), received)
+            mcp.forget_gone(store, tank, received)
             ledger.save(store, tank, ledger.RECEIVED, received)
             for server in mcp.shared(store) if ledger.takes_part(tank) else ():
-                if server.name not in record_at(received, "mcp") and not mcp.why_secret(server):
+                if not ledger.is_settled(record_at(received, "mcp").get(server.name)) and not mcp.why_secret(server):
                     mcp.servers_of(tank)  # so that a file that cannot be parsed is reported
                     mcp.deliver(store, tank, server)
             if not result.problems:
@@ -115,7 +118,11 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
     return result
 
 
-def _sync_item(result: Synced, item: str, what: Shareable, source: Tank | None, received: Record) -> None:
+def _sync_item(store: Store, result: Synced, item: str, source: Tank | None, received: Record) -> None:
+    what, save = (
+        shareable(result.tank.engine, item),
+        partial(ledger.save, store, result.tank, ledger.RECEIVED, received),
+    )
     received[item] = given = record_at(received, item) | {"shared": True}
     try:
         if source:
@@ -124,7 +131,7 @@ def _sync_item(result: Synced, item: str, what: Shareable, source: Tank | None, 
                 result.tank.path / item
             ):
                 (result.tank.path / item).unlink()  # it is clikae's, and this source takes the default login's place
-        items.bring(what, source, result.tank, given, result.remarks.setdefault(item, []))
+        items.bring(what, source, result.tank, items.Receipt(given, save, result.remarks.setdefault(item, [])))
         if source is None:
             del received[item]
     except (ClikaeError, OSError) as error:

@@ -35,7 +35,7 @@ class Changes:
         """None deletes the file. `mode` is for a new one."""
         if text == self.text(path):
             return
-        real, before = files.real(path), files.read_exactly(path)
+        real, before = files.place_to_write(path), files.read_exactly(path)
         if before is not None:
             mode = real.stat().st_mode & 0o7777
             _require_writable(real)
@@ -45,7 +45,7 @@ class Changes:
         self._edits[real] = Write(str(real), before, text, mode)
 
     def link(self, path: Path, target: str | None) -> None:
-        place = files.real(path.parent) / path.name
+        place = files.place_to_write(path.with_name("beside")).with_name(path.name)
         self.make_folder(place.parent)
         self._edits[place] = Link(str(place), os.readlink(path) if path.is_symlink() else None, target)
 

@@ -26,7 +26,7 @@ class Child:
         self.code: int | None = None  # minus the signal's number, if one ended it
         self.told_to_stop = False
         self._modes = termios.tcgetattr(0) if os.isatty(0) else None
-        for stream in filter(None, (sys.stdout, sys.stderr)):
+        for stream in (sys.stdout, sys.stderr):
             stream.flush()
         if cwd:
             os.chdir(cwd)
@@ -105,7 +105,7 @@ def in_foreground() -> bool:
 
 def exit_like(code: int) -> NoReturn:
     """End this process the way that a child ended."""
-    for stream in filter(None, (sys.stdout, sys.stderr)):
+    for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
             stream.flush()
     if code < 0:

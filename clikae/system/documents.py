@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from clikae.model.errors import ClikaeError, UnreadableError
-from clikae.model.fields import Record
+from clikae.model.fields import Record, shallow
 from clikae.system import files
 
 _TRIES = 20
-_LOCK_SECONDS = 2
+_LOCK_SECONDS, _STALE_SECONDS = 2, 10
 
 
 class _OvertakenError(Exception):
@@ -31,7 +31,7 @@ def _parsed(path: Path, text: str | None) -> Record:
     import tomllib
 
     try:
-        value = {} if text is None else tomllib.loads(text) if path.suffix == ".toml" else json.loads(text)
+        value = {} if text is None else shallow(tomllib.loads(text) if path.suffix == ".toml" else json.loads(text))
     except (ValueError, RecursionError):
         value = None
     if not isinstance(value, dict):
@@ -83,6 +83,9 @@ def _engines_lock(path: Path) -> Iterator[None]:
             lock.mkdir()
             held = True
         except FileExistsError:
+            if time.time() - (files.modified_at(lock) or time.time()) > _STALE_SECONDS:
+                with suppress(OSError):
+                    lock.rmdir()
             time.sleep(0.02)
     try:
         yield

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import fcntl
 import json
 import os
@@ -100,12 +101,26 @@ def real(path: Path | str) -> Path:
     return Path(os.path.realpath(path))
 
 
+def place_to_write(path: Path) -> Path:
+    """Through its links. One into a folder that is gone may be waiting for a disk, so that folder is never made."""
+    if not (target := real(path)).parent.is_dir():
+        for step in (path, *path.parents):
+            _refuse_if_dangling(step)
+    return target
+
+
+def _refuse_if_dangling(path: Path) -> None:
+    if path.is_symlink() and not path.exists():
+        raise FileNotFoundError(errno.ENOENT, "A link leads to something that is gone", str(path))
+
+
 def draft_of(path: Path) -> Path:
     return path.with_name(f".{path.name}.clikae-draft")
 
 
 def make_private_folder(folder: Path) -> None:
     if not folder.is_dir():
+        _refuse_if_dangling(folder)
         make_private_folder(folder.parent)
         folder.mkdir(mode=0o700, exist_ok=True)
 
@@ -129,7 +144,7 @@ def replacing(path: Path, *, durable: bool = True, mode: int = 0o600) -> Iterato
 
     The caller holds a lock. That lets the draft have a fixed name, so the next run reuses one left by a kill.
     """
-    path = real(path)
+    path = place_to_write(path)
     make_private_folder(path.parent)
     draft = draft_of(path)
     try:

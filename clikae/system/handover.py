@@ -54,7 +54,7 @@ def drop_pending_input() -> None:
 
 
 def become(program: str, argv: Sequence[str], environment: Mapping[str, str], cwd: str | None) -> NoReturn:
-    for stream in filter(None, (sys.stdout, sys.stderr)):
+    for stream in (sys.stdout, sys.stderr):
         stream.flush()
     if cwd:
         os.chdir(cwd)

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
-from clikae.model.fields import Record
+from clikae.model.fields import MAX_DEPTH, Record, shallow
 from clikae.model.text import encodable
 from clikae.system import files
 
@@ -25,6 +25,8 @@ def parse(line: bytes) -> Record | None:
     """The JSON object on a line, or None if the line is anything else."""
     try:
         value = _decode(line.decode("utf-8", "replace").removeprefix("\ufeff"))
+        if line.count(b"{") + line.count(b"[") > MAX_DEPTH:  # counting is far quicker than looking
+            shallow(value)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None

@@ -47,6 +47,8 @@ class Write(Step):
         self._put(self.after)
 
     def undo(self) -> None:
+        with suppress(OSError):
+            files.draft_of(Path(self.path)).unlink()
         # A file that someone has edited since is theirs.
         if files.read_exactly(Path(self.path)) == self.after:
             self._put(self.before)

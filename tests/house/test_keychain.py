@@ -4,8 +4,8 @@ import json
 import pytest
 
 from clikae.system.keychain import secret_service
+from tests.faults.forks import killed_before
 from tests.house.conftest import state
-from tests.house.test_journal import killed_before
 from tests.world import write
 
 SECRET = '{"token": "made-up \\"secret\\""}'

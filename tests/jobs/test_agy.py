@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
+from tests.faults.forks import killed_before
 from tests.house.conftest import state
-from tests.house.test_journal import killed_before
 from tests.jobs.conftest import Agy, login, logins
 from tests.rig.terminal import eventually
 from tests.world import SAMPLES, write

@@ -48,7 +48,7 @@ def set_aside(session: Session, target: Tank) -> str:
     copies.copy_all([*_named_by_id(target, place, target, kept), *plans], replace=True)
     own_id = re.compile(rb'("session_?[iI]d": ?")' + re.escape(place.stem.encode()))
     with place.open("rb") as original, files.replacing(kept) as file:
-        for line in original:
+        for line in copies.pieces(original):
             for old, new in plans:
                 line = line.replace(f'"slug":"{old.stem}"'.encode(), f'"slug":"{new.stem}"'.encode())
             file.write(own_id.sub(rb"\g<1>" + new_id.encode(), line))

@@ -37,7 +37,7 @@ def prepare(
         merged = json.dumps(settings | ours)
         if given and not _is_inline(given):
             merged = private_file(merged, f"{cwd} {given} {ours}")
-    except (UnreadableError, ValueError, OSError):  # claude will say what is wrong with its settings
+    except (UnreadableError, ValueError, OSError, RecursionError):  # claude will say what is wrong with its settings
         return list(args), {}
     # Only the last --settings counts, so ours follows the user's and includes it.
     with_ours = [*args[:position], "--settings", merged, *args[position:]]

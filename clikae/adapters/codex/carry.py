@@ -19,7 +19,7 @@ from clikae.model.fields import record_at
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.system import files
-from clikae.system.jsonl import open_plain, parse
+from clikae.system.jsonl import MAX_LINE_BYTES, open_plain, parse
 
 _ORDINAL = re.compile(rb'^(\{"timestamp": ?"[^"]*", ?"ordinal": ?)\d+')
 
@@ -33,8 +33,8 @@ def _body(path: Path) -> Iterator[bytes]:
     """All of a thread's lines but its headers, however many files they are in."""
     yield from rollouts.inherited_lines(path)
     with open_plain(path) as file:
-        file.readline()
-        yield from file
+        file.readline(MAX_LINE_BYTES)
+        yield from copies.pieces(file)
 
 
 def relation(session: Session, target: Tank) -> Relation:
@@ -67,7 +67,8 @@ def copy(session: Session, target: Tank, replace: bool) -> Path:
     elif replace:
         # Unless the file only grows, it stays for any fork of it, and a new one follows as in a revert.
         grows = copies.compare(session.path, place, lambda _: False) is Relation.BEHIND and not inherited_files(session)
-        place = _plain(place) if grows else rollouts.new_path(target.path, f"{session.id}_{rollouts.new_id()}")
+        following = rollouts.new_id(after=rollouts.ids_in_name(str(place))[1])
+        place = _plain(place) if grows else rollouts.new_path(target.path, f"{session.id}_{following}")
         _flatten(session.path, place, session.id, session.id)
     _copy_title(session.tank, session.id, target, session.id)
     _point_database(target, session.id, place)
@@ -81,7 +82,7 @@ def _plain(path: Path) -> Path:
 def _flatten(path: Path, place: Path, old_id: str, new_id: str) -> None:
     """Write a thread's whole chain as one file. The header's record of who began it stays as it is."""
     with open_plain(path) as original:
-        first = original.readline()
+        first = original.readline(MAX_LINE_BYTES)
     is_chain = bool((header := parse(first)) and record_at(header, "payload").pop("history_base", None))
     if is_chain:
         first = json.dumps(header, separators=(",", ":")).encode() + b"\n"

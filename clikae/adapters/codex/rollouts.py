@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import time
 from collections.abc import Iterator
 from itertools import islice
@@ -101,9 +102,10 @@ def rank(path: str) -> tuple[bool, str, bool]:
     return own != thread, own, not path.endswith(".zst")  # a revert's id begins with its time
 
 
-def new_id() -> str:
-    """A version 7 UUID, as codex makes."""
-    digits = f"{int(time.time() * 1000):012x}7{os.urandom(10).hex()}"
+def new_id(after: str = "") -> str:
+    """A version 7 UUID, as codex makes. It sorts after that one, whatever the clock has done."""
+    earlier = int(found[0].replace("-", ""), 16) if (found := re.match(r"[0-9a-f]{8}-[0-9a-f]{4}(?=-7)", after)) else 0
+    digits = f"{max(int(time.time() * 1000), earlier + 1):012x}7{os.urandom(10).hex()}"
     return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-8{digits[17:20]}-{digits[20:32]}"
 
 

@@ -48,7 +48,9 @@ def set_aside(session: Session, target: Tank) -> str:
     if not (kept / SUMMARY).exists():  # it is written last, and makes the folder a session
         for path in _contents(folder, last=SUMMARY):
             with path.open("rb") as original, files.replacing(kept / path.relative_to(folder)) as file:
-                file.writelines(line.replace(folder.name.encode(), kept.name.encode()) for line in original)
+                file.writelines(
+                    line.replace(folder.name.encode(), kept.name.encode()) for line in copies.pieces(original)
+                )
     return kept.name
 
 

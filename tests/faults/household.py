@@ -1,0 +1,217 @@
+"""A home in which every feature is in use, and a line for every command."""
+
+import json
+import re
+import shlex
+import time
+from pathlib import Path
+
+from clikae.adapters.abilities import SESSIONS
+from clikae.agents import roster
+from clikae.fleet.store import Store
+from clikae.fleet.tanks import Fleet
+from clikae.model.session import Conversation
+from tests.lab.conftest import call
+from tests.world import DAY, SAMPLES, write
+
+MARKER = "MARKERTOKEN"
+CLAUDE, FORKED = "aaaaaaaa-0000-4000-8000-000000000001", "aaaaaaaa-0000-4000-8000-000000000002"
+CODEX = json.loads((SAMPLES / "codex/normal-tui.jsonl").read_text().partition("\n")[0])["payload"]["id"]
+GROK, AGY = "01a2ae2b-fa46-7b73-9669-6f336239f72d", "dddddddd-0000-4000-8000-000000000001"
+EACH_ENGINES = (CLAUDE, CODEX, GROK, AGY)
+ENGINE = """#!/bin/sh
+read -r prompt
+[ "$prompt" = work ] && echo done > "$HOME/project/out"
+echo '{"type": "result", "result": "Done."}'
+"""
+
+READERS = (
+    *"home fuel tanks status info adapters version help doctor demo statusline solo bind share auto wake lang".split(),
+    *(f"{verb} --json" for verb in ("fuel", "tanks", "status", "doctor", "clean", "share", "sessions --all")),
+    *(f"{verb} {session}" for verb in ("show", "export") for session in EACH_ENGINES),
+    "sessions walnut",
+    "resume",
+    "clean --dry-run",
+    f"export {CLAUDE} --redact --format html",
+    f"diff {CLAUDE} {CODEX}",
+    f"handoff claude --session {CLAUDE}",
+    "experiment ~/plan.toml --dry-run",
+    "watch claude a --check",
+    "migrate --dry-run",
+    "env claude a",
+    "git-id claude a",
+    "completion --words show ''",
+    "memory status",
+    "mcp list",
+    "agent ps",
+    "agent pending",
+    "agent events scout",
+    "mail log",
+    "mail rooms",
+    "mail read --peek",
+)
+# Each is planned, and then run under the journal.
+JOURNALLED = (
+    "init claude new --alias",
+    "init claude kept --from ~/.claude-old",
+    "init agy new",
+    "rename claude a z -f",
+    "rename codex a z -f",
+    "rename agy default z -f",
+    "remove claude b -f",
+    "remove agy b -f",
+    "migrate -f",
+    "agy b",
+    "agy --release",
+    "alias codex b",
+    "app claude b",
+    "solo claude a",
+    "memory share team codex a --yes",
+    "git-id claude b --name Dev --email dev@example.com",
+    "bind codex a ~",
+)
+# Each takes effect a file at a time, and running it again finishes it.
+REPEATABLE = (
+    f"to claude b --session {CLAUDE} --no-launch",
+    f"relay claude a b --session {FORKED} --no-launch",
+    f"to codex b --session {CODEX} --no-launch",
+    f"to grok b --session {GROK} --no-launch",
+    f"to agy b --session {AGY} --no-launch",
+    f"to codex a --session {CLAUDE} --no-launch",
+    f"to codex a --session {CLAUDE} --no-launch --full",
+    f"to grok a --session {CLAUDE} --no-launch --full",
+    f"to claude a --session {CODEX} --no-launch --full",
+    *(f"branch {session} --at 2" for session in EACH_ENGINES[:3]),
+    "share instructions claude a",
+    "share agents claude a",
+    "share settings claude a",
+    "unshare skills claude",
+    "mcp share extra claude a --yes",
+    "mcp unshare docs --yes",
+    "mail send scout hello",
+    "mail read",
+    "mail join night",
+    "mail leave day",
+    "mail mute",
+    "agent stop scout",
+    "auto safe",
+    "wake on",
+    "resume ask-tank dry-only",
+)
+LAUNCHES = (
+    *(f"{engine} a -- -p hello" for engine in ("claude", "codex", "grok", "gh")),
+    *(f"{engine} a --ephemeral" for engine in ("claude", "codex", "grok")),
+    "run claude b",
+    f"resume {CLAUDE}",
+    "fuel --refresh --timeout 0.2",
+)
+JOBS = (
+    "burn claude b --artifact ~/project/out --prompt work --json",
+    "conduct --leg claude/b --leg codex/a --leg grok/a --prompt think --out-dir ~/answers",
+    f"replay {CLAUDE} --at 1 --tank claude/b",
+    "experiment ~/plan.toml --yes",
+)
+# With no engine's interface here to drive, each of these ends in a refusal.
+ON_A_LIVE_AGENT = (
+    "agent start claude a --resume none",
+    "agent ask nobody hello",
+    *(f"agent {verb} scout" for verb in ("wait", "interrupt", "peek", "attach", "suspend")),
+    *(f"agent {verb}" for verb in ("allow scout:1", "deny scout:1", "answer scout:1 yes")),
+)
+WRITERS = (*JOURNALLED, *REPEATABLE)
+EVERY_COMMAND = (*READERS, *LAUNCHES, *ON_A_LIVE_AGENT, *JOBS, *WRITERS)
+
+
+def words_of(line):
+    return [re.sub(r"^~", str(Path.home()), word) for word in shlex.split(line)]
+
+
+def move_in(world, text="walnut"):
+    """`text` goes wherever a person, a model or another program chooses the words."""
+    world.stand_in("claude", "codex", "grok", "agy", "gh", script=ENGINE)
+    _sign_in(world, text)
+    _talk(world, text)
+    a = world.tank("claude/a")
+    for name in ("CLAUDE.md", "skills/one/SKILL.md", "agents/one.md", "agents/two.md", "projects/p/memory/MEMORY.md"):
+        write(a / name, f"{text}\n")
+    write(a / "settings.json", {"theme": "dark", "permissions": {"allow": ["Read"]}})
+    servers = {name: {"command": "serve", "args": [text]} for name in ("docs", "extra")}
+    write(a / ".claude.json", json.loads((a / ".claude.json").read_text()) | {"mcpServers": servers})
+    write(world.home / ".bashrc", "alias claude-old='CLAUDE_CONFIG_DIR=~/.claude-old claude'\n")
+    write(world.store / "order", "claude/a\nclaude/b\n")
+    arms = f"[[arm]]\nname = {json.dumps(text[:80])}\n"
+    write(world.home / "plan.toml", f'session = "{CLAUDE}"\nat = 1\ncheck = ":"\nrepeats = 1\n{arms}')
+    roster.save(Store(), roster.Entry("scout", "claude/a", str(world.project), ended="suspended"))
+    roster.log_event(Store(), "scout", "tool", tool=text)
+    for line in (
+        "alias claude a",
+        "share skills claude a",
+        "mcp share docs claude a --yes",
+        "memory share team claude a --yes",
+        "git-id claude a --name Dev --email dev@example.com",
+        f"bind claude b {shlex.quote(str(world.project))}",
+        f"solo gh a {shlex.quote(text)}",
+        f"mail send user {shlex.quote(text)} --as pen",
+        "mail join day",
+    ):
+        assert (done := world(*words_of(line))).code == 0, done
+
+
+def _sign_in(world, text):
+    def plant(path, *keys):
+        login = inner = json.loads(path.read_text())
+        for key in keys[:-1]:
+            inner = inner[key]
+        inner[keys[-1]] = f"{MARKER}-{path.parent.parent.name}-{path.parent.name}"
+        write(path, login)
+
+    for name in ("a", "b", "old"):
+        plant(world.claude(name, f"{name} {text}") / ".credentials.json", "claudeAiOauth", "accessToken")
+    world.tank("claude/old").rename(world.home / ".claude-old")
+    world.grok_sample("tank-tui", into=world.tank("grok/a"))
+    for name in "ab":
+        plant(world.codex(name) / "auth.json", "tokens", "access_token")
+        world.grok(name, f"{MARKER}-grok-{name}")
+    write(world.tank("gh/a") / "hosts.yml", f"oauth_token: {MARKER}-gh-a\n")
+    token = "antigravity-cli/antigravity-oauth-token"
+    write(world.home / ".gemini/GEMINI.md", "mine\n")
+    assert world("init", "agy", "b", "--yes").code == 0
+    for name in ("default", "b"):
+        write(world.tank(f"antigravity/{name}") / token, {"token": {"access_token": f"{MARKER}-agy-{name}"}})
+
+
+def _talk(world, text):
+    a, b, agy = world.tank("claude/a"), world.tank("claude/b"), world.tank("antigravity/default") / "antigravity-cli"
+    session = call(world.session(a, f"Remember {text}.", text, session_id=CLAUDE).prompt("Test it."), text, text)
+    session.reply("It passes.").note("custom-title", customTitle=text).limit()
+    write(session.path.with_suffix("") / "tool-results/long.txt", text)
+    forked = world.session(a, "Go two ways.", cwd=world.home / text.replace("/", "")[:200], session_id=FORKED)
+    forked.copied_to(b).turn("This way.")
+    forked.turn("That way.")
+    old = world.session(b, "Long ago.", at=time.time() - 90 * DAY)
+    write(old.path.with_suffix("") / "tool-results/long.txt", "side file")
+    write(old.path, old.path.read_bytes(), at=old.at)
+    world.session(a, "In both.").copied_to(b)
+    world.session(world.home / ".claude-old", "By hand.")
+    world.codex_sample(world.tank("codex/a"), "normal-tui")
+    write(world.tank("codex/a") / "session_index.jsonl", [{"id": CODEX, "thread_name": text}])
+    write(agy / f"brain/{AGY}/.system_generated/logs/transcript.jsonl", (SAMPLES / "agy/transcript.jsonl").read_bytes())
+    write(agy / f"conversations/{AGY}.db", "opaque")
+
+
+def logins(home):
+    """The name of each login, once for every file that holds it."""
+    files = (path for path in home.rglob("*") if path.is_file() and not path.is_symlink())
+    return sorted(name for path in files for name in re.findall(rf"{MARKER}[\w-]+".encode(), path.read_bytes()))
+
+
+def conversations():
+    """What each tank's sessions say, read from the files and not from the index."""
+    found = set()
+    for tank in Fleet().ai_tanks:
+        adapter = SESSIONS.require(tank.engine)
+        for file in adapter.session_files(tank):
+            adapter.read(Path(file.path), conversation := Conversation())
+            said = ((step.text, step.tool and step.tool.output) for step in conversation.steps)
+            found.add((tank.key, tuple(said)))
+    return found

@@ -1,0 +1,175 @@
+"""Each command that writes is killed before each of its writes in turn."""
+
+import re
+from functools import partial
+from types import SimpleNamespace
+
+import pytest
+
+from clikae.__main__ import main
+from clikae.fleet.tanks import Fleet
+from clikae.launch.upkeep import keep_up
+from clikae.sessions import clean
+from clikae.sessions.index import Index
+from tests.faults import forks
+from tests.faults.conftest import Scene, differences
+from tests.faults.household import JOURNALLED, REPEATABLE, conversations, logins, words_of
+from tests.jobs.conftest import agy  # noqa: F401
+from tests.jobs.conftest import logins as in_keyring
+from tests.world import write
+
+# These are told apart by a time or a new id. What they hold is compared through the commands.
+STAMPED = re.compile(
+    r"/(history(\.jsonl)?|session_index\.jsonl|mail\.db.*)$|/(carry-points|briefs|origins|sessions)/|/projects/.*jsonl$"
+)
+
+
+def kill_points(scene, work, some, tally):
+    """Yields after each kill. The first thing yielded is a run to the end."""
+    points = range(forks.count_writes(work))
+    yield None
+    tally("writers")
+    for point in some(points, 5):
+        scene.restore()
+        forks.killed_at(point, work)
+        tally("kill points")
+        yield point
+
+
+def next_runs(clikae):
+    """Any command finishes an operation, and a tank's next launch brings it what is shared."""
+    assert clikae("tanks").code == 0
+    for tank in Fleet().ai_tanks:
+        assert keep_up(Fleet(), tank) == []
+
+
+def check_whole_or_not_at_all(clikae, scene, line, some, tally):
+    before, kills = scene.files(), kill_points(scene, partial(main, words_of(line)), some, tally)
+    next(kills)
+    next_runs(clikae)
+    after = scene.files()
+    assert after != before
+    for point in kills:
+        next_runs(clikae)
+        assert scene.files() == before or not differences(scene.files(), after), point
+
+
+@pytest.mark.parametrize("line", JOURNALLED)
+def test_the_next_command_leaves_every_byte_as_before_or_as_after(clikae, home, line, some, tally):
+    signed_in = logins(clikae.home)
+    check_whole_or_not_at_all(clikae, home, line, some, tally)
+    assert logins(clikae.home) == signed_in
+
+
+def test_so_does_a_move_to_another_disk(clikae, home, other_disk, monkeypatch, some, tally):
+    monkeypatch.setenv("CLIKAE_HOME", str(other_disk))
+    check_whole_or_not_at_all(clikae, Scene(clikae, other_disk), "migrate -f", some, tally)
+
+
+@pytest.mark.parametrize("line", ["agy b", "rename agy b z -f"])
+def test_a_login_in_the_keyring_ends_up_in_exactly_one_item(clikae, keyring, agy, line, some, tally):  # noqa: F811
+    def put_back():
+        assert clikae("agy", "default").code == 0
+        assert not (agy.tanks / "z").exists() or clikae("rename", "agy", "z", "b", "-f").code == 0
+
+    def held():
+        return agy.active, (agy.tanks / "z").exists(), in_keyring(keyring, "default", "b", "z")
+
+    before = held()
+    kills = kill_points(SimpleNamespace(restore=put_back), partial(main, line.split()), some, tally)
+    next(kills)
+    after = held()
+    assert after != before
+    for point in kills:
+        assert clikae("tanks").code == 0
+        assert held() in (before, after), point
+
+
+def facts(clikae, scene):
+    files = {path: held for path, held in scene.files().items() if not (STAMPED.search(path) or "-draft" in path)}
+    mail = [(one["text"], one["deliveries"]) for one in clikae("mail", "log", "--json").json]
+    return files | {"mail": mail, "rooms": clikae("mail", "rooms").out, "said": conversations()}
+
+
+@pytest.mark.parametrize("line", REPEATABLE)
+def test_no_file_is_left_half_written_and_the_next_run_finishes(clikae, home, line, some, tally):
+    before, signed_in = facts(clikae, home), logins(clikae.home)
+    kills = kill_points(home, partial(main, words_of(line)), some, tally)
+    next(kills)
+    after = facts(clikae, home)
+    for point in kills:
+        now = facts(clikae, home)
+        assert before["said"] & after["said"] <= now["said"] <= before["said"] | after["said"], point
+        for name in (before.keys() | now.keys()) - {"said"}:
+            assert now.get(name) in (before.get(name), after.get(name)) or "/received/" in name, (point, name)
+        if now != after:
+            assert forks.is_orderly(clikae(*words_of(line)))
+            next_runs(clikae)
+            assert not differences(facts(clikae, home), after), point
+        assert logins(clikae.home) == signed_in
+
+
+@pytest.mark.parametrize("item", ["instructions", "agents", "settings"])
+def test_a_launch_finishes_a_share_or_it_never_began(clikae, home, item, some, tally):
+    before = facts(clikae, home)
+    kills = kill_points(home, partial(main, ["share", item, "claude", "a"]), some, tally)
+    next(kills)
+    after = facts(clikae, home)
+    for point in kills:
+        next_runs(clikae)
+        assert facts(clikae, home) == before or not differences(facts(clikae, home), after), point
+
+
+def test_clean_leaves_each_file_in_its_place_or_in_the_trash(clikae, home, some, tally):
+    def sweep():
+        fleet, criteria = Fleet(), clean.Criteria()
+        ticked = [one for one in clean.candidates(fleet, Index(fleet), criteria) if one.ticked]
+        assert clean.sweep(fleet, criteria, ticked)[2:] == ([], None)
+
+    def held():
+        return sorted(repr(one) for path, one in home.files().items() if "/carry-points/" not in path)
+
+    before, said, kills = held(), conversations(), kill_points(home, sweep, some, tally)
+    next(kills)
+    kept = conversations()
+    assert kept < said
+    for point in kills:
+        assert held() == before, point
+        assert kept <= conversations() <= said
+        assert (forks.Fork(sweep).result().code, conversations() ^ kept) == (0, set()), point
+        assert held() == before
+
+
+def test_the_index_is_right_after_any_kill(clikae, home, some, tally):
+    kills = kill_points(home, partial(main, ["sessions", "--all"]), some, tally)
+    next(kills)
+    listed = clikae("sessions", "--all", "--json").json
+    for point in kills:
+        assert clikae("sessions", "--all", "--json").json == listed, point
+
+
+def test_the_next_command_says_what_it_finished_and_doctor_only_reports_it(clikae, home):
+    forks.killed_before(".bashrc", ["migrate", "-f"])
+    assert "cut short" in clikae("doctor").out
+    clikae.stand_in("claude")
+    launch = clikae.spawn("claude", "old")
+    assert "Finished `migrate claude`" in launch.err
+    assert launch.json["env"]["CLAUDE_CONFIG_DIR"] in (clikae.home / ".bashrc").read_text()
+
+
+@pytest.mark.parametrize("across", [False, True])
+def test_an_edit_made_after_the_kill_is_kept_and_the_rest_undone(clikae, home, other_disk, monkeypatch, across):
+    monkeypatch.setenv("CLIKAE_HOME", str(other_disk if across else clikae.store))
+    before = home.files()
+    forks.killed_before(".bashrc", ["migrate", "-f"])
+    rc = write(clikae.home / ".bashrc", "# rewritten\n")
+    assert "Undid `migrate claude`" in clikae("tanks").err
+    assert home.files() == before | {str(rc): (rc.stat().st_mode, b"# rewritten\n")}
+
+
+def test_a_journal_of_a_later_format_is_left_and_stops_only_other_operations(clikae):
+    journal = write(clikae.store / "state/journal/do-1", {"format": 2})
+    assert clikae("tanks", "--json").json == []
+    assert "not a journal" in clikae("init", "claude", "a").err
+    assert journal.exists()
+    assert clikae("tanks", "--json").json == []

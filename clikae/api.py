@@ -5,32 +5,19 @@ from __future__ import annotations
 from typing import Any
 
 from clikae.agents import client, spool
-from clikae.agents.client import Agent
+from clikae.agents.client import Agent as Agent
 from clikae.fleet import gauge
 from clikae.fleet.logins import account_of
 from clikae.fleet.store import Store
 from clikae.fleet.tanks import Fleet
 from clikae.lab.origins import origin_of
 from clikae.model import shapes
-from clikae.model.agent import Reply, Request
-from clikae.model.errors import ClikaeError
+from clikae.model.agent import Reply as Reply
+from clikae.model.agent import Request as Request
+from clikae.model.errors import ClikaeError as ClikaeError
 from clikae.sessions import listing
 from clikae.sessions.index import Index, conversation_of
 from clikae.sessions.query import terms_of
-
-__all__ = [
-    "Agent",
-    "ClikaeError",
-    "Reply",
-    "Request",
-    "find_sessions",
-    "list_agents",
-    "list_tanks",
-    "read_fuel",
-    "read_mail",
-    "read_session",
-    "send_mail",
-]
 
 
 def _fleet() -> Fleet:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import sys
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar, cast
 
+from clikae.adapters.registry import ENGINES
 from clikae.model.errors import ClikaeError
 
 if TYPE_CHECKING:
@@ -50,9 +51,11 @@ class Ability(Generic[P]):
             self._loaded[engine] = cast("P | None", sys.modules.get(name))
         return self._loaded[engine]
 
-    def require(self, engine: str, next_step: str = "Name another engine.") -> P:
+    def require(self, engine: str, next_step: str | None = None) -> P:
         if (found := self.of(engine)) is None:
-            raise ClikaeError(f"clikae cannot {self.purpose} {engine}", next_step)
+            *others, last = filter(self.of, ENGINES)
+            able = f"{', '.join(others)} or {last}" if others else last
+            raise ClikaeError(f"clikae cannot {self.purpose} {engine}", next_step or f"Use {able}.")
         return found
 
 

@@ -20,6 +20,7 @@ class Engine(NamedTuple):
     is_ai: bool = False
     default_home: str | None = None  # under the user's home; for "subcommand", the machine-wide link
     sessions_folder: str = "sessions"
+    project_memories: str | None = None  # a folder that has a folder for each project, with its `memory`
     linked_from_default: tuple[str, ...] = ()  # folders that a new tank shares with the default home
     store_name: str | None = None  # its name in the store, where that differs
     trusts_dry_marker: bool = True

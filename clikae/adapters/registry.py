@@ -9,6 +9,7 @@ from clikae.model.errors import unknown_name
 
 _AI_ENGINES = (claude.ENGINE, codex.ENGINE, grok.ENGINE, agy.ENGINE)
 
+USUAL = claude.ENGINE.name  # for the commands that may leave the engine out
 ENGINES = {engine.name: engine for engine in sorted((*_AI_ENGINES, *TOOLS))}
 SPELLINGS = ENGINES | {engine.folder: engine for engine in ENGINES.values()}
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
-from clikae.model.errors import UnreadableError
+from clikae.model.errors import ClikaeError
 from clikae.model.fields import record_at
-from clikae.system import files
+from clikae.system import documents
 
 
 def covering(cwd: str) -> Iterator[str]:
@@ -20,15 +22,13 @@ def covering(cwd: str) -> Iterator[str]:
 
 def copy_entry(source: Path, target: Path, table: str, cwd: str) -> None:
     """Copy a folder's entry between two TOML files, unless the target has an opinion of its own."""
-    import tomlkit
-    from tomlkit.exceptions import TOMLKitError
 
-    try:
-        theirs, ours = (tomlkit.parse(files.read_text(path) or "") for path in (source, target))
-        known, entries = record_at(ours.unwrap(), table), record_at(theirs.unwrap(), table)
+    def add(document: Any) -> None:
+        known = record_at(document, table)
         folder = next((folder for folder in covering(cwd) if folder in entries or folder in known), None)
         if folder and folder not in known:
-            ours.setdefault(table, tomlkit.table(is_super_table=True))[folder] = entries[folder]
-            files.write_text(target, tomlkit.dumps(ours))
-    except (UnreadableError, TOMLKitError, TypeError):  # the engine will ask
-        return
+            documents.table_in(document, target, table)[folder] = entries[folder]
+
+    with suppress(ClikaeError):  # the engine will ask
+        entries = record_at(documents.load(source), table)
+        documents.edit(target, add)

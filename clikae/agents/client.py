@@ -61,7 +61,7 @@ class Agent:
     ) -> Self:
         """Returns when the agent is ready."""
         fleet, engine, folder = Fleet(), engine_named(engine).name, os.path.abspath(cwd or os.getcwd())
-        DRIVE.require(engine, "Name claude, codex or grok.")
+        DRIVE.require(engine)
         if permissions not in ("ask", "deny", "read-only"):
             raise ClikaeError(f"'{permissions}' is not one of ask, deny and read-only", "Choose one of those.")
         entry = Entry(name or _free_name(fleet.store, engine), "", folder, permissions, list(args))

@@ -47,10 +47,10 @@ def launch(argv: list[str]) -> None:
     fleet = Fleet()
     engine = SPELLINGS.get(words[0])
     named = 2 if engine and len(words) > 1 and not words[1].startswith("-") else 1
-    if engine and engine.machine_wide and argv[1:] == ["--release"]:
+    if engine and engine.machine_wide and argv[named:] == ["--release"]:
         from clikae.cli.switching import release
 
-        return release(engine)
+        return release(engine, fleet.get(*words[:2]) if named == 2 else None)
     if engine:
         tank = (
             fleet.get(engine.name, words[1])

@@ -27,7 +27,7 @@ def mcp(context: click.Context) -> None:
 
 
 def _ai_engine(word: str) -> str:
-    SETUP.require(engine := engine_named(word).name, "Name an AI engine.")
+    SETUP.require(engine := engine_named(word).name)
     return engine
 
 

@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from clikae.adapters.abilities import SETUP
-from clikae.adapters.registry import ENGINES, engine_named
+from clikae.adapters.registry import ENGINES, USUAL, engine_named
 from clikae.cli import asking, output
 from clikae.cli.parsing import json_option, spelt_out, yes_option
 from clikae.fleet import bindings
@@ -37,7 +37,7 @@ def memory(context: click.Context) -> None:
 def share(group: str, words: tuple[str, ...], yes: bool, no_merge: bool) -> None:
     """Put a tank in a memory group, which is made if need be. ENGINE is claude unless named."""
     fleet, (engine, name) = Fleet(), spelt_out(words)
-    join(fleet, fleet.get(engine, name) if engine and name else _usual(fleet, engine or "claude"), group, yes, no_merge)
+    join(fleet, fleet.get(engine, name) if engine and name else _usual(fleet, engine or USUAL), group, yes, no_merge)
 
 
 def _usual(fleet: Fleet, word: str) -> Tank:
@@ -94,7 +94,7 @@ def status(words: tuple[str, ...] = (), as_json: bool = False) -> None:
     fleet, (engine, name) = Fleet(), spelt_out(words)
     tanks = fleet.ai_tanks
     if engine or as_json:
-        SETUP.require(engine := engine_named(engine or "claude").name, "Name an AI engine.")
+        SETUP.require(engine := engine_named(engine or USUAL).name)
         tanks = [fleet.get(engine, name)] if name else sorted(fleet.of(engine))
     rows = [_row(fleet, tank) for tank in tanks]
     if as_json:

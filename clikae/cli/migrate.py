@@ -2,7 +2,7 @@ from __future__ import annotations
 
 import click
 
-from clikae.adapters.registry import engine_named
+from clikae.adapters.registry import USUAL, engine_named
 from clikae.cli import asking, output
 from clikae.cli.parsing import force_option
 from clikae.fleet.logins import account_of
@@ -15,7 +15,7 @@ from clikae.system.changes import Changes
 
 
 @click.command()
-@click.argument("engine_name", metavar="[ENGINE]", default="claude")
+@click.argument("engine_name", metavar="[ENGINE]", default=USUAL)
 @click.option("-n", "--dry-run", is_flag=True, help="Show the plan, and change nothing.")
 @force_option
 @click.option("-k", "--keep-login", is_flag=True, help="Also move logins that are in the keychain.")

@@ -7,7 +7,7 @@ from contextlib import suppress
 import click
 
 from clikae.adapters.abilities import SETUP
-from clikae.adapters.registry import engine_named
+from clikae.adapters.registry import USUAL, engine_named
 from clikae.cli import output, tables
 from clikae.cli.parsing import json_option, spelt_out
 from clikae.fleet.tanks import Fleet
@@ -37,7 +37,7 @@ def share(item: str | None, words: tuple[str, ...], as_json: bool) -> None:
         return
     if as_json:
         raise ClikaeError("--json is for the table", "Leave out either it or the item.")
-    engine = engine_named(engine or "claude").name
+    engine = engine_named(engine or USUAL).name
     default = next((tank.name for tank in fleet.of(engine) if tank.is_default or tank.name == "default"), None)
     if not (name := name or default):
         raise ClikaeError(
@@ -56,7 +56,7 @@ def share(item: str | None, words: tuple[str, ...], as_json: bool) -> None:
 
 @click.command()
 @click.argument("item", type=_ITEM, metavar="ITEM")
-@click.argument("engine", default="claude")
+@click.argument("engine", default=USUAL)
 def unshare(item: str, engine: str) -> None:
     """Stop sharing an item, and take it away from the tanks that were given it. What they have edited stays."""
     results = sync.unshare(Fleet(), engine := engine_named(engine).name, item)

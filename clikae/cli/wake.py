@@ -28,12 +28,15 @@ _SESSIONS_CHECKED = 10
 
 @click.command()
 @click.argument("words", nargs=-1, metavar="[on | off | status | ENGINE TANK]")
-def wake(words: tuple[str, ...]) -> None:
+@click.option("--watch", "--sit", "waiter", is_flag=True, hidden=True)
+def wake(words: tuple[str, ...], waiter: bool) -> None:
     """Go on by itself when a limit resets.
 
     With `on`, every launch that is left at a limit waits for the reset, then ends the engine and resumes
     the session. With a tank, that is done once, for the session that its limit stopped.
     """
+    if waiter:
+        raise ClikaeError("There is no waiter in a tmux window now", "Use `clikae wake on` or `wake ENGINE TANK`.")
     fleet = Fleet()
     if words in (("on",), ("off",)):
         fleet.store.save("wake-on-reset", words[0] + "\n")

@@ -62,7 +62,7 @@ class Audience(Protocol):
 
 
 def check_prompt(engine: str, prompt: str) -> None:
-    if objection := HEADLESS.require(engine, "Name an AI engine.").objection(prompt):
+    if objection := HEADLESS.require(engine).objection(prompt):
         raise ClikaeError(f"The prompt cannot be sent: {objection}", "Put the bulk in a file, and name that in it.")
 
 

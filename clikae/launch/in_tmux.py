@@ -70,6 +70,8 @@ def run_in_pane(path: Path, run_to_end: Callable[[Plan], int]) -> int:
     path.unlink()
     panes_own = {name: os.environ[name] for name in _PANES_OWN if name in os.environ}
     os.environ.clear()
+    engine, _, name = orders["tank"].partition("/")
+    panes_own["CLIKAE_TANK_NAME"] = name if ENGINES[engine].machine_wide else f"{engine}-{name}"
     os.environ.update(orders["environment"] | panes_own)
     os.chdir(orders["cwd"] or "/")
     orders |= {"tank": Fleet().named(orders["tank"]), "environment": dict(os.environ), "warnings": []}

@@ -24,8 +24,8 @@ def keep_up(fleet: Fleet, tank: Tank) -> list[str]:
 
 
 def restore_stashes(tank: Tank) -> list[str]:
-    news = []
-    for project in files.entries(f"{tank.path}/projects"):
+    news, projects = [], ENGINES[tank.engine].project_memories
+    for project in files.entries(f"{tank.path}/{projects}") if projects else ():
         if os.access(stash := f"{project.path}/memory.clikae-ephemeral-stash", os.F_OK):
             from clikae.sharing.stashes import restore
 

@@ -18,7 +18,7 @@ from clikae.fleet.gauge import read_fuel
 from clikae.fleet.store import STORE_VERSION
 from clikae.fleet.tanks import Fleet
 from clikae.launch.environment import overriding
-from clikae.lifecycle import aliases, mentions, relocation
+from clikae.lifecycle import aliases, mentions, relocation, retired
 from clikae.lifecycle.init import how_to_sign_in
 from clikae.model.errors import ClikaeError, explained
 from clikae.model.fuel import Reading
@@ -130,6 +130,9 @@ def _keys(fleet: Fleet) -> Iterator[Finding]:
             kept = name in fleet.settings.keep_env
             when = "in every launch, since launch.keep_env lists it" if kept else "under an alias or `clikae env`"
             yield Finding(name, f"it replaces a {engine.name} tank's login {when}", "Unset it in your start-up file.")
+    for name, (why, instead) in retired.VARIABLES.items():
+        if name in os.environ:
+            yield Finding(name, f"it has no effect: {why}", f"Use {instead}." if instead else "Unset it.")
 
 
 def _links(fleet: Fleet) -> Iterator[Finding]:

@@ -49,7 +49,7 @@ def other_accounts(fleet: Fleet, tank: Tank, group: str) -> list[str]:
 
 
 def check_can_join(fleet: Fleet, tank: Tank, group: str) -> None:
-    SETUP.require(tank.engine, "Name an AI engine.")
+    SETUP.require(tank.engine)
     if not is_name(group) or len(group) > MAX_NAME_LENGTH:
         raise ClikaeError(f"'{group[:80]}' cannot be a group's name", "Use letters, digits, '.', '_' and '-'.")
     if tank.solo:

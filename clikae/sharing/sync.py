@@ -31,7 +31,7 @@ def sources(fleet: Fleet, engine: str) -> dict[str, Tank]:
 
 
 def shareable(engine: str, item: str) -> Shareable:
-    if item not in (known := SETUP.require(engine, "Name an AI engine.").shareables()):
+    if item not in (known := SETUP.require(engine).shareables()):
         raise ClikaeError(f"clikae knows of no {item} that {engine} tanks could share", f"Try {', '.join(known)}.")
     return known[item]
 

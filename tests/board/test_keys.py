@@ -1,9 +1,11 @@
 import time
 
 import pytest
+from rich.cells import cell_len
 from textual import events
 
 from clikae.board.actions import ACTIONS
+from clikae.board.cells import fit
 from clikae.board.screen import BoardScreen
 from clikae.relay.outcomes import CarryTo, Launch, Resume
 from tests.world import snapshot, write
@@ -358,3 +360,8 @@ def test_b_branches_from_a_step_and_resumes_the_branch(clikae, terminal):
     made = next(one["id"] for one in clikae("sessions", "--json").json if one["id"] != session.id)
     assert made in shell.screen
     assert [step["text"] for step in clikae("show", made, "--json").json["steps"]] == ["First [b]one[/b].", "One."]
+
+
+def test_wide_letters_are_cut_by_cells():
+    for width in range(1, 12):
+        assert cell_len(fit("検索インデックス🎉", width)) == width

@@ -247,3 +247,10 @@ def test_a_codex_lock_counts_only_while_it_is_held(clikae):
         assert clikae("sessions", "--all", "--json").json[0]["live"] == "idle"
         append(path, [{"type": "event_msg", "payload": {"type": "task_started"}}])
         assert clikae("sessions", "--all", "--json").json[0]["live"] == "busy"
+
+
+def test_merely_opening_a_session_does_not_make_it_the_newest(clikae):
+    older = clikae.session(tank := clikae.claude("opened"), "Older.", cwd="/two", at=1_790_000_000)
+    clikae.session(tank, "Newer.", cwd="/two", at=1_790_000_100)
+    older.note("permission-mode", permissionMode="default")
+    assert [row["title"] for row in clikae("sessions", "-a", "--tank", "opened", "--json").json] == ["Newer.", "Older."]

@@ -75,6 +75,7 @@ def test_the_engine_gets_the_callers_arguments_environment_and_size(clikae, serv
     )
     assert (run["env"]["SECRET"], "CLAUDECODE" in run["env"], "TMUX_PANE" in run["env"]) == ("fake-secret", False, True)
     assert not any("fake-secret" in " ".join(one.info["cmdline"] or ()) for one in psutil.process_iter(["cmdline"]))
+    assert run["env"]["CLIKAE_TANK_NAME"] == "claude-my.work"
     assert not list((clikae.home / ".cache").rglob("plan-*"))
     assert [server("show-options", scope) for scope in ("-g", "-s", "-gw")] == options
 

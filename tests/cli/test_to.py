@@ -268,3 +268,29 @@ def test_a_damaged_line_is_mentioned_and_an_unreadable_tank_passed_over(clikae, 
     locked.chmod(0o700)
     assert "1 damaged line" in result.err
     assert f"clikae claude/c -- --resume {dry.id} -p 'Go on'" in result.out
+
+
+def test_signed_reasoning_is_kept_byte_for_byte_or_dropped_whole(clikae):
+    thought = {"type": "thinking", "thinking": f"About {clikae.project}.", "signature": "c2ln"}
+    session = clikae.session(clikae.claude("a"), reply=[thought, {"type": "text", "text": "Done."}])
+    other, codex = clikae.claude("b"), clikae.codex("c")
+    assert clikae("to", "b", "--no-launch").code == clikae("to", "codex", "--full", "--no-launch").code == 0
+    branch = clikae("branch", session.id, "--at", 2, "--json").json
+    for path in (session.continued_in(other).path, next(clikae.store.rglob(f"{branch['id']}.jsonl"))):
+        assert json.dumps(thought, separators=(",", ":")) in path.read_text()
+    assert "c2ln" not in next(codex.rglob("rollout-*")).read_text()
+
+
+def test_a_state_file_with_a_stale_tail_is_read_and_not_written_back(clikae):
+    clikae.session(clikae.claude("a"))
+    torn = write(clikae.claude("b") / ".claude.json", '{"oauthAccount": {"emailAddress": "b@example.com"}}"tail": 1}')
+    before = torn.read_bytes()
+    assert (clikae("to", "b", "--no-launch").code, torn.read_bytes()) == (0, before)
+    assert clikae.fuel()["claude/b"]["account"] == "b@example.com"
+
+
+def test_a_named_tank_takes_it_even_when_dry(clikae):
+    clikae.session(clikae.claude("b"), cwd="/elsewhere").limit()
+    clikae.session(clikae.claude("a"))
+    done = clikae("to", "b", "--no-launch", "--json")
+    assert (done.json["to"], "claude/b is dry" in done.err) == ("claude/b", True)

@@ -67,7 +67,7 @@ def run(line, first=lambda: None):
 
 
 def at_each_write(notice):
-    """From now on, call `notice` before each change to the file system, and each write to a file, a database or a bus."""
+    """From now on, call `notice` before each change to the file system, and each write to a file, database or bus."""
 
     def audit(event, details):
         creates = event == "open" and details[2] & os.O_CREAT

@@ -244,3 +244,17 @@ def test_a_limit_stays_with_the_account_when_a_tank_changes_login(clikae):
     for account, state in (("bob", "unknown"), ("alice", "dry")):
         os.utime(clikae.codex("x", account) / "auth.json", (NOW, NOW))
         assert clikae.states() == {"codex/x": state, "codex/y": "unknown"}
+
+
+def test_a_full_window_is_low_until_a_request_is_refused(clikae):
+    session = clikae.session(clikae.claude("a"))
+    full = {"rate_limits": {"five_hour": {"used_percentage": 100, "resets_at": session.at + 2 * HOUR}}}
+    clikae.spawn("statusline", "--tap", "claude/a", stdin=json.dumps(full))
+    assert clikae.states() == {"claude/a": "low"}
+    session.limit()
+    assert clikae.states() == {"claude/a": "dry"}
+
+
+def test_a_new_tank_is_signed_out_whatever_logins_there_are(clikae):
+    clikae.claude("mine", path=clikae.home / ".claude")
+    assert (clikae("init", "claude", "new").code, clikae.states()["claude/new"]) == (0, "signed_out")

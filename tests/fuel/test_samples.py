@@ -180,3 +180,10 @@ def test_agys_reset_on_a_second_line_and_across_new_year(clikae, clock):
     log = "E1231 23:00:00.0 1 a.go:1] agent executor error: Individual quota reached.\nResets in 143h57m55s.\n"
     write(clikae.tank("antigravity/a") / "antigravity-cli/log", log, at=NOW + 7 * DAY - HOUR)
     assert summary(clikae.fuel()["agy/a"]) == ("dry", "2027-01-06T22:57:55Z", {})
+
+
+def test_agys_account_is_in_its_newest_log_even_after_a_nul(clikae):
+    logs = clikae.tank("antigravity/a") / "antigravity-cli/log"
+    write(logs / "cli-a.log", b"\0\xff email=new@example.com\n", at=NOW)
+    write(logs / "cli-z.log", "email=old@example.com\n", at=NOW - 60)
+    assert clikae.fuel()["agy/a"]["account"] == "new@example.com"

@@ -1,6 +1,7 @@
 import os
 import time
 
+import psutil
 import pytest
 
 from tests.house.conftest import state, through
@@ -183,3 +184,12 @@ def test_an_unusable_trash_touches_nothing(clikae, work):
     before = state(clikae.home)
     clikae("remove", "claude", "work", "-f").refuses("trash")
     assert state(clikae.home) == before
+
+
+def test_a_scan_that_cannot_run_does_not_stop_the_command(clikae, monkeypatch):
+    def refuse(*_):
+        raise psutil.AccessDenied
+
+    clikae.claude("a")
+    monkeypatch.setattr(psutil, "process_iter", refuse)
+    assert clikae("rename", "claude", "a", "b", "-f").code == 0

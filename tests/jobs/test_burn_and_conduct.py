@@ -231,3 +231,13 @@ def test_a_folder_is_an_artifact_too_and_its_parent_stays_closed(clikae):
 def test_half_an_artifact_is_no_success_if_the_next_tank_was_stopped(clikae, tanks):
     write(tanks["a"] / "script", "Path('out').write_text('half'); dry()")
     assert burn(clikae, "emit('result', stop_reason='cancelled')")["reason"] == "no fresh artifact and no limit"
+
+
+@pytest.mark.parametrize("engine", ["codex", "grok"])
+def test_a_tank_in_use_is_passed_over_on_any_engine(clikae, monkeypatch, engine):
+    clikae.stand_in(engine, script="#!/bin/sh\necho spent >&2; exit 1\n")
+    monkeypatch.setenv("CLIKAE_LIMIT_PATTERN", "spent")
+    _, chatting, _ = (getattr(clikae, engine)(name) for name in "abc")
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, env=os.environ | {f"{engine.upper()}_HOME": str(chatting)}):
+        report = json.loads(clikae("burn", engine, "a", "--artifact", "out", "--prompt", "x", "--json").out)
+    assert report["rerouted_from"] == [f"{engine}/a", f"{engine}/c"]

@@ -22,4 +22,6 @@ def opens_interface(args: Sequence[str]) -> bool:
 def prepare(
     tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None, memory: Path | None
 ) -> tuple[list[str], dict[str, str]]:
-    return [*(["--add-dir", str(memory)] if memory and _starts_session(args) else []), *args], {}
+    # The hooks that the bash clikae put in a tank are stricter with a headless run.
+    variables = {"CLIKAE_DISPATCH": "1"} if _starts_session(args) and not opens_interface(args) else {}
+    return [*(["--add-dir", str(memory)] if memory and _starts_session(args) else []), *args], variables

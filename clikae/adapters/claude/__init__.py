@@ -39,6 +39,7 @@ ENGINE = Engine(
     is_ai=True,
     default_home=".claude",
     sessions_folder="projects",
+    project_memories="projects",
     linked_from_default=("skills", "commands"),
     trusts_dry_marker=False,
     tested="2.1.358",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 import zlib
 from collections.abc import Iterator
@@ -14,11 +13,11 @@ from clikae.adapters.claude.housekeeping import FOLDERS_BY_ID
 from clikae.adapters.claude.login import state_file
 from clikae.adapters.claude.sessions import is_bookkeeping
 from clikae.adapters.copies import Relation
-from clikae.model.errors import UnreadableError
-from clikae.model.fields import record_at, value_at
+from clikae.model.errors import ClikaeError
+from clikae.model.fields import Record, value_at
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.system import files
+from clikae.system import documents, files
 from clikae.system.jsonl import Lines
 
 _SIDE_DEPTH = 8
@@ -91,8 +90,10 @@ def pass_on_trust(source: Tank, target: Tank, cwd: str) -> None:
     def trusts(state: object) -> bool:
         return any(value_at(state, "projects", folder, "hasTrustDialogAccepted") for folder in trust.covering(cwd))
 
-    with suppress(UnreadableError):  # claude will ask
-        if trusts(files.read_json(state_file(source))) and not trusts(state := files.read_json(state_file(target))):
-            entry = record_at(state, "projects", cwd) | {"hasTrustDialogAccepted": True}
-            state["projects"] = record_at(state, "projects") | {cwd: entry}
-            files.write_text(state_file(target), json.dumps(state, indent=2))
+    def add(state: Record) -> None:
+        if not trusts(state):
+            documents.table_in(state, state_file(target), "projects", cwd)["hasTrustDialogAccepted"] = True
+
+    with suppress(ClikaeError):  # claude will ask
+        if trusts(files.read_json(state_file(source))):
+            documents.edit(state_file(target), add)

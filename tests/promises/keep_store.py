@@ -1,0 +1,50 @@
+"""Keep this version's store as a fixture, with its answers: `scripts/test tests/promises/keep_store.py`."""
+
+import json
+import shutil
+
+from clikae.fleet.store import Store
+from clikae.fleet.tanks import Fleet
+from clikae.launch import tap
+from clikae.model.version import VERSION
+from tests.faults import household
+from tests.faults.household import CLAUDE, words_of
+from tests.promises.test_stores import STORES, THEIR_HOME, copy_home
+from tests.world import NOW
+
+USE = (
+    "auto safe",
+    "init claude kept --from ~/.claude-old",
+    "solo claude kept",
+    "share settings claude a",
+    "share instructions claude a",
+    f"to claude b --session {CLAUDE} --no-launch",
+    "experiment ~/plan.toml --yes",
+)
+QUESTIONS = (
+    *(f"{line} --json" for line in ("tanks", "fuel", "status", "share", "bind", "memory status", "mcp list")),
+    *(f"{line} --json" for line in ("agent ps", "mail log", "mail rooms", "experiment ~/plan.toml --dry-run")),
+    "agent events scout",
+    "auto",
+    "solo",
+    "git-id claude a",
+)
+
+
+def test_keep(clikae, clock):
+    household.move_in(clikae)
+    for engine in ("codex", "grok"):  # large, and the engines' own
+        shutil.rmtree(clikae.tank(f"{engine}/a") / "sessions")
+    shutil.rmtree(clikae.tank("grok/a") / "logs")
+    assert [clikae(*words_of(line)).code for line in USE] == [0] * len(USE)
+    figures = {"rate_limits": {"five_hour": {"used_percentage": 42, "resets_at": NOW + 3600}}}
+    tap.record(Store(), Fleet().named("claude/b"), figures, NOW)
+    branch = clikae("branch", CLAUDE, "--at", 2, "--prompt", "1=Hello", "--json").json["id"]
+    lines = (*QUESTIONS, f"show {branch} --json")
+    answers = {
+        line: (done.json if "--json" in line else done.out) for line in lines if (done := clikae(*words_of(line)))
+    }
+    shutil.rmtree(clikae.home / ".cache")
+    shutil.rmtree(STORES / VERSION, ignore_errors=True)
+    copy_home(clikae.home, STORES / VERSION, str(clikae.home), THEIR_HOME)
+    (STORES / f"{VERSION}.json").write_text(json.dumps(answers, indent=1).replace(str(clikae.home), THEIR_HOME) + "\n")

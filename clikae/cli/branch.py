@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from clikae.cli import asking, jobs, output
+from clikae.cli import asking, jobs, output, paths
 from clikae.cli.parsing import Number, json_option
 from clikae.cli.progress import open_index
 from clikae.fleet.tanks import Fleet
@@ -68,7 +68,7 @@ def make(fleet: Fleet, source: Session, at: int, changes: patches.Patches, targe
     branching.check_target(source, target)
     patches.check(changes, whole.steps.outline, at)
     agree_to_terms(fleet, source.tank, [target])
-    made = branching.write(fleet, whole, at, at, changes, target, source.cwd or str(jobs.here()), None)
+    made = branching.write(fleet, whole, at, at, changes, target, source.cwd or str(paths.here()), None)
     _tell_of_import(made)
     return made
 
@@ -117,7 +117,7 @@ def replay(args: list[str], /, session_id: str, at: int, tools: str, fixture: st
     if args and tools != "live":
         raise ClikaeError("The engine's own flags could undo what holds its tools back", "Add --tools live.")
     fleet, changes = Fleet(), patches.collected(_patches(flags))
-    fixtures = forms.read_fixtures(jobs.absolute(fixture)) if fixture else []
+    fixtures = forms.read_fixtures(paths.absolute(fixture)) if fixture else []
     whole = read_whole(open_index(fleet).by_id(session_id))
     patches.check(changes, whole.steps.outline, at)
     tank, project = (

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from clikae.adapters.registry import ENGINES
-from clikae.cli import asking, jobs, output
+from clikae.cli import asking, jobs, output, paths
 from clikae.fleet.tanks import Fleet
 from clikae.jobs.artifact import Artifact
 from clikae.jobs.burn import ALL_DRY, CAPTURED, FAILURES, PRODUCED, Burn, Order
@@ -126,12 +126,12 @@ def _order(fleet: Fleet, tank: Tank, args: list[str], **flags: Any) -> Order:
         raise ClikaeError("--no-reroute stays on one tank", "Leave out --to and --allow-active.")
     if not flags["artifact"].strip():
         raise ClikaeError("--artifact is empty", "Name the file that the job must write.")
-    artifact, folders = Artifact(jobs.absolute(flags["artifact"])), jobs.folders_named(flags["folders"])
+    artifact, folders = Artifact(paths.absolute(flags["artifact"])), jobs.folders_named(flags["folders"])
     if flags["fresh"] and artifact.path.is_dir():
         raise ClikaeError(f"--fresh is for a file, and {artifact.path} is a folder", "Empty it yourself.")
     if not any(artifact.path.is_relative_to(folder) for folder in folders):
         folders.append(artifact.folder)
-    task = Task(prompt or "", folders, jobs.here(), extra=args, timeout=flags["timeout"] or None)
+    task = Task(prompt or "", folders, paths.here(), extra=args, timeout=flags["timeout"] or None)
     target = None if to is None else fleet.named(to) if "/" in to else fleet.get(tank.engine, to)
     how = {"fresh": flags["fresh"], "allow_active": flags["allow_active"], "waits": flags["wait"]}
     return Order(tank, task, artifact, target, reroutes=not flags["no_reroute"], pattern=jobs.own_pattern(), **how)

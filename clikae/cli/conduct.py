@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from clikae.cli import jobs, output
+from clikae.cli import jobs, output, paths
 from clikae.fleet.tanks import Fleet
 from clikae.jobs import conduct as conducting
 from clikae.jobs.conduct import Leg
@@ -37,7 +37,7 @@ def conduct(words: tuple[str, ...], folders: tuple[str, ...], out_dir: str | Non
     legs, timeout, pattern = conducting.legs_named(words), flags["timeout"] or None, jobs.own_pattern()
     if (prompt := jobs.read_prompt(flags["prompt"], flags["prompt_file"])) is None:
         raise ClikaeError("conduct has no question to ask", "Give --prompt or --prompt-file.")
-    task = Task(prompt, jobs.folders_named(folders) or [jobs.here()], jobs.here(), read_only=True, timeout=timeout)
+    task = Task(prompt, jobs.folders_named(folders) or [paths.here()], paths.here(), read_only=True, timeout=timeout)
     conducting.prepare(Fleet(), legs, task)
     folder = _out_folder(out_dir)
     warnings = (warning for leg in legs if leg.run for warning in leg.run.warnings if warning != leg.caveat)
@@ -58,7 +58,7 @@ def conduct(words: tuple[str, ...], folders: tuple[str, ...], out_dir: str | Non
 def _out_folder(named: str | None) -> Path:
     if named is None:
         return Path(tempfile.mkdtemp(prefix="clikae-conduct-"))
-    files.make_private_folder(folder := jobs.absolute(named))
+    files.make_private_folder(folder := paths.absolute(named))
     tempfile.TemporaryFile(dir=folder).close()  # before any fuel is spent
     return folder
 

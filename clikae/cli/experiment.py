@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from clikae.cli import asking, jobs, output
+from clikae.cli import asking, jobs, output, paths
 from clikae.cli.branch import agree_to_terms
 from clikae.cli.parsing import json_option
 from clikae.cli.progress import open_index
@@ -46,9 +46,9 @@ def experiment(plan_file: str, yes: bool, dry_run: bool, fresh: bool, html: str 
       name = "test first"
       prompt.12 = "Write a failing test, then fix it."
     """
-    fleet, plan = Fleet(), read_plan(jobs.absolute(plan_file))
+    fleet, plan = Fleet(), read_plan(paths.absolute(plan_file))
     study = Experiment(fleet, plan, read_whole(open_index(fleet).by_id(plan.session)), fresh=fresh)
-    page = jobs.absolute(html) if html else study.folder / "report.html"
+    page = paths.absolute(html) if html else study.folder / "report.html"
     if html:
         _check_writable(page)
     if study.pending:
@@ -56,6 +56,7 @@ def experiment(plan_file: str, yes: bool, dry_run: bool, fresh: bool, html: str 
     if dry_run:
         output.as_json(findings.findings(study)) if as_json else output.write("Nothing was run.")
         return
+    fleet.store.check_writable()
     if study.can_run:
         if not (yes or asking.confirm("Spend the fuel?")):
             raise ClikaeError("Nothing was run", "To spend the fuel without being asked, add --yes.")
@@ -116,7 +117,7 @@ def _show_progress(study: Experiment, trial: Trial | None) -> None:
 
 def _conclude(study: Experiment, page: Path, as_json: bool, again: str) -> None:
     found = findings.findings(study)
-    with jobs.writing(page) as file:
+    with paths.writing(page) as file:
         file.write(report.page(found).encode())
     if as_json:
         output.as_json(found | {"html": str(page)})

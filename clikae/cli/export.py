@@ -5,7 +5,7 @@ from contextlib import nullcontext
 
 import click
 
-from clikae.cli import jobs, output
+from clikae.cli import output, paths
 from clikae.cli.progress import open_index
 from clikae.fleet.tanks import Fleet
 from clikae.lab import export as exporting
@@ -39,7 +39,7 @@ def export(session_id: str, form: str | None, redact: str | None, patterns: tupl
     """
     if patterns and not redact:
         raise ClikaeError("--pattern is for a redacted export", "Add --redact.")
-    fleet, path = Fleet(), jobs.absolute(file) if file and file != "-" else None
+    fleet, path = Fleet(), paths.absolute(file) if file and file != "-" else None
     ending = path.suffix[1:].lower() if path else ""
     redactor = redact and redaction.Redactor(fleet.store, redact, [*fleet.settings.redact_patterns, *patterns])
     session = open_index(fleet).by_id(session_id)
@@ -47,7 +47,7 @@ def export(session_id: str, form: str | None, redact: str | None, patterns: tupl
         raise ClikaeError("That is the session's own file", "Name another.")
     form = form or (ending if ending in exporting.FORMATS else "md")
     pieces = exporting.export(read_whole(session), form, redactor or None)
-    with jobs.writing(path) if path else nullcontext(sys.stdout.buffer) as stream:
+    with paths.writing(path) if path else nullcontext(sys.stdout.buffer) as stream:
         stream.writelines(piece.encode() for piece in pieces)
     if redactor:
         sys.stdout.flush()

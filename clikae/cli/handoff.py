@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from clikae.adapters.registry import engine_named
-from clikae.cli import output
+from clikae.cli import output, paths
 from clikae.cli.progress import open_index
 from clikae.cli.to import Wish, carry_and_launch
 from clikae.fleet.gauge import read_fuel
@@ -15,7 +15,6 @@ from clikae.model.errors import ClikaeError
 from clikae.relay import route
 from clikae.relay.carry import check_target
 from clikae.relay.handoff import write_brief
-from clikae.system import files
 
 
 @click.command()
@@ -51,11 +50,10 @@ def handoff(
     text, warning = write_brief(fleet, source.session, summarizer)
     if warning:
         output.warn(warning)
-    if out and out.exists() and not out.is_file():  # such as /dev/stdout, which must not be replaced
-        out.write_text(text, "utf-8")
-    elif out:
-        files.write_text(out, text)
-        output.done(f"Saved the brief to {out}.", to_stderr=bool(to))
+    if out:
+        with paths.writing(paths.absolute(str(out))) as file:
+            file.write(text.encode())
+        output.done(f"Saved the brief to {out}.", to_stderr=bool(to) or not out.is_file())
     elif not target:
         output.write(text, end="")
     if target:

@@ -1,4 +1,4 @@
-"""What the headless verbs and the lab's share."""
+"""What the verbs that run an engine headless share."""
 
 from __future__ import annotations
 
@@ -8,17 +8,16 @@ import re
 import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
-from typing import BinaryIO
 
 import click
 
 from clikae.cli import output
 from clikae.cli.parsing import Number, json_option, limit_pattern
+from clikae.cli.paths import absolute
 from clikae.model.errors import ClikaeError
 from clikae.system import files
-from clikae.system.handover import working_directory
 
 
 def job_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -42,16 +41,6 @@ def read_prompt(text: str | None, file: str | None) -> str | None:
     if text is not None and not text.strip():
         raise ClikaeError("The prompt is empty", "Say what the engine is to do.")
     return text
-
-
-def here() -> Path:
-    if (cwd := working_directory()) is None:
-        raise ClikaeError("This directory has been deleted", "Go to another.")
-    return Path(cwd)
-
-
-def absolute(path: str) -> Path:
-    return Path(os.path.normpath(here() / os.path.expanduser(path)))
 
 
 def folders_named(words: Sequence[str]) -> list[Path]:
@@ -79,10 +68,3 @@ def stoppable() -> Iterator[None]:
     finally:
         for number in wanted:
             signal.signal(number, signal.SIG_DFL)
-
-
-def writing(path: Path) -> AbstractContextManager[BinaryIO]:
-    """A file that the user named. A device or a pipe cannot be replaced."""
-    if path.is_dir() or not path.parent.is_dir():
-        raise ClikaeError(f"Cannot write to {path}", "Name a file in a folder that exists.")
-    return path.open("wb") if path.exists() and not path.is_file() else files.replacing(path)

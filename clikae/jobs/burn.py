@@ -123,6 +123,7 @@ class Burn:
 
     def _check(self) -> None:
         order = self._order
+        self._fleet.store.check_writable()
         if order.to:
             from clikae.relay.carry import check_target
 

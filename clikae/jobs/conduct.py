@@ -61,6 +61,7 @@ def legs_named(words: Sequence[str]) -> list[Leg]:
 
 def prepare(fleet: Fleet, legs: Sequence[Leg], task: Task) -> None:
     """Give each leg its run, or else its status."""
+    fleet.store.check_writable()
     for leg in legs:
         tank = next((tank for tank in fleet.of(leg.engine) if tank.name == leg.tank), None)
         leg.status, leg.detail = _obstacle(fleet, leg, tank)

@@ -41,7 +41,7 @@ class Branch(NamedTuple):
 def check_target(source: Session, target: Tank) -> None:
     if target != source.tank:
         carry.check_target(source.tank, target)
-    BRANCH.require(target.engine, "Name a tank of claude, codex or grok.")
+    BRANCH.require(target.engine)
 
 
 def pass_on_trust(source: Session, target: Tank) -> None:

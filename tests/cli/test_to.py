@@ -1,3 +1,4 @@
+import json
 import os
 import time
 

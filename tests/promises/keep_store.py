@@ -3,6 +3,7 @@
 import json
 import shutil
 
+from clikae.adapters.claude.importer import slug
 from clikae.fleet.store import Store
 from clikae.fleet.tanks import Fleet
 from clikae.launch import tap
@@ -21,9 +22,11 @@ USE = (
     f"to claude b --session {CLAUDE} --no-launch",
     "experiment ~/plan.toml --yes",
 )
+EXPERIMENT = "experiment ~/plan.toml --dry-run --json"
 QUESTIONS = (
     *(f"{line} --json" for line in ("tanks", "fuel", "status", "share", "bind", "memory status", "mcp list")),
-    *(f"{line} --json" for line in ("agent ps", "mail log", "mail rooms", "experiment ~/plan.toml --dry-run")),
+    *(f"{line} --json" for line in ("agent ps", "mail log", "mail rooms")),
+    EXPERIMENT,
     "agent events scout",
     "auto",
     "solo",
@@ -44,7 +47,10 @@ def test_keep(clikae, clock):
     answers = {
         line: (done.json if "--json" in line else done.out) for line in lines if (done := clikae(*words_of(line)))
     }
+    del answers[EXPERIMENT]["copied_at"]  # a file's time, which git does not keep
     shutil.rmtree(clikae.home / ".cache")
+    for folder in list(clikae.home.rglob(f"{slug(str(clikae.home))}*")):
+        folder.rename(folder.with_name(folder.name.replace(slug(str(clikae.home)), slug(THEIR_HOME))))
     shutil.rmtree(STORES / VERSION, ignore_errors=True)
     copy_home(clikae.home, STORES / VERSION, str(clikae.home), THEIR_HOME)
     (STORES / f"{VERSION}.json").write_text(json.dumps(answers, indent=1).replace(str(clikae.home), THEIR_HOME) + "\n")

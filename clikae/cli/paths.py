@@ -1,0 +1,30 @@
+"""Files and folders that the user names."""
+
+from __future__ import annotations
+
+import os
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import BinaryIO
+
+from clikae.model.errors import ClikaeError
+from clikae.system import files
+from clikae.system.handover import working_directory
+
+
+def here() -> Path:
+    if (cwd := working_directory()) is None:
+        raise ClikaeError("This directory has been deleted", "Go to another.")
+    return Path(cwd)
+
+
+def absolute(path: str) -> Path:
+    named = Path(os.path.expanduser(path))
+    return Path(os.path.normpath(named if named.is_absolute() else here() / named))
+
+
+def writing(path: Path) -> AbstractContextManager[BinaryIO]:
+    """A file that the user named. A device or a pipe cannot be replaced."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise ClikaeError(f"Cannot write to {path}", "Name a file in a folder that exists.")
+    return path.open("wb") if path.exists() and not path.is_file() else files.replacing(path)

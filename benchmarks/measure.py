@@ -6,11 +6,20 @@ import select
 import statistics
 import struct
 import subprocess
+import sys
 import termios
 import time
 from contextlib import contextmanager
+from pathlib import Path
 
 import psutil
+
+CLIKAE = str(Path(sys.executable).with_name("clikae"))
+
+
+def report(work, figure, target, unit, detail=""):
+    verdict = "" if target is None else f"at most {target:g}" + ("" if figure <= target else ": MISSED")
+    print(f"| {work} | {figure:.3g} {unit} | {verdict} | {detail} |", flush=True)
 
 
 def medians(rounds, **tasks):
@@ -47,6 +56,14 @@ class Screen:
             if not select.select([self.master], [], [], timeout)[0]:
                 raise TimeoutError(f"never saw {text!r}")
             seen = seen[-100:] + os.read(self.master, 65536)
+
+    def press(self, keystroke, shown):
+        """The time from a key's byte to the redrawn line's."""
+        self.drain(0.25)
+        started = time.perf_counter()
+        os.write(self.master, keystroke.encode())
+        self.read_until(shown)
+        return time.perf_counter() - started
 
     def drain(self, quiet):
         while select.select([self.master], [], [], quiet)[0]:

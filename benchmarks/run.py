@@ -12,9 +12,9 @@ from functools import partial
 from pathlib import Path
 
 from fleet import MB, TOPICS, Generator, Session, Tank
-from measure import medians, on_screen, peak_megabytes, to_exit, to_exit_on_terminal, to_first_frame
+from measure import CLIKAE, medians, on_screen, peak_megabytes, report, to_exit, to_exit_on_terminal, to_first_frame
+from scale import scale
 
-CLIKAE = str(Path(sys.executable).with_name("clikae"))
 BARE = (sys.executable, "-c", "pass")
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 RARE = "(#7)"
@@ -47,11 +47,6 @@ class One(App):
         yield Label("personal")
 One().run()
 """
-
-
-def report(work, figure, target, unit, detail=""):
-    verdict = "" if target is None else f"at most {target:g}" + ("" if figure <= target else ": MISSED")
-    print(f"| {work} | {figure:.3g} {unit} | {verdict} | {detail} |", flush=True)
 
 
 def against(base_name, base, work, seconds, target):
@@ -173,15 +168,8 @@ def keys(key):
     with on_screen(CLIKAE, "resume") as screen:
         screen.read_until("49999")
 
-        def press(keystroke, shown):
-            screen.drain(0.25)
-            started = time.perf_counter()
-            os.write(screen.master, keystroke.encode())
-            screen.read_until(shown)
-            return (time.perf_counter() - started) * 1000
-
-        moves = [press(arrow, "❯") for arrow in ["\x1b[B"] * 40 + ["\x1b[6~"] * 10]
-        typed = [press(letter, "▏") for letter in "the release 4\x15" * 4]
+        moves = [1000 * screen.press(arrow, "❯") for arrow in ["\x1b[B"] * 40 + ["\x1b[6~"] * 10]
+        typed = [1000 * screen.press(letter, "▏") for letter in "the release 4\x15" * 4]
     del os.environ["CLIKAE_HOME"]
     for work, times in (("A key press", moves), ("A filter keystroke", typed)):
         times.sort()
@@ -252,7 +240,7 @@ def jobs(key):
     engine.symlink_to(TRUE)
 
 
-SUITES = {suite.__name__: suite for suite in (commands, board, sessions, keys, carrying, jobs)}
+SUITES = {suite.__name__: suite for suite in (commands, board, sessions, keys, carrying, jobs, scale)}
 
 
 def main():

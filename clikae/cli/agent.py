@@ -34,7 +34,12 @@ def agent(context: click.Context) -> None:
 @click.argument("words", nargs=-1, required=True, metavar="ENGINE [TANK] [-- ARGS]")
 @click.option("--name", help="Its name, which is also its address [ENGINE-1].")
 @click.option("--resume", metavar="ID", help="Go on with this session.")
-@click.option("--permissions", type=click.Choice(["ask", "deny", "read-only"]), default="ask", show_default=True)
+@click.option(
+    "--permissions",
+    type=click.Choice(["ask", "deny", "read-only"]),
+    default="ask",
+    help="When a tool needs leave: wait for a decision, or refuse. read-only allows no write [ask].",
+)
 @click.option("--suspend-after", type=Number(0, 10**7), metavar="SECS", help="Suspend it once it is idle that long.")
 @json_option
 @click.pass_obj

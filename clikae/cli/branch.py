@@ -96,7 +96,12 @@ def branch(session_id: str, at: int, tank: str | None, as_json: bool, **flags: A
 
 @click.command()
 @_cut_options
-@click.option("--tools", type=click.Choice(replaying.TOOLS, False), default="recorded", help="See above [recorded].")
+@click.option(
+    "--tools",
+    type=click.Choice(replaying.TOOLS, False),
+    default="recorded",
+    help="Whether tools really run [recorded].",
+)
 @click.option("--fixture", type=click.Path(), metavar="FILE", help="More results for commands, in TOML.")
 @click.option("--model", metavar="MODEL", help="The model that goes on.")
 @click.option("--commit", metavar="REV", help="Copy this commit, or `recorded` for the session's [today's files].")

@@ -27,7 +27,9 @@ class _BareRedact(click.Command):
 
 @click.command(cls=_BareRedact)
 @click.argument("session_id", metavar="ID")
-@click.option("--format", "form", type=click.Choice(list(exporting.FORMATS), False), help="[md, or as -o's name ends]")
+@click.option(
+    "--format", "form", type=click.Choice(list(exporting.FORMATS), False), help="The format [as -o's name ends, or md]."
+)
 @click.option("--redact", type=click.Choice(redaction.MODES, False), help="Take out secrets. Alone, it means mask.")
 @click.option("--pattern", "patterns", multiple=True, metavar="REGEX", help="Redact this too. Repeatable.")
 @click.option("-o", "--output", "file", type=click.Path(), metavar="FILE", help="Write it there [stdout].")

@@ -27,14 +27,16 @@ def git_id(engine: str, tank_name: str, name: str | None, email: str | None, uns
     fleet = Fleet()
     tank = fleet.get(engine, tank_name)
     if name is None and email is None and not unset:
-        name, _, email = notes.read(fleet, tank, notes.GIT_IDENTITY).partition("\t")
-        output.write(f"{name.strip()} <{email.strip()}>" if email else f"{tank.key} has no git identity.")
+        author = notes.git_author(fleet, tank)
+        output.write("{} <{}>".format(*author) if author else f"{tank.key} has no git identity.")
         return
     parts = [part.strip() for part in (name, email) if part is not None]
     if len(parts) != (0 if unset else 2) or not all(parts):
         raise ClikaeError("git-id takes both --name and --email, or else --unset", "See `clikae help git-id`.")
     if any(letter in "<>" or letter < " " for part in parts for letter in part):
         raise ClikaeError("git allows no <, >, tab or line break in a name or an email", "Leave it out.")
+    if parts and len(parts[1].split()) > 1:
+        raise ClikaeError("An email address has no spaces", "Check --email.")
     line = "\t".join(parts) or None
     perform("git-id", lambda fleet, changes: notes.put(fleet, changes, tank, notes.GIT_IDENTITY, line))
     output.done(f"{tank.key} has no git identity." if unset else f"{tank.key} commits as {parts[0]} <{parts[1]}>.")

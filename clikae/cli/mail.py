@@ -57,7 +57,7 @@ def read(peek: bool, wait: bool, timeout: float | None, name: str | None, as_jso
 
 
 @mail.command()
-@click.option("-n", "--limit", type=click.IntRange(1, 10**6), default=50, show_default=True)
+@click.option("-n", "--limit", type=Number(1, 10**6, int), default=50, metavar="N", help="At most this many [50].")
 @_as_option
 @json_option
 def log(limit: int, name: str | None, as_json: bool) -> None:

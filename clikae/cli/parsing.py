@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import sys
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -18,12 +19,20 @@ yes_option = click.option("-y", "--yes", is_flag=True, help="Answer yes to each 
 tmux_option = click.option("--tmux/--no-tmux", default=None, help="Run the engine in a tmux session, or not.")
 
 
-class Number(click.FloatRange):
-    """Unlike click's, it refuses "nan", which is outside no range."""
+class Number(click.ParamType):  # type: ignore[type-arg]  # it is not generic before click 8.4
+    """Unlike click's ranges, it refuses "nan", and keeps its bounds out of the help."""
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        number = super().convert(value, param, ctx)
-        return number if number == number else self.fail("it is not a number", param, ctx)
+    name = "number"
+
+    def __init__(self, least: float, most: float, kind: type[float] = float) -> None:
+        self._least, self._most, self._kind = least, most, kind
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+        with suppress(ValueError):
+            if self._least <= (number := self._kind(value)) <= self._most:
+                return number
+        wanted = "a whole number" if self._kind is int else "a number"
+        return self.fail(f"'{value[:40]}' is not {wanted} from {self._least:g} to {self._most:,.0f}", param, ctx)
 
 
 def spelt_out(words: tuple[str, ...]) -> tuple[str | None, str | None]:

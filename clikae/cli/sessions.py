@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from clikae.cli import output
-from clikae.cli.parsing import json_option
+from clikae.cli.parsing import Number, json_option
 from clikae.cli.progress import open_index
 from clikae.fleet.tanks import Fleet
 from clikae.model import phrases
@@ -21,7 +21,7 @@ from clikae.system.handover import working_directory
 @click.option("--engine", metavar="ENGINE", help="Only this engine's.")
 @click.option("--tank", metavar="TANK", help="Only this tank's: NAME, or ENGINE/NAME.")
 @click.option("--since", metavar="WHEN", help="Only those used since then: 90m, 12h, 3d, 2w, today, or a date.")
-@click.option("-n", "--limit", type=click.IntRange(1, 10**9), default=50, metavar="N", help="At most this many [50].")
+@click.option("-n", "--limit", type=Number(1, 10**9, int), default=50, metavar="N", help="At most this many [50].")
 @json_option
 def sessions(
     words: tuple[str, ...],

@@ -44,7 +44,6 @@ def _carry_options(command: Callable[..., None]) -> Callable[..., None]:
         tmux_option,
         click.option("--no-launch", is_flag=True, help="Carry it, but do not start the engine."),
         click.option("--session", "session_id", metavar="ID", help="Carry this session. A prefix will do."),
-        click.option("--full", is_flag=True, help="To another engine: import the conversation, not a brief."),
         click.option("--fresh", is_flag=True, help="Within an engine: start a new session there."),
         click.option("-y", "--yes", is_flag=True, help="Within an engine: do not ask."),
     ):
@@ -54,6 +53,7 @@ def _carry_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @click.command()
 @click.argument("words", nargs=-1, metavar="[ENGINE] [TANK] [-- ARGS]")
+@click.option("--full", is_flag=True, help="To another engine: import the conversation, not a brief.")
 @_carry_options
 def to(args: list[str], /, words: tuple[str, ...], session_id: str | None, yes: bool, **flags: Any) -> None:
     """Carry this conversation to another tank, and go on with it there.
@@ -102,7 +102,7 @@ def relay(
 
 
 def _wish(
-    args: Sequence[str], words: Sequence[str], session_id: str | None, fresh: bool, full: bool, **flags: Any
+    args: Sequence[str], words: Sequence[str], session_id: str | None, fresh: bool, full: bool = False, **flags: Any
 ) -> Wish:
     if len(words) > 2:
         raise ClikaeError(f"Unexpected '{words[2]}'", "Put the engine's own arguments after --.")

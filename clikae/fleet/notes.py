@@ -19,6 +19,12 @@ def read(fleet: Fleet, tank: Tank, name: str) -> str:
     return fleet.store.text(f"{tank.path}/clikae-meta/{name}").strip().partition("\n")[0].strip()
 
 
+def git_author(fleet: Fleet, tank: Tank) -> tuple[str, str] | None:
+    """The name and the email, parted by a tab, or as a person would type them."""
+    *name, email = read(fleet, tank, GIT_IDENTITY).split() or [""]
+    return (" ".join(name), email.strip("<>")) if name else None
+
+
 def put(fleet: Fleet, changes: Changes, tank: Tank, name: str, line: str | None) -> None:
     if tank.in_store:
         changes.put(tank.path / "clikae-meta" / name, line and f"{line}\n")

@@ -60,9 +60,7 @@ def for_launch(fleet: Fleet, tank: Tank) -> tuple[dict[str, str], list[str]]:
 
 
 def git_identity(fleet: Fleet, tank: Tank) -> dict[str, str]:
-    line = notes.read(fleet, tank, notes.GIT_IDENTITY)
-    name, _, email = (part.strip() for part in line.partition("\t"))
-    fields = {"NAME": name, "EMAIL": email} if name and email else {}
+    fields = dict(zip(("NAME", "EMAIL"), notes.git_author(fleet, tank) or (), strict=False))
     return {f"GIT_{role}_{field}": value for role in ("AUTHOR", "COMMITTER") for field, value in fields.items()}
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 
 from clikae.fleet.store import Store, is_name, stored_key
@@ -24,7 +25,8 @@ def members_file(store: Store, group: str) -> Path:
 
 
 def member_on(line: str) -> str:
-    return line.partition("\t")[0].strip(" \ufeff\r\n")
+    """The first field, even if an editor has changed the tab after it."""
+    return next(iter(re.findall(r'[^\s\ufeff,;"]+', line)), "")
 
 
 def members(store: Store, group: str) -> dict[str, str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -32,11 +33,18 @@ def _parsed(path: Path, text: str | None) -> Record:
 
     try:
         value = {} if text is None else shallow(tomllib.loads(text) if path.suffix == ".toml" else json.loads(text))
-    except (ValueError, RecursionError):
-        value = None
+    except (ValueError, RecursionError) as error:
+        raise UnreadableError(
+            path, f"it is not valid {'TOML' if path.suffix == '.toml' else 'JSON'}{_place(error)}"
+        ) from None
     if not isinstance(value, dict):
-        raise UnreadableError(path, "it is not valid TOML" if path.suffix == ".toml" else "it is not a JSON object")
+        raise UnreadableError(path, "it is not a JSON object")
     return value
+
+
+def _place(error: Exception) -> str:
+    """Only the line: a parser's message can quote the file, which can hold a secret."""
+    return f" at {found[0]}" if (found := re.search(r"line \d+", str(error)[-60:])) else ""
 
 
 def edit(path: Path, change: Callable[[Any], object]) -> None:

@@ -127,3 +127,11 @@ def test_a_launch_puts_back_a_memory_that_the_bash_tool_left_stashed(clikae, tan
     write(memory.with_name("memory.clikae-ephemeral-stash") / "MEMORY.md", "mine")
     assert "Put back" in clikae.spawn("claude", "me", "--ephemeral").err
     assert (memory / "MEMORY.md").read_text() == "mine"
+
+
+@pytest.mark.parametrize("gap", ["    ", ",", ";"])
+def test_tabs_that_an_editor_changed_still_read(clikae, gap):
+    write(clikae.claude("typed") / "clikae-meta/git-identity", "Dev Name  <dev@example.com>\r\n")
+    write(clikae.store / "souls/me/members", gap.join(["claude/typed", "typed@example.com", "/x"]))
+    assert clikae("memory", "status", "claude", "typed", "--json").json[0]["group"] == "me"
+    assert clikae("git-id", "claude", "typed").out == "Dev Name <dev@example.com>\n"

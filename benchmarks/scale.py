@@ -45,10 +45,8 @@ WORK = (
     (None, 1, None, partial(there_and_back, "sessions webhook", "fuel")),
     ("Launch", 31, FLAT, partial(to_exit_on_terminal, CLIKAE, "claude", "work")),
     ("A key press", 3, FLAT, key_press),
-    *(
-        (f"`{line}`", 5, LINEAR, command(line))
-        for line in ("statusline", "fuel", "sessions", "sessions (#7)", "doctor")
-    ),
+    *((f"`{line}`", 5, LINEAR, command(line)) for line in ("statusline", "fuel", "sessions", "doctor")),
+    ("A search", 5, LINEAR, command("sessions (#7)")),
     ("`clean --dry-run`", 3, LINEAR, command("clean --dry-run")),
     ("`to`", 3, LINEAR, command("to claude oss --no-launch")),
     ("`rename`, twice", 3, LINEAR, partial(there_and_back, "rename claude spare x -f", "rename claude x spare -f")),

@@ -216,8 +216,7 @@ class Life:
             transfer.transfer(self._fleet.store, session, target)
         entry.tank, self.limit = target.key, None
         self.turns.go_on_with(prompt)
-        with self._fleet.store.writing():
-            self._fleet.store.log(f"auto: {source} → {target.key} (agent {entry.name})")
+        self._fleet.store.log(f"auto: {source} → {target.key} (agent {entry.name})")
         self.log("moved", **{"from": source, "to": target.key})
         self.start(carried=target.key != source)
 

@@ -15,6 +15,7 @@ from clikae.fleet.store import Store
 from clikae.model import shapes
 from clikae.model.agent import INSIDE, Permissions
 from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.model.fields import Record, text_at
 from clikae.system import files, processes
 
 FORMAT = 1
@@ -68,10 +69,20 @@ def load(store: Store, name: str) -> Entry:
         next_step = f"There are: {', '.join(known)}." if known else "Start one with `clikae agent start`."
         raise ClikaeError(f"There is no agent named '{name[:60]}'", next_step)
     document = files.read_json(path := home_of(store, name) / "agent.json")
-    if document.get("format") != FORMAT or not {"tank", "cwd"} <= document.keys():
+    if document.get("format") != FORMAT or not _is_sound(document):
         raise UnreadableError(path, "its format is not one that this clikae knows")
     document["name"] = name
     return Entry(**{one.name: document[one.name] for one in fields(Entry) if one.name in document})
+
+
+def _is_sound(document: Record) -> bool:
+    texts = (document.get(key) or "" for key in ("permissions", "session", "folder", "ended", "trouble"))
+    return (
+        all(text_at(document, key) for key in ("tank", "cwd"))
+        and isinstance(args := document.get("args", []), list)
+        and all(isinstance(text, str) for text in (*texts, *args))
+        and isinstance(document.get("suspend_after") or 0, int | float)
+    )
 
 
 def save(store: Store, entry: Entry) -> None:

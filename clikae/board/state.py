@@ -189,6 +189,8 @@ class BoardState:
             aside = f" (plain `{pinned.engine}` in this shell uses {pinned.name})" if pinned else ""
             return f"enter runs `clikae {item.tank.engine} {item.tank.name}`{aside}", False
         if isinstance(item, Live) and item.presence.agent:
+            if item.presence.state.startswith(("suspended", "exited")):
+                return "i resumes it with a line, K stops it", False
             is_waiting = item.presence.activity == "waiting"
             return "y allows, N denies, " * is_waiting + "enter attaches, i sends a line, K stops it", is_waiting
         if isinstance(item, Live):

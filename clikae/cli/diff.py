@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 
 import click
@@ -39,7 +40,10 @@ def diff(a: str, b: str, as_json: bool) -> None:
         table.add_column(ratio=1, overflow="fold")
     for (label, left), (_, right) in zip(_facts(found["a"], first), _facts(found["b"], first), strict=True):
         table.add_row(label, *(Text(printable(shorten(text, _CHARACTERS)).strip() or "-") for text in (left, right)))
-    Console().print(table)
+    sys.stdout.flush()  # rich would do it, and make a failure of a closed pipe
+    with (console := Console()).capture() as drawn:
+        console.print(table)
+    output.verbatim(drawn.get().rstrip("\n"))
 
 
 def _facts(side: Record, first: int | None) -> Iterator[tuple[str, str]]:

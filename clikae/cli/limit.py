@@ -101,8 +101,7 @@ class AtLimit:
         session = self._session
         output.done(f'The limit has reset. Resuming "{session.title}" on {session.tank.key}.', to_stderr=True)
         output.bell()
-        with self._fleet.store.writing():
-            self._fleet.store.log(f"auto: {session.tank.key} woke (resume {session.id})")
+        self._fleet.store.log(f"auto: {session.tank.key} woke (resume {session.id})")
         return plan_going_on(self._fleet, session, self._flags, policy.GO_ON, carried=False)
 
     def wait(self, *, for_any: bool) -> Plan | None:

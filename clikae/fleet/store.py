@@ -7,7 +7,7 @@ import re
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from clikae.adapters.registry import ENGINES
@@ -76,7 +76,9 @@ class Store:
             files.write_text(self.root / name, text)
 
     def log(self, event: str) -> None:
-        files.append_line(self.root / "history", f"{time.strftime('%Y-%m-%dT%H:%M:%S')}\x1f{one_line(event)}")
+        """The event has happened, and a full disk does not undo it."""
+        with suppress(OSError), self.writing():
+            files.append_line(self.root / "history", f"{time.strftime('%Y-%m-%dT%H:%M:%S')}\x1f{one_line(event)}")
 
     def history(self, count: int) -> list[str]:
         lines = [line for line in self.text("history").split("\n") if line.strip()]

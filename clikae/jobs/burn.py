@@ -218,8 +218,7 @@ class Burn:
 
     def _moved(self, source: Tank, how: str, sentence: str) -> None:
         self._audience.tell(f"{sentence} on {self.tank.key}.")
-        with self._fleet.store.writing():
-            self._fleet.store.log(f"burn: {source.key} → {self.tank.key} ({how})")
+        self._fleet.store.log(f"burn: {source.key} → {self.tank.key} ({how})")
 
     def _reason(self) -> str:
         if self.verdict.outcome != "done" or self.last is None:

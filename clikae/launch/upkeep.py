@@ -16,7 +16,7 @@ from clikae.system import files
 
 def keep_up(fleet: Fleet, tank: Tank) -> list[str]:
     """Returns what the user should be told."""
-    if not ENGINES[tank.engine].is_ai or tank.solo or tank.standby or not stamp.is_due(fleet.store, tank):
+    if not ENGINES[tank.engine].is_ai or tank.standby or not stamp.is_due(fleet.store, tank):
         return []
     from clikae.sharing.sync import sync_all
 

@@ -7,7 +7,7 @@ from clikae.fleet.operation import perform
 from clikae.fleet.tanks import SOLO_FILE, Fleet
 from clikae.model.tank import Tank
 from clikae.model.text import one_line
-from clikae.sharing import groups, memory, sync
+from clikae.sharing import groups, memory, stamp, sync
 from clikae.system.changes import Changes
 
 
@@ -22,6 +22,8 @@ def set_solo(tank: Tank, reason: str | None) -> list[str]:
         else:  # the folder is not clikae's to write in
             path, values = fleet.settings.path, {"solo": reason is not None, "solo_reason": reason or None}
             changes.put(path, settings.with_values(changes.text(path), ("tanks", tank.key), **values))
+        for other in fleet.of(tank.engine):  # if this is cut short, a launch brings each up to date
+            changes.put(stamp.path_of(fleet.store, other), None)
         if reason is not None:
             _leave_group(fleet, changes, current)
         elif current.solo:

@@ -148,8 +148,7 @@ def perform(
             report += [f"The copy that was there is now session {kept_as}."] if kept_as else []
         plan = plan_going_on(fleet, there, args, prompt, carried=mechanism == "resume")
         arrival = Arrival(plan, report, there.id)
-    with fleet.store.writing():
-        fleet.store.log(f"{by}: {route} ({mechanism}{f' {session.id}' if session else ''})")
+    fleet.store.log(f"{by}: {route} ({mechanism}{f' {session.id}' if session else ''})")
     return arrival
 
 

@@ -34,10 +34,10 @@ def transfer(store: Store, session: Session, target: Tank) -> tuple[Session, str
         relation = relation_in(target, session)
         kept_as = adapter.set_aside(session, target) if relation is Relation.DIVERGED else None
         record_carry_point(store, session, target)
-        place = adapter.copy(session, target, relation.is_replaced)
-        os.utime(place)  # claude's retention sweep goes by this, and so does the choice between equal copies
         if session.cwd:
             adapter.pass_on_trust(session.tank, target, session.cwd)
+        place = adapter.copy(session, target, relation.is_replaced)
+        os.utime(place)  # claude's retention sweep goes by this, and so does the choice between equal copies
     return session._replace(tank=target, file=str(place)), kept_as
 
 

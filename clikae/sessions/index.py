@@ -64,7 +64,7 @@ class Index:
         def read(index: sqlite3.Connection) -> dict[str, tuple[str, str | None]]:
             rows = index.execute("SELECT path, title, cwd FROM files")
             found = {os.fsdecode(path): (title, cwd) for path, title, cwd in rows}
-            for tank, file in _differences(index, on_disk)[0]:
+            for tank, file in _changed(_known(index), on_disk):
                 found.pop(file.path, None)
                 with suppress(OSError):
                     found[file.path] = builder.skim(self._tanks[tank].engine, file)
@@ -78,7 +78,7 @@ class Index:
         on_disk = {file.path: builder.Job(tank.key, file) for file in adapter.session_files(tank) if file.path == path}
 
         def read(index: sqlite3.Connection) -> Session | None:
-            self._build(index, _differences(index, on_disk)[0], on_disk)
+            self._build(index, _changed(_known(index), on_disk), on_disk)
             wanted = Filter(id_prefix=adapter.id_of(path), tanks=[tank.key])
             return next((session for session in self._matching(index, wanted) if session.file == path), None)
 
@@ -121,14 +121,14 @@ class Index:
         return database.using(self._path, up_to_date)
 
     def _update(self, index: sqlite3.Connection) -> int:
+        known = _known(index)  # first, or what another process adds meanwhile would seem to have gone
         on_disk = {
             file.path: builder.Job(key, file)
             for key, tank in self._tanks.items()
             for file in SESSIONS.require(tank.engine).session_files(tank)
         }
-        jobs, gone = _differences(index, on_disk)
-        _forget(index, gone)
-        if jobs:
+        _forget(index, [path for path in known if path not in on_disk])
+        if jobs := _changed(known, on_disk):
             self._build(index, jobs, on_disk)
         self._updated = True
         return hash(frozenset(on_disk.values()))
@@ -145,7 +145,7 @@ class Index:
         in_file = index.execute("PRAGMA database_list").fetchone()[2]
         if total > _PARALLEL_FROM_BYTES and len(jobs) > 2 * _MAX_WORKERS and in_file:
             builder.build_in_parallel(self._path, jobs, min(os.cpu_count() or 1, _MAX_WORKERS), advance)
-            jobs, _ = _differences(index, on_disk)
+            jobs = _changed(_known(index), on_disk)
         builder.build(index, jobs, advance)
 
     def _matching(self, index: sqlite3.Connection, wanted: Filter) -> Iterator[Session]:
@@ -212,16 +212,17 @@ def _forget(index: sqlite3.Connection, paths: Sequence[str]) -> None:
             index.executemany("DELETE FROM files WHERE path = ?", ([os.fsencode(path)] for path in paths))
 
 
-def _differences(index: sqlite3.Connection, on_disk: dict[str, builder.Job]) -> tuple[list[builder.Job], list[str]]:
-    """The files that are new or changed, and the paths that are gone."""
+def _known(index: sqlite3.Connection) -> dict[str, object]:
     rows = index.execute("SELECT path, tank, size, changed_ns, labels FROM files")
-    known = {os.fsdecode(row[0]): row[1:] for row in rows}
-    jobs = [
+    return {os.fsdecode(row[0]): row[1:] for row in rows}
+
+
+def _changed(known: dict[str, object], on_disk: dict[str, builder.Job]) -> list[builder.Job]:
+    return [
         job
         for path, job in on_disk.items()
         if known.get(path) != (job.tank, job.file.size, job.file.changed_ns, builder.labels(job.file))
     ]
-    return jobs, [path for path in known if path not in on_disk]
 
 
 def _spellings(directory: str) -> list[str]:

@@ -74,6 +74,8 @@ def is_withheld(fleet: Fleet, engine: str, item: str) -> bool:
 def _offer(fleet: Fleet, engine: str, item: str, source: Tank | None) -> None:
     with fleet.store.writing():
         for tank in fleet.of(engine):
+            stamp.path_of(fleet.store, tank).unlink(missing_ok=True)  # if this is cut short, a launch finishes it
+        for tank in fleet.of(engine):
             offers = ledger.load(fleet.store, tank, ledger.OFFERS)
             if tank == source or item in offers or tank.is_default:
                 ledger.save(fleet.store, tank, ledger.OFFERS, offers | {item: tank == source})

@@ -84,7 +84,10 @@ class Scene:
                         found[path] = os.stat(path).st_mode, Path(path).read_bytes()
                     elif re.search(r"/profiles/[^/]+/[^/]+$", path):
                         found[path] = "a tank"
-        unstamped = {re.sub(r"(?<=\.bak)\.[\d.-]+", "", path): facts for path, facts in sorted(found.items())}
+        unstamped = {
+            re.sub(r"(?<=\.bak)\.[\d.-]+|(?<=/Trash/files/b) 1", "", path): facts
+            for path, facts in sorted(found.items())
+        }
         return {
             path: facts for path, facts in unstamped.items() if not re.search(r"/\.cache/|lock$|/Trash/info/", path)
         }

@@ -85,6 +85,7 @@ REPEATABLE = (
     "share instructions claude a",
     "share agents claude a",
     "share settings claude a",
+    "share settings grok a",
     "unshare skills claude",
     "mcp share extra claude a --yes",
     "mcp unshare docs --yes",
@@ -134,9 +135,12 @@ def move_in(world, text="walnut"):
     a = world.tank("claude/a")
     for name in ("CLAUDE.md", "skills/one/SKILL.md", "agents/one.md", "agents/two.md", "projects/p/memory/MEMORY.md"):
         write(a / name, f"{text}\n")
+    write(world.tank("grok/a") / "config.toml", '[ui]\ntheme = "dark"\n')
     write(a / "settings.json", {"theme": "dark", "permissions": {"allow": ["Read"]}})
     servers = {name: {"command": "serve", "args": [text]} for name in ("docs", "extra")}
     write(a / ".claude.json", json.loads((a / ".claude.json").read_text()) | {"mcpServers": servers})
+    b_state = world.tank("claude/b") / ".claude.json"
+    write(b_state, json.loads(b_state.read_text()) | {"projects": {}})  # so that a carry has trust to pass on
     write(world.home / ".bashrc", "alias claude-old='CLAUDE_CONFIG_DIR=~/.claude-old claude'\n")
     write(world.store / "order", "claude/a\nclaude/b\n")
     arms = f"[[arm]]\nname = {json.dumps(text[:80])}\n"

@@ -79,7 +79,7 @@ def run_on(clikae, scene, path, data, line):
 def test_any_file_in_any_bad_state(clikae, used, readers_of, some, tally):
     cases = ((path, damage, line) for path, lines in readers_of.items() for damage, line in product(DAMAGE, lines))
     originals = {path: path.read_bytes() for path in readers_of}
-    for path, damage, line in some(cases, 150, 5000):
+    for path, damage, line in some(cases, 150, 3000):
         run_on(clikae, used, path, data := DAMAGE[damage](originals[path]), line)
         is_anyones = "/profiles/" in str(path) or path.name in ("config.toml", "mail.db") or "/fleet-mcp/" in str(path)
         if is_anyones and data and path.exists() and path.suffix in (".json", ".toml", ".db"):

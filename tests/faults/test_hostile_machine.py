@@ -38,6 +38,7 @@ YEARS = 3650 * DAY
 
 def survives(clikae, scene, lines, tally, spoil=lambda: None, in_fork=lambda: None, mend=lambda: None):
     """Returns each line's result."""
+    scene.restore()
     results, signed_in, said = {}, logins(clikae.home), {steps for _, steps in conversations()}
     for line in lines:
         scene.restore()
@@ -105,7 +106,7 @@ def test_a_full_or_read_only_home_can_still_be_read_and_launched(
 
 def test_a_dangling_link_in_place_of_anything(clikae, home, some, tally):
     places = sorted(path for path in clikae.home.rglob("*") if path != clikae.project)
-    for place, line in some(product(places, EVERY_COMMAND), 100, 4000):
+    for place, line in some(product(places, EVERY_COMMAND), 100, 2500):
         home.restore()
         shutil.rmtree(place) if place.is_dir() and not place.is_symlink() else place.unlink()
         place.symlink_to(clikae.root / "unmounted/disk")

@@ -1,22 +1,26 @@
 """Each command that writes is killed before each of its writes in turn."""
 
 import re
+import sqlite3
+from contextlib import closing
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from clikae.__main__ import main
+from clikae.adapters.codex import rollouts
 from clikae.fleet.tanks import Fleet
 from clikae.launch.upkeep import keep_up
 from clikae.sessions import clean
 from clikae.sessions.index import Index
 from tests.faults import forks
 from tests.faults.conftest import Scene, differences
-from tests.faults.household import JOURNALLED, REPEATABLE, conversations, logins, words_of
+from tests.faults.household import CODEX, JOURNALLED, REPEATABLE, conversations, logins, words_of
 from tests.jobs.conftest import agy  # noqa: F401
 from tests.jobs.conftest import logins as in_keyring
-from tests.world import write
+from tests.world import append, write
 
 # These are told apart by a time or a new id. What they hold is compared through the commands.
 STAMPED = re.compile(
@@ -109,15 +113,32 @@ def test_no_file_is_left_half_written_and_the_next_run_finishes(clikae, home, li
         assert logins(clikae.home) == signed_in
 
 
-@pytest.mark.parametrize("item", ["instructions", "agents", "settings"])
-def test_a_launch_finishes_a_share_or_it_never_began(clikae, home, item, some, tally):
+@pytest.mark.parametrize("line", [line for line in REPEATABLE if line.startswith("share ")])
+def test_a_launch_finishes_a_share_or_it_never_began(clikae, home, line, some, tally):
     before = facts(clikae, home)
-    kills = kill_points(home, partial(main, ["share", item, "claude", "a"]), some, tally)
+    kills = kill_points(home, partial(main, line.split()), some, tally)
     next(kills)
     after = facts(clikae, home)
     for point in kills:
         next_runs(clikae)
         assert facts(clikae, home) == before or not differences(facts(clikae, home), after), point
+
+
+def test_codexs_database_never_stays_on_the_older_copy(clikae, home, some, tally):
+    source, target = (clikae.tank(f"codex/{name}") for name in "ab")
+    older = clikae.codex_sample(target, "normal-tui")
+    for tank, text in ((target, "Astray."), (source, "Ahead.")):
+        append(
+            next(tank.rglob("rollout-*")), [{"type": "event_msg", "payload": {"type": "user_message", "message": text}}]
+        )
+    with closing(sqlite3.connect(target / "state_5.sqlite")) as database, database:
+        database.execute("CREATE TABLE threads AS SELECT ? AS id, ? AS rollout_path", [CODEX, str(older)])
+    line = f"relay codex a b --session {CODEX} --no-launch".split()
+    for point in kill_points(Scene(clikae), partial(main, line), some, tally):
+        if "Ahead." not in Path(rollouts.current_files(target)[CODEX].path).read_text():
+            assert clikae(*line).code == 0
+        with closing(sqlite3.connect(target / "state_5.sqlite")) as database:
+            assert "Ahead." in Path(*database.execute("SELECT rollout_path FROM threads").fetchone()).read_text(), point
 
 
 def test_clean_leaves_each_file_in_its_place_or_in_the_trash(clikae, home, some, tally):

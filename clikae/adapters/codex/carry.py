@@ -53,25 +53,30 @@ def set_aside(session: Session, target: Tank) -> str:
     assert theirs
     new_id = copies.id_from_contents(theirs)
     if new_id not in rollouts.current_files(target.path):
-        _flatten(theirs, rollouts.new_path(target.path, new_id), session.id, new_id)
+        with files.replacing(rollouts.new_path(target.path, new_id)) as file:
+            file.writelines(_flattened(theirs, session.id, new_id))
     _copy_title(target, session.id, target, new_id)
     return new_id
 
 
 def copy(session: Session, target: Tank, replace: bool) -> Path:
     """A fork or a revert arrives as one file. Given a chain, codex shows only part of it on screen."""
+    _copy_title(session.tank, session.id, target, session.id)
     place = _current(target, session)
+    if place and not replace:
+        _point_database(target, session.id, place)
+        return place
     if place is None:
         place = _plain(target.path / session.path.relative_to(session.tank.path))
-        _flatten(session.path, place, session.id, session.id)
-    elif replace:
-        # Unless the file only grows, it stays for any fork of it, and a new one follows as in a revert.
-        grows = copies.compare(session.path, place, lambda _: False) is Relation.BEHIND and not inherited_files(session)
+    elif copies.compare(session.path, place, lambda _: False) is Relation.BEHIND and not inherited_files(session):
+        place = _plain(place)
+    else:  # unless the file only grows, it stays for any fork of it, and a new one follows as in a revert
         following = rollouts.new_id(after=rollouts.ids_in_name(str(place))[1])
-        place = _plain(place) if grows else rollouts.new_path(target.path, f"{session.id}_{following}")
-        _flatten(session.path, place, session.id, session.id)
-    _copy_title(session.tank, session.id, target, session.id)
-    _point_database(target, session.id, place)
+        place = rollouts.new_path(target.path, f"{session.id}_{following}")
+    with files.replacing(place) as file:
+        file.writelines(_flattened(session.path, session.id, session.id))
+        file.flush()
+        _point_database(target, session.id, place)  # afterwards, a kill would leave codex on the old copy, unnoticed
     return place
 
 
@@ -79,17 +84,16 @@ def _plain(path: Path) -> Path:
     return path.with_name(path.name.removesuffix(".zst"))
 
 
-def _flatten(path: Path, place: Path, old_id: str, new_id: str) -> None:
-    """Write a thread's whole chain as one file. The header's record of who began it stays as it is."""
+def _flattened(path: Path, old_id: str, new_id: str) -> Iterator[bytes]:
+    """A thread's whole chain as one file. The header's record of who began it stays as it is."""
     with open_plain(path) as original:
         first = original.readline(MAX_LINE_BYTES)
     is_chain = bool((header := parse(first)) and record_at(header, "payload").pop("history_base", None))
     if is_chain:
         first = json.dumps(header, separators=(",", ":")).encode() + b"\n"
-    with files.replacing(place) as file:
-        for ordinal, line in enumerate(chain([first], _body(path))):
-            line = _ORDINAL.sub(rb"\g<1>%d" % ordinal, line) if is_chain else line
-            file.write(line if new_id == old_id else line.replace(f'"{old_id}"'.encode(), f'"{new_id}"'.encode()))
+    for ordinal, line in enumerate(chain([first], _body(path))):
+        line = _ORDINAL.sub(rb"\g<1>%d" % ordinal, line) if is_chain else line
+        yield line if new_id == old_id else line.replace(f'"{old_id}"'.encode(), f'"{new_id}"'.encode())
 
 
 def _copy_title(source: Tank, old_id: str, target: Tank, new_id: str) -> None:

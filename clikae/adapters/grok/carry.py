@@ -37,16 +37,17 @@ def inherited_files(session: Session) -> list[Path]:
     return []
 
 
-def _contents(folder: Path, last: str) -> Iterator[Path]:
+def _contents(folder: Path) -> Iterator[Path]:
+    """The summary comes last, since it makes a folder a session, and says how far that has got."""
     found = (Path(path) for path, _ in files.find(folder, "", _DEPTH) if not path.endswith((".lock", ".clikae-draft")))
-    return iter(sorted(found, key=lambda path: path == folder / last))
+    return iter(sorted(found, key=lambda path: (path == folder / SUMMARY, path == _main_file(folder))))
 
 
 def set_aside(session: Session, target: Tank) -> str:
     folder = _folder_in(target, session)
     kept = folder.with_name(copies.id_from_contents(_main_file(folder)))
-    if not (kept / SUMMARY).exists():  # it is written last, and makes the folder a session
-        for path in _contents(folder, last=SUMMARY):
+    if not (kept / SUMMARY).exists():
+        for path in _contents(folder):
             with path.open("rb") as original, files.replacing(kept / path.relative_to(folder)) as file:
                 file.writelines(
                     line.replace(folder.name.encode(), kept.name.encode()) for line in copies.pieces(original)
@@ -56,9 +57,7 @@ def set_aside(session: Session, target: Tank) -> str:
 
 def copy(session: Session, target: Tank, replace: bool) -> Path:
     old, new = session.path.parent, _folder_in(target, session)
-    copies.copy_all(
-        ((path, new / path.relative_to(old)) for path in _contents(old, session.path.name)), replace=replace
-    )
+    copies.copy_all(((path, new / path.relative_to(old)) for path in _contents(old)), replace=replace)
     return _main_file(new)
 
 

@@ -48,7 +48,7 @@ WORK = (
     *((f"`{line}`", 5, LINEAR, command(line)) for line in ("statusline", "fuel", "sessions", "doctor")),
     ("A search", 5, LINEAR, command("sessions (#7)")),
     ("`clean --dry-run`", 3, LINEAR, command("clean --dry-run")),
-    ("`to`", 3, LINEAR, command("to claude oss --no-launch")),
+    ("A carry", 3, LINEAR, command("relay claude work oss --no-launch")),
     ("`rename`, twice", 3, LINEAR, partial(there_and_back, "rename claude spare x -f", "rename claude x spare -f")),
     ("`share` and `unshare`", 3, LINEAR, partial(there_and_back, "share settings claude work", "unshare settings")),
     ("The table of `share`", 3, LINEAR, command("share")),

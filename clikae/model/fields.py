@@ -30,8 +30,9 @@ def value_at(value: Any, *path: str) -> Any:
 
 def text_at(value: Any, *path: str) -> str | None:
     """The string at `path`, unless it is empty."""
-    found = value_at(value, *path)
-    return found if isinstance(found, str) and found else None
+    for key in path:  # as in `value_at`, without the call: indexing makes millions
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, str) and value else None
 
 
 def number_at(value: Any, *path: str) -> float | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import io
 import json
 import os
+import re
 import zlib
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -18,18 +19,18 @@ MAX_LINE_BYTES = 64 * 2**20
 _BUFFER_BYTES = 2**18
 _SAMPLE_BYTES = 2048
 
-_decode = json.JSONDecoder(parse_constant=lambda _: None).decode
+_decode = json.JSONDecoder(parse_constant=lambda _: None).raw_decode
 
 
 def parse(line: bytes) -> Record | None:
     """The JSON object on a line, or None if the line is anything else."""
     try:
-        value = _decode(line.decode("utf-8", "replace").removeprefix("\ufeff"))
+        value, end = _decode(text := line.decode("utf-8", "replace").strip("\ufeff \t\r\n"))
         if line.count(b"{") + line.count(b"[") > MAX_DEPTH:  # counting is far quicker than looking
             shallow(value)
     except (ValueError, RecursionError):
         return None
-    return value if isinstance(value, dict) else None
+    return value if isinstance(value, dict) and end == len(text) else None
 
 
 def records(lines: Iterable[bytes]) -> Iterator[Record]:
@@ -56,13 +57,13 @@ def last_records(path: Path | str, window: int = 2**20) -> Iterator[Record]:
 
 def lines_with(path: Path | str, mark: bytes, start: int) -> Iterator[bytes]:
     """The short lines from `start` on that hold `mark`. Searching is faster than splitting."""
+    search = re.compile(re.escape(mark)).search  # quicker than `bytes.find`
     with open(path, "rb", buffering=0) as file:
         while block := os.pread(file.fileno(), _BUFFER_BYTES, start):
-            at = block.find(mark)
-            while at >= 0:
-                end = block.find(b"\n", at) + 1 or len(block)
-                yield block[block.rfind(b"\n", 0, at) + 1 : end]
-                at = block.find(mark, end)
+            end = 0
+            while found := search(block, end):
+                end = block.find(b"\n", found.end()) + 1 or len(block)
+                yield block[block.rfind(b"\n", 0, found.start()) + 1 : end]
             # The next block starts with the line that this one cut, unless that is too long to matter.
             start += (len(block) == _BUFFER_BYTES and block.rfind(b"\n") + 1) or len(block)
 

@@ -169,6 +169,17 @@ def test_mail_waits_wakes_and_reaches_a_busy_agent_once_and_in_order(clikae, rea
 
 
 @pytest.mark.parametrize("engine", ENGINES)
+def test_a_prompt_that_crosses_with_mail_gets_its_own_reply(real, start, engine):
+    agent = start(engine)
+    for number in range(12):
+        api.send_mail("one", "note")
+        time.sleep(0.45 + number * 0.04 if engine == "claude" else number * 0.02)  # about when each wakes
+        assert agent.ask(SAY[engine].format(f"{number:x}-on"), timeout=60).reply == f"no-{number:x}"
+        eventually(lambda number=number: len(mail_events(agent)) > number, agent.peek)
+        becomes(agent, "idle")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
 def test_a_dry_agent_says_so_and_moves_with_its_name_and_mail_once_it_may(clikae, real, start, engine):
     real.tank(engine, "b")
     agent = start(engine)
@@ -364,7 +375,6 @@ def test_a_plan_is_approved_and_an_interrupt_withdraws_a_request(real, start, en
     for decide, outcome in ((lambda _: agent.interrupt(), "interrupted"), (agent.allow, "completed")):
         agent.ask("TOOL ExitPlanMode {}" if engine == "claude" else "MOCK:tool exit_plan_mode {}", timeout=30)
         [request] = agent.pending()
-        time.sleep(0.5)
         decide(request.id)
         assert (request.kind, agent.wait(timeout=30).outcome) == ("plan", outcome)
 

@@ -174,7 +174,7 @@ def test_wake_leaves_a_turn_that_the_user_has_started(clikae, real, terminal):
     real.mocks["codex"].rules["a"] = {"mode": "limit", "resets_at": int(time.time()) + 6}
     clikae("wake", "on")
     shell = terminal()
-    shell.run("clikae codex a -- -c notice.hide_rate_limit_model_nudge=true hello")
+    shell.run("clikae codex a -- hello")
     shell.wait_for("usage limit")
     real.mocks["codex"].rules.clear()
     shell.submit("SLOW: 19")

@@ -40,6 +40,9 @@ openai_base_url = "http://127.0.0.1:{port}/v1"
 chatgpt_base_url = "http://localhost:{port}/backend-api"
 check_for_update_on_startup = false
 
+[notice]
+hide_rate_limit_model_nudge = true  # a dialog that opens whenever codex next polls a dry account
+
 [analytics]
 enabled = false
 

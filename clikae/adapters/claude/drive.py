@@ -13,7 +13,7 @@ from typing import NamedTuple
 from clikae.adapters import driving
 from clikae.adapters.claude import arguments, composer, resume
 from clikae.adapters.driving import Driver, Listener, Stage
-from clikae.model.agent import Decision, Kind, Outcome
+from clikae.model.agent import MAIL_OPENING, Decision, Kind, Outcome
 from clikae.model.errors import ClikaeError
 from clikae.model.fields import Record, record_at, records_at, text_at
 from clikae.model.live import Activity
@@ -59,6 +59,8 @@ class _Claude:
         self._open: dict[str, _Open] = {}
         self._sent_at: float | None = None  # until the prompt is accepted
         self._began_at: float | None = None
+        self._mailed_at: float | None = None  # until the mail is taken up
+        self._escaped_at: float | None = None  # until the turn has ended
         self._is_ours = self._is_command = self._is_up = self._is_blocked = False
         self._session = ""
         self._rung_at = self._calm_since = 0.0
@@ -82,7 +84,7 @@ class _Claude:
     @property
     def activity(self) -> Activity:
         status = "waiting" if self._is_blocked else self._status()
-        return "busy" if status == "idle" and (self._sent_at or self._began_at) else status
+        return "busy" if status == "idle" and (self._sent_at or self._began_at or self._mailed_at) else status
 
     def poll(self) -> None:
         """No hook says that a person has answered a dialog, or that a turn was interrupted."""
@@ -96,6 +98,10 @@ class _Claude:
                 self._open.pop(key).respond(0, "")
                 self._listener.withdrawn(key)
         self._calm_since = (self._calm_since or now) if status == "idle" and not self._open else 0
+        if self._mailed_at and self._calm_since and now > max(self._calm_since, self._mailed_at) + _RING_SECONDS:
+            self._mailed_at = None
+        if self._escaped_at and status != "busy" and now > self._escaped_at + _COMMAND_SECONDS:
+            self.interrupt()  # a dialog that was only just opening has missed the key
         if not self._is_up:  # a dialog can open a moment after the session has started
             self._calm_since = self._calm_since if self._session else 0
             self._is_up = bool(self._session and (self._began_at or (self._calm_since and now > self._calm_since + 1)))
@@ -110,7 +116,7 @@ class _Claude:
 
     def _end(self, outcome: Outcome, reply: str) -> None:
         ours = self._is_ours or self._sent_at is not None
-        self._sent_at, self._began_at, self._is_ours = None, None, False
+        self._sent_at, self._began_at, self._escaped_at, self._is_ours = None, None, None, False
         self._listener.ended(outcome, reply, ours=ours)
 
     def send(self, text: str, *, command: bool) -> bool:
@@ -153,7 +159,10 @@ class _Claude:
             is_mail = tool == "Bash" and driving.is_plain_mail(text_at(payload, "tool_input", "command"))
             respond(*((0, "") if tool in _READING or is_mail else (2, "This agent is read-only.")))
         elif event == "FileChanged":
-            self._rung_at, mail = 0, self._listener.take_mail() if payload.get("file_path") == str(self._bell) else None
+            # Mail that overtook a prompt would have its turn taken for the prompt's. The bell is rung again.
+            is_due = payload.get("file_path") == str(self._bell) and not self._sent_at
+            self._rung_at, mail = 0, self._listener.take_mail() if is_due else None
+            self._mailed_at = time.monotonic() if mail else self._mailed_at
             respond(2 if mail else 0, mail or "")
         elif event in ("SessionStart", "CwdChanged"):
             said = {"additionalContext": self._stage.briefing} if event == "SessionStart" else {}
@@ -163,13 +172,14 @@ class _Claude:
                 self._listener.ready(self._session)
         else:
             respond(0, "")
+            self._mailed_at = None if MAIL_OPENING in (text_at(payload, "prompt") or "") else self._mailed_at
             self._note_turn(event, text_at(payload, "last_assistant_message") or "")
 
     def _note_turn(self, event: object, words: str) -> None:
         if event != "UserPromptSubmit":
             self._end("completed" if event == "Stop" else "failed", words)
             return
-        self._is_ours, self._sent_at = self._is_ours or self._sent_at is not None, None
+        self._is_ours, self._sent_at, self._escaped_at = self._is_ours or self._sent_at is not None, None, None
         if self._began_at is None:
             self._listener.began()
         self._began_at = time.monotonic()
@@ -194,7 +204,8 @@ class _Claude:
         self._open.pop(key).respond(0, _output(payload["hook_event_name"], **answer))
 
     def interrupt(self) -> None:
-        if self._status() != "idle":  # when it is idle, two of these open a dialog
+        self._escaped_at = None if self._status() == "idle" else time.monotonic()
+        if self._escaped_at:  # when it is idle, two of these open a dialog
             self._stage.paste(_ESCAPE, bracketed=False)
 
     def close(self) -> None:

@@ -82,7 +82,7 @@ class _Codex:
         self._must_interrupt = False
         self._rules_of_a_new_thread: Record = {}
         self._open: dict[str, Record] = {}
-        self._changes: dict[object, Any] = {}
+        self._changes: dict[object, Any] = {}  # for each tool of this turn, the edits that it proposes
         address = f"unix://{stage.folder}/codex"
         server = stage.spawn(["app-server", *_server_settings(stage), "--listen", address])
         self._peer = self._connect(address.removeprefix("unix://"), server.poll)
@@ -201,7 +201,8 @@ class _Codex:
         return True
 
     def offer_mail(self) -> None:
-        if mail := self._listener.take_mail():
+        # Until a turn uses a tool, mail would be read with its prompt, and answered in its place.
+        if (self._changes or not self._turn) and (mail := self._listener.take_mail()):
             self._say(mail)
 
     def decide(self, key: str, decision: Decision) -> None:

@@ -66,7 +66,7 @@ class _Grok:
         self._awaited: set[str] = set()  # prompts that were sent, and have not ended
         self._unanswered: set[str] = set()  # the response comes a little after the end
         self._received: set[str | None] = set()  # prompts that the leader is known to have
-        self._is_cancelled = False
+        self._is_cancelled = self._has_used_a_tool = False
         self._decided: dict[str, Record] = {}
         self._replies: dict[str | None, str] = {}
         self._open: dict[str, Record] = {}
@@ -162,6 +162,7 @@ class _Grok:
             self._replies[prompt] = self._replies.get(prompt, "") + (text_at(update, "content", "text") or "")
         elif kind == "tool_call":
             self._replies.pop(text_at(meta, "promptId"), None)  # the reply is what follows the last tool
+            self._has_used_a_tool = True
             self._listener.used(text_at(update, "title") or "tool")
         elif kind == "interaction_resolved" and self._open.pop(key := str(update.get("tool_call_id")), None):
             self._listener.withdrawn(key)
@@ -187,7 +188,7 @@ class _Grok:
         self._running, self._ours = None if prompt == self._running else self._running, None if ours else self._ours
         self._awaited.discard(prompt or "")
         self._received.discard(prompt)
-        self._decided, self._is_cancelled = {}, False
+        self._decided, self._is_cancelled, self._has_used_a_tool = {}, False, False
         for key in list(self._open):
             del self._open[key]
             self._listener.withdrawn(key)
@@ -230,9 +231,10 @@ class _Grok:
         return True
 
     def offer_mail(self) -> None:
-        if (mail := self._listener.take_mail()) and self.activity == "idle":
+        # Until a turn uses a tool, mail would be read with its prompt, and answered in its place.
+        if self.activity == "idle" and (mail := self._listener.take_mail()):
             self._prompt(mail)
-        elif mail:
+        elif self._has_used_a_tool and (mail := self._listener.take_mail()):
             self._acp.request("_x.ai/interject", {"sessionId": self._session, "text": mail})
 
     def decide(self, key: str, decision: Decision) -> None:

@@ -21,7 +21,7 @@ def main(argv: list[str] | None = None) -> int:
     except BrokenPipeError:  # the reader left, as `head` does
         output.silence(sys.stdout)
         return 141
-    except (ClikaeError, OSError) as error:
+    except (ClikaeError, OSError, MemoryError) as error:
         try:
             sys.stdout.flush()
         except OSError:  # or Python would say so again as it ends

@@ -1,6 +1,6 @@
 """Ask an agent one question, letting it run git's reading commands and nothing else that needs permission.
 
-python examples/second_opinion.py claude "What is risky in the last commit?"
+python examples/second_opinion.py claude work "What is risky in the last commit?"
 """
 
 import re
@@ -14,8 +14,8 @@ def decide(request: clikae.Request) -> bool:
     return re.fullmatch(r"git (log|show|diff|status)( [\w./~^]+)*", command) is not None
 
 
-engine, question = sys.argv[1:]
-with clikae.Agent.start(engine, on_request=decide) as agent:
+*engine_and_tank, question = sys.argv[1:]
+with clikae.Agent.start(*engine_and_tank, on_request=decide) as agent:
     answer = agent.ask(question, timeout=600)
 print(answer.reply)
 sys.exit(answer.outcome != "completed")

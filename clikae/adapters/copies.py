@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from enum import Enum
 from itertools import chain
 from pathlib import Path
-from typing import BinaryIO
 
 from clikae.model.fields import Record
 from clikae.system import files
@@ -36,13 +35,13 @@ def compare(this: Path, other: Path, is_bookkeeping: Callable[[Record], bool]) -
     """Byte for byte, except that what merely opening a session appends does not count."""
     if not other.exists():
         return Relation.ABSENT
-    with open_plain(this) as these, open_plain(other) as others:
-        return compare_lines(pieces(these), pieces(others), is_bookkeeping)
+    return compare_lines(pieces(this), pieces(other), is_bookkeeping)
 
 
-def pieces(file: BinaryIO) -> Iterator[bytes]:
+def pieces(path: Path) -> Iterator[bytes]:
     """A file's lines, with a very long one in several pieces."""
-    return iter(lambda: file.readline(_PIECE_BYTES), b"")
+    with open_plain(path) as file:
+        yield from iter(lambda: file.readline(_PIECE_BYTES), b"")
 
 
 def compare_lines(

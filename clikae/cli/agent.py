@@ -98,7 +98,8 @@ def _report(one: Agent, get: Callable[[], Reply], as_json: bool) -> None:
         output.write(reply.reply or "")
     elif reply.outcome == "waiting":
         waits = [f"{request.id}: {phrases.request(request)}" for request in one.pending()]
-        output.warn(f"{one.name} waits for a decision. " + ("; ".join(waits) or f"See `clikae agent peek {one.name}`."))
+        on_screen = f"It is on its screen alone: run `clikae agent attach {one.name}`."
+        output.warn(f"{one.name} waits for a decision. {'; '.join(waits) or on_screen}")
     elif reply.outcome == "interrupted":
         output.warn("The turn was interrupted.")
     if reply.outcome in ("dry", "failed"):

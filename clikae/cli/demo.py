@@ -32,5 +32,5 @@ def demo() -> None:
             case BranchAt(session, step):
                 output.write(f'Outside the demo, steps 1 to {step} of "{session.title}" would now be a new session.')
             case Clean():
-                run_verb("clean", ["--dry-run", "--older-than", "0"])
+                run_verb("clean", ["--dry-run", "--older-than", "2"])
     output.write("That fleet was made up. Run `clikae` to see your own.")

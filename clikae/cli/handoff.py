@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from clikae.adapters.abilities import SESSIONS
 from clikae.adapters.registry import engine_named
 from clikae.cli import output, paths
 from clikae.cli.progress import open_index
@@ -39,6 +40,7 @@ def handoff(
     if args and not to:
         raise ClikaeError("The words after -- are for the engine that --to starts", "Add --to, or leave them out.")
     fleet, engine = Fleet(), engine_named(engine).name
+    SESSIONS.require(engine)
     source = route.find_source(fleet, open_index(fleet), session_id, fleet.get(engine, name) if name else None, engine)
     if source.session is None:
         raise ClikaeError(f"{source.tank.key} has no session in this directory", "Name one with `--session ID`.")
@@ -53,7 +55,7 @@ def handoff(
     if out:
         with paths.writing(paths.absolute(str(out))) as file:
             file.write(text.encode())
-        output.done(f"Saved the brief to {out}.", to_stderr=bool(to) or not out.is_file())
+        output.done(f"Saved the brief to {out}.", to_stderr=bool(to) or out.is_relative_to("/dev"))
     elif not target:
         output.write(text, end="")
     if target:

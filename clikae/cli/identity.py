@@ -6,7 +6,7 @@ import os
 
 import click
 
-from clikae.cli import output
+from clikae.cli import output, paths
 from clikae.cli.parsing import json_option
 from clikae.fleet import notes, settings
 from clikae.fleet.operation import perform
@@ -60,7 +60,7 @@ def bind(words: tuple[str, ...], off: bool, as_json: bool) -> None:
     if as_json or len(words) > 3 or (len(words) < 2 and not off):
         raise ClikaeError("bind takes an engine, a tank and perhaps a directory", "See `clikae help bind`.")
     key = fleet.get(*words[:2]).key if len(words) > 1 else None
-    folder = os.path.realpath(os.path.expanduser(words[-1] if len(words) % 2 else "."))
+    folder = os.path.realpath(os.path.expanduser(words[-1]) if len(words) % 2 else paths.here())
     if not off and not os.path.isdir(folder):
         raise ClikaeError(f"'{words[-1]}' is not a directory", "Name one that exists.")
 

@@ -60,6 +60,8 @@ def launch(argv: list[str]) -> None:
         tank = tank or fleet.only(engine.name) or (fleet.pinned(engine) if engine.machine_wide else None)
     else:
         tank = fleet.named(words[0], also=VERBS)
+    if engine and engine.machine_wide and "--release" in words:
+        raise ClikaeError("--release takes nothing more", f"Run `clikae {engine.name} --release`.")
     _refuse_extra(words[:named], words[named:])
     if tank and is_ephemeral:
         start_ephemeral(fleet, tank, args, tmux)

@@ -11,6 +11,8 @@ from clikae.model.errors import ClikaeError
 from clikae.system import files
 from clikae.system.handover import working_directory
 
+_STREAMS = {"/dev/stdout": "1", "/dev/stderr": "2"}
+
 
 def here() -> Path:
     if (cwd := working_directory()) is None:
@@ -25,6 +27,8 @@ def absolute(path: str) -> Path:
 
 def writing(path: Path) -> AbstractContextManager[BinaryIO]:
     """A file that the user named. A device or a pipe cannot be replaced."""
+    if open_already := _STREAMS.get(str(path)) or (str(path.parent) == "/dev/fd" and path.exists() and path.name):
+        return os.fdopen(os.dup(int(open_already)), "wb")  # the shell may have it open on a file
     if path.is_dir() or not path.parent.is_dir():
         raise ClikaeError(f"Cannot write to {path}", "Name a file in a folder that exists.")
     return path.open("wb") if path.exists() and not path.is_file() else files.replacing(path)

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import os
-from pathlib import Path
-
 import click
 
-from clikae.cli import output
+from clikae.cli import output, paths
 from clikae.fleet.operation import perform
 from clikae.fleet.tanks import Fleet
 from clikae.lifecycle import aliases, launchers
@@ -45,7 +42,7 @@ def app(words: tuple[str, ...], board: bool, terminal: str | None, force: bool, 
     if terminal and not launchers.makes_apps():
         raise ClikaeError("--terminal is for macOS: here the desktop chooses the terminal", "Leave it out.")
     tank = None if board else Fleet().get(*words)
-    folder = Path(os.path.abspath(os.path.expanduser(out))) if out else launchers.usual_folder()
+    folder = paths.absolute(out) if out else launchers.usual_folder()
     opens = terminal or launchers.preferred_terminal()
     perform("app", lambda fleet, changes: launchers.plan(fleet, changes, tank, folder, opens, force))
     output.done(f"Made {place(launchers.path_of(tank, folder))}.")

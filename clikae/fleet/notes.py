@@ -21,8 +21,10 @@ def read(fleet: Fleet, tank: Tank, name: str) -> str:
 
 def git_author(fleet: Fleet, tank: Tank) -> tuple[str, str] | None:
     """The name and the email, parted by a tab, or as a person would type them."""
-    *name, email = read(fleet, tank, GIT_IDENTITY).split() or [""]
-    return (" ".join(name), email.strip("<>")) if name else None
+    line = read(fleet, tank, GIT_IDENTITY)
+    name, gap, email = line.rpartition("\t" if "\t" in line else " ")
+    is_whole = gap == "\t" or (gap and "@" in email)
+    return (name.replace("\t", " ").strip(), email.strip(" <>")) if is_whole else None
 
 
 def put(fleet: Fleet, changes: Changes, tank: Tank, name: str, line: str | None) -> None:

@@ -17,6 +17,7 @@ from clikae.system import files
 FORMAT = 1
 _KEEP_SECONDS = 8 * DAY
 _KEEP_REPORTERS = 50
+_ROOM = 400  # for observations: a busy week's
 
 
 class Reported(NamedTuple):
@@ -53,6 +54,19 @@ def path_of(store: Store, tank: Tank) -> Path:
 
 
 def load(store: Store, tank: Tank) -> Reported:
+    stored = _stored(store, tank)
+    return stored._replace(observations=_parted(stored.observations)[0])
+
+
+def _parted(observations: list[Observation]) -> tuple[list[Observation], list[Observation]]:
+    """Those of the newest week that has begun, and the rest."""
+    ahead = time.time() + DAY
+    oldest = max((seen.at for seen in observations if seen.at < ahead), default=0) - _KEEP_SECONDS
+    week = [seen for seen in observations if oldest < seen.at < ahead]
+    return week, [seen for seen in observations if not oldest < seen.at < ahead]
+
+
+def _stored(store: Store, tank: Tank) -> Reported:
     path = path_of(store, tank)
     document = files.read_json(path)
     if document and document.get("format") != FORMAT:
@@ -64,10 +78,12 @@ def load(store: Store, tank: Tank) -> Reported:
 def add(store: Store, tank: Tank, account: str | None, new: list[Observation], reporters: Record | None = None) -> None:
     """Keep these with the tank's earlier ones, unless those were another account's."""
     with store.writing():
-        before = load(store, tank)
+        before = _stored(store, tank)
         kept = before.observations if before.account == account else []
-        oldest, ahead = max((seen.at for seen in new), default=0) - _KEEP_SECONDS, time.time() + DAY
-        observations = condensed([seen for seen in kept + new if oldest < seen.at < ahead])
+        week, rest = _parted(kept + new)
+        week = condensed(week)
+        # The rest stay while there is room, since it may be the clock that is wrong.
+        observations = (rest + week)[-max(_ROOM, len(week)) :]
         others = {key: value for key, value in before.reporters.items() if key not in (reporters or {})}
         document = {
             "format": FORMAT,

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from clikae.agents import roster
@@ -22,12 +24,15 @@ def _own_files(store: Store, tank: Tank) -> list[Path]:
     from_bash = [store.root / "dry" / key, store.root / "cache/weekly" / key.replace("/", "-")]
     from_bash += [store.root / f"{tank.engine}-harness-seeded" / tank.name]
     shared = [ledger.path_of(store, tank, kind) for kind in (ledger.OFFERS, ledger.RECEIVED)]
-    return [*from_bash, *shared, *(owner.path_of(store, tank) for owner in (reported, carry_points, tenure))]
+    owners = [reported, carry_points, *[tenure] * os.access(store.cache, os.W_OK)]
+    return [*from_bash, *shared, *(owner.path_of(store, tank) for owner in owners)]
 
 
-def _caches(store: Store, tank: Tank) -> list[Path]:
-    """These go by paths, and are rebuilt."""
-    return [evidence.path_of(store, tank), stamp.path_of(store, tank)]
+def _drop_caches(store: Store, tank: Tank) -> None:
+    """These are rebuilt, so they need no journal, and one that will not go stops nothing."""
+    stamp.forget(store, [tank])
+    with suppress(OSError):
+        evidence.path_of(store, tank).unlink()
 
 
 def _member_lists(store: Store, changes: Changes) -> Iterator[tuple[Path, list[str]]]:
@@ -54,8 +59,7 @@ def hand_on(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
     for source, destination in zip(_own_files(store, old), _own_files(store, new), strict=True):
         changes.put(destination, changes.text(source))
         changes.put(source, None)
-    for path in _caches(store, old):
-        changes.put(path, None)
+    _drop_caches(store, old)
     for path, lines in _member_lists(store, changes):
         swap = stored_key(old), stored_key(new), 1
         changes.put(path, "".join(line.replace(*swap) if _is_member(line, old) else line for line in lines))
@@ -82,7 +86,8 @@ def drop_shortcuts(fleet: Fleet, changes: Changes, tank: Tank) -> None:
 
 
 def _forget_records(fleet: Fleet, changes: Changes, tank: Tank) -> None:
-    for path in (*_own_files(fleet.store, tank), *_caches(fleet.store, tank)):
+    _drop_caches(fleet.store, tank)
+    for path in _own_files(fleet.store, tank):
         changes.put(path, None)
     for path, lines in _member_lists(fleet.store, changes):
         changes.put(path, "".join(line for line in lines if not _is_member(line, tank)))

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from clikae.adapters.abilities import SAMPLE
+from clikae.adapters.abilities import SAMPLE, SESSIONS
 from clikae.adapters.registry import ENGINES
 from clikae.fleet import reported
 from clikae.fleet.logins import account_of
@@ -65,6 +65,9 @@ def _fill(store: Store, samples: dict[str, Sample]) -> None:
         engine, name = key.split("/")
         tank = Tank(engine, name, store.profiles / ENGINES[engine].folder / name)
         SAMPLE.require(engine).write(tank.path, sample)
+        adapter, times = SESSIONS.require(engine), {one.id: one.at for one in sample.sessions}
+        for file in adapter.session_files(tank):
+            os.utime(file.path, (times[adapter.id_of(file.path)],) * 2)
         reported.add(store, tank, account_of(tank).identity, list(sample.usage))
         order.append(stored_key(tank))
         if name == "client":

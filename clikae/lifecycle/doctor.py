@@ -52,6 +52,7 @@ def examine() -> Iterator[tuple[str, Finding]]:
         "logins": lambda: map(_login, readings),
         "twins": lambda: _twins(readings),
         "keys": lambda: _keys(fleet),
+        "variables": _variables,
         "links": lambda: _links(fleet),
         "aliases": lambda: _aliases(fleet),
         "keychain": lambda: _keychain(fleet),
@@ -130,6 +131,9 @@ def _keys(fleet: Fleet) -> Iterator[Finding]:
             kept = name in fleet.settings.keep_env
             when = "in every launch, since launch.keep_env lists it" if kept else "under an alias or `clikae env`"
             yield Finding(name, f"it replaces a {engine.name} tank's login {when}", "Unset it in your start-up file.")
+
+
+def _variables() -> Iterator[Finding]:
     for name, (why, instead) in retired.VARIABLES.items():
         if name in os.environ:
             yield Finding(name, f"it has no effect: {why}", f"Use {instead}." if instead else "Unset it.")

@@ -22,8 +22,7 @@ def set_solo(tank: Tank, reason: str | None) -> list[str]:
         else:  # the folder is not clikae's to write in
             path, values = fleet.settings.path, {"solo": reason is not None, "solo_reason": reason or None}
             changes.put(path, settings.with_values(changes.text(path), ("tanks", tank.key), **values))
-        for other in fleet.of(tank.engine):  # if this is cut short, a launch brings each up to date
-            changes.put(stamp.path_of(fleet.store, other), None)
+        stamp.forget(fleet.store, fleet.of(tank.engine))
         if reason is not None:
             _leave_group(fleet, changes, current)
         elif current.solo:

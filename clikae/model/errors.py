@@ -37,7 +37,9 @@ def unknown_name(what: str, word: str, known: Iterable[str], otherwise: str) -> 
     return ClikaeError(f"There is no {what} named '{word[:80]}'", next_step)
 
 
-def explained(error: ClikaeError | OSError) -> ClikaeError:
+def explained(error: ClikaeError | OSError | MemoryError) -> ClikaeError:
+    if isinstance(error, MemoryError):
+        return ClikaeError("There is not enough memory", "Free some, or raise `ulimit -v`.")
     if isinstance(error, ClikaeError):
         return error
     where = f": {os.fsdecode(error.filename)}" if isinstance(error.filename, str | bytes | os.PathLike) else ""

@@ -21,6 +21,8 @@ FORMAT = 1
 OFFERS, RECEIVED = "offers", "received"
 _CLAIMED = "claimed"
 _NOT_IN_A_TANK = r"^/|^$|(^|/)\.\.(/|$)|[\0\ud800-\udbff]"
+_KEY = r'"(?:[ !#-\[\]-~]|\\["\\bfnrt]|\\u[0-9a-f]{4})*"'
+_LIST_OF_KEYS = rf"\[{_KEY}(?:, {_KEY})*\]"  # as json.dumps writes one
 
 
 def path_of(store: Store, tank: Tank, kind: str) -> Path:
@@ -43,6 +45,8 @@ def _are_sound(received: Record) -> bool:
         if not (isinstance(links, list) and isinstance(values, dict)):
             return False
         if not all(isinstance(name, str) and not re.search(_NOT_IN_A_TANK, name) for name in links):
+            return False
+        if not all(re.fullmatch(_LIST_OF_KEYS, keys) for name in values for keys in record_at(values, name)):
             return False
     return True
 

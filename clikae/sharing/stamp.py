@@ -5,14 +5,28 @@ from __future__ import annotations
 import json
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 from clikae.fleet.store import Store, stored_key
 from clikae.model.tank import Tank
+from clikae.system import files
 
 
-def path_of(store: Store, tank: Tank) -> Path:
+def _path_of(store: Store, tank: Tank) -> Path:
     return store.cache / "synced" / f"{stored_key(tank)}.json"
+
+
+def keep(store: Store, tank: Tank, stamp: str) -> None:
+    with suppress(OSError):  # without a cache, each launch syncs
+        files.write_text(_path_of(store, tank), stamp, durable=False)
+
+
+def forget(store: Store, tanks: Iterable[Tank]) -> None:
+    """Before a change, so that each tank's next launch finishes it if it is cut short."""
+    for tank in tanks:
+        with suppress(OSError):
+            _path_of(store, tank).unlink()
 
 
 def of(paths: Iterable[Path | str]) -> str:
@@ -35,6 +49,6 @@ def is_due(store: Store, tank: Tank) -> bool:
     if not is_anything_shared(store):
         return False
     try:
-        return of(json.loads(stamp := store.text(str(path_of(store, tank))))) != stamp
+        return of(json.loads(stamp := store.text(str(_path_of(store, tank))))) != stamp
     except (ValueError, TypeError, RecursionError):
         return True

@@ -26,8 +26,9 @@ class Synced(NamedTuple):
 
 
 def sources(fleet: Fleet, engine: str) -> dict[str, Tank]:
-    tanks = [tank for tank in fleet.of(engine) if not tank.solo]
-    return {item: tank for tank in tanks for item, on in ledger.load(fleet.store, tank, ledger.OFFERS).items() if on}
+    offers = {tank: ledger.load(fleet.store, tank, ledger.OFFERS) for tank in fleet.of(engine) if not tank.solo}
+    known = adapter.shareables() if (adapter := SETUP.of(engine)) else {}
+    return {item: tank for tank, offered in offers.items() for item in known if offered.get(item)}
 
 
 def shareable(engine: str, item: str) -> Shareable:
@@ -73,8 +74,7 @@ def is_withheld(fleet: Fleet, engine: str, item: str) -> bool:
 
 def _offer(fleet: Fleet, engine: str, item: str, source: Tank | None) -> None:
     with fleet.store.writing():
-        for tank in fleet.of(engine):
-            stamp.path_of(fleet.store, tank).unlink(missing_ok=True)  # if this is cut short, a launch finishes it
+        stamp.forget(fleet.store, fleet.of(engine))
         for tank in fleet.of(engine):
             offers = ledger.load(fleet.store, tank, ledger.OFFERS)
             if tank == source or item in offers or tank.is_default:
@@ -114,7 +114,7 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
                     mcp.servers_of(tank)  # so that a file that cannot be parsed is reported
                     mcp.deliver(store, tank, server)
             if not result.problems:
-                files.write_text(stamp.path_of(store, tank), state, durable=False)
+                stamp.keep(store, tank, state)
     except (ClikaeError, OSError) as error:
         result.problems.append(f"{tank.key} is skipped. {explained(error)}")
     return result

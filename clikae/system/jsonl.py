@@ -25,12 +25,13 @@ _decode = json.JSONDecoder(parse_constant=lambda _: None).raw_decode
 def parse(line: bytes) -> Record | None:
     """The JSON object on a line, or None if the line is anything else."""
     try:
-        value, end = _decode(text := line.decode("utf-8", "replace").strip("\ufeff \t\r\n"))
+        text = line.decode("utf-8", "replace")
+        value, end = _decode(text if text[:1] == "{" else (text := text.lstrip("\ufeff \t\r\n")))
         if line.count(b"{") + line.count(b"[") > MAX_DEPTH:  # counting is far quicker than looking
             shallow(value)
-    except (ValueError, RecursionError):
+    except (ValueError, RecursionError, MemoryError):
         return None
-    return value if isinstance(value, dict) and end == len(text) else None
+    return value if isinstance(value, dict) and not text[end:].strip() else None
 
 
 def records(lines: Iterable[bytes]) -> Iterator[Record]:

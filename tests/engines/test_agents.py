@@ -98,6 +98,10 @@ def test_a_script_drives_it_from_start_to_stop(clikae, real, start, engine):
     again = agent("ask", "one", SAY[engine].format("dnomla"))
     assert (again["reply"], again["session"]) == ("almond", first["session"])
     assert real.received(engine, "a", "tunlaw", "dnomla")
+    events = map(json.loads, clikae("agent", "events", "one").out.splitlines())
+    keys = {f"{event['event']}.{key}" for event in events for key in event}
+    promised = "ready.at ready.agent ready.session ready.tank prompt.text turn_ended.outcome turn_ended.reply"
+    assert keys >= {*promised.split(), *"pending.id pending.kind pending.tool resolved.allowed exited.why".split()}
     clikae("agent", "start", engine, "--name", "two", "--resume", first["session"]).refuses("already open")
     clikae("agent", "stop", "one")
     assert ([one.info["cmdline"] for one in processes_of(clikae) if one.status() != "zombie"], agent("ps")) == ([], [])
@@ -269,7 +273,7 @@ def test_inside_an_agent_there_is_no_allow_no_as_and_no_passing_for_it(clikae, r
 def test_the_example_runs(clikae, real, start):
     real.tank("codex", "a")
     example = Path(__file__).parents[2] / "examples/second_opinion.py"
-    done = subprocess.run([sys.executable, example, "codex", "SAY: walnut"], capture_output=True, text=True)
+    done = subprocess.run([sys.executable, example, "codex", "a", "SAY: walnut"], capture_output=True, text=True)
     assert (done.stdout, api.list_agents()) == ("walnut\n", []), done.stderr
 
 

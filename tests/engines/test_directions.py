@@ -8,6 +8,7 @@ import zstandard
 
 from clikae.adapters.claude.importer import slug
 from clikae.system.dialogue import Dialogue
+from tests.faults import forks
 from tests.rig import xai
 from tests.rig.terminal import eventually
 from tests.world import append, snapshot, write
@@ -268,3 +269,23 @@ def test_groks_compaction_summary_reaches_the_brief(clikae, real, monkeypatch):
         grok.request("session/prompt", {**session, "prompt": [{"type": "text", "text": "/compact"}]})
         eventually(lambda: [kind for kind, _ in said(clikae, session["sessionId"])] == ["prompt", "reply", "summary"])
     assert "We spoke of nuts." in clikae("handoff", "grok").out.partition("## Latest summary")[2]
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_codex_still_resumes_its_own_copy_after_a_killed_carry(clikae, real, packed):
+    _, b = real.tank("codex", "a"), real.tank("codex", "b")
+    real.ask("codex", "a", "walnut")
+    thread = newest(clikae)["id"]
+    clikae.spawn("to", "b", "--", *real.headless("codex", "pecan"))
+    go_on(clikae, real, "codex", "a", thread, "almond")
+    for path in list(b.glob("sessions/*/*/*/*.jsonl")) * packed:
+        write(path.with_suffix(".jsonl.zst"), zstandard.compress(path.read_bytes()))
+        path.unlink()
+    relay = ["relay", "codex", "a", "b", "--session", thread, "--no-launch"]
+    forks.killed_before(f"{thread}_*.jsonl", relay)
+    assert go_on(clikae, real, "codex", "b", thread, "hazel").code == 0
+    assert real.received("codex", "b", "pecan", "hazel")
+    assert [row["id"] for row in clikae("sessions", "hazel", "--json").json] == [thread]
+    assert clikae(*relay).code == 0
+    assert shown_by_codex(b, thread)[1] == ["walnut", "almond"]
+    assert clikae("sessions", "hazel", "--json").json

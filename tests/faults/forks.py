@@ -9,6 +9,7 @@ import sys
 import tempfile
 import threading
 import traceback
+from fnmatch import fnmatch
 from itertools import count
 from pathlib import Path
 
@@ -111,10 +112,10 @@ def killed_at(point, work):
 
 
 def killed_before(name, argv):
-    """Before a file of that name is put in place."""
+    """Before a file whose path ends in that pattern is put in place."""
 
     def notice(event, paths):
-        if event == "os.rename" and str(paths[1]).endswith(name):
+        if event == "os.rename" and fnmatch(str(paths[1]), f"*{name}"):
             die()
 
     assert Fork(lambda: (at_each_write(notice), main(argv))[1]).result().code == -signal.SIGKILL

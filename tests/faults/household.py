@@ -19,6 +19,7 @@ CLAUDE, FORKED = "aaaaaaaa-0000-4000-8000-000000000001", "aaaaaaaa-0000-4000-800
 CODEX = json.loads((SAMPLES / "codex/normal-tui.jsonl").read_text().partition("\n")[0])["payload"]["id"]
 GROK, AGY = "01a2ae2b-fa46-7b73-9669-6f336239f72d", "dddddddd-0000-4000-8000-000000000001"
 EACH_ENGINES = (CLAUDE, CODEX, GROK, AGY)
+_IS_SESSION, _ID = re.compile("/(projects|sessions|brain)/"), re.compile(rb"[0-9a-f-]{36}")
 ENGINE = """#!/bin/sh
 read -r prompt
 [ "$prompt" = work ] && echo done > "$HOME/project/out"
@@ -66,9 +67,11 @@ JOURNALLED = (
     "alias codex b",
     "app claude b",
     "solo claude a",
+    "solo gh a --off",
     "memory share team codex a --yes",
     "git-id claude b --name Dev --email dev@example.com",
     "bind codex a ~",
+    "bind --off",
 )
 # Each takes effect a file at a time, and running it again finishes it.
 REPEATABLE = (
@@ -162,19 +165,18 @@ def move_in(world, text="walnut"):
 
 
 def _sign_in(world, text):
-    def plant(path, *keys):
-        login = inner = json.loads(path.read_text())
-        for key in keys[:-1]:
-            inner = inner[key]
-        inner[keys[-1]] = f"{MARKER}-{path.parent.parent.name}-{path.parent.name}"
+    def plant(path, table):
+        login = json.loads(path.read_text())
+        for key in (key for key in login[table] if key.lower().endswith("token")):
+            login[table][key] += f".{MARKER}-{path.parent.parent.name}-{path.parent.name}-{key}"
         write(path, login)
 
     for name in ("a", "b", "old"):
-        plant(world.claude(name, f"{name} {text}") / ".credentials.json", "claudeAiOauth", "accessToken")
+        plant(world.claude(name, f"{name} {text}") / ".credentials.json", "claudeAiOauth")
     world.tank("claude/old").rename(world.home / ".claude-old")
     world.grok_sample("tank-tui", into=world.tank("grok/a"))
     for name in "ab":
-        plant(world.codex(name) / "auth.json", "tokens", "access_token")
+        plant(world.codex(name) / "auth.json", "tokens")
         world.grok(name, f"{MARKER}-grok-{name}")
     write(world.tank("gh/a") / "hosts.yml", f"oauth_token: {MARKER}-gh-a\n")
     token = "antigravity-cli/antigravity-oauth-token"
@@ -204,7 +206,7 @@ def _talk(world, text):
 
 
 def logins(home):
-    """The name of each login, once for every file that holds it."""
+    """The name of each token, once for every file that holds it."""
     files = (path for path in home.rglob("*") if path.is_file() and not path.is_symlink())
     return sorted(name for path in files for name in re.findall(rf"{MARKER}[\w-]+".encode(), path.read_bytes()))
 
@@ -219,3 +221,23 @@ def conversations():
             said = ((step.text, step.tool and step.tool.output) for step in conversation.steps)
             found.add((tank.key, tuple(said)))
     return found
+
+
+class Holdings:
+    """Every token and every conversation, as they are now."""
+
+    def __init__(self, world):
+        self._world, self._held = world, self._now(world)
+
+    @staticmethod
+    def _now(world):
+        sessions = (path for path in world.home.rglob("*.jsonl") if _IS_SESSION.search(str(path)) and path.is_file())
+        lines = {line for path in sessions for line in path.read_bytes().split(b"\n")}
+        return logins(world.home), lines
+
+    def check_after(self, line, *context):
+        """The trash is in the home, so what was removed counts. A copy that is set aside has a new id."""
+        self._world("tanks")
+        (tokens, said), (tokens_now, said_now) = self._held, self._now(self._world)
+        lost = {_ID.sub(b"", one) for one in said} - {_ID.sub(b"", one) for one in said_now}
+        assert (tokens_now, lost) == (tokens, set()), (line, *context)

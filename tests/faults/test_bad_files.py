@@ -15,8 +15,19 @@ from clikae.fleet.store import Store
 from clikae.system import shellwords
 from tests.faults import forks
 from tests.faults.conftest import Scene
-from tests.faults.household import AGY, CLAUDE, CODEX, EACH_ENGINES, EVERY_COMMAND, GROK, JOBS, REPEATABLE, words_of
-from tests.world import append
+from tests.faults.household import (
+    AGY,
+    CLAUDE,
+    CODEX,
+    EACH_ENGINES,
+    EVERY_COMMAND,
+    GROK,
+    JOBS,
+    REPEATABLE,
+    Holdings,
+    words_of,
+)
+from tests.world import append, write
 
 DAMAGE = {
     "empty": lambda data: b"",
@@ -71,9 +82,10 @@ def run_on(clikae, scene, path, data, line):
     if ".cache" not in path.parts:
         shutil.rmtree(Store().cache)
     path.write_bytes(data)
+    held = Holdings(clikae)
     result = forks.run(line)
     assert forks.is_orderly(result), (path, line, result.err[-1500:])
-    return result
+    held.check_after(line, path)
 
 
 def test_any_file_in_any_bad_state(clikae, used, readers_of, some, tally):
@@ -82,8 +94,9 @@ def test_any_file_in_any_bad_state(clikae, used, readers_of, some, tally):
     for path, damage, line in some(cases, 150, 3000):
         run_on(clikae, used, path, data := DAMAGE[damage](originals[path]), line)
         is_anyones = "/profiles/" in str(path) or path.name in ("config.toml", "mail.db") or "/fleet-mcp/" in str(path)
-        if is_anyones and data and path.exists() and path.suffix in (".json", ".toml", ".db"):
-            assert path.read_bytes() == data, (path, damage, line)
+        if is_anyones and data and path.suffix in (".json", ".toml", ".db", ".md"):
+            places = [path] if path.exists() else files_in(clikae.home)  # it may have moved with its tank
+            assert any(place.read_bytes() == data for place in places), (path, damage, line)
         tally("bad inputs")
 
 
@@ -110,6 +123,8 @@ def test_any_value_in_any_place(clikae, used, readers_of, tally):
             places = [place for record in records for place in places_in(record)]
             for holder, key in chance.sample(places, min(len(places), 1 + len(places) // 15)):
                 holder[key] = chance.choice(values)
+                if isinstance(holder, dict) and chance.random() < 0.3:
+                    holder[key[1:]] = holder.pop(key)
             data = "".join(json.dumps(record) + "\n" for record in records).encode()
             run_on(clikae, used, path, data, chance.choice(readers_of[path]))
             tally("bad inputs")
@@ -154,6 +169,7 @@ def test_a_quoted_word_reads_back_as_itself(text, fish):
     assert [word.value for word in shellwords.words(shellwords.quote(text, fish), fish)] == [text]
 
 
+IN_300_MB = ["sh", "-c", 'ulimit -v 292968; exec "$@"', "-"]
 LAST_WORDS = {
     CLAUDE: {"type": "user", "message": {"content": "After the wall."}},
     CODEX: {"type": "event_msg", "payload": {"type": "user_message", "message": "After the wall."}},
@@ -169,7 +185,7 @@ def test_the_prompt_after_a_400_mb_line_is_found_in_300_mb_of_memory(clikae, hom
     append(Path(row["path"]), "\n" + json.dumps(LAST_WORDS[session]) + "\n")
 
     def capped(line):
-        done = clikae.spawn(*line.split(), via=["sh", "-c", 'ulimit -v 292968; exec "$@"', "-"])
+        done = clikae.spawn(*line.split(), via=IN_300_MB)
         assert done.code == 0, (line, done.err[-1500:])
         tally("bad inputs")
         return done.out
@@ -187,6 +203,43 @@ def test_the_prompt_after_a_400_mb_line_is_found_in_300_mb_of_memory(clikae, hom
         ["fuel", "clean --dry-run", f"diff {session} {session}", f"branch {session} --at 2 --tank grok/b", *carries], 2
     ):
         capped(line)
+
+
+def test_a_line_within_the_limit_that_memory_cannot_hold_costs_only_itself(clikae, home):
+    wide = {"type": "user", "message": {"content": "x" * 50 * 10**6 + "@"}}
+    path = next(clikae.store.rglob(f"{CLAUDE}.jsonl"))
+    append(path, json.dumps(wide).replace("@", "🌰") + "\n" + json.dumps(LAST_WORDS[CLAUDE]) + "\n")
+    assert "After the wall." in clikae.spawn("sessions", "wall", via=IN_300_MB).out
+
+
+def test_a_codex_fork_with_very_long_lines_is_carried_whole_and_once(clikae, monkeypatch):
+    def rollout(thread, start, header, *texts):
+        said = ({"type": "event_msg", "payload": {"type": "user_message", "message": text}} for text in texts)
+        rows = enumerate([{"type": "session_meta", "payload": {"id": thread, **header}}, *said], start)
+        path = clikae.tank("codex/a") / f"sessions/2026/12/25/rollout-2026-12-25T17-00-00-{thread}.jsonl"
+        write(path, [{"timestamp": "2026-12-25T17:00:00Z", "ordinal": n, **row} for n, row in rows])
+
+    monkeypatch.setattr("clikae.adapters.copies._PIECE_BYTES", 1000)
+    target, _ = clikae.codex("b"), clikae.codex("a")
+    rollout(AGY, 0, {}, "x" * 2500, "Short.")
+    base = {"cwd": str(clikae.project), "history_base": {"thread_id": AGY, "end_ordinal_exclusive": 3}}
+    rollout(CODEX, 3, base, "y" * 2500, "Last.")
+    for _ in range(2):
+        assert clikae("relay", "codex", "a", "b", "--session", CODEX, "--no-launch").code == 0
+    [copy] = target.rglob("rollout-*")
+    assert [json.loads(line)["ordinal"] for line in copy.read_text().splitlines()] == [0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize(
+    ("kind", "old", "new"),
+    [("offers/claude/a", "settings", "setings"), ("received/claude/b", '[\\"theme\\"]', "theme")],
+)
+def test_a_misspelt_key_in_the_ledger_does_not_stop_a_launch(clikae, used, kind, old, new):
+    path = clikae.store / f"sharing/{kind}.json"
+    assert old in path.read_text()
+    write(path, path.read_text().replace(old, new))
+    shutil.rmtree(Store().cache)
+    assert forks.run("claude b -- -p hello").code == 0
 
 
 @pytest.mark.parametrize("depth", [90, 400, 900, 50_000])

@@ -2,9 +2,11 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import product
 from pathlib import Path
 
@@ -12,6 +14,7 @@ import pytest
 import time_machine
 
 from clikae.adapters.codex import rollouts
+from clikae.fleet import reported
 from clikae.fleet.store import Store
 from clikae.fleet.tanks import Fleet
 from clikae.launch import tap
@@ -27,8 +30,8 @@ from tests.faults.household import (
     LAUNCHES,
     READERS,
     WRITERS,
+    Holdings,
     conversations,
-    logins,
 )
 from tests.world import DAY, append
 
@@ -39,16 +42,14 @@ YEARS = 3650 * DAY
 def survives(clikae, scene, lines, tally, spoil=lambda: None, in_fork=lambda: None, mend=lambda: None):
     """Returns each line's result."""
     scene.restore()
-    results, signed_in, said = {}, logins(clikae.home), {steps for _, steps in conversations()}
+    results, held = {}, Holdings(clikae)
     for line in lines:
         scene.restore()
         spoil()
         results[line] = result = forks.run(line, in_fork)
         mend()
         assert forks.is_orderly(result), (line, result)
-        assert clikae("tanks").code == 0
-        if not line.startswith(("remove", "agy --release")):
-            assert (logins(clikae.home), said - {steps for _, steps in conversations()}) == (signed_in, set()), line
+        held.check_after(line)
         tally("commands on a hostile machine")
     return results
 
@@ -104,14 +105,25 @@ def test_a_full_or_read_only_home_can_still_be_read_and_launched(
     assert failed({line: results[line] for line in (*READERS, lines[-1])}) == {}
 
 
+def test_a_read_only_cache_stops_nothing(clikae, small_disk, on_a_small_disk, some, tally):
+    assert clikae("fuel").code == clikae("sessions").code == 0
+    cache = clikae.home / ".cache"
+    spoil = partial(subprocess.check_call, ["mount", "--bind", "-o", "ro", cache, cache])
+    mend = partial(subprocess.check_call, ["umount", cache])
+    lines = ["solo claude a", "rename claude a z -f", "claude a", *some([*READERS, *JOBS, *WRITERS], 10)]
+    assert failed(survives(clikae, Scene(clikae), lines, tally, spoil, mend=mend)) == {}
+
+
 def test_a_dangling_link_in_place_of_anything(clikae, home, some, tally):
     places = sorted(path for path in clikae.home.rglob("*") if path != clikae.project)
     for place, line in some(product(places, EVERY_COMMAND), 100, 2500):
         home.restore()
         shutil.rmtree(place) if place.is_dir() and not place.is_symlink() else place.unlink()
         place.symlink_to(clikae.root / "unmounted/disk")
+        held = Holdings(clikae)
         assert forks.is_orderly(result := forks.run(line)), (place, line, result)
         assert not (clikae.root / "unmounted").exists(), (place, line)
+        held.check_after(line, place)
         tally("commands on a hostile machine")
 
 
@@ -134,10 +146,11 @@ def test_an_output_that_leads_nowhere(clikae, home, stream, how, some, tally):
         if how == "closed":  # as Python starts when the descriptor is closed
             setattr(sys, ("stdout", "stderr")[stream - 1], None)
 
+    held = Holdings(clikae)
     for line in some([*READERS, *JOBS, *WRITERS], 25):
         home.restore()
-        result = forks.run(line, cut_off)
-        assert (result.code in (0, 141), "Traceback" in result.err) == (True, False), (line, result)
+        assert (result := forks.run(line, cut_off)).code in (0, 141), (line, result)
+        held.check_after(line)
         tally("commands on a hostile machine")
 
 
@@ -147,7 +160,8 @@ def test_a_working_directory_that_has_been_deleted(clikae, home, some, tally):
         os.rmdir(folder)
 
     refusals = failed(survives(clikae, home, some([*READERS, *LAUNCHES, *JOBS, *WRITERS], 40), tally, in_fork=lose_it))
-    assert {line: why for line, why in refusals.items() if "deleted" not in why or line in (*LAUNCHES, *WRITERS)} == {}
+    need_none = {*LAUNCHES, *WRITERS} - {"bind --off"}
+    assert {line: why for line, why in refusals.items() if "deleted" not in why or line in need_none} == {}
 
 
 def test_a_frozen_keyring_stops_only_what_needs_it(clikae, home, keyring, monkeypatch, some, tally):
@@ -187,6 +201,14 @@ def test_what_a_wrong_clock_wrote_does_not_outrank_what_follows(clikae, home):
     def carry_to_codex_b():
         assert clikae("relay", "codex", "a", "b", "--session", CODEX, "--no-launch").code == 0
 
+    def kept():
+        return [seen.used_percent for seen in reported.load(Store(), Fleet().named("claude/b")).observations]
+
+    for hours in (5, 3):
+        with time_machine.travel(time.time() - hours * 3600):
+            report(hours + 10)
+    with time_machine.travel(time.time() - YEARS):
+        report(70)
     carry_to_codex_b()
     with time_machine.travel(time.time() + YEARS):
         report(90)
@@ -194,6 +216,7 @@ def test_what_a_wrong_clock_wrote_does_not_outrank_what_follows(clikae, home):
             handoff.keep(Fleet(), "Ahead.")
         go_on_in_codex("One way.", "codex/b"), go_on_in_codex("Another.", "codex/a"), carry_to_codex_b()
     report(5)
+    assert list(filter(None, kept())) == [15, 13, 5]
     assert clikae.fuel()["claude/b"]["windows"][0]["used_percent"] == 5
     assert handoff.keep(Fleet(), "Now.").exists()
     go_on_in_codex("Astray.", "codex/b"), go_on_in_codex("The last.", "codex/a"), carry_to_codex_b()

@@ -2,12 +2,14 @@
 
 import re
 import sqlite3
+import time
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
+import time_machine
 
 from clikae.__main__ import main
 from clikae.adapters.codex import rollouts
@@ -70,6 +72,15 @@ def test_so_does_a_move_to_another_disk(clikae, home, other_disk, monkeypatch, s
     check_whole_or_not_at_all(clikae, Scene(clikae, other_disk), "migrate -f", some, tally)
 
 
+@pytest.mark.parametrize(
+    ("first", "line"), [("remove agy b -f", "remove agy default -f"), ("agy --release", "init agy new --yes")]
+)
+def test_so_do_agys_first_tank_and_its_last(clikae, home, first, line, some, tally):
+    assert clikae(*first.split()).code == 0
+    with time_machine.travel(time.time(), tick=False):  # consent is recorded with its time
+        check_whole_or_not_at_all(clikae, Scene(clikae), line, some, tally)
+
+
 @pytest.mark.parametrize("line", ["agy b", "rename agy b z -f"])
 def test_a_login_in_the_keyring_ends_up_in_exactly_one_item(clikae, keyring, agy, line, some, tally):  # noqa: F811
     def put_back():
@@ -124,7 +135,7 @@ def test_a_launch_finishes_a_share_or_it_never_began(clikae, home, line, some, t
         assert facts(clikae, home) == before or not differences(facts(clikae, home), after), point
 
 
-def test_codexs_database_never_stays_on_the_older_copy(clikae, home, some, tally):
+def test_codexs_database_always_names_the_copy_that_clikae_shows(clikae, home, some, tally):
     source, target = (clikae.tank(f"codex/{name}") for name in "ab")
     older = clikae.codex_sample(target, "normal-tui")
     for tank, text in ((target, "Astray."), (source, "Ahead.")):
@@ -135,10 +146,11 @@ def test_codexs_database_never_stays_on_the_older_copy(clikae, home, some, tally
         database.execute("CREATE TABLE threads AS SELECT ? AS id, ? AS rollout_path", [CODEX, str(older)])
     line = f"relay codex a b --session {CODEX} --no-launch".split()
     for point in kill_points(Scene(clikae), partial(main, line), some, tally):
-        if "Ahead." not in Path(rollouts.current_files(target)[CODEX].path).read_text():
-            assert clikae(*line).code == 0
         with closing(sqlite3.connect(target / "state_5.sqlite")) as database:
-            assert "Ahead." in Path(*database.execute("SELECT rollout_path FROM threads").fetchone()).read_text(), point
+            named = Path(*database.execute("SELECT rollout_path FROM threads").fetchone())
+        assert named.samefile(rollouts.current_files(target)[CODEX].path), point
+        assert clikae(*line).code == 0
+        assert "Ahead." in Path(rollouts.current_files(target)[CODEX].path).read_text(), point
 
 
 def test_clean_leaves_each_file_in_its_place_or_in_the_trash(clikae, home, some, tally):

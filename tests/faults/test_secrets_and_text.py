@@ -37,7 +37,7 @@ def test_no_token_reaches_an_output_a_file_or_an_argument(clikae, home, state, s
         text = path.read_text()
         path.write_text(text.rstrip("}") if state == "cut short" else json.dumps([text]))
     scene, before = Scene(clikae), logins(clikae.home)
-    assert len(before) == len(set(before)) == 10
+    assert len(before) == len(set(before)) == 17
     for line in EVERY_COMMAND if state == "sound" else some(EVERY_COMMAND, 20):
         scene.restore()
         result, starts = forks.watching(line, STARTS)

@@ -43,6 +43,9 @@ def test_json_is_what_show_prints_and_markdown_is_the_default(clikae, source):
     assert clikae("export", source.id, "-o", "out.html").out == ""
     assert (clikae.project / "out.html").read_text().startswith("<!doctype html>")
     clikae("export", source.id, "-o", source.path).refuses("own file")
+    for stream in ("/dev/stdout", "/dev/fd/1"):
+        clikae.spawn("export", source.id, "-o", stream, via=["sh", "-c", '{ echo kept; "$@"; echo too; } >log', "-"])
+        assert (clikae.project / "log").read_text() == f"kept\n{clikae('export', source.id).out}too\n"
 
 
 @pytest.mark.parametrize("form", ["md", "html"])

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import pytest
 
-from clikae.lifecycle import retired
 from tests.faults import forks, household
 from tests.faults.conftest import Scene
 from tests.faults.household import CLAUDE
@@ -84,10 +83,15 @@ def test_the_json_keys_are_there(clikae, scene):
 
 
 def test_doctor_names_each_variable_that_has_no_effect(clikae, monkeypatch):
-    for name in retired.VARIABLES:
+    names = [
+        f"CLIKAE_{name}"
+        for name in "AGY_KEYCHAIN AGY_LOG_HEAD_BYTES HANDOFF_AUTOLOCAL HANDOFF_LINES LANG REF REPO_URL RESUME_DEBUG "
+        "TX_HEAD_LINES TX_TAIL_BYTES UPDATE_RETRY UPDATE_TTL".split()
+    ]
+    for name in names:
         monkeypatch.setenv(name, "1")
     named = [row["subject"] for row in clikae("doctor", "--json").json if "no effect" in row["detail"]]
-    assert named == list(retired.VARIABLES)
+    assert sorted(named) == names
     assert all(f"`{name}`" in (Path(__file__).parents[2] / "docs/from-bash.md").read_text() for name in named)
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from tests.faults import forks, household
 from tests.faults.conftest import Scene, differences
-from tests.faults.household import JOBS, READERS, WRITERS
+from tests.faults.household import JOBS, LAUNCHES, READERS, WRITERS
 from tests.house.conftest import through
 from tests.world import NOW, write
 
@@ -110,4 +110,5 @@ def test_a_store_of_a_newer_format_is_read_and_never_written(clikae):
         assert (result.code, "newer than this clikae" in result.err) == (
             (0, False) if line in READERS else (1, True)
         ), line
+    assert all(forks.is_orderly(forks.run(line)) for line in LAUNCHES)
     assert not differences(Scene(clikae).files(), before)

@@ -187,3 +187,14 @@ def test_one_tanks_git_identity_does_not_follow_the_shell_to_another(clikae, pai
     for launch in ("clikae claude default", 'eval "$(clikae env claude default)"; claude'):
         seen = subprocess.check_output(["bash", "-c", f'eval "$(clikae env claude b)"; {launch}'], text=True)
         assert "b@example.com" not in seen
+
+
+@pytest.mark.parametrize(
+    ("line", "name"),
+    [("Ann  Lee\tann@example.com", "Ann  Lee"), ("Ann Lee  <ann@example.com>", "Ann Lee"), ("Ann Lee\t", None)],
+)
+def test_an_identity_typed_by_hand_is_read_whole_or_not_at_all(clikae, line, name):
+    write(clikae.claude("a") / "clikae-meta/git-identity", f"{line}\r\n")
+    clikae.stand_in("claude")
+    given = clikae.spawn("claude", "a").json["env"]
+    assert (given.get("GIT_AUTHOR_NAME"), given.get("GIT_AUTHOR_EMAIL")) == (name, name and "ann@example.com")

@@ -46,8 +46,8 @@ def set_aside(session: Session, target: Tank) -> str:
     plans = [(plan, plan.with_stem(f"{plan.stem}-{new_id[:8]}")) for plan in _plans(target, place)]
     copies.copy_all([*_named_by_id(target, place, target, kept), *plans], replace=True)
     own_id = re.compile(rb'("session_?[iI]d": ?")' + re.escape(place.stem.encode()))
-    with place.open("rb") as original, files.replacing(kept) as file:
-        for line in copies.pieces(original):
+    with files.replacing(kept) as file:
+        for line in copies.pieces(place):
             for old, new in plans:
                 line = line.replace(f'"slug":"{old.stem}"'.encode(), f'"slug":"{new.stem}"'.encode())
             file.write(own_id.sub(rb"\g<1>" + new_id.encode(), line))

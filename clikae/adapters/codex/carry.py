@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 
 from clikae.adapters import copies, trust
@@ -19,7 +20,7 @@ from clikae.model.fields import record_at
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.system import files
-from clikae.system.jsonl import MAX_LINE_BYTES, open_plain, parse
+from clikae.system.jsonl import parse
 
 _ORDINAL = re.compile(rb'^(\{"timestamp": ?"[^"]*", ?"ordinal": ?)\d+')
 
@@ -31,10 +32,8 @@ def _current(tank: Tank, session: Session) -> Path | None:
 
 def _body(path: Path) -> Iterator[bytes]:
     """All of a thread's lines but its headers, however many files they are in."""
-    yield from rollouts.inherited_lines(path)
-    with open_plain(path) as file:
-        file.readline(MAX_LINE_BYTES)
-        yield from copies.pieces(file)
+    yield from rollouts.inherited_lines(path, copies.pieces)
+    yield from islice(copies.pieces(path), 1, None)
 
 
 def relation(session: Session, target: Tank) -> Relation:
@@ -66,18 +65,30 @@ def copy(session: Session, target: Tank, replace: bool) -> Path:
     if place and not replace:
         _point_database(target, session.id, place)
         return place
+    link = None
     if place is None:
         place = _plain(target.path / session.path.relative_to(session.tank.path))
     elif copies.compare(session.path, place, lambda _: False) is Relation.BEHIND and not inherited_files(session):
         place = _plain(place)
     else:  # unless the file only grows, it stays for any fork of it, and a new one follows as in a revert
-        following = rollouts.new_id(after=rollouts.ids_in_name(str(place))[1])
-        place = rollouts.new_path(target.path, f"{session.id}_{following}")
+        link = _give_next_name(target, session.id, place)
+        place = _plain(link)
     with files.replacing(place) as file:
         file.writelines(_flattened(session.path, session.id, session.id))
-        file.flush()
-        _point_database(target, session.id, place)  # afterwards, a kill would leave codex on the old copy, unnoticed
+    _point_database(target, session.id, place)
+    if link and link != place:
+        link.unlink()
     return place
+
+
+def _give_next_name(target: Tank, thread: str, old: Path) -> Path:
+    """codex opens the file that its database names, and clikae the newest. So a kill never parts the two."""
+    following = rollouts.new_id(after=rollouts.ids_in_name(str(old))[1])
+    place = rollouts.new_path(target.path, f"{thread}_{following}")
+    files.make_private_folder(place.parent)
+    os.link(files.real(old), link := Path(f"{place}.zst") if old.suffix == ".zst" else place)
+    _point_database(target, thread, place)
+    return link
 
 
 def _plain(path: Path) -> Path:
@@ -86,13 +97,13 @@ def _plain(path: Path) -> Path:
 
 def _flattened(path: Path, old_id: str, new_id: str) -> Iterator[bytes]:
     """A thread's whole chain as one file. The header's record of who began it stays as it is."""
-    with open_plain(path) as original:
-        first = original.readline(MAX_LINE_BYTES)
+    first, ordinal = next(copies.pieces(path), b""), 0
     is_chain = bool((header := parse(first)) and record_at(header, "payload").pop("history_base", None))
     if is_chain:
         first = json.dumps(header, separators=(",", ":")).encode() + b"\n"
-    for ordinal, line in enumerate(chain([first], _body(path))):
+    for line in chain([first], _body(path)):
         line = _ORDINAL.sub(rb"\g<1>%d" % ordinal, line) if is_chain else line
+        ordinal += line.endswith(b"\n")
         yield line if new_id == old_id else line.replace(f'"{old_id}"'.encode(), f'"{new_id}"'.encode())
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -76,9 +76,9 @@ def ancestors(path: Path) -> list[tuple[Path, float]]:
     return list(reversed(chain.items()))
 
 
-def inherited_lines(path: Path) -> Iterator[bytes]:
+def inherited_lines(path: Path, lines_of: Callable[[Path], Iterable[bytes]] = Lines) -> Iterator[bytes]:
     for ancestor, cut in ancestors(path):
-        for line in Lines(ancestor):
+        for line in lines_of(ancestor):
             # The ordinal comes before the payload, which need not be parsed for it.
             envelope = parse(line.partition(b',"type"')[0] + b"}") or parse(line)
             if (number_at(envelope, "ordinal") or 0) >= cut:

@@ -48,10 +48,8 @@ def set_aside(session: Session, target: Tank) -> str:
     kept = folder.with_name(copies.id_from_contents(_main_file(folder)))
     if not (kept / SUMMARY).exists():
         for path in _contents(folder):
-            with path.open("rb") as original, files.replacing(kept / path.relative_to(folder)) as file:
-                file.writelines(
-                    line.replace(folder.name.encode(), kept.name.encode()) for line in copies.pieces(original)
-                )
+            with files.replacing(kept / path.relative_to(folder)) as file:
+                file.writelines(line.replace(folder.name.encode(), kept.name.encode()) for line in copies.pieces(path))
     return kept.name
 
 

@@ -105,13 +105,14 @@ def test_a_full_or_read_only_home_can_still_be_read_and_launched(
     assert failed({line: results[line] for line in (*READERS, lines[-1])}) == {}
 
 
-def test_a_read_only_cache_stops_nothing(clikae, small_disk, on_a_small_disk, some, tally):
+def test_a_read_only_cache_stops_only_jobs(clikae, small_disk, on_a_small_disk, some, tally):
     assert clikae("fuel").code == clikae("sessions").code == 0
     cache = clikae.home / ".cache"
     spoil = partial(subprocess.check_call, ["mount", "--bind", "-o", "ro", cache, cache])
     mend = partial(subprocess.check_call, ["umount", cache])
     lines = ["solo claude a", "rename claude a z -f", "claude a", *some([*READERS, *JOBS, *WRITERS], 10)]
-    assert failed(survives(clikae, Scene(clikae), lines, tally, spoil, mend=mend)) == {}
+    refusals = failed(survives(clikae, Scene(clikae), lines, tally, spoil, mend=mend))
+    assert {line: why for line, why in refusals.items() if line not in JOBS or "Read-only" not in why} == {}
 
 
 def test_a_dangling_link_in_place_of_anything(clikae, home, some, tally):

@@ -45,6 +45,7 @@ def launch(argv: list[str]) -> None:
     if "-h" in words or "--help" in words:
         return output.write(LAUNCH_HELP)
     fleet = Fleet()
+    fleet.settings.cache()
     engine = SPELLINGS.get(words[0])
     named = 2 if engine and len(words) > 1 and not words[1].startswith("-") else 1
     if engine and engine.machine_wide and argv[named:] == ["--release"]:

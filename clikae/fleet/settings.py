@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import json
 import re
+import zlib
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +15,7 @@ from clikae.system import files
 
 T = TypeVar("T")
 
+_CACHE = "settings"
 _KINDS = {
     int: "a whole number",
     bool: "true or false",
@@ -25,7 +29,9 @@ class Settings:
     def __init__(self, store: Store) -> None:
         self._store = store
         self.path = store.root / "config.toml"
-        self._values = _load(self.path)
+        self._text = files.read_text(self.path) or ""
+        cached = _cached(store, self._text) if self._text else {}
+        self._values, self._is_cached = (_parsed(self.path, self._text), False) if cached is None else (cached, True)
         self.keep_env: list[str] = self._get(list, "launch", "keep_env") or []
         self.status_line = self._get(bool, "launch", "status_line") is not False
         self.tmux = self._get(bool, "launch", "tmux") is True
@@ -39,6 +45,13 @@ class Settings:
         self.redact_patterns: list[str] = self._get(list, "export", "patterns") or []
         folders = self._get(dict, "bindings") or ()
         self.bindings: dict[str, list[str]] = {one: self._get(list, "bindings", one) or [] for one in folders}
+
+    def cache(self) -> None:
+        """For the next launch, a sixth of whose time would go on importing the TOML parser."""
+        if not self._is_cached:
+            with suppress(OSError, TypeError, ValueError):  # JSON has no dates
+                values = json.dumps(self._values)
+                files.write_text(self._store.cache / _CACHE, _sealed(self._text, values), durable=False)
 
     def solo(self, key: str) -> tuple[bool | None, str]:
         """Whether a tank that has no folder in the store is solo, and why. None if the user never said."""
@@ -78,8 +91,8 @@ class Settings:
 
     def update(self, table: tuple[str, ...], **changes: object) -> None:
         with self._store.writing():
-            _load(self.path)  # it may have been broken since it was read
-            files.write_text(self.path, with_values(files.read_text(self.path), table, **changes))
+            _parsed(self.path, text := files.read_text(self.path) or "")  # it may have been broken since it was read
+            files.write_text(self.path, with_values(text, table, **changes))
 
 
 def _as_loaded(text: str) -> str:
@@ -127,9 +140,21 @@ def without_tank(text: str, key: str) -> str:
     return text if table(text) is None else with_values(text, ("tanks",), **{key: None})
 
 
-def _load(path: Path) -> dict[str, Any]:
-    if not (text := files.read_text(path)):
-        return {}
+def _sealed(text: str, values: str) -> str:
+    return f"{zlib.crc32(values.encode('ascii', 'replace'))} {json.dumps(text)}\n{values}"
+
+
+def _cached(store: Store, text: str) -> dict[str, Any] | None:
+    """None unless the cache is whole, and of this very text."""
+    try:
+        kept = (store.cache / _CACHE).read_text("ascii")
+        values = kept.partition("\n")[2]
+        return dict(json.loads(values)) if kept == _sealed(text, values) else None
+    except (OSError, ValueError):
+        return None
+
+
+def _parsed(path: Path, text: str) -> dict[str, Any]:
     import tomllib
 
     try:

@@ -213,3 +213,20 @@ def test_the_users_settings_and_status_line_survive_and_stay_out_of_the_argument
     assert clikae.fuel()["claude/work"]["windows"][0]["used_percent"] == 42
     write(clikae.store / "config.toml", "broken = ")
     assert status_line(clikae, seen, settings) == "used_percentage\n"
+
+
+def test_cached_settings_spare_the_parser_and_never_outlast_an_edit(clikae, monkeypatch):
+    def launch():
+        done = clikae.spawn("claude", "a")
+        return "tomllib" in done.err, "ANTHROPIC_API_KEY" in done.json["env"]
+
+    clikae.claude("a"), clikae.stand_in("claude")
+    monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
+    config = write(clikae.store / "config.toml", '[launch]\nkeep_env = ["ANTHROPIC_API_KEY"]\n', at=1000)
+    assert [launch(), launch()] == [(True, True), (False, True)]
+    [cache] = (clikae.home / ".cache").rglob("settings")
+    write(cache, cache.read_text().replace('["ANTHROPIC_API_KEY"]', '["X"]'))
+    assert launch() == (True, True)
+    write(config, config.read_text().replace("KEY", "KEX"), at=1000)
+    assert launch() == (True, False)

@@ -20,10 +20,12 @@ def doctor(as_json: bool) -> None:
         rows = ({"check": check, "ok": one.remedy is None, **one._asdict()} for check, one in findings)
         output.as_json([row | {"subject": row["subject"] or None} for row in rows])
         return
+    width = max(len(check) for check, _ in findings)
     for check, (subject, detail, remedy) in findings:
-        tag = ("[ WARN ]", output.YELLOW) if remedy else ("[ PASS ]", output.GREEN)
-        output.write(tag, (f" {check:<9}", output.DIM), f"{subject}: " if subject else "", detail)
+        tag, colour = ("[ WARN ]", output.YELLOW) if remedy else ("[ PASS ]", output.GREEN)
+        name = f" {check:<{width}} "
+        output.write((tag, colour), (name, output.DIM), f"{subject}: " if subject else "", detail)
         if remedy:
-            output.write(" " * 18, (remedy, output.BOLD))
+            output.write(" " * len(tag + name), (remedy, output.BOLD))
     problems = sum(one.remedy is not None for _, one in findings)
     output.write(f"\n{count(problems, 'thing')} to look at." if problems else "\nAll is well.")

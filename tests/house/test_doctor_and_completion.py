@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from clikae.adapters.registry import ENGINES
@@ -58,6 +60,14 @@ def test_each_fault_is_found_with_its_remedy(clikae, monkeypatch):
     assert found.keys() == wanted.keys()
     assert all(words in found[key] for key, words in wanted.items()), found
     assert "made-up-secret" not in str(found)
+
+
+def test_findings_and_remedies_start_in_one_column(clikae):
+    clikae.tank("grok/new")
+    lines = clikae("doctor").out.split("\n\n")[0].splitlines()
+    margins = {re.match(r"(\[ \w+ \] \w+)? +", line).end() for line in lines}
+    assert margins == {len("[ PASS ] variables ")}
+    assert any(line.startswith(" ") for line in lines)
 
 
 def test_a_broken_config_is_a_finding(clikae):

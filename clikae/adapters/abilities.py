@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
     from clikae.adapters.copies import Relation
     from clikae.adapters.driving import Driver, Listener, Stage
+    from clikae.model.conversation import Conversation, Digest
     from clikae.model.cut import Cut
     from clikae.model.fields import Record
     from clikae.model.fuel import Observation
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from clikae.model.keychain import Item
     from clikae.model.live import Presence
     from clikae.model.sample import Sample
-    from clikae.model.session import Conversation, Digest, Session, SessionFile
+    from clikae.model.session import Session, SessionFile
     from clikae.model.setup import Disguise, Server, Shareable, Table
     from clikae.model.tank import Login, Tank
     from clikae.system.dialogue import Dialogue

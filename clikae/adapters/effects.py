@@ -8,8 +8,8 @@ import shlex
 from collections.abc import Iterable
 from contextlib import suppress
 
+from clikae.model.conversation import Ran, ToolCall
 from clikae.model.fields import records_at, text_at, value_at
-from clikae.model.session import Ran, ToolCall
 
 EDITORS = tuple(
     """Edit MultiEdit NotebookEdit Write search_replace write multi_replace_file_content replace_file_content

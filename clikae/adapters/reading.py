@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from clikae.adapters.effects import is_lasting
+from clikae.model.conversation import Conversation
 from clikae.model.fields import Record, shallow
-from clikae.model.session import Conversation, SessionFile
+from clikae.model.session import SessionFile
 from clikae.model.text import one_line, shorten
 from clikae.system import files
 from clikae.system.jsonl import Lines, parse

@@ -14,8 +14,9 @@ from clikae.board.state import Item, Live, session_of
 from clikae.board.themes import CAUTION, FAINT, HEADING, KEY, MUTED, STATE_STYLES
 from clikae.fleet.pace import runs_dry_at
 from clikae.model import phrases
+from clikae.model.conversation import Kind
 from clikae.model.fuel import WEEK, Reading, Window
-from clikae.model.session import Kind, Session
+from clikae.model.session import Session
 from clikae.sessions import retention
 
 _BLOCKS = "▁▂▃▄▅▆▇█"

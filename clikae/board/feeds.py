@@ -12,8 +12,9 @@ from clikae.board.poller import Poller
 from clikae.board.state import BoardState, Catalogue, Live
 from clikae.fleet.gauge import read_fuel
 from clikae.fleet.tanks import Fleet
+from clikae.model.conversation import Kind
 from clikae.model.errors import ClikaeError
-from clikae.model.session import Kind, Session
+from clikae.model.session import Session
 from clikae.sessions.index import Filter, Index
 
 _HERE_LIMIT = 500

@@ -13,8 +13,9 @@ from textual.widgets import OptionList, Static
 from clikae.board.cells import cell, line, plain
 from clikae.board.dialogs import Dialog, key_hints
 from clikae.board.themes import BAD, GOOD, HEADING, MUTED
+from clikae.model.conversation import SPEAKERS
 from clikae.model.errors import ClikaeError, explained
-from clikae.model.session import SPEAKERS, Session
+from clikae.model.session import Session
 from clikae.model.text import one_line
 from clikae.relay.outcomes import BranchAt
 from clikae.sessions.shelf import read_whole

@@ -18,8 +18,9 @@ from clikae.lab import forms, patches, scratch
 from clikae.lab import replay as replaying
 from clikae.lab.replay import Replay, Scene
 from clikae.model import phrases
+from clikae.model.conversation import ToolCall
 from clikae.model.errors import ClikaeError
-from clikae.model.session import Session, ToolCall
+from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.model.text import one_line, shorten
 from clikae.relay import terms

@@ -13,8 +13,8 @@ from clikae.cli.parsing import json_option
 from clikae.cli.progress import open_index
 from clikae.fleet.tanks import Fleet
 from clikae.lab.diff import diff as compare
+from clikae.model.conversation import ToolCall
 from clikae.model.fields import Record
-from clikae.model.session import ToolCall
 from clikae.model.text import printable, shorten
 from clikae.sessions.shelf import read_whole
 

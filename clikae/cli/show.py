@@ -10,7 +10,7 @@ from clikae.cli.progress import open_index
 from clikae.fleet.tanks import Fleet
 from clikae.lab.origins import origin_of
 from clikae.model import phrases, shapes
-from clikae.model.session import SPEAKERS, Step
+from clikae.model.conversation import SPEAKERS, Step
 from clikae.model.text import one_line, printable, shorten
 from clikae.sessions import retention
 from clikae.sessions.index import conversation_of

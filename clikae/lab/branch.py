@@ -13,10 +13,11 @@ from clikae.adapters.abilities import BRANCH, CARRY, IMPORT, SESSIONS
 from clikae.fleet.tanks import Fleet
 from clikae.lab import origins, patches
 from clikae.lab.patches import Patches
+from clikae.model.conversation import Step
 from clikae.model.cut import Cut, Move, NotNativeError
 from clikae.model.errors import ClikaeError
 from clikae.model.fields import Record
-from clikae.model.session import Session, Step
+from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.model.text import shorten
 from clikae.relay import carry, importing, transfer

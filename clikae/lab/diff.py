@@ -11,8 +11,8 @@ from typing import Any
 from clikae.adapters import effects
 from clikae.fleet.store import Store
 from clikae.lab import origins
+from clikae.model.conversation import Step
 from clikae.model.fields import Record
-from clikae.model.session import Step
 from clikae.model.shapes import step_json
 from clikae.relay import importing
 from clikae.sessions.shelf import Whole

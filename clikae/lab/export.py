@@ -11,8 +11,8 @@ from typing import Any
 
 from clikae.lab import pages
 from clikae.model import phrases, shapes
+from clikae.model.conversation import ToolCall
 from clikae.model.fields import Record
-from clikae.model.session import ToolCall
 from clikae.model.text import one_line, printable
 from clikae.sessions.shelf import Whole
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from clikae.model import phrases
+from clikae.model.conversation import Step
 from clikae.model.errors import ClikaeError
-from clikae.model.session import Step
 from clikae.model.text import encodable
 
 STEP_KINDS = {"prompt": "prompt", "reply": "reply", "result": "tool"}

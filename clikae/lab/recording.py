@@ -11,8 +11,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
+from clikae.model.conversation import Ran
 from clikae.model.fields import Record
-from clikae.model.session import Ran
 from clikae.model.text import encodable
 
 _SCHEMA = """

@@ -13,8 +13,8 @@ from pathlib import Path
 from clikae.adapters import hooks
 from clikae.adapters.effects import EDITORS
 from clikae.lab.recording import Recording
+from clikae.model.conversation import Ran
 from clikae.model.fields import Record
-from clikae.model.session import Ran
 from clikae.system import files
 
 NOT_OFFERED = "it could act outside the copy"

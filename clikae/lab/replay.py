@@ -20,10 +20,11 @@ from clikae.lab.recording import Fixture, Recording
 from clikae.lab.scratch import Project
 from clikae.launch.converse import starter
 from clikae.launch.plan import program_of
+from clikae.model.conversation import Ran
 from clikae.model.cut import Move
 from clikae.model.fields import Record
 from clikae.model.job import Take, Task
-from clikae.model.session import Ran, Session
+from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions import replays
 from clikae.sessions.shelf import Whole, read_whole

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence, Set
 from typing import Any, NamedTuple
 
-from clikae.model.session import Step
+from clikae.model.conversation import Step
 
 
 class Move(NamedTuple):

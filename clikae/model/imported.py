@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from clikae.model.session import Step
+from clikae.model.conversation import Step
 
 
 class Import(NamedTuple):

@@ -1,21 +1,11 @@
-"""Recorded conversations, in a form that is the same for every engine."""
+"""A recorded session: its file, and its row in a list."""
 
 from __future__ import annotations
 
-import json
-from collections import Counter
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple
+from typing import NamedTuple
 
-from clikae.model.fields import text_at
 from clikae.model.tank import Tank
-from clikae.model.text import encodable
-
-Kind = Literal["prompt", "reply", "tool", "summary"]
-
-SPEAKERS = {"prompt": "you", "reply": "ai", "tool": "tool", "summary": "sum"}
-_TELLING_ARGUMENTS = ("command", "cmd", "pattern", "file_path", "target_file", "path", "query", "url")
 
 
 class SessionFile(NamedTuple):
@@ -26,22 +16,6 @@ class SessionFile(NamedTuple):
     changed_ns: int
     title: str | None = None  # for engines that keep these outside the file
     cwd: str | None = None
-
-
-@dataclass
-class Digest:
-    """What the index keeps of one session file. An adapter extends it as the file grows."""
-
-    id: str | None = None  # where the file records one
-    cwd: str | None = None
-    user_title: str | None = None
-    machine_title: str | None = None
-    recap: str | None = None
-    branch: str | None = None
-    updated_at: float | None = None
-    hidden: bool = False
-    said: list[tuple[Kind, str]] = field(default_factory=list)
-    memo: dict[str, Any] = field(default_factory=dict)  # the adapter's own, kept as JSON
 
 
 class Session(NamedTuple):
@@ -62,93 +36,3 @@ class Session(NamedTuple):
     @property
     def path(self) -> Path:
         return Path(self.file)
-
-
-class Ran(NamedTuple):
-    command: str
-    output: str
-    code: int
-
-
-@dataclass(slots=True)
-class ToolCall:
-    name: str
-    input: Any
-    output: str | None = None  # None if the call never returned
-    failed: bool = False
-    id: str | None = None
-    ran: tuple[Ran, ...] = ()  # the commands that a script ran, where the engine records them apart
-
-    @property
-    def arguments(self) -> str:
-        if self.input is None or isinstance(self.input, str):
-            return encodable(self.input or "")
-        return encodable(json.dumps(self.input, ensure_ascii=False))
-
-    @property
-    def gist(self) -> str:
-        """The argument that says most about the call."""
-        return (
-            encodable(next(filter(None, (text_at(self.input, key) for key in _TELLING_ARGUMENTS)), ""))
-            or self.arguments
-        )
-
-
-class Step(NamedTuple):
-    kind: Kind
-    text: str
-    tool: ToolCall | None = None
-    origin: int = 0  # the number of the record in which it begins
-
-
-class Conversation:
-    """The live branch of a session. Adapters fill it; everything else reads `steps`."""
-
-    def __init__(self, output_limit: int | None = None, detailed_bytes: int | None = None) -> None:
-        """Before the last `detailed_bytes` of a file, only tool calls that change files or tasks are read."""
-        self.detailed_bytes = detailed_bytes
-        self.steps: list[Step] = []
-        self.left_out: Counter[str] = Counter()
-        self.record = 0  # the number of the one being read
-        self.rewound: set[int] = set()  # records off the live branch, where the file itself does not mark them
-        self.commit: str | None = None  # what the project was at, where the engine says
-        self._spent: dict[object, tuple[int, int]] = {}
-        self._output_limit = output_limit
-        self._calls: dict[str | None, ToolCall] = {}
-
-    def say(self, kind: Kind, text: str) -> None:
-        if text.strip():
-            self.steps.append(Step(kind, encodable(text), None, self.record))
-
-    def call(self, call_id: str | None, name: str | None, arguments: Any) -> None:
-        self._calls[call_id] = ToolCall(encodable(name or "tool"), arguments, id=call_id)
-        self.steps.append(Step("tool", "", self._calls[call_id], self.record))
-
-    def ran(self, run: Ran) -> None:
-        """A command of the latest call. Only a replay has a use for it."""
-
-    def spend(self, request: object, sent: float | None, received: float | None) -> None:
-        if sent or received:
-            self._spent[request] = (int(sent or 0), int(received or 0))
-
-    @property
-    def tokens(self) -> dict[str, int] | None:
-        return dict(zip(("input", "output"), map(sum, zip(*self._spent.values(), strict=True)), strict=False)) or None
-
-    def fail(self, call_id: str | None) -> None:
-        if call := self._calls.get(call_id):
-            call.failed = True
-
-    def answer(self, call_id: str | None, output: str, *, failed: bool = False) -> None:
-        if call := self._calls.get(call_id):
-            if self._output_limit and len(output) > self._output_limit and call.output is None:
-                self.left_out["long tool output's middle"] += 1
-            call.output, call.failed = encodable(clipped(output, self._output_limit or len(output))), failed
-
-
-def clipped(text: str, limit: int) -> str:
-    """Both ends of a long text: commands say what they are first, and how they ended last."""
-    if len(text) <= limit:
-        return text
-    half = limit // 2
-    return f"{text[:half]}\n[… {len(text) - 2 * half} characters left out …]\n{text[len(text) - half :]}"

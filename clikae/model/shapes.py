@@ -12,8 +12,9 @@ from clikae.model.tank import Account, Tank
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
+    from clikae.model.conversation import Step
     from clikae.model.live import Presence
-    from clikae.model.session import Session, Step
+    from clikae.model.session import Session
 
 
 def iso(moment: float | None) -> str | None:

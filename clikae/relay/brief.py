@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 
 from clikae.adapters import effects
 from clikae.model import phrases
+from clikae.model.conversation import Step, ToolCall
 from clikae.model.secrets import masked
-from clikae.model.session import Session, Step, ToolCall
+from clikae.model.session import Session
 from clikae.model.text import one_line, printable
 from clikae.relay.gist import FILES, GOAL, RULES, TITLE, UNANSWERED, Gist, gist_of, is_firm
 from clikae.sessions.index import conversation_of

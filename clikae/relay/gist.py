@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from clikae.adapters import effects
-from clikae.model.session import Step, ToolCall
+from clikae.model.conversation import Step, ToolCall
 from clikae.relay.policy import GO_ON
 
 # These begin a brief and its parts. A session that started from one is read by them in turn.

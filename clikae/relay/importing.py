@@ -11,9 +11,10 @@ from typing import Any
 from clikae.adapters.abilities import IMPORT, SESSIONS
 from clikae.fleet.tanks import Fleet
 from clikae.model import phrases
+from clikae.model.conversation import Step, ToolCall, clipped
 from clikae.model.errors import ClikaeError
 from clikae.model.imported import Import
-from clikae.model.session import Session, Step, ToolCall, clipped
+from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions.index import conversation_of
 

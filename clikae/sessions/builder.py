@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.adapters.abilities import HOUSEKEEPING, SESSIONS
-from clikae.model.session import Digest, Kind, SessionFile
+from clikae.model.conversation import Digest, Kind
+from clikae.model.session import SessionFile
 from clikae.model.text import encodable, one_line, shorten
 from clikae.sessions import database
 from clikae.sessions.query import fold

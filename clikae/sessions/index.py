@@ -12,9 +12,10 @@ from typing import NamedTuple, TypeVar
 
 from clikae.adapters.abilities import RETENTION, SESSIONS
 from clikae.fleet.tanks import Fleet
+from clikae.model.conversation import Conversation, Kind
 from clikae.model.errors import ClikaeError
 from clikae.model.live import Presence
-from clikae.model.session import Conversation, Kind, Session, SessionFile
+from clikae.model.session import Session, SessionFile
 from clikae.model.tank import Tank
 from clikae.model.text import encodable
 from clikae.sessions import builder, database, query

@@ -11,7 +11,8 @@ from dataclasses import replace
 from typing import Any, NamedTuple, overload
 
 from clikae.adapters.abilities import SESSIONS
-from clikae.model.session import Conversation, Kind, Ran, Session, Step
+from clikae.model.conversation import Conversation, Kind, Ran, Step
+from clikae.model.session import Session
 from clikae.model.text import encodable
 
 

@@ -10,7 +10,7 @@ from clikae.adapters.abilities import SESSIONS
 from clikae.agents import roster
 from clikae.fleet.store import Store
 from clikae.fleet.tanks import Fleet
-from clikae.model.session import Conversation
+from clikae.model.conversation import Conversation
 from tests.lab.conftest import call
 from tests.world import DAY, SAMPLES, write
 

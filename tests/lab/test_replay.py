@@ -9,7 +9,7 @@ import pytest
 from clikae.fleet.tanks import Fleet
 from clikae.lab import referee, scratch
 from clikae.lab.recording import Fixture, Recording
-from clikae.model.session import Ran
+from clikae.model.conversation import Ran
 from clikae.sessions import clean
 from clikae.sessions.index import Index
 from tests.world import snapshot, write

@@ -12,8 +12,9 @@ from pathlib import Path
 from urllib.parse import unquote
 
 from clikae.adapters.reading import files_under, unpacked, whole_records
+from clikae.model.conversation import Conversation, Digest, Kind
 from clikae.model.fields import Record, instant_at, record_at, records_at, text_at
-from clikae.model.session import Conversation, Digest, Kind, SessionFile
+from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
 from clikae.system import files
 from clikae.system.jsonl import Lines, records, records_in

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
+from clikae.model.conversation import Kind
 from clikae.model.fields import Record, joined_text, records_at, text_at, value_at
-from clikae.model.session import Kind
 
 _INJECTED = re.compile(
     r"\s*(?:<(?:system-reminder|command-(?:name|message)|local-command-\w+|bash-(?:input|stdout|stderr)"

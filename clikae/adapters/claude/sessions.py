@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 from clikae.adapters.claude.records import is_banner, words_of
 from clikae.adapters.reading import HEAD_BYTES, files_under, whole_records
+from clikae.model.conversation import Conversation, Digest, Kind
 from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at, value_at
-from clikae.model.session import Conversation, Digest, Kind, SessionFile
+from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
 from clikae.system.jsonl import Lines, parse
 

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from clikae.adapters import effects
 from clikae.adapters.codex import rollouts
+from clikae.model.conversation import Step
 from clikae.model.fields import Record
 from clikae.model.imported import Import
-from clikae.model.session import Step
 from clikae.model.shapes import iso
 from clikae.model.tank import Tank
 from clikae.system import jsonl

@@ -11,8 +11,9 @@ from clikae.adapters import effects
 from clikae.adapters.codex import rollouts
 from clikae.adapters.reading import unpacked, whole_records
 from clikae.model.agent import is_mail
+from clikae.model.conversation import Conversation, Digest, Kind, Ran, ToolCall
 from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at, value_at
-from clikae.model.session import Conversation, Digest, Kind, Ran, SessionFile, ToolCall
+from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
 from clikae.system.jsonl import Lines, parse
 

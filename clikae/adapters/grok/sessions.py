@@ -13,8 +13,9 @@ from pathlib import Path
 
 from clikae.adapters.reading import HEAD_BYTES, unpacked, whole_records
 from clikae.model.agent import is_mail
+from clikae.model.conversation import Conversation, Digest, Kind
 from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at
-from clikae.model.session import Conversation, Digest, Kind, SessionFile
+from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
 from clikae.system import files
 from clikae.system.jsonl import Lines, parse, records_in

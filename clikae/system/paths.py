@@ -1,0 +1,53 @@
+"""Comparing paths that may be spelt in more than one way.
+
+A Mac's disk ignores letter case, and takes "é" for the same name whether it is one character or two. So two different
+strings can name one folder there, even with every link resolved.
+"""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+
+def composed(text: str) -> str:
+    """The text in Unicode's composed form (NFC). Finder makes decomposed names, and claude records composed ones."""
+    if text.isascii():
+        return text
+    import unicodedata
+
+    return unicodedata.normalize("NFC", text)
+
+
+def is_same(one: Path | str, other: Path | str) -> bool:
+    """Whether two paths name one file or folder. If either is not there, their resolved spellings are compared."""
+    try:
+        return os.path.samefile(one, other)
+    except OSError:
+        return composed(os.path.realpath(one)) == composed(os.path.realpath(other))
+
+
+def is_inside(path: Path | str, folder: Path | str) -> bool:
+    """Whether a path is that folder, or anywhere below it."""
+    resolved = Path(os.path.realpath(path))
+    return any(is_same(step, folder) for step in (resolved, *resolved.parents))
+
+
+def as_on_disk(path: Path | str) -> str:
+    """The path with its links resolved, and each name spelt as its folder lists it. This is what `getcwd` gives."""
+    found = Path("/")
+    for name in Path(os.path.realpath(path)).parts[1:]:
+        found /= _listed_name(found, name)
+    return str(found)
+
+
+def _listed_name(folder: Path, name: str) -> str:
+    try:
+        names = os.listdir(folder)
+    except OSError:  # the spelling that was given is then the only one to be had
+        return name
+    if name in names:
+        return name
+    folded = composed(name).casefold()
+    alike = (other for other in names if composed(other).casefold() == folded)
+    return next((other for other in alike if is_same(folder / other, folder / name)), name)

@@ -19,8 +19,9 @@ class ClikaeError(Exception):
 class UnreadableError(ClikaeError):
     """A file exists but cannot be used. It is left as it is."""
 
-    def __init__(self, path: os.PathLike[str] | str, why: str) -> None:
-        super().__init__(f"Cannot read {os.fspath(path)}: {why}", "Repair it or move it away.")
+    def __init__(self, path: os.PathLike[str] | str, why: str, next_step: str = "Repair it or move it away.") -> None:
+        super().__init__(f"Cannot read {os.fspath(path)}: {why}", next_step)
+        self.path = os.fspath(path)
 
 
 class NoKeychainError(ClikaeError):

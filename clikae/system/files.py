@@ -16,6 +16,7 @@ from clikae.model.errors import UnreadableError
 from clikae.model.fields import Record
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
+_ABSENT = (FileNotFoundError, NotADirectoryError)
 
 
 def cache_folder() -> Path:
@@ -26,17 +27,24 @@ def cache_folder() -> Path:
     return Path(base, "clikae")
 
 
+def unreadable(path: Path | str, error: OSError) -> UnreadableError:
+    """The error to show for a file or folder that the system would not read."""
+    if isinstance(error, PermissionError):
+        return UnreadableError(path, "permission denied", "Check who owns it and the folders above it, with `ls -ld`.")
+    return UnreadableError(path, str(error.strerror).lower())
+
+
 def _read(path: Path, read: Callable[[], str]) -> str | None:
     try:
         if path.stat().st_size > MAX_DOCUMENT_BYTES:
             raise UnreadableError(path, f"it is over {MAX_DOCUMENT_BYTES >> 20} MB")
         return read()
-    except (FileNotFoundError, NotADirectoryError):
+    except _ABSENT:
         return None
     except UnicodeDecodeError:
         raise UnreadableError(path, "it is not UTF-8 text") from None
     except OSError as error:
-        raise UnreadableError(path, str(error.strerror).lower()) from None
+        raise unreadable(path, error) from None
 
 
 def read_text(path: Path) -> str | None:
@@ -76,25 +84,55 @@ def modified_at(path: Path) -> float | None:
         return None
 
 
+def exists(path: Path | str) -> bool:
+    """Whether anything has that name, even a broken link. Not being able to tell is an error."""
+    try:
+        os.lstat(path)
+    except _ABSENT:
+        return False
+    except OSError as error:
+        raise unreadable(path, error) from None
+    return True
+
+
 def entries(folder: Path | str) -> list[os.DirEntry[str]]:
-    """What a folder holds. One that is missing or unreadable holds nothing."""
+    """What a folder holds. One that is missing holds nothing. One that cannot be read is an error."""
     try:
         with os.scandir(folder) as listing:
             return list(listing)
-    except OSError:
+    except _ABSENT:
+        return []
+    except OSError as error:
+        raise unreadable(folder, error) from None
+
+
+def entries_or_empty(folder: Path | str) -> list[os.DirEntry[str]]:
+    """Like `entries`, for when no harm comes of passing over a folder that cannot be read."""
+    try:
+        return entries(folder)
+    except UnreadableError:
         return []
 
 
 def find(folder: Path | str, suffix: str | tuple[str, ...], depth: int) -> Iterator[tuple[str, os.stat_result]]:
-    """The path and status of each file with that suffix, down to `depth` folders below this one."""
+    """The path and status of each file with that suffix, down to `depth` folders below this one.
+
+    If something cannot be read, the error is raised last. So a caller that catches it has all the other files.
+    """
+    failure = None
     for entry in entries(folder):
         try:
             if entry.name.endswith(suffix) and entry.is_file():
                 yield entry.path, entry.stat()
             elif depth and entry.is_dir():
                 yield from find(entry.path, suffix, depth - 1)
-        except OSError:  # gone since the listing, or a loop of links
-            continue
+        except UnreadableError as error:
+            failure = failure or error
+        except OSError as error:
+            if error.errno not in (errno.ENOENT, errno.ELOOP):  # gone since the listing, or a loop of links
+                failure = failure or unreadable(entry.path, error)
+    if failure:
+        raise failure
 
 
 def real(path: Path | str) -> Path:

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from clikae.adapters.abilities import LAUNCH, RESUME
 from clikae.adapters.registry import ENGINES
+from clikae.fleet.folders import require_folder
 from clikae.fleet.tanks import Fleet
 from clikae.launch import upkeep
 from clikae.launch.environment import for_launch
@@ -61,6 +62,7 @@ def plan_launch(
 
     `has_terminal` is for one that will get a terminal that this process does not have.
     """
+    require_folder(tank, may_be_empty=True)  # before sharing writes anything into it
     where = cwd or handover.working_directory()
     environment, removed = for_launch(fleet, tank)
     request, args = list(args), [*ENGINES[tank.engine].arguments_for(tank), *args]
@@ -113,8 +115,7 @@ def start_child(plan: Plan) -> "Child":
 def make_ready(tank: Tank, *, holds_turn: bool = False) -> str:
     """Returns the program to run. `holds_turn` is for the job that holds a machine-wide engine's lock."""
     program = program_of(tank.engine)
-    if not os.path.isdir(tank.path):  # the engine would make it afresh, signed out
-        raise ClikaeError(f"The folder of {tank.key} is gone: {tank.path}", "Run `clikae doctor`.")
+    require_folder(tank, may_be_empty=True)
     if ENGINES[tank.engine].machine_wide:
         from clikae.fleet.switch import switch
 

@@ -14,6 +14,7 @@ from clikae.adapters.abilities import HANDS_FREE, IMPORT
 from clikae.adapters.copies import Relation
 from clikae.adapters.registry import ENGINES
 from clikae.fleet import reserve
+from clikae.fleet.folders import require_folder
 from clikae.fleet.tanks import Fleet
 from clikae.launch.plan import Plan, plan_launch
 from clikae.model import phrases
@@ -75,6 +76,7 @@ def check_target(source: Tank, target: Tank, mechanism: Mechanism | None = None)
         raise ClikaeError(cause, f"To let it rejoin, run `clikae solo {target.engine} {target.name} --off`.")
     if not ENGINES[target.engine].is_ai:
         raise ClikaeError(f"{target.engine} holds no conversations", "Name a tank of an AI engine.")
+    require_folder(target)
     if mechanism == "import" and crosses:
         IMPORT.require(target.engine, "Leave out --full, to send a brief.")
     if mechanism == "import" and not crosses:
@@ -129,6 +131,7 @@ def perform(
 ) -> Arrival:
     """Do all but the launch. `by` is the history's word for who asked. A resume is sent `prompt`."""
     source, target, mechanism, session, _ = carry
+    require_folder(target)  # again, as the user may have been slow to answer
     route = f"{source.key} → {target.key}"
     if session is None:
         arrival = Arrival(plan_launch(fleet, target, args), [f"Fresh start on {target.key}: nothing was carried."])

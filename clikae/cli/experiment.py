@@ -47,8 +47,9 @@ def experiment(plan_file: str, yes: bool, dry_run: bool, fresh: bool, html: str 
       prompt.12 = "Write a failing test, then fix it."
     """
     fleet, plan = Fleet(), read_plan(paths.absolute(plan_file))
+    named_page = paths.for_output(fleet, html) if html else None
     study = Experiment(fleet, plan, read_whole(open_index(fleet).by_id(plan.session)), fresh=fresh)
-    page = paths.absolute(html) if html else study.folder / "report.html"
+    page = named_page or study.folder / "report.html"
     if html:
         _check_writable(page)
     if study.pending:

@@ -13,7 +13,6 @@ from clikae.lab import redaction
 from clikae.model import phrases
 from clikae.model.errors import ClikaeError
 from clikae.sessions.shelf import read_whole
-from clikae.system import files
 
 
 class _BareRedact(click.Command):
@@ -41,12 +40,11 @@ def export(session_id: str, form: str | None, redact: str | None, patterns: tupl
     """
     if patterns and not redact:
         raise ClikaeError("--pattern is for a redacted export", "Add --redact.")
-    fleet, path = Fleet(), paths.absolute(file) if file and file != "-" else None
+    fleet = Fleet()
+    path = paths.for_output(fleet, file) if file and file != "-" else None
     ending = path.suffix[1:].lower() if path else ""
     redactor = redact and redaction.Redactor(fleet.store, redact, [*fleet.settings.redact_patterns, *patterns])
     session = open_index(fleet).by_id(session_id)
-    if path and files.real(path) == files.real(session.path):
-        raise ClikaeError("That is the session's own file", "Name another.")
     form = form or (ending if ending in exporting.FORMATS else "md")
     pieces = exporting.export(read_whole(session), form, redactor or None)
     with paths.writing(path) if path else nullcontext(sys.stdout.buffer) as stream:

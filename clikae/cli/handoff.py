@@ -41,6 +41,7 @@ def handoff(
         raise ClikaeError("The words after -- are for the engine that --to starts", "Add --to, or leave them out.")
     fleet, engine = Fleet(), engine_named(engine).name
     SESSIONS.require(engine)
+    out_path = paths.for_output(fleet, out) if out else None
     source = route.find_source(fleet, open_index(fleet), session_id, fleet.get(engine, name) if name else None, engine)
     if source.session is None:
         raise ClikaeError(f"{source.tank.key} has no session in this directory", "Name one with `--session ID`.")
@@ -52,10 +53,10 @@ def handoff(
     text, warning = write_brief(fleet, source.session, summarizer)
     if warning:
         output.warn(warning)
-    if out:
-        with paths.writing(paths.absolute(str(out))) as file:
+    if out_path:
+        with paths.writing(out_path) as file:
             file.write(text.encode())
-        output.done(f"Saved the brief to {out}.", to_stderr=bool(to) or out.is_relative_to("/dev"))
+        output.done(f"Saved the brief to {out}.", to_stderr=bool(to) or out_path.is_relative_to("/dev"))
     elif not target:
         output.write(text, end="")
     if target:

@@ -7,6 +7,8 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import BinaryIO
 
+from clikae.fleet.outputs import check_output
+from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError
 from clikae.system import files
 from clikae.system.handover import working_directory
@@ -23,6 +25,13 @@ def here() -> Path:
 def absolute(path: str) -> Path:
     named = Path(os.path.expanduser(path))
     return Path(os.path.normpath(named if named.is_absolute() else here() / named))
+
+
+def for_output(fleet: Fleet, named: str | Path) -> Path:
+    """The path that a flag names for output. It is refused if it is an engine's or the store's."""
+    path = absolute(str(named))
+    check_output(fleet, path)
+    return path
 
 
 def writing(path: Path) -> AbstractContextManager[BinaryIO]:

@@ -10,6 +10,10 @@ class Words(NamedTuple):
     flags: list[list[str]]  # each with its values
     positionals: list[str]
 
+    def has(self, names: Collection[str]) -> bool:
+        """Whether any of these flags is given."""
+        return any(flag[0].partition("=")[0] in names for flag in self.flags)
+
     def without(self, names: Collection[str] = ()) -> list[str]:
         """The flags, in order, less these."""
         return [word for flag in self.flags if flag[0].partition("=")[0] not in names for word in flag]

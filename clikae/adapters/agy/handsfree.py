@@ -21,6 +21,10 @@ def with_prompt(args: Sequence[str], prompt: str, readable: Path | None) -> list
     return [*words.without(_PROMPTS), *(["--add-dir", str(readable)] if readable else []), mode, prompt]
 
 
+def can_resume_with(args: Sequence[str]) -> bool:
+    return not commandline.split(args, _SWITCHES, _PROMPTS).has({"-c", "--continue", "--conversation"})
+
+
 def lasting_flags(args: Sequence[str]) -> list[str]:
     return commandline.split(args, _SWITCHES, _PROMPTS).without({*_PROMPTS, "-c", "--continue", "--conversation"})
 

@@ -27,12 +27,17 @@ _CHOOSE_A_SESSION = set(
     """-c --continue --file --fork-session --from-pr -n --name -r --resume --session-id --teleport --tmux -w
     --worktree""".split()
 )
+_NOT_FOR_A_RESUME = (_CHOOSE_A_SESSION - {"--file", "-n", "--name"}) | {"--no-session-persistence"}
 
 
 def with_prompt(args: Sequence[str], prompt: str, readable: Path | None) -> list[str]:
     words = commandline.split(args, _SWITCHES, _TEXTS, _LISTS)
     access = ["--add-dir", str(readable)] if readable else []
     return [*words.without(), *access, "--", commandline.joined(prompt, words.positionals)]
+
+
+def can_resume_with(args: Sequence[str]) -> bool:
+    return not commandline.split(args, _SWITCHES, _TEXTS, _LISTS).has(_NOT_FOR_A_RESUME)
 
 
 def lasting_flags(args: Sequence[str]) -> list[str]:

@@ -12,11 +12,17 @@ from clikae.model.tank import Tank
 from clikae.system.jsonl import last_records
 
 _CHOOSE_A_SESSION = {"--all", "-C", "--cd", "-i", "--image", "--last", "--worktree"}
+_NOT_FOR_A_RESUME = {"--cloud", "--ephemeral", "--remote", "--worktree"}
 
 
 def with_prompt(args: Sequence[str], prompt: str, readable: Path | None) -> list[str]:
     verbs, words = arguments.split(args)
     return [*verbs[:1], *words.without(), *verbs[1:], "--", commandline.joined(prompt, words.positionals)]
+
+
+def can_resume_with(args: Sequence[str]) -> bool:
+    verbs, words = arguments.split(args)
+    return not ({"resume", "fork"}.intersection(verbs) or words.has(_NOT_FOR_A_RESUME))
 
 
 def lasting_flags(args: Sequence[str]) -> list[str]:

@@ -23,6 +23,8 @@ _CHOOSE_A_SESSION = set(
     """-c --continue --cwd --fork-session -r --restore-code --resume -s --session-id -w --worktree
     --worktree-ref""".split()
 )
+# grok reads these instructions only when it begins a session.
+_NOT_FOR_A_RESUME = _CHOOSE_A_SESSION | {"--rules", "--system-prompt", "--system-prompt-override"}
 
 
 def with_prompt(args: Sequence[str], prompt: str, readable: Path | None) -> list[str]:
@@ -31,6 +33,10 @@ def with_prompt(args: Sequence[str], prompt: str, readable: Path | None) -> list
     given = [text for flag in headless for text in (flag[1:] or flag[0].split("=", 1)[1:])]
     prompt = commandline.joined(prompt, [*given, *words.positionals])
     return [*words.without(_HEADLESS), *([f"--single={prompt}"] if headless else ["--", prompt])]
+
+
+def can_resume_with(args: Sequence[str]) -> bool:
+    return not commandline.split(args, _SWITCHES, _TEXTS).has(_NOT_FOR_A_RESUME)
 
 
 def lasting_flags(args: Sequence[str]) -> list[str]:

@@ -9,6 +9,13 @@ from typing import Literal, NamedTuple
 ITEMS = ("instructions", "skills", "commands", "agents", "plugins", "settings")
 
 
+class Retention(NamedTuple):
+    """The setting that says after how many days an engine deletes a session."""
+
+    key: str
+    default_days: float
+
+
 class Document(NamedTuple):
     """A JSON or TOML file in a tank, whose values are copied one by one."""
 
@@ -16,6 +23,8 @@ class Document(NamedTuple):
     only: tuple[str, ...] = ()  # top-level keys; none means all
     never: tuple[str, ...] = ()  # keys, at any depth
     names_own_folder: bool = False  # whether paths in it must lead into the tank that has it
+    retention: Retention | None = None
+    safeguards: tuple[str, ...] = ()  # keys that restrict the engine, besides those whose names say "deny" or the like
 
 
 class Shareable(NamedTuple):
@@ -25,8 +34,11 @@ class Shareable(NamedTuple):
 
 
 class Table(NamedTuple):
+    """Where a tank's MCP servers are defined: a file, and a key in it."""
+
     path: Path
     key: str
+    allows_comments: bool = False  # in JSON, with trailing commas too
 
 
 @dataclass

@@ -57,8 +57,8 @@ def shared(store: Store) -> list[Shared]:
 
 
 def servers_of(tank: Tank) -> Record:
-    path, key = SETUP.require(tank.engine).server_table(tank)
-    return record_at(documents.load(path), key)
+    path, key, allows_comments = SETUP.require(tank.engine).server_table(tank)
+    return record_at(documents.load(path, allows_comments=allows_comments), key)
 
 
 def find(
@@ -149,10 +149,10 @@ def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
         if tank.engine != one.engine and (limits := _RESTRICTIONS.intersection(one.server.own_keys)):
             raise InexpressibleError(f"the restriction '{min(limits)}'")
         definition = one.definition if tank.engine == one.engine else adapter.write_server(one.server)
-        path, key = adapter.server_table(tank)
+        path, key, allows_comments = adapter.server_table(tank)
         ledger.require_own(tank, [path])
         received = ledger.load(store, tank, ledger.RECEIVED)
-        documents.edit(path, add)
+        documents.edit(path, add, allows_comments=allows_comments)
         if not added and record_at(received, "mcp").get(one.name) != ledger.claim(None, definition):
             same = _without_tokens(record_at(servers_of(tank), one.name)) == definition
             is_old = is_unedited_copy(store, tank, one.name)
@@ -168,7 +168,7 @@ def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
 
 
 def is_unedited_copy(store: Store, tank: Tank, name: str) -> bool:
-    with suppress(UnreadableError):
+    with suppress(UnreadableError):  # what cannot be checked is never taken back
         given = record_at(ledger.load(store, tank, ledger.RECEIVED), "mcp").get(name)
         return ledger.matches(given, servers_of(tank).get(name))
     return False
@@ -196,9 +196,11 @@ def take_back(store: Store, tanks: Sequence[Tank], name: str) -> Iterator[Delive
 
 
 def _take_back(store: Store, tank: Tank, name: str) -> None:
-    (path, key), received = SETUP.require(tank.engine).server_table(tank), ledger.load(store, tank, ledger.RECEIVED)
+    path, key, allows_comments = SETUP.require(tank.engine).server_table(tank)
+    received = ledger.load(store, tank, ledger.RECEIVED)
     given = record_at(received, "mcp").pop(name, None)
-    documents.edit(path, lambda document: documents.drop_if(document, [key, name], partial(ledger.matches, given)))
+    drop = partial(documents.drop_if, keys=[key, name], unwanted=partial(ledger.matches, given))
+    documents.edit(path, drop, allows_comments=allows_comments)
     ledger.save(store, tank, ledger.RECEIVED, received)
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import re
 import time
 from collections.abc import Callable, Iterator, Sequence
@@ -13,7 +12,7 @@ from typing import Any
 
 from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.fields import Record, shallow
-from clikae.system import files
+from clikae.system import files, jsonc
 
 _TRIES = 20
 _LOCK_SECONDS, _STALE_SECONDS = 2, 10
@@ -23,9 +22,10 @@ class _OvertakenError(Exception):
     pass
 
 
-def load(path: Path) -> Record:
+def load(path: Path, *, allows_comments: bool = False) -> Record:
     """A missing file is empty. One that is torn is an error, never empty."""
-    return _parsed(path, files.read_text(path))
+    text = files.read_text(path)
+    return _parsed(path, jsonc.as_json(text) if text and allows_comments else text)
 
 
 def _parsed(path: Path, text: str | None) -> Record:
@@ -47,18 +47,22 @@ def _place(error: Exception) -> str:
     return f" at {found[0]}" if (found := re.search(r"line \d+", str(error)[-60:])) else ""
 
 
-def edit(path: Path, change: Callable[[Any], object]) -> None:
+def edit(path: Path, change: Callable[[Any], object], *, allows_comments: bool = False) -> None:
     """`change` alters a mapping in place. If the file is written meanwhile, it is called again on the new contents."""
     for _ in range(_TRIES):
         text, uses_crlf = files.read_text(path), "\r\n" in (files.read_exactly(path) or "")
-        if (edited := _edited(path, text, change)) is None:
+        if text and allows_comments and jsonc.as_json(text) != text:
+            edited = _edited_around_comments(path, text, change)
+        else:
+            edited = _edited(path, text, change)
+        if edited is None:
             return
         if path.exists() and not path.stat().st_mode & 0o222:
             raise ClikaeError(f"{path} is read-only", "Make it writable.")
         with suppress(_OvertakenError), _engines_lock(path), files.replacing(path, durable=False) as file:
             file.write(edited.replace("\n", "\r\n" if uses_crlf else "\n").encode("utf-8", "backslashreplace"))
             file.flush()
-            os.fsync(file.fileno())  # first, so that next to no time is left between the check and the rename
+            files.sync(file.fileno())  # first, so that next to no time is left between the check and the rename
             if files.read_text(path) != text:
                 raise _OvertakenError
             return
@@ -80,6 +84,13 @@ def _edited(path: Path, text: str | None, change: Callable[[Any], object]) -> st
         if _parsed(path, edited := tomlkit.dumps(document)) == after:
             return edited
     raise UnreadableError(path, "its layout is one that clikae cannot edit safely")
+
+
+def _edited_around_comments(path: Path, text: str, change: Callable[[Any], object]) -> str | None:
+    """Like `_edited`, for JSON that has comments or trailing commas."""
+    if (plain := _edited(path, jsonc.as_json(text), change)) is None:
+        return None
+    return jsonc.updated(text, json.loads(plain))
 
 
 @contextmanager

@@ -9,12 +9,14 @@ from clikae.model.fields import Record
 from clikae.model.setup import Document, Server, Shareable, Table
 from clikae.model.tank import Tank
 
+_ITS_OWN = ("trustedWorkspaces", "modelProvider")
+
 
 def shareables() -> dict[str, Shareable]:
     return {
         "instructions": Shareable(text="GEMINI.md"),
         "plugins": Shareable(folders=("config/plugins",)),
-        "settings": Shareable(documents=(Document("antigravity-cli/settings.json"),)),
+        "settings": Shareable(documents=(Document("antigravity-cli/settings.json", never=_ITS_OWN),)),
     }
 
 
@@ -27,7 +29,7 @@ def memory_folders(tank: Tank, cwd: str | None) -> list[Path]:
 
 
 def server_table(tank: Tank) -> Table:
-    return Table(tank.path / "config/mcp_config.json", "mcpServers")
+    return Table(tank.path / "config/mcp_config.json", "mcpServers", allows_comments=True)
 
 
 def local_servers(tank: Tank, cwd: str) -> Record:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
 import click
 
 from clikae.adapters.abilities import SETUP
@@ -12,7 +10,7 @@ from clikae.cli import output, tables
 from clikae.cli.parsing import json_option, spelt_out
 from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError, UnreadableError
-from clikae.model.fields import Record
+from clikae.model.fields import Record, record_at
 from clikae.model.phrases import count
 from clikae.model.setup import ITEMS
 from clikae.model.tank import Tank
@@ -51,7 +49,7 @@ def share(item: str | None, words: tuple[str, ...], as_json: bool) -> None:
         [(one.tank.key, ("; ".join(dict.fromkeys(one.remarks.get(item, []))), output.DIM)) for one in reached],
         indent="  ",
     )
-    output.warn(*(problem for one in results for problem in one.problems))
+    output.warn(*(message for one in results for message in one.messages))
 
 
 @click.command()
@@ -62,7 +60,7 @@ def unshare(item: str, engine: str) -> None:
     results = sync.unshare(Fleet(), engine := engine_named(engine).name, item)
     output.done(f"{engine} tanks no longer share {item}.")
     output.warn(*(f"{one.tank.key}: {remark}." for one in results for remark in one.remarks.get(item, [])))
-    output.warn(*(problem for one in results for problem in one.problems))
+    output.warn(*(message for one in results for message in one.messages))
 
 
 def _show(fleet: Fleet, as_json: bool) -> None:
@@ -91,14 +89,17 @@ def _cell(value: str | list[str] | None) -> output.Cell:
 def _row(fleet: Fleet, tank: Tank) -> Record:
     sources, received = sync.sources(fleet, tank.engine), ledger.load(fleet.store, tank, ledger.RECEIVED)
     own: Record = {}
-    with suppress(UnreadableError):
+    try:
         own = mcp.servers_of(tank)
+    except UnreadableError as error:
+        output.warn(str(error))
 
     def state(item: str) -> str | None:
         if sources.get(item) == tank:
             return "source"
         known = SETUP.require(tank.engine).shareables().get(item)
-        arrived = known and item in sources and item in received and items.is_there(known, tank, received[item])
+        given = record_at(received, item)
+        arrived = known and item in sources and given.get("shared") and items.is_there(known, tank, given)
         return "shared" if arrived or sync.has_link_from_init(tank, item) else None
 
     servers = [one.name for one in mcp.shared(fleet.store) if one.name in own]

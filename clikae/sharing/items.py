@@ -2,25 +2,20 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
-from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
 
-from clikae.model.fields import Record, record_at, value_at
+from clikae.model.fields import Record, record_at
 from clikae.model.phrases import place
-from clikae.model.secrets import looks_secret, names_a_secret
-from clikae.model.setup import Document, Shareable
+from clikae.model.setup import Shareable
 from clikae.model.tank import Tank
-from clikae.sharing import blocks, ledger
-from clikae.system import documents, files
+from clikae.sharing import blocks, ledger, values
+from clikae.sharing.ledger import Receipt
+from clikae.system import files
 
 _LABEL = "instructions"
-_WITHHELD = object()
 
 
 def files_of(shareable: Shareable, tank: Tank) -> list[Path]:
@@ -41,27 +36,31 @@ def is_there(shareable: Shareable, tank: Tank, given: Record) -> bool:
     return linked or _LABEL in blocks.labels(text or "") or any(record_at(given, "values").values())
 
 
-class Receipt(NamedTuple):
-    given: Record  # the item's entry in the tank's ledger
-    save: Callable[[], None]  # called before each write, so that a kill leaves nothing that the ledger lacks
-    remarks: list[str]
-
-
 def bring(shareable: Shareable, source: Tank | None, tank: Tank, receipt: Receipt) -> None:
     """With no source, it is taken away."""
     if shareable.text:
         _bring_text(source and source.path / shareable.text, tank.path / shareable.text, receipt)
-    entries = [path for pattern in shareable.folders if source for path in sorted(source.path.glob(f"{pattern}/[!.]*"))]
-    _bring_links({str(path.relative_to(source.path)): path for path in entries if source}, tank, receipt)
+    _bring_links(_linkable(shareable, source) if source else {}, tank, receipt)
     for document in shareable.documents:
-        values = dict(_values(source, tank, document, receipt.remarks)) if source else {}
-        _bring_values(tank.path / document.file, values, document.file, receipt)
+        values.bring(document, source, tank, receipt)
+
+
+def _linkable(shareable: Shareable, source: Tank) -> dict[str, Path]:
+    """The entries of the source's folders, by their paths within it."""
+    found = []
+    for pattern in shareable.folders:
+        # Not a glob, which would take a folder that cannot be read for an empty one, and so drop every link.
+        inside = files.entries(source.path / pattern.removesuffix("/*"))
+        if pattern.endswith("/*"):
+            inside = [entry for folder in inside for entry in files.entries(folder.path)]
+        found += [Path(entry.path) for entry in inside if not entry.name.startswith(".")]
+    return {str(path.relative_to(source.path)): path for path in sorted(found)}
 
 
 def _bring_text(origin: Path | None, path: Path, receipt: Receipt) -> None:
     if origin and files.real(origin) == files.real(path):
         return
-    given, save, remarks = receipt
+    given, save, remarks, _ = receipt
     before, words = files.read_exactly(path) or "", _words_of(origin) if origin else ""
     if (present := blocks.body(before, _LABEL)) not in (None, words) and not ledger.matches(given.get("text"), present):
         remarks.append(f"the block in its {path.name} has been edited, and is left")
@@ -90,7 +89,7 @@ def _words_of(origin: Path) -> str:
 
 def _bring_links(wanted: dict[str, Path], tank: Tank, receipt: Receipt) -> None:
     """Entry by entry. Through a link to the whole folder, what one tank added or deleted would reach all."""
-    given, save, remarks = receipt
+    given, save, remarks, _ = receipt
     ours: list[str] = given.setdefault("links", [])
     for name in list(ours):
         link = tank.path / name
@@ -98,7 +97,7 @@ def _bring_links(wanted: dict[str, Path], tank: Tank, receipt: Receipt) -> None:
             ours.remove(name)
             if link.is_symlink():
                 link.unlink()
-                with suppress(OSError):
+                with suppress(OSError):  # a folder that still holds something stays
                     for emptied in Path(name).parents[:-1]:
                         (tank.path / emptied).rmdir()
     due = {}
@@ -118,69 +117,3 @@ def _bring_links(wanted: dict[str, Path], tank: Tank, receipt: Receipt) -> None:
     for name, target in due.items():
         files.make_private_folder((tank.path / name).parent)
         (tank.path / name).symlink_to(target)
-
-
-def _values(source: Tank, tank: Tank, document: Document, remarks: list[str]) -> Iterator[tuple[str, Any]]:
-    """Each value that may be shared, with its keys as JSON."""
-    table, withheld = documents.load(source.path / document.file), list[str]()
-    table = {key: value for key, value in table.items() if key in (document.only or table)}
-    if document.names_own_folder:
-        old, new = (json.dumps(f"{one.path}/")[1:-1] for one in (source, tank))
-        table = json.loads(json.dumps(table).replace(old, new))
-    elif not document.only:
-        table = _screened("", table, document.never, withheld)
-    if withheld:
-        remarks.append(f"without {', '.join(dict.fromkeys(withheld))}, which may hold a login or a secret")
-    return _leaves(table, ())
-
-
-def _screened(key: str, value: Any, never: tuple[str, ...], withheld: list[str]) -> Any:
-    """A list's entry goes whole if any part of it must. A prohibition is always kept."""
-    if key == "deny" or isinstance(value, bool | int | float):
-        return value
-    if names_a_secret(key) or (isinstance(value, str) and looks_secret(value)):
-        withheld.append(key)
-        return _WITHHELD
-    if isinstance(value, dict):
-        pairs = ((name, _screened(name, one, never, withheld)) for name, one in value.items() if name not in never)
-        return {name: one for name, one in pairs if one is not _WITHHELD}
-    if not isinstance(value, list):
-        return value
-    entries = ((one, _screened(key, one, never, withheld)) for one in value)
-    return [
-        kept for one, kept in entries if kept is not _WITHHELD and (not isinstance(one, dict) or len(kept) == len(one))
-    ]
-
-
-def _leaves(table: Record, above: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
-    for key, value in table.items():
-        yield from _leaves(value, (*above, key)) if isinstance(value, dict) else [(json.dumps([*above, key]), value)]
-
-
-def _bring_values(path: Path, values: Record, name: str, receipt: Receipt) -> None:
-    given = receipt.given.setdefault("values", {})
-    before, after, own = record_at(given, name), Record(), set[str]()
-
-    def change(document: Any) -> None:
-        claims = {}
-        for keys in before.keys() - values.keys():
-            documents.drop_if(document, json.loads(keys), partial(ledger.matches, before[keys]))
-        for keys, value in values.items():
-            *above, key = json.loads(keys)
-            present = documents.plain(value_at(document, *above, key))
-            if present is None or ledger.matches(before.get(keys), present):
-                if present != value:
-                    documents.table_in(document, path, *above)[key] = value
-                    claims[keys] = ledger.claim(before.get(keys), value)
-                after[keys] = ledger.digest(value)
-            elif present != value:
-                own.add(".".join([*above, key]))
-        if claims:
-            given[name] = before | claims
-            receipt.save()
-
-    if values or before:
-        documents.edit(path, change)
-    given[name] = after
-    if own:
-        receipt.remarks.append(f"keeps its own {', '.join(sorted(own)[:5])}{' and more' * (len(own) > 5)}")

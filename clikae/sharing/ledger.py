@@ -5,8 +5,9 @@ from __future__ import annotations
 import hashlib
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
+from typing import NamedTuple
 
 from clikae.fleet.store import Store, stored_key
 from clikae.fleet.tanks import Fleet
@@ -23,6 +24,15 @@ _CLAIMED = "claimed"
 _NOT_IN_A_TANK = r"^/|^$|(^|/)\.\.(/|$)|[\0\ud800-\udbff]"
 _KEY = r'"(?:[ !#-\[\]-~]|\\["\\bfnrt]|\\u[0-9a-f]{4})*"'
 _LIST_OF_KEYS = rf"\[{_KEY}(?:, {_KEY})*\]"  # as json.dumps writes one
+
+
+class Receipt(NamedTuple):
+    """What is noted while one item is brought to one tank."""
+
+    given: Record  # the item's entry in the tank's ledger
+    save: Callable[[], None]  # called before each write, so that a kill leaves nothing that the ledger lacks
+    remarks: list[str]  # what the tank keeps of its own, for whoever asked to share
+    notices: list[str]  # what the user must hear, even at a launch
 
 
 def path_of(store: Store, tank: Tank, kind: str) -> Path:

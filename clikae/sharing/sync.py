@@ -22,7 +22,12 @@ from clikae.system import documents, files
 class Synced(NamedTuple):
     tank: Tank
     remarks: dict[str, list[str]]  # for each item, what the tank keeps of its own
-    problems: list[str]
+    problems: list[str]  # what was skipped, and why
+    notices: list[str]  # what the user must hear of, though nothing went wrong
+
+    @property
+    def messages(self) -> list[str]:
+        return [*self.problems, *self.notices]
 
 
 def sources(fleet: Fleet, engine: str) -> dict[str, Tank]:
@@ -91,7 +96,11 @@ def sync_all(fleet: Fleet, tanks: Sequence[Tank]) -> list[Synced]:
 
 def sync(fleet: Fleet, tank: Tank) -> Synced:
     """A server that may hold a secret is left out: it takes a yes."""
-    store, result = fleet.store, Synced(tank, {}, [])
+    store, result = fleet.store, Synced(tank, {}, [], [])
+    if any(one.key in fleet.unreadable_marks for one in fleet.of(tank.engine)):
+        # It cannot be told who takes part, so nothing is given and nothing is taken back.
+        result.problems.append(f"{tank.key} is skipped, while a solo mark cannot be read.")
+        return result
     try:
         with store.writing():
             offered = {item: one for item, one in sources(fleet, tank.engine).items() if one.key != tank.key}
@@ -125,16 +134,19 @@ def _sync_item(store: Store, result: Synced, item: str, source: Tank | None, rec
         shareable(result.tank.engine, item),
         partial(ledger.save, store, result.tank, ledger.RECEIVED, received),
     )
-    received[item] = given = record_at(received, item) | {"shared": True}
+    received[item] = given = record_at(received, item) | {"shared": source is not None}
     try:
         if source:
+            if not source.path.is_dir():  # it would seem to offer nothing, and all would be taken back
+                raise ClikaeError(f"The folder of {source.key} is gone", "If it is on another disk, mount that.")
             ledger.require_own(result.tank, items.files_of(what, result.tank), source)
             if has_link_from_init(result.tank, item) and files.real(source.path / item) != files.real(
                 result.tank.path / item
             ):
                 (result.tank.path / item).unlink()  # it is clikae's, and this source takes the default login's place
-        items.bring(what, source, result.tank, items.Receipt(given, save, result.remarks.setdefault(item, [])))
-        if source is None:
+        receipt = ledger.Receipt(given, save, result.remarks.setdefault(item, []), result.notices)
+        items.bring(what, source, result.tank, receipt)
+        if source is None and not given.get("staying"):
             del received[item]
     except (ClikaeError, OSError) as error:
         result.problems.append(f"The {item} of {result.tank.key} are skipped. {explained(error)}")

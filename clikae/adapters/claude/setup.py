@@ -7,12 +7,12 @@ import re
 from pathlib import Path
 
 from clikae.adapters import servers, trust
-from clikae.adapters.claude import ENGINE
+from clikae.adapters.claude import ENGINE, retention
 from clikae.adapters.claude.login import state_file
 from clikae.model.fields import Record, record_at
 from clikae.model.setup import Document, Server, Shareable, Table
 from clikae.model.tank import Tank
-from clikae.system import documents, files
+from clikae.system import documents, files, paths
 
 _PLUGIN_KEYS = ("enabledPlugins", "extraKnownMarketplaces")
 _ITS_OWN = ("autoMemoryDirectory", "otelHeadersHelper", "ANTHROPIC_CUSTOM_HEADERS", *ENGINE.logins, *ENGINE.redirects)
@@ -23,6 +23,12 @@ def shareables() -> dict[str, Shareable]:
     lists = (
         Document(f"plugins/{name}.json", names_own_folder=True) for name in ("installed_plugins", "known_marketplaces")
     )
+    settings = Document(
+        "settings.json",
+        never=(*_PLUGIN_KEYS, *_ITS_OWN),
+        retention=retention.SETTING,
+        safeguards=("sandbox", "disableBypassPermissionsMode", "disableAutoMode", "disabledMcpjsonServers"),
+    )
     return {
         "instructions": Shareable(text="CLAUDE.md", folders=("rules",)),
         **{name: Shareable(folders=(name,)) for name in ("skills", "commands", "agents")},
@@ -30,7 +36,7 @@ def shareables() -> dict[str, Shareable]:
             folders=("plugins/cache/*", "plugins/marketplaces"),
             documents=(*lists, Document("settings.json", _PLUGIN_KEYS)),
         ),
-        "settings": Shareable(documents=(Document("settings.json", never=(*_PLUGIN_KEYS, *_ITS_OWN)),)),
+        "settings": Shareable(documents=(settings,)),
     }
 
 
@@ -39,7 +45,8 @@ def memory_note(tank: Tank) -> Path | None:
 
 
 def memory_folders(tank: Tank, cwd: str | None) -> list[Path]:
-    slugs = {re.sub(r"[^A-Za-z0-9]", "-", folder) for folder in trust.covering(cwd)} if cwd else None
+    folders = [form for folder in trust.covering(cwd) for form in (folder, paths.composed(folder))] if cwd else []
+    slugs = {re.sub(r"[^A-Za-z0-9]", "-", folder) for folder in folders} if cwd else None
     projects = sorted(entry.name for entry in files.entries(tank.path / "projects"))
     return [tank.path / "projects" / slug / "memory" for slug in projects if slugs is None or slug in slugs]
 
@@ -50,8 +57,9 @@ def server_table(tank: Tank) -> Table:
 
 def local_servers(tank: Tank, cwd: str) -> Record:
     """`claude mcp add` puts a server here unless it is told otherwise."""
-    projects = record_at(documents.load(state_file(tank)), "projects")
-    nearest_last = reversed(list(trust.covering(os.path.realpath(cwd))))
+    recorded = record_at(documents.load(state_file(tank)), "projects")
+    projects = {paths.composed(folder): entry for folder, entry in recorded.items()}
+    nearest_last = reversed([paths.composed(folder) for folder in trust.covering(os.path.realpath(cwd))])
     return {name: one for folder in nearest_last for name, one in record_at(projects, folder, "mcpServers").items()}
 
 

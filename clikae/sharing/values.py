@@ -1,0 +1,167 @@
+"""Copying settings from one tank's file to another's, value by value, and taking them back.
+
+Two kinds of value protect the user: how long sessions are kept, and rules that forbid something. Sharing never
+shortens the first, and never removes the second.
+"""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from functools import partial
+from typing import Any
+
+from clikae.model.fields import Record, number_at, record_at, value_at
+from clikae.model.phrases import place
+from clikae.model.secrets import looks_secret, names_a_secret
+from clikae.model.setup import Document
+from clikae.model.tank import Tank
+from clikae.sharing import ledger
+from clikae.system import documents
+
+_WITHHELD = object()
+_FORBIDS = re.compile(r"(?i)deny|denied|disallow|blocked|^ask$")
+_NAMES_SHOWN = 5
+
+
+def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.Receipt) -> None:
+    """With no source, the values are taken back. Each is known by its path of keys, written as JSON."""
+    path = tank.path / document.file
+    offered = dict(_offered(source, tank, document, receipt.remarks)) if source else {}
+    given = receipt.given.setdefault("values", {})
+    before, after = record_at(given, document.file), Record()
+    own, staying, notices = set[str](), set[str](), set[str]()
+
+    def take_back(table: Any, keys: str) -> None:
+        present = documents.plain(value_at(table, *json.loads(keys)))
+        if ledger.matches(before[keys], present) and _protects(document, keys, present):
+            after[keys] = before[keys]  # still in the ledger, so that it follows the source if sharing starts again
+            staying.add(keys)
+        else:
+            documents.drop_if(table, json.loads(keys), partial(ledger.matches, before[keys]))
+
+    def give(table: Any, keys: str, value: Any) -> bool:
+        """Returns whether it was written."""
+        *above, key = json.loads(keys)
+        present = documents.plain(value_at(table, *above, key))
+        if present is not None and not ledger.matches(before.get(keys), present):
+            if present != value:
+                own.add(keys)
+            return False
+        if _shortens_retention(document, keys, present, value):
+            notices.add(f"{tank.key} is not given {key} = {value}: its sessions would be deleted sooner.")
+            if keys in before:
+                after[keys] = before[keys]
+            return False
+        after[keys] = ledger.digest(value)
+        if present == value:
+            return False
+        if source and _protects(document, keys, present) and (lifted := _rules_lifted(present, value)):
+            notices.add(f"{tank.key} no longer has {lifted} in {_dotted(keys)}, as {source.key} has changed that.")
+        documents.table_in(table, path, *above)[key] = value
+        return True
+
+    def change(table: Any) -> None:
+        for keys in before.keys() - offered.keys():
+            take_back(table, keys)
+        written = [keys for keys, value in offered.items() if give(table, keys, value)]
+        if written:
+            given[document.file] = before | {keys: ledger.claim(before.get(keys), offered[keys]) for keys in written}
+            receipt.save()
+
+    if offered or before:
+        documents.edit(path, change)
+    given[document.file] = after
+    if own:
+        receipt.remarks.append(f"keeps its own {_names(own)}")
+    if _is_news(receipt, document, staying):
+        notices.add(
+            f"{tank.key} keeps {_names(staying)}, since sharing never shortens retention or lifts a restriction. "
+            f"To change that, edit {place(path)}."
+        )
+    receipt.notices.extend(sorted(notices))
+
+
+def _is_news(receipt: ledger.Receipt, document: Document, staying: set[str]) -> bool:
+    """Whether values stay that the user has not been told of. It notes them, so that this is said once."""
+    told = record_at(receipt.given, "staying")
+    is_news = bool(staying) and told.get(document.file) != sorted(staying)
+    receipt.given["staying"] = {name: keys for name, keys in (told | {document.file: sorted(staying)}).items() if keys}
+    return is_news
+
+
+def _protects(document: Document, keys: str, value: Any) -> bool:
+    """Whether taking this value away would shorten retention, or lift a restriction."""
+    names = json.loads(keys)
+    if document.retention and names == [document.retention.key]:
+        return (number_at(value) or 0) > document.retention.default_days
+    if document.only or document.names_own_folder:  # lists of plugins, whose keys are anyone's names
+        return False
+    return any(_FORBIDS.search(name) or name in document.safeguards for name in names) or _says_deny(value)
+
+
+def _says_deny(value: Any) -> bool:
+    if isinstance(value, dict | list):
+        return any(map(_says_deny, value.values() if isinstance(value, dict) else value))
+    return bool(value == "deny")
+
+
+def _shortens_retention(document: Document, keys: str, present: Any, value: Any) -> bool:
+    if not (document.retention and json.loads(keys) == [document.retention.key]):
+        return False
+    return (number_at(value) or 0) < (number_at(present) or document.retention.default_days)
+
+
+def _rules_lifted(present: Any, value: Any) -> str:
+    """The parts of a restriction that its new value lacks, in words. A longer retention lifts nothing."""
+    if number_at(present) is not None:
+        return ""
+    old, new = (one if isinstance(one, list) else [one] for one in (present, value))
+    return ", ".join(json.dumps(rule, default=str, ensure_ascii=False) for rule in old if rule not in new)
+
+
+def _dotted(keys: str) -> str:
+    return ".".join(json.loads(keys))
+
+
+def _names(values: set[str]) -> str:
+    names = sorted(map(_dotted, values))
+    return ", ".join(names[:_NAMES_SHOWN]) + (" and more" if len(names) > _NAMES_SHOWN else "")
+
+
+def _offered(source: Tank, tank: Tank, document: Document, remarks: list[str]) -> Iterator[tuple[str, Any]]:
+    """Each value that may be shared."""
+    table, withheld = documents.load(source.path / document.file), list[str]()
+    table = {key: value for key, value in table.items() if key in (document.only or table)}
+    if document.names_own_folder:
+        old, new = (json.dumps(f"{one.path}/")[1:-1] for one in (source, tank))
+        table = json.loads(json.dumps(table).replace(old, new))
+    elif not document.only:
+        table = _screened("", table, document.never, withheld)
+    if withheld:
+        remarks.append(f"without {', '.join(dict.fromkeys(withheld))}, which may hold a login or a secret")
+    return _leaves(table, ())
+
+
+def _screened(key: str, value: Any, never: tuple[str, ...], withheld: list[str]) -> Any:
+    """A list's entry goes whole if any part of it must. A prohibition is always kept."""
+    if key == "deny" or isinstance(value, bool | int | float):
+        return value
+    if names_a_secret(key) or (isinstance(value, str) and looks_secret(value)):
+        withheld.append(key)
+        return _WITHHELD
+    if isinstance(value, dict):
+        pairs = ((name, _screened(name, one, never, withheld)) for name, one in value.items() if name not in never)
+        return {name: one for name, one in pairs if one is not _WITHHELD}
+    if not isinstance(value, list):
+        return value
+    entries = ((one, _screened(key, one, never, withheld)) for one in value)
+    return [
+        kept for one, kept in entries if kept is not _WITHHELD and (not isinstance(one, dict) or len(kept) == len(one))
+    ]
+
+
+def _leaves(table: Record, above: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
+    for key, value in table.items():
+        yield from _leaves(value, (*above, key)) if isinstance(value, dict) else [(json.dumps([*above, key]), value)]

@@ -8,7 +8,7 @@ import json
 import os
 import sys
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
@@ -167,6 +167,15 @@ def private(path: str, flags: int) -> int:
     return os.open(path, flags, 0o600)
 
 
+def sync(descriptor: int) -> None:
+    """Wait until a file's data would survive a power cut. On macOS, `fsync` alone leaves it in the drive's cache."""
+    if full_sync := getattr(fcntl, "F_FULLFSYNC", None):
+        with suppress(OSError):  # network disks do not offer it
+            fcntl.fcntl(descriptor, full_sync)
+            return
+    os.fsync(descriptor)
+
+
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Wait for, and hold, an exclusive lock. The kernel releases it if the process dies."""
@@ -192,7 +201,7 @@ def replacing(path: Path, *, durable: bool = True, mode: int = 0o600) -> Iterato
             os.fchmod(file.fileno(), path.stat().st_mode & 0o7777 if path.exists() else mode)
             if durable:
                 file.flush()
-                os.fsync(file.fileno())
+                sync(file.fileno())
         draft.replace(path)
     except BaseException as error:
         if os.path.lexists(draft):

@@ -11,6 +11,9 @@ from clikae.cli.verbs import VERBS, run_verb
 from clikae.fleet.store import Store
 from clikae.model.errors import ClikaeError, explained
 
+# These run at a prompt, or never look at a tank, or list the problems themselves.
+_SILENT_ABOUT_THE_STORE = ("completion", "statusline", "demo", "help", "version", "doctor")
+
 
 def main(argv: list[str] | None = None) -> int:
     gc.set_threshold(100_000)  # imports and parsed records set off many collections, and leave few cycles
@@ -39,11 +42,24 @@ def _dispatch(argv: list[str]) -> None:
     if first not in ("completion", "doctor", "statusline") and os.path.exists((store := Store()).journal):
         _recover(store)
     if first in VERBS:
+        if VERBS[first].name not in _SILENT_ABOUT_THE_STORE:
+            _warn_of_problems()
         run_verb(first, rest)
     else:
         from clikae.cli.launch import launch
 
         launch(argv)
+
+
+def _warn_of_problems() -> None:
+    from clikae.fleet.problems import problems_of
+    from clikae.fleet.tanks import Fleet
+
+    try:
+        fleet = Fleet()
+    except ClikaeError:  # a verb that needs the store stops with this same error
+        return
+    output.warn(*map(str, problems_of(fleet)))
 
 
 def _recover(store: Store) -> None:

@@ -8,7 +8,7 @@ import click
 
 from clikae.cli import output, paths
 from clikae.cli.parsing import json_option
-from clikae.fleet import notes, settings
+from clikae.fleet import bindings, notes
 from clikae.fleet.operation import perform
 from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError
@@ -27,6 +27,7 @@ def git_id(engine: str, tank_name: str, name: str | None, email: str | None, uns
     fleet = Fleet()
     tank = fleet.get(engine, tank_name)
     if name is None and email is None and not unset:
+        notes.read(fleet, tank, notes.GIT_IDENTITY)  # one that cannot be read is an error here
         author = notes.git_author(fleet, tank)
         output.write("{} <{}>".format(*author) if author else f"{tank.key} has no git identity.")
         return
@@ -59,32 +60,30 @@ def bind(words: tuple[str, ...], off: bool, as_json: bool) -> None:
         return
     if as_json or len(words) > 3 or (len(words) < 2 and not off):
         raise ClikaeError("bind takes an engine, a tank and perhaps a directory", "See `clikae help bind`.")
-    key = fleet.get(*words[:2]).key if len(words) > 1 else None
+    tank = fleet.get(*words[:2]) if len(words) > 1 else None
     folder = os.path.realpath(os.path.expanduser(words[-1]) if len(words) % 2 else paths.here())
     if not off and not os.path.isdir(folder):
         raise ClikaeError(f"'{words[-1]}' is not a directory", "Name one that exists.")
 
     def plan(fleet: Fleet, changes: Changes) -> None:
-        known = fleet.settings.bindings
-        spelling = next((one for one in known if os.path.realpath(os.path.expanduser(one)) == folder), folder)
-        before = known.get(spelling, [])
-        after = [one for one in before if key not in (None, one)] if off else [*dict.fromkeys([*before, key])]
-        if off and after == before:
-            raise ClikaeError(f"{place(folder)} is not bound{f' to {key}' if key else ''}", "See `clikae bind`.")
-        path = fleet.settings.path
-        changes.put(path, settings.with_values(changes.text(path), ("bindings",), **{spelling: after or None}))
-        changes.notes.append(
-            f"{place(folder)} is " + (f"bound to {', '.join(map(str, after))}." if after else "not bound.")
-        )
+        if tank and not off:
+            keys = bindings.bind(fleet, changes, folder, tank)
+        elif (left := bindings.unbind(fleet, changes, folder, tank)) is not None:
+            keys = left
+        else:
+            raise ClikaeError(f"{place(folder)} is not bound{f' to {tank.key}' if tank else ''}", "See `clikae bind`.")
+        changes.notes.append(f"{place(folder)} is " + (f"bound to {', '.join(keys)}." if keys else "not bound."))
 
     output.done(" ".join(perform("bind", plan)))
 
 
 def _list(fleet: Fleet, as_json: bool) -> None:
-    bound = sorted(fleet.settings.bindings.items())
+    bound = sorted(bindings.listed(fleet).items())
     if as_json:
         output.as_json([{"directory": os.path.expanduser(folder), "tanks": keys} for folder, keys in bound])
     elif bound:
         output.table(("DIRECTORY", "TANKS"), [(place(folder), ", ".join(keys)) for folder, keys in bound])
+        missing = (folder for folder, _ in bound if not os.path.isdir(os.path.expanduser(folder)))
+        output.warn(*(f"{place(folder)} is bound, but there is no such directory." for folder in missing))
     else:
         output.write("No directory is bound. Bind this one with `clikae bind ENGINE TANK`.")

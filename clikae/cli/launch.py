@@ -11,6 +11,7 @@ from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output
 from clikae.cli.verbs import VERBS, split_at_dashes
 from clikae.fleet import bindings
+from clikae.fleet.problems import problems_of
 from clikae.fleet.tanks import Fleet
 from clikae.launch import plan as plans
 from clikae.model.errors import ClikaeError
@@ -46,6 +47,7 @@ def launch(argv: list[str]) -> None:
         return output.write(LAUNCH_HELP)
     fleet = Fleet()
     fleet.settings.cache()
+    output.warn(*map(str, problems_of(fleet)))
     engine = SPELLINGS.get(words[0])
     named = 2 if engine and len(words) > 1 and not words[1].startswith("-") else 1
     if engine and engine.machine_wide and argv[named:] == ["--release"]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from clikae.fleet import settings
 from clikae.fleet.tanks import Fleet
+from clikae.model.errors import UnreadableError
 from clikae.model.tank import Tank
 
 TYPE_CHECKING = False
@@ -21,7 +22,10 @@ def read(fleet: Fleet, tank: Tank, name: str) -> str:
 
 def git_author(fleet: Fleet, tank: Tank) -> tuple[str, str] | None:
     """The name and the email, parted by a tab, or as a person would type them."""
-    line = read(fleet, tank, GIT_IDENTITY)
+    try:
+        line = read(fleet, tank, GIT_IDENTITY)
+    except UnreadableError:  # the tank can still be used, and its launch says so
+        return None
     name, gap, email = line.rpartition("\t" if "\t" in line else " ")
     is_whole = gap == "\t" or (gap and "@" in email)
     return (name.replace("\t", " ").strip(), email.strip(" <>")) if is_whole else None

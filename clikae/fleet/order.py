@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 
 from clikae.fleet.store import Store, stored_key
+from clikae.model.errors import UnreadableError
 from clikae.model.tank import Tank
 from clikae.system import files
 
@@ -27,14 +28,19 @@ def _positions(lines: Sequence[str], tanks: Sequence[Tank]) -> dict[Tank, int]:
     return positions
 
 
-def _ordered(text: str, tanks: Sequence[Tank]) -> list[Tank]:
-    listed = _positions(text.splitlines(), tanks)
-    return [*listed, *sorted((t for t in tanks if t not in listed), key=lambda t: (t.standby, stored_key(t)))]
+def read(store: Store) -> str:
+    """The text of the `order` file."""
+    text = store.text("order")
+    if "\0" in text:  # UTF-16 with no byte order mark decodes without an error
+        raise UnreadableError(store.root / "order", "it is not UTF-8 text")
+    return text
 
 
-def in_burn_order(store: Store, tanks: Sequence[Tank]) -> list[Tank]:
+def in_burn_order(text: str, tanks: Sequence[Tank]) -> list[Tank]:
     """The listed tanks, then the rest by engine and name, with default logins after the store's own."""
-    return _ordered(store.text("order"), tanks)
+    listed = _positions(text.splitlines(), tanks)
+    unlisted = sorted((tank for tank in tanks if tank not in listed), key=lambda tank: (tank.standby, stored_key(tank)))
+    return [*listed, *unlisted]
 
 
 def without(text: str, tanks: Sequence[Tank], unwanted: Tank) -> str:
@@ -45,13 +51,13 @@ def without(text: str, tanks: Sequence[Tank], unwanted: Tank) -> str:
 
 def renamed(text: str, tanks: Sequence[Tank], old: Tank, new: Tank) -> str:
     """An unlisted tank's place follows from its name, so if that would change, all are listed."""
-    before = _ordered(text, tanks)
+    before = in_burn_order(text, tanks)
     wanted = [new if tank == old else tank for tank in before]
     lines = text.splitlines(keepends=True)
     for number, tank in enumerate(_named(lines, tanks)):
         if tank == old:
             lines[number] = re.sub(r"[^#\s\ufeff]([^#]*[^#\s])?", stored_key(new), lines[number], count=1)
-    if _ordered(text := "".join(lines), wanted) == wanted:
+    if in_burn_order(text := "".join(lines), wanted) == wanted:
         return text
     listed = _positions(lines, wanted)
     unlisted = "".join(f"{stored_key(tank)}\n" for tank in wanted if tank not in listed)
@@ -61,10 +67,10 @@ def renamed(text: str, tanks: Sequence[Tank], old: Tank, new: Tank) -> str:
 def swap(store: Store, tanks: Sequence[Tank], one: Tank, other: Tank) -> None:
     """Exchange two tanks' places. Comments and lines about other tanks stay."""
     with store.writing():
-        text = (files.read_text(store.root / "order") or "").rstrip()
+        text = read(store).rstrip()
         lines = text.split("\n") if text else []
         listed = _positions(lines, tanks)
-        lines += [stored_key(tank) for tank in in_burn_order(store, tanks) if tank not in listed]
+        lines += [stored_key(tank) for tank in in_burn_order(text, tanks) if tank not in listed]
         at = _positions(lines, tanks)
         lines[at[one]], lines[at[other]] = lines[at[other]], lines[at[one]]
         files.write_text(store.root / "order", "\n".join(lines) + "\n")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import os
 import re
 import zlib
 from contextlib import suppress
@@ -43,8 +44,21 @@ class Settings:
         self.mail_hosts: list[str] = self._get(list, "mail", "hosts") or []
         self.remote_command = self._get(str, "mail", "remote_command") or "clikae"
         self.redact_patterns: list[str] = self._get(list, "export", "patterns") or []
-        folders = self._get(dict, "bindings") or ()
-        self.bindings: dict[str, list[str]] = {one: self._get(list, "bindings", one) or [] for one in folders}
+        self.bindings = {folder: self._binding(folder) for folder in self._get(dict, "bindings") or ()}
+
+    def _binding(self, folder: str) -> list[str]:
+        """The tanks of one binding, as written. One that could never hold is refused, so that nobody relies on it."""
+        words = self._get(list, "bindings", folder) or []
+        path = os.path.expanduser(folder)
+        if not os.path.isabs(path) or "\0" in path:
+            fault = "must be a full path, or start with ~/"
+        elif not os.path.isdir(path) and ("*" in path or path != path.strip()):
+            fault = "must name one directory, with no * and no space after it; its subfolders are bound with it"
+        elif not words:
+            fault = "lists no tank"
+        else:
+            return words
+        raise UnreadableError(self.path, f'the binding "{folder}" {fault}', "Correct it.")
 
     def cache(self) -> None:
         """For the next launch, a sixth of whose time would go on importing the TOML parser."""
@@ -57,10 +71,13 @@ class Settings:
         """Whether a tank that has no folder in the store is solo, and why. None if the user never said."""
         return self._get(bool, "tanks", key, "solo"), self._get(str, "tanks", key, "solo_reason") or ""
 
+    def tank_keys(self) -> list[str]:
+        """The keys of the tanks that have a table."""
+        return list(self._get(dict, "tanks") or ())
+
     def adopted(self) -> dict[str, str]:
         """The key and the path of each tank that was adopted in place."""
-        keys = self._get(dict, "tanks") or ()
-        return {key: path for key in keys if (path := self._get(str, "tanks", key, "path"))}
+        return {key: path for key in self.tank_keys() if (path := self._get(str, "tanks", key, "path"))}
 
     def note(self, key: str, name: str) -> str:
         return self._get(str, "tanks", key, name) or ""
@@ -85,8 +102,9 @@ class Settings:
 
     def _refuse_misspelling(self, key: str, table: dict[str, Any]) -> None:
         """Other unknown keys are let be: they may be a later version's."""
+        plain = key.replace("_", "")
         for other in table:
-            if other.lower().replace("_", "").replace("-", "") == key.replace("_", ""):
+            if other.lower().replace("_", "").replace("-", "") in (plain, plain.removesuffix("s")):
                 raise UnreadableError(self.path, f"'{other}' should be spelt '{key}'")
 
     def update(self, table: tuple[str, ...], **changes: object) -> None:

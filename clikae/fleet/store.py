@@ -18,6 +18,12 @@ from clikae.system import files
 
 STORE_VERSION = 2
 MAX_NAME_LENGTH = 100
+# The settings that are a file with one word in it. The first word is the default, and the one that does least.
+CHOICES = {
+    "autonomy": ("ask", "safe", "full"),
+    "resume-ask-tank": ("always", "dry-only"),
+    "wake-on-reset": ("off", "on"),
+}
 
 
 def is_name(word: str) -> bool:
@@ -39,20 +45,24 @@ class Store:
         self.cache = files.cache_folder() / f"store-{zlib.crc32(bytes(self.root)):08x}"
 
     def text(self, name: str) -> str:
-        """A small file's contents. One that is missing or damaged reads as empty, which means the default."""
+        """A small file's contents. One that is missing reads as empty. One that cannot be read is an error."""
+        return files.read_text(self.root / name) or ""
+
+    def text_or_empty(self, name: str) -> str:
+        """Like `text`, for when no harm comes of passing over a file that cannot be read."""
         try:
-            return files.read_text(self.root / name) or ""
+            return self.text(name)
         except UnreadableError:
             return ""
 
     def choice(self, name: str, choices: tuple[str, ...]) -> str:
-        """A one-word setting. The first choice is the default."""
-        word = self.text(name).strip().lower()
+        """A one-word setting. If it cannot be read or understood, it is the default, and `problems` says so."""
+        word = self.text_or_empty(name).strip().lower()
         return word if word in choices else choices[0]
 
     @property
     def autonomy(self) -> str:
-        return self.choice("autonomy", ("ask", "safe", "full"))
+        return self.choice("autonomy", CHOICES["autonomy"])
 
     @property
     def version(self) -> int:
@@ -81,5 +91,6 @@ class Store:
             files.append_line(self.root / "history", f"{time.strftime('%Y-%m-%dT%H:%M:%S')}\x1f{one_line(event)}")
 
     def history(self, count: int) -> list[str]:
-        lines = [line for line in self.text("history").split("\n") if line.strip()]
+        text = files.read_exactly(self.root / "history") or ""  # one torn line must not hide the others
+        lines = [line for line in text.split("\n") if line.strip()]
         return [one_line(line.replace("\x1f", " ")) for line in lines[-count:]]

@@ -17,9 +17,12 @@ def set_solo(tank: Tank, reason: str | None) -> list[str]:
 
     def plan(fleet: Fleet, changes: Changes) -> None:
         current = fleet.get(tank.engine, tank.name)
+        if error := fleet.unreadable_marks.get(tank.key):
+            raise error
         if current.in_store:
             changes.put(tank.path / SOLO_FILE, None if reason is None else reason + "\n")
-        else:  # the folder is not clikae's to write in
+        # A folder outside the store is not clikae's to write in. A mark that a person put in the settings is kept true.
+        if not current.in_store or fleet.settings.solo(tank.key)[0]:
             path, values = fleet.settings.path, {"solo": reason is not None, "solo_reason": reason or None}
             changes.put(path, settings.with_values(changes.text(path), ("tanks", tank.key), **values))
         stamp.forget(fleet.store, fleet.of(tank.engine))
@@ -29,9 +32,8 @@ def set_solo(tank: Tank, reason: str | None) -> list[str]:
             _rejoin_group(fleet, changes, current)
 
     news, fleet = perform(f"solo {tank.engine} {tank.name}", plan), Fleet()
-    return news + [
-        problem for synced in sync.sync_if_sharing(fleet, fleet.of(tank.engine)) for problem in synced.problems
-    ]
+    synced = sync.sync_if_sharing(fleet, fleet.of(tank.engine))
+    return news + [message for one in synced for message in one.messages]
 
 
 def _leave_group(fleet: Fleet, changes: Changes, tank: Tank) -> None:

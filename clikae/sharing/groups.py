@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from clikae.fleet.store import Store, is_name, stored_key
+from clikae.model.errors import UnreadableError
 from clikae.model.tank import Tank
 from clikae.system import files
 
@@ -36,7 +37,17 @@ def members(store: Store, group: str) -> dict[str, str]:
 
 
 def group_of(store: Store, tank: Tank) -> str | None:
-    return next((group for group in names(store) if stored_key(tank) in members(store, group)), None)
+    """A list of members that cannot be read is an error, unless another list has the tank."""
+    failure = None
+    for group in names(store):
+        try:
+            if stored_key(tank) in members(store, group):
+                return group
+        except UnreadableError as error:
+            failure = error
+    if failure:
+        raise failure
+    return None
 
 
 def default_group(store: Store) -> str | None:

@@ -49,6 +49,6 @@ def is_due(store: Store, tank: Tank) -> bool:
     if not is_anything_shared(store):
         return False
     try:
-        return of(json.loads(stamp := store.text(str(_path_of(store, tank))))) != stamp
+        return of(json.loads(stamp := store.text_or_empty(str(_path_of(store, tank))))) != stamp
     except (ValueError, TypeError, RecursionError):
         return True

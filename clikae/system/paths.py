@@ -19,12 +19,18 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
-def is_same(one: Path | str, other: Path | str) -> bool:
-    """Whether two paths name one file or folder. If either is not there, their resolved spellings are compared."""
+def identity(path: Path | str) -> tuple[int, int] | str:
+    """A value that is equal for all the paths of one file or folder."""
     try:
-        return os.path.samefile(one, other)
-    except OSError:
-        return composed(os.path.realpath(one)) == composed(os.path.realpath(other))
+        status = os.stat(path)
+    except OSError:  # nothing can be seen there, so only spellings can be compared
+        return composed(os.path.realpath(path))
+    return status.st_dev, status.st_ino
+
+
+def is_same(one: Path | str, other: Path | str) -> bool:
+    """Whether two paths name one file or folder."""
+    return identity(one) == identity(other)
 
 
 def is_inside(path: Path | str, folder: Path | str) -> bool:

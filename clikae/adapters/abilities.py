@@ -179,6 +179,17 @@ class Carries(Protocol):
     def pass_on_trust(self, source: Tank, target: Tank, cwd: str) -> None: ...
 
 
+class KnowsCopies(Protocol):
+    def compare(self, this: Path, other: Path) -> Relation:
+        """What the other main file of a session is, compared with this one."""
+
+    def folder_for(self, tank: Tank, cwd: str) -> Path:
+        """The folder under which the engine keeps the sessions of that directory."""
+
+    def recorded_user(self, path: Path, tanks: Sequence[Tank]) -> tuple[list[Tank], float]:
+        """Of tanks that share this very file, those that it last names as its user, and the time of that record."""
+
+
 class Imports(Protocol):
     def write(self, tank: Tank, imported: Import) -> Path:
         """Write a new native session, and return its main file."""
@@ -192,6 +203,9 @@ class Welcomes(Protocol):
 class RunsHandsFree(Protocol):
     def with_prompt(self, args: Sequence[str], prompt: str, readable: Path | None) -> list[str]:
         """These arguments, with a first prompt, and leave to read a folder that it names."""
+
+    def can_resume_with(self, args: Sequence[str]) -> bool:
+        """Whether these arguments mean the same for a resumed session as for a new one."""
 
     def lasting_flags(self, args: Sequence[str]) -> list[str]:
         """A launch's arguments, less its prompt and its choice of session."""
@@ -281,6 +295,7 @@ PRESENCE: Ability[ShowsPresence] = Ability("presence", "see the open sessions of
 RETENTION: Ability[Expires] = Ability("retention", "tell the retention of")
 HOUSEKEEPING: Ability[KeepsHouse] = Ability("housekeeping", "clean the sessions of")
 CARRY: Ability[Carries] = Ability("carry", "carry a session between tanks of")
+COPIES: Ability[KnowsCopies] = Ability("copies", "compare the copies of a session of")
 IMPORT: Ability[Imports] = Ability("importer", "import a session into")
 WELCOME: Ability[Welcomes] = Ability("welcome", "announce a session to")
 HANDS_FREE: Ability[RunsHandsFree] = Ability("handsfree", "give a prompt to")

@@ -1,7 +1,9 @@
 """The facts that every engine must state."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
+from clikae.model.errors import ClikaeError
 from clikae.model.tank import Tank
 
 
@@ -29,6 +31,9 @@ class Engine(NamedTuple):
     path_files: tuple[str, ...] = ()  # files in a tank that may spell out the tank's own path
     daemons: tuple[str, ...] = ()  # words in the command line of a process that outlives its sessions
     stop_daemon: str = ""  # the arguments that end it
+    caveat: str = ""  # where its tanks do not keep logins apart as one would expect; said when a tank is made
+    sign_in_by_hand: str = ""  # what to do, if its own sign-in would replace the user's login and not the tank's
+    oldest_safe: str | None = None  # older versions mix up the tanks' logins
 
     @property
     def folder(self) -> str:
@@ -46,8 +51,21 @@ class Engine(NamedTuple):
     def sign_in_command(self, tank: Tank) -> str:
         return f"clikae {self.name} {tank.name}" + (f" -- {self.sign_in}" if self.sign_in else "")
 
+    def how_to_sign_in(self, tank: Tank) -> str:
+        if self.sign_in_by_hand:
+            return self.sign_in_by_hand.format(file=tank.path / self.file)
+        return f"Sign in with `{self.sign_in_command(tank)}`."
+
+    def check_arguments(self, tank: Tank, args: Sequence[str]) -> None:
+        """Refuse a sign-in that would go to the user's own login."""
+        command = next((word for word in args if not word.startswith("-")), None)
+        if self.sign_in_by_hand and command == self.sign_in and not {"-h", "-help", "--help"} & set(args):
+            cause = f"`{self.name} {self.sign_in}` would replace your own login, and leave {tank.key} signed out"
+            raise ClikaeError(cause, self.how_to_sign_in(tank))
+
     def variables_for(self, tank: Tank) -> dict[str, str]:
-        if not self.variable or tank.is_default:
+        # A tool's usual folder varies by system and by XDG_CONFIG_HOME, so it is always named.
+        if not self.variable or (tank.is_default and self.is_ai):
             return {}
         if self.strategy == "env-var":
             return {self.variable: tank.name}

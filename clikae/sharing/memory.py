@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from clikae.adapters.abilities import SETUP
+from clikae.fleet.folders import require_folder
 from clikae.fleet.logins import account_of
 from clikae.fleet.store import MAX_NAME_LENGTH, is_name, stored_key
 from clikae.fleet.tanks import Fleet
@@ -50,6 +51,7 @@ def other_accounts(fleet: Fleet, tank: Tank, group: str) -> list[str]:
 
 def check_can_join(fleet: Fleet, tank: Tank, group: str) -> None:
     SETUP.require(tank.engine)
+    require_folder(tank, may_be_empty=True)
     if not is_name(group) or len(group) > MAX_NAME_LENGTH:
         raise ClikaeError(f"'{group[:80]}' cannot be a group's name", "Use letters, digits, '.', '_' and '-'.")
     if tank.solo:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from clikae.adapters.abilities import SETUP
 from clikae.adapters.registry import ENGINES
+from clikae.fleet.folders import require_folder
 from clikae.fleet.store import Store
 from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError, explained
@@ -43,6 +44,7 @@ def shareable(engine: str, item: str) -> Shareable:
 
 
 def share(fleet: Fleet, source: Tank, item: str) -> list[Synced]:
+    require_folder(source)
     paths = items.inputs(shareable(source.engine, item), source)
     if source.solo:
         raise ClikaeError(f"{source.key} is solo, so it shares nothing", "Name another tank.")
@@ -137,8 +139,7 @@ def _sync_item(store: Store, result: Synced, item: str, source: Tank | None, rec
     received[item] = given = record_at(received, item) | {"shared": source is not None}
     try:
         if source:
-            if not source.path.is_dir():  # it would seem to offer nothing, and all would be taken back
-                raise ClikaeError(f"The folder of {source.key} is gone", "If it is on another disk, mount that.")
+            require_folder(source)  # or it would seem to offer nothing, and all would be taken back
             ledger.require_own(result.tank, items.files_of(what, result.tank), source)
             if has_link_from_init(result.tank, item) and files.real(source.path / item) != files.real(
                 result.tank.path / item

@@ -10,6 +10,7 @@ from clikae.cli import output
 from clikae.cli.verbs import VERBS, run_verb
 from clikae.fleet.store import Store
 from clikae.model.errors import ClikaeError, explained
+from clikae.system import files
 
 # These run at a prompt, or never look at a tank, or list the problems themselves.
 _SILENT_ABOUT_THE_STORE = ("completion", "statusline", "demo", "help", "version", "doctor")
@@ -39,8 +40,8 @@ def main(argv: list[str] | None = None) -> int:
 def _dispatch(argv: list[str]) -> None:
     first, *rest = argv or ["home"]
     # These three run at a prompt or a key press, or promise to change nothing.
-    if first not in ("completion", "doctor", "statusline") and os.path.exists((store := Store()).journal):
-        _recover(store)
+    if first not in ("completion", "doctor", "statusline"):
+        _recover(Store())
     if first in VERBS:
         if VERBS[first].name not in _SILENT_ABOUT_THE_STORE:
             _warn_of_problems()
@@ -63,10 +64,13 @@ def _warn_of_problems() -> None:
 
 
 def _recover(store: Store) -> None:
-    from clikae.fleet.operation import recover
-
+    """Finish or undo an operation that was cut short, if there is one."""
     try:
-        output.warn(*recover(store))
+        # If the whole store cannot be read, the verb says so.
+        if os.access(store.root, os.X_OK) and files.exists(store.journal):
+            from clikae.fleet.operation import recover
+
+            output.warn(*recover(store))
     except (ClikaeError, OSError) as error:  # other tanks can still be used
         output.warn(str(explained(error)))
 

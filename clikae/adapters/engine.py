@@ -31,6 +31,7 @@ class Engine(NamedTuple):
     path_files: tuple[str, ...] = ()  # files in a tank that may spell out the tank's own path
     daemons: tuple[str, ...] = ()  # words in the command line of a process that outlives its sessions
     stop_daemon: str = ""  # the arguments that end it
+    refuses_linked_home: bool = False  # it will not always start when its variable names a link
     caveat: str = ""  # where its tanks do not keep logins apart as one would expect; said when a tank is made
     sign_in_by_hand: str = ""  # what to do, if its own sign-in would replace the user's login and not the tank's
     oldest_safe: str | None = None  # older versions mix up the tanks' logins

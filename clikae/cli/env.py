@@ -7,7 +7,7 @@ import click
 from clikae.adapters.registry import engine_named
 from clikae.cli import output
 from clikae.fleet.tanks import Fleet
-from clikae.launch.environment import borrowed_identity, git_identity, overriding
+from clikae.launch.environment import borrowed_identity, git_identity, unwanted_for
 from clikae.model.errors import ClikaeError
 from clikae.system import shellrc, shellwords
 
@@ -31,5 +31,5 @@ def env(engine_name: str, name: str) -> None:
         output.verbatim(f"{'set -e' if fish else 'unset'} {variable}")
     for variable, value in (engine.variables_for(tank) | git_identity(fleet, tank)).items():
         output.verbatim(f"export {variable}={shellwords.quote(value, fish)}")
-    if names := overriding(engine, os.environ, fleet.settings.keep_env):
+    if names := unwanted_for(tank, os.environ, fleet.settings.keep_env):
         output.warn(f"This shell sets {', '.join(names)}, which {engine.name} would use in place of the tank's login.")

@@ -12,6 +12,7 @@ from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
 from clikae.fleet import notes
 from clikae.fleet.tanks import Fleet
+from clikae.model.names import is_listed
 from clikae.model.tank import Tank
 from clikae.model.version import VERSION
 from clikae.system.handover import callers_environment
@@ -23,13 +24,24 @@ _KEY_HEADER = r"(?im)^\s*(authorization|x-api-key)\s*:"
 def overriding(engine: Engine, environment: Mapping[str, str], keep: Collection[str]) -> list[str]:
     """The inherited variables that would replace a tank's login, or be sent it."""
     inherited = {name: value for name, value in environment.items() if name not in keep}
-    keys = list(engine.logins)
+    keys = [name for name in sorted(inherited) if is_listed(name, engine.logins)]
     if engine.headers in inherited and re.search(_KEY_HEADER, inherited[engine.headers]):
         keys.append(engine.headers)
-    found = [name for name in (*keys, *engine.redirects) if name in inherited]
+    found = [*keys, *(name for name in sorted(inherited) if is_listed(name, engine.redirects))]
     # An endpoint that came with a key belongs to that key's owner, and must not get the tank's token.
     if any(inherited.get(name) for name in keys):
         found += [name for name in engine.endpoints if name in inherited and not _is_loopback(inherited[name])]
+    return found
+
+
+def unwanted_for(tank: Tank, environment: Mapping[str, str], keep: Collection[str]) -> list[str]:
+    """Like `overriding`, but nothing for a default tank with no login of its own: the variables are its login."""
+    found = overriding(ENGINES[tank.engine], environment, keep)
+    if found and tank.is_default:
+        from clikae.fleet.logins import stored_login  # few launches get this far
+
+        if stored_login(tank, []).missing:
+            return []
     return found
 
 
@@ -39,7 +51,7 @@ def _is_loopback(url: str) -> bool:
     try:
         host = urlsplit(url).hostname or ""
         return host == "localhost" or ip_address(host).is_loopback
-    except ValueError:
+    except ValueError:  # not an address, so not a loopback one
         return False
 
 
@@ -47,7 +59,7 @@ def for_launch(fleet: Fleet, tank: Tank) -> tuple[dict[str, str], list[str]]:
     """The environment, and the names of the overriding variables that were taken out of it."""
     engine, keep = ENGINES[tank.engine], fleet.settings.keep_env
     inherited = callers_environment()
-    removed = overriding(engine, inherited, keep)
+    removed = unwanted_for(tank, inherited, keep)
     markers = {name for other in ENGINES.values() for name in other.markers if engine.is_ai and name not in keep}
     unwanted = {*removed, *markers, engine.variable, "CLIKAE_AGENT"}  # what an agent launches is not that agent
     unwanted |= {*borrowed_identity(fleet, tank)}

@@ -7,7 +7,7 @@ ENGINE = Engine(
     "subcommand",
     None,
     "",
-    logins=("AGY_ADC_AUTH",),
+    logins=("AGY_ADC_AUTH", "AGY_LLM_GATEWAY_*"),
     is_ai=True,
     default_home=".gemini",
     store_name="antigravity",

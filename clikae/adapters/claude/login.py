@@ -8,6 +8,7 @@ from pathlib import Path
 
 from clikae.adapters.claude import ENGINE
 from clikae.model.fields import Record, record_at, text_at
+from clikae.model.names import is_listed
 from clikae.model.tank import Account, Login, Tank
 from clikae.system import files
 
@@ -39,15 +40,17 @@ def read_login(tank: Tank) -> Login:
     profile = record_at(state, "oauthAccount")
     credentials = tank.path / ".credentials.json"
     # The profile names the plan without opening a secret, but older logins lack it.
+    # The profile also shows that there is a login, so a damaged file of credentials costs only the plan's name.
     plan = _plan(text_at(profile, "organizationType"), text_at(profile, "organizationRateLimitTier"))
-    token = {} if plan else record_at(files.read_json_or_empty(credentials), "claudeAiOauth")
+    read = files.read_json_or_empty if profile else files.read_json
+    token = {} if plan else record_at(read(credentials), "claudeAiOauth")
     account = Account(
         text_at(profile, "emailAddress"),
         text_at(profile, "accountUuid"),
         text_at(profile, "organizationUuid"),
         plan or _plan(text_at(token, "subscriptionType"), text_at(token, "rateLimitTier")),
     )
-    on_record = profile or token or state.get("hasApiKey") or _login_in_settings(tank)
+    on_record = profile or token or state.get("hasApiKey") or login_in_settings(tank)
     return Login(account, missing=not on_record, written_at=files.modified_at(credentials))
 
 
@@ -56,8 +59,8 @@ def _plan(kind: str | None, tier: str | None) -> str | None:
     return kind and kind.removeprefix("claude_") + (f" {multiple[1]}" if multiple else "")
 
 
-def _login_in_settings(tank: Tank) -> bool:
+def login_in_settings(tank: Tank) -> bool:
     settings = files.read_json(tank.path / "settings.json")
     return "apiKeyHelper" in settings or any(
-        name in ENGINE.logins + ENGINE.redirects for name in record_at(settings, "env")
+        is_listed(name, ENGINE.logins + ENGINE.redirects) for name in record_at(settings, "env")
     )

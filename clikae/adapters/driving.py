@@ -41,7 +41,7 @@ class Stage(Protocol):
     def paste(self, text: str, *, bracketed: bool) -> None: ...
 
     def cursor_and_lines(self) -> tuple[int, list[str]]:
-        """Only for holding back a key. No state or reply is taken from the screen."""
+        """For holding back a key, and for reading a slash command's panel. A model's reply never comes from here."""
 
     def post(self, call: Callable[[], object]) -> None:
         """Have something called on the one thread. Any thread may do this."""

@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from clikae.adapters import driving
 from clikae.adapters.claude import arguments, composer, resume
+from clikae.adapters.claude.slash import SlashCommand
 from clikae.adapters.driving import Driver, Listener, Stage
 from clikae.model.agent import MAIL_OPENING, Decision, Kind, Outcome
 from clikae.model.errors import ClikaeError
@@ -25,7 +26,7 @@ _KINDS: dict[str | None, Kind] = {"AskUserQuestion": "question", "ExitPlanMode":
 _READING = ("Read", "Glob", "Grep", "WebFetch", "WebSearch", "ToolSearch", "AskUserQuestion", "Task", "Agent", "Skill")
 _REPORTS = ("SessionStart", "CwdChanged", "UserPromptSubmit", "Stop", "StopFailure")
 _A_WEEK = 7 * 86400
-_ACCEPT_SECONDS, _COMMAND_SECONDS, _SETTLE_SECONDS, _RING_SECONDS = 15, 1, 0.5, 3
+_ACCEPT_SECONDS, _ESCAPE_SECONDS, _SETTLE_SECONDS, _RING_SECONDS = 15, 1, 0.5, 3
 
 
 class _Open(NamedTuple):
@@ -61,7 +62,8 @@ class _Claude:
         self._began_at: float | None = None
         self._mailed_at: float | None = None  # until the mail is taken up
         self._escaped_at: float | None = None  # until the turn has ended
-        self._is_ours = self._is_command = self._is_up = self._is_blocked = False
+        self._command: SlashCommand | None = None  # until it has ended, or has begun a turn
+        self._is_ours = self._is_up = self._is_blocked = False
         self._session = ""
         self._rung_at = self._calm_since = 0.0
         self._bell.touch()
@@ -78,11 +80,14 @@ class _Claude:
         if self._pid is None:  # a wrapper may stand between the pane and claude
             family = [self._pane, *(child.pid for child in processes.descendants(self._pane))]
             self._pid = next((pid for pid in family if (folder / f"{pid}.json").exists()), None)
+        # A file that is missing or half written counts as busy, so that nothing is pasted.
         status = files.read_json_or_empty(folder / f"{self._pid}.json").get("status")
         return "idle" if status in ("idle", "shell") else "waiting" if status == "waiting" else "busy"
 
     @property
     def activity(self) -> Activity:
+        if self._command:  # any dialog is the command's, and is about to be closed
+            return "busy"
         status = "waiting" if self._is_blocked else self._status()
         return "busy" if status == "idle" and (self._sent_at or self._began_at or self._mailed_at) else status
 
@@ -100,7 +105,7 @@ class _Claude:
         self._calm_since = (self._calm_since or now) if status == "idle" and not self._open else 0
         if self._mailed_at and self._calm_since and now > max(self._calm_since, self._mailed_at) + _RING_SECONDS:
             self._mailed_at = None
-        if self._escaped_at and status != "busy" and now > self._escaped_at + _COMMAND_SECONDS:
+        if self._escaped_at and status != "busy" and now > self._escaped_at + _ESCAPE_SECONDS:
             self.interrupt()  # a dialog that was only just opening has missed the key
         if not self._is_up:  # a dialog can open a moment after the session has started
             self._calm_since = self._calm_since if self._session else 0
@@ -109,14 +114,17 @@ class _Claude:
                 self._listener.ready(self._session)
         elif self._began_at and self._calm_since and now > max(self._calm_since, self._began_at) + _SETTLE_SECONDS:
             self._end("interrupted", "")
-        elif self._sent_at and self._is_command and status != "busy" and now > self._sent_at + _COMMAND_SECONDS:
-            self._end("completed", "")
+        elif self._command:
+            # While a permission is asked for, the dialog on screen is not the command's.
+            if result := self._command.poll("busy" if self._open else status):
+                self._end(*result)
         elif self._sent_at and status == "idle" and now > self._sent_at + _ACCEPT_SECONDS:
             self._end("failed", "claude did not take the prompt up.")
 
     def _end(self, outcome: Outcome, reply: str) -> None:
         ours = self._is_ours or self._sent_at is not None
         self._sent_at, self._began_at, self._escaped_at, self._is_ours = None, None, None, False
+        self._command = None
         self._listener.ended(outcome, reply, ours=ours)
 
     def send(self, text: str, *, command: bool) -> bool:
@@ -128,7 +136,8 @@ class _Claude:
         if self._status() == "waiting":
             raise ClikaeError("A dialog opened as the prompt was pasted, so Enter was not pressed", "Attach, and look.")
         self._stage.paste("\r", bracketed=False)
-        self._sent_at, self._is_command = time.monotonic(), command
+        self._sent_at = time.monotonic()
+        self._command = SlashCommand(self._stage, text) if command else None
         return True
 
     def _clear_composer(self) -> bool:
@@ -180,6 +189,7 @@ class _Claude:
             self._end("completed" if event == "Stop" else "failed", words)
             return
         self._is_ours, self._sent_at, self._escaped_at = self._is_ours or self._sent_at is not None, None, None
+        self._command = None
         if self._began_at is None:
             self._listener.began()
         self._began_at = time.monotonic()

@@ -15,6 +15,13 @@ _LEAD = r"\b(?:resets?|try\sagain)\s+"
 _EPOCH = re.compile(r"\|(\d{10,13})\b")
 _AMOUNT = r"(\d{1,6}(?:\.\d+)?)\s*(days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[dhms])(?![a-z])"
 _DURATION = re.compile(rf"{_LEAD}(?:in|after)\s+~?((?:{_AMOUNT}[\s,]*(?:and\s+)?)+)", re.I)
+_UTC_DATE = re.compile(
+    r"\b(?:resets?|regain access)\s+(?:(?:at|on)\s+)?(\d{4}-\d\d-\d\d)(?:(?:T|\s+(?:at\s+)?)(\d\d:\d\d))?", re.I
+)
+# A monthly limit names only its day. That is read as the day's first minute.
+_DAY_ALONE = re.compile(
+    rf"({_LEAD}(?:on\s+)?(?:{'|'.join(_MONTHS)})[a-z]*\.?\s+\d\d?(?:st|nd|rd|th)?(?:,?\s+\d{{4}})?)\b", re.I
+)
 _CLOCK = re.compile(
     rf"""{_LEAD} (?:(?:at|on)\s+)?
     (?: (?P<month>{"|".join(_MONTHS)})[a-z]*\.? \s+ (?P<day>\d\d?)(?:st|nd|rd|th)? ,? \s+
@@ -37,7 +44,9 @@ def reset_time(words: str, seen_at: float, *, zone: str | None = None, same_day:
     if found := _DURATION.search(words):
         amounts = re.findall(_AMOUNT, found[1], re.I)
         return instant_at(seen_at + sum(float(count) * _UNITS[unit[0].lower()] for count, unit in amounts))
-    if found := _CLOCK.search(words):
+    if found := _UTC_DATE.search(words):
+        return instant_at(f"{found[1]}T{found[2] or '00:00'}")
+    if found := _CLOCK.search(words) or _CLOCK.search(_DAY_ALONE.sub(r"\1 00:00", words)):
         try:
             name = found["zone"] or zone
             return instant_at(_clock_time(found, seen_at, ZoneInfo(name) if name else None, same_day))

@@ -11,17 +11,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from clikae.adapters.abilities import DRIVE, SESSIONS
+from clikae.adapters.abilities import DRIVE, HANDS_FREE, SESSIONS
 from clikae.adapters.driving import Driver
 from clikae.agents import roster, spool
 from clikae.agents.courier import Courier
 from clikae.agents.roster import Entry
 from clikae.agents.stage import Stage
 from clikae.agents.turns import Turns
-from clikae.fleet import reserve
+from clikae.fleet import evidence, reserve
 from clikae.fleet.tanks import Fleet
 from clikae.model.agent import Kind, Outcome
-from clikae.model.errors import ClikaeError
+from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.fuel import Observation
 from clikae.model.session import Session
 from clikae.model.tank import Tank
@@ -52,6 +52,7 @@ class Life:
         self.limit: Observation | None = None
         self._path: Path | None = None
         self._tries = 0
+        self._has_moved = False
         self._must_restart = False  # a limit may have left a dialog open
         self._started = self._began = self._reconsider_at = self._active_at = time.time()
 
@@ -73,7 +74,7 @@ class Life:
         driver, stage = self.driver, self.stage
         self.driver = self.turns.driver = self.stage = None
         self.turns.forget_requests()
-        with suppress(ClikaeError, OSError):
+        with suppress(ClikaeError, OSError):  # whatever is left is ended below
             if driver:
                 driver.close()
             if stage:
@@ -153,7 +154,7 @@ class Life:
     def ended(self, outcome: Outcome, reply: str, *, ours: bool) -> None:
         if outcome == "failed" and (limit := self._recorded_limit()):
             self.limit, self._must_restart = limit, True
-            self.log("dry", tank=self.entry.tank, words=limit.words)
+            self.log("dry" if limit.kind == "limit" else "refused", tank=self.entry.tank, words=limit.words)
             self._reconsider_at = 0
         else:
             self.turns.finish(self.turns.current if ours else None, outcome, reply)
@@ -163,8 +164,15 @@ class Life:
     def _file(self) -> Path | None:
         if self._path is None or not self._path.exists():
             adapter = SESSIONS.require(self.entry.engine)
-            found = adapter.session_files(self._fleet.named(self.entry.tank))
-            own = [file for file in found if adapter.id_of(file.path) == self.entry.session]
+            own = []
+            try:
+                for file in adapter.session_files(self._fleet.named(self.entry.tank)):
+                    if adapter.id_of(file.path) == self.entry.session:
+                        own.append(file)
+            except UnreadableError:
+                # Before the engine starts, this would replace a session that cannot be read with a new one.
+                if not own and self.entry.session and self.stage is None:
+                    raise
             self._path = Path(max(own, key=lambda file: file.changed_ns).path) if own else None
         return self._path
 
@@ -180,10 +188,19 @@ class Life:
         return Lookout(self._fleet.named(self.entry.tank), self._file, since=self._began - 1)
 
     def _recorded_limit(self) -> Observation | None:
+        """The limit that ended the turn, or a refusal that another tank could get past."""
         lookout, deadline = self._lookout(), time.monotonic() + _RECORD_SECONDS
         while not lookout.poll(search=True) and not lookout.refusal and time.monotonic() < deadline:
             time.sleep(0.05)
-        return lookout.limit
+        found = lookout.limit or lookout.refusal
+        if found and lookout.path:
+            with suppress(ClikaeError, OSError):  # without it the agent only stays where it is
+                log, _ = HANDS_FREE.require(self.entry.engine).record_of(lookout.tank, lookout.path)
+                evidence.note_witnessed(self._fleet.store, lookout.tank, log, found)
+        # An expired login on the tank that the user named is theirs to renew.
+        if found and found.kind == "refused" and not (found.whole_account or self._has_moved):
+            return None
+        return found
 
     def _consider(self, limit: Observation) -> None:
         self._fleet = fleet = Fleet()
@@ -200,6 +217,9 @@ class Life:
             self._go_on(reserve.reserves(readings, own.tank)[0].tank)
         elif move is Move.WAKE:
             self._go_on(own.tank)
+        elif limit.kind == "refused":  # no reset will end it
+            self.limit = None
+            self.turns.finish(self.turns.current, "failed", limit.words or "")
         elif own.state not in policy.STUCK and not self.turns.current and (self.turns.queue or not when["wake"]):
             self.limit = None
         else:
@@ -215,6 +235,7 @@ class Life:
         elif session and target.key != source:
             transfer.transfer(self._fleet.store, session, target)
         entry.tank, self.limit = target.key, None
+        self._has_moved = self._has_moved or target.key != source
         self.turns.go_on_with(prompt)
         self._fleet.store.log(f"auto: {source} → {target.key} (agent {entry.name})")
         self.log("moved", **{"from": source, "to": target.key})

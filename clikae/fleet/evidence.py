@@ -15,7 +15,9 @@ from clikae.adapters.abilities import FUEL, ReadsFuel
 from clikae.adapters.registry import ENGINES
 from clikae.fleet import carry_points, reported, tenure
 from clikae.fleet.logins import account_of, read_login
+from clikae.fleet.shared_logs import SharedLogs
 from clikae.fleet.store import Store, stored_key
+from clikae.fleet.tanks import Fleet
 from clikae.model.errors import UnreadableError
 from clikae.model.fields import instant_at
 from clikae.model.fuel import DAY, HOUR, WEEK, Observation, condensed
@@ -27,6 +29,7 @@ from clikae.system import files
 from clikae.system.jsonl import Lines
 
 LONGEST_LIMIT = 35 * DAY
+_CACHE_FORMAT = 2  # raise it whenever the same records would now be read differently
 
 
 class _Scan(NamedTuple):
@@ -43,12 +46,15 @@ def path_of(store: Store, tank: Tank) -> Path:
     return store.cache / "fuel" / f"{stored_key(tank)}.json"
 
 
-def gather(store: Store, tank: Tank, login: Login, now: float, problems: list[str]) -> list[Observation]:
+def gather(
+    store: Store, tank: Tank, login: Login, shared: SharedLogs, now: float, problems: list[str]
+) -> list[Observation]:
     if (adapter := FUEL.of(tank.engine)) is None:
         return []
     account = login.account
     points = carry_points.load(store, tank, account.identity, problems)
-    found = points.own + _logged(store, tank, ownership(store, tank, login, points.inherited), now, problems)
+    is_own = ownership(store, tank, login, points.inherited)
+    found = points.own + _logged(store, tank, is_own, shared, now, problems)
     with suppress(UnreadableError, OSError):  # reading the login has reported it
         found = adapter.reconcile(tank, found)
     try:
@@ -56,8 +62,12 @@ def gather(store: Store, tank: Tank, login: Login, now: float, problems: list[st
         found += live.observations if live.account == account.identity else []
     except UnreadableError as error:
         problems.append(str(error))
+    try:
+        found += _dry_marker(store, tank, now)
+    except UnreadableError as error:
+        problems.append(str(error))
     # A record from a clock that ran far ahead would hide everything after it.
-    return [seen for seen in found + _dry_marker(store, tank, now) if seen.at < now + DAY]
+    return [seen for seen in found if seen.at < now + DAY]
 
 
 def observe_file(tank: Tank, path: Path) -> list[Observation]:
@@ -81,7 +91,25 @@ def own_in(store: Store, tank: Tank, paths: Iterable[Path]) -> list[Observation]
     """What these files say of the tank's own account."""
     login = read_login(tank, [])
     is_own = ownership(store, tank, login, carry_points.load(store, tank, login.account.identity, []).inherited)
-    return [seen for path in paths if path.exists() for seen in observe_file(tank, path) if is_own(seen)]
+    shared, found = shared_logs_of(tank), []
+    for path in paths:
+        with suppress(FileNotFoundError):
+            found += shared.credited(tank, shared.tanks_sharing(tank, str(path)), observe_file(tank, path))
+    return [seen for seen in found if is_own(seen)]
+
+
+def shared_logs_of(tank: Tank) -> SharedLogs:
+    """The links between this tank and the others of its engine."""
+    others = [other for other in Fleet().of(tank.engine) if other.key != tank.key]
+    return SharedLogs({one: account_of(one) for one in (tank, *others)})
+
+
+def note_witnessed(store: Store, tank: Tank, path: Path, seen: Observation) -> None:
+    """Keep a limit or refusal that clikae saw happen on this tank, if its file could not show later whose it was."""
+    shared = shared_logs_of(tank)
+    sharers = shared.tanks_sharing(tank, str(path))
+    if seen not in shared.credited(tank, sharers, [seen]):
+        reported.add(store, tank, account_of(tank).identity, [seen._replace(made_by=None)])
 
 
 def preserve(store: Store, tank: Tank, path: Path) -> None:
@@ -92,19 +120,27 @@ def preserve(store: Store, tank: Tank, path: Path) -> None:
             carry_points.record(store, tank, tank, account_of(tank).identity, path.stem, point)
 
 
+def logs_of(tank: Tank, problems: list[str]) -> list[SessionFile]:
+    """The tank's logs, newest first. A folder that cannot be read is named, and the others are still read."""
+    found: list[SessionFile] = []
+    try:
+        for log in FUEL.require(tank.engine).logs(tank):
+            found.append(log)
+    except UnreadableError as error:
+        problems.append(str(error))
+    return sorted(found, key=lambda log: -log.changed_ns)
+
+
 def _logged(
-    store: Store, tank: Tank, is_own: Callable[[Observation], bool], now: float, problems: list[str]
+    store: Store, tank: Tank, is_own: Callable[[Observation], bool], shared: SharedLogs, now: float, problems: list[str]
 ) -> list[Observation]:
-    for entry in files.entries(tank.path):  # the search below passes over such a folder in silence
-        if entry.is_dir(follow_symlinks=False) and not os.access(entry.path, os.R_OK | os.X_OK):
-            problems.append(str(UnreadableError(entry.path, "permission denied")))
     adapter = FUEL.require(tank.engine)
     cache = path_of(store, tank)
     known, scans = _load(cache), {}
     found: list[Observation] = []
     # Past the last week, a log matters only if it could hold a limit that no reply has ended.
     horizon = now - LONGEST_LIMIT
-    for log in sorted(adapter.logs(tank), key=lambda log: -log.changed_ns):
+    for log in logs_of(tank, problems):
         if log.changed_ns / 1e9 < horizon:
             break
         try:
@@ -112,9 +148,10 @@ def _logged(
         except FileNotFoundError:
             continue
         except OSError as error:
-            problems.append(str(UnreadableError(log.path, str(error.strerror).lower())))
+            problems.append(str(files.unreadable(log.path, error)))
             continue
-        own = [seen for seen in scan.observations if is_own(seen)]
+        credited = shared.credited(tank, shared.tanks_sharing(tank, log.path), scan.observations)
+        own = [seen for seen in credited if is_own(seen)]
         horizon = max([horizon, *(min(seen.at, now - WEEK) for seen in own if seen.kind == "reply")])
         found += own
     if scans != known:
@@ -133,11 +170,11 @@ def _scan(adapter: ReadsFuel, log: SessionFile, before: _Scan | None) -> _Scan:
 
 def _seal(body: str) -> str:
     """Ties a cache to its exact bytes, and to the code that wrote it."""
-    return f"{VERSION} {zlib.crc32(body.encode())}"
+    return f"{VERSION} {_CACHE_FORMAT} {zlib.crc32(body.encode())}"
 
 
 def _load(cache: Path) -> dict[str, _Scan]:
-    with suppress(UnreadableError):
+    with suppress(UnreadableError):  # the logs are read afresh
         seal, _, body = (files.read_text(cache) or "").partition("\n")
         if seal == _seal(body):
             return {

@@ -27,7 +27,7 @@ class Reported(NamedTuple):
 
 
 def to_record(seen: Observation) -> Record:
-    return {key: value for key, value in seen._asdict().items() if value is not None}
+    return {key: value for key, value in seen._asdict().items() if value is not None and value is not False}
 
 
 def from_records(records: list[Record]) -> list[Observation]:
@@ -43,9 +43,10 @@ def from_records(records: list[Record]) -> list[Observation]:
             text_at(record, "words"),
             text_at(record, "plan"),
             text_at(record, "organisation"),
+            whole_account=record.get("whole_account") is True,
         )
         for record in records
-        if record.get("kind") in ("reply", "limit", "refused", "usage") and (at := instant_at(record, "at"))
+        if record.get("kind") in ("reply", "limit", "refused", "usage", "failed") and (at := instant_at(record, "at"))
     ]
 
 

@@ -17,7 +17,8 @@ def in_rotation(tank: Tank) -> bool:
     return not (tank.solo or tank.standby or ENGINES[tank.engine].machine_wide)
 
 
-def _may_have_fuel(reading: Reading) -> bool:
+def may_have_fuel(reading: Reading) -> bool:
+    """Whether it is worth trying. A tank with no reading because its files cannot be read is not."""
     unreadable = reading.state == "unknown" and reading.problems
     return reading.state in _PREFERENCE and not unreadable
 
@@ -28,7 +29,7 @@ def reserves(readings: Sequence[Reading], source: Tank) -> list[Reading]:
     usable = [
         reading
         for reading in [*readings[after:], *readings[:after]]
-        if reading.tank.key != source.key and in_rotation(reading.tank) and _may_have_fuel(reading)
+        if reading.tank.key != source.key and in_rotation(reading.tank) and may_have_fuel(reading)
     ]
     return sorted(usable, key=lambda one: (one.tank.engine != source.engine, _PREFERENCE.index(one.state)))
 

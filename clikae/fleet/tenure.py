@@ -22,7 +22,8 @@ def path_of(store: Store, tank: Tank) -> Path:
 def was_signed_in(store: Store, tank: Tank, login: Login, now: float) -> Callable[[float], bool]:
     """Tells whether a moment fell to the present account. Only the changes that clikae has seen are known."""
     path, account = path_of(store, tank), login.account.identity
-    # One that lies ahead was noted by a clock that was wrong.
+    # This is a cache: without it, all of a tank's records count for its present account.
+    # A term that lies ahead was noted by a clock that was wrong.
     terms = [
         one for one in records_at(files.read_json_or_empty(path), "terms") if (number_at(one, "since") or 0) <= now
     ]

@@ -12,7 +12,8 @@ _SAME_PERIOD_SECONDS = 300  # a reset given as "in N seconds" wobbles from one r
 
 def judge(tank: Tank, login: Login, own: Sequence[Observation], twins: Sequence[Observation], now: float) -> Reading:
     """A limit belongs to the account, so the twins' observations count. A refused login is the tank's own."""
-    seen = sorted([*own, *(other for other in twins if other.kind != "refused")], key=lambda one: one.at)
+    of_the_account = [other for other in twins if other.kind != "refused" or other.whole_account]
+    seen = sorted([*own, *of_the_account], key=lambda one: one.at)
     limits = _unanswered_limits(seen)
     running = [limit for limit in limits if now < (limit.resets_at or limit.at + DAY)]
     plan = login.account.plan or next((one.plan for one in reversed(seen) if one.plan), None)
@@ -21,7 +22,7 @@ def judge(tank: Tank, login: Login, own: Sequence[Observation], twins: Sequence[
 
     if login.missing:
         return reading._replace(state="signed_out")
-    if refusal := _standing_refusal(login, own, now):
+    if refusal := _refusal_of_account(seen, now) or _refusal_of_login(login, own, now):
         return _citing(reading, refusal)._replace(state="signed_out")
     if dry := next((limit for limit in running if limit.model is None), None):
         return _citing(reading, dry)._replace(state="dry")
@@ -38,6 +39,8 @@ def judge(tank: Tank, login: Login, own: Sequence[Observation], twins: Sequence[
     figures = (one for one in seen if one.used_percent is not None and (one.model, one.minutes) in shown)
     evidence = _newest(figures) or evidence
     low = any((window.used_percent or 0) >= LOW_PERCENT for window in windows)
+    if not low and (failure := _unexplained_failure(seen, now)):
+        return _citing(reading, failure._replace(resets_at=None)) if failure.words else reading
     return reading._replace(state="low" if low else "ready", observed_at=evidence.at, source=evidence.source)
 
 
@@ -70,10 +73,23 @@ def _unanswered_limits(seen: Sequence[Observation]) -> list[Observation]:
     return list(limits.values())
 
 
-def _standing_refusal(login: Login, own: Sequence[Observation], now: float) -> Observation | None:
+def _refusal_of_account(seen: Sequence[Observation], now: float) -> Observation | None:
+    """A lapsed account still renews its token and may still give figures, so only being served ends this."""
+    last = _newest(one for one in seen if one.kind in ("reply", "limit") or one.whole_account)
+    return last if last and last.whole_account and last.at > now - WEEK else None
+
+
+def _unexplained_failure(seen: Sequence[Observation], now: float) -> Observation | None:
+    """A failure that may have been about the account, with no reply since. Until one comes, it is not known to work."""
+    last = _newest(one for one in seen if one.kind in ("reply", "limit", "failed"))
+    return last if last and last.kind == "failed" and now < (last.resets_at or last.at + WEEK) else None
+
+
+def _refusal_of_login(login: Login, own: Sequence[Observation], now: float) -> Observation | None:
     last = _newest(one for one in own if one.kind in ("refused", "reply", "limit") or one.source == "refresh")
-    stands = last and last.kind == "refused" and last.at > max(now - WEEK, login.written_at or 0)
-    return last if stands else None
+    if last is None or last.kind != "refused" or last.whole_account:
+        return None
+    return last if last.at > max(now - WEEK, login.written_at or 0) else None
 
 
 def same_period(one: Observation, other: Observation) -> bool:

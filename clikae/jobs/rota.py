@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from clikae.adapters.registry import ENGINES
-from clikae.fleet import bindings
+from clikae.fleet import bindings, reserve
 from clikae.fleet.gauge import read_fuel
 from clikae.fleet.logins import account_of
 from clikae.fleet.tanks import Fleet
@@ -38,7 +38,7 @@ class Rota:
             return named
         for reading in self._ring(fleet):
             tried = reading.tank in self._struck or self._limit_on(reading.tank)
-            if not tried and reading.state not in policy.STUCK and self._is_free(reading.tank):
+            if not tried and reserve.may_have_fuel(reading) and self._is_free(reading.tank):
                 return reading.tank
         return None
 

@@ -6,7 +6,7 @@ import itertools
 import os
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -17,7 +17,7 @@ from clikae.fleet.logins import account_of
 from clikae.fleet.tanks import Fleet
 from clikae.jobs import logs
 from clikae.launch.plan import plan_launch, program_of
-from clikae.model.errors import ClikaeError
+from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.fuel import Observation, condensed
 from clikae.model.job import Command, Heard
 from clikae.model.secrets import masked
@@ -61,7 +61,7 @@ class Run:
         self._plain = bytearray()
         self._finder: ProcessFinder | None = None
         self._search_at = 0.0
-        self.tank, self.id, self.heard = tank, run_id, Heard()
+        self.tank, self.id, self.heard = tank, run_id, Heard(session_file=self.session_file)
         self.log = logs.path_of(fleet.store, run_id)
         self.warnings = [*self._plan.warnings, *filter(None, [command.caveat])]
         self.started = time.time()
@@ -80,7 +80,7 @@ class Run:
             files.make_private_folder(self._command.own_log.parent)
         environment = self._plan.environment | {**self._command.variables, batch.RUN_VARIABLE: self.id}
         argv, stdin = [program, *self._plan.argv[1:]], os.fsencode(self._command.stdin)
-        self.started = time.time()
+        self.started = self.heard.started = time.time()
         try:
             with logs.writing(self.log) as log:
                 ending = batch.run(argv, environment, self._command.cwd, stdin, log, self._on_line, tick)
@@ -113,7 +113,11 @@ class Run:
             self._finder.after_exit()
             return self._finder()
         sessions = SESSIONS.require(self.tank.engine)
-        own = (file for file in sessions.session_files(self.tank) if sessions.id_of(file.path) == self.heard.session_id)
+        own = []
+        with suppress(UnreadableError):  # raised after every file that can be listed, and the engine could write ours
+            for file in sessions.session_files(self.tank):
+                if sessions.id_of(file.path) == self.heard.session_id:
+                    own.append(file)
         newest = max(own, key=lambda file: file.changed_ns, default=None)
         return Path(newest.path) if newest else None
 
@@ -122,30 +126,34 @@ class Run:
             with suppress(ClikaeError, OSError):  # the job's result matters more than the gauge
                 reported.add(self._fleet.store, self.tank, account_of(self.tank).identity, self.heard.observations)
 
-    def _recorded(self) -> Iterator[Observation]:
-        """What the engine itself wrote down about this run, and no other."""
-        with suppress(OSError):
+    def _recorded_failure(self) -> Observation | None:
+        """The limit or refusal with which the engine's own record of this run, and no other, ends."""
+        try:
             if self._command.own_log:
-                yield from evidence.observe_file(self.tank, self._command.own_log)
-            elif session := self.session_file():
-                path, mark = HANDS_FREE.require(self.tank.engine).record_of(self.tank, session)
-                log, lines = SessionFile(str(path), 0, time.time_ns()), (line for line in Lines(path) if mark in line)
-                yield from (
-                    seen for seen in FUEL.require(self.tank.engine).observe(log, lines, {}) if seen.at >= self.started
-                )
+                return _final_failure(evidence.observe_file(self.tank, self._command.own_log))
+            if (session := self.session_file()) is None:
+                return None
+            path, mark = HANDS_FREE.require(self.tank.engine).record_of(self.tank, session)
+            log, lines = SessionFile(str(path), 0, time.time_ns()), (line for line in Lines(path) if mark in line)
+            found = FUEL.require(self.tank.engine).observe(log, lines, {})
+            failure = _final_failure(seen for seen in found if seen.at >= self.started)
+        except OSError:  # with no record to read, the run is judged by its output, and so is never taken for dry
+            return None
+        if failure:
+            with suppress(ClikaeError, OSError):  # the job's result matters more than the gauge
+                evidence.note_witnessed(self._fleet.store, self.tank, path, failure)
+        return failure
 
     def _judge(self, ending: batch.Ending, *, overdue: bool, pattern: re.Pattern[str] | None) -> Verdict:
         heard = self.heard
         if heard.ended_well and heard.answer.strip() and ending.code is not None:
             return Verdict("done")
-        for source in (heard.observations, self._recorded()):
-            last = max((seen for seen in source if seen.kind != "usage"), key=lambda seen: seen.at, default=None)
-            if last and last.kind != "reply":
-                return Verdict("dry" if last.kind == "limit" else "signed_out", last.words, last.resets_at)
+        if failure := _final_failure(heard.observations) or self._recorded_failure():
+            return Verdict("dry" if failure.kind == "limit" else "signed_out", failure.words, failure.resets_at)
         said = "\n".join([heard.error or "", ending.errors])
         if pattern and ending.code != 0 and (found := pattern.search(said + self._plain.decode(errors="replace"))):
             return Verdict("dry", _brief(found[0]))
-        if overdue and ending.code != 0:
+        if heard.timed_out or (overdue and ending.code != 0):
             return Verdict("timed_out")
         if ending.lost_line and self._structured and not heard.error:
             return Verdict("failed", f"it printed a line of over {batch.MAX_LINE_BYTES >> 20} MB")
@@ -153,6 +161,13 @@ class Run:
             return Verdict("done")
         last_words = heard.error or ending.errors.strip().rpartition("\n")[2] or f"it exited with {ending.code}"
         return Verdict("refused" if self._adapter.refuses_session(said) else "failed", _brief(last_words))
+
+
+def _final_failure(observations: Iterable[Observation]) -> Observation | None:
+    """The last limit or refusal, unless a reply came after it."""
+    telling = (seen for seen in observations if seen.kind in ("reply", "limit", "refused"))
+    last = max(telling, key=lambda seen: seen.at, default=None)
+    return last if last and last.kind != "reply" else None
 
 
 def _brief(words: str) -> str:

@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 from clikae.adapters.abilities import REFRESH
+from clikae.adapters.registry import ENGINES
 from clikae.fleet import reported
+from clikae.fleet.gauge import read_fuel
 from clikae.fleet.logins import read_login
 from clikae.fleet.switch import is_in_use
 from clikae.fleet.tanks import Fleet
@@ -28,7 +30,9 @@ def refresh(fleet: Fleet, tanks: Sequence[Tank], timeout: float = TIMEOUT_SECOND
 
 def _refresh(fleet: Fleet, tank: Tank, timeout: float) -> str | None:
     login = read_login(tank, [])
-    if login.missing:
+    # An engine with no command for signing in starts its sign-in whenever it finds its login refused.
+    would_sign_in = not ENGINES[tank.engine].sign_in and read_fuel(fleet, [tank])[0].state == "signed_out"
+    if login.missing or would_sign_in:
         return "it is signed out"
     if not is_in_use(fleet, tank):
         return f"{tank.engine} can be asked only about the active tank"

@@ -15,10 +15,11 @@ class Observation(NamedTuple):
     """One thing that an engine recorded or reported.
 
     reply: a model answered. limit: a request was turned down for lack of quota.
-    refused: the login was turned down. usage: how much of one window is used.
+    refused: the login or the account was turned down. usage: how much of one window is used.
+    failed: a request was turned down, and the record does not show whether the account was the cause.
     """
 
-    kind: Literal["reply", "limit", "refused", "usage"]
+    kind: Literal["reply", "limit", "refused", "usage", "failed"]
     at: float
     source: str
     model: str | None = None  # on a limit or usage, set only if it concerns that model alone
@@ -28,6 +29,8 @@ class Observation(NamedTuple):
     words: str | None = None
     plan: str | None = None
     organisation: str | None = None  # who served it, where the record says
+    made_by: str | None = None  # who ran it, where the file says: an email, an identity, or a folder in a tank
+    whole_account: bool = False  # on a refusal: it is the account's, so signing in again does not end it
 
 
 class Window(NamedTuple):
@@ -66,5 +69,5 @@ def condensed(observations: list[Observation]) -> list[Observation]:
     newest: dict[object, Observation] = {}
     for seen in sorted(observations, key=lambda seen: seen.at):
         window = (seen.minutes, seen.at // HOUR, seen.used_percent is None) if seen.kind == "usage" else None
-        newest[seen.kind, seen.model, seen.organisation, window] = seen
+        newest[seen.kind, seen.model, seen.organisation, seen.made_by, seen.whole_account, window] = seen
     return sorted(newest.values(), key=lambda seen: seen.at)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -45,6 +45,8 @@ class Command(NamedTuple):
 
 @dataclass
 class Heard:
+    """What an engine has said in one run."""
+
     session_id: str | None = None
     last_tool: str | None = None
     answer: str = ""
@@ -52,3 +54,13 @@ class Heard:
     error: str | None = None
     declined: str | None = None  # why the answer does not count, though nothing failed
     observations: list[Observation] = field(default_factory=list)
+    timed_out: bool = False  # the engine cut the turn short at its own time limit
+    denied_tools: list[str] = field(default_factory=list)  # each tool with a call that a rule or sandbox stopped
+    tool_calls: dict[str | None, str | None] = field(default_factory=dict)  # the tool of each call, by the call's id
+    # For what the engine's output leaves out: when the run began, and a way to find its session's file.
+    started: float = 0
+    session_file: Callable[[], Path | None] = lambda: None
+
+    def note_denied(self, tool: str | None) -> None:
+        if (name := tool or "unknown") not in self.denied_tools:
+            self.denied_tools.append(name)

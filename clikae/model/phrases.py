@@ -110,7 +110,7 @@ def verdict(reading: Reading, now: float) -> str:
         words += f" · {one_line(', '.join(reading.models_out))} out"
     if reading.resets_at:
         return f"{words} · back {when(reading.resets_at, now)}"
-    if reading.vendor_words and reading.observed_at and reading.state == "dry":
+    if reading.vendor_words and reading.observed_at and reading.state != "low":
         return f'{words} · at {clock(reading.observed_at, now)}: "{reading.vendor_words}"'
     return words
 

@@ -1,7 +1,10 @@
 """A stand-in for agy, written from public reports of it. It is not the real program.
 
 It takes its login from the Secret Service, or else from the token file. `~/../agy.json` maps an account's name to
-`dry`, `dry-after-tool` or `dry-in-silence`. Lines of the prompt script the run: `WRITE path`, `SAY text`, `DENY` and
+`dry`, `dry-after-tool` or `dry-in-silence`, or to an ending: an object with the result's `fields`, and what goes to
+`stderr`.
+
+Lines of the prompt script the run: `WRITE path`, `SAY text`, `DENY` and
 `SLEEP seconds`. Every start is recorded in `~/../agy.calls`.
 """
 
@@ -82,7 +85,10 @@ with sqlite3.connect(database) as steps:
 (HOME / "cache").mkdir(exist_ok=True)
 (HOME / "cache/last_conversations.json").write_text(json.dumps({os.getcwd(): conversation}))
 step("USER_INPUT", "USER_EXPLICIT", content=f"<USER_REQUEST>\n{prompt}\n</USER_REQUEST>")
-if rule := RULES.get(who):
+if isinstance(rule := RULES.get(who), dict):
+    print(rule.get("stderr", ""), file=sys.stderr)
+    end(**rule["fields"])
+if rule:
     if rule == "dry-after-tool":
         step("PLANNER_RESPONSE", tool_calls=[{"name": "view_file", "args": {}}])
     log(f"agent executor error: calling model: {LIMIT}")

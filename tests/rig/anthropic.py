@@ -17,6 +17,11 @@ recover. Anything else is ``ok``.
     busy429allowed  429 whose quota headers say "allowed" (Claude Code calls it a limit)
     overloaded      529
     expired         401
+    lapsed          403, the plan has ended
+    disabled        400, the organisation is disabled
+    spendcap        400, a spend limit that names its reset
+    unheardof       400, in words that no list knows
+    badrequest      400, a fault in the request
     toolong         400, prompt is too long
     badsig          400 whenever the history holds a thinking block
 
@@ -52,6 +57,15 @@ ERRORS = {
     "busy429allowed": (429, "rate_limit_error", "Rate limited"),
     "overloaded": (529, "overloaded_error", "Overloaded"),
     "expired": (401, "authentication_error", "OAuth token has expired."),
+    "lapsed": (403, "permission_error", "OAuth authentication is currently not allowed for this organization."),
+    "disabled": (400, "invalid_request_error", "This organization has been disabled."),
+    "spendcap": (
+        400,
+        "invalid_request_error",
+        "You have reached your specified API usage limits. You will regain access on 2099-01-01 at 00:00 UTC.",
+    ),
+    "unheardof": (400, "invalid_request_error", "Please get in touch with support."),
+    "badrequest": (400, "invalid_request_error", "messages.0: text content blocks must be non-empty"),
     "toolong": (400, "invalid_request_error", "prompt is too long: 1200000 tokens > 1000000 maximum"),
 }
 THIS_HOUR = int(time.time()) // HOUR * HOUR

@@ -37,6 +37,10 @@ FAILURES = {
             "over a rolling 24-hour window \u2014 tokens (actual/limit): 601197/600000.",
         },
     ),
+    "spendcap": (429, {"error": "This month's allowance is gone."}),
+    # The account is turned down, or may be.
+    "lapsed": (403, {"error": "Access to the chat endpoint is denied."}),
+    "unheardof": (400, {"error": "Please get in touch with support."}),
     # The account still has quota.
     "throttled": (429, {"error": "Too many requests. Slow down."}),
     "forbidden": (403, {"error": "Content violates usage guidelines."}),

@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Iterable, Iterator
 
+from clikae.adapters import failures
 from clikae.adapters.agy.logs import run_logs
 from clikae.adapters.agy.sessions import transcripts
 from clikae.adapters.reading import vendor_words
@@ -16,8 +17,14 @@ from clikae.model.tank import Tank
 from clikae.system.jsonl import records
 
 _LOG_LINE = re.compile(rb"(?:ERROR: logging before google\.Init: )?[IWEF](\d\d)(\d\d) (\d\d):(\d\d):(\d\d)[^\]]*\] ")
-_ERROR_OF_A_RUN = re.compile(r"agent executor error|Run: attempt \d+ failed|RESOURCE_EXHAUSTED")
-_DRY = re.compile(r"(?:Individual quota reached|You have exhausted your capacity).*", re.S)
+_ERROR_OF_A_RUN = re.compile(r"(?:agent executor error|Run: attempt \d+ failed)[:( ]*")
+_STATUS = re.compile(r"\b[A-Z_]{5,40} \(code (\d{3})\):? ?")
+# A failed tool call is an ERROR_MESSAGE too, and may quote anything. A failed model call starts in one of these ways.
+_ERROR_OF_THE_MODEL = re.compile(
+    r"API error|[A-Z_]{5,40} \(code \d{3}\)|Individual quota|You have exhausted|Your AI credits|Authentication expired"
+)
+# This one is given for a throttle and for a lack of credits alike.
+_VAGUE = "Resource has been exhausted"
 
 
 def logs(tank: Tank) -> Iterator[SessionFile]:
@@ -37,21 +44,32 @@ def _in_transcript(lines: Iterable[bytes]) -> Iterator[Observation | None]:
         if step.get("type") == "PLANNER_RESPONSE" and (step.get("content") or step.get("tool_calls")):
             yield Observation("reply", at, "transcript")
         elif step.get("type") == "ERROR_MESSAGE":
-            yield limit_in(text_at(step, "error") or text_at(step, "content") or "", at, "transcript")
+            message = text_at(step, "error") or text_at(step, "content") or ""
+            failure = failure_in(message, at, "transcript")
+            if failure and (_ERROR_OF_THE_MODEL.match(message) or _is_timed_limit(failure)):
+                yield failure
 
 
 def _in_log(log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[Observation | None]:
     for line in lines:
         if not (start := _LOG_LINE.match(line)):
             if unfinished := memo.pop("unfinished", None):  # the reset can be on a line of its own
-                yield limit_in(f"{unfinished[1]} {line[:400].decode('utf-8', 'replace')}", unfinished[0], "log")
+                yield failure_in(f"{unfinished[1]} {line[:400].decode('utf-8', 'replace')}", unfinished[0], "log")
             continue
         memo.pop("unfinished", None)
         message = line[start.end() : 2000].decode("utf-8", "replace")
-        if _ERROR_OF_A_RUN.match(message) and (limit := limit_in(message, _logged_at(start, log), "log")):
-            if limit.resets_at is None:
-                memo["unfinished"] = [limit.at, limit.words]
-            yield limit
+        of_a_run = _ERROR_OF_A_RUN.match(message)
+        if not (of_a_run or message.startswith("RESOURCE_EXHAUSTED")):
+            continue
+        failure = failure_in(message[of_a_run.end() if of_a_run else 0 :], _logged_at(start, log), "log")
+        if failure and (of_a_run or failure.kind == "limit"):  # the others come from calls in the background
+            if failure.kind == "limit" and failure.resets_at is None:
+                memo["unfinished"] = [failure.at, f"RESOURCE_EXHAUSTED (code 429): {failure.words}"]
+            yield failure
+
+
+def _is_timed_limit(failure: Observation) -> bool:
+    return failure.kind == "limit" and failure.resets_at is not None
 
 
 def _logged_at(start: re.Match[bytes], log: SessionFile) -> float:
@@ -63,12 +81,16 @@ def _logged_at(start: re.Match[bytes], log: SessionFile) -> float:
     return next((moment for moment in moments if moment <= written + DAY), written)
 
 
-def limit_in(message: str, at: float, source: str) -> Observation | None:
+def failure_in(message: str, at: float, source: str) -> Observation | None:
+    """What one of agy's error messages says about the account."""
     from clikae.adapters.resets import reset_time
 
-    if not (found := _DRY.search(message)):
-        return None
-    words = vendor_words(found[0].partition("), retrying")[0].strip()) or ""
+    coded = _STATUS.search(message)
+    words = vendor_words(message[coded.end() if coded else 0 :].partition("), retrying")[0].strip()) or ""
+    status = int(coded[1]) if coded else None
+    cause = "unexplained" if words.startswith(_VAGUE) else failures.cause_of(status, words)
+    if cause != "limit":
+        return failures.observation(cause, at, source, words) if cause else None
     resets_at = reset_time(words, at)
     if resets_at is not None and resets_at <= at:  # "Resets in 0s" is a passing throttle
         return None

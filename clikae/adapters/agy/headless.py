@@ -7,8 +7,8 @@ import os
 import re
 import time
 
-from clikae.adapters.agy.fuel import limit_in
-from clikae.model.fields import Record, text_at
+from clikae.adapters.agy.fuel import failure_in
+from clikae.model.fields import Record, records_at, text_at
 from clikae.model.fuel import Observation
 from clikae.model.job import Command, Heard, Task
 from clikae.model.tank import Tank
@@ -21,9 +21,7 @@ _REFUSAL = re.compile(
     r"(?:help|assist|comply|do th|write|create|save|modify|edit|run|access|permission)"
 )
 _LONGEST_REFUSAL = 600
-_SIGNED_OUT = re.compile(
-    r"(?i)authentication (?:required|failed|timed out)|accounts\.google\.com/o/oauth2|please (?:sign|log) ?in"
-)
+_SIGN_IN_PAGE = "accounts.google.com/o/oauth2"
 
 
 def objection(prompt: str) -> str | None:
@@ -36,7 +34,7 @@ def command(tank: Tank, task: Task, run_id: str) -> Command:
     logs = tank.path / "antigravity-cli/log"
     log = (logs.parent if logs.is_file() else logs) / f"cli-{run_id}.log"
     args = ["-p", task.prompt, "--output-format", "json", "--log-file", str(log)]
-    args += [word for folder in task.folders for word in ("--add-dir", str(folder))]
+    args += [word for folder in task.folders for word in ("--add-dir", os.path.realpath(folder))]
     args += ["--print-timeout", f"{math.ceil(task.timeout)}s"] if task.timeout else []
     args += ["--mode", "plan"] if task.read_only else []
     caveat = "agy has no dependable read-only mode." if task.read_only else None
@@ -49,8 +47,17 @@ def hear(event: Record, heard: Heard) -> None:
     heard.session_id = text_at(event, "conversation_id") or None
     heard.ended_well, heard.answer = event["status"] == "SUCCESS", text_at(event, "response") or ""
     heard.error = None if heard.ended_well else text_at(event, "error") or str(event["status"])
+    if reason := text_at(event, "finished_reason"):  # given only for a turn that was cut short, even with SUCCESS
+        _cut_short(heard, reason)
     if event.get("denied_actions"):
         heard.declined = "it was denied a tool that it needed"
+        for action in records_at(event, "denied_actions") or [{}]:
+            heard.note_denied(text_at(action, "action"))
+
+
+def _cut_short(heard: Heard, reason: str) -> None:
+    heard.ended_well, heard.timed_out = False, reason == "print_timeout"
+    heard.error = heard.error or f"its turn ended early ({reason})"
 
 
 def conclude(heard: Heard, plain_output: str, errors: str) -> None:
@@ -60,12 +67,26 @@ def conclude(heard: Heard, plain_output: str, errors: str) -> None:
         heard.answer = plain_output  # an older agy prints text
     if len(heard.answer) < _LONGEST_REFUSAL and _REFUSAL.search(heard.answer):
         heard.declined = "its answer is a refusal"
-    if heard.ended_well:
-        return
-    if limit := limit_in(heard.error or errors, time.time(), "run"):
-        heard.observations.append(limit)
-    elif _SIGNED_OUT.search(f"{heard.error} {errors} {plain_output[:_LONGEST_REFUSAL]}"):
-        heard.observations.append(Observation("refused", time.time(), "run", words="It asked to sign in."))
+    if "print timeout" in errors.lower():  # before 1.4.11, this warning is the only sign
+        _cut_short(heard, "print_timeout")
+    if not heard.ended_well and (failure := _failure(heard, plain_output, errors)):
+        heard.observations.append(failure)
+
+
+def _failure(heard: Heard, plain_output: str, errors: str) -> Observation | None:
+    now, reports = time.time(), [heard.error or ""]
+    for line in errors.splitlines():
+        if line.startswith("AGY_ERROR: "):
+            reports.append(text_at(parse(line.removeprefix("AGY_ERROR: ").encode()), "short_error") or "")
+        else:
+            reports.append(line)
+    found = [failure for report in reports if (failure := failure_in(report, now, "run"))]
+    if clear := next((failure for failure in found if failure.kind != "failed"), None):
+        is_about_the_login = clear.kind == "refused" and not clear.whole_account
+        return clear._replace(words="It asked to sign in.") if is_about_the_login else clear
+    if _SIGN_IN_PAGE in errors or _SIGN_IN_PAGE in plain_output[:_LONGEST_REFUSAL]:
+        return Observation("refused", now, "run", words="It asked to sign in.")
+    return found[0] if found else None
 
 
 def refuses_session(words: str) -> bool:

@@ -24,4 +24,4 @@ def prepare(
 ) -> tuple[list[str], dict[str, str]]:
     # The hooks that the bash clikae put in a tank are stricter with a headless run.
     variables = {"CLIKAE_DISPATCH": "1"} if _starts_session(args) and not opens_interface(args) else {}
-    return [*(["--add-dir", str(memory)] if memory and _starts_session(args) else []), *args], variables
+    return [*(["--add-dir", str(memory.resolve())] if memory and _starts_session(args) else []), *args], variables

@@ -6,9 +6,11 @@ import re
 import time
 from collections.abc import Callable, Sequence
 
+from clikae.adapters.agy.switch import live_item, login_file
 from clikae.model.fields import instant_at, number_at, records_at, text_at
 from clikae.model.fuel import Observation
 from clikae.model.tank import Tank
+from clikae.system import files, keychain
 from clikae.system.dialogue import Dialogue, NoAnswerError
 from clikae.system.jsonl import parse
 
@@ -18,6 +20,8 @@ _MINUTES = {"5h": 300, "weekly": 10080}
 
 
 def ask(tank: Tank, start: Callable[[Sequence[str]], Dialogue]) -> list[Observation]:
+    if not (files.exists(login_file(tank.path)) or keychain.exists(live_item())):
+        raise NoAnswerError("it is signed out")  # agy would open its sign-in page
     with start(["--version"]) as agy:
         version = re.search(rb"(\d{1,9})\.(\d{1,9})\.(\d{1,9})", b" ".join(agy.finish()))
     if version is None or tuple(map(int, version.groups())) < _SINCE:

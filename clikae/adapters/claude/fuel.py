@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from clikae.adapters import failures
 from clikae.adapters.claude.login import read_state
 from clikae.adapters.reading import HEAD_BYTES, files_under, vendor_words
 from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at, value_at
@@ -15,14 +16,12 @@ from clikae.system.jsonl import parse
 
 FIVE_HOURS, SEVEN_DAYS = 300, 10080
 
-_LIMIT = (
-    r"(?i)(?:hit|reached) your [\w -]{0,30}limit|out of (?:extra )?usage|limit will reset"
-    r"|(?:usage|hour|session|daily|weekly|monthly|opus|sonnet) limit (?:reached|exceeded)"
-    r"|credit balance is too low"
-)
-_NOT_QUOTA = r"(?i)not your usage limit|(?:context|token|rate) limit"
-_MODEL_IN_WORDS = r"(?i)\b(opus|sonnet|haiku|fable)\b[\w. -]{0,15}limit"
-_SIGNED_OUT = r"(?i)please run /login|invalid api key|oauth token (?:has )?(?:expired|revoked)"
+_MODEL_IN_WORDS = r"(?i)\b(opus|sonnet|haiku|fable)\b[\w. -]{0,15}(?:limit|requires)"
+_EMAIL = r"[\w.+'-]{1,64}@[\w-]+(?:\.[\w-]+)+"
+# Values of a record's `error`.
+_OF_THE_ACCOUNT = ("oauth_org_not_allowed", "account_on_hold", "verification_required")
+_OF_THE_LOGIN = ("authentication_failed", "cloud_credential_error")
+_PASSING = ("server_error", "overloaded", "model_not_found", "max_output_tokens")
 
 
 def logs(tank: Tank) -> Iterator[SessionFile]:
@@ -32,14 +31,24 @@ def logs(tank: Tank) -> Iterator[SessionFile]:
 
 def observe(log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
     for line in lines:
-        if b'"tool_use_id"' in line[:HEAD_BYTES] or not (b'"assistant"' in line or b'"credential_org"' in line):
+        head = line[:HEAD_BYTES]
+        if b'"tool_use_id"' in head:
             continue
-        record = parse(line)
-        if text_at(record, "attachment", "type") == "credential_org":
-            memo["organisation"] = text_at(record, "attachment", "organizationUuid")
-        elif record and record.get("type") == "assistant" and (seen := observation(record)):
+        if not (b'"assistant"' in line or b'"credential_org"' in head or b'"session_context"' in head):
+            continue
+        record = parse(line) or {}
+        # claude writes each of these attachments again when another account resumes the session.
+        attachment = record_at(record, "attachment")
+        if attachment.get("type") == "credential_org":
+            memo["organisation"] = text_at(attachment, "organizationUuid")
+        elif attachment.get("type") == "session_context":
+            email = re.search(_EMAIL, text_at(attachment, "context", "userEmail") or "")
+            memo["email"] = email[0].lower() if email else None
+        elif record.get("type") == "assistant" and (seen := observation(record)):
             # A refused login is the tank's own matter, whoever served the turns before it.
-            yield seen if seen.kind == "refused" else seen._replace(organisation=memo.get("organisation"))
+            is_about_the_login = seen.kind == "refused" and not seen.whole_account
+            organisation = None if is_about_the_login else memo.get("organisation")
+            yield seen._replace(organisation=organisation, made_by=memo.get("email"))
 
 
 def observation(record: Record) -> Observation | None:
@@ -50,24 +59,40 @@ def observation(record: Record) -> Observation | None:
         # Imported history names no model: nobody was asked.
         return Observation("reply", at, "transcript", model) if model and model != "<synthetic>" else None
     words = vendor_words(joined_text(value_at(record, "message", "content"))) or ""
-    if record.get("error") == "authentication_failed" or record.get("apiErrorStatus") == 401:
-        return Observation("refused", at, "transcript", words=words)
-    if limit := _limit(record, at, words):
-        return limit
-    return Observation("refused", at, "transcript", words=words) if re.search(_SIGNED_OUT, words) else None
+    if (cause := _cause(record, words)) == "limit":
+        return _limit(record, at, words)
+    return failures.observation(cause, at, "transcript", words) if cause else None
 
 
-def _limit(record: Record, at: float, words: str) -> Observation | None:
+def _cause(record: Record, words: str) -> failures.Cause | None:
+    """claude's own name for an error decides where it can. It files many refusals under "unknown"."""
+    error = text_at(record, "error")
+    if record.get("apiErrorIsTransient") or error in _PASSING:
+        return None
+    if record.get("apiError") == "usage_limit_reached":
+        return "limit"
+    if error in _OF_THE_ACCOUNT:
+        return "account"
+    if error in _OF_THE_LOGIN:
+        return failures.cause_of(401, words) or "login"
+    if error == "billing_error":
+        return failures.cause_of(402, words)
+    if error == "rate_limit":
+        return failures.cause_of(429, words)
+    in_words = re.match(r"API Error:? \(?(\d{3})\b", words)  # older versions have no field for the status
+    status = int(number_at(record, "apiErrorStatus") or (in_words[1] if in_words else 0)) or None
+    cause = failures.cause_of(status, words)
+    if error == "invalid_request":
+        return None if cause == "unexplained" else cause
+    is_a_new_kind = error not in (None, "unknown") and (status or 400) < 500
+    return cause or ("unexplained" if is_a_new_kind else None)
+
+
+def _limit(record: Record, at: float, words: str) -> Observation:
     from clikae.adapters.resets import reset_time
 
     quota = record_at(record, "quotaLimits") or record_at(record, "apiErrorParams", "rate_limit_info")
     resets_at = instant_at(quota, "resetsAt") or reset_time(words, at)
-    if record.get("apiErrorIsTransient"):
-        return None
-    if record.get("apiError") != "usage_limit_reached":
-        names_reset = record.get("error") == "rate_limit" and resets_at and not words.startswith("API Error")
-        if re.search(_NOT_QUOTA, words) or not (re.search(_LIMIT, words) or names_reset):
-            return None
     window = text_at(quota, "rateLimitType") or words.lower()
     minutes = None
     if re.search(r"seven_day|weekly", window):

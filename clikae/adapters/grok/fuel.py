@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
+from clikae.adapters import failures
 from clikae.adapters.grok import login
 from clikae.adapters.reading import files_under, vendor_words
 from clikae.model.fields import Record, instant_at, number_at, record_at, text_at
@@ -14,7 +15,7 @@ from clikae.model.tank import Tank
 from clikae.system.jsonl import parse
 
 _WANTED = re.compile(rb"billing: fetched|inference_(?:done|failed)|terminal_failure")
-_OUT_OF_QUOTA = r"(?i)out of credits|usage[- ](?:balance )?exhausted|spending[- ]limit|usage limit"
+_STATUS_IN_WORDS = r"^API error \(status [^)]*\):? ?"
 _FREE_TIER = "free-usage-exhausted"
 
 
@@ -33,11 +34,19 @@ def observe(log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[
             case "shell.turn.inference_done":
                 yield Observation("reply", at, "log")
             case "shell.turn.inference_failed" | "turn.terminal_failure":
-                status, words = context.get("status_code"), vendor_words(text_at(context, "message")) or ""
-                if status == 402 or (status in (403, 429) and re.search(_OUT_OF_QUOTA, words)):
-                    yield Observation("limit", at, "log", words=words)
-                elif status == 401 or "auth" in (context.get("kind"), context.get("error_type")):
-                    yield Observation("refused", at, "log", words="Unauthorized (401)")
+                if failure := _failure(context, at):
+                    yield failure
+
+
+def _failure(context: Record, at: float) -> Observation | None:
+    status = int(number_at(context, "status_code") or 0) or None
+    if status == 401 or (status is None and "auth" in (context.get("kind"), context.get("error_type"))):
+        return Observation("refused", at, "log", words="Unauthorized (401)")  # its own words can quote the token
+    if status is None:
+        return None
+    words = vendor_words(text_at(context, "message")) or ""
+    cause = "limit" if status == 402 else failures.cause_of(status, re.sub(_STATUS_IN_WORDS, "", words))
+    return failures.observation(cause, at, "log", words) if cause else None
 
 
 def usage(billing: Record, at: float, source: str) -> Observation:

@@ -1,0 +1,80 @@
+"""What a failed request to a model says about the account. These rules are the same for every vendor.
+
+The ways to word a limit or a refusal are an open set. The ways to word a failure that is *not* about the account (a
+throttle, a bad request) are few. So the status code gives the default, and the lists of words make the exceptions.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Literal
+
+from clikae.model.fuel import Observation
+
+# limit: out of quota. account: the account itself is turned down. login: only its token is.
+# unexplained: the service said no, and it is not clear why.
+Cause = Literal["limit", "account", "login", "unexplained"]
+
+# The patterns are compiled on first use, since most readings meet no failure.
+_NOT_THE_QUOTA = r"(?i)not your usage limit|temporarily limiting|(?:1M|long)[ _]context"
+_OTHER_LIMITS = r"(?i)(?:context|tokens?|rate|retry|size|length|image|page)[ _-]limit|e\.g\. check quota"
+_QUOTA = (
+    r"(?i)(?:hit|reached|exceeded|exhausted) (?:your|its) [\w'’ -]{0,40}(?:limit|budget|quota|capacity)"
+    r"|(?:usage|spend(?:ing)?|hour|session|daily|weekly|monthly|opus|sonnet)[ _-]limit|limit will reset"
+    r"|(?:usage|balance|quota|budget|credits?)[ _-](?:has been |is )?(?:exhausted|exceeded|reached|depleted|too low)"
+    r"|out of (?:extra )?(?:usage|credits)|insufficient[ _](?:quota|balance|credits?)"
+)
+_ACCOUNT = (
+    r"(?i)(?:account|organi[sz]ation|workspace|team|subscription|plan|seat|payment)[^.]{0,60}"
+    r"(?:disabled|deactivated|suspended|banned|blocked|on hold|not eligible|has ended|past due|failed)"
+    r"|(?:disabled|deactivated)[ _](?:account|organi[sz]ation|workspace)|verify your (?:account|identity)"
+    r"|(?:consumer terms|terms of service)"
+)
+_LOGIN = (
+    r"(?i)please run /login|invalid api key|oauth token (?:has )?(?:expired|revoked)"
+    r"|authentication (?:required|expired|failed|timed out)|please (?:sign|log) ?(?:back )?in"
+)
+_THROTTLE = (
+    r"(?i)rate[ _-]?limit|too many (?:concurrent |requests|tokens)|slow down|throttl|concurren|per (?:second|minute)"
+    r"|overloaded|capacity|high (?:load|demand|traffic)|temporar|try again (?:shortly|in a (?:moment|few))"
+    r"|request rejected \(429\)|context limit"
+)
+# A fault in this one request, or on the way to the service.
+_REQUEST = (
+    r"(?i)\b(?:messages|input|tools|system)[.\[]\d|\b(?:content|prompt|context|model|image|pdf|thinking|schema)\b"
+    r"|tool[ _](?:use|result|call)|max_tokens|encrypted|signature|invalid (?:request\.|value|argument|param)"
+    r"|too (?:long|large)|safety|cloudflare|<html|<!doctype|proxy error"
+)
+
+
+def cause_of(status: int | None, words: str) -> Cause | None:
+    """Why a request failed, or None if the failure says nothing about the account.
+
+    `status` is the HTTP status, if the service answered. `words` should leave out that status's standard name.
+    """
+    if (status is not None and not 400 <= status < 500) or status in (404, 408, 409, 413):
+        return None
+    if re.search(_NOT_THE_QUOTA, words):
+        return None
+    if status != 401 and re.search(_QUOTA, re.sub(_OTHER_LIMITS, "", words)):
+        return "limit"
+    if re.search(_ACCOUNT, words) and status != 429:
+        return "account"
+    if status == 401 or re.search(_LOGIN, words):
+        return "login"
+    if status == 402:
+        return "limit"
+    if status == 429:
+        return None if not words or re.search(_THROTTLE, words) else "limit"
+    if status is None or re.search(_REQUEST, words):
+        return None
+    return "account" if status == 403 else "unexplained"
+
+
+def observation(cause: Cause, at: float, source: str, words: str) -> Observation:
+    """The observation for a failure. An adapter adds what it knows of a limit's reset, window and model."""
+    if cause == "limit":
+        return Observation("limit", at, source, words=words)
+    if cause == "unexplained":
+        return Observation("failed", at, source, words=words)
+    return Observation("refused", at, source, words=words, whole_account=cause == "account")

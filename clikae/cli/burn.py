@@ -17,7 +17,19 @@ from clikae.model.fields import Record
 from clikae.model.job import Task
 from clikae.model.tank import Tank
 
-_KEYS = ("engine", "tank", "artifact", "artifact_bytes", "reason", "reset", "resets_at", "run_id", "session", "log")
+_KEYS = (
+    "engine",
+    "tank",
+    "artifact",
+    "artifact_bytes",
+    "reason",
+    "reset",
+    "resets_at",
+    "run_id",
+    "session",
+    "log",
+    "denied_tools",
+)
 
 
 class _AlwaysReports(click.Command):
@@ -99,6 +111,10 @@ def burn(given: tuple[list[str], Record], /, engine: str, name: str, as_json: bo
     finally:
         output.status("")
         report |= _facts(job, order.artifact)
+        # A command that the user wrote may print anything, so its denials are not known.
+        report["denied_tools"] = job.denied_tools if order.task.prompt and job.last else None
+        if job.denied_tools:
+            audience.warn(f"Calls of {', '.join(job.denied_tools)} were denied, so the work may be incomplete.")
         if job.last and report["reason"] is None:
             report["reason"] = ALL_DRY if job.is_waiting else FAILURES["failed"]
         for key in {tank.engine for tank in (order.tank, job.tank) if job.last and ENGINES[tank.engine].machine_wide}:
@@ -113,7 +129,8 @@ def burn(given: tuple[list[str], Record], /, engine: str, name: str, as_json: bo
             "A long answer may be only a pointer to where it put the real one."
         )
     size = phrases.size(report["artifact_bytes"])
-    output.done(f"{phrases.place(order.artifact.path)} ({size}), by {job.tank.key}: {reason}.", to_stderr=as_json)
+    outcome = f"{reason}, but some tool calls were denied" if job.denied_tools else reason
+    output.done(f"{phrases.place(order.artifact.path)} ({size}), by {job.tank.key}: {outcome}.", to_stderr=as_json)
 
 
 def _order(fleet: Fleet, tank: Tank, args: list[str], **flags: Any) -> Order:
@@ -126,7 +143,7 @@ def _order(fleet: Fleet, tank: Tank, args: list[str], **flags: Any) -> Order:
         raise ClikaeError("--no-reroute stays on one tank", "Leave out --to and --allow-active.")
     if not flags["artifact"].strip():
         raise ClikaeError("--artifact is empty", "Name the file that the job must write.")
-    artifact, folders = Artifact(paths.absolute(flags["artifact"])), jobs.folders_named(flags["folders"])
+    artifact, folders = Artifact(paths.for_output(fleet, flags["artifact"])), jobs.folders_named(flags["folders"])
     if flags["fresh"] and artifact.path.is_dir():
         raise ClikaeError(f"--fresh is for a file, and {artifact.path} is a folder", "Empty it yourself.")
     if not any(artifact.path.is_relative_to(folder) for folder in folders):

@@ -38,8 +38,12 @@ def conduct(words: tuple[str, ...], folders: tuple[str, ...], out_dir: str | Non
     if (prompt := jobs.read_prompt(flags["prompt"], flags["prompt_file"])) is None:
         raise ClikaeError("conduct has no question to ask", "Give --prompt or --prompt-file.")
     task = Task(prompt, jobs.folders_named(folders) or [paths.here()], paths.here(), read_only=True, timeout=timeout)
-    conducting.prepare(Fleet(), legs, task)
-    folder = _out_folder(out_dir)
+    fleet = Fleet()
+    conducting.prepare(fleet, legs, task)
+    folder = _out_folder(fleet, out_dir)
+    for leg in legs:  # an answer's file may be a link to something that must not be overwritten
+        paths.for_output(fleet, leg.output_in(folder))
+        paths.for_output(fleet, leg.output_in(folder).with_suffix(".status"))
     warnings = (warning for leg in legs if leg.run for warning in leg.run.warnings if warning != leg.caveat)
     output.warn(*dict.fromkeys(warnings))
     with jobs.stoppable(), _live_table(legs) as show:
@@ -50,15 +54,17 @@ def conduct(words: tuple[str, ...], folders: tuple[str, ...], out_dir: str | Non
         jobs.print_line({"out_dir": str(folder), **counts, "legs": [_shape(leg, folder) for leg in legs]})
     else:
         output.table(_HEADING, map(_row, legs))
+    if hindered := [f"{leg.engine}/{leg.tank}" for leg in legs if leg.run and leg.run.heard.denied_tools]:
+        output.warn(f"Tool calls were denied on {', '.join(hindered)}, so an answer may be incomplete.")
     if not captured:
         raise ClikaeError("No leg answered", "Each one's status says why.")
     output.done(f"{captured} of {len(legs)} answered, in {phrases.place(folder)}.", to_stderr=as_json)
 
 
-def _out_folder(named: str | None) -> Path:
+def _out_folder(fleet: Fleet, named: str | None) -> Path:
     if named is None:
         return Path(tempfile.mkdtemp(prefix="clikae-conduct-"))
-    files.make_private_folder(folder := paths.absolute(named))
+    files.make_private_folder(folder := paths.for_output(fleet, named))
     tempfile.TemporaryFile(dir=folder).close()  # before any fuel is spent
     return folder
 
@@ -70,6 +76,7 @@ def _shape(leg: Leg, folder: Path) -> Record:
         "status": leg.status,
         "detail": phrases.reset_words(leg.detail) if leg.status == "DRY" else leg.detail,
         "caveat": leg.caveat,
+        "denied_tools": leg.run and leg.run.heard.denied_tools,
         "output": str(leg.output_in(folder)),
         "output_bytes": leg.output_bytes,
         "log": leg.run and str(leg.run.log),
@@ -79,10 +86,12 @@ def _shape(leg: Leg, folder: Path) -> Record:
 def _row(leg: Leg) -> list[output.Cell]:
     running = leg.run if leg.status is None else None
     detail = f"{leg.detail} is active" if leg.status == "NOTACTIVE" and leg.detail else leg.detail
+    denied = leg.run.heard.denied_tools if leg.run else []
     remarks = (
         running and running.heard.last_tool,
         leg.output_bytes and phrases.size(leg.output_bytes),
         detail,
+        f"denied: {', '.join(denied)}" if denied else None,
         leg.caveat,
     )
     return [

@@ -78,6 +78,7 @@ class Burn:
         self.last: Run | None = None
         self.verdict = Verdict("failed")
         self.ran_dry: list[str] = []
+        self.denied_tools: list[str] = []  # on any of its tanks
         self.is_waiting = False
         self._before_last: object = None  # the artifact as the last run found it
 
@@ -172,6 +173,7 @@ class Burn:
             return True
 
         verdict = run.to_end(order.task.timeout, goes_on, order.pattern)
+        self.denied_tools += [tool for tool in run.heard.denied_tools if tool not in self.denied_tools]
         resumed = self._work is not None and self._work.tank.engine == tank.engine
         return verdict._replace(outcome="failed") if verdict.outcome == "refused" and not resumed else verdict
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import json
 import re
 import time
+from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
 from clikae.adapters import messages
 from clikae.adapters.claude import fuel
 from clikae.adapters.claude.launch import private_file
-from clikae.model.fields import Record, instant_at, number_at, record_at, value_at
+from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at, value_at
 from clikae.model.fuel import Observation
 from clikae.model.job import Command, Heard, Task
 from clikae.model.tank import Tank
@@ -19,9 +20,12 @@ from clikae.system import files
 
 _MAX_PROMPT_BYTES = 10 * 10**6
 _OWN_RULES = ("--permission-mode", "--dangerously-skip-permissions")
-_STILL_WANTED = ("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "effortLevel", "env", "model")
+# Besides these, every setting that names a command for getting a login is kept: `apiKeyHelper`, `gcpAuthRefresh`...
+_STILL_WANTED = ("effortLevel", "env", "model")
+_LOGIN_HELPER = r"(?:KeyHelper|AuthHelper|AuthRefresh|CredentialExport)$"
 _READING = "Read,Glob,Grep"
 _WRITING = f"{_READING},Edit,Write,NotebookEdit,Bash,Task,WebFetch,WebSearch"
+_NO_SUCH_TOOL = r"<tool_use_error>Error: No such tool available: ([\w-]{1,100})"
 _WINDOWS = {"five_hour": fuel.FIVE_HOURS, "seven_day": fuel.SEVEN_DAYS}
 
 
@@ -41,7 +45,7 @@ def command(tank: Tank, task: Task, run_id: str) -> Command:
 
 
 def printing(task: Task) -> list[str]:
-    folders = (word for folder in task.folders for word in ("--add-dir", str(folder)))
+    folders = (word for folder in task.folders for word in ("--add-dir", str(files.real(folder))))
     return ["-p", "--output-format", "stream-json", *folders, "--verbose"]
 
 
@@ -62,10 +66,11 @@ def restricted(tank: Tank, task: Task, mode: str, tools: str, **more_settings: o
 def _settings(tank: Tank, task: Task, more: Record) -> str:
     """What the run still needs of the files that are set aside: the login, the model, and every prohibition."""
     own = files.read_json(tank.path / "settings.json")
-    project = (files.read_json_or_empty(task.cwd / f".claude/settings{kind}.json") for kind in ("", ".local"))
+    # A file that cannot be read may hold a deny rule, so it stops the run.
+    project = (files.read_json(task.cwd / f".claude/settings{kind}.json") for kind in ("", ".local"))
     denied = [*_denied(own, tank.path), *(rule for layer in project for rule in _denied(layer, task.cwd))]
     folders = [] if task.read_only else sorted({*task.folders, *map(files.real, task.folders)})
-    settings = {key: own[key] for key in _STILL_WANTED if key in own} | more
+    settings = {key: own[key] for key in own if key in _STILL_WANTED or re.search(_LOGIN_HELPER, key)} | more
     text = json.dumps(settings | {"permissions": {"deny": denied, "allow": [_edits_in(one) for one in folders]}})
     return private_file(text, text)
 
@@ -97,6 +102,8 @@ def _literal(folder: Path) -> str:
 
 def hear(event: Record, heard: Heard) -> None:
     messages.hear(event, heard)
+    for tool in _denied_tools(event):
+        heard.note_denied(tool)
     now = time.time()
     if event.get("type") == "rate_limit_event":
         for name, minutes in _WINDOWS.items():
@@ -106,6 +113,17 @@ def hear(event: Record, heard: Heard) -> None:
                 heard.observations.append(Observation("usage", now, "run", None, minutes, 100 * used, resets_at))
     elif event.get("type") == "assistant" and (seen := fuel.observation(_as_in_transcript(event, now))):
         heard.observations.append(seen._replace(source="run"))
+
+
+def _denied_tools(event: Record) -> Iterator[str | None]:
+    """The result lists the denials, but a run that is cut off has no result, and it omits tools that were withheld."""
+    if event.get("subtype") == "permission_denied":
+        yield text_at(event, "tool_name")
+    yield from (text_at(denial, "tool_name") for denial in records_at(event, "permission_denials"))
+    for block in records_at(event, "message", "content"):
+        withheld = re.match(_NO_SUCH_TOOL, joined_text(block.get("content"))) if block.get("is_error") else None
+        if withheld:
+            yield withheld[1]
 
 
 def _as_in_transcript(event: Record, now: float) -> Record:

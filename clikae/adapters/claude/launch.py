@@ -30,7 +30,9 @@ def prepare(
     given, position = arguments.last_value(args, "--settings")
     try:
         settings = _given_settings(given, cwd)
-        ours: Record = {"autoMemoryDirectory": settings.get("autoMemoryDirectory", str(memory))} if memory else {}
+        ours: Record = {}
+        if memory:  # claude asks before it writes through a link
+            ours["autoMemoryDirectory"] = settings.get("autoMemoryDirectory", str(files.real(memory)))
         own = _users_status_line(tank, args, cwd, settings) if tap else {}
         if tap:
             ours["statusLine"] = {**(own or {"refreshInterval": _REFRESH_SECONDS}), "type": "command", "command": tap}
@@ -69,7 +71,7 @@ def _users_status_line(tank: Tank, args: Sequence[str], cwd: str | None, given: 
     line: Record = {}
     for source, path in layers.items():
         if sources is None or source in sources:
-            line |= record_at(files.read_json_or_empty(path), "statusLine")
+            line |= record_at(files.read_json_or_empty(path), "statusLine")  # claude, too, passes over a bad file
     return line | record_at(given, "statusLine")
 
 

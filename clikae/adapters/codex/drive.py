@@ -15,6 +15,7 @@ from websockets.sync.client import unix_connect
 from clikae.adapters import driving
 from clikae.adapters.codex import arguments
 from clikae.adapters.codex.login import config
+from clikae.adapters.codex.sandbox import ROOTS_SETTING, writable_roots
 from clikae.adapters.driving import Driver, Listener, Stage
 from clikae.model.agent import Decision, Kind, Outcome
 from clikae.model.errors import ClikaeError
@@ -33,7 +34,6 @@ _REQUESTS: dict[str, tuple[Kind, str]] = {
 _OUTCOMES: dict[str | None, Outcome] = {"completed": "completed", "interrupted": "interrupted"}
 _TOOLS = ("commandExecution", "fileChange", "mcpToolCall", "webSearch")
 _FOR_THE_SERVER = ("-c", "--config", "--enable", "--disable")
-_ROOTS = ("sandbox_workspace_write", "writable_roots")
 _LISTEN_SECONDS = 20
 
 
@@ -41,12 +41,17 @@ def start(stage: Stage, listener: Listener) -> Driver:
     return _Codex(stage, listener)
 
 
+def _roots(stage: Stage) -> list[str]:
+    own = value_at(config(stage.tank), *ROOTS_SETTING.split("."))
+    listed = [root for root in own if isinstance(root, str)] if isinstance(own, list) else []
+    return writable_roots([*listed, *stage.writable])
+
+
 def _server_settings(stage: Stage) -> list[str]:
     """Ours replace the user's own, so they repeat them. The interface is only a view, and takes no setting."""
     own, words = config(stage.tank) or {}, arguments.split(stage.args)[1]
-    roots = [*(value_at(own, *_ROOTS) or []), *map(str, stage.writable)]
     settings = {
-        ".".join(_ROOTS): roots,
+        ROOTS_SETTING: _roots(stage),
         "allow_login_shell": False,  # a profile may reset PATH, and lose clikae
         "developer_instructions": f"{text_at(own, 'developer_instructions') or ''}\n\n{stage.briefing}".strip(),
     }
@@ -98,7 +103,7 @@ class _Codex:
     def _connect(self, path: str, exit_code: Callable[[], int | None]) -> Peer:
         deadline = time.monotonic() + _LISTEN_SECONDS
         while exit_code() is None and time.monotonic() < deadline:
-            with suppress(OSError):
+            with suppress(OSError):  # it is not listening yet
                 socket = unix_connect(os.path.realpath(path), max_size=None, ping_interval=None, compression=None)
                 return Peer("codex", socket.send, socket, lambda message: self._stage.post(partial(self._on, message)))
             time.sleep(0.02)
@@ -106,7 +111,7 @@ class _Codex:
 
     def _open_thread(self) -> str:
         stage, is_read_only = self._stage, self._stage.permissions == "read-only"
-        rules = {"sandbox": "read-only" if is_read_only else "workspace-write", "cwd": stage.cwd}
+        rules = {"sandbox": "read-only" if is_read_only else "workspace-write", "cwd": os.path.realpath(stage.cwd)}
         rules |= _approvals(stage)
         if stage.resumes is None:
             thread = text_at(self._peer.request("thread/start", rules), "thread", "id") or ""
@@ -164,7 +169,7 @@ class _Codex:
         if thread.get("id") != self._thread and not is_side_work and not self._turn:
             self._thread, is_read_only = thread["id"], self._stage.permissions == "read-only"
             # The interface made it with the tank's own rules, and only a turn can change them.
-            roots = [*(value_at(config(self._stage.tank), *_ROOTS) or []), *map(str, self._stage.writable)]
+            roots = _roots(self._stage)
             sandbox = {"type": "readOnly"} if is_read_only else {"type": "workspaceWrite", "writableRoots": roots}
             self._rules_of_a_new_thread = {"sandboxPolicy": sandbox, **_approvals(self._stage)}
             self._peer.request("thread/name/set", {"threadId": self._thread, "name": f"Agent {self._stage.name}"})

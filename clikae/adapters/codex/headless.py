@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from clikae.adapters import trust
+from clikae.adapters.codex import sandbox
 from clikae.model.errors import UnreadableError
 from clikae.model.fields import Record, record_at, text_at
 from clikae.model.job import Command, Heard, Task
@@ -24,15 +25,16 @@ def objection(prompt: str) -> str | None:
 
 
 def command(tank: Tank, task: Task, run_id: str) -> Command:
+    home, *others = sandbox.writable_roots(task.folders)
     args = ["exec", *(flag for flag in ("--json", "--skip-git-repo-check") if not task.has_flag(flag))]
     if not task.has_flag(*_OWN_RULES):
         # The tank's settings could add writable folders, or let a command out of the sandbox.
-        roots = json.dumps([str(folder) for folder in task.folders[1:]], ensure_ascii=False)
+        roots = json.dumps(others, ensure_ascii=False)
         args += ["-s", "read-only" if task.read_only else "workspace-write", "--ignore-rules"]
-        args += ["-c", 'approval_policy="never"', "-c", f"sandbox_workspace_write.writable_roots={roots}"]
+        args += ["-c", 'approval_policy="never"', "-c", f"{sandbox.ROOTS_SETTING}={roots}"]
     if task.read_only:
         args += without_programs(tank, task)
-    return Command([*args, *task.extra, "-"], task.folders[0], task.prompt)
+    return Command([*args, *task.extra, "-"], Path(home), task.prompt)
 
 
 def without_programs(tank: Tank, task: Task) -> list[str]:
@@ -44,7 +46,7 @@ def _servers_off(tank: Tank, task: Task) -> Iterator[str]:
     paths = [*(Path(folder, ".codex") for folder in trust.covering(str(task.folders[0]))), tank.path]
     defined: Record = {}
     for folder in reversed(paths):
-        with suppress(UnreadableError):  # codex will say what is wrong
+        with suppress(UnreadableError):  # codex cannot load it either, so none of its servers will start
             defined |= record_at(documents.load(folder / "config.toml"), "mcp_servers")
     for name in defined:
         kind = 'url="http://localhost"' if "url" in record_at(defined, name) else 'command="false"'
@@ -67,7 +69,10 @@ def hear(event: Record, heard: Heard) -> None:
 
 
 def conclude(heard: Heard, plain_output: str, errors: str) -> None:
-    pass
+    if heard.session_id and (rollout := heard.session_file()):
+        with suppress(FileNotFoundError):
+            for tool in sandbox.denied_tools(rollout, heard.started):
+                heard.note_denied(tool)
 
 
 def refuses_session(words: str) -> bool:

@@ -16,7 +16,6 @@ _OTHER_COMMANDS = set(
     features help login logout mcp mcp-server migrate-nfs-db migrate-rollouts plugin queue remote-control review
     sandbox unarchive update""".split()
 )
-_ROOTS = "sandbox_workspace_write.writable_roots"
 _NO_INTERFACE = {"-h", "--help", "-V", "--version"}
 _NO_DAEMON_ANYWAY = {"--no-daemon", "--remote", "--cloud"}
 
@@ -39,11 +38,12 @@ def _with_writable(tank: Tank, args: Sequence[str], folder: Path) -> list[str]:
     import tomllib
 
     from clikae.adapters.codex.login import config
+    from clikae.adapters.codex.sandbox import ROOTS_SETTING, writable_roots
 
-    at = next((n for n in reversed(range(len(args))) if args[n].startswith(f"{_ROOTS}=")), None)
+    at = next((n for n in reversed(range(len(args))) if args[n].startswith(f"{ROOTS_SETTING}=")), None)
     try:
-        roots = value_at(config(tank) if at is None else tomllib.loads(args[at]), *_ROOTS.split(".")) or []
-        setting = f"{_ROOTS}={json.dumps([*roots, str(folder)], ensure_ascii=False)}"
+        roots = value_at(config(tank) if at is None else tomllib.loads(args[at]), *ROOTS_SETTING.split(".")) or []
+        setting = f"{ROOTS_SETTING}={json.dumps(writable_roots([*roots, folder]), ensure_ascii=False)}"
     except (ValueError, TypeError, UnreadableError):  # codex will say what is wrong
         return list(args)
     return ["-c", setting, *args] if at is None else [*args[:at], setting, *args[at + 1 :]]

@@ -261,5 +261,5 @@ class _Grok:
 
     def close(self) -> None:
         if self._peer and self._peer.is_open:
-            with suppress(ClikaeError, TimeoutError):
+            with suppress(ClikaeError, TimeoutError):  # its processes are ended next in any case
                 self._peer.begin("session/close", {"sessionId": self._session}).result(2)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import subprocess
 import sys
 import time
@@ -11,7 +12,7 @@ from pathlib import Path
 
 from clikae.adapters import messages
 from clikae.adapters.grok.launch import may_edit
-from clikae.model.fields import Record
+from clikae.model.fields import Record, joined_text, records_at, text_at
 from clikae.model.fuel import Observation
 from clikae.model.job import Command, Heard, Task
 from clikae.model.tank import Tank
@@ -19,6 +20,10 @@ from clikae.system import files
 from clikae.system.handover import find_program
 
 _OWN_RULES = ("--always-approve", "--permission-mode", "--sandbox")
+_NOT_EXECUTED = r"Tool `([\w-]{1,100})` was not executed"
+# The sandbox is the kernel's, so a call that it stops shows only as the system's error.
+_FAILED = r'"exit_code": ?[1-9]'
+_BLOCKED = r"(?i)read-only file system|operation not permitted|permission denied"
 _READING = "read_file,grep,list_dir"
 
 
@@ -30,7 +35,7 @@ def command(tank: Tank, task: Task, run_id: str) -> Command:
     # Without --verbatim, grok cuts the middle out of a long prompt.
     args = ["--output-format", "streaming-messages-json", "--verbatim", "--prompt-file", "/dev/stdin"]
     rules, caveat = ([], None) if task.has_flag(*_OWN_RULES) else _rules(tank, task)
-    return Command([*args, *rules, *task.extra], task.folders[0], task.prompt, caveat)
+    return Command([*args, *rules, *task.extra], files.real(task.folders[0]), task.prompt, caveat)
 
 
 def _rules(tank: Tank, task: Task) -> tuple[list[str], str | None]:
@@ -61,7 +66,7 @@ def why_no_sandbox(tank: Tank, writable: Sequence[Path]) -> str | None:
 
 
 def _bubblewrap_works() -> bool:
-    with suppress(OSError, subprocess.SubprocessError):
+    with suppress(OSError, subprocess.SubprocessError):  # the run then gets no shell, and says so
         if program := find_program("bwrap"):
             probe = [program, "--dev-bind", "/", "/", "/bin/sh", "-c", ":"]
             return subprocess.run(probe, input=b"", capture_output=True, timeout=5).returncode == 0
@@ -70,6 +75,18 @@ def _bubblewrap_works() -> bool:
 
 def hear(event: Record, heard: Heard) -> None:
     messages.hear(event, heard)
+    if event.get("type") == "result" and event.get("stop_reason") == "cancelled":
+        heard.note_denied(heard.last_tool)
+    for block in records_at(event, "message", "content"):
+        if block.get("type") == "tool_use":
+            heard.tool_calls[text_at(block, "id")] = text_at(block, "name")
+        if block.get("type") != "tool_result":
+            continue
+        output = joined_text(block.get("content"))
+        if by_a_rule := block.get("is_error") and re.search(_NOT_EXECUTED, output):
+            heard.note_denied(by_a_rule[1])
+        elif (block.get("is_error") or re.search(_FAILED, output)) and re.search(_BLOCKED, output):
+            heard.note_denied(heard.tool_calls.get(text_at(block, "tool_use_id")))
 
 
 def conclude(heard: Heard, plain_output: str, errors: str) -> None:

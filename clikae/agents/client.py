@@ -22,7 +22,7 @@ from clikae.fleet.logins import read_login
 from clikae.fleet.store import Store
 from clikae.fleet.tanks import Fleet
 from clikae.model.agent import Decision, Permissions, Reply, Request
-from clikae.model.errors import ClikaeError
+from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.fields import Record
 from clikae.model.tank import Tank
 from clikae.system import jsonl
@@ -100,7 +100,7 @@ class Agent:
         """Its row of `clikae agent ps --json`."""
         entry = roster.load(self._store, self.name)
         facts: Record = {"state": "suspended" if entry.ended == "suspended" else "exited", "trouble": entry.trouble}
-        with suppress(TimeoutError, GoneError):
+        with suppress(TimeoutError, GoneError):  # its record and its lock then tell its state
             facts = self._call("facts", seconds=2)
         if facts["state"] in ("exited", "suspended", "stopped") and roster.is_running(self._store, self.name):
             facts = {"state": "busy"}  # its companion is starting, ending or moving the engine
@@ -238,15 +238,24 @@ def pane_of(name: str) -> Pane:
     return Pane(Path(folder, "tmux"))
 
 
-def listed(*, stopped_too: bool = False) -> list[Agent]:
-    store = Store()
-    return [Agent(name) for name in roster.names(store) if stopped_too or roster.load(store, name).ended != "stopped"]
+def listed(*, stopped_too: bool = False, problems: list[str] | None = None) -> list[Agent]:
+    """An agent whose record cannot be read is an error, unless there is a list of `problems` to name it in."""
+    store, found = Store(), []
+    for name in roster.names(store):
+        try:
+            if stopped_too or roster.load(store, name).ended != "stopped":
+                found.append(Agent(name))
+        except UnreadableError as error:
+            if problems is None:
+                raise
+            problems.append(str(error))
+    return found
 
 
-def all_pending() -> list[Request]:
+def all_pending(problems: list[str] | None = None) -> list[Request]:
     from clikae.agents import post
 
-    return [*(request for agent in listed() for request in agent.pending()), *post.held(Fleet())]
+    return [*(request for agent in listed(problems=problems) for request in agent.pending()), *post.held(Fleet())]
 
 
 def decide(request_id: str, decision: Decision) -> None:

@@ -49,7 +49,7 @@ class Companion:
 
     def _receive(self, line: socket.socket) -> None:
         line.settimeout(30)
-        with suppress(OSError):
+        with suppress(OSError):  # the caller hung up, or never finished
             message = parse(b"".join(iter(partial(line.recv, 2**16), b""))) or {}
             self._calls.put(partial(self._serve, line, message))
 

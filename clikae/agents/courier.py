@@ -12,6 +12,7 @@ from clikae.agents import letters, mailbox, roster
 from clikae.agents.post import MUTES
 from clikae.fleet.tanks import Fleet
 from clikae.model.agent import Mail
+from clikae.system import files
 from clikae.system.jsonl import Lines
 
 _BATCH_BYTES = 20_000
@@ -30,7 +31,7 @@ class Courier:
 
     def recover(self) -> None:
         """Whatever an earlier run handed over and the engine did not record is handed over again."""
-        if mailbox.path_of(self._store).exists():
+        if files.exists(mailbox.path_of(self._store)):
             with mailbox.opened(self._store) as box:
                 self._handed, self._bookmarks = box.of(self._name, "handed"), {}
             self._settle(give_up=True)
@@ -81,7 +82,7 @@ class Courier:
 
     def _is_recorded(self, key: bytes) -> bool:
         for path in self._records():
-            with suppress(OSError):
+            with suppress(OSError):  # the mail is then handed over again, which is better than losing it
                 lines = Lines(path, self._bookmarks.get(path))
                 found = any(key in line for line in lines)
                 self._bookmarks[path] = lines.bookmark()

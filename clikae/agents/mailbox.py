@@ -41,7 +41,7 @@ def opened(store: Store) -> Iterator[Mailbox]:
     store.check_writable()
     # SQLite's own wait is by polling, in which one of many senders can starve.
     with files.locked((path := path_of(store)).with_suffix(".lock")):
-        if not path.exists():
+        if not files.exists(path):
             path.touch(0o600)
         with _transaction(path) as box:
             yield box
@@ -50,7 +50,7 @@ def opened(store: Store) -> Iterator[Mailbox]:
 def viewed(store: Store) -> AbstractContextManager[Mailbox]:
     """For reading alone, which makes no file."""
     path = path_of(store)
-    return _transaction(path if path.exists() and path.stat().st_size else ":memory:")
+    return _transaction(path if files.exists(path) and path.stat().st_size else ":memory:")
 
 
 @contextmanager

@@ -8,7 +8,6 @@ import socket
 import subprocess
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 from clikae.agents import mailbox, roster
 from clikae.agents.mailbox import Mailbox, State
@@ -76,9 +75,13 @@ class Post:
         return others
 
     def _is_solo(self, name: str) -> bool:
-        with suppress(ClikaeError):
+        """An agent whose record or tank cannot be found may be solo, so it counts as that."""
+        if name not in roster.names(self._store):
+            return False
+        try:
             return self._fleet.named(roster.load(self._store, name).tank).solo
-        return False
+        except ClikaeError:
+            return True
 
     def _state_for(self, recipient: str) -> State:
         if "@" in recipient:

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from clikae.fleet.tanks import Fleet
 from clikae.model import phrases
-from clikae.model.errors import ClikaeError
+from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.live import Presence
 from clikae.sessions import live
 
@@ -16,7 +16,12 @@ def open_sessions_and_agents(fleet: Fleet) -> list[Presence]:
     if (fleet.store.root / "agents").exists():
         from clikae.agents import client
 
-        for agent in client.listed():
+        # A listing goes on without the agents that cannot be read. `agent ps` names them.
+        try:
+            listed = client.listed(problems=[])
+        except UnreadableError:
+            listed = []
+        for agent in listed:
             with suppress(ClikaeError):  # its tank has gone
                 row = agent.status()
                 activity = row["state"] if row["state"] in ("idle", "busy", "waiting") else None

@@ -61,7 +61,15 @@ def outbox_of(store: Store, name: str) -> Path:
 
 
 def names(store: Store) -> list[str]:
-    return sorted(one.name for one in files.entries(store.root / "agents") if os.path.exists(f"{one.path}/agent.json"))
+    return sorted(one.name for one in files.entries(store.root / "agents") if _may_be_an_agent(one.path))
+
+
+def _may_be_an_agent(folder: str) -> bool:
+    """One whose folder cannot be read keeps its name, and loading it says what is wrong."""
+    try:
+        return files.exists(f"{folder}/agent.json")
+    except UnreadableError:
+        return True
 
 
 def load(store: Store, name: str) -> Entry:
@@ -111,7 +119,7 @@ def clear_away(entry: Entry) -> None:
     if entry.folder and os.path.basename(entry.folder).startswith(FOLDER_PREFIX):
         for _ in range(2):  # grok replaces a leader that ends before its clients
             processes.end_all(processes.marked(INSIDE, entry.folder), grace=3)
-        shutil.rmtree(entry.folder, ignore_errors=True)
+        shutil.rmtree(entry.folder, ignore_errors=True)  # it holds only sockets and scratch files
     entry.folder = None
 
 

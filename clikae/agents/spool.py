@@ -56,7 +56,7 @@ def act(operation: str, name: str | None = None, **arguments: Any) -> Any:
     if name is not None:
         refuse_inside_agent("--as")
     for folder in _spools(store := Store(), _own_name(store), os.environ.get(INSIDE)):
-        with suppress(OSError):
+        with suppress(OSError):  # the sandbox forbids this one, so try the next
             request = folder / f"{time.time_ns()}-{os.getpid()}.request"
             files.write_text(request, json.dumps({"operation": operation, "arguments": arguments}))
             return _await(request.with_suffix(".answer"))
@@ -70,7 +70,7 @@ def _spools(store: Store, name: str, run_folder: str | None) -> list[Path]:
 
 def _await(path: Path) -> Any:
     deadline = time.monotonic() + _ANSWER_SECONDS
-    while not (answer := files.read_json_or_empty(path)):
+    while not (answer := files.read_json(path)):
         if time.monotonic() > deadline:
             raise ClikaeError("The agent's companion has not answered", "The request is kept for it: do not repeat it.")
         time.sleep(0.02)
@@ -82,11 +82,12 @@ def _await(path: Path) -> Any:
 
 def serve(store: Store, name: str, run_folder: str | None) -> None:
     """The agent can write anything there, so a link is never followed."""
-    found = (entry for folder in _spools(store, name, run_folder) for entry in files.entries(folder))
+    # It can also make a spool unreadable. That must not end its companion, and its command says that no answer came.
+    found = (entry for folder in _spools(store, name, run_folder) for entry in files.entries_or_empty(folder))
     for entry in sorted(found, key=lambda entry: entry.name):
         if entry.name.endswith(".request"):
             request = Path(entry.path)
-            with suppress(OSError):
+            with suppress(OSError):  # likewise
                 is_sound = entry.is_file(follow_symlinks=False) and entry.stat().st_size < _MAX_REQUEST_BYTES
                 answer = _answer(name, request) if is_sound else {}
                 request.unlink()

@@ -113,7 +113,9 @@ def _report(one: Agent, get: Callable[[], Reply], as_json: bool) -> None:
 @json_option
 def ps(stopped_too: bool = False, as_json: bool = False) -> None:
     """List the agents."""
-    rows = [one.status() for one in client.listed(stopped_too=stopped_too)]
+    problems: list[str] = []
+    rows = [one.status() for one in client.listed(stopped_too=stopped_too, problems=problems)]
+    output.warn(*problems)
     if as_json:
         output.as_json(rows)
     elif rows:
@@ -128,7 +130,7 @@ def ps(stopped_too: bool = False, as_json: bool = False) -> None:
             for row in rows
         )
         output.table(("AGENT", "TANK", "STATE", "DIRECTORY", ""), lines)
-    else:
+    elif not problems:
         output.write("No agents. Start one with `clikae agent start claude`.")
 
 
@@ -138,7 +140,9 @@ def ps(stopped_too: bool = False, as_json: bool = False) -> None:
 def pending(name: str | None, as_json: bool) -> None:
     """List what waits for a decision: permissions, questions, plans, forms and mail."""
     wanted = name and Agent(name).name
-    requests = [one for one in client.all_pending() if wanted in (None, one.agent)]
+    problems: list[str] = []
+    requests = [one for one in client.all_pending(problems) if wanted in (None, one.agent)]
+    output.warn(*problems)
     if as_json:
         output.as_json([one._asdict() for one in requests])
     elif requests:

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+import stat
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from clikae.model.errors import ClikaeError
 from clikae.model.text import encodable
-from clikae.system import files, trash, trees
+from clikae.system import files, trash
 
 
 class Artifact:
@@ -31,8 +33,14 @@ class Artifact:
         self._before = {}
 
     def state(self) -> dict[str, tuple[int, int]]:
-        paths = [entry.path for entry in trees.walk(self.path)] if self.path.is_dir() else [str(self.path)]
-        return {path: ((status := os.stat(path)).st_size, status.st_mtime_ns) for path in paths if os.path.isfile(path)}
+        """Each file's size and time. What cannot be read is left out, and so can never pass for fresh work."""
+        paths = [os.path.join(folder, name) for folder, _, names in os.walk(self.path) for name in names]
+        found = {}
+        for path in paths or [str(self.path)]:
+            with suppress(OSError):
+                if stat.S_ISREG((status := os.stat(path)).st_mode):
+                    found[path] = status.st_size, status.st_mtime_ns
+        return found
 
     def fresh_bytes(self) -> int:
         """0 if it is missing, empty, or as it was before the burn."""

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from clikae.fleet.store import Store
+from clikae.model.errors import UnreadableError
 from clikae.system import files
 
 KEPT_LOGS = 100
@@ -28,9 +29,13 @@ def writing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _prune(folder: Path) -> None:
-    total, newest_first = 0, sorted(files.find(folder, ".log", depth=0), key=lambda log: -log[1].st_mtime)
+    found, total = [], 0
+    with suppress(UnreadableError):  # a log that cannot be looked at is only left unpruned
+        for log in files.find(folder, ".log", depth=0):
+            found.append(log)
+    newest_first = sorted(found, key=lambda log: -log[1].st_mtime)
     for number, (path, status) in enumerate(newest_first, 1):
         total += status.st_size
         if number >= KEPT_LOGS or total > KEPT_BYTES:
-            with suppress(OSError):
+            with suppress(OSError):  # another run may be pruning too
                 os.unlink(path)

@@ -33,7 +33,7 @@ class Relation(Enum):
 
 def compare(this: Path, other: Path, is_bookkeeping: Callable[[Record], bool]) -> Relation:
     """Byte for byte, except that what merely opening a session appends does not count."""
-    if not other.exists():
+    if not files.exists(other):
         return Relation.ABSENT
     return compare_lines(pieces(this), pieces(other), is_bookkeeping)
 
@@ -73,5 +73,5 @@ def id_from_contents(path: Path) -> str:
 
 def copy_all(pairs: Iterable[tuple[Path, Path]], *, replace: bool) -> None:
     for old, new in list(pairs):
-        if replace or not new.exists():
+        if replace or not files.exists(new):
             files.copy(old, new)

@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from clikae.model.errors import ClikaeError
+from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.fields import record_at
-from clikae.system import documents
+from clikae.system import documents, files, paths
 
 
 def covering(cwd: str) -> Iterator[str]:
     """The folders whose trust extends to this one: itself and its parents, within a git repository."""
     for folder in (Path(cwd), *Path(cwd).parents):
         yield str(folder)
-        if (folder / ".git").exists():
+        try:
+            if files.exists(folder / ".git"):
+                return
+        except UnreadableError:  # it may be the top of a repository, where trust stops
             return
+
+
+def spellings_in(recorded: Iterable[str], folder: str) -> list[str]:
+    """Those of the recorded names that are this folder's. On a Mac they can differ in case, and in how "é" is made."""
+    composed = paths.composed(folder)
+    alike = (name for name in recorded if paths.composed(name).casefold() == composed.casefold())
+    return [name for name in alike if paths.composed(name) == composed or paths.is_same(name, folder)]
 
 
 def copy_entry(source: Path, target: Path, table: str, cwd: str) -> None:
@@ -25,10 +35,14 @@ def copy_entry(source: Path, target: Path, table: str, cwd: str) -> None:
 
     def add(document: Any) -> None:
         known = record_at(document, table)
-        folder = next((folder for folder in covering(cwd) if folder in entries or folder in known), None)
-        if folder and folder not in known:
-            documents.table_in(document, target, table)[folder] = entries[folder]
+        for folder in covering(cwd):
+            if spellings_in(known, folder):
+                return
+            if names := spellings_in(entries, folder):
+                for name in names:  # as the engine itself spelt it
+                    documents.table_in(document, target, table)[name] = entries[name]
+                return
 
-    with suppress(ClikaeError):  # the engine will ask
+    with suppress(ClikaeError):  # without the entry, the engine asks the user
         entries = record_at(documents.load(source), table)
         documents.edit(target, add)

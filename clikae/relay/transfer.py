@@ -8,6 +8,7 @@ from pathlib import Path
 from clikae.adapters.abilities import CARRY, FUEL
 from clikae.adapters.copies import Relation
 from clikae.fleet import carry_points, evidence
+from clikae.fleet.folders import require_folder
 from clikae.fleet.logins import account_of
 from clikae.fleet.store import Store
 from clikae.model.errors import ClikaeError
@@ -31,9 +32,11 @@ def transfer(store: Store, session: Session, target: Tank) -> tuple[Session, str
     """
     adapter = CARRY.require(target.engine)
     with store.writing():
+        require_folder(target)
         relation = relation_in(target, session)
         kept_as = adapter.set_aside(session, target) if relation is Relation.DIVERGED else None
-        record_carry_point(store, session, target)
+        if not record_carry_point(store, session, target):
+            _note_arrival(store, session, target)
         if session.cwd:
             adapter.pass_on_trust(session.tank, target, session.cwd)
         place = adapter.copy(session, target, relation.is_replaced)
@@ -41,7 +44,14 @@ def transfer(store: Store, session: Session, target: Tank) -> tuple[Session, str
     return session._replace(tank=target, file=str(place)), kept_as
 
 
-def record_carry_point(store: Store, session: Session, target: Tank) -> None:
+def _note_arrival(store: Store, session: Session, target: Tank) -> None:
+    """A carry point that disowns nothing. `clean` and the listing go by it to tell where a session was taken."""
+    nothing = carry_points.CarryPoints(set(), [])
+    carry_points.record(store, session.tank, target, account_of(target).identity, session.id, nothing)
+
+
+def record_carry_point(store: Store, session: Session, target: Tank) -> bool:
+    """False if there was none to record, because the engine records its fuel apart from its sessions."""
     inherited = CARRY.require(target.engine).inherited_files(session)
     marks = [session.id, *(path.name.removesuffix(".zst") for path in inherited)]
 
@@ -50,8 +60,8 @@ def record_carry_point(store: Store, session: Session, target: Tank) -> None:
             Path(log.path) for log in FUEL.require(tank.engine).logs(tank) if any(mark in log.path for mark in marks)
         ]
 
-    if not (logs := logs_in(session.tank)):  # the engine records its fuel apart from its sessions
-        return
+    if not (logs := logs_in(session.tank)):
+        return False
     brought = {seen.at for path in logs for seen in evidence.observe_file(session.tank, path)}
     # If something else copied the session here, both tanks claim its records. They are the source's,
     # but for a limit that the session has since got past.
@@ -60,3 +70,4 @@ def record_carry_point(store: Store, session: Session, target: Tank) -> None:
     own = [seen for seen in evidence.own_in(store, target, logs_in(target)) if seen not in conceded]
     point = carry_points.CarryPoints(brought, own)
     carry_points.record(store, session.tank, target, account_of(target).identity, session.id, point)
+    return True

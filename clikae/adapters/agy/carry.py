@@ -6,18 +6,20 @@ import json
 import shutil
 import sqlite3
 import tempfile
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
-from clikae.adapters import copies
-from clikae.adapters.agy.sessions import is_bookkeeping
+from clikae.adapters import copies, trust
+from clikae.adapters.agy.copies import compare
 from clikae.adapters.copies import Relation
 from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.model.fields import Record
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.system import files
+from clikae.system import documents, files
 
 _BRAIN_DEPTH = 16
+_SETTINGS, _TRUSTED = "antigravity-cli/settings.json", "trustedWorkspaces"
 
 
 def _place_in(target: Tank, session: Session, path: Path) -> Path:
@@ -33,7 +35,7 @@ def _cannot_keep_both(target: Tank) -> ClikaeError:
 
 
 def relation(session: Session, target: Tank) -> Relation:
-    found = copies.compare(session.path, _place_in(target, session, session.path), is_bookkeeping)
+    found = compare(session.path, _place_in(target, session, session.path))
     if found is Relation.DIVERGED:
         raise _cannot_keep_both(target)
     return found
@@ -50,18 +52,18 @@ def set_aside(session: Session, target: Tank) -> str:
 def copy(session: Session, target: Tank, replace: bool) -> Path:
     home, place = session.tank.path / "antigravity-cli", _place_in(target, session, session.path)
     database, older = (home / f"conversations/{session.id}.{suffix}" for suffix in ("db", "pb"))
-    if not database.exists() and not older.exists():
+    if not files.exists(database) and not files.exists(older):
         raise ClikaeError(f"{database} is missing, so agy could not resume it", "Send a brief with `clikae handoff`.")
-    if database.exists() and (replace or not _place_in(target, session, database).exists()):
+    if files.exists(database) and (replace or not files.exists(_place_in(target, session, database))):
         _copy_database(database, _place_in(target, session, database))
-    if session.cwd and not place.exists():  # all that says where the conversation took place
+    if session.cwd and not files.exists(place):  # all that says where the conversation took place
         row = {"display": session.title, "timestamp": int(session.updated_at * 1000), "workspace": session.cwd}
         files.append_line(
             target.path / "antigravity-cli/history.jsonl", json.dumps(row | {"conversationId": session.id})
         )
     others = [older, home / f"annotations/{session.id}.pbtxt"]
     others += [Path(path) for path, _ in files.find(home / "brain" / session.id, "", _BRAIN_DEPTH)]
-    paths = [*(path for path in others if path != session.path and path.exists()), session.path]
+    paths = [*(path for path in others if path != session.path and files.exists(path)), session.path]
     copies.copy_all(((path, _place_in(target, session, path)) for path in paths), replace=replace)
     return place
 
@@ -70,7 +72,7 @@ def _copy_database(source: Path, destination: Path) -> None:
     """SQLite's backup includes what is still in the write-ahead log."""
     with tempfile.TemporaryDirectory(prefix="clikae-") as scratch:
         whole = source
-        if Path(f"{source}-wal").exists():
+        if files.exists(f"{source}-wal"):
             whole = Path(scratch, source.name)
             try:
                 original = sqlite3.connect(f"{source.as_uri()}?mode=ro", uri=True)
@@ -85,4 +87,14 @@ def _copy_database(source: Path, destination: Path) -> None:
 
 
 def pass_on_trust(source: Tank, target: Tank, cwd: str) -> None:
-    """No record of trusted folders is known."""
+    """agy trusts only the very folders that it lists, and none below them."""
+
+    def add(settings: Record) -> None:
+        if isinstance(known := settings.get(_TRUSTED) or [], list):
+            settings[_TRUSTED] = [*known, *(name for name in names if name not in known)]
+
+    with suppress(ClikaeError):  # without the entry, agy asks the user
+        listed = documents.load(source.path / _SETTINGS).get(_TRUSTED)
+        trusted = [name for name in listed if isinstance(name, str)] if isinstance(listed, list) else []
+        if names := trust.spellings_in(trusted, cwd):
+            documents.edit(target.path / _SETTINGS, add)

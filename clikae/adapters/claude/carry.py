@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import zlib
 from collections.abc import Iterator
@@ -9,15 +10,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from clikae.adapters import copies, trust
+from clikae.adapters.claude.copies import compare
 from clikae.adapters.claude.housekeeping import FOLDERS_BY_ID
 from clikae.adapters.claude.login import state_file
-from clikae.adapters.claude.sessions import is_bookkeeping
 from clikae.adapters.copies import Relation
 from clikae.model.errors import ClikaeError
-from clikae.model.fields import Record, value_at
+from clikae.model.fields import Record, record_at, value_at
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.system import documents, files
+from clikae.system import documents, files, paths
 from clikae.system.jsonl import Lines
 
 _SIDE_DEPTH = 8
@@ -27,11 +28,14 @@ def _place_in(target: Tank, session: Session) -> Path:
     # claude cannot resume an id that it finds under two folders, so an existing copy keeps its place.
     folders = [session.path.parent.name, *(entry.name for entry in files.entries(target.path / "projects"))]
     places = [target.path / "projects" / folder / session.path.name for folder in folders]
-    return next((place for place in places if place.exists()), places[0])
+    if files.exists(places[0]):
+        return places[0]
+    # Another project's folder that cannot be read is passed over: claude cannot find a copy there either.
+    return next((place for place in places if os.path.exists(place)), places[0])
 
 
 def relation(session: Session, target: Tank) -> Relation:
-    return copies.compare(session.path, _place_in(target, session), is_bookkeeping)
+    return compare(session.path, _place_in(target, session))
 
 
 def inherited_files(session: Session) -> list[Path]:
@@ -41,7 +45,7 @@ def inherited_files(session: Session) -> list[Path]:
 def set_aside(session: Session, target: Tank) -> str:
     place = _place_in(target, session)
     kept = place.with_stem(new_id := copies.id_from_contents(place))
-    if kept.exists():  # an interrupted carry got this far
+    if files.exists(kept):  # an interrupted carry got this far
         return new_id
     plans = [(plan, plan.with_stem(f"{plan.stem}-{new_id[:8]}")) for plan in _plans(target, place)]
     copies.copy_all([*_named_by_id(target, place, target, kept), *plans], replace=True)
@@ -57,13 +61,24 @@ def set_aside(session: Session, target: Tank) -> str:
 def copy(session: Session, target: Tank, replace: bool) -> Path:
     place = _place_in(target, session)
     pairs = list(_named_by_id(session.tank, session.path, target, place))
-    for plan in _plans(session.tank, session.path):
-        there = target.path / "plans" / plan.name
-        if replace and there.exists() and not plan.read_bytes().startswith(text := there.read_bytes()):
+    plans = [(plan, target.path / "plans" / plan.name) for plan in _plans(session.tank, session.path)]
+    if paths.is_same(session.path, place):
+        # The tanks share the transcript, but each has its own tasks and plans, and the target's may be out of date.
+        pairs, plans = (list(filter(_is_newer, both)) for both in (pairs, plans))
+        replace = True
+    for plan, there in plans:
+        if replace and files.exists(there) and not plan.read_bytes().startswith(text := there.read_bytes()):
             pairs.append((there, there.with_stem(f"{there.stem}-{zlib.crc32(text):08x}")))  # it may be hand-edited
         pairs.append((plan, there))
-    copies.copy_all([*pairs, (session.path, place)], replace=replace)
+    copies.copy_all(pairs, replace=replace)
+    if not paths.is_same(session.path, place):
+        copies.copy_all([(session.path, place)], replace=replace)
     return place
+
+
+def _is_newer(pair: tuple[Path, Path]) -> bool:
+    ours, theirs = pair
+    return not files.exists(theirs) or ours.stat().st_mtime_ns > theirs.stat().st_mtime_ns
 
 
 def _named_by_id(source: Tank, path: Path, target: Tank, place: Path) -> Iterator[tuple[Path, Path]]:
@@ -87,13 +102,17 @@ def _plans(tank: Tank, path: Path) -> list[Path]:
 
 
 def pass_on_trust(source: Tank, target: Tank, cwd: str) -> None:
-    def trusts(state: object) -> bool:
-        return any(value_at(state, "projects", folder, "hasTrustDialogAccepted") for folder in trust.covering(cwd))
+    def trusted_names(state: Record) -> list[str]:
+        projects = record_at(state, "projects")
+        names = (name for folder in trust.covering(cwd) for name in trust.spellings_in(projects, folder))
+        return [name for name in names if value_at(projects, name, "hasTrustDialogAccepted")]
 
     def add(state: Record) -> None:
-        if not trusts(state):
-            documents.table_in(state, state_file(target), "projects", cwd)["hasTrustDialogAccepted"] = True
+        if not trusted_names(state):
+            # claude looks the directory up by its own spelling, which is the source's if it has an entry there.
+            for name in trust.spellings_in(granted, cwd) or [cwd]:
+                documents.table_in(state, state_file(target), "projects", name)["hasTrustDialogAccepted"] = True
 
-    with suppress(ClikaeError):  # claude will ask
-        if trusts(files.read_json(state_file(source))):
+    with suppress(ClikaeError):  # without the entry, claude asks the user
+        if granted := trusted_names(files.read_json(state_file(source))):
             documents.edit(state_file(target), add)

@@ -19,7 +19,8 @@ def belongings(tank: Tank, paths: Sequence[str]) -> Iterator[list[str]]:
         folder = path.removesuffix(".jsonl")
         session = os.path.basename(folder)
         by_id = (f"{tank.path}/{name}/{session}" for name, ids in present.items() if session in ids)
-        yield [path, *[folder] * os.path.isdir(folder), *by_id]
+        beside = [folder] if files.exists(folder) else []
+        yield [path, *beside, *by_id]
 
 
 def title_mark() -> bytes | None:

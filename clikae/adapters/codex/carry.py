@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing
-from itertools import chain, islice
+from fnmatch import fnmatch
+from itertools import chain
 from pathlib import Path
 
 from clikae.adapters import copies, trust
 from clikae.adapters.codex import rollouts
-from clikae.adapters.codex.sessions import is_bookkeeping
+from clikae.adapters.codex.copies import ORDINAL, body, compare
 from clikae.adapters.copies import Relation
 from clikae.model.errors import ClikaeError
 from clikae.model.fields import record_at
@@ -22,25 +22,16 @@ from clikae.model.tank import Tank
 from clikae.system import files
 from clikae.system.jsonl import parse
 
-_ORDINAL = re.compile(rb'^(\{"timestamp": ?"[^"]*", ?"ordinal": ?)\d+')
-
 
 def _current(tank: Tank, session: Session) -> Path | None:
     file = rollouts.current_files(tank.path).get(rollouts.ids_in_name(session.file)[0])
     return Path(file.path) if file else None
 
 
-def _body(path: Path) -> Iterator[bytes]:
-    """All of a thread's lines but its headers, however many files they are in."""
-    yield from rollouts.inherited_lines(path, copies.pieces)
-    yield from islice(copies.pieces(path), 1, None)
-
-
 def relation(session: Session, target: Tank) -> Relation:
     if (theirs := _current(target, session)) is None:
         return Relation.ABSENT
-    these, others = ((_ORDINAL.sub(rb"\1", line) for line in _body(path)) for path in (session.path, theirs))
-    return copies.compare_lines(these, others, is_bookkeeping)
+    return compare(session.path, theirs)
 
 
 def inherited_files(session: Session) -> list[Path]:
@@ -101,8 +92,8 @@ def _flattened(path: Path, old_id: str, new_id: str) -> Iterator[bytes]:
     is_chain = bool((header := parse(first)) and record_at(header, "payload").pop("history_base", None))
     if is_chain:
         first = json.dumps(header, separators=(",", ":")).encode() + b"\n"
-    for line in chain([first], _body(path)):
-        line = _ORDINAL.sub(rb"\g<1>%d" % ordinal, line) if is_chain else line
+    for line in chain([first], body(path)):
+        line = ORDINAL.sub(rb"\g<1>%d" % ordinal, line) if is_chain else line
         ordinal += line.endswith(b"\n")
         yield line if new_id == old_id else line.replace(f'"{old_id}"'.encode(), f'"{new_id}"'.encode())
 
@@ -115,7 +106,7 @@ def _copy_title(source: Tank, old_id: str, target: Tank, new_id: str) -> None:
 
 def _point_database(target: Tank, thread: str, place: Path) -> None:
     """Once codex knows a thread, it opens the file that its database names, whatever else is there."""
-    for path in target.path.glob("state_*.sqlite"):
+    for path in (entry.path for entry in files.entries(target.path) if fnmatch(entry.name, "state_*.sqlite")):
         try:
             with closing(sqlite3.connect(path, timeout=10)) as database, database:
                 columns = {row[1] for row in database.execute("PRAGMA table_info(threads)")}

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from pathlib import Path
 
 from clikae.adapters import copies, trust
 from clikae.adapters.copies import Relation
-from clikae.adapters.grok.sessions import HISTORY, SUMMARY, UPDATES, is_bookkeeping
+from clikae.adapters.grok.copies import compare
+from clikae.adapters.grok.sessions import HISTORY, SUMMARY, UPDATES
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.system import files
@@ -18,19 +20,18 @@ _DEPTH = 8
 def _folder_in(target: Tank, session: Session) -> Path:
     groups = [session.path.parent.parent.name, *(entry.name for entry in files.entries(target.path / "sessions"))]
     folders = [target.path / "sessions" / group / session.path.parent.name for group in groups]
-    return next((folder for folder in folders if folder.exists()), folders[0])
+    if files.exists(folders[0]):
+        return folders[0]
+    # Another project's folder that cannot be read is passed over: grok cannot find a copy there either.
+    return next((folder for folder in folders if os.path.exists(folder)), folders[0])
 
 
 def _main_file(folder: Path) -> Path:
-    return folder / (UPDATES if (folder / UPDATES).exists() else HISTORY)
+    return folder / (UPDATES if files.exists(folder / UPDATES) else HISTORY)
 
 
 def relation(session: Session, target: Tank) -> Relation:
-    theirs = _main_file(_folder_in(target, session))
-    if theirs.name == session.path.name:
-        return copies.compare(session.path, theirs, is_bookkeeping)
-    found = copies.compare(session.path.with_name(HISTORY), theirs.with_name(HISTORY), is_bookkeeping)
-    return Relation.BEHIND if found is Relation.SAME else found  # a carry was cut short, before the updates
+    return compare(session.path, _main_file(_folder_in(target, session)))
 
 
 def inherited_files(session: Session) -> list[Path]:
@@ -46,7 +47,7 @@ def _contents(folder: Path) -> Iterator[Path]:
 def set_aside(session: Session, target: Tank) -> str:
     folder = _folder_in(target, session)
     kept = folder.with_name(copies.id_from_contents(_main_file(folder)))
-    if not (kept / SUMMARY).exists():
+    if not files.exists(kept / SUMMARY):
         for path in _contents(folder):
             with files.replacing(kept / path.relative_to(folder)) as file:
                 file.writelines(line.replace(folder.name.encode(), kept.name.encode()) for line in copies.pieces(path))

@@ -62,19 +62,25 @@ def open_board(state: BoardState) -> Outcome | None:
 
 
 def act_on(outcome: Outcome, args: Sequence[str] = (), by: str = "board", tmux: bool | None = None) -> None:
-    from clikae.cli.launch import start, start_ephemeral
-    from clikae.launch.plan import plan_launch, plan_resume
-    from clikae.relay.outcomes import Attach, AttachAgent, BranchAt, CarryTo, Clean, Launch, Resume
+    from clikae.cli.launch import check_tmux, start, start_ephemeral
+    from clikae.fleet.folders import require_folder
+    from clikae.launch.plan import plan_launch, plan_resume, program_of
+    from clikae.relay.outcomes import Attach, AttachAgent, BranchAt, CarryTo, Clean, Launch, Resume, tank_started
 
     fleet = Fleet()
+    if started := tank_started(outcome):  # before anything is copied or announced
+        program_of(started.engine)
+        require_folder(started, may_be_empty=True)
+        check_tmux(tmux)
     match outcome:
         case Launch(tank, ephemeral=True):
             start_ephemeral(fleet, tank, args)
         case Launch(tank):
             start(fleet, plan_launch(fleet, tank, args), tmux)
         case Resume(session):
+            plan = plan_resume(fleet, session, args)
             output.done(f'Resuming "{session.title}" on {session.tank.key}.', to_stderr=True)
-            start(fleet, plan_resume(fleet, session, args), tmux)
+            start(fleet, plan, tmux)
         case CarryTo(source, target, full):
             from clikae.cli.to import Wish, carry_and_launch
             from clikae.fleet.gauge import read_fuel

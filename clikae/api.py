@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from typing import Any
 
 from clikae.agents import client, spool
@@ -28,6 +29,10 @@ def _fleet() -> Fleet:
     return Fleet()
 
 
+def _index(fleet: Fleet) -> Index:
+    return Index(fleet, warn=lambda message: warnings.warn(message, RuntimeWarning, stacklevel=1))
+
+
 def list_tanks() -> list[dict[str, Any]]:
     """Every tank, as in `clikae tanks --json`."""
     return [shapes.tank_json(tank, account_of(tank)) for tank in _fleet().by_name]
@@ -50,13 +55,13 @@ def find_sessions(
     """The newest sessions that match, as in `clikae sessions --all --json`. `cwd` keeps to one directory."""
     fleet = _fleet()
     return listing.as_json(
-        Index(fleet).sessions(listing.wanted(fleet, terms_of(query), cwd, engine, tank, since), limit)
+        _index(fleet).sessions(listing.wanted(fleet, terms_of(query), cwd, engine, tank, since), limit)
     )
 
 
 def read_session(session_id: str) -> dict[str, Any]:
-    """One session's steps, as in `clikae show ID --json`."""
-    session = Index(fleet := _fleet()).by_id(session_id)
+    """One session's steps, as in `clikae show ID --json`. It takes an id, or a row's `ref`."""
+    session = _index(fleet := _fleet()).by_id(session_id)
     origin = origin_of(fleet.store, session.id)
     return shapes.conversation_json(session, conversation_of(session).steps) | {"origin": origin}
 

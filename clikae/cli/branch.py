@@ -165,4 +165,4 @@ def _print(played: Replay, project: scratch.Project) -> None:
         output.write(("Refused ", output.YELLOW), f"{one_line(miss['tool'])}  {gist}  ", (miss["reason"], output.DIM))
     output.write(f"The copy, made from {project.files}: {phrases.place(session.cwd)}")
     if played.outcome == "completed":
-        output.done(f"Compare with `clikae diff {source.id} {session.id}`.")
+        output.done(f"Compare with `clikae diff {source.reference} {session.id}`.")

@@ -149,4 +149,5 @@ def _targets(current: str) -> Offers:
 def _sessions(prefix: str) -> Offers:
     from clikae.sessions.index import Filter, Index
 
-    return {one.id: one.title for one in Index(Fleet()).sessions(Filter(id_prefix=prefix), _MAX_SESSIONS)}
+    found = Index(Fleet()).sessions(Filter(id_prefix=prefix.partition("@")[0]), _MAX_SESSIONS)
+    return {one.reference: one.title for one in found}

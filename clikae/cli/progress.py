@@ -1,4 +1,4 @@
-"""The index, with a progress line on the terminal while a long build runs."""
+"""The index, with a progress line on the terminal while a long build runs, and its warnings on stderr."""
 
 from __future__ import annotations
 
@@ -20,4 +20,4 @@ def open_index(fleet: Fleet) -> Index:
             line = f"Reading sessions, newest first: {100 * done // total}% of {phrases.size(total)}"
             output.status(line if done < total else "")
 
-    return Index(fleet, show)
+    return Index(fleet, show, output.warn)

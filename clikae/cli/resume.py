@@ -10,11 +10,12 @@ from clikae.cli.parsing import tmux_option
 from clikae.cli.progress import open_index
 from clikae.fleet.gauge import read_fuel
 from clikae.fleet.tanks import Fleet
+from clikae.launch.plan import program_of
 from clikae.model.errors import ClikaeError
 from clikae.model.session import Session
 from clikae.relay.outcomes import Resume
 from clikae.relay.resume import ASK_TANK, ways_to_resume
-from clikae.sessions.index import Filter, Index
+from clikae.sessions.index import Filter, Index, ambiguous
 from clikae.sessions.query import terms_of_arguments
 from clikae.system.handover import working_directory
 
@@ -29,6 +30,7 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
     """Go back into a session, on its own tank and in its own directory.
 
     Name it by a prefix of its id, or by words from it. If that leaves a choice, a picker opens.
+    ID@TANK names the copy in that tank.
 
     \b
     clikae resume ask-tank [always|dry-only]
@@ -39,12 +41,15 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
         _ask_tank(fleet, words[1:])
         return
     found, terms = _matching(open_index(fleet), words), terms_of_arguments(words)
+    is_one_session = bool(words) and len({session.id for session in found}) == 1
     if words and not found:
         raise ClikaeError(f"No session has the id or the words '{' '.join(words)}'", "See `clikae sessions --all`.")
     if words and len(found) == 1:
         _resume(fleet, found[0], args, tmux)
     elif not home.is_interactive():
         tables.sessions(found, places=True, terms=terms)
+        if is_one_session:
+            raise ambiguous(words[0], found)
         if words or args:
             raise ClikaeError("Several sessions match, and there is no terminal to choose on", "Give one's id.")
         if not found:
@@ -53,26 +58,29 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
         output.write("No sessions are recorded yet.")
     else:
         query = " ".join(f'"{term}"' if " " in term else term for term in terms)
+        if is_one_session:  # the picker then offers just its copies
+            query = found[0].id
         if outcome := home.open_board(BoardState(fleet, working_directory(), picker=True, query=query)):
             home.act_on(outcome, args, by="resume", tmux=tmux)
 
 
 def _matching(index: Index, words: Sequence[str]) -> list[Session]:
-    by_id = index.sessions(Filter(id_prefix=words[0]), _LISTED) if len(words) == 1 and words[0] else []
+    by_id = index.named(words[0], limit=_LISTED) if len(words) == 1 else []
     # "face" and "404" are words too, even if some id starts with them.
-    if by_id and (len(words[0]) >= 8 or by_id[0].id == words[0]):
-        return [session for session in by_id if session.id == words[0]] or by_id
+    if by_id and (len(words[0]) >= 8 or by_id[0].id == words[0] or "@" in words[0]):
+        return by_id
     by_text = index.sessions(Filter(terms_of_arguments(words)), _LISTED)
-    return list({session.id: session for session in [*by_id, *by_text]}.values())
+    return list({session.file: session for session in [*by_id, *by_text]}.values())
 
 
 def _resume(fleet: Fleet, session: Session, args: Sequence[str], tmux: bool | None) -> None:
+    program_of(session.tank.engine)  # before any question is asked
     warnings, ways = ways_to_resume(session, read_fuel(fleet))
     for warning in warnings:
         output.warn(warning)
     if not (warnings and asking.can_ask()):
         if len(ways) > 1:
-            output.aside(f"To move it to a tank with fuel, run `clikae to --session {session.id}`.")
+            output.aside(f"To move it to a tank with fuel, run `clikae to --session {session.reference}`.")
         home.act_on(Resume(session), args, by="resume", tmux=tmux)
     elif (choice := asking.pick("What now?", [label for label, _ in ways])) is not None:
         home.act_on(ways[choice][1], args, by="resume", tmux=tmux)

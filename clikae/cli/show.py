@@ -24,7 +24,10 @@ _COLOURS = {"prompt": output.GREEN, "reply": output.BOLD, "tool": output.DIM, "s
 @click.option("--full", is_flag=True, help="Do not shorten the tools' input and output.")
 @json_option
 def show(session_id: str, full: bool, as_json: bool) -> None:
-    """Print a session's numbered steps. A unique prefix of its id will do."""
+    """Print a session's numbered steps. A unique prefix of its id will do.
+
+    ID@TANK names the copy in that tank. It is needed if the session's copies have diverged.
+    """
     session = open_index(fleet := Fleet()).by_id(session_id)
     origin = origin_of(fleet.store, session.id)
     conversation = conversation_of(session, None if full or as_json else _OUTPUT_CHARACTERS)
@@ -37,7 +40,11 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
     now, steps = time.time(), conversation.steps
     facts = (session.tank.key, phrases.place(session.cwd), session.branch, phrases.count(len(steps), "step"))
     output.write((session.title, output.BOLD))
-    output.write((" · ".join(filter(None, (*facts, phrases.ago(session.updated_at, now), session.id))), output.DIM))
+    output.write(
+        (" · ".join(filter(None, (*facts, phrases.ago(session.updated_at, now), session.reference))), output.DIM)
+    )
+    if session.diverged:
+        output.write((f"It went another way in {', '.join(session.diverged)}", output.YELLOW))
     if origin:
         output.write((one_line(f"Branched from {origin['source']} at step {origin['at']}"), output.DIM))
     if doom := retention.doom(session, now):

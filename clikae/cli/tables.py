@@ -9,7 +9,8 @@ from clikae.adapters.registry import ENGINES
 from clikae.cli import output
 from clikae.model import phrases
 from clikae.model.fuel import Reading
-from clikae.model.session import Session
+from clikae.model.live import Presence
+from clikae.model.session import Session, believable
 from clikae.model.text import shorten
 
 NO_TANKS = "No tanks yet. Make one with `clikae init claude work`, or look around with `clikae demo`."
@@ -54,21 +55,21 @@ def sessions(found: Sequence[Session], *, indent: str = "", places: bool = False
     from clikae.sessions import listing, retention
 
     now, open_now = time.time(), listing.presences(found)
-    width = _distinct_length([one.id for one in found])
+    width = _distinct_length(list({one.id for one in found}))
 
-    def title(one: Session) -> str:
-        notes = (open_now[one.id].state if one.id in open_now else None, retention.doom(one, now))
+    def title(one: Session, presence: Presence | None) -> str:
+        notes = ("diverged" if one.diverged else None, presence and presence.state, retention.doom(one, now))
         return shorten(one.title, 80) + "".join(f"  [{note}]" for note in notes if note)
 
     rows = [
         (
-            (one.id[:width], output.DIM),
+            (one.short_reference(width), output.DIM),
             one.tank.key,
-            phrases.age(now - one.updated_at),
+            phrases.age(now - one.updated_at) if believable(one.updated_at, now) else "future",
             (phrases.place(one.cwd) if places else "", output.DIM),
-            title(one),
+            title(one, presence),
         )
-        for one in found
+        for one, presence in zip(found, open_now, strict=True)
     ]
     for one, cells in zip(found, output.aligned(rows), strict=True):
         output.write(indent, *cells)

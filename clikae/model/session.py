@@ -3,9 +3,19 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from clikae.model.tank import Tank
+
+if TYPE_CHECKING:
+    from clikae.model.live import Presence
+
+CLOCK_SLACK = 120  # seconds by which two honest clocks may differ
+
+
+def believable(moment: float, now: float) -> float:
+    """The moment, or 0 if it is in the future. A fast clock recorded that, so it says nothing of what is newest."""
+    return moment if moment <= now + CLOCK_SLACK else 0
 
 
 class SessionFile(NamedTuple):
@@ -32,6 +42,20 @@ class Session(NamedTuple):
     copies: tuple[str, ...] = ()  # every tank that holds it, this one first
     snippet: str | None = None
     expires_at: float | None = None  # when the engine would delete it
+    label: str | None = None  # names this copy, if the id alone does not
+    diverged: tuple[str, ...] = ()  # the references of the copies that went another way
+
+    @property
+    def reference(self) -> str:
+        """What opens this very copy, wherever an id is taken: `ID`, or `ID@TANK`."""
+        return self.short_reference(len(self.id))
+
+    def is_open_as(self, presence: Presence) -> bool:
+        """A copy that has diverged is open only if it is so on its own tank."""
+        return presence.session_id == self.id and (not self.diverged or presence.tank.key == self.tank.key)
+
+    def short_reference(self, length: int) -> str:
+        return self.id[:length] + (f"@{self.label}" if self.label else "")
 
     @property
     def path(self) -> Path:

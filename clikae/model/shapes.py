@@ -83,4 +83,12 @@ def step_json(number: int, step: Step) -> Record:
 
 def _heading(session: Session) -> Record:
     tank = session.tank
-    return {"id": session.id, "engine": tank.engine, "tank": tank.name, "cwd": session.cwd, "title": session.title}
+    return {
+        "id": session.id,
+        "engine": tank.engine,
+        "tank": tank.name,
+        "cwd": session.cwd,
+        "title": session.title,
+        "ref": session.reference,
+        "diverged": list(session.diverged),
+    }

@@ -26,7 +26,9 @@ def ways_to_resume(
 ) -> tuple[list[str], list[Way]]:
     """Warnings, and the ways on with the best first. `any_tank` adds the engine's other tanks."""
     tank = session.tank
-    RESUME.require(tank.engine, f"Run {tank.engine} directly, or read it with `clikae show {session.id[:8]}`.")
+    RESUME.require(
+        tank.engine, f"Run {tank.engine} directly, or read it with `clikae show {session.short_reference(8)}`."
+    )
     allowed, warnings = possible_targets(readings, tank), []
     before: list[Way] = []
 
@@ -35,7 +37,8 @@ def ways_to_resume(
             Source(tank, session), other.tank
         )
 
-    if found := live.find_open([one.tank for one in readings if one.tank.key in session.copies], session.id):
+    holders = [tank] if session.diverged else [one.tank for one in readings if one.tank.key in session.copies]
+    if found := live.find_open(holders, session.id):
         warnings.append(f"This session is already open on {live.whereabouts(found)}.")
         if found.tmux:
             before.append(("Attach to it", Attach(found.tmux)))

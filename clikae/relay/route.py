@@ -10,10 +10,11 @@ from clikae.adapters.registry import SPELLINGS
 from clikae.fleet import bindings, reserve
 from clikae.fleet.tanks import Fleet
 from clikae.model import phrases
-from clikae.model.errors import ClikaeError, unknown_name
+from clikae.model.errors import ClikaeError, UnreadableError, unknown_name
 from clikae.model.fuel import Reading
-from clikae.model.session import Session
+from clikae.model.session import CLOCK_SLACK, Session
 from clikae.model.tank import Tank
+from clikae.sessions import unreadable
 from clikae.sessions.index import Filter, Index
 from clikae.system.handover import working_directory
 
@@ -30,21 +31,61 @@ def find_source(
     pinned = [tank] if tank else [one for one in fleet.pinned_in_shell() if engine in (None, one.engine)]
     if session_id is not None:
         scope = [tank] if tank else fleet.of(engine) if engine else []
-        session = index.by_id(session_id, [one.key for one in scope])
-        if own := [one.key for one in pinned if one.key in session.copies]:
-            session = index.by_id(session.id, own)
+        session = _named_session(index, session_id, [one.key for one in scope], [one.key for one in pinned])
         return Source(session.tank, session)
     if len(pinned) > 1:
         cause = f"This shell is pinned to several tanks: {', '.join(one.key for one in pinned)}"
         raise ClikaeError(cause, "Choose with `--session ID`, or `clikae relay ENGINE FROM TO`.")
     here = working_directory()
-    found = index.sessions(Filter(cwd=here, engine=engine, tanks=[one.key for one in pinned]), 1) if here else []
-    if found:
-        return Source(found[0].tank, found[0])
+    if here and (newest := _newest_session(index, Filter(cwd=here, engine=engine, tanks=[one.key for one in pinned]))):
+        return Source(newest.tank, newest)
     if pinned:
         return Source(pinned[0], None)
     cause = f"No session was recorded in {phrases.place(here)}, and this shell is not pinned to a tank"
     raise ClikaeError(cause, "Go to the project's directory, or pass `--session ID`.")
+
+
+def _named_session(index: Index, reference: str, scope: Sequence[str], pinned: Sequence[str]) -> Session:
+    """The pinned tank's own copy if it has one, unless the reference names a tank."""
+    found = index.named(reference, scope)
+    is_one_session = len({(one.tank.engine, one.id) for one in found}) == 1
+    if is_one_session and "@" not in reference and (own := [key for key in pinned if key in found[0].copies]):
+        session = index.by_id(found[0].id, own)
+    else:
+        session = index.by_id(reference, scope)
+    if "@" not in reference:
+        problems = [one for one in index.unreadable if not scope or one.tank.key in scope]
+        unreadable.check_no_copy_is_among(problems, session)
+        _tell_if_diverged(index, session)
+    return session
+
+
+def _newest_session(index: Index, wanted: Filter) -> Session | None:
+    """It fails if a newer one may be unreadable, and says so if the choice was not clear."""
+    assert wanted.cwd
+    newest, now = next(iter(index.sessions(wanted, 1)), None), time.time()
+    problems = [one for one in index.unreadable if wanted.covers(one.tank)]
+    try:
+        unreadable.check_none_is_newer(problems, wanted.cwd, newest)
+    except UnreadableError as error:
+        cause = f"Which session is the newest here is not known. {error.cause}"
+        raise ClikaeError(cause, "Put that right, or name a session with `--session ID`.") from None
+    if newest is None:
+        return None
+    _tell_if_diverged(index, newest)
+    for other in index.sessions(wanted._replace(since=now + CLOCK_SLACK), 1):
+        if other.id != newest.id:
+            hint = f"To take it instead, add `--session {other.reference}`."
+            index.warn(f'"{other.title}" is dated in the future, so it does not count as the newest. {hint}')
+    return newest
+
+
+def _tell_if_diverged(index: Index, session: Session) -> None:
+    if session.diverged:
+        others = " or ".join(f"`--session {reference}`" for reference in session.diverged)
+        index.warn(
+            f"This session went on in more than one way. Taking {session.tank.key}'s; for another, add {others}."
+        )
 
 
 def find_target(

@@ -13,10 +13,13 @@ from typing import NamedTuple
 
 from clikae.adapters.abilities import HOUSEKEEPING, SESSIONS
 from clikae.model.conversation import Digest, Kind
+from clikae.model.errors import UnreadableError
 from clikae.model.session import SessionFile
 from clikae.model.text import encodable, one_line, shorten
 from clikae.sessions import database
+from clikae.sessions.filters import place_of
 from clikae.sessions.query import fold
+from clikae.system import files
 from clikae.system.jsonl import Lines, lines_with
 
 MAX_TITLE_LENGTH = 200
@@ -49,15 +52,38 @@ def unpack_said(said: str) -> list[tuple[Kind, str]]:
     return [(_KINDS.get(part[:1], "reply"), part[1:]) for part in said.split(_SEPARATOR) if part]
 
 
-def build(index: sqlite3.Connection, jobs: Iterable[Job], advance: Callable[[int], None]) -> None:
-    """Index these files, committing as it goes. `advance` is told how many bytes each commit covered."""
+def packed_said(index: sqlite3.Connection, path: str) -> str:
+    """A file's prompts and replies, as the index keeps them."""
+    query = "SELECT said FROM files JOIN digests USING (key) WHERE path = ?"
+    row = index.execute(query, [os.fsencode(path)]).fetchone()
+    return row[0] if row else ""
+
+
+def begins(said: str, start: str) -> bool:
+    """Whether one packed list of messages begins with all of another."""
+    return said.startswith(start) and said[len(start) : len(start) + 1] in ("", _SEPARATOR)
+
+
+def build(
+    index: sqlite3.Connection, jobs: Iterable[Job], advance: Callable[[int], None]
+) -> list[tuple[Job, UnreadableError]]:
+    """Index these files, committing as it goes. `advance` is told how many bytes each commit covered.
+
+    Returns those that could not be read. They are left out of the index, so the next run tries them again.
+    """
     batch: dict[str, _Entry | None] = {}
+    failures = []
     done, due = 0, time.monotonic() + _COMMIT_SECONDS
     for job in jobs:
+        batch[job.file.path] = None
         try:
             batch[job.file.path] = _read(index, job)
-        except OSError:  # gone or unreadable: the next run looks again
-            batch[job.file.path] = None
+        except FileNotFoundError:  # deleted since it was listed
+            pass
+        except OSError as error:
+            failures.append((job, files.unreadable(error.filename or job.file.path, error)))
+        except UnreadableError as error:
+            failures.append((job, error))
         done += job.file.size
         if time.monotonic() > due:
             _commit(index, batch)
@@ -65,6 +91,7 @@ def build(index: sqlite3.Connection, jobs: Iterable[Job], advance: Callable[[int
             batch, done, due = {}, 0, time.monotonic() + _COMMIT_SECONDS
     _commit(index, batch)
     advance(done)
+    return failures
 
 
 def _read(index: sqlite3.Connection, job: Job) -> _Entry:
@@ -86,6 +113,7 @@ def _read(index: sqlite3.Connection, job: Job) -> _Entry:
         "labels": labels(file),
         "id": one_line(digest.id or adapter.id_of(file.path)),
         "cwd": cwd and encodable(cwd),
+        "place": cwd and place_of(cwd),
         "title": title,
         "recap": _label(digest.recap, _MAX_RECAP_LENGTH),
         "branch": _label(digest.branch, MAX_TITLE_LENGTH),

@@ -17,21 +17,24 @@ T = TypeVar("T")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (
     key INTEGER PRIMARY KEY, path BLOB UNIQUE, tank TEXT, size INT, changed_ns INT, labels TEXT,
-    id TEXT, cwd TEXT, title TEXT, recap TEXT, branch TEXT, updated_at REAL, listed INT);
+    id TEXT, cwd TEXT, place TEXT, title TEXT, recap TEXT, branch TEXT, updated_at REAL, listed INT);
 CREATE INDEX IF NOT EXISTS by_id ON files (id);
 CREATE INDEX IF NOT EXISTS by_time ON files (updated_at, changed_ns);
 CREATE TABLE IF NOT EXISTS digests (key INTEGER PRIMARY KEY, bookmark TEXT, digest TEXT, said TEXT);
 CREATE TABLE IF NOT EXISTS folded (key INTEGER PRIMARY KEY, text BLOB);
+CREATE TABLE IF NOT EXISTS findings (id TEXT, engine TEXT, stamp TEXT, found TEXT, PRIMARY KEY (id, engine));
 CREATE TRIGGER IF NOT EXISTS forget AFTER DELETE ON files BEGIN
     DELETE FROM digests WHERE key = old.key;
     DELETE FROM folded WHERE key = old.key;
+    DELETE FROM findings WHERE id = old.id;
 END;
 """
 _BUSY_SECONDS = 30
+_FORMAT = 2  # raise it when the tables change, or an adapter reads the same file differently
 
 
 def path_in(cache: Path) -> Path:
-    return cache / f"sessions-{VERSION}.sqlite"
+    return cache / f"sessions-{VERSION}-{_FORMAT}.sqlite"
 
 
 def connect(path: Path) -> sqlite3.Connection:
@@ -63,6 +66,7 @@ def using(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
         except BrokenPipeError:
             raise
         except (sqlite3.Error, OSError, ValueError, TypeError):
+            # The index holds nothing that the tanks do not. If it cannot even be removed, memory serves below.
             with suppress(OSError), files.locked(path.with_name("sessions.lock")):
                 _remove(path)
     with closing(sqlite3.connect(":memory:")) as connection:

@@ -3,60 +3,56 @@
 from __future__ import annotations
 
 import os
-import re
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 
-from clikae.adapters.abilities import RETENTION, SESSIONS
+from clikae.adapters.abilities import SESSIONS
 from clikae.fleet.tanks import Fleet
 from clikae.model.conversation import Conversation, Kind
-from clikae.model.errors import ClikaeError
+from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.live import Presence
 from clikae.model.session import Session, SessionFile
 from clikae.model.tank import Tank
-from clikae.model.text import encodable
-from clikae.sessions import builder, database, query
+from clikae.sessions import builder, database
+from clikae.sessions.filters import Filter as Filter
+from clikae.sessions.rows import Rows
+from clikae.sessions.unreadable import Unreadable
+from clikae.system import files
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]  # bytes done, bytes in all
 
 _PARALLEL_FROM_BYTES = 48 * 2**20
 _MAX_WORKERS = 4
-_FOR_EVER = 50 * 365 * 86400
-
-
-class Filter(NamedTuple):
-    terms: Sequence[str] = ()
-    cwd: str | None = None
-    engine: str | None = None
-    tanks: Sequence[str] = ()  # keys
-    since: float | None = None
-    id_prefix: str = ""
-    lab: bool = False  # replays and trials alone. Otherwise only an id or a directory finds them
+_MAX_WARNINGS = 3
 
 
 class Index:
-    def __init__(self, fleet: Fleet, progress: Progress | None = None) -> None:
+    def __init__(
+        self, fleet: Fleet, progress: Progress | None = None, warn: Callable[[str], None] | None = None
+    ) -> None:
+        """`warn` is told what could not be read, and of any choice that was made for the user."""
+        self._fleet = fleet
         self._tanks = {tank.key: tank for tank in fleet.ai_tanks}
         self._path = database.path_in(fleet.store.cache)
         self._progress = progress or (lambda done, total: None)
+        self.warn = warn or (lambda message: None)
+        self.unreadable: list[Unreadable] = []  # as of the last update
         self._updated = False
-        self._replays = encodable(os.path.join(os.path.realpath(fleet.store.replays), ""))
 
     def update(self) -> int:
         """Catch up with the disk, as the first query does. The result changes when any file does."""
         return database.using(self._path, self._update)
 
     def sessions(self, wanted: Filter, limit: int | None = None) -> list[Session]:
-        """One for each session, newest first: the copy that got furthest, among those that match."""
-        return self._query(lambda index: list(islice(self._matching(index, wanted), limit)))
+        """Newest first. A session is listed once, as the copy that got furthest, unless its copies have diverged."""
+        return self._query(lambda index: self._list(index, wanted, limit))
 
     def so_far(self, wanted: Filter, limit: int | None = None) -> list[Session]:
         """Like `sessions`, from whatever the index holds now."""
-        return database.using(self._path, lambda index: list(islice(self._matching(index, wanted), limit)))
+        return database.using(self._path, lambda index: self._list(index, wanted, limit))
 
     def titles(self, wanted: Sequence[tuple[Tank, SessionFile]]) -> dict[str, tuple[str, str | None]]:
         """Each readable file's title and directory. One that the index lacks is only skimmed."""
@@ -67,21 +63,30 @@ class Index:
             found = {os.fsdecode(path): (title, cwd) for path, title, cwd in rows}
             for tank, file in _changed(_known(index), on_disk):
                 found.pop(file.path, None)
-                with suppress(OSError):
+                try:
                     found[file.path] = builder.skim(self._tanks[tank].engine, file)
+                except FileNotFoundError:  # deleted since it was listed
+                    pass
+                except OSError as error:
+                    self.warn(str(files.unreadable(file.path, error)))
+                except UnreadableError as error:
+                    self.warn(str(error))
             return found
 
         return database.using(self._path, read)
 
     def of_file(self, tank: Tank, path: str) -> Session | None:
         """The session in one file, without waiting for any other file to be read."""
-        adapter = SESSIONS.require(tank.engine)
-        on_disk = {file.path: builder.Job(tank.key, file) for file in adapter.session_files(tank) if file.path == path}
+        found, problem = _files_of(tank)
+        on_disk = {file.path: builder.Job(tank.key, file) for file in found if file.path == path}
+        if problem and not on_disk:
+            raise problem.error
 
         def read(index: sqlite3.Connection) -> Session | None:
-            self._build(index, _changed(_known(index), on_disk), on_disk)
-            wanted = Filter(id_prefix=adapter.id_of(path), tanks=[tank.key])
-            return next((session for session in self._matching(index, wanted) if session.file == path), None)
+            for failure in self._build(index, _changed(_known(index), on_disk), on_disk):
+                raise failure.error
+            with Rows(index, self._fleet) as rows:
+                return rows.in_file(path)
 
         return database.using(self._path, read) if on_disk else None
 
@@ -95,22 +100,38 @@ class Index:
         database.using(self._path, lambda index: _forget(index, gone))
 
     def said(self, session: Session) -> list[tuple[Kind, str]]:
-        return database.using(self._path, lambda index: _said(index, os.fsencode(session.file)))
+        return database.using(self._path, lambda index: builder.unpack_said(builder.packed_said(index, session.file)))
 
-    def by_id(self, prefix: str, tanks: Sequence[str] = ()) -> Session:
-        found = self.sessions(Filter(id_prefix=prefix.strip(), tanks=tanks)) if prefix.strip() else []
-        found = [session for session in found if session.id == prefix] or found
+    def named(self, reference: str, tanks: Sequence[str] = (), limit: int | None = None) -> list[Session]:
+        """The sessions that `ID` or `ID@TANK` may mean. The id may be only a prefix."""
+        prefix, at, label = reference.strip().partition("@")
+        if not prefix:
+            return []
+
+        def find(index: sqlite3.Connection) -> list[Session]:
+            with Rows(index, self._fleet) as rows:
+                wanted = Filter(id_prefix=prefix, tanks=tanks)
+                return list(islice(rows.labelled(wanted, label) if at else rows.matching(wanted), limit))
+
+        found = self._query(find)
+        return [session for session in found if session.id == prefix] or found
+
+    def by_id(self, reference: str, tanks: Sequence[str] = ()) -> Session:
+        """The one session that `ID` or `ID@TANK` means."""
+        found = self.named(reference, tanks)
         if not found:
             where = f" in {', '.join(tanks)}" if tanks else ""
+            which = "that can be read " if self.unreadable else ""
             raise ClikaeError(
-                f"No session{where} has an id that starts with '{prefix}'", "See `clikae sessions --all`."
+                f"No session{where} {which}has an id that starts with '{reference}'", "See `clikae sessions --all`."
             )
         if len(found) > 1:
-            ids = ", ".join(session.id for session in found[:3]) + (", …" if len(found) > 3 else "")
-            raise ClikaeError(
-                f"{len(found)} sessions have an id that starts with '{prefix}' ({ids})", "Give more of it."
-            )
+            raise ambiguous(reference, found)
         return found[0]
+
+    def _list(self, index: sqlite3.Connection, wanted: Filter, limit: int | None) -> list[Session]:
+        with Rows(index, self._fleet) as rows:
+            return list(islice(rows.matching(wanted), limit))
 
     def _query(self, work: Callable[[sqlite3.Connection], T]) -> T:
         def up_to_date(index: sqlite3.Connection) -> T:
@@ -123,18 +144,31 @@ class Index:
 
     def _update(self, index: sqlite3.Connection) -> int:
         known = _known(index)  # first, or what another process adds meanwhile would seem to have gone
-        on_disk = {
-            file.path: builder.Job(key, file)
-            for key, tank in self._tanks.items()
-            for file in SESSIONS.require(tank.engine).session_files(tank)
-        }
+        on_disk: dict[str, builder.Job] = {}
+        unreadable = []
+        for tank in self._tanks.values():
+            found, problem = _files_of(tank)
+            on_disk |= {file.path: builder.Job(tank.key, file) for file in found}
+            unreadable += [problem] if problem else []
         _forget(index, [path for path in known if path not in on_disk])
         if jobs := _changed(known, on_disk):
-            self._build(index, jobs, on_disk)
+            unreadable += self._build(index, jobs, on_disk)
+        self._report(unreadable)
         self._updated = True
-        return hash(frozenset(on_disk.values()))
+        return hash((frozenset(on_disk.values()), *(one.error.path for one in unreadable)))
 
-    def _build(self, index: sqlite3.Connection, jobs: list[builder.Job], on_disk: dict[str, builder.Job]) -> None:
+    def _report(self, unreadable: list[Unreadable]) -> None:
+        told = {str(one.error) for one in self.unreadable}
+        news = [text for text in dict.fromkeys(str(one.error) for one in unreadable) if text not in told]
+        for text in news[:_MAX_WARNINGS]:
+            self.warn(text)
+        if more := news[_MAX_WARNINGS:]:
+            self.warn(f"{len(more)} more of the sessions' files cannot be read.")
+        self.unreadable = unreadable
+
+    def _build(
+        self, index: sqlite3.Connection, jobs: list[builder.Job], on_disk: dict[str, builder.Job]
+    ) -> list[Unreadable]:
         jobs.sort(key=lambda job: -job.file.changed_ns)
         total, done = sum(job.file.size for job in jobs), 0
 
@@ -147,64 +181,30 @@ class Index:
         if total > _PARALLEL_FROM_BYTES and len(jobs) > 2 * _MAX_WORKERS and in_file:
             builder.build_in_parallel(self._path, jobs, min(os.cpu_count() or 1, _MAX_WORKERS), advance)
             jobs = _changed(_known(index), on_disk)
-        builder.build(index, jobs, advance)
-
-    def _matching(self, index: sqlite3.Connection, wanted: Filter) -> Iterator[Session]:
-        tanks = {
-            key: (tank, _lifetime(tank))
-            for key, tank in self._tanks.items()
-            if wanted.engine in (None, tank.engine) and (not wanted.tanks or key in wanted.tanks)
-        }
-        condition, values = _condition(wanted, self._replays)
-        # The rows come in order from an index, so that a search stops as soon as it has enough.
-        rows = index.execute(
-            f"""SELECT tank, id, path, cwd, title, recap, branch, updated_at, size, changed_ns,
-                (SELECT group_concat(tank, ' ') FROM files AS copy WHERE copy.id = files.id AND listed)
-            FROM files WHERE {condition} ORDER BY updated_at DESC, changed_ns DESC""",
-            values,
-        )
-        seen = set()
-        for key, id_, path, cwd, title, recap, branch, updated_at, size, changed_ns, holders in rows:
-            tank, lifetime = tanks.get(key, (None, None))
-            if tank is None or (tank.engine, id_) in seen:
-                continue
-            seen.add((tank.engine, id_))
-            others = sorted({one for one in holders.split() if one != key and one.startswith(f"{tank.engine}/")})
-            snippet = _snippet(index, path, title, wanted.terms) if wanted.terms else None
-            if others and snippet == title:  # only a title matched, and this copy may have an old one
-                furthest = self._matching(index, wanted._replace(terms=(), engine=tank.engine, id_prefix=id_))
-                yield next(furthest)._replace(snippet=snippet)
-                continue
-            changed_at = changed_ns / 1e9
-            expires_at = None if lifetime is None else changed_at + lifetime
-            file, copies = os.fsdecode(path), (key, *others)
-            yield Session(
-                id_, tank, file, cwd, title, recap, branch, updated_at, size, changed_at, copies, snippet, expires_at
-            )
+        failures = builder.build(index, jobs, advance)
+        return [Unreadable(self._tanks[job.tank], error, job.file) for job, error in failures]
 
 
-def _lifetime(tank: Tank) -> float | None:
-    adapter = RETENTION.of(tank.engine)
-    return lifetime if adapter and (lifetime := adapter.lifetime(tank)) < _FOR_EVER else None
+def ambiguous(reference: str, found: Sequence[Session]) -> ClikaeError:
+    """The error for an id that several sessions answer to."""
+    if len({(session.tank.engine, session.id) for session in found}) == 1:
+        cause = f"Session {found[0].id} went on in {len(found)} different ways"
+        return ClikaeError(cause, f"Name one: {' or '.join(session.reference for session in found)}.")
+    ids = ", ".join(session.reference for session in found[:3]) + (", …" if len(found) > 3 else "")
+    return ClikaeError(f"{len(found)} sessions have an id that starts with '{reference}' ({ids})", "Give more of it.")
 
 
-def _condition(wanted: Filter, replays: str) -> tuple[str, list[object]]:
-    tests: list[tuple[str, Sequence[object]]] = [("listed AND updated_at >= ?", [wanted.since or 0])]
-    if prefix := encodable(wanted.id_prefix):
-        tests.append(
-            ("(id BETWEEN ? AND ? || x'f8' OR id BETWEEN ? AND ? || x'f8')", [prefix] * 2 + [prefix.lower()] * 2)
-        )
-    if wanted.lab or not (prefix or wanted.cwd):
-        tests.append(("(instr(ifnull(cwd, ''), ?) = 1) = ?", [replays, wanted.lab]))
-    if wanted.cwd is not None:
-        spellings = _spellings(wanted.cwd)
-        tests.append((f"rtrim(cwd, '/') IN ({', '.join('?' * len(spellings))})", spellings))
-    if terms := wanted.terms:
-        holds_all = " AND ".join(["instr(text, ?)"] * len(terms))
-        as_id = terms[0] + "*" if len(terms) == 1 and re.fullmatch(r"[0-9a-f-]{6,}", terms[0]) else None
-        test = f"(id GLOB ? OR (SELECT {holds_all} FROM folded WHERE folded.key = files.key))"
-        tests.append((test, [as_id, *(term.encode() for term in terms)]))
-    return " AND ".join(test for test, _ in tests), [value for _, values in tests for value in values]
+def _files_of(tank: Tank) -> tuple[list[SessionFile], Unreadable | None]:
+    """All of a tank's sessions that could be listed, and what stood in the way of any others."""
+    found = []
+    try:
+        for file in SESSIONS.require(tank.engine).session_files(tank):
+            found.append(file)
+    except UnreadableError as error:
+        return found, Unreadable(tank, error)
+    except OSError as error:
+        return found, Unreadable(tank, files.unreadable(error.filename or tank.path, error))
+    return found, None
 
 
 def _forget(index: sqlite3.Connection, paths: Sequence[str]) -> None:
@@ -224,23 +224,6 @@ def _changed(known: dict[str, object], on_disk: dict[str, builder.Job]) -> list[
         for path, job in on_disk.items()
         if known.get(path) != (job.tank, job.file.size, job.file.changed_ns, builder.labels(job.file))
     ]
-
-
-def _spellings(directory: str) -> list[str]:
-    """Engines record the resolved path, or the one that the shell showed."""
-    spellings = {directory, os.path.realpath(directory)}
-    if (shown := os.environ.get("PWD")) and os.path.realpath(shown) in spellings:
-        spellings.add(shown)
-    return [encodable(spelling).rstrip("/") for spelling in spellings]
-
-
-def _said(index: sqlite3.Connection, path: bytes) -> list[tuple[Kind, str]]:
-    row = index.execute("SELECT said FROM files JOIN digests USING (key) WHERE path = ?", [path]).fetchone()
-    return builder.unpack_said(row[0]) if row else []
-
-
-def _snippet(index: sqlite3.Connection, path: bytes, title: str, terms: Sequence[str]) -> str:
-    return query.snippet((text for _, text in _said(index, path)), terms) or title
 
 
 def conversation_of(

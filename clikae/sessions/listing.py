@@ -52,11 +52,13 @@ def _moment(text: str) -> float:
         ) from None
 
 
-def presences(found: Sequence[Session]) -> dict[str | None, Presence]:
-    """Which of these are open, by id."""
-    return {one.session_id: one for one in live.open_sessions(list({session.tank for session in found}))}
+def presences(found: Sequence[Session]) -> list[Presence | None]:
+    """For each session, where it is open."""
+    by_id: dict[str | None, list[Presence]] = {}
+    for presence in live.open_sessions(list({session.tank for session in found})):
+        by_id.setdefault(presence.session_id, []).append(presence)
+    return [next((one for one in by_id.get(session.id, ()) if session.is_open_as(one)), None) for session in found]
 
 
 def as_json(found: Sequence[Session]) -> list[Record]:
-    open_now = presences(found)
-    return [shapes.session_json(session, open_now.get(session.id)) for session in found]
+    return [shapes.session_json(*pair) for pair in zip(found, presences(found), strict=True)]

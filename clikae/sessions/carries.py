@@ -1,0 +1,29 @@
+"""When each session was last carried into each tank."""
+
+from __future__ import annotations
+
+from clikae.fleet import carry_points
+from clikae.fleet.store import Store
+from clikae.model.fields import number_at, text_at
+from clikae.model.tank import Tank
+from clikae.system.jsonl import records_in
+
+
+class Carries:
+    """Read from the tanks' carry points, each at most once."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._by_tank: dict[str, dict[str | None, float]] = {}
+
+    def arrived_at(self, tank: Tank, session_id: str) -> float:
+        """0 if it was never carried there."""
+        if tank.key not in self._by_tank:
+            # The gauge reports carry points that cannot be read. Here they only choose between equal copies.
+            points = records_in(carry_points.path_of(self._store, tank))
+            self._by_tank[tank.key] = {
+                text_at(point, "session"): number_at(point, "at") or 0
+                for point in points
+                if point.get("from") != tank.key  # `clean` notes a tank's own limit in the same file
+            }
+        return self._by_tank[tank.key].get(session_id, 0)

@@ -1,0 +1,145 @@
+"""From the index's rows, one for each file, to sessions, each of which may have copies in several tanks."""
+
+from __future__ import annotations
+
+import os
+import sqlite3
+import time
+from collections.abc import Iterator, Sequence
+from functools import cache
+from typing import Any, Self
+
+from clikae.adapters.abilities import RETENTION
+from clikae.fleet.tanks import Fleet
+from clikae.model.session import CLOCK_SLACK, Session
+from clikae.model.tank import Tank
+from clikae.sessions import builder, filters, query
+from clikae.sessions.filters import Filter
+from clikae.sessions.standing import Copy, Judge, Standing
+
+_COLUMNS = "key, tank, path, id, cwd, title, recap, branch, updated_at, size, changed_ns"
+_FOR_EVER = 50 * 365 * 86400
+
+
+class Rows:
+    """One reading of the index. Use it in a `with`, which saves what was learnt of the copies."""
+
+    def __init__(self, index: sqlite3.Connection, fleet: Fleet) -> None:
+        self._index, self._judge = index, Judge(index, fleet.store)
+        self._tanks = {tank.key: tank for tank in fleet.ai_tanks}
+        self._replays = os.path.realpath(fleet.store.replays)
+        self._lifetime = cache(_lifetime)
+        self._standings: dict[tuple[str, str], Standing] = {}
+        self._cursor = index.cursor()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._cursor.close()
+        self._judge.save()
+
+    def matching(self, wanted: Filter) -> Iterator[Session]:
+        """Newest first. Of a session's copies, those that match and are not held whole by another that does."""
+        listed: set[int] = set()
+        for copy, has_copies in self._found(wanted):
+            if not has_copies:
+                yield self._session(copy, None, self._snippet(copy, wanted.terms))
+                continue
+            standing = self._standing(copy)
+            if (shown := self._to_show(copy, standing, wanted)) and shown.key not in listed:
+                listed.add(shown.key)
+                yield self._session(shown, standing, self._snippet(copy, wanted.terms))
+
+    def labelled(self, wanted: Filter, label: str) -> Iterator[Session]:
+        """The copies that match and that `@label` names. A tank may be written with its engine."""
+        for copy, _ in self._found(wanted):
+            standing = self._standing(copy)
+            if label.removeprefix(f"{copy.tank.engine}/") in (copy.tank.name, standing.label(copy)):
+                yield self._session(copy, standing, None)
+
+    def in_file(self, path: str) -> Session | None:
+        copies = self._copies("listed AND path = ?", [os.fsencode(path)])
+        return self._session(copies[0], self._standing(copies[0]), None) if copies else None
+
+    def _found(self, wanted: Filter) -> Iterator[tuple[Copy, bool]]:
+        """Each file that matches, and whether any other has its id. Those dated in the future come last."""
+        condition, values = filters.condition(wanted, self._replays)
+        directories = filters.spellings(wanted.cwd) if wanted.cwd is not None else []
+        is_here = cache(lambda cwd: filters.is_one_of(cwd, directories))
+        covered = {key for key, tank in self._tanks.items() if wanted.covers(tank)}
+        latest = time.time() + CLOCK_SLACK
+        for test in ("updated_at <= ?", "updated_at > ?"):
+            # The rows come in order from an index, so that a search stops as soon as it has enough.
+            self._cursor.execute(
+                f"""SELECT {_COLUMNS},
+                    EXISTS (SELECT 1 FROM files AS other WHERE other.id = files.id AND other.key != files.key)
+                FROM files WHERE {test} AND {condition} ORDER BY updated_at DESC, changed_ns DESC""",
+                [latest, *values],
+            )
+            for row in self._cursor:
+                if row[1] in covered and (not directories or is_here(row[4])):
+                    yield self._copy(row), row[-1]
+
+    def _to_show(self, copy: Copy, standing: Standing, wanted: Filter) -> Copy | None:
+        """The copy to list for one that matched. None if a copy that holds all of it is to speak for it."""
+        in_scope = [one for one in standing.copies if wanted.covers(one.tank)]
+        leaders = standing.leaders_among(in_scope)
+        if any(leader.key == copy.key for leader in leaders):
+            return copy
+        if wanted.terms:
+            matching = [one for one in in_scope if self._holds_terms(one, wanted.terms)]
+            if all(one.key != copy.key for one in standing.leaders_among(matching)):
+                return None
+            if self._snippet(copy, wanted.terms) != copy.title:
+                return copy  # the words are in turns that were since rewound, so only this copy shows them
+            return next((one for one in leaders if standing.holds(one, copy)), copy)  # it is an old title
+        if wanted.cwd is not None and not any(leader.cwd for leader in leaders):
+            return leaders[0]._replace(cwd=copy.cwd)  # agy keeps the directory apart, and may have lost it
+        return None
+
+    def _holds_terms(self, copy: Copy, terms: Sequence[str]) -> bool:
+        holds_all = " AND ".join(["instr(text, ?)"] * len(terms))
+        values = [copy.key, *(term.encode() for term in terms)]
+        return bool(self._index.execute(f"SELECT 1 FROM folded WHERE key = ? AND {holds_all}", values).fetchone())
+
+    def _standing(self, copy: Copy) -> Standing:
+        session = (copy.tank.engine, copy.id)
+        if session not in self._standings:
+            same_id = self._copies("listed AND id = ?", [copy.id])
+            others = [one for one in same_id if one.tank.engine == copy.tank.engine and one.path != copy.path]
+            self._standings[session] = self._judge.standing([copy, *others])
+        return self._standings[session]
+
+    def _copies(self, condition: str, values: Sequence[object]) -> list[Copy]:
+        rows = self._index.execute(f"SELECT {_COLUMNS} FROM files WHERE {condition}", values)
+        return [self._copy(row) for row in rows if row[1] in self._tanks]
+
+    def _copy(self, row: Sequence[Any]) -> Copy:
+        return Copy(row[0], self._tanks[row[1]], os.fsdecode(row[2]), *row[3:11])
+
+    def _snippet(self, copy: Copy, terms: Sequence[str]) -> str | None:
+        if not terms:
+            return None
+        said = builder.unpack_said(builder.packed_said(self._index, copy.path))
+        return query.snippet((text for _, text in said), terms) or copy.title
+
+    def _session(self, copy: Copy, standing: Standing | None, snippet: str | None) -> Session:
+        """`standing` may be None if there is no other copy."""
+        tank, changed_at, lifetime = copy.tank, copy.changed_ns / 1e9, self._lifetime(copy.tank)
+        expires_at = None if lifetime is None else changed_at + lifetime
+        facts = (copy.cwd, copy.title, copy.recap, copy.branch, copy.updated_at, copy.size, changed_at)
+        session = Session(copy.id, tank, copy.path, *facts, (tank.key,), snippet, expires_at)
+        if standing is None:
+            return session
+        id_opens_it = [leader.key for leader in standing.leaders] == [copy.key]
+        return session._replace(
+            copies=(tank.key, *sorted({one.tank.key for one in standing.copies} - {tank.key})),
+            label=None if id_opens_it else standing.label(copy),
+            diverged=tuple(f"{one.id}@{standing.label(one)}" for one in standing.diverged_from(copy)),
+        )
+
+
+def _lifetime(tank: Tank) -> float | None:
+    adapter = RETENTION.of(tank.engine)
+    return lifetime if adapter and (lifetime := adapter.lifetime(tank)) < _FOR_EVER else None

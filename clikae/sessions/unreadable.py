@@ -1,0 +1,72 @@
+"""Sessions that could not be read, and whether one of them may be the session that a command is after."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import NamedTuple
+
+from clikae.adapters.abilities import COPIES, SESSIONS
+from clikae.model.errors import UnreadableError
+from clikae.model.session import Session, SessionFile
+from clikae.model.tank import Tank
+from clikae.sessions.filters import spellings
+from clikae.system import files, paths
+
+_DEPTH = 3  # codex files a thread by year, month and day, and agy's transcript lies as deep
+
+
+class Unreadable(NamedTuple):
+    tank: Tank
+    error: UnreadableError
+    file: SessionFile | None = None  # None if it is a folder, so that what it holds is not known
+
+
+def check_none_is_newer(problems: Iterable[Unreadable], cwd: str, newest: Session | None) -> None:
+    """Raise the error of anything unreadable that may be a newer session of that directory."""
+    for problem in problems:
+        adapter = COPIES.require(problem.tank.engine)
+        names = {name for spelling in spellings(cwd) for name in (spelling, paths.composed(spelling))}
+        for folder in sorted({adapter.folder_for(problem.tank, name) for name in names}):
+            if problem.file is None:
+                _check_can_list(folder, Path(problem.error.path))
+            elif paths.is_inside(problem.file.path, folder) and _is_newer(problem.file, newest):
+                raise problem.error
+
+
+def check_no_copy_is_among(problems: Iterable[Unreadable], session: Session) -> None:
+    """Raise the error of an unreadable copy of this session, since it may have gone further."""
+    engine = session.tank.engine
+    for problem in problems:
+        if problem.tank.engine != engine:
+            continue
+        if problem.file is None and session.id in problem.error.path:
+            raise problem.error
+        if problem.file and SESSIONS.require(engine).id_of(problem.file.path) == session.id:
+            raise problem.error
+
+
+def _is_newer(file: SessionFile, session: Session | None) -> bool:
+    return session is None or file.changed_ns / 1e9 >= min(session.updated_at, session.changed_at)
+
+
+def _check_can_list(folder: Path, unreadable: Path) -> None:
+    """Only a tank's first unreadable folder is known, and this may be a second."""
+    if unreadable in folder.parents and _has_no_subfolder(unreadable):
+        return
+    try:
+        for _ in files.find(folder, ".jsonl", _DEPTH):
+            pass
+    except UnreadableError:
+        if unreadable in folder.parents:  # name the folder that is at fault, not one below it
+            files.entries(unreadable)
+        raise
+
+
+def _has_no_subfolder(folder: Path) -> bool:
+    """A folder's count of links shows this even when it cannot be listed: its name, its ".", and each ".." below."""
+    try:
+        return os.stat(folder).st_nlink == 2
+    except OSError:
+        return False

@@ -32,10 +32,11 @@ from clikae.system import trash
 def clean(dry_run: bool, older_than: float | None, min_size: float | None, as_json: bool) -> None:
     """Choose sessions to move to the trash: redundant copies, replays and trials, old ones, and big ones.
 
-    A session that is open, or that a fork depends on, is never offered. --dry-run and --json only print.
+    A session that is open, or that a fork depends on, is never offered. A suspended agent's
+    session, and the only copy in a solo or bound tank, are never ticked for you. --dry-run and --json only print.
     """
     fleet, criteria = Fleet(), Criteria(older_than, None if min_size is None else min_size * 10**6)
-    found = candidates(fleet, Index(fleet), criteria)
+    found = candidates(fleet, Index(fleet, warn=output.warn), criteria)
     if as_json:
         output.as_json([_as_json(candidate) for candidate in found])
     elif not found:

@@ -2,24 +2,27 @@
 
 from __future__ import annotations
 
-import os
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from clikae.adapters import copies
-from clikae.adapters.abilities import HOUSEKEEPING, RETENTION, SESSIONS
+from clikae.adapters.abilities import COPIES, RETENTION
 from clikae.adapters.copies import Relation
 from clikae.fleet import evidence
 from clikae.fleet.tanks import Fleet
 from clikae.model import phrases
-from clikae.model.fuel import DAY
-from clikae.model.session import SessionFile
+from clikae.model.errors import UnreadableError
+from clikae.model.fuel import DAY, WEEK
+from clikae.model.session import SessionFile, believable
 from clikae.model.tank import Tank
 from clikae.sessions import live, replays
+from clikae.sessions.carries import Carries
 from clikae.sessions.index import Filter, Index
-from clikae.system import files, processes, trash, trees
+from clikae.sessions.inventory import Inventory, Stored, contents_of
+from clikae.sessions.protected import Protected
+from clikae.system import files, processes, trash
+from clikae.system.paths import identity
 
 Section = Literal["redundant", "lab", "old", "big"]
 SECTIONS: tuple[Section, ...] = ("redundant", "lab", "old", "big")
@@ -65,6 +68,7 @@ class Candidate(NamedTuple):
     cwd: str | None = None
     file: SessionFile | None = None  # its main file, unless only side files are left
     may_be_wanted: bool = False  # `reason` says why
+    holders: tuple[Tank, ...] = ()  # every tank that reaches the main file
 
     @property
     def holder(self) -> str:
@@ -79,59 +83,66 @@ def total(found: Sequence[Candidate]) -> str:
     return f"{phrases.count(len(found), 'item')}, {phrases.size(sum(one.size for one in found))}"
 
 
-class _Copy(NamedTuple):
-    tank: Tank
-    file: SessionFile
-    id: str
-    paths: list[str]
-    contents: dict[str, int]  # the size of each side file, by its name
-
-    @property
-    def size(self) -> int:
-        return self.file.size + sum(self.contents.values())
+class _Offer(NamedTuple):
+    copy: Stored
+    section: Section
+    reason: str
+    may_be_wanted: bool = False
 
 
 def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate]:
     """By section, and in each the biggest first. Only the files on offer are read, for their titles."""
-    groups: dict[tuple[str, str], list[_Copy]] = {}
-    for copy in _copies(fleet.ai_tanks):
-        groups.setdefault((copy.tank.engine, copy.id), []).append(copy)
+    inventory = Inventory(fleet.ai_tanks)
+    for tank, error in inventory.unreadable.items():
+        index.warn(f"Nothing in {tank.key} is offered. {error}")
     in_use, now = _in_use(fleet), time.time()
-    labs = {folder: replays.session_in(fleet.store, folder) for folder in replays.folders(fleet.store)}
+    protected, carries = Protected(fleet), Carries(fleet.store)
+    labs = {folder: replays.session_in(folder) for folder in replays.folders(fleet.store)}
     folder_of = {session_id: folder for folder, session_id in labs.items()}
     lived_in = _lived_in(index, labs)
-    offers: list[tuple[_Copy, Section, str]] = []
-    for (_, session_id), group in groups.items():
+    offers: list[_Offer] = []
+    for (_, session_id), group in inventory.sessions.items():
         folder = folder_of.get(session_id)
         if in_use(session_id) or (folder and replays.is_held(folder)):
             continue
         if folder and len(group) == 1:  # one that was carried on has become real work
-            paths = [*group[0].paths, str(folder)]
-            copy = group[0]._replace(paths=paths, contents=_contents(paths, group[0].file.path))
-            went_on = replays.went_on(folder, Path(copy.file.path))
-            offers.append((copy, "lab", "it went on after the replay" if went_on else lived_in.get(folder, "")))
+            offers.append(_lab_offer(group[0], folder, protected.why(session_id, ()) or lived_in.get(folder, "")))
         else:
-            offers += (offer for offer in _judge(group, criteria, now) if offer[0].paths)
-    titles, found = index.titles([(copy.tank, copy.file) for copy, _, _ in offers]), []
-    for (tank, file, session_id, paths, contents), section, reason in offers:
-        if file.path in titles:
-            (title, cwd), size = titles[file.path], file.size + sum(contents.values())
-            one = Candidate(section, tank, session_id, title, reason, paths, size, file.changed_ns / 1e9, cwd, file)
-            found.append(one._replace(may_be_wanted=section == "lab" and bool(reason)))
-    leftovers = {
-        folder.resolve(): (tank, folder)  # through a link, one folder can be in two tanks
-        for tank in reversed(fleet.ai_tanks)
-        for folder in HOUSEKEEPING.require(tank.engine).leftovers(tank)
-    }
-    for tank, folder in leftovers.values():
+            judged = _judge(group, criteria, carries, now)
+            offers += (_unticked_if_protected(offer, group, protected) for offer in judged if offer.copy.paths)
+    titles, found = index.titles([(offer.copy.tank, offer.copy.file) for offer in offers]), []
+    for copy, section, reason, may_be_wanted in offers:
+        if copy.file.path in titles:
+            title, cwd = titles[copy.file.path]
+            facts = (copy.paths, copy.size, copy.changed_at, cwd, copy.file)
+            found.append(Candidate(section, copy.tank, copy.id, title, reason, *facts, may_be_wanted, copy.holders))
+    for tank, folder in inventory.leftovers:
         if not in_use(folder.name):
             found.append(_folder("redundant", tank, folder, "Side files", "their session is gone"))
-    ids = {session_id for _, session_id in groups}
+    ids = {session_id for _, session_id in inventory.sessions}
+    unseen = "its session may be in a tank that cannot be read" if inventory.unreadable else None
     for folder, session_id in labs.items():
         if session_id not in ids and not replays.is_held(folder):
-            found.append(_bare_copy(folder, lived_in.get(folder)))
+            found.append(_bare_copy(folder, lived_in.get(folder, unseen)))
     admitted = (one for one in found if criteria.admit(one, now))
     return sorted(admitted, key=lambda one: (SECTIONS.index(one.section), -one.size))
+
+
+def _lab_offer(copy: Stored, folder: Path, doubt: str) -> _Offer:
+    """A replay's session goes together with its copy of the project."""
+    if replays.went_on(folder, Path(copy.file.path)):
+        doubt = "it went on after the replay"
+    return _Offer(copy.with_paths([*copy.paths, str(folder)]), "lab", doubt, bool(doubt))
+
+
+def _unticked_if_protected(offer: _Offer, group: Sequence[Stored], protected: Protected) -> _Offer:
+    if offer.section == "big":  # never ticked, and its reason is the better one to show
+        return offer
+    # A redundant copy may go if the same tank has another. The one that is kept is the last in its tank.
+    others = [one for one in group if one.file != offer.copy.file] if offer.section == "redundant" else []
+    left_without = [tank for tank in offer.copy.holders if not any(tank in one.holders for one in others)]
+    why = protected.why(offer.copy.id, left_without)
+    return offer._replace(reason=why, may_be_wanted=True) if why else offer
 
 
 def _lived_in(index: Index, labs: dict[Path, str]) -> dict[Path, str]:
@@ -154,72 +165,73 @@ def _bare_copy(folder: Path, doubt: str | None) -> Candidate:
 
 
 def _folder(section: Section, tank: Tank | None, folder: Path, title: str, reason: str) -> Candidate:
-    size, changed_at = sum(_contents([str(folder)]).values()), files.modified_at(folder) or time.time()
+    size, changed_at = sum(contents_of([str(folder)]).values()), files.modified_at(folder) or time.time()
     return Candidate(section, tank, folder.name, title, reason, [str(folder)], size, changed_at)
 
 
-def _copies(tanks: Iterable[Tank]) -> Iterator[_Copy]:
-    seen = set()
-    for tank in tanks:
-        adapter = SESSIONS.require(tank.engine)
-        found = list(adapter.session_files(tank))
-        belongings = HOUSEKEEPING.require(tank.engine).belongings(tank, [file.path for file in found])
-        real_folders = {folder: os.path.realpath(folder) for folder in {os.path.dirname(file.path) for file in found}}
-        for file, paths in zip(found, belongings, strict=True):
-            folder, name = os.path.split(file.path)
-            # Tanks may share sessions through links, and then the "other copy" is the only one.
-            if (real := (real_folders[str(folder)], name)) not in seen and not os.path.islink(file.path):
-                seen.add(real)
-                yield _Copy(tank, file, adapter.id_of(file.path), paths, _contents(paths, but=file.path))
-
-
-def _contents(paths: Iterable[str], but: str = "") -> dict[str, int]:
-    """The size of each file at or under these paths, by a name that is the same in any tank."""
-    sizes: dict[str, int] = {}
-    for path in paths:
-        if path != but and os.path.isdir(path):
-            inside = trees.listing(Path(path)).items()
-            sizes |= {f"/{name}": size for name, (size, _) in inside if f"{path}/{name}" != but}
-        elif path != but and os.path.exists(path):
-            sizes[os.path.basename(path)] = os.path.getsize(path)
-    return sizes
-
-
-def _judge(group: list[_Copy], criteria: Criteria, now: float) -> Iterator[tuple[_Copy, Section, str]]:
-    kept, *others = sorted(group, key=lambda copy: (-copy.file.size, not copy.tank.is_default, -copy.file.changed_ns))
-    relations = {copy.file.path: _relation(kept, copy) for copy in others}
-    # The largest can be so through bookkeeping alone, and a packed one is smaller than it reads.
-    if ahead := next((copy for copy in others if relations[copy.file.path] is Relation.AHEAD), None):
-        kept, others = ahead, [copy for copy in group if copy is not ahead]
-        relations = {copy.file.path: _relation(kept, copy) for copy in others}
-    for copy in others:
-        # Two copies in one tank have the same side files, which must stay.
-        own = [path for path in copy.paths if path not in kept.paths]
-        if relations[copy.file.path] not in (Relation.SAME, Relation.BEHIND):
-            doubt = f"differs from the copy in {kept.tank.key}"
-        elif any(size > kept.contents.get(name, -1) for name, size in copy.contents.items()):
-            doubt = f"has side files that {kept.tank.key} lacks"
-        else:
-            doubt = f"{kept.tank.key} will delete its copy sooner" * (_lifetime(kept.tank) < _lifetime(copy.tank))
-        copy = copy._replace(paths=own, contents=_contents(own, but=copy.file.path))
-        yield copy, "big" if doubt else "redundant", doubt or f"all of it is in {kept.tank.key}"
-    idle = now - max(copy.file.changed_ns for copy in group) / 1e9
+def _judge(group: list[Stored], criteria: Criteria, carries: Carries, now: float) -> Iterator[_Offer]:
+    kept, relations = _best(group, carries, now)
+    for copy in (one for one in group if one is not kept):
+        doubt = _doubt(copy, kept, relations[copy.file.path], now)
+        # Two copies in one tank, or in tanks with a linked folder, can have the same side files. Those must stay.
+        staying = set(map(identity, kept.paths))
+        own = copy.with_paths([path for path in copy.paths if path == copy.file.path or identity(path) not in staying])
+        yield _Offer(own, "big", doubt) if doubt else _Offer(own, "redundant", f"all of it is in {kept.tank.key}")
+    idle = now - max(copy.changed_at for copy in group)
     if idle >= criteria.days * DAY and kept.size >= (criteria.min_bytes or 0):
-        yield kept, "old", ""
+        yield _Offer(kept, "old", "")
     elif kept.size >= BIG_BYTES:
-        yield kept, "big", ""
+        yield _Offer(kept, "big", "")
+
+
+def _best(group: list[Stored], carries: Carries, now: float) -> tuple[Stored, dict[str, Relation]]:
+    """The copy to keep, and what each other one is to it, by path.
+
+    It is the one that got furthest. Of several that hold the same it is the one in which the work was done, and
+    not one that a carry made and nobody went on with.
+    """
+
+    def relations_to(kept: Stored) -> dict[str, Relation]:
+        return {copy.file.path: _relation(kept, copy) for copy in group if copy is not kept}
+
+    def arrival(copy: Stored) -> tuple[float, bool, float]:
+        """The earliest is the original. A copy that something else made has only its file's time to show."""
+        carried_at = min(carries.arrived_at(tank, copy.id) for tank in copy.holders)
+        return carried_at, not copy.tank.is_default, believable(copy.changed_at, now)
+
+    kept = max(group, key=lambda copy: copy.file.size)
+    relations = relations_to(kept)
+    # The largest can be so through bookkeeping alone, and a packed one is smaller than it reads.
+    if ahead := next((copy for copy in group if relations.get(copy.file.path) is Relation.AHEAD), None):
+        kept, relations = ahead, relations_to(ahead)
+    if equals := [copy for copy in group if relations.get(copy.file.path) is Relation.SAME]:
+        original = min([kept, *equals], key=arrival)
+        return (kept, relations) if original is kept else (original, relations_to(original))
+    return kept, relations
+
+
+def _doubt(copy: Stored, kept: Stored, relation: Relation, now: float) -> str | None:
+    """Why the kept copy cannot stand in for this one, if it cannot."""
+    if relation not in (Relation.SAME, Relation.BEHIND):
+        return f"differs from the copy in {kept.tank.key}"
+    if any(size > kept.contents.get(name, -1) for name, size in copy.contents.items()):
+        return f"has side files that {kept.tank.key} lacks"
+    # A carry renews its copy's time, so the original can be days from deletion while the copy has weeks.
+    kept_until, lasts_until = (one.changed_at + _lifetime(one.tank) for one in (kept, copy))
+    goes_soon = kept_until < now + WEEK and kept_until + DAY < lasts_until
+    if goes_soon or _lifetime(kept.tank) < _lifetime(copy.tank):
+        return f"{kept.tank.key} will delete its copy sooner"
+    return None
 
 
 def _lifetime(tank: Tank) -> float:
     return adapter.lifetime(tank) if (adapter := RETENTION.of(tank.engine)) else float("inf")
 
 
-def _relation(kept: _Copy, other: _Copy) -> Relation:
+def _relation(kept: Stored, other: Stored) -> Relation:
     try:
-        return copies.compare(
-            Path(kept.file.path), Path(other.file.path), SESSIONS.require(kept.tank.engine).is_bookkeeping
-        )
-    except OSError:
+        return COPIES.require(kept.tank.engine).compare(Path(kept.file.path), Path(other.file.path))
+    except (OSError, UnreadableError):  # so it is not ticked
         return Relation.DIVERGED
 
 
@@ -233,7 +245,7 @@ class Swept(NamedTuple):
     moved: list[Candidate]
     size: int
     skipped: list[Candidate]  # opened or changed since they were listed
-    failure: OSError | None
+    failure: OSError | UnreadableError | None
 
 
 def sweep(fleet: Fleet, criteria: Criteria, chosen: Sequence[Candidate]) -> Swept:
@@ -246,14 +258,15 @@ def sweep(fleet: Fleet, criteria: Criteria, chosen: Sequence[Candidate]) -> Swep
     moved, size, failure = [], 0, None
     try:
         for candidate in (one for one in chosen if one not in skipped):
-            if candidate.file and candidate.tank:
-                evidence.preserve(fleet.store, candidate.tank, Path(candidate.file.path))
-            for path in filter(os.path.lexists, candidate.paths):
-                weight = sum(_contents([path]).values())
+            if candidate.file:
+                for tank in candidate.holders:
+                    evidence.preserve(fleet.store, tank, Path(candidate.file.path))
+            for path in filter(files.exists, candidate.paths):
+                weight = sum(contents_of([path]).values())
                 trash.discard(path)
                 size += weight
             moved.append(candidate)
-    except OSError as error:
+    except (OSError, UnreadableError) as error:
         failure = error
     index.forget(one.file.path for one in moved if one.file)
     return Swept(moved, size, skipped, failure)

@@ -36,11 +36,13 @@ def name_session(folder: Path, session_id: str) -> None:
 
 def went_on(folder: Path, session_file: Path) -> bool:
     """Whether the session changed after its replay, which names it once more as it ends."""
-    return (files.modified_at(session_file) or 0) > (files.modified_at(folder / _SESSION) or 0)
+    changed_at, named_at = files.modified_at(session_file), files.modified_at(folder / _SESSION)
+    return changed_at is None or named_at is None or changed_at > named_at  # in doubt, it is taken for real work
 
 
-def session_in(store: Store, folder: Path) -> str:
-    return store.text(str(folder / _SESSION)).strip()
+def session_in(folder: Path) -> str:
+    """Empty if none ran there. A note that cannot be read is an error, or the folder would seem to be unused."""
+    return (files.read_text(folder / _SESSION) or "").strip()
 
 
 def folders(store: Store) -> list[Path]:
@@ -65,4 +67,4 @@ def mark_paused(folder: Path, paused: bool) -> None:
 
 
 def is_paused(folder: Path) -> bool:
-    return (folder / _PAUSED).exists()
+    return files.exists(folder / _PAUSED)

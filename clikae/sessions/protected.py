@@ -1,0 +1,39 @@
+"""Sessions that `clean` never ticks by itself, whatever their age and however many copies they have."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from clikae.fleet.store import Store
+from clikae.fleet.tanks import Fleet
+from clikae.model.fields import text_at
+from clikae.model.tank import Tank
+from clikae.system import files
+
+
+class Protected:
+    def __init__(self, fleet: Fleet) -> None:
+        self._agents = _agents_by_session(fleet.store)
+        self._bound = {key for keys in fleet.settings.bindings.values() for key in keys}
+
+    def why(self, session_id: str, only_copy_in: Sequence[Tank]) -> str | None:
+        """The reason to keep a copy, if there is one. `only_copy_in` are the tanks that would be left without any."""
+        if agent := self._agents.get(session_id):
+            return f"agent {agent} goes on from it"
+        for tank in only_copy_in:
+            if tank.solo:
+                return f"the only copy in {tank.key}, which is solo"
+            if tank.key in self._bound:
+                return f"the only copy in {tank.key}, which is bound"
+        return None
+
+
+def _agents_by_session(store: Store) -> dict[str | None, str]:
+    """The agents that can be resumed: all but the stopped. A record that cannot be read is an error."""
+    found = {}
+    for folder in files.entries(store.root / "agents"):
+        agent = files.read_json(Path(folder.path, "agent.json"))
+        if agent.get("ended") != "stopped":
+            found[text_at(agent, "session")] = folder.name
+    return found

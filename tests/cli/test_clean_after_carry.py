@@ -1,0 +1,70 @@
+"""Which copy `clean` ticks when a session is in two tanks, and what it never ticks."""
+
+import os
+import time
+
+import pytest
+
+from tests.copies import ENGINES, ID, Recorded, offered
+from tests.world import DAY, append, write
+
+
+def age(path, days):
+    os.utime(path, (time.time() - days * DAY,) * 2)
+
+
+@pytest.fixture
+def carried(clikae):
+    return Recorded(clikae, "claude").turn("a", "walnut").carry("a", "b")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_the_copy_that_was_never_resumed_is_the_one_ticked(clikae, engine):
+    session = Recorded(clikae, engine).turn("a", "walnut").carry("a", "b")
+    assert offered(clikae) == [("b", "redundant", True)]
+    os.utime(session.path("a"))
+    assert offered(clikae) == [("b", "redundant", True)]
+    session.turn("b", "pecan")
+    assert offered(clikae) == [("a", "redundant", True)]
+    session.carry("b", "a")
+    assert offered(clikae) == [("a", "redundant", True)]
+
+
+def test_merely_opening_the_copy_is_not_using_it(clikae, carried):
+    append(carried.path("b"), [{"type": "cost-state"}])
+    assert offered(clikae) == [("b", "redundant", True)]
+
+
+def test_the_copy_stays_unticked_if_claude_is_about_to_delete_the_original(clikae, carried):
+    age(carried.path("a"), 28)
+    assert offered(clikae) == [("b", "big", False)]
+
+
+@pytest.mark.parametrize("boundary", ["solo", "bind"])
+def test_the_only_copy_in_a_solo_or_bound_tank_is_never_ticked(clikae, carried, boundary):
+    carried.turn("b", "pecan")
+    assert clikae(boundary, "claude", "a").code == 0
+    assert offered(clikae) == [("a", "redundant", False)]
+    assert "the only copy in claude/a" in clikae("clean", "--dry-run").out
+    carried.path("b").unlink()
+    age(carried.path("a"), 40)
+    assert offered(clikae) == [("a", "old", False)]
+
+
+@pytest.mark.parametrize(("ended", "ticked"), [("suspended", False), ("exited", False), ("stopped", True)])
+def test_the_session_of_an_agent_that_can_resume_is_never_ticked(clikae, carried, ended, ticked):
+    agent = {"format": 1, "tank": "claude/b", "cwd": carried.cwd, "session": ID, "ended": ended}
+    write(clikae.store / "agents/otter/agent.json", agent)
+    age(carried.path("a"), 40), age(carried.path("b"), 40)
+    assert offered(clikae) == [("b", "redundant", ticked), ("a", "old", ticked)]
+
+
+def test_an_agent_that_cannot_be_read_stops_clean(clikae, carried):
+    write(clikae.store / "agents/otter/agent.json", "{torn")
+    clikae("clean", "--json").refuses("otter/agent.json")
+
+
+def test_side_files_that_the_kept_copy_reaches_through_a_link_stay(clikae, carried):
+    write(carried.home("a") / f"file-history/{ID}/f@v1", "x")
+    (carried.home("b") / "file-history").symlink_to(carried.home("a") / "file-history")
+    assert [row["paths"] for row in clikae("clean", "--json").json] == [[str(carried.path("b"))]]

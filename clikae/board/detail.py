@@ -55,11 +55,14 @@ class Detail(Widget):
             session.tank.key,
             phrases.place(session.cwd),
             session.branch,
-            session.id[:8],
+            session.short_reference(8),
             phrases.size(session.size),
         )
         yield from _wrapped(plain(" · ".join(filter(None, facts)), MUTED), width, 1 + roomy)
-        if roomy and session.copies[1:]:
+        if session.diverged:
+            others = ", ".join(reference.partition("@")[2] for reference in session.diverged)
+            yield from _wrapped(plain(f"Diverged: it went another way in {others}", CAUTION), width, 1 + roomy)
+        elif roomy and session.copies[1:]:
             yield plain(f"Also in {', '.join(session.copies[1:])}", MUTED)
         if doom := retention.doom(session, now):
             yield from _wrapped(plain(f"May be {doom}: {retention.advice(session)}", CAUTION), width, 4 if roomy else 2)

@@ -11,10 +11,12 @@ from clikae.agents.presence import open_sessions_and_agents
 from clikae.board.poller import Poller
 from clikae.board.state import BoardState, Catalogue, Live
 from clikae.fleet.gauge import read_fuel
+from clikae.fleet.problems import problems_of
 from clikae.fleet.tanks import Fleet
+from clikae.model import phrases
 from clikae.model.conversation import Kind
-from clikae.model.errors import ClikaeError
-from clikae.model.session import Session
+from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.model.session import Session, believable
 from clikae.sessions.index import Filter, Index
 
 _HERE_LIMIT = 500
@@ -22,6 +24,10 @@ _FULL_TEXT_LIMIT = 200
 _PARTIAL_SECONDS = 0.4
 _TYPING_PAUSE_SECONDS = 0.06
 _PREVIEW_MESSAGES = 40
+
+
+def _in_brief(error: UnreadableError) -> str:
+    return error.cause.replace(error.path, phrases.place(error.path))
 
 
 class Feeds:
@@ -91,6 +97,7 @@ class Feeds:
     def _read_fuel(self) -> None:
         before, fleet = self._state.fleet, Fleet()
         readings, autonomy = read_fuel(fleet), fleet.store.autonomy
+        self._apply(problems=tuple(map(str, problems_of(fleet))))
 
         def apply() -> None:
             state = self._state
@@ -120,7 +127,8 @@ class Feeds:
         cwd = self._state.cwd
         here = index.so_far(Filter(cwd=cwd), _HERE_LIMIT) if cwd else []
         catalogue = Catalogue(index.so_far(Filter())) if self._wants_catalogue else None
-        self._apply(here=here, catalogue=catalogue, indexing=indexing)
+        unreadable = tuple(dict.fromkeys(_in_brief(one.error) for one in index.unreadable))
+        self._apply(here=here, catalogue=catalogue, indexing=indexing, unreadable=unreadable)
 
     def _read_live(self) -> None:
         index, found = Index(self._state.fleet), open_sessions_and_agents(self._state.fleet)
@@ -138,9 +146,10 @@ class Feeds:
             return
         in_text = Index(self._state.fleet).so_far(Filter(terms), _FULL_TEXT_LIMIT)
         if query == self._state.query and (in_text or indexing is None):
-            ids = {session.id for session in in_text}
-            by_name = (session for session in catalogue.matching(terms) if session.id not in ids)
-            self._apply(found=(query, list(merge(in_text, by_name, key=lambda session: -session.updated_at))))
+            listed, now = {session.file for session in in_text}, time.time()
+            by_name = (session for session in catalogue.matching(terms) if session.file not in listed)
+            found = merge(in_text, by_name, key=lambda session: -believable(session.updated_at, now))
+            self._apply(found=(query, list(found)))
 
     def _read_preview(self) -> None:
         if session := self._previewed:

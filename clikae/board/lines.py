@@ -10,13 +10,13 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from clikae.adapters.registry import ENGINES
-from clikae.board.cells import cell, dot, gauge, line, plain
+from clikae.board.cells import GAP, cell, dot, gauge, line, plain
 from clikae.board.cursor import Label
 from clikae.board.state import BoardState, Live, Row
 from clikae.board.themes import CAUTION, GOOD, HEADING, MUTED, STATE_STYLES
 from clikae.model import phrases
 from clikae.model.fuel import DAY, Reading, Window
-from clikae.model.session import Session
+from clikae.model.session import Session, believable
 from clikae.sessions import retention
 
 _GAUGE_TRIMMINGS = 1 + len(" 100%") + 2
@@ -42,7 +42,6 @@ class Lines:
         self._state, self._now, self._terms = state, now, state.terms
         self._columns = cache(self._fit_columns)
         self._tank_width = min(24, max((len(one.tank.key) for one in state.readings), default=0))
-        self._activities = {row.presence.session_id: row.presence.activity for row in state.live}
 
     def draw(self, row: Row, width: int) -> Content:
         if isinstance(row, Label):
@@ -139,21 +138,22 @@ class Lines:
         tank = self._tank_width if width >= 44 else 0
         place = min(28, width // 5) if self._state.shows_every_directory and width >= 72 else 0
         room = width - 2 - (tank and tank + 2) - (place and place + 2) - 6
-        mark = (
-            ("◆ ", _ACTIVITY_STYLES.get(self._activities[session.id] or "", MUTED))
-            if session.id in self._activities
-            else "  "
-        )
+        presence = next((row.presence for row in self._state.live if session.is_open_as(row.presence)), None)
+        mark = ("◆ ", _ACTIVITY_STYLES.get(presence.activity or "", MUTED)) if presence else "  "
+        note = plain("diverged", CAUTION) if session.diverged else Content()
+        room -= note.cell_length + len(GAP) if note else 0
         title, doomed = cell(session.title, room, "", self._terms), bool(retention.doom(session, self._now))
+        age = phrases.age(self._now - session.updated_at) if believable(session.updated_at, self._now) else "?"
         extra = session.snippet if session.snippet not in (None, session.title) else session.recap
         if extra and room >= 64:
             name = max(30, min(cell_len(session.title), room // 2))
             title = line(cell(session.title, name, "", self._terms), cell(extra, room - name - 2, MUTED, self._terms))
         return line(
             Content.assemble(mark, title),
+            note,
             cell(session.tank.key, tank, MUTED),
             cell(_tail(phrases.place(session.cwd), place), place, MUTED),
-            plain(f"{'!' * doomed + phrases.age(self._now - session.updated_at):>4}", CAUTION if doomed else MUTED),
+            plain(f"{'!' * doomed + age:>4}", CAUTION if doomed else MUTED),
         )
 
 

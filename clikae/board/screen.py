@@ -20,7 +20,8 @@ from clikae.model.text import one_line
 from clikae.relay import carry
 from clikae.relay.outcomes import Attach, AttachAgent, Clean, Launch, Outcome, tank_started
 from clikae.relay.resume import ASK_TANK, ways_to_resume
-from clikae.relay.route import Source
+from clikae.relay.route import Source, find_source
+from clikae.sessions.index import Index
 
 MAX_QUERY_LENGTH = 200
 
@@ -168,11 +169,11 @@ class BoardScreen(AgentKeys):
 
         item, readings = self.cursor.item, self.state.readings
         with self._reporting():
+            if self.state.unreadable and session_of(item) is None:
+                find_source(self.state.fleet, Index(self.state.fleet))  # it fails if the newest may be unreadable
             if (source := self.state.source_for(item)) is None:
                 raise ClikaeError("There is no session here to carry", "Press / to find one, then r.")
             if source.session and source.session.tank != source.tank:  # the pinned tank's own copy
-                from clikae.sessions.index import Index
-
                 source = Source(source.tank, Index(self.state.fleet).by_id(source.session.id, [source.tank.key]))
             if not (targets := carry.possible_targets(readings, source.tank)):
                 raise ClikaeError(f"There is no tank to carry to from {source.tank.key}", "Press n to make one.")

@@ -45,7 +45,7 @@ def identity(item: Item) -> tuple[object, ...]:
             if item.presence.agent
             else (item.presence.tank.key, item.presence.pid, item.presence.session_id)
         )
-    return (item.tank.engine, item.id)
+    return (item.tank.engine, item.id, item.label)
 
 
 def session_of(item: Item | None) -> Session | None:
@@ -94,6 +94,8 @@ class BoardState:
     live: list[Live] = field(default_factory=list)
     indexing: int | None = None  # percent done
     trouble: str | None = None
+    unreadable: tuple[str, ...] = ()  # why some sessions are not listed
+    problems: tuple[str, ...] = ()  # settings and marks in the store that cannot be read
 
     def __post_init__(self) -> None:
         self.set_fleet(self.fleet)
@@ -136,6 +138,13 @@ class BoardState:
         return rows[1:]
 
     def lower_rows(self) -> list[Row]:
+        rows = self._session_rows()
+        if not self.unreadable:
+            return rows
+        more = f" (and {len(self.unreadable) - 1} more)" if self.unreadable[1:] else ""
+        return [*rows[:1], Label("", self.unreadable[0] + more), *rows[1:]]
+
+    def _session_rows(self) -> list[Row]:
         status = "" if self.indexing is None else f"reading sessions, {self.indexing}%"
         catalogue = self.catalogue or Catalogue()
         if self.terms:
@@ -160,7 +169,8 @@ class BoardState:
         if isinstance(item, Live):
             return None
         for session in self.here or ():
-            holder = next((tank for tank in self.pinned if tank.key in session.copies), None)
+            holders = (session.tank.key,) if session.diverged else session.copies
+            holder = next((tank for tank in self.pinned if tank.key in holders), None)
             if holder or not self.pinned:
                 return Source(holder or session.tank, session)
         return None

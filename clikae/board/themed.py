@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import asyncio
 import signal
-from contextlib import suppress
 from typing import TypeVar
 
 from rich.text import Text
@@ -13,7 +12,8 @@ from textual.theme import Theme
 
 from clikae.board import paste, themes
 from clikae.fleet.settings import Settings
-from clikae.model.errors import ClikaeError
+from clikae.model.errors import ClikaeError, explained
+from clikae.model.text import one_line
 
 T = TypeVar("T")
 
@@ -41,8 +41,11 @@ class ThemedApp(App[T]):
     def _remember_theme(self, theme: Theme) -> None:
         if theme.name != self._remembered:
             self._remembered = theme.name
-            with suppress(ClikaeError, OSError):
+            try:
                 self._settings.update(("board",), theme=theme.name)
+            except (ClikaeError, OSError) as error:
+                words = f"The theme is not saved. {explained(error)}"
+                self.notify(one_line(words), severity="warning", markup=False)
 
     def _fatal_error(self) -> None:
         """Textual's own report prints local variables, and ours can hold a token."""

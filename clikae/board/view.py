@@ -26,6 +26,7 @@ from clikae.model.fuel import Reading
 from clikae.model.text import one_line
 
 _CLOCK_SECONDS = 20  # ages and countdowns move on even when no file does
+_WARNING_SECONDS = 15
 _WIDE_COLUMNS, _SHORT_ROWS = 100, 20
 
 
@@ -49,6 +50,7 @@ class BoardView(Screen[None]):
         self._search = Bar(id="search")
         self._upper_count = 0
         self._last_trouble: str | None = None
+        self._last_warnings: tuple[str, ...] = ()
         self.typing = state.picker  # whether keys go to the search box
 
     def compose(self) -> ComposeResult:
@@ -91,6 +93,11 @@ class BoardView(Screen[None]):
         if state.trouble and state.trouble != self._last_trouble:  # the advice line may be too short for it
             self.notify(one_line(state.trouble), severity="error", markup=False)
         self._last_trouble = state.trouble
+        warnings = (*state.problems, *state.unreadable[:1])
+        for warning in warnings:
+            if warning not in self._last_warnings:
+                self.notify(one_line(warning), severity="warning", timeout=_WARNING_SECONDS, markup=False)
+        self._last_warnings = warnings
         self.show_cursor()
 
     @staticmethod

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from fleet import MB, TOPICS, Generator, Session, Tank
 from measure import CLIKAE, medians, on_screen, peak_megabytes, report, to_exit, to_exit_on_terminal, to_first_frame
+from redaction import redaction
 from scale import scale
 
 BARE = (sys.executable, "-c", "pass")
@@ -240,7 +241,7 @@ def jobs(key):
     engine.symlink_to(TRUE)
 
 
-SUITES = {suite.__name__: suite for suite in (commands, board, sessions, keys, carrying, jobs, scale)}
+SUITES = {suite.__name__: suite for suite in (commands, board, sessions, keys, carrying, redaction, jobs, scale)}
 
 
 def main():

@@ -50,8 +50,8 @@ def test_a_burn_that_made_its_artifact_still_says_what_was_denied(clikae, real, 
     ("engine", "prompt", "flags", "tool"),
     [
         ("codex", "ESCALATE: touch x", [], "shell"),
-        ("grok", grok_runs("touch x"), ["--permission-mode", "dontAsk", "--deny", "Bash"], "run_terminal_command"),
-        ("grok", grok_runs("touch x"), ["--permission-mode", "dontAsk"], "run_terminal_command"),
+        ("grok", grok_runs("echo x > x"), ["--permission-mode", "dontAsk", "--deny", "Bash"], "run_terminal_command"),
+        ("grok", grok_runs("echo x > x"), ["--permission-mode", "dontAsk"], "run_terminal_command"),
     ],
     ids=["no approval", "deny rule", "cancelled"],
 )

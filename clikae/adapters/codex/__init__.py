@@ -14,6 +14,10 @@ ENGINE = Engine(
     session_variable="CODEX_THREAD_ID",
     is_ai=True,
     default_home=".codex",
+    caveat=(
+        "codex keeps its logins to MCP servers in the keychain, where all tanks share them. "
+        'To keep this tank\'s apart, set mcp_oauth_credentials_store = "file" in its config.toml.'
+    ),
     tested="0.177.3",
     path_files=("config.toml", "hooks.json"),
     daemons=("--managed-daemon", "daemon pid-update-loop"),

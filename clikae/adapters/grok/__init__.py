@@ -14,6 +14,7 @@ ENGINE = Engine(
     session_variable="GROK_SESSION_ID",
     is_ai=True,
     default_home=".grok",
+    refuses_linked_home=True,  # under --sandbox
     tested="1.0.41",
     path_files=("config.toml",),
     daemons=("agent leader",),

@@ -13,6 +13,7 @@ class Engine(NamedTuple):
     selector: str | None  # the variable or flag that points it at a tank
     sign_in: str  # the arguments that sign in
     file: str = ""  # for env-file: the file in the tank that the variable names
+    # In `logins` and `redirects`, `PREFIX*` stands for every name that starts so, and `!NAME` is an exception.
     logins: tuple[str, ...] = ()  # inherited variables that would replace a tank's login
     redirects: tuple[str, ...] = ()  # ones that hold no key, but point it at another login or state
     headers: str | None = None  # a variable of extra request headers, which may hold a key
@@ -32,6 +33,7 @@ class Engine(NamedTuple):
     daemons: tuple[str, ...] = ()  # words in the command line of a process that outlives its sessions
     stop_daemon: str = ""  # the arguments that end it
     refuses_linked_home: bool = False  # it will not always start when its variable names a link
+    stored_results: str | None = None  # a glob for the folders of results that the model knows by full path
     caveat: str = ""  # where its tanks do not keep logins apart as one would expect; said when a tank is made
     sign_in_by_hand: str = ""  # what to do, if its own sign-in would replace the user's login and not the tank's
     oldest_safe: str | None = None  # older versions mix up the tanks' logins

@@ -21,7 +21,7 @@ class Document(NamedTuple):
 
     file: str
     only: tuple[str, ...] = ()  # top-level keys; none means all
-    never: tuple[str, ...] = ()  # keys, at any depth
+    never: tuple[str, ...] = ()  # keys, at any depth; `PREFIX*` stands for every key that starts so
     names_own_folder: bool = False  # whether paths in it must lead into the tank that has it
     retention: Retention | None = None
     safeguards: tuple[str, ...] = ()  # keys that restrict the engine, besides those whose names say "deny" or the like

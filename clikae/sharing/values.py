@@ -13,6 +13,7 @@ from functools import partial
 from typing import Any
 
 from clikae.model.fields import Record, number_at, record_at, value_at
+from clikae.model.names import is_listed
 from clikae.model.phrases import place
 from clikae.model.secrets import looks_secret, names_a_secret
 from clikae.model.setup import Document
@@ -152,7 +153,9 @@ def _screened(key: str, value: Any, never: tuple[str, ...], withheld: list[str])
         withheld.append(key)
         return _WITHHELD
     if isinstance(value, dict):
-        pairs = ((name, _screened(name, one, never, withheld)) for name, one in value.items() if name not in never)
+        pairs = (
+            (name, _screened(name, one, never, withheld)) for name, one in value.items() if not is_listed(name, never)
+        )
         return {name: one for name, one in pairs if one is not _WITHHELD}
     if not isinstance(value, list):
         return value

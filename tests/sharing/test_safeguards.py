@@ -91,6 +91,14 @@ def test_a_source_that_cannot_be_seen_takes_nothing_back(clikae):
     assert (settings(b), (b / "skills/review").is_symlink()) == ({"theme": "light"}, True)
 
 
+def test_a_setting_that_sends_claude_to_another_provider_is_not_shared(clikae):
+    a, b = clikae.claude("a"), clikae.claude("b")
+    providers = {"CLAUDE_CODE_USE_MANTLE": "1", "ANTHROPIC_FEDERATION_RULE_ID": "r", "ANTHROPIC_ORGANIZATION_ID": "o"}
+    write(a / "settings.json", {"env": providers | {"EDITOR": "vi"}, "gcpAuthRefresh": "gcloud auth login"})
+    assert clikae("share", "settings", "claude", "a").code == 0
+    assert settings(b) == {"env": {"EDITOR": "vi"}}
+
+
 def test_agys_trust_and_provider_are_not_shared(clikae):
     a, b = clikae.tank("antigravity/a"), clikae.tank("antigravity/b")
     write(a / "antigravity-cli/settings.json", {"model": "m", "trustedWorkspaces": ["/w"], "modelProvider": "gemini"})

@@ -15,7 +15,14 @@ from clikae.model.tank import Tank
 from clikae.system import documents, files, paths
 
 _PLUGIN_KEYS = ("enabledPlugins", "extraKnownMarketplaces")
-_ITS_OWN = ("autoMemoryDirectory", "otelHeadersHelper", "ANTHROPIC_CUSTOM_HEADERS", *ENGINE.logins, *ENGINE.redirects)
+_ITS_OWN = (
+    "autoMemoryDirectory",
+    "otelHeadersHelper",
+    "ANTHROPIC_CUSTOM_HEADERS",
+    "ANTHROPIC_ORGANIZATION_ID",
+    *ENGINE.logins,
+    *ENGINE.redirects,
+)
 
 
 def shareables() -> dict[str, Shareable]:

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from clikae.adapters.abilities import COPIES
 from clikae.fleet.store import Store
 from clikae.model.errors import UnreadableError
+from clikae.model.fuel import WEEK
 from clikae.model.session import believable
 from clikae.model.tank import Tank
 from clikae.sessions import builder
@@ -148,8 +149,7 @@ def _read(copies: Sequence[Copy], said: Sequence[str]) -> _Findings:
     for group in by_file.values():
         if len(group) > 1:
             findings.linked.append(group)
-            tanks = [copies[n].tank for n in group]
-            users, at = COPIES.require(tanks[0].engine).recorded_user(Path(copies[group[0]].path), tanks)
+            users, at = _last_users([copies[n] for n in group])
             for n in group:
                 findings.named_at[n] = at if copies[n].tank in users else None
     for n, m in combinations(range(len(copies)), 2):
@@ -159,6 +159,17 @@ def _read(copies: Sequence[Copy], said: Sequence[str]) -> _Findings:
         if second_holds:
             findings.holds.append([m, n])
     return findings
+
+
+def _last_users(linked: Sequence[Copy]) -> tuple[list[Tank], float]:
+    """Of the tanks that share one file, those that may have used it last, and when."""
+    from clikae.fleet.gauge import last_to_use
+
+    tanks, path = [copy.tank for copy in linked], Path(linked[0].path)
+    # The gauge knows best, but it parses the whole file. That is worth it only for a session that is still in use.
+    if linked[0].changed_ns / 1e9 > time.time() - WEEK and (user := last_to_use(tanks, path)):
+        return [user], max(copy.updated_at for copy in linked)
+    return COPIES.require(tanks[0].engine).recorded_user(path, tanks)
 
 
 def _compare(one: Copy, other: Copy, one_said: str, other_said: str) -> tuple[bool, bool]:

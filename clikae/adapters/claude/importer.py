@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import re
 import struct
+import sys
 import time
 import uuid
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
+from clikae.adapters import drafts
 from clikae.model.fields import Record
 from clikae.model.imported import Import
 from clikae.model.tank import Tank
-from clikae.system import jsonl
+from clikae.system import jsonl, paths
 
 _MAX_SLUG = 200
 
 
 def slug(cwd: str) -> str:
     """claude's folder name for a directory, which it works out on UTF-16 code units."""
+    if sys.platform == "darwin":  # claude composes accents there. On Linux it takes the name as it is
+        cwd = paths.composed(cwd)
     units = [unit for (unit,) in struct.iter_unpack("<H", cwd.encode("utf-16-le", "surrogatepass"))]
     name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
     if len(name) <= _MAX_SLUG:
@@ -49,7 +53,8 @@ def write(tank: Tank, imported: Import) -> Path:
         rows.append({**chain, "message": message, **marks, "uuid": (parent := str(uuid.uuid4())), **place})
     rows.append({"type": "custom-title", "customTitle": imported.title, "sessionId": session})
     path = tank.path / "projects" / slug(imported.cwd) / f"{session}.jsonl"
-    jsonl.write(path, rows)
+    with drafts.new_file(tank.path / "projects", path) as draft:
+        jsonl.write(draft, rows)
     return path
 
 
@@ -67,6 +72,6 @@ def _messages(imported: Import) -> Iterator[tuple[str, object, Record]]:
                 {},
             )
         elif kind == "prompt":
-            yield "user", text, {}
+            yield "user", text, {"promptSource": "sdk"}  # so that it is read as a prompt, whatever its shape
         else:
             yield "assistant", [{"type": "text", "text": text}], {}

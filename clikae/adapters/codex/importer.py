@@ -6,7 +6,7 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from clikae.adapters import effects
+from clikae.adapters import drafts, effects
 from clikae.adapters.codex import rollouts
 from clikae.model.conversation import Step
 from clikae.model.fields import Record
@@ -25,7 +25,9 @@ def write(tank: Tank, imported: Import) -> Path:
         {"timestamp": now, "ordinal": n, "type": kind, "payload": payload} for n, (kind, payload) in enumerate(entries)
     )
     rollouts.set_title(tank.path, thread, imported.title)
-    jsonl.write(path := rollouts.new_path(tank.path, thread), rows)
+    path = rollouts.new_path(tank.path, thread)
+    with drafts.new_file(tank.path / "sessions", path) as draft:
+        jsonl.write(draft, rows)
     return path
 
 

@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from clikae.adapters import trust
+from clikae.adapters import drafts, trust
 from clikae.adapters.grok.sessions import HISTORY, SUMMARY, UPDATES
 from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.fields import Record
@@ -38,9 +38,10 @@ def write(tank: Tank, imported: Import) -> Path:
         "current_model_id": "imported",  # grok falls back on its default
         "chat_format_version": 1,
     }
-    jsonl.write(folder / HISTORY, history)
-    jsonl.write(folder / UPDATES, updates)
-    files.write_text(folder / SUMMARY, json.dumps(summary, indent=2))  # last, since it makes the folder a session
+    with drafts.new_folder(tank.path / "sessions", folder) as draft:
+        jsonl.write(draft / HISTORY, history)
+        jsonl.write(draft / UPDATES, updates)
+        files.write_text(draft / SUMMARY, json.dumps(summary, indent=2))
     return folder / UPDATES
 
 
@@ -48,9 +49,9 @@ def group_of(tank: Tank, cwd: str) -> Path:
     if len(name := quote(cwd, safe="", errors="replace")) <= _MAX_GROUP_BYTES:
         return tank.path / "sessions" / name
     # grok names a longer path's folder by a hash of its own, and writes the path inside.
-    for note in tank.path.glob("sessions/*/.cwd"):
-        if (files.read_text(note) or "").rstrip("\n") == cwd:
-            return note.parent
+    for group in files.entries(tank.path / "sessions"):
+        if (files.read_text(Path(group.path, ".cwd")) or "").rstrip("\n") == cwd:
+            return Path(group.path)
     cause = "This directory's path is too long to import into grok before grok has run in it"
     raise ClikaeError(cause, "Carry it without --full, or start grok here once first.")
 
@@ -67,7 +68,7 @@ def project_rules(cwd: Path) -> list[str]:
 def _texts(paths: Iterable[Path]) -> list[str]:
     texts = []
     for path in paths:
-        with suppress(UnreadableError):
+        with suppress(UnreadableError):  # grok runs as the same user, and could not load these rules either
             texts.append(files.read_text(path))
     return [text for text in dict.fromkeys(texts) if text]
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from clikae.adapters.effects import is_lasting
 from clikae.model.conversation import Conversation
+from clikae.model.errors import UnreadableError
 from clikae.model.fields import Record, shallow
 from clikae.model.session import SessionFile
 from clikae.model.text import one_line, shorten
@@ -22,6 +23,18 @@ HEAD_BYTES = 700  # records name their type early, so the start of a line is eno
 def files_under(folder: Path | str, suffix: str | tuple[str, ...], depth: int) -> Iterator[SessionFile]:
     for path, status in files.find(folder, suffix, depth):
         yield SessionFile(path, status.st_size, status.st_mtime_ns)
+
+
+def from_each(folder: Path | str, find: Callable[[str], Iterable[SessionFile]]) -> Iterator[SessionFile]:
+    """What `find` yields for each entry of a folder. As in `files.find`, an error is raised after all the rest."""
+    failure = None
+    for entry in files.entries(folder):
+        try:
+            yield from find(entry.path)
+        except UnreadableError as error:
+            failure = failure or error
+    if failure:
+        raise failure
 
 
 def jwt_claims(token: str | None) -> Record:

@@ -87,7 +87,8 @@ def _cut(whole: Whole, count: int, changes: Patches, title: str, cwd: str, move:
     unanswered = any(n in changes and call.output is None for n, call in kept)
     if splits_a_record or unanswered or any(sharing[one] > 1 for one in texts) or any(ids[one] > 1 for one in calls):
         raise NotNativeError
-    return Cut(title, cwd, move, whole.steps[:count], last, following, whole.facts.rewound, texts, calls)
+    facts = whole.facts
+    return Cut(title, cwd, move, whole.steps[:count], last, following, facts.rewound, facts.repeated, texts, calls)
 
 
 def _import(

@@ -79,6 +79,8 @@ class Conversation:
         self.left_out: Counter[str] = Counter()
         self.record = 0  # the number of the one being read
         self.rewound: set[int] = set()  # records off the live branch, where the file itself does not mark them
+        self.repeated: set[int] = set()  # records that are copies of earlier ones
+        self.unsummarised = range(0)  # records before the last summary that the engine kept word for word
         self.commit: str | None = None  # what the project was at, where the engine says
         self._spent: dict[object, tuple[int, int]] = {}
         self._output_limit = output_limit

@@ -35,6 +35,7 @@ class Cut(NamedTuple):
     last: int  # the origin of the last of them
     following: float  # and of the first step after it
     rewound: Set[int]
+    repeated: Set[int]
     texts: Mapping[int, str | None]  # by origin: a prompt's or a reply's new text, or None to drop it
     calls: Mapping[str | None, str | None]  # by id: each call that is kept, with its new result if it has one
 

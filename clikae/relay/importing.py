@@ -32,11 +32,20 @@ def import_session(fleet: Fleet, session: Session, target: Tank, cwd: str) -> tu
         "used that program's tools: use your own from here on. "
         f"`clikae show {session.id}` prints all of the original."
     )
-    imported, losses = fitted(fleet, reversed(conversation.steps), conversation.left_out, session.title, cwd, note)
+    steps = _as_the_model_had_them(conversation.steps, conversation.unsummarised)
+    imported, losses = fitted(fleet, reversed(steps), conversation.left_out, session.title, cwd, note)
     with fleet.store.writing():
         path = IMPORT.require(target.engine).write(target, imported)
     new_id = SESSIONS.require(target.engine).id_of(str(path))
     return session._replace(id=new_id, tank=target, file=str(path), cwd=cwd), losses
+
+
+def _as_the_model_had_them(steps: list[Step], unsummarised: range) -> list[Step]:
+    """The steps, with those that the last compaction kept word for word moved to after its summary."""
+    summary = max((n for n, step in enumerate(steps) if step.kind == "summary"), default=0)
+    kept = [step for step in steps[:summary] if step.origin in unsummarised and step.kind != "summary"]
+    summarised = [step for step in steps[:summary] if step.origin not in unsummarised]
+    return [*summarised, *steps[summary : summary + 1], *kept, *steps[summary + 1 :]]
 
 
 def fitted(

@@ -8,9 +8,11 @@ import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from clikae.model.errors import UnreadableError
 from clikae.model.fields import MAX_DEPTH, Record, shallow
 from clikae.model.text import encodable
 from clikae.system import files
@@ -39,15 +41,26 @@ def records(lines: Iterable[bytes]) -> Iterator[Record]:
 
 
 def records_in(path: Path | str) -> Iterator[Record]:
-    """The records of a file that may be missing or unreadable."""
+    """The records of a file. One that is missing has none. One that cannot be read is an error."""
     try:
         yield from records(Lines(path))
-    except OSError:
+    except (FileNotFoundError, NotADirectoryError):
         return
+    except OSError as error:
+        raise files.unreadable(path, error) from None
+
+
+def records_or_none(path: Path | str) -> Iterator[Record]:
+    """Like `records_in`, for when no harm comes of passing over a file that cannot be read."""
+    with suppress(UnreadableError):
+        yield from records_in(path)
 
 
 def last_records(path: Path | str, window: int = 2**20) -> Iterator[Record]:
-    """The records in the last `window` bytes of a file, newest first."""
+    """The records in the last `window` bytes of a file, newest first.
+
+    It is for polling what an open session is doing, so a file that cannot be read just now has none.
+    """
     try:
         with open(path, "rb") as file:
             file.seek(max(0, os.fstat(file.fileno()).st_size - window))

@@ -11,21 +11,32 @@ from contextlib import closing, suppress
 from pathlib import Path
 from urllib.parse import unquote
 
-from clikae.adapters.reading import files_under, unpacked, whole_records
+from clikae.adapters import repeats
+from clikae.adapters.reading import files_under, from_each, unpacked, whole_records
+from clikae.adapters.user_text import inside, own_text
 from clikae.model.conversation import Conversation, Digest, Kind
 from clikae.model.fields import Record, instant_at, record_at, records_at, text_at
 from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
 from clikae.system import files
-from clikae.system.jsonl import Lines, records, records_in
+from clikae.system.jsonl import Lines, records, records_or_none
+
+_CHECKPOINT_NUMBER = re.compile(r"\s*\{\{ CHECKPOINT (\d+) \}\}")
+_SUMMARY_HEADING = re.compile(
+    r"^# (?:(?:\w+ )?(?:Session|Conversation) Summary|Resuming from a compaction)", re.M | re.I
+)
+_FAILED_COMMAND = re.compile(r"^\s*The command failed with exit code", re.M)
 
 
 def transcripts(tank: Tank) -> Iterator[SessionFile]:
-    for folder in files.entries(tank.path / "antigravity-cli/brain"):
-        names = ("transcript.jsonl", "transcript_full.jsonl")
-        found = [file for file in files_under(f"{folder.path}/.system_generated/logs", names, 0) if file.size]
-        if found:
-            yield max(found, key=lambda file: file.path.endswith(names[1]))
+    return from_each(tank.path / "antigravity-cli/brain", _transcript_in)
+
+
+def _transcript_in(folder: str) -> Iterator[SessionFile]:
+    names = ("transcript.jsonl", "transcript_full.jsonl")
+    found = [file for file in files_under(f"{folder}/.system_generated/logs", names, 0) if file.size]
+    if found:
+        yield max(found, key=lambda file: file.path.endswith(names[1]))
 
 
 def id_of(path: str) -> str:
@@ -38,10 +49,11 @@ def is_bookkeeping(record: Record) -> bool:
 
 def session_files(tank: Tank) -> Iterator[SessionFile]:
     home = tank.path / "antigravity-cli"
+    # These files only give titles and directories. A conversation is listed and searched without them.
     newest = files.read_json_or_empty(home / "cache/last_conversations.json")
     folders: dict[str | None, str | None] = {str(conversation): cwd for cwd, conversation in newest.items()}
     for path in (home / "brain/history.jsonl", home / "history.jsonl"):
-        folders |= {text_at(row, "conversationId"): text_at(row, "workspace") for row in records_in(path)}
+        folders |= {text_at(row, "conversationId"): text_at(row, "workspace") for row in records_or_none(path)}
     summaries = _summaries(home / "conversation_summaries.db")
     for file in transcripts(tank):
         summary = summaries.get(id_of(file.path), {})
@@ -62,24 +74,48 @@ def _summaries(path: Path) -> dict[str, Record]:
 
 
 def _words(step: Record) -> tuple[Kind, str] | None:
-    text = text_at(step, "content") or ""
-    if step.get("source") == "SYSTEM" or not text.strip():
-        return None
-    if step.get("type") == "USER_INPUT":
-        request = re.search(r"<USER_REQUEST>\n?(.*?)\n?</USER_REQUEST>", text, re.S)
-        return "prompt", request[1] if request else text
-    return ("reply", text) if step.get("type") == "PLANNER_RESPONSE" else None
+    text, source = text_at(step, "content") or "", step.get("source")
+    if step.get("type") == "USER_INPUT" and source in (None, "USER", "USER_EXPLICIT"):
+        request = inside("USER_REQUEST", text)
+        text = own_text([text if request is None else request], sent_by_user=request is not None)
+        return ("prompt", text) if text else None
+    is_reply = step.get("type") == "PLANNER_RESPONSE" and source != "SYSTEM"
+    return ("reply", text) if is_reply and text.strip() else None
+
+
+def is_summary(checkpoint: str) -> bool:
+    """Whether a checkpoint sums up the work before it.
+
+    agy writes checkpoint 0 early in every conversation. That one only names the objective and repeats the requests,
+    though it claims to be a summary. An import drops what comes before a summary, so when in doubt it is not one.
+    """
+    if _SUMMARY_HEADING.search(checkpoint):
+        return True
+    number = _CHECKPOINT_NUMBER.match(checkpoint)
+    return number is not None and number[1] != "0" and "\n# User Requests" not in checkpoint
+
+
+def _is_repeat(step: Record, memo: Record) -> bool:
+    identity = [step.get(key) for key in ("step_index", "created_at", "type", "status", "content", "tool_calls")]
+    return "step_index" in step and repeats.is_repeat(memo, identity)
 
 
 def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
     for step in records(lines):
-        digest.said += filter(None, [_words(step)])
+        if words := _words(step):
+            if _is_repeat(step, digest.memo):
+                continue
+            digest.said.append(words)
         digest.updated_at = instant_at(step, "created_at") or digest.updated_at
 
 
 def read(path: Path, conversation: Conversation) -> None:
     unanswered: deque[str] = deque()  # results name no call: they come in order
+    memo: Record = {}
     for number, step in enumerate(whole_records(Lines(path), conversation)):
+        if _is_repeat(step, memo):
+            conversation.repeated.add(conversation.record)
+            continue
         kind, content = text_at(step, "type") or "", text_at(step, "content") or ""
         if words := _words(step):
             conversation.say(*words)
@@ -91,11 +127,17 @@ def read(path: Path, conversation: Conversation) -> None:
                 arguments = {name: unpacked(value) for name, value in record_at(call, "args").items()}
                 conversation.call(unanswered[-1], text_at(call, "name"), arguments)
         elif kind == "CHECKPOINT":
-            conversation.say("summary", content)
+            if is_summary(content):
+                conversation.say("summary", content)
         elif kind == "ERROR_MESSAGE":
-            conversation.left_out["banner"] += 1
+            error = text_at(step, "error") or content
+            if unanswered and not error.startswith("API error"):
+                conversation.answer(unanswered.popleft(), error, failed=True)
+            else:
+                conversation.left_out["banner"] += 1
         elif step.get("source") == "MODEL":
             if not unanswered:
                 unanswered.append(str(number))
                 conversation.call(str(number), kind.lower(), None)
-            conversation.answer(unanswered.popleft(), content, failed=step.get("status") == "ERROR")
+            exited_badly = kind == "RUN_COMMAND" and _FAILED_COMMAND.search(content, 0, 200) is not None
+            conversation.answer(unanswered.popleft(), content, failed=exited_badly or step.get("status") == "ERROR")

@@ -6,9 +6,12 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
+from clikae.adapters import drafts
+from clikae.adapters.claude import commands
 from clikae.adapters.claude.importer import slug
 from clikae.adapters.claude.records import is_banner
-from clikae.model.cut import Cut
+from clikae.adapters.claude.sessions import is_chained
+from clikae.model.cut import Cut, NotNativeError
 from clikae.model.fields import Record, record_at, records_at, text_at, value_at
 from clikae.model.tank import Tank
 from clikae.system import jsonl
@@ -19,18 +22,22 @@ _THINKING = ("thinking", "redacted_thinking")
 def write(source: Path, tank: Tank, cut: Cut) -> Path:
     session = str(uuid.uuid4())
     path = tank.path / "projects" / slug(cut.cwd) / f"{session}.jsonl"
-    jsonl.write(path, (cut.moved(record) | {"sessionId": session} for record in _linked(source, cut)))
+    with drafts.new_file(tank.path / "projects", path) as draft:
+        jsonl.write(draft, (cut.moved(record) | {"sessionId": session} for record in _linked(source, cut)))
     return path
 
 
 def _linked(source: Path, cut: Cut) -> Iterator[Record]:
-    parent = None
+    parent, cwd = None, None
     for record in _kept(source, cut):
+        cwd = cwd or text_at(record, "cwd")
         if "uuid" in record:
             record["logicalParentUuid" if record.get("subtype") == "compact_boundary" else "parentUuid"] = parent
             record.pop("slug", None)  # it names the source's plan file
             parent = record["uuid"]
         yield record
+    if cut.moved(cwd) != cut.cwd:  # the session has changed directory since it began
+        yield {"type": "relocated", "relocatedCwd": cut.cwd}
     yield {"type": "custom-title", "customTitle": cut.title}
 
 
@@ -40,8 +47,10 @@ def _kept(source: Path, cut: Cut) -> Iterator[Record]:
         if record.get("type") == "session-owner" and owner is None:
             yield (owner := record)
         is_turn = record.get("type") in ("user", "assistant")
-        if record.get("isSidechain") is True or is_banner(record) or not (is_turn or text_at(record, "uuid")):
+        if not is_chained(record) or is_banner(record) or number in cut.repeated:
             continue
+        if (number in cut.texts or number == cut.last) and commands.command_in(record):
+            raise NotNativeError  # what such a command set up lies in the records around it
         if number > cut.last and not awaited and owner:
             return
         is_live = number <= cut.last and number not in cut.rewound

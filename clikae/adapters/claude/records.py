@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-import re
-
+from clikae.adapters.user_text import own_text
 from clikae.model.conversation import Kind
 from clikae.model.fields import Record, joined_text, records_at, text_at, value_at
 
-_INJECTED = re.compile(
-    r"\s*(?:<(?:system-reminder|command-(?:name|message)|local-command-\w+|bash-(?:input|stdout|stderr)"
-    r"|ide_\w+|task-notification|user-prompt-submit-hook)>"
-    r"|Caveat: The messages below were generated|\[Request interrupted by user)"
+# Older versions wrote these with no element around them, and no mark to say who wrote them.
+_CLAUDES_OPENINGS = (
+    "Another Claude session sent a message",
+    "Base directory for this skill:",
+    "Caveat: The messages below were generated",
+    "Stop hook feedback:",
+    "[SYSTEM NOTIFICATION",
 )
+_INTERRUPTION = "[Request interrupted by user"
 
 
 def is_banner(record: Record) -> bool:
@@ -33,15 +36,34 @@ def words_of(record: Record) -> tuple[Kind, str] | None:
         return None
     if record.get("isCompactSummary"):
         return _unless_blank("summary", joined_text(content))
-    if record.get("isMeta") or text_at(record, "origin", "kind") not in (None, "human"):
+    if not _may_be_the_users(record):
         return None
-    parts = [content] if isinstance(content, str) else [text_at(part, "text") for part in records_at(content)]
-    # A command that prompts the model starts this way. A local one, such as /exit, starts with its name.
-    if parts and (parts[0] or "").startswith("<command-message>"):
-        return _unless_blank(
-            "prompt", " ".join(re.findall(r"<command-(?:name|args)>(.*?)</command-", parts[0] or "", re.S)).strip()
-        )
-    return _unless_blank("prompt", "\n".join(part for part in parts if part and not _INJECTED.match(part)))
+    parts = [content] if isinstance(content, str) else [text_at(part, "text") or "" for part in records_at(content)]
+    # A command that prompts the model starts this way. One that starts with its name is for `commands` to judge.
+    if parts and parts[0].startswith("<command-message>"):
+        return _unless_blank("prompt", typed_command(parts[0]))
+    is_marked = kind == "attachment" or "promptSource" in record or "origin" in record
+    openings = _INTERRUPTION if is_marked else (_INTERRUPTION, *_CLAUDES_OPENINGS)
+    parts = [part for part in parts if not part.lstrip().startswith(openings)]
+    return _unless_blank("prompt", own_text(parts, sent_by_user=is_marked))
+
+
+def _may_be_the_users(record: Record) -> bool:
+    """False if the record says that claude, a tool, a hook or another agent wrote it."""
+    return not (
+        record.get("isMeta")
+        or record.get("sourceToolUseID")
+        or record.get("promptSource") == "system"
+        or record.get("rowSource") == "harness"
+        or text_at(record, "origin", "kind") not in (None, "human")
+    )
+
+
+def typed_command(text: str) -> str:
+    """A slash command as it was typed, from the elements that it is recorded in."""
+    name = text.partition("<command-name>")[2].partition("</command-name>")[0]
+    arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0]
+    return f"{name} {arguments}".strip()
 
 
 def _unless_blank(kind: Kind, text: str) -> tuple[Kind, str] | None:

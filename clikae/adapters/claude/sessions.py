@@ -7,6 +7,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from clikae.adapters.claude import commands
+from clikae.adapters.claude.chain import Chain
 from clikae.adapters.claude.records import is_banner, words_of
 from clikae.adapters.reading import HEAD_BYTES, files_under, whole_records
 from clikae.model.conversation import Conversation, Digest, Kind
@@ -15,6 +17,7 @@ from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
 from clikae.system.jsonl import Lines, parse
 
+_PARENT_KEY = b'{"parentUuid":"'
 _BOOKKEEPING = set(
     """agent-name ai-title api-request api-request-blob api-request-route api-request-shape atis-latch attachment
     cost-state file-history-snapshot last-prompt mode permission-mode pr-link queue-operation session-owner summary
@@ -42,15 +45,23 @@ def is_bookkeeping(record: Record) -> bool:
 
 
 def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
+    chain = Chain(**digest.memo.get("chain", {}))
     last_turn: Record | bytes | None = None
     for line in lines:
         # Nearly all the bytes are tool work and recorded requests, which are passed over unparsed.
-        if (role := _bulk(line[:HEAD_BYTES])) and not (role == "call" and b'"text":' in line):
-            last_turn = last_turn if role == "context" else line
-        elif record := parse(line):
+        if (role := _bulk(line[:HEAD_BYTES])) and not _must_parse(line, role, chain, digest.memo):
+            if role != "context" and chain.last_repeat is None:
+                last_turn = line
+            chain.is_linked = chain.is_linked or line.startswith(_PARENT_KEY)
+        elif (record := parse(line)) and not chain.is_repeat(record):
             if record.get("type") in ("user", "assistant"):
                 last_turn = record
-            _note(digest, record)
+            _note_labels(digest, record)
+            if is_chained(record):
+                _note_words(digest, record, chain)
+    if chain.has_forked:
+        _keep_live_words(digest, chain.live())
+    digest.memo["chain"] = vars(chain)
     last_turn = parse(last_turn) if isinstance(last_turn, bytes) else last_turn
     digest.updated_at = instant_at(last_turn, "timestamp") or digest.updated_at
     digest.branch = text_at(last_turn, "gitBranch") or digest.branch
@@ -67,16 +78,27 @@ def _bulk(head: bytes) -> str | None:
     return "context" if is_context else None
 
 
-def _note(digest: Digest, record: Record) -> None:
+def _must_parse(line: bytes, role: str, chain: Chain, memo: Record) -> bool:
+    if role == "call":  # it may hold a reply too, or be the answer to a command
+        return b'"text":' in line or commands.is_waiting(memo)
+    if role == "context" and line.startswith(_PARENT_KEY):  # it may be the first record after a rewind
+        parent = line[len(_PARENT_KEY) : line.find(b'"', len(_PARENT_KEY))]
+        return parent.decode("latin-1") in chain.prompt_parents
+    return False
+
+
+def is_chained(record: Record) -> bool:
+    """Whether the record is a link in the main conversation's chain."""
+    is_link = record.get("type") in ("user", "assistant") or text_at(record, "uuid") is not None
+    return is_link and record.get("isSidechain") is not True
+
+
+def _note_labels(digest: Digest, record: Record) -> None:
+    # A record's own `cwd` follows the shell's every `cd`, so only the first one is the session's.
     digest.cwd = digest.cwd or text_at(record, "cwd")
     kind = record.get("type")
-    if words := words_of(record):
-        parent = text_at(record, "parentUuid")
-        if words[0] == "prompt" and (parent or digest.memo.get("linked")) and "parentUuid" in record:
-            _rewind_to(digest, parent or "")
-        digest.memo["linked"] = parent is not None
-        if words[0] != "summary":
-            digest.said.append(words)
+    if kind == "relocated":
+        digest.cwd = text_at(record, "relocatedCwd") or digest.cwd
     elif kind == "custom-title":
         digest.user_title = text_at(record, "customTitle") or digest.user_title
     elif kind == "ai-title":
@@ -87,53 +109,64 @@ def _note(digest: Digest, record: Record) -> None:
         digest.recap = recap.partition(" (turn off recaps")[0].partition(" (disable recaps")[0]
 
 
-def _rewind_to(digest: Digest, parent: str) -> None:
-    """A second prompt under one parent replaces the first, and all that followed it."""
-    forks: dict[str, int] = digest.memo.setdefault("forks", {"": 0})
-    if parent in forks:
-        del digest.said[forks[parent] :]
-        digest.memo["forks"] = {uuid: at for uuid, at in forks.items() if at <= forks[parent]}
-    else:
-        forks[parent] = len(digest.said)
+def _follow(record: Record, chain: Chain, memo: Record) -> list[tuple[int, Kind, str]]:
+    """Add a record to the chain. Returns the words that it brings to light, each with its node."""
+    words = words_of(record)
+    node = chain.add(record, is_prompt=words is not None and words[0] == "prompt" and record["type"] == "user")
+    found: list[tuple[int, Kind, str]] = []
+    if command := commands.follow(memo, record, node, words):
+        chain.note_prompt(command.node, command.parent_uuid)
+        found.append((command.node, "prompt", command.text))
+    if words:
+        found.append((node, *words))
+    return found
+
+
+def _note_words(digest: Digest, record: Record, chain: Chain) -> None:
+    for node, kind, text in _follow(record, chain, digest.memo):
+        if kind != "summary":
+            digest.said.append((kind, text))
+            digest.memo.setdefault("said_at", []).append(node)
+
+
+def _keep_live_words(digest: Digest, live: set[int]) -> None:
+    """The others wait in the memo, since a second window may yet go on from them."""
+    said = [(node, *words) for node, words in zip(digest.memo.get("said_at", []), digest.said, strict=False)]
+    said = sorted([*said, *map(tuple, digest.memo.get("rewound", []))])
+    digest.said = [(kind, text) for node, kind, text in said if node in live]
+    digest.memo["said_at"] = [node for node, _, _ in said if node in live]
+    digest.memo["rewound"] = [words for words in said if words[0] not in live]
 
 
 class _Node(NamedTuple):
-    parent: int  # a position in the file, always an earlier one, so there can be no cycle
-    linked: bool
-    message_id: str | None
-    steps: range
     record: int
+    message_id: str | None
 
 
 def read(path: Path, conversation: Conversation) -> None:
-    nodes: list[_Node] = []
-    positions: dict[str | None, int] = {}
-    leaf = -1
-    for record in whole_records(Lines(path), conversation, _bulk):
-        is_turn = record.get("type") in ("user", "assistant")
-        if record.get("isSidechain") is True or not (is_turn or text_at(record, "uuid")):
+    chain, memo, nodes = Chain(), Record(), list[_Node]()
+    for record in filter(is_chained, whole_records(Lines(path), conversation, _bulk)):
+        if chain.is_repeat(record):
+            conversation.repeated.add(conversation.record)
             continue
-        first_step = len(conversation.steps)
-        words = _add_steps(record, conversation)
-        named = text_at(record, "parentUuid") or text_at(record, "logicalParentUuid")
-        # A broken chain goes on with the record before, unless the user rewound to the very start.
-        restarts = words == "prompt" and record.get("parentUuid", "") is None and nodes and nodes[-1].linked
-        parent = positions[named] if named and named in positions else -1 if restarts else len(nodes) - 1
         message_id = text_at(record, "message", "id") if record.get("type") == "assistant" else None
-        positions[text_at(record, "uuid")] = len(nodes)
-        leaf = len(nodes) if is_turn or words else leaf
-        steps = range(first_step, len(conversation.steps))
-        nodes.append(_Node(parent, named is not None, message_id, steps, conversation.record))
+        nodes.append(_Node(conversation.record, message_id))
+        for node, kind, text in _follow(record, chain, memo):
+            conversation.record = nodes[node].record  # a command is known to be a prompt only some records later
+            conversation.say(kind, text)
+        conversation.record = nodes[-1].record
+        _add_tool_work(record, conversation)
+        if record.get("subtype") == "compact_boundary":
+            first = chain.nodes.get(text_at(record, "compactMetadata", "preservedSegment", "headUuid") or "", -1)
+            conversation.unsummarised = range(nodes[first].record, conversation.record)
         if usage := record_at(record, "message", "usage"):
             sent = sum(number_at(usage, f"{kind}input_tokens") or 0 for kind in ("", "cache_creation_", "cache_read_"))
             conversation.spend(message_id or len(nodes), sent, number_at(usage, "output_tokens"))
-    _keep_branch(conversation, nodes, leaf)
+    _keep_live_steps(conversation, nodes, chain.live())
 
 
-def _add_steps(record: Record, conversation: Conversation) -> Kind | None:
-    if words := words_of(record):
-        conversation.say(*words)
-    elif record.get("type") == "assistant" and is_banner(record):
+def _add_tool_work(record: Record, conversation: Conversation) -> None:
+    if record.get("type") == "assistant" and is_banner(record):
         conversation.left_out["banner"] += 1
     for block in records_at(record, "message", "content"):
         match block.get("type"):
@@ -146,21 +179,14 @@ def _add_steps(record: Record, conversation: Conversation) -> Kind | None:
                 conversation.left_out["reasoning block"] += 1
             case "image" | "document":
                 conversation.left_out["attachment"] += 1
-    return words[0] if words else None
 
 
-def _keep_branch(conversation: Conversation, nodes: list[_Node], leaf: int) -> None:
-    live = set()
-    while leaf >= 0:
-        live.add(leaf)
-        leaf = nodes[leaf].parent
-    # Parallel calls are separate records of one message, and the chain runs through only some of them.
+def _keep_live_steps(conversation: Conversation, nodes: list[_Node], live: set[int]) -> None:
+    # Parallel calls are separate records of one message, and the chain may run through only some of them.
     messages = {nodes[position].message_id for position in live} - {None}
     conversation.rewound = {
         node.record for position, node in enumerate(nodes) if position not in live and node.message_id not in messages
     }
-    kept = [
-        conversation.steps[step] for node in nodes if node.record not in conversation.rewound for step in node.steps
-    ]
+    kept = [step for step in conversation.steps if step.origin not in conversation.rewound]
     conversation.left_out["rewound step"] += len(conversation.steps) - len(kept)
     conversation.steps = kept

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
+from clikae.adapters import drafts
 from clikae.adapters.codex import rollouts
-from clikae.adapters.codex.sessions import new_words, words_of
+from clikae.adapters.codex.words import new_words, plan_in, words_of
 from clikae.model.cut import Cut, NotNativeError
 from clikae.model.fields import Record, record_at, records_at, text_at
 from clikae.model.tank import Tank
@@ -27,24 +28,45 @@ def write(source: Path, tank: Tank, cut: Cut) -> Path:
         for ordinal, record in enumerate(chain([header], _kept(source, cut))):
             payload = record_at(record, "payload")
             payload |= {key: thread for key in ("thread_id", "session_id") if key in payload}
-            yield cut.moved(record) | ({"ordinal": ordinal} if "ordinal" in record else {})
+            yield _in_directory(cut.moved(record), cut.cwd) | ({"ordinal": ordinal} if "ordinal" in record else {})
 
-    jsonl.write(path := rollouts.new_path(tank.path, thread), renumbered())
+    path = rollouts.new_path(tank.path, thread)
+    with drafts.new_file(tank.path / "sessions", path) as draft:
+        jsonl.write(draft, renumbered())
     rollouts.set_title(tank.path, thread, cut.title)
     return path
+
+
+def _in_directory(record: Record, cwd: str) -> Record:
+    """codex goes on in the last directory that was recorded, and the source may have changed it since the cut."""
+    payload = record_at(record, "payload")
+    is_setting = record.get("type") in ("session_meta", "turn_context")
+    settings = payload if is_setting else record_at(payload, "thread_settings")
+    if "cwd" in settings:
+        settings["cwd"] = cwd
+    return record
 
 
 def _kept(source: Path, cut: Cut) -> Iterator[Record]:
     awaited, thoughts, memo = set(cut.calls), list[Record](), Record()
     message, call, is_changed = 0, None, False
+    # The patched prompts whose copy for the model has not been found. Left as it was, it would undo the patch.
+    unpatched = {step.origin for step in cut.steps if step.kind == "prompt"} & set(cut.texts) if cut.texts else set()
     for number, record in enumerate(jsonl.records(chain(rollouts.inherited_lines(source), jsonl.Lines(source))), 1):
         if number >= cut.following and not awaited:
-            return
+            break
+        if number in cut.repeated:
+            continue
         payload = record_at(record, "payload")
         kind, item, own_call = text_at(payload, "type") or "", record_at(payload, "item"), text_at(payload, "call_id")
-        if words_of(record):
-            message = number if new_words(record, memo) else message
+        if words := words_of(record):
+            is_new = new_words(record, words, memo) is not None
+            if plan_in(words[1]) and (message in cut.texts or number in cut.texts):
+                raise NotNativeError  # the model has the reply and its plan as one text
+            message = number if is_new else message
             is_changed |= message in cut.texts
+            if record.get("type") == "response_item":
+                unpatched.discard(message)
             keep = message <= cut.last and (message not in cut.texts or _reword(item or payload, cut.texts[message]))
         elif kind.endswith("_call"):
             call, keep = own_call, own_call in cut.calls and number <= cut.last
@@ -72,6 +94,8 @@ def _kept(source: Path, cut: Cut) -> Iterator[Record]:
             thoughts.clear()
         if keep:
             yield record
+    if unpatched:
+        raise NotNativeError
 
 
 def _reword(message: Record, text: str | None) -> bool:

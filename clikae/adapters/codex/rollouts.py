@@ -10,11 +10,12 @@ from itertools import islice
 from pathlib import Path
 
 from clikae.adapters.reading import files_under
+from clikae.model.errors import UnreadableError
 from clikae.model.fields import Record, number_at, record_at, text_at
 from clikae.model.session import SessionFile
 from clikae.model.shapes import iso
 from clikae.system import files
-from clikae.system.jsonl import MAX_LINE_BYTES, Lines, dumps, open_plain, parse, records_in
+from clikae.system.jsonl import MAX_LINE_BYTES, Lines, dumps, open_plain, parse, records_in, records_or_none
 
 FOLDERS = ("sessions", "archived_sessions")
 _SUFFIXES = (".jsonl", ".jsonl.zst")
@@ -52,8 +53,10 @@ def base_of(path: str) -> str | None:
     try:
         with open_plain(path, 2**15) as file:
             first = file.readline(MAX_LINE_BYTES)
-    except OSError:
+    except FileNotFoundError:
         return None
+    except OSError as error:
+        raise files.unreadable(path, error) from None
     return text_at(parse(first), "payload", "history_base", "thread_id") if b'"history_base"' in first else None
 
 
@@ -89,12 +92,23 @@ def inherited_lines(path: Path, lines_of: Callable[[Path], Iterable[bytes]] = Li
 
 def current_files(home: Path) -> dict[str, SessionFile]:
     """The file that each thread is written to. A revert starts a new one; plain beats packed."""
-    current: dict[str, SessionFile] = {}
-    for file in rollouts(home, FOLDERS[:1]):
-        thread, _ = ids_in_name(file.path)
-        if thread not in current or rank(file.path) > rank(current[thread].path):
-            current[thread] = file
+    current, failure = readable_current_files(home)
+    if failure:
+        raise failure
     return current
+
+
+def readable_current_files(home: Path) -> tuple[dict[str, SessionFile], UnreadableError | None]:
+    """Like `current_files`, of the folders that can be read, with the error for one that cannot."""
+    current: dict[str, SessionFile] = {}
+    try:
+        for file in rollouts(home, FOLDERS[:1]):
+            thread, _ = ids_in_name(file.path)
+            if thread not in current or rank(file.path) > rank(current[thread].path):
+                current[thread] = file
+    except UnreadableError as error:
+        return current, error
+    return current, None
 
 
 def rank(path: str) -> tuple[bool, str, bool]:
@@ -120,4 +134,5 @@ def set_title(home: Path, thread: str, title: str) -> None:
 
 def titles(home: Path) -> dict[str | None, str | None]:
     path = os.path.join(home, "session_index.jsonl")
-    return {text_at(row, "id"): text_at(row, "thread_name") for row in records_in(path)}
+    # If it cannot be read, each session is still listed, under its first prompt.
+    return {text_at(row, "id"): text_at(row, "thread_name") for row in records_or_none(path)}

@@ -1,4 +1,4 @@
-"""codex's threads. A rollout records each message twice, once for the model and once for the screen."""
+"""codex's threads, each recorded in a rollout file."""
 
 from __future__ import annotations
 
@@ -8,27 +8,26 @@ from itertools import chain
 from pathlib import Path
 
 from clikae.adapters import effects
-from clikae.adapters.codex import rollouts
+from clikae.adapters.codex import rollouts, words
 from clikae.adapters.reading import unpacked, whole_records
-from clikae.model.agent import is_mail
-from clikae.model.conversation import Conversation, Digest, Kind, Ran, ToolCall
-from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at, value_at
+from clikae.model.conversation import Conversation, Digest, Ran, ToolCall
+from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, text_at
 from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
 from clikae.system.jsonl import Lines, parse
 
 _HEAD_BYTES = 400
-_INJECTED = re.compile(
-    r"\s*(?:# AGENTS\.md instructions|<(?:environment_context|user_instructions|hook_prompt|turn_aborted"
-    r"|user_shell_command|subagent_notification|skill|image|/image)[ >])"
-)
+_THREAD_EVENT = re.compile(rb"thread_(?:rolled_back|goal_updated)").search
 _EXIT_CODE = re.compile(r'(?:"exit_code":\s*|Exit code: |exited with code )(-?\d+)')
 
 
 def session_files(tank: Tank) -> Iterator[SessionFile]:
     titles = rollouts.titles(tank.path)
-    for thread, file in rollouts.current_files(tank.path).items():
+    current, failure = rollouts.readable_current_files(tank.path)
+    for thread, file in current.items():
         yield file._replace(title=titles[thread]) if thread in titles else file
+    if failure:
+        raise failure
 
 
 def id_of(path: str) -> str:
@@ -47,13 +46,24 @@ def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
             last_turn = line
         elif _may_say_something(head) and (record := parse(line)):
             payload = record_at(record, "payload") or record
-            if words := new_words(record, digest.memo):
-                digest.said.append(words)
+            found = words.words_of(record)
+            is_rollback = payload.get("type") == "thread_rolled_back"
+            is_wordless_turn = not found and words.begins_turn(record)
+            if (found or is_rollback or is_wordless_turn) and words.is_repeat(record, digest.memo, found):
+                continue
+            if said := words.new_words(record, found, digest.memo):
+                if said[0] == "prompt" and found:
+                    _note_turn(digest.memo, len(digest.said))
+                digest.said.append(said)
                 last_turn = line
+            elif is_wordless_turn:
+                _note_turn(digest.memo, len(digest.said))
             elif record.get("type") == "session_meta" or ("id" in record and "type" not in record):
                 _note_header(digest, path, payload)
-            elif payload.get("type") == "thread_rolled_back":
-                del digest.said[_rollback_point([kind for kind, _ in digest.said], payload) :]
+            elif is_rollback:
+                del digest.said[_roll_back(digest.memo, payload, len(digest.said)) :]
+            elif record.get("type") == "turn_context":  # each turn may run in another directory
+                digest.cwd = text_at(payload, "cwd") or digest.cwd
             elif not digest.cwd:
                 digest.cwd = text_at(payload, "cwd") or _cwd_in_context(payload)
     digest.updated_at = instant_at(last_turn and parse(last_turn), "timestamp") or digest.updated_at
@@ -66,7 +76,7 @@ def _bulk(head: bytes) -> str | None:
 
 
 def _may_say_something(head: bytes) -> bool:
-    return b'essage"' in head or b'"id"' in head or b'"turn_context"' in head or b"rolled_back" in head
+    return b'essage"' in head or b'"id"' in head or b'"turn_context"' in head or _THREAD_EVENT(head) is not None
 
 
 def _note_header(digest: Digest, path: str, header: Record) -> None:
@@ -79,6 +89,7 @@ def _note_header(digest: Digest, path: str, header: Record) -> None:
     digest.hidden = rollouts.is_subagent(header)
     if "history_base" in header:
         extend(digest, path, rollouts.inherited_lines(Path(path)))
+        digest.cwd = text_at(header, "cwd") or digest.cwd
         digest.updated_at = instant_at(header, "timestamp")
 
 
@@ -87,54 +98,17 @@ def _cwd_in_context(message: Record) -> str | None:
     return found[1] if found else None
 
 
-def _rollback_point(kinds: list[Kind], event: Record) -> int:
-    prompts = [position for position, kind in enumerate(kinds) if kind == "prompt"]
-    turns = int(number_at(event, "num_turns") or 0)
-    return prompts[-turns:][0] if turns and prompts else len(kinds)
+def _note_turn(memo: Record, position: int) -> None:
+    memo.setdefault("turns", []).append(position)
 
 
-def words_of(record: Record) -> tuple[Kind, str] | None:
-    payload = record_at(record, "payload") or record
-    kind, text = _screen_words(payload) if record.get("type") == "event_msg" else _model_words(payload)
-    return (kind, text) if kind and text.strip() and not (kind == "prompt" and is_mail(text)) else None
-
-
-def new_words(record: Record, memo: Record) -> tuple[Kind, str] | None:
-    """The prompt or reply in a record, unless it is the second copy of the one before."""
-    if not (words := words_of(record)):
-        return None
-    (kind, text), on_screen = words, record.get("type") == "event_msg"
-    # The two copies can differ at the start, where the model's has the editor's context.
-    mark = [kind, "".join(text[-200:].split())[-40:]]
-    if (last := memo.pop("unpaired", None)) and last[0] != on_screen and _same(last[1], mark):
-        return None
-    memo["unpaired"] = [on_screen, mark]
-    return kind, text
-
-
-def _same(one: list[str], other: list[str]) -> bool:
-    return one[0] == other[0] and (one[1] in other[1] or other[1] in one[1])
-
-
-def _screen_words(event: Record) -> tuple[Kind | None, str]:
-    item = record_at(event, "item") if event.get("type") == "item_completed" else event
-    text = text_at(item, "message") or joined_text(item.get("content"))
-    if item.get("type") in ("user_message", "UserMessage"):
-        is_injected = item["type"] == "user_message" and _INJECTED.match(text)  # only old versions showed these
-        return (None if is_injected else "prompt"), text
-    return ("reply" if item.get("type") in ("agent_message", "AgentMessage") else None), text
-
-
-def _model_words(item: Record) -> tuple[Kind | None, str]:
-    if item.get("type") != "message":
-        return None, ""
-    if item.get("role") == "assistant":
-        return "reply", joined_text(item.get("content"))
-    origins = value_at(item, "internal_chat_message_metadata_passthrough", "content_item_kinds")
-    if item.get("role") != "user" or (isinstance(origins, list) and "user.text" not in origins):
-        return None, ""
-    parts = (text_at(part, "text") for part in records_at(item, "content"))
-    return "prompt", "\n".join(part for part in parts if part and not _INJECTED.match(part))
+def _roll_back(memo: Record, event: Record, length: int) -> int:
+    """Forget the turns that the event undoes, and return the position at which the first of them began."""
+    turns: list[int] = memo.get("turns", [])
+    kept = max(0, len(turns) - int(number_at(event, "num_turns") or 0))
+    memo["turns"] = turns[:kept]
+    memo.pop("unpaired", None)
+    return turns[kept] if kept < len(turns) else length
 
 
 def read(path: Path, conversation: Conversation) -> None:
@@ -143,12 +117,19 @@ def read(path: Path, conversation: Conversation) -> None:
     for record in chain.from_iterable(whole_records(lines, conversation, _bulk) for lines in sources):
         item = record_at(record, "payload") or record
         kind, call_id = text_at(item, "type") or "", text_at(item, "call_id")
-        if words := new_words(record, memo):
-            conversation.say(*words)
+        found = words.words_of(record)
+        if words.is_repeat(record, memo, found or item.get("arguments") or item.get("input")):
+            conversation.repeated.add(conversation.record)
+        elif said := words.new_words(record, found, memo):
+            if said[0] == "prompt" and found:
+                _note_turn(memo, len(conversation.steps))
+            conversation.say(*said)
+        elif not found and words.begins_turn(record):
+            _note_turn(memo, len(conversation.steps))
         elif record.get("type") == "compacted":  # newer summaries are encrypted, and have no text
             conversation.say("summary", text_at(item, "message") or "")
         elif kind == "thread_rolled_back":
-            point = _rollback_point([step.kind for step in conversation.steps], item)
+            point = _roll_back(memo, item, len(conversation.steps))
             conversation.left_out["rewound step"] += len(conversation.steps) - point
             del conversation.steps[point:]
         elif kind == "error" or (kind == "task_complete" and item.get("error")):

@@ -8,13 +8,14 @@ import uuid
 from collections.abc import Iterator
 from pathlib import Path
 
+from clikae.adapters import drafts
 from clikae.adapters.grok.importer import group_of
 from clikae.adapters.grok.sessions import HISTORY, SUMMARY, UPDATES, history_words, summary_in
 from clikae.model.cut import Cut, NotNativeError
 from clikae.model.fields import Record, record_at, records_at, text_at
 from clikae.model.shapes import iso
 from clikae.model.tank import Tank
-from clikae.system import files, jsonl, trees
+from clikae.system import files, jsonl
 
 _CHUNKS = ("user_message_chunk", "agent_message_chunk")
 
@@ -24,25 +25,24 @@ def write(source: Path, tank: Tank, cut: Cut) -> Path:
         raise NotNativeError
     session, summary = str(uuid.uuid4()), files.read_json(source.with_name(SUMMARY))
     folder = group_of(tank, cut.cwd) / session
-    try:
-        jsonl.write(folder / HISTORY, map(cut.moved, _history(source.with_name(HISTORY), cut)))
-        jsonl.write(folder / UPDATES, map(cut.moved, _updates(source, cut, session)))
-    except BaseException:
-        trees.erase(folder)
-        raise
     # A replay chooses its own sandbox.
     for key in ("last_turn_summary", "session_kind", "hidden", *["sandbox_profile"] * bool(cut.move)):
         summary.pop(key, None)
     summary = cut.moved(summary) | {"info": {"id": session, "cwd": cut.cwd}, "title_is_manual": True}
     summary |= dict.fromkeys(("session_summary", "generated_title"), cut.title)
     summary |= dict.fromkeys(("updated_at", "last_active_at"), iso(time.time()))
-    files.write_text(folder / SUMMARY, json.dumps(summary, indent=2))  # last, since it makes the folder a session
+    with drafts.new_folder(tank.path / "sessions", folder) as draft:
+        jsonl.write(draft / HISTORY, map(cut.moved, _history(source.with_name(HISTORY), cut)))
+        jsonl.write(draft / UPDATES, map(cut.moved, _updates(source, cut, session)))
+        files.write_text(draft / SUMMARY, json.dumps(summary, indent=2))
     return folder / UPDATES
 
 
 def _updates(source: Path, cut: Cut, session: str) -> Iterator[Record]:
     origins, message, speaker = {step.origin for step in cut.steps}, 0, None
     for number, record in enumerate(jsonl.records(jsonl.Lines(source)), 1):
+        if number in cut.repeated:
+            continue
         params = record_at(record, "params")
         update = record_at(params, "update")
         kind, call = update.get("sessionUpdate"), text_at(update, "toolCallId")

@@ -7,12 +7,12 @@ sees: compaction rewrites it, but it has the tools' exact output.
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from clikae.adapters.reading import HEAD_BYTES, unpacked, whole_records
-from clikae.model.agent import is_mail
+from clikae.adapters import repeats
+from clikae.adapters.reading import HEAD_BYTES, from_each, unpacked, whole_records
+from clikae.adapters.user_text import inside, own_parts, own_text
 from clikae.model.conversation import Conversation, Digest, Kind
 from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at
 from clikae.model.session import SessionFile
@@ -21,17 +21,20 @@ from clikae.system import files
 from clikae.system.jsonl import Lines, parse, records_in
 
 UPDATES, HISTORY, SUMMARY = "updates.jsonl", "chat_history.jsonl", "summary.json"
+_STEP_UPDATES = ("user_message_chunk", "agent_message_chunk", "tool_call", "rewind_marker", "compaction_checkpoint")
 
 
 def session_files(tank: Tank) -> Iterator[SessionFile]:
-    for group in files.entries(tank.path / "sessions"):
-        for folder in files.entries(group.path):
-            found = dict(files.find(folder.path, (UPDATES, HISTORY, SUMMARY), depth=0))
-            summary = found.get(f"{folder.path}/{SUMMARY}")
-            for path in (f"{folder.path}/{UPDATES}", f"{folder.path}/{HISTORY}"):
-                if summary and path in found and found[path].st_size:
-                    yield SessionFile(path, found[path].st_size, max(found[path].st_mtime_ns, summary.st_mtime_ns))
-                    break
+    return from_each(tank.path / "sessions", lambda group: from_each(group, _file_in))
+
+
+def _file_in(folder: str) -> Iterator[SessionFile]:
+    found = dict(files.find(folder, (UPDATES, HISTORY, SUMMARY), depth=0))
+    summary = found.get(f"{folder}/{SUMMARY}")
+    for path in (f"{folder}/{UPDATES}", f"{folder}/{HISTORY}"):
+        if summary and path in found and found[path].st_size:
+            yield SessionFile(path, found[path].st_size, max(found[path].st_mtime_ns, summary.st_mtime_ns))
+            return
 
 
 def id_of(path: str) -> str:
@@ -44,6 +47,7 @@ def is_bookkeeping(record: Record) -> bool:
 
 def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
     folder = os.path.dirname(path)
+    # The summary only labels the session, which is listed and searched without it.
     if summary := files.read_json_or_empty(Path(folder, SUMMARY)):
         digest.cwd, digest.branch = text_at(summary, "info", "cwd"), text_at(summary, "head_branch")
         digest.machine_title = text_at(summary, "generated_title") or text_at(summary, "session_summary")
@@ -58,7 +62,7 @@ def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
             continue
         elif path.endswith(HISTORY):
             digest.said += filter(None, [history_words(record)])
-        else:
+        elif not _is_repeat(record, digest.memo):
             _follow(record_at(record, "params", "update"), digest.said, digest.memo)
 
 
@@ -68,10 +72,21 @@ def _bulk(head: bytes) -> str | None:
     return "result" if b'"tool_call_update"' in head else "call"
 
 
+def _is_repeat(record: Record, memo: Record) -> bool:
+    """grok counts its events from the start again in each process, so an event's id alone does not identify it."""
+    marks = record_at(record, "params", "_meta")
+    event, at, update = marks.get("eventId"), marks.get("agentTimestampMs"), record_at(record, "params", "update")
+    if event is None or at is None or update.get("sessionUpdate") not in _STEP_UPDATES:
+        return False
+    what = update.get("sessionUpdate"), update.get("toolCallId"), text_at(update, "content", "text")
+    return repeats.is_repeat(memo, event, at, what)
+
+
 def _follow(update: Record, said: list[tuple[Kind, str]], memo: Record) -> None:
     """Apply one update to the list of what was said. A message arrives in chunks."""
     name, text = update.get("sessionUpdate"), text_at(update, "content", "text") or ""
-    turn = number_at(update, "_meta", "promptIndex")
+    marks = record_at(update, "_meta")
+    turn = number_at(marks, "promptIndex")
     starts: dict[str, int] = memo.setdefault("starts", {})
     if name == "rewind_marker":
         del said[starts.get(str(number_at(update, "target_prompt_index")), len(said)) :]
@@ -79,17 +94,28 @@ def _follow(update: Record, said: list[tuple[Kind, str]], memo: Record) -> None:
         memo["speaker"] = None
         return
     kind: Kind = "prompt" if name == "user_message_chunk" else "reply"
-    speaker = [kind, turn, number_at(update, "_meta", "clikae/step")]
+    speaker = [kind, turn, number_at(marks, "clikae/step")]
+    is_hidden = marks.get("hideFromScrollback") or marks.get("hostTurn")
     if said and memo.get("speaker") == speaker:
-        said[-1] = (kind, said[-1][1] + text)
+        if not is_hidden:
+            said[-1] = (kind, _joined(kind, said[-1][1], text))
         return
     if turn is not None:
         starts[str(turn)] = len(said)
-    marks = record_at(update, "_meta")
-    injected = marks.get("hideFromScrollback") or marks.get("hostTurn") or text.startswith("<system-reminder>")
-    if text.strip() and not injected and not (kind == "prompt" and is_mail(text)):
+    if kind == "prompt":
+        text = own_text([text], sent_by_user=turn is not None)
+    if text.strip() and not is_hidden:
         said.append((kind, text))
         memo["speaker"] = speaker
+    else:
+        memo["speaker"] = None
+
+
+def _joined(kind: Kind, text: str, chunk: str) -> str:
+    """A reply's chunks are pieces of a stream. A prompt's are the parts that an editor sent."""
+    if kind == "reply" or chunk.isspace():
+        return text + chunk
+    return "".join(own_parts([text, chunk], sent_by_user=True)) or text
 
 
 def history_words(record: Record) -> tuple[Kind, str] | None:
@@ -98,11 +124,13 @@ def history_words(record: Record) -> tuple[Kind, str] | None:
         return ("reply", text) if text.strip() else None
     if record.get("type") != "user" or record.get("synthetic_reason") not in (None, "interjection"):
         return None
-    if query := re.search(r"<user_query>\n?(.*?)\n?</user_query>", text, re.S):
-        text = query[1]
-    elif text.startswith("<user_info>"):
+    if (query := inside("user_query", text)) is not None:
+        text = own_text([query], sent_by_user=True)
+    elif text.startswith("<user_info>"):  # the user's rules follow it, in the same text
         return None
-    return ("prompt", text) if text.strip() and not is_mail(text) else None
+    else:
+        text = own_text([text], sent_by_user="prompt_index" in record)
+    return ("prompt", text) if text else None
 
 
 def summary_in(record: Record) -> str:
@@ -111,6 +139,7 @@ def summary_in(record: Record) -> str:
 
 
 def read(path: Path, conversation: Conversation) -> None:
+    # Without the summary, only `replay --commit recorded` is refused.
     conversation.commit = text_at(files.read_json_or_empty(path.with_name(SUMMARY)), "head_commit")
     if path.name == HISTORY:
         _read_history(path, conversation)
@@ -139,6 +168,9 @@ def _read_updates(path: Path, conversation: Conversation) -> None:
     failed, compacted_at, checkpoint = set(), 0, 0
     for record in whole_records(Lines(path), conversation, _bulk):
         update = record_at(record, "params", "update")
+        if _is_repeat(record, memo):
+            conversation.repeated.add(conversation.record)
+            continue
         before = len(said)
         _follow(update, said, memo)
         conversation.left_out["rewound step"] += max(0, before - len(said))

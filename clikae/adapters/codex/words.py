@@ -1,0 +1,113 @@
+"""The prompts and replies in a rollout, which records each twice: once for the model and once for the screen."""
+
+from __future__ import annotations
+
+import re
+
+from clikae.adapters import repeats
+from clikae.adapters.user_text import own_text
+from clikae.model.conversation import Kind
+from clikae.model.fields import Record, joined_text, record_at, records_at, text_at, value_at
+
+_CITATION = re.compile(r"\s*<oai-mem-citation>.*?(?:</oai-mem-citation>|\Z)", re.S)  # codex hides an unclosed one too
+# Older versions wrote these with no element around them, and no mark to say who wrote them.
+_CODEXS_OPENINGS = (
+    "# AGENTS.md instructions",
+    "Warning: apply_patch was requested via",
+    "Warning: The maximum number of unified exec processes",
+)
+_PLAN = "<proposed_plan>"
+
+
+def words_of(record: Record) -> tuple[Kind, str] | None:
+    """The prompt or reply in a record, whichever copy it is."""
+    payload = record_at(record, "payload") or record
+    kind, text = _screen_words(payload) if record.get("type") == "event_msg" else _model_words(payload)
+    if kind == "reply" and "<oai-" in text:
+        text = _CITATION.sub("", text).rstrip()
+    return (kind, text) if kind and text.strip() else None
+
+
+def new_words(record: Record, words: tuple[Kind, str] | None, memo: Record) -> tuple[Kind, str] | None:
+    """The step that a record adds, given its `words_of`. The second copy of a message adds none."""
+    if not words:
+        return _new_goal(record, memo)
+    (kind, text), on_screen = words, record.get("type") == "event_msg"
+    # One copy can have more than the other at either end, so both ends are compared.
+    mark = [kind, "".join(text[:200].split())[:40], "".join(text[-200:].split())[-40:]]
+    last = memo.pop("unpaired", None)
+    if last and last[0] != on_screen and _same(last[1], mark):
+        plan = plan_in(text) if kind == "reply" and not on_screen else None
+        return ("reply", plan) if plan else None
+    memo["unpaired"] = [on_screen, mark]
+    return kind, text
+
+
+def _same(one: list[str], other: list[str]) -> bool:
+    return one[0] == other[0] and any(a in b or b in a for a, b in zip(one[1:], other[1:], strict=True))
+
+
+def plan_in(reply: str) -> str | None:
+    """The plan that a reply proposes. The screen's copy of the reply lacks it."""
+    return reply.partition(_PLAN)[2].partition("</proposed_plan>")[0].strip() or None
+
+
+def _new_goal(record: Record, memo: Record) -> tuple[Kind, str] | None:
+    """`/goal WORDS` leaves no message. It is recorded as a goal, and again whenever that goal's status changes."""
+    payload = record_at(record, "payload")
+    if payload.get("type") != "thread_goal_updated":
+        return None
+    objective = text_at(payload, "goal", "objective") or ""
+    is_new = objective.strip() and not repeats.is_repeat(memo, objective, value_at(payload, "goal", "createdAt"))
+    is_the_models = text_at(payload, "turnId") is not None  # a tool set it, during a turn
+    return ("prompt", f"/goal {objective}") if is_new and not is_the_models else None
+
+
+def is_repeat(record: Record, memo: Record, content: object = None) -> bool:
+    """Whether the file held this record before. One with neither an id nor an ordinal cannot be told from a new one.
+
+    Some providers use an id again, and an ordinal can come twice after a crash, so neither is enough alone.
+    """
+    payload = record_at(record, "payload")
+    name = text_at(payload, "call_id") or text_at(payload, "id") or text_at(payload, "item", "id")
+    if name is None and "ordinal" not in record:
+        return False
+    turn = text_at(payload, "turn_id") or text_at(payload, "internal_chat_message_metadata_passthrough", "turn_id")
+    when = turn or record.get("timestamp")
+    return repeats.is_repeat(memo, record.get("type"), payload.get("type"), name or record["ordinal"], when, content)
+
+
+def begins_turn(record: Record) -> bool:
+    """Whether codex counts the record as a user's turn, even if another agent or a plugin wrote all of it."""
+    return record.get("type") == "event_msg" and _screen_words(record_at(record, "payload"))[0] == "prompt"
+
+
+def _screen_words(event: Record) -> tuple[Kind | None, str]:
+    item = record_at(event, "item") if event.get("type") == "item_completed" else event
+    if item.get("type") in ("user_message", "UserMessage"):
+        parts = [text_at(part, "text") or "" for part in records_at(item, "content")]
+        parts = parts or [text_at(item, "message") or joined_text(item.get("content"))]
+        # Old versions showed their own context too, and said so in `kind`.
+        is_context = item.get("kind") not in (None, "plain")
+        is_context |= item["type"] == "user_message" and parts[0].startswith(_CODEXS_OPENINGS)
+        return "prompt", "" if is_context else own_text(parts, sent_by_user=True)
+    if item.get("type") in ("agent_message", "AgentMessage"):
+        return "reply", text_at(item, "message") or joined_text(item.get("content"))
+    return None, ""
+
+
+def _model_words(item: Record) -> tuple[Kind | None, str]:
+    if item.get("type") != "message":
+        return None, ""
+    if item.get("role") == "assistant":
+        return "reply", joined_text(item.get("content"))
+    if item.get("role") != "user":
+        return None, ""
+    parts = [text_at(part, "text") or "" for part in records_at(item, "content")]
+    origins = value_at(item, "internal_chat_message_metadata_passthrough", "content_item_kinds")
+    if not isinstance(origins, list):
+        parts = [part for part in parts if not part.lstrip().startswith(_CODEXS_OPENINGS)]
+        return "prompt", own_text(parts, sent_by_user=False)
+    if len(origins) == len(parts):
+        parts = [part for part, origin in zip(parts, origins, strict=True) if origin == "user.text"]
+    return "prompt", own_text(parts, sent_by_user=True) if "user.text" in origins else ""

@@ -1,0 +1,17 @@
+"""Noticing a record that a file holds more than once."""
+
+from __future__ import annotations
+
+import hashlib
+
+from clikae.model.fields import Record
+
+
+def is_repeat(memo: Record, *identity: object) -> bool:
+    """Whether a record with this identity was seen before. `memo` remembers it, in a form that JSON can keep."""
+    key = hashlib.blake2b(repr(identity).encode(), digest_size=8).hexdigest()
+    seen = memo.setdefault("seen", {})
+    if key in seen:
+        return True
+    seen[key] = 0
+    return False

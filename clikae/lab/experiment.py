@@ -16,7 +16,7 @@ from clikae.fleet import bindings, reserve
 from clikae.fleet.gauge import read_fuel
 from clikae.fleet.tanks import Fleet
 from clikae.jobs.run import new_run_id
-from clikae.lab import odds, replay, scratch, virtualenvs
+from clikae.lab import odds, pinned, replay, scratch, virtualenvs
 from clikae.lab.plan import Arm, Plan
 from clikae.lab.replay import Replay, Scene
 from clikae.lab.trials import SCORED, Ledger, Trial
@@ -59,6 +59,8 @@ class Experiment:
         self.stopped: str | None = None  # why it ended with trials to go
         self._ending = threading.Event()
         if self.pending:
+            if any(trial.outcome in SCORED for trial in self.ledger.runs):
+                pinned.check(self.folder, whole, plan.at)
             self._find_check(self.project.root, os.environ)
 
     def _find_check(self, files_at: Path, environment: Mapping[str, str]) -> None:
@@ -102,7 +104,9 @@ class Experiment:
 
     @property
     def copied_at(self) -> float | None:
-        return files.modified_at(self._base / ".clikae-whole")
+        mark = self._base / ".clikae-whole"
+        # Taken for missing, an unreadable mark would have the frozen files replaced by today's.
+        return files.modified_at(mark) if files.exists(mark) else None
 
     @property
     def can_run(self) -> bool:
@@ -117,11 +121,12 @@ class Experiment:
         if self._fresh and not self.can_run:
             raise ClikaeError("No tank has fuel, so --fresh changed nothing", "Try again when one has.")
         with files.locked(self.folder / "lock"), replays.holding(self._base) as base:
-            if self._fresh and (self.folder / "trials.jsonl").exists():
+            if self._fresh and files.exists(self.folder / "trials.jsonl"):
                 (self.folder / "trials.jsonl").rename(self.folder / f"trials-{time.time_ns()}.jsonl")
             self.ledger = Ledger(self.folder / "trials.jsonl")
             if self.can_run:
                 self._freeze(base)
+                pinned.record(self.folder, self._scene.whole, self.plan.at)
                 replays.mark_paused(base, True)  # now, since a kill leaves no time
             with ThreadPoolExecutor(max(1, len(self.tanks))) as pool:
                 try:

@@ -29,12 +29,13 @@ def record(store: Store, session_id: str, source: Session, at: int, patches: Pat
 
 
 def origin_of(store: Store, session_id: str) -> Record | None:
+    # It is only a note under the session's heading, so a damaged one must not stop `show`.
     origin = files.read_json_or_empty(_path(store, session_id))
     return {key: origin.get(key) for key in ("source", "source_tank", "at", "patches")} if origin else None
 
 
 def way_back(store: Store, session_id: str) -> Move | None:
     """From a replay's copy to the project."""
-    origin = files.read_json_or_empty(_path(store, session_id))
+    origin = files.read_json(_path(store, session_id))  # without it, a diff would find every path different
     copy, project = text_at(origin, "copy"), text_at(origin, "project")
     return Move(copy, project) if copy and project else None

@@ -36,7 +36,7 @@ class Project(NamedTuple):
 
 
 def project_of(store: Store, whole: Whole, revision: str | None) -> Project:
-    if not (whole.session.cwd and os.path.isdir(whole.session.cwd)):
+    if not (whole.session.cwd and files.exists(whole.session.cwd) and os.path.isdir(whole.session.cwd)):
         cause = f"The session's directory, {phrases.place(whole.session.cwd)}, is gone"
         raise ClikaeError(cause, "Put the project back there, or use `clikae branch`.")
 
@@ -62,7 +62,7 @@ def project_of(store: Store, whole: Whole, revision: str | None) -> Project:
 
 def _check_size(root: Path) -> None:
     size = count = 0
-    for folder, folders, names in os.walk(root):
+    for folder, folders, names in os.walk(root):  # it skips an unreadable folder, which `copy` then names
         folders[:] = [name for name in folders if name != ".git"]
         count += len(names) + len(folders)
         size += sum(os.lstat(os.path.join(folder, name)).st_size for name in names)

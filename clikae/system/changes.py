@@ -8,7 +8,7 @@ from itertools import count
 from pathlib import Path
 
 from clikae.model.errors import ClikaeError
-from clikae.system import files, trash
+from clikae.system import files, shellrc, trash
 from clikae.system.journal import Step
 from clikae.system.steps import Link, MakeFolder, Move, Trash, Write
 
@@ -32,7 +32,7 @@ class Changes:
         return edit.after if edit else files.read_exactly(path)
 
     def put(self, path: Path, text: str | None, *, mode: int = PRIVATE, backup: bool = False) -> None:
-        """None deletes the file. `mode` is for a new one."""
+        """None deletes the file. `mode` is for a new one, and `backup` is for a shell's start-up file."""
         if text == self.text(path):
             return
         real, before = files.place_to_write(path), files.read_exactly(path)
@@ -40,7 +40,7 @@ class Changes:
             mode = real.stat().st_mode & 0o7777
             _require_writable(real)
             if backup and real not in self._edits:
-                self.put(backup_of(path), before, mode=mode)
+                self.put(_backup_of_start_up_file(path), before, mode=mode)
         self.make_folder(real.parent)
         self._edits[real] = Write(str(real), before, text, mode)
 
@@ -61,7 +61,7 @@ class Changes:
         self.last.append(Trash(str(path), path.lstat().st_ino))
 
     def make_folder(self, folder: Path) -> None:
-        if os.path.lexists(folder):
+        if files.exists(folder):
             _require_writable(folder)
         else:
             self.make_folder(folder.parent)
@@ -76,10 +76,18 @@ class Changes:
 
 
 def backup_of(path: Path) -> Path:
-    if path.parent.name.endswith(".d"):  # a shell sources all that it sees in such a folder
-        path = path.with_name(f".{path.name}")
     stem = f"{path}.clikae.bak.{time.strftime('%Y%m%d-%H%M%S')}"
-    return Path(next(name for n in count() if not os.path.lexists(name := stem + (f".{n}" if n else ""))))
+    return Path(next(name for n in count() if not files.exists(name := stem + (f".{n}" if n else ""))))
+
+
+def _backup_of_start_up_file(path: Path) -> Path:
+    """It is hidden if a shell would source it, because its old aliases would then replace the new ones."""
+    hidden = f".{path.name}"
+    places = [path.with_name(hidden), Path.home() / hidden]
+    if not path.parent.name.endswith(".d"):  # the system's own files may source all that such a folder shows
+        places.insert(0, path)
+    backups = [backup_of(place) for place in places]
+    return next((backup for backup in backups if not shellrc.would_be_sourced(backup)), backups[-1])
 
 
 def _require_writable(path: Path) -> None:

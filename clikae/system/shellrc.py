@@ -2,24 +2,28 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 import sys
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from clikae.model.errors import ClikaeError, UnreadableError
-from clikae.system import files
+from clikae.system import files, shellsources
 
 MAX_BYTES = 4 * 2**20
 
 _MARKER = re.compile(r"(?m)^(\ufeff)?[ \t]*# (>>>|<<<) clikae:(\S+) \2[ \t\r]*$\n?")
-_SOURCED = re.compile(r"""(?m)^[^#\n]{0,200}?(?<!\S)(?:source|\.)[ \t]+"?(?:~|\$HOME|\$\{HOME\})"?/(\.?\w[\w./-]*)""")
 _NEEDS_A_COMMAND = re.compile(r"(?:\b(?:then|else|do)|[{(|&\\])$")
-_IN_HOME = (".bashrc", ".bash_profile", ".bash_login", ".bash_aliases", ".profile", ".aliases", ".zshenv", ".zshrc")
-_IN_ZDOTDIR = (".zshrc", ".zshenv", ".zprofile", ".zlogin", ".zsh_aliases")
+
+# Each list is in the order in which a shell reads it, because an earlier file sets the variables of a later one.
+_BASH_LOGIN_FILES = (".bash_profile", ".bash_login", ".profile")
+_IN_HOME = (*_BASH_LOGIN_FILES, ".bashrc", ".bash_aliases", ".aliases", ".zshenv", ".zshrc")
+_IN_ZDOTDIR = (".zshenv", ".zprofile", ".zshrc", ".zlogin", ".zsh_aliases")
+_IN_FISH_FOLDER = ("conf.d/*.fish", "config.fish", "functions/*.fish")
+_IN_FOLDERS = (".oh-my-zsh/custom/*.zsh", ".bashrc.d/*", ".zshrc.d/*")
 
 
 class Block(NamedTuple):
@@ -45,29 +49,51 @@ def _fish_folder() -> Path:
     return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "fish")
 
 
+def _is_bash_on_macos() -> bool:
+    """Terminal starts a login shell, and that reads only the first login file that exists. It does not read .bashrc."""
+    return shell_name() == "bash" and sys.platform == "darwin"
+
+
 def rc_file() -> Path:
     """Where a new block goes."""
-    home, shell = Path.home(), shell_name()
-    if shell == "bash" and sys.platform == "darwin" and (home / ".bash_profile").exists():
-        return home / ".bash_profile"
+    home = Path.home()
+    if _is_bash_on_macos():
+        return home / next((name for name in _BASH_LOGIN_FILES if os.path.exists(home / name)), ".bash_profile")
     usual = {"zsh": _zsh_folder() / ".zshrc", "bash": home / ".bashrc", "fish": _fish_folder() / "config.fish"}
-    return usual.get(shell, home / ".profile")
+    return usual.get(shell_name(), home / ".profile")
+
+
+def _read_all() -> shellsources.Reader:
+    reader = shellsources.Reader()
+    home, fish = glob.escape(str(Path.home())), glob.escape(str(_fish_folder()))
+    reader.assume("__fish_config_dir", _fish_folder())
+    for name in _IN_HOME:
+        reader.read(f"{home}/{name}")
+    # ~/.zshenv often sets ZDOTDIR without exporting it.
+    for folder in dict.fromkeys([*reader.values("ZDOTDIR"), glob.escape(str(_zsh_folder()))]):
+        for name in _IN_ZDOTDIR:
+            reader.read(f"{folder}/{name}")
+    for pattern in (*(f"{home}/{name}" for name in _IN_FOLDERS), *(f"{fish}/{name}" for name in _IN_FISH_FOLDER)):
+        reader.read(pattern)
+    return reader
 
 
 def start_up_files() -> list[Path]:
     """Those that exist, of every shell, with those in the home that they source. Each is listed once."""
-    home, fish = Path.home(), _fish_folder()
-    paths = [rc_file(), *(home / name for name in _IN_HOME), *(_zsh_folder() / name for name in _IN_ZDOTDIR)]
-    paths += [*sorted(home.glob(".oh-my-zsh/custom/*.zsh")), fish / "config.fish"]
-    paths += [*sorted(fish.glob("conf.d/*.fish")), *sorted(fish.glob("functions/*.fish"))]
-    paths += [*sorted(home.glob(".bashrc.d/[!.]*")), *sorted(home.glob(".zshrc.d/[!.]*"))]
-    distinct: dict[Path, Path] = {}
-    for path in paths:
-        if os.path.isfile(path) and files.real(path) not in distinct:
-            distinct[files.real(path)] = path
-            with suppress(UnreadableError):
-                paths += [home / name for name in _SOURCED.findall(files.read_exactly(path) or "")]
-    return list(distinct.values())
+    found = _read_all().files
+    if files.real(rc_file()) in found:  # where two names lead to one file, this is the one that the user knows
+        found[files.real(rc_file())] = rc_file()
+    return list(found.values())
+
+
+def would_be_sourced(path: Path) -> bool:
+    """Whether a shell would read a new file at that path."""
+    for folder, name in map(os.path.split, set(_read_all().patterns)):
+        if shellsources.name_matches(path.name, name) and any(
+            files.real(one) == files.real(path.parent) for one in shellsources.matches(folder)
+        ):
+            return True
+    return False
 
 
 def go_together(one: Path, other: Path) -> bool:
@@ -77,6 +103,19 @@ def go_together(one: Path, other: Path) -> bool:
         return {shell for shell in ("bash", "zsh", "fish") if shell in path.name} or {"bash", "zsh"}
 
     return bool(shells(one) & shells(other))
+
+
+def reaches_the_users_shell(path: Path) -> bool:
+    if not _is_bash_on_macos():
+        return go_together(path, rc_file())
+    reader = shellsources.Reader()
+    reader.read(glob.escape(str(rc_file())))
+    return files.real(path) in reader.files
+
+
+def is_loaded_by_name(path: Path, function: str) -> bool:
+    """Whether fish finds that function through the name of this file."""
+    return is_fish(path) and path.parent.name == "functions" and path.stem == function
 
 
 def checked(path: Path, text: str | None) -> str:

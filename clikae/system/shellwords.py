@@ -13,7 +13,8 @@ from typing import NamedTuple
 MARK = "\0"  # no shell word can hold one
 
 _BRACKETS = r"\((?:[^()]|\([^()]*\))*\)"
-_EXPANSION = rf"\$(?:\w+|[@*#?!$]|\{{[^}}]*\}}|{_BRACKETS})"
+_NAME = r"\w+(?:\[[\w@*,.-]+\])?(?::[aAehrt]\b)*"  # zsh and fish take a subscript without braces, and zsh a modifier
+_EXPANSION = rf"\$(?:{_NAME}|[@*#?!$]|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}|{_BRACKETS})"
 _GAP = re.compile(r"(?:[ \t\r]|\\\r?\n)*(?:#.*)?")
 _OPERATOR = re.compile(r"[\n;()]|[&|<>]+")
 

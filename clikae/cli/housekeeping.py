@@ -14,6 +14,8 @@ from clikae.lifecycle import remove as removing
 from clikae.lifecycle import rename as renaming
 from clikae.lifecycle.init import stored_tank
 from clikae.model.errors import ClikaeError
+from clikae.model.phrases import place
+from clikae.system import files
 from clikae.system.changes import Changes
 
 
@@ -29,14 +31,17 @@ def rename(engine: str, old: str, new: str, force: bool) -> None:
     """
     fleet = Fleet()
     tank = fleet.get(engine, old)
-    if not force:
-        renaming.plan(fleet, Changes(), tank, new)
-        if not asking.goes_ahead(f"Rename {tank.key} to {tank.engine}/{new}?"):
-            return
+    warnings = renaming.check(fleet, tank, new)
+    output.warn(*warnings)
+    if not force and not asking.goes_ahead(f"Rename {tank.key} to {tank.engine}/{new}?"):
+        return
     notes = renaming.rename(tank, new)
     output.done(f"Renamed {tank.key} to {tank.engine}/{new}. Shells that are open still have the old aliases.")
+    if tank.in_store and not files.exists(tank.path):
+        now = place(renaming.renamed(fleet, tank, new).path)
+        output.write(f"{place(tank.path)} no longer exists. A script or an .envrc that names it must now name {now}.")
     warn_if_ambiguous(tank._replace(name=new))
-    output.warn(*notes)
+    output.warn(*(note for note in notes if note not in warnings))
 
 
 @click.command()

@@ -8,12 +8,13 @@ from clikae.cli.verbs import VERBS
 from clikae.fleet.logins import account_of
 from clikae.fleet.tanks import Fleet
 from clikae.lifecycle import aliases, takeover
-from clikae.lifecycle.init import check_name, create_tank, how_to_sign_in
+from clikae.lifecycle.init import caveat, create_tank, how_to_sign_in
+from clikae.lifecycle.names import check_name
 from clikae.model import phrases
 from clikae.model.errors import UnreadableError
 from clikae.model.tank import Tank
 from clikae.sharing import groups, mcp
-from clikae.system import files, shellrc
+from clikae.system import paths, shellrc
 
 
 @click.command()
@@ -40,12 +41,14 @@ def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool) -> 
         rc = phrases.place(shellrc.rc_file())
         output.done(f"Added the alias {aliases.default_name(tank)} to {rc}, for new shells.")
     for hidden in fleet.of(tank.engine):
-        if hidden.name == name and files.real(hidden.path) != files.real(tank.path):
+        if hidden.name == name and not paths.is_same(hidden.path, tank.path):
             output.warn(f"It hides your default login in {phrases.place(hidden.path)}, which is untouched.")
     output.warn(*notes)
     warn_if_ambiguous(tank)
     if ENGINES[tank.engine].is_ai and not tank.solo:
         _offer_what_is_private(Fleet(), tank)
+    if text := caveat(tank):
+        output.write(text)
     if tank.in_store and not account_of(tank).email:
         output.write(how_to_sign_in(tank))
 

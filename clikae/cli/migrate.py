@@ -5,10 +5,9 @@ import click
 from clikae.adapters.registry import USUAL, engine_named
 from clikae.cli import asking, output
 from clikae.cli.parsing import force_option
-from clikae.fleet.logins import account_of
 from clikae.fleet.tanks import Fleet
 from clikae.lifecycle import migrate as migration
-from clikae.lifecycle.init import how_to_sign_in
+from clikae.lifecycle.init import caveat, how_to_sign_in
 from clikae.lifecycle.migrate import Arrival
 from clikae.model.phrases import count, place
 from clikae.system.changes import Changes
@@ -18,52 +17,50 @@ from clikae.system.changes import Changes
 @click.argument("engine_name", metavar="[ENGINE]", default=USUAL)
 @click.option("-n", "--dry-run", is_flag=True, help="Show the plan, and change nothing.")
 @force_option
-@click.option("-k", "--keep-login", is_flag=True, help="Also move logins that are in the keychain.")
+@click.option("-k", "--keep-login", is_flag=True, help="Move a login in the keychain too. Otherwise its folder stays.")
 def migrate(engine_name: str, dry_run: bool, force: bool, keep_login: bool) -> None:
     """Turn hand-written aliases and their folders into tanks.
 
-    Each folder moves into the store, and its alias keeps its name and its flags. ENGINE is claude unless named.
+    Each folder moves into the store and leaves a link behind, or stays where it is if a link would not do. Its alias
+    keeps its name and its flags. ENGINE is claude unless named.
     """
     fleet, engine = Fleet(), engine_named(engine_name)
-    arrivals, left = migration.survey(fleet, engine)
+    arrivals, left = migration.survey(fleet, engine, keep_login)
     output.warn(*(f"{where} is left as it is: {why}." for where, why in left))
     if not arrivals:
         output.write(f"No hand-made {engine.name} account to migrate. `clikae init --from` adopts any folder.")
         return
-    in_keychain = [arrival for arrival in arrivals if migration.has_keychain_login(arrival)]
     for arrival in arrivals:
-        _show(arrival, arrival in in_keychain, keep_login)
+        _show(arrival)
     if dry_run:
         output.write("Nothing was changed.")
         return
-    if not force:
-        migration.plan(fleet, Changes(), arrivals, keep_login)  # so that a yes is not followed by a refusal
-        if not asking.goes_ahead(f"Make {count(len(arrivals), 'tank')}?"):
-            return
+    planned = Changes()
+    migration.plan(fleet, planned, arrivals)  # so that a yes is not followed by a refusal
+    output.warn(*planned.notes)
+    if not force and not asking.goes_ahead(f"Make {count(len(arrivals), 'tank')}?"):
+        return
     notes = migration.migrate(engine, arrivals, keep_login)
     made = ", ".join(arrival.tank.key for arrival in arrivals)
     output.done(f"Made {made}. Open a new shell: those that are open still have the old aliases.")
-    output.warn(*notes)
+    output.warn(*(note for note in notes if note not in planned.notes))
+    for text in dict.fromkeys(filter(None, (caveat(arrival.tank) for arrival in arrivals))):
+        output.write(text)
     for arrival in arrivals:
-        if left_behind := arrival in in_keychain and not keep_login:
-            output.warn(f"The old login of {arrival.tank.key} stays in the keychain, under the old path.")
-        if arrival.how == "new" or left_behind:
+        if arrival.how == "new":
             output.write(how_to_sign_in(arrival.tank))
 
 
-def _show(arrival: Arrival, in_keychain: bool, keep_login: bool) -> None:
+def _show(arrival: Arrival) -> None:
     source, destination = place(arrival.source.path), place(arrival.tank.path)
     folder = {
-        "move": f"{source} moves to {destination}",
+        "move": f"{source} moves to {destination}, and a link takes its place",
         "adopt": f"{source} stays where it is, because {arrival.why}",
         "new": f"{source} does not exist, so the tank starts empty",
     }[arrival.how]
-    login: output.Cell = {"move": "moves with the folder", "adopt": "stays", "new": "none yet"}[arrival.how]
-    if in_keychain and keep_login:
+    login = {"move": "moves with the folder", "adopt": "stays", "new": "none yet"}[arrival.how]
+    if arrival.how == "move" and migration.has_keychain_login(arrival.source, arrival.tank):
         login = "its keychain item moves too"
-    elif in_keychain:
-        who = account_of(arrival.source).email or "you"
-        login = (f"{who} will have to sign in again; --keep-login avoids that", output.YELLOW)
     places = ", ".join(one.where for one in arrival.aliases)
     rows = {"alias": f"{arrival.aliases[0].name} ({places})", "folder": folder, "login": login}
     output.write((arrival.tank.key, output.BOLD))

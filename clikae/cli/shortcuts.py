@@ -42,7 +42,8 @@ def app(words: tuple[str, ...], board: bool, terminal: str | None, force: bool, 
     if terminal and not launchers.makes_apps():
         raise ClikaeError("--terminal is for macOS: here the desktop chooses the terminal", "Leave it out.")
     tank = None if board else Fleet().get(*words)
-    folder = paths.absolute(out) if out else launchers.usual_folder()
+    folder = paths.for_output(Fleet(), out) if out else launchers.usual_folder()
+    paths.for_output(Fleet(), launchers.path_of(tank, folder))
     opens = terminal or launchers.preferred_terminal()
     perform("app", lambda fleet, changes: launchers.plan(fleet, changes, tank, folder, opens, force))
     output.done(f"Made {place(launchers.path_of(tank, folder))}.")

@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from clikae.agents import roster
-from clikae.fleet import carry_points, evidence, order, reported, settings, tenure
+from clikae.fleet import bindings, carry_points, evidence, order, reported, settings, tenure
 from clikae.fleet.store import Store, stored_key
 from clikae.fleet.tanks import Fleet
 from clikae.lifecycle import aliases, launchers
@@ -52,10 +52,9 @@ def _order(store: Store, changes: Changes) -> tuple[Path, str]:
 
 
 def hand_on(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
-    """Whatever an earlier tank of the new name left behind is cleared first."""
+    """All but the aliases. Whatever an earlier tank of the new name left behind is cleared first."""
     store = fleet.store
     _forget_records(fleet, changes, new)
-    aliases.drop(changes, new)
     for source, destination in zip(_own_files(store, old), _own_files(store, new), strict=True):
         changes.put(destination, changes.text(source))
         changes.put(source, None)
@@ -66,16 +65,17 @@ def hand_on(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
     path, text = _order(store, changes)
     if (reordered := order.renamed(text, fleet.tanks, old, new)) != text:
         changes.put(path, reordered)
+    bindings.rename_tank(fleet, changes, old, new)
     if config := changes.text(fleet.settings.path):
         changes.put(fleet.settings.path, settings.with_tank_renamed(config, old.key, new.key))
     for name in roster.names(store):
         path = roster.home_of(store, name) / "agent.json"
         changes.put(path, (changes.text(path) or "").replace(f'"tank": "{old.key}"', f'"tank": "{new.key}"'))
-    aliases.follow(changes, old, new)
     launchers.follow(fleet, changes, old, new)
 
 
 def forget(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    bindings.forget_tank(fleet, changes, tank)
     _forget_records(fleet, changes, tank)
     drop_shortcuts(fleet, changes, tank)
 

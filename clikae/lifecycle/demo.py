@@ -43,6 +43,7 @@ _WAYS_OUT = ("CLIKAE_HOME", "DBUS_SESSION_BUS_ADDRESS", "XDG_CACHE_HOME", "XDG_C
 def demo_fleet() -> Iterator[None]:
     """While this lasts, the process has a home, a store and a working directory that are not the user's."""
     environment, cwd = dict(os.environ), working_directory()
+    # Nothing in it is real, so a file that will not go is no reason to fail.
     with tempfile.TemporaryDirectory(prefix="clikae-demo-", ignore_cleanup_errors=True) as folder:
         home = Path(folder).resolve()
         try:

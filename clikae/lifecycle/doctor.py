@@ -9,18 +9,21 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from clikae.adapters import registries
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
 from clikae.fleet.gauge import read_fuel
+from clikae.fleet.problems import problems_of
 from clikae.fleet.store import STORE_VERSION
 from clikae.fleet.tanks import Fleet
 from clikae.launch.environment import overriding
-from clikae.lifecycle import aliases, mentions, relocation, retired
+from clikae.lifecycle import aliases, keychain_logins, mentions, old_paths, retired
 from clikae.lifecycle.init import how_to_sign_in
-from clikae.model.errors import ClikaeError, explained
+from clikae.model.errors import ClikaeError, UnreadableError, explained
 from clikae.model.fuel import Reading
 from clikae.model.phrases import count, place
 from clikae.model.tank import Tank
@@ -41,7 +44,8 @@ def examine() -> Iterator[tuple[str, Finding]]:
     try:
         fleet = Fleet()
     except ClikaeError as error:
-        yield "store", Finding("config.toml", error.cause, error.next_step)
+        subject = os.path.basename(error.path) if isinstance(error, UnreadableError) else ""
+        yield "store", Finding(subject, error.cause, error.next_step)
         return
     with tempfile.TemporaryDirectory() as scratch:
         fleet.store.cache = Path(scratch)
@@ -49,7 +53,7 @@ def examine() -> Iterator[tuple[str, Finding]]:
     checks: dict[str, Callable[[], Iterator[Finding]]] = {
         "store": lambda: _store(fleet),
         "engines": lambda: _engines(fleet),
-        "logins": lambda: map(_login, readings),
+        "logins": lambda: chain(map(_login, readings), _shared_logins(fleet)),
         "twins": lambda: _twins(readings),
         "keys": lambda: _keys(fleet),
         "variables": _variables,
@@ -71,10 +75,12 @@ def _store(fleet: Fleet) -> Iterator[Finding]:
     store, where = fleet.store, place(fleet.store.root)
     if store.version > STORE_VERSION:
         yield Finding(where, f"its format, {store.version}, is newer than this clikae", "Upgrade clikae.")
-    elif store.journal.exists():
+    elif files.exists(store.journal):
         yield Finding(where, "an operation is running, or was cut short", "Run `clikae tanks` to finish or undo it.")
     else:
         yield Finding(where, count(len(fleet.tanks), "tank"))
+    for problem in problems_of(fleet):
+        yield Finding("", problem.cause, problem.next_step)
 
 
 def _engines(fleet: Fleet) -> Iterator[Finding]:
@@ -86,15 +92,24 @@ def _engines(fleet: Fleet) -> Iterator[Finding]:
 def _engine(engine: Engine, has_tanks: bool) -> Finding:
     if (program := find_program(engine.name)) is None:
         return Finding(engine.name, "not installed", "Install it, or put it on PATH." if has_tanks else None)
+    if engine.oldest_safe and (version := _version(engine, program)) and _is_older(version, engine.oldest_safe):
+        detail = f"{version} is older than {engine.oldest_safe}, and may use one token for all tanks"
+        return Finding(engine.name, detail, f"Upgrade {engine.name}.")
     if engine.tested is None:
-        return Finding(engine.name, f"{place(program)}; clikae is tested with a stand-in only")
+        return Finding(
+            engine.name, place(program) + ("; clikae is tested with a stand-in only" if engine.is_ai else "")
+        )
     if (version := _version(engine, program)) is None:
         return Finding(engine.name, f"`{place(program)} --version` gave no version", "Reinstall it.")
     if version == engine.tested:
         return Finding(engine.name, f"{version}, as tested")
-    older = [*map(int, version.split("."))] < [*map(int, engine.tested.split("."))]
+    older = _is_older(version, engine.tested)
     remedy = f"Upgrade {engine.name}." if older else "If a reading or a carry looks wrong, upgrade clikae."
     return Finding(engine.name, f"{version} is {'older' if older else 'newer'} than the tested {engine.tested}", remedy)
+
+
+def _is_older(version: str, other: str) -> bool:
+    return [*map(int, version.split("."))] < [*map(int, other.split("."))]
 
 
 def _version(engine: Engine, program: str) -> str | None:
@@ -119,6 +134,16 @@ def _login(reading: Reading) -> Finding:
     return Finding(reading.tank.key, reading.account.email or "no sign of being signed out")
 
 
+def _shared_logins(fleet: Fleet) -> Iterator[Finding]:
+    for tank in fleet.tanks:
+        try:
+            problem = registries.shared_logins(tank)
+        except UnreadableError as error:
+            problem = error
+        if problem:
+            yield Finding(tank.key, problem.cause, problem.next_step)
+
+
 def _twins(readings: list[Reading]) -> Iterator[Finding]:
     for keys in sorted({tuple(sorted([one.tank.key, *one.twins])) for one in readings if one.twins}):
         remedy = "Sign one in to another account, or remove it."
@@ -140,16 +165,29 @@ def _variables() -> Iterator[Finding]:
 
 
 def _links(fleet: Fleet) -> Iterator[Finding]:
+    skipped: trees.Skipped = []
     for engine in ENGINES.values():
-        tanks = trees.links(fleet.store.profiles / engine.folder, depth=0)
+        tanks = trees.links(fleet.store.profiles / engine.folder, 0, skipped)
         yield from _broken([*tanks, *([Path.home() / engine.default_home] if engine.default_home else [])])
     for tank in fleet.tanks:
-        if not tank.path.is_dir():
-            remedy = f"Bring it back, or run `clikae remove {tank.engine} {tank.name}`."
-            yield Finding(tank.key, f"its folder {place(tank.path)} is gone", remedy)
+        try:
+            yield from _folder(tank)
+        except UnreadableError as error:
+            skipped.append(error)
         # A link within the tank is the engine's own affair.
-        links = trees.links(tank.path, mentions.LINK_DEPTH)
+        links = trees.links(tank.path, mentions.LINK_DEPTH, skipped)
         yield from _broken([link for link in links if not files.real(link).is_relative_to(files.real(tank.path))])
+    yield from dict.fromkeys(Finding("", error.cause, error.next_step) for error in skipped)
+
+
+def _folder(tank: Tank) -> Iterator[Finding]:
+    if not files.exists(tank.path) or not os.path.isdir(tank.path):
+        remedy = f"Bring it back, or run `clikae remove {tank.engine} {tank.name}`."
+        yield Finding(tank.key, f"its folder {place(tank.path)} is gone", remedy)
+    for link in old_paths.recorded(tank):
+        if os.path.islink(link) and not os.path.exists(link):
+            mend = shlex.join(["ln", "-sfn", str(tank.path), str(link)])
+            yield Finding(place(link), f"this old path of {tank.key} no longer leads to it", f"Run `{mend}`.")
 
 
 def _broken(paths: list[Path]) -> Iterator[Finding]:
@@ -185,11 +223,12 @@ def _alias(where: str, block: shellrc.Block, fish: bool, tank: Tank | None) -> F
 
 def _keychain(fleet: Fleet) -> Iterator[Finding]:
     for tank in fleet.ai_tanks:
-        for item in relocation.login_items(tank):
-            if keychain.exists(item):
-                yield Finding(tank.key, f"has the item {item}")
-            elif not item.optional:
-                yield Finding(tank.key, f"there is no item {item}", how_to_sign_in(tank))
+        items = keychain_logins.items(tank)
+        found = [item for item in items if keychain.exists(item)]
+        for item in found:
+            yield Finding(tank.key, f"has the item {item}")
+        if not found and (needed := [item for item in items if not item.optional]):
+            yield Finding(tank.key, f"there is no item {needed[0]}", how_to_sign_in(tank))
 
 
 def _tmux(fleet: Fleet) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,10 @@ from clikae.lifecycle.aliases import expanded, selection
 from clikae.model.phrases import place
 from clikae.system import shellrc
 from clikae.system.shellalias import Definition, definitions
-from clikae.system.shellwords import MARK
+from clikae.system.shellwords import MARK, words
+
+# These run the rest of a command here, as this user. After ssh, sudo or docker, the folder may be another machine's.
+_LOCAL_WRAPPERS = frozenset("builtin caffeinate command env exec export nice nocorrect noglob nohup time".split())
 
 
 class Handmade(NamedTuple):
@@ -53,7 +57,21 @@ def _understood(engine: Engine, path: Path, where: str, definition: Definition |
     runs = rf"""(?<![\w.-]){engine.name}(?![^\s"';&|)])"""
     if not definition or not word or not re.search(runs, definition.alias.command[word.end :]):
         return Left(where, f"it is no plain alias or function that sets {engine.variable} and runs {engine.name}")
+    if program := _wrapper(definition.alias.command[: word.start], shellrc.is_fish(path)):
+        return Left(where, f"it sets {engine.variable} through {program}, so the folder may not be this user's")
     folder = expanded(word.value)
     if MARK in folder or not os.path.isabs(folder):
         return Left(where, f"the folder '{folder.replace(MARK, '')}' depends on when or where it is run")
     return Handmade(path, where, definition, folder)
+
+
+def _wrapper(before: str, fish: bool) -> str | None:
+    """The program that is handed the variable as an argument, given the text before the variable."""
+    command: list[str] = []
+    for word in words(before, fish):
+        command = [] if word.is_operator else [*command, word.value]
+    for previous, value in pairwise(["", *command]):
+        is_option = value.startswith("-") or previous in ("-u", "--unset", "-n")
+        if not is_option and "=" not in value and os.path.basename(value) not in _LOCAL_WRAPPERS:
+            return value.replace(MARK, "")
+    return None

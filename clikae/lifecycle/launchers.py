@@ -55,7 +55,7 @@ def preferred_terminal() -> str:
 
 def plan(fleet: Fleet, changes: Changes, tank: Tank | None, folder: Path, terminal: str, replace: bool) -> None:
     path = path_of(tank, folder)
-    if os.path.lexists(path) and not replace:
+    if files.exists(path) and not replace:
         raise ClikaeError(f"{place(path)} already exists", "Replace it with --force.")
     if makes_apps() and path.exists() and not (path / _OPENER).exists():
         raise ClikaeError(f"{place(path)} was made by something else", "Move it to the trash, and try again.")
@@ -74,7 +74,9 @@ def _write(fleet: Fleet, changes: Changes, tank: Tank | None, path: Path, termin
         changes.put(path, _desktop_entry(_title(tank), argv), mode=0o700)
         return
     facts = {"CFBundleName": _title(tank), "CFBundleExecutable": os.path.basename(_OPENER), "LSUIElement": True}
-    changes.put(path / "Contents/Info.plist", plistlib.dumps(facts | {"CFBundlePackageType": "APPL"}).decode())
+    facts["CFBundlePackageType"] = "APPL"
+    facts["LSArchitecturePriority"] = ["arm64", "x86_64"]  # macOS takes a script for an Intel program otherwise
+    changes.put(path / "Contents/Info.plist", plistlib.dumps(facts).decode())
     changes.put(path / "Contents/MacOS/start.command", f"#!/bin/sh\nexec {shlex.join(argv)}\n", mode=0o700)
     opener = f'#!/bin/sh\nexec open {TERMINALS[terminal]} "$(dirname "$0")/start.command"\n'
     changes.put(path / _OPENER, opener, mode=0o700)
@@ -90,6 +92,7 @@ def _desktop_entry(title: str, argv: list[str]) -> str:
 
 def _existing(fleet: Fleet, tank: Tank) -> list[Path]:
     folders = [usual_folder(), *map(Path, fleet.settings.launcher_folders(tank.key))]
+    # A launcher in a folder that cannot be read is left behind. It holds no data, and says so if its tank has gone.
     return [path for folder in folders if os.path.exists(path := path_of(tank, folder))]
 
 

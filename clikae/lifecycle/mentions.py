@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from clikae.adapters.registry import ENGINES
@@ -32,27 +31,37 @@ _USUAL_PLACES = (
 )
 
 
-def of(
-    folder: Path, start_up: Mapping[Path, str], neighbours: Iterable[Tank], exempt: Container[Path] = ()
-) -> Iterator[str]:
-    """Each such place. `start_up` is the text to search in each start-up file, and `exempt` are links to pass over."""
+def of(folder: Path, start_up: Mapping[Path, str], neighbours: Iterable[Tank], skipped: trees.Skipped) -> Iterator[str]:
+    """Each such place. `start_up` is the text to search in each start-up file. What cannot be read goes in `skipped`."""
     others = [tank for tank in neighbours if files.real(tank.path) != files.real(folder)]
     configs = [tank.path / name for tank in others for name in ENGINES[tank.engine].path_files]
+    # These are only guesses, and macOS closes many folders of ~/Library, so one that is closed is passed over.
     scripts = [path for pattern in _USUAL_PLACES for path in sorted(Path.home().glob(pattern))]
     pattern = _pattern(folder)
-    for path, text in (*start_up.items(), *_small_texts([*scripts, *configs])):
+    for path, text in (*start_up.items(), *_small_texts([*scripts, *_project_files(skipped), *configs], skipped)):
         # Quotes may stand anywhere in a shell word.
         bare = re.sub(r"""(?m)^[ \t]*#.*|["'\\]""", "", text)
         if found := pattern.search(bare) or _computed(bare, folder):
             yield f"{place(path)}:{shellrc.line_at(bare, found.start())}"
-    links = [*trees.links(Path.home(), depth=0), *trees.links(Path.home() / ".config", depth=0)]
+    links = [*trees.links(Path.home(), 0, skipped), *trees.links(Path.home() / ".config", 0, skipped)]
     links += [path for path in scripts if path.is_symlink()]
-    links = [link for link in links if link not in exempt and _leads_into(link, folder)]
-    yield from map(place, [*links, *links_into(folder, others)])
+    links = [link for link in links if _leads_into(link, folder)]
+    yield from map(place, [*links, *links_into(folder, others, skipped)])
 
 
-def links_into(folder: Path, tanks: Iterable[Tank]) -> list[Path]:
-    return [link for tank in tanks for link in trees.links(tank.path, LINK_DEPTH) if _leads_into(link, folder)]
+def links_into(folder: Path, tanks: Iterable[Tank], skipped: trees.Skipped) -> list[Path]:
+    links = (link for tank in tanks for link in trees.links(tank.path, LINK_DEPTH, skipped))
+    return [link for link in links if _leads_into(link, folder)]
+
+
+def _project_files(skipped: trees.Skipped) -> list[Path]:
+    """The files that set a project's variables. direnv and mise each keep a list of those that they load."""
+    data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
+    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
+    allowed = [Path(entry.path) for entry in trees.walk(data / "direnv/allow", 0, skipped)]
+    found = [Path(text.strip()) for _, text in _small_texts(allowed, skipped)]
+    found += map(files.real, trees.links(state / "mise/tracked-configs", 0, skipped))
+    return sorted(set(found))
 
 
 def _computed(text: str, folder: Path) -> re.Match[str] | None:
@@ -73,11 +82,15 @@ def _pattern(folder: Path) -> re.Pattern[str]:
     return re.compile(rf"(?:{ending}|{bare(files.real(folder))}|{under_variable})(?![\w.-])")
 
 
-def _small_texts(paths: list[Path]) -> Iterator[tuple[Path, str]]:
-    for path in paths:
-        with suppress(UnreadableError, OSError):
-            if path.is_file() and path.stat().st_size <= _MAX_SCRIPT_BYTES:
-                yield path, files.read_text(path) or ""
+def _small_texts(paths: list[Path], skipped: trees.Skipped) -> Iterator[tuple[Path, str]]:
+    for path in dict.fromkeys(paths):
+        try:
+            if files.exists(path) and os.path.isfile(path) and os.path.getsize(path) <= _MAX_SCRIPT_BYTES:
+                text = files.read_exactly(path) or ""
+                if "\0" not in text:  # or else it is a program
+                    yield path, text
+        except UnreadableError as error:
+            skipped.append(error)
 
 
 def _leads_into(link: Path, folder: Path) -> bool:

@@ -4,23 +4,17 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator
 from pathlib import Path
 
-from clikae.adapters.abilities import KEYCHAIN, MOVE
+from clikae.adapters.abilities import MOVE
 from clikae.adapters.registry import ENGINES
 from clikae.adapters.steps import Follow
 from clikae.fleet.tanks import Fleet
 from clikae.lifecycle import mentions
-from clikae.model.keychain import Item
+from clikae.model.errors import UnreadableError
 from clikae.model.tank import Tank
-from clikae.system import files, keychain, trees
+from clikae.system import files, trees
 from clikae.system.changes import Changes
-
-
-def login_items(tank: Tank) -> list[Item]:
-    adapter = KEYCHAIN.of(tank.engine)
-    return adapter.login_items(tank, tank.spelling, os.path.realpath(tank.path)) if adapter else []
 
 
 def _real_after(old: Tank, new: Tank) -> Path:
@@ -28,29 +22,27 @@ def _real_after(old: Tank, new: Tank) -> Path:
     return files.real(old.path if old.path.is_symlink() else new.path)
 
 
-def login_moves(old: Tank, new: Tank) -> Iterator[keychain.MoveItem]:
-    """The keychain items that the engine would no longer find."""
-    if adapter := KEYCHAIN.of(old.engine):
-        wanted = adapter.login_items(old, new.spelling, str(_real_after(old, new)))
-        for source, destination in zip(login_items(old), wanted, strict=True):
-            if source != destination and keychain.exists(source):
-                yield keychain.MoveItem(source.service, source.account, destination.service, destination.account)
-
-
 def plan(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
     paths = {str(old.path): str(new.path)}
     paths.setdefault(os.path.realpath(old.path), str(_real_after(old, new)))
     paths = {before: after for before, after in paths.items() if before != after}
     others = [tank for tank in fleet.tanks if tank.path != old.path and (tank.in_store or tank.adopted_as)]
+    skipped: trees.Skipped = []
     if not old.path.is_symlink():
-        for link in trees.links(files.real(old.path)):
+        for link in trees.links(files.real(old.path), skipped=skipped):
             _repair_link(changes, link, paths)
     for tank in others:
-        for link in trees.links(files.real(tank.path), mentions.LINK_DEPTH):
+        for link in trees.links(files.real(tank.path), mentions.LINK_DEPTH, skipped):
             _repair_link(changes, link, paths)
     for tank in (old, *others):
         for name in ENGINES[tank.engine].path_files:
-            _repair_file(changes, tank.path / name, paths)
+            try:
+                _repair_file(changes, tank.path / name, paths)
+            except UnreadableError as error:
+                if tank is old:
+                    raise
+                skipped.append(error)
+    changes.notes += [f"{error.cause}, so any link or path in it is not corrected." for error in skipped]
     changes.move(old.path, new.path)
     if MOVE.of(old.engine):
         # codex records the real path, whichever it was given.

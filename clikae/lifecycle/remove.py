@@ -6,13 +6,13 @@ from clikae.adapters.registry import ENGINES
 from clikae.fleet import switch
 from clikae.fleet.operation import perform
 from clikae.fleet.tanks import Fleet
-from clikae.lifecycle import belongings, guard, mentions, relocation, takeover
-from clikae.lifecycle.init import is_implicit
+from clikae.lifecycle import belongings, guard, keychain_logins, mentions, names, old_paths, takeover
+from clikae.lifecycle.adoption import is_implicit
 from clikae.model.errors import ClikaeError
 from clikae.model.keychain import Item
 from clikae.model.phrases import place
 from clikae.model.tank import Tank
-from clikae.system import keychain
+from clikae.system import files, keychain, trees
 from clikae.system.changes import Changes
 from clikae.system.steps import DropIfEmpty
 
@@ -40,6 +40,8 @@ def outcome(fleet: Fleet, tank: Tank) -> str:
 
 def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) -> None:
     """The tank may be gone already, and have left entries behind."""
+    if (other := names.namesake(fleet.store, tank, fleet.tanks)) and other.key != tank.key:
+        raise ClikaeError(f"There is no {tank.engine} tank named '{tank.name}'", f"Did you mean '{other.name}'?")
     if keep_data:
         belongings.drop_shortcuts(fleet, changes, tank)
         return
@@ -52,7 +54,7 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) ->
             raise ClikaeError(f"{tank.key} is the active tank", f"Switch first, as with `clikae {other.key}`.")
         takeover.plan_return(fleet, changes, tank, keep_tank=False)
         changes.last.append(DropIfEmpty(str(tank.path.parent)))
-    elif tank.in_store and tank.path.is_dir():
+    elif tank.in_store and files.exists(tank.path) and tank.path.is_dir():
         guard.require_free(tank)
         if ENGINES[tank.engine].machine_wide:
             switch.settle(fleet, changes, ENGINES[tank.engine])
@@ -62,15 +64,24 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) ->
             if arrives or keychain.exists(item._replace(optional=True)):
                 changes.first.append(keychain.DeleteItem(item.service, item.account))
                 changes.notes.append(f"A keychain has no trash, so removal deletes the login {item} for good.")
-        for link in mentions.links_into(tank.path, (other for other in fleet.tanks if other != tank))[:5]:
-            changes.notes.append(f"{place(link)} leads into this tank, and is left dangling.")
+                if item.guarded:
+                    changes.notes.append("macOS will ask for your password to open that item.")
+        _note_links(fleet, changes, tank)
+        old_paths.plan_removal(changes, tank)
         changes.trash(tank.path)
         changes.last.append(DropIfEmpty(str(tank.path.parent)))
 
 
+def _note_links(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    skipped: trees.Skipped = []
+    for link in mentions.links_into(tank.path, (other for other in fleet.tanks if other != tank), skipped)[:5]:
+        changes.notes.append(f"{place(link)} leads into this tank, and is left dangling.")
+    changes.notes += [f"{error.cause}, so any link from there into this tank is left dangling." for error in skipped]
+
+
 def _login_items(tank: Tank) -> list[Item]:
-    stays = tank.path.is_symlink() and not ENGINES[tank.engine].machine_wide  # with the folder that the link leads to
-    return [] if stays else relocation.login_items(tank)
+    """If the tank is a link, an item that is named after the folder it leads to stays with that folder."""
+    return keychain_logins.items_named_by_spelling(tank) if tank.path.is_symlink() else keychain_logins.items(tank)
 
 
 def remove(tank: Tank, keep_data: bool = False) -> list[str]:

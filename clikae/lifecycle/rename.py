@@ -5,12 +5,16 @@ from __future__ import annotations
 from clikae.adapters.registry import ENGINES
 from clikae.fleet import switch
 from clikae.fleet.operation import perform
+from clikae.fleet.store import MAX_NAME_LENGTH
 from clikae.fleet.tanks import Fleet
-from clikae.lifecycle import belongings, guard, mentions, relocation
-from clikae.lifecycle.init import check_name, is_implicit, is_taken, stored_tank
+from clikae.lifecycle import aliases, belongings, guard, keychain_logins, mentions, names, old_paths, relocation
+from clikae.lifecycle.adoption import is_implicit
+from clikae.lifecycle.init import stored_tank
 from clikae.model.errors import ClikaeError
+from clikae.model.keychain import LoginTooLongError
+from clikae.model.phrases import count, place
 from clikae.model.tank import Tank
-from clikae.system import keychain, shellrc
+from clikae.system import files, keychain, shellrc, trees
 from clikae.system.changes import Changes
 
 
@@ -19,37 +23,87 @@ def renamed(fleet: Fleet, old: Tank, name: str) -> Tank:
     return old._replace(name=name, path=path)
 
 
-def plan(fleet: Fleet, changes: Changes, old: Tank, name: str) -> None:
-    check_name(name)
+def check(fleet: Fleet, old: Tank, name: str) -> list[str]:
+    """Refuse now whatever would be refused later. Returns what the user should know before agreeing."""
+    changes = Changes()
+    _plan(fleet, changes, old, _route(fleet, old, name)[0])
+    return changes.notes
+
+
+def rename(tank: Tank, name: str) -> list[str]:
+    """Returns what the user should be told."""
+    first, *rest = _route(Fleet(), tank, name)
+    notes = _perform(tank.engine, tank.name, first)
+    for last in rest:
+        try:
+            notes += _perform(tank.engine, first, last)
+        except ClikaeError as error:
+            cause = f"{error.cause}, so the tank is named {first} for now"
+            raise ClikaeError(cause, f"Finish with `clikae rename {tank.engine} {first} {last}`.") from None
+    fleet = Fleet()
+    return [*dict.fromkeys(notes), *_what_names_the_old(fleet, tank, renamed(fleet, tank, name))]
+
+
+def _route(fleet: Fleet, old: Tank, name: str) -> list[str]:
+    """The names to go through. Where a disk takes the old name and the new for one, there is a third in between."""
+    names.check_name(name)
     if is_implicit(old):
         adopt = f"`clikae init {old.engine} {name} --from ~/{ENGINES[old.engine].default_home}`"
         raise ClikaeError(f"{old.key} is the engine's own login, and cannot be renamed", f"Adopt it with {adopt}.")
-    new, engine, links = renamed(fleet, old, name), ENGINES[old.engine], []
-    if is_taken(fleet, new) or any(tank.key == new.key for tank in fleet.tanks):
-        raise ClikaeError(f"{new.key} already exists", "Choose another name.")
+    if name != old.name and names.namesake(fleet.store, renamed(fleet, old, name), fleet.tanks) == old:
+        return [f"{name}.renaming"[-MAX_NAME_LENGTH:].lstrip(".-"), name]
+    return [name]
+
+
+def _perform(engine: str, old: str, new: str) -> list[str]:
+    try:
+        return perform(
+            f"rename {engine} {old} {new}", lambda fleet, changes: _plan(fleet, changes, fleet.get(engine, old), new)
+        )
+    except LoginTooLongError as error:
+        way_round = "To rename it, sign out first, and sign in again afterwards."
+        if not ENGINES[engine].machine_wide:
+            way_round += f" Or keep its name, and run `clikae alias {engine} {old} --name NAME`."
+        raise ClikaeError(error.cause, way_round) from None
+
+
+def _plan(fleet: Fleet, changes: Changes, old: Tank, name: str) -> None:
+    new, engine = renamed(fleet, old, name), ENGINES[old.engine]
+    other = names.namesake(fleet.store, new, fleet.tanks)
+    if taken := (other.key if other else names.taken_as(fleet, new)):
+        raise ClikaeError(f"{taken} already exists", "Choose another name.")
     if engine.machine_wide:
         if switch.login_owner(fleet, engine) != switch.active(fleet, engine) and keychain.reachable():
             raise ClikaeError(f"{engine.name}'s last switch is not complete", f"Run `clikae {engine.name}` once.")
         switch.settle(fleet, changes, engine)
     if engine.machine_wide and fleet.pinned(engine) == old:
         switch.require_stopped(fleet.store, engine)
-        links.append(switch.link_of(engine))
-        changes.link(links[0], str(new.path))
+        changes.link(switch.link_of(engine), str(new.path))
     if old.in_store:
         guard.require_free(old)
-        changes.first += relocation.login_moves(old, new)
+        keychain_logins.plan_move(changes, old, new)
         relocation.plan(fleet, changes, old, new)
+        old_paths.plan_following(changes, old, new)
     belongings.hand_on(fleet, changes, old, new)
-    if old.in_store:
-        start_up = {path: changes.text(path) or "" for path in shellrc.start_up_files()}
-        unrepaired = [tank for tank in fleet.tanks if is_implicit(tank)]
-        changes.notes += [
-            f"{where} still names the old folder." for where in mentions.of(old.path, start_up, unrepaired, links)
-        ]
+    aliases.drop(changes, new)  # an earlier tank's
+    aliases.follow(changes, old, new)
+
+
+def _what_names_the_old(fleet: Fleet, old: Tank, new: Tank) -> list[str]:
+    """A note for each thing that the rename could not bring along."""
+    engine = ENGINES[old.engine]
     if engine.strategy == "env-var":
-        changes.notes.append(f"The tank's name is {old.engine}'s name for the profile: rename '{old.name}' there too.")
-
-
-def rename(tank: Tank, name: str) -> list[str]:
-    title = f"rename {tank.engine} {tank.name} {name}"
-    return perform(title, lambda fleet, changes: plan(fleet, changes, fleet.get(tank.engine, tank.name), name))
+        return [f"The tank's name is {old.engine}'s name for the profile: rename '{old.name}' there too."]
+    if not old.in_store or names.namesake(fleet.store, new, [old]):
+        return []
+    skipped: trees.Skipped = []
+    start_up = {path: files.read_exactly(path) or "" for path in shellrc.start_up_files()}
+    unrepaired = [tank for tank in fleet.tanks if is_implicit(tank)]
+    notes = [f"{where} still names the old folder." for where in mentions.of(old.path, start_up, unrepaired, skipped)]
+    notes += [f"{error.cause}, so it may still name the old folder." for error in skipped]
+    if engine.stored_results and (sessions := len(list(new.path.glob(engine.stored_results)))):
+        notes.append(
+            f"In {count(sessions, 'session')}, large tool results are known to the model by the old path. "
+            f"If it cannot open one, tell it that {place(old.path)} is now {place(new.path)}."
+        )
+    return notes

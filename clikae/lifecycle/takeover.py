@@ -46,7 +46,7 @@ def plan(fleet: Fleet, changes: Changes, wanted: Tank) -> Tank:
     switch.require_stopped(fleet.store, engine)
     first = wanted
     if link.exists() or keychain.exists(SWITCH.require(engine.name).live_item()):
-        name = time.strftime("restored-%Y%m%d-%H%M%S") if os.path.lexists(wanted.path.with_name(DEFAULT)) else DEFAULT
+        name = time.strftime("restored-%Y%m%d-%H%M%S") if files.exists(wanted.path.with_name(DEFAULT)) else DEFAULT
         first = Tank(engine.name, name, wanted.path.with_name(name))
         changes.notes.append(f"Your present {engine.name} login is now the tank {first.key}, which is active.")
     elif keychain.exists(own := switch.own_item(wanted)) and wanted.path.is_dir():

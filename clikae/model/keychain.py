@@ -2,11 +2,18 @@
 
 from typing import NamedTuple
 
+from clikae.model.errors import ClikaeError
+
+
+class LoginTooLongError(ClikaeError):
+    """The keychain cannot be given this login in private, so it cannot move. Each command has its own way round."""
+
 
 class Item(NamedTuple):
     service: str
     account: str
     optional: bool = False  # where there is no keychain, the engine does without this item
+    guarded: bool = False  # macOS asks for the user's password when any program but the engine reads it
 
     def __str__(self) -> str:
         return f"'{self.service}' ({self.account})"

@@ -47,7 +47,7 @@ def run(folder: Path, title: str, steps: Sequence[Step]) -> list[str]:
     try:
         files.write_text(folder / "do-0", json.dumps(plan))
     except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(folder, ignore_errors=True)  # no step has begun, and the first error is the one to show
         raise
     return _Operation(folder / "do-0", title, steps).forward(0)
 
@@ -56,7 +56,7 @@ def resume(folder: Path, kinds: Sequence[type[Step]]) -> Resumed | None:
     """Finish or undo the operation that was cut short, if there is one."""
     marks = (re.fullmatch(r"(do|undo)-(\d+)", entry.name) for entry in files.entries(folder))
     if (mark := next(filter(None, marks), None)) is None:
-        shutil.rmtree(folder, ignore_errors=True)
+        shutil.rmtree(folder, ignore_errors=True)  # at most the draft of a plan that never began
         return None
     operation = _load(folder / mark[0], {kind.__name__: kind for kind in kinds})
     if mark[1] == "undo":
@@ -65,7 +65,7 @@ def resume(folder: Path, kinds: Sequence[type[Step]]) -> Resumed | None:
     try:
         return Resumed(operation.title, True, operation.forward(int(mark[2])))
     except (ClikaeError, OSError) as error:
-        if folder.exists():
+        if files.exists(folder):
             raise
         return Resumed(operation.title, False, [str(explained(error))])
 

@@ -19,15 +19,21 @@ _ALL_ARGUMENTS = {f"{MARK}{expansion}{MARK}" for expansion in ("$@", "${@}", "$*
 
 
 class Alias(NamedTuple):
+    """An alias, or a function that does no more than one."""
+
     name: str
     command: str
     comment: str = ""  # with the space before it
-    is_function: bool = False  # in fish an alias is one anyway
+    is_function: bool = False
+    source: str = ""  # its lines as the user wrote them; empty for an alias that is new or has a new command
 
-    def line(self, fish: bool) -> str:
-        if self.is_function:
-            return f'function {self.name} {{ {self.command} "$@"; }}{self.comment}\n'
-        return f"alias {self.name}{' ' if fish else '='}{quote(self.command, fish)}{self.comment}\n"
+    def text(self, fish: bool) -> str:
+        return self.source or f"alias {self.name}{' ' if fish else '='}{quote(self.command, fish)}{self.comment}\n"
+
+    def renamed(self, name: str) -> Alias:
+        opening = re.match(r"""[ \t]*(?:(?:alias|function)[ \t]+["']?)?""", self.source)
+        start = opening.end() if opening else 0
+        return self._replace(name=name, source=self.source[:start] + self.source[start:].replace(self.name, name, 1))
 
 
 class Definition(NamedTuple):
@@ -49,7 +55,9 @@ def definitions(text: str, fish: bool) -> Iterator[Definition]:
             alias, length = _function(name, rest, fish) if name else _alias(rest, fish)
         except (ValueError, StopIteration):
             continue
-        yield Definition(alias, match.start(), done := min(match.end() + length, len(text)))
+        done = min(match.end() + length, len(text))
+        source = text[match.start() : done].removesuffix("\n") + "\n"
+        yield Definition(alias._replace(source=source), match.start(), done)
 
 
 def _statements(text: str, fish: bool) -> Iterator[tuple[list[Word], Word]]:
@@ -78,6 +86,8 @@ def _alias(text: str, fish: bool) -> tuple[Alias, int]:
     if not re.fullmatch(NAME, name) or bool(equals) == bool(others) or (others and not fish):
         raise ValueError("not one plain alias")
     comment, end = _rest_of_line(text, [first, *others][-1].end)
+    if "$'" in text[: [first, *others][-1].end]:
+        raise ValueError("its escapes would not survive being quoted afresh")
     return Alias(name, command or " ".join(word.value for word in others), comment), end
 
 
@@ -104,9 +114,8 @@ def _function(name: str, text: str, fish: bool) -> tuple[Alias, int]:
     set_here = "".join(f"|{assignment.partition('=')[0]}" for assignment in assignments)
     if not command or re.search(rf"\$\{{?(?:[\d@*#]|(?:argv{set_here})\b)", line):
         raise ValueError("it does more than an alias can")
-    comment, end = _rest_of_line(text, closing[0].end)
-    comment += "".join(f"  {inner.rstrip()}" for inner in re.findall(r"(?m)^[ \t]*(#.*)", text[: closing[0].start]))
-    return Alias(name, line, comment, is_function=not fish), end
+    _, end = _rest_of_line(text, closing[0].end)
+    return Alias(name, line, is_function=True), end
 
 
 def _exports(text: str, statement: list[Word]) -> list[str]:

@@ -21,7 +21,7 @@ class MakeFolder(Step):
         files.make_private_folder(Path(self.path))
 
     def undo(self) -> None:
-        with suppress(OSError):
+        with suppress(OSError):  # it was never made, or something has been put in it since
             os.rmdir(self.path)
 
 
@@ -30,7 +30,7 @@ class DropIfEmpty(Step):
     path: str
 
     def finish(self) -> None:
-        with suppress(OSError):
+        with suppress(OSError):  # it is not empty, and an empty one that stays does no harm
             os.rmdir(self.path)
 
 
@@ -47,7 +47,7 @@ class Write(Step):
         self._put(self.after)
 
     def undo(self) -> None:
-        with suppress(OSError):
+        with suppress(OSError):  # a draft that stays is replaced by the next write
             files.draft_of(Path(self.path)).unlink()
         # A file that someone has edited since is theirs.
         if files.read_exactly(Path(self.path)) == self.after:
@@ -74,9 +74,9 @@ class Link(Step):
 
     def _point(self, old: str | None, new: str | None) -> None:
         link, draft = Path(self.path), files.draft_of(Path(self.path))
-        if os.path.lexists(draft):
+        if files.exists(draft):
             draft.unlink()
-        if os.path.lexists(link) and not link.is_symlink():
+        if files.exists(link) and not link.is_symlink():
             if new == self.after and new is not None:
                 raise ClikaeError(f"{link} is in the way of a link", "Move it away.")
         elif (os.readlink(link) if link.is_symlink() else None) == old:
@@ -85,6 +85,27 @@ class Link(Step):
             else:
                 draft.symlink_to(new)
                 draft.replace(link)
+
+
+@dataclass(frozen=True)
+class LeaveLink(Step):
+    """A link where a folder was. If a program has made that folder again meanwhile, the move still stands."""
+
+    path: str
+    target: str
+
+    def do(self) -> None:
+        if not files.exists(self.path):
+            os.symlink(self.target, self.path)
+
+    def undo(self) -> None:
+        if os.path.islink(self.path) and os.readlink(self.path) == self.target:
+            os.unlink(self.path)
+
+    def finish(self) -> None:
+        if not os.path.islink(self.path):
+            cause = f"{self.path} has been made again, so it does not lead to {self.target}"
+            raise ClikaeError(cause, "Move it away, and put a link in its place.")
 
 
 @dataclass(frozen=True)
@@ -104,14 +125,14 @@ class Move(Step):
         return files.draft_of(Path(self.destination))
 
     def _unmoved(self) -> bool:
-        return os.path.lexists(self.source) and os.lstat(self.source).st_ino == self.inode
+        return files.exists(self.source) and os.lstat(self.source).st_ino == self.inode
 
     def do(self) -> None:
-        if os.path.lexists(self.destination):
+        if files.exists(self.destination):
             if self._unmoved():
                 raise ClikaeError(f"{self.destination} already exists", "Move it away, and try again.")
             return
-        if not os.path.lexists(self._aside):
+        if not files.exists(self._aside):
             try:
                 os.rename(self.source, self.destination)
                 return
@@ -124,14 +145,14 @@ class Move(Step):
         os.rename(self._draft, self.destination)
 
     def undo(self) -> None:
-        if os.path.lexists(self._aside):
-            if os.path.lexists(self.destination) and not os.path.lexists(self._draft):
+        if files.exists(self._aside):
+            if files.exists(self.destination) and not files.exists(self._draft):
                 if trees.listing(Path(self.destination)) == trees.listing(self._aside):
                     os.rename(self.destination, self._draft)
                 else:  # it has been used since it was copied
                     trash.discard(self.destination)
             os.rename(self._aside, self.source)
-        elif os.path.lexists(self.destination) and not self._unmoved():
+        elif files.exists(self.destination) and not self._unmoved():
             os.rename(self.destination, self.source)
         trees.erase(self._draft)
 
@@ -148,7 +169,7 @@ class Copy(Step):
 
     def do(self) -> None:
         draft = files.draft_of(Path(self.destination))
-        if os.path.lexists(self.destination):
+        if files.exists(self.destination):
             if not trees.listing(Path(self.source)).keys() <= trees.listing(Path(self.destination)).keys():
                 raise ClikaeError(f"{self.destination} already exists", "Move it away, and try again.")
             return
@@ -158,7 +179,7 @@ class Copy(Step):
 
     def undo(self) -> None:
         draft, destination = files.draft_of(Path(self.destination)), Path(self.destination)
-        if destination.is_symlink():
+        if files.exists(destination) and destination.is_symlink():
             return
         if destination.is_dir() and trees.listing(destination) != trees.listing(Path(self.source)):
             trash.discard(self.destination)
@@ -185,7 +206,7 @@ class Trash(Step):
     inode: int
 
     def do(self) -> None:
-        if os.path.lexists(self.path) and os.lstat(self.path).st_ino == self.inode:
+        if files.exists(self.path) and os.lstat(self.path).st_ino == self.inode:
             trash.discard(self.path)
 
 
@@ -194,8 +215,8 @@ class TrashAfterwards(Step):
     path: str
 
     def finish(self) -> None:
-        if os.path.lexists(self.path):
+        if files.exists(self.path):
             trash.discard(self.path)
 
 
-KINDS = (MakeFolder, DropIfEmpty, Write, Link, Move, Copy, EraseAfterwards, Trash, TrashAfterwards)
+KINDS = (MakeFolder, DropIfEmpty, Write, Link, LeaveLink, Move, Copy, EraseAfterwards, Trash, TrashAfterwards)

@@ -9,22 +9,35 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from clikae.model.errors import UnreadableError
 from clikae.system import files
 
+Skipped = list[UnreadableError]
 
-def walk(folder: Path | str, depth: int = 1000) -> Iterator[os.DirEntry[str]]:
-    """All that a folder holds, down to `depth` folders below it."""
+
+def walk(folder: Path | str, depth: int = 1000, skipped: Skipped | None = None) -> Iterator[os.DirEntry[str]]:
+    """All that a folder holds, down to `depth` folders below it.
+
+    A folder that cannot be read is an error. If `skipped` is given, the error is added to it and the walk goes on.
+    """
     pending = [(folder, depth)]
     while pending:
         folder, depth = pending.pop()
-        for entry in files.entries(folder):
+        try:
+            entries = files.entries(folder)
+        except UnreadableError as error:
+            if skipped is None:
+                raise
+            skipped.append(error)
+            continue
+        for entry in entries:
             yield entry
             if depth and entry.is_dir(follow_symlinks=False):
                 pending.append((entry.path, depth - 1))
 
 
-def links(folder: Path | str, depth: int = 1000) -> Iterator[Path]:
-    return (Path(entry.path) for entry in walk(folder, depth) if entry.is_symlink())
+def links(folder: Path | str, depth: int = 1000, skipped: Skipped | None = None) -> Iterator[Path]:
+    return (Path(entry.path) for entry in walk(folder, depth, skipped) if entry.is_symlink())
 
 
 def listing(folder: Path) -> dict[str, tuple[int, int]]:
@@ -39,11 +52,21 @@ def listing(folder: Path) -> dict[str, tuple[int, int]]:
 
 def copy(source: Path, destination: Path) -> None:
     """Unlike `shutil.copytree`, it stops at the first error, leaves out sockets and pipes, and syncs each file."""
+    _copy(source, destination)
+    # On macOS this also empties the drive's cache, which is too slow to do for every file.
+    descriptor = os.open(destination.parent, os.O_RDONLY)
+    try:
+        files.sync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _copy(source: Path, destination: Path) -> None:
     kind = source.lstat().st_mode
     if stat.S_ISDIR(kind):
         destination.mkdir(0o700)
         for name in os.listdir(source):
-            copy(source / name, destination / name)
+            _copy(source / name, destination / name)
         shutil.copystat(source, destination)
     elif stat.S_ISLNK(kind):
         destination.symlink_to(os.readlink(source))
@@ -55,7 +78,7 @@ def copy(source: Path, destination: Path) -> None:
 
 def erase(folder: Path) -> None:
     """Delete for good. Only for a draft, or an original that has been copied."""
-    if os.path.lexists(folder):
+    if files.exists(folder):
         folder.chmod(0o700)
         for entry in walk(folder):
             if entry.is_dir(follow_symlinks=False):

@@ -1,20 +1,40 @@
-"""On macOS, claude's login is a Keychain item named by the variable's value. Elsewhere it is a file in the tank."""
+"""On macOS, claude's login is in Keychain items named by the variable's value. Elsewhere it is a file in the tank."""
 
 from __future__ import annotations
 
 import getpass
 import hashlib
 import os
+import re
 import sys
-import unicodedata
 
+from clikae.adapters.claude.login import login_in_settings
+from clikae.model.errors import UnreadableError
 from clikae.model.keychain import Item
 from clikae.model.tank import Tank
+from clikae.system import files, paths
 
 
 def login_items(tank: Tank, spelling: str, real: str) -> list[Item]:
-    digest = hashlib.sha256(os.fsencode(unicodedata.normalize("NFC", spelling))).hexdigest()
-    service = "Claude Code-credentials" + ("" if tank.is_default else f"-{digest[:8]}")
-    in_file = (tank.path / ".credentials.json").exists()  # its fallback where the Keychain is out of reach
-    item = Item(service, os.environ.get("USER") or getpass.getuser(), optional=in_file)
-    return [item] if sys.platform == "darwin" else []
+    """The first holds a subscription's login and the MCP servers' tokens. The second holds a Console API key."""
+    if sys.platform != "darwin":
+        return []
+    digest = hashlib.sha256(os.fsencode(paths.composed(spelling))).hexdigest()
+    suffix = "" if tank.is_default else f"-{digest[:8]}"
+    return [
+        Item(f"Claude Code-credentials{suffix}", _account(), optional=_has_another_login(tank)),
+        Item(f"Claude Code{suffix}", _account(), optional=True),
+    ]
+
+
+def _account() -> str:
+    user = os.environ.get("USER") or getpass.getuser()
+    return user if re.fullmatch(r"[a-zA-Z0-9._-]+", user) else "claude-code-user"
+
+
+def _has_another_login(tank: Tank) -> bool:
+    """claude falls back on a file where the Keychain is out of reach, and Bedrock or a key helper needs no item."""
+    try:
+        return files.exists(tank.path / ".credentials.json") or login_in_settings(tank)
+    except UnreadableError:  # then the item counts as needed, which is the careful answer
+        return False

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import sqlite3
 from contextlib import closing
+from fnmatch import fnmatch
 from pathlib import Path
 
 from clikae.model.errors import ClikaeError
+from clikae.system import files
 
 _REPOINT = """
 UPDATE threads SET rollout_path = :new || substr(rollout_path, length(:old) + 1)
@@ -15,7 +17,7 @@ WHERE substr(rollout_path, 1, length(:old)) = :old
 
 
 def follow(folder: Path, old: str, new: str) -> None:
-    for path in folder.glob("state_*.sqlite"):
+    for path in (Path(entry.path) for entry in files.entries(folder) if fnmatch(entry.name, "state_*.sqlite")):
         try:
             with closing(sqlite3.connect(path, timeout=10)) as database, database:
                 if any(column[1] == "rollout_path" for column in database.execute("PRAGMA table_info(threads)")):

@@ -1,4 +1,8 @@
-"""The Keychain, through `security`. An engine that reads an item that way would prompt if Python had written it."""
+"""The Keychain, through `security`.
+
+An item trusts the program that wrote it. claude and agy use `security` too, so they read what it writes without a
+dialog. codex calls the system directly, so macOS asks the user when either of the two reads the other's item.
+"""
 
 from __future__ import annotations
 
@@ -6,12 +10,12 @@ import re
 import subprocess
 
 from clikae.model.errors import ClikaeError, NoKeychainError
-from clikae.model.keychain import Item, Secret
+from clikae.model.keychain import Item, LoginTooLongError, Secret
 
 SECURITY = "/usr/bin/security"
 ANSWER_SECONDS = 60.0  # a person may be answering a dialog
 
-_NOT_FOUND, _LOCKED = 44, (36, 51, 128)
+_NOT_FOUND, _LOCKED, _DENIED = 44, 36, (51, 128)  # a wrong password, and a dialog that was cancelled
 _MAX_LINE_BYTES = 4095  # `security -i` cuts a longer one
 _OPTIONS = {"desc": "-D", "icmt": "-j", "gena": "-G"}
 _VALUE = rb'(?:0x([0-9A-Fa-f]+)|"(.*)"$)'
@@ -40,10 +44,8 @@ def write(item: Item, secret: Secret) -> None:
         forms.append(["-w", secret.value.decode()])
     lines = (" ".join(map(_quoted, [*words, *form])).encode() + b"\n" for form in forms)
     if (line := next((line for line in lines if len(line) <= _MAX_LINE_BYTES), None)) is None:
-        raise ClikaeError(
-            f"The login for {item} is too long to hand to `security` in private",
-            "Adopt the folder in place with `clikae init --from`, or sign out first.",
-        )
+        cause = f"The login for {item} is too long to hand to `security` in private"
+        raise LoginTooLongError(cause, "Sign out first, and sign in again afterwards.")
     _security("-i", stdin=line)
 
 
@@ -76,7 +78,9 @@ def _security(*arguments: str, stdin: bytes = b"") -> subprocess.CompletedProces
         raise NoKeychainError(f"{SECURITY} is missing", "It is part of macOS.") from None
     except subprocess.TimeoutExpired:
         raise ClikaeError("The Keychain did not answer", "Look for a dialog, and try again.") from None
-    if done.returncode in _LOCKED:
+    if done.returncode in _DENIED:
+        raise ClikaeError("The Keychain is locked, or access was denied", "Try again, and allow it in the dialog.")
+    if done.returncode == _LOCKED:
         raise ClikaeError("The Keychain is locked", "Run `security unlock-keychain`, and try again.")
     if done.returncode not in (0, _NOT_FOUND):
         raise ClikaeError(f"`security` failed with code {done.returncode}", "Check the item in Keychain Access.")

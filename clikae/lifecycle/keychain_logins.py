@@ -1,0 +1,55 @@
+"""Logins that are kept in the system's keychain, in items named after a tank's path."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from clikae.adapters.abilities import KEYCHAIN
+from clikae.model.keychain import Item
+from clikae.model.tank import Tank
+from clikae.system import keychain, paths
+from clikae.system.changes import Changes
+
+
+def items(tank: Tank) -> list[Item]:
+    """Where its login may be. They need not exist."""
+    return _items(tank, tank.spelling, tank.path)
+
+
+def _items(tank: Tank, spelling: str, folder: Path) -> list[Item]:
+    adapter = KEYCHAIN.of(tank.engine)
+    return adapter.login_items(tank, spelling, paths.as_on_disk(folder)) if adapter else []
+
+
+def items_named_by_spelling(tank: Tank) -> list[Item]:
+    """Those that the engine would not find through another path to the same folder, such as a link."""
+    through_another = _items(tank, f"{tank.spelling}-link", tank.path)
+    return [item for item in items(tank) if item not in through_another]
+
+
+def moves(old: Tank, new: Tank) -> list[tuple[Item, Item]]:
+    """Each item that the engine would no longer find after the move, with the one that it would look for."""
+    folder = old.path if old.path.is_symlink() else new.path  # of a tank that is a link, only the link moves
+    pairs = zip(items(old), _items(old, new.spelling, folder), strict=True)
+    return [(source, wanted) for source, wanted in pairs if source != wanted and keychain.exists(source)]
+
+
+def plan_move(changes: Changes, old: Tank, new: Tank) -> None:
+    pairs = moves(old, new)
+    for source, wanted in pairs:
+        changes.first.append(keychain.MoveItem(source.service, source.account, wanted.service, wanted.account))
+    if any(source.guarded for source, _ in pairs):
+        changes.notes.append(
+            f"macOS will ask for your password to move the Keychain item of {old.key}, and again when {old.engine} "
+            "next reads it. Answer that second dialog with Always Allow."
+        )
+    plan_clearing(changes, new, spared=[wanted for _, wanted in pairs])
+
+
+def plan_clearing(changes: Changes, tank: Tank, spared: list[Item] | None = None) -> None:
+    """Delete what an earlier tank of this name left, or the new tank would be signed in to that account."""
+    replaced = [(item.service, item.account) for item in spared or []]
+    for item in items_named_by_spelling(tank):
+        if (item.service, item.account) not in replaced and keychain.exists(item._replace(optional=True)):
+            changes.first.append(keychain.DeleteItem(item.service, item.account))
+            changes.notes.append(f"The keychain item {item} was left by an earlier tank of that name, and is deleted.")

@@ -6,17 +6,19 @@ venv=$root/.venv
 
 say() { echo "clikae: $*" >&2; }
 
+on_linux() { [[ $OSTYPE == linux* ]]; }
+
 # install_packages DEBIAN_PACKAGE...
 install_packages() {
-  local sudo=()
+  local as_root=(env)
   if ! command -v apt-get >/dev/null; then
     say "please install your system's equivalent of: $*"
     return 1
   fi
   say "installing $*"
-  ((EUID == 0)) || sudo=(sudo)
-  "${sudo[@]}" apt-get update -qq >&2
-  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >&2
+  ((EUID == 0)) || as_root=(sudo env)
+  "${as_root[@]}" apt-get update -qq >&2
+  "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >&2
 }
 
 find_python() {
@@ -49,6 +51,7 @@ install_project() {
 
 # install_engines pinned|latest. Sets $engines to the folder of their commands.
 install_engines() {
+  on_linux || return 0 # they run only sealed, and only Linux can seal them
   local prefix=$root/.engines/$1 wanted
   engines=$prefix/node_modules/.bin
   wanted=$(cat "$root/tests/rig/engines.txt")
@@ -69,4 +72,16 @@ install_engines() {
       env -i PATH="$PATH" HOME="$prefix/home" npm_config_user_agent=npm/ sh -c "$script" >/dev/null)
   done
   cp "$root/tests/rig/engines.txt" "$prefix/installed.txt"
+}
+
+# Sets $tools to the folder of the tool engines' commands.
+install_tools() {
+  on_linux || return 0
+  local prefix=$root/.engines/tools wanted=$root/tests/rig/tools.txt
+  tools=$prefix/bin
+  cmp -s "$wanted" "$prefix/installed.txt" && return
+  command -v micromamba >/dev/null || { say "installing the tool engines needs micromamba"; return 1; }
+  say "installing the tool engines into $prefix"
+  micromamba create -q -y -p "$prefix" --override-channels -c conda-forge --file "$wanted" >&2
+  cp "$wanted" "$prefix/installed.txt"
 }

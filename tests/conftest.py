@@ -4,6 +4,7 @@ import importlib
 import os
 import shutil
 import sys
+import tempfile
 import time
 from collections import Counter
 from pathlib import Path
@@ -13,13 +14,16 @@ import time_machine
 from hypothesis import HealthCheck, settings
 
 from clikae.system.keychain import macos
+from tests.rig import interpreter, isolation, without_proc
 from tests.rig.keyring import SecretService
 from tests.rig.terminal import Terminal
 from tests.world import NOW, World, write
 
 OUTSIDE = dict(os.environ)
 LONG = bool(OUTSIDE.get("CLIKAE_TEST_LONG"))
+ON_LINUX = sys.platform == "linux"
 os.environ.pop("NO_COLOR", None)
+isolation.install()
 
 settings.register_profile(
     "seeded",
@@ -39,16 +43,48 @@ _PROGRAMS = tuple(
 _FOUND = {name: path for name in _PROGRAMS if (path := shutil.which(name))}
 
 
+@pytest.fixture(scope="session")
+def short_folder():
+    """For sockets and `#!` lines. pytest's own folders have paths that are too long for them on a Mac."""
+    with tempfile.TemporaryDirectory(prefix="ck-", dir="/var/tmp") as folder:
+        yield Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def interpreters(short_folder):
+    return {
+        "with-proc": interpreter.make(short_folder / "with-proc"),
+        "without-proc": interpreter.make(short_folder / "without-proc", without_proc=ON_LINUX),
+    }
+
+
+@pytest.fixture
+def proc(request):
+    """Whether clikae can read /proc in this test. `pytest_generate_tests` decides."""
+    return getattr(request, "param", "with-proc")
+
+
 @pytest.fixture(autouse=True)
-def clikae(tmp_path, monkeypatch, capfd):
+def clikae(tmp_path, monkeypatch, capfd, short_folder, interpreters, proc):
+    programs = interpreters[proc]
+    monkeypatch.setattr(sys, "executable", str(programs / "python"))
+    monkeypatch.setattr(macos, "SECURITY", str(programs / "security"))
+    if proc == "without-proc" and ON_LINUX:
+        without_proc.hide_proc(monkeypatch.setattr)
+        without_proc.limit_psutil(importlib.import_module("psutil"), monkeypatch.setattr)
     world = World(tmp_path.resolve(), capfd)
+    if isolation.ON_A_MAC:
+        write(world.root / "keychain.json", {})
     for name, path in _FOUND.items():
         (world.bin / name).symlink_to(path)
     for name in list(os.environ):
         if not name.startswith(("PYTEST", "TEXTUAL_SNAPSHOT")):
             monkeypatch.delenv(name)
-    bare = {"HOME": world.home, "PATH": world.bin, "TMPDIR": world.root / "tmp", "TMUX_TMPDIR": world.root / "tmp"}
+    sockets = tempfile.mkdtemp(dir=short_folder)
+    bare = {"HOME": world.home, "PATH": world.bin, "TMPDIR": world.root / "tmp", "TMUX_TMPDIR": sockets}
     bare |= {"LANG": "C.UTF-8", "SHELL": "/bin/bash", "TERM": "xterm-256color", "TZ": "UTC", "USER": "dev"}
+    if isolation.ON_A_MAC:  # so that the tests find the cache in one place
+        bare["XDG_CACHE_HOME"] = world.home / ".cache"
     for name, value in bare.items():
         monkeypatch.setenv(name, str(value))
     for module in [name for name in sys.modules if name.startswith("send2trash")]:
@@ -108,6 +144,28 @@ def mac(clikae, monkeypatch):
     return write(clikae.root / "keychain.json", {})
 
 
+def pytest_addoption(parser):
+    parser.addoption("--without-proc", action="store_true", help="run every chosen test with no /proc for clikae")
+
+
+def pytest_generate_tests(metafunc):
+    test = metafunc.definition
+    if not ON_LINUX:
+        return
+    if metafunc.config.getoption("--without-proc") or test.get_closest_marker("without_proc"):
+        metafunc.parametrize("proc", ["without-proc"], indirect=True)
+    elif test.get_closest_marker("with_and_without_proc"):
+        metafunc.parametrize("proc", ["with-proc", "without-proc"], indirect=True)
+
+
+_FIXTURES_FOR_LINUX = {"other_disk", "small_disk"}
+_MARKERS_FOR_LINUX = ("linux", "desktop", "engines", "tools")  # real programs can be sealed only there
+
+
+def _needs_linux(item):
+    return any(map(item.get_closest_marker, _MARKERS_FOR_LINUX)) or _FIXTURES_FOR_LINUX.intersection(item.fixturenames)
+
+
 def pytest_collection_modifyitems(items):
     for item in items:
         if "keyring" in item.fixturenames:
@@ -116,12 +174,15 @@ def pytest_collection_modifyitems(items):
             item.add_marker("terminal")
         if "real" in item.fixturenames:
             item.add_marker("engines")
+        if not ON_LINUX and _needs_linux(item):
+            item.add_marker(pytest.mark.skip(reason="needs Linux"))
 
 
 @pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport():
+def pytest_runtest_makereport(item):
     report = yield
-    if report.skipped and OUTSIDE.get("CI"):
+    is_for_another_platform = not ON_LINUX and (_needs_linux(item) or item.get_closest_marker("skipif"))
+    if report.skipped and OUTSIDE.get("CI") and not is_for_another_platform:
         report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr[2]}"
     return report
 

@@ -9,13 +9,19 @@ from pathlib import Path
 from clikae.model.errors import ClikaeError
 
 
+def folders() -> list[Path]:
+    """The folders that the trash of the user's home writes to."""
+    return [Path.home() / ".Trash"] if sys.platform == "darwin" else freedesktop_folders()
+
+
+def freedesktop_folders() -> list[Path]:
+    trash = Path(os.path.expanduser(os.environ.get("XDG_DATA_HOME") or "~/.local/share"), "Trash")
+    return [trash / "files", trash / "info"]
+
+
 def check_usable() -> None:
-    if sys.platform == "darwin":
-        folders = [Path.home() / ".Trash"]
-    else:
-        trash = Path(os.path.expanduser(os.environ.get("XDG_DATA_HOME") or "~/.local/share"), "Trash")
-        folders = [trash / "files", trash / "info"]
-    for folder in folders:
+    for folder in folders():
+        # One that cannot be looked at counts as missing, and then the folder above it fails the check.
         nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
             raise ClikaeError(f"The trash cannot be used: {nearest} is not a writable folder", "Nothing was touched.")

@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from clikae.model.setup import Disguise, Server, Shareable, Table
     from clikae.model.tank import Login, Tank
     from clikae.system.dialogue import Dialogue
+    from clikae.system.processes import Process
 
 P = TypeVar("P")
 
@@ -92,6 +93,12 @@ class Switches(Protocol):
 
     def login_file(self, home: Path) -> Path:
         """Where the login is when there is no keychain."""
+
+    def email_in(self, login: bytes) -> str | None:
+        """Whose login this is, if it says."""
+
+    def other_user(self, process: Process) -> str | None:
+        """If the process is another program that uses the same login, that program's name."""
 
 
 class Moves(Protocol):

@@ -51,6 +51,11 @@ class Engine(NamedTuple):
         """Whether it has one login for all shells."""
         return self.strategy == "subcommand"
 
+    def is_daemon(self, argv: Sequence[str]) -> bool:
+        # By whole arguments, because a prompt may hold the same words.
+        line = "\0".join(["", *argv, ""])
+        return any("\0".join(["", *marker.split(), ""]) in line for marker in self.daemons)
+
     def sign_in_command(self, tank: Tank) -> str:
         return f"clikae {self.name} {tank.name}" + (f" -- {self.sign_in}" if self.sign_in else "")
 

@@ -16,7 +16,7 @@ from clikae.model import shapes
 from clikae.model.agent import INSIDE, Permissions
 from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.fields import Record, text_at
-from clikae.system import files, processes
+from clikae.system import files, locks, processes
 
 FORMAT = 1
 USER, EVERYONE = "user", "all"
@@ -111,7 +111,7 @@ def life_lock(store: Store, name: str) -> Path:
 
 
 def is_running(store: Store, name: str) -> bool:
-    return processes.is_locked(life_lock(store, name))
+    return locks.is_locked(life_lock(store, name))
 
 
 def clear_away(entry: Entry) -> None:

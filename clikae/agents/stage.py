@@ -81,7 +81,7 @@ class Stage:
         self._post(call)
 
     def is_whole(self) -> bool:
-        return processes.is_running(self._pid, None) and all(server.poll() is None for server in self._servers)
+        return processes.is_running(self._pid) and all(server.poll() is None for server in self._servers)
 
     def end_interface(self) -> None:
         """First, and by itself, so that it can put its session in order."""

@@ -80,7 +80,8 @@ class Supervision:
         return policy.next_move(autonomy, own, readings, wake=wake, wake_due=due, continues_by_itself=by_itself)
 
     def _own_sessions(self) -> list[Presence]:
-        return [one for one in live.open_sessions([self._plan.tank]) if self._child.pid in processes.lineage(one.pid)]
+        found = live.visible_sessions([self._plan.tank])
+        return [one for one in found if self._child.pid in processes.lineage(one.pid)]
 
     def _ring_if_at_a_dialog(self) -> None:
         """An engine that was given a prompt, and has not taken it up, is waiting for the user."""

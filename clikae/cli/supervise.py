@@ -6,6 +6,7 @@ import time
 
 from clikae.adapters.registry import ENGINES
 from clikae.launch.plan import Plan, start_child
+from clikae.model.errors import UnreadableError
 from clikae.system import files
 
 _SETTLING_SECONDS = 0.5  # the engine has the machine to itself while it starts
@@ -32,4 +33,7 @@ def supervise(plan: Plan) -> int:
 
 def _recorded_anything(plan: Plan, started: float) -> bool:
     records = files.find(plan.tank.path / ENGINES[plan.tank.engine].sessions_folder, ".jsonl", depth=3)
-    return any(status.st_mtime > started - 0.1 for _, status in records)
+    try:
+        return any(status.st_mtime > started - 0.1 for _, status in records)
+    except UnreadableError:  # raised after all the rest, and the engine cannot have written there either
+        return False

@@ -11,6 +11,7 @@ from pathlib import Path
 from clikae.adapters.abilities import KEYCHAIN, SWITCH
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
+from clikae.fleet.logins import account_of
 from clikae.fleet.operation import perform
 from clikae.fleet.store import Store
 from clikae.fleet.tanks import Fleet
@@ -18,8 +19,9 @@ from clikae.model.errors import ClikaeError
 from clikae.model.keychain import Item
 from clikae.model.phrases import place
 from clikae.model.tank import Tank
-from clikae.system import keychain, processes
+from clikae.system import files, keychain, locks, processes
 from clikae.system.changes import Changes
+from clikae.system.processes import Process
 
 # Set on the tank whose login was left in the engine's item, by a switch that had no keychain in reach.
 LEFT_LOGIN = "clikae-meta/login-still-live"
@@ -47,7 +49,7 @@ def active(fleet: Fleet, engine: Engine) -> Tank | None:
 
 def login_owner(fleet: Fleet, engine: Engine) -> Tank | None:
     """Whose login is in the item that the engine reads."""
-    return next((tank for tank in fleet.of(engine.name) if (tank.path / LEFT_LOGIN).exists()), active(fleet, engine))
+    return next((tank for tank in fleet.of(engine.name) if files.exists(tank.path / LEFT_LOGIN)), active(fleet, engine))
 
 
 def is_in_use(fleet: Fleet, tank: Tank) -> bool:
@@ -63,7 +65,7 @@ def _keychain_mark(store: Store, engine: Engine) -> Path:
 def settle(fleet: Fleet, changes: Changes, engine: Engine) -> None:
     """Comes before any change to the engine's tanks, which would otherwise part a login from its tank."""
     if not keychain.reachable():
-        if _keychain_mark(fleet.store, engine).exists():
+        if files.exists(_keychain_mark(fleet.store, engine)):
             cause = f"{engine.name}'s logins may be in a keyring that cannot be reached from here"
             raise ClikaeError(
                 cause, f"Run this on the desktop. If it is gone, delete {_keychain_mark(fleet.store, engine)}."
@@ -74,11 +76,22 @@ def settle(fleet: Fleet, changes: Changes, engine: Engine) -> None:
         plan(fleet, changes, tank)
 
 
+def running(engine: Engine) -> list[Process]:
+    """The processes that use the engine's one login."""
+    adapter = SWITCH.require(engine.name)
+    return processes.sharing_this_home(lambda one: one.runs(engine.name) or adapter.other_user(one) is not None)
+
+
 def require_stopped(store: Store, engine: Engine, *, holds_turn: bool = False) -> None:
-    if running := processes.running(engine.name):
-        cause = f"{engine.name} is running (pid {running[0].pid}), and has one login for all shells"
+    found = running(engine)
+    if daemon := next((one for one in found if engine.is_daemon(one.argv)), None):
+        cause = f"{engine.name}'s service is running (pid {daemon.pid}), and has one login for all shells"
+        raise ClikaeError(cause, f"Stop it with `{engine.name} {engine.stop_daemon}`, and try again.")
+    if found:
+        program = SWITCH.require(engine.name).other_user(found[0]) or engine.name
+        cause = f"{program} is running (pid {found[0].pid}), and has one login for all shells"
         raise ClikaeError(cause, "Close it, and try again.")
-    if not holds_turn and processes.is_locked(turn_lock(store, engine)):
+    if not holds_turn and locks.is_locked(turn_lock(store, engine)):
         raise ClikaeError(f"A burn is using {engine.name}", "Wait for it to end.")
 
 
@@ -94,6 +107,7 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, *, holds_turn: bool = False
         return
     require_stopped(fleet.store, engine, holds_turn=holds_turn)
     if reachable and owner.key != tank.key:
+        _require_own_login(owner, live)
         changes.first += [keychain.Unlock(*item[:2]) for item in (live, own_item(tank))]
         changes.first += [keychain.ShiftItem(*live[:2], *own_item(owner)[:2])] if keychain.exists(live) else []
         incoming = own_item(tank)
@@ -103,6 +117,18 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, *, holds_turn: bool = False
     if owner.path.is_dir():
         changes.put(owner.path / LEFT_LOGIN, None if reachable or owner.key == tank.key else "")
     changes.link(link_of(engine), str(tank.path))
+
+
+def _require_own_login(owner: Tank, live: Item) -> None:
+    """Another program may have written its account's login over the tank's. Filing that would mislabel it for good."""
+    expected = account_of(owner).email
+    login = keychain.read(live) if expected and keychain.exists(live) else None
+    actual = SWITCH.require(owner.engine).email_in(login) if login else None
+    if expected and actual and actual.lower() != expected.lower():
+        cause = f"{owner.engine} is signed in as {actual}, but {owner.key} was last used as {expected}"
+        raise ClikaeError(
+            cause, f"Run `{owner.engine}` once, sign in to the account that you want there, and try again."
+        )
 
 
 def switch(tank: Tank, *, holds_turn: bool = False) -> None:

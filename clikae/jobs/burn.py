@@ -17,7 +17,7 @@ from clikae.model.errors import ClikaeError
 from clikae.model.job import Command, Task
 from clikae.model.tank import Tank
 from clikae.relay import terms
-from clikae.system import files, processes
+from clikae.system import files, locks
 
 if TYPE_CHECKING:
     from clikae.jobs.rota import Rota
@@ -149,7 +149,7 @@ class Burn:
         if engine.machine_wide and engine.name not in self._held:
             from clikae.fleet.switch import turn_lock
 
-            if processes.is_locked(lock := turn_lock(self._fleet.store, engine)):
+            if locks.is_locked(lock := turn_lock(self._fleet.store, engine)):
                 self._audience.warn(f"Waiting for another burn to finish with {engine.name}.")
             self._turns.enter_context(files.locked(lock))
             self._held.add(engine.name)

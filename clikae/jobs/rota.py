@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from clikae.adapters.registry import ENGINES
-from clikae.fleet import bindings, reserve
+from clikae.fleet import bindings, reserve, switch
 from clikae.fleet.gauge import read_fuel
 from clikae.fleet.logins import account_of
 from clikae.fleet.tanks import Fleet
@@ -16,7 +16,6 @@ from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.relay import policy
 from clikae.sessions import users
-from clikae.system import processes
 
 
 class Rota:
@@ -76,7 +75,7 @@ class Rota:
 
     def _is_free(self, tank: Tank) -> bool:
         if ENGINES[tank.engine].machine_wide:  # a switch would be refused
-            is_busy = bool(processes.running(tank.engine))
+            is_busy = bool(switch.running(ENGINES[tank.engine]))
         else:
             is_busy = not self._allow_active and users.in_use(tank)
         self.in_use |= {tank.key} if is_busy else set()

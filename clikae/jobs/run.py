@@ -78,12 +78,12 @@ class Run:
 
         if self._command.own_log:
             files.make_private_folder(self._command.own_log.parent)
-        environment = self._plan.environment | {**self._command.variables, batch.RUN_VARIABLE: self.id}
+        environment = {**self._plan.environment, **self._command.variables}
         argv, stdin = [program, *self._plan.argv[1:]], os.fsencode(self._command.stdin)
         self.started = self.heard.started = time.time()
         try:
             with logs.writing(self.log) as log:
-                ending = batch.run(argv, environment, self._command.cwd, stdin, log, self._on_line, tick)
+                ending = batch.run(self.id, argv, environment, self._command.cwd, stdin, log, self._on_line, tick)
             self._adapter.conclude(self.heard, self._plain.decode(errors="replace"), ending.errors)
         except OSError as error:
             return Verdict("failed", f"Cannot run {program}: {error.strerror}")

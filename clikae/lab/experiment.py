@@ -29,7 +29,7 @@ from clikae.model.text import encodable
 from clikae.relay import policy
 from clikae.sessions import replays
 from clikae.sessions.shelf import Whole
-from clikae.system import batch, files, processes, trees
+from clikae.system import batch, files, locks, trees
 
 DECIDED = "every arm clearly differs from the baseline"
 
@@ -116,7 +116,7 @@ class Experiment:
     def run(self, report: Callable[[Trial | None], None]) -> None:
         """`report` hears of each run that ends, and is called with None in between."""
         self._fleet.store.check_writable()
-        if processes.is_locked(self.folder / "lock"):
+        if locks.is_locked(self.folder / "lock"):
             raise ClikaeError("This experiment is already running", "Wait for it, or stop it.")
         if self._fresh and not self.can_run:
             raise ClikaeError("No tank has fuel, so --fresh changed nothing", "Try again when one has.")
@@ -208,14 +208,15 @@ class Experiment:
         session, deadline = played.branch.session, time.monotonic() + self.plan.timeout
         told = {"CLIKAE_ARM": trial.arm, "CLIKAE_TRIAL_SESSION": session.id, "PWD": str(session.cwd)}
         environment = self._environment_in(played.folder / self.project.root.name)
-        environment |= {**told, batch.RUN_VARIABLE: new_run_id(tank, "check")}
+        environment |= told
 
         def goes_on(pid: int) -> bool:
             return not self._ending.is_set() and time.monotonic() < deadline
 
         with open(played.folder / "check.log", "wb", opener=files.private) as log:
             argv, reply = ["/bin/sh", "-c", self.plan.check], encodable(played.reply or "").encode()
-            ending = batch.run(argv, environment, Path(str(session.cwd)), reply, log, lambda line: None, goes_on)
+            run_id, cwd = new_run_id(tank, "check"), Path(str(session.cwd))
+            ending = batch.run(run_id, argv, environment, cwd, reply, log, lambda line: None, goes_on)
         if ending.code is None and self._ending.is_set():
             return "interrupted", None
         if ending.code == 0:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import shutil
 import tempfile
-import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -68,7 +67,7 @@ def _sweep(fleet: Fleet, folder: Path) -> None:
         with suppress(ValueError, OSError):
             pid, engine, name, _ = entry.name.split("+")
             left = Tank(engine, name, Path(entry.path))
-            if not processes.is_running(int(pid), time.time()) and not users.of(left).live:
+            if not processes.is_running(int(pid)) and not users.of(left).live:
                 for tank in fleet.of(engine):
                     if tank.name == name:
                         _pass_on_readings(fleet, tank, left.path, [])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 import time
 from collections.abc import Callable
@@ -11,6 +10,7 @@ from pathlib import Path
 
 from clikae.adapters.abilities import FUEL, HANDS_FREE, SESSIONS
 from clikae.fleet.tanks import Fleet
+from clikae.model.errors import UnreadableError
 from clikae.model.fields import Record
 from clikae.model.fuel import Observation
 from clikae.model.live import Presence
@@ -59,7 +59,7 @@ class Lookout:
             rest = (time.process_time() - started) * _REST_PER_SEARCH
             self._search_at = time.monotonic() + min(_LONGEST_REST_SECONDS, max(1, rest))
         if self.path:
-            with suppress(OSError):
+            with suppress(OSError):  # it may be between two names, and is read at the next poll
                 log = HANDS_FREE.require(self.tank.engine).record_of(self.tank, self.path)
                 self._read(*((self.path, b"") if self._pattern else log))
         return self.limit
@@ -99,35 +99,44 @@ class ProcessFinder:
         self._tank, self._pid, self._started = tank, pid, started
         self._sessions = SESSIONS.require(tank.engine)
         self._path = Path(resumed) if resumed else None
+        self._ids: set[str] = set()  # the sessions that it was last seen to have open
         self._relocate_at = 0.0
 
     def __call__(self) -> Path | None:
-        depths = {one.session_id: self._depth(one) for one in live.open_sessions([self._tank]) if one.session_id}
+        depths = {one.session_id: self._depth(one) for one in live.visible_sessions([self._tank]) if one.session_id}
         # A tool call can start another session, further down, and that one is not the user's.
         nearest = min((depth for depth in depths.values() if depth is not None), default=-1)
         ids = {session for session, depth in depths.items() if depth == nearest}
         is_known = self._path and ids == {self._sessions.id_of(str(self._path))}
         if ids and not (is_known and time.monotonic() < self._relocate_at):
-            self._path = self._newest(lambda file: self._sessions.id_of(file.path) in ids) or self._path
+            self._ids = ids
+            self._path = self._newest(self._is_own) or self._path
             self._relocate_at = time.monotonic() + _RELOCATE_SECONDS
         return self._path
 
     def _depth(self, presence: Presence) -> int | None:
-        """How far below our process it runs, if it does."""
-        if presence.pid is None:  # this system does not say who holds a lock
-            return 0 if presence.cwd == os.getcwd() else None
-        lineage = [presence.pid] if presence.pid == self._pid else processes.lineage(presence.pid)
+        """How far below our process it runs, if it does. One whose process is unknown is never ours."""
+        lineage = [self._pid] if presence.pid == self._pid else processes.lineage(presence.pid)
         return lineage.index(self._pid) if self._pid in lineage else None
 
+    def _is_own(self, file: SessionFile) -> bool:
+        return self._sessions.id_of(file.path) in self._ids
+
     def _newest(self, wanted: Callable[[SessionFile], bool]) -> Path | None:
-        found = filter(wanted, self._sessions.session_files(self._tank))
+        found = []
+        with suppress(UnreadableError):  # raised after every file that can be listed, and the engine could write ours
+            for file in self._sessions.session_files(self._tank):
+                if wanted(file):
+                    found.append(file)
         newest = max(found, key=lambda file: file.changed_ns, default=None)
         return Path(newest.path) if newest else None
 
     def after_exit(self) -> None:
-        """For an engine that ended before it was seen, take the newest session that it could have written."""
-        if self._path is None:
-            others = {one.session_id for one in live.open_sessions([self._tank])}
+        """Look once more. If the engine was never seen, take the newest session that it could have written."""
+        if self._ids:
+            self._path = self._newest(self._is_own) or self._path
+        elif self._path is None:
+            others = {one.session_id for one in live.visible_sessions([self._tank])}
             since_ns = (self._started - 1) * 1e9
             self._path = self._newest(
                 lambda file: file.changed_ns >= since_ns and self._sessions.id_of(file.path) not in others

@@ -95,7 +95,7 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
     inventory = Inventory(fleet.ai_tanks)
     for tank, error in inventory.unreadable.items():
         index.warn(f"Nothing in {tank.key} is offered. {error}")
-    in_use, now = _in_use(fleet), time.time()
+    in_use, now = _in_use([tank for tank in fleet.ai_tanks if tank not in inventory.unreadable]), time.time()
     protected, carries = Protected(fleet), Carries(fleet.store)
     labs = {folder: replays.session_in(folder) for folder in replays.folders(fleet.store)}
     folder_of = {session_id: folder for folder, session_id in labs.items()}
@@ -235,9 +235,9 @@ def _relation(kept: Stored, other: Stored) -> Relation:
         return Relation.DIVERGED
 
 
-def _in_use(fleet: Fleet) -> Callable[[str], bool]:
+def _in_use(tanks: list[Tank]) -> Callable[[str], bool]:
     """One test for every kind of candidate."""
-    open_ids, commands = ({one.session_id for one in live.open_sessions(fleet.ai_tanks)}, processes.command_lines())
+    open_ids, commands = ({one.session_id for one in live.open_sessions(tanks)}, processes.command_lines())
     return lambda session_id: session_id in open_ids or session_id in commands
 
 

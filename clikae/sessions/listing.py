@@ -55,7 +55,7 @@ def _moment(text: str) -> float:
 def presences(found: Sequence[Session]) -> list[Presence | None]:
     """For each session, where it is open."""
     by_id: dict[str | None, list[Presence]] = {}
-    for presence in live.open_sessions(list({session.tank for session in found})):
+    for presence in live.visible_sessions(list({session.tank for session in found})):
         by_id.setdefault(presence.session_id, []).append(presence)
     return [next((one for one in by_id.get(session.id, ()) if session.is_open_as(one)), None) for session in found]
 

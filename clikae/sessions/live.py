@@ -4,17 +4,30 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from clikae.adapters.abilities import PRESENCE
 from clikae.adapters.registry import ENGINES
+from clikae.model.errors import UnreadableError
 from clikae.model.live import Presence
 from clikae.model.tank import Tank
 from clikae.system import processes
 
 
 def open_sessions(tanks: Sequence[Tank]) -> list[Presence]:
-    """As the engines' own status files and locks tell it."""
+    """As the engines' own status files and locks tell it. Not being able to read those is an error."""
     return [found for tank in tanks if (adapter := PRESENCE.of(tank.engine)) for found in adapter.open_sessions(tank)]
+
+
+def visible_sessions(tanks: Sequence[Tank]) -> list[Presence]:
+    """Like `open_sessions`, less what cannot be read. It is for showing and following, never before a change."""
+    found = []
+    for tank in tanks:
+        if adapter := PRESENCE.of(tank.engine):
+            with suppress(UnreadableError):
+                for presence in adapter.open_sessions(tank):  # one at a time, so that an error keeps the earlier ones
+                    found.append(presence)
+    return found
 
 
 def tmux_stem(tank: Tank) -> str:
@@ -26,7 +39,7 @@ def open_sessions_and_panes(tanks: Sequence[Tank]) -> list[Presence]:
     """Also which run in a tmux session of clikae's, and such sessions whose engine has said nothing yet."""
     from clikae.system import tmux
 
-    found = open_sessions(tanks)
+    found = visible_sessions(tanks)
     panes = [(pane, tank) for pane in tmux.panes() if (tank := _tank_of(pane.session, tanks))]
     if not panes:
         return found

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from clikae.fleet.store import Store
-from clikae.system import files, processes
+from clikae.system import files, locks
 
 _SESSION, _LOCK, _PAUSED = ".clikae-session", ".clikae-lock", ".clikae-paused"
 _FROZEN = "experiment-"
@@ -50,7 +50,7 @@ def folders(store: Store) -> list[Path]:
 
 
 def is_held(folder: Path) -> bool:
-    return processes.is_locked(folder / _LOCK)
+    return locks.is_locked(folder / _LOCK)
 
 
 def frozen_for(store: Store, experiment_id: str) -> Path:

@@ -7,11 +7,10 @@ from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
 from clikae.model.tank import Tank
 from clikae.sessions import live
-from clikae.system import files, processes
+from clikae.system import paths, processes
 from clikae.system.processes import Process
 
 
@@ -23,7 +22,7 @@ class Users(NamedTuple):
 def of(tank: Tank) -> Users:
     engine = ENGINES[tank.engine]
     users = [one for one in processes.of_this_user(engine.variable) if _uses(one, tank)]
-    daemons = [one for one in users if _is_daemon(one, engine)]
+    daemons = [one for one in users if engine.is_daemon(one.argv)]
     background = {pid for one in daemons for pid in (one.pid, *(c.pid for c in processes.descendants(one.pid)))}
     others = [one for one in users if one.pid not in background]
     if not others and daemons and live.open_sessions([tank]):
@@ -46,11 +45,5 @@ def points_at(tank: Tank, value: str | None, cwd: str) -> bool:
     engine = ENGINES[tank.engine]
     if not value or engine.strategy == "env-var":
         return False
-    paths = value.split(os.pathsep) if engine.file else [value]  # KUBECONFIG is a list
-    return any(files.real(Path(cwd, path)).is_relative_to(files.real(tank.path)) for path in paths if path)
-
-
-def _is_daemon(process: Process, engine: Engine) -> bool:
-    # By whole arguments, because a prompt may hold the same words.
-    argv = "\0".join(["", *process.argv, ""])
-    return any("\0".join(["", *marker.split(), ""]) in argv for marker in engine.daemons)
+    named = value.split(os.pathsep) if engine.file else [value]  # KUBECONFIG is a list
+    return any(paths.is_inside(Path(cwd, path), tank.path) for path in named if path)

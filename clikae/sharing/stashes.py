@@ -6,15 +6,15 @@ import os
 from pathlib import Path
 
 from clikae.model.phrases import place
-from clikae.system import files, processes
+from clikae.system import files, locks
 
 SUFFIX = ".clikae-ephemeral-stash"
 
 
 def restore(stash: Path) -> list[str]:
     """Returns what the user should be told."""
-    locks = files.find(Path.home() / ".clikae/state", ".lock", depth=0)
-    if any("clikae-ephem-slot-" in path and processes.is_locked(Path(path)) for path, _ in locks):
+    found = files.find(Path.home() / ".clikae/state", ".lock", depth=0)
+    if any("clikae-ephem-slot-" in path and locks.is_locked(Path(path)) for path, _ in found):
         return []  # that run may still be going
     memory = stash.with_name(stash.name.removesuffix(SUFFIX))
     if memory.is_symlink() and os.path.basename(os.readlink(memory)).startswith("clikae-ephemeral"):

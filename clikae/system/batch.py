@@ -13,9 +13,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from clikae.system import processes
+from clikae.system import run_tree
 
-RUN_VARIABLE = "CLIKAE_RUN_ID"
 MAX_LOG_BYTES = 200 * 10**6
 MAX_LINE_BYTES = 16 * 2**20
 
@@ -65,6 +64,7 @@ class _Output:
 
 
 def run(
+    run_id: str,
     argv: Sequence[str],
     environment: Mapping[str, str],
     cwd: Path,
@@ -74,25 +74,29 @@ def run(
     goes_on: Callable[[int], bool],
 ) -> Ending:
     """`goes_on` is asked ten times a second, with the process's id. If it says no or raises, the tree is ended."""
-    with tempfile.TemporaryFile() as given:
+    output, ended = _Output(log, on_line), False
+    with run_tree.watched(run_id) as tree, tempfile.TemporaryFile() as given:
         given.write(stdin)
         given.seek(0)
-        pipe = subprocess.PIPE
+        pipe, environment = subprocess.PIPE, {**environment, run_tree.RUN_VARIABLE: run_id}
+
+        def tick(pid: int) -> bool:
+            tree.note(pid)
+            return goes_on(pid)
+
         # In a session of its own it cannot open the terminal, and Ctrl-C comes to us alone.
-        child = subprocess.Popen(
+        with subprocess.Popen(
             argv, env=environment, cwd=cwd, stdin=given, stdout=pipe, stderr=pipe, start_new_session=True
-        )
-    output, ended = _Output(log, on_line), False
-    with child:
-        try:
-            ended = _follow(child, output, goes_on)
-        finally:
-            if not ended:
-                mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # a second Ctrl-C must not cut this short
-                try:
-                    _end_tree(child, environment[RUN_VARIABLE])
-                finally:
-                    signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        ) as child:
+            try:
+                ended = _follow(child, output, tick)
+            finally:
+                if not ended:
+                    mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # a second Ctrl-C must not cut this short
+                    try:
+                        tree.end(child.pid)
+                    finally:
+                        signal.pthread_sigmask(signal.SIG_SETMASK, mask)
     output.end_line()
     return Ending(child.returncode if ended else None, output.errors.decode(errors="replace"), output.lost_line)
 
@@ -120,16 +124,3 @@ def _follow(child: subprocess.Popen[bytes], output: _Output, goes_on: Callable[[
                     return False
                 ask_at = time.monotonic() + _TICK_SECONDS
     return True
-
-
-def _end_tree(child: subprocess.Popen[bytes], run_id: str) -> None:
-    """A tool's command may have left both the group and the family, but it keeps the run's variable."""
-    family = [*processes.descendants(child.pid), *processes.marked(RUN_VARIABLE, run_id)]
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(child.pid, signal.SIGTERM)
-    with suppress(subprocess.TimeoutExpired):
-        child.wait(2)
-    with suppress(ProcessLookupError, PermissionError):
-        os.killpg(child.pid, signal.SIGKILL)
-    child.wait()
-    processes.end_all(family)

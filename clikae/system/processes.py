@@ -1,18 +1,23 @@
-"""Asking the system about other processes."""
+"""Asking the system about other processes, in ways that work on macOS and WSL as well as on Linux."""
 
 from __future__ import annotations
 
-import fcntl
 import os
+import sys
 import time
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 if TYPE_CHECKING:
     import psutil
 
+T = TypeVar("T")
+
 _CLOCK_SLACK_SECONDS = 5
+_TRIES = 3
+_START_FIELD = 22  # of /proc/PID/stat
 
 
 class Process(NamedTuple):
@@ -22,139 +27,152 @@ class Process(NamedTuple):
     cwd: str
     variable: str | None  # the value of the one that was asked for; the rest may be secrets
 
+    def runs(self, program: str) -> bool:
+        """Whether it is that program, be it a binary or a script."""
+        scripts = [word for word in self.argv[1:2] if os.path.isabs(word) and os.path.isfile(word)]
+        return program in (self.name, *map(os.path.basename, [self.argv[0], *scripts]))
 
-def of_this_user(variable: str | None) -> list[Process]:
-    """All but this one. Where the system will not say, there are none."""
+
+def ask(question: Callable[[], T]) -> T | None:
+    """Call one of psutil's methods on a process. None if the process has gone, or the system will not say."""
     import psutil
 
+    for _ in range(_TRIES):
+        try:
+            return question()
+        except psutil.Error:
+            break
+        except (OSError, SystemError):  # on macOS, psutil raises these now and then for a healthy process
+            continue
+    return None
+
+
+def with_id(pid: int | None) -> psutil.Process | None:
+    import psutil
+
+    return ask(lambda: psutil.Process(pid)) if pid else None
+
+
+def all_of_this_user() -> Iterator[psutil.Process]:
+    """All but this one. A process that cannot be asked about is passed over, and never ends the scan."""
+    import psutil
+
+    for process in filter(None, map(with_id, psutil.pids())):
+        if process.pid != os.getpid() and (owner := ask(process.uids)) and owner.real == os.getuid():
+            yield process
+
+
+def of_this_user(variable: str | None) -> list[Process]:
     found = []
-    with suppress(psutil.Error, OSError):
-        for one in psutil.process_iter(["uids", "name", "cmdline", "cwd"]):
-            facts = one.info
-            if facts["uids"] and facts["uids"].real == os.getuid() and facts["cmdline"] and one.pid != os.getpid():
-                value = variable and variable_of(one.pid, variable)
-                found.append(Process(one.pid, facts["name"] or "?", facts["cmdline"], facts["cwd"] or "/", value))
+    for one in all_of_this_user():
+        if argv := ask(one.cmdline):
+            value = variable and _variable(one, variable)
+            found.append(Process(one.pid, ask(one.name) or "?", argv, ask(one.cwd) or "/", value))
     return found
 
 
-def running(program: str) -> list[Process]:
-    """The user's processes of that program, be it a binary or a script, that share this home or this keyring."""
+def sharing_this_home(wanted: Callable[[Process], bool]) -> list[Process]:
+    """The user's processes of some kind that share this home or this keyring."""
     bus = "DBUS_SESSION_BUS_ADDRESS"
 
     def is_near(one: Process) -> bool:
         same_home = one.variable is None or os.path.realpath(one.variable) == os.path.realpath(Path.home())
         return same_home or (bus in os.environ and variable_of(one.pid, bus) == os.environ[bus])
 
-    def runs_it(one: Process) -> bool:
-        scripts = [word for word in one.argv[1:2] if os.path.isabs(word) and os.path.isfile(word)]
-        return program in (one.name, *map(os.path.basename, [one.argv[0], *scripts]))
-
-    return [one for one in of_this_user("HOME") if runs_it(one) and is_near(one)]
+    return [one for one in of_this_user("HOME") if wanted(one) and is_near(one)]
 
 
-def is_running(pid: object, seen_at: float | None) -> bool:
-    """Whether the process that wrote down its id at `seen_at` is still there. Ids get reused."""
-    import psutil
+def is_running(pid: object) -> bool:
+    process = with_id(pid) if type(pid) is int and 0 < pid < 2**31 else None
+    return process is not None and _is_alive(process)
 
-    if type(pid) is not int or not 0 < pid < 2**31:
+
+def is_still_running(pid: object, program: str, seen_at: float | None, start_ticks: str | None = None) -> bool:
+    """Whether the process of that program that wrote down its id at `seen_at` is still there. Ids get reused.
+
+    `start_ticks` is its start as Linux counts it, if it wrote that down too. No change of the clock affects that.
+    """
+    if type(pid) is not int or not is_running(pid) or (process := with_id(pid)) is None:
         return False
+    if start_ticks and start_ticks.isdigit() and (actual := _start_ticks(pid)):
+        return actual == start_ticks
+    if seen_at is None or (ask(process.create_time) or 0) <= seen_at + _CLOCK_SLACK_SECONDS:
+        return True
+    # WSL moves every start time forward after a sleep, so a late start alone does not prove that the id was reused.
+    names = [ask(process.name) or "", *(ask(process.cmdline) or [])[:2]]
+    return any(os.path.basename(name).startswith(program) for name in names)
+
+
+def _start_ticks(pid: int) -> str | None:
+    if sys.platform != "linux":
+        return None
     try:
-        process = psutil.Process(pid)
-        reused = seen_at is not None and process.create_time() > seen_at + _CLOCK_SLACK_SECONDS
-        return not reused and process.status() != psutil.STATUS_ZOMBIE
-    except psutil.Error:
-        return False
-
-
-def is_locked(path: Path) -> bool:
-    """Whether another process holds an exclusive `flock` on a file."""
-    try:
-        with open(path, "rb") as file:
-            fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False
-
-
-def lock_holder(path: Path) -> int | None:
-    """Which process that is. Only Linux says."""
-    with suppress(OSError, ValueError, IndexError):
-        inode = f":{path.stat().st_ino}"
-        for fields in map(str.split, Path("/proc/locks").read_text().splitlines()):
-            if fields[1] == "FLOCK" and fields[5].endswith(inode) and int(fields[4]) > 0:
-                return int(fields[4])
-    return None
+        status = Path(f"/proc/{pid}/stat").read_bytes()
+    except OSError:  # the caller goes by the clock instead
+        return None
+    after_name = status.rpartition(b")")[2].split()  # the name is the second field, and may hold spaces
+    return after_name[_START_FIELD - 3].decode()
 
 
 def lineage(pid: int | None) -> list[int]:
     """A process and its ancestors."""
-    import psutil
+    process = with_id(pid)
+    return [one.pid for one in (process, *(ask(process.parents) or []))] if process else []
 
-    try:
-        return [pid, *(parent.pid for parent in psutil.Process(pid).parents())] if pid else []
-    except psutil.Error:
-        return []
+
+def descendants(pid: int) -> list[psutil.Process]:
+    process = with_id(pid)
+    return (ask(lambda: process.children(recursive=True)) or []) if process else []
+
+
+def family(pid: int | None) -> list[psutil.Process]:
+    """A process and its descendants."""
+    process = with_id(pid)
+    return [process, *descendants(process.pid)] if process else []
+
+
+def session_of(pid: int) -> int | None:
+    """The id of the process's session, which it keeps when its parent ends."""
+    with suppress(OSError):  # it has gone
+        return os.getsid(pid)
+    return None
 
 
 def runs_shell(pid: int, since: float) -> bool:
     """Whether a descendant started since then leads a session, as a tool's command does."""
-    import psutil
-
-    with suppress(psutil.Error):
-        for child in psutil.Process(pid).children(recursive=True):
-            with suppress(psutil.Error, OSError):
-                if child.create_time() > since - 2 and os.getsid(child.pid) == child.pid:
-                    return True
-    return False
+    leaders = (child for child in descendants(pid) if session_of(child.pid) == child.pid)
+    return any((ask(child.create_time) or 0) > since - 2 for child in leaders)
 
 
 def command_lines() -> str:
-    """The command lines of all other processes, as one text."""
-    import psutil
-
-    found = psutil.process_iter(["cmdline"])
-    return "\n".join(" ".join(one.info["cmdline"] or ()) for one in found if one.pid != os.getpid())
+    """The command lines of all the user's other processes, as one text."""
+    return "\n".join(" ".join(ask(one.cmdline) or ()) for one in all_of_this_user())
 
 
 def variable_of(pid: int | None, name: str) -> str | None:
-    import psutil
-
-    try:
-        return psutil.Process(pid).environ().get(name) if pid else None
-    except (psutil.Error, OSError):
-        return None
+    process = with_id(pid)
+    return _variable(process, name) if process else None
 
 
-def descendants(pid: int) -> list[psutil.Process]:
-    import psutil
-
-    try:
-        return psutil.Process(pid).children(recursive=True)
-    except psutil.Error:
-        return []
-
-
-def family(pid: int | None) -> list[psutil.Process]:
-    import psutil
-
-    with suppress(psutil.Error):
-        return [psutil.Process(pid), *descendants(pid)] if pid else []
-    return []
+def _variable(process: psutil.Process, name: str) -> str | None:
+    return (ask(process.environ) or {}).get(name)
 
 
 def marked(variable: str, value: str) -> list[psutil.Process]:
-    import psutil
+    """The processes that inherited this variable.
 
-    return [one for one in psutil.process_iter() if one.pid != os.getpid() and variable_of(one.pid, variable) == value]
+    macOS shows no environment for its own programs, such as /bin/sh. Those are found as the descendants of the others.
+    """
+    found = [one for one in all_of_this_user() if _variable(one, variable) == value]
+    below = (child for one in found for child in descendants(one.pid))
+    return [one for one in dict.fromkeys([*found, *below]) if one.pid != os.getpid()]
 
 
 def end_all(found: list[psutil.Process], grace: float = 0.3) -> None:
-    import psutil
-
-    for end in (psutil.Process.terminate, psutil.Process.kill):
+    """Ask them to end, and kill those that have not within `grace` seconds."""
+    for politely in (True, False):
         for process in found:
-            with suppress(psutil.Error):  # psutil checks that the id has not been reused
-                end(process)
+            ask(process.terminate if politely else process.kill)  # psutil checks that the id has not been reused
         deadline = time.monotonic() + grace
         while (found := list(filter(_is_alive, found))) and time.monotonic() < deadline:
             time.sleep(0.01)
@@ -163,6 +181,4 @@ def end_all(found: list[psutil.Process], grace: float = 0.3) -> None:
 def _is_alive(process: psutil.Process) -> bool:
     import psutil
 
-    with suppress(psutil.Error):
-        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
-    return False
+    return bool(ask(process.is_running)) and ask(process.status) != psutil.STATUS_ZOMBIE

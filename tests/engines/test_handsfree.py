@@ -40,6 +40,7 @@ def trust_only_in(clikae, engine, trusting, other):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.with_and_without_proc
 def test_under_safe_the_work_moves_with_no_key_pressed(clikae, real, terminal, engine):
     trust_only_in(clikae, engine, real.tank(engine, "a"), real.tank(engine, "b"))
     real.tank(engine, "c")
@@ -169,6 +170,7 @@ def test_a_hop_goes_past_an_expired_login(clikae, real, terminal):
     eventually(lambda: real.received("claude", ".c", "walnut", GO_ON), lambda: shell.screen, timeout=60)
 
 
+@pytest.mark.with_and_without_proc
 def test_wake_leaves_a_turn_that_the_user_has_started(clikae, real, terminal):
     real.tank("codex", "a")
     real.mocks["codex"].rules["a"] = {"mode": "limit", "resets_at": int(time.time()) + 6}

@@ -63,6 +63,7 @@ def test_codex_signed_in_through_the_secret_service(clikae, real, keyring):
 @pytest.mark.parametrize(
     ("engine", "start"), [("codex", "app-server daemon start"), ("grok", "agent leader --relay-on-demand &")]
 )
+@pytest.mark.with_and_without_proc
 def test_an_idle_daemon_is_named_and_stops_as_the_guard_says(clikae, real, short_store, engine, start):
     tank = real.tank(engine, "work")
     quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

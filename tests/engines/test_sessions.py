@@ -55,6 +55,7 @@ NEEDS_PERMISSION = {
 
 
 @pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.with_and_without_proc
 def test_the_board_shows_waiting_then_busy_then_idle_then_nothing(clikae, real, terminal, engine):
     real.tank(engine, "a")
     flags, prompt, dialog, yes = NEEDS_PERMISSION[engine]

@@ -13,4 +13,6 @@ ENGINE = Engine(
     store_name="antigravity",
     answers_into_artifact=True,
     path_files=("config/hooks.json", "config/mcp_config.json", "antigravity-cli/settings.json"),
+    daemons=("remote-control",),
+    stop_daemon="remote-control stop",
 )

@@ -16,10 +16,16 @@ _REASONS = {"permission prompt": "permission", "input needed": "an answer", "dia
 
 def open_sessions(tank: Tank) -> Iterator[Presence]:
     for path, file in files.find(tank.path / "sessions", ".json", depth=0):
-        status = files.read_json_or_empty(Path(path))
+        # One that cannot be read, as after `sudo`, is still named after its process.
+        status = files.read_json_or_empty(Path(path)) or {"pid": _number(Path(path).stem)}
+        started = instant_at(status, "startedAt") or file.st_mtime
         # The file outlives a killed process.
-        if processes.is_running(status.get("pid"), instant_at(status, "startedAt") or file.st_mtime):
+        if processes.is_still_running(status.get("pid"), "claude", started, text_at(status, "procStart")):
             headless = (text_at(status, "entrypoint") or "").startswith("sdk")
             activity = _ACTIVITIES.get(text_at(status, "status") or ("busy" if headless else None), "idle")
             reason = _REASONS.get(text_at(status, "waitingFor") or "") if activity == "waiting" else None
             yield Presence(tank, text_at(status, "sessionId"), activity, status["pid"], text_at(status, "cwd"), reason)
+
+
+def _number(name: str) -> int | None:
+    return int(name) if name.isdecimal() else None

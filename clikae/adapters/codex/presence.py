@@ -3,22 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from pathlib import Path
 
 from clikae.adapters.codex import rollouts
 from clikae.model.fields import Record, instant_at, record_at, text_at
 from clikae.model.live import Activity, Presence
 from clikae.model.tank import Tank
-from clikae.system import files, processes
+from clikae.system import locks, processes
 from clikae.system.jsonl import last_records
 
 
 def open_sessions(tank: Tank) -> Iterator[Presence]:
-    locks = (Path(path) for path, _ in files.find(tank.path / "thread-writer-locks", ".lock", depth=0))
-    held = [lock for lock in locks if not lock.name.startswith(".") and processes.is_locked(lock)]
-    current = rollouts.current_files(tank.path) if held else {}
-    for lock in held:
-        pid = processes.lock_holder(lock)
+    held = locks.held_in(tank.path / "thread-writer-locks", "codex")
+    # A thread whose file cannot be seen is still listed as open.
+    current, _ = rollouts.readable_current_files(tank.path) if held else ({}, None)
+    for lock, pid in held.items():
         if lock.stem not in current:  # nothing has been said yet
             yield Presence(tank, lock.stem, "idle", pid)
         elif not rollouts.is_subagent(header := rollouts.header(current[lock.stem].path)):

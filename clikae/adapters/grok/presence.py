@@ -6,7 +6,6 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from clikae.model.errors import UnreadableError
 from clikae.model.fields import Record, instant_at, records_at, text_at
 from clikae.model.live import Activity, Presence
 from clikae.model.tank import Tank
@@ -19,7 +18,7 @@ _RECENT_LOG_BYTES = 2**16
 def open_sessions(tank: Tank) -> Iterator[Presence]:
     listed = set()
     for entry in interfaces(tank):
-        if processes.is_running(entry.get("pid"), instant_at(entry, "opened_at")):
+        if processes.is_still_running(entry.get("pid"), "grok", instant_at(entry, "opened_at")):
             listed.add(session := text_at(entry, "session_id"))
             activity = _activity(tank, session)
             reason = "permission" if activity == "waiting" else None
@@ -28,19 +27,21 @@ def open_sessions(tank: Tank) -> Iterator[Presence]:
     for line in last_records(tank.path / "logs/unified.jsonl", _RECENT_LOG_BYTES):
         if (session := text_at(line, "sid")) and session not in listed:
             listed.add(session)
-            if _activity(tank, session) != "idle" and processes.is_running(line.get("pid"), instant_at(line, "ts")):
+            is_running = processes.is_still_running(line.get("pid"), "grok", instant_at(line, "ts"))
+            if is_running and _activity(tank, session) != "idle":
                 yield Presence(tank, session, "busy", line["pid"])
 
 
 def interfaces(tank: Tank) -> list[Record]:
+    text = files.read_text(tank.path / "active_sessions.json")
     try:
-        return records_at(json.loads(files.read_text(tank.path / "active_sessions.json") or "[]"))
-    except (UnreadableError, ValueError, RecursionError):
+        return records_at(json.loads(text or "[]"))
+    except (ValueError, RecursionError):  # grok is writing it, or will start it afresh
         return []
 
 
 def _activity(tank: Tank, session: str | None) -> Activity:
-    for group in files.entries(tank.path / "sessions"):
+    for group in files.entries_or_empty(tank.path / "sessions"):
         for event in last_records(Path(group.path, session or "", "events.jsonl")):
             match event.get("type"):
                 case "turn_ended":

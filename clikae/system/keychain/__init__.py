@@ -46,6 +46,11 @@ def reachable() -> bool:
     return True
 
 
+def read(item: Item) -> bytes | None:
+    secret = _backend().read(item)
+    return secret.value if secret else None
+
+
 def copy(source: Item, destination: Item) -> None:
     backend = _backend()
     if (secret := backend.read(source)) is None:

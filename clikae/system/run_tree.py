@@ -1,0 +1,92 @@
+"""All the processes of one headless run, and ending them even if clikae itself is killed."""
+
+from __future__ import annotations
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from clikae.system import processes
+
+RUN_VARIABLE = "CLIKAE_RUN_ID"
+
+_GRACE_SECONDS = 2
+_NOTE_SECONDS = 0.5
+
+# It waits for lines of session ids. If they end without "done", clikae was killed, and it runs this module.
+_WATCHDOG = 'while read -r line; do [ "$line" = done ] && exit; sessions=$line; done; exec "$@" $sessions'
+
+
+class RunTree:
+    """A run's processes are those that have its variable, and those in a session that one of them was seen in.
+
+    A tool's command starts a session of its own, and may outlive its parent. On macOS its variables may be hidden.
+    """
+
+    def __init__(self, run_id: str, watchdog: int) -> None:
+        self._run_id, self._watchdog = run_id, watchdog
+        self._sessions: set[int] = set()
+        self._note_at = 0.0
+
+    def note(self, pid: int, *, now: bool = False) -> None:
+        """Remember the sessions of the run's first process and its descendants. It may be called often."""
+        if not now and time.monotonic() < self._note_at:
+            return
+        seen = {processes.session_of(one.pid) for one in processes.descendants(pid)}
+        sessions = {pid, *filter(None, seen), *filter(_has_members, self._sessions - seen)}
+        if sessions != self._sessions:
+            self._sessions = sessions
+            _tell(self._watchdog, " ".join(map(str, sessions)))
+        self._note_at = time.monotonic() + _NOTE_SECONDS
+
+    def end(self, pid: int) -> None:
+        self.note(pid, now=True)
+        _end(self._run_id, self._sessions)
+
+
+@contextmanager
+def watched(run_id: str) -> Iterator[RunTree]:
+    """If this process dies inside the block, the run's processes are ended."""
+    reader, writer = os.pipe()
+    cleaner = [sys.executable, "-P", "-m", __name__, run_id]
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(
+        ["/bin/sh", "-c", _WATCHDOG, "sh", *cleaner], stdin=reader, stdout=quiet, stderr=quiet, start_new_session=True
+    ):
+        os.close(reader)
+        try:
+            yield RunTree(run_id, writer)
+        finally:
+            _tell(writer, "done")
+            os.close(writer)
+
+
+def _tell(watchdog: int, line: str) -> None:
+    with suppress(BrokenPipeError):  # the run can do without it
+        os.write(watchdog, f"{line}\n".encode())
+
+
+def _has_members(session: int) -> bool:
+    """An id is not given out again while a group has it. So a session is forgotten as soon as its group is empty."""
+    try:
+        os.killpg(session, 0)
+    except OSError:
+        return False
+    return True
+
+
+def _end(run_id: str, sessions: set[int]) -> None:
+    members = [one for one in processes.all_of_this_user() if processes.session_of(one.pid) in sessions]
+    below = [child for one in members if one.pid in sessions for child in processes.descendants(one.pid)]
+    processes.end_all([*dict.fromkeys([*members, *below, *processes.marked(RUN_VARIABLE, run_id)])], _GRACE_SECONDS)
+    for session in sessions:  # whatever was started meanwhile
+        with suppress(ProcessLookupError, PermissionError):
+            os.killpg(session, signal.SIGKILL)
+
+
+if __name__ == "__main__":
+    _end(sys.argv[1], set(map(int, sys.argv[2:])))

@@ -14,6 +14,7 @@ from clikae.system.files import cache_folder
 from tests.world import write
 
 ABILITIES = {name: value for name, value in vars(abilities).items() if isinstance(value, abilities.Ability)}
+REQUIRED = ("LOGIN", "FUEL", "SESSIONS", "COPIES", "HOUSEKEEPING", "SETUP")
 
 
 @pytest.mark.parametrize("engine", ENGINES.values(), ids=ENGINES)
@@ -21,7 +22,7 @@ def test_each_ability_has_the_functions_of_its_protocol(engine):
     for name, ability in ABILITIES.items():
         protocol = getattr(abilities, abilities.__annotations__[name].removeprefix("Ability[").removesuffix("]"))
         module = ability.of(engine.name)
-        assert module or not (engine.is_ai and name in ("LOGIN", "FUEL", "SESSIONS", "HOUSEKEEPING", "SETUP"))
+        assert module or not (engine.is_ai and name in REQUIRED)
         for function, wanted in vars(protocol).items() if module else ():
             if not function.startswith("_"):
                 signature = inspect.signature(wanted)

@@ -19,7 +19,7 @@ from clikae.model.session import Session
 from clikae.model.text import one_line
 from clikae.relay import carry
 from clikae.relay.outcomes import Attach, AttachAgent, Clean, Launch, Outcome, tank_started
-from clikae.relay.resume import ASK_TANK, ways_to_resume
+from clikae.relay.resume import ways_to_resume
 from clikae.relay.route import Source, find_source
 from clikae.sessions.index import Index
 
@@ -114,7 +114,7 @@ class BoardScreen(AgentKeys):
         from clikae.board.dialogs import Choice
 
         state = self.state
-        any_tank = state.picker and state.fleet.store.choice("resume-ask-tank", ASK_TANK) == "always"
+        any_tank = state.picker and state.fleet.store.choice("resume-ask-tank") == "always"
         # Enter can come before the gauge has.
         readings = state.readings if state.gauged else read_fuel(state.fleet)
         warnings, ways = ways_to_resume(session, readings, any_tank=any_tank)

@@ -9,12 +9,13 @@ from clikae.cli import asking, home, output, tables
 from clikae.cli.parsing import tmux_option
 from clikae.cli.progress import open_index
 from clikae.fleet.gauge import read_fuel
+from clikae.fleet.store import CHOICES
 from clikae.fleet.tanks import Fleet
 from clikae.launch.plan import program_of
 from clikae.model.errors import ClikaeError
 from clikae.model.session import Session
 from clikae.relay.outcomes import Resume
-from clikae.relay.resume import ASK_TANK, ways_to_resume
+from clikae.relay.resume import ways_to_resume
 from clikae.sessions.index import Filter, Index, ambiguous
 from clikae.sessions.query import terms_of_arguments
 from clikae.system.handover import working_directory
@@ -88,9 +89,10 @@ def _resume(fleet: Fleet, session: Session, args: Sequence[str], tmux: bool | No
 
 def _ask_tank(fleet: Fleet, words: Sequence[str]) -> None:
     if not words:
-        output.write(fleet.store.choice("resume-ask-tank", ASK_TANK))
-    elif len(words) == 1 and words[0] in ASK_TANK:
+        output.write(fleet.store.choice("resume-ask-tank"))
+    elif len(words) == 1 and words[0] in CHOICES["resume-ask-tank"]:
         fleet.store.save("resume-ask-tank", words[0] + "\n")
         output.done(f"resume ask-tank is {words[0]}.")
     else:
-        raise ClikaeError(f"ask-tank cannot be '{' '.join(words)}'", f"Use {' or '.join(ASK_TANK)}.")
+        choices = " or ".join(CHOICES["resume-ask-tank"])
+        raise ClikaeError(f"ask-tank cannot be '{' '.join(words)}'", f"Use {choices}.")

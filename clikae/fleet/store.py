@@ -55,14 +55,14 @@ class Store:
         except UnreadableError:
             return ""
 
-    def choice(self, name: str, choices: tuple[str, ...]) -> str:
+    def choice(self, name: str) -> str:
         """A one-word setting. If it cannot be read or understood, it is the default, and `problems` says so."""
         word = self.text_or_empty(name).strip().lower()
-        return word if word in choices else choices[0]
+        return word if word in CHOICES[name] else CHOICES[name][0]
 
     @property
     def autonomy(self) -> str:
-        return self.choice("autonomy", CHOICES["autonomy"])
+        return self.choice("autonomy")
 
     @property
     def version(self) -> int:

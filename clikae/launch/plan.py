@@ -62,6 +62,7 @@ def plan_launch(
 
     `has_terminal` is for one that will get a terminal that this process does not have.
     """
+    ENGINES[tank.engine].check_arguments(tank, args)
     require_folder(tank, may_be_empty=True)  # before sharing writes anything into it
     where = cwd or handover.working_directory()
     environment, removed = for_launch(fleet, tank)

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from clikae.adapters import registries
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
-from clikae.fleet.gauge import read_fuel
+from clikae.fleet.gauge import read_fuel, shared_folders
 from clikae.fleet.problems import problems_of
 from clikae.fleet.store import STORE_VERSION
 from clikae.fleet.tanks import Fleet
@@ -177,6 +177,10 @@ def _links(fleet: Fleet) -> Iterator[Finding]:
         # A link within the tank is the engine's own affair.
         links = trees.links(tank.path, mentions.LINK_DEPTH, skipped)
         yield from _broken([link for link in links if not files.real(link).is_relative_to(files.real(tank.path))])
+    for link, target, sharers in shared_folders(fleet):
+        names = ", ".join(tank.key for tank in sharers)
+        detail = f"it leads to {place(target)}, so {names} share it, and a record that names no account counts for none"
+        yield Finding(place(link), detail, "Give each tank a folder of its own. `clikae to` carries a session across.")
     yield from dict.fromkeys(Finding("", error.cause, error.next_step) for error in skipped)
 
 

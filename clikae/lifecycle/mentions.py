@@ -32,7 +32,7 @@ _USUAL_PLACES = (
 
 
 def of(folder: Path, start_up: Mapping[Path, str], neighbours: Iterable[Tank], skipped: trees.Skipped) -> Iterator[str]:
-    """Each such place. `start_up` is the text to search in each start-up file. What cannot be read goes in `skipped`."""
+    """Each such place. `start_up` has the text of each start-up file. What cannot be read goes in `skipped`."""
     others = [tank for tank in neighbours if files.real(tank.path) != files.real(folder)]
     configs = [tank.path / name for tank in others for name in ENGINES[tank.engine].path_files]
     # These are only guesses, and macOS closes many folders of ~/Library, so one that is closed is passed over.

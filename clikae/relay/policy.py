@@ -36,7 +36,7 @@ class Move(Enum):
 
 def wake_is_on(store: Store) -> bool:
     given = os.environ.get("CLIKAE_WAKE", "").strip().lower()
-    return (given if given in ("on", "off") else store.choice("wake-on-reset", ("off", "on"))) == "on"
+    return (given if given in ("on", "off") else store.choice("wake-on-reset")) == "on"
 
 
 def _request(store: Store, tank: Tank) -> Path:

@@ -16,8 +16,6 @@ from clikae.relay.outcomes import Attach, CarryTo, Outcome, Resume
 from clikae.relay.route import Source
 from clikae.sessions import live
 
-ASK_TANK = ("always", "dry-only")
-
 Way = tuple[str, Outcome]
 
 

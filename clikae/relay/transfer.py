@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from clikae.adapters.abilities import CARRY, FUEL
+from clikae.adapters.abilities import CARRY
 from clikae.adapters.copies import Relation
 from clikae.fleet import carry_points, evidence
 from clikae.fleet.folders import require_folder
@@ -56,9 +56,8 @@ def record_carry_point(store: Store, session: Session, target: Tank) -> bool:
     marks = [session.id, *(path.name.removesuffix(".zst") for path in inherited)]
 
     def logs_in(tank: Tank) -> list[Path]:
-        return [
-            Path(log.path) for log in FUEL.require(tank.engine).logs(tank) if any(mark in log.path for mark in marks)
-        ]
+        # A folder that cannot be listed holds none of these: the source's file was read, and the target's compared.
+        return [Path(log.path) for log in evidence.logs_of(tank, []) if any(mark in log.path for mark in marks)]
 
     if not (logs := logs_in(session.tank)):
         return False

@@ -194,7 +194,7 @@ def _talk(world, text):
     forked = world.session(a, "Go two ways.", cwd=world.home / text.replace("/", "")[:200], session_id=FORKED)
     forked.copied_to(b).turn("This way.")
     forked.turn("That way.")
-    old = world.session(b, "Long ago.", at=time.time() - 90 * DAY)
+    old = world.session(a, "Long ago.", at=time.time() - 90 * DAY)
     write(old.path.with_suffix("") / "tool-results/long.txt", "side file")
     write(old.path, old.path.read_bytes(), at=old.at)
     world.session(a, "In both.").copied_to(b)

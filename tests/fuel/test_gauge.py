@@ -193,7 +193,8 @@ def test_an_unreadable_tank_is_no_reading_and_says_why(clikae):
     for tank in locked:
         tank.chmod(0o700)
     assert [(row["state"], len(row["problems"])) for row in result.json] == [("unknown", 0), *[("unknown", 1)] * 3]
-    assert (board.code, board.err.count("ermission denied")) == (0, 3)
+    assert board.code == 0
+    assert all(f"{tank}: permission denied" in board.err for tank in locked)
 
 
 def test_the_cache_follows_appends_rewrites_and_its_own_damage(clikae):

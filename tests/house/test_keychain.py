@@ -50,9 +50,9 @@ def test_under_auto_an_item_moves_even_beside_a_file(clikae, keyring, signed_in)
     assert keyring.items("Codex Auth") == [codex_item(clikae.store / "profiles/codex/w")]
 
 
-def test_without_the_flag_the_plan_says_who_must_sign_in_again(clikae, keyring, signed_in):
-    assert "will have to sign in again; --keep-login" in clikae("migrate", "codex", "-f").out
-    assert keyring.items("Codex Auth") == [codex_item(signed_in)]
+def test_without_the_flag_the_folder_stays_with_its_login(clikae, keyring, signed_in):
+    assert "stays where it is, because its login is in the keychain" in clikae("migrate", "codex", "-f").out
+    assert (keyring.items("Codex Auth"), signed_in.is_symlink()) == ([codex_item(signed_in)], False)
 
 
 @pytest.mark.parametrize(("mishap", "words"), [("lock", "keyring is locked"), ("freeze", "did not answer")])
@@ -93,12 +93,10 @@ def claude_item(path):
 
 
 @pytest.mark.parametrize("secret", [SECRET, "café", "abcdef", "x" * 3000])
-def test_on_macos_claudes_item_moves_through_security(clikae, handmade, mac, secret):
-    write(clikae.home / ".bashrc", "alias claude-work='CLAUDE_CONFIG_DIR=~/.claude-work/ claude'\n")
-    old, new = claude_item(f"{handmade}/"), claude_item(clikae.store / "profiles/claude/work")
+def test_on_macos_claudes_item_moves_through_security(clikae, mac, secret):
+    old, new = claude_item(clikae.claude("work")), claude_item(clikae.store / "profiles/claude/job")
     write(mac, {f"{old}/dev": {"secret": secret, "-l": old, "-j": 'a "note"'}})
-    assert "x@example.com will have to sign in again" in clikae("migrate", "-n").out
-    assert clikae("migrate", "-f", "-k").code == 0
+    assert clikae("rename", "claude", "work", "job", "-f").code == 0
     assert json.loads(mac.read_text()) == {f"{new}/dev": {"secret": secret, "-l": new, "-j": 'a "note"'}}
     arguments = (clikae.root / "security.log").read_text()
     assert secret not in arguments
@@ -106,10 +104,10 @@ def test_on_macos_claudes_item_moves_through_security(clikae, handmade, mac, sec
 
 
 @pytest.mark.parametrize(("mishap", "words"), [("locked", "is locked"), ("garbles", "give back"), ("long", "too long")])
-def test_on_macos_a_failed_copy_keeps_the_only_login(clikae, handmade, mac, mishap, words):
-    items = {f"{claude_item(handmade)}/dev": {"secret": "x" * (5000 if mishap == "long" else 9)}}
+def test_on_macos_a_failed_copy_keeps_the_only_login(clikae, mac, mishap, words):
+    items = {f"{claude_item(clikae.claude('work'))}/dev": {"secret": "x" * (5000 if mishap == "long" else 9)}}
     write(mac, items)
     write(clikae.root / mishap, "")
     before = state(clikae.home)
-    assert words in clikae("migrate", "-f", "-k").err
+    assert words in clikae("rename", "claude", "work", "job", "-f").err
     assert (json.loads(mac.read_text()), state(clikae.home)) == (items, before)

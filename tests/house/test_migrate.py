@@ -45,7 +45,7 @@ def test_every_usual_spelling_runs_the_same_afterwards(clikae, shell):
         tank = clikae.store / f"profiles/claude/cw{n}"
         assert seen(n) == (["--model", "a b", "last"], "1", str(tank))
         assert (tank / "mark").read_text() == str(n)
-    assert not list(clikae.home.glob("my acct*"))
+        assert (clikae.home / f"my acct{n}").readlink() == tank
     assert rc.read_text().endswith("# the end")
     assert shell == "fish" or "# work" in rc.read_text()
     assert "No hand-made" in clikae("migrate", "-f").out

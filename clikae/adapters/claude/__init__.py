@@ -58,6 +58,7 @@ ENGINE = Engine(
         "plugins/installed_plugins.json",
         "plugins/known_marketplaces.json",
     ),
+    stored_results="projects/*/*/tool-results",
     daemons=("daemon run", "--bg-spare", "--bg-pty-host"),
     stop_daemon="daemon stop --any",
 )

@@ -50,6 +50,7 @@ def _in_directory(record: Record, cwd: str) -> Record:
 def _kept(source: Path, cut: Cut) -> Iterator[Record]:
     awaited, thoughts, memo = set(cut.calls), list[Record](), Record()
     message, call, is_changed = 0, None, False
+    live_calls = {step.tool.id for step in cut.steps if step.tool}
     # The patched prompts whose copy for the model has not been found. Left as it was, it would undo the patch.
     unpatched = {step.origin for step in cut.steps if step.kind == "prompt"} & set(cut.texts) if cut.texts else set()
     for number, record in enumerate(jsonl.records(chain(rollouts.inherited_lines(source), jsonl.Lines(source))), 1):
@@ -70,7 +71,8 @@ def _kept(source: Path, cut: Cut) -> Iterator[Record]:
             keep = message <= cut.last and (message not in cut.texts or _reword(item or payload, cut.texts[message]))
         elif kind.endswith("_call"):
             call, keep = own_call, own_call in cut.calls and number <= cut.last
-            is_changed |= not keep or cut.calls[call] is not None
+            was_rolled_back = number <= cut.last and call not in live_calls
+            is_changed |= not was_rolled_back and (not keep or cut.calls[call] is not None)
         elif kind.endswith("_call_output"):
             keep = own_call in awaited
             awaited.discard(own_call)

@@ -11,14 +11,14 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from clikae.adapters.abilities import DRIVE, HANDS_FREE, SESSIONS
+from clikae.adapters.abilities import DRIVE, SESSIONS
 from clikae.adapters.driving import Driver
 from clikae.agents import roster, spool
 from clikae.agents.courier import Courier
 from clikae.agents.roster import Entry
 from clikae.agents.stage import Stage
 from clikae.agents.turns import Turns
-from clikae.fleet import evidence, reserve
+from clikae.fleet import reserve
 from clikae.fleet.tanks import Fleet
 from clikae.model.agent import Kind, Outcome
 from clikae.model.errors import ClikaeError, UnreadableError
@@ -192,15 +192,8 @@ class Life:
         lookout, deadline = self._lookout(), time.monotonic() + _RECORD_SECONDS
         while not lookout.poll(search=True) and not lookout.refusal and time.monotonic() < deadline:
             time.sleep(0.05)
-        found = lookout.limit or lookout.refusal
-        if found and lookout.path:
-            with suppress(ClikaeError, OSError):  # without it the agent only stays where it is
-                log, _ = HANDS_FREE.require(self.entry.engine).record_of(lookout.tank, lookout.path)
-                evidence.note_witnessed(self._fleet.store, lookout.tank, log, found)
-        # An expired login on the tank that the user named is theirs to renew.
-        if found and found.kind == "refused" and not (found.whole_account or self._has_moved):
-            return None
-        return found
+        lookout.note_as_witnessed(self._fleet.store)
+        return lookout.stoppage(chosen_by_clikae=self._has_moved)
 
     def _consider(self, limit: Observation) -> None:
         self._fleet = fleet = Fleet()

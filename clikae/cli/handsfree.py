@@ -58,8 +58,8 @@ class Supervision:
             return code
 
     def _consider(self) -> Move:
-        # A tank that clikae chose, and whose login turns out to have expired, is no better than a dry one.
-        limit, now = self._lookout.poll() or (self._lookout.refusal if self._hopped else None), time.time()
+        self._lookout.poll()
+        limit, now = self._lookout.stoppage(chosen_by_clikae=self._hopped), time.time()
         if self._dialog_check_at and now > self._dialog_check_at:
             self._dialog_check_at = None
             self._ring_if_at_a_dialog()
@@ -67,6 +67,8 @@ class Supervision:
         if limit is None or (limit == self._limit and now < self._reconsider_at):
             return Move.LEAVE
         fleet = Fleet()
+        if limit != self._limit:
+            self._lookout.note_as_witnessed(fleet.store)
         own, readings = policy.outlook(fleet, self._plan.tank, self._plan.cwd or working_directory())
         if limit != self._limit:
             self._limit, self._wake_at, due = limit, policy.wake_time(limit, own), False
@@ -106,7 +108,8 @@ class Supervision:
 
     def _after_exit(self, code: int) -> Plan | None:
         self._finder.after_exit()
-        limit, plan = self._lookout.poll(search=True), self._plan
+        self._lookout.poll(search=True)
+        limit, plan = self._lookout.stoppage(chosen_by_clikae=False), self._plan
         if plan.carried and plan.resumes and self._lookout.path == Path(plan.resumes):
             if self._took_up_the_session() and HANDS_FREE.require(plan.tank.engine).rejected_reasoning(
                 self._lookout.path
@@ -120,5 +123,6 @@ class Supervision:
                     "that check. The source is as it was."
                 )
         if limit and plan.interactive and asking.can_ask() and (at_limit := self._at_limit()):
+            self._lookout.note_as_witnessed(Fleet().store)
             return at_limit.go_on(unattended=False)
         return None

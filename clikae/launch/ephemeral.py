@@ -64,7 +64,7 @@ def _pass_on_readings(fleet: Fleet, tank: Tank, scratch: Path, seen: list[Sessio
 def _sweep(fleet: Fleet, folder: Path) -> None:
     """Clear away the scratch homes of runs that were killed."""
     for entry in files.entries(folder):
-        with suppress(ValueError, OSError):
+        with suppress(ValueError, OSError):  # what will not go now is tried again at the next run
             pid, engine, name, _ = entry.name.split("+")
             left = Tank(engine, name, Path(entry.path))
             if not processes.is_running(int(pid)) and not users.of(left).live:

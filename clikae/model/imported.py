@@ -6,6 +6,11 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from clikae.model.conversation import Step
+from clikae.model.errors import ClikaeError
+
+
+class CannotImportHereError(ClikaeError):
+    """The engine cannot be given a session for this directory."""
 
 
 class Import(NamedTuple):

@@ -60,11 +60,7 @@ class Arrival(NamedTuple):
     @property
     def command(self) -> str:
         """A shell command that starts it later."""
-        tank = self.plan.tank
-        if self.brief:
-            lead = shlex.join(HANDS_FREE.require(tank.engine).with_prompt([], "", None)[:-1])
-            return f'clikae {tank.key} -- {lead} "$(cat {shlex.quote(str(self.brief))})"'
-        return shlex.join(["clikae", tank.key, "--", *self.plan.request])
+        return shlex.join(["clikae", self.plan.tank.key, "--", *self.plan.request])
 
 
 def check_target(source: Tank, target: Tank, mechanism: Mechanism | None = None) -> None:
@@ -161,12 +157,19 @@ def _directory(session: Session) -> str | None:
 
 def _by_brief(fleet: Fleet, session: Session, target: Tank, args: Sequence[str], given: str | None) -> Arrival:
     from clikae.relay import handoff
+    from clikae.relay.arrive import plan_going_on
+    from clikae.relay.gist import TAKE_OVER
 
     text, warning = (given, None) if given else handoff.write_brief(fleet, session)
-    path = handoff.keep(fleet, text)
-    plan = plan_launch(fleet, target, handoff.as_first_prompt(target, text, path, args), _directory(session))
+    there = handoff.as_session(fleet, session, target, text, _directory(session) or working_directory() or "/", args)
+    path = handoff.keep(fleet, text, alone=there is None)
+    if there:
+        words = HANDS_FREE.require(target.engine).with_prompt(args, TAKE_OVER, None)
+        plan = plan_going_on(fleet, there, words, None, carried=False)
+    else:
+        plan = plan_launch(fleet, target, handoff.naming_the_file(target, path, args), _directory(session))
     plan.warnings.extend(filter(None, [warning]))
     size = phrases.size(len(text.encode()))
     route = f"{session.tank.key} → {target.key}"
     report = f'Carried "{session.title}" {route} as a brief of {size}: {phrases.place(path)}'
-    return Arrival(plan, [report], brief=path)
+    return Arrival(plan, [report], there and there.id, path)

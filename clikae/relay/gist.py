@@ -17,6 +17,8 @@ RULES = "The user's standing instructions and corrections"
 FILES = "Files changed"
 UNANSWERED = "The request that is still unanswered"
 
+TAKE_OVER = "Take over now, as the brief says."  # the prompt that follows a brief
+
 _RULE = re.compile(
     r"\b(?:always|never|don['’]t|do not|must|make sure|from now on|instead|rather|prefer|avoid|only|stop|keep"
     r"|remember|shouldn['’]t|no need|(?:that|it)(?:['’]s| is) (?:not|wrong)|actually)\b|, not |^\W*(?:no|use)\b"
@@ -48,7 +50,7 @@ class Gist(NamedTuple):
 
 def gist_of(steps: Sequence[Step]) -> Gist:
     summary = next((step.text for step in reversed(steps) if step.kind == "summary"), None)
-    turns = [step for step in steps if step.kind != "summary" and step.text != GO_ON]
+    turns = [step for step in steps if step.kind != "summary" and step.text not in (GO_ON, TAKE_OVER)]
     prompts = [step.text for step in turns if step.kind == "prompt"]
     calls = [step.tool for step in turns if step.tool]
     goal = next((text for text in prompts if len(text) >= _SHORTEST_GOAL), prompts[0] if prompts else None)

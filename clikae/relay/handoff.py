@@ -1,4 +1,4 @@
-"""Turning a session into a first prompt."""
+"""Writing a brief, and getting it to an engine without putting it in an argument list, where `ps` would show it."""
 
 from __future__ import annotations
 
@@ -8,17 +8,18 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from clikae.adapters.abilities import HANDS_FREE
+from clikae.adapters.abilities import HANDS_FREE, IMPORT, SESSIONS
 from clikae.fleet.tanks import Fleet
+from clikae.model.conversation import Step
 from clikae.model.errors import ClikaeError
+from clikae.model.imported import CannotImportHereError, Import
 from clikae.model.secrets import masked
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.model.text import printable
 from clikae.relay.brief import brief_of
-from clikae.system import files
+from clikae.system import files, trees
 
-INLINE_BYTES = 100_000  # Linux refuses an argument over 128 KiB
 _MIN_BUDGET, _MAX_BUDGET = 2000, 5_000_000
 _KEPT_BRIEFS = 50
 _SUMMARISER_SECONDS = 300
@@ -56,20 +57,36 @@ def write_brief(fleet: Fleet, session: Session, summariser: str | None = None) -
     return f"{masked(summary)}\n\nTo read the whole session, run `clikae show {session.id}`.\n", None
 
 
-def keep(fleet: Fleet, text: str) -> Path:
+def keep(fleet: Fleet, text: str, *, alone: bool = False) -> Path:
+    """Save a brief among the latest ones. With `alone` it gets a folder of its own, which an engine may be given."""
     folder = fleet.store.root / "briefs"
-    path = folder / f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}.md"
+    name = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}"
+    path = folder / name / "brief.md" if alone else folder / f"{name}.md"
     with fleet.store.writing():
-        for old in sorted(folder.glob("????????-??????-??????.md"))[: 1 - _KEPT_BRIEFS]:
-            old.unlink()
+        for old in sorted(folder.glob("????????-??????-??????*"))[: 1 - _KEPT_BRIEFS]:
+            if old.is_dir():
+                trees.erase(old)
+            else:
+                old.unlink()
         files.write_text(path, text)
     return path
 
 
-def as_first_prompt(target: Tank, text: str, path: Path, args: Sequence[str]) -> list[str]:
-    adapter = HANDS_FREE.require(target.engine)
-    if len(text.encode()) < INLINE_BYTES:
-        return adapter.with_prompt(args, text, None)
-    return adapter.with_prompt(
-        args, f"You are taking over a session. Read all of the brief in {path}, then do as it says.", path.parent
-    )
+def as_session(fleet: Fleet, source: Session, target: Tank, text: str, cwd: str, args: Sequence[str]) -> Session | None:
+    """A new session whose only step is the brief. None if the engine cannot be given one, with these arguments."""
+    importer = IMPORT.of(target.engine)
+    if importer is None or not HANDS_FREE.require(target.engine).can_resume_with(args):
+        return None
+    note = f"This session takes over from one in {source.tank.engine}. Its first message is a brief of that session."
+    try:
+        with fleet.store.writing():
+            path = importer.write(target, Import(source.title, cwd, note, None, [Step("prompt", text)]))
+    except CannotImportHereError:
+        return None
+    return source._replace(id=SESSIONS.require(target.engine).id_of(str(path)), tank=target, file=str(path), cwd=cwd)
+
+
+def naming_the_file(target: Tank, path: Path, args: Sequence[str]) -> list[str]:
+    """These arguments, with a first prompt that tells the model to read the brief."""
+    prompt = f"You are taking over a session. Read all of the brief in {path}, then do as it says."
+    return HANDS_FREE.require(target.engine).with_prompt(args, prompt, path.parent)

@@ -9,8 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from clikae.adapters.abilities import FUEL, HANDS_FREE, SESSIONS
+from clikae.fleet import evidence
+from clikae.fleet.store import Store
 from clikae.fleet.tanks import Fleet
-from clikae.model.errors import UnreadableError
+from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.fields import Record
 from clikae.model.fuel import Observation
 from clikae.model.live import Presence
@@ -84,6 +86,22 @@ class Lookout:
                 self.refusal = seen if seen.kind == "refused" else None
                 self.limit = seen if seen.kind == "limit" and seen.model is None else None
         self._version, self._bookmark = version, lines.bookmark()
+
+    def stoppage(self, *, chosen_by_clikae: bool) -> Observation | None:
+        """The limit, or a refusal that another tank could get past, as of the last poll.
+
+        An expired login on the tank that the user named is theirs to renew. A lapsed account is not.
+        """
+        if self.refusal and (self.refusal.whole_account or chosen_by_clikae):
+            return self.refusal
+        return self.limit
+
+    def note_as_witnessed(self, store: Store) -> None:
+        """Tell the gauge that this tank met the failure. In a folder that tanks share, the record may not say so."""
+        if self.path and (failure := self.limit or self.refusal):
+            with suppress(ClikaeError, OSError):  # without the note, the work only stays where it is
+                log, _ = HANDS_FREE.require(self.tank.engine).record_of(self.tank, self.path)
+                evidence.note_witnessed(store, self.tank, log, failure)
 
     def session(self, fleet: Fleet) -> Session | None:
         return Index(fleet).of_file(self.tank, str(self.path)) if self.path else None

@@ -25,7 +25,11 @@ def _run(cwd: str | Path, *args: str, timeout: float | None = None) -> subproces
 def _ask(cwd: str | Path, *args: str) -> list[str]:
     try:
         done = _run(cwd, *args, timeout=_TIMEOUT_SECONDS)
-    except (OSError, ValueError, subprocess.TimeoutExpired):
+    except (
+        OSError,
+        ValueError,
+        subprocess.TimeoutExpired,
+    ):  # these answers only describe a project, and may be missing
         return []
     return done.stdout.decode("utf-8", "replace").rstrip().split("\n") if done.stdout else []
 

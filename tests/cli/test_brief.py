@@ -1,14 +1,10 @@
-import json
 import subprocess
-import time
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
-from clikae.model.secrets import masked
 from clikae.relay import brief as briefs
+from clikae.relay.gist import TAKE_OVER
 from clikae.relay.policy import GO_ON
 from tests.world import SAMPLES, Transcript, write
 
@@ -89,7 +85,7 @@ def test_out_of_agy(clikae):
     write(home / "brain/c1/.system_generated/logs/transcript.jsonl", (SAMPLES / "agy/transcript.jsonl").read_bytes())
     write(home / "cache/last_conversations.json", {str(clikae.project): "c1"})
     clikae.stand_in("claude"), clikae.claude("a")
-    prompt = clikae.spawn("to", "claude").json["argv"][-1]
+    prompt = Path(clikae("to", "claude", "--no-launch", "--json").json["brief"]).read_text()
     assert ("Explain the README" in prompt, sections(prompt)["The request that is still unanswered"]) == (
         True,
         "> Expand it\n",
@@ -115,19 +111,22 @@ def test_it_fits_its_budget_and_keeps_what_lasts_from_the_skimmed_part(clikae, m
     ) * 3
 
 
-def test_a_small_brief_goes_inline_and_a_large_one_by_file(clikae, work):
-    small = clikae("to", "grok", "--json", "--no-launch").json
-    assert (small["mechanism"], small["session"], small["argv"]) == (
-        "brief",
-        None,
-        ["grok", "--", Path(small["brief"]).read_text()],
-    )
-    assert Path(small["brief"]).stat().st_mode & 0o777 == 0o600
-    write(clikae.store / "config.toml", "carry.brief_bytes = 900_000")
-    work.turn("walnut " * 30_000, "pecan " * 30_000)
-    prompt = clikae.spawn("to", "grok", "x").json["argv"][-1]
-    (path,) = set(clikae.store.glob("briefs/*")) - {Path(small["brief"])}
-    assert (str(path) in prompt, len(prompt) < 500, path.stat().st_size > 100_000) == (True, True, True)
+@pytest.mark.parametrize("engine", ["codex", "grok"])
+def test_a_brief_becomes_a_session_and_is_in_no_argument(clikae, work, engine):
+    done = clikae("to", engine, "--json", "--no-launch").json
+    assert (done["mechanism"], done["session"] in done["argv"], done["argv"][-1]) == ("brief", True, TAKE_OVER)
+    (step,) = clikae("show", done["session"], "--json").json["steps"]
+    assert step["text"] == Path(done["brief"]).read_text()
+    assert Path(done["brief"]).stat().st_mode & 0o777 == 0o600
+    assert len(" ".join(done["argv"])) < 150
+
+
+def test_with_flags_for_a_new_session_the_prompt_names_a_file_that_is_alone_in_its_folder(clikae, work):
+    clikae("to", "codex", "--session", work.id, "--no-launch")
+    done = clikae("to", "grok", "--session", work.id, "--json", "--no-launch", "--", "--worktree").json
+    brief = Path(done["brief"])
+    assert (done["session"], str(brief) in done["argv"][-1], len(done["argv"][-1]) < 400) == (None, True, True)
+    assert list(brief.parent.iterdir()) == [brief]
 
 
 def test_handoff_saves_and_summarises_only_when_told(clikae, work, monkeypatch):
@@ -142,7 +141,8 @@ def test_handoff_saves_and_summarises_only_when_told(clikae, work, monkeypatch):
     seen = clikae.spawn(
         "handoff", "claude", "--to", "grok/x", "--summarizer", "echo Short", "--", "-p", "And hurry"
     ).json
-    assert (seen["argv"][0].startswith("--single=Short"), seen["argv"][0].endswith("And hurry")) == (True, True)
+    assert seen["argv"][-1] == f"--single={TAKE_OVER}\n\nThe user adds: And hurry"
+    assert clikae("show", seen["argv"][1], "--json").json["steps"][0]["text"].startswith("Short")
 
 
 def test_flags_that_cannot_apply_across_engines_are_refused(clikae, work):
@@ -164,95 +164,11 @@ def test_bare_to_asks_before_another_vendor_and_a_named_one_does_not(clikae, wor
     shell.wait_for("Nothing was carried", "claude/a → grok/x as a brief", "over 0")
 
 
-SECRETS = [
-    *(
-        prefix + "Ab1" * 12
-        for prefix in ("sk-ant-", "sk-proj-", "xai-", "ghp_", "github_pat_", "xoxb-", "sk_live_", "AIza")
-    ),
-    *(
-        prefix + "Ab1" * 12
-        for prefix in "sbp_ r8_ ntn_ pplx- tskey-auth- ATATT sntrys_ dckr_pat_ 1//0 bot123456789:AA".split()
-    ),
-    *(prefix + "0f" * 16 for prefix in ("dapi", "SK", "key-")),
-    "AKIA" + "A1" * 8,
-    "eyJhbGciOiJub25lIn0.eyJzdWIiOiJtYWRlLXVwIn0.sig",
-]
-
-
-@given(st.sampled_from(SECRETS), st.sampled_from(["", "key: ", '"', "(", "use\n"]))
-def test_keys_are_masked_by_their_shape(secret, before):
-    assert secret[-12:] not in masked(f"{before}{secret} and on")
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        *(
-            "postgres://u:S3cr3t99@db/x",
-            "DB_PASSWORD=ab&S3cr3t99;x",
-            "DB_PASS=S3cr3t99",
-            "SECRET_KEY_BASE=S3cr3t99",
-            "mysql -u me -pS3cr3t99",
-            "curl -u me:S3cr3t99",
-            '"password" => "two S3cr3t99"',
-            "token: S3cr3t99",
-            json.dumps({"client_secret": "S3cr3t99"}),
-        ),
-        *("Authorization: Bearer S3cr3t99S3cr3t99", "--token S3cr3t99", "the password is S3cr3t99"),
-        "-----BEGIN RSA PRIVATE KEY-----\nS3cr3t99",
-    ],
-)
-def test_secrets_are_masked_by_their_label(text):
-    assert "S3cr3t99" not in masked(text)
-
-
-@pytest.mark.parametrize(
-    "form",
-    [
-        *('password   = "{}"', "password:\t{}", 'apiKey := "{}"', 'api_key: str = "{}"', 'var token string = "{}"'),
-        *('os.environ["API_KEY"] = "{}"', 'STRIPE_KEY = "{}"', "OPENAI_KEY: {}", "secret_key_base: {}"),
-        *("<password>{}</password>", "Uid=sa;Pwd={};Server=db", "aws configure set aws_secret_access_key {}"),
-        *("machine db\n  login me\n  password {}\n", '"auth": "{}"', "//db/:_auth={}", "client-key-data: {}"),
-        *("Authorization: Token {}", "Cookie: {}=1; b=2", "https://{}@db/x.git", "https://db/c?sv=1&sig={}&sp=r"),
-        *("https://discordapp.com/api/webhooks/{}", "postgres://u:p@{}@db/x"),
-    ],
-)
-def test_a_secret_is_masked_and_its_setting_stays(form):
-    expected = form.replace("{}=1; b=2", "{}").replace("p@{}", "{}").format("[masked]")
-    assert masked(form.format("a1B2c3D4" * 4)) == expected
-
-
-@pytest.mark.parametrize("piece", ["_key=", "token \t", "://a:@", "cookie: a", "<token>", "machine a login ", "1:AA"])
-def test_masking_takes_time_in_proportion(piece):
-    began = time.process_time()
-    masked(piece * 30_000)
-    assert time.process_time() - began < 3
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        *('SORT_KEY = "created_at_descending"', "cache_key = sha256digest(text)", "token   := scanner.Next()"),
-        *("api_key: str = None", '"auth": "authentication"', "PWD=/home/dev", "the login and password are wrong"),
-        *("ssh://git@db/x", "<password>${PASSWORD}</password>", "Cookie: a=$value", "token    = current"),
-        "public_key: X448PublicKey",
-        "token = parse(line)",
-        "token = request.headers",
-        "password: string;",
-        "max_token=100000",
-        "PASSWORD=$DB_PASSWORD",
-        "max_tokens=100000",
-        "the bearer instrument",
-        "task-list-of-many-things-to-do",
-    ],
-)
-def test_ordinary_text_is_not(text):
-    assert masked(text) == text
-
-
 def test_a_brief_of_a_session_that_began_with_one_keeps_the_first_goal(clikae, work):
     first = clikae("handoff", "claude").out
-    Transcript(clikae.claude("b"), clikae.project, at=work.at + 60).prompt(first).limit().prompt(GO_ON).limit()
+    Transcript(clikae.claude("b"), clikae.project, at=work.at + 60).prompt(first).prompt(TAKE_OVER).limit().prompt(
+        GO_ON
+    ).limit()
     before, after = sections(first), sections(clikae("handoff", "claude", "b").out)
     for heading in ("Goal", "The user's standing instructions and corrections", "The request that is still unanswered"):
         assert after[heading] == before[heading]

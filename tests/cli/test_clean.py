@@ -89,8 +89,11 @@ def test_every_engine_is_covered_and_a_forks_parent_is_kept(clikae):
     )
     grok = clikae.grok_sample("tank-headless")
     agy = clikae.tank("antigravity/a") / "antigravity-cli"
-    write(agy / "brain/c1/.system_generated/logs/transcript.jsonl", (SAMPLES / "agy/transcript.jsonl").read_bytes())
-    write(agy / "conversations/c1.db", "x")
+    write(
+        agy / "brain/agy-conversation/.system_generated/logs/transcript.jsonl",
+        (SAMPLES / "agy/transcript.jsonl").read_bytes(),
+    )
+    write(agy / "conversations/agy-conversation.db", "x")
 
     def paths():
         return {row["engine"]: row["paths"] for row in clikae("clean", "--json", "-o", "0").json}
@@ -101,7 +104,7 @@ def test_every_engine_is_covered_and_a_forks_parent_is_kept(clikae):
     assert paths() == {
         "codex": [str(child)],
         "grok": [str(next(grok.glob("sessions/*/*")))],
-        "agy": [f"{agy}/brain/c1", f"{agy}/conversations/c1.db"],
+        "agy": [f"{agy}/brain/agy-conversation", f"{agy}/conversations/agy-conversation.db"],
     }
     child.unlink()
     assert paths()["codex"] == [str(parent)]

@@ -67,7 +67,7 @@ def test_the_targets_model_receives_the_conversation(clikae, real, source, targe
     result = clikae.spawn(
         "to", target, "b", "--json", *["--full"] * (mechanism == "import"), "--", *real.headless(target, "Carry on")
     )
-    assert result.json["mechanism"] == mechanism
+    assert (result.json["mechanism"], "walnut" in str(result.json["argv"])) == (mechanism, False)
     assert real.received(target, "b", "Remember the walnut", "pe2can", "Now the almond", "Carry on")
     assert clikae.states() == {f"{source}/a": "dry", f"{target}/b": "ready"}
     after = snapshot(clikae.tank(f"{source}/a"))
@@ -240,7 +240,8 @@ def test_rejected_reasoning_is_explained_and_a_brief_offered(clikae, real, termi
     shell.submit("/quit")
     shell.wait_for("encrypted reasoning", "from a brief")
     shell.run("y")
-    shell.wait_for("Reply from b to: # Handoff")
+    shell.wait_for("Reply from b to: Take over")
+    assert real.received("codex", "b", "# Handoff", "walnut")
 
 
 def test_an_account_check_ends_the_carry(clikae, real):

@@ -39,8 +39,11 @@ def test_a_login_in_a_file(clikae, real, engine):
     for word, session in moves(clikae, engine):
         typed("w " + RESUME[engine].format(session, word))
         assert real.received(engine, "work", "walnut", word)
-    assert not folder.exists()
-    assert os.listdir(clikae.store / "profiles" / engine) == ["job"]
+    tanks = [row for row in clikae("tanks", "--json").json if row["profile"] != "default"]
+    assert [(row["profile"], folder.samefile(row["path"])) for row in tanks] == [("job", True)]
+    old_habit = f"""{ENGINES[engine].variable}="{folder}" {engine} {" ".join(real.headless(engine, "pecan"))}"""
+    typed(old_habit)
+    assert real.received(engine, "work", "pecan")
 
 
 def test_codex_signed_in_through_the_secret_service(clikae, real, keyring):

@@ -36,7 +36,7 @@ def test_after_cd_claude_resumes_and_is_carried_in_the_new_directory(clikae, rea
     branch = clikae("branch", ID, "--at", 2, "--json").json["id"]
     assert clikae.spawn("resume", branch, "--", "-p", WHERE).code == 0
     assert last_output(clikae, branch) == str(other)
-    shell.run(f"clear; clikae to codex c --session {ID} --yes -- --no-daemon")
+    shell.run(f"clear; clikae to codex c --session {ID}")
     eventually(lambda: real.received("codex", "c", "walnut", f"<cwd>{other}</cwd>"), lambda: shell.screen)
 
 

@@ -95,7 +95,7 @@ def test_on_a_terminal_it_asks(clikae, handmade, terminal):
     screen.wait_for("Make 1 tank? [y/N]")
     screen.run("y")
     screen.wait_for("Made claude/work")
-    assert not handmade.exists()
+    assert handmade.is_symlink()
 
 
 def test_a_file_login_needs_no_keyring(clikae, handmade):

@@ -1,6 +1,7 @@
 import json
 import sqlite3
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -128,17 +129,17 @@ def test_a_conversation_is_carried_and_resumed_and_a_diverged_copy_is_left(clika
     assert clikae.spawn("resume", conversation, "--", "-p", "again").code == 0
     assert (agy.calls[-1]["account"], agy.calls[-1]["history"][-1]) == ("b", "next")
     clikae.spawn("agy", "default", "--", "--conversation", conversation, "-p", "another way")
-    clikae("relay", "agy", "b", "default", "--no-launch").refuses("cannot hold both")
+    clikae("relay", "agy", "b", "default", "--no-launch", "--session", f"{conversation}@b").refuses("cannot hold both")
 
 
 def test_a_brief_goes_into_agy(clikae, agy_on_a_server):
     clikae.session(clikae.claude("a"))
     clikae("to", "agy", "b", "--full").refuses("brief")
-    assert ' -- -i "$(cat ' in clikae("to", "agy", "--no-launch").out
+    assert "Read all of the brief in" in clikae("to", "agy", "--no-launch").out
     assert clikae.spawn("to", "agy", "b").code == 0
     call = agy_on_a_server.calls[-1]
-    assert (call["account"], call["argv"][0]) == ("b", "-i")
-    assert "walnut" in call["argv"][1]
+    assert (call["account"], call["argv"][::2], "walnut" in str(call["argv"])) == ("b", ["--add-dir", "-i"], False)
+    assert "walnut" in Path(call["argv"][1], "brief.md").read_text()
 
 
 def test_refresh_asks_a_new_enough_agy_about_the_active_tank_and_shows_both_pools(clikae, agy_on_a_server):

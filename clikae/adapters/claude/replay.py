@@ -38,7 +38,10 @@ def command(tank: Tank, take: Take, start: Callable[[Sequence[str]], Dialogue]) 
 
 
 def _allowed_in_project(tank: Tank, take: Take) -> list[str]:
-    """claude heeds a project's allow rules only in a folder that it trusts, and it has never seen the copy."""
+    """claude heeds a project's allow rules only in a folder that it trusts, and it has never seen the copy.
+
+    A file that cannot be read allows nothing.
+    """
     cwd, state = take.task.cwd, files.read_json_or_empty(state_file(tank))
     folders = trust.covering(Move(take.move.new, take.move.old).applied(str(cwd)))
     if not any(value_at(state, "projects", folder, "hasTrustDialogAccepted") for folder in folders):

@@ -12,9 +12,9 @@ from urllib.parse import quote
 
 from clikae.adapters import drafts, trust
 from clikae.adapters.grok.sessions import HISTORY, SUMMARY, UPDATES
-from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.model.errors import UnreadableError
 from clikae.model.fields import Record
-from clikae.model.imported import Import
+from clikae.model.imported import CannotImportHereError, Import
 from clikae.model.shapes import iso
 from clikae.model.tank import Tank
 from clikae.system import files, jsonl
@@ -53,7 +53,7 @@ def group_of(tank: Tank, cwd: str) -> Path:
         if (files.read_text(Path(group.path, ".cwd")) or "").rstrip("\n") == cwd:
             return Path(group.path)
     cause = "This directory's path is too long to import into grok before grok has run in it"
-    raise ClikaeError(cause, "Carry it without --full, or start grok here once first.")
+    raise CannotImportHereError(cause, "Carry it without --full, or start grok here once first.")
 
 
 def project_rules(cwd: Path) -> list[str]:

@@ -111,8 +111,8 @@ _QUOTE = r"""\\?["'`]"""
 _GAP = r"[ \t]{0,40}+"
 _TYPE = r"(?::? [\w&\[]{0,20}str(?:ing)?\]?(?: \| none)?(?= ?=))"  # as in `key: str =` or `var key string =`
 _GIVEN = rf"(?:{_QUOTE}|\*\*)?\]?{_TYPE}?{_GAP}(?:=>|:=|=(?!=)|:(?![:/])|：)(?:\*\*(?= ))?{_GAP}"
-# From one field of a record to the next. A tool that shows a file may number or mark its lines.
-_NEXT_FIELD = rf"(?:{_QUOTE},?|(?=[\r\n\\]))(?:[\s\d+>|→:-]|\\[nrt]){{1,80}}+{_QUOTE}?"
+# From one field of a record to the next. A tool that shows a file may number or mark its lines, and a title joins them.
+_NEXT_FIELD = rf"(?:{_QUOTE},?|(?=[\s\\]))(?:[\s\d+>|→:-]|\\[nrt]){{1,80}}+{_QUOTE}?"
 _SAME_COMMAND = r"(?:[^\n|;&]{0,200}? )??"
 _BASE64 = r"[\w+/=%-]"
 

@@ -42,7 +42,7 @@ class Tools:
     def who_asks(self, *argv, **options):
         """Whose logins the service sees while this clikae command runs."""
         self._service.requests.clear()
-        self._world.spawn(*argv, **options)
+        print(self._world.spawn(*argv, **options))  # shown if the test fails
         return {request.who for request in self._service.requests} - {""}
 
 
@@ -57,5 +57,6 @@ def tools(clikae, monkeypatch):
         monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{OUTSIDE['CLIKAE_TEST_TOOLS']}:/usr/bin")
         monkeypatch.setenv("HTTPS_PROXY", service.url)
         monkeypatch.setenv("SSL_CERT_FILE", trusted)
-        monkeypatch.setenv("NODE_EXTRA_CA_CERTS", trusted)
+        monkeypatch.setenv("npm_config_cafile", trusted)
+        monkeypatch.setenv("npm_config_fetch_retries", "0")
         yield Tools(clikae, service)

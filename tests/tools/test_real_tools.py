@@ -27,7 +27,7 @@ def init(clikae, engine, *names):
 @pytest.mark.parametrize(
     ("engine", "sign_in", "use"),
     [
-        ("docker", ["login"], ["login", HOST]),
+        ("docker", ["login"], ["manifest", "inspect", f"{HOST}/image:1"]),
         ("helm", ["registry", "login"], ["pull", f"oci://{HOST}/chart", "--version", "1.0.0"]),
     ],
 )

@@ -81,7 +81,7 @@ def run(
         pipe, environment = subprocess.PIPE, {**environment, run_tree.RUN_VARIABLE: run_id}
 
         def tick(pid: int) -> bool:
-            tree.note(pid)
+            tree.note_sessions()
             return goes_on(pid)
 
         # In a session of its own it cannot open the terminal, and Ctrl-C comes to us alone.
@@ -89,12 +89,13 @@ def run(
             argv, env=environment, cwd=cwd, stdin=given, stdout=pipe, stderr=pipe, start_new_session=True
         ) as child:
             try:
+                tree.begin(child.pid)
                 ended = _follow(child, output, tick)
             finally:
                 if not ended:
                     mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # a second Ctrl-C must not cut this short
                     try:
-                        tree.end(child.pid)
+                        tree.end()
                     finally:
                         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
     output.end_line()

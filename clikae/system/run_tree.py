@@ -29,22 +29,31 @@ class RunTree:
 
     def __init__(self, run_id: str, watchdog: int) -> None:
         self._run_id, self._watchdog = run_id, watchdog
+        self._pid = 0
         self._sessions: set[int] = set()
         self._note_at = 0.0
 
-    def note(self, pid: int, *, now: bool = False) -> None:
-        """Remember the sessions of the run's first process and its descendants. It may be called often."""
-        if not now and time.monotonic() < self._note_at:
-            return
-        seen = {processes.session_of(one.pid) for one in processes.descendants(pid)}
-        sessions = {pid, *filter(None, seen), *filter(_has_members, self._sessions - seen)}
+    def begin(self, pid: int) -> None:
+        """`pid` is the run's first process, which leads a session."""
+        self._pid, self._sessions = pid, {pid}
+        self._note_at = time.monotonic() + _NOTE_SECONDS
+        _tell(self._watchdog, str(pid))
+
+    def note_sessions(self) -> None:
+        """Remember the sessions of its descendants. It may be called often, and looks only now and then."""
+        if time.monotonic() >= self._note_at:
+            self._look()
+            self._note_at = time.monotonic() + _NOTE_SECONDS
+
+    def _look(self) -> None:
+        seen = {processes.session_of(one.pid) for one in processes.descendants(self._pid)}
+        sessions = {self._pid, *filter(None, seen), *filter(_has_members, self._sessions - seen)}
         if sessions != self._sessions:
             self._sessions = sessions
             _tell(self._watchdog, " ".join(map(str, sessions)))
-        self._note_at = time.monotonic() + _NOTE_SECONDS
 
-    def end(self, pid: int) -> None:
-        self.note(pid, now=True)
+    def end(self) -> None:
+        self._look()
         _end(self._run_id, self._sessions)
 
 

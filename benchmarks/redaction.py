@@ -67,7 +67,8 @@ def speed():
         times = medians(5, plain=partial(to_exit, *export), redacted=partial(to_exit, *export, "--redact"))
         rate = size / times["redacted"]
         verdict = f"at least {TARGET_MB_PER_SECOND}" + ("" if rate >= TARGET_MB_PER_SECOND else ": MISSED")
-        detail = f"{times['redacted'] / times['plain']:.1f} plain exports"
+        alone = size / (times["redacted"] - times["plain"])
+        detail = f"{times['redacted'] / times['plain']:.1f} plain exports; the redaction alone, {alone:.3g} MB/s"
         print(f"| `export --redact` of a {size:.0f} MB {engine} session | {rate:.3g} MB/s | {verdict} | {detail} |")
         shutil.rmtree(store)
     del os.environ["CLIKAE_HOME"]

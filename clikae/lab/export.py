@@ -53,7 +53,8 @@ def _markdown(head: Record, facts: str, steps: Iterable[Record]) -> Iterator[str
         return re.sub(r"[\\`*_\[\]<>&~$|#]", r"\\\g<0>", one_line(text))
 
     def fenced(text: str) -> str:
-        fence = "`" * max(3, 1 + max(map(len, re.findall("`+", text)), default=0))
+        runs = re.findall("```+", text) if "```" in text else []
+        fence = max(runs, default="``") + "`"
         return f"\n{fence}text\n{text.strip(chr(10))}\n{fence}\n"
 
     yield f"# {inline(head['title'])}\n\n{inline(facts)}\n"

@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 import string
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 from clikae.model.secrets.values import Span, looks_random
 
@@ -38,11 +38,16 @@ KEYS = {
     "Supabase": rf"sbp_{_ALNUM}{{30}}|sb_secret_[\w-]{{20}}",
     "Fly.io": r"fm[12][ar]?_[\w+/=]{60,}",
     "HCP Terraform": r"\.atlasv1\.[\w-]{40}",
+    "Pulumi": r"pul-[0-9a-f]{40}",
+    "PlanetScale": r"pscale_(?:tkn|pw|oauth)_[\w.-]{30}",
+    "New Relic": r"NR(?:AK|II|JS)-[\w-]{19}",
+    "Netlify": rf"nfp_{_ALNUM}{{36}}",
     "Tailscale": r"tskey-[\w-]{16}",
     # Code and packages
     "GitHub": rf"gh[pousr]_{_ALNUM}{{16}}|github_pat_\w{{16}}",
     "GitLab": r"gl(?:pat|ptt|rt|dt|cbt|ft|imt|oas|soat|agent)-[\w-]{16}[\w.-]*[\w-]",
     "npm": rf"npm_{_ALNUM}{{16}}",
+    "RubyGems": r"rubygems_[0-9a-f]{48}",
     "PyPI": r"pypi-Ag[\w-]{14}",
     "Docker Hub": r"dckr_pat_[\w-]{20}",
     "Sentry": r"sntry[su]_[\w+/=-]{20,}",
@@ -58,7 +63,8 @@ KEYS = {
     "Mailgun": r"key-[0-9a-f]{32}",
     "Twilio": r"SK[0-9a-f]{32}",
     "Stripe": rf"[sr]k_(?:live|test)_{_ALNUM}{{16}}|whsec_{_ALNUM}{{16}}",
-    "Shopify": rf"shpat_{_ALNUM}{{16}}",
+    "Square": r"sq0(?:atp|csp)-[\w-]{22}",
+    "Shopify": rf"shp(?:at|ss|ca|pa)_{_ALNUM}{{16}}",
     # Stores of secrets, and open formats
     "Vault": r"hv[sb]\.[\w-]{20}",
     "Doppler": rf"dp\.[a-z]{{2,5}}\.(?:[\w-]{{1,35}}\.)?{_ALNUM}{{40}}",
@@ -81,11 +87,21 @@ _AS_X_OR_SPACE = bytes(ord("x" if byte in _KEY_CHARACTERS else " ") for byte in 
 def keys_in(text: str) -> Iterator[Span]:
     """Where each key begins and ends."""
     for start, end in _long_words(text):
-        listed, sign_of_unlisted, name = _patterns()
-        for found in listed.finditer(text, start, end):
-            yield found.span()
-        if end - start >= _SHORTEST_UNLISTED_KEY and sign_of_unlisted.search(text, start, end):
-            yield from (found.span() for found in name.finditer(text, start, end) if _is_unlisted_key(found[0]))
+        # The same paths come up again and again. A very long word is not worth remembering.
+        search = _keys_in_short_word if end - start < 200 else _keys_in_word
+        for key_start, key_end in search(text[start:end]):
+            yield start + key_start, start + key_end
+
+
+def _keys_in_word(word: str) -> list[Span]:
+    listed, sign_of_unlisted, name = _patterns()
+    spans = [found.span() for found in listed.finditer(word)]
+    if len(word) >= _SHORTEST_UNLISTED_KEY and sign_of_unlisted.search(word):
+        spans += [found.span() for found in name.finditer(word) if _is_unlisted_key(found[0])]
+    return spans
+
+
+_keys_in_short_word = lru_cache(maxsize=1024)(_keys_in_word)
 
 
 def _is_unlisted_key(word: str) -> bool:

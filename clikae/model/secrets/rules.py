@@ -86,6 +86,13 @@ def _password(text: str, cue: int, start: int) -> Span | None:
     return values.full_span(text, value) if value and values.is_secret_literal(value.text, "password") else None
 
 
+def _password_before(text: str, cue: int, start: int) -> Span | None:
+    """What lies between a colon and the cue, in one word."""
+    _, colon, value = text[max(0, cue - 100) : cue].rpartition(":")
+    is_secret = colon and " " not in value and values.is_secret_literal(value, "password")
+    return (cue - len(value), cue) if is_secret else None
+
+
 def _private_key(text: str, cue: int, start: int) -> Span:
     """From its first line to its last. One that was cut short is masked to the end of the text."""
     last_line = _END_OF_PRIVATE_KEY.search(text, start)
@@ -110,9 +117,10 @@ _REST_OF_NAME = r"[a-z0-9_-]{0,40}+"
 _QUOTE = r"""\\?["'`]"""
 _GAP = r"[ \t]{0,40}+"
 _TYPE = r"(?::? [\w&\[]{0,20}str(?:ing)?\]?(?: \| none)?(?= ?=))"  # as in `key: str =` or `var key string =`
-_GIVEN = rf"(?:{_QUOTE}|\*\*)?\]?{_TYPE}?{_GAP}(?:=>|:=|=(?!=)|:(?![:/])|：)(?:\*\*(?= ))?{_GAP}"
+_GIVEN = rf"(?:{_QUOTE}|\*\*)?\]?{_TYPE}?{_GAP}(?:=>|:=|=(?!=)|:(?![:/])|：|%3d)(?:\*\*(?= ))?{_GAP}"
 # From one field of a record to the next. A tool that shows a file may number or mark its lines, and a title joins them.
 _NEXT_FIELD = rf"(?:{_QUOTE},?|(?=[\s\\]))(?:[\s\d+>|→:-]|\\[nrt]){{1,80}}+{_QUOTE}?"
+_NAME_FOLLOWS = r"[^\n]{1,200}+\n[ \t]{1,40}+name: [\w-]{0,40}?(?:password|secret|token|api_key)\b"
 _SAME_COMMAND = r"(?:[^\n|;&]{0,200}? )??"
 _BASE64 = r"[\w+/=%-]"
 
@@ -120,7 +128,33 @@ RULES = {
     # A name, and the value that it is given
     "assignment": Rule("db_password = X", labels.CUES, _REST_OF_NAME + _GIVEN, _labelled),
     "name and value as two fields": Rule(
-        "- name: DB_PASSWORD\n  value: X", labels.CUES, rf"{_REST_OF_NAME}{_NEXT_FIELD}value{_GIVEN}", _labelled_literal
+        "- name: DB_PASSWORD\n  value: X",
+        labels.CUES,
+        rf"{_REST_OF_NAME}{_NEXT_FIELD}[a-z]{{0,12}}value{_GIVEN}",
+        _labelled_literal,
+    ),
+    "value and name as two fields": Rule(
+        "- value: X\n  name: DB_PASSWORD", ("value:",), rf" (?={_NAME_FOLLOWS})", _password
+    ),
+    "Terraform default": Rule(
+        'variable "db_password" { default = "X"',
+        labels.CUES,
+        rf"""{_REST_OF_NAME}" \{{[^{{}}]{{0,200}}?default +=\ (?=")""",
+        _labelled_literal,
+    ),
+    "YAML block": Rule("password: |\n  X", labels.CUES, rf"{_REST_OF_NAME}: [|>]-?\r?\n {{1,40}}", _labelled),
+    "property list": Rule(
+        "<key>APIKey</key><string>X</string>", labels.CUES, rf"{_REST_OF_NAME}</key>\s{{0,40}}<string>", _labelled
+    ),
+    "setter": Rule(
+        'setPassword("X")', labels.CUES, r"""(?:word|)(?<!getpass)\((?=["'][^\s"']{0,60}\d)""", _labelled_literal
+    ),
+    "keyword": Rule(':password "X"', ("pass",), r"""(?<=:pass)word (?=")""", _password),
+    "user and password as a pair": Rule(
+        "auth=('me', 'X')",
+        ("auth",),
+        r""" ?[=(]\ ?\(?["'][^\s"']{1,60}["'], ?(?=["'][^\s"']{1,100}["']\))""",
+        _password,
     ),
     "name and value as two arguments": Rule(
         "define('DB_PASSWORD', 'X')",
@@ -143,8 +177,9 @@ RULES = {
     # SQL
     "SQL password": Rule("CREATE USER app PASSWORD 'X'", ("pass",), r"word +(?='[^\s'])", _password),
     "SQL identification": Rule(
-        "ALTER USER app IDENTIFIED BY 'X'", ("identified ",), r"""(?:with \w{1,40} )?by (?=["'])""", _password
+        "ALTER USER app IDENTIFIED BY 'X'", ("identified ",), r"""(?:with \w{1,40} )?by (?=["']|\w{1,60};)""", _password
     ),
+    "SQL password for a user": Rule("SET PASSWORD FOR a = 'X'", ("pass",), r"word for \S{1,100} = (?=')", _password),
     # Command lines
     "long flag": Rule(
         "tool --password X",
@@ -155,6 +190,18 @@ RULES = {
     "sshpass": Rule("sshpass -p X ssh db", ("pass",), r"(?<=sshpass) (?:-v )?-p ?", _password),
     "mysql": Rule("mysql -u me -pX", ("mysql", "mariadb"), rf"[\w-]{{0,10}} {_SAME_COMMAND}-p(?![\s\d])", _password),
     "redis-cli": Rule("redis-cli -a X", ("redis-cli ",), rf"{_SAME_COMMAND}-a ", _password),
+    "mongo and SQL Server": Rule(
+        "mongosh -u me -p X", ("mongo", "sqlcmd"), rf"[a-z]{{0,10}} {_SAME_COMMAND}-p (?!-)", _password
+    ),
+    "a word that takes a password": Rule(
+        "keytool -storepass X", ("pass",), r"(?:(?<=-storepass)|(?<=-keypass)|(?<=requirepass)) ", _password
+    ),
+    "htpasswd": Rule(
+        "htpasswd -b file me X", ("pass",), r"(?<=htpass)wd -c?b[a-z]{0,3} \S{1,200} \S{1,60} ", _password
+    ),
+    "chpasswd": Rule(
+        "echo 'me:X' | chpasswd", ("echo ",), r"""["']?[\w-]{1,40}:(?=\S{1,100} ?\| ?(?:sudo )?chpasswd)""", _password
+    ),
     "login command": Rule("docker login -u me -p X", (" login ",), rf"{_SAME_COMMAND}-p ", _password),
     "curl's user": Rule(
         "curl -u me:X", (" -u", "--user"), r"""[ =]["']?(?!\d{1,10}:\d)[\w.@-]{1,100}:(?!/)""", _password
@@ -177,6 +224,7 @@ RULES = {
         r"(?:(?<=http://)|(?<=https://))[^\s/:]{0,200}+:(?!\d{1,5}/)|(?<!http://)(?<!https://)[^\s/:]{0,200}+:",
         _matching(r"""[^\s@"]{1,300}+(?:@[^\s/@"',?]{0,100}+){0,5}(?=@)"""),
     ),
+    "Go's MySQL address": Rule("me:X@tcp(db)/shop", ("@tcp(",), "", _password_before),
     "token as a URL's user": Rule(
         "https://X@example.com/a.git", ("://",), r"(?=[a-z_-]{0,60}\d)", _matching(r"[\w-]{20,500}+(?=@|:[\w-]{0,20}@)")
     ),
@@ -213,6 +261,8 @@ class _Search(NamedTuple):
 
 
 _CUES = tuple(dict.fromkeys(cue for rule in RULES.values() for cue in rule.cues))
+_ASCII_CUES = [(cue, cue.encode()) for cue in _CUES if cue.isascii()]
+_OTHER_CUES = [cue for cue in _CUES if not cue.isascii()]
 
 
 @cache
@@ -225,7 +275,11 @@ def _search_for(cue: str) -> _Search:
 def secrets_in(text: str) -> Iterator[Span]:
     """Where each secret that a rule finds begins and ends."""
     lowered = text.replace("İ", "I").lower()  # the one letter that becomes two, which would shift every position
-    for cue in [cue for cue in _CUES if cue in lowered]:
+    narrow = lowered.encode("ascii", "replace")  # bytes are searched faster than text with wide characters
+    cues = [cue for cue, encoded in _ASCII_CUES if encoded in narrow]
+    if not text.isascii():
+        cues += [cue for cue in _OTHER_CUES if cue[0] in lowered]
+    for cue in cues:
         search, position = _search_for(cue), 0
         while found := search.any_lead.search(lowered, position):
             position = found.end()

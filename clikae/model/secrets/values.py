@@ -13,10 +13,10 @@ Span = tuple[int, int]
 _JUDGED_LENGTH = 200
 _SHORTEST_VALUE = 4
 
-_OPENING_QUOTE = re.compile(r"""(?:\\?["'`]|[“‘「])(?![\s,;)+])""")
-_CLOSING_QUOTES = {"“": "”", "‘": "’", "「": "」"}
+_OPENING_QUOTE = re.compile(r"""(?:N'|\\?["'`]|[“‘「])(?![\s,;)+])""")
+_CLOSING_QUOTES = {"N'": "'", "“": "”", "‘": "’", "「": "」"}
 # Up to a space, a quote, a closing tag, the next field of a query or connection string, or Chinese or Japanese text.
-_BARE_VALUE = re.compile(r"""(?:(?!</|[&;][A-Za-z][\w ]{0,30}=)[^\s"'`\\\u3000-\u9fff\uff00-\uffef])++""")
+_BARE_VALUE = re.compile(r"""(?:(?!</|%26|[&;][A-Za-z][\w ]{0,30}=)[^\s"'`\\\u3000-\u9fff\uff00-\uffef])++""")
 _PLACEHOLDER = re.compile(
     r"""
       \$(?:[{(]|[A-Z_][A-Z\d_]*\b|[a-z_][A-Za-z_]*\b)   # $NAME, ${name} or $(command)
@@ -25,6 +25,8 @@ _PLACEHOLDER = re.compile(
     | (?i:your|insert|replace)[ _-]                     # your-key-here
     | [\w-]{0,12}?(?:\*{3,}|\.{3}|…|•+|[xX]{4,})$       # ****, sk-... or xxxx
     | (?i:password|secret|token)$
+    | !(?:secret|vault|ref|env)$                        # a YAML tag
+    | [\^~]\d+\.\d+\.\d+                                # a package's version
     """,
     re.VERBOSE,
 )

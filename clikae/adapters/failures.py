@@ -15,20 +15,26 @@ from clikae.model.fuel import Observation
 # unexplained: the service said no, and it is not clear why.
 Cause = Literal["limit", "account", "login", "unexplained"]
 
+_ABOUT_THE_REQUEST = (404, 408, 409, 413)
+
 # The patterns are compiled on first use, since most readings meet no failure.
 _NOT_THE_QUOTA = r"(?i)not your usage limit|temporarily limiting|(?:1M|long)[ _]context"
-_OTHER_LIMITS = r"(?i)(?:context|tokens?|rate|retry|size|length|image|page)[ _-]limit|e\.g\. check quota"
+_OTHER_LIMITS = (
+    r"(?i)(?:context|tokens?|(?<!daily )(?<!weekly )(?<!monthly )rate|retry|size|length|image|page)"
+    r"[ _-]limit|e\.g\. check quota"
+)
 _QUOTA = (
     r"(?i)(?:hit|reached|exceeded|exhausted) (?:your|its) [\w'’ -]{0,40}(?:limit|budget|quota|capacity)"
-    r"|(?:usage|spend(?:ing)?|hour|session|daily|weekly|monthly|opus|sonnet)[ _-]limit|limit will reset"
+    r"|(?:usage|spend(?:ing)?|hour|session|daily|weekly|monthly|opus|sonnet)(?: rate)?[ _-]limit|limit will reset"
     r"|(?:usage|balance|quota|budget|credits?)[ _-](?:has been |is )?(?:exhausted|exceeded|reached|depleted|too low)"
     r"|out of (?:extra )?(?:usage|credits)|insufficient[ _](?:quota|balance|credits?)"
 )
 _ACCOUNT = (
-    r"(?i)(?:account|organi[sz]ation|workspace|team|subscription|plan|seat|payment)[^.]{0,60}"
-    r"(?:disabled|deactivated|suspended|banned|blocked|on hold|not eligible|has ended|past due|failed)"
+    r"(?i)\b(?:account|organi[sz]ation|workspace|team|subscription|plan|seat|payment)\b(?:(?!token|session)[^.]){0,60}"
+    r"(?:disabled|deactivated|suspended|banned|blocked|on hold|not eligible|has ended|past due|failed|expired|lapsed"
+    r"|deleted|terminated|cancell?ed|inactive)"
     r"|(?:disabled|deactivated)[ _](?:account|organi[sz]ation|workspace)|verify your (?:account|identity)"
-    r"|(?:consumer terms|terms of service)"
+    r"|your access (?:was|has been|is) revoked|with your ChatGPT plan, upgrade|consumer terms|terms of service"
 )
 _LOGIN = (
     r"(?i)please run /login|invalid api key|oauth token (?:has )?(?:expired|revoked)"
@@ -37,13 +43,19 @@ _LOGIN = (
 _THROTTLE = (
     r"(?i)rate[ _-]?limit|too many (?:concurrent |requests|tokens)|slow down|throttl|concurren|per (?:second|minute)"
     r"|overloaded|capacity|high (?:load|demand|traffic)|temporar|try again (?:shortly|in a (?:moment|few))"
-    r"|request rejected \(429\)|context limit"
+    r"|context limit|wait a (?:few|moment)|(?:retry|try again) (?:in|after) [\d.]+ ?(?:ms|s|seconds?)\b"
 )
-# A fault in this one request, or on the way to the service.
+# What an engine or a service puts around the words of any 429. It says nothing of the cause.
+_WRAPPER = (
+    r"(?i)request rejected|rate_limit_error|api error|status code|no body|\berror\b"
+    r'|"(?:type|message|request_id)"|req_\w+'
+)
+_ON_THE_WAY = r"(?i)cloudflare|<html|<!doctype|proxy error|allowlist"
+# A fault in this one request.
 _REQUEST = (
     r"(?i)\b(?:messages|input|tools|system)[.\[]\d|\b(?:content|prompt|context|model|image|pdf|thinking|schema)\b"
     r"|tool[ _](?:use|result|call)|max_tokens|encrypted|signature|invalid (?:request\.|value|argument|param)"
-    r"|too (?:long|large)|safety|cloudflare|<html|<!doctype|proxy error"
+    r"|too (?:long|large)|safety"
 )
 
 
@@ -52,23 +64,31 @@ def cause_of(status: int | None, words: str) -> Cause | None:
 
     `status` is the HTTP status, if the service answered. `words` should leave out that status's standard name.
     """
-    if (status is not None and not 400 <= status < 500) or status in (404, 408, 409, 413):
+    if (status is not None and not 400 <= status < 500) or re.search(_NOT_THE_QUOTA, words):
         return None
-    if re.search(_NOT_THE_QUOTA, words):
-        return None
-    if status != 401 and re.search(_QUOTA, re.sub(_OTHER_LIMITS, "", words)):
+    if status != 401 and re.search(_QUOTA, re.sub(_OTHER_LIMITS, "", words)) and status not in _ABOUT_THE_REQUEST:
         return "limit"
     if re.search(_ACCOUNT, words) and status != 429:
         return "account"
+    if status in _ABOUT_THE_REQUEST:
+        return None
     if status == 401 or re.search(_LOGIN, words):
         return "login"
     if status == 402:
         return "limit"
     if status == 429:
-        return None if not words or re.search(_THROTTLE, words) else "limit"
-    if status is None or re.search(_REQUEST, words):
+        return None if _is_throttle(words) else "limit"
+    if status is None or re.search(_ON_THE_WAY, words):
         return None
+    if re.search(_REQUEST, words):
+        return "unexplained" if status == 403 else None  # one model may be closed to the account, or all of them
     return "account" if status == 403 else "unexplained"
+
+
+def _is_throttle(words: str) -> bool:
+    """Whether a 429 will pass by itself. One that gives no reason at all is taken to."""
+    reason = re.sub(_WRAPPER, "", words)
+    return not re.search(r"[^\W\d_]", reason) or re.search(_THROTTLE, reason) is not None
 
 
 def observation(cause: Cause, at: float, source: str, words: str) -> Observation:

@@ -21,7 +21,7 @@ from clikae.fleet.tanks import Fleet
 from clikae.model.errors import UnreadableError
 from clikae.model.fields import instant_at
 from clikae.model.fuel import DAY, HOUR, WEEK, Observation, condensed
-from clikae.model.session import SessionFile
+from clikae.model.session import CLOCK_SLACK, SessionFile
 from clikae.model.tank import Login, Tank
 from clikae.model.text import one_line
 from clikae.model.version import VERSION
@@ -29,7 +29,7 @@ from clikae.system import files
 from clikae.system.jsonl import Lines
 
 LONGEST_LIMIT = 35 * DAY
-_CACHE_FORMAT = 2  # raise it whenever the same records would now be read differently
+_CACHE_FORMAT = 3  # raise it whenever the same records would now be read differently
 
 
 class _Scan(NamedTuple):
@@ -66,8 +66,12 @@ def gather(
         found += _dry_marker(store, tank, now)
     except UnreadableError as error:
         problems.append(str(error))
-    # A record from a clock that ran far ahead would hide everything after it.
-    return [seen for seen in found if seen.at < now + DAY]
+    return [seen for seen in found if _is_believable(seen, now)]
+
+
+def _is_believable(seen: Observation, now: float) -> bool:
+    """A record from a fast clock would hide all that came after it. Good news is doubted sooner than bad news."""
+    return seen.at < now + (CLOCK_SLACK if seen.kind in ("reply", "usage") else DAY)
 
 
 def observe_file(tank: Tank, path: Path) -> list[Observation]:

@@ -11,6 +11,8 @@ from tests.world import DAY, NOW, iso, write
 
 pytestmark = pytest.mark.usefixtures("clock")
 
+WRAPPED = 'API Error: 429 {"type":"error","error":{"type":"rate_limit_error","message":"…"},"request_id":"req_01Ab"}'
+
 
 @pytest.mark.parametrize(
     ("error", "words", "state", "reset"),
@@ -41,6 +43,19 @@ pytestmark = pytest.mark.usefixtures("clock")
         ),
         ("unknown", "API Error: 400 due to tool use concurrency issues.", "ready", None),
         ("unknown", "API Error: Connection error.", "ready", None),
+        ("invalid_request", "API Error: 400 Your subscription has expired", "signed_out", None),
+        ("invalid_request", "API Error: 400 Not today.", "unknown", None),
+        ("invalid_request", "API Error: 400 messages.3: tool team_create failed", "ready", None),
+        ("unknown", "API Error: 404 This organization has been disabled", "signed_out", None),
+        ("unknown", "API Error: 403 Your subscription does not include any model", "unknown", None),
+        ("unknown", "API Error: 403 Host not in allowlist", "ready", None),
+        ("rate_limit", "API Error: Request rejected (429) · Your team's monthly budget is used up", "dry", None),
+        ("rate_limit", WRAPPED.replace("…", "Your team has spent its shared budget"), "dry", None),
+        ("rate_limit", WRAPPED.replace("…", "Error"), "ready", None),
+        ("rate_limit", WRAPPED.replace("…", "This request would exceed your account's rate limit."), "ready", None),
+        ("rate_limit", "Your weekly rate limit has been reached.", "dry", None),
+        ("rate_limit", "API Error: 429 status code (no body)", "ready", None),
+        ("rate_limit", "API Error: 429 Please wait a few seconds and retry", "ready", None),
         ("server_error", "API Error: 500 Your account failed to load", "ready", None),
     ],
 )
@@ -109,3 +124,10 @@ def test_a_cache_from_before_these_rules_is_not_believed(clikae):
     [cache] = clikae.home.rglob("fuel/claude/a.json")
     write(cache, f"{VERSION} {zlib.crc32(body.encode())}\n{body}")
     assert clikae.states() == {"claude/a": "signed_out"}
+
+
+def test_a_reply_from_a_fast_clock_hides_no_limit(clikae):
+    tank = clikae.claude("a")
+    clikae.session(tank, at=NOW + 3600)
+    clikae.session(tank, at=NOW - 60).limit()
+    assert clikae.states() == {"claude/a": "dry"}

@@ -83,7 +83,7 @@ def _cause(record: Record, words: str) -> failures.Cause | None:
     status = int(number_at(record, "apiErrorStatus") or (in_words[1] if in_words else 0)) or None
     cause = failures.cause_of(status, words)
     if error == "invalid_request":
-        return None if cause == "unexplained" else cause
+        return cause
     is_a_new_kind = error not in (None, "unknown") and (status or 400) < 500
     return cause or ("unexplained" if is_a_new_kind else None)
 

@@ -23,6 +23,7 @@ from clikae.system import documents
 
 _WITHHELD = object()
 _FORBIDS = re.compile(r"(?i)deny|denied|disallow|blocked|^ask$")
+_PERMISSIVE = ("danger-full-access", "never", "off")  # with one of these, a safeguard is switched off
 _NAMES_SHOWN = 5
 
 
@@ -58,7 +59,8 @@ def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.R
         after[keys] = ledger.digest(value)
         if present == value:
             return False
-        if source and _protects(document, keys, present) and (lifted := _rules_lifted(present, value)):
+        was_protected = present is not None and _protects(document, keys, present)
+        if source and was_protected and (lifted := _rules_lifted(present, value)):
             notices.add(f"{tank.key} no longer has {lifted} in {_dotted(keys)}, as {source.key} has changed that.")
         documents.table_in(table, path, *above)[key] = value
         return True
@@ -98,6 +100,8 @@ def _protects(document: Document, keys: str, value: Any) -> bool:
     if document.retention and names == [document.retention.key]:
         return (number_at(value) or 0) > document.retention.default_days
     if document.only or document.names_own_folder:  # lists of plugins, whose keys are anyone's names
+        return False
+    if value in _PERMISSIVE:
         return False
     return any(_FORBIDS.search(name) or name in document.safeguards for name in names) or _says_deny(value)
 

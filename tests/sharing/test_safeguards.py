@@ -26,7 +26,8 @@ def shared(clikae):
     a, b = clikae.claude("a"), clikae.claude("b")
     permissions = PROTECTIVE["permissions"] | {"allow": ["Bash(ls)"]}
     write(a / "settings.json", PROTECTIVE | {"theme": "dark", "permissions": permissions})
-    assert clikae("share", "settings", "claude", "a").code == 0
+    done = clikae("share", "settings", "claude", "a")
+    assert (done.code, done.err) == (0, "")
     assert settings(b) == settings(a)
     return a, b
 
@@ -104,3 +105,12 @@ def test_agys_trust_and_provider_are_not_shared(clikae):
     write(a / "antigravity-cli/settings.json", {"model": "m", "trustedWorkspaces": ["/w"], "modelProvider": "gemini"})
     assert clikae("share", "settings", "agy", "a").code == 0
     assert settings(b / "antigravity-cli") == {"model": "m"}
+
+
+@pytest.mark.parametrize(("mode", "stays"), [("read-only", True), ("danger-full-access", False)])
+def test_codexs_sandbox_stays_if_it_restricts(clikae, mode, stays):
+    a, b = clikae.codex("a"), clikae.codex("b")
+    write(a / "config.toml", f'sandbox_mode = "{mode}"\n')
+    clikae("share", "settings", "codex", "a")
+    assert ("keeps sandbox_mode" in clikae("solo", "codex", "b").err) == stays
+    assert (mode in (b / "config.toml").read_text()) == stays

@@ -34,7 +34,13 @@ def shareables() -> dict[str, Shareable]:
         "settings.json",
         never=(*_PLUGIN_KEYS, *_ITS_OWN),
         retention=retention.SETTING,
-        safeguards=("sandbox", "disableBypassPermissionsMode", "disableAutoMode", "disabledMcpjsonServers"),
+        safeguards=(
+            "sandbox",
+            "disableBypassPermissionsMode",
+            "disableAutoMode",
+            "disabledMcpjsonServers",
+            "PreToolUse",
+        ),
     )
     return {
         "instructions": Shareable(text="CLAUDE.md", folders=("rules",)),

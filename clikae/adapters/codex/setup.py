@@ -11,6 +11,7 @@ from clikae.model.fields import Record, record_at, text_at
 from clikae.model.setup import Document, Server, Shareable, Table
 from clikae.model.tank import Tank
 
+_SAFEGUARDS = ("sandbox_mode", "approval_policy", "PreToolUse")
 _PLUGIN_KEYS = ("plugins", "marketplaces")
 _ITS_OWN = ("mcp_servers", "projects", "state", "sqlite_home", "log_dir", "forced_chatgpt_workspace_id")
 
@@ -22,7 +23,9 @@ def shareables() -> dict[str, Shareable]:
         "commands": Shareable(folders=("prompts",)),
         "agents": Shareable(folders=("agents",)),
         "plugins": Shareable(folders=("plugins/cache/*",), documents=(Document("config.toml", _PLUGIN_KEYS),)),
-        "settings": Shareable(documents=(Document("config.toml", never=(*_PLUGIN_KEYS, *_ITS_OWN)),)),
+        "settings": Shareable(
+            documents=(Document("config.toml", never=(*_PLUGIN_KEYS, *_ITS_OWN), safeguards=_SAFEGUARDS),)
+        ),
     }
 
 

@@ -20,7 +20,9 @@ def shareables() -> dict[str, Shareable]:
         "plugins": Shareable(
             folders=("plugins", "installed-plugins"), documents=(Document("config.toml", ("plugins",)),)
         ),
-        "settings": Shareable(documents=(Document("config.toml", never=(*_PLUGIN_KEYS, *_ITS_OWN)),)),
+        "settings": Shareable(
+            documents=(Document("config.toml", never=(*_PLUGIN_KEYS, *_ITS_OWN), safeguards=("sandbox",)),)
+        ),
     }
 
 

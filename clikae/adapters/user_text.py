@@ -18,7 +18,8 @@ _CLOSING_TAG = re.compile(r"</([A-Za-z][\w-]*)>\Z")
 # Families of names that only programs use. These are removed even from text that the user sent.
 _PROGRAM_TAG = re.compile(
     r"(?:ide|editor|vscode|codex|hook|subagent|teammate|local-command)[-_][\w-]+"
-    r"|[\w-]+-(?:context|reminder|notification|hook)"
+    # People write <project-context> themselves, so a program's context has a longer name.
+    r"|\w+-[\w-]+-context|[\w-]+-(?:reminder|notification|hook)|\w+_delegation|goal_context|user_action"
     r"|command-(?:name|message|args)|bash-(?:input|stdout|stderr)|(?:cross-session|agent|peer)-message"
     r"|environment_context|user_(?:instructions|info|shell_command)|turn_aborted|recommended_plugins"
     r"|system[-_](?:instruction|reminder)|scheduled-task|heartbeat"
@@ -30,7 +31,7 @@ _PASTE = re.compile(r'</?pasted_content id="\w+">\n?')  # claude's own marks aro
 # codex's editors and its app put their context first, under headings or in elements, and the request last.
 _REQUEST_HEADING = re.compile(r"^## My request( for Codex)?:", re.M)
 _CONTEXT_ALONE = ("# Context from my IDE setup:\n", "# Files mentioned by the user:\n")
-_CONTEXT_OPENING = re.compile(r"<|#+ [^\n]*:[ \t\r]*\n")
+_CONTEXT_OPENING = re.compile(r"<|# [^\n]*:[ \t\r]*\n")
 
 
 def own_parts(parts: Sequence[str], *, sent_by_user: bool) -> list[str]:
@@ -69,7 +70,7 @@ def _without_additions(text: str, sent_by_user: bool) -> str:
     if _PROGRAM_PART.match(text.lstrip()) and text.rstrip().endswith(">"):
         return ""
     text = _without_leading_elements(text, sent_by_user)
-    return _PASTE.sub("", text if sent_by_user else _without_trailing_elements(text))
+    return _PASTE.sub("", _without_trailing_elements(text))
 
 
 def _request_in(text: str) -> str:

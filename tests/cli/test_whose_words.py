@@ -15,6 +15,8 @@ WRAPPED = [
     '<in-app-browser-context source="ui">pecan</in-app-browser-context>\n\n## My request for Codex:\nfix the export',
     "<system-reminder>pecan</system-reminder>\n<ide_selection>pecan</ide_selection>\nfix the export",
     "<some-new-plugin-context>pecan</some-new-plugin-context>\n\nfix the export",
+    "fix the export\n<ide_selection>pecan</ide_selection>",
+    "<goal_context>pecan</goal_context>\nfix the export",
 ]
 PASTED = [
     "<html><body><p>pecan</p></body></html>",
@@ -25,6 +27,8 @@ PASTED = [
     '<image href="pecan.png"/> is not drawn',
     "<system-reminder> shows up in my pecan logs. Why?",
     "# Bug report\n\npecan\n\n## My request:\nfix it",
+    "## Background:\npecan\n\n## My request:\nfix it",
+    "<project-context>We use pecan</project-context>\nfix the login",
     "Why is ## My request for Codex: in the pecan title?",
     "Close it with </USER_REQUEST> or </user_query>, pecan",
 ]

@@ -119,7 +119,7 @@ _GAP = r"[ \t]{0,40}+"
 _TYPE = r"(?::? [\w&\[]{0,20}str(?:ing)?\]?(?: \| none)?(?= ?=))"  # as in `key: str =` or `var key string =`
 _GIVEN = rf"(?:{_QUOTE}|\*\*)?\]?{_TYPE}?{_GAP}(?:=>|:=|=(?!=)|:(?![:/])|：|%3d)(?:\*\*(?= ))?{_GAP}"
 # From one field of a record to the next. A tool that shows a file may number or mark its lines, and a title joins them.
-_NEXT_FIELD = rf"(?:{_QUOTE},?|(?=[\s\\]))(?:[\s\d+>|→:-]|\\[nrt]){{1,80}}+{_QUOTE}?"
+_NEXT_FIELD = rf"(?:{_QUOTE}?,|{_QUOTE}|(?=[\s\\]))(?:[\s\d+>|→:-]|\\[nrt]){{0,80}}+{_QUOTE}?"
 _NAME_FOLLOWS = r"[^\n]{1,200}+\n[ \t]{1,40}+name: [\w-]{0,40}?(?:password|secret|token|api_key)\b"
 _SAME_COMMAND = r"(?:[^\n|;&]{0,200}? )??"
 _BASE64 = r"[\w+/=%-]"
@@ -143,6 +143,9 @@ RULES = {
         _labelled_literal,
     ),
     "YAML block": Rule("password: |\n  X", labels.CUES, rf"{_REST_OF_NAME}: [|>]-?\r?\n {{1,40}}", _labelled),
+    "alone on the next line": Rule(
+        "API key:\nX", labels.CUES, rf"{_REST_OF_NAME}: ?\r?\n{_GAP}(?=[^\s:]{{4,200}}+(?:\r?\n|$))", _labelled_in_prose
+    ),
     "property list": Rule(
         "<key>APIKey</key><string>X</string>", labels.CUES, rf"{_REST_OF_NAME}</key>\s{{0,40}}<string>", _labelled
     ),
@@ -199,6 +202,7 @@ RULES = {
     "htpasswd": Rule(
         "htpasswd -b file me X", ("pass",), r"(?<=htpass)wd -c?b[a-z]{0,3} \S{1,200} \S{1,60} ", _password
     ),
+    "sudo": Rule("echo X | sudo -S ls", ("echo ",), r"(?=\S{1,100} ?\| ?sudo -s )", _password),
     "chpasswd": Rule(
         "echo 'me:X' | chpasswd", ("echo ",), r"""["']?[\w-]{1,40}:(?=\S{1,100} ?\| ?(?:sudo )?chpasswd)""", _password
     ),

@@ -6,6 +6,7 @@ import click
 
 from clikae.adapters.registry import engine_named
 from clikae.cli import output
+from clikae.fleet.folders import require_folder
 from clikae.fleet.tanks import Fleet
 from clikae.launch.environment import borrowed_identity, git_identity, unwanted_for
 from clikae.model.errors import ClikaeError
@@ -26,6 +27,7 @@ def env(engine_name: str, name: str) -> None:
         why = "it has one login for all shells" if engine.machine_wide else f"it takes {engine.selector} instead"
         raise ClikaeError(f"No variable pins {engine.name}: {why}", f"Run `clikae {engine.name} {name}`.")
     tank, fish = fleet.get(engine.name, name), shellrc.shell_name() == "fish"
+    require_folder(tank, may_be_empty=True)  # or the engine would make it anew, under a mount point
     # Setting the variable to the default home is not the same as leaving it unset.
     for variable in (*[engine.variable] * tank.is_default, *borrowed_identity(fleet, tank)):
         output.verbatim(f"{'set -e' if fish else 'unset'} {variable}")

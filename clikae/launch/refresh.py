@@ -29,6 +29,8 @@ def refresh(fleet: Fleet, tanks: Sequence[Tank], timeout: float = TIMEOUT_SECOND
 
 
 def _refresh(fleet: Fleet, tank: Tank, timeout: float) -> str | None:
+    if not tank.path.is_dir():  # the gauge says more
+        return "its folder cannot be reached"
     login = read_login(tank, [])
     # An engine with no command for signing in starts its sign-in whenever it finds its login refused.
     would_sign_in = not ENGINES[tank.engine].sign_in and read_fuel(fleet, [tank])[0].state == "signed_out"

@@ -12,10 +12,12 @@ from clikae.model.errors import UnreadableError
 from clikae.model.phrases import place
 from clikae.model.tank import Tank
 from clikae.system import files, shellrc, trees
+from clikae.system.handover import working_directory
 
 LINK_DEPTH = 2  # how deep a tank is searched for links: as far as projects/SLUG/memory
 
 _MAX_SCRIPT_BYTES = 256 * 1024
+_PROJECT_FILES = (".envrc", ".env", "mise.toml", ".mise.toml", ".vscode/settings.json")
 _USUAL_PLACES = (
     "bin/*",
     ".local/bin/*",
@@ -55,12 +57,16 @@ def links_into(folder: Path, tanks: Iterable[Tank], skipped: trees.Skipped) -> l
 
 
 def _project_files(skipped: trees.Skipped) -> list[Path]:
-    """The files that set a project's variables. direnv and mise each keep a list of those that they load."""
+    """The files that set a project's variables. direnv and mise list those that they load, and this
+    directory may have more.
+    """
     data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
     state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
     allowed = [Path(entry.path) for entry in trees.walk(data / "direnv/allow", 0, skipped)]
     found = [Path(text.strip()) for _, text in _small_texts(allowed, skipped)]
     found += map(files.real, trees.links(state / "mise/tracked-configs", 0, skipped))
+    if here := working_directory():
+        found += (folder / name for folder in (Path(here), *Path(here).parents) for name in _PROJECT_FILES)
     return sorted(set(found))
 
 

@@ -10,7 +10,7 @@ from clikae.lifecycle import belongings, guard, keychain_logins, mentions, names
 from clikae.lifecycle.adoption import is_implicit
 from clikae.model.errors import ClikaeError
 from clikae.model.keychain import Item
-from clikae.model.phrases import place
+from clikae.model.phrases import count, place
 from clikae.model.tank import Tank
 from clikae.system import files, keychain, trees
 from clikae.system.changes import Changes
@@ -67,6 +67,7 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) ->
                 if item.guarded:
                     changes.notes.append("macOS will ask for your password to open that item.")
         _note_links(fleet, changes, tank)
+        _note_stored_results(fleet, changes, tank)
         old_paths.plan_removal(changes, tank)
         changes.trash(tank.path)
         changes.last.append(DropIfEmpty(str(tank.path.parent)))
@@ -77,6 +78,18 @@ def _note_links(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     for link in mentions.links_into(tank.path, (other for other in fleet.tanks if other != tank), skipped)[:5]:
         changes.notes.append(f"{place(link)} leads into this tank, and is left dangling.")
     changes.notes += [f"{error.cause}, so any link from there into this tank is left dangling." for error in skipped]
+
+
+def _note_stored_results(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    """A carried session still gives the model the path of a large tool result in the tank that it came from."""
+    pattern = ENGINES[tank.engine].stored_results
+    others = [other for other in fleet.of(tank.engine) if other != tank]
+    folders = [folder.relative_to(tank.path) for folder in tank.path.glob(pattern)] if pattern else []
+    if carried := sum(any((other.path / folder).is_dir() for other in others) for folder in folders):
+        changes.notes.append(
+            f"In {count(carried, 'carried session')}, the model may know large tool results by their path here. "
+            "The other tank has the same files, under its own path."
+        )
 
 
 def _login_items(tank: Tank) -> list[Item]:

@@ -38,7 +38,7 @@ def brief_of(session: Session, budget: int) -> str:
     gist = gist_of(conversation.steps)
     sections = _sections(session, gist, budget)
     opening = _opening(session, budget)
-    room = budget - _bytes(opening) - _CLOSING_BYTES - _bytes(session.id)
+    room = budget - _bytes(opening) - _CLOSING_BYTES - _bytes(session.reference)
 
     texts: dict[str, str] = {}
     omitted = Counter(step=conversation.left_out["skimmed call"], command=max(0, len(gist.commands) - _MAX_COMMANDS))
@@ -121,7 +121,7 @@ def _closing(session: Session, omitted: Counter[str], *, unanswered: bool) -> st
     )
     return (
         f"\n## Left out\n{left_out}. Likely secrets are masked. "
-        f"To read the whole session, run `clikae show {session.id}`.\n\n"
+        f"To read the whole session, run `clikae show {session.reference}`.\n\n"
         f"{task} Check the files before you change them.\n"
     )
 

@@ -54,7 +54,7 @@ def write_brief(fleet: Fleet, session: Session, summariser: str | None = None) -
         return text, f"The summariser gave no answer in {_SUMMARISER_SECONDS} s, so the plain brief is used."
     if done.returncode or not (summary := printable(done.stdout.decode("utf-8", "replace")).strip()):
         return text, "The summariser failed or printed nothing, so the plain brief is used."
-    return f"{masked(summary)}\n\nTo read the whole session, run `clikae show {session.id}`.\n", None
+    return f"{masked(summary)}\n\nTo read the whole session, run `clikae show {session.reference}`.\n", None
 
 
 def keep(fleet: Fleet, text: str, *, alone: bool = False) -> Path:

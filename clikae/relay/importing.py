@@ -30,7 +30,7 @@ def import_session(fleet: Fleet, session: Session, target: Tank, cwd: str) -> tu
     note = (
         f"This conversation was imported from {session.tank.engine}. Its earlier tool calls "
         "used that program's tools: use your own from here on. "
-        f"`clikae show {session.id}` prints all of the original."
+        f"`clikae show {session.reference}` prints all of the original."
     )
     steps = _as_the_model_had_them(conversation.steps, conversation.unsummarised)
     imported, losses = fitted(fleet, reversed(steps), conversation.left_out, session.title, cwd, note)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
@@ -9,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from clikae.adapters.abilities import COPIES, RETENTION
 from clikae.adapters.copies import Relation
+from clikae.adapters.registry import ENGINES
 from clikae.fleet import evidence
 from clikae.fleet.tanks import Fleet
 from clikae.model import phrases
@@ -22,6 +24,7 @@ from clikae.sessions.index import Filter, Index
 from clikae.sessions.inventory import Inventory, Stored, contents_of
 from clikae.sessions.protected import Protected
 from clikae.system import files, processes, trash
+from clikae.system.jsonl import Lines
 from clikae.system.paths import identity
 
 Section = Literal["redundant", "lab", "old", "big"]
@@ -216,12 +219,25 @@ def _doubt(copy: Stored, kept: Stored, relation: Relation, now: float) -> str | 
         return f"differs from the copy in {kept.tank.key}"
     if any(size > kept.contents.get(name, -1) for name, size in copy.contents.items()):
         return f"has side files that {kept.tank.key} lacks"
+    if _names_side_files(kept, copy):
+        return f"the copy in {kept.tank.key} refers to tool results that are here"
     # A carry renews its copy's time, so the original can be days from deletion while the copy has weeks.
     kept_until, lasts_until = (one.changed_at + _lifetime(one.tank) for one in (kept, copy))
     goes_soon = kept_until < now + WEEK and kept_until + DAY < lasts_until
     if goes_soon or _lifetime(kept.tank) < _lifetime(copy.tank):
         return f"{kept.tank.key} will delete its copy sooner"
     return None
+
+
+def _names_side_files(kept: Stored, copy: Stored) -> bool:
+    """Whether the kept copy gives the model the full path of a file in the other one's side folder."""
+    if not (copy.contents and ENGINES[copy.tank.engine].stored_results):
+        return False
+    folders = [os.fsencode(f"{path}/") for path in copy.paths if path != copy.file.path and path not in kept.paths]
+    try:
+        return any(folder in line for line in Lines(kept.file.path) for folder in folders)
+    except OSError:  # so it is not ticked
+        return True
 
 
 def _lifetime(tank: Tank) -> float:

@@ -53,7 +53,8 @@ class RunTree:
             _tell(self._watchdog, " ".join(map(str, sessions)))
 
     def end(self) -> None:
-        self._look()
+        if self._pid:  # a signal can come before `begin`, and then only the variable is known
+            self._look()
         _end(self._run_id, self._sessions)
 
 

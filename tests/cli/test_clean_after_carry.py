@@ -68,3 +68,15 @@ def test_side_files_that_the_kept_copy_reaches_through_a_link_stay(clikae, carri
     write(carried.home("a") / f"file-history/{ID}/f@v1", "x")
     (carried.home("b") / "file-history").symlink_to(carried.home("a") / "file-history")
     assert [row["paths"] for row in clikae("clean", "--json").json] == [[str(carried.path("b"))]]
+
+
+def test_a_copy_whose_tool_results_the_kept_one_names_is_not_ticked(clikae):
+    a, b = clikae.claude("a"), clikae.claude("b")
+    session = clikae.session(a)
+    result = write(session.path.with_suffix("") / "tool-results/big.txt", "output")
+    session.turn("Run it", f"Full output saved to: {result}")
+    clikae("to", "b", "--no-launch")
+    assert [(row["tank"], row["ticked"]) for row in clikae("clean", "--json").json] == [("b", True)]
+    session.continued_in(b).turn("More")
+    assert [(row["tank"], row["ticked"]) for row in clikae("clean", "--json").json] == [("a", False)]
+    assert "1 carried session" in clikae("remove", "claude", "a", "-f").err

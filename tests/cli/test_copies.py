@@ -35,6 +35,10 @@ def test_diverged_copies_are_each_listed_and_marked(clikae, diverged):
     assert package.find_sessions() == listed(clikae, "--all")
 
 
+def test_the_brief_of_a_diverged_copy_names_that_copy(clikae, diverged, engine):
+    assert f"`clikae show {ID}@b`" in clikae("handoff", engine, "--session", f"{ID}@b").out
+
+
 def test_each_diverged_copy_can_be_opened_and_a_search_hit_opens_its_own(clikae, diverged, engine):
     (hit,) = listed(clikae, "pecan")
     assert prompts(clikae, hit["ref"]) == prompts(clikae, f"{ID[:8]}@{engine}/b") == ["walnut", "pecan", "cashew"]

@@ -77,6 +77,8 @@ def test_rename_names_the_projects_that_direnv_and_mise_know(clikae):
     write(clikae.home / ".local/share/direnv/allow/0123", f"{envrc}\n")
     (tracked := clikae.home / ".local/state/mise/tracked-configs").mkdir(parents=True)
     (tracked / "4567").symlink_to(write(clikae.home / "web/mise.toml", f'[env]\n{V} = "{tank}"\n'))
+    write(clikae.project / ".envrc", f"export {V}={tank}\n")
     said = clikae("rename", "claude", "work", "job", "-f").err
+    assert "~/project/.envrc:1 still names" in said
     assert "~/api/.envrc:1 still names" in said
     assert "~/web/mise.toml:2 still names" in said

@@ -129,6 +129,8 @@ class Life:
     # What the driver reports.
 
     def ready(self, session: str) -> None:
+        if self.stage and not self.stage.is_whole():  # it ended while the session loaded, and will be started again
+            return
         self.turns.driver, self._active_at = self.driver, time.time()
         if session != self.entry.session:
             self.entry.session, self._path = session, None

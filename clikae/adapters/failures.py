@@ -81,7 +81,8 @@ def cause_of(status: int | None, words: str) -> Cause | None:
     if status is None or re.search(_ON_THE_WAY, words):
         return None
     if re.search(_REQUEST, words):
-        return "unexplained" if status == 403 else None  # one model may be closed to the account, or all of them
+        # One model may be closed to the account, or all of them.
+        return "unexplained" if status == 403 and "model" in words.lower() else None
     return "account" if status == 403 else "unexplained"
 
 

@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+import sys
 
 import pytest
 
@@ -50,7 +51,7 @@ def running():
     started = []
 
     def start(*argv, **variables):
-        command = ["sh", "-c", "echo; read line", *argv]
+        command = [sys.executable, "-ISc", "import sys; print(flush=True); sys.stdin.read()", *argv]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         started.append(subprocess.Popen(command, env=os.environ | variables, **pipes))
         started[-1].stdout.readline()

@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import psutil
 import pytest
@@ -33,7 +34,8 @@ prompt = sys.stdin.read()
 exec((tank / "script").read_text() if (tank / "script").exists() else prompt)
 """
 LEAVES_A_DAEMON = """
-subprocess.run(["sh", "-c", "sleep 60 & echo $! > pid.tmp"], start_new_session=True)
+command = '"$0" -c "import time; time.sleep(60)" & echo $! > pid.tmp'
+subprocess.run(["sh", "-c", command, sys.executable], start_new_session=True)
 os.rename("pid.tmp", "pid"); tool("Bash"); time.sleep(60)
 """
 BURN = ["burn", "claude", "a", "--artifact", "out"]
@@ -154,8 +156,9 @@ def test_a_timeout_ends_the_whole_tree(clikae):
 @pytest.mark.parametrize("command", [BURN, ["conduct", "--leg", "claude/a"]])
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_so_does_ctrl_c(clikae, command, number):
-    argv = ["env", "--default-signal", "clikae", *command, "--json", "--prompt", LEAVES_A_DAEMON]
-    with subprocess.Popen(argv, stdout=subprocess.PIPE) as job:
+    argv = ["clikae", *command, "--json", "--prompt", LEAVES_A_DAEMON]
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits it as ignored
+    with subprocess.Popen(argv, stdout=subprocess.PIPE, preexec_fn=heed_ctrl_c) as job:
         eventually((clikae.project / "pid").exists)
         job.send_signal(number)
         assert command != BURN or json.load(job.stdout)["detail"] == "interrupted"
@@ -238,6 +241,9 @@ def test_a_tank_in_use_is_passed_over_on_any_engine(clikae, monkeypatch, engine)
     clikae.stand_in(engine, script="#!/bin/sh\necho spent >&2; exit 1\n")
     monkeypatch.setenv("CLIKAE_LIMIT_PATTERN", "spent")
     _, chatting, _ = (getattr(clikae, engine)(name) for name in "abc")
-    with subprocess.Popen(["cat"], stdin=subprocess.PIPE, env=os.environ | {f"{engine.upper()}_HOME": str(chatting)}):
+    pointed = os.environ | {f"{engine.upper()}_HOME": str(chatting)}
+    with subprocess.Popen(
+        [sys.executable, "-c", "input()"], stdin=subprocess.PIPE, env=pointed, stderr=subprocess.DEVNULL
+    ):
         report = json.loads(clikae("burn", engine, "a", "--artifact", "out", "--prompt", "x", "--json").out)
     assert report["rerouted_from"] == [f"{engine}/a", f"{engine}/c"]

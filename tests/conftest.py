@@ -13,6 +13,7 @@ import pytest
 import time_machine
 from hypothesis import HealthCheck, settings
 
+from clikae.system import platforms
 from clikae.system.keychain import macos
 from tests.rig import interpreter, isolation, without_proc
 from tests.rig.keyring import SecretService
@@ -73,8 +74,6 @@ def clikae(tmp_path, monkeypatch, capfd, short_folder, interpreters, proc):
         without_proc.hide_proc(monkeypatch.setattr)
         without_proc.limit_psutil(importlib.import_module("psutil"), monkeypatch.setattr)
     world = World(tmp_path.resolve(), capfd)
-    if isolation.ON_A_MAC:
-        write(world.root / "keychain.json", {})
     for name, path in _FOUND.items():
         (world.bin / name).symlink_to(path)
     for name in list(os.environ):
@@ -83,8 +82,6 @@ def clikae(tmp_path, monkeypatch, capfd, short_folder, interpreters, proc):
     sockets = tempfile.mkdtemp(dir=short_folder)
     bare = {"HOME": world.home, "PATH": world.bin, "TMPDIR": world.root / "tmp", "TMUX_TMPDIR": sockets}
     bare |= {"LANG": "C.UTF-8", "SHELL": "/bin/bash", "TERM": "xterm-256color", "TZ": "UTC", "USER": "dev"}
-    if isolation.ON_A_MAC:  # so that the tests find the cache in one place
-        bare["XDG_CACHE_HOME"] = world.home / ".cache"
     for name, value in bare.items():
         monkeypatch.setenv(name, str(value))
     for module in [name for name in sys.modules if name.startswith("send2trash")]:
@@ -138,9 +135,7 @@ def mac(clikae, monkeypatch):
     script = (Path(__file__).parent / "rig/security.py").read_text()
     clikae.stand_in("security", script=f"#!{sys.executable} -IS\n{script}")
     monkeypatch.setattr(macos, "SECURITY", str(clikae.bin / "security"))
-    for library in ("psutil", "send2trash"):  # each chooses its platform on import
-        importlib.import_module(library)
-    monkeypatch.setattr(sys, "platform", "darwin")
+    monkeypatch.setattr(platforms, "is_macos", lambda: True)
     return write(clikae.root / "keychain.json", {})
 
 
@@ -158,7 +153,7 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("proc", ["with-proc", "without-proc"], indirect=True)
 
 
-_FIXTURES_FOR_LINUX = {"other_disk", "small_disk"}
+_FIXTURES_FOR_LINUX = {"other_disk", "small_disk", "far_store"}
 _MARKERS_FOR_LINUX = ("linux", "desktop", "engines", "tools")  # real programs can be sealed only there
 
 

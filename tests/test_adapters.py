@@ -2,6 +2,7 @@
 
 import inspect
 import shutil
+import sys
 from pathlib import Path
 
 import platformdirs
@@ -58,7 +59,9 @@ def test_a_new_engine_takes_one_package_and_one_row(clikae, monkeypatch):
 
 
 @pytest.mark.parametrize("variable", [None, "", "/somewhere/else"])
-def test_the_cache_is_where_platformdirs_says(monkeypatch, variable):
+def test_the_cache_is_where_platformdirs_says(monkeypatch, request, variable):
+    if sys.platform == "darwin":
+        request.getfixturevalue("mac")
     if variable is not None:
         monkeypatch.setenv("XDG_CACHE_HOME", variable)
     assert cache_folder() == platformdirs.user_cache_path("clikae")

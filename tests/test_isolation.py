@@ -73,6 +73,8 @@ def test_a_spawned_clikae_on_a_mac_uses_the_stand_in_and_a_trash_in_its_home(cli
 import psutil, subprocess, sys, types
 sys.platform = "darwin"
 sys.modules["send2trash.mac"] = types.SimpleNamespace(send2trash=lambda path: sys.exit("the real trash"))
+from clikae.system import platforms
+platforms.is_macos = lambda: True
 from clikae.model.keychain import Item
 from clikae.system import keychain, trash
 """

@@ -1,8 +1,7 @@
 """The tool engines: CLIs that have logins, but no fuel and no sessions."""
 
-import sys
-
 from clikae.adapters.engine import Engine
+from clikae.system import platforms
 
 _IN_A_FILE = "Its logins are kept in a file in the tank, because a credential helper would share them between tanks."
 
@@ -58,7 +57,7 @@ TOOLS = (
         "HELM_CONFIG_HOME",
         "registry login HOST",
         redirects=("HELM_REGISTRY_CONFIG", "HELM_REPOSITORY_CONFIG"),
-        default_home="Library/Preferences/helm" if sys.platform == "darwin" else ".config/helm",
+        default_home="Library/Preferences/helm" if platforms.is_macos() else ".config/helm",
         caveat=f"{_IN_A_FILE} For a registry that the tank has no login to, helm uses docker's.",
     ),
     Engine("kubectl", "env-file", "KUBECONFIG", "config set-credentials NAME", file="config"),

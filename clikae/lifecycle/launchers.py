@@ -6,7 +6,6 @@ import os
 import plistlib
 import re
 import shlex
-import sys
 from pathlib import Path
 
 from clikae.fleet import settings
@@ -14,7 +13,7 @@ from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError
 from clikae.model.phrases import place
 from clikae.model.tank import Tank
-from clikae.system import files, shellrc, shellwords
+from clikae.system import files, platforms, shellrc, shellwords
 from clikae.system.changes import Changes
 from clikae.system.handover import own_command
 from clikae.system.steps import TrashAfterwards
@@ -26,7 +25,7 @@ _OPENER = "Contents/MacOS/open-terminal"
 
 
 def makes_apps() -> bool:
-    return sys.platform == "darwin"
+    return platforms.is_macos()
 
 
 def usual_folder() -> Path:

@@ -6,7 +6,6 @@ import errno
 import fcntl
 import json
 import os
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,6 +13,7 @@ from typing import BinaryIO
 
 from clikae.model.errors import UnreadableError
 from clikae.model.fields import Record
+from clikae.system import platforms
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
 _ABSENT = (FileNotFoundError, NotADirectoryError)
@@ -23,7 +23,7 @@ def cache_folder() -> Path:
     """platformdirs' user cache folder, spelled out because the fast paths cannot afford the import."""
     base = os.environ.get("XDG_CACHE_HOME", "").strip()
     if not os.path.isabs(base):
-        base = os.path.expanduser("~/Library/Caches" if sys.platform == "darwin" else "~/.cache")
+        base = os.path.expanduser("~/Library/Caches" if platforms.is_macos() else "~/.cache")
     return Path(base, "clikae")
 
 

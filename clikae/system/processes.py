@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -104,11 +103,9 @@ def is_still_running(pid: object, program: str, seen_at: float | None, start_tic
 
 
 def _start_ticks(pid: int) -> str | None:
-    if sys.platform != "linux":
-        return None
     try:
         status = Path(f"/proc/{pid}/stat").read_bytes()
-    except OSError:  # the caller goes by the clock instead
+    except OSError:  # only Linux has it, and elsewhere the caller goes by the clock
         return None
     after_name = status.rpartition(b")")[2].split()  # the name is the second field, and may hold spaces
     return after_name[_START_FIELD - 3].decode()

@@ -5,13 +5,12 @@ from __future__ import annotations
 import glob
 import os
 import re
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from clikae.model.errors import ClikaeError, UnreadableError
-from clikae.system import files, shellsources
+from clikae.system import files, platforms, shellsources
 
 MAX_BYTES = 4 * 2**20
 
@@ -51,7 +50,7 @@ def _fish_folder() -> Path:
 
 def _is_bash_on_macos() -> bool:
     """Terminal starts a login shell, and that reads only the first login file that exists. It does not read .bashrc."""
-    return shell_name() == "bash" and sys.platform == "darwin"
+    return shell_name() == "bash" and platforms.is_macos()
 
 
 def rc_file() -> Path:

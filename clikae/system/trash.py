@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 import os
-import sys
 from pathlib import Path
 
 from clikae.model.errors import ClikaeError
+from clikae.system import platforms
 
 
-def folders() -> list[Path]:
+def _folders() -> list[Path]:
     """The folders that the trash of the user's home writes to."""
-    return [Path.home() / ".Trash"] if sys.platform == "darwin" else freedesktop_folders()
-
-
-def freedesktop_folders() -> list[Path]:
+    if platforms.is_macos():
+        return [Path.home() / ".Trash"]
     trash = Path(os.path.expanduser(os.environ.get("XDG_DATA_HOME") or "~/.local/share"), "Trash")
     return [trash / "files", trash / "info"]
 
 
 def check_usable() -> None:
-    for folder in folders():
+    for folder in _folders():
         # One that cannot be looked at counts as missing, and then the folder above it fails the check.
         nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):

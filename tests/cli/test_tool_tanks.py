@@ -51,5 +51,6 @@ def test_doctor_names_an_older_tank_that_uses_the_helper_and_a_gh_that_is_too_ol
 
 
 def test_helms_own_folder_is_in_the_library_on_macos():
-    script = "import sys; sys.platform = 'darwin'; from clikae.adapters.registry import ENGINES as e; print(e['helm'])"
+    script = "from clikae.system import platforms; platforms.is_macos = lambda: True\n"
+    script += "from clikae.adapters.registry import ENGINES as e; print(e['helm'])"
     assert "Library/Preferences/helm" in subprocess.check_output([sys.executable, "-c", script], text=True)

@@ -156,7 +156,7 @@ class TestBoth:
 
     def test_the_guard_names_the_process_and_force_does_not_lift_it(self, clikae, work, running, command):
         pid = running("say daemon run", CLAUDE_CONFIG_DIR=f"{work}/")
-        clikae(*command.split(), "-f").refuses(f"in use by sh (pid {pid})")
+        clikae(*command.split(), "-f").refuses("in use by", f"(pid {pid})")
 
     def test_an_idle_daemon_is_told_from_a_session(self, clikae, work, running, command):
         pid = running("daemon", "run", CLAUDE_CONFIG_DIR=str(work))

@@ -69,6 +69,7 @@ def test_a_block_that_no_shell_could_read_is_mended(clikae):
 
 
 @pytest.mark.desktop
+@pytest.mark.linux
 def test_a_desktop_entry_is_valid_and_starts_the_tank(clikae, shell, monkeypatch):
     monkeypatch.setenv("CLIKAE_HOME", str(root := clikae.home / AWKWARD))
     clikae.stand_in("claude")

@@ -17,9 +17,10 @@ def _use_a_trash_in_the_home(send2trash):
     send2trash.send2trash = plat_other.send2trash
 
 
-def _check_the_trash_in_the_home(trash):
+def _follow_linuxs_conventions(platforms):
+    """So a test finds the same files on every system. The `mac` fixture switches to a Mac's."""
     if ON_A_MAC:
-        trash.folders = trash.freedesktop_folders
+        platforms.is_macos = lambda: False
 
 
 def _use_the_stand_in(macos):
@@ -28,7 +29,7 @@ def _use_the_stand_in(macos):
 
 AFTER_IMPORT = {
     "send2trash": _use_a_trash_in_the_home,
-    "clikae.system.trash": _check_the_trash_in_the_home,
+    "clikae.system.platforms": _follow_linuxs_conventions,
     "clikae.system.keychain.macos": _use_the_stand_in,
 }
 

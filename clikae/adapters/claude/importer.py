@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import struct
-import sys
 import time
 import uuid
 from collections.abc import Iterator
@@ -15,14 +14,14 @@ from clikae.adapters import drafts
 from clikae.model.fields import Record
 from clikae.model.imported import Import
 from clikae.model.tank import Tank
-from clikae.system import jsonl, paths
+from clikae.system import jsonl, paths, platforms
 
 _MAX_SLUG = 200
 
 
 def slug(cwd: str) -> str:
     """claude's folder name for a directory, which it works out on UTF-16 code units."""
-    if sys.platform == "darwin":  # claude composes accents there. On Linux it takes the name as it is
+    if platforms.is_macos():  # claude composes accents there. On Linux it takes the name as it is
         cwd = paths.composed(cwd)
     units = [unit for (unit,) in struct.iter_unpack("<H", cwd.encode("utf-16-le", "surrogatepass"))]
     name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))

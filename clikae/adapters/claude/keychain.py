@@ -6,18 +6,17 @@ import getpass
 import hashlib
 import os
 import re
-import sys
 
 from clikae.adapters.claude.login import login_in_settings
 from clikae.model.errors import UnreadableError
 from clikae.model.keychain import Item
 from clikae.model.tank import Tank
-from clikae.system import files, paths
+from clikae.system import files, paths, platforms
 
 
 def login_items(tank: Tank, spelling: str, real: str) -> list[Item]:
     """The first holds a subscription's login and the MCP servers' tokens. The second holds a Console API key."""
-    if sys.platform != "darwin":
+    if not platforms.is_macos():
         return []
     digest = hashlib.sha256(os.fsencode(paths.composed(spelling))).hexdigest()
     suffix = "" if tank.is_default else f"-{digest[:8]}"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import subprocess
-import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,7 +15,7 @@ from clikae.model.fields import Record, joined_text, records_at, text_at
 from clikae.model.fuel import Observation
 from clikae.model.job import Command, Heard, Task
 from clikae.model.tank import Tank
-from clikae.system import files
+from clikae.system import files, platforms
 from clikae.system.handover import find_program
 
 _OWN_RULES = ("--always-approve", "--permission-mode", "--sandbox")
@@ -62,7 +61,7 @@ def why_no_sandbox(tank: Tank, writable: Sequence[Path]) -> str | None:
         return "it refuses a tank whose folder, hooks or config.toml is a link"
     if not all(files.real(folder).is_relative_to(files.real(writable[0])) for folder in writable):
         return "it would cover only the first folder"
-    return None if sys.platform == "darwin" or _bubblewrap_works() else "it needs a working bubblewrap"
+    return None if platforms.is_macos() or _bubblewrap_works() else "it needs a working bubblewrap"
 
 
 def _bubblewrap_works() -> bool:

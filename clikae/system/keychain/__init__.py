@@ -8,6 +8,7 @@ from typing import Protocol
 
 from clikae.model.errors import ClikaeError, NoKeychainError
 from clikae.model.keychain import Item, Secret
+from clikae.system import platforms
 from clikae.system.journal import Step
 from clikae.system.keychain import macos, secret_service
 
@@ -25,8 +26,9 @@ class Backend(Protocol):
 
 
 def _backend() -> Backend:
-    backends: dict[str, Backend] = {"darwin": macos}
-    return backends.get(sys.platform, secret_service)
+    if platforms.is_macos():
+        return macos
+    return secret_service
 
 
 def exists(item: Item) -> bool:

@@ -176,7 +176,7 @@ def pytest_collection_modifyitems(items):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield
-    is_for_another_platform = not ON_LINUX and (_needs_linux(item) or item.get_closest_marker("skipif"))
+    is_for_another_platform = not ON_LINUX and _needs_linux(item)
     if report.skipped and OUTSIDE.get("CI") and not is_for_another_platform:
         report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr[2]}"
     return report

@@ -43,7 +43,7 @@ def test_the_exit_code_and_signals_are_the_engines_own(clikae):
         assert clikae.spawn("work").code == -signal.Signals[f"SIG{name}"]
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
+@pytest.mark.linux
 def test_no_locale_is_added(clikae, monkeypatch):
     clikae.claude("work")
     clikae.stand_in("claude", script="#!/bin/sh\nenv\n")

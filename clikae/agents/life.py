@@ -21,7 +21,7 @@ from clikae.agents.turns import Turns
 from clikae.fleet import reserve
 from clikae.fleet.tanks import Fleet
 from clikae.model.agent import Kind, Outcome
-from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Observation
 from clikae.model.session import Session
 from clikae.model.tank import Tank
@@ -29,6 +29,7 @@ from clikae.relay import handoff, policy, transfer
 from clikae.relay.lookout import Lookout
 from clikae.relay.policy import Move
 from clikae.sessions.index import Index
+from clikae.system import files
 
 READY_SECONDS = 15
 
@@ -166,15 +167,11 @@ class Life:
     def _file(self) -> Path | None:
         if self._path is None or not self._path.exists():
             adapter = SESSIONS.require(self.entry.engine)
-            own = []
-            try:
-                for file in adapter.session_files(self._fleet.named(self.entry.tank)):
-                    if adapter.id_of(file.path) == self.entry.session:
-                        own.append(file)
-            except UnreadableError:
-                # Before the engine starts, this would replace a session that cannot be read with a new one.
-                if not own and self.entry.session and self.stage is None:
-                    raise
+            found, error = files.readable(adapter.session_files(self._fleet.named(self.entry.tank)))
+            own = [file for file in found if adapter.id_of(file.path) == self.entry.session]
+            # Before the engine starts, going on would replace a session that cannot be read with a new one.
+            if error and not own and self.entry.session and self.stage is None:
+                raise error
             self._path = Path(max(own, key=lambda file: file.changed_ns).path) if own else None
         return self._path
 

@@ -126,11 +126,8 @@ def preserve(store: Store, tank: Tank, path: Path) -> None:
 
 def logs_of(tank: Tank, problems: list[str]) -> list[SessionFile]:
     """The tank's logs, newest first. A folder that cannot be read is named, and the others are still read."""
-    found: list[SessionFile] = []
-    try:
-        for log in FUEL.require(tank.engine).logs(tank):
-            found.append(log)
-    except UnreadableError as error:
+    found, error = files.readable(FUEL.require(tank.engine).logs(tank))
+    if error:
         problems.append(str(error))
     return sorted(found, key=lambda log: -log.changed_ns)
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import BinaryIO
 
 from clikae.fleet.store import Store
-from clikae.model.errors import UnreadableError
 from clikae.system import files
 
 KEPT_LOGS = 100
@@ -29,11 +28,9 @@ def writing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _prune(folder: Path) -> None:
-    found, total = [], 0
-    with suppress(UnreadableError):  # a log that cannot be looked at is only left unpruned
-        for log in files.find(folder, ".log", depth=0):
-            found.append(log)
+    found, _ = files.readable(files.find(folder, ".log", depth=0))  # one that cannot be looked at is left unpruned
     newest_first = sorted(found, key=lambda log: -log[1].st_mtime)
+    total = 0
     for number, (path, status) in enumerate(newest_first, 1):
         total += status.st_size
         if number >= KEPT_LOGS or total > KEPT_BYTES:

@@ -17,7 +17,7 @@ from clikae.fleet.logins import account_of
 from clikae.fleet.tanks import Fleet
 from clikae.jobs import logs
 from clikae.launch.plan import plan_launch, program_of
-from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Observation, condensed
 from clikae.model.job import Command, Heard
 from clikae.model.secrets import masked
@@ -113,11 +113,8 @@ class Run:
             self._finder.after_exit()
             return self._finder()
         sessions = SESSIONS.require(self.tank.engine)
-        own = []
-        with suppress(UnreadableError):  # raised after every file that can be listed, and the engine could write ours
-            for file in sessions.session_files(self.tank):
-                if sessions.id_of(file.path) == self.heard.session_id:
-                    own.append(file)
+        found, _ = files.readable(sessions.session_files(self.tank))  # ours is not in a folder that cannot be read
+        own = [file for file in found if sessions.id_of(file.path) == self.heard.session_id]
         newest = max(own, key=lambda file: file.changed_ns, default=None)
         return Path(newest.path) if newest else None
 

@@ -12,7 +12,7 @@ from clikae.adapters.abilities import FUEL, HANDS_FREE, SESSIONS
 from clikae.fleet import evidence
 from clikae.fleet.store import Store
 from clikae.fleet.tanks import Fleet
-from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.model.errors import ClikaeError
 from clikae.model.fields import Record
 from clikae.model.fuel import Observation
 from clikae.model.live import Presence
@@ -20,7 +20,7 @@ from clikae.model.session import Session, SessionFile
 from clikae.model.tank import Tank
 from clikae.sessions import live
 from clikae.sessions.index import Index
-from clikae.system import processes
+from clikae.system import files, processes
 from clikae.system.jsonl import Lines
 
 _LOOK_BACK_BYTES = 2**21
@@ -141,12 +141,8 @@ class ProcessFinder:
         return self._sessions.id_of(file.path) in self._ids
 
     def _newest(self, wanted: Callable[[SessionFile], bool]) -> Path | None:
-        found = []
-        with suppress(UnreadableError):  # raised after every file that can be listed, and the engine could write ours
-            for file in self._sessions.session_files(self._tank):
-                if wanted(file):
-                    found.append(file)
-        newest = max(found, key=lambda file: file.changed_ns, default=None)
+        found, _ = files.readable(self._sessions.session_files(self._tank))  # ours is not in an unreadable folder
+        newest = max(filter(wanted, found), key=lambda file: file.changed_ns, default=None)
         return Path(newest.path) if newest else None
 
     def after_exit(self) -> None:

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 
 from clikae.adapters.abilities import PRESENCE
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import UnreadableError
 from clikae.model.live import Presence
 from clikae.model.tank import Tank
-from clikae.system import processes
+from clikae.system import files, processes
 
 
 def open_sessions(tanks: Sequence[Tank]) -> list[Presence]:
@@ -24,9 +22,7 @@ def visible_sessions(tanks: Sequence[Tank]) -> list[Presence]:
     found = []
     for tank in tanks:
         if adapter := PRESENCE.of(tank.engine):
-            with suppress(UnreadableError):
-                for presence in adapter.open_sessions(tank):  # one at a time, so that an error keeps the earlier ones
-                    found.append(presence)
+            found += files.readable(adapter.open_sessions(tank))[0]
     return found
 
 

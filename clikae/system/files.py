@@ -6,14 +6,16 @@ import errno
 import fcntl
 import json
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, TypeVar
 
 from clikae.model.errors import UnreadableError
 from clikae.model.fields import Record
 from clikae.system import platforms
+
+T = TypeVar("T")
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
 _ABSENT = (FileNotFoundError, NotADirectoryError)
@@ -133,6 +135,17 @@ def find(folder: Path | str, suffix: str | tuple[str, ...], depth: int) -> Itera
                 failure = failure or unreadable(entry.path, error)
     if failure:
         raise failure
+
+
+def readable(found: Iterable[T]) -> tuple[list[T], UnreadableError | None]:
+    """All that a search such as `find` yields, with its error if something could not be read."""
+    kept = []
+    try:
+        for one in found:
+            kept.append(one)
+    except UnreadableError as error:
+        return kept, error
+    return kept, None
 
 
 def real(path: Path | str) -> Path:

@@ -100,15 +100,13 @@ def current_files(home: Path) -> dict[str, SessionFile]:
 
 def readable_current_files(home: Path) -> tuple[dict[str, SessionFile], UnreadableError | None]:
     """Like `current_files`, of the folders that can be read, with the error for one that cannot."""
+    found, error = files.readable(rollouts(home, FOLDERS[:1]))
     current: dict[str, SessionFile] = {}
-    try:
-        for file in rollouts(home, FOLDERS[:1]):
-            thread, _ = ids_in_name(file.path)
-            if thread not in current or rank(file.path) > rank(current[thread].path):
-                current[thread] = file
-    except UnreadableError as error:
-        return current, error
-    return current, None
+    for file in found:
+        thread, _ = ids_in_name(file.path)
+        if thread not in current or rank(file.path) > rank(current[thread].path):
+            current[thread] = file
+    return current, error
 
 
 def rank(path: str) -> tuple[bool, str, bool]:

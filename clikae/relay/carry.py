@@ -139,7 +139,7 @@ def perform(
         if mechanism == "import":
             from clikae.relay.importing import import_session
 
-            there, losses = import_session(fleet, session, target, _directory(session) or working_directory() or "/")
+            there, losses = import_session(fleet, session, target, _directory_for_a_new_session(session))
             report = [f'Imported "{session.title}" {route}, as session {there.id}.', losses]
         else:
             there, kept_as = transfer.transfer(fleet.store, session, target)
@@ -155,13 +155,17 @@ def _directory(session: Session) -> str | None:
     return os.path.realpath(session.cwd) if session.cwd and os.path.isdir(session.cwd) else None
 
 
+def _directory_for_a_new_session(source: Session) -> str:
+    return _directory(source) or working_directory() or "/"
+
+
 def _by_brief(fleet: Fleet, session: Session, target: Tank, args: Sequence[str], given: str | None) -> Arrival:
     from clikae.relay import handoff
     from clikae.relay.arrive import plan_going_on
     from clikae.relay.gist import TAKE_OVER
 
     text, warning = (given, None) if given else handoff.write_brief(fleet, session)
-    there = handoff.as_session(fleet, session, target, text, _directory(session) or working_directory() or "/", args)
+    there = handoff.as_session(fleet, session, target, text, _directory_for_a_new_session(session), args)
     path = handoff.keep(fleet, text, alone=there is None)
     if there:
         words = HANDS_FREE.require(target.engine).with_prompt(args, TAKE_OVER, None)

@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from clikae.adapters.abilities import HANDS_FREE, IMPORT, SESSIONS
+from clikae.adapters.abilities import HANDS_FREE, IMPORT
 from clikae.fleet.tanks import Fleet
 from clikae.model.conversation import Step
 from clikae.model.errors import ClikaeError
@@ -18,6 +18,7 @@ from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.model.text import printable
 from clikae.relay.brief import brief_of
+from clikae.relay.importing import write_session
 from clikae.system import files, trees
 
 _MIN_BUDGET, _MAX_BUDGET = 2000, 5_000_000
@@ -74,16 +75,13 @@ def keep(fleet: Fleet, text: str, *, alone: bool = False) -> Path:
 
 def as_session(fleet: Fleet, source: Session, target: Tank, text: str, cwd: str, args: Sequence[str]) -> Session | None:
     """A new session whose only step is the brief. None if the engine cannot be given one, with these arguments."""
-    importer = IMPORT.of(target.engine)
-    if importer is None or not HANDS_FREE.require(target.engine).can_resume_with(args):
+    if IMPORT.of(target.engine) is None or not HANDS_FREE.require(target.engine).can_resume_with(args):
         return None
     note = f"This session takes over from one in {source.tank.engine}. Its first message is a brief of that session."
     try:
-        with fleet.store.writing():
-            path = importer.write(target, Import(source.title, cwd, note, None, [Step("prompt", text)]))
+        return write_session(fleet, source, target, Import(source.title, cwd, note, None, [Step("prompt", text)]))
     except CannotImportHereError:
         return None
-    return source._replace(id=SESSIONS.require(target.engine).id_of(str(path)), tank=target, file=str(path), cwd=cwd)
 
 
 def naming_the_file(target: Tank, path: Path, args: Sequence[str]) -> list[str]:

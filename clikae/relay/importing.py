@@ -34,10 +34,15 @@ def import_session(fleet: Fleet, session: Session, target: Tank, cwd: str) -> tu
     )
     steps = _as_the_model_had_them(conversation.steps, conversation.unsummarised)
     imported, losses = fitted(fleet, reversed(steps), conversation.left_out, session.title, cwd, note)
+    return write_session(fleet, session, target, imported), losses
+
+
+def write_session(fleet: Fleet, source: Session, target: Tank, imported: Import) -> Session:
+    """Write a new session into the target, and return it."""
     with fleet.store.writing():
         path = IMPORT.require(target.engine).write(target, imported)
     new_id = SESSIONS.require(target.engine).id_of(str(path))
-    return session._replace(id=new_id, tank=target, file=str(path), cwd=cwd), losses
+    return source._replace(id=new_id, tank=target, file=str(path), cwd=imported.cwd)
 
 
 def _as_the_model_had_them(steps: list[Step], unsummarised: range) -> list[Step]:

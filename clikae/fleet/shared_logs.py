@@ -66,7 +66,7 @@ class SharedLogs:
             if not named:
                 return possible, False
             possible = named
-        if seen.kind == "refused" and not seen.whole_account:  # two tanks on one account have a token each
+        if seen.is_about_the_login:  # two tanks on one account have a token each
             return possible, len(possible) == 1
         return possible, len({self._accounts[tank].identity or tank for tank in possible}) == 1
 

@@ -12,7 +12,7 @@ _SAME_PERIOD_SECONDS = 300  # a reset given as "in N seconds" wobbles from one r
 
 def judge(tank: Tank, login: Login, own: Sequence[Observation], twins: Sequence[Observation], now: float) -> Reading:
     """A limit belongs to the account, so the twins' observations count. A refused login is the tank's own."""
-    of_the_account = [other for other in twins if other.kind != "refused" or other.whole_account]
+    of_the_account = [other for other in twins if not other.is_about_the_login]
     seen = sorted([*own, *of_the_account], key=lambda one: one.at)
     limits = _unanswered_limits(seen)
     running = [limit for limit in limits if now < (limit.resets_at or limit.at + DAY)]
@@ -87,7 +87,7 @@ def _unexplained_failure(seen: Sequence[Observation], now: float) -> Observation
 
 def _refusal_of_login(login: Login, own: Sequence[Observation], now: float) -> Observation | None:
     last = _newest(one for one in own if one.kind in ("refused", "reply", "limit") or one.source == "refresh")
-    if last is None or last.kind != "refused" or last.whole_account:
+    if last is None or not last.is_about_the_login:
         return None
     return last if last.at > max(now - WEEK, login.written_at or 0) else None
 

@@ -32,6 +32,11 @@ class Observation(NamedTuple):
     made_by: str | None = None  # who ran it, where the file says: an email, an identity, or a folder in a tank
     whole_account: bool = False  # on a refusal: it is the account's, so signing in again does not end it
 
+    @property
+    def is_about_the_login(self) -> bool:
+        """Whether it is a refusal of one tank's token, which says nothing of the account."""
+        return self.kind == "refused" and not self.whole_account
+
 
 class Window(NamedTuple):
     minutes: int | None

@@ -82,8 +82,7 @@ def _failure(heard: Heard, plain_output: str, errors: str) -> Observation | None
             reports.append(line)
     found = [failure for report in reports if (failure := failure_in(report, now, "run"))]
     if clear := next((failure for failure in found if failure.kind != "failed"), None):
-        is_about_the_login = clear.kind == "refused" and not clear.whole_account
-        return clear._replace(words="It asked to sign in.") if is_about_the_login else clear
+        return clear._replace(words="It asked to sign in.") if clear.is_about_the_login else clear
     if _SIGN_IN_PAGE in errors or _SIGN_IN_PAGE in plain_output[:_LONGEST_REFUSAL]:
         return Observation("refused", now, "run", words="It asked to sign in.")
     return found[0] if found else None

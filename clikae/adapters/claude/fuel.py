@@ -46,8 +46,7 @@ def observe(log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[
             memo["email"] = email[0].lower() if email else None
         elif record.get("type") == "assistant" and (seen := observation(record)):
             # A refused login is the tank's own matter, whoever served the turns before it.
-            is_about_the_login = seen.kind == "refused" and not seen.whole_account
-            organisation = None if is_about_the_login else memo.get("organisation")
+            organisation = None if seen.is_about_the_login else memo.get("organisation")
             yield seen._replace(organisation=organisation, made_by=memo.get("email"))
 
 

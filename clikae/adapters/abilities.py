@@ -135,9 +135,6 @@ class KeepsSessions(Protocol):
     def id_of(self, path: str) -> str:
         """A session's id, as its file's name gives it."""
 
-    def is_bookkeeping(self, record: Record) -> bool:
-        """Whether a record is of the sort that merely opening a session appends."""
-
     def extend(self, digest: Digest, path: str, lines: Iterable[bytes]) -> None:
         """Add newly appended lines to what is known of a session."""
 

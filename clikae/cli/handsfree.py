@@ -66,11 +66,11 @@ class Supervision:
         due = self._wake_at is not None and now >= self._wake_at
         if limit is None or (limit == self._limit and now < self._reconsider_at):
             return Move.LEAVE
-        fleet = Fleet()
-        if limit != self._limit:
+        fleet, is_new = Fleet(), limit != self._limit
+        if is_new:  # before the gauge is read
             self._lookout.note_as_witnessed(fleet.store)
         own, readings = policy.outlook(fleet, self._plan.tank, self._plan.cwd or working_directory())
-        if limit != self._limit:
+        if is_new:
             self._limit, self._wake_at, due = limit, policy.wake_time(limit, own), False
             output.bell()
         # By the wall clock, which goes on while a laptop sleeps.

@@ -40,10 +40,10 @@ def read_fuel(fleet: Fleet, tanks: Sequence[Tank] | None = None) -> list[Reading
     }
 
     def reading(tank: Tank) -> Reading:
-        shared = [one._replace(source=f"{one.source} of {twin.key}") for twin in twins[tank] for one in seen[twin]]
-        verdict = judge(tank, logins[tank], seen[tank], shared, now)
         if problem := _folder_problem(tank):  # its twins and its stored readings must not make it a reserve
             return Reading(tank, problems=(problem,))
+        shared = [one._replace(source=f"{one.source} of {twin.key}") for twin in twins[tank] for one in seen[twin]]
+        verdict = judge(tank, logins[tank], seen[tank], shared, now)
         found = tuple(dict.fromkeys(problems[tank]))
         return verdict._replace(twins=tuple(twin.key for twin in twins[tank]), problems=found)
 

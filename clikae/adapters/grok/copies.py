@@ -4,16 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from urllib.parse import quote
 
 from clikae.adapters import copies
 from clikae.adapters.copies import Relation
-from clikae.adapters.grok.sessions import HISTORY, SUMMARY, is_bookkeeping
+from clikae.adapters.grok.sessions import HISTORY, SUMMARY, group_name, is_bookkeeping
 from clikae.model.fields import text_at
 from clikae.model.tank import Tank
 from clikae.system import files, paths
-
-_MAX_NAME_BYTES = 255
 
 
 def compare(this: Path, other: Path) -> Relation:
@@ -28,8 +25,7 @@ def compare(this: Path, other: Path) -> Relation:
 
 def folder_for(tank: Tank, cwd: str) -> Path:
     """A very long directory's folder is named by a hash of grok's own, so then it may be any of them."""
-    name = quote(cwd, safe="", errors="replace")
-    return tank.path / "sessions" / name if len(name) <= _MAX_NAME_BYTES else tank.path / "sessions"
+    return tank.path / "sessions" / (group_name(cwd) or "")
 
 
 def recorded_user(path: Path, tanks: Sequence[Tank]) -> tuple[list[Tank], float]:

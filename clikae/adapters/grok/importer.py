@@ -8,10 +8,9 @@ import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import quote
 
 from clikae.adapters import drafts, trust
-from clikae.adapters.grok.sessions import HISTORY, SUMMARY, UPDATES
+from clikae.adapters.grok.sessions import HISTORY, SUMMARY, UPDATES, group_name
 from clikae.model.errors import UnreadableError
 from clikae.model.fields import Record
 from clikae.model.imported import CannotImportHereError, Import
@@ -19,7 +18,6 @@ from clikae.model.shapes import iso
 from clikae.model.tank import Tank
 from clikae.system import files, jsonl
 
-_MAX_GROUP_BYTES = 255
 _RULE_FILES = "Agents.md Claude.md CLAUDE.md CLAUDE.local.md AGENT.md AGENTS.md .grok/rules/*.md".split()
 
 
@@ -46,7 +44,7 @@ def write(tank: Tank, imported: Import) -> Path:
 
 
 def group_of(tank: Tank, cwd: str) -> Path:
-    if len(name := quote(cwd, safe="", errors="replace")) <= _MAX_GROUP_BYTES:
+    if name := group_name(cwd):
         return tank.path / "sessions" / name
     # grok names a longer path's folder by a hash of its own, and writes the path inside.
     for group in files.entries(tank.path / "sessions"):

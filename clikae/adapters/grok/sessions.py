@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from urllib.parse import quote
 
 from clikae.adapters import repeats
 from clikae.adapters.reading import HEAD_BYTES, from_each, unpacked, whole_records
@@ -21,6 +22,7 @@ from clikae.system import files
 from clikae.system.jsonl import Lines, parse, records_in
 
 UPDATES, HISTORY, SUMMARY = "updates.jsonl", "chat_history.jsonl", "summary.json"
+_MAX_GROUP_BYTES = 255
 _STEP_UPDATES = ("user_message_chunk", "agent_message_chunk", "tool_call", "rewind_marker", "compaction_checkpoint")
 
 
@@ -35,6 +37,12 @@ def _file_in(folder: str) -> Iterator[SessionFile]:
         if summary and path in found and found[path].st_size:
             yield SessionFile(path, found[path].st_size, max(found[path].st_mtime_ns, summary.st_mtime_ns))
             return
+
+
+def group_name(cwd: str) -> str | None:
+    """The name of the folder for a directory's sessions. None if the path is too long to be one."""
+    name = quote(cwd, safe="", errors="replace")
+    return name if len(name) <= _MAX_GROUP_BYTES else None
 
 
 def id_of(path: str) -> str:

@@ -97,7 +97,7 @@ class Switches(Protocol):
     def email_in(self, login: bytes) -> str | None:
         """Whose login this is, if it says."""
 
-    def other_user(self, process: Process) -> str | None:
+    def other_program(self, process: Process) -> str | None:
         """If the process is another program that uses the same login, that program's name."""
 
 

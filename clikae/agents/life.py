@@ -192,7 +192,7 @@ class Life:
         while not lookout.poll(search=True) and not lookout.refusal and time.monotonic() < deadline:
             time.sleep(0.05)
         lookout.note_as_witnessed(self._fleet.store)
-        return lookout.stoppage(chosen_by_clikae=self._has_moved)
+        return lookout.reason_to_move(chosen_by_clikae=self._has_moved)
 
     def _consider(self, limit: Observation) -> None:
         self._fleet = fleet = Fleet()

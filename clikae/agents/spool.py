@@ -87,7 +87,7 @@ def serve(store: Store, name: str, run_folder: str | None) -> None:
     for entry in sorted(found, key=lambda entry: entry.name):
         if entry.name.endswith(".request"):
             request = Path(entry.path)
-            with suppress(OSError):  # likewise
+            with suppress(OSError):  # the agent has removed or closed the file
                 is_sound = entry.is_file(follow_symlinks=False) and entry.stat().st_size < _MAX_REQUEST_BYTES
                 answer = _answer(name, request) if is_sound else {}
                 request.unlink()

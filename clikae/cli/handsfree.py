@@ -59,7 +59,7 @@ class Supervision:
 
     def _consider(self) -> Move:
         self._lookout.poll()
-        limit, now = self._lookout.stoppage(chosen_by_clikae=self._hopped), time.time()
+        limit, now = self._lookout.reason_to_move(chosen_by_clikae=self._hopped), time.time()
         if self._dialog_check_at and now > self._dialog_check_at:
             self._dialog_check_at = None
             self._ring_if_at_a_dialog()
@@ -109,7 +109,7 @@ class Supervision:
     def _after_exit(self, code: int) -> Plan | None:
         self._finder.after_exit()
         self._lookout.poll(search=True)
-        limit, plan = self._lookout.stoppage(chosen_by_clikae=False), self._plan
+        limit, plan = self._lookout.reason_to_move(chosen_by_clikae=False), self._plan
         if plan.carried and plan.resumes and self._lookout.path == Path(plan.resumes):
             if self._took_up_the_session() and HANDS_FREE.require(plan.tank.engine).rejected_reasoning(
                 self._lookout.path

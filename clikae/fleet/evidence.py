@@ -70,7 +70,7 @@ def gather(
 
 
 def _is_believable(seen: Observation, now: float) -> bool:
-    """A record from a fast clock would hide all that came after it. Good news is doubted sooner than bad news."""
+    """A record from a fast clock would hide later ones. A limit gets more leeway than a reply, as dry is safer."""
     return seen.at < now + (CLOCK_SLACK if seen.kind in ("reply", "usage") else DAY)
 
 

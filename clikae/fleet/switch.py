@@ -79,7 +79,7 @@ def settle(fleet: Fleet, changes: Changes, engine: Engine) -> None:
 def running(engine: Engine) -> list[Process]:
     """The processes that use the engine's one login."""
     adapter = SWITCH.require(engine.name)
-    return processes.sharing_this_home(lambda one: one.runs(engine.name) or adapter.other_user(one) is not None)
+    return processes.sharing_this_home(lambda one: one.runs(engine.name) or adapter.other_program(one) is not None)
 
 
 def require_stopped(store: Store, engine: Engine, *, holds_turn: bool = False) -> None:
@@ -88,7 +88,7 @@ def require_stopped(store: Store, engine: Engine, *, holds_turn: bool = False) -
         cause = f"{engine.name}'s service is running (pid {daemon.pid}), and has one login for all shells"
         raise ClikaeError(cause, f"Stop it with `{engine.name} {engine.stop_daemon}`, and try again.")
     if found:
-        program = SWITCH.require(engine.name).other_user(found[0]) or engine.name
+        program = SWITCH.require(engine.name).other_program(found[0]) or engine.name
         cause = f"{program} is running (pid {found[0].pid}), and has one login for all shells"
         raise ClikaeError(cause, "Close it, and try again.")
     if not holds_turn and locks.is_locked(turn_lock(store, engine)):
@@ -120,7 +120,7 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, *, holds_turn: bool = False
 
 
 def _require_own_login(owner: Tank, live: Item) -> None:
-    """Another program may have written its account's login over the tank's. Filing that would mislabel it for good."""
+    """Refuse if the keychain holds another account's login, which a switch would save as this tank's."""
     expected = account_of(owner).email
     login = keychain.read(live) if expected and keychain.exists(live) else None
     actual = SWITCH.require(owner.engine).email_in(login) if login else None

@@ -171,7 +171,7 @@ def _by_brief(fleet: Fleet, session: Session, target: Tank, args: Sequence[str],
         words = HANDS_FREE.require(target.engine).with_prompt(args, TAKE_OVER, None)
         plan = plan_going_on(fleet, there, words, None, carried=False)
     else:
-        plan = plan_launch(fleet, target, handoff.naming_the_file(target, path, args), _directory(session))
+        plan = plan_launch(fleet, target, handoff.args_with_path_of_brief(target, path, args), _directory(session))
     plan.warnings.extend(filter(None, [warning]))
     size = phrases.size(len(text.encode()))
     route = f"{session.tank.key} → {target.key}"

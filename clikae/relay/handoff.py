@@ -84,7 +84,7 @@ def as_session(fleet: Fleet, source: Session, target: Tank, text: str, cwd: str,
         return None
 
 
-def naming_the_file(target: Tank, path: Path, args: Sequence[str]) -> list[str]:
+def args_with_path_of_brief(target: Tank, path: Path, args: Sequence[str]) -> list[str]:
     """These arguments, with a first prompt that tells the model to read the brief."""
     prompt = f"You are taking over a session. Read all of the brief in {path}, then do as it says."
     return HANDS_FREE.require(target.engine).with_prompt(args, prompt, path.parent)

@@ -87,7 +87,7 @@ class Lookout:
                 self.limit = seen if seen.kind == "limit" and seen.model is None else None
         self._version, self._bookmark = version, lines.bookmark()
 
-    def stoppage(self, *, chosen_by_clikae: bool) -> Observation | None:
+    def reason_to_move(self, *, chosen_by_clikae: bool) -> Observation | None:
         """The limit, or a refusal that another tank could get past, as of the last poll.
 
         An expired login on the tank that the user named is theirs to renew. A lapsed account is not.

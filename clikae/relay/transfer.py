@@ -45,7 +45,7 @@ def transfer(store: Store, session: Session, target: Tank) -> tuple[Session, str
 
 
 def _note_arrival(store: Store, session: Session, target: Tank) -> None:
-    """A carry point that disowns nothing. `clean` and the listing go by it to tell where a session was taken."""
+    """Record the carry itself, with no fuel records. `clean` and the listing use it to tell where a session went."""
     nothing = carry_points.CarryPoints(set(), [])
     carry_points.record(store, session.tank, target, account_of(target).identity, session.id, nothing)
 

@@ -10,7 +10,7 @@ from clikae.system.jsonl import records_in
 
 
 class Carries:
-    """Read from the tanks' carry points, each at most once."""
+    """The times of past carries, from the tanks' carry points. Each tank's file is read at most once."""
 
     def __init__(self, store: Store) -> None:
         self._store = store

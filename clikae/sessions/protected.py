@@ -13,6 +13,8 @@ from clikae.system import files
 
 
 class Protected:
+    """The sessions that an agent, a solo tank or a bound tank still needs."""
+
     def __init__(self, fleet: Fleet) -> None:
         self._agents = _agents_by_session(fleet.store)
         self._bound = {key for keys in fleet.settings.bindings.values() for key in keys}

@@ -1,4 +1,4 @@
-"""How the copies of one session stand: which hold all of another, and which are the ones to go on with.
+"""Comparing the copies of one session: which contain another whole, and which to go on with.
 
 Content decides, never a time: a clock can be wrong. Times only choose between copies that hold the same.
 """
@@ -52,7 +52,7 @@ class _Findings(NamedTuple):
 
 
 class Standing:
-    """The copies of one session."""
+    """The copies of one session, compared. The leaders are those that no other copy contains."""
 
     def __init__(self, copies: Sequence[Copy], holds: set[tuple[int, int]]) -> None:
         """`copies` is in order of preference. `holds` has pairs of keys, of which the first holds all of the second."""
@@ -80,7 +80,7 @@ class Standing:
 
 
 class Judge:
-    """Works out standings, and keeps in the index what it had to read files for."""
+    """Compares a session's copies. What took reading their files is cached in the index."""
 
     def __init__(self, index: sqlite3.Connection, store: Store) -> None:
         self._index, self._store, self._now = index, store, time.time()

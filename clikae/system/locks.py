@@ -54,7 +54,7 @@ def _may_be_locked(path: Path) -> bool:
 
 
 def _search(locks: list[Path], program: str) -> dict[Path, psutil.Process]:
-    """Only Linux says who holds a lock, but every system says who has the file open. Of two, neither is certain."""
+    """Each lock's holder: the one process that has the file open. If several have, the holder is left unknown."""
     everyone = list(processes.all_of_this_user())
     likely = [one for one in everyone if (processes.ask(one.name) or "").startswith(program)]
     openers: dict[Path, list[psutil.Process]] = {}

@@ -22,9 +22,10 @@ _WATCHDOG = 'while read -r line; do [ "$line" = done ] && exit; sessions=$line; 
 
 
 class RunTree:
-    """A run's processes are those that have its variable, and those in a session that one of them was seen in.
+    """The processes of one run: those that have its variable, and all in a Unix session that the run was seen to use.
 
-    A tool's command starts a session of its own, and may outlive its parent. On macOS its variables may be hidden.
+    "Session" here is what `setsid` makes, and not a conversation. A tool's command starts one, and may outlive its
+    parent. On macOS its variables may be hidden.
     """
 
     def __init__(self, run_id: str, watchdog: int) -> None:
@@ -81,7 +82,7 @@ def _tell(watchdog: int, line: str) -> None:
 
 
 def _has_members(session: int) -> bool:
-    """An id is not given out again while a group has it. So a session is forgotten as soon as its group is empty."""
+    """Whether any process is left in the session's group. Once none is, its id may be given to a stranger."""
     try:
         os.killpg(session, 0)
     except OSError:

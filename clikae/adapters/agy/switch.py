@@ -33,7 +33,7 @@ def email_in(login: bytes) -> str | None:
     return text_at(jwt_claims(text_at(parse(login), "id_token")), "email")
 
 
-def other_user(process: Process) -> str | None:
+def other_program(process: Process) -> str | None:
     """The desktop app works in the same folder, and writes the same keychain item whenever it renews its token."""
     names = (process.name, *map(os.path.basename, process.argv[:2]))
     if not any(name.startswith("language_server") for name in names):

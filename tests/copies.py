@@ -9,7 +9,8 @@ from urllib.parse import quote
 from tests.world import HOUR, Transcript, append, iso, write
 
 ENGINES = ("claude", "codex", "grok", "agy")
-ID = "01a2ae2a-7d49-79f1-8263-8f976e0055c1"
+# Each worker has its own, because `clean` spares a session whose id is in the command line of any process.
+ID = f"01a2ae2a-7d49-79f1-8263-{os.getpid():012x}"
 
 
 class Recorded:

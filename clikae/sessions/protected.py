@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from clikae.fleet import bindings
 from clikae.fleet.store import Store
 from clikae.fleet.tanks import Fleet
 from clikae.model.fields import text_at
@@ -17,7 +18,7 @@ class Protected:
 
     def __init__(self, fleet: Fleet) -> None:
         self._agents = _agents_by_session(fleet.store)
-        self._bound = {key for keys in fleet.settings.bindings.values() for key in keys}
+        self._bound = {key for keys in bindings.listed(fleet).values() for key in keys}
 
     def why(self, session_id: str, only_copy_in: Sequence[Tank]) -> str | None:
         """The reason to keep a copy, if there is one. `only_copy_in` are the tanks that would be left without any."""

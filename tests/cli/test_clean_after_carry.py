@@ -80,3 +80,9 @@ def test_a_copy_whose_tool_results_the_kept_one_names_is_not_ticked(clikae):
     session.continued_in(b).turn("More")
     assert [(row["tank"], row["ticked"]) for row in clikae("clean", "--json").json] == [("a", False)]
     assert "1 carried session" in clikae("remove", "claude", "a", "-f").err
+
+
+def test_a_binding_written_by_hand_protects_its_tanks_only_copy(clikae):
+    age(clikae.session(clikae.claude("acme")).path, 90)
+    write(clikae.store / "config.toml", '[bindings]\n"~/project" = ["acme"]\n')
+    assert [(row["section"], row["ticked"]) for row in clikae("clean", "--json").json] == [("old", False)]

@@ -6,7 +6,7 @@ from clikae.fleet import carry_points
 from clikae.fleet.store import Store
 from clikae.model.fields import number_at, text_at
 from clikae.model.tank import Tank
-from clikae.system.jsonl import records_in
+from clikae.system.jsonl import records_or_none
 
 
 class Carries:
@@ -20,7 +20,7 @@ class Carries:
         """0 if it was never carried there."""
         if tank.key not in self._by_tank:
             # The gauge reports carry points that cannot be read. Here they only choose between equal copies.
-            points = records_in(carry_points.path_of(self._store, tank))
+            points = records_or_none(carry_points.path_of(self._store, tank))
             self._by_tank[tank.key] = {
                 text_at(point, "session"): number_at(point, "at") or 0
                 for point in points

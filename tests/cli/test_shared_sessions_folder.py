@@ -70,3 +70,10 @@ def test_with_no_sign_of_who_used_it_a_solo_tanks_work_does_not_move_by_itself(c
     clikae.session(b)
     clikae("solo", "claude", "b")
     clikae("to", "--no-launch").refuses("claude/b is solo")
+
+
+def test_it_is_still_listed_when_the_record_of_its_carry_cannot_be_read(clikae, shared):
+    clikae("to", "b", "--no-launch")
+    (points,) = clikae.store.glob("carry-points/*/b.jsonl")
+    points.chmod(0)
+    assert [row["id"] for row in clikae.spawn_unprivileged("sessions", "--all", "--json").json] == [ID]

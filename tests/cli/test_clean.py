@@ -1,6 +1,7 @@
 import os
 import subprocess
 import time
+import uuid
 
 import pytest
 
@@ -10,7 +11,7 @@ from clikae.sessions.index import Index
 from clikae.system import trash
 from tests.world import DAY, SAMPLES, append, snapshot, write
 
-ORPHAN = "99999999-9999-4999-8999-999999999999"
+ORPHAN = str(uuid.uuid4())  # `clean` spares an id that is in any command line, such as that of another test
 
 
 def age(path, days):

@@ -15,7 +15,7 @@ import pytest
 import clikae as api
 from benchmarks.measure import medians, to_exit
 from clikae.agents import hook
-from clikae.relay.policy import GO_ON
+from clikae.relay.brief_facts import GO_ON
 from tests.conftest import clikae, interpreters, proc, short_folder, terminal  # noqa: F401
 from tests.engines.conftest import real  # noqa: F401
 from tests.engines.test_agents import SAY

@@ -75,8 +75,8 @@ def speed():
 
 
 def growth():
-    from clikae.fleet.store import Store
     from clikae.lab.redaction import Redactor
+    from clikae.store.store import Store
 
     def seconds(piece, size):
         text, started = piece * (size // len(piece)), time.process_time()

@@ -8,8 +8,8 @@ import sys
 
 from clikae.cli import output
 from clikae.cli.verbs import VERBS, run_verb
-from clikae.fleet.store import Store
 from clikae.model.errors import ClikaeError, explained
+from clikae.store.store import Store
 from clikae.system import files
 
 # These run at a prompt, or never look at a tank, or list the problems themselves.
@@ -53,8 +53,8 @@ def _dispatch(argv: list[str]) -> None:
 
 
 def _warn_of_problems() -> None:
-    from clikae.fleet.problems import problems_of
-    from clikae.fleet.tanks import Fleet
+    from clikae.store.fleet import Fleet
+    from clikae.store.problems import problems_of
 
     try:
         fleet = Fleet()
@@ -68,7 +68,7 @@ def _recover(store: Store) -> None:
     try:
         # If the whole store cannot be read, the verb says so.
         if os.access(store.root, os.X_OK) and files.exists(store.journal):
-            from clikae.fleet.operation import recover
+            from clikae.store.transaction import recover
 
             output.warn(*recover(store))
     except (ClikaeError, OSError) as error:  # other tanks can still be used

@@ -5,25 +5,26 @@ from __future__ import annotations
 import warnings
 from typing import Any
 
-from clikae.agents import client, spool
+from clikae.agents import client
 from clikae.agents.client import Agent as Agent
-from clikae.fleet import gauge
-from clikae.fleet.logins import account_of
-from clikae.fleet.store import Store
-from clikae.fleet.tanks import Fleet
+from clikae.fuel import read
 from clikae.lab.origins import origin_of
-from clikae.model import shapes
+from clikae.mail import file_transport
+from clikae.model import json_output
 from clikae.model.agent import Reply as Reply
 from clikae.model.agent import Request as Request
 from clikae.model.errors import ClikaeError as ClikaeError
 from clikae.sessions import listing
 from clikae.sessions.index import Index, conversation_of
 from clikae.sessions.query import terms_of
+from clikae.store.fleet import Fleet
+from clikae.store.logins import account_of
+from clikae.store.store import Store
 
 
 def _fleet() -> Fleet:
     if (store := Store()).journal.exists():
-        from clikae.fleet.operation import recover
+        from clikae.store.transaction import recover
 
         recover(store)
     return Fleet()
@@ -35,12 +36,12 @@ def _index(fleet: Fleet) -> Index:
 
 def list_tanks() -> list[dict[str, Any]]:
     """Every tank, as in `clikae tanks --json`."""
-    return [shapes.tank_json(tank, account_of(tank)) for tank in _fleet().by_name]
+    return [json_output.tank_json(tank, account_of(tank)) for tank in _fleet().by_name]
 
 
 def read_fuel() -> list[dict[str, Any]]:
     """A reading for every AI tank, in burn order, as in `clikae fuel --json`."""
-    return [shapes.reading_json(reading) for reading in gauge.read_fuel(_fleet())]
+    return [json_output.reading_json(reading) for reading in read.read_fuel(_fleet())]
 
 
 def find_sessions(
@@ -63,7 +64,7 @@ def read_session(session_id: str) -> dict[str, Any]:
     """One session's steps, as in `clikae show ID --json`. It takes an id, or a row's `ref`."""
     session = _index(fleet := _fleet()).by_id(session_id)
     origin = origin_of(fleet.store, session.id)
-    return shapes.conversation_json(session, conversation_of(session).steps) | {"origin": origin}
+    return json_output.conversation_json(session, conversation_of(session).steps) | {"origin": origin}
 
 
 def list_agents() -> list[dict[str, Any]]:
@@ -73,9 +74,9 @@ def list_agents() -> list[dict[str, Any]]:
 
 def send_mail(to: str, text: str, *, quiet: bool = False, sender: str | None = None) -> dict[str, Any]:
     """As in `clikae mail send --json`. `sender` is its `--as`."""
-    return dict(spool.act("send", sender, to=to, text=text, quiet=quiet))
+    return dict(file_transport.act("send", sender, to=to, text=text, quiet=quiet))
 
 
 def read_mail(name: str | None = None, *, peek: bool = False) -> list[dict[str, Any]]:
     """Unread mail, as in `clikae mail read --json`. `name` is its `--as`."""
-    return list(spool.act("read", name, peek=peek))
+    return list(file_transport.act("read", name, peek=peek))

@@ -10,8 +10,8 @@ from pathlib import Path
 
 from clikae.board.app import Board
 from clikae.board.state import BoardState
-from clikae.fleet.tanks import Fleet
-from clikae.lifecycle.demo import demo_fleet
+from clikae.store.fleet import Fleet
+from clikae.tanks.demo import demo_fleet
 
 
 async def settle(board, pilot):

@@ -8,7 +8,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from clikae.system import handover
+from clikae.system import programs
 from tests.world import write
 
 # Runs a line as if it were clikae's own code, and prints its value or the name of its error.
@@ -26,13 +26,13 @@ except Exception as error:
 
 def spawned(line, before=""):
     """In the interpreter that clikae gives its helpers, with no variable but the home."""
-    command = [handover.own_command()[0], "-c", before + AS_CLIKAE, line]
+    command = [programs.own_command()[0], "-c", before + AS_CLIKAE, line]
     return json.loads(subprocess.check_output(command, env={"HOME": os.environ["HOME"]}))
 
 
 def here(line):
     try:
-        return eval(line, {"Path": Path, "psutil": psutil, "subprocess": subprocess} | vars(handover))
+        return eval(line, {"Path": Path, "psutil": psutil, "subprocess": subprocess} | vars(programs))
     except Exception as error:
         return type(error).__name__
 

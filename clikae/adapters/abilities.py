@@ -18,20 +18,20 @@ if TYPE_CHECKING:
 
     from clikae.adapters.copies import Relation
     from clikae.adapters.driving import Driver, Listener, Stage
+    from clikae.model.branch_point import Cut
     from clikae.model.conversation import Conversation, Digest
-    from clikae.model.cut import Cut
-    from clikae.model.fields import Record
     from clikae.model.fuel import Observation
     from clikae.model.imported import Import
     from clikae.model.job import Command, Heard, Take, Task
+    from clikae.model.json_access import Record
     from clikae.model.keychain import Item
-    from clikae.model.live import Presence
+    from clikae.model.open_session import Presence
     from clikae.model.sample import Sample
     from clikae.model.session import Session, SessionFile
     from clikae.model.setup import Disguise, Server, Shareable, Table
     from clikae.model.tank import Login, Tank
-    from clikae.system.dialogue import Dialogue
     from clikae.system.processes import Process
+    from clikae.system.stdio_rpc import Dialogue
 
 P = TypeVar("P")
 

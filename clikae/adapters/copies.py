@@ -9,7 +9,7 @@ from enum import Enum
 from itertools import chain
 from pathlib import Path
 
-from clikae.model.fields import Record
+from clikae.model.json_access import Record
 from clikae.system import files
 from clikae.system.jsonl import open_plain, parse
 

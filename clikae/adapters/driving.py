@@ -10,8 +10,8 @@ from typing import Any, Protocol
 
 from clikae.model.agent import Decision, Kind, Outcome, Permissions
 from clikae.model.errors import ClikaeError
-from clikae.model.fields import Record
-from clikae.model.live import Activity
+from clikae.model.json_access import Record
+from clikae.model.open_session import Activity
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.system import shellwords

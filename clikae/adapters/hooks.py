@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import Any, NamedTuple
 
-from clikae.adapters.effects import EDITORS, PLANNERS
+from clikae.adapters.tool_calls import EDITORS, PLANNERS
 from clikae.model.conversation import ToolCall
-from clikae.model.fields import Record, text_at
+from clikae.model.json_access import Record, text_at
 
 _SHELLS = ("Bash", "run_terminal_command")
 _FILE_TOOLS = (*EDITORS, "Read", "Glob", "Grep", "read_file", "list_dir", "grep", "view_image")

@@ -17,7 +17,7 @@ from clikae.adapters.claude.sessions import is_chained
 from clikae.adapters.codex import rollouts
 from clikae.model.agent import is_mail
 from clikae.model.conversation import Conversation, Step
-from clikae.model.fields import Record, joined_text, record_at, records_at, text_at, value_at
+from clikae.model.json_access import Record, joined_text, record_at, records_at, text_at, value_at
 from clikae.model.session import Session
 from clikae.system.jsonl import Lines, records
 

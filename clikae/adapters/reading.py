@@ -8,12 +8,12 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from clikae.adapters.effects import is_lasting
+from clikae.adapters.tool_calls import is_lasting
 from clikae.model.conversation import Conversation
 from clikae.model.errors import UnreadableError
-from clikae.model.fields import Record, shallow
+from clikae.model.json_access import Record, shallow
+from clikae.model.plain_text import one_line, shorten
 from clikae.model.session import SessionFile
-from clikae.model.text import one_line, shorten
 from clikae.system import files
 from clikae.system.jsonl import Lines, parse
 

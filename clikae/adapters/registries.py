@@ -10,7 +10,7 @@ import json
 from pathlib import Path
 
 from clikae.model.errors import ClikaeError
-from clikae.model.fields import Record
+from clikae.model.json_access import Record
 from clikae.model.tank import Tank
 from clikae.system import files
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from clikae.adapters import agy, claude, codex, grok
 from clikae.adapters.engine import Engine
-from clikae.adapters.tools import TOOLS
+from clikae.adapters.other_clis import TOOLS
 from clikae.model.errors import unknown_name
 
 _AI_ENGINES = (claude.ENGINE, codex.ENGINE, grok.ENGINE, agy.ENGINE)

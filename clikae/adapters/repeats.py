@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 
-from clikae.model.fields import Record
+from clikae.model.json_access import Record
 
 
 def is_repeat(memo: Record, *identity: object) -> bool:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Collection
 
-from clikae.model.fields import Record, record_at, text_at
+from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.setup import InexpressibleError, Server
 
 _COMMON = ("type", "command", "args", "env", "cwd")

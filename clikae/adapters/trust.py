@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from clikae.model.errors import ClikaeError, UnreadableError
-from clikae.model.fields import record_at
-from clikae.system import documents, files, paths
+from clikae.model.json_access import record_at
+from clikae.system import config_edit, files, paths
 
 
 def covering(cwd: str) -> Iterator[str]:
@@ -40,9 +40,9 @@ def copy_entry(source: Path, target: Path, table: str, cwd: str) -> None:
                 return
             if names := spellings_in(entries, folder):
                 for name in names:  # as the engine itself spelt it
-                    documents.table_in(document, target, table)[name] = entries[name]
+                    config_edit.table_in(document, target, table)[name] = entries[name]
                 return
 
     with suppress(ClikaeError):  # without the entry, the engine asks the user
-        entries = record_at(documents.load(source), table)
-        documents.edit(target, add)
+        entries = record_at(config_edit.load(source), table)
+        config_edit.edit(target, add)

@@ -1,1 +1,1 @@
-"""Live sessions that scripts drive, and the mail between them."""
+"""Named, running sessions that scripts can drive."""

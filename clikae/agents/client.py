@@ -14,17 +14,17 @@ from typing import Any, Literal, Self
 
 from clikae.adapters.abilities import DRIVE
 from clikae.adapters.registry import engine_named
-from clikae.agents import line, roster
-from clikae.agents.line import GoneError
-from clikae.agents.roster import Entry
-from clikae.fleet import bindings
-from clikae.fleet.logins import read_login
-from clikae.fleet.store import Store
-from clikae.fleet.tanks import Fleet
+from clikae.agents import ipc
+from clikae.agents.ipc import GoneError
 from clikae.model.agent import Decision, Permissions, Reply, Request
 from clikae.model.errors import ClikaeError, UnreadableError
-from clikae.model.fields import Record
+from clikae.model.json_access import Record
 from clikae.model.tank import Tank
+from clikae.store import agent_records, bindings
+from clikae.store.agent_records import Entry
+from clikae.store.fleet import Fleet
+from clikae.store.logins import read_login
+from clikae.store.store import Store
 from clikae.system import jsonl
 from clikae.system.pane import Pane
 
@@ -43,7 +43,7 @@ class Agent:
 
     def __init__(self, name: str, *, on_request: OnRequest | None = None) -> None:
         self.name, self._on_request, self._store = name, on_request, Store()
-        roster.load(self._store, name)
+        agent_records.load(self._store, name)
 
     @classmethod
     def start(
@@ -66,7 +66,7 @@ class Agent:
             raise ClikaeError(f"'{permissions}' is not one of ask, deny and read-only", "Choose one of those.")
         entry = Entry(name or _free_name(fleet.store, engine), "", folder, permissions, list(args))
         entry.suspend_after = fleet.settings.suspend_after if suspend_after is None else suspend_after
-        roster.check_name(entry.name)
+        agent_records.check_name(entry.name)
         chosen = fleet.get(engine, tank) if tank else None
         if resume:
             from clikae.sessions.index import Index
@@ -76,11 +76,11 @@ class Agent:
             entry.cwd = session.cwd if session.cwd and os.path.isdir(session.cwd) else folder
         entry.tank = (chosen or _usual_tank(fleet, engine, folder)).key
         _check_can_run(fleet, entry)
-        with line.in_charge(fleet.store, entry.name):
-            if roster.is_running(fleet.store, entry.name):
+        with ipc.in_charge(fleet.store, entry.name):
+            if agent_records.is_running(fleet.store, entry.name):
                 raise ClikaeError(f"An agent named {entry.name} is running", "Choose another name, or stop it.")
-            if entry.name in roster.names(fleet.store):
-                line.tidy(fleet.store, roster.load(fleet.store, entry.name))
+            if entry.name in agent_records.names(fleet.store):
+                ipc.tidy(fleet.store, agent_records.load(fleet.store, entry.name))
             _launch(fleet, entry)
         return cls(entry.name, on_request=on_request)
 
@@ -94,15 +94,15 @@ class Agent:
         return f"Agent({self.name!r})"
 
     def _call(self, do: str, **details: Any) -> Record:
-        return line.call(self._store, self.name, do, **details)
+        return ipc.call(self._store, self.name, do, **details)
 
     def status(self) -> dict[str, Any]:
         """Its row of `clikae agent ps --json`."""
-        entry = roster.load(self._store, self.name)
+        entry = agent_records.load(self._store, self.name)
         facts: Record = {"state": "suspended" if entry.ended == "suspended" else "exited", "trouble": entry.trouble}
         with suppress(TimeoutError, GoneError):  # its record and its lock then tell its state
             facts = self._call("facts", seconds=2)
-        if facts["state"] in ("exited", "suspended", "stopped") and roster.is_running(self._store, self.name):
+        if facts["state"] in ("exited", "suspended", "stopped") and agent_records.is_running(self._store, self.name):
             facts = {"state": "busy"}  # its companion is starting, ending or moving the engine
         waits_for = [request["kind"] for request in facts.get("pending", [])] or ["dialog"]
         row = {
@@ -137,16 +137,16 @@ class Agent:
         return self._wait(facts["ticket"], timeout) if wait else Reply(self.name, facts["session"], None, None)
 
     def _resume(self, then: Callable[[], Record]) -> Record:
-        with line.in_charge(self._store, self.name):
+        with ipc.in_charge(self._store, self.name):
             with suppress(GoneError):  # another caller may have resumed it
                 return then()
-            line.await_end(self._store, self.name)
-            if (entry := roster.load(self._store, self.name)).ended == "stopped":
+            ipc.await_end(self._store, self.name)
+            if (entry := agent_records.load(self._store, self.name)).ended == "stopped":
                 again = f"clikae agent start {entry.engine} --name {self.name}" + f" --resume {entry.session}" * bool(
                     entry.session
                 )
                 raise ClikaeError(f"{self.name} was stopped", f"Start it again with `{again}`.")
-            line.tidy(self._store, entry)
+            ipc.tidy(self._store, entry)
             _check_can_run(fleet := Fleet(), entry)
             _launch(fleet, entry)
             return then()
@@ -209,21 +209,23 @@ class Agent:
         self._end("stopped")
 
     def _end(self, how: Literal["suspended", "stopped"]) -> None:
-        with line.in_charge(self._store, self.name):
+        with ipc.in_charge(self._store, self.name):
             with suppress(GoneError):
                 self._call(how)
-            line.await_end(self._store, self.name)
-            entry = roster.load(self._store, self.name)
+            ipc.await_end(self._store, self.name)
+            entry = agent_records.load(self._store, self.name)
             entry.ended = entry.ended if entry.ended == "stopped" else how
-            line.tidy(self._store, entry)
+            ipc.tidy(self._store, entry)
 
     def events(self, *, follow: bool = False) -> Iterator[dict[str, Any]]:
         """With `follow`, it goes on for as long as the agent runs."""
         bookmark, is_last = None, False
         while not is_last:
-            is_last = not follow or not roster.is_running(self._store, self.name)
+            is_last = not follow or not agent_records.is_running(self._store, self.name)
             with suppress(FileNotFoundError):
-                yield from jsonl.records(lines := jsonl.Lines(roster.events_file(self._store, self.name), bookmark))
+                yield from jsonl.records(
+                    lines := jsonl.Lines(agent_records.events_file(self._store, self.name), bookmark)
+                )
                 bookmark = lines.bookmark()
             time.sleep(0 if is_last else 0.1)
 
@@ -233,7 +235,7 @@ class Agent:
 
 
 def pane_of(name: str) -> Pane:
-    if not (folder := roster.load(Store(), name).folder) or not os.path.exists(f"{folder}/tmux"):
+    if not (folder := agent_records.load(Store(), name).folder) or not os.path.exists(f"{folder}/tmux"):
         raise GoneError(name)
     return Pane(Path(folder, "tmux"))
 
@@ -241,9 +243,9 @@ def pane_of(name: str) -> Pane:
 def listed(*, stopped_too: bool = False, problems: list[str] | None = None) -> list[Agent]:
     """An agent whose record cannot be read is an error, unless there is a list of `problems` to name it in."""
     store, found = Store(), []
-    for name in roster.names(store):
+    for name in agent_records.names(store):
         try:
-            if stopped_too or roster.load(store, name).ended != "stopped":
+            if stopped_too or agent_records.load(store, name).ended != "stopped":
                 found.append(Agent(name))
         except UnreadableError as error:
             if problems is None:
@@ -253,27 +255,27 @@ def listed(*, stopped_too: bool = False, problems: list[str] | None = None) -> l
 
 
 def all_pending(problems: list[str] | None = None) -> list[Request]:
-    from clikae.agents import post
+    from clikae.mail import service
 
-    return [*(request for agent in listed(problems=problems) for request in agent.pending()), *post.held(Fleet())]
+    return [*(request for agent in listed(problems=problems) for request in agent.pending()), *service.held(Fleet())]
 
 
 def decide(request_id: str, decision: Decision) -> None:
-    from clikae.agents import post, spool
+    from clikae.mail import file_transport, service
 
     if decision.allowed:
-        spool.refuse_inside_agent("Allowing or answering")
+        file_transport.refuse_inside_agent("Allowing or answering")
     name, *rest = request_id.split(":")
     if len(rest) == 2 and not decision.answers:
-        post.release(Fleet(), request_id, decision.allowed)
-    elif name in roster.names(store := Store()):
-        line.call(store, name, "decide", id=request_id, **decision._asdict())
+        service.release(Fleet(), request_id, decision.allowed)
+    elif name in agent_records.names(store := Store()):
+        ipc.call(store, name, "decide", id=request_id, **decision._asdict())
     else:
         raise ClikaeError(f"Nothing with the id '{request_id[:60]}' is waiting", "See `clikae agent pending`.")
 
 
 def _free_name(store: Store, engine: str) -> str:
-    taken = roster.names(store)
+    taken = agent_records.names(store)
     return next(name for n in itertools.count(1) if (name := f"{engine}-{n}") not in taken)
 
 
@@ -306,6 +308,6 @@ def _launch(fleet: Fleet, entry: Entry) -> None:
 
     if entry.session and (found := live.find_open(fleet.of(entry.engine), entry.session)):
         raise ClikaeError(f"That session is already open on {live.whereabouts(found)}", "Close it first.")
-    if not line.launch(fleet.store, entry)["is_ready"]:
+    if not ipc.launch(fleet.store, entry)["is_ready"]:
         cause = f"{entry.name} is at a trust or sign-in screen or another dialog, or has its hooks off"
         raise ClikaeError(cause, f"It is left running. Answer it with `clikae agent attach {entry.name}`.")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from clikae.board.state import Live
 from clikae.board.tank_keys import TankKeys
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.errors import ClikaeError, explained
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ class AgentKeys(TankKeys):
                 return
             # The request is shown whole first, and is allowed by its id, in case another has taken its place.
             question = Choice(
-                f"Allow {agent.name}?", [phrases.request(requests[0], 600)], [("Yes, once", requests[0].id)]
+                f"Allow {agent.name}?", [formatting.request(requests[0], 600)], [("Yes, once", requests[0].id)]
             )
             self._ask(question, lambda request_id: self._meanwhile(lambda: agent.allow(request_id)))
 

@@ -13,7 +13,7 @@ from clikae.board.actions import ACTIONS, key_names
 from clikae.board.screen import BoardScreen
 from clikae.board.state import BoardState
 from clikae.board.themed import ThemedApp
-from clikae.relay.outcomes import Outcome
+from clikae.relay.next_action import Outcome
 
 
 class Board(ThemedApp[Outcome]):

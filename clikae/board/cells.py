@@ -8,9 +8,9 @@ from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 
 from clikae.board.themes import BAD, CAUTION, FAINT, GOOD, MATCH, MUTED, STATE_STYLES
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.fuel import LOW_PERCENT, Reading, Window
-from clikae.model.text import one_line
+from clikae.model.plain_text import one_line
 from clikae.sessions.query import spans
 
 GAP = "  "
@@ -55,5 +55,5 @@ def gauge(reading: Reading, window: Window, width: int) -> Content:
         return Content.assemble(("┄" * width, FAINT), (f"{'?':>5}", MUTED))
     # Any use shows, and only a spent window is full.
     filled = width if used >= 100 else min(width - 1, max(used > 0, round(width * used / 100)))
-    figure = (f"{phrases.percent(window):>5}", level_style(used) if used >= LOW_PERCENT else "")
+    figure = (f"{formatting.percent(window):>5}", level_style(used) if used >= LOW_PERCENT else "")
     return Content.assemble(("━" * filled, level_style(used)), ("─" * (width - filled), FAINT), figure)

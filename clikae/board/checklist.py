@@ -19,9 +19,9 @@ from clikae.board.dialogs import Choice
 from clikae.board.rowlist import RowList
 from clikae.board.themed import ThemedApp
 from clikae.board.themes import GOOD, HEADING, KEY, MUTED
-from clikae.fleet.settings import Settings
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.sessions.clean import Candidate, Criteria, total
+from clikae.store.settings import Settings
 
 
 class ChecklistScreen(Screen[None]):
@@ -82,7 +82,7 @@ class ChecklistScreen(Screen[None]):
     def _show_cursor(self) -> None:
         self._list.point_at(self._cursor.position)
         one = self._candidates[self._cursor.item or 0]
-        facts = (one.reason, one.id[:8], phrases.place(one.cwd or one.paths[0]))
+        facts = (one.reason, one.id[:8], formatting.place(one.cwd or one.paths[0]))
         self._advice.show(plain(" · ".join(filter(None, facts)), MUTED))
 
     def _draw(self, position: int, width: int) -> Content:
@@ -91,10 +91,10 @@ class ChecklistScreen(Screen[None]):
         one, reason = self._candidates[row], 44 if width >= 120 else 0
         return line(
             plain("[x]", GOOD) if row in self._ticked else plain("[ ]", MUTED),
-            plain(f"{phrases.size(one.size):>8}"),
+            plain(f"{formatting.size(one.size):>8}"),
             cell(one.title, min(70, width - 24 - self._tank_width - (reason and reason + 2))),
             cell(one.holder, self._tank_width, MUTED),
-            plain(f"{phrases.age(self._now - one.changed_at):>4}", MUTED),
+            plain(f"{formatting.age(self._now - one.changed_at):>4}", MUTED),
             cell(one.reason, reason, MUTED),
         )
 

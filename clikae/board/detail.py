@@ -12,8 +12,8 @@ from clikae.adapters.registry import ENGINES
 from clikae.board.cells import cell, gauge, level_style, line, plain
 from clikae.board.state import Item, Live, session_of
 from clikae.board.themes import CAUTION, FAINT, HEADING, KEY, MUTED, STATE_STYLES
-from clikae.fleet.pace import runs_dry_at
-from clikae.model import phrases
+from clikae.fuel.forecast import runs_dry_at
+from clikae.model import formatting
 from clikae.model.conversation import Kind
 from clikae.model.fuel import WEEK, Reading, Window
 from clikae.model.session import Session
@@ -53,10 +53,10 @@ class Detail(Widget):
             yield from _wrapped(plain(session.title, "bold", self._terms), width, 2)
         facts = (
             session.tank.key,
-            phrases.place(session.cwd),
+            formatting.place(session.cwd),
             session.branch,
             session.short_reference(8),
-            phrases.size(session.size),
+            formatting.size(session.size),
         )
         yield from _wrapped(plain(" · ".join(filter(None, facts)), MUTED), width, 1 + roomy)
         if session.diverged:
@@ -96,22 +96,28 @@ def _wrapped(content: Content, width: int, most: int) -> list[Content]:
 
 def _tank_lines(reading: Reading, width: int, height: int, now: float) -> Iterator[Content]:
     tank, account, roomy = reading.tank, reading.account, height >= _ROOMY_HEIGHT
-    seen = phrases.provenance(reading, now)
+    seen = formatting.provenance(reading, now)
     yield line(plain(tank.key, "bold"), plain(" · ".join(filter(None, (account.email, account.plan))), MUTED))
-    yield line(plain(phrases.verdict(reading, now), STATE_STYLES[reading.state]), plain(seen and f"seen {seen}", MUTED))
+    yield line(
+        plain(formatting.verdict(reading, now), STATE_STYLES[reading.state]), plain(seen and f"seen {seen}", MUTED)
+    )
     for problem in reading.problems[:2]:
         yield from _wrapped(plain(problem, CAUTION), width, 3)
     if roomy:
         yield Content()
-    names = max((len(phrases.window_name(window)) for window in reading.windows), default=0)
+    names = max((len(formatting.window_name(window)) for window in reading.windows), default=0)
     for window in reading.windows:
-        resets = f"resets {phrases.when(window.resets_at, now)}" if window.resets_at else ""
+        resets = f"resets {formatting.when(window.resets_at, now)}" if window.resets_at else ""
         bar = max(5, min(20, width - names - 38))
-        yield line(cell(phrases.window_name(window), names, MUTED), gauge(reading, window, bar), plain(resets, MUTED))
+        yield line(
+            cell(formatting.window_name(window), names, MUTED), gauge(reading, window, bar), plain(resets, MUTED)
+        )
     forecasts = [(at, window) for window in reading.windows if (at := runs_dry_at(window, now))]
     if forecasts and reading.state != "dry":
         at, window = min(forecasts, key=lambda forecast: forecast[0])
-        yield plain(f"At this pace, {phrases.window_name(window)} runs dry about {phrases.when(at, now)}", CAUTION)
+        yield plain(
+            f"At this pace, {formatting.window_name(window)} runs dry about {formatting.when(at, now)}", CAUTION
+        )
     charted = max(reading.windows, key=lambda window: (window.model is None, window.minutes or 0), default=None)
     if charted and len(charted.history) > 1:
         yield from _chart(charted, width, 4 if height >= 16 else 2 if roomy else 1, now)
@@ -132,17 +138,17 @@ def _remarks(reading: Reading) -> Iterator[str]:
     if reading.twins:
         yield f"One account with {', '.join(reading.twins)}, so one quota."
     if engine.machine_wide:
-        yield f"{engine.name} has {phrases.MACHINE_WIDE}."
+        yield f"{engine.name} has {formatting.MACHINE_WIDE}."
     if tank.solo:
         yield f"Solo: {tank.solo_reason or 'nothing is carried to it'}"
     if tank.standby:
         yield f"Your default login. It joins the reserve after `clikae solo {tank.engine} {tank.name} --off`."
-    yield phrases.place(tank.path)
+    yield formatting.place(tank.path)
 
 
 def _chart(window: Window, width: int, rows: int, now: float) -> Iterator[Content]:
     """The highest reading in each slice of the last week. A slice with no reading is a dot, not a zero."""
-    caption = f"{phrases.window_name(window)} use, last 7 days"
+    caption = f"{formatting.window_name(window)} use, last 7 days"
     columns = max(7, min(56, width - (len(caption) + 2 if rows == 1 else 0)) // 7 * 7)
     peaks: dict[int, float] = {}
     for at, used in window.history:

@@ -18,12 +18,12 @@ from clikae.adapters.engine import Engine
 from clikae.board.actions import ACTIONS, key_names
 from clikae.board.cells import cell, dot, line, plain
 from clikae.board.themes import BAD, CAUTION, GOOD, HEADING, KEY, MUTED, STATE_STYLES
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.errors import ClikaeError, explained
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.relay import carry
-from clikae.relay.outcomes import CarryTo
+from clikae.relay.next_action import CarryTo
 from clikae.relay.route import Source
 
 T = TypeVar("T")
@@ -86,8 +86,8 @@ class CarryDialog(Dialog[CarryTo]):
             *(
                 line(
                     Content.assemble(dot(reading), " ", cell(reading.tank.key, width)),
-                    plain(phrases.verdict(reading, now), STATE_STYLES[reading.state]),
-                    plain(phrases.usage(reading), MUTED),
+                    plain(formatting.verdict(reading, now), STATE_STYLES[reading.state]),
+                    plain(formatting.usage(reading), MUTED),
                 )
                 for reading in self._targets
             ),

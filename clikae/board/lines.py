@@ -14,7 +14,7 @@ from clikae.board.cells import GAP, cell, dot, gauge, line, plain
 from clikae.board.cursor import Label
 from clikae.board.state import BoardState, Live, Row
 from clikae.board.themes import CAUTION, GOOD, HEADING, MUTED, STATE_STYLES
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.fuel import DAY, Reading, Window
 from clikae.model.session import Session, believable
 from clikae.sessions import retention
@@ -76,7 +76,7 @@ class Lines:
         bar += grant(10, gap=0) // 2
         state = _STATE_WIDTH + grant(12, gap=0)
         plan = grant(widest((one.account.plan for one in readings), 12))
-        seen = grant(widest((phrases.provenance(one, self._now) for one in readings), 42))
+        seen = grant(widest((formatting.provenance(one, self._now) for one in readings), 42))
         bar += grant(20, gap=0) // 2
         return _Columns(name, engine, account, plan, label, bar, state + min(room, 20 if seen else room), seen)
 
@@ -95,22 +95,24 @@ class Lines:
             cell(reading.account.plan or "", columns.plan, MUTED),
             *gauges,
             self._standing(reading, width, with_age=not columns.seen).truncate(width, ellipsis=True, pad=True),
-            cell(phrases.provenance(reading, self._now), columns.seen, MUTED),
+            cell(formatting.provenance(reading, self._now), columns.seen, MUTED),
         )
 
     def _standing(self, reading: Reading, width: int, *, with_age: bool) -> Content:
         """The state in words, then as many remarks as fit whole."""
-        verdict = phrases.verdict(reading, self._now) if self._state.gauged else "…"
+        verdict = formatting.verdict(reading, self._now) if self._state.gauged else "…"
         if reading.resets_at:
             wordings = (verdict, verdict.replace(" back ", " "), verdict.rpartition(" (")[0])
             verdict = next((wording for wording in wordings if cell_len(wording) <= width), verdict)
         remarks = (
             "unreadable file" if reading.problems else "",
-            phrases.MACHINE_WIDE if ENGINES[reading.tank.engine].machine_wide else "",
-            "" if any(_slots(reading.windows)) else phrases.usage(reading),  # pools, which have no gauge of their own
+            formatting.MACHINE_WIDE if ENGINES[reading.tank.engine].machine_wide else "",
+            ""
+            if any(_slots(reading.windows))
+            else formatting.usage(reading),  # pools, which have no gauge of their own
             f"same account as {reading.twins[0].partition('/')[2]}" if reading.twins and with_age else "",
-            f"seen {phrases.ago(reading.observed_at, self._now)}" if with_age and reading.observed_at else "",
-            "" if reading.resets_at else phrases.next_reset(reading, self._now),
+            f"seen {formatting.ago(reading.observed_at, self._now)}" if with_age and reading.observed_at else "",
+            "" if reading.resets_at else formatting.next_reset(reading, self._now),
         )
         words = plain(verdict, STATE_STYLES[reading.state])
         for remark in filter(None, remarks):
@@ -131,7 +133,7 @@ class Lines:
             Content.assemble(("◆ ", style), cell(row.title, title)),
             cell(presence.tank.key, self._tank_width, MUTED),
             cell(presence.state, 22, style),
-            cell(phrases.place(presence.cwd or (session.cwd if session else None)), place, MUTED),
+            cell(formatting.place(presence.cwd or (session.cwd if session else None)), place, MUTED),
         )
 
     def _session(self, session: Session, width: int) -> Content:
@@ -143,7 +145,7 @@ class Lines:
         note = plain("diverged", CAUTION) if session.diverged else Content()
         room -= note.cell_length + len(GAP) if note else 0
         title, doomed = cell(session.title, room, "", self._terms), bool(retention.doom(session, self._now))
-        age = phrases.age(self._now - session.updated_at) if believable(session.updated_at, self._now) else "?"
+        age = formatting.age(self._now - session.updated_at) if believable(session.updated_at, self._now) else "?"
         extra = session.snippet if session.snippet not in (None, session.title) else session.recap
         if extra and room >= 64:
             name = max(30, min(cell_len(session.title), room // 2))
@@ -152,7 +154,7 @@ class Lines:
             Content.assemble(mark, title),
             note,
             cell(session.tank.key, tank, MUTED),
-            cell(_tail(phrases.place(session.cwd), place), place, MUTED),
+            cell(_tail(formatting.place(session.cwd), place), place, MUTED),
             plain(f"{'!' * doomed + age:>4}", CAUTION if doomed else MUTED),
         )
 

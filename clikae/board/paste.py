@@ -10,7 +10,7 @@ from textual._xterm_parser import XTermParser
 from textual.drivers import linux_driver
 from textual.message import Message
 
-from clikae.model.text import printable
+from clikae.model.plain_text import printable
 
 
 class WholePastes(XTermParser):

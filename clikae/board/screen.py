@@ -11,15 +11,15 @@ from clikae.board.actions import ACTIONS
 from clikae.board.agent_keys import AgentKeys
 from clikae.board.state import BoardState, Live, session_of
 from clikae.board.themes import DARK, LIGHT
-from clikae.fleet.gauge import read_fuel
+from clikae.fuel.read import read_fuel
 from clikae.launch.plan import program_of
 from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading
+from clikae.model.plain_text import one_line
 from clikae.model.session import Session
-from clikae.model.text import one_line
 from clikae.relay import carry
-from clikae.relay.outcomes import Attach, AttachAgent, Clean, Launch, Outcome, tank_started
-from clikae.relay.resume import ways_to_resume
+from clikae.relay.next_action import Attach, AttachAgent, Clean, Launch, Outcome, tank_started
+from clikae.relay.resume_choices import ways_to_resume
 from clikae.relay.route import Source, find_source
 from clikae.sessions.index import Index
 
@@ -147,11 +147,11 @@ class BoardScreen(AgentKeys):
 
     def action_autonomy(self) -> None:
         from clikae.board.dialogs import Choice
-        from clikae.relay import terms
+        from clikae.relay import tos_notice
 
         def choose(level: str) -> None:
             self.state.fleet.store.save("autonomy", level + "\n")
-            terms.mark_shown(self.state.fleet.store)
+            tos_notice.mark_shown(self.state.fleet.store)
             self._reload()
 
         options = [
@@ -159,7 +159,7 @@ class BoardScreen(AgentKeys):
             ("safe  move to the reserve by itself, but ask before another vendor", "safe"),
             ("full  move to the reserve by itself, to another vendor too", "full"),
         ]
-        self._ask(Choice(f"At a limit (now: {self.state.autonomy})", [terms.NOTICE], options), choose)
+        self._ask(Choice(f"At a limit (now: {self.state.autonomy})", [tos_notice.NOTICE], options), choose)
 
     def action_clean(self) -> None:
         self._leave(Clean())

@@ -9,16 +9,17 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from clikae.board.cursor import Label
-from clikae.fleet import bindings, reserve
-from clikae.fleet.tanks import Fleet
-from clikae.model import phrases
+from clikae.fuel import next_tank
+from clikae.model import formatting
 from clikae.model.fuel import Reading
-from clikae.model.live import Presence
+from clikae.model.open_session import Presence
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.relay.carry import possible_targets
 from clikae.relay.route import Source
 from clikae.sessions.query import fold, terms_of
+from clikae.store import bindings
+from clikae.store.fleet import Fleet
 
 
 class Live(NamedTuple):
@@ -182,7 +183,7 @@ class BoardState:
             return item.tank
         session = session_of(item)
         bound = bindings.within(self.fleet, session.cwd if session else self.cwd, self.readings, source)
-        return next((one.tank for one in reserve.reserves(bound, source) if one in allowed), None)
+        return next((one.tank for one in next_tank.reserves(bound, source) if one in allowed), None)
 
     def advice(self, item: Item | None, now: float) -> tuple[str, bool]:
         """The line above the footer, and whether it is urgent."""
@@ -193,7 +194,7 @@ class BoardState:
             if target := self.target_for(source.tank, item):
                 name = target.name if target.engine == source.tank.engine else target.key
                 return f"{source.tank.name} is dry: r carries this session to {name}", True
-            return reserve.no_reserve(self.readings, source.tank, now).cause, True
+            return next_tank.no_reserve(self.readings, source.tank, now).cause, True
         if isinstance(item, Reading):
             pinned = next((tank for tank in self.pinned if tank.engine == item.tank.engine), None)
             aside = f" (plain `{pinned.engine}` in this shell uses {pinned.name})" if pinned else ""
@@ -208,5 +209,5 @@ class BoardState:
                 "enter attaches to it, and K closes it" if item.presence.tmux else "It runs in another terminal"
             ), False
         if session := session_of(item):
-            return f"enter resumes it on {session.tank.key}, in {phrases.place(session.cwd)}", False
+            return f"enter resumes it on {session.tank.key}, in {formatting.place(session.cwd)}", False
         return "", False

@@ -15,10 +15,10 @@ from clikae.board.dialogs import Dialog, key_hints
 from clikae.board.themes import BAD, GOOD, HEADING, MUTED
 from clikae.model.conversation import SPEAKERS
 from clikae.model.errors import ClikaeError, explained
+from clikae.model.plain_text import one_line
 from clikae.model.session import Session
-from clikae.model.text import one_line
-from clikae.relay.outcomes import BranchAt
-from clikae.sessions.shelf import read_whole
+from clikae.relay.next_action import BranchAt
+from clikae.sessions.spooled_transcript import read_whole
 
 MAX_STEPS = 1000
 

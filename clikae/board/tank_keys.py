@@ -9,19 +9,19 @@ from typing import Any
 
 from clikae.adapters.registry import ENGINES
 from clikae.board.view import BoardView
-from clikae.fleet import order
-from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError, explained
 from clikae.model.fuel import Reading
+from clikae.model.plain_text import one_line
 from clikae.model.tank import Tank
-from clikae.model.text import one_line
+from clikae.store import burn_order
+from clikae.store.fleet import Fleet
 
 
 class TankKeys(BoardView):
     def action_new_tank(self) -> None:
         from clikae.board.dialogs import NewTank
-        from clikae.lifecycle import takeover
-        from clikae.lifecycle.init import create_tank, how_to_sign_in
+        from clikae.tanks import global_home
+        from clikae.tanks.create import create_tank, how_to_sign_in
 
         def made(tank: Tank) -> None:
             self._show(tank)
@@ -29,14 +29,14 @@ class TankKeys(BoardView):
 
         item, store = self.cursor.item, self.state.fleet.store
         engines = [
-            engine for engine in ENGINES.values() if engine.is_ai and not takeover.is_due(self.state.fleet, engine)
+            engine for engine in ENGINES.values() if engine.is_ai and not global_home.is_due(self.state.fleet, engine)
         ]
         first = item.tank.engine if isinstance(item, Reading) else None
         self._ask(NewTank(engines, first, lambda engine, name: create_tank(store, engine, name)[0]), made)
 
     def action_rename_tank(self) -> None:
         from clikae.board.dialogs import RenameTank
-        from clikae.lifecycle.rename import rename, renamed
+        from clikae.tanks.rename import rename, renamed
 
         def apply(name: str) -> Tank:
             self._warn(rename(tank, name))
@@ -48,8 +48,8 @@ class TankKeys(BoardView):
 
     def action_remove_tank(self) -> None:
         from clikae.board.dialogs import Choice
-        from clikae.lifecycle import remove
         from clikae.system.changes import Changes
+        from clikae.tanks import remove
 
         def removed(notes: list[str]) -> None:
             self._reload()
@@ -73,11 +73,11 @@ class TankKeys(BoardView):
                 raise ClikaeError("A solo tank is not in the burn order", "Press s to let it rejoin.")
             ring = [one for one in fleet.ai_tanks if not one.solo]
             if 0 <= (position := ring.index(tank) + direction) < len(ring):
-                order.swap(fleet.store, fleet.tanks, tank, ring[position])
+                burn_order.swap(fleet.store, fleet.tanks, tank, ring[position])
                 self._reload()
 
     def action_solo(self) -> None:
-        from clikae.lifecycle.solo import set_solo
+        from clikae.tanks.solo import set_solo
 
         with self._reporting():
             tank = self._selected_tank()

@@ -11,9 +11,9 @@ from textual.app import App
 from textual.theme import Theme
 
 from clikae.board import paste, themes
-from clikae.fleet.settings import Settings
 from clikae.model.errors import ClikaeError, explained
-from clikae.model.text import one_line
+from clikae.model.plain_text import one_line
+from clikae.store.settings import Settings
 
 T = TypeVar("T")
 

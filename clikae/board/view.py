@@ -16,14 +16,14 @@ from clikae.board.bar import Bar, hints
 from clikae.board.cells import fit, plain
 from clikae.board.cursor import Cursor, Label
 from clikae.board.detail import Detail
-from clikae.board.feeds import Feeds
 from clikae.board.lines import Lines
+from clikae.board.loaders import Feeds
 from clikae.board.rowlist import RowList
 from clikae.board.state import BoardState, Item, Row, identity, session_of
 from clikae.board.themes import CAUTION, KEY, MUTED
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.fuel import Reading
-from clikae.model.text import one_line
+from clikae.model.plain_text import one_line
 
 _CLOCK_SECONDS = 20  # ages and countdowns move on even when no file does
 _WARNING_SECONDS = 15
@@ -83,7 +83,7 @@ class BoardView(Screen[None]):
         self.upper.styles.height = min(len(upper), max(3, height - (12 if len(lower) > 1 else 10)))
         self._upper_count = len(upper)
         self.cursor.set_rows(upper + lower, self.state.bound and Reading(self.state.bound))
-        where = f"{phrases.place(state.cwd)} · autonomy {state.autonomy}"
+        where = f"{formatting.place(state.cwd)} · autonomy {state.autonomy}"
         room = max(0, width - 10)
         where = fit(where, room) if len(where) > room else where
         self._title.show(Content.assemble(("clikae", KEY), plain(where, MUTED).right(room + 2)))

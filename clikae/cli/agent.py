@@ -11,10 +11,10 @@ from clikae.agents import client
 from clikae.agents.client import Agent
 from clikae.cli import jobs, output
 from clikae.cli.parsing import Number, json_option, spelt_out
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.agent import Decision, Reply
 from clikae.model.errors import ClikaeError
-from clikae.system.handover import on_terminal
+from clikae.system.programs import on_terminal
 
 _timeout_option = click.option(
     "--timeout", type=Number(0, 10**7), metavar="SECS", help="Stop waiting. The turn goes on."
@@ -97,7 +97,7 @@ def _report(one: Agent, get: Callable[[], Reply], as_json: bool) -> None:
     elif reply.outcome == "completed":
         output.write(reply.reply or "")
     elif reply.outcome == "waiting":
-        waits = [f"{request.id}: {phrases.request(request)}" for request in one.pending()]
+        waits = [f"{request.id}: {formatting.request(request)}" for request in one.pending()]
         on_screen = f"It is on its screen alone: run `clikae agent attach {one.name}`."
         output.warn(f"{one.name} waits for a decision. {'; '.join(waits) or on_screen}")
     elif reply.outcome == "interrupted":
@@ -123,8 +123,8 @@ def ps(stopped_too: bool = False, as_json: bool = False) -> None:
             (
                 row["name"],
                 f"{row['engine']}/{row['tank']}",
-                (phrases.agent_state(row), _COLOURS.get(row["state"], "")),
-                phrases.place(row["cwd"]),
+                (formatting.agent_state(row), _COLOURS.get(row["state"], "")),
+                formatting.place(row["cwd"]),
                 (row["trouble"] or "", output.DIM),
             )
             for row in rows
@@ -146,7 +146,7 @@ def pending(name: str | None, as_json: bool) -> None:
     if as_json:
         output.as_json([one._asdict() for one in requests])
     elif requests:
-        output.table(("ID", "KIND", ""), [(one.id, one.kind, phrases.request(one, 2000)) for one in requests])
+        output.table(("ID", "KIND", ""), [(one.id, one.kind, formatting.request(one, 2000)) for one in requests])
     else:
         output.write("Nothing is waiting.")
 

@@ -3,9 +3,9 @@ from __future__ import annotations
 import click
 
 from clikae.cli import output
-from clikae.fleet.store import Store
-from clikae.relay import terms
-from clikae.relay.policy import AUTONOMY
+from clikae.failover.policy import AUTONOMY
+from clikae.relay import tos_notice
+from clikae.store.store import Store
 
 
 @click.command()
@@ -24,6 +24,6 @@ def auto(level: str | None) -> None:
         return
     store.save("autonomy", level + "\n")
     if level != "ask":
-        output.warn(terms.NOTICE)
-        terms.mark_shown(store)
+        output.warn(tos_notice.NOTICE)
+        tos_notice.mark_shown(store)
     output.done(f"Autonomy is {level}. {AUTONOMY[level]}")

@@ -8,23 +8,23 @@ from typing import Any
 
 import click
 
-from clikae.cli import asking, jobs, output, paths
+from clikae.cli import jobs, output, paths, prompts
 from clikae.cli.parsing import Number, json_option
 from clikae.cli.progress import open_index
-from clikae.fleet.tanks import Fleet
 from clikae.jobs.run import Run
 from clikae.lab import branch as branching
-from clikae.lab import forms, patches, scratch
+from clikae.lab import patches, scratch, toml_schema
 from clikae.lab import replay as replaying
 from clikae.lab.replay import Replay, Scene
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.conversation import ToolCall
 from clikae.model.errors import ClikaeError
+from clikae.model.plain_text import one_line, shorten
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.model.text import one_line, shorten
-from clikae.relay import terms
-from clikae.sessions.shelf import read_whole
+from clikae.relay import tos_notice
+from clikae.sessions.spooled_transcript import read_whole
+from clikae.store.fleet import Fleet
 
 
 def _cut_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -58,10 +58,10 @@ def _target(fleet: Fleet, source: Session, word: str | None) -> Tank:
 
 
 def agree_to_terms(fleet: Fleet, source: Tank, targets: Iterable[Tank], *, pause: bool = True) -> None:
-    if any(target != source and terms.is_due(fleet.store, source, target) for target in targets):
-        if not asking.accepts_terms(pause=pause):
+    if any(target != source and tos_notice.is_due(fleet.store, source, target) for target in targets):
+        if not prompts.accepts_terms(pause=pause):
             raise KeyboardInterrupt
-        terms.mark_shown(fleet.store)
+        tos_notice.mark_shown(fleet.store)
 
 
 def make(fleet: Fleet, source: Session, at: int, changes: patches.Patches, target: Tank) -> branching.Branch:
@@ -123,7 +123,7 @@ def replay(args: list[str], /, session_id: str, at: int, tools: str, fixture: st
     if args and tools != "live":
         raise ClikaeError("The engine's own flags could undo what holds its tools back", "Add --tools live.")
     fleet, changes = Fleet(), patches.collected(_patches(flags))
-    fixtures = forms.read_fixtures(paths.absolute(fixture)) if fixture else []
+    fixtures = toml_schema.read_fixtures(paths.absolute(fixture)) if fixture else []
     whole = read_whole(open_index(fleet).by_id(session_id))
     patches.check(changes, whole.steps.outline, at)
     tank, project = (
@@ -152,7 +152,7 @@ def replay(args: list[str], /, session_id: str, at: int, tools: str, fixture: st
 
 
 def _show_progress(run: Run) -> bool:
-    output.status(" · ".join(filter(None, (phrases.stopwatch(time.time() - run.started), run.heard.last_tool))))
+    output.status(" · ".join(filter(None, (formatting.stopwatch(time.time() - run.started), run.heard.last_tool))))
     return True
 
 
@@ -163,6 +163,6 @@ def _print(played: Replay, project: scratch.Project) -> None:
     for miss in played.misses:
         gist = shorten(one_line(ToolCall(miss["tool"], miss["input"]).gist[:400]), 100)
         output.write(("Refused ", output.YELLOW), f"{one_line(miss['tool'])}  {gist}  ", (miss["reason"], output.DIM))
-    output.write(f"The copy, made from {project.files}: {phrases.place(session.cwd)}")
+    output.write(f"The copy, made from {project.files}: {formatting.place(session.cwd)}")
     if played.outcome == "completed":
         output.done(f"Compare with `clikae diff {source.reference} {session.id}`.")

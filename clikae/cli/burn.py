@@ -6,16 +6,16 @@ from typing import Any
 import click
 
 from clikae.adapters.registry import ENGINES
-from clikae.cli import asking, jobs, output, paths
-from clikae.fleet.tanks import Fleet
+from clikae.cli import jobs, output, paths, prompts
 from clikae.jobs.artifact import Artifact
 from clikae.jobs.burn import ALL_DRY, CAPTURED, FAILURES, PRODUCED, Burn, Order
 from clikae.jobs.run import Run
-from clikae.model import phrases, shapes
+from clikae.model import formatting, json_output
 from clikae.model.errors import ClikaeError, explained
-from clikae.model.fields import Record
 from clikae.model.job import Task
+from clikae.model.json_access import Record
 from clikae.model.tank import Tank
+from clikae.store.fleet import Fleet
 
 _KEYS = (
     "engine",
@@ -70,18 +70,18 @@ class _Terminal:
             output.warn(warning)
 
     def progress(self, run: Run) -> None:
-        parts = (run.tank.key, phrases.stopwatch(time.monotonic() - self._started), run.heard.last_tool)
+        parts = (run.tank.key, formatting.stopwatch(time.monotonic() - self._started), run.heard.last_tool)
         output.status(" · ".join(filter(None, parts)))
 
     def wait_for(self, tank: Tank, until: float) -> None:
-        self.warn(f"Waiting for {tank.key}, until {phrases.when(until, time.time())}.")
+        self.warn(f"Waiting for {tank.key}, until {formatting.when(until, time.time())}.")
         while (left := until - time.time()) > 0:  # by the wall clock, which a sleeping laptop keeps
-            output.status(f"{tank.key} is back in {phrases.countdown(left)}")
+            output.status(f"{tank.key} is back in {formatting.countdown(left)}")
             time.sleep(min(left, 1))
 
     def accepts_terms(self) -> bool:
         output.status("")
-        return asking.accepts_terms(pause=True)
+        return prompts.accepts_terms(pause=True)
 
 
 @click.command(cls=_AlwaysReports)
@@ -128,9 +128,9 @@ def burn(given: tuple[list[str], Record], /, engine: str, name: str, as_json: bo
             f"{job.tank.engine} wrote no artifact, so clikae saved its answer as one, unverified. "
             "A long answer may be only a pointer to where it put the real one."
         )
-    size = phrases.size(report["artifact_bytes"])
+    size = formatting.size(report["artifact_bytes"])
     outcome = f"{reason}, but some tool calls were denied" if job.denied_tools else reason
-    output.done(f"{phrases.place(order.artifact.path)} ({size}), by {job.tank.key}: {outcome}.", to_stderr=as_json)
+    output.done(f"{formatting.place(order.artifact.path)} ({size}), by {job.tank.key}: {outcome}.", to_stderr=as_json)
 
 
 def _order(fleet: Fleet, tank: Tank, args: list[str], **flags: Any) -> Order:
@@ -161,8 +161,8 @@ def _facts(job: Burn, artifact: Artifact) -> Record:
         "tank": job.tank.name,
         "artifact": str(artifact.path),
         "artifact_bytes": artifact.fresh_bytes() or None,
-        "reset": phrases.reset_words(job.verdict.words) if is_dry else None,
-        "resets_at": shapes.iso(job.verdict.resets_at) if is_dry else None,
+        "reset": formatting.reset_words(job.verdict.words) if is_dry else None,
+        "resets_at": json_output.iso(job.verdict.resets_at) if is_dry else None,
         "rerouted_from": job.ran_dry,
         "run_id": run and run.id,
         "session": run and run.heard.session_id,
@@ -173,7 +173,7 @@ def _facts(job: Burn, artifact: Artifact) -> Record:
 def _failure(job: Burn, reason: str, report: Record) -> ClikaeError:
     why = f" ({job.verdict.words.rstrip('.')})" if job.verdict.words and job.verdict.outcome != "dry" else ""
     partial = ", and the artifact may be incomplete" if report["artifact_bytes"] else ""
-    next_step = f"Its log is {phrases.place(report['log'])}."
+    next_step = f"Its log is {formatting.place(report['log'])}."
     if job.verdict.outcome == "signed_out":
         next_step = f"Sign in with `{ENGINES[job.tank.engine].sign_in_command(job.tank)}`."
     elif job.verdict.outcome == "dry":

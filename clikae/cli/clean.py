@@ -9,14 +9,14 @@ import click
 from clikae.cli import output
 from clikae.cli.home import is_interactive
 from clikae.cli.parsing import Number, json_option
-from clikae.fleet.tanks import Fleet
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.errors import ClikaeError, explained
-from clikae.model.fields import Record
-from clikae.model.shapes import iso
-from clikae.model.text import shorten
+from clikae.model.json_access import Record
+from clikae.model.json_output import iso
+from clikae.model.plain_text import shorten
 from clikae.sessions.clean import Candidate, Criteria, candidates, sweep, total
 from clikae.sessions.index import Index
+from clikae.store.fleet import Fleet
 from clikae.system import trash
 
 
@@ -62,7 +62,7 @@ def _choose_and_sweep(fleet: Fleet, found: Sequence[Candidate], criteria: Criter
     for candidate in swept.skipped:
         output.warn(f'"{candidate.title}" was opened or changed meanwhile, so it stays.')
     if swept.moved or not swept.failure:
-        output.done(f"Moved {phrases.count(len(swept.moved), 'item')}, {phrases.size(swept.size)}, to the trash.")
+        output.done(f"Moved {formatting.count(len(swept.moved), 'item')}, {formatting.size(swept.size)}, to the trash.")
     if swept.failure:
         raise ClikaeError(
             f"The trash would take no more: {explained(swept.failure).cause}", "The rest was not touched."
@@ -76,10 +76,10 @@ def _print(found: Sequence[Candidate], criteria: Criteria) -> None:
         output.write((criteria.heading(section), output.BOLD), (f"  {total(members)}", output.DIM))
         rows = [
             (
-                f"{'[x]' if one.ticked else '[ ]'} {phrases.size(one.size):>8}",
+                f"{'[x]' if one.ticked else '[ ]'} {formatting.size(one.size):>8}",
                 (one.id[:8], output.DIM),
                 one.holder,
-                phrases.age(now - one.changed_at),
+                formatting.age(now - one.changed_at),
                 shorten(one.title, 70) + (f" ({one.reason})" if one.reason else ""),
             )
             for one in members

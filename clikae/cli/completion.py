@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from clikae.adapters.registry import ENGINES, SPELLINGS
 from clikae.cli import output
 from clikae.cli.verbs import VERBS, Verb, load
-from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError
-from clikae.model.text import shorten
+from clikae.model.plain_text import shorten
+from clikae.store.fleet import Fleet
 
 if TYPE_CHECKING:
     import click

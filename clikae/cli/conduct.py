@@ -11,13 +11,13 @@ from typing import Any
 import click
 
 from clikae.cli import jobs, output, paths
-from clikae.fleet.tanks import Fleet
 from clikae.jobs import conduct as conducting
 from clikae.jobs.conduct import Leg
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.errors import ClikaeError
-from clikae.model.fields import Record
 from clikae.model.job import Task
+from clikae.model.json_access import Record
+from clikae.store.fleet import Fleet
 from clikae.system import files
 
 _HEADING = ("LEG", "STATUS", "TIME", "")
@@ -58,7 +58,7 @@ def conduct(words: tuple[str, ...], folders: tuple[str, ...], out_dir: str | Non
         output.warn(f"Tool calls were denied on {', '.join(hindered)}, so an answer may be incomplete.")
     if not captured:
         raise ClikaeError("No leg answered", "Each one's status says why.")
-    output.done(f"{captured} of {len(legs)} answered, in {phrases.place(folder)}.", to_stderr=as_json)
+    output.done(f"{captured} of {len(legs)} answered, in {formatting.place(folder)}.", to_stderr=as_json)
 
 
 def _out_folder(fleet: Fleet, named: str | None) -> Path:
@@ -74,7 +74,7 @@ def _shape(leg: Leg, folder: Path) -> Record:
         "engine": leg.engine,
         "tank": leg.tank,
         "status": leg.status,
-        "detail": phrases.reset_words(leg.detail) if leg.status == "DRY" else leg.detail,
+        "detail": formatting.reset_words(leg.detail) if leg.status == "DRY" else leg.detail,
         "caveat": leg.caveat,
         "denied_tools": leg.run and leg.run.heard.denied_tools,
         "output": str(leg.output_in(folder)),
@@ -89,7 +89,7 @@ def _row(leg: Leg) -> list[output.Cell]:
     denied = leg.run.heard.denied_tools if leg.run else []
     remarks = (
         running and running.heard.last_tool,
-        leg.output_bytes and phrases.size(leg.output_bytes),
+        leg.output_bytes and formatting.size(leg.output_bytes),
         detail,
         f"denied: {', '.join(denied)}" if denied else None,
         leg.caveat,
@@ -97,7 +97,7 @@ def _row(leg: Leg) -> list[output.Cell]:
     return [
         f"{leg.engine}/{leg.tank}",
         (leg.status or "running", _COLOURS.get(leg.status, output.YELLOW)),
-        phrases.stopwatch(time.time() - running.started if running else leg.seconds) if leg.run else "-",
+        formatting.stopwatch(time.time() - running.started if running else leg.seconds) if leg.run else "-",
         (" · ".join(remark for remark in remarks if remark), output.DIM),
     ]
 

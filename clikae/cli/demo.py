@@ -6,10 +6,10 @@ from clikae.board.state import BoardState
 from clikae.cli import home, output
 from clikae.cli.plain import print_board
 from clikae.cli.verbs import run_verb
-from clikae.fleet.tanks import Fleet
-from clikae.lifecycle.demo import demo_fleet
-from clikae.relay.outcomes import BranchAt, CarryTo, Clean, Launch, Resume
-from clikae.system.handover import working_directory
+from clikae.relay.next_action import BranchAt, CarryTo, Clean, Launch, Resume
+from clikae.store.fleet import Fleet
+from clikae.system.programs import working_directory
+from clikae.tanks.demo import demo_fleet
 
 
 @click.command()

@@ -11,12 +11,12 @@ from rich.text import Text
 from clikae.cli import output
 from clikae.cli.parsing import json_option
 from clikae.cli.progress import open_index
-from clikae.fleet.tanks import Fleet
 from clikae.lab.diff import diff as compare
 from clikae.model.conversation import ToolCall
-from clikae.model.fields import Record
-from clikae.model.text import printable, shorten
-from clikae.sessions.shelf import read_whole
+from clikae.model.json_access import Record
+from clikae.model.plain_text import printable, shorten
+from clikae.sessions.spooled_transcript import read_whole
+from clikae.store.fleet import Fleet
 
 _CHARACTERS, _FILES = 1200, 30
 

@@ -4,8 +4,8 @@ import click
 
 from clikae.cli import output
 from clikae.cli.parsing import json_option
-from clikae.lifecycle.doctor import examine
-from clikae.model.phrases import count
+from clikae.model.formatting import count
+from clikae.tanks.doctor import examine
 
 
 @click.command()

@@ -6,10 +6,10 @@ import click
 
 from clikae.adapters.registry import engine_named
 from clikae.cli import output
-from clikae.fleet.folders import require_folder
-from clikae.fleet.tanks import Fleet
 from clikae.launch.environment import borrowed_identity, git_identity, unwanted_for
 from clikae.model.errors import ClikaeError
+from clikae.store.fleet import Fleet
+from clikae.store.tank_folder import require_folder
 from clikae.system import shellrc, shellwords
 
 

@@ -5,19 +5,19 @@ from pathlib import Path
 
 import click
 
-from clikae.cli import asking, jobs, output, paths
+from clikae.cli import jobs, output, paths, prompts
 from clikae.cli.branch import agree_to_terms
 from clikae.cli.parsing import json_option
 from clikae.cli.progress import open_index
-from clikae.fleet.tanks import Fleet
-from clikae.lab import findings, report
+from clikae.lab import report, results
 from clikae.lab.experiment import DECIDED, Experiment
 from clikae.lab.plan import read_plan
 from clikae.lab.trials import Trial
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.errors import ClikaeError
-from clikae.model.text import one_line
-from clikae.sessions.shelf import read_whole
+from clikae.model.plain_text import one_line
+from clikae.sessions.spooled_transcript import read_whole
+from clikae.store.fleet import Fleet
 from clikae.system import files
 
 _COLOURS = {"passed": output.GREEN, "failed": output.RED}
@@ -55,11 +55,11 @@ def experiment(plan_file: str, yes: bool, dry_run: bool, fresh: bool, html: str 
     if study.pending:
         _announce(study)
     if dry_run:
-        output.as_json(findings.findings(study)) if as_json else output.write("Nothing was run.")
+        output.as_json(results.findings(study)) if as_json else output.write("Nothing was run.")
         return
     fleet.store.check_writable()
     if study.can_run:
-        if not (yes or asking.confirm("Spend the fuel?")):
+        if not (yes or prompts.confirm("Spend the fuel?")):
             raise ClikaeError("Nothing was run", "To spend the fuel without being asked, add --yes.")
         agree_to_terms(fleet, study.source.tank, study.tanks, pause=not yes)
     again = "the same command without --fresh" if fresh else "the same command"
@@ -85,17 +85,17 @@ def _announce(study: Experiment) -> None:
     done, left = len(plan.arms) * plan.repeats - pending, max(0, plan.max_runs - len(study.ledger.runs))
     output.aside((f'Step {plan.at} of "{study.source.title}", with {plan.tools} tools', output.BOLD))
     output.aside(
-        f"{phrases.count(len(plan.arms), 'arm')} × {phrases.count(plan.repeats, 'repeat')}: ",
-        f"{phrases.count(min(pending, left), 'run')} to make" + f", {done} already scored" * bool(done),
+        f"{formatting.count(len(plan.arms), 'arm')} × {formatting.count(plan.repeats, 'repeat')}: ",
+        f"{formatting.count(min(pending, left), 'run')} to make" + f", {done} already scored" * bool(done),
         f". With those that are dry or crash, at most {left}.",
     )
     output.aside(f"Tanks: {', '.join(tank.key for tank in study.tanks) or 'none'}")
     output.aside(f"Check, run with your own rights on what the model wrote: {one_line(plan.check)}")
-    output.warn(*(f"{one.tank.key} is {phrases.STATE_WORDS[one.state]}, and is left out." for one in study.resting))
+    output.warn(*(f"{one.tank.key} is {formatting.STATE_WORDS[one.state]}, and is left out." for one in study.resting))
     output.warn(*study.caveats)
     if left < pending:
         output.warn(
-            f"max_runs leaves {phrases.count(left, 'run')} for {phrases.count(pending, 'trial')}. Raise it to finish."
+            f"max_runs leaves {formatting.count(left, 'run')} for {formatting.count(pending, 'trial')}. Raise it to finish."
         )
     if done and study.copied_at is None and not study.project.commit:
         output.warn("The files that the earlier trials began with were cleaned away. The rest begin with today's.")
@@ -117,20 +117,20 @@ def _show_progress(study: Experiment, trial: Trial | None) -> None:
 
 
 def _conclude(study: Experiment, page: Path, as_json: bool, again: str) -> None:
-    found = findings.findings(study)
+    found = results.findings(study)
     with paths.writing(page) as file:
         file.write(report.page(found).encode())
     if as_json:
         output.as_json(found | {"html": str(page)})
     else:
         output.write()
-        output.table(findings.HEADING, map(findings.row, found["arms"]))
+        output.table(results.HEADING, map(results.row, found["arms"]))
         output.write()
-        for sentence in findings.conclusions(found):
+        for sentence in results.conclusions(found):
             output.write((one_line(sentence), output.BOLD))
-        output.write((findings.setting(found), output.DIM))
-        output.write(f"The page: {phrases.place(page)}")
-    stop = f"It stopped with {phrases.count(found['pending'], 'trial')} to go: {study.stopped}"
+        output.write((results.setting(found), output.DIM))
+        output.write(f"The page: {formatting.place(page)}")
+    stop = f"It stopped with {formatting.count(found['pending'], 'trial')} to go: {study.stopped}"
     if study.stopped == DECIDED:
         output.done(f"{stop}.", to_stderr=as_json)
     elif study.stopped:

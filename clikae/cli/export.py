@@ -7,12 +7,12 @@ import click
 
 from clikae.cli import output, paths
 from clikae.cli.progress import open_index
-from clikae.fleet.tanks import Fleet
 from clikae.lab import export as exporting
 from clikae.lab import redaction
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.errors import ClikaeError
-from clikae.sessions.shelf import read_whole
+from clikae.sessions.spooled_transcript import read_whole
+from clikae.store.fleet import Fleet
 
 
 class _BareRedact(click.Command):
@@ -53,4 +53,4 @@ def export(session_id: str, form: str | None, redact: str | None, patterns: tupl
         sys.stdout.flush()
         output.warn(f"{redactor.report} {redaction.CAVEAT}")
     if path:
-        output.done(f"Wrote {phrases.place(path)}.", to_stderr=True)
+        output.done(f"Wrote {formatting.place(path)}.", to_stderr=True)

@@ -4,10 +4,10 @@ import click
 
 from clikae.cli import output
 from clikae.cli.parsing import Number, json_option
-from clikae.fleet.gauge import read_fuel
-from clikae.fleet.tanks import Fleet
-from clikae.model import shapes
+from clikae.fuel.read import read_fuel
+from clikae.model import json_output
 from clikae.model.errors import ClikaeError
+from clikae.store.fleet import Fleet
 
 
 @click.command()
@@ -29,7 +29,7 @@ def fuel(refresh: bool, timeout: float | None, as_json: bool) -> None:
         raise ClikaeError("--timeout applies only to --refresh", "Add --refresh, or leave it out.")
     readings = read_fuel(fleet)
     if as_json:
-        output.as_json([shapes.reading_json(reading) for reading in readings])
+        output.as_json([json_output.reading_json(reading) for reading in readings])
     else:
         from clikae.cli import tables
 

@@ -9,13 +9,13 @@ from clikae.adapters.registry import engine_named
 from clikae.cli import output, paths
 from clikae.cli.progress import open_index
 from clikae.cli.to import Wish, carry_and_launch
-from clikae.fleet.gauge import read_fuel
-from clikae.fleet.tanks import Fleet
+from clikae.fuel.read import read_fuel
 from clikae.launch.plan import program_of
 from clikae.model.errors import ClikaeError
 from clikae.relay import route
+from clikae.relay.brief_delivery import write_brief
 from clikae.relay.carry import check_target
-from clikae.relay.handoff import write_brief
+from clikae.store.fleet import Fleet
 
 
 @click.command()

@@ -7,20 +7,20 @@ from contextlib import suppress
 from pathlib import Path
 
 from clikae.adapters.abilities import HANDS_FREE
-from clikae.cli import asking, output
+from clikae.cli import output, prompts
 from clikae.cli.limit import AtLimit
-from clikae.fleet.tanks import Fleet
+from clikae.failover import policy
+from clikae.failover.limit_watcher import Lookout, ProcessFinder
+from clikae.failover.policy import Move
 from clikae.launch.plan import Plan
 from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Observation
-from clikae.model.live import Presence
-from clikae.relay import policy
-from clikae.relay.lookout import Lookout, ProcessFinder
-from clikae.relay.policy import Move
+from clikae.model.open_session import Presence
 from clikae.sessions import live
+from clikae.store.fleet import Fleet
 from clikae.system import files, processes
-from clikae.system.child import Child
-from clikae.system.handover import working_directory
+from clikae.system.foreground_process import Child
+from clikae.system.programs import working_directory
 
 _POLL_SECONDS = 0.5
 _RECONSIDER_SECONDS = 15
@@ -122,7 +122,7 @@ class Supervision:
                     "session as another account's, the carry ends here: clikae does not work around "
                     "that check. The source is as it was."
                 )
-        if limit and plan.interactive and asking.can_ask() and (at_limit := self._at_limit()):
+        if limit and plan.interactive and prompts.can_ask() and (at_limit := self._at_limit()):
             self._lookout.note_as_witnessed(Fleet().store)
             return at_limit.go_on(unattended=False)
         return None

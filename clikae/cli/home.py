@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 
 from clikae.cli import output
 from clikae.cli.verbs import run_verb
-from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError
-from clikae.system import handover
+from clikae.store.fleet import Fleet
+from clikae.system import programs
 
 if TYPE_CHECKING:
     from clikae.board.state import BoardState
-    from clikae.relay.outcomes import Outcome
+    from clikae.relay.next_action import Outcome
 
 
 def home(words: list[str]) -> None:
@@ -37,7 +37,7 @@ def home(words: list[str]) -> None:
     else:
         from clikae.board.state import BoardState
 
-        state = BoardState(Fleet(), handover.working_directory())
+        state = BoardState(Fleet(), programs.working_directory())
         if outcome := open_board(state):
             act_on(outcome)
         elif state.gauged:
@@ -47,7 +47,7 @@ def home(words: list[str]) -> None:
 
 
 def is_interactive() -> bool:
-    return handover.on_terminal() and not os.environ.get("CLIKAE_NO_INTERACTIVE") and os.environ.get("TERM") != "dumb"
+    return programs.on_terminal() and not os.environ.get("CLIKAE_NO_INTERACTIVE") and os.environ.get("TERM") != "dumb"
 
 
 def open_board(state: BoardState) -> Outcome | None:
@@ -55,7 +55,7 @@ def open_board(state: BoardState) -> Outcome | None:
 
     board = Board(state)
     outcome = board.run()
-    handover.drop_pending_input()
+    programs.drop_pending_input()
     if board.return_code:
         sys.exit(board.return_code)
     return outcome
@@ -63,9 +63,9 @@ def open_board(state: BoardState) -> Outcome | None:
 
 def act_on(outcome: Outcome, args: Sequence[str] = (), by: str = "board", tmux: bool | None = None) -> None:
     from clikae.cli.launch import check_tmux, start, start_ephemeral
-    from clikae.fleet.folders import require_folder
     from clikae.launch.plan import plan_launch, plan_resume, program_of
-    from clikae.relay.outcomes import Attach, AttachAgent, BranchAt, CarryTo, Clean, Launch, Resume, tank_started
+    from clikae.relay.next_action import Attach, AttachAgent, BranchAt, CarryTo, Clean, Launch, Resume, tank_started
+    from clikae.store.tank_folder import require_folder
 
     fleet = Fleet()
     if started := tank_started(outcome):  # before anything is copied or announced
@@ -83,7 +83,7 @@ def act_on(outcome: Outcome, args: Sequence[str] = (), by: str = "board", tmux: 
             start(fleet, plan, tmux)
         case CarryTo(source, target, full):
             from clikae.cli.to import Wish, carry_and_launch
-            from clikae.fleet.gauge import read_fuel
+            from clikae.fuel.read import read_fuel
 
             carry_and_launch(
                 fleet, read_fuel(fleet), source, target, Wish(args, "import" if full else None, tmux=tmux, by=by)

@@ -5,18 +5,18 @@ from __future__ import annotations
 import click
 
 from clikae.adapters.registry import engine_named
-from clikae.cli import asking, output
+from clikae.cli import output, prompts
 from clikae.cli.init import warn_if_ambiguous
 from clikae.cli.parsing import force_option
-from clikae.fleet.store import is_name
-from clikae.fleet.tanks import Fleet
-from clikae.lifecycle import remove as removing
-from clikae.lifecycle import rename as renaming
-from clikae.lifecycle.init import stored_tank
 from clikae.model.errors import ClikaeError
-from clikae.model.phrases import place
+from clikae.model.formatting import place
+from clikae.store.fleet import Fleet
+from clikae.store.store import is_name
 from clikae.system import files
 from clikae.system.changes import Changes
+from clikae.tanks import remove as removing
+from clikae.tanks import rename as renaming
+from clikae.tanks.create import stored_tank
 
 
 @click.command()
@@ -33,7 +33,7 @@ def rename(engine: str, old: str, new: str, force: bool) -> None:
     tank = fleet.get(engine, old)
     warnings = renaming.check(fleet, tank, new)
     output.warn(*warnings)
-    if not force and not asking.goes_ahead(f"Rename {tank.key} to {tank.engine}/{new}?"):
+    if not force and not prompts.goes_ahead(f"Rename {tank.key} to {tank.engine}/{new}?"):
         return
     notes = renaming.rename(tank, new)
     output.done(f"Renamed {tank.key} to {tank.engine}/{new}. Shells that are open still have the old aliases.")
@@ -72,7 +72,7 @@ def remove(engine: str, name: str, force: bool, keep_data: bool) -> None:
         question = f"Remove {tank.key}? {consequence}"
         outcome = f"Removed the alias and launcher of {tank.key}." if keep_data else removing.outcome(fleet, tank)
     output.warn(*changes.notes)
-    if force or asking.goes_ahead(question):
+    if force or prompts.goes_ahead(question):
         notes = removing.remove(tank, keep_data)
         output.done(outcome)
         output.warn(*(note for note in notes if note not in changes.notes))

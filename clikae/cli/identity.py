@@ -8,11 +8,11 @@ import click
 
 from clikae.cli import output, paths
 from clikae.cli.parsing import json_option
-from clikae.fleet import bindings, notes
-from clikae.fleet.operation import perform
-from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError
-from clikae.model.phrases import place
+from clikae.model.formatting import place
+from clikae.store import bindings, tank_metadata
+from clikae.store.fleet import Fleet
+from clikae.store.transaction import perform
 from clikae.system.changes import Changes
 
 
@@ -27,8 +27,8 @@ def git_id(engine: str, tank_name: str, name: str | None, email: str | None, uns
     fleet = Fleet()
     tank = fleet.get(engine, tank_name)
     if name is None and email is None and not unset:
-        notes.read(fleet, tank, notes.GIT_IDENTITY)  # one that cannot be read is an error here
-        author = notes.git_author(fleet, tank)
+        tank_metadata.read(fleet, tank, tank_metadata.GIT_IDENTITY)  # one that cannot be read is an error here
+        author = tank_metadata.git_author(fleet, tank)
         output.write("{} <{}>".format(*author) if author else f"{tank.key} has no git identity.")
         return
     parts = [part.strip() for part in (name, email) if part is not None]
@@ -39,7 +39,7 @@ def git_id(engine: str, tank_name: str, name: str | None, email: str | None, uns
     if parts and len(parts[1].split()) > 1:
         raise ClikaeError("An email address has no spaces", "Check --email.")
     line = "\t".join(parts) or None
-    perform("git-id", lambda fleet, changes: notes.put(fleet, changes, tank, notes.GIT_IDENTITY, line))
+    perform("git-id", lambda fleet, changes: tank_metadata.put(fleet, changes, tank, tank_metadata.GIT_IDENTITY, line))
     output.done(f"{tank.key} has no git identity." if unset else f"{tank.key} commits as {parts[0]} <{parts[1]}>.")
 
 

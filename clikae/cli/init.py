@@ -3,18 +3,18 @@ from __future__ import annotations
 import click
 
 from clikae.adapters.registry import ENGINES, SPELLINGS, engine_named
-from clikae.cli import asking, memory, output
+from clikae.cli import memory, output, prompts
 from clikae.cli.verbs import VERBS
-from clikae.fleet.logins import account_of
-from clikae.fleet.tanks import Fleet
-from clikae.lifecycle import aliases, takeover
-from clikae.lifecycle.init import caveat, create_tank, how_to_sign_in
-from clikae.lifecycle.names import check_name
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.errors import UnreadableError
 from clikae.model.tank import Tank
 from clikae.sharing import groups, mcp
+from clikae.store.fleet import Fleet
+from clikae.store.logins import account_of
 from clikae.system import paths, shellrc
+from clikae.tanks import aliases, global_home
+from clikae.tanks.create import caveat, create_tank, how_to_sign_in
+from clikae.tanks.names import check_name
 
 
 @click.command()
@@ -27,22 +27,22 @@ def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool) -> 
     """Make a tank: an empty home for one login of one engine."""
     fleet, wanted = Fleet(), engine_named(engine)
     check_name(name)
-    if takeover.is_due(fleet, wanted) and not yes:
-        output.aside("\n".join(takeover.explanation(wanted)))
-        if not asking.goes_ahead("Go ahead?", "--yes"):
+    if global_home.is_due(fleet, wanted) and not yes:
+        output.aside("\n".join(global_home.explanation(wanted)))
+        if not prompts.goes_ahead("Go ahead?", "--yes"):
             return
     tank, notes = create_tank(fleet.store, wanted, name, alias=alias, folder=folder)
-    where = phrases.place(tank.path)
+    where = formatting.place(tank.path)
     if any(other.key == tank.key and other.in_store for other in fleet.tanks):
         output.done(f"{tank.key} is already there.")
     else:
         output.done(f"Made {tank.key} at {where}." if tank.in_store else f"Adopted {where}, in place, as {tank.key}.")
     if alias:
-        rc = phrases.place(shellrc.rc_file())
+        rc = formatting.place(shellrc.rc_file())
         output.done(f"Added the alias {aliases.default_name(tank)} to {rc}, for new shells.")
     for hidden in fleet.of(tank.engine):
         if hidden.name == name and not paths.is_same(hidden.path, tank.path):
-            output.warn(f"It hides your default login in {phrases.place(hidden.path)}, which is untouched.")
+            output.warn(f"It hides your default login in {formatting.place(hidden.path)}, which is untouched.")
     output.warn(*notes)
     warn_if_ambiguous(tank)
     if ENGINES[tank.engine].is_ai and not tank.solo:
@@ -56,7 +56,7 @@ def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool) -> 
 def _offer_what_is_private(fleet: Fleet, tank: Tank) -> None:
     """The new tank may be a client's account."""
     if (group := groups.default_group(fleet.store)) and not groups.group_of(fleet.store, tank):
-        if asking.confirm(f"Let {tank.key} read and write the shared memory '{group}'?"):
+        if prompts.confirm(f"Let {tank.key} read and write the shared memory '{group}'?"):
             memory.join(fleet, tank, group)
         else:
             output.write(f"It has a memory of its own. To share one: `clikae memory share {group} {tank.key}`.")
@@ -65,7 +65,7 @@ def _offer_what_is_private(fleet: Fleet, tank: Tank) -> None:
     except UnreadableError:  # making the tank has reported it
         return
     for server, why in private:
-        if asking.confirm(f"Give {tank.key} the MCP server '{server.name}', which has {why}?"):
+        if prompts.confirm(f"Give {tank.key} the MCP server '{server.name}', which has {why}?"):
             with fleet.store.writing():
                 if remark := mcp.deliver(fleet.store, tank, server).remark:
                     output.warn(f"{tank.key}: {remark}.")

@@ -10,13 +10,13 @@ from typing import NoReturn
 from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output
 from clikae.cli.verbs import VERBS, split_at_dashes
-from clikae.fleet import bindings
-from clikae.fleet.problems import problems_of
-from clikae.fleet.tanks import Fleet
 from clikae.launch import plan as plans
 from clikae.model.errors import ClikaeError
 from clikae.model.tank import Tank
-from clikae.system.handover import on_terminal, working_directory
+from clikae.store import bindings
+from clikae.store.fleet import Fleet
+from clikae.store.problems import problems_of
+from clikae.system.programs import on_terminal, working_directory
 
 LAUNCH_HELP = """Usage: clikae ENGINE [TANK] [--tmux | --no-tmux | --ephemeral] [-- ARGS]
        clikae TANK [--tmux | --no-tmux | --ephemeral] [-- ARGS]
@@ -89,7 +89,7 @@ def _offer_tanks(fleet: Fleet, engine: str, args: list[str]) -> None:
         raise ClikaeError(f"Which {engine} tank is not clear", f"Name one: {', '.join(tank.name for tank in tanks)}.")
     if not tanks:
         raise ClikaeError(f"There is no {engine} tank yet", f"Make one with `clikae init {engine} work`.")
-    from clikae.fleet.logins import account_of
+    from clikae.store.logins import account_of
 
     output.write(f"Name the {engine} tank to start:")
     output.table(
@@ -135,14 +135,14 @@ def start(fleet: Fleet, plan: plans.Plan, tmux: bool | None = None) -> NoReturn:
     if not (plan.interactive or plan.carried) or SPELLINGS[plan.tank.engine].machine_wide:
         plans.run(plan)
     from clikae.cli.supervise import supervise
-    from clikae.system.child import exit_like
+    from clikae.system.foreground_process import exit_like
 
     exit_like(supervise(plan))
 
 
 def start_ephemeral(fleet: Fleet, tank: Tank, args: Sequence[str], tmux: bool | None = None) -> NoReturn:
     from clikae.launch import ephemeral
-    from clikae.system.child import exit_like
+    from clikae.system.foreground_process import exit_like
 
     if tmux:
         raise ClikaeError("An ephemeral run does not outlive its terminal, so --tmux cannot apply", "Leave it out.")

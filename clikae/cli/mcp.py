@@ -7,15 +7,15 @@ import click
 
 from clikae.adapters.abilities import SETUP
 from clikae.adapters.registry import engine_named
-from clikae.cli import asking, output
+from clikae.cli import output, prompts
 from clikae.cli.parsing import json_option, spelt_out, yes_option
-from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError, UnreadableError, unknown_name
-from clikae.model.phrases import count
+from clikae.model.formatting import count
 from clikae.model.tank import Tank
 from clikae.sharing import mcp as servers
 from clikae.sharing import sync
-from clikae.system.handover import working_directory
+from clikae.store.fleet import Fleet
+from clikae.system.programs import working_directory
 
 
 @click.group(invoke_without_command=True)
@@ -50,7 +50,7 @@ def share(name: str, words: tuple[str, ...], yes: bool) -> None:
     crossing = servers.on_other_accounts(source, servers.targets(fleet))
     if crossing and (why := servers.why_secret(server)) and not yes:
         cause = f"'{name}' has {why}, and would reach other accounts: {', '.join(one.key for one in crossing)}"
-        if not asking.confirm(f"{cause}. Go ahead?"):
+        if not prompts.confirm(f"{cause}. Go ahead?"):
             raise ClikaeError(cause, "Nothing was changed. If you mean it, answer yes, or add --yes.")
     deliveries = servers.share(fleet, server)
     sync.sync_all(fleet, servers.targets(fleet))
@@ -86,7 +86,7 @@ def unshare(name: str, engine: str | None, yes: bool) -> None:
     servers.unshare(fleet.store, name)
     output.done(f"'{name}' is no longer shared.")
     keys = ", ".join(tank.key for tank in copies)
-    if copies and (yes or asking.confirm(f"Take back the unedited copies, from {keys}?")):
+    if copies and (yes or prompts.confirm(f"Take back the unedited copies, from {keys}?")):
         output.write("Taken back from:")
         _report(servers.take_back(fleet.store, copies, name))
     elif copies:

@@ -4,21 +4,21 @@ import click
 
 from clikae.adapters.abilities import SETUP
 from clikae.adapters.registry import ENGINES, USUAL, engine_named
-from clikae.cli import asking, output
+from clikae.cli import output, prompts
 from clikae.cli.parsing import json_option, spelt_out, yes_option
-from clikae.fleet import bindings
-from clikae.fleet.logins import account_of
-from clikae.fleet.operation import perform
-from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError
-from clikae.model.fields import Record
-from clikae.model.phrases import count, place
+from clikae.model.formatting import count, place
+from clikae.model.json_access import Record
 from clikae.model.tank import Tank
 from clikae.sharing import groups, merging
 from clikae.sharing import memory as memories
+from clikae.store import bindings
+from clikae.store.fleet import Fleet
+from clikae.store.logins import account_of
+from clikae.store.transaction import perform
 from clikae.system import files
 from clikae.system.changes import Changes
-from clikae.system.handover import working_directory
+from clikae.system.programs import working_directory
 
 
 @click.group(invoke_without_command=True)
@@ -56,13 +56,13 @@ def join(fleet: Fleet, tank: Tank, group: str, yes: bool = False, no_merge: bool
     folder, before = groups.folder_of(fleet.store, group), groups.group_of(fleet.store, tank)
     if before != group and (others := memories.other_accounts(fleet, tank, group)) and not yes:
         cause = f"{tank.key} ({account_of(tank).email}) would share its memory with {', '.join(others)}"
-        if not asking.confirm(f"{cause}. Go ahead?"):
+        if not prompts.confirm(f"{cause}. Go ahead?"):
             raise ClikaeError(cause, "If you mean it, add --yes, with --no-merge to keep its own memory out.")
     own = [] if no_merge else merging.own_memories(tank)
     if not (unmerged := merging.merge(Changes(), tank, own, folder)):
         own = []
-    elif not yes and asking.can_ask():
-        own = own if asking.confirm(f"Also copy its own memory, {count(unmerged, 'file')}, into the group?") else []
+    elif not yes and prompts.can_ask():
+        own = own if prompts.confirm(f"Also copy its own memory, {count(unmerged, 'file')}, into the group?") else []
     elif not yes:  # as in the bash clikae, this directory's memory seeds an empty group
         is_empty = not (files.read_text(folder / memories.INDEX) or "").strip()
         own = merging.own_memories(tank, working_directory() or "/") if is_empty else []

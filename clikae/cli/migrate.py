@@ -3,14 +3,14 @@ from __future__ import annotations
 import click
 
 from clikae.adapters.registry import USUAL, engine_named
-from clikae.cli import asking, output
+from clikae.cli import output, prompts
 from clikae.cli.parsing import force_option
-from clikae.fleet.tanks import Fleet
-from clikae.lifecycle import migrate as migration
-from clikae.lifecycle.init import caveat, how_to_sign_in
-from clikae.lifecycle.migrate import Arrival
-from clikae.model.phrases import count, place
+from clikae.model.formatting import count, place
+from clikae.store.fleet import Fleet
 from clikae.system.changes import Changes
+from clikae.tanks import migrate as migration
+from clikae.tanks.create import caveat, how_to_sign_in
+from clikae.tanks.migrate import Arrival
 
 
 @click.command()
@@ -38,7 +38,7 @@ def migrate(engine_name: str, dry_run: bool, force: bool, keep_login: bool) -> N
     planned = Changes()
     migration.plan(fleet, planned, arrivals)  # so that a yes is not followed by a refusal
     output.warn(*planned.notes)
-    if not force and not asking.goes_ahead(f"Make {count(len(arrivals), 'tank')}?"):
+    if not force and not prompts.goes_ahead(f"Make {count(len(arrivals), 'tank')}?"):
         return
     notes = migration.migrate(engine, arrivals, keep_login)
     made = ", ".join(arrival.tank.key for arrival in arrivals)

@@ -4,22 +4,22 @@ from __future__ import annotations
 
 import os
 
-from clikae.agents.presence import open_sessions_and_agents
+from clikae.agents.open_agents import open_sessions_and_agents
 from clikae.board.state import BoardState, Live
 from clikae.cli import output, tables
 from clikae.cli.progress import open_index
-from clikae.fleet.gauge import read_fuel
-from clikae.fleet.tanks import Fleet
-from clikae.model import phrases
+from clikae.fuel.read import read_fuel
+from clikae.model import formatting
 from clikae.sessions.index import Filter
-from clikae.system import handover
+from clikae.store.fleet import Fleet
+from clikae.system import programs
 
 _PLAIN_SESSIONS = 10
 
 
 def print_board(fleet: Fleet) -> None:
-    cwd, index, readings = handover.working_directory(), open_index(fleet), read_fuel(fleet)
-    output.write(("clikae", output.BOLD), f"  {phrases.place(cwd)} · autonomy {fleet.store.autonomy}")
+    cwd, index, readings = programs.working_directory(), open_index(fleet), read_fuel(fleet)
+    output.write(("clikae", output.BOLD), f"  {formatting.place(cwd)} · autonomy {fleet.store.autonomy}")
     for heading, solo in (("Tanks", False), ("Solo", True)):
         if (group := [one for one in readings if one.tank.solo == solo]) or not (solo or readings):
             output.write((f"\n{heading}", output.BOLD))
@@ -28,7 +28,7 @@ def print_board(fleet: Fleet) -> None:
     here = index.sessions(Filter(cwd=cwd), int(limit) if limit.isdecimal() else _PLAIN_SESSIONS) if cwd else []
     if rows := [Live(one, index.of_presence(one)) for one in open_sessions_and_agents(fleet)]:
         output.write(("\nLive", output.BOLD))
-        lines = [(p.tank.key, p.state, phrases.place(p.cwd), Live(p, s).title) for p, s in rows]
+        lines = [(p.tank.key, p.state, formatting.place(p.cwd), Live(p, s).title) for p, s in rows]
         output.table((), lines, indent="  ")
     if here:
         output.write(("\nContinue", output.BOLD))

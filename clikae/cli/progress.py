@@ -5,9 +5,9 @@ from __future__ import annotations
 import time
 
 from clikae.cli import output
-from clikae.fleet.tanks import Fleet
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.sessions.index import Index
+from clikae.store.fleet import Fleet
 
 _QUIET_SECONDS = 0.4
 
@@ -17,7 +17,7 @@ def open_index(fleet: Fleet) -> Index:
 
     def show(done: int, total: int) -> None:
         if time.monotonic() - started > _QUIET_SECONDS:
-            line = f"Reading sessions, newest first: {100 * done // total}% of {phrases.size(total)}"
+            line = f"Reading sessions, newest first: {100 * done // total}% of {formatting.size(total)}"
             output.status(line if done < total else "")
 
     return Index(fleet, show, output.warn)

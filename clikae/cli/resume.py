@@ -5,20 +5,20 @@ from collections.abc import Sequence
 import click
 
 from clikae.board.state import BoardState
-from clikae.cli import asking, home, output, tables
+from clikae.cli import home, output, prompts, tables
 from clikae.cli.parsing import tmux_option
 from clikae.cli.progress import open_index
-from clikae.fleet.gauge import read_fuel
-from clikae.fleet.store import CHOICES
-from clikae.fleet.tanks import Fleet
+from clikae.fuel.read import read_fuel
 from clikae.launch.plan import program_of
 from clikae.model.errors import ClikaeError
 from clikae.model.session import Session
-from clikae.relay.outcomes import Resume
-from clikae.relay.resume import ways_to_resume
+from clikae.relay.next_action import Resume
+from clikae.relay.resume_choices import ways_to_resume
 from clikae.sessions.index import Filter, Index, ambiguous
 from clikae.sessions.query import terms_of_arguments
-from clikae.system.handover import working_directory
+from clikae.store.fleet import Fleet
+from clikae.store.store import CHOICES
+from clikae.system.programs import working_directory
 
 _LISTED = 50
 
@@ -79,11 +79,11 @@ def _resume(fleet: Fleet, session: Session, args: Sequence[str], tmux: bool | No
     warnings, ways = ways_to_resume(session, read_fuel(fleet))
     for warning in warnings:
         output.warn(warning)
-    if not (warnings and asking.can_ask()):
+    if not (warnings and prompts.can_ask()):
         if len(ways) > 1:
             output.aside(f"To move it to a tank with fuel, run `clikae to --session {session.reference}`.")
         home.act_on(Resume(session), args, by="resume", tmux=tmux)
-    elif (choice := asking.pick("What now?", [label for label, _ in ways])) is not None:
+    elif (choice := prompts.pick("What now?", [label for label, _ in ways])) is not None:
         home.act_on(ways[choice][1], args, by="resume", tmux=tmux)
 
 

@@ -5,12 +5,12 @@ import click
 from clikae.cli import output
 from clikae.cli.parsing import Number, json_option
 from clikae.cli.progress import open_index
-from clikae.fleet.tanks import Fleet
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.errors import ClikaeError
 from clikae.sessions import listing
 from clikae.sessions.query import terms_of_arguments
-from clikae.system.handover import working_directory
+from clikae.store.fleet import Fleet
+from clikae.system.programs import working_directory
 
 
 @click.command()
@@ -54,7 +54,7 @@ def sessions(
         if len(found) == limit:
             output.aside((f"These are the newest {limit}. Use --limit for more.", output.DIM))
     elif cwd:
-        output.aside(f"No such session is in {phrases.place(cwd)}. --all looks in every directory.")
+        output.aside(f"No such session is in {formatting.place(cwd)}. --all looks in every directory.")
     else:
         output.aside(
             "No session matches." if terms or engine or tank or since or lab else "No sessions are recorded yet."

@@ -5,11 +5,11 @@ from __future__ import annotations
 import click
 
 from clikae.cli import output, paths
-from clikae.fleet.operation import perform
-from clikae.fleet.tanks import Fleet
-from clikae.lifecycle import aliases, launchers
 from clikae.model.errors import ClikaeError
-from clikae.model.phrases import place
+from clikae.model.formatting import place
+from clikae.store.fleet import Fleet
+from clikae.store.transaction import perform
+from clikae.tanks import aliases, launchers
 
 
 @click.command()

@@ -7,13 +7,13 @@ import click
 from clikae.cli import output
 from clikae.cli.parsing import json_option
 from clikae.cli.progress import open_index
-from clikae.fleet.tanks import Fleet
 from clikae.lab.origins import origin_of
-from clikae.model import phrases, shapes
+from clikae.model import formatting, json_output
 from clikae.model.conversation import SPEAKERS, Step
-from clikae.model.text import one_line, printable, shorten
+from clikae.model.plain_text import one_line, printable, shorten
 from clikae.sessions import retention
 from clikae.sessions.index import conversation_of
+from clikae.store.fleet import Fleet
 
 _OUTPUT_CHARACTERS, _OUTPUT_LINES, _LINE_CHARACTERS = 4000, 8, 200
 _COLOURS = {"prompt": output.GREEN, "reply": output.BOLD, "tool": output.DIM, "summary": output.YELLOW}
@@ -33,15 +33,15 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
     conversation = conversation_of(session, None if full or as_json else _OUTPUT_CHARACTERS)
     for what in ("damaged line", "oversized line"):
         if count := conversation.left_out[what]:
-            output.warn(f"Skipped {phrases.count(count, what)} in {session.file}.")
+            output.warn(f"Skipped {formatting.count(count, what)} in {session.file}.")
     if as_json:
-        output.as_json(shapes.conversation_json(session, conversation.steps) | {"origin": origin})
+        output.as_json(json_output.conversation_json(session, conversation.steps) | {"origin": origin})
         return
     now, steps = time.time(), conversation.steps
-    facts = (session.tank.key, phrases.place(session.cwd), session.branch, phrases.count(len(steps), "step"))
+    facts = (session.tank.key, formatting.place(session.cwd), session.branch, formatting.count(len(steps), "step"))
     output.write((session.title, output.BOLD))
     output.write(
-        (" · ".join(filter(None, (*facts, phrases.ago(session.updated_at, now), session.reference))), output.DIM)
+        (" · ".join(filter(None, (*facts, formatting.ago(session.updated_at, now), session.reference))), output.DIM)
     )
     if session.diverged:
         output.write((f"It went another way in {', '.join(session.diverged)}", output.YELLOW))

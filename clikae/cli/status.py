@@ -6,17 +6,17 @@ from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES, engine_named
 from clikae.cli import output, tables
 from clikae.cli.parsing import json_option
-from clikae.fleet.logins import account_of
-from clikae.fleet.tanks import Fleet
-from clikae.model import phrases
-from clikae.model.fields import Record
+from clikae.model import formatting
+from clikae.model.json_access import Record
+from clikae.store.fleet import Fleet
+from clikae.store.logins import account_of
 
 _MEANINGS = {
     "active": "{envVar} is set",
     "default": "{envVar} is unset, so the engine uses its own login",
     "external": "{envVar} points at {envValue}, which is no tank",
     "flag": "chosen by a flag, one launch at a time",
-    "global": phrases.MACHINE_WIDE,
+    "global": formatting.MACHINE_WIDE,
     "noadapter": "clikae does not know this engine",
 }
 

@@ -9,11 +9,11 @@ from contextlib import suppress
 
 from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output
-from clikae.fleet.tanks import Fleet
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading, Window
 from clikae.model.tank import Tank
+from clikae.store.fleet import Fleet
 
 
 def statusline(words: list[str]) -> None:
@@ -30,7 +30,7 @@ def statusline(words: list[str]) -> None:
         return output.usage(statusline)
     if len(words) > 2 or any(word.startswith("-") for word in words):
         raise ClikaeError(f"Unexpected '{words[-1]}'", "See `clikae help statusline`.")
-    from clikae.fleet.gauge import read_fuel
+    from clikae.fuel.read import read_fuel
 
     fleet = Fleet()
     return output.write("  ".join(_line(reading) for reading in read_fuel(fleet, _tanks(fleet, words))))
@@ -46,16 +46,16 @@ def _tanks(fleet: Fleet, words: list[str]) -> list[Tank]:
 
 def _line(reading: Reading) -> str:
     if reading.state == "dry":
-        back = f" until {phrases.clock(reading.resets_at, time.time())}" if reading.resets_at else ""
+        back = f" until {formatting.clock(reading.resets_at, time.time())}" if reading.resets_at else ""
         return f"{reading.tank.key} dry{back}"
-    figures = phrases.usage(reading) if reading.state in ("ready", "low") else ""
+    figures = formatting.usage(reading) if reading.state in ("ready", "low") else ""
     parts = [figures, *(f"{model} out" for model in reading.models_out)]
-    return f"{reading.tank.key} {' · '.join(filter(None, parts)) or phrases.STATE_WORDS[reading.state]}"
+    return f"{reading.tank.key} {' · '.join(filter(None, parts)) or formatting.STATE_WORDS[reading.state]}"
 
 
 def _tap(key: str) -> None:
     """Called by the engine, with its status line's JSON on stdin."""
-    from clikae.launch import tap
+    from clikae.launch import statusline_recorder
     from clikae.system.jsonl import parse
 
     payload = sys.stdin.buffer.read()
@@ -63,10 +63,10 @@ def _tap(key: str) -> None:
     # Whatever is wrong with the store, the user's own status line still runs.
     with suppress(ClikaeError, OSError):
         fleet = Fleet()
-        figures = tap.record(fleet.store, fleet.named(key), parse(payload) or {}, time.time())
+        figures = statusline_recorder.record(fleet.store, fleet.named(key), parse(payload) or {}, time.time())
         windows = tuple(Window(seen.minutes, seen.model, seen.used_percent, seen.resets_at) for seen in figures)
     if command := os.environ.get("CLIKAE_OWN_STATUS_LINE"):
         import subprocess
 
         sys.exit(subprocess.run(command, shell=True, input=payload, check=False).returncode)
-    output.write(" · ".join([key, *(f"{window.label} {phrases.percent(window)}" for window in windows)]))
+    output.write(" · ".join([key, *(f"{window.label} {formatting.percent(window)}" for window in windows)]))

@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from clikae.adapters.registry import ENGINES
 from clikae.cli import output
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.fuel import Reading
-from clikae.model.live import Presence
+from clikae.model.open_session import Presence
+from clikae.model.plain_text import shorten
 from clikae.model.session import Session, believable
-from clikae.model.text import shorten
 
 NO_TANKS = "No tanks yet. Make one with `clikae init claude work`, or look around with `clikae demo`."
 
@@ -28,9 +28,9 @@ def fuel(readings: Sequence[Reading], *, indent: str = "") -> None:
             reading.tank.key,
             reading.account.email or "-",
             reading.account.plan or "-",
-            phrases.usage(reading) or "-",
-            (phrases.provenance(reading, now) or "-", output.DIM),
-            (" · ".join([phrases.verdict(reading, now), *_remarks(reading, now)]), _COLOURS.get(reading.state, "")),
+            formatting.usage(reading) or "-",
+            (formatting.provenance(reading, now) or "-", output.DIM),
+            (" · ".join([formatting.verdict(reading, now), *_remarks(reading, now)]), _COLOURS.get(reading.state, "")),
         )
         for reading in readings
     ]
@@ -42,12 +42,12 @@ def fuel(readings: Sequence[Reading], *, indent: str = "") -> None:
 
 def _remarks(reading: Reading, now: float) -> list[str]:
     remarks = []
-    if not reading.resets_at and (fullest := phrases.next_reset(reading, now)):
+    if not reading.resets_at and (fullest := formatting.next_reset(reading, now)):
         remarks.append(fullest)
     if reading.tank.solo:
         remarks.append("solo")
     if ENGINES[reading.tank.engine].machine_wide:
-        remarks.append(phrases.MACHINE_WIDE)
+        remarks.append(formatting.MACHINE_WIDE)
     return remarks
 
 
@@ -65,8 +65,8 @@ def sessions(found: Sequence[Session], *, indent: str = "", places: bool = False
         (
             (one.short_reference(width), output.DIM),
             one.tank.key,
-            phrases.age(now - one.updated_at) if believable(one.updated_at, now) else "future",
-            (phrases.place(one.cwd) if places else "", output.DIM),
+            formatting.age(now - one.updated_at) if believable(one.updated_at, now) else "future",
+            (formatting.place(one.cwd) if places else "", output.DIM),
             title(one, presence),
         )
         for one, presence in zip(found, open_now, strict=True)

@@ -5,9 +5,9 @@ import click
 from clikae.adapters.registry import ENGINES
 from clikae.cli import output, tables
 from clikae.cli.parsing import json_option
-from clikae.fleet.logins import account_of
-from clikae.fleet.tanks import Fleet
-from clikae.model import phrases, shapes
+from clikae.model import formatting, json_output
+from clikae.store.fleet import Fleet
+from clikae.store.logins import account_of
 
 
 @click.command()
@@ -17,7 +17,7 @@ def tanks(paths: bool, as_json: bool) -> None:
     """List the tanks, by engine and name."""
     found = Fleet().by_name
     if as_json:
-        output.as_json([shapes.tank_json(tank, account_of(tank)) for tank in found])
+        output.as_json([json_output.tank_json(tank, account_of(tank)) for tank in found])
     elif not found:
         output.write(tables.NO_TANKS)
     else:
@@ -25,4 +25,4 @@ def tanks(paths: bool, as_json: bool) -> None:
         rows = [(t.engine, t.name, account_of(t).email or "-", str(t.path))[:columns] for t in found]
         output.table(("ENGINE", "TANK", "ACCOUNT", "PATH")[:columns], rows)
         for engine in sorted({tank.engine for tank in found if ENGINES[tank.engine].machine_wide}):
-            output.write((f"\n{engine} has {phrases.MACHINE_WIDE}.", output.DIM))
+            output.write((f"\n{engine} has {formatting.MACHINE_WIDE}.", output.DIM))

@@ -10,21 +10,21 @@ from typing import Any, NamedTuple
 import click
 
 from clikae.adapters.registry import engine_named
-from clikae.cli import asking, output
+from clikae.cli import output, prompts
 from clikae.cli.launch import check_tmux, start
 from clikae.cli.parsing import json_option, tmux_option
 from clikae.cli.progress import open_index
-from clikae.fleet.gauge import read_fuel
-from clikae.fleet.tanks import Fleet
+from clikae.fuel.read import read_fuel
 from clikae.launch.plan import program_of
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading
+from clikae.model.plain_text import one_line
 from clikae.model.tank import Tank
-from clikae.model.text import one_line
 from clikae.relay import carry as carrying
-from clikae.relay import route, terms
-from clikae.system.handover import drop_pending_input
+from clikae.relay import route, tos_notice
+from clikae.store.fleet import Fleet
+from clikae.system.programs import drop_pending_input
 
 
 class Wish(NamedTuple):
@@ -71,7 +71,7 @@ def to(args: list[str], /, words: tuple[str, ...], session_id: str | None, yes: 
         raise ClikaeError(
             f"-y is for a carry within one engine, and this one goes to {target.key}", f"Run {full_form}."
         )
-    if crosses and not words and not asking.can_ask():
+    if crosses and not words and not prompts.can_ask():
         cause = f"The reserve is {target.key}, another vendor, and there is no terminal to ask on"
         raise ClikaeError(cause, f"To send it there, run {full_form}.")
     carry_and_launch(fleet, readings, source, target, wish._replace(asks=not words if crosses else not yes))
@@ -87,7 +87,7 @@ def relay(
     """Carry this directory's newest session between two tanks of one engine."""
     wish = _wish(args, names, session_id, **flags)._replace(asks=not yes)
     fleet, engine = Fleet(), engine_named(engine).name
-    if not names and not asking.can_ask():
+    if not names and not prompts.can_ask():
         raise ClikaeError("relay needs a tank to carry to", "See `clikae help relay`.")
     tanks = [fleet.get(engine, name) for name in names]
     origin = tanks[0] if len(tanks) == 2 else None
@@ -138,7 +138,7 @@ def carry_and_launch(fleet: Fleet, readings: Sequence[Reading], source: route.So
         return
     if wish.as_json:
         os.dup2(2, 1)
-    if asking.can_ask():
+    if prompts.can_ask():
         drop_pending_input()
     start(fleet, arrival.plan, wish.tmux)
 
@@ -151,7 +151,7 @@ def _agreed(readings: Sequence[Reading], source: route.Source, target: Tank, wis
         if not wish.no_launch:
             program_of(target.engine)
         carry = carrying.propose(source, next(one for one in readings if one.tank == target), mechanism)
-        asks = wish.asks and asking.can_ask() and mechanism != "fresh"
+        asks = wish.asks and prompts.can_ask() and mechanism != "fresh"
         if asks:
             _show(carry, readings)
         for warning in carry.warnings:
@@ -160,7 +160,7 @@ def _agreed(readings: Sequence[Reading], source: route.Source, target: Tank, wis
             return carry
         crosses = target.engine != source.tank.engine
         other = "[f] full import" if crosses else "[f] fresh start"
-        match asking.ask(f"Go ahead? [y] yes  [p] pick another tank  {other}  [N] no:"):
+        match prompts.ask(f"Go ahead? [y] yes  [p] pick another tank  {other}  [N] no:"):
             case "y" | "yes":
                 return carry
             case "f":
@@ -172,7 +172,7 @@ def _agreed(readings: Sequence[Reading], source: route.Source, target: Tank, wis
 
 
 def _describe(reading: Reading) -> str:
-    parts = (reading.account.email, phrases.verdict(reading, time.time()), phrases.usage(reading))
+    parts = (reading.account.email, formatting.verdict(reading, time.time()), formatting.usage(reading))
     return f"{reading.tank.key}  {' · '.join(filter(None, parts))}"
 
 
@@ -182,9 +182,9 @@ def _show(carry: carrying.Carry, readings: Sequence[Reading]) -> None:
     if session := carry.session:
         facts = (
             session.id[:8],
-            phrases.ago(session.updated_at, time.time()),
-            phrases.size(session.size),
-            phrases.place(session.cwd),
+            formatting.ago(session.updated_at, time.time()),
+            formatting.size(session.size),
+            formatting.place(session.cwd),
         )
         rows = [("Carry", session.title), ("", " · ".join(facts)), *rows]
     output.aside()
@@ -199,13 +199,13 @@ def _pick_target(readings: Sequence[Reading], source: Tank) -> Tank | None:
         raise ClikaeError(
             f"There is no tank to carry to from {source.key}", f"Make one with `clikae init {source.engine} NAME`."
         )
-    choice = asking.pick("Carry to", [one_line(_describe(reading)) for reading in targets])
+    choice = prompts.pick("Carry to", [one_line(_describe(reading)) for reading in targets])
     return None if choice is None else targets[choice].tank
 
 
 def _terms_accepted(fleet: Fleet, carry: carrying.Carry) -> bool:
-    if terms.is_due(fleet.store, carry.source, carry.target):
-        if not asking.accepts_terms(pause=True):
+    if tos_notice.is_due(fleet.store, carry.source, carry.target):
+        if not prompts.accepts_terms(pause=True):
             return False
-        terms.mark_shown(fleet.store)
+        tos_notice.mark_shown(fleet.store)
     return True

@@ -9,19 +9,19 @@ from clikae.cli import output
 from clikae.cli.launch import start
 from clikae.cli.limit import AtLimit, count_down
 from clikae.cli.progress import open_index
-from clikae.fleet.gauge import read_fuel
-from clikae.fleet.tanks import Fleet
+from clikae.failover import policy
+from clikae.failover.limit_watcher import Lookout
+from clikae.fuel.read import read_fuel
 from clikae.launch.plan import SUPERVISOR
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.errors import ClikaeError
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.relay import policy
-from clikae.relay.lookout import Lookout
 from clikae.sessions import live
 from clikae.sessions.index import Filter
+from clikae.store.fleet import Fleet
 from clikae.system import processes
-from clikae.system.handover import on_terminal
+from clikae.system.programs import on_terminal
 
 _SESSIONS_CHECKED = 10
 
@@ -58,7 +58,7 @@ def _wake_once(fleet: Fleet, tank: Tank) -> None:
     if reading.resets_at is None:
         raise ClikaeError(f"{tank.key} has not said when it comes back", "Try `clikae fuel --refresh`, or `clikae to`.")
     session, lookout = _stopped_session(fleet, tank)
-    found, when = live.find_open([tank], session.id), phrases.when(reading.resets_at, now)
+    found, when = live.find_open([tank], session.id), formatting.when(reading.resets_at, now)
     if found and lookout.continues_by_itself():
         output.write(f'{tank.engine} will go on with "{session.title}" by itself, at {when}.')
     elif found and processes.variable_of(found.pid, SUPERVISOR):

@@ -9,23 +9,23 @@ import click
 
 from clikae.adapters.abilities import FUEL
 from clikae.adapters.registry import engine_named
-from clikae.cli import asking, output
+from clikae.cli import output, prompts
 from clikae.cli.launch import start
 from clikae.cli.limit import AtLimit
 from clikae.cli.parsing import limit_pattern
-from clikae.fleet.gauge import read_fuel
-from clikae.fleet.tanks import Fleet
+from clikae.failover.limit_watcher import Lookout
+from clikae.fuel.read import read_fuel
 from clikae.launch.plan import SUPERVISOR, program_of
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.errors import ClikaeError
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.relay import carry, route, terms
-from clikae.relay.lookout import Lookout
+from clikae.relay import carry, route, tos_notice
 from clikae.sessions import live
 from clikae.sessions.index import Filter, Index
+from clikae.store.fleet import Fleet
 from clikae.system import processes
-from clikae.system.handover import on_terminal, working_directory
+from clikae.system.programs import on_terminal, working_directory
 
 CONSENT = "auto-relay-consent"
 _POLL_SECONDS = 0.5
@@ -58,7 +58,7 @@ def watch(engine: str, name: str | None, to: str | None, auto: bool, check: bool
         program_of(target.engine)
     regex = limit_pattern(pattern or os.environ.get("CLIKAE_LIMIT_PATTERN"))
     auto = auto and _consents(fleet)
-    output.aside(f"Watching {tank.key} in {phrases.place(working_directory())}. Ctrl-C stops.")
+    output.aside(f"Watching {tank.key} in {formatting.place(working_directory())}. Ctrl-C stops.")
     session, lookout = _await_limit(fleet, tank, regex)
     output.bell()
     output.warn(f'"{session.title}" hit a limit.')
@@ -88,16 +88,16 @@ def _report(fleet: Fleet, tank: Tank, *, wait: bool) -> None:
         time.sleep(2)
     if wait:
         output.bell()
-    output.write(f"{tank.key}: {phrases.verdict(reading, time.time())}")
+    output.write(f"{tank.key}: {formatting.verdict(reading, time.time())}")
 
 
 def _consents(fleet: Fleet) -> bool:
-    output.warn(terms.NOTICE)
-    terms.mark_shown(fleet.store)
+    output.warn(tos_notice.NOTICE)
+    tos_notice.mark_shown(fleet.store)
     if (path := fleet.store.root / CONSENT).exists():
         return True
-    if asking.confirm(
-        f"Let watch carry any tank's work without asking? Deleting {phrases.place(path)} takes this back."
+    if prompts.confirm(
+        f"Let watch carry any tank's work without asking? Deleting {formatting.place(path)} takes this back."
     ):
         fleet.store.save(CONSENT, "")
         return True
@@ -138,7 +138,7 @@ def _is_free(session: Session, lookout: Lookout) -> bool:
     time.sleep(_POLL_SECONDS)  # the engine notes that it will go on just after it notes the limit
     if where := rival():
         output.warn(f"It is still open on {where}, and would go on by itself. Close it, or press Enter.")
-    while rival() and lookout.poll() and not asking.enter_within(_POLL_SECONDS):
+    while rival() and lookout.poll() and not prompts.enter_within(_POLL_SECONDS):
         pass
     if lookout.poll() is None:
         output.write("The session has gone on by itself, so nothing was carried.")

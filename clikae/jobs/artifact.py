@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from clikae.model.errors import ClikaeError
-from clikae.model.text import encodable
+from clikae.model.plain_text import encodable
 from clikae.system import files, trash
 
 

@@ -8,19 +8,20 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from clikae.adapters.abilities import HANDS_FREE, HEADLESS, RESUME
 from clikae.adapters.registry import ENGINES
-from clikae.fleet.logins import read_login
-from clikae.fleet.tanks import Fleet
 from clikae.jobs.artifact import Artifact
 from clikae.jobs.run import Run, Verdict, new_run_id
 from clikae.launch.plan import make_ready, program_of
 from clikae.model.errors import ClikaeError
 from clikae.model.job import Command, Task
 from clikae.model.tank import Tank
-from clikae.relay import terms
+from clikae.relay import tos_notice
+from clikae.relay.brief_facts import GO_ON
+from clikae.store.fleet import Fleet
+from clikae.store.logins import read_login
 from clikae.system import files, locks
 
 if TYPE_CHECKING:
-    from clikae.jobs.rota import Rota
+    from clikae.jobs.tank_rotation import Rota
     from clikae.model.session import Session
 
 PRODUCED = "artifact produced"
@@ -97,7 +98,7 @@ class Burn:
                     self._audience.warn(f"{self.tank.key} is signed out.")
                 else:
                     return self._reason()
-                from clikae.jobs.rota import Rota  # like the carry, it is loaded only by a burn that needs it
+                from clikae.jobs.tank_rotation import Rota  # like the carry, it is loaded only by a burn that needs it
 
                 rota = rota or Rota(order.tank, order.to, order.allow_active, [order.task.cwd, *order.task.folders])
                 rota.strike(self.tank, self.verdict)
@@ -138,16 +139,16 @@ class Burn:
             program_of(engine)
 
     def _may_move_to(self, target: Tank) -> bool:
-        if target != self.tank and terms.is_due(self._fleet.store, self.tank, target):
+        if target != self.tank and tos_notice.is_due(self._fleet.store, self.tank, target):
             if not self._audience.accepts_terms():
                 return False
-            terms.mark_shown(self._fleet.store)
+            tos_notice.mark_shown(self._fleet.store)
         return True
 
     def _take_turn(self) -> None:
         engine = ENGINES[self.tank.engine]
         if engine.machine_wide and engine.name not in self._held:
-            from clikae.fleet.switch import turn_lock
+            from clikae.store.global_login import turn_lock
 
             if locks.is_locked(lock := turn_lock(self._fleet.store, engine)):
                 self._audience.warn(f"Waiting for another burn to finish with {engine.name}.")
@@ -194,11 +195,11 @@ class Burn:
             if self.last:
                 self._moved(self.last.tank, "fresh", "Nothing had been done, so it starts afresh")
             return self._built(task, run_id)
-        from clikae.relay import handoff, policy, transfer
+        from clikae.relay import brief_delivery, copy_session
 
         if work.tank.engine != tank.engine:
-            brief, warning = handoff.write_brief(self._fleet, work)
-            handoff.keep(self._fleet, brief)
+            brief, warning = brief_delivery.write_brief(self._fleet, work)
+            brief_delivery.keep(self._fleet, brief)
             if warning:
                 self._audience.warn(warning)
             task = task._replace(prompt=f"{brief}\nThe task, in full:\n\n{task.prompt}")
@@ -206,10 +207,10 @@ class Burn:
             self._moved(work.tank, f"brief {work.id}", "It goes on from a brief of the work so far")
             return self._built(task, run_id)
         if task.prompt:
-            command = self._built(task._replace(prompt=policy.GO_ON), run_id)
+            command = self._built(task._replace(prompt=GO_ON), run_id)
         else:
-            command = Command(HANDS_FREE.require(tank.engine).with_prompt(task.extra, policy.GO_ON, None), task.cwd)
-        there = work if work.tank.key == tank.key else transfer.transfer(self._fleet.store, work, tank)[0]
+            command = Command(HANDS_FREE.require(tank.engine).with_prompt(task.extra, GO_ON, None), task.cwd)
+        there = work if work.tank.key == tank.key else copy_session.transfer(self._fleet.store, work, tank)[0]
         self._moved(work.tank, f"resume {work.id}", "The session resumes with the work so far")
         return command._replace(args=RESUME.require(tank.engine).resume_args(there, command.args, there is not work))
 

@@ -12,18 +12,18 @@ from pathlib import Path
 
 from clikae.adapters.abilities import HEADLESS
 from clikae.adapters.registry import SPELLINGS
-from clikae.fleet import switch
-from clikae.fleet.logins import read_login
-from clikae.fleet.store import is_name
-from clikae.fleet.tanks import Fleet
 from clikae.jobs.burn import check_prompt
 from clikae.jobs.run import Run, new_run_id
 from clikae.model.errors import ClikaeError, explained
 from clikae.model.job import Task
+from clikae.model.plain_text import encodable
 from clikae.model.tank import Tank
-from clikae.model.text import encodable
+from clikae.store import global_login
+from clikae.store.fleet import Fleet
+from clikae.store.logins import read_login
+from clikae.store.store import is_name
 from clikae.system import files
-from clikae.system.handover import find_program
+from clikae.system.programs import find_program
 
 MAX_LEGS = 32
 
@@ -81,7 +81,7 @@ def _obstacle(fleet: Fleet, leg: Leg, tank: Tank | None) -> tuple[str | None, st
         return "NORECIPE", None
     if find_program(leg.engine) is None:
         return "NOPATH", None
-    if not switch.is_in_use(fleet, tank):
+    if not global_login.is_in_use(fleet, tank):
         active = fleet.pinned(SPELLINGS[leg.engine])
         return "NOTACTIVE", active and active.name
     return "SIGNEDOUT" if read_login(tank, []).missing else None, None

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from clikae.fleet.store import Store
+from clikae.store.store import Store
 from clikae.system import files
 
 KEPT_LOGS = 100

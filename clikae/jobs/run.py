@@ -12,23 +12,23 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from clikae.adapters.abilities import FUEL, HANDS_FREE, HEADLESS, SESSIONS
-from clikae.fleet import evidence, reported
-from clikae.fleet.logins import account_of
-from clikae.fleet.tanks import Fleet
+from clikae.fuel import collect, live_readings
 from clikae.jobs import logs
 from clikae.launch.plan import plan_launch, program_of
 from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Observation, condensed
 from clikae.model.job import Command, Heard
+from clikae.model.plain_text import one_line, shorten
 from clikae.model.secrets import masked
 from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
-from clikae.model.text import one_line, shorten
-from clikae.system import batch, files
+from clikae.store.fleet import Fleet
+from clikae.store.logins import account_of
+from clikae.system import files, logged_process
 from clikae.system.jsonl import Lines, parse
 
 if TYPE_CHECKING:
-    from clikae.relay.lookout import ProcessFinder
+    from clikae.failover.limit_watcher import ProcessFinder
 
 Outcome = Literal["done", "dry", "signed_out", "timed_out", "refused", "failed"]
 
@@ -83,7 +83,9 @@ class Run:
         self.started = self.heard.started = time.time()
         try:
             with logs.writing(self.log) as log:
-                ending = batch.run(self.id, argv, environment, self._command.cwd, stdin, log, self._on_line, tick)
+                ending = logged_process.run(
+                    self.id, argv, environment, self._command.cwd, stdin, log, self._on_line, tick
+                )
             self._adapter.conclude(self.heard, self._plain.decode(errors="replace"), ending.errors)
         except OSError as error:
             return Verdict("failed", f"Cannot run {program}: {error.strerror}")
@@ -102,7 +104,7 @@ class Run:
 
     def _look_for_session(self, pid: int) -> None:
         if not self._structured and time.monotonic() >= self._search_at:
-            from clikae.relay.lookout import ProcessFinder
+            from clikae.failover.limit_watcher import ProcessFinder
 
             self._finder = self._finder or ProcessFinder(self.tank, pid, self.started, None)
             self._finder()
@@ -121,13 +123,13 @@ class Run:
     def _report(self) -> None:
         if self.heard.observations:
             with suppress(ClikaeError, OSError):  # the job's result matters more than the gauge
-                reported.add(self._fleet.store, self.tank, account_of(self.tank).identity, self.heard.observations)
+                live_readings.add(self._fleet.store, self.tank, account_of(self.tank).identity, self.heard.observations)
 
     def _recorded_failure(self) -> Observation | None:
         """The limit or refusal with which the engine's own record of this run, and no other, ends."""
         try:
             if self._command.own_log:
-                return _final_failure(evidence.observe_file(self.tank, self._command.own_log))
+                return _final_failure(collect.observe_file(self.tank, self._command.own_log))
             if (session := self.session_file()) is None:
                 return None
             path, mark = HANDS_FREE.require(self.tank.engine).record_of(self.tank, session)
@@ -138,10 +140,10 @@ class Run:
             return None
         if failure:
             with suppress(ClikaeError, OSError):  # the job's result matters more than the gauge
-                evidence.note_witnessed(self._fleet.store, self.tank, path, failure)
+                collect.note_witnessed(self._fleet.store, self.tank, path, failure)
         return failure
 
-    def _judge(self, ending: batch.Ending, *, overdue: bool, pattern: re.Pattern[str] | None) -> Verdict:
+    def _judge(self, ending: logged_process.Ending, *, overdue: bool, pattern: re.Pattern[str] | None) -> Verdict:
         heard = self.heard
         if heard.ended_well and heard.answer.strip() and ending.code is not None:
             return Verdict("done")
@@ -153,7 +155,7 @@ class Run:
         if heard.timed_out or (overdue and ending.code != 0):
             return Verdict("timed_out")
         if ending.lost_line and self._structured and not heard.error:
-            return Verdict("failed", f"it printed a line of over {batch.MAX_LINE_BYTES >> 20} MB")
+            return Verdict("failed", f"it printed a line of over {logged_process.MAX_LINE_BYTES >> 20} MB")
         if (ending.code == 0 or heard.ended_well) and not heard.error:
             return Verdict("done")
         last_words = heard.error or ending.errors.strip().rpartition("\n")[2] or f"it exited with {ending.code}"

@@ -10,18 +10,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.adapters.abilities import BRANCH, CARRY, IMPORT, SESSIONS
-from clikae.fleet.tanks import Fleet
 from clikae.lab import origins, patches
 from clikae.lab.patches import Patches
+from clikae.model.branch_point import Cut, Move, NotNativeError
 from clikae.model.conversation import Step
-from clikae.model.cut import Cut, Move, NotNativeError
 from clikae.model.errors import ClikaeError
-from clikae.model.fields import Record
+from clikae.model.json_access import Record
+from clikae.model.plain_text import shorten
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.model.text import shorten
-from clikae.relay import carry, importing, transfer
-from clikae.sessions.shelf import Whole
+from clikae.relay import carry, copy_session, importing
+from clikae.sessions.spooled_transcript import Whole
+from clikae.store.fleet import Fleet
 
 # It does not name the source, where the model could read what came after the cut.
 _NOTE = "This conversation was imported. Its earlier tool calls may name another program's tools: use your own."
@@ -60,7 +60,7 @@ def write(
     with fleet.store.writing():
         if target.engine == source.tank.engine:
             if target != source.tank:
-                transfer.record_carry_point(fleet.store, source, target)
+                copy_session.record_carry_point(fleet.store, source, target)
                 pass_on_trust(source._replace(cwd=source.cwd or cwd), target)
             with suppress(NotNativeError):
                 path = BRANCH.require(target.engine).write(

@@ -8,14 +8,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from clikae.adapters import effects
-from clikae.fleet.store import Store
+from clikae.adapters import tool_calls
 from clikae.lab import origins
 from clikae.model.conversation import Step
-from clikae.model.fields import Record
-from clikae.model.shapes import step_json
+from clikae.model.json_access import Record
+from clikae.model.json_output import step_json
 from clikae.relay import importing
-from clikae.sessions.shelf import Whole
+from clikae.sessions.spooled_transcript import Whole
+from clikae.store.store import Store
 
 
 def diff(store: Store, a: Whole, b: Whole) -> Record:
@@ -40,19 +40,19 @@ def _essence(step: Step) -> list[object]:
     """A step, less what an engine or an import wraps it in."""
     if (call := step.tool) is None:
         return [step.kind, step.text.strip()]
-    if results := effects.results(replace(call, ran=())):  # in a replay, what ran is the playback
+    if results := tool_calls.results(replace(call, ran=())):  # in a replay, what ran is the playback
         return [
             [ran.command.strip(), ran.output.strip().removeprefix(importing.NO_OUTPUT), ran.code != 0]
             for ran in results
         ]
     name, arguments, output = importing.portable(call)
-    return [name, arguments, effects.without_heading(output)]
+    return [name, arguments, tool_calls.without_heading(output)]
 
 
 def _side(whole: Whole, first: int | None, as_in_project: Callable[[str], str]) -> Record:
     session, steps = whole.session, whole.steps
     inside = os.path.join(as_in_project(session.cwd or ""), "")
-    changed = (as_in_project(path) for step in steps if step.tool for path in effects.changed_files(step.tool))
+    changed = (as_in_project(path) for step in steps if step.tool for path in tool_calls.changed_files(step.tool))
     replies = [n for n, step in enumerate(steps.outline) if step.kind == "reply"]
     return {
         "id": session.id,

@@ -12,24 +12,25 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
-from clikae.fleet import bindings, reserve
-from clikae.fleet.gauge import read_fuel
-from clikae.fleet.tanks import Fleet
+from clikae.failover import policy
+from clikae.fuel import next_tank
+from clikae.fuel.read import read_fuel
 from clikae.jobs.run import new_run_id
-from clikae.lab import odds, pinned, replay, scratch, virtualenvs
+from clikae.lab import pinned, replay, scratch, stats, virtualenvs
 from clikae.lab.plan import Arm, Plan
 from clikae.lab.replay import Replay, Scene
 from clikae.lab.trials import SCORED, Ledger, Trial
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.errors import ClikaeError, explained
 from clikae.model.fuel import MINUTE, Reading
+from clikae.model.plain_text import encodable
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.model.text import encodable
-from clikae.relay import policy
 from clikae.sessions import replays
-from clikae.sessions.shelf import Whole
-from clikae.system import batch, files, locks, trees
+from clikae.sessions.spooled_transcript import Whole
+from clikae.store import bindings
+from clikae.store.fleet import Fleet
+from clikae.system import files, locks, logged_process, trees
 
 DECIDED = "every arm clearly differs from the baseline"
 
@@ -177,12 +178,12 @@ class Experiment:
     def _reason_to_stop(self, crashes: Counter[str], seconds: float) -> str | None:
         stop, (baseline, *others) = self.plan.stop, (self.ledger.score(arm.name) for arm in self.arms)
         if len(self.ledger.runs) >= self.plan.max_runs:
-            return f"it reached its cap of {phrases.count(self.plan.max_runs, 'run')}"
+            return f"it reached its cap of {formatting.count(self.plan.max_runs, 'run')}"
         if worst := [arm for arm, count in crashes.items() if count >= stop.crashes]:
-            return f"'{worst[0]}' crashed {phrases.count(crashes[worst[0]], 'time')} in a row"
+            return f"'{worst[0]}' crashed {formatting.count(crashes[worst[0]], 'time')} in a row"
         if stop.minutes and seconds >= stop.minutes * MINUTE:
-            return f"it had run for {phrases.count(stop.minutes, 'minute')}"
-        if stop.decided and others and all(odds.p_value(one, baseline) * len(others) < _DECISIVE for one in others):
+            return f"it had run for {formatting.count(stop.minutes, 'minute')}"
+        if stop.decided and others and all(stats.p_value(one, baseline) * len(others) < _DECISIVE for one in others):
             return DECIDED
         return None
 
@@ -216,7 +217,7 @@ class Experiment:
         with open(played.folder / "check.log", "wb", opener=files.private) as log:
             argv, reply = ["/bin/sh", "-c", self.plan.check], encodable(played.reply or "").encode()
             run_id, cwd = new_run_id(tank, "check"), Path(str(session.cwd))
-            ending = batch.run(run_id, argv, environment, cwd, reply, log, lambda line: None, goes_on)
+            ending = logged_process.run(run_id, argv, environment, cwd, reply, log, lambda line: None, goes_on)
         if ending.code is None and self._ending.is_set():
             return "interrupted", None
         if ending.code == 0:
@@ -229,4 +230,4 @@ def _reserve(fleet: Fleet, source: Session) -> list[Reading]:
     readings = read_fuel(fleet)
     own = [one for one in readings if one.tank == source.tank]
     others = (one for one in bindings.within(fleet, source.cwd, readings, source.tank) if one not in own)
-    return own if source.tank.solo else own + [one for one in others if reserve.in_rotation(one.tank)]
+    return own if source.tank.solo else own + [one for one in others if next_tank.in_rotation(one.tank)]

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Iterator
 from html import escape
 from typing import Any
 
-from clikae.lab import pages
-from clikae.model import phrases, shapes
+from clikae.lab import html_page
+from clikae.model import formatting, json_output
 from clikae.model.conversation import ToolCall
-from clikae.model.fields import Record
-from clikae.model.text import one_line, printable
-from clikae.sessions.shelf import Whole
+from clikae.model.json_access import Record
+from clikae.model.plain_text import one_line, printable
+from clikae.sessions.spooled_transcript import Whole
 
 _SPEAKERS = {"prompt": "You", "reply": "Assistant", "tool": "Tool", "summary": "Summary"}
 
@@ -27,9 +27,9 @@ def export(whole: Whole, form: str, redact: Callable[[Any], Any] | None) -> Iter
 
     # A title that was cut short may end in half a secret, which has no shape to be known by.
     title = re.sub(r"\S*…", "…", whole.session.title) if redact else whole.session.title
-    head = safe(shapes.conversation_json(whole.session._replace(title=title), ()))
-    steps = (safe(shapes.step_json(number, step)) for number, step in enumerate(whole.steps, 1))
-    facts = (f"{head['engine']}/{head['tank']}", head["cwd"], phrases.count(len(whole.steps), "step"), head["id"])
+    head = safe(json_output.conversation_json(whole.session._replace(title=title), ()))
+    steps = (safe(json_output.step_json(number, step)) for number, step in enumerate(whole.steps, 1))
+    facts = (f"{head['engine']}/{head['tank']}", head["cwd"], formatting.count(len(whole.steps), "step"), head["id"])
     return FORMATS[form](head, one_line(" · ".join(filter(None, facts))), steps)
 
 
@@ -64,7 +64,7 @@ def _markdown(head: Record, facts: str, steps: Iterable[Record]) -> Iterator[str
 
 
 def _html(head: Record, facts: str, steps: Iterable[Record]) -> Iterator[str]:
-    yield pages.opening(head["title"], facts)
+    yield html_page.opening(head["title"], facts)
     for step in steps:
         caption = f'<a href="#step-{step["n"]}">{step["n"]}</a> {escape(_caption(step))}'
         body = "".join(f"<pre>{escape(text.strip(chr(10)))}</pre>" for text in _texts(step))
@@ -74,7 +74,7 @@ def _html(head: Record, facts: str, steps: Iterable[Record]) -> Iterator[str]:
             yield f"{body}</details>\n"
         else:
             yield f'<section class="{step["kind"]}" id="step-{step["n"]}"><h2>{caption}</h2>{body}</section>\n'
-    yield pages.CLOSING
+    yield html_page.CLOSING
 
 
 def _caption(step: Record) -> str:

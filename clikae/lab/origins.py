@@ -6,11 +6,11 @@ import json
 from pathlib import Path
 from urllib.parse import quote
 
-from clikae.fleet.store import Store
 from clikae.lab.patches import Patches
-from clikae.model.cut import Move
-from clikae.model.fields import Record, text_at
+from clikae.model.branch_point import Move
+from clikae.model.json_access import Record, text_at
 from clikae.model.session import Session
+from clikae.store.store import Store
 from clikae.system import files
 
 FORMAT = 1

@@ -6,10 +6,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.conversation import Step
 from clikae.model.errors import ClikaeError
-from clikae.model.text import encodable
+from clikae.model.plain_text import encodable
 
 STEP_KINDS = {"prompt": "prompt", "reply": "reply", "result": "tool"}
 _NOUNS = {"prompt": "a prompt", "reply": "a reply", "tool": "a tool call", "summary": "a summary"}
@@ -44,7 +44,7 @@ def kept_numbers(patches: Patches, count: int) -> list[int]:
 def check(patches: Patches, steps: Sequence[Step], at: int) -> None:
     look = "`clikae show ID` numbers the steps."
     if not 1 <= at <= len(steps):
-        raise ClikaeError(f"There is no step {at}: the session has {phrases.count(len(steps), 'step')}", look)
+        raise ClikaeError(f"There is no step {at}: the session has {formatting.count(len(steps), 'step')}", look)
     summary = max((n for n, step in enumerate(steps[:at], 1) if step.kind == "summary"), default=0)
     for number, patch in sorted(patches.items()):
         if not 1 <= number <= at:

@@ -13,8 +13,8 @@ from pathlib import Path
 from clikae.adapters.misread import was_misread
 from clikae.model.conversation import Step
 from clikae.model.errors import ClikaeError, UnreadableError
-from clikae.model.fields import number_at
-from clikae.sessions.shelf import Whole
+from clikae.model.json_access import number_at
+from clikae.sessions.spooled_transcript import Whole
 from clikae.system import files
 
 FORMAT = 1

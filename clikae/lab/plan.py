@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.adapters.registry import engine_named
-from clikae.lab import forms, patches
-from clikae.lab.forms import Form
+from clikae.lab import patches, toml_schema
 from clikae.lab.patches import Patches
 from clikae.lab.recording import Fixture
 from clikae.lab.replay import TOOLS
+from clikae.lab.toml_schema import Form
 
 MAX_TRIALS, MAX_ARMS = 1000, 20
 
@@ -57,7 +57,7 @@ class Plan(NamedTuple):
 
 
 def read_plan(path: Path) -> Plan:
-    form = forms.load(path, _KEYS)
+    form = toml_schema.load(path, _KEYS)
     arms = [_arm(one) for one in form.tables("arm", _ARM_KEYS)]
     if not 0 < len(arms) <= MAX_ARMS:
         raise form.mistake(f"there must be 1 to {MAX_ARMS} [[arm]] tables")
@@ -76,7 +76,7 @@ def read_plan(path: Path) -> Plan:
         arms=arms,
         repeats=repeats,
         tools=tools,
-        fixtures=forms.read_fixtures(path.parent / os.path.expanduser(fixture)) if fixture else [],
+        fixtures=toml_schema.read_fixtures(path.parent / os.path.expanduser(fixture)) if fixture else [],
         commit=form.word("commit"),
         tanks=[_tank(name) for name in form.listed("tanks", str)],
         max_runs=form.number("max_runs", 1, 10 * MAX_TRIALS) or 2 * repeats * len(arms),

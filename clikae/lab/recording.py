@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.model.conversation import Ran
-from clikae.model.fields import Record
-from clikae.model.text import encodable
+from clikae.model.json_access import Record
+from clikae.model.plain_text import encodable
 
 _SCHEMA = """
 PRAGMA synchronous = OFF;

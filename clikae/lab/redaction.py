@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import quote
 
-from clikae.fleet.store import Store
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.errors import ClikaeError
 from clikae.model.secrets import labels_a_secret, secrets_in
+from clikae.store.store import Store
 from clikae.system import files
 
 MODES = ("mask", "hash", "drop")
@@ -110,7 +110,9 @@ class Redactor:
 
     @property
     def report(self) -> str:
-        found = ", ".join(phrases.count(self.counts[kind], noun) for kind, noun in _NOUNS.items() if self.counts[kind])
+        found = ", ".join(
+            formatting.count(self.counts[kind], noun) for kind, noun in _NOUNS.items() if self.counts[kind]
+        )
         return f"Redacted {self.counts.total()}" + (f": {found}." if found else ".")
 
 

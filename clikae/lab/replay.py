@@ -8,26 +8,26 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.adapters import effects, hooks
+from clikae.adapters import hooks, tool_calls
 from clikae.adapters.abilities import REPLAY, RESUME
-from clikae.fleet.tanks import Fleet
 from clikae.jobs.burn import check_prompt
 from clikae.jobs.run import Run, Verdict, new_run_id
-from clikae.lab import branch, origins, patches, referee, scratch, virtualenvs
+from clikae.lab import branch, origins, patches, scratch, tool_hook, virtualenvs
 from clikae.lab.branch import Branch
 from clikae.lab.patches import Patches
 from clikae.lab.recording import Fixture, Recording
 from clikae.lab.scratch import Project
-from clikae.launch.converse import starter
 from clikae.launch.plan import program_of
+from clikae.launch.probe import starter
+from clikae.model.branch_point import Move
 from clikae.model.conversation import Ran
-from clikae.model.cut import Move
-from clikae.model.fields import Record
 from clikae.model.job import Take, Task
+from clikae.model.json_access import Record
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions import replays
-from clikae.sessions.shelf import Whole, read_whole
+from clikae.sessions.spooled_transcript import Whole, read_whole
+from clikae.store.fleet import Fleet
 from clikae.system import files, trees
 
 TOOLS = ("recorded", "live")
@@ -97,7 +97,7 @@ def replay(fleet: Fleet, scene: Scene, tank: Tank, goes_on: Callable[[Run], bool
         try:
             scratch.copy(project, copy)
             files.make_private_folder(work)
-            if hook := referee.command(work, copy) if scene.tools == "recorded" else None:
+            if hook := tool_hook.command(work, copy) if scene.tools == "recorded" else None:
                 fixtures = [one._replace(command=move.applied(one.command)) for one in scene.fixtures]
                 Recording(work).create(fixtures, _results(scene, move))
             task = Task(move.applied(prompt or GO_ON), [copy], cwd, timeout=scene.timeout, extra=scene.extra)
@@ -143,9 +143,9 @@ def _results(scene: Scene, move: Move) -> Iterator[tuple[Ran, bool]]:
         if outlined.tool and (call := scene.whole.steps[number - 1].tool):
             is_patched = patch and patch.text is not None
             found = (
-                [Ran(one, patch.text or "", 0) for one in effects.commands(call)]
+                [Ran(one, patch.text or "", 0) for one in tool_calls.commands(call)]
                 if patch and is_patched
-                else effects.results(call)
+                else tool_calls.results(call)
             )
             for command, output, code in found:
                 yield Ran(move.applied(command), move.applied(output), code), number > scene.at
@@ -158,4 +158,4 @@ def _never_offered(session: Session, scene: Scene, heard: Sequence[Record]) -> l
     turn = max((n for n, step in enumerate(steps.outline) if step.kind == "prompt"), default=0)
     calls = (call for step in steps[turn:] if (call := step.tool) and call.id not in old and call.input not in known)
     refused = ((hooks.withheld_tool(call), call.input) for call in calls)
-    return [{"tool": tool, "input": given, "reason": referee.NOT_OFFERED} for tool, given in refused if tool]
+    return [{"tool": tool, "input": given, "reason": tool_hook.NOT_OFFERED} for tool, given in refused if tool]

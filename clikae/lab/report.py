@@ -4,34 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from clikae.lab import findings, pages
-from clikae.lab.pages import text
-from clikae.model import phrases
-from clikae.model.fields import Record
-from clikae.model.text import shorten
+from clikae.lab import html_page, results
+from clikae.lab.html_page import text
+from clikae.model import formatting
+from clikae.model.json_access import Record
+from clikae.model.plain_text import shorten
 
 _LEFT, _WIDTH, _ROW = 20, 760, 52
 
 
 def page(found: Record) -> str:
-    notes = findings.conclusions(found)
+    notes = results.conclusions(found)
     if found["stopped"]:
-        notes.append(f"It stopped with {phrases.count(found['pending'], 'trial')} to go: {found['stopped']}.")
+        notes.append(f"It stopped with {formatting.count(found['pending'], 'trial')} to go: {found['stopped']}.")
     columns = ("run", "arm", "tank", "outcome", "session", "detail")
     runs = ([str(trial[key] or "")[: 8 if key == "session" else None] for key in columns] for trial in found["trials"])
     return "\n".join(
         [
-            pages.opening(f"Experiment: {found['title']}", findings.setting(found)),
+            html_page.opening(f"Experiment: {found['title']}", results.setting(found)),
             *(f"<p><strong>{text(note)}</strong></p>" for note in notes),
             *_chart(found["arms"]),
-            _table(findings.HEADING, map(findings.row, found["arms"])),
+            _table(results.HEADING, map(results.row, found["arms"])),
             f'<p class="muted">A trial passes if <code>{text(found["check"])}</code> exits with 0. '
             "A dry or crashed run is not counted. A dot is a pass rate, and its bar is the 95% Wilson interval. "
             "Each arm is compared with the baseline by Fisher's exact test, "
             "at 5% shared among the arms.</p>",
-            f"<details><summary>{phrases.count(found['runs'], 'run')}</summary>",
+            f"<details><summary>{formatting.count(found['runs'], 'run')}</summary>",
             _table([key.upper() for key in columns], runs),
-            f"</details>{pages.CLOSING}",
+            f"</details>{html_page.CLOSING}",
         ]
     )
 
@@ -53,7 +53,7 @@ def _chart(arms: Sequence[Record]) -> Iterator[str]:
         yield f'<line class="grid" x1="{x(rate)}" x2="{x(rate)}" y1="0" y2="{bottom}"/>'
         yield f'<text class="muted" x="{x(rate)}" y="{bottom + 18}" text-anchor="middle">{rate:.0%}</text>'
     for position, arm in enumerate(arms):
-        y, scored = position * _ROW + 38, findings.row(arm)[1]
+        y, scored = position * _ROW + 38, results.row(arm)[1]
         yield f'<text x="{_LEFT + 6}" y="{y - 16}">{text(shorten(arm["name"], 70))}'
         yield f'<tspan class="muted">{scored}</tspan></text>'
         if arm["interval"]:

@@ -8,11 +8,11 @@ import stat
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.fleet.store import Store
 from clikae.lab import virtualenvs
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.errors import ClikaeError
-from clikae.sessions.shelf import Whole
+from clikae.sessions.spooled_transcript import Whole
+from clikae.store.store import Store
 from clikae.system import files, git, trees
 
 MAX_BYTES, MAX_FILES = 5 * 10**9, 300_000
@@ -37,7 +37,7 @@ class Project(NamedTuple):
 
 def project_of(store: Store, whole: Whole, revision: str | None) -> Project:
     if not (whole.session.cwd and files.exists(whole.session.cwd) and os.path.isdir(whole.session.cwd)):
-        cause = f"The session's directory, {phrases.place(whole.session.cwd)}, is gone"
+        cause = f"The session's directory, {formatting.place(whole.session.cwd)}, is gone"
         raise ClikaeError(cause, "Put the project back there, or use `clikae branch`.")
 
     def holds_logins(folder: Path) -> bool:
@@ -45,7 +45,7 @@ def project_of(store: Store, whole: Whole, revision: str | None) -> Project:
 
     cwd = Path(whole.session.cwd)
     if holds_logins(cwd):
-        cause = f"The session ran in {phrases.place(cwd)}, which holds your home or your tanks, and is not copied"
+        cause = f"The session ran in {formatting.place(cwd)}, which holds your home or your tanks, and is not copied"
         raise ClikaeError(cause, "Use `clikae branch`.")
     top = git.top_folder(cwd)
     spelt = next((one for one in (cwd, *cwd.parents) if files.real(one) == top), None)
@@ -56,7 +56,7 @@ def project_of(store: Store, whole: Whole, revision: str | None) -> Project:
     if (wanted := whole.facts.commit if revision.lower() == RECORDED else revision) is None:
         raise ClikaeError("This session does not record its commit", "Name one, or leave it out for today's files.")
     if root != spelt or not (commit := git.commit_named(root, wanted)):
-        raise ClikaeError(f"{phrases.place(root)} has no commit '{wanted[:80]}'", "See `git log` there.")
+        raise ClikaeError(f"{formatting.place(root)} has no commit '{wanted[:80]}'", "See `git log` there.")
     return Project(root, cwd.relative_to(root), commit, root)
 
 
@@ -67,7 +67,7 @@ def _check_size(root: Path) -> None:
         count += len(names) + len(folders)
         size += sum(os.lstat(os.path.join(folder, name)).st_size for name in names)
         if size > MAX_BYTES or count > MAX_FILES:
-            cause = f"{phrases.place(root)} is too big to copy: over {phrases.size(MAX_BYTES)}, or {MAX_FILES:,} files"
+            cause = f"{formatting.place(root)} is too big to copy: over {formatting.size(MAX_BYTES)}, or {MAX_FILES:,} files"
             raise ClikaeError(cause, "Name a commit, to copy only what git tracks.")
 
 

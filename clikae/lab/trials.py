@@ -7,9 +7,9 @@ import threading
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.lab.odds import Score
+from clikae.lab.stats import Score
 from clikae.model.errors import ClikaeError
-from clikae.model.fields import number_at
+from clikae.model.json_access import number_at
 from clikae.system import files, jsonl
 
 FORMAT = 1

@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from clikae.model.cut import Move
+from clikae.model.branch_point import Move
 from clikae.system import files, trees
 
 _NAMING_PLACES = re.compile(r"pyvenv\.cfg|bin/[^/]+|.*/site-packages/[^/]*(?:\.pth|\.egg-link|editable[^/]*\.py)")

@@ -10,12 +10,12 @@ from urllib.parse import urlsplit
 
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
-from clikae.fleet import notes
-from clikae.fleet.tanks import Fleet
-from clikae.model.names import is_listed
+from clikae.model.name_lists import is_listed
 from clikae.model.tank import Tank
 from clikae.model.version import VERSION
-from clikae.system.handover import callers_environment
+from clikae.store import tank_metadata
+from clikae.store.fleet import Fleet
+from clikae.system.programs import callers_environment
 
 INSTALL_ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _KEY_HEADER = r"(?im)^\s*(authorization|x-api-key)\s*:"
@@ -38,7 +38,7 @@ def unwanted_for(tank: Tank, environment: Mapping[str, str], keep: Collection[st
     """Like `overriding`, but nothing for a default tank with no login of its own: the variables are its login."""
     found = overriding(ENGINES[tank.engine], environment, keep)
     if found and tank.is_default:
-        from clikae.fleet.logins import stored_login  # few launches get this far
+        from clikae.store.logins import stored_login  # few launches get this far
 
         if stored_login(tank, []).missing:
             return []
@@ -72,7 +72,7 @@ def for_launch(fleet: Fleet, tank: Tank) -> tuple[dict[str, str], list[str]]:
 
 
 def git_identity(fleet: Fleet, tank: Tank) -> dict[str, str]:
-    fields = dict(zip(("NAME", "EMAIL"), notes.git_author(fleet, tank) or (), strict=False))
+    fields = dict(zip(("NAME", "EMAIL"), tank_metadata.git_author(fleet, tank) or (), strict=False))
     return {f"GIT_{role}_{field}": value for role in ("AUTHOR", "COMMITTER") for field, value in fields.items()}
 
 

@@ -10,16 +10,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from clikae.adapters.abilities import EPHEMERAL, FUEL
-from clikae.fleet import evidence, reported
-from clikae.fleet.logins import account_of
-from clikae.fleet.tanks import Fleet
-from clikae.launch import upkeep
+from clikae.fuel import collect, live_readings
+from clikae.launch import prelaunch
 from clikae.launch.plan import plan_launch, program_of, start_child
 from clikae.model.errors import ClikaeError
 from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
-from clikae.sessions import users
-from clikae.system import files, handover, processes
+from clikae.sessions import tank_processes
+from clikae.store.fleet import Fleet
+from clikae.store.logins import account_of
+from clikae.system import files, processes, programs
 
 _LOOK_SECONDS = 3
 
@@ -35,10 +35,10 @@ def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], Non
     try:
         disguise = adapter.disguise(tank, args, scratch)
         plan = plan_launch(fleet, tank, disguise.args, plain=True)
-        here = upkeep.binding_warnings(fleet, tank, handover.working_directory())
-        if handover.working_directory() == os.path.realpath(Path.home()):
+        here = prelaunch.binding_warnings(fleet, tank, programs.working_directory())
+        if programs.working_directory() == os.path.realpath(Path.home()):
             here.append("In your home folder, your own files count as the project's, and may be read after all.")
-        for line in (*plan.warnings, *here, *upkeep.restore_stashes(tank), f"An ephemeral run. {disguise.account}"):
+        for line in (*plan.warnings, *here, *prelaunch.restore_stashes(tank), f"An ephemeral run. {disguise.account}"):
             tell(line)
         child = start_child(plan._replace(environment=plan.environment | disguise.variables))
         while not child.wait(_LOOK_SECONDS):
@@ -54,9 +54,9 @@ def _pass_on_readings(fleet: Fleet, tank: Tank, scratch: Path, seen: list[Sessio
     adapter = FUEL.require(tank.engine)
     with suppress(ClikaeError, OSError):  # the run matters more than the gauge
         if (logs := list(adapter.logs(tank._replace(path=scratch)))) != seen:
-            found = [one for log in logs for one in evidence.observe_file(tank, Path(log.path))]
+            found = [one for log in logs for one in collect.observe_file(tank, Path(log.path))]
             if found := [one._replace(source="ephemeral run") for one in adapter.reconcile(tank, found)]:
-                reported.add(fleet.store, tank, account_of(tank).identity, found)
+                live_readings.add(fleet.store, tank, account_of(tank).identity, found)
         return logs
     return seen
 
@@ -67,7 +67,7 @@ def _sweep(fleet: Fleet, folder: Path) -> None:
         with suppress(ValueError, OSError):  # what will not go now is tried again at the next run
             pid, engine, name, _ = entry.name.split("+")
             left = Tank(engine, name, Path(entry.path))
-            if not processes.is_running(int(pid)) and not users.of(left).live:
+            if not processes.is_running(int(pid)) and not tank_processes.of(left).live:
                 for tank in fleet.of(engine):
                     if tank.name == name:
                         _pass_on_readings(fleet, tank, left.path, [])

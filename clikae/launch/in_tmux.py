@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.adapters.registry import ENGINES
-from clikae.fleet.tanks import Fleet
 from clikae.launch.plan import Plan, make_ready
 from clikae.model.errors import ClikaeError
 from clikae.sessions.live import tmux_stem
-from clikae.system import files, handover, tmux
+from clikae.store.fleet import Fleet
+from clikae.system import files, programs, tmux
 
 IN_PANE = "--in-pane"
 _PANES_OWN = ("TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE")
@@ -32,7 +32,7 @@ class Ending(NamedTuple):
 
 def session_name(plan: Plan) -> str:
     """The same request reaches the same session, and another directory or conversation gets its own."""
-    request = [plan.tank.key, plan.cwd or handover.working_directory(), plan.request]
+    request = [plan.tank.key, plan.cwd or programs.working_directory(), plan.request]
     return f"{tmux_stem(plan.tank)}-{zlib.crc32(json.dumps(request).encode())}"
 
 
@@ -44,7 +44,7 @@ def run(plan: Plan) -> Ending:
         return Ending(tmux.attach(name) or None)
     path = files.cache_folder() / "launch" / f"plan-{os.getpid()}.json"
     ending = path.with_suffix(".ending")
-    orders = {**plan._asdict(), "tank": plan.tank.key, "cwd": plan.cwd or handover.working_directory()}
+    orders = {**plan._asdict(), "tank": plan.tank.key, "cwd": plan.cwd or programs.working_directory()}
     files.write_text(path, json.dumps(orders), durable=False)
     # The pane reports how the engine ended only while this file is there, so a detached one leaves no litter.
     files.write_text(ending, "", durable=False)
@@ -53,7 +53,7 @@ def run(plan: Plan) -> Ending:
     neutral = {key: value for key, value in plan.environment.items() if key not in ours}
     try:
         if failure := tmux.open_session(
-            name, plan.tank.engine, handover.own_command("run", IN_PANE, str(path)), neutral
+            name, plan.tank.engine, programs.own_command("run", IN_PANE, str(path)), neutral
         ):
             path.unlink(missing_ok=True)
             return Ending(failure)

@@ -8,17 +8,17 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from clikae.adapters.abilities import LAUNCH, RESUME
 from clikae.adapters.registry import ENGINES
-from clikae.fleet.folders import require_folder
-from clikae.fleet.tanks import Fleet
-from clikae.launch import upkeep
+from clikae.launch import prelaunch
 from clikae.launch.environment import for_launch
 from clikae.model.errors import ClikaeError
 from clikae.model.tank import Tank
-from clikae.system import handover
+from clikae.store.fleet import Fleet
+from clikae.store.tank_folder import require_folder
+from clikae.system import programs
 
 if TYPE_CHECKING:
     from clikae.model.session import Session
-    from clikae.system.child import Child
+    from clikae.system.foreground_process import Child
 
 TAP = "--tap"
 SUPERVISOR = "CLIKAE_SUPERVISOR"
@@ -37,14 +37,14 @@ class Plan(NamedTuple):
     @property
     def interactive(self) -> bool:
         adapter = LAUNCH.of(self.tank.engine)
-        return adapter is not None and adapter.opens_interface(self.request) and handover.on_terminal()
+        return adapter is not None and adapter.opens_interface(self.request) and programs.on_terminal()
 
     def __repr__(self) -> str:  # the environment can hold secrets
         return f"Plan({self.tank.key})"
 
 
 def program_of(engine: str) -> str:
-    if (program := handover.find_program(engine)) is None:
+    if (program := programs.find_program(engine)) is None:
         raise ClikaeError(f"{engine} is not on PATH", "Install it, then try again.", exit_code=127)
     return program
 
@@ -64,22 +64,24 @@ def plan_launch(
     """
     ENGINES[tank.engine].check_arguments(tank, args)
     require_folder(tank, may_be_empty=True)  # before sharing writes anything into it
-    where = cwd or handover.working_directory()
+    where = cwd or programs.working_directory()
     environment, removed = for_launch(fleet, tank)
     request, args = list(args), [*ENGINES[tank.engine].arguments_for(tank), *args]
     if adapter := LAUNCH.of(tank.engine):
-        tapped = fleet.settings.status_line and (has_terminal or handover.on_terminal()) and not plain
-        tap = shlex.join(handover.own_command("statusline", TAP, tank.key)) if tapped else None
-        args, variables = adapter.prepare(tank, args, where, tap, None if plain else upkeep.shared_memory(fleet, tank))
+        tapped = fleet.settings.status_line and (has_terminal or programs.on_terminal()) and not plain
+        tap = shlex.join(programs.own_command("statusline", TAP, tank.key)) if tapped else None
+        args, variables = adapter.prepare(
+            tank, args, where, tap, None if plain else prelaunch.shared_memory(fleet, tank)
+        )
         environment |= variables
     if cwd:
         environment["PWD"] = cwd
     warnings = []
     if not plain:
         warnings += [
-            *upkeep.binding_warnings(fleet, tank, where),
-            *upkeep.keep_up(fleet, tank),
-            *upkeep.restore_stashes(tank),
+            *prelaunch.binding_warnings(fleet, tank, where),
+            *prelaunch.keep_up(fleet, tank),
+            *prelaunch.restore_stashes(tank),
         ]
     if ENGINES[tank.engine].machine_wide and (active := fleet.pinned(ENGINES[tank.engine])) and active.key != tank.key:
         warnings.append(f"Switching {tank.engine} from {active.name} to {tank.name}, in every shell.")
@@ -103,11 +105,11 @@ def plan_resume(fleet: Fleet, session: "Session", args: Sequence[str] = (), *, c
 def run(plan: Plan) -> NoReturn:
     """Become the engine, so that signals and the exit code are its own."""
     with _starting(plan) as program:
-        handover.become(program, plan.argv, plan.environment, plan.cwd)
+        programs.become(program, plan.argv, plan.environment, plan.cwd)
 
 
 def start_child(plan: Plan) -> "Child":
-    from clikae.system.child import Child
+    from clikae.system.foreground_process import Child
 
     with _starting(plan) as program:
         return Child(program, plan.argv, plan.environment | {SUPERVISOR: str(os.getpid())}, plan.cwd)
@@ -118,7 +120,7 @@ def make_ready(tank: Tank, *, holds_turn: bool = False) -> str:
     program = program_of(tank.engine)
     require_folder(tank, may_be_empty=True)
     if ENGINES[tank.engine].machine_wide:
-        from clikae.fleet.switch import switch
+        from clikae.store.global_login import switch
 
         switch(tank, holds_turn=holds_turn)
     return program

@@ -7,15 +7,15 @@ from concurrent.futures import ThreadPoolExecutor
 
 from clikae.adapters.abilities import REFRESH
 from clikae.adapters.registry import ENGINES
-from clikae.fleet import reported
-from clikae.fleet.gauge import read_fuel
-from clikae.fleet.logins import read_login
-from clikae.fleet.switch import is_in_use
-from clikae.fleet.tanks import Fleet
-from clikae.launch.converse import starter
+from clikae.fuel import live_readings
+from clikae.fuel.read import read_fuel
+from clikae.launch.probe import starter
 from clikae.model.errors import ClikaeError
 from clikae.model.tank import Tank
-from clikae.system.dialogue import NoAnswerError
+from clikae.store.fleet import Fleet
+from clikae.store.global_login import is_in_use
+from clikae.store.logins import read_login
+from clikae.system.stdio_rpc import NoAnswerError
 
 TIMEOUT_SECONDS = 20
 _MAX_AT_ONCE = 12
@@ -44,7 +44,7 @@ def _refresh(fleet: Fleet, tank: Tank, timeout: float) -> str | None:
             figures = adapter.ask(tank, start)
         if not figures:
             return "it gave no figures"
-        reported.add(fleet.store, tank, login.account.identity, figures)
+        live_readings.add(fleet.store, tank, login.account.identity, figures)
     except ClikaeError as error:
         return error.cause
     except (NoAnswerError, OSError) as error:

@@ -7,8 +7,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
-from clikae.model.fields import text_at
-from clikae.model.text import encodable
+from clikae.model.json_access import text_at
+from clikae.model.plain_text import encodable
 
 Kind = Literal["prompt", "reply", "tool", "summary"]
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.model.cut import Move
+from clikae.model.branch_point import Move
 from clikae.model.fuel import Observation
 
 

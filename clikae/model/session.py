@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from clikae.model.tank import Tank
 
 if TYPE_CHECKING:
-    from clikae.model.live import Presence
+    from clikae.model.open_session import Presence
 
 CLOCK_SLACK = 120  # seconds by which two honest clocks may differ
 

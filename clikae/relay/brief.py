@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from clikae.adapters import effects
-from clikae.model import phrases
+from clikae.adapters import tool_calls
+from clikae.model import formatting
 from clikae.model.conversation import Step, ToolCall
+from clikae.model.plain_text import one_line, printable
 from clikae.model.secrets import masked
 from clikae.model.session import Session
-from clikae.model.text import one_line, printable
-from clikae.relay.gist import FILES, GOAL, RULES, TITLE, UNANSWERED, Gist, gist_of, is_firm
+from clikae.relay.brief_facts import FILES, GOAL, RULES, TITLE, UNANSWERED, Gist, gist_of, is_firm
 from clikae.sessions.index import conversation_of
 from clikae.system import git
 
@@ -114,7 +114,7 @@ def _opening(session: Session, budget: int) -> str:
 
 
 def _closing(session: Session, omitted: Counter[str], *, unanswered: bool) -> str:
-    counts = [phrases.count(count, noun) for noun, count in omitted.items() if count > 0]
+    counts = [formatting.count(count, noun) for noun, count in omitted.items() if count > 0]
     left_out = ", ".join([*counts, "most tool output", "the middle of long texts"]).capitalize()
     task = (
         "Go on with the unanswered request." if unanswered else "Say where the work stands, then finish what is left."
@@ -139,13 +139,13 @@ def _git_state(cwd: str | None) -> str | None:
 def _ending(ran: tuple[str, ToolCall], limit: int) -> str:
     command, call = ran
     how = "no result" if call.output is None else "FAILED" if call.failed else "ok"
-    last_words = one_line(masked(effects.printed(call)).strip())[-(limit if call.failed else limit // 3) :]
+    last_words = one_line(masked(tool_calls.printed(call)).strip())[-(limit if call.failed else limit // 3) :]
     return f"- `{_fit_line(command, limit // 2)}`: {how}" + (f": {last_words}" if last_words else "")
 
 
 def _turn(step: Step, limit: int, line: int) -> str:
     if tool := step.tool:
-        what = "; ".join(effects.commands(tool) or effects.changed_files(tool)) or tool.gist
+        what = "; ".join(tool_calls.commands(tool) or tool_calls.changed_files(tool)) or tool.gist
         return f"({_fit_line(f'{tool.name}: {what}', line // 2)})"
     return f"**{'User' if step.kind == 'prompt' else 'Assistant'}:**\n{_quoted(step.text, limit)}"
 

@@ -13,20 +13,20 @@ from typing import Literal, NamedTuple
 from clikae.adapters.abilities import HANDS_FREE, IMPORT
 from clikae.adapters.copies import Relation
 from clikae.adapters.registry import ENGINES
-from clikae.fleet import reserve
-from clikae.fleet.folders import require_folder
-from clikae.fleet.tanks import Fleet
+from clikae.fuel import next_tank
 from clikae.launch.plan import Plan, plan_launch
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.relay import transfer
+from clikae.relay import copy_session
 from clikae.relay.route import Source
 from clikae.sessions import live
-from clikae.system.handover import working_directory
+from clikae.store.fleet import Fleet
+from clikae.store.tank_folder import require_folder
 from clikae.system.jsonl import Lines
+from clikae.system.programs import working_directory
 
 Mechanism = Literal["resume", "brief", "import", "fresh"]
 
@@ -84,7 +84,7 @@ def check_target(source: Tank, target: Tank, mechanism: Mechanism | None = None)
 def possible_targets(readings: Sequence[Reading], source: Tank) -> list[Reading]:
     """The tanks that the user may choose, with the reserve's choices first."""
     allowed = []
-    for reading in dict.fromkeys([*reserve.reserves(readings, source), *readings]):
+    for reading in dict.fromkeys([*next_tank.reserves(readings, source), *readings]):
         with suppress(ClikaeError):
             check_target(source, reading.tank)
             allowed.append(reading)
@@ -97,7 +97,7 @@ def propose(source: Source, target: Reading, mechanism: Mechanism | None = None)
     check_target(source.tank, tank, mechanism)
     mechanism = mechanism or ("resume" if tank.engine == source.tank.engine else "brief")
     if target.state in ("dry", "signed_out"):
-        warnings.append(f"{tank.key} is {phrases.verdict(target, time.time())}.")
+        warnings.append(f"{tank.key} is {formatting.verdict(target, time.time())}.")
     if session is None and mechanism in ("brief", "import"):
         raise ClikaeError(f"{source.tank.key} has no session in this directory", "Name one with `--session ID`.")
     if session is None and mechanism == "resume":
@@ -105,14 +105,14 @@ def propose(source: Source, target: Reading, mechanism: Mechanism | None = None)
     if session is None or mechanism == "fresh":
         return Carry(source.tank, tank, "fresh", None, warnings)
     if mechanism == "resume":
-        if about := _ABOUT_COPY.get(transfer.relation_in(tank, session)):
+        if about := _ABOUT_COPY.get(copy_session.relation_in(tank, session)):
             warnings.append(about.format(target=tank.key))
         if torn := sum(line.rstrip()[-1:] not in (b"}", b"") for line in Lines(session.path)):
-            warnings.append(f"Its record has {phrases.count(torn, 'damaged line')}, which the engine will skip.")
+            warnings.append(f"Its record has {formatting.count(torn, 'damaged line')}, which the engine will skip.")
     if found := live.find_open([source.tank, tank], session.id):
         warnings.append(f"The session is still open on {live.whereabouts(found)}. Close it, or both may go on.")
     if session.cwd and not os.path.isdir(session.cwd):
-        warnings.append(f"Its directory, {phrases.place(session.cwd)}, is gone. It will go on in this one.")
+        warnings.append(f"Its directory, {formatting.place(session.cwd)}, is gone. It will go on in this one.")
     return Carry(source.tank, tank, mechanism, session, warnings)
 
 
@@ -134,7 +134,7 @@ def perform(
     elif mechanism == "brief":
         arrival = _by_brief(fleet, session, target, args, brief)
     else:
-        from clikae.relay.arrive import plan_going_on
+        from clikae.relay.resume_plan import plan_going_on
 
         if mechanism == "import":
             from clikae.relay.importing import import_session
@@ -142,7 +142,7 @@ def perform(
             there, losses = import_session(fleet, session, target, _directory_for_a_new_session(session))
             report = [f'Imported "{session.title}" {route}, as session {there.id}.', losses]
         else:
-            there, kept_as = transfer.transfer(fleet.store, session, target)
+            there, kept_as = copy_session.transfer(fleet.store, session, target)
             report = [f'Carried "{session.title}" {route}, to resume with its whole history.']
             report += [f"The copy that was there is now session {kept_as}."] if kept_as else []
         plan = plan_going_on(fleet, there, args, prompt, carried=mechanism == "resume")
@@ -160,20 +160,22 @@ def _directory_for_a_new_session(source: Session) -> str:
 
 
 def _by_brief(fleet: Fleet, session: Session, target: Tank, args: Sequence[str], given: str | None) -> Arrival:
-    from clikae.relay import handoff
-    from clikae.relay.arrive import plan_going_on
-    from clikae.relay.gist import TAKE_OVER
+    from clikae.relay import brief_delivery
+    from clikae.relay.brief_facts import TAKE_OVER
+    from clikae.relay.resume_plan import plan_going_on
 
-    text, warning = (given, None) if given else handoff.write_brief(fleet, session)
-    there = handoff.as_session(fleet, session, target, text, _directory_for_a_new_session(session), args)
-    path = handoff.keep(fleet, text, alone=there is None)
+    text, warning = (given, None) if given else brief_delivery.write_brief(fleet, session)
+    there = brief_delivery.as_session(fleet, session, target, text, _directory_for_a_new_session(session), args)
+    path = brief_delivery.keep(fleet, text, alone=there is None)
     if there:
         words = HANDS_FREE.require(target.engine).with_prompt(args, TAKE_OVER, None)
         plan = plan_going_on(fleet, there, words, None, carried=False)
     else:
-        plan = plan_launch(fleet, target, handoff.args_with_path_of_brief(target, path, args), _directory(session))
+        plan = plan_launch(
+            fleet, target, brief_delivery.args_with_path_of_brief(target, path, args), _directory(session)
+        )
     plan.warnings.extend(filter(None, [warning]))
-    size = phrases.size(len(text.encode()))
+    size = formatting.size(len(text.encode()))
     route = f"{session.tank.key} → {target.key}"
-    report = f'Carried "{session.title}" {route} as a brief of {size}: {phrases.place(path)}'
+    report = f'Carried "{session.title}" {route} as a brief of {size}: {formatting.place(path)}'
     return Arrival(plan, [report], there and there.id, path)

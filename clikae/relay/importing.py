@@ -9,14 +9,14 @@ from itertools import accumulate
 from typing import Any
 
 from clikae.adapters.abilities import IMPORT, SESSIONS
-from clikae.fleet.tanks import Fleet
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.conversation import Step, ToolCall, clipped
 from clikae.model.errors import ClikaeError
 from clikae.model.imported import Import
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions.index import conversation_of
+from clikae.store.fleet import Fleet
 
 TOOL_CHARACTERS = 16_000
 NO_OUTPUT = "(no output)"
@@ -70,7 +70,7 @@ def fitted(
     kept = _trimmed(recent[::-1], budget - len((summary or "").encode()), dropped)
     if not (kept or summary):
         raise ClikaeError("Nothing is left of this session to import", "Carry it without --full.")
-    losses = [phrases.count(count, what) for what, count in dropped.items() if count > 0]
+    losses = [formatting.count(count, what) for what, count in dropped.items() if count > 0]
     report = f"Dropped: {', '.join(losses)}." if losses else "Nothing was dropped."
     return Import(title, cwd, note, summary, kept), report
 

@@ -7,16 +7,17 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from clikae.adapters.registry import SPELLINGS
-from clikae.fleet import bindings, reserve
-from clikae.fleet.tanks import Fleet
-from clikae.model import phrases
+from clikae.fuel import next_tank
+from clikae.model import formatting
 from clikae.model.errors import ClikaeError, UnreadableError, unknown_name
 from clikae.model.fuel import Reading
 from clikae.model.session import CLOCK_SLACK, Session
 from clikae.model.tank import Tank
 from clikae.sessions import unreadable
 from clikae.sessions.index import Filter, Index
-from clikae.system.handover import working_directory
+from clikae.store import bindings
+from clikae.store.fleet import Fleet
+from clikae.system.programs import working_directory
 
 
 class Source(NamedTuple):
@@ -41,7 +42,7 @@ def find_source(
         return Source(newest.tank, newest)
     if pinned:
         return Source(pinned[0], None)
-    cause = f"No session was recorded in {phrases.place(here)}, and this shell is not pinned to a tank"
+    cause = f"No session was recorded in {formatting.place(here)}, and this shell is not pinned to a tank"
     raise ClikaeError(cause, "Go to the project's directory, or pass `--session ID`.")
 
 
@@ -111,12 +112,12 @@ def find_target(
         if SPELLINGS[engine].machine_wide:
             raise ClikaeError(f"The reserve never switches {engine}", f"Name the tank: `clikae to {engine} TANK`.")
         readings = [reading for reading in readings if reading.tank.engine == engine]
-    if best := reserve.reserves(bindings.within(fleet, cwd, readings, source), source):
+    if best := next_tank.reserves(bindings.within(fleet, cwd, readings, source), source):
         return best[0].tank
-    if reserve.reserves(readings, source):
+    if next_tank.reserves(readings, source):
         cause = f"No tank that this directory is bound to can take over from {source.key}"
         raise ClikaeError(cause, "Name the tank to carry to, or see `clikae bind`.")
-    raise reserve.no_reserve(readings, source, time.time())
+    raise next_tank.no_reserve(readings, source, time.time())
 
 
 def _tank_named(fleet: Fleet, engine: str, name: str) -> Tank:

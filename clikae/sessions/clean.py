@@ -11,18 +11,18 @@ from typing import Literal, NamedTuple
 from clikae.adapters.abilities import COPIES, RETENTION
 from clikae.adapters.copies import Relation
 from clikae.adapters.registry import ENGINES
-from clikae.fleet import evidence
-from clikae.fleet.tanks import Fleet
-from clikae.model import phrases
+from clikae.fuel import collect
+from clikae.model import formatting
 from clikae.model.errors import UnreadableError
 from clikae.model.fuel import DAY, WEEK
 from clikae.model.session import SessionFile, believable
 from clikae.model.tank import Tank
 from clikae.sessions import live, replays
-from clikae.sessions.carries import Carries
+from clikae.sessions.carry_times import Carries
 from clikae.sessions.index import Filter, Index
 from clikae.sessions.inventory import Inventory, Stored, contents_of
 from clikae.sessions.protected import Protected
+from clikae.store.fleet import Fleet
 from clikae.system import files, processes, trash
 from clikae.system.jsonl import Lines
 from clikae.system.paths import identity
@@ -83,7 +83,7 @@ class Candidate(NamedTuple):
 
 
 def total(found: Sequence[Candidate]) -> str:
-    return f"{phrases.count(len(found), 'item')}, {phrases.size(sum(one.size for one in found))}"
+    return f"{formatting.count(len(found), 'item')}, {formatting.size(sum(one.size for one in found))}"
 
 
 class _Offer(NamedTuple):
@@ -276,7 +276,7 @@ def sweep(fleet: Fleet, criteria: Criteria, chosen: Sequence[Candidate]) -> Swep
         for candidate in (one for one in chosen if one not in skipped):
             if candidate.file:
                 for tank in candidate.holders:
-                    evidence.preserve(fleet.store, tank, Path(candidate.file.path))
+                    collect.preserve(fleet.store, tank, Path(candidate.file.path))
             for path in filter(files.exists, candidate.paths):
                 weight = sum(contents_of([path]).values())
                 trash.discard(path)

@@ -7,8 +7,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from clikae.model.plain_text import encodable
 from clikae.model.tank import Tank
-from clikae.model.text import encodable
 from clikae.system import paths
 
 

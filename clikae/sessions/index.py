@@ -9,16 +9,16 @@ from itertools import islice
 from typing import TypeVar
 
 from clikae.adapters.abilities import SESSIONS
-from clikae.fleet.tanks import Fleet
 from clikae.model.conversation import Conversation, Kind
 from clikae.model.errors import ClikaeError, UnreadableError
-from clikae.model.live import Presence
+from clikae.model.open_session import Presence
 from clikae.model.session import Session, SessionFile
 from clikae.model.tank import Tank
-from clikae.sessions import builder, database
+from clikae.sessions import database, indexer
 from clikae.sessions.filters import Filter as Filter
 from clikae.sessions.rows import Rows
 from clikae.sessions.unreadable import Unreadable
+from clikae.store.fleet import Fleet
 from clikae.system import files
 
 T = TypeVar("T")
@@ -56,7 +56,7 @@ class Index:
 
     def titles(self, wanted: Sequence[tuple[Tank, SessionFile]]) -> dict[str, tuple[str, str | None]]:
         """Each readable file's title and directory. One that the index lacks is only skimmed."""
-        on_disk = {file.path: builder.Job(tank.key, file) for tank, file in wanted}
+        on_disk = {file.path: indexer.Job(tank.key, file) for tank, file in wanted}
 
         def read(index: sqlite3.Connection) -> dict[str, tuple[str, str | None]]:
             rows = index.execute("SELECT path, title, cwd FROM files")
@@ -64,7 +64,7 @@ class Index:
             for tank, file in _changed(_known(index), on_disk):
                 found.pop(file.path, None)
                 try:
-                    found[file.path] = builder.skim(self._tanks[tank].engine, file)
+                    found[file.path] = indexer.skim(self._tanks[tank].engine, file)
                 except FileNotFoundError:  # deleted since it was listed
                     pass
                 except OSError as error:
@@ -78,7 +78,7 @@ class Index:
     def of_file(self, tank: Tank, path: str) -> Session | None:
         """The session in one file, without waiting for any other file to be read."""
         found, problem = _files_of(tank)
-        on_disk = {file.path: builder.Job(tank.key, file) for file in found if file.path == path}
+        on_disk = {file.path: indexer.Job(tank.key, file) for file in found if file.path == path}
         if problem and not on_disk:
             raise problem.error
 
@@ -100,7 +100,7 @@ class Index:
         database.using(self._path, lambda index: _forget(index, gone))
 
     def said(self, session: Session) -> list[tuple[Kind, str]]:
-        return database.using(self._path, lambda index: builder.unpack_said(builder.packed_said(index, session.file)))
+        return database.using(self._path, lambda index: indexer.unpack_said(indexer.packed_said(index, session.file)))
 
     def named(self, reference: str, tanks: Sequence[str] = (), limit: int | None = None) -> list[Session]:
         """The sessions that `ID` or `ID@TANK` may mean. The id may be only a prefix."""
@@ -144,11 +144,11 @@ class Index:
 
     def _update(self, index: sqlite3.Connection) -> int:
         known = _known(index)  # first, or what another process adds meanwhile would seem to have gone
-        on_disk: dict[str, builder.Job] = {}
+        on_disk: dict[str, indexer.Job] = {}
         unreadable = []
         for tank in self._tanks.values():
             found, problem = _files_of(tank)
-            on_disk |= {file.path: builder.Job(tank.key, file) for file in found}
+            on_disk |= {file.path: indexer.Job(tank.key, file) for file in found}
             unreadable += [problem] if problem else []
         _forget(index, [path for path in known if path not in on_disk])
         if jobs := _changed(known, on_disk):
@@ -167,7 +167,7 @@ class Index:
         self.unreadable = unreadable
 
     def _build(
-        self, index: sqlite3.Connection, jobs: list[builder.Job], on_disk: dict[str, builder.Job]
+        self, index: sqlite3.Connection, jobs: list[indexer.Job], on_disk: dict[str, indexer.Job]
     ) -> list[Unreadable]:
         jobs.sort(key=lambda job: -job.file.changed_ns)
         total, done = sum(job.file.size for job in jobs), 0
@@ -179,9 +179,9 @@ class Index:
 
         in_file = index.execute("PRAGMA database_list").fetchone()[2]
         if total > _PARALLEL_FROM_BYTES and len(jobs) > 2 * _MAX_WORKERS and in_file:
-            builder.build_in_parallel(self._path, jobs, min(os.cpu_count() or 1, _MAX_WORKERS), advance)
+            indexer.build_in_parallel(self._path, jobs, min(os.cpu_count() or 1, _MAX_WORKERS), advance)
             jobs = _changed(_known(index), on_disk)
-        failures = builder.build(index, jobs, advance)
+        failures = indexer.build(index, jobs, advance)
         return [Unreadable(self._tanks[job.tank], error, job.file) for job, error in failures]
 
 
@@ -218,11 +218,11 @@ def _known(index: sqlite3.Connection) -> dict[str, object]:
     return {os.fsdecode(row[0]): row[1:] for row in rows}
 
 
-def _changed(known: dict[str, object], on_disk: dict[str, builder.Job]) -> list[builder.Job]:
+def _changed(known: dict[str, object], on_disk: dict[str, indexer.Job]) -> list[indexer.Job]:
     return [
         job
         for path, job in on_disk.items()
-        if known.get(path) != (job.tank, job.file.size, job.file.changed_ns, builder.labels(job.file))
+        if known.get(path) != (job.tank, job.file.size, job.file.changed_ns, indexer.labels(job.file))
     ]
 
 

@@ -9,15 +9,15 @@ from datetime import date, datetime, timedelta
 
 from clikae.adapters.abilities import SESSIONS
 from clikae.adapters.registry import engine_named
-from clikae.fleet.tanks import Fleet
-from clikae.model import shapes
+from clikae.model import json_output
 from clikae.model.errors import ClikaeError
-from clikae.model.fields import Record
 from clikae.model.fuel import DAY, HOUR, MINUTE, WEEK
-from clikae.model.live import Presence
+from clikae.model.json_access import Record
+from clikae.model.open_session import Presence
 from clikae.model.session import Session
 from clikae.sessions import live
 from clikae.sessions.index import Filter
+from clikae.store.fleet import Fleet
 
 _UNITS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": WEEK}
 _DAYS_BACK = {"today": 0, "yesterday": 1}
@@ -61,4 +61,4 @@ def presences(found: Sequence[Session]) -> list[Presence | None]:
 
 
 def as_json(found: Sequence[Session]) -> list[Record]:
-    return [shapes.session_json(*pair) for pair in zip(found, presences(found), strict=True)]
+    return [json_output.session_json(*pair) for pair in zip(found, presences(found), strict=True)]

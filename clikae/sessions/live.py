@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from clikae.adapters.abilities import PRESENCE
 from clikae.adapters.registry import ENGINES
-from clikae.model.live import Presence
+from clikae.model.open_session import Presence
 from clikae.model.tank import Tank
 from clikae.system import files, processes
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from clikae.fleet import bindings
-from clikae.fleet.store import Store
-from clikae.fleet.tanks import Fleet
-from clikae.model.fields import text_at
+from clikae.model.json_access import text_at
 from clikae.model.tank import Tank
+from clikae.store import bindings
+from clikae.store.fleet import Fleet
+from clikae.store.store import Store
 from clikae.system import files
 
 

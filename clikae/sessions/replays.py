@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from clikae.fleet.store import Store
+from clikae.store.store import Store
 from clikae.system import files, locks
 
 _SESSION, _LOCK, _PAUSED = ".clikae-session", ".clikae-lock", ".clikae-paused"

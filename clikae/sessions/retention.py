@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from clikae.adapters.abilities import RETENTION
-from clikae.model import phrases
+from clikae.model import formatting
 from clikae.model.fuel import WEEK
 from clikae.model.session import Session
 
@@ -15,7 +15,7 @@ def doom(session: Session, now: float) -> str | None:
     return (
         "deleted any time"
         if session.expires_at <= now + 3600
-        else f"deleted in {phrases.age(session.expires_at - now)}"
+        else f"deleted in {formatting.age(session.expires_at - now)}"
     )
 
 

@@ -10,12 +10,12 @@ from functools import cache
 from typing import Any, Self
 
 from clikae.adapters.abilities import RETENTION
-from clikae.fleet.tanks import Fleet
 from clikae.model.session import CLOCK_SLACK, Session
 from clikae.model.tank import Tank
-from clikae.sessions import builder, filters, query
+from clikae.sessions import filters, indexer, query
+from clikae.sessions.compare_copies import Copy, Judge, Standing
 from clikae.sessions.filters import Filter
-from clikae.sessions.standing import Copy, Judge, Standing
+from clikae.store.fleet import Fleet
 
 _COLUMNS = "key, tank, path, id, cwd, title, recap, branch, updated_at, size, changed_ns"
 _FOR_EVER = 50 * 365 * 86400
@@ -121,7 +121,7 @@ class Rows:
     def _snippet(self, copy: Copy, terms: Sequence[str]) -> str | None:
         if not terms:
             return None
-        said = builder.unpack_said(builder.packed_said(self._index, copy.path))
+        said = indexer.unpack_said(indexer.packed_said(self._index, copy.path))
         return query.snippet((text for _, text in said), terms) or copy.title
 
     def _session(self, copy: Copy, standing: Standing | None, snippet: str | None) -> Session:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from clikae.fleet.store import Store, is_name, stored_key
 from clikae.model.errors import UnreadableError
 from clikae.model.tank import Tank
+from clikae.store.store import Store, is_name, stored_key
 from clikae.system import files
 
 DEFAULT_GROUP = "soul-default"

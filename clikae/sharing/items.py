@@ -7,8 +7,8 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from clikae.model.fields import Record, record_at
-from clikae.model.phrases import place
+from clikae.model.formatting import place
+from clikae.model.json_access import Record, record_at
 from clikae.model.setup import Shareable
 from clikae.model.tank import Tank
 from clikae.sharing import blocks, ledger, values

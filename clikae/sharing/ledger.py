@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.fleet.store import Store, stored_key
-from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError, UnreadableError
-from clikae.model.fields import Record, record_at
-from clikae.model.phrases import place
+from clikae.model.formatting import place
+from clikae.model.json_access import Record, record_at
 from clikae.model.setup import ITEMS
 from clikae.model.tank import Tank
+from clikae.store.fleet import Fleet
+from clikae.store.store import Store, stored_key
 from clikae.system import files
 
 FORMAT = 1

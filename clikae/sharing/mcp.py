@@ -11,16 +11,16 @@ from typing import Any, NamedTuple
 
 from clikae.adapters.abilities import SETUP
 from clikae.adapters.registry import ENGINES
-from clikae.fleet.logins import account_of
-from clikae.fleet.store import Store
-from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError, UnreadableError, explained, unknown_name
-from clikae.model.fields import Record, record_at
+from clikae.model.json_access import Record, record_at
 from clikae.model.secrets import looks_secret, names_a_secret
 from clikae.model.setup import InexpressibleError, Server
 from clikae.model.tank import Tank
 from clikae.sharing import ledger
-from clikae.system import documents
+from clikae.store.fleet import Fleet
+from clikae.store.logins import account_of
+from clikae.store.store import Store
+from clikae.system import config_edit
 
 _OAUTH_TOKEN = re.compile(r"(?i)(?:access|refresh|id)_?token|mcpOAuth|tokens")
 _CARRY_VALUES = ("-H", "-e", "--env")
@@ -52,13 +52,13 @@ def store_files(store: Store) -> dict[str, Path]:
 
 
 def shared(store: Store) -> list[Shared]:
-    found = ((engine, documents.load(path)) for engine, path in store_files(store).items())
+    found = ((engine, config_edit.load(path)) for engine, path in store_files(store).items())
     return [Shared(name, engine, record_at(table, name)) for engine, table in found for name in table]
 
 
 def servers_of(tank: Tank) -> Record:
     path, key, allows_comments = SETUP.require(tank.engine).server_table(tank)
-    return record_at(documents.load(path, allows_comments=allows_comments), key)
+    return record_at(config_edit.load(path, allows_comments=allows_comments), key)
 
 
 def find(
@@ -125,7 +125,7 @@ def targets(fleet: Fleet) -> list[Tank]:
 def share(fleet: Fleet, one: Shared) -> list[Delivery]:
     with fleet.store.writing():
         _forget(fleet.store, one.name, but=one.engine)
-        documents.edit(store_file(fleet.store, one.engine), lambda table: table.update({one.name: one.definition}))
+        config_edit.edit(store_file(fleet.store, one.engine), lambda table: table.update({one.name: one.definition}))
         return [deliver(fleet.store, tank, one) for tank in targets(fleet)]
 
 
@@ -134,7 +134,7 @@ def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
     adapter, added = SETUP.require(tank.engine), list[bool]()
 
     def add(document: Any) -> None:
-        if one.name not in (table := documents.table_in(document, path, key)):
+        if one.name not in (table := config_edit.table_in(document, path, key)):
             table[one.name] = definition
             added.append(True)
             note(ledger.claim(None, definition))
@@ -152,7 +152,7 @@ def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
         path, key, allows_comments = adapter.server_table(tank)
         ledger.require_own(tank, [path])
         received = ledger.load(store, tank, ledger.RECEIVED)
-        documents.edit(path, add, allows_comments=allows_comments)
+        config_edit.edit(path, add, allows_comments=allows_comments)
         if not added and record_at(received, "mcp").get(one.name) != ledger.claim(None, definition):
             same = _without_tokens(record_at(servers_of(tank), one.name)) == definition
             is_old = is_unedited_copy(store, tank, one.name)
@@ -177,7 +177,7 @@ def is_unedited_copy(store: Store, tank: Tank, name: str) -> bool:
 def _forget(store: Store, name: str, but: str | None = None) -> None:
     for engine, path in store_files(store).items():
         if engine != but:
-            documents.edit(path, lambda table: table.pop(name, None))
+            config_edit.edit(path, lambda table: table.pop(name, None))
 
 
 def unshare(store: Store, name: str) -> None:
@@ -199,8 +199,8 @@ def _take_back(store: Store, tank: Tank, name: str) -> None:
     path, key, allows_comments = SETUP.require(tank.engine).server_table(tank)
     received = ledger.load(store, tank, ledger.RECEIVED)
     given = record_at(received, "mcp").pop(name, None)
-    drop = partial(documents.drop_if, keys=[key, name], unwanted=partial(ledger.matches, given))
-    documents.edit(path, drop, allows_comments=allows_comments)
+    drop = partial(config_edit.drop_if, keys=[key, name], unwanted=partial(ledger.matches, given))
+    config_edit.edit(path, drop, allows_comments=allows_comments)
     ledger.save(store, tank, ledger.RECEIVED, received)
 
 

@@ -6,14 +6,14 @@ import os
 from pathlib import Path
 
 from clikae.adapters.abilities import SETUP
-from clikae.fleet.folders import require_folder
-from clikae.fleet.logins import account_of
-from clikae.fleet.store import MAX_NAME_LENGTH, is_name, stored_key
-from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError, UnreadableError
-from clikae.model.phrases import place
+from clikae.model.formatting import place
 from clikae.model.tank import Tank
 from clikae.sharing import blocks, groups
+from clikae.store.fleet import Fleet
+from clikae.store.logins import account_of
+from clikae.store.store import MAX_NAME_LENGTH, is_name, stored_key
+from clikae.store.tank_folder import require_folder
 from clikae.system import files
 from clikae.system.changes import Changes
 from clikae.system.steps import Move

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from clikae.model.phrases import place
+from clikae.model.formatting import place
 from clikae.system import files, locks
 
 SUFFIX = ".clikae-ephemeral-stash"

@@ -8,16 +8,16 @@ from typing import NamedTuple
 
 from clikae.adapters.abilities import SETUP
 from clikae.adapters.registry import ENGINES
-from clikae.fleet.folders import require_folder
-from clikae.fleet.store import Store
-from clikae.fleet.tanks import Fleet
 from clikae.model.errors import ClikaeError, explained
-from clikae.model.fields import Record, record_at
-from clikae.model.phrases import place
+from clikae.model.formatting import place
+from clikae.model.json_access import Record, record_at
 from clikae.model.setup import Shareable
 from clikae.model.tank import Tank
-from clikae.sharing import items, ledger, mcp, stamp
-from clikae.system import documents, files
+from clikae.sharing import items, ledger, mcp, sync_marker
+from clikae.store.fleet import Fleet
+from clikae.store.store import Store
+from clikae.store.tank_folder import require_folder
+from clikae.system import config_edit, files
 
 
 class Synced(NamedTuple):
@@ -51,7 +51,7 @@ def share(fleet: Fleet, source: Tank, item: str) -> list[Synced]:
     if not any(path.exists() for path in paths):
         raise ClikaeError(f"{source.key} has no {item}: there is no {place(paths[0])}", "Name the tank that has them.")
     for document in shareable(source.engine, item).documents:
-        documents.load(source.path / document.file)
+        config_edit.load(source.path / document.file)
     _offer(fleet, source.engine, item, source)
     return [
         one for one in sync_all(fleet, fleet.of(source.engine)) if one.tank != source and ledger.takes_part(one.tank)
@@ -81,7 +81,7 @@ def is_withheld(fleet: Fleet, engine: str, item: str) -> bool:
 
 def _offer(fleet: Fleet, engine: str, item: str, source: Tank | None) -> None:
     with fleet.store.writing():
-        stamp.forget(fleet.store, fleet.of(engine))
+        sync_marker.forget(fleet.store, fleet.of(engine))
         for tank in fleet.of(engine):
             offers = ledger.load(fleet.store, tank, ledger.OFFERS)
             if tank == source or item in offers or tank.is_default:
@@ -89,7 +89,7 @@ def _offer(fleet: Fleet, engine: str, item: str, source: Tank | None) -> None:
 
 
 def sync_if_sharing(fleet: Fleet, tanks: Sequence[Tank]) -> list[Synced]:
-    return sync_all(fleet, tanks) if stamp.is_anything_shared(fleet.store) else []
+    return sync_all(fleet, tanks) if sync_marker.is_anything_shared(fleet.store) else []
 
 
 def sync_all(fleet: Fleet, tanks: Sequence[Tank]) -> list[Synced]:
@@ -112,7 +112,7 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
                 *mcp.store_files(store).values(),
                 *(ledger.path_of(store, one, ledger.OFFERS) for one in offered.values()),
             ]
-            state = stamp.of(
+            state = sync_marker.of(
                 [*watched, *(path for item, one in offered.items() for path in items.inputs(known[item], one))]
             )
             received = ledger.load(store, tank, ledger.RECEIVED)
@@ -125,7 +125,7 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
                     mcp.servers_of(tank)  # so that a file that cannot be parsed is reported
                     mcp.deliver(store, tank, server)
             if not result.problems:
-                stamp.keep(store, tank, state)
+                sync_marker.keep(store, tank, state)
     except (ClikaeError, OSError) as error:
         result.problems.append(f"{tank.key} is skipped. {explained(error)}")
     return result

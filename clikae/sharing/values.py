@@ -12,14 +12,14 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from clikae.model.fields import Record, number_at, record_at, value_at
-from clikae.model.names import is_listed
-from clikae.model.phrases import place
+from clikae.model.formatting import place
+from clikae.model.json_access import Record, number_at, record_at, value_at
+from clikae.model.name_lists import is_listed
 from clikae.model.secrets import looks_secret, names_a_secret
 from clikae.model.setup import Document
 from clikae.model.tank import Tank
 from clikae.sharing import ledger
-from clikae.system import documents
+from clikae.system import config_edit
 
 _WITHHELD = object()
 _FORBIDS = re.compile(r"(?i)deny|denied|disallow|blocked|^ask$")
@@ -36,17 +36,17 @@ def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.R
     own, staying, notices = set[str](), set[str](), set[str]()
 
     def take_back(table: Any, keys: str) -> None:
-        present = documents.plain(value_at(table, *json.loads(keys)))
+        present = config_edit.plain(value_at(table, *json.loads(keys)))
         if ledger.matches(before[keys], present) and _protects(document, keys, present):
             after[keys] = before[keys]  # still in the ledger, so that it follows the source if sharing starts again
             staying.add(keys)
         else:
-            documents.drop_if(table, json.loads(keys), partial(ledger.matches, before[keys]))
+            config_edit.drop_if(table, json.loads(keys), partial(ledger.matches, before[keys]))
 
     def give(table: Any, keys: str, value: Any) -> bool:
         """Returns whether it was written."""
         *above, key = json.loads(keys)
-        present = documents.plain(value_at(table, *above, key))
+        present = config_edit.plain(value_at(table, *above, key))
         if present is not None and not ledger.matches(before.get(keys), present):
             if present != value:
                 own.add(keys)
@@ -62,7 +62,7 @@ def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.R
         was_protected = present is not None and _protects(document, keys, present)
         if source and was_protected and (lifted := _rules_lifted(present, value)):
             notices.add(f"{tank.key} no longer has {lifted} in {_dotted(keys)}, as {source.key} has changed that.")
-        documents.table_in(table, path, *above)[key] = value
+        config_edit.table_in(table, path, *above)[key] = value
         return True
 
     def change(table: Any) -> None:
@@ -74,7 +74,7 @@ def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.R
             receipt.save()
 
     if offered or before:
-        documents.edit(path, change)
+        config_edit.edit(path, change)
     given[document.file] = after
     if own:
         receipt.remarks.append(f"keeps its own {_names(own)}")
@@ -137,7 +137,7 @@ def _names(values: set[str]) -> str:
 
 def _offered(source: Tank, tank: Tank, document: Document, remarks: list[str]) -> Iterator[tuple[str, Any]]:
     """Each value that may be shared."""
-    table, withheld = documents.load(source.path / document.file), list[str]()
+    table, withheld = config_edit.load(source.path / document.file), list[str]()
     table = {key: value for key, value in table.items() if key in (document.only or table)}
     if document.names_own_folder:
         old, new = (json.dumps(f"{one.path}/")[1:-1] for one in (source, tank))

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 from clikae.model.errors import UnreadableError
-from clikae.model.fields import Record
+from clikae.model.json_access import Record
 from clikae.system import platforms
 
 T = TypeVar("T")

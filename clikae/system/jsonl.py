@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import BinaryIO
 
 from clikae.model.errors import UnreadableError
-from clikae.model.fields import MAX_DEPTH, Record, shallow
-from clikae.model.text import encodable
+from clikae.model.json_access import MAX_DEPTH, Record, shallow
+from clikae.model.plain_text import encodable
 from clikae.system import files
 
 MAX_LINE_BYTES = 64 * 2**20

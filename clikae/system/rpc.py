@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 
 from clikae.model.errors import ClikaeError
-from clikae.model.fields import Record, record_at, text_at
+from clikae.model.json_access import Record, record_at, text_at
 from clikae.system.jsonl import parse
 
 _ANSWER_SECONDS = 30

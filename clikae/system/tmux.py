@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from clikae.model.errors import ClikaeError
-from clikae.system.handover import find_program
+from clikae.system.programs import find_program
 
 _TIMEOUT_SECONDS = 5
 

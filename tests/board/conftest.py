@@ -5,7 +5,7 @@ import pytest
 
 from clikae.board.app import Board
 from clikae.board.state import BoardState
-from clikae.fleet.tanks import Fleet
+from clikae.store.fleet import Fleet
 
 
 class Driver:

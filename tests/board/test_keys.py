@@ -7,7 +7,7 @@ from textual import events
 from clikae.board.actions import ACTIONS
 from clikae.board.cells import fit
 from clikae.board.screen import BoardScreen
-from clikae.relay.outcomes import CarryTo, Launch, Resume
+from clikae.relay.next_action import CarryTo, Launch, Resume
 from tests.world import snapshot, write
 
 

@@ -5,8 +5,8 @@ import time_machine
 
 from clikae.board.app import Board
 from clikae.board.state import BoardState
-from clikae.fleet.tanks import Fleet
-from clikae.lifecycle.demo import demo_fleet
+from clikae.store.fleet import Fleet
+from clikae.tanks.demo import demo_fleet
 from tests.board.conftest import Driver
 from tests.world import NOW
 

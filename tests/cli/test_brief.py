@@ -4,8 +4,7 @@ from pathlib import Path
 import pytest
 
 from clikae.relay import brief as briefs
-from clikae.relay.gist import TAKE_OVER
-from clikae.relay.policy import GO_ON
+from clikae.relay.brief_facts import GO_ON, TAKE_OVER
 from tests.world import SAMPLES, Transcript, write
 
 

@@ -5,9 +5,9 @@ import uuid
 
 import pytest
 
-from clikae.fleet.tanks import Fleet
 from clikae.sessions import clean
 from clikae.sessions.index import Index
+from clikae.store.fleet import Fleet
 from clikae.system import trash
 from tests.world import DAY, SAMPLES, append, snapshot, write
 

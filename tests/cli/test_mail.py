@@ -8,10 +8,11 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from clikae.agents import mailbox, roster, spool
-from clikae.agents.courier import Courier
-from clikae.fleet.store import Store
-from clikae.fleet.tanks import Fleet
+from clikae.mail import file_transport, mailbox
+from clikae.mail.delivery import Courier
+from clikae.store import agent_records
+from clikae.store.fleet import Fleet
+from clikae.store.store import Store
 from tests.rig.terminal import eventually
 from tests.world import append, write
 
@@ -20,7 +21,7 @@ from tests.world import append, write
 def agents(clikae):
     for name in ("ann", "bob", "cy"):
         clikae.claude(name)
-        roster.save(Store(), roster.Entry(name, f"claude/{name}", str(clikae.project), ended="suspended"))
+        agent_records.save(Store(), agent_records.Entry(name, f"claude/{name}", str(clikae.project), ended="suspended"))
 
 
 def unread(clikae, name, *flags):
@@ -31,7 +32,7 @@ def as_agent(clikae, name, *words):
     """Runs a command as that agent's tool would, while this process plays its companion."""
     with ThreadPoolExecutor() as pool:
         result = pool.submit(clikae.spawn, *words, CLIKAE_AGENT=name)
-        eventually(lambda: spool.serve(Store(), name, None) or result.done())
+        eventually(lambda: file_transport.serve(Store(), name, None) or result.done())
     return result.result()
 
 

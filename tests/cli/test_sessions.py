@@ -11,8 +11,8 @@ import tracemalloc
 import pytest
 
 import clikae as package
-from clikae.fleet.tanks import Fleet
-from clikae.sessions import builder, index
+from clikae.sessions import index, indexer
+from clikae.store.fleet import Fleet
 from clikae.system import jsonl
 from tests.world import DAY, HOUR, Transcript, append, write
 
@@ -134,7 +134,7 @@ def test_one_folder_can_hold_two_directories_and_a_link_is_the_same_place(clikae
 def test_only_appended_bytes_are_read(clikae, some, monkeypatch):
     titles(clikae)
     starts, before = [], some.path.stat().st_size
-    monkeypatch.setattr(builder, "Lines", lambda *args: starts.append((lines := jsonl.Lines(*args)).start) or lines)
+    monkeypatch.setattr(indexer, "Lines", lambda *args: starts.append((lines := jsonl.Lines(*args)).start) or lines)
     some.turn("And a cashew.")
     assert (titles(clikae, "pecan", "cashew"), titles(clikae, "cashew"), starts) == (["New"], ["New"], [before])
 
@@ -177,12 +177,12 @@ def test_several_processes_build_one_index_at_once(clikae):
 def test_a_long_build_is_shared_out_newest_first_with_progress(clikae, monkeypatch):
     for number in range(20):
         os.utime(clikae.session(clikae.claude("a"), f"Walnut {number}").path, (1e9 + number, 1e9 + number))
-    shared, steps, in_parallel = [], [], builder.build_in_parallel
+    shared, steps, in_parallel = [], [], indexer.build_in_parallel
     monkeypatch.setattr(index, "_PARALLEL_FROM_BYTES", 0)
     monkeypatch.setattr(
-        builder, "build_in_parallel", lambda path, jobs, *rest: shared.extend(jobs) or in_parallel(path, jobs, *rest)
+        indexer, "build_in_parallel", lambda path, jobs, *rest: shared.extend(jobs) or in_parallel(path, jobs, *rest)
     )
-    monkeypatch.setattr(builder, "_read", None)  # so the other processes must have done it all
+    monkeypatch.setattr(indexer, "_read", None)  # so the other processes must have done it all
     found = index.Index(Fleet(), lambda *step: steps.append(step)).sessions(index.Filter(["walnut"]))
     assert len(found) == 20
     assert [job.file.changed_ns // 10**9 - 10**9 for job in shared] == list(range(19, -1, -1))

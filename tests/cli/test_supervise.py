@@ -12,11 +12,12 @@ import time_machine
 
 from clikae.adapters.abilities import HANDS_FREE
 from clikae.cli import limit
-from clikae.fleet.tanks import Fleet
+from clikae.failover.policy import Move, next_move
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
-from clikae.relay.policy import GO_ON, Move, next_move
+from clikae.relay.brief_facts import GO_ON
 from clikae.sessions.index import Index
+from clikae.store.fleet import Fleet
 from tests.rig.terminal import eventually
 from tests.world import HOUR, write
 

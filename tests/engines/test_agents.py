@@ -12,7 +12,7 @@ import psutil
 import pytest
 
 import clikae as api
-from clikae.relay.policy import GO_ON
+from clikae.relay.brief_facts import GO_ON
 from tests.engines.test_jobs import ENGINES, approve_everything
 from tests.rig.leader import WRAPPER, FlakyLeader
 from tests.rig.terminal import eventually
@@ -92,7 +92,7 @@ def test_a_script_drives_it_from_start_to_stop(clikae, real, start, engine):
     assert agent("wait", "one", "--timeout", "30")["outcome"] == "interrupted"
 
     for process in processes_of(clikae):
-        if "clikae.agents.companion" not in process.info["cmdline"] and "tmux" not in process.info["cmdline"][0]:
+        if "clikae.agents.daemon" not in process.info["cmdline"] and "tmux" not in process.info["cmdline"][0]:
             process.kill()
     becomes(api.Agent("one"), "exited")
     again = agent("ask", "one", SAY[engine].format("dnomla"))
@@ -247,7 +247,7 @@ def test_a_killed_companion_leaves_nothing_behind_the_next_ask(clikae, start):
     agent = start("codex")
     session = agent.ask("hello").session
     before = processes_of(clikae)
-    next(one for one in before if "clikae.agents.companion" in one.info["cmdline"]).kill()
+    next(one for one in before if "clikae.agents.daemon" in one.info["cmdline"]).kill()
     becomes(agent, "exited")
     assert agent.ask("again", timeout=60)[1:3] == (session, "completed")
     assert not [one for one in before if one.is_running() and one.status() != "zombie"]

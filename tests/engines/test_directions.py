@@ -7,7 +7,7 @@ import pytest
 import zstandard
 
 from clikae.adapters.claude.importer import slug
-from clikae.system.dialogue import Dialogue
+from clikae.system.stdio_rpc import Dialogue
 from tests.faults import forks
 from tests.rig import xai
 from tests.rig.terminal import eventually

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from clikae.relay.policy import GO_ON
+from clikae.relay.brief_facts import GO_ON
 from tests.rig.terminal import eventually
 from tests.world import write
 

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from clikae.relay import policy
+from clikae.failover import policy
 from tests.world import write
 
 ENGINES = ["claude", "codex", "grok"]

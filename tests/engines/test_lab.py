@@ -125,7 +125,7 @@ def test_no_tool_runs_if_the_hook_fails(clikae, real, engine, monkeypatch):
     session = record(real, engine, runs(engine, "touch ran"))
     (clikae.project / "ran").unlink()
     write(clikae.tank("claude/a") / "settings.json", {"permissions": {"allow": ["Bash", "Write"]}})
-    monkeypatch.setattr("clikae.lab.referee.command", lambda *_: "/no/such/python")
+    monkeypatch.setattr("clikae.lab.tool_hook.command", lambda *_: "/no/such/python")
     for flags in ([], ["--prompt", "1=" + creates(engine, clikae.project / "ran")]):
         real.mocks[engine].requests.clear()
         replay(clikae, session, "--at", 1, *flags)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from clikae.relay.policy import GO_ON
+from clikae.relay.brief_facts import GO_ON
 from tests.engines.test_agents import start  # noqa: F401
 from tests.rig.terminal import eventually
 from tests.world import snapshot

@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from clikae.system.dialogue import Dialogue
+from clikae.system.stdio_rpc import Dialogue
 from tests.rig.records import row_of, steps_of, texts_of
 from tests.rig.terminal import eventually
 from tests.world import write

@@ -5,7 +5,7 @@ import os
 
 import pytest
 
-from clikae.relay.policy import GO_ON
+from clikae.relay.brief_facts import GO_ON
 from tests.engines.test_agents import start  # noqa: F401
 from tests.engines.test_handsfree import replied
 from tests.rig.terminal import eventually

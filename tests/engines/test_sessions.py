@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from clikae.system.dialogue import Dialogue
+from clikae.system.stdio_rpc import Dialogue
 from tests.rig.terminal import eventually
 from tests.world import write
 

@@ -5,7 +5,7 @@ import time
 import psutil
 import pytest
 
-from clikae.relay.policy import GO_ON
+from clikae.relay.brief_facts import GO_ON
 from tests.conftest import LONG
 from tests.rig.terminal import eventually
 

@@ -7,10 +7,10 @@ import time
 from pathlib import Path
 
 from clikae.adapters.abilities import SESSIONS
-from clikae.agents import roster
-from clikae.fleet.store import Store
-from clikae.fleet.tanks import Fleet
 from clikae.model.conversation import Conversation
+from clikae.store import agent_records
+from clikae.store.fleet import Fleet
+from clikae.store.store import Store
 from tests.lab.conftest import call
 from tests.world import DAY, SAMPLES, write
 
@@ -148,8 +148,8 @@ def move_in(world, text="walnut"):
     write(world.store / "order", "claude/a\nclaude/b\n")
     arms = f"[[arm]]\nname = {json.dumps(text[:80])}\n"
     write(world.home / "plan.toml", f'session = "{CLAUDE}"\nat = 1\ncheck = ":"\nrepeats = 1\n{arms}')
-    roster.save(Store(), roster.Entry("scout", "claude/a", str(world.project), ended="suspended"))
-    roster.log_event(Store(), "scout", "tool", tool=text)
+    agent_records.save(Store(), agent_records.Entry("scout", "claude/a", str(world.project), ended="suspended"))
+    agent_records.log_event(Store(), "scout", "tool", tool=text)
     for line in (
         "alias claude a",
         "share skills claude a",

@@ -11,7 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clikae.fleet.store import Store
+from clikae.store.store import Store
 from clikae.system import shellwords
 from tests.faults import forks
 from tests.faults.conftest import Scene

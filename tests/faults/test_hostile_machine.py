@@ -14,11 +14,11 @@ import pytest
 import time_machine
 
 from clikae.adapters.codex import rollouts
-from clikae.fleet import reported
-from clikae.fleet.store import Store
-from clikae.fleet.tanks import Fleet
-from clikae.launch import tap
-from clikae.relay import handoff
+from clikae.fuel import live_readings
+from clikae.launch import statusline_recorder
+from clikae.relay import brief_delivery
+from clikae.store.fleet import Fleet
+from clikae.store.store import Store
 from tests.conftest import LONG
 from tests.faults import forks, household
 from tests.faults.conftest import Scene, differences
@@ -189,7 +189,7 @@ def test_a_clock_that_jumps_and_comes_back(clikae, home, jump, some, tally):
 def test_what_a_wrong_clock_wrote_does_not_outrank_what_follows(clikae, home):
     def report(percent):
         figures = {"five_hour": {"used_percentage": percent, "resets_at": time.time() + 3600}}
-        tap.record(
+        statusline_recorder.record(
             Store(), Fleet().named("claude/b"), {"session_id": str(percent), "rate_limits": figures}, time.time()
         )
 
@@ -203,7 +203,7 @@ def test_what_a_wrong_clock_wrote_does_not_outrank_what_follows(clikae, home):
         assert clikae("relay", "codex", "a", "b", "--session", CODEX, "--no-launch").code == 0
 
     def kept():
-        return [seen.used_percent for seen in reported.load(Store(), Fleet().named("claude/b")).observations]
+        return [seen.used_percent for seen in live_readings.load(Store(), Fleet().named("claude/b")).observations]
 
     for hours in (5, 3):
         with time_machine.travel(time.time() - hours * 3600):
@@ -214,11 +214,11 @@ def test_what_a_wrong_clock_wrote_does_not_outrank_what_follows(clikae, home):
     with time_machine.travel(time.time() + YEARS):
         report(90)
         for _ in range(50):
-            handoff.keep(Fleet(), "Ahead.")
+            brief_delivery.keep(Fleet(), "Ahead.")
         go_on_in_codex("One way.", "codex/b"), go_on_in_codex("Another.", "codex/a"), carry_to_codex_b()
     report(5)
     assert list(filter(None, kept())) == [15, 13, 5]
     assert clikae.fuel()["claude/b"]["windows"][0]["used_percent"] == 5
-    assert handoff.keep(Fleet(), "Now.").exists()
+    assert brief_delivery.keep(Fleet(), "Now.").exists()
     go_on_in_codex("Astray.", "codex/b"), go_on_in_codex("The last.", "codex/a"), carry_to_codex_b()
     assert {tank for tank, steps in conversations() if steps[-1][0] == "The last."} == {"codex/a", "codex/b"}

@@ -13,10 +13,10 @@ import time_machine
 
 from clikae.__main__ import main
 from clikae.adapters.codex import rollouts
-from clikae.fleet.tanks import Fleet
-from clikae.launch.upkeep import keep_up
+from clikae.launch.prelaunch import keep_up
 from clikae.sessions import clean
 from clikae.sessions.index import Index
+from clikae.store.fleet import Fleet
 from tests.faults import forks
 from tests.faults.conftest import Scene, differences
 from tests.faults.household import CODEX, JOURNALLED, REPEATABLE, conversations, logins, words_of

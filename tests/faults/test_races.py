@@ -9,8 +9,8 @@ from functools import partial
 import pytest
 
 from clikae.__main__ import main
-from clikae.fleet import order
-from clikae.fleet.tanks import Fleet
+from clikae.store import burn_order
+from clikae.store.fleet import Fleet
 from tests.conftest import LONG
 from tests.faults.forks import Fork
 from tests.world import write
@@ -83,7 +83,7 @@ def test_the_order(clikae, race):
 
     def rotate(writer, turn):
         fleet, own = Fleet(), names[writer * 3 : writer * 3 + 3]
-        order.swap(fleet.store, fleet.tanks, fleet.named(own[turn % 3]), fleet.named(own[(turn + 1) % 3]))
+        burn_order.swap(fleet.store, fleet.tanks, fleet.named(own[turn % 3]), fleet.named(own[(turn + 1) % 3]))
 
     def read():
         assert sorted(path.read_text().split()) == names

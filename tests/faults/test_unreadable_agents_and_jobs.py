@@ -2,8 +2,8 @@
 
 import json
 
-from clikae.agents.post import Post
-from clikae.fleet.tanks import Fleet
+from clikae.mail.service import Post
+from clikae.store.fleet import Fleet
 from tests.world import write
 
 

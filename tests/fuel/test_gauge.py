@@ -5,9 +5,9 @@ import os
 
 import pytest
 
-from clikae.fleet.store import Store
-from clikae.fleet.tanks import Fleet
-from clikae.launch import tap
+from clikae.launch import statusline_recorder
+from clikae.store.fleet import Fleet
+from clikae.store.store import Store
 from tests.world import DAY, HOUR, NOW, SAMPLES, Transcript, append, iso, snapshot, write
 
 pytestmark = pytest.mark.usefixtures("clock")
@@ -253,7 +253,7 @@ def test_a_limit_stays_with_the_account_when_a_tank_changes_login(clikae):
 def test_a_full_window_is_low_until_a_request_is_refused(clikae):
     session = clikae.session(clikae.claude("a"))
     full = {"rate_limits": {"five_hour": {"used_percentage": 100, "resets_at": session.at + 2 * HOUR}}}
-    tap.record(Store(), Fleet().named("claude/a"), full, NOW)
+    statusline_recorder.record(Store(), Fleet().named("claude/a"), full, NOW)
     assert clikae.states() == {"claude/a": "low"}
     session.limit()
     assert clikae.states() == {"claude/a": "dry"}

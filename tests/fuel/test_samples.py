@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from clikae.fleet import carry_points, evidence
-from clikae.fleet.tanks import Fleet
+from clikae.fuel import collect, inherited_records
+from clikae.store.fleet import Fleet
 from tests.world import DAY, HOUR, NOW, SAMPLES, append, write
 
 pytestmark = pytest.mark.usefixtures("clock")
@@ -112,8 +112,8 @@ def test_a_carried_codex_rollout_counts_from_its_carry_point(clikae):
 
     fleet = Fleet()
     tank = fleet.get("codex", "b")
-    point = carry_points.CarryPoints({seen.at for seen in evidence.observe_file(tank, path)}, [])
-    carry_points.record(fleet.store, tank._replace(name="a"), tank, None, "thread", point)
+    point = inherited_records.CarryPoints({seen.at for seen in collect.observe_file(tank, path)}, [])
+    inherited_records.record(fleet.store, tank._replace(name="a"), tank, None, "thread", point)
     assert summary(clikae.fuel()["codex/b"]) == ("unknown", None, {})
     append(path, records[len(first) :])
     assert summary(clikae.fuel()["codex/b"]) == ("ready", None, {"5h": 12, "7d": 34})

@@ -10,9 +10,9 @@ from functools import partial
 import psutil
 import pytest
 
+from clikae.failover import policy
 from clikae.jobs import logs
-from clikae.relay import policy
-from clikae.system import batch
+from clikae.system import logged_process
 from tests.rig.terminal import eventually
 from tests.world import write
 
@@ -171,7 +171,7 @@ def test_something_left_running_does_not_hold_the_burn_up(clikae):
 
 
 def test_output_goes_to_a_private_log_within_its_limits(clikae, monkeypatch):
-    monkeypatch.setattr(batch, "MAX_LOG_BYTES", 10**6)
+    monkeypatch.setattr(logged_process, "MAX_LOG_BYTES", 10**6)
     monkeypatch.setattr(logs, "KEPT_LOGS", 2)
     for _ in range(3):
         report = burn(clikae, "print('x' * 20_000_000); save()")

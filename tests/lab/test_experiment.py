@@ -8,8 +8,8 @@ import time
 
 import pytest
 
-from clikae.lab import odds
-from clikae.lab.odds import Score
+from clikae.lab import stats
+from clikae.lab.stats import Score
 from tests.lab.test_replay import git
 from tests.rig.terminal import eventually
 from tests.world import Transcript, snapshot, write
@@ -194,6 +194,6 @@ def test_a_bad_plan_is_refused_before_anything_is_spent(clikae, plan, top, arms,
 
 def test_the_statistics_match_published_examples():
     # Newcombe, Statistics in Medicine 17 (1998), and Fisher's tea tasting.
-    assert odds.pass_rate(Score(81, 182))[1:] == pytest.approx((0.2553, 0.3662), abs=1e-4)
-    assert odds.difference(Score(56, 14), Score(48, 32))[1:] == pytest.approx((0.0524, 0.3339), abs=1e-4)
-    assert odds.p_value(Score(3, 1), Score(1, 3)) == pytest.approx(34 / 70)
+    assert stats.pass_rate(Score(81, 182))[1:] == pytest.approx((0.2553, 0.3662), abs=1e-4)
+    assert stats.difference(Score(56, 14), Score(48, 32))[1:] == pytest.approx((0.0524, 0.3339), abs=1e-4)
+    assert stats.p_value(Score(3, 1), Score(1, 3)) == pytest.approx(34 / 70)

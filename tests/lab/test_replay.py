@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from clikae.fleet.tanks import Fleet
-from clikae.lab import referee, scratch
+from clikae.lab import scratch, tool_hook
 from clikae.lab.recording import Fixture, Recording
 from clikae.model.conversation import Ran
 from clikae.sessions import clean
 from clikae.sessions.index import Index
+from clikae.store.fleet import Fleet
 from tests.world import snapshot, write
 
 
@@ -118,7 +118,9 @@ def ask(clikae):
 
     def decide(tool, **given):
         payload = json.dumps({"tool_name": tool, "tool_input": given, "cwd": str(clikae.project)})
-        said = subprocess.check_output(referee.command(clikae.root, clikae.project), shell=True, input=payload.encode())
+        said = subprocess.check_output(
+            tool_hook.command(clikae.root, clikae.project), shell=True, input=payload.encode()
+        )
         if not said or "updatedInput" not in (answer := json.loads(said)["hookSpecificOutput"]):
             return "refused" if said else None
         done = subprocess.run(answer["updatedInput"]["command"], shell=True, capture_output=True, text=True)

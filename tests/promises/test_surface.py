@@ -10,7 +10,7 @@ import click
 import clikae as package
 from clikae.cli.launch import LAUNCH_HELP
 from clikae.cli.verbs import VERBS, load
-from clikae.fleet.operation import _KINDS
+from clikae.store.transaction import _KINDS
 from scripts.reference import commands_of
 from tests.faults import forks, household
 from tests.faults.household import CLAUDE, CODEX, JOBS

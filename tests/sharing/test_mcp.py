@@ -3,7 +3,7 @@ import tomllib
 
 import pytest
 
-from clikae.system import documents
+from clikae.system import config_edit
 from tests.house.conftest import state
 from tests.world import write
 
@@ -132,13 +132,13 @@ def test_a_launch_brings_what_is_due_and_then_writes_nothing(clikae, fleet):
 
 def test_a_key_that_the_engine_adds_meanwhile_is_kept(clikae, fleet, monkeypatch):
     fleet.define(s=STDIO)
-    path, edited = write(fleet.files["agy"], {"old": 1}), documents._edited
+    path, edited = write(fleet.files["agy"], {"old": 1}), config_edit._edited
 
     def overtaken(target, text, change):
         if target == path and "new" not in text:
             write(path, {"old": 1, "new": 2})
         return edited(target, text, change)
 
-    monkeypatch.setattr(documents, "_edited", overtaken)
+    monkeypatch.setattr(config_edit, "_edited", overtaken)
     clikae("mcp", "share", "s")
     assert list(json.loads(path.read_text())) == ["old", "new", "mcpServers"]

@@ -13,10 +13,10 @@ from clikae.adapters import copies, trust
 from clikae.adapters.agy.copies import compare
 from clikae.adapters.copies import Relation
 from clikae.model.errors import ClikaeError, UnreadableError
-from clikae.model.fields import Record
+from clikae.model.json_access import Record
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.system import documents, files
+from clikae.system import config_edit, files
 
 _BRAIN_DEPTH = 16
 _SETTINGS, _TRUSTED = "antigravity-cli/settings.json", "trustedWorkspaces"
@@ -94,7 +94,7 @@ def pass_on_trust(source: Tank, target: Tank, cwd: str) -> None:
             settings[_TRUSTED] = [*known, *(name for name in names if name not in known)]
 
     with suppress(ClikaeError):  # without the entry, agy asks the user
-        listed = documents.load(source.path / _SETTINGS).get(_TRUSTED)
+        listed = config_edit.load(source.path / _SETTINGS).get(_TRUSTED)
         trusted = [name for name in listed if isinstance(name, str)] if isinstance(listed, list) else []
         if names := trust.spellings_in(trusted, cwd):
-            documents.edit(target.path / _SETTINGS, add)
+            config_edit.edit(target.path / _SETTINGS, add)

@@ -10,8 +10,8 @@ from clikae.adapters import failures
 from clikae.adapters.agy.logs import run_logs
 from clikae.adapters.agy.sessions import transcripts
 from clikae.adapters.reading import vendor_words
-from clikae.model.fields import Record, instant_at, text_at
 from clikae.model.fuel import DAY, Observation
+from clikae.model.json_access import Record, instant_at, text_at
 from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
 from clikae.system.jsonl import records

@@ -8,9 +8,9 @@ import re
 import time
 
 from clikae.adapters.agy.fuel import failure_in
-from clikae.model.fields import Record, records_at, text_at
 from clikae.model.fuel import Observation
 from clikae.model.job import Command, Heard, Task
+from clikae.model.json_access import Record, records_at, text_at
 from clikae.model.tank import Tank
 from clikae.system.jsonl import parse
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from clikae.adapters.agy.logs import run_logs
 from clikae.adapters.agy.switch import login_file
 from clikae.adapters.reading import jwt_claims
-from clikae.model.fields import text_at
+from clikae.model.json_access import text_at
 from clikae.model.tank import Account, Login, Tank
 from clikae.system import files
 

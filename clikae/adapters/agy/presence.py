@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from clikae.model.live import Presence
+from clikae.model.open_session import Presence
 from clikae.model.tank import Tank
 from clikae.system import locks
 

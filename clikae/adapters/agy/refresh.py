@@ -7,12 +7,12 @@ import time
 from collections.abc import Callable, Sequence
 
 from clikae.adapters.agy.switch import live_item, login_file
-from clikae.model.fields import instant_at, number_at, records_at, text_at
 from clikae.model.fuel import Observation
+from clikae.model.json_access import instant_at, number_at, records_at, text_at
 from clikae.model.tank import Tank
 from clikae.system import files, keychain
-from clikae.system.dialogue import Dialogue, NoAnswerError
 from clikae.system.jsonl import parse
+from clikae.system.stdio_rpc import Dialogue, NoAnswerError
 
 _SINCE = (1, 1, 11)
 _POOLS = {"gemini": "Gemini", "3p": "Claude/GPT"}

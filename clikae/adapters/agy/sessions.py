@@ -15,7 +15,7 @@ from clikae.adapters import repeats
 from clikae.adapters.reading import files_under, from_each, unpacked, whole_records
 from clikae.adapters.user_text import inside, own_text
 from clikae.model.conversation import Conversation, Digest, Kind
-from clikae.model.fields import Record, instant_at, record_at, records_at, text_at
+from clikae.model.json_access import Record, instant_at, record_at, records_at, text_at
 from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
 from clikae.system import files

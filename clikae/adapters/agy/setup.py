@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from clikae.adapters import servers
-from clikae.model.fields import Record
+from clikae.model.json_access import Record
 from clikae.model.setup import Document, Server, Shareable, Table
 from clikae.model.tank import Tank
 

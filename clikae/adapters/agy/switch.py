@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from clikae.adapters.reading import jwt_claims
-from clikae.model.fields import text_at
+from clikae.model.json_access import text_at
 from clikae.model.keychain import Item
 from clikae.system.jsonl import parse
 from clikae.system.processes import Process

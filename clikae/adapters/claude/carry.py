@@ -15,10 +15,10 @@ from clikae.adapters.claude.housekeeping import FOLDERS_BY_ID
 from clikae.adapters.claude.login import state_file
 from clikae.adapters.copies import Relation
 from clikae.model.errors import ClikaeError
-from clikae.model.fields import Record, record_at, value_at
+from clikae.model.json_access import Record, record_at, value_at
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.system import documents, files, paths
+from clikae.system import config_edit, files, paths
 from clikae.system.jsonl import Lines
 
 _SIDE_DEPTH = 8
@@ -111,8 +111,8 @@ def pass_on_trust(source: Tank, target: Tank, cwd: str) -> None:
         if not trusted_names(state):
             # claude looks the directory up by its own spelling, which is the source's if it has an entry there.
             for name in trust.spellings_in(granted, cwd) or [cwd]:
-                documents.table_in(state, state_file(target), "projects", name)["hasTrustDialogAccepted"] = True
+                config_edit.table_in(state, state_file(target), "projects", name)["hasTrustDialogAccepted"] = True
 
     with suppress(ClikaeError):  # without the entry, claude asks the user
         if granted := trusted_names(files.read_json(state_file(source))):
-            documents.edit(state_file(target), add)
+            config_edit.edit(state_file(target), add)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from clikae.model.fields import Record, text_at
+from clikae.model.json_access import Record, text_at
 
 START = -1  # the parent of the first node
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from clikae.adapters.claude.chain import parent_of
 from clikae.adapters.claude.records import is_banner, typed_command
 from clikae.model.conversation import Kind
-from clikae.model.fields import Record, joined_text, text_at, value_at
+from clikae.model.json_access import Record, joined_text, text_at, value_at
 
 _CAVEATS = ("<local-command-caveat>", "Caveat: The messages below")  # these tell the model not to answer the command
 

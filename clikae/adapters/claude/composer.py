@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Literal
 
-from clikae.model.text import printable
+from clikae.model.plain_text import printable
 
 _HINT = re.compile(r"(?:\x1b\[7m.)?(?:\x1b\[[0-9;]*m)*?\x1b\[(?:0;)?2m.*")  # dim text, perhaps under the cursor
 

@@ -9,7 +9,7 @@ from clikae.adapters import copies
 from clikae.adapters.claude.login import read_state
 from clikae.adapters.claude.sessions import is_bookkeeping
 from clikae.adapters.copies import Relation
-from clikae.model.fields import instant_at, text_at
+from clikae.model.json_access import instant_at, text_at
 from clikae.model.tank import Tank
 from clikae.system.jsonl import lines_with, records
 

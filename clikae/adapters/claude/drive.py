@@ -16,9 +16,9 @@ from clikae.adapters.claude.slash import SlashCommand
 from clikae.adapters.driving import Driver, Listener, Stage
 from clikae.model.agent import MAIL_OPENING, Decision, Kind, Outcome
 from clikae.model.errors import ClikaeError
-from clikae.model.fields import Record, record_at, records_at, text_at
-from clikae.model.live import Activity
-from clikae.model.text import printable
+from clikae.model.json_access import Record, record_at, records_at, text_at
+from clikae.model.open_session import Activity
+from clikae.model.plain_text import printable
 from clikae.system import files, processes
 
 _STASH_DRAFT, _ESCAPE = "\x13", "\x1b"

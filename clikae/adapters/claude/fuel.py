@@ -8,8 +8,17 @@ from collections.abc import Iterable, Iterator
 from clikae.adapters import failures
 from clikae.adapters.claude.login import read_state
 from clikae.adapters.reading import HEAD_BYTES, files_under, vendor_words
-from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at, value_at
 from clikae.model.fuel import Observation
+from clikae.model.json_access import (
+    Record,
+    instant_at,
+    joined_text,
+    number_at,
+    record_at,
+    records_at,
+    text_at,
+    value_at,
+)
 from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
 from clikae.system.jsonl import parse

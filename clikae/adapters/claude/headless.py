@@ -9,12 +9,21 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
 
-from clikae.adapters import messages
+from clikae.adapters import message_stream
 from clikae.adapters.claude import fuel
 from clikae.adapters.claude.launch import private_file
-from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at, value_at
 from clikae.model.fuel import Observation
 from clikae.model.job import Command, Heard, Task
+from clikae.model.json_access import (
+    Record,
+    instant_at,
+    joined_text,
+    number_at,
+    record_at,
+    records_at,
+    text_at,
+    value_at,
+)
 from clikae.model.tank import Tank
 from clikae.system import files
 
@@ -101,7 +110,7 @@ def _literal(folder: Path) -> str:
 
 
 def hear(event: Record, heard: Heard) -> None:
-    messages.hear(event, heard)
+    message_stream.hear(event, heard)
     for tool in _denied_tools(event):
         heard.note_denied(tool)
     now = time.time()

@@ -11,8 +11,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from clikae.adapters import drafts
-from clikae.model.fields import Record
 from clikae.model.imported import Import
+from clikae.model.json_access import Record
 from clikae.model.tank import Tank
 from clikae.system import jsonl, paths, platforms
 

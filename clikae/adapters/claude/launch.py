@@ -9,7 +9,7 @@ from pathlib import Path
 
 from clikae.adapters.claude import arguments
 from clikae.model.errors import UnreadableError
-from clikae.model.fields import Record, record_at, text_at
+from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.tank import Tank
 from clikae.system import files
 

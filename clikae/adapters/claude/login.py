@@ -7,8 +7,8 @@ from functools import lru_cache
 from pathlib import Path
 
 from clikae.adapters.claude import ENGINE
-from clikae.model.fields import Record, record_at, text_at
-from clikae.model.names import is_listed
+from clikae.model.json_access import Record, record_at, text_at
+from clikae.model.name_lists import is_listed
 from clikae.model.tank import Account, Login, Tank
 from clikae.system import files
 

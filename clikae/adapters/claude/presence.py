@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
-from clikae.model.fields import instant_at, text_at
-from clikae.model.live import Activity, Presence
+from clikae.model.json_access import instant_at, text_at
+from clikae.model.open_session import Activity, Presence
 from clikae.model.tank import Tank
 from clikae.system import files, processes
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from clikae.adapters.user_text import own_text
 from clikae.model.conversation import Kind
-from clikae.model.fields import Record, joined_text, records_at, text_at, value_at
+from clikae.model.json_access import Record, joined_text, records_at, text_at, value_at
 
 # Older versions wrote these with no element around them, and no mark to say who wrote them.
 _CLAUDES_OPENINGS = (

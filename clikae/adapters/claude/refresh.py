@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from clikae.adapters.claude.fuel import cached_usage
 from clikae.model.fuel import Observation
 from clikae.model.tank import Tank
-from clikae.system.dialogue import Dialogue
+from clikae.system.stdio_rpc import Dialogue
 
 _FRESH_SECONDS = 300  # an older cache means that the fetch failed
 

@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from clikae.adapters import hooks, trust
 from clikae.adapters.claude import headless
 from clikae.adapters.claude.login import state_file
-from clikae.model.cut import Move
-from clikae.model.fields import value_at
+from clikae.model.branch_point import Move
 from clikae.model.job import Command, Take
+from clikae.model.json_access import value_at
 from clikae.model.tank import Tank
 from clikae.system import files
-from clikae.system.dialogue import Dialogue
+from clikae.system.stdio_rpc import Dialogue
 
 # The web tools are offered so that the hook hears of a call, and can list it.
 _TOOLS = "Read,Glob,Grep,Edit,Write,NotebookEdit,Bash,WebFetch,WebSearch"

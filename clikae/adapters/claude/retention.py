@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from clikae.model import phrases
-from clikae.model.fields import number_at
+from clikae.model import formatting
 from clikae.model.fuel import DAY
+from clikae.model.json_access import number_at
 from clikae.model.setup import Retention
 from clikae.model.tank import Tank
 from clikae.system import files
@@ -19,4 +19,4 @@ def lifetime(tank: Tank) -> float:
 
 
 def remedy(tank: Tank) -> str:
-    return f'set "{SETTING.key}": 36500 in {phrases.place(tank.path / "settings.json")}'
+    return f'set "{SETTING.key}": 36500 in {formatting.place(tank.path / "settings.json")}'

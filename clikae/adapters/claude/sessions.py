@@ -12,7 +12,16 @@ from clikae.adapters.claude.chain import Chain
 from clikae.adapters.claude.records import is_banner, words_of
 from clikae.adapters.reading import HEAD_BYTES, files_under, whole_records
 from clikae.model.conversation import Conversation, Digest, Kind
-from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, records_at, text_at, value_at
+from clikae.model.json_access import (
+    Record,
+    instant_at,
+    joined_text,
+    number_at,
+    record_at,
+    records_at,
+    text_at,
+    value_at,
+)
 from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
 from clikae.system.jsonl import Lines, parse

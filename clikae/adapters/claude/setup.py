@@ -9,10 +9,10 @@ from pathlib import Path
 from clikae.adapters import servers, trust
 from clikae.adapters.claude import ENGINE, retention
 from clikae.adapters.claude.login import state_file
-from clikae.model.fields import Record, record_at
+from clikae.model.json_access import Record, record_at
 from clikae.model.setup import Document, Server, Shareable, Table
 from clikae.model.tank import Tank
-from clikae.system import documents, files, paths
+from clikae.system import config_edit, files, paths
 
 _PLUGIN_KEYS = ("enabledPlugins", "extraKnownMarketplaces")
 _ITS_OWN = (
@@ -70,7 +70,7 @@ def server_table(tank: Tank) -> Table:
 
 def local_servers(tank: Tank, cwd: str) -> Record:
     """`claude mcp add` puts a server here unless it is told otherwise."""
-    recorded = record_at(documents.load(state_file(tank)), "projects")
+    recorded = record_at(config_edit.load(state_file(tank)), "projects")
     projects = {paths.composed(folder): entry for folder, entry in recorded.items()}
     nearest_last = reversed([paths.composed(folder) for folder in trust.covering(os.path.realpath(cwd))])
     return {name: one for folder in nearest_last for name, one in record_at(projects, folder, "mcpServers").items()}

@@ -8,8 +8,8 @@ import time
 from clikae.adapters.claude import composer
 from clikae.adapters.driving import Stage
 from clikae.model.agent import Outcome
-from clikae.model.live import Activity
-from clikae.model.text import printable
+from clikae.model.open_session import Activity
+from clikae.model.plain_text import printable
 
 _ENTER, _ESCAPE = "\r", "\x1b"
 _SETTLE_SECONDS = 1  # for claude to draw what a command or a key leads to

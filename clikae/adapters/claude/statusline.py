@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from clikae.model.fields import Record, instant_at, number_at, record_at, text_at
 from clikae.model.fuel import Observation
+from clikae.model.json_access import Record, instant_at, number_at, record_at, text_at
 
 _WINDOW_MINUTES = {"five_hour": 300, "seven_day": 10080}
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from clikae.adapters import drafts
 from clikae.adapters.codex import rollouts
 from clikae.adapters.codex.words import new_words, plan_in, words_of
-from clikae.model.cut import Cut, NotNativeError
-from clikae.model.fields import Record, record_at, records_at, text_at
+from clikae.model.branch_point import Cut, NotNativeError
+from clikae.model.json_access import Record, record_at, records_at, text_at
 from clikae.model.tank import Tank
 from clikae.system import jsonl
 

@@ -16,7 +16,7 @@ from clikae.adapters.codex import rollouts
 from clikae.adapters.codex.copies import ORDINAL, body, compare
 from clikae.adapters.copies import Relation
 from clikae.model.errors import ClikaeError
-from clikae.model.fields import record_at
+from clikae.model.json_access import record_at
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.system import files

@@ -12,7 +12,7 @@ from clikae.adapters.codex import rollouts
 from clikae.adapters.codex.login import read_login
 from clikae.adapters.codex.sessions import is_bookkeeping
 from clikae.adapters.copies import Relation
-from clikae.model.fields import text_at
+from clikae.model.json_access import text_at
 from clikae.model.tank import Tank
 
 ORDINAL = re.compile(rb'^(\{"timestamp": ?"[^"]*", ?"ordinal": ?)\d+')

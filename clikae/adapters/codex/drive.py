@@ -19,8 +19,8 @@ from clikae.adapters.codex.sandbox import ROOTS_SETTING, writable_roots
 from clikae.adapters.driving import Driver, Listener, Stage
 from clikae.model.agent import Decision, Kind, Outcome
 from clikae.model.errors import ClikaeError
-from clikae.model.fields import Record, record_at, records_at, text_at, value_at
-from clikae.model.live import Activity
+from clikae.model.json_access import Record, record_at, records_at, text_at, value_at
+from clikae.model.open_session import Activity
 from clikae.model.version import VERSION
 from clikae.system.rpc import Peer
 

@@ -8,10 +8,10 @@ from pathlib import Path
 import tomlkit
 
 from clikae.model.errors import ClikaeError
-from clikae.model.fields import record_at
+from clikae.model.json_access import record_at
 from clikae.model.setup import Disguise
 from clikae.model.tank import Tank
-from clikae.system import documents, files
+from clikae.system import config_edit, files
 
 _KEPT = tuple(
     """analytics approval_policy chatgpt_base_url check_for_update_on_startup forced_chatgpt_workspace_id
@@ -22,7 +22,7 @@ _OFF = dict.fromkeys(("apps", "memories", "plugins"), False)
 
 
 def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> Disguise:
-    config, login = documents.load(tank.path / "config.toml"), tank.path / "auth.json"
+    config, login = config_edit.load(tank.path / "config.toml"), tank.path / "auth.json"
     store = config.get("cli_auth_credentials_store")
     if store == "keyring" or (store == "auto" and not login.exists()):
         cause = f"The login of {tank.key} is in the keychain, where a scratch home could have only a copy"

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from clikae.adapters import failures
 from clikae.adapters.codex.rollouts import rollouts
 from clikae.adapters.reading import vendor_words
-from clikae.model.fields import Record, instant_at, number_at, record_at, text_at
 from clikae.model.fuel import Observation
+from clikae.model.json_access import Record, instant_at, number_at, record_at, text_at
+from clikae.model.plain_text import encodable
 from clikae.model.session import SessionFile
 from clikae.model.tank import Account, Tank
-from clikae.model.text import encodable
 from clikae.system.jsonl import parse
 
 _HEAD_BYTES = 200

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from clikae.adapters import commandline
 from clikae.adapters.codex import arguments
-from clikae.model.fields import text_at
+from clikae.model.json_access import text_at
 from clikae.model.tank import Tank
 from clikae.system.jsonl import last_records
 

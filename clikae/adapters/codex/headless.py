@@ -10,10 +10,10 @@ from pathlib import Path
 from clikae.adapters import trust
 from clikae.adapters.codex import sandbox
 from clikae.model.errors import UnreadableError
-from clikae.model.fields import Record, record_at, text_at
 from clikae.model.job import Command, Heard, Task
+from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.tank import Tank
-from clikae.system import documents
+from clikae.system import config_edit
 
 _MAX_PROMPT_CHARACTERS = 2**20
 _OWN_RULES = ("-s", "--sandbox", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo")
@@ -47,7 +47,7 @@ def _servers_off(tank: Tank, task: Task) -> Iterator[str]:
     defined: Record = {}
     for folder in reversed(paths):
         with suppress(UnreadableError):  # codex cannot load it either, so none of its servers will start
-            defined |= record_at(documents.load(folder / "config.toml"), "mcp_servers")
+            defined |= record_at(config_edit.load(folder / "config.toml"), "mcp_servers")
     for name in defined:
         kind = 'url="http://localhost"' if "url" in record_at(defined, name) else 'command="false"'
         yield f"{json.dumps(name, ensure_ascii=False)}={{enabled=false, {kind}}}"

@@ -6,12 +6,12 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from clikae.adapters import drafts, effects
+from clikae.adapters import drafts, tool_calls
 from clikae.adapters.codex import rollouts
 from clikae.model.conversation import Step
-from clikae.model.fields import Record
 from clikae.model.imported import Import
-from clikae.model.shapes import iso
+from clikae.model.json_access import Record
+from clikae.model.json_output import iso
 from clikae.model.tank import Tank
 from clikae.system import jsonl
 
@@ -67,7 +67,7 @@ def _on_screen(step: Step, cwd: str) -> Record:
         kind, part = ("UserMessage", "text") if step.kind == "prompt" else ("AgentMessage", "Text")
         return {"type": kind, "content": [{"type": part, "text": step.text}]}
     # A command is the one form in which codex shows a call together with its output.
-    command = "; ".join(effects.commands(tool)) or f"{tool.name} {tool.gist[:200]}"
+    command = "; ".join(tool_calls.commands(tool)) or f"{tool.name} {tool.gist[:200]}"
     return {
         "type": "CommandExecution",
         "command": ["bash", "-lc", command],

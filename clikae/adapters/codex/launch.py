@@ -8,7 +8,7 @@ from pathlib import Path
 
 from clikae.adapters.codex import arguments
 from clikae.model.errors import UnreadableError
-from clikae.model.fields import value_at
+from clikae.model.json_access import value_at
 from clikae.model.tank import Tank
 
 _OTHER_COMMANDS = set(

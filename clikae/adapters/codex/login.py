@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from clikae.adapters.reading import jwt_claims
-from clikae.model.fields import Record, record_at, text_at
+from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.tank import Account, Login, Tank
 from clikae.system import files
 

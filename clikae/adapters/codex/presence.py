@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from clikae.adapters.codex import rollouts
-from clikae.model.fields import Record, instant_at, record_at, text_at
-from clikae.model.live import Activity, Presence
+from clikae.model.json_access import Record, instant_at, record_at, text_at
+from clikae.model.open_session import Activity, Presence
 from clikae.model.tank import Tank
 from clikae.system import locks, processes
 from clikae.system.jsonl import last_records

@@ -6,11 +6,11 @@ import time
 from collections.abc import Callable, Sequence
 
 from clikae.adapters.codex.fuel import usage
-from clikae.model.fields import Record, record_at, value_at
 from clikae.model.fuel import Observation
+from clikae.model.json_access import Record, record_at, value_at
 from clikae.model.tank import Tank
 from clikae.model.version import VERSION
-from clikae.system.dialogue import Dialogue
+from clikae.system.stdio_rpc import Dialogue
 
 _AS_IN_ROLLOUTS = {
     "limitId": "limit_id",

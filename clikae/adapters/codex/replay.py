@@ -10,10 +10,10 @@ from clikae.adapters import hooks
 from clikae.adapters.codex import headless
 from clikae.adapters.codex.refresh import greet
 from clikae.model.errors import ClikaeError
-from clikae.model.fields import records_at
 from clikae.model.job import Command, Take
+from clikae.model.json_access import records_at
 from clikae.model.tank import Tank
-from clikae.system.dialogue import Dialogue
+from clikae.system.stdio_rpc import Dialogue
 
 _CONFINED = {
     "features.apps": False,

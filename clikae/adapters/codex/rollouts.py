@@ -11,9 +11,9 @@ from pathlib import Path
 
 from clikae.adapters.reading import files_under
 from clikae.model.errors import UnreadableError
-from clikae.model.fields import Record, number_at, record_at, text_at
+from clikae.model.json_access import Record, number_at, record_at, text_at
+from clikae.model.json_output import iso
 from clikae.model.session import SessionFile
-from clikae.model.shapes import iso
 from clikae.system import files
 from clikae.system.jsonl import MAX_LINE_BYTES, Lines, dumps, open_plain, parse, records_in, records_or_none
 

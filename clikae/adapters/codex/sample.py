@@ -6,9 +6,9 @@ import base64
 import json
 from pathlib import Path
 
-from clikae.model.fields import Record
+from clikae.model.json_access import Record
+from clikae.model.json_output import iso
 from clikae.model.sample import Sample
-from clikae.model.shapes import iso
 from clikae.system import files, jsonl
 
 

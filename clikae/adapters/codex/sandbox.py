@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from clikae.model.fields import instant_at, joined_text, record_at
+from clikae.model.json_access import instant_at, joined_text, record_at
 from clikae.system.jsonl import Lines, parse
 
 ROOTS_SETTING = "sandbox_workspace_write.writable_roots"

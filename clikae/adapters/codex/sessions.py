@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
-from clikae.adapters import effects
+from clikae.adapters import tool_calls
 from clikae.adapters.codex import rollouts, words
 from clikae.adapters.reading import unpacked, whole_records
 from clikae.model.conversation import Conversation, Digest, Ran, ToolCall
-from clikae.model.fields import Record, instant_at, joined_text, number_at, record_at, text_at
+from clikae.model.json_access import Record, instant_at, joined_text, number_at, record_at, text_at
 from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
 from clikae.system.jsonl import Lines, parse
@@ -155,7 +155,7 @@ def _read_event(event: Record, conversation: Conversation) -> None:
     if item.get("status") == "failed":  # an import says so only here
         conversation.fail(text_at(item, "id"))
     if item.get("type") == "CommandExecution" and (code := number_at(item, "exit_code")) is not None:
-        for command in effects.commands(ToolCall("", item)):
+        for command in tool_calls.commands(ToolCall("", item)):
             conversation.ran(Ran(command, text_at(item, "aggregated_output") or "", int(code)))
     if usage := record_at(event, "info", "last_token_usage"):  # it is repeated until the total grows
         total = number_at(event, "info", "total_token_usage", "total_tokens")

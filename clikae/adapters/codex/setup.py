@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from clikae.adapters import servers
-from clikae.model.fields import Record, record_at, text_at
+from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.setup import Document, Server, Shareable, Table
 from clikae.model.tank import Tank
 

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from clikae.adapters.codex import rollouts
 from clikae.adapters.codex.refresh import greet
 from clikae.model.session import Session
-from clikae.system.dialogue import Dialogue
+from clikae.system.stdio_rpc import Dialogue
 
 
 def welcome(session: Session, prompt: str | None, start: Callable[[Sequence[str]], Dialogue]) -> None:

@@ -7,7 +7,7 @@ import re
 from clikae.adapters import repeats
 from clikae.adapters.user_text import own_text
 from clikae.model.conversation import Kind
-from clikae.model.fields import Record, joined_text, record_at, records_at, text_at, value_at
+from clikae.model.json_access import Record, joined_text, record_at, records_at, text_at, value_at
 
 _CITATION = re.compile(r"\s*<oai-mem-citation>.*?(?:</oai-mem-citation>|\Z)", re.S)  # codex hides an unclosed one too
 # Older versions wrote these with no element around them, and no mark to say who wrote them.

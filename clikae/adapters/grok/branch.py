@@ -11,9 +11,9 @@ from pathlib import Path
 from clikae.adapters import drafts
 from clikae.adapters.grok.importer import group_of
 from clikae.adapters.grok.sessions import HISTORY, SUMMARY, UPDATES, history_words, summary_in
-from clikae.model.cut import Cut, NotNativeError
-from clikae.model.fields import Record, record_at, records_at, text_at
-from clikae.model.shapes import iso
+from clikae.model.branch_point import Cut, NotNativeError
+from clikae.model.json_access import Record, record_at, records_at, text_at
+from clikae.model.json_output import iso
 from clikae.model.tank import Tank
 from clikae.system import files, jsonl
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from clikae.adapters import copies
 from clikae.adapters.copies import Relation
 from clikae.adapters.grok.sessions import HISTORY, SUMMARY, group_name, is_bookkeeping
-from clikae.model.fields import text_at
+from clikae.model.json_access import text_at
 from clikae.model.tank import Tank
 from clikae.system import files, paths
 

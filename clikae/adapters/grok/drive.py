@@ -18,9 +18,9 @@ from clikae.adapters.grok.headless import why_no_sandbox
 from clikae.adapters.grok.presence import interfaces
 from clikae.model.agent import Decision, Kind, Outcome
 from clikae.model.errors import ClikaeError
-from clikae.model.fields import Record, record_at, records_at, text_at
-from clikae.model.live import Activity
-from clikae.system import documents, files, processes
+from clikae.model.json_access import Record, record_at, records_at, text_at
+from clikae.model.open_session import Activity
+from clikae.system import config_edit, files, processes
 from clikae.system.rpc import LOST, Peer
 
 _REQUESTS: dict[str, Kind] = {
@@ -45,13 +45,13 @@ def _check(stage: Stage) -> None:
     if stage.permissions == "read-only" and (why := why_no_sandbox(stage.tank, [])):
         raise ClikaeError(f"Only its sandbox makes a grok agent read-only, and {why}", "Use --permissions deny.")
     path = stage.resumes.path.with_name("summary.json") if stage.resumes else None
-    if path and (profile := documents.load(path).get("sandbox_profile")) not in (None, "off"):
+    if path and (profile := config_edit.load(path).get("sandbox_profile")) not in (None, "off"):
         if not profile == stage.permissions == "read-only":
             raise ClikaeError(
                 f"This session is in grok's sandbox '{profile}', where it cannot be driven", "Start a new one."
             )
         # With that key the interface would pass the leader by. The leader is put in the sandbox instead.
-        documents.edit(path, lambda summary: summary.pop("sandbox_profile", None))
+        config_edit.edit(path, lambda summary: summary.pop("sandbox_profile", None))
 
 
 class _Grok:

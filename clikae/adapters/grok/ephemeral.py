@@ -9,7 +9,7 @@ import tomlkit
 
 from clikae.model.setup import Disguise
 from clikae.model.tank import Tank
-from clikae.system import documents, files
+from clikae.system import config_edit, files
 
 _KEPT = ("auth", "endpoints", "grok_com_config", "model", "models", "permission", "sandbox", "telemetry")
 _BORROWED = {
@@ -20,7 +20,7 @@ _BORROWED = {
 
 
 def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> Disguise:
-    config = documents.load(tank.path / "config.toml")
+    config = config_edit.load(tank.path / "config.toml")
     kept = {key: config[key] for key in _KEPT if key in config}
     kept |= {"skills": {"ignore": [str(Path.home() / name) for name in (".agents", ".claude", ".grok")]}}
     files.write_text(scratch / "config.toml", tomlkit.dumps(kept | {"cli": {"use_leader": False}}), durable=False)

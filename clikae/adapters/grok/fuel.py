@@ -8,8 +8,8 @@ from collections.abc import Iterable, Iterator
 from clikae.adapters import failures
 from clikae.adapters.grok import login
 from clikae.adapters.reading import files_under, vendor_words
-from clikae.model.fields import Record, instant_at, number_at, record_at, text_at
 from clikae.model.fuel import DAY, Observation
+from clikae.model.json_access import Record, instant_at, number_at, record_at, text_at
 from clikae.model.session import SessionFile
 from clikae.model.tank import Tank
 from clikae.system.jsonl import parse

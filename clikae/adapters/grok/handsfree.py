@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from clikae.adapters import commandline
-from clikae.model.fields import text_at
+from clikae.model.json_access import text_at
 from clikae.model.tank import Tank
 from clikae.system.jsonl import last_records
 

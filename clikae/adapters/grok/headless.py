@@ -9,14 +9,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from clikae.adapters import messages
+from clikae.adapters import message_stream
 from clikae.adapters.grok.launch import may_edit
-from clikae.model.fields import Record, joined_text, records_at, text_at
 from clikae.model.fuel import Observation
 from clikae.model.job import Command, Heard, Task
+from clikae.model.json_access import Record, joined_text, records_at, text_at
 from clikae.model.tank import Tank
 from clikae.system import files, platforms
-from clikae.system.handover import find_program
+from clikae.system.programs import find_program
 
 _OWN_RULES = ("--always-approve", "--permission-mode", "--sandbox")
 _NOT_EXECUTED = r"Tool `([\w-]{1,100})` was not executed"
@@ -73,7 +73,7 @@ def _bubblewrap_works() -> bool:
 
 
 def hear(event: Record, heard: Heard) -> None:
-    messages.hear(event, heard)
+    message_stream.hear(event, heard)
     if event.get("type") == "result" and event.get("stop_reason") == "cancelled":
         heard.note_denied(heard.last_tool)
     for block in records_at(event, "message", "content"):

@@ -12,9 +12,9 @@ from pathlib import Path
 from clikae.adapters import drafts, trust
 from clikae.adapters.grok.sessions import HISTORY, SUMMARY, UPDATES, group_name
 from clikae.model.errors import UnreadableError
-from clikae.model.fields import Record
 from clikae.model.imported import CannotImportHereError, Import
-from clikae.model.shapes import iso
+from clikae.model.json_access import Record
+from clikae.model.json_output import iso
 from clikae.model.tank import Tank
 from clikae.system import files, jsonl
 

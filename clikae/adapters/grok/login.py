@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from clikae.model.fields import Record, text_at
+from clikae.model.json_access import Record, text_at
 from clikae.model.tank import Account, Login, Tank
 from clikae.system import files
 

@@ -6,8 +6,8 @@ import json
 from collections.abc import Iterator
 from pathlib import Path
 
-from clikae.model.fields import Record, instant_at, records_at, text_at
-from clikae.model.live import Activity, Presence
+from clikae.model.json_access import Record, instant_at, records_at, text_at
+from clikae.model.open_session import Activity, Presence
 from clikae.model.tank import Tank
 from clikae.system import files, processes
 from clikae.system.jsonl import last_records

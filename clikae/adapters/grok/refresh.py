@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from clikae.adapters.grok.fuel import usage
 from clikae.model.fuel import Observation
 from clikae.model.tank import Tank
-from clikae.system.dialogue import Dialogue
+from clikae.system.stdio_rpc import Dialogue
 
 
 def ask(tank: Tank, start: Callable[[Sequence[str]], Dialogue]) -> list[Observation]:

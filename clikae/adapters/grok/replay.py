@@ -12,7 +12,7 @@ from clikae.adapters.grok.launch import literal, may_edit
 from clikae.model.job import Command, Take
 from clikae.model.tank import Tank
 from clikae.system import files
-from clikae.system.dialogue import Dialogue
+from clikae.system.stdio_rpc import Dialogue
 
 _MAX_ARGUMENT_BYTES = 120_000
 

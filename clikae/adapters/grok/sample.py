@@ -6,8 +6,8 @@ import json
 from pathlib import Path
 
 from clikae.adapters.grok.sessions import HISTORY, SUMMARY
+from clikae.model.json_output import iso
 from clikae.model.sample import Sample
-from clikae.model.shapes import iso
 from clikae.system import files, jsonl
 
 

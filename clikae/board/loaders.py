@@ -1,0 +1,157 @@
+"""Keeps the board's state in step with the disk: read in threads, applied on the one that draws."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Callable
+from heapq import merge
+
+from clikae.agents.open_agents import open_sessions_and_agents
+from clikae.board.poller import Poller
+from clikae.board.state import BoardState, Catalogue, Live
+from clikae.fuel.read import read_fuel
+from clikae.model import formatting
+from clikae.model.conversation import Kind
+from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.model.session import Session, believable
+from clikae.sessions.index import Filter, Index
+from clikae.store.fleet import Fleet
+from clikae.store.problems import problems_of
+
+_HERE_LIMIT = 500
+_FULL_TEXT_LIMIT = 200
+_PARTIAL_SECONDS = 0.4
+_TYPING_PAUSE_SECONDS = 0.06
+_PREVIEW_MESSAGES = 40
+
+
+def _in_brief(error: UnreadableError) -> str:
+    return error.cause.replace(error.path, formatting.place(error.path))
+
+
+class Feeds:
+    def __init__(
+        self,
+        state: BoardState,
+        post: Callable[[Callable[[], None]], object],
+        on_change: Callable[[], None],
+        on_preview: Callable[[], None],
+    ) -> None:
+        self._state, self._post, self._changed, self._changed_preview = state, post, on_change, on_preview
+        self._wants_catalogue = state.shows_every_directory
+        self._indexed: int | None = None
+        self._partial_at = 0.0
+        self._previewed: Session | None = None
+        self.preview: tuple[Session | None, list[tuple[Kind, str]]] = (None, [])
+        self.fuel = Poller(self._read_fuel, self._failed, 1.5)
+        self.sessions = Poller(self._read_sessions, self._failed, 1.5)
+        self.live = Poller(self._read_live, self._failed, 0.6)
+        self.search = Poller(self._search, self._failed, None)
+        self.previews = Poller(self._read_preview, self._failed, None)
+        self._all = (self.fuel, self.sessions, self.live, self.search, self.previews)
+
+    @property
+    def busy(self) -> bool:
+        return any(poller.busy for poller in self._all)
+
+    def start(self) -> None:
+        sys.setswitchinterval(0.0005)  # drawing gives up the GIL often, and must get it back at once
+        for poller in (self.fuel, self.sessions, self.live):
+            poller.poke()
+
+    def stop(self) -> None:
+        for poller in self._all:
+            poller.stop()
+
+    def load_every_directory(self) -> None:
+        if not self._wants_catalogue:
+            self._wants_catalogue = True
+            self.sessions.poke()
+
+    def load_preview(self, session: Session) -> None:
+        if session != self._previewed:
+            self._previewed = session
+            self.previews.poke()
+
+    def _apply(self, **facts: object) -> None:
+        def apply() -> None:
+            news = {name: value for name, value in facts.items() if getattr(self._state, name) != value}
+            vars(self._state).update(news)
+            if "catalogue" in news or "indexing" in news:
+                self.search.poke()
+            if news:
+                self._changed()
+
+        self._post(apply)
+
+    def _failed(self, error: Exception) -> None:
+        def crash() -> None:
+            raise error
+
+        if isinstance(error, ClikaeError | OSError):
+            self._apply(trouble=str(error))
+        else:
+            self._post(crash)
+
+    def _read_fuel(self) -> None:
+        before, fleet = self._state.fleet, Fleet()
+        readings, autonomy = read_fuel(fleet), fleet.store.autonomy
+        self._apply(problems=tuple(map(str, problems_of(fleet))))
+
+        def apply() -> None:
+            state = self._state
+            if state.fleet is not before:  # a key changed the store meanwhile, and has asked for a new reading
+                return
+            news = (readings, autonomy, True, None) != (state.readings, state.autonomy, state.gauged, state.trouble)
+            state.set_fleet(fleet)
+            state.readings, state.gauged, state.trouble = readings, True, None
+            if news:
+                self._changed()
+
+        self._post(apply)
+
+    def _read_sessions(self) -> None:
+        def progress(done: int, total: int) -> None:
+            if done < total and time.monotonic() > self._partial_at:
+                self._publish(index, 100 * done // total)
+                self._partial_at = time.monotonic() + _PARTIAL_SECONDS
+
+        index = Index(self._state.fleet, progress)
+        version = index.update()
+        if version != self._indexed or (self._wants_catalogue and self._state.catalogue is None):
+            self._publish(index, None)
+            self._indexed = version
+
+    def _publish(self, index: Index, indexing: int | None) -> None:
+        cwd = self._state.cwd
+        here = index.so_far(Filter(cwd=cwd), _HERE_LIMIT) if cwd else []
+        catalogue = Catalogue(index.so_far(Filter())) if self._wants_catalogue else None
+        unreadable = tuple(dict.fromkeys(_in_brief(one.error) for one in index.unreadable))
+        self._apply(here=here, catalogue=catalogue, indexing=indexing, unreadable=unreadable)
+
+    def _read_live(self) -> None:
+        index, found = Index(self._state.fleet), open_sessions_and_agents(self._state.fleet)
+        self._apply(live=[Live(presence, index.of_presence(presence)) for presence in found])
+
+    def _search(self) -> None:
+        query, terms, catalogue, indexing = (
+            self._state.query,
+            self._state.terms,
+            self._state.catalogue,
+            self._state.indexing,
+        )
+        time.sleep(_TYPING_PAUSE_SECONDS)  # the keystroke is drawn first, and a burst of them is searched once
+        if not terms or catalogue is None or query != self._state.query:
+            return
+        in_text = Index(self._state.fleet).so_far(Filter(terms), _FULL_TEXT_LIMIT)
+        if query == self._state.query and (in_text or indexing is None):
+            listed, now = {session.file for session in in_text}, time.time()
+            by_name = (session for session in catalogue.matching(terms) if session.file not in listed)
+            found = merge(in_text, by_name, key=lambda session: -believable(session.updated_at, now))
+            self._apply(found=(query, list(found)))
+
+    def _read_preview(self) -> None:
+        if session := self._previewed:
+            self.preview = (session, Index(self._state.fleet).said(session)[-_PREVIEW_MESSAGES:])
+            self._post(self._changed_preview)

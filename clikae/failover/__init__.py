@@ -1,0 +1,1 @@
+"""What happens at a limit: noticing it, deciding, moving the work, and waiting."""

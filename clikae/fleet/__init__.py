@@ -1,1 +1,0 @@
-"""The store, its tanks, and how much fuel each has."""

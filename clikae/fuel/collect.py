@@ -1,0 +1,206 @@
+"""Gathering all that is on record about one tank's fuel."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+import zlib
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from clikae.adapters.abilities import FUEL, ReadsFuel
+from clikae.adapters.registry import ENGINES
+from clikae.fuel import inherited_records, live_readings, login_history
+from clikae.fuel.shared_logs import SharedLogs
+from clikae.model.errors import UnreadableError
+from clikae.model.fuel import DAY, HOUR, WEEK, Observation, condensed
+from clikae.model.json_access import instant_at
+from clikae.model.plain_text import one_line
+from clikae.model.session import CLOCK_SLACK, SessionFile
+from clikae.model.tank import Login, Tank
+from clikae.model.version import VERSION
+from clikae.store.fleet import Fleet
+from clikae.store.logins import account_of, read_login
+from clikae.store.store import Store, stored_key
+from clikae.system import files
+from clikae.system.jsonl import Lines
+
+LONGEST_LIMIT = 35 * DAY
+_CACHE_FORMAT = 3  # raise it whenever the same records would now be read differently
+
+
+class _Scan(NamedTuple):
+    """How far one log has been read, and what it showed. This is what the cache holds."""
+
+    size: int
+    changed_ns: int
+    bookmark: str
+    memo: dict[str, Any]
+    observations: list[Observation]
+
+
+def path_of(store: Store, tank: Tank) -> Path:
+    return store.cache / "fuel" / f"{stored_key(tank)}.json"
+
+
+def gather(
+    store: Store, tank: Tank, login: Login, shared: SharedLogs, now: float, problems: list[str]
+) -> list[Observation]:
+    if (adapter := FUEL.of(tank.engine)) is None:
+        return []
+    account = login.account
+    points = inherited_records.load(store, tank, account.identity, problems)
+    is_own = ownership(store, tank, login, points.inherited)
+    found = points.own + _logged(store, tank, is_own, shared, now, problems)
+    with suppress(UnreadableError, OSError):  # reading the login has reported it
+        found = adapter.reconcile(tank, found)
+    try:
+        live = live_readings.load(store, tank)
+        found += live.observations if live.account == account.identity else []
+    except UnreadableError as error:
+        problems.append(str(error))
+    try:
+        found += _dry_marker(store, tank, now)
+    except UnreadableError as error:
+        problems.append(str(error))
+    return [seen for seen in found if _is_believable(seen, now)]
+
+
+def _is_believable(seen: Observation, now: float) -> bool:
+    """A record from a fast clock would hide later ones. A limit gets more leeway than a reply, as dry is safer."""
+    return seen.at < now + (CLOCK_SLACK if seen.kind in ("reply", "usage") else DAY)
+
+
+def observe_file(tank: Tank, path: Path) -> list[Observation]:
+    status = path.stat()
+    log = SessionFile(str(path), status.st_size, status.st_mtime_ns)
+    return _scan(FUEL.require(tank.engine), log, None).observations
+
+
+def ownership(store: Store, tank: Tank, login: Login, inherited: set[float]) -> Callable[[Observation], bool]:
+    """Tells whether a record in a tank's files is about the account that is signed in to it."""
+    was_signed_in = login_history.was_signed_in(store, tank, login, time.time())
+
+    def is_own(seen: Observation) -> bool:
+        served_by_another = seen.organisation and login.account.organisation not in (None, seen.organisation)
+        return not served_by_another and seen.at not in inherited and was_signed_in(seen.at)
+
+    return is_own
+
+
+def own_in(store: Store, tank: Tank, paths: Iterable[Path]) -> list[Observation]:
+    """What these files say of the tank's own account."""
+    login = read_login(tank, [])
+    is_own = ownership(store, tank, login, inherited_records.load(store, tank, login.account.identity, []).inherited)
+    shared, found = shared_logs_of(tank), []
+    for path in paths:
+        with suppress(FileNotFoundError):
+            found += shared.credited(tank, shared.tanks_sharing(tank, str(path)), observe_file(tank, path))
+    return [seen for seen in found if is_own(seen)]
+
+
+def shared_logs_of(tank: Tank) -> SharedLogs:
+    """The links between this tank and the others of its engine."""
+    others = [other for other in Fleet().of(tank.engine) if other.key != tank.key]
+    return SharedLogs({one: account_of(one) for one in (tank, *others)})
+
+
+def note_witnessed(store: Store, tank: Tank, path: Path, seen: Observation) -> None:
+    """Keep a limit or refusal that clikae saw happen on this tank, if its file could not show later whose it was."""
+    shared = shared_logs_of(tank)
+    sharers = shared.tanks_sharing(tank, str(path))
+    if seen not in shared.credited(tank, sharers, [seen]):
+        live_readings.add(store, tank, account_of(tank).identity, [seen._replace(made_by=None)])
+
+
+def preserve(store: Store, tank: Tank, path: Path) -> None:
+    """Keep what a file says of the tank's fuel, before the file goes."""
+    if path.stat().st_mtime > time.time() - LONGEST_LIMIT and (own := own_in(store, tank, [path])):
+        point = inherited_records.CarryPoints(set(), [seen for seen in own if seen.kind != "usage"])
+        with store.writing():
+            inherited_records.record(store, tank, tank, account_of(tank).identity, path.stem, point)
+
+
+def logs_of(tank: Tank, problems: list[str]) -> list[SessionFile]:
+    """The tank's logs, newest first. A folder that cannot be read is named, and the others are still read."""
+    found, error = files.readable(FUEL.require(tank.engine).logs(tank))
+    if error:
+        problems.append(str(error))
+    return sorted(found, key=lambda log: -log.changed_ns)
+
+
+def _logged(
+    store: Store, tank: Tank, is_own: Callable[[Observation], bool], shared: SharedLogs, now: float, problems: list[str]
+) -> list[Observation]:
+    adapter = FUEL.require(tank.engine)
+    cache = path_of(store, tank)
+    known, scans = _load(cache), {}
+    found: list[Observation] = []
+    # Past the last week, a log matters only if it could hold a limit that no reply has ended.
+    horizon = now - LONGEST_LIMIT
+    for log in logs_of(tank, problems):
+        if log.changed_ns / 1e9 < horizon:
+            break
+        try:
+            scans[log.path] = scan = _scan(adapter, log, known.get(log.path))
+        except FileNotFoundError:
+            continue
+        except OSError as error:
+            problems.append(str(files.unreadable(log.path, error)))
+            continue
+        credited = shared.credited(tank, shared.tanks_sharing(tank, log.path), scan.observations)
+        own = [seen for seen in credited if is_own(seen)]
+        horizon = max([horizon, *(min(seen.at, now - WEEK) for seen in own if seen.kind == "reply")])
+        found += own
+    if scans != known:
+        _save(cache, scans)
+    return found
+
+
+def _scan(adapter: ReadsFuel, log: SessionFile, before: _Scan | None) -> _Scan:
+    if before and before[:2] == (log.size, log.changed_ns):
+        return before
+    lines = Lines(log.path, before.bookmark if before else None)
+    memo, earlier = (dict(before.memo), before.observations) if before and lines.start else ({}, [])
+    observations = condensed([*earlier, *adapter.observe(log, lines, memo)])
+    return _Scan(log.size, log.changed_ns, lines.bookmark(), memo, observations)
+
+
+def _seal(body: str) -> str:
+    """Ties a cache to its exact bytes, and to the code that wrote it."""
+    return f"{VERSION} {_CACHE_FORMAT} {zlib.crc32(body.encode())}"
+
+
+def _load(cache: Path) -> dict[str, _Scan]:
+    with suppress(UnreadableError):  # the logs are read afresh
+        seal, _, body = (files.read_text(cache) or "").partition("\n")
+        if seal == _seal(body):
+            return {
+                path: _Scan(size, changed_ns, bookmark, memo, [Observation(*seen) for seen in observations])
+                for path, (size, changed_ns, bookmark, memo, observations) in json.loads(body).items()
+            }
+    return {}
+
+
+def _save(cache: Path, scans: dict[str, _Scan]) -> None:
+    body = json.dumps(scans, separators=(",", ":"))
+    with suppress(OSError), files.locked(cache.with_name(".lock")):  # without a cache it is only slower
+        files.write_text(cache, f"{_seal(body)}\n{body}", durable=False)
+
+
+def _dry_marker(store: Store, tank: Tank, now: float) -> list[Observation]:
+    """The note that the bash clikae's `burn` leaves on a dry tank."""
+    epoch, _, words = store.text(f"dry/{stored_key(tank)}").strip().partition("\t")
+    lifetime = os.environ.get("CLIKAE_DRY_TTL", "")
+    at = instant_at(float(epoch)) if epoch.isdecimal() else None
+    if not at or not ENGINES[tank.engine].trusts_dry_marker:
+        return []
+    if now - at > (float(lifetime) if lifetime.isdecimal() else 6 * HOUR):
+        return []
+    from clikae.adapters.resets import reset_time
+
+    resets_at = reset_time(words, at, same_day=True)
+    return [Observation("limit", at, "dry marker", resets_at=resets_at, words=one_line(words) or None)]

@@ -1,0 +1,58 @@
+"""A carried session brings the old account's replies and limits along. A carry point disowns them."""
+
+from __future__ import annotations
+
+import json
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from clikae.fuel.live_readings import from_records, to_record
+from clikae.model.fuel import Observation
+from clikae.model.json_access import records_at
+from clikae.model.tank import Tank
+from clikae.store.store import Store, stored_key
+from clikae.system import files
+from clikae.system.jsonl import Lines, parse
+
+FORMAT = 1
+
+
+class CarryPoints(NamedTuple):
+    # Records are known by their time rather than their place, which a fork or a rewrite would change.
+    inherited: set[float]
+    # The tank's own evidence from copies that were replaced or trashed.
+    own: list[Observation]
+
+
+def path_of(store: Store, tank: Tank) -> Path:
+    return store.root / "carry-points" / f"{stored_key(tank)}.jsonl"
+
+
+def load(store: Store, tank: Tank, account: str | None, problems: list[str]) -> CarryPoints:
+    points, path = CarryPoints(set(), []), path_of(store, tank)
+    try:
+        lines = [parse(line) for line in Lines(path) if line.strip()]
+    except OSError as error:
+        lines = [] if isinstance(error, FileNotFoundError) else [None]
+    if None in lines:
+        problems.append(f"Part of {path} cannot be read, so a limit that was carried in may count as this tank's.")
+    for point in filter(None, lines):
+        if isinstance(times := point.get("inherited"), list):
+            points.inherited.update(at for at in times if isinstance(at, int | float))
+        if point.get("account") == account:
+            points.own.extend(from_records(records_at(point, "own")))
+    return points
+
+
+def record(store: Store, source: Tank, target: Tank, account: str | None, session: str, point: CarryPoints) -> None:
+    line = {
+        "format": FORMAT,
+        "at": time.time(),
+        "session": session,
+        "from": source.key,
+        "account": account,
+        "inherited": sorted(point.inherited),
+        "own": [to_record(seen) for seen in point.own],
+    }
+    files.append_line(path_of(store, target), json.dumps(line))

@@ -1,0 +1,85 @@
+"""How much fuel each tank has."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from clikae.adapters.registry import ENGINES
+from clikae.fuel import collect
+from clikae.fuel.rules import judge
+from clikae.fuel.shared_logs import SharedLogs, top_folder
+from clikae.model.errors import ClikaeError
+from clikae.model.fuel import Reading
+from clikae.model.tank import Account, Tank
+from clikae.store.fleet import Fleet
+from clikae.store.logins import read_login
+from clikae.store.tank_folder import require_folder
+from clikae.system import files
+
+
+def read_fuel(fleet: Fleet, tanks: Sequence[Tank] | None = None) -> list[Reading]:
+    """A reading for each of these tanks; by default, for every AI tank in burn order."""
+    now = time.time()
+    tanks = fleet.ai_tanks if tanks is None else tanks
+    engines = {tank.engine for tank in tanks}
+    problems: dict[Tank, list[str]] = {tank: [] for tank in fleet.tanks if tank.engine in engines}
+    logins = {tank: read_login(tank, found) for tank, found in problems.items()}
+
+    # An unknown account matches no other.
+    accounts = {tank: (tank.engine, login.account.identity or tank) for tank, login in logins.items()}
+    twins = {tank: [t for t in accounts if t != tank and accounts[t] == accounts[tank]] for tank in tanks}
+    links = {
+        engine: SharedLogs({tank: login.account for tank, login in logins.items() if tank.engine == engine})
+        for engine in engines
+    }
+    seen = {
+        tank: collect.gather(fleet.store, tank, logins[tank], links[tank.engine], now, problems[tank])
+        for tank in {*tanks, *(twin for group in twins.values() for twin in group)}
+    }
+
+    def reading(tank: Tank) -> Reading:
+        if problem := _folder_problem(tank):  # its twins and its stored readings must not make it a reserve
+            return Reading(tank, problems=(problem,))
+        shared = [one._replace(source=f"{one.source} of {twin.key}") for twin in twins[tank] for one in seen[twin]]
+        verdict = judge(tank, logins[tank], seen[tank], shared, now)
+        found = tuple(dict.fromkeys(problems[tank]))
+        return verdict._replace(twins=tuple(twin.key for twin in twins[tank]), problems=found)
+
+    return [reading(tank) for tank in tanks]
+
+
+def _folder_problem(tank: Tank) -> str | None:
+    """Why a tank's folder cannot be used at all, as when its disk is not mounted."""
+    try:
+        require_folder(tank, may_be_empty=True)
+        files.entries(tank.path)
+    except ClikaeError as error:
+        return str(error)
+    return None
+
+
+def shared_folders(fleet: Fleet) -> list[tuple[str, str, list[Tank]]]:
+    """Each link by which AI tanks share a folder of sessions or logs: the link, its target, and those tanks."""
+    found = []
+    for engine in dict.fromkeys(tank.engine for tank in fleet.ai_tanks):
+        tanks = fleet.of(engine)
+        links = SharedLogs(dict.fromkeys(tanks, Account()))
+        tops = {ENGINES[engine].sessions_folder}
+        for tank in tanks:
+            tops |= {top_folder(tank, log.path) for log in collect.logs_of(tank, [])}
+        for top in sorted(tops):
+            for tank, link, target in links.links_under(top):
+                if others := links.other_tanks_through(tank, link, top):
+                    found.append((link, target, [tank, *others]))
+    return found
+
+
+def last_to_use(tanks: Sequence[Tank], path: Path) -> Tank | None:
+    """Which of the tanks that share a session's file ran its last turn. None if the file does not show it."""
+    turns = [seen for seen in collect.observe_file(tanks[0], path) if seen.kind != "usage"]
+    if not turns:
+        return None
+    authors, is_certain = collect.shared_logs_of(tanks[0]).authors(turns[-1], list(tanks))
+    return authors[0] if is_certain else None

@@ -1,0 +1,25 @@
+"""Starting an engine out of sight, for a short exchange that calls no model."""
+
+from __future__ import annotations
+
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+
+from clikae.launch.plan import plan_launch, program_of
+from clikae.model.tank import Tank
+from clikae.store.fleet import Fleet
+from clikae.system.stdio_rpc import Dialogue
+
+
+@contextmanager
+def starter(fleet: Fleet, tank: Tank, timeout: float) -> Iterator[Callable[[Sequence[str]], Dialogue]]:
+    program = program_of(tank.engine)
+    # An empty directory, so that no project's settings or hooks take part.
+    with tempfile.TemporaryDirectory(prefix="clikae-") as nowhere:
+
+        def start(args: Sequence[str]) -> Dialogue:
+            plan = plan_launch(fleet, tank, args, nowhere, plain=True)
+            return Dialogue([program, *plan.argv[1:]], plan.environment, nowhere, timeout)
+
+        yield start

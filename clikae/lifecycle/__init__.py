@@ -1,1 +1,0 @@
-"""Making tanks and changing their standing."""

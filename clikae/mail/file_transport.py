@@ -1,0 +1,106 @@
+"""How a mail command reaches the post. From an agent's sandbox that is by files, which its companion answers."""
+
+from __future__ import annotations
+
+import json
+import os
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from clikae.adapters.registry import ENGINES
+from clikae.mail.service import Post, check_text
+from clikae.model.agent import IDENTITY, INSIDE
+from clikae.model.errors import ClikaeError, UnreadableError, explained
+from clikae.store import agent_records
+from clikae.store.fleet import Fleet
+from clikae.store.store import Store
+from clikae.system import files
+
+_ANSWER_SECONDS = 10
+_MAX_REQUEST_BYTES = 200_000
+
+
+def is_inside_agent() -> bool:
+    return bool(os.environ.get(INSIDE) or os.environ.get(IDENTITY))
+
+
+def refuse_inside_agent(what: str) -> None:
+    if is_inside_agent():
+        raise ClikaeError(f"{what} is the user's, and is refused inside an agent", "Leave it to the user.")
+
+
+def _own_name(store: Store) -> str:
+    """An engine that the agent has started inherits its variables, but names a session of its own."""
+    if name := os.environ.get(IDENTITY):
+        entry = agent_records.load(store, name)
+        sessions = {one.name: os.environ.get(one.session_variable) for one in ENGINES.values() if one.session_variable}
+        if all(
+            session is None or (engine, session) == (entry.engine, entry.session)
+            for engine, session in sessions.items()
+        ):
+            return name
+    raise ClikaeError(
+        "This program was started by an agent, but is not that agent, so it has no address", "Let the agent send."
+    )
+
+
+def act(operation: str, name: str | None = None, **arguments: Any) -> Any:
+    """`name` is whom a script of the user's acts as."""
+    if operation == "send":
+        check_text(arguments["text"])
+        arguments["key"] = arguments.get("key") or os.urandom(8).hex()
+    if not is_inside_agent():
+        return Post(Fleet(), name or agent_records.USER, is_agent=False).operations()[operation](**arguments)
+    if name is not None:
+        refuse_inside_agent("--as")
+    for folder in _spools(store := Store(), _own_name(store), os.environ.get(INSIDE)):
+        with suppress(OSError):  # the sandbox forbids this one, so try the next
+            request = folder / f"{time.time_ns()}-{os.getpid()}.request"
+            files.write_text(request, json.dumps({"operation": operation, "arguments": arguments}))
+            return _await(request.with_suffix(".answer"))
+    raise ClikaeError("This agent's sandbox does not let it write its mail spool", "It can only receive.")
+
+
+def _spools(store: Store, name: str, run_folder: str | None) -> list[Path]:
+    """The second is for a sandbox that leaves only /tmp open."""
+    return [agent_records.outbox_of(store, name), *([Path(run_folder, "spool")] if run_folder else [])]
+
+
+def _await(path: Path) -> Any:
+    deadline = time.monotonic() + _ANSWER_SECONDS
+    while not (answer := files.read_json(path)):
+        if time.monotonic() > deadline:
+            raise ClikaeError("The agent's companion has not answered", "The request is kept for it: do not repeat it.")
+        time.sleep(0.02)
+    path.unlink()
+    if "error" in answer:
+        raise ClikaeError(*answer["error"])
+    return answer["result"]
+
+
+def serve(store: Store, name: str, run_folder: str | None) -> None:
+    """The agent can write anything there, so a link is never followed."""
+    # It can also make a spool unreadable. That must not end its companion, and its command says that no answer came.
+    found = (entry for folder in _spools(store, name, run_folder) for entry in files.entries_or_empty(folder))
+    for entry in sorted(found, key=lambda entry: entry.name):
+        if entry.name.endswith(".request"):
+            request = Path(entry.path)
+            with suppress(OSError):  # the agent has removed or closed the file
+                is_sound = entry.is_file(follow_symlinks=False) and entry.stat().st_size < _MAX_REQUEST_BYTES
+                answer = _answer(name, request) if is_sound else {}
+                request.unlink()
+                with open(draft := request.with_suffix(".draft"), "x", opener=files.private) as file:
+                    json.dump(answer, file)
+                draft.replace(request.with_suffix(".answer"))
+
+
+def _answer(name: str, request: Path) -> dict[str, object]:
+    try:
+        wish = files.read_json(request)
+        return {"result": Post(Fleet(), name, is_agent=True).operations()[wish["operation"]](**wish["arguments"])}
+    except (UnreadableError, KeyError, TypeError, AttributeError):
+        return {"error": ["That is no request of clikae's", "Use `clikae mail`."]}
+    except (ClikaeError, OSError) as error:
+        return {"error": [explained(error).cause, explained(error).next_step]}

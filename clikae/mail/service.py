@@ -1,0 +1,190 @@
+"""The rules of mail: who gets a message, and which wait for a yes. Each operation returns what is shown as JSON."""
+
+from __future__ import annotations
+
+import re
+import shlex
+import socket
+import subprocess
+import time
+from collections.abc import Callable
+
+from clikae.mail import mailbox
+from clikae.mail.mailbox import Mailbox, State
+from clikae.model import formatting, json_output
+from clikae.model.agent import Mail, Request
+from clikae.model.errors import ClikaeError
+from clikae.model.json_access import Record
+from clikae.model.plain_text import encodable, one_line
+from clikae.store import agent_records
+from clikae.store.agent_records import EVERYONE, USER
+from clikae.store.fleet import Fleet
+
+MAX_BYTES = 16_000
+NAMES, ROOMS, MUTES = "name", "room", "mute"
+
+_SSH_SECONDS = 30
+
+
+def check_text(text: str) -> None:
+    if not text.strip():
+        raise ClikaeError("The message is empty", "Give it some text.")
+    if len(text.encode(errors="replace")) > MAX_BYTES:
+        raise ClikaeError(f"A message has at most {MAX_BYTES:,} bytes", "Put it in a file, and send the file's path.")
+
+
+def as_json(mail: Mail) -> Record:
+    return {
+        "id": mail.id,
+        "from": mail.sender,
+        "to": mail.to,
+        "sent_at": json_output.iso(mail.sent_at),
+        "text": mail.text,
+    }
+
+
+class Post:
+    """Acts for one name. `is_agent` is false for the user, and for the user's scripts under any name."""
+
+    def __init__(self, fleet: Fleet, name: str, *, is_agent: bool) -> None:
+        if not re.fullmatch(rf"{agent_records.NAME}(@[\w.-]{{1,100}})?", name) or name == EVERYONE:
+            raise ClikaeError(f"'{name[:60]}' cannot be an address", "Use small letters, digits, '.', '_' and '-'.")
+        self._fleet, self._store, self._name, self._is_agent = fleet, fleet.store, name, is_agent
+
+    def operations(self) -> dict[str, Callable[..., object]]:
+        return {name: getattr(self, name) for name in ("send", "read", "log", "join", "rooms", "mute")}
+
+    def send(self, to: str, text: str, key: str, quiet: bool = False) -> Record:
+        check_text(text)
+        mail = Mail(0, self._name, to, time.time(), encodable(text), key, quiet)
+        if "@" in to:
+            _check_host(self._fleet, to)
+            if not self._is_agent:
+                _send_by_ssh(self._fleet, mail)
+        with mailbox.opened(self._store) as box:
+            recipients = {name: self._state_for(name) for name in self._recipients(box, to)}
+            number = box.add(mail, recipients)
+            box.put_on_list(NAMES, self._name, self._name)
+            notes = [note for name, state in recipients.items() if (note := self._note(box, number, name, state))]
+        return {"id": number, "to": list(recipients), "notes": notes}
+
+    def _recipients(self, box: Mailbox, to: str) -> list[str]:
+        agents, rooms = agent_records.names(self._store), box.listed(ROOMS)
+        known = [*agents, USER, *(name for name in box.listed(NAMES) if "@" not in name)]
+        if "@" in to or to in known:
+            return [to]
+        if to != EVERYONE and to not in rooms:
+            addresses = ", ".join(dict.fromkeys([*known, EVERYONE, *rooms]))
+            raise ClikaeError(f"There is no one named '{to[:60]}'", f"There are: {addresses}.")
+        names = rooms.get(to) or [name for name in agents if agent_records.load(self._store, name).ended != "stopped"]
+        if not (others := [name for name in names if name != self._name]):
+            raise ClikaeError(f"There is no one else in {to}", "See `clikae agent ps` and `clikae mail rooms`.")
+        return others
+
+    def _is_solo(self, name: str) -> bool:
+        """An agent whose record or tank cannot be found may be solo, so it counts as that."""
+        if name not in agent_records.names(self._store):
+            return False
+        try:
+            return self._fleet.named(agent_records.load(self._store, name).tank).solo
+        except ClikaeError:
+            return True
+
+    def _state_for(self, recipient: str) -> State:
+        if "@" in recipient:
+            return "held" if self._is_agent else "read"
+        from_afar = "@" in self._name and not self._name.startswith(f"{USER}@")
+        crosses = self._is_solo(recipient) or (self._is_solo(self._name) and recipient != USER)
+        return "held" if crosses and (self._is_agent or from_afar) else "unread"
+
+    def _note(self, box: Mailbox, number: int, name: str, state: State) -> str | None:
+        if state == "held":
+            return f"It waits for the user's yes: `clikae agent allow {held_id(number, name)}`."
+        if name in agent_records.names(self._store) and not agent_records.is_running(self._store, name):
+            return f"{name} is not running, so it waits."
+        until = self._name != USER and box.capped_until(name, self._fleet.settings.wakes_per_hour)
+        return (
+            f"{name} has had its wakes for the hour, so it waits until {formatting.clock(until, time.time())}."
+            if until
+            else None
+        )
+
+    def read(self, peek: bool = False) -> list[Record]:
+        with (mailbox.viewed if peek else mailbox.opened)(self._store) as box:
+            unread = box.of(self._name, "unread")
+            if not peek:
+                box.mark(self._name, unread, "read")
+                box.put_on_list(NAMES, self._name, self._name)
+        return list(map(as_json, unread))
+
+    def log(self, limit: int) -> list[Record]:
+        with mailbox.viewed(self._store) as box:
+            found = box.log(None if self._name == USER else self._name, limit)
+        return [as_json(mail) | {"deliveries": states} for mail, states in found]
+
+    def join(self, room: str, leave: bool = False) -> str:
+        if not re.fullmatch(rf"#{agent_records.NAME}", room := "#" + room.removeprefix("#")):
+            raise ClikaeError(f"'{room[:60]}' cannot be a room's name", "Use small letters, digits, '.', '_' and '-'.")
+        with mailbox.opened(self._store) as box:
+            if leave and self._name not in box.listed(ROOMS).get(room, []):
+                raise ClikaeError(f"{self._name} is not in {room}", "See `clikae mail rooms`.")
+            box.put_on_list(ROOMS, room, self._name, off=leave)
+        return f"{self._name} {'has left' if leave else 'is in'} {room}."
+
+    def rooms(self) -> list[Record]:
+        with mailbox.viewed(self._store) as box:
+            return [{"room": room, "members": members} for room, members in box.listed(ROOMS).items()]
+
+    def mute(self, source: str, off: bool = False) -> str:
+        with mailbox.opened(self._store) as box:
+            if source != EVERYONE and source not in box.listed(ROOMS) and not off:
+                self._recipients(box, source)
+            box.put_on_list(MUTES, self._name, source, off=off)
+        return f"Mail from {source} {'wakes' if off else 'no longer wakes'} {self._name}."
+
+
+def held_id(number: int, recipient: str) -> str:
+    return f"mail:{number}:{recipient.removeprefix('#')}"
+
+
+def held(fleet: Fleet) -> list[Request]:
+    with mailbox.viewed(fleet.store) as box:
+        found = box.held()
+    return [
+        Request(held_id(one.id, to), one.sender, "permission", "mail", {"to": to, "text": one.text})
+        for to, one in found
+    ]
+
+
+def release(fleet: Fleet, request_id: str, allowed: bool) -> None:
+    with mailbox.opened(fleet.store) as box:
+        found = [(to, mail) for to, mail in box.held() if held_id(mail.id, to) == request_id]
+        if not found:
+            raise ClikaeError(f"Nothing with the id '{request_id[:60]}' is waiting", "See `clikae agent pending`.")
+    to, mail = found[0]
+    if allowed and "@" in to:
+        _check_host(fleet, to)
+        _send_by_ssh(fleet, mail)  # the other end ignores a key that it has had
+    with mailbox.opened(fleet.store) as box:
+        box.mark(to, [mail], ("read" if "@" in to else "unread") if allowed else "refused")
+
+
+def _check_host(fleet: Fleet, address: str) -> None:
+    if (host := address.partition("@")[2]) not in fleet.settings.mail_hosts:
+        raise ClikaeError(f"The host '{host[:60]}' is not listed", "Add it to mail.hosts in config.toml.")
+
+
+def _send_by_ssh(fleet: Fleet, mail: Mail) -> None:
+    name, _, host = mail.to.partition("@")
+    sender = f"{mail.sender.partition('@')[0]}@{socket.gethostname().partition('.')[0]}"
+    words = ["mail", "send", f"--as={sender}", f"--key={mail.key}", *["--quiet"] * bool(mail.quiet), "--", name, "-"]
+    command = ["ssh", "-o", "BatchMode=yes", "--", host, f"{fleet.settings.remote_command} {shlex.join(words)}"]
+    try:
+        done = subprocess.run(command, input=mail.text.encode(), capture_output=True, timeout=_SSH_SECONDS)
+    except subprocess.TimeoutExpired:
+        raise ClikaeError(f"{host} did not answer", f"Check that `ssh {host}` works.") from None
+    if done.returncode:
+        said = one_line(done.stderr.decode(errors="replace").strip().rpartition("\n")[2]).removeprefix("[ FAIL ] ")
+        raise ClikaeError(
+            f"The mail did not reach {host}: {said.rstrip('.')}", f"Check that `ssh {host} clikae version` works."
+        )

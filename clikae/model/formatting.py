@@ -1,0 +1,138 @@
+"""The words for times, sizes and readings, the same on every screen."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import time
+from typing import TYPE_CHECKING, Any
+
+from clikae.model.fuel import DAY, HOUR, MINUTE, Reading, State, Window
+from clikae.model.plain_text import one_line, shorten
+
+if TYPE_CHECKING:
+    from clikae.model.agent import Request
+
+MACHINE_WIDE = "one login for all shells"
+_AWAITED = {
+    "permission": "permission",
+    "question": "an answer",
+    "plan": "approval",
+    "input": "a form",
+    "dialog": "a dialog",
+}
+STATE_WORDS: dict[State, str] = {
+    "ready": "ready",
+    "low": "low",
+    "dry": "dry",
+    "signed_out": "signed out",
+    "unknown": "no reading",
+}
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}" + ("" if number == 1 else "s")
+
+
+def age(seconds: float) -> str:
+    for unit, length in (("y", 365 * DAY), ("d", DAY), ("h", HOUR), ("m", MINUTE)):
+        if seconds >= length:
+            return f"{seconds // length:.0f}{unit}"
+    return "now"
+
+
+def ago(moment: float, now: float) -> str:
+    return "just now" if now - moment < MINUTE else f"{age(now - moment)} ago"
+
+
+def countdown(seconds: float) -> str:
+    days, minutes = divmod(max(1, int(-(-seconds // MINUTE))), 24 * 60)
+    hours, minutes = divmod(minutes, 60)
+    parts = [(days, "d"), (hours, "h")] if days else [(hours, "h"), (minutes, "m")]
+    return " ".join(f"{amount}{unit}" for amount, unit in parts if amount)
+
+
+def stopwatch(seconds: float) -> str:
+    return "{}:{:02}".format(*divmod(int(seconds), MINUTE))
+
+
+def reset_words(limit: str | None) -> str | None:
+    """The part of a vendor's sentence that says when a limit ends."""
+    found = re.search(r"(?i)\b(?:resets?|try again (?:at|in))\b.*", limit or "")
+    return found[0] if found else None
+
+
+def clock(moment: float, now: float) -> str:
+    """Local time, with as much of the date as it takes to be clear."""
+    then = time.localtime(moment)
+    if then[:3] == time.localtime(now)[:3]:
+        return time.strftime("%H:%M", then)
+    return time.strftime("%a %H:%M" if 0 < moment - now < 6 * DAY else f"%b {then.tm_mday} %H:%M", then)
+
+
+def when(moment: float, now: float) -> str:
+    return f"{clock(moment, now)} ({countdown(moment - now)})"
+
+
+def size(byte_count: int) -> str:
+    for unit, length in (("GB", 10**9), ("MB", 10**6)):
+        if byte_count >= length:
+            return f"{byte_count / length:.1f} {unit}"
+    return f"{-(-byte_count // 1000)} KB"
+
+
+def place(path: os.PathLike[str] | str | None) -> str:
+    if path is None:
+        return "unknown directory"
+    home, text = os.path.expanduser("~").rstrip("/"), os.fspath(path)
+    return one_line("~" + text[len(home) :] if (text + "/").startswith(home + "/") else text)
+
+
+def window_name(window: Window) -> str:
+    return one_line(f"{window.model} {window.label}") if window.model else window.label
+
+
+def percent(window: Window) -> str:
+    # Rounded down, so that a window never reads 100% early.
+    return "?" if window.used_percent is None else f"{int(window.used_percent + 1e-6)}%"
+
+
+def usage(reading: Reading) -> str:
+    known = (window for window in reading.windows if window.used_percent is not None)
+    return " · ".join(f"{window_name(window)} {percent(window)}" for window in known)
+
+
+def verdict(reading: Reading, now: float) -> str:
+    """The state in words, and when it ends."""
+    words = STATE_WORDS[reading.state]
+    if reading.models_out:
+        words += f" · {one_line(', '.join(reading.models_out))} out"
+    if reading.resets_at:
+        return f"{words} · back {when(reading.resets_at, now)}"
+    if reading.vendor_words and reading.observed_at and reading.state != "low":
+        return f'{words} · at {clock(reading.observed_at, now)}: "{reading.vendor_words}"'
+    return words
+
+
+def provenance(reading: Reading, now: float) -> str:
+    return f"{ago(reading.observed_at, now)} · {reading.source}" if reading.observed_at else ""
+
+
+def next_reset(reading: Reading, now: float) -> str:
+    """When the fullest window starts again."""
+    timed = [window for window in reading.windows if window.resets_at and window.used_percent is not None]
+    fullest = max(timed, key=lambda window: window.used_percent or 0, default=None)
+    return f"{window_name(fullest)} resets {when(fullest.resets_at, now)}" if fullest and fullest.resets_at else ""
+
+
+def agent_state(row: dict[str, Any]) -> str:
+    words = f"waiting for {_AWAITED[row['waiting_for']]}" if row["waiting_for"] else row["state"]
+    return words + (" · wakes capped" if row["capped_until"] else "")
+
+
+def request(one: Request, limit: int = 100) -> str:
+    """What is asked, in one line."""
+    details = one.input if isinstance(one.input, dict) else {}
+    gist = details.get("command") or json.dumps(one.input, ensure_ascii=False)
+    return shorten(one_line(f"{one.tool or one.kind}: {gist}"), limit)

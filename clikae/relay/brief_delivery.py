@@ -1,0 +1,90 @@
+"""Writing a brief, and getting it to an engine without putting it in an argument list, where `ps` would show it."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import time
+from collections.abc import Sequence
+from pathlib import Path
+
+from clikae.adapters.abilities import HANDS_FREE, IMPORT
+from clikae.model.conversation import Step
+from clikae.model.errors import ClikaeError
+from clikae.model.imported import CannotImportHereError, Import
+from clikae.model.plain_text import printable
+from clikae.model.secrets import masked
+from clikae.model.session import Session
+from clikae.model.tank import Tank
+from clikae.relay.brief import brief_of
+from clikae.relay.importing import write_session
+from clikae.store.fleet import Fleet
+from clikae.system import files, trees
+
+_MIN_BUDGET, _MAX_BUDGET = 2000, 5_000_000
+_KEPT_BRIEFS = 50
+_SUMMARISER_SECONDS = 300
+_INSTRUCTIONS = (
+    "Rewrite this handoff as a shorter brief for the assistant that takes over. Keep the goal, the user's "
+    "instructions, the state of the work and the next step. Answer with the brief alone.\n\n"
+)
+
+
+def budget(fleet: Fleet) -> int:
+    given = os.environ.get("CLIKAE_HANDOFF_CONTEXT_CHARS", "").strip()
+    size = int(given) if given.isdecimal() and len(given) < 10 else fleet.settings.brief_bytes
+    if not _MIN_BUDGET <= size <= _MAX_BUDGET:
+        raise ClikaeError(f"A brief cannot be held to {size} bytes", f"Choose from {_MIN_BUDGET} to {_MAX_BUDGET}.")
+    return size
+
+
+def write_brief(fleet: Fleet, session: Session, summariser: str | None = None) -> tuple[str, str | None]:
+    """The brief, and a warning if the user's summariser failed and the plain one stands in."""
+    text = brief_of(session, budget(fleet))
+    if not (command := summariser or os.environ.get("CLIKAE_HANDOFF_SUMMARIZER")):
+        return text, None
+    try:
+        done = subprocess.run(
+            command,
+            shell=True,
+            input=(_INSTRUCTIONS + text).encode(),
+            stdout=subprocess.PIPE,
+            timeout=_SUMMARISER_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        return text, f"The summariser gave no answer in {_SUMMARISER_SECONDS} s, so the plain brief is used."
+    if done.returncode or not (summary := printable(done.stdout.decode("utf-8", "replace")).strip()):
+        return text, "The summariser failed or printed nothing, so the plain brief is used."
+    return f"{masked(summary)}\n\nTo read the whole session, run `clikae show {session.reference}`.\n", None
+
+
+def keep(fleet: Fleet, text: str, *, alone: bool = False) -> Path:
+    """Save a brief among the latest ones. With `alone` it gets a folder of its own, which an engine may be given."""
+    folder = fleet.store.root / "briefs"
+    name = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}"
+    path = folder / name / "brief.md" if alone else folder / f"{name}.md"
+    with fleet.store.writing():
+        for old in sorted(folder.glob("????????-??????-??????*"))[: 1 - _KEPT_BRIEFS]:
+            if old.is_dir():
+                trees.erase(old)
+            else:
+                old.unlink()
+        files.write_text(path, text)
+    return path
+
+
+def as_session(fleet: Fleet, source: Session, target: Tank, text: str, cwd: str, args: Sequence[str]) -> Session | None:
+    """A new session whose only step is the brief. None if the engine cannot be given one, with these arguments."""
+    if IMPORT.of(target.engine) is None or not HANDS_FREE.require(target.engine).can_resume_with(args):
+        return None
+    note = f"This session takes over from one in {source.tank.engine}. Its first message is a brief of that session."
+    try:
+        return write_session(fleet, source, target, Import(source.title, cwd, note, None, [Step("prompt", text)]))
+    except CannotImportHereError:
+        return None
+
+
+def args_with_path_of_brief(target: Tank, path: Path, args: Sequence[str]) -> list[str]:
+    """These arguments, with a first prompt that tells the model to read the brief."""
+    prompt = f"You are taking over a session. Read all of the brief in {path}, then do as it says."
+    return HANDS_FREE.require(target.engine).with_prompt(args, prompt, path.parent)

@@ -1,0 +1,72 @@
+"""Copying a session into another tank of the same engine."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from clikae.adapters.abilities import CARRY
+from clikae.adapters.copies import Relation
+from clikae.fuel import collect, inherited_records
+from clikae.model.errors import ClikaeError
+from clikae.model.session import Session
+from clikae.model.tank import Tank
+from clikae.sessions import live
+from clikae.store.logins import account_of
+from clikae.store.store import Store
+from clikae.store.tank_folder import require_folder
+
+
+def relation_in(target: Tank, session: Session) -> Relation:
+    relation = CARRY.require(target.engine).relation(session, target)
+    if relation in (Relation.BEHIND, Relation.DIVERGED) and (found := live.find_open([target], session.id)):
+        raise ClikaeError(f"An older copy of this session is open on {live.whereabouts(found)}", "Close it first.")
+    return relation
+
+
+def transfer(store: Store, session: Session, target: Tank) -> tuple[Session, str | None]:
+    """Returns the session as it is in the target, and the new id of a diverged copy that was there.
+
+    Adapters write the main file last and all at once, and every step before it can be repeated.
+    So a carry that is killed leaves the target's session as it was, and the next one finishes the job.
+    """
+    adapter = CARRY.require(target.engine)
+    with store.writing():
+        require_folder(target)
+        relation = relation_in(target, session)
+        kept_as = adapter.set_aside(session, target) if relation is Relation.DIVERGED else None
+        if not record_carry_point(store, session, target):
+            _note_arrival(store, session, target)
+        if session.cwd:
+            adapter.pass_on_trust(session.tank, target, session.cwd)
+        place = adapter.copy(session, target, relation.is_replaced)
+        os.utime(place)  # claude's retention sweep goes by this, and so does the choice between equal copies
+    return session._replace(tank=target, file=str(place)), kept_as
+
+
+def _note_arrival(store: Store, session: Session, target: Tank) -> None:
+    """Record the carry itself, with no fuel records. `clean` and the listing use it to tell where a session went."""
+    nothing = inherited_records.CarryPoints(set(), [])
+    inherited_records.record(store, session.tank, target, account_of(target).identity, session.id, nothing)
+
+
+def record_carry_point(store: Store, session: Session, target: Tank) -> bool:
+    """False if there was none to record, because the engine records its fuel apart from its sessions."""
+    inherited = CARRY.require(target.engine).inherited_files(session)
+    marks = [session.id, *(path.name.removesuffix(".zst") for path in inherited)]
+
+    def logs_in(tank: Tank) -> list[Path]:
+        # A folder that cannot be listed holds none of these: the source's file was read, and the target's compared.
+        return [Path(log.path) for log in collect.logs_of(tank, []) if any(mark in log.path for mark in marks)]
+
+    if not (logs := logs_in(session.tank)):
+        return False
+    brought = {seen.at for path in logs for seen in collect.observe_file(session.tank, path)}
+    # If something else copied the session here, both tanks claim its records. They are the source's,
+    # but for a limit that the session has since got past.
+    claimed = sorted(collect.own_in(store, session.tank, logs), key=lambda seen: seen.at)
+    conceded = [seen for seen in claimed if seen.kind != "limit" or seen is claimed[-1]]
+    own = [seen for seen in collect.own_in(store, target, logs_in(target)) if seen not in conceded]
+    point = inherited_records.CarryPoints(brought, own)
+    inherited_records.record(store, session.tank, target, account_of(target).identity, session.id, point)
+    return True

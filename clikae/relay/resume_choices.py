@@ -1,0 +1,51 @@
+"""What a user should hear before a session is resumed, and what they can do about it."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Sequence
+
+from clikae.adapters.abilities import RESUME
+from clikae.fuel import next_tank
+from clikae.model import formatting
+from clikae.model.fuel import Reading
+from clikae.model.session import Session
+from clikae.relay.carry import possible_targets
+from clikae.relay.next_action import Attach, CarryTo, Outcome, Resume
+from clikae.relay.route import Source
+from clikae.sessions import live
+
+Way = tuple[str, Outcome]
+
+
+def ways_to_resume(
+    session: Session, readings: Sequence[Reading], *, any_tank: bool = False
+) -> tuple[list[str], list[Way]]:
+    """Warnings, and the ways on with the best first. `any_tank` adds the engine's other tanks."""
+    tank = session.tank
+    RESUME.require(
+        tank.engine, f"Run {tank.engine} directly, or read it with `clikae show {session.short_reference(8)}`."
+    )
+    allowed, warnings = possible_targets(readings, tank), []
+    before: list[Way] = []
+
+    def carry_to(other: Reading) -> Way:
+        return f"Carry it to {other.tank.key} ({formatting.verdict(other, time.time())})", CarryTo(
+            Source(tank, session), other.tank
+        )
+
+    holders = [tank] if session.diverged else [one.tank for one in readings if one.tank.key in session.copies]
+    if found := live.find_open(holders, session.id):
+        warnings.append(f"This session is already open on {live.whereabouts(found)}.")
+        if found.tmux:
+            before.append(("Attach to it", Attach(found.tmux)))
+    own = next((reading for reading in readings if reading.tank == tank), None)
+    if own and own.state in ("dry", "signed_out"):
+        warnings.append(f"{tank.key} is {formatting.verdict(own, time.time())}.")
+        before += [carry_to(one) for one in next_tank.reserves(readings, tank) if one in allowed and not tank.solo][:1]
+    if session.cwd and not os.path.isdir(session.cwd):
+        warnings.append(f"Its directory, {formatting.place(session.cwd)}, is gone. It will resume in this one.")
+    after = [carry_to(one) for one in allowed if any_tank and one.tank.engine == tank.engine]
+    here: Way = (f"Resume on {tank.key}" + " anyway" * bool(warnings), Resume(session))
+    return warnings, [*before, here, *(way for way in after if way not in before)]

@@ -1,0 +1,27 @@
+"""The launch that goes on with a session, once it is in the tank."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from clikae.adapters.abilities import HANDS_FREE, WELCOME
+from clikae.launch.plan import Plan, plan_resume
+from clikae.launch.probe import starter
+from clikae.model.errors import ClikaeError
+from clikae.model.session import Session
+from clikae.store.fleet import Fleet
+from clikae.system.stdio_rpc import NoAnswerError
+
+_WELCOME_SECONDS = 4
+
+
+def plan_going_on(fleet: Fleet, session: Session, args: Sequence[str], prompt: str | None, *, carried: bool) -> Plan:
+    engine = session.tank.engine
+    if adapter := WELCOME.of(engine):
+        # If this fails, the session resumes all the same.
+        with suppress(ClikaeError, NoAnswerError, OSError), starter(fleet, session.tank, _WELCOME_SECONDS) as start:
+            adapter.welcome(session, prompt, start)
+            prompt = None
+    words = HANDS_FREE.require(engine).with_prompt(args, prompt, None) if prompt else args
+    return plan_resume(fleet, session, words, carried=carried)

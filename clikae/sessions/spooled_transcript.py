@@ -1,0 +1,86 @@
+"""A whole conversation in little memory: what is long waits in a temporary file."""
+
+from __future__ import annotations
+
+import marshal
+import os
+import tempfile
+import weakref
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple, overload
+
+from clikae.adapters.abilities import SESSIONS
+from clikae.model.conversation import Conversation, Kind, Ran, Step
+from clikae.model.plain_text import encodable
+from clikae.model.session import Session
+
+
+class _Shelved(Conversation):
+    """Its steps hold, in place of each text and input, where on the shelf that is."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115  (it lives as long as this does)
+        weakref.finalize(self, self._file.close)
+
+    def _put(self, value: Any) -> str:
+        start, data = self._file.tell(), memoryview(marshal.dumps(value))
+        while data:
+            data = data[self._file.write(data) :]
+        return f"{start} {self._file.tell() - start}"
+
+    def _get(self, place: str) -> Any:
+        start, size = map(int, place.split())
+        return marshal.loads(os.pread(self._file.fileno(), size, start))
+
+    def say(self, kind: Kind, text: str) -> None:
+        if text.strip():
+            super().say(kind, self._put(text))
+
+    def call(self, call_id: str | None, name: str | None, arguments: Any) -> None:
+        super().call(call_id, name, self._put(arguments))
+
+    def answer(self, call_id: str | None, output: str, *, failed: bool = False) -> None:
+        super().answer(call_id, self._put(output), failed=failed)
+
+    def ran(self, run: Ran) -> None:
+        if self.steps and (call := self.steps[-1].tool):
+            call.ran += (run._replace(output=self._put(run.output)),)
+
+    def fetched(self, step: Step) -> Step:
+        if (call := step.tool) is None:
+            return step._replace(text=encodable(self._get(step.text)))
+        output = call.output and encodable(self._get(call.output))
+        ran = tuple(run._replace(output=self._get(run.output)) for run in call.ran)
+        return step._replace(tool=replace(call, input=self._get(call.input), output=output, ran=ran))
+
+
+class Steps(Sequence[Step]):
+    """Each is read back when it is asked for. `outline` has their kinds, origins and ids, at no cost."""
+
+    def __init__(self, shelf: _Shelved, outline: Sequence[Step]) -> None:
+        self._shelf, self.outline = shelf, outline
+
+    def __len__(self) -> int:
+        return len(self.outline)
+
+    @overload
+    def __getitem__(self, index: int) -> Step: ...
+    @overload
+    def __getitem__(self, index: slice) -> Steps: ...
+    def __getitem__(self, index: int | slice) -> Step | Steps:
+        if isinstance(index, slice):
+            return Steps(self._shelf, self.outline[index])
+        return self._shelf.fetched(self.outline[index])
+
+
+class Whole(NamedTuple):
+    session: Session
+    steps: Steps
+    facts: Conversation  # for all but its steps
+
+
+def read_whole(session: Session) -> Whole:
+    SESSIONS.require(session.tank.engine).read(session.path, shelf := _Shelved())
+    return Whole(session, Steps(shelf, shelf.steps), shelf)

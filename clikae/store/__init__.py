@@ -1,0 +1,1 @@
+"""The store on disk: its settings, its tanks, and the boundaries between them."""

@@ -1,0 +1,134 @@
+"""The agents on record. Each has a folder in `agents/`, which outlasts its processes."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import shutil
+import time
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Literal
+
+from clikae.model import json_output
+from clikae.model.agent import INSIDE, Permissions
+from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.model.json_access import Record, text_at
+from clikae.store.store import Store
+from clikae.system import files, locks, processes
+
+FORMAT = 1
+USER, EVERYONE = "user", "all"
+NAME = r"[a-z0-9][a-z0-9._-]{0,39}"
+FOLDER_PREFIX = "clikae-agent-"
+
+_MAX_EVENT_BYTES = 20 * 10**6
+
+
+@dataclass
+class Entry:
+    name: str
+    tank: str  # its key
+    cwd: str
+    permissions: Permissions = "ask"
+    args: list[str] = field(default_factory=list)
+    suspend_after: float | None = None
+    session: str | None = None
+    folder: str | None = None  # of its sockets, while it runs
+    ended: Literal["exited", "suspended", "stopped"] = "exited"  # its state whenever it has no companion
+    trouble: str | None = None  # why it exited
+
+    @property
+    def engine(self) -> str:
+        return self.tank.partition("/")[0]
+
+
+def check_name(name: str) -> None:
+    if not re.fullmatch(NAME, name) or name in (USER, EVERYONE):
+        cause = f"'{name[:60]}' cannot be an agent's name"
+        raise ClikaeError(
+            cause, f"Use up to 40 small letters, digits, '.', '_' and '-', but not '{USER}' or '{EVERYONE}'."
+        )
+
+
+def home_of(store: Store, name: str) -> Path:
+    return store.root / "agents" / name
+
+
+def outbox_of(store: Store, name: str) -> Path:
+    return store.root / "mail" / "spool" / name
+
+
+def names(store: Store) -> list[str]:
+    return sorted(one.name for one in files.entries(store.root / "agents") if _may_be_an_agent(one.path))
+
+
+def _may_be_an_agent(folder: str) -> bool:
+    """One whose folder cannot be read keeps its name, and loading it says what is wrong."""
+    try:
+        return files.exists(f"{folder}/agent.json")
+    except UnreadableError:
+        return True
+
+
+def load(store: Store, name: str) -> Entry:
+    if name not in (known := names(store)):
+        next_step = f"There are: {', '.join(known)}." if known else "Start one with `clikae agent start`."
+        raise ClikaeError(f"There is no agent named '{name[:60]}'", next_step)
+    document = files.read_json(path := home_of(store, name) / "agent.json")
+    if document.get("format") != FORMAT or not _is_sound(document):
+        raise UnreadableError(path, "its format is not one that this clikae knows")
+    document["name"] = name
+    return Entry(**{one.name: document[one.name] for one in fields(Entry) if one.name in document})
+
+
+def _is_sound(document: Record) -> bool:
+    texts = (document.get(key) or "" for key in ("permissions", "session", "folder", "ended", "trouble"))
+    return (
+        all(text_at(document, key) for key in ("tank", "cwd"))
+        and isinstance(args := document.get("args", []), list)
+        and all(isinstance(text, str) for text in (*texts, *args))
+        and isinstance(document.get("suspend_after") or 0, int | float)
+    )
+
+
+def save(store: Store, entry: Entry) -> None:
+    """Only the agent's companion does this while it runs."""
+    files.write_text(
+        home_of(store, entry.name) / "agent.json", json.dumps({"format": FORMAT, **asdict(entry)}, indent=2)
+    )
+
+
+def line_of(store: Store, name: str) -> Path:
+    """A link to the companion's socket."""
+    return home_of(store, name) / "line"
+
+
+def life_lock(store: Store, name: str) -> Path:
+    """Held by the agent's companion."""
+    return home_of(store, name) / "companion.lock"
+
+
+def is_running(store: Store, name: str) -> bool:
+    return locks.is_locked(life_lock(store, name))
+
+
+def clear_away(entry: Entry) -> None:
+    """End whatever the agent's last run started, and delete its sockets."""
+    if entry.folder and os.path.basename(entry.folder).startswith(FOLDER_PREFIX):
+        for _ in range(2):  # grok replaces a leader that ends before its clients
+            processes.end_all(processes.marked(INSIDE, entry.folder), grace=3)
+        shutil.rmtree(entry.folder, ignore_errors=True)  # it holds only sockets and scratch files
+    entry.folder = None
+
+
+def events_file(store: Store, name: str) -> Path:
+    return home_of(store, name) / "events.jsonl"
+
+
+def log_event(store: Store, name: str, kind: str, /, **facts: object) -> None:
+    path = events_file(store, name)
+    if path.exists() and path.stat().st_size > _MAX_EVENT_BYTES:
+        path.replace(path.with_suffix(".old"))
+    files.append_line(path, json.dumps({"at": json_output.iso(time.time()), "agent": name, "event": kind, **facts}))

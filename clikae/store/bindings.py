@@ -1,0 +1,127 @@
+"""Directory trees that are tied to tanks. The nearest bound directory decides; tools and AI engines count apart."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from clikae.adapters.registry import ENGINES, SPELLINGS
+from clikae.model.errors import ClikaeError
+from clikae.model.tank import Tank
+from clikae.store import settings
+from clikae.store.fleet import Fleet
+from clikae.system import paths
+
+if TYPE_CHECKING:
+    from clikae.model.fuel import Reading
+    from clikae.system.changes import Changes
+
+
+def listed(fleet: Fleet) -> dict[str, list[str]]:
+    """Each bound directory, as written, with the keys of its tanks.
+
+    A word that names no one tank stays as it is. It allows nothing, but it keeps the directory bound.
+    """
+    return {folder: [_key_for(fleet, word) for word in words] for folder, words in fleet.settings.bindings.items()}
+
+
+def _key_for(fleet: Fleet, word: str) -> str:
+    tank = fleet.meant_by(word)
+    return tank.key if tank else word
+
+
+def _tool_of(key: str) -> str | None:
+    """The tool engine that a key belongs to. None for an AI engine's, and for one that is not understood."""
+    engine = SPELLINGS.get(key.partition("/")[0]) if "/" in key else None
+    return engine.name if engine and not engine.is_ai else None
+
+
+def keys_at(fleet: Fleet, cwd: str | None, engine: str | None = None) -> list[str]:
+    """The keys of the AI tanks that are bound here; or, if `engine` is a tool, of its tanks."""
+    if not (cwd and fleet.settings.bindings):
+        return []
+    tool = None if engine is None or ENGINES[engine].is_ai else engine
+    bound: dict[object, list[str]] = {}
+    for folder, keys in listed(fleet).items():
+        bound.setdefault(paths.identity(os.path.expanduser(folder)), []).extend(keys)
+    here = Path(os.path.realpath(cwd))
+    for folder_above in (here, *here.parents):
+        if keys := [key for key in bound.get(paths.identity(folder_above), []) if _tool_of(key) == tool]:
+            return list(dict.fromkeys(keys))
+    return []
+
+
+def first_at(fleet: Fleet, cwd: str | None, engine: str | None = None) -> Tank | None:
+    tanks = {tank.key: tank for tank in fleet.tanks if engine in (None, tank.engine)}
+    return next((tanks[key] for key in keys_at(fleet, cwd, engine) if key in tanks), None)
+
+
+def within(fleet: Fleet, cwd: str | None, readings: Sequence[Reading], source: Tank) -> list[Reading]:
+    """The readings of the tanks that work in this directory may move to by itself, and the source's own."""
+    keys = keys_at(fleet, cwd)
+    return [one for one in readings if not keys or one.tank.key in (*keys, source.key)]
+
+
+def problems(fleet: Fleet) -> Iterator[ClikaeError]:
+    """An error for each word in a binding that names no one tank."""
+    for folder, words in fleet.settings.bindings.items():
+        for word in words:
+            if fleet.meant_by(word) is None:
+                namesakes = [tank.key for tank in fleet.tanks if tank.name.lower() == word.strip().lower()]
+                meaning = f"could be {' or '.join(namesakes)}" if namesakes else "is not a tank"
+                yield ClikaeError(
+                    f"The binding \"{folder}\" lists '{word}', which {meaning}, so it lets no work move there",
+                    f"Correct it in {fleet.settings.path}, as ENGINE/TANK.",
+                )
+
+
+def bind(fleet: Fleet, changes: Changes, directory: str, tank: Tank) -> list[str]:
+    """Plan to add a tank to a directory's binding. Returns the keys that it will then have."""
+    spelling, *_ = _spellings_of(fleet, directory) or [paths.as_on_disk(directory)]
+    keys = list(dict.fromkeys([*listed(fleet).get(spelling, []), tank.key]))
+    _put(fleet, changes, spelling, keys)
+    return keys
+
+
+def unbind(fleet: Fleet, changes: Changes, directory: str, tank: Tank | None) -> list[str] | None:
+    """Plan to take one tank, or all, out of a directory's binding. Returns the keys left; None if none went."""
+    left, found = [], False
+    for spelling in _spellings_of(fleet, directory):
+        before = listed(fleet)[spelling]
+        after = [key for key in before if tank and key != tank.key]
+        _put(fleet, changes, spelling, after)
+        left += after
+        found = found or after != before
+    return left if found else None
+
+
+def rename_tank(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
+    """Plan for the bindings to follow a tank to its new name."""
+    for folder, keys in listed(fleet).items():
+        if old.key in keys:
+            _put(fleet, changes, folder, [new.key if key == old.key else key for key in keys])
+
+
+def forget_tank(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    """Plan to take a tank out of every binding, with a note for each directory that this leaves open to all."""
+    for folder, keys in listed(fleet).items():
+        if tank.key not in keys:
+            continue
+        others = [key for key in keys if key != tank.key]
+        _put(fleet, changes, folder, others)
+        if not any(_tool_of(key) == _tool_of(tank.key) for key in others):
+            changes.notes.append(
+                f"{tank.key} is the last tank that {folder} is bound to. Without it, that directory is no longer "
+                "bound, and other accounts may be used there. See `clikae bind --help`."
+            )
+
+
+def _spellings_of(fleet: Fleet, directory: str) -> list[str]:
+    return [folder for folder in fleet.settings.bindings if paths.is_same(os.path.expanduser(folder), directory)]
+
+
+def _put(fleet: Fleet, changes: Changes, folder: str, keys: list[str]) -> None:
+    path = fleet.settings.path
+    changes.put(path, settings.with_values(changes.text(path), ("bindings",), **{folder: keys or None}))

@@ -1,0 +1,186 @@
+"""The tanks that exist, and finding one by what the user typed."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from clikae.adapters.engine import Engine
+from clikae.adapters.registry import ENGINES, SPELLINGS, engine_named
+from clikae.model.errors import ClikaeError, UnreadableError, unknown_name
+from clikae.model.tank import Tank
+from clikae.store import burn_order
+from clikae.store.settings import Settings
+from clikae.store.store import Store, is_name
+from clikae.system import files, paths
+
+DEFAULT = "default"
+SOLO_FILE = "clikae-meta/solo"
+
+
+class Fleet:
+    """The store as it was when this was made. `tanks` is in burn order, solo and tool tanks included."""
+
+    def __init__(self) -> None:
+        self.store = Store()
+        self.settings = Settings(self.store)
+        self.unreadable_marks: dict[str, UnreadableError] = {}  # by key: tanks that may or may not be solo
+        own = [tank for engine in ENGINES.values() for tank in self._stored(engine)]
+        own += list(self._adopted({tank.key for tank in own}))
+        try:
+            listed = burn_order.read(self.store)
+        except UnreadableError:  # the tanks can still be used, and `problems` names the file
+            listed = ""
+        self.tanks = burn_order.in_burn_order(listed, [*own, *self._defaults(own)])
+        self._refuse_misnamed_tables()
+
+    def _refuse_misnamed_tables(self) -> None:
+        """A table such as `[tanks.default]` that is meant to make a tank solo must not be passed over."""
+        keys = {tank.key for tank in self.tanks}
+        for word in self.settings.tank_keys():
+            if word in keys or not self.settings.solo(word)[0]:
+                continue
+            tank = self.meant_by(word)
+            if tank or "/" not in word:  # otherwise it is the table of a tank that is gone
+                example = tank.key if tank else "ENGINE/TANK"
+                raise UnreadableError(self.settings.path, f'tanks."{word}" should be tanks."{example}"', "Correct it.")
+
+    def _stored(self, engine: Engine) -> Iterator[Tank]:
+        for entry in files.entries(f"{self.store.profiles}/{engine.folder}"):
+            if is_name(entry.name) and _may_be_folder(entry):
+                reason = self._solo_reason(f"{engine.name}/{entry.name}", entry.path)
+                yield Tank(engine.name, entry.name, Path(entry.path), solo_reason=reason)
+
+    def _solo_reason(self, key: str, folder: str) -> str | None:
+        """Why a tank in the store is solo, or None if it is not. If that cannot be told, it is solo."""
+        try:
+            is_marked = _has_solo_mark(folder)
+        except UnreadableError as error:
+            self.unreadable_marks[key] = error
+            return "its solo mark cannot be read"
+        if is_marked:
+            return self.store.text_or_empty(f"{folder}/{SOLO_FILE}").partition("\n")[0].strip()
+        solo, reason = self.settings.solo(key)  # clikae does not write it there, but a person may
+        return reason if solo else None
+
+    def _adopted(self, stored: set[str]) -> Iterator[Tank]:
+        for key, path in self.settings.adopted().items():
+            engine, _, name = key.partition("/")
+            spelling = os.path.expanduser(path)
+            if engine not in ENGINES or not is_name(name) or not os.path.isabs(spelling):
+                raise UnreadableError(self.settings.path, f'tanks."{key}" must be an ENGINE/TANK with a full path')
+            if key not in stored:
+                solo, reason = self.settings.solo(key)
+                is_default = self.settings.is_default_login(key)
+                yield Tank(engine, name, Path(spelling), is_default, reason if solo else None, adopted_as=spelling)
+
+    def _defaults(self, own: list[Tank]) -> Iterator[Tank]:
+        for engine in ENGINES.values():
+            if not (engine.is_ai and engine.default_home) or engine.machine_wide:
+                continue
+            tank = Tank(engine.name, DEFAULT, Path.home() / engine.default_home, is_default=True)
+            if os.path.isdir(tank.path) and not any(_hides(other, tank) for other in own):
+                solo, reason = self.settings.solo(tank.key)
+                yield tank._replace(solo_reason=reason if solo else None, standby=solo is None and bool(own))
+
+    @property
+    def ai_tanks(self) -> list[Tank]:
+        return [tank for tank in self.tanks if ENGINES[tank.engine].is_ai]
+
+    @property
+    def by_name(self) -> list[Tank]:
+        return sorted(self.tanks, key=lambda tank: (ENGINES[tank.engine].folder, tank.name))
+
+    def of(self, engine: str) -> list[Tank]:
+        return [tank for tank in self.tanks if tank.engine == engine]
+
+    def unknown_engines(self) -> list[str]:
+        """Folders of tanks in the store that no adapter accounts for."""
+        folders = (entry for entry in files.entries(self.store.profiles) if entry.name not in SPELLINGS)
+        return sorted(entry.name for entry in folders if is_name(entry.name) and files.entries_or_empty(entry.path))
+
+    def get(self, engine_word: str, name: str) -> Tank:
+        engine = engine_named(engine_word).name
+        tanks = {tank.name: tank for tank in self.of(engine)}
+        if name not in tanks:
+            link = self.store.profiles / ENGINES[engine].folder / name
+            if is_name(name) and link.is_symlink() and not link.exists():
+                cause = f"The folder of {engine}/{name} is a link to {os.readlink(link)}, which is gone"
+                raise ClikaeError(cause, "If it is on another disk, mount that.")
+            make = f"Make it with `clikae init {engine} {name}`." if is_name(name) else "Run `clikae tanks`."
+            raise unknown_name(f"{engine} tank", name, tanks, make)
+        return tanks[name]
+
+    def named(self, word: str, *, also: Iterable[str] | None = None) -> Tank:
+        """The tank `engine/name`, or the only one with that name. A typo may also be one of `also`."""
+        if "/" in word:
+            return self.get(*word.split("/", 1))
+        found = [tank for tank in self.tanks if tank.name == word]
+        if len(found) > 1:
+            keys = [tank.key for tank in found]
+            raise ClikaeError(f"Several engines have a tank named '{word}'", f"Name one: {', '.join(keys)}.")
+        if found:
+            return found[0]
+        names = [tank.name for tank in self.tanks]
+        if also is None:
+            raise unknown_name("tank", word, names, "Run `clikae tanks` to list them.")
+        raise unknown_name("command, engine or tank", word, [*also, *SPELLINGS, *names], "Run `clikae help`.")
+
+    def meant_by(self, word: str) -> Tank | None:
+        """The one tank that a word in a file stands for. It may lack the engine, or be in another letter case."""
+        *engine, name = word.replace("/", " ").split() or [""]
+        tanks = self.tanks
+        if engine:
+            spelling = " ".join(engine).lower()
+            tanks = self.of(SPELLINGS[spelling].name) if spelling in SPELLINGS else []
+        found = [tank for tank in tanks if tank.name == name]
+        found = found or [tank for tank in tanks if tank.name.lower() == name.lower()]
+        return found[0] if len(found) == 1 else None
+
+    def only(self, engine: str) -> Tank | None:
+        offered = [tank for tank in self.of(engine) if not tank.standby]
+        return offered[0] if len(offered) == 1 else None
+
+    def pointer(self, engine: Engine) -> str | None:
+        """Where this shell, or for a machine-wide engine the whole machine, points that engine."""
+        if engine.machine_wide:
+            link = Path.home() / (engine.default_home or "")
+            return os.readlink(link) if link.is_symlink() else None
+        return (engine.variable and os.environ.get(engine.variable)) or None
+
+    def pinned(self, engine: Engine) -> Tank | None:
+        """The tank that `pointer` is at or inside."""
+        if (value := self.pointer(engine)) is None:
+            return None
+        if engine.strategy == "env-var":
+            return next((tank for tank in self.of(engine.name) if tank.name == value), None)
+        return next((tank for tank in self.of(engine.name) if paths.is_inside(Path.home() / value, tank.path)), None)
+
+    def pinned_in_shell(self) -> list[Tank]:
+        """The AI tanks that this shell is pinned to with `env`."""
+        engines = (engine for engine in ENGINES.values() if engine.is_ai and engine.variable)
+        return [tank for engine in engines if (tank := self.pinned(engine))]
+
+
+def _may_be_folder(entry: os.DirEntry[str]) -> bool:
+    """A link that may not be followed is listed, so that using the tank names the cause."""
+    try:
+        return entry.is_dir()
+    except OSError as error:
+        return isinstance(error, PermissionError)
+
+
+def _has_solo_mark(folder: str) -> bool:
+    mark = f"{folder}/{SOLO_FILE}"
+    notes = os.path.dirname(mark)
+    if not files.exists(notes):
+        return False
+    if not os.path.isdir(notes):
+        raise UnreadableError(notes, "it is neither a folder nor a link to one")
+    return files.exists(mark)
+
+
+def _hides(own: Tank, default: Tank) -> bool:
+    adopted = own.engine == default.engine and not own.in_store
+    return own.key == default.key or (adopted and paths.is_same(own.path, default.path))

@@ -1,0 +1,95 @@
+"""The check that a path which the user names for output is not a transcript, a login or one of the store's files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from clikae.adapters.abilities import SESSIONS
+from clikae.adapters.home_logins import HOME_LOGINS
+from clikae.adapters.registry import ENGINES
+from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.store.fleet import Fleet
+from clikae.system import files, paths
+
+
+def check_output(fleet: Fleet, path: Path) -> None:
+    """Refuse a file or folder that belongs to an engine or to the store, by whatever link it is reached."""
+    places = list(_protected_places(fleet))
+    owner = _owner_by_place(fleet, path, places)
+    if owner is None and os.path.isfile(path):
+        owner = _owner_of_transcript(fleet, path) or _owner_by_link(fleet, path, places)
+    if owner:
+        raise ClikaeError(f"{path} is among {owner}'s own files, so it is not written", "Name another place.")
+
+
+def _protected_places(fleet: Fleet) -> Iterator[tuple[Path, str]]:
+    """Each folder or file, with the words for its owner. Tanks come before the store, which holds most of them."""
+    for tank in fleet.tanks:
+        yield tank.path, tank.key
+        if ENGINES[tank.engine].is_ai:  # this may be a link to somewhere else
+            yield tank.path / ENGINES[tank.engine].sessions_folder, tank.key
+    for engine in ENGINES.values():
+        for name in (engine.default_home, *HOME_LOGINS.get(engine.name, ())):
+            if name:
+                yield Path.home() / name, engine.name
+        if engine.is_ai and (pointed_at := fleet.pointer(engine)):  # a login that this shell uses, tank or not
+            yield Path.home() / pointed_at, engine.name
+    yield fleet.store.root, "the store"
+    yield files.cache_folder(), "the cache"
+
+
+def _owner_by_place(fleet: Fleet, path: Path, places: list[tuple[Path, str]]) -> str | None:
+    for place, owner in places:
+        if paths.is_inside(path, place) and not _is_project_file(fleet, path, place):
+            return owner
+    return None
+
+
+def _is_project_file(fleet: Fleet, path: Path, place: Path) -> bool:
+    """Whether it is in a project that lies within that place: a replay's copy, or a git worktree made by an engine."""
+    resolved = files.real(path)
+    for folder in (resolved, *resolved.parents):
+        if paths.is_same(folder, place):
+            break
+        if os.path.isfile(folder / ".git") or paths.is_same(folder.parent.parent, fleet.store.replays):
+            return True
+    return False
+
+
+def _owner_of_transcript(fleet: Fleet, path: Path) -> str | None:
+    """The tank that lists this file as a session. That finds one in a project's folder that is a link."""
+    for tank in fleet.ai_tanks:
+        # What the user cannot read is left to the check for hard links, which refuses if it cannot tell.
+        with suppress(UnreadableError):
+            listed = SESSIONS.require(tank.engine).session_files(tank)
+            if any(paths.is_same(path, session.path) for session in listed):
+                return tank.key
+    return None
+
+
+def _owner_by_link(fleet: Fleet, path: Path, places: list[tuple[Path, str]]) -> str | None:
+    """The owner of a symbolic link that leads to this file, or of another hard link to it."""
+    has_other_names = path.stat().st_nlink > 1
+    # Any folder could hold a hard link, so then one that cannot be read is an error.
+    list_folder = files.entries if has_other_names else files.entries_or_empty
+    seen: set[str] = set()
+    for place, owner in places:
+        if paths.is_same(path, place):
+            return owner
+        pending = [str(place)]
+        while pending:
+            if (folder := pending.pop()) in seen:
+                continue
+            seen.add(folder)
+            for entry in list_folder(folder):
+                if entry.is_dir(follow_symlinks=False):
+                    pending.append(entry.path)
+                    continue
+                is_link_to_it = (has_other_names or entry.is_symlink()) and paths.is_same(path, entry.path)
+                # A project's own links, such as CLAUDE.md to AGENTS.md, protect nothing.
+                if is_link_to_it and not _is_project_file(fleet, Path(folder), place):
+                    return owner
+    return None

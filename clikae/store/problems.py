@@ -1,0 +1,41 @@
+"""What in the store cannot be read or understood, though commands can still run.
+
+Each of these is read as its safest meaning. The user must hear of it, or a setting would seem to be ignored.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.store import bindings, burn_order
+from clikae.store.fleet import Fleet
+from clikae.store.store import CHOICES, Store
+
+
+def problems_of(fleet: Fleet) -> list[ClikaeError]:
+    return [*_solo_marks(fleet), *bindings.problems(fleet), *_burn_order(fleet.store), *_choices(fleet.store)]
+
+
+def _solo_marks(fleet: Fleet) -> Iterator[ClikaeError]:
+    for key, error in fleet.unreadable_marks.items():
+        yield ClikaeError(f"{error.cause}, so {key} counts as solo", error.next_step)
+
+
+def _burn_order(store: Store) -> Iterator[ClikaeError]:
+    try:
+        burn_order.read(store)
+    except UnreadableError as error:
+        yield ClikaeError(f"{error.cause}, so the tanks are in order of name", error.next_step)
+
+
+def _choices(store: Store) -> Iterator[ClikaeError]:
+    for name, choices in CHOICES.items():
+        try:
+            word = store.text(name).strip().lower()
+        except UnreadableError as error:
+            yield ClikaeError(f"{error.cause}, so it counts as '{choices[0]}'", error.next_step)
+            continue
+        if word and word not in choices:
+            cause = f"{store.root / name} is not understood, so it counts as '{choices[0]}'"
+            yield ClikaeError(cause, f"It should hold one word: {' or '.join(choices)}.")

@@ -1,0 +1,181 @@
+"""`config.toml`: the settings that the bash clikae has no file for."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import zlib
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from clikae.model.errors import UnreadableError
+from clikae.store.store import Store
+from clikae.system import files
+
+T = TypeVar("T")
+
+_CACHE = "settings"
+_KINDS = {
+    int: "a whole number",
+    bool: "true or false",
+    str: "a quoted string",
+    list: "a list of quoted strings",
+    dict: "a table",
+}
+
+
+class Settings:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self.path = store.root / "config.toml"
+        self._text = files.read_text(self.path) or ""
+        cached = _cached(store, self._text) if self._text else {}
+        self._values, self._is_cached = (_parsed(self.path, self._text), False) if cached is None else (cached, True)
+        self.keep_env: list[str] = self._get(list, "launch", "keep_env") or []
+        self.status_line = self._get(bool, "launch", "status_line") is not False
+        self.tmux = self._get(bool, "launch", "tmux") is True
+        self.brief_bytes = self._get(int, "carry", "brief_bytes") or 32_000
+        self.import_bytes = max(20_000, self._get(int, "carry", "import_bytes") or 400_000)
+        self.theme = self._get(str, "board", "theme")
+        self.suspend_after = self._get(int, "agents", "suspend_after")
+        self.wakes_per_hour = max(1, self._get(int, "mail", "wakes_per_hour") or 30)
+        self.mail_hosts: list[str] = self._get(list, "mail", "hosts") or []
+        self.remote_command = self._get(str, "mail", "remote_command") or "clikae"
+        self.redact_patterns: list[str] = self._get(list, "export", "patterns") or []
+        self.bindings = {folder: self._binding(folder) for folder in self._get(dict, "bindings") or ()}
+
+    def _binding(self, folder: str) -> list[str]:
+        """The tanks of one binding, as written. One that could never hold is refused, so that nobody relies on it."""
+        words = self._get(list, "bindings", folder) or []
+        path = os.path.expanduser(folder)
+        if not os.path.isabs(path) or "\0" in path:
+            fault = "must be a full path, or start with ~/"
+        elif not os.path.isdir(path) and ("*" in path or path != path.strip()):
+            fault = "must name one directory, with no * and no space after it; its subfolders are bound with it"
+        elif not words:
+            fault = "lists no tank"
+        else:
+            return words
+        raise UnreadableError(self.path, f'the binding "{folder}" {fault}', "Correct it.")
+
+    def cache(self) -> None:
+        """For the next launch, a sixth of whose time would go on importing the TOML parser."""
+        if not self._is_cached:
+            with suppress(OSError, TypeError, ValueError):  # JSON has no dates
+                values = json.dumps(self._values)
+                files.write_text(self._store.cache / _CACHE, _sealed(self._text, values), durable=False)
+
+    def solo(self, key: str) -> tuple[bool | None, str]:
+        """Whether a tank that has no folder in the store is solo, and why. None if the user never said."""
+        return self._get(bool, "tanks", key, "solo"), self._get(str, "tanks", key, "solo_reason") or ""
+
+    def tank_keys(self) -> list[str]:
+        """The keys of the tanks that have a table."""
+        return list(self._get(dict, "tanks") or ())
+
+    def adopted(self) -> dict[str, str]:
+        """The key and the path of each tank that was adopted in place."""
+        return {key: path for key in self.tank_keys() if (path := self._get(str, "tanks", key, "path"))}
+
+    def note(self, key: str, name: str) -> str:
+        return self._get(str, "tanks", key, name) or ""
+
+    def is_default_login(self, key: str) -> bool:
+        return self._get(bool, "tanks", key, "default_login") is True
+
+    def launcher_folders(self, key: str) -> list[str]:
+        return self._get(list, "tanks", key, "launcher_folders") or []
+
+    def _get(self, kind: type[T], *path: str) -> T | None:
+        value: Any = self._values
+        for depth, key in enumerate(path, 1):
+            if key not in value:
+                self._refuse_misspelling(key, value)
+                return None
+            value = value[key]
+            wanted = kind if depth == len(path) else dict
+            if not isinstance(value, wanted) or (isinstance(value, list) and {*map(type, value)} - {str}):
+                raise UnreadableError(self.path, f"{'.'.join(path[:depth])} must be {_KINDS[wanted]}")
+        return value if isinstance(value, kind) else None
+
+    def _refuse_misspelling(self, key: str, table: dict[str, Any]) -> None:
+        """Other unknown keys are let be: they may be a later version's."""
+        plain = key.replace("_", "")
+        for other in table:
+            if other.lower().replace("_", "").replace("-", "") in (plain, plain.removesuffix("s")):
+                raise UnreadableError(self.path, f"'{other}' should be spelt '{key}'")
+
+    def update(self, table: tuple[str, ...], **changes: object) -> None:
+        with self._store.writing():
+            _parsed(self.path, text := files.read_text(self.path) or "")  # it may have been broken since it was read
+            files.write_text(self.path, with_values(text, table, **changes))
+
+
+def _as_loaded(text: str) -> str:
+    return re.sub(r"^\ufeff|\r(?!\n)", lambda found: "\n" * (found[0] == "\r"), text)
+
+
+def with_values(text: str | None, table: tuple[str, ...], **changes: object) -> str:
+    """Set keys of one table, keeping the user's comments and order. None removes a key."""
+    import tomlkit
+
+    document = tomlkit.parse(_as_loaded(text or ""))
+    section: Any = document
+    for depth, name in enumerate(table, 1):
+        if name not in section:
+            inline = isinstance(section, tomlkit.items.InlineTable)
+            section[name] = {} if inline else tomlkit.table(is_super_table=depth < len(table))
+        section = section[name]
+    for key, value in changes.items():
+        if value is None:
+            section.pop(key, None)
+        else:
+            section[key] = value
+    return tomlkit.dumps(document)
+
+
+def with_tank_renamed(text: str, old: str, new: str) -> str:
+    """A tank's key holds a slash, so TOML has it in quotes wherever it stands."""
+    return text.replace(f'"{old}"', f'"{new}"').replace(f"'{old}'", f"'{new}'")
+
+
+def without_tank(text: str, key: str) -> str:
+    import tomllib
+
+    def table(text: str) -> Any:
+        return tomllib.loads(_as_loaded(text)).get("tanks", {}).get(key)
+
+    for folder, keys in tomllib.loads(_as_loaded(text)).get("bindings", {}).items():
+        if key in keys:
+            text = with_values(text, ("bindings",), **{folder: [one for one in keys if one != key] or None})
+    if table(text) is None:
+        return text
+    # tomlkit would drop the comments that follow the table along with it.
+    text = with_values(text, ("tanks", key), **dict.fromkeys(table(text)))
+    text = re.sub(rf"""(?m)^[ \t]*\[\s*tanks\s*\.\s*["']{re.escape(key)}["']\s*\].*\n?(\r?\n)?""", "", text)
+    return text if table(text) is None else with_values(text, ("tanks",), **{key: None})
+
+
+def _sealed(text: str, values: str) -> str:
+    return f"{zlib.crc32(values.encode('ascii', 'replace'))} {json.dumps(text)}\n{values}"
+
+
+def _cached(store: Store, text: str) -> dict[str, Any] | None:
+    """None unless the cache is whole, and of this very text."""
+    try:
+        kept = (store.cache / _CACHE).read_text("ascii")
+        values = kept.partition("\n")[2]
+        return dict(json.loads(values)) if kept == _sealed(text, values) else None
+    except (OSError, ValueError):
+        return None
+
+
+def _parsed(path: Path, text: str) -> dict[str, Any]:
+    import tomllib
+
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UnreadableError(path, f"it is not valid TOML: {error}") from None

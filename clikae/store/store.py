@@ -1,0 +1,96 @@
+"""The store: `$CLIKAE_HOME`, in the layout that the bash clikae also uses."""
+
+from __future__ import annotations
+
+import os
+import re
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from clikae.adapters.registry import ENGINES
+from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.model.plain_text import one_line
+from clikae.model.tank import Tank
+from clikae.system import files
+
+STORE_VERSION = 2
+MAX_NAME_LENGTH = 100
+# The settings that are a file with one word in it. The first word is the default, and the one that does least.
+CHOICES = {
+    "autonomy": ("ask", "safe", "full"),
+    "resume-ask-tank": ("always", "dry-only"),
+    "wake-on-reset": ("off", "on"),
+}
+
+
+def is_name(word: str) -> bool:
+    return re.fullmatch(r"[A-Za-z0-9_-][A-Za-z0-9._-]*", word) is not None
+
+
+def stored_key(tank: Tank) -> str:
+    """How the store's files name a tank."""
+    return f"{ENGINES[tank.engine].folder}/{tank.name}"
+
+
+class Store:
+    def __init__(self) -> None:
+        # Links stay unresolved: on macOS, claude's login is keyed on the path's spelling.
+        self.root = Path(os.path.abspath(os.path.expanduser(os.environ.get("CLIKAE_HOME") or "~/.clikae")))
+        self.profiles = self.root / "profiles"
+        self.journal = self.root / "state" / "journal"
+        self.replays = self.root / "lab" / "replays"  # a folder for each, with its copy of the project
+        self.cache = files.cache_folder() / f"store-{zlib.crc32(bytes(self.root)):08x}"
+
+    def text(self, name: str) -> str:
+        """A small file's contents. One that is missing reads as empty. One that cannot be read is an error."""
+        return files.read_text(self.root / name) or ""
+
+    def text_or_empty(self, name: str) -> str:
+        """Like `text`, for when no harm comes of passing over a file that cannot be read."""
+        try:
+            return self.text(name)
+        except UnreadableError:
+            return ""
+
+    def choice(self, name: str) -> str:
+        """A one-word setting. If it cannot be read or understood, it is the default, and `problems` says so."""
+        word = self.text_or_empty(name).strip().lower()
+        return word if word in CHOICES[name] else CHOICES[name][0]
+
+    @property
+    def autonomy(self) -> str:
+        return self.choice("autonomy")
+
+    @property
+    def version(self) -> int:
+        word = self.text("version").strip()
+        return int(word) if word.isdecimal() and len(word) < 10 else 1
+
+    def check_writable(self) -> None:
+        if self.version > STORE_VERSION:
+            cause = f"The store at {self.root} has format {self.version}, which is newer than this clikae"
+            raise ClikaeError(cause, "Upgrade clikae before changing it.")
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        """Hold the store's one lock. It does not nest."""
+        self.check_writable()
+        with files.locked(self.root / "state" / "lock"):
+            yield
+
+    def save(self, name: str, text: str) -> None:
+        with self.writing():
+            files.write_text(self.root / name, text)
+
+    def log(self, event: str) -> None:
+        """The event has happened, and a full disk does not undo it."""
+        with suppress(OSError), self.writing():
+            files.append_line(self.root / "history", f"{time.strftime('%Y-%m-%dT%H:%M:%S')}\x1f{one_line(event)}")
+
+    def history(self, count: int) -> list[str]:
+        text = files.read_exactly(self.root / "history") or ""  # one torn line must not hide the others
+        lines = [line for line in text.split("\n") if line.strip()]
+        return [one_line(line.replace("\x1f", " ")) for line in lines[-count:]]

@@ -1,0 +1,151 @@
+"""Editing an engine's JSON and TOML files, which the engine may be writing too."""
+
+from __future__ import annotations
+
+import json
+import re
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.model.json_access import Record, shallow
+from clikae.system import files, jsonc
+
+_TRIES = 20
+_LOCK_SECONDS, _STALE_SECONDS = 2, 10
+
+
+class _OvertakenError(Exception):
+    pass
+
+
+def load(path: Path, *, allows_comments: bool = False) -> Record:
+    """A missing file is empty. One that is torn is an error, never empty."""
+    text = files.read_text(path)
+    return _parsed(path, jsonc.as_json(text) if text and allows_comments else text)
+
+
+def _parsed(path: Path, text: str | None) -> Record:
+    import tomllib
+
+    try:
+        value = {} if text is None else shallow(tomllib.loads(text) if path.suffix == ".toml" else json.loads(text))
+    except (ValueError, RecursionError) as error:
+        raise UnreadableError(
+            path, f"it is not valid {'TOML' if path.suffix == '.toml' else 'JSON'}{_place(error)}"
+        ) from None
+    if not isinstance(value, dict):
+        raise UnreadableError(path, "it is not a JSON object")
+    return value
+
+
+def _place(error: Exception) -> str:
+    """Only the line: a parser's message can quote the file, which can hold a secret."""
+    return f" at {found[0]}" if (found := re.search(r"line \d+", str(error)[-60:])) else ""
+
+
+def edit(path: Path, change: Callable[[Any], object], *, allows_comments: bool = False) -> None:
+    """`change` alters a mapping in place. If the file is written meanwhile, it is called again on the new contents."""
+    for _ in range(_TRIES):
+        text, uses_crlf = files.read_text(path), "\r\n" in (files.read_exactly(path) or "")
+        if text and allows_comments and jsonc.as_json(text) != text:
+            edited = _edited_around_comments(path, text, change)
+        else:
+            edited = _edited(path, text, change)
+        if edited is None:
+            return
+        if path.exists() and not path.stat().st_mode & 0o222:
+            raise ClikaeError(f"{path} is read-only", "Make it writable.")
+        with suppress(_OvertakenError), _engines_lock(path), files.replacing(path, durable=False) as file:
+            file.write(edited.replace("\n", "\r\n" if uses_crlf else "\n").encode("utf-8", "backslashreplace"))
+            file.flush()
+            files.sync(file.fileno())  # first, so that next to no time is left between the check and the rename
+            if files.read_text(path) != text:
+                raise _OvertakenError
+            return
+    raise ClikaeError(f"{path} keeps changing", "Try again when the engine is idle.")
+
+
+def _edited(path: Path, text: str | None, change: Callable[[Any], object]) -> str | None:
+    """None if no value would change."""
+    before, after = _parsed(path, text), _parsed(path, text)
+    change(after)
+    if after == before:
+        return None
+    if path.suffix != ".toml":
+        return json.dumps(after, indent=2, ensure_ascii=False) + "\n"
+    import tomlkit
+
+    with suppress(tomlkit.exceptions.TOMLKitError, ValueError, UnreadableError):
+        change(document := tomlkit.parse(text or ""))
+        if _parsed(path, edited := tomlkit.dumps(document)) == after:
+            return edited
+    raise UnreadableError(path, "its layout is one that clikae cannot edit safely")
+
+
+def _edited_around_comments(path: Path, text: str, change: Callable[[Any], object]) -> str | None:
+    """Like `_edited`, for JSON that has comments or trailing commas."""
+    if (plain := _edited(path, jsonc.as_json(text), change)) is None:
+        return None
+    return jsonc.updated(text, json.loads(plain))
+
+
+@contextmanager
+def _engines_lock(path: Path) -> Iterator[None]:
+    """claude holds a folder `FILE.lock` while it rewrites a JSON file. One that stays is from a dead process."""
+    lock, deadline, held = Path(f"{path}.lock"), time.monotonic() + _LOCK_SECONDS, False
+    while path.suffix == ".json" and path.exists() and not held and time.monotonic() < deadline:
+        try:
+            lock.mkdir()
+            held = True
+        except FileExistsError:
+            if time.time() - (files.modified_at(lock) or time.time()) > _STALE_SECONDS:
+                with suppress(OSError):
+                    lock.rmdir()
+            time.sleep(0.02)
+    try:
+        yield
+    finally:
+        if held:
+            lock.rmdir()
+
+
+def table_in(document: Any, path: Path, *keys: str) -> Any:
+    """The table at those keys, made if need be."""
+    for key in keys:
+        if key not in document:
+            document[key] = _new_table(document)
+        if not isinstance(document := document[key], dict):
+            raise UnreadableError(path, f"its '{key}' is not a table")
+    return document
+
+
+def _new_table(parent: Any) -> Any:
+    if type(parent) is dict:
+        return {}
+    import tomlkit
+
+    return tomlkit.inline_table() if isinstance(parent, tomlkit.items.InlineTable) else tomlkit.table(None)
+
+
+def plain(value: Any) -> Any:
+    return value.unwrap() if hasattr(value, "unwrap") else value
+
+
+def drop_if(document: Any, keys: Sequence[str], unwanted: Callable[[Any], bool]) -> None:
+    """Tables that this empties go too, unless they hold a comment."""
+    key, *rest = keys
+    if not isinstance(document, dict) or key not in document:
+        return
+    if not rest:
+        is_unwanted = unwanted(plain(document[key]))
+    else:
+        had_entries = document[key] != {}
+        drop_if(document[key], rest, unwanted)
+        has_comment = hasattr(document.get(key), "as_string") and "#" in document[key].as_string()
+        is_unwanted = had_entries and document.get(key) == {} and not has_comment
+    if is_unwanted:
+        del document[key]

@@ -1,0 +1,1 @@
+"""Making, moving and removing tanks, with their aliases and launchers."""

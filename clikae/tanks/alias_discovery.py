@@ -1,0 +1,77 @@
+"""Finding the accounts that a user set up by hand, in shell start-up files."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+from typing import NamedTuple
+
+from clikae.adapters.engine import Engine
+from clikae.model.formatting import place
+from clikae.system import shellrc
+from clikae.system.shellalias import Definition, definitions
+from clikae.system.shellwords import MARK, words
+from clikae.tanks.aliases import expanded, selection
+
+# These run the rest of a command here, as this user. After ssh, sudo or docker, the folder may be another machine's.
+_LOCAL_WRAPPERS = frozenset("builtin caffeinate command env exec export nice nocorrect noglob nohup time".split())
+
+
+class Handmade(NamedTuple):
+    file: Path
+    where: str
+    definition: Definition
+    folder: str  # as the engine is given it
+
+    @property
+    def name(self) -> str:
+        return self.definition.alias.name
+
+
+class Left(NamedTuple):
+    where: str
+    why: str
+
+
+def find(engine: Engine, path: Path, text: str) -> Iterator[Handmade | Left]:
+    """Every use of the engine's variable outside comments and managed blocks, understood or not."""
+    if str(engine.variable) not in text.replace("\0", ""):
+        return
+    text, fish = shellrc.checked(path, text), shellrc.is_fish(path)
+    managed = [range(block.start, block.end) for block in shellrc.blocks(path, text)]
+    defined = {range(one.start, one.end): one for one in definitions(text, fish)}
+    seen = set()
+    for line in re.finditer(rf"(?m)^(?![\ufeff \t]*#).*?(\b{engine.variable}\b)", text):
+        span = next((span for span in (*managed, *defined) if line.start(1) in span), range(*line.span()))
+        if span not in managed and span not in seen:
+            seen.add(span)
+            where = f"{place(path)}:{shellrc.line_at(text, span.start)}"
+            yield _understood(engine, path, where, defined.get(span))
+
+
+def _understood(engine: Engine, path: Path, where: str, definition: Definition | None) -> Handmade | Left:
+    word = definition and selection(definition.alias.command, engine, shellrc.is_fish(path))
+    runs = rf"""(?<![\w.-]){engine.name}(?![^\s"';&|)])"""
+    if not definition or not word or not re.search(runs, definition.alias.command[word.end :]):
+        return Left(where, f"it is no plain alias or function that sets {engine.variable} and runs {engine.name}")
+    if program := _wrapper(definition.alias.command[: word.start], shellrc.is_fish(path)):
+        return Left(where, f"it sets {engine.variable} through {program}, so the folder may not be this user's")
+    folder = expanded(word.value)
+    if MARK in folder or not os.path.isabs(folder):
+        return Left(where, f"the folder '{folder.replace(MARK, '')}' depends on when or where it is run")
+    return Handmade(path, where, definition, folder)
+
+
+def _wrapper(before: str, fish: bool) -> str | None:
+    """The program that is handed the variable as an argument, given the text before the variable."""
+    command: list[str] = []
+    for word in words(before, fish):
+        command = [] if word.is_operator else [*command, word.value]
+    for previous, value in pairwise(["", *command]):
+        is_option = value.startswith("-") or previous in ("-u", "--unset", "-n")
+        if not is_option and "=" not in value and os.path.basename(value) not in _LOCAL_WRAPPERS:
+            return value.replace(MARK, "")
+    return None

@@ -1,0 +1,259 @@
+"""A tank's aliases: one managed block to a start-up file. The flags that a user put in one are kept."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+from pathlib import Path
+
+from clikae.adapters.engine import Engine
+from clikae.adapters.registry import ENGINES
+from clikae.model.errors import ClikaeError
+from clikae.model.formatting import place
+from clikae.model.tank import Tank
+from clikae.system import shellrc, shellwords
+from clikae.system.changes import Changes
+from clikae.system.shellalias import NAME, Alias, definitions
+from clikae.system.shellrc import Block, is_fish
+from clikae.system.shellwords import MARK, Word
+
+_HOME = re.compile(rf"^~(?=/|$)|{MARK}(?:\$HOME|\$\{{HOME\}}|\{{\$HOME\}}){MARK}")
+
+# An alias by one of these names would break the shell, or the alias itself.
+_RESERVED = frozenset(
+    """alias and begin builtin case cd clikae command do done elif else end env esac eval exec export fi for function
+    if in not or return set source switch test then time until while""".split()
+)
+
+
+def default_name(tank: Tank) -> str:
+    return f"{tank.engine}-{tank.name}"
+
+
+def label_of(tank: Tank) -> str:
+    return f"{ENGINES[tank.engine].folder}.{tank.name}"
+
+
+def selection(command: str, engine: Engine, fish: bool) -> Word | None:
+    """The one word by which a command points the engine at a tank. Its value is what it points at."""
+    try:
+        words = list(shellwords.words(command, fish))
+    except ValueError:
+        return None
+    if engine.strategy == "flag":
+        found = [word for flag, word in pairwise(words) if flag.value == engine.selector]
+        return found[0] if len(found) == 1 else None
+    found = [word for word in words if word.value.startswith(f"{engine.selector}=")]
+    if len(found) != 1 or command.count(str(engine.selector)) != 1:
+        return None
+    return found[0]._replace(value=found[0].value.partition("=")[2])
+
+
+def aimed(alias: Alias, tank: Tank, fish: bool) -> Alias | None:
+    """The same alias, pointed at this tank. None if there is no telling which of its words to change."""
+    if starts(alias, tank, fish):
+        return alias
+    engine = ENGINES[tank.engine]
+    word, selector = selection(alias.command, engine, fish), _selector(tank, fish)
+    if not selector:
+        return None
+    if word and alias.is_function:
+        return _aimed_function(alias, tank, fish)
+    if word:
+        return alias._replace(command=alias.command[: word.start] + selector + alias.command[word.end :], source="")
+    if not alias.is_function and alias.command.startswith(unset := f"env -u {engine.variable} "):
+        return alias._replace(command=f"env {selector} {alias.command.removeprefix(unset)}", source="")
+    return None
+
+
+def _aimed_function(function: Alias, tank: Tank, fish: bool) -> Alias | None:
+    """Only the word that names the folder changes. Words are tried last first, because fish's description is first."""
+    name, source, selector = ENGINES[tank.engine].selector, function.source, _selector(tank, fish)
+    for before, word in reversed(list(pairwise(shellwords.words(source, fish)))):
+        if word.value.startswith(f"{name}="):
+            return function._replace(source=source[: word.start] + selector + source[word.end :])
+        if before.value == name:  # fish's `set`, or a flag
+            value = selector.removeprefix(f"{name}=")
+            return function._replace(source=source[: word.start] + value + source[word.end :])
+    return None
+
+
+def starts(alias: Alias, tank: Tank, fish: bool) -> bool:
+    engine = ENGINES[tank.engine]
+    if not (wanted := [*engine.variables_for(tank).values(), *engine.arguments_for(tank)]):
+        return alias.command.startswith(f"env -u {engine.variable} ")
+    word = selection(alias.command, engine, fish)
+    return word is not None and expanded(word.value) == wanted[-1]
+
+
+def expanded(value: str) -> str:
+    """With the home folder spelt out. Any other expansion stays marked."""
+    return _HOME.sub(lambda _: os.environ.get("HOME") or str(Path.home()), value)
+
+
+def _selector(tank: Tank, fish: bool) -> str:
+    engine = ENGINES[tank.engine]
+    if arguments := engine.arguments_for(tank):
+        return shellwords.double_quote(arguments[-1], fish)
+    return "".join(f"{name}={shellwords.double_quote(v, fish)}" for name, v in engine.variables_for(tank).items())
+
+
+def _plain_command(tank: Tank, fish: bool) -> str:
+    engine, selector = ENGINES[tank.engine], _selector(tank, fish)
+    if engine.strategy == "flag":
+        return f"{engine.name} {engine.selector} {selector}"
+    return f"{'env ' * fish}{selector} {engine.name}" if selector else f"env -u {engine.variable} {engine.name}"
+
+
+def alias_in(block: Block, fish: bool) -> tuple[Alias, int, int] | None:
+    """A block's alias, and where it is in the body. Of one that no shell could read, only the name is known."""
+    if found := next(definitions(block.body, fish), None):
+        return found
+    broken = re.search(rf"(?m)^[ \t]*alias[ \t]+({NAME}).*\n", block.body)
+    return broken and (Alias(broken[1], ""), *broken.span())
+
+
+def blocks_of(changes: Changes, tank: Tank) -> Iterator[tuple[Path, str, list[Block]]]:
+    """Each file that has blocks of this tank's, with its text. The blocks come last first, ready to be replaced."""
+    for path in shellrc.start_up_files():
+        if f"clikae:{label_of(tank)} " in (text := changes.text(path) or ""):
+            found = [one for one in shellrc.blocks(path, shellrc.checked(path, text)) if one.label == label_of(tank)]
+            if found:
+                yield path, text, found[::-1]
+
+
+def _with_body(text: str, block: Block, tank: Tank, body: str) -> str:
+    return text[: block.start] + shellrc.block(label_of(tank), body) + text[block.end :]
+
+
+def _renewed(changes: Changes, block: Block, fish: bool, tank: Tank, name: str) -> tuple[Alias, str]:
+    """The block's alias, made to start the tank under that name, and the block's body with it."""
+    old, start, end = alias_in(block, fish) or (Alias(name, ""), 0, 0)
+    if (alias := aimed(old.renamed(name), tank, fish)) is None:
+        alias = Alias(name, _plain_command(tank, fish))
+        if old.command:
+            changes.notes.append(f"{old.name} did not start {tank.key}, and is replaced. The backup has the old one.")
+    return alias, block.body[:start] + alias.text(fish) + block.body[end:]
+
+
+def _name_in(block: Block, fish: bool, tank: Tank) -> str:
+    return found[0].name if (found := alias_in(block, fish)) else default_name(tank)
+
+
+def put(changes: Changes, tank: Tank, name: str | None = None) -> tuple[str, Path]:
+    """Give the tank an alias in the user's shell, or renew the one that it has. Returns its name and its file."""
+    if ENGINES[tank.engine].machine_wide:
+        raise ClikaeError(
+            f"No variable points {tank.engine} at a tank, so it has no alias", f"Run `clikae {tank.key}`."
+        )
+    if name is not None:
+        _check_name(changes, tank, name)
+    rc, done, unread = shellrc.rc_file(), None, None
+    for path, text, found in blocks_of(changes, tank):
+        fish, is_read = is_fish(path), shellrc.reaches_the_users_shell(path)
+        for block in found if is_read or shellrc.go_together(path, rc) else ():
+            alias, body = _renewed(changes, block, fish, tank, name or _name_in(block, fish, tank))
+            if is_read:
+                text, done = _with_body(text, block, tank, body), (alias.name, path)
+            else:
+                unread = alias
+        _put_renaming_the_file(changes, path, text, _name_in(found[0], fish, tank), name if is_read else None)
+    if done:
+        return done
+    alias = unread or Alias(name or default_name(tank), _plain_command(tank, is_fish(rc)))
+    if where := _rival(changes, tank, alias.name, rc):
+        changes.notes.append(f"You have another alias named {alias.name}, at {where}. The later one wins.")
+    _append(changes, rc, tank, alias)
+    return alias.name, rc
+
+
+def _put_renaming_the_file(changes: Changes, path: Path, text: str, old_name: str, name: str | None) -> None:
+    """Save a file in which a function may have a new name. fish loads some functions by the name of their file."""
+    if name in (None, old_name) or not shellrc.is_loaded_by_name(path, old_name):
+        changes.put(path, text, backup=True)
+        return
+    new_path = path.with_name(f"{name}.fish")
+    if changes.text(new_path):
+        raise ClikaeError(f"{place(new_path)} already exists", "Choose another name.")
+    changes.put(new_path, text)
+    changes.put(path, "" if path.is_symlink() else None, backup=True)
+
+
+def _append(changes: Changes, path: Path, tank: Tank, alias: Alias) -> None:
+    text = shellrc.checked(path, changes.text(path))
+    list(shellrc.blocks(path, text))  # after one that is never closed, ours would seem to be part of it
+    changes.put(path, shellrc.appended(text, shellrc.block(label_of(tank), alias.text(is_fish(path)))), backup=True)
+
+
+def _check_name(changes: Changes, tank: Tank, name: str) -> None:
+    if not re.fullmatch(NAME, name, re.ASCII) or name in _RESERVED or name.strip(".") == "":
+        cause = f"'{name[:80]}' cannot be an alias's name"
+        raise ClikaeError(cause, "Use letters, digits, '.', '_' and '-', and no word of the shell's own.")
+    if where := _rival(changes, tank, name, shellrc.rc_file()):
+        raise ClikaeError(f"The name '{name}' is taken by the alias at {where}", "Choose another.")
+
+
+def _rival(changes: Changes, tank: Tank, name: str, beside: Path) -> str | None:
+    """Where something else has that name, in the shell that reads `beside`."""
+    for path in shellrc.start_up_files():
+        if name in (text := changes.text(path) or "") and shellrc.go_together(path, beside):
+            own = [block for block in shellrc.blocks(path, text) if block.label == label_of(tank)]
+            for alias, start, _ in definitions(text, is_fish(path)):
+                if alias.name == name and not any(block.start <= start < block.end for block in own):
+                    return f"{place(path)}:{shellrc.line_at(text, start)}"
+    return None
+
+
+def follow(changes: Changes, old: Tank, new: Tank) -> None:
+    """Point a tank's aliases at its new name. Their flags, and any lines that the user added, stay."""
+    old_folder = re.compile(rf"(?<=/profiles/{ENGINES[old.engine].folder}/){re.escape(old.name)}(?![\w.-])")
+    caller = _where_called(changes, old)
+    for path, text, found in blocks_of(changes, old):
+        fish, renamed = is_fish(path), None
+        for block in found:
+            body = old_folder.sub(new.name, block.body) if old.in_store else block.body
+            alias, start, end = alias_in(block._replace(body=body), fish) or (Alias(default_name(old), ""), 0, 0)
+            if alias.name == default_name(old):
+                if where := caller or _rival(changes, old, default_name(new), path):
+                    why = f"{where} uses it" if caller else f"{where} has {default_name(new)}"
+                    changes.notes.append(f"The alias is still {alias.name}, because {why}.")
+                else:
+                    alias = alias.renamed(renamed := default_name(new))
+            if not alias.command:  # no shell could read it
+                alias = Alias(alias.name, _plain_command(new, fish))
+            alias = aimed(alias, new, fish) or alias
+            text = _with_body(text, block, new, body[:start] + alias.text(fish) + body[end:])
+        _put_renaming_the_file(changes, path, text, default_name(old), renamed)
+
+
+def _where_called(changes: Changes, tank: Tank) -> str | None:
+    """The first line of a start-up file that uses the tank's usual alias, apart from the lines that define it."""
+    name = default_name(tank)
+    use = re.compile(rf"(?m)^[^#\n]*?(?<![\w./-])({re.escape(name)})(?![\w./-])")
+    for path in shellrc.start_up_files():
+        if name in (text := changes.text(path) or ""):
+            own = [range(one.start, one.end) for one in definitions(text, is_fish(path)) if one.alias.name == name]
+            for found in use.finditer(text):
+                if not any(found.start(1) in span for span in own):
+                    return f"{place(path)}:{shellrc.line_at(text, found.start(1))}"
+    return None
+
+
+def release(changes: Changes, default: Tank, adopted: Tank) -> None:
+    """When a default login's folder is adopted, its aliases lose their markers and become the user's own lines."""
+    for path, text, found in blocks_of(changes, default):
+        for block in found:
+            defined = alias_in(block, is_fish(path))
+            if default.key != adopted.key or not (defined and starts(defined[0], adopted, is_fish(path))):
+                text = text[: block.start] + block.body + text[block.end :]
+        changes.put(path, text, backup=True)
+
+
+def drop(changes: Changes, tank: Tank) -> None:
+    for path, text, found in blocks_of(changes, tank):
+        for block in found:
+            _, start, end = alias_in(block, is_fish(path)) or (None, 0, 0)
+            text = shellrc.without(text, block, block.body[:start] + block.body[end:])
+        changes.put(path, text, backup=True)

@@ -1,0 +1,251 @@
+"""Checking a set-up, without changing it."""
+
+from __future__ import annotations
+
+import os
+import re
+import shlex
+import subprocess
+import tempfile
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from pathlib import Path
+from typing import NamedTuple
+
+from clikae.adapters import registries
+from clikae.adapters.engine import Engine
+from clikae.adapters.registry import ENGINES
+from clikae.fuel.read import read_fuel, shared_folders
+from clikae.launch.environment import overriding
+from clikae.model.errors import ClikaeError, UnreadableError, explained
+from clikae.model.formatting import count, place
+from clikae.model.fuel import Reading
+from clikae.model.tank import Tank
+from clikae.store.fleet import Fleet
+from clikae.store.problems import problems_of
+from clikae.store.store import STORE_VERSION
+from clikae.system import files, keychain, shellrc, trash, trees
+from clikae.system.programs import find_program
+from clikae.tanks import aliases, keychain_logins, obsolete_env, old_paths, path_references
+from clikae.tanks.create import how_to_sign_in
+
+_VERSION_SECONDS = 10
+
+
+class Finding(NamedTuple):
+    subject: str
+    detail: str
+    remedy: str | None = None  # None if all is well
+
+
+def examine() -> Iterator[tuple[str, Finding]]:
+    """Each check's name, with what it found."""
+    try:
+        fleet = Fleet()
+    except ClikaeError as error:
+        subject = os.path.basename(error.path) if isinstance(error, UnreadableError) else ""
+        yield "store", Finding(subject, error.cause, error.next_step)
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        fleet.store.cache = Path(scratch)
+        readings = read_fuel(fleet)
+    checks: dict[str, Callable[[], Iterator[Finding]]] = {
+        "store": lambda: _store(fleet),
+        "engines": lambda: _engines(fleet),
+        "logins": lambda: chain(map(_login, readings), _shared_logins(fleet)),
+        "twins": lambda: _twins(readings),
+        "keys": lambda: _keys(fleet),
+        "variables": _variables,
+        "links": lambda: _links(fleet),
+        "aliases": lambda: _aliases(fleet),
+        "keychain": lambda: _keychain(fleet),
+        "tmux": lambda: _tmux(fleet),
+        "trash": _trash,
+    }
+    for name, check in checks.items():
+        try:
+            for finding in list(check()) or [Finding("", "nothing amiss")]:
+                yield name, finding
+        except (ClikaeError, OSError) as error:
+            yield name, Finding("", explained(error).cause, explained(error).next_step)
+
+
+def _store(fleet: Fleet) -> Iterator[Finding]:
+    store, where = fleet.store, place(fleet.store.root)
+    if store.version > STORE_VERSION:
+        yield Finding(where, f"its format, {store.version}, is newer than this clikae", "Upgrade clikae.")
+    elif files.exists(store.journal):
+        yield Finding(where, "an operation is running, or was cut short", "Run `clikae tanks` to finish or undo it.")
+    else:
+        yield Finding(where, count(len(fleet.tanks), "tank"))
+    for problem in problems_of(fleet):
+        yield Finding("", problem.cause, problem.next_step)
+
+
+def _engines(fleet: Fleet) -> Iterator[Finding]:
+    wanted = [one for one in ENGINES.values() if one.is_ai or fleet.of(one.name)]
+    with ThreadPoolExecutor() as pool:
+        yield from pool.map(lambda engine: _engine(engine, bool(fleet.of(engine.name))), wanted)
+
+
+def _engine(engine: Engine, has_tanks: bool) -> Finding:
+    if (program := find_program(engine.name)) is None:
+        return Finding(engine.name, "not installed", "Install it, or put it on PATH." if has_tanks else None)
+    if engine.oldest_safe and (version := _version(engine, program)) and _is_older(version, engine.oldest_safe):
+        detail = f"{version} is older than {engine.oldest_safe}, and may use one token for all tanks"
+        return Finding(engine.name, detail, f"Upgrade {engine.name}.")
+    if engine.tested is None:
+        return Finding(
+            engine.name, place(program) + ("; clikae is tested with a stand-in only" if engine.is_ai else "")
+        )
+    if (version := _version(engine, program)) is None:
+        return Finding(engine.name, f"`{place(program)} --version` gave no version", "Reinstall it.")
+    if version == engine.tested:
+        return Finding(engine.name, f"{version}, as tested")
+    older = _is_older(version, engine.tested)
+    remedy = f"Upgrade {engine.name}." if older else "If a reading or a carry looks wrong, upgrade clikae."
+    return Finding(engine.name, f"{version} is {'older' if older else 'newer'} than the tested {engine.tested}", remedy)
+
+
+def _is_older(version: str, other: str) -> bool:
+    return [*map(int, version.split("."))] < [*map(int, other.split("."))]
+
+
+def _version(engine: Engine, program: str) -> str | None:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:  # even --version writes there
+        environment = {**os.environ, str(engine.variable): home}
+        try:
+            done = subprocess.run(
+                [program, "--version"], input=b"", capture_output=True, env=environment, timeout=_VERSION_SECONDS
+            )
+        except (OSError, subprocess.TimeoutExpired):
+            return None
+    found = re.search(rb"\d{1,9}\.\d{1,9}\.\d{1,9}", done.stdout)
+    return found[0].decode() if found and not done.returncode else None
+
+
+def _login(reading: Reading) -> Finding:
+    if reading.problems:
+        cause, _, next_step = reading.problems[0].rpartition(". ")
+        return Finding(reading.tank.key, cause or next_step, next_step if cause else "Repair it or move it away.")
+    if reading.state == "signed_out":
+        return Finding(reading.tank.key, "signed out", how_to_sign_in(reading.tank))
+    return Finding(reading.tank.key, reading.account.email or "no sign of being signed out")
+
+
+def _shared_logins(fleet: Fleet) -> Iterator[Finding]:
+    for tank in fleet.tanks:
+        try:
+            problem = registries.shared_logins(tank)
+        except UnreadableError as error:
+            problem = error
+        if problem:
+            yield Finding(tank.key, problem.cause, problem.next_step)
+
+
+def _twins(readings: list[Reading]) -> Iterator[Finding]:
+    for keys in sorted({tuple(sorted([one.tank.key, *one.twins])) for one in readings if one.twins}):
+        remedy = "Sign one in to another account, or remove it."
+        yield Finding(", ".join(keys), "one account, so they run dry together", remedy)
+
+
+def _keys(fleet: Fleet) -> Iterator[Finding]:
+    for engine in (engine for engine in ENGINES.values() if fleet.of(engine.name)):
+        for name in overriding(engine, os.environ, ()):
+            kept = name in fleet.settings.keep_env
+            when = "in every launch, since launch.keep_env lists it" if kept else "under an alias or `clikae env`"
+            yield Finding(name, f"it replaces a {engine.name} tank's login {when}", "Unset it in your start-up file.")
+
+
+def _variables() -> Iterator[Finding]:
+    for name, (why, instead) in obsolete_env.VARIABLES.items():
+        if name in os.environ:
+            yield Finding(name, f"it has no effect: {why}", f"Use {instead}." if instead else "Unset it.")
+
+
+def _links(fleet: Fleet) -> Iterator[Finding]:
+    skipped: trees.Skipped = []
+    for engine in ENGINES.values():
+        tanks = trees.links(fleet.store.profiles / engine.folder, 0, skipped)
+        yield from _broken([*tanks, *([Path.home() / engine.default_home] if engine.default_home else [])])
+    for tank in fleet.tanks:
+        try:
+            yield from _folder(tank)
+        except UnreadableError as error:
+            skipped.append(error)
+        # A link within the tank is the engine's own affair.
+        links = trees.links(tank.path, path_references.LINK_DEPTH, skipped)
+        yield from _broken([link for link in links if not files.real(link).is_relative_to(files.real(tank.path))])
+    for link, target, sharers in shared_folders(fleet):
+        names = ", ".join(tank.key for tank in sharers)
+        detail = f"it leads to {place(target)}, so {names} share it, and a record that names no account counts for none"
+        yield Finding(place(link), detail, "Give each tank a folder of its own. `clikae to` carries a session across.")
+    yield from dict.fromkeys(Finding("", error.cause, error.next_step) for error in skipped)
+
+
+def _folder(tank: Tank) -> Iterator[Finding]:
+    if not files.exists(tank.path) or not os.path.isdir(tank.path):
+        remedy = f"Bring it back, or run `clikae remove {tank.engine} {tank.name}`."
+        yield Finding(tank.key, f"its folder {place(tank.path)} is gone", remedy)
+    for link in old_paths.recorded(tank):
+        if os.path.islink(link) and not os.path.exists(link):
+            mend = shlex.join(["ln", "-sfn", str(tank.path), str(link)])
+            yield Finding(place(link), f"this old path of {tank.key} no longer leads to it", f"Run `{mend}`.")
+
+
+def _broken(paths: list[Path]) -> Iterator[Finding]:
+    for path in paths:
+        if path.is_symlink() and not os.path.exists(path):
+            remedy = f"Bring that back, or run `rm {shlex.quote(str(path))}`."
+            yield Finding(place(path), f"it leads to {place(os.readlink(path))}, which is gone", remedy)
+
+
+def _aliases(fleet: Fleet) -> Iterator[Finding]:
+    tanks = {aliases.label_of(tank): tank for tank in fleet.tanks}
+    for path in shellrc.start_up_files():
+        try:
+            text = shellrc.checked(path, files.read_exactly(path))
+            for block in shellrc.blocks(path, text):
+                where = f"{place(path)}:{shellrc.line_at(text, block.start)}"
+                yield _alias(where, block, shellrc.is_fish(path), tanks.get(block.label))
+        except ClikaeError as error:
+            yield Finding(place(path), error.cause, error.next_step)
+
+
+def _alias(where: str, block: shellrc.Block, fish: bool, tank: Tank | None) -> Finding:
+    words = block.label.replace(".", " ", 1)
+    if tank is None:
+        return Finding(where, f"its tank, {words.replace(' ', '/')}, is gone", f"Run `clikae remove {words}`.")
+    found = aliases.alias_in(block, fish)
+    name = found[0].name if found else aliases.default_name(tank)
+    if found and aliases.starts(found[0], tank, fish):
+        return Finding(where, f"{name} starts {tank.key}")
+    named = "" if name == aliases.default_name(tank) else f" --name {name}"
+    return Finding(where, f"{name} does not start {tank.key}", f"In that shell, run `clikae alias {words}{named}`.")
+
+
+def _keychain(fleet: Fleet) -> Iterator[Finding]:
+    for tank in fleet.ai_tanks:
+        items = keychain_logins.items(tank)
+        found = [item for item in items if keychain.exists(item)]
+        for item in found:
+            yield Finding(tank.key, f"has the item {item}")
+        if not found and (needed := [item for item in items if not item.optional]):
+            yield Finding(tank.key, f"there is no item {needed[0]}", how_to_sign_in(tank))
+
+
+def _tmux(fleet: Fleet) -> Iterator[Finding]:
+    if program := find_program("tmux"):
+        yield Finding("", place(program))
+    else:
+        remedy = "Install it, or turn off launch.tmux in config.toml." if fleet.settings.tmux else None
+        yield Finding("", "not installed; --tmux needs it", remedy)
+
+
+def _trash() -> Iterator[Finding]:
+    try:
+        trash.check_usable()
+        yield Finding("", "usable")
+    except ClikaeError as error:
+        yield Finding("", error.cause, "Make it one: `clean` and `remove` refuse until then.")

@@ -1,0 +1,207 @@
+"""Turning hand-made accounts into tanks."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from clikae.adapters.engine import Engine
+from clikae.adapters.registry import ENGINES
+from clikae.model.errors import ClikaeError
+from clikae.model.formatting import place
+from clikae.model.keychain import LoginTooLongError
+from clikae.model.tank import Tank
+from clikae.store.fleet import Fleet
+from clikae.store.transaction import perform
+from clikae.system import files, paths, shellrc, trees
+from clikae.system.changes import Changes
+from clikae.system.shellwords import MARK
+from clikae.tanks import (
+    adoption,
+    alias_discovery,
+    aliases,
+    create,
+    in_use,
+    keychain_logins,
+    names,
+    old_paths,
+    path_references,
+    relocation,
+)
+from clikae.tanks.alias_discovery import Handmade, Left
+
+_OLD_MARKERS = re.compile(r"(?im)^[ \t]*#[ <>=-]*(end )?claude dual accounts( \(.*\))?[ <>=\r-]*$\n?")
+
+
+class Arrival(NamedTuple):
+    source: Tank  # the folder as it is now
+    tank: Tank
+    aliases: list[Handmade]  # one name, perhaps in several shells
+    how: Literal["move", "adopt", "new"]
+    why: str = ""  # it is adopted
+
+
+class Survey(NamedTuple):
+    arrivals: list[Arrival]
+    left: list[Left]
+
+
+def survey(fleet: Fleet, engine: Engine, keep_login: bool) -> Survey:
+    if engine.strategy != "env-dir":
+        how = "Make a tank with `clikae init`; --from adopts a folder."
+        raise ClikaeError(f"{engine.name} has no variable that names a folder, so there is nothing to migrate", how)
+    texts = {path: files.read_exactly(path) or "" for path in shellrc.start_up_files()}
+    found = [one for path, text in texts.items() for one in alias_discovery.find(engine, path, text)]
+    understood = [one for one in found if isinstance(one, Handmade)]
+    groups: dict[tuple[str, Path], list[Handmade]] = {}
+    for one in understood:
+        groups.setdefault((one.name, Path(one.folder)), []).append(one)
+    neighbours = [*fleet.tanks, *(adoption.adopted_tank(engine, one.name, one.folder) for one in understood)]
+    result = Survey([], [one for one in found if isinstance(one, Left)])
+    for group in groups.values():
+        source = adoption.adopted_tank(engine, _tank_name(engine, group[0]), group[0].folder)
+        tank = create.stored_tank(fleet.store, engine, source.name)
+        if why := _obstacle(fleet, source, result.arrivals):
+            result.left.extend(Left(one.where, why) for one in group)
+        elif not source.path.is_dir():
+            result.arrivals.append(Arrival(source, tank, group, "new"))
+        elif why := (
+            _why_unmovable(fleet, source, neighbours)
+            or _why_a_link_will_not_do(source, tank, keep_login)
+            or _why_named_elsewhere(source, _apart_from(engine, group, texts), neighbours)
+        ):
+            result.arrivals.append(Arrival(source, source, group, "adopt", why))
+        else:
+            result.arrivals.append(Arrival(source, tank, group, "move"))
+    return result
+
+
+def _tank_name(engine: Engine, alias: Handmade) -> str:
+    name = Path(alias.folder).name.lstrip(".") if alias.name == engine.name else alias.name
+    return re.sub(rf"^{engine.name}[-_](?=.)", "", name)
+
+
+def _obstacle(fleet: Fleet, source: Tank, earlier: list[Arrival]) -> str | None:
+    try:
+        names.check_name(source.name)
+        is_there = files.exists(source.path)
+    except ClikaeError as error:
+        return error.cause
+    engine = ENGINES[source.engine]
+    owner = adoption.owner_of(fleet, engine, source.path)
+    claimed = [arrival.tank for arrival in earlier if paths.is_same(arrival.source.path, source.path)]
+    if claimed or (owner and not adoption.is_implicit(owner)):
+        return f"its folder is that of {(claimed or [owner or source])[0].key}"
+    others = [tank for tank in (*fleet.tanks, *(arrival.tank for arrival in earlier)) if tank != owner]
+    rival = names.namesake(fleet.store, source, others)
+    if taken := (rival.key if rival else names.taken_as(fleet, source)):
+        return f"the name {taken} is taken"
+    if paths.is_inside(source.path, fleet.store.root):
+        return "its folder is inside the store"
+    if is_there and not os.path.isdir(source.path):
+        return f"{place(source.path)} is not a folder"
+    if not is_there and adoption.is_default_home(engine, source.path):
+        return f"it names {engine.name}'s default home, which does not exist yet"
+    if not source.path.parent.exists() and not source.path.is_relative_to(Path.home()):
+        return f"{place(source.path.parent)} is not there, and may be on a disk that is not mounted"
+    if dangling := next((one for one in source.path.parents if one.is_symlink() and not one.exists()), None):
+        return f"{place(dangling)} leads to something that is gone"
+    return None
+
+
+def _apart_from(engine: Engine, group: list[Handmade], texts: dict[Path, str]) -> dict[Path, str]:
+    """The start-up files, less the words that will be rewritten. An alias's own flags may name the folder too."""
+    texts = dict(texts)
+    for one in reversed(group):
+        text, ((_, command, *_), start, end) = texts[one.file], one.definition
+        if word := aliases.selection(command, engine, shellrc.is_fish(one.file)):
+            rest = (command[: word.start] + command[word.end :]).replace("\n", " ").replace(MARK, "")
+            texts[one.file] = text[:start] + rest + "\n" * text.count("\n", start, end) + text[end:]
+    return texts
+
+
+def _why_unmovable(fleet: Fleet, source: Tank, neighbours: list[Tank]) -> str | None:
+    real = files.real(source.path)
+    if adoption.is_default_home(ENGINES[source.engine], source.path):
+        return f"it is {source.engine}'s default home"
+    if source.path.is_symlink() or os.path.ismount(source.path):
+        return "it is a link" if source.path.is_symlink() else "it is a mount point"
+    if repository := next((one for one in real.parents if one != Path.home() and (one / ".git").exists()), None):
+        return f"it is in the repository {place(repository)}"
+    folders = [Path.home() / engine.default_home for engine in ENGINES.values() if engine.default_home]
+    for other in (fleet.store.root, *folders, *(tank.path for tank in neighbours)):
+        if paths.is_same(other, real):
+            continue
+        if paths.is_inside(other, real):
+            return f"it holds {place(other)}"
+        if paths.is_inside(real, other):
+            return f"it is inside {place(other)}"
+    return None
+
+
+def _why_a_link_will_not_do(source: Tank, tank: Tank, keep_login: bool) -> str | None:
+    """Why something that still names the old path would stop working, even with a link there."""
+    if ENGINES[source.engine].refuses_linked_home:
+        return f"{source.engine} would not always start through a link left in its place"
+    if keychain_logins.items_named_by_spelling(source):
+        return "its Keychain login is found by this very path, and anything else that names it would be signed out"
+    if not keep_login and has_keychain_login(source, tank):
+        return "its login is in the keychain, which only --keep-login moves"
+    return None
+
+
+def _why_named_elsewhere(source: Tank, texts: dict[Path, str], neighbours: list[Tank]) -> str | None:
+    skipped: trees.Skipped = []
+    if where := next(path_references.of(source.path, texts, neighbours, skipped), None):
+        return f"{where} also names it"
+    return f"{place(skipped[0].path)} cannot be read, and may name it" if skipped else None
+
+
+def has_keychain_login(source: Tank, tank: Tank) -> bool:
+    """Whether moving the folder alone would sign it out. A keychain that does not answer may hold a login."""
+    try:
+        return bool(keychain_logins.moves(source, tank))
+    except ClikaeError:
+        return True
+
+
+def plan(fleet: Fleet, changes: Changes, arrivals: list[Arrival]) -> None:
+    _replace_lines(changes, arrivals)
+    for source, tank, _, how, _ in arrivals:
+        if how == "new":
+            create.plan_empty(fleet, changes, tank)
+        elif how == "adopt":
+            create.plan_adoption(fleet, changes, tank)
+        else:
+            in_use.require_free(source)
+            keychain_logins.plan_move(changes, source, tank)
+            create.mark_version(fleet.store, changes)
+            relocation.plan(fleet, changes, source, tank)
+            old_paths.plan_leaving(changes, source, tank)
+
+
+def _replace_lines(changes: Changes, arrivals: list[Arrival]) -> None:
+    """Each definition gets its markers, where it stands. The last goes first, so that the others' offsets hold."""
+    lines = [(one, arrival.tank) for arrival in arrivals for one in arrival.aliases]
+    for one, tank in sorted(lines, key=lambda line: -line[0].definition.start):
+        text, fish, (alias, start, end) = changes.text(one.file) or "", shellrc.is_fish(one.file), one.definition
+        if tank.in_store:  # if it cannot be rewritten, the link at the old path keeps it working
+            alias = aliases.aimed(alias, tank, fish) or alias
+        block = shellrc.block(aliases.label_of(tank), alias.text(fish))
+        changes.put(one.file, text[:start] + block + text[end:], backup=True)
+    for path in {one.file for one, _ in lines}:
+        changes.put(path, _OLD_MARKERS.sub("", changes.text(path) or ""))
+
+
+def migrate(engine: Engine, agreed: list[Arrival], keep_login: bool) -> list[str]:
+    def plan_as_agreed(fleet: Fleet, changes: Changes) -> None:
+        if survey(fleet, engine, keep_login).arrivals != agreed:
+            raise ClikaeError("Something has changed since the plan was shown", "Run the command again.")
+        plan(fleet, changes, agreed)
+
+    try:
+        return perform(f"migrate {engine.name}", plan_as_agreed)
+    except LoginTooLongError as error:
+        raise ClikaeError(error.cause, "Leave out --keep-login, and the folder is adopted where it is.") from None

@@ -1,0 +1,98 @@
+"""All that belongs to a tank and is not in its folder. Renaming and removing both go by this one list."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from clikae.fuel import collect, inherited_records, live_readings, login_history
+from clikae.model.errors import UnreadableError
+from clikae.model.tank import Tank
+from clikae.sharing import groups, ledger, sync_marker
+from clikae.store import agent_records, bindings, burn_order, settings
+from clikae.store.fleet import Fleet
+from clikae.store.store import Store, stored_key
+from clikae.system import files
+from clikae.system.changes import Changes
+from clikae.tanks import aliases, launchers
+
+
+def _own_files(store: Store, tank: Tank) -> list[Path]:
+    key = stored_key(tank)
+    from_bash = [store.root / "dry" / key, store.root / "cache/weekly" / key.replace("/", "-")]
+    from_bash += [store.root / f"{tank.engine}-harness-seeded" / tank.name]
+    shared = [ledger.path_of(store, tank, kind) for kind in (ledger.OFFERS, ledger.RECEIVED)]
+    owners = [live_readings, inherited_records, *[login_history] * os.access(store.cache, os.W_OK)]
+    return [*from_bash, *shared, *(owner.path_of(store, tank) for owner in owners)]
+
+
+def _drop_caches(store: Store, tank: Tank) -> None:
+    """These are rebuilt, so they need no journal, and one that will not go stops nothing."""
+    sync_marker.forget(store, [tank])
+    with suppress(OSError):
+        collect.path_of(store, tank).unlink()
+
+
+def _member_lists(store: Store, changes: Changes) -> Iterator[tuple[Path, list[str]]]:
+    for group in files.entries(store.root / "souls"):
+        if text := changes.text(path := Path(group.path, "members")):
+            yield path, text.splitlines(keepends=True)
+
+
+def _is_member(line: str, tank: Tank) -> bool:
+    return groups.member_on(line) == stored_key(tank)
+
+
+def _order(store: Store, changes: Changes) -> tuple[Path, str]:
+    if "\0" in (text := changes.text(path := store.root / "order") or ""):
+        raise UnreadableError(path, "it is not UTF-8 text")
+    return path, text
+
+
+def hand_on(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
+    """All but the aliases. Whatever an earlier tank of the new name left behind is cleared first."""
+    store = fleet.store
+    _forget_records(fleet, changes, new)
+    for source, destination in zip(_own_files(store, old), _own_files(store, new), strict=True):
+        changes.put(destination, changes.text(source))
+        changes.put(source, None)
+    _drop_caches(store, old)
+    for path, lines in _member_lists(store, changes):
+        swap = stored_key(old), stored_key(new), 1
+        changes.put(path, "".join(line.replace(*swap) if _is_member(line, old) else line for line in lines))
+    path, text = _order(store, changes)
+    if (reordered := burn_order.renamed(text, fleet.tanks, old, new)) != text:
+        changes.put(path, reordered)
+    bindings.rename_tank(fleet, changes, old, new)
+    if config := changes.text(fleet.settings.path):
+        changes.put(fleet.settings.path, settings.with_tank_renamed(config, old.key, new.key))
+    for name in agent_records.names(store):
+        path = agent_records.home_of(store, name) / "agent.json"
+        changes.put(path, (changes.text(path) or "").replace(f'"tank": "{old.key}"', f'"tank": "{new.key}"'))
+    launchers.follow(fleet, changes, old, new)
+
+
+def forget(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    bindings.forget_tank(fleet, changes, tank)
+    _forget_records(fleet, changes, tank)
+    drop_shortcuts(fleet, changes, tank)
+
+
+def drop_shortcuts(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    aliases.drop(changes, tank)
+    launchers.drop(fleet, changes, tank)
+
+
+def _forget_records(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    _drop_caches(fleet.store, tank)
+    for path in _own_files(fleet.store, tank):
+        changes.put(path, None)
+    for path, lines in _member_lists(fleet.store, changes):
+        changes.put(path, "".join(line for line in lines if not _is_member(line, tank)))
+    path, text = _order(fleet.store, changes)
+    if text:
+        changes.put(path, burn_order.without(text, fleet.tanks, tank))
+    if config := changes.text(fleet.settings.path):
+        changes.put(fleet.settings.path, settings.without_tank(config, tank.key))

@@ -1,0 +1,101 @@
+"""Removing a tank. Its folder goes to the system trash, unless it was adopted."""
+
+from __future__ import annotations
+
+from clikae.adapters.registry import ENGINES
+from clikae.model.errors import ClikaeError
+from clikae.model.formatting import count, place
+from clikae.model.keychain import Item
+from clikae.model.tank import Tank
+from clikae.store import global_login
+from clikae.store.fleet import Fleet
+from clikae.store.transaction import perform
+from clikae.system import files, keychain, trees
+from clikae.system.changes import Changes
+from clikae.system.steps import DropIfEmpty
+from clikae.tanks import global_home, in_use, keychain_logins, names, old_paths, path_references, related_state
+from clikae.tanks.adoption import is_implicit
+
+
+def _is_active(fleet: Fleet, tank: Tank) -> bool:
+    return ENGINES[tank.engine].machine_wide and fleet.pinned(ENGINES[tank.engine]) == tank
+
+
+def consequence(fleet: Fleet, tank: Tank) -> str:
+    if _is_active(fleet, tank):
+        return f"It is the last, so it becomes a real {place(global_login.link_of(ENGINES[tank.engine]))} again."
+    if not tank.in_store:
+        return f"clikae forgets it. {place(tank.path)} stays as it is."
+    if tank.path.is_symlink():
+        return "Its link goes to the trash. The folder that it leads to stays."
+    return "Its folder goes to the trash, with its sessions."
+
+
+def outcome(fleet: Fleet, tank: Tank) -> str:
+    """To be worded before the tank is removed."""
+    if _is_active(fleet, tank):
+        return f"Removed {tank.key}. Its folder is {place(global_login.link_of(ENGINES[tank.engine]))} again."
+    return f"Removed {tank.key}. " + ("It is in the trash." if tank.in_store else "Its folder is untouched.")
+
+
+def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) -> None:
+    """The tank may be gone already, and have left entries behind."""
+    if (other := names.namesake(fleet.store, tank, fleet.tanks)) and other.key != tank.key:
+        raise ClikaeError(f"There is no {tank.engine} tank named '{tank.name}'", f"Did you mean '{other.name}'?")
+    if keep_data:
+        related_state.drop_shortcuts(fleet, changes, tank)
+        return
+    if is_implicit(tank):
+        cause = f"{tank.key} is the engine's own login, and cannot be removed"
+        raise ClikaeError(cause, f"Keep it out of the fleet with `clikae solo {tank.engine} {tank.name}`.")
+    related_state.forget(fleet, changes, tank)
+    if _is_active(fleet, tank):
+        if other := next((other for other in fleet.of(tank.engine) if other != tank), None):
+            raise ClikaeError(f"{tank.key} is the active tank", f"Switch first, as with `clikae {other.key}`.")
+        global_home.plan_return(fleet, changes, tank, keep_tank=False)
+        changes.last.append(DropIfEmpty(str(tank.path.parent)))
+    elif tank.in_store and files.exists(tank.path) and tank.path.is_dir():
+        in_use.require_free(tank)
+        if ENGINES[tank.engine].machine_wide:
+            global_login.settle(fleet, changes, ENGINES[tank.engine])
+        # A later tank of the same name would find the item, and be signed in to this account.
+        for item in _login_items(tank):
+            arrives = (tank.path / global_login.LEFT_LOGIN).exists() and keychain.reachable()  # from settling, above
+            if arrives or keychain.exists(item._replace(optional=True)):
+                changes.first.append(keychain.DeleteItem(item.service, item.account))
+                changes.notes.append(f"A keychain has no trash, so removal deletes the login {item} for good.")
+                if item.guarded:
+                    changes.notes.append("macOS will ask for your password to open that item.")
+        _note_links(fleet, changes, tank)
+        _note_stored_results(fleet, changes, tank)
+        old_paths.plan_removal(changes, tank)
+        changes.trash(tank.path)
+        changes.last.append(DropIfEmpty(str(tank.path.parent)))
+
+
+def _note_links(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    skipped: trees.Skipped = []
+    for link in path_references.links_into(tank.path, (other for other in fleet.tanks if other != tank), skipped)[:5]:
+        changes.notes.append(f"{place(link)} leads into this tank, and is left dangling.")
+    changes.notes += [f"{error.cause}, so any link from there into this tank is left dangling." for error in skipped]
+
+
+def _note_stored_results(fleet: Fleet, changes: Changes, tank: Tank) -> None:
+    """A carried session still gives the model the path of a large tool result in the tank that it came from."""
+    pattern = ENGINES[tank.engine].stored_results
+    others = [other for other in fleet.of(tank.engine) if other != tank]
+    folders = [folder.relative_to(tank.path) for folder in tank.path.glob(pattern)] if pattern else []
+    if carried := sum(any((other.path / folder).is_dir() for other in others) for folder in folders):
+        changes.notes.append(
+            f"In {count(carried, 'carried session')}, the model may know large tool results by their path here. "
+            "The other tank has the same files, under its own path."
+        )
+
+
+def _login_items(tank: Tank) -> list[Item]:
+    """If the tank is a link, an item that is named after the folder it leads to stays with that folder."""
+    return keychain_logins.items_named_by_spelling(tank) if tank.path.is_symlink() else keychain_logins.items(tank)
+
+
+def remove(tank: Tank, keep_data: bool = False) -> list[str]:
+    return perform(f"remove {tank.engine} {tank.name}", lambda fleet, changes: plan(fleet, changes, tank, keep_data))

@@ -1,0 +1,111 @@
+"""Renaming a tank, with all that belongs to it."""
+
+from __future__ import annotations
+
+from clikae.adapters.registry import ENGINES
+from clikae.model.errors import ClikaeError
+from clikae.model.formatting import count, place
+from clikae.model.keychain import LoginTooLongError
+from clikae.model.tank import Tank
+from clikae.store import global_login
+from clikae.store.fleet import Fleet
+from clikae.store.store import MAX_NAME_LENGTH
+from clikae.store.transaction import perform
+from clikae.system import files, keychain, shellrc, trees
+from clikae.system.changes import Changes
+from clikae.tanks import aliases, in_use, keychain_logins, names, old_paths, path_references, related_state, relocation
+from clikae.tanks.adoption import is_implicit
+from clikae.tanks.create import stored_tank
+
+
+def renamed(fleet: Fleet, old: Tank, name: str) -> Tank:
+    path = stored_tank(fleet.store, ENGINES[old.engine], name).path if old.in_store else old.path
+    return old._replace(name=name, path=path)
+
+
+def check(fleet: Fleet, old: Tank, name: str) -> list[str]:
+    """Refuse now whatever would be refused later. Returns what the user should know before agreeing."""
+    changes = Changes()
+    _plan(fleet, changes, old, _route(fleet, old, name)[0])
+    return changes.notes
+
+
+def rename(tank: Tank, name: str) -> list[str]:
+    """Returns what the user should be told."""
+    first, *rest = _route(Fleet(), tank, name)
+    notes = _perform(tank.engine, tank.name, first)
+    for last in rest:
+        try:
+            notes += _perform(tank.engine, first, last)
+        except ClikaeError as error:
+            cause = f"{error.cause}, so the tank is named {first} for now"
+            raise ClikaeError(cause, f"Finish with `clikae rename {tank.engine} {first} {last}`.") from None
+    fleet = Fleet()
+    return [*dict.fromkeys(notes), *_what_names_the_old(fleet, tank, renamed(fleet, tank, name))]
+
+
+def _route(fleet: Fleet, old: Tank, name: str) -> list[str]:
+    """The names to go through. Where a disk takes the old name and the new for one, there is a third in between."""
+    names.check_name(name)
+    if is_implicit(old):
+        adopt = f"`clikae init {old.engine} {name} --from ~/{ENGINES[old.engine].default_home}`"
+        raise ClikaeError(f"{old.key} is the engine's own login, and cannot be renamed", f"Adopt it with {adopt}.")
+    if name != old.name and names.namesake(fleet.store, renamed(fleet, old, name), fleet.tanks) == old:
+        return [f"{name}.renaming"[-MAX_NAME_LENGTH:].lstrip(".-"), name]
+    return [name]
+
+
+def _perform(engine: str, old: str, new: str) -> list[str]:
+    try:
+        return perform(
+            f"rename {engine} {old} {new}", lambda fleet, changes: _plan(fleet, changes, fleet.get(engine, old), new)
+        )
+    except LoginTooLongError as error:
+        way_round = "To rename it, sign out first, and sign in again afterwards."
+        if not ENGINES[engine].machine_wide:
+            way_round += f" Or keep its name, and run `clikae alias {engine} {old} --name NAME`."
+        raise ClikaeError(error.cause, way_round) from None
+
+
+def _plan(fleet: Fleet, changes: Changes, old: Tank, name: str) -> None:
+    new, engine = renamed(fleet, old, name), ENGINES[old.engine]
+    other = names.namesake(fleet.store, new, fleet.tanks)
+    if taken := (other.key if other else names.taken_as(fleet, new)):
+        raise ClikaeError(f"{taken} already exists", "Choose another name.")
+    if engine.machine_wide:
+        if global_login.login_owner(fleet, engine) != global_login.active(fleet, engine) and keychain.reachable():
+            raise ClikaeError(f"{engine.name}'s last switch is not complete", f"Run `clikae {engine.name}` once.")
+        global_login.settle(fleet, changes, engine)
+    if engine.machine_wide and fleet.pinned(engine) == old:
+        global_login.require_stopped(fleet.store, engine)
+        changes.link(global_login.link_of(engine), str(new.path))
+    if old.in_store:
+        in_use.require_free(old)
+        keychain_logins.plan_move(changes, old, new)
+        relocation.plan(fleet, changes, old, new)
+        old_paths.plan_following(changes, old, new)
+    related_state.hand_on(fleet, changes, old, new)
+    aliases.drop(changes, new)  # an earlier tank's
+    aliases.follow(changes, old, new)
+
+
+def _what_names_the_old(fleet: Fleet, old: Tank, new: Tank) -> list[str]:
+    """A note for each thing that the rename could not bring along."""
+    engine = ENGINES[old.engine]
+    if engine.strategy == "env-var":
+        return [f"The tank's name is {old.engine}'s name for the profile: rename '{old.name}' there too."]
+    if not old.in_store or names.namesake(fleet.store, new, [old]):
+        return []
+    skipped: trees.Skipped = []
+    start_up = {path: files.read_exactly(path) or "" for path in shellrc.start_up_files()}
+    unrepaired = [tank for tank in fleet.tanks if is_implicit(tank)]
+    notes = [
+        f"{where} still names the old folder." for where in path_references.of(old.path, start_up, unrepaired, skipped)
+    ]
+    notes += [f"{error.cause}, so it may still name the old folder." for error in skipped]
+    if engine.stored_results and (sessions := len(list(new.path.glob(engine.stored_results)))):
+        notes.append(
+            f"In {count(sessions, 'session')}, large tool results are known to the model by the old path. "
+            f"If it cannot open one, tell it that {place(old.path)} is now {place(new.path)}."
+        )
+    return notes

@@ -16,7 +16,7 @@ from clikae.tanks.demo import demo_fleet
 
 async def settle(board, pilot):
     await pilot.pause()
-    while board.board.feeds.busy or not board.state.gauged:
+    while board.board.loaders.busy or not board.state.gauged:
         await pilot.pause(0.02)
     await pilot.pause()
 

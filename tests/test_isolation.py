@@ -15,10 +15,10 @@ from tests.world import write
 AS_CLIKAE = """
 import json, os, subprocess, sys
 from pathlib import Path
-from clikae.system import handover
+from clikae.system import programs
 import psutil
 try:
-    print(json.dumps(eval(sys.argv[1], globals() | vars(handover))))
+    print(json.dumps(eval(sys.argv[1], globals() | vars(programs))))
 except Exception as error:
     print(json.dumps(type(error).__name__))
 """
@@ -75,10 +75,10 @@ sys.platform = "darwin"
 sys.modules["send2trash.mac"] = types.SimpleNamespace(send2trash=lambda path: sys.exit("the real trash"))
 from clikae.system import platforms
 platforms.is_macos = lambda: True
-from clikae.model.keychain import Item
+from clikae.model.keychain import KeychainItem
 from clikae.system import keychain, trash
 """
-    assert spawned("keychain.exists(Item('gemini', 'antigravity'))", on_a_mac) is True
+    assert spawned("keychain.exists(KeychainItem('gemini', 'antigravity'))", on_a_mac) is True
     assert spawned(f"trash.discard({str(write(clikae.home / 'note', 'mine'))!r})", on_a_mac) is None
     assert (clikae.home / ".local/share/Trash/files/note").read_text() == "mine"
 

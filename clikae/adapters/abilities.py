@@ -17,18 +17,18 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from clikae.adapters.copies import Relation
-    from clikae.adapters.driving import Driver, Listener, Stage
-    from clikae.model.branch_point import Cut
-    from clikae.model.conversation import Conversation, Digest
+    from clikae.adapters.driving import AgentHost, Driver, Listener
+    from clikae.model.branch_point import BranchPoint
+    from clikae.model.conversation import Conversation, IndexEntry
     from clikae.model.fuel import Observation
     from clikae.model.imported import Import
-    from clikae.model.job import Command, Heard, Take, Task
+    from clikae.model.job import Command, ReplayTask, RunOutput, Task
     from clikae.model.json_access import Record
-    from clikae.model.keychain import Item
-    from clikae.model.open_session import Presence
+    from clikae.model.keychain import KeychainItem
+    from clikae.model.open_session import OpenSession
     from clikae.model.sample import Sample
-    from clikae.model.session import Session, SessionFile
-    from clikae.model.setup import Disguise, Server, Shareable, Table
+    from clikae.model.session import Session, SessionRef
+    from clikae.model.setup import EphemeralLaunch, Server, Shareable, Table
     from clikae.model.tank import Login, Tank
     from clikae.system.processes import Process
     from clikae.system.stdio_rpc import Dialogue
@@ -80,7 +80,7 @@ class HasLogin(Protocol):
 
 
 class UsesKeychain(Protocol):
-    def login_items(self, tank: Tank, spelling: str, real: str) -> list[Item]:
+    def login_items(self, tank: Tank, spelling: str, real: str) -> list[KeychainItem]:
         """Where the tank's login would be if its folder had that path, which resolves to `real`.
 
         A login that is in no item is in the folder, and moves with it.
@@ -88,7 +88,7 @@ class UsesKeychain(Protocol):
 
 
 class Switches(Protocol):
-    def live_item(self) -> Item:
+    def live_item(self) -> KeychainItem:
         """The one keychain item that the engine reads, whichever tank is active."""
 
     def login_file(self, home: Path) -> Path:
@@ -107,10 +107,10 @@ class Moves(Protocol):
 
 
 class ReadsFuel(Protocol):
-    def logs(self, tank: Tank) -> Iterator[SessionFile]:
+    def logs(self, tank: Tank) -> Iterator[SessionRef]:
         """The files in which the engine records replies, limits and usage."""
 
-    def observe(self, log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
+    def observe(self, log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
         """What these lines show. `memo` is kept, as JSON, for the lines that are appended later."""
 
     def reconcile(self, tank: Tank, logged: list[Observation]) -> list[Observation]:
@@ -130,12 +130,12 @@ class Refreshes(Protocol):
 
 
 class KeepsSessions(Protocol):
-    def session_files(self, tank: Tank) -> Iterator[SessionFile]: ...
+    def session_files(self, tank: Tank) -> Iterator[SessionRef]: ...
 
     def id_of(self, path: str) -> str:
         """A session's id, as its file's name gives it."""
 
-    def extend(self, digest: Digest, path: str, lines: Iterable[bytes]) -> None:
+    def extend(self, entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
         """Add newly appended lines to what is known of a session."""
 
     def read(self, path: Path, conversation: Conversation) -> None: ...
@@ -146,7 +146,7 @@ class Resumes(Protocol):
 
 
 class ShowsPresence(Protocol):
-    def open_sessions(self, tank: Tank) -> Iterator[Presence]: ...
+    def open_sessions(self, tank: Tank) -> Iterator[OpenSession]: ...
 
 
 class Expires(Protocol):
@@ -231,9 +231,9 @@ class RunsHeadless(Protocol):
     def command(self, tank: Tank, task: Task, run_id: str) -> Command:
         """It prints JSON lines, and is held to the task's folders unless the user's own flags set permissions."""
 
-    def hear(self, event: Record, heard: Heard) -> None: ...
+    def parse_event(self, event: Record, run_output: RunOutput) -> None: ...
 
-    def conclude(self, heard: Heard, plain_output: str, errors: str) -> None:
+    def conclude(self, run_output: RunOutput, plain_output: str, errors: str) -> None:
         """Add what the ends of stdout and stderr show, apart from the JSON lines."""
 
     def refuses_session(self, words: str) -> bool:
@@ -261,22 +261,22 @@ class SharesSetUp(Protocol):
 
 
 class Forgets(Protocol):
-    def disguise(self, tank: Tank, args: Sequence[str], scratch: Path) -> Disguise:
+    def disguise(self, tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
         """It may fill `scratch`, an empty folder, and make that the engine's home. The login is never copied."""
 
 
 class Drives(Protocol):
-    def start(self, stage: Stage, listener: Listener) -> Driver:
+    def start(self, host: AgentHost, listener: Listener) -> Driver:
         """Start the engine's interface, and whatever it takes to drive it."""
 
 
 class Branches(Protocol):
-    def write(self, source: Path, tank: Tank, cut: Cut) -> Path:
+    def write(self, source: Path, tank: Tank, cut: BranchPoint) -> Path:
         """Write the source's own records, up to the cut, as a new session. Returns its main file."""
 
 
 class Replays(Protocol):
-    def command(self, tank: Tank, take: Take, start: Callable[[Sequence[str]], Dialogue]) -> Command:
+    def command(self, tank: Tank, replay: ReplayTask, start: Callable[[Sequence[str]], Dialogue]) -> Command:
         """A headless run, less the words that resume a session. `start` runs the engine with some arguments."""
 
 

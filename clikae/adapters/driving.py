@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
 
-from clikae.model.agent import Decision, Kind, Outcome, Permissions
+from clikae.model.agent import Decision, Permissions, RequestKind, TurnOutcome
 from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record
 from clikae.model.open_session import Activity
@@ -17,14 +17,14 @@ from clikae.model.tank import Tank
 from clikae.system import shellwords
 
 
-class Stage(Protocol):
+class AgentHost(Protocol):
     """What a driver is given."""
 
     name: str
     tank: Tank
     cwd: str
     folder: Path  # private, with a path short enough for sockets, and deleted afterwards
-    hook: list[str]  # a command that passes its stdin to `Driver.hear`
+    hook: list[str]  # a command that passes its stdin to `Driver.on_hook`
     resumes: Session | None
     is_carried: bool
     permissions: Permissions
@@ -57,10 +57,10 @@ class Listener(Protocol):
 
     def used(self, tool: str) -> None: ...
 
-    def ended(self, outcome: Outcome, reply: str, *, ours: bool) -> None:
+    def ended(self, outcome: TurnOutcome, reply: str, *, ours: bool) -> None:
         """`ours` is whether this is the turn that `send` began."""
 
-    def asked(self, key: str, kind: Kind, tool: str | None, details: Any) -> None: ...
+    def asked(self, key: str, kind: RequestKind, tool: str | None, details: Any) -> None: ...
 
     def withdrawn(self, key: str) -> None: ...
 
@@ -83,7 +83,7 @@ class Driver(Protocol):
 
     def interrupt(self) -> None: ...
 
-    def hear(self, payload: Record, respond: Callable[[int, str], None]) -> None:
+    def on_hook(self, payload: Record, respond: Callable[[int, str], None]) -> None:
         """A hook's input. `respond` takes its exit code and output, and may be called later."""
 
     def close(self) -> None: ...

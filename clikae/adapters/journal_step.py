@@ -8,11 +8,11 @@ from pathlib import Path
 
 from clikae.adapters.abilities import MOVE
 from clikae.model.errors import ClikaeError
-from clikae.system.journal import Step
+from clikae.system.journal import JournalStep
 
 
 @dataclass(frozen=True)
-class Follow(Step):
+class Follow(JournalStep):
     engine: str
     folder: str
     old: str

@@ -13,19 +13,19 @@ from clikae.model.conversation import Conversation
 from clikae.model.errors import UnreadableError
 from clikae.model.json_access import Record, shallow
 from clikae.model.plain_text import one_line, shorten
-from clikae.model.session import SessionFile
+from clikae.model.session import SessionRef
 from clikae.system import files
 from clikae.system.jsonl import Lines, parse
 
 HEAD_BYTES = 700  # records name their type early, so the start of a line is enough to pass over it
 
 
-def files_under(folder: Path | str, suffix: str | tuple[str, ...], depth: int) -> Iterator[SessionFile]:
+def files_under(folder: Path | str, suffix: str | tuple[str, ...], depth: int) -> Iterator[SessionRef]:
     for path, status in files.find(folder, suffix, depth):
-        yield SessionFile(path, status.st_size, status.st_mtime_ns)
+        yield SessionRef(path, status.st_size, status.st_mtime_ns)
 
 
-def from_each(folder: Path | str, find: Callable[[str], Iterable[SessionFile]]) -> Iterator[SessionFile]:
+def from_each(folder: Path | str, find: Callable[[str], Iterable[SessionRef]]) -> Iterator[SessionRef]:
     """What `find` yields for each entry of a folder. As in `files.find`, an error is raised after all the rest."""
     failure = None
     for entry in files.entries(folder):

@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Iterable
 from contextlib import suppress
 
-from clikae.model.conversation import Ran, ToolCall
+from clikae.model.conversation import CommandResult, ToolCall
 from clikae.model.json_access import records_at, text_at, value_at
 
 EDITORS = tuple(
@@ -56,7 +56,7 @@ def printed(call: ToolCall) -> str:
     return "\n".join(map(_unquoted, wrapped)) if wrapped else call.output or ""
 
 
-def results(call: ToolCall) -> list[Ran]:
+def results(call: ToolCall) -> list[CommandResult]:
     """Each command of a call, with its output and exit code, less what the engine wrapped them in."""
     if call.output is None:
         return []
@@ -65,11 +65,17 @@ def results(call: ToolCall) -> list[Ran]:
         re.findall(rf'"exit_code":\s*(\d{{1,3}}),.{{0,99}}?"output":\s*({_STRING})', call.output),
     )
     if isinstance(call.input, str) and len(wrapped) == len(wanted):
-        found = [Ran(one, _unquoted(text), int(code)) for one, (code, text) in zip(wanted, wrapped, strict=True)]
+        found = [
+            CommandResult(one, _unquoted(text), int(code)) for one, (code, text) in zip(wanted, wrapped, strict=True)
+        ]
     elif len(wanted) == 1:
         head = re.match(_HEADING, call.output)
         code = re.search(r"(?:exit:|[Cc]ode:?) (\d{1,3})\b", head[0]) if head else None
-        found = [Ran(wanted[0], call.output[head.end() if head else 0 :], int(code[1]) if code else int(call.failed))]
+        found = [
+            CommandResult(
+                wanted[0], call.output[head.end() if head else 0 :], int(code[1]) if code else int(call.failed)
+            )
+        ]
     else:
         found = []
     exact = {one.command for one in call.ran}

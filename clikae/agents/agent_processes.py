@@ -15,18 +15,18 @@ from clikae.mail.prompts import briefing
 from clikae.model.agent import IDENTITY, INSIDE
 from clikae.model.session import Session
 from clikae.store import agent_records
-from clikae.store.agent_records import Entry
+from clikae.store.agent_records import AgentRecord
 from clikae.store.fleet import Fleet
 from clikae.system import files, processes
-from clikae.system.pane import Pane
+from clikae.system.pane import PrivatePane
 from clikae.system.programs import own_command
 
 
-class Stage:
+class AgentProcesses:
     def __init__(
         self,
         fleet: Fleet,
-        entry: Entry,
+        entry: AgentRecord,
         line: Path,
         resumes: Session | None,
         post: Callable[[Callable[[], object]], None],
@@ -41,7 +41,7 @@ class Stage:
             agent_records.outbox_of(fleet.store, entry.name),
             *filter(None, [prelaunch.shared_memory(fleet, self.tank)]),
         ]
-        self.pane = Pane(self.folder / "tmux")
+        self.pane = PrivatePane(self.folder / "tmux")
         self._program = make_ready(self.tank)
         self._servers: list[subprocess.Popen[bytes]] = []
         self._pid: int | None = None

@@ -21,12 +21,12 @@ from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
 from clikae.store import agent_records, bindings
-from clikae.store.agent_records import Entry
+from clikae.store.agent_records import AgentRecord
 from clikae.store.fleet import Fleet
 from clikae.store.logins import read_login
 from clikae.store.store import Store
 from clikae.system import jsonl
-from clikae.system.pane import Pane
+from clikae.system.pane import PrivatePane
 
 MAX_PROMPT_BYTES = 60_000
 
@@ -64,7 +64,7 @@ class Agent:
         DRIVE.require(engine)
         if permissions not in ("ask", "deny", "read-only"):
             raise ClikaeError(f"'{permissions}' is not one of ask, deny and read-only", "Choose one of those.")
-        entry = Entry(name or _free_name(fleet.store, engine), "", folder, permissions, list(args))
+        entry = AgentRecord(name or _free_name(fleet.store, engine), "", folder, permissions, list(args))
         entry.suspend_after = fleet.settings.suspend_after if suspend_after is None else suspend_after
         agent_records.check_name(entry.name)
         chosen = fleet.get(engine, tank) if tank else None
@@ -234,10 +234,10 @@ class Agent:
         return pane_of(self.name).screen()
 
 
-def pane_of(name: str) -> Pane:
+def pane_of(name: str) -> PrivatePane:
     if not (folder := agent_records.load(Store(), name).folder) or not os.path.exists(f"{folder}/tmux"):
         raise GoneError(name)
-    return Pane(Path(folder, "tmux"))
+    return PrivatePane(Path(folder, "tmux"))
 
 
 def listed(*, stopped_too: bool = False, problems: list[str] | None = None) -> list[Agent]:
@@ -288,7 +288,7 @@ def _usual_tank(fleet: Fleet, engine: str, cwd: str) -> Tank:
     )
 
 
-def _check_can_run(fleet: Fleet, entry: Entry) -> None:
+def _check_can_run(fleet: Fleet, entry: AgentRecord) -> None:
     from clikae.launch.plan import program_of
     from clikae.system import tmux
 
@@ -303,7 +303,7 @@ def _check_can_run(fleet: Fleet, entry: Entry) -> None:
         raise ClikaeError(f"The directory {entry.cwd} is gone", "Start the agent in another.")
 
 
-def _launch(fleet: Fleet, entry: Entry) -> None:
+def _launch(fleet: Fleet, entry: AgentRecord) -> None:
     from clikae.sessions import live
 
     if entry.session and (found := live.find_open(fleet.of(entry.engine), entry.session)):

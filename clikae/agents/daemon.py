@@ -15,7 +15,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from clikae.agents.runner import EndedError, Life, socket_folder
+from clikae.agents.runner import AgentRunner, EndedError, socket_folder
 from clikae.agents.turns import Ticket
 from clikae.model import json_output
 from clikae.model.agent import Decision
@@ -34,10 +34,10 @@ def _reply(line: socket.socket, data: bytes) -> None:
         line.sendall(data)
 
 
-class Companion:
+class Daemon:
     def __init__(self, fleet: Fleet, name: str, path: Path) -> None:
         self._calls: queue.Queue[Callable[[], object]] = queue.Queue()
-        self._life = Life(fleet, agent_records.load(fleet.store, name), path, self._calls.put)
+        self._runner = AgentRunner(fleet, agent_records.load(fleet.store, name), path, self._calls.put)
         self._waiting: list[tuple[socket.socket, Callable[[], Record | None]]] = []
         self._is_over = False
         self._server = socket.create_server(str(path), family=socket.AF_UNIX, backlog=64)
@@ -54,25 +54,27 @@ class Companion:
             self._calls.put(partial(self._serve, line, message))
 
     def run(self) -> None:
-        life = self._life
+        runner = self._runner
         try:
-            life.start()
+            runner.start()
             while True:
                 with suppress(queue.Empty):
-                    self._calls.get(timeout=_BUSY_TICK_SECONDS if life.turns.queue else _TICK_SECONDS)()
+                    self._calls.get(timeout=_BUSY_TICK_SECONDS if runner.turns.queue else _TICK_SECONDS)()
                     for _ in range(self._calls.qsize()):
                         self._calls.get()()
-                life.tick()
+                runner.tick()
                 self._answer_waiting()
         except (EndedError, ClikaeError, OSError) as error:
-            why = f"{error}. {life.last_words()}".strip() if isinstance(error, EndedError) else str(explained(error))
-            life.entry.trouble = why if life.entry.ended == "exited" else None
+            why = f"{error}. {runner.last_words()}".strip() if isinstance(error, EndedError) else str(explained(error))
+            runner.entry.trouble = why if runner.entry.ended == "exited" else None
         finally:
             for number in (signal.SIGTERM, signal.SIGHUP):
                 signal.signal(number, signal.SIG_IGN)
-            life.close()
-            life.turns.abandon("failed" if life.entry.ended == "exited" else "interrupted", life.entry.trouble or "")
-            life.log(life.entry.ended, why=life.entry.trouble)
+            runner.close()
+            runner.turns.abandon(
+                "failed" if runner.entry.ended == "exited" else "interrupted", runner.entry.trouble or ""
+            )
+            runner.log(runner.entry.ended, why=runner.entry.trouble)
             self._is_over = True
             self._answer_waiting()
 
@@ -84,8 +86,8 @@ class Companion:
 
     def _serve(self, line: socket.socket, message: Record) -> None:
         if "hook_event_name" in message:
-            if self._life.driver:
-                self._life.driver.hear(message, lambda code, text: _reply(line, f"{code}{text}".encode()))
+            if self._runner.driver:
+                self._runner.driver.on_hook(message, lambda code, text: _reply(line, f"{code}{text}".encode()))
             return
         try:
             self._waiting.append((line, self._begin(message)))
@@ -96,10 +98,10 @@ class Companion:
 
     def _begin(self, message: Record) -> Callable[[], Record | None]:
         """Does what is asked, and returns a function that has the answer when it is time."""
-        life, turns = self._life, self._life.turns
+        runner, turns = self._runner, self._runner.turns
         match message.get("do"):
             case "ready":
-                return lambda: self._facts() if self._is_over or turns.driver or life.state == "waiting" else None
+                return lambda: self._facts() if self._is_over or turns.driver or runner.state == "waiting" else None
             case "ask":
                 ticket = turns.enqueue(message["text"], is_command=message["command"])
                 return lambda: self._facts() | {"ticket": ticket.number}
@@ -114,12 +116,12 @@ class Companion:
                     turns.driver.interrupt()
                     turns.forget_requests()
             case "stopped" | "suspended":
-                life.entry.ended = message["do"]
+                runner.entry.ended = message["do"]
         return self._facts
 
     def _outcome(self, ticket: Ticket | None, known: list[str]) -> Record | None:
         """With no ticket, the last turn's, once there is nothing more to do. `known` requests are not news."""
-        turns, state = self._life.turns, None if self._is_over else self._life.state
+        turns, state = self._runner.turns, None if self._is_over else self._runner.state
         if ticket and ticket.outcome:
             return self._facts() | {"outcome": ticket.outcome, "reply": ticket.reply}
         if state == "waiting" and not (turns.requests and turns.requests.keys() <= set(known)):
@@ -129,16 +131,16 @@ class Companion:
         return None
 
     def _facts(self) -> Record:
-        life, entry = self._life, self._life.entry
+        runner, entry = self._runner, self._runner.entry
         return {
-            "state": entry.ended if self._is_over else life.state,
-            "is_ready": life.turns.driver is not None,
+            "state": entry.ended if self._is_over else runner.state,
+            "is_ready": runner.turns.driver is not None,
             "session": entry.session,
             "tank": entry.tank,
             "trouble": entry.trouble,
-            "queued": len(life.turns.queue),
-            "pending": [request._asdict() for request in life.turns.requests.values()],
-            "capped_until": json_output.iso(life.courier.capped_until),
+            "queued": len(runner.turns.queue),
+            "pending": [request._asdict() for request in runner.turns.requests.values()],
+            "capped_until": json_output.iso(runner.delivery.capped_until),
         }
 
 
@@ -147,14 +149,14 @@ def main(name: str) -> None:
         raise EndedError("its companion was told to end")
 
     fleet, folder = Fleet(), socket_folder()
-    link = agent_records.line_of(fleet.store, name)
-    with files.locked(agent_records.life_lock(fleet.store, name)):
+    link = agent_records.socket_link(fleet.store, name)
+    with files.locked(agent_records.daemon_lock(fleet.store, name)):
         try:
-            companion = Companion(fleet, name, folder / link.name)
+            daemon = Daemon(fleet, name, folder / link.name)
             link.symlink_to(folder / link.name)
             for number in (signal.SIGTERM, signal.SIGHUP):
                 signal.signal(number, end)
-            companion.run()
+            daemon.run()
         finally:
             link.unlink(missing_ok=True)
             shutil.rmtree(folder, ignore_errors=True)

@@ -18,7 +18,7 @@ from clikae.model.agent import IDENTITY, INSIDE
 from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record
 from clikae.store import agent_records
-from clikae.store.agent_records import Entry
+from clikae.store.agent_records import AgentRecord
 from clikae.store.store import Store
 from clikae.system import files
 from clikae.system.jsonl import parse
@@ -37,7 +37,7 @@ def call(store: Store, name: str, do: str, *, seconds: float | None = _ANSWER_SE
     with socket.socket(socket.AF_UNIX) as line:
         line.settimeout(seconds)
         try:
-            line.connect(os.readlink(agent_records.line_of(store, name)))
+            line.connect(os.readlink(agent_records.socket_link(store, name)))
             line.sendall(json.dumps({"do": do, **details}).encode())
             line.shutdown(socket.SHUT_WR)
             answer = parse(b"".join(iter(partial(line.recv, 2**16), b"")))
@@ -59,27 +59,27 @@ def in_charge(store: Store, name: str) -> Iterator[None]:
 
 
 def await_end(store: Store, name: str) -> None:
-    with files.locked(agent_records.life_lock(store, name)):
+    with files.locked(agent_records.daemon_lock(store, name)):
         pass
 
 
-def tidy(store: Store, entry: Entry) -> None:
+def tidy(store: Store, entry: AgentRecord) -> None:
     """After a companion that was killed. The caller is in charge."""
     agent_records.clear_away(entry)
-    if (link := agent_records.line_of(store, entry.name)).is_symlink():
+    if (link := agent_records.socket_link(store, entry.name)).is_symlink():
         if (folder := link.readlink().parent).name.startswith(agent_records.FOLDER_PREFIX):
             shutil.rmtree(folder, ignore_errors=True)
         link.unlink()
     agent_records.save(store, entry)
 
 
-def launch(store: Store, entry: Entry) -> Record:
+def launch(store: Store, entry: AgentRecord) -> Record:
     """Start the companion, and wait until the agent is ready or is plainly stuck. The caller is in charge."""
     entry.ended, entry.trouble = "exited", None
     tidy(store, entry)
     environment = {name: value for name, value in callers_environment().items() if name not in (IDENTITY, INSIDE)}
     with open(log := agent_records.home_of(store, entry.name) / "companion.log", "wb", opener=files.private) as errors:
-        companion = subprocess.Popen(
+        daemon = subprocess.Popen(
             [sys.executable, "-P", "-m", "clikae.agents.daemon", entry.name],
             env=environment | {"CLIKAE_HOME": str(store.root)},
             cwd="/",
@@ -88,8 +88,8 @@ def launch(store: Store, entry: Entry) -> Record:
             stderr=errors,
             start_new_session=True,
         )
-    threading.Thread(target=companion.wait, daemon=True).start()  # or a long-lived caller would collect zombies
-    while companion.returncode is None:
+    threading.Thread(target=daemon.wait, daemon=True).start()  # or a long-lived caller would collect zombies
+    while daemon.returncode is None:
         try:
             if (facts := call(store, entry.name, "ready"))["state"] != "exited":
                 return facts

@@ -13,15 +13,15 @@ from typing import Any
 
 from clikae.adapters.abilities import DRIVE, SESSIONS
 from clikae.adapters.driving import Driver
-from clikae.agents.agent_processes import Stage
+from clikae.agents.agent_processes import AgentProcesses
 from clikae.agents.turns import Turns
 from clikae.failover import policy
-from clikae.failover.limit_watcher import Lookout
-from clikae.failover.policy import Move
+from clikae.failover.limit_watcher import LimitWatcher
+from clikae.failover.policy import LimitAction
 from clikae.fuel import next_tank
 from clikae.mail import file_transport
-from clikae.mail.delivery import Courier
-from clikae.model.agent import Kind, Outcome
+from clikae.mail.delivery import MailDelivery
+from clikae.model.agent import RequestKind, TurnOutcome
 from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Observation
 from clikae.model.session import Session
@@ -30,7 +30,7 @@ from clikae.relay import brief_delivery, copy_session
 from clikae.relay.brief_facts import GO_ON
 from clikae.sessions.index import Index
 from clikae.store import agent_records
-from clikae.store.agent_records import Entry
+from clikae.store.agent_records import AgentRecord
 from clikae.store.fleet import Fleet
 from clikae.system import files
 
@@ -45,13 +45,15 @@ class EndedError(Exception):
     """The agent is over, for the reason given."""
 
 
-class Life:
-    def __init__(self, fleet: Fleet, entry: Entry, line: Path, post: Callable[[Callable[[], object]], None]) -> None:
+class AgentRunner:
+    def __init__(
+        self, fleet: Fleet, entry: AgentRecord, line: Path, post: Callable[[Callable[[], object]], None]
+    ) -> None:
         self._fleet, self.entry, self._line, self._post = fleet, entry, line, post
         self.log = partial(agent_records.log_event, fleet.store, entry.name)
         self.turns = Turns(entry.name, entry.permissions, self.log)
-        self.courier = Courier(fleet, entry.name, self._records)
-        self.stage: Stage | None = None
+        self.delivery = MailDelivery(fleet, entry.name, self._records)
+        self.host: AgentProcesses | None = None
         self.driver: Driver | None = None
         self.limit: Observation | None = None
         self._path: Path | None = None
@@ -62,27 +64,27 @@ class Life:
 
     def start(self, *, carried: bool = False) -> None:
         entry, self._path, self._tries = self.entry, None, 1
-        self.courier.recover()
+        self.delivery.recover()
         entry.folder, entry.ended, entry.trouble = str(socket_folder()), "exited", None
         agent_records.save(self._fleet.store, entry)
 
         def post(call: Callable[[], object]) -> None:
-            self._post(lambda: self.stage is stage and call())  # an earlier run's news is no longer wanted
+            self._post(lambda: self.host is host and call())  # an earlier run's news is no longer wanted
 
-        self.stage = stage = Stage(self._fleet, entry, self._line, self._session(), post)
-        stage.is_carried, self._started, self._must_restart = carried, time.time(), False
-        self.driver = DRIVE.require(entry.engine).start(stage, self)
+        self.host = host = AgentProcesses(self._fleet, entry, self._line, self._session(), post)
+        host.is_carried, self._started, self._must_restart = carried, time.time(), False
+        self.driver = DRIVE.require(entry.engine).start(host, self)
         self.turns.driver = self.driver if self._active_at >= self._started else None
 
     def close(self) -> None:
-        driver, stage = self.driver, self.stage
-        self.driver = self.turns.driver = self.stage = None
+        driver, host = self.driver, self.host
+        self.driver = self.turns.driver = self.host = None
         self.turns.forget_requests()
         with suppress(ClikaeError, OSError):  # whatever is left is ended below
             if driver:
                 driver.close()
-            if stage:
-                stage.end_interface()
+            if host:
+                host.end_interface()
         agent_records.clear_away(self.entry)
         agent_records.save(self._fleet.store, self.entry)
 
@@ -97,15 +99,15 @@ class Life:
 
     def _try_again(self) -> None:
         """grok's leader can drop the interface as it starts, and then ends for want of a client."""
-        stage, tries = self.stage, self._tries
-        if not (stage and self.turns.driver is None and self.state == "busy") or tries == _TRIES:
+        host, tries = self.host, self._tries
+        if not (host and self.turns.driver is None and self.state == "busy") or tries == _TRIES:
             raise EndedError(f"{self.entry.engine} ended")
         self.close()
-        self.start(carried=stage.is_carried)
+        self.start(carried=host.is_carried)
         self._tries = tries + 1
 
     def tick(self) -> None:
-        if self.driver is None or self.stage is None or not self.stage.is_whole():
+        if self.driver is None or self.host is None or not self.host.is_whole():
             self._try_again()
             return
         self.driver.poll()
@@ -115,7 +117,7 @@ class Life:
         if self.turns.driver is None or self.limit:
             return
         state = self.turns.state
-        has_mail = self.courier.is_due(idle=state == "idle")
+        has_mail = self.delivery.is_due(idle=state == "idle")
         if self._must_restart and (has_mail or self.turns.queue):
             self._restart()
             return
@@ -126,14 +128,14 @@ class Life:
             self._active_at = time.time()
         elif self.entry.suspend_after and time.time() > self._active_at + self.entry.suspend_after:
             self._active_at = time.time()
-            if not self.stage.pane.is_watched():
+            if not self.host.pane.is_watched():
                 self.entry.ended = "suspended"
                 raise EndedError("it was idle")
 
     # What the driver reports.
 
     def ready(self, session: str) -> None:
-        if self.stage and not self.stage.is_whole():  # it ended while the session loaded, and will be started again
+        if self.host and not self.host.is_whole():  # it ended while the session loaded, and will be started again
             return
         self.turns.driver, self._active_at = self.driver, time.time()
         if session != self.entry.session:
@@ -148,16 +150,16 @@ class Life:
     def used(self, tool: str) -> None:
         self.log("tool", tool=tool)
 
-    def asked(self, key: str, kind: Kind, tool: str | None, details: Any) -> None:
+    def asked(self, key: str, kind: RequestKind, tool: str | None, details: Any) -> None:
         self.turns.asked(key, kind, tool, details)
 
     def withdrawn(self, key: str) -> None:
         self.turns.withdrawn(key)
 
     def take_mail(self) -> str | None:
-        return None if self.limit else self.courier.take()
+        return None if self.limit else self.delivery.take()
 
-    def ended(self, outcome: Outcome, reply: str, *, ours: bool) -> None:
+    def ended(self, outcome: TurnOutcome, reply: str, *, ours: bool) -> None:
         if outcome == "failed" and (limit := self._recorded_limit()):
             self.limit, self._must_restart = limit, True
             self.log("dry" if limit.kind == "limit" else "refused", tank=self.entry.tank, words=limit.words)
@@ -173,7 +175,7 @@ class Life:
             found, error = files.readable(adapter.session_files(self._fleet.named(self.entry.tank)))
             own = [file for file in found if adapter.id_of(file.path) == self.entry.session]
             # Before the engine starts, going on would replace a session that cannot be read with a new one.
-            if error and not own and self.entry.session and self.stage is None:
+            if error and not own and self.entry.session and self.host is None:
                 raise error
             self._path = Path(max(own, key=lambda file: file.changed_ns).path) if own else None
         return self._path
@@ -186,31 +188,31 @@ class Life:
         path = self._file()
         return Index(self._fleet).of_file(self._fleet.named(self.entry.tank), str(path)) if path else None
 
-    def _lookout(self) -> Lookout:
-        return Lookout(self._fleet.named(self.entry.tank), self._file, since=self._began - 1)
+    def _watcher(self) -> LimitWatcher:
+        return LimitWatcher(self._fleet.named(self.entry.tank), self._file, since=self._began - 1)
 
     def _recorded_limit(self) -> Observation | None:
         """The limit that ended the turn, or a refusal that another tank could get past."""
-        lookout, deadline = self._lookout(), time.monotonic() + _RECORD_SECONDS
-        while not lookout.poll(search=True) and not lookout.refusal and time.monotonic() < deadline:
+        watcher, deadline = self._watcher(), time.monotonic() + _RECORD_SECONDS
+        while not watcher.poll(search=True) and not watcher.refusal and time.monotonic() < deadline:
             time.sleep(0.05)
-        lookout.note_as_witnessed(self._fleet.store)
-        return lookout.reason_to_move(chosen_by_clikae=self._has_moved)
+        watcher.note_as_witnessed(self._fleet.store)
+        return watcher.reason_to_move(chosen_by_clikae=self._has_moved)
 
     def _consider(self, limit: Observation) -> None:
         self._fleet = fleet = Fleet()
         own, readings = policy.outlook(fleet, fleet.named(self.entry.tank), self.entry.cwd)
         readings = [one for one in readings if DRIVE.of(one.tank.engine)]
-        wake_at, now, lookout = policy.wake_time(limit, own), time.time(), self._lookout()
-        lookout.poll()
+        wake_at, now, watcher = policy.wake_time(limit, own), time.time(), self._watcher()
+        watcher.poll()
         when = {"wake": policy.wakes(fleet.store, own.tank, limit), "wake_due": wake_at is not None and now >= wake_at}
         move = policy.next_move(
-            fleet.store.autonomy, own, readings, continues_by_itself=lookout.continues_by_itself(), **when
+            fleet.store.autonomy, own, readings, continues_by_itself=watcher.continues_by_itself(), **when
         )
         self._reconsider_at = min(now + _RECONSIDER_SECONDS, wake_at if wake_at and wake_at > now else float("inf"))
-        if move is Move.HOP:
+        if move is LimitAction.HOP:
             self._go_on(next_tank.reserves(readings, own.tank)[0].tank)
-        elif move is Move.WAKE:
+        elif move is LimitAction.WAKE:
             self._go_on(own.tank)
         elif limit.kind == "refused":  # no reset will end it
             self.limit = None
@@ -224,7 +226,7 @@ class Life:
     def _go_on(self, target: Tank) -> None:
         self.close()
         entry, source, session, prompt = self.entry, self.entry.tank, self._session(), GO_ON
-        self.courier.recover()
+        self.delivery.recover()
         if session and target.engine != entry.engine:
             prompt, entry.session, entry.args = brief_delivery.write_brief(self._fleet, session)[0], None, []
         elif session and target.key != source:
@@ -243,7 +245,7 @@ class Life:
     def last_words(self) -> str:
         """What is on the screen of an interface that has ended. It is shown to the user, and decides nothing."""
         with suppress(ClikaeError):
-            lines = self.stage.pane.screen().splitlines() if self.stage and self.turns.driver is None else []
+            lines = self.host.pane.screen().splitlines() if self.host and self.turns.driver is None else []
             return " ".join(line.strip() for line in lines if line.strip() and "Pane is dead" not in line)[-300:]
         return ""
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from clikae.adapters.driving import Driver
-from clikae.model.agent import Decision, Kind, Outcome, Permissions, Request
+from clikae.model.agent import Decision, Permissions, Request, RequestKind, TurnOutcome
 from clikae.model.errors import ClikaeError
 
 MAX_QUEUED = 100
@@ -24,7 +24,7 @@ class Ticket:
     number: int
     text: str
     is_command: bool = False
-    outcome: Outcome | None = None
+    outcome: TurnOutcome | None = None
     reply: str | None = None
 
 
@@ -73,19 +73,19 @@ class Turns:
             except ClikaeError as error:
                 self.finish(self.queue.popleft(), "failed", str(error))
 
-    def finish(self, ticket: Ticket | None, outcome: Outcome, reply: str) -> None:
+    def finish(self, ticket: Ticket | None, outcome: TurnOutcome, reply: str) -> None:
         """A turn with no ticket was a person's, or was woken by mail."""
         self.last = ticket or Ticket(0, "")
         self.last.outcome, self.last.reply = outcome, reply
         self.current = None if ticket is self.current else self.current
         self._log("turn_ended", outcome=outcome, reply=reply)
 
-    def abandon(self, outcome: Outcome, why: str) -> None:
+    def abandon(self, outcome: TurnOutcome, why: str) -> None:
         for ticket in filter(None, [self.current, *self.queue]):
             self.finish(ticket, outcome, why)
         self.queue.clear()
 
-    def asked(self, key: str, kind: Kind, tool: str | None, details: Any) -> None:
+    def asked(self, key: str, kind: RequestKind, tool: str | None, details: Any) -> None:
         request = Request(f"{self._name}:{os.urandom(3).hex()}", self._name, kind, tool, details)
         self.requests[request.id], self._keys[request.id] = request, key
         self._log("pending", id=request.id, kind=kind, tool=tool, input=details)

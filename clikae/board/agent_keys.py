@@ -42,9 +42,9 @@ class AgentKeys(TankKeys):
     def _selected_agent(self) -> Agent:
         from clikae.agents.client import Agent
 
-        if not isinstance(item := self.cursor.item, Live) or not item.presence.agent:
+        if not isinstance(item := self.cursor.item, Live) or not item.open_session.agent:
             raise ClikaeError("That key acts on an agent", "Move to one first, under Live.")
-        return Agent(item.presence.agent)
+        return Agent(item.open_session.agent)
 
     def _meanwhile(self, act: Callable[[], object]) -> None:
         """Resuming or stopping an agent takes seconds."""
@@ -54,6 +54,6 @@ class AgentKeys(TankKeys):
                 act()
             except (ClikaeError, OSError) as error:
                 self._warn([str(explained(error))])
-            self.feeds.live.poke()
+            self.loaders.live.poke()
 
         threading.Thread(target=work, daemon=True).start()

@@ -13,10 +13,10 @@ from clikae.board.actions import ACTIONS, key_names
 from clikae.board.screen import BoardScreen
 from clikae.board.state import BoardState
 from clikae.board.themed import ThemedApp
-from clikae.relay.next_action import Outcome
+from clikae.relay.next_action import NextAction
 
 
-class Board(ThemedApp[Outcome]):
+class Board(ThemedApp[NextAction]):
     def __init__(self, state: BoardState) -> None:
         super().__init__(state.fleet.settings)
         self.state = state

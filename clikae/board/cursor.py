@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
-Item = TypeVar("Item")
+Selectable = TypeVar("Selectable")
 
 
 class Label(NamedTuple):
@@ -15,19 +15,19 @@ class Label(NamedTuple):
     remark: str = ""
 
 
-class Cursor(Generic[Item]):
-    def __init__(self, identity: Callable[[Item], object]) -> None:
+class Cursor(Generic[Selectable]):
+    def __init__(self, identity: Callable[[Selectable], object]) -> None:
         self.position: int | None = None
         self.placed = False  # until the user moves it, it stays on the first row as rows arrive
         self._identity = identity
-        self._rows: Sequence[Item | Label] = ()
+        self._rows: Sequence[Selectable | Label] = ()
 
     @property
-    def item(self) -> Item | None:
+    def item(self) -> Selectable | None:
         row = None if self.position is None else self._rows[self.position]
         return None if isinstance(row, Label) else row
 
-    def set_rows(self, rows: Sequence[Item | Label], first: Item | None = None) -> None:
+    def set_rows(self, rows: Sequence[Selectable | Label], first: Selectable | None = None) -> None:
         """Stay on the same thing if it is still there, or else at about the same height. `first` is where to start."""
         item, position, self._rows = self.item, self.position, rows
         if item is None or position is None or not self.placed:
@@ -35,7 +35,7 @@ class Cursor(Generic[Item]):
         elif not self._is(position, item) and not self.select(item):
             self._settle(min(position, len(rows) - 1), -1)
 
-    def select(self, item: Item) -> bool:
+    def select(self, item: Selectable) -> bool:
         found = next((position for position in range(len(self._rows)) if self._is(position, item)), None)
         if found is not None:
             self.go_to(found)
@@ -62,7 +62,7 @@ class Cursor(Generic[Item]):
         if found := [position for position, _ in zip(positions, range(number), strict=False)][number - 1 :]:
             self.go_to(found[0])
 
-    def _is(self, position: int, item: Item) -> bool:
+    def _is(self, position: int, item: Selectable) -> bool:
         row = self._rows[position] if position < len(self._rows) else Label()
         return not isinstance(row, Label) and type(row) is type(item) and self._identity(row) == self._identity(item)
 

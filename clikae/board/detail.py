@@ -14,7 +14,7 @@ from clikae.board.state import Item, Live, session_of
 from clikae.board.themes import CAUTION, FAINT, HEADING, KEY, MUTED, STATE_STYLES
 from clikae.fuel.forecast import runs_dry_at
 from clikae.model import formatting
-from clikae.model.conversation import Kind
+from clikae.model.conversation import StepKind
 from clikae.model.fuel import WEEK, Reading, Window
 from clikae.model.session import Session
 from clikae.sessions import retention
@@ -28,10 +28,10 @@ class Detail(Widget):
     def __init__(self) -> None:
         super().__init__()
         self._item: Item | None = None
-        self._said: Sequence[tuple[Kind, str]] = ()
+        self._said: Sequence[tuple[StepKind, str]] = ()
         self._terms: Sequence[str] = ()
 
-    def show(self, item: Item | None, said: Sequence[tuple[Kind, str]], terms: Sequence[str]) -> None:
+    def show(self, item: Item | None, said: Sequence[tuple[StepKind, str]], terms: Sequence[str]) -> None:
         self._item, self._said, self._terms = item, said, terms
         self.refresh()
 
@@ -64,8 +64,10 @@ class Detail(Widget):
             yield from _wrapped(plain(f"Diverged: it went another way in {others}", CAUTION), width, 1 + roomy)
         elif roomy and session.copies[1:]:
             yield plain(f"Also in {', '.join(session.copies[1:])}", MUTED)
-        if doom := retention.doom(session, now):
-            yield from _wrapped(plain(f"May be {doom}: {retention.advice(session)}", CAUTION), width, 4 if roomy else 2)
+        if expiry := retention.expiry_warning(session, now):
+            yield from _wrapped(
+                plain(f"May be {expiry}: {retention.advice(session)}", CAUTION), width, 4 if roomy else 2
+            )
         for label, text in (("Match", session.snippet), ("Recap", session.recap)):
             if text and text != session.title:
                 yield from _wrapped(

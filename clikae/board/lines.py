@@ -35,7 +35,7 @@ class _Columns(NamedTuple):
     seen: int
 
 
-class Lines:
+class RowRenderer:
     """Draws the rows of one state, at one moment."""
 
     def __init__(self, state: BoardState, now: float) -> None:
@@ -86,7 +86,7 @@ class Lines:
             self._gauge(reading, window, columns) if window else Content(" " * (gauge_width - 2)) for window in slots
         ]
         width = columns.state
-        if not any(slots) and self._standing(reading, 999, with_age=False).cell_length > width:
+        if not any(slots) and self._compared(reading, 999, with_age=False).cell_length > width:
             gauges, width = [], width + 2 * gauge_width
         return line(
             Content.assemble(dot(reading), " ", cell(reading.tank.name, columns.name, "bold")),
@@ -94,11 +94,11 @@ class Lines:
             cell(reading.account.email or "", columns.account, MUTED),
             cell(reading.account.plan or "", columns.plan, MUTED),
             *gauges,
-            self._standing(reading, width, with_age=not columns.seen).truncate(width, ellipsis=True, pad=True),
+            self._compared(reading, width, with_age=not columns.seen).truncate(width, ellipsis=True, pad=True),
             cell(formatting.provenance(reading, self._now), columns.seen, MUTED),
         )
 
-    def _standing(self, reading: Reading, width: int, *, with_age: bool) -> Content:
+    def _compared(self, reading: Reading, width: int, *, with_age: bool) -> Content:
         """The state in words, then as many remarks as fit whole."""
         verdict = formatting.verdict(reading, self._now) if self._state.gauged else "…"
         if reading.resets_at:
@@ -125,26 +125,28 @@ class Lines:
         return Content.assemble((f"{label:>{columns.label}} ", MUTED), gauge(reading, window, columns.bar))
 
     def _live(self, row: Live, width: int) -> Content:
-        presence, session = row
-        style = _ACTIVITY_STYLES.get(presence.activity or "", MUTED)
+        open_session, session = row
+        style = _ACTIVITY_STYLES.get(open_session.activity or "", MUTED)
         place = min(40, width - 76) if width >= 90 else 0
         title = min(50, width - 2 - (self._tank_width + 2) - (22 + 2) - (place and place + 2))
         return line(
             Content.assemble(("◆ ", style), cell(row.title, title)),
-            cell(presence.tank.key, self._tank_width, MUTED),
-            cell(presence.state, 22, style),
-            cell(formatting.place(presence.cwd or (session.cwd if session else None)), place, MUTED),
+            cell(open_session.tank.key, self._tank_width, MUTED),
+            cell(open_session.state, 22, style),
+            cell(formatting.place(open_session.cwd or (session.cwd if session else None)), place, MUTED),
         )
 
     def _session(self, session: Session, width: int) -> Content:
         tank = self._tank_width if width >= 44 else 0
         place = min(28, width // 5) if self._state.shows_every_directory and width >= 72 else 0
         room = width - 2 - (tank and tank + 2) - (place and place + 2) - 6
-        presence = next((row.presence for row in self._state.live if session.is_open_as(row.presence)), None)
-        mark = ("◆ ", _ACTIVITY_STYLES.get(presence.activity or "", MUTED)) if presence else "  "
+        open_session = next(
+            (row.open_session for row in self._state.live if session.is_open_as(row.open_session)), None
+        )
+        mark = ("◆ ", _ACTIVITY_STYLES.get(open_session.activity or "", MUTED)) if open_session else "  "
         note = plain("diverged", CAUTION) if session.diverged else Content()
         room -= note.cell_length + len(GAP) if note else 0
-        title, doomed = cell(session.title, room, "", self._terms), bool(retention.doom(session, self._now))
+        title, expiring = cell(session.title, room, "", self._terms), bool(retention.expiry_warning(session, self._now))
         age = formatting.age(self._now - session.updated_at) if believable(session.updated_at, self._now) else "?"
         extra = session.snippet if session.snippet not in (None, session.title) else session.recap
         if extra and room >= 64:
@@ -155,7 +157,7 @@ class Lines:
             note,
             cell(session.tank.key, tank, MUTED),
             cell(_tail(formatting.place(session.cwd), place), place, MUTED),
-            plain(f"{'!' * doomed + age:>4}", CAUTION if doomed else MUTED),
+            plain(f"{'!' * expiring + age:>4}", CAUTION if expiring else MUTED),
         )
 
 

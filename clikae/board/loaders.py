@@ -9,10 +9,10 @@ from heapq import merge
 
 from clikae.agents.open_agents import open_sessions_and_agents
 from clikae.board.poller import Poller
-from clikae.board.state import BoardState, Catalogue, Live
+from clikae.board.state import BoardState, Live, TitleFilter
 from clikae.fuel.read import read_fuel
 from clikae.model import formatting
-from clikae.model.conversation import Kind
+from clikae.model.conversation import StepKind
 from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.session import Session, believable
 from clikae.sessions.index import Filter, Index
@@ -30,7 +30,7 @@ def _in_brief(error: UnreadableError) -> str:
     return error.cause.replace(error.path, formatting.place(error.path))
 
 
-class Feeds:
+class Loaders:
     def __init__(
         self,
         state: BoardState,
@@ -43,7 +43,7 @@ class Feeds:
         self._indexed: int | None = None
         self._partial_at = 0.0
         self._previewed: Session | None = None
-        self.preview: tuple[Session | None, list[tuple[Kind, str]]] = (None, [])
+        self.preview: tuple[Session | None, list[tuple[StepKind, str]]] = (None, [])
         self.fuel = Poller(self._read_fuel, self._failed, 1.5)
         self.sessions = Poller(self._read_sessions, self._failed, 1.5)
         self.live = Poller(self._read_live, self._failed, 0.6)
@@ -119,39 +119,39 @@ class Feeds:
 
         index = Index(self._state.fleet, progress)
         version = index.update()
-        if version != self._indexed or (self._wants_catalogue and self._state.catalogue is None):
+        if version != self._indexed or (self._wants_catalogue and self._state.title_filter is None):
             self._publish(index, None)
             self._indexed = version
 
     def _publish(self, index: Index, indexing: int | None) -> None:
         cwd = self._state.cwd
         here = index.so_far(Filter(cwd=cwd), _HERE_LIMIT) if cwd else []
-        catalogue = Catalogue(index.so_far(Filter())) if self._wants_catalogue else None
+        title_filter = TitleFilter(index.so_far(Filter())) if self._wants_catalogue else None
         unreadable = tuple(dict.fromkeys(_in_brief(one.error) for one in index.unreadable))
-        self._apply(here=here, catalogue=catalogue, indexing=indexing, unreadable=unreadable)
+        self._apply(here=here, title_filter=title_filter, indexing=indexing, unreadable=unreadable)
 
     def _read_live(self) -> None:
         index, found = Index(self._state.fleet), open_sessions_and_agents(self._state.fleet)
-        self._apply(live=[Live(presence, index.of_presence(presence)) for presence in found])
+        self._apply(live=[Live(open_session, index.of_open_session(open_session)) for open_session in found])
 
     def _search(self) -> None:
-        query, terms, catalogue, indexing = (
+        query, terms, title_filter, indexing = (
             self._state.query,
             self._state.terms,
-            self._state.catalogue,
+            self._state.title_filter,
             self._state.indexing,
         )
         time.sleep(_TYPING_PAUSE_SECONDS)  # the keystroke is drawn first, and a burst of them is searched once
-        if not terms or catalogue is None or query != self._state.query:
+        if not terms or title_filter is None or query != self._state.query:
             return
         in_text = Index(self._state.fleet).so_far(Filter(terms), _FULL_TEXT_LIMIT)
         if query == self._state.query and (in_text or indexing is None):
             listed, now = {session.file for session in in_text}, time.time()
-            by_name = (session for session in catalogue.matching(terms) if session.file not in listed)
+            by_name = (session for session in title_filter.matching(terms) if session.file not in listed)
             found = merge(in_text, by_name, key=lambda session: -believable(session.updated_at, now))
             self._apply(found=(query, list(found)))
 
     def _read_preview(self) -> None:
         if session := self._previewed:
-            self.preview = (session, Index(self._state.fleet).said(session)[-_PREVIEW_MESSAGES:])
+            self.preview = (session, Index(self._state.fleet).messages(session)[-_PREVIEW_MESSAGES:])
             self._post(self._changed_preview)

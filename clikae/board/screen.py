@@ -18,7 +18,7 @@ from clikae.model.fuel import Reading
 from clikae.model.plain_text import one_line
 from clikae.model.session import Session
 from clikae.relay import carry
-from clikae.relay.next_action import Attach, AttachAgent, Clean, Launch, Outcome, tank_started
+from clikae.relay.next_action import Attach, AttachAgent, Clean, Launch, NextAction, tank_started
 from clikae.relay.resume_choices import ways_to_resume
 from clikae.relay.route import Source, find_source
 from clikae.sessions.index import Index
@@ -58,7 +58,7 @@ class BoardScreen(AgentKeys):
         self.cursor.placed = False
         if not self.state.terms:
             self.state.found = None
-        self.feeds.search.poke()
+        self.loaders.search.poke()
         self.redraw()
 
     def redraw(self) -> None:
@@ -69,7 +69,7 @@ class BoardScreen(AgentKeys):
 
     def action_search(self) -> None:
         self.typing = True
-        self.feeds.load_every_directory()
+        self.loaders.load_every_directory()
         self.redraw()
 
     def action_leave_search(self) -> None:
@@ -78,7 +78,7 @@ class BoardScreen(AgentKeys):
 
     def action_everywhere(self) -> None:
         self.state.everywhere = not self.state.everywhere
-        self.feeds.load_every_directory()
+        self.loaders.load_every_directory()
         self.redraw()
 
     def action_back(self) -> None:
@@ -95,11 +95,11 @@ class BoardScreen(AgentKeys):
                 self._open_when_found = True
             elif isinstance(item, Reading):
                 self._leave(Launch(item.tank))
-            elif isinstance(item, Live) and item.presence.agent:
+            elif isinstance(item, Live) and item.open_session.agent:
                 self._selected_agent().peek()  # it says so if there is nothing to attach to
-                self._leave(AttachAgent(item.presence.agent))
-            elif isinstance(item, Live) and item.presence.tmux:
-                self._leave(Attach(item.presence.tmux))
+                self._leave(AttachAgent(item.open_session.agent))
+            elif isinstance(item, Live) and item.open_session.tmux:
+                self._leave(Attach(item.open_session.tmux))
             elif session := session_of(item):
                 self._resume(session)
             elif isinstance(item, Live):
@@ -129,20 +129,20 @@ class BoardScreen(AgentKeys):
 
         def close(name: str) -> None:
             tmux.close(name)
-            self.feeds.live.poke()
+            self.loaders.live.poke()
 
         with self._reporting():
-            if isinstance(item := self.cursor.item, Live) and item.presence.agent:
+            if isinstance(item := self.cursor.item, Live) and item.open_session.agent:
                 answers = [("No, leave it running", None), ("Yes, stop it", self._selected_agent())]
                 self._ask(
-                    Choice(f"Stop {item.presence.agent}?", [], answers), lambda agent: self._meanwhile(agent.stop)
+                    Choice(f"Stop {item.open_session.agent}?", [], answers), lambda agent: self._meanwhile(agent.stop)
                 )
                 return
-            if not isinstance(item, Live) or not item.presence.tmux:
+            if not isinstance(item, Live) or not item.open_session.tmux:
                 raise ClikaeError("K closes a live session that was launched with --tmux", "Move to one first.")
-            question = f"Close {item.session.title if item.session else item.presence.tmux}?"
-            warnings = ["It is in the middle of a turn."] if item.presence.activity in ("busy", "waiting") else []
-            options = [("No, leave it running", None), ("Yes, close it", item.presence.tmux)]
+            question = f"Close {item.session.title if item.session else item.open_session.tmux}?"
+            warnings = ["It is in the middle of a turn."] if item.open_session.activity in ("busy", "waiting") else []
+            options = [("No, leave it running", None), ("Yes, close it", item.open_session.tmux)]
             self._ask(Choice(question, warnings, options), close)
 
     def action_autonomy(self) -> None:
@@ -197,7 +197,7 @@ class BoardScreen(AgentKeys):
 
         self.app.push_screen(Help())
 
-    def _leave(self, outcome: Outcome) -> None:
+    def _leave(self, outcome: NextAction) -> None:
         """Close the board, unless it is already clear that the engine would not start."""
         if (tank := tank_started(outcome)) and not self.state.pretend:
             program_of(tank.engine)

@@ -12,7 +12,7 @@ from clikae.board.cursor import Label
 from clikae.fuel import next_tank
 from clikae.model import formatting
 from clikae.model.fuel import Reading
-from clikae.model.open_session import Presence
+from clikae.model.open_session import OpenSession
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.relay.carry import possible_targets
@@ -23,13 +23,13 @@ from clikae.store.fleet import Fleet
 
 
 class Live(NamedTuple):
-    presence: Presence
+    open_session: OpenSession
     session: Session | None  # None until something is said in it
 
     @property
     def title(self) -> str:
         title = self.session.title if self.session else "New session"
-        return f"{self.presence.agent}: {title}" if self.presence.agent else title
+        return f"{self.open_session.agent}: {title}" if self.open_session.agent else title
 
 
 Item = Reading | Live | Session
@@ -42,9 +42,9 @@ def identity(item: Item) -> tuple[object, ...]:
         return (item.tank.key,)
     if isinstance(item, Live):
         return (
-            (None, item.presence.agent)
-            if item.presence.agent
-            else (item.presence.tank.key, item.presence.pid, item.presence.session_id)
+            (None, item.open_session.agent)
+            if item.open_session.agent
+            else (item.open_session.tank.key, item.open_session.pid, item.open_session.session_id)
         )
     return (item.tank.engine, item.id, item.label)
 
@@ -53,7 +53,7 @@ def session_of(item: Item | None) -> Session | None:
     return item.session if isinstance(item, Live) else item if isinstance(item, Session) else None
 
 
-class Catalogue:
+class TitleFilter:
     """Every session, ready to be filtered within one keystroke."""
 
     def __init__(self, sessions: Sequence[Session] = ()) -> None:
@@ -90,7 +90,7 @@ class BoardState:
     readings: list[Reading] = field(default_factory=list)
     gauged: bool = False  # until then, `readings` holds only the tanks' names
     here: list[Session] | None = None
-    catalogue: Catalogue | None = None
+    title_filter: TitleFilter | None = None
     found: tuple[str, list[Session]] | None = None  # a query, and its matches in the full text too
     live: list[Live] = field(default_factory=list)
     indexing: int | None = None  # percent done
@@ -147,15 +147,15 @@ class BoardState:
 
     def _session_rows(self) -> list[Row]:
         status = "" if self.indexing is None else f"reading sessions, {self.indexing}%"
-        catalogue = self.catalogue or Catalogue()
+        title_filter = self.title_filter or TitleFilter()
         if self.terms:
             # While the full text is searched, titles are filtered. Failing that, the last results stay.
-            found = (self.searching and catalogue.matching(self.terms)) or (self.found[1] if self.found else [])
+            found = (self.searching and title_filter.matching(self.terms)) or (self.found[1] if self.found else [])
             status = status or ("searching…" if self.searching else "" if found else "nothing matches")
             return [Label(f"Found {len(found):,}" if found else "Found", status), *found]
         if self.shows_every_directory:
-            empty = "none are recorded" if self.catalogue and not catalogue.sessions else ""
-            return [Label("All sessions", status or empty), *catalogue.sessions]
+            empty = "none are recorded" if self.title_filter and not title_filter.sessions else ""
+            return [Label("All sessions", status or empty), *title_filter.sessions]
         if self.here or status:
             limit = os.environ.get("CLIKAE_HOME_RECENT_MAX", "")
             return [Label("Continue", status), *(self.here or [])[: int(limit) if limit.isdecimal() else None]]
@@ -199,14 +199,14 @@ class BoardState:
             pinned = next((tank for tank in self.pinned if tank.engine == item.tank.engine), None)
             aside = f" (plain `{pinned.engine}` in this shell uses {pinned.name})" if pinned else ""
             return f"enter runs `clikae {item.tank.engine} {item.tank.name}`{aside}", False
-        if isinstance(item, Live) and item.presence.agent:
-            if item.presence.state.startswith(("suspended", "exited")):
+        if isinstance(item, Live) and item.open_session.agent:
+            if item.open_session.state.startswith(("suspended", "exited")):
                 return "i resumes it with a line, K stops it", False
-            is_waiting = item.presence.activity == "waiting"
+            is_waiting = item.open_session.activity == "waiting"
             return "y allows, N denies, " * is_waiting + "enter attaches, i sends a line, K stops it", is_waiting
         if isinstance(item, Live):
             return (
-                "enter attaches to it, and K closes it" if item.presence.tmux else "It runs in another terminal"
+                "enter attaches to it, and K closes it" if item.open_session.tmux else "It runs in another terminal"
             ), False
         if session := session_of(item):
             return f"enter resumes it on {session.tank.key}, in {formatting.place(session.cwd)}", False

@@ -18,7 +18,7 @@ from clikae.model.errors import ClikaeError, explained
 from clikae.model.plain_text import one_line
 from clikae.model.session import Session
 from clikae.relay.next_action import BranchAt
-from clikae.sessions.spooled_transcript import read_whole
+from clikae.sessions.spooled_transcript import read_full_transcript
 
 MAX_STEPS = 1000
 
@@ -43,13 +43,13 @@ class StepPicker(Dialog[BranchAt]):
 
     def _read(self) -> None:
         try:
-            steps, rows = read_whole(self._session).steps, []
+            steps, rows = read_full_transcript(self._session).steps, []
             for number in range(max(0, len(steps) - MAX_STEPS) + 1, len(steps) + 1):
                 kind, text, tool, _ = steps[number - 1]
-                gist = one_line((f"{tool.name}  {tool.gist}" if tool else text)[:200])
+                main_argument = one_line((f"{tool.name}  {tool.main_argument}" if tool else text)[:200])
                 label = plain(str(number).rjust(len(str(len(steps)))), MUTED)
                 speaker = cell(SPEAKERS[kind], 4, GOOD if kind == "prompt" else MUTED)
-                rows.append((number, line(label, speaker, plain(gist, MUTED if tool else ""))))
+                rows.append((number, line(label, speaker, plain(main_argument, MUTED if tool else ""))))
             self.call_later(self._show, rows, "It has no steps.")
         except (ClikaeError, OSError) as error:
             self.call_later(self._show, [], str(explained(error)))

@@ -89,7 +89,7 @@ class TankKeys(BoardView):
 
         def ask() -> None:
             failures = refresh(self.state.fleet, self.state.fleet.ai_tanks)
-            self.feeds.fuel.poke()
+            self.loaders.fuel.poke()
             self._warn(failures)
 
         self.notify("Asking the engines…", timeout=2)
@@ -103,7 +103,7 @@ class TankKeys(BoardView):
 
     def _reload(self) -> None:
         self.state.set_fleet(Fleet())
-        self.feeds.fuel.poke()
+        self.loaders.fuel.poke()
         self.redraw()
 
     def _ask(self, dialog: Any, then: Callable[[Any], None]) -> None:

@@ -6,7 +6,7 @@ import os
 
 from textual.theme import Theme
 
-from clikae.model.fuel import State
+from clikae.model.fuel import FuelState
 
 
 def _theme(name: str, *, dark: bool, **colours: str) -> Theme:
@@ -45,7 +45,13 @@ LIGHT = _theme(
 MUTED, FAINT, HEADING, KEY = "$foreground 65%", "$foreground 22%", "bold $text-primary", "bold $text-accent"
 GOOD, CAUTION, BAD = "$text-success", "$text-warning", "$text-error"
 MATCH = "bold underline $text-warning"
-STATE_STYLES: dict[State, str] = {"ready": GOOD, "low": CAUTION, "dry": BAD, "signed_out": CAUTION, "unknown": MUTED}
+STATE_STYLES: dict[FuelState, str] = {
+    "ready": GOOD,
+    "low": CAUTION,
+    "dry": BAD,
+    "signed_out": CAUTION,
+    "unknown": MUTED,
+}
 
 
 def default_theme() -> str:

@@ -16,8 +16,8 @@ from clikae.board.bar import Bar, hints
 from clikae.board.cells import fit, plain
 from clikae.board.cursor import Cursor, Label
 from clikae.board.detail import Detail
-from clikae.board.lines import Lines
-from clikae.board.loaders import Feeds
+from clikae.board.lines import RowRenderer
+from clikae.board.loaders import Loaders
 from clikae.board.rowlist import RowList
 from clikae.board.state import BoardState, Item, Row, identity, session_of
 from clikae.board.themes import CAUTION, KEY, MUTED
@@ -44,7 +44,7 @@ class BoardView(Screen[None]):
         super().__init__()
         self.state = state
         self.cursor: Cursor[Item] = Cursor(identity)
-        self.feeds = Feeds(state, self.call_later, self.redraw, self._draw_selection)
+        self.loaders = Loaders(state, self.call_later, self.redraw, self._draw_selection)
         self.upper, self.lower, self.detail = RowList("upper"), RowList("lower"), Detail()
         self._title, self._advice, self._footer = Bar(id="title"), Bar(id="advice"), Bar(id="footer")
         self._search = Bar(id="search")
@@ -63,17 +63,17 @@ class BoardView(Screen[None]):
 
     def on_mount(self) -> None:
         self.redraw()
-        self.call_after_refresh(self.feeds.start)  # after the first frame, which threads would slow down
+        self.call_after_refresh(self.loaders.start)  # after the first frame, which threads would slow down
         self.set_interval(_CLOCK_SECONDS, self.redraw)
 
     def on_unmount(self) -> None:
-        self.feeds.stop()
+        self.loaders.stop()
 
     def on_resize(self, event: events.Resize) -> None:
         self.redraw()
 
     def redraw(self) -> None:
-        state, lines, (width, height) = self.state, Lines(self.state, time.time()), self.app.size
+        state, lines, (width, height) = self.state, RowRenderer(self.state, time.time()), self.app.size
         self.set_class(width < _WIDE_COLUMNS, "-narrow")
         self.set_class(height < _SHORT_ROWS, "-short")
         upper, lower = state.upper_rows(), state.lower_rows()
@@ -101,7 +101,7 @@ class BoardView(Screen[None]):
         self.show_cursor()
 
     @staticmethod
-    def _fill(widget: RowList, rows: Sequence[Row], lines: Lines) -> None:
+    def _fill(widget: RowList, rows: Sequence[Row], lines: RowRenderer) -> None:
         widget.show(
             rows, lambda n, width: lines.draw(rows[n], width), lambda n: n >= len(rows) or isinstance(rows[n], Label)
         )
@@ -113,9 +113,9 @@ class BoardView(Screen[None]):
         self._draw_selection()
 
     def _draw_selection(self) -> None:
-        item, (previewed, said) = self.cursor.item, self.feeds.preview
+        item, (previewed, said) = self.cursor.item, self.loaders.preview
         if session := session_of(item):
-            self.feeds.load_preview(session)
+            self.loaders.load_preview(session)
         current = session and previewed and identity(session) == identity(previewed)
         self.detail.show(item, said if current else (), self.state.terms)
         self.detail.visible = item is not None

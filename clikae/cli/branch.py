@@ -15,7 +15,7 @@ from clikae.jobs.run import Run
 from clikae.lab import branch as branching
 from clikae.lab import patches, scratch, toml_schema
 from clikae.lab import replay as replaying
-from clikae.lab.replay import Replay, Scene
+from clikae.lab.replay import Replay, ReplaySpec
 from clikae.model import formatting
 from clikae.model.conversation import ToolCall
 from clikae.model.errors import ClikaeError
@@ -23,7 +23,7 @@ from clikae.model.plain_text import one_line, shorten
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.relay import tos_notice
-from clikae.sessions.spooled_transcript import read_whole
+from clikae.sessions.spooled_transcript import read_full_transcript
 from clikae.store.fleet import Fleet
 
 
@@ -65,11 +65,11 @@ def agree_to_terms(fleet: Fleet, source: Tank, targets: Iterable[Tank], *, pause
 
 
 def make(fleet: Fleet, source: Session, at: int, changes: patches.Patches, target: Tank) -> branching.Branch:
-    whole = read_whole(source)
+    transcript = read_full_transcript(source)
     branching.check_target(source, target)
-    patches.check(changes, whole.steps.outline, at)
+    patches.check(changes, transcript.steps.outline, at)
     agree_to_terms(fleet, source.tank, [target])
-    made = branching.write(fleet, whole, at, at, changes, target, source.cwd or str(paths.here()), None)
+    made = branching.write(fleet, transcript, at, at, changes, target, source.cwd or str(paths.here()), None)
     _tell_of_import(made)
     return made
 
@@ -124,18 +124,18 @@ def replay(args: list[str], /, session_id: str, at: int, tools: str, fixture: st
         raise ClikaeError("The engine's own flags could undo what holds its tools back", "Add --tools live.")
     fleet, changes = Fleet(), patches.collected(_patches(flags))
     fixtures = toml_schema.read_fixtures(paths.absolute(fixture)) if fixture else []
-    whole = read_whole(open_index(fleet).by_id(session_id))
-    patches.check(changes, whole.steps.outline, at)
+    transcript = read_full_transcript(open_index(fleet).by_id(session_id))
+    patches.check(changes, transcript.steps.outline, at)
     tank, project = (
-        _target(fleet, whole.session, flags["tank"]),
-        scratch.project_of(fleet.store, whole, flags["commit"]),
+        _target(fleet, transcript.session, flags["tank"]),
+        scratch.project_of(fleet.store, transcript, flags["commit"]),
     )
-    scene = Scene(whole, at, changes, project, tools, fixtures, flags["model"], flags["timeout"] or None, args)
-    replaying.check(scene, tank)
-    agree_to_terms(fleet, whole.session.tank, [tank])
-    output.warn(*scene.caveats(tank.engine))
-    output.aside(f"Replaying from step {at} on {tank.key}, with {tools} tools, in a copy of {project.files}.")
-    with jobs.stoppable(), replaying.replay(fleet, scene, tank, _show_progress) as played:
+    spec = ReplaySpec(transcript, at, changes, project, tools, fixtures, flags["model"], flags["timeout"] or None, args)
+    replaying.check(spec, tank)
+    agree_to_terms(fleet, transcript.session.tank, [tank])
+    output.warn(*spec.caveats(tank.engine))
+    output.err(f"Replaying from step {at} on {tank.key}, with {tools} tools, in a copy of {project.files}.")
+    with jobs.stoppable(), replaying.replay(fleet, spec, tank, _show_progress) as played:
         output.status("")
     _tell_of_import(played.branch)
     output.warn(*played.warnings)
@@ -152,7 +152,7 @@ def replay(args: list[str], /, session_id: str, at: int, tools: str, fixture: st
 
 
 def _show_progress(run: Run) -> bool:
-    output.status(" · ".join(filter(None, (formatting.stopwatch(time.time() - run.started), run.heard.last_tool))))
+    output.status(" · ".join(filter(None, (formatting.stopwatch(time.time() - run.started), run.run_output.last_tool))))
     return True
 
 
@@ -161,8 +161,10 @@ def _print(played: Replay, project: scratch.Project) -> None:
     if played.reply:
         output.write("\n", played.reply.strip(), "\n")
     for miss in played.misses:
-        gist = shorten(one_line(ToolCall(miss["tool"], miss["input"]).gist[:400]), 100)
-        output.write(("Refused ", output.YELLOW), f"{one_line(miss['tool'])}  {gist}  ", (miss["reason"], output.DIM))
+        main_argument = shorten(one_line(ToolCall(miss["tool"], miss["input"]).main_argument[:400]), 100)
+        output.write(
+            ("Refused ", output.YELLOW), f"{one_line(miss['tool'])}  {main_argument}  ", (miss["reason"], output.DIM)
+        )
     output.write(f"The copy, made from {project.files}: {formatting.place(session.cwd)}")
     if played.outcome == "completed":
         output.done(f"Compare with `clikae diff {source.reference} {session.id}`.")

@@ -8,7 +8,7 @@ import click
 from clikae.adapters.registry import ENGINES
 from clikae.cli import jobs, output, paths, prompts
 from clikae.jobs.artifact import Artifact
-from clikae.jobs.burn import ALL_DRY, CAPTURED, FAILURES, PRODUCED, Burn, Order
+from clikae.jobs.burn import ALL_DRY, CAPTURED, FAILURES, PRODUCED, Burn, BurnRequest
 from clikae.jobs.run import Run
 from clikae.model import formatting, json_output
 from clikae.model.errors import ClikaeError, explained
@@ -70,7 +70,7 @@ class _Terminal:
             output.warn(warning)
 
     def progress(self, run: Run) -> None:
-        parts = (run.tank.key, formatting.stopwatch(time.monotonic() - self._started), run.heard.last_tool)
+        parts = (run.tank.key, formatting.stopwatch(time.monotonic() - self._started), run.run_output.last_tool)
         output.status(" · ".join(filter(None, parts)))
 
     def wait_for(self, tank: Tank, until: float) -> None:
@@ -133,7 +133,7 @@ def burn(given: tuple[list[str], Record], /, engine: str, name: str, as_json: bo
     output.done(f"{formatting.place(order.artifact.path)} ({size}), by {job.tank.key}: {outcome}.", to_stderr=as_json)
 
 
-def _order(fleet: Fleet, tank: Tank, args: list[str], **flags: Any) -> Order:
+def _order(fleet: Fleet, tank: Tank, args: list[str], **flags: Any) -> BurnRequest:
     prompt, to = jobs.read_prompt(flags["prompt"], flags["prompt_file"]), flags["to"]
     if prompt is None and not args:
         raise ClikaeError("burn has nothing to run", "Give --prompt, --prompt-file, or the engine's words after --.")
@@ -151,7 +151,9 @@ def _order(fleet: Fleet, tank: Tank, args: list[str], **flags: Any) -> Order:
     task = Task(prompt or "", folders, paths.here(), extra=args, timeout=flags["timeout"] or None)
     target = None if to is None else fleet.named(to) if "/" in to else fleet.get(tank.engine, to)
     how = {"fresh": flags["fresh"], "allow_active": flags["allow_active"], "waits": flags["wait"]}
-    return Order(tank, task, artifact, target, reroutes=not flags["no_reroute"], pattern=jobs.own_pattern(), **how)
+    return BurnRequest(
+        tank, task, artifact, target, reroutes=not flags["no_reroute"], pattern=jobs.own_pattern(), **how
+    )
 
 
 def _facts(job: Burn, artifact: Artifact) -> Record:
@@ -165,7 +167,7 @@ def _facts(job: Burn, artifact: Artifact) -> Record:
         "resets_at": json_output.iso(job.verdict.resets_at) if is_dry else None,
         "rerouted_from": job.ran_dry,
         "run_id": run and run.id,
-        "session": run and run.heard.session_id,
+        "session": run and run.run_output.session_id,
         "log": run and str(run.log),
     }
 

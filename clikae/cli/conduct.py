@@ -54,7 +54,7 @@ def conduct(words: tuple[str, ...], folders: tuple[str, ...], out_dir: str | Non
         jobs.print_line({"out_dir": str(folder), **counts, "legs": [_shape(leg, folder) for leg in legs]})
     else:
         output.table(_HEADING, map(_row, legs))
-    if hindered := [f"{leg.engine}/{leg.tank}" for leg in legs if leg.run and leg.run.heard.denied_tools]:
+    if hindered := [f"{leg.engine}/{leg.tank}" for leg in legs if leg.run and leg.run.run_output.denied_tools]:
         output.warn(f"Tool calls were denied on {', '.join(hindered)}, so an answer may be incomplete.")
     if not captured:
         raise ClikaeError("No leg answered", "Each one's status says why.")
@@ -76,7 +76,7 @@ def _shape(leg: Leg, folder: Path) -> Record:
         "status": leg.status,
         "detail": formatting.reset_words(leg.detail) if leg.status == "DRY" else leg.detail,
         "caveat": leg.caveat,
-        "denied_tools": leg.run and leg.run.heard.denied_tools,
+        "denied_tools": leg.run and leg.run.run_output.denied_tools,
         "output": str(leg.output_in(folder)),
         "output_bytes": leg.output_bytes,
         "log": leg.run and str(leg.run.log),
@@ -86,9 +86,9 @@ def _shape(leg: Leg, folder: Path) -> Record:
 def _row(leg: Leg) -> list[output.Cell]:
     running = leg.run if leg.status is None else None
     detail = f"{leg.detail} is active" if leg.status == "NOTACTIVE" and leg.detail else leg.detail
-    denied = leg.run.heard.denied_tools if leg.run else []
+    denied = leg.run.run_output.denied_tools if leg.run else []
     remarks = (
-        running and running.heard.last_tool,
+        running and running.run_output.last_tool,
         leg.output_bytes and formatting.size(leg.output_bytes),
         detail,
         f"denied: {', '.join(denied)}" if denied else None,

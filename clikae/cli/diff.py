@@ -15,7 +15,7 @@ from clikae.lab.diff import diff as compare
 from clikae.model.conversation import ToolCall
 from clikae.model.json_access import Record
 from clikae.model.plain_text import printable, shorten
-from clikae.sessions.spooled_transcript import read_whole
+from clikae.sessions.spooled_transcript import read_full_transcript
 from clikae.store.fleet import Fleet
 
 _CHARACTERS, _FILES = 1200, 30
@@ -28,7 +28,7 @@ _CHARACTERS, _FILES = 1200, 30
 def diff(a: str, b: str, as_json: bool) -> None:
     """Compare two sessions, of any engines: where they part, their tools, files, tokens and final replies."""
     index = open_index(fleet := Fleet())
-    found = compare(fleet.store, read_whole(index.by_id(a)), read_whole(index.by_id(b)))
+    found = compare(fleet.store, read_full_transcript(index.by_id(a)), read_full_transcript(index.by_id(b)))
     if as_json:
         output.as_json(found)
         return
@@ -64,5 +64,5 @@ def _told(step: Record | None) -> str:
         return "(it has ended)"
     if not (tool := step["tool"]):
         return f"{step['kind']}: {step['text']}"
-    call = shorten(ToolCall(tool["name"], tool["input"]).gist, _CHARACTERS // 3)
+    call = shorten(ToolCall(tool["name"], tool["input"]).main_argument, _CHARACTERS // 3)
     return f"{tool['name']}: {call}\n→ {'(no result)' if tool['output'] is None else tool['output']}"

@@ -16,7 +16,7 @@ from clikae.lab.trials import Trial
 from clikae.model import formatting
 from clikae.model.errors import ClikaeError
 from clikae.model.plain_text import one_line
-from clikae.sessions.spooled_transcript import read_whole
+from clikae.sessions.spooled_transcript import read_full_transcript
 from clikae.store.fleet import Fleet
 from clikae.system import files
 
@@ -48,7 +48,7 @@ def experiment(plan_file: str, yes: bool, dry_run: bool, fresh: bool, html: str 
     """
     fleet, plan = Fleet(), read_plan(paths.absolute(plan_file))
     named_page = paths.for_output(fleet, html) if html else None
-    study = Experiment(fleet, plan, read_whole(open_index(fleet).by_id(plan.session)), fresh=fresh)
+    study = Experiment(fleet, plan, read_full_transcript(open_index(fleet).by_id(plan.session)), fresh=fresh)
     page = named_page or study.folder / "report.html"
     if html:
         _check_writable(page)
@@ -83,14 +83,14 @@ def _check_writable(page: Path) -> None:
 def _announce(study: Experiment) -> None:
     plan, pending = study.plan, len(study.pending)
     done, left = len(plan.arms) * plan.repeats - pending, max(0, plan.max_runs - len(study.ledger.runs))
-    output.aside((f'Step {plan.at} of "{study.source.title}", with {plan.tools} tools', output.BOLD))
-    output.aside(
+    output.err((f'Step {plan.at} of "{study.source.title}", with {plan.tools} tools', output.BOLD))
+    output.err(
         f"{formatting.count(len(plan.arms), 'arm')} × {formatting.count(plan.repeats, 'repeat')}: ",
         f"{formatting.count(min(pending, left), 'run')} to make" + f", {done} already scored" * bool(done),
         f". With those that are dry or crash, at most {left}.",
     )
-    output.aside(f"Tanks: {', '.join(tank.key for tank in study.tanks) or 'none'}")
-    output.aside(f"Check, run with your own rights on what the model wrote: {one_line(plan.check)}")
+    output.err(f"Tanks: {', '.join(tank.key for tank in study.tanks) or 'none'}")
+    output.err(f"Check, run with your own rights on what the model wrote: {one_line(plan.check)}")
     output.warn(*(f"{one.tank.key} is {formatting.STATE_WORDS[one.state]}, and is left out." for one in study.resting))
     output.warn(*study.caveats)
     if left < pending:
@@ -108,7 +108,7 @@ def _show_progress(study: Experiment, trial: Trial | None) -> None:
         output.status(f"{scored} scored · running on {', '.join(tank.key for tank in study.running.values())}")
         return
     output.status("")
-    output.aside(
+    output.err(
         (f"{scored:>9}  ", output.DIM),
         (f"{trial.outcome:<9}", _COLOURS.get(trial.outcome, output.YELLOW)),
         one_line(f"{trial.arm} #{trial.repeat} on {trial.tank}"),

@@ -11,7 +11,7 @@ from clikae.lab import export as exporting
 from clikae.lab import redaction
 from clikae.model import formatting
 from clikae.model.errors import ClikaeError
-from clikae.sessions.spooled_transcript import read_whole
+from clikae.sessions.spooled_transcript import read_full_transcript
 from clikae.store.fleet import Fleet
 
 
@@ -46,7 +46,7 @@ def export(session_id: str, form: str | None, redact: str | None, patterns: tupl
     redactor = redact and redaction.Redactor(fleet.store, redact, [*fleet.settings.redact_patterns, *patterns])
     session = open_index(fleet).by_id(session_id)
     form = form or (ending if ending in exporting.FORMATS else "md")
-    pieces = exporting.export(read_whole(session), form, redactor or None)
+    pieces = exporting.export(read_full_transcript(session), form, redactor or None)
     with paths.writing(path) if path else nullcontext(sys.stdout.buffer) as stream:
         stream.writelines(piece.encode() for piece in pieces)
     if redactor:

@@ -15,7 +15,7 @@ from clikae.system import programs
 
 if TYPE_CHECKING:
     from clikae.board.state import BoardState
-    from clikae.relay.next_action import Outcome
+    from clikae.relay.next_action import NextAction
 
 
 def home(words: list[str]) -> None:
@@ -50,7 +50,7 @@ def is_interactive() -> bool:
     return programs.on_terminal() and not os.environ.get("CLIKAE_NO_INTERACTIVE") and os.environ.get("TERM") != "dumb"
 
 
-def open_board(state: BoardState) -> Outcome | None:
+def open_board(state: BoardState) -> NextAction | None:
     from clikae.board.app import Board
 
     board = Board(state)
@@ -61,7 +61,7 @@ def open_board(state: BoardState) -> Outcome | None:
     return outcome
 
 
-def act_on(outcome: Outcome, args: Sequence[str] = (), by: str = "board", tmux: bool | None = None) -> None:
+def act_on(outcome: NextAction, args: Sequence[str] = (), by: str = "board", tmux: bool | None = None) -> None:
     from clikae.cli.launch import check_tmux, start, start_ephemeral
     from clikae.launch.plan import plan_launch, plan_resume, program_of
     from clikae.relay.next_action import Attach, AttachAgent, BranchAt, CarryTo, Clean, Launch, Resume, tank_started

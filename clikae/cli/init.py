@@ -28,7 +28,7 @@ def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool) -> 
     fleet, wanted = Fleet(), engine_named(engine)
     check_name(name)
     if global_home.is_due(fleet, wanted) and not yes:
-        output.aside("\n".join(global_home.explanation(wanted)))
+        output.err("\n".join(global_home.explanation(wanted)))
         if not prompts.goes_ahead("Go ahead?", "--yes"):
             return
     tank, notes = create_tank(fleet.store, wanted, name, alias=alias, folder=folder)

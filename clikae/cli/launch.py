@@ -125,7 +125,7 @@ def check_tmux(tmux: bool | None) -> None:
         raise ClikaeError("--tmux needs a terminal", "Leave it out.")
 
 
-def start(fleet: Fleet, plan: plans.Plan, tmux: bool | None = None) -> NoReturn:
+def start(fleet: Fleet, plan: plans.LaunchPlan, tmux: bool | None = None) -> NoReturn:
     """`tmux` is the flag, if one was given. The setting applies only to an engine's interface."""
     check_tmux(tmux)
     for warning in plan.warnings:
@@ -149,10 +149,10 @@ def start_ephemeral(fleet: Fleet, tank: Tank, args: Sequence[str], tmux: bool | 
     exit_like(ephemeral.run(fleet, tank, args, output.warn))
 
 
-def _start_in_tmux(plan: plans.Plan) -> NoReturn:
+def _start_in_tmux(plan: plans.LaunchPlan) -> NoReturn:
     from clikae.launch import in_tmux
 
     exit_code, last_words = in_tmux.run(plan)
     if last_words:
-        output.aside(last_words)
+        output.err(last_words)
     sys.exit(exit_code)

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from clikae.cli import output, prompts
 from clikae.failover import policy
 from clikae.fuel import next_tank
-from clikae.launch.plan import Plan
+from clikae.launch.plan import LaunchPlan
 from clikae.model import formatting
 from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading
@@ -28,14 +28,14 @@ class AtLimit:
     def __init__(self, fleet: Fleet, session: Session, flags: Sequence[str] = ()) -> None:
         self._fleet, self._session, self._flags = fleet, session, flags
 
-    def go_on(self, *, unattended: bool) -> Plan | None:
+    def go_on(self, *, unattended: bool) -> LaunchPlan | None:
         """If clikae ended the engine, it is `unattended`: an unanswered question lapses into waiting."""
         own, _ = policy.outlook(self._fleet, self._session.tank, self._session.cwd)
         if own.state not in policy.STUCK:
             return self.wake() if unattended else None
         return self.move(self._fleet.store.autonomy, unattended=unattended)
 
-    def move(self, autonomy: str, *, unattended: bool, to: Tank | None = None) -> Plan | None:
+    def move(self, autonomy: str, *, unattended: bool, to: Tank | None = None) -> LaunchPlan | None:
         """Carry to the reserve, or to the tank that the user named, asking unless `autonomy` allows it."""
         own, readings = policy.outlook(self._fleet, self._session.tank, None if to else self._session.cwd)
         output.warn(f"{own.tank.key} is {formatting.verdict(own, time.time())}.")
@@ -49,10 +49,10 @@ class AtLimit:
         else:
             plan = self._offer_to_wait(own if own.tank.solo else next_tank.first_back(readings), unattended)
         if plan is None:
-            output.aside(f"To go back into it: clikae resume {self._session.id}")
+            output.err(f"To go back into it: clikae resume {self._session.id}")
         return plan
 
-    def _hop_or_ask(self, autonomy: str, own: Reading, target: Reading, unattended: bool) -> Plan | None:
+    def _hop_or_ask(self, autonomy: str, own: Reading, target: Reading, unattended: bool) -> LaunchPlan | None:
         if policy.goes_unasked(autonomy, own.tank, target.tank) and target.state not in policy.STUCK:
             return self.hop(target, asked=False)
         same_engine = target.tank.engine == own.tank.engine
@@ -68,17 +68,17 @@ class AtLimit:
             return self.hop(target, asked=True)
         return self.wait(for_any=False) if own.resets_at and answer in ("w", "wait", prompts.LAPSED) else None
 
-    def _offer_to_wait(self, first: Reading | None, unattended: bool) -> Plan | None:
+    def _offer_to_wait(self, first: Reading | None, unattended: bool) -> LaunchPlan | None:
         if first is None or first.resets_at is None:
-            output.aside("No tank can take over, and none has said when it comes back.")
+            output.err("No tank can take over, and none has said when it comes back.")
             return None
         when = formatting.when(first.resets_at, time.time())
-        output.aside(f"No tank can take over. {first.tank.key} comes back first, at {when}.")
+        output.err(f"No tank can take over. {first.tank.key} comes back first, at {when}.")
         if _ask("Wait, and go on then? [y/N]", first, unattended) not in ("y", "yes", prompts.LAPSED):
             return None
         return self.wait(for_any=first.tank != self._session.tank)
 
-    def hop(self, target: Reading, *, asked: bool, mechanism: carry.Mechanism | None = None) -> Plan | None:
+    def hop(self, target: Reading, *, asked: bool, mechanism: carry.Mechanism | None = None) -> LaunchPlan | None:
         source, store = self._session.tank, self._fleet.store
         proposal = carry.propose(Source(source, self._session), target, mechanism)
         if tos_notice.is_due(store, source, target.tank):
@@ -99,14 +99,14 @@ class AtLimit:
         output.bell()
         return arrival.plan._replace(warnings=[])
 
-    def wake(self) -> Plan:
+    def wake(self) -> LaunchPlan:
         session = self._session
         output.done(f'The limit has reset. Resuming "{session.title}" on {session.tank.key}.', to_stderr=True)
         output.bell()
         self._fleet.store.log(f"auto: {session.tank.key} woke (resume {session.id})")
         return plan_going_on(self._fleet, session, self._flags, GO_ON, carried=False)
 
-    def wait(self, *, for_any: bool) -> Plan | None:
+    def wait(self, *, for_any: bool) -> LaunchPlan | None:
         """Wait by the wall clock for the session's own tank, or for whichever comes back first."""
         while True:
             own, readings = policy.outlook(Fleet(), self._session.tank, self._session.cwd)
@@ -118,12 +118,12 @@ class AtLimit:
             awaited = (for_any and next_tank.first_back(readings)) or own
             count_down(f"Waiting for {awaited.tank.key}", awaited.resets_at)
 
-    def offer_brief(self, *, can_ask: bool) -> Plan | None:
+    def offer_brief(self, *, can_ask: bool) -> LaunchPlan | None:
         tank = self._session.tank
         output.warn("The service rejected the old account's encrypted reasoning, so this cannot resume.")
         if can_ask and prompts.confirm(f"Start {tank.key} from a brief of it instead?"):
             return self.hop(Reading(tank), asked=True, mechanism="brief")
-        output.aside(f"For a brief: clikae handoff {tank.engine} --session {self._session.id} --to {tank.key}")
+        output.err(f"For a brief: clikae handoff {tank.engine} --session {self._session.id} --to {tank.key}")
         return None
 
 

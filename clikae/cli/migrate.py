@@ -10,7 +10,7 @@ from clikae.store.fleet import Fleet
 from clikae.system.changes import Changes
 from clikae.tanks import migrate as migration
 from clikae.tanks.create import caveat, how_to_sign_in
-from clikae.tanks.migrate import Arrival
+from clikae.tanks.migrate import PlannedTank
 
 
 @click.command()
@@ -25,44 +25,44 @@ def migrate(engine_name: str, dry_run: bool, force: bool, keep_login: bool) -> N
     keeps its name and its flags. ENGINE is claude unless named.
     """
     fleet, engine = Fleet(), engine_named(engine_name)
-    arrivals, left = migration.survey(fleet, engine, keep_login)
+    planned_tanks, left = migration.survey(fleet, engine, keep_login)
     output.warn(*(f"{where} is left as it is: {why}." for where, why in left))
-    if not arrivals:
+    if not planned_tanks:
         output.write(f"No hand-made {engine.name} account to migrate. `clikae init --from` adopts any folder.")
         return
-    for arrival in arrivals:
-        _show(arrival)
+    for planned_tank in planned_tanks:
+        _show(planned_tank)
     if dry_run:
         output.write("Nothing was changed.")
         return
     planned = Changes()
-    migration.plan(fleet, planned, arrivals)  # so that a yes is not followed by a refusal
+    migration.plan(fleet, planned, planned_tanks)  # so that a yes is not followed by a refusal
     output.warn(*planned.notes)
-    if not force and not prompts.goes_ahead(f"Make {count(len(arrivals), 'tank')}?"):
+    if not force and not prompts.goes_ahead(f"Make {count(len(planned_tanks), 'tank')}?"):
         return
-    notes = migration.migrate(engine, arrivals, keep_login)
-    made = ", ".join(arrival.tank.key for arrival in arrivals)
+    notes = migration.migrate(engine, planned_tanks, keep_login)
+    made = ", ".join(planned_tank.tank.key for planned_tank in planned_tanks)
     output.done(f"Made {made}. Open a new shell: those that are open still have the old aliases.")
     output.warn(*(note for note in notes if note not in planned.notes))
-    for text in dict.fromkeys(filter(None, (caveat(arrival.tank) for arrival in arrivals))):
+    for text in dict.fromkeys(filter(None, (caveat(planned_tank.tank) for planned_tank in planned_tanks))):
         output.write(text)
-    for arrival in arrivals:
-        if arrival.how == "new":
-            output.write(how_to_sign_in(arrival.tank))
+    for planned_tank in planned_tanks:
+        if planned_tank.how == "new":
+            output.write(how_to_sign_in(planned_tank.tank))
 
 
-def _show(arrival: Arrival) -> None:
-    source, destination = place(arrival.source.path), place(arrival.tank.path)
+def _show(planned_tank: PlannedTank) -> None:
+    source, destination = place(planned_tank.source.path), place(planned_tank.tank.path)
     folder = {
         "move": f"{source} moves to {destination}, and a link takes its place",
-        "adopt": f"{source} stays where it is, because {arrival.why}",
+        "adopt": f"{source} stays where it is, because {planned_tank.why}",
         "new": f"{source} does not exist, so the tank starts empty",
-    }[arrival.how]
-    login = {"move": "moves with the folder", "adopt": "stays", "new": "none yet"}[arrival.how]
-    if arrival.how == "move" and migration.has_keychain_login(arrival.source, arrival.tank):
+    }[planned_tank.how]
+    login = {"move": "moves with the folder", "adopt": "stays", "new": "none yet"}[planned_tank.how]
+    if planned_tank.how == "move" and migration.has_keychain_login(planned_tank.source, planned_tank.tank):
         login = "its keychain item moves too"
-    places = ", ".join(one.where for one in arrival.aliases)
-    rows = {"alias": f"{arrival.aliases[0].name} ({places})", "folder": folder, "login": login}
-    output.write((arrival.tank.key, output.BOLD))
+    places = ", ".join(one.where for one in planned_tank.aliases)
+    rows = {"alias": f"{planned_tank.aliases[0].name} ({places})", "folder": folder, "login": login}
+    output.write((planned_tank.tank.key, output.BOLD))
     output.table((), [((label, output.DIM), text) for label, text in rows.items()], indent="  ")
     output.write()

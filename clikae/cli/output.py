@@ -26,7 +26,7 @@ def write(*cells: Cell, stream: TextIO | None = None, end: str = "\n") -> None:
     stream.write(line.encode(stream.encoding, "replace").decode(stream.encoding) + end)
 
 
-def aside(*cells: Cell, end: str = "\n") -> None:
+def err(*cells: Cell, end: str = "\n") -> None:
     try:
         write(*cells, stream=sys.stderr, end=end)
         sys.stderr.flush()
@@ -45,16 +45,16 @@ def replace_closed_streams() -> None:
 
 
 def done(message: str, *, to_stderr: bool = False) -> None:
-    (aside if to_stderr else write)(("[ DONE ] ", GREEN), one_line(message))
+    (err if to_stderr else write)(("[ DONE ] ", GREEN), one_line(message))
 
 
 def warn(*messages: str) -> None:
     for message in messages:
-        aside(("[ WARN ] ", YELLOW), one_line(message))
+        err(("[ WARN ] ", YELLOW), one_line(message))
 
 
 def fail(message: str) -> None:
-    aside(("[ FAIL ] ", RED), one_line(message))
+    err(("[ FAIL ] ", RED), one_line(message))
 
 
 def bell() -> None:

@@ -26,7 +26,7 @@ def print_board(fleet: Fleet) -> None:
             tables.fuel(group, indent="  ")
     limit = os.environ.get("CLIKAE_HOME_RECENT_MAX", "")
     here = index.sessions(Filter(cwd=cwd), int(limit) if limit.isdecimal() else _PLAIN_SESSIONS) if cwd else []
-    if rows := [Live(one, index.of_presence(one)) for one in open_sessions_and_agents(fleet)]:
+    if rows := [Live(one, index.of_open_session(one)) for one in open_sessions_and_agents(fleet)]:
         output.write(("\nLive", output.BOLD))
         lines = [(p.tank.key, p.state, formatting.place(p.cwd), Live(p, s).title) for p, s in rows]
         output.table((), lines, indent="  ")

@@ -22,14 +22,14 @@ def can_ask() -> bool:
 def ask(question: str, until: float | None = None) -> str | None:
     """The answer in lower case. None at the end of input, and LAPSED if the wall clock reaches `until`."""
     drop_pending_input()
-    output.aside((question, output.BOLD), " ", end="")
+    output.err((question, output.BOLD), " ", end="")
     while until and not select.select([0], [], [], 1)[0]:
         if time.time() >= until:
-            output.aside()
+            output.err()
             return LAPSED
     line = sys.stdin.readline()
     if not line:
-        output.aside()
+        output.err()
     return line.strip().lower() if line else None
 
 
@@ -46,7 +46,7 @@ def goes_ahead(question: str, flag: str = "--force") -> bool:
 
 def pick(question: str, choices: Sequence[str]) -> int | None:
     for number, choice in enumerate(choices, 1):
-        output.aside((f"  {number}  ", output.BOLD), choice)
+        output.err((f"  {number}  ", output.BOLD), choice)
     numbers = [str(number) for number in range(1, len(choices) + 1)]
     while answer := ask(f"{question} [1-{len(choices)}, Enter cancels]"):
         if answer in numbers:

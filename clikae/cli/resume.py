@@ -81,7 +81,7 @@ def _resume(fleet: Fleet, session: Session, args: Sequence[str], tmux: bool | No
         output.warn(warning)
     if not (warnings and prompts.can_ask()):
         if len(ways) > 1:
-            output.aside(f"To move it to a tank with fuel, run `clikae to --session {session.reference}`.")
+            output.err(f"To move it to a tank with fuel, run `clikae to --session {session.reference}`.")
         home.act_on(Resume(session), args, by="resume", tmux=tmux)
     elif (choice := prompts.pick("What now?", [label for label, _ in ways])) is not None:
         home.act_on(ways[choice][1], args, by="resume", tmux=tmux)

@@ -52,10 +52,10 @@ def sessions(
 
         tables.sessions(found, places=cwd is None, terms=terms)
         if len(found) == limit:
-            output.aside((f"These are the newest {limit}. Use --limit for more.", output.DIM))
+            output.err((f"These are the newest {limit}. Use --limit for more.", output.DIM))
     elif cwd:
-        output.aside(f"No such session is in {formatting.place(cwd)}. --all looks in every directory.")
+        output.err(f"No such session is in {formatting.place(cwd)}. --all looks in every directory.")
     else:
-        output.aside(
+        output.err(
             "No session matches." if terms or engine or tank or since or lab else "No sessions are recorded yet."
         )

@@ -47,8 +47,8 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
         output.write((f"It went another way in {', '.join(session.diverged)}", output.YELLOW))
     if origin:
         output.write((one_line(f"Branched from {origin['source']} at step {origin['at']}"), output.DIM))
-    if doom := retention.doom(session, now):
-        output.warn(f"This session may be {doom}: {retention.advice(session)}")
+    if expiry := retention.expiry_warning(session, now):
+        output.warn(f"This session may be {expiry}: {retention.advice(session)}")
     width = len(str(len(steps)))
     for number, step in enumerate(steps, 1):
         if step.kind == "prompt" or number == 1:
@@ -63,7 +63,7 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
 def _lines(step: Step, full: bool) -> list[str]:
     if (tool := step.tool) is None:
         return printable(step.text).strip("\n").split("\n")
-    arguments = tool.arguments if full else shorten(one_line(tool.gist[:2000]), _LINE_CHARACTERS)
+    arguments = tool.arguments if full else shorten(one_line(tool.main_argument[:2000]), _LINE_CHARACTERS)
     call = f"{one_line(tool.name)}  {arguments}"
     result = printable("(no result)" if tool.output is None else tool.output).rstrip().split("\n")
     if not full:

@@ -5,14 +5,14 @@ from __future__ import annotations
 import time
 
 from clikae.adapters.registry import ENGINES
-from clikae.launch.plan import Plan, start_child
+from clikae.launch.plan import LaunchPlan, start_child
 from clikae.model.errors import UnreadableError
 from clikae.system import files
 
 _SETTLING_SECONDS = 0.5  # the engine has the machine to itself while it starts
 
 
-def supervise(plan: Plan) -> int:
+def supervise(plan: LaunchPlan) -> int:
     """Run the engine, and then any that the work moves to. Returns the last one's exit code."""
     hopped = False
     while True:
@@ -31,7 +31,7 @@ def supervise(plan: Plan) -> int:
         plan, hopped = outcome, True
 
 
-def _recorded_anything(plan: Plan, started: float) -> bool:
+def _recorded_anything(plan: LaunchPlan, started: float) -> bool:
     records = files.find(plan.tank.path / ENGINES[plan.tank.engine].sessions_folder, ".jsonl", depth=3)
     try:
         return any(status.st_mtime > started - 0.1 for _, status in records)

@@ -9,7 +9,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.cli import output
 from clikae.model import formatting
 from clikae.model.fuel import Reading
-from clikae.model.open_session import Presence
+from clikae.model.open_session import OpenSession
 from clikae.model.plain_text import shorten
 from clikae.model.session import Session, believable
 
@@ -54,11 +54,15 @@ def _remarks(reading: Reading, now: float) -> list[str]:
 def sessions(found: Sequence[Session], *, indent: str = "", places: bool = False, terms: Sequence[str] = ()) -> None:
     from clikae.sessions import listing, retention
 
-    now, open_now = time.time(), listing.presences(found)
+    now, open_now = time.time(), listing.where_open(found)
     width = _distinct_length(list({one.id for one in found}))
 
-    def title(one: Session, presence: Presence | None) -> str:
-        notes = ("diverged" if one.diverged else None, presence and presence.state, retention.doom(one, now))
+    def title(one: Session, open_session: OpenSession | None) -> str:
+        notes = (
+            "diverged" if one.diverged else None,
+            open_session and open_session.state,
+            retention.expiry_warning(one, now),
+        )
         return shorten(one.title, 80) + "".join(f"  [{note}]" for note in notes if note)
 
     rows = [
@@ -67,16 +71,16 @@ def sessions(found: Sequence[Session], *, indent: str = "", places: bool = False
             one.tank.key,
             formatting.age(now - one.updated_at) if believable(one.updated_at, now) else "future",
             (formatting.place(one.cwd) if places else "", output.DIM),
-            title(one, presence),
+            title(one, open_session),
         )
-        for one, presence in zip(found, open_now, strict=True)
+        for one, open_session in zip(found, open_now, strict=True)
     ]
     for one, cells in zip(found, output.aligned(rows), strict=True):
         output.write(indent, *cells)
         if one.snippet and one.snippet != one.title:
             output.write(indent, "    ", *_marked(one.snippet, terms))
-    for doomed in {one.tank: one for one in found if retention.doom(one, now)}.values():
-        output.aside((retention.advice(doomed), output.YELLOW))
+    for expiring in {one.tank: one for one in found if retention.expiry_warning(one, now)}.values():
+        output.err((retention.advice(expiring), output.YELLOW))
 
 
 def _distinct_length(ids: Sequence[str]) -> int:

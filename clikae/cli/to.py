@@ -120,7 +120,7 @@ def _wish(
 def carry_and_launch(fleet: Fleet, readings: Sequence[Reading], source: route.Source, target: Tank, wish: Wish) -> None:
     carry = _agreed(readings, source, target, wish)
     if carry is None or not _terms_accepted(fleet, carry):
-        output.aside("Nothing was carried.")
+        output.err("Nothing was carried.")
         if wish.as_json:
             output.as_json(None)
         return
@@ -187,10 +187,10 @@ def _show(carry: carrying.Carry, readings: Sequence[Reading]) -> None:
             formatting.place(session.cwd),
         )
         rows = [("Carry", session.title), ("", " · ".join(facts)), *rows]
-    output.aside()
+    output.err()
     for label, text in [*rows, ("How", carrying.EXPLANATIONS[carry.mechanism])]:
-        output.aside((f"  {label:<7}", output.DIM), one_line(text))
-    output.aside()
+        output.err((f"  {label:<7}", output.DIM), one_line(text))
+    output.err()
 
 
 def _pick_target(readings: Sequence[Reading], source: Tank) -> Tank | None:

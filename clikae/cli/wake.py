@@ -10,7 +10,7 @@ from clikae.cli.launch import start
 from clikae.cli.limit import AtLimit, count_down
 from clikae.cli.progress import open_index
 from clikae.failover import policy
-from clikae.failover.limit_watcher import Lookout
+from clikae.failover.limit_watcher import LimitWatcher
 from clikae.fuel.read import read_fuel
 from clikae.launch.plan import SUPERVISOR
 from clikae.model import formatting
@@ -57,9 +57,9 @@ def _wake_once(fleet: Fleet, tank: Tank) -> None:
         return
     if reading.resets_at is None:
         raise ClikaeError(f"{tank.key} has not said when it comes back", "Try `clikae fuel --refresh`, or `clikae to`.")
-    session, lookout = _stopped_session(fleet, tank)
+    session, watcher = _stopped_session(fleet, tank)
     found, when = live.find_open([tank], session.id), formatting.when(reading.resets_at, now)
-    if found and lookout.continues_by_itself():
+    if found and watcher.continues_by_itself():
         output.write(f'{tank.engine} will go on with "{session.title}" by itself, at {when}.')
     elif found and processes.variable_of(found.pid, SUPERVISOR):
         policy.request_wake(fleet.store, tank, now)
@@ -74,14 +74,14 @@ def _wake_once(fleet: Fleet, tank: Tank) -> None:
             output.warn(f"The session is open on {live.whereabouts(found)}. Close it, to go on here.")
         while live.find_open([tank], session.id):
             time.sleep(1)
-        if lookout.poll() is None:
+        if watcher.poll() is None:
             output.write("The session has gone on meanwhile.")
         elif plan := AtLimit(fleet, session).wait(for_any=False):
             start(fleet, plan)
 
 
-def _stopped_session(fleet: Fleet, tank: Tank) -> tuple[Session, Lookout]:
+def _stopped_session(fleet: Fleet, tank: Tank) -> tuple[Session, LimitWatcher]:
     for session in open_index(fleet).sessions(Filter(tanks=[tank.key]), _SESSIONS_CHECKED):
-        if (lookout := Lookout.of(session)).poll():
-            return session, lookout
+        if (watcher := LimitWatcher.of(session)).poll():
+            return session, watcher
     raise ClikaeError(f"No session on {tank.key} was stopped by its limit", "See `clikae sessions --all`.")

@@ -13,7 +13,7 @@ from clikae.cli import output, prompts
 from clikae.cli.launch import start
 from clikae.cli.limit import AtLimit
 from clikae.cli.parsing import limit_pattern
-from clikae.failover.limit_watcher import Lookout
+from clikae.failover.limit_watcher import LimitWatcher
 from clikae.fuel.read import read_fuel
 from clikae.launch.plan import SUPERVISOR, program_of
 from clikae.model import formatting
@@ -58,13 +58,13 @@ def watch(engine: str, name: str | None, to: str | None, auto: bool, check: bool
         program_of(target.engine)
     regex = limit_pattern(pattern or os.environ.get("CLIKAE_LIMIT_PATTERN"))
     auto = auto and _consents(fleet)
-    output.aside(f"Watching {tank.key} in {formatting.place(working_directory())}. Ctrl-C stops.")
-    session, lookout = _await_limit(fleet, tank, regex)
+    output.err(f"Watching {tank.key} in {formatting.place(working_directory())}. Ctrl-C stops.")
+    session, watcher = _await_limit(fleet, tank, regex)
     output.bell()
     output.warn(f'"{session.title}" hit a limit.')
-    if _is_free(session, lookout):
+    if _is_free(session, watcher):
         auto = auto and (fleet.store.root / CONSENT).exists()  # it may have been taken back meanwhile
-        at_limit = AtLimit(fleet, lookout.session(fleet) or session)
+        at_limit = AtLimit(fleet, watcher.session(fleet) or session)
         if (plan := at_limit.move("full" if auto else "ask", unattended=auto, to=target)) and on_terminal():
             start(fleet, plan)
 
@@ -83,7 +83,7 @@ def _tank(fleet: Fleet, engine: str, name: str | None) -> Tank:
 
 def _report(fleet: Fleet, tank: Tank, *, wait: bool) -> None:
     if wait:
-        output.aside(f"Watching {tank.key}. Ctrl-C stops.")
+        output.err(f"Watching {tank.key}. Ctrl-C stops.")
     while (reading := read_fuel(fleet, [tank])[0]).state != "dry" and wait:
         time.sleep(2)
     if wait:
@@ -105,18 +105,18 @@ def _consents(fleet: Fleet) -> bool:
     return False
 
 
-def _await_limit(fleet: Fleet, tank: Tank, pattern: re.Pattern[str] | None) -> tuple[Session, Lookout]:
+def _await_limit(fleet: Fleet, tank: Tank, pattern: re.Pattern[str] | None) -> tuple[Session, LimitWatcher]:
     def newest_here() -> Path | None:
         found = Index(fleet).sessions(Filter(cwd=working_directory(), tanks=[tank.key]), 1)
         return found[0].path if found else None
 
-    lookout, dismissed = Lookout(tank, newest_here, since=0, pattern=pattern), None
+    watcher, dismissed = LimitWatcher(tank, newest_here, since=0, pattern=pattern), None
     while True:
         # The record may hold a limit that has reset, that came with a carry, or that a carry has dealt with.
-        if (limit := lookout.poll()) not in (None, dismissed):
+        if (limit := watcher.poll()) not in (None, dismissed):
             is_dry = pattern or read_fuel(fleet, [tank])[0].state == "dry"
-            if is_dry and (session := lookout.session(fleet)) and not _has_moved_on(fleet, session):
-                return session, lookout
+            if is_dry and (session := watcher.session(fleet)) and not _has_moved_on(fleet, session):
+                return session, watcher
             dismissed = limit
         time.sleep(_POLL_SECONDS)
 
@@ -125,11 +125,11 @@ def _has_moved_on(fleet: Fleet, session: Session) -> bool:
     return Index(fleet).by_id(session.id).tank != session.tank
 
 
-def _is_free(session: Session, lookout: Lookout) -> bool:
+def _is_free(session: Session, watcher: LimitWatcher) -> bool:
     """Wait until no other program would go on with the session. False if it already has."""
 
     def rival() -> str | None:
-        found = live.find_open([session.tank], session.id) if lookout.continues_by_itself() else None
+        found = live.find_open([session.tank], session.id) if watcher.continues_by_itself() else None
         return found and live.whereabouts(found)
 
     if (found := live.find_open([session.tank], session.id)) and processes.variable_of(found.pid, SUPERVISOR):
@@ -138,8 +138,8 @@ def _is_free(session: Session, lookout: Lookout) -> bool:
     time.sleep(_POLL_SECONDS)  # the engine notes that it will go on just after it notes the limit
     if where := rival():
         output.warn(f"It is still open on {where}, and would go on by itself. Close it, or press Enter.")
-    while rival() and lookout.poll() and not prompts.enter_within(_POLL_SECONDS):
+    while rival() and watcher.poll() and not prompts.enter_within(_POLL_SECONDS):
         pass
-    if lookout.poll() is None:
+    if watcher.poll() is None:
         output.write("The session has gone on by itself, so nothing was carried.")
-    return lookout.limit is not None
+    return watcher.limit is not None

@@ -13,8 +13,8 @@ from clikae.fuel import collect
 from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Observation
 from clikae.model.json_access import Record
-from clikae.model.open_session import Presence
-from clikae.model.session import Session, SessionFile
+from clikae.model.open_session import OpenSession
+from clikae.model.session import Session, SessionRef
 from clikae.model.tank import Tank
 from clikae.sessions import live
 from clikae.sessions.index import Index
@@ -29,7 +29,7 @@ _RELOCATE_SECONDS = 30  # a codex revert starts a new file under the same id
 _REST_PER_SEARCH = 300  # so that an idle supervisor stays far below 1% of a core
 
 
-class Lookout:
+class LimitWatcher:
     """`find` names the session's file. It is asked again now and then, since a user can switch sessions."""
 
     def __init__(
@@ -44,7 +44,7 @@ class Lookout:
         self._follow(None)
 
     @classmethod
-    def of(cls, session: Session) -> Lookout:
+    def of(cls, session: Session) -> LimitWatcher:
         return cls(session.tank, lambda: session.path, since=0)
 
     def _follow(self, path: Path | None) -> None:
@@ -75,7 +75,7 @@ class Lookout:
             lines.offset = max(0, status.st_size - _LOOK_BACK_BYTES)
         own = [line for line in lines if mark in line]
         if self._pattern is None:
-            found = FUEL.require(self.tank.engine).observe(SessionFile(str(path), *version), own, self._memo)
+            found = FUEL.require(self.tank.engine).observe(SessionRef(str(path), *version), own, self._memo)
         elif is_new and any(self._pattern.search(line.decode("utf-8", "replace")) for line in own):
             found = iter([Observation("limit", time.time(), "pattern")])
         else:
@@ -132,15 +132,15 @@ class ProcessFinder:
             self._relocate_at = time.monotonic() + _RELOCATE_SECONDS
         return self._path
 
-    def _depth(self, presence: Presence) -> int | None:
+    def _depth(self, open_session: OpenSession) -> int | None:
         """How far below our process it runs, if it does. One whose process is unknown is never ours."""
-        lineage = [self._pid] if presence.pid == self._pid else processes.lineage(presence.pid)
+        lineage = [self._pid] if open_session.pid == self._pid else processes.lineage(open_session.pid)
         return lineage.index(self._pid) if self._pid in lineage else None
 
-    def _is_own(self, file: SessionFile) -> bool:
+    def _is_own(self, file: SessionRef) -> bool:
         return self._sessions.id_of(file.path) in self._ids
 
-    def _newest(self, wanted: Callable[[SessionFile], bool]) -> Path | None:
+    def _newest(self, wanted: Callable[[SessionRef], bool]) -> Path | None:
         found, _ = files.readable(self._sessions.session_files(self._tank))  # ours is not in an unreadable folder
         newest = max(filter(wanted, found), key=lambda file: file.changed_ns, default=None)
         return Path(newest.path) if newest else None

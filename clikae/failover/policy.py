@@ -27,7 +27,7 @@ WAKE_GRACE_SECONDS = 10
 RETRY_SECONDS = 120
 
 
-class Move(Enum):
+class LimitAction(Enum):
     LEAVE = "leave the engine running"
     HOP = "end it, and carry to the reserve"
     ASK = "end it, and ask"
@@ -73,12 +73,12 @@ def goes_unasked(autonomy: str, source: Tank, target: Tank) -> bool:
 
 def next_move(
     autonomy: str, own: Reading, readings: Sequence[Reading], *, wake: bool, wake_due: bool, continues_by_itself: bool
-) -> Move:
+) -> LimitAction:
     if autonomy == "ask" or own.tank.solo or own.state not in STUCK:
-        return Move.WAKE if wake and wake_due and not continues_by_itself else Move.LEAVE
+        return LimitAction.WAKE if wake and wake_due and not continues_by_itself else LimitAction.LEAVE
     if best := next_tank.reserves(readings, own.tank):
-        return Move.HOP if goes_unasked(autonomy, own.tank, best[0].tank) else Move.ASK
+        return LimitAction.HOP if goes_unasked(autonomy, own.tank, best[0].tank) else LimitAction.ASK
     first = next_tank.first_back(readings)
     if first is None or (wake and continues_by_itself and first.resets_at == own.resets_at):
-        return Move.LEAVE
-    return Move.ASK
+        return LimitAction.LEAVE
+    return LimitAction.ASK

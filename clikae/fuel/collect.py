@@ -19,7 +19,7 @@ from clikae.model.errors import UnreadableError
 from clikae.model.fuel import DAY, HOUR, WEEK, Observation, condensed
 from clikae.model.json_access import instant_at
 from clikae.model.plain_text import one_line
-from clikae.model.session import CLOCK_SLACK, SessionFile
+from clikae.model.session import CLOCK_SLACK, SessionRef
 from clikae.model.tank import Login, Tank
 from clikae.model.version import VERSION
 from clikae.store.fleet import Fleet
@@ -76,7 +76,7 @@ def _is_believable(seen: Observation, now: float) -> bool:
 
 def observe_file(tank: Tank, path: Path) -> list[Observation]:
     status = path.stat()
-    log = SessionFile(str(path), status.st_size, status.st_mtime_ns)
+    log = SessionRef(str(path), status.st_size, status.st_mtime_ns)
     return _scan(FUEL.require(tank.engine), log, None).observations
 
 
@@ -124,7 +124,7 @@ def preserve(store: Store, tank: Tank, path: Path) -> None:
             inherited_records.record(store, tank, tank, account_of(tank).identity, path.stem, point)
 
 
-def logs_of(tank: Tank, problems: list[str]) -> list[SessionFile]:
+def logs_of(tank: Tank, problems: list[str]) -> list[SessionRef]:
     """The tank's logs, newest first. A folder that cannot be read is named, and the others are still read."""
     found, error = files.readable(FUEL.require(tank.engine).logs(tank))
     if error:
@@ -160,7 +160,7 @@ def _logged(
     return found
 
 
-def _scan(adapter: ReadsFuel, log: SessionFile, before: _Scan | None) -> _Scan:
+def _scan(adapter: ReadsFuel, log: SessionRef, before: _Scan | None) -> _Scan:
     if before and before[:2] == (log.size, log.changed_ns):
         return before
     lines = Lines(log.path, before.bookmark if before else None)

@@ -21,7 +21,7 @@ from clikae.store.logins import read_login
 from clikae.system import files, locks
 
 if TYPE_CHECKING:
-    from clikae.jobs.tank_rotation import Rota
+    from clikae.jobs.tank_rotation import TankRotation
     from clikae.model.session import Session
 
 PRODUCED = "artifact produced"
@@ -38,7 +38,7 @@ FAILURES = {
 }
 
 
-class Order(NamedTuple):
+class BurnRequest(NamedTuple):
     tank: Tank
     task: Task  # with no prompt, its extra arguments are the whole command
     artifact: Artifact
@@ -70,7 +70,7 @@ def check_prompt(engine: str, prompt: str) -> None:
 class Burn:
     """Its attributes tell how far it got, even if `run` raises."""
 
-    def __init__(self, fleet: Fleet, order: Order, audience: Audience) -> None:
+    def __init__(self, fleet: Fleet, order: BurnRequest, audience: Audience) -> None:
         self._fleet, self._order, self._audience = fleet, order, audience
         self._work: Session | None = None  # the last session in which something was done
         self._turns = ExitStack()
@@ -85,7 +85,7 @@ class Burn:
 
     def run(self) -> str:
         """Returns the reason."""
-        order, rota = self._order, None
+        order, rotation = self._order, None
         self._check()
         with self._turns:
             while True:
@@ -98,29 +98,33 @@ class Burn:
                     self._audience.warn(f"{self.tank.key} is signed out.")
                 else:
                     return self._reason()
-                from clikae.jobs.tank_rotation import Rota  # like the carry, it is loaded only by a burn that needs it
+                from clikae.jobs.tank_rotation import (
+                    TankRotation,  # like the carry, it is loaded only by a burn that needs it
+                )
 
-                rota = rota or Rota(order.tank, order.to, order.allow_active, [order.task.cwd, *order.task.folders])
-                rota.strike(self.tank, self.verdict)
+                rotation = rotation or TankRotation(
+                    order.tank, order.to, order.allow_active, [order.task.cwd, *order.task.folders]
+                )
+                rotation.mark_unusable(self.tank, self.verdict)
                 self.verdict = self.verdict if self.verdict.outcome == "dry" else dry_before
-                if (following := self._following(rota)) is None or not self._may_move_to(following):
+                if (following := self._following(rotation)) is None or not self._may_move_to(following):
                     return ALL_DRY if order.reroutes else DRY
                 self._note_work()
                 self.tank = following
 
-    def _following(self, rota: Rota) -> Tank | None:
-        if self._order.reroutes and (tank := rota.next(self._fleet)):
+    def _following(self, rotation: TankRotation) -> Tank | None:
+        if self._order.reroutes and (tank := rotation.next(self._fleet)):
             return tank
-        if self._order.waits and (back := rota.first_back(self._fleet, self._order.reroutes)):
+        if self._order.waits and (back := rotation.first_back(self._fleet, self._order.reroutes)):
             self._turns.close()  # others may use the engine meanwhile
             self._held.clear()
             self.is_waiting = True
             self._audience.wait_for(*back)
             self.is_waiting = False
-            rota.restore(back[0])
+            rotation.restore(back[0])
             return back[0]
-        if rota.in_use:
-            self._audience.warn(f"Passed over, because they are in use: {', '.join(sorted(rota.in_use))}.")
+        if rotation.in_use:
+            self._audience.warn(f"Passed over, because they are in use: {', '.join(sorted(rotation.in_use))}.")
         return None
 
     def _check(self) -> None:
@@ -174,7 +178,7 @@ class Burn:
             return True
 
         verdict = run.to_end(order.task.timeout, goes_on, order.pattern)
-        self.denied_tools += [tool for tool in run.heard.denied_tools if tool not in self.denied_tools]
+        self.denied_tools += [tool for tool in run.run_output.denied_tools if tool not in self.denied_tools]
         resumed = self._work is not None and self._work.tank.engine == tank.engine
         return verdict._replace(outcome="failed") if verdict.outcome == "refused" and not resumed else verdict
 
@@ -226,15 +230,15 @@ class Burn:
     def _reason(self) -> str:
         if self.verdict.outcome != "done" or self.last is None:
             return FAILURES[self.verdict.outcome]
-        artifact, heard = self._order.artifact, self.last.heard
+        artifact, run_output = self._order.artifact, self.last.run_output
         # What an earlier tank began does not count if this one was stopped before it could add to it.
-        if artifact.fresh_bytes() and not (heard.declined and artifact.state() == self._before_last):
+        if artifact.fresh_bytes() and not (run_output.declined and artifact.state() == self._before_last):
             return PRODUCED
-        self.verdict = self.verdict._replace(words=heard.declined)
+        self.verdict = self.verdict._replace(words=run_output.declined)
         if not ENGINES[self.tank.engine].answers_into_artifact:
             return NO_ARTIFACT
-        if heard.declined or not heard.answer.strip():
+        if run_output.declined or not run_output.answer.strip():
             return NOTHING
-        if artifact.fill(heard.answer):
+        if artifact.fill(run_output.answer):
             self._audience.warn(f"What {artifact.path.name} held before is in the trash.")
         return CAPTURED

@@ -96,8 +96,8 @@ def conduct(
         answer = ""
         if run := leg.run:
             verdict = run.to_end(timeout, lambda: not stop.is_set(), pattern)
-            answer = run.heard.answer if verdict.outcome == "done" and not run.heard.declined else ""
-            leg.seconds, leg.detail = time.time() - run.started, verdict.words or run.heard.declined
+            answer = run.run_output.answer if verdict.outcome == "done" and not run.run_output.declined else ""
+            leg.seconds, leg.detail = time.time() - run.started, verdict.words or run.run_output.declined
             leg.status = _STATUSES.get(verdict.outcome) or ("CAPTURED" if answer.strip() else "EMPTY")
         text = encodable(answer.rstrip("\n")) + "\n" if answer.strip() else ""
         leg.output_bytes = len(text.encode())

@@ -17,10 +17,10 @@ from clikae.jobs import logs
 from clikae.launch.plan import plan_launch, program_of
 from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Observation, condensed
-from clikae.model.job import Command, Heard
+from clikae.model.job import Command, RunOutput
 from clikae.model.plain_text import one_line, shorten
 from clikae.model.secrets import masked
-from clikae.model.session import SessionFile
+from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
@@ -30,7 +30,7 @@ from clikae.system.jsonl import Lines, parse
 if TYPE_CHECKING:
     from clikae.failover.limit_watcher import ProcessFinder
 
-Outcome = Literal["done", "dry", "signed_out", "timed_out", "refused", "failed"]
+RunOutcome = Literal["done", "dry", "signed_out", "timed_out", "refused", "failed"]
 
 _PLAIN_BYTES = 2**20
 _MAX_OBSERVATIONS = 1000
@@ -44,7 +44,7 @@ def new_run_id(tank: Tank, kind: str) -> str:
 
 
 class Verdict(NamedTuple):
-    outcome: Outcome
+    outcome: RunOutcome
     words: str | None = None  # the engine's own
     resets_at: float | None = None
 
@@ -61,7 +61,7 @@ class Run:
         self._plain = bytearray()
         self._finder: ProcessFinder | None = None
         self._search_at = 0.0
-        self.tank, self.id, self.heard = tank, run_id, Heard(session_file=self.session_file)
+        self.tank, self.id, self.run_output = tank, run_id, RunOutput(session_file=self.session_file)
         self.log = logs.path_of(fleet.store, run_id)
         self.warnings = [*self._plan.warnings, *filter(None, [command.caveat])]
         self.started = time.time()
@@ -80,13 +80,13 @@ class Run:
             files.make_private_folder(self._command.own_log.parent)
         environment = {**self._plan.environment, **self._command.variables}
         argv, stdin = [program, *self._plan.argv[1:]], os.fsencode(self._command.stdin)
-        self.started = self.heard.started = time.time()
+        self.started = self.run_output.started = time.time()
         try:
             with logs.writing(self.log) as log:
                 ending = logged_process.run(
                     self.id, argv, environment, self._command.cwd, stdin, log, self._on_line, tick
                 )
-            self._adapter.conclude(self.heard, self._plain.decode(errors="replace"), ending.errors)
+            self._adapter.conclude(self.run_output, self._plain.decode(errors="replace"), ending.errors)
         except OSError as error:
             return Verdict("failed", f"Cannot run {program}: {error.strerror}")
         finally:
@@ -95,9 +95,9 @@ class Run:
 
     def _on_line(self, line: bytes) -> None:
         if self._structured and line.startswith(b"{") and (event := parse(line)):
-            self._adapter.hear(event, self.heard)
-            if len(self.heard.observations) > _MAX_OBSERVATIONS:
-                self.heard.observations = condensed(self.heard.observations)
+            self._adapter.parse_event(event, self.run_output)
+            if len(self.run_output.observations) > _MAX_OBSERVATIONS:
+                self.run_output.observations = condensed(self.run_output.observations)
         else:
             self._plain += line[-_PLAIN_BYTES:] + b"\n"
             del self._plain[:-_PLAIN_BYTES]
@@ -116,14 +116,16 @@ class Run:
             return self._finder()
         sessions = SESSIONS.require(self.tank.engine)
         found, _ = files.readable(sessions.session_files(self.tank))  # ours is not in a folder that cannot be read
-        own = [file for file in found if sessions.id_of(file.path) == self.heard.session_id]
+        own = [file for file in found if sessions.id_of(file.path) == self.run_output.session_id]
         newest = max(own, key=lambda file: file.changed_ns, default=None)
         return Path(newest.path) if newest else None
 
     def _report(self) -> None:
-        if self.heard.observations:
+        if self.run_output.observations:
             with suppress(ClikaeError, OSError):  # the job's result matters more than the gauge
-                live_readings.add(self._fleet.store, self.tank, account_of(self.tank).identity, self.heard.observations)
+                live_readings.add(
+                    self._fleet.store, self.tank, account_of(self.tank).identity, self.run_output.observations
+                )
 
     def _recorded_failure(self) -> Observation | None:
         """The limit or refusal with which the engine's own record of this run, and no other, ends."""
@@ -133,7 +135,7 @@ class Run:
             if (session := self.session_file()) is None:
                 return None
             path, mark = HANDS_FREE.require(self.tank.engine).record_of(self.tank, session)
-            log, lines = SessionFile(str(path), 0, time.time_ns()), (line for line in Lines(path) if mark in line)
+            log, lines = SessionRef(str(path), 0, time.time_ns()), (line for line in Lines(path) if mark in line)
             found = FUEL.require(self.tank.engine).observe(log, lines, {})
             failure = _final_failure(seen for seen in found if seen.at >= self.started)
         except OSError:  # with no record to read, the run is judged by its output, and so is never taken for dry
@@ -143,22 +145,22 @@ class Run:
                 collect.note_witnessed(self._fleet.store, self.tank, path, failure)
         return failure
 
-    def _judge(self, ending: logged_process.Ending, *, overdue: bool, pattern: re.Pattern[str] | None) -> Verdict:
-        heard = self.heard
-        if heard.ended_well and heard.answer.strip() and ending.code is not None:
+    def _judge(self, ending: logged_process.ProcessExit, *, overdue: bool, pattern: re.Pattern[str] | None) -> Verdict:
+        run_output = self.run_output
+        if run_output.ended_well and run_output.answer.strip() and ending.code is not None:
             return Verdict("done")
-        if failure := _final_failure(heard.observations) or self._recorded_failure():
+        if failure := _final_failure(run_output.observations) or self._recorded_failure():
             return Verdict("dry" if failure.kind == "limit" else "signed_out", failure.words, failure.resets_at)
-        said = "\n".join([heard.error or "", ending.errors])
+        said = "\n".join([run_output.error or "", ending.errors])
         if pattern and ending.code != 0 and (found := pattern.search(said + self._plain.decode(errors="replace"))):
             return Verdict("dry", _brief(found[0]))
-        if heard.timed_out or (overdue and ending.code != 0):
+        if run_output.timed_out or (overdue and ending.code != 0):
             return Verdict("timed_out")
-        if ending.lost_line and self._structured and not heard.error:
+        if ending.lost_line and self._structured and not run_output.error:
             return Verdict("failed", f"it printed a line of over {logged_process.MAX_LINE_BYTES >> 20} MB")
-        if (ending.code == 0 or heard.ended_well) and not heard.error:
+        if (ending.code == 0 or run_output.ended_well) and not run_output.error:
             return Verdict("done")
-        last_words = heard.error or ending.errors.strip().rpartition("\n")[2] or f"it exited with {ending.code}"
+        last_words = run_output.error or ending.errors.strip().rpartition("\n")[2] or f"it exited with {ending.code}"
         return Verdict("refused" if self._adapter.refuses_session(said) else "failed", _brief(last_words))
 
 

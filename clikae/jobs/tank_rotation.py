@@ -19,14 +19,14 @@ from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
 
 
-class Rota:
+class TankRotation:
     def __init__(self, first: Tank, to: Tank | None, allow_active: bool, folders: Sequence[Path]) -> None:
         self._folders = folders
         self._current, self._to, self._allow_active = first, to, allow_active
         self.in_use: set[str] = set()
         self._struck: dict[Tank, Verdict] = {}
 
-    def strike(self, tank: Tank, verdict: Verdict) -> None:
+    def mark_unusable(self, tank: Tank, verdict: Verdict) -> None:
         self._current, self._struck[tank] = tank, verdict
 
     def restore(self, tank: Tank) -> None:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from clikae.adapters.abilities import BRANCH, CARRY, IMPORT, SESSIONS
 from clikae.lab import origins, patches
 from clikae.lab.patches import Patches
-from clikae.model.branch_point import Cut, Move, NotNativeError
+from clikae.model.branch_point import BranchPoint, NotNativeError, PathRewrite
 from clikae.model.conversation import Step
 from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record
@@ -20,7 +20,7 @@ from clikae.model.plain_text import shorten
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.relay import carry, copy_session, importing
-from clikae.sessions.spooled_transcript import Whole
+from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.store.fleet import Fleet
 
 # It does not name the source, where the model could read what came after the cut.
@@ -51,10 +51,17 @@ def pass_on_trust(source: Session, target: Tank) -> None:
 
 
 def write(
-    fleet: Fleet, whole: Whole, at: int, count: int, changes: Patches, target: Tank, cwd: str, move: Move | None
+    fleet: Fleet,
+    transcript: FullTranscript,
+    at: int,
+    count: int,
+    changes: Patches,
+    target: Tank,
+    cwd: str,
+    move: PathRewrite | None,
 ) -> Branch:
     """The branch holds `count` steps. That is one short of `at` when a replay is to send that prompt itself."""
-    source, path, losses = whole.session, None, None
+    source, path, losses = transcript.session, None, None
     title = f"{shorten(source.title, 80)} (branch at step {at})"
     changes = {number: patch for number, patch in changes.items() if number <= count}
     with fleet.store.writing():
@@ -64,18 +71,20 @@ def write(
                 pass_on_trust(source._replace(cwd=source.cwd or cwd), target)
             with suppress(NotNativeError):
                 path = BRANCH.require(target.engine).write(
-                    source.path, target, _cut(whole, count, changes, title, cwd, move)
+                    source.path, target, _cut(transcript, count, changes, title, cwd, move)
                 )
         if path is None:
-            path, losses = _import(fleet, whole, count, changes, target, title, cwd, move)
+            path, losses = _import(fleet, transcript, count, changes, target, title, cwd, move)
     session_id = SESSIONS.require(target.engine).id_of(str(path))
     origins.record(fleet.store, session_id, source, at, changes, move)
     session = source._replace(id=session_id, tank=target, file=str(path), cwd=cwd, title=title, copies=(target.key,))
     return Branch(session, source, at, losses)
 
 
-def _cut(whole: Whole, count: int, changes: Patches, title: str, cwd: str, move: Move | None) -> Cut:
-    outline = whole.steps.outline
+def _cut(
+    transcript: FullTranscript, count: int, changes: Patches, title: str, cwd: str, move: PathRewrite | None
+) -> BranchPoint:
+    outline = transcript.steps.outline
     texts = {outline[n - 1].origin: patch.text for n, patch in changes.items() if not outline[n - 1].tool}
     kept = [(n, call) for n in patches.kept_numbers(changes, count) if (call := outline[n - 1].tool)]
     calls = {call.id: changes[n].text if n in changes else None for n, call in kept}
@@ -87,21 +96,30 @@ def _cut(whole: Whole, count: int, changes: Patches, title: str, cwd: str, move:
     unanswered = any(n in changes and call.output is None for n, call in kept)
     if splits_a_record or unanswered or any(sharing[one] > 1 for one in texts) or any(ids[one] > 1 for one in calls):
         raise NotNativeError
-    facts = whole.facts
-    return Cut(title, cwd, move, whole.steps[:count], last, following, facts.rewound, facts.repeated, texts, calls)
+    facts = transcript.facts
+    return BranchPoint(
+        title, cwd, move, transcript.steps[:count], last, following, facts.rewound, facts.repeated, texts, calls
+    )
 
 
 def _import(
-    fleet: Fleet, whole: Whole, count: int, changes: Patches, target: Tank, title: str, cwd: str, move: Move | None
+    fleet: Fleet,
+    transcript: FullTranscript,
+    count: int,
+    changes: Patches,
+    target: Tank,
+    title: str,
+    cwd: str,
+    move: PathRewrite | None,
 ) -> tuple[Path, str]:
     def step_at(number: int) -> Step:
-        step = patches.applied(whole.steps[number - 1], changes.get(number))._replace(origin=number)
+        step = patches.applied(transcript.steps[number - 1], changes.get(number))._replace(origin=number)
         if move and (call := step.tool):
             return step._replace(tool=replace(call, input=move.applied(call.input), output=move.applied(call.output)))
         return step._replace(text=move.applied(step.text)) if move else step
 
     newest_first = map(step_at, reversed(patches.kept_numbers(changes, count)))
-    imported, losses = importing.fitted(fleet, newest_first, Counter(whole.facts.left_out), title, cwd, _NOTE)
+    imported, losses = importing.fitted(fleet, newest_first, Counter(transcript.facts.left_out), title, cwd, _NOTE)
     if lost := {n for n, patch in changes.items() if patch.text is not None} - {step.origin for step in imported.steps}:
         cause = f"Step {min(lost)} is too far back to fit in an import"
         raise ClikaeError(cause, "Branch at an earlier step, or raise carry.import_bytes in config.toml.")

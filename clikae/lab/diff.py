@@ -14,11 +14,11 @@ from clikae.model.conversation import Step
 from clikae.model.json_access import Record
 from clikae.model.json_output import step_json
 from clikae.relay import importing
-from clikae.sessions.spooled_transcript import Whole
+from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.store.store import Store
 
 
-def diff(store: Store, a: Whole, b: Whole) -> Record:
+def diff(store: Store, a: FullTranscript, b: FullTranscript) -> Record:
     # Twice, for a replay of the other's replay.
     moves = [move for one in (a, b) if (move := origins.way_back(store, one.session.id))] * 2
 
@@ -49,8 +49,8 @@ def _essence(step: Step) -> list[object]:
     return [name, arguments, tool_calls.without_heading(output)]
 
 
-def _side(whole: Whole, first: int | None, as_in_project: Callable[[str], str]) -> Record:
-    session, steps = whole.session, whole.steps
+def _side(transcript: FullTranscript, first: int | None, as_in_project: Callable[[str], str]) -> Record:
+    session, steps = transcript.session, transcript.steps
     inside = os.path.join(as_in_project(session.cwd or ""), "")
     changed = (as_in_project(path) for step in steps if step.tool for path in tool_calls.changed_files(step.tool))
     replies = [n for n, step in enumerate(steps.outline) if step.kind == "reply"]
@@ -62,7 +62,7 @@ def _side(whole: Whole, first: int | None, as_in_project: Callable[[str], str]) 
         "steps": len(steps),
         "tools": dict(Counter(step.tool.name for step in steps.outline if step.tool).most_common()),
         "files": sorted({path.removeprefix(inside) for path in changed}),
-        "tokens": whole.facts.tokens,
+        "tokens": transcript.facts.tokens,
         "reply": steps[replies[-1]].text if replies else None,
         "diverging_step": step_json(first, steps[first - 1]) if first and first <= len(steps) else None,
     }

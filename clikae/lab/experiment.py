@@ -17,8 +17,8 @@ from clikae.fuel import next_tank
 from clikae.fuel.read import read_fuel
 from clikae.jobs.run import new_run_id
 from clikae.lab import pinned, replay, scratch, stats, virtualenvs
-from clikae.lab.plan import Arm, Plan
-from clikae.lab.replay import Replay, Scene
+from clikae.lab.plan import Arm, ExperimentPlan
+from clikae.lab.replay import Replay, ReplaySpec
 from clikae.lab.trials import SCORED, Ledger, Trial
 from clikae.model import formatting
 from clikae.model.errors import ClikaeError, explained
@@ -27,7 +27,7 @@ from clikae.model.plain_text import encodable
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions import replays
-from clikae.sessions.spooled_transcript import Whole
+from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.store import bindings
 from clikae.store.fleet import Fleet
 from clikae.system import files, locks, logged_process, trees
@@ -41,13 +41,13 @@ _DECISIVE = 0.001
 class Experiment:
     """Making one checks the whole plan, and spends and writes nothing."""
 
-    def __init__(self, fleet: Fleet, plan: Plan, whole: Whole, *, fresh: bool = False) -> None:
-        self._fleet, self.plan, self.source = fleet, plan, whole.session
+    def __init__(self, fleet: Fleet, plan: ExperimentPlan, transcript: FullTranscript, *, fresh: bool = False) -> None:
+        self._fleet, self.plan, self.source = fleet, plan, transcript.session
         named = list(dict.fromkeys(map(fleet.named, plan.tanks)))
         usual = named[0].engine if len({tank.engine for tank in named}) == 1 else self.source.tank.engine
         self.arms = [arm._replace(engine=arm.engine or usual) for arm in plan.arms]
-        self.project = scratch.project_of(fleet.store, whole, plan.commit)
-        self._scene = Scene(whole, plan.at, {}, self.project, plan.tools, plan.fixtures, timeout=plan.timeout)
+        self.project = scratch.project_of(fleet.store, transcript, plan.commit)
+        self._scene = ReplaySpec(transcript, plan.at, {}, self.project, plan.tools, plan.fixtures, timeout=plan.timeout)
         self._offered = self._tanks_on_offer(named)
         self.tanks = [one.tank for one in self._offered if one.state not in policy.STUCK]
         self.resting = [one for one in self._offered if one.state in policy.STUCK]
@@ -61,7 +61,7 @@ class Experiment:
         self._ending = threading.Event()
         if self.pending:
             if any(trial.outcome in SCORED for trial in self.ledger.runs):
-                pinned.check(self.folder, whole, plan.at)
+                pinned.check(self.folder, transcript, plan.at)
             self._find_check(self.project.root, os.environ)
 
     def _find_check(self, files_at: Path, environment: Mapping[str, str]) -> None:
@@ -101,7 +101,7 @@ class Experiment:
     @property
     def caveats(self) -> list[str]:
         scenes = ((self._scene._replace(patches=arm.patches), arm.engine) for arm in self.arms)
-        return list(dict.fromkeys(caveat for scene, engine in scenes for caveat in scene.caveats(engine)))
+        return list(dict.fromkeys(caveat for spec, engine in scenes for caveat in spec.caveats(engine)))
 
     @property
     def copied_at(self) -> float | None:
@@ -127,7 +127,7 @@ class Experiment:
             self.ledger = Ledger(self.folder / "trials.jsonl")
             if self.can_run:
                 self._freeze(base)
-                pinned.record(self.folder, self._scene.whole, self.plan.at)
+                pinned.record(self.folder, self._scene.transcript, self.plan.at)
                 replays.mark_paused(base, True)  # now, since a kill leaves no time
             with ThreadPoolExecutor(max(1, len(self.tanks))) as pool:
                 try:
@@ -188,9 +188,9 @@ class Experiment:
         return None
 
     def _play(self, trial: Trial, arm: Arm, tank: Tank) -> Trial:
-        scene, began = self._scene._replace(patches=arm.patches, model=arm.model), time.monotonic()
+        spec, began = self._scene._replace(patches=arm.patches, model=arm.model), time.monotonic()
         try:
-            with replay.replay(self._fleet, scene, tank, lambda _: not self._ending.is_set()) as played:
+            with replay.replay(self._fleet, spec, tank, lambda _: not self._ending.is_set()) as played:
                 outcome, detail = self._judge(played, trial, tank)
             session = played.branch.session
             trial = trial._replace(session=session.id or None, cwd=session.cwd, fixture_misses=len(played.misses))

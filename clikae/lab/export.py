@@ -14,22 +14,27 @@ from clikae.model import formatting, json_output
 from clikae.model.conversation import ToolCall
 from clikae.model.json_access import Record
 from clikae.model.plain_text import one_line, printable
-from clikae.sessions.spooled_transcript import Whole
+from clikae.sessions.spooled_transcript import FullTranscript
 
 _SPEAKERS = {"prompt": "You", "reply": "Assistant", "tool": "Tool", "summary": "Summary"}
 
 
-def export(whole: Whole, form: str, redact: Callable[[Any], Any] | None) -> Iterator[str]:
+def export(transcript: FullTranscript, form: str, redact: Callable[[Any], Any] | None) -> Iterator[str]:
     def safe(value: Any) -> Any:
         # A secret that a control character splits is whole again once that is taken out.
         value = value if form == "json" else _printable(value)
         return redact(value) if redact else value
 
     # A title that was cut short may end in half a secret, which has no shape to be known by.
-    title = re.sub(r"\S*…", "…", whole.session.title) if redact else whole.session.title
-    head = safe(json_output.conversation_json(whole.session._replace(title=title), ()))
-    steps = (safe(json_output.step_json(number, step)) for number, step in enumerate(whole.steps, 1))
-    facts = (f"{head['engine']}/{head['tank']}", head["cwd"], formatting.count(len(whole.steps), "step"), head["id"])
+    title = re.sub(r"\S*…", "…", transcript.session.title) if redact else transcript.session.title
+    head = safe(json_output.conversation_json(transcript.session._replace(title=title), ()))
+    steps = (safe(json_output.step_json(number, step)) for number, step in enumerate(transcript.steps, 1))
+    facts = (
+        f"{head['engine']}/{head['tank']}",
+        head["cwd"],
+        formatting.count(len(transcript.steps), "step"),
+        head["id"],
+    )
     return FORMATS[form](head, one_line(" · ".join(filter(None, facts))), steps)
 
 
@@ -69,8 +74,8 @@ def _html(head: Record, facts: str, steps: Iterable[Record]) -> Iterator[str]:
         caption = f'<a href="#step-{step["n"]}">{step["n"]}</a> {escape(_caption(step))}'
         body = "".join(f"<pre>{escape(text.strip(chr(10)))}</pre>" for text in _texts(step))
         if tool := step["tool"]:
-            gist = escape(one_line(ToolCall(tool["name"], tool["input"]).gist[:200]))
-            yield f'<details class="tool" id="step-{step["n"]}"><summary>{caption} <code>{gist}</code></summary>'
+            main_argument = escape(one_line(ToolCall(tool["name"], tool["input"]).main_argument[:200]))
+            yield f'<details class="tool" id="step-{step["n"]}"><summary>{caption} <code>{main_argument}</code></summary>'
             yield f"{body}</details>\n"
         else:
             yield f'<section class="{step["kind"]}" id="step-{step["n"]}"><h2>{caption}</h2>{body}</section>\n'

@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from clikae.lab.patches import Patches
-from clikae.model.branch_point import Move
+from clikae.model.branch_point import PathRewrite
 from clikae.model.json_access import Record, text_at
 from clikae.model.session import Session
 from clikae.store.store import Store
@@ -20,7 +20,7 @@ def _path(store: Store, session_id: str) -> Path:
     return store.root / "lab" / "origins" / f"{quote(session_id, safe='')[:200]}.json"
 
 
-def record(store: Store, session_id: str, source: Session, at: int, patches: Patches, move: Move | None) -> None:
+def record(store: Store, session_id: str, source: Session, at: int, patches: Patches, move: PathRewrite | None) -> None:
     changes = [{"step": number, "kind": patch.kind} for number, patch in sorted(patches.items())]
     origin = {"format": FORMAT, "source": source.id, "source_tank": source.tank.key, "at": at, "patches": changes}
     with store.writing():
@@ -34,8 +34,8 @@ def origin_of(store: Store, session_id: str) -> Record | None:
     return {key: origin.get(key) for key in ("source", "source_tank", "at", "patches")} if origin else None
 
 
-def way_back(store: Store, session_id: str) -> Move | None:
+def way_back(store: Store, session_id: str) -> PathRewrite | None:
     """From a replay's copy to the project."""
     origin = files.read_json(_path(store, session_id))  # without it, a diff would find every path different
     copy, project = text_at(origin, "copy"), text_at(origin, "project")
-    return Move(copy, project) if copy and project else None
+    return PathRewrite(copy, project) if copy and project else None

@@ -14,7 +14,7 @@ from clikae.adapters.misread import was_misread
 from clikae.model.conversation import Step
 from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.json_access import number_at
-from clikae.sessions.spooled_transcript import Whole
+from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.system import files
 
 FORMAT = 1
@@ -22,15 +22,15 @@ _NAME = "steps.json"
 _START_AGAIN = "Check the plan's step numbers against `clikae show {}`, then start again with --fresh."
 
 
-def record(folder: Path, whole: Whole, at: int) -> None:
-    files.write_text(folder / _NAME, json.dumps({"format": FORMAT, "steps": _hashes(whole, at)}) + "\n")
+def record(folder: Path, transcript: FullTranscript, at: int) -> None:
+    files.write_text(folder / _NAME, json.dumps({"format": FORMAT, "steps": _hashes(transcript, at)}) + "\n")
 
 
-def check(folder: Path, whole: Whole, at: int) -> None:
+def check(folder: Path, transcript: FullTranscript, at: int) -> None:
     """Raises an error unless steps 1 to `at` are still those that the experiment in this folder began from."""
-    path, advice = folder / _NAME, _START_AGAIN.format(whole.session.id)
+    path, advice = folder / _NAME, _START_AGAIN.format(transcript.session.id)
     if not files.exists(path):
-        if was_misread(whole.session, whole.facts, whole.steps[:at]):
+        if was_misread(transcript.session, transcript.facts, transcript.steps[:at]):
             cause = f"This experiment was begun by an older clikae, which misread the session up to step {at}"
             raise ClikaeError(f"{cause}, so that step has changed", advice)
         return
@@ -39,14 +39,14 @@ def check(folder: Path, whole: Whole, at: int) -> None:
         raise ClikaeError(f"{path} was written by a newer clikae", "Upgrade, or start again with --fresh.")
     if not isinstance(before := saved.get("steps"), list) or len(before) != at:
         raise UnreadableError(path, "it does not list the experiment's steps", "Start again with --fresh.")
-    for number, (old, new) in enumerate(zip(before, _hashes(whole, at), strict=True), 1):
+    for number, (old, new) in enumerate(zip(before, _hashes(transcript, at), strict=True), 1):
         if old != new:
             cause = f"Step {number} of the session has changed since this experiment began"
             raise ClikaeError(f"{cause}, so new trials would not compare with the earlier ones", advice)
 
 
-def _hashes(whole: Whole, at: int) -> list[str]:
-    return [_hash(step) for step in whole.steps[:at]]
+def _hashes(transcript: FullTranscript, at: int) -> list[str]:
+    return [_hash(step) for step in transcript.steps[:at]]
 
 
 def _hash(step: Step) -> str:

@@ -35,7 +35,7 @@ class Stop(NamedTuple):
     decided: bool  # once every arm clearly differs from the baseline
 
 
-class Plan(NamedTuple):
+class ExperimentPlan(NamedTuple):
     session: str
     at: int
     check: str
@@ -56,7 +56,7 @@ class Plan(NamedTuple):
         return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
 
 
-def read_plan(path: Path) -> Plan:
+def read_plan(path: Path) -> ExperimentPlan:
     form = toml_schema.load(path, _KEYS)
     arms = [_arm(one) for one in form.tables("arm", _ARM_KEYS)]
     if not 0 < len(arms) <= MAX_ARMS:
@@ -69,7 +69,7 @@ def read_plan(path: Path) -> Plan:
     if (fixture := form.word("fixture")) and tools == "live":
         raise form.mistake("a fixture has no use with live tools")
     stop = Form(form.get("stop", dict) or {}, f"[stop] of {form.where}", Stop._fields)
-    return Plan(
+    return ExperimentPlan(
         session=form.needs("session", form.word("session")),
         at=form.needs("at", form.get("at", int)),
         check=form.needs("check", form.word("check")),

@@ -11,7 +11,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.model.conversation import Ran
+from clikae.model.conversation import CommandResult
 from clikae.model.json_access import Record
 from clikae.model.plain_text import encodable
 
@@ -43,7 +43,7 @@ class Recording:
         except sqlite3.OperationalError as error:
             raise OSError(errno.EIO, str(error).capitalize(), str(self._path)) from None
 
-    def create(self, fixtures: Sequence[Fixture], results: Iterable[tuple[Ran, bool]]) -> None:
+    def create(self, fixtures: Sequence[Fixture], results: Iterable[tuple[CommandResult, bool]]) -> None:
         """Each result comes with whether it lies ahead, after the cut."""
         with self._open() as file:
             file.executescript(_SCHEMA)
@@ -52,21 +52,21 @@ class Recording:
                 rows = ((_key(ran.command), encodable(ran.output), ran.code, ahead) for ran, ahead in results)
                 file.executemany("INSERT INTO results VALUES (?, ?, ?, ?)", rows)
 
-    def result_of(self, command: str) -> Ran | None:
+    def result_of(self, command: str) -> CommandResult | None:
         """A fixture's; else the next one ahead, which is then behind; else the latest one behind."""
         command = _key(command)
         with self._open() as file, file:
             file.execute("BEGIN IMMEDIATE")
             for wanted, output, code, is_glob in file.execute("SELECT * FROM fixtures ORDER BY rowid").fetchall():
                 if fnmatchcase(command, wanted) if is_glob else command == _key(wanted):
-                    return Ran(command, output, code)
+                    return CommandResult(command, output, code)
             query = (
                 "SELECT rowid, output, code FROM results WHERE command = ? ORDER BY ahead DESC, rowid * (2 * ahead - 1)"
             )
             if not (row := file.execute(query, [command]).fetchone()):
                 return None
             file.execute("UPDATE results SET ahead = 0 WHERE rowid = ?", [row[0]])
-            return Ran(command, row[1], row[2])
+            return CommandResult(command, row[1], row[2])
 
     def add_miss(self, tool: str, arguments: object, reason: str) -> None:
         with self._open() as file, file:

@@ -19,14 +19,14 @@ from clikae.lab.recording import Fixture, Recording
 from clikae.lab.scratch import Project
 from clikae.launch.plan import program_of
 from clikae.launch.probe import starter
-from clikae.model.branch_point import Move
-from clikae.model.conversation import Ran
-from clikae.model.job import Take, Task
+from clikae.model.branch_point import PathRewrite
+from clikae.model.conversation import CommandResult
+from clikae.model.job import ReplayTask, Task
 from clikae.model.json_access import Record
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions import replays
-from clikae.sessions.spooled_transcript import Whole, read_whole
+from clikae.sessions.spooled_transcript import FullTranscript, read_full_transcript
 from clikae.store.fleet import Fleet
 from clikae.system import files, trees
 
@@ -37,10 +37,10 @@ _NO_SANDBOX = "Tools will really run. A scratch copy is not a sandbox: only the 
 _ASKING_SECONDS = 30
 
 
-class Scene(NamedTuple):
+class ReplaySpec(NamedTuple):
     """All that a replay is, but for its tank."""
 
-    whole: Whole
+    transcript: FullTranscript
     at: int
     patches: Patches
     project: Project
@@ -54,13 +54,13 @@ class Scene(NamedTuple):
     def prompt(self) -> str | None:
         """The last step, if that is a prompt to send again."""
         last = patches.kept_numbers(self.patches, self.at)[-1]
-        step = patches.applied(self.whole.steps[last - 1], self.patches.get(last))
+        step = patches.applied(self.transcript.steps[last - 1], self.patches.get(last))
         return step.text if step.kind == "prompt" else None
 
     def caveats(self, engine: str | None) -> Iterator[str]:
         if self.tools == "live":
             yield _NO_SANDBOX
-        knows_commands = self.tools == "live" and engine == self.whole.session.tank.engine
+        knows_commands = self.tools == "live" and engine == self.transcript.session.tank.engine
         if not knows_commands and (command := re.match(r"/[\w:-]+(?!\S)", self.prompt or "")):
             yield f"Your commands are not loaded, so {command[0]} goes as bare text. Patch in its words."
 
@@ -79,29 +79,31 @@ class Replay(NamedTuple):
         return "completed" if self.verdict.outcome == "done" else self.verdict.outcome
 
 
-def check(scene: Scene, tank: Tank) -> None:
-    branch.check_target(scene.whole.session, tank)
+def check(spec: ReplaySpec, tank: Tank) -> None:
+    branch.check_target(spec.transcript.session, tank)
     program_of(tank.engine)
-    patches.check(scene.patches, scene.whole.steps.outline, scene.at)
-    check_prompt(tank.engine, scene.prompt or GO_ON)
+    patches.check(spec.patches, spec.transcript.steps.outline, spec.at)
+    check_prompt(tank.engine, spec.prompt or GO_ON)
 
 
 @contextmanager
-def replay(fleet: Fleet, scene: Scene, tank: Tank, goes_on: Callable[[Run], bool]) -> Iterator[Replay]:
+def replay(fleet: Fleet, spec: ReplaySpec, tank: Tank, goes_on: Callable[[Run], bool]) -> Iterator[Replay]:
     """`clean` leaves its copy alone until the block ends."""
-    source, project = scene.whole.session, scene.project
+    source, project = spec.transcript.session, spec.project
     with replays.new_folder(fleet.store) as folder:
         copy, work = folder / project.root.name, folder / ".clikae-run"
-        move, cwd = Move(str(project.root), str(copy)), copy / project.inside
-        kept, prompt = patches.kept_numbers(scene.patches, scene.at), scene.prompt
+        move, cwd = PathRewrite(str(project.root), str(copy)), copy / project.inside
+        kept, prompt = patches.kept_numbers(spec.patches, spec.at), spec.prompt
         try:
             scratch.copy(project, copy)
             files.make_private_folder(work)
-            if hook := tool_hook.command(work, copy) if scene.tools == "recorded" else None:
-                fixtures = [one._replace(command=move.applied(one.command)) for one in scene.fixtures]
-                Recording(work).create(fixtures, _results(scene, move))
-            task = Task(move.applied(prompt or GO_ON), [copy], cwd, timeout=scene.timeout, extra=scene.extra)
-            take = Take(task, scene.whole.steps.outline[kept[-1] - 1].kind == "tool", scene.model, hook, work, move)
+            if hook := tool_hook.command(work, copy) if spec.tools == "recorded" else None:
+                fixtures = [one._replace(command=move.applied(one.command)) for one in spec.fixtures]
+                Recording(work).create(fixtures, _results(spec, move))
+            task = Task(move.applied(prompt or GO_ON), [copy], cwd, timeout=spec.timeout, extra=spec.extra)
+            take = ReplayTask(
+                task, spec.transcript.steps.outline[kept[-1] - 1].kind == "tool", spec.model, hook, work, move
+            )
             with fleet.store.writing():  # before the command, which may depend on it
                 branch.pass_on_trust(source, tank)
             with starter(fleet, tank, _ASKING_SECONDS) as start:
@@ -111,50 +113,50 @@ def replay(fleet: Fleet, scene: Scene, tank: Tank, goes_on: Callable[[Run], bool
                 command = command._replace(variables={**variables, **command.variables})
             held = kept[:-1] if prompt else kept
             if held:
-                made = branch.write(fleet, scene.whole, scene.at, held[-1], scene.patches, tank, str(cwd), move)
+                made = branch.write(fleet, spec.transcript, spec.at, held[-1], spec.patches, tank, str(cwd), move)
                 replays.name_session(folder, made.session.id)
                 args = RESUME.require(tank.engine).resume_args(made.session, command.args, tank != source.tank)
                 command = command._replace(args=args)
             else:
-                made = Branch(source._replace(id="", tank=tank, cwd=str(cwd)), source, scene.at)
+                made = Branch(source._replace(id="", tank=tank, cwd=str(cwd)), source, spec.at)
         except BaseException:
             trees.erase(folder)
             raise
         run = Run(fleet, tank, new_run_id(tank, "replay"), command, plain=True)
         try:
-            verdict = run.to_end(scene.timeout, lambda: goes_on(run))
+            verdict = run.to_end(spec.timeout, lambda: goes_on(run))
         finally:
-            if not held and run.heard.session_id and (path := run.session_file()):
-                made = made._replace(session=made.session._replace(id=run.heard.session_id, file=str(path)))
+            if not held and run.run_output.session_id and (path := run.session_file()):
+                made = made._replace(session=made.session._replace(id=run.run_output.session_id, file=str(path)))
             if made.session.id:  # again, with the time that it ended and the patch of the prompt that was sent
                 replays.name_session(folder, made.session.id)
-                origins.record(fleet.store, made.session.id, source, scene.at, scene.patches, move)
-        if verdict.outcome == "done" and run.heard.declined:
-            verdict = Verdict("failed", run.heard.declined)
+                origins.record(fleet.store, made.session.id, source, spec.at, spec.patches, move)
+        if verdict.outcome == "done" and run.run_output.declined:
+            verdict = Verdict("failed", run.run_output.declined)
         misses = Recording(work).misses() if hook else []
-        misses += _never_offered(made.session, scene, misses) if hook and made.session.id else []
+        misses += _never_offered(made.session, spec, misses) if hook and made.session.id else []
         trees.erase(work)
-        yield Replay(made, verdict, run.heard.answer or None, misses, folder, run.log, run.warnings)
+        yield Replay(made, verdict, run.run_output.answer or None, misses, folder, run.log, run.warnings)
 
 
-def _results(scene: Scene, move: Move) -> Iterator[tuple[Ran, bool]]:
-    for number, outlined in enumerate(scene.whole.steps.outline, 1):
-        patch = scene.patches.get(number)
-        if outlined.tool and (call := scene.whole.steps[number - 1].tool):
+def _results(spec: ReplaySpec, move: PathRewrite) -> Iterator[tuple[CommandResult, bool]]:
+    for number, outlined in enumerate(spec.transcript.steps.outline, 1):
+        patch = spec.patches.get(number)
+        if outlined.tool and (call := spec.transcript.steps[number - 1].tool):
             is_patched = patch and patch.text is not None
             found = (
-                [Ran(one, patch.text or "", 0) for one in tool_calls.commands(call)]
+                [CommandResult(one, patch.text or "", 0) for one in tool_calls.commands(call)]
                 if patch and is_patched
                 else tool_calls.results(call)
             )
             for command, output, code in found:
-                yield Ran(move.applied(command), move.applied(output), code), number > scene.at
+                yield CommandResult(move.applied(command), move.applied(output), code), number > spec.at
 
 
-def _never_offered(session: Session, scene: Scene, heard: Sequence[Record]) -> list[Record]:
+def _never_offered(session: Session, spec: ReplaySpec, run_output: Sequence[Record]) -> list[Record]:
     """The engine turns down a call of a tool that was withheld, such as an MCP server's, without asking the hook."""
-    old = {step.tool.id for step in scene.whole.steps.outline if step.tool}
-    known, steps = [miss["input"] for miss in heard], read_whole(session).steps
+    old = {step.tool.id for step in spec.transcript.steps.outline if step.tool}
+    known, steps = [miss["input"] for miss in run_output], read_full_transcript(session).steps
     turn = max((n for n, step in enumerate(steps.outline) if step.kind == "prompt"), default=0)
     calls = (call for step in steps[turn:] if (call := step.tool) and call.id not in old and call.input not in known)
     refused = ((hooks.withheld_tool(call), call.input) for call in calls)

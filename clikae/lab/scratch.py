@@ -11,7 +11,7 @@ from typing import NamedTuple
 from clikae.lab import virtualenvs
 from clikae.model import formatting
 from clikae.model.errors import ClikaeError
-from clikae.sessions.spooled_transcript import Whole
+from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.store.store import Store
 from clikae.system import files, git, trees
 
@@ -35,15 +35,15 @@ class Project(NamedTuple):
         return list(dict.fromkeys([self.source, self.root, files.real(self.root)]))
 
 
-def project_of(store: Store, whole: Whole, revision: str | None) -> Project:
-    if not (whole.session.cwd and files.exists(whole.session.cwd) and os.path.isdir(whole.session.cwd)):
-        cause = f"The session's directory, {formatting.place(whole.session.cwd)}, is gone"
+def project_of(store: Store, transcript: FullTranscript, revision: str | None) -> Project:
+    if not (transcript.session.cwd and files.exists(transcript.session.cwd) and os.path.isdir(transcript.session.cwd)):
+        cause = f"The session's directory, {formatting.place(transcript.session.cwd)}, is gone"
         raise ClikaeError(cause, "Put the project back there, or use `clikae branch`.")
 
     def holds_logins(folder: Path) -> bool:
         return any(files.real(one).is_relative_to(files.real(folder)) for one in (Path.home(), store.root))
 
-    cwd = Path(whole.session.cwd)
+    cwd = Path(transcript.session.cwd)
     if holds_logins(cwd):
         cause = f"The session ran in {formatting.place(cwd)}, which holds your home or your tanks, and is not copied"
         raise ClikaeError(cause, "Use `clikae branch`.")
@@ -53,7 +53,7 @@ def project_of(store: Store, whole: Whole, revision: str | None) -> Project:
     if revision is None:
         _check_size(root)
         return Project(root, cwd.relative_to(root), None, root)
-    if (wanted := whole.facts.commit if revision.lower() == RECORDED else revision) is None:
+    if (wanted := transcript.facts.commit if revision.lower() == RECORDED else revision) is None:
         raise ClikaeError("This session does not record its commit", "Name one, or leave it out for today's files.")
     if root != spelt or not (commit := git.commit_named(root, wanted)):
         raise ClikaeError(f"{formatting.place(root)} has no commit '{wanted[:80]}'", "See `git log` there.")

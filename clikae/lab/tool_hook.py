@@ -13,7 +13,7 @@ from pathlib import Path
 from clikae.adapters import hooks
 from clikae.adapters.tool_calls import EDITORS
 from clikae.lab.recording import Recording
-from clikae.model.conversation import Ran
+from clikae.model.conversation import CommandResult
 from clikae.model.json_access import Record
 from clikae.system import files
 
@@ -55,7 +55,7 @@ def _objection(copy: Path, call: hooks.Call) -> str | None:
     return None
 
 
-def _playback(scratch: Path, result: Ran) -> str:
+def _playback(scratch: Path, result: CommandResult) -> str:
     with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=scratch, suffix=".sh", delete=False) as script:
         script.write(f"printf %s {shlex.quote(result.output.replace(chr(0), ''))}\nexit {result.code}\n")
     return shlex.join(["/bin/sh", script.name])

@@ -8,7 +8,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from clikae.model.branch_point import Move
+from clikae.model.branch_point import PathRewrite
 from clikae.system import files, trees
 
 _NAMING_PLACES = re.compile(r"pyvenv\.cfg|bin/[^/]+|.*/site-packages/[^/]*(?:\.pth|\.egg-link|editable[^/]*\.py)")
@@ -20,7 +20,7 @@ def repoint(copy: Path, originals: Sequence[Path]) -> None:
     for path in list(_files_naming_places(copy)):
         text = before = os.fsdecode(path.read_bytes())
         for original in originals:
-            text = Move(str(original), str(copy)).applied(text)
+            text = PathRewrite(str(original), str(copy)).applied(text)
         if text != before and "\0" not in text:
             with files.replacing(path, durable=False) as file:
                 file.write(os.fsencode(_startable(text, copy)))

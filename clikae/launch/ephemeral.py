@@ -14,7 +14,7 @@ from clikae.fuel import collect, live_readings
 from clikae.launch import prelaunch
 from clikae.launch.plan import plan_launch, program_of, start_child
 from clikae.model.errors import ClikaeError
-from clikae.model.session import SessionFile
+from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.sessions import tank_processes
 from clikae.store.fleet import Fleet
@@ -31,14 +31,19 @@ def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], Non
     files.make_private_folder(folder := fleet.store.cache / "ephemeral")
     _sweep(fleet, folder)
     scratch = Path(tempfile.mkdtemp(prefix=f"{os.getpid()}+{tank.engine}+{tank.name}+", dir=folder))
-    seen: list[SessionFile] = []
+    seen: list[SessionRef] = []
     try:
         disguise = adapter.disguise(tank, args, scratch)
         plan = plan_launch(fleet, tank, disguise.args, plain=True)
         here = prelaunch.binding_warnings(fleet, tank, programs.working_directory())
         if programs.working_directory() == os.path.realpath(Path.home()):
             here.append("In your home folder, your own files count as the project's, and may be read after all.")
-        for line in (*plan.warnings, *here, *prelaunch.restore_stashes(tank), f"An ephemeral run. {disguise.account}"):
+        for line in (
+            *plan.warnings,
+            *here,
+            *prelaunch.restore_stashes(tank),
+            f"An ephemeral run. {disguise.description}",
+        ):
             tell(line)
         child = start_child(plan._replace(environment=plan.environment | disguise.variables))
         while not child.wait(_LOOK_SECONDS):
@@ -49,7 +54,7 @@ def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], Non
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _pass_on_readings(fleet: Fleet, tank: Tank, scratch: Path, seen: list[SessionFile]) -> list[SessionFile]:
+def _pass_on_readings(fleet: Fleet, tank: Tank, scratch: Path, seen: list[SessionRef]) -> list[SessionRef]:
     """Returns the logs as they were read."""
     adapter = FUEL.require(tank.engine)
     with suppress(ClikaeError, OSError):  # the run matters more than the gauge

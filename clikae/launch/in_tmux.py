@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.adapters.registry import ENGINES
-from clikae.launch.plan import Plan, make_ready
+from clikae.launch.plan import LaunchPlan, make_ready
 from clikae.model.errors import ClikaeError
 from clikae.sessions.live import tmux_stem
 from clikae.store.fleet import Fleet
@@ -25,23 +25,23 @@ IN_PANE = "--in-pane"
 _PANES_OWN = ("TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE")
 
 
-class Ending(NamedTuple):
+class PaneExit(NamedTuple):
     exit_code: int | None  # None while the session goes on
     last_words: str = ""
 
 
-def session_name(plan: Plan) -> str:
+def session_name(plan: LaunchPlan) -> str:
     """The same request reaches the same session, and another directory or conversation gets its own."""
     request = [plan.tank.key, plan.cwd or programs.working_directory(), plan.request]
     return f"{tmux_stem(plan.tank)}-{zlib.crc32(json.dumps(request).encode())}"
 
 
-def run(plan: Plan) -> Ending:
+def run(plan: LaunchPlan) -> PaneExit:
     tmux.program()
     make_ready(plan.tank)  # here, where an error can be seen
     name = session_name(plan)
     if any(pane.session == name for pane in tmux.panes()):
-        return Ending(tmux.attach(name) or None)
+        return PaneExit(tmux.attach(name) or None)
     path = files.cache_folder() / "launch" / f"plan-{os.getpid()}.json"
     ending = path.with_suffix(".ending")
     orders = {**plan._asdict(), "tank": plan.tank.key, "cwd": plan.cwd or programs.working_directory()}
@@ -56,8 +56,8 @@ def run(plan: Plan) -> Ending:
             name, plan.tank.engine, programs.own_command("run", IN_PANE, str(path)), neutral
         ):
             path.unlink(missing_ok=True)
-            return Ending(failure)
-        return Ending(**files.read_json_or_empty(ending) or {"exit_code": None})
+            return PaneExit(failure)
+        return PaneExit(**files.read_json_or_empty(ending) or {"exit_code": None})
     except ClikaeError:
         path.unlink(missing_ok=True)
         raise
@@ -65,7 +65,7 @@ def run(plan: Plan) -> Ending:
         ending.unlink(missing_ok=True)
 
 
-def run_in_pane(path: Path, run_to_end: Callable[[Plan], int]) -> int:
+def run_in_pane(path: Path, run_to_end: Callable[[LaunchPlan], int]) -> int:
     orders = files.read_json(path)
     path.unlink()
     panes_own = {name: os.environ[name] for name in _PANES_OWN if name in os.environ}
@@ -75,8 +75,8 @@ def run_in_pane(path: Path, run_to_end: Callable[[Plan], int]) -> int:
     os.environ.update(orders["environment"] | panes_own)
     os.chdir(orders["cwd"] or "/")
     orders |= {"tank": Fleet().named(orders["tank"]), "environment": dict(os.environ), "warnings": []}
-    plan = Plan(**orders)
+    plan = LaunchPlan(**orders)
     exit_code = code if (code := run_to_end(plan)) >= 0 else 128 - code
     with suppress(OSError, ClikaeError), open(path.with_suffix(".ending"), "r+") as ending:
-        json.dump(Ending(exit_code, tmux.own_screen().strip() if exit_code else "")._asdict(), ending)
+        json.dump(PaneExit(exit_code, tmux.own_screen().strip() if exit_code else "")._asdict(), ending)
     return exit_code

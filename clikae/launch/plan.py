@@ -18,13 +18,13 @@ from clikae.system import programs
 
 if TYPE_CHECKING:
     from clikae.model.session import Session
-    from clikae.system.foreground_process import Child
+    from clikae.system.foreground_process import ForegroundProcess
 
 TAP = "--tap"
 SUPERVISOR = "CLIKAE_SUPERVISOR"
 
 
-class Plan(NamedTuple):
+class LaunchPlan(NamedTuple):
     tank: Tank
     argv: list[str]
     environment: dict[str, str]
@@ -57,7 +57,7 @@ def plan_launch(
     *,
     plain: bool = False,
     has_terminal: bool = False,
-) -> Plan:
+) -> LaunchPlan:
     """A `plain` launch has no part in what tanks share, and changes nothing in its tank.
 
     `has_terminal` is for one that will get a terminal that this process does not have.
@@ -80,7 +80,7 @@ def plan_launch(
     if not plain:
         warnings += [
             *prelaunch.binding_warnings(fleet, tank, where),
-            *prelaunch.keep_up(fleet, tank),
+            *prelaunch.sync_shared_set_up(fleet, tank),
             *prelaunch.restore_stashes(tank),
         ]
     if ENGINES[tank.engine].machine_wide and (active := fleet.pinned(ENGINES[tank.engine])) and active.key != tank.key:
@@ -90,10 +90,10 @@ def plan_launch(
             f"Ignoring {', '.join(removed)}, so that {tank.key} pays. To keep a variable, "
             "list it under launch.keep_env in config.toml."
         )
-    return Plan(tank, [tank.engine, *args], environment, cwd, warnings, request)
+    return LaunchPlan(tank, [tank.engine, *args], environment, cwd, warnings, request)
 
 
-def plan_resume(fleet: Fleet, session: "Session", args: Sequence[str] = (), *, carried: bool = False) -> Plan:
+def plan_resume(fleet: Fleet, session: "Session", args: Sequence[str] = (), *, carried: bool = False) -> LaunchPlan:
     """Resume a session on its tank, in its recorded directory."""
     engine = session.tank.engine
     adapter = RESUME.require(engine, f"Run {engine} directly.")
@@ -102,17 +102,17 @@ def plan_resume(fleet: Fleet, session: "Session", args: Sequence[str] = (), *, c
     return plan._replace(resumes=session.file, carried=carried)
 
 
-def run(plan: Plan) -> NoReturn:
+def run(plan: LaunchPlan) -> NoReturn:
     """Become the engine, so that signals and the exit code are its own."""
     with _starting(plan) as program:
-        programs.become(program, plan.argv, plan.environment, plan.cwd)
+        programs.replace_process(program, plan.argv, plan.environment, plan.cwd)
 
 
-def start_child(plan: Plan) -> "Child":
-    from clikae.system.foreground_process import Child
+def start_child(plan: LaunchPlan) -> "ForegroundProcess":
+    from clikae.system.foreground_process import ForegroundProcess
 
     with _starting(plan) as program:
-        return Child(program, plan.argv, plan.environment | {SUPERVISOR: str(os.getpid())}, plan.cwd)
+        return ForegroundProcess(program, plan.argv, plan.environment | {SUPERVISOR: str(os.getpid())}, plan.cwd)
 
 
 def make_ready(tank: Tank, *, holds_turn: bool = False) -> str:
@@ -127,7 +127,7 @@ def make_ready(tank: Tank, *, holds_turn: bool = False) -> str:
 
 
 @contextmanager
-def _starting(plan: Plan) -> Iterator[str]:
+def _starting(plan: LaunchPlan) -> Iterator[str]:
     program = make_ready(plan.tank)
     try:
         yield program

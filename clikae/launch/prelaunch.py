@@ -15,7 +15,7 @@ from clikae.store.fleet import Fleet
 from clikae.system import files
 
 
-def keep_up(fleet: Fleet, tank: Tank) -> list[str]:
+def sync_shared_set_up(fleet: Fleet, tank: Tank) -> list[str]:
     """Bring the tank up to date with what is shared. Returns what the user should be told."""
     news = _what_cannot_be_read(fleet, tank)
     if ENGINES[tank.engine].is_ai and not tank.standby and sync_marker.is_due(fleet.store, tank):
@@ -53,7 +53,7 @@ def restore_stashes(tank: Tank) -> list[str]:
 def shared_memory(fleet: Fleet, tank: Tank) -> Path | None:
     try:
         group = None if tank.solo else groups.group_of(fleet.store, tank)
-    except UnreadableError:  # `keep_up` says so
+    except UnreadableError:  # `sync_shared_set_up` says so
         return None
     return groups.folder_of(fleet.store, group) if group else None
 

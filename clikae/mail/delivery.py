@@ -20,7 +20,7 @@ _BATCH_BYTES = 20_000
 _LOST_AFTER_SECONDS = 5
 
 
-class Courier:
+class MailDelivery:
     def __init__(self, fleet: Fleet, name: str, records: Callable[[], list[Path]]) -> None:
         self._store, self._cap, self._name, self._records = fleet.store, fleet.settings.wakes_per_hour, name, records
         self._handed: list[Mail] = []

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from clikae.adapters.registry import ENGINES
-from clikae.mail.service import Post, check_text
+from clikae.mail.service import MailService, check_text
 from clikae.model.agent import IDENTITY, INSIDE
 from clikae.model.errors import ClikaeError, UnreadableError, explained
 from clikae.store import agent_records
@@ -52,7 +52,7 @@ def act(operation: str, name: str | None = None, **arguments: Any) -> Any:
         check_text(arguments["text"])
         arguments["key"] = arguments.get("key") or os.urandom(8).hex()
     if not is_inside_agent():
-        return Post(Fleet(), name or agent_records.USER, is_agent=False).operations()[operation](**arguments)
+        return MailService(Fleet(), name or agent_records.USER, is_agent=False).operations()[operation](**arguments)
     if name is not None:
         refuse_inside_agent("--as")
     for folder in _spools(store := Store(), _own_name(store), os.environ.get(INSIDE)):
@@ -99,7 +99,9 @@ def serve(store: Store, name: str, run_folder: str | None) -> None:
 def _answer(name: str, request: Path) -> dict[str, object]:
     try:
         wish = files.read_json(request)
-        return {"result": Post(Fleet(), name, is_agent=True).operations()[wish["operation"]](**wish["arguments"])}
+        return {
+            "result": MailService(Fleet(), name, is_agent=True).operations()[wish["operation"]](**wish["arguments"])
+        }
     except (UnreadableError, KeyError, TypeError, AttributeError):
         return {"error": ["That is no request of clikae's", "Use `clikae mail`."]}
     except (ClikaeError, OSError) as error:

@@ -16,7 +16,7 @@ from clikae.store.store import Store
 from clikae.system import files
 
 # held: waits for the user's yes. handed: given to the engine, and not yet seen in its record.
-State = Literal["held", "refused", "unread", "handed", "read"]
+DeliveryState = Literal["held", "refused", "unread", "handed", "read"]
 
 FORMAT = 1
 _SCHEMA = (
@@ -71,7 +71,7 @@ class Mailbox:
     def __init__(self, database: sqlite3.Connection) -> None:
         self._run = database.execute
 
-    def add(self, mail: Mail, recipients: Mapping[str, State]) -> int:
+    def add(self, mail: Mail, recipients: Mapping[str, DeliveryState]) -> int:
         """A key that is already there adds nothing. Returns the message's id."""
         self._run(f"INSERT OR IGNORE INTO messages ({_COLUMNS}) VALUES (NULL, ?, ?, ?, ?, ?, ?)", mail[1:])
         number: int = self._run("SELECT id FROM messages WHERE key = ?", [mail.key]).fetchone()[0]
@@ -79,7 +79,7 @@ class Mailbox:
             self._run("INSERT OR IGNORE INTO deliveries VALUES (?, ?, ?)", (number, recipient, state))
         return number
 
-    def of(self, recipient: str, state: State) -> list[Mail]:
+    def of(self, recipient: str, state: DeliveryState) -> list[Mail]:
         query = f"SELECT {_COLUMNS} FROM deliveries JOIN messages ON id = message WHERE recipient = ? AND state = ?"
         return [Mail(*row) for row in self._run(f"{query} ORDER BY message", (recipient, state))]
 
@@ -87,13 +87,13 @@ class Mailbox:
         query = f"SELECT recipient, {_COLUMNS} FROM deliveries JOIN messages ON id = message WHERE state = 'held'"
         return [(recipient, Mail(*row)) for recipient, *row in self._run(f"{query} ORDER BY message")]
 
-    def mark(self, recipient: str, batch: Iterable[Mail], state: State) -> None:
+    def mark(self, recipient: str, batch: Iterable[Mail], state: DeliveryState) -> None:
         for mail in batch:
             self._run(
                 "UPDATE deliveries SET state = ? WHERE message = ? AND recipient = ?", (state, mail.id, recipient)
             )
 
-    def log(self, name: str | None, limit: int) -> list[tuple[Mail, dict[str, State]]]:
+    def log(self, name: str | None, limit: int) -> list[tuple[Mail, dict[str, DeliveryState]]]:
         """The last messages, oldest first. With a name, those that it sent or was let to see."""
         seen_by = "SELECT message FROM deliveries WHERE recipient = :name AND state NOT IN ('held', 'refused')"
         query = f"SELECT {_COLUMNS} FROM messages WHERE :name IS NULL OR sender = :name OR id IN ({seen_by})"

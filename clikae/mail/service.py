@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 
 from clikae.mail import mailbox
-from clikae.mail.mailbox import Mailbox, State
+from clikae.mail.mailbox import DeliveryState, Mailbox
 from clikae.model import formatting, json_output
 from clikae.model.agent import Mail, Request
 from clikae.model.errors import ClikaeError
@@ -43,7 +43,7 @@ def as_json(mail: Mail) -> Record:
     }
 
 
-class Post:
+class MailService:
     """Acts for one name. `is_agent` is false for the user, and for the user's scripts under any name."""
 
     def __init__(self, fleet: Fleet, name: str, *, is_agent: bool) -> None:
@@ -90,14 +90,14 @@ class Post:
         except ClikaeError:
             return True
 
-    def _state_for(self, recipient: str) -> State:
+    def _state_for(self, recipient: str) -> DeliveryState:
         if "@" in recipient:
             return "held" if self._is_agent else "read"
         from_afar = "@" in self._name and not self._name.startswith(f"{USER}@")
         crosses = self._is_solo(recipient) or (self._is_solo(self._name) and recipient != USER)
         return "held" if crosses and (self._is_agent or from_afar) else "unread"
 
-    def _note(self, box: Mailbox, number: int, name: str, state: State) -> str | None:
+    def _note(self, box: Mailbox, number: int, name: str, state: DeliveryState) -> str | None:
         if state == "held":
             return f"It waits for the user's yes: `clikae agent allow {held_id(number, name)}`."
         if name in agent_records.names(self._store) and not agent_records.is_running(self._store, name):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import Any, Literal, NamedTuple
 
 Permissions = Literal["ask", "deny", "read-only"]
-Outcome = Literal["completed", "waiting", "interrupted", "dry", "failed"]
-Kind = Literal["permission", "question", "plan", "input"]
+TurnOutcome = Literal["completed", "waiting", "interrupted", "dry", "failed"]
+RequestKind = Literal["permission", "question", "plan", "input"]
 
 IDENTITY = "CLIKAE_AGENT"  # the agent's name, for its own tool calls. Every launch removes it
 INSIDE = "CLIKAE_AGENT_RUN"  # marks everything that an agent has started, however indirectly
@@ -23,7 +23,7 @@ class Request(NamedTuple):
 
     id: str
     agent: str
-    kind: Kind
+    kind: RequestKind
     tool: str | None
     input: Any
 
@@ -39,7 +39,7 @@ class Reply(NamedTuple):
 
     agent: str
     session: str | None
-    outcome: Outcome | None
+    outcome: TurnOutcome | None
     reply: str | None
 
 

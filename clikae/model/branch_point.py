@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from clikae.model.conversation import Step
 
 
-class Move(NamedTuple):
+class PathRewrite(NamedTuple):
     """From one folder to another, wherever text spells it out."""
 
     old: str
@@ -27,10 +27,10 @@ class Move(NamedTuple):
         return value
 
 
-class Cut(NamedTuple):
+class BranchPoint(NamedTuple):
     title: str
     cwd: str
-    move: Move | None
+    move: PathRewrite | None
     steps: Sequence[Step]  # those up to the cut, as they were recorded
     last: int  # the origin of the last of them
     following: float  # and of the first step after it

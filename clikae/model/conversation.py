@@ -10,14 +10,14 @@ from typing import Any, Literal, NamedTuple
 from clikae.model.json_access import text_at
 from clikae.model.plain_text import encodable
 
-Kind = Literal["prompt", "reply", "tool", "summary"]
+StepKind = Literal["prompt", "reply", "tool", "summary"]
 
 SPEAKERS = {"prompt": "you", "reply": "ai", "tool": "tool", "summary": "sum"}
 _TELLING_ARGUMENTS = ("command", "cmd", "pattern", "file_path", "target_file", "path", "query", "url")
 
 
 @dataclass
-class Digest:
+class IndexEntry:
     """What the index keeps of one session file. An adapter extends it as the file grows."""
 
     id: str | None = None  # where the file records one
@@ -28,11 +28,11 @@ class Digest:
     branch: str | None = None
     updated_at: float | None = None
     hidden: bool = False
-    said: list[tuple[Kind, str]] = field(default_factory=list)
+    messages: list[tuple[StepKind, str]] = field(default_factory=list)
     memo: dict[str, Any] = field(default_factory=dict)  # the adapter's own, kept as JSON
 
 
-class Ran(NamedTuple):
+class CommandResult(NamedTuple):
     command: str
     output: str
     code: int
@@ -45,7 +45,7 @@ class ToolCall:
     output: str | None = None  # None if the call never returned
     failed: bool = False
     id: str | None = None
-    ran: tuple[Ran, ...] = ()  # the commands that a script ran, where the engine records them apart
+    ran: tuple[CommandResult, ...] = ()  # the commands that a script ran, where the engine records them apart
 
     @property
     def arguments(self) -> str:
@@ -54,7 +54,7 @@ class ToolCall:
         return encodable(json.dumps(self.input, ensure_ascii=False))
 
     @property
-    def gist(self) -> str:
+    def main_argument(self) -> str:
         """The argument that says most about the call."""
         return (
             encodable(next(filter(None, (text_at(self.input, key) for key in _TELLING_ARGUMENTS)), ""))
@@ -63,7 +63,7 @@ class ToolCall:
 
 
 class Step(NamedTuple):
-    kind: Kind
+    kind: StepKind
     text: str
     tool: ToolCall | None = None
     origin: int = 0  # the number of the record in which it begins
@@ -86,7 +86,7 @@ class Conversation:
         self._output_limit = output_limit
         self._calls: dict[str | None, ToolCall] = {}
 
-    def say(self, kind: Kind, text: str) -> None:
+    def say(self, kind: StepKind, text: str) -> None:
         if text.strip():
             self.steps.append(Step(kind, encodable(text), None, self.record))
 
@@ -94,7 +94,7 @@ class Conversation:
         self._calls[call_id] = ToolCall(encodable(name or "tool"), arguments, id=call_id)
         self.steps.append(Step("tool", "", self._calls[call_id], self.record))
 
-    def ran(self, run: Ran) -> None:
+    def ran(self, run: CommandResult) -> None:
         """A command of the latest call. Only a replay has a use for it."""
 
     def spend(self, request: object, sent: float | None, received: float | None) -> None:

@@ -8,7 +8,7 @@ import re
 import time
 from typing import TYPE_CHECKING, Any
 
-from clikae.model.fuel import DAY, HOUR, MINUTE, Reading, State, Window
+from clikae.model.fuel import DAY, HOUR, MINUTE, FuelState, Reading, Window
 from clikae.model.plain_text import one_line, shorten
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ _AWAITED = {
     "input": "a form",
     "dialog": "a dialog",
 }
-STATE_WORDS: dict[State, str] = {
+STATE_WORDS: dict[FuelState, str] = {
     "ready": "ready",
     "low": "low",
     "dry": "dry",
@@ -134,5 +134,5 @@ def agent_state(row: dict[str, Any]) -> str:
 def request(one: Request, limit: int = 100) -> str:
     """What is asked, in one line."""
     details = one.input if isinstance(one.input, dict) else {}
-    gist = details.get("command") or json.dumps(one.input, ensure_ascii=False)
-    return shorten(one_line(f"{one.tool or one.kind}: {gist}"), limit)
+    main_argument = details.get("command") or json.dumps(one.input, ensure_ascii=False)
+    return shorten(one_line(f"{one.tool or one.kind}: {main_argument}"), limit)

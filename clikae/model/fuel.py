@@ -8,7 +8,7 @@ MINUTE, HOUR, DAY = 60, 3600, 86400
 WEEK = 7 * DAY
 LOW_PERCENT = 80
 
-State = Literal["ready", "low", "dry", "signed_out", "unknown"]
+FuelState = Literal["ready", "low", "dry", "signed_out", "unknown"]
 
 
 class Observation(NamedTuple):
@@ -58,7 +58,7 @@ class Window(NamedTuple):
 class Reading(NamedTuple):
     tank: Tank
     account: Account = Account()
-    state: State = "unknown"
+    state: FuelState = "unknown"
     windows: tuple[Window, ...] = ()
     resets_at: float | None = None
     vendor_words: str | None = None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.model.branch_point import Move
+from clikae.model.branch_point import PathRewrite
 from clikae.model.fuel import Observation
 
 
@@ -23,7 +23,7 @@ class Task(NamedTuple):
         return any(word.partition("=")[0] in names for word in self.extra)
 
 
-class Take(NamedTuple):
+class ReplayTask(NamedTuple):
     """A replay's run."""
 
     task: Task
@@ -31,7 +31,7 @@ class Take(NamedTuple):
     model: str | None
     hook: str | None  # the shell command that must pass each tool call. None lets the tools really run
     scratch: Path  # an empty folder, outside the project's copy
-    move: Move  # from the project to its copy
+    move: PathRewrite  # from the project to its copy
 
 
 class Command(NamedTuple):
@@ -44,7 +44,7 @@ class Command(NamedTuple):
 
 
 @dataclass
-class Heard:
+class RunOutput:
     """What an engine has said in one run."""
 
     session_id: str | None = None

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable
 
     from clikae.model.conversation import Step
-    from clikae.model.open_session import Presence
+    from clikae.model.open_session import OpenSession
     from clikae.model.session import Session
 
 
@@ -53,7 +53,7 @@ def reading_json(reading: Reading) -> Record:
     }
 
 
-def session_json(session: Session, presence: Presence | None) -> Record:
+def session_json(session: Session, open_session: OpenSession | None) -> Record:
     return _heading(session) | {
         "recap": session.recap,
         "branch": session.branch,
@@ -61,7 +61,7 @@ def session_json(session: Session, presence: Presence | None) -> Record:
         "expires_at": iso(session.expires_at),
         "bytes": session.size,
         "path": session.file,
-        "live": presence and (presence.activity or "open"),
+        "live": open_session and (open_session.activity or "open"),
         "copies": list(session.copies),
         "snippet": session.snippet,
     }

@@ -9,7 +9,7 @@ class LoginTooLongError(ClikaeError):
     """The keychain cannot be given this login in private, so it cannot move. Each command has its own way round."""
 
 
-class Item(NamedTuple):
+class KeychainItem(NamedTuple):
     service: str
     account: str
     optional: bool = False  # where there is no keychain, the engine does without this item

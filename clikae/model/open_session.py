@@ -9,7 +9,7 @@ from clikae.model.tank import Tank
 Activity = Literal["idle", "busy", "waiting"]
 
 
-class Presence(NamedTuple):
+class OpenSession(NamedTuple):
     tank: Tank
     session_id: str | None
     activity: Activity | None

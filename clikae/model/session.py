@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from clikae.model.tank import Tank
 
 if TYPE_CHECKING:
-    from clikae.model.open_session import Presence
+    from clikae.model.open_session import OpenSession
 
 CLOCK_SLACK = 120  # seconds by which two honest clocks may differ
 
@@ -18,7 +18,7 @@ def believable(moment: float, now: float) -> float:
     return moment if moment <= now + CLOCK_SLACK else 0
 
 
-class SessionFile(NamedTuple):
+class SessionRef(NamedTuple):
     """What can be known of a session without opening it. `path` is a string because there are thousands."""
 
     path: str
@@ -50,9 +50,9 @@ class Session(NamedTuple):
         """What opens this very copy, wherever an id is taken: `ID`, or `ID@TANK`."""
         return self.short_reference(len(self.id))
 
-    def is_open_as(self, presence: Presence) -> bool:
+    def is_open_as(self, open_session: OpenSession) -> bool:
         """A copy that has diverged is open only if it is so on its own tank."""
-        return presence.session_id == self.id and (not self.diverged or presence.tank.key == self.tank.key)
+        return open_session.session_id == self.id and (not self.diverged or open_session.tank.key == self.tank.key)
 
     def short_reference(self, length: int) -> str:
         return self.id[:length] + (f"@{self.label}" if self.label else "")

@@ -58,9 +58,9 @@ class InexpressibleError(Exception):
     """Says what an engine has no way to write."""
 
 
-class Disguise(NamedTuple):
+class EphemeralLaunch(NamedTuple):
     """How a launch is made not to know the user."""
 
     args: list[str]
     variables: dict[str, str]
-    account: str  # of what is dropped and what remains, in sentences
+    description: str  # of what is dropped and what remains, in sentences

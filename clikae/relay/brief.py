@@ -13,7 +13,7 @@ from clikae.model.conversation import Step, ToolCall
 from clikae.model.plain_text import one_line, printable
 from clikae.model.secrets import masked
 from clikae.model.session import Session
-from clikae.relay.brief_facts import FILES, GOAL, RULES, TITLE, UNANSWERED, Gist, gist_of, is_firm
+from clikae.relay.brief_facts import FILES, GOAL, RULES, TITLE, UNANSWERED, BriefFacts, facts_of, is_firm
 from clikae.sessions.index import conversation_of
 from clikae.system import git
 
@@ -35,13 +35,13 @@ class _Section(NamedTuple):
 
 def brief_of(session: Session, budget: int) -> str:
     conversation = conversation_of(session, _TOOL_OUTPUT_CHARACTERS, detailed_bytes=_DETAILED_BYTES)
-    gist = gist_of(conversation.steps)
-    sections = _sections(session, gist, budget)
+    facts = facts_of(conversation.steps)
+    sections = _sections(session, facts, budget)
     opening = _opening(session, budget)
     room = budget - _bytes(opening) - _CLOSING_BYTES - _bytes(session.reference)
 
     texts: dict[str, str] = {}
-    omitted = Counter(step=conversation.left_out["skimmed call"], command=max(0, len(gist.commands) - _MAX_COMMANDS))
+    omitted = Counter(step=conversation.left_out["skimmed call"], command=max(0, len(facts.commands) - _MAX_COMMANDS))
     omitted["attachment"] = conversation.left_out["attachment"]
     spare = 0
     # The small sections go first, and pass on the room that they do not need.
@@ -55,7 +55,7 @@ def brief_of(session: Session, budget: int) -> str:
     return opening + body + _closing(session, omitted, unanswered=bool(texts[UNANSWERED]))
 
 
-def _sections(session: Session, gist: Gist, budget: int) -> list[_Section]:
+def _sections(session: Session, facts: BriefFacts, budget: int) -> list[_Section]:
     line = max(160, budget // 100)
 
     def bullet(text: str) -> str:
@@ -67,20 +67,20 @@ def _sections(session: Session, gist: Gist, budget: int) -> list[_Section]:
     def present(text: str | None) -> list[str]:
         return [text] if text else []
 
-    files = [path.removeprefix(f"{session.cwd}/") for path in gist.files]
-    commands = gist.commands[-_MAX_COMMANDS:]
+    files = [path.removeprefix(f"{session.cwd}/") for path in facts.files]
+    commands = facts.commands[-_MAX_COMMANDS:]
     return [
-        _Section(GOAL, 0.07, present(gist.goal), quotation),
-        _Section(RULES, 0.12, gist.rules, bullet, "instruction", favours=is_firm),
-        _Section("The approved plan", 0.08, present(gist.plan), quotation),
-        _Section("Latest summary", 0.14, present(gist.summary or session.recap), quotation),
-        _Section("Later requests, in order", 0.05, gist.requests, bullet, "request"),
+        _Section(GOAL, 0.07, present(facts.goal), quotation),
+        _Section(RULES, 0.12, facts.rules, bullet, "instruction", favours=is_firm),
+        _Section("The approved plan", 0.08, present(facts.plan), quotation),
+        _Section("Latest summary", 0.14, present(facts.summary or session.recap), quotation),
+        _Section("Later requests, in order", 0.05, facts.requests, bullet, "request"),
         _Section(FILES, 0.06, files, bullet, "changed file"),
         _Section("Commands, and how they ended", 0.08, commands, lambda ran: _ending(ran, line), "command"),
-        _Section("Open tasks", 0.05, gist.tasks, lambda task: bullet(f"[ ] {task}"), "task"),
+        _Section("Open tasks", 0.05, facts.tasks, lambda task: bullet(f"[ ] {task}"), "task"),
         _Section("Git", 0.05, present(_git_state(session.cwd)), quotation),
-        _Section("Recent turns", 0.18, gist.turns, lambda step: _turn(step, budget // 12, line), "step"),
-        _Section(UNANSWERED, 0.12, gist.unanswered, quotation),
+        _Section("Recent turns", 0.18, facts.turns, lambda step: _turn(step, budget // 12, line), "step"),
+        _Section(UNANSWERED, 0.12, facts.unanswered, quotation),
     ]
 
 
@@ -145,7 +145,7 @@ def _ending(ran: tuple[str, ToolCall], limit: int) -> str:
 
 def _turn(step: Step, limit: int, line: int) -> str:
     if tool := step.tool:
-        what = "; ".join(tool_calls.commands(tool) or tool_calls.changed_files(tool)) or tool.gist
+        what = "; ".join(tool_calls.commands(tool) or tool_calls.changed_files(tool)) or tool.main_argument
         return f"({_fit_line(f'{tool.name}: {what}', line // 2)})"
     return f"**{'User' if step.kind == 'prompt' else 'Assistant'}:**\n{_quoted(step.text, limit)}"
 

@@ -33,7 +33,7 @@ _MAX_RULE_LENGTH = 400
 _PROSE_SEARCHED = 20_000
 
 
-class Gist(NamedTuple):
+class BriefFacts(NamedTuple):
     """Each list is oldest first."""
 
     goal: str | None
@@ -48,7 +48,7 @@ class Gist(NamedTuple):
     unanswered: list[str]
 
 
-def gist_of(steps: Sequence[Step]) -> Gist:
+def facts_of(steps: Sequence[Step]) -> BriefFacts:
     summary = next((step.text for step in reversed(steps) if step.kind == "summary"), None)
     turns = [step for step in steps if step.kind != "summary" and step.text not in (GO_ON, TAKE_OVER)]
     prompts = [step.text for step in turns if step.kind == "prompt"]
@@ -66,7 +66,7 @@ def gist_of(steps: Sequence[Step]) -> Gist:
     rules += filter(None, map(tool_calls.users_answer, calls))
     while turns and turns[-1].kind == "prompt":  # these have a section of their own
         turns.pop()
-    return Gist(
+    return BriefFacts(
         goal=goal,
         rules=list(dict.fromkeys(rules)),
         summary=summary,

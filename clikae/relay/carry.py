@@ -14,7 +14,7 @@ from clikae.adapters.abilities import HANDS_FREE, IMPORT
 from clikae.adapters.copies import Relation
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import next_tank
-from clikae.launch.plan import Plan, plan_launch
+from clikae.launch.plan import LaunchPlan, plan_launch
 from clikae.model import formatting
 from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading
@@ -51,8 +51,8 @@ class Carry(NamedTuple):
     warnings: list[str]
 
 
-class Arrival(NamedTuple):
-    plan: Plan
+class CarryResult(NamedTuple):
+    plan: LaunchPlan
     report: list[str]  # what happened, in sentences
     session_id: str | None = None
     brief: Path | None = None
@@ -124,13 +124,13 @@ def perform(
     by: str = "to",
     prompt: str | None = None,
     brief: str | None = None,
-) -> Arrival:
+) -> CarryResult:
     """Do all but the launch. `by` is the history's word for who asked. A resume is sent `prompt`."""
     source, target, mechanism, session, _ = carry
     require_folder(target)  # again, as the user may have been slow to answer
     route = f"{source.key} → {target.key}"
     if session is None:
-        arrival = Arrival(plan_launch(fleet, target, args), [f"Fresh start on {target.key}: nothing was carried."])
+        arrival = CarryResult(plan_launch(fleet, target, args), [f"Fresh start on {target.key}: nothing was carried."])
     elif mechanism == "brief":
         arrival = _by_brief(fleet, session, target, args, brief)
     else:
@@ -146,7 +146,7 @@ def perform(
             report = [f'Carried "{session.title}" {route}, to resume with its whole history.']
             report += [f"The copy that was there is now session {kept_as}."] if kept_as else []
         plan = plan_going_on(fleet, there, args, prompt, carried=mechanism == "resume")
-        arrival = Arrival(plan, report, there.id)
+        arrival = CarryResult(plan, report, there.id)
     fleet.store.log(f"{by}: {route} ({mechanism}{f' {session.id}' if session else ''})")
     return arrival
 
@@ -159,7 +159,7 @@ def _directory_for_a_new_session(source: Session) -> str:
     return _directory(source) or working_directory() or "/"
 
 
-def _by_brief(fleet: Fleet, session: Session, target: Tank, args: Sequence[str], given: str | None) -> Arrival:
+def _by_brief(fleet: Fleet, session: Session, target: Tank, args: Sequence[str], given: str | None) -> CarryResult:
     from clikae.relay import brief_delivery
     from clikae.relay.brief_facts import TAKE_OVER
     from clikae.relay.resume_plan import plan_going_on
@@ -178,4 +178,4 @@ def _by_brief(fleet: Fleet, session: Session, target: Tank, args: Sequence[str],
     size = formatting.size(len(text.encode()))
     route = f"{session.tank.key} → {target.key}"
     report = f'Carried "{session.title}" {route} as a brief of {size}: {formatting.place(path)}'
-    return Arrival(plan, [report], there and there.id, path)
+    return CarryResult(plan, [report], there and there.id, path)

@@ -41,10 +41,10 @@ class Clean:
     pass
 
 
-Outcome = Launch | Resume | CarryTo | BranchAt | Attach | AttachAgent | Clean
+NextAction = Launch | Resume | CarryTo | BranchAt | Attach | AttachAgent | Clean
 
 
-def tank_started(outcome: Outcome) -> Tank | None:
+def tank_started(outcome: NextAction) -> Tank | None:
     match outcome:
         case Launch(tank) | Resume(Session(tank=tank)) | CarryTo(target=tank) | BranchAt(Session(tank=tank)):
             return tank

@@ -12,11 +12,11 @@ from clikae.model import formatting
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
 from clikae.relay.carry import possible_targets
-from clikae.relay.next_action import Attach, CarryTo, Outcome, Resume
+from clikae.relay.next_action import Attach, CarryTo, NextAction, Resume
 from clikae.relay.route import Source
 from clikae.sessions import live
 
-Way = tuple[str, Outcome]
+Way = tuple[str, NextAction]
 
 
 def ways_to_resume(

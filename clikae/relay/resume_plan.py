@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from clikae.adapters.abilities import HANDS_FREE, WELCOME
-from clikae.launch.plan import Plan, plan_resume
+from clikae.launch.plan import LaunchPlan, plan_resume
 from clikae.launch.probe import starter
 from clikae.model.errors import ClikaeError
 from clikae.model.session import Session
@@ -16,7 +16,9 @@ from clikae.system.stdio_rpc import NoAnswerError
 _WELCOME_SECONDS = 4
 
 
-def plan_going_on(fleet: Fleet, session: Session, args: Sequence[str], prompt: str | None, *, carried: bool) -> Plan:
+def plan_going_on(
+    fleet: Fleet, session: Session, args: Sequence[str], prompt: str | None, *, carried: bool
+) -> LaunchPlan:
     engine = session.tank.engine
     if adapter := WELCOME.of(engine):
         # If this fails, the session resumes all the same.

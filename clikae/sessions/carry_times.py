@@ -9,7 +9,7 @@ from clikae.store.store import Store
 from clikae.system.jsonl import records_or_none
 
 
-class Carries:
+class CarryTimes:
     """The times of past carries, from the tanks' carry points. Each tank's file is read at most once."""
 
     def __init__(self, store: Store) -> None:

@@ -15,10 +15,10 @@ from clikae.fuel import collect
 from clikae.model import formatting
 from clikae.model.errors import UnreadableError
 from clikae.model.fuel import DAY, WEEK
-from clikae.model.session import SessionFile, believable
+from clikae.model.session import SessionRef, believable
 from clikae.model.tank import Tank
 from clikae.sessions import live, replays
-from clikae.sessions.carry_times import Carries
+from clikae.sessions.carry_times import CarryTimes
 from clikae.sessions.index import Filter, Index
 from clikae.sessions.inventory import Inventory, Stored, contents_of
 from clikae.sessions.protected import Protected
@@ -69,7 +69,7 @@ class Candidate(NamedTuple):
     size: int
     changed_at: float
     cwd: str | None = None
-    file: SessionFile | None = None  # its main file, unless only side files are left
+    file: SessionRef | None = None  # its main file, unless only side files are left
     may_be_wanted: bool = False  # `reason` says why
     holders: tuple[Tank, ...] = ()  # every tank that reaches the main file
 
@@ -99,7 +99,7 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
     for tank, error in inventory.unreadable.items():
         index.warn(f"Nothing in {tank.key} is offered. {error}")
     in_use, now = _in_use([tank for tank in fleet.ai_tanks if tank not in inventory.unreadable]), time.time()
-    protected, carries = Protected(fleet), Carries(fleet.store)
+    protected, carries = Protected(fleet), CarryTimes(fleet.store)
     labs = {folder: replays.session_in(folder) for folder in replays.folders(fleet.store)}
     folder_of = {session_id: folder for folder, session_id in labs.items()}
     lived_in = _lived_in(index, labs)
@@ -172,7 +172,7 @@ def _folder(section: Section, tank: Tank | None, folder: Path, title: str, reaso
     return Candidate(section, tank, folder.name, title, reason, [str(folder)], size, changed_at)
 
 
-def _judge(group: list[Stored], criteria: Criteria, carries: Carries, now: float) -> Iterator[_Offer]:
+def _judge(group: list[Stored], criteria: Criteria, carries: CarryTimes, now: float) -> Iterator[_Offer]:
     kept, relations = _best(group, carries, now)
     for copy in (one for one in group if one is not kept):
         doubt = _doubt(copy, kept, relations[copy.file.path], now)
@@ -187,7 +187,7 @@ def _judge(group: list[Stored], criteria: Criteria, carries: Carries, now: float
         yield _Offer(kept, "big", "")
 
 
-def _best(group: list[Stored], carries: Carries, now: float) -> tuple[Stored, dict[str, Relation]]:
+def _best(group: list[Stored], carries: CarryTimes, now: float) -> tuple[Stored, dict[str, Relation]]:
     """The copy to keep, and what each other one is to it, by path.
 
     It is the one that got furthest. Of several that hold the same it is the one in which the work was done, and

@@ -24,7 +24,7 @@ from clikae.store.store import Store
 from clikae.system import paths
 
 if TYPE_CHECKING:
-    from clikae.sessions.carry_times import Carries
+    from clikae.sessions.carry_times import CarryTimes
 
 
 class Copy(NamedTuple):
@@ -51,7 +51,7 @@ class _Findings(NamedTuple):
     named_at: list[float | None]  # for each copy of such a file, when the file last named that tank as its user
 
 
-class Standing:
+class ComparedCopies:
     """The copies of one session, compared. The leaders are those that no other copy contains."""
 
     def __init__(self, copies: Sequence[Copy], holds: set[tuple[int, int]]) -> None:
@@ -79,18 +79,18 @@ class Standing:
         return copy.tank.name if len(in_tank) == 1 else f"{copy.tank.name}+{in_tank.index(copy.path) + 1}"
 
 
-class Judge:
+class CopyComparer:
     """Compares a session's copies. What took reading their files is cached in the index."""
 
     def __init__(self, index: sqlite3.Connection, store: Store) -> None:
         self._index, self._store, self._now = index, store, time.time()
         self._unsaved: list[tuple[str, str, str, str]] = []
-        self._carries: Carries | None = None
+        self._carries: CarryTimes | None = None
 
-    def standing(self, copies: Sequence[Copy]) -> Standing:
+    def compared(self, copies: Sequence[Copy]) -> ComparedCopies:
         copies = sorted(copies, key=lambda copy: copy.path)
         if len(copies) == 1:
-            return Standing(copies, set())
+            return ComparedCopies(copies, set())
         findings = self._findings(copies)
         # A carry touches its copy, so of equal ones this puts first the tank that the session last went to.
         ranks = [
@@ -103,7 +103,7 @@ class Judge:
                 claims[n] = self._claim(copies[n], findings.named_at[n])
         order = sorted(range(len(copies)), key=lambda n: (ranks[n], claims.get(n, ())), reverse=True)
         holds = {(copies[first].key, copies[second].key) for first, second in findings.holds}
-        return Standing([copies[n] for n in order], holds)
+        return ComparedCopies([copies[n] for n in order], holds)
 
     def save(self) -> None:
         """Call this when no query is under way: SQLite refuses a write from a reader that has fallen behind."""
@@ -114,9 +114,9 @@ class Judge:
 
     def _claim(self, copy: Copy, named_at: float | None) -> tuple[float, ...]:
         """Of tanks that share one file, the one with the highest claim is taken for the last to have used it."""
-        from clikae.sessions.carry_times import Carries
+        from clikae.sessions.carry_times import CarryTimes
 
-        self._carries = self._carries or Carries(self._store)
+        self._carries = self._carries or CarryTimes(self._store)
         arrived_at = believable(self._carries.arrived_at(copy.tank, copy.id), self._now)
         latest = max(arrived_at, believable(named_at or 0, self._now))
         # With no evidence it may be a solo tank's work, which must not be moved as another's.
@@ -129,7 +129,7 @@ class Judge:
         query = "SELECT found FROM findings WHERE id = ? AND engine = ? AND stamp = ?"
         if saved := self._index.execute(query, [*session, stamp]).fetchone():
             return _Findings(*json.loads(saved[0]))
-        said = [indexer.packed_said(self._index, copy.path) for copy in copies]
+        said = [indexer.packed_messages(self._index, copy.path) for copy in copies]
         try:
             findings = _read(copies, said)
         except (OSError, UnreadableError):

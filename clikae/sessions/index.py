@@ -9,10 +9,10 @@ from itertools import islice
 from typing import TypeVar
 
 from clikae.adapters.abilities import SESSIONS
-from clikae.model.conversation import Conversation, Kind
+from clikae.model.conversation import Conversation, StepKind
 from clikae.model.errors import ClikaeError, UnreadableError
-from clikae.model.open_session import Presence
-from clikae.model.session import Session, SessionFile
+from clikae.model.open_session import OpenSession
+from clikae.model.session import Session, SessionRef
 from clikae.model.tank import Tank
 from clikae.sessions import database, indexer
 from clikae.sessions.filters import Filter as Filter
@@ -54,7 +54,7 @@ class Index:
         """Like `sessions`, from whatever the index holds now."""
         return database.using(self._path, lambda index: self._list(index, wanted, limit))
 
-    def titles(self, wanted: Sequence[tuple[Tank, SessionFile]]) -> dict[str, tuple[str, str | None]]:
+    def titles(self, wanted: Sequence[tuple[Tank, SessionRef]]) -> dict[str, tuple[str, str | None]]:
         """Each readable file's title and directory. One that the index lacks is only skimmed."""
         on_disk = {file.path: indexer.Job(tank.key, file) for tank, file in wanted}
 
@@ -90,17 +90,19 @@ class Index:
 
         return database.using(self._path, read) if on_disk else None
 
-    def of_presence(self, presence: Presence) -> Session | None:
+    def of_open_session(self, open_session: OpenSession) -> Session | None:
         """The record of an open session, once something has been said in it."""
-        wanted = Filter(id_prefix=presence.session_id or "", tanks=[presence.tank.key])
-        return next(iter(self.so_far(wanted, 1)), None) if presence.session_id else None
+        wanted = Filter(id_prefix=open_session.session_id or "", tanks=[open_session.tank.key])
+        return next(iter(self.so_far(wanted, 1)), None) if open_session.session_id else None
 
     def forget(self, paths: Iterable[str]) -> None:
         gone = list(paths)
         database.using(self._path, lambda index: _forget(index, gone))
 
-    def said(self, session: Session) -> list[tuple[Kind, str]]:
-        return database.using(self._path, lambda index: indexer.unpack_said(indexer.packed_said(index, session.file)))
+    def messages(self, session: Session) -> list[tuple[StepKind, str]]:
+        return database.using(
+            self._path, lambda index: indexer.unpack_messages(indexer.packed_messages(index, session.file))
+        )
 
     def named(self, reference: str, tanks: Sequence[str] = (), limit: int | None = None) -> list[Session]:
         """The sessions that `ID` or `ID@TANK` may mean. The id may be only a prefix."""
@@ -194,7 +196,7 @@ def ambiguous(reference: str, found: Sequence[Session]) -> ClikaeError:
     return ClikaeError(f"{len(found)} sessions have an id that starts with '{reference}' ({ids})", "Give more of it.")
 
 
-def _files_of(tank: Tank) -> tuple[list[SessionFile], Unreadable | None]:
+def _files_of(tank: Tank) -> tuple[list[SessionRef], Unreadable | None]:
     """All of a tank's sessions that could be listed, and what stood in the way of any others."""
     found = []
     try:

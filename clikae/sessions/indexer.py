@@ -12,10 +12,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.adapters.abilities import HOUSEKEEPING, SESSIONS
-from clikae.model.conversation import Digest, Kind
+from clikae.model.conversation import IndexEntry, StepKind
 from clikae.model.errors import UnreadableError
 from clikae.model.plain_text import encodable, one_line, shorten
-from clikae.model.session import SessionFile
+from clikae.model.session import SessionRef
 from clikae.sessions import database
 from clikae.sessions.filters import place_of
 from clikae.sessions.query import fold
@@ -27,32 +27,32 @@ MAX_MESSAGE_LENGTH = 1_000_000
 _MAX_RECAP_LENGTH = 600
 _COMMIT_SECONDS = 0.15
 _SEPARATOR = "\x1e"
-_KINDS: dict[str, Kind] = {"p": "prompt", "r": "reply"}
+_KINDS: dict[str, StepKind] = {"p": "prompt", "r": "reply"}
 
 
 class Job(NamedTuple):
     tank: str
-    file: SessionFile
+    file: SessionRef
 
 
-class _Entry(NamedTuple):
+class _Row(NamedTuple):
     row: dict[str, object]
     bookmark: str
-    digest: str
-    said: str
+    entry: str
+    messages: str
     folded: bytes
 
 
-def labels(file: SessionFile) -> str:
+def labels(file: SessionRef) -> str:
     """What the engine keeps outside the file, in a form that shows when it has changed."""
     return ascii(file[3:]) if file.title or file.cwd else ""
 
 
-def unpack_said(said: str) -> list[tuple[Kind, str]]:
+def unpack_messages(said: str) -> list[tuple[StepKind, str]]:
     return [(_KINDS.get(part[:1], "reply"), part[1:]) for part in said.split(_SEPARATOR) if part]
 
 
-def packed_said(index: sqlite3.Connection, path: str) -> str:
+def packed_messages(index: sqlite3.Connection, path: str) -> str:
     """A file's prompts and replies, as the index keeps them."""
     query = "SELECT said FROM files JOIN digests USING (key) WHERE path = ?"
     row = index.execute(query, [os.fsencode(path)]).fetchone()
@@ -71,7 +71,7 @@ def build(
 
     Returns those that could not be read. They are left out of the index, so the next run tries them again.
     """
-    batch: dict[str, _Entry | None] = {}
+    batch: dict[str, _Row | None] = {}
     failures = []
     done, due = 0, time.monotonic() + _COMMIT_SECONDS
     for job in jobs:
@@ -94,66 +94,68 @@ def build(
     return failures
 
 
-def _read(index: sqlite3.Connection, job: Job) -> _Entry:
+def _read(index: sqlite3.Connection, job: Job) -> _Row:
     file, path = job.file, os.fsencode(job.file.path)
     query = "SELECT bookmark, digest, said FROM files JOIN digests USING (key) WHERE path = ?"
     bookmark, saved, said = index.execute(query, [path]).fetchone() or (None, "", "")
     lines = Lines(file.path, bookmark)
-    digest = Digest(**json.loads(saved), said=unpack_said(said)) if lines.start else Digest()
+    entry = IndexEntry(**json.loads(saved), messages=unpack_messages(said)) if lines.start else IndexEntry()
     adapter = SESSIONS.require(job.tank.partition("/")[0])
-    adapter.extend(digest, file.path, lines)
+    adapter.extend(entry, file.path, lines)
 
-    texts = [text[:MAX_MESSAGE_LENGTH].replace(_SEPARATOR, " ") for _, text in digest.said]
-    title = _title(digest, file)
-    cwd = digest.cwd or file.cwd
+    texts = [text[:MAX_MESSAGE_LENGTH].replace(_SEPARATOR, " ") for _, text in entry.messages]
+    title = _title(entry, file)
+    cwd = entry.cwd or file.cwd
     row = {
         "tank": job.tank,
         "size": file.size,
         "changed_ns": file.changed_ns,
         "labels": labels(file),
-        "id": one_line(digest.id or adapter.id_of(file.path)),
+        "id": one_line(entry.id or adapter.id_of(file.path)),
         "cwd": cwd and encodable(cwd),
         "place": cwd and place_of(cwd),
         "title": title,
-        "recap": _label(digest.recap, _MAX_RECAP_LENGTH),
-        "branch": _label(digest.branch, MAX_TITLE_LENGTH),
-        "updated_at": digest.updated_at or file.changed_ns / 1e9,
-        "listed": bool(texts) and not digest.hidden,
+        "recap": _label(entry.recap, _MAX_RECAP_LENGTH),
+        "branch": _label(entry.branch, MAX_TITLE_LENGTH),
+        "updated_at": entry.updated_at or file.changed_ns / 1e9,
+        "listed": bool(texts) and not entry.hidden,
     }
-    said = _SEPARATOR.join(kind[0] + text for (kind, _), text in zip(digest.said, texts, strict=True))
-    saved = json.dumps({key: value for key, value in vars(digest).items() if key != "said"})
+    said = _SEPARATOR.join(kind[0] + text for (kind, _), text in zip(entry.messages, texts, strict=True))
+    saved = json.dumps({key: value for key, value in vars(entry).items() if key != "messages"})
     folded = fold(_SEPARATOR.join([title, *texts])).encode("utf-8", "replace")
-    return _Entry(row, lines.bookmark(), saved, encodable(said), folded)
+    return _Row(row, lines.bookmark(), saved, encodable(said), folded)
 
 
-def _title(digest: Digest, file: SessionFile) -> str:
-    if digest.hidden:
+def _title(entry: IndexEntry, file: SessionRef) -> str:
+    if entry.hidden:
         return "A subagent's work"
-    first = next((text for kind, text in digest.said if kind == "prompt"), digest.said[0][1] if digest.said else "")
-    return _label(digest.user_title or file.title or digest.machine_title or first, MAX_TITLE_LENGTH) or "Untitled"
+    first = next(
+        (text for kind, text in entry.messages if kind == "prompt"), entry.messages[0][1] if entry.messages else ""
+    )
+    return _label(entry.user_title or file.title or entry.machine_title or first, MAX_TITLE_LENGTH) or "Untitled"
 
 
-def skim(engine: str, file: SessionFile) -> tuple[str, str | None]:
+def skim(engine: str, file: SessionRef) -> tuple[str, str | None]:
     """A session's title and directory, from its opening and its title records alone."""
-    digest, lines = Digest(), Lines(file.path)
+    entry, lines = IndexEntry(), Lines(file.path)
 
     def telling_lines() -> Iterator[bytes]:
         for line in lines:
             yield line
-            if digest.said and digest.said[-1][0] == "prompt":
+            if entry.messages and entry.messages[-1][0] == "prompt":
                 break
         if mark := HOUSEKEEPING.require(engine).title_mark():
             yield from lines_with(file.path, mark, lines.offset)
 
-    SESSIONS.require(engine).extend(digest, file.path, telling_lines())
-    return _title(digest, file), digest.cwd or file.cwd
+    SESSIONS.require(engine).extend(entry, file.path, telling_lines())
+    return _title(entry, file), entry.cwd or file.cwd
 
 
 def _label(text: str | None, limit: int) -> str | None:
     return shorten(one_line(text.lstrip()[: limit * 4]).strip(), limit) if text else None
 
 
-def _commit(index: sqlite3.Connection, batch: dict[str, _Entry | None]) -> None:
+def _commit(index: sqlite3.Connection, batch: dict[str, _Row | None]) -> None:
     with index:
         for path, entry in batch.items():
             index.execute("DELETE FROM files WHERE path = ?", [os.fsencode(path)])
@@ -161,7 +163,7 @@ def _commit(index: sqlite3.Connection, batch: dict[str, _Entry | None]) -> None:
                 insert = f"INSERT INTO files (path, {', '.join(entry.row)}) VALUES (?{', ?' * len(entry.row)})"
                 key = index.execute(insert, [os.fsencode(path), *entry.row.values()]).lastrowid
                 index.execute(
-                    "INSERT INTO digests VALUES (?, ?, ?, ?)", [key, entry.bookmark, entry.digest, entry.said]
+                    "INSERT INTO digests VALUES (?, ?, ?, ?)", [key, entry.bookmark, entry.entry, entry.messages]
                 )
                 index.execute("INSERT INTO folded VALUES (?, ?)", [key, entry.folded])
 
@@ -200,5 +202,5 @@ def build_in_parallel(path: Path, jobs: Sequence[Job], workers: int, advance: Ca
 
 
 if __name__ == "__main__":
-    _share = [Job(tank, SessionFile(*file)) for tank, file in json.load(sys.stdin)]
+    _share = [Job(tank, SessionRef(*file)) for tank, file in json.load(sys.stdin)]
     build(database.connect(Path(sys.argv[1])), _share, lambda done: print(done, flush=True))

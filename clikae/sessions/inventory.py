@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from clikae.adapters.abilities import HOUSEKEEPING, SESSIONS
 from clikae.model.errors import UnreadableError
-from clikae.model.session import SessionFile
+from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.system import files, trees
 from clikae.system.paths import identity, is_inside
@@ -20,7 +20,7 @@ class Stored(NamedTuple):
     """One copy of a session on the disk."""
 
     holders: tuple[Tank, ...]  # every tank that reaches it, starting with the one that `file` is in
-    file: SessionFile
+    file: SessionRef
     id: str
     paths: list[str]  # all that would go with it. Empty if another session needs it
     contents: dict[str, int]  # the size of each side file, by its name

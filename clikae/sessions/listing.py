@@ -13,7 +13,7 @@ from clikae.model import json_output
 from clikae.model.errors import ClikaeError
 from clikae.model.fuel import DAY, HOUR, MINUTE, WEEK
 from clikae.model.json_access import Record
-from clikae.model.open_session import Presence
+from clikae.model.open_session import OpenSession
 from clikae.model.session import Session
 from clikae.sessions import live
 from clikae.sessions.index import Filter
@@ -52,13 +52,13 @@ def _moment(text: str) -> float:
         ) from None
 
 
-def presences(found: Sequence[Session]) -> list[Presence | None]:
+def where_open(found: Sequence[Session]) -> list[OpenSession | None]:
     """For each session, where it is open."""
-    by_id: dict[str | None, list[Presence]] = {}
-    for presence in live.visible_sessions(list({session.tank for session in found})):
-        by_id.setdefault(presence.session_id, []).append(presence)
+    by_id: dict[str | None, list[OpenSession]] = {}
+    for open_session in live.visible_sessions(list({session.tank for session in found})):
+        by_id.setdefault(open_session.session_id, []).append(open_session)
     return [next((one for one in by_id.get(session.id, ()) if session.is_open_as(one)), None) for session in found]
 
 
 def as_json(found: Sequence[Session]) -> list[Record]:
-    return [json_output.session_json(*pair) for pair in zip(found, presences(found), strict=True)]
+    return [json_output.session_json(*pair) for pair in zip(found, where_open(found), strict=True)]

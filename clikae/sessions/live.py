@@ -7,17 +7,17 @@ from collections.abc import Sequence
 
 from clikae.adapters.abilities import PRESENCE
 from clikae.adapters.registry import ENGINES
-from clikae.model.open_session import Presence
+from clikae.model.open_session import OpenSession
 from clikae.model.tank import Tank
 from clikae.system import files, processes
 
 
-def open_sessions(tanks: Sequence[Tank]) -> list[Presence]:
+def open_sessions(tanks: Sequence[Tank]) -> list[OpenSession]:
     """As the engines' own status files and locks tell it. Not being able to read those is an error."""
     return [found for tank in tanks if (adapter := PRESENCE.of(tank.engine)) for found in adapter.open_sessions(tank)]
 
 
-def visible_sessions(tanks: Sequence[Tank]) -> list[Presence]:
+def visible_sessions(tanks: Sequence[Tank]) -> list[OpenSession]:
     """Like `open_sessions`, less what cannot be read. It is for showing and following, never before a change."""
     found = []
     for tank in tanks:
@@ -31,7 +31,7 @@ def tmux_stem(tank: Tank) -> str:
     return f"clikae-{ENGINES[tank.engine].folder}-{tank.name.replace('.', '_')}"
 
 
-def open_sessions_and_panes(tanks: Sequence[Tank]) -> list[Presence]:
+def open_sessions_and_panes(tanks: Sequence[Tank]) -> list[OpenSession]:
     """Also which run in a tmux session of clikae's, and such sessions whose engine has said nothing yet."""
     from clikae.system import tmux
 
@@ -46,7 +46,7 @@ def open_sessions_and_panes(tanks: Sequence[Tank]) -> list[Presence]:
     ]
     for pane, tank in panes:
         if all(one.tmux != pane.session for one in found):
-            found.append(Presence(tank, None, None, pane.pid, pane.cwd, tmux=pane.session))
+            found.append(OpenSession(tank, None, None, pane.pid, pane.cwd, tmux=pane.session))
     return found
 
 
@@ -58,11 +58,11 @@ def _tank_of(session: str, tanks: Sequence[Tank]) -> Tank | None:
     return None
 
 
-def find_open(tanks: Sequence[Tank], session_id: str) -> Presence | None:
+def find_open(tanks: Sequence[Tank], session_id: str) -> OpenSession | None:
     if not any(found.session_id == session_id for found in open_sessions(tanks)):
         return None
     return next((found for found in open_sessions_and_panes(tanks) if found.session_id == session_id), None)
 
 
-def whereabouts(presence: Presence) -> str:
-    return presence.tank.key + (f" (process {presence.pid})" if presence.pid else "")
+def whereabouts(open_session: OpenSession) -> str:
+    return open_session.tank.key + (f" (process {open_session.pid})" if open_session.pid else "")

@@ -8,7 +8,7 @@ from clikae.model.fuel import WEEK
 from clikae.model.session import Session
 
 
-def doom(session: Session, now: float) -> str | None:
+def expiry_warning(session: Session, now: float) -> str | None:
     """When the session goes, in a few words, if that is within a week."""
     if session.expires_at is None or session.expires_at > now + WEEK:
         return None

@@ -13,7 +13,7 @@ from clikae.adapters.abilities import RETENTION
 from clikae.model.session import CLOCK_SLACK, Session
 from clikae.model.tank import Tank
 from clikae.sessions import filters, indexer, query
-from clikae.sessions.compare_copies import Copy, Judge, Standing
+from clikae.sessions.compare_copies import ComparedCopies, Copy, CopyComparer
 from clikae.sessions.filters import Filter
 from clikae.store.fleet import Fleet
 
@@ -25,11 +25,11 @@ class Rows:
     """One reading of the index. Use it in a `with`, which saves what was learnt of the copies."""
 
     def __init__(self, index: sqlite3.Connection, fleet: Fleet) -> None:
-        self._index, self._judge = index, Judge(index, fleet.store)
+        self._index, self._comparer = index, CopyComparer(index, fleet.store)
         self._tanks = {tank.key: tank for tank in fleet.ai_tanks}
         self._replays = os.path.realpath(fleet.store.replays)
         self._lifetime = cache(_lifetime)
-        self._standings: dict[tuple[str, str], Standing] = {}
+        self._comparisons: dict[tuple[str, str], ComparedCopies] = {}
         self._cursor = index.cursor()
 
     def __enter__(self) -> Self:
@@ -37,7 +37,7 @@ class Rows:
 
     def __exit__(self, *_: object) -> None:
         self._cursor.close()
-        self._judge.save()
+        self._comparer.save()
 
     def matching(self, wanted: Filter) -> Iterator[Session]:
         """Newest first. Of a session's copies, those that match and are not held whole by another that does."""
@@ -46,21 +46,21 @@ class Rows:
             if not has_copies:
                 yield self._session(copy, None, self._snippet(copy, wanted.terms))
                 continue
-            standing = self._standing(copy)
-            if (shown := self._to_show(copy, standing, wanted)) and shown.key not in listed:
+            compared = self._compared(copy)
+            if (shown := self._to_show(copy, compared, wanted)) and shown.key not in listed:
                 listed.add(shown.key)
-                yield self._session(shown, standing, self._snippet(copy, wanted.terms))
+                yield self._session(shown, compared, self._snippet(copy, wanted.terms))
 
     def labelled(self, wanted: Filter, label: str) -> Iterator[Session]:
         """The copies that match and that `@label` names. A tank may be written with its engine."""
         for copy, _ in self._found(wanted):
-            standing = self._standing(copy)
-            if label.removeprefix(f"{copy.tank.engine}/") in (copy.tank.name, standing.label(copy)):
-                yield self._session(copy, standing, None)
+            compared = self._compared(copy)
+            if label.removeprefix(f"{copy.tank.engine}/") in (copy.tank.name, compared.label(copy)):
+                yield self._session(copy, compared, None)
 
     def in_file(self, path: str) -> Session | None:
         copies = self._copies("listed AND path = ?", [os.fsencode(path)])
-        return self._session(copies[0], self._standing(copies[0]), None) if copies else None
+        return self._session(copies[0], self._compared(copies[0]), None) if copies else None
 
     def _found(self, wanted: Filter) -> Iterator[tuple[Copy, bool]]:
         """Each file that matches, and whether any other has its id. Those dated in the future come last."""
@@ -81,19 +81,19 @@ class Rows:
                 if row[1] in covered and (not directories or is_here(row[4])):
                     yield self._copy(row), row[-1]
 
-    def _to_show(self, copy: Copy, standing: Standing, wanted: Filter) -> Copy | None:
+    def _to_show(self, copy: Copy, compared: ComparedCopies, wanted: Filter) -> Copy | None:
         """The copy to list for one that matched. None if a copy that holds all of it is to speak for it."""
-        in_scope = [one for one in standing.copies if wanted.covers(one.tank)]
-        leaders = standing.leaders_among(in_scope)
+        in_scope = [one for one in compared.copies if wanted.covers(one.tank)]
+        leaders = compared.leaders_among(in_scope)
         if any(leader.key == copy.key for leader in leaders):
             return copy
         if wanted.terms:
             matching = [one for one in in_scope if self._holds_terms(one, wanted.terms)]
-            if all(one.key != copy.key for one in standing.leaders_among(matching)):
+            if all(one.key != copy.key for one in compared.leaders_among(matching)):
                 return None
             if self._snippet(copy, wanted.terms) != copy.title:
                 return copy  # the words are in turns that were since rewound, so only this copy shows them
-            return next((one for one in leaders if standing.holds(one, copy)), copy)  # it is an old title
+            return next((one for one in leaders if compared.holds(one, copy)), copy)  # it is an old title
         if wanted.cwd is not None and not any(leader.cwd for leader in leaders):
             return leaders[0]._replace(cwd=copy.cwd)  # agy keeps the directory apart, and may have lost it
         return None
@@ -103,13 +103,13 @@ class Rows:
         values = [copy.key, *(term.encode() for term in terms)]
         return bool(self._index.execute(f"SELECT 1 FROM folded WHERE key = ? AND {holds_all}", values).fetchone())
 
-    def _standing(self, copy: Copy) -> Standing:
+    def _compared(self, copy: Copy) -> ComparedCopies:
         session = (copy.tank.engine, copy.id)
-        if session not in self._standings:
+        if session not in self._comparisons:
             same_id = self._copies("listed AND id = ?", [copy.id])
             others = [one for one in same_id if one.tank.engine == copy.tank.engine and one.path != copy.path]
-            self._standings[session] = self._judge.standing([copy, *others])
-        return self._standings[session]
+            self._comparisons[session] = self._comparer.compared([copy, *others])
+        return self._comparisons[session]
 
     def _copies(self, condition: str, values: Sequence[object]) -> list[Copy]:
         rows = self._index.execute(f"SELECT {_COLUMNS} FROM files WHERE {condition}", values)
@@ -121,22 +121,22 @@ class Rows:
     def _snippet(self, copy: Copy, terms: Sequence[str]) -> str | None:
         if not terms:
             return None
-        said = indexer.unpack_said(indexer.packed_said(self._index, copy.path))
+        said = indexer.unpack_messages(indexer.packed_messages(self._index, copy.path))
         return query.snippet((text for _, text in said), terms) or copy.title
 
-    def _session(self, copy: Copy, standing: Standing | None, snippet: str | None) -> Session:
-        """`standing` may be None if there is no other copy."""
+    def _session(self, copy: Copy, compared: ComparedCopies | None, snippet: str | None) -> Session:
+        """`compared` may be None if there is no other copy."""
         tank, changed_at, lifetime = copy.tank, copy.changed_ns / 1e9, self._lifetime(copy.tank)
         expires_at = None if lifetime is None else changed_at + lifetime
         facts = (copy.cwd, copy.title, copy.recap, copy.branch, copy.updated_at, copy.size, changed_at)
         session = Session(copy.id, tank, copy.path, *facts, (tank.key,), snippet, expires_at)
-        if standing is None:
+        if compared is None:
             return session
-        id_opens_it = [leader.key for leader in standing.leaders] == [copy.key]
+        id_opens_it = [leader.key for leader in compared.leaders] == [copy.key]
         return session._replace(
-            copies=(tank.key, *sorted({one.tank.key for one in standing.copies} - {tank.key})),
-            label=None if id_opens_it else standing.label(copy),
-            diverged=tuple(f"{one.id}@{standing.label(one)}" for one in standing.diverged_from(copy)),
+            copies=(tank.key, *sorted({one.tank.key for one in compared.copies} - {tank.key})),
+            label=None if id_opens_it else compared.label(copy),
+            diverged=tuple(f"{one.id}@{compared.label(one)}" for one in compared.diverged_from(copy)),
         )
 
 

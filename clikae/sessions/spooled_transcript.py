@@ -11,12 +11,12 @@ from dataclasses import replace
 from typing import Any, NamedTuple, overload
 
 from clikae.adapters.abilities import SESSIONS
-from clikae.model.conversation import Conversation, Kind, Ran, Step
+from clikae.model.conversation import CommandResult, Conversation, Step, StepKind
 from clikae.model.plain_text import encodable
 from clikae.model.session import Session
 
 
-class _Shelved(Conversation):
+class _SpooledConversation(Conversation):
     """Its steps hold, in place of each text and input, where on the shelf that is."""
 
     def __init__(self) -> None:
@@ -34,7 +34,7 @@ class _Shelved(Conversation):
         start, size = map(int, place.split())
         return marshal.loads(os.pread(self._file.fileno(), size, start))
 
-    def say(self, kind: Kind, text: str) -> None:
+    def say(self, kind: StepKind, text: str) -> None:
         if text.strip():
             super().say(kind, self._put(text))
 
@@ -44,7 +44,7 @@ class _Shelved(Conversation):
     def answer(self, call_id: str | None, output: str, *, failed: bool = False) -> None:
         super().answer(call_id, self._put(output), failed=failed)
 
-    def ran(self, run: Ran) -> None:
+    def ran(self, run: CommandResult) -> None:
         if self.steps and (call := self.steps[-1].tool):
             call.ran += (run._replace(output=self._put(run.output)),)
 
@@ -59,8 +59,8 @@ class _Shelved(Conversation):
 class Steps(Sequence[Step]):
     """Each is read back when it is asked for. `outline` has their kinds, origins and ids, at no cost."""
 
-    def __init__(self, shelf: _Shelved, outline: Sequence[Step]) -> None:
-        self._shelf, self.outline = shelf, outline
+    def __init__(self, spool: _SpooledConversation, outline: Sequence[Step]) -> None:
+        self._spool, self.outline = spool, outline
 
     def __len__(self) -> int:
         return len(self.outline)
@@ -71,16 +71,16 @@ class Steps(Sequence[Step]):
     def __getitem__(self, index: slice) -> Steps: ...
     def __getitem__(self, index: int | slice) -> Step | Steps:
         if isinstance(index, slice):
-            return Steps(self._shelf, self.outline[index])
-        return self._shelf.fetched(self.outline[index])
+            return Steps(self._spool, self.outline[index])
+        return self._spool.fetched(self.outline[index])
 
 
-class Whole(NamedTuple):
+class FullTranscript(NamedTuple):
     session: Session
     steps: Steps
     facts: Conversation  # for all but its steps
 
 
-def read_whole(session: Session) -> Whole:
-    SESSIONS.require(session.tank.engine).read(session.path, shelf := _Shelved())
-    return Whole(session, Steps(shelf, shelf.steps), shelf)
+def read_full_transcript(session: Session) -> FullTranscript:
+    SESSIONS.require(session.tank.engine).read(session.path, spool := _SpooledConversation())
+    return FullTranscript(session, Steps(spool, spool.steps), spool)

@@ -14,20 +14,20 @@ from clikae.system import paths, processes
 from clikae.system.processes import Process
 
 
-class Users(NamedTuple):
+class TankProcesses(NamedTuple):
     live: list[Process]
     idle_daemons: list[Process]
 
 
-def of(tank: Tank) -> Users:
+def of(tank: Tank) -> TankProcesses:
     engine = ENGINES[tank.engine]
     users = [one for one in processes.of_this_user(engine.variable) if _uses(one, tank)]
     daemons = [one for one in users if engine.is_daemon(one.argv)]
     background = {pid for one in daemons for pid in (one.pid, *(c.pid for c in processes.descendants(one.pid)))}
     others = [one for one in users if one.pid not in background]
     if not others and daemons and live.open_sessions([tank]):
-        return Users(daemons, [])
-    return Users(others, daemons)
+        return TankProcesses(daemons, [])
+    return TankProcesses(others, daemons)
 
 
 def in_use(tank: Tank) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from clikae.adapters.abilities import COPIES, SESSIONS
 from clikae.model.errors import UnreadableError
-from clikae.model.session import Session, SessionFile
+from clikae.model.session import Session, SessionRef
 from clikae.model.tank import Tank
 from clikae.sessions.filters import spellings
 from clikae.system import files, paths
@@ -20,7 +20,7 @@ _DEPTH = 3  # codex files a thread by year, month and day, and agy's transcript 
 class Unreadable(NamedTuple):
     tank: Tank
     error: UnreadableError
-    file: SessionFile | None = None  # None if it is a folder, so that what it holds is not known
+    file: SessionRef | None = None  # None if it is a folder, so that what it holds is not known
 
 
 def check_none_is_newer(problems: Iterable[Unreadable], cwd: str, newest: Session | None) -> None:
@@ -47,7 +47,7 @@ def check_no_copy_is_among(problems: Iterable[Unreadable], session: Session) -> 
             raise problem.error
 
 
-def _is_newer(file: SessionFile, session: Session | None) -> bool:
+def _is_newer(file: SessionRef, session: Session | None) -> bool:
     return session is None or file.changed_ns / 1e9 >= min(session.updated_at, session.changed_at)
 
 

@@ -12,7 +12,7 @@ from clikae.model.json_access import Record, record_at
 from clikae.model.setup import Shareable
 from clikae.model.tank import Tank
 from clikae.sharing import blocks, ledger, values
-from clikae.sharing.ledger import Receipt
+from clikae.sharing.ledger import LedgerEntry
 from clikae.system import files
 
 _LABEL = "instructions"
@@ -36,7 +36,7 @@ def is_there(shareable: Shareable, tank: Tank, given: Record) -> bool:
     return linked or _LABEL in blocks.labels(text or "") or any(record_at(given, "values").values())
 
 
-def bring(shareable: Shareable, source: Tank | None, tank: Tank, receipt: Receipt) -> None:
+def bring(shareable: Shareable, source: Tank | None, tank: Tank, receipt: LedgerEntry) -> None:
     """With no source, it is taken away."""
     if shareable.text:
         _bring_text(source and source.path / shareable.text, tank.path / shareable.text, receipt)
@@ -57,7 +57,7 @@ def _linkable(shareable: Shareable, source: Tank) -> dict[str, Path]:
     return {str(path.relative_to(source.path)): path for path in sorted(found)}
 
 
-def _bring_text(origin: Path | None, path: Path, receipt: Receipt) -> None:
+def _bring_text(origin: Path | None, path: Path, receipt: LedgerEntry) -> None:
     if origin and files.real(origin) == files.real(path):
         return
     given, save, remarks, _ = receipt
@@ -87,7 +87,7 @@ def _words_of(origin: Path) -> str:
     return re.sub(r"(?<!\S)@([\w.][\w./-]{0,200})", anchored, text)
 
 
-def _bring_links(wanted: dict[str, Path], tank: Tank, receipt: Receipt) -> None:
+def _bring_links(wanted: dict[str, Path], tank: Tank, receipt: LedgerEntry) -> None:
     """Entry by entry. Through a link to the whole folder, what one tank added or deleted would reach all."""
     given, save, remarks, _ = receipt
     ours: list[str] = given.setdefault("links", [])

@@ -26,7 +26,7 @@ _KEY = r'"(?:[ !#-\[\]-~]|\\["\\bfnrt]|\\u[0-9a-f]{4})*"'
 _LIST_OF_KEYS = rf"\[{_KEY}(?:, {_KEY})*\]"  # as json.dumps writes one
 
 
-class Receipt(NamedTuple):
+class LedgerEntry(NamedTuple):
     """What is noted while one item is brought to one tank."""
 
     given: Record  # the item's entry in the tank's ledger

@@ -145,7 +145,7 @@ def _sync_item(store: Store, result: Synced, item: str, source: Tank | None, rec
                 result.tank.path / item
             ):
                 (result.tank.path / item).unlink()  # it is clikae's, and this source takes the default login's place
-        receipt = ledger.Receipt(given, save, result.remarks.setdefault(item, []), result.notices)
+        receipt = ledger.LedgerEntry(given, save, result.remarks.setdefault(item, []), result.notices)
         items.bring(what, source, result.tank, receipt)
         if source is None and not given.get("staying"):
             del received[item]

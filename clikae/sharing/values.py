@@ -27,7 +27,7 @@ _PERMISSIVE = ("danger-full-access", "never", "off")  # with one of these, a saf
 _NAMES_SHOWN = 5
 
 
-def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.Receipt) -> None:
+def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.LedgerEntry) -> None:
     """With no source, the values are taken back. Each is known by its path of keys, written as JSON."""
     path = tank.path / document.file
     offered = dict(_offered(source, tank, document, receipt.remarks)) if source else {}
@@ -86,7 +86,7 @@ def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.R
     receipt.notices.extend(sorted(notices))
 
 
-def _is_news(receipt: ledger.Receipt, document: Document, staying: set[str]) -> bool:
+def _is_news(receipt: ledger.LedgerEntry, document: Document, staying: set[str]) -> bool:
     """Whether values stay that the user has not been told of. It notes them, so that this is said once."""
     told = record_at(receipt.given, "staying")
     is_news = bool(staying) and told.get(document.file) != sorted(staying)

@@ -27,7 +27,7 @@ _MAX_EVENT_BYTES = 20 * 10**6
 
 
 @dataclass
-class Entry:
+class AgentRecord:
     name: str
     tank: str  # its key
     cwd: str
@@ -72,7 +72,7 @@ def _may_be_an_agent(folder: str) -> bool:
         return True
 
 
-def load(store: Store, name: str) -> Entry:
+def load(store: Store, name: str) -> AgentRecord:
     if name not in (known := names(store)):
         next_step = f"There are: {', '.join(known)}." if known else "Start one with `clikae agent start`."
         raise ClikaeError(f"There is no agent named '{name[:60]}'", next_step)
@@ -80,7 +80,7 @@ def load(store: Store, name: str) -> Entry:
     if document.get("format") != FORMAT or not _is_sound(document):
         raise UnreadableError(path, "its format is not one that this clikae knows")
     document["name"] = name
-    return Entry(**{one.name: document[one.name] for one in fields(Entry) if one.name in document})
+    return AgentRecord(**{one.name: document[one.name] for one in fields(AgentRecord) if one.name in document})
 
 
 def _is_sound(document: Record) -> bool:
@@ -93,28 +93,28 @@ def _is_sound(document: Record) -> bool:
     )
 
 
-def save(store: Store, entry: Entry) -> None:
+def save(store: Store, entry: AgentRecord) -> None:
     """Only the agent's companion does this while it runs."""
     files.write_text(
         home_of(store, entry.name) / "agent.json", json.dumps({"format": FORMAT, **asdict(entry)}, indent=2)
     )
 
 
-def line_of(store: Store, name: str) -> Path:
+def socket_link(store: Store, name: str) -> Path:
     """A link to the companion's socket."""
     return home_of(store, name) / "line"
 
 
-def life_lock(store: Store, name: str) -> Path:
+def daemon_lock(store: Store, name: str) -> Path:
     """Held by the agent's companion."""
     return home_of(store, name) / "companion.lock"
 
 
 def is_running(store: Store, name: str) -> bool:
-    return locks.is_locked(life_lock(store, name))
+    return locks.is_locked(daemon_lock(store, name))
 
 
-def clear_away(entry: Entry) -> None:
+def clear_away(entry: AgentRecord) -> None:
     """End whatever the agent's last run started, and delete its sockets."""
     if entry.folder and os.path.basename(entry.folder).startswith(FOLDER_PREFIX):
         for _ in range(2):  # grok replaces a leader that ends before its clients

@@ -13,7 +13,7 @@ from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
 from clikae.model.errors import ClikaeError
 from clikae.model.formatting import place
-from clikae.model.keychain import Item
+from clikae.model.keychain import KeychainItem
 from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
@@ -36,7 +36,7 @@ def turn_lock(store: Store, engine: Engine) -> Path:
     return store.root / "state" / f"{engine.name}-job.lock"
 
 
-def own_item(tank: Tank) -> Item:
+def own_item(tank: Tank) -> KeychainItem:
     return KEYCHAIN.require(tank.engine).login_items(tank, tank.spelling, tank.spelling)[0]
 
 
@@ -119,7 +119,7 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, *, holds_turn: bool = False
     changes.link(link_of(engine), str(tank.path))
 
 
-def _require_own_login(owner: Tank, live: Item) -> None:
+def _require_own_login(owner: Tank, live: KeychainItem) -> None:
     """Refuse if the keychain holds another account's login, which a switch would save as this tank's."""
     expected = account_of(owner).email
     login = keychain.read(live) if expected and keychain.exists(live) else None

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from clikae.model.errors import ClikaeError
 from clikae.system import files, shellrc, trash
-from clikae.system.journal import Step
+from clikae.system.journal import JournalStep
 from clikae.system.steps import Link, MakeFolder, Move, Trash, Write
 
 PRIVATE = 0o600
@@ -19,8 +19,8 @@ class Changes:
     """Paths are named as they are before the operation. Edits of one file add up to one write."""
 
     def __init__(self) -> None:
-        self.first: list[Step] = []
-        self.last: list[Step] = []
+        self.first: list[JournalStep] = []
+        self.last: list[JournalStep] = []
         self.notes: list[str] = []  # what the user should be told
         self._folders: dict[Path, MakeFolder] = {}
         self._edits: dict[Path, Write | Link] = {}
@@ -67,7 +67,7 @@ class Changes:
             self.make_folder(folder.parent)
             self._folders[folder] = MakeFolder(str(folder))
 
-    def steps(self) -> list[Step]:
+    def steps(self) -> list[JournalStep]:
         """What is inside a folder is edited before it moves. What points at it is edited afterwards."""
         edits = {path: edit for path, edit in self._edits.items() if edit.before != edit.after}
         inside = [edit for path, edit in edits.items() if any(path.is_relative_to(m.source) for m in self._moves)]

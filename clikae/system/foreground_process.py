@@ -19,7 +19,7 @@ _GRACE_SECONDS = 2.5
 _TERMINAL_RESET = "?1006l ?1003l ?1002l ?1000l <u ?1049l <u >4;0m ?2004l ?1004l 0m ?25h"
 
 
-class Child:
+class ForegroundProcess:
     """It is in our process group, so the terminal's signals reach it directly."""
 
     def __init__(self, program: str, argv: Sequence[str], environment: Mapping[str, str], cwd: str | None) -> None:

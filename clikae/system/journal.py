@@ -22,7 +22,7 @@ FORMAT = 1
 
 
 @dataclass(frozen=True)
-class Step:
+class JournalStep:
     """Its class name and fields are stored, as JSON. Each method may be cut short, and is then called again."""
 
     def do(self) -> None:
@@ -41,7 +41,7 @@ class Resumed(NamedTuple):
     warnings: list[str]
 
 
-def run(folder: Path, title: str, steps: Sequence[Step]) -> list[str]:
+def run(folder: Path, title: str, steps: Sequence[JournalStep]) -> list[str]:
     """Returns what could not be tidied up afterwards."""
     plan = {"format": FORMAT, "title": title, "steps": [[type(step).__name__, asdict(step)] for step in steps]}
     try:
@@ -52,7 +52,7 @@ def run(folder: Path, title: str, steps: Sequence[Step]) -> list[str]:
     return _Operation(folder / "do-0", title, steps).forward(0)
 
 
-def resume(folder: Path, kinds: Sequence[type[Step]]) -> Resumed | None:
+def resume(folder: Path, kinds: Sequence[type[JournalStep]]) -> Resumed | None:
     """Finish or undo the operation that was cut short, if there is one."""
     marks = (re.fullmatch(r"(do|undo)-(\d+)", entry.name) for entry in files.entries(folder))
     if (mark := next(filter(None, marks), None)) is None:
@@ -70,7 +70,7 @@ def resume(folder: Path, kinds: Sequence[type[Step]]) -> Resumed | None:
         return Resumed(operation.title, False, [str(explained(error))])
 
 
-def _load(path: Path, kinds: dict[str, type[Step]]) -> _Operation:
+def _load(path: Path, kinds: dict[str, type[JournalStep]]) -> _Operation:
     plan = files.read_json(path)
     try:
         if plan["format"] == FORMAT:
@@ -81,7 +81,7 @@ def _load(path: Path, kinds: dict[str, type[Step]]) -> _Operation:
 
 
 class _Operation:
-    def __init__(self, path: Path, title: str, steps: Sequence[Step]) -> None:
+    def __init__(self, path: Path, title: str, steps: Sequence[JournalStep]) -> None:
         self._path, self.title, self._steps = path, title, steps
 
     def _mark(self, direction: str, position: int) -> None:

@@ -23,7 +23,7 @@ _TAIL_BYTES = 2**16
 _TICK_SECONDS = 0.1
 
 
-class Ending(NamedTuple):
+class ProcessExit(NamedTuple):
     code: int | None  # None if it had to be ended
     errors: str  # the end of stderr
     lost_line: bool  # whether a line was too long to pass on
@@ -72,7 +72,7 @@ def run(
     log: BinaryIO,
     on_line: Callable[[bytes], None],
     goes_on: Callable[[int], bool],
-) -> Ending:
+) -> ProcessExit:
     """`goes_on` is asked ten times a second, with the process's id. If it says no or raises, the tree is ended."""
     output, ended = _Output(log, on_line), False
     with run_tree.watched(run_id) as tree, tempfile.TemporaryFile() as given:
@@ -99,7 +99,7 @@ def run(
                     finally:
                         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
     output.end_line()
-    return Ending(child.returncode if ended else None, output.errors.decode(errors="replace"), output.lost_line)
+    return ProcessExit(child.returncode if ended else None, output.errors.decode(errors="replace"), output.lost_line)
 
 
 def _follow(child: subprocess.Popen[bytes], output: _Output, goes_on: Callable[[int], bool]) -> bool:

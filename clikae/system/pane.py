@@ -21,7 +21,7 @@ _OPTIONS = {
 _OUTER = ("TMUX", "TMUX_PANE")
 
 
-class Pane:
+class PrivatePane:
     def __init__(self, socket: Path) -> None:
         self._command = [tmux.program(), "-u", "-f", os.devnull, "-S", str(socket)]
 

@@ -53,7 +53,7 @@ def drop_pending_input() -> None:
         termios.tcflush(0, termios.TCIFLUSH)
 
 
-def become(program: str, argv: Sequence[str], environment: Mapping[str, str], cwd: str | None) -> NoReturn:
+def replace_process(program: str, argv: Sequence[str], environment: Mapping[str, str], cwd: str | None) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         stream.flush()
     if cwd:

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from clikae.model.errors import ClikaeError
 from clikae.system import files, trash, trees
-from clikae.system.journal import Step
+from clikae.system.journal import JournalStep
 
 
 @dataclass(frozen=True)
-class MakeFolder(Step):
+class MakeFolder(JournalStep):
     path: str
 
     def do(self) -> None:
@@ -26,7 +26,7 @@ class MakeFolder(Step):
 
 
 @dataclass(frozen=True)
-class DropIfEmpty(Step):
+class DropIfEmpty(JournalStep):
     path: str
 
     def finish(self) -> None:
@@ -35,7 +35,7 @@ class DropIfEmpty(Step):
 
 
 @dataclass(frozen=True)
-class Write(Step):
+class Write(JournalStep):
     path: str
     before: str | None  # None is no file
     after: str | None
@@ -61,7 +61,7 @@ class Write(Step):
 
 
 @dataclass(frozen=True)
-class Link(Step):
+class Link(JournalStep):
     path: str
     before: str | None  # None is no link
     after: str | None
@@ -88,7 +88,7 @@ class Link(Step):
 
 
 @dataclass(frozen=True)
-class LeaveLink(Step):
+class LeaveLink(JournalStep):
     """A link where a folder was. If a program has made that folder again meanwhile, the move still stands."""
 
     path: str
@@ -109,7 +109,7 @@ class LeaveLink(Step):
 
 
 @dataclass(frozen=True)
-class Move(Step):
+class Move(JournalStep):
     """Across file systems the folder is copied, and the original is kept under another name until the end."""
 
     source: str
@@ -161,7 +161,7 @@ class Move(Step):
 
 
 @dataclass(frozen=True)
-class Copy(Step):
+class Copy(JournalStep):
     """The destination was free when this was planned. Undoing trashes a copy that has been used since."""
 
     source: str
@@ -189,7 +189,7 @@ class Copy(Step):
 
 
 @dataclass(frozen=True)
-class EraseAfterwards(Step):
+class EraseAfterwards(JournalStep):
     """For a login that has been copied, and must not be left in the trash or the journal."""
 
     path: str
@@ -199,7 +199,7 @@ class EraseAfterwards(Step):
 
 
 @dataclass(frozen=True)
-class Trash(Step):
+class Trash(JournalStep):
     """It cannot be undone, so it is an operation's last step that can fail."""
 
     path: str
@@ -211,7 +211,7 @@ class Trash(Step):
 
 
 @dataclass(frozen=True)
-class TrashAfterwards(Step):
+class TrashAfterwards(JournalStep):
     path: str
 
     def finish(self) -> None:

@@ -82,7 +82,7 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     if owner:
         aliases.release(changes, owner, tank)
     if owner and owner.key != tank.key:
-        related_state.hand_on(fleet, changes, owner, tank)
+        related_state.rename_state(fleet, changes, owner, tank)
     values = {"path": tank.adopted_as, "default_login": tank.is_default or None}
     path = fleet.settings.path
     changes.put(path, settings.with_values(changes.text(path), ("tanks", tank.key), **values))

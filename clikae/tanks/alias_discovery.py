@@ -20,7 +20,7 @@ from clikae.tanks.aliases import expanded, selection
 _LOCAL_WRAPPERS = frozenset("builtin caffeinate command env exec export nice nocorrect noglob nohup time".split())
 
 
-class Handmade(NamedTuple):
+class FoundAlias(NamedTuple):
     file: Path
     where: str
     definition: Definition
@@ -31,12 +31,12 @@ class Handmade(NamedTuple):
         return self.definition.alias.name
 
 
-class Left(NamedTuple):
+class SkippedAlias(NamedTuple):
     where: str
     why: str
 
 
-def find(engine: Engine, path: Path, text: str) -> Iterator[Handmade | Left]:
+def find(engine: Engine, path: Path, text: str) -> Iterator[FoundAlias | SkippedAlias]:
     """Every use of the engine's variable outside comments and managed blocks, understood or not."""
     if str(engine.variable) not in text.replace("\0", ""):
         return
@@ -52,17 +52,19 @@ def find(engine: Engine, path: Path, text: str) -> Iterator[Handmade | Left]:
             yield _understood(engine, path, where, defined.get(span))
 
 
-def _understood(engine: Engine, path: Path, where: str, definition: Definition | None) -> Handmade | Left:
+def _understood(engine: Engine, path: Path, where: str, definition: Definition | None) -> FoundAlias | SkippedAlias:
     word = definition and selection(definition.alias.command, engine, shellrc.is_fish(path))
     runs = rf"""(?<![\w.-]){engine.name}(?![^\s"';&|)])"""
     if not definition or not word or not re.search(runs, definition.alias.command[word.end :]):
-        return Left(where, f"it is no plain alias or function that sets {engine.variable} and runs {engine.name}")
+        return SkippedAlias(
+            where, f"it is no plain alias or function that sets {engine.variable} and runs {engine.name}"
+        )
     if program := _wrapper(definition.alias.command[: word.start], shellrc.is_fish(path)):
-        return Left(where, f"it sets {engine.variable} through {program}, so the folder may not be this user's")
+        return SkippedAlias(where, f"it sets {engine.variable} through {program}, so the folder may not be this user's")
     folder = expanded(word.value)
     if MARK in folder or not os.path.isabs(folder):
-        return Left(where, f"the folder '{folder.replace(MARK, '')}' depends on when or where it is run")
-    return Handmade(path, where, definition, folder)
+        return SkippedAlias(where, f"the folder '{folder.replace(MARK, '')}' depends on when or where it is run")
+    return FoundAlias(path, where, definition, folder)
 
 
 def _wrapper(before: str, fish: bool) -> str | None:

@@ -5,29 +5,29 @@ from __future__ import annotations
 from pathlib import Path
 
 from clikae.adapters.abilities import KEYCHAIN
-from clikae.model.keychain import Item
+from clikae.model.keychain import KeychainItem
 from clikae.model.tank import Tank
 from clikae.system import keychain, paths
 from clikae.system.changes import Changes
 
 
-def items(tank: Tank) -> list[Item]:
+def items(tank: Tank) -> list[KeychainItem]:
     """Where its login may be. They need not exist."""
     return _items(tank, tank.spelling, tank.path)
 
 
-def _items(tank: Tank, spelling: str, folder: Path) -> list[Item]:
+def _items(tank: Tank, spelling: str, folder: Path) -> list[KeychainItem]:
     adapter = KEYCHAIN.of(tank.engine)
     return adapter.login_items(tank, spelling, paths.as_on_disk(folder)) if adapter else []
 
 
-def items_named_by_spelling(tank: Tank) -> list[Item]:
+def items_named_by_spelling(tank: Tank) -> list[KeychainItem]:
     """Those that the engine would not find through another path to the same folder, such as a link."""
     through_another = _items(tank, f"{tank.spelling}-link", tank.path)
     return [item for item in items(tank) if item not in through_another]
 
 
-def moves(old: Tank, new: Tank) -> list[tuple[Item, Item]]:
+def moves(old: Tank, new: Tank) -> list[tuple[KeychainItem, KeychainItem]]:
     """Each item that the engine would no longer find after the move, with the one that it would look for."""
     folder = old.path if old.path.is_symlink() else new.path  # of a tank that is a link, only the link moves
     pairs = zip(items(old), _items(old, new.spelling, folder), strict=True)
@@ -46,7 +46,7 @@ def plan_move(changes: Changes, old: Tank, new: Tank) -> None:
     plan_clearing(changes, new, spared=[wanted for _, wanted in pairs])
 
 
-def plan_clearing(changes: Changes, tank: Tank, spared: list[Item] | None = None) -> None:
+def plan_clearing(changes: Changes, tank: Tank, spared: list[KeychainItem] | None = None) -> None:
     """Delete what an earlier tank of this name left, or the new tank would be signed in to that account."""
     replaced = [(item.service, item.account) for item in spared or []]
     for item in items_named_by_spelling(tank):

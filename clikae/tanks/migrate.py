@@ -30,22 +30,22 @@ from clikae.tanks import (
     path_references,
     relocation,
 )
-from clikae.tanks.alias_discovery import Handmade, Left
+from clikae.tanks.alias_discovery import FoundAlias, SkippedAlias
 
 _OLD_MARKERS = re.compile(r"(?im)^[ \t]*#[ <>=-]*(end )?claude dual accounts( \(.*\))?[ <>=\r-]*$\n?")
 
 
-class Arrival(NamedTuple):
+class PlannedTank(NamedTuple):
     source: Tank  # the folder as it is now
     tank: Tank
-    aliases: list[Handmade]  # one name, perhaps in several shells
+    aliases: list[FoundAlias]  # one name, perhaps in several shells
     how: Literal["move", "adopt", "new"]
     why: str = ""  # it is adopted
 
 
 class Survey(NamedTuple):
-    arrivals: list[Arrival]
-    left: list[Left]
+    planned_tanks: list[PlannedTank]
+    left: list[SkippedAlias]
 
 
 def survey(fleet: Fleet, engine: Engine, keep_login: bool) -> Survey:
@@ -54,36 +54,36 @@ def survey(fleet: Fleet, engine: Engine, keep_login: bool) -> Survey:
         raise ClikaeError(f"{engine.name} has no variable that names a folder, so there is nothing to migrate", how)
     texts = {path: files.read_exactly(path) or "" for path in shellrc.start_up_files()}
     found = [one for path, text in texts.items() for one in alias_discovery.find(engine, path, text)]
-    understood = [one for one in found if isinstance(one, Handmade)]
-    groups: dict[tuple[str, Path], list[Handmade]] = {}
+    understood = [one for one in found if isinstance(one, FoundAlias)]
+    groups: dict[tuple[str, Path], list[FoundAlias]] = {}
     for one in understood:
         groups.setdefault((one.name, Path(one.folder)), []).append(one)
     neighbours = [*fleet.tanks, *(adoption.adopted_tank(engine, one.name, one.folder) for one in understood)]
-    result = Survey([], [one for one in found if isinstance(one, Left)])
+    result = Survey([], [one for one in found if isinstance(one, SkippedAlias)])
     for group in groups.values():
         source = adoption.adopted_tank(engine, _tank_name(engine, group[0]), group[0].folder)
         tank = create.stored_tank(fleet.store, engine, source.name)
-        if why := _obstacle(fleet, source, result.arrivals):
-            result.left.extend(Left(one.where, why) for one in group)
+        if why := _obstacle(fleet, source, result.planned_tanks):
+            result.left.extend(SkippedAlias(one.where, why) for one in group)
         elif not source.path.is_dir():
-            result.arrivals.append(Arrival(source, tank, group, "new"))
+            result.planned_tanks.append(PlannedTank(source, tank, group, "new"))
         elif why := (
             _why_unmovable(fleet, source, neighbours)
             or _why_a_link_will_not_do(source, tank, keep_login)
             or _why_named_elsewhere(source, _apart_from(engine, group, texts), neighbours)
         ):
-            result.arrivals.append(Arrival(source, source, group, "adopt", why))
+            result.planned_tanks.append(PlannedTank(source, source, group, "adopt", why))
         else:
-            result.arrivals.append(Arrival(source, tank, group, "move"))
+            result.planned_tanks.append(PlannedTank(source, tank, group, "move"))
     return result
 
 
-def _tank_name(engine: Engine, alias: Handmade) -> str:
+def _tank_name(engine: Engine, alias: FoundAlias) -> str:
     name = Path(alias.folder).name.lstrip(".") if alias.name == engine.name else alias.name
     return re.sub(rf"^{engine.name}[-_](?=.)", "", name)
 
 
-def _obstacle(fleet: Fleet, source: Tank, earlier: list[Arrival]) -> str | None:
+def _obstacle(fleet: Fleet, source: Tank, earlier: list[PlannedTank]) -> str | None:
     try:
         names.check_name(source.name)
         is_there = files.exists(source.path)
@@ -91,10 +91,10 @@ def _obstacle(fleet: Fleet, source: Tank, earlier: list[Arrival]) -> str | None:
         return error.cause
     engine = ENGINES[source.engine]
     owner = adoption.owner_of(fleet, engine, source.path)
-    claimed = [arrival.tank for arrival in earlier if paths.is_same(arrival.source.path, source.path)]
+    claimed = [planned_tank.tank for planned_tank in earlier if paths.is_same(planned_tank.source.path, source.path)]
     if claimed or (owner and not adoption.is_implicit(owner)):
         return f"its folder is that of {(claimed or [owner or source])[0].key}"
-    others = [tank for tank in (*fleet.tanks, *(arrival.tank for arrival in earlier)) if tank != owner]
+    others = [tank for tank in (*fleet.tanks, *(planned_tank.tank for planned_tank in earlier)) if tank != owner]
     rival = names.namesake(fleet.store, source, others)
     if taken := (rival.key if rival else names.taken_as(fleet, source)):
         return f"the name {taken} is taken"
@@ -111,7 +111,7 @@ def _obstacle(fleet: Fleet, source: Tank, earlier: list[Arrival]) -> str | None:
     return None
 
 
-def _apart_from(engine: Engine, group: list[Handmade], texts: dict[Path, str]) -> dict[Path, str]:
+def _apart_from(engine: Engine, group: list[FoundAlias], texts: dict[Path, str]) -> dict[Path, str]:
     """The start-up files, less the words that will be rewritten. An alias's own flags may name the folder too."""
     texts = dict(texts)
     for one in reversed(group):
@@ -167,9 +167,9 @@ def has_keychain_login(source: Tank, tank: Tank) -> bool:
         return True
 
 
-def plan(fleet: Fleet, changes: Changes, arrivals: list[Arrival]) -> None:
-    _replace_lines(changes, arrivals)
-    for source, tank, _, how, _ in arrivals:
+def plan(fleet: Fleet, changes: Changes, planned_tanks: list[PlannedTank]) -> None:
+    _replace_lines(changes, planned_tanks)
+    for source, tank, _, how, _ in planned_tanks:
         if how == "new":
             create.plan_empty(fleet, changes, tank)
         elif how == "adopt":
@@ -182,9 +182,9 @@ def plan(fleet: Fleet, changes: Changes, arrivals: list[Arrival]) -> None:
             old_paths.plan_leaving(changes, source, tank)
 
 
-def _replace_lines(changes: Changes, arrivals: list[Arrival]) -> None:
+def _replace_lines(changes: Changes, planned_tanks: list[PlannedTank]) -> None:
     """Each definition gets its markers, where it stands. The last goes first, so that the others' offsets hold."""
-    lines = [(one, arrival.tank) for arrival in arrivals for one in arrival.aliases]
+    lines = [(one, planned_tank.tank) for planned_tank in planned_tanks for one in planned_tank.aliases]
     for one, tank in sorted(lines, key=lambda line: -line[0].definition.start):
         text, fish, (alias, start, end) = changes.text(one.file) or "", shellrc.is_fish(one.file), one.definition
         if tank.in_store:  # if it cannot be rewritten, the link at the old path keeps it working
@@ -195,9 +195,9 @@ def _replace_lines(changes: Changes, arrivals: list[Arrival]) -> None:
         changes.put(path, _OLD_MARKERS.sub("", changes.text(path) or ""))
 
 
-def migrate(engine: Engine, agreed: list[Arrival], keep_login: bool) -> list[str]:
+def migrate(engine: Engine, agreed: list[PlannedTank], keep_login: bool) -> list[str]:
     def plan_as_agreed(fleet: Fleet, changes: Changes) -> None:
-        if survey(fleet, engine, keep_login).arrivals != agreed:
+        if survey(fleet, engine, keep_login).planned_tanks != agreed:
             raise ClikaeError("Something has changed since the plan was shown", "Run the command again.")
         plan(fleet, changes, agreed)
 

@@ -51,7 +51,7 @@ def _order(store: Store, changes: Changes) -> tuple[Path, str]:
     return path, text
 
 
-def hand_on(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
+def rename_state(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
     """All but the aliases. Whatever an earlier tank of the new name left behind is cleared first."""
     store = fleet.store
     _forget_records(fleet, changes, new)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from clikae.adapters.registry import ENGINES
 from clikae.model.errors import ClikaeError
 from clikae.model.formatting import count, place
-from clikae.model.keychain import Item
+from clikae.model.keychain import KeychainItem
 from clikae.model.tank import Tank
 from clikae.store import global_login
 from clikae.store.fleet import Fleet
@@ -92,7 +92,7 @@ def _note_stored_results(fleet: Fleet, changes: Changes, tank: Tank) -> None:
         )
 
 
-def _login_items(tank: Tank) -> list[Item]:
+def _login_items(tank: Tank) -> list[KeychainItem]:
     """If the tank is a link, an item that is named after the folder it leads to stays with that folder."""
     return keychain_logins.items_named_by_spelling(tank) if tank.path.is_symlink() else keychain_logins.items(tank)
 

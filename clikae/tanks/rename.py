@@ -84,7 +84,7 @@ def _plan(fleet: Fleet, changes: Changes, old: Tank, name: str) -> None:
         keychain_logins.plan_move(changes, old, new)
         relocation.plan(fleet, changes, old, new)
         old_paths.plan_following(changes, old, new)
-    related_state.hand_on(fleet, changes, old, new)
+    related_state.rename_state(fleet, changes, old, new)
     aliases.drop(changes, new)  # an earlier tank's
     aliases.follow(changes, old, new)
 

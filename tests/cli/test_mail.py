@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from clikae.mail import file_transport, mailbox
-from clikae.mail.delivery import Courier
+from clikae.mail.delivery import MailDelivery
 from clikae.store import agent_records
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
@@ -21,7 +21,9 @@ from tests.world import append, write
 def agents(clikae):
     for name in ("ann", "bob", "cy"):
         clikae.claude(name)
-        agent_records.save(Store(), agent_records.Entry(name, f"claude/{name}", str(clikae.project), ended="suspended"))
+        agent_records.save(
+            Store(), agent_records.AgentRecord(name, f"claude/{name}", str(clikae.project), ended="suspended")
+        )
 
 
 def unread(clikae, name, *flags):
@@ -84,7 +86,7 @@ def test_what_an_agent_launches_is_not_that_agent(clikae):
 def test_wakes_are_capped_and_mutes_and_quiet_mail_wake_no_one(clikae):
     write(clikae.store / "config.toml", "[mail]\nwakes_per_hour = 2\n")
     record = write(clikae.root / "record", "")
-    courier = Courier(Fleet(), "bob", lambda: [record])
+    courier = MailDelivery(Fleet(), "bob", lambda: [record])
 
     def wakes(sender, *flags):
         clikae("mail", "send", "bob", "hi", "--as", sender, *flags)
@@ -102,9 +104,9 @@ def test_wakes_are_capped_and_mutes_and_quiet_mail_wake_no_one(clikae):
 def test_after_a_crash_mail_is_handed_over_again_only_if_it_never_arrived(clikae, recorded):
     clikae("mail", "send", "bob", "hi")
     record = clikae.root / "record"
-    letter = Courier(Fleet(), "bob", lambda: [record]).take()
+    letter = MailDelivery(Fleet(), "bob", lambda: [record]).take()
     write(record, letter + "\n" if recorded else "")
-    (courier := Courier(Fleet(), "bob", lambda: [record])).recover()
+    (courier := MailDelivery(Fleet(), "bob", lambda: [record])).recover()
     assert courier.take() == (None if recorded else letter)
 
 

@@ -12,7 +12,7 @@ import time_machine
 
 from clikae.adapters.abilities import HANDS_FREE
 from clikae.cli import limit
-from clikae.failover.policy import Move, next_move
+from clikae.failover.policy import LimitAction, next_move
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.relay.brief_facts import GO_ON
@@ -130,17 +130,17 @@ def test_a_hop_keeps_the_flags_but_not_the_prompt_or_the_session(engine, args, k
 @pytest.mark.parametrize(
     ("autonomy", "other", "facts", "move"),
     [
-        ("ask", "claude", "", Move.LEAVE),
-        ("ask", "claude", "wake", Move.LEAVE),
-        ("ask", "claude", "wake due", Move.WAKE),
-        ("ask", "claude", "wake due itself", Move.LEAVE),
-        ("safe", "claude", "itself", Move.HOP),
-        ("safe", "codex", "", Move.ASK),
-        ("full", "codex", "", Move.HOP),
-        ("full", "claude", "solo", Move.LEAVE),
-        ("full", None, "", Move.ASK),
-        ("full", None, "wake itself", Move.LEAVE),
-        ("full", None, "no-reset", Move.LEAVE),
+        ("ask", "claude", "", LimitAction.LEAVE),
+        ("ask", "claude", "wake", LimitAction.LEAVE),
+        ("ask", "claude", "wake due", LimitAction.WAKE),
+        ("ask", "claude", "wake due itself", LimitAction.LEAVE),
+        ("safe", "claude", "itself", LimitAction.HOP),
+        ("safe", "codex", "", LimitAction.ASK),
+        ("full", "codex", "", LimitAction.HOP),
+        ("full", "claude", "solo", LimitAction.LEAVE),
+        ("full", None, "", LimitAction.ASK),
+        ("full", None, "wake itself", LimitAction.LEAVE),
+        ("full", None, "no-reset", LimitAction.LEAVE),
     ],
 )
 def test_the_policy(autonomy, other, facts, move):

@@ -148,7 +148,7 @@ def move_in(world, text="walnut"):
     write(world.store / "order", "claude/a\nclaude/b\n")
     arms = f"[[arm]]\nname = {json.dumps(text[:80])}\n"
     write(world.home / "plan.toml", f'session = "{CLAUDE}"\nat = 1\ncheck = ":"\nrepeats = 1\n{arms}')
-    agent_records.save(Store(), agent_records.Entry("scout", "claude/a", str(world.project), ended="suspended"))
+    agent_records.save(Store(), agent_records.AgentRecord("scout", "claude/a", str(world.project), ended="suspended"))
     agent_records.log_event(Store(), "scout", "tool", tool=text)
     for line in (
         "alias claude a",

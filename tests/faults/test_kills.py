@@ -13,7 +13,7 @@ import time_machine
 
 from clikae.__main__ import main
 from clikae.adapters.codex import rollouts
-from clikae.launch.prelaunch import keep_up
+from clikae.launch.prelaunch import sync_shared_set_up
 from clikae.sessions import clean
 from clikae.sessions.index import Index
 from clikae.store.fleet import Fleet
@@ -46,7 +46,7 @@ def next_runs(clikae):
     """Any command finishes an operation, and a tank's next launch brings it what is shared."""
     assert clikae("tanks").code == 0
     for tank in Fleet().ai_tanks:
-        assert keep_up(Fleet(), tank) == []
+        assert sync_shared_set_up(Fleet(), tank) == []
 
 
 def check_whole_or_not_at_all(clikae, scene, line, some, tally):

@@ -8,7 +8,7 @@ import pytest
 
 from clikae.lab import scratch, tool_hook
 from clikae.lab.recording import Fixture, Recording
-from clikae.model.conversation import Ran
+from clikae.model.conversation import CommandResult
 from clikae.sessions import clean
 from clikae.sessions.index import Index
 from clikae.store.fleet import Fleet
@@ -112,8 +112,10 @@ def test_clean_does_not_tick_a_replay_that_became_work_and_heeds_its_limits(clik
 @pytest.fixture
 def ask(clikae):
     """What a call comes to: a command's output and code, "refused", or None if the engine may run it."""
-    results = [(Ran("make", text, code), ahead) for text, code, ahead in [("old", 1, 0), ("a", 2, 1), ("b", 0, 1)]]
-    past = [(Ran("ls", "first", 0), False), (Ran("ls", "it's $(latest)\0", 0), False)]
+    results = [
+        (CommandResult("make", text, code), ahead) for text, code, ahead in [("old", 1, 0), ("a", 2, 1), ("b", 0, 1)]
+    ]
+    past = [(CommandResult("ls", "first", 0), False), (CommandResult("ls", "it's $(latest)\0", 0), False)]
     Recording(clikae.root).create([Fixture("pytest *", "fixed", 5, True)], past + results)
 
     def decide(tool, **given):

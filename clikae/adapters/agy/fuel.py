@@ -12,7 +12,7 @@ from clikae.adapters.agy.sessions import transcripts
 from clikae.adapters.reading import vendor_words
 from clikae.model.fuel import DAY, Observation
 from clikae.model.json_access import Record, instant_at, text_at
-from clikae.model.session import SessionFile
+from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.system.jsonl import records
 
@@ -27,12 +27,12 @@ _ERROR_OF_THE_MODEL = re.compile(
 _VAGUE = "Resource has been exhausted"
 
 
-def logs(tank: Tank) -> Iterator[SessionFile]:
+def logs(tank: Tank) -> Iterator[SessionRef]:
     yield from run_logs(tank)
     yield from transcripts(tank)
 
 
-def observe(log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
+def observe(log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
     found = _in_transcript(lines) if log.path.endswith(".jsonl") else _in_log(log, lines, memo)
     return filter(None, found)
 
@@ -50,7 +50,7 @@ def _in_transcript(lines: Iterable[bytes]) -> Iterator[Observation | None]:
                 yield failure
 
 
-def _in_log(log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[Observation | None]:
+def _in_log(log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation | None]:
     for line in lines:
         if not (start := _LOG_LINE.match(line)):
             if unfinished := memo.pop("unfinished", None):  # the reset can be on a line of its own
@@ -72,7 +72,7 @@ def _is_timed_limit(failure: Observation) -> bool:
     return failure.kind == "limit" and failure.resets_at is not None
 
 
-def _logged_at(start: re.Match[bytes], log: SessionFile) -> float:
+def _logged_at(start: re.Match[bytes], log: SessionRef) -> float:
     """A line's time is local, and has no year: take the latest that is not after the file's last write."""
     written = log.changed_ns / 1e9
     month, day, hour, minute, second = map(int, start.groups())

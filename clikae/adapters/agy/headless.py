@@ -9,7 +9,7 @@ import time
 
 from clikae.adapters.agy.fuel import failure_in
 from clikae.model.fuel import Observation
-from clikae.model.job import Command, Heard, Task
+from clikae.model.job import Command, RunOutput, Task
 from clikae.model.json_access import Record, records_at, text_at
 from clikae.model.tank import Tank
 from clikae.system.jsonl import parse
@@ -41,40 +41,40 @@ def command(tank: Tank, task: Task, run_id: str) -> Command:
     return Command([*args, *task.extra], task.cwd, caveat=caveat, own_log=log)
 
 
-def hear(event: Record, heard: Heard) -> None:
+def parse_event(event: Record, run_output: RunOutput) -> None:
     if "status" not in event or not {"response", "conversation_id"} & event.keys():
         return
-    heard.session_id = text_at(event, "conversation_id") or None
-    heard.ended_well, heard.answer = event["status"] == "SUCCESS", text_at(event, "response") or ""
-    heard.error = None if heard.ended_well else text_at(event, "error") or str(event["status"])
+    run_output.session_id = text_at(event, "conversation_id") or None
+    run_output.ended_well, run_output.answer = event["status"] == "SUCCESS", text_at(event, "response") or ""
+    run_output.error = None if run_output.ended_well else text_at(event, "error") or str(event["status"])
     if reason := text_at(event, "finished_reason"):  # given only for a turn that was cut short, even with SUCCESS
-        _cut_short(heard, reason)
+        _cut_short(run_output, reason)
     if event.get("denied_actions"):
-        heard.declined = "it was denied a tool that it needed"
+        run_output.declined = "it was denied a tool that it needed"
         for action in records_at(event, "denied_actions") or [{}]:
-            heard.note_denied(text_at(action, "action"))
+            run_output.note_denied(text_at(action, "action"))
 
 
-def _cut_short(heard: Heard, reason: str) -> None:
-    heard.ended_well, heard.timed_out = False, reason == "print_timeout"
-    heard.error = heard.error or f"its turn ended early ({reason})"
+def _cut_short(run_output: RunOutput, reason: str) -> None:
+    run_output.ended_well, run_output.timed_out = False, reason == "print_timeout"
+    run_output.error = run_output.error or f"its turn ended early ({reason})"
 
 
-def conclude(heard: Heard, plain_output: str, errors: str) -> None:
-    if not heard.ended_well and heard.error is None:
-        hear(parse(plain_output.encode()) or {}, heard)  # it may be spread over several lines
-    if not heard.ended_well and heard.error is None:
-        heard.answer = plain_output  # an older agy prints text
-    if len(heard.answer) < _LONGEST_REFUSAL and _REFUSAL.search(heard.answer):
-        heard.declined = "its answer is a refusal"
+def conclude(run_output: RunOutput, plain_output: str, errors: str) -> None:
+    if not run_output.ended_well and run_output.error is None:
+        parse_event(parse(plain_output.encode()) or {}, run_output)  # it may be spread over several lines
+    if not run_output.ended_well and run_output.error is None:
+        run_output.answer = plain_output  # an older agy prints text
+    if len(run_output.answer) < _LONGEST_REFUSAL and _REFUSAL.search(run_output.answer):
+        run_output.declined = "its answer is a refusal"
     if "print timeout" in errors.lower():  # before 1.4.11, this warning is the only sign
-        _cut_short(heard, "print_timeout")
-    if not heard.ended_well and (failure := _failure(heard, plain_output, errors)):
-        heard.observations.append(failure)
+        _cut_short(run_output, "print_timeout")
+    if not run_output.ended_well and (failure := _failure(run_output, plain_output, errors)):
+        run_output.observations.append(failure)
 
 
-def _failure(heard: Heard, plain_output: str, errors: str) -> Observation | None:
-    now, reports = time.time(), [heard.error or ""]
+def _failure(run_output: RunOutput, plain_output: str, errors: str) -> Observation | None:
+    now, reports = time.time(), [run_output.error or ""]
     for line in errors.splitlines():
         if line.startswith("AGY_ERROR: "):
             reports.append(text_at(parse(line.removeprefix("AGY_ERROR: ").encode()), "short_error") or "")

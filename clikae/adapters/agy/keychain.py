@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from clikae.adapters.agy.switch import live_item
-from clikae.model.keychain import Item
+from clikae.model.keychain import KeychainItem
 from clikae.model.tank import Tank
 
 
-def login_items(tank: Tank, spelling: str, real: str) -> list[Item]:
+def login_items(tank: Tank, spelling: str, real: str) -> list[KeychainItem]:
     return [live_item()._replace(service=f"clikae-agy-{os.path.basename(spelling)}")]

@@ -14,9 +14,9 @@ from urllib.parse import unquote
 from clikae.adapters import repeats
 from clikae.adapters.reading import files_under, from_each, unpacked, whole_records
 from clikae.adapters.user_text import inside, own_text
-from clikae.model.conversation import Conversation, Digest, Kind
+from clikae.model.conversation import Conversation, IndexEntry, StepKind
 from clikae.model.json_access import Record, instant_at, record_at, records_at, text_at
-from clikae.model.session import SessionFile
+from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.system import files
 from clikae.system.jsonl import Lines, records, records_or_none
@@ -28,11 +28,11 @@ _SUMMARY_HEADING = re.compile(
 _FAILED_COMMAND = re.compile(r"^\s*The command failed with exit code", re.M)
 
 
-def transcripts(tank: Tank) -> Iterator[SessionFile]:
+def transcripts(tank: Tank) -> Iterator[SessionRef]:
     return from_each(tank.path / "antigravity-cli/brain", _transcript_in)
 
 
-def _transcript_in(folder: str) -> Iterator[SessionFile]:
+def _transcript_in(folder: str) -> Iterator[SessionRef]:
     names = ("transcript.jsonl", "transcript_full.jsonl")
     found = [file for file in files_under(f"{folder}/.system_generated/logs", names, 0) if file.size]
     if found:
@@ -47,7 +47,7 @@ def is_bookkeeping(record: Record) -> bool:
     return False
 
 
-def session_files(tank: Tank) -> Iterator[SessionFile]:
+def session_files(tank: Tank) -> Iterator[SessionRef]:
     home = tank.path / "antigravity-cli"
     # These files only give titles and directories. A conversation is listed and searched without them.
     newest = files.read_json_or_empty(home / "cache/last_conversations.json")
@@ -73,7 +73,7 @@ def _summaries(path: Path) -> dict[str, Record]:
     return {}
 
 
-def _words(step: Record) -> tuple[Kind, str] | None:
+def _words(step: Record) -> tuple[StepKind, str] | None:
     text, source = text_at(step, "content") or "", step.get("source")
     if step.get("type") == "USER_INPUT" and source in (None, "USER", "USER_EXPLICIT"):
         request = inside("USER_REQUEST", text)
@@ -100,13 +100,13 @@ def _is_repeat(step: Record, memo: Record) -> bool:
     return "step_index" in step and repeats.is_repeat(memo, identity)
 
 
-def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
+def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
     for step in records(lines):
         if words := _words(step):
-            if _is_repeat(step, digest.memo):
+            if _is_repeat(step, entry.memo):
                 continue
-            digest.said.append(words)
-        digest.updated_at = instant_at(step, "created_at") or digest.updated_at
+            entry.messages.append(words)
+        entry.updated_at = instant_at(step, "created_at") or entry.updated_at
 
 
 def read(path: Path, conversation: Conversation) -> None:

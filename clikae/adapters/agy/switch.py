@@ -8,7 +8,7 @@ from pathlib import Path
 
 from clikae.adapters.reading import jwt_claims
 from clikae.model.json_access import text_at
-from clikae.model.keychain import Item
+from clikae.model.keychain import KeychainItem
 from clikae.system.jsonl import parse
 from clikae.system.processes import Process
 
@@ -16,8 +16,8 @@ _ENCODED = b"go-keyring-base64:"  # how the login begins on macOS
 _OTHER_PRODUCTS = ("windsurf", "codeium", "devin")  # these have a server of the same name
 
 
-def live_item() -> Item:
-    return Item("gemini", "antigravity", optional=True)
+def live_item() -> KeychainItem:
+    return KeychainItem("gemini", "antigravity", optional=True)
 
 
 def login_file(home: Path) -> Path:

@@ -11,7 +11,7 @@ from clikae.adapters.claude import commands
 from clikae.adapters.claude.importer import slug
 from clikae.adapters.claude.records import is_banner
 from clikae.adapters.claude.sessions import is_chained
-from clikae.model.branch_point import Cut, NotNativeError
+from clikae.model.branch_point import BranchPoint, NotNativeError
 from clikae.model.json_access import Record, record_at, records_at, text_at, value_at
 from clikae.model.tank import Tank
 from clikae.system import jsonl
@@ -19,7 +19,7 @@ from clikae.system import jsonl
 _THINKING = ("thinking", "redacted_thinking")
 
 
-def write(source: Path, tank: Tank, cut: Cut) -> Path:
+def write(source: Path, tank: Tank, cut: BranchPoint) -> Path:
     session = str(uuid.uuid4())
     path = tank.path / "projects" / slug(cut.cwd) / f"{session}.jsonl"
     with drafts.new_file(tank.path / "projects", path) as draft:
@@ -27,7 +27,7 @@ def write(source: Path, tank: Tank, cut: Cut) -> Path:
     return path
 
 
-def _linked(source: Path, cut: Cut) -> Iterator[Record]:
+def _linked(source: Path, cut: BranchPoint) -> Iterator[Record]:
     parent, cwd = None, None
     for record in _kept(source, cut):
         cwd = cwd or text_at(record, "cwd")
@@ -41,7 +41,7 @@ def _linked(source: Path, cut: Cut) -> Iterator[Record]:
     yield {"type": "custom-title", "customTitle": cut.title}
 
 
-def _kept(source: Path, cut: Cut) -> Iterator[Record]:
+def _kept(source: Path, cut: BranchPoint) -> Iterator[Record]:
     awaited, thoughts, replaced, owner = set(cut.calls), list[Record](), list[object](), None
     for number, record in enumerate(jsonl.records(jsonl.Lines(source)), 1):
         if record.get("type") == "session-owner" and owner is None:
@@ -71,7 +71,7 @@ def _kept(source: Path, cut: Cut) -> Iterator[Record]:
         yield record
 
 
-def _patch(record: Record, cut: Cut, number: int, is_live: bool, awaited: set[str | None]) -> bool:
+def _patch(record: Record, cut: BranchPoint, number: int, is_live: bool, awaited: set[str | None]) -> bool:
     """Returns whether anything is left of the record."""
     message, text = record_at(record, "message"), cut.texts.get(number)
     if not isinstance(message.get("content"), list):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from clikae.adapters.claude.chain import parent_of
 from clikae.adapters.claude.records import is_banner, typed_command
-from clikae.model.conversation import Kind
+from clikae.model.conversation import StepKind
 from clikae.model.json_access import Record, joined_text, text_at, value_at
 
 _CAVEATS = ("<local-command-caveat>", "Caveat: The messages below")  # these tell the model not to answer the command
@@ -34,7 +34,7 @@ def is_waiting(memo: Record) -> bool:
     return "command" in memo
 
 
-def follow(memo: Record, record: Record, node: int, words: tuple[Kind, str] | None) -> Command | None:
+def follow(memo: Record, record: Record, node: int, words: tuple[StepKind, str] | None) -> Command | None:
     """Take in the next record. Returns the command that it shows to have been a prompt."""
     waiting = memo.pop("command", None)
     after_caveat = memo.pop("caveat", False)

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from clikae.adapters import driving
 from clikae.adapters.claude import arguments, composer, resume
 from clikae.adapters.claude.slash import SlashCommand
-from clikae.adapters.driving import Driver, Listener, Stage
-from clikae.model.agent import MAIL_OPENING, Decision, Kind, Outcome
+from clikae.adapters.driving import AgentHost, Driver, Listener
+from clikae.model.agent import MAIL_OPENING, Decision, RequestKind, TurnOutcome
 from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record, record_at, records_at, text_at
 from clikae.model.open_session import Activity
@@ -22,7 +22,7 @@ from clikae.model.plain_text import printable
 from clikae.system import files, processes
 
 _STASH_DRAFT, _ESCAPE = "\x13", "\x1b"
-_KINDS: dict[str | None, Kind] = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
+_KINDS: dict[str | None, RequestKind] = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
 _READING = ("Read", "Glob", "Grep", "WebFetch", "WebSearch", "ToolSearch", "AskUserQuestion", "Task", "Agent", "Skill")
 _REPORTS = ("SessionStart", "CwdChanged", "UserPromptSubmit", "Stop", "StopFailure")
 _A_WEEK = 7 * 86400
@@ -35,19 +35,19 @@ class _Open(NamedTuple):
     since: float
 
 
-def start(stage: Stage, listener: Listener) -> Driver:
-    return _Claude(stage, listener)
+def start(host: AgentHost, listener: Listener) -> Driver:
+    return _Claude(host, listener)
 
 
-def _write_plugin(stage: Stage) -> str:
-    command, plugin = shlex.join(stage.hook), stage.folder / "plugin"
+def _write_plugin(host: AgentHost) -> str:
+    command, plugin = shlex.join(host.hook), host.folder / "plugin"
 
     def hook(suffix: str = "", **options: object) -> list[Record]:
         return [{"hooks": [{"type": "command", "command": command + suffix, **options}]}]
 
     hooks = dict.fromkeys(_REPORTS, hook()) | dict.fromkeys(("PermissionRequest", "Elicitation"), hook(timeout=_A_WEEK))
     hooks["FileChanged"] = hook(asyncRewake=True, rewakeSummary="Mail from a peer", rewakeMessage="Mail has come.")
-    if stage.permissions == "read-only":  # a hook that merely fails lets the tool run
+    if host.permissions == "read-only":  # a hook that merely fails lets the tool run
         hooks["PreToolUse"] = hook(" || exit 2")
     files.write_text(plugin / ".claude-plugin/plugin.json", json.dumps({"name": "clikae"}), durable=False)
     files.write_text(plugin / "hooks/hooks.json", json.dumps({"hooks": hooks}), durable=False)
@@ -55,8 +55,8 @@ def _write_plugin(stage: Stage) -> str:
 
 
 class _Claude:
-    def __init__(self, stage: Stage, listener: Listener) -> None:
-        self._stage, self._listener, self._bell = stage, listener, stage.folder / "bell"
+    def __init__(self, host: AgentHost, listener: Listener) -> None:
+        self._host, self._listener, self._bell = host, listener, host.folder / "bell"
         self._open: dict[str, _Open] = {}
         self._sent_at: float | None = None  # until the prompt is accepted
         self._began_at: float | None = None
@@ -67,16 +67,16 @@ class _Claude:
         self._session = ""
         self._rung_at = self._calm_since = 0.0
         self._bell.touch()
-        args = ["--plugin-dir", _write_plugin(stage), "--allowedTools=Bash(clikae mail *)", *stage.args]
+        args = ["--plugin-dir", _write_plugin(host), "--allowedTools=Bash(clikae mail *)", *host.args]
         if not arguments.last_value(args, "--permission-mode")[0] and "--dangerously-skip-permissions" not in args:
             args = ["--permission-mode", "manual", *args]  # under "auto" it has a dialog that no hook sees
-        self._pane = stage.open_interface(
-            resume.resume_args(stage.resumes, args, stage.is_carried) if stage.resumes else args
+        self._pane = host.open_interface(
+            resume.resume_args(host.resumes, args, host.is_carried) if host.resumes else args
         )
         self._pid: int | None = None
 
     def _status(self) -> Activity:
-        folder = self._stage.tank.path / "sessions"
+        folder = self._host.tank.path / "sessions"
         if self._pid is None:  # a wrapper may stand between the pane and claude
             family = [self._pane, *(child.pid for child in processes.descendants(self._pane))]
             self._pid = next((pid for pid in family if (folder / f"{pid}.json").exists()), None)
@@ -95,7 +95,7 @@ class _Claude:
         """No hook says that a person has answered a dialog, or that a turn was interrupted."""
         now, status = time.monotonic(), self._status()
         if self._is_blocked:
-            self._is_blocked = composer.state(*self._stage.cursor_and_lines()) == "elsewhere"
+            self._is_blocked = composer.state(*self._host.cursor_and_lines()) == "elsewhere"
         for key, request in list(self._open.items()):
             # A form is not shown until its hook has answered, and claude counts as busy meanwhile.
             is_form = request.payload["hook_event_name"] == "Elicitation"
@@ -121,7 +121,7 @@ class _Claude:
         elif self._sent_at and status == "idle" and now > self._sent_at + _ACCEPT_SECONDS:
             self._end("failed", "claude did not take the prompt up.")
 
-    def _end(self, outcome: Outcome, reply: str) -> None:
+    def _end(self, outcome: TurnOutcome, reply: str) -> None:
         ours = self._is_ours or self._sent_at is not None
         self._sent_at, self._began_at, self._escaped_at, self._is_ours = None, None, None, False
         self._command = None
@@ -132,20 +132,20 @@ class _Claude:
         if self._status() != "idle" or not self._clear_composer():
             return False
         # The space keeps Enter from completing a last @name, or from being a line break after a backslash.
-        self._stage.paste(("\\" if re.match("[/!]", text) and not command else "") + text + " ", bracketed=True)
+        self._host.paste(("\\" if re.match("[/!]", text) and not command else "") + text + " ", bracketed=True)
         if self._status() == "waiting":
             raise ClikaeError("A dialog opened as the prompt was pasted, so Enter was not pressed", "Attach, and look.")
-        self._stage.paste("\r", bracketed=False)
+        self._host.paste("\r", bracketed=False)
         self._sent_at = time.monotonic()
-        self._command = SlashCommand(self._stage, text) if command else None
+        self._command = SlashCommand(self._host, text) if command else None
         return True
 
     def _clear_composer(self) -> bool:
         """claude puts a stashed draft back by itself. With no draft, the same key would bring out an older one."""
-        if (found := composer.state(*self._stage.cursor_and_lines())) == "draft":
-            self._stage.paste(_STASH_DRAFT, bracketed=False)
+        if (found := composer.state(*self._host.cursor_and_lines())) == "draft":
+            self._host.paste(_STASH_DRAFT, bracketed=False)
             deadline = time.monotonic() + 1
-            while (found := composer.state(*self._stage.cursor_and_lines())) != "empty" and time.monotonic() < deadline:
+            while (found := composer.state(*self._host.cursor_and_lines())) != "empty" and time.monotonic() < deadline:
                 time.sleep(0.01)
         self._is_blocked = found != "empty"
         return not self._is_blocked
@@ -155,7 +155,7 @@ class _Claude:
             self._rung_at = time.monotonic()
             files.append_line(self._bell, "")
 
-    def hear(self, payload: Record, respond: Callable[[int, str], None]) -> None:
+    def on_hook(self, payload: Record, respond: Callable[[int, str], None]) -> None:
         event, tool = payload.get("hook_event_name"), text_at(payload, "tool_name")
         if event in ("PermissionRequest", "Elicitation"):
             self._open[key := uuid.uuid4().hex] = _Open(payload, respond, time.monotonic())
@@ -174,7 +174,7 @@ class _Claude:
             self._mailed_at = time.monotonic() if mail else self._mailed_at
             respond(2 if mail else 0, mail or "")
         elif event in ("SessionStart", "CwdChanged"):
-            said = {"additionalContext": self._stage.briefing} if event == "SessionStart" else {}
+            said = {"additionalContext": self._host.briefing} if event == "SessionStart" else {}
             respond(0, _output(event, watchPaths=[str(self._bell)], **said))
             self._session = payload["session_id"]
             if self._is_up:
@@ -216,7 +216,7 @@ class _Claude:
     def interrupt(self) -> None:
         self._escaped_at = None if self._status() == "idle" else time.monotonic()
         if self._escaped_at:  # when it is idle, two of these open a dialog
-            self._stage.paste(_ESCAPE, bracketed=False)
+            self._host.paste(_ESCAPE, bracketed=False)
 
     def close(self) -> None:
         for request in self._open.values():

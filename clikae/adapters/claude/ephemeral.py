@@ -5,13 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
-from clikae.model.setup import Disguise
+from clikae.model.setup import EphemeralLaunch
 from clikae.model.tank import Tank
 
 
-def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> Disguise:
+def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
     dropped = "memory, CLAUDE.md (the project's too), skills, commands, agents, plugins, hooks and MCP servers"
     # The transcript is the only place where claude records a limit.
     unrecorded = "--no-session-persistence" in args
     remains = "No transcript remains, so a limit goes unseen." if unrecorded else f"A transcript remains in {tank.key}."
-    return Disguise(["--safe-mode", *args], {}, f"Dropped: {dropped}. The login and other settings stay. {remains}")
+    return EphemeralLaunch(
+        ["--safe-mode", *args], {}, f"Dropped: {dropped}. The login and other settings stay. {remains}"
+    )

@@ -19,7 +19,7 @@ from clikae.model.json_access import (
     text_at,
     value_at,
 )
-from clikae.model.session import SessionFile
+from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.system.jsonl import parse
 
@@ -33,12 +33,12 @@ _OF_THE_LOGIN = ("authentication_failed", "cloud_credential_error")
 _PASSING = ("server_error", "overloaded", "model_not_found", "max_output_tokens")
 
 
-def logs(tank: Tank) -> Iterator[SessionFile]:
+def logs(tank: Tank) -> Iterator[SessionRef]:
     # Deep enough for subagents, whose limits are recorded only in their own files.
     return files_under(tank.path / "projects", ".jsonl", depth=5)
 
 
-def observe(log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
+def observe(log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
     for line in lines:
         head = line[:HEAD_BYTES]
         if b'"tool_use_id"' in head:

@@ -13,7 +13,7 @@ from clikae.adapters import message_stream
 from clikae.adapters.claude import fuel
 from clikae.adapters.claude.launch import private_file
 from clikae.model.fuel import Observation
-from clikae.model.job import Command, Heard, Task
+from clikae.model.job import Command, RunOutput, Task
 from clikae.model.json_access import (
     Record,
     instant_at,
@@ -109,19 +109,19 @@ def _literal(folder: Path) -> str:
     return "/" + re.sub(r"([*?[\]()\\])", r"\\\1", str(folder).rstrip("/"))
 
 
-def hear(event: Record, heard: Heard) -> None:
-    message_stream.hear(event, heard)
+def parse_event(event: Record, run_output: RunOutput) -> None:
+    message_stream.parse_event(event, run_output)
     for tool in _denied_tools(event):
-        heard.note_denied(tool)
+        run_output.note_denied(tool)
     now = time.time()
     if event.get("type") == "rate_limit_event":
         for name, minutes in _WINDOWS.items():
             window = record_at(event, "rate_limit_info", "unifiedWindows", name)
             if (used := number_at(window, "utilization")) is not None:
                 resets_at = instant_at(window, "resetsAt")
-                heard.observations.append(Observation("usage", now, "run", None, minutes, 100 * used, resets_at))
+                run_output.observations.append(Observation("usage", now, "run", None, minutes, 100 * used, resets_at))
     elif event.get("type") == "assistant" and (seen := fuel.observation(_as_in_transcript(event, now))):
-        heard.observations.append(seen._replace(source="run"))
+        run_output.observations.append(seen._replace(source="run"))
 
 
 def _denied_tools(event: Record) -> Iterator[str | None]:
@@ -141,7 +141,7 @@ def _as_in_transcript(event: Record, now: float) -> Record:
     return record | {"timestamp": datetime.fromtimestamp(now, UTC).isoformat()}
 
 
-def conclude(heard: Heard, plain_output: str, errors: str) -> None:
+def conclude(run_output: RunOutput, plain_output: str, errors: str) -> None:
     pass
 
 

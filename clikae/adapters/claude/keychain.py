@@ -9,20 +9,20 @@ import re
 
 from clikae.adapters.claude.login import login_in_settings
 from clikae.model.errors import UnreadableError
-from clikae.model.keychain import Item
+from clikae.model.keychain import KeychainItem
 from clikae.model.tank import Tank
 from clikae.system import files, paths, platforms
 
 
-def login_items(tank: Tank, spelling: str, real: str) -> list[Item]:
+def login_items(tank: Tank, spelling: str, real: str) -> list[KeychainItem]:
     """The first holds a subscription's login and the MCP servers' tokens. The second holds a Console API key."""
     if not platforms.is_macos():
         return []
     digest = hashlib.sha256(os.fsencode(paths.composed(spelling))).hexdigest()
     suffix = "" if tank.is_default else f"-{digest[:8]}"
     return [
-        Item(f"Claude Code-credentials{suffix}", _account(), optional=_has_another_login(tank)),
-        Item(f"Claude Code{suffix}", _account(), optional=True),
+        KeychainItem(f"Claude Code-credentials{suffix}", _account(), optional=_has_another_login(tank)),
+        KeychainItem(f"Claude Code{suffix}", _account(), optional=True),
     ]
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from clikae.model.json_access import instant_at, text_at
-from clikae.model.open_session import Activity, Presence
+from clikae.model.open_session import Activity, OpenSession
 from clikae.model.tank import Tank
 from clikae.system import files, processes
 
@@ -14,7 +14,7 @@ _ACTIVITIES: dict[str | None, Activity] = {"busy": "busy", "waiting": "waiting"}
 _REASONS = {"permission prompt": "permission", "input needed": "an answer", "dialog open": "a dialog"}
 
 
-def open_sessions(tank: Tank) -> Iterator[Presence]:
+def open_sessions(tank: Tank) -> Iterator[OpenSession]:
     for path, file in files.find(tank.path / "sessions", ".json", depth=0):
         # One that cannot be read, as after `sudo`, is still named after its process.
         status = files.read_json_or_empty(Path(path)) or {"pid": _number(Path(path).stem)}
@@ -24,7 +24,9 @@ def open_sessions(tank: Tank) -> Iterator[Presence]:
             headless = (text_at(status, "entrypoint") or "").startswith("sdk")
             activity = _ACTIVITIES.get(text_at(status, "status") or ("busy" if headless else None), "idle")
             reason = _REASONS.get(text_at(status, "waitingFor") or "") if activity == "waiting" else None
-            yield Presence(tank, text_at(status, "sessionId"), activity, status["pid"], text_at(status, "cwd"), reason)
+            yield OpenSession(
+                tank, text_at(status, "sessionId"), activity, status["pid"], text_at(status, "cwd"), reason
+            )
 
 
 def _number(name: str) -> int | None:

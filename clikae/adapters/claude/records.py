@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from clikae.adapters.user_text import own_text
-from clikae.model.conversation import Kind
+from clikae.model.conversation import StepKind
 from clikae.model.json_access import Record, joined_text, records_at, text_at, value_at
 
 # Older versions wrote these with no element around them, and no mark to say who wrote them.
@@ -22,7 +22,7 @@ def is_banner(record: Record) -> bool:
     return record.get("isApiErrorMessage") is True or text_at(record, "message", "model") == "<synthetic>"
 
 
-def words_of(record: Record) -> tuple[Kind, str] | None:
+def words_of(record: Record) -> tuple[StepKind, str] | None:
     """The prompt, reply or summary in a record. Injected context and banners are none of these."""
     kind, content = record.get("type"), value_at(record, "message", "content")
     if record.get("isSidechain") is True:
@@ -66,5 +66,5 @@ def typed_command(text: str) -> str:
     return f"{name} {arguments}".strip()
 
 
-def _unless_blank(kind: Kind, text: str) -> tuple[Kind, str] | None:
+def _unless_blank(kind: StepKind, text: str) -> tuple[StepKind, str] | None:
     return (kind, text) if text and not text.isspace() else None

@@ -8,8 +8,8 @@ from collections.abc import Callable, Sequence
 from clikae.adapters import hooks, trust
 from clikae.adapters.claude import headless
 from clikae.adapters.claude.login import state_file
-from clikae.model.branch_point import Move
-from clikae.model.job import Command, Take
+from clikae.model.branch_point import PathRewrite
+from clikae.model.job import Command, ReplayTask
 from clikae.model.json_access import value_at
 from clikae.model.tank import Tank
 from clikae.system import files
@@ -19,33 +19,33 @@ from clikae.system.stdio_rpc import Dialogue
 _TOOLS = "Read,Glob,Grep,Edit,Write,NotebookEdit,Bash,WebFetch,WebSearch"
 
 
-def command(tank: Tank, take: Take, start: Callable[[Sequence[str]], Dialogue]) -> Command:
-    task = take.task
-    args = [*headless.printing(task), *([f"--model={take.model}"] if take.model else [])]
-    if take.hook:
-        args += headless.restricted(tank, task, "dontAsk", _TOOLS, hooks=hooks.settings(take.hook))
+def command(tank: Tank, replay: ReplayTask, start: Callable[[Sequence[str]], Dialogue]) -> Command:
+    task = replay.task
+    args = [*headless.printing(task), *([f"--model={replay.model}"] if replay.model else [])]
+    if replay.hook:
+        args += headless.restricted(tank, task, "dontAsk", _TOOLS, hooks=hooks.settings(replay.hook))
         args += ["--strict-mcp-config"]
     elif not task.has_flag("--permission-mode", "--dangerously-skip-permissions"):
         args += ["--permission-mode", "acceptEdits"]
-    if not take.hook and not task.has_flag("--settings") and (rules := _allowed_in_project(tank, take)):
-        settings = take.scratch / "settings.json"
+    if not replay.hook and not task.has_flag("--settings") and (rules := _allowed_in_project(tank, replay)):
+        settings = replay.scratch / "settings.json"
         files.write_text(settings, json.dumps({"permissions": {"allow": rules}}), durable=False)
         args += ["--settings", str(settings)]
-    if take.follows_a_call:  # a prompt would come after a made-up reply, "No response requested."
+    if replay.follows_a_call:  # a prompt would come after a made-up reply, "No response requested."
         resuming = {"CLAUDE_CODE_RESUME_INTERRUPTED_TURN": "1"}
         return Command([*args, "--input-format", "stream-json", *task.extra], task.cwd, variables=resuming)
     return Command([*args, *task.extra], task.cwd, task.prompt)
 
 
-def _allowed_in_project(tank: Tank, take: Take) -> list[str]:
+def _allowed_in_project(tank: Tank, replay: ReplayTask) -> list[str]:
     """claude heeds a project's allow rules only in a folder that it trusts, and it has never seen the copy.
 
     A file that cannot be read allows nothing.
     """
-    cwd, state = take.task.cwd, files.read_json_or_empty(state_file(tank))
-    folders = trust.covering(Move(take.move.new, take.move.old).applied(str(cwd)))
+    cwd, state = replay.task.cwd, files.read_json_or_empty(state_file(tank))
+    folders = trust.covering(PathRewrite(replay.move.new, replay.move.old).applied(str(cwd)))
     if not any(value_at(state, "projects", folder, "hasTrustDialogAccepted") for folder in folders):
         return []
     layers = (files.read_json_or_empty(cwd / f".claude/settings{kind}.json") for kind in ("", ".local"))
     lists = (value_at(layer, "permissions", "allow") for layer in layers)
-    return [take.move.applied(rule) for rules in lists if isinstance(rules, list) for rule in rules]
+    return [replay.move.applied(rule) for rules in lists if isinstance(rules, list) for rule in rules]

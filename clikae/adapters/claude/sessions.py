@@ -11,7 +11,7 @@ from clikae.adapters.claude import commands
 from clikae.adapters.claude.chain import Chain
 from clikae.adapters.claude.records import is_banner, words_of
 from clikae.adapters.reading import HEAD_BYTES, files_under, whole_records
-from clikae.model.conversation import Conversation, Digest, Kind
+from clikae.model.conversation import Conversation, IndexEntry, StepKind
 from clikae.model.json_access import (
     Record,
     instant_at,
@@ -22,7 +22,7 @@ from clikae.model.json_access import (
     text_at,
     value_at,
 )
-from clikae.model.session import SessionFile
+from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.system.jsonl import Lines, parse
 
@@ -34,7 +34,7 @@ _BOOKKEEPING = set(
 )
 
 
-def session_files(tank: Tank) -> Iterator[SessionFile]:
+def session_files(tank: Tank) -> Iterator[SessionRef]:
     for file in files_under(tank.path / "projects", ".jsonl", depth=1):
         if not file.path.rpartition("/")[2].startswith("agent-"):
             yield file
@@ -53,29 +53,29 @@ def is_bookkeeping(record: Record) -> bool:
     return str(record.get("type")) in _BOOKKEEPING or is_banner(record)
 
 
-def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
-    chain = Chain(**digest.memo.get("chain", {}))
+def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
+    chain = Chain(**entry.memo.get("chain", {}))
     last_turn: Record | bytes | None = None
     for line in lines:
         # Nearly all the bytes are tool work and recorded requests, which are passed over unparsed.
-        if (role := _bulk(line[:HEAD_BYTES])) and not _must_parse(line, role, chain, digest.memo):
+        if (role := _bulk(line[:HEAD_BYTES])) and not _must_parse(line, role, chain, entry.memo):
             if role != "context" and chain.last_repeat is None:
                 last_turn = line
             chain.is_linked = chain.is_linked or line.startswith(_PARENT_KEY)
         elif (record := parse(line)) and not chain.is_repeat(record):
             if record.get("type") in ("user", "assistant"):
                 last_turn = record
-            _note_labels(digest, record)
+            _note_labels(entry, record)
             if is_chained(record):
-                _note_words(digest, record, chain)
+                _note_words(entry, record, chain)
     if chain.has_forked:
-        _keep_live_words(digest, chain.live())
-    digest.memo["chain"] = vars(chain)
+        _keep_live_words(entry, chain.live())
+    entry.memo["chain"] = vars(chain)
     last_turn = parse(last_turn) if isinstance(last_turn, bytes) else last_turn
-    digest.updated_at = instant_at(last_turn, "timestamp") or digest.updated_at
-    digest.branch = text_at(last_turn, "gitBranch") or digest.branch
-    if digest.branch == "HEAD":  # what claude records outside a repository
-        digest.branch = None
+    entry.updated_at = instant_at(last_turn, "timestamp") or entry.updated_at
+    entry.branch = text_at(last_turn, "gitBranch") or entry.branch
+    if entry.branch == "HEAD":  # what claude records outside a repository
+        entry.branch = None
 
 
 def _bulk(head: bytes) -> str | None:
@@ -102,27 +102,27 @@ def is_chained(record: Record) -> bool:
     return is_link and record.get("isSidechain") is not True
 
 
-def _note_labels(digest: Digest, record: Record) -> None:
+def _note_labels(entry: IndexEntry, record: Record) -> None:
     # A record's own `cwd` follows the shell's every `cd`, so only the first one is the session's.
-    digest.cwd = digest.cwd or text_at(record, "cwd")
+    entry.cwd = entry.cwd or text_at(record, "cwd")
     kind = record.get("type")
     if kind == "relocated":
-        digest.cwd = text_at(record, "relocatedCwd") or digest.cwd
+        entry.cwd = text_at(record, "relocatedCwd") or entry.cwd
     elif kind == "custom-title":
-        digest.user_title = text_at(record, "customTitle") or digest.user_title
+        entry.user_title = text_at(record, "customTitle") or entry.user_title
     elif kind == "ai-title":
-        digest.machine_title = text_at(record, "aiTitle") or digest.machine_title
+        entry.machine_title = text_at(record, "aiTitle") or entry.machine_title
     elif kind == "summary":
-        digest.machine_title = digest.machine_title or text_at(record, "summary")
+        entry.machine_title = entry.machine_title or text_at(record, "summary")
     elif record.get("subtype") == "away_summary" and (recap := text_at(record, "content")):
-        digest.recap = recap.partition(" (turn off recaps")[0].partition(" (disable recaps")[0]
+        entry.recap = recap.partition(" (turn off recaps")[0].partition(" (disable recaps")[0]
 
 
-def _follow(record: Record, chain: Chain, memo: Record) -> list[tuple[int, Kind, str]]:
+def _follow(record: Record, chain: Chain, memo: Record) -> list[tuple[int, StepKind, str]]:
     """Add a record to the chain. Returns the words that it brings to light, each with its node."""
     words = words_of(record)
     node = chain.add(record, is_prompt=words is not None and words[0] == "prompt" and record["type"] == "user")
-    found: list[tuple[int, Kind, str]] = []
+    found: list[tuple[int, StepKind, str]] = []
     if command := commands.follow(memo, record, node, words):
         chain.note_prompt(command.node, command.parent_uuid)
         found.append((command.node, "prompt", command.text))
@@ -131,20 +131,20 @@ def _follow(record: Record, chain: Chain, memo: Record) -> list[tuple[int, Kind,
     return found
 
 
-def _note_words(digest: Digest, record: Record, chain: Chain) -> None:
-    for node, kind, text in _follow(record, chain, digest.memo):
+def _note_words(entry: IndexEntry, record: Record, chain: Chain) -> None:
+    for node, kind, text in _follow(record, chain, entry.memo):
         if kind != "summary":
-            digest.said.append((kind, text))
-            digest.memo.setdefault("said_at", []).append(node)
+            entry.messages.append((kind, text))
+            entry.memo.setdefault("said_at", []).append(node)
 
 
-def _keep_live_words(digest: Digest, live: set[int]) -> None:
+def _keep_live_words(entry: IndexEntry, live: set[int]) -> None:
     """The others wait in the memo, since a second window may yet go on from them."""
-    said = [(node, *words) for node, words in zip(digest.memo.get("said_at", []), digest.said, strict=False)]
-    said = sorted([*said, *map(tuple, digest.memo.get("rewound", []))])
-    digest.said = [(kind, text) for node, kind, text in said if node in live]
-    digest.memo["said_at"] = [node for node, _, _ in said if node in live]
-    digest.memo["rewound"] = [words for words in said if words[0] not in live]
+    said = [(node, *words) for node, words in zip(entry.memo.get("said_at", []), entry.messages, strict=False)]
+    said = sorted([*said, *map(tuple, entry.memo.get("rewound", []))])
+    entry.messages = [(kind, text) for node, kind, text in said if node in live]
+    entry.memo["said_at"] = [node for node, _, _ in said if node in live]
+    entry.memo["rewound"] = [words for words in said if words[0] not in live]
 
 
 class _Node(NamedTuple):

@@ -6,8 +6,8 @@ import re
 import time
 
 from clikae.adapters.claude import composer
-from clikae.adapters.driving import Stage
-from clikae.model.agent import Outcome
+from clikae.adapters.driving import AgentHost
+from clikae.model.agent import TurnOutcome
 from clikae.model.open_session import Activity
 from clikae.model.plain_text import printable
 
@@ -24,21 +24,21 @@ _ASKS_IF_SURE = r"(?s)(?:Switch model|Change effort level)\?\n.*\bcached\b.*❯ 
 class SlashCommand:
     """A command that has just been sent. What it opens is read, and then closed."""
 
-    def __init__(self, stage: Stage, text: str) -> None:
-        self._stage, self._name = stage, text.split()[0]
+    def __init__(self, host: AgentHost, text: str) -> None:
+        self._host, self._name = host, text.split()[0]
         self._sent_at = self._changed_at = time.monotonic()
         self._was_open = False
         self._keys = 0
-        self._result: tuple[Outcome, str] | None = None
+        self._result: tuple[TurnOutcome, str] | None = None
 
-    def poll(self, status: Activity) -> tuple[Outcome, str] | None:
+    def poll(self, status: Activity) -> tuple[TurnOutcome, str] | None:
         """How the command ended, once claude is back at its prompt."""
         now = time.monotonic()
         if status == "busy":
             self._changed_at = now
         if now < self._changed_at + _SETTLE_SECONDS:
             return None
-        cursor, lines = self._stage.cursor_and_lines()
+        cursor, lines = self._host.cursor_and_lines()
         where = composer.state(cursor, lines)
         if status == "idle" and where != "elsewhere":
             is_unsent = where == "draft" and self._name in printable(lines[cursor])
@@ -57,14 +57,14 @@ class SlashCommand:
     def _press_key(self, dialog: str) -> None:
         self._keys += 1
         if self._keys == 1 and re.match(_ASKS_IF_SURE, dialog):
-            self._stage.paste(_ENTER, bracketed=False)
+            self._host.paste(_ENTER, bracketed=False)
             return
         if self._result is None and re.search(_CHOICE, dialog):
             why = f"{self._name} asks for a choice, so it was cancelled. Name the choice after it, or attach."
             self._result = "failed", f"{why}\n\n{dialog}"
         elif self._result is None:
             self._result = "completed", dialog
-        self._stage.paste(_ESCAPE, bracketed=False)
+        self._host.paste(_ESCAPE, bracketed=False)
 
 
 def _dialog_text(screen: list[str]) -> str:

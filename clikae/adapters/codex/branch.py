@@ -9,7 +9,7 @@ from pathlib import Path
 from clikae.adapters import drafts
 from clikae.adapters.codex import rollouts
 from clikae.adapters.codex.words import new_words, plan_in, words_of
-from clikae.model.branch_point import Cut, NotNativeError
+from clikae.model.branch_point import BranchPoint, NotNativeError
 from clikae.model.json_access import Record, record_at, records_at, text_at
 from clikae.model.tank import Tank
 from clikae.system import jsonl
@@ -17,7 +17,7 @@ from clikae.system import jsonl
 _CLOSING = ("token_count", "task_complete")
 
 
-def write(source: Path, tank: Tank, cut: Cut) -> Path:
+def write(source: Path, tank: Tank, cut: BranchPoint) -> Path:
     thread, header = rollouts.new_id(), next(jsonl.records_in(source), {})
     if header.get("type") != "session_meta":
         raise NotNativeError
@@ -47,7 +47,7 @@ def _in_directory(record: Record, cwd: str) -> Record:
     return record
 
 
-def _kept(source: Path, cut: Cut) -> Iterator[Record]:
+def _kept(source: Path, cut: BranchPoint) -> Iterator[Record]:
     awaited, thoughts, memo = set(cut.calls), list[Record](), Record()
     message, call, is_changed = 0, None, False
     live_calls = {step.tool.id for step in cut.steps if step.tool}

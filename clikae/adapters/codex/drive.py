@@ -16,44 +16,44 @@ from clikae.adapters import driving
 from clikae.adapters.codex import arguments
 from clikae.adapters.codex.login import config
 from clikae.adapters.codex.sandbox import ROOTS_SETTING, writable_roots
-from clikae.adapters.driving import Driver, Listener, Stage
-from clikae.model.agent import Decision, Kind, Outcome
+from clikae.adapters.driving import AgentHost, Driver, Listener
+from clikae.model.agent import Decision, RequestKind, TurnOutcome
 from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record, record_at, records_at, text_at, value_at
 from clikae.model.open_session import Activity
 from clikae.model.version import VERSION
 from clikae.system.rpc import Peer
 
-_REQUESTS: dict[str, tuple[Kind, str]] = {
+_REQUESTS: dict[str, tuple[RequestKind, str]] = {
     "item/commandExecution/requestApproval": ("permission", "shell"),
     "item/fileChange/requestApproval": ("permission", "apply_patch"),
     "item/permissions/requestApproval": ("permission", "request_permissions"),
     "item/tool/requestUserInput": ("question", "request_user_input"),
     "mcpServer/elicitation/request": ("input", "mcp"),
 }
-_OUTCOMES: dict[str | None, Outcome] = {"completed": "completed", "interrupted": "interrupted"}
+_OUTCOMES: dict[str | None, TurnOutcome] = {"completed": "completed", "interrupted": "interrupted"}
 _TOOLS = ("commandExecution", "fileChange", "mcpToolCall", "webSearch")
 _FOR_THE_SERVER = ("-c", "--config", "--enable", "--disable")
 _LISTEN_SECONDS = 20
 
 
-def start(stage: Stage, listener: Listener) -> Driver:
-    return _Codex(stage, listener)
+def start(host: AgentHost, listener: Listener) -> Driver:
+    return _Codex(host, listener)
 
 
-def _roots(stage: Stage) -> list[str]:
-    own = value_at(config(stage.tank), *ROOTS_SETTING.split("."))
+def _roots(host: AgentHost) -> list[str]:
+    own = value_at(config(host.tank), *ROOTS_SETTING.split("."))
     listed = [root for root in own if isinstance(root, str)] if isinstance(own, list) else []
-    return writable_roots([*listed, *stage.writable])
+    return writable_roots([*listed, *host.writable])
 
 
-def _server_settings(stage: Stage) -> list[str]:
+def _server_settings(host: AgentHost) -> list[str]:
     """Ours replace the user's own, so they repeat them. The interface is only a view, and takes no setting."""
-    own, words = config(stage.tank) or {}, arguments.split(stage.args)[1]
+    own, words = config(host.tank) or {}, arguments.split(host.args)[1]
     settings = {
-        ROOTS_SETTING: _roots(stage),
+        ROOTS_SETTING: _roots(host),
         "allow_login_shell": False,  # a profile may reset PATH, and lose clikae
-        "developer_instructions": f"{text_at(own, 'developer_instructions') or ''}\n\n{stage.briefing}".strip(),
+        "developer_instructions": f"{text_at(own, 'developer_instructions') or ''}\n\n{host.briefing}".strip(),
     }
     passed = []
     for flag in [*words.flags, *([word] for word in words.positionals)]:
@@ -70,16 +70,13 @@ def _server_settings(stage: Stage) -> list[str]:
     ]
 
 
-def _approvals(stage: Stage) -> dict[str, str]:
-    return {
-        "approvalPolicy": "never" if stage.permissions == "read-only" else "on-request",
-        "approvalsReviewer": "user",
-    }
+def _approvals(host: AgentHost) -> dict[str, str]:
+    return {"approvalPolicy": "never" if host.permissions == "read-only" else "on-request", "approvalsReviewer": "user"}
 
 
 class _Codex:
-    def __init__(self, stage: Stage, listener: Listener) -> None:
-        self._stage, self._listener = stage, listener
+    def __init__(self, host: AgentHost, listener: Listener) -> None:
+        self._host, self._listener = host, listener
         self._turn: str | None = None
         self._ours: str | None = None
         self._reply = ""
@@ -88,14 +85,14 @@ class _Codex:
         self._rules_of_a_new_thread: Record = {}
         self._open: dict[str, Record] = {}
         self._changes: dict[object, Any] = {}  # for each tool of this turn, the edits that it proposes
-        address = f"unix://{stage.folder}/codex"
-        server = stage.spawn(["app-server", *_server_settings(stage), "--listen", address])
+        address = f"unix://{host.folder}/codex"
+        server = host.spawn(["app-server", *_server_settings(host), "--listen", address])
         self._peer = self._connect(address.removeprefix("unix://"), server.poll)
         hello = {"clientInfo": {"name": "clikae", "version": VERSION}, "capabilities": {"experimentalApi": True}}
         self._peer.request("initialize", hello)
         self._peer.tell(method="initialized")
         self._thread = self._open_thread()
-        stage.open_interface(
+        host.open_interface(
             ["--remote", address, "-c", "notice.hide_rate_limit_model_nudge=true", "resume", self._thread]
         )
         listener.ready(self._thread)
@@ -105,25 +102,25 @@ class _Codex:
         while exit_code() is None and time.monotonic() < deadline:
             with suppress(OSError):  # it is not listening yet
                 socket = unix_connect(os.path.realpath(path), max_size=None, ping_interval=None, compression=None)
-                return Peer("codex", socket.send, socket, lambda message: self._stage.post(partial(self._on, message)))
+                return Peer("codex", socket.send, socket, lambda message: self._host.post(partial(self._on, message)))
             time.sleep(0.02)
         raise ClikaeError("codex's app-server did not start", "Check that codex runs on this tank.")
 
     def _open_thread(self) -> str:
-        stage, is_read_only = self._stage, self._stage.permissions == "read-only"
-        rules = {"sandbox": "read-only" if is_read_only else "workspace-write", "cwd": os.path.realpath(stage.cwd)}
-        rules |= _approvals(stage)
-        if stage.resumes is None:
+        host, is_read_only = self._host, self._host.permissions == "read-only"
+        rules = {"sandbox": "read-only" if is_read_only else "workspace-write", "cwd": os.path.realpath(host.cwd)}
+        rules |= _approvals(host)
+        if host.resumes is None:
             thread = text_at(self._peer.request("thread/start", rules), "thread", "id") or ""
             self._peer.request(
-                "thread/name/set", {"threadId": thread, "name": f"Agent {self._stage.name}"}
+                "thread/name/set", {"threadId": thread, "name": f"Agent {self._host.name}"}
             )  # this writes its rollout
             return thread
-        self._peer.request("thread/resume", {"threadId": stage.resumes.id, "excludeTurns": True, **rules})
+        self._peer.request("thread/resume", {"threadId": host.resumes.id, "excludeTurns": True, **rules})
         # A resumed thread is sent its old instructions.
-        item = {"type": "message", "role": "developer", "content": [{"type": "input_text", "text": stage.briefing}]}
-        self._peer.request("thread/inject_items", {"threadId": stage.resumes.id, "items": [item]})
-        return stage.resumes.id
+        item = {"type": "message", "role": "developer", "content": [{"type": "input_text", "text": host.briefing}]}
+        self._peer.request("thread/inject_items", {"threadId": host.resumes.id, "items": [item]})
+        return host.resumes.id
 
     @property
     def activity(self) -> Activity:
@@ -167,12 +164,12 @@ class _Codex:
         """A person has typed /new."""
         is_side_work = thread.get("ephemeral") or thread.get("parentThreadId") or isinstance(thread.get("source"), dict)
         if thread.get("id") != self._thread and not is_side_work and not self._turn:
-            self._thread, is_read_only = thread["id"], self._stage.permissions == "read-only"
+            self._thread, is_read_only = thread["id"], self._host.permissions == "read-only"
             # The interface made it with the tank's own rules, and only a turn can change them.
-            roots = _roots(self._stage)
+            roots = _roots(self._host)
             sandbox = {"type": "readOnly"} if is_read_only else {"type": "workspaceWrite", "writableRoots": roots}
-            self._rules_of_a_new_thread = {"sandboxPolicy": sandbox, **_approvals(self._stage)}
-            self._peer.request("thread/name/set", {"threadId": self._thread, "name": f"Agent {self._stage.name}"})
+            self._rules_of_a_new_thread = {"sandboxPolicy": sandbox, **_approvals(self._host)}
+            self._peer.request("thread/name/set", {"threadId": self._thread, "name": f"Agent {self._host.name}"})
             self._peer.request("thread/resume", {"threadId": self._thread, "excludeTurns": True})
             self._listener.ready(self._thread)
 
@@ -230,7 +227,7 @@ class _Codex:
                 self._peer.request("turn/interrupt", {"threadId": self._thread, "turnId": self._turn})
                 self._peer.request("thread/backgroundTerminals/clean", {"threadId": self._thread})
 
-    def hear(self, payload: Record, respond: Callable[[int, str], None]) -> None:
+    def on_hook(self, payload: Record, respond: Callable[[int, str], None]) -> None:
         respond(0, "")
 
     def close(self) -> None:

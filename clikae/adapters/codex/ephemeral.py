@@ -9,7 +9,7 @@ import tomlkit
 
 from clikae.model.errors import ClikaeError
 from clikae.model.json_access import record_at
-from clikae.model.setup import Disguise
+from clikae.model.setup import EphemeralLaunch
 from clikae.model.tank import Tank
 from clikae.system import config_edit, files
 
@@ -21,7 +21,7 @@ _KEPT = tuple(
 _OFF = dict.fromkeys(("apps", "memories", "plugins"), False)
 
 
-def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> Disguise:
+def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
     config, login = config_edit.load(tank.path / "config.toml"), tank.path / "auth.json"
     store = config.get("cli_auth_credentials_store")
     if store == "keyring" or (store == "auto" and not login.exists()):
@@ -36,4 +36,4 @@ def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> Disguise:
         "Dropped: memory, your AGENTS.md, skills, prompts, plugins, apps, hooks, rules and your MCP servers. "
         "The login, the model, the sandbox settings and the project's own files stay. No transcript remains."
     )
-    return Disguise(list(args), {"CODEX_HOME": str(scratch)}, account)
+    return EphemeralLaunch(list(args), {"CODEX_HOME": str(scratch)}, account)

@@ -11,7 +11,7 @@ from clikae.adapters.reading import vendor_words
 from clikae.model.fuel import Observation
 from clikae.model.json_access import Record, instant_at, number_at, record_at, text_at
 from clikae.model.plain_text import encodable
-from clikae.model.session import SessionFile
+from clikae.model.session import SessionRef
 from clikae.model.tank import Account, Tank
 from clikae.system.jsonl import parse
 
@@ -30,11 +30,11 @@ _ADDRESSES = r", (?:url|cf-ray|request id): .*"
 _ONE_MODEL = r"limit for (?P<model>.{1,80}?)\. Switch to another model"
 
 
-def logs(tank: Tank) -> Iterator[SessionFile]:
+def logs(tank: Tank) -> Iterator[SessionRef]:
     return rollouts(tank.path)
 
 
-def observe(log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
+def observe(log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
     for seen in _observe(lines, memo):
         # The creator ran the first turn. Any home that can reach the file may have run a later one.
         creator = memo.get("creator") if memo.get("turns", 0) <= 1 else None

@@ -10,7 +10,7 @@ from pathlib import Path
 from clikae.adapters import trust
 from clikae.adapters.codex import sandbox
 from clikae.model.errors import UnreadableError
-from clikae.model.job import Command, Heard, Task
+from clikae.model.job import Command, RunOutput, Task
 from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.tank import Tank
 from clikae.system import config_edit
@@ -53,26 +53,26 @@ def _servers_off(tank: Tank, task: Task) -> Iterator[str]:
         yield f"{json.dumps(name, ensure_ascii=False)}={{enabled=false, {kind}}}"
 
 
-def hear(event: Record, heard: Heard) -> None:
+def parse_event(event: Record, run_output: RunOutput) -> None:
     item = record_at(event, "item")
     match event.get("type"):
         case "thread.started":
-            heard.session_id = text_at(event, "thread_id")
+            run_output.session_id = text_at(event, "thread_id")
         case "item.completed" if item.get("type") == "agent_message":
-            heard.answer = text_at(item, "text") or ""
+            run_output.answer = text_at(item, "text") or ""
         case "item.started" | "item.completed" if item.get("type") not in _NOT_TOOLS:
-            heard.last_tool = text_at(item, "tool") or (text_at(item, "type") or "").replace("_", " ")
+            run_output.last_tool = text_at(item, "tool") or (text_at(item, "type") or "").replace("_", " ")
         case "turn.completed":
-            heard.ended_well = True
+            run_output.ended_well = True
         case "turn.failed":
-            heard.error = text_at(event, "error", "message")
+            run_output.error = text_at(event, "error", "message")
 
 
-def conclude(heard: Heard, plain_output: str, errors: str) -> None:
-    if heard.session_id and (rollout := heard.session_file()):
+def conclude(run_output: RunOutput, plain_output: str, errors: str) -> None:
+    if run_output.session_id and (rollout := run_output.session_file()):
         with suppress(FileNotFoundError):
-            for tool in sandbox.denied_tools(rollout, heard.started):
-                heard.note_denied(tool)
+            for tool in sandbox.denied_tools(rollout, run_output.started):
+                run_output.note_denied(tool)
 
 
 def refuses_session(words: str) -> bool:

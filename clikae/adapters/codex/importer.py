@@ -67,7 +67,7 @@ def _on_screen(step: Step, cwd: str) -> Record:
         kind, part = ("UserMessage", "text") if step.kind == "prompt" else ("AgentMessage", "Text")
         return {"type": kind, "content": [{"type": part, "text": step.text}]}
     # A command is the one form in which codex shows a call together with its output.
-    command = "; ".join(tool_calls.commands(tool)) or f"{tool.name} {tool.gist[:200]}"
+    command = "; ".join(tool_calls.commands(tool)) or f"{tool.name} {tool.main_argument[:200]}"
     return {
         "type": "CommandExecution",
         "command": ["bash", "-lc", command],

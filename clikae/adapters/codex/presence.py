@@ -6,22 +6,22 @@ from collections.abc import Iterator
 
 from clikae.adapters.codex import rollouts
 from clikae.model.json_access import Record, instant_at, record_at, text_at
-from clikae.model.open_session import Activity, Presence
+from clikae.model.open_session import Activity, OpenSession
 from clikae.model.tank import Tank
 from clikae.system import locks, processes
 from clikae.system.jsonl import last_records
 
 
-def open_sessions(tank: Tank) -> Iterator[Presence]:
+def open_sessions(tank: Tank) -> Iterator[OpenSession]:
     held = locks.held_in(tank.path / "thread-writer-locks", "codex")
     # A thread whose file cannot be seen is still listed as open.
     current, _ = rollouts.readable_current_files(tank.path) if held else ({}, None)
     for lock, pid in held.items():
         if lock.stem not in current:  # nothing has been said yet
-            yield Presence(tank, lock.stem, "idle", pid)
+            yield OpenSession(tank, lock.stem, "idle", pid)
         elif not rollouts.is_subagent(header := rollouts.header(current[lock.stem].path)):
             activity, reason = _activity(current[lock.stem].path, pid)
-            yield Presence(tank, lock.stem, activity, pid, text_at(header, "cwd"), reason)
+            yield OpenSession(tank, lock.stem, activity, pid, text_at(header, "cwd"), reason)
 
 
 def _activity(path: str, pid: int | None) -> tuple[Activity, str | None]:

@@ -10,7 +10,7 @@ from clikae.adapters import hooks
 from clikae.adapters.codex import headless
 from clikae.adapters.codex.refresh import greet
 from clikae.model.errors import ClikaeError
-from clikae.model.job import Command, Take
+from clikae.model.job import Command, ReplayTask
 from clikae.model.json_access import records_at
 from clikae.model.tank import Tank
 from clikae.system.stdio_rpc import Dialogue
@@ -25,22 +25,22 @@ _CONFINED = {
 }
 
 
-def command(tank: Tank, take: Take, start: Callable[[Sequence[str]], Dialogue]) -> Command:
-    task = take.task
-    extra = [*([f"--model={take.model}"] if take.model else []), *task.extra]
-    if take.hook:
-        extra += [*_hooked(take, take.hook, start), *headless.without_programs(tank, task), *_options(_CONFINED)]
+def command(tank: Tank, replay: ReplayTask, start: Callable[[Sequence[str]], Dialogue]) -> Command:
+    task = replay.task
+    extra = [*([f"--model={replay.model}"] if replay.model else []), *task.extra]
+    if replay.hook:
+        extra += [*_hooked(replay, replay.hook, start), *headless.without_programs(tank, task), *_options(_CONFINED)]
     # The first folder is where it runs.
     folders = list(dict.fromkeys([task.cwd, *task.folders]))
     return headless.command(tank, task._replace(folders=folders, extra=extra), "")
 
 
-def _hooked(take: Take, hook: str, start: Callable[[Sequence[str]], Dialogue]) -> list[str]:
+def _hooked(replay: ReplayTask, hook: str, start: Callable[[Sequence[str]], Dialogue]) -> list[str]:
     """Trust our hook, for this run. The user's own are switched off: one could put the real command back."""
     options = _options({"features.hooks": True, "hooks.PreToolUse": hooks.settings(hook)["PreToolUse"]})
     with start(["app-server", *options]) as codex:
         greet(codex)
-        answer = codex.request("hooks/list", {"cwds": [str(take.task.cwd)]})
+        answer = codex.request("hooks/list", {"cwds": [str(replay.task.cwd)]})
     listed = [one for place in records_at(answer, "data") for one in records_at(place, "hooks")]
     if not (ours := [one for one in listed if one.get("source") == "sessionFlags" and one.get("enabled")]):
         raise ClikaeError("codex will not run the hook that holds its tools back", "Use --tools live, or another tank.")

@@ -13,7 +13,7 @@ from clikae.adapters.reading import files_under
 from clikae.model.errors import UnreadableError
 from clikae.model.json_access import Record, number_at, record_at, text_at
 from clikae.model.json_output import iso
-from clikae.model.session import SessionFile
+from clikae.model.session import SessionRef
 from clikae.system import files
 from clikae.system.jsonl import MAX_LINE_BYTES, Lines, dumps, open_plain, parse, records_in, records_or_none
 
@@ -23,7 +23,7 @@ _NAME_PREFIX = len("rollout-2000-01-01T00-00-00-")
 _MAX_CHAIN = 500
 
 
-def rollouts(home: Path, folders: tuple[str, ...] = FOLDERS) -> Iterator[SessionFile]:
+def rollouts(home: Path, folders: tuple[str, ...] = FOLDERS) -> Iterator[SessionRef]:
     for folder in folders:
         yield from files_under(home / folder, _SUFFIXES, depth=3)
 
@@ -90,7 +90,7 @@ def inherited_lines(path: Path, lines_of: Callable[[Path], Iterable[bytes]] = Li
                 yield line
 
 
-def current_files(home: Path) -> dict[str, SessionFile]:
+def current_files(home: Path) -> dict[str, SessionRef]:
     """The file that each thread is written to. A revert starts a new one; plain beats packed."""
     current, failure = readable_current_files(home)
     if failure:
@@ -98,10 +98,10 @@ def current_files(home: Path) -> dict[str, SessionFile]:
     return current
 
 
-def readable_current_files(home: Path) -> tuple[dict[str, SessionFile], UnreadableError | None]:
+def readable_current_files(home: Path) -> tuple[dict[str, SessionRef], UnreadableError | None]:
     """Like `current_files`, of the folders that can be read, with the error for one that cannot."""
     found, error = files.readable(rollouts(home, FOLDERS[:1]))
-    current: dict[str, SessionFile] = {}
+    current: dict[str, SessionRef] = {}
     for file in found:
         thread, _ = ids_in_name(file.path)
         if thread not in current or rank(file.path) > rank(current[thread].path):

@@ -10,9 +10,9 @@ from pathlib import Path
 from clikae.adapters import tool_calls
 from clikae.adapters.codex import rollouts, words
 from clikae.adapters.reading import unpacked, whole_records
-from clikae.model.conversation import Conversation, Digest, Ran, ToolCall
+from clikae.model.conversation import CommandResult, Conversation, IndexEntry, ToolCall
 from clikae.model.json_access import Record, instant_at, joined_text, number_at, record_at, text_at
-from clikae.model.session import SessionFile
+from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.system.jsonl import Lines, parse
 
@@ -21,7 +21,7 @@ _THREAD_EVENT = re.compile(rb"thread_(?:rolled_back|goal_updated)").search
 _EXIT_CODE = re.compile(r'(?:"exit_code":\s*|Exit code: |exited with code )(-?\d+)')
 
 
-def session_files(tank: Tank) -> Iterator[SessionFile]:
+def session_files(tank: Tank) -> Iterator[SessionRef]:
     titles = rollouts.titles(tank.path)
     current, failure = rollouts.readable_current_files(tank.path)
     for thread, file in current.items():
@@ -38,7 +38,7 @@ def is_bookkeeping(record: Record) -> bool:
     return text_at(record, "payload", "type") in ("thread_settings_applied", "thread_name_updated")
 
 
-def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
+def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
     last_turn = None
     for line in lines:
         head = line[:_HEAD_BYTES]
@@ -49,24 +49,24 @@ def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
             found = words.words_of(record)
             is_rollback = payload.get("type") == "thread_rolled_back"
             is_wordless_turn = not found and words.begins_turn(record)
-            if (found or is_rollback or is_wordless_turn) and words.is_repeat(record, digest.memo, found):
+            if (found or is_rollback or is_wordless_turn) and words.is_repeat(record, entry.memo, found):
                 continue
-            if said := words.new_words(record, found, digest.memo):
+            if said := words.new_words(record, found, entry.memo):
                 if said[0] == "prompt" and found:
-                    _note_turn(digest.memo, len(digest.said))
-                digest.said.append(said)
+                    _note_turn(entry.memo, len(entry.messages))
+                entry.messages.append(said)
                 last_turn = line
             elif is_wordless_turn:
-                _note_turn(digest.memo, len(digest.said))
+                _note_turn(entry.memo, len(entry.messages))
             elif record.get("type") == "session_meta" or ("id" in record and "type" not in record):
-                _note_header(digest, path, payload)
+                _note_header(entry, path, payload)
             elif is_rollback:
-                del digest.said[_roll_back(digest.memo, payload, len(digest.said)) :]
+                del entry.messages[_roll_back(entry.memo, payload, len(entry.messages)) :]
             elif record.get("type") == "turn_context":  # each turn may run in another directory
-                digest.cwd = text_at(payload, "cwd") or digest.cwd
-            elif not digest.cwd:
-                digest.cwd = text_at(payload, "cwd") or _cwd_in_context(payload)
-    digest.updated_at = instant_at(last_turn and parse(last_turn), "timestamp") or digest.updated_at
+                entry.cwd = text_at(payload, "cwd") or entry.cwd
+            elif not entry.cwd:
+                entry.cwd = text_at(payload, "cwd") or _cwd_in_context(payload)
+    entry.updated_at = instant_at(last_turn and parse(last_turn), "timestamp") or entry.updated_at
 
 
 def _bulk(head: bytes) -> str | None:
@@ -79,18 +79,18 @@ def _may_say_something(head: bytes) -> bool:
     return b'essage"' in head or b'"id"' in head or b'"turn_context"' in head or _THREAD_EVENT(head) is not None
 
 
-def _note_header(digest: Digest, path: str, header: Record) -> None:
-    if digest.memo.get("header"):  # an old fork repeats its parent's
+def _note_header(entry: IndexEntry, path: str, header: Record) -> None:
+    if entry.memo.get("header"):  # an old fork repeats its parent's
         return
-    digest.memo["header"] = True
-    digest.id = text_at(header, "id")
-    digest.cwd, digest.branch = text_at(header, "cwd"), text_at(header, "git", "branch")
-    digest.updated_at = instant_at(header, "timestamp")
-    digest.hidden = rollouts.is_subagent(header)
+    entry.memo["header"] = True
+    entry.id = text_at(header, "id")
+    entry.cwd, entry.branch = text_at(header, "cwd"), text_at(header, "git", "branch")
+    entry.updated_at = instant_at(header, "timestamp")
+    entry.hidden = rollouts.is_subagent(header)
     if "history_base" in header:
-        extend(digest, path, rollouts.inherited_lines(Path(path)))
-        digest.cwd = text_at(header, "cwd") or digest.cwd
-        digest.updated_at = instant_at(header, "timestamp")
+        extend(entry, path, rollouts.inherited_lines(Path(path)))
+        entry.cwd = text_at(header, "cwd") or entry.cwd
+        entry.updated_at = instant_at(header, "timestamp")
 
 
 def _cwd_in_context(message: Record) -> str | None:
@@ -156,7 +156,7 @@ def _read_event(event: Record, conversation: Conversation) -> None:
         conversation.fail(text_at(item, "id"))
     if item.get("type") == "CommandExecution" and (code := number_at(item, "exit_code")) is not None:
         for command in tool_calls.commands(ToolCall("", item)):
-            conversation.ran(Ran(command, text_at(item, "aggregated_output") or "", int(code)))
+            conversation.ran(CommandResult(command, text_at(item, "aggregated_output") or "", int(code)))
     if usage := record_at(event, "info", "last_token_usage"):  # it is repeated until the total grows
         total = number_at(event, "info", "total_token_usage", "total_tokens")
         conversation.spend(total, number_at(usage, "input_tokens"), number_at(usage, "output_tokens"))

@@ -6,7 +6,7 @@ import re
 
 from clikae.adapters import repeats
 from clikae.adapters.user_text import own_text
-from clikae.model.conversation import Kind
+from clikae.model.conversation import StepKind
 from clikae.model.json_access import Record, joined_text, record_at, records_at, text_at, value_at
 
 _CITATION = re.compile(r"\s*<oai-mem-citation>.*?(?:</oai-mem-citation>|\Z)", re.S)  # codex hides an unclosed one too
@@ -19,7 +19,7 @@ _CODEXS_OPENINGS = (
 _PLAN = "<proposed_plan>"
 
 
-def words_of(record: Record) -> tuple[Kind, str] | None:
+def words_of(record: Record) -> tuple[StepKind, str] | None:
     """The prompt or reply in a record, whichever copy it is."""
     payload = record_at(record, "payload") or record
     kind, text = _screen_words(payload) if record.get("type") == "event_msg" else _model_words(payload)
@@ -28,7 +28,7 @@ def words_of(record: Record) -> tuple[Kind, str] | None:
     return (kind, text) if kind and text.strip() else None
 
 
-def new_words(record: Record, words: tuple[Kind, str] | None, memo: Record) -> tuple[Kind, str] | None:
+def new_words(record: Record, words: tuple[StepKind, str] | None, memo: Record) -> tuple[StepKind, str] | None:
     """The step that a record adds, given its `words_of`. The second copy of a message adds none."""
     if not words:
         return _new_goal(record, memo)
@@ -52,7 +52,7 @@ def plan_in(reply: str) -> str | None:
     return reply.partition(_PLAN)[2].partition("</proposed_plan>")[0].strip() or None
 
 
-def _new_goal(record: Record, memo: Record) -> tuple[Kind, str] | None:
+def _new_goal(record: Record, memo: Record) -> tuple[StepKind, str] | None:
     """`/goal WORDS` leaves no message. It is recorded as a goal, and again whenever that goal's status changes."""
     payload = record_at(record, "payload")
     if payload.get("type") != "thread_goal_updated":
@@ -82,7 +82,7 @@ def begins_turn(record: Record) -> bool:
     return record.get("type") == "event_msg" and _screen_words(record_at(record, "payload"))[0] == "prompt"
 
 
-def _screen_words(event: Record) -> tuple[Kind | None, str]:
+def _screen_words(event: Record) -> tuple[StepKind | None, str]:
     item = record_at(event, "item") if event.get("type") == "item_completed" else event
     if item.get("type") in ("user_message", "UserMessage"):
         parts = [text_at(part, "text") or "" for part in records_at(item, "content")]
@@ -96,7 +96,7 @@ def _screen_words(event: Record) -> tuple[Kind | None, str]:
     return None, ""
 
 
-def _model_words(item: Record) -> tuple[Kind | None, str]:
+def _model_words(item: Record) -> tuple[StepKind | None, str]:
     if item.get("type") != "message":
         return None, ""
     if item.get("role") == "assistant":

@@ -11,7 +11,7 @@ from pathlib import Path
 from clikae.adapters import drafts
 from clikae.adapters.grok.importer import group_of
 from clikae.adapters.grok.sessions import HISTORY, SUMMARY, UPDATES, history_words, summary_in
-from clikae.model.branch_point import Cut, NotNativeError
+from clikae.model.branch_point import BranchPoint, NotNativeError
 from clikae.model.json_access import Record, record_at, records_at, text_at
 from clikae.model.json_output import iso
 from clikae.model.tank import Tank
@@ -20,7 +20,7 @@ from clikae.system import files, jsonl
 _CHUNKS = ("user_message_chunk", "agent_message_chunk")
 
 
-def write(source: Path, tank: Tank, cut: Cut) -> Path:
+def write(source: Path, tank: Tank, cut: BranchPoint) -> Path:
     if source.name != UPDATES:
         raise NotNativeError
     session, summary = str(uuid.uuid4()), files.read_json(source.with_name(SUMMARY))
@@ -38,7 +38,7 @@ def write(source: Path, tank: Tank, cut: Cut) -> Path:
     return folder / UPDATES
 
 
-def _updates(source: Path, cut: Cut, session: str) -> Iterator[Record]:
+def _updates(source: Path, cut: BranchPoint, session: str) -> Iterator[Record]:
     origins, message, speaker = {step.origin for step in cut.steps}, 0, None
     for number, record in enumerate(jsonl.records(jsonl.Lines(source)), 1):
         if number in cut.repeated:
@@ -66,7 +66,7 @@ def _updates(source: Path, cut: Cut, session: str) -> Iterator[Record]:
             yield record
 
 
-def _history(source: Path, cut: Cut) -> Iterator[Record]:
+def _history(source: Path, cut: BranchPoint) -> Iterator[Record]:
     steps = [(step.kind, hash(step.text.strip()), step.origin, step.tool and step.tool.id) for step in cut.steps]
     awaited, thoughts, reached, patched = set(cut.calls), list[Record](), 0, set()
 

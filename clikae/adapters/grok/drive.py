@@ -13,40 +13,40 @@ from contextlib import suppress
 from functools import partial
 
 from clikae.adapters import driving
-from clikae.adapters.driving import Driver, Listener, Stage
+from clikae.adapters.driving import AgentHost, Driver, Listener
 from clikae.adapters.grok.headless import why_no_sandbox
 from clikae.adapters.grok.presence import interfaces
-from clikae.model.agent import Decision, Kind, Outcome
+from clikae.model.agent import Decision, RequestKind, TurnOutcome
 from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record, record_at, records_at, text_at
 from clikae.model.open_session import Activity
 from clikae.system import config_edit, files, processes
 from clikae.system.rpc import LOST, Peer
 
-_REQUESTS: dict[str, Kind] = {
+_REQUESTS: dict[str, RequestKind] = {
     "session/request_permission": "permission",
     "_x.ai/ask_user_question": "question",
     "_x.ai/exit_plan_mode": "plan",
 }
-_OUTCOMES: dict[str | None, Outcome] = {"end_turn": "completed", "cancelled": "interrupted"}
+_OUTCOMES: dict[str | None, TurnOutcome] = {"end_turn": "completed", "cancelled": "interrupted"}
 _IGNORED_WITH_A_LEADER = ("--allow", "--deny", "--disallowed-tools", "--rules", "--sandbox")
 _LISTEN_SECONDS = 20
 _RECONNECTED = "x.ai/leader_reconnected"
 
 
-def start(stage: Stage, listener: Listener) -> Driver:
-    return _Grok(stage, listener)
+def start(host: AgentHost, listener: Listener) -> Driver:
+    return _Grok(host, listener)
 
 
-def _check(stage: Stage) -> None:
+def _check(host: AgentHost) -> None:
     for flag in _IGNORED_WITH_A_LEADER:
-        if any(word.partition("=")[0] == flag for word in stage.args):
+        if any(word.partition("=")[0] == flag for word in host.args):
             raise ClikaeError(f"A grok agent cannot take {flag}", "Use --permissions, or the tank's config.toml.")
-    if stage.permissions == "read-only" and (why := why_no_sandbox(stage.tank, [])):
+    if host.permissions == "read-only" and (why := why_no_sandbox(host.tank, [])):
         raise ClikaeError(f"Only its sandbox makes a grok agent read-only, and {why}", "Use --permissions deny.")
-    path = stage.resumes.path.with_name("summary.json") if stage.resumes else None
+    path = host.resumes.path.with_name("summary.json") if host.resumes else None
     if path and (profile := config_edit.load(path).get("sandbox_profile")) not in (None, "off"):
-        if not profile == stage.permissions == "read-only":
+        if not profile == host.permissions == "read-only":
             raise ClikaeError(
                 f"This session is in grok's sandbox '{profile}', where it cannot be driven", "Start a new one."
             )
@@ -55,9 +55,9 @@ def _check(stage: Stage) -> None:
 
 
 class _Grok:
-    def __init__(self, stage: Stage, listener: Listener) -> None:
-        _check(stage)
-        self._stage, self._listener, self._socket = stage, listener, stage.folder / "leader.sock"
+    def __init__(self, host: AgentHost, listener: Listener) -> None:
+        _check(host)
+        self._host, self._listener, self._socket = host, listener, host.folder / "leader.sock"
         self._peer: Peer | None = None
         self._session: str | None = None
         self._listed_at: float | None = None
@@ -70,29 +70,27 @@ class _Grok:
         self._decided: dict[str, Record] = {}
         self._replies: dict[str | None, str] = {}
         self._open: dict[str, Record] = {}
-        self._unbriefed = stage.resumes is not None  # its rules are fixed at its first turn
-        leader = stage.spawn(
+        self._unbriefed = host.resumes is not None  # its rules are fixed at its first turn
+        leader = host.spawn(
             ["agent", "leader", *self._address, "--relay-on-demand", "--no-auto-update"],
-            GROK_SANDBOX="read-only" if stage.permissions == "read-only" else None,
+            GROK_SANDBOX="read-only" if host.permissions == "read-only" else None,
         )
         deadline = time.monotonic() + _LISTEN_SECONDS
         while not self._socket.exists():
             if leader.poll() is not None or time.monotonic() > deadline:
                 raise ClikaeError("grok's leader did not start", "Check that grok runs on this tank.")
             time.sleep(0.02)
-        which = (
-            ["--resume", stage.resumes.id] if stage.resumes else ["-s", str(uuid.uuid4()), "--rules", stage.briefing]
-        )
-        is_chosen = any(word.startswith(("--always-approve", "--permission-mode")) for word in stage.args)
+        which = ["--resume", host.resumes.id] if host.resumes else ["-s", str(uuid.uuid4()), "--rules", host.briefing]
+        is_chosen = any(word.startswith(("--always-approve", "--permission-mode")) for word in host.args)
         args = [
             "--leader",
             *self._address,
             *which,
             *([] if is_chosen else ["--permission-mode", "default"]),
-            *stage.args,
+            *host.args,
         ]
         # Otherwise a person's stray Enter would approve every tool from then on.
-        self._pane = stage.open_interface(args, GROK_DEFAULT_SELECTED_PERMISSION="reject")
+        self._pane = host.open_interface(args, GROK_DEFAULT_SELECTED_PERMISSION="reject")
 
     @property
     def _address(self) -> list[str]:
@@ -102,7 +100,7 @@ class _Grok:
     def _acp(self) -> Peer:
         """Made once the interface is up: a client that comes first loses the rules."""
         if self._peer is None:
-            client = self._stage.spawn(["agent", "--leader", "stdio", *self._address], piped=True)
+            client = self._host.spawn(["agent", "--leader", "stdio", *self._address], piped=True)
             stdin, stdout = client.stdin, client.stdout
             assert stdin
             assert stdout
@@ -112,7 +110,7 @@ class _Grok:
                 stdin.flush()
 
             def receive(message: Record) -> None:
-                self._stage.post(partial(self._on, message))
+                self._host.post(partial(self._on, message))
                 if message["method"] == _RECONNECTED and self._peer:
                     self._peer.answer_all(LOST)
 
@@ -126,19 +124,19 @@ class _Grok:
 
     def poll(self) -> None:
         """Only this list says that the interface is up, or that a person has typed /new."""
-        if (listed_at := files.modified_at(self._stage.tank.path / "active_sessions.json")) == self._listed_at:
+        if (listed_at := files.modified_at(self._host.tank.path / "active_sessions.json")) == self._listed_at:
             return
         self._listed_at = listed_at
-        ours = [one for one in interfaces(self._stage.tank) if self._pane in processes.lineage(one.get("pid"))]
+        ours = [one for one in interfaces(self._host.tank) if self._pane in processes.lineage(one.get("pid"))]
         if ours and (session := text_at(ours[-1], "session_id")) and session != self._session:
             self._session = session
             self._acp.request(
                 "session/load",
                 {
                     "sessionId": session,
-                    "cwd": self._stage.cwd,
+                    "cwd": self._host.cwd,
                     "mcpServers": [],
-                    "_meta": {"yoloMode": "--always-approve" in self._stage.args},
+                    "_meta": {"yoloMode": "--always-approve" in self._host.args},
                 },
             )
             self._listener.ready(session)
@@ -169,7 +167,7 @@ class _Grok:
         elif kind == "turn_completed":
             self._end(text_at(update, "prompt_id"), text_at(update, "stop_reason"), text_at(update, "agent_result"))
 
-    def _on_request(self, message: Record, kind: Kind) -> None:
+    def _on_request(self, message: Record, kind: RequestKind) -> None:
         params = record_at(message, "params")
         call = record_at(params, "toolCall")
         self._open[key := str(call.get("toolCallId") or params.get("toolCallId") or message["id"])] = message
@@ -195,7 +193,7 @@ class _Grok:
         self._listener.ended(outcome, (error or "") if outcome == "failed" else reply, ours=ours)
 
     def _briefed(self, text: str) -> str:
-        text, self._unbriefed = f"{self._stage.briefing}\n\n{text}" if self._unbriefed else text, False
+        text, self._unbriefed = f"{self._host.briefing}\n\n{text}" if self._unbriefed else text, False
         return text
 
     def _prompt(self, text: str) -> str:
@@ -205,7 +203,7 @@ class _Grok:
         def send() -> None:
             awaited = self._acp.begin("session/prompt", params)
             self._unanswered.add(prompt)
-            awaited.add_done_callback(lambda done: self._stage.post(partial(answered, done.result())))
+            awaited.add_done_callback(lambda done: self._host.post(partial(answered, done.result())))
 
         def answered(response: Record) -> None:
             self._unanswered.discard(prompt)
@@ -216,7 +214,7 @@ class _Grok:
             elif prompt not in self._received:
                 send()
             elif self._leader_is_idle():  # behind whatever the leader said before it answered
-                self._stage.post(partial(answered, {"result": {"stopReason": "end_turn"}}))
+                self._host.post(partial(answered, {"result": {"stopReason": "end_turn"}}))
 
         send()
         return prompt
@@ -256,7 +254,7 @@ class _Grok:
         if self._is_cancelled:
             self._acp.tell(method="session/cancel", params={"sessionId": self._session})
 
-    def hear(self, payload: Record, respond: Callable[[int, str], None]) -> None:
+    def on_hook(self, payload: Record, respond: Callable[[int, str], None]) -> None:
         respond(0, "")
 
     def close(self) -> None:

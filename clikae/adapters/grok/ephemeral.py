@@ -7,7 +7,7 @@ from pathlib import Path
 
 import tomlkit
 
-from clikae.model.setup import Disguise
+from clikae.model.setup import EphemeralLaunch
 from clikae.model.tank import Tank
 from clikae.system import config_edit, files
 
@@ -19,7 +19,7 @@ _BORROWED = {
 }
 
 
-def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> Disguise:
+def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
     config = config_edit.load(tank.path / "config.toml")
     kept = {key: config[key] for key in _KEPT if key in config}
     kept |= {"skills": {"ignore": [str(Path.home() / name) for name in (".agents", ".claude", ".grok")]}}
@@ -33,4 +33,4 @@ def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> Disguise:
         "and those that grok borrows from claude and Cursor, and your other settings. The login, the model, "
         "permission rules, the sandbox and the project's own files stay. No transcript remains."
     )
-    return Disguise(list(args), variables | _BORROWED, account)
+    return EphemeralLaunch(list(args), variables | _BORROWED, account)

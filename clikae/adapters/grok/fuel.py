@@ -10,7 +10,7 @@ from clikae.adapters.grok import login
 from clikae.adapters.reading import files_under, vendor_words
 from clikae.model.fuel import DAY, Observation
 from clikae.model.json_access import Record, instant_at, number_at, record_at, text_at
-from clikae.model.session import SessionFile
+from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.system.jsonl import parse
 
@@ -19,11 +19,11 @@ _STATUS_IN_WORDS = r"^API error \(status [^)]*\):? ?"
 _FREE_TIER = "free-usage-exhausted"
 
 
-def logs(tank: Tank) -> Iterator[SessionFile]:
+def logs(tank: Tank) -> Iterator[SessionRef]:
     return files_under(tank.path / "logs", "unified.jsonl", depth=0)
 
 
-def observe(log: SessionFile, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
+def observe(log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
     for line in lines:
         if not _WANTED.search(line) or not (record := parse(line)) or not (at := instant_at(record, "ts")):
             continue

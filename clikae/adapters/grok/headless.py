@@ -12,7 +12,7 @@ from pathlib import Path
 from clikae.adapters import message_stream
 from clikae.adapters.grok.launch import may_edit
 from clikae.model.fuel import Observation
-from clikae.model.job import Command, Heard, Task
+from clikae.model.job import Command, RunOutput, Task
 from clikae.model.json_access import Record, joined_text, records_at, text_at
 from clikae.model.tank import Tank
 from clikae.system import files, platforms
@@ -72,25 +72,25 @@ def _bubblewrap_works() -> bool:
     return False
 
 
-def hear(event: Record, heard: Heard) -> None:
-    message_stream.hear(event, heard)
+def parse_event(event: Record, run_output: RunOutput) -> None:
+    message_stream.parse_event(event, run_output)
     if event.get("type") == "result" and event.get("stop_reason") == "cancelled":
-        heard.note_denied(heard.last_tool)
+        run_output.note_denied(run_output.last_tool)
     for block in records_at(event, "message", "content"):
         if block.get("type") == "tool_use":
-            heard.tool_calls[text_at(block, "id")] = text_at(block, "name")
+            run_output.tool_calls[text_at(block, "id")] = text_at(block, "name")
         if block.get("type") != "tool_result":
             continue
         output = joined_text(block.get("content"))
         if by_a_rule := block.get("is_error") and re.search(_NOT_EXECUTED, output):
-            heard.note_denied(by_a_rule[1])
+            run_output.note_denied(by_a_rule[1])
         elif (block.get("is_error") or re.search(_FAILED, output)) and re.search(_BLOCKED, output):
-            heard.note_denied(heard.tool_calls.get(text_at(block, "tool_use_id")))
+            run_output.note_denied(run_output.tool_calls.get(text_at(block, "tool_use_id")))
 
 
-def conclude(heard: Heard, plain_output: str, errors: str) -> None:
-    if (heard.error or "").startswith("Not signed in"):
-        heard.observations.append(Observation("refused", time.time(), "run", words="Not signed in."))
+def conclude(run_output: RunOutput, plain_output: str, errors: str) -> None:
+    if (run_output.error or "").startswith("Not signed in"):
+        run_output.observations.append(Observation("refused", time.time(), "run", words="Not signed in."))
 
 
 def refuses_session(words: str) -> bool:

@@ -105,7 +105,7 @@ def _updates(imported: Import) -> Iterator[Record]:
         if tool:
             call = {"toolCallId": f"call_import_{number}"}
             output = [{"type": "content", "content": {"type": "text", "text": tool.output}}]
-            title = f"{tool.name} {tool.gist[:100]}"
+            title = f"{tool.name} {tool.main_argument[:100]}"
             yield {
                 "sessionUpdate": "tool_call",
                 **call,

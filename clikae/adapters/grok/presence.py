@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from clikae.model.json_access import Record, instant_at, records_at, text_at
-from clikae.model.open_session import Activity, Presence
+from clikae.model.open_session import Activity, OpenSession
 from clikae.model.tank import Tank
 from clikae.system import files, processes
 from clikae.system.jsonl import last_records
@@ -15,21 +15,21 @@ from clikae.system.jsonl import last_records
 _RECENT_LOG_BYTES = 2**16
 
 
-def open_sessions(tank: Tank) -> Iterator[Presence]:
+def open_sessions(tank: Tank) -> Iterator[OpenSession]:
     listed = set()
     for entry in interfaces(tank):
         if processes.is_still_running(entry.get("pid"), "grok", instant_at(entry, "opened_at")):
             listed.add(session := text_at(entry, "session_id"))
             activity = _activity(tank, session)
             reason = "permission" if activity == "waiting" else None
-            yield Presence(tank, session, activity, entry["pid"], text_at(entry, "cwd"), reason)
+            yield OpenSession(tank, session, activity, entry["pid"], text_at(entry, "cwd"), reason)
     # A headless run is not listed, but it logs its process and its session.
     for line in last_records(tank.path / "logs/unified.jsonl", _RECENT_LOG_BYTES):
         if (session := text_at(line, "sid")) and session not in listed:
             listed.add(session)
             is_running = processes.is_still_running(line.get("pid"), "grok", instant_at(line, "ts"))
             if is_running and _activity(tank, session) != "idle":
-                yield Presence(tank, session, "busy", line["pid"])
+                yield OpenSession(tank, session, "busy", line["pid"])
 
 
 def interfaces(tank: Tank) -> list[Record]:

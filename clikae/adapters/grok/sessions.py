@@ -14,9 +14,9 @@ from urllib.parse import quote
 from clikae.adapters import repeats
 from clikae.adapters.reading import HEAD_BYTES, from_each, unpacked, whole_records
 from clikae.adapters.user_text import inside, own_parts, own_text
-from clikae.model.conversation import Conversation, Digest, Kind
+from clikae.model.conversation import Conversation, IndexEntry, StepKind
 from clikae.model.json_access import Record, instant_at, joined_text, number_at, record_at, records_at, text_at
-from clikae.model.session import SessionFile
+from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.system import files
 from clikae.system.jsonl import Lines, parse, records_in
@@ -26,16 +26,16 @@ _MAX_GROUP_BYTES = 255
 _STEP_UPDATES = ("user_message_chunk", "agent_message_chunk", "tool_call", "rewind_marker", "compaction_checkpoint")
 
 
-def session_files(tank: Tank) -> Iterator[SessionFile]:
+def session_files(tank: Tank) -> Iterator[SessionRef]:
     return from_each(tank.path / "sessions", lambda group: from_each(group, _file_in))
 
 
-def _file_in(folder: str) -> Iterator[SessionFile]:
+def _file_in(folder: str) -> Iterator[SessionRef]:
     found = dict(files.find(folder, (UPDATES, HISTORY, SUMMARY), depth=0))
     summary = found.get(f"{folder}/{SUMMARY}")
     for path in (f"{folder}/{UPDATES}", f"{folder}/{HISTORY}"):
         if summary and path in found and found[path].st_size:
-            yield SessionFile(path, found[path].st_size, max(found[path].st_mtime_ns, summary.st_mtime_ns))
+            yield SessionRef(path, found[path].st_size, max(found[path].st_mtime_ns, summary.st_mtime_ns))
             return
 
 
@@ -53,25 +53,25 @@ def is_bookkeeping(record: Record) -> bool:
     return text_at(record, "params", "update", "sessionUpdate") == "background_tasks"
 
 
-def extend(digest: Digest, path: str, lines: Iterable[bytes]) -> None:
+def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
     folder = os.path.dirname(path)
     # The summary only labels the session, which is listed and searched without it.
     if summary := files.read_json_or_empty(Path(folder, SUMMARY)):
-        digest.cwd, digest.branch = text_at(summary, "info", "cwd"), text_at(summary, "head_branch")
-        digest.machine_title = text_at(summary, "generated_title") or text_at(summary, "session_summary")
-        digest.recap = text_at(summary, "last_turn_summary")
-        digest.updated_at = instant_at(summary, "last_active_at") or instant_at(summary, "updated_at")
-        digest.hidden = summary.get("hidden") is True or str(summary.get("session_kind")).startswith("subagent")
-    digest.id = text_at(summary, "info", "id")
+        entry.cwd, entry.branch = text_at(summary, "info", "cwd"), text_at(summary, "head_branch")
+        entry.machine_title = text_at(summary, "generated_title") or text_at(summary, "session_summary")
+        entry.recap = text_at(summary, "last_turn_summary")
+        entry.updated_at = instant_at(summary, "last_active_at") or instant_at(summary, "updated_at")
+        entry.hidden = summary.get("hidden") is True or str(summary.get("session_kind")).startswith("subagent")
+    entry.id = text_at(summary, "info", "id")
     for line in lines:
         if _bulk(line[:HEAD_BYTES]):
-            digest.memo["speaker"] = None
+            entry.memo["speaker"] = None
         elif not (record := parse(line)):
             continue
         elif path.endswith(HISTORY):
-            digest.said += filter(None, [history_words(record)])
-        elif not _is_repeat(record, digest.memo):
-            _follow(record_at(record, "params", "update"), digest.said, digest.memo)
+            entry.messages += filter(None, [history_words(record)])
+        elif not _is_repeat(record, entry.memo):
+            _follow(record_at(record, "params", "update"), entry.messages, entry.memo)
 
 
 def _bulk(head: bytes) -> str | None:
@@ -90,7 +90,7 @@ def _is_repeat(record: Record, memo: Record) -> bool:
     return repeats.is_repeat(memo, event, at, what)
 
 
-def _follow(update: Record, said: list[tuple[Kind, str]], memo: Record) -> None:
+def _follow(update: Record, said: list[tuple[StepKind, str]], memo: Record) -> None:
     """Apply one update to the list of what was said. A message arrives in chunks."""
     name, text = update.get("sessionUpdate"), text_at(update, "content", "text") or ""
     marks = record_at(update, "_meta")
@@ -101,7 +101,7 @@ def _follow(update: Record, said: list[tuple[Kind, str]], memo: Record) -> None:
     if name not in ("user_message_chunk", "agent_message_chunk"):
         memo["speaker"] = None
         return
-    kind: Kind = "prompt" if name == "user_message_chunk" else "reply"
+    kind: StepKind = "prompt" if name == "user_message_chunk" else "reply"
     speaker = [kind, turn, number_at(marks, "clikae/step")]
     is_hidden = marks.get("hideFromScrollback") or marks.get("hostTurn")
     if said and memo.get("speaker") == speaker:
@@ -119,14 +119,14 @@ def _follow(update: Record, said: list[tuple[Kind, str]], memo: Record) -> None:
         memo["speaker"] = None
 
 
-def _joined(kind: Kind, text: str, chunk: str) -> str:
+def _joined(kind: StepKind, text: str, chunk: str) -> str:
     """A reply's chunks are pieces of a stream. A prompt's are the parts that an editor sent."""
     if kind == "reply" or chunk.isspace():
         return text + chunk
     return "".join(own_parts([text, chunk], sent_by_user=True)) or text
 
 
-def history_words(record: Record) -> tuple[Kind, str] | None:
+def history_words(record: Record) -> tuple[StepKind, str] | None:
     text = joined_text(record.get("content"))
     if record.get("type") == "assistant":
         return ("reply", text) if text.strip() else None
@@ -170,7 +170,7 @@ def _read_history(path: Path, conversation: Conversation) -> None:
 
 def _read_updates(path: Path, conversation: Conversation) -> None:
     # Tool calls stand in this list as ("tool", position), so that a rewind takes them too.
-    said: list[tuple[Kind, str]] = []
+    said: list[tuple[StepKind, str]] = []
     origins: list[int] = []
     memo: Record = {}
     failed, compacted_at, checkpoint = set(), 0, 0

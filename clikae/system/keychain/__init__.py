@@ -6,22 +6,22 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from clikae.model.errors import ClikaeError, NoKeychainError
-from clikae.model.keychain import Item, Secret
+from clikae.model.keychain import KeychainItem, Secret
 from clikae.system import platforms
-from clikae.system.journal import Step
+from clikae.system.journal import JournalStep
 from clikae.system.keychain import macos, secret_service
 
 
 class Backend(Protocol):
-    def exists(self, item: Item) -> bool:
+    def exists(self, item: KeychainItem) -> bool:
         """Reads no secret, so it opens no dialog and works while the keychain is locked."""
 
-    def read(self, item: Item) -> Secret | None: ...
+    def read(self, item: KeychainItem) -> Secret | None: ...
 
-    def write(self, item: Item, secret: Secret) -> None:
+    def write(self, item: KeychainItem, secret: Secret) -> None:
         """Afterwards there is exactly one such item."""
 
-    def delete(self, item: Item) -> None: ...
+    def delete(self, item: KeychainItem) -> None: ...
 
 
 def _backend() -> Backend:
@@ -30,7 +30,7 @@ def _backend() -> Backend:
     return secret_service
 
 
-def exists(item: Item) -> bool:
+def exists(item: KeychainItem) -> bool:
     try:
         return _backend().exists(item)
     except NoKeychainError:
@@ -41,18 +41,18 @@ def exists(item: Item) -> bool:
 
 def reachable() -> bool:
     try:
-        exists(Item("clikae", "none"))
+        exists(KeychainItem("clikae", "none"))
     except NoKeychainError:
         return False
     return True
 
 
-def read(item: Item) -> bytes | None:
+def read(item: KeychainItem) -> bytes | None:
     secret = _backend().read(item)
     return secret.value if secret else None
 
 
-def copy(source: Item, destination: Item) -> None:
+def copy(source: KeychainItem, destination: KeychainItem) -> None:
     backend = _backend()
     if (secret := backend.read(source)) is None:
         raise ClikaeError(f"The keychain item {source} has gone", "Try again.")
@@ -62,12 +62,12 @@ def copy(source: Item, destination: Item) -> None:
         raise ClikaeError(f"The keychain did not give back what was written to {destination}", "Try again.")
 
 
-def delete(item: Item) -> None:
+def delete(item: KeychainItem) -> None:
     if exists(item):
         _backend().delete(item)
 
 
-def _delete_leftover(item: Item) -> None:
+def _delete_leftover(item: KeychainItem) -> None:
     try:
         delete(item)
     except ClikaeError as error:
@@ -75,25 +75,25 @@ def _delete_leftover(item: Item) -> None:
 
 
 @dataclass(frozen=True)
-class MoveItem(Step):
+class MoveItem(JournalStep):
     service: str
     account: str
     new_service: str
     new_account: str
 
     def do(self) -> None:
-        copy(Item(self.service, self.account), Item(self.new_service, self.new_account))
+        copy(KeychainItem(self.service, self.account), KeychainItem(self.new_service, self.new_account))
 
     def undo(self) -> None:
-        if exists(Item(self.service, self.account)):  # or else the copy is the only one
-            delete(Item(self.new_service, self.new_account))
+        if exists(KeychainItem(self.service, self.account)):  # or else the copy is the only one
+            delete(KeychainItem(self.new_service, self.new_account))
 
     def finish(self) -> None:
-        _delete_leftover(Item(self.service, self.account))
+        _delete_leftover(KeychainItem(self.service, self.account))
 
 
 @dataclass(frozen=True)
-class ShiftItem(Step):
+class ShiftItem(JournalStep):
     """Like `MoveItem`, but the source is free at once, for the next step to fill."""
 
     service: str
@@ -102,32 +102,32 @@ class ShiftItem(Step):
     new_account: str
 
     def do(self) -> None:
-        if exists(source := Item(self.service, self.account)):
-            copy(source, Item(self.new_service, self.new_account))
+        if exists(source := KeychainItem(self.service, self.account)):
+            copy(source, KeychainItem(self.new_service, self.new_account))
             delete(source)
 
     def undo(self) -> None:
-        if exists(destination := Item(self.new_service, self.new_account)):
-            if not exists(source := Item(self.service, self.account)):
+        if exists(destination := KeychainItem(self.new_service, self.new_account)):
+            if not exists(source := KeychainItem(self.service, self.account)):
                 copy(destination, source)
             delete(destination)
 
 
 @dataclass(frozen=True)
-class Unlock(Step):
+class Unlock(JournalStep):
     """A locked keychain fails here, while there is nothing in it to undo."""
 
     service: str
     account: str
 
     def do(self) -> None:
-        _backend().read(Item(self.service, self.account))
+        _backend().read(KeychainItem(self.service, self.account))
 
 
 @dataclass(frozen=True)
 class DeleteItem(Unlock):
     def finish(self) -> None:
-        _delete_leftover(Item(self.service, self.account))
+        _delete_leftover(KeychainItem(self.service, self.account))
 
 
 KINDS = (MoveItem, ShiftItem, Unlock, DeleteItem)

@@ -10,7 +10,7 @@ import re
 import subprocess
 
 from clikae.model.errors import ClikaeError, NoKeychainError
-from clikae.model.keychain import Item, LoginTooLongError, Secret
+from clikae.model.keychain import KeychainItem, LoginTooLongError, Secret
 
 SECURITY = "/usr/bin/security"
 ANSWER_SECONDS = 60.0  # a person may be answering a dialog
@@ -21,11 +21,11 @@ _OPTIONS = {"desc": "-D", "icmt": "-j", "gena": "-G"}
 _VALUE = rb'(?:0x([0-9A-Fa-f]+)|"(.*)"$)'
 
 
-def exists(item: Item) -> bool:
+def exists(item: KeychainItem) -> bool:
     return _security("find-generic-password", *_named(item)) is not None
 
 
-def read(item: Item) -> Secret | None:
+def read(item: KeychainItem) -> Secret | None:
     # With -w, a secret that is not ASCII could not be told from one made of hexadecimal digits.
     if (found := _security("find-generic-password", *_named(item), "-g")) is None:
         return None
@@ -36,7 +36,7 @@ def read(item: Item) -> Secret | None:
     return Secret(value, label, attributes)
 
 
-def write(item: Item, secret: Secret) -> None:
+def write(item: KeychainItem, secret: Secret) -> None:
     words = ["add-generic-password", "-U", *_named(item), "-l", secret.label]
     words += [word for name, text in secret.attributes.items() for word in (_OPTIONS[name], text)]
     forms = [["-X", secret.value.hex()]]
@@ -49,11 +49,11 @@ def write(item: Item, secret: Secret) -> None:
     _security("-i", stdin=line)
 
 
-def delete(item: Item) -> None:
+def delete(item: KeychainItem) -> None:
     _security("delete-generic-password", *_named(item))
 
 
-def _named(item: Item) -> list[str]:
+def _named(item: KeychainItem) -> list[str]:
     return ["-s", item.service, "-a", item.account]
 
 

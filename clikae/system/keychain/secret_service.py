@@ -9,7 +9,7 @@ from contextlib import closing
 from typing import Any, TypeVar
 
 from clikae.model.errors import ClikaeError, NoKeychainError
-from clikae.model.keychain import Item, Secret
+from clikae.model.keychain import KeychainItem, Secret
 
 T = TypeVar("T")
 
@@ -17,11 +17,11 @@ ANSWER_SECONDS = 5.0
 UNLOCK_SECONDS = 60.0  # a person may be typing a password
 
 
-def exists(item: Item) -> bool:
+def exists(item: KeychainItem) -> bool:
     return _with_matches(item, bool)
 
 
-def read(item: Item) -> Secret | None:
+def read(item: KeychainItem) -> Secret | None:
     def newest(matches: list[Any]) -> Secret | None:
         if not matches:
             return None
@@ -32,7 +32,7 @@ def read(item: Item) -> Secret | None:
     return _with_matches(item, newest, unlock=True)
 
 
-def write(item: Item, secret: Secret) -> None:
+def write(item: KeychainItem, secret: Secret) -> None:
     def replace(matches: list[Any]) -> None:
         from keyring.backends.SecretService import Keyring
 
@@ -50,7 +50,7 @@ def write(item: Item, secret: Secret) -> None:
     _with_matches(item, replace, unlock=True)
 
 
-def delete(item: Item) -> None:
+def delete(item: KeychainItem) -> None:
     _with_matches(item, _delete_all, unlock=True)
 
 
@@ -59,11 +59,11 @@ def _delete_all(matches: list[Any]) -> None:
         match.delete()
 
 
-def _query(item: Item) -> dict[str, str]:
+def _query(item: KeychainItem) -> dict[str, str]:
     return {"service": item.service, "username": item.account}
 
 
-def _with_matches(item: Item, act: Callable[[list[Any]], T], *, unlock: bool = False) -> T:
+def _with_matches(item: KeychainItem, act: Callable[[list[Any]], T], *, unlock: bool = False) -> T:
     import secretstorage
     from keyring.errors import KeyringLocked
 

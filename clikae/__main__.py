@@ -8,9 +8,9 @@ import sys
 
 from clikae.cli import output
 from clikae.cli.verbs import VERBS, run_verb
-from clikae.model.errors import ClikaeError, explained
 from clikae.store.store import Store
 from clikae.system import files
+from clikae.text.errors import ClikaeError, explained
 
 # These run at a prompt, or never look at a tank, or list the problems themselves.
 _SILENT_ABOUT_THE_STORE = ("completion", "statusline", "demo", "help", "version", "doctor")

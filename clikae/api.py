@@ -13,13 +13,13 @@ from clikae.mail import file_transport
 from clikae.model import json_output
 from clikae.model.agent import Reply as Reply
 from clikae.model.agent import Request as Request
-from clikae.model.errors import ClikaeError as ClikaeError
 from clikae.sessions import listing
 from clikae.sessions.index import Index, conversation_of
 from clikae.sessions.query import terms_of
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
 from clikae.store.store import Store
+from clikae.text.errors import ClikaeError as ClikaeError
 
 
 def _fleet() -> Fleet:

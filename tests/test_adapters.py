@@ -11,7 +11,7 @@ import pytest
 import clikae as package
 from clikae.adapters import abilities
 from clikae.adapters.registry import ENGINES
-from clikae.system.files import cache_folder
+from clikae.system.platforms import cache_folder
 from tests.world import write
 
 ABILITIES = {name: value for name, value in vars(abilities).items() if isinstance(value, abilities.Ability)}

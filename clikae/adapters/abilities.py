@@ -10,7 +10,7 @@ import sys
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar, cast
 
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import ClikaeError
+from clikae.text.errors import ClikaeError
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from clikae.model.agent import Decision, Permissions, RequestKind, TurnOutcome
-from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record
 from clikae.model.open_session import Activity
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.system import shellwords
+from clikae.text.errors import ClikaeError
 
 
 class AgentHost(Protocol):

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from clikae.model.errors import ClikaeError
 from clikae.model.tank import Tank
+from clikae.text.errors import ClikaeError
 
 
 class Engine(NamedTuple):

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clikae.adapters.abilities import MOVE
-from clikae.model.errors import ClikaeError
 from clikae.system.journal import JournalStep
+from clikae.text.errors import ClikaeError
 
 
 @dataclass(frozen=True)

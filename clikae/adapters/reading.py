@@ -10,12 +10,12 @@ from typing import Any
 
 from clikae.adapters.tool_calls import is_lasting
 from clikae.model.conversation import Conversation
-from clikae.model.errors import UnreadableError
 from clikae.model.json_access import Record, shallow
 from clikae.model.plain_text import one_line, shorten
 from clikae.model.session import SessionRef
 from clikae.system import files
 from clikae.system.jsonl import Lines, parse
+from clikae.text.errors import UnreadableError
 
 HEAD_BYTES = 700  # records name their type early, so the start of a line is enough to pass over it
 

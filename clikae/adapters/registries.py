@@ -9,10 +9,10 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
 from clikae.system import files
+from clikae.text.errors import ClikaeError
 
 _CONFIG_FILES = {"docker": "config.json", "helm": "registry/config.json"}
 _PLACEHOLDER = "clikae.invalid"

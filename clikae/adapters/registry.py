@@ -5,7 +5,7 @@ from __future__ import annotations
 from clikae.adapters import agy, claude, codex, grok
 from clikae.adapters.engine import Engine
 from clikae.adapters.other_clis import TOOLS
-from clikae.model.errors import unknown_name
+from clikae.text.errors import CodedError, with_guess
 
 _AI_ENGINES = (claude.ENGINE, codex.ENGINE, grok.ENGINE, agy.ENGINE)
 
@@ -16,5 +16,6 @@ SPELLINGS = ENGINES | {engine.folder: engine for engine in ENGINES.values()}
 
 def engine_named(word: str) -> Engine:
     if word not in SPELLINGS:
-        raise unknown_name("engine", word, SPELLINGS, "Run `clikae adapters` to list them.")
+        error = CodedError("unknown_engine", word=word[:80])
+        raise with_guess(error, word, SPELLINGS)
     return SPELLINGS[word]

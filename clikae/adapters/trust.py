@@ -7,9 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.json_access import record_at
 from clikae.system import config_edit, files, paths
+from clikae.text.errors import ClikaeError, UnreadableError
 
 
 def covering(cwd: str) -> Iterator[str]:

@@ -17,7 +17,6 @@ from clikae.adapters.registry import engine_named
 from clikae.agents import ipc
 from clikae.agents.ipc import GoneError
 from clikae.model.agent import Decision, Permissions, Reply, Request
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
 from clikae.store import agent_records, bindings
@@ -27,6 +26,7 @@ from clikae.store.logins import read_login
 from clikae.store.store import Store
 from clikae.system import jsonl
 from clikae.system.pane import PrivatePane
+from clikae.text.errors import ClikaeError, UnreadableError
 
 MAX_PROMPT_BYTES = 60_000
 

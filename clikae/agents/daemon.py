@@ -19,12 +19,12 @@ from clikae.agents.runner import AgentRunner, EndedError, socket_folder
 from clikae.agents.turns import Ticket
 from clikae.model import json_output
 from clikae.model.agent import Decision
-from clikae.model.errors import ClikaeError, explained
 from clikae.model.json_access import Record
 from clikae.store import agent_records
 from clikae.store.fleet import Fleet
 from clikae.system import files
 from clikae.system.jsonl import parse
+from clikae.text.errors import ClikaeError, explained
 
 _TICK_SECONDS, _BUSY_TICK_SECONDS = 0.1, 0.02
 

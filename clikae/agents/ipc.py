@@ -15,7 +15,6 @@ from contextlib import contextmanager
 from functools import partial
 
 from clikae.model.agent import IDENTITY, INSIDE
-from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record
 from clikae.store import agent_records
 from clikae.store.agent_records import AgentRecord
@@ -23,6 +22,7 @@ from clikae.store.store import Store
 from clikae.system import files
 from clikae.system.jsonl import parse
 from clikae.system.programs import callers_environment
+from clikae.text.errors import ClikaeError
 
 _ANSWER_SECONDS = 60
 

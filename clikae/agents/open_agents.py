@@ -5,10 +5,10 @@ from __future__ import annotations
 from contextlib import suppress
 
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.open_session import OpenSession
 from clikae.sessions import live
 from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError, UnreadableError
 
 
 def open_sessions_and_agents(fleet: Fleet) -> list[OpenSession]:

@@ -22,7 +22,6 @@ from clikae.fuel import next_tank
 from clikae.mail import file_transport
 from clikae.mail.delivery import MailDelivery
 from clikae.model.agent import RequestKind, TurnOutcome
-from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Observation
 from clikae.model.session import Session
 from clikae.model.tank import Tank
@@ -33,6 +32,7 @@ from clikae.store import agent_records
 from clikae.store.agent_records import AgentRecord
 from clikae.store.fleet import Fleet
 from clikae.system import files
+from clikae.text.errors import ClikaeError
 
 READY_SECONDS = 15
 

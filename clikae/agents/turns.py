@@ -12,7 +12,7 @@ from typing import Any
 
 from clikae.adapters.driving import Driver
 from clikae.model.agent import Decision, Permissions, Request, RequestKind, TurnOutcome
-from clikae.model.errors import ClikaeError
+from clikae.text.errors import ClikaeError
 
 MAX_QUEUED = 100
 

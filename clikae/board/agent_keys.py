@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from clikae.board.state import Live
 from clikae.board.tank_keys import TankKeys
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError, explained
+from clikae.text.errors import ClikaeError, explained
 
 if TYPE_CHECKING:
     from clikae.agents.client import Agent

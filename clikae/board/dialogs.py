@@ -19,12 +19,12 @@ from clikae.board.actions import ACTIONS, key_names
 from clikae.board.cells import cell, dot, line, plain
 from clikae.board.themes import BAD, CAUTION, GOOD, HEADING, KEY, MUTED, STATE_STYLES
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError, explained
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.relay import carry
 from clikae.relay.next_action import CarryTo
 from clikae.relay.route import Source
+from clikae.text.errors import ClikaeError, explained
 
 T = TypeVar("T")
 

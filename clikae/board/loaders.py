@@ -13,11 +13,11 @@ from clikae.board.state import BoardState, Live, TitleFilter
 from clikae.fuel.read import read_fuel
 from clikae.model import formatting
 from clikae.model.conversation import StepKind
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.session import Session, believable
 from clikae.sessions.index import Filter, Index
 from clikae.store.fleet import Fleet
 from clikae.store.problems import problems_of
+from clikae.text.errors import ClikaeError, UnreadableError
 
 _HERE_LIMIT = 500
 _FULL_TEXT_LIMIT = 200

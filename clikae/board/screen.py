@@ -13,7 +13,6 @@ from clikae.board.state import BoardState, Live, session_of
 from clikae.board.themes import DARK, LIGHT
 from clikae.fuel.read import read_fuel
 from clikae.launch.plan import program_of
-from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading
 from clikae.model.plain_text import one_line
 from clikae.model.session import Session
@@ -22,6 +21,7 @@ from clikae.relay.next_action import Attach, AttachAgent, Clean, Launch, NextAct
 from clikae.relay.resume_choices import ways_to_resume
 from clikae.relay.route import Source, find_source
 from clikae.sessions.index import Index
+from clikae.text.errors import ClikaeError
 
 MAX_QUERY_LENGTH = 200
 

@@ -14,11 +14,11 @@ from clikae.board.cells import cell, line, plain
 from clikae.board.dialogs import Dialog, key_hints
 from clikae.board.themes import BAD, GOOD, HEADING, MUTED
 from clikae.model.conversation import SPEAKERS
-from clikae.model.errors import ClikaeError, explained
 from clikae.model.plain_text import one_line
 from clikae.model.session import Session
 from clikae.relay.next_action import BranchAt
 from clikae.sessions.spooled_transcript import read_full_transcript
+from clikae.text.errors import ClikaeError, explained
 
 MAX_STEPS = 1000
 

@@ -9,12 +9,12 @@ from typing import Any
 
 from clikae.adapters.registry import ENGINES
 from clikae.board.view import BoardView
-from clikae.model.errors import ClikaeError, explained
 from clikae.model.fuel import Reading
 from clikae.model.plain_text import one_line
 from clikae.model.tank import Tank
 from clikae.store import burn_order
 from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError, explained
 
 
 class TankKeys(BoardView):

@@ -11,9 +11,9 @@ from textual.app import App
 from textual.theme import Theme
 
 from clikae.board import paste, themes
-from clikae.model.errors import ClikaeError, explained
 from clikae.model.plain_text import one_line
 from clikae.store.settings import Settings
+from clikae.text.errors import ClikaeError, explained
 
 T = TypeVar("T")
 

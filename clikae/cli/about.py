@@ -9,11 +9,11 @@ from clikae.adapters.registry import ENGINES
 from clikae.cli import output
 from clikae.cli.parsing import json_option
 from clikae.launch.environment import INSTALL_ROOT
-from clikae.model.errors import ClikaeError
 from clikae.model.version import VERSION
 from clikae.store.fleet import Fleet
 from clikae.system import shellrc
 from clikae.system.programs import find_program
+from clikae.text.errors import ClikaeError
 
 
 @click.command()

@@ -13,8 +13,8 @@ from clikae.cli import jobs, output
 from clikae.cli.parsing import Number, json_option, spelt_out
 from clikae.model import formatting
 from clikae.model.agent import Decision, Reply
-from clikae.model.errors import ClikaeError
 from clikae.system.programs import on_terminal
+from clikae.text.errors import ClikaeError
 
 _timeout_option = click.option(
     "--timeout", type=Number(0, 10**7), metavar="SECS", help="Stop waiting. The turn goes on."

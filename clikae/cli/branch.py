@@ -18,13 +18,13 @@ from clikae.lab import replay as replaying
 from clikae.lab.replay import Replay, ReplaySpec
 from clikae.model import formatting
 from clikae.model.conversation import ToolCall
-from clikae.model.errors import ClikaeError
 from clikae.model.plain_text import one_line, shorten
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.relay import tos_notice
 from clikae.sessions.spooled_transcript import read_full_transcript
 from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError
 
 
 def _cut_options(command: Callable[..., None]) -> Callable[..., None]:

@@ -11,11 +11,11 @@ from clikae.jobs.artifact import Artifact
 from clikae.jobs.burn import ALL_DRY, CAPTURED, FAILURES, PRODUCED, Burn, BurnRequest
 from clikae.jobs.run import Run
 from clikae.model import formatting, json_output
-from clikae.model.errors import ClikaeError, explained
 from clikae.model.job import Task
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError, explained
 
 _KEYS = (
     "engine",

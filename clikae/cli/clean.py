@@ -10,7 +10,6 @@ from clikae.cli import output
 from clikae.cli.home import is_interactive
 from clikae.cli.parsing import Number, json_option
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError, explained
 from clikae.model.json_access import Record
 from clikae.model.json_output import iso
 from clikae.model.plain_text import shorten
@@ -18,6 +17,7 @@ from clikae.sessions.clean import Candidate, Criteria, candidates, sweep, total
 from clikae.sessions.index import Index
 from clikae.store.fleet import Fleet
 from clikae.system import trash
+from clikae.text.errors import ClikaeError, explained
 
 
 @click.command()

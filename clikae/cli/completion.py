@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from clikae.adapters.registry import ENGINES, SPELLINGS
 from clikae.cli import output
 from clikae.cli.verbs import VERBS, Verb, load
-from clikae.model.errors import ClikaeError
 from clikae.model.plain_text import shorten
 from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError
 
 if TYPE_CHECKING:
     import click

@@ -14,11 +14,11 @@ from clikae.cli import jobs, output, paths
 from clikae.jobs import conduct as conducting
 from clikae.jobs.conduct import Leg
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError
 from clikae.model.job import Task
 from clikae.model.json_access import Record
 from clikae.store.fleet import Fleet
 from clikae.system import files
+from clikae.text.errors import ClikaeError
 
 _HEADING = ("LEG", "STATUS", "TIME", "")
 _COLOURS = {"CAPTURED": output.GREEN, "DRY": output.RED, None: output.DIM}

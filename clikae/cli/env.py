@@ -7,10 +7,10 @@ import click
 from clikae.adapters.registry import engine_named
 from clikae.cli import output
 from clikae.launch.environment import borrowed_identity, git_identity, unwanted_for
-from clikae.model.errors import ClikaeError
 from clikae.store.fleet import Fleet
 from clikae.store.tank_folder import require_folder
 from clikae.system import shellrc, shellwords
+from clikae.text.errors import ClikaeError
 
 
 @click.command()

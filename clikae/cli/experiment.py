@@ -14,11 +14,11 @@ from clikae.lab.experiment import DECIDED, Experiment
 from clikae.lab.plan import read_plan
 from clikae.lab.trials import Trial
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError
 from clikae.model.plain_text import one_line
 from clikae.sessions.spooled_transcript import read_full_transcript
 from clikae.store.fleet import Fleet
 from clikae.system import files
+from clikae.text.errors import ClikaeError
 
 _COLOURS = {"passed": output.GREEN, "failed": output.RED}
 

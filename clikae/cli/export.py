@@ -10,9 +10,9 @@ from clikae.cli.progress import open_index
 from clikae.lab import export as exporting
 from clikae.lab import redaction
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError
 from clikae.sessions.spooled_transcript import read_full_transcript
 from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError
 
 
 class _BareRedact(click.Command):

@@ -6,8 +6,8 @@ from clikae.cli import output
 from clikae.cli.parsing import Number, json_option
 from clikae.fuel.read import read_fuel
 from clikae.model import json_output
-from clikae.model.errors import ClikaeError
 from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError
 
 
 @click.command()

@@ -11,11 +11,11 @@ from clikae.cli.progress import open_index
 from clikae.cli.to import Wish, carry_and_launch
 from clikae.fuel.read import read_fuel
 from clikae.launch.plan import program_of
-from clikae.model.errors import ClikaeError
 from clikae.relay import route
 from clikae.relay.brief_delivery import write_brief
 from clikae.relay.carry import check_target
 from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError
 
 
 @click.command()

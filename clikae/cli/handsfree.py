@@ -13,7 +13,6 @@ from clikae.failover import policy
 from clikae.failover.limit_watcher import LimitWatcher, ProcessFinder
 from clikae.failover.policy import LimitAction
 from clikae.launch.plan import LaunchPlan
-from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Observation
 from clikae.model.open_session import OpenSession
 from clikae.sessions import live
@@ -21,6 +20,7 @@ from clikae.store.fleet import Fleet
 from clikae.system import files, processes
 from clikae.system.foreground_process import ForegroundProcess
 from clikae.system.programs import working_directory
+from clikae.text.errors import ClikaeError
 
 _POLL_SECONDS = 0.5
 _RECONSIDER_SECONDS = 15

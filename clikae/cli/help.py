@@ -6,7 +6,7 @@ from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output
 from clikae.cli.launch import LAUNCH_HELP
 from clikae.cli.verbs import SECTIONS, VERBS, run_verb
-from clikae.model.errors import unknown_name
+from clikae.text.errors import CodedError, with_guess
 
 _OPENING = """clikae: see which account has quota, and carry your conversation to it.
 
@@ -27,7 +27,8 @@ def help(command: str | None) -> None:
     elif command in SPELLINGS:
         output.write(LAUNCH_HELP)
     elif command:
-        raise unknown_name("command", command, VERBS, "Run `clikae help` to list them.")
+        error = CodedError("unknown_command", command=command[:80])
+        raise with_guess(error, command, VERBS)
     else:
         output.write(_OPENING)
         for title, verbs in SECTIONS.items():

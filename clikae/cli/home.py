@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 
 from clikae.cli import output
 from clikae.cli.verbs import run_verb
-from clikae.model.errors import ClikaeError
 from clikae.store.fleet import Fleet
 from clikae.system import programs
+from clikae.text.errors import ClikaeError
 
 if TYPE_CHECKING:
     from clikae.board.state import BoardState

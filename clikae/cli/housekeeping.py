@@ -8,7 +8,6 @@ from clikae.adapters.registry import engine_named
 from clikae.cli import output, prompts
 from clikae.cli.init import warn_if_ambiguous
 from clikae.cli.parsing import force_option
-from clikae.model.errors import ClikaeError
 from clikae.model.formatting import place
 from clikae.store.fleet import Fleet
 from clikae.store.store import is_name
@@ -17,6 +16,7 @@ from clikae.system.changes import Changes
 from clikae.tanks import remove as removing
 from clikae.tanks import rename as renaming
 from clikae.tanks.create import stored_tank
+from clikae.text.errors import ClikaeError
 
 
 @click.command()

@@ -8,12 +8,12 @@ import click
 
 from clikae.cli import output, paths
 from clikae.cli.parsing import json_option
-from clikae.model.errors import ClikaeError
 from clikae.model.formatting import place
 from clikae.store import bindings, tank_metadata
 from clikae.store.fleet import Fleet
 from clikae.store.transaction import perform
 from clikae.system.changes import Changes
+from clikae.text.errors import ClikaeError
 
 
 @click.command()

@@ -6,7 +6,6 @@ from clikae.adapters.registry import ENGINES, SPELLINGS, engine_named
 from clikae.cli import memory, output, prompts
 from clikae.cli.verbs import VERBS
 from clikae.model import formatting
-from clikae.model.errors import UnreadableError
 from clikae.model.tank import Tank
 from clikae.sharing import groups, mcp
 from clikae.store.fleet import Fleet
@@ -15,6 +14,7 @@ from clikae.system import paths, shellrc
 from clikae.tanks import aliases, global_home
 from clikae.tanks.create import caveat, create_tank, how_to_sign_in
 from clikae.tanks.names import check_name
+from clikae.text.errors import UnreadableError
 
 
 @click.command()

@@ -16,8 +16,8 @@ import click
 from clikae.cli import output
 from clikae.cli.parsing import Number, json_option, limit_pattern
 from clikae.cli.paths import absolute
-from clikae.model.errors import ClikaeError
 from clikae.system import files
+from clikae.text.errors import ClikaeError
 
 
 def job_options(command: Callable[..., None]) -> Callable[..., None]:

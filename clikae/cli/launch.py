@@ -11,12 +11,12 @@ from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output
 from clikae.cli.verbs import VERBS, split_at_dashes
 from clikae.launch import plan as plans
-from clikae.model.errors import ClikaeError
 from clikae.model.tank import Tank
 from clikae.store import bindings
 from clikae.store.fleet import Fleet
 from clikae.store.problems import problems_of
 from clikae.system.programs import on_terminal, working_directory
+from clikae.text.errors import ClikaeError
 
 LAUNCH_HELP = """Usage: clikae ENGINE [TANK] [--tmux | --no-tmux | --ephemeral] [-- ARGS]
        clikae TANK [--tmux | --no-tmux | --ephemeral] [-- ARGS]

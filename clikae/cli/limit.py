@@ -10,7 +10,6 @@ from clikae.failover import policy
 from clikae.fuel import next_tank
 from clikae.launch.plan import LaunchPlan
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
 from clikae.model.tank import Tank
@@ -20,6 +19,7 @@ from clikae.relay.resume_plan import plan_going_on
 from clikae.relay.route import Source
 from clikae.store.fleet import Fleet
 from clikae.system.programs import on_terminal
+from clikae.text.errors import ClikaeError
 
 _REREAD_SECONDS = 20
 

@@ -8,9 +8,9 @@ import click
 from clikae.cli import output
 from clikae.cli.parsing import Number, json_option
 from clikae.mail import file_transport, service
-from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record
 from clikae.store.agent_records import EVERYONE
+from clikae.text.errors import ClikaeError
 
 _as_option = click.option("--as", "name", metavar="NAME", help="Act as that name. Refused inside an agent.")
 

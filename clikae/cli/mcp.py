@@ -9,13 +9,13 @@ from clikae.adapters.abilities import SETUP
 from clikae.adapters.registry import engine_named
 from clikae.cli import output, prompts
 from clikae.cli.parsing import json_option, spelt_out, yes_option
-from clikae.model.errors import ClikaeError, UnreadableError, unknown_name
 from clikae.model.formatting import count
 from clikae.model.tank import Tank
 from clikae.sharing import mcp as servers
 from clikae.sharing import sync
 from clikae.store.fleet import Fleet
 from clikae.system.programs import working_directory
+from clikae.text.errors import ClikaeError, CodedError, UnreadableError, with_guess
 
 
 @click.group(invoke_without_command=True)
@@ -82,7 +82,8 @@ def unshare(name: str, engine: str | None, yes: bool) -> None:
     )
     copies = [tank for tank in tanks if servers.is_unedited_copy(fleet.store, tank, name)]
     if name not in known and not copies:
-        raise unknown_name("shared MCP server", name, known, "See `clikae mcp list`.")
+        error = CodedError("server_not_shared", name=name[:80])
+        raise with_guess(error, name, known)
     servers.unshare(fleet.store, name)
     output.done(f"'{name}' is no longer shared.")
     keys = ", ".join(tank.key for tank in copies)

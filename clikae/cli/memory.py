@@ -6,7 +6,6 @@ from clikae.adapters.abilities import SETUP
 from clikae.adapters.registry import ENGINES, USUAL, engine_named
 from clikae.cli import output, prompts
 from clikae.cli.parsing import json_option, spelt_out, yes_option
-from clikae.model.errors import ClikaeError
 from clikae.model.formatting import count, place
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
@@ -19,6 +18,7 @@ from clikae.store.transaction import perform
 from clikae.system import files
 from clikae.system.changes import Changes
 from clikae.system.programs import working_directory
+from clikae.text.errors import ClikaeError
 
 
 @click.group(invoke_without_command=True)

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from clikae.model.errors import ClikaeError
+from clikae.text.errors import ClikaeError
 
 _POSIX_CLASSES = {"space": r"\s", "digit": "0-9", "alpha": "a-z", "lower": "a-z", "upper": "a-z", "alnum": "a-z0-9"}
 

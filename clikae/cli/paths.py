@@ -7,11 +7,11 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import BinaryIO
 
-from clikae.model.errors import ClikaeError
 from clikae.store.fleet import Fleet
 from clikae.store.output_paths import check_output
 from clikae.system import files
 from clikae.system.programs import working_directory
+from clikae.text.errors import ClikaeError
 
 _STREAMS = {"/dev/stdout": "1", "/dev/stderr": "2"}
 

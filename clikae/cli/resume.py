@@ -10,7 +10,6 @@ from clikae.cli.parsing import tmux_option
 from clikae.cli.progress import open_index
 from clikae.fuel.read import read_fuel
 from clikae.launch.plan import program_of
-from clikae.model.errors import ClikaeError
 from clikae.model.session import Session
 from clikae.relay.next_action import Resume
 from clikae.relay.resume_choices import ways_to_resume
@@ -19,6 +18,7 @@ from clikae.sessions.query import terms_of_arguments
 from clikae.store.fleet import Fleet
 from clikae.store.store import CHOICES
 from clikae.system.programs import working_directory
+from clikae.text.errors import ClikaeError
 
 _LISTED = 50
 

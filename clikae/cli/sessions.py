@@ -6,11 +6,11 @@ from clikae.cli import output
 from clikae.cli.parsing import Number, json_option
 from clikae.cli.progress import open_index
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError
 from clikae.sessions import listing
 from clikae.sessions.query import terms_of_arguments
 from clikae.store.fleet import Fleet
 from clikae.system.programs import working_directory
+from clikae.text.errors import ClikaeError
 
 
 @click.command()

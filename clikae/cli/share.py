@@ -8,13 +8,13 @@ from clikae.adapters.abilities import SETUP
 from clikae.adapters.registry import USUAL, engine_named
 from clikae.cli import output, tables
 from clikae.cli.parsing import json_option, spelt_out
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.formatting import count
 from clikae.model.json_access import Record, record_at
 from clikae.model.setup import ITEMS
 from clikae.model.tank import Tank
 from clikae.sharing import groups, items, ledger, mcp, sync
 from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError, UnreadableError
 
 _ITEM = click.Choice(ITEMS, case_sensitive=False)
 

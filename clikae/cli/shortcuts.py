@@ -5,11 +5,11 @@ from __future__ import annotations
 import click
 
 from clikae.cli import output, paths
-from clikae.model.errors import ClikaeError
 from clikae.model.formatting import place
 from clikae.store.fleet import Fleet
 from clikae.store.transaction import perform
 from clikae.tanks import aliases, launchers
+from clikae.text.errors import ClikaeError
 
 
 @click.command()

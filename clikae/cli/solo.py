@@ -3,9 +3,9 @@ from __future__ import annotations
 import click
 
 from clikae.cli import output
-from clikae.model.errors import ClikaeError
 from clikae.store.fleet import Fleet
 from clikae.tanks.solo import set_solo
+from clikae.text.errors import ClikaeError
 
 
 @click.command()

@@ -10,10 +10,10 @@ from contextlib import suppress
 from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading, Window
 from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError
 
 
 def statusline(words: list[str]) -> None:

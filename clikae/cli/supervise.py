@@ -6,8 +6,8 @@ import time
 
 from clikae.adapters.registry import ENGINES
 from clikae.launch.plan import LaunchPlan, start_child
-from clikae.model.errors import UnreadableError
 from clikae.system import files
+from clikae.text.errors import UnreadableError
 
 _SETTLING_SECONDS = 0.5  # the engine has the machine to itself while it starts
 

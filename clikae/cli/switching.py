@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from clikae.adapters.engine import Engine
 from clikae.cli import output
-from clikae.model.errors import ClikaeError
 from clikae.model.formatting import place
 from clikae.model.tank import Tank
 from clikae.store import global_login
 from clikae.store.fleet import Fleet
 from clikae.tanks import global_home
+from clikae.text.errors import ClikaeError
 
 
 def release(engine: Engine, named: Tank | None) -> None:

@@ -17,7 +17,6 @@ from clikae.cli.progress import open_index
 from clikae.fuel.read import read_fuel
 from clikae.launch.plan import program_of
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading
 from clikae.model.plain_text import one_line
 from clikae.model.tank import Tank
@@ -25,6 +24,7 @@ from clikae.relay import carry as carrying
 from clikae.relay import route, tos_notice
 from clikae.store.fleet import Fleet
 from clikae.system.programs import drop_pending_input
+from clikae.text.errors import ClikaeError
 
 
 class Wish(NamedTuple):

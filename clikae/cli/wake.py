@@ -14,7 +14,6 @@ from clikae.failover.limit_watcher import LimitWatcher
 from clikae.fuel.read import read_fuel
 from clikae.launch.plan import SUPERVISOR
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions import live
@@ -22,6 +21,7 @@ from clikae.sessions.index import Filter
 from clikae.store.fleet import Fleet
 from clikae.system import processes
 from clikae.system.programs import on_terminal
+from clikae.text.errors import ClikaeError
 
 _SESSIONS_CHECKED = 10
 

@@ -17,7 +17,6 @@ from clikae.failover.limit_watcher import LimitWatcher
 from clikae.fuel.read import read_fuel
 from clikae.launch.plan import SUPERVISOR, program_of
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.relay import carry, route, tos_notice
@@ -26,6 +25,7 @@ from clikae.sessions.index import Filter, Index
 from clikae.store.fleet import Fleet
 from clikae.system import processes
 from clikae.system.programs import on_terminal, working_directory
+from clikae.text.errors import ClikaeError
 
 CONSENT = "auto-relay-consent"
 _POLL_SECONDS = 0.5

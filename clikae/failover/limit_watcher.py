@@ -10,7 +10,6 @@ from pathlib import Path
 
 from clikae.adapters.abilities import FUEL, HANDS_FREE, SESSIONS
 from clikae.fuel import collect
-from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Observation
 from clikae.model.json_access import Record
 from clikae.model.open_session import OpenSession
@@ -22,6 +21,7 @@ from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.system import files, processes
 from clikae.system.jsonl import Lines
+from clikae.text.errors import ClikaeError
 
 _LOOK_BACK_BYTES = 2**21
 _LONGEST_REST_SECONDS = 3

@@ -15,7 +15,6 @@ from clikae.adapters.abilities import FUEL, ReadsFuel
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import inherited_records, live_readings, login_history
 from clikae.fuel.shared_logs import SharedLogs
-from clikae.model.errors import UnreadableError
 from clikae.model.fuel import DAY, HOUR, WEEK, Observation, condensed
 from clikae.model.json_access import instant_at
 from clikae.model.plain_text import one_line
@@ -27,6 +26,7 @@ from clikae.store.logins import account_of, read_login
 from clikae.store.store import Store, stored_key
 from clikae.system import files
 from clikae.system.jsonl import Lines
+from clikae.text.errors import UnreadableError
 
 LONGEST_LIMIT = 35 * DAY
 _CACHE_FORMAT = 3  # raise it whenever the same records would now be read differently

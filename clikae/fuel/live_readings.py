@@ -7,12 +7,12 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.model.errors import UnreadableError
 from clikae.model.fuel import DAY, Observation, condensed
 from clikae.model.json_access import Record, instant_at, number_at, record_at, records_at, text_at
 from clikae.model.tank import Tank
 from clikae.store.store import Store, stored_key
 from clikae.system import files
+from clikae.text.errors import UnreadableError
 
 FORMAT = 1
 _KEEP_SECONDS = 8 * DAY

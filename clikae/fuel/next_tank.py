@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 from clikae.adapters.registry import ENGINES
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
+from clikae.text.errors import ClikaeError
 
 _PREFERENCE = ("ready", "unknown", "low")
 

@@ -10,13 +10,13 @@ from clikae.adapters.registry import ENGINES
 from clikae.fuel import collect
 from clikae.fuel.rules import judge
 from clikae.fuel.shared_logs import SharedLogs, top_folder
-from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading
 from clikae.model.tank import Account, Tank
 from clikae.store.fleet import Fleet
 from clikae.store.logins import read_login
 from clikae.store.tank_folder import require_folder
 from clikae.system import files
+from clikae.text.errors import ClikaeError
 
 
 def read_fuel(fleet: Fleet, tanks: Sequence[Tank] | None = None) -> list[Reading]:

@@ -8,9 +8,9 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
-from clikae.model.errors import ClikaeError
 from clikae.model.plain_text import encodable
 from clikae.system import files, trash
+from clikae.text.errors import ClikaeError
 
 
 class Artifact:

@@ -11,7 +11,6 @@ from clikae.adapters.registry import ENGINES
 from clikae.jobs.artifact import Artifact
 from clikae.jobs.run import Run, Verdict, new_run_id
 from clikae.launch.plan import make_ready, program_of
-from clikae.model.errors import ClikaeError
 from clikae.model.job import Command, Task
 from clikae.model.tank import Tank
 from clikae.relay import tos_notice
@@ -19,6 +18,7 @@ from clikae.relay.brief_facts import GO_ON
 from clikae.store.fleet import Fleet
 from clikae.store.logins import read_login
 from clikae.system import files, locks
+from clikae.text.errors import ClikaeError
 
 if TYPE_CHECKING:
     from clikae.jobs.tank_rotation import TankRotation

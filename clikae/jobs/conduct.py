@@ -14,7 +14,6 @@ from clikae.adapters.abilities import HEADLESS
 from clikae.adapters.registry import SPELLINGS
 from clikae.jobs.burn import check_prompt
 from clikae.jobs.run import Run, new_run_id
-from clikae.model.errors import ClikaeError, explained
 from clikae.model.job import Task
 from clikae.model.plain_text import encodable
 from clikae.model.tank import Tank
@@ -24,6 +23,7 @@ from clikae.store.logins import read_login
 from clikae.store.store import is_name
 from clikae.system import files
 from clikae.system.programs import find_program
+from clikae.text.errors import ClikaeError, explained
 
 MAX_LEGS = 32
 

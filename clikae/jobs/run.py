@@ -15,7 +15,6 @@ from clikae.adapters.abilities import FUEL, HANDS_FREE, HEADLESS, SESSIONS
 from clikae.fuel import collect, live_readings
 from clikae.jobs import logs
 from clikae.launch.plan import plan_launch, program_of
-from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Observation, condensed
 from clikae.model.job import Command, RunOutput
 from clikae.model.plain_text import one_line, shorten
@@ -26,6 +25,7 @@ from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
 from clikae.system import files, logged_process
 from clikae.system.jsonl import Lines, parse
+from clikae.text.errors import ClikaeError
 
 if TYPE_CHECKING:
     from clikae.failover.limit_watcher import ProcessFinder

@@ -14,7 +14,6 @@ from clikae.lab import origins, patches
 from clikae.lab.patches import Patches
 from clikae.model.branch_point import BranchPoint, NotNativeError, PathRewrite
 from clikae.model.conversation import Step
-from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record
 from clikae.model.plain_text import shorten
 from clikae.model.session import Session
@@ -22,6 +21,7 @@ from clikae.model.tank import Tank
 from clikae.relay import carry, copy_session, importing
 from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError
 
 # It does not name the source, where the model could read what came after the cut.
 _NOTE = "This conversation was imported. Its earlier tool calls may name another program's tools: use your own."

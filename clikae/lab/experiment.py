@@ -21,7 +21,6 @@ from clikae.lab.plan import Arm, ExperimentPlan
 from clikae.lab.replay import Replay, ReplaySpec
 from clikae.lab.trials import SCORED, Ledger, Trial
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError, explained
 from clikae.model.fuel import MINUTE, Reading
 from clikae.model.plain_text import encodable
 from clikae.model.session import Session
@@ -31,6 +30,7 @@ from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.store import bindings
 from clikae.store.fleet import Fleet
 from clikae.system import files, locks, logged_process, trees
+from clikae.text.errors import ClikaeError, explained
 
 DECIDED = "every arm clearly differs from the baseline"
 

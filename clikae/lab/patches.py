@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from clikae.model import formatting
 from clikae.model.conversation import Step
-from clikae.model.errors import ClikaeError
 from clikae.model.plain_text import encodable
+from clikae.text.errors import ClikaeError
 
 STEP_KINDS = {"prompt": "prompt", "reply": "reply", "result": "tool"}
 _NOUNS = {"prompt": "a prompt", "reply": "a reply", "tool": "a tool call", "summary": "a summary"}

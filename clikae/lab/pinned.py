@@ -12,10 +12,10 @@ from pathlib import Path
 
 from clikae.adapters.misread import was_misread
 from clikae.model.conversation import Step
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.json_access import number_at
 from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.system import files
+from clikae.text.errors import ClikaeError, UnreadableError
 
 FORMAT = 1
 _NAME = "steps.json"

@@ -12,10 +12,10 @@ from typing import Any, NamedTuple
 from urllib.parse import quote
 
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError
 from clikae.model.secrets import labels_a_secret, secrets_in
 from clikae.store.store import Store
 from clikae.system import files
+from clikae.text.errors import ClikaeError
 
 MODES = ("mask", "hash", "drop")
 CAVEAT = "Redaction cannot find everything: read the result before you share it."

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from clikae.lab import virtualenvs
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError
 from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.store.store import Store
 from clikae.system import files, git, trees
+from clikae.text.errors import ClikaeError
 
 MAX_BYTES, MAX_FILES = 5 * 10**9, 300_000
 RECORDED = "recorded"

@@ -8,9 +8,10 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from clikae.lab.recording import Fixture
-from clikae.model.errors import ClikaeError, unknown_name
 from clikae.model.json_access import Record
 from clikae.system import files
+from clikae.text.errors import ClikaeError, guess_at
+from clikae.text.message import Message
 
 T = TypeVar("T")
 
@@ -22,7 +23,7 @@ class Form:
     def __init__(self, values: Record, where: str, keys: Collection[str]) -> None:
         self._values, self.where = values, where
         if unknown := [key for key in values if key not in keys]:
-            guess = unknown_name("key", unknown[0], keys, f"Its keys are {', '.join(keys)}.").next_step
+            guess = guess_at(unknown[0], keys) or Message("known_keys", keys=", ".join(keys))
             raise ClikaeError(f"{where} has an unknown key, '{unknown[0][:80]}'", guess)
 
     def mistake(self, words: str) -> ClikaeError:

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.lab.stats import Score
-from clikae.model.errors import ClikaeError
 from clikae.model.json_access import number_at
 from clikae.system import files, jsonl
+from clikae.text.errors import ClikaeError
 
 FORMAT = 1
 SCORED = ("passed", "failed")

@@ -13,13 +13,13 @@ from clikae.adapters.abilities import EPHEMERAL, FUEL
 from clikae.fuel import collect, live_readings
 from clikae.launch import prelaunch
 from clikae.launch.plan import plan_launch, program_of, start_child
-from clikae.model.errors import ClikaeError
 from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.sessions import tank_processes
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
 from clikae.system import files, processes, programs
+from clikae.text.errors import ClikaeError
 
 _LOOK_SECONDS = 3
 

@@ -16,10 +16,10 @@ from typing import NamedTuple
 
 from clikae.adapters.registry import ENGINES
 from clikae.launch.plan import LaunchPlan, make_ready
-from clikae.model.errors import ClikaeError
 from clikae.sessions.live import tmux_stem
 from clikae.store.fleet import Fleet
-from clikae.system import files, programs, tmux
+from clikae.system import files, platforms, programs, tmux
+from clikae.text.errors import ClikaeError
 
 IN_PANE = "--in-pane"
 _PANES_OWN = ("TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE")
@@ -42,7 +42,7 @@ def run(plan: LaunchPlan) -> PaneExit:
     name = session_name(plan)
     if any(pane.session == name for pane in tmux.panes()):
         return PaneExit(tmux.attach(name) or None)
-    path = files.cache_folder() / "launch" / f"plan-{os.getpid()}.json"
+    path = platforms.cache_folder() / "launch" / f"plan-{os.getpid()}.json"
     ending = path.with_suffix(".ending")
     orders = {**plan._asdict(), "tank": plan.tank.key, "cwd": plan.cwd or programs.working_directory()}
     files.write_text(path, json.dumps(orders), durable=False)

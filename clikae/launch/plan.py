@@ -10,11 +10,11 @@ from clikae.adapters.abilities import LAUNCH, RESUME
 from clikae.adapters.registry import ENGINES
 from clikae.launch import prelaunch
 from clikae.launch.environment import for_launch
-from clikae.model.errors import ClikaeError
 from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
 from clikae.store.tank_folder import require_folder
 from clikae.system import programs
+from clikae.text.errors import ClikaeError
 
 if TYPE_CHECKING:
     from clikae.model.session import Session

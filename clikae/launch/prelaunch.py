@@ -7,12 +7,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import UnreadableError
 from clikae.model.tank import Tank
 from clikae.sharing import groups, sync_marker
 from clikae.store import bindings, tank_metadata
 from clikae.store.fleet import Fleet
 from clikae.system import files
+from clikae.text.errors import UnreadableError
 
 
 def sync_shared_set_up(fleet: Fleet, tank: Tank) -> list[str]:

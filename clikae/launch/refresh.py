@@ -10,12 +10,12 @@ from clikae.adapters.registry import ENGINES
 from clikae.fuel import live_readings
 from clikae.fuel.read import read_fuel
 from clikae.launch.probe import starter
-from clikae.model.errors import ClikaeError
 from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
 from clikae.store.global_login import is_in_use
 from clikae.store.logins import read_login
 from clikae.system.stdio_rpc import NoAnswerError
+from clikae.text.errors import ClikaeError
 
 TIMEOUT_SECONDS = 20
 _MAX_AT_ONCE = 12

@@ -12,11 +12,11 @@ from typing import Any
 from clikae.adapters.registry import ENGINES
 from clikae.mail.service import MailService, check_text
 from clikae.model.agent import IDENTITY, INSIDE
-from clikae.model.errors import ClikaeError, UnreadableError, explained
 from clikae.store import agent_records
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.system import files
+from clikae.text.errors import ClikaeError, UnreadableError, explained
 
 _ANSWER_SECONDS = 10
 _MAX_REQUEST_BYTES = 200_000

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import Literal
 
 from clikae.model.agent import Mail
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.fuel import HOUR
 from clikae.store.store import Store
 from clikae.system import files
+from clikae.text.errors import ClikaeError, UnreadableError
 
 # held: waits for the user's yes. handed: given to the engine, and not yet seen in its record.
 DeliveryState = Literal["held", "refused", "unread", "handed", "read"]

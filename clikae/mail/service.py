@@ -13,12 +13,12 @@ from clikae.mail import mailbox
 from clikae.mail.mailbox import DeliveryState, Mailbox
 from clikae.model import formatting, json_output
 from clikae.model.agent import Mail, Request
-from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record
 from clikae.model.plain_text import encodable, one_line
 from clikae.store import agent_records
 from clikae.store.agent_records import EVERYONE, USER
 from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError
 
 MAX_BYTES = 16_000
 NAMES, ROOMS, MUTES = "name", "room", "mute"

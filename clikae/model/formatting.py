@@ -32,7 +32,10 @@ STATE_WORDS: dict[FuelState, str] = {
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}" + ("" if number == 1 else "s")
+    """A number with its noun, such as "2 tanks". The catalogue has the plural."""
+    from clikae.text.catalogue.plurals import PLURALS
+
+    return f"{number} {noun if number == 1 else PLURALS[noun]}"
 
 
 def age(seconds: float) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from clikae.model.conversation import Step
-from clikae.model.errors import ClikaeError
+from clikae.text.errors import ClikaeError
 
 
 class CannotImportHereError(ClikaeError):

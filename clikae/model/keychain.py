@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from clikae.model.errors import ClikaeError
+from clikae.text.errors import ClikaeError
 
 
 class LoginTooLongError(ClikaeError):

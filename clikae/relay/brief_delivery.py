@@ -10,7 +10,6 @@ from pathlib import Path
 
 from clikae.adapters.abilities import HANDS_FREE, IMPORT
 from clikae.model.conversation import Step
-from clikae.model.errors import ClikaeError
 from clikae.model.imported import CannotImportHereError, Import
 from clikae.model.plain_text import printable
 from clikae.model.secrets import masked
@@ -20,6 +19,7 @@ from clikae.relay.brief import brief_of
 from clikae.relay.importing import write_session
 from clikae.store.fleet import Fleet
 from clikae.system import files, trees
+from clikae.text.errors import ClikaeError
 
 _MIN_BUDGET, _MAX_BUDGET = 2000, 5_000_000
 _KEPT_BRIEFS = 50

@@ -16,7 +16,6 @@ from clikae.adapters.registry import ENGINES
 from clikae.fuel import next_tank
 from clikae.launch.plan import LaunchPlan, plan_launch
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
 from clikae.model.tank import Tank
@@ -27,6 +26,7 @@ from clikae.store.fleet import Fleet
 from clikae.store.tank_folder import require_folder
 from clikae.system.jsonl import Lines
 from clikae.system.programs import working_directory
+from clikae.text.errors import ClikaeError
 
 Mechanism = Literal["resume", "brief", "import", "fresh"]
 

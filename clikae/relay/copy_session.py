@@ -8,13 +8,13 @@ from pathlib import Path
 from clikae.adapters.abilities import CARRY
 from clikae.adapters.copies import Relation
 from clikae.fuel import collect, inherited_records
-from clikae.model.errors import ClikaeError
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions import live
 from clikae.store.logins import account_of
 from clikae.store.store import Store
 from clikae.store.tank_folder import require_folder
+from clikae.text.errors import ClikaeError
 
 
 def relation_in(target: Tank, session: Session) -> Relation:

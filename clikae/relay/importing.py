@@ -11,12 +11,12 @@ from typing import Any
 from clikae.adapters.abilities import IMPORT, SESSIONS
 from clikae.model import formatting
 from clikae.model.conversation import Step, ToolCall, clipped
-from clikae.model.errors import ClikaeError
 from clikae.model.imported import Import
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions.index import conversation_of
 from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError
 
 TOOL_CHARACTERS = 16_000
 NO_OUTPUT = "(no output)"

@@ -8,10 +8,10 @@ from contextlib import suppress
 from clikae.adapters.abilities import HANDS_FREE, WELCOME
 from clikae.launch.plan import LaunchPlan, plan_resume
 from clikae.launch.probe import starter
-from clikae.model.errors import ClikaeError
 from clikae.model.session import Session
 from clikae.store.fleet import Fleet
 from clikae.system.stdio_rpc import NoAnswerError
+from clikae.text.errors import ClikaeError
 
 _WELCOME_SECONDS = 4
 

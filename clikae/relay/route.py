@@ -9,7 +9,6 @@ from typing import NamedTuple
 from clikae.adapters.registry import SPELLINGS
 from clikae.fuel import next_tank
 from clikae.model import formatting
-from clikae.model.errors import ClikaeError, UnreadableError, unknown_name
 from clikae.model.fuel import Reading
 from clikae.model.session import CLOCK_SLACK, Session
 from clikae.model.tank import Tank
@@ -18,6 +17,7 @@ from clikae.sessions.index import Filter, Index
 from clikae.store import bindings
 from clikae.store.fleet import Fleet
 from clikae.system.programs import working_directory
+from clikae.text.errors import ClikaeError, CodedError, UnreadableError, with_guess
 
 
 class Source(NamedTuple):
@@ -130,4 +130,5 @@ def _tank_named(fleet: Fleet, engine: str, name: str) -> Tank:
             f"There is no {engine} tank named '{name}'", f"Did you mean `clikae to {others[0].engine} {name}`?"
         )
     known = [*(tank.name for tank in fleet.of(engine)), *SPELLINGS]
-    raise unknown_name(f"engine or {engine} tank", name, known, "Run `clikae tanks` to list them.")
+    error = CodedError("unknown_target", engine=engine, name=name[:80])
+    raise with_guess(error, name, known)

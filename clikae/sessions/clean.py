@@ -13,7 +13,6 @@ from clikae.adapters.copies import Relation
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import collect
 from clikae.model import formatting
-from clikae.model.errors import UnreadableError
 from clikae.model.fuel import DAY, WEEK
 from clikae.model.session import SessionRef, believable
 from clikae.model.tank import Tank
@@ -26,6 +25,7 @@ from clikae.store.fleet import Fleet
 from clikae.system import files, processes, trash
 from clikae.system.jsonl import Lines
 from clikae.system.paths import identity
+from clikae.text.errors import UnreadableError
 
 Section = Literal["redundant", "lab", "old", "big"]
 SECTIONS: tuple[Section, ...] = ("redundant", "lab", "old", "big")

@@ -15,13 +15,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from clikae.adapters.abilities import COPIES
-from clikae.model.errors import UnreadableError
 from clikae.model.fuel import WEEK
 from clikae.model.session import believable
 from clikae.model.tank import Tank
 from clikae.sessions import indexer
 from clikae.store.store import Store
 from clikae.system import paths
+from clikae.text.errors import UnreadableError
 
 if TYPE_CHECKING:
     from clikae.sessions.carry_times import CarryTimes

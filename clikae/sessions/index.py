@@ -10,7 +10,6 @@ from typing import TypeVar
 
 from clikae.adapters.abilities import SESSIONS
 from clikae.model.conversation import Conversation, StepKind
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.open_session import OpenSession
 from clikae.model.session import Session, SessionRef
 from clikae.model.tank import Tank
@@ -20,6 +19,7 @@ from clikae.sessions.rows import Rows
 from clikae.sessions.unreadable import Unreadable
 from clikae.store.fleet import Fleet
 from clikae.system import files
+from clikae.text.errors import ClikaeError, UnreadableError
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]  # bytes done, bytes in all

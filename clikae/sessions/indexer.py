@@ -13,7 +13,6 @@ from typing import NamedTuple
 
 from clikae.adapters.abilities import HOUSEKEEPING, SESSIONS
 from clikae.model.conversation import IndexEntry, StepKind
-from clikae.model.errors import UnreadableError
 from clikae.model.plain_text import encodable, one_line, shorten
 from clikae.model.session import SessionRef
 from clikae.sessions import database
@@ -21,6 +20,7 @@ from clikae.sessions.filters import place_of
 from clikae.sessions.query import fold
 from clikae.system import files
 from clikae.system.jsonl import Lines, lines_with
+from clikae.text.errors import UnreadableError
 
 MAX_TITLE_LENGTH = 200
 MAX_MESSAGE_LENGTH = 1_000_000

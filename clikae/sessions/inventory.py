@@ -9,11 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.adapters.abilities import HOUSEKEEPING, SESSIONS
-from clikae.model.errors import UnreadableError
 from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.system import files, trees
 from clikae.system.paths import identity, is_inside
+from clikae.text.errors import UnreadableError
 
 
 class Stored(NamedTuple):

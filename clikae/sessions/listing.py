@@ -10,7 +10,6 @@ from datetime import date, datetime, timedelta
 from clikae.adapters.abilities import SESSIONS
 from clikae.adapters.registry import engine_named
 from clikae.model import json_output
-from clikae.model.errors import ClikaeError
 from clikae.model.fuel import DAY, HOUR, MINUTE, WEEK
 from clikae.model.json_access import Record
 from clikae.model.open_session import OpenSession
@@ -18,6 +17,7 @@ from clikae.model.session import Session
 from clikae.sessions import live
 from clikae.sessions.index import Filter
 from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError
 
 _UNITS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": WEEK}
 _DAYS_BACK = {"today": 0, "yesterday": 1}

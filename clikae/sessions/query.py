@@ -6,8 +6,8 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from clikae.model.errors import ClikaeError
 from clikae.model.plain_text import encodable, one_line
+from clikae.text.errors import ClikaeError
 
 MAX_TERMS = 100
 _SNIPPET_BEFORE, _SNIPPET_AFTER = 30, 110

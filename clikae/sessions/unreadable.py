@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.adapters.abilities import COPIES, SESSIONS
-from clikae.model.errors import UnreadableError
 from clikae.model.session import Session, SessionRef
 from clikae.model.tank import Tank
 from clikae.sessions.filters import spellings
 from clikae.system import files, paths
+from clikae.text.errors import UnreadableError
 
 _DEPTH = 3  # codex files a thread by year, month and day, and agy's transcript lies as deep
 

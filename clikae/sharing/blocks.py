@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from clikae.model.errors import ClikaeError, UnreadableError
+from clikae.text.errors import ClikaeError, UnreadableError
 
 ANY = r"\S+"
 

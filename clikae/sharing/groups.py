@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from clikae.model.errors import UnreadableError
 from clikae.model.tank import Tank
 from clikae.store.store import Store, is_name, stored_key
 from clikae.system import files
+from clikae.text.errors import UnreadableError
 
 DEFAULT_GROUP = "soul-default"
 

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.formatting import place
 from clikae.model.json_access import Record, record_at
 from clikae.model.setup import ITEMS
@@ -17,6 +16,7 @@ from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store, stored_key
 from clikae.system import files
+from clikae.text.errors import ClikaeError, UnreadableError
 
 FORMAT = 1
 OFFERS, RECEIVED = "offers", "received"

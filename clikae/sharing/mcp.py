@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 from clikae.adapters.abilities import SETUP
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import ClikaeError, UnreadableError, explained, unknown_name
 from clikae.model.json_access import Record, record_at
 from clikae.model.secrets import looks_secret, names_a_secret
 from clikae.model.setup import InexpressibleError, Server
@@ -21,6 +20,7 @@ from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
 from clikae.store.store import Store
 from clikae.system import config_edit
+from clikae.text.errors import ClikaeError, CodedError, UnreadableError, explained, with_guess
 
 _OAUTH_TOKEN = re.compile(r"(?i)(?:access|refresh|id)_?token|mcpOAuth|tokens")
 _CARRY_VALUES = ("-H", "-e", "--env")
@@ -75,7 +75,8 @@ def find(
         known |= table.keys()
         found += [(tank, Shared(name, tank.engine, _without_tokens(table[name])))] if record_at(table, name) else []
     if not found:
-        raise unknown_name("MCP server", name, known, "Add it with the engine's own `mcp add` first.")
+        unknown = CodedError("unknown_server", name=name[:80])
+        raise with_guess(unknown, name, known)
     originals = [(tank, one) for tank, one in found if not is_unedited_copy(store, tank, name)] or found
     originals = [(tank, one) for tank, one in originals if tank in pinned] or originals
     if any(one != originals[0][1] for _, one in originals):

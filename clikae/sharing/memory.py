@@ -6,7 +6,6 @@ import os
 from pathlib import Path
 
 from clikae.adapters.abilities import SETUP
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.formatting import place
 from clikae.model.tank import Tank
 from clikae.sharing import blocks, groups
@@ -17,6 +16,7 @@ from clikae.store.tank_folder import require_folder
 from clikae.system import files
 from clikae.system.changes import Changes
 from clikae.system.steps import Move
+from clikae.text.errors import ClikaeError, UnreadableError
 
 INDEX = "MEMORY.md"
 STASH = ".clikae-soul-stash"

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from clikae.adapters.abilities import SETUP
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import ClikaeError, explained
 from clikae.model.formatting import place
 from clikae.model.json_access import Record, record_at
 from clikae.model.setup import Shareable
@@ -18,6 +17,7 @@ from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.store.tank_folder import require_folder
 from clikae.system import config_edit, files
+from clikae.text.errors import ClikaeError, explained
 
 
 class Synced(NamedTuple):

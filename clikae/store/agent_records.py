@@ -13,10 +13,10 @@ from typing import Literal
 
 from clikae.model import json_output
 from clikae.model.agent import INSIDE, Permissions
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.json_access import Record, text_at
 from clikae.store.store import Store
 from clikae.system import files, locks, processes
+from clikae.text.errors import ClikaeError, UnreadableError
 
 FORMAT = 1
 USER, EVERYONE = "user", "all"

@@ -8,11 +8,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clikae.adapters.registry import ENGINES, SPELLINGS
-from clikae.model.errors import ClikaeError
 from clikae.model.tank import Tank
 from clikae.store import settings
 from clikae.store.fleet import Fleet
 from clikae.system import paths
+from clikae.text.errors import ClikaeError
 
 if TYPE_CHECKING:
     from clikae.model.fuel import Reading

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from clikae.model.errors import UnreadableError
 from clikae.model.tank import Tank
 from clikae.store.store import Store, stored_key
 from clikae.system import files
+from clikae.text.errors import UnreadableError
 
 
 def _named(lines: Sequence[str], tanks: Sequence[Tank]) -> list[Tank | None]:

@@ -8,12 +8,13 @@ from pathlib import Path
 
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES, SPELLINGS, engine_named
-from clikae.model.errors import ClikaeError, UnreadableError, unknown_name
 from clikae.model.tank import Tank
 from clikae.store import burn_order
 from clikae.store.settings import Settings
 from clikae.store.store import Store, is_name
 from clikae.system import files, paths
+from clikae.text.errors import ClikaeError, CodedError, UnreadableError, with_guess
+from clikae.text.message import Message
 
 DEFAULT = "default"
 SOLO_FILE = "clikae-meta/solo"
@@ -108,8 +109,9 @@ class Fleet:
             if is_name(name) and link.is_symlink() and not link.exists():
                 cause = f"The folder of {engine}/{name} is a link to {os.readlink(link)}, which is gone"
                 raise ClikaeError(cause, "If it is on another disk, mount that.")
-            make = f"Make it with `clikae init {engine} {name}`." if is_name(name) else "Run `clikae tanks`."
-            raise unknown_name(f"{engine} tank", name, tanks, make)
+            make = Message("make_this_tank", engine=engine, name=name) if is_name(name) else None
+            error = CodedError("unknown_tank", engine=engine, name=name[:80], next_step=make)
+            raise with_guess(error, name, tanks)
         return tanks[name]
 
     def named(self, word: str, *, also: Iterable[str] | None = None) -> Tank:
@@ -124,8 +126,10 @@ class Fleet:
             return found[0]
         names = [tank.name for tank in self.tanks]
         if also is None:
-            raise unknown_name("tank", word, names, "Run `clikae tanks` to list them.")
-        raise unknown_name("command, engine or tank", word, [*also, *SPELLINGS, *names], "Run `clikae help`.")
+            error = CodedError("unknown_tank_name", word=word[:80])
+            raise with_guess(error, word, names)
+        error = CodedError("unknown_word", word=word[:80])
+        raise with_guess(error, word, [*also, *SPELLINGS, *names])
 
     def meant_by(self, word: str) -> Tank | None:
         """The one tank that a word in a file stands for. It may lack the engine, or be in another letter case."""

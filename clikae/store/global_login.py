@@ -11,7 +11,6 @@ from pathlib import Path
 from clikae.adapters.abilities import KEYCHAIN, SWITCH
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import ClikaeError
 from clikae.model.formatting import place
 from clikae.model.keychain import KeychainItem
 from clikae.model.tank import Tank
@@ -22,6 +21,7 @@ from clikae.store.transaction import perform
 from clikae.system import files, keychain, locks, processes
 from clikae.system.changes import Changes
 from clikae.system.processes import Process
+from clikae.text.errors import ClikaeError
 
 # Set on the tank whose login was left in the engine's item, by a switch that had no keychain in reach.
 LEFT_LOGIN = "clikae-meta/login-still-live"

@@ -6,9 +6,9 @@ import os
 
 from clikae.adapters.abilities import LOGIN
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import UnreadableError, explained
 from clikae.model.name_lists import is_listed
 from clikae.model.tank import Account, Login, Tank
+from clikae.text.errors import UnreadableError, explained
 
 
 def read_login(tank: Tank, problems: list[str]) -> Login:

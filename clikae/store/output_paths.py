@@ -10,9 +10,9 @@ from pathlib import Path
 from clikae.adapters.abilities import SESSIONS
 from clikae.adapters.home_logins import HOME_LOGINS
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.store.fleet import Fleet
-from clikae.system import files, paths
+from clikae.system import files, paths, platforms
+from clikae.text.errors import ClikaeError, UnreadableError
 
 
 def check_output(fleet: Fleet, path: Path) -> None:
@@ -38,7 +38,7 @@ def _protected_places(fleet: Fleet) -> Iterator[tuple[Path, str]]:
         if engine.is_ai and (pointed_at := fleet.pointer(engine)):  # a login that this shell uses, tank or not
             yield Path.home() / pointed_at, engine.name
     yield fleet.store.root, "the store"
-    yield files.cache_folder(), "the cache"
+    yield platforms.cache_folder(), "the cache"
 
 
 def _owner_by_place(fleet: Fleet, path: Path, places: list[tuple[Path, str]]) -> str | None:

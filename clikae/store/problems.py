@@ -7,10 +7,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.store import bindings, burn_order
 from clikae.store.fleet import Fleet
 from clikae.store.store import CHOICES, Store
+from clikae.text.errors import ClikaeError, UnreadableError
 
 
 def problems_of(fleet: Fleet) -> list[ClikaeError]:

@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from clikae.model.errors import UnreadableError
 from clikae.store.store import Store
 from clikae.system import files
+from clikae.text.errors import UnreadableError
 
 T = TypeVar("T")
 

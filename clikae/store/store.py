@@ -11,10 +11,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.plain_text import one_line
 from clikae.model.tank import Tank
-from clikae.system import files
+from clikae.system import files, platforms
+from clikae.text.errors import ClikaeError, UnreadableError
 
 STORE_VERSION = 2
 MAX_NAME_LENGTH = 100
@@ -42,7 +42,7 @@ class Store:
         self.profiles = self.root / "profiles"
         self.journal = self.root / "state" / "journal"
         self.replays = self.root / "lab" / "replays"  # a folder for each, with its copy of the project
-        self.cache = files.cache_folder() / f"store-{zlib.crc32(bytes(self.root)):08x}"
+        self.cache = platforms.cache_folder() / f"store-{zlib.crc32(bytes(self.root)):08x}"
 
     def text(self, name: str) -> str:
         """A small file's contents. One that is missing reads as empty. One that cannot be read is an error."""

@@ -3,9 +3,9 @@
 import os
 import stat
 
-from clikae.model.errors import ClikaeError
 from clikae.model.tank import Tank
 from clikae.system import files
+from clikae.text.errors import ClikaeError
 
 
 def require_folder(tank: Tank, *, may_be_empty: bool = False) -> None:

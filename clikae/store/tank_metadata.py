@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from clikae.model.errors import UnreadableError
 from clikae.model.tank import Tank
 from clikae.store import settings
 from clikae.store.fleet import Fleet
+from clikae.text.errors import UnreadableError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,10 +7,10 @@ import time
 from itertools import count
 from pathlib import Path
 
-from clikae.model.errors import ClikaeError
 from clikae.system import files, shellrc, trash
 from clikae.system.journal import JournalStep
 from clikae.system.steps import Link, MakeFolder, Move, Trash, Write
+from clikae.text.errors import ClikaeError
 
 PRIVATE = 0o600
 

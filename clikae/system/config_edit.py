@@ -10,9 +10,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.json_access import Record, shallow
 from clikae.system import files, jsonc
+from clikae.text.errors import ClikaeError, UnreadableError
 
 _TRIES = 20
 _LOCK_SECONDS, _STALE_SECONDS = 2, 10

@@ -11,22 +11,13 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, TypeVar
 
-from clikae.model.errors import UnreadableError
 from clikae.model.json_access import Record
-from clikae.system import platforms
+from clikae.text.errors import UnreadableError
 
 T = TypeVar("T")
 
 MAX_DOCUMENT_BYTES = 64 * 2**20
 _ABSENT = (FileNotFoundError, NotADirectoryError)
-
-
-def cache_folder() -> Path:
-    """platformdirs' user cache folder, spelled out because the fast paths cannot afford the import."""
-    base = os.environ.get("XDG_CACHE_HOME", "").strip()
-    if not os.path.isabs(base):
-        base = os.path.expanduser("~/Library/Caches" if platforms.is_macos() else "~/.cache")
-    return Path(base, "clikae")
 
 
 def unreadable(path: Path | str, error: OSError) -> UnreadableError:

@@ -6,7 +6,7 @@ import os
 import subprocess
 from pathlib import Path
 
-from clikae.model.errors import ClikaeError
+from clikae.text.errors import ClikaeError
 
 _TIMEOUT_SECONDS = 2
 # A repository's own settings could name a program to run.

@@ -15,8 +15,8 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.model.errors import ClikaeError, UnreadableError, explained
 from clikae.system import files
+from clikae.text.errors import ClikaeError, UnreadableError, explained
 
 FORMAT = 1
 

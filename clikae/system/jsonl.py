@@ -12,10 +12,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from clikae.model.errors import UnreadableError
 from clikae.model.json_access import MAX_DEPTH, Record, shallow
 from clikae.model.plain_text import encodable
 from clikae.system import files
+from clikae.text.errors import UnreadableError
 
 MAX_LINE_BYTES = 64 * 2**20
 _BUFFER_BYTES = 2**18

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from clikae.model.errors import UnreadableError
 from clikae.system import files, paths, processes
+from clikae.text.errors import UnreadableError
 
 if TYPE_CHECKING:
     import psutil

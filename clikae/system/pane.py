@@ -7,8 +7,8 @@ import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
-from clikae.model.errors import ClikaeError
 from clikae.system import tmux
+from clikae.text.errors import ClikaeError
 
 _OPTIONS = {
     "remain-on-exit": "on",

@@ -9,9 +9,9 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 
-from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record, record_at, text_at
 from clikae.system.jsonl import parse
+from clikae.text.errors import ClikaeError
 
 _ANSWER_SECONDS = 30
 _TRIES = 4

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.system import files, platforms, shellsources
+from clikae.text.errors import ClikaeError, UnreadableError
 
 MAX_BYTES = 4 * 2**20
 

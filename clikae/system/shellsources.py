@@ -15,9 +15,9 @@ from fnmatch import fnmatchcase
 from itertools import islice, product
 from pathlib import Path
 
-from clikae.model.errors import UnreadableError
 from clikae.system import files
 from clikae.system.shellwords import MARK, Word, words
+from clikae.text.errors import UnreadableError
 
 _MAX_VALUES = 200  # of one word or variable
 _MAX_DEPTH = 6  # of `**`

@@ -8,9 +8,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from clikae.model.errors import ClikaeError
 from clikae.system import files, trash, trees
 from clikae.system.journal import JournalStep
+from clikae.text.errors import ClikaeError
 
 
 @dataclass(frozen=True)

@@ -9,8 +9,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from clikae.model.errors import ClikaeError
 from clikae.system.programs import find_program
+from clikae.text.errors import ClikaeError
 
 _TIMEOUT_SECONDS = 5
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from clikae.model.errors import ClikaeError
 from clikae.system import platforms
+from clikae.text.errors import ClikaeError
 
 
 def _folders() -> list[Path]:

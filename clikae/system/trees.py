@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from clikae.model.errors import UnreadableError
 from clikae.system import files
+from clikae.text.errors import UnreadableError
 
 Skipped = list[UnreadableError]
 

@@ -8,7 +8,6 @@ from pathlib import Path
 from clikae.adapters.abilities import LOGIN
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.formatting import place
 from clikae.model.tank import Tank
 from clikae.store import settings
@@ -16,6 +15,7 @@ from clikae.store.fleet import Fleet
 from clikae.system import files, keychain, paths
 from clikae.system.changes import Changes
 from clikae.tanks import aliases, keychain_logins, related_state
+from clikae.text.errors import ClikaeError, UnreadableError
 
 
 def adopted_tank(engine: Engine, name: str, spelling: str) -> Tank:

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import ClikaeError
 from clikae.model.formatting import place
 from clikae.model.tank import Tank
 from clikae.system import shellrc, shellwords
@@ -18,6 +17,7 @@ from clikae.system.changes import Changes
 from clikae.system.shellalias import NAME, Alias, definitions
 from clikae.system.shellrc import Block, is_fish
 from clikae.system.shellwords import MARK, Word
+from clikae.text.errors import ClikaeError
 
 _HOME = re.compile(rf"^~(?=/|$)|{MARK}(?:\$HOME|\$\{{HOME\}}|\{{\$HOME\}}){MARK}")
 

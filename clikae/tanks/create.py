@@ -7,7 +7,6 @@ from pathlib import Path
 from clikae.adapters import registries
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.tank import Tank
 from clikae.sharing import sync
 from clikae.store import global_login
@@ -18,6 +17,7 @@ from clikae.system import files, keychain
 from clikae.system.changes import Changes
 from clikae.system.programs import find_program
 from clikae.tanks import adoption, aliases, global_home, keychain_logins, names
+from clikae.text.errors import ClikaeError, UnreadableError
 
 
 def stored_tank(store: Store, engine: Engine, name: str) -> Tank:

@@ -18,7 +18,6 @@ from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
 from clikae.fuel.read import read_fuel, shared_folders
 from clikae.launch.environment import overriding
-from clikae.model.errors import ClikaeError, UnreadableError, explained
 from clikae.model.formatting import count, place
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
@@ -29,6 +28,7 @@ from clikae.system import files, keychain, shellrc, trash, trees
 from clikae.system.programs import find_program
 from clikae.tanks import aliases, keychain_logins, obsolete_env, old_paths, path_references
 from clikae.tanks.create import how_to_sign_in
+from clikae.text.errors import ClikaeError, UnreadableError, explained
 
 _VERSION_SECONDS = 10
 

@@ -9,7 +9,6 @@ from pathlib import Path
 from clikae.adapters.abilities import SWITCH
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import ClikaeError
 from clikae.model.formatting import place
 from clikae.model.tank import Tank
 from clikae.store import global_login
@@ -19,6 +18,7 @@ from clikae.store.transaction import perform
 from clikae.system import files, keychain
 from clikae.system.changes import Changes, backup_of
 from clikae.system.steps import Copy, EraseAfterwards, Link, Move
+from clikae.text.errors import ClikaeError
 
 
 def _consent(store: Store, engine: Engine) -> Path:

@@ -6,11 +6,11 @@ import os
 import shlex
 
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import ClikaeError
 from clikae.model.formatting import place
 from clikae.model.tank import Tank
 from clikae.sessions import tank_processes
 from clikae.system.processes import Process
+from clikae.text.errors import ClikaeError
 
 
 def require_free(tank: Tank) -> None:

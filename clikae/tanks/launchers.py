@@ -8,7 +8,6 @@ import re
 import shlex
 from pathlib import Path
 
-from clikae.model.errors import ClikaeError
 from clikae.model.formatting import place
 from clikae.model.tank import Tank
 from clikae.store import settings
@@ -17,6 +16,7 @@ from clikae.system import files, platforms, shellrc, shellwords
 from clikae.system.changes import Changes
 from clikae.system.programs import own_command
 from clikae.system.steps import TrashAfterwards
+from clikae.text.errors import ClikaeError
 
 TERMINALS = {"terminal": "-a Terminal", "iterm2": "-a iTerm", "ghostty": "-na Ghostty --args -e"}  # for `open`
 

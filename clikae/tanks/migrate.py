@@ -9,7 +9,6 @@ from typing import Literal, NamedTuple
 
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import ClikaeError
 from clikae.model.formatting import place
 from clikae.model.keychain import LoginTooLongError
 from clikae.model.tank import Tank
@@ -31,6 +30,7 @@ from clikae.tanks import (
     relocation,
 )
 from clikae.tanks.alias_discovery import FoundAlias, SkippedAlias
+from clikae.text.errors import ClikaeError
 
 _OLD_MARKERS = re.compile(r"(?im)^[ \t]*#[ <>=-]*(end )?claude dual accounts( \(.*\))?[ <>=\r-]*$\n?")
 

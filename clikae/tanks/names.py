@@ -6,11 +6,11 @@ import os
 from collections.abc import Iterable
 
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import ClikaeError
 from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
 from clikae.store.store import MAX_NAME_LENGTH, Store, is_name
 from clikae.system import files, paths
+from clikae.text.errors import ClikaeError
 
 
 def check_name(name: str) -> None:

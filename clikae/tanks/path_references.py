@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import UnreadableError
 from clikae.model.formatting import place
 from clikae.model.tank import Tank
 from clikae.system import files, shellrc, trees
 from clikae.system.programs import working_directory
+from clikae.text.errors import UnreadableError
 
 LINK_DEPTH = 2  # how deep a tank is searched for links: as far as projects/SLUG/memory
 

@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from clikae.fuel import collect, inherited_records, live_readings, login_history
-from clikae.model.errors import UnreadableError
 from clikae.model.tank import Tank
 from clikae.sharing import groups, ledger, sync_marker
 from clikae.store import agent_records, bindings, burn_order, settings
@@ -17,6 +16,7 @@ from clikae.store.store import Store, stored_key
 from clikae.system import files
 from clikae.system.changes import Changes
 from clikae.tanks import aliases, launchers
+from clikae.text.errors import UnreadableError
 
 
 def _own_files(store: Store, tank: Tank) -> list[Path]:

@@ -9,12 +9,12 @@ from pathlib import Path
 from clikae.adapters.abilities import MOVE
 from clikae.adapters.journal_step import Follow
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import UnreadableError
 from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
 from clikae.system import files, trees
 from clikae.system.changes import Changes
 from clikae.tanks import path_references
+from clikae.text.errors import UnreadableError
 
 
 def _real_after(old: Tank, new: Tank) -> Path:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import ClikaeError
 from clikae.model.formatting import count, place
 from clikae.model.keychain import KeychainItem
 from clikae.model.tank import Tank
@@ -15,6 +14,7 @@ from clikae.system.changes import Changes
 from clikae.system.steps import DropIfEmpty
 from clikae.tanks import global_home, in_use, keychain_logins, names, old_paths, path_references, related_state
 from clikae.tanks.adoption import is_implicit
+from clikae.text.errors import ClikaeError
 
 
 def _is_active(fleet: Fleet, tank: Tank) -> bool:

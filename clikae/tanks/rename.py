@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from clikae.adapters.registry import ENGINES
-from clikae.model.errors import ClikaeError
 from clikae.model.formatting import count, place
 from clikae.model.keychain import LoginTooLongError
 from clikae.model.tank import Tank
@@ -16,6 +15,7 @@ from clikae.system.changes import Changes
 from clikae.tanks import aliases, in_use, keychain_logins, names, old_paths, path_references, related_state, relocation
 from clikae.tanks.adoption import is_implicit
 from clikae.tanks.create import stored_tank
+from clikae.text.errors import ClikaeError
 
 
 def renamed(fleet: Fleet, old: Tank, name: str) -> Tank:

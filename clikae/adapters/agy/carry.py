@@ -12,11 +12,11 @@ from pathlib import Path
 from clikae.adapters import copies, trust
 from clikae.adapters.agy.copies import compare
 from clikae.adapters.copies import Relation
-from clikae.model.errors import ClikaeError, UnreadableError
 from clikae.model.json_access import Record
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.system import config_edit, files
+from clikae.text.errors import ClikaeError, UnreadableError
 
 _BRAIN_DEPTH = 16
 _SETTINGS, _TRUSTED = "antigravity-cli/settings.json", "trustedWorkspaces"

@@ -14,12 +14,12 @@ from clikae.adapters.claude.copies import compare
 from clikae.adapters.claude.housekeeping import FOLDERS_BY_ID
 from clikae.adapters.claude.login import state_file
 from clikae.adapters.copies import Relation
-from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record, record_at, value_at
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.system import config_edit, files, paths
 from clikae.system.jsonl import Lines
+from clikae.text.errors import ClikaeError
 
 _SIDE_DEPTH = 8
 

@@ -15,11 +15,11 @@ from clikae.adapters.claude import arguments, composer, resume
 from clikae.adapters.claude.slash import SlashCommand
 from clikae.adapters.driving import AgentHost, Driver, Listener
 from clikae.model.agent import MAIL_OPENING, Decision, RequestKind, TurnOutcome
-from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record, record_at, records_at, text_at
 from clikae.model.open_session import Activity
 from clikae.model.plain_text import printable
 from clikae.system import files, processes
+from clikae.text.errors import ClikaeError
 
 _STASH_DRAFT, _ESCAPE = "\x13", "\x1b"
 _KINDS: dict[str | None, RequestKind] = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}

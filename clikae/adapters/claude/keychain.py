@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import getpass
 import hashlib
 import os
 import re
 
 from clikae.adapters.claude.login import login_in_settings
-from clikae.model.errors import UnreadableError
 from clikae.model.keychain import KeychainItem
 from clikae.model.tank import Tank
 from clikae.system import files, paths, platforms
+from clikae.text.errors import UnreadableError
 
 
 def login_items(tank: Tank, spelling: str, real: str) -> list[KeychainItem]:
@@ -27,7 +26,7 @@ def login_items(tank: Tank, spelling: str, real: str) -> list[KeychainItem]:
 
 
 def _account() -> str:
-    user = os.environ.get("USER") or getpass.getuser()
+    user = platforms.user_name()
     return user if re.fullmatch(r"[a-zA-Z0-9._-]+", user) else "claude-code-user"
 
 

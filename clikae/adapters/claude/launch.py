@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from clikae.adapters.claude import arguments
-from clikae.model.errors import UnreadableError
 from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.tank import Tank
-from clikae.system import files
+from clikae.system import files, platforms
+from clikae.text.errors import UnreadableError
 
 # Without an interval, the figures of claude's start-up probe are not passed on until the first prompt.
 _REFRESH_SECONDS = 10
@@ -77,7 +77,7 @@ def _users_status_line(tank: Tank, args: Sequence[str], cwd: str | None, given: 
 
 def private_file(settings: str, origin: str) -> str:
     """A settings file can hold secrets, so its contents stay out of the argument list."""
-    folder = files.cache_folder() / "launch"
+    folder = platforms.cache_folder() / "launch"
     path = folder / f"settings-{zlib.crc32(ascii(origin).encode()):08x}.json"
     with files.locked(folder / "lock"):
         files.write_text(path, settings, durable=False)

@@ -15,12 +15,12 @@ from clikae.adapters import copies, trust
 from clikae.adapters.codex import rollouts
 from clikae.adapters.codex.copies import ORDINAL, body, compare
 from clikae.adapters.copies import Relation
-from clikae.model.errors import ClikaeError
 from clikae.model.json_access import record_at
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.system import files
 from clikae.system.jsonl import parse
+from clikae.text.errors import ClikaeError
 
 
 def _current(tank: Tank, session: Session) -> Path | None:

@@ -18,11 +18,11 @@ from clikae.adapters.codex.login import config
 from clikae.adapters.codex.sandbox import ROOTS_SETTING, writable_roots
 from clikae.adapters.driving import AgentHost, Driver, Listener
 from clikae.model.agent import Decision, RequestKind, TurnOutcome
-from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record, record_at, records_at, text_at, value_at
 from clikae.model.open_session import Activity
 from clikae.model.version import VERSION
 from clikae.system.rpc import Peer
+from clikae.text.errors import ClikaeError
 
 _REQUESTS: dict[str, tuple[RequestKind, str]] = {
     "item/commandExecution/requestApproval": ("permission", "shell"),

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import tomlkit
 
-from clikae.model.errors import ClikaeError
 from clikae.model.json_access import record_at
 from clikae.model.setup import EphemeralLaunch
 from clikae.model.tank import Tank
 from clikae.system import config_edit, files
+from clikae.text.errors import ClikaeError
 
 _KEPT = tuple(
     """analytics approval_policy chatgpt_base_url check_for_update_on_startup forced_chatgpt_workspace_id

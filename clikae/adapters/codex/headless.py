@@ -9,11 +9,11 @@ from pathlib import Path
 
 from clikae.adapters import trust
 from clikae.adapters.codex import sandbox
-from clikae.model.errors import UnreadableError
 from clikae.model.job import Command, RunOutput, Task
 from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.tank import Tank
 from clikae.system import config_edit
+from clikae.text.errors import UnreadableError
 
 _MAX_PROMPT_CHARACTERS = 2**20
 _OWN_RULES = ("-s", "--sandbox", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo")

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from clikae.adapters.codex import arguments
-from clikae.model.errors import UnreadableError
 from clikae.model.json_access import value_at
 from clikae.model.tank import Tank
+from clikae.text.errors import UnreadableError
 
 _OTHER_COMMANDS = set(
     """a agents app app-server apply archive cloud completion debug delete doctor e exec exec-server execpolicy

@@ -7,8 +7,8 @@ from contextlib import closing
 from fnmatch import fnmatch
 from pathlib import Path
 
-from clikae.model.errors import ClikaeError
 from clikae.system import files
+from clikae.text.errors import ClikaeError
 
 _REPOINT = """
 UPDATE threads SET rollout_path = :new || substr(rollout_path, length(:old) + 1)

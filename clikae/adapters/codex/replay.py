@@ -9,11 +9,11 @@ import tomlkit
 from clikae.adapters import hooks
 from clikae.adapters.codex import headless
 from clikae.adapters.codex.refresh import greet
-from clikae.model.errors import ClikaeError
 from clikae.model.job import Command, ReplayTask
 from clikae.model.json_access import records_at
 from clikae.model.tank import Tank
 from clikae.system.stdio_rpc import Dialogue
+from clikae.text.errors import ClikaeError
 
 _CONFINED = {
     "features.apps": False,

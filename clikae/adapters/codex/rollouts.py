@@ -10,12 +10,12 @@ from itertools import islice
 from pathlib import Path
 
 from clikae.adapters.reading import files_under
-from clikae.model.errors import UnreadableError
 from clikae.model.json_access import Record, number_at, record_at, text_at
 from clikae.model.json_output import iso
 from clikae.model.session import SessionRef
 from clikae.system import files
 from clikae.system.jsonl import MAX_LINE_BYTES, Lines, dumps, open_plain, parse, records_in, records_or_none
+from clikae.text.errors import UnreadableError
 
 FOLDERS = ("sessions", "archived_sessions")
 _SUFFIXES = (".jsonl", ".jsonl.zst")

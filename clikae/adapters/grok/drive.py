@@ -17,11 +17,11 @@ from clikae.adapters.driving import AgentHost, Driver, Listener
 from clikae.adapters.grok.headless import why_no_sandbox
 from clikae.adapters.grok.presence import interfaces
 from clikae.model.agent import Decision, RequestKind, TurnOutcome
-from clikae.model.errors import ClikaeError
 from clikae.model.json_access import Record, record_at, records_at, text_at
 from clikae.model.open_session import Activity
 from clikae.system import config_edit, files, processes
 from clikae.system.rpc import LOST, Peer
+from clikae.text.errors import ClikaeError
 
 _REQUESTS: dict[str, RequestKind] = {
     "session/request_permission": "permission",

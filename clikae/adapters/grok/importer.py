@@ -11,12 +11,12 @@ from pathlib import Path
 
 from clikae.adapters import drafts, trust
 from clikae.adapters.grok.sessions import HISTORY, SUMMARY, UPDATES, group_name
-from clikae.model.errors import UnreadableError
 from clikae.model.imported import CannotImportHereError, Import
 from clikae.model.json_access import Record
 from clikae.model.json_output import iso
 from clikae.model.tank import Tank
 from clikae.system import files, jsonl
+from clikae.text.errors import UnreadableError
 
 _RULE_FILES = "Agents.md Claude.md CLAUDE.md CLAUDE.local.md AGENT.md AGENTS.md .grok/rules/*.md".split()
 

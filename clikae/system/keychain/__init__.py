@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Protocol
 
-from clikae.model.errors import ClikaeError, NoKeychainError
 from clikae.model.keychain import KeychainItem, Secret
 from clikae.system import platforms
 from clikae.system.journal import JournalStep
 from clikae.system.keychain import macos, secret_service
+from clikae.text.errors import ClikaeError, NoKeychainError
 
 
 class Backend(Protocol):

@@ -9,8 +9,8 @@ from __future__ import annotations
 import re
 import subprocess
 
-from clikae.model.errors import ClikaeError, NoKeychainError
 from clikae.model.keychain import KeychainItem, LoginTooLongError, Secret
+from clikae.text.errors import ClikaeError, NoKeychainError
 
 SECURITY = "/usr/bin/security"
 ANSWER_SECONDS = 60.0  # a person may be answering a dialog
@@ -75,7 +75,7 @@ def _security(*arguments: str, stdin: bytes = b"") -> subprocess.CompletedProces
     try:
         done = subprocess.run([SECURITY, *arguments], input=stdin, capture_output=True, timeout=ANSWER_SECONDS)
     except FileNotFoundError:
-        raise NoKeychainError(f"{SECURITY} is missing", "It is part of macOS.") from None
+        raise NoKeychainError("security_missing", security=SECURITY) from None
     except subprocess.TimeoutExpired:
         raise ClikaeError("The Keychain did not answer", "Look for a dialog, and try again.") from None
     if done.returncode in _DENIED:

@@ -8,8 +8,8 @@ from concurrent.futures import Future
 from contextlib import closing
 from typing import Any, TypeVar
 
-from clikae.model.errors import ClikaeError, NoKeychainError
 from clikae.model.keychain import KeychainItem, Secret
+from clikae.text.errors import ClikaeError, NoKeychainError
 
 T = TypeVar("T")
 
@@ -94,7 +94,7 @@ def _with_matches(item: KeychainItem, act: Callable[[list[Any]], T], *, unlock: 
     if not outcome.done() or isinstance(error := outcome.exception(), secretstorage.LockedException | KeyringLocked):
         raise ClikaeError("The keyring is locked", "Unlock it, and try again.")
     if isinstance(error, secretstorage.SecretServiceNotAvailableException):
-        raise NoKeychainError("No keyring can be reached", "Run this in the desktop session that has the login.")
+        raise NoKeychainError("no_keyring")
     if error:
         raise ClikaeError(f"The keyring failed: {error}", "Restart it, and try again.")
     return outcome.result()

@@ -1,0 +1,1 @@
+"""Every error and notice: its code, its parameters, and its words."""

@@ -1,0 +1,3 @@
+"""Errors and notices about `doctor`."""
+
+WORDS: dict[str, str | tuple[str, str]] = {}

@@ -1,0 +1,3 @@
+"""Errors and notices about fuel, and choosing a tank."""
+
+WORDS: dict[str, str | tuple[str, str]] = {}

@@ -1,0 +1,11 @@
+"""Errors and notices about files, programs and the keychain."""
+
+WORDS: dict[str, str | tuple[str, str]] = {
+    "unreadable": ("Cannot read {path}: {why}", "Repair it or move it away."),
+    "did_you_mean": "Did you mean '{name}'?",
+    "out_of_memory": ("There is not enough memory", "Free some, or raise `ulimit -v`."),
+    "file_error": "{reason}: {path}",
+    "system_error": "{reason}",
+    "security_missing": ("{security} is missing", "It is part of macOS."),
+    "no_keyring": ("No keyring can be reached", "Run this in the desktop session that has the login."),
+}

@@ -1,13 +1,31 @@
-"""The facts that every engine must state."""
+"""The facts that every engine states, and the way to its abilities."""
 
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from clikae.model.tank import Tank
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import ClikaeError, CodedError
+
+if TYPE_CHECKING:
+    from clikae.adapters.abilities.driver import DriverFactory
+    from clikae.adapters.abilities.fuel import FuelSource
+    from clikae.adapters.abilities.headless import HeadlessRunner
+    from clikae.adapters.abilities.launch import LaunchRules
+    from clikae.adapters.abilities.login import LoginStore
+    from clikae.adapters.abilities.sessions import SessionStore
+    from clikae.adapters.abilities.setup import SetupFiles
+    from clikae.adapters.abilities.tools import ToolVocabulary
+    from clikae.adapters.abilities.writer import SessionWriter
 
 
 class Engine(NamedTuple):
+    """A CLI that clikae manages.
+
+    A tool engine is just these facts. An AI engine subclasses this, and overrides the abilities. Each
+    of those imports its module on first use, so that a launch loads only what it needs.
+    """
+
     name: str  # also the name of its program
     strategy: Literal["env-dir", "env-file", "env-var", "flag", "subcommand"]
     selector: str | None  # the variable or flag that points it at a tank
@@ -36,6 +54,7 @@ class Engine(NamedTuple):
     stored_results: str | None = None  # a glob for the folders of results that the model knows by full path
     caveat: str = ""  # where its tanks do not keep logins apart as one would expect; said when a tank is made
     sign_in_by_hand: str = ""  # what to do, if its own sign-in would replace the user's login and not the tank's
+    logins_in_home: tuple[str, ...] = ()  # where else than `default_home` it keeps a login in the home
     oldest_safe: str | None = None  # older versions mix up the tanks' logins
 
     @property
@@ -81,3 +100,59 @@ class Engine(NamedTuple):
 
     def arguments_for(self, tank: Tank) -> list[str]:
         return [self.selector, str(tank.path)] if self.strategy == "flag" and self.selector else []
+
+    def first_files(self, tank: Tank) -> dict[Path, str]:
+        """The files that a new tank starts with, and their text."""
+        return {tank.path / self.file: ""} if self.file else {}
+
+    def why_logins_are_shared(self, tank: Tank) -> ClikaeError | None:
+        """What to tell the user, if this tank's own settings would share its logins with others."""
+        return None
+
+    def require_ai(self) -> None:
+        if not self.is_ai:
+            raise self._not_ai()
+
+    def _not_ai(self) -> ClikaeError:
+        return CodedError("not_an_ai_engine", engine=self.name)
+
+    # The abilities.
+
+    @property
+    def login(self) -> "LoginStore":
+        from clikae.adapters.abilities.login import LoginStore
+
+        return LoginStore()
+
+    @property
+    def launch(self) -> "LaunchRules":
+        raise self._not_ai()
+
+    @property
+    def fuel(self) -> "FuelSource":
+        raise self._not_ai()
+
+    @property
+    def sessions(self) -> "SessionStore":
+        raise self._not_ai()
+
+    @property
+    def writer(self) -> "SessionWriter":
+        raise self._not_ai()
+
+    @property
+    def headless(self) -> "HeadlessRunner":
+        raise self._not_ai()
+
+    @property
+    def setup(self) -> "SetupFiles":
+        raise self._not_ai()
+
+    @property
+    def tools(self) -> "ToolVocabulary":
+        raise self._not_ai()
+
+    @property
+    def drivers(self) -> "DriverFactory | None":
+        """None if it cannot run as an agent."""
+        return None

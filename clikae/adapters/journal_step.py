@@ -6,21 +6,27 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from clikae.adapters.abilities import MOVE
+from clikae.adapters.registry import ENGINES
 from clikae.system.journal import JournalStep
 from clikae.text.errors import ClikaeError
 
 
 @dataclass(frozen=True)
-class Follow(JournalStep):
+class RepairAfterMove(JournalStep):
+    """Has an engine's adapter correct the paths in a folder that has moved."""
+
     engine: str
     folder: str
     old: str
     new: str
 
+    @classmethod
+    def stored_name(cls) -> str:
+        return "Follow"
+
     def do(self) -> None:
-        MOVE.require(self.engine).follow(Path(self.folder), self.old, self.new)
+        ENGINES[self.engine].login.repair_after_move(Path(self.folder), self.old, self.new)
 
     def undo(self) -> None:
         with suppress(ClikaeError):  # a database that refused the change has none to undo
-            MOVE.require(self.engine).follow(Path(self.folder), self.new, self.old)
+            ENGINES[self.engine].login.repair_after_move(Path(self.folder), self.new, self.old)

@@ -1,6 +1,7 @@
 """The tool engines: CLIs that have logins, but no fuel and no sessions."""
 
 from clikae.adapters.engine import Engine
+from clikae.adapters.registries import Docker, Helm
 from clikae.system import platforms
 
 _IN_A_FILE = "Its logins are kept in a file in the tank, because a credential helper would share them between tanks."
@@ -13,9 +14,10 @@ TOOLS = (
         "configure",
         logins=("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY", "AWS_SESSION_TOKEN", "AWS_SECURITY_TOKEN"),
         redirects=("AWS_DEFAULT_PROFILE", "AWS_ROLE_ARN", "AWS_WEB_IDENTITY_TOKEN_FILE"),
+        logins_in_home=(".aws",),
     ),
     Engine("az", "env-dir", "AZURE_CONFIG_DIR", "login", default_home=".azure"),
-    Engine(
+    Docker(
         "docker",
         "env-dir",
         "DOCKER_CONFIG",
@@ -51,7 +53,7 @@ TOOLS = (
         "the last login there. --insecure-storage keeps this tank's token in a file in the tank.",
         oldest_safe="2.75.0",
     ),
-    Engine(
+    Helm(
         "helm",
         "env-dir",
         "HELM_CONFIG_HOME",
@@ -60,13 +62,21 @@ TOOLS = (
         default_home="Library/Preferences/helm" if platforms.is_macos() else ".config/helm",
         caveat=f"{_IN_A_FILE} For a registry that the tank has no login to, helm uses docker's.",
     ),
-    Engine("kubectl", "env-file", "KUBECONFIG", "config set-credentials NAME", file="config"),
+    Engine(
+        "kubectl",
+        "env-file",
+        "KUBECONFIG",
+        "config set-credentials NAME",
+        file="config",
+        logins_in_home=(".kube/config",),
+    ),
     Engine(
         "npm",
         "env-file",
         "NPM_CONFIG_USERCONFIG",
         "login",
         file="npmrc",
+        logins_in_home=(".npmrc",),
         logins=("npm_config_//*", "NPM_CONFIG_//*"),
         redirects=("npm_config_userconfig",),
     ),
@@ -77,6 +87,7 @@ TOOLS = (
         "TF_CLI_CONFIG_FILE",
         "login",
         file="terraformrc",
+        logins_in_home=(".terraform.d/credentials.tfrc.json", ".terraformrc"),
         logins=("TF_TOKEN_*",),
         caveat="`terraform login` always writes to your own ~/.terraform.d, so it cannot sign a tank in.",
         sign_in_by_hand='Sign in by adding `credentials "app.terraform.io" {{ token = "…" }}` to {file}.',

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
-from clikae.adapters.tool_calls import is_lasting
 from clikae.model.conversation import Conversation
 from clikae.model.json_access import Record, shallow
 from clikae.model.plain_text import one_line, shorten
@@ -81,6 +80,8 @@ def whole_records(
 def _skimmed(
     lines: Lines, until: int, conversation: Conversation, bulk: Callable[[bytes], str | None]
 ) -> Iterator[bytes]:
+    from clikae.adapters.tool_calls import is_lasting  # only a brief needs every engine's tools
+
     calls = 0
     for line in lines:
         role = bulk(head := line[:HEAD_BYTES]) if lines.offset < until else None

@@ -9,23 +9,37 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
+from clikae.adapters.engine import Engine
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
 from clikae.system import files
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import ClikaeError, CodedError
 
-_CONFIG_FILES = {"docker": "config.json", "helm": "registry/config.json"}
 _PLACEHOLDER = "clikae.invalid"
 
 
-def first_files(tank: Tank) -> dict[Path, str]:
-    """The files that a new tank starts with, and their text."""
-    if tank.engine not in _CONFIG_FILES:
-        return {}
-    config: Record = {"auths": {_PLACEHOLDER: {}}}
-    if tank.engine == "docker":
-        config |= _daemon_and_plugins()
-    return {tank.path / _CONFIG_FILES[tank.engine]: json.dumps(config, indent=2) + "\n"}
+class Docker(Engine):
+    """docker, whose tanks start with a config that keeps their logins in a file."""
+
+    def first_files(self, tank: Tank) -> dict[Path, str]:
+        return {tank.path / "config.json": _first_config(_daemon_and_plugins())}
+
+    def why_logins_are_shared(self, tank: Tank) -> ClikaeError | None:
+        return _check_config(tank, tank.path / "config.json")
+
+
+class Helm(Engine):
+    """helm, which keeps its registry logins as docker does."""
+
+    def first_files(self, tank: Tank) -> dict[Path, str]:
+        return {tank.path / "registry/config.json": _first_config({})}
+
+    def why_logins_are_shared(self, tank: Tank) -> ClikaeError | None:
+        return _check_config(tank, tank.path / "registry/config.json")
+
+
+def _first_config(settings: Record) -> str:
+    return json.dumps({"auths": {_PLACEHOLDER: {}}, **settings}, indent=2) + "\n"
 
 
 def _daemon_and_plugins() -> Record:
@@ -36,15 +50,10 @@ def _daemon_and_plugins() -> Record:
     return {key: own[key] for key in wanted if key in own}
 
 
-def shared_logins(tank: Tank) -> ClikaeError | None:
-    """What to tell the user, if this tank's logins would go to a credential helper."""
-    if tank.engine not in _CONFIG_FILES or tank.is_default:
+def _check_config(tank: Tank, path: Path) -> ClikaeError | None:
+    if tank.is_default:
         return None
-    path = tank.path / _CONFIG_FILES[tank.engine]
     config = files.read_json(path)
     if not config.get("credsStore") and (config.get("auths") or config.get("credHelpers")):
         return None
-    return ClikaeError(
-        "a credential helper would share its logins with your other tanks",
-        f'In {path}, remove "credsStore" and add "{_PLACEHOLDER}": {{}} to "auths". Then sign in again.',
-    )
+    return CodedError("credential_helper", path=path, placeholder=_PLACEHOLDER)

@@ -1,99 +1,112 @@
-"""What a tool call did. One table serves all engines, since an imported session holds another's tools."""
+"""What a tool call did, whichever engine made it.
+
+An imported session holds another engine's calls, so each question goes to every engine's
+vocabulary, and the first that knows the call answers.
+"""
 
 from __future__ import annotations
 
-import json
 import re
-import shlex
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
+from clikae.adapters.abilities.tools import TodoList, ToolVocabulary
+from clikae.adapters.registry import ai_engines
 from clikae.model.conversation import CommandResult, ToolCall
-from clikae.model.json_access import records_at, text_at, value_at
+from clikae.model.json_access import text_at
 
-EDITORS = tuple(
-    """Edit MultiEdit NotebookEdit Write search_replace write multi_replace_file_content replace_file_content
-    write_file write_to_file""".split()
-)
-PLANNERS = ("TodoWrite", "todo_write", "update_plan", "TaskCreate", "TaskUpdate")
-_PATH_KEYS = ("file_path", "notebook_path", "target_file", "TargetFile", "path")
-_QUESTIONS = ("AskUserQuestion", "ask_user_question", "request_user_input")
-_PLANS = ("ExitPlanMode", "exit_plan_mode")
-_STRING = r'"(?:[^"\\]|\\.)*"'
-_HEADING = r"(?:Exit code|exit:) \d+(?:\n|$)|(?:Chunk ID: |Exit code: |Wall time|Script )(?:.*\n){1,5}?Output:\n\n?"
 _CLOSED = ("completed", "cancelled", "deleted")
 
-_LASTING_NAMES = {name.encode() for name in EDITORS + PLANNERS + _PLANS}
+_VOCABULARIES = [engine.tools for engine in ai_engines()]
+_EDITORS = {name for tools in _VOCABULARIES for name in tools.editors}
+_READERS = {name for tools in _VOCABULARIES for name in tools.readers}
+_SHELLS = {name for tools in _VOCABULARIES for name in tools.shells}
+_PLANNERS = {name for tools in _VOCABULARIES for name in tools.planners}
+_HARMLESS = {name for tools in _VOCABULARIES for name in tools.harmless}
+_QUESTIONS = {name for tools in _VOCABULARIES for name in tools.questions}
+_PLANS = {name for tools in _VOCABULARIES for name in tools.plans}
+_WITHHELD = {name for tools in _VOCABULARIES for name in tools.withheld}
+_PATH_KEYS = list(dict.fromkeys(key for tools in _VOCABULARIES for key in tools.path_keys))
+_COMMAND_KEYS = [key for tools in _VOCABULARIES for key in tools.command_keys]
+_HEADING = "|".join(tools.output_heading for tools in _VOCABULARIES if tools.output_heading)
+_LASTING_NAMES = {name.encode() for name in _EDITORS | _PLANNERS | _PLANS}
+_LASTING_MARKS = [mark for tools in _VOCABULARIES for mark in tools.lasting_marks]
+
+T = TypeVar("T")
+
+
+def _first_answer(ask: Callable[[ToolVocabulary], T | None]) -> T | None:
+    for tools in _VOCABULARIES:
+        answer = ask(tools)
+        if answer is not None:
+            return answer
+    return None
+
+
+def _texts_at(arguments: object, keys: Iterable[str]) -> list[str]:
+    return list(filter(None, (text_at(arguments, key) for key in keys)))
 
 
 def is_lasting(head: bytes) -> bool:
-    """Whether the start of a call's record shows that it changes a file or the task list."""
-    name = (head.partition(b'"name":"')[2] or head.partition(b'"title":"')[2]).partition(b'"')[0]
-    return name in _LASTING_NAMES or b"apply_patch" in head or b"update_plan" in head
+    """Whether the start of a call's record shows that it changes a file or the list of tasks."""
+    after_key = head.partition(b'"name":"')[2] or head.partition(b'"title":"')[2]
+    if after_key.partition(b'"')[0] in _LASTING_NAMES:
+        return True
+    for mark in _LASTING_MARKS:  # noqa: SIM110  (this runs for every call in a huge session)
+        if mark in head:
+            return True
+    return False
 
 
 def commands(call: ToolCall) -> list[str]:
-    if isinstance(call.input, str):  # codex's models call their tools from JavaScript
-        return [_unquoted(text) for text in re.findall(rf'\bcmd"?\s*:\s*({_STRING})', call.input)]
-    command = next(filter(None, (value_at(call.input, key) for key in ("command", "cmd", "CommandLine"))), None)
-    if isinstance(command, list):
-        words = [str(word) for word in command]
-        command = words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else shlex.join(words)
-    return [command] if isinstance(command, str) and "*** Begin Patch" not in command else []
+    """The shell commands that a call ran."""
+    known = _first_answer(lambda tools: tools.commands(call))
+    return _texts_at(call.input, _COMMAND_KEYS)[:1] if known is None else known
 
 
 def changed_files(call: ToolCall) -> list[str]:
     if call.failed:
         return []
-    if call.name in EDITORS:
-        return [path for key in _PATH_KEYS if (path := text_at(call.input, key))][:1]
-    return re.findall(r'\*\*\* (?:(?:Add|Update|Delete) File|Move to): ([^\n\\"`]+)', call.arguments)
+    if call.name in _EDITORS:
+        return _texts_at(call.input, _PATH_KEYS)[:1]
+    return [path for tools in _VOCABULARIES for path in tools.changed_files(call)]
 
 
 def printed(call: ToolCall) -> str:
-    """What a command printed. codex wraps that in JSON."""
-    wrapped = re.findall(rf'"output":\s*({_STRING})', call.output or "") if isinstance(call.input, str) else []
-    return "\n".join(map(_unquoted, wrapped)) if wrapped else call.output or ""
+    """What a call's commands printed."""
+    unwrapped = _first_answer(lambda tools: tools.printed(call))
+    return call.output or "" if unwrapped is None else unwrapped
 
 
 def results(call: ToolCall) -> list[CommandResult]:
-    """Each command of a call, with its output and exit code, less what the engine wrapped them in."""
+    """Each command of a call, with its output and exit code, without the engine's wrapping."""
     if call.output is None:
         return []
-    wanted, wrapped = (
-        commands(call),
-        re.findall(rf'"exit_code":\s*(\d{{1,3}}),.{{0,99}}?"output":\s*({_STRING})', call.output),
-    )
-    if isinstance(call.input, str) and len(wrapped) == len(wanted):
-        found = [
-            CommandResult(one, _unquoted(text), int(code)) for one, (code, text) in zip(wanted, wrapped, strict=True)
-        ]
-    elif len(wanted) == 1:
-        head = re.match(_HEADING, call.output)
-        code = re.search(r"(?:exit:|[Cc]ode:?) (\d{1,3})\b", head[0]) if head else None
-        found = [
-            CommandResult(
-                wanted[0], call.output[head.end() if head else 0 :], int(code[1]) if code else int(call.failed)
-            )
-        ]
-    else:
-        found = []
-    exact = {one.command for one in call.ran}
-    return [*call.ran, *(one for one in found if one.command not in exact)]
+    wanted = commands(call)
+    found = _first_answer(lambda tools: tools.results(call, wanted))
+    if found is None:
+        found = [_only_result(call, wanted[0], call.output)] if len(wanted) == 1 else []
+    recorded_apart = {result.command for result in call.ran}
+    return [*call.ran, *(result for result in found if result.command not in recorded_apart)]
+
+
+def _only_result(call: ToolCall, command: str, output: str) -> CommandResult:
+    heading = re.match(_HEADING, output)
+    code = re.search(r"(?:exit:|[Cc]ode:?) (\d{1,3})\b", heading[0]) if heading else None
+    return CommandResult(command, without_heading(output), int(code[1]) if code else int(call.failed))
 
 
 def without_heading(output: str) -> str:
-    """It holds the time that the call took."""
-    return output[head.end() :] if (head := re.match(_HEADING, output)) else output
+    """A command's output without the engine's heading, which holds the time that it took."""
+    heading = re.match(_HEADING, output)
+    return output[heading.end() :] if heading else output
 
 
 def users_answer(call: ToolCall) -> str | None:
-    """What the user said in place of a result: the answer to a question, or why they refused the call."""
+    """What the user said in place of a result: an answer, or why they refused the call."""
     if call.name in _QUESTIONS and not call.failed:
         return call.output
-    if not (call.failed and call.output and call.output.startswith("The user doesn't want to proceed")):
-        return None
-    return call.output.partition("the user said:")[2].partition("\n\nNote:")[0].strip() or None
+    return _first_answer(lambda tools: tools.refusal_reason(call))
 
 
 def approved_plan(call: ToolCall) -> str | None:
@@ -103,47 +116,45 @@ def approved_plan(call: ToolCall) -> str | None:
 
 
 def open_tasks(calls: Iterable[ToolCall]) -> list[str]:
-    tasks: dict[str, tuple[str, str | None]] = {}
+    """What is left on the model's list of tasks after these calls."""
+    tasks: TodoList = {}
     for call in calls:
-        if call.failed:
-            continue
-        if call.name == "TaskCreate":
-            number = re.search(r"#(\d+)", call.output or "")
-            tasks[number[1] if number else str(len(tasks) + 1)] = (text_at(call.input, "subject") or "", "pending")
-        elif call.name == "TaskUpdate" and (key := str(value_at(call.input, "taskId"))) in tasks:
-            tasks[key] = (
-                text_at(call.input, "subject") or tasks[key][0],
-                text_at(call.input, "status") or tasks[key][1],
-            )
-        elif (listed := _task_list(call)) is not None:
-            kept = tasks if value_at(call.input, "merge") else {}
-            tasks = kept | {key: (text or kept.get(key, ("",))[0], status) for key, text, status in listed}
+        for tools in () if call.failed else _VOCABULARIES:
+            changed = tools.tasks_after(call, tasks)
+            if changed is not None:
+                tasks = changed
+                break
     return [
-        text + " (in progress)" * (status == "in_progress")
-        for text, status in tasks.values()
-        if text and status not in _CLOSED
+        f"{task.text} (in progress)" if task.status == "in_progress" else task.text
+        for task in tasks.values()
+        if task.text and task.status not in _CLOSED
     ]
 
 
-def _task_list(call: ToolCall) -> list[tuple[str, str, str | None]] | None:
-    if call.name in ("TodoWrite", "todo_write", "update_plan"):
-        items = records_at(call.input, "todos") or records_at(call.input, "plan")
-        return [
-            (str(item.get("id", n)), text_at(item, "content") or text_at(item, "step") or "", text_at(item, "status"))
-            for n, item in enumerate(items)
-        ]
-    if isinstance(call.input, str) and "tools.update_plan" in call.input:
-        steps = re.findall(rf'\bstep"?\s*:\s*({_STRING})\s*,\s*"?status"?\s*:\s*"(\w+)"', call.input)
-        return [(str(n), _unquoted(text), status) for n, (text, status) in enumerate(steps)]
-    if (text_at(call.input, "TargetFile") or "").endswith("/task.md") and (text := text_at(call.input, "CodeContent")):
-        marks = {" ": "pending", "/": "in_progress"}  # agy keeps a checklist in a file
-        return [
-            (item, item, marks.get(mark, "completed")) for mark, item in re.findall(r"^\s*- \[(.)\] (.+)", text, re.M)
-        ]
-    return None
+def withheld_tool(call: ToolCall) -> str | None:
+    """The tool that was called, if it is one that a replay does not offer."""
+    if call.name.startswith("mcp__") or call.name in _WITHHELD:
+        return call.name
+    return _first_answer(lambda tools: tools.withheld_tool(call))
 
 
-def _unquoted(literal: str) -> str:
-    with suppress(ValueError):
-        return str(json.loads(literal))
-    return literal[1:-1]
+def shell_command(tool: str, arguments: object) -> str | None:
+    """The command of a call that a hook reports, if it is a shell's."""
+    return text_at(arguments, "command") if tool in _SHELLS else None
+
+
+def files_touched(tool: str, arguments: object) -> list[str] | None:
+    """The places that a call would touch. None for a tool that may do more than touch files."""
+    if tool in _HARMLESS or tool in _PLANNERS:
+        return []
+    if not isinstance(arguments, dict):
+        return None
+    is_file_tool = tool in _EDITORS or tool in _READERS
+    named = _texts_at(arguments, _PATH_KEYS) if is_file_tool else []
+    more = [path for tools in _VOCABULARIES for path in tools.more_paths(tool, arguments, named)]
+    # A reader that names nothing reads the working directory.
+    return named + more if named or more or tool in _READERS else None
+
+
+def only_reads(tool: str) -> bool:
+    return tool in _READERS

@@ -12,8 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self
 
-from clikae.adapters.abilities import DRIVE
-from clikae.adapters.registry import engine_named
+from clikae.adapters.registry import drivers_of, engine_named
 from clikae.agents import ipc
 from clikae.agents.ipc import GoneError
 from clikae.model.agent import Decision, Permissions, Reply, Request
@@ -61,7 +60,7 @@ class Agent:
     ) -> Self:
         """Returns when the agent is ready."""
         fleet, engine, folder = Fleet(), engine_named(engine).name, os.path.abspath(cwd or os.getcwd())
-        DRIVE.require(engine)
+        drivers_of(engine)
         if permissions not in ("ask", "deny", "read-only"):
             raise ClikaeError(f"'{permissions}' is not one of ask, deny and read-only", "Choose one of those.")
         entry = AgentRecord(name or _free_name(fleet.store, engine), "", folder, permissions, list(args))
@@ -219,14 +218,14 @@ class Agent:
 
     def events(self, *, follow: bool = False) -> Iterator[dict[str, Any]]:
         """With `follow`, it goes on for as long as the agent runs."""
-        bookmark, is_last = None, False
+        cursor, is_last = None, False
         while not is_last:
             is_last = not follow or not agent_records.is_running(self._store, self.name)
             with suppress(FileNotFoundError):
                 yield from jsonl.records(
-                    lines := jsonl.Lines(agent_records.events_file(self._store, self.name), bookmark)
+                    lines := jsonl.Lines(agent_records.events_file(self._store, self.name), cursor)
                 )
-                bookmark = lines.bookmark()
+                cursor = lines.cursor()
             time.sleep(0 if is_last else 0.1)
 
     def peek(self) -> str:

@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from clikae.adapters.abilities import DRIVE, SESSIONS
-from clikae.adapters.driving import Driver
+from clikae.adapters.abilities.driver import Driver
+from clikae.adapters.registry import ENGINES, drivers_of
 from clikae.agents.agent_processes import AgentProcesses
 from clikae.agents.turns import Turns
 from clikae.failover import policy
@@ -31,14 +31,12 @@ from clikae.sessions.index import Index
 from clikae.store import agent_records
 from clikae.store.agent_records import AgentRecord
 from clikae.store.fleet import Fleet
-from clikae.system import files
 from clikae.text.errors import ClikaeError
 
 READY_SECONDS = 15
 
 _RECORD_SECONDS = 1.5  # an engine may report a failed turn before it has written down why
 _RECONSIDER_SECONDS = 10
-_TRIES = 3
 
 
 class EndedError(Exception):
@@ -52,11 +50,11 @@ class AgentRunner:
         self._fleet, self.entry, self._line, self._post = fleet, entry, line, post
         self.log = partial(agent_records.log_event, fleet.store, entry.name)
         self.turns = Turns(entry.name, entry.permissions, self.log)
-        self.delivery = MailDelivery(fleet, entry.name, self._records)
+        self.delivery = MailDelivery(fleet, entry, self._records)
         self.host: AgentProcesses | None = None
         self.driver: Driver | None = None
         self.limit: Observation | None = None
-        self._path: Path | None = None
+        self._path: str | None = None
         self._tries = 0
         self._has_moved = False
         self._must_restart = False  # a limit may have left a dialog open
@@ -73,7 +71,7 @@ class AgentRunner:
 
         self.host = host = AgentProcesses(self._fleet, entry, self._line, self._session(), post)
         host.is_carried, self._started, self._must_restart = carried, time.time(), False
-        self.driver = DRIVE.require(entry.engine).start(host, self)
+        self.driver = drivers_of(entry.engine).start(host, self)
         self.turns.driver = self.driver if self._active_at >= self._started else None
 
     def close(self) -> None:
@@ -100,7 +98,10 @@ class AgentRunner:
     def _try_again(self) -> None:
         """grok's leader can drop the interface as it starts, and then ends for want of a client."""
         host, tries = self.host, self._tries
-        if not (host and self.turns.driver is None and self.state == "busy") or tries == _TRIES:
+        if (
+            not (host and self.turns.driver is None and self.state == "busy")
+            or tries >= drivers_of(self.entry.engine).start_attempts
+        ):
             raise EndedError(f"{self.entry.engine} ended")
         self.close()
         self.start(carried=host.is_carried)
@@ -169,24 +170,19 @@ class AgentRunner:
 
     # The session, and its limit.
 
-    def _file(self) -> Path | None:
-        if self._path is None or not self._path.exists():
-            adapter = SESSIONS.require(self.entry.engine)
-            found, error = files.readable(adapter.session_files(self._fleet.named(self.entry.tank)))
-            own = [file for file in found if adapter.id_of(file.path) == self.entry.session]
-            # Before the engine starts, going on would replace a session that cannot be read with a new one.
-            if error and not own and self.entry.session and self.host is None:
-                raise error
-            self._path = Path(max(own, key=lambda file: file.changed_ns).path) if own else None
-        return self._path
+    def _file(self) -> str | None:
+        if self.entry.session is None:
+            return None
+        found = ENGINES[self.entry.engine].sessions.find(self._fleet.named(self.entry.tank), [self.entry.session])
+        return found.location if found else None
 
-    def _records(self) -> list[Path]:
+    def _records(self) -> list[str]:
         return list(filter(None, [self._file()]))
 
     def _session(self) -> Session | None:
         """None until something has been said in it."""
         path = self._file()
-        return Index(self._fleet).of_file(self._fleet.named(self.entry.tank), str(path)) if path else None
+        return Index(self._fleet).at_location(self._fleet.named(self.entry.tank), str(path)) if path else None
 
     def _watcher(self) -> LimitWatcher:
         return LimitWatcher(self._fleet.named(self.entry.tank), self._file, since=self._began - 1)
@@ -196,13 +192,13 @@ class AgentRunner:
         watcher, deadline = self._watcher(), time.monotonic() + _RECORD_SECONDS
         while not watcher.poll(search=True) and not watcher.refusal and time.monotonic() < deadline:
             time.sleep(0.05)
-        watcher.note_as_witnessed(self._fleet.store)
+        watcher.record_failure(self._fleet)
         return watcher.reason_to_move(chosen_by_clikae=self._has_moved)
 
     def _consider(self, limit: Observation) -> None:
         self._fleet = fleet = Fleet()
         own, readings = policy.outlook(fleet, fleet.named(self.entry.tank), self.entry.cwd)
-        readings = [one for one in readings if DRIVE.of(one.tank.engine)]
+        readings = [one for one in readings if ENGINES[one.tank.engine].drivers]
         wake_at, now, watcher = policy.wake_time(limit, own), time.time(), self._watcher()
         watcher.poll()
         when = {"wake": policy.wakes(fleet.store, own.tank, limit), "wake_due": wake_at is not None and now >= wake_at}

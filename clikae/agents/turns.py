@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from clikae.adapters.driving import Driver
+from clikae.adapters.abilities.driver import Driver
 from clikae.model.agent import Decision, Permissions, Request, RequestKind, TurnOutcome
 from clikae.text.errors import ClikaeError
 

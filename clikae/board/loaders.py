@@ -146,8 +146,8 @@ class Loaders:
             return
         in_text = Index(self._state.fleet).so_far(Filter(terms), _FULL_TEXT_LIMIT)
         if query == self._state.query and (in_text or indexing is None):
-            listed, now = {session.file for session in in_text}, time.time()
-            by_name = (session for session in title_filter.matching(terms) if session.file not in listed)
+            listed, now = {session.location for session in in_text}, time.time()
+            by_name = (session for session in title_filter.matching(terms) if session.location not in listed)
             found = merge(in_text, by_name, key=lambda session: -believable(session.updated_at, now))
             self._apply(found=(query, list(found)))
 

@@ -6,7 +6,6 @@ import re
 
 from textual import events
 
-from clikae.adapters.abilities import BRANCH, EPHEMERAL
 from clikae.board.actions import ACTIONS
 from clikae.board.agent_keys import AgentKeys
 from clikae.board.state import BoardState, Live, session_of
@@ -106,8 +105,11 @@ class BoardScreen(AgentKeys):
                 raise ClikaeError("This session runs in another terminal", "Go to it there.")
 
     def action_ephemeral(self) -> None:
+        from clikae.launch.ephemeral import require_ephemeral
+
         with self._reporting():
-            EPHEMERAL.require((tank := self._selected_tank()).engine, "Press enter for a usual one.")
+            tank = self._selected_tank()
+            require_ephemeral(tank.engine)
             self._leave(Launch(tank, ephemeral=True))
 
     def _resume(self, session: Session) -> None:
@@ -182,11 +184,12 @@ class BoardScreen(AgentKeys):
 
     def action_branch(self) -> None:
         from clikae.board.steps import StepPicker
+        from clikae.lab.branch import require_branching
 
         with self._reporting():
             if (session := session_of(self.cursor.item)) is None:
                 raise ClikaeError("b branches a session", "Move to one first.")
-            BRANCH.require(session.tank.engine, "Use `clikae branch` with --tank.")
+            require_branching(session.tank.engine)
             self._ask(StepPicker(session), self._leave)
 
     def action_theme(self) -> None:

@@ -4,8 +4,7 @@ from pathlib import Path
 
 import click
 
-from clikae.adapters.abilities import SESSIONS
-from clikae.adapters.registry import engine_named
+from clikae.adapters.registry import ENGINES, engine_named
 from clikae.cli import output, paths
 from clikae.cli.progress import open_index
 from clikae.cli.to import Wish, carry_and_launch
@@ -40,7 +39,7 @@ def handoff(
     if args and not to:
         raise ClikaeError("The words after -- are for the engine that --to starts", "Add --to, or leave them out.")
     fleet, engine = Fleet(), engine_named(engine).name
-    SESSIONS.require(engine)
+    ENGINES[engine].require_ai()
     out_path = paths.for_output(fleet, out) if out else None
     source = route.find_source(fleet, open_index(fleet), session_id, fleet.get(engine, name) if name else None, engine)
     if source.session is None:

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import time
 from contextlib import suppress
-from pathlib import Path
 
-from clikae.adapters.abilities import HANDS_FREE
+from clikae.adapters.registry import ENGINES
 from clikae.cli import output, prompts
 from clikae.cli.limit import AtLimit
 from clikae.failover import policy
-from clikae.failover.limit_watcher import LimitWatcher, ProcessFinder
+from clikae.failover.limit_watcher import LimitWatcher
 from clikae.failover.policy import LimitAction
 from clikae.launch.plan import LaunchPlan
 from clikae.model.fuel import Observation
 from clikae.model.open_session import OpenSession
 from clikae.sessions import live
+from clikae.sessions.finder import SessionFinder
 from clikae.store.fleet import Fleet
-from clikae.system import files, processes
+from clikae.system import processes
 from clikae.system.foreground_process import ForegroundProcess
 from clikae.system.programs import working_directory
 from clikae.text.errors import ClikaeError
@@ -30,7 +30,7 @@ _DIALOG_SECONDS = 6
 class Supervision:
     def __init__(self, plan: LaunchPlan, child: ForegroundProcess, started: float, *, hopped: bool) -> None:
         self._plan, self._child, self._started = plan, child, started
-        self._finder = ProcessFinder(plan.tank, child.pid, started, plan.resumes)
+        self._finder = SessionFinder(plan.tank, child.pid, started, plan.resumes)
         self._watcher = LimitWatcher(plan.tank, self._finder, since=started - 0.01)
         self._hopped = hopped
         self._dialog_check_at = started + _DIALOG_SECONDS if hopped else None
@@ -68,7 +68,7 @@ class Supervision:
             return LimitAction.LEAVE
         fleet, is_new = Fleet(), limit != self._limit
         if is_new:  # before the gauge is read
-            self._watcher.note_as_witnessed(fleet.store)
+            self._watcher.record_failure(fleet)
         own, readings = policy.outlook(fleet, self._plan.tank, self._plan.cwd or working_directory())
         if is_new:
             self._limit, self._wake_at, due = limit, policy.wake_time(limit, own), False
@@ -92,13 +92,12 @@ class Supervision:
             output.bell()
 
     def _took_up_the_session(self) -> bool:
-        path = self._watcher.path
-        return path is not None and (files.modified_at(path) or 0) > self._started
+        return self._watcher.has_changed_since(self._started)
 
     def _at_limit(self) -> AtLimit | None:
         fleet, plan = Fleet(), self._plan
         session = self._watcher.session(fleet)
-        flags = HANDS_FREE.require(plan.tank.engine).lasting_flags(plan.request)
+        flags = ENGINES[plan.tank.engine].launch.lasting_flags(plan.request)
         return session and AtLimit(fleet, session, flags)
 
     def _after_ending(self, move: LimitAction) -> LaunchPlan | None:
@@ -110,10 +109,8 @@ class Supervision:
         self._finder.after_exit()
         self._watcher.poll(search=True)
         limit, plan = self._watcher.reason_to_move(chosen_by_clikae=False), self._plan
-        if plan.carried and plan.resumes and self._watcher.path == Path(plan.resumes):
-            if self._took_up_the_session() and HANDS_FREE.require(plan.tank.engine).rejected_reasoning(
-                self._watcher.path
-            ):
+        if plan.carried and plan.resumes and self._watcher.location == plan.resumes:
+            if self._took_up_the_session() and ENGINES[plan.tank.engine].sessions.rejected_reasoning(plan.resumes):
                 at_limit = self._at_limit()
                 return at_limit.offer_brief(can_ask=plan.interactive) if at_limit else None
             if code > 0 and not self._watcher.saw_anything:
@@ -123,6 +120,6 @@ class Supervision:
                     "that check. The source is as it was."
                 )
         if limit and plan.interactive and prompts.can_ask() and (at_limit := self._at_limit()):
-            self._watcher.note_as_witnessed(Fleet().store)
+            self._watcher.record_failure(Fleet())
             return at_limit.go_on(unattended=False)
         return None

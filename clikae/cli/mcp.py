@@ -5,8 +5,7 @@ from contextlib import suppress
 
 import click
 
-from clikae.adapters.abilities import SETUP
-from clikae.adapters.registry import engine_named
+from clikae.adapters.registry import ENGINES, engine_named
 from clikae.cli import output, prompts
 from clikae.cli.parsing import json_option, spelt_out, yes_option
 from clikae.model.formatting import count
@@ -27,7 +26,8 @@ def mcp(context: click.Context) -> None:
 
 
 def _ai_engine(word: str) -> str:
-    SETUP.require(engine := engine_named(word).name)
+    engine = engine_named(word).name
+    ENGINES[engine].require_ai()
     return engine
 
 
@@ -125,5 +125,5 @@ def list_servers(engine: str | None = None, as_json: bool = False) -> None:
 def _names_in(tank: Tank) -> set[str]:
     with suppress(UnreadableError):
         return set(servers.servers_of(tank))
-    output.warn(f"The MCP servers of {tank.key} cannot be read: {SETUP.require(tank.engine).server_table(tank).path}")
+    output.warn(f"The MCP servers of {tank.key} cannot be read: {ENGINES[tank.engine].setup.server_table(tank).path}")
     return set()

@@ -2,7 +2,6 @@ from __future__ import annotations
 
 import click
 
-from clikae.adapters.abilities import SETUP
 from clikae.adapters.registry import ENGINES, USUAL, engine_named
 from clikae.cli import output, prompts
 from clikae.cli.parsing import json_option, spelt_out, yes_option
@@ -77,7 +76,7 @@ def join(fleet: Fleet, tank: Tank, group: str, yes: bool = False, no_merge: bool
     if unmerged:
         rest = merging.merge(Changes(), tank, merging.own_memories(tank), folder)
         output.write("Its own memory stays where it is, " + ("and --yes merges it." if rest else "and is merged."))
-    if SETUP.require(tank.engine).memory_note(tank) is None:
+    if ENGINES[tank.engine].setup.memory_note(tank) is None:
         output.write(
             f"This holds when clikae starts {tank.engine}. Under an alias or `clikae env`, it has its own memory."
         )
@@ -94,7 +93,8 @@ def status(words: tuple[str, ...] = (), as_json: bool = False) -> None:
     fleet, (engine, name) = Fleet(), spelt_out(words)
     tanks = fleet.ai_tanks
     if engine or as_json:
-        SETUP.require(engine := engine_named(engine or USUAL).name)
+        engine = engine_named(engine or USUAL).name
+        ENGINES[engine].require_ai()
         tanks = [fleet.get(engine, name)] if name else sorted(fleet.of(engine))
     rows = [_row(fleet, tank) for tank in tanks]
     if as_json:

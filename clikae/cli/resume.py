@@ -71,7 +71,7 @@ def _matching(index: Index, words: Sequence[str]) -> list[Session]:
     if by_id and (len(words[0]) >= 8 or by_id[0].id == words[0] or "@" in words[0]):
         return by_id
     by_text = index.sessions(Filter(terms_of_arguments(words)), _LISTED)
-    return list({session.file: session for session in [*by_id, *by_text]}.values())
+    return list({session.location: session for session in [*by_id, *by_text]}.values())
 
 
 def _resume(fleet: Fleet, session: Session, args: Sequence[str], tmux: bool | None) -> None:

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import click
 
-from clikae.adapters.abilities import SETUP
-from clikae.adapters.registry import USUAL, engine_named
+from clikae.adapters.registry import ENGINES, USUAL, engine_named
 from clikae.cli import output, tables
 from clikae.cli.parsing import json_option, spelt_out
 from clikae.model.formatting import count
@@ -97,7 +96,7 @@ def _row(fleet: Fleet, tank: Tank) -> Record:
     def state(item: str) -> str | None:
         if sources.get(item) == tank:
             return "source"
-        known = SETUP.require(tank.engine).shareables().get(item)
+        known = ENGINES[tank.engine].setup.shareables().get(item)
         given = record_at(received, item)
         arrived = known and item in sources and given.get("shared") and items.is_there(known, tank, given)
         return "shared" if arrived or sync.has_link_from_init(tank, item) else None

@@ -33,7 +33,7 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
     conversation = conversation_of(session, None if full or as_json else _OUTPUT_CHARACTERS)
     for what in ("damaged line", "oversized line"):
         if count := conversation.left_out[what]:
-            output.warn(f"Skipped {formatting.count(count, what)} in {session.file}.")
+            output.warn(f"Skipped {formatting.count(count, what)} in {session.location}.")
     if as_json:
         output.as_json(json_output.conversation_json(session, conversation.steps) | {"origin": origin})
         return

@@ -6,8 +6,6 @@ import time
 
 from clikae.adapters.registry import ENGINES
 from clikae.launch.plan import LaunchPlan, start_child
-from clikae.system import files
-from clikae.text.errors import UnreadableError
 
 _SETTLING_SECONDS = 0.5  # the engine has the machine to itself while it starts
 
@@ -17,7 +15,11 @@ def supervise(plan: LaunchPlan) -> int:
     hopped = False
     while True:
         started, child = time.time(), start_child(plan)
-        if child.wait(_SETTLING_SECONDS) and not plan.resumes and not _recorded_anything(plan, started):
+        if (
+            child.wait(_SETTLING_SECONDS)
+            and not plan.resumes
+            and not (ENGINES[plan.tank.engine].launch.may_have_recorded_since(plan.tank, started - 0.1))
+        ):
             return child.code or 0
         try:
             from clikae.cli.handsfree import Supervision
@@ -29,11 +31,3 @@ def supervise(plan: LaunchPlan) -> int:
         if isinstance(outcome, int):
             return outcome
         plan, hopped = outcome, True
-
-
-def _recorded_anything(plan: LaunchPlan, started: float) -> bool:
-    records = files.find(plan.tank.path / ENGINES[plan.tank.engine].sessions_folder, ".jsonl", depth=3)
-    try:
-        return any(status.st_mtime > started - 0.1 for _, status in records)
-    except UnreadableError:  # raised after all the rest, and the engine cannot have written there either
-        return False

@@ -4,7 +4,7 @@ import time
 
 import click
 
-from clikae.adapters.abilities import HANDS_FREE
+from clikae.adapters.registry import ENGINES
 from clikae.cli import output
 from clikae.cli.launch import start
 from clikae.cli.limit import AtLimit, count_down
@@ -50,7 +50,7 @@ def wake(words: tuple[str, ...], waiter: bool) -> None:
 
 
 def _wake_once(fleet: Fleet, tank: Tank) -> None:
-    HANDS_FREE.require(tank.engine)
+    ENGINES[tank.engine].require_ai()
     (reading,), now = read_fuel(fleet, [tank]), time.time()
     if reading.state != "dry":
         output.write(f"{tank.key} is not dry, so there is nothing to wait for.")

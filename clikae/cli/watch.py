@@ -3,12 +3,10 @@ from __future__ import annotations
 import os
 import re
 import time
-from pathlib import Path
 
 import click
 
-from clikae.adapters.abilities import FUEL
-from clikae.adapters.registry import engine_named
+from clikae.adapters.registry import ENGINES, engine_named
 from clikae.cli import output, prompts
 from clikae.cli.launch import start
 from clikae.cli.limit import AtLimit
@@ -70,7 +68,7 @@ def watch(engine: str, name: str | None, to: str | None, auto: bool, check: bool
 
 
 def _tank(fleet: Fleet, engine: str, name: str | None) -> Tank:
-    FUEL.require(engine)
+    ENGINES[engine].require_ai()
     if name:
         return fleet.get(engine, name)
     if tank := fleet.pinned(engine_named(engine)):
@@ -106,9 +104,9 @@ def _consents(fleet: Fleet) -> bool:
 
 
 def _await_limit(fleet: Fleet, tank: Tank, pattern: re.Pattern[str] | None) -> tuple[Session, LimitWatcher]:
-    def newest_here() -> Path | None:
+    def newest_here() -> str | None:
         found = Index(fleet).sessions(Filter(cwd=working_directory(), tanks=[tank.key]), 1)
-        return found[0].path if found else None
+        return found[0].location if found else None
 
     watcher, dismissed = LimitWatcher(tank, newest_here, since=0, pattern=pattern), None
     while True:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from clikae.adapters.abilities import FUEL, ReadsFuel
+from clikae.adapters.abilities.fuel import FuelSource
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import inherited_records, live_readings, login_history
 from clikae.fuel.shared_logs import SharedLogs
@@ -25,7 +25,6 @@ from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of, read_login
 from clikae.store.store import Store, stored_key
 from clikae.system import files
-from clikae.system.jsonl import Lines
 from clikae.text.errors import UnreadableError
 
 LONGEST_LIMIT = 35 * DAY
@@ -37,7 +36,7 @@ class _Scan(NamedTuple):
 
     size: int
     changed_ns: int
-    bookmark: str
+    cursor: str
     memo: dict[str, Any]
     observations: list[Observation]
 
@@ -49,8 +48,9 @@ def path_of(store: Store, tank: Tank) -> Path:
 def gather(
     store: Store, tank: Tank, login: Login, shared: SharedLogs, now: float, problems: list[str]
 ) -> list[Observation]:
-    if (adapter := FUEL.of(tank.engine)) is None:
+    if not ENGINES[tank.engine].is_ai:
         return []
+    adapter = ENGINES[tank.engine].fuel
     account = login.account
     points = inherited_records.load(store, tank, account.identity, problems)
     is_own = ownership(store, tank, login, points.inherited)
@@ -74,10 +74,10 @@ def _is_believable(seen: Observation, now: float) -> bool:
     return seen.at < now + (CLOCK_SLACK if seen.kind in ("reply", "usage") else DAY)
 
 
-def observe_file(tank: Tank, path: Path) -> list[Observation]:
-    status = path.stat()
-    log = SessionRef(str(path), status.st_size, status.st_mtime_ns)
-    return _scan(FUEL.require(tank.engine), log, None).observations
+def observe_log(tank: Tank, location: str) -> list[Observation]:
+    """All that one log shows, whoever's it is."""
+    adapter = ENGINES[tank.engine].fuel
+    return _scan(adapter, adapter.storage.describe(location), None).observations
 
 
 def ownership(store: Store, tank: Tank, login: Login, inherited: set[float]) -> Callable[[Observation], bool]:
@@ -91,14 +91,14 @@ def ownership(store: Store, tank: Tank, login: Login, inherited: set[float]) -> 
     return is_own
 
 
-def own_in(store: Store, tank: Tank, paths: Iterable[Path]) -> list[Observation]:
+def own_in(store: Store, tank: Tank, locations: Iterable[str]) -> list[Observation]:
     """What these files say of the tank's own account."""
     login = read_login(tank, [])
     is_own = ownership(store, tank, login, inherited_records.load(store, tank, login.account.identity, []).inherited)
     shared, found = shared_logs_of(tank), []
-    for path in paths:
+    for location in locations:
         with suppress(FileNotFoundError):
-            found += shared.credited(tank, shared.tanks_sharing(tank, str(path)), observe_file(tank, path))
+            found += shared.credited(tank, shared.tanks_sharing(tank, location), observe_log(tank, location))
     return [seen for seen in found if is_own(seen)]
 
 
@@ -108,25 +108,29 @@ def shared_logs_of(tank: Tank) -> SharedLogs:
     return SharedLogs({one: account_of(one) for one in (tank, *others)})
 
 
-def note_witnessed(store: Store, tank: Tank, path: Path, seen: Observation) -> None:
+def note_witnessed(store: Store, tank: Tank, location: str, seen: Observation) -> None:
     """Keep a limit or refusal that clikae saw happen on this tank, if its file could not show later whose it was."""
     shared = shared_logs_of(tank)
-    sharers = shared.tanks_sharing(tank, str(path))
+    sharers = shared.tanks_sharing(tank, location)
     if seen not in shared.credited(tank, sharers, [seen]):
         live_readings.add(store, tank, account_of(tank).identity, [seen._replace(made_by=None)])
 
 
-def preserve(store: Store, tank: Tank, path: Path) -> None:
-    """Keep what a file says of the tank's fuel, before the file goes."""
-    if path.stat().st_mtime > time.time() - LONGEST_LIMIT and (own := own_in(store, tank, [path])):
+def preserve(store: Store, tank: Tank, session: SessionRef) -> None:
+    """Keep what a session says of the tank's fuel, before the session is deleted."""
+    if session.changed_ns / 1e9 <= time.time() - LONGEST_LIMIT:
+        return
+    own = own_in(store, tank, [session.location])
+    if own:
         point = inherited_records.CarryPoints(set(), [seen for seen in own if seen.kind != "usage"])
+        session_id = ENGINES[tank.engine].sessions.id_of(session.location)
         with store.writing():
-            inherited_records.record(store, tank, tank, account_of(tank).identity, path.stem, point)
+            inherited_records.record(store, tank, tank, account_of(tank).identity, session_id, point)
 
 
 def logs_of(tank: Tank, problems: list[str]) -> list[SessionRef]:
     """The tank's logs, newest first. A folder that cannot be read is named, and the others are still read."""
-    found, error = files.readable(FUEL.require(tank.engine).logs(tank))
+    found, error = files.readable(ENGINES[tank.engine].fuel.logs(tank))
     if error:
         problems.append(str(error))
     return sorted(found, key=lambda log: -log.changed_ns)
@@ -135,7 +139,7 @@ def logs_of(tank: Tank, problems: list[str]) -> list[SessionRef]:
 def _logged(
     store: Store, tank: Tank, is_own: Callable[[Observation], bool], shared: SharedLogs, now: float, problems: list[str]
 ) -> list[Observation]:
-    adapter = FUEL.require(tank.engine)
+    adapter = ENGINES[tank.engine].fuel
     cache = path_of(store, tank)
     known, scans = _load(cache), {}
     found: list[Observation] = []
@@ -145,13 +149,13 @@ def _logged(
         if log.changed_ns / 1e9 < horizon:
             break
         try:
-            scans[log.path] = scan = _scan(adapter, log, known.get(log.path))
+            scans[log.location] = scan = _scan(adapter, log, known.get(log.location))
         except FileNotFoundError:
             continue
         except OSError as error:
-            problems.append(str(files.unreadable(log.path, error)))
+            problems.append(str(files.unreadable(log.location, error)))
             continue
-        credited = shared.credited(tank, shared.tanks_sharing(tank, log.path), scan.observations)
+        credited = shared.credited(tank, shared.tanks_sharing(tank, log.location), scan.observations)
         own = [seen for seen in credited if is_own(seen)]
         horizon = max([horizon, *(min(seen.at, now - WEEK) for seen in own if seen.kind == "reply")])
         found += own
@@ -160,13 +164,13 @@ def _logged(
     return found
 
 
-def _scan(adapter: ReadsFuel, log: SessionRef, before: _Scan | None) -> _Scan:
+def _scan(adapter: FuelSource, log: SessionRef, before: _Scan | None) -> _Scan:
     if before and before[:2] == (log.size, log.changed_ns):
         return before
-    lines = Lines(log.path, before.bookmark if before else None)
-    memo, earlier = (dict(before.memo), before.observations) if before and lines.start else ({}, [])
+    lines = adapter.storage.read_since(log.location, before.cursor if before else None)
+    memo, earlier = (dict(before.memo), before.observations) if before and lines.is_continued else ({}, [])
     observations = condensed([*earlier, *adapter.observe(log, lines, memo)])
-    return _Scan(log.size, log.changed_ns, lines.bookmark(), memo, observations)
+    return _Scan(log.size, log.changed_ns, lines.cursor(), memo, observations)
 
 
 def _seal(body: str) -> str:
@@ -179,8 +183,8 @@ def _load(cache: Path) -> dict[str, _Scan]:
         seal, _, body = (files.read_text(cache) or "").partition("\n")
         if seal == _seal(body):
             return {
-                path: _Scan(size, changed_ns, bookmark, memo, [Observation(*seen) for seen in observations])
-                for path, (size, changed_ns, bookmark, memo, observations) in json.loads(body).items()
+                path: _Scan(size, changed_ns, cursor, memo, [Observation(*seen) for seen in observations])
+                for path, (size, changed_ns, cursor, memo, observations) in json.loads(body).items()
             }
     return {}
 

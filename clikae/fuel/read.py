@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from pathlib import Path
 
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import collect
@@ -68,7 +67,7 @@ def shared_folders(fleet: Fleet) -> list[tuple[str, str, list[Tank]]]:
         links = SharedLogs(dict.fromkeys(tanks, Account()))
         tops = {ENGINES[engine].sessions_folder}
         for tank in tanks:
-            tops |= {top_folder(tank, log.path) for log in collect.logs_of(tank, [])}
+            tops |= {top_folder(tank, log.location) for log in collect.logs_of(tank, [])}
         for top in sorted(tops):
             for tank, link, target in links.links_under(top):
                 if others := links.other_tanks_through(tank, link, top):
@@ -76,9 +75,9 @@ def shared_folders(fleet: Fleet) -> list[tuple[str, str, list[Tank]]]:
     return found
 
 
-def last_to_use(tanks: Sequence[Tank], path: Path) -> Tank | None:
+def last_to_use(tanks: Sequence[Tank], location: str) -> Tank | None:
     """Which of the tanks that share a session's file ran its last turn. None if the file does not show it."""
-    turns = [seen for seen in collect.observe_file(tanks[0], path) if seen.kind != "usage"]
+    turns = [seen for seen in collect.observe_log(tanks[0], location) if seen.kind != "usage"]
     if not turns:
         return None
     authors, is_certain = collect.shared_logs_of(tanks[0]).authors(turns[-1], list(tanks))

@@ -6,7 +6,6 @@ import re
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
-from clikae.adapters.abilities import HANDS_FREE, HEADLESS, RESUME
 from clikae.adapters.registry import ENGINES
 from clikae.jobs.artifact import Artifact
 from clikae.jobs.run import Run, Verdict, new_run_id
@@ -63,7 +62,7 @@ class Audience(Protocol):
 
 
 def check_prompt(engine: str, prompt: str) -> None:
-    if objection := HEADLESS.require(engine).objection(prompt):
+    if objection := ENGINES[engine].headless.why_too_long(prompt):
         raise ClikaeError(f"The prompt cannot be sent: {objection}", "Put the bulk in a file, and name that in it.")
 
 
@@ -185,8 +184,8 @@ class Burn:
     def _note_work(self) -> None:
         from clikae.sessions.index import Index, conversation_of
 
-        if self.last and (path := self.last.session_file()):
-            session = Index(self._fleet).of_file(self.last.tank, str(path))
+        if self.last and (path := self.last.session_location()):
+            session = Index(self._fleet).at_location(self.last.tank, path)
             if session and any(step.kind in ("reply", "tool") for step in conversation_of(session).steps):
                 self._work = session
 
@@ -213,15 +212,15 @@ class Burn:
         if task.prompt:
             command = self._built(task._replace(prompt=GO_ON), run_id)
         else:
-            command = Command(HANDS_FREE.require(tank.engine).with_prompt(task.extra, GO_ON, None), task.cwd)
+            command = Command(ENGINES[tank.engine].launch.with_prompt(task.extra, GO_ON, None), task.cwd)
         there = work if work.tank.key == tank.key else copy_session.transfer(self._fleet.store, work, tank)[0]
         self._moved(work.tank, f"resume {work.id}", "The session resumes with the work so far")
-        return command._replace(args=RESUME.require(tank.engine).resume_args(there, command.args, there is not work))
+        return command._replace(args=ENGINES[tank.engine].launch.resume_args(there, command.args, there is not work))
 
     def _built(self, task: Task, run_id: str) -> Command:
         if not task.prompt:
             return Command(list(task.extra), task.cwd)
-        return HEADLESS.require(self.tank.engine).command(self.tank, task, run_id)
+        return ENGINES[self.tank.engine].headless.command(self.tank, task, run_id)
 
     def _moved(self, source: Tank, how: str, sentence: str) -> None:
         self._audience.tell(f"{sentence} on {self.tank.key}.")

@@ -10,8 +10,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass
 from pathlib import Path
 
-from clikae.adapters.abilities import HEADLESS
-from clikae.adapters.registry import SPELLINGS
+from clikae.adapters.registry import ENGINES, SPELLINGS
 from clikae.jobs.burn import check_prompt
 from clikae.jobs.run import Run, new_run_id
 from clikae.model.job import Task
@@ -68,7 +67,7 @@ def prepare(fleet: Fleet, legs: Sequence[Leg], task: Task) -> None:
         if tank and not leg.status:
             check_prompt(tank.engine, task.prompt)
             try:
-                command = HEADLESS.require(tank.engine).command(tank, task, run_id := new_run_id(tank, "conduct"))
+                command = ENGINES[tank.engine].headless.command(tank, task, run_id := new_run_id(tank, "conduct"))
                 leg.run, leg.caveat = Run(fleet, tank, run_id, command), command.caveat
             except (ClikaeError, OSError) as error:
                 leg.status, leg.detail = "FAILED", explained(error).cause
@@ -77,7 +76,7 @@ def prepare(fleet: Fleet, legs: Sequence[Leg], task: Task) -> None:
 def _obstacle(fleet: Fleet, leg: Leg, tank: Tank | None) -> tuple[str | None, str | None]:
     if tank is None or not tank.path.is_dir():
         return "NOTANK", None
-    if HEADLESS.of(leg.engine) is None:
+    if not SPELLINGS[leg.engine].is_ai:
         return "NORECIPE", None
     if find_program(leg.engine) is None:
         return "NOPATH", None

@@ -8,10 +8,9 @@ import re
 import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from clikae.adapters.abilities import FUEL, HANDS_FREE, HEADLESS, SESSIONS
+from clikae.adapters.registry import ENGINES
 from clikae.fuel import collect, live_readings
 from clikae.jobs import logs
 from clikae.launch.plan import plan_launch, program_of
@@ -23,12 +22,12 @@ from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
-from clikae.system import files, logged_process
-from clikae.system.jsonl import Lines, parse
+from clikae.system import files, log, logged_process
+from clikae.system.jsonl import parse
 from clikae.text.errors import ClikaeError
 
 if TYPE_CHECKING:
-    from clikae.failover.limit_watcher import ProcessFinder
+    from clikae.sessions.finder import SessionFinder
 
 RunOutcome = Literal["done", "dry", "signed_out", "timed_out", "refused", "failed"]
 
@@ -56,12 +55,12 @@ class Run:
         self, fleet: Fleet, tank: Tank, run_id: str, command: Command, *, structured: bool = True, plain: bool = False
     ) -> None:
         self._fleet, self._command, self._structured = fleet, command, structured
-        self._adapter = HEADLESS.require(tank.engine)
+        self._adapter = ENGINES[tank.engine].headless
         self._plan = plan_launch(fleet, tank, command.args, str(command.cwd), plain=plain)
         self._plain = bytearray()
-        self._finder: ProcessFinder | None = None
+        self._finder: SessionFinder | None = None
         self._search_at = 0.0
-        self.tank, self.id, self.run_output = tank, run_id, RunOutput(session_file=self.session_file)
+        self.tank, self.id, self.run_output = tank, run_id, RunOutput(session_location=self.session_location)
         self.log = logs.path_of(fleet.store, run_id)
         self.warnings = [*self._plan.warnings, *filter(None, [command.caveat])]
         self.started = time.time()
@@ -82,9 +81,9 @@ class Run:
         argv, stdin = [program, *self._plan.argv[1:]], os.fsencode(self._command.stdin)
         self.started = self.run_output.started = time.time()
         try:
-            with logs.writing(self.log) as log:
+            with logs.writing(self.log) as log_file:
                 ending = logged_process.run(
-                    self.id, argv, environment, self._command.cwd, stdin, log, self._on_line, tick
+                    self.id, argv, environment, self._command.cwd, stdin, log_file, self._on_line, tick
                 )
             self._adapter.conclude(self.run_output, self._plain.decode(errors="replace"), ending.errors)
         except OSError as error:
@@ -104,21 +103,20 @@ class Run:
 
     def _look_for_session(self, pid: int) -> None:
         if not self._structured and time.monotonic() >= self._search_at:
-            from clikae.failover.limit_watcher import ProcessFinder
+            from clikae.sessions.finder import SessionFinder
 
-            self._finder = self._finder or ProcessFinder(self.tank, pid, self.started, None)
+            self._finder = self._finder or SessionFinder(self.tank, pid, self.started, None)
             self._finder()
             self._search_at = time.monotonic() + _SEARCH_SECONDS
 
-    def session_file(self) -> Path | None:
+    def session_location(self) -> str | None:
         if self._finder:
             self._finder.after_exit()
             return self._finder()
-        sessions = SESSIONS.require(self.tank.engine)
-        found, _ = files.readable(sessions.session_files(self.tank))  # ours is not in a folder that cannot be read
-        own = [file for file in found if sessions.id_of(file.path) == self.run_output.session_id]
-        newest = max(own, key=lambda file: file.changed_ns, default=None)
-        return Path(newest.path) if newest else None
+        from clikae.sessions.finder import locate
+
+        session_id = self.run_output.session_id
+        return locate(self.tank, [session_id]) if session_id else None
 
     def _report(self) -> None:
         if self.run_output.observations:
@@ -129,20 +127,23 @@ class Run:
 
     def _recorded_failure(self) -> Observation | None:
         """The limit or refusal with which the engine's own record of this run, and no other, ends."""
+        fuel = ENGINES[self.tank.engine].fuel
         try:
             if self._command.own_log:
-                return _final_failure(collect.observe_file(self.tank, self._command.own_log))
-            if (session := self.session_file()) is None:
+                return _final_failure(collect.observe_log(self.tank, str(self._command.own_log)))
+            session = self.session_location()
+            if session is None:
                 return None
-            path, mark = HANDS_FREE.require(self.tank.engine).record_of(self.tank, session)
-            log, lines = SessionRef(str(path), 0, time.time_ns()), (line for line in Lines(path) if mark in line)
-            found = FUEL.require(self.tank.engine).observe(log, lines, {})
+            location, mark = fuel.log_of(self.tank, session)
+            own = (record for record in fuel.storage.read_since(location) if mark in record)
+            found = fuel.observe(SessionRef(location, 0, time.time_ns()), own, {})
             failure = _final_failure(seen for seen in found if seen.at >= self.started)
-        except OSError:  # with no record to read, the run is judged by its output, and so is never taken for dry
+        except OSError as error:  # the run is then judged by its output, so it is never taken for dry
+            log.swallowed(error)
             return None
         if failure:
-            with suppress(ClikaeError, OSError):  # the job's result matters more than the gauge
-                collect.note_witnessed(self._fleet.store, self.tank, path, failure)
+            with log.ignoring(ClikaeError, OSError):  # the job's result matters more than the reading
+                collect.note_witnessed(self._fleet.store, self.tank, location, failure)
         return failure
 
     def _judge(self, ending: logged_process.ProcessExit, *, overdue: bool, pattern: re.Pattern[str] | None) -> Verdict:

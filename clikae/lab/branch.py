@@ -6,10 +6,9 @@ import math
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
 from typing import NamedTuple
 
-from clikae.adapters.abilities import BRANCH, CARRY, IMPORT, SESSIONS
+from clikae.adapters.registry import ENGINES, engines_that
 from clikae.lab import origins, patches
 from clikae.lab.patches import Patches
 from clikae.model.branch_point import BranchPoint, NotNativeError, PathRewrite
@@ -21,7 +20,7 @@ from clikae.model.tank import Tank
 from clikae.relay import carry, copy_session, importing
 from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.store.fleet import Fleet
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import ClikaeError, CodedError
 
 # It does not name the source, where the model could read what came after the cut.
 _NOTE = "This conversation was imported. Its earlier tool calls may name another program's tools: use your own."
@@ -42,12 +41,12 @@ class Branch(NamedTuple):
 def check_target(source: Session, target: Tank) -> None:
     if target != source.tank:
         carry.check_target(source.tank, target)
-    BRANCH.require(target.engine)
+    require_branching(target.engine)
 
 
 def pass_on_trust(source: Session, target: Tank) -> None:
     if source.cwd and target != source.tank and target.engine == source.tank.engine:
-        CARRY.require(target.engine).pass_on_trust(source.tank, target, source.cwd)
+        ENGINES[target.engine].writer.pass_on_trust(source.tank, target, source.cwd)
 
 
 def write(
@@ -61,7 +60,7 @@ def write(
     move: PathRewrite | None,
 ) -> Branch:
     """The branch holds `count` steps. That is one short of `at` when a replay is to send that prompt itself."""
-    source, path, losses = transcript.session, None, None
+    source, location, losses = transcript.session, None, None
     title = f"{shorten(source.title, 80)} (branch at step {at})"
     changes = {number: patch for number, patch in changes.items() if number <= count}
     with fleet.store.writing():
@@ -70,18 +69,18 @@ def write(
                 copy_session.record_carry_point(fleet.store, source, target)
                 pass_on_trust(source._replace(cwd=source.cwd or cwd), target)
             with suppress(NotNativeError):
-                path = BRANCH.require(target.engine).write(
-                    source.path, target, _cut(transcript, count, changes, title, cwd, move)
+                location = ENGINES[target.engine].writer.write_branch(
+                    source.location, target, _branch_point(transcript, count, changes, title, cwd, move)
                 )
-        if path is None:
-            path, losses = _import(fleet, transcript, count, changes, target, title, cwd, move)
-    session_id = SESSIONS.require(target.engine).id_of(str(path))
+        if location is None:
+            location, losses = _import(fleet, transcript, count, changes, target, title, cwd, move)
+    session_id = ENGINES[target.engine].sessions.id_of(location)
     origins.record(fleet.store, session_id, source, at, changes, move)
-    session = source._replace(id=session_id, tank=target, file=str(path), cwd=cwd, title=title, copies=(target.key,))
+    session = source._replace(id=session_id, tank=target, location=location, cwd=cwd, title=title, copies=(target.key,))
     return Branch(session, source, at, losses)
 
 
-def _cut(
+def _branch_point(
     transcript: FullTranscript, count: int, changes: Patches, title: str, cwd: str, move: PathRewrite | None
 ) -> BranchPoint:
     outline = transcript.steps.outline
@@ -111,7 +110,7 @@ def _import(
     title: str,
     cwd: str,
     move: PathRewrite | None,
-) -> tuple[Path, str]:
+) -> tuple[str, str]:
     def step_at(number: int) -> Step:
         step = patches.applied(transcript.steps[number - 1], changes.get(number))._replace(origin=number)
         if move and (call := step.tool):
@@ -123,4 +122,10 @@ def _import(
     if lost := {n for n, patch in changes.items() if patch.text is not None} - {step.origin for step in imported.steps}:
         cause = f"Step {min(lost)} is too far back to fit in an import"
         raise ClikaeError(cause, "Branch at an earlier step, or raise carry.import_bytes in config.toml.")
-    return IMPORT.require(target.engine).write(target, imported), losses
+    return ENGINES[target.engine].writer.write_import(target, imported), losses
+
+
+def require_branching(engine: str) -> None:
+    if not ENGINES[engine].writer.can_branch:
+        able = engines_that(lambda other: other.writer.can_branch)
+        raise CodedError("cannot_branch", engine=engine, able=able)

@@ -10,7 +10,7 @@ import hashlib
 import json
 from pathlib import Path
 
-from clikae.adapters.misread import was_misread
+from clikae.adapters.registry import ENGINES
 from clikae.model.conversation import Step
 from clikae.model.json_access import number_at
 from clikae.sessions.spooled_transcript import FullTranscript
@@ -30,7 +30,7 @@ def check(folder: Path, transcript: FullTranscript, at: int) -> None:
     """Raises an error unless steps 1 to `at` are still those that the experiment in this folder began from."""
     path, advice = folder / _NAME, _START_AGAIN.format(transcript.session.id)
     if not files.exists(path):
-        if was_misread(transcript.session, transcript.facts, transcript.steps[:at]):
+        if _was_misread(transcript, at):
             cause = f"This experiment was begun by an older clikae, which misread the session up to step {at}"
             raise ClikaeError(f"{cause}, so that step has changed", advice)
         return
@@ -53,3 +53,11 @@ def _hash(step: Step) -> str:
     """Without a call's output, which grok words differently once it has compacted."""
     facts = (step.kind, step.text, step.tool and (step.tool.name, step.tool.arguments))
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
+
+
+def _was_misread(transcript: FullTranscript, at: int) -> bool:
+    session, steps, facts = transcript
+    last = max(step.origin for step in steps.outline[:at])
+    if any(number <= last for number in facts.repeated):  # that version read a repeat as a new step
+        return True
+    return ENGINES[session.tank.engine].sessions.was_misread(session.location, facts, steps[:at])

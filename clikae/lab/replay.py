@@ -8,8 +8,8 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.adapters import hooks, tool_calls
-from clikae.adapters.abilities import REPLAY, RESUME
+from clikae.adapters import tool_calls
+from clikae.adapters.registry import ENGINES
 from clikae.jobs.burn import check_prompt
 from clikae.jobs.run import Run, Verdict, new_run_id
 from clikae.lab import branch, origins, patches, scratch, tool_hook, virtualenvs
@@ -101,13 +101,13 @@ def replay(fleet: Fleet, spec: ReplaySpec, tank: Tank, goes_on: Callable[[Run], 
                 fixtures = [one._replace(command=move.applied(one.command)) for one in spec.fixtures]
                 Recording(work).create(fixtures, _results(spec, move))
             task = Task(move.applied(prompt or GO_ON), [copy], cwd, timeout=spec.timeout, extra=spec.extra)
-            take = ReplayTask(
+            replay_task = ReplayTask(
                 task, spec.transcript.steps.outline[kept[-1] - 1].kind == "tool", spec.model, hook, work, move
             )
             with fleet.store.writing():  # before the command, which may depend on it
                 branch.pass_on_trust(source, tank)
             with starter(fleet, tank, _ASKING_SECONDS) as start:
-                command = REPLAY.require(tank.engine).command(tank, take, start)
+                command = ENGINES[tank.engine].headless.replay_command(tank, replay_task, start)
             if not hook:
                 variables = virtualenvs.variables(copy, project.originals)
                 command = command._replace(variables={**variables, **command.variables})
@@ -115,7 +115,7 @@ def replay(fleet: Fleet, spec: ReplaySpec, tank: Tank, goes_on: Callable[[Run], 
             if held:
                 made = branch.write(fleet, spec.transcript, spec.at, held[-1], spec.patches, tank, str(cwd), move)
                 replays.name_session(folder, made.session.id)
-                args = RESUME.require(tank.engine).resume_args(made.session, command.args, tank != source.tank)
+                args = ENGINES[tank.engine].launch.resume_args(made.session, command.args, tank != source.tank)
                 command = command._replace(args=args)
             else:
                 made = Branch(source._replace(id="", tank=tank, cwd=str(cwd)), source, spec.at)
@@ -126,8 +126,8 @@ def replay(fleet: Fleet, spec: ReplaySpec, tank: Tank, goes_on: Callable[[Run], 
         try:
             verdict = run.to_end(spec.timeout, lambda: goes_on(run))
         finally:
-            if not held and run.run_output.session_id and (path := run.session_file()):
-                made = made._replace(session=made.session._replace(id=run.run_output.session_id, file=str(path)))
+            if not held and run.run_output.session_id and (location := run.session_location()):
+                made = made._replace(session=made.session._replace(id=run.run_output.session_id, location=location))
             if made.session.id:  # again, with the time that it ended and the patch of the prompt that was sent
                 replays.name_session(folder, made.session.id)
                 origins.record(fleet.store, made.session.id, source, spec.at, spec.patches, move)
@@ -153,11 +153,11 @@ def _results(spec: ReplaySpec, move: PathRewrite) -> Iterator[tuple[CommandResul
                 yield CommandResult(move.applied(command), move.applied(output), code), number > spec.at
 
 
-def _never_offered(session: Session, spec: ReplaySpec, run_output: Sequence[Record]) -> list[Record]:
+def _never_offered(session: Session, spec: ReplaySpec, misses: Sequence[Record]) -> list[Record]:
     """The engine turns down a call of a tool that was withheld, such as an MCP server's, without asking the hook."""
     old = {step.tool.id for step in spec.transcript.steps.outline if step.tool}
-    known, steps = [miss["input"] for miss in run_output], read_full_transcript(session).steps
+    known, steps = [miss["input"] for miss in misses], read_full_transcript(session).steps
     turn = max((n for n, step in enumerate(steps.outline) if step.kind == "prompt"), default=0)
     calls = (call for step in steps[turn:] if (call := step.tool) and call.id not in old and call.input not in known)
-    refused = ((hooks.withheld_tool(call), call.input) for call in calls)
+    refused = ((tool_calls.withheld_tool(call), call.input) for call in calls)
     return [{"tool": tool, "input": given, "reason": tool_hook.NOT_OFFERED} for tool, given in refused if tool]

@@ -10,8 +10,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from clikae.adapters import hooks
-from clikae.adapters.tool_calls import EDITORS
+from clikae.adapters import hooks, tool_calls
 from clikae.lab.recording import Recording
 from clikae.model.conversation import CommandResult
 from clikae.model.json_access import Record
@@ -30,7 +29,7 @@ def decide(scratch: Path, copy: Path, call: hooks.Call) -> Record | None:
     recording = Recording(scratch)
     if call.is_cut_short:
         reason: str | None = "it is too long to check"
-    elif (shell := hooks.shell_command(call.tool, call.arguments)) is None:
+    elif (shell := tool_calls.shell_command(call.tool, call.arguments)) is None:
         reason = _objection(copy, call)
     elif result := recording.result_of(shell):
         return hooks.substitution(call.arguments, _playback(scratch, result))
@@ -43,14 +42,14 @@ def decide(scratch: Path, copy: Path, call: hooks.Call) -> Record | None:
 
 
 def _objection(copy: Path, call: hooks.Call) -> str | None:
-    if (paths := hooks.files_touched(call.tool, call.arguments)) is None:
+    if (paths := tool_calls.files_touched(call.tool, call.arguments)) is None:
         return NOT_OFFERED
     for path in paths:
         place = files.real(Path(call.cwd or os.getcwd(), os.path.expanduser(path)))
         if not place.is_relative_to(copy):
             return "it names a file outside the copy"
         # The engines run git by themselves, and its settings can name a program.
-        if call.tool in (*EDITORS, "apply_patch") and ".git" in map(str.lower, place.relative_to(copy).parts):
+        if not tool_calls.only_reads(call.tool) and ".git" in map(str.lower, place.relative_to(copy).parts):
             return "it would write in .git"
     return None
 

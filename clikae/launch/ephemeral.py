@@ -9,7 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from clikae.adapters.abilities import EPHEMERAL, FUEL
+from clikae.adapters.registry import ENGINES, engines_that
 from clikae.fuel import collect, live_readings
 from clikae.launch import prelaunch
 from clikae.launch.plan import plan_launch, program_of, start_child
@@ -19,22 +19,22 @@ from clikae.sessions import tank_processes
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
 from clikae.system import files, processes, programs
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import ClikaeError, CodedError
 
 _LOOK_SECONDS = 3
 
 
 def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], None]) -> int:
     """Returns the engine's exit code, or minus the signal that ended it."""
-    adapter = EPHEMERAL.require(tank.engine, "Launch without --ephemeral.")
+    require_ephemeral(tank.engine)
     program_of(tank.engine)
     files.make_private_folder(folder := fleet.store.cache / "ephemeral")
     _sweep(fleet, folder)
     scratch = Path(tempfile.mkdtemp(prefix=f"{os.getpid()}+{tank.engine}+{tank.name}+", dir=folder))
     seen: list[SessionRef] = []
     try:
-        disguise = adapter.disguise(tank, args, scratch)
-        plan = plan_launch(fleet, tank, disguise.args, plain=True)
+        overrides = ENGINES[tank.engine].launch.ephemeral(tank, args, scratch)
+        plan = plan_launch(fleet, tank, overrides.args, plain=True)
         here = prelaunch.binding_warnings(fleet, tank, programs.working_directory())
         if programs.working_directory() == os.path.realpath(Path.home()):
             here.append("In your home folder, your own files count as the project's, and may be read after all.")
@@ -42,10 +42,10 @@ def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], Non
             *plan.warnings,
             *here,
             *prelaunch.restore_stashes(tank),
-            f"An ephemeral run. {disguise.description}",
+            f"An ephemeral run. {overrides.description}",
         ):
             tell(line)
-        child = start_child(plan._replace(environment=plan.environment | disguise.variables))
+        child = start_child(plan._replace(environment=plan.environment | overrides.variables))
         while not child.wait(_LOOK_SECONDS):
             seen = _pass_on_readings(fleet, tank, scratch, seen)
         return child.code or 0
@@ -56,10 +56,10 @@ def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], Non
 
 def _pass_on_readings(fleet: Fleet, tank: Tank, scratch: Path, seen: list[SessionRef]) -> list[SessionRef]:
     """Returns the logs as they were read."""
-    adapter = FUEL.require(tank.engine)
+    adapter = ENGINES[tank.engine].fuel
     with suppress(ClikaeError, OSError):  # the run matters more than the gauge
         if (logs := list(adapter.logs(tank._replace(path=scratch)))) != seen:
-            found = [one for log in logs for one in collect.observe_file(tank, Path(log.path))]
+            found = [one for log in logs for one in collect.observe_log(tank, log.location)]
             if found := [one._replace(source="ephemeral run") for one in adapter.reconcile(tank, found)]:
                 live_readings.add(fleet.store, tank, account_of(tank).identity, found)
         return logs
@@ -77,3 +77,9 @@ def _sweep(fleet: Fleet, folder: Path) -> None:
                     if tank.name == name:
                         _pass_on_readings(fleet, tank, left.path, [])
                 shutil.rmtree(left.path)
+
+
+def require_ephemeral(engine: str) -> None:
+    if not (ENGINES[engine].is_ai and ENGINES[engine].launch.can_be_ephemeral):
+        able = engines_that(lambda other: other.launch.can_be_ephemeral)
+        raise CodedError("cannot_be_ephemeral", engine=engine, able=able)

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
-from clikae.adapters.abilities import LAUNCH, RESUME
 from clikae.adapters.registry import ENGINES
 from clikae.launch import prelaunch
 from clikae.launch.environment import for_launch
@@ -36,8 +35,8 @@ class LaunchPlan(NamedTuple):
 
     @property
     def interactive(self) -> bool:
-        adapter = LAUNCH.of(self.tank.engine)
-        return adapter is not None and adapter.opens_interface(self.request) and programs.on_terminal()
+        engine = ENGINES[self.tank.engine]
+        return engine.is_ai and engine.launch.opens_interface(self.request) and programs.on_terminal()
 
     def __repr__(self) -> str:  # the environment can hold secrets
         return f"Plan({self.tank.key})"
@@ -67,7 +66,8 @@ def plan_launch(
     where = cwd or programs.working_directory()
     environment, removed = for_launch(fleet, tank)
     request, args = list(args), [*ENGINES[tank.engine].arguments_for(tank), *args]
-    if adapter := LAUNCH.of(tank.engine):
+    if ENGINES[tank.engine].is_ai:
+        adapter = ENGINES[tank.engine].launch
         tapped = fleet.settings.status_line and (has_terminal or programs.on_terminal()) and not plain
         tap = shlex.join(programs.own_command("statusline", TAP, tank.key)) if tapped else None
         args, variables = adapter.prepare(
@@ -96,10 +96,10 @@ def plan_launch(
 def plan_resume(fleet: Fleet, session: "Session", args: Sequence[str] = (), *, carried: bool = False) -> LaunchPlan:
     """Resume a session on its tank, in its recorded directory."""
     engine = session.tank.engine
-    adapter = RESUME.require(engine, f"Run {engine} directly.")
+    adapter = ENGINES[engine].launch
     cwd = session.cwd if session.cwd and os.path.isdir(session.cwd) else None
     plan = plan_launch(fleet, session.tank, adapter.resume_args(session, args, carried), cwd)
-    return plan._replace(resumes=session.file, carried=carried)
+    return plan._replace(resumes=session.location, carried=carried)
 
 
 def run(plan: LaunchPlan) -> NoReturn:

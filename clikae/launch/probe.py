@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from clikae.launch.plan import plan_launch, program_of
 from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
-from clikae.system.stdio_rpc import Dialogue
+from clikae.system.stdio_rpc import Dialogue, StartEngine
 
 
 @contextmanager
-def starter(fleet: Fleet, tank: Tank, timeout: float) -> Iterator[Callable[[Sequence[str]], Dialogue]]:
+def starter(fleet: Fleet, tank: Tank, timeout: float) -> Iterator[StartEngine]:
     program = program_of(tank.engine)
     # An empty directory, so that no project's settings or hooks take part.
     with tempfile.TemporaryDirectory(prefix="clikae-") as nowhere:

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from clikae.adapters.abilities import REFRESH
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import live_readings
 from clikae.fuel.read import read_fuel
@@ -39,7 +38,7 @@ def _refresh(fleet: Fleet, tank: Tank, timeout: float) -> str | None:
     if not is_in_use(fleet, tank):
         return f"{tank.engine} can be asked only about the active tank"
     try:
-        adapter = REFRESH.require(tank.engine)
+        adapter = ENGINES[tank.engine].fuel
         with starter(fleet, tank, timeout) as start:
             figures = adapter.ask(tank, start)
         if not figures:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from clikae.adapters.abilities import STATUS_LINE
+from clikae.adapters.registry import ENGINES
 from clikae.fuel import live_readings
 from clikae.fuel.rules import same_period
 from clikae.model.fuel import DAY, Observation
@@ -14,11 +14,12 @@ from clikae.store.store import Store
 
 def record(store: Store, tank: Tank, payload: Record, now: float) -> list[Observation]:
     """Keep what is news in a status line's input. Returns all the figures in it."""
-    adapter = STATUS_LINE.require(tank.engine)
-    figures = [seen for seen in adapter.observe(payload, now) if (seen.resets_at or now + 1) > now]
+    line = ENGINES[tank.engine].fuel.read_status_line(payload, now)
+    figures = [seen for seen in line.figures if (seen.resets_at or now + 1) > now]
     if not figures:
         return []
-    session, progress = adapter.progress(payload)
+    session = line.session_id
+    progress = line.progress
     known = live_readings.load(store, tank)
     before = record_at(known.reporters, session)
     said = {str(seen.minutes): [seen.used_percent, seen.resets_at] for seen in figures}

@@ -6,25 +6,26 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 from itertools import accumulate
-from pathlib import Path
 
+from clikae.adapters.registry import ENGINES
 from clikae.mail import mailbox, prompts
 from clikae.mail.service import MUTES
 from clikae.model.agent import Mail
 from clikae.store import agent_records
+from clikae.store.agent_records import AgentRecord
 from clikae.store.fleet import Fleet
 from clikae.system import files
-from clikae.system.jsonl import Lines
 
 _BATCH_BYTES = 20_000
 _LOST_AFTER_SECONDS = 5
 
 
 class MailDelivery:
-    def __init__(self, fleet: Fleet, name: str, records: Callable[[], list[Path]]) -> None:
+    def __init__(self, fleet: Fleet, record: AgentRecord, records: Callable[[], list[str]]) -> None:
+        self._record, name = record, record.name
         self._store, self._cap, self._name, self._records = fleet.store, fleet.settings.wakes_per_hour, name, records
         self._handed: list[Mail] = []
-        self._bookmarks: dict[Path, str] = {}
+        self._cursors: dict[str, str] = {}
         self._seen: object = None
         self._idle_since: float | None = None
         self._is_due = False
@@ -34,7 +35,7 @@ class MailDelivery:
         """Whatever an earlier run handed over and the engine did not record is handed over again."""
         if files.exists(mailbox.path_of(self._store)):
             with mailbox.opened(self._store) as box:
-                self._handed, self._bookmarks = box.of(self._name, "handed"), {}
+                self._handed, self._cursors = box.of(self._name, "handed"), {}
             self._settle(give_up=True)
 
     def is_due(self, *, idle: bool) -> bool:
@@ -86,9 +87,9 @@ class MailDelivery:
     def _is_recorded(self, key: bytes) -> bool:
         for path in self._records():
             with suppress(OSError):  # the mail is then handed over again, which is better than losing it
-                lines = Lines(path, self._bookmarks.get(path))
+                lines = ENGINES[self._record.engine].sessions.storage.read_since(path, self._cursors.get(path))
                 found = any(key in line for line in lines)
-                self._bookmarks[path] = lines.bookmark()
+                self._cursors[path] = lines.cursor()
                 if found:
                     return True
         return False

@@ -59,7 +59,7 @@ class RunOutput:
     tool_calls: dict[str | None, str | None] = field(default_factory=dict)  # the tool of each call, by the call's id
     # For what the engine's output leaves out: when the run began, and a way to find its session's file.
     started: float = 0
-    session_file: Callable[[], Path | None] = lambda: None
+    session_location: Callable[[], str | None] = lambda: None
 
     def note_denied(self, tool: str | None) -> None:
         if (name := tool or "unknown") not in self.denied_tools:

@@ -60,7 +60,7 @@ def session_json(session: Session, open_session: OpenSession | None) -> Record:
         "updated_at": iso(session.updated_at),
         "expires_at": iso(session.expires_at),
         "bytes": session.size,
-        "path": session.file,
+        "path": session.location,
         "live": open_session and (open_session.activity or "open"),
         "copies": list(session.copies),
         "snippet": session.snippet,

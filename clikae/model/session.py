@@ -1,8 +1,7 @@
-"""A recorded session: its file, and its row in a list."""
+"""A recorded session: where it is kept, and its row in a list."""
 
 from __future__ import annotations
 
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from clikae.model.tank import Tank
@@ -19,9 +18,9 @@ def believable(moment: float, now: float) -> float:
 
 
 class SessionRef(NamedTuple):
-    """What can be known of a session without opening it. `path` is a string because there are thousands."""
+    """Where a session or a log is, and what can be known of it without opening it."""
 
-    path: str
+    location: str
     size: int
     changed_ns: int
     title: str | None = None  # for engines that keep these outside the file
@@ -29,9 +28,11 @@ class SessionRef(NamedTuple):
 
 
 class Session(NamedTuple):
+    """A recorded session, as it is listed."""
+
     id: str
     tank: Tank
-    file: str
+    location: str  # only its engine's adapter knows what this means
     cwd: str | None
     title: str
     recap: str | None
@@ -56,7 +57,3 @@ class Session(NamedTuple):
 
     def short_reference(self, length: int) -> str:
         return self.id[:length] + (f"@{self.label}" if self.label else "")
-
-    @property
-    def path(self) -> Path:
-        return Path(self.file)

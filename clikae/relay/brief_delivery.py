@@ -8,7 +8,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from clikae.adapters.abilities import HANDS_FREE, IMPORT
+from clikae.adapters.registry import ENGINES
 from clikae.model.conversation import Step
 from clikae.model.imported import CannotImportHereError, Import
 from clikae.model.plain_text import printable
@@ -75,7 +75,7 @@ def keep(fleet: Fleet, text: str, *, alone: bool = False) -> Path:
 
 def as_session(fleet: Fleet, source: Session, target: Tank, text: str, cwd: str, args: Sequence[str]) -> Session | None:
     """A new session whose only step is the brief. None if the engine cannot be given one, with these arguments."""
-    if IMPORT.of(target.engine) is None or not HANDS_FREE.require(target.engine).can_resume_with(args):
+    if not ENGINES[target.engine].writer.can_import or not ENGINES[target.engine].launch.can_resume_with(args):
         return None
     note = f"This session takes over from one in {source.tank.engine}. Its first message is a brief of that session."
     try:
@@ -87,4 +87,4 @@ def as_session(fleet: Fleet, source: Session, target: Tank, text: str, cwd: str,
 def args_with_path_of_brief(target: Tank, path: Path, args: Sequence[str]) -> list[str]:
     """These arguments, with a first prompt that tells the model to read the brief."""
     prompt = f"You are taking over a session. Read all of the brief in {path}, then do as it says."
-    return HANDS_FREE.require(target.engine).with_prompt(args, prompt, path.parent)
+    return ENGINES[target.engine].launch.with_prompt(args, prompt, path.parent)

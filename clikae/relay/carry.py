@@ -10,7 +10,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from clikae.adapters.abilities import HANDS_FREE, IMPORT
 from clikae.adapters.copies import Relation
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import next_tank
@@ -24,9 +23,8 @@ from clikae.relay.route import Source
 from clikae.sessions import live
 from clikae.store.fleet import Fleet
 from clikae.store.tank_folder import require_folder
-from clikae.system.jsonl import Lines
 from clikae.system.programs import working_directory
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import ClikaeError, CodedError
 
 Mechanism = Literal["resume", "brief", "import", "fresh"]
 
@@ -73,8 +71,8 @@ def check_target(source: Tank, target: Tank, mechanism: Mechanism | None = None)
     if not ENGINES[target.engine].is_ai:
         raise ClikaeError(f"{target.engine} holds no conversations", "Name a tank of an AI engine.")
     require_folder(target)
-    if mechanism == "import" and crosses:
-        IMPORT.require(target.engine, "Leave out --full, to send a brief.")
+    if mechanism == "import" and crosses and not ENGINES[target.engine].writer.can_import:
+        raise CodedError("cannot_import", engine=target.engine)
     if mechanism == "import" and not crosses:
         raise ClikaeError("--full is for a carry to another engine", "Leave it out: a resume keeps everything.")
     if mechanism == "fresh" and crosses:
@@ -107,7 +105,7 @@ def propose(source: Source, target: Reading, mechanism: Mechanism | None = None)
     if mechanism == "resume":
         if about := _ABOUT_COPY.get(copy_session.relation_in(tank, session)):
             warnings.append(about.format(target=tank.key))
-        if torn := sum(line.rstrip()[-1:] not in (b"}", b"") for line in Lines(session.path)):
+        if torn := ENGINES[tank.engine].sessions.storage.count_damaged(session.location):
             warnings.append(f"Its record has {formatting.count(torn, 'damaged line')}, which the engine will skip.")
     if found := live.find_open([source.tank, tank], session.id):
         warnings.append(f"The session is still open on {live.whereabouts(found)}. Close it, or both may go on.")
@@ -168,7 +166,7 @@ def _by_brief(fleet: Fleet, session: Session, target: Tank, args: Sequence[str],
     there = brief_delivery.as_session(fleet, session, target, text, _directory_for_a_new_session(session), args)
     path = brief_delivery.keep(fleet, text, alone=there is None)
     if there:
-        words = HANDS_FREE.require(target.engine).with_prompt(args, TAKE_OVER, None)
+        words = ENGINES[target.engine].launch.with_prompt(args, TAKE_OVER, None)
         plan = plan_going_on(fleet, there, words, None, carried=False)
     else:
         plan = plan_launch(

@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import os
-from pathlib import Path
-
-from clikae.adapters.abilities import CARRY
 from clikae.adapters.copies import Relation
+from clikae.adapters.registry import ENGINES
 from clikae.fuel import collect, inherited_records
 from clikae.model.session import Session
 from clikae.model.tank import Tank
@@ -18,7 +15,7 @@ from clikae.text.errors import ClikaeError
 
 
 def relation_in(target: Tank, session: Session) -> Relation:
-    relation = CARRY.require(target.engine).relation(session, target)
+    relation = ENGINES[target.engine].writer.relation(session, target)
     if relation in (Relation.BEHIND, Relation.DIVERGED) and (found := live.find_open([target], session.id)):
         raise ClikaeError(f"An older copy of this session is open on {live.whereabouts(found)}", "Close it first.")
     return relation
@@ -30,7 +27,7 @@ def transfer(store: Store, session: Session, target: Tank) -> tuple[Session, str
     Adapters write the main file last and all at once, and every step before it can be repeated.
     So a carry that is killed leaves the target's session as it was, and the next one finishes the job.
     """
-    adapter = CARRY.require(target.engine)
+    adapter = ENGINES[target.engine].writer
     with store.writing():
         require_folder(target)
         relation = relation_in(target, session)
@@ -40,8 +37,9 @@ def transfer(store: Store, session: Session, target: Tank) -> tuple[Session, str
         if session.cwd:
             adapter.pass_on_trust(session.tank, target, session.cwd)
         place = adapter.copy(session, target, relation.is_replaced)
-        os.utime(place)  # claude's retention sweep goes by this, and so does the choice between equal copies
-    return session._replace(tank=target, file=str(place)), kept_as
+        # An engine that deletes old sessions goes by this, and so does the choice between equal copies.
+        ENGINES[target.engine].sessions.storage.mark_used(place)
+    return session._replace(tank=target, location=place), kept_as
 
 
 def _note_arrival(store: Store, session: Session, target: Tank) -> None:
@@ -52,16 +50,15 @@ def _note_arrival(store: Store, session: Session, target: Tank) -> None:
 
 def record_carry_point(store: Store, session: Session, target: Tank) -> bool:
     """False if there was none to record, because the engine records its fuel apart from its sessions."""
-    inherited = CARRY.require(target.engine).inherited_files(session)
-    marks = [session.id, *(path.name.removesuffix(".zst") for path in inherited)]
+    marks = [session.id, *ENGINES[target.engine].writer.inherited_marks(session)]
 
-    def logs_in(tank: Tank) -> list[Path]:
+    def logs_in(tank: Tank) -> list[str]:
         # A folder that cannot be listed holds none of these: the source's file was read, and the target's compared.
-        return [Path(log.path) for log in collect.logs_of(tank, []) if any(mark in log.path for mark in marks)]
+        return [log.location for log in collect.logs_of(tank, []) if any(mark in log.location for mark in marks)]
 
     if not (logs := logs_in(session.tank)):
         return False
-    brought = {seen.at for path in logs for seen in collect.observe_file(session.tank, path)}
+    brought = {seen.at for path in logs for seen in collect.observe_log(session.tank, path)}
     # If something else copied the session here, both tanks claim its records. They are the source's,
     # but for a limit that the session has since got past.
     claimed = sorted(collect.own_in(store, session.tank, logs), key=lambda seen: seen.at)

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
-from clikae.adapters.abilities import IMPORT, SESSIONS
+from clikae.adapters.registry import ENGINES
 from clikae.model import formatting
 from clikae.model.conversation import Step, ToolCall, clipped
 from clikae.model.imported import Import
@@ -40,9 +40,9 @@ def import_session(fleet: Fleet, session: Session, target: Tank, cwd: str) -> tu
 def write_session(fleet: Fleet, source: Session, target: Tank, imported: Import) -> Session:
     """Write a new session into the target, and return it."""
     with fleet.store.writing():
-        path = IMPORT.require(target.engine).write(target, imported)
-    new_id = SESSIONS.require(target.engine).id_of(str(path))
-    return source._replace(id=new_id, tank=target, file=str(path), cwd=imported.cwd)
+        location = ENGINES[target.engine].writer.write_import(target, imported)
+    new_id = ENGINES[target.engine].sessions.id_of(location)
+    return source._replace(id=new_id, tank=target, location=location, cwd=imported.cwd)
 
 
 def _as_the_model_had_them(steps: list[Step], unsummarised: range) -> list[Step]:

@@ -6,7 +6,6 @@ import os
 import time
 from collections.abc import Sequence
 
-from clikae.adapters.abilities import RESUME
 from clikae.fuel import next_tank
 from clikae.model import formatting
 from clikae.model.fuel import Reading
@@ -24,9 +23,6 @@ def ways_to_resume(
 ) -> tuple[list[str], list[Way]]:
     """Warnings, and the ways on with the best first. `any_tank` adds the engine's other tanks."""
     tank = session.tank
-    RESUME.require(
-        tank.engine, f"Run {tank.engine} directly, or read it with `clikae show {session.short_reference(8)}`."
-    )
     allowed, warnings = possible_targets(readings, tank), []
     before: list[Way] = []
 

@@ -8,7 +8,6 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from clikae.adapters.abilities import COPIES, RETENTION
 from clikae.adapters.copies import Relation
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import collect
@@ -23,7 +22,6 @@ from clikae.sessions.inventory import Inventory, Stored, contents_of
 from clikae.sessions.protected import Protected
 from clikae.store.fleet import Fleet
 from clikae.system import files, processes, trash
-from clikae.system.jsonl import Lines
 from clikae.system.paths import identity
 from clikae.text.errors import UnreadableError
 
@@ -115,8 +113,8 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
             offers += (_unticked_if_protected(offer, group, protected) for offer in judged if offer.copy.paths)
     titles, found = index.titles([(offer.copy.tank, offer.copy.file) for offer in offers]), []
     for copy, section, reason, may_be_wanted in offers:
-        if copy.file.path in titles:
-            title, cwd = titles[copy.file.path]
+        if copy.file.location in titles:
+            title, cwd = titles[copy.file.location]
             facts = (copy.paths, copy.size, copy.changed_at, cwd, copy.file)
             found.append(Candidate(section, copy.tank, copy.id, title, reason, *facts, may_be_wanted, copy.holders))
     for tank, folder in inventory.leftovers:
@@ -133,7 +131,7 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
 
 def _lab_offer(copy: Stored, folder: Path, doubt: str) -> _Offer:
     """A replay's session goes together with its copy of the project."""
-    if replays.went_on(folder, Path(copy.file.path)):
+    if replays.went_on(folder, copy.changed_at):
         doubt = "it went on after the replay"
     return _Offer(copy.with_paths([*copy.paths, str(folder)]), "lab", doubt, bool(doubt))
 
@@ -175,10 +173,12 @@ def _folder(section: Section, tank: Tank | None, folder: Path, title: str, reaso
 def _judge(group: list[Stored], criteria: Criteria, carries: CarryTimes, now: float) -> Iterator[_Offer]:
     kept, relations = _best(group, carries, now)
     for copy in (one for one in group if one is not kept):
-        doubt = _doubt(copy, kept, relations[copy.file.path], now)
+        doubt = _doubt(copy, kept, relations[copy.file.location], now)
         # Two copies in one tank, or in tanks with a linked folder, can have the same side files. Those must stay.
         staying = set(map(identity, kept.paths))
-        own = copy.with_paths([path for path in copy.paths if path == copy.file.path or identity(path) not in staying])
+        own = copy.with_paths(
+            [path for path in copy.paths if path == copy.file.location or identity(path) not in staying]
+        )
         yield _Offer(own, "big", doubt) if doubt else _Offer(own, "redundant", f"all of it is in {kept.tank.key}")
     idle = now - max(copy.changed_at for copy in group)
     if idle >= criteria.days * DAY and kept.size >= (criteria.min_bytes or 0):
@@ -195,7 +195,7 @@ def _best(group: list[Stored], carries: CarryTimes, now: float) -> tuple[Stored,
     """
 
     def relations_to(kept: Stored) -> dict[str, Relation]:
-        return {copy.file.path: _relation(kept, copy) for copy in group if copy is not kept}
+        return {copy.file.location: _relation(kept, copy) for copy in group if copy is not kept}
 
     def arrival(copy: Stored) -> tuple[float, bool, float]:
         """The earliest is the original. A copy that something else made has only its file's time to show."""
@@ -205,9 +205,9 @@ def _best(group: list[Stored], carries: CarryTimes, now: float) -> tuple[Stored,
     kept = max(group, key=lambda copy: copy.file.size)
     relations = relations_to(kept)
     # The largest can be so through bookkeeping alone, and a packed one is smaller than it reads.
-    if ahead := next((copy for copy in group if relations.get(copy.file.path) is Relation.AHEAD), None):
+    if ahead := next((copy for copy in group if relations.get(copy.file.location) is Relation.AHEAD), None):
         kept, relations = ahead, relations_to(ahead)
-    if equals := [copy for copy in group if relations.get(copy.file.path) is Relation.SAME]:
+    if equals := [copy for copy in group if relations.get(copy.file.location) is Relation.SAME]:
         original = min([kept, *equals], key=arrival)
         return (kept, relations) if original is kept else (original, relations_to(original))
     return kept, relations
@@ -233,20 +233,25 @@ def _names_side_files(kept: Stored, copy: Stored) -> bool:
     """Whether the kept copy gives the model the full path of a file in the other one's side folder."""
     if not (copy.contents and ENGINES[copy.tank.engine].stored_results):
         return False
-    folders = [os.fsencode(f"{path}/") for path in copy.paths if path != copy.file.path and path not in kept.paths]
+    folders = [os.fsencode(f"{path}/") for path in copy.paths if path != copy.file.location and path not in kept.paths]
     try:
-        return any(folder in line for line in Lines(kept.file.path) for folder in folders)
+        return any(
+            folder in line
+            for line in ENGINES[kept.tank.engine].sessions.storage.read_since(kept.file.location)
+            for folder in folders
+        )
     except OSError:  # so it is not ticked
         return True
 
 
 def _lifetime(tank: Tank) -> float:
-    return adapter.lifetime(tank) if (adapter := RETENTION.of(tank.engine)) else float("inf")
+    lifetime = ENGINES[tank.engine].sessions.lifetime(tank)
+    return float("inf") if lifetime is None else lifetime
 
 
 def _relation(kept: Stored, other: Stored) -> Relation:
     try:
-        return COPIES.require(kept.tank.engine).compare(Path(kept.file.path), Path(other.file.path))
+        return ENGINES[kept.tank.engine].sessions.compare(kept.file.location, other.file.location)
     except (OSError, UnreadableError):  # so it is not ticked
         return Relation.DIVERGED
 
@@ -276,13 +281,23 @@ def sweep(fleet: Fleet, criteria: Criteria, chosen: Sequence[Candidate]) -> Swep
         for candidate in (one for one in chosen if one not in skipped):
             if candidate.file:
                 for tank in candidate.holders:
-                    collect.preserve(fleet.store, tank, Path(candidate.file.path))
-            for path in filter(files.exists, candidate.paths):
-                weight = sum(contents_of([path]).values())
-                trash.discard(path)
-                size += weight
+                    collect.preserve(fleet.store, tank, candidate.file)
+            for path in candidate.paths:
+                size += _move_to_trash(candidate, path)
             moved.append(candidate)
     except (OSError, UnreadableError) as error:
         failure = error
-    index.forget(one.file.path for one in moved if one.file)
+    index.forget(one.file.location for one in moved if one.file)
     return Swept(moved, size, skipped, failure)
+
+
+def _move_to_trash(candidate: Candidate, path: str) -> int:
+    """Trash one of a candidate's parts, and return its size."""
+    if candidate.tank and candidate.file and path == candidate.file.location:
+        ENGINES[candidate.tank.engine].sessions.storage.move_to_trash(path)
+        return candidate.file.size
+    if not files.exists(path):
+        return 0
+    size = sum(contents_of([path]).values())
+    trash.discard(path)
+    return size

@@ -9,18 +9,16 @@ import json
 import os
 import sqlite3
 import time
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from itertools import combinations
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from clikae.adapters.abilities import COPIES
+from clikae.adapters.registry import ENGINES
 from clikae.model.fuel import WEEK
 from clikae.model.session import believable
 from clikae.model.tank import Tank
 from clikae.sessions import indexer
 from clikae.store.store import Store
-from clikae.system import paths
 from clikae.text.errors import UnreadableError
 
 if TYPE_CHECKING:
@@ -32,7 +30,7 @@ class Copy(NamedTuple):
 
     key: int
     tank: Tank
-    path: str
+    location: str
     id: str
     cwd: str | None
     title: str
@@ -75,8 +73,8 @@ class ComparedCopies:
 
     def label(self, copy: Copy) -> str:
         """What follows `ID@` to name this copy: its tank, with a number if the tank has several."""
-        in_tank = sorted(one.path for one in self.copies if one.tank.key == copy.tank.key)
-        return copy.tank.name if len(in_tank) == 1 else f"{copy.tank.name}+{in_tank.index(copy.path) + 1}"
+        in_tank = sorted(one.location for one in self.copies if one.tank.key == copy.tank.key)
+        return copy.tank.name if len(in_tank) == 1 else f"{copy.tank.name}+{in_tank.index(copy.location) + 1}"
 
 
 class CopyComparer:
@@ -88,7 +86,7 @@ class CopyComparer:
         self._carries: CarryTimes | None = None
 
     def compared(self, copies: Sequence[Copy]) -> ComparedCopies:
-        copies = sorted(copies, key=lambda copy: copy.path)
+        copies = sorted(copies, key=lambda copy: copy.location)
         if len(copies) == 1:
             return ComparedCopies(copies, set())
         findings = self._findings(copies)
@@ -120,16 +118,16 @@ class CopyComparer:
         arrived_at = believable(self._carries.arrived_at(copy.tank, copy.id), self._now)
         latest = max(arrived_at, believable(named_at or 0, self._now))
         # With no evidence it may be a solo tank's work, which must not be moved as another's.
-        is_its_folder = os.path.realpath(copy.path).startswith(os.path.join(os.path.realpath(copy.tank.path), ""))
+        is_its_folder = os.path.realpath(copy.location).startswith(os.path.join(os.path.realpath(copy.tank.path), ""))
         return latest, named_at is not None, arrived_at, copy.tank.solo, is_its_folder
 
     def _findings(self, copies: Sequence[Copy]) -> _Findings:
         session = (copies[0].id, copies[0].tank.engine)
-        stamp = ascii([(copy.path, copy.size, copy.changed_ns) for copy in copies])
+        stamp = ascii([(copy.location, copy.size, copy.changed_ns) for copy in copies])
         query = "SELECT found FROM findings WHERE id = ? AND engine = ? AND stamp = ?"
         if saved := self._index.execute(query, [*session, stamp]).fetchone():
             return _Findings(*json.loads(saved[0]))
-        said = [indexer.packed_messages(self._index, copy.path) for copy in copies]
+        said = [indexer.packed_messages(self._index, copy.location) for copy in copies]
         try:
             findings = _read(copies, said)
         except (OSError, UnreadableError):
@@ -142,10 +140,9 @@ class CopyComparer:
 
 def _read(copies: Sequence[Copy], said: Sequence[str]) -> _Findings:
     findings = _Findings([], [], [None] * len(copies))
-    by_file: dict[tuple[int, int], list[int]] = {}
+    by_file: dict[Hashable, list[int]] = {}
     for position, copy in enumerate(copies):
-        status = os.stat(copy.path)
-        by_file.setdefault((status.st_dev, status.st_ino), []).append(position)
+        by_file.setdefault(_identity(copy), []).append(position)
     for group in by_file.values():
         if len(group) > 1:
             findings.linked.append(group)
@@ -165,25 +162,29 @@ def _last_users(linked: Sequence[Copy]) -> tuple[list[Tank], float]:
     """Of the tanks that share one file, those that may have used it last, and when."""
     from clikae.fuel.read import last_to_use
 
-    tanks, path = [copy.tank for copy in linked], Path(linked[0].path)
+    tanks, path = [copy.tank for copy in linked], linked[0].location
     # The gauge knows best, but it parses the whole file. That is worth it only for a session that is still in use.
     if linked[0].changed_ns / 1e9 > time.time() - WEEK and (user := last_to_use(tanks, path)):
         return [user], max(copy.updated_at for copy in linked)
-    return COPIES.require(tanks[0].engine).recorded_user(path, tanks)
+    return ENGINES[tanks[0].engine].sessions.last_users(path, tanks)
 
 
 def _compare(one: Copy, other: Copy, one_said: str, other_said: str) -> tuple[bool, bool]:
     """Whether the one holds all of the other, and whether the other holds all of the one."""
     from clikae.adapters.copies import Relation
 
-    if paths.is_same(one.path, other.path):
+    if _identity(one) == _identity(other):
         return True, True
     by_words = indexer.begins(one_said, other_said), indexer.begins(other_said, one_said)
     # The usual case needs no reading: one copy has said all that the other has and more, and is the larger.
     if by_words == (one.size > other.size, other.size > one.size) and one.size != other.size:
         return by_words
-    relation = COPIES.require(one.tank.engine).compare(Path(one.path), Path(other.path))
+    relation = ENGINES[one.tank.engine].sessions.compare(one.location, other.location)
     if relation is Relation.DIVERGED:
         # A new title, or a record of an unknown kind, does not make another conversation.
         return by_words
     return relation is not Relation.AHEAD, relation in (Relation.SAME, Relation.AHEAD)
+
+
+def _identity(copy: Copy) -> Hashable:
+    return ENGINES[copy.tank.engine].sessions.storage.identity(copy.location)

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import TypeVar
 
-from clikae.adapters.abilities import SESSIONS
+from clikae.adapters.registry import ENGINES
 from clikae.model.conversation import Conversation, StepKind
 from clikae.model.open_session import OpenSession
 from clikae.model.session import Session, SessionRef
@@ -56,29 +56,29 @@ class Index:
 
     def titles(self, wanted: Sequence[tuple[Tank, SessionRef]]) -> dict[str, tuple[str, str | None]]:
         """Each readable file's title and directory. One that the index lacks is only skimmed."""
-        on_disk = {file.path: indexer.Job(tank.key, file) for tank, file in wanted}
+        on_disk = {file.location: indexer.Job(tank.key, file) for tank, file in wanted}
 
         def read(index: sqlite3.Connection) -> dict[str, tuple[str, str | None]]:
             rows = index.execute("SELECT path, title, cwd FROM files")
             found = {os.fsdecode(path): (title, cwd) for path, title, cwd in rows}
             for tank, file in _changed(_known(index), on_disk):
-                found.pop(file.path, None)
+                found.pop(file.location, None)
                 try:
-                    found[file.path] = indexer.skim(self._tanks[tank].engine, file)
+                    found[file.location] = indexer.skim(self._tanks[tank].engine, file)
                 except FileNotFoundError:  # deleted since it was listed
                     pass
                 except OSError as error:
-                    self.warn(str(files.unreadable(file.path, error)))
+                    self.warn(str(files.unreadable(file.location, error)))
                 except UnreadableError as error:
                     self.warn(str(error))
             return found
 
         return database.using(self._path, read)
 
-    def of_file(self, tank: Tank, path: str) -> Session | None:
+    def at_location(self, tank: Tank, path: str) -> Session | None:
         """The session in one file, without waiting for any other file to be read."""
         found, problem = _files_of(tank)
-        on_disk = {file.path: indexer.Job(tank.key, file) for file in found if file.path == path}
+        on_disk = {file.location: indexer.Job(tank.key, file) for file in found if file.location == path}
         if problem and not on_disk:
             raise problem.error
 
@@ -101,7 +101,7 @@ class Index:
 
     def messages(self, session: Session) -> list[tuple[StepKind, str]]:
         return database.using(
-            self._path, lambda index: indexer.unpack_messages(indexer.packed_messages(index, session.file))
+            self._path, lambda index: indexer.unpack_messages(indexer.packed_messages(index, session.location))
         )
 
     def named(self, reference: str, tanks: Sequence[str] = (), limit: int | None = None) -> list[Session]:
@@ -150,7 +150,7 @@ class Index:
         unreadable = []
         for tank in self._tanks.values():
             found, problem = _files_of(tank)
-            on_disk |= {file.path: indexer.Job(tank.key, file) for file in found}
+            on_disk |= {file.location: indexer.Job(tank.key, file) for file in found}
             unreadable += [problem] if problem else []
         _forget(index, [path for path in known if path not in on_disk])
         if jobs := _changed(known, on_disk):
@@ -200,7 +200,7 @@ def _files_of(tank: Tank) -> tuple[list[SessionRef], Unreadable | None]:
     """All of a tank's sessions that could be listed, and what stood in the way of any others."""
     found = []
     try:
-        for file in SESSIONS.require(tank.engine).session_files(tank):
+        for file in ENGINES[tank.engine].sessions.list_sessions(tank):
             found.append(file)
     except UnreadableError as error:
         return found, Unreadable(tank, error)
@@ -232,5 +232,5 @@ def conversation_of(
     session: Session, output_limit: int | None = None, detailed_bytes: int | None = None
 ) -> Conversation:
     conversation = Conversation(output_limit, detailed_bytes)
-    SESSIONS.require(session.tank.engine).read(session.path, conversation)
+    ENGINES[session.tank.engine].sessions.read(session.location, conversation)
     return conversation

@@ -7,11 +7,11 @@ import os
 import sqlite3
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.adapters.abilities import HOUSEKEEPING, SESSIONS
+from clikae.adapters.registry import ENGINES
 from clikae.model.conversation import IndexEntry, StepKind
 from clikae.model.plain_text import encodable, one_line, shorten
 from clikae.model.session import SessionRef
@@ -19,7 +19,6 @@ from clikae.sessions import database
 from clikae.sessions.filters import place_of
 from clikae.sessions.query import fold
 from clikae.system import files
-from clikae.system.jsonl import Lines, lines_with
 from clikae.text.errors import UnreadableError
 
 MAX_TITLE_LENGTH = 200
@@ -37,7 +36,7 @@ class Job(NamedTuple):
 
 class _Row(NamedTuple):
     row: dict[str, object]
-    bookmark: str
+    cursor: str
     entry: str
     messages: str
     folded: bytes
@@ -75,13 +74,13 @@ def build(
     failures = []
     done, due = 0, time.monotonic() + _COMMIT_SECONDS
     for job in jobs:
-        batch[job.file.path] = None
+        batch[job.file.location] = None
         try:
-            batch[job.file.path] = _read(index, job)
+            batch[job.file.location] = _read(index, job)
         except FileNotFoundError:  # deleted since it was listed
             pass
         except OSError as error:
-            failures.append((job, files.unreadable(error.filename or job.file.path, error)))
+            failures.append((job, files.unreadable(error.filename or job.file.location, error)))
         except UnreadableError as error:
             failures.append((job, error))
         done += job.file.size
@@ -95,13 +94,13 @@ def build(
 
 
 def _read(index: sqlite3.Connection, job: Job) -> _Row:
-    file, path = job.file, os.fsencode(job.file.path)
+    file, path = job.file, os.fsencode(job.file.location)
     query = "SELECT bookmark, digest, said FROM files JOIN digests USING (key) WHERE path = ?"
-    bookmark, saved, said = index.execute(query, [path]).fetchone() or (None, "", "")
-    lines = Lines(file.path, bookmark)
-    entry = IndexEntry(**json.loads(saved), messages=unpack_messages(said)) if lines.start else IndexEntry()
-    adapter = SESSIONS.require(job.tank.partition("/")[0])
-    adapter.extend(entry, file.path, lines)
+    cursor, saved, said = index.execute(query, [path]).fetchone() or (None, "", "")
+    adapter = ENGINES[job.tank.partition("/")[0]].sessions
+    lines = adapter.storage.read_since(file.location, cursor)
+    entry = IndexEntry(**json.loads(saved), messages=unpack_messages(said)) if lines.is_continued else IndexEntry()
+    adapter.extend(entry, file.location, lines)
 
     texts = [text[:MAX_MESSAGE_LENGTH].replace(_SEPARATOR, " ") for _, text in entry.messages]
     title = _title(entry, file)
@@ -111,7 +110,7 @@ def _read(index: sqlite3.Connection, job: Job) -> _Row:
         "size": file.size,
         "changed_ns": file.changed_ns,
         "labels": labels(file),
-        "id": one_line(entry.id or adapter.id_of(file.path)),
+        "id": one_line(entry.id or adapter.id_of(file.location)),
         "cwd": cwd and encodable(cwd),
         "place": cwd and place_of(cwd),
         "title": title,
@@ -123,7 +122,7 @@ def _read(index: sqlite3.Connection, job: Job) -> _Row:
     said = _SEPARATOR.join(kind[0] + text for (kind, _), text in zip(entry.messages, texts, strict=True))
     saved = json.dumps({key: value for key, value in vars(entry).items() if key != "messages"})
     folded = fold(_SEPARATOR.join([title, *texts])).encode("utf-8", "replace")
-    return _Row(row, lines.bookmark(), saved, encodable(said), folded)
+    return _Row(row, lines.cursor(), saved, encodable(said), folded)
 
 
 def _title(entry: IndexEntry, file: SessionRef) -> str:
@@ -136,18 +135,8 @@ def _title(entry: IndexEntry, file: SessionRef) -> str:
 
 
 def skim(engine: str, file: SessionRef) -> tuple[str, str | None]:
-    """A session's title and directory, from its opening and its title records alone."""
-    entry, lines = IndexEntry(), Lines(file.path)
-
-    def telling_lines() -> Iterator[bytes]:
-        for line in lines:
-            yield line
-            if entry.messages and entry.messages[-1][0] == "prompt":
-                break
-        if mark := HOUSEKEEPING.require(engine).title_mark():
-            yield from lines_with(file.path, mark, lines.offset)
-
-    SESSIONS.require(engine).extend(entry, file.path, telling_lines())
+    """A session's title and directory, without reading all of it."""
+    entry = ENGINES[engine].sessions.skim(file.location)
     return _title(entry, file), entry.cwd or file.cwd
 
 
@@ -163,7 +152,7 @@ def _commit(index: sqlite3.Connection, batch: dict[str, _Row | None]) -> None:
                 insert = f"INSERT INTO files (path, {', '.join(entry.row)}) VALUES (?{', ?' * len(entry.row)})"
                 key = index.execute(insert, [os.fsencode(path), *entry.row.values()]).lastrowid
                 index.execute(
-                    "INSERT INTO digests VALUES (?, ?, ?, ?)", [key, entry.bookmark, entry.entry, entry.messages]
+                    "INSERT INTO digests VALUES (?, ?, ?, ?)", [key, entry.cursor, entry.entry, entry.messages]
                 )
                 index.execute("INSERT INTO folded VALUES (?, ?)", [key, entry.folded])
 

@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.adapters.abilities import HOUSEKEEPING, SESSIONS
+from clikae.adapters.registry import ENGINES
 from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.system import files, trees
@@ -38,7 +38,7 @@ class Stored(NamedTuple):
         return self.file.changed_ns / 1e9
 
     def with_paths(self, paths: list[str]) -> Stored:
-        return self._replace(paths=paths, contents=contents_of(paths, but=self.file.path))
+        return self._replace(paths=paths, contents=contents_of(paths, but=self.file.location))
 
 
 class Inventory:
@@ -52,7 +52,7 @@ class Inventory:
         for tank in tanks:
             try:
                 stored = list(_stored_in(tank))
-                strays = {identity(one): (tank, one) for one in HOUSEKEEPING.require(tank.engine).leftovers(tank)}
+                strays = {identity(one): (tank, one) for one in ENGINES[tank.engine].sessions.leftovers(tank)}
             except UnreadableError as error:
                 self.unreadable[tank] = error
                 continue
@@ -63,7 +63,7 @@ class Inventory:
             for key, copy in stored:
                 by_file[key] = _merged(by_file[key], copy) if key in by_file else copy
         for copy in by_file.values():
-            if not os.path.islink(copy.file.path):  # the file itself is not a tank's
+            if not os.path.islink(copy.file.location):  # the file itself is not a tank's
                 self.sessions.setdefault((copy.tank.engine, copy.id), []).append(copy)
         ids = {session_id for _, session_id in self.sessions}
         # A copy in another tank may still use them: through a linked folder, or by a tool result's full path.
@@ -72,18 +72,20 @@ class Inventory:
 
 def _stored_in(tank: Tank) -> Iterator[tuple[object, Stored]]:
     """Each with what tells its file from any other: its real folder and its name."""
-    adapter, folder_identity = SESSIONS.require(tank.engine), cache(identity)
-    found = list(adapter.session_files(tank))
-    belongings = HOUSEKEEPING.require(tank.engine).belongings(tank, [file.path for file in found])
-    for file, its_paths in zip(found, belongings, strict=True):
-        folder, name = os.path.split(os.path.realpath(file.path) if os.path.islink(file.path) else file.path)
-        copy = Stored((tank,), file, adapter.id_of(file.path), [], {})
+    adapter, folder_identity = ENGINES[tank.engine].sessions, cache(identity)
+    found = list(adapter.list_sessions(tank))
+    parts = ENGINES[tank.engine].sessions.parts_of(tank, [file.location for file in found])
+    for file, its_paths in zip(found, parts, strict=True):
+        folder, name = os.path.split(
+            os.path.realpath(file.location) if os.path.islink(file.location) else file.location
+        )
+        copy = Stored((tank,), file, adapter.id_of(file.location), [], {})
         yield (folder_identity(folder), name), copy.with_paths(its_paths)
 
 
 def _merged(one: Stored, other: Stored) -> Stored:
     """One file as two tanks see it. It is named by the tank that really holds it, and has the side files of both."""
-    if not is_inside(one.file.path, one.tank.path) and is_inside(other.file.path, other.tank.path):
+    if not is_inside(one.file.location, one.tank.path) and is_inside(other.file.location, other.tank.path):
         one, other = other, one
     merged = one._replace(holders=tuple(dict.fromkeys(one.holders + other.holders)))
     if not (one.paths and other.paths):

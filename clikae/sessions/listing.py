@@ -7,8 +7,7 @@ import time
 from collections.abc import Sequence
 from datetime import date, datetime, timedelta
 
-from clikae.adapters.abilities import SESSIONS
-from clikae.adapters.registry import engine_named
+from clikae.adapters.registry import ENGINES, engine_named
 from clikae.model import json_output
 from clikae.model.fuel import DAY, HOUR, MINUTE, WEEK
 from clikae.model.json_access import Record
@@ -27,7 +26,8 @@ def wanted(
     fleet: Fleet, terms: Sequence[str], cwd: str | None, engine: str | None, tank: str | None, since: str | None
 ) -> Filter:
     if engine is not None:
-        SESSIONS.require(engine := engine_named(engine).name)
+        engine = engine_named(engine).name
+        ENGINES[engine].require_ai()
     keys = []
     if tank is not None:  # a name that several engines have means them all
         named = [one for one in fleet.ai_tanks if one.name == tank and engine in (None, one.engine)]

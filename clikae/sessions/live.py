@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from clikae.adapters.abilities import PRESENCE
 from clikae.adapters.registry import ENGINES
 from clikae.model.open_session import OpenSession
 from clikae.model.tank import Tank
@@ -13,17 +12,18 @@ from clikae.system import files, processes
 
 
 def open_sessions(tanks: Sequence[Tank]) -> list[OpenSession]:
-    """As the engines' own status files and locks tell it. Not being able to read those is an error."""
-    return [found for tank in tanks if (adapter := PRESENCE.of(tank.engine)) for found in adapter.open_sessions(tank)]
+    """The open sessions, as the engines' status files and locks tell. An unreadable one is an error."""
+    return [found for tank in tanks for found in _open_on(tank)]
 
 
 def visible_sessions(tanks: Sequence[Tank]) -> list[OpenSession]:
-    """Like `open_sessions`, less what cannot be read. It is for showing and following, never before a change."""
-    found = []
-    for tank in tanks:
-        if adapter := PRESENCE.of(tank.engine):
-            found += files.readable(adapter.open_sessions(tank))[0]
-    return found
+    """Like `open_sessions`, without what cannot be read. Never use it to decide on a change."""
+    return [found for tank in tanks for found in files.readable_only(_open_on(tank))]
+
+
+def _open_on(tank: Tank) -> Iterable[OpenSession]:
+    engine = ENGINES[tank.engine]
+    return engine.sessions.open_sessions(tank) if engine.is_ai else ()
 
 
 def tmux_stem(tank: Tank) -> str:

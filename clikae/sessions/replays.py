@@ -34,10 +34,11 @@ def name_session(folder: Path, session_id: str) -> None:
     (folder / _SESSION).touch()
 
 
-def went_on(folder: Path, session_file: Path) -> bool:
+def went_on(folder: Path, session_changed_at: float) -> bool:
     """Whether the session changed after its replay, which names it once more as it ends."""
-    changed_at, named_at = files.modified_at(session_file), files.modified_at(folder / _SESSION)
-    return changed_at is None or named_at is None or changed_at > named_at  # in doubt, it is taken for real work
+    named_at = files.modified_at(folder / _SESSION)
+    # In doubt, it is taken for real work. The two times are floats, which can differ by rounding.
+    return named_at is None or session_changed_at > named_at + 1e-6
 
 
 def session_in(folder: Path) -> str:

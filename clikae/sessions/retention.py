@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from clikae.adapters.abilities import RETENTION
+from clikae.adapters.registry import ENGINES
 from clikae.model import formatting
 from clikae.model.fuel import WEEK
 from clikae.model.session import Session
@@ -21,5 +21,5 @@ def expiry_warning(session: Session, now: float) -> str | None:
 
 def advice(session: Session) -> str:
     engine = session.tank.engine
-    remedy = RETENTION.require(engine).remedy(session.tank)
+    remedy = ENGINES[engine].sessions.how_to_keep(session.tank)
     return f"{engine} deletes sessions that lie unused. To stop that, {remedy}."

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any, Self
 
-from clikae.adapters.abilities import RETENTION
+from clikae.adapters.registry import ENGINES
 from clikae.model.session import CLOCK_SLACK, Session
 from clikae.model.tank import Tank
 from clikae.sessions import filters, indexer, query
@@ -107,7 +107,7 @@ class Rows:
         session = (copy.tank.engine, copy.id)
         if session not in self._comparisons:
             same_id = self._copies("listed AND id = ?", [copy.id])
-            others = [one for one in same_id if one.tank.engine == copy.tank.engine and one.path != copy.path]
+            others = [one for one in same_id if one.tank.engine == copy.tank.engine and one.location != copy.location]
             self._comparisons[session] = self._comparer.compared([copy, *others])
         return self._comparisons[session]
 
@@ -121,7 +121,7 @@ class Rows:
     def _snippet(self, copy: Copy, terms: Sequence[str]) -> str | None:
         if not terms:
             return None
-        said = indexer.unpack_messages(indexer.packed_messages(self._index, copy.path))
+        said = indexer.unpack_messages(indexer.packed_messages(self._index, copy.location))
         return query.snippet((text for _, text in said), terms) or copy.title
 
     def _session(self, copy: Copy, compared: ComparedCopies | None, snippet: str | None) -> Session:
@@ -129,7 +129,7 @@ class Rows:
         tank, changed_at, lifetime = copy.tank, copy.changed_ns / 1e9, self._lifetime(copy.tank)
         expires_at = None if lifetime is None else changed_at + lifetime
         facts = (copy.cwd, copy.title, copy.recap, copy.branch, copy.updated_at, copy.size, changed_at)
-        session = Session(copy.id, tank, copy.path, *facts, (tank.key,), snippet, expires_at)
+        session = Session(copy.id, tank, copy.location, *facts, (tank.key,), snippet, expires_at)
         if compared is None:
             return session
         id_opens_it = [leader.key for leader in compared.leaders] == [copy.key]
@@ -141,5 +141,5 @@ class Rows:
 
 
 def _lifetime(tank: Tank) -> float | None:
-    adapter = RETENTION.of(tank.engine)
-    return lifetime if adapter and (lifetime := adapter.lifetime(tank)) < _FOR_EVER else None
+    lifetime = ENGINES[tank.engine].sessions.lifetime(tank)
+    return lifetime if lifetime is not None and lifetime < _FOR_EVER else None

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, overload
 
-from clikae.adapters.abilities import SESSIONS
+from clikae.adapters.registry import ENGINES
 from clikae.model.conversation import CommandResult, Conversation, Step, StepKind
 from clikae.model.plain_text import encodable
 from clikae.model.session import Session
@@ -82,5 +82,5 @@ class FullTranscript(NamedTuple):
 
 
 def read_full_transcript(session: Session) -> FullTranscript:
-    SESSIONS.require(session.tank.engine).read(session.path, spool := _SpooledConversation())
+    ENGINES[session.tank.engine].sessions.read(session.location, spool := _SpooledConversation())
     return FullTranscript(session, Steps(spool, spool.steps), spool)

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.adapters.abilities import COPIES, SESSIONS
+from clikae.adapters.registry import ENGINES
 from clikae.model.session import Session, SessionRef
 from clikae.model.tank import Tank
 from clikae.sessions.filters import spellings
@@ -26,12 +26,12 @@ class Unreadable(NamedTuple):
 def check_none_is_newer(problems: Iterable[Unreadable], cwd: str, newest: Session | None) -> None:
     """Raise the error of anything unreadable that may be a newer session of that directory."""
     for problem in problems:
-        adapter = COPIES.require(problem.tank.engine)
+        adapter = ENGINES[problem.tank.engine].sessions
         names = {name for spelling in spellings(cwd) for name in (spelling, paths.composed(spelling))}
         for folder in sorted({adapter.folder_for(problem.tank, name) for name in names}):
             if problem.file is None:
                 _check_can_list(folder, Path(problem.error.path))
-            elif paths.is_inside(problem.file.path, folder) and _is_newer(problem.file, newest):
+            elif paths.is_inside(problem.file.location, folder) and _is_newer(problem.file, newest):
                 raise problem.error
 
 
@@ -43,7 +43,7 @@ def check_no_copy_is_among(problems: Iterable[Unreadable], session: Session) -> 
             continue
         if problem.file is None and session.id in problem.error.path:
             raise problem.error
-        if problem.file and SESSIONS.require(engine).id_of(problem.file.path) == session.id:
+        if problem.file and ENGINES[engine].sessions.id_of(problem.file.location) == session.id:
             raise problem.error
 
 
@@ -56,7 +56,7 @@ def _check_can_list(folder: Path, unreadable: Path) -> None:
     if unreadable in folder.parents and _has_no_subfolder(unreadable):
         return
     try:
-        for _ in files.find(folder, ".jsonl", _DEPTH):
+        for _ in files.find(folder, "", _DEPTH):
             pass
     except UnreadableError:
         if unreadable in folder.parents:  # name the folder that is at fault, not one below it

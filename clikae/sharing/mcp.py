@@ -9,7 +9,6 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from clikae.adapters.abilities import SETUP
 from clikae.adapters.registry import ENGINES
 from clikae.model.json_access import Record, record_at
 from clikae.model.secrets import looks_secret, names_a_secret
@@ -34,7 +33,7 @@ class Shared(NamedTuple):
 
     @property
     def server(self) -> Server:
-        return SETUP.require(self.engine).read_server(self.definition)
+        return ENGINES[self.engine].setup.read_server(self.definition)
 
 
 class Delivery(NamedTuple):
@@ -57,7 +56,7 @@ def shared(store: Store) -> list[Shared]:
 
 
 def servers_of(tank: Tank) -> Record:
-    path, key, allows_comments = SETUP.require(tank.engine).server_table(tank)
+    path, key, allows_comments = ENGINES[tank.engine].setup.server_table(tank)
     return record_at(config_edit.load(path, allows_comments=allows_comments), key)
 
 
@@ -68,7 +67,7 @@ def find(
     found, known = [], set[str]()
     for tank in tanks:
         try:
-            table = (SETUP.require(tank.engine).local_servers(tank, cwd) if cwd else {}) | servers_of(tank)
+            table = (ENGINES[tank.engine].setup.local_servers(tank, cwd) if cwd else {}) | servers_of(tank)
         except UnreadableError as error:
             problems.append(str(error))
             continue
@@ -132,7 +131,7 @@ def share(fleet: Fleet, one: Shared) -> list[Delivery]:
 
 def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
     """The caller holds the store's lock."""
-    adapter, added = SETUP.require(tank.engine), list[bool]()
+    adapter, added = ENGINES[tank.engine].setup, list[bool]()
 
     def add(document: Any) -> None:
         if one.name not in (table := config_edit.table_in(document, path, key)):
@@ -153,7 +152,7 @@ def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
         path, key, allows_comments = adapter.server_table(tank)
         ledger.require_own(tank, [path])
         received = ledger.load(store, tank, ledger.RECEIVED)
-        config_edit.edit(path, add, allows_comments=allows_comments)
+        config_edit.edit(path, add, allows_comments=allows_comments, lock=adapter.config_lock)
         if not added and record_at(received, "mcp").get(one.name) != ledger.claim(None, definition):
             same = _without_tokens(record_at(servers_of(tank), one.name)) == definition
             is_old = is_unedited_copy(store, tank, one.name)
@@ -197,11 +196,12 @@ def take_back(store: Store, tanks: Sequence[Tank], name: str) -> Iterator[Delive
 
 
 def _take_back(store: Store, tank: Tank, name: str) -> None:
-    path, key, allows_comments = SETUP.require(tank.engine).server_table(tank)
+    path, key, allows_comments = ENGINES[tank.engine].setup.server_table(tank)
     received = ledger.load(store, tank, ledger.RECEIVED)
     given = record_at(received, "mcp").pop(name, None)
     drop = partial(config_edit.drop_if, keys=[key, name], unwanted=partial(ledger.matches, given))
-    config_edit.edit(path, drop, allows_comments=allows_comments)
+    lock = ENGINES[tank.engine].setup.config_lock
+    config_edit.edit(path, drop, allows_comments=allows_comments, lock=lock)
     ledger.save(store, tank, ledger.RECEIVED, received)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from clikae.adapters.abilities import SETUP
+from clikae.adapters.registry import ENGINES
 from clikae.model.formatting import place
 from clikae.model.tank import Tank
 from clikae.sharing import blocks, groups
@@ -50,7 +50,7 @@ def other_accounts(fleet: Fleet, tank: Tank, group: str) -> list[str]:
 
 
 def check_can_join(fleet: Fleet, tank: Tank, group: str) -> None:
-    SETUP.require(tank.engine)
+    ENGINES[tank.engine].require_ai()
     require_folder(tank, may_be_empty=True)
     if not is_name(group) or len(group) > MAX_NAME_LENGTH:
         raise ClikaeError(f"'{group[:80]}' cannot be a group's name", "Use letters, digits, '.', '_' and '-'.")
@@ -71,7 +71,7 @@ def join(fleet: Fleet, changes: Changes, tank: Tank, group: str) -> None:
         changes.put(path, f"{text}\n" * bool(text) + f"{stored_key(tank)}\t{account_of(tank).email or ''}\t{folder}\n")
     if not store.text(groups.DEFAULT_GROUP).strip():
         changes.put(store.root / groups.DEFAULT_GROUP, f"{group}\n")
-    if note := SETUP.require(tank.engine).memory_note(tank):
+    if note := ENGINES[tank.engine].setup.memory_note(tank):
         _require_its_own(fleet, tank, note, group)
         changes.put(
             note, blocks.with_block(note, changes.text(note) or "", f"soul:{group}", _NOTE.format(folder=folder))
@@ -80,7 +80,7 @@ def join(fleet: Fleet, changes: Changes, tank: Tank, group: str) -> None:
 
 def _require_its_own(fleet: Fleet, tank: Tank, note: Path, group: str) -> None:
     for other in fleet.ai_tanks:
-        theirs = other.path / (SETUP.require(other.engine).shareables()["instructions"].text or "")
+        theirs = other.path / (ENGINES[other.engine].setup.shareables()["instructions"].text or "")
         if (
             other.key != tank.key
             and files.real(theirs) == files.real(note)
@@ -94,8 +94,9 @@ def leave(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     for group in groups.names(fleet.store):
         if lines := (changes.text(path := groups.members_file(fleet.store, group)) or "").splitlines(keepends=True):
             changes.put(path, "".join(line for line in lines if groups.member_on(line) != stored_key(tank)))
-    if (adapter := SETUP.of(tank.engine)) is None:
+    if not ENGINES[tank.engine].is_ai:
         return
+    adapter = ENGINES[tank.engine].setup
     usual = tank.path / (adapter.shareables()["instructions"].text or "")
     for note in {usual, adapter.memory_note(tank) or usual}:
         if "clikae soul:" in (text := changes.text(note) or ""):
@@ -109,7 +110,7 @@ def leave(fleet: Fleet, changes: Changes, tank: Tank) -> None:
 
 def links_of(fleet: Fleet, tank: Tank) -> list[Path]:
     """The links into a group that the bash clikae made in place of the tank's own memory."""
-    folders = SETUP.require(tank.engine).memory_folders(tank, None)
+    folders = ENGINES[tank.engine].setup.memory_folders(tank, None)
     souls = files.real(fleet.store.root / "souls")
     return [folder for folder in folders if folder.is_symlink() and files.real(folder).is_relative_to(souls)]
 
@@ -122,7 +123,7 @@ def stashes_of(folder: Path) -> list[Path]:
 
 def wiring_fault(fleet: Fleet, tank: Tank, group: str | None) -> str | None:
     """How the disk differs from what the list of members says."""
-    note = SETUP.require(tank.engine).memory_note(tank)
+    note = ENGINES[tank.engine].setup.memory_note(tank)
     try:
         labels = blocks.labels((note and files.read_text(note)) or "")
     except UnreadableError as error:

@@ -6,7 +6,7 @@ import os
 from itertools import chain, count
 from pathlib import Path
 
-from clikae.adapters.abilities import SETUP
+from clikae.adapters.registry import ENGINES
 from clikae.model.tank import Tank
 from clikae.sharing.memory import INDEX, stashes_of
 from clikae.system import files
@@ -17,7 +17,7 @@ _DEPTH = 4
 
 def own_memories(tank: Tank, cwd: str | None = None) -> list[Path]:
     """With `cwd`, only those of that directory."""
-    folders = SETUP.require(tank.engine).memory_folders(tank, cwd)
+    folders = ENGINES[tank.engine].setup.memory_folders(tank, cwd)
     return [one for folder in folders for one in (folder, *stashes_of(folder)) if not one.is_symlink() and _notes(one)]
 
 

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from functools import partial
 from typing import NamedTuple
 
-from clikae.adapters.abilities import SETUP
 from clikae.adapters.registry import ENGINES
 from clikae.model.formatting import place
 from clikae.model.json_access import Record, record_at
@@ -33,12 +32,12 @@ class Synced(NamedTuple):
 
 def sources(fleet: Fleet, engine: str) -> dict[str, Tank]:
     offers = {tank: ledger.load(fleet.store, tank, ledger.OFFERS) for tank in fleet.of(engine) if not tank.solo}
-    known = adapter.shareables() if (adapter := SETUP.of(engine)) else {}
+    known = ENGINES[engine].setup.shareables() if ENGINES[engine].is_ai else {}
     return {item: tank for tank, offered in offers.items() for item in known if offered.get(item)}
 
 
 def shareable(engine: str, item: str) -> Shareable:
-    if item not in (known := SETUP.require(engine).shareables()):
+    if item not in (known := ENGINES[engine].setup.shareables()):
         raise ClikaeError(f"clikae knows of no {item} that {engine} tanks could share", f"Try {', '.join(known)}.")
     return known[item]
 
@@ -93,7 +92,7 @@ def sync_if_sharing(fleet: Fleet, tanks: Sequence[Tank]) -> list[Synced]:
 
 
 def sync_all(fleet: Fleet, tanks: Sequence[Tank]) -> list[Synced]:
-    return [sync(fleet, tank) for tank in tanks if SETUP.of(tank.engine) and tank.path.is_dir()]
+    return [sync(fleet, tank) for tank in tanks if ENGINES[tank.engine].is_ai and tank.path.is_dir()]
 
 
 def sync(fleet: Fleet, tank: Tank) -> Synced:
@@ -107,7 +106,7 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
         with store.writing():
             offered = {item: one for item, one in sources(fleet, tank.engine).items() if one.key != tank.key}
             offered = offered if ledger.takes_part(tank) else {}
-            known = SETUP.require(tank.engine).shareables()
+            known = ENGINES[tank.engine].setup.shareables()
             watched = [
                 *mcp.store_files(store).values(),
                 *(ledger.path_of(store, one, ledger.OFFERS) for one in offered.values()),

@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
+from clikae.adapters.registry import ENGINES
 from clikae.model.formatting import place
 from clikae.model.json_access import Record, number_at, record_at, value_at
 from clikae.model.name_lists import is_listed
@@ -74,7 +75,7 @@ def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.L
             receipt.save()
 
     if offered or before:
-        config_edit.edit(path, change)
+        config_edit.edit(path, change, lock=ENGINES[tank.engine].setup.config_lock)
     given[document.file] = after
     if own:
         receipt.remarks.append(f"keeps its own {_names(own)}")

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from clikae.adapters.abilities import KEYCHAIN, SWITCH
+from clikae.adapters.abilities.login import GlobalLoginStore
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
 from clikae.model.formatting import place
@@ -37,7 +37,7 @@ def turn_lock(store: Store, engine: Engine) -> Path:
 
 
 def own_item(tank: Tank) -> KeychainItem:
-    return KEYCHAIN.require(tank.engine).login_items(tank, tank.spelling, tank.spelling)[0]
+    return ENGINES[tank.engine].login.keychain_items(tank, tank.spelling, tank.spelling)[0]
 
 
 def active(fleet: Fleet, engine: Engine) -> Tank | None:
@@ -78,7 +78,7 @@ def settle(fleet: Fleet, changes: Changes, engine: Engine) -> None:
 
 def running(engine: Engine) -> list[Process]:
     """The processes that use the engine's one login."""
-    adapter = SWITCH.require(engine.name)
+    adapter = login_store(engine.name)
     return processes.sharing_this_home(lambda one: one.runs(engine.name) or adapter.other_program(one) is not None)
 
 
@@ -88,7 +88,7 @@ def require_stopped(store: Store, engine: Engine, *, holds_turn: bool = False) -
         cause = f"{engine.name}'s service is running (pid {daemon.pid}), and has one login for all shells"
         raise ClikaeError(cause, f"Stop it with `{engine.name} {engine.stop_daemon}`, and try again.")
     if found:
-        program = SWITCH.require(engine.name).other_program(found[0]) or engine.name
+        program = login_store(engine.name).other_program(found[0]) or engine.name
         cause = f"{program} is running (pid {found[0].pid}), and has one login for all shells"
         raise ClikaeError(cause, "Close it, and try again.")
     if not holds_turn and locks.is_locked(turn_lock(store, engine)):
@@ -101,7 +101,7 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, *, holds_turn: bool = False
     if current is None or owner is None:
         cause = f"{place(link_of(engine))} is not one of clikae's tanks"
         raise ClikaeError(cause, f"To let clikae take it over, run `clikae init {engine.name} {tank.name}`.")
-    live = SWITCH.require(engine.name).live_item()
+    live = login_store(engine.name).live_item()
     reachable = (current.key, owner.key) != (tank.key, tank.key) and keychain.reachable()
     if current.key == tank.key and not reachable:
         return
@@ -123,7 +123,7 @@ def _require_own_login(owner: Tank, live: KeychainItem) -> None:
     """Refuse if the keychain holds another account's login, which a switch would save as this tank's."""
     expected = account_of(owner).email
     login = keychain.read(live) if expected and keychain.exists(live) else None
-    actual = SWITCH.require(owner.engine).email_in(login) if login else None
+    actual = login_store(owner.engine).email_in(login) if login else None
     if expected and actual and actual.lower() != expected.lower():
         cause = f"{owner.engine} is signed in as {actual}, but {owner.key} was last used as {expected}"
         raise ClikaeError(
@@ -133,3 +133,9 @@ def _require_own_login(owner: Tank, live: KeychainItem) -> None:
 
 def switch(tank: Tank, *, holds_turn: bool = False) -> None:
     perform(f"{tank.engine} {tank.name}", lambda fleet, changes: plan(fleet, changes, tank, holds_turn=holds_turn))
+
+
+def login_store(engine: str) -> GlobalLoginStore:
+    login = ENGINES[engine].login
+    assert isinstance(login, GlobalLoginStore)
+    return login

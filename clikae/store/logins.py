@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 
-from clikae.adapters.abilities import LOGIN
 from clikae.adapters.registry import ENGINES
 from clikae.model.name_lists import is_listed
 from clikae.model.tank import Account, Login, Tank
@@ -23,7 +22,7 @@ def read_login(tank: Tank, problems: list[str]) -> Login:
 def stored_login(tank: Tank, problems: list[str]) -> Login:
     """The login in the tank itself. One that cannot be read is unknown, which is not the same as missing."""
     try:
-        return adapter.read_login(tank) if (adapter := LOGIN.of(tank.engine)) else Login()
+        return ENGINES[tank.engine].login.read(tank)
     except (UnreadableError, OSError) as error:
         problems.append(str(explained(error)))
     return Login()

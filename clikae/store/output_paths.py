@@ -7,8 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from clikae.adapters.abilities import SESSIONS
-from clikae.adapters.home_logins import HOME_LOGINS
 from clikae.adapters.registry import ENGINES
 from clikae.store.fleet import Fleet
 from clikae.system import files, paths, platforms
@@ -32,7 +30,7 @@ def _protected_places(fleet: Fleet) -> Iterator[tuple[Path, str]]:
         if ENGINES[tank.engine].is_ai:  # this may be a link to somewhere else
             yield tank.path / ENGINES[tank.engine].sessions_folder, tank.key
     for engine in ENGINES.values():
-        for name in (engine.default_home, *HOME_LOGINS.get(engine.name, ())):
+        for name in (engine.default_home, *engine.logins_in_home):
             if name:
                 yield Path.home() / name, engine.name
         if engine.is_ai and (pointed_at := fleet.pointer(engine)):  # a login that this shell uses, tank or not
@@ -64,8 +62,8 @@ def _owner_of_transcript(fleet: Fleet, path: Path) -> str | None:
     for tank in fleet.ai_tanks:
         # What the user cannot read is left to the check for hard links, which refuses if it cannot tell.
         with suppress(UnreadableError):
-            listed = SESSIONS.require(tank.engine).session_files(tank)
-            if any(paths.is_same(path, session.path) for session in listed):
+            listed = ENGINES[tank.engine].sessions.list_sessions(tank)
+            if any(paths.is_same(path, session.location) for session in listed):
                 return tank.key
     return None
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from clikae.adapters.journal_step import Follow
+from clikae.adapters.journal_step import RepairAfterMove
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.system import journal, keychain, steps
 from clikae.system.changes import Changes
 
-_KINDS = (*steps.KINDS, *keychain.KINDS, Follow)
+_KINDS = (*steps.KINDS, *keychain.KINDS, RepairAfterMove)
 
 
 def perform(title: str, plan: Callable[[Fleet, Changes], object]) -> list[str]:

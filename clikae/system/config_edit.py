@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import json
 import re
-import time
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 from clikae.model.json_access import Record, shallow
 from clikae.system import files, jsonc
-from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.text.errors import CodedError, UnreadableError
 
 _TRIES = 20
-_LOCK_SECONDS, _STALE_SECONDS = 2, 10
 
 
 class _OvertakenError(Exception):
@@ -47,10 +45,21 @@ def _place(error: Exception) -> str:
     return f" at {found[0]}" if (found := re.search(r"line \d+", str(error)[-60:])) else ""
 
 
-def edit(path: Path, change: Callable[[Any], object], *, allows_comments: bool = False) -> None:
-    """`change` alters a mapping in place. If the file is written meanwhile, it is called again on the new contents."""
+def edit(
+    path: Path,
+    change: Callable[[Any], object],
+    *,
+    allows_comments: bool = False,
+    lock: Callable[[Path], AbstractContextManager[object]] = nullcontext,
+) -> None:
+    """Apply `change`, which alters a mapping in place, to a file.
+
+    If another program writes the file meanwhile, `change` is called again on the new contents.
+    `lock` is the one that the file's own engine takes to write it.
+    """
     for _ in range(_TRIES):
-        text, uses_crlf = files.read_text(path), "\r\n" in (files.read_exactly(path) or "")
+        exact = files.read_with_line_ends(path)
+        text = None if exact is None else re.sub(r"\r\n?", "\n", exact)
         if text and allows_comments and jsonc.as_json(text) != text:
             edited = _edited_around_comments(path, text, change)
         else:
@@ -58,15 +67,18 @@ def edit(path: Path, change: Callable[[Any], object], *, allows_comments: bool =
         if edited is None:
             return
         if path.exists() and not path.stat().st_mode & 0o222:
-            raise ClikaeError(f"{path} is read-only", "Make it writable.")
-        with suppress(_OvertakenError), _engines_lock(path), files.replacing(path, durable=False) as file:
-            file.write(edited.replace("\n", "\r\n" if uses_crlf else "\n").encode("utf-8", "backslashreplace"))
+            raise CodedError("read_only_config", path=path)
+        if exact and "\r\n" in exact:
+            edited = edited.replace("\n", "\r\n")
+        with suppress(_OvertakenError), lock(path), files.replacing(path, durable=False) as file:
+            file.write(edited.encode("utf-8", "backslashreplace"))
             file.flush()
-            files.sync(file.fileno())  # first, so that next to no time is left between the check and the rename
-            if files.read_text(path) != text:
+            # Syncing first leaves next to no time between the check and the rename.
+            files.sync(file.fileno())
+            if files.read_with_line_ends(path) != exact:
                 raise _OvertakenError
             return
-    raise ClikaeError(f"{path} keeps changing", "Try again when the engine is idle.")
+    raise CodedError("config_keeps_changing", path=path)
 
 
 def _edited(path: Path, text: str | None, change: Callable[[Any], object]) -> str | None:
@@ -91,26 +103,6 @@ def _edited_around_comments(path: Path, text: str, change: Callable[[Any], objec
     if (plain := _edited(path, jsonc.as_json(text), change)) is None:
         return None
     return jsonc.updated(text, json.loads(plain))
-
-
-@contextmanager
-def _engines_lock(path: Path) -> Iterator[None]:
-    """claude holds a folder `FILE.lock` while it rewrites a JSON file. One that stays is from a dead process."""
-    lock, deadline, held = Path(f"{path}.lock"), time.monotonic() + _LOCK_SECONDS, False
-    while path.suffix == ".json" and path.exists() and not held and time.monotonic() < deadline:
-        try:
-            lock.mkdir()
-            held = True
-        except FileExistsError:
-            if time.time() - (files.modified_at(lock) or time.time()) > _STALE_SECONDS:
-                with suppress(OSError):
-                    lock.rmdir()
-            time.sleep(0.02)
-    try:
-        yield
-    finally:
-        if held:
-            lock.rmdir()
 
 
 def table_in(document: Any, path: Path, *keys: str) -> Any:

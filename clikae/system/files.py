@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import BinaryIO, TypeVar
 
 from clikae.model.json_access import Record
+from clikae.system import log
 from clikae.text.errors import UnreadableError
 
 T = TypeVar("T")
@@ -43,6 +44,11 @@ def _read(path: Path, read: Callable[[], str]) -> str | None:
 def read_text(path: Path) -> str | None:
     """The file's text, or None if there is no such file."""
     return _read(path, lambda: path.read_text("utf-8-sig"))
+
+
+def read_with_line_ends(path: Path) -> str | None:
+    """Like `read_text`, with the line ends left as they are."""
+    return _read(path, lambda: path.read_bytes().decode("utf-8-sig"))
 
 
 def read_exactly(path: Path) -> str | None:
@@ -137,6 +143,14 @@ def readable(found: Iterable[T]) -> tuple[list[T], UnreadableError | None]:
     except UnreadableError as error:
         return kept, error
     return kept, None
+
+
+def readable_only(found: Iterable[T]) -> list[T]:
+    """Like `readable`, for when no harm comes of passing over what cannot be read."""
+    kept, error = readable(found)
+    if error:
+        log.swallowed(error)
+    return kept
 
 
 def real(path: Path | str) -> Path:

@@ -25,6 +25,10 @@ FORMAT = 1
 class JournalStep:
     """Its class name and fields are stored, as JSON. Each method may be cut short, and is then called again."""
 
+    @classmethod
+    def stored_name(cls) -> str:
+        return cls.__name__
+
     def do(self) -> None:
         pass
 
@@ -43,7 +47,7 @@ class Resumed(NamedTuple):
 
 def run(folder: Path, title: str, steps: Sequence[JournalStep]) -> list[str]:
     """Returns what could not be tidied up afterwards."""
-    plan = {"format": FORMAT, "title": title, "steps": [[type(step).__name__, asdict(step)] for step in steps]}
+    plan = {"format": FORMAT, "title": title, "steps": [[step.stored_name(), asdict(step)] for step in steps]}
     try:
         files.write_text(folder / "do-0", json.dumps(plan))
     except BaseException:
@@ -58,7 +62,7 @@ def resume(folder: Path, kinds: Sequence[type[JournalStep]]) -> Resumed | None:
     if (mark := next(filter(None, marks), None)) is None:
         shutil.rmtree(folder, ignore_errors=True)  # at most the draft of a plan that never began
         return None
-    operation = _load(folder / mark[0], {kind.__name__: kind for kind in kinds})
+    operation = _load(folder / mark[0], {kind.stored_name(): kind for kind in kinds})
     if mark[1] == "undo":
         operation.backward(int(mark[2]))
         return Resumed(operation.title, False, [])

@@ -92,14 +92,18 @@ def open_plain(path: Path | str, buffer_bytes: int = _BUFFER_BYTES) -> BinaryIO:
 
 
 class Lines:
-    """The lines of a file, split on byte 0x0A alone, starting at a bookmark if that is still good."""
+    """The lines of a file, split on byte 0x0A alone, starting at a cursor if that is still good."""
 
-    def __init__(self, path: Path | str, bookmark: str | None = None) -> None:
+    def __init__(self, path: Path | str, cursor: str | None = None) -> None:
         self.path = os.fspath(path)
         self._status = os.stat(path)
         self.size = self._status.st_size
-        self.start = self.offset = self._resume_at(bookmark)
+        self.start = self.offset = self._resume_at(cursor)
         self.too_long = 0
+
+    @property
+    def is_continued(self) -> bool:
+        return self.start > 0
 
     def __iter__(self) -> Iterator[bytes]:
         with open_plain(self.path) as file:
@@ -117,19 +121,19 @@ class Lines:
                     continue
                 elif parse(line) is not None:
                     self.offset += len(line)
-                else:  # perhaps half written, so the bookmark stays before it
+                else:  # perhaps half written, so the cursor stays before it
                     yield line
                     return
                 yield line
 
-    def bookmark(self) -> str:
+    def cursor(self) -> str:
         """Names the place that reading has reached, and the bytes that led there."""
         return f"{self.offset} {self._status.st_mtime_ns} {self._fingerprint(self.offset)}"
 
-    def _resume_at(self, bookmark: str | None) -> int:
-        if not bookmark or self.path.endswith(".zst"):
+    def _resume_at(self, cursor: str | None) -> int:
+        if not cursor or self.path.endswith(".zst"):
             return 0
-        offset, written, fingerprint = bookmark.split(" ")
+        offset, written, fingerprint = cursor.split(" ")
         only_grew = self._status.st_size > int(offset) or self._status.st_mtime_ns == int(written)
         return int(offset) if only_grew and self._fingerprint(int(offset)) == fingerprint else 0
 

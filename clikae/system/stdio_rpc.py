@@ -8,7 +8,7 @@ import selectors
 import signal
 import subprocess
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Self
 
@@ -89,3 +89,6 @@ class Dialogue:
                 self._unread += data
         line, _, self._unread = self._unread.partition(b"\n")
         return line
+
+
+StartEngine = Callable[[Sequence[str]], Dialogue]  # runs an engine with some arguments

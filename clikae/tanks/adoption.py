@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from clikae.adapters.abilities import LOGIN
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
 from clikae.model.formatting import place
@@ -66,9 +65,8 @@ def _ways_to_name(engine: Engine, name: str, path: Path, typed: str) -> list[Tan
 
 
 def _may_be_signed_in(tank: Tank) -> bool:
-    adapter = LOGIN.of(tank.engine)
     try:
-        return adapter is None or not adapter.read_login(tank).missing
+        return not ENGINES[tank.engine].login.read(tank).missing
     except UnreadableError:  # there is a login file of some kind, and `doctor` will name it
         return True
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from clikae.adapters import registries
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
 from clikae.model.tank import Tank
@@ -63,9 +62,7 @@ def plan_empty(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     mark_version(fleet.store, changes)
     keychain_logins.plan_clearing(changes, tank)
     changes.make_folder(tank.path)
-    if engine.file:
-        changes.put(tank.path / engine.file, "")
-    for path, text in registries.first_files(tank).items():
+    for path, text in engine.first_files(tank).items():
         changes.put(path, text)
     for name in engine.linked_from_default:
         if (shared := Path.home() / (engine.default_home or "") / name).is_dir() and not sync.is_withheld(
@@ -87,7 +84,7 @@ def mark_version(store: Store, changes: Changes) -> None:
 def caveat(tank: Tank) -> str | None:
     """What this tank cannot keep apart from the others, to be said when it is made."""
     try:
-        shared = registries.shared_logins(tank) if tank.adopted_as else None
+        shared = ENGINES[tank.engine].why_logins_are_shared(tank) if tank.adopted_as else None
     except UnreadableError as error:
         return str(error)
     return f"For {tank.key}, {shared}" if shared else ENGINES[tank.engine].caveat or None

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from clikae.adapters.abilities import SAMPLE, SESSIONS
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import live_readings
 from clikae.model.fuel import DAY, HOUR, MINUTE, Observation
@@ -65,10 +64,10 @@ def _fill(store: Store, samples: dict[str, Sample]) -> None:
     for key, sample in samples.items():
         engine, name = key.split("/")
         tank = Tank(engine, name, store.profiles / ENGINES[engine].folder / name)
-        SAMPLE.require(engine).write(tank.path, sample)
-        adapter, times = SESSIONS.require(engine), {one.id: one.at for one in sample.sessions}
-        for file in adapter.session_files(tank):
-            os.utime(file.path, (times[adapter.id_of(file.path)],) * 2)
+        ENGINES[engine].writer.write_sample(tank.path, sample)
+        adapter, times = ENGINES[engine].sessions, {one.id: one.at for one in sample.sessions}
+        for file in adapter.list_sessions(tank):
+            os.utime(file.location, (times[adapter.id_of(file.location)],) * 2)
         live_readings.add(store, tank, account_of(tank).identity, list(sample.usage))
         order.append(stored_key(tank))
         if name == "client":

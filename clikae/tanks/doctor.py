@@ -13,7 +13,6 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
-from clikae.adapters import registries
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
 from clikae.fuel.read import read_fuel, shared_folders
@@ -137,7 +136,7 @@ def _login(reading: Reading) -> Finding:
 def _shared_logins(fleet: Fleet) -> Iterator[Finding]:
     for tank in fleet.tanks:
         try:
-            problem = registries.shared_logins(tank)
+            problem = ENGINES[tank.engine].why_logins_are_shared(tank)
         except UnreadableError as error:
             problem = error
         if problem:

@@ -6,7 +6,6 @@ import os
 import time
 from pathlib import Path
 
-from clikae.adapters.abilities import SWITCH
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
 from clikae.model.formatting import place
@@ -45,12 +44,12 @@ def plan(fleet: Fleet, changes: Changes, wanted: Tank) -> Tank:
     link = global_login.link_of(engine)
     global_login.require_stopped(fleet.store, engine)
     first = wanted
-    if link.exists() or keychain.exists(SWITCH.require(engine.name).live_item()):
+    if link.exists() or keychain.exists(global_login.login_store(engine.name).live_item()):
         name = time.strftime("restored-%Y%m%d-%H%M%S") if files.exists(wanted.path.with_name(DEFAULT)) else DEFAULT
         first = Tank(engine.name, name, wanted.path.with_name(name))
         changes.notes.append(f"Your present {engine.name} login is now the tank {first.key}, which is active.")
     elif keychain.exists(own := global_login.own_item(wanted)) and wanted.path.is_dir():
-        changes.first.append(keychain.ShiftItem(*own[:2], *SWITCH.require(engine.name).live_item()[:2]))
+        changes.first.append(keychain.ShiftItem(*own[:2], *global_login.login_store(engine.name).live_item()[:2]))
     if link.is_symlink() and link.exists():  # the user's own, which then stands for the tank
         changes.link(first.path, os.path.realpath(link))
     elif link.exists():
@@ -75,7 +74,9 @@ def plan_return(fleet: Fleet, changes: Changes, tank: Tank, *, keep_tank: bool) 
     if keep_tank:
         changes.last.append(Copy(os.path.realpath(tank.path), str(link)))
         # A login is never in two live homes: a refresh in one would revoke it in the other.
-        changes.last.append(EraseAfterwards(str(SWITCH.require(engine.name).login_file(files.real(tank.path)))))
+        changes.last.append(
+            EraseAfterwards(str(global_login.login_store(engine.name).login_file(files.real(tank.path))))
+        )
     else:
         changes.last.append(Move(str(tank.path), str(link), tank.path.lstat().st_ino))
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from clikae.adapters.abilities import KEYCHAIN
+from clikae.adapters.registry import ENGINES
 from clikae.model.keychain import KeychainItem
 from clikae.model.tank import Tank
 from clikae.system import keychain, paths
@@ -17,8 +17,7 @@ def items(tank: Tank) -> list[KeychainItem]:
 
 
 def _items(tank: Tank, spelling: str, folder: Path) -> list[KeychainItem]:
-    adapter = KEYCHAIN.of(tank.engine)
-    return adapter.login_items(tank, spelling, paths.as_on_disk(folder)) if adapter else []
+    return ENGINES[tank.engine].login.keychain_items(tank, spelling, paths.as_on_disk(folder))
 
 
 def items_named_by_spelling(tank: Tank) -> list[KeychainItem]:

@@ -6,8 +6,7 @@ import os
 import re
 from pathlib import Path
 
-from clikae.adapters.abilities import MOVE
-from clikae.adapters.journal_step import Follow
+from clikae.adapters.journal_step import RepairAfterMove
 from clikae.adapters.registry import ENGINES
 from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
@@ -44,9 +43,9 @@ def plan(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
                 skipped.append(error)
     changes.notes += [f"{error.cause}, so any link or path in it is not corrected." for error in skipped]
     changes.move(old.path, new.path)
-    if MOVE.of(old.engine):
+    if ENGINES[old.engine].login.needs_repair_after_move:
         # codex records the real path, whichever it was given.
-        changes.last += [Follow(old.engine, str(new.path), path, str(_real_after(old, new))) for path in paths]
+        changes.last += [RepairAfterMove(old.engine, str(new.path), path, str(_real_after(old, new))) for path in paths]
 
 
 def _translated(path: str, paths: dict[str, str]) -> str:

@@ -88,7 +88,7 @@ def test_mistakes(clikae, some):
     clikae("sessions", "--since", "soon").refuses("not a time", "3d")
     clikae("sessions", "--all", "--here").refuses("contradict")
     clikae("sessions", "--tank", "nope").refuses("no tank")
-    clikae("sessions", "--engine", "gh").refuses("cannot read sessions of gh")
+    clikae("sessions", "--engine", "gh").refuses("gh, which is not an AI engine")
     clikae("sessions", *map(str, range(101))).refuses("at most 100")
     for name in ("ab12", "ab34"):
         clikae.session(clikae.tank("claude/a"), session_id=name)
@@ -134,7 +134,9 @@ def test_one_folder_can_hold_two_directories_and_a_link_is_the_same_place(clikae
 def test_only_appended_bytes_are_read(clikae, some, monkeypatch):
     titles(clikae)
     starts, before = [], some.path.stat().st_size
-    monkeypatch.setattr(indexer, "Lines", lambda *args: starts.append((lines := jsonl.Lines(*args)).start) or lines)
+    monkeypatch.setattr(
+        "clikae.adapters.storage.Lines", lambda *args: starts.append((lines := jsonl.Lines(*args)).start) or lines
+    )
     some.turn("And a cashew.")
     assert (titles(clikae, "pecan", "cashew"), titles(clikae, "cashew"), starts) == (["New"], ["New"], [before])
 

@@ -10,7 +10,7 @@ import psutil
 import pytest
 import time_machine
 
-from clikae.adapters.abilities import HANDS_FREE
+from clikae.adapters.registry import ENGINES
 from clikae.cli import limit
 from clikae.failover.policy import LimitAction, next_move
 from clikae.model.fuel import Reading
@@ -124,7 +124,7 @@ def test_only_its_own_sessions_limit_ends_an_engine_even_one_that_will_not_go(cl
     ],
 )
 def test_a_hop_keeps_the_flags_but_not_the_prompt_or_the_session(engine, args, kept):
-    assert HANDS_FREE.require(engine).lasting_flags(args) == kept
+    assert ENGINES[engine].launch.lasting_flags(args) == kept
 
 
 @pytest.mark.parametrize(

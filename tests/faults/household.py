@@ -6,7 +6,7 @@ import shlex
 import time
 from pathlib import Path
 
-from clikae.adapters.abilities import SESSIONS
+from clikae.adapters.registry import ENGINES
 from clikae.model.conversation import Conversation
 from clikae.store import agent_records
 from clikae.store.fleet import Fleet
@@ -215,9 +215,9 @@ def conversations():
     """What each tank's sessions say, read from the files and not from the index."""
     found = set()
     for tank in Fleet().ai_tanks:
-        adapter = SESSIONS.require(tank.engine)
-        for file in adapter.session_files(tank):
-            adapter.read(Path(file.path), conversation := Conversation())
+        adapter = ENGINES[tank.engine].sessions
+        for file in adapter.list_sessions(tank):
+            adapter.read(Path(file.location), conversation := Conversation())
             said = ((step.text, step.tool and step.tool.output) for step in conversation.steps)
             found.add((tank.key, tuple(said)))
     return found

@@ -112,7 +112,7 @@ def test_a_carried_codex_rollout_counts_from_its_carry_point(clikae):
 
     fleet = Fleet()
     tank = fleet.get("codex", "b")
-    point = inherited_records.CarryPoints({seen.at for seen in collect.observe_file(tank, path)}, [])
+    point = inherited_records.CarryPoints({seen.at for seen in collect.observe_log(tank, str(path))}, [])
     inherited_records.record(fleet.store, tank._replace(name="a"), tank, None, "thread", point)
     assert summary(clikae.fuel()["codex/b"]) == ("unknown", None, {})
     append(path, records[len(first) :])

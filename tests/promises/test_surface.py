@@ -80,7 +80,9 @@ def python_names():
 
 
 def stored_steps():
-    return (f"journal {kind.__name__}({', '.join(one.name for one in dataclasses.fields(kind))})" for kind in _KINDS)
+    return (
+        f"journal {kind.stored_name()}({', '.join(one.name for one in dataclasses.fields(kind))})" for kind in _KINDS
+    )
 
 
 def test_the_public_surface_is_as_pinned(clikae):

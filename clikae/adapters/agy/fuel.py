@@ -5,16 +5,22 @@ from __future__ import annotations
 import re
 import time
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from clikae.adapters import failures
+from clikae.adapters.abilities.fuel import FuelSource
 from clikae.adapters.agy.logs import run_logs
-from clikae.adapters.agy.sessions import transcripts
+from clikae.adapters.agy.transcript import transcripts
 from clikae.adapters.reading import vendor_words
 from clikae.model.fuel import DAY, Observation
 from clikae.model.json_access import Record, instant_at, text_at
 from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.system.jsonl import records
+
+if TYPE_CHECKING:
+    from clikae.system.stdio_rpc import StartEngine
+
 
 _LOG_LINE = re.compile(rb"(?:ERROR: logging before google\.Init: )?[IWEF](\d\d)(\d\d) (\d\d):(\d\d):(\d\d)[^\]]*\] ")
 _ERROR_OF_A_RUN = re.compile(r"(?:agent executor error|Run: attempt \d+ failed)[:( ]*")
@@ -27,14 +33,24 @@ _ERROR_OF_THE_MODEL = re.compile(
 _VAGUE = "Resource has been exhausted"
 
 
-def logs(tank: Tank) -> Iterator[SessionRef]:
-    yield from run_logs(tank)
-    yield from transcripts(tank)
+class AgyFuel(FuelSource):
+    """What agy records and reports about its quota."""
 
+    def logs(self, tank: Tank) -> Iterator[SessionRef]:
+        yield from run_logs(tank)
+        yield from transcripts(tank)
 
-def observe(log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
-    found = _in_transcript(lines) if log.path.endswith(".jsonl") else _in_log(log, lines, memo)
-    return filter(None, found)
+    def observe(self, log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
+        found = _in_transcript(lines) if log.location.endswith(".jsonl") else _in_log(log, lines, memo)
+        return filter(None, found)
+
+    def reconcile(self, tank: Tank, logged: list[Observation]) -> list[Observation]:
+        return logged
+
+    def ask(self, tank: Tank, start: StartEngine) -> list[Observation]:
+        from clikae.adapters.agy import refresh
+
+        return refresh.ask(tank, start)
 
 
 def _in_transcript(lines: Iterable[bytes]) -> Iterator[Observation | None]:
@@ -95,7 +111,3 @@ def failure_in(message: str, at: float, source: str) -> Observation | None:
     if resets_at is not None and resets_at <= at:  # "Resets in 0s" is a passing throttle
         return None
     return Observation("limit", at, source, resets_at=resets_at, words=words)
-
-
-def reconcile(tank: Tank, logged: list[Observation]) -> list[Observation]:
-    return logged

@@ -7,7 +7,9 @@ import os
 import re
 import time
 
+from clikae.adapters.abilities.headless import HeadlessRunner
 from clikae.adapters.agy.fuel import failure_in
+from clikae.adapters.message_stream import parse_event
 from clikae.model.fuel import Observation
 from clikae.model.job import Command, RunOutput, Task
 from clikae.model.json_access import Record, records_at, text_at
@@ -24,53 +26,56 @@ _LONGEST_REFUSAL = 600
 _SIGN_IN_PAGE = "accounts.google.com/o/oauth2"
 
 
-def objection(prompt: str) -> str | None:
-    if "\0" in prompt or len(os.fsencode(prompt)) > _MAX_PROMPT_BYTES:
-        return f"agy takes it as an argument, of up to {_MAX_PROMPT_BYTES:,} bytes with no NUL"
-    return None
+class AgyHeadless(HeadlessRunner):
+    """Runs agy with no one watching."""
 
+    def why_too_long(self, prompt: str) -> str | None:
+        if "\0" in prompt or len(os.fsencode(prompt)) > _MAX_PROMPT_BYTES:
+            return f"agy takes it as an argument, of up to {_MAX_PROMPT_BYTES:,} bytes with no NUL"
+        return None
 
-def command(tank: Tank, task: Task, run_id: str) -> Command:
-    logs = tank.path / "antigravity-cli/log"
-    log = (logs.parent if logs.is_file() else logs) / f"cli-{run_id}.log"
-    args = ["-p", task.prompt, "--output-format", "json", "--log-file", str(log)]
-    args += [word for folder in task.folders for word in ("--add-dir", os.path.realpath(folder))]
-    args += ["--print-timeout", f"{math.ceil(task.timeout)}s"] if task.timeout else []
-    args += ["--mode", "plan"] if task.read_only else []
-    caveat = "agy has no dependable read-only mode." if task.read_only else None
-    return Command([*args, *task.extra], task.cwd, caveat=caveat, own_log=log)
+    def command(self, tank: Tank, task: Task, run_id: str) -> Command:
+        logs = tank.path / "antigravity-cli/log"
+        log = (logs.parent if logs.is_file() else logs) / f"cli-{run_id}.log"
+        args = ["-p", task.prompt, "--output-format", "json", "--log-file", str(log)]
+        args += [word for folder in task.folders for word in ("--add-dir", os.path.realpath(folder))]
+        args += ["--print-timeout", f"{math.ceil(task.timeout)}s"] if task.timeout else []
+        args += ["--mode", "plan"] if task.read_only else []
+        caveat = "agy has no dependable read-only mode." if task.read_only else None
+        return Command([*args, *task.extra], task.cwd, caveat=caveat, own_log=log)
 
+    def parse_event(self, event: Record, run_output: RunOutput) -> None:
+        if "status" not in event or not {"response", "conversation_id"} & event.keys():
+            return
+        run_output.session_id = text_at(event, "conversation_id") or None
+        run_output.ended_well, run_output.answer = event["status"] == "SUCCESS", text_at(event, "response") or ""
+        run_output.error = None if run_output.ended_well else text_at(event, "error") or str(event["status"])
+        if reason := text_at(event, "finished_reason"):  # given only for a turn that was cut short, even with SUCCESS
+            _cut_short(run_output, reason)
+        if event.get("denied_actions"):
+            run_output.declined = "it was denied a tool that it needed"
+            for action in records_at(event, "denied_actions") or [{}]:
+                run_output.note_denied(text_at(action, "action"))
 
-def parse_event(event: Record, run_output: RunOutput) -> None:
-    if "status" not in event or not {"response", "conversation_id"} & event.keys():
-        return
-    run_output.session_id = text_at(event, "conversation_id") or None
-    run_output.ended_well, run_output.answer = event["status"] == "SUCCESS", text_at(event, "response") or ""
-    run_output.error = None if run_output.ended_well else text_at(event, "error") or str(event["status"])
-    if reason := text_at(event, "finished_reason"):  # given only for a turn that was cut short, even with SUCCESS
-        _cut_short(run_output, reason)
-    if event.get("denied_actions"):
-        run_output.declined = "it was denied a tool that it needed"
-        for action in records_at(event, "denied_actions") or [{}]:
-            run_output.note_denied(text_at(action, "action"))
+    def conclude(self, run_output: RunOutput, plain_output: str, errors: str) -> None:
+        if not run_output.ended_well and run_output.error is None:
+            parse_event(parse(plain_output.encode()) or {}, run_output)  # it may be spread over several lines
+        if not run_output.ended_well and run_output.error is None:
+            run_output.answer = plain_output  # an older agy prints text
+        if len(run_output.answer) < _LONGEST_REFUSAL and _REFUSAL.search(run_output.answer):
+            run_output.declined = "its answer is a refusal"
+        if "print timeout" in errors.lower():  # before 1.4.11, this warning is the only sign
+            _cut_short(run_output, "print_timeout")
+        if not run_output.ended_well and (failure := _failure(run_output, plain_output, errors)):
+            run_output.observations.append(failure)
+
+    def refuses_session(self, words: str) -> bool:
+        return False
 
 
 def _cut_short(run_output: RunOutput, reason: str) -> None:
     run_output.ended_well, run_output.timed_out = False, reason == "print_timeout"
     run_output.error = run_output.error or f"its turn ended early ({reason})"
-
-
-def conclude(run_output: RunOutput, plain_output: str, errors: str) -> None:
-    if not run_output.ended_well and run_output.error is None:
-        parse_event(parse(plain_output.encode()) or {}, run_output)  # it may be spread over several lines
-    if not run_output.ended_well and run_output.error is None:
-        run_output.answer = plain_output  # an older agy prints text
-    if len(run_output.answer) < _LONGEST_REFUSAL and _REFUSAL.search(run_output.answer):
-        run_output.declined = "its answer is a refusal"
-    if "print timeout" in errors.lower():  # before 1.4.11, this warning is the only sign
-        _cut_short(run_output, "print_timeout")
-    if not run_output.ended_well and (failure := _failure(run_output, plain_output, errors)):
-        run_output.observations.append(failure)
 
 
 def _failure(run_output: RunOutput, plain_output: str, errors: str) -> Observation | None:
@@ -86,7 +91,3 @@ def _failure(run_output: RunOutput, plain_output: str, errors: str) -> Observati
     if _SIGN_IN_PAGE in errors or _SIGN_IN_PAGE in plain_output[:_LONGEST_REFUSAL]:
         return Observation("refused", now, "run", words="It asked to sign in.")
     return found[0] if found else None
-
-
-def refuses_session(words: str) -> bool:
-    return False

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Callable, Sequence
 
-from clikae.adapters.agy.switch import live_item, login_file
+from clikae.adapters.agy.login import AgyLogin
 from clikae.model.fuel import Observation
 from clikae.model.json_access import instant_at, number_at, records_at, text_at
 from clikae.model.tank import Tank
 from clikae.system import files, keychain
 from clikae.system.jsonl import parse
-from clikae.system.stdio_rpc import Dialogue, NoAnswerError
+from clikae.system.stdio_rpc import NoAnswerError, StartEngine
 
 _SINCE = (1, 1, 11)
 _POOLS = {"gemini": "Gemini", "3p": "Claude/GPT"}
 _MINUTES = {"5h": 300, "weekly": 10080}
 
 
-def ask(tank: Tank, start: Callable[[Sequence[str]], Dialogue]) -> list[Observation]:
-    if not (files.exists(login_file(tank.path)) or keychain.exists(live_item())):
+def ask(tank: Tank, start: StartEngine) -> list[Observation]:
+    login = AgyLogin()
+    if not (files.exists(login.login_file(tank.path)) or keychain.exists(login.live_item())):
         raise NoAnswerError("it is signed out")  # agy would open its sign-in page
     with start(["--version"]) as agy:
         version = re.search(rb"(\d{1,9})\.(\d{1,9})\.(\d{1,9})", b" ".join(agy.finish()))

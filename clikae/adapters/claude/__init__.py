@@ -1,8 +1,82 @@
 """Claude Code."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from clikae.adapters.engine import Engine
 
-ENGINE = Engine(
+if TYPE_CHECKING:
+    from clikae.adapters.claude.drive import ClaudeDrivers
+    from clikae.adapters.claude.fuel import ClaudeFuel
+    from clikae.adapters.claude.headless import ClaudeHeadless
+    from clikae.adapters.claude.launch import ClaudeLaunch
+    from clikae.adapters.claude.login import ClaudeLogin
+    from clikae.adapters.claude.sessions import ClaudeSessions
+    from clikae.adapters.claude.setup import ClaudeSetup
+    from clikae.adapters.claude.tools import ClaudeTools
+    from clikae.adapters.claude.writer import ClaudeWriter
+
+
+class Claude(Engine):
+    """The abilities of claude."""
+
+    @property
+    def login(self) -> ClaudeLogin:
+        from clikae.adapters.claude.login import ClaudeLogin
+
+        return ClaudeLogin()
+
+    @property
+    def launch(self) -> ClaudeLaunch:
+        from clikae.adapters.claude.launch import ClaudeLaunch
+
+        return ClaudeLaunch()
+
+    @property
+    def fuel(self) -> ClaudeFuel:
+        from clikae.adapters.claude.fuel import ClaudeFuel
+
+        return ClaudeFuel()
+
+    @property
+    def sessions(self) -> ClaudeSessions:
+        from clikae.adapters.claude.sessions import ClaudeSessions
+
+        return ClaudeSessions()
+
+    @property
+    def writer(self) -> ClaudeWriter:
+        from clikae.adapters.claude.writer import ClaudeWriter
+
+        return ClaudeWriter()
+
+    @property
+    def headless(self) -> ClaudeHeadless:
+        from clikae.adapters.claude.headless import ClaudeHeadless
+
+        return ClaudeHeadless()
+
+    @property
+    def setup(self) -> ClaudeSetup:
+        from clikae.adapters.claude.setup import ClaudeSetup
+
+        return ClaudeSetup()
+
+    @property
+    def tools(self) -> ClaudeTools:
+        from clikae.adapters.claude.tools import ClaudeTools
+
+        return ClaudeTools()
+
+    @property
+    def drivers(self) -> ClaudeDrivers:
+        from clikae.adapters.claude.drive import ClaudeDrivers
+
+        return ClaudeDrivers()
+
+
+ENGINE = Claude(
     "claude",
     "env-dir",
     "CLAUDE_CONFIG_DIR",
@@ -46,6 +120,7 @@ ENGINE = Engine(
     session_variable="CLAUDE_CODE_SESSION_ID",
     is_ai=True,
     default_home=".claude",
+    logins_in_home=(".claude.json",),
     sessions_folder="projects",
     project_memories="projects",
     linked_from_default=("skills", "commands"),

@@ -10,10 +10,11 @@ import uuid
 from collections.abc import Callable
 from typing import NamedTuple
 
-from clikae.adapters import driving
-from clikae.adapters.claude import arguments, composer, resume
+from clikae.adapters import driver_support
+from clikae.adapters.abilities.driver import AgentHost, Driver, DriverFactory, Listener
+from clikae.adapters.claude import arguments, composer
+from clikae.adapters.claude.launch import ClaudeLaunch
 from clikae.adapters.claude.slash import SlashCommand
-from clikae.adapters.driving import AgentHost, Driver, Listener
 from clikae.model.agent import MAIL_OPENING, Decision, RequestKind, TurnOutcome
 from clikae.model.json_access import Record, record_at, records_at, text_at
 from clikae.model.open_session import Activity
@@ -35,8 +36,11 @@ class _Open(NamedTuple):
     since: float
 
 
-def start(host: AgentHost, listener: Listener) -> Driver:
-    return _Claude(host, listener)
+class ClaudeDrivers(DriverFactory):
+    """Starts claude as an agent."""
+
+    def start(self, host: AgentHost, listener: Listener) -> Driver:
+        return ClaudeDriver(host, listener)
 
 
 def _write_plugin(host: AgentHost) -> str:
@@ -54,7 +58,9 @@ def _write_plugin(host: AgentHost) -> str:
     return str(plugin)
 
 
-class _Claude:
+class ClaudeDriver(Driver):
+    """Drives one running claude session."""
+
     def __init__(self, host: AgentHost, listener: Listener) -> None:
         self._host, self._listener, self._bell = host, listener, host.folder / "bell"
         self._open: dict[str, _Open] = {}
@@ -71,7 +77,7 @@ class _Claude:
         if not arguments.last_value(args, "--permission-mode")[0] and "--dangerously-skip-permissions" not in args:
             args = ["--permission-mode", "manual", *args]  # under "auto" it has a dialog that no hook sees
         self._pane = host.open_interface(
-            resume.resume_args(host.resumes, args, host.is_carried) if host.resumes else args
+            ClaudeLaunch().resume_args(host.resumes, args, host.is_carried) if host.resumes else args
         )
         self._pid: int | None = None
 
@@ -165,7 +171,7 @@ class _Claude:
             else:
                 self._listener.asked(key, _KINDS.get(tool, "permission"), tool, payload.get("tool_input"))
         elif event == "PreToolUse":
-            is_mail = tool == "Bash" and driving.is_plain_mail(text_at(payload, "tool_input", "command"))
+            is_mail = tool == "Bash" and driver_support.is_plain_mail(text_at(payload, "tool_input", "command"))
             respond(*((0, "") if tool in _READING or is_mail else (2, "This agent is read-only.")))
         elif event == "FileChanged":
             # Mail that overtook a prompt would have its turn taken for the prompt's. The bell is rung again.
@@ -200,7 +206,7 @@ class _Claude:
         answer: Record
         if payload["hook_event_name"] == "Elicitation":
             answer = (
-                {"action": "accept", "content": driving.form_of(decision)}
+                {"action": "accept", "content": driver_support.form_of(decision)}
                 if decision.allowed
                 else {"action": "decline"}
             )
@@ -208,7 +214,7 @@ class _Claude:
             answer = {"decision": {"behavior": "deny", "message": decision.message}}
         else:
             if _KINDS.get(tool) == "question":
-                pairs = driving.paired(records_at(given, "questions"), decision)
+                pairs = driver_support.paired(records_at(given, "questions"), decision)
                 given = given | {"answers": {question.get("question"): text for question, text in pairs}}
             answer = {"decision": {"behavior": "allow", "updatedInput": given}}
         self._open.pop(key).respond(0, _output(payload["hook_event_name"], **answer))

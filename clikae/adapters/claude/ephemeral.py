@@ -9,7 +9,7 @@ from clikae.model.setup import EphemeralLaunch
 from clikae.model.tank import Tank
 
 
-def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
+def ephemeral_launch(tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
     dropped = "memory, CLAUDE.md (the project's too), skills, commands, agents, plugins, hooks and MCP servers"
     # The transcript is the only place where claude records a limit.
     unrecorded = "--no-session-persistence" in args

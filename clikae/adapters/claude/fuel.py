@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from clikae.adapters import failures
+from clikae.adapters.abilities.fuel import FuelSource, StatusLine
 from clikae.adapters.claude.login import read_state
 from clikae.adapters.reading import HEAD_BYTES, files_under, vendor_words
 from clikae.model.fuel import Observation
@@ -21,7 +23,11 @@ from clikae.model.json_access import (
 )
 from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
-from clikae.system.jsonl import parse
+from clikae.system.jsonl import last_records, parse
+
+if TYPE_CHECKING:
+    from clikae.system.stdio_rpc import StartEngine
+
 
 FIVE_HOURS, SEVEN_DAYS = 300, 10080
 
@@ -33,30 +39,59 @@ _OF_THE_LOGIN = ("authentication_failed", "cloud_credential_error")
 _PASSING = ("server_error", "overloaded", "model_not_found", "max_output_tokens")
 
 
-def logs(tank: Tank) -> Iterator[SessionRef]:
-    # Deep enough for subagents, whose limits are recorded only in their own files.
-    return files_under(tank.path / "projects", ".jsonl", depth=5)
+class ClaudeFuel(FuelSource):
+    """What claude records and reports about its quota."""
 
+    def logs(self, tank: Tank) -> Iterator[SessionRef]:
+        # Deep enough for subagents, whose limits are recorded only in their own files.
+        return files_under(tank.path / "projects", ".jsonl", depth=5)
 
-def observe(log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
-    for line in lines:
-        head = line[:HEAD_BYTES]
-        if b'"tool_use_id"' in head:
-            continue
-        if not (b'"assistant"' in line or b'"credential_org"' in head or b'"session_context"' in head):
-            continue
-        record = parse(line) or {}
-        # claude writes each of these attachments again when another account resumes the session.
-        attachment = record_at(record, "attachment")
-        if attachment.get("type") == "credential_org":
-            memo["organisation"] = text_at(attachment, "organizationUuid")
-        elif attachment.get("type") == "session_context":
-            email = re.search(_EMAIL, text_at(attachment, "context", "userEmail") or "")
-            memo["email"] = email[0].lower() if email else None
-        elif record.get("type") == "assistant" and (seen := observation(record)):
-            # A refused login is the tank's own matter, whoever served the turns before it.
-            organisation = None if seen.is_about_the_login else memo.get("organisation")
-            yield seen._replace(organisation=organisation, made_by=memo.get("email"))
+    def observe(self, log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
+        for line in lines:
+            head = line[:HEAD_BYTES]
+            if b'"tool_use_id"' in head:
+                continue
+            if not (b'"assistant"' in line or b'"credential_org"' in head or b'"session_context"' in head):
+                continue
+            record = parse(line) or {}
+            # claude writes each of these attachments again when another account resumes the session.
+            attachment = record_at(record, "attachment")
+            if attachment.get("type") == "credential_org":
+                memo["organisation"] = text_at(attachment, "organizationUuid")
+            elif attachment.get("type") == "session_context":
+                email = re.search(_EMAIL, text_at(attachment, "context", "userEmail") or "")
+                memo["email"] = email[0].lower() if email else None
+            elif record.get("type") == "assistant" and (seen := observation(record)):
+                # A refused login is the tank's own matter, whoever served the turns before it.
+                organisation = None if seen.is_about_the_login else memo.get("organisation")
+                yield seen._replace(organisation=organisation, made_by=memo.get("email"))
+
+    def reconcile(self, tank: Tank, logged: list[Observation]) -> list[Observation]:
+        return [*logged, *cached_usage(tank)]
+
+    def ask(self, tank: Tank, start: StartEngine) -> list[Observation]:
+        from clikae.adapters.claude import refresh
+
+        return refresh.ask(tank, start)
+
+    def continues_by_itself(self, session_location: str) -> bool:
+        for record in last_records(session_location):
+            if record.get("type") == "assistant":
+                return False
+            if record.get("type") == "system" and "automatic" in (notice := (text_at(record, "content") or "").lower()):
+                return "cancel" not in notice and "stopped" not in notice
+        return False
+
+    def read_status_line(self, payload: Record, now: float) -> StatusLine:
+        figures = []
+        for name, minutes in (("five_hour", FIVE_HOURS), ("seven_day", SEVEN_DAYS)):
+            window = record_at(payload, "rate_limits", name)
+            used = number_at(window, "used_percentage")
+            if used is not None:
+                resets_at = instant_at(window, "resets_at")
+                figures.append(Observation("usage", now, "status line", None, minutes, used, resets_at))
+        progress = number_at(payload, "cost", "total_api_duration_ms") or 0
+        return StatusLine(figures, text_at(payload, "session_id") or "", progress)
 
 
 def observation(record: Record) -> Observation | None:
@@ -111,10 +146,6 @@ def _limit(record: Record, at: float, words: str) -> Observation:
     if not model and (named := re.match(r"seven_day_(opus|sonnet)", window) or re.search(_MODEL_IN_WORDS, words)):
         model = named[1].capitalize()
     return Observation("limit", at, "transcript", model, minutes, resets_at=resets_at, words=words)
-
-
-def reconcile(tank: Tank, logged: list[Observation]) -> list[Observation]:
-    return [*logged, *cached_usage(tank)]
 
 
 def cached_usage(tank: Tank) -> list[Observation]:

@@ -8,12 +8,14 @@ import time
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from clikae.adapters import message_stream
+from clikae.adapters.abilities.headless import HeadlessRunner
 from clikae.adapters.claude import fuel
 from clikae.adapters.claude.launch import private_file
 from clikae.model.fuel import Observation
-from clikae.model.job import Command, RunOutput, Task
+from clikae.model.job import Command, ReplayTask, RunOutput, Task
 from clikae.model.json_access import (
     Record,
     instant_at,
@@ -27,6 +29,10 @@ from clikae.model.json_access import (
 from clikae.model.tank import Tank
 from clikae.system import files
 
+if TYPE_CHECKING:
+    from clikae.system.stdio_rpc import StartEngine
+
+
 _MAX_PROMPT_BYTES = 10 * 10**6
 _OWN_RULES = ("--permission-mode", "--dangerously-skip-permissions")
 # Besides these, every setting that names a command for getting a login is kept: `apiKeyHelper`, `gcpAuthRefresh`...
@@ -38,19 +44,49 @@ _NO_SUCH_TOOL = r"<tool_use_error>Error: No such tool available: ([\w-]{1,100})"
 _WINDOWS = {"five_hour": fuel.FIVE_HOURS, "seven_day": fuel.SEVEN_DAYS}
 
 
-def objection(prompt: str) -> str | None:
-    return "claude takes up to 10 MB" if len(prompt.encode(errors="replace")) > _MAX_PROMPT_BYTES else None
+class ClaudeHeadless(HeadlessRunner):
+    """Runs claude with no one watching."""
 
+    def why_too_long(self, prompt: str) -> str | None:
+        return "claude takes up to 10 MB" if len(prompt.encode(errors="replace")) > _MAX_PROMPT_BYTES else None
 
-def command(tank: Tank, task: Task, run_id: str) -> Command:
-    args = printing(task)
-    if task.has_flag(*_OWN_RULES):
+    def command(self, tank: Tank, task: Task, run_id: str) -> Command:
+        args = printing(task)
+        if task.has_flag(*_OWN_RULES):
+            return Command([*args, *task.extra], task.cwd, task.prompt)
+        # acceptEdits would let it write in its working directory as well.
+        at_home = not task.read_only and any(task.cwd.is_relative_to(files.real(folder)) for folder in task.folders)
+        args += restricted(
+            tank, task, "acceptEdits" if at_home else "dontAsk", _READING if task.read_only else _WRITING
+        )
+        args += ["--strict-mcp-config", "--no-session-persistence"] if task.read_only else []
         return Command([*args, *task.extra], task.cwd, task.prompt)
-    # acceptEdits would let it write in its working directory as well.
-    at_home = not task.read_only and any(task.cwd.is_relative_to(files.real(folder)) for folder in task.folders)
-    args += restricted(tank, task, "acceptEdits" if at_home else "dontAsk", _READING if task.read_only else _WRITING)
-    args += ["--strict-mcp-config", "--no-session-persistence"] if task.read_only else []
-    return Command([*args, *task.extra], task.cwd, task.prompt)
+
+    def parse_event(self, event: Record, run_output: RunOutput) -> None:
+        message_stream.parse_event(event, run_output)
+        for tool in _denied_tools(event):
+            run_output.note_denied(tool)
+        now = time.time()
+        if event.get("type") == "rate_limit_event":
+            for name, minutes in _WINDOWS.items():
+                window = record_at(event, "rate_limit_info", "unifiedWindows", name)
+                if (used := number_at(window, "utilization")) is not None:
+                    resets_at = instant_at(window, "resetsAt")
+                    run_output.observations.append(
+                        Observation("usage", now, "run", None, minutes, 100 * used, resets_at)
+                    )
+        elif event.get("type") == "assistant" and (seen := fuel.observation(_as_in_transcript(event, now))):
+            run_output.observations.append(seen._replace(source="run"))
+
+    def refuses_session(self, words: str) -> bool:
+        return bool(
+            re.search(r"--allow-account-switch|belongs to another account|a different account or organization", words)
+        )
+
+    def replay_command(self, tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
+        from clikae.adapters.claude.replay import command
+
+        return command(tank, replay, start)
 
 
 def printing(task: Task) -> list[str]:
@@ -109,21 +145,6 @@ def _literal(folder: Path) -> str:
     return "/" + re.sub(r"([*?[\]()\\])", r"\\\1", str(folder).rstrip("/"))
 
 
-def parse_event(event: Record, run_output: RunOutput) -> None:
-    message_stream.parse_event(event, run_output)
-    for tool in _denied_tools(event):
-        run_output.note_denied(tool)
-    now = time.time()
-    if event.get("type") == "rate_limit_event":
-        for name, minutes in _WINDOWS.items():
-            window = record_at(event, "rate_limit_info", "unifiedWindows", name)
-            if (used := number_at(window, "utilization")) is not None:
-                resets_at = instant_at(window, "resetsAt")
-                run_output.observations.append(Observation("usage", now, "run", None, minutes, 100 * used, resets_at))
-    elif event.get("type") == "assistant" and (seen := fuel.observation(_as_in_transcript(event, now))):
-        run_output.observations.append(seen._replace(source="run"))
-
-
 def _denied_tools(event: Record) -> Iterator[str | None]:
     """The result lists the denials, but a run that is cut off has no result, and it omits tools that were withheld."""
     if event.get("subtype") == "permission_denied":
@@ -139,13 +160,3 @@ def _as_in_transcript(event: Record, now: float) -> Record:
     """The stream spells the same fields with underscores."""
     record = {re.sub(r"_(\w)", lambda found: found[1].upper(), key): value for key, value in event.items()}
     return record | {"timestamp": datetime.fromtimestamp(now, UTC).isoformat()}
-
-
-def conclude(run_output: RunOutput, plain_output: str, errors: str) -> None:
-    pass
-
-
-def refuses_session(words: str) -> bool:
-    return bool(
-        re.search(r"--allow-account-switch|belongs to another account|a different account or organization", words)
-    )

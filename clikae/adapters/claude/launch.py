@@ -6,44 +6,117 @@ import json
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from clikae.adapters import commandline
+from clikae.adapters.abilities.launch import LaunchRules, any_transcript_changed
 from clikae.adapters.claude import arguments
+from clikae.adapters.claude.arguments import opens_interface
+from clikae.adapters.reading import HEAD_BYTES
 from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.tank import Tank
 from clikae.system import files, platforms
+from clikae.system.jsonl import Lines
 from clikae.text.errors import UnreadableError
+
+if TYPE_CHECKING:
+    from clikae.model.session import Session
+    from clikae.model.setup import EphemeralLaunch
+
 
 # Without an interval, the figures of claude's start-up probe are not passed on until the first prompt.
 _REFRESH_SECONDS = 10
+_SWITCHES = set(
+    """--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --bare --brief --chrome -c
+    --continue --dangerously-skip-permissions --disable-slash-commands --fork-session --ide --no-chrome
+    --no-session-persistence -p --print --restricted --safe-mode --strict-mcp-config --tmux --verbose""".split()
+)
+_TEXTS = set(
+    """--agents --append-system-prompt --append-system-prompt-file --debug-file --json-schema -n --name --plugin-dir
+    -r --resume --settings --system-prompt --system-prompt-file""".split()
+)
+_LISTS = set(
+    """--add-dir --allowed-tools --allowedTools --betas --disallowed-tools --disallowedTools --file --mcp-config
+    --tools""".split()
+)
+_CHOOSE_A_SESSION = set(
+    """-c --continue --file --fork-session --from-pr -n --name -r --resume --session-id --teleport --tmux -w
+    --worktree""".split()
+)
+_NOT_FOR_A_RESUME = (_CHOOSE_A_SESSION - {"--file", "-n", "--name"}) | {"--no-session-persistence"}
 
 
-def opens_interface(args: Sequence[str]) -> bool:
-    return arguments.opens_interface(args)
+class ClaudeLaunch(LaunchRules):
+    """claude's command line."""
 
+    can_be_ephemeral = True
 
-def prepare(
-    tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None, memory: Path | None
-) -> tuple[list[str], dict[str, str]]:
-    tap = tap if opens_interface(args) else None
-    if not (tap or memory) or not arguments.starts_session(args):
-        return list(args), {}
-    given, position = arguments.last_value(args, "--settings")
-    try:
-        settings = _given_settings(given, cwd)
-        ours: Record = {}
-        if memory:  # claude asks before it writes through a link
-            ours["autoMemoryDirectory"] = settings.get("autoMemoryDirectory", str(files.real(memory)))
-        own = _users_status_line(tank, args, cwd, settings) if tap else {}
-        if tap:
-            ours["statusLine"] = {**(own or {"refreshInterval": _REFRESH_SECONDS}), "type": "command", "command": tap}
-        merged = json.dumps(settings | ours)
-        if given and not _is_inline(given):
-            merged = private_file(merged, f"{cwd} {given} {ours}")
-    except (UnreadableError, ValueError, OSError, RecursionError):  # claude will say what is wrong with its settings
-        return list(args), {}
-    # Only the last --settings counts, so ours follows the user's and includes it.
-    with_ours = [*args[:position], "--settings", merged, *args[position:]]
-    return with_ours, {"CLIKAE_OWN_STATUS_LINE": text_at(own, "command") or ""} if tap else {}
+    def opens_interface(self, args: Sequence[str]) -> bool:
+        return arguments.opens_interface(args)
+
+    def prepare(
+        self, tank: Tank, args: Sequence[str], cwd: str | None, recorder: str | None, memory: Path | None
+    ) -> tuple[list[str], dict[str, str]]:
+        recorder = recorder if opens_interface(args) else None
+        if not (recorder or memory) or not arguments.starts_session(args):
+            return list(args), {}
+        given, position = arguments.last_value(args, "--settings")
+        try:
+            settings = _given_settings(given, cwd)
+            ours: Record = {}
+            if memory:  # claude asks before it writes through a link
+                ours["autoMemoryDirectory"] = settings.get("autoMemoryDirectory", str(files.real(memory)))
+            own = _users_status_line(tank, args, cwd, settings) if recorder else {}
+            if recorder:
+                ours["statusLine"] = {
+                    **(own or {"refreshInterval": _REFRESH_SECONDS}),
+                    "type": "command",
+                    "command": recorder,
+                }
+            merged = json.dumps(settings | ours)
+            if given and not _is_inline(given):
+                merged = private_file(merged, f"{cwd} {given} {ours}")
+        except (
+            UnreadableError,
+            ValueError,
+            OSError,
+            RecursionError,
+        ):  # claude will say what is wrong with its settings
+            return list(args), {}
+        # Only the last --settings counts, so ours follows the user's and includes it.
+        with_ours = [*args[:position], "--settings", merged, *args[position:]]
+        return with_ours, {"CLIKAE_OWN_STATUS_LINE": text_at(own, "command") or ""} if recorder else {}
+
+    def resume_args(self, session: Session, args: Sequence[str], carried: bool) -> list[str]:
+        added = []
+        if carried:
+            # Older versions refuse these flags. The matching records show that this one has them.
+            recorded = _recorded(session, {b'"prompt_snapshot"', b'"session-owner"'})
+            chosen, _ = arguments.last_value(args, "--system-prompt-snapshot")
+            if b'"prompt_snapshot"' in recorded and not chosen:  # the recorded prompt names the old tank's memory
+                added += ["--system-prompt-snapshot", "off"]
+            if b'"session-owner"' in recorded and arguments.is_headless(args):  # on a terminal, claude asks
+                added += ["--allow-account-switch"]
+        return ["--resume", session.id, *added, *args]
+
+    def with_prompt(self, args: Sequence[str], prompt: str, readable: Path | None) -> list[str]:
+        words = commandline.split(args, _SWITCHES, _TEXTS, _LISTS)
+        access = ["--add-dir", str(readable)] if readable else []
+        return [*words.without(), *access, "--", commandline.joined(prompt, words.positionals)]
+
+    def can_resume_with(self, args: Sequence[str]) -> bool:
+        return not commandline.split(args, _SWITCHES, _TEXTS, _LISTS).has(_NOT_FOR_A_RESUME)
+
+    def lasting_flags(self, args: Sequence[str]) -> list[str]:
+        return commandline.split(args, _SWITCHES, _TEXTS, _LISTS).without(_CHOOSE_A_SESSION)
+
+    def may_have_recorded_since(self, tank: Tank, moment: float) -> bool:
+        return any_transcript_changed(tank.path / "projects", moment)
+
+    def ephemeral(self, tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
+        from clikae.adapters.claude.ephemeral import ephemeral_launch
+
+        return ephemeral_launch(tank, args, scratch)
 
 
 def _is_inline(value: str) -> bool:
@@ -82,3 +155,12 @@ def private_file(settings: str, origin: str) -> str:
     with files.locked(folder / "lock"):
         files.write_text(path, settings, durable=False)
     return str(path)
+
+
+def _recorded(session: Session, marks: set[bytes]) -> set[bytes]:
+    found: set[bytes] = set()
+    for line in Lines(Path(session.location)):
+        found.update(mark for mark in marks if mark in line[:HEAD_BYTES])
+        if found == marks:
+            break
+    return found

@@ -2,15 +2,53 @@
 
 from __future__ import annotations
 
+import hashlib
+import os
 import re
 from functools import lru_cache
 from pathlib import Path
 
+from clikae.adapters.abilities.login import LoginStore
 from clikae.adapters.claude import ENGINE
 from clikae.model.json_access import Record, record_at, text_at
+from clikae.model.keychain import KeychainItem
 from clikae.model.name_lists import is_listed
 from clikae.model.tank import Account, Login, Tank
-from clikae.system import files
+from clikae.system import files, paths, platforms
+from clikae.text.errors import UnreadableError
+
+
+class ClaudeLogin(LoginStore):
+    """The login of a claude tank."""
+
+    def read(self, tank: Tank) -> Login:
+        state = read_state(tank)
+        profile = record_at(state, "oauthAccount")
+        credentials = tank.path / ".credentials.json"
+        # The profile names the plan without opening a secret, but older logins lack it.
+        # The profile also shows that there is a login, so a damaged file of credentials costs only the plan's name.
+        plan = _plan(text_at(profile, "organizationType"), text_at(profile, "organizationRateLimitTier"))
+        read = files.read_json_or_empty if profile else files.read_json
+        token = {} if plan else record_at(read(credentials), "claudeAiOauth")
+        account = Account(
+            text_at(profile, "emailAddress"),
+            text_at(profile, "accountUuid"),
+            text_at(profile, "organizationUuid"),
+            plan or _plan(text_at(token, "subscriptionType"), text_at(token, "rateLimitTier")),
+        )
+        on_record = profile or token or state.get("hasApiKey") or login_in_settings(tank)
+        return Login(account, missing=not on_record, written_at=files.modified_at(credentials))
+
+    def keychain_items(self, tank: Tank, spelling: str, real: str) -> list[KeychainItem]:
+        """The first holds a subscription's login and the MCP servers' tokens. The second holds a Console API key."""
+        if not platforms.is_macos():
+            return []
+        digest = hashlib.sha256(os.fsencode(paths.composed(spelling))).hexdigest()
+        suffix = "" if tank.is_default else f"-{digest[:8]}"
+        return [
+            KeychainItem(f"Claude Code-credentials{suffix}", _account(), optional=_has_another_login(tank)),
+            KeychainItem(f"Claude Code{suffix}", _account(), optional=True),
+        ]
 
 
 def state_file(tank: Tank) -> Path:
@@ -35,25 +73,6 @@ def _state(path: Path, version: object) -> Record:
     return kept | {"hasApiKey": "primaryApiKey" in state}
 
 
-def read_login(tank: Tank) -> Login:
-    state = read_state(tank)
-    profile = record_at(state, "oauthAccount")
-    credentials = tank.path / ".credentials.json"
-    # The profile names the plan without opening a secret, but older logins lack it.
-    # The profile also shows that there is a login, so a damaged file of credentials costs only the plan's name.
-    plan = _plan(text_at(profile, "organizationType"), text_at(profile, "organizationRateLimitTier"))
-    read = files.read_json_or_empty if profile else files.read_json
-    token = {} if plan else record_at(read(credentials), "claudeAiOauth")
-    account = Account(
-        text_at(profile, "emailAddress"),
-        text_at(profile, "accountUuid"),
-        text_at(profile, "organizationUuid"),
-        plan or _plan(text_at(token, "subscriptionType"), text_at(token, "rateLimitTier")),
-    )
-    on_record = profile or token or state.get("hasApiKey") or login_in_settings(tank)
-    return Login(account, missing=not on_record, written_at=files.modified_at(credentials))
-
-
 def _plan(kind: str | None, tier: str | None) -> str | None:
     multiple = re.search(r"_(\d+x)$", tier or "")
     return kind and kind.removeprefix("claude_") + (f" {multiple[1]}" if multiple else "")
@@ -64,3 +83,16 @@ def login_in_settings(tank: Tank) -> bool:
     return "apiKeyHelper" in settings or any(
         is_listed(name, ENGINE.logins + ENGINE.redirects) for name in record_at(settings, "env")
     )
+
+
+def _account() -> str:
+    user = platforms.user_name()
+    return user if re.fullmatch(r"[a-zA-Z0-9._-]+", user) else "claude-code-user"
+
+
+def _has_another_login(tank: Tank) -> bool:
+    """claude falls back on a file where the Keychain is out of reach, and Bedrock or a key helper needs no item."""
+    try:
+        return files.exists(tank.path / ".credentials.json") or login_in_settings(tank)
+    except UnreadableError:  # then the item counts as needed, which is the careful answer
+        return False

@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
 
 from clikae.adapters.claude.fuel import cached_usage
 from clikae.model.fuel import Observation
 from clikae.model.tank import Tank
-from clikae.system.stdio_rpc import Dialogue
+from clikae.system.stdio_rpc import StartEngine
 
 _FRESH_SECONDS = 300  # an older cache means that the fetch failed
 
 
-def ask(tank: Tank, start: Callable[[Sequence[str]], Dialogue]) -> list[Observation]:
+def ask(tank: Tank, start: StartEngine) -> list[Observation]:
     # Safe mode keeps the user's hooks and MCP servers from starting.
     with start(["-p", "/usage", "--safe-mode", "--no-session-persistence"]) as claude:
         claude.finish()

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Sequence
 
 from clikae.adapters import hooks, trust
 from clikae.adapters.claude import headless
@@ -13,13 +12,13 @@ from clikae.model.job import Command, ReplayTask
 from clikae.model.json_access import value_at
 from clikae.model.tank import Tank
 from clikae.system import files
-from clikae.system.stdio_rpc import Dialogue
+from clikae.system.stdio_rpc import StartEngine
 
 # The web tools are offered so that the hook hears of a call, and can list it.
 _TOOLS = "Read,Glob,Grep,Edit,Write,NotebookEdit,Bash,WebFetch,WebSearch"
 
 
-def command(tank: Tank, replay: ReplayTask, start: Callable[[Sequence[str]], Dialogue]) -> Command:
+def command(tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
     task = replay.task
     args = [*headless.printing(task), *([f"--model={replay.model}"] if replay.model else [])]
     if replay.hook:

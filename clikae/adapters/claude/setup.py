@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import os
 import re
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from clikae.adapters import servers, trust
-from clikae.adapters.claude import ENGINE, retention
+from clikae.adapters.abilities.setup import SetupFiles
+from clikae.adapters.claude import ENGINE
+from clikae.adapters.claude.config_lock import config_lock
 from clikae.adapters.claude.login import state_file
+from clikae.adapters.claude.sessions import RETENTION
 from clikae.model.json_access import Record, record_at
 from clikae.model.setup import Document, Server, Shareable, Table
 from clikae.model.tank import Tank
@@ -25,60 +29,58 @@ _ITS_OWN = (
 )
 
 
-def shareables() -> dict[str, Shareable]:
-    # claude calls a plugin corrupt unless these two files name paths in its own folder.
-    lists = (
-        Document(f"plugins/{name}.json", names_own_folder=True) for name in ("installed_plugins", "known_marketplaces")
-    )
-    settings = Document(
-        "settings.json",
-        never=(*_PLUGIN_KEYS, *_ITS_OWN),
-        retention=retention.SETTING,
-        safeguards=(
-            "sandbox",
-            "disableBypassPermissionsMode",
-            "disableAutoMode",
-            "disabledMcpjsonServers",
-            "PreToolUse",
-        ),
-    )
-    return {
-        "instructions": Shareable(text="CLAUDE.md", folders=("rules",)),
-        **{name: Shareable(folders=(name,)) for name in ("skills", "commands", "agents")},
-        "plugins": Shareable(
-            folders=("plugins/cache/*", "plugins/marketplaces"),
-            documents=(*lists, Document("settings.json", _PLUGIN_KEYS)),
-        ),
-        "settings": Shareable(documents=(settings,)),
-    }
+class ClaudeSetup(SetupFiles):
+    """Where claude keeps the parts of its set-up."""
 
+    def shareables(self) -> dict[str, Shareable]:
+        # claude calls a plugin corrupt unless these two files name paths in its own folder.
+        lists = (
+            Document(f"plugins/{name}.json", names_own_folder=True)
+            for name in ("installed_plugins", "known_marketplaces")
+        )
+        settings = Document(
+            "settings.json",
+            never=(*_PLUGIN_KEYS, *_ITS_OWN),
+            retention=RETENTION,
+            safeguards=(
+                "sandbox",
+                "disableBypassPermissionsMode",
+                "disableAutoMode",
+                "disabledMcpjsonServers",
+                "PreToolUse",
+            ),
+        )
+        return {
+            "instructions": Shareable(text="CLAUDE.md", folders=("rules",)),
+            **{name: Shareable(folders=(name,)) for name in ("skills", "commands", "agents")},
+            "plugins": Shareable(
+                folders=("plugins/cache/*", "plugins/marketplaces"),
+                documents=(*lists, Document("settings.json", _PLUGIN_KEYS)),
+            ),
+            "settings": Shareable(documents=(settings,)),
+        }
 
-def memory_note(tank: Tank) -> Path | None:
-    return None
+    def memory_folders(self, tank: Tank, cwd: str | None) -> list[Path]:
+        folders = [form for folder in trust.covering(cwd) for form in (folder, paths.composed(folder))] if cwd else []
+        slugs = {re.sub(r"[^A-Za-z0-9]", "-", folder) for folder in folders} if cwd else None
+        projects = sorted(entry.name for entry in files.entries(tank.path / "projects"))
+        return [tank.path / "projects" / slug / "memory" for slug in projects if slugs is None or slug in slugs]
 
+    def server_table(self, tank: Tank) -> Table:
+        return Table(state_file(tank), "mcpServers")
 
-def memory_folders(tank: Tank, cwd: str | None) -> list[Path]:
-    folders = [form for folder in trust.covering(cwd) for form in (folder, paths.composed(folder))] if cwd else []
-    slugs = {re.sub(r"[^A-Za-z0-9]", "-", folder) for folder in folders} if cwd else None
-    projects = sorted(entry.name for entry in files.entries(tank.path / "projects"))
-    return [tank.path / "projects" / slug / "memory" for slug in projects if slugs is None or slug in slugs]
+    def local_servers(self, tank: Tank, cwd: str) -> Record:
+        """`claude mcp add` puts a server here unless it is told otherwise."""
+        recorded = record_at(config_edit.load(state_file(tank)), "projects")
+        projects = {paths.composed(folder): entry for folder, entry in recorded.items()}
+        nearest_last = reversed([paths.composed(folder) for folder in trust.covering(os.path.realpath(cwd))])
+        return {name: one for folder in nearest_last for name, one in record_at(projects, folder, "mcpServers").items()}
 
+    def read_server(self, definition: Record) -> Server:
+        return servers.read(definition, "url", "headers")
 
-def server_table(tank: Tank) -> Table:
-    return Table(state_file(tank), "mcpServers")
+    def write_server(self, server: Server) -> Record:
+        return {"type": server.transport} | servers.write(server, "url", "headers")
 
-
-def local_servers(tank: Tank, cwd: str) -> Record:
-    """`claude mcp add` puts a server here unless it is told otherwise."""
-    recorded = record_at(config_edit.load(state_file(tank)), "projects")
-    projects = {paths.composed(folder): entry for folder, entry in recorded.items()}
-    nearest_last = reversed([paths.composed(folder) for folder in trust.covering(os.path.realpath(cwd))])
-    return {name: one for folder in nearest_last for name, one in record_at(projects, folder, "mcpServers").items()}
-
-
-def read_server(definition: Record) -> Server:
-    return servers.read(definition, "url", "headers")
-
-
-def write_server(server: Server) -> Record:
-    return {"type": server.transport} | servers.write(server, "url", "headers")
+    def config_lock(self, path: Path) -> AbstractContextManager[None]:
+        return config_lock(path)

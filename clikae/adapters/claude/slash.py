@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 import time
 
+from clikae.adapters.abilities.driver import AgentHost
 from clikae.adapters.claude import composer
-from clikae.adapters.driving import AgentHost
 from clikae.model.agent import TurnOutcome
 from clikae.model.open_session import Activity
 from clikae.model.plain_text import printable

@@ -12,11 +12,11 @@ from typing import Any
 
 from websockets.sync.client import unix_connect
 
-from clikae.adapters import driving
+from clikae.adapters import driver_support
+from clikae.adapters.abilities.driver import AgentHost, Driver, DriverFactory, Listener
 from clikae.adapters.codex import arguments
 from clikae.adapters.codex.login import config
 from clikae.adapters.codex.sandbox import ROOTS_SETTING, writable_roots
-from clikae.adapters.driving import AgentHost, Driver, Listener
 from clikae.model.agent import Decision, RequestKind, TurnOutcome
 from clikae.model.json_access import Record, record_at, records_at, text_at, value_at
 from clikae.model.open_session import Activity
@@ -37,8 +37,11 @@ _FOR_THE_SERVER = ("-c", "--config", "--enable", "--disable")
 _LISTEN_SECONDS = 20
 
 
-def start(host: AgentHost, listener: Listener) -> Driver:
-    return _Codex(host, listener)
+class CodexDrivers(DriverFactory):
+    """Starts codex as an agent."""
+
+    def start(self, host: AgentHost, listener: Listener) -> Driver:
+        return CodexDriver(host, listener)
 
 
 def _roots(host: AgentHost) -> list[str]:
@@ -74,7 +77,9 @@ def _approvals(host: AgentHost) -> dict[str, str]:
     return {"approvalPolicy": "never" if host.permissions == "read-only" else "on-request", "approvalsReviewer": "user"}
 
 
-class _Codex:
+class CodexDriver(Driver):
+    """Drives one running codex session."""
+
     def __init__(self, host: AgentHost, listener: Listener) -> None:
         self._host, self._listener = host, listener
         self._turn: str | None = None
@@ -212,10 +217,13 @@ class _Codex:
         (kind, tool), params = _REQUESTS[message["method"]], record_at(message, "params")
         result: Record = {"decision": "accept" if decision.allowed else "decline"}
         if kind == "question":
-            pairs = driving.paired(records_at(params, "questions"), decision) if decision.allowed else []
+            pairs = driver_support.paired(records_at(params, "questions"), decision) if decision.allowed else []
             result = {"answers": {question.get("id"): {"answers": [text]} for question, text in pairs}}
         elif kind == "input":
-            result = {"action": result["decision"], "content": driving.form_of(decision) if decision.allowed else None}
+            result = {
+                "action": result["decision"],
+                "content": driver_support.form_of(decision) if decision.allowed else None,
+            }
         elif tool == "request_permissions":
             result = {"permissions": record_at(params, "permissions") if decision.allowed else {}}
         self._peer.tell(id=self._open.pop(key)["id"], result=result)

@@ -21,7 +21,7 @@ _KEPT = tuple(
 _OFF = dict.fromkeys(("apps", "memories", "plugins"), False)
 
 
-def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
+def ephemeral_launch(tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
     config, login = config_edit.load(tank.path / "config.toml"), tank.path / "auth.json"
     store = config.get("cli_auth_credentials_store")
     if store == "keyring" or (store == "auto" and not login.exists()):
@@ -32,8 +32,8 @@ def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
     kept |= {"features": record_at(config, "features") | _OFF, "skills": {"include_instructions": False}}
     files.write_text(scratch / "config.toml", tomlkit.dumps(kept), durable=False)
     (scratch / "auth.json").symlink_to(login)
-    account = (
+    description = (
         "Dropped: memory, your AGENTS.md, skills, prompts, plugins, apps, hooks, rules and your MCP servers. "
         "The login, the model, the sandbox settings and the project's own files stay. No transcript remains."
     )
-    return EphemeralLaunch(list(args), {"CODEX_HOME": str(scratch)}, account)
+    return EphemeralLaunch(list(args), {"CODEX_HOME": str(scratch)}, description)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
 
 from clikae.adapters import failures
+from clikae.adapters.abilities.fuel import FuelSource
 from clikae.adapters.codex.rollouts import rollouts
 from clikae.adapters.reading import vendor_words
 from clikae.model.fuel import Observation
@@ -14,6 +16,10 @@ from clikae.model.plain_text import encodable
 from clikae.model.session import SessionRef
 from clikae.model.tank import Account, Tank
 from clikae.system.jsonl import parse
+
+if TYPE_CHECKING:
+    from clikae.system.stdio_rpc import StartEngine
+
 
 _HEAD_BYTES = 200
 _WANTED = re.compile(
@@ -30,15 +36,22 @@ _ADDRESSES = r", (?:url|cf-ray|request id): .*"
 _ONE_MODEL = r"limit for (?P<model>.{1,80}?)\. Switch to another model"
 
 
-def logs(tank: Tank) -> Iterator[SessionRef]:
-    return rollouts(tank.path)
+class CodexFuel(FuelSource):
+    """What codex records and reports about its quota."""
 
+    def logs(self, tank: Tank) -> Iterator[SessionRef]:
+        return rollouts(tank.path)
 
-def observe(log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
-    for seen in _observe(lines, memo):
-        # The creator ran the first turn. Any home that can reach the file may have run a later one.
-        creator = memo.get("creator") if memo.get("turns", 0) <= 1 else None
-        yield seen._replace(made_by=creator or memo.get("skills"))
+    def observe(self, log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
+        for seen in _observe(lines, memo):
+            # The creator ran the first turn. Any home that can reach the file may have run a later one.
+            creator = memo.get("creator") if memo.get("turns", 0) <= 1 else None
+            yield seen._replace(made_by=creator or memo.get("skills"))
+
+    def ask(self, tank: Tank, start: StartEngine) -> list[Observation]:
+        from clikae.adapters.codex import refresh
+
+        return refresh.ask(tank, start)
 
 
 def _observe(lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
@@ -135,7 +148,3 @@ def _cause(code: object, words: str) -> failures.Cause | None:
     if status is None and (words.startswith("{") or name not in (None, "other")):
         status = 400  # for which codex records only the service's answer
     return failures.cause_of(status, re.sub(f"{_STATUS_IN_WORDS}|{_ADDRESSES}", "", words))
-
-
-def reconcile(tank: Tank, logged: list[Observation]) -> list[Observation]:
-    return logged

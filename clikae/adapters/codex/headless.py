@@ -6,35 +6,73 @@ import json
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from clikae.adapters import trust
+from clikae.adapters.abilities.headless import HeadlessRunner
 from clikae.adapters.codex import sandbox
-from clikae.model.job import Command, RunOutput, Task
+from clikae.model.job import Command, ReplayTask, RunOutput, Task
 from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.tank import Tank
 from clikae.system import config_edit
 from clikae.text.errors import UnreadableError
+
+if TYPE_CHECKING:
+    from clikae.system.stdio_rpc import StartEngine
+
 
 _MAX_PROMPT_CHARACTERS = 2**20
 _OWN_RULES = ("-s", "--sandbox", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo")
 _NOT_TOOLS = ("agent_message", "reasoning", "error", None)
 
 
-def objection(prompt: str) -> str | None:
-    return f"codex takes up to {_MAX_PROMPT_CHARACTERS:,} characters" if len(prompt) > _MAX_PROMPT_CHARACTERS else None
+class CodexHeadless(HeadlessRunner):
+    """Runs codex with no one watching."""
 
+    def why_too_long(self, prompt: str) -> str | None:
+        return (
+            f"codex takes up to {_MAX_PROMPT_CHARACTERS:,} characters" if len(prompt) > _MAX_PROMPT_CHARACTERS else None
+        )
 
-def command(tank: Tank, task: Task, run_id: str) -> Command:
-    home, *others = sandbox.writable_roots(task.folders)
-    args = ["exec", *(flag for flag in ("--json", "--skip-git-repo-check") if not task.has_flag(flag))]
-    if not task.has_flag(*_OWN_RULES):
-        # The tank's settings could add writable folders, or let a command out of the sandbox.
-        roots = json.dumps(others, ensure_ascii=False)
-        args += ["-s", "read-only" if task.read_only else "workspace-write", "--ignore-rules"]
-        args += ["-c", 'approval_policy="never"', "-c", f"{sandbox.ROOTS_SETTING}={roots}"]
-    if task.read_only:
-        args += without_programs(tank, task)
-    return Command([*args, *task.extra, "-"], Path(home), task.prompt)
+    def command(self, tank: Tank, task: Task, run_id: str) -> Command:
+        home, *others = sandbox.writable_roots(task.folders)
+        args = ["exec", *(flag for flag in ("--json", "--skip-git-repo-check") if not task.has_flag(flag))]
+        if not task.has_flag(*_OWN_RULES):
+            # The tank's settings could add writable folders, or let a command out of the sandbox.
+            roots = json.dumps(others, ensure_ascii=False)
+            args += ["-s", "read-only" if task.read_only else "workspace-write", "--ignore-rules"]
+            args += ["-c", 'approval_policy="never"', "-c", f"{sandbox.ROOTS_SETTING}={roots}"]
+        if task.read_only:
+            args += without_programs(tank, task)
+        return Command([*args, *task.extra, "-"], Path(home), task.prompt)
+
+    def parse_event(self, event: Record, run_output: RunOutput) -> None:
+        item = record_at(event, "item")
+        match event.get("type"):
+            case "thread.started":
+                run_output.session_id = text_at(event, "thread_id")
+            case "item.completed" if item.get("type") == "agent_message":
+                run_output.answer = text_at(item, "text") or ""
+            case "item.started" | "item.completed" if item.get("type") not in _NOT_TOOLS:
+                run_output.last_tool = text_at(item, "tool") or (text_at(item, "type") or "").replace("_", " ")
+            case "turn.completed":
+                run_output.ended_well = True
+            case "turn.failed":
+                run_output.error = text_at(event, "error", "message")
+
+    def conclude(self, run_output: RunOutput, plain_output: str, errors: str) -> None:
+        if run_output.session_id and (rollout := run_output.session_location()):
+            with suppress(FileNotFoundError):
+                for tool in sandbox.denied_tools(Path(rollout), run_output.started):
+                    run_output.note_denied(tool)
+
+    def refuses_session(self, words: str) -> bool:
+        return "created with a different ChatGPT account" in words or "invalid_encrypted_content" in words
+
+    def replay_command(self, tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
+        from clikae.adapters.codex.replay import command
+
+        return command(tank, replay, start)
 
 
 def without_programs(tank: Tank, task: Task) -> list[str]:
@@ -51,29 +89,3 @@ def _servers_off(tank: Tank, task: Task) -> Iterator[str]:
     for name in defined:
         kind = 'url="http://localhost"' if "url" in record_at(defined, name) else 'command="false"'
         yield f"{json.dumps(name, ensure_ascii=False)}={{enabled=false, {kind}}}"
-
-
-def parse_event(event: Record, run_output: RunOutput) -> None:
-    item = record_at(event, "item")
-    match event.get("type"):
-        case "thread.started":
-            run_output.session_id = text_at(event, "thread_id")
-        case "item.completed" if item.get("type") == "agent_message":
-            run_output.answer = text_at(item, "text") or ""
-        case "item.started" | "item.completed" if item.get("type") not in _NOT_TOOLS:
-            run_output.last_tool = text_at(item, "tool") or (text_at(item, "type") or "").replace("_", " ")
-        case "turn.completed":
-            run_output.ended_well = True
-        case "turn.failed":
-            run_output.error = text_at(event, "error", "message")
-
-
-def conclude(run_output: RunOutput, plain_output: str, errors: str) -> None:
-    if run_output.session_id and (rollout := run_output.session_file()):
-        with suppress(FileNotFoundError):
-            for tool in sandbox.denied_tools(rollout, run_output.started):
-                run_output.note_denied(tool)
-
-
-def refuses_session(words: str) -> bool:
-    return "created with a different ChatGPT account" in words or "invalid_encrypted_content" in words

@@ -5,11 +5,20 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from clikae.adapters import commandline
+from clikae.adapters.abilities.launch import LaunchRules, any_transcript_changed
 from clikae.adapters.codex import arguments
 from clikae.model.json_access import value_at
 from clikae.model.tank import Tank
 from clikae.text.errors import UnreadableError
+
+if TYPE_CHECKING:
+    from clikae.model.session import Session
+    from clikae.model.setup import EphemeralLaunch
+    from clikae.system.stdio_rpc import StartEngine
+
 
 _OTHER_COMMANDS = set(
     """a agents app app-server apply archive cloud completion debug delete doctor e exec exec-server execpolicy
@@ -18,19 +27,66 @@ _OTHER_COMMANDS = set(
 )
 _NO_INTERFACE = {"-h", "--help", "-V", "--version"}
 _NO_DAEMON_ANYWAY = {"--no-daemon", "--remote", "--cloud"}
+_CHOOSE_A_SESSION = {"--all", "-C", "--cd", "-i", "--image", "--last", "--worktree"}
+_NOT_FOR_A_RESUME = {"--cloud", "--ephemeral", "--remote", "--worktree"}
 
 
-def prepare(
-    tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None, memory: Path | None
-) -> tuple[list[str], dict[str, str]]:
-    starts_daemon = opens_interface(args) and _NO_DAEMON_ANYWAY.isdisjoint(word.partition("=")[0] for word in args)
-    if (
-        memory
-        and "--remote" not in args
-        and (opens_interface(args) or arguments.split(args)[0][:1] in (["exec"], ["e"]))
-    ):
-        args = _with_writable(tank, args, memory)
-    return ["--no-daemon"] * starts_daemon + list(args), {}
+class CodexLaunch(LaunchRules):
+    """codex's command line."""
+
+    can_be_ephemeral = True
+    needs_call_before_resume = True
+
+    def opens_interface(self, args: Sequence[str]) -> bool:
+        verbs, words = arguments.split(args[: args.index("--")] if "--" in args else args)
+        return _NO_INTERFACE.isdisjoint(words.without()) and _OTHER_COMMANDS.isdisjoint(
+            (verbs or words.positionals)[:1]
+        )
+
+    def prepare(
+        self, tank: Tank, args: Sequence[str], cwd: str | None, recorder: str | None, memory: Path | None
+    ) -> tuple[list[str], dict[str, str]]:
+        starts_daemon = self.opens_interface(args) and _NO_DAEMON_ANYWAY.isdisjoint(
+            word.partition("=")[0] for word in args
+        )
+        if (
+            memory
+            and "--remote" not in args
+            and (self.opens_interface(args) or arguments.split(args)[0][:1] in (["exec"], ["e"]))
+        ):
+            args = _with_writable(tank, args, memory)
+        return ["--no-daemon"] * starts_daemon + list(args), {}
+
+    def resume_args(self, session: Session, args: Sequence[str], carried: bool) -> list[str]:
+        verbs, words = arguments.split(args)
+        prompt = ["--", *words.positionals] if words.positionals else []
+        if verbs and verbs[0] in arguments.HEADLESS:  # `exec resume` refuses some of exec's own flags
+            return [verbs[0], *words.without(), "resume", session.id, *prompt]
+        return ["resume", session.id, *words.without(), *prompt]
+
+    def with_prompt(self, args: Sequence[str], prompt: str, readable: Path | None) -> list[str]:
+        verbs, words = arguments.split(args)
+        return [*verbs[:1], *words.without(), *verbs[1:], "--", commandline.joined(prompt, words.positionals)]
+
+    def can_resume_with(self, args: Sequence[str]) -> bool:
+        verbs, words = arguments.split(args)
+        return not ({"resume", "fork"}.intersection(verbs) or words.has(_NOT_FOR_A_RESUME))
+
+    def lasting_flags(self, args: Sequence[str]) -> list[str]:
+        return arguments.split(args)[1].without(_CHOOSE_A_SESSION)
+
+    def may_have_recorded_since(self, tank: Tank, moment: float) -> bool:
+        return any_transcript_changed(tank.path / "sessions", moment)
+
+    def ephemeral(self, tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
+        from clikae.adapters.codex.ephemeral import ephemeral_launch
+
+        return ephemeral_launch(tank, args, scratch)
+
+    def before_resume(self, session: Session, prompt: str | None, start: StartEngine) -> None:
+        from clikae.adapters.codex.before_resume import announce
+
+        announce(session, prompt, start)
 
 
 def _with_writable(tank: Tank, args: Sequence[str], folder: Path) -> list[str]:
@@ -47,8 +103,3 @@ def _with_writable(tank: Tank, args: Sequence[str], folder: Path) -> list[str]:
     except (ValueError, TypeError, UnreadableError):  # codex will say what is wrong
         return list(args)
     return ["-c", setting, *args] if at is None else [*args[:at], setting, *args[at + 1 :]]
-
-
-def opens_interface(args: Sequence[str]) -> bool:
-    verbs, words = arguments.split(args[: args.index("--")] if "--" in args else args)
-    return _NO_INTERFACE.isdisjoint(words.without()) and _OTHER_COMMANDS.isdisjoint((verbs or words.positionals)[:1])

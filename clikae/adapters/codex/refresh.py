@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
 
 from clikae.adapters.codex.fuel import usage
 from clikae.model.fuel import Observation
 from clikae.model.json_access import Record, record_at, value_at
 from clikae.model.tank import Tank
 from clikae.model.version import VERSION
-from clikae.system.stdio_rpc import Dialogue
+from clikae.system.stdio_rpc import Dialogue, StartEngine
 
 _AS_IN_ROLLOUTS = {
     "limitId": "limit_id",
@@ -29,7 +28,7 @@ def greet(codex: Dialogue) -> None:
     codex.notify("initialized")
 
 
-def ask(tank: Tank, start: Callable[[Sequence[str]], Dialogue]) -> list[Observation]:
+def ask(tank: Tank, start: StartEngine) -> list[Observation]:
     with start(["app-server"]) as codex:
         greet(codex)
         answer = codex.request("account/rateLimits/read")

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-
 import tomlkit
 
 from clikae.adapters import hooks
 from clikae.adapters.codex import headless
+from clikae.adapters.codex.headless import CodexHeadless
 from clikae.adapters.codex.refresh import greet
 from clikae.model.job import Command, ReplayTask
 from clikae.model.json_access import records_at
 from clikae.model.tank import Tank
-from clikae.system.stdio_rpc import Dialogue
+from clikae.system.stdio_rpc import StartEngine
 from clikae.text.errors import ClikaeError
 
 _CONFINED = {
@@ -25,17 +24,17 @@ _CONFINED = {
 }
 
 
-def command(tank: Tank, replay: ReplayTask, start: Callable[[Sequence[str]], Dialogue]) -> Command:
+def command(tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
     task = replay.task
     extra = [*([f"--model={replay.model}"] if replay.model else []), *task.extra]
     if replay.hook:
         extra += [*_hooked(replay, replay.hook, start), *headless.without_programs(tank, task), *_options(_CONFINED)]
     # The first folder is where it runs.
     folders = list(dict.fromkeys([task.cwd, *task.folders]))
-    return headless.command(tank, task._replace(folders=folders, extra=extra), "")
+    return CodexHeadless().command(tank, task._replace(folders=folders, extra=extra), "")
 
 
-def _hooked(replay: ReplayTask, hook: str, start: Callable[[Sequence[str]], Dialogue]) -> list[str]:
+def _hooked(replay: ReplayTask, hook: str, start: StartEngine) -> list[str]:
     """Trust our hook, for this run. The user's own are switched off: one could put the real command back."""
     options = _options({"features.hooks": True, "hooks.PreToolUse": hooks.settings(hook)["PreToolUse"]})
     with start(["app-server", *options]) as codex:

@@ -62,8 +62,8 @@ def base_of(path: str) -> str | None:
 
 def by_own_id(home: Path) -> dict[str, Path]:
     # In this order, a plain file wins over its packed twin, and a live one over an archived one.
-    found = sorted(rollouts(home), key=lambda file: ("/archived_sessions/" not in file.path, rank(file.path)))
-    return {ids_in_name(file.path)[1]: Path(file.path) for file in found}
+    found = sorted(rollouts(home), key=lambda file: ("/archived_sessions/" not in file.location, rank(file.location)))
+    return {ids_in_name(file.location)[1]: Path(file.location) for file in found}
 
 
 def ancestors(path: Path) -> list[tuple[Path, float]]:
@@ -103,8 +103,8 @@ def readable_current_files(home: Path) -> tuple[dict[str, SessionRef], Unreadabl
     found, error = files.readable(rollouts(home, FOLDERS[:1]))
     current: dict[str, SessionRef] = {}
     for file in found:
-        thread, _ = ids_in_name(file.path)
-        if thread not in current or rank(file.path) > rank(current[thread].path):
+        thread, _ = ids_in_name(file.location)
+        if thread not in current or rank(file.location) > rank(current[thread].location):
             current[thread] = file
     return current, error
 

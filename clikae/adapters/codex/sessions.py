@@ -1,162 +1,88 @@
-"""codex's threads, each recorded in a rollout file."""
+"""Listing, comparing and cleaning codex's sessions. `transcript.py` reads one."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from clikae.adapters import tool_calls
-from clikae.adapters.codex import rollouts, words
-from clikae.adapters.reading import unpacked, whole_records
-from clikae.model.conversation import CommandResult, Conversation, IndexEntry, ToolCall
-from clikae.model.json_access import Record, instant_at, joined_text, number_at, record_at, text_at
+from clikae.adapters.abilities.sessions import SessionStore
+from clikae.adapters.codex import rollouts, transcript
+from clikae.adapters.codex.login import CodexLogin
+from clikae.model.conversation import Conversation, IndexEntry, Step
+from clikae.model.json_access import text_at
+from clikae.model.open_session import OpenSession
 from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
-from clikae.system.jsonl import Lines, parse
+from clikae.system.jsonl import last_records
 
-_HEAD_BYTES = 400
-_THREAD_EVENT = re.compile(rb"thread_(?:rolled_back|goal_updated)").search
-_EXIT_CODE = re.compile(r'(?:"exit_code":\s*|Exit code: |exited with code )(-?\d+)')
-
-
-def session_files(tank: Tank) -> Iterator[SessionRef]:
-    titles = rollouts.titles(tank.path)
-    current, failure = rollouts.readable_current_files(tank.path)
-    for thread, file in current.items():
-        yield file._replace(title=titles[thread]) if thread in titles else file
-    if failure:
-        raise failure
+if TYPE_CHECKING:
+    from clikae.adapters.copies import Relation
 
 
-def id_of(path: str) -> str:
-    return rollouts.ids_in_name(path)[0]
+class CodexSessions(SessionStore):
+    """The sessions of a codex tank."""
 
+    def list_sessions(self, tank: Tank) -> Iterator[SessionRef]:
+        titles = rollouts.titles(tank.path)
+        current, failure = rollouts.readable_current_files(tank.path)
+        for thread, file in current.items():
+            yield file._replace(title=titles[thread]) if thread in titles else file
+        if failure:
+            raise failure
 
-def is_bookkeeping(record: Record) -> bool:
-    return text_at(record, "payload", "type") in ("thread_settings_applied", "thread_name_updated")
+    def id_of(self, location: str) -> str:
+        return rollouts.ids_in_name(location)[0]
 
+    def folder_for(self, tank: Tank, cwd: str) -> Path:
+        """Threads are filed by date, whatever their directory."""
+        return tank.path / "sessions"
 
-def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
-    last_turn = None
-    for line in lines:
-        head = line[:_HEAD_BYTES]
-        if _bulk(head):  # tool work, which is most of the bytes
-            last_turn = line
-        elif _may_say_something(head) and (record := parse(line)):
-            payload = record_at(record, "payload") or record
-            found = words.words_of(record)
-            is_rollback = payload.get("type") == "thread_rolled_back"
-            is_wordless_turn = not found and words.begins_turn(record)
-            if (found or is_rollback or is_wordless_turn) and words.is_repeat(record, entry.memo, found):
-                continue
-            if said := words.new_words(record, found, entry.memo):
-                if said[0] == "prompt" and found:
-                    _note_turn(entry.memo, len(entry.messages))
-                entry.messages.append(said)
-                last_turn = line
-            elif is_wordless_turn:
-                _note_turn(entry.memo, len(entry.messages))
-            elif record.get("type") == "session_meta" or ("id" in record and "type" not in record):
-                _note_header(entry, path, payload)
-            elif is_rollback:
-                del entry.messages[_roll_back(entry.memo, payload, len(entry.messages)) :]
-            elif record.get("type") == "turn_context":  # each turn may run in another directory
-                entry.cwd = text_at(payload, "cwd") or entry.cwd
-            elif not entry.cwd:
-                entry.cwd = text_at(payload, "cwd") or _cwd_in_context(payload)
-    entry.updated_at = instant_at(last_turn and parse(last_turn), "timestamp") or entry.updated_at
+    def parts_of(self, tank: Tank, locations: Sequence[str]) -> Iterator[list[str]]:
+        threads: dict[str, list[str]] = {}
+        owners, bases = {}, []
+        for file in rollouts.rollouts(tank.path):
+            thread, own = rollouts.ids_in_name(file.location)
+            threads.setdefault(thread, []).append(file.location)
+            owners[own] = thread
+            bases.append((thread, rollouts.base_of(file.location)))
+        needed = {owners.get(base) for thread, base in bases if base and owners.get(base) != thread}
+        for path in locations:
+            thread, _ = rollouts.ids_in_name(path)
+            yield [] if thread in needed else list(dict.fromkeys([path, *threads.get(thread, ())]))
 
+    def last_users(self, location: str, tanks: Sequence[Tank]) -> tuple[list[Tank], float]:
+        """Only the header names an account. Its time is given as 0, since every carry comes after it."""
+        header = rollouts.header(location)
+        workspace, user = text_at(header, "creator_account_id"), text_at(header, "creator_user_id")
 
-def _bulk(head: bytes) -> str | None:
-    if b'_call_output"' in head or b'"type":"CommandExecution"' in head:
-        return "result"
-    return "call" if b'_call"' in head else None
+        def began_it(tank: Tank) -> bool:
+            account = CodexLogin().read(tank).account
+            return workspace is not None and account.organisation == workspace and user in (None, account.user)
 
+        return [tank for tank in tanks if began_it(tank)], 0
 
-def _may_say_something(head: bytes) -> bool:
-    return b'essage"' in head or b'"id"' in head or b'"turn_context"' in head or _THREAD_EVENT(head) is not None
+    def extend(self, entry: IndexEntry, location: str, records: Iterable[bytes]) -> None:
+        transcript.extend(entry, location, records)
 
+    def read(self, location: str, conversation: Conversation) -> None:
+        transcript.read(Path(location), conversation)
 
-def _note_header(entry: IndexEntry, path: str, header: Record) -> None:
-    if entry.memo.get("header"):  # an old fork repeats its parent's
-        return
-    entry.memo["header"] = True
-    entry.id = text_at(header, "id")
-    entry.cwd, entry.branch = text_at(header, "cwd"), text_at(header, "git", "branch")
-    entry.updated_at = instant_at(header, "timestamp")
-    entry.hidden = rollouts.is_subagent(header)
-    if "history_base" in header:
-        extend(entry, path, rollouts.inherited_lines(Path(path)))
-        entry.cwd = text_at(header, "cwd") or entry.cwd
-        entry.updated_at = instant_at(header, "timestamp")
+    def compare(self, this: str, other: str) -> Relation:
+        from clikae.adapters.codex.copies import compare
 
+        return compare(Path(this), Path(other))
 
-def _cwd_in_context(message: Record) -> str | None:
-    found = re.search(r"<environment_context>.*?<cwd>(.*?)</cwd>", joined_text(message.get("content"))[:2000], re.S)
-    return found[1] if found else None
+    def open_sessions(self, tank: Tank) -> Iterator[OpenSession]:
+        from clikae.adapters.codex.open_sessions import open_sessions
 
+        return open_sessions(tank)
 
-def _note_turn(memo: Record, position: int) -> None:
-    memo.setdefault("turns", []).append(position)
+    def was_misread(self, location: str, facts: Conversation, steps: Sequence[Step]) -> bool:
+        from clikae.adapters.codex.misread import was_misread
 
+        return was_misread(Path(location), facts, steps)
 
-def _roll_back(memo: Record, event: Record, length: int) -> int:
-    """Forget the turns that the event undoes, and return the position at which the first of them began."""
-    turns: list[int] = memo.get("turns", [])
-    kept = max(0, len(turns) - int(number_at(event, "num_turns") or 0))
-    memo["turns"] = turns[:kept]
-    memo.pop("unpaired", None)
-    return turns[kept] if kept < len(turns) else length
-
-
-def read(path: Path, conversation: Conversation) -> None:
-    memo: Record = {}
-    sources = (rollouts.inherited_lines(path), Lines(path))
-    for record in chain.from_iterable(whole_records(lines, conversation, _bulk) for lines in sources):
-        item = record_at(record, "payload") or record
-        kind, call_id = text_at(item, "type") or "", text_at(item, "call_id")
-        found = words.words_of(record)
-        if words.is_repeat(record, memo, found or item.get("arguments") or item.get("input")):
-            conversation.repeated.add(conversation.record)
-        elif said := words.new_words(record, found, memo):
-            if said[0] == "prompt" and found:
-                _note_turn(memo, len(conversation.steps))
-            conversation.say(*said)
-        elif not found and words.begins_turn(record):
-            _note_turn(memo, len(conversation.steps))
-        elif record.get("type") == "compacted":  # newer summaries are encrypted, and have no text
-            conversation.say("summary", text_at(item, "message") or "")
-        elif kind == "thread_rolled_back":
-            point = _roll_back(memo, item, len(conversation.steps))
-            conversation.left_out["rewound step"] += len(conversation.steps) - point
-            del conversation.steps[point:]
-        elif kind == "error" or (kind == "task_complete" and item.get("error")):
-            conversation.left_out["banner"] += 1
-        elif record.get("type") == "event_msg":
-            _read_event(item, conversation)
-        elif record.get("type") == "session_meta":
-            conversation.commit = text_at(item, "git", "commit_hash")
-        elif kind == "reasoning":
-            conversation.left_out["reasoning block"] += 1
-        elif kind.endswith("_call"):
-            arguments = unpacked(item["arguments"]) if "arguments" in item else item.get("input", item.get("action"))
-            conversation.call(call_id, text_at(item, "name") or kind.removesuffix("_call"), arguments)
-        elif kind.endswith("_call_output"):
-            output = joined_text(item.get("output")) or text_at(item, "output", "content") or ""
-            code = _EXIT_CODE.search(output, 0, 400) or _EXIT_CODE.search(output[-200:])
-            failed = code[1] != "0" if code else output.startswith(("Script failed", "apply_patch verification failed"))
-            conversation.answer(call_id, output, failed=failed)
-
-
-def _read_event(event: Record, conversation: Conversation) -> None:
-    item = record_at(event, "item")
-    if item.get("status") == "failed":  # an import says so only here
-        conversation.fail(text_at(item, "id"))
-    if item.get("type") == "CommandExecution" and (code := number_at(item, "exit_code")) is not None:
-        for command in tool_calls.commands(ToolCall("", item)):
-            conversation.ran(CommandResult(command, text_at(item, "aggregated_output") or "", int(code)))
-    if usage := record_at(event, "info", "last_token_usage"):  # it is repeated until the total grows
-        total = number_at(event, "info", "total_token_usage", "total_tokens")
-        conversation.spend(total, number_at(usage, "input_tokens"), number_at(usage, "output_tokens"))
+    def rejected_reasoning(self, location: str) -> bool:
+        turn = next((one for one in last_records(location) if text_at(one, "payload", "type") == "task_complete"), None)
+        return "invalid_encrypted_content" in (text_at(turn, "payload", "error", "message") or "")

@@ -1,8 +1,82 @@
 """xAI's Grok Build."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
 from clikae.adapters.engine import Engine
 
-ENGINE = Engine(
+if TYPE_CHECKING:
+    from clikae.adapters.grok.drive import GrokDrivers
+    from clikae.adapters.grok.fuel import GrokFuel
+    from clikae.adapters.grok.headless import GrokHeadless
+    from clikae.adapters.grok.launch import GrokLaunch
+    from clikae.adapters.grok.login import GrokLogin
+    from clikae.adapters.grok.sessions import GrokSessions
+    from clikae.adapters.grok.setup import GrokSetup
+    from clikae.adapters.grok.tools import GrokTools
+    from clikae.adapters.grok.writer import GrokWriter
+
+
+class Grok(Engine):
+    """The abilities of grok."""
+
+    @property
+    def login(self) -> GrokLogin:
+        from clikae.adapters.grok.login import GrokLogin
+
+        return GrokLogin()
+
+    @property
+    def launch(self) -> GrokLaunch:
+        from clikae.adapters.grok.launch import GrokLaunch
+
+        return GrokLaunch()
+
+    @property
+    def fuel(self) -> GrokFuel:
+        from clikae.adapters.grok.fuel import GrokFuel
+
+        return GrokFuel()
+
+    @property
+    def sessions(self) -> GrokSessions:
+        from clikae.adapters.grok.sessions import GrokSessions
+
+        return GrokSessions()
+
+    @property
+    def writer(self) -> GrokWriter:
+        from clikae.adapters.grok.writer import GrokWriter
+
+        return GrokWriter()
+
+    @property
+    def headless(self) -> GrokHeadless:
+        from clikae.adapters.grok.headless import GrokHeadless
+
+        return GrokHeadless()
+
+    @property
+    def setup(self) -> GrokSetup:
+        from clikae.adapters.grok.setup import GrokSetup
+
+        return GrokSetup()
+
+    @property
+    def tools(self) -> GrokTools:
+        from clikae.adapters.grok.tools import GrokTools
+
+        return GrokTools()
+
+    @property
+    def drivers(self) -> GrokDrivers:
+        from clikae.adapters.grok.drive import GrokDrivers
+
+        return GrokDrivers()
+
+
+ENGINE = Grok(
     "grok",
     "env-dir",
     "GROK_HOME",

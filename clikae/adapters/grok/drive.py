@@ -11,11 +11,12 @@ import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
+from pathlib import Path
 
-from clikae.adapters import driving
-from clikae.adapters.driving import AgentHost, Driver, Listener
+from clikae.adapters import driver_support
+from clikae.adapters.abilities.driver import AgentHost, Driver, DriverFactory, Listener
 from clikae.adapters.grok.headless import why_no_sandbox
-from clikae.adapters.grok.presence import interfaces
+from clikae.adapters.grok.open_sessions import interfaces
 from clikae.model.agent import Decision, RequestKind, TurnOutcome
 from clikae.model.json_access import Record, record_at, records_at, text_at
 from clikae.model.open_session import Activity
@@ -34,8 +35,13 @@ _LISTEN_SECONDS = 20
 _RECONNECTED = "x.ai/leader_reconnected"
 
 
-def start(host: AgentHost, listener: Listener) -> Driver:
-    return _Grok(host, listener)
+class GrokDrivers(DriverFactory):
+    """Starts grok as an agent."""
+
+    start_attempts = 3  # its leader can drop the interface as it starts, and then ends
+
+    def start(self, host: AgentHost, listener: Listener) -> Driver:
+        return GrokDriver(host, listener)
 
 
 def _check(host: AgentHost) -> None:
@@ -44,7 +50,7 @@ def _check(host: AgentHost) -> None:
             raise ClikaeError(f"A grok agent cannot take {flag}", "Use --permissions, or the tank's config.toml.")
     if host.permissions == "read-only" and (why := why_no_sandbox(host.tank, [])):
         raise ClikaeError(f"Only its sandbox makes a grok agent read-only, and {why}", "Use --permissions deny.")
-    path = host.resumes.path.with_name("summary.json") if host.resumes else None
+    path = Path(host.resumes.location).with_name("summary.json") if host.resumes else None
     if path and (profile := config_edit.load(path).get("sandbox_profile")) not in (None, "off"):
         if not profile == host.permissions == "read-only":
             raise ClikaeError(
@@ -54,7 +60,9 @@ def _check(host: AgentHost) -> None:
         config_edit.edit(path, lambda summary: summary.pop("sandbox_profile", None))
 
 
-class _Grok:
+class GrokDriver(Driver):
+    """Drives one running grok session."""
+
     def __init__(self, host: AgentHost, listener: Listener) -> None:
         _check(host)
         self._host, self._listener, self._socket = host, listener, host.folder / "leader.sock"
@@ -176,7 +184,7 @@ class _Grok:
         }
         if key in self._decided:
             self._acp.tell(id=self._open.pop(key)["id"], result=self._decided[key])
-        elif call.get("kind") == "execute" and driving.is_plain_mail(text_at(details, "command")):
+        elif call.get("kind") == "execute" and driver_support.is_plain_mail(text_at(details, "command")):
             self.decide(key, Decision(True))  # with a leader, a rule would have to go in the tank's config.toml
         else:
             self._listener.asked(key, kind, text_at(call, "title") or message["method"].rpartition("/")[2], details)
@@ -244,7 +252,7 @@ class _Grok:
             }
             result |= {} if decision.allowed else {"_meta": {"followup_message": decision.message}}
         elif kind == "question" and decision.allowed:
-            pairs = driving.paired(records_at(message, "params", "questions"), decision)
+            pairs = driver_support.paired(records_at(message, "params", "questions"), decision)
             result = {"outcome": "accepted", "answers": {question.get("question"): [text] for question, text in pairs}}
         self._decided[key] = result
         self._acp.tell(id=self._open.pop(key)["id"], result=result)

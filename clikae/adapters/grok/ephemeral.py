@@ -19,7 +19,7 @@ _BORROWED = {
 }
 
 
-def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
+def ephemeral_launch(tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
     config = config_edit.load(tank.path / "config.toml")
     kept = {key: config[key] for key in _KEPT if key in config}
     kept |= {"skills": {"ignore": [str(Path.home() / name) for name in (".agents", ".claude", ".grok")]}}
@@ -28,9 +28,9 @@ def disguise(tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
         if text := files.read_text(tank.path / name):
             files.write_text(scratch / name, text, durable=False)
     variables = {"GROK_HOME": str(scratch), "GROK_AUTH_PATH": str(tank.path / "auth.json"), "GROK_MEMORY": "0"}
-    account = (
+    description = (
         "Dropped: memory, your AGENTS.md and rules, skills, commands, agents, plugins, hooks and your MCP servers, "
         "and those that grok borrows from claude and Cursor, and your other settings. The login, the model, "
         "permission rules, the sandbox and the project's own files stay. No transcript remains."
     )
-    return EphemeralLaunch(list(args), variables | _BORROWED, account)
+    return EphemeralLaunch(list(args), variables | _BORROWED, description)

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from clikae.adapters import failures
+from clikae.adapters.abilities.fuel import FuelSource, SessionLog
 from clikae.adapters.grok import login
 from clikae.adapters.reading import files_under, vendor_words
 from clikae.model.fuel import DAY, Observation
@@ -14,28 +17,53 @@ from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.system.jsonl import parse
 
+if TYPE_CHECKING:
+    from clikae.system.stdio_rpc import StartEngine
+
+
 _WANTED = re.compile(rb"billing: fetched|inference_(?:done|failed)|terminal_failure")
 _STATUS_IN_WORDS = r"^API error \(status [^)]*\):? ?"
 _FREE_TIER = "free-usage-exhausted"
 
 
-def logs(tank: Tank) -> Iterator[SessionRef]:
-    return files_under(tank.path / "logs", "unified.jsonl", depth=0)
+class GrokFuel(FuelSource):
+    """What grok records and reports about its quota."""
 
+    def logs(self, tank: Tank) -> Iterator[SessionRef]:
+        return files_under(tank.path / "logs", "unified.jsonl", depth=0)
 
-def observe(log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
-    for line in lines:
-        if not _WANTED.search(line) or not (record := parse(line)) or not (at := instant_at(record, "ts")):
-            continue
-        context = record_at(record, "ctx")
-        match record.get("msg"):
-            case "billing: fetched credits config":
-                yield usage(context, at, "log")
-            case "shell.turn.inference_done":
-                yield Observation("reply", at, "log")
-            case "shell.turn.inference_failed" | "turn.terminal_failure":
-                if failure := _failure(context, at):
-                    yield failure
+    def observe(self, log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
+        for line in lines:
+            if not _WANTED.search(line) or not (record := parse(line)) or not (at := instant_at(record, "ts")):
+                continue
+            context = record_at(record, "ctx")
+            match record.get("msg"):
+                case "billing: fetched credits config":
+                    yield usage(context, at, "log")
+                case "shell.turn.inference_done":
+                    yield Observation("reply", at, "log")
+                case "shell.turn.inference_failed" | "turn.terminal_failure":
+                    if failure := _failure(context, at):
+                        yield failure
+
+    def reconcile(self, tank: Tank, logged: list[Observation]) -> list[Observation]:
+        periods = [seen for seen in logged if seen.kind == "usage"]
+        # A billing line names no account, so one from before this login may be somebody else's.
+        signed_in_at = instant_at(login.entry(tank), "create_time") or 0
+        return [
+            _with_reset(seen, periods) if seen.kind == "limit" else seen
+            for seen in logged
+            if seen.kind != "usage" or seen.at >= signed_in_at
+        ]
+
+    def ask(self, tank: Tank, start: StartEngine) -> list[Observation]:
+        from clikae.adapters.grok import refresh
+
+        return refresh.ask(tank, start)
+
+    def log_of(self, tank: Tank, session_location: str) -> SessionLog:
+        session_id = Path(session_location).parent.name
+        return SessionLog(str(tank.path / "logs/unified.jsonl"), session_id.encode())
 
 
 def _failure(context: Record, at: float) -> Observation | None:
@@ -60,17 +88,6 @@ def usage(billing: Record, at: float, source: str) -> Observation:
     minutes = round((end - start) / 3600) * 60 if start and end and end > start else None
     plan = text_at(billing, "subscriptionTier") or text_at(billing, "subscription_tier")
     return Observation("usage", at, source, None, minutes, used, end, plan=plan)
-
-
-def reconcile(tank: Tank, logged: list[Observation]) -> list[Observation]:
-    periods = [seen for seen in logged if seen.kind == "usage"]
-    # A billing line names no account, so one from before this login may be somebody else's.
-    signed_in_at = instant_at(login.entry(tank), "create_time") or 0
-    return [
-        _with_reset(seen, periods) if seen.kind == "limit" else seen
-        for seen in logged
-        if seen.kind != "usage" or seen.at >= signed_in_at
-    ]
 
 
 def _with_reset(limit: Observation, periods: list[Observation]) -> Observation:

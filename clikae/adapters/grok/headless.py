@@ -8,15 +8,21 @@ import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from clikae.adapters import message_stream
+from clikae.adapters.abilities.headless import HeadlessRunner
 from clikae.adapters.grok.launch import may_edit
 from clikae.model.fuel import Observation
-from clikae.model.job import Command, RunOutput, Task
+from clikae.model.job import Command, ReplayTask, RunOutput, Task
 from clikae.model.json_access import Record, joined_text, records_at, text_at
 from clikae.model.tank import Tank
 from clikae.system import files, platforms
 from clikae.system.programs import find_program
+
+if TYPE_CHECKING:
+    from clikae.system.stdio_rpc import StartEngine
+
 
 _OWN_RULES = ("--always-approve", "--permission-mode", "--sandbox")
 _NOT_EXECUTED = r"Tool `([\w-]{1,100})` was not executed"
@@ -26,15 +32,44 @@ _BLOCKED = r"(?i)read-only file system|operation not permitted|permission denied
 _READING = "read_file,grep,list_dir"
 
 
-def objection(prompt: str) -> str | None:
-    return None
+class GrokHeadless(HeadlessRunner):
+    """Runs grok with no one watching."""
 
+    def why_too_long(self, prompt: str) -> str | None:
+        return None
 
-def command(tank: Tank, task: Task, run_id: str) -> Command:
-    # Without --verbatim, grok cuts the middle out of a long prompt.
-    args = ["--output-format", "streaming-messages-json", "--verbatim", "--prompt-file", "/dev/stdin"]
-    rules, caveat = ([], None) if task.has_flag(*_OWN_RULES) else _rules(tank, task)
-    return Command([*args, *rules, *task.extra], files.real(task.folders[0]), task.prompt, caveat)
+    def command(self, tank: Tank, task: Task, run_id: str) -> Command:
+        # Without --verbatim, grok cuts the middle out of a long prompt.
+        args = ["--output-format", "streaming-messages-json", "--verbatim", "--prompt-file", "/dev/stdin"]
+        rules, caveat = ([], None) if task.has_flag(*_OWN_RULES) else _rules(tank, task)
+        return Command([*args, *rules, *task.extra], files.real(task.folders[0]), task.prompt, caveat)
+
+    def parse_event(self, event: Record, run_output: RunOutput) -> None:
+        message_stream.parse_event(event, run_output)
+        if event.get("type") == "result" and event.get("stop_reason") == "cancelled":
+            run_output.note_denied(run_output.last_tool)
+        for block in records_at(event, "message", "content"):
+            if block.get("type") == "tool_use":
+                run_output.tool_calls[text_at(block, "id")] = text_at(block, "name")
+            if block.get("type") != "tool_result":
+                continue
+            output = joined_text(block.get("content"))
+            if by_a_rule := block.get("is_error") and re.search(_NOT_EXECUTED, output):
+                run_output.note_denied(by_a_rule[1])
+            elif (block.get("is_error") or re.search(_FAILED, output)) and re.search(_BLOCKED, output):
+                run_output.note_denied(run_output.tool_calls.get(text_at(block, "tool_use_id")))
+
+    def conclude(self, run_output: RunOutput, plain_output: str, errors: str) -> None:
+        if (run_output.error or "").startswith("Not signed in"):
+            run_output.observations.append(Observation("refused", time.time(), "run", words="Not signed in."))
+
+    def refuses_session(self, words: str) -> bool:
+        return "encrypted_content" in words
+
+    def replay_command(self, tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
+        from clikae.adapters.grok.replay import command
+
+        return command(tank, replay, start)
 
 
 def _rules(tank: Tank, task: Task) -> tuple[list[str], str | None]:
@@ -70,28 +105,3 @@ def _bubblewrap_works() -> bool:
             probe = [program, "--dev-bind", "/", "/", "/bin/sh", "-c", ":"]
             return subprocess.run(probe, input=b"", capture_output=True, timeout=5).returncode == 0
     return False
-
-
-def parse_event(event: Record, run_output: RunOutput) -> None:
-    message_stream.parse_event(event, run_output)
-    if event.get("type") == "result" and event.get("stop_reason") == "cancelled":
-        run_output.note_denied(run_output.last_tool)
-    for block in records_at(event, "message", "content"):
-        if block.get("type") == "tool_use":
-            run_output.tool_calls[text_at(block, "id")] = text_at(block, "name")
-        if block.get("type") != "tool_result":
-            continue
-        output = joined_text(block.get("content"))
-        if by_a_rule := block.get("is_error") and re.search(_NOT_EXECUTED, output):
-            run_output.note_denied(by_a_rule[1])
-        elif (block.get("is_error") or re.search(_FAILED, output)) and re.search(_BLOCKED, output):
-            run_output.note_denied(run_output.tool_calls.get(text_at(block, "tool_use_id")))
-
-
-def conclude(run_output: RunOutput, plain_output: str, errors: str) -> None:
-    if (run_output.error or "").startswith("Not signed in"):
-        run_output.observations.append(Observation("refused", time.time(), "run", words="Not signed in."))
-
-
-def refuses_session(words: str) -> bool:
-    return "encrypted_content" in words

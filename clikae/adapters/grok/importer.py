@@ -10,7 +10,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from clikae.adapters import drafts, trust
-from clikae.adapters.grok.sessions import HISTORY, SUMMARY, UPDATES, group_name
+from clikae.adapters.grok.transcript import HISTORY, SUMMARY, UPDATES, group_name
 from clikae.model.imported import CannotImportHereError, Import
 from clikae.model.json_access import Record
 from clikae.model.json_output import iso

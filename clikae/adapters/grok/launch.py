@@ -5,24 +5,75 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from clikae.adapters import commandline
+from clikae.adapters.abilities.launch import LaunchRules, any_transcript_changed
 from clikae.model.tank import Tank
+
+if TYPE_CHECKING:
+    from clikae.model.session import Session
+    from clikae.model.setup import EphemeralLaunch
+
 
 _COMMANDS = set(
     """agent clone completions cursor-worker doctor du export help inspect leader login logout mcp memory models
     plugin sessions setup trace update usage v version worktree wrap""".split()
 )
 _NO_INTERFACE = {"-p", "--single", "--prompt-file", "--prompt-json", "-h", "--help", "-v", "--version"}
+_SWITCHES = set(
+    """--always-approve -c --continue --debug --disable-web-search --fork-session --fullscreen --leader --minimal
+    --no-alt-screen --no-memory --no-plan --no-subagents --oauth --restore-code --trust --verbatim""".split()
+)
+_HEADLESS = ("-p", "--single")
+_TEXTS = set(
+    """--agents --allow --cwd --debug-file --deny --json-schema -r --resume --rules --system-prompt-override -p
+    --single""".split()
+)
+_CHOOSE_A_SESSION = set(
+    """-c --continue --cwd --fork-session -r --restore-code --resume -s --session-id -w --worktree
+    --worktree-ref""".split()
+)
+# grok reads these instructions only when it begins a session.
+_NOT_FOR_A_RESUME = _CHOOSE_A_SESSION | {"--rules", "--system-prompt", "--system-prompt-override"}
 
 
-def opens_interface(args: Sequence[str]) -> bool:
-    return _COMMANDS.isdisjoint(args[:1]) and _NO_INTERFACE.isdisjoint(word.partition("=")[0] for word in args)
+class GrokLaunch(LaunchRules):
+    """grok's command line."""
 
+    can_be_ephemeral = True
 
-def prepare(
-    tank: Tank, args: Sequence[str], cwd: str | None, tap: str | None, memory: Path | None
-) -> tuple[list[str], dict[str, str]]:
-    return [*(may_edit(memory) if memory and _COMMANDS.isdisjoint(args[:1]) else []), *args], {}
+    def opens_interface(self, args: Sequence[str]) -> bool:
+        return _COMMANDS.isdisjoint(args[:1]) and _NO_INTERFACE.isdisjoint(word.partition("=")[0] for word in args)
+
+    def prepare(
+        self, tank: Tank, args: Sequence[str], cwd: str | None, recorder: str | None, memory: Path | None
+    ) -> tuple[list[str], dict[str, str]]:
+        return [*(may_edit(memory) if memory and _COMMANDS.isdisjoint(args[:1]) else []), *args], {}
+
+    def resume_args(self, session: Session, args: Sequence[str], carried: bool) -> list[str]:
+        return ["--resume", session.id, *args]
+
+    def with_prompt(self, args: Sequence[str], prompt: str, readable: Path | None) -> list[str]:
+        words = commandline.split(args, _SWITCHES, _TEXTS)
+        headless = [flag for flag in words.flags if flag[0].partition("=")[0] in _HEADLESS]
+        given = [text for flag in headless for text in (flag[1:] or flag[0].split("=", 1)[1:])]
+        prompt = commandline.joined(prompt, [*given, *words.positionals])
+        return [*words.without(_HEADLESS), *([f"--single={prompt}"] if headless else ["--", prompt])]
+
+    def can_resume_with(self, args: Sequence[str]) -> bool:
+        return not commandline.split(args, _SWITCHES, _TEXTS).has(_NOT_FOR_A_RESUME)
+
+    def lasting_flags(self, args: Sequence[str]) -> list[str]:
+        return commandline.split(args, _SWITCHES, _TEXTS).without(_CHOOSE_A_SESSION)
+
+    def may_have_recorded_since(self, tank: Tank, moment: float) -> bool:
+        return any_transcript_changed(tank.path / "sessions", moment)
+
+    def ephemeral(self, tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
+        from clikae.adapters.grok.ephemeral import ephemeral_launch
+
+        return ephemeral_launch(tank, args, scratch)
 
 
 def may_edit(folder: Path) -> list[str]:

@@ -3,30 +3,30 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Callable, Sequence
 
 from clikae.adapters import hooks
-from clikae.adapters.grok import ephemeral, headless
+from clikae.adapters.grok import ephemeral
+from clikae.adapters.grok.headless import GrokHeadless
 from clikae.adapters.grok.importer import project_rules
 from clikae.adapters.grok.launch import literal, may_edit
 from clikae.model.job import Command, ReplayTask
 from clikae.model.tank import Tank
 from clikae.system import files
-from clikae.system.stdio_rpc import Dialogue
+from clikae.system.stdio_rpc import StartEngine
 
 _MAX_ARGUMENT_BYTES = 120_000
 
 
-def command(tank: Tank, replay: ReplayTask, start: Callable[[Sequence[str]], Dialogue]) -> Command:
+def command(tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
     task = replay.task
     extra = [*([f"--model={replay.model}"] if replay.model else []), *task.extra]
     # grok does not trust the copy, so it would skip these. A branch has its own, and ignores the flag.
     if not task.has_flag("--rules") and (rules := "\n\n".join(project_rules(task.cwd)).replace("\0", "")):
         extra += ["--rules=" + rules.encode(errors="replace")[:_MAX_ARGUMENT_BYTES].decode(errors="ignore")]
     if not replay.hook:
-        return headless.command(tank, task._replace(extra=extra), "")._replace(cwd=task.cwd)
+        return GrokHeadless().command(tank, task._replace(extra=extra), "")._replace(cwd=task.cwd)
     home = replay.scratch / "home"
-    variables = ephemeral.disguise(tank, [], home).variables
+    variables = ephemeral.ephemeral_launch(tank, [], home).variables
     (home / "trusted_folders.toml").unlink(missing_ok=True)  # trust would start the project's hooks and servers
     files.write_text(home / "hooks/replay.json", json.dumps({"hooks": hooks.settings(replay.hook)}), durable=False)
     for name in ("sessions", "logs"):
@@ -36,4 +36,4 @@ def command(tank: Tank, replay: ReplayTask, start: Callable[[Sequence[str]], Dia
     extra += ["--permission-mode", "dontAsk", "--sandbox", "off", "--disable-web-search", "--no-subagents"]
     # A rule is matched against a command's words, without their quotes.
     extra += [*may_edit(task.folders[0]), "--allow", f"Bash(/bin/sh {literal(str(replay.scratch))}/*)"]
-    return headless.command(tank, task._replace(extra=extra), "")._replace(cwd=task.cwd, variables=variables)
+    return GrokHeadless().command(tank, task._replace(extra=extra), "")._replace(cwd=task.cwd, variables=variables)

@@ -1,33 +1,74 @@
-"""grok's sessions: `sessions/<group>/<id>/`.
-
-`updates.jsonl` is what the screen shows, and only ever grows. `chat_history.jsonl` is what the model
-sees: compaction rewrites it, but it has the tools' exact output.
-"""
+"""Listing, comparing and cleaning grok's sessions. `transcript.py` reads one."""
 
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from urllib.parse import quote
+from typing import TYPE_CHECKING
 
-from clikae.adapters import repeats
-from clikae.adapters.reading import HEAD_BYTES, from_each, unpacked, whole_records
-from clikae.adapters.user_text import inside, own_parts, own_text
-from clikae.model.conversation import Conversation, IndexEntry, StepKind
-from clikae.model.json_access import Record, instant_at, joined_text, number_at, record_at, records_at, text_at
+from clikae.adapters.abilities.sessions import SessionStore
+from clikae.adapters.grok import transcript
+from clikae.adapters.grok.transcript import HISTORY, SUMMARY, UPDATES, group_name
+from clikae.adapters.reading import from_each
+from clikae.model.conversation import Conversation, IndexEntry, Step
+from clikae.model.json_access import text_at
+from clikae.model.open_session import OpenSession
 from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
-from clikae.system import files
-from clikae.system.jsonl import Lines, parse, records_in
+from clikae.system import files, paths
+from clikae.system.jsonl import last_records
 
-UPDATES, HISTORY, SUMMARY = "updates.jsonl", "chat_history.jsonl", "summary.json"
-_MAX_GROUP_BYTES = 255
-_STEP_UPDATES = ("user_message_chunk", "agent_message_chunk", "tool_call", "rewind_marker", "compaction_checkpoint")
+if TYPE_CHECKING:
+    from clikae.adapters.copies import Relation
 
 
-def session_files(tank: Tank) -> Iterator[SessionRef]:
-    return from_each(tank.path / "sessions", lambda group: from_each(group, _file_in))
+class GrokSessions(SessionStore):
+    """The sessions of a grok tank."""
+
+    def list_sessions(self, tank: Tank) -> Iterator[SessionRef]:
+        return from_each(tank.path / "sessions", lambda group: from_each(group, _file_in))
+
+    def id_of(self, location: str) -> str:
+        return os.path.basename(os.path.dirname(location))
+
+    def folder_for(self, tank: Tank, cwd: str) -> Path:
+        """A very long directory's folder is named by a hash of grok's own, so then it may be any of them."""
+        return tank.path / "sessions" / (group_name(cwd) or "")
+
+    def parts_of(self, tank: Tank, locations: Sequence[str]) -> Iterator[list[str]]:
+        return ([str(Path(path).parent)] for path in locations)
+
+    def last_users(self, location: str, tanks: Sequence[Tank]) -> tuple[list[Tank], float]:
+        """The summary names the home in which it began. Its time is given as 0, since every carry comes after that."""
+        home = text_at(files.read_json(Path(location).with_name(SUMMARY)), "grok_home")
+        return [tank for tank in tanks if home and paths.is_same(home, tank.path)], 0
+
+    def extend(self, entry: IndexEntry, location: str, records: Iterable[bytes]) -> None:
+        transcript.extend(entry, location, records)
+
+    def read(self, location: str, conversation: Conversation) -> None:
+        transcript.read(Path(location), conversation)
+
+    def compare(self, this: str, other: str) -> Relation:
+        from clikae.adapters.grok.copies import compare
+
+        return compare(Path(this), Path(other))
+
+    def open_sessions(self, tank: Tank) -> Iterator[OpenSession]:
+        from clikae.adapters.grok.open_sessions import open_sessions
+
+        return open_sessions(tank)
+
+    def was_misread(self, location: str, facts: Conversation, steps: Sequence[Step]) -> bool:
+        from clikae.adapters.grok.misread import was_misread
+
+        return was_misread(Path(location), facts, steps)
+
+    def rejected_reasoning(self, location: str) -> bool:
+        updates = (record.get("params") for record in last_records(location))
+        turn = next((one for one in updates if text_at(one, "update", "sessionUpdate") == "turn_completed"), None)
+        return "encrypted_content" in (text_at(turn, "update", "agent_result") or "")
 
 
 def _file_in(folder: str) -> Iterator[SessionRef]:
@@ -37,190 +78,3 @@ def _file_in(folder: str) -> Iterator[SessionRef]:
         if summary and path in found and found[path].st_size:
             yield SessionRef(path, found[path].st_size, max(found[path].st_mtime_ns, summary.st_mtime_ns))
             return
-
-
-def group_name(cwd: str) -> str | None:
-    """The name of the folder for a directory's sessions. None if the path is too long to be one."""
-    name = quote(cwd, safe="", errors="replace")
-    return name if len(name) <= _MAX_GROUP_BYTES else None
-
-
-def id_of(path: str) -> str:
-    return os.path.basename(os.path.dirname(path))
-
-
-def is_bookkeeping(record: Record) -> bool:
-    return text_at(record, "params", "update", "sessionUpdate") == "background_tasks"
-
-
-def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
-    folder = os.path.dirname(path)
-    # The summary only labels the session, which is listed and searched without it.
-    if summary := files.read_json_or_empty(Path(folder, SUMMARY)):
-        entry.cwd, entry.branch = text_at(summary, "info", "cwd"), text_at(summary, "head_branch")
-        entry.machine_title = text_at(summary, "generated_title") or text_at(summary, "session_summary")
-        entry.recap = text_at(summary, "last_turn_summary")
-        entry.updated_at = instant_at(summary, "last_active_at") or instant_at(summary, "updated_at")
-        entry.hidden = summary.get("hidden") is True or str(summary.get("session_kind")).startswith("subagent")
-    entry.id = text_at(summary, "info", "id")
-    for line in lines:
-        if _bulk(line[:HEAD_BYTES]):
-            entry.memo["speaker"] = None
-        elif not (record := parse(line)):
-            continue
-        elif path.endswith(HISTORY):
-            entry.messages += filter(None, [history_words(record)])
-        elif not _is_repeat(record, entry.memo):
-            _follow(record_at(record, "params", "update"), entry.messages, entry.memo)
-
-
-def _bulk(head: bytes) -> str | None:
-    if b'"sessionUpdate":"tool_call' not in head:
-        return None
-    return "result" if b'"tool_call_update"' in head else "call"
-
-
-def _is_repeat(record: Record, memo: Record) -> bool:
-    """grok counts its events from the start again in each process, so an event's id alone does not identify it."""
-    marks = record_at(record, "params", "_meta")
-    event, at, update = marks.get("eventId"), marks.get("agentTimestampMs"), record_at(record, "params", "update")
-    if event is None or at is None or update.get("sessionUpdate") not in _STEP_UPDATES:
-        return False
-    what = update.get("sessionUpdate"), update.get("toolCallId"), text_at(update, "content", "text")
-    return repeats.is_repeat(memo, event, at, what)
-
-
-def _follow(update: Record, said: list[tuple[StepKind, str]], memo: Record) -> None:
-    """Apply one update to the list of what was said. A message arrives in chunks."""
-    name, text = update.get("sessionUpdate"), text_at(update, "content", "text") or ""
-    marks = record_at(update, "_meta")
-    turn = number_at(marks, "promptIndex")
-    starts: dict[str, int] = memo.setdefault("starts", {})
-    if name == "rewind_marker":
-        del said[starts.get(str(number_at(update, "target_prompt_index")), len(said)) :]
-    if name not in ("user_message_chunk", "agent_message_chunk"):
-        memo["speaker"] = None
-        return
-    kind: StepKind = "prompt" if name == "user_message_chunk" else "reply"
-    speaker = [kind, turn, number_at(marks, "clikae/step")]
-    is_hidden = marks.get("hideFromScrollback") or marks.get("hostTurn")
-    if said and memo.get("speaker") == speaker:
-        if not is_hidden:
-            said[-1] = (kind, _joined(kind, said[-1][1], text))
-        return
-    if turn is not None:
-        starts[str(turn)] = len(said)
-    if kind == "prompt":
-        text = own_text([text], sent_by_user=turn is not None)
-    if text.strip() and not is_hidden:
-        said.append((kind, text))
-        memo["speaker"] = speaker
-    else:
-        memo["speaker"] = None
-
-
-def _joined(kind: StepKind, text: str, chunk: str) -> str:
-    """A reply's chunks are pieces of a stream. A prompt's are the parts that an editor sent."""
-    if kind == "reply" or chunk.isspace():
-        return text + chunk
-    return "".join(own_parts([text, chunk], sent_by_user=True)) or text
-
-
-def history_words(record: Record) -> tuple[StepKind, str] | None:
-    text = joined_text(record.get("content"))
-    if record.get("type") == "assistant":
-        return ("reply", text) if text.strip() else None
-    if record.get("type") != "user" or record.get("synthetic_reason") not in (None, "interjection"):
-        return None
-    if (query := inside("user_query", text)) is not None:
-        text = own_text([query], sent_by_user=True)
-    elif text.startswith("<user_info>"):  # the user's rules follow it, in the same text
-        return None
-    else:
-        text = own_text([text], sent_by_user="prompt_index" in record)
-    return ("prompt", text) if text else None
-
-
-def summary_in(record: Record) -> str:
-    text = joined_text(record.get("content")) if record.get("synthetic_reason") == "compaction_meta" else ""
-    return "" if text.startswith("<user_info>") else text
-
-
-def read(path: Path, conversation: Conversation) -> None:
-    # Without the summary, only `replay --commit recorded` is refused.
-    conversation.commit = text_at(files.read_json_or_empty(path.with_name(SUMMARY)), "head_commit")
-    if path.name == HISTORY:
-        _read_history(path, conversation)
-    else:
-        _read_updates(path, conversation)
-
-
-def _read_history(path: Path, conversation: Conversation) -> None:
-    for record in whole_records(Lines(path), conversation):
-        if words := history_words(record):
-            conversation.say(*words)
-        conversation.say("summary", summary_in(record))
-        for call in records_at(record, "tool_calls"):
-            conversation.call(text_at(call, "id"), text_at(call, "name"), unpacked(call.get("arguments")))
-        if record.get("type") == "tool_result":
-            conversation.answer(text_at(record, "tool_call_id"), joined_text(record.get("content")))
-        elif record.get("type") == "reasoning":
-            conversation.left_out["reasoning block"] += 1
-
-
-def _read_updates(path: Path, conversation: Conversation) -> None:
-    # Tool calls stand in this list as ("tool", position), so that a rewind takes them too.
-    said: list[tuple[StepKind, str]] = []
-    origins: list[int] = []
-    memo: Record = {}
-    failed, compacted_at, checkpoint = set(), 0, 0
-    for record in whole_records(Lines(path), conversation, _bulk):
-        update = record_at(record, "params", "update")
-        if _is_repeat(record, memo):
-            conversation.repeated.add(conversation.record)
-            continue
-        before = len(said)
-        _follow(update, said, memo)
-        conversation.left_out["rewound step"] += max(0, before - len(said))
-        call_id = text_at(update, "toolCallId")
-        match update.get("sessionUpdate"):
-            case "tool_call":
-                said.append(("tool", str(len(conversation.steps))))
-                marks = record_at(update, "_meta")
-                name = text_at(marks, "x.ai/tool", "name") or text_at(marks, "clikae/tool") or text_at(update, "title")
-                conversation.call(call_id, name, update.get("rawInput"))
-            case "tool_call_update" if update.get("status") in ("completed", "failed"):
-                if update["status"] == "failed" or number_at(update, "rawOutput", "exit_code"):
-                    failed.add(call_id)
-                conversation.answer(call_id, _shown_output(update), failed=call_id in failed)
-            case "compaction_checkpoint":
-                compacted_at, checkpoint = len(said), conversation.record
-            case "agent_thought_chunk":
-                conversation.left_out["reasoning block"] += 1
-            case "turn_completed" if update.get("stop_reason") in ("error", "rate_limit"):
-                conversation.left_out["banner"] += 1
-        if usage := record_at(update, "usage"):
-            conversation.spend(conversation.record, number_at(usage, "inputTokens"), number_at(usage, "outputTokens"))
-        origins[len(said) :] = []
-        origins += [conversation.record] * (len(said) - len(origins))
-    for record in records_in(path.with_name(HISTORY)):
-        if summary := summary_in(record):  # only the latest is kept there
-            said.insert(compacted_at, ("summary", summary))
-            origins.insert(compacted_at, checkpoint)
-        elif record.get("type") == "tool_result":
-            call_id = text_at(record, "tool_call_id")
-            conversation.answer(call_id, joined_text(record.get("content")), failed=call_id in failed)
-    calls, conversation.steps = conversation.steps, []
-    for (kind, text), origin in zip(said, origins, strict=True):
-        conversation.record = origin
-        if kind == "tool":
-            conversation.steps.append(calls[int(text)])
-        else:
-            conversation.say(kind, text)
-
-
-def _shown_output(update: Record) -> str:
-    raw = record_at(update, "rawOutput")
-    shown = "\n".join(text_at(part, "content", "text") or "" for part in records_at(update, "content"))
-    nested = (text_at(value, "content") for value in raw.values())
-    return text_at(raw, "output_for_prompt") or shown or next(filter(None, nested), "")

@@ -1,3 +1,6 @@
 """Errors and notices about branches, replays, experiments and exports."""
 
-WORDS: dict[str, str | tuple[str, str]] = {"known_keys": "Its keys are {keys}."}
+WORDS: dict[str, str | tuple[str, str]] = {
+    "cannot_branch": ("clikae cannot branch a session on {engine}", "Use {able}."),
+    "known_keys": "Its keys are {keys}.",
+}

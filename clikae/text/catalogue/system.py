@@ -6,6 +6,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "out_of_memory": ("There is not enough memory", "Free some, or raise `ulimit -v`."),
     "file_error": "{reason}: {path}",
     "system_error": "{reason}",
+    "read_only_config": ("{path} is read-only", "Make it writable."),
+    "config_keeps_changing": ("{path} keeps changing", "Try again when the engine is idle."),
     "security_missing": ("{security} is missing", "It is part of macOS."),
     "no_keyring": ("No keyring can be reached", "Run this in the desktop session that has the login."),
 }

@@ -19,8 +19,8 @@ def open_sessions(tank: Tank) -> Iterator[OpenSession]:
     for lock, pid in held.items():
         if lock.stem not in current:  # nothing has been said yet
             yield OpenSession(tank, lock.stem, "idle", pid)
-        elif not rollouts.is_subagent(header := rollouts.header(current[lock.stem].path)):
-            activity, reason = _activity(current[lock.stem].path, pid)
+        elif not rollouts.is_subagent(header := rollouts.header(current[lock.stem].location)):
+            activity, reason = _activity(current[lock.stem].location, pid)
             yield OpenSession(tank, lock.stem, activity, pid, text_at(header, "cwd"), reason)
 
 

@@ -1,9 +1,9 @@
-"""The two sides of driving an engine's own interface. All of it is called on one thread."""
+"""Driving an engine's own interface from a script. All of it is called on one thread."""
 
 from __future__ import annotations
 
-import json
 import subprocess
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, Protocol
@@ -13,8 +13,6 @@ from clikae.model.json_access import Record
 from clikae.model.open_session import Activity
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.system import shellwords
-from clikae.text.errors import ClikaeError
 
 
 class AgentHost(Protocol):
@@ -68,6 +66,8 @@ class Listener(Protocol):
 
 
 class Driver(Protocol):
+    """Sends prompts and decisions to one running session."""
+
     @property
     def activity(self) -> Activity: ...
 
@@ -89,32 +89,11 @@ class Driver(Protocol):
     def close(self) -> None: ...
 
 
-def is_plain_mail(command: object) -> bool:
-    """Whether a shell command is `clikae mail`, with nothing chained to it, expanded in it or redirected."""
-    if not isinstance(command, str) or "$'" in command:
-        return False
-    try:
-        words = list(shellwords.words(command.strip(), fish=False))
-    except ValueError:
-        return False
-    is_bare = not any(word.is_operator or shellwords.MARK in word.value for word in words)
-    return is_bare and command.split()[:2] == ["clikae", "mail"]
+class DriverFactory(ABC):
+    """Starts an engine as an agent."""
 
+    start_attempts = 1  # how often to try, if the engine ends before it is ready
 
-def paired(questions: Sequence[Record], decision: Decision) -> list[tuple[Record, str]]:
-    if len(decision.answers) != len(questions):
-        cause = (
-            f"It asks {len(questions)} question{'s' * (len(questions) != 1)}, and got {len(decision.answers)} answers"
-        )
-        raise ClikaeError(cause, "Give `clikae agent answer` one for each, in order.")
-    return list(zip(questions, decision.answers, strict=True))
-
-
-def form_of(decision: Decision) -> Record:
-    try:
-        [text] = decision.answers or ["{}"]
-        return dict(json.loads(text))
-    except (ValueError, TypeError, RecursionError):
-        raise ClikaeError(
-            "The answer to a form is one JSON object", "See its fields in `clikae agent pending`."
-        ) from None
+    @abstractmethod
+    def start(self, host: AgentHost, listener: Listener) -> Driver:
+        """Start the engine's interface, and whatever it takes to drive it."""

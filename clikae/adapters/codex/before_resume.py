@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import uuid
-from collections.abc import Callable, Sequence
 
 from clikae.adapters.codex import rollouts
 from clikae.adapters.codex.refresh import greet
 from clikae.model.session import Session
-from clikae.system.stdio_rpc import Dialogue
+from clikae.system.stdio_rpc import StartEngine
 
 
-def welcome(session: Session, prompt: str | None, start: Callable[[Sequence[str]], Dialogue]) -> None:
+def announce(session: Session, prompt: str | None, start: StartEngine) -> None:
     if not ((title := rollouts.titles(session.tank.path).get(session.id)) or prompt):
         return
     with start(["app-server"]) as codex:

@@ -12,10 +12,14 @@ from itertools import chain
 from pathlib import Path
 
 from clikae.adapters import copies, trust
+from clikae.adapters.abilities.writer import SessionWriter
 from clikae.adapters.codex import rollouts
 from clikae.adapters.codex.copies import ORDINAL, body, compare
 from clikae.adapters.copies import Relation
+from clikae.model.branch_point import BranchPoint
+from clikae.model.imported import Import
 from clikae.model.json_access import record_at
+from clikae.model.sample import Sample
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.system import files
@@ -23,53 +27,77 @@ from clikae.system.jsonl import parse
 from clikae.text.errors import ClikaeError
 
 
-def _current(tank: Tank, session: Session) -> Path | None:
-    file = rollouts.current_files(tank.path).get(rollouts.ids_in_name(session.file)[0])
-    return Path(file.path) if file else None
+class CodexWriter(SessionWriter):
+    """Writes sessions into a codex tank."""
 
+    can_import = True
+    can_branch = True
 
-def relation(session: Session, target: Tank) -> Relation:
-    if (theirs := _current(target, session)) is None:
-        return Relation.ABSENT
-    return compare(session.path, theirs)
+    def relation(self, session: Session, target: Tank) -> Relation:
+        if (theirs := _current(target, session)) is None:
+            return Relation.ABSENT
+        return compare(Path(session.location), theirs)
 
+    def set_aside(self, session: Session, target: Tank) -> str:
+        theirs = _current(target, session)
+        assert theirs
+        new_id = copies.id_from_contents(theirs)
+        if new_id not in rollouts.current_files(target.path):
+            with files.replacing(rollouts.new_path(target.path, new_id)) as file:
+                file.writelines(_flattened(theirs, session.id, new_id))
+        _copy_title(target, session.id, target, new_id)
+        return new_id
 
-def inherited_files(session: Session) -> list[Path]:
-    return [path for path, _ in rollouts.ancestors(session.path)]
-
-
-def set_aside(session: Session, target: Tank) -> str:
-    theirs = _current(target, session)
-    assert theirs
-    new_id = copies.id_from_contents(theirs)
-    if new_id not in rollouts.current_files(target.path):
-        with files.replacing(rollouts.new_path(target.path, new_id)) as file:
-            file.writelines(_flattened(theirs, session.id, new_id))
-    _copy_title(target, session.id, target, new_id)
-    return new_id
-
-
-def copy(session: Session, target: Tank, replace: bool) -> Path:
-    """A fork or a revert arrives as one file. Given a chain, codex shows only part of it on screen."""
-    _copy_title(session.tank, session.id, target, session.id)
-    place = _current(target, session)
-    if place and not replace:
+    def copy(self, session: Session, target: Tank, replace: bool) -> str:
+        """A fork or a revert arrives as one file. Given a chain, codex shows only part of it on screen."""
+        _copy_title(session.tank, session.id, target, session.id)
+        place = _current(target, session)
+        if place and not replace:
+            _point_database(target, session.id, place)
+            return str(place)
+        link = None
+        if place is None:
+            place = _plain(target.path / Path(session.location).relative_to(session.tank.path))
+        elif copies.compare(
+            Path(session.location), place, lambda _: False
+        ) is Relation.BEHIND and not self.inherited_marks(session):
+            place = _plain(place)
+        else:  # unless the file only grows, it stays for any fork of it, and a new one follows as in a revert
+            link = _give_next_name(target, session.id, place)
+            place = _plain(link)
+        with files.replacing(place) as file:
+            file.writelines(_flattened(Path(session.location), session.id, session.id))
         _point_database(target, session.id, place)
-        return place
-    link = None
-    if place is None:
-        place = _plain(target.path / session.path.relative_to(session.tank.path))
-    elif copies.compare(session.path, place, lambda _: False) is Relation.BEHIND and not inherited_files(session):
-        place = _plain(place)
-    else:  # unless the file only grows, it stays for any fork of it, and a new one follows as in a revert
-        link = _give_next_name(target, session.id, place)
-        place = _plain(link)
-    with files.replacing(place) as file:
-        file.writelines(_flattened(session.path, session.id, session.id))
-    _point_database(target, session.id, place)
-    if link and link != place:
-        link.unlink()
-    return place
+        if link and link != place:
+            link.unlink()
+        return str(place)
+
+    def pass_on_trust(self, source: Tank, target: Tank, cwd: str) -> None:
+        trust.copy_entry(source.path / "config.toml", target.path / "config.toml", "projects", cwd)
+
+    def write_import(self, tank: Tank, imported: Import) -> str:
+        from clikae.adapters.codex import importer
+
+        return str(importer.write(tank, imported))
+
+    def write_branch(self, source: str, tank: Tank, point: BranchPoint) -> str:
+        from clikae.adapters.codex import branch
+
+        return str(branch.write(Path(source), tank, point))
+
+    def write_sample(self, home: Path, sample: Sample) -> None:
+        from clikae.adapters.codex.sample import write
+
+        write(home, sample)
+
+    def inherited_marks(self, session: Session) -> list[str]:
+        ancestors = rollouts.ancestors(Path(session.location))
+        return [path.name.removesuffix(".zst") for path, _ in ancestors]
+
+
+def _current(tank: Tank, session: Session) -> Path | None:
+    file = rollouts.current_files(tank.path).get(rollouts.ids_in_name(session.location)[0])
+    return Path(file.location) if file else None
 
 
 def _give_next_name(target: Tank, thread: str, old: Path) -> Path:
@@ -116,7 +144,3 @@ def _point_database(target: Tank, thread: str, place: Path) -> None:
                     database.execute(f"UPDATE threads SET {assignments} WHERE id = ?", [*changes.values(), thread])
         except sqlite3.Error as error:
             raise ClikaeError(f"Cannot update {path}: {error}", "Close codex on that tank, and carry again.") from None
-
-
-def pass_on_trust(source: Tank, target: Tank, cwd: str) -> None:
-    trust.copy_entry(source.path / "config.toml", target.path / "config.toml", "projects", cwd)

@@ -1,0 +1,40 @@
+"""Running an engine with no one watching."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from typing import TYPE_CHECKING
+
+from clikae.model.job import Command, ReplayTask, RunOutput, Task
+from clikae.model.json_access import Record
+from clikae.model.tank import Tank
+
+if TYPE_CHECKING:
+    from clikae.system.stdio_rpc import StartEngine
+
+
+class HeadlessRunner(ABC):
+    """Builds the command of a headless run, and makes sense of what it prints."""
+
+    def why_too_long(self, prompt: str) -> str | None:
+        """The engine's limit, if this prompt is past it."""
+        return None
+
+    @abstractmethod
+    def command(self, tank: Tank, task: Task, run_id: str) -> Command:
+        """It prints JSON lines, and writes only in the task's folders unless the user's flags differ."""
+
+    @abstractmethod
+    def parse_event(self, event: Record, run_output: RunOutput) -> None:
+        """Take in one of the JSON lines."""
+
+    def conclude(self, run_output: RunOutput, plain_output: str, errors: str) -> None:
+        """Add what the ends of stdout and stderr show, apart from the JSON lines."""
+
+    def refuses_session(self, words: str) -> bool:
+        """Whether an error says that the session is another account's."""
+        return False
+
+    def replay_command(self, tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
+        """If the engine can branch: a replay's run, without the words that resume a session."""
+        raise NotImplementedError

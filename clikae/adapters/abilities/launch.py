@@ -1,0 +1,80 @@
+"""An engine's command line: how to start it, resume a session, and give it a first prompt."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from clikae.model.tank import Tank
+from clikae.system import files, log
+from clikae.text.errors import UnreadableError
+
+if TYPE_CHECKING:
+    from clikae.model.session import Session
+    from clikae.model.setup import EphemeralLaunch
+    from clikae.system.stdio_rpc import StartEngine
+
+
+class LaunchRules(ABC):
+    """Builds an AI engine's arguments. Every launch loads this, so it must import little."""
+
+    can_be_ephemeral = False
+    needs_call_before_resume = False
+
+    @abstractmethod
+    def opens_interface(self, args: Sequence[str]) -> bool:
+        """Whether these arguments start the interactive interface, not a subcommand or a job."""
+
+    def prepare(
+        self, tank: Tank, args: Sequence[str], cwd: str | None, recorder: str | None, memory: Path | None
+    ) -> tuple[list[str], dict[str, str]]:
+        """The arguments and extra variables of a launch.
+
+        `recorder` is a shell command that records a status line's input, or None with no terminal.
+        `memory` is the folder of the tank's memory group, which the engine must be able to write.
+        """
+        return list(args), {}
+
+    @abstractmethod
+    def resume_args(self, session: Session, args: Sequence[str], carried: bool) -> list[str]:
+        """The arguments that resume a session. `carried` says that it came from another tank."""
+
+    @abstractmethod
+    def with_prompt(self, args: Sequence[str], prompt: str, readable: Path | None) -> list[str]:
+        """These arguments, with a first prompt, and permission to read a folder that it names."""
+
+    @abstractmethod
+    def can_resume_with(self, args: Sequence[str]) -> bool:
+        """Whether these arguments mean the same for a resumed session as for a new one."""
+
+    @abstractmethod
+    def lasting_flags(self, args: Sequence[str]) -> list[str]:
+        """A launch's arguments, without its prompt and its choice of session."""
+
+    def may_have_recorded_since(self, tank: Tank, moment: float) -> bool:
+        """A quick test of whether any session changed. False lets a short run end at once."""
+        return True
+
+    def before_resume(self, session: Session, prompt: str | None, start: StartEngine) -> None:
+        """If `needs_call_before_resume`: tell the engine of the session, and queue the prompt."""
+
+    def ephemeral(self, tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
+        """If `can_be_ephemeral`: a launch without the user's memory, instructions and servers.
+
+        It may fill `scratch`, an empty folder, and make that the engine's home. The login is never
+        copied.
+        """
+        raise NotImplementedError
+
+
+def any_transcript_changed(folder: Path, moment: float) -> bool:
+    """`may_have_recorded_since`, for an engine that keeps JSON Lines files under one folder."""
+    try:
+        found = files.find(folder, ".jsonl", depth=3)
+        return any(status.st_mtime > moment for _, status in found)
+    except UnreadableError as error:
+        # It is raised after all the readable files, and the engine cannot write there either.
+        log.swallowed(error)
+        return False

@@ -15,6 +15,7 @@ from fleet import Generator, Session, Tank
 from measure import CLIKAE, medians, report, to_exit
 
 from clikae.model.secrets import secrets_in
+from clikae.store.this_process import context_of_this_process
 
 sys.path.append(str(Path(__file__).parent.parent))
 from tests.redaction import held_out, labelled
@@ -83,7 +84,7 @@ def growth():
         redactor(text)
         return time.process_time() - started
 
-    redactor, small, large = Redactor(Store(), "mask", []), 100_000, 800_000
+    redactor, small, large = Redactor(Store(context_of_this_process()), "mask", []), 100_000, 800_000
     times = {
         piece: medians(3, small=partial(seconds, piece, small), large=partial(seconds, piece, large))
         for piece in HOSTILE

@@ -7,13 +7,11 @@ import os
 import sys
 
 from clikae.cli import output
+from clikae.cli.request import this_context
 from clikae.cli.verbs import VERBS, run_verb
 from clikae.store.store import Store
 from clikae.system import files
 from clikae.text.errors import ClikaeError, explained
-
-# These run at a prompt, or never look at a tank, or list the problems themselves.
-_SILENT_ABOUT_THE_STORE = ("completion", "statusline", "demo", "help", "version", "doctor")
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -41,26 +39,13 @@ def _dispatch(argv: list[str]) -> None:
     first, *rest = argv or ["home"]
     # These three run at a prompt or a key press, or promise to change nothing.
     if first not in ("completion", "doctor", "statusline"):
-        _recover(Store())
+        _recover(Store(this_context()))
     if first in VERBS:
-        if VERBS[first].name not in _SILENT_ABOUT_THE_STORE:
-            _warn_of_problems()
         run_verb(first, rest)
     else:
         from clikae.cli.launch import launch
 
         launch(argv)
-
-
-def _warn_of_problems() -> None:
-    from clikae.store.fleet import Fleet
-    from clikae.store.problems import problems_of
-
-    try:
-        fleet = Fleet()
-    except ClikaeError:  # a verb that needs the store stops with this same error
-        return
-    output.warn(*map(str, problems_of(fleet)))
 
 
 def _recover(store: Store) -> None:

@@ -19,15 +19,16 @@ from clikae.sessions.query import terms_of
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
 from clikae.store.store import Store
+from clikae.store.this_process import context_of_this_process
 from clikae.text.errors import ClikaeError as ClikaeError
 
 
 def _fleet() -> Fleet:
-    if (store := Store()).journal.exists():
+    if (store := Store(context_of_this_process())).journal.exists():
         from clikae.store.transaction import recover
 
         recover(store)
-    return Fleet()
+    return Fleet(context_of_this_process())
 
 
 def _index(fleet: Fleet) -> Index:
@@ -74,9 +75,9 @@ def list_agents() -> list[dict[str, Any]]:
 
 def send_mail(to: str, text: str, *, quiet: bool = False, sender: str | None = None) -> dict[str, Any]:
     """As in `clikae mail send --json`. `sender` is its `--as`."""
-    return dict(file_transport.act("send", sender, to=to, text=text, quiet=quiet))
+    return dict(file_transport.act(context_of_this_process(), "send", sender, to=to, text=text, quiet=quiet))
 
 
 def read_mail(name: str | None = None, *, peek: bool = False) -> list[dict[str, Any]]:
     """Unread mail, as in `clikae mail read --json`. `name` is its `--as`."""
-    return list(file_transport.act("read", name, peek=peek))
+    return list(file_transport.act(context_of_this_process(), "read", name, peek=peek))

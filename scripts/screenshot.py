@@ -5,12 +5,10 @@
 
 import argparse
 import asyncio
-import os
 from pathlib import Path
 
 from clikae.board.app import Board
 from clikae.board.state import BoardState
-from clikae.store.fleet import Fleet
 from clikae.tanks.demo import demo_fleet
 
 
@@ -21,8 +19,8 @@ async def settle(board, pilot):
     await pilot.pause()
 
 
-async def draw(size, light, keys):
-    board = Board(BoardState(Fleet(), os.getcwd(), pretend=True))
+async def draw(fleet, size, light, keys):
+    board = Board(BoardState(fleet, pretend=True))
     board.theme = "clikae-light" if light else "clikae-dark"
     async with board.run_test(size=size, notifications=True) as pilot:
         await settle(board, pilot)
@@ -40,8 +38,8 @@ def main():
     parser.add_argument("--out", type=Path, default=Path(__file__).parents[1] / "docs/board.svg")
     options = parser.parse_args()
     out, size = options.out.resolve(), tuple(map(int, options.size.split("x")))
-    with demo_fleet():
-        out.write_text(asyncio.run(draw(size, options.light, options.keys)))
+    with demo_fleet() as fleet:
+        out.write_text(asyncio.run(draw(fleet, size, options.light, options.keys)))
 
 
 if __name__ == "__main__":

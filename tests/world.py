@@ -12,6 +12,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.__main__ import main
+from clikae.store.fleet import Fleet
+from clikae.store.store import Store
+from clikae.store.this_process import context_of_this_process
 from tests.rig.openai import fake_tokens
 
 SAMPLES = Path(__file__).parent / "samples"
@@ -229,3 +232,12 @@ class World:
 
 def _copy_as_of_now(source, destination):
     write(Path(destination), Path(source).read_bytes(), at=NOW)
+
+
+def this_fleet():
+    """The fleet of the throwaway home, for a test that reaches below the front ends."""
+    return Fleet(context_of_this_process())
+
+
+def this_store():
+    return Store(context_of_this_process())

@@ -10,7 +10,8 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from clikae.launch import prelaunch
-from clikae.launch.plan import make_ready, plan_launch
+from clikae.launch.plan import plan_launch
+from clikae.launch.start import activate, prepare_tank
 from clikae.mail.prompts import briefing
 from clikae.model.agent import IDENTITY, INSIDE
 from clikae.model.session import Session
@@ -42,7 +43,7 @@ class AgentProcesses:
             *filter(None, [prelaunch.shared_memory(fleet, self.tank)]),
         ]
         self.pane = PrivatePane(self.folder / "tmux")
-        self._program = make_ready(self.tank)
+        self._program = activate(fleet, self.tank)
         self._servers: list[subprocess.Popen[bytes]] = []
         self._pid: int | None = None
         for spool in (self.writable[0], self.folder / "spool"):
@@ -51,7 +52,8 @@ class AgentProcesses:
         files.write_text(self.folder / "bin/clikae", f'#!/bin/sh\nexec {shlex.join(own_command())} "$@"\n', mode=0o700)
 
     def _launch(self, args: Sequence[str]) -> tuple[list[str], dict[str, str]]:
-        plan = plan_launch(self._fleet, self.tank, args, self.cwd, has_terminal=True)
+        plan = plan_launch(self._fleet, self.tank, args, self.cwd)
+        prepare_tank(self._fleet, plan)
         path = os.pathsep.join([str(self.folder / "bin"), *os.get_exec_path(plan.environment)])
         ours = {IDENTITY: self.name, INSIDE: str(self.folder), "PATH": path}
         return [self._program, *plan.argv[1:]], plan.environment | ours

@@ -21,8 +21,9 @@ from clikae.model.tank import Tank
 from clikae.store import agent_records, bindings
 from clikae.store.agent_records import AgentRecord
 from clikae.store.fleet import Fleet
-from clikae.store.logins import read_login
+from clikae.store.logins import is_signed_out
 from clikae.store.store import Store
+from clikae.store.this_process import context_of_this_process
 from clikae.system import jsonl
 from clikae.system.pane import PrivatePane
 from clikae.text.errors import ClikaeError, UnreadableError
@@ -41,7 +42,7 @@ class Agent:
     """
 
     def __init__(self, name: str, *, on_request: OnRequest | None = None) -> None:
-        self.name, self._on_request, self._store = name, on_request, Store()
+        self.name, self._on_request, self._store = name, on_request, Store(context_of_this_process())
         agent_records.load(self._store, name)
 
     @classmethod
@@ -59,7 +60,7 @@ class Agent:
         on_request: OnRequest | None = None,
     ) -> Self:
         """Returns when the agent is ready."""
-        fleet, engine, folder = Fleet(), engine_named(engine).name, os.path.abspath(cwd or os.getcwd())
+        fleet, engine, folder = Fleet(context_of_this_process()), engine_named(engine).name, os.path.abspath(cwd or ".")
         drivers_of(engine)
         if permissions not in ("ask", "deny", "read-only"):
             raise ClikaeError(f"'{permissions}' is not one of ask, deny and read-only", "Choose one of those.")
@@ -146,7 +147,7 @@ class Agent:
                 )
                 raise ClikaeError(f"{self.name} was stopped", f"Start it again with `{again}`.")
             ipc.tidy(self._store, entry)
-            _check_can_run(fleet := Fleet(), entry)
+            _check_can_run(fleet := Fleet(context_of_this_process()), entry)
             _launch(fleet, entry)
             return then()
 
@@ -234,14 +235,16 @@ class Agent:
 
 
 def pane_of(name: str) -> PrivatePane:
-    if not (folder := agent_records.load(Store(), name).folder) or not os.path.exists(f"{folder}/tmux"):
+    if not (folder := agent_records.load(Store(context_of_this_process()), name).folder) or not os.path.exists(
+        f"{folder}/tmux"
+    ):
         raise GoneError(name)
     return PrivatePane(Path(folder, "tmux"))
 
 
 def listed(*, stopped_too: bool = False, problems: list[str] | None = None) -> list[Agent]:
     """An agent whose record cannot be read is an error, unless there is a list of `problems` to name it in."""
-    store, found = Store(), []
+    store, found = Store(context_of_this_process()), []
     for name in agent_records.names(store):
         try:
             if stopped_too or agent_records.load(store, name).ended != "stopped":
@@ -256,18 +259,21 @@ def listed(*, stopped_too: bool = False, problems: list[str] | None = None) -> l
 def all_pending(problems: list[str] | None = None) -> list[Request]:
     from clikae.mail import service
 
-    return [*(request for agent in listed(problems=problems) for request in agent.pending()), *service.held(Fleet())]
+    return [
+        *(request for agent in listed(problems=problems) for request in agent.pending()),
+        *service.held(Fleet(context_of_this_process())),
+    ]
 
 
 def decide(request_id: str, decision: Decision) -> None:
     from clikae.mail import file_transport, service
 
     if decision.allowed:
-        file_transport.refuse_inside_agent("Allowing or answering")
+        file_transport.refuse_inside_agent(context_of_this_process(), "Allowing or answering")
     name, *rest = request_id.split(":")
     if len(rest) == 2 and not decision.answers:
-        service.release(Fleet(), request_id, decision.allowed)
-    elif name in agent_records.names(store := Store()):
+        service.release(Fleet(context_of_this_process()), request_id, decision.allowed)
+    elif name in agent_records.names(store := Store(context_of_this_process())):
         ipc.call(store, name, "decide", id=request_id, **decision._asdict())
     else:
         raise ClikaeError(f"Nothing with the id '{request_id[:60]}' is waiting", "See `clikae agent pending`.")
@@ -288,13 +294,13 @@ def _usual_tank(fleet: Fleet, engine: str, cwd: str) -> Tank:
 
 
 def _check_can_run(fleet: Fleet, entry: AgentRecord) -> None:
-    from clikae.launch.plan import program_of
+    from clikae.launch.start import program_of
     from clikae.system import tmux
 
     tank = fleet.named(entry.tank)
-    program_of(tank.engine)
+    program_of(fleet, tank.engine)
     tmux.program("Install it: an agent runs in it.")
-    if read_login(tank, []).missing:
+    if is_signed_out(fleet, tank):
         raise ClikaeError(
             f"{tank.key} is signed out", f"Sign in with `{engine_named(tank.engine).sign_in_command(tank)}`."
         )

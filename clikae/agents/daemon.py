@@ -22,6 +22,7 @@ from clikae.model.agent import Decision
 from clikae.model.json_access import Record
 from clikae.store import agent_records
 from clikae.store.fleet import Fleet
+from clikae.store.this_process import context_of_this_process
 from clikae.system import files
 from clikae.system.jsonl import parse
 from clikae.text.errors import ClikaeError, explained
@@ -148,7 +149,9 @@ def main(name: str) -> None:
     def end(*_: object) -> None:
         raise EndedError("its companion was told to end")
 
-    fleet, folder = Fleet(), socket_folder()
+    # The engine gets a terminal from tmux, though this process has none.
+    fleet = Fleet(context_of_this_process()._replace(has_terminal=True))
+    folder = socket_folder()
     link = agent_records.socket_link(fleet.store, name)
     with files.locked(agent_records.daemon_lock(fleet.store, name)):
         try:

@@ -21,7 +21,6 @@ from clikae.store.agent_records import AgentRecord
 from clikae.store.store import Store
 from clikae.system import files
 from clikae.system.jsonl import parse
-from clikae.system.programs import callers_environment
 from clikae.text.errors import ClikaeError
 
 _ANSWER_SECONDS = 60
@@ -77,7 +76,7 @@ def launch(store: Store, entry: AgentRecord) -> Record:
     """Start the companion, and wait until the agent is ready or is plainly stuck. The caller is in charge."""
     entry.ended, entry.trouble = "exited", None
     tidy(store, entry)
-    environment = {name: value for name, value in callers_environment().items() if name not in (IDENTITY, INSIDE)}
+    environment = {name: value for name, value in store.context.environment.items() if name not in (IDENTITY, INSIDE)}
     with open(log := agent_records.home_of(store, entry.name) / "companion.log", "wb", opener=files.private) as errors:
         daemon = subprocess.Popen(
             [sys.executable, "-P", "-m", "clikae.agents.daemon", entry.name],

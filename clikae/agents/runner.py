@@ -196,7 +196,7 @@ class AgentRunner:
         return watcher.reason_to_move(chosen_by_clikae=self._has_moved)
 
     def _consider(self, limit: Observation) -> None:
-        self._fleet = fleet = Fleet()
+        self._fleet = fleet = self._fleet.reloaded()
         own, readings = policy.outlook(fleet, fleet.named(self.entry.tank), self.entry.cwd)
         readings = [one for one in readings if ENGINES[one.tank.engine].drivers]
         wake_at, now, watcher = policy.wake_time(limit, own), time.time(), self._watcher()
@@ -226,11 +226,11 @@ class AgentRunner:
         if session and target.engine != entry.engine:
             prompt, entry.session, entry.args = brief_delivery.write_brief(self._fleet, session)[0], None, []
         elif session and target.key != source:
-            copy_session.transfer(self._fleet.store, session, target)
+            copy_session.transfer(self._fleet, session, target)
         entry.tank, self.limit = target.key, None
         self._has_moved = self._has_moved or target.key != source
         self.turns.go_on_with(prompt)
-        self._fleet.store.log(f"auto: {source} → {target.key} (agent {entry.name})")
+        self._fleet.store.add_to_history(f"auto: {source} → {target.key} (agent {entry.name})")
         self.log("moved", **{"from": source, "to": target.key})
         self.start(carried=target.key != source)
 

@@ -15,7 +15,6 @@ from clikae.model import formatting
 from clikae.model.conversation import StepKind
 from clikae.model.session import Session, believable
 from clikae.sessions.index import Filter, Index
-from clikae.store.fleet import Fleet
 from clikae.store.problems import problems_of
 from clikae.text.errors import ClikaeError, UnreadableError
 
@@ -95,7 +94,8 @@ class Loaders:
             self._post(crash)
 
     def _read_fuel(self) -> None:
-        before, fleet = self._state.fleet, Fleet()
+        before = self._state.fleet
+        fleet = before.reloaded()
         readings, autonomy = read_fuel(fleet), fleet.store.autonomy
         self._apply(problems=tuple(map(str, problems_of(fleet))))
 

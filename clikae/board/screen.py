@@ -11,7 +11,7 @@ from clikae.board.agent_keys import AgentKeys
 from clikae.board.state import BoardState, Live, session_of
 from clikae.board.themes import DARK, LIGHT
 from clikae.fuel.read import read_fuel
-from clikae.launch.plan import program_of
+from clikae.launch.start import program_of
 from clikae.model.fuel import Reading
 from clikae.model.plain_text import one_line
 from clikae.model.session import Session
@@ -203,7 +203,7 @@ class BoardScreen(AgentKeys):
     def _leave(self, outcome: NextAction) -> None:
         """Close the board, unless it is already clear that the engine would not start."""
         if (tank := tank_started(outcome)) and not self.state.pretend:
-            program_of(tank.engine)
+            program_of(self.state.fleet, tank.engine)
         self.app.exit(outcome)
 
 

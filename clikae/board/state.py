@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -81,7 +80,6 @@ class TitleFilter:
 @dataclass
 class BoardState:
     fleet: Fleet
-    cwd: str | None
     picker: bool = False  # sessions alone, from every directory
     pretend: bool = False  # the demo, which starts no engine
     everywhere: bool = False
@@ -106,6 +104,10 @@ class BoardState:
         self.fleet, self.autonomy = fleet, fleet.store.autonomy
         self.readings = [known.get(tank.key, Reading(tank))._replace(tank=tank) for tank in fleet.ai_tanks]
         self.pinned, self.bound = fleet.pinned_in_shell(), bindings.first_at(fleet, self.cwd)
+
+    @property
+    def cwd(self) -> str | None:
+        return self.fleet.context.cwd
 
     @property
     def terms(self) -> list[str]:
@@ -157,7 +159,7 @@ class BoardState:
             empty = "none are recorded" if self.title_filter and not title_filter.sessions else ""
             return [Label("All sessions", status or empty), *title_filter.sessions]
         if self.here or status:
-            limit = os.environ.get("CLIKAE_HOME_RECENT_MAX", "")
+            limit = self.fleet.context.environment.get("CLIKAE_HOME_RECENT_MAX", "")
             return [Label("Continue", status), *(self.here or [])[: int(limit) if limit.isdecimal() else None]]
         if self.here is None or not self.readings:
             return []

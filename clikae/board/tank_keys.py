@@ -13,7 +13,6 @@ from clikae.model.fuel import Reading
 from clikae.model.plain_text import one_line
 from clikae.model.tank import Tank
 from clikae.store import burn_order
-from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError, explained
 
 
@@ -25,21 +24,21 @@ class TankKeys(BoardView):
 
         def made(tank: Tank) -> None:
             self._show(tank)
-            self.notify(how_to_sign_in(tank), title=f"Made {tank.key}", markup=False, timeout=10)
+            self.notify(how_to_sign_in(self.state.fleet, tank), title=f"Made {tank.key}", markup=False, timeout=10)
 
-        item, store = self.cursor.item, self.state.fleet.store
+        item = self.cursor.item
         engines = [
             engine for engine in ENGINES.values() if engine.is_ai and not global_home.is_due(self.state.fleet, engine)
         ]
         first = item.tank.engine if isinstance(item, Reading) else None
-        self._ask(NewTank(engines, first, lambda engine, name: create_tank(store, engine, name)[0]), made)
+        self._ask(NewTank(engines, first, lambda engine, name: create_tank(self.state.fleet, engine, name)[0]), made)
 
     def action_rename_tank(self) -> None:
         from clikae.board.dialogs import RenameTank
         from clikae.tanks.rename import rename, renamed
 
         def apply(name: str) -> Tank:
-            self._warn(rename(tank, name))
+            self._warn(rename(self.state.fleet, tank, name))
             return renamed(self.state.fleet, tank, name)
 
         with self._reporting():
@@ -64,7 +63,7 @@ class TankKeys(BoardView):
             question = Choice(
                 f"Remove {tank.key}?", [remove.consequence(self.state.fleet, tank), *changes.notes], options
             )
-            self._ask(question, lambda agreed: removed(remove.remove(agreed)))
+            self._ask(question, lambda agreed: removed(remove.remove(self.state.fleet, agreed)))
 
     def action_reorder(self, direction: int) -> None:
         with self._reporting():
@@ -81,7 +80,7 @@ class TankKeys(BoardView):
 
         with self._reporting():
             tank = self._selected_tank()
-            self._warn(set_solo(tank, None if tank.solo else ""))
+            self._warn(set_solo(self.state.fleet, tank, None if tank.solo else ""))
             self._reload()
 
     def action_refresh(self) -> None:
@@ -102,7 +101,7 @@ class TankKeys(BoardView):
         return item.tank
 
     def _reload(self) -> None:
-        self.state.set_fleet(Fleet())
+        self.state.set_fleet(self.state.fleet.reloaded())
         self.loaders.fuel.poke()
         self.redraw()
 

@@ -8,9 +8,9 @@ import click
 from clikae.adapters.registry import ENGINES
 from clikae.cli import output
 from clikae.cli.parsing import json_option
+from clikae.cli.request import open_fleet
 from clikae.launch.environment import INSTALL_ROOT
 from clikae.model.version import VERSION
-from clikae.store.fleet import Fleet
 from clikae.system import shellrc
 from clikae.system.programs import find_program
 from clikae.text.errors import ClikaeError
@@ -51,7 +51,7 @@ def adapters() -> None:
 @json_option
 def info(as_json: bool) -> None:
     """Show where clikae keeps things, and how many tanks there are."""
-    fleet = Fleet()
+    fleet = open_fleet()
     engines = sorted(engine.folder for engine in ENGINES.values())
     facts = (
         ("version", "Version", VERSION),

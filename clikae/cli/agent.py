@@ -11,9 +11,9 @@ from clikae.agents import client
 from clikae.agents.client import Agent
 from clikae.cli import jobs, output
 from clikae.cli.parsing import Number, json_option, spelt_out
+from clikae.cli.request import this_context
 from clikae.model import formatting
 from clikae.model.agent import Decision, Reply
-from clikae.system.programs import on_terminal
 from clikae.text.errors import ClikaeError
 
 _timeout_option = click.option(
@@ -207,7 +207,7 @@ def peek(name: str) -> None:
 def attach(name: str, read_only: bool) -> None:
     """Show its interface here. Ctrl-B then d leaves it running."""
     pane = client.pane_of(name)
-    if not on_terminal():
+    if not this_context().has_terminal:
         raise ClikaeError("attach needs a terminal", f"Use `clikae agent peek {name}`.")
     pane.attach(read_only=read_only)
 

@@ -3,9 +3,9 @@ from __future__ import annotations
 import click
 
 from clikae.cli import output
+from clikae.cli.request import open_store
 from clikae.failover.policy import AUTONOMY
 from clikae.relay import tos_notice
-from clikae.store.store import Store
 
 
 @click.command()
@@ -18,7 +18,7 @@ def auto(level: str | None) -> None:
     safe  the work moves to the reserve by itself, but asks before another vendor
     full  the work moves to the reserve by itself, to another vendor too
     """
-    store = Store()
+    store = open_store()
     if level is None:
         output.write(store.autonomy, (f"  {AUTONOMY[store.autonomy]}", output.DIM))
         return

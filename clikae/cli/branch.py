@@ -11,6 +11,7 @@ import click
 from clikae.cli import jobs, output, paths, prompts
 from clikae.cli.parsing import Number, json_option
 from clikae.cli.progress import open_index
+from clikae.cli.request import open_fleet
 from clikae.jobs.run import Run
 from clikae.lab import branch as branching
 from clikae.lab import patches, scratch, toml_schema
@@ -86,7 +87,7 @@ def branch(session_id: str, at: int, tank: str | None, as_json: bool, **flags: A
 
     Each patch can be repeated. On another engine's tank, the steps are imported.
     """
-    fleet, changes = Fleet(), patches.collected(_patches(flags))
+    fleet, changes = open_fleet(), patches.collected(_patches(flags))
     source = open_index(fleet).by_id(session_id)
     made = make(fleet, source, at, changes, _target(fleet, source, tank))
     if as_json:
@@ -122,7 +123,7 @@ def replay(args: list[str], /, session_id: str, at: int, tools: str, fixture: st
         raise ClikaeError("--fixture has no use with live tools", "Leave one of them out.")
     if args and tools != "live":
         raise ClikaeError("The engine's own flags could undo what holds its tools back", "Add --tools live.")
-    fleet, changes = Fleet(), patches.collected(_patches(flags))
+    fleet, changes = open_fleet(), patches.collected(_patches(flags))
     fixtures = toml_schema.read_fixtures(paths.absolute(fixture)) if fixture else []
     transcript = read_full_transcript(open_index(fleet).by_id(session_id))
     patches.check(changes, transcript.steps.outline, at)
@@ -131,7 +132,7 @@ def replay(args: list[str], /, session_id: str, at: int, tools: str, fixture: st
         scratch.project_of(fleet.store, transcript, flags["commit"]),
     )
     spec = ReplaySpec(transcript, at, changes, project, tools, fixtures, flags["model"], flags["timeout"] or None, args)
-    replaying.check(spec, tank)
+    replaying.check(fleet, spec, tank)
     agree_to_terms(fleet, transcript.session.tank, [tank])
     output.warn(*spec.caveats(tank.engine))
     output.err(f"Replaying from step {at} on {tank.key}, with {tools} tools, in a copy of {project.files}.")

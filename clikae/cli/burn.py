@@ -7,6 +7,7 @@ import click
 
 from clikae.adapters.registry import ENGINES
 from clikae.cli import jobs, output, paths, prompts
+from clikae.cli.request import open_fleet
 from clikae.jobs.artifact import Artifact
 from clikae.jobs.burn import ALL_DRY, CAPTURED, FAILURES, PRODUCED, Burn, BurnRequest
 from clikae.jobs.run import Run
@@ -102,7 +103,7 @@ def burn(given: tuple[list[str], Record], /, engine: str, name: str, as_json: bo
     It succeeds only if the engine ends well and the artifact is fresh and not empty. The engine may write in the
     artifact's folder and in each --add-dir. ARGS are added to its command; with no prompt, they are all of it.
     """
-    (args, report), fleet = given, Fleet()
+    (args, report), fleet = given, open_fleet()
     order = _order(fleet, fleet.get(engine, name), args, **flags)
     job = Burn(fleet, order, audience := _Terminal(report["notes"]))
     try:
@@ -118,7 +119,7 @@ def burn(given: tuple[list[str], Record], /, engine: str, name: str, as_json: bo
         if job.last and report["reason"] is None:
             report["reason"] = ALL_DRY if job.is_waiting else FAILURES["failed"]
         for key in {tank.engine for tank in (order.tank, job.tank) if job.last and ENGINES[tank.engine].machine_wide}:
-            if active := Fleet().pinned(ENGINES[key]):
+            if active := fleet.reloaded().pinned(ENGINES[key]):
                 audience.warn(f"{active.key} is left active, in every shell.")
     report |= {"ok": reason in (PRODUCED, CAPTURED), "detail": job.verdict.words}
     if not report["ok"]:

@@ -9,6 +9,7 @@ import click
 from clikae.cli import output
 from clikae.cli.home import is_interactive
 from clikae.cli.parsing import Number, json_option
+from clikae.cli.request import open_fleet
 from clikae.model import formatting
 from clikae.model.json_access import Record
 from clikae.model.json_output import iso
@@ -35,7 +36,7 @@ def clean(dry_run: bool, older_than: float | None, min_size: float | None, as_js
     A session that is open, or that a fork depends on, is never offered. A suspended agent's
     session, and the only copy in a solo or bound tank, are never ticked for you. --dry-run and --json only print.
     """
-    fleet, criteria = Fleet(), Criteria(older_than, None if min_size is None else min_size * 10**6)
+    fleet, criteria = open_fleet(), Criteria(older_than, None if min_size is None else min_size * 10**6)
     found = candidates(fleet, Index(fleet, warn=output.warn), criteria)
     if as_json:
         output.as_json([_as_json(candidate) for candidate in found])
@@ -100,3 +101,7 @@ def _as_json(one: Candidate) -> Record:
         "changed_at": iso(one.changed_at),
         "paths": one.paths,
     }
+
+
+def print_offers(fleet: Fleet, criteria: Criteria) -> None:
+    _print(candidates(fleet, Index(fleet), criteria), criteria)

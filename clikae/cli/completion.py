@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from clikae.adapters.registry import ENGINES, SPELLINGS
 from clikae.cli import output
+from clikae.cli.request import this_context
 from clikae.cli.verbs import VERBS, Verb, load
 from clikae.model.plain_text import shorten
 from clikae.store.fleet import Fleet
@@ -105,7 +106,7 @@ def _values(option: click.Option, current: str) -> Offers:
     if "--engine" in option.opts:
         return _engines()
     if {"--leg", "--tank", "--to"} & {*option.opts}:
-        return {tank.key: "" for tank in Fleet().by_name}
+        return {tank.key: "" for tank in Fleet(this_context()).by_name}
     return dict.fromkeys(getattr(option.type, "choices", ()), "")
 
 
@@ -135,11 +136,15 @@ def _engines() -> Offers:
 
 
 def _tanks_of(engine: str) -> Offers:
-    return {tank.name: tank.key for tank in Fleet().of(SPELLINGS[engine].name)} if engine in SPELLINGS else {}
+    return (
+        {tank.name: tank.key for tank in Fleet(this_context()).of(SPELLINGS[engine].name)}
+        if engine in SPELLINGS
+        else {}
+    )
 
 
 def _targets(current: str) -> Offers:
-    tanks = Fleet().by_name
+    tanks = Fleet(this_context()).by_name
     if "/" in current:
         return {tank.key: "" for tank in tanks}
     names = [tank.name for tank in tanks]
@@ -149,5 +154,5 @@ def _targets(current: str) -> Offers:
 def _sessions(prefix: str) -> Offers:
     from clikae.sessions.index import Filter, Index
 
-    found = Index(Fleet()).sessions(Filter(id_prefix=prefix.partition("@")[0]), _MAX_SESSIONS)
+    found = Index(Fleet(this_context())).sessions(Filter(id_prefix=prefix.partition("@")[0]), _MAX_SESSIONS)
     return {one.reference: one.title for one in found}

@@ -11,6 +11,7 @@ from typing import Any
 import click
 
 from clikae.cli import jobs, output, paths
+from clikae.cli.request import open_fleet
 from clikae.jobs import conduct as conducting
 from clikae.jobs.conduct import Leg
 from clikae.model import formatting
@@ -38,7 +39,7 @@ def conduct(words: tuple[str, ...], folders: tuple[str, ...], out_dir: str | Non
     if (prompt := jobs.read_prompt(flags["prompt"], flags["prompt_file"])) is None:
         raise ClikaeError("conduct has no question to ask", "Give --prompt or --prompt-file.")
     task = Task(prompt, jobs.folders_named(folders) or [paths.here()], paths.here(), read_only=True, timeout=timeout)
-    fleet = Fleet()
+    fleet = open_fleet()
     conducting.prepare(fleet, legs, task)
     folder = _out_folder(fleet, out_dir)
     for leg in legs:  # an answer's file may be a link to something that must not be overwritten

@@ -4,11 +4,11 @@ import click
 
 from clikae.board.state import BoardState
 from clikae.cli import home, output
+from clikae.cli.clean import print_offers
 from clikae.cli.plain import print_board
-from clikae.cli.verbs import run_verb
+from clikae.cli.request import TerminalReporter
 from clikae.relay.next_action import BranchAt, CarryTo, Clean, Launch, Resume
-from clikae.store.fleet import Fleet
-from clikae.system.programs import working_directory
+from clikae.sessions.clean import Criteria
 from clikae.tanks.demo import demo_fleet
 
 
@@ -18,11 +18,11 @@ def demo() -> None:
 
     None of your own logins or sessions is read, and no engine is started.
     """
-    with demo_fleet():
+    with demo_fleet(TerminalReporter()) as fleet:
         if not home.is_interactive():
-            print_board(Fleet())
+            print_board(fleet)
             return
-        match home.open_board(BoardState(Fleet(), working_directory(), pretend=True)):
+        match home.open_board(BoardState(fleet, pretend=True)):
             case Launch(tank):
                 output.write(f"Outside the demo, {tank.engine} would now be running on {tank.key}.")
             case Resume(session):
@@ -32,5 +32,5 @@ def demo() -> None:
             case BranchAt(session, step):
                 output.write(f'Outside the demo, steps 1 to {step} of "{session.title}" would now be a new session.')
             case Clean():
-                run_verb("clean", ["--dry-run", "--older-than", "2"])
+                print_offers(fleet, Criteria(older_than_days=2))
     output.write("That fleet was made up. Run `clikae` to see your own.")

@@ -4,6 +4,7 @@ import click
 
 from clikae.cli import output
 from clikae.cli.parsing import json_option
+from clikae.cli.request import this_context
 from clikae.model.formatting import count
 from clikae.tanks.doctor import examine
 
@@ -15,7 +16,7 @@ def doctor(as_json: bool) -> None:
 
     It changes nothing, and asks the keychain only whether an item is there. The exit code is 0 whatever it finds.
     """
-    findings = list(examine())
+    findings = list(examine(this_context()))
     if as_json:
         rows = ({"check": check, "ok": one.remedy is None, **one._asdict()} for check, one in findings)
         output.as_json([row | {"subject": row["subject"] or None} for row in rows])

@@ -6,8 +6,8 @@ import click
 
 from clikae.adapters.registry import engine_named
 from clikae.cli import output
+from clikae.cli.request import open_fleet
 from clikae.launch.environment import borrowed_identity, git_identity, unwanted_for
-from clikae.store.fleet import Fleet
 from clikae.store.tank_folder import require_folder
 from clikae.system import shellrc, shellwords
 from clikae.text.errors import ClikaeError
@@ -22,7 +22,7 @@ def env(engine_name: str, name: str) -> None:
     \b
     eval "$(clikae env claude work)"
     """
-    fleet, engine = Fleet(), engine_named(engine_name)
+    fleet, engine = open_fleet(), engine_named(engine_name)
     if not engine.variable:
         why = "it has one login for all shells" if engine.machine_wide else f"it takes {engine.selector} instead"
         raise ClikaeError(f"No variable pins {engine.name}: {why}", f"Run `clikae {engine.name} {name}`.")

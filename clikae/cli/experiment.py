@@ -9,6 +9,7 @@ from clikae.cli import jobs, output, paths, prompts
 from clikae.cli.branch import agree_to_terms
 from clikae.cli.parsing import json_option
 from clikae.cli.progress import open_index
+from clikae.cli.request import open_fleet
 from clikae.lab import report, results
 from clikae.lab.experiment import DECIDED, Experiment
 from clikae.lab.plan import read_plan
@@ -16,7 +17,6 @@ from clikae.lab.trials import Trial
 from clikae.model import formatting
 from clikae.model.plain_text import one_line
 from clikae.sessions.spooled_transcript import read_full_transcript
-from clikae.store.fleet import Fleet
 from clikae.system import files
 from clikae.text.errors import ClikaeError
 
@@ -46,7 +46,7 @@ def experiment(plan_file: str, yes: bool, dry_run: bool, fresh: bool, html: str 
       name = "test first"
       prompt.12 = "Write a failing test, then fix it."
     """
-    fleet, plan = Fleet(), read_plan(paths.absolute(plan_file))
+    fleet, plan = open_fleet(), read_plan(paths.absolute(plan_file))
     named_page = paths.for_output(fleet, html) if html else None
     study = Experiment(fleet, plan, read_full_transcript(open_index(fleet).by_id(plan.session)), fresh=fresh)
     page = named_page or study.folder / "report.html"

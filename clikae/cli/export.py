@@ -7,11 +7,11 @@ import click
 
 from clikae.cli import output, paths
 from clikae.cli.progress import open_index
+from clikae.cli.request import open_fleet
 from clikae.lab import export as exporting
 from clikae.lab import redaction
 from clikae.model import formatting
 from clikae.sessions.spooled_transcript import read_full_transcript
-from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError
 
 
@@ -40,7 +40,7 @@ def export(session_id: str, form: str | None, redact: str | None, patterns: tupl
     """
     if patterns and not redact:
         raise ClikaeError("--pattern is for a redacted export", "Add --redact.")
-    fleet = Fleet()
+    fleet = open_fleet()
     path = paths.for_output(fleet, file) if file and file != "-" else None
     ending = path.suffix[1:].lower() if path else ""
     redactor = redact and redaction.Redactor(fleet.store, redact, [*fleet.settings.redact_patterns, *patterns])

@@ -4,9 +4,9 @@ import click
 
 from clikae.cli import output
 from clikae.cli.parsing import Number, json_option
+from clikae.cli.request import open_fleet
 from clikae.fuel.read import read_fuel
 from clikae.model import json_output
-from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError
 
 
@@ -19,7 +19,7 @@ def fuel(refresh: bool, timeout: float | None, as_json: bool) -> None:
 
     A reading is what the engine itself recorded or reported, and comes with its age and source.
     """
-    fleet = Fleet()
+    fleet = open_fleet()
     if refresh:
         from clikae.launch import refresh as engines
 

@@ -7,13 +7,13 @@ import click
 from clikae.adapters.registry import ENGINES, engine_named
 from clikae.cli import output, paths
 from clikae.cli.progress import open_index
+from clikae.cli.request import open_fleet
 from clikae.cli.to import Wish, carry_and_launch
 from clikae.fuel.read import read_fuel
-from clikae.launch.plan import program_of
+from clikae.launch.start import program_of
 from clikae.relay import route
 from clikae.relay.brief_delivery import write_brief
 from clikae.relay.carry import check_target
-from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError
 
 
@@ -38,7 +38,7 @@ def handoff(
     """Print a brief of this directory's newest session: what another assistant needs to take over."""
     if args and not to:
         raise ClikaeError("The words after -- are for the engine that --to starts", "Add --to, or leave them out.")
-    fleet, engine = Fleet(), engine_named(engine).name
+    fleet, engine = open_fleet(), engine_named(engine).name
     ENGINES[engine].require_ai()
     out_path = paths.for_output(fleet, out) if out else None
     source = route.find_source(fleet, open_index(fleet), session_id, fleet.get(engine, name) if name else None, engine)
@@ -48,7 +48,7 @@ def handoff(
     target = route.find_target(fleet, readings, source.tank, [to]) if to else None
     if target:  # before a summariser spends minutes on it
         check_target(source.tank, target, "brief")
-        program_of(target.engine)
+        program_of(fleet, target.engine)
     text, warning = write_brief(fleet, source.session, summarizer)
     if warning:
         output.warn(warning)

@@ -8,6 +8,7 @@ from contextlib import suppress
 from clikae.adapters.registry import ENGINES
 from clikae.cli import output, prompts
 from clikae.cli.limit import AtLimit
+from clikae.cli.request import this_context
 from clikae.failover import policy
 from clikae.failover.limit_watcher import LimitWatcher
 from clikae.failover.policy import LimitAction
@@ -19,7 +20,6 @@ from clikae.sessions.finder import SessionFinder
 from clikae.store.fleet import Fleet
 from clikae.system import processes
 from clikae.system.foreground_process import ForegroundProcess
-from clikae.system.programs import working_directory
 from clikae.text.errors import ClikaeError
 
 _POLL_SECONDS = 0.5
@@ -66,10 +66,10 @@ class Supervision:
         due = self._wake_at is not None and now >= self._wake_at
         if limit is None or (limit == self._limit and now < self._reconsider_at):
             return LimitAction.LEAVE
-        fleet, is_new = Fleet(), limit != self._limit
+        fleet, is_new = Fleet(this_context()), limit != self._limit
         if is_new:  # before the gauge is read
             self._watcher.record_failure(fleet)
-        own, readings = policy.outlook(fleet, self._plan.tank, self._plan.cwd or working_directory())
+        own, readings = policy.outlook(fleet, self._plan.tank, self._plan.cwd or this_context().cwd)
         if is_new:
             self._limit, self._wake_at, due = limit, policy.wake_time(limit, own), False
             output.bell()
@@ -95,7 +95,7 @@ class Supervision:
         return self._watcher.has_changed_since(self._started)
 
     def _at_limit(self) -> AtLimit | None:
-        fleet, plan = Fleet(), self._plan
+        fleet, plan = Fleet(this_context()), self._plan
         session = self._watcher.session(fleet)
         flags = ENGINES[plan.tank.engine].launch.lasting_flags(plan.request)
         return session and AtLimit(fleet, session, flags)
@@ -120,6 +120,6 @@ class Supervision:
                     "that check. The source is as it was."
                 )
         if limit and plan.interactive and prompts.can_ask() and (at_limit := self._at_limit()):
-            self._watcher.record_failure(Fleet())
+            self._watcher.record_failure(Fleet(this_context()))
             return at_limit.go_on(unattended=False)
         return None

@@ -8,9 +8,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from clikae.cli import output
+from clikae.cli.prompts import drop_pending_input
+from clikae.cli.request import open_fleet, this_context
 from clikae.cli.verbs import run_verb
 from clikae.store.fleet import Fleet
-from clikae.system import programs
 from clikae.text.errors import ClikaeError
 
 if TYPE_CHECKING:
@@ -33,11 +34,11 @@ def home(words: list[str]) -> None:
     elif not is_interactive():
         from clikae.cli.plain import print_board
 
-        print_board(Fleet())
+        print_board(open_fleet())
     else:
         from clikae.board.state import BoardState
 
-        state = BoardState(Fleet(), programs.working_directory())
+        state = BoardState(open_fleet())
         if outcome := open_board(state):
             act_on(outcome)
         elif state.gauged:
@@ -47,7 +48,9 @@ def home(words: list[str]) -> None:
 
 
 def is_interactive() -> bool:
-    return programs.on_terminal() and not os.environ.get("CLIKAE_NO_INTERACTIVE") and os.environ.get("TERM") != "dumb"
+    return (
+        this_context().has_terminal and not os.environ.get("CLIKAE_NO_INTERACTIVE") and os.environ.get("TERM") != "dumb"
+    )
 
 
 def open_board(state: BoardState) -> NextAction | None:
@@ -55,7 +58,7 @@ def open_board(state: BoardState) -> NextAction | None:
 
     board = Board(state)
     outcome = board.run()
-    programs.drop_pending_input()
+    drop_pending_input()
     if board.return_code:
         sys.exit(board.return_code)
     return outcome
@@ -63,13 +66,14 @@ def open_board(state: BoardState) -> NextAction | None:
 
 def act_on(outcome: NextAction, args: Sequence[str] = (), by: str = "board", tmux: bool | None = None) -> None:
     from clikae.cli.launch import check_tmux, start, start_ephemeral
-    from clikae.launch.plan import plan_launch, plan_resume, program_of
+    from clikae.launch.plan import plan_launch, plan_resume
+    from clikae.launch.start import program_of
     from clikae.relay.next_action import Attach, AttachAgent, BranchAt, CarryTo, Clean, Launch, Resume, tank_started
     from clikae.store.tank_folder import require_folder
 
-    fleet = Fleet()
+    fleet = Fleet(this_context())
     if started := tank_started(outcome):  # before anything is copied or announced
-        program_of(started.engine)
+        program_of(fleet, started.engine)
         require_folder(started, may_be_empty=True)
         check_tmux(tmux)
     match outcome:

@@ -8,8 +8,8 @@ from clikae.adapters.registry import engine_named
 from clikae.cli import output, prompts
 from clikae.cli.init import warn_if_ambiguous
 from clikae.cli.parsing import force_option
+from clikae.cli.request import open_fleet
 from clikae.model.formatting import place
-from clikae.store.fleet import Fleet
 from clikae.store.store import is_name
 from clikae.system import files
 from clikae.system.changes import Changes
@@ -29,13 +29,13 @@ def rename(engine: str, old: str, new: str, force: bool) -> None:
 
     Its login, sessions, place in the burn order, solo mark, shared memory, readings, alias and launcher go with it.
     """
-    fleet = Fleet()
+    fleet = open_fleet()
     tank = fleet.get(engine, old)
     warnings = renaming.check(fleet, tank, new)
     output.warn(*warnings)
     if not force and not prompts.goes_ahead(f"Rename {tank.key} to {tank.engine}/{new}?"):
         return
-    notes = renaming.rename(tank, new)
+    notes = renaming.rename(fleet, tank, new)
     output.done(f"Renamed {tank.key} to {tank.engine}/{new}. Shells that are open still have the old aliases.")
     if tank.in_store and not files.exists(tank.path):
         now = place(renaming.renamed(fleet, tank, new).path)
@@ -54,7 +54,7 @@ def remove(engine: str, name: str, force: bool, keep_data: bool) -> None:
 
     A folder that was adopted in place is only forgotten.
     """
-    fleet, changes, engine_known = Fleet(), Changes(), engine_named(engine)
+    fleet, changes, engine_known = open_fleet(), Changes(), engine_named(engine)
     try:
         tank = fleet.get(engine, name)
     except ClikaeError as unknown:
@@ -73,6 +73,6 @@ def remove(engine: str, name: str, force: bool, keep_data: bool) -> None:
         outcome = f"Removed the alias and launcher of {tank.key}." if keep_data else removing.outcome(fleet, tank)
     output.warn(*changes.notes)
     if force or prompts.goes_ahead(question):
-        notes = removing.remove(tank, keep_data)
+        notes = removing.remove(fleet, tank, keep_data)
         output.done(outcome)
         output.warn(*(note for note in notes if note not in changes.notes))

@@ -8,6 +8,7 @@ import click
 
 from clikae.cli import output, paths
 from clikae.cli.parsing import json_option
+from clikae.cli.request import open_fleet, this_context
 from clikae.model.formatting import place
 from clikae.store import bindings, tank_metadata
 from clikae.store.fleet import Fleet
@@ -24,7 +25,7 @@ from clikae.text.errors import ClikaeError
 @click.option("--unset", is_flag=True, help="Go back to git's own settings.")
 def git_id(engine: str, tank_name: str, name: str | None, email: str | None, unset: bool) -> None:
     """Show or set the git identity of a tank. Every launch and `clikae env` apply it; an alias does not."""
-    fleet = Fleet()
+    fleet = open_fleet()
     tank = fleet.get(engine, tank_name)
     if name is None and email is None and not unset:
         tank_metadata.read(fleet, tank, tank_metadata.GIT_IDENTITY)  # one that cannot be read is an error here
@@ -39,7 +40,11 @@ def git_id(engine: str, tank_name: str, name: str | None, email: str | None, uns
     if parts and len(parts[1].split()) > 1:
         raise ClikaeError("An email address has no spaces", "Check --email.")
     line = "\t".join(parts) or None
-    perform("git-id", lambda fleet, changes: tank_metadata.put(fleet, changes, tank, tank_metadata.GIT_IDENTITY, line))
+    perform(
+        Fleet(this_context()),
+        "git-id",
+        lambda fleet, changes: tank_metadata.put(fleet, changes, tank, tank_metadata.GIT_IDENTITY, line),
+    )
     output.done(f"{tank.key} has no git identity." if unset else f"{tank.key} commits as {parts[0]} <{parts[1]}>.")
 
 
@@ -54,7 +59,7 @@ def bind(words: tuple[str, ...], off: bool, as_json: bool) -> None:
 
     There, `clikae ENGINE` starts that tank, the board opens on it, and work moves by itself only between bound tanks.
     """
-    fleet = Fleet()
+    fleet = open_fleet()
     if not words and not off:
         _list(fleet, as_json)
         return
@@ -74,7 +79,7 @@ def bind(words: tuple[str, ...], off: bool, as_json: bool) -> None:
             raise ClikaeError(f"{place(folder)} is not bound{f' to {tank.key}' if tank else ''}", "See `clikae bind`.")
         changes.notes.append(f"{place(folder)} is " + (f"bound to {', '.join(keys)}." if keys else "not bound."))
 
-    output.done(" ".join(perform("bind", plan)))
+    output.done(" ".join(perform(Fleet(this_context()), "bind", plan)))
 
 
 def _list(fleet: Fleet, as_json: bool) -> None:

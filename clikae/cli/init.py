@@ -4,6 +4,7 @@ import click
 
 from clikae.adapters.registry import ENGINES, SPELLINGS, engine_named
 from clikae.cli import memory, output, prompts
+from clikae.cli.request import open_fleet
 from clikae.cli.verbs import VERBS
 from clikae.model import formatting
 from clikae.model.tank import Tank
@@ -25,13 +26,13 @@ from clikae.text.errors import UnreadableError
 @click.option("-y", "--yes", is_flag=True, help="For the first agy tank: agree to the takeover of ~/.gemini.")
 def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool) -> None:
     """Make a tank: an empty home for one login of one engine."""
-    fleet, wanted = Fleet(), engine_named(engine)
+    fleet, wanted = open_fleet(), engine_named(engine)
     check_name(name)
     if global_home.is_due(fleet, wanted) and not yes:
         output.err("\n".join(global_home.explanation(wanted)))
         if not prompts.goes_ahead("Go ahead?", "--yes"):
             return
-    tank, notes = create_tank(fleet.store, wanted, name, alias=alias, folder=folder)
+    tank, notes = create_tank(fleet, wanted, name, alias=alias, folder=folder)
     where = formatting.place(tank.path)
     if any(other.key == tank.key and other.in_store for other in fleet.tanks):
         output.done(f"{tank.key} is already there.")
@@ -46,11 +47,11 @@ def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool) -> 
     output.warn(*notes)
     warn_if_ambiguous(tank)
     if ENGINES[tank.engine].is_ai and not tank.solo:
-        _offer_what_is_private(Fleet(), tank)
+        _offer_what_is_private(fleet.reloaded(), tank)
     if text := caveat(tank):
         output.write(text)
     if tank.in_store and not account_of(tank).email:
-        output.write(how_to_sign_in(tank))
+        output.write(how_to_sign_in(fleet, tank))
 
 
 def _offer_what_is_private(fleet: Fleet, tank: Tank) -> None:

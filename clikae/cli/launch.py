@@ -9,13 +9,13 @@ from typing import NoReturn
 
 from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output
+from clikae.cli.request import open_fleet, this_context
 from clikae.cli.verbs import VERBS, split_at_dashes
 from clikae.launch import plan as plans
+from clikae.launch.start import become_engine, prepare_tank
 from clikae.model.tank import Tank
 from clikae.store import bindings
 from clikae.store.fleet import Fleet
-from clikae.store.problems import problems_of
-from clikae.system.programs import on_terminal, working_directory
 from clikae.text.errors import ClikaeError
 
 LAUNCH_HELP = """Usage: clikae ENGINE [TANK] [--tmux | --no-tmux | --ephemeral] [-- ARGS]
@@ -45,9 +45,8 @@ def launch(argv: list[str]) -> None:
         raise ClikaeError(f"There is no option {argv[0]} without a command", "Run `clikae help`.")
     if "-h" in words or "--help" in words:
         return output.write(LAUNCH_HELP)
-    fleet = Fleet()
+    fleet = open_fleet()
     fleet.settings.cache()
-    output.warn(*map(str, problems_of(fleet)))
     engine = SPELLINGS.get(words[0])
     named = 2 if engine and len(words) > 1 and not words[1].startswith("-") else 1
     if engine and engine.machine_wide and argv[named:] == ["--release"]:
@@ -58,7 +57,7 @@ def launch(argv: list[str]) -> None:
         tank = (
             fleet.get(engine.name, words[1])
             if named == 2
-            else bindings.first_at(fleet, working_directory(), engine.name)
+            else bindings.first_at(fleet, this_context().cwd, engine.name)
         )
         tank = tank or fleet.only(engine.name) or (fleet.pinned(engine) if engine.machine_wide else None)
     else:
@@ -68,7 +67,7 @@ def launch(argv: list[str]) -> None:
     _refuse_extra(words[:named], words[named:])
     if tank and is_ephemeral:
         start_ephemeral(fleet, tank, args, tmux)
-    if tank and SPELLINGS[tank.engine].machine_wide and not (args or tmux or on_terminal()):
+    if tank and SPELLINGS[tank.engine].machine_wide and not (args or tmux or this_context().has_terminal):
         from clikae.cli.switching import only_switch
 
         return only_switch(tank)
@@ -107,37 +106,34 @@ def run(words: list[str]) -> None:
         output.usage(run)
         return
     if len(words) == 2 and words[0] == "--in-pane":
-        from clikae.cli.supervise import supervise
-        from clikae.launch import in_tmux
+        from clikae.cli.in_pane import run_in_pane
 
-        sys.exit(in_tmux.run_in_pane(Path(words[1]), supervise))
+        sys.exit(run_in_pane(Path(words[1])))
     if len(words) < 2 or "--" in words[:2]:
         raise ClikaeError("run needs an engine and a tank", "See `clikae help run`.")
-    fleet, args = Fleet(), words[3:] if words[2:3] == ["--"] else words[2:]
+    fleet, args = open_fleet(), words[3:] if words[2:3] == ["--"] else words[2:]
     plan = plans.plan_launch(fleet, fleet.get(*words[:2]), args)
-    for warning in plan.warnings:
-        output.warn(warning)
-    plans.run(plan)
+    output.warn(*prepare_tank(fleet, plan))
+    become_engine(fleet, plan)
 
 
 def check_tmux(tmux: bool | None) -> None:
-    if tmux and not on_terminal():
+    if tmux and not this_context().has_terminal:
         raise ClikaeError("--tmux needs a terminal", "Leave it out.")
 
 
 def start(fleet: Fleet, plan: plans.LaunchPlan, tmux: bool | None = None) -> NoReturn:
     """`tmux` is the flag, if one was given. The setting applies only to an engine's interface."""
     check_tmux(tmux)
-    for warning in plan.warnings:
-        output.warn(warning)
+    output.warn(*prepare_tank(fleet, plan))
     if tmux or (tmux is None and fleet.settings.tmux and plan.interactive):
-        _start_in_tmux(plan)
+        _start_in_tmux(fleet, plan)
     if not (plan.interactive or plan.carried) or SPELLINGS[plan.tank.engine].machine_wide:
-        plans.run(plan)
+        become_engine(fleet, plan)
     from clikae.cli.supervise import supervise
     from clikae.system.foreground_process import exit_like
 
-    exit_like(supervise(plan))
+    exit_like(supervise(fleet, plan))
 
 
 def start_ephemeral(fleet: Fleet, tank: Tank, args: Sequence[str], tmux: bool | None = None) -> NoReturn:
@@ -149,10 +145,10 @@ def start_ephemeral(fleet: Fleet, tank: Tank, args: Sequence[str], tmux: bool | 
     exit_like(ephemeral.run(fleet, tank, args, output.warn))
 
 
-def _start_in_tmux(plan: plans.LaunchPlan) -> NoReturn:
+def _start_in_tmux(fleet: Fleet, plan: plans.LaunchPlan) -> NoReturn:
     from clikae.launch import in_tmux
 
-    exit_code, last_words = in_tmux.run(plan)
+    exit_code, last_words = in_tmux.run(fleet, plan)
     if last_words:
         output.err(last_words)
     sys.exit(exit_code)

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 
 from clikae.cli import output, prompts
+from clikae.cli.request import this_context
 from clikae.failover import policy
 from clikae.fuel import next_tank
 from clikae.launch.plan import LaunchPlan
@@ -18,7 +19,6 @@ from clikae.relay.brief_facts import GO_ON
 from clikae.relay.resume_plan import plan_going_on
 from clikae.relay.route import Source
 from clikae.store.fleet import Fleet
-from clikae.system.programs import on_terminal
 from clikae.text.errors import ClikaeError
 
 _REREAD_SECONDS = 20
@@ -88,13 +88,13 @@ class AtLimit:
         flags = self._flags if target.tank.engine == source.engine else []
         if self._flags and not flags:
             proposal.warnings.append(f"The launch's flags were {source.engine}'s, so they are not passed on.")
-        prompt = GO_ON if on_terminal() else None
+        prompt = GO_ON if this_context().has_terminal else None
         arrival = carry.perform(self._fleet, proposal, flags, by="auto", prompt=prompt)
         for warning in [*proposal.warnings, *arrival.plan.warnings]:
             output.warn(warning)
         for sentence in arrival.report:
             output.done(sentence, to_stderr=True)
-        if not on_terminal():
+        if not this_context().has_terminal:
             output.write("There is no terminal here. Start it with: ", arrival.command)
         output.bell()
         return arrival.plan._replace(warnings=[])
@@ -103,13 +103,13 @@ class AtLimit:
         session = self._session
         output.done(f'The limit has reset. Resuming "{session.title}" on {session.tank.key}.', to_stderr=True)
         output.bell()
-        self._fleet.store.log(f"auto: {session.tank.key} woke (resume {session.id})")
+        self._fleet.store.add_to_history(f"auto: {session.tank.key} woke (resume {session.id})")
         return plan_going_on(self._fleet, session, self._flags, GO_ON, carried=False)
 
     def wait(self, *, for_any: bool) -> LaunchPlan | None:
         """Wait by the wall clock for the session's own tank, or for whichever comes back first."""
         while True:
-            own, readings = policy.outlook(Fleet(), self._session.tank, self._session.cwd)
+            own, readings = policy.outlook(Fleet(this_context()), self._session.tank, self._session.cwd)
             if own.state not in policy.STUCK:
                 return self.wake()
             if for_any and (best := next_tank.reserves(readings, own.tank)):

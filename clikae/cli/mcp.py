@@ -8,12 +8,11 @@ import click
 from clikae.adapters.registry import ENGINES, engine_named
 from clikae.cli import output, prompts
 from clikae.cli.parsing import json_option, spelt_out, yes_option
+from clikae.cli.request import open_fleet, this_context
 from clikae.model.formatting import count
 from clikae.model.tank import Tank
 from clikae.sharing import mcp as servers
 from clikae.sharing import sync
-from clikae.store.fleet import Fleet
-from clikae.system.programs import working_directory
 from clikae.text.errors import ClikaeError, CodedError, UnreadableError, with_guess
 
 
@@ -37,13 +36,13 @@ def _ai_engine(word: str) -> str:
 @yes_option
 def share(name: str, words: tuple[str, ...], yes: bool) -> None:
     """Copy a server to every tank. It is looked for in the tank that you name, or else in all."""
-    fleet, (engine, tank), problems = Fleet(), spelt_out(words), list[str]()
+    fleet, (engine, tank), problems = open_fleet(), spelt_out(words), list[str]()
     tanks = fleet.of(_ai_engine(engine)) if engine else fleet.ai_tanks
     tanks = [fleet.get(engine, tank)] if engine and tank else [one for one in tanks if not one.solo]
     if tank and tanks[0].solo:
         raise ClikaeError(f"{tanks[0].key} is solo, so it shares nothing", "Name another tank.")
     try:
-        source, server = servers.find(fleet.store, name, tanks, fleet.pinned_in_shell(), working_directory(), problems)
+        source, server = servers.find(fleet.store, name, tanks, fleet.pinned_in_shell(), this_context().cwd, problems)
     except ClikaeError:
         output.warn(*problems)
         raise
@@ -75,7 +74,7 @@ def unshare(name: str, engine: str | None, yes: bool) -> None:
 
     With ENGINE, only that engine's copies are taken back.
     """
-    fleet = Fleet()
+    fleet = open_fleet()
     tanks, known = (
         fleet.of(_ai_engine(engine)) if engine else fleet.ai_tanks,
         [one.name for one in servers.shared(fleet.store)],
@@ -100,7 +99,7 @@ def unshare(name: str, engine: str | None, yes: bool) -> None:
 @json_option
 def list_servers(engine: str | None = None, as_json: bool = False) -> None:
     """List the shared servers, and the tanks that have each."""
-    fleet = Fleet()
+    fleet = open_fleet()
     tanks = [tank for tank in servers.targets(fleet) if not engine or tank.engine == _ai_engine(engine)]
     names = {tank: _names_in(tank) for tank in tanks}
     rows = [

@@ -5,6 +5,7 @@ import click
 from clikae.adapters.registry import ENGINES, USUAL, engine_named
 from clikae.cli import output, prompts
 from clikae.cli.parsing import json_option, spelt_out, yes_option
+from clikae.cli.request import open_fleet, this_context
 from clikae.model.formatting import count, place
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
@@ -16,7 +17,6 @@ from clikae.store.logins import account_of
 from clikae.store.transaction import perform
 from clikae.system import files
 from clikae.system.changes import Changes
-from clikae.system.programs import working_directory
 from clikae.text.errors import ClikaeError
 
 
@@ -35,7 +35,7 @@ def memory(context: click.Context) -> None:
 @click.option("--no-merge", is_flag=True, help="Leave the tank's own memory out of the group's.")
 def share(group: str, words: tuple[str, ...], yes: bool, no_merge: bool) -> None:
     """Put a tank in a memory group, which is made if need be. ENGINE is claude unless named."""
-    fleet, (engine, name) = Fleet(), spelt_out(words)
+    fleet, (engine, name) = open_fleet(), spelt_out(words)
     join(fleet, fleet.get(engine, name) if engine and name else _usual(fleet, engine or USUAL), group, yes, no_merge)
 
 
@@ -43,7 +43,7 @@ def _usual(fleet: Fleet, word: str) -> Tank:
     engine = engine_named(word)
     if (
         tank := fleet.pinned(engine)
-        or bindings.first_at(fleet, working_directory(), engine.name)
+        or bindings.first_at(fleet, this_context().cwd, engine.name)
         or fleet.only(engine.name)
     ):
         return tank
@@ -64,13 +64,13 @@ def join(fleet: Fleet, tank: Tank, group: str, yes: bool = False, no_merge: bool
         own = own if prompts.confirm(f"Also copy its own memory, {count(unmerged, 'file')}, into the group?") else []
     elif not yes:  # as in the bash clikae, this directory's memory seeds an empty group
         is_empty = not (files.read_text(folder / memories.INDEX) or "").strip()
-        own = merging.own_memories(tank, working_directory() or "/") if is_empty else []
+        own = merging.own_memories(tank, this_context().cwd or "/") if is_empty else []
 
     def plan(fleet: Fleet, changes: Changes) -> None:
         memories.join(fleet, changes, tank, group)
         merging.merge(changes, tank, own, folder)
 
-    notes = perform(f"memory share {group}", plan)
+    notes = perform(Fleet(this_context()), f"memory share {group}", plan)
     left = f", and has left '{before}'" if before not in (None, group) else ""
     output.done(f"{tank.key} shares the memory '{group}', in {place(folder)}{left}.")
     if unmerged:
@@ -90,7 +90,7 @@ def join(fleet: Fleet, tank: Tank, group: str, yes: bool = False, no_merge: bool
 @json_option
 def status(words: tuple[str, ...] = (), as_json: bool = False) -> None:
     """Show each tank's group, and where the disk does not agree. With --json, ENGINE is claude unless named."""
-    fleet, (engine, name) = Fleet(), spelt_out(words)
+    fleet, (engine, name) = open_fleet(), spelt_out(words)
     tanks = fleet.ai_tanks
     if engine or as_json:
         engine = engine_named(engine or USUAL).name

@@ -5,8 +5,8 @@ import click
 from clikae.adapters.registry import USUAL, engine_named
 from clikae.cli import output, prompts
 from clikae.cli.parsing import force_option
+from clikae.cli.request import open_fleet
 from clikae.model.formatting import count, place
-from clikae.store.fleet import Fleet
 from clikae.system.changes import Changes
 from clikae.tanks import migrate as migration
 from clikae.tanks.create import caveat, how_to_sign_in
@@ -24,7 +24,7 @@ def migrate(engine_name: str, dry_run: bool, force: bool, keep_login: bool) -> N
     Each folder moves into the store and leaves a link behind, or stays where it is if a link would not do. Its alias
     keeps its name and its flags. ENGINE is claude unless named.
     """
-    fleet, engine = Fleet(), engine_named(engine_name)
+    fleet, engine = open_fleet(), engine_named(engine_name)
     planned_tanks, left = migration.survey(fleet, engine, keep_login)
     output.warn(*(f"{where} is left as it is: {why}." for where, why in left))
     if not planned_tanks:
@@ -40,7 +40,7 @@ def migrate(engine_name: str, dry_run: bool, force: bool, keep_login: bool) -> N
     output.warn(*planned.notes)
     if not force and not prompts.goes_ahead(f"Make {count(len(planned_tanks), 'tank')}?"):
         return
-    notes = migration.migrate(engine, planned_tanks, keep_login)
+    notes = migration.migrate(fleet, engine, planned_tanks, keep_login)
     made = ", ".join(planned_tank.tank.key for planned_tank in planned_tanks)
     output.done(f"Made {made}. Open a new shell: those that are open still have the old aliases.")
     output.warn(*(note for note in notes if note not in planned.notes))
@@ -48,7 +48,7 @@ def migrate(engine_name: str, dry_run: bool, force: bool, keep_login: bool) -> N
         output.write(text)
     for planned_tank in planned_tanks:
         if planned_tank.how == "new":
-            output.write(how_to_sign_in(planned_tank.tank))
+            output.write(how_to_sign_in(fleet, planned_tank.tank))
 
 
 def _show(planned_tank: PlannedTank) -> None:

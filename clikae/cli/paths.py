@@ -7,17 +7,17 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import BinaryIO
 
+from clikae.cli.request import this_context
 from clikae.store.fleet import Fleet
 from clikae.store.output_paths import check_output
 from clikae.system import files
-from clikae.system.programs import working_directory
 from clikae.text.errors import ClikaeError
 
 _STREAMS = {"/dev/stdout": "1", "/dev/stderr": "2"}
 
 
 def here() -> Path:
-    if (cwd := working_directory()) is None:
+    if (cwd := this_context().cwd) is None:
         raise ClikaeError("This directory has been deleted", "Go to another.")
     return Path(cwd)
 

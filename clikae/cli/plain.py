@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-
 from clikae.agents.open_agents import open_sessions_and_agents
 from clikae.board.state import BoardState, Live
 from clikae.cli import output, tables
@@ -12,19 +10,18 @@ from clikae.fuel.read import read_fuel
 from clikae.model import formatting
 from clikae.sessions.index import Filter
 from clikae.store.fleet import Fleet
-from clikae.system import programs
 
 _PLAIN_SESSIONS = 10
 
 
 def print_board(fleet: Fleet) -> None:
-    cwd, index, readings = programs.working_directory(), open_index(fleet), read_fuel(fleet)
+    cwd, index, readings = fleet.context.cwd, open_index(fleet), read_fuel(fleet)
     output.write(("clikae", output.BOLD), f"  {formatting.place(cwd)} · autonomy {fleet.store.autonomy}")
     for heading, solo in (("Tanks", False), ("Solo", True)):
         if (group := [one for one in readings if one.tank.solo == solo]) or not (solo or readings):
             output.write((f"\n{heading}", output.BOLD))
             tables.fuel(group, indent="  ")
-    limit = os.environ.get("CLIKAE_HOME_RECENT_MAX", "")
+    limit = fleet.context.environment.get("CLIKAE_HOME_RECENT_MAX", "")
     here = index.sessions(Filter(cwd=cwd), int(limit) if limit.isdecimal() else _PLAIN_SESSIONS) if cwd else []
     if rows := [Live(one, index.of_open_session(one)) for one in open_sessions_and_agents(fleet)]:
         output.write(("\nLive", output.BOLD))
@@ -33,7 +30,7 @@ def print_board(fleet: Fleet) -> None:
     if here:
         output.write(("\nContinue", output.BOLD))
         tables.sessions(here, indent="  ")
-    state = BoardState(fleet, cwd, readings=readings, here=here)
+    state = BoardState(fleet, readings=readings, here=here)
     source = state.source_for(None)
     if source and any(one.tank == source.tank and one.state == "dry" for one in readings):
         target = None if source.tank.solo else state.target_for(source.tank, None)

@@ -7,10 +7,10 @@ import select
 import sys
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 
 from clikae.cli import output
 from clikae.relay.tos_notice import NOTICE
-from clikae.system.programs import drop_pending_input
 
 LAPSED = "\n"  # no answer can be this
 
@@ -64,3 +64,11 @@ def enter_within(seconds: float) -> bool:
 def accepts_terms(*, pause: bool) -> bool:
     output.warn(NOTICE)
     return not (pause and can_ask()) or ask("Press Enter to go on, or Ctrl-C to stop.") in ("", "y", "yes")
+
+
+def drop_pending_input() -> None:
+    """Forget keys typed ahead, so that a second Enter cannot answer the next question."""
+    import termios
+
+    with suppress(termios.error):
+        termios.tcflush(0, termios.TCIFLUSH)

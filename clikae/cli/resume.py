@@ -8,8 +8,9 @@ from clikae.board.state import BoardState
 from clikae.cli import home, output, prompts, tables
 from clikae.cli.parsing import tmux_option
 from clikae.cli.progress import open_index
+from clikae.cli.request import open_fleet
 from clikae.fuel.read import read_fuel
-from clikae.launch.plan import program_of
+from clikae.launch.start import program_of
 from clikae.model.session import Session
 from clikae.relay.next_action import Resume
 from clikae.relay.resume_choices import ways_to_resume
@@ -17,7 +18,6 @@ from clikae.sessions.index import Filter, Index, ambiguous
 from clikae.sessions.query import terms_of_arguments
 from clikae.store.fleet import Fleet
 from clikae.store.store import CHOICES
-from clikae.system.programs import working_directory
 from clikae.text.errors import ClikaeError
 
 _LISTED = 50
@@ -37,7 +37,7 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
     clikae resume ask-tank [always|dry-only]
     shows or sets when the picker asks which tank to resume on.
     """
-    fleet = Fleet()
+    fleet = open_fleet()
     if words[:1] == ("ask-tank",):
         _ask_tank(fleet, words[1:])
         return
@@ -61,7 +61,7 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
         query = " ".join(f'"{term}"' if " " in term else term for term in terms)
         if is_one_session:  # the picker then offers just its copies
             query = found[0].id
-        if outcome := home.open_board(BoardState(fleet, working_directory(), picker=True, query=query)):
+        if outcome := home.open_board(BoardState(fleet, picker=True, query=query)):
             home.act_on(outcome, args, by="resume", tmux=tmux)
 
 
@@ -75,7 +75,7 @@ def _matching(index: Index, words: Sequence[str]) -> list[Session]:
 
 
 def _resume(fleet: Fleet, session: Session, args: Sequence[str], tmux: bool | None) -> None:
-    program_of(session.tank.engine)  # before any question is asked
+    program_of(fleet, session.tank.engine)  # before any question is asked
     warnings, ways = ways_to_resume(session, read_fuel(fleet))
     for warning in warnings:
         output.warn(warning)

@@ -5,11 +5,10 @@ import click
 from clikae.cli import output
 from clikae.cli.parsing import Number, json_option
 from clikae.cli.progress import open_index
+from clikae.cli.request import open_fleet, this_context
 from clikae.model import formatting
 from clikae.sessions import listing
 from clikae.sessions.query import terms_of_arguments
-from clikae.store.fleet import Fleet
-from clikae.system.programs import working_directory
 from clikae.text.errors import ClikaeError
 
 
@@ -41,8 +40,8 @@ def sessions(
     """
     if everywhere and here:
         raise ClikaeError("--all and --here contradict each other", "Leave one of them out.")
-    fleet, terms, cwd = Fleet(), terms_of_arguments(words), None
-    if (here or not (terms or everywhere or lab)) and (cwd := working_directory()) is None:
+    fleet, terms, cwd = open_fleet(), terms_of_arguments(words), None
+    if (here or not (terms or everywhere or lab)) and (cwd := this_context().cwd) is None:
         raise ClikaeError("This directory has been deleted", "Go to another, or use --all.")
     found = open_index(fleet).sessions(listing.wanted(fleet, terms, cwd, engine, tank, since)._replace(lab=lab), limit)
     if as_json:

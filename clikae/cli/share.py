@@ -7,6 +7,7 @@ import click
 from clikae.adapters.registry import ENGINES, USUAL, engine_named
 from clikae.cli import output, tables
 from clikae.cli.parsing import json_option, spelt_out
+from clikae.cli.request import open_fleet
 from clikae.model.formatting import count
 from clikae.model.json_access import Record, record_at
 from clikae.model.setup import ITEMS
@@ -28,7 +29,7 @@ def share(item: str | None, words: tuple[str, ...], as_json: bool) -> None:
     ITEM is instructions, skills, commands, agents, plugins or settings. ENGINE is claude, and TANK the default login,
     unless named. What a tank has of its own stays, and nothing that holds or replaces a login is shared.
     """
-    fleet, (engine, name) = Fleet(), spelt_out(words)
+    fleet, (engine, name) = open_fleet(), spelt_out(words)
     if item is None:
         _show(fleet, as_json)
         return
@@ -56,7 +57,7 @@ def share(item: str | None, words: tuple[str, ...], as_json: bool) -> None:
 @click.argument("engine", default=USUAL)
 def unshare(item: str, engine: str) -> None:
     """Stop sharing an item, and take it away from the tanks that were given it. What they have edited stays."""
-    results = sync.unshare(Fleet(), engine := engine_named(engine).name, item)
+    results = sync.unshare(open_fleet(), engine := engine_named(engine).name, item)
     output.done(f"{engine} tanks no longer share {item}.")
     output.warn(*(f"{one.tank.key}: {remark}." for one in results for remark in one.remarks.get(item, [])))
     output.warn(*(message for one in results for message in one.messages))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import click
 
 from clikae.cli import output, paths
+from clikae.cli.request import open_fleet, this_context
 from clikae.model.formatting import place
 from clikae.store.fleet import Fleet
 from clikae.store.transaction import perform
@@ -21,8 +22,10 @@ def alias(engine: str, tank_name: str, name: str | None) -> None:
 
     An alias that the tank already has keeps its flags. The start-up file is backed up first.
     """
-    tank, written = Fleet().get(engine, tank_name), []
-    notes = perform(f"alias {tank.key}", lambda _, changes: written.append(aliases.put(changes, tank, name)))
+    tank, written = open_fleet().get(engine, tank_name), []
+    notes = perform(
+        Fleet(this_context()), f"alias {tank.key}", lambda _, changes: written.append(aliases.put(changes, tank, name))
+    )
     output.done(f"The alias {written[0][0]} is in {place(written[0][1])}, for new shells.")
     output.warn(*notes)
 
@@ -41,9 +44,11 @@ def app(words: tuple[str, ...], board: bool, terminal: str | None, force: bool, 
         raise ClikaeError("app needs either an engine and a tank, or --board", "See `clikae help app`.")
     if terminal and not launchers.makes_apps():
         raise ClikaeError("--terminal is for macOS: here the desktop chooses the terminal", "Leave it out.")
-    tank = None if board else Fleet().get(*words)
-    folder = paths.for_output(Fleet(), out) if out else launchers.usual_folder()
-    paths.for_output(Fleet(), launchers.path_of(tank, folder))
-    opens = terminal or launchers.preferred_terminal()
-    perform("app", lambda fleet, changes: launchers.plan(fleet, changes, tank, folder, opens, force))
+    tank = None if board else open_fleet().get(*words)
+    folder = paths.for_output(Fleet(this_context()), out) if out else launchers.usual_folder()
+    paths.for_output(Fleet(this_context()), launchers.path_of(tank, folder))
+    opens = terminal or launchers.preferred_terminal(this_context())
+    perform(
+        Fleet(this_context()), "app", lambda fleet, changes: launchers.plan(fleet, changes, tank, folder, opens, force)
+    )
     output.done(f"Made {place(launchers.path_of(tank, folder))}.")

@@ -7,13 +7,13 @@ import click
 from clikae.cli import output
 from clikae.cli.parsing import json_option
 from clikae.cli.progress import open_index
+from clikae.cli.request import open_fleet
 from clikae.lab.origins import origin_of
 from clikae.model import formatting, json_output
 from clikae.model.conversation import SPEAKERS, Step
 from clikae.model.plain_text import one_line, printable, shorten
 from clikae.sessions import retention
 from clikae.sessions.index import conversation_of
-from clikae.store.fleet import Fleet
 
 _OUTPUT_CHARACTERS, _OUTPUT_LINES, _LINE_CHARACTERS = 4000, 8, 200
 _COLOURS = {"prompt": output.GREEN, "reply": output.BOLD, "tool": output.DIM, "summary": output.YELLOW}
@@ -28,7 +28,7 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
 
     ID@TANK names the copy in that tank. It is needed if the session's copies have diverged.
     """
-    session = open_index(fleet := Fleet()).by_id(session_id)
+    session = open_index(fleet := open_fleet()).by_id(session_id)
     origin = origin_of(fleet.store, session.id)
     conversation = conversation_of(session, None if full or as_json else _OUTPUT_CHARACTERS)
     for what in ("damaged line", "oversized line"):

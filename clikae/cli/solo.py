@@ -3,7 +3,7 @@ from __future__ import annotations
 import click
 
 from clikae.cli import output
-from clikae.store.fleet import Fleet
+from clikae.cli.request import open_fleet
 from clikae.tanks.solo import set_solo
 from clikae.text.errors import ClikaeError
 
@@ -16,7 +16,7 @@ def solo(words: tuple[str, ...], off: bool) -> None:
 
     A solo tank shares nothing. Nothing is carried to it, and its work never moves by itself.
     """
-    fleet = Fleet()
+    fleet = open_fleet()
     if not words and not off:
         rows = [(tank.key, tank.solo_reason or "") for tank in fleet.by_name if tank.solo]
         output.table((), rows or [("No tank is solo.",)])
@@ -26,6 +26,6 @@ def solo(words: tuple[str, ...], off: bool) -> None:
     if off and words[2:]:
         raise ClikaeError("--off takes no reason", "Leave one of them out.")
     tank = fleet.get(*words[:2])
-    news = set_solo(tank, None if off else " ".join(words[2:]))
+    news = set_solo(fleet, tank, None if off else " ".join(words[2:]))
     output.done(f"{tank.key} is in the fleet." if off else f"{tank.key} is solo.")
     output.warn(*news)

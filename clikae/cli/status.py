@@ -6,6 +6,7 @@ from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES, engine_named
 from clikae.cli import output, tables
 from clikae.cli.parsing import json_option
+from clikae.cli.request import open_fleet
 from clikae.model import formatting
 from clikae.model.json_access import Record
 from clikae.store.fleet import Fleet
@@ -26,7 +27,7 @@ _MEANINGS = {
 @json_option
 def status(engine: str | None, as_json: bool) -> None:
     """Show which tank this shell points each engine at, and the last carries."""
-    fleet = Fleet()
+    fleet = open_fleet()
     if engine:
         rows = [_row(fleet, engine_named(engine))]
     else:

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output
+from clikae.cli.request import this_context
 from clikae.model import formatting
 from clikae.model.fuel import Reading, Window
 from clikae.model.tank import Tank
@@ -32,7 +33,7 @@ def statusline(words: list[str]) -> None:
         raise ClikaeError(f"Unexpected '{words[-1]}'", "See `clikae help statusline`.")
     from clikae.fuel.read import read_fuel
 
-    fleet = Fleet()
+    fleet = Fleet(this_context())
     return output.write("  ".join(_line(reading) for reading in read_fuel(fleet, _tanks(fleet, words))))
 
 
@@ -62,7 +63,7 @@ def _tap(key: str) -> None:
     windows: tuple[Window, ...] = ()
     # Whatever is wrong with the store, the user's own status line still runs.
     with suppress(ClikaeError, OSError):
-        fleet = Fleet()
+        fleet = Fleet(this_context())
         figures = statusline_recorder.record(fleet.store, fleet.named(key), parse(payload) or {}, time.time())
         windows = tuple(Window(seen.minutes, seen.model, seen.used_percent, seen.resets_at) for seen in figures)
     if command := os.environ.get("CLIKAE_OWN_STATUS_LINE"):

@@ -5,16 +5,19 @@ from __future__ import annotations
 import time
 
 from clikae.adapters.registry import ENGINES
-from clikae.launch.plan import LaunchPlan, start_child
+from clikae.cli import output
+from clikae.launch.plan import LaunchPlan
+from clikae.launch.start import prepare_tank, start_supervised
+from clikae.store.fleet import Fleet
 
 _SETTLING_SECONDS = 0.5  # the engine has the machine to itself while it starts
 
 
-def supervise(plan: LaunchPlan) -> int:
+def supervise(fleet: Fleet, plan: LaunchPlan) -> int:
     """Run the engine, and then any that the work moves to. Returns the last one's exit code."""
     hopped = False
     while True:
-        started, child = time.time(), start_child(plan)
+        started, child = time.time(), start_supervised(fleet, plan)
         if (
             child.wait(_SETTLING_SECONDS)
             and not plan.resumes
@@ -31,3 +34,4 @@ def supervise(plan: LaunchPlan) -> int:
         if isinstance(outcome, int):
             return outcome
         plan, hopped = outcome, True
+        output.warn(*prepare_tank(fleet, plan))

@@ -5,8 +5,8 @@ import click
 from clikae.adapters.registry import ENGINES
 from clikae.cli import output, tables
 from clikae.cli.parsing import json_option
+from clikae.cli.request import open_fleet
 from clikae.model import formatting, json_output
-from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
 
 
@@ -15,7 +15,7 @@ from clikae.store.logins import account_of
 @json_option
 def tanks(paths: bool, as_json: bool) -> None:
     """List the tanks, by engine and name."""
-    found = Fleet().by_name
+    found = open_fleet().by_name
     if as_json:
         output.as_json([json_output.tank_json(tank, account_of(tank)) for tank in found])
     elif not found:

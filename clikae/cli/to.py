@@ -14,8 +14,10 @@ from clikae.cli import output, prompts
 from clikae.cli.launch import check_tmux, start
 from clikae.cli.parsing import json_option, tmux_option
 from clikae.cli.progress import open_index
+from clikae.cli.prompts import drop_pending_input
+from clikae.cli.request import open_fleet, this_context
 from clikae.fuel.read import read_fuel
-from clikae.launch.plan import program_of
+from clikae.launch.start import program_of
 from clikae.model import formatting
 from clikae.model.fuel import Reading
 from clikae.model.plain_text import one_line
@@ -23,7 +25,6 @@ from clikae.model.tank import Tank
 from clikae.relay import carry as carrying
 from clikae.relay import route, tos_notice
 from clikae.store.fleet import Fleet
-from clikae.system.programs import drop_pending_input
 from clikae.text.errors import ClikaeError
 
 
@@ -62,7 +63,7 @@ def to(args: list[str], /, words: tuple[str, ...], session_id: str | None, yes: 
     one. With no target, it goes to the reserve: the next tank that has fuel. Within an engine it is
     resumed whole; another engine gets a brief. The source is left as it is.
     """
-    wish, fleet = _wish(args, words, session_id, **flags), Fleet()
+    wish, fleet = _wish(args, words, session_id, **flags), open_fleet()
     source = route.find_source(fleet, open_index(fleet), session_id)
     readings = read_fuel(fleet)
     target = route.find_target(fleet, readings, source.tank, words, source.session and source.session.cwd)
@@ -86,7 +87,7 @@ def relay(
 ) -> None:
     """Carry this directory's newest session between two tanks of one engine."""
     wish = _wish(args, names, session_id, **flags)._replace(asks=not yes)
-    fleet, engine = Fleet(), engine_named(engine).name
+    fleet, engine = open_fleet(), engine_named(engine).name
     if not names and not prompts.can_ask():
         raise ClikaeError("relay needs a tank to carry to", "See `clikae help relay`.")
     tanks = [fleet.get(engine, name) for name in names]
@@ -149,7 +150,7 @@ def _agreed(readings: Sequence[Reading], source: route.Source, target: Tank, wis
     while True:
         carrying.check_target(source.tank, target, mechanism)
         if not wish.no_launch:
-            program_of(target.engine)
+            program_of(Fleet(this_context()), target.engine)
         carry = carrying.propose(source, next(one for one in readings if one.tank == target), mechanism)
         asks = wish.asks and prompts.can_ask() and mechanism != "fresh"
         if asks:

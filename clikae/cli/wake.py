@@ -9,10 +9,11 @@ from clikae.cli import output
 from clikae.cli.launch import start
 from clikae.cli.limit import AtLimit, count_down
 from clikae.cli.progress import open_index
+from clikae.cli.request import open_fleet, this_context
 from clikae.failover import policy
 from clikae.failover.limit_watcher import LimitWatcher
 from clikae.fuel.read import read_fuel
-from clikae.launch.plan import SUPERVISOR
+from clikae.launch.start import SUPERVISOR
 from clikae.model import formatting
 from clikae.model.session import Session
 from clikae.model.tank import Tank
@@ -20,7 +21,6 @@ from clikae.sessions import live
 from clikae.sessions.index import Filter
 from clikae.store.fleet import Fleet
 from clikae.system import processes
-from clikae.system.programs import on_terminal
 from clikae.text.errors import ClikaeError
 
 _SESSIONS_CHECKED = 10
@@ -37,7 +37,7 @@ def wake(words: tuple[str, ...], waiter: bool) -> None:
     """
     if waiter:
         raise ClikaeError("There is no waiter in a tmux window now", "Use `clikae wake on` or `wake ENGINE TANK`.")
-    fleet = Fleet()
+    fleet = open_fleet()
     if words in (("on",), ("off",)):
         fleet.store.save("wake-on-reset", words[0] + "\n")
         output.done(f"Wake is {words[0]}.")
@@ -64,7 +64,7 @@ def _wake_once(fleet: Fleet, tank: Tank) -> None:
     elif found and processes.variable_of(found.pid, SUPERVISOR):
         policy.request_wake(fleet.store, tank, now)
         output.done(f'"{session.title}" will go on in its own terminal, at {when}.')
-    elif not on_terminal():
+    elif not this_context().has_terminal:
         raise ClikaeError("There is no terminal to resume the session in", "Run this in one.")
     else:
         while time.time() < reading.resets_at:

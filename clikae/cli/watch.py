@@ -11,9 +11,10 @@ from clikae.cli import output, prompts
 from clikae.cli.launch import start
 from clikae.cli.limit import AtLimit
 from clikae.cli.parsing import limit_pattern
+from clikae.cli.request import open_fleet, this_context
 from clikae.failover.limit_watcher import LimitWatcher
 from clikae.fuel.read import read_fuel
-from clikae.launch.plan import SUPERVISOR, program_of
+from clikae.launch.start import SUPERVISOR, program_of
 from clikae.model import formatting
 from clikae.model.session import Session
 from clikae.model.tank import Tank
@@ -22,7 +23,6 @@ from clikae.sessions import live
 from clikae.sessions.index import Filter, Index
 from clikae.store.fleet import Fleet
 from clikae.system import processes
-from clikae.system.programs import on_terminal, working_directory
 from clikae.text.errors import ClikaeError
 
 CONSENT = "auto-relay-consent"
@@ -41,7 +41,7 @@ def watch(engine: str, name: str | None, to: str | None, auto: bool, check: bool
 
     The other program is never ended. For agy, this only alerts.
     """
-    fleet = Fleet()
+    fleet = open_fleet()
     tank = _tank(fleet, engine_named(engine).name, name)
     alerts_only = engine_named(tank.engine).machine_wide
     if (check or alerts_only) and (to or auto or pattern):
@@ -53,17 +53,19 @@ def watch(engine: str, name: str | None, to: str | None, auto: bool, check: bool
     target = route.find_target(fleet, read_fuel(fleet), tank, [to]) if to else None
     if target:
         carry.check_target(tank, target)
-        program_of(target.engine)
+        program_of(fleet, target.engine)
     regex = limit_pattern(pattern or os.environ.get("CLIKAE_LIMIT_PATTERN"))
     auto = auto and _consents(fleet)
-    output.err(f"Watching {tank.key} in {formatting.place(working_directory())}. Ctrl-C stops.")
+    output.err(f"Watching {tank.key} in {formatting.place(this_context().cwd)}. Ctrl-C stops.")
     session, watcher = _await_limit(fleet, tank, regex)
     output.bell()
     output.warn(f'"{session.title}" hit a limit.')
     if _is_free(session, watcher):
         auto = auto and (fleet.store.root / CONSENT).exists()  # it may have been taken back meanwhile
         at_limit = AtLimit(fleet, watcher.session(fleet) or session)
-        if (plan := at_limit.move("full" if auto else "ask", unattended=auto, to=target)) and on_terminal():
+        if (
+            plan := at_limit.move("full" if auto else "ask", unattended=auto, to=target)
+        ) and this_context().has_terminal:
             start(fleet, plan)
 
 
@@ -73,7 +75,7 @@ def _tank(fleet: Fleet, engine: str, name: str | None) -> Tank:
         return fleet.get(engine, name)
     if tank := fleet.pinned(engine_named(engine)):
         return tank
-    newest = Index(fleet).sessions(Filter(cwd=working_directory(), engine=engine), 1)
+    newest = Index(fleet).sessions(Filter(cwd=this_context().cwd, engine=engine), 1)
     if tank := newest[0].tank if newest else fleet.only(engine):
         return tank
     raise ClikaeError(f"Which {engine} tank to watch is not clear", f"Name it: `clikae watch {engine} TANK`.")
@@ -105,7 +107,7 @@ def _consents(fleet: Fleet) -> bool:
 
 def _await_limit(fleet: Fleet, tank: Tank, pattern: re.Pattern[str] | None) -> tuple[Session, LimitWatcher]:
     def newest_here() -> str | None:
-        found = Index(fleet).sessions(Filter(cwd=working_directory(), tanks=[tank.key]), 1)
+        found = Index(fleet).sessions(Filter(cwd=this_context().cwd, tanks=[tank.key]), 1)
         return found[0].location if found else None
 
     watcher, dismissed = LimitWatcher(tank, newest_here, since=0, pattern=pattern), None

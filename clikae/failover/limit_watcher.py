@@ -116,7 +116,7 @@ class LimitWatcher:
         if self.location and failure:
             with log.ignoring(ClikaeError, OSError):  # without it, the work only stays where it is
                 source = self._fuel.log_of(self.tank, self.location)
-                collect.note_witnessed(fleet.store, self.tank, source.location, failure)
+                collect.note_witnessed(fleet, self.tank, source.location, failure)
 
     def session(self, fleet: Fleet) -> Session | None:
         return Index(fleet).at_location(self.tank, self.location) if self.location else None

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 from enum import Enum
 from pathlib import Path
@@ -15,7 +14,6 @@ from clikae.store import bindings
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store, stored_key
 from clikae.system import files
-from clikae.system.programs import find_program
 
 AUTONOMY = {
     "ask": "At a limit nothing is ended. A carry is offered when the engine exits.",
@@ -35,7 +33,7 @@ class LimitAction(Enum):
 
 
 def wake_is_on(store: Store) -> bool:
-    given = os.environ.get("CLIKAE_WAKE", "").strip().lower()
+    given = store.context.environment.get("CLIKAE_WAKE", "").strip().lower()
     return (given if given in ("on", "off") else store.choice("wake-on-reset")) == "on"
 
 
@@ -64,7 +62,9 @@ def outlook(fleet: Fleet, tank: Tank, cwd: str | None) -> tuple[Reading, list[Re
     """A tank's own reading, and those of all the tanks that work in this directory could move to."""
     readings = read_fuel(fleet)
     own = next((one for one in readings if one.tank.key == tank.key), Reading(tank))
-    return own, [one for one in bindings.within(fleet, cwd, readings, tank) if find_program(one.tank.engine)]
+    return own, [
+        one for one in bindings.within(fleet, cwd, readings, tank) if fleet.context.find_program(one.tank.engine)
+    ]
 
 
 def goes_unasked(autonomy: str, source: Tank, target: Tank) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import os
 import time
 import zlib
 from collections.abc import Callable, Iterable
@@ -22,7 +21,7 @@ from clikae.model.session import CLOCK_SLACK, SessionRef
 from clikae.model.tank import Login, Tank
 from clikae.model.version import VERSION
 from clikae.store.fleet import Fleet
-from clikae.store.logins import account_of, read_login
+from clikae.store.logins import account_of, stored_login
 from clikae.store.store import Store, stored_key
 from clikae.system import files
 from clikae.text.errors import UnreadableError
@@ -91,36 +90,38 @@ def ownership(store: Store, tank: Tank, login: Login, inherited: set[float]) -> 
     return is_own
 
 
-def own_in(store: Store, tank: Tank, locations: Iterable[str]) -> list[Observation]:
+def own_in(fleet: Fleet, tank: Tank, locations: Iterable[str]) -> list[Observation]:
     """What these files say of the tank's own account."""
-    login = read_login(tank, [])
+    store = fleet.store
+    login = stored_login(tank, [])
     is_own = ownership(store, tank, login, inherited_records.load(store, tank, login.account.identity, []).inherited)
-    shared, found = shared_logs_of(tank), []
+    shared, found = shared_logs_of(fleet, tank), []
     for location in locations:
         with suppress(FileNotFoundError):
             found += shared.credited(tank, shared.tanks_sharing(tank, location), observe_log(tank, location))
     return [seen for seen in found if is_own(seen)]
 
 
-def shared_logs_of(tank: Tank) -> SharedLogs:
+def shared_logs_of(fleet: Fleet, tank: Tank) -> SharedLogs:
     """The links between this tank and the others of its engine."""
-    others = [other for other in Fleet().of(tank.engine) if other.key != tank.key]
+    others = [other for other in fleet.of(tank.engine) if other.key != tank.key]
     return SharedLogs({one: account_of(one) for one in (tank, *others)})
 
 
-def note_witnessed(store: Store, tank: Tank, location: str, seen: Observation) -> None:
+def note_witnessed(fleet: Fleet, tank: Tank, location: str, seen: Observation) -> None:
     """Keep a limit or refusal that clikae saw happen on this tank, if its file could not show later whose it was."""
-    shared = shared_logs_of(tank)
+    shared = shared_logs_of(fleet, tank)
     sharers = shared.tanks_sharing(tank, location)
     if seen not in shared.credited(tank, sharers, [seen]):
-        live_readings.add(store, tank, account_of(tank).identity, [seen._replace(made_by=None)])
+        live_readings.add(fleet.store, tank, account_of(tank).identity, [seen._replace(made_by=None)])
 
 
-def preserve(store: Store, tank: Tank, session: SessionRef) -> None:
+def preserve(fleet: Fleet, tank: Tank, session: SessionRef) -> None:
     """Keep what a session says of the tank's fuel, before the session is deleted."""
     if session.changed_ns / 1e9 <= time.time() - LONGEST_LIMIT:
         return
-    own = own_in(store, tank, [session.location])
+    store = fleet.store
+    own = own_in(fleet, tank, [session.location])
     if own:
         point = inherited_records.CarryPoints(set(), [seen for seen in own if seen.kind != "usage"])
         session_id = ENGINES[tank.engine].sessions.id_of(session.location)
@@ -198,7 +199,7 @@ def _save(cache: Path, scans: dict[str, _Scan]) -> None:
 def _dry_marker(store: Store, tank: Tank, now: float) -> list[Observation]:
     """The note that the bash clikae's `burn` leaves on a dry tank."""
     epoch, _, words = store.text(f"dry/{stored_key(tank)}").strip().partition("\t")
-    lifetime = os.environ.get("CLIKAE_DRY_TTL", "")
+    lifetime = store.context.environment.get("CLIKAE_DRY_TTL", "")
     at = instant_at(float(epoch)) if epoch.isdecimal() else None
     if not at or not ENGINES[tank.engine].trusts_dry_marker:
         return []

@@ -24,7 +24,7 @@ def read_fuel(fleet: Fleet, tanks: Sequence[Tank] | None = None) -> list[Reading
     tanks = fleet.ai_tanks if tanks is None else tanks
     engines = {tank.engine for tank in tanks}
     problems: dict[Tank, list[str]] = {tank: [] for tank in fleet.tanks if tank.engine in engines}
-    logins = {tank: read_login(tank, found) for tank, found in problems.items()}
+    logins = {tank: read_login(fleet, tank, found) for tank, found in problems.items()}
 
     # An unknown account matches no other.
     accounts = {tank: (tank.engine, login.account.identity or tank) for tank, login in logins.items()}
@@ -75,10 +75,10 @@ def shared_folders(fleet: Fleet) -> list[tuple[str, str, list[Tank]]]:
     return found
 
 
-def last_to_use(tanks: Sequence[Tank], location: str) -> Tank | None:
+def last_to_use(fleet: Fleet, tanks: Sequence[Tank], location: str) -> Tank | None:
     """Which of the tanks that share a session's file ran its last turn. None if the file does not show it."""
     turns = [seen for seen in collect.observe_log(tanks[0], location) if seen.kind != "usage"]
     if not turns:
         return None
-    authors, is_certain = collect.shared_logs_of(tanks[0]).authors(turns[-1], list(tanks))
+    authors, is_certain = collect.shared_logs_of(fleet, tanks[0]).authors(turns[-1], list(tanks))
     return authors[0] if is_certain else None

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 from clikae.adapters.registry import ENGINES
 from clikae.jobs.artifact import Artifact
 from clikae.jobs.run import Run, Verdict, new_run_id
-from clikae.launch.plan import make_ready, program_of
+from clikae.launch.start import activate, program_of
 from clikae.model.job import Command, Task
 from clikae.model.tank import Tank
 from clikae.relay import tos_notice
 from clikae.relay.brief_facts import GO_ON
 from clikae.store.fleet import Fleet
-from clikae.store.logins import read_login
+from clikae.store.logins import is_signed_out
 from clikae.system import files, locks
 from clikae.text.errors import ClikaeError
 
@@ -139,7 +139,7 @@ class Burn:
                 raise ClikaeError(f"For {engine}, clikae has to build the command", "Give --prompt or --prompt-file.")
             if ENGINES[engine].answers_into_artifact and order.artifact.path.is_dir():
                 raise ClikaeError(f"For {engine}, the artifact cannot be a folder", "Name a file.")
-            program_of(engine)
+            program_of(self._fleet, engine)
 
     def _may_move_to(self, target: Tank) -> bool:
         if target != self.tank and tos_notice.is_due(self._fleet.store, self.tank, target):
@@ -160,12 +160,14 @@ class Burn:
 
     def _attempt(self) -> Verdict:
         order, tank, is_first = self._order, self.tank, self.last is None
-        if read_login(tank, []).missing:
+        if is_signed_out(self._fleet, tank):
             return Verdict("signed_out")
         self._take_turn()
-        make_ready(tank, holds_turn=True)
+        activate(self._fleet, tank, holds_turn=True)
         run_id = new_run_id(tank, "burn")
-        self.last = run = Run(Fleet(), tank, run_id, self._command(run_id), structured=bool(order.task.prompt))
+        self.last = run = Run(
+            self._fleet.reloaded(), tank, run_id, self._command(run_id), structured=bool(order.task.prompt)
+        )
         if is_first and order.fresh:
             order.artifact.discard()
         self._before_last = order.artifact.state()
@@ -213,7 +215,7 @@ class Burn:
             command = self._built(task._replace(prompt=GO_ON), run_id)
         else:
             command = Command(ENGINES[tank.engine].launch.with_prompt(task.extra, GO_ON, None), task.cwd)
-        there = work if work.tank.key == tank.key else copy_session.transfer(self._fleet.store, work, tank)[0]
+        there = work if work.tank.key == tank.key else copy_session.transfer(self._fleet, work, tank)[0]
         self._moved(work.tank, f"resume {work.id}", "The session resumes with the work so far")
         return command._replace(args=ENGINES[tank.engine].launch.resume_args(there, command.args, there is not work))
 
@@ -224,7 +226,7 @@ class Burn:
 
     def _moved(self, source: Tank, how: str, sentence: str) -> None:
         self._audience.tell(f"{sentence} on {self.tank.key}.")
-        self._fleet.store.log(f"burn: {source.key} → {self.tank.key} ({how})")
+        self._fleet.store.add_to_history(f"burn: {source.key} → {self.tank.key} ({how})")
 
     def _reason(self) -> str:
         if self.verdict.outcome != "done" or self.last is None:

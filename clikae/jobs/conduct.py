@@ -18,10 +18,9 @@ from clikae.model.plain_text import encodable
 from clikae.model.tank import Tank
 from clikae.store import global_login
 from clikae.store.fleet import Fleet
-from clikae.store.logins import read_login
+from clikae.store.logins import is_signed_out
 from clikae.store.store import is_name
 from clikae.system import files
-from clikae.system.programs import find_program
 from clikae.text.errors import ClikaeError, explained
 
 MAX_LEGS = 32
@@ -78,12 +77,12 @@ def _obstacle(fleet: Fleet, leg: Leg, tank: Tank | None) -> tuple[str | None, st
         return "NOTANK", None
     if not SPELLINGS[leg.engine].is_ai:
         return "NORECIPE", None
-    if find_program(leg.engine) is None:
+    if fleet.context.find_program(leg.engine) is None:
         return "NOPATH", None
     if not global_login.is_in_use(fleet, tank):
         active = fleet.pinned(SPELLINGS[leg.engine])
         return "NOTACTIVE", active and active.name
-    return "SIGNEDOUT" if read_login(tank, []).missing else None, None
+    return "SIGNEDOUT" if is_signed_out(fleet, tank) else None, None
 
 
 def conduct(

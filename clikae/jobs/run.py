@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import collect, live_readings
 from clikae.jobs import logs
-from clikae.launch.plan import plan_launch, program_of
+from clikae.launch.plan import plan_launch
+from clikae.launch.start import prepare_tank, program_of
 from clikae.model.fuel import Observation, condensed
 from clikae.model.job import Command, RunOutput
 from clikae.model.plain_text import one_line, shorten
@@ -62,14 +63,14 @@ class Run:
         self._search_at = 0.0
         self.tank, self.id, self.run_output = tank, run_id, RunOutput(session_location=self.session_location)
         self.log = logs.path_of(fleet.store, run_id)
-        self.warnings = [*self._plan.warnings, *filter(None, [command.caveat])]
+        self.warnings = [*prepare_tank(fleet, self._plan), *filter(None, [command.caveat])]
         self.started = time.time()
 
     def to_end(
         self, timeout: float | None, goes_on: Callable[[], bool], pattern: re.Pattern[str] | None = None
     ) -> Verdict:
         """`pattern` is the user's own sign of a limit."""
-        program, deadline = program_of(self.tank.engine), timeout and time.monotonic() + timeout
+        program, deadline = program_of(self._fleet, self.tank.engine), timeout and time.monotonic() + timeout
 
         def tick(pid: int) -> bool:
             self._look_for_session(pid)
@@ -143,7 +144,7 @@ class Run:
             return None
         if failure:
             with log.ignoring(ClikaeError, OSError):  # the job's result matters more than the reading
-                collect.note_witnessed(self._fleet.store, self.tank, location, failure)
+                collect.note_witnessed(self._fleet, self.tank, location, failure)
         return failure
 
     def _judge(self, ending: logged_process.ProcessExit, *, overdue: bool, pattern: re.Pattern[str] | None) -> Verdict:

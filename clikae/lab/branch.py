@@ -66,7 +66,7 @@ def write(
     with fleet.store.writing():
         if target.engine == source.tank.engine:
             if target != source.tank:
-                copy_session.record_carry_point(fleet.store, source, target)
+                copy_session.record_carry_point(fleet, source, target)
                 pass_on_trust(source._replace(cwd=source.cwd or cwd), target)
             with suppress(NotNativeError):
                 location = ENGINES[target.engine].writer.write_branch(

@@ -62,7 +62,7 @@ class Experiment:
         if self.pending:
             if any(trial.outcome in SCORED for trial in self.ledger.runs):
                 pinned.check(self.folder, transcript, plan.at)
-            self._find_check(self.project.root, os.environ)
+            self._find_check(self.project.root, self._fleet.context.environment)
 
     def _find_check(self, files_at: Path, environment: Mapping[str, str]) -> None:
         """A misspelt program would fail every trial. One that is named by its path may be the model's to write."""
@@ -75,7 +75,10 @@ class Experiment:
                 )
 
     def _environment_in(self, copy: Path) -> dict[str, str]:
-        return {**os.environ, **virtualenvs.variables(copy, self.project.originals)}
+        return {
+            **self._fleet.context.environment,
+            **virtualenvs.variables(self._fleet.context, copy, self.project.originals),
+        }
 
     def _tanks_on_offer(self, named: Sequence[Tank]) -> list[Reading]:
         readings = read_fuel(self._fleet, named) if named else _reserve(self._fleet, self.source)
@@ -88,7 +91,7 @@ class Experiment:
             if not (own := [one.tank for one in readings if one.tank.engine == arm.engine]):
                 raise ClikaeError(f"The arm '{arm.name}' has no {arm.engine} tank to run on", "Name one under tanks.")
             for tank in own:
-                replay.check(self._scene._replace(patches=arm.patches), tank)
+                replay.check(self._fleet, self._scene._replace(patches=arm.patches), tank)
         return [one for one in readings if one.tank.engine in engines]
 
     @property

@@ -17,8 +17,8 @@ from clikae.lab.branch import Branch
 from clikae.lab.patches import Patches
 from clikae.lab.recording import Fixture, Recording
 from clikae.lab.scratch import Project
-from clikae.launch.plan import program_of
 from clikae.launch.probe import starter
+from clikae.launch.start import program_of
 from clikae.model.branch_point import PathRewrite
 from clikae.model.conversation import CommandResult
 from clikae.model.job import ReplayTask, Task
@@ -79,9 +79,9 @@ class Replay(NamedTuple):
         return "completed" if self.verdict.outcome == "done" else self.verdict.outcome
 
 
-def check(spec: ReplaySpec, tank: Tank) -> None:
+def check(fleet: Fleet, spec: ReplaySpec, tank: Tank) -> None:
     branch.check_target(spec.transcript.session, tank)
-    program_of(tank.engine)
+    program_of(fleet, tank.engine)
     patches.check(spec.patches, spec.transcript.steps.outline, spec.at)
     check_prompt(tank.engine, spec.prompt or GO_ON)
 
@@ -109,7 +109,7 @@ def replay(fleet: Fleet, spec: ReplaySpec, tank: Tank, goes_on: Callable[[Run], 
             with starter(fleet, tank, _ASKING_SECONDS) as start:
                 command = ENGINES[tank.engine].headless.replay_command(tank, replay_task, start)
             if not hook:
-                variables = virtualenvs.variables(copy, project.originals)
+                variables = virtualenvs.variables(fleet.context, copy, project.originals)
                 command = command._replace(variables={**variables, **command.variables})
             held = kept[:-1] if prompt else kept
             if held:

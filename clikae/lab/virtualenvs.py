@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from clikae.model.branch_point import PathRewrite
+from clikae.store.context import Context
 from clikae.system import files, trees
 
 _NAMING_PLACES = re.compile(r"pyvenv\.cfg|bin/[^/]+|.*/site-packages/[^/]*(?:\.pth|\.egg-link|editable[^/]*\.py)")
@@ -43,13 +44,15 @@ def _startable(script: str, copy: Path) -> str:
     return script
 
 
-def variables(copy: Path, originals: Sequence[Path]) -> dict[str, str]:
+def variables(context: Context, copy: Path, originals: Sequence[Path]) -> dict[str, str]:
     """Those of the caller's that lead into the project, led into the copy."""
 
     def moved(entry: str) -> str:
         original = next((one for one in originals if Path(entry).is_relative_to(one)), None)
         return str(copy / Path(entry).relative_to(original)) if original else entry
 
-    own = {name: os.environ[name] for name in ("PATH", "PYTHONPATH", "VIRTUAL_ENV") if name in os.environ}
+    own = {
+        name: context.environment[name] for name in ("PATH", "PYTHONPATH", "VIRTUAL_ENV") if name in context.environment
+    }
     led = {name: os.pathsep.join(map(moved, value.split(os.pathsep))) for name, value in own.items()}
     return dict(led.items() - own.items())

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import sys
 from collections.abc import Collection, Mapping
 from urllib.parse import urlsplit
 
@@ -15,7 +14,7 @@ from clikae.model.tank import Tank
 from clikae.model.version import VERSION
 from clikae.store import tank_metadata
 from clikae.store.fleet import Fleet
-from clikae.system.programs import callers_environment
+from clikae.system import programs
 
 INSTALL_ROOT = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 _KEY_HEADER = r"(?im)^\s*(authorization|x-api-key)\s*:"
@@ -58,7 +57,7 @@ def _is_loopback(url: str) -> bool:
 def for_launch(fleet: Fleet, tank: Tank) -> tuple[dict[str, str], list[str]]:
     """The environment, and the names of the overriding variables that were taken out of it."""
     engine, keep = ENGINES[tank.engine], fleet.settings.keep_env
-    inherited = callers_environment()
+    inherited = fleet.context.environment
     removed = unwanted_for(tank, inherited, keep)
     markers = {name for other in ENGINES.values() for name in other.markers if engine.is_ai and name not in keep}
     unwanted = {*removed, *markers, engine.variable, "CLIKAE_AGENT"}  # what an agent launches is not that agent
@@ -66,8 +65,9 @@ def for_launch(fleet: Fleet, tank: Tank) -> tuple[dict[str, str], list[str]]:
     environment = {name: value for name, value in inherited.items() if name not in unwanted}
     environment |= engine.variables_for(tank) | git_identity(fleet, tank)
     environment |= {"CLIKAE_HOME": str(fleet.store.root), "CLIKAE_ROOT": INSTALL_ROOT, "CLIKAE_VERSION": VERSION}
-    if os.path.basename(sys.argv[0]) == "clikae":
-        environment["CLIKAE_BIN"] = os.path.realpath(sys.argv[0])
+    script = programs.own_script()
+    if script:
+        environment["CLIKAE_BIN"] = script
     return environment, removed
 
 
@@ -78,7 +78,11 @@ def git_identity(fleet: Fleet, tank: Tank) -> dict[str, str]:
 
 def borrowed_identity(fleet: Fleet, tank: Tank) -> list[str]:
     """The git variables that this shell has from another tank, as `clikae env` leaves them."""
-    identities = (
-        git_identity(fleet, other) for other in fleet.tanks if other != tank and "GIT_AUTHOR_EMAIL" in os.environ
-    )
-    return next(([*one] for one in identities if one and one.items() <= os.environ.items()), [])
+    environment = fleet.context.environment
+    if "GIT_AUTHOR_EMAIL" not in environment:
+        return []
+    for other in fleet.tanks:
+        identity = git_identity(fleet, other)
+        if other != tank and identity and identity.items() <= environment.items():
+            return list(identity)
+    return []

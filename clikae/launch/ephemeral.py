@@ -12,13 +12,14 @@ from pathlib import Path
 from clikae.adapters.registry import ENGINES, engines_that
 from clikae.fuel import collect, live_readings
 from clikae.launch import prelaunch
-from clikae.launch.plan import plan_launch, program_of, start_child
+from clikae.launch.plan import plan_launch
+from clikae.launch.start import program_of, start_supervised
 from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.sessions import tank_processes
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
-from clikae.system import files, processes, programs
+from clikae.system import files, processes
 from clikae.text.errors import ClikaeError, CodedError
 
 _LOOK_SECONDS = 3
@@ -27,7 +28,7 @@ _LOOK_SECONDS = 3
 def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], None]) -> int:
     """Returns the engine's exit code, or minus the signal that ended it."""
     require_ephemeral(tank.engine)
-    program_of(tank.engine)
+    program_of(fleet, tank.engine)
     files.make_private_folder(folder := fleet.store.cache / "ephemeral")
     _sweep(fleet, folder)
     scratch = Path(tempfile.mkdtemp(prefix=f"{os.getpid()}+{tank.engine}+{tank.name}+", dir=folder))
@@ -35,8 +36,8 @@ def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], Non
     try:
         overrides = ENGINES[tank.engine].launch.ephemeral(tank, args, scratch)
         plan = plan_launch(fleet, tank, overrides.args, plain=True)
-        here = prelaunch.binding_warnings(fleet, tank, programs.working_directory())
-        if programs.working_directory() == os.path.realpath(Path.home()):
+        here = prelaunch.binding_warnings(fleet, tank, fleet.context.cwd)
+        if fleet.context.cwd == os.path.realpath(Path.home()):
             here.append("In your home folder, your own files count as the project's, and may be read after all.")
         for line in (
             *plan.warnings,
@@ -45,7 +46,7 @@ def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], Non
             f"An ephemeral run. {overrides.description}",
         ):
             tell(line)
-        child = start_child(plan._replace(environment=plan.environment | overrides.variables))
+        child = start_supervised(fleet, plan._replace(environment=plan.environment | overrides.variables))
         while not child.wait(_LOOK_SECONDS):
             seen = _pass_on_readings(fleet, tank, scratch, seen)
         return child.code or 0

@@ -9,20 +9,17 @@ from __future__ import annotations
 import json
 import os
 import zlib
-from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
 from typing import NamedTuple
 
 from clikae.adapters.registry import ENGINES
-from clikae.launch.plan import LaunchPlan, make_ready
+from clikae.launch.plan import LaunchPlan
+from clikae.launch.start import activate
 from clikae.sessions.live import tmux_stem
 from clikae.store.fleet import Fleet
 from clikae.system import files, platforms, programs, tmux
 from clikae.text.errors import ClikaeError
 
 IN_PANE = "--in-pane"
-_PANES_OWN = ("TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE")
 
 
 class PaneExit(NamedTuple):
@@ -30,21 +27,21 @@ class PaneExit(NamedTuple):
     last_words: str = ""
 
 
-def session_name(plan: LaunchPlan) -> str:
+def session_name(fleet: Fleet, plan: LaunchPlan) -> str:
     """The same request reaches the same session, and another directory or conversation gets its own."""
-    request = [plan.tank.key, plan.cwd or programs.working_directory(), plan.request]
+    request = [plan.tank.key, plan.cwd or fleet.context.cwd, plan.request]
     return f"{tmux_stem(plan.tank)}-{zlib.crc32(json.dumps(request).encode())}"
 
 
-def run(plan: LaunchPlan) -> PaneExit:
+def run(fleet: Fleet, plan: LaunchPlan) -> PaneExit:
     tmux.program()
-    make_ready(plan.tank)  # here, where an error can be seen
-    name = session_name(plan)
+    activate(fleet, plan.tank)  # here, where an error can be seen
+    name = session_name(fleet, plan)
     if any(pane.session == name for pane in tmux.panes()):
         return PaneExit(tmux.attach(name) or None)
     path = platforms.cache_folder() / "launch" / f"plan-{os.getpid()}.json"
     ending = path.with_suffix(".ending")
-    orders = {**plan._asdict(), "tank": plan.tank.key, "cwd": plan.cwd or programs.working_directory()}
+    orders = {**plan._asdict(), "tank": plan.tank.key, "cwd": plan.cwd or fleet.context.cwd}
     files.write_text(path, json.dumps(orders), durable=False)
     # The pane reports how the engine ended only while this file is there, so a detached one leaves no litter.
     files.write_text(ending, "", durable=False)
@@ -63,20 +60,3 @@ def run(plan: LaunchPlan) -> PaneExit:
         raise
     finally:
         ending.unlink(missing_ok=True)
-
-
-def run_in_pane(path: Path, run_to_end: Callable[[LaunchPlan], int]) -> int:
-    orders = files.read_json(path)
-    path.unlink()
-    panes_own = {name: os.environ[name] for name in _PANES_OWN if name in os.environ}
-    os.environ.clear()
-    engine, _, name = orders["tank"].partition("/")
-    panes_own["CLIKAE_TANK_NAME"] = name if ENGINES[engine].machine_wide else f"{engine}-{name}"
-    os.environ.update(orders["environment"] | panes_own)
-    os.chdir(orders["cwd"] or "/")
-    orders |= {"tank": Fleet().named(orders["tank"]), "environment": dict(os.environ), "warnings": []}
-    plan = LaunchPlan(**orders)
-    exit_code = code if (code := run_to_end(plan)) >= 0 else 128 - code
-    with suppress(OSError, ClikaeError), open(path.with_suffix(".ending"), "r+") as ending:
-        json.dump(PaneExit(exit_code, tmux.own_screen().strip() if exit_code else "")._asdict(), ending)
-    return exit_code

@@ -6,7 +6,8 @@ import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from clikae.launch.plan import plan_launch, program_of
+from clikae.launch.plan import plan_launch
+from clikae.launch.start import program_of
 from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
 from clikae.system.stdio_rpc import Dialogue, StartEngine
@@ -14,7 +15,7 @@ from clikae.system.stdio_rpc import Dialogue, StartEngine
 
 @contextmanager
 def starter(fleet: Fleet, tank: Tank, timeout: float) -> Iterator[StartEngine]:
-    program = program_of(tank.engine)
+    program = program_of(fleet, tank.engine)
     # An empty directory, so that no project's settings or hooks take part.
     with tempfile.TemporaryDirectory(prefix="clikae-") as nowhere:
 

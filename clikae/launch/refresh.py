@@ -12,9 +12,11 @@ from clikae.launch.probe import starter
 from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
 from clikae.store.global_login import is_in_use
-from clikae.store.logins import read_login
+from clikae.store.logins import account_of, is_signed_out
+from clikae.store.tank_folder import require_folder
 from clikae.system.stdio_rpc import NoAnswerError
 from clikae.text.errors import ClikaeError
+from clikae.text.message import Message
 
 TIMEOUT_SECONDS = 20
 _MAX_AT_ONCE = 12
@@ -28,24 +30,29 @@ def refresh(fleet: Fleet, tanks: Sequence[Tank], timeout: float = TIMEOUT_SECOND
 
 
 def _refresh(fleet: Fleet, tank: Tank, timeout: float) -> str | None:
-    if not tank.path.is_dir():  # the gauge says more
-        return "its folder cannot be reached"
-    login = read_login(tank, [])
-    # An engine with no command for signing in starts its sign-in whenever it finds its login refused.
-    would_sign_in = not ENGINES[tank.engine].sign_in and read_fuel(fleet, [tank])[0].state == "signed_out"
-    if login.missing or would_sign_in:
-        return "it is signed out"
-    if not is_in_use(fleet, tank):
-        return f"{tank.engine} can be asked only about the active tank"
+    """Ask about one tank. Returns why that brought no figures, if it did not."""
     try:
-        adapter = ENGINES[tank.engine].fuel
+        require_folder(tank, may_be_empty=True)
+        obstacle = _why_not_ask(fleet, tank)
+        if obstacle:
+            return obstacle
         with starter(fleet, tank, timeout) as start:
-            figures = adapter.ask(tank, start)
+            figures = ENGINES[tank.engine].fuel.ask(tank, start)
         if not figures:
-            return "it gave no figures"
-        live_readings.add(fleet.store, tank, login.account.identity, figures)
+            return Message("gave_no_figures")
+        live_readings.add(fleet.store, tank, account_of(tank).identity, figures)
     except ClikaeError as error:
         return error.cause
     except (NoAnswerError, OSError) as error:
         return str(error)
+    return None
+
+
+def _why_not_ask(fleet: Fleet, tank: Tank) -> str | None:
+    # An engine with no command for signing in starts its sign-in whenever its login is refused.
+    would_sign_in = not ENGINES[tank.engine].sign_in and read_fuel(fleet, [tank])[0].state == "signed_out"
+    if would_sign_in or is_signed_out(fleet, tank):
+        return Message("it_is_signed_out")
+    if not is_in_use(fleet, tank):
+        return Message("only_active_can_be_asked", engine=tank.engine)
     return None

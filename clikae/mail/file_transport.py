@@ -13,6 +13,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.mail.service import MailService, check_text
 from clikae.model.agent import IDENTITY, INSIDE
 from clikae.store import agent_records
+from clikae.store.context import Context
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.system import files
@@ -22,20 +23,24 @@ _ANSWER_SECONDS = 10
 _MAX_REQUEST_BYTES = 200_000
 
 
-def is_inside_agent() -> bool:
-    return bool(os.environ.get(INSIDE) or os.environ.get(IDENTITY))
+def is_inside_agent(context: Context) -> bool:
+    return bool(context.environment.get(INSIDE) or context.environment.get(IDENTITY))
 
 
-def refuse_inside_agent(what: str) -> None:
-    if is_inside_agent():
+def refuse_inside_agent(context: Context, what: str) -> None:
+    if is_inside_agent(context):
         raise ClikaeError(f"{what} is the user's, and is refused inside an agent", "Leave it to the user.")
 
 
 def _own_name(store: Store) -> str:
     """An engine that the agent has started inherits its variables, but names a session of its own."""
-    if name := os.environ.get(IDENTITY):
+    if name := store.context.environment.get(IDENTITY):
         entry = agent_records.load(store, name)
-        sessions = {one.name: os.environ.get(one.session_variable) for one in ENGINES.values() if one.session_variable}
+        sessions = {
+            one.name: store.context.environment.get(one.session_variable)
+            for one in ENGINES.values()
+            if one.session_variable
+        }
         if all(
             session is None or (engine, session) == (entry.engine, entry.session)
             for engine, session in sessions.items()
@@ -46,16 +51,18 @@ def _own_name(store: Store) -> str:
     )
 
 
-def act(operation: str, name: str | None = None, **arguments: Any) -> Any:
+def act(context: Context, operation: str, name: str | None = None, **arguments: Any) -> Any:
     """`name` is whom a script of the user's acts as."""
     if operation == "send":
         check_text(arguments["text"])
         arguments["key"] = arguments.get("key") or os.urandom(8).hex()
-    if not is_inside_agent():
-        return MailService(Fleet(), name or agent_records.USER, is_agent=False).operations()[operation](**arguments)
+    if not is_inside_agent(context):
+        return MailService(Fleet(context), name or agent_records.USER, is_agent=False).operations()[operation](
+            **arguments
+        )
     if name is not None:
-        refuse_inside_agent("--as")
-    for folder in _spools(store := Store(), _own_name(store), os.environ.get(INSIDE)):
+        refuse_inside_agent(context, "--as")
+    for folder in _spools(store := Store(context), _own_name(store), store.context.environment.get(INSIDE)):
         with suppress(OSError):  # the sandbox forbids this one, so try the next
             request = folder / f"{time.time_ns()}-{os.getpid()}.request"
             files.write_text(request, json.dumps({"operation": operation, "arguments": arguments}))
@@ -89,18 +96,20 @@ def serve(store: Store, name: str, run_folder: str | None) -> None:
             request = Path(entry.path)
             with suppress(OSError):  # the agent has removed or closed the file
                 is_sound = entry.is_file(follow_symlinks=False) and entry.stat().st_size < _MAX_REQUEST_BYTES
-                answer = _answer(name, request) if is_sound else {}
+                answer = _answer(store, name, request) if is_sound else {}
                 request.unlink()
                 with open(draft := request.with_suffix(".draft"), "x", opener=files.private) as file:
                     json.dump(answer, file)
                 draft.replace(request.with_suffix(".answer"))
 
 
-def _answer(name: str, request: Path) -> dict[str, object]:
+def _answer(store: Store, name: str, request: Path) -> dict[str, object]:
     try:
         wish = files.read_json(request)
         return {
-            "result": MailService(Fleet(), name, is_agent=True).operations()[wish["operation"]](**wish["arguments"])
+            "result": MailService(Fleet(store.context), name, is_agent=True).operations()[wish["operation"]](
+                **wish["arguments"]
+            )
         }
     except (UnreadableError, KeyError, TypeError, AttributeError):
         return {"error": ["That is no request of clikae's", "Use `clikae mail`."]}

@@ -5,13 +5,16 @@ from typing import NamedTuple
 
 
 class Tank(NamedTuple):
+    """One login of one engine, kept in a folder."""
+
     engine: str
     name: str
     path: Path
     is_default: bool = False  # the engine's own home, used in place
     solo_reason: str | None = None  # None for a tank in the fleet; the reason may be empty
     standby: bool = False  # a default login that the user has not offered to the fleet
-    adopted_as: str | None = None  # for a folder adopted in place, its path as the engine has always been given it
+    adopted_as: str | None = None  # for a folder adopted in place, its path as the engine knows it
+    folder_id: int = 0  # for a tank in the store, its folder's inode, which a rename keeps
 
     @property
     def key(self) -> str:

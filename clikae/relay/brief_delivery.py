@@ -31,7 +31,7 @@ _INSTRUCTIONS = (
 
 
 def budget(fleet: Fleet) -> int:
-    given = os.environ.get("CLIKAE_HANDOFF_CONTEXT_CHARS", "").strip()
+    given = fleet.context.environment.get("CLIKAE_HANDOFF_CONTEXT_CHARS", "").strip()
     size = int(given) if given.isdecimal() and len(given) < 10 else fleet.settings.brief_bytes
     if not _MIN_BUDGET <= size <= _MAX_BUDGET:
         raise ClikaeError(f"A brief cannot be held to {size} bytes", f"Choose from {_MIN_BUDGET} to {_MAX_BUDGET}.")
@@ -41,7 +41,7 @@ def budget(fleet: Fleet) -> int:
 def write_brief(fleet: Fleet, session: Session, summariser: str | None = None) -> tuple[str, str | None]:
     """The brief, and a warning if the user's summariser failed and the plain one stands in."""
     text = brief_of(session, budget(fleet))
-    if not (command := summariser or os.environ.get("CLIKAE_HANDOFF_SUMMARIZER")):
+    if not (command := summariser or fleet.context.environment.get("CLIKAE_HANDOFF_SUMMARIZER")):
         return text, None
     try:
         done = subprocess.run(

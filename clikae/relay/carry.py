@@ -23,7 +23,6 @@ from clikae.relay.route import Source
 from clikae.sessions import live
 from clikae.store.fleet import Fleet
 from clikae.store.tank_folder import require_folder
-from clikae.system.programs import working_directory
 from clikae.text.errors import ClikaeError, CodedError
 
 Mechanism = Literal["resume", "brief", "import", "fresh"]
@@ -137,15 +136,15 @@ def perform(
         if mechanism == "import":
             from clikae.relay.importing import import_session
 
-            there, losses = import_session(fleet, session, target, _directory_for_a_new_session(session))
+            there, losses = import_session(fleet, session, target, _directory_for_a_new_session(fleet, session))
             report = [f'Imported "{session.title}" {route}, as session {there.id}.', losses]
         else:
-            there, kept_as = copy_session.transfer(fleet.store, session, target)
+            there, kept_as = copy_session.transfer(fleet, session, target)
             report = [f'Carried "{session.title}" {route}, to resume with its whole history.']
             report += [f"The copy that was there is now session {kept_as}."] if kept_as else []
         plan = plan_going_on(fleet, there, args, prompt, carried=mechanism == "resume")
         arrival = CarryResult(plan, report, there.id)
-    fleet.store.log(f"{by}: {route} ({mechanism}{f' {session.id}' if session else ''})")
+    fleet.store.add_to_history(f"{by}: {route} ({mechanism}{f' {session.id}' if session else ''})")
     return arrival
 
 
@@ -153,8 +152,8 @@ def _directory(session: Session) -> str | None:
     return os.path.realpath(session.cwd) if session.cwd and os.path.isdir(session.cwd) else None
 
 
-def _directory_for_a_new_session(source: Session) -> str:
-    return _directory(source) or working_directory() or "/"
+def _directory_for_a_new_session(fleet: Fleet, source: Session) -> str:
+    return _directory(source) or fleet.context.cwd or "/"
 
 
 def _by_brief(fleet: Fleet, session: Session, target: Tank, args: Sequence[str], given: str | None) -> CarryResult:
@@ -163,7 +162,7 @@ def _by_brief(fleet: Fleet, session: Session, target: Tank, args: Sequence[str],
     from clikae.relay.resume_plan import plan_going_on
 
     text, warning = (given, None) if given else brief_delivery.write_brief(fleet, session)
-    there = brief_delivery.as_session(fleet, session, target, text, _directory_for_a_new_session(session), args)
+    there = brief_delivery.as_session(fleet, session, target, text, _directory_for_a_new_session(fleet, session), args)
     path = brief_delivery.keep(fleet, text, alone=there is None)
     if there:
         words = ENGINES[target.engine].launch.with_prompt(args, TAKE_OVER, None)

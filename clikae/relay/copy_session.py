@@ -8,8 +8,8 @@ from clikae.fuel import collect, inherited_records
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions import live
+from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
-from clikae.store.store import Store
 from clikae.store.tank_folder import require_folder
 from clikae.text.errors import ClikaeError
 
@@ -21,19 +21,19 @@ def relation_in(target: Tank, session: Session) -> Relation:
     return relation
 
 
-def transfer(store: Store, session: Session, target: Tank) -> tuple[Session, str | None]:
+def transfer(fleet: Fleet, session: Session, target: Tank) -> tuple[Session, str | None]:
     """Returns the session as it is in the target, and the new id of a diverged copy that was there.
 
     Adapters write the main file last and all at once, and every step before it can be repeated.
     So a carry that is killed leaves the target's session as it was, and the next one finishes the job.
     """
     adapter = ENGINES[target.engine].writer
-    with store.writing():
+    with fleet.store.writing():
         require_folder(target)
         relation = relation_in(target, session)
         kept_as = adapter.set_aside(session, target) if relation is Relation.DIVERGED else None
-        if not record_carry_point(store, session, target):
-            _note_arrival(store, session, target)
+        if not record_carry_point(fleet, session, target):
+            _note_arrival(fleet, session, target)
         if session.cwd:
             adapter.pass_on_trust(session.tank, target, session.cwd)
         place = adapter.copy(session, target, relation.is_replaced)
@@ -42,13 +42,13 @@ def transfer(store: Store, session: Session, target: Tank) -> tuple[Session, str
     return session._replace(tank=target, location=place), kept_as
 
 
-def _note_arrival(store: Store, session: Session, target: Tank) -> None:
+def _note_arrival(fleet: Fleet, session: Session, target: Tank) -> None:
     """Record the carry itself, with no fuel records. `clean` and the listing use it to tell where a session went."""
     nothing = inherited_records.CarryPoints(set(), [])
-    inherited_records.record(store, session.tank, target, account_of(target).identity, session.id, nothing)
+    inherited_records.record(fleet.store, session.tank, target, account_of(target).identity, session.id, nothing)
 
 
-def record_carry_point(store: Store, session: Session, target: Tank) -> bool:
+def record_carry_point(fleet: Fleet, session: Session, target: Tank) -> bool:
     """False if there was none to record, because the engine records its fuel apart from its sessions."""
     marks = [session.id, *ENGINES[target.engine].writer.inherited_marks(session)]
 
@@ -61,9 +61,9 @@ def record_carry_point(store: Store, session: Session, target: Tank) -> bool:
     brought = {seen.at for path in logs for seen in collect.observe_log(session.tank, path)}
     # If something else copied the session here, both tanks claim its records. They are the source's,
     # but for a limit that the session has since got past.
-    claimed = sorted(collect.own_in(store, session.tank, logs), key=lambda seen: seen.at)
+    claimed = sorted(collect.own_in(fleet, session.tank, logs), key=lambda seen: seen.at)
     conceded = [seen for seen in claimed if seen.kind != "limit" or seen is claimed[-1]]
-    own = [seen for seen in collect.own_in(store, target, logs_in(target)) if seen not in conceded]
+    own = [seen for seen in collect.own_in(fleet, target, logs_in(target)) if seen not in conceded]
     point = inherited_records.CarryPoints(brought, own)
-    inherited_records.record(store, session.tank, target, account_of(target).identity, session.id, point)
+    inherited_records.record(fleet.store, session.tank, target, account_of(target).identity, session.id, point)
     return True

@@ -16,7 +16,6 @@ from clikae.sessions import unreadable
 from clikae.sessions.index import Filter, Index
 from clikae.store import bindings
 from clikae.store.fleet import Fleet
-from clikae.system.programs import working_directory
 from clikae.text.errors import ClikaeError, CodedError, UnreadableError, with_guess
 
 
@@ -37,7 +36,7 @@ def find_source(
     if len(pinned) > 1:
         cause = f"This shell is pinned to several tanks: {', '.join(one.key for one in pinned)}"
         raise ClikaeError(cause, "Choose with `--session ID`, or `clikae relay ENGINE FROM TO`.")
-    here = working_directory()
+    here = fleet.context.cwd
     if here and (newest := _newest_session(index, Filter(cwd=here, engine=engine, tanks=[one.key for one in pinned]))):
         return Source(newest.tank, newest)
     if pinned:
@@ -67,7 +66,7 @@ def _newest_session(index: Index, wanted: Filter) -> Session | None:
     newest, now = next(iter(index.sessions(wanted, 1)), None), time.time()
     problems = [one for one in index.unreadable if wanted.covers(one.tank)]
     try:
-        unreadable.check_none_is_newer(problems, wanted.cwd, newest)
+        unreadable.check_none_is_newer(index.fleet.context, problems, wanted.cwd, newest)
     except UnreadableError as error:
         cause = f"Which session is the newest here is not known. {error.cause}"
         raise ClikaeError(cause, "Put that right, or name a session with `--session ID`.") from None
@@ -93,7 +92,7 @@ def find_target(
     fleet: Fleet, readings: Sequence[Reading], source: Tank, words: Sequence[str], cwd: str | None = None
 ) -> Tank:
     """The tank that the words name. With none, or only an engine, the reserve for work in `cwd`, by default here."""
-    cwd = cwd or working_directory()
+    cwd = cwd or fleet.context.cwd
     if len(words) == 2:
         return fleet.get(*words)
     if words and "/" in words[0]:

@@ -281,7 +281,7 @@ def sweep(fleet: Fleet, criteria: Criteria, chosen: Sequence[Candidate]) -> Swep
         for candidate in (one for one in chosen if one not in skipped):
             if candidate.file:
                 for tank in candidate.holders:
-                    collect.preserve(fleet.store, tank, candidate.file)
+                    collect.preserve(fleet, tank, candidate.file)
             for path in candidate.paths:
                 size += _move_to_trash(candidate, path)
             moved.append(candidate)

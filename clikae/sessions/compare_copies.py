@@ -18,7 +18,7 @@ from clikae.model.fuel import WEEK
 from clikae.model.session import believable
 from clikae.model.tank import Tank
 from clikae.sessions import indexer
-from clikae.store.store import Store
+from clikae.store.fleet import Fleet
 from clikae.text.errors import UnreadableError
 
 if TYPE_CHECKING:
@@ -80,8 +80,8 @@ class ComparedCopies:
 class CopyComparer:
     """Compares a session's copies. What took reading their files is cached in the index."""
 
-    def __init__(self, index: sqlite3.Connection, store: Store) -> None:
-        self._index, self._store, self._now = index, store, time.time()
+    def __init__(self, index: sqlite3.Connection, fleet: Fleet) -> None:
+        self._index, self._fleet, self._now = index, fleet, time.time()
         self._unsaved: list[tuple[str, str, str, str]] = []
         self._carries: CarryTimes | None = None
 
@@ -114,7 +114,7 @@ class CopyComparer:
         """Of tanks that share one file, the one with the highest claim is taken for the last to have used it."""
         from clikae.sessions.carry_times import CarryTimes
 
-        self._carries = self._carries or CarryTimes(self._store)
+        self._carries = self._carries or CarryTimes(self._fleet.store)
         arrived_at = believable(self._carries.arrived_at(copy.tank, copy.id), self._now)
         latest = max(arrived_at, believable(named_at or 0, self._now))
         # With no evidence it may be a solo tank's work, which must not be moved as another's.
@@ -129,7 +129,7 @@ class CopyComparer:
             return _Findings(*json.loads(saved[0]))
         said = [indexer.packed_messages(self._index, copy.location) for copy in copies]
         try:
-            findings = _read(copies, said)
+            findings = _read(self._fleet, copies, said)
         except (OSError, UnreadableError):
             # Whatever opens that file will name the cause. Until it can be read, what was said in it decides.
             pairs = [[n, m] for n in range(len(said)) for m in range(len(said)) if indexer.begins(said[n], said[m])]
@@ -138,7 +138,7 @@ class CopyComparer:
         return findings
 
 
-def _read(copies: Sequence[Copy], said: Sequence[str]) -> _Findings:
+def _read(fleet: Fleet, copies: Sequence[Copy], said: Sequence[str]) -> _Findings:
     findings = _Findings([], [], [None] * len(copies))
     by_file: dict[Hashable, list[int]] = {}
     for position, copy in enumerate(copies):
@@ -146,7 +146,7 @@ def _read(copies: Sequence[Copy], said: Sequence[str]) -> _Findings:
     for group in by_file.values():
         if len(group) > 1:
             findings.linked.append(group)
-            users, at = _last_users([copies[n] for n in group])
+            users, at = _last_users(fleet, [copies[n] for n in group])
             for n in group:
                 findings.named_at[n] = at if copies[n].tank in users else None
     for n, m in combinations(range(len(copies)), 2):
@@ -158,13 +158,13 @@ def _read(copies: Sequence[Copy], said: Sequence[str]) -> _Findings:
     return findings
 
 
-def _last_users(linked: Sequence[Copy]) -> tuple[list[Tank], float]:
+def _last_users(fleet: Fleet, linked: Sequence[Copy]) -> tuple[list[Tank], float]:
     """Of the tanks that share one file, those that may have used it last, and when."""
     from clikae.fuel.read import last_to_use
 
     tanks, path = [copy.tank for copy in linked], linked[0].location
     # The gauge knows best, but it parses the whole file. That is worth it only for a session that is still in use.
-    if linked[0].changed_ns / 1e9 > time.time() - WEEK and (user := last_to_use(tanks, path)):
+    if linked[0].changed_ns / 1e9 > time.time() - WEEK and (user := last_to_use(fleet, tanks, path)):
         return [user], max(copy.updated_at for copy in linked)
     return ENGINES[tanks[0].engine].sessions.last_users(path, tanks)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from clikae.model.plain_text import encodable
 from clikae.model.tank import Tank
+from clikae.store.context import Context
 from clikae.system import paths
 
 
@@ -30,10 +31,10 @@ def place_of(directory: str) -> str:
     return paths.composed(encodable(directory)).casefold().rstrip("/")
 
 
-def spellings(directory: str) -> list[str]:
+def spellings(context: Context, directory: str) -> list[str]:
     """Engines record the resolved path, or the one that the shell showed."""
     found = {directory, os.path.realpath(directory)}
-    if (shown := os.environ.get("PWD")) and paths.is_same(shown, directory):
+    if (shown := context.environment.get("PWD")) and paths.is_same(shown, directory):
         found.add(shown)
     return sorted(found)
 
@@ -47,8 +48,11 @@ def is_one_of(recorded: str, directories: Sequence[str]) -> bool:
     )
 
 
-def condition(wanted: Filter, replays: str) -> tuple[str, list[object]]:
-    """A WHERE clause for the table of files, and its values. `replays` is the lab's folder."""
+def condition(wanted: Filter, directories: Sequence[str], replays: str) -> tuple[str, list[object]]:
+    """A WHERE clause for the table of files, and its values.
+
+    `directories` are the spellings of the wanted directory, and `replays` is the lab's folder.
+    """
     tests: list[tuple[str, Sequence[object]]] = [("listed AND updated_at >= ?", [wanted.since or 0])]
     if prefix := encodable(wanted.id_prefix):
         tests.append(
@@ -57,7 +61,7 @@ def condition(wanted: Filter, replays: str) -> tuple[str, list[object]]:
     if wanted.lab or not (prefix or wanted.cwd):
         tests.append(("(instr(ifnull(place, ''), ?) = 1) = ?", [place_of(replays) + "/", wanted.lab]))
     if wanted.cwd is not None:
-        places = [place_of(spelling) for spelling in spellings(wanted.cwd)]
+        places = [place_of(spelling) for spelling in directories]
         tests.append((f"place IN ({', '.join('?' * len(places))})", places))
     if terms := wanted.terms:
         holds_all = " AND ".join(["instr(text, ?)"] * len(terms))

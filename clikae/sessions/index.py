@@ -34,7 +34,7 @@ class Index:
         self, fleet: Fleet, progress: Progress | None = None, warn: Callable[[str], None] | None = None
     ) -> None:
         """`warn` is told what could not be read, and of any choice that was made for the user."""
-        self._fleet = fleet
+        self.fleet = fleet
         self._tanks = {tank.key: tank for tank in fleet.ai_tanks}
         self._path = database.path_in(fleet.store.cache)
         self._progress = progress or (lambda done, total: None)
@@ -85,7 +85,7 @@ class Index:
         def read(index: sqlite3.Connection) -> Session | None:
             for failure in self._build(index, _changed(_known(index), on_disk), on_disk):
                 raise failure.error
-            with Rows(index, self._fleet) as rows:
+            with Rows(index, self.fleet) as rows:
                 return rows.in_file(path)
 
         return database.using(self._path, read) if on_disk else None
@@ -111,7 +111,7 @@ class Index:
             return []
 
         def find(index: sqlite3.Connection) -> list[Session]:
-            with Rows(index, self._fleet) as rows:
+            with Rows(index, self.fleet) as rows:
                 wanted = Filter(id_prefix=prefix, tanks=tanks)
                 return list(islice(rows.labelled(wanted, label) if at else rows.matching(wanted), limit))
 
@@ -132,7 +132,7 @@ class Index:
         return found[0]
 
     def _list(self, index: sqlite3.Connection, wanted: Filter, limit: int | None) -> list[Session]:
-        with Rows(index, self._fleet) as rows:
+        with Rows(index, self.fleet) as rows:
             return list(islice(rows.matching(wanted), limit))
 
     def _query(self, work: Callable[[sqlite3.Connection], T]) -> T:

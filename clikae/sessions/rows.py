@@ -25,7 +25,8 @@ class Rows:
     """One reading of the index. Use it in a `with`, which saves what was learnt of the copies."""
 
     def __init__(self, index: sqlite3.Connection, fleet: Fleet) -> None:
-        self._index, self._comparer = index, CopyComparer(index, fleet.store)
+        self._index, self._comparer = index, CopyComparer(index, fleet)
+        self._context = fleet.context
         self._tanks = {tank.key: tank for tank in fleet.ai_tanks}
         self._replays = os.path.realpath(fleet.store.replays)
         self._lifetime = cache(_lifetime)
@@ -64,8 +65,8 @@ class Rows:
 
     def _found(self, wanted: Filter) -> Iterator[tuple[Copy, bool]]:
         """Each file that matches, and whether any other has its id. Those dated in the future come last."""
-        condition, values = filters.condition(wanted, self._replays)
-        directories = filters.spellings(wanted.cwd) if wanted.cwd is not None else []
+        directories = [] if wanted.cwd is None else filters.spellings(self._context, wanted.cwd)
+        condition, values = filters.condition(wanted, directories, self._replays)
         is_here = cache(lambda cwd: filters.is_one_of(cwd, directories))
         covered = {key for key, tank in self._tanks.items() if wanted.covers(tank)}
         latest = time.time() + CLOCK_SLACK

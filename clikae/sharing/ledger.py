@@ -89,10 +89,10 @@ def takes_part(tank: Tank) -> bool:
     return not (tank.solo or tank.standby) and tank.path.is_dir()
 
 
-def require_own(tank: Tank, paths: Iterable[Path], source: Tank | None = None) -> None:
+def require_own(store: Store, paths: Iterable[Path], source: Tank | None = None) -> None:
     """A file that is a link may also be the file of a tank that takes no part."""
     for link in filter(Path.is_symlink, paths):
-        for other in Fleet().ai_tanks:
+        for other in Fleet(store.context).ai_tanks:
             theirs = (entry.path for entry in files.entries(other.path))
             if other != source and not takes_part(other) and files.real(link) in map(files.real, theirs):
                 raise ClikaeError(f"{place(link)} is also the file of {other.key}", "Replace the link with a file.")

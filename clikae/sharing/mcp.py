@@ -150,7 +150,7 @@ def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
             raise InexpressibleError(f"the restriction '{min(limits)}'")
         definition = one.definition if tank.engine == one.engine else adapter.write_server(one.server)
         path, key, allows_comments = adapter.server_table(tank)
-        ledger.require_own(tank, [path])
+        ledger.require_own(store, [path])
         received = ledger.load(store, tank, ledger.RECEIVED)
         config_edit.edit(path, add, allows_comments=allows_comments, lock=adapter.config_lock)
         if not added and record_at(received, "mcp").get(one.name) != ledger.claim(None, definition):

@@ -139,7 +139,7 @@ def _sync_item(store: Store, result: Synced, item: str, source: Tank | None, rec
     try:
         if source:
             require_folder(source)  # or it would seem to offer nothing, and all would be taken back
-            ledger.require_own(result.tank, items.files_of(what, result.tank), source)
+            ledger.require_own(store, items.files_of(what, result.tank), source)
             if has_link_from_init(result.tank, item) and files.real(source.path / item) != files.real(
                 result.tank.path / item
             ):

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES, SPELLINGS, engine_named
 from clikae.model.tank import Tank
 from clikae.store import burn_order
+from clikae.store.context import Context
 from clikae.store.settings import Settings
 from clikae.store.store import Store, is_name
 from clikae.system import files, paths
@@ -21,10 +23,14 @@ SOLO_FILE = "clikae-meta/solo"
 
 
 class Fleet:
-    """The store as it was when this was made. `tanks` is in burn order, solo and tool tanks included."""
+    """Every tank and the settings, as they were when this was made.
 
-    def __init__(self) -> None:
-        self.store = Store()
+    `tanks` is in burn order, solo and tool tanks included.
+    """
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.store = Store(context)
         self.settings = Settings(self.store)
         self.unreadable_marks: dict[str, UnreadableError] = {}  # by key: tanks that may or may not be solo
         own = [tank for engine in ENGINES.values() for tank in self._stored(engine)]
@@ -51,7 +57,7 @@ class Fleet:
         for entry in files.entries(f"{self.store.profiles}/{engine.folder}"):
             if is_name(entry.name) and _may_be_folder(entry):
                 reason = self._solo_reason(f"{engine.name}/{entry.name}", entry.path)
-                yield Tank(engine.name, entry.name, Path(entry.path), solo_reason=reason)
+                yield Tank(engine.name, entry.name, Path(entry.path), solo_reason=reason, folder_id=entry.inode())
 
     def _solo_reason(self, key: str, folder: str) -> str | None:
         """Why a tank in the store is solo, or None if it is not. If that cannot be told, it is solo."""
@@ -92,6 +98,35 @@ class Fleet:
     @property
     def by_name(self) -> list[Tank]:
         return sorted(self.tanks, key=lambda tank: (ENGINES[tank.engine].folder, tank.name))
+
+    def reloaded(self) -> Fleet:
+        """The fleet as it is now."""
+        return Fleet(self.context)
+
+    @contextmanager
+    def locked(self) -> Iterator[Fleet]:
+        """Hold the store's lock, and give the fleet as it is then."""
+        with self.store.writing():
+            yield self.reloaded()
+
+    def find_again(self, earlier: Tank) -> Tank | None:
+        """What has become of a tank that an earlier fleet listed, under whatever name."""
+        if earlier.in_store:
+            same = [t for t in self.of(earlier.engine) if t.in_store and t.folder_id == earlier.folder_id]
+        else:
+            same = [t for t in self.of(earlier.engine) if not t.in_store and t.path == earlier.path]
+        # Some network disks give every folder the same inode, and then only the name can tell.
+        named = [tank for tank in same if tank.name == earlier.name]
+        if named or len(same) == 1:
+            return (named or same)[0]
+        return None
+
+    def require_same(self, earlier: Tank) -> Tank:
+        """A tank as it is now. It is an error if it was renamed, removed or replaced meanwhile."""
+        tank = self.find_again(earlier)
+        if tank is None or tank.key != earlier.key:
+            raise CodedError("tank_changed", tank=earlier.key)
+        return tank
 
     def of(self, engine: str) -> list[Tank]:
         return [tank for tank in self.tanks if tank.engine == engine]
@@ -151,7 +186,7 @@ class Fleet:
         if engine.machine_wide:
             link = Path.home() / (engine.default_home or "")
             return os.readlink(link) if link.is_symlink() else None
-        return (engine.variable and os.environ.get(engine.variable)) or None
+        return (engine.variable and self.context.environment.get(engine.variable)) or None
 
     def pinned(self, engine: Engine) -> Tank | None:
         """The tank that `pointer` is at or inside."""

@@ -131,8 +131,13 @@ def _require_own_login(owner: Tank, live: KeychainItem) -> None:
         )
 
 
-def switch(tank: Tank, *, holds_turn: bool = False) -> None:
-    perform(f"{tank.engine} {tank.name}", lambda fleet, changes: plan(fleet, changes, tank, holds_turn=holds_turn))
+def switch(fleet: Fleet, tank: Tank, *, holds_turn: bool = False) -> None:
+    """Make a tank its engine's active one."""
+
+    def plan_switch(fleet: Fleet, changes: Changes) -> None:
+        plan(fleet, changes, fleet.require_same(tank), holds_turn=holds_turn)
+
+    perform(fleet, f"{tank.engine} {tank.name}", plan_switch)
 
 
 def login_store(engine: str) -> GlobalLoginStore:

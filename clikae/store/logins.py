@@ -2,21 +2,33 @@
 
 from __future__ import annotations
 
-import os
-
 from clikae.adapters.registry import ENGINES
 from clikae.model.name_lists import is_listed
 from clikae.model.tank import Account, Login, Tank
+from clikae.store.fleet import Fleet
 from clikae.text.errors import UnreadableError, explained
 
 
-def read_login(tank: Tank, problems: list[str]) -> Login:
-    """The login that a launch would use. A default tank with none of its own runs on this shell's variables."""
-    login, engine = stored_login(tank, problems), ENGINES[tank.engine]
-    if login.missing and tank.is_default:
-        has_variable = any(os.environ[name] for name in os.environ if is_listed(name, engine.logins + engine.redirects))
-        return login._replace(missing=not has_variable)
-    return login
+def read_login(fleet: Fleet, tank: Tank, problems: list[str]) -> Login:
+    """The login that a launch would use: the tank's own, or else one in the environment.
+
+    A launch keeps those variables for a default tank with no login, and any in `launch.keep_env`.
+    """
+    login = stored_login(tank, problems)
+    if not login.missing:
+        return login
+    engine = ENGINES[tank.engine]
+    has_variable = any(
+        value and is_listed(name, engine.logins + engine.redirects)
+        for name, value in fleet.context.environment.items()
+        if tank.is_default or name in fleet.settings.keep_env
+    )
+    return login._replace(missing=not has_variable)
+
+
+def is_signed_out(fleet: Fleet, tank: Tank) -> bool:
+    """Whether a launch is known to have no login. One that cannot be read is not known to."""
+    return read_login(fleet, tank, []).missing
 
 
 def stored_login(tank: Tank, problems: list[str]) -> Login:
@@ -29,4 +41,12 @@ def stored_login(tank: Tank, problems: list[str]) -> Login:
 
 
 def account_of(tank: Tank) -> Account:
-    return read_login(tank, []).account
+    return stored_login(tank, []).account
+
+
+def on_one_account(tank: Tank, other: Tank) -> bool:
+    """Whether two tanks are known to draw on the same quota."""
+    if tank.key == other.key:
+        return True
+    identity = account_of(tank).identity
+    return tank.engine == other.engine and identity is not None and identity == account_of(other).identity

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
-import os
+import _thread
 import re
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from clikae.adapters.registry import ENGINES
 from clikae.model.plain_text import one_line
 from clikae.model.tank import Tank
-from clikae.system import files, platforms
+from clikae.store.context import Context
+from clikae.system import files, log, platforms
 from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.text.message import Message
 
 STORE_VERSION = 2
 MAX_NAME_LENGTH = 100
@@ -24,6 +26,8 @@ CHOICES = {
     "resume-ask-tank": ("always", "dry-only"),
     "wake-on-reset": ("off", "on"),
 }
+
+_lock_holders: set[tuple[Path, int]] = set()  # each lock that is held, and by which thread
 
 
 def is_name(word: str) -> bool:
@@ -36,9 +40,11 @@ def stored_key(tank: Tank) -> str:
 
 
 class Store:
-    def __init__(self) -> None:
-        # Links stay unresolved: on macOS, claude's login is keyed on the path's spelling.
-        self.root = Path(os.path.abspath(os.path.expanduser(os.environ.get("CLIKAE_HOME") or "~/.clikae")))
+    """The folder that holds the tanks and all that clikae keeps about them."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self.root = context.store_root
         self.profiles = self.root / "profiles"
         self.journal = self.root / "state" / "journal"
         self.replays = self.root / "lab" / "replays"  # a folder for each, with its copy of the project
@@ -76,19 +82,40 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Hold the store's one lock. It does not nest."""
+        """Hold the store's one lock. A thread that holds it may ask for it again."""
         self.check_writable()
-        with files.locked(self.root / "state" / "lock"):
+        lock = self.root / "state" / "lock"
+        holder = (lock, _thread.get_ident())
+        if holder in _lock_holders:
             yield
+            return
+        with files.locked(lock, if_slow=lambda: self._say_who_holds(lock)):
+            _lock_holders.add(holder)
+            try:
+                yield
+            finally:
+                _lock_holders.discard(holder)
+
+    def _say_who_holds(self, lock: Path) -> None:
+        from clikae.system import locks
+
+        pids = locks.others_with_open(lock)
+        log.info("waiting for the store's lock", open_in=pids)
+        if pids:
+            notice = Message("waiting_for_lock_of", lock=lock, pids=", ".join(map(str, pids)))
+        else:
+            notice = Message("waiting_for_lock", lock=lock)
+        self.context.reporter.warn(notice)
+
+    def add_to_history(self, event: str) -> None:
+        """Add a line to the history of carries, which `status` shows."""
+        line = f"{time.strftime('%Y-%m-%dT%H:%M:%S')}\x1f{one_line(event)}"
+        with log.ignoring(OSError), self.writing():  # it has happened, and a full disk does not undo it
+            files.append_line(self.root / "history", line)
 
     def save(self, name: str, text: str) -> None:
         with self.writing():
             files.write_text(self.root / name, text)
-
-    def log(self, event: str) -> None:
-        """The event has happened, and a full disk does not undo it."""
-        with suppress(OSError), self.writing():
-            files.append_line(self.root / "history", f"{time.strftime('%Y-%m-%dT%H:%M:%S')}\x1f{one_line(event)}")
 
     def history(self, count: int) -> list[str]:
         text = files.read_exactly(self.root / "history") or ""  # one torn line must not hide the others

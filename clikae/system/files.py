@@ -195,12 +195,30 @@ def sync(descriptor: int) -> None:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Wait for, and hold, an exclusive lock. The kernel releases it if the process dies."""
+def locked(path: Path, if_slow: Callable[[], None] | None = None) -> Iterator[None]:
+    """Wait for, and hold, an exclusive lock. The kernel releases it if the process dies.
+
+    `if_slow` is called, on another thread, once the wait has lasted a second.
+    """
     make_private_folder(path.parent)
     with open(path, "ab", opener=private) as file:
-        fcntl.flock(file, fcntl.LOCK_EX)
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            _wait_for_lock(file, if_slow)
         yield
+
+
+def _wait_for_lock(file: BinaryIO, if_slow: Callable[[], None] | None) -> None:
+    import threading
+
+    timer = threading.Timer(1, if_slow or (lambda: None))
+    timer.daemon = True
+    timer.start()
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX)
+    finally:
+        timer.cancel()
 
 
 @contextmanager

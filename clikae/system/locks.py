@@ -46,6 +46,12 @@ def held_in(folder: Path, program: str) -> dict[Path, int | None]:
     return {lock: holders[lock].pid if lock in holders else None for lock in held}
 
 
+def others_with_open(lock: Path) -> list[int]:
+    """The other processes that have a lock's file open: its holder, and any that wait for it."""
+    others = (process for process in processes.all_of_this_user() if process.pid != os.getpid())
+    return [process.pid for process in others if _opened(process, [lock])]
+
+
 def _may_be_locked(path: Path) -> bool:
     try:
         return is_locked(path)

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 
@@ -30,3 +32,33 @@ def user_name() -> str:
     import getpass
 
     return os.environ.get("USER") or getpass.getuser()
+
+
+def data_home() -> Path:
+    """Where a Linux desktop keeps the user's data. Some programs use it on macOS too."""
+    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
+
+
+def state_home() -> Path:
+    """Like `data_home`, for the state of the user's programs."""
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
+
+
+@contextmanager
+def pretending_home_is(folder: Path) -> Iterator[None]:
+    """For the demo: until the block ends, this process has that home, and no program on its PATH."""
+    real = dict(os.environ)
+    try:
+        for name in real:
+            if name.startswith(("XDG_", "TMUX", "DBUS_", "ZDOTDIR")):
+                del os.environ[name]
+        os.environ.update(HOME=str(folder), PATH=str(folder))
+        yield
+    finally:
+        os.environ.clear()
+        os.environ.update(real)
+
+
+def home_as_spelt() -> str:
+    """The home folder exactly as a shell would expand `$HOME`, with any slash at its end."""
+    return os.environ.get("HOME") or str(Path.home())

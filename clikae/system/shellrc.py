@@ -36,6 +36,10 @@ def shell_name() -> str:
     return os.path.basename(os.environ.get("SHELL", ""))
 
 
+def shell_path() -> str:
+    return os.environ.get("SHELL") or "/bin/sh"
+
+
 def is_fish(path: Path) -> bool:
     return path.suffix == ".fish"
 

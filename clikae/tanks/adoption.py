@@ -10,6 +10,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.model.formatting import place
 from clikae.model.tank import Tank
 from clikae.store import settings
+from clikae.store.context import Context
 from clikae.store.fleet import Fleet
 from clikae.system import files, keychain, paths
 from clikae.system.changes import Changes
@@ -34,14 +35,14 @@ def owner_of(fleet: Fleet, engine: Engine, folder: Path) -> Tank | None:
     return next((tank for tank in fleet.of(engine.name) if paths.is_same(tank.path, folder)), None)
 
 
-def tank_in(engine: Engine, name: str, folder: str) -> Tank:
+def tank_in(context: Context, engine: Engine, name: str, folder: str) -> Tank:
     """The tank for a folder that the user named. Its path is spelt in the way that is signed in, if any is."""
     if engine.strategy in ("env-var", "subcommand"):
         raise ClikaeError(f"{engine.name} cannot be pointed at a folder of your choice", "Leave out --from.")
-    path = Path(os.path.abspath(os.path.expanduser(folder)))
+    path = context.absolute(folder)
     if not folder or not files.exists(path) or not path.is_dir():
         raise ClikaeError(f"'{folder}' is not a folder", "Name the one that the engine keeps its login in.")
-    choices = _ways_to_name(engine, name, path, os.path.expanduser(folder))
+    choices = _ways_to_name(context, engine, name, path, os.path.expanduser(folder))
     if keychain_logins.items_named_by_spelling(choices[-1]):
         for tank in choices:
             if any(keychain.exists(item) for item in keychain_logins.items(tank)):
@@ -49,7 +50,7 @@ def tank_in(engine: Engine, name: str, folder: str) -> Tank:
     return next(filter(_may_be_signed_in, choices), choices[0])
 
 
-def _ways_to_name(engine: Engine, name: str, path: Path, typed: str) -> list[Tank]:
+def _ways_to_name(context: Context, engine: Engine, name: str, path: Path, typed: str) -> list[Tank]:
     """Each way in which the engine may have been pointed at that folder. The likeliest is first."""
     spellings = [str(path)]
     if keychain_logins.items_named_by_spelling(adopted_tank(engine, name, str(path))):
@@ -58,7 +59,7 @@ def _ways_to_name(engine: Engine, name: str, path: Path, typed: str) -> list[Tan
     choices = [adopted_tank(engine, name, spelling) for spelling in dict.fromkeys(spellings)]
     if is_default_home(engine, path):  # with the variable unset, which to claude is another login
         choices.insert(0, adopted_tank(engine, name, str(path))._replace(is_default=True))
-    exported = os.environ.get(engine.variable or "", "")
+    exported = context.environment.get(engine.variable or "", "")
     if os.path.isabs(exported) and paths.is_same(exported, path):
         choices.insert(0, adopted_tank(engine, name, exported))
     return choices

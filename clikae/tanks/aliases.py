@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterator
 from itertools import pairwise
@@ -12,7 +11,7 @@ from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
 from clikae.model.formatting import place
 from clikae.model.tank import Tank
-from clikae.system import shellrc, shellwords
+from clikae.system import platforms, shellrc, shellwords
 from clikae.system.changes import Changes
 from clikae.system.shellalias import NAME, Alias, definitions
 from clikae.system.shellrc import Block, is_fish
@@ -90,7 +89,7 @@ def starts(alias: Alias, tank: Tank, fish: bool) -> bool:
 
 def expanded(value: str) -> str:
     """With the home folder spelt out. Any other expansion stays marked."""
-    return _HOME.sub(lambda _: os.environ.get("HOME") or str(Path.home()), value)
+    return _HOME.sub(lambda _: platforms.home_as_spelt(), value)
 
 
 def _selector(tank: Tank, fish: bool) -> str:

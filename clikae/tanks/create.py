@@ -14,7 +14,6 @@ from clikae.store.store import STORE_VERSION, Store
 from clikae.store.transaction import perform
 from clikae.system import files, keychain
 from clikae.system.changes import Changes
-from clikae.system.programs import find_program
 from clikae.tanks import adoption, aliases, global_home, keychain_logins, names
 from clikae.text.errors import ClikaeError, UnreadableError
 
@@ -24,11 +23,15 @@ def stored_tank(store: Store, engine: Engine, name: str) -> Tank:
 
 
 def create_tank(
-    store: Store, engine: Engine, name: str, *, alias: bool = False, folder: str | None = None
+    fleet: Fleet, engine: Engine, name: str, *, alias: bool = False, folder: str | None = None
 ) -> tuple[Tank, list[str]]:
     """With `folder`, that is adopted in place. Also returns what the user should be told."""
     names.check_name(name)
-    tank = stored_tank(store, engine, name) if folder is None else adoption.tank_in(engine, name, folder)
+    tank = (
+        stored_tank(fleet.store, engine, name)
+        if folder is None
+        else adoption.tank_in(fleet.context, engine, name, folder)
+    )
 
     def plan(fleet: Fleet, changes: Changes) -> None:
         taken = names.taken_as(fleet, tank)
@@ -41,8 +44,10 @@ def create_tank(
         if alias:
             aliases.put(changes, tank)
 
-    news = perform(f"init {engine.name} {name}", plan)
-    return tank, news + [message for synced in sync.sync_if_sharing(Fleet(), [tank]) for message in synced.messages]
+    news = perform(fleet, f"init {engine.name} {name}", plan)
+    fleet = fleet.reloaded()
+    tank = fleet.get(engine.name, name)
+    return tank, news + [message for synced in sync.sync_if_sharing(fleet, [tank]) for message in synced.messages]
 
 
 def _plan_machine_wide(fleet: Fleet, changes: Changes, tank: Tank) -> None:
@@ -90,8 +95,8 @@ def caveat(tank: Tank) -> str | None:
     return f"For {tank.key}, {shared}" if shared else ENGINES[tank.engine].caveat or None
 
 
-def how_to_sign_in(tank: Tank) -> str:
+def how_to_sign_in(fleet: Fleet, tank: Tank) -> str:
     how = ENGINES[tank.engine].how_to_sign_in(tank)
-    if find_program(tank.engine):
+    if fleet.context.find_program(tank.engine):
         return how
     return f"{tank.engine} is not installed yet. Once it is, {how[0].lower()}{how[1:]}"

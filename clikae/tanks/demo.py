@@ -13,13 +13,14 @@ from pathlib import Path
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import live_readings
 from clikae.model.fuel import DAY, HOUR, MINUTE, Observation
+from clikae.model.reporter import Reporter
 from clikae.model.sample import Sample, SampleSession
 from clikae.model.tank import Tank
-from clikae.store.fleet import SOLO_FILE
+from clikae.store.context import Context
+from clikae.store.fleet import SOLO_FILE, Fleet
 from clikae.store.logins import account_of
 from clikae.store.store import Store, stored_key
-from clikae.system import files
-from clikae.system.programs import working_directory
+from clikae.system import files, platforms
 
 _LOGIN_TURNS = (
     (
@@ -34,29 +35,18 @@ _LOGIN_TURNS = (
 )
 
 
-# Each of these would lead out of the made-up home.
-_WAYS_OUT = ("CLIKAE_HOME", "DBUS_SESSION_BUS_ADDRESS", "XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "ZDOTDIR")
-
-
 @contextmanager
-def demo_fleet() -> Iterator[None]:
-    """While this lasts, the process has a home, a store and a working directory that are not the user's."""
-    environment, cwd = dict(os.environ), working_directory()
+def demo_fleet(reporter: Reporter | None = None) -> Iterator[Fleet]:
+    """A made-up fleet, in a temporary home. No engine can be found there, let alone started."""
     # Nothing in it is real, so a file that will not go is no reason to fail.
     with tempfile.TemporaryDirectory(prefix="clikae-demo-", ignore_cleanup_errors=True) as folder:
         home = Path(folder).resolve()
-        try:
-            for name in (*_WAYS_OUT, *(engine.variable for engine in ENGINES.values())):
-                os.environ.pop(name or "", None)
-            os.environ.update(HOME=str(home), PATH=str(home))  # no engine can be found, let alone started
-            (home / "work/api").mkdir(parents=True)
-            os.chdir(home / "work/api")
-            _fill(Store(), _samples(home, time.time()))
-            yield
-        finally:
-            os.environ.clear()
-            os.environ.update(environment)
-            os.chdir(cwd or "/")
+        project = home / "work/api"
+        project.mkdir(parents=True)
+        context = Context({"PATH": str(home)}, str(project), reporter=reporter or Reporter())
+        with platforms.pretending_home_is(home):
+            _fill(Store(context), _samples(home, time.time()))
+            yield Fleet(context)
 
 
 def _fill(store: Store, samples: dict[str, Sample]) -> None:

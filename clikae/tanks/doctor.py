@@ -9,6 +9,7 @@ import subprocess
 import tempfile
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
@@ -20,11 +21,11 @@ from clikae.launch.environment import overriding
 from clikae.model.formatting import count, place
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
+from clikae.store.context import Context
 from clikae.store.fleet import Fleet
 from clikae.store.problems import problems_of
 from clikae.store.store import STORE_VERSION
 from clikae.system import files, keychain, shellrc, trash, trees
-from clikae.system.programs import find_program
 from clikae.tanks import aliases, keychain_logins, obsolete_env, old_paths, path_references
 from clikae.tanks.create import how_to_sign_in
 from clikae.text.errors import ClikaeError, UnreadableError, explained
@@ -38,10 +39,10 @@ class Finding(NamedTuple):
     remedy: str | None = None  # None if all is well
 
 
-def examine() -> Iterator[tuple[str, Finding]]:
+def examine(context: Context) -> Iterator[tuple[str, Finding]]:
     """Each check's name, with what it found."""
     try:
-        fleet = Fleet()
+        fleet = Fleet(context)
     except ClikaeError as error:
         subject = os.path.basename(error.path) if isinstance(error, UnreadableError) else ""
         yield "store", Finding(subject, error.cause, error.next_step)
@@ -52,10 +53,10 @@ def examine() -> Iterator[tuple[str, Finding]]:
     checks: dict[str, Callable[[], Iterator[Finding]]] = {
         "store": lambda: _store(fleet),
         "engines": lambda: _engines(fleet),
-        "logins": lambda: chain(map(_login, readings), _shared_logins(fleet)),
+        "logins": lambda: chain(map(partial(_login, fleet), readings), _shared_logins(fleet)),
         "twins": lambda: _twins(readings),
         "keys": lambda: _keys(fleet),
-        "variables": _variables,
+        "variables": lambda: _variables(fleet),
         "links": lambda: _links(fleet),
         "aliases": lambda: _aliases(fleet),
         "keychain": lambda: _keychain(fleet),
@@ -85,20 +86,21 @@ def _store(fleet: Fleet) -> Iterator[Finding]:
 def _engines(fleet: Fleet) -> Iterator[Finding]:
     wanted = [one for one in ENGINES.values() if one.is_ai or fleet.of(one.name)]
     with ThreadPoolExecutor() as pool:
-        yield from pool.map(lambda engine: _engine(engine, bool(fleet.of(engine.name))), wanted)
+        yield from pool.map(lambda engine: _engine(fleet, engine), wanted)
 
 
-def _engine(engine: Engine, has_tanks: bool) -> Finding:
-    if (program := find_program(engine.name)) is None:
+def _engine(fleet: Fleet, engine: Engine) -> Finding:
+    has_tanks = bool(fleet.of(engine.name))
+    if (program := fleet.context.find_program(engine.name)) is None:
         return Finding(engine.name, "not installed", "Install it, or put it on PATH." if has_tanks else None)
-    if engine.oldest_safe and (version := _version(engine, program)) and _is_older(version, engine.oldest_safe):
+    if engine.oldest_safe and (version := _version(fleet, engine, program)) and _is_older(version, engine.oldest_safe):
         detail = f"{version} is older than {engine.oldest_safe}, and may use one token for all tanks"
         return Finding(engine.name, detail, f"Upgrade {engine.name}.")
     if engine.tested is None:
         return Finding(
             engine.name, place(program) + ("; clikae is tested with a stand-in only" if engine.is_ai else "")
         )
-    if (version := _version(engine, program)) is None:
+    if (version := _version(fleet, engine, program)) is None:
         return Finding(engine.name, f"`{place(program)} --version` gave no version", "Reinstall it.")
     if version == engine.tested:
         return Finding(engine.name, f"{version}, as tested")
@@ -111,9 +113,9 @@ def _is_older(version: str, other: str) -> bool:
     return [*map(int, version.split("."))] < [*map(int, other.split("."))]
 
 
-def _version(engine: Engine, program: str) -> str | None:
+def _version(fleet: Fleet, engine: Engine, program: str) -> str | None:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:  # even --version writes there
-        environment = {**os.environ, str(engine.variable): home}
+        environment = {**fleet.context.environment, str(engine.variable): home}
         try:
             done = subprocess.run(
                 [program, "--version"], input=b"", capture_output=True, env=environment, timeout=_VERSION_SECONDS
@@ -124,12 +126,12 @@ def _version(engine: Engine, program: str) -> str | None:
     return found[0].decode() if found and not done.returncode else None
 
 
-def _login(reading: Reading) -> Finding:
+def _login(fleet: Fleet, reading: Reading) -> Finding:
     if reading.problems:
         cause, _, next_step = reading.problems[0].rpartition(". ")
         return Finding(reading.tank.key, cause or next_step, next_step if cause else "Repair it or move it away.")
     if reading.state == "signed_out":
-        return Finding(reading.tank.key, "signed out", how_to_sign_in(reading.tank))
+        return Finding(reading.tank.key, "signed out", how_to_sign_in(fleet, reading.tank))
     return Finding(reading.tank.key, reading.account.email or "no sign of being signed out")
 
 
@@ -151,15 +153,15 @@ def _twins(readings: list[Reading]) -> Iterator[Finding]:
 
 def _keys(fleet: Fleet) -> Iterator[Finding]:
     for engine in (engine for engine in ENGINES.values() if fleet.of(engine.name)):
-        for name in overriding(engine, os.environ, ()):
+        for name in overriding(engine, fleet.context.environment, ()):
             kept = name in fleet.settings.keep_env
             when = "in every launch, since launch.keep_env lists it" if kept else "under an alias or `clikae env`"
             yield Finding(name, f"it replaces a {engine.name} tank's login {when}", "Unset it in your start-up file.")
 
 
-def _variables() -> Iterator[Finding]:
+def _variables(fleet: Fleet) -> Iterator[Finding]:
     for name, (why, instead) in obsolete_env.VARIABLES.items():
-        if name in os.environ:
+        if name in fleet.context.environment:
             yield Finding(name, f"it has no effect: {why}", f"Use {instead}." if instead else "Unset it.")
 
 
@@ -231,11 +233,11 @@ def _keychain(fleet: Fleet) -> Iterator[Finding]:
         for item in found:
             yield Finding(tank.key, f"has the item {item}")
         if not found and (needed := [item for item in items if not item.optional]):
-            yield Finding(tank.key, f"there is no item {needed[0]}", how_to_sign_in(tank))
+            yield Finding(tank.key, f"there is no item {needed[0]}", how_to_sign_in(fleet, tank))
 
 
 def _tmux(fleet: Fleet) -> Iterator[Finding]:
-    if program := find_program("tmux"):
+    if program := fleet.context.find_program("tmux"):
         yield Finding("", place(program))
     else:
         remedy = "Install it, or turn off launch.tmux in config.toml." if fleet.settings.tmux else None

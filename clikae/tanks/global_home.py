@@ -81,9 +81,9 @@ def plan_return(fleet: Fleet, changes: Changes, tank: Tank, *, keep_tank: bool) 
         changes.last.append(Move(str(tank.path), str(link), tank.path.lstat().st_ino))
 
 
-def release(engine: Engine) -> Tank:
+def release(fleet: Fleet, engine: Engine) -> Tank:
     """Returns the tank that was active."""
-    if (tank := Fleet().pinned(engine)) is None:
+    if (tank := fleet.pinned(engine)) is None:
         raise ClikaeError(
             f"{place(global_login.link_of(engine))} is not a link to a tank", "There is nothing to release."
         )
@@ -93,5 +93,5 @@ def release(engine: Engine) -> Tank:
             raise ClikaeError("The active tank has just changed", "Try again.")
         plan_return(fleet, changes, tank, keep_tank=True)
 
-    perform(f"{engine.name} --release", planned)
+    perform(fleet, f"{engine.name} --release", planned)
     return tank

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-import os
 import shlex
 
 from clikae.adapters.registry import ENGINES
 from clikae.model.formatting import place
 from clikae.model.tank import Tank
 from clikae.sessions import tank_processes
+from clikae.store.fleet import Fleet
 from clikae.system.processes import Process
 from clikae.text.errors import ClikaeError
 
 
-def require_free(tank: Tank) -> None:
+def require_free(fleet: Fleet, tank: Tank) -> None:
     engine, folder = ENGINES[tank.engine], place(tank.path)
-    if engine.variable and tank_processes.points_at(tank, os.environ.get(engine.variable), "."):
+    if engine.variable and tank_processes.points_at(
+        tank, fleet.context.environment.get(engine.variable), fleet.context.cwd or "/"
+    ):
         raise ClikaeError(f"This shell's {engine.variable} points at {folder}", "Unset it, or use another shell.")
     live, daemons = tank_processes.of(tank)
     if live:

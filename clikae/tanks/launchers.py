@@ -11,6 +11,7 @@ from pathlib import Path
 from clikae.model.formatting import place
 from clikae.model.tank import Tank
 from clikae.store import settings
+from clikae.store.context import Context
 from clikae.store.fleet import Fleet
 from clikae.system import files, platforms, shellrc, shellwords
 from clikae.system.changes import Changes
@@ -31,7 +32,7 @@ def makes_apps() -> bool:
 def usual_folder() -> Path:
     if makes_apps():
         return Path.home() / "Applications"
-    return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "applications")
+    return platforms.data_home() / "applications"
 
 
 def path_of(tank: Tank | None, folder: Path) -> Path:
@@ -45,11 +46,11 @@ def _title(tank: Tank | None) -> str:
     return f"{tank.engine} ({tank.name})" if tank else "clikae"
 
 
-def preferred_terminal() -> str:
-    chosen = os.environ.get("CLIKAE_TERMINAL", "").strip().lower()
+def preferred_terminal(context: Context) -> str:
+    chosen = context.environment.get("CLIKAE_TERMINAL", "").strip().lower()
     if chosen and chosen not in TERMINALS and makes_apps():
         raise ClikaeError(f"CLIKAE_TERMINAL is '{chosen}'", f"Set it to one of {', '.join(TERMINALS)}.")
-    return chosen or _TERM_PROGRAMS.get(os.environ.get("TERM_PROGRAM", ""), "terminal")
+    return chosen or _TERM_PROGRAMS.get(context.environment.get("TERM_PROGRAM", ""), "terminal")
 
 
 def plan(fleet: Fleet, changes: Changes, tank: Tank | None, folder: Path, terminal: str, replace: bool) -> None:
@@ -68,7 +69,7 @@ def _write(fleet: Fleet, changes: Changes, tank: Tank | None, path: Path, termin
     launch = ["env", f"CLIKAE_HOME={fleet.store.root}", *own_command(*([tank.engine, tank.name] if tank else []))]
     # A desktop starts programs with a bare PATH. The user's own is set up by an interactive shell.
     command = " ".join(shellwords.quote(word, shellrc.shell_name() == "fish") for word in launch)
-    argv = [os.environ.get("SHELL") or "/bin/sh", "-lic" if makes_apps() else "-ic", command]
+    argv = [shellrc.shell_path(), "-lic" if makes_apps() else "-ic", command]
     if not makes_apps():
         changes.put(path, _desktop_entry(_title(tank), argv), mode=0o700)
         return
@@ -99,7 +100,7 @@ def follow(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
     for path in _existing(fleet, old):
         opener = files.read_text(path / _OPENER) or ""
         terminal = next((name for name, words in TERMINALS.items() if words in opener), None)
-        _write(fleet, changes, new, path_of(new, path.parent), terminal or preferred_terminal())
+        _write(fleet, changes, new, path_of(new, path.parent), terminal or preferred_terminal(fleet.context))
     drop(fleet, changes, old)
 
 

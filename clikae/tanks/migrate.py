@@ -70,7 +70,7 @@ def survey(fleet: Fleet, engine: Engine, keep_login: bool) -> Survey:
         elif why := (
             _why_unmovable(fleet, source, neighbours)
             or _why_a_link_will_not_do(source, tank, keep_login)
-            or _why_named_elsewhere(source, _apart_from(engine, group, texts), neighbours)
+            or _why_named_elsewhere(fleet, source, _apart_from(engine, group, texts), neighbours)
         ):
             result.planned_tanks.append(PlannedTank(source, source, group, "adopt", why))
         else:
@@ -152,9 +152,9 @@ def _why_a_link_will_not_do(source: Tank, tank: Tank, keep_login: bool) -> str |
     return None
 
 
-def _why_named_elsewhere(source: Tank, texts: dict[Path, str], neighbours: list[Tank]) -> str | None:
+def _why_named_elsewhere(fleet: Fleet, source: Tank, texts: dict[Path, str], neighbours: list[Tank]) -> str | None:
     skipped: trees.Skipped = []
-    if where := next(path_references.of(source.path, texts, neighbours, skipped), None):
+    if where := next(path_references.of(fleet.context.cwd, source.path, texts, neighbours, skipped), None):
         return f"{where} also names it"
     return f"{place(skipped[0].path)} cannot be read, and may name it" if skipped else None
 
@@ -175,7 +175,7 @@ def plan(fleet: Fleet, changes: Changes, planned_tanks: list[PlannedTank]) -> No
         elif how == "adopt":
             create.plan_adoption(fleet, changes, tank)
         else:
-            in_use.require_free(source)
+            in_use.require_free(fleet, source)
             keychain_logins.plan_move(changes, source, tank)
             create.mark_version(fleet.store, changes)
             relocation.plan(fleet, changes, source, tank)
@@ -195,13 +195,13 @@ def _replace_lines(changes: Changes, planned_tanks: list[PlannedTank]) -> None:
         changes.put(path, _OLD_MARKERS.sub("", changes.text(path) or ""))
 
 
-def migrate(engine: Engine, agreed: list[PlannedTank], keep_login: bool) -> list[str]:
+def migrate(fleet: Fleet, engine: Engine, agreed: list[PlannedTank], keep_login: bool) -> list[str]:
     def plan_as_agreed(fleet: Fleet, changes: Changes) -> None:
         if survey(fleet, engine, keep_login).planned_tanks != agreed:
             raise ClikaeError("Something has changed since the plan was shown", "Run the command again.")
         plan(fleet, changes, agreed)
 
     try:
-        return perform(f"migrate {engine.name}", plan_as_agreed)
+        return perform(fleet, f"migrate {engine.name}", plan_as_agreed)
     except LoginTooLongError as error:
         raise ClikaeError(error.cause, "Leave out --keep-login, and the folder is adopted where it is.") from None

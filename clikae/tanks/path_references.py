@@ -10,8 +10,7 @@ from pathlib import Path
 from clikae.adapters.registry import ENGINES
 from clikae.model.formatting import place
 from clikae.model.tank import Tank
-from clikae.system import files, shellrc, trees
-from clikae.system.programs import working_directory
+from clikae.system import files, platforms, shellrc, trees
 from clikae.text.errors import UnreadableError
 
 LINK_DEPTH = 2  # how deep a tank is searched for links: as far as projects/SLUG/memory
@@ -33,14 +32,16 @@ _USUAL_PLACES = (
 )
 
 
-def of(folder: Path, start_up: Mapping[Path, str], neighbours: Iterable[Tank], skipped: trees.Skipped) -> Iterator[str]:
+def of(
+    cwd: str | None, folder: Path, start_up: Mapping[Path, str], neighbours: Iterable[Tank], skipped: trees.Skipped
+) -> Iterator[str]:
     """Each such place. `start_up` has the text of each start-up file. What cannot be read goes in `skipped`."""
     others = [tank for tank in neighbours if files.real(tank.path) != files.real(folder)]
     configs = [tank.path / name for tank in others for name in ENGINES[tank.engine].path_files]
     # These are only guesses, and macOS closes many folders of ~/Library, so one that is closed is passed over.
     scripts = [path for pattern in _USUAL_PLACES for path in sorted(Path.home().glob(pattern))]
     pattern = _pattern(folder)
-    for path, text in (*start_up.items(), *_small_texts([*scripts, *_project_files(skipped), *configs], skipped)):
+    for path, text in (*start_up.items(), *_small_texts([*scripts, *_project_files(cwd, skipped), *configs], skipped)):
         # Quotes may stand anywhere in a shell word.
         bare = re.sub(r"""(?m)^[ \t]*#.*|["'\\]""", "", text)
         if found := pattern.search(bare) or _computed(bare, folder):
@@ -56,16 +57,16 @@ def links_into(folder: Path, tanks: Iterable[Tank], skipped: trees.Skipped) -> l
     return [link for link in links if _leads_into(link, folder)]
 
 
-def _project_files(skipped: trees.Skipped) -> list[Path]:
+def _project_files(here: str | None, skipped: trees.Skipped) -> list[Path]:
     """The files that set a project's variables. direnv and mise list those that they load, and this
     directory may have more.
     """
-    data = Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
-    state = Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")
+    data = platforms.data_home()
+    state = platforms.state_home()
     allowed = [Path(entry.path) for entry in trees.walk(data / "direnv/allow", 0, skipped)]
     found = [Path(text.strip()) for _, text in _small_texts(allowed, skipped)]
     found += map(files.real, trees.links(state / "mise/tracked-configs", 0, skipped))
-    if here := working_directory():
+    if here:
         found += (folder / name for folder in (Path(here), *Path(here).parents) for name in _PROJECT_FILES)
     return sorted(set(found))
 

@@ -55,7 +55,7 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) ->
         global_home.plan_return(fleet, changes, tank, keep_tank=False)
         changes.last.append(DropIfEmpty(str(tank.path.parent)))
     elif tank.in_store and files.exists(tank.path) and tank.path.is_dir():
-        in_use.require_free(tank)
+        in_use.require_free(fleet, tank)
         if ENGINES[tank.engine].machine_wide:
             global_login.settle(fleet, changes, ENGINES[tank.engine])
         # A later tank of the same name would find the item, and be signed in to this account.
@@ -97,5 +97,7 @@ def _login_items(tank: Tank) -> list[KeychainItem]:
     return keychain_logins.items_named_by_spelling(tank) if tank.path.is_symlink() else keychain_logins.items(tank)
 
 
-def remove(tank: Tank, keep_data: bool = False) -> list[str]:
-    return perform(f"remove {tank.engine} {tank.name}", lambda fleet, changes: plan(fleet, changes, tank, keep_data))
+def remove(fleet: Fleet, tank: Tank, keep_data: bool = False) -> list[str]:
+    return perform(
+        fleet, f"remove {tank.engine} {tank.name}", lambda fleet, changes: plan(fleet, changes, tank, keep_data)
+    )

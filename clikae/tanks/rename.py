@@ -30,17 +30,17 @@ def check(fleet: Fleet, old: Tank, name: str) -> list[str]:
     return changes.notes
 
 
-def rename(tank: Tank, name: str) -> list[str]:
+def rename(fleet: Fleet, tank: Tank, name: str) -> list[str]:
     """Returns what the user should be told."""
-    first, *rest = _route(Fleet(), tank, name)
-    notes = _perform(tank.engine, tank.name, first)
+    first, *rest = _route(fleet, tank, name)
+    notes = _perform(fleet, tank.engine, tank.name, first)
     for last in rest:
         try:
-            notes += _perform(tank.engine, first, last)
+            notes += _perform(fleet, tank.engine, first, last)
         except ClikaeError as error:
             cause = f"{error.cause}, so the tank is named {first} for now"
             raise ClikaeError(cause, f"Finish with `clikae rename {tank.engine} {first} {last}`.") from None
-    fleet = Fleet()
+    fleet = fleet.reloaded()
     return [*dict.fromkeys(notes), *_what_names_the_old(fleet, tank, renamed(fleet, tank, name))]
 
 
@@ -55,10 +55,12 @@ def _route(fleet: Fleet, old: Tank, name: str) -> list[str]:
     return [name]
 
 
-def _perform(engine: str, old: str, new: str) -> list[str]:
+def _perform(fleet: Fleet, engine: str, old: str, new: str) -> list[str]:
     try:
         return perform(
-            f"rename {engine} {old} {new}", lambda fleet, changes: _plan(fleet, changes, fleet.get(engine, old), new)
+            fleet,
+            f"rename {engine} {old} {new}",
+            lambda fleet, changes: _plan(fleet, changes, fleet.get(engine, old), new),
         )
     except LoginTooLongError as error:
         way_round = "To rename it, sign out first, and sign in again afterwards."
@@ -80,7 +82,7 @@ def _plan(fleet: Fleet, changes: Changes, old: Tank, name: str) -> None:
         global_login.require_stopped(fleet.store, engine)
         changes.link(global_login.link_of(engine), str(new.path))
     if old.in_store:
-        in_use.require_free(old)
+        in_use.require_free(fleet, old)
         keychain_logins.plan_move(changes, old, new)
         relocation.plan(fleet, changes, old, new)
         old_paths.plan_following(changes, old, new)
@@ -100,7 +102,8 @@ def _what_names_the_old(fleet: Fleet, old: Tank, new: Tank) -> list[str]:
     start_up = {path: files.read_exactly(path) or "" for path in shellrc.start_up_files()}
     unrepaired = [tank for tank in fleet.tanks if is_implicit(tank)]
     notes = [
-        f"{where} still names the old folder." for where in path_references.of(old.path, start_up, unrepaired, skipped)
+        f"{where} still names the old folder."
+        for where in path_references.of(fleet.context.cwd, old.path, start_up, unrepaired, skipped)
     ]
     notes += [f"{error.cause}, so it may still name the old folder." for error in skipped]
     if engine.stored_results and (sessions := len(list(new.path.glob(engine.stored_results)))):

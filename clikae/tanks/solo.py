@@ -11,12 +11,12 @@ from clikae.store.transaction import perform
 from clikae.system.changes import Changes
 
 
-def set_solo(tank: Tank, reason: str | None) -> list[str]:
+def set_solo(fleet: Fleet, tank: Tank, reason: str | None) -> list[str]:
     """Make a tank solo for that reason, which may be empty. None puts it in the fleet. Returns what else changed."""
     reason = None if reason is None else one_line(reason) or tank.solo_reason or ""
 
     def plan(fleet: Fleet, changes: Changes) -> None:
-        current = fleet.get(tank.engine, tank.name)
+        current = fleet.require_same(tank)
         if error := fleet.unreadable_marks.get(tank.key):
             raise error
         if current.in_store:
@@ -31,7 +31,8 @@ def set_solo(tank: Tank, reason: str | None) -> list[str]:
         elif current.solo:
             _rejoin_group(fleet, changes, current)
 
-    news, fleet = perform(f"solo {tank.engine} {tank.name}", plan), Fleet()
+    news = perform(fleet, f"solo {tank.engine} {tank.name}", plan)
+    fleet = fleet.reloaded()
     synced = sync.sync_if_sharing(fleet, fleet.of(tank.engine))
     return news + [message for one in synced for message in one.messages]
 

@@ -1,11 +1,10 @@
 import asyncio
-import os
 
 import pytest
 
 from clikae.board.app import Board
 from clikae.board.state import BoardState
-from clikae.store.fleet import Fleet
+from tests.world import this_fleet
 
 
 class Driver:
@@ -44,7 +43,7 @@ def play():
 
     def run(script, size=(120, 36), **options):
         async def session():
-            board = Board(BoardState(Fleet(), os.getcwd(), **options))
+            board = Board(BoardState(this_fleet(), **options))
             async with board.run_test(size=size, notifications=True) as pilot:
                 driver = Driver(pilot)
                 await driver.settle()

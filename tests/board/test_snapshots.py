@@ -1,11 +1,8 @@
-import os
-
 import pytest
 import time_machine
 
 from clikae.board.app import Board
 from clikae.board.state import BoardState
-from clikae.store.fleet import Fleet
 from clikae.tanks.demo import demo_fleet
 from tests.board.conftest import Driver
 from tests.world import NOW
@@ -28,7 +25,7 @@ def test_the_demo(snap_compare, size, theme, keys):
         await Driver(pilot).settle()
         await Driver(pilot).press(*keys)
 
-    with time_machine.travel(NOW, tick=False), demo_fleet():
-        board = Board(BoardState(Fleet(), os.getcwd(), pretend=True))
+    with time_machine.travel(NOW, tick=False), demo_fleet() as fleet:
+        board = Board(BoardState(fleet, pretend=True))
         board.theme = f"clikae-{theme}"
         assert snap_compare(board, terminal_size=size, run_before=script)

@@ -7,9 +7,8 @@ import pytest
 
 from clikae.sessions import clean
 from clikae.sessions.index import Index
-from clikae.store.fleet import Fleet
 from clikae.system import trash
-from tests.world import DAY, SAMPLES, append, snapshot, write
+from tests.world import DAY, SAMPLES, append, snapshot, this_fleet, write
 
 ORPHAN = str(uuid.uuid4())  # `clean` spares an id that is in any command line, such as that of another test
 
@@ -140,7 +139,7 @@ def test_a_sweep_checks_again_counts_only_what_moved_and_keeps_a_running_limit(c
     tank = clikae.claude("a")
     dry, grown, stuck = (clikae.session(tank, "x" * size) for size in (3000, 2000, 1000))
     dry.limit()
-    fleet = Fleet()
+    fleet = this_fleet()
     chosen = clean.candidates(fleet, Index(fleet), clean.Criteria(0))
     append(grown.path, "\n")
 
@@ -169,7 +168,7 @@ def test_a_copy_is_not_redundant_unless_the_other_is_as_good(clikae, doubt):
     a, b = clikae.claude("a"), clikae.claude("b")
     session = clikae.session(a)
     kept = session.copied_to(b).turn("More.")
-    fleet = Fleet()
+    fleet = this_fleet()
     (listed,) = clean.candidates(fleet, Index(fleet), clean.Criteria())
     if doubt == "lifetime":
         write(a / "settings.json", {"cleanupPeriodDays": 999})

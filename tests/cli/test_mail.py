@@ -11,10 +11,8 @@ import pytest
 from clikae.mail import file_transport, mailbox
 from clikae.mail.delivery import MailDelivery
 from clikae.store import agent_records
-from clikae.store.fleet import Fleet
-from clikae.store.store import Store
 from tests.rig.terminal import eventually
-from tests.world import append, write
+from tests.world import append, this_fleet, this_store, write
 
 BOB = agent_records.AgentRecord("bob", "claude/bob", "/")
 
@@ -24,7 +22,7 @@ def agents(clikae):
     for name in ("ann", "bob", "cy"):
         clikae.claude(name)
         agent_records.save(
-            Store(), agent_records.AgentRecord(name, f"claude/{name}", str(clikae.project), ended="suspended")
+            this_store(), agent_records.AgentRecord(name, f"claude/{name}", str(clikae.project), ended="suspended")
         )
 
 
@@ -36,7 +34,7 @@ def as_agent(clikae, name, *words):
     """Runs a command as that agent's tool would, while this process plays its companion."""
     with ThreadPoolExecutor() as pool:
         result = pool.submit(clikae.spawn, *words, CLIKAE_AGENT=name)
-        eventually(lambda: file_transport.serve(Store(), name, None) or result.done())
+        eventually(lambda: file_transport.serve(this_store(), name, None) or result.done())
     return result.result()
 
 
@@ -88,7 +86,7 @@ def test_what_an_agent_launches_is_not_that_agent(clikae):
 def test_wakes_are_capped_and_mutes_and_quiet_mail_wake_no_one(clikae):
     write(clikae.store / "config.toml", "[mail]\nwakes_per_hour = 2\n")
     record = write(clikae.root / "record", "")
-    courier = MailDelivery(Fleet(), BOB, lambda: [str(record)])
+    courier = MailDelivery(this_fleet(), BOB, lambda: [str(record)])
 
     def wakes(sender, *flags):
         clikae("mail", "send", "bob", "hi", "--as", sender, *flags)
@@ -106,9 +104,9 @@ def test_wakes_are_capped_and_mutes_and_quiet_mail_wake_no_one(clikae):
 def test_after_a_crash_mail_is_handed_over_again_only_if_it_never_arrived(clikae, recorded):
     clikae("mail", "send", "bob", "hi")
     record = clikae.root / "record"
-    letter = MailDelivery(Fleet(), BOB, lambda: [str(record)]).take()
+    letter = MailDelivery(this_fleet(), BOB, lambda: [str(record)]).take()
     write(record, letter + "\n" if recorded else "")
-    (courier := MailDelivery(Fleet(), BOB, lambda: [str(record)])).recover()
+    (courier := MailDelivery(this_fleet(), BOB, lambda: [str(record)])).recover()
     assert courier.take() == (None if recorded else letter)
 
 
@@ -120,7 +118,7 @@ def test_sixteen_senders_lose_nothing_and_repeat_nothing(clikae):
     got += unread(clikae, "bob")
     for n in range(16):
         assert [text for text in got if text.startswith(f"s{n} ")] == [f"s{n} {k}" for k in range(63)]
-    assert mailbox.path_of(Store()).stat().st_mode & 0o777 == 0o600
+    assert mailbox.path_of(this_store()).stat().st_mode & 0o777 == 0o600
 
 
 @pytest.fixture

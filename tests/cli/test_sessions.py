@@ -12,9 +12,8 @@ import pytest
 
 import clikae as package
 from clikae.sessions import index, indexer
-from clikae.store.fleet import Fleet
 from clikae.system import jsonl
-from tests.world import DAY, HOUR, Transcript, append, write
+from tests.world import DAY, HOUR, Transcript, append, this_fleet, write
 
 
 def titles(clikae, *words):
@@ -185,7 +184,7 @@ def test_a_long_build_is_shared_out_newest_first_with_progress(clikae, monkeypat
         indexer, "build_in_parallel", lambda path, jobs, *rest: shared.extend(jobs) or in_parallel(path, jobs, *rest)
     )
     monkeypatch.setattr(indexer, "_read", None)  # so the other processes must have done it all
-    found = index.Index(Fleet(), lambda *step: steps.append(step)).sessions(index.Filter(["walnut"]))
+    found = index.Index(this_fleet(), lambda *step: steps.append(step)).sessions(index.Filter(["walnut"]))
     assert len(found) == 20
     assert [job.file.changed_ns // 10**9 - 10**9 for job in shared] == list(range(19, -1, -1))
     assert steps[-1][0] == steps[-1][1]

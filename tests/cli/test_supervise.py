@@ -17,9 +17,8 @@ from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.relay.brief_facts import GO_ON
 from clikae.sessions.index import Index
-from clikae.store.fleet import Fleet
 from tests.rig.terminal import eventually
-from tests.world import HOUR, write
+from tests.world import HOUR, this_fleet, write
 
 SIGNALS = f"""#!{sys.executable} -I
 import os, signal, sys, time
@@ -241,7 +240,7 @@ def test_a_tank_that_cannot_take_the_hop_is_passed_over(clikae, capfd):
     session.turn("More").limit()
     clikae.session(clikae.tank("claude/b"), cwd="/x", at=time.time() - 60)
     clikae.claude("c"), clikae("auto", "safe")
-    fleet = Fleet()
+    fleet = this_fleet()
     plan = limit.AtLimit(fleet, Index(fleet).by_id(session.id)).go_on(unattended=True)
     assert (plan.tank.key, "claude/b cannot take it" in capfd.readouterr().err) == ("claude/c", True)
 

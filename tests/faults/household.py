@@ -9,10 +9,8 @@ from pathlib import Path
 from clikae.adapters.registry import ENGINES
 from clikae.model.conversation import Conversation
 from clikae.store import agent_records
-from clikae.store.fleet import Fleet
-from clikae.store.store import Store
 from tests.lab.conftest import call
-from tests.world import DAY, SAMPLES, write
+from tests.world import DAY, SAMPLES, this_fleet, this_store, write
 
 MARKER = "MARKERTOKEN"
 CLAUDE, FORKED = "aaaaaaaa-0000-4000-8000-000000000001", "aaaaaaaa-0000-4000-8000-000000000002"
@@ -148,8 +146,10 @@ def move_in(world, text="walnut"):
     write(world.store / "order", "claude/a\nclaude/b\n")
     arms = f"[[arm]]\nname = {json.dumps(text[:80])}\n"
     write(world.home / "plan.toml", f'session = "{CLAUDE}"\nat = 1\ncheck = ":"\nrepeats = 1\n{arms}')
-    agent_records.save(Store(), agent_records.AgentRecord("scout", "claude/a", str(world.project), ended="suspended"))
-    agent_records.log_event(Store(), "scout", "tool", tool=text)
+    agent_records.save(
+        this_store(), agent_records.AgentRecord("scout", "claude/a", str(world.project), ended="suspended")
+    )
+    agent_records.log_event(this_store(), "scout", "tool", tool=text)
     for line in (
         "alias claude a",
         "share skills claude a",
@@ -214,7 +214,7 @@ def logins(home):
 def conversations():
     """What each tank's sessions say, read from the files and not from the index."""
     found = set()
-    for tank in Fleet().ai_tanks:
+    for tank in this_fleet().ai_tanks:
         adapter = ENGINES[tank.engine].sessions
         for file in adapter.list_sessions(tank):
             adapter.read(Path(file.location), conversation := Conversation())

@@ -11,7 +11,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from clikae.store.store import Store
 from clikae.system import shellwords
 from tests.faults import forks
 from tests.faults.conftest import Scene
@@ -27,7 +26,7 @@ from tests.faults.household import (
     Holdings,
     words_of,
 )
-from tests.world import append, write
+from tests.world import append, this_store, write
 
 DAMAGE = {
     "empty": lambda data: b"",
@@ -70,7 +69,7 @@ def readers_of(clikae, used, some):
     found = {path: [] for path in files_in(clikae.home)}
     for line in some(EVERY_COMMAND, 40):
         used.restore()
-        shutil.rmtree(Store().cache) if "--json" not in line else None
+        shutil.rmtree(this_store().cache) if "--json" not in line else None
         for path in forks.files_opened_by(line) & found.keys():
             found[path].append(line)
     used.restore()
@@ -80,7 +79,7 @@ def readers_of(clikae, used, some):
 def run_on(clikae, scene, path, data, line):
     scene.restore()
     if ".cache" not in path.parts:
-        shutil.rmtree(Store().cache)
+        shutil.rmtree(this_store().cache)
     path.write_bytes(data)
     held = Holdings(clikae)
     result = forks.run(line)
@@ -136,7 +135,7 @@ def test_a_cache_of_random_bytes_changes_no_answer(clikae, used, tally):
     lines = ("fuel --json", "sessions --all --json", "sessions walnut --json", "clean --json", "share --json")
     answers, chance = [clikae(*words_of(line)) for line in lines], random.Random(1)
     for damage in (*DAMAGE.values(), lambda data: data[:200] + chance.randbytes(len(data))):
-        for path in files_in(Store().cache):
+        for path in files_in(this_store().cache):
             path.write_bytes(damage(path.read_bytes()))
             tally("bad inputs")
         assert [clikae(*words_of(line)) for line in lines] == answers
@@ -238,7 +237,7 @@ def test_a_misspelt_key_in_the_ledger_does_not_stop_a_launch(clikae, used, kind,
     path = clikae.store / f"sharing/{kind}.json"
     assert old in path.read_text()
     write(path, path.read_text().replace(old, new))
-    shutil.rmtree(Store().cache)
+    shutil.rmtree(this_store().cache)
     assert forks.run("claude b -- -p hello").code == 0
 
 

@@ -17,8 +17,6 @@ from clikae.adapters.codex import rollouts
 from clikae.fuel import live_readings
 from clikae.launch import statusline_recorder
 from clikae.relay import brief_delivery
-from clikae.store.fleet import Fleet
-from clikae.store.store import Store
 from tests.conftest import LONG
 from tests.faults import forks, household
 from tests.faults.conftest import Scene, differences
@@ -33,7 +31,7 @@ from tests.faults.household import (
     Holdings,
     conversations,
 )
-from tests.world import DAY, append
+from tests.world import DAY, append, this_fleet, this_store
 
 PAGE = 4096
 YEARS = 3650 * DAY
@@ -97,7 +95,7 @@ def test_a_full_or_read_only_home_can_still_be_read_and_launched(
     clikae, small_disk, on_a_small_disk, options, some, tally
 ):
     def spoil():
-        shutil.rmtree(Store().cache, ignore_errors=True)
+        shutil.rmtree(this_store().cache, ignore_errors=True)
         leave_room(clikae, small_disk, 0) if options == "full" else small_disk("ro")
 
     lines = [*READERS, *some([*LAUNCHES, *JOBS, *WRITERS], 10), "claude a -- -p hello"]
@@ -190,7 +188,10 @@ def test_what_a_wrong_clock_wrote_does_not_outrank_what_follows(clikae, home):
     def report(percent):
         figures = {"five_hour": {"used_percentage": percent, "resets_at": time.time() + 3600}}
         statusline_recorder.record(
-            Store(), Fleet().named("claude/b"), {"session_id": str(percent), "rate_limits": figures}, time.time()
+            this_store(),
+            this_fleet().named("claude/b"),
+            {"session_id": str(percent), "rate_limits": figures},
+            time.time(),
         )
 
     def go_on_in_codex(text, tank):
@@ -203,7 +204,9 @@ def test_what_a_wrong_clock_wrote_does_not_outrank_what_follows(clikae, home):
         assert clikae("relay", "codex", "a", "b", "--session", CODEX, "--no-launch").code == 0
 
     def kept():
-        return [seen.used_percent for seen in live_readings.load(Store(), Fleet().named("claude/b")).observations]
+        return [
+            seen.used_percent for seen in live_readings.load(this_store(), this_fleet().named("claude/b")).observations
+        ]
 
     for hours in (5, 3):
         with time_machine.travel(time.time() - hours * 3600):
@@ -214,11 +217,11 @@ def test_what_a_wrong_clock_wrote_does_not_outrank_what_follows(clikae, home):
     with time_machine.travel(time.time() + YEARS):
         report(90)
         for _ in range(50):
-            brief_delivery.keep(Fleet(), "Ahead.")
+            brief_delivery.keep(this_fleet(), "Ahead.")
         go_on_in_codex("One way.", "codex/b"), go_on_in_codex("Another.", "codex/a"), carry_to_codex_b()
     report(5)
     assert list(filter(None, kept())) == [15, 13, 5]
     assert clikae.fuel()["claude/b"]["windows"][0]["used_percent"] == 5
-    assert brief_delivery.keep(Fleet(), "Now.").exists()
+    assert brief_delivery.keep(this_fleet(), "Now.").exists()
     go_on_in_codex("Astray.", "codex/b"), go_on_in_codex("The last.", "codex/a"), carry_to_codex_b()
     assert {tank for tank, steps in conversations() if steps[-1][0] == "The last."} == {"codex/a", "codex/b"}

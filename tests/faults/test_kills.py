@@ -16,13 +16,12 @@ from clikae.adapters.codex import rollouts
 from clikae.launch.prelaunch import sync_shared_set_up
 from clikae.sessions import clean
 from clikae.sessions.index import Index
-from clikae.store.fleet import Fleet
 from tests.faults import forks
 from tests.faults.conftest import Scene, differences
 from tests.faults.household import CODEX, JOURNALLED, REPEATABLE, conversations, logins, words_of
 from tests.jobs.conftest import agy  # noqa: F401
 from tests.jobs.conftest import logins as in_keyring
-from tests.world import append, write
+from tests.world import append, this_fleet, write
 
 # These are told apart by a time or a new id. What they hold is compared through the commands.
 STAMPED = re.compile(
@@ -45,8 +44,8 @@ def kill_points(scene, work, some, tally):
 def next_runs(clikae):
     """Any command finishes an operation, and a tank's next launch brings it what is shared."""
     assert clikae("tanks").code == 0
-    for tank in Fleet().ai_tanks:
-        assert sync_shared_set_up(Fleet(), tank) == []
+    for tank in this_fleet().ai_tanks:
+        assert sync_shared_set_up(this_fleet(), tank) == []
 
 
 def check_whole_or_not_at_all(clikae, scene, line, some, tally):
@@ -155,7 +154,7 @@ def test_codexs_database_always_names_the_copy_that_clikae_shows(clikae, home, s
 
 def test_clean_leaves_each_file_in_its_place_or_in_the_trash(clikae, home, some, tally):
     def sweep():
-        fleet, criteria = Fleet(), clean.Criteria()
+        fleet, criteria = this_fleet(), clean.Criteria()
         ticked = [one for one in clean.candidates(fleet, Index(fleet), criteria) if one.ticked]
         assert clean.sweep(fleet, criteria, ticked)[2:] == ([], None)
 

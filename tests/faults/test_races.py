@@ -10,10 +10,9 @@ import pytest
 
 from clikae.__main__ import main
 from clikae.store import burn_order
-from clikae.store.fleet import Fleet
 from tests.conftest import LONG
 from tests.faults.forks import Fork
-from tests.world import write
+from tests.world import this_fleet, write
 
 WRITERS, ROUNDS = 16, 20 if LONG else 3
 EACH = [(writer, turn) for writer in range(WRITERS) for turn in range(ROUNDS)]
@@ -82,7 +81,7 @@ def test_the_order(clikae, race):
     path = write(clikae.store / "order", "".join(f"{name}\n" for name in names if clikae.tank(name)))
 
     def rotate(writer, turn):
-        fleet, own = Fleet(), names[writer * 3 : writer * 3 + 3]
+        fleet, own = this_fleet(), names[writer * 3 : writer * 3 + 3]
         burn_order.swap(fleet.store, fleet.tanks, fleet.named(own[turn % 3]), fleet.named(own[(turn + 1) % 3]))
 
     def read():
@@ -101,7 +100,7 @@ def test_settings(clikae, race, tanks):
 
     def bind(writer, turn):
         (folder := clikae.home / f"{writer}-{turn}").mkdir()
-        Fleet().settings.update(("board",), **{folder.name: True})
+        this_fleet().settings.update(("board",), **{folder.name: True})
         return main(["bind", "claude", f"t{writer}", str(folder)])
 
     def read():

@@ -3,8 +3,7 @@
 import json
 
 from clikae.mail.service import MailService
-from clikae.store.fleet import Fleet
-from tests.world import write
+from tests.world import this_fleet, write
 
 
 def agent(clikae, name):
@@ -42,7 +41,7 @@ def test_an_unreadable_agent_is_named_and_the_others_are_listed(clikae):
 def test_an_agents_mail_to_one_that_may_be_solo_waits_for_a_yes(clikae):
     clikae.claude("a"), agent(clikae, "sender")
     agent(clikae, "damaged").write_text("{torn")
-    MailService(Fleet(), "sender", is_agent=True).send("damaged", "Hello", "key")
+    MailService(this_fleet(), "sender", is_agent=True).send("damaged", "Hello", "key")
     assert [request["tool"] for request in clikae("agent", "pending", "--json").json] == ["mail"]
 
 

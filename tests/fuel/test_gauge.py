@@ -6,9 +6,7 @@ import os
 import pytest
 
 from clikae.launch import statusline_recorder
-from clikae.store.fleet import Fleet
-from clikae.store.store import Store
-from tests.world import DAY, HOUR, NOW, SAMPLES, Transcript, append, iso, snapshot, write
+from tests.world import DAY, HOUR, NOW, SAMPLES, Transcript, append, iso, snapshot, this_fleet, this_store, write
 
 pytestmark = pytest.mark.usefixtures("clock")
 
@@ -253,7 +251,7 @@ def test_a_limit_stays_with_the_account_when_a_tank_changes_login(clikae):
 def test_a_full_window_is_low_until_a_request_is_refused(clikae):
     session = clikae.session(clikae.claude("a"))
     full = {"rate_limits": {"five_hour": {"used_percentage": 100, "resets_at": session.at + 2 * HOUR}}}
-    statusline_recorder.record(Store(), Fleet().named("claude/a"), full, NOW)
+    statusline_recorder.record(this_store(), this_fleet().named("claude/a"), full, NOW)
     assert clikae.states() == {"claude/a": "low"}
     session.limit()
     assert clikae.states() == {"claude/a": "dry"}

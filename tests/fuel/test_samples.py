@@ -6,8 +6,7 @@ import time
 import pytest
 
 from clikae.fuel import collect, inherited_records
-from clikae.store.fleet import Fleet
-from tests.world import DAY, HOUR, NOW, SAMPLES, append, write
+from tests.world import DAY, HOUR, NOW, SAMPLES, append, this_fleet, write
 
 pytestmark = pytest.mark.usefixtures("clock")
 
@@ -110,7 +109,7 @@ def test_a_carried_codex_rollout_counts_from_its_carry_point(clikae):
     write(path, first, at=NOW)
     assert clikae.states() == {"codex/b": "dry"}
 
-    fleet = Fleet()
+    fleet = this_fleet()
     tank = fleet.get("codex", "b")
     point = inherited_records.CarryPoints({seen.at for seen in collect.observe_log(tank, str(path))}, [])
     inherited_records.record(fleet.store, tank._replace(name="a"), tank, None, "thread", point)

@@ -11,8 +11,7 @@ from clikae.lab.recording import Fixture, Recording
 from clikae.model.conversation import CommandResult
 from clikae.sessions import clean
 from clikae.sessions.index import Index
-from clikae.store.fleet import Fleet
-from tests.world import snapshot, write
+from tests.world import snapshot, this_fleet, write
 
 
 def git(folder, *words):
@@ -88,7 +87,7 @@ def test_replays_stay_out_of_the_list_and_clean_takes_them_with_their_copies(cli
     write(clikae.store / "lab/replays/killed/project/file", "x")
     assert [one["id"] for one in clikae("sessions", "First", "--json").json] == [source.id]
     assert [one["id"] for one in clikae("sessions", "First", "--lab", "--json").json] == [report["id"]]
-    offered = clean.candidates(fleet := Fleet(), Index(fleet), clean.Criteria())
+    offered = clean.candidates(fleet := this_fleet(), Index(fleet), clean.Criteria())
     assert {(one.section, one.id) for one in offered} == {("lab", report["id"]), ("lab", "killed")}
     assert "Replays and trials" in clikae("clean", "--dry-run").out
     clean.sweep(fleet, clean.Criteria(), offered)

@@ -6,12 +6,10 @@ import shutil
 from clikae.adapters.claude.importer import slug
 from clikae.launch import statusline_recorder
 from clikae.model.version import VERSION
-from clikae.store.fleet import Fleet
-from clikae.store.store import Store
 from tests.faults import household
 from tests.faults.household import CLAUDE, words_of
 from tests.promises.test_stores import STORES, THEIR_HOME, copy_home
-from tests.world import NOW
+from tests.world import NOW, this_fleet, this_store
 
 USE = (
     "auto safe",
@@ -41,7 +39,7 @@ def test_keep(clikae, clock):
     shutil.rmtree(clikae.tank("grok/a") / "logs")
     assert [clikae(*words_of(line)).code for line in USE] == [0] * len(USE)
     figures = {"rate_limits": {"five_hour": {"used_percentage": 42, "resets_at": NOW + 3600}}}
-    statusline_recorder.record(Store(), Fleet().named("claude/b"), figures, NOW)
+    statusline_recorder.record(this_store(), this_fleet().named("claude/b"), figures, NOW)
     branch = clikae("branch", CLAUDE, "--at", 2, "--prompt", "1=Hello", "--json").json["id"]
     lines = (*QUESTIONS, f"show {branch} --json")
     answers = {

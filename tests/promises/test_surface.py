@@ -10,7 +10,7 @@ import click
 import clikae as package
 from clikae.cli.launch import LAUNCH_HELP
 from clikae.cli.verbs import VERBS, load
-from clikae.store.transaction import _KINDS
+from clikae.store.transaction import STEP_KINDS
 from scripts.reference import commands_of
 from tests.faults import forks, household
 from tests.faults.household import CLAUDE, CODEX, JOBS
@@ -81,7 +81,8 @@ def python_names():
 
 def stored_steps():
     return (
-        f"journal {kind.stored_name()}({', '.join(one.name for one in dataclasses.fields(kind))})" for kind in _KINDS
+        f"journal {kind.stored_name()}({', '.join(one.name for one in dataclasses.fields(kind))})"
+        for kind in STEP_KINDS
     )
 
 

@@ -2,36 +2,98 @@
 
 __all__ = [
     "Agent",
+    "BranchResult",
+    "BurnResult",
+    "CarryResult",
     "ClikaeError",
+    "ConductResult",
+    "DiffResult",
+    "ExperimentResult",
+    "ExportResult",
+    "ReplayResult",
     "Reply",
     "Request",
+    "TankResult",
+    "branch",
+    "burn",
+    "carry",
+    "conduct",
+    "diff",
+    "experiment",
+    "export",
     "find_sessions",
     "list_agents",
     "list_tanks",
+    "make_tank",
+    "pick_tank",
     "read_fuel",
     "read_mail",
     "read_session",
+    "remove_tank",
+    "rename_tank",
+    "replay",
     "send_mail",
 ]
 
 TYPE_CHECKING = False  # `typing` is too slow an import for a package that every launch loads
 if TYPE_CHECKING:
-    from clikae.api import (
-        Agent,
-        ClikaeError,
-        Reply,
-        Request,
-        find_sessions,
-        list_agents,
-        list_tanks,
-        read_fuel,
-        read_mail,
-        read_session,
-        send_mail,
+    from clikae.api.agents import Agent, list_agents, read_mail, send_mail
+    from clikae.api.jobs import burn, conduct
+    from clikae.api.lab import branch, diff, experiment, export, replay
+    from clikae.api.sessions import carry, find_sessions, read_session
+    from clikae.api.tanks import list_tanks, make_tank, pick_tank, read_fuel, remove_tank, rename_tank
+    from clikae.model.agent import Reply, Request
+    from clikae.ops.results import (
+        BranchResult,
+        BurnResult,
+        CarryResult,
+        ConductResult,
+        DiffResult,
+        ExperimentResult,
+        ExportResult,
+        ReplayResult,
+        TankResult,
     )
+    from clikae.text.errors import ClikaeError
+
+_MODULE_OF = {
+    "Agent": "clikae.api.agents",
+    "list_agents": "clikae.api.agents",
+    "read_mail": "clikae.api.agents",
+    "send_mail": "clikae.api.agents",
+    "burn": "clikae.api.jobs",
+    "conduct": "clikae.api.jobs",
+    "branch": "clikae.api.lab",
+    "diff": "clikae.api.lab",
+    "experiment": "clikae.api.lab",
+    "export": "clikae.api.lab",
+    "replay": "clikae.api.lab",
+    "carry": "clikae.api.sessions",
+    "find_sessions": "clikae.api.sessions",
+    "read_session": "clikae.api.sessions",
+    "list_tanks": "clikae.api.tanks",
+    "make_tank": "clikae.api.tanks",
+    "pick_tank": "clikae.api.tanks",
+    "read_fuel": "clikae.api.tanks",
+    "remove_tank": "clikae.api.tanks",
+    "rename_tank": "clikae.api.tanks",
+    "Reply": "clikae.model.agent",
+    "Request": "clikae.model.agent",
+    "BranchResult": "clikae.ops.results",
+    "BurnResult": "clikae.ops.results",
+    "CarryResult": "clikae.ops.results",
+    "ConductResult": "clikae.ops.results",
+    "DiffResult": "clikae.ops.results",
+    "ExperimentResult": "clikae.ops.results",
+    "ExportResult": "clikae.ops.results",
+    "ReplayResult": "clikae.ops.results",
+    "TankResult": "clikae.ops.results",
+    "ClikaeError": "clikae.text.errors",
+}
 
 
 def __getattr__(name: str) -> object:
-    if name not in __all__:
+    """Load a name when it is first used."""
+    if name not in _MODULE_OF:
         raise AttributeError(f"module 'clikae' has no attribute '{name}'")
-    return getattr(__import__("clikae.api", fromlist=[name]), name)
+    return getattr(__import__(_MODULE_OF[name], fromlist=[name]), name)

@@ -8,31 +8,60 @@ import sys
 
 from clikae.cli import output
 from clikae.cli.request import this_context
-from clikae.cli.verbs import VERBS, run_verb
+from clikae.cli.verbs import VERBS, run_verb, split_at_dashes
+from clikae.model.consent import ConsentError
 from clikae.store.store import Store
 from clikae.system import files
-from clikae.text.errors import ClikaeError, explained
+from clikae.text.errors import ClikaeError, CodedError, explained, with_next_step
+from clikae.text.message import Message
 
 
 def main(argv: list[str] | None = None) -> int:
-    gc.set_threshold(100_000)  # imports and parsed records set off many collections, and leave few cycles
-    output.replace_closed_streams()
+    # Imports and parsed records set off many collections, and leave few cycles.
+    gc.set_threshold(100_000)
+    output.prepare_streams()
+    argv = sys.argv[1:] if argv is None else argv
     try:
-        _dispatch(sys.argv[1:] if argv is None else argv)
+        _dispatch(argv)
         sys.stdout.flush()
     except BrokenPipeError:  # the reader left, as `head` does
         output.silence(sys.stdout)
         return 141
-    except (ClikaeError, OSError, MemoryError) as error:
-        try:
-            sys.stdout.flush()
-        except OSError:  # or Python would say so again as it ends
-            output.silence(sys.stdout)
-        output.fail(str(failure := explained(error)))
-        return failure.exit_code
     except KeyboardInterrupt:
-        return 130
+        return _interrupted(argv)
+    except ConsentError as error:
+        if error.missing[0].kind == "terms":  # the user stopped at the notice
+            return _interrupted(argv)
+        return _fail(argv, with_next_step(error, Message("nothing_changed")))
+    except (ClikaeError, OSError, MemoryError) as error:
+        return _fail(argv, explained(error))
     return 0
+
+
+def _wants_json(argv: list[str]) -> bool:
+    """`run` passes every word on to the engine, and the other commands pass on those after `--`."""
+    own_words, _ = split_at_dashes(argv)
+    return "--json" in own_words and own_words[0] != "run"
+
+
+def _interrupted(argv: list[str]) -> int:
+    _finish_stdout(argv, CodedError("interrupted"))
+    return 130
+
+
+def _fail(argv: list[str], error: ClikaeError) -> int:
+    _finish_stdout(argv, error)
+    output.fail(str(error))
+    return error.exit_code
+
+
+def _finish_stdout(argv: list[str], error: ClikaeError) -> None:
+    if _wants_json(argv):
+        output.error_as_json(error)
+    try:
+        sys.stdout.flush()
+    except OSError:  # or Python would say so again as it ends
+        output.silence(sys.stdout)
 
 
 def _dispatch(argv: list[str]) -> None:

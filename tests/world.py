@@ -71,7 +71,9 @@ class Result(NamedTuple):
         return json.loads(self.out)
 
     def refuses(self, *words):
-        assert (self.code, self.out) == (1, ""), self
+        assert self.code == 1, self
+        if self.out:  # with --json
+            assert list(json.loads(self.out)) == ["error"], self
         assert self.err.count("\n") == 1, self.err
         assert all(word in self.err for word in words), self.err
 

@@ -24,22 +24,24 @@ from clikae.system.programs import own_command
 
 
 class AgentProcesses:
+    """Starts and ends the processes of one run of an agent. It is its driver's `AgentHost`."""
+
     def __init__(
         self,
         fleet: Fleet,
-        entry: AgentRecord,
+        record: AgentRecord,
         line: Path,
         resumes: Session | None,
         post: Callable[[Callable[[], object]], None],
     ) -> None:
-        self._fleet, self.name, self._post = fleet, entry.name, post
-        self.tank, self.cwd, self.folder = fleet.named(entry.tank), entry.cwd, Path(entry.folder or "")
+        self._fleet, self.name, self._post = fleet, record.name, post
+        self.tank, self.cwd, self.folder = fleet.named(record.tank), record.cwd, Path(record.folder or "")
         self.hook = [sys.executable, "-I", "-S", str(Path(__file__).with_name("hook.py")), str(line)]
         self.resumes, self.is_carried = resumes, False
-        self.permissions, self.briefing = entry.permissions, briefing(entry.name)
-        self.args: Sequence[str] = entry.args
+        self.permissions, self.briefing = record.permissions, briefing(record.name)
+        self.args: Sequence[str] = record.args
         self.writable = [
-            agent_records.outbox_of(fleet.store, entry.name),
+            agent_records.outbox_of(fleet.store, record.name),
             *filter(None, [prelaunch.shared_memory(fleet, self.tank)]),
         ]
         self.pane = PrivatePane(self.folder / "tmux")

@@ -1,4 +1,4 @@
-"""Reaching an agent's companion, and starting one."""
+"""Talking to an agent's daemon over its socket, and starting one."""
 
 from __future__ import annotations
 
@@ -12,41 +12,52 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 
+import msgspec
+
+from clikae.agents import calls
 from clikae.model.agent import IDENTITY, INSIDE
 from clikae.model.json_access import Record
 from clikae.store import agent_records
 from clikae.store.agent_records import AgentRecord
 from clikae.store.store import Store
-from clikae.system import files
+from clikae.system import files, processes
 from clikae.system.jsonl import parse
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError, error_from_json
+from clikae.text.message import Message
 
 _ANSWER_SECONDS = 60
 
 
-class GoneError(ClikaeError):
+class GoneError(CodedError):
+    """The agent's daemon is not running."""
+
     def __init__(self, name: str) -> None:
-        super().__init__(f"{name} is not running", f"`clikae agent ask {name} TEXT` resumes it, unless it was stopped.")
+        super().__init__("agent_not_running", name=name)
 
 
-def call(store: Store, name: str, do: str, *, seconds: float | None = _ANSWER_SECONDS, **details: object) -> Record:
-    """Raises TimeoutError if there is no answer in time."""
-    with socket.socket(socket.AF_UNIX) as line:
-        line.settimeout(seconds)
+def call(store: Store, name: str, request: calls.Call, seconds: float | None = _ANSWER_SECONDS) -> calls.Status:
+    """It raises TimeoutError if there is no answer in time."""
+    with socket.socket(socket.AF_UNIX) as connection:
+        connection.settimeout(seconds)
         try:
-            line.connect(os.readlink(agent_records.socket_link(store, name)))
-            line.sendall(json.dumps({"do": do, **details}).encode())
-            line.shutdown(socket.SHUT_WR)
-            answer = parse(b"".join(iter(partial(line.recv, 2**16), b"")))
+            connection.connect(os.readlink(agent_records.socket_link(store, name)))
+            connection.sendall(json.dumps(msgspec.to_builtins(request)).encode())
+            connection.shutdown(socket.SHUT_WR)
+            answer = receive(connection)
         except (FileNotFoundError, ConnectionError):
             answer = None
     if answer is None:
         raise GoneError(name)
     if "error" in answer:
-        raise ClikaeError(*answer["error"])
-    return answer
+        raise error_from_json(answer)
+    return msgspec.convert(answer, calls.Status)
+
+
+def receive(connection: socket.socket) -> Record | None:
+    """The one JSON object that the other end sends before it shuts its side."""
+    with connection.makefile("rb") as stream:
+        return parse(stream.read())
 
 
 @contextmanager
@@ -62,24 +73,24 @@ def await_end(store: Store, name: str) -> None:
         pass
 
 
-def tidy(store: Store, entry: AgentRecord) -> None:
+def tidy(store: Store, record: AgentRecord) -> None:
     """After a companion that was killed. The caller is in charge."""
-    agent_records.clear_away(entry)
-    if (link := agent_records.socket_link(store, entry.name)).is_symlink():
+    clear_away(record)
+    if (link := agent_records.socket_link(store, record.name)).is_symlink():
         if (folder := link.readlink().parent).name.startswith(agent_records.FOLDER_PREFIX):
             shutil.rmtree(folder, ignore_errors=True)
         link.unlink()
-    agent_records.save(store, entry)
+    agent_records.save(store, record)
 
 
-def launch(store: Store, entry: AgentRecord) -> Record:
+def launch(store: Store, record: AgentRecord) -> calls.Status:
     """Start the companion, and wait until the agent is ready or is plainly stuck. The caller is in charge."""
-    entry.ended, entry.trouble = "exited", None
-    tidy(store, entry)
+    record.ended, record.trouble = "exited", None
+    tidy(store, record)
     environment = {name: value for name, value in store.context.environment.items() if name not in (IDENTITY, INSIDE)}
-    with open(log := agent_records.home_of(store, entry.name) / "companion.log", "wb", opener=files.private) as errors:
+    with open(log := agent_records.home_of(store, record.name) / "companion.log", "wb", opener=files.private) as errors:
         daemon = subprocess.Popen(
-            [sys.executable, "-P", "-m", "clikae.agents.daemon", entry.name],
+            [sys.executable, "-P", "-m", "clikae.agents.daemon", record.name],
             env=environment | {"CLIKAE_HOME": str(store.root)},
             cwd="/",
             stdin=subprocess.DEVNULL,
@@ -90,9 +101,19 @@ def launch(store: Store, entry: AgentRecord) -> Record:
     threading.Thread(target=daemon.wait, daemon=True).start()  # or a long-lived caller would collect zombies
     while daemon.returncode is None:
         try:
-            if (facts := call(store, entry.name, "ready"))["state"] != "exited":
-                return facts
+            status = call(store, record.name, calls.Ready())
+            if status.state != "exited":
+                return status
         except GoneError:
             time.sleep(0.02)
-    trouble = agent_records.load(store, entry.name).trouble or f"see {log}"
-    raise ClikaeError(f"{entry.name} could not start: {trouble.rstrip('.')}", "Then start it again.")
+    trouble = agent_records.load(store, record.name).trouble or Message("see_daemon_log", path=log)
+    raise CodedError("agent_could_not_start", name=record.name, trouble=trouble.rstrip("."))
+
+
+def clear_away(record: AgentRecord) -> None:
+    """End whatever the agent's last run started, and delete its sockets."""
+    if record.folder and os.path.basename(record.folder).startswith(agent_records.FOLDER_PREFIX):
+        for _ in range(2):  # an engine may replace a server that ends before its clients
+            processes.end_all(processes.marked(INSIDE, record.folder), grace=3)
+        shutil.rmtree(record.folder, ignore_errors=True)  # it holds only sockets and scratch files
+    record.folder = None

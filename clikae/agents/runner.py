@@ -1,4 +1,4 @@
-"""An agent's life: starting its engine, listening to it, moving it off a dry tank, and ending it."""
+"""Running one agent: starting its engine, listening to it, and getting it past a limit."""
 
 from __future__ import annotations
 
@@ -6,150 +6,211 @@ import os
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from clikae.adapters.abilities.driver import Driver
 from clikae.adapters.registry import ENGINES, drivers_of
+from clikae.agents import ipc
 from clikae.agents.agent_processes import AgentProcesses
 from clikae.agents.turns import Turns
 from clikae.failover import policy
+from clikae.failover.failover import Failover
 from clikae.failover.limit_watcher import LimitWatcher
 from clikae.failover.policy import LimitAction
 from clikae.fuel import next_tank
 from clikae.mail import file_transport
 from clikae.mail.delivery import MailDelivery
 from clikae.model.agent import RequestKind, TurnOutcome
+from clikae.model.consent import Consent, Consents
 from clikae.model.fuel import Observation
+from clikae.model.reporter import Reporter
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.relay import brief_delivery, copy_session
-from clikae.relay.brief_facts import GO_ON
+from clikae.relay.brief_facts import GO_ON, TAKE_OVER
+from clikae.relay.carry import CarryOptions, CompletedCarry
+from clikae.sessions.finder import locate
 from clikae.sessions.index import Index
 from clikae.store import agent_records
 from clikae.store.agent_records import AgentRecord
 from clikae.store.fleet import Fleet
+from clikae.system import log
 from clikae.text.errors import ClikaeError
+from clikae.text.message import Message
 
 READY_SECONDS = 15
-
 _RECORD_SECONDS = 1.5  # an engine may report a failed turn before it has written down why
-_RECONSIDER_SECONDS = 10
+_DECIDE_AGAIN_SECONDS = 10
 
 
 class EndedError(Exception):
     """The agent is over, for the reason given."""
 
 
+class _EventReporter(Reporter):
+    """Nobody watches a daemon, so its warnings go into the agent's events."""
+
+    def __init__(self, log_event: Callable[..., None]) -> None:
+        self._log_event = log_event
+
+    def warn(self, message: str) -> None:
+        self._log_event("warning", text=message)
+
+
 class AgentRunner:
+    """One agent's state machine, and its driver's `Listener`. All of it runs on the daemon's thread.
+
+    `post` has a function called on that thread.
+    """
+
     def __init__(
-        self, fleet: Fleet, entry: AgentRecord, line: Path, post: Callable[[Callable[[], object]], None]
+        self, fleet: Fleet, record: AgentRecord, socket_path: Path, post: Callable[[Callable[[], object]], None]
     ) -> None:
-        self._fleet, self.entry, self._line, self._post = fleet, entry, line, post
-        self.log = partial(agent_records.log_event, fleet.store, entry.name)
-        self.turns = Turns(entry.name, entry.permissions, self.log)
-        self.delivery = MailDelivery(fleet, entry, self._records)
-        self.host: AgentProcesses | None = None
+        self.log_event = partial(agent_records.log_event, fleet.store, record.name)
+        self._fleet = Fleet(fleet.context._replace(reporter=_EventReporter(self.log_event)))
+        self._socket_path = socket_path
+        self._post = post
+        self.record = record
+        self.turns = Turns(record.name, record.permissions, self.log_event)
+        self.mail = MailDelivery(fleet, record, self._location)
+        self.processes: AgentProcesses | None = None
         self.driver: Driver | None = None
-        self.limit: Observation | None = None
-        self._path: str | None = None
-        self._tries = 0
+        self._known_location: str | None = None
+        self._start_attempts = 0
+        self._started_at = self._active_at = self._turn_began_at = time.time()
+        self._is_in_a_turn = False
+        self._mail_began_the_turn = False
+        self._limit: Observation | None = None
+        self._failover: Failover | None = None
+        self._decide_at = 0.0
         self._has_moved = False
         self._must_restart = False  # a limit may have left a dialog open
-        self._started = self._began = self._reconsider_at = self._active_at = time.time()
 
     def start(self, *, carried: bool = False) -> None:
-        entry, self._path, self._tries = self.entry, None, 1
-        self.delivery.recover()
-        entry.folder, entry.ended, entry.trouble = str(socket_folder()), "exited", None
-        agent_records.save(self._fleet.store, entry)
+        record = self.record
+        self._known_location = None
+        self._start_attempts = 1
+        self.mail.recover()
+        record.folder = str(socket_folder())
+        record.ended = "exited"
+        record.trouble = None
+        agent_records.save(self._fleet.store, record)
 
         def post(call: Callable[[], object]) -> None:
-            self._post(lambda: self.host is host and call())  # an earlier run's news is no longer wanted
+            # News from an earlier run of the engine is no longer wanted.
+            self._post(lambda: call() if self.processes is processes else None)
 
-        self.host = host = AgentProcesses(self._fleet, entry, self._line, self._session(), post)
-        host.is_carried, self._started, self._must_restart = carried, time.time(), False
-        self.driver = drivers_of(entry.engine).start(host, self)
-        self.turns.driver = self.driver if self._active_at >= self._started else None
+        processes = AgentProcesses(self._fleet, record, self._socket_path, self._session(), post)
+        processes.is_carried = carried
+        self.processes = processes
+        self._started_at = time.time()
+        self._must_restart = False
+        self.driver = drivers_of(record.engine).start(processes, self)
+        was_ready_at_once = self._active_at >= self._started_at
+        self.turns.driver = self.driver if was_ready_at_once else None
 
     def close(self) -> None:
-        driver, host = self.driver, self.host
-        self.driver = self.turns.driver = self.host = None
+        driver = self.driver
+        processes = self.processes
+        self.driver = self.turns.driver = self.processes = None
         self.turns.forget_requests()
-        with suppress(ClikaeError, OSError):  # whatever is left is ended below
+        with log.ignoring(ClikaeError, OSError):  # whatever is left is ended below
             if driver:
                 driver.close()
-            if host:
-                host.end_interface()
-        agent_records.clear_away(self.entry)
-        agent_records.save(self._fleet.store, self.entry)
+            if processes:
+                processes.end_interface()
+        ipc.clear_away(self.record)
+        agent_records.save(self._fleet.store, self.record)
 
     @property
     def state(self) -> str:
         if self.turns.driver is None:
-            is_stuck = time.time() > self._started + READY_SECONDS or (
-                self.driver and self.driver.activity == "waiting"
-            )
-            return "waiting" if is_stuck else "busy"
-        return "dry" if self.limit else self.turns.state
-
-    def _try_again(self) -> None:
-        """grok's leader can drop the interface as it starts, and then ends for want of a client."""
-        host, tries = self.host, self._tries
-        if (
-            not (host and self.turns.driver is None and self.state == "busy")
-            or tries >= drivers_of(self.entry.engine).start_attempts
-        ):
-            raise EndedError(f"{self.entry.engine} ended")
-        self.close()
-        self.start(carried=host.is_carried)
-        self._tries = tries + 1
+            is_late = time.time() > self._started_at + READY_SECONDS
+            is_at_a_dialog = self.driver and self.driver.activity == "waiting"
+            return "waiting" if is_late or is_at_a_dialog else "busy"
+        if self._limit:
+            return "dry"
+        state = self.turns.state
+        return "busy" if state == "idle" and self.mail.is_resending else state
 
     def tick(self) -> None:
-        if self.driver is None or self.host is None or not self.host.is_whole():
-            self._try_again()
+        if self.driver is None or self.processes is None or not self.processes.is_whole():
+            self._start_again()
             return
         self.driver.poll()
-        file_transport.serve(self._fleet.store, self.entry.name, self.entry.folder)
-        if self.limit and (self.turns.queue or time.time() > self._reconsider_at):
-            self._consider(self.limit)
-        if self.turns.driver is None or self.limit:
+        file_transport.serve(self._fleet.store, self.record.name, self.record.folder)
+        if self._limit and (self.turns.queue or time.time() > self._decide_at):
+            self._decide(self._limit)
+        if self.turns.driver is None or self._limit:
             return
-        state = self.turns.state
-        has_mail = self.delivery.is_due(idle=state == "idle")
+        is_idle = self.turns.state == "idle"
+        has_mail = self.mail.is_due(idle=is_idle)
         if self._must_restart and (has_mail or self.turns.queue):
-            self._restart()
+            self.close()
+            self.start()
             return
         self.turns.advance()
-        if has_mail and not (self.turns.queue and not self.turns.current):
+        prompt_goes_first = self.turns.queue and not self.turns.current
+        if has_mail and not prompt_goes_first:
             self.turns.driver.offer_mail()
-        if state != "idle" or has_mail:
+        if has_mail or not is_idle:
             self._active_at = time.time()
-        elif self.entry.suspend_after and time.time() > self._active_at + self.entry.suspend_after:
+        else:
+            self._suspend_if_due(self.processes)
+
+    def _start_again(self) -> None:
+        """The engine has ended. Some engines get another try if that was before they were ready."""
+        processes = self.processes
+        attempts = self._start_attempts
+        was_starting = self.turns.driver is None and self.state == "busy"
+        if not (processes and was_starting) or attempts >= drivers_of(self.record.engine).start_attempts:
+            raise EndedError(Message("engine_ended", engine=self.record.engine))
+        self.close()
+        self.start(carried=processes.is_carried)
+        self._start_attempts = attempts + 1
+
+    def _suspend_if_due(self, processes: AgentProcesses) -> None:
+        suspend_after = self.record.suspend_after
+        if suspend_after and time.time() > self._active_at + suspend_after:
             self._active_at = time.time()
-            if not self.host.pane.is_watched():
-                self.entry.ended = "suspended"
-                raise EndedError("it was idle")
+            if not processes.pane.is_watched():
+                self.record.ended = "suspended"
+                raise EndedError(self.record.ended)
+
+    def last_words(self) -> str:
+        """What is on the screen of an interface that ended as it started. It is only for the user."""
+        if self.processes is None or self.turns.driver is not None:
+            return ""
+        lines: list[str] = []
+        with log.ignoring(ClikaeError):
+            lines = self.processes.pane.screen().splitlines()
+        return " ".join(line.strip() for line in lines if line.strip() and "Pane is dead" not in line)[-300:]
 
     # What the driver reports.
 
     def ready(self, session: str) -> None:
-        if self.host and not self.host.is_whole():  # it ended while the session loaded, and will be started again
+        if self.processes and not self.processes.is_whole():  # it ended meanwhile, and starts again
             return
-        self.turns.driver, self._active_at = self.driver, time.time()
-        if session != self.entry.session:
-            self.entry.session, self._path = session, None
-            agent_records.save(self._fleet.store, self.entry)
-        self.log("ready", session=session, tank=self.entry.tank)
+        self.turns.driver = self.driver
+        self._active_at = time.time()
+        if session != self.record.session:
+            self.record.session = session
+            self._known_location = None
+            agent_records.save(self._fleet.store, self.record)
+        self.log_event("ready", session=session, tank=self.record.tank)
 
     def began(self) -> None:
-        self.limit, self._must_restart, self._began = None, False, time.time()
-        self.log("turn_began")
+        if self._limit:  # a person, or the engine by itself, has gone on
+            self.mail.send_cut_off_mail()
+        self._limit = None
+        self._must_restart = False
+        self._is_in_a_turn = True
+        self._turn_began_at = time.time()
+        self.log_event("turn_began")
 
     def used(self, tool: str) -> None:
-        self.log("tool", tool=tool)
+        self.log_event("tool", tool=tool)
 
     def asked(self, key: str, kind: RequestKind, tool: str | None, details: Any) -> None:
         self.turns.asked(key, kind, tool, details)
@@ -158,92 +219,156 @@ class AgentRunner:
         self.turns.withdrawn(key)
 
     def take_mail(self) -> str | None:
-        return None if self.limit else self.delivery.take()
+        text = None if self._limit else self.mail.take()
+        if text and not self._is_in_a_turn and not self.turns.current:
+            self._mail_began_the_turn = True
+        return text
 
     def ended(self, outcome: TurnOutcome, reply: str, *, ours: bool) -> None:
-        if outcome == "failed" and (limit := self._recorded_limit()):
-            self.limit, self._must_restart = limit, True
-            self.log("dry" if limit.kind == "limit" else "refused", tank=self.entry.tank, words=limit.words)
-            self._reconsider_at = 0
-        else:
+        self._is_in_a_turn = False
+        limit = self._recorded_limit() if outcome == "failed" else None
+        if limit is None:
+            self._mail_began_the_turn = self.mail.turn_ended()
             self.turns.finish(self.turns.current if ours else None, outcome, reply)
+            return
+        self.mail.turn_was_cut_off()
+        self._limit = limit
+        self._must_restart = True
+        self._decide_at = 0
+        self._failover = Failover(self._fleet, self._tank(), [self.record.cwd], can_take=_can_run_an_agent)
+        self.log_event("dry" if limit.kind == "limit" else "refused", tank=self.record.tank, words=limit.words)
 
     # The session, and its limit.
 
-    def _file(self) -> str | None:
-        if self.entry.session is None:
-            return None
-        found = ENGINES[self.entry.engine].sessions.find(self._fleet.named(self.entry.tank), [self.entry.session])
-        return found.location if found else None
+    def _tank(self) -> Tank:
+        return self._fleet.named(self.record.tank)
 
-    def _records(self) -> list[str]:
-        return list(filter(None, [self._file()]))
+    def _location(self) -> str | None:
+        """None until something has been said in the session."""
+        if self.record.session is None:
+            return None
+        if self._known_location is None or not self._is_still_there(self._known_location):
+            if self.processes:
+                self._known_location = locate(self._tank(), [self.record.session])
+            else:  # starting now would replace a session that cannot be read with a new one
+                found = ENGINES[self.record.engine].sessions.find(self._tank(), [self.record.session])
+                self._known_location = found.location if found else None
+        return self._known_location
+
+    def _is_still_there(self, location: str) -> bool:
+        try:
+            ENGINES[self.record.engine].sessions.storage.describe(location)
+        except FileNotFoundError:
+            return False
+        return True
 
     def _session(self) -> Session | None:
-        """None until something has been said in it."""
-        path = self._file()
-        return Index(self._fleet).at_location(self._fleet.named(self.entry.tank), str(path)) if path else None
+        location = self._location()
+        return Index(self._fleet).at_location(self._tank(), location) if location else None
 
     def _watcher(self) -> LimitWatcher:
-        return LimitWatcher(self._fleet.named(self.entry.tank), self._file, since=self._began - 1)
+        return LimitWatcher(self._tank(), self._location, since=self._turn_began_at - 1)
 
     def _recorded_limit(self) -> Observation | None:
         """The limit that ended the turn, or a refusal that another tank could get past."""
-        watcher, deadline = self._watcher(), time.monotonic() + _RECORD_SECONDS
+        watcher = self._watcher()
+        deadline = time.monotonic() + _RECORD_SECONDS
         while not watcher.poll(search=True) and not watcher.refusal and time.monotonic() < deadline:
             time.sleep(0.05)
         watcher.record_failure(self._fleet)
         return watcher.reason_to_move(chosen_by_clikae=self._has_moved)
 
-    def _consider(self, limit: Observation) -> None:
-        self._fleet = fleet = self._fleet.reloaded()
-        own, readings = policy.outlook(fleet, fleet.named(self.entry.tank), self.entry.cwd)
-        readings = [one for one in readings if ENGINES[one.tank.engine].drivers]
-        wake_at, now, watcher = policy.wake_time(limit, own), time.time(), self._watcher()
+    def _decide(self, limit: Observation) -> None:
+        failover = self._failover
+        assert failover
+        watcher = self._watcher()
         watcher.poll()
-        when = {"wake": policy.wakes(fleet.store, own.tank, limit), "wake_due": wake_at is not None and now >= wake_at}
-        move = policy.next_move(
-            fleet.store.autonomy, own, readings, continues_by_itself=watcher.continues_by_itself(), **when
-        )
-        self._reconsider_at = min(now + _RECONSIDER_SECONDS, wake_at if wake_at and wake_at > now else float("inf"))
-        if move is LimitAction.HOP:
-            self._go_on(next_tank.reserves(readings, own.tank)[0].tank)
-        elif move is LimitAction.WAKE:
-            self._go_on(own.tank)
+        action, outlook = failover.decide(limit, continues_by_itself=watcher.continues_by_itself())
+        self._fleet = failover.fleet
+        self._decide_at = failover.next_look_at(limit, _DECIDE_AGAIN_SECONDS)
+        if action is LimitAction.MOVE:
+            self._move(failover)
+        elif action is LimitAction.WAKE:
+            self.close()
+            self._fleet.store.add_to_history(f"auto: {self.record.tank} woke (agent {self.record.name})")
+            self.log_event("moved", **{"from": self.record.tank, "to": self.record.tank})
+            self._go_on(GO_ON if self._session() else None)
         elif limit.kind == "refused":  # no reset will end it
-            self.limit = None
+            self._limit = None
+            self._mail_began_the_turn = False
             self.turns.finish(self.turns.current, "failed", limit.words or "")
-        elif own.state not in policy.STUCK and not self.turns.current and (self.turns.queue or not when["wake"]):
-            self.limit = None
+        elif not outlook.own.is_stuck and not self.turns.current and self._may_go_on_here(limit):
+            self._limit = None
+            self._mail_began_the_turn = False
+            self.mail.send_cut_off_mail()
         else:
-            self.turns.abandon("dry", limit.words or "")
-            self.turns.last.outcome = "dry"
+            self.turns.abandon("dry", limit.words)
+            if self.turns.last.outcome != "dry":  # the turn had no ticket
+                self.turns.finish(None, "dry", limit.words)
 
-    def _go_on(self, target: Tank) -> None:
+    def _may_go_on_here(self, limit: Observation) -> bool:
+        """Whether to stop being dry, on a tank that no longer reads as dry."""
+        if self.turns.queue:
+            return True
+        if policy.wakes(self._fleet.store, self._tank(), limit):
+            return False  # the wake itself is about to come
+        return not self.mail.has_cut_off_mail or policy.may_try_again(limit, time.time())
+
+    def _move(self, failover: Failover) -> None:
+        """End the engine, and start it on the first reserve that takes the session."""
         self.close()
-        entry, source, session, prompt = self.entry, self.entry.tank, self._session(), GO_ON
-        self.delivery.recover()
-        if session and target.engine != entry.engine:
-            prompt, entry.session, entry.args = brief_delivery.write_brief(self._fleet, session)[0], None, []
-        elif session and target.key != source:
-            copy_session.transfer(self._fleet, session, target)
-        entry.tank, self.limit = target.key, None
-        self._has_moved = self._has_moved or target.key != source
-        self.turns.go_on_with(prompt)
-        self._fleet.store.add_to_history(f"auto: {source} → {target.key} (agent {entry.name})")
-        self.log("moved", **{"from": source, "to": target.key})
-        self.start(carried=target.key != source)
+        record = self.record
+        failover.session = self._session()
+        result = self._carry_to_a_reserve(failover)
+        if result is None:
+            self._decide_at = 0
+            self.start()
+            return
+        source = record.tank
+        target = result.carry.target
+        if target.engine != record.engine:
+            record.args = []
+        record.tank = target.key
+        record.session = result.session.id if result.session else None
+        self._fleet = failover.fleet
+        self._has_moved = True
+        self.log_event("moved", **{"from": source, "to": target.key})
+        if result.brief and result.session is None:  # the engine cannot be given it as a session
+            self._mail_began_the_turn = False
+            self._go_on(result.brief)
+        elif result.carry.mechanism == "brief":
+            self._go_on(TAKE_OVER)
+        else:
+            self._go_on(GO_ON if result.session else None, carried=result.session is not None)
 
-    def _restart(self) -> None:
-        self.close()
-        self.start()
+    def _carry_to_a_reserve(self, failover: Failover) -> CompletedCarry | None:
+        def show_terms(consent: Consent) -> bool:
+            self.log_event("warning", text=consent.reason)
+            return consent.kind == "terms"
 
-    def last_words(self) -> str:
-        """What is on the screen of an interface that has ended. It is shown to the user, and decides nothing."""
-        with suppress(ClikaeError):
-            lines = self.host.pane.screen().splitlines() if self.host and self.turns.driver is None else []
-            return " ".join(line.strip() for line in lines if line.strip() and "Pane is dead" not in line)[-300:]
-        return ""
+        options = CarryOptions("auto", history_note=f"agent {self.record.name}")
+        while reserves := failover.look().reserves:
+            autonomy = failover.fleet.store.autonomy
+            target = reserves[0].tank
+            if not policy.goes_unasked(autonomy, failover.tank, target):
+                break
+            result = failover.move_to(target, Consents(policy.standing_consents(autonomy), show_terms), options)
+            if result:
+                return result
+        return None
+
+    def _go_on(self, prompt: str | None, *, carried: bool = False) -> None:
+        """Start the engine, and give it the work that was cut off. With no prompt, that is sent as it was."""
+        self._limit = None
+        if self.turns.current or not self._mail_began_the_turn:
+            self.turns.go_on_with(prompt)
+        self._mail_began_the_turn = False
+        self.mail.send_cut_off_mail()
+        self.start(carried=carried)
+
+
+def _can_run_an_agent(tank: Tank) -> bool:
+    return next_tank.in_rotation(tank) and ENGINES[tank.engine].drivers is not None
 
 
 def socket_folder() -> Path:

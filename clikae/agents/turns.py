@@ -21,6 +21,8 @@ _DIALOG_SECONDS = 1.5  # an engine's own state lags a little behind an answer
 
 @dataclass
 class Ticket:
+    """One prompt, and how its turn ended."""
+
     number: int
     text: str
     is_command: bool = False
@@ -29,6 +31,8 @@ class Ticket:
 
 
 class Turns:
+    """An agent's queue of prompts, its present turn, and the requests that wait for a decision."""
+
     def __init__(self, name: str, permissions: Permissions, log: Callable[..., None]) -> None:
         self._name, self._permissions, self._log = name, permissions, log
         self._numbers, self._dialog_since = itertools.count(1), 0.0
@@ -49,11 +53,23 @@ class Turns:
         self.queue.append(ticket)
         return ticket
 
-    def go_on_with(self, text: str) -> None:
-        """A turn that was cut off keeps its ticket, so that its caller gets the reply."""
-        ticket, self.current = self.current or Ticket(0, text), None
-        ticket.text = text
-        self.queue.appendleft(ticket)
+    def go_on_with(self, text: str | None) -> None:
+        """Send the turn that was cut off again, with this text or else its own.
+
+        It keeps its ticket, so that its caller gets the reply.
+        """
+        ticket = self.current or Ticket(0, text or "")
+        self.current = None
+        ticket.text = text or ticket.text
+        if ticket.text:
+            self.queue.appendleft(ticket)
+
+    def interrupt(self) -> None:
+        while self.queue:
+            self.finish(self.queue.pop(), "interrupted", "")
+        if self.driver:
+            self.driver.interrupt()
+            self.forget_requests()
 
     @property
     def state(self) -> str:
@@ -73,14 +89,14 @@ class Turns:
             except ClikaeError as error:
                 self.finish(self.queue.popleft(), "failed", str(error))
 
-    def finish(self, ticket: Ticket | None, outcome: TurnOutcome, reply: str) -> None:
+    def finish(self, ticket: Ticket | None, outcome: TurnOutcome, reply: str | None) -> None:
         """A turn with no ticket was a person's, or was woken by mail."""
         self.last = ticket or Ticket(0, "")
         self.last.outcome, self.last.reply = outcome, reply
         self.current = None if ticket is self.current else self.current
         self._log("turn_ended", outcome=outcome, reply=reply)
 
-    def abandon(self, outcome: TurnOutcome, why: str) -> None:
+    def abandon(self, outcome: TurnOutcome, why: str | None) -> None:
         for ticket in filter(None, [self.current, *self.queue]):
             self.finish(ticket, outcome, why)
         self.queue.clear()

@@ -10,16 +10,19 @@ from textual.app import SystemCommand
 from textual.screen import Screen
 
 from clikae.board.actions import ACTIONS, key_names
+from clikae.board.reporter import BoardReporter
 from clikae.board.screen import BoardScreen
 from clikae.board.state import BoardState
 from clikae.board.themed import ThemedApp
 from clikae.relay.next_action import NextAction
+from clikae.store.fleet import Fleet
 
 
 class Board(ThemedApp[NextAction]):
     def __init__(self, state: BoardState) -> None:
         super().__init__(state.fleet.settings)
         self.state = state
+        state.set_fleet(Fleet(state.fleet.context._replace(reporter=BoardReporter(self))))
 
     def get_default_screen(self) -> BoardScreen:
         self.board = BoardScreen(self.state)

@@ -14,7 +14,7 @@ from clikae.board.state import Item, Live, session_of
 from clikae.board.themes import CAUTION, FAINT, HEADING, KEY, MUTED, STATE_STYLES
 from clikae.fuel.forecast import runs_dry_at
 from clikae.model import formatting
-from clikae.model.conversation import StepKind
+from clikae.model.conversation import MessageKind
 from clikae.model.fuel import WEEK, Reading, Window
 from clikae.model.session import Session
 from clikae.sessions import retention
@@ -28,10 +28,10 @@ class Detail(Widget):
     def __init__(self) -> None:
         super().__init__()
         self._item: Item | None = None
-        self._said: Sequence[tuple[StepKind, str]] = ()
+        self._said: Sequence[tuple[MessageKind, str]] = ()
         self._terms: Sequence[str] = ()
 
-    def show(self, item: Item | None, said: Sequence[tuple[StepKind, str]], terms: Sequence[str]) -> None:
+    def show(self, item: Item | None, said: Sequence[tuple[MessageKind, str]], terms: Sequence[str]) -> None:
         self._item, self._said, self._terms = item, said, terms
         self.refresh()
 

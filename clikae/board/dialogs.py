@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import groupby
 from typing import ClassVar, TypeVar
 
@@ -14,16 +14,17 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, Static
 
-from clikae.adapters.engine import Engine
 from clikae.board.actions import ACTIONS, key_names
 from clikae.board.cells import cell, dot, line, plain
 from clikae.board.themes import BAD, CAUTION, GOOD, HEADING, KEY, MUTED, STATE_STYLES
 from clikae.model import formatting
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
+from clikae.ops import carry as carry_op
 from clikae.relay import carry
 from clikae.relay.next_action import CarryTo
 from clikae.relay.route import Source
+from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError, explained
 
 T = TypeVar("T")
@@ -75,9 +76,11 @@ class CarryDialog(Dialog[CarryTo]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("f", "switch_mechanism")]
     _full = False
 
-    def __init__(self, source: Source, targets: Sequence[Reading], first: Tank | None) -> None:
+    def __init__(self, fleet: Fleet, source: Source, targets: Sequence[Reading], first: Tank | None) -> None:
         super().__init__()
-        self._source, self._targets = source, targets
+        self._fleet = fleet
+        self._source = source
+        self._targets = targets
         self._first = next((n for n, reading in enumerate(targets) if reading.tank == first), 0)
 
     def compose(self) -> ComposeResult:
@@ -116,11 +119,13 @@ class CarryDialog(Dialog[CarryTo]):
 
         def explain() -> None:  # comparing two copies of a long session takes a while
             try:
-                proposal = carry.propose(self._source, self._targets[position], "import" if choice.full else None)
-                how = plain(carry.EXPLANATIONS[proposal.mechanism])
+                proposal = carry_op.propose(
+                    self._fleet, choice.source, choice.target, "import" if choice.full else None
+                )
+                how = plain(carry.explanation(proposal.mechanism))
                 text = Content("\n").join([how, *(plain(warning, CAUTION) for warning in proposal.warnings)])
             except (ClikaeError, OSError) as error:
-                text = plain(str(error), BAD)
+                text = plain(str(explained(error)), BAD)
             self.call_later(self._show_consequences, choice, text)
 
         self.run_worker(explain, thread=True)
@@ -131,54 +136,6 @@ class CarryDialog(Dialog[CarryTo]):
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(self._choice(event.option_index))
-
-
-class NewTank(Dialog[Tank]):
-    AUTO_FOCUS = "Input"
-
-    def __init__(self, engines: Sequence[Engine], first: str | None, create: Callable[[Engine, str], Tank]) -> None:
-        super().__init__()
-        self._engines, self._create = engines, create
-        self._first = next((n for n, engine in enumerate(engines) if engine.name == first), 0)
-
-    def compose(self) -> ComposeResult:
-        engines = OptionList(*(plain(engine.name) for engine in self._engines), compact=True)
-        engines.highlighted, engines.can_focus = self._first, False
-        with Vertical(classes="dialog"):
-            yield Static(plain("New tank", HEADING), classes="title")
-            yield engines
-            yield Input(placeholder="Its name, such as work", compact=True)
-            yield Static(id="consequences")
-            yield key_hints(("↑↓", "engine"), ("enter", "make it"), ("esc", "cancel"))
-
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        event.stop()
-        try:
-            self.dismiss(self._create(self._engines[self.query_one(OptionList).highlighted or 0], event.value.strip()))
-        except (ClikaeError, OSError) as error:
-            self.query_one("#consequences", Static).update(plain(str(error), BAD))
-
-
-class RenameTank(Dialog[Tank]):
-    AUTO_FOCUS = "Input"
-
-    def __init__(self, tank: Tank, rename: Callable[[str], Tank]) -> None:
-        super().__init__()
-        self._tank, self._rename = tank, rename
-
-    def compose(self) -> ComposeResult:
-        with Vertical(classes="dialog"):
-            yield Static(plain(f"Rename {self._tank.key}", HEADING), classes="title")
-            yield Input(placeholder="Its new name", compact=True)
-            yield Static(plain("Its login, sessions, readings and alias go with it.", MUTED), id="consequences")
-            yield key_hints(("enter", "rename"), ("esc", "cancel"))
-
-    def on_input_submitted(self, event: Input.Submitted) -> None:
-        event.stop()
-        try:
-            self.dismiss(self._rename(event.value.strip()))
-        except (ClikaeError, OSError) as error:
-            self.query_one("#consequences", Static).update(plain(str(explained(error)), BAD))
 
 
 class Line(Dialog[str]):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import threading
 import time
 from collections.abc import Callable
 from heapq import merge
@@ -12,7 +13,7 @@ from clikae.board.poller import Poller
 from clikae.board.state import BoardState, Live, TitleFilter
 from clikae.fuel.read import read_fuel
 from clikae.model import formatting
-from clikae.model.conversation import StepKind
+from clikae.model.conversation import MessageKind
 from clikae.model.session import Session, believable
 from clikae.sessions.index import Filter, Index
 from clikae.store.problems import problems_of
@@ -38,11 +39,13 @@ class Loaders:
         on_preview: Callable[[], None],
     ) -> None:
         self._state, self._post, self._changed, self._changed_preview = state, post, on_change, on_preview
-        self._wants_catalogue = state.shows_every_directory
+        self._wants_every_session = state.shows_every_directory
         self._indexed: int | None = None
         self._partial_at = 0.0
+        self._tasks: list[threading.Thread] = []
+        self._switch_interval = sys.getswitchinterval()
         self._previewed: Session | None = None
-        self.preview: tuple[Session | None, list[tuple[StepKind, str]]] = (None, [])
+        self.preview: tuple[Session | None, list[tuple[MessageKind, str]]] = (None, [])
         self.fuel = Poller(self._read_fuel, self._failed, 1.5)
         self.sessions = Poller(self._read_sessions, self._failed, 1.5)
         self.live = Poller(self._read_live, self._failed, 0.6)
@@ -52,7 +55,20 @@ class Loaders:
 
     @property
     def busy(self) -> bool:
-        return any(poller.busy for poller in self._all)
+        return any(poller.busy for poller in self._all) or any(task.is_alive() for task in self._tasks)
+
+    def run_task(self, task: Callable[[], None]) -> None:
+        """Run it once, in a thread. It is a daemon, so that quitting never waits for it."""
+
+        def run() -> None:
+            try:
+                task()
+            except Exception as error:
+                self._failed(error)
+
+        thread = threading.Thread(target=run, daemon=True)
+        self._tasks = [*(other for other in self._tasks if other.is_alive()), thread]
+        thread.start()
 
     def start(self) -> None:
         sys.setswitchinterval(0.0005)  # drawing gives up the GIL often, and must get it back at once
@@ -62,10 +78,11 @@ class Loaders:
     def stop(self) -> None:
         for poller in self._all:
             poller.stop()
+        sys.setswitchinterval(self._switch_interval)
 
     def load_every_directory(self) -> None:
-        if not self._wants_catalogue:
-            self._wants_catalogue = True
+        if not self._wants_every_session:
+            self._wants_every_session = True
             self.sessions.poke()
 
     def load_preview(self, session: Session) -> None:
@@ -77,7 +94,7 @@ class Loaders:
         def apply() -> None:
             news = {name: value for name, value in facts.items() if getattr(self._state, name) != value}
             vars(self._state).update(news)
-            if "catalogue" in news or "indexing" in news:
+            if "title_filter" in news or "indexing" in news:
                 self.search.poke()
             if news:
                 self._changed()
@@ -119,14 +136,14 @@ class Loaders:
 
         index = Index(self._state.fleet, progress)
         version = index.update()
-        if version != self._indexed or (self._wants_catalogue and self._state.title_filter is None):
+        if version != self._indexed or (self._wants_every_session and self._state.title_filter is None):
             self._publish(index, None)
             self._indexed = version
 
     def _publish(self, index: Index, indexing: int | None) -> None:
         cwd = self._state.cwd
         here = index.so_far(Filter(cwd=cwd), _HERE_LIMIT) if cwd else []
-        title_filter = TitleFilter(index.so_far(Filter())) if self._wants_catalogue else None
+        title_filter = TitleFilter(index.so_far(Filter())) if self._wants_every_session else None
         unreadable = tuple(dict.fromkeys(_in_brief(one.error) for one in index.unreadable))
         self._apply(here=here, title_filter=title_filter, indexing=indexing, unreadable=unreadable)
 

@@ -8,10 +8,11 @@ from textual import events
 
 from clikae.board.actions import ACTIONS
 from clikae.board.agent_keys import AgentKeys
-from clikae.board.state import BoardState, Live, session_of
+from clikae.board.state import BoardState, Item, Live, session_of
 from clikae.board.themes import DARK, LIGHT
 from clikae.fuel.read import read_fuel
 from clikae.launch.start import program_of
+from clikae.model.consent import Consents
 from clikae.model.fuel import Reading
 from clikae.model.plain_text import one_line
 from clikae.model.session import Session
@@ -20,7 +21,9 @@ from clikae.relay.next_action import Attach, AttachAgent, Clean, Launch, NextAct
 from clikae.relay.resume_choices import ways_to_resume
 from clikae.relay.route import Source, find_source
 from clikae.sessions.index import Index
-from clikae.text.errors import ClikaeError
+from clikae.store.store import CHOICES
+from clikae.text.errors import ClikaeError, CodedError, with_next_step
+from clikae.text.message import Message
 
 MAX_QUERY_LENGTH = 200
 
@@ -137,7 +140,7 @@ class BoardScreen(AgentKeys):
             if isinstance(item := self.cursor.item, Live) and item.open_session.agent:
                 answers = [("No, leave it running", None), ("Yes, stop it", self._selected_agent())]
                 self._ask(
-                    Choice(f"Stop {item.open_session.agent}?", [], answers), lambda agent: self._meanwhile(agent.stop)
+                    Choice(f"Stop {item.open_session.agent}?", [], answers), lambda agent: self._tell_agent(agent.stop)
                 )
                 return
             if not isinstance(item, Live) or not item.open_session.tmux:
@@ -149,19 +152,16 @@ class BoardScreen(AgentKeys):
 
     def action_autonomy(self) -> None:
         from clikae.board.dialogs import Choice
+        from clikae.ops import preferences
         from clikae.relay import tos_notice
 
         def choose(level: str) -> None:
-            self.state.fleet.store.save("autonomy", level + "\n")
-            tos_notice.mark_shown(self.state.fleet.store)
-            self._reload()
+            consents = Consents(["terms"])  # the dialog has shown the notice
+            store = self.state.fleet.store
+            self._in_background(lambda: preferences.set_autonomy(store, level, consents), lambda _: self._reload())
 
-        options = [
-            ("ask   offer a carry when the engine exits", "ask"),
-            ("safe  move to the reserve by itself, but ask before another vendor", "safe"),
-            ("full  move to the reserve by itself, to another vendor too", "full"),
-        ]
-        self._ask(Choice(f"At a limit (now: {self.state.autonomy})", [tos_notice.NOTICE], options), choose)
+        options = [(f"{level:<6}{preferences.describe_autonomy(level)}", level) for level in CHOICES["autonomy"]]
+        self._ask(Choice(f"At a limit (now: {self.state.autonomy})", [tos_notice.notice()], options), choose)
 
     def action_clean(self) -> None:
         self._leave(Clean())
@@ -169,18 +169,32 @@ class BoardScreen(AgentKeys):
     def action_carry(self) -> None:
         from clikae.board.dialogs import CarryDialog
 
-        item, readings = self.cursor.item, self.state.readings
+        fleet = self.state.fleet
+        item = self.cursor.item
         with self._reporting():
-            if self.state.unreadable and session_of(item) is None:
-                find_source(self.state.fleet, Index(self.state.fleet))  # it fails if the newest may be unreadable
-            if (source := self.state.source_for(item)) is None:
-                raise ClikaeError("There is no session here to carry", "Press / to find one, then r.")
-            if source.session and source.session.tank != source.tank:  # the pinned tank's own copy
-                source = Source(source.tank, Index(self.state.fleet).by_id(source.session.id, [source.tank.key]))
-            if not (targets := carry.possible_targets(readings, source.tank)):
-                raise ClikaeError(f"There is no tank to carry to from {source.tank.key}", "Press n to make one.")
-            dialog = CarryDialog(source, targets, self.state.target_for(source.tank, item))
-            self._ask(dialog, self._leave)
+            source = self._source_for(item)
+            targets = carry.possible_targets(self.state.readings, source.tank)
+            if not targets:
+                raise CodedError(
+                    "no_target", source=source.tank.key, engine=source.tank.engine, next_step=Message("press_n")
+                )
+            self._ask(CarryDialog(fleet, source, targets, self.state.target_for(source.tank, item)), self._leave)
+
+    def _source_for(self, item: Item | None) -> Source:
+        """What `r` carries: the selected session, or else the one that `clikae to` would."""
+        session = session_of(item)
+        if session:
+            return Source(session.tank, session)
+        nothing = CodedError("no_session_to_carry")
+        if isinstance(item, Live):
+            raise nothing
+        try:
+            source = find_source(self.state.fleet, Index(self.state.fleet))
+        except ClikaeError as error:
+            raise nothing if error.code == "no_session_here" else with_next_step(error, nothing.next_step) from None
+        if source.session is None:
+            raise nothing
+        return source
 
     def action_branch(self) -> None:
         from clikae.board.steps import StepPicker

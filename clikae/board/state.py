@@ -17,8 +17,9 @@ from clikae.model.tank import Tank
 from clikae.relay.carry import possible_targets
 from clikae.relay.route import Source
 from clikae.sessions.query import fold, terms_of
-from clikae.store import bindings
+from clikae.store import bindings, boundaries
 from clikae.store.fleet import Fleet
+from clikae.text.message import Message
 
 
 class Live(NamedTuple):
@@ -181,13 +182,13 @@ class BoardState:
     def target_for(self, source: Tank, item: Item | None) -> Tank | None:
         """The selected tank if it can take the work, or else the reserve."""
         allowed = possible_targets(self.readings, source)
-        if isinstance(item, Reading) and item in allowed and item.state not in ("dry", "signed_out"):
+        if isinstance(item, Reading) and item in allowed and not item.is_stuck:
             return item.tank
         session = session_of(item)
-        bound = bindings.within(self.fleet, session.cwd if session else self.cwd, self.readings, source)
+        bound = boundaries.within_reach(self.fleet, source, self.readings, session.cwd if session else self.cwd)
         return next((one.tank for one in next_tank.reserves(bound, source) if one in allowed), None)
 
-    def advice(self, item: Item | None, now: float) -> tuple[str, bool]:
+    def advice(self, item: Item | None, now: float, *, is_typing: bool = False) -> tuple[str, bool]:
         """The line above the footer, and whether it is urgent."""
         if self.trouble:
             return self.trouble, True
@@ -195,14 +196,16 @@ class BoardState:
         if source and any(one.tank == source.tank and one.state == "dry" for one in self.readings):
             if target := self.target_for(source.tank, item):
                 name = target.name if target.engine == source.tank.engine else target.key
-                return f"{source.tank.name} is dry: r carries this session to {name}", True
+                if is_typing:
+                    return Message("dry_advice_while_typing", tank=source.tank.name, target=name), True
+                return Message("dry_advice", tank=source.tank.name, target=name), True
             return next_tank.no_reserve(self.readings, source.tank, now).cause, True
         if isinstance(item, Reading):
             pinned = next((tank for tank in self.pinned if tank.engine == item.tank.engine), None)
             aside = f" (plain `{pinned.engine}` in this shell uses {pinned.name})" if pinned else ""
             return f"enter runs `clikae {item.tank.engine} {item.tank.name}`{aside}", False
         if isinstance(item, Live) and item.open_session.agent:
-            if item.open_session.state.startswith(("suspended", "exited")):
+            if item.open_session.agent_state in ("suspended", "exited"):
                 return "i resumes it with a line, K stops it", False
             is_waiting = item.open_session.activity == "waiting"
             return "y allows, N denies, " * is_waiting + "enter attaches, i sends a line, K stops it", is_waiting

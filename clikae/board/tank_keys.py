@@ -2,97 +2,101 @@
 
 from __future__ import annotations
 
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import Any
+from typing import TYPE_CHECKING
 
 from clikae.adapters.registry import ENGINES
 from clikae.board.view import BoardView
 from clikae.model.fuel import Reading
 from clikae.model.plain_text import one_line
 from clikae.model.tank import Tank
-from clikae.store import burn_order
-from clikae.text.errors import ClikaeError, explained
+from clikae.text.errors import ClikaeError
+from clikae.text.message import Message
+
+if TYPE_CHECKING:
+    from clikae.ops.tanks import Changed, Removal
 
 
 class TankKeys(BoardView):
     def action_new_tank(self) -> None:
-        from clikae.board.dialogs import NewTank
+        from clikae.board.tank_dialogs import NewTank
         from clikae.tanks import global_home
-        from clikae.tanks.create import create_tank, how_to_sign_in
 
-        def made(tank: Tank) -> None:
-            self._show(tank)
-            self.notify(how_to_sign_in(self.state.fleet, tank), title=f"Made {tank.key}", markup=False, timeout=10)
-
+        fleet = self.state.fleet
         item = self.cursor.item
-        engines = [
-            engine for engine in ENGINES.values() if engine.is_ai and not global_home.is_due(self.state.fleet, engine)
-        ]
+        # An engine whose home must first be taken over is left to `clikae init`, which asks.
+        engines = [engine for engine in ENGINES.values() if engine.is_ai and not global_home.is_due(fleet, engine)]
         first = item.tank.engine if isinstance(item, Reading) else None
-        self._ask(NewTank(engines, first, lambda engine, name: create_tank(self.state.fleet, engine, name)[0]), made)
+        self._ask(NewTank(fleet, engines, first), self._show_new_tank)
+
+    def _show_new_tank(self, made: Changed) -> None:
+        from clikae.ops import mcp, memory, tanks
+
+        self._show_changed(made)
+        fleet = self.state.fleet
+        tank = made.tank
+        hints = [*tanks.first_steps(fleet, tank), *(server.hint for server in mcp.private_servers(fleet, tank))]
+        group = memory.group_to_offer(fleet, tank)
+        if group:
+            hints.append(memory.hint_for(tank, group))
+        self.notify("\n".join(map(one_line, hints)), title=f"Made {tank.key}", markup=False, timeout=10)
 
     def action_rename_tank(self) -> None:
-        from clikae.board.dialogs import RenameTank
-        from clikae.tanks.rename import rename, renamed
-
-        def apply(name: str) -> Tank:
-            self._warn(rename(self.state.fleet, tank, name))
-            return renamed(self.state.fleet, tank, name)
+        from clikae.board.tank_dialogs import RenameTank
 
         with self._reporting():
-            tank = self._selected_tank()
-            self._ask(RenameTank(tank, apply), self._show)
+            self._ask(RenameTank(self.state.fleet, self._selected_tank()), self._show_changed)
 
     def action_remove_tank(self) -> None:
-        from clikae.board.dialogs import Choice
-        from clikae.system.changes import Changes
-        from clikae.tanks import remove
-
-        def removed(notes: list[str]) -> None:
-            self._reload()
-            self._warn(notes)
-            self.notify(outcome, markup=False)
-
-        with self._reporting():
-            tank, changes = self._selected_tank(), Changes()
-            remove.plan(self.state.fleet, changes, tank)
-            outcome = remove.outcome(self.state.fleet, tank)
-            options = [("No, keep it", None), ("Yes, remove it", tank)]
-            question = Choice(
-                f"Remove {tank.key}?", [remove.consequence(self.state.fleet, tank), *changes.notes], options
-            )
-            self._ask(question, lambda agreed: removed(remove.remove(self.state.fleet, agreed)))
-
-    def action_reorder(self, direction: int) -> None:
-        with self._reporting():
-            tank, fleet = self._selected_tank(), self.state.fleet
-            if tank.solo:
-                raise ClikaeError("A solo tank is not in the burn order", "Press s to let it rejoin.")
-            ring = [one for one in fleet.ai_tanks if not one.solo]
-            if 0 <= (position := ring.index(tank) + direction) < len(ring):
-                burn_order.swap(fleet.store, fleet.tanks, tank, ring[position])
-                self._reload()
-
-    def action_solo(self) -> None:
-        from clikae.tanks.solo import set_solo
+        from clikae.ops import tanks
 
         with self._reporting():
             tank = self._selected_tank()
-            self._warn(set_solo(self.state.fleet, tank, None if tank.solo else ""))
+            self._offer_removal(tanks.propose_removal(self.state.fleet, tank))
+
+    def _offer_removal(self, removal: Removal) -> None:
+        from clikae.board.dialogs import Choice
+        from clikae.ops import tanks
+
+        def show(removed: Changed) -> None:
             self._reload()
+            self._warn(removed.notes)
+            self.notify(removal.outcome, markup=False)
+
+        def remove(_: bool) -> None:
+            self._in_background(lambda: tanks.apply_removal(self.state.fleet, removal), show)
+
+        options = [("No, keep it", None), ("Yes, remove it", True)]
+        self._ask(Choice(f"Remove {removal.tank.key}?", [removal.consequence, *removal.warnings], options), remove)
+
+    def action_reorder(self, direction: int) -> None:
+        from clikae.ops import tanks
+
+        with self._reporting():
+            tank = self._selected_tank()
+            self._in_background(
+                lambda: tanks.move_in_burn_order(self.state.fleet, tank, direction), lambda _: self._reload()
+            )
+
+    def action_solo(self) -> None:
+        from clikae.ops import tanks
+
+        def show(notes: list[str]) -> None:
+            self._warn(notes)
+            self._reload()
+
+        with self._reporting():
+            tank = self._selected_tank()
+            self._in_background(lambda: tanks.set_solo(self.state.fleet, tank, None if tank.solo else ""), show)
 
     def action_refresh(self) -> None:
         from clikae.launch.refresh import refresh
 
-        def ask() -> None:
-            failures = refresh(self.state.fleet, self.state.fleet.ai_tanks)
+        def show(failures: list[str]) -> None:
             self.loaders.fuel.poke()
             self._warn(failures)
 
-        self.notify("Asking the engines…", timeout=2)
-        threading.Thread(target=ask, daemon=True).start()
+        self.notify(Message("asking_engines"), timeout=2)
+        self._in_background(lambda: refresh(self.state.fleet, self.state.fleet.ai_tanks), show)
 
     def _selected_tank(self) -> Tank:
         if not isinstance(item := self.cursor.item, Reading):
@@ -100,31 +104,8 @@ class TankKeys(BoardView):
         self.cursor.select(item)  # so that the cursor follows it
         return item.tank
 
-    def _reload(self) -> None:
-        self.state.set_fleet(self.state.fleet.reloaded())
-        self.loaders.fuel.poke()
-        self.redraw()
-
-    def _ask(self, dialog: Any, then: Callable[[Any], None]) -> None:
-        def answered(answer: object) -> None:
-            if answer is not None:
-                with self._reporting():
-                    then(answer)
-
-        self.app.push_screen(dialog, answered)
-
-    def _show(self, tank: Tank) -> None:
+    def _show_changed(self, changed: Changed) -> None:
+        self._warn(changed.notes)
         self._reload()
-        self.cursor.select(Reading(tank))
+        self.cursor.select(Reading(changed.tank))
         self.show_cursor()
-
-    def _warn(self, warnings: list[str]) -> None:
-        if warnings:
-            self.notify("\n".join(map(one_line, warnings[:5])), severity="warning", markup=False)
-
-    @contextmanager
-    def _reporting(self) -> Iterator[None]:
-        try:
-            yield
-        except (ClikaeError, OSError) as error:
-            self._warn([str(explained(error))])

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
@@ -24,7 +26,9 @@ from clikae.board.themes import CAUTION, KEY, MUTED
 from clikae.model import formatting
 from clikae.model.fuel import Reading
 from clikae.model.plain_text import one_line
+from clikae.text.errors import ClikaeError, explained
 
+T = TypeVar("T")
 _CLOCK_SECONDS = 20  # ages and countdowns move on even when no file does
 _WARNING_SECONDS = 15
 _WIDE_COLUMNS, _SHORT_ROWS = 100, 20
@@ -119,8 +123,7 @@ class BoardView(Screen[None]):
         current = session and previewed and identity(session) == identity(previewed)
         self.detail.show(item, said if current else (), self.state.terms)
         self.detail.visible = item is not None
-        advice, urgent = self.state.advice(item, time.time())
-        advice = advice.replace(": r ", ": tab, then r ") if self.typing else advice
+        advice, urgent = self.state.advice(item, time.time(), is_typing=self.typing)
         self._advice.show(plain(advice, CAUTION if urgent else MUTED))
         self._footer.show(_SEARCH_FOOTER if self.typing else _FOOTER)
 
@@ -141,3 +144,41 @@ class BoardView(Screen[None]):
     def action_jump(self, number: int) -> None:
         self.cursor.jump(number)
         self.show_cursor()
+
+    def _reload(self) -> None:
+        self.state.set_fleet(self.state.fleet.reloaded())
+        self.loaders.fuel.poke()
+        self.redraw()
+
+    def _ask(self, dialog: Any, then: Callable[[Any], None]) -> None:
+        def answered(answer: object) -> None:
+            if answer is not None:
+                with self._reporting():
+                    then(answer)
+
+        self.app.push_screen(dialog, answered)
+
+    def _warn(self, warnings: Sequence[str]) -> None:
+        if warnings:
+            self.notify("\n".join(map(one_line, warnings[:5])), severity="warning", markup=False)
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except (ClikaeError, OSError) as error:
+            self._warn([str(explained(error))])
+
+    def _in_background(self, work: Callable[[], T], then: Callable[[T], object] | None = None) -> None:
+        """Run what may wait for a lock, a keychain or an agent. `then` gets its result, on this thread."""
+
+        def finish(result: T) -> None:
+            with self._reporting():
+                if then:
+                    then(result)
+
+        def run() -> None:
+            with self._reporting():
+                self.call_later(finish, work())
+
+        self.loaders.run_task(run)

@@ -3,23 +3,28 @@ from __future__ import annotations
 import json
 import sys
 from collections.abc import Callable
-from typing import Any
 
 import click
 
 from clikae.agents import client
-from clikae.agents.client import Agent
+from clikae.agents.client import AgentClient
 from clikae.cli import jobs, output
 from clikae.cli.parsing import Number, json_option, spelt_out
-from clikae.cli.request import this_context
+from clikae.cli.request import open_fleet, this_context
 from clikae.model import formatting
-from clikae.model.agent import Decision, Reply
+from clikae.model.agent import Decision, Permissions, Reply
+from clikae.ops import agents
+from clikae.store.store import Store
 from clikae.text.errors import ClikaeError
 
 _timeout_option = click.option(
     "--timeout", type=Number(0, 10**7), metavar="SECS", help="Stop waiting. The turn goes on."
 )
 _COLOURS = {"idle": output.GREEN, "waiting": output.YELLOW, "dry": output.RED}
+
+
+def _agent_named(name: str) -> AgentClient:
+    return AgentClient(Store(this_context()), name)
 
 
 @click.group(invoke_without_command=True)
@@ -38,15 +43,28 @@ def agent(context: click.Context) -> None:
     "--permissions",
     type=click.Choice(["ask", "deny", "read-only"]),
     default="ask",
-    help="When a tool needs leave: wait for a decision, or refuse. read-only allows no write [ask].",
+    help="When a tool needs permission: ask waits for you, deny refuses, and read-only also blocks writes [ask].",
 )
 @click.option("--suspend-after", type=Number(0, 10**7), metavar="SECS", help="Suspend it once it is idle that long.")
 @json_option
 @click.pass_obj
-def start(args: list[str], /, words: tuple[str, ...], as_json: bool, **options: Any) -> None:
+def start(
+    args: list[str],
+    /,
+    words: tuple[str, ...],
+    name: str | None,
+    resume: str | None,
+    permissions: Permissions,
+    suspend_after: float | None,
+    as_json: bool,
+) -> None:
     """Start an agent in this directory, and return when it is ready."""
     engine, tank = spelt_out(words)
-    row = Agent.start(engine or "", tank, args=args, **options).status()
+    fleet = open_fleet()
+    options = agents.AgentOptions(tank, name, resume, permissions, args, suspend_after)
+    record = agents.propose(fleet, engine or "", options)
+    agents.start(fleet, record)
+    row = AgentClient(fleet.store, record.name).status()
     if as_json:
         output.as_json(row)
     else:
@@ -63,15 +81,20 @@ def start(args: list[str], /, words: tuple[str, ...], as_json: bool, **options: 
 @click.option("--no-wait", is_flag=True, help="Only queue it.")
 @_timeout_option
 @json_option
-def ask(name: str, text: str | None, file: str | None, command: bool, no_wait: bool, **flags: Any) -> None:
+def ask(
+    name: str, text: str | None, file: str | None, command: bool, no_wait: bool, timeout: float | None, as_json: bool
+) -> None:
     """Send a prompt, and print the reply. It returns early if the agent waits for a decision."""
-    one = Agent(name)
-    if no_wait and flags["timeout"] is not None:
+    handle = _agent_named(name)
+    if no_wait and timeout is not None:
         raise ClikaeError("--no-wait does not wait, so --timeout cannot apply", "Leave one of them out.")
     if text is None and file is None and sys.stdin.isatty():
         raise ClikaeError("There is no prompt", "Give it as an argument, with --file, or on stdin.")
-    prompt = jobs.read_prompt(*((None, "-") if text in (None, "-") and file is None else (text, file))) or ""
-    _report(one, lambda: one.ask(prompt, wait=not no_wait, timeout=flags["timeout"], command=command), flags["as_json"])
+    if text in (None, "-") and file is None:
+        text = None
+        file = "-"
+    prompt = jobs.read_prompt(text, file) or ""
+    _report(handle, lambda: handle.ask(prompt, wait=not no_wait, timeout=timeout, command=command), as_json)
 
 
 @agent.command()
@@ -80,31 +103,32 @@ def ask(name: str, text: str | None, file: str | None, command: bool, no_wait: b
 @json_option
 def wait(name: str, timeout: float | None, as_json: bool) -> None:
     """Wait until it has nothing more to do, or needs a decision, and print its last reply."""
-    _report(one := Agent(name), lambda: one.wait(timeout=timeout), as_json)
+    handle = _agent_named(name)
+    _report(handle, lambda: handle.wait(timeout=timeout), as_json)
 
 
-def _report(one: Agent, get: Callable[[], Reply], as_json: bool) -> None:
+def _report(handle: AgentClient, get: Callable[[], Reply], as_json: bool) -> None:
     try:
         reply = get()
     except TimeoutError:
         if as_json:
-            output.as_json(Reply(one.name, one.status()["session"], None, None)._asdict())
+            output.as_json(Reply(handle.name, handle.status()["session"], None, None)._asdict())
         raise ClikaeError(
-            f"{one.name} is still at work", f"Run `clikae agent wait {one.name}`, or interrupt it."
+            f"{handle.name} is still at work", f"Run `clikae agent wait {handle.name}`, or interrupt it."
         ) from None
     if as_json:
         output.as_json(reply._asdict())
     elif reply.outcome == "completed":
         output.write(reply.reply or "")
     elif reply.outcome == "waiting":
-        waits = [f"{request.id}: {formatting.request(request)}" for request in one.pending()]
-        on_screen = f"It is on its screen alone: run `clikae agent attach {one.name}`."
-        output.warn(f"{one.name} waits for a decision. {'; '.join(waits) or on_screen}")
+        waits = [f"{request.id}: {formatting.request(request)}" for request in handle.pending()]
+        on_screen = f"It is on its screen alone: run `clikae agent attach {handle.name}`."
+        output.warn(f"{handle.name} waits for a decision. {'; '.join(waits) or on_screen}")
     elif reply.outcome == "interrupted":
         output.warn("The turn was interrupted.")
     if reply.outcome in ("dry", "failed"):
-        what = f"{one.name} is dry" if reply.outcome == "dry" else "The turn failed"
-        next_step = "See `clikae fuel`." if reply.outcome == "dry" else f"See `clikae agent events {one.name}`."
+        what = f"{handle.name} is dry" if reply.outcome == "dry" else "The turn failed"
+        next_step = "See `clikae fuel`." if reply.outcome == "dry" else f"See `clikae agent events {handle.name}`."
         raise ClikaeError(f"{what}: {(reply.reply or 'no reason was given').rstrip('.')}", next_step)
 
 
@@ -114,7 +138,9 @@ def _report(one: Agent, get: Callable[[], Reply], as_json: bool) -> None:
 def ps(stopped_too: bool = False, as_json: bool = False) -> None:
     """List the agents."""
     problems: list[str] = []
-    rows = [one.status() for one in client.listed(stopped_too=stopped_too, problems=problems)]
+    rows = [
+        handle.status() for handle in client.listed(Store(this_context()), stopped_too=stopped_too, problems=problems)
+    ]
     output.warn(*problems)
     if as_json:
         output.as_json(rows)
@@ -139,14 +165,18 @@ def ps(stopped_too: bool = False, as_json: bool = False) -> None:
 @json_option
 def pending(name: str | None, as_json: bool) -> None:
     """List what waits for a decision: permissions, questions, plans, forms and mail."""
-    wanted = name and Agent(name).name
+    wanted = name and _agent_named(name).name
     problems: list[str] = []
-    requests = [one for one in client.all_pending(problems) if wanted in (None, one.agent)]
+    requests = [
+        request for request in client.all_pending(Store(this_context()), problems) if wanted in (None, request.agent)
+    ]
     output.warn(*problems)
     if as_json:
-        output.as_json([one._asdict() for one in requests])
+        output.as_json([request._asdict() for request in requests])
     elif requests:
-        output.table(("ID", "KIND", ""), [(one.id, one.kind, formatting.request(one, 2000)) for one in requests])
+        output.table(
+            ("ID", "KIND", ""), [(request.id, request.kind, formatting.request(request, 2000)) for request in requests]
+        )
     else:
         output.write("Nothing is waiting.")
 
@@ -155,7 +185,7 @@ def pending(name: str | None, as_json: bool) -> None:
 @click.argument("request_id", metavar="ID")
 def allow(request_id: str) -> None:
     """Allow a tool once, approve a plan, or let a message go."""
-    client.decide(request_id, Decision(True))
+    client.decide(Store(this_context()), request_id, Decision(True))
     output.done("Allowed.")
 
 
@@ -164,7 +194,7 @@ def allow(request_id: str) -> None:
 @click.option("-m", "--message", default=Decision(False).message, help="What claude or grok is told.")
 def deny(request_id: str, message: str) -> None:
     """Refuse it. The turn goes on."""
-    client.decide(request_id, Decision(False, message=message))
+    client.decide(Store(this_context()), request_id, Decision(False, message=message))
     output.done("Denied.")
 
 
@@ -173,7 +203,7 @@ def deny(request_id: str, message: str) -> None:
 @click.argument("answers", nargs=-1, required=True)
 def answer(request_id: str, answers: tuple[str, ...]) -> None:
     """Give one answer for each question, or a JSON object for a form."""
-    client.decide(request_id, Decision(True, answers))
+    client.decide(Store(this_context()), request_id, Decision(True, answers))
     output.done("Answered.")
 
 
@@ -181,7 +211,7 @@ def answer(request_id: str, answers: tuple[str, ...]) -> None:
 @click.argument("name")
 def interrupt(name: str) -> None:
     """End its turn, and drop its queued prompts."""
-    Agent(name).interrupt()
+    _agent_named(name).interrupt()
     output.done(f"Interrupted {name}.")
 
 
@@ -190,7 +220,7 @@ def interrupt(name: str) -> None:
 @click.option("-f", "--follow", is_flag=True, help="Go on for as long as it runs.")
 def events(name: str, follow: bool) -> None:
     """Print what has happened, as JSON lines."""
-    for event in Agent(name).events(follow=follow):
+    for event in _agent_named(name).events(follow=follow):
         output.verbatim(json.dumps(event))
 
 
@@ -198,7 +228,7 @@ def events(name: str, follow: bool) -> None:
 @click.argument("name")
 def peek(name: str) -> None:
     """Print its screen."""
-    output.write(Agent(name).peek())
+    output.write(_agent_named(name).peek())
 
 
 @agent.command()
@@ -206,7 +236,7 @@ def peek(name: str) -> None:
 @click.option("-r", "--read-only", is_flag=True, help="Only watch.")
 def attach(name: str, read_only: bool) -> None:
     """Show its interface here. Ctrl-B then d leaves it running."""
-    pane = client.pane_of(name)
+    pane = client.pane_of(Store(this_context()), name)
     if not this_context().has_terminal:
         raise ClikaeError("attach needs a terminal", f"Use `clikae agent peek {name}`.")
     pane.attach(read_only=read_only)
@@ -216,7 +246,7 @@ def attach(name: str, read_only: bool) -> None:
 @click.argument("name")
 def suspend(name: str) -> None:
     """End its processes. The next ask resumes it."""
-    Agent(name).suspend()
+    _agent_named(name).suspend()
     output.done(f"Suspended {name}.")
 
 
@@ -224,5 +254,5 @@ def suspend(name: str) -> None:
 @click.argument("name")
 def stop(name: str) -> None:
     """End it. Its session stays, and its mail waits for the next agent of that name."""
-    Agent(name).stop()
+    _agent_named(name).stop()
     output.done(f"Stopped {name}.")

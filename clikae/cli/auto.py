@@ -2,14 +2,15 @@ from __future__ import annotations
 
 import click
 
-from clikae.cli import output
+from clikae.cli import output, prompts
 from clikae.cli.request import open_store
-from clikae.failover.policy import AUTONOMY
-from clikae.relay import tos_notice
+from clikae.ops import preferences
+from clikae.store.store import CHOICES
+from clikae.text.message import Message
 
 
 @click.command()
-@click.argument("level", required=False, type=click.Choice(list(AUTONOMY), case_sensitive=False))
+@click.argument("level", required=False, type=click.Choice(CHOICES["autonomy"], case_sensitive=False))
 def auto(level: str | None) -> None:
     """Show or set what happens when an engine that clikae launched hits a limit.
 
@@ -20,10 +21,7 @@ def auto(level: str | None) -> None:
     """
     store = open_store()
     if level is None:
-        output.write(store.autonomy, (f"  {AUTONOMY[store.autonomy]}", output.DIM))
+        output.write(store.autonomy, (f"  {preferences.describe_autonomy(store.autonomy)}", output.DIM))
         return
-    store.save("autonomy", level + "\n")
-    if level != "ask":
-        output.warn(tos_notice.NOTICE)
-        tos_notice.mark_shown(store)
-    output.done(f"Autonomy is {level}. {AUTONOMY[level]}")
+    preferences.set_autonomy(store, level, prompts.consents(pause=False))
+    output.done(Message("autonomy_set", level=level, meaning=preferences.describe_autonomy(level)))

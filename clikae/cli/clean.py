@@ -11,14 +11,13 @@ from clikae.cli.home import is_interactive
 from clikae.cli.parsing import Number, json_option
 from clikae.cli.request import open_fleet
 from clikae.model import formatting
-from clikae.model.json_access import Record
-from clikae.model.json_output import iso
 from clikae.model.plain_text import shorten
-from clikae.sessions.clean import Candidate, Criteria, candidates, sweep, total
-from clikae.sessions.index import Index
+from clikae.ops import clean as clean_op
+from clikae.sessions.clean import Candidate, Criteria, total
 from clikae.store.fleet import Fleet
 from clikae.system import trash
-from clikae.text.errors import ClikaeError, explained
+from clikae.text.errors import CodedError, explained
+from clikae.text.message import Message
 
 
 @click.command()
@@ -36,18 +35,23 @@ def clean(dry_run: bool, older_than: float | None, min_size: float | None, as_js
     A session that is open, or that a fork depends on, is never offered. A suspended agent's
     session, and the only copy in a solo or bound tank, are never ticked for you. --dry-run and --json only print.
     """
-    fleet, criteria = open_fleet(), Criteria(older_than, None if min_size is None else min_size * 10**6)
-    found = candidates(fleet, Index(fleet, warn=output.warn), criteria)
+    fleet = open_fleet()
+    criteria = Criteria(older_than, None if min_size is None else min_size * 10**6)
     if as_json:
-        output.as_json([_as_json(candidate) for candidate in found])
-    elif not found:
-        output.write("There is nothing to clean.")
-    elif dry_run or not is_interactive():
+        output.as_json([clean_op.as_json(candidate) for candidate in clean_op.propose(fleet, criteria)])
+    else:
+        offer_cleaning(fleet, criteria, dry_run=dry_run)
+
+
+def offer_cleaning(fleet: Fleet, criteria: Criteria, *, dry_run: bool = False) -> None:
+    found = clean_op.propose(fleet, criteria)
+    if not found:
+        output.write(Message("nothing_to_clean"))
+    elif dry_run:
         _print(found, criteria)
-        if not dry_run:
-            raise ClikaeError(
-                "Nothing was moved, because choosing needs a terminal", "Run it in one, or add --dry-run."
-            )
+    elif not is_interactive():
+        _print(found, criteria)
+        raise CodedError("clean_needs_terminal")
     else:
         _choose_and_sweep(fleet, found, criteria)
 
@@ -56,18 +60,19 @@ def _choose_and_sweep(fleet: Fleet, found: Sequence[Candidate], criteria: Criter
     from clikae.board.checklist import Checklist
 
     trash.check_usable()
-    if not (chosen := Checklist(fleet.settings, found, criteria).run()):
-        output.write("Nothing was moved.")
+    chosen = Checklist(fleet.settings, found, criteria).run()
+    if not chosen:
+        output.write(Message("nothing_moved"))
         return
-    swept = sweep(fleet, criteria, chosen)
-    for candidate in swept.skipped:
-        output.warn(f'"{candidate.title}" was opened or changed meanwhile, so it stays.')
+    swept = clean_op.apply(fleet, criteria, chosen)
     if swept.moved or not swept.failure:
-        output.done(f"Moved {formatting.count(len(swept.moved), 'item')}, {formatting.size(swept.size)}, to the trash.")
-    if swept.failure:
-        raise ClikaeError(
-            f"The trash would take no more: {explained(swept.failure).cause}", "The rest was not touched."
+        output.done(
+            Message(
+                "moved_to_trash", items=formatting.count(len(swept.moved), "item"), size=formatting.size(swept.size)
+            )
         )
+    if swept.failure:
+        raise CodedError("trash_failed_partway", cause=explained(swept.failure).cause)
 
 
 def _print(found: Sequence[Candidate], criteria: Criteria) -> None:
@@ -86,22 +91,3 @@ def _print(found: Sequence[Candidate], criteria: Criteria) -> None:
             for one in members
         ]
         output.table((), rows, indent="  ")
-
-
-def _as_json(one: Candidate) -> Record:
-    return {
-        "section": one.section,
-        "ticked": one.ticked,
-        "id": one.id,
-        "engine": one.tank and one.tank.engine,
-        "tank": one.tank and one.tank.name,
-        "title": one.title,
-        "reason": one.reason or None,
-        "bytes": one.size,
-        "changed_at": iso(one.changed_at),
-        "paths": one.paths,
-    }
-
-
-def print_offers(fleet: Fleet, criteria: Criteria) -> None:
-    _print(candidates(fleet, Index(fleet), criteria), criteria)

@@ -1,25 +1,19 @@
 from __future__ import annotations
 
 import os
-import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
 
 import click
 
-from clikae.cli import jobs, output, paths
+from clikae.cli import jobs, output
 from clikae.cli.request import open_fleet
-from clikae.jobs import conduct as conducting
 from clikae.jobs.conduct import Leg
 from clikae.model import formatting
-from clikae.model.job import Task
-from clikae.model.json_access import Record
-from clikae.store.fleet import Fleet
-from clikae.system import files
-from clikae.text.errors import ClikaeError
+from clikae.ops import conduct as conduct_op
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 _HEADING = ("LEG", "STATUS", "TIME", "")
 _COLOURS = {"CAPTURED": output.GREEN, "DRY": output.RED, None: output.DIM}
@@ -30,58 +24,38 @@ _COLOURS = {"CAPTURED": output.GREEN, "DRY": output.RED, None: output.DIM}
 @jobs.job_options
 @click.option("--add-dir", "folders", multiple=True, metavar="DIR", help="A folder to read [this one]. Repeatable.")
 @click.option("--out-dir", metavar="DIR", help="Where the answers go [a new temporary folder].")
-def conduct(words: tuple[str, ...], folders: tuple[str, ...], out_dir: str | None, as_json: bool, **flags: Any) -> None:
+def conduct(
+    words: tuple[str, ...],
+    folders: tuple[str, ...],
+    out_dir: str | None,
+    prompt: str | None,
+    prompt_file: str | None,
+    timeout: float | None,
+    as_json: bool,
+) -> None:
     """Ask several tanks the same question at once, read-only, and collect the answers.
 
     It succeeds if any leg is CAPTURED.
     """
-    legs, timeout, pattern = conducting.legs_named(words), flags["timeout"] or None, jobs.own_pattern()
-    if (prompt := jobs.read_prompt(flags["prompt"], flags["prompt_file"])) is None:
-        raise ClikaeError("conduct has no question to ask", "Give --prompt or --prompt-file.")
-    task = Task(prompt, jobs.folders_named(folders) or [paths.here()], paths.here(), read_only=True, timeout=timeout)
-    fleet = open_fleet()
-    conducting.prepare(fleet, legs, task)
-    folder = _out_folder(fleet, out_dir)
-    for leg in legs:  # an answer's file may be a link to something that must not be overwritten
-        paths.for_output(fleet, leg.output_in(folder))
-        paths.for_output(fleet, leg.output_in(folder).with_suffix(".status"))
-    warnings = (warning for leg in legs if leg.run for warning in leg.run.warnings if warning != leg.caveat)
-    output.warn(*dict.fromkeys(warnings))
-    with jobs.stoppable(), _live_table(legs) as show:
-        conducting.conduct(legs, folder, timeout, pattern, show)
-    captured, dry = (sum(leg.status == status for leg in legs) for status in ("CAPTURED", "DRY"))
+    text = jobs.read_prompt(prompt, prompt_file)
+    if text is None:
+        raise CodedError("no_question")
+    question = conduct_op.prepare(open_fleet(), words, text, folders, out_dir, timeout)
+    with jobs.stoppable(), _live_table(question.legs) as show:
+        result = conduct_op.run(question, show)
     if as_json:
-        counts = {"captured": captured, "dry": dry, "other": len(legs) - captured - dry}
-        jobs.print_line({"out_dir": str(folder), **counts, "legs": [_shape(leg, folder) for leg in legs]})
+        output.as_json(result, indent=None)
     else:
-        output.table(_HEADING, map(_row, legs))
-    if hindered := [f"{leg.engine}/{leg.tank}" for leg in legs if leg.run and leg.run.run_output.denied_tools]:
-        output.warn(f"Tool calls were denied on {', '.join(hindered)}, so an answer may be incomplete.")
-    if not captured:
-        raise ClikaeError("No leg answered", "Each one's status says why.")
-    output.done(f"{captured} of {len(legs)} answered, in {formatting.place(folder)}.", to_stderr=as_json)
-
-
-def _out_folder(fleet: Fleet, named: str | None) -> Path:
-    if named is None:
-        return Path(tempfile.mkdtemp(prefix="clikae-conduct-"))
-    files.make_private_folder(folder := paths.for_output(fleet, named))
-    tempfile.TemporaryFile(dir=folder).close()  # before any fuel is spent
-    return folder
-
-
-def _shape(leg: Leg, folder: Path) -> Record:
-    return {
-        "engine": leg.engine,
-        "tank": leg.tank,
-        "status": leg.status,
-        "detail": formatting.reset_words(leg.detail) if leg.status == "DRY" else leg.detail,
-        "caveat": leg.caveat,
-        "denied_tools": leg.run and leg.run.run_output.denied_tools,
-        "output": str(leg.output_in(folder)),
-        "output_bytes": leg.output_bytes,
-        "log": leg.run and str(leg.run.log),
-    }
+        output.table(_HEADING, map(_row, question.legs))
+    hindered = [f"{leg['engine']}/{leg['tank']}" for leg in result["legs"] if leg["denied_tools"]]
+    if hindered:
+        output.warn(Message("legs_denied", tanks=", ".join(hindered)))
+    if not result["captured"]:
+        raise CodedError("no_leg_answered")
+    news = Message(
+        "legs_answered", captured=result["captured"], count=len(question.legs), path=formatting.place(question.folder)
+    )
+    output.done(news, to_stderr=as_json)
 
 
 def _row(leg: Leg) -> list[output.Cell]:

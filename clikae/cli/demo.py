@@ -4,7 +4,7 @@ import click
 
 from clikae.board.state import BoardState
 from clikae.cli import home, output
-from clikae.cli.clean import print_offers
+from clikae.cli.clean import offer_cleaning
 from clikae.cli.plain import print_board
 from clikae.cli.request import TerminalReporter
 from clikae.relay.next_action import BranchAt, CarryTo, Clean, Launch, Resume
@@ -32,5 +32,5 @@ def demo() -> None:
             case BranchAt(session, step):
                 output.write(f'Outside the demo, steps 1 to {step} of "{session.title}" would now be a new session.')
             case Clean():
-                print_offers(fleet, Criteria(older_than_days=2))
+                offer_cleaning(fleet, Criteria(older_than_days=2), dry_run=True)
     output.write("That fleet was made up. Run `clikae` to see your own.")

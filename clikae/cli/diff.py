@@ -10,13 +10,11 @@ from rich.text import Text
 
 from clikae.cli import output
 from clikae.cli.parsing import json_option
-from clikae.cli.progress import open_index
 from clikae.cli.request import open_fleet
-from clikae.lab.diff import diff as compare
 from clikae.model.conversation import ToolCall
 from clikae.model.json_access import Record
 from clikae.model.plain_text import printable, shorten
-from clikae.sessions.spooled_transcript import read_full_transcript
+from clikae.ops import sessions
 
 _CHARACTERS, _FILES = 1200, 30
 
@@ -27,8 +25,7 @@ _CHARACTERS, _FILES = 1200, 30
 @json_option
 def diff(a: str, b: str, as_json: bool) -> None:
     """Compare two sessions, of any engines: where they part, their tools, files, tokens and final replies."""
-    index = open_index(fleet := open_fleet())
-    found = compare(fleet.store, read_full_transcript(index.by_id(a)), read_full_transcript(index.by_id(b)))
+    found = sessions.diff(open_fleet(), a, b)
     if as_json:
         output.as_json(found)
         return

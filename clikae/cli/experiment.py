@@ -1,24 +1,19 @@
 from __future__ import annotations
 
-import tempfile
-from pathlib import Path
-
 import click
 
-from clikae.cli import jobs, output, paths, prompts
-from clikae.cli.branch import agree_to_terms
+from clikae.cli import jobs, output, prompts
 from clikae.cli.parsing import json_option
-from clikae.cli.progress import open_index
 from clikae.cli.request import open_fleet
-from clikae.lab import report, results
+from clikae.lab import results
 from clikae.lab.experiment import DECIDED, Experiment
-from clikae.lab.plan import read_plan
 from clikae.lab.trials import Trial
 from clikae.model import formatting
+from clikae.model.json_access import Record
 from clikae.model.plain_text import one_line
-from clikae.sessions.spooled_transcript import read_full_transcript
-from clikae.system import files
-from clikae.text.errors import ClikaeError
+from clikae.ops import experiment as experiment_op
+from clikae.text.errors import CodedError, error_from
+from clikae.text.message import Message
 
 _COLOURS = {"passed": output.GREEN, "failed": output.RED}
 
@@ -46,38 +41,41 @@ def experiment(plan_file: str, yes: bool, dry_run: bool, fresh: bool, html: str 
       name = "test first"
       prompt.12 = "Write a failing test, then fix it."
     """
-    fleet, plan = open_fleet(), read_plan(paths.absolute(plan_file))
-    named_page = paths.for_output(fleet, html) if html else None
-    study = Experiment(fleet, plan, read_full_transcript(open_index(fleet).by_id(plan.session)), fresh=fresh)
-    page = named_page or study.folder / "report.html"
-    if html:
-        _check_writable(page)
+    fleet = open_fleet()
+    proposal = experiment_op.propose(fleet, plan_file, fresh=fresh, html=html)
+    study = proposal.experiment
     if study.pending:
         _announce(study)
+    if dry_run and as_json:
+        output.as_json(experiment_op.so_far(proposal))
+        return
     if dry_run:
-        output.as_json(results.findings(study)) if as_json else output.write("Nothing was run.")
+        output.write(Message("dry_run_done"))
         return
     fleet.store.check_writable()
-    if study.can_run:
-        if not (yes or prompts.confirm("Spend the fuel?")):
-            raise ClikaeError("Nothing was run", "To spend the fuel without being asked, add --yes.")
-        agree_to_terms(fleet, study.source.tank, study.tanks, pause=not yes)
-    again = "the same command without --fresh" if fresh else "the same command"
+    if study.can_run and not (yes or prompts.confirm(Message("ask_spend_fuel"))):
+        raise CodedError("experiment_not_run")
+    consents = prompts.consents_by_naming(proposal.consents, pause=not yes)
+    if fresh:
+        how_to_go_on = Message("go_on_without_fresh")
+    else:
+        how_to_go_on = Message("go_on_same_command")
     try:
         with jobs.stoppable():
-            study.run(lambda trial: _show_progress(study, trial))
+            result = experiment_op.run(proposal, consents, lambda trial: _show_progress(study, trial))
     except KeyboardInterrupt:
-        output.status("")
-        output.warn(f"Stopped. To go on from here, run {again}.")
+        output.warn(Message("experiment_interrupted", how_to_go_on=how_to_go_on))
         raise
     output.status("")
-    _conclude(study, page, as_json, again)
-
-
-def _check_writable(page: Path) -> None:
-    if page.is_dir() or not page.parent.is_dir():
-        raise ClikaeError(f"The page cannot be written to {page}", "Name a file in a folder that exists.")
-    tempfile.TemporaryFile(dir=files.real(page).parent).close()
+    if as_json:
+        output.as_json(result)
+    else:
+        _print(dict(result))
+    if study.stopped:
+        stop = Message("experiment_stopped", trials=formatting.count(result["pending"], "trial"), reason=study.stopped)
+        if study.stopped != DECIDED:
+            raise error_from(stop, how_to_go_on)
+        output.done(f"{stop}.", to_stderr=as_json)
 
 
 def _announce(study: Experiment) -> None:
@@ -91,7 +89,7 @@ def _announce(study: Experiment) -> None:
     )
     output.err(f"Tanks: {', '.join(tank.key for tank in study.tanks) or 'none'}")
     output.err(f"Check, run with your own rights on what the model wrote: {one_line(plan.check)}")
-    output.warn(*(f"{one.tank.key} is {formatting.STATE_WORDS[one.state]}, and is left out." for one in study.resting))
+    output.warn(*(f"{one.tank.key} is {formatting.STATE_WORDS[one.state]}, and is left out." for one in study.left_out))
     output.warn(*study.caveats)
     if left < pending:
         output.warn(
@@ -116,22 +114,11 @@ def _show_progress(study: Experiment, trial: Trial | None) -> None:
     )
 
 
-def _conclude(study: Experiment, page: Path, as_json: bool, again: str) -> None:
-    found = results.findings(study)
-    with paths.writing(page) as file:
-        file.write(report.page(found).encode())
-    if as_json:
-        output.as_json(found | {"html": str(page)})
-    else:
-        output.write()
-        output.table(results.HEADING, map(results.row, found["arms"]))
-        output.write()
-        for sentence in results.conclusions(found):
-            output.write((one_line(sentence), output.BOLD))
-        output.write((results.setting(found), output.DIM))
-        output.write(f"The page: {formatting.place(page)}")
-    stop = f"It stopped with {formatting.count(found['pending'], 'trial')} to go: {study.stopped}"
-    if study.stopped == DECIDED:
-        output.done(f"{stop}.", to_stderr=as_json)
-    elif study.stopped:
-        raise ClikaeError(stop, f"Put that right, and {again} goes on from here.")
+def _print(result: Record) -> None:
+    output.write()
+    output.table(results.HEADING, map(results.row, result["arms"]))
+    output.write()
+    for sentence in results.conclusions(result):
+        output.write((one_line(sentence), output.BOLD))
+    output.write((results.setting(result), output.DIM))
+    output.write(Message("page_is_at", path=formatting.place(result["html"])))

@@ -5,16 +5,18 @@ from pathlib import Path
 import click
 
 from clikae.adapters.registry import ENGINES, engine_named
-from clikae.cli import output, paths
-from clikae.cli.progress import open_index
+from clikae.cli import output
+from clikae.cli.carrying import CarryFlags, carry_and_launch
 from clikae.cli.request import open_fleet
-from clikae.cli.to import Wish, carry_and_launch
 from clikae.fuel.read import read_fuel
 from clikae.launch.start import program_of
+from clikae.ops import carry as carry_op
 from clikae.relay import route
-from clikae.relay.brief_delivery import write_brief
-from clikae.relay.carry import check_target
-from clikae.text.errors import ClikaeError
+from clikae.relay.carry import CarryOptions, check_target
+from clikae.sessions.progress import open_index
+from clikae.store import output_paths
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 
 @click.command()
@@ -37,26 +39,24 @@ def handoff(
 ) -> None:
     """Print a brief of this directory's newest session: what another assistant needs to take over."""
     if args and not to:
-        raise ClikaeError("The words after -- are for the engine that --to starts", "Add --to, or leave them out.")
-    fleet, engine = open_fleet(), engine_named(engine).name
+        raise CodedError("args_without_to")
+    fleet = open_fleet()
+    engine = engine_named(engine).name
     ENGINES[engine].require_ai()
-    out_path = paths.for_output(fleet, out) if out else None
-    source = route.find_source(fleet, open_index(fleet), session_id, fleet.get(engine, name) if name else None, engine)
-    if source.session is None:
-        raise ClikaeError(f"{source.tank.key} has no session in this directory", "Name one with `--session ID`.")
-    readings = read_fuel(fleet) if to else []
-    target = route.find_target(fleet, readings, source.tank, [to]) if to else None
+    out_path = output_paths.for_output(fleet, out) if out else None
+    tank = fleet.get(engine, name) if name else None
+    source = route.find_source(fleet, open_index(fleet), session_id, tank, engine)
+    target = route.find_target(fleet, read_fuel(fleet), source.tank, [to]) if to else None
     if target:  # before a summariser spends minutes on it
         check_target(source.tank, target, "brief")
         program_of(fleet, target.engine)
-    text, warning = write_brief(fleet, source.session, summarizer)
-    if warning:
-        output.warn(warning)
+    text = carry_op.write_brief(fleet, source, summarizer)
     if out_path:
-        with paths.writing(out_path) as file:
+        with output_paths.writing(out_path) as file:
             file.write(text.encode())
-        output.done(f"Saved the brief to {out}.", to_stderr=bool(to) or out_path.is_relative_to("/dev"))
+        stdout_is_taken = bool(to) or out_path.is_relative_to("/dev")
+        output.done(Message("brief_saved", path=out), to_stderr=stdout_is_taken)
     elif not target:
         output.write(text, end="")
     if target:
-        carry_and_launch(fleet, readings, source, target, Wish(args, mechanism="brief", brief=text))
+        carry_and_launch(fleet, source, target, CarryFlags(CarryOptions(args=args, brief=text), "brief"))

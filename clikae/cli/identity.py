@@ -6,15 +6,15 @@ import os
 
 import click
 
-from clikae.cli import output, paths
+from clikae.cli import output
 from clikae.cli.parsing import json_option
-from clikae.cli.request import open_fleet, this_context
+from clikae.cli.request import open_fleet
 from clikae.model.formatting import place
-from clikae.store import bindings, tank_metadata
+from clikae.ops import identity
+from clikae.store import bindings
 from clikae.store.fleet import Fleet
-from clikae.store.transaction import perform
-from clikae.system.changes import Changes
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 
 @click.command()
@@ -27,25 +27,21 @@ def git_id(engine: str, tank_name: str, name: str | None, email: str | None, uns
     """Show or set the git identity of a tank. Every launch and `clikae env` apply it; an alias does not."""
     fleet = open_fleet()
     tank = fleet.get(engine, tank_name)
-    if name is None and email is None and not unset:
-        tank_metadata.read(fleet, tank, tank_metadata.GIT_IDENTITY)  # one that cannot be read is an error here
-        author = tank_metadata.git_author(fleet, tank)
-        output.write("{} <{}>".format(*author) if author else f"{tank.key} has no git identity.")
+    no_identity = Message("no_git_identity", tank=tank.key)
+    if name is None and email is None:
+        if unset:
+            identity.set_git_identity(fleet, tank, None)
+            output.done(no_identity)
+        else:
+            author = identity.git_identity(fleet, tank)
+            output.write("{} <{}>".format(*author) if author else no_identity)
         return
-    parts = [part.strip() for part in (name, email) if part is not None]
-    if len(parts) != (0 if unset else 2) or not all(parts):
-        raise ClikaeError("git-id takes both --name and --email, or else --unset", "See `clikae help git-id`.")
-    if any(letter in "<>" or letter < " " for part in parts for letter in part):
-        raise ClikaeError("git allows no <, >, tab or line break in a name or an email", "Leave it out.")
-    if parts and len(parts[1].split()) > 1:
-        raise ClikaeError("An email address has no spaces", "Check --email.")
-    line = "\t".join(parts) or None
-    perform(
-        Fleet(this_context()),
-        "git-id",
-        lambda fleet, changes: tank_metadata.put(fleet, changes, tank, tank_metadata.GIT_IDENTITY, line),
-    )
-    output.done(f"{tank.key} has no git identity." if unset else f"{tank.key} commits as {parts[0]} <{parts[1]}>.")
+    name = (name or "").strip()
+    email = (email or "").strip()
+    if unset or not name or not email:
+        raise CodedError("git_id_usage")
+    identity.set_git_identity(fleet, tank, (name, email))
+    output.done(Message("git_identity_set", tank=tank.key, name=name, email=email))
 
 
 @click.command()
@@ -64,28 +60,20 @@ def bind(words: tuple[str, ...], off: bool, as_json: bool) -> None:
         _list(fleet, as_json)
         return
     if as_json or len(words) > 3 or (len(words) < 2 and not off):
-        raise ClikaeError("bind takes an engine, a tank and perhaps a directory", "See `clikae help bind`.")
+        raise CodedError("bind_usage")
     tank = fleet.get(*words[:2]) if len(words) > 1 else None
-    folder = os.path.realpath(os.path.expanduser(words[-1]) if len(words) % 2 else paths.here())
-    if not off and not os.path.isdir(folder):
-        raise ClikaeError(f"'{words[-1]}' is not a directory", "Name one that exists.")
-
-    def plan(fleet: Fleet, changes: Changes) -> None:
-        if tank and not off:
-            keys = bindings.bind(fleet, changes, folder, tank)
-        elif (left := bindings.unbind(fleet, changes, folder, tank)) is not None:
-            keys = left
-        else:
-            raise ClikaeError(f"{place(folder)} is not bound{f' to {tank.key}' if tank else ''}", "See `clikae bind`.")
-        changes.notes.append(f"{place(folder)} is " + (f"bound to {', '.join(keys)}." if keys else "not bound."))
-
-    output.done(" ".join(perform(Fleet(this_context()), "bind", plan)))
+    directory = words[-1] if len(words) in (1, 3) else "."
+    if tank and not off:
+        notes = identity.bind(fleet, directory, tank)
+    else:
+        notes = identity.unbind(fleet, directory, tank)
+    output.done(" ".join(notes))
 
 
 def _list(fleet: Fleet, as_json: bool) -> None:
     bound = sorted(bindings.listed(fleet).items())
     if as_json:
-        output.as_json([{"directory": os.path.expanduser(folder), "tanks": keys} for folder, keys in bound])
+        output.as_json(identity.bindings_json(fleet))
     elif bound:
         output.table(("DIRECTORY", "TANKS"), [(place(folder), ", ".join(keys)) for folder, keys in bound])
         missing = (folder for folder, _ in bound if not os.path.isdir(os.path.expanduser(folder)))

@@ -1,21 +1,24 @@
 from __future__ import annotations
 
+import textwrap
+from collections.abc import Iterator
+
 import click
 
-from clikae.adapters.registry import ENGINES, SPELLINGS, engine_named
-from clikae.cli import memory, output, prompts
+from clikae.adapters.registry import SPELLINGS, engine_named
+from clikae.cli import output, prompts
+from clikae.cli.memory import join_group
+from clikae.cli.parsing import json_option
 from clikae.cli.request import open_fleet
 from clikae.cli.verbs import VERBS
 from clikae.model import formatting
+from clikae.model.consent import Consents
 from clikae.model.tank import Tank
-from clikae.sharing import groups, mcp
+from clikae.ops import mcp, memory, tanks
 from clikae.store.fleet import Fleet
-from clikae.store.logins import account_of
-from clikae.system import paths, shellrc
-from clikae.tanks import aliases, global_home
-from clikae.tanks.create import caveat, create_tank, how_to_sign_in
-from clikae.tanks.names import check_name
-from clikae.text.errors import UnreadableError
+from clikae.system import shellrc
+from clikae.tanks import aliases
+from clikae.text.message import Message
 
 
 @click.command()
@@ -24,54 +27,56 @@ from clikae.text.errors import UnreadableError
 @click.option("--alias", is_flag=True, help="Also add the shell alias ENGINE-TANK.")
 @click.option("--from", "folder", type=click.Path(), metavar="DIR", help="Adopt this folder, where it is.")
 @click.option("-y", "--yes", is_flag=True, help="For the first agy tank: agree to the takeover of ~/.gemini.")
-def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool) -> None:
+@json_option
+def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool, as_json: bool) -> None:
     """Make a tank: an empty home for one login of one engine."""
-    fleet, wanted = open_fleet(), engine_named(engine)
-    check_name(name)
-    if global_home.is_due(fleet, wanted) and not yes:
-        output.err("\n".join(global_home.explanation(wanted)))
-        if not prompts.goes_ahead("Go ahead?", "--yes"):
+    fleet = open_fleet()
+    creation = tanks.propose_creation(fleet, engine_named(engine), name, alias=alias, folder=folder)
+    if creation.consents and not yes:
+        output.err(textwrap.fill(f"{creation.consents[0].reason}.", 100, break_on_hyphens=False))
+        if not prompts.goes_ahead(Message("ask_plainly"), "--yes", as_json=as_json):
             return
-    tank, notes = create_tank(fleet, wanted, name, alias=alias, folder=folder)
-    where = formatting.place(tank.path)
-    if any(other.key == tank.key and other.in_store for other in fleet.tanks):
-        output.done(f"{tank.key} is already there.")
-    else:
-        output.done(f"Made {tank.key} at {where}." if tank.in_store else f"Adopted {where}, in place, as {tank.key}.")
+    made = tanks.apply_creation(fleet, creation, prompts.consents_by_naming(creation.consents))
+    tank = made.tank
+    output.done(_what_was_made(fleet, tank), to_stderr=as_json)
     if alias:
-        rc = formatting.place(shellrc.rc_file())
-        output.done(f"Added the alias {aliases.default_name(tank)} to {rc}, for new shells.")
-    for hidden in fleet.of(tank.engine):
-        if hidden.name == name and not paths.is_same(hidden.path, tank.path):
-            output.warn(f"It hides your default login in {formatting.place(hidden.path)}, which is untouched.")
-    output.warn(*notes)
+        added = Message("alias_added", alias=aliases.default_name(tank), path=formatting.place(shellrc.rc_file()))
+        output.done(added, to_stderr=as_json)
+    output.warn(*made.notes)
     warn_if_ambiguous(tank)
-    if ENGINES[tank.engine].is_ai and not tank.solo:
-        _offer_what_is_private(fleet.reloaded(), tank)
-    if text := caveat(tank):
-        output.write(text)
-    if tank.in_store and not account_of(tank).email:
-        output.write(how_to_sign_in(fleet, tank))
+    say = output.err if as_json else output.write
+    for hint in _offer_what_is_private(fleet.reloaded(), tank, as_json):
+        say(hint)
+    for hint in tanks.first_steps(fleet, tank):
+        say(hint)
+    if as_json:
+        output.as_json(made.as_json())
 
 
-def _offer_what_is_private(fleet: Fleet, tank: Tank) -> None:
-    """The new tank may be a client's account."""
-    if (group := groups.default_group(fleet.store)) and not groups.group_of(fleet.store, tank):
-        if prompts.confirm(f"Let {tank.key} read and write the shared memory '{group}'?"):
-            memory.join(fleet, tank, group)
-        else:
-            output.write(f"It has a memory of its own. To share one: `clikae memory share {group} {tank.key}`.")
-    try:
-        private = [(one, why) for one in mcp.shared(fleet.store) if (why := mcp.why_secret(one))]
-    except UnreadableError:  # making the tank has reported it
-        return
-    for server, why in private:
-        if prompts.confirm(f"Give {tank.key} the MCP server '{server.name}', which has {why}?"):
-            with fleet.store.writing():
-                if remark := mcp.deliver(fleet.store, tank, server).remark:
-                    output.warn(f"{tank.key}: {remark}.")
-        else:
-            output.write(f"It lacks the MCP server '{server.name}', which has {why}. See `clikae mcp share --help`.")
+def _offer_what_is_private(fleet: Fleet, tank: Tank, as_json: bool) -> Iterator[str]:
+    """Ask before the new tank gets memory or secrets. Yields a hint for each that it did not get."""
+    group = memory.group_to_offer(fleet, tank)
+    if group and not as_json and prompts.confirm(Message("ask_join_memory", tank=tank.key, group=group)):
+        join_group(fleet, tank, group)
+    elif group:
+        yield memory.hint_for(tank, group)
+    for private in mcp.private_servers(fleet, tank):
+        question = Message("ask_give_server", tank=tank.key, server=private.server.name, secret=private.secret)
+        if not prompts.confirm(question):
+            yield private.hint
+            continue
+        delivery = mcp.give(fleet, tank, private, Consents(["other_account"]))
+        if delivery.remark:
+            output.warn(f"{tank.key}: {delivery.remark}.")
+
+
+def _what_was_made(before: Fleet, tank: Tank) -> Message:
+    path = formatting.place(tank.path)
+    if any(other.key == tank.key and other.in_store for other in before.tanks):
+        return Message("tank_already_there", tank=tank.key)
+    if tank.in_store:
+        return Message("tank_made", tank=tank.key, path=path)
+    return Message("tank_adopted", path=path, tank=tank.key)
 
 
 def warn_if_ambiguous(tank: Tank) -> None:

@@ -2,28 +2,27 @@
 
 from __future__ import annotations
 
-import json
 import os
-import re
 import signal
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 import click
 
-from clikae.cli import output
-from clikae.cli.parsing import Number, json_option, limit_pattern
-from clikae.cli.paths import absolute
+from clikae.cli.parsing import Number, json_option
+from clikae.ops.job_inputs import MAX_TIMEOUT_SECONDS, check_not_empty
 from clikae.system import files
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 
 def job_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         json_option,
-        click.option("--timeout", type=Number(0, 10**7), metavar="SECS", help="End a run that takes longer."),
+        click.option(
+            "--timeout", type=Number(0, MAX_TIMEOUT_SECONDS), metavar="SECS", help="End a run that takes longer."
+        ),
         click.option("--prompt-file", type=click.Path(), metavar="FILE", help="Read it from there. - is stdin."),
         click.option("--prompt", metavar="TEXT", help="What the engine is asked."),
     ):
@@ -33,28 +32,16 @@ def job_options(command: Callable[..., None]) -> Callable[..., None]:
 
 def read_prompt(text: str | None, file: str | None) -> str | None:
     if text is not None and file is not None:
-        raise ClikaeError("There are two prompts", "Give either --prompt or --prompt-file.")
+        raise CodedError("two_prompts")
     if file == "-":
         text = sys.stdin.buffer.read(files.MAX_DOCUMENT_BYTES).decode("utf-8-sig", "surrogateescape")
-    elif file is not None and (text := files.read_text(Path(os.path.expanduser(file)))) is None:
-        raise ClikaeError(f"There is no prompt file {file}", "Check its path.")
-    if text is not None and not text.strip():
-        raise ClikaeError("The prompt is empty", "Say what the engine is to do.")
+    elif file is not None:
+        text = files.read_text(Path(os.path.expanduser(file)))
+        if text is None:
+            raise CodedError("no_prompt_file", file=file)
+    if text is not None:
+        check_not_empty(text)
     return text
-
-
-def folders_named(words: Sequence[str]) -> list[Path]:
-    if missing := [word for word in words if not absolute(word).is_dir()]:
-        raise ClikaeError(f"'{missing[0]}' is not a folder", "Check --add-dir.")
-    return list(map(absolute, words))
-
-
-def own_pattern() -> re.Pattern[str] | None:
-    return limit_pattern(os.environ.get("CLIKAE_LIMIT_PATTERN"))
-
-
-def print_line(value: object) -> None:
-    output.verbatim(json.dumps(value))
 
 
 @contextmanager

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
+from clikae.adapters.engine import Engine
 from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output
 from clikae.cli.request import open_fleet, this_context
@@ -14,9 +15,10 @@ from clikae.cli.verbs import VERBS, split_at_dashes
 from clikae.launch import plan as plans
 from clikae.launch.start import become_engine, prepare_tank
 from clikae.model.tank import Tank
-from clikae.store import bindings
+from clikae.ops import which_tank
 from clikae.store.fleet import Fleet
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.message import Message
 
 LAUNCH_HELP = """Usage: clikae ENGINE [TANK] [--tmux | --no-tmux | --ephemeral] [-- ARGS]
        clikae TANK [--tmux | --no-tmux | --ephemeral] [-- ARGS]
@@ -34,66 +36,79 @@ LAUNCH_HELP = """Usage: clikae ENGINE [TANK] [--tmux | --no-tmux | --ephemeral] 
   agy has one login for all shells, so its tank is switched first. With no
   terminal and no ARGS that is all. `clikae agy --release` gives ~/.gemini back."""
 _TMUX_FLAGS = {"--tmux": True, "--no-tmux": False}
+RELEASE_FLAG = "--release"
+LAUNCH_FLAGS = (*_TMUX_FLAGS, "--ephemeral")
 
 
 def launch(argv: list[str]) -> None:
     words, args = split_at_dashes(argv)
     tmux = next((_TMUX_FLAGS[word] for word in reversed(words) if word in _TMUX_FLAGS), None)
     is_ephemeral = "--ephemeral" in words
-    words = [word for word in words if word not in (*_TMUX_FLAGS, "--ephemeral")]
+    words = [word for word in words if word not in LAUNCH_FLAGS]
     if not words or (words[0].startswith("-") and len(words) == 1):
-        raise ClikaeError(f"There is no option {argv[0]} without a command", "Run `clikae help`.")
+        raise CodedError("option_without_command", option=argv[0])
     if "-h" in words or "--help" in words:
-        return output.write(LAUNCH_HELP)
+        output.write(LAUNCH_HELP)
+        return
     fleet = open_fleet()
     fleet.settings.cache()
     engine = SPELLINGS.get(words[0])
-    named = 2 if engine and len(words) > 1 and not words[1].startswith("-") else 1
-    if engine and engine.machine_wide and argv[named:] == ["--release"]:
-        from clikae.cli.switching import release
+    if engine and engine.machine_wide and RELEASE_FLAG in words:
+        _release(fleet, engine, argv[1:])
+        return
 
-        return release(engine, fleet.get(*words[:2]) if named == 2 else None)
-    if engine:
-        tank = (
-            fleet.get(engine.name, words[1])
-            if named == 2
-            else bindings.first_at(fleet, this_context().cwd, engine.name)
-        )
-        tank = tank or fleet.only(engine.name) or (fleet.pinned(engine) if engine.machine_wide else None)
-    else:
-        tank = fleet.named(words[0], also=VERBS)
-    if engine and engine.machine_wide and "--release" in words:
-        raise ClikaeError("--release takes nothing more", f"Run `clikae {engine.name} --release`.")
-    _refuse_extra(words[:named], words[named:])
-    if tank and is_ephemeral:
+    tank = _find_tank(fleet, engine, words)
+    if tank is None:
+        assert engine
+        _offer_tanks(fleet, engine.name, args)
+    elif is_ephemeral:
         start_ephemeral(fleet, tank, args, tmux)
-    if tank and SPELLINGS[tank.engine].machine_wide and not (args or tmux or this_context().has_terminal):
+    elif SPELLINGS[tank.engine].machine_wide and not (args or tmux or fleet.context.has_terminal):
         from clikae.cli.switching import only_switch
 
-        return only_switch(tank)
-    if tank:
+        only_switch(fleet, tank)
+    else:
         start(fleet, plans.plan_launch(fleet, tank, args), tmux)
-    return _offer_tanks(fleet, SPELLINGS[words[0]].name, args)
 
 
-def _refuse_extra(command: list[str], extra: list[str]) -> None:
+def _release(fleet: Fleet, engine: Engine, words: list[str]) -> None:
+    from clikae.cli.switching import release
+
+    *names, last = words
+    if last != RELEASE_FLAG or len(names) > 1 or any(name.startswith("-") for name in names):
+        raise CodedError("release_takes_nothing", engine=engine.name)
+    release(fleet, engine, fleet.get(engine.name, names[0]) if names else None)
+
+
+def _find_tank(fleet: Fleet, engine: Engine | None, words: list[str]) -> Tank | None:
+    """The tank in `TANK`, `ENGINE TANK` or `ENGINE`. None if it is the last, and that is not clear."""
+    tank: Tank | None
+    used = 1
+    if engine is None:
+        tank = fleet.named(words[0], also=VERBS)
+    elif len(words) > 1 and not words[1].startswith("-"):
+        tank = fleet.get(engine.name, words[1])
+        used = 2
+    else:
+        tank = which_tank.find(fleet, engine.name, "launch")
+    extra = words[used:]
     if extra:
-        example = " ".join(["clikae", *command, "--", extra[0], *["…"] * (len(extra) > 1)])
-        raise ClikaeError(f"Unexpected '{extra[0]}'", f"Put the engine's own arguments after --, as in `{example}`.")
+        example = ["clikae", *words[:used], "--", extra[0]]
+        if len(extra) > 1:
+            example.append("…")
+        raise CodedError("unexpected_launch_word", word=extra[0], example=" ".join(example))
+    return tank
 
 
 def _offer_tanks(fleet: Fleet, engine: str, args: list[str]) -> None:
-    tanks = fleet.of(engine)
-    if args and tanks:
-        raise ClikaeError(f"Which {engine} tank is not clear", f"Name one: {', '.join(tank.name for tank in tanks)}.")
-    if not tanks:
-        raise ClikaeError(f"There is no {engine} tank yet", f"Make one with `clikae init {engine} work`.")
     from clikae.store.logins import account_of
 
-    output.write(f"Name the {engine} tank to start:")
-    output.table(
-        (), [(f"clikae {engine} {t.name}", (account_of(t).email or "", output.DIM)) for t in tanks], indent="  "
-    )
+    tanks = fleet.of(engine)
+    if args or not tanks:
+        raise which_tank.not_clear(fleet, engine)
+    output.write(Message("name_the_tank", engine=engine))
+    rows = [(f"clikae {engine} {tank.name}", (account_of(tank).email or "", output.DIM)) for tank in tanks]
+    output.table((), rows, indent="  ")
 
 
 def run(words: list[str]) -> None:

@@ -8,8 +8,9 @@ import click
 from clikae.cli import output
 from clikae.cli.parsing import Number, json_option
 from clikae.cli.request import this_context
-from clikae.mail import file_transport, service
+from clikae.mail import commands, file_transport, service
 from clikae.model.json_access import Record
+from clikae.ops import mail as mail_op
 from clikae.store.agent_records import EVERYONE
 from clikae.text.errors import ClikaeError
 
@@ -28,12 +29,12 @@ def mail() -> None:
 @click.option("--key", hidden=True)  # from another host, so that a repeat adds nothing
 @_as_option
 @json_option
-def send(to: str, words: tuple[str, ...], name: str | None, as_json: bool, **how: object) -> None:
+def send(to: str, words: tuple[str, ...], quiet: bool, key: str | None, name: str | None, as_json: bool) -> None:
     """Send a message. With no TEXT, or -, it is read from stdin."""
     text = " ".join(words)
     if text == "-" or (not words and not sys.stdin.isatty()):
         text = sys.stdin.buffer.read(service.MAX_BYTES + 1).decode("utf-8-sig", "replace")
-    receipt = file_transport.act(this_context(), "send", name, to=to, text=text, **how)
+    receipt = mail_op.send(this_context(), to, text, quiet=quiet, name=name, key=key)
     if as_json:
         output.as_json(receipt)
     else:
@@ -52,11 +53,10 @@ def read(peek: bool, wait: bool, timeout: float | None, name: str | None, as_jso
     if timeout is not None and not wait:
         raise ClikaeError("--timeout applies only to --wait", "Add --wait, or leave it out.")
     deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
-    while (
-        not (letters := file_transport.act(this_context(), "read", name, peek=peek))
-        and wait
-        and time.monotonic() < deadline
-    ):
+    while True:
+        letters = mail_op.run(this_context(), commands.Read(peek), name)
+        if letters or not wait or time.monotonic() >= deadline:
+            break
         time.sleep(0.2)
     _show(letters, as_json)
 
@@ -67,7 +67,7 @@ def read(peek: bool, wait: bool, timeout: float | None, name: str | None, as_jso
 @json_option
 def log(limit: int, name: str | None, as_json: bool) -> None:
     """Print the last messages, with what became of each. An agent sees only its own."""
-    _show(file_transport.act(this_context(), "log", name, limit=limit), as_json)
+    _show(mail_op.run(this_context(), commands.Log(limit), name), as_json)
 
 
 def _show(letters: list[Record], as_json: bool) -> None:
@@ -89,7 +89,7 @@ def _show(letters: list[Record], as_json: bool) -> None:
 @_as_option
 def join(room: str, name: str | None) -> None:
     """Join a room, which is made if need be."""
-    output.done(file_transport.act(this_context(), "join", name, room=room))
+    output.done(mail_op.run(this_context(), commands.Join(room), name))
 
 
 @mail.command()
@@ -97,14 +97,14 @@ def join(room: str, name: str | None) -> None:
 @_as_option
 def leave(room: str, name: str | None) -> None:
     """Leave a room."""
-    output.done(file_transport.act(this_context(), "join", name, room=room, leave=True))
+    output.done(mail_op.run(this_context(), commands.Join(room, leave=True), name))
 
 
 @mail.command()
 @json_option
 def rooms(as_json: bool) -> None:
     """List the rooms, and who is in each."""
-    found = file_transport.act(this_context(), "rooms")
+    found = mail_op.run(this_context(), commands.Rooms())
     if as_json:
         output.as_json(found)
     else:
@@ -117,4 +117,4 @@ def rooms(as_json: bool) -> None:
 @_as_option
 def mute(source: str, off: bool, name: str | None) -> None:
     """Stop being woken by a sender, by a room, or by any mail. It is still kept for you."""
-    output.done(file_transport.act(this_context(), "mute", name, source=source, off=off))
+    output.done(mail_op.run(this_context(), commands.Mute(source, off), name))

@@ -7,10 +7,11 @@ from clikae.cli import output, prompts
 from clikae.cli.parsing import force_option
 from clikae.cli.request import open_fleet
 from clikae.model.formatting import count, place
-from clikae.system.changes import Changes
+from clikae.ops import migrate as migrate_op
 from clikae.tanks import migrate as migration
 from clikae.tanks.create import caveat, how_to_sign_in
 from clikae.tanks.migrate import PlannedTank
+from clikae.text.message import Message
 
 
 @click.command()
@@ -24,31 +25,31 @@ def migrate(engine_name: str, dry_run: bool, force: bool, keep_login: bool) -> N
     Each folder moves into the store and leaves a link behind, or stays where it is if a link would not do. Its alias
     keeps its name and its flags. ENGINE is claude unless named.
     """
-    fleet, engine = open_fleet(), engine_named(engine_name)
-    planned_tanks, left = migration.survey(fleet, engine, keep_login)
-    output.warn(*(f"{where} is left as it is: {why}." for where, why in left))
-    if not planned_tanks:
-        output.write(f"No hand-made {engine.name} account to migrate. `clikae init --from` adopts any folder.")
+    fleet = open_fleet()
+    engine = engine_named(engine_name)
+    proposal = migrate_op.propose(fleet, engine, keep_login=keep_login)
+    output.warn(*proposal.skipped)
+    if not proposal.tanks:
+        output.write(Message("nothing_to_migrate", engine=engine.name))
         return
-    for planned_tank in planned_tanks:
-        _show(planned_tank)
+    for planned in proposal.tanks:
+        _show(planned)
     if dry_run:
-        output.write("Nothing was changed.")
+        output.write(Message("nothing_changed"))
         return
-    planned = Changes()
-    migration.plan(fleet, planned, planned_tanks)  # so that a yes is not followed by a refusal
-    output.warn(*planned.notes)
-    if not force and not prompts.goes_ahead(f"Make {count(len(planned_tanks), 'tank')}?"):
+    warnings = migrate_op.check(fleet, proposal)
+    output.warn(*warnings)
+    if not force and not prompts.goes_ahead(Message("ask_migrate", tanks=count(len(proposal.tanks), "tank"))):
         return
-    notes = migration.migrate(fleet, engine, planned_tanks, keep_login)
-    made = ", ".join(planned_tank.tank.key for planned_tank in planned_tanks)
-    output.done(f"Made {made}. Open a new shell: those that are open still have the old aliases.")
-    output.warn(*(note for note in notes if note not in planned.notes))
-    for text in dict.fromkeys(filter(None, (caveat(planned_tank.tank) for planned_tank in planned_tanks))):
+    notes = migrate_op.apply(fleet, proposal)
+    made = [planned.tank for planned in proposal.tanks]
+    output.done(Message("migrated", tanks=", ".join(tank.key for tank in made)))
+    output.warn(*(note for note in notes if note not in warnings))
+    for text in dict.fromkeys(filter(None, map(caveat, made))):
         output.write(text)
-    for planned_tank in planned_tanks:
-        if planned_tank.how == "new":
-            output.write(how_to_sign_in(fleet, planned_tank.tank))
+    for planned in proposal.tanks:
+        if planned.how == "new":
+            output.write(how_to_sign_in(fleet, planned.tank))
 
 
 def _show(planned_tank: PlannedTank) -> None:

@@ -2,16 +2,22 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import TextIO
 
 from clikae.model.plain_text import one_line, printable
+from clikae.text.errors import ClikaeError
 
 BOLD, DIM, RED, GREEN, YELLOW = "1", "2", "31", "32", "33"
 
 Cell = str | tuple[str, str]  # text, or text and its colour
+
+_status_is_shown = False
+_result_is_printed = False
 
 
 def _paint(text: str, colour: str, stream: TextIO) -> str:
@@ -22,11 +28,23 @@ def _paint(text: str, colour: str, stream: TextIO) -> str:
 def write(*cells: Cell, stream: TextIO | None = None, end: str = "\n") -> None:
     stream = stream or sys.stdout
     parts = ((cell, "") if isinstance(cell, str) else cell for cell in cells)
-    line = "".join(_paint(printable(text), colour, stream) for text, colour in parts)
-    stream.write(line.encode(stream.encoding, "replace").decode(stream.encoding) + end)
+    stream.write("".join(_paint(printable(text), colour, stream) for text, colour in parts) + end)
+
+
+def prepare_streams() -> None:
+    """Make the standard streams safe to use, even if they are closed or cannot encode everything."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115  (it lasts as long as the process)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    note_result(False)
 
 
 def err(*cells: Cell, end: str = "\n") -> None:
+    """Write a line on stderr."""
+    status("")
     try:
         write(*cells, stream=sys.stderr, end=end)
         sys.stderr.flush()
@@ -36,12 +54,6 @@ def err(*cells: Cell, end: str = "\n") -> None:
 
 def silence(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
-
-
-def replace_closed_streams() -> None:
-    for name in ("stdin", "stdout", "stderr"):
-        if getattr(sys, name) is None:
-            setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115  (it lasts as long as the process)
 
 
 def done(message: str, *, to_stderr: bool = False) -> None:
@@ -63,10 +75,15 @@ def bell() -> None:
 
 
 def status(line: str) -> None:
-    """A line on the terminal that the next one replaces."""
-    if os.isatty(2):
-        sys.stderr.write(f"\r\x1b[K{one_line(line)[: (os.get_terminal_size(2).columns or 80) - 1]}")
-        sys.stderr.flush()
+    """Show a line on the terminal that the next one replaces."""
+    global _status_is_shown
+    # A terminal that has closed is no reason to stop.
+    with suppress(OSError):
+        if os.isatty(2) and (line or _status_is_shown):
+            _status_is_shown = bool(line)
+            width = os.get_terminal_size(2).columns or 80
+            sys.stderr.write(f"\r\x1b[K{one_line(line)[: width - 1]}")
+            sys.stderr.flush()
 
 
 def verbatim(text: str) -> None:
@@ -76,10 +93,25 @@ def verbatim(text: str) -> None:
     sys.stdout.buffer.flush()
 
 
-def as_json(value: object) -> None:
+def as_json(value: object, *, indent: int | None = 2) -> None:
+    """Print the command's result."""
     import json
 
-    verbatim(json.dumps(value, indent=2))
+    note_result()
+    verbatim(json.dumps(value, indent=indent))
+
+
+def note_result(is_printed: bool = True) -> None:
+    """Record that stdout has the command's JSON, so that no error object is added to it."""
+    global _result_is_printed
+    _result_is_printed = is_printed
+
+
+def error_as_json(error: ClikaeError) -> None:
+    """With --json, print the error object, unless the command has printed a result of its own."""
+    if not _result_is_printed:
+        with suppress(OSError):  # the same error is on stderr
+            as_json({"error": {"code": error.code, "message": str(error)}})
 
 
 def _width(text: str) -> int:

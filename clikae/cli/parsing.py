@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 import sys
 from contextlib import suppress
 from typing import Any
@@ -10,8 +9,6 @@ from typing import Any
 import click
 
 from clikae.text.errors import ClikaeError
-
-_POSIX_CLASSES = {"space": r"\s", "digit": "0-9", "alpha": "a-z", "lower": "a-z", "upper": "a-z", "alnum": "a-z0-9"}
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
 force_option = click.option("-f", "--force", is_flag=True, help="Do not ask first.")
@@ -41,15 +38,6 @@ def spelt_out(words: tuple[str, ...]) -> tuple[str | None, str | None]:
     if len(parts) > 2:
         raise click.UsageError(f"Unexpected '{parts[2]}'")
     return (*parts, None, None)[0], (*parts, None, None)[1]
-
-
-def limit_pattern(pattern: str | None) -> re.Pattern[str] | None:
-    for name, members in _POSIX_CLASSES.items():  # the bash clikae's patterns were for grep -E
-        pattern = pattern and pattern.replace(f"[:{name}:]", members)
-    try:
-        return re.compile(pattern, re.I) if pattern else None
-    except re.error as error:
-        raise ClikaeError(f"The pattern is not a regular expression: {error}", "Correct it.") from None
 
 
 def invoke(command: click.Command, name: str, words: list[str], engine_args: list[str]) -> None:

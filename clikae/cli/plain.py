@@ -5,10 +5,10 @@ from __future__ import annotations
 from clikae.agents.open_agents import open_sessions_and_agents
 from clikae.board.state import BoardState, Live
 from clikae.cli import output, tables
-from clikae.cli.progress import open_index
 from clikae.fuel.read import read_fuel
 from clikae.model import formatting
 from clikae.sessions.index import Filter
+from clikae.sessions.progress import open_index
 from clikae.store.fleet import Fleet
 
 _PLAIN_SESSIONS = 10

@@ -6,11 +6,13 @@ import os
 import select
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from clikae.cli import output
-from clikae.relay.tos_notice import NOTICE
+from clikae.model.consent import Consent, ConsentKind, Consents
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 LAPSED = "\n"  # no answer can be this
 
@@ -37,11 +39,15 @@ def confirm(question: str) -> bool:
     return can_ask() and ask(f"{question} [y/N]") in ("y", "yes")
 
 
-def goes_ahead(question: str, flag: str = "--force") -> bool:
-    """For a command that has a flag to do without the question."""
-    if not (agreed := confirm(question)):
-        output.warn("Nothing was changed." + ("" if can_ask() else f" With no terminal to ask on, add {flag}."))
-    return agreed
+def goes_ahead(question: str, flag: str = "--force", *, as_json: bool = False) -> bool:
+    """For a command that has a flag to do without the question. With --json, a no is an error."""
+    if confirm(question):
+        return True
+    advice = "" if can_ask() else Message("add_flag", flag=flag)
+    if as_json:
+        raise CodedError("not_confirmed", next_step=advice)
+    output.warn(str(CodedError("not_confirmed", next_step=advice)))
+    return False
 
 
 def pick(question: str, choices: Sequence[str]) -> int | None:
@@ -62,8 +68,28 @@ def enter_within(seconds: float) -> bool:
 
 
 def accepts_terms(*, pause: bool) -> bool:
-    output.warn(NOTICE)
-    return not (pause and can_ask()) or ask("Press Enter to go on, or Ctrl-C to stop.") in ("", "y", "yes")
+    from clikae.relay import tos_notice
+
+    output.warn(tos_notice.notice())
+    if not (pause and can_ask()):
+        return True
+    return ask(Message("ask_terms")) in ("", "y", "yes")
+
+
+def consents(given: Iterable[ConsentKind] = (), *, pause: bool = True) -> Consents:
+    """Consents that are asked for on the terminal. `pause` lets the user stop at the terms notice."""
+
+    def ask_for(consent: Consent) -> bool:
+        if consent.kind == "terms":
+            return accepts_terms(pause=pause)
+        return confirm(Message("ask_go_ahead", reason=consent.reason))
+
+    return Consents(given, ask_for)
+
+
+def consents_by_naming(needed: Iterable[Consent], *, pause: bool = True) -> Consents:
+    """On the command line, naming a tank is the consent to go there. The terms are still shown."""
+    return consents([consent.kind for consent in needed if consent.kind != "terms"], pause=pause)
 
 
 def drop_pending_input() -> None:

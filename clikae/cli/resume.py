@@ -6,21 +6,20 @@ import click
 
 from clikae.board.state import BoardState
 from clikae.cli import home, output, prompts, tables
+from clikae.cli.next_action import act_on
 from clikae.cli.parsing import tmux_option
-from clikae.cli.progress import open_index
 from clikae.cli.request import open_fleet
 from clikae.fuel.read import read_fuel
 from clikae.launch.start import program_of
 from clikae.model.session import Session
+from clikae.ops import preferences, sessions
 from clikae.relay.next_action import Resume
 from clikae.relay.resume_choices import ways_to_resume
-from clikae.sessions.index import Filter, Index, ambiguous
+from clikae.sessions.index import ambiguous
 from clikae.sessions.query import terms_of_arguments
 from clikae.store.fleet import Fleet
-from clikae.store.store import CHOICES
 from clikae.text.errors import ClikaeError
-
-_LISTED = 50
+from clikae.text.message import Message
 
 
 @click.command()
@@ -41,7 +40,8 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
     if words[:1] == ("ask-tank",):
         _ask_tank(fleet, words[1:])
         return
-    found, terms = _matching(open_index(fleet), words), terms_of_arguments(words)
+    found = sessions.matching(fleet, words)
+    terms = terms_of_arguments(words)
     is_one_session = bool(words) and len({session.id for session in found}) == 1
     if words and not found:
         raise ClikaeError(f"No session has the id or the words '{' '.join(words)}'", "See `clikae sessions --all`.")
@@ -62,16 +62,7 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
         if is_one_session:  # the picker then offers just its copies
             query = found[0].id
         if outcome := home.open_board(BoardState(fleet, picker=True, query=query)):
-            home.act_on(outcome, args, by="resume", tmux=tmux)
-
-
-def _matching(index: Index, words: Sequence[str]) -> list[Session]:
-    by_id = index.named(words[0], limit=_LISTED) if len(words) == 1 else []
-    # "face" and "404" are words too, even if some id starts with them.
-    if by_id and (len(words[0]) >= 8 or by_id[0].id == words[0] or "@" in words[0]):
-        return by_id
-    by_text = index.sessions(Filter(terms_of_arguments(words)), _LISTED)
-    return list({session.location: session for session in [*by_id, *by_text]}.values())
+            act_on(outcome, args, by="resume", tmux=tmux)
 
 
 def _resume(fleet: Fleet, session: Session, args: Sequence[str], tmux: bool | None) -> None:
@@ -82,17 +73,14 @@ def _resume(fleet: Fleet, session: Session, args: Sequence[str], tmux: bool | No
     if not (warnings and prompts.can_ask()):
         if len(ways) > 1:
             output.err(f"To move it to a tank with fuel, run `clikae to --session {session.reference}`.")
-        home.act_on(Resume(session), args, by="resume", tmux=tmux)
+        act_on(Resume(session), args, by="resume", tmux=tmux)
     elif (choice := prompts.pick("What now?", [label for label, _ in ways])) is not None:
-        home.act_on(ways[choice][1], args, by="resume", tmux=tmux)
+        act_on(ways[choice][1], args, by="resume", tmux=tmux)
 
 
 def _ask_tank(fleet: Fleet, words: Sequence[str]) -> None:
     if not words:
         output.write(fleet.store.choice("resume-ask-tank"))
-    elif len(words) == 1 and words[0] in CHOICES["resume-ask-tank"]:
-        fleet.store.save("resume-ask-tank", words[0] + "\n")
-        output.done(f"resume ask-tank is {words[0]}.")
-    else:
-        choices = " or ".join(CHOICES["resume-ask-tank"])
-        raise ClikaeError(f"ask-tank cannot be '{' '.join(words)}'", f"Use {choices}.")
+        return
+    preferences.set_resume_question(fleet.store, " ".join(words))
+    output.done(Message("ask_tank_set", word=words[0]))

@@ -4,10 +4,10 @@ import click
 
 from clikae.cli import output
 from clikae.cli.parsing import Number, json_option
-from clikae.cli.progress import open_index
 from clikae.cli.request import open_fleet, this_context
 from clikae.model import formatting
 from clikae.sessions import listing
+from clikae.sessions.progress import open_index
 from clikae.sessions.query import terms_of_arguments
 from clikae.text.errors import ClikaeError
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import click
 
-from clikae.cli import output, paths
-from clikae.cli.request import open_fleet, this_context
+from clikae.cli import output
+from clikae.cli.request import open_fleet
 from clikae.model.formatting import place
-from clikae.store.fleet import Fleet
-from clikae.store.transaction import perform
-from clikae.tanks import aliases, launchers
-from clikae.text.errors import ClikaeError
+from clikae.ops import shortcuts
+from clikae.tanks import launchers
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 
 @click.command()
@@ -22,12 +22,10 @@ def alias(engine: str, tank_name: str, name: str | None) -> None:
 
     An alias that the tank already has keeps its flags. The start-up file is backed up first.
     """
-    tank, written = open_fleet().get(engine, tank_name), []
-    notes = perform(
-        Fleet(this_context()), f"alias {tank.key}", lambda _, changes: written.append(aliases.put(changes, tank, name))
-    )
-    output.done(f"The alias {written[0][0]} is in {place(written[0][1])}, for new shells.")
-    output.warn(*notes)
+    fleet = open_fleet()
+    added = shortcuts.add_alias(fleet, fleet.get(engine, tank_name), name)
+    output.done(Message("alias_written", name=added.name, path=place(added.file)))
+    output.warn(*added.notes)
 
 
 @click.command()
@@ -41,14 +39,8 @@ def alias(engine: str, tank_name: str, name: str | None) -> None:
 def app(words: tuple[str, ...], board: bool, terminal: str | None, force: bool, out: str | None) -> None:
     """Make a launcher that opens a tank in a terminal: an app on macOS, a desktop entry on Linux."""
     if len(words) != (0 if board else 2):
-        raise ClikaeError("app needs either an engine and a tank, or --board", "See `clikae help app`.")
-    if terminal and not launchers.makes_apps():
-        raise ClikaeError("--terminal is for macOS: here the desktop chooses the terminal", "Leave it out.")
-    tank = None if board else open_fleet().get(*words)
-    folder = paths.for_output(Fleet(this_context()), out) if out else launchers.usual_folder()
-    paths.for_output(Fleet(this_context()), launchers.path_of(tank, folder))
-    opens = terminal or launchers.preferred_terminal(this_context())
-    perform(
-        Fleet(this_context()), "app", lambda fleet, changes: launchers.plan(fleet, changes, tank, folder, opens, force)
-    )
-    output.done(f"Made {place(launchers.path_of(tank, folder))}.")
+        raise CodedError("app_usage")
+    fleet = open_fleet()
+    tank = None if board else fleet.get(*words)
+    path = shortcuts.add_launcher(fleet, tank, terminal=terminal, folder=out, force=force)
+    output.done(Message("launcher_made", path=place(path)))

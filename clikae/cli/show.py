@@ -6,17 +6,29 @@ import click
 
 from clikae.cli import output
 from clikae.cli.parsing import json_option
-from clikae.cli.progress import open_index
 from clikae.cli.request import open_fleet
 from clikae.lab.origins import origin_of
-from clikae.model import formatting, json_output
-from clikae.model.conversation import SPEAKERS, Step
+from clikae.model import formatting
+from clikae.model.conversation import SPEAKERS, Conversation, Step
 from clikae.model.plain_text import one_line, printable, shorten
+from clikae.model.session import Session
+from clikae.ops import sessions
 from clikae.sessions import retention
 from clikae.sessions.index import conversation_of
+from clikae.sessions.progress import open_index
+from clikae.store.fleet import Fleet
+from clikae.text.message import Message
 
-_OUTPUT_CHARACTERS, _OUTPUT_LINES, _LINE_CHARACTERS = 4000, 8, 200
-_COLOURS = {"prompt": output.GREEN, "reply": output.BOLD, "tool": output.DIM, "summary": output.YELLOW}
+_OUTPUT_CHARACTERS = 4000
+_OUTPUT_LINES = 8
+_LINE_CHARACTERS = 200
+_COLOURS = {
+    "prompt": output.GREEN,
+    "reply": output.BOLD,
+    "tool": output.DIM,
+    "summary": output.YELLOW,
+    "mail": output.YELLOW,
+}
 
 
 @click.command()
@@ -28,50 +40,84 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
 
     ID@TANK names the copy in that tank. It is needed if the session's copies have diverged.
     """
-    session = open_index(fleet := open_fleet()).by_id(session_id)
-    origin = origin_of(fleet.store, session.id)
+    fleet = open_fleet()
+    session = open_index(fleet).by_id(session_id)
     conversation = conversation_of(session, None if full or as_json else _OUTPUT_CHARACTERS)
     for what in ("damaged line", "oversized line"):
-        if count := conversation.left_out[what]:
-            output.warn(f"Skipped {formatting.count(count, what)} in {session.location}.")
+        if conversation.left_out[what]:
+            output.warn(
+                Message(
+                    "lines_skipped",
+                    lines=formatting.count(conversation.left_out[what], what),
+                    location=session.location,
+                )
+            )
     if as_json:
-        output.as_json(json_output.conversation_json(session, conversation.steps) | {"origin": origin})
+        output.as_json(sessions.conversation_json(fleet.store, session, conversation))
         return
-    now, steps = time.time(), conversation.steps
-    facts = (session.tank.key, formatting.place(session.cwd), session.branch, formatting.count(len(steps), "step"))
-    output.write((session.title, output.BOLD))
-    output.write(
-        (" · ".join(filter(None, (*facts, formatting.ago(session.updated_at, now), session.reference))), output.DIM)
-    )
-    if session.diverged:
-        output.write((f"It went another way in {', '.join(session.diverged)}", output.YELLOW))
-    if origin:
-        output.write((one_line(f"Branched from {origin['source']} at step {origin['at']}"), output.DIM))
-    if expiry := retention.expiry_warning(session, now):
-        output.warn(f"This session may be {expiry}: {retention.advice(session)}")
-    width = len(str(len(steps)))
-    for number, step in enumerate(steps, 1):
-        if step.kind == "prompt" or number == 1:
-            output.write()
-        speaker, colour = SPEAKERS[step.kind], _COLOURS[step.kind]
-        first, *rest = _lines(step, full)
-        output.write((f"{number:>{width}}  ", output.DIM), (f"{speaker:<6}", colour), first)
-        for text in rest:
-            output.write((" " * (width + 8) + text if text else "", output.DIM if step.tool else ""))
+    _print_heading(fleet, session, len(conversation.steps))
+    _print_steps(conversation, full)
 
 
 def _lines(step: Step, full: bool) -> list[str]:
-    if (tool := step.tool) is None:
+    tool = step.tool
+    if tool is None:
         return printable(step.text).strip("\n").split("\n")
     arguments = tool.arguments if full else shorten(one_line(tool.main_argument[:2000]), _LINE_CHARACTERS)
     call = f"{one_line(tool.name)}  {arguments}"
-    result = printable("(no result)" if tool.output is None else tool.output).rstrip().split("\n")
+    if tool.failed:
+        call += " (failed)"
+    text = printable("(no result)" if tool.output is None else tool.output).rstrip()
+    result = text.split("\n") if text else []
     if not full:
-        hidden = len(result) - _OUTPUT_LINES
-        result = [shorten(text, _LINE_CHARACTERS) for text in result[:_OUTPUT_LINES]] + [
-            "… (--full shows the rest)"
-        ] * (hidden > 0)
-    return [
-        *printable(call + " (failed)" * tool.failed).split("\n"),
-        *(f"│ {text}" for text in result if result != [""]),
-    ]
+        is_cut = len(result) > _OUTPUT_LINES
+        result = [shorten(line, _LINE_CHARACTERS) for line in result[:_OUTPUT_LINES]]
+        if is_cut:
+            result.append("… (--full shows the rest)")
+    return [*printable(call).split("\n"), *(f"│ {line}" for line in result)]
+
+
+def _print_heading(fleet: Fleet, session: Session, steps: int) -> None:
+    now = time.time()
+    facts = (
+        session.tank.key,
+        formatting.place(session.cwd),
+        session.branch,
+        formatting.count(steps, "step"),
+        formatting.ago(session.updated_at, now),
+        session.reference,
+    )
+    output.write((session.title, output.BOLD))
+    output.write((" · ".join(filter(None, facts)), output.DIM))
+    if session.diverged:
+        output.write((Message("went_another_way", copies=", ".join(session.diverged)), output.YELLOW))
+    origin = origin_of(fleet.store, session.id)
+    if origin:
+        output.write((one_line(Message("branched_from", source=origin["source"], at=origin["at"])), output.DIM))
+    expiry = retention.expiry_warning(session, now)
+    if expiry:
+        output.warn(Message("session_may_expire", expiry=expiry, advice=retention.advice(session)))
+
+
+def _print_steps(conversation: Conversation, full: bool) -> None:
+    """Mail is shown where it came, with no number."""
+    width = len(str(len(conversation.steps)))
+    mail_by_step = conversation.mail_by_step()
+
+    def print_entry(label: str, kind: str, lines: list[str]) -> None:
+        output.write((f"{label:>{width}}  ", output.DIM), (f"{SPEAKERS[kind]:<6}", _COLOURS[kind]), lines[0])
+        indent = " " * (width + 8)
+        for line in lines[1:]:
+            output.write((indent + line if line else "", output.DIM if kind == "tool" else ""))
+
+    def print_mail_after(number: int) -> None:
+        for mail in mail_by_step.get(number, []):
+            output.write()
+            print_entry("", "mail", printable(f"{mail.sender}: {mail.text}").split("\n"))
+
+    print_mail_after(0)
+    for number, step in enumerate(conversation.steps, 1):
+        if step.kind == "prompt" or number == 1:
+            output.write()
+        print_entry(str(number), step.kind, _lines(step, full))
+        print_mail_after(number)

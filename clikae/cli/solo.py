@@ -4,7 +4,7 @@ import click
 
 from clikae.cli import output
 from clikae.cli.request import open_fleet
-from clikae.tanks.solo import set_solo
+from clikae.ops import tanks
 from clikae.text.errors import ClikaeError
 
 
@@ -26,6 +26,6 @@ def solo(words: tuple[str, ...], off: bool) -> None:
     if off and words[2:]:
         raise ClikaeError("--off takes no reason", "Leave one of them out.")
     tank = fleet.get(*words[:2])
-    news = set_solo(fleet, tank, None if off else " ".join(words[2:]))
+    news = tanks.set_solo(fleet, tank, None if off else " ".join(words[2:]))
     output.done(f"{tank.key} is in the fleet." if off else f"{tank.key} is solo.")
     output.warn(*news)

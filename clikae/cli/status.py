@@ -2,15 +2,12 @@ from __future__ import annotations
 
 import click
 
-from clikae.adapters.engine import Engine
-from clikae.adapters.registry import ENGINES, engine_named
+from clikae.adapters.registry import engine_named
 from clikae.cli import output, tables
 from clikae.cli.parsing import json_option
 from clikae.cli.request import open_fleet
 from clikae.model import formatting
-from clikae.model.json_access import Record
-from clikae.store.fleet import Fleet
-from clikae.store.logins import account_of
+from clikae.ops.status import status_json
 
 _MEANINGS = {
     "active": "{envVar} is set",
@@ -28,11 +25,7 @@ _MEANINGS = {
 def status(engine: str | None, as_json: bool) -> None:
     """Show which tank this shell points each engine at, and the last carries."""
     fleet = open_fleet()
-    if engine:
-        rows = [_row(fleet, engine_named(engine))]
-    else:
-        rows = [_row(fleet, one) for one in ENGINES.values() if fleet.of(one.name)]
-        rows += [_shape(name, "noadapter") for name in fleet.unknown_engines()]
+    rows = status_json(fleet, engine_named(engine) if engine else None)
     if as_json:
         output.as_json(rows)
         return
@@ -54,22 +47,3 @@ def status(engine: str | None, as_json: bool) -> None:
         output.write(("\nRecent carries", output.BOLD))
         for line in history:
             output.write("  ", line)
-
-
-def _shape(engine: str, state: str) -> Record:
-    return {"cli": engine, "state": state} | dict.fromkeys(("profile", "account", "envVar", "envValue"))
-
-
-def _row(fleet: Fleet, engine: Engine) -> Record:
-    value, tank = fleet.pointer(engine), fleet.pinned(engine)
-    if engine.variable:
-        state = "active" if tank else "external" if value else "default"
-    else:
-        state = "global" if engine.machine_wide else "flag"
-    in_use = next((one for one in fleet.of(engine.name) if one.is_default), None) if state == "default" else tank
-    return _shape(engine.name, state) | {
-        "profile": tank and tank.name,
-        "account": in_use and account_of(in_use).email,
-        "envVar": engine.variable,
-        "envValue": value,
-    }

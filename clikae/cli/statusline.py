@@ -13,6 +13,7 @@ from clikae.cli.request import this_context
 from clikae.model import formatting
 from clikae.model.fuel import Reading, Window
 from clikae.model.tank import Tank
+from clikae.ops import which_tank
 from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError
 
@@ -38,11 +39,11 @@ def statusline(words: list[str]) -> None:
 
 
 def _tanks(fleet: Fleet, words: list[str]) -> list[Tank]:
-    if len(words) == 2 or (words and words[0] not in SPELLINGS):
-        return [fleet.get(*words) if len(words) == 2 else fleet.named(words[0])]
-    tanks = fleet.of(SPELLINGS[words[0]].name) if words else fleet.ai_tanks
-    pinned = list(filter(None, [fleet.pinned(SPELLINGS[words[0]])])) if words else fleet.pinned_in_shell()
-    return pinned or [tank for tank in tanks if tank.is_default][:1] or tanks[:1]
+    if len(words) == 2:
+        return [fleet.get(*words)]
+    if words and words[0] not in SPELLINGS:
+        return [fleet.named(words[0])]
+    return which_tank.for_status_line(fleet, SPELLINGS[words[0]].name if words else None)
 
 
 def _line(reading: Reading) -> str:

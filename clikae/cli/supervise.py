@@ -15,23 +15,29 @@ _SETTLING_SECONDS = 0.5  # the engine has the machine to itself while it starts
 
 def supervise(fleet: Fleet, plan: LaunchPlan) -> int:
     """Run the engine, and then any that the work moves to. Returns the last one's exit code."""
-    hopped = False
+    has_moved = False
     while True:
-        started, child = time.time(), start_supervised(fleet, plan)
-        if (
-            child.wait(_SETTLING_SECONDS)
-            and not plan.resumes
-            and not (ENGINES[plan.tank.engine].launch.may_have_recorded_since(plan.tank, started - 0.1))
-        ):
-            return child.code or 0
+        started = time.time()
+        engine = start_supervised(fleet, plan)
+        if engine.wait(_SETTLING_SECONDS) and not _may_have_a_session(plan, started):
+            return engine.code or 0
         try:
-            from clikae.cli.handsfree import Supervision
+            from clikae.cli.limit_questions import TerminalQuestions
+            from clikae.failover.supervisor import Supervisor
 
-            outcome = Supervision(plan, child, started, hopped=hopped).follow()
+            supervisor = Supervisor(fleet, plan, engine, started, TerminalQuestions(), has_moved=has_moved)
+            next_launch = supervisor.follow()
         finally:  # whatever befalls the supervisor, the engine keeps its terminal until it is done
-            while not child.wait(3600):
+            while not engine.wait(3600):
                 pass
-        if isinstance(outcome, int):
-            return outcome
-        plan, hopped = outcome, True
+        if isinstance(next_launch, int):
+            return next_launch
+        plan = next_launch
+        has_moved = True
+        fleet = fleet.reloaded()
         output.warn(*prepare_tank(fleet, plan))
+
+
+def _may_have_a_session(plan: LaunchPlan, started: float) -> bool:
+    rules = ENGINES[plan.tank.engine].launch
+    return bool(plan.resumes) or rules.may_have_recorded_since(plan.tank, started - 0.1)

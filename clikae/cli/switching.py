@@ -4,23 +4,20 @@ from __future__ import annotations
 
 from clikae.adapters.engine import Engine
 from clikae.cli import output
-from clikae.cli.request import this_context
 from clikae.model.formatting import place
 from clikae.model.tank import Tank
+from clikae.ops import tanks
 from clikae.store import global_login
 from clikae.store.fleet import Fleet
-from clikae.tanks import global_home
-from clikae.text.errors import ClikaeError
+from clikae.text.message import Message
 
 
-def release(engine: Engine, named: Tank | None) -> None:
-    if named and Fleet(this_context()).pinned(engine) not in (named, None):
-        raise ClikaeError(f"Only the active tank is released, and {named.key} is not it", "Switch to it first.")
-    tank = global_home.release(Fleet(this_context()), engine)
+def release(fleet: Fleet, engine: Engine, named: Tank | None) -> None:
+    tank = tanks.release(fleet, engine, named)
     home = place(global_login.link_of(engine))
-    output.done(f"{home} is a real folder again: a copy of {tank.key}, with its login. The tanks are kept.")
+    output.done(Message("released", home=home, tank=tank.key))
 
 
-def only_switch(tank: Tank) -> None:
-    global_login.switch(Fleet(this_context()), tank)
-    output.done(f"{tank.key} is active, in every shell.")
+def only_switch(fleet: Fleet, tank: Tank) -> None:
+    tanks.switch(fleet, tank)
+    output.done(Message("now_active", tank=tank.key))

@@ -46,7 +46,7 @@ SECTIONS = {
     "The lab": (
         Verb("branch", "branch", "Make a new session of another's first steps, patched", takes="session"),
         Verb(
-            "replay", "branch", "Let the engine go on from a step, in a scratch copy", takes="session", passes_on=True
+            "replay", "replay", "Let the engine go on from a step, in a scratch copy", takes="session", passes_on=True
         ),
         Verb("diff", "diff", "Compare two sessions", takes="session"),
         Verb("experiment", "experiment", "Replay many times over, and compare pass rates"),
@@ -56,8 +56,8 @@ SECTIONS = {
         Verb("init", "init", "Make a tank", takes="new tank"),
         Verb("tanks", "tanks", "List the tanks", ("list", "ls")),
         Verb("solo", "solo", "Take a tank out of the fleet, or put it back", takes="tank"),
-        Verb("rename", "housekeeping", "Rename a tank, with all that belongs to it", takes="tank"),
-        Verb("remove", "housekeeping", "Move a tank to the trash", ("rm",), takes="tank"),
+        Verb("rename", "rename", "Rename a tank, with all that belongs to it", takes="tank"),
+        Verb("remove", "remove", "Move a tank to the trash", ("rm",), takes="tank"),
         Verb("migrate", "migrate", "Turn hand-written aliases into tanks", takes="engine"),
         Verb("doctor", "doctor", "Check the set-up, and say how to mend it"),
     ),

@@ -1,4 +1,4 @@
-"""What to do when a supervised session is at a limit."""
+"""The rules for what to do with a session that is at a limit. They touch no engine."""
 
 from __future__ import annotations
 
@@ -7,27 +7,21 @@ from enum import Enum
 from pathlib import Path
 
 from clikae.fuel import next_tank
-from clikae.fuel.read import read_fuel
+from clikae.model.consent import ConsentKind
 from clikae.model.fuel import Observation, Reading
 from clikae.model.tank import Tank
-from clikae.store import bindings
-from clikae.store.fleet import Fleet
 from clikae.store.store import Store, stored_key
 from clikae.system import files
 
-AUTONOMY = {
-    "ask": "At a limit nothing is ended. A carry is offered when the engine exits.",
-    "safe": "At a limit the work moves to the reserve by itself, but asks before it goes to another vendor.",
-    "full": "At a limit the work moves to the reserve by itself, to another vendor too.",
-}
-STUCK = ("dry", "signed_out")
 WAKE_GRACE_SECONDS = 10
 RETRY_SECONDS = 120
 
 
 class LimitAction(Enum):
-    LEAVE = "leave the engine running"
-    HOP = "end it, and carry to the reserve"
+    """What to do with an engine that is at a limit."""
+
+    LEAVE = "leave it running"
+    MOVE = "end it, and carry the session to the reserve"
     ASK = "end it, and ask"
     WAKE = "end it, and resume where it is"
 
@@ -37,47 +31,55 @@ def wake_is_on(store: Store) -> bool:
     return (given if given in ("on", "off") else store.choice("wake-on-reset")) == "on"
 
 
-def _request(store: Store, tank: Tank) -> Path:
-    return store.root / "state" / "wake" / stored_key(tank)
-
-
 def request_wake(store: Store, tank: Tank, now: float) -> None:
     """Ask the supervisors on this tank to wake from their present limit, whatever the setting."""
     with store.writing():
-        files.write_text(_request(store, tank), f"{now}\n")
+        files.write_text(_request_file(store, tank), f"{now}\n")
 
 
 def wakes(store: Store, tank: Tank, limit: Observation) -> bool:
-    return wake_is_on(store) or (files.modified_at(_request(store, tank)) or 0) >= limit.at
+    """Whether the session is to go on when this limit resets."""
+    requested_at = files.modified_at(_request_file(store, tank)) or 0
+    return wake_is_on(store) or requested_at >= limit.at
 
 
-def wake_time(limit: Observation, reading: Reading) -> float | None:
-    if (resets_at := reading.resets_at or limit.resets_at) is None:
-        return None
-    # A reset that had passed when the limit came is a clock out of step, so do not hammer.
-    return resets_at + WAKE_GRACE_SECONDS if resets_at > limit.at else limit.at + RETRY_SECONDS
+def _request_file(store: Store, tank: Tank) -> Path:
+    return store.root / "state" / "wake" / stored_key(tank)
 
 
-def outlook(fleet: Fleet, tank: Tank, cwd: str | None) -> tuple[Reading, list[Reading]]:
-    """A tank's own reading, and those of all the tanks that work in this directory could move to."""
-    readings = read_fuel(fleet)
-    own = next((one for one in readings if one.tank.key == tank.key), Reading(tank))
-    return own, [
-        one for one in bindings.within(fleet, cwd, readings, tank) if fleet.context.find_program(one.tank.engine)
-    ]
+def wake_time(resets_at: float, seen_at: float) -> float:
+    """When to try a tank again, whose reset was known at `seen_at`."""
+    # A reset that had passed already is a clock out of step, so do not try again at once.
+    return resets_at + WAKE_GRACE_SECONDS if resets_at > seen_at else seen_at + RETRY_SECONDS
+
+
+def may_try_again(limit: Observation, now: float) -> bool:
+    """Whether work that a limit cut off may be sent to the same tank, with no risk of a loop."""
+    has_reset = limit.resets_at is not None and limit.at < limit.resets_at <= now
+    return has_reset or now >= limit.at + RETRY_SECONDS
+
+
+def standing_consents(autonomy: str) -> list[ConsentKind]:
+    """What the user agreed to in setting the autonomy."""
+    return ["other_vendor"] if autonomy == "full" else []
 
 
 def goes_unasked(autonomy: str, source: Tank, target: Tank) -> bool:
-    return not source.solo and (autonomy == "full" or (autonomy == "safe" and source.engine == target.engine))
+    if source.solo or autonomy == "ask":
+        return False
+    return autonomy == "full" or source.engine == target.engine
 
 
-def next_move(
+def next_action(
     autonomy: str, own: Reading, readings: Sequence[Reading], *, wake: bool, wake_due: bool, continues_by_itself: bool
 ) -> LimitAction:
-    if autonomy == "ask" or own.tank.solo or own.state not in STUCK:
-        return LimitAction.WAKE if wake and wake_due and not continues_by_itself else LimitAction.LEAVE
-    if best := next_tank.reserves(readings, own.tank):
-        return LimitAction.HOP if goes_unasked(autonomy, own.tank, best[0].tank) else LimitAction.ASK
+    """`readings` are those of the tanks that the work may move to, and of its own."""
+    if autonomy == "ask" or own.tank.solo or not own.is_stuck:
+        must_wake = wake and wake_due and not continues_by_itself
+        return LimitAction.WAKE if must_wake else LimitAction.LEAVE
+    reserves = next_tank.reserves(readings, own.tank)
+    if reserves:
+        return LimitAction.MOVE if goes_unasked(autonomy, own.tank, reserves[0].tank) else LimitAction.ASK
     first = next_tank.first_back(readings)
     if first is None or (wake and continues_by_itself and first.resets_at == own.resets_at):
         return LimitAction.LEAVE

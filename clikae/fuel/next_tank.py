@@ -2,19 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from clikae.adapters.registry import ENGINES
 from clikae.model import formatting
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.message import Message
 
 _PREFERENCE = ("ready", "unknown", "low")
 
 
 def in_rotation(tank: Tank) -> bool:
+    """Whether work may move to a tank that nobody named."""
     return not (tank.solo or tank.standby or ENGINES[tank.engine].machine_wide)
+
+
+def following(readings: Sequence[Reading], source: Tank) -> list[Reading]:
+    """The other tanks in burn order, from the one after the source round to the one before it."""
+    keys = [reading.tank.key for reading in readings]
+    if source.key not in keys:
+        return list(readings)
+    position = keys.index(source.key)
+    return [*readings[position + 1 :], *readings[:position]]
 
 
 def may_have_fuel(reading: Reading) -> bool:
@@ -25,13 +36,14 @@ def may_have_fuel(reading: Reading) -> bool:
 
 def reserves(readings: Sequence[Reading], source: Tank) -> list[Reading]:
     """The tanks that could take over from `source`, best first. `readings` is in burn order."""
-    after = next((n + 1 for n, reading in enumerate(readings) if reading.tank.key == source.key), 0)
-    usable = [
-        reading
-        for reading in [*readings[after:], *readings[:after]]
-        if reading.tank.key != source.key and in_rotation(reading.tank) and may_have_fuel(reading)
-    ]
-    return sorted(usable, key=lambda one: (one.tank.engine != source.engine, _PREFERENCE.index(one.state)))
+    offered = [reading for reading in following(readings, source) if in_rotation(reading.tank)]
+    return sorted(best_first(offered), key=lambda reading: reading.tank.engine != source.engine)
+
+
+def best_first(readings: Iterable[Reading]) -> list[Reading]:
+    """Those that may have fuel: the ready ones, then those with no reading, then the low ones."""
+    usable = filter(may_have_fuel, readings)
+    return sorted(usable, key=lambda reading: _PREFERENCE.index(reading.state))
 
 
 def first_back(readings: Sequence[Reading]) -> Reading | None:
@@ -40,11 +52,17 @@ def first_back(readings: Sequence[Reading]) -> Reading | None:
 
 
 def no_reserve(readings: Sequence[Reading], source: Tank, now: float) -> ClikaeError:
-    cause = f"No tank can take over from {source.key}"
-    if (back := first_back(readings)) and back.resets_at:
-        who = "it" if back.tank == source else back.tank.key
-        cause += f"; {who} is back at {formatting.when(back.resets_at, now)}"
-    for reading in readings:
-        if reading.tank.standby and reading.tank.engine == source.engine and reading.tank != source:
-            return ClikaeError(cause, f"To use your default login, run `clikae to {source.engine} default`.")
-    return ClikaeError(cause, f"See `clikae fuel`, or add one with `clikae init {source.engine} NAME`.")
+    """The error for work that has nowhere to go."""
+    back = first_back(readings)
+    outlook = ""
+    if back and back.resets_at:
+        time = formatting.when(back.resets_at, now)
+        if back.tank == source:
+            outlook = Message("it_is_back_at", time=time)
+        else:
+            outlook = Message("tank_is_back_at", tank=back.tank.key, time=time)
+    tanks = [reading.tank for reading in readings if reading.tank != source]
+    advice = None
+    if any(tank.standby and tank.engine == source.engine for tank in tanks):
+        advice = Message("use_default_login", engine=source.engine)
+    return CodedError("no_reserve", source=source.key, outlook=outlook, engine=source.engine, next_step=advice)

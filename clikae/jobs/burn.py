@@ -3,243 +3,286 @@
 from __future__ import annotations
 
 import re
+import time
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from clikae.adapters.registry import ENGINES
+from clikae.fuel.read import read_fuel
 from clikae.jobs.artifact import Artifact
 from clikae.jobs.run import Run, Verdict, new_run_id
-from clikae.launch.start import activate, program_of
+from clikae.launch.start import activate
+from clikae.model import formatting
+from clikae.model.consent import Consents
 from clikae.model.job import Command, Task
+from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.relay import tos_notice
-from clikae.relay.brief_facts import GO_ON
 from clikae.store.fleet import Fleet
 from clikae.store.logins import is_signed_out
 from clikae.system import files, locks
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 if TYPE_CHECKING:
-    from clikae.jobs.tank_rotation import TankRotation
-    from clikae.model.session import Session
+    from clikae.failover.job import JobFailover
+    from clikae.relay.carry import CompletedCarry
 
-PRODUCED = "artifact produced"
-CAPTURED = "clikae captured stdout into the artifact"
-NO_ARTIFACT = "no fresh artifact and no limit"
-NOTHING = "engine produced nothing and showed no limit"
-DRY = "tank ran dry and --no-reroute is set"
-ALL_DRY = "every reachable tank is dry"
-FAILURES = {
-    "signed_out": "tank is signed out",
-    "timed_out": "timed out",
-    "failed": "engine failed",
-    "refused": "engine refused the session",
-}
+Ending = Literal[
+    "produced",
+    "captured",
+    "no_artifact",
+    "no_answer",
+    "dry",
+    "all_dry",
+    "busy",
+    "signed_out",
+    "timed_out",
+    "failed",
+    "refused",
+    "interrupted",
+]
 
 
 class BurnRequest(NamedTuple):
+    """What a burn is asked to do."""
+
     tank: Tank
     task: Task  # with no prompt, its extra arguments are the whole command
     artifact: Artifact
-    to: Tank | None = None
+    to: Tank | None = None  # where to go first, if it runs dry
     fresh: bool = False
     reroutes: bool = True
     allow_active: bool = False
     waits: bool = False
     pattern: re.Pattern[str] | None = None
 
-
-class Audience(Protocol):
-    def tell(self, news: str) -> None: ...
-
-    def warn(self, warning: str) -> None: ...
-
-    def progress(self, run: Run) -> None: ...
-
-    def wait_for(self, tank: Tank, until: float) -> None: ...
-
-    def accepts_terms(self) -> bool: ...
+    @property
+    def directories(self) -> list[str]:
+        return [str(folder) for folder in (self.task.cwd, *self.task.folders)]
 
 
 def check_prompt(engine: str, prompt: str) -> None:
-    if objection := ENGINES[engine].headless.why_too_long(prompt):
-        raise ClikaeError(f"The prompt cannot be sent: {objection}", "Put the bulk in a file, and name that in it.")
+    limit = ENGINES[engine].headless.why_too_long(prompt)
+    if limit:
+        raise CodedError("prompt_too_long", limit=limit)
 
 
 class Burn:
-    """Its attributes tell how far it got, even if `run` raises."""
+    """Runs a headless job, and moves it to the next tank when one runs dry.
 
-    def __init__(self, fleet: Fleet, order: BurnRequest, audience: Audience) -> None:
-        self._fleet, self._order, self._audience = fleet, order, audience
+    Its progress can still be read after `run` has raised an error.
+    """
+
+    def __init__(self, fleet: Fleet, request: BurnRequest, consents: Consents) -> None:
+        self._fleet = fleet
+        self._request = request
+        self._consents = consents
+        self._reporter = fleet.context.reporter
+        self._started = time.monotonic()
+        self._named = request.to  # until it has been tried
+        self._carried: CompletedCarry | None = None  # how the work came to this tank
         self._work: Session | None = None  # the last session in which something was done
-        self._turns = ExitStack()
-        self._held: set[str] = set()
-        self.tank = order.tank
+        self._locks = ExitStack()
+        self._locked_engines: set[str] = set()
+        self._artifact_before: object = None  # as the last run found it
+        self.tank = request.tank
         self.last: Run | None = None
         self.verdict = Verdict("failed")
+        self.ending: Ending | None = None
         self.ran_dry: list[str] = []
         self.denied_tools: list[str] = []  # on any of its tanks
-        self.is_waiting = False
-        self._before_last: object = None  # the artifact as the last run found it
 
-    def run(self) -> str:
-        """Returns the reason."""
-        order, rotation = self._order, None
-        self._check()
-        with self._turns:
-            while True:
-                dry_before, self.verdict = self.verdict, self._attempt()
-                is_reserve = self.tank not in (order.tank, order.to)
-                if self.verdict.outcome == "dry":
-                    self.ran_dry.append(self.tank.key)
-                    self._audience.warn(f"{self.tank.key} ran dry. {self.verdict.words or ''}")
-                elif self.verdict.outcome == "signed_out" and is_reserve:
-                    self._audience.warn(f"{self.tank.key} is signed out.")
-                else:
-                    return self._reason()
-                from clikae.jobs.tank_rotation import (
-                    TankRotation,  # like the carry, it is loaded only by a burn that needs it
-                )
+    @cached_property
+    def _failover(self) -> JobFailover:
+        from clikae.failover.job import JobFailover  # most burns never need it
 
-                rotation = rotation or TankRotation(
-                    order.tank, order.to, order.allow_active, [order.task.cwd, *order.task.folders]
-                )
-                rotation.mark_unusable(self.tank, self.verdict)
-                self.verdict = self.verdict if self.verdict.outcome == "dry" else dry_before
-                if (following := self._following(rotation)) is None or not self._may_move_to(following):
-                    return ALL_DRY if order.reroutes else DRY
-                self._note_work()
-                self.tank = following
+        request = self._request
+        return JobFailover(
+            self._fleet, self.tank, request.directories, reroutes=request.reroutes, allow_active=request.allow_active
+        )
 
-    def _following(self, rotation: TankRotation) -> Tank | None:
-        if self._order.reroutes and (tank := rotation.next(self._fleet)):
-            return tank
-        if self._order.waits and (back := rotation.first_back(self._fleet, self._order.reroutes)):
-            self._turns.close()  # others may use the engine meanwhile
-            self._held.clear()
-            self.is_waiting = True
-            self._audience.wait_for(*back)
-            self.is_waiting = False
-            rotation.restore(back[0])
-            return back[0]
-        if rotation.in_use:
-            self._audience.warn(f"Passed over, because they are in use: {', '.join(sorted(rotation.in_use))}.")
-        return None
+    def run(self) -> Ending:
+        try:
+            with self._locks:
+                self.ending = self._run_on_each_tank()
+        except KeyboardInterrupt:
+            self.ending = "interrupted"
+            raise
+        finally:
+            self._reporter.progress("")
+        return self.ending
 
-    def _check(self) -> None:
-        order = self._order
-        self._fleet.store.check_writable()
-        if order.to:
-            from clikae.relay.carry import check_target
+    def _run_on_each_tank(self) -> Ending:
+        verdict = self._known_limit() or self._attempt()
+        while True:
+            is_reserve = self.tank not in (self._request.tank, self._request.to)
+            if verdict.outcome == "dry":
+                self.verdict = verdict
+                self.ran_dry.append(self.tank.key)
+                self._reporter.warn(Message("ran_dry", tank=self.tank.key, words=verdict.words or ""))
+                self._failover.mark_dry(verdict.resets_at)
+            elif verdict.outcome == "signed_out" and is_reserve:
+                self._reporter.warn(Message("reserve_signed_out", tank=self.tank.key))
+                self._failover.mark_signed_out()
+            else:
+                self.verdict = verdict
+                return self._judge()
+            # This is how it ends if the move raises an error.
+            self.ending = "all_dry" if self._request.reroutes else "dry"
+            if not self._move_on():
+                return "busy" if self._failover.busy else self.ending
+            self.ending = None
+            verdict = self._attempt()
 
-            check_target(order.tank, order.to)
-        for engine in dict.fromkeys(tank.engine for tank in (order.tank, order.to) if tank):
-            check_prompt(engine, order.task.prompt)
-            if not order.task.prompt and (ENGINES[engine].machine_wide or engine != order.tank.engine):
-                raise ClikaeError(f"For {engine}, clikae has to build the command", "Give --prompt or --prompt-file.")
-            if ENGINES[engine].answers_into_artifact and order.artifact.path.is_dir():
-                raise ClikaeError(f"For {engine}, the artifact cannot be a folder", "Name a file.")
-            program_of(self._fleet, engine)
+    def _known_limit(self) -> Verdict | None:
+        """The first tank's limit, if it is known to be dry and the job has another way to go on."""
+        request = self._request
+        if not (request.reroutes or request.waits):
+            return None
+        [reading] = read_fuel(self._fleet, [self.tank])
+        if reading.state != "dry":
+            return None
+        failover = self._failover
+        can_wait = request.waits and (reading.resets_at or failover.first_back())
+        if request.to or can_wait or failover.next_free() or (request.waits and failover.busy):
+            return Verdict("dry", reading.vendor_words, reading.resets_at)
+        return None  # the reading may be out of date, and trying costs little
 
-    def _may_move_to(self, target: Tank) -> bool:
-        if target != self.tank and tos_notice.is_due(self._fleet.store, self.tank, target):
-            if not self._audience.accepts_terms():
+    def _move_on(self) -> bool:
+        """Take the work to the next tank that can have it. False if there is none."""
+        from clikae.relay.carry import CarryOptions
+
+        failover = self._failover
+        self._note_work()
+        failover.session = self._work
+        while True:
+            consents = self._consents if self._named else self._consents.without("leave_boundary")
+            target = self._next_tank()
+            if target is None:
                 return False
-            tos_notice.mark_shown(self._fleet.store)
+            self._work = failover.session  # its tank may have been renamed during a wait
+            if target.key == (self._work.tank if self._work else failover.tank).key:
+                self._carried = None
+                failover.tank = target
+                break
+            self._carried = failover.move_to(target, consents, CarryOptions("burn", brief_as_session=False))
+            if self._carried:
+                break
+        self._fleet = failover.fleet
+        self.tank = target
         return True
 
-    def _take_turn(self) -> None:
-        engine = ENGINES[self.tank.engine]
-        if engine.machine_wide and engine.name not in self._held:
-            from clikae.store.global_login import turn_lock
-
-            if locks.is_locked(lock := turn_lock(self._fleet.store, engine)):
-                self._audience.warn(f"Waiting for another burn to finish with {engine.name}.")
-            self._turns.enter_context(files.locked(lock))
-            self._held.add(engine.name)
-
-    def _attempt(self) -> Verdict:
-        order, tank, is_first = self._order, self.tank, self.last is None
-        if is_signed_out(self._fleet, tank):
-            return Verdict("signed_out")
-        self._take_turn()
-        activate(self._fleet, tank, holds_turn=True)
-        run_id = new_run_id(tank, "burn")
-        self.last = run = Run(
-            self._fleet.reloaded(), tank, run_id, self._command(run_id), structured=bool(order.task.prompt)
-        )
-        if is_first and order.fresh:
-            order.artifact.discard()
-        self._before_last = order.artifact.state()
-        for warning in run.warnings:
-            self._audience.warn(warning)
-
-        def goes_on() -> bool:
-            self._audience.progress(run)
-            return True
-
-        verdict = run.to_end(order.task.timeout, goes_on, order.pattern)
-        self.denied_tools += [tool for tool in run.run_output.denied_tools if tool not in self.denied_tools]
-        resumed = self._work is not None and self._work.tank.engine == tank.engine
-        return verdict._replace(outcome="failed") if verdict.outcome == "refused" and not resumed else verdict
+    def _next_tank(self) -> Tank | None:
+        if self._named:
+            named = self._named
+            self._named = None
+            return named
+        tank = self._failover.next_free()
+        if tank is None and self._request.waits:
+            self._locks.close()  # others may use the engine meanwhile
+            self._locked_engines.clear()
+            tank = self._failover.wait_for_any()
+        if tank is None and self._failover.busy:
+            self._reporter.warn(Message("passed_over_in_use", tanks=", ".join(sorted(self._failover.busy))))
+        return tank
 
     def _note_work(self) -> None:
         from clikae.sessions.index import Index, conversation_of
 
-        if self.last and (path := self.last.session_location()):
-            session = Index(self._fleet).at_location(self.last.tank, path)
+        location = self.last.session_location() if self.last else None
+        if self.last and location:
+            session = Index(self._fleet).at_location(self.last.tank, location)
             if session and any(step.kind in ("reply", "tool") for step in conversation_of(session).steps):
                 self._work = session
 
+    def _lock_engine(self) -> None:
+        """An engine with one login for all shells can serve one burn at a time."""
+        engine = ENGINES[self.tank.engine]
+        if engine.machine_wide and engine.name not in self._locked_engines:
+            from clikae.store.global_login import turn_lock
+
+            lock = turn_lock(self._fleet.store, engine)
+            if locks.is_locked(lock):
+                self._reporter.warn(Message("waiting_for_other_burn", engine=engine.name))
+            self._locks.enter_context(files.locked(lock))
+            self._locked_engines.add(engine.name)
+
+    def _attempt(self) -> Verdict:
+        request = self._request
+        if is_signed_out(self._fleet, self.tank):
+            return Verdict("signed_out")
+        self._lock_engine()
+        activate(self._fleet, self.tank, holds_turn=True)
+        run_id = new_run_id(self.tank, "burn")
+        command = self._command(run_id)
+        run = Run(self._fleet.reloaded(), self.tank, run_id, command, structured=bool(request.task.prompt))
+        if self.last is None and request.fresh:
+            request.artifact.discard()
+        self.last = run
+        self._artifact_before = request.artifact.state()
+        for warning in run.warnings:
+            self._reporter.warn(warning)
+        verdict = run.to_end(request.task.timeout, lambda: self._show_progress(run), request.pattern)
+        self.denied_tools += [tool for tool in run.run_output.denied_tools if tool not in self.denied_tools]
+        resumed = self._work is not None and self._work.tank.engine == self.tank.engine
+        return verdict._replace(outcome="failed") if verdict.outcome == "refused" and not resumed else verdict
+
+    def _show_progress(self, run: Run) -> bool:
+        elapsed = formatting.stopwatch(time.monotonic() - self._started)
+        self._reporter.progress(" · ".join(filter(None, (run.tank.key, elapsed, run.run_output.last_tool))))
+        return True
+
     def _command(self, run_id: str) -> Command:
-        tank, work, task = self.tank, self._work, self._order.task
-        if tank.engine != self._order.tank.engine and task.extra:
-            self._audience.warn(f"The words after -- were for {self._order.tank.engine}, and are left out.")
+        task = self._request.task
+        first_engine = self._request.tank.engine
+        if self.tank.engine != first_engine and task.extra:
+            self._reporter.warn(Message("arguments_left_out", engine=first_engine))
             task = task._replace(extra=())
-        if work is None:
-            if self.last:
-                self._moved(self.last.tank, "fresh", "Nothing had been done, so it starts afresh")
-            return self._built(task, run_id)
-        from clikae.relay import brief_delivery, copy_session
+        if self._work is None:
+            if self.ran_dry:
+                self._reporter.done(Message("job_starts_afresh", tank=self.tank.key))
+            return self._command_for(task, run_id)
+        if self._carried and self._carried.brief:
+            task = task._replace(prompt=f"{self._carried.brief}\nThe task, in full:\n\n{task.prompt}")
+            check_prompt(self.tank.engine, task.prompt)
+            self._reporter.done(Message("job_goes_on_from_brief", tank=self.tank.key))
+            return self._command_for(task, run_id)
+        self._reporter.done(Message("job_resumes", tank=self.tank.key))
+        copy = self._carried.session if self._carried else None
+        return self._resuming(copy or self._work, task, run_id, carried=copy is not None)
 
-        if work.tank.engine != tank.engine:
-            brief, warning = brief_delivery.write_brief(self._fleet, work)
-            brief_delivery.keep(self._fleet, brief)
-            if warning:
-                self._audience.warn(warning)
-            task = task._replace(prompt=f"{brief}\nThe task, in full:\n\n{task.prompt}")
-            check_prompt(tank.engine, task.prompt)
-            self._moved(work.tank, f"brief {work.id}", "It goes on from a brief of the work so far")
-            return self._built(task, run_id)
+    def _resuming(self, session: Session, task: Task, run_id: str, *, carried: bool) -> Command:
+        from clikae.relay.brief_facts import GO_ON
+
+        rules = ENGINES[self.tank.engine].launch
         if task.prompt:
-            command = self._built(task._replace(prompt=GO_ON), run_id)
+            command = self._command_for(task._replace(prompt=GO_ON), run_id)
         else:
-            command = Command(ENGINES[tank.engine].launch.with_prompt(task.extra, GO_ON, None), task.cwd)
-        there = work if work.tank.key == tank.key else copy_session.transfer(self._fleet, work, tank)[0]
-        self._moved(work.tank, f"resume {work.id}", "The session resumes with the work so far")
-        return command._replace(args=ENGINES[tank.engine].launch.resume_args(there, command.args, there is not work))
+            command = Command(rules.with_prompt(task.extra, GO_ON, None), task.cwd)
+        return command._replace(args=rules.resume_args(session, command.args, carried))
 
-    def _built(self, task: Task, run_id: str) -> Command:
+    def _command_for(self, task: Task, run_id: str) -> Command:
         if not task.prompt:
             return Command(list(task.extra), task.cwd)
         return ENGINES[self.tank.engine].headless.command(self.tank, task, run_id)
 
-    def _moved(self, source: Tank, how: str, sentence: str) -> None:
-        self._audience.tell(f"{sentence} on {self.tank.key}.")
-        self._fleet.store.add_to_history(f"burn: {source.key} → {self.tank.key} ({how})")
-
-    def _reason(self) -> str:
-        if self.verdict.outcome != "done" or self.last is None:
-            return FAILURES[self.verdict.outcome]
-        artifact, run_output = self._order.artifact, self.last.run_output
+    def _judge(self) -> Ending:
+        """How the job ended, given that its last run did not end at a limit."""
+        if self.verdict.outcome != "done":
+            return self.verdict.outcome
+        assert self.last
+        artifact = self._request.artifact
+        output = self.last.run_output
         # What an earlier tank began does not count if this one was stopped before it could add to it.
-        if artifact.fresh_bytes() and not (run_output.declined and artifact.state() == self._before_last):
-            return PRODUCED
-        self.verdict = self.verdict._replace(words=run_output.declined)
+        was_stopped_early = output.declined and artifact.state() == self._artifact_before
+        if artifact.fresh_bytes() and not was_stopped_early:
+            return "produced"
+        self.verdict = self.verdict._replace(words=output.declined)
         if not ENGINES[self.tank.engine].answers_into_artifact:
-            return NO_ARTIFACT
-        if run_output.declined or not run_output.answer.strip():
-            return NOTHING
-        if artifact.fill(run_output.answer):
-            self._audience.warn(f"What {artifact.path.name} held before is in the trash.")
-        return CAPTURED
+            return "no_artifact"
+        if output.declined or not output.answer.strip():
+            return "no_answer"
+        if artifact.fill(output.answer):
+            self._reporter.warn(Message("old_artifact_trashed", name=artifact.path.name))
+        return "captured"

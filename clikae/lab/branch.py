@@ -12,12 +12,13 @@ from clikae.adapters.registry import ENGINES, engines_that
 from clikae.lab import origins, patches
 from clikae.lab.patches import Patches
 from clikae.model.branch_point import BranchPoint, NotNativeError, PathRewrite
+from clikae.model.consent import Consents
 from clikae.model.conversation import Step
-from clikae.model.json_access import Record
 from clikae.model.plain_text import shorten
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.relay import carry, copy_session, importing
+from clikae.relay import copy_session, importing
+from clikae.relay.crossing import Crossing
 from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError, CodedError
@@ -32,15 +33,9 @@ class Branch(NamedTuple):
     at: int
     losses: str | None = None  # if it had to be imported, a sentence on what that dropped
 
-    def as_json(self) -> Record:
-        session = self.session
-        place = {"id": session.id or None, "engine": session.tank.engine, "tank": session.tank.name, "cwd": session.cwd}
-        return place | {"source": self.source.id, "at": self.at}
-
 
 def check_target(source: Session, target: Tank) -> None:
-    if target != source.tank:
-        carry.check_target(source.tank, target)
+    crossing_to(source, target).check()
     require_branching(target.engine)
 
 
@@ -58,12 +53,13 @@ def write(
     target: Tank,
     cwd: str,
     move: PathRewrite | None,
+    consents: Consents,
 ) -> Branch:
     """The branch holds `count` steps. That is one short of `at` when a replay is to send that prompt itself."""
     source, location, losses = transcript.session, None, None
     title = f"{shorten(source.title, 80)} (branch at step {at})"
     changes = {number: patch for number, patch in changes.items() if number <= count}
-    with fleet.store.writing():
+    with crossing_to(source, target).permitted(fleet, consents):
         if target.engine == source.tank.engine:
             if target != source.tank:
                 copy_session.record_carry_point(fleet, source, target)
@@ -129,3 +125,7 @@ def require_branching(engine: str) -> None:
     if not ENGINES[engine].writer.can_branch:
         able = engines_that(lambda other: other.writer.can_branch)
         raise CodedError("cannot_branch", engine=engine, able=able)
+
+
+def crossing_to(source: Session, target: Tank) -> Crossing:
+    return Crossing(source.tank, target, [source.cwd])

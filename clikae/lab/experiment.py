@@ -12,7 +12,6 @@ from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
-from clikae.failover import policy
 from clikae.fuel import next_tank
 from clikae.fuel.read import read_fuel
 from clikae.jobs.run import new_run_id
@@ -21,13 +20,14 @@ from clikae.lab.plan import Arm, ExperimentPlan
 from clikae.lab.replay import Replay, ReplaySpec
 from clikae.lab.trials import SCORED, Ledger, Trial
 from clikae.model import formatting
+from clikae.model.consent import Consents
 from clikae.model.fuel import MINUTE, Reading
 from clikae.model.plain_text import encodable
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions import replays
 from clikae.sessions.spooled_transcript import FullTranscript
-from clikae.store import bindings
+from clikae.store import boundaries
 from clikae.store.fleet import Fleet
 from clikae.system import files, locks, logged_process, trees
 from clikae.text.errors import ClikaeError, explained
@@ -47,14 +47,15 @@ class Experiment:
         usual = named[0].engine if len({tank.engine for tank in named}) == 1 else self.source.tank.engine
         self.arms = [arm._replace(engine=arm.engine or usual) for arm in plan.arms]
         self.project = scratch.project_of(fleet.store, transcript, plan.commit)
-        self._scene = ReplaySpec(transcript, plan.at, {}, self.project, plan.tools, plan.fixtures, timeout=plan.timeout)
+        self._spec = ReplaySpec(transcript, plan.at, {}, self.project, plan.tools, plan.fixtures, timeout=plan.timeout)
         self._offered = self._tanks_on_offer(named)
-        self.tanks = [one.tank for one in self._offered if one.state not in policy.STUCK]
-        self.resting = [one for one in self._offered if one.state in policy.STUCK]
+        self.tanks = [one.tank for one in self._offered if not one.is_stuck]
+        self.left_out = [one for one in self._offered if one.is_stuck]
         self.id = plan.fingerprint(self.source.id, self.project.commit, [arm.engine for arm in self.arms])
         self.folder = fleet.store.root / "lab" / "experiments" / self.id
         self._base = replays.frozen_for(fleet.store, self.id)
         self._fresh = fresh
+        self._consents = Consents()
         self.ledger = Ledger(Path(os.devnull) if fresh else self.folder / "trials.jsonl")
         self.running: dict[Future[Trial], Tank] = {}
         self.stopped: str | None = None  # why it ended with trials to go
@@ -91,7 +92,7 @@ class Experiment:
             if not (own := [one.tank for one in readings if one.tank.engine == arm.engine]):
                 raise ClikaeError(f"The arm '{arm.name}' has no {arm.engine} tank to run on", "Name one under tanks.")
             for tank in own:
-                replay.check(self._fleet, self._scene._replace(patches=arm.patches), tank)
+                replay.check(self._fleet, self._spec._replace(patches=arm.patches), tank)
         return [one for one in readings if one.tank.engine in engines]
 
     @property
@@ -103,7 +104,7 @@ class Experiment:
 
     @property
     def caveats(self) -> list[str]:
-        scenes = ((self._scene._replace(patches=arm.patches), arm.engine) for arm in self.arms)
+        scenes = ((self._spec._replace(patches=arm.patches), arm.engine) for arm in self.arms)
         return list(dict.fromkeys(caveat for spec, engine in scenes for caveat in spec.caveats(engine)))
 
     @property
@@ -117,9 +118,10 @@ class Experiment:
         engines = {tank.engine for tank in self.tanks}
         return any(arm.engine in engines for arm, _ in self.pending) and not self._reason_to_stop(Counter(), 0)
 
-    def run(self, report: Callable[[Trial | None], None]) -> None:
+    def run(self, consents: Consents, report: Callable[[Trial | None], None]) -> None:
         """`report` hears of each run that ends, and is called with None in between."""
         self._fleet.store.check_writable()
+        self._consents = consents
         if locks.is_locked(self.folder / "lock"):
             raise ClikaeError("This experiment is already running", "Wait for it, or stop it.")
         if self._fresh and not self.can_run:
@@ -130,11 +132,11 @@ class Experiment:
             self.ledger = Ledger(self.folder / "trials.jsonl")
             if self.can_run:
                 self._freeze(base)
-                pinned.record(self.folder, self._scene.transcript, self.plan.at)
+                pinned.record(self.folder, self._spec.transcript, self.plan.at)
                 replays.mark_paused(base, True)  # now, since a kill leaves no time
             with ThreadPoolExecutor(max(1, len(self.tanks))) as pool:
                 try:
-                    self._deal(pool, report)
+                    self._run_trials(pool, report)
                 finally:
                     self._ending.set()
             replays.mark_paused(base, self.stopped not in (None, DECIDED) and self.copied_at is not None)
@@ -148,9 +150,9 @@ class Experiment:
             scratch.copy(self.project, copy)
             (base / ".clikae-whole").touch()
         self._find_check(copy, self._environment_in(copy))  # a commit's files lack the project's virtualenv
-        self._scene = self._scene._replace(project=self.project._replace(source=copy))
+        self._spec = self._spec._replace(project=self.project._replace(source=copy))
 
-    def _deal(self, pool: ThreadPoolExecutor, report: Callable[[Trial | None], None]) -> None:
+    def _run_trials(self, pool: ThreadPoolExecutor, report: Callable[[Trial | None], None]) -> None:
         queue, usable, began = self.pending, list(self.tanks), time.monotonic()
         arms, crashes = {arm.name: arm for arm in self.arms}, Counter[str]()
         twins = {one.tank.key: one.twins for one in self._offered}
@@ -161,7 +163,7 @@ class Experiment:
                 if not halt and (turn := next((one for one in queue if one[0].engine == tank.engine), None)):
                     queue.remove(turn)
                     trial = self.ledger.begin(turn[0].name, turn[1], tank.key)
-                    self.running[pool.submit(self._play, trial, turn[0], tank)] = tank
+                    self.running[pool.submit(self._run_trial, trial, turn[0], tank)] = tank
             if not self.running:
                 self.stopped = (halt or "no tank has fuel for the rest") if queue else None
                 return
@@ -190,10 +192,10 @@ class Experiment:
             return DECIDED
         return None
 
-    def _play(self, trial: Trial, arm: Arm, tank: Tank) -> Trial:
-        spec, began = self._scene._replace(patches=arm.patches, model=arm.model), time.monotonic()
+    def _run_trial(self, trial: Trial, arm: Arm, tank: Tank) -> Trial:
+        spec, began = self._spec._replace(patches=arm.patches, model=arm.model), time.monotonic()
         try:
-            with replay.replay(self._fleet, spec, tank, lambda _: not self._ending.is_set()) as played:
+            with replay.replay(self._fleet, spec, tank, self._consents, lambda _: not self._ending.is_set()) as played:
                 outcome, detail = self._judge(played, trial, tank)
             session = played.branch.session
             trial = trial._replace(session=session.id or None, cwd=session.cwd, fixture_misses=len(played.misses))
@@ -208,7 +210,10 @@ class Experiment:
 
     def _judge(self, played: Replay, trial: Trial, tank: Tank) -> tuple[str, str | None]:
         if played.outcome != "completed":
-            return "dry" if played.outcome in policy.STUCK else "crashed", played.verdict.words or played.outcome
+            return "dry" if played.outcome in (
+                "dry",
+                "signed_out",
+            ) else "crashed", played.verdict.words or played.outcome
         session, deadline = played.branch.session, time.monotonic() + self.plan.timeout
         told = {"CLIKAE_ARM": trial.arm, "CLIKAE_TRIAL_SESSION": session.id, "PWD": str(session.cwd)}
         environment = self._environment_in(played.folder / self.project.root.name)
@@ -230,7 +235,7 @@ class Experiment:
 
 def _reserve(fleet: Fleet, source: Session) -> list[Reading]:
     """The session's own tank, and those that its work may move to by itself, the dry ones too."""
-    readings = read_fuel(fleet)
-    own = [one for one in readings if one.tank == source.tank]
-    others = (one for one in bindings.within(fleet, source.cwd, readings, source.tank) if one not in own)
-    return own if source.tank.solo else own + [one for one in others if next_tank.in_rotation(one.tank)]
+    readings = boundaries.within_reach(fleet, source.tank, read_fuel(fleet), source.cwd)
+    own = [reading for reading in readings if reading.tank == source.tank]
+    others = [reading for reading in readings if reading not in own and next_tank.in_rotation(reading.tank)]
+    return own + others

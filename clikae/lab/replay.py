@@ -20,6 +20,7 @@ from clikae.lab.scratch import Project
 from clikae.launch.probe import starter
 from clikae.launch.start import program_of
 from clikae.model.branch_point import PathRewrite
+from clikae.model.consent import Consents
 from clikae.model.conversation import CommandResult
 from clikae.model.job import ReplayTask, Task
 from clikae.model.json_access import Record
@@ -87,7 +88,9 @@ def check(fleet: Fleet, spec: ReplaySpec, tank: Tank) -> None:
 
 
 @contextmanager
-def replay(fleet: Fleet, spec: ReplaySpec, tank: Tank, goes_on: Callable[[Run], bool]) -> Iterator[Replay]:
+def replay(
+    fleet: Fleet, spec: ReplaySpec, tank: Tank, consents: Consents, goes_on: Callable[[Run], bool]
+) -> Iterator[Replay]:
     """`clean` leaves its copy alone until the block ends."""
     source, project = spec.transcript.session, spec.project
     with replays.new_folder(fleet.store) as folder:
@@ -104,8 +107,8 @@ def replay(fleet: Fleet, spec: ReplaySpec, tank: Tank, goes_on: Callable[[Run], 
             replay_task = ReplayTask(
                 task, spec.transcript.steps.outline[kept[-1] - 1].kind == "tool", spec.model, hook, work, move
             )
-            with fleet.store.writing():  # before the command, which may depend on it
-                branch.pass_on_trust(source, tank)
+            with branch.crossing_to(source, tank).permitted(fleet, consents):
+                branch.pass_on_trust(source, tank)  # before the command, which may depend on it
             with starter(fleet, tank, _ASKING_SECONDS) as start:
                 command = ENGINES[tank.engine].headless.replay_command(tank, replay_task, start)
             if not hook:
@@ -113,7 +116,9 @@ def replay(fleet: Fleet, spec: ReplaySpec, tank: Tank, goes_on: Callable[[Run], 
                 command = command._replace(variables={**variables, **command.variables})
             held = kept[:-1] if prompt else kept
             if held:
-                made = branch.write(fleet, spec.transcript, spec.at, held[-1], spec.patches, tank, str(cwd), move)
+                made = branch.write(
+                    fleet, spec.transcript, spec.at, held[-1], spec.patches, tank, str(cwd), move, consents
+                )
                 replays.name_session(folder, made.session.id)
                 args = ENGINES[tank.engine].launch.resume_args(made.session, command.args, tank != source.tank)
                 command = command._replace(args=args)

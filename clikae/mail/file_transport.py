@@ -1,4 +1,7 @@
-"""How a mail command reaches the post. From an agent's sandbox that is by files, which its companion answers."""
+"""How an agent's `clikae mail` reaches the mail service from inside a sandbox.
+
+It writes a request into a spool folder, and the agent's daemon writes the answer beside it.
+"""
 
 from __future__ import annotations
 
@@ -9,15 +12,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 from clikae.adapters.registry import ENGINES
-from clikae.mail.service import MailService, check_text
+from clikae.mail import commands
+from clikae.mail.commands import MailCommand
+from clikae.mail.service import MailService
 from clikae.model.agent import IDENTITY, INSIDE
 from clikae.store import agent_records
 from clikae.store.context import Context
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.system import files
-from clikae.text.errors import ClikaeError, UnreadableError, explained
+from clikae.text.errors import ClikaeError, CodedError, UnreadableError, error_from_json, error_to_json, explained
 
 _ANSWER_SECONDS = 10
 _MAX_REQUEST_BYTES = 200_000
@@ -25,11 +32,6 @@ _MAX_REQUEST_BYTES = 200_000
 
 def is_inside_agent(context: Context) -> bool:
     return bool(context.environment.get(INSIDE) or context.environment.get(IDENTITY))
-
-
-def refuse_inside_agent(context: Context, what: str) -> None:
-    if is_inside_agent(context):
-        raise ClikaeError(f"{what} is the user's, and is refused inside an agent", "Leave it to the user.")
 
 
 def _own_name(store: Store) -> str:
@@ -51,23 +53,16 @@ def _own_name(store: Store) -> str:
     )
 
 
-def act(context: Context, operation: str, name: str | None = None, **arguments: Any) -> Any:
-    """`name` is whom a script of the user's acts as."""
-    if operation == "send":
-        check_text(arguments["text"])
-        arguments["key"] = arguments.get("key") or os.urandom(8).hex()
-    if not is_inside_agent(context):
-        return MailService(Fleet(context), name or agent_records.USER, is_agent=False).operations()[operation](
-            **arguments
-        )
-    if name is not None:
-        refuse_inside_agent(context, "--as")
-    for folder in _spools(store := Store(context), _own_name(store), store.context.environment.get(INSIDE)):
-        with suppress(OSError):  # the sandbox forbids this one, so try the next
-            request = folder / f"{time.time_ns()}-{os.getpid()}.request"
-            files.write_text(request, json.dumps({"operation": operation, "arguments": arguments}))
-            return _await(request.with_suffix(".answer"))
-    raise ClikaeError("This agent's sandbox does not let it write its mail spool", "It can only receive.")
+def ask_daemon(store: Store, command: MailCommand) -> Any:
+    """Send a command from inside an agent, and wait for its result."""
+    for folder in _spools(store, _own_name(store), store.context.environment.get(INSIDE)):
+        request = folder / f"{time.time_ns()}-{os.getpid()}.request"
+        try:
+            files.write_text(request, json.dumps(commands.to_json(command)))
+        except OSError:  # the sandbox forbids this folder, and the log's too
+            continue
+        return _await(request.with_suffix(".answer"))
+    raise CodedError("cannot_write_spool")
 
 
 def _spools(store: Store, name: str, run_folder: str | None) -> list[Path]:
@@ -83,7 +78,7 @@ def _await(path: Path) -> Any:
         time.sleep(0.02)
     path.unlink()
     if "error" in answer:
-        raise ClikaeError(*answer["error"])
+        raise error_from_json(answer)
     return answer["result"]
 
 
@@ -105,13 +100,10 @@ def serve(store: Store, name: str, run_folder: str | None) -> None:
 
 def _answer(store: Store, name: str, request: Path) -> dict[str, object]:
     try:
-        wish = files.read_json(request)
-        return {
-            "result": MailService(Fleet(store.context), name, is_agent=True).operations()[wish["operation"]](
-                **wish["arguments"]
-            )
-        }
-    except (UnreadableError, KeyError, TypeError, AttributeError):
-        return {"error": ["That is no request of clikae's", "Use `clikae mail`."]}
+        command = commands.from_json(files.read_json(request))
+    except (UnreadableError, msgspec.ValidationError):
+        return error_to_json(CodedError("unknown_mail_request"))
+    try:
+        return {"result": MailService(Fleet(store.context), name, is_agent=True).run(command)}
     except (ClikaeError, OSError) as error:
-        return {"error": [explained(error).cause, explained(error).next_step]}
+        return error_to_json(explained(error))

@@ -79,6 +79,9 @@ class Mailbox:
             self._run("INSERT OR IGNORE INTO deliveries VALUES (?, ?, ?)", (number, recipient, state))
         return number
 
+    def last_id(self) -> int:
+        return int(self._run("SELECT ifnull(max(id), 0) FROM messages").fetchone()[0])
+
     def of(self, recipient: str, state: DeliveryState) -> list[Mail]:
         query = f"SELECT {_COLUMNS} FROM deliveries JOIN messages ON id = message WHERE recipient = ? AND state = ?"
         return [Mail(*row) for row in self._run(f"{query} ORDER BY message", (recipient, state))]
@@ -93,11 +96,14 @@ class Mailbox:
                 "UPDATE deliveries SET state = ? WHERE message = ? AND recipient = ?", (state, mail.id, recipient)
             )
 
-    def log(self, name: str | None, limit: int) -> list[tuple[Mail, dict[str, DeliveryState]]]:
-        """The last messages, oldest first. With a name, those that it sent or was let to see."""
+    def log(self, name: str | None, limit: int, after: int = 0) -> list[tuple[Mail, dict[str, DeliveryState]]]:
+        """The last messages, oldest first. With a name, those after that id that it sent or was given."""
         seen_by = "SELECT message FROM deliveries WHERE recipient = :name AND state NOT IN ('held', 'refused')"
-        query = f"SELECT {_COLUMNS} FROM messages WHERE :name IS NULL OR sender = :name OR id IN ({seen_by})"
-        rows = self._run(f"{query} ORDER BY id DESC LIMIT :limit", {"name": name, "limit": limit}).fetchall()
+        is_its_own = f"id > :after AND (sender = :name OR id IN ({seen_by}))"
+        query = f"SELECT {_COLUMNS} FROM messages WHERE :name IS NULL OR {is_its_own}"
+        rows = self._run(
+            f"{query} ORDER BY id DESC LIMIT :limit", {"name": name, "limit": limit, "after": after}
+        ).fetchall()
         states = "SELECT recipient, state FROM deliveries WHERE message = ?"
         return [(Mail(*row), dict(self._run(states, row[:1]))) for row in reversed(rows)]
 

@@ -7,21 +7,29 @@ import shlex
 import socket
 import subprocess
 import time
-from collections.abc import Callable
+from typing import Any
 
-from clikae.mail import mailbox
+from clikae.mail import commands, mailbox
+from clikae.mail.commands import MailCommand
 from clikae.mail.mailbox import DeliveryState, Mailbox
 from clikae.model import formatting, json_output
 from clikae.model.agent import Mail, Request
 from clikae.model.json_access import Record
 from clikae.model.plain_text import encodable, one_line
-from clikae.store import agent_records
+from clikae.model.tank import Tank
+from clikae.store import agent_records, boundaries
 from clikae.store.agent_records import EVERYONE, USER
 from clikae.store.fleet import Fleet
+from clikae.store.store import Store
+from clikae.system import files, log
 from clikae.text.errors import ClikaeError
 
 MAX_BYTES = 16_000
-NAMES, ROOMS, MUTES = "name", "room", "mute"
+# The kinds of list in the mailbox.
+NAMES = "name"
+ROOMS = "room"
+MUTES = "mute"
+FRESH_STARTS = "fresh start"  # the last message before a name passed across a boundary
 
 _SSH_SECONDS = 30
 
@@ -51,8 +59,21 @@ class MailService:
             raise ClikaeError(f"'{name[:60]}' cannot be an address", "Use small letters, digits, '.', '_' and '-'.")
         self._fleet, self._store, self._name, self._is_agent = fleet, fleet.store, name, is_agent
 
-    def operations(self) -> dict[str, Callable[..., object]]:
-        return {name: getattr(self, name) for name in ("send", "read", "log", "join", "rooms", "mute")}
+    def run(self, command: MailCommand) -> Any:
+        """Returns what the command prints as JSON."""
+        match command:
+            case commands.Send(to, text, key, quiet):
+                return self.send(to, text, key, quiet)
+            case commands.Read(peek):
+                return self.read(peek)
+            case commands.Log(limit):
+                return self.log(limit)
+            case commands.Join(room, leave):
+                return self.join(room, leave)
+            case commands.Rooms():
+                return self.rooms()
+            case commands.Mute(source, off):
+                return self.mute(source, off)
 
     def send(self, to: str, text: str, key: str, quiet: bool = False) -> Record:
         check_text(text)
@@ -62,6 +83,7 @@ class MailService:
             if not self._is_agent:
                 _send_by_ssh(self._fleet, mail)
         with mailbox.opened(self._store) as box:
+            self._fleet = self._fleet.reloaded()  # the boundaries as they are, now that the lock is held
             recipients = {name: self._state_for(name) for name in self._recipients(box, to)}
             number = box.add(mail, recipients)
             box.put_on_list(NAMES, self._name, self._name)
@@ -81,21 +103,12 @@ class MailService:
             raise ClikaeError(f"There is no one else in {to}", "See `clikae agent ps` and `clikae mail rooms`.")
         return others
 
-    def _is_solo(self, name: str) -> bool:
-        """An agent whose record or tank cannot be found may be solo, so it counts as that."""
-        if name not in agent_records.names(self._store):
-            return False
-        try:
-            return self._fleet.named(agent_records.load(self._store, name).tank).solo
-        except ClikaeError:
-            return True
-
     def _state_for(self, recipient: str) -> DeliveryState:
         if "@" in recipient:
             return "held" if self._is_agent else "read"
-        from_afar = "@" in self._name and not self._name.startswith(f"{USER}@")
-        crosses = self._is_solo(recipient) or (self._is_solo(self._name) and recipient != USER)
-        return "held" if crosses and (self._is_agent or from_afar) else "unread"
+        from_remote_agent = "@" in self._name and not self._name.startswith(f"{USER}@")
+        is_from_a_model = self._is_agent or from_remote_agent
+        return "held" if is_from_a_model and self._crosses_a_boundary(recipient) else "unread"
 
     def _note(self, box: Mailbox, number: int, name: str, state: DeliveryState) -> str | None:
         if state == "held":
@@ -119,7 +132,9 @@ class MailService:
 
     def log(self, limit: int) -> list[Record]:
         with mailbox.viewed(self._store) as box:
-            found = box.log(None if self._name == USER else self._name, limit)
+            starts = box.listed(FRESH_STARTS).get(self._name, []) if self._is_agent else []
+            after = max(map(int, starts), default=0)
+            found = box.log(None if self._name == USER else self._name, limit, after)
         return [as_json(mail) | {"deliveries": states} for mail, states in found]
 
     def join(self, room: str, leave: bool = False) -> str:
@@ -141,6 +156,22 @@ class MailService:
                 self._recipients(box, source)
             box.put_on_list(MUTES, self._name, source, off=off)
         return f"Mail from {source} {'wakes' if off else 'no longer wakes'} {self._name}."
+
+    def _tank_of(self, name: str) -> Tank | None:
+        """An agent's tank. None for the user, and for the user's scripts."""
+        if name not in agent_records.names(self._store):
+            return None
+        return self._fleet.named(agent_records.load(self._store, name).tank)
+
+    def _crosses_a_boundary(self, recipient: str) -> bool:
+        if recipient == USER:
+            return False
+        try:
+            ends = [self._tank_of(self._name), self._tank_of(recipient)]
+        except ClikaeError as error:  # a tank that cannot be found may be solo
+            log.swallowed(error)
+            return True
+        return boundaries.stops_mail(*ends)
 
 
 def held_id(number: int, recipient: str) -> str:
@@ -188,3 +219,17 @@ def _send_by_ssh(fleet: Fleet, mail: Mail) -> None:
         raise ClikaeError(
             f"The mail did not reach {host}: {said.rstrip('.')}", f"Check that `ssh {host} clikae version` works."
         )
+
+
+def hold_for_new_owner(store: Store, name: str) -> int:
+    """Keep a name's mail from the agent that takes it over across a boundary.
+
+    Unread mail then waits for the user's yes. Returns how many messages that is.
+    """
+    if not files.exists(mailbox.path_of(store)):
+        return 0
+    with mailbox.opened(store) as box:
+        waiting = [*box.of(name, "unread"), *box.of(name, "handed")]
+        box.mark(name, waiting, "held")
+        box.put_on_list(FRESH_STARTS, name, str(box.last_id()))
+    return len(waiting)

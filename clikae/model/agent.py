@@ -18,6 +18,16 @@ def is_mail(text: str) -> bool:
     return MAIL_OPENING in text[:200]
 
 
+def mail_in(text: str) -> list[tuple[Literal["mail"], str]]:
+    """Each message in a text that handed an agent its mail, as "SENDER: BODY"."""
+    import re
+
+    if MAIL_OPENING not in text:
+        return []
+    letters = re.findall(r"^From (\S+), to \S+ \[.*\]:\n((?:>.*\n?)+)", text, re.M)
+    return [("mail", f"{sender}: {re.sub(r'(?m)^> ?', '', body).rstrip()}") for sender, body in letters]
+
+
 class Request(NamedTuple):
     """Something that an agent waits for an answer to."""
 

@@ -12,7 +12,8 @@ from clikae.model.plain_text import encodable
 
 StepKind = Literal["prompt", "reply", "tool", "summary"]
 
-SPEAKERS = {"prompt": "you", "reply": "ai", "tool": "tool", "summary": "sum"}
+MessageKind = StepKind | Literal["mail"]  # mail from another agent is not a step
+SPEAKERS = {"prompt": "you", "reply": "ai", "tool": "tool", "summary": "sum", "mail": "mail"}
 _TELLING_ARGUMENTS = ("command", "cmd", "pattern", "file_path", "target_file", "path", "query", "url")
 
 
@@ -28,7 +29,7 @@ class IndexEntry:
     branch: str | None = None
     updated_at: float | None = None
     hidden: bool = False
-    messages: list[tuple[StepKind, str]] = field(default_factory=list)
+    messages: list[tuple[MessageKind, str]] = field(default_factory=list)
     memo: dict[str, Any] = field(default_factory=dict)  # the adapter's own, kept as JSON
 
 
@@ -69,6 +70,14 @@ class Step(NamedTuple):
     origin: int = 0  # the number of the record in which it begins
 
 
+class ReceivedMail(NamedTuple):
+    """A message that an agent was handed. It has no number, so that the steps keep theirs."""
+
+    sender: str
+    text: str
+    origin: int  # the number of its record
+
+
 class Conversation:
     """The live branch of a session. Adapters fill it; everything else reads `steps`."""
 
@@ -76,6 +85,7 @@ class Conversation:
         """Before the last `detailed_bytes` of a file, only tool calls that change files or tasks are read."""
         self.detailed_bytes = detailed_bytes
         self.steps: list[Step] = []
+        self.mail: list[ReceivedMail] = []
         self.left_out: Counter[str] = Counter()
         self.record = 0  # the number of the one being read
         self.rewound: set[int] = set()  # records off the live branch, where the file itself does not mark them
@@ -89,6 +99,20 @@ class Conversation:
     def say(self, kind: StepKind, text: str) -> None:
         if text.strip():
             self.steps.append(Step(kind, encodable(text), None, self.record))
+
+    def receive(self, message: str) -> None:
+        """Add mail, in the form that `mail_in` gives."""
+        sender, _, text = encodable(message).partition(": ")
+        self.mail.append(ReceivedMail(sender, text, self.record))
+
+    def mail_by_step(self) -> dict[int, list[ReceivedMail]]:
+        """The mail, by the number of the step that it came after. 0 is before the first."""
+        found: dict[int, list[ReceivedMail]] = {}
+        for mail in self.mail:
+            if mail.origin not in self.rewound:
+                number = sum(step.origin < mail.origin for step in self.steps)
+                found.setdefault(number, []).append(mail)
+        return found
 
     def call(self, call_id: str | None, name: str | None, arguments: Any) -> None:
         self._calls[call_id] = ToolCall(encodable(name or "tool"), arguments, id=call_id)

@@ -68,6 +68,11 @@ class Reading(NamedTuple):
     twins: tuple[str, ...] = ()  # the other tanks on this account
     problems: tuple[str, ...] = ()  # files that could not be read
 
+    @property
+    def is_stuck(self) -> bool:
+        """Whether the tank is known to be unable to work."""
+        return self.state in ("dry", "signed_out")
+
 
 def condensed(observations: list[Observation]) -> list[Observation]:
     """The observations that still matter, oldest first: the newest of each sort, and usage by the hour."""

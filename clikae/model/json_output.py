@@ -12,7 +12,7 @@ from clikae.model.tank import Account, Tank
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from clikae.model.conversation import Step
+    from clikae.model.conversation import Conversation, Step
     from clikae.model.open_session import OpenSession
     from clikae.model.session import Session
 
@@ -69,6 +69,14 @@ def session_json(session: Session, open_session: OpenSession | None) -> Record:
 
 def conversation_json(session: Session, steps: Iterable[Step]) -> Record:
     return _heading(session) | {"steps": [step_json(number, step) for number, step in enumerate(steps, 1)]}
+
+
+def mail_json(conversation: Conversation) -> list[Record]:
+    return [
+        {"after_step": number, "from": mail.sender, "text": mail.text}
+        for number, batch in conversation.mail_by_step().items()
+        for mail in batch
+    ]
 
 
 def step_json(number: int, step: Step) -> Record:

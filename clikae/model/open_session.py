@@ -18,7 +18,8 @@ class OpenSession(NamedTuple):
     waiting_for: str | None = None
     tmux: str | None = None  # the name of the tmux session that it runs in, if that is clikae's
     agent: str | None = None  # its name, if it is one
-    words: str | None = None  # an agent's state
+    agent_state: str | None = None  # as in `agent ps --json`
+    words: str | None = None  # that state, as it is shown
 
     @property
     def state(self) -> str:

@@ -1,10 +1,8 @@
-"""A carry: first proposed, so that the user can see what will happen, then performed."""
+"""A carry: first proposed, so that the user can see what will happen, and then applied."""
 
 from __future__ import annotations
 
 import os
-import shlex
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -13,166 +11,188 @@ from typing import Literal, NamedTuple
 from clikae.adapters.copies import Relation
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import next_tank
-from clikae.launch.plan import LaunchPlan, plan_launch
 from clikae.model import formatting
+from clikae.model.consent import Consent, Consents
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.relay import copy_session
-from clikae.relay.route import Source
+from clikae.relay.crossing import Crossing
 from clikae.sessions import live
 from clikae.store.fleet import Fleet
-from clikae.store.tank_folder import require_folder
 from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.message import Message
 
 Mechanism = Literal["resume", "brief", "import", "fresh"]
 
-EXPLANATIONS: dict[Mechanism, str] = {
-    "resume": "resume: the whole conversation is copied, and the source is left as it is",
-    "brief": "brief: a new session starts from a digest of this one",
-    "import": "import: the prompts, replies and tool work become a session of that engine",
-    "fresh": "fresh: a new session, with nothing carried",
-}
-_ABOUT_COPY = {
-    Relation.BEHIND: "{target} has an older copy, which will be brought up to date.",
-    Relation.AHEAD: "{target} has a copy that went further. That one will be resumed.",
-    Relation.DIVERGED: "{target} has a copy that went another way. It will be kept as a session of its own.",
-}
-
 
 class Carry(NamedTuple):
-    source: Tank
-    target: Tank
+    """A proposed carry."""
+
+    crossing: Crossing
     mechanism: Mechanism
-    session: Session | None
+    session: Session | None  # None for a fresh start
     warnings: list[str]
-
-
-class CarryResult(NamedTuple):
-    plan: LaunchPlan
-    report: list[str]  # what happened, in sentences
-    session_id: str | None = None
-    brief: Path | None = None
+    consents: list[Consent]
 
     @property
-    def command(self) -> str:
-        """A shell command that starts it later."""
-        return shlex.join(["clikae", self.plan.tank.key, "--", *self.plan.request])
+    def source(self) -> Tank:
+        return self.session.tank if self.session else self.crossing.source
+
+    @property
+    def target(self) -> Tank:
+        return self.crossing.target
+
+
+class CarryOptions(NamedTuple):
+    """The details of how a carry is made."""
+
+    by: str = "to"  # the history's word for who asked
+    args: Sequence[str] = ()  # for the engine on the target
+    brief: str | None = None  # one that has been written already
+    brief_as_session: bool = True  # False if the caller sends the brief itself, as a prompt
+    history_note: str | None = None  # in place of the mechanism and the session's id
+
+
+class CompletedCarry(NamedTuple):
+    """A carry that has been made. The engine has not been started."""
+
+    carry: Carry
+    report: list[str]  # what happened
+    session: Session | None = None  # as it is in the target, if there is one yet
+    brief: str | None = None
+    brief_path: Path | None = None
+    warnings: Sequence[str] = ()
+
+
+def explanation(mechanism: Mechanism) -> str:
+    return {
+        "resume": Message("how_resume"),
+        "brief": Message("how_brief"),
+        "import": Message("how_import"),
+        "fresh": Message("how_fresh"),
+    }[mechanism]
 
 
 def check_target(source: Tank, target: Tank, mechanism: Mechanism | None = None) -> None:
-    crosses = target.engine != source.engine
-    if target == source and mechanism != "brief":
-        raise ClikaeError(f"The session is already on {target.key}", "Name another tank, or run `clikae resume`.")
-    if target.solo and target != source:
-        cause = f"{target.key} is solo, so nothing is carried to it"
-        raise ClikaeError(cause, f"To let it rejoin, run `clikae solo {target.engine} {target.name} --off`.")
-    if not ENGINES[target.engine].is_ai:
-        raise ClikaeError(f"{target.engine} holds no conversations", "Name a tank of an AI engine.")
-    require_folder(target)
-    if mechanism == "import" and crosses and not ENGINES[target.engine].writer.can_import:
+    """Refuse a target that cannot take a session from the source."""
+    if target.key == source.key and mechanism != "brief":
+        raise CodedError("already_there", target=target.key)
+    Crossing(source, target).check()
+    if mechanism == "import" and not ENGINES[target.engine].writer.can_import:
         raise CodedError("cannot_import", engine=target.engine)
-    if mechanism == "import" and not crosses:
-        raise ClikaeError("--full is for a carry to another engine", "Leave it out: a resume keeps everything.")
-    if mechanism == "fresh" and crosses:
-        raise ClikaeError("--fresh is for a carry within one engine", f"To start afresh, run `clikae {target.key}`.")
 
 
 def possible_targets(readings: Sequence[Reading], source: Tank) -> list[Reading]:
     """The tanks that the user may choose, with the reserve's choices first."""
     allowed = []
     for reading in dict.fromkeys([*next_tank.reserves(readings, source), *readings]):
-        with suppress(ClikaeError):
+        with suppress(ClikaeError):  # it only means that this tank is not offered
             check_target(source, reading.tank)
             allowed.append(reading)
     return allowed
 
 
-def propose(source: Source, target: Reading, mechanism: Mechanism | None = None) -> Carry:
-    """By default, a resume within an engine and a brief to another."""
-    tank, session, warnings = target.tank, source.session, []
-    check_target(source.tank, tank, mechanism)
-    mechanism = mechanism or ("resume" if tank.engine == source.tank.engine else "brief")
-    if target.state in ("dry", "signed_out"):
-        warnings.append(f"{tank.key} is {formatting.verdict(target, time.time())}.")
-    if session is None and mechanism in ("brief", "import"):
-        raise ClikaeError(f"{source.tank.key} has no session in this directory", "Name one with `--session ID`.")
-    if session is None and mechanism == "resume":
-        warnings.append(f"{source.tank.key} has no session in this directory, so there is nothing to carry.")
+def propose(fleet: Fleet, crossing: Crossing, session: Session | None, mechanism: Mechanism | None = None) -> Carry:
+    """By default, a resume within an engine and a brief to another. It changes nothing."""
+    target = crossing.target
+    check_target(session.tank if session else crossing.source, target, mechanism)
+    consents = crossing.consents(fleet)
     if session is None or mechanism == "fresh":
-        return Carry(source.tank, tank, "fresh", None, warnings)
-    if mechanism == "resume":
-        if about := _ABOUT_COPY.get(copy_session.relation_in(tank, session)):
-            warnings.append(about.format(target=tank.key))
-        if torn := ENGINES[tank.engine].sessions.storage.count_damaged(session.location):
-            warnings.append(f"Its record has {formatting.count(torn, 'damaged line')}, which the engine will skip.")
-    if found := live.find_open([source.tank, tank], session.id):
-        warnings.append(f"The session is still open on {live.whereabouts(found)}. Close it, or both may go on.")
+        return Carry(crossing, "fresh", None, [], consents)
+    mechanism = mechanism or ("resume" if target.engine == session.tank.engine else "brief")
+    warnings = _about_the_copy(session, target) if mechanism == "resume" else []
+    open_session = live.find_open([session.tank, target], session.id)
+    if open_session:
+        warnings.append(Message("still_open", place=live.whereabouts(open_session)))
     if session.cwd and not os.path.isdir(session.cwd):
-        warnings.append(f"Its directory, {formatting.place(session.cwd)}, is gone. It will go on in this one.")
-    return Carry(source.tank, tank, mechanism, session, warnings)
+        warnings.append(Message("carried_directory_gone", directory=formatting.place(session.cwd)))
+    return Carry(crossing, mechanism, session, warnings, consents)
 
 
-def perform(
-    fleet: Fleet,
-    carry: Carry,
-    args: Sequence[str] = (),
-    *,
-    by: str = "to",
-    prompt: str | None = None,
-    brief: str | None = None,
-) -> CarryResult:
-    """Do all but the launch. `by` is the history's word for who asked. A resume is sent `prompt`."""
-    source, target, mechanism, session, _ = carry
-    require_folder(target)  # again, as the user may have been slow to answer
-    route = f"{source.key} → {target.key}"
+def _about_the_copy(session: Session, target: Tank) -> list[str]:
+    warnings: list[str] = []
+    match copy_session.relation_in(target, session):
+        case Relation.BEHIND:
+            warnings.append(Message("copy_behind", target=target.key))
+        case Relation.AHEAD:
+            warnings.append(Message("copy_ahead", target=target.key))
+        case Relation.DIVERGED:
+            warnings.append(Message("copy_diverged", target=target.key))
+    damaged = ENGINES[target.engine].sessions.storage.count_damaged(session.location)
+    if damaged:
+        warnings.append(Message("has_damaged_lines", damaged_lines=formatting.count(damaged, "damaged line")))
+    return warnings
+
+
+def apply(fleet: Fleet, carry: Carry, consents: Consents, options: CarryOptions) -> CompletedCarry:
+    """Put the session into the target. Every carry, by any front end or failover, is made here."""
+    consents.require(carry.consents)
+    session = carry.session
     if session is None:
-        arrival = CarryResult(plan_launch(fleet, target, args), [f"Fresh start on {target.key}: nothing was carried."])
-    elif mechanism == "brief":
-        arrival = _by_brief(fleet, session, target, args, brief)
+        with carry.crossing.permitted(fleet, consents):
+            result = CompletedCarry(carry, [Message("fresh_start", target=carry.target.key)])
+    elif carry.mechanism == "resume":
+        result = _by_resume(fleet, carry, session, consents)
+    elif carry.mechanism == "import":
+        result = _by_import(fleet, carry, session, consents)
     else:
-        from clikae.relay.resume_plan import plan_going_on
-
-        if mechanism == "import":
-            from clikae.relay.importing import import_session
-
-            there, losses = import_session(fleet, session, target, _directory_for_a_new_session(fleet, session))
-            report = [f'Imported "{session.title}" {route}, as session {there.id}.', losses]
-        else:
-            there, kept_as = copy_session.transfer(fleet, session, target)
-            report = [f'Carried "{session.title}" {route}, to resume with its whole history.']
-            report += [f"The copy that was there is now session {kept_as}."] if kept_as else []
-        plan = plan_going_on(fleet, there, args, prompt, carried=mechanism == "resume")
-        arrival = CarryResult(plan, report, there.id)
-    fleet.store.add_to_history(f"{by}: {route} ({mechanism}{f' {session.id}' if session else ''})")
-    return arrival
+        result = _by_brief(fleet, carry, session, consents, options)
+    note = options.history_note or (f"{carry.mechanism} {session.id}" if session else "fresh")
+    fleet.store.add_to_history(f"{options.by}: {_route(carry)} ({note})")
+    return result
 
 
-def _directory(session: Session) -> str | None:
+def _route(carry: Carry) -> str:
+    return f"{carry.source.key} → {carry.target.key}"
+
+
+def _by_resume(fleet: Fleet, carry: Carry, session: Session, consents: Consents) -> CompletedCarry:
+    with carry.crossing.permitted(fleet, consents) as current:
+        copy, kept_as = copy_session.copy_session(current, session, carry.target)
+    report: list[str] = [Message("carried_whole", title=session.title, route=_route(carry))]
+    if kept_as:
+        report.append(Message("old_copy_kept", session_id=kept_as))
+    return CompletedCarry(carry, report, copy)
+
+
+def _by_import(fleet: Fleet, carry: Carry, session: Session, consents: Consents) -> CompletedCarry:
+    from clikae.relay import importing
+
+    imported, losses = importing.prepare(fleet, session, _new_directory(fleet, session))
+    with carry.crossing.permitted(fleet, consents):
+        new = importing.write_session(fleet, session, carry.target, imported)
+    done = Message("imported", title=session.title, route=_route(carry), session_id=new.id)
+    return CompletedCarry(carry, [done, losses], new)
+
+
+def _by_brief(
+    fleet: Fleet, carry: Carry, session: Session, consents: Consents, options: CarryOptions
+) -> CompletedCarry:
+    from clikae.relay import brief_delivery
+
+    # A summariser can take minutes, so the brief is written before the lock is taken.
+    text, warning = (options.brief, None) if options.brief else brief_delivery.write_brief(fleet, session)
+    new = None
+    with carry.crossing.permitted(fleet, consents):
+        if options.brief_as_session:
+            directory = _new_directory(fleet, session)
+            new = brief_delivery.as_session(fleet, session, carry.target, text, directory, options.args)
+        path = brief_delivery.keep(fleet, text, alone=options.brief_as_session and new is None)
+    done = Message(
+        "carried_as_brief",
+        title=session.title,
+        route=_route(carry),
+        size=formatting.size(len(text.encode())),
+        path=formatting.place(path),
+    )
+    return CompletedCarry(carry, [done], new, text, path, [warning] if warning else [])
+
+
+def directory_of(session: Session) -> str | None:
+    """A session's directory with its links resolved, if it is still there."""
     return os.path.realpath(session.cwd) if session.cwd and os.path.isdir(session.cwd) else None
 
 
-def _directory_for_a_new_session(fleet: Fleet, source: Session) -> str:
-    return _directory(source) or fleet.context.cwd or "/"
-
-
-def _by_brief(fleet: Fleet, session: Session, target: Tank, args: Sequence[str], given: str | None) -> CarryResult:
-    from clikae.relay import brief_delivery
-    from clikae.relay.brief_facts import TAKE_OVER
-    from clikae.relay.resume_plan import plan_going_on
-
-    text, warning = (given, None) if given else brief_delivery.write_brief(fleet, session)
-    there = brief_delivery.as_session(fleet, session, target, text, _directory_for_a_new_session(fleet, session), args)
-    path = brief_delivery.keep(fleet, text, alone=there is None)
-    if there:
-        words = ENGINES[target.engine].launch.with_prompt(args, TAKE_OVER, None)
-        plan = plan_going_on(fleet, there, words, None, carried=False)
-    else:
-        plan = plan_launch(
-            fleet, target, brief_delivery.args_with_path_of_brief(target, path, args), _directory(session)
-        )
-    plan.warnings.extend(filter(None, [warning]))
-    size = formatting.size(len(text.encode()))
-    route = f"{session.tank.key} → {target.key}"
-    report = f'Carried "{session.title}" {route} as a brief of {size}: {formatting.place(path)}'
-    return CarryResult(plan, [report], there and there.id, path)
+def _new_directory(fleet: Fleet, source: Session) -> str:
+    return directory_of(source) or fleet.context.cwd or "/"

@@ -10,7 +10,6 @@ from clikae.model.tank import Tank
 from clikae.sessions import live
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
-from clikae.store.tank_folder import require_folder
 from clikae.text.errors import ClikaeError
 
 
@@ -21,7 +20,7 @@ def relation_in(target: Tank, session: Session) -> Relation:
     return relation
 
 
-def transfer(fleet: Fleet, session: Session, target: Tank) -> tuple[Session, str | None]:
+def copy_session(fleet: Fleet, session: Session, target: Tank) -> tuple[Session, str | None]:
     """Returns the session as it is in the target, and the new id of a diverged copy that was there.
 
     Adapters write the main file last and all at once, and every step before it can be repeated.
@@ -29,7 +28,6 @@ def transfer(fleet: Fleet, session: Session, target: Tank) -> tuple[Session, str
     """
     adapter = ENGINES[target.engine].writer
     with fleet.store.writing():
-        require_folder(target)
         relation = relation_in(target, session)
         kept_as = adapter.set_aside(session, target) if relation is Relation.DIVERGED else None
         if not record_carry_point(fleet, session, target):

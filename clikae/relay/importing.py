@@ -24,8 +24,8 @@ _MARK_CHARACTERS = 50  # what `clipped` has added, if the reader has cut an outp
 _INTERRUPTED = "[Interrupted: this call returned no result.]"
 
 
-def import_session(fleet: Fleet, session: Session, target: Tank, cwd: str) -> tuple[Session, str]:
-    """The new session, and a sentence on what was dropped."""
+def prepare(fleet: Fleet, session: Session, cwd: str) -> tuple[Import, str]:
+    """The session in a form that any engine can be given, and a sentence on what was dropped."""
     conversation = conversation_of(session, TOOL_CHARACTERS)
     note = (
         f"This conversation was imported from {session.tank.engine}. Its earlier tool calls "
@@ -33,8 +33,7 @@ def import_session(fleet: Fleet, session: Session, target: Tank, cwd: str) -> tu
         f"`clikae show {session.reference}` prints all of the original."
     )
     steps = _as_the_model_had_them(conversation.steps, conversation.unsummarised)
-    imported, losses = fitted(fleet, reversed(steps), conversation.left_out, session.title, cwd, note)
-    return write_session(fleet, session, target, imported), losses
+    return fitted(fleet, reversed(steps), conversation.left_out, session.title, cwd, note)
 
 
 def write_session(fleet: Fleet, source: Session, target: Tank, imported: Import) -> Session:

@@ -37,7 +37,7 @@ def ways_to_resume(
         if found.tmux:
             before.append(("Attach to it", Attach(found.tmux)))
     own = next((reading for reading in readings if reading.tank == tank), None)
-    if own and own.state in ("dry", "signed_out"):
+    if own and own.is_stuck:
         warnings.append(f"{tank.key} is {formatting.verdict(own, time.time())}.")
         before += [carry_to(one) for one in next_tank.reserves(readings, tank) if one in allowed and not tank.solo][:1]
     if session.cwd and not os.path.isdir(session.cwd):

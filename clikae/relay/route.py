@@ -14,7 +14,7 @@ from clikae.model.session import CLOCK_SLACK, Session
 from clikae.model.tank import Tank
 from clikae.sessions import unreadable
 from clikae.sessions.index import Filter, Index
-from clikae.store import bindings
+from clikae.store import boundaries
 from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError, CodedError, UnreadableError, with_guess
 
@@ -41,8 +41,7 @@ def find_source(
         return Source(newest.tank, newest)
     if pinned:
         return Source(pinned[0], None)
-    cause = f"No session was recorded in {formatting.place(here)}, and this shell is not pinned to a tank"
-    raise ClikaeError(cause, "Go to the project's directory, or pass `--session ID`.")
+    raise CodedError("no_session_here", path=formatting.place(here))
 
 
 def _named_session(index: Index, reference: str, scope: Sequence[str], pinned: Sequence[str]) -> Session:
@@ -100,7 +99,7 @@ def find_target(
     if words and words[0] not in SPELLINGS:
         return _tank_named(fleet, source.engine, words[0])
     if source.solo:
-        raise ClikaeError(f"{source.key} is solo, so its work never moves by itself", "Name the tank to carry to.")
+        raise CodedError("solo_source", source=source.key)
     if words:
         engine = SPELLINGS[words[0]].name
         active = fleet.pinned(SPELLINGS[engine]) if SPELLINGS[engine].machine_wide else None
@@ -111,7 +110,7 @@ def find_target(
         if SPELLINGS[engine].machine_wide:
             raise ClikaeError(f"The reserve never switches {engine}", f"Name the tank: `clikae to {engine} TANK`.")
         readings = [reading for reading in readings if reading.tank.engine == engine]
-    if best := next_tank.reserves(bindings.within(fleet, cwd, readings, source), source):
+    if best := next_tank.reserves(boundaries.within_reach(fleet, source, readings, cwd), source):
         return best[0].tank
     if next_tank.reserves(readings, source):
         cause = f"No tank that this directory is bound to can take over from {source.key}"

@@ -30,7 +30,7 @@ CREATE TRIGGER IF NOT EXISTS forget AFTER DELETE ON files BEGIN
 END;
 """
 _BUSY_SECONDS = 30
-_FORMAT = 3  # raise it when the tables change, or an adapter reads the same file differently
+_FORMAT = 4  # raise it when the tables change, or an adapter reads the same file differently
 
 
 def path_in(cache: Path) -> Path:

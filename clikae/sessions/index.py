@@ -9,7 +9,7 @@ from itertools import islice
 from typing import TypeVar
 
 from clikae.adapters.registry import ENGINES
-from clikae.model.conversation import Conversation, StepKind
+from clikae.model.conversation import Conversation, MessageKind
 from clikae.model.open_session import OpenSession
 from clikae.model.session import Session, SessionRef
 from clikae.model.tank import Tank
@@ -99,7 +99,7 @@ class Index:
         gone = list(paths)
         database.using(self._path, lambda index: _forget(index, gone))
 
-    def messages(self, session: Session) -> list[tuple[StepKind, str]]:
+    def messages(self, session: Session) -> list[tuple[MessageKind, str]]:
         return database.using(
             self._path, lambda index: indexer.unpack_messages(indexer.packed_messages(index, session.location))
         )

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.adapters.registry import ENGINES
-from clikae.model.conversation import IndexEntry, StepKind
+from clikae.model.conversation import IndexEntry, MessageKind
 from clikae.model.plain_text import encodable, one_line, shorten
 from clikae.model.session import SessionRef
 from clikae.sessions import database
@@ -26,7 +26,7 @@ MAX_MESSAGE_LENGTH = 1_000_000
 _MAX_RECAP_LENGTH = 600
 _COMMIT_SECONDS = 0.15
 _SEPARATOR = "\x1e"
-_KINDS: dict[str, StepKind] = {"p": "prompt", "r": "reply"}
+_KINDS: dict[str, MessageKind] = {"p": "prompt", "r": "reply", "m": "mail"}
 
 
 class Job(NamedTuple):
@@ -47,7 +47,7 @@ def labels(file: SessionRef) -> str:
     return ascii(file[3:]) if file.title or file.cwd else ""
 
 
-def unpack_messages(said: str) -> list[tuple[StepKind, str]]:
+def unpack_messages(said: str) -> list[tuple[MessageKind, str]]:
     return [(_KINDS.get(part[:1], "reply"), part[1:]) for part in said.split(_SEPARATOR) if part]
 
 

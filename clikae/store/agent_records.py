@@ -3,20 +3,19 @@
 from __future__ import annotations
 
 import json
-import os
 import re
-import shutil
 import time
-from dataclasses import asdict, dataclass, field, fields
+from contextlib import suppress
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Literal
 
 from clikae.model import json_output
-from clikae.model.agent import INSIDE, Permissions
-from clikae.model.json_access import Record, text_at
+from clikae.model.agent import Permissions
 from clikae.store.store import Store
-from clikae.system import files, locks, processes
-from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.system import files, locks
+from clikae.text.errors import ClikaeError, CodedError, UnreadableError
+from clikae.text.message import Message
 
 FORMAT = 1
 USER, EVERYONE = "user", "all"
@@ -28,6 +27,8 @@ _MAX_EVENT_BYTES = 20 * 10**6
 
 @dataclass
 class AgentRecord:
+    """What is stored about an agent, in its `agent.json`."""
+
     name: str
     tank: str  # its key
     cwd: str
@@ -73,30 +74,24 @@ def _may_be_an_agent(folder: str) -> bool:
 
 
 def load(store: Store, name: str) -> AgentRecord:
-    if name not in (known := names(store)):
-        next_step = f"There are: {', '.join(known)}." if known else "Start one with `clikae agent start`."
-        raise ClikaeError(f"There is no agent named '{name[:60]}'", next_step)
-    document = files.read_json(path := home_of(store, name) / "agent.json")
-    if document.get("format") != FORMAT or not _is_sound(document):
-        raise UnreadableError(path, "its format is not one that this clikae knows")
-    document["name"] = name
-    return AgentRecord(**{one.name: document[one.name] for one in fields(AgentRecord) if one.name in document})
+    import msgspec
+
+    known = names(store)
+    if name not in known:
+        listed = Message("there_are", names=", ".join(known)) if known else None
+        raise CodedError("unknown_agent", name=name[:60], next_step=listed)
+    path = home_of(store, name) / "agent.json"
+    document = files.read_json(path)
+    if document.get("format") == FORMAT:
+        with suppress(msgspec.ValidationError):
+            return msgspec.convert(document | {"name": name}, AgentRecord)
+    raise UnreadableError(path, Message("unknown_format"))
 
 
-def _is_sound(document: Record) -> bool:
-    texts = (document.get(key) or "" for key in ("permissions", "session", "folder", "ended", "trouble"))
-    return (
-        all(text_at(document, key) for key in ("tank", "cwd"))
-        and isinstance(args := document.get("args", []), list)
-        and all(isinstance(text, str) for text in (*texts, *args))
-        and isinstance(document.get("suspend_after") or 0, int | float)
-    )
-
-
-def save(store: Store, entry: AgentRecord) -> None:
+def save(store: Store, record: AgentRecord) -> None:
     """Only the agent's companion does this while it runs."""
     files.write_text(
-        home_of(store, entry.name) / "agent.json", json.dumps({"format": FORMAT, **asdict(entry)}, indent=2)
+        home_of(store, record.name) / "agent.json", json.dumps({"format": FORMAT, **asdict(record)}, indent=2)
     )
 
 
@@ -112,15 +107,6 @@ def daemon_lock(store: Store, name: str) -> Path:
 
 def is_running(store: Store, name: str) -> bool:
     return locks.is_locked(daemon_lock(store, name))
-
-
-def clear_away(entry: AgentRecord) -> None:
-    """End whatever the agent's last run started, and delete its sockets."""
-    if entry.folder and os.path.basename(entry.folder).startswith(FOLDER_PREFIX):
-        for _ in range(2):  # grok replaces a leader that ends before its clients
-            processes.end_all(processes.marked(INSIDE, entry.folder), grace=3)
-        shutil.rmtree(entry.folder, ignore_errors=True)  # it holds only sockets and scratch files
-    entry.folder = None
 
 
 def events_file(store: Store, name: str) -> Path:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,6 @@ from clikae.system import paths
 from clikae.text.errors import ClikaeError
 
 if TYPE_CHECKING:
-    from clikae.model.fuel import Reading
     from clikae.system.changes import Changes
 
 
@@ -56,12 +55,6 @@ def keys_at(fleet: Fleet, cwd: str | None, engine: str | None = None) -> list[st
 def first_at(fleet: Fleet, cwd: str | None, engine: str | None = None) -> Tank | None:
     tanks = {tank.key: tank for tank in fleet.tanks if engine in (None, tank.engine)}
     return next((tanks[key] for key in keys_at(fleet, cwd, engine) if key in tanks), None)
-
-
-def within(fleet: Fleet, cwd: str | None, readings: Sequence[Reading], source: Tank) -> list[Reading]:
-    """The readings of the tanks that work in this directory may move to by itself, and the source's own."""
-    keys = keys_at(fleet, cwd)
-    return [one for one in readings if not keys or one.tank.key in (*keys, source.key)]
 
 
 def problems(fleet: Fleet) -> Iterator[ClikaeError]:

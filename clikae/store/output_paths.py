@@ -1,16 +1,41 @@
-"""The check that a path which the user names for output is not a transcript, a login or one of the store's files."""
+"""Writing to a path that the user names. It must not be a transcript, a login or a file of the
+store.
+"""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from clikae.adapters.registry import ENGINES
 from clikae.store.fleet import Fleet
 from clikae.system import files, paths, platforms
-from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.text.errors import ClikaeError, CodedError, UnreadableError
+
+_STREAMS = {"/dev/stdout": 1, "/dev/stderr": 2}
+
+
+def for_output(fleet: Fleet, named: str | os.PathLike[str]) -> Path:
+    """The full path that a flag names for output. It is refused if it is an engine's or the store's."""
+    path = fleet.context.absolute(named)
+    check_output(fleet, path)
+    return path
+
+
+def writing(path: Path) -> AbstractContextManager[BinaryIO]:
+    """Open a file that the user named. A regular one is replaced at the end, and never left half written."""
+    descriptor = _STREAMS.get(str(path))
+    if str(path.parent) == "/dev/fd" and path.exists():
+        descriptor = int(path.name)
+    if descriptor is not None:
+        return os.fdopen(os.dup(descriptor), "wb")  # the shell may have it open on a file
+    if path.is_dir() or not path.parent.is_dir():
+        raise CodedError("cannot_write_there", path=path)
+    is_device_or_pipe = path.exists() and not path.is_file()
+    return path.open("wb") if is_device_or_pipe else files.replacing(path)
 
 
 def check_output(fleet: Fleet, path: Path) -> None:

@@ -66,6 +66,10 @@ class Store:
         word = self.text_or_empty(name).strip().lower()
         return word if word in CHOICES[name] else CHOICES[name][0]
 
+    def set_choice(self, name: str, word: str) -> None:
+        assert word in CHOICES[name]
+        self.save(name, word + "\n")
+
     @property
     def autonomy(self) -> str:
         return self.choice("autonomy")

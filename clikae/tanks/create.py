@@ -6,6 +6,7 @@ from pathlib import Path
 
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
+from clikae.model.consent import Consents
 from clikae.model.tank import Tank
 from clikae.sharing import sync
 from clikae.store import global_login
@@ -23,7 +24,7 @@ def stored_tank(store: Store, engine: Engine, name: str) -> Tank:
 
 
 def create_tank(
-    fleet: Fleet, engine: Engine, name: str, *, alias: bool = False, folder: str | None = None
+    fleet: Fleet, engine: Engine, name: str, consents: Consents, *, alias: bool = False, folder: str | None = None
 ) -> tuple[Tank, list[str]]:
     """With `folder`, that is adopted in place. Also returns what the user should be told."""
     names.check_name(name)
@@ -34,6 +35,7 @@ def create_tank(
     )
 
     def plan(fleet: Fleet, changes: Changes) -> None:
+        consents.require_still(global_home.consents(fleet, engine))
         taken = names.taken_as(fleet, tank)
         if engine.machine_wide and taken in (None, tank.key):
             _plan_machine_wide(fleet, changes, tank)
@@ -51,7 +53,7 @@ def create_tank(
 
 
 def _plan_machine_wide(fleet: Fleet, changes: Changes, tank: Tank) -> None:
-    """The caller has the user's consent to a takeover. A tank that exists is no error, as in the bash clikae."""
+    """A tank that exists is no error, as in the bash clikae."""
     mark_version(fleet.store, changes)
     global_login.settle(fleet, changes, ENGINES[tank.engine])
     first = global_home.plan(fleet, changes, tank) if global_home.is_due(fleet, ENGINES[tank.engine]) else None

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
+from clikae.model.consent import Consent
 from clikae.model.formatting import place
 from clikae.model.tank import Tank
 from clikae.store import global_login
@@ -18,6 +19,7 @@ from clikae.system import files, keychain
 from clikae.system.changes import Changes, backup_of
 from clikae.system.steps import Copy, EraseAfterwards, Link, Move
 from clikae.text.errors import ClikaeError
+from clikae.text.message import Message
 
 
 def _consent(store: Store, engine: Engine) -> Path:
@@ -28,14 +30,13 @@ def is_due(fleet: Fleet, engine: Engine) -> bool:
     return engine.machine_wide and global_login.active(fleet, engine) is None
 
 
-def explanation(engine: Engine) -> list[str]:
+def consents(fleet: Fleet, engine: Engine) -> list[Consent]:
+    """What the user has to agree to before a tank of this engine is made."""
+    if not is_due(fleet, engine):
+        return []
     home = place(global_login.link_of(engine))
-    return [
-        f"{engine.name} has one login for the whole machine, so clikae has to take over {home}.",
-        "It is backed up and becomes a tank, with its login. A link to the active tank takes its place.",
-        f"A switch then changes every shell, and any other program that uses {home}.",
-        f"`clikae {engine.name} --release` gives it back.",
-    ]
+    reason = Message("takeover", engine=engine.name, home=home)
+    return [Consent("takeover", reason)]
 
 
 def plan(fleet: Fleet, changes: Changes, wanted: Tank) -> Tank:

@@ -68,6 +68,11 @@ def with_next_step(error: ClikaeError, next_step: str) -> ClikaeError:
     return advised
 
 
+def error_from(cause: Message, next_step: str | None = None) -> ClikaeError:
+    """The error for a message that can also be shown as a notice."""
+    return CodedError(cause.code, next_step=next_step, **cause.parameters)  # type: ignore[arg-type]
+
+
 def explained(error: ClikaeError | OSError | MemoryError) -> ClikaeError:
     """Any error that a user may meet, as one of clikae's."""
     if isinstance(error, ClikaeError):

@@ -86,7 +86,7 @@ def test_what_an_agent_launches_is_not_that_agent(clikae):
 def test_wakes_are_capped_and_mutes_and_quiet_mail_wake_no_one(clikae):
     write(clikae.store / "config.toml", "[mail]\nwakes_per_hour = 2\n")
     record = write(clikae.root / "record", "")
-    courier = MailDelivery(this_fleet(), BOB, lambda: [str(record)])
+    courier = MailDelivery(this_fleet(), BOB, lambda: str(record))
 
     def wakes(sender, *flags):
         clikae("mail", "send", "bob", "hi", "--as", sender, *flags)
@@ -104,9 +104,9 @@ def test_wakes_are_capped_and_mutes_and_quiet_mail_wake_no_one(clikae):
 def test_after_a_crash_mail_is_handed_over_again_only_if_it_never_arrived(clikae, recorded):
     clikae("mail", "send", "bob", "hi")
     record = clikae.root / "record"
-    letter = MailDelivery(this_fleet(), BOB, lambda: [str(record)]).take()
+    letter = MailDelivery(this_fleet(), BOB, lambda: str(record)).take()
     write(record, letter + "\n" if recorded else "")
-    (courier := MailDelivery(this_fleet(), BOB, lambda: [str(record)])).recover()
+    (courier := MailDelivery(this_fleet(), BOB, lambda: str(record))).recover()
     assert courier.take() == (None if recorded else letter)
 
 

@@ -11,12 +11,16 @@ import pytest
 import time_machine
 
 from clikae.adapters.registry import ENGINES
-from clikae.cli import limit
-from clikae.failover.policy import LimitAction, next_move
+from clikae.cli.limit_questions import TerminalQuestions
+from clikae.cli.request import this_context
+from clikae.failover.at_limit import AtLimit
+from clikae.failover.failover import Failover
+from clikae.failover.policy import LimitAction, next_action
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.relay.brief_facts import GO_ON
 from clikae.sessions.index import Index
+from clikae.store.fleet import Fleet
 from tests.rig.terminal import eventually
 from tests.world import HOUR, this_fleet, write
 
@@ -133,9 +137,9 @@ def test_a_hop_keeps_the_flags_but_not_the_prompt_or_the_session(engine, args, k
         ("ask", "claude", "wake", LimitAction.LEAVE),
         ("ask", "claude", "wake due", LimitAction.WAKE),
         ("ask", "claude", "wake due itself", LimitAction.LEAVE),
-        ("safe", "claude", "itself", LimitAction.HOP),
+        ("safe", "claude", "itself", LimitAction.MOVE),
         ("safe", "codex", "", LimitAction.ASK),
-        ("full", "codex", "", LimitAction.HOP),
+        ("full", "codex", "", LimitAction.MOVE),
         ("full", "claude", "solo", LimitAction.LEAVE),
         ("full", None, "", LimitAction.ASK),
         ("full", None, "wake itself", LimitAction.LEAVE),
@@ -147,7 +151,7 @@ def test_the_policy(autonomy, other, facts, move):
     own = Reading(tank, state="dry", resets_at=None if "no-reset" in facts else 100)
     readings = [own, *([Reading(Tank(other, "b", None))] if other else [])]
     assert (
-        next_move(
+        next_action(
             autonomy,
             own,
             readings,
@@ -159,11 +163,14 @@ def test_the_policy(autonomy, other, facts, move):
     )
 
 
-def test_waiting_follows_the_wall_clock_through_a_sleep(monkeypatch):
+def test_waiting_follows_the_wall_clock_through_a_sleep(clikae, monkeypatch):
+    clikae.claude("a")
+    fleet = this_fleet()
+    failover = Failover(fleet, fleet.named("a"), [])
     with time_machine.travel(1_800_000_000, tick=False) as clock:
         naps = []
-        monkeypatch.setattr(limit.time, "sleep", lambda seconds: naps.append(seconds) or clock.shift(9 * HOUR))
-        limit.count_down("Waiting", time.time() + 5 * HOUR)
+        monkeypatch.setattr(time, "sleep", lambda seconds: naps.append(seconds) or clock.shift(9 * HOUR))
+        failover.count_down(failover.tank, time.time() + 5 * HOUR)
     assert naps == [1]
 
 
@@ -240,8 +247,8 @@ def test_a_tank_that_cannot_take_the_hop_is_passed_over(clikae, capfd):
     session.turn("More").limit()
     clikae.session(clikae.tank("claude/b"), cwd="/x", at=time.time() - 60)
     clikae.claude("c"), clikae("auto", "safe")
-    fleet = this_fleet()
-    plan = limit.AtLimit(fleet, Index(fleet).by_id(session.id)).go_on(unattended=True)
+    fleet = Fleet(this_context())
+    plan = AtLimit(fleet, Index(fleet).by_id(session.id), TerminalQuestions()).go_on(unattended=True)
     assert (plan.tank.key, "claude/b cannot take it" in capfd.readouterr().err) == ("claude/c", True)
 
 

@@ -36,7 +36,7 @@ class Page(HTMLParser):
 
 def test_json_is_what_show_prints_and_markdown_is_the_default(clikae, source):
     assert (
-        clikae("export", source.id, "--format", "json").json | {"origin": None}
+        clikae("export", source.id, "--format", "json").json | {"origin": None, "mail": []}
         == clikae("show", source.id, "--json").json
     )
     assert re.findall(r"^## .*", clikae("export", source.id).out, re.M)[2:4] == ["## 3. You", "## 4. Tool: Bash"]

@@ -4,11 +4,12 @@ import dataclasses
 import inspect
 import json
 from pathlib import Path
+from typing import is_typeddict
 
 import click
 
 import clikae as package
-from clikae.cli.launch import LAUNCH_HELP
+from clikae.cli.launch import LAUNCH_FLAGS, RELEASE_FLAG
 from clikae.cli.verbs import VERBS, load
 from clikae.store.transaction import STEP_KINDS
 from scripts.reference import commands_of
@@ -30,7 +31,7 @@ PRINT_JSON = {
 
 
 def commands():
-    yield from (f"launch {flag}" for flag in ("--tmux", "--no-tmux", "--ephemeral", "--release") if flag in LAUNCH_HELP)
+    yield from (f"launch {flag}" for flag in (*LAUNCH_FLAGS, RELEASE_FLAG))
     for word, verb in VERBS.items():
         if word != verb.name:
             yield f"alias {word} of {verb.name}"
@@ -71,7 +72,13 @@ def json_keys(clikae):
 def python_names():
     for name in package.__all__:
         value = getattr(package, name)
-        inner = {f"{name}.{key}": getattr(value, key) for key in vars(value) if not key.startswith("_")}
+        if is_typeddict(value):
+            yield f"python {name}"
+            yield from (f"python {name}[{key}]" for key in value.__annotations__)
+            continue
+        owners = [owner for owner in getattr(value, "__mro__", [value]) if owner.__module__.startswith("clikae")]
+        keys = [key for owner in owners for key in vars(owner) if not key.startswith("_")]
+        inner = {f"{name}.{key}": getattr(value, key) for key in keys}
         for path, member in {name: value, **inner}.items():
             yield f"python {path}"
             for place, one in enumerate(inspect.signature(member).parameters.values() if callable(member) else ()):

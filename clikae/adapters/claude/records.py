@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from clikae.adapters.user_text import own_text
+from clikae.model.agent import mail_in
 from clikae.model.conversation import StepKind
 from clikae.model.json_access import Record, joined_text, records_at, text_at, value_at
 
@@ -68,3 +71,12 @@ def typed_command(text: str) -> str:
 
 def _unless_blank(kind: StepKind, text: str) -> tuple[StepKind, str] | None:
     return (kind, text) if text and not text.isspace() else None
+
+
+def mail_of(record: Record) -> list[tuple[Literal["mail"], str]]:
+    """The mail that a hook handed over in this record, between turns or during one."""
+    if record.get("type") == "attachment":
+        return mail_in(joined_text(value_at(record, "attachment", "prompt")))
+    if record.get("type") == "user" and not record.get("isCompactSummary"):
+        return mail_in(joined_text(value_at(record, "message", "content")))
+    return []

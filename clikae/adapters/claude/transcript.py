@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 from clikae.adapters.claude import commands
 from clikae.adapters.claude.chain import Chain
-from clikae.adapters.claude.records import is_banner, words_of
+from clikae.adapters.claude.records import is_banner, mail_of, words_of
 from clikae.adapters.reading import HEAD_BYTES, whole_records
-from clikae.model.conversation import Conversation, IndexEntry, StepKind
+from clikae.model.conversation import Conversation, IndexEntry, MessageKind
 from clikae.model.json_access import (
     Record,
     instant_at,
@@ -105,16 +105,18 @@ def _note_labels(entry: IndexEntry, record: Record) -> None:
         entry.recap = recap.partition(" (turn off recaps")[0].partition(" (disable recaps")[0]
 
 
-def _follow(record: Record, chain: Chain, memo: Record) -> list[tuple[int, StepKind, str]]:
+def _follow(record: Record, chain: Chain, memo: Record) -> list[tuple[int, MessageKind, str]]:
     """Add a record to the chain. Returns the words that it brings to light, each with its node."""
     words = words_of(record)
     node = chain.add(record, is_prompt=words is not None and words[0] == "prompt" and record["type"] == "user")
-    found: list[tuple[int, StepKind, str]] = []
+    found: list[tuple[int, MessageKind, str]] = []
     if command := commands.follow(memo, record, node, words):
         chain.note_prompt(command.node, command.parent_uuid)
         found.append((command.node, "prompt", command.text))
     if words:
         found.append((node, *words))
+    else:
+        found += [(node, *mail) for mail in mail_of(record)]
     return found
 
 
@@ -149,7 +151,10 @@ def read(path: Path, conversation: Conversation) -> None:
         nodes.append(_Node(conversation.record, message_id))
         for node, kind, text in _follow(record, chain, memo):
             conversation.record = nodes[node].record  # a command is known to be a prompt only some records later
-            conversation.say(kind, text)
+            if kind == "mail":
+                conversation.receive(text)
+            else:
+                conversation.say(kind, text)
         conversation.record = nodes[-1].record
         _add_tool_work(record, conversation)
         if record.get("subtype") == "compact_boundary":

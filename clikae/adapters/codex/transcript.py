@@ -43,6 +43,7 @@ def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
                 last_turn = line
             elif is_wordless_turn:
                 _note_turn(entry.memo, len(entry.messages))
+                entry.messages += words.mail_of(record)
             elif record.get("type") == "session_meta" or ("id" in record and "type" not in record):
                 _note_header(entry, path, payload)
             elif is_rollback:
@@ -111,6 +112,8 @@ def read(path: Path, conversation: Conversation) -> None:
             conversation.say(*said)
         elif not found and words.begins_turn(record):
             _note_turn(memo, len(conversation.steps))
+            for _, mail in words.mail_of(record):
+                conversation.receive(mail)
         elif record.get("type") == "compacted":  # newer summaries are encrypted, and have no text
             conversation.say("summary", text_at(item, "message") or "")
         elif kind == "thread_rolled_back":

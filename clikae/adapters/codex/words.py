@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from typing import Literal
 
 from clikae.adapters import repeats
 from clikae.adapters.user_text import own_text
+from clikae.model.agent import is_mail, mail_in
 from clikae.model.conversation import StepKind
 from clikae.model.json_access import Record, joined_text, record_at, records_at, text_at, value_at
 
@@ -82,11 +84,25 @@ def begins_turn(record: Record) -> bool:
     return record.get("type") == "event_msg" and _screen_words(record_at(record, "payload"))[0] == "prompt"
 
 
+def mail_of(record: Record) -> list[tuple[Literal["mail"], str]]:
+    """The mail that began a turn, given the record for which `begins_turn` is true."""
+    text = "\n".join(_parts_on_screen(_item_of(record_at(record, "payload"))))
+    return mail_in(text) if is_mail(text) else []
+
+
+def _item_of(event: Record) -> Record:
+    return record_at(event, "item") if event.get("type") == "item_completed" else event
+
+
+def _parts_on_screen(item: Record) -> list[str]:
+    parts = [text_at(part, "text") or "" for part in records_at(item, "content")]
+    return parts or [text_at(item, "message") or joined_text(item.get("content"))]
+
+
 def _screen_words(event: Record) -> tuple[StepKind | None, str]:
-    item = record_at(event, "item") if event.get("type") == "item_completed" else event
+    item = _item_of(event)
     if item.get("type") in ("user_message", "UserMessage"):
-        parts = [text_at(part, "text") or "" for part in records_at(item, "content")]
-        parts = parts or [text_at(item, "message") or joined_text(item.get("content"))]
+        parts = _parts_on_screen(item)
         # Old versions showed their own context too, and said so in `kind`.
         is_context = item.get("kind") not in (None, "plain")
         is_context |= item["type"] == "user_message" and parts[0].startswith(_CODEXS_OPENINGS)

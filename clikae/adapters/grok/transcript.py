@@ -14,7 +14,8 @@ from urllib.parse import quote
 from clikae.adapters import repeats
 from clikae.adapters.reading import HEAD_BYTES, unpacked, whole_records
 from clikae.adapters.user_text import inside, own_parts, own_text
-from clikae.model.conversation import Conversation, IndexEntry, StepKind
+from clikae.model.agent import is_mail, mail_in
+from clikae.model.conversation import Conversation, IndexEntry, MessageKind, StepKind
 from clikae.model.json_access import Record, instant_at, joined_text, number_at, record_at, records_at, text_at
 from clikae.system import files
 from clikae.system.jsonl import Lines, parse, records_in
@@ -71,7 +72,7 @@ def _is_repeat(record: Record, memo: Record) -> bool:
     return repeats.is_repeat(memo, event, at, what)
 
 
-def _follow(update: Record, said: list[tuple[StepKind, str]], memo: Record) -> None:
+def _follow(update: Record, said: list[tuple[MessageKind, str]], memo: Record) -> None:
     """Apply one update to the list of what was said. A message arrives in chunks."""
     name, text = update.get("sessionUpdate"), text_at(update, "content", "text") or ""
     marks = record_at(update, "_meta")
@@ -91,6 +92,8 @@ def _follow(update: Record, said: list[tuple[StepKind, str]], memo: Record) -> N
         return
     if turn is not None:
         starts[str(turn)] = len(said)
+    if kind == "prompt" and is_mail(text):
+        said += mail_in(text)
     if kind == "prompt":
         text = own_text([text], sent_by_user=turn is not None)
     if text.strip() and not is_hidden:
@@ -151,7 +154,7 @@ def _read_history(path: Path, conversation: Conversation) -> None:
 
 def _read_updates(path: Path, conversation: Conversation) -> None:
     # Tool calls stand in this list as ("tool", position), so that a rewind takes them too.
-    said: list[tuple[StepKind, str]] = []
+    said: list[tuple[MessageKind, str]] = []
     origins: list[int] = []
     memo: Record = {}
     failed, compacted_at, checkpoint = set(), 0, 0
@@ -196,6 +199,8 @@ def _read_updates(path: Path, conversation: Conversation) -> None:
         conversation.record = origin
         if kind == "tool":
             conversation.steps.append(calls[int(text)])
+        elif kind == "mail":
+            conversation.receive(text)
         else:
             conversation.say(kind, text)
 

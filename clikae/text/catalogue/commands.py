@@ -1,5 +1,24 @@
 """Errors and notices about the command line as a whole."""
 
 WORDS: dict[str, str | tuple[str, str]] = {
-    "unknown_command": ("There is no command named '{command}'", "Run `clikae help` to list them.")
+    "unknown_command": ("There is no command named '{command}'", "Run `clikae help` to list them."),
+    "interrupted": "It was interrupted",
+    "nothing_changed": "Nothing was changed.",
+    "not_a_folder": ("'{word}' is not a folder", "Check --add-dir."),
+    "bad_timeout": "The timeout must be from 0 to {most:,} seconds",
+    "empty_prompt": ("The prompt is empty", "Say what the engine is to do."),
+    "unknown_consent": ("There is no consent named '{kind}'", "The values for allow are {kinds}."),
+    "format_needs_file": ("An export as {format} is written to a file", "Pass file=PATH."),
+    "ask_carry_where": "Carry to",
+    "no_target": ("There is no tank to carry to from {source}", "Make one with `clikae init {engine} NAME`."),
+    "ask_carry_or_fresh": "Go ahead? [y] yes  [p] pick another tank  [f] fresh start  [N] no:",
+    "ask_carry_or_import": "Go ahead? [y] yes  [p] pick another tank  [f] full import  [N] no:",
+    "name_it_to_send": ("There is no terminal to ask on. To send it there, run `clikae to {engine} {name}`."),
+    "start_it_with": "Start it with: {command}",
+    "nothing_carried": "Nothing was carried.",
+    "ask_go_ahead": "{reason}. Go ahead?",
+    "ask_terms": "Press Enter to go on, or Ctrl-C to stop.",
+    "not_confirmed": "Nothing was changed",
+    "add_flag": "With no terminal to ask on, add {flag}.",
+    "resuming": 'Resuming "{title}" on {tank}.',
 }

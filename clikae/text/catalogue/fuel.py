@@ -1,3 +1,12 @@
 """Errors and notices about fuel, and choosing a tank."""
 
-WORDS: dict[str, str | tuple[str, str]] = {}
+WORDS: dict[str, str | tuple[str, str]] = {
+    "no_reserve": (
+        "No tank can take over from {source}{outlook}",
+        "See `clikae fuel`, or add one with `clikae init {engine} NAME`.",
+    ),
+    "use_default_login": "To use your default login, run `clikae to {engine} default`.",
+    "tank_is_back_at": "; {tank} is back at {time}",
+    "it_is_back_at": "; it is back at {time}",
+    "bad_limit_pattern": "The pattern is not a regular expression: {error}",
+}

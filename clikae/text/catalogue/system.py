@@ -10,4 +10,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "config_keeps_changing": ("{path} keeps changing", "Try again when the engine is idle."),
     "security_missing": ("{security} is missing", "It is part of macOS."),
     "no_keyring": ("No keyring can be reached", "Run this in the desktop session that has the login."),
+    "changed_meanwhile": (
+        "Something changed meanwhile, so nothing was done. {reason}",
+        "Try again, if you still mean it.",
+    ),
 }

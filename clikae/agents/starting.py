@@ -1,0 +1,52 @@
+"""Starting an agent's daemon, for a new agent or for one that was suspended."""
+
+from __future__ import annotations
+
+import os
+
+from clikae.adapters.registry import ENGINES
+from clikae.agents import ipc
+from clikae.store import agent_records
+from clikae.store.agent_records import AgentRecord
+from clikae.store.fleet import Fleet
+from clikae.store.logins import is_signed_out
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
+
+
+def check_can_run(fleet: Fleet, record: AgentRecord) -> None:
+    from clikae.launch.start import program_of
+    from clikae.system import tmux
+
+    tank = fleet.named(record.tank)
+    program_of(fleet, tank.engine)
+    tmux.program(Message("agents_need_tmux"))
+    if is_signed_out(fleet, tank):
+        raise CodedError("signed_out", tank=tank.key, command=ENGINES[tank.engine].sign_in_command(tank))
+    if not os.path.isdir(record.cwd):
+        raise CodedError("agent_directory_gone", directory=record.cwd)
+
+
+def launch(fleet: Fleet, record: AgentRecord) -> None:
+    """Return when the agent is ready. The caller is `ipc.in_charge`."""
+    from clikae.sessions import live
+
+    found = live.find_open(fleet.of(record.engine), record.session) if record.session else None
+    if found:
+        raise CodedError("session_already_open", place=live.whereabouts(found))
+    if not ipc.launch(fleet.store, record).is_ready:
+        raise CodedError("agent_at_a_dialog", name=record.name)
+
+
+def resume(fleet: Fleet, name: str) -> None:
+    """Start an agent again that was suspended, or that exited. The caller is `ipc.in_charge`."""
+    ipc.await_end(fleet.store, name)
+    record = agent_records.load(fleet.store, name)
+    if record.ended == "stopped":
+        command = f"clikae agent start {record.engine} --name {name}"
+        if record.session:
+            command += f" --resume {record.session}"
+        raise CodedError("agent_was_stopped", name=name, command=command)
+    ipc.tidy(fleet.store, record)
+    check_can_run(fleet, record)
+    launch(fleet, record)

@@ -1,0 +1,75 @@
+"""The API's agents and mail."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, Self
+
+from clikae.agents import client
+from clikae.agents.client import AgentClient, OnRequest
+from clikae.api.common import PathLike, open_fleet, raises_clikae_errors, this_context, words_from
+from clikae.mail import commands
+from clikae.model.agent import Permissions
+from clikae.ops import agents, mail
+from clikae.store.store import Store
+
+
+class Agent(AgentClient):
+    """A named session in the engine's own interface.
+
+    It outlives this process, unless it is used in a `with`. `on_request` is called, during `ask`
+    and `wait`, for each thing that the agent waits for. It returns True to allow, False to deny,
+    the answers to questions, the fields of a form, or None to leave it to a person.
+    """
+
+    def __init__(self, name: str, *, on_request: OnRequest | None = None) -> None:
+        super().__init__(Store(this_context()), name, on_request)
+
+    @classmethod
+    @raises_clikae_errors
+    def start(
+        cls,
+        engine: str,
+        tank: str | None = None,
+        *,
+        name: str | None = None,
+        resume: str | None = None,
+        permissions: Permissions = "ask",
+        args: Sequence[str] = (),
+        cwd: PathLike | None = None,
+        suspend_after: float | None = None,
+        on_request: OnRequest | None = None,
+    ) -> Self:
+        """Start an agent, and return when it is ready."""
+        fleet = open_fleet(cwd)
+        options = agents.AgentOptions(tank, name, resume, permissions, words_from(args), suspend_after)
+        record = agents.propose(fleet, engine, options)
+        agents.start(fleet, record)
+        return cls(record.name, on_request=on_request)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def __repr__(self) -> str:
+        return f"Agent({self.name!r})"
+
+
+@raises_clikae_errors
+def list_agents() -> list[dict[str, Any]]:
+    """Every agent that has not been stopped, as in `clikae agent ps --json`."""
+    return [agent.status() for agent in client.listed(Store(this_context()))]
+
+
+@raises_clikae_errors
+def send_mail(to: str, text: str, *, quiet: bool = False, sender: str | None = None) -> dict[str, Any]:
+    """As in `clikae mail send --json`. `sender` is its `--as`."""
+    return mail.send(this_context(), to, text, quiet=quiet, name=sender)
+
+
+@raises_clikae_errors
+def read_mail(name: str | None = None, *, peek: bool = False) -> list[dict[str, Any]]:
+    """Unread mail, as in `clikae mail read --json`. `name` is its `--as`."""
+    return list(mail.run(this_context(), commands.Read(peek), name))

@@ -1,0 +1,67 @@
+"""The API's functions for headless jobs."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from clikae.api.common import PathLike, consents_from, open_fleet, raises_clikae_errors, words_from
+from clikae.ops import burn as burn_op
+from clikae.ops import conduct as conduct_op
+from clikae.ops.results import BurnResult, ConductResult
+from clikae.store.fleet import Fleet
+
+
+@raises_clikae_errors
+def burn(
+    prompt: str,
+    *,
+    tank: str,
+    artifact: PathLike,
+    cwd: PathLike | None = None,
+    add_dirs: Sequence[PathLike] = (),
+    timeout: float | None = None,
+    to: str | None = None,
+    fresh: bool = False,
+    reroute: bool = True,
+    allow_active: bool = False,
+    wait: bool = False,
+    args: Sequence[str] = (),
+    allow: Iterable[str] = (),
+) -> BurnResult:
+    """Run a prompt headless, as `clikae burn --json` does. A job that fails has `ok` false."""
+    consents = consents_from(allow)
+    fleet = open_fleet(cwd)
+    options = burn_op.BurnOptions(
+        artifact,
+        prompt,
+        words_from(args),
+        words_from(add_dirs),
+        timeout,
+        to,
+        fresh=fresh,
+        reroute=reroute,
+        allow_active=allow_active,
+        wait=wait,
+    )
+    proposal = burn_op.propose(fleet, fleet.named(tank), options)
+    result = burn_op.empty_result()
+    # The result's notes hold the warnings.
+    failure = burn_op.run(Fleet(fleet.context.quiet()), proposal, consents, result)
+    if failure:
+        result["detail"] = result["detail"] or failure.cause
+    return result
+
+
+@raises_clikae_errors
+def conduct(
+    prompt: str,
+    *,
+    tanks: Sequence[str],
+    cwd: PathLike | None = None,
+    add_dirs: Sequence[PathLike] = (),
+    out_dir: PathLike | None = None,
+    timeout: float | None = None,
+) -> ConductResult:
+    """Ask several tanks one question at once, read-only, as `clikae conduct --json` does."""
+    question = conduct_op.prepare(open_fleet(cwd), words_from(tanks), prompt, words_from(add_dirs), out_dir, timeout)
+    return conduct_op.run(question)

@@ -1,0 +1,57 @@
+"""The API's functions for finding, reading and carrying sessions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any
+
+from clikae.api.common import consents_from, open_fleet, raises_clikae_errors
+from clikae.ops import sessions
+from clikae.ops.results import CarryResult
+from clikae.sessions import listing
+from clikae.sessions.index import conversation_of
+from clikae.sessions.progress import open_index
+from clikae.sessions.query import terms_of
+
+
+@raises_clikae_errors
+def find_sessions(
+    query: str = "",
+    *,
+    cwd: str | None = None,
+    engine: str | None = None,
+    tank: str | None = None,
+    since: str | None = None,
+    limit: int = 50,
+) -> list[dict[str, Any]]:
+    """The newest sessions that match, as in `clikae sessions --all --json`.
+
+    `cwd` keeps to one directory.
+    """
+    fleet = open_fleet()
+    wanted = listing.wanted(fleet, terms_of(query), cwd, engine, tank, since)
+    return listing.as_json(open_index(fleet).sessions(wanted, limit))
+
+
+@raises_clikae_errors
+def read_session(session_id: str) -> dict[str, Any]:
+    """One session's steps, as in `clikae show ID --json`. It takes an id, or a row's `ref`."""
+    fleet = open_fleet()
+    session = open_index(fleet).by_id(session_id)
+    return sessions.conversation_json(fleet.store, session, conversation_of(session))
+
+
+@raises_clikae_errors
+def carry(session_id: str, to: str | None = None, *, full: bool = False, allow: Iterable[str] = ()) -> CarryResult:
+    """Carry a session to the tank `to`, or to the reserve, as `clikae to --no-launch --json` does."""
+    from clikae.ops import carry as carry_op
+    from clikae.relay.carry import CarryOptions
+
+    consents = consents_from(allow)
+    fleet = open_fleet()
+    source, target = carry_op.find_ends(fleet, session_id, [] if to is None else [to])
+    proposal = carry_op.propose(fleet, source, target, "import" if full else None)
+    carried = carry_op.apply(fleet, proposal, consents, CarryOptions("python"))
+    for warning in proposal.warnings:
+        fleet.context.reporter.warn(warning)
+    return carried.as_json()

@@ -1,0 +1,139 @@
+"""The terminal's side of a carry: show the proposal, ask, carry, and start the engine."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from clikae.cli import output, prompts
+from clikae.cli.launch import start
+from clikae.fuel.read import read_fuel
+from clikae.launch.start import program_of
+from clikae.model import formatting
+from clikae.model.consent import ConsentError
+from clikae.model.fuel import Reading
+from clikae.model.plain_text import one_line
+from clikae.model.tank import Tank
+from clikae.ops import carry as carry_op
+from clikae.ops.carry import Carried
+from clikae.relay import carry
+from clikae.relay.carry import Carry, CarryOptions, Mechanism
+from clikae.relay.resume_plan import shell_command
+from clikae.relay.route import Source
+from clikae.store.fleet import Fleet
+from clikae.text.errors import CodedError, with_next_step
+from clikae.text.message import Message
+
+
+class CarryFlags(NamedTuple):
+    """How the user asked for a carry."""
+
+    options: CarryOptions = CarryOptions()
+    mechanism: Mechanism | None = None
+    is_named: bool = True  # whether they chose the target, or left it to the reserve
+    asks: bool = False
+    no_launch: bool = False
+    as_json: bool = False
+    tmux: bool | None = None
+
+
+def carry_and_launch(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> None:
+    carried = _carry(fleet, source, target, flags)
+    if carried is None:
+        output.err(Message("nothing_carried"))
+        if flags.as_json:
+            output.as_json(None)
+        return
+    # Unless nothing follows, stdout is the engine's or the JSON's.
+    for sentence in carried.completed.report:
+        output.done(sentence, to_stderr=flags.as_json or not flags.no_launch)
+    if flags.as_json:
+        output.as_json(carried.as_json())
+    if flags.no_launch:
+        if not flags.as_json:
+            output.write(Message("start_it_with", command=shell_command(carried.plan)))
+        return
+    if flags.as_json:
+        os.dup2(2, 1)
+    if prompts.can_ask():
+        prompts.drop_pending_input()
+    start(fleet.reloaded(), carried.plan, flags.tmux)
+
+
+def _carry(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> Carried | None:
+    """None if the user backed out."""
+    proposal = _agreed_proposal(fleet, source, target, flags)
+    if proposal is None:
+        return None
+    has_agreed = flags.is_named or (flags.asks and prompts.can_ask())
+    consents = prompts.consents_by_naming(proposal.consents if has_agreed else [])
+    try:
+        return carry_op.apply(fleet, proposal, consents, flags.options)
+    except ConsentError as error:
+        if error.missing[0].kind == "terms" or prompts.can_ask():
+            return None
+        advice = Message("name_it_to_send", engine=target.engine, name=target.name)
+        raise with_next_step(error, advice) from None
+
+
+def _agreed_proposal(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> Carry | None:
+    """The carry, as proposed or as the user changed it. None if they cancelled."""
+    mechanism = flags.mechanism
+    while True:
+        carry_op.check(source.tank, target, mechanism)
+        if not flags.no_launch:
+            program_of(fleet, target.engine)
+        proposal = carry_op.propose(fleet, source, target, mechanism)
+        asks = flags.asks and prompts.can_ask() and mechanism != "fresh"
+        if asks:
+            _show(fleet, proposal)
+        output.warn(*proposal.warnings)
+        if not asks:
+            return proposal
+        to_other_engine = target.engine != source.tank.engine
+        if to_other_engine:
+            question = Message("ask_carry_or_import")
+        else:
+            question = Message("ask_carry_or_fresh")
+        match prompts.ask(question):
+            case "y" | "yes":
+                return proposal
+            case "f":
+                mechanism = "import" if to_other_engine else "fresh"
+            case "p" | "pick":
+                target = pick_target(read_fuel(fleet.reloaded()), source.tank) or target
+                mechanism = None
+            case _:
+                return None
+
+
+def _describe(reading: Reading) -> str:
+    parts = (reading.account.email, formatting.verdict(reading, time.time()), formatting.usage(reading))
+    return f"{reading.tank.key}  {' · '.join(filter(None, parts))}"
+
+
+def _show(fleet: Fleet, proposal: Carry) -> None:
+    rows = []
+    session = proposal.session
+    if session:
+        age = formatting.ago(session.updated_at, time.time())
+        facts = (session.id[:8], age, formatting.size(session.size), formatting.place(session.cwd))
+        rows += [("Carry", session.title), ("", " · ".join(facts))]
+    for label, tank in (("From", proposal.source), ("To", proposal.target)):
+        [reading] = read_fuel(fleet.reloaded(), [tank])
+        rows.append((label, _describe(reading)))
+    rows.append(("How", carry.explanation(proposal.mechanism)))
+    output.err()
+    for label, text in rows:
+        output.err((f"  {label:<7}", output.DIM), one_line(text))
+    output.err()
+
+
+def pick_target(readings: Sequence[Reading], source: Tank) -> Tank | None:
+    targets = carry.possible_targets(readings, source)
+    if not targets:
+        raise CodedError("no_target", source=source.key, engine=source.engine)
+    choice = prompts.pick(Message("ask_carry_where"), [one_line(_describe(reading)) for reading in targets])
+    return None if choice is None else targets[choice].tank

@@ -1,0 +1,52 @@
+"""The questions at a limit, as the terminal asks them."""
+
+from __future__ import annotations
+
+from clikae.cli import prompts
+from clikae.failover.questions import Answer
+from clikae.model.fuel import Reading
+from clikae.model.tank import Tank
+from clikae.text.message import Message
+
+
+class TerminalQuestions:
+    """The command line's `LimitQuestions`."""
+
+    @property
+    def can_ask(self) -> bool:
+        return prompts.can_ask()
+
+    def offer_move(self, own: Reading, target: Tank, until: float | None) -> Answer:
+        same_engine = target.engine == own.tank.engine
+        answers = {"y": Answer.YES, "yes": Answer.YES}
+        choices = [Message("choice_yes")]
+        if same_engine:
+            answers |= {"a": Answer.ALWAYS, "always": Answer.ALWAYS}
+            choices.append(Message("choice_always"))
+        if own.resets_at:
+            answers |= {"w": Answer.WAIT, "wait": Answer.WAIT}
+            choices.append(Message("choice_wait"))
+        listed = "  ".join([*choices, Message("choice_no")])
+        if same_engine:
+            question = Message("ask_carry", target=target.key, choices=listed)
+        else:
+            question = Message("ask_carry_to_vendor", target=target.key, choices=listed)
+        return self._ask(question, answers, until)
+
+    def offer_wait(self, until: float | None) -> Answer:
+        return self._ask(Message("ask_wait"), {"y": Answer.YES, "yes": Answer.YES}, until)
+
+    def offer_brief(self, tank: Tank) -> bool:
+        return prompts.confirm(Message("ask_brief_instead", tank=tank.key))
+
+    def accept_terms(self, *, pause: bool) -> bool:
+        return prompts.accepts_terms(pause=pause)
+
+    def pressed_enter_within(self, seconds: float) -> bool:
+        return prompts.enter_within(seconds)
+
+    def _ask(self, question: str, answers: dict[str, Answer], until: float | None) -> Answer:
+        if not self.can_ask:
+            return Answer.NO
+        word = prompts.ask(question, until)
+        return Answer.LAPSED if word == prompts.LAPSED else answers.get(word or "", Answer.NO)

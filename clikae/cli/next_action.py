@@ -1,0 +1,70 @@
+"""Doing what the user chose on the board, or from a list of choices."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+
+from clikae.cli import output, prompts
+from clikae.cli.launch import check_tmux, start, start_ephemeral
+from clikae.cli.request import this_context
+from clikae.launch.plan import plan_launch, plan_resume
+from clikae.launch.start import program_of
+from clikae.relay.next_action import (
+    Attach,
+    AttachAgent,
+    BranchAt,
+    CarryTo,
+    Clean,
+    Launch,
+    NextAction,
+    Resume,
+    tank_started,
+)
+from clikae.store.fleet import Fleet
+from clikae.store.tank_folder import require_folder
+from clikae.text.message import Message
+
+
+def act_on(choice: NextAction, args: Sequence[str] = (), by: str = "board", tmux: bool | None = None) -> None:
+    """`by` is the history's word for who asked."""
+    fleet = Fleet(this_context())
+    tank = tank_started(choice)
+    if tank:  # before anything is copied or announced
+        program_of(fleet, tank.engine)
+        require_folder(tank, may_be_empty=True)
+        fleet.require_same(tank)
+        check_tmux(tmux)
+    match choice:
+        case Launch(tank, ephemeral=True):
+            start_ephemeral(fleet, tank, args)
+        case Launch(tank):
+            start(fleet, plan_launch(fleet, tank, args), tmux)
+        case Resume(session):
+            plan = plan_resume(fleet, session, args)
+            output.done(Message("resuming", title=session.title, tank=session.tank.key), to_stderr=True)
+            start(fleet, plan, tmux)
+        case CarryTo(source, target, full):
+            from clikae.cli.carrying import CarryFlags, carry_and_launch
+            from clikae.relay.carry import CarryOptions
+
+            flags = CarryFlags(CarryOptions(by, args), "import" if full else None, tmux=tmux)
+            carry_and_launch(fleet, source, target, flags)
+        case BranchAt(session, step):
+            from clikae.ops import branch
+
+            made = branch.apply(fleet, branch.propose(fleet, session, step, branch.Edits()), prompts.consents())
+            act_on(Resume(made.session), args, by, tmux)
+        case Attach(name):
+            from clikae.system.tmux import attach
+
+            sys.exit(attach(name))
+        case AttachAgent(name):
+            from clikae.agents.client import pane_of
+
+            pane_of(fleet.store, name).attach(read_only=False)
+        case Clean():
+            from clikae.cli.clean import offer_cleaning
+            from clikae.sessions.clean import Criteria
+
+            offer_cleaning(fleet, Criteria())

@@ -1,0 +1,96 @@
+"""`clikae replay`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import click
+
+from clikae.cli import jobs, output, prompts
+from clikae.cli.branch import branch_options, edits_from
+from clikae.cli.parsing import Number
+from clikae.cli.request import open_fleet
+from clikae.lab import scratch
+from clikae.lab.replay import TOOLS, Replay
+from clikae.model import formatting
+from clikae.model.conversation import ToolCall
+from clikae.model.plain_text import one_line, shorten
+from clikae.model.tank import Tank
+from clikae.ops import replay as replay_op
+from clikae.ops.job_inputs import MAX_TIMEOUT_SECONDS
+from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.message import Message
+
+
+@click.command()
+@branch_options
+@click.option(
+    "--tools", type=click.Choice(TOOLS, False), default="recorded", help="Whether tools really run [recorded]."
+)
+@click.option("--fixture", type=click.Path(), metavar="FILE", help="More results for commands, in TOML.")
+@click.option("--model", metavar="MODEL", help="The model that goes on.")
+@click.option("--commit", metavar="REV", help="Copy this commit, or `recorded` for the session's [today's files].")
+@click.option("--timeout", type=Number(0, MAX_TIMEOUT_SECONDS), metavar="SECS", help="End a run that takes longer.")
+@click.pass_obj
+def replay(
+    args: list[str],
+    /,
+    session_id: str,
+    at: int,
+    prompt: Sequence[str],
+    result: Sequence[str],
+    reply: Sequence[str],
+    drop: Sequence[str],
+    tank: str | None,
+    tools: str,
+    fixture: str | None,
+    model: str | None,
+    commit: str | None,
+    timeout: float | None,
+    as_json: bool,
+) -> None:
+    """Branch at step N, and let the engine go on, headless, in a scratch copy of the project.
+
+    If step N is a prompt, it is sent again.
+
+    With recorded tools no shell command runs: one that is in the recording or the fixture gets that
+    result, and any other is refused. File tools work inside the copy alone.
+
+    With live tools they really run, and a scratch copy is not a sandbox. Words after -- go to the
+    engine.
+    """
+    fleet = open_fleet()
+    options = replay_op.ReplayOptions(tank, tools, fixture, model, commit, timeout, args)
+    proposal = replay_op.propose(fleet, session_id, at, edits_from(prompt, result, reply, drop), options)
+    with jobs.stoppable():
+        played = replay_op.run(fleet, proposal, prompts.consents_by_naming(proposal.consents))
+    if as_json:
+        output.as_json(replay_op.as_json(proposal.spec, played))
+    else:
+        _print(played, proposal.spec.project)
+    if played.outcome != "completed":
+        raise _failure(proposal.tank, played)
+
+
+def _failure(tank: Tank, played: Replay) -> ClikaeError:
+    outcome = played.outcome.replace("_", " ")
+    if played.verdict.words:
+        outcome += f": {played.verdict.words.rstrip('.')}"
+    advice = None
+    if played.outcome in ("dry", "signed_out"):
+        advice = Message("name_another_tank")
+    return CodedError("replay_failed", tank=tank.key, outcome=outcome, log=played.log, next_step=advice)
+
+
+def _print(played: Replay, project: scratch.Project) -> None:
+    session, source = played.branch.session, played.branch.source
+    if played.reply:
+        output.write("\n", played.reply.strip(), "\n")
+    for miss in played.misses:
+        main_argument = shorten(one_line(ToolCall(miss["tool"], miss["input"]).main_argument[:400]), 100)
+        output.write(
+            ("Refused ", output.YELLOW), f"{one_line(miss['tool'])}  {main_argument}  ", (miss["reason"], output.DIM)
+        )
+    output.write(f"The copy, made from {project.files}: {formatting.place(session.cwd)}")
+    if played.outcome == "completed":
+        output.done(f"Compare with `clikae diff {source.reference} {session.id}`.")

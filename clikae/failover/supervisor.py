@@ -1,0 +1,138 @@
+"""Staying with an engine that runs in the user's terminal, to act when it meets a limit."""
+
+from __future__ import annotations
+
+import time
+
+from clikae.adapters.registry import ENGINES
+from clikae.failover.at_limit import AtLimit
+from clikae.failover.failover import Failover
+from clikae.failover.limit_watcher import LimitWatcher
+from clikae.failover.policy import LimitAction
+from clikae.failover.questions import LimitQuestions
+from clikae.launch.plan import LaunchPlan
+from clikae.model.fuel import Observation
+from clikae.model.open_session import OpenSession
+from clikae.sessions import live
+from clikae.sessions.finder import SessionFinder
+from clikae.store.fleet import Fleet
+from clikae.system import log, processes
+from clikae.system.foreground_process import ForegroundProcess
+from clikae.text.errors import ClikaeError, CodedError, explained
+from clikae.text.message import Message
+
+_POLL_SECONDS = 0.5
+_DECIDE_AGAIN_SECONDS = 15
+_DIALOG_SECONDS = 6
+
+
+class Supervisor:
+    """Follows one run of an engine. `has_moved` says that clikae, not the user, chose its tank."""
+
+    def __init__(
+        self,
+        fleet: Fleet,
+        plan: LaunchPlan,
+        engine: ForegroundProcess,
+        started: float,
+        questions: LimitQuestions,
+        *,
+        has_moved: bool,
+    ) -> None:
+        self._context = fleet.context
+        self._plan = plan
+        self._engine = engine
+        self._started = started
+        self._questions = questions
+        self._has_moved = has_moved
+        self._finder = SessionFinder(plan.tank, engine.pid, started, plan.resumes)
+        self._watcher = LimitWatcher(plan.tank, self._finder, since=started - 0.01)
+        self._dialog_check_at = started + _DIALOG_SECONDS if has_moved else None
+        self._limit: Observation | None = None
+        self._failover: Failover | None = None
+        self._decide_at = 0.0
+
+    def follow(self) -> LaunchPlan | int:
+        """Returns the launch that comes next, or else the engine's exit code."""
+        interactive = self._plan.interactive
+        while not self._engine.wait(_POLL_SECONDS if interactive else 3600):
+            action = LimitAction.LEAVE
+            if interactive and not self._engine.told_to_stop:
+                with log.ignoring(ClikaeError, OSError):  # whatever is wrong, the engine runs on
+                    action = self._decide()
+            if action is not LimitAction.LEAVE:
+                self._engine.end()
+                return self._after_ending_it(action) or 0
+        code = self._engine.code or 0
+        if self._engine.told_to_stop:
+            return code
+        try:
+            return self._after_its_exit(code) or code
+        except (ClikaeError, OSError) as error:
+            self._context.reporter.warn(str(explained(error)))
+            return code
+
+    def _decide(self) -> LimitAction:
+        self._watcher.poll()
+        if self._dialog_check_at and time.time() > self._dialog_check_at:
+            self._dialog_check_at = None
+            self._alert_if_at_a_dialog()
+        limit = self._watcher.reason_to_move(chosen_by_clikae=self._has_moved)
+        if limit is None or (limit == self._limit and time.time() < self._decide_at):
+            return LimitAction.LEAVE
+        if self._failover is None or limit != self._limit:
+            fleet = Fleet(self._context.quiet())  # the engine has the screen
+            self._watcher.record_failure(fleet)
+            self._failover = Failover(fleet, self._plan.tank, [self._plan.cwd or self._context.cwd])
+            self._limit = limit
+            self._context.reporter.alert()
+        # Somebody who came back right at the reset may have a turn under way.
+        is_working = any(session.activity == "busy" for session in self._own_sessions())
+        self._decide_at = time.time() + _DECIDE_AGAIN_SECONDS  # also if the decision fails
+        action, _ = self._failover.decide(
+            limit, continues_by_itself=self._watcher.continues_by_itself(), is_working=is_working
+        )
+        self._decide_at = self._failover.next_look_at(limit, _DECIDE_AGAIN_SECONDS)
+        return action
+
+    def _own_sessions(self) -> list[OpenSession]:
+        found = live.visible_sessions([self._plan.tank])
+        return [session for session in found if self._engine.pid in processes.lineage(session.pid)]
+
+    def _alert_if_at_a_dialog(self) -> None:
+        """An engine that was given a prompt, and has not taken it up, is waiting for the user."""
+        sessions = self._own_sessions()
+        is_waiting = not sessions or any(session.activity == "waiting" for session in sessions)
+        if is_waiting or not self._watcher.has_changed_since(self._started):
+            self._context.reporter.alert()
+
+    def _at_limit(self) -> AtLimit | None:
+        """None if the session's record has gone."""
+        fleet = Fleet(self._context)
+        session = self._watcher.session(fleet)
+        flags = ENGINES[self._plan.tank.engine].launch.lasting_flags(self._plan.request)
+        return AtLimit(fleet, session, self._questions, flags) if session else None
+
+    def _after_ending_it(self, action: LimitAction) -> LaunchPlan | None:
+        at_limit = self._at_limit()
+        if at_limit is None:
+            raise CodedError("session_record_gone")
+        return at_limit.wake() if action is LimitAction.WAKE else at_limit.go_on(unattended=True)
+
+    def _after_its_exit(self, code: int) -> LaunchPlan | None:
+        plan = self._plan
+        self._finder.after_exit()
+        self._watcher.poll(search=True)
+        if plan.carried and plan.resumes and self._watcher.location == plan.resumes:
+            sessions = ENGINES[plan.tank.engine].sessions
+            if self._watcher.has_changed_since(self._started) and sessions.rejected_reasoning(plan.resumes):
+                at_limit = self._at_limit()
+                return at_limit.offer_brief(can_ask=plan.interactive) if at_limit else None
+            if code > 0 and not self._watcher.saw_anything:
+                self._context.reporter.warn(Message("ended_with_no_reply", engine=plan.tank.engine, tank=plan.tank.key))
+        limit = self._watcher.reason_to_move(chosen_by_clikae=False)
+        if not (limit and plan.interactive and self._questions.can_ask):
+            return None
+        self._watcher.record_failure(Fleet(self._context))
+        at_limit = self._at_limit()
+        return at_limit.go_on(unattended=False) if at_limit else None

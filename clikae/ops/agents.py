@@ -1,0 +1,98 @@
+"""Starting an agent."""
+
+from __future__ import annotations
+
+import itertools
+import os
+from collections.abc import Sequence
+from typing import NamedTuple, get_args
+
+from clikae.adapters.registry import drivers_of, engine_named
+from clikae.agents import ipc, starting
+from clikae.mail import service
+from clikae.model.agent import Permissions
+from clikae.model.session import Session
+from clikae.ops import which_tank
+from clikae.relay import tos_notice
+from clikae.store import agent_records, boundaries
+from clikae.store.agent_records import AgentRecord
+from clikae.store.fleet import Fleet
+from clikae.store.store import Store
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
+
+
+class AgentOptions(NamedTuple):
+    """An agent's options, as the user gave them."""
+
+    tank: str | None = None
+    name: str | None = None
+    resume: str | None = None
+    permissions: Permissions = "ask"
+    args: Sequence[str] = ()
+    suspend_after: float | None = None
+
+
+def propose(fleet: Fleet, engine_word: str, options: AgentOptions) -> AgentRecord:
+    """The record of the agent that would be started in this directory."""
+    engine = engine_named(engine_word).name
+    drivers_of(engine)
+    if options.permissions not in get_args(Permissions):
+        raise CodedError("bad_permissions", permissions=options.permissions)
+    name = options.name or _free_name(fleet.store, engine)
+    agent_records.check_name(name)
+    session = _session_to_resume(fleet, engine, options)
+    tank = session.tank if session else which_tank.require(fleet, engine, "agent", options.tank)
+    if session and session.cwd and os.path.isdir(session.cwd):
+        cwd = session.cwd
+    else:
+        cwd = str(fleet.context.require_cwd())
+    record = AgentRecord(name, tank.key, cwd, options.permissions, list(options.args))
+    record.session = session.id if session else None
+    record.suspend_after = fleet.settings.suspend_after if options.suspend_after is None else options.suspend_after
+    starting.check_can_run(fleet, record)
+    return record
+
+
+def _free_name(store: Store, engine: str) -> str:
+    taken = agent_records.names(store)
+    names = (f"{engine}-{number}" for number in itertools.count(1))
+    return next(name for name in names if name not in taken)
+
+
+def _session_to_resume(fleet: Fleet, engine: str, options: AgentOptions) -> Session | None:
+    if not options.resume:
+        return None
+    from clikae.sessions.index import Index
+
+    tanks = [fleet.get(engine, options.tank)] if options.tank else fleet.of(engine)
+    return Index(fleet).by_id(options.resume, [tank.key for tank in tanks])
+
+
+def start(fleet: Fleet, record: AgentRecord) -> None:
+    """Returns when the agent is ready."""
+    store = fleet.store
+    with ipc.in_charge(store, record.name):
+        if agent_records.is_running(store, record.name):
+            raise CodedError("agent_name_taken", name=record.name)
+        if record.name in agent_records.names(store):
+            earlier = agent_records.load(store, record.name)
+            ipc.tidy(store, earlier)
+            _hold_mail_at_a_boundary(fleet.reloaded(), earlier, record)
+        if store.autonomy != "ask" and not tos_notice.was_shown(store):
+            tos_notice.show(store)  # the agent may move later, with nobody there to see it
+        starting.launch(fleet, record)
+
+
+def _hold_mail_at_a_boundary(fleet: Fleet, earlier: AgentRecord, record: AgentRecord) -> None:
+    """Mail waits for the next agent of a name, unless that one is on the far side of a boundary."""
+    if earlier.tank == record.tank:
+        return
+    tanks = {tank.key: tank for tank in fleet.tanks}
+    old = tanks.get(earlier.tank)
+    # If the old tank is gone, it is not known whether it was solo, so the answer is no.
+    if old and not boundaries.between(fleet, old, fleet.named(record.tank), [earlier.cwd]):
+        return
+    held = service.hold_for_new_owner(fleet.store, record.name)
+    if held:
+        fleet.context.reporter.warn(Message("mail_held_for_new_agent", name=record.name, tank=earlier.tank))

@@ -1,0 +1,228 @@
+"""Running one headless job to its end."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Sequence
+from typing import NamedTuple, cast
+
+from clikae.adapters.registry import ENGINES
+from clikae.fuel.limit_pattern import limit_pattern
+from clikae.jobs.artifact import Artifact
+from clikae.jobs.burn import Burn, BurnRequest, Ending, check_prompt
+from clikae.launch.start import program_of
+from clikae.model import formatting, json_output
+from clikae.model.consent import Consent, Consents
+from clikae.model.job import Task
+from clikae.model.reporter import Reporter
+from clikae.model.tank import Tank
+from clikae.ops.job_inputs import check_not_empty, check_timeout, folders_named
+from clikae.ops.results import BurnResult
+from clikae.store import output_paths
+from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.message import Message
+
+# These sentences were released as the JSON's `reason`, so they never change or get translated.
+_REASONS: dict[Ending, str] = {
+    "produced": "artifact produced",
+    "captured": "clikae captured stdout into the artifact",
+    "no_artifact": "no fresh artifact and no limit",
+    "no_answer": "engine produced nothing and showed no limit",
+    "dry": "tank ran dry and --no-reroute is set",
+    "all_dry": "every reachable tank is dry",
+    "busy": "every tank with fuel is in use",
+    "signed_out": "tank is signed out",
+    "timed_out": "timed out",
+    "failed": "engine failed",
+    "refused": "engine refused the session",
+    "interrupted": "interrupted",
+}
+
+
+class BurnOptions(NamedTuple):
+    """A burn's options, as the user gave them."""
+
+    artifact: str | os.PathLike[str]
+    prompt: str | None = None
+    args: Sequence[str] = ()
+    add_dirs: Sequence[str | os.PathLike[str]] = ()
+    timeout: float | None = None
+    to: str | None = None
+    fresh: bool = False
+    reroute: bool = True
+    allow_active: bool = False
+    wait: bool = False
+
+
+class BurnProposal(NamedTuple):
+    """A burn that has been checked, and the consents that its named second tank needs."""
+
+    request: BurnRequest
+    consents: list[Consent]
+
+
+class _NoteTaker(Reporter):
+    """Passes news on, and keeps each warning for the result. A repeated warning is dropped."""
+
+    def __init__(self, reporter: Reporter, notes: list[str]) -> None:
+        self._reporter = reporter
+        self._notes = notes
+
+    def warn(self, message: str) -> None:
+        if message not in self._notes:
+            self._notes.append(message)
+            self._reporter.warn(message)
+
+    def done(self, message: str) -> None:
+        self._reporter.done(message)
+
+    def progress(self, message: str) -> None:
+        self._reporter.progress(message)
+
+
+def empty_result() -> BurnResult:
+    """The result of a burn that has not begun."""
+    unknown = dict.fromkeys(BurnResult.__annotations__)
+    return cast(BurnResult, unknown | {"ok": False, "rerouted_from": [], "notes": [], "elapsed_s": 0})
+
+
+def propose(fleet: Fleet, tank: Tank, options: BurnOptions) -> BurnProposal:
+    _check_options(options)
+    artifact = Artifact(output_paths.for_output(fleet, options.artifact))
+    if options.fresh and artifact.path.is_dir():
+        raise CodedError("fresh_on_folder", path=artifact.path)
+    folders = folders_named(fleet.context, options.add_dirs)
+    if not any(artifact.path.is_relative_to(folder) for folder in folders):
+        folders.append(artifact.folder)
+    task = Task(
+        options.prompt or "", folders, fleet.context.require_cwd(), extra=options.args, timeout=options.timeout or None
+    )
+    target = None
+    if options.to is not None:
+        target = fleet.named(options.to) if "/" in options.to else fleet.get(tank.engine, options.to)
+    request = BurnRequest(
+        tank,
+        task,
+        artifact,
+        target,
+        fresh=options.fresh,
+        reroutes=options.reroute,
+        allow_active=options.allow_active,
+        waits=options.wait,
+        pattern=limit_pattern(fleet.context),
+    )
+    return BurnProposal(request, _consents_for_second_tank(fleet, request))
+
+
+def _check_options(options: BurnOptions) -> None:
+    if options.prompt is None and not options.args:
+        raise CodedError("nothing_to_burn")
+    if options.prompt is None and options.add_dirs:
+        raise CodedError("add_dir_without_prompt")
+    if options.prompt is not None:
+        check_not_empty(options.prompt)
+    if not options.reroute and (options.to or options.allow_active):
+        raise CodedError("no_reroute_conflict")
+    if not os.fspath(options.artifact).strip():
+        raise CodedError("empty_artifact")
+    check_timeout(options.timeout)
+
+
+def _consents_for_second_tank(fleet: Fleet, request: BurnRequest) -> list[Consent]:
+    """The terms notice is left out: it is due only if the job does move."""
+    if request.to is None:
+        return []
+    from clikae.relay.carry import check_target
+    from clikae.relay.crossing import Crossing
+
+    check_target(request.tank, request.to)
+    needed = Crossing(request.tank, request.to, request.directories).consents(fleet)
+    return [consent for consent in needed if consent.kind != "terms"]
+
+
+def _check_engines(fleet: Fleet, request: BurnRequest) -> None:
+    fleet.store.check_writable()
+    for tank in filter(None, (request.tank, request.to)):
+        engine = ENGINES[tank.engine]
+        check_prompt(engine.name, request.task.prompt)
+        if not request.task.prompt and (engine.machine_wide or engine.name != request.tank.engine):
+            raise CodedError("burn_needs_prompt", engine=engine.name)
+        if engine.answers_into_artifact and request.artifact.path.is_dir():
+            raise CodedError("artifact_is_folder", engine=engine.name)
+        program_of(fleet, engine.name)
+
+
+def run(fleet: Fleet, proposal: BurnProposal, consents: Consents, result: BurnResult) -> ClikaeError | None:
+    """Run the job, and fill in `result`, also if an error or an interrupt ends it.
+
+    A job that ran and did not succeed raises nothing. Its failure is returned, for the caller to show.
+    """
+    request = proposal.request
+    consents.require(proposal.consents)
+    reporter = _NoteTaker(fleet.context.reporter, result["notes"])
+    fleet = Fleet(fleet.context._replace(reporter=reporter))
+    job = Burn(fleet, request, consents)
+    started = time.monotonic()
+    try:
+        _check_engines(fleet, request)
+        job.run()
+    finally:
+        _fill_in(result, job, request)
+        result["elapsed_s"] = int(time.monotonic() - started)
+        _warn_of_side_effects(fleet, job, request)
+    result["detail"] = job.verdict.words
+    return None if result["ok"] else _failure(job, result)
+
+
+def _fill_in(result: BurnResult, job: Burn, request: BurnRequest) -> None:
+    ending = job.ending or ("failed" if job.last else None)
+    result["ok"] = ending in ("produced", "captured")
+    result["code"] = ending
+    result["reason"] = _REASONS[ending] if ending else None
+    result["engine"] = job.tank.engine
+    result["tank"] = job.tank.name
+    result["artifact"] = str(request.artifact.path)
+    result["artifact_bytes"] = request.artifact.fresh_bytes() or None
+    result["rerouted_from"] = job.ran_dry
+    if job.verdict.outcome == "dry":
+        result["reset"] = formatting.reset_words(job.verdict.words)
+        result["resets_at"] = json_output.iso(job.verdict.resets_at)
+    if job.last:
+        result["run_id"] = job.last.id
+        result["session"] = job.last.run_output.session_id
+        result["log"] = str(job.last.log)
+        # A command that the user wrote may print anything, so its denials are not known.
+        result["denied_tools"] = job.denied_tools if request.task.prompt else None
+
+
+def _warn_of_side_effects(fleet: Fleet, job: Burn, request: BurnRequest) -> None:
+    warn = fleet.context.reporter.warn
+    if job.denied_tools:
+        warn(Message("tools_denied", tools=", ".join(job.denied_tools)))
+    for tank in (request.tank, job.tank):
+        engine = ENGINES[tank.engine]
+        active = fleet.reloaded().pinned(engine) if job.last and engine.machine_wide else None
+        if active:
+            warn(Message("left_active", tank=active.key))
+    if job.ending == "captured":
+        warn(Message("answer_captured", engine=job.tank.engine))
+
+
+def _failure(job: Burn, result: BurnResult) -> ClikaeError:
+    verdict = job.verdict
+    reason = result["reason"] or ""
+    if verdict.words and verdict.outcome != "dry":
+        reason += f" ({verdict.words.rstrip('.')})"
+    if verdict.outcome == "signed_out":
+        advice = Message("sign_in_with", command=ENGINES[job.tank.engine].sign_in_command(job.tank))
+    elif job.ending == "busy":
+        advice = Message("burn_busy_advice")
+    elif verdict.outcome == "dry":
+        advice = Message("burn_dry_advice")
+    else:
+        advice = Message("its_log_is", path=formatting.place(result["log"]))
+    if result["artifact_bytes"]:
+        return CodedError("burn_failed_partway", tank=job.tank.key, reason=reason, next_step=advice)
+    return CodedError("burn_failed", tank=job.tank.key, reason=reason, next_step=advice)

@@ -1,0 +1,103 @@
+"""Carrying a session to another tank, at the user's request."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from clikae.fuel.read import read_fuel
+from clikae.launch.plan import LaunchPlan
+from clikae.model import formatting
+from clikae.model.consent import Consents
+from clikae.model.tank import Tank
+from clikae.ops.results import CarryResult
+from clikae.relay import carry, route
+from clikae.relay.carry import Carry, CarryOptions, CompletedCarry, Mechanism
+from clikae.relay.crossing import Crossing
+from clikae.relay.resume_plan import plan_after_carry
+from clikae.relay.route import Source
+from clikae.sessions.progress import open_index
+from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.message import Message
+
+
+class Carried(NamedTuple):
+    """A carry that has been made, and the launch that would go on with it."""
+
+    completed: CompletedCarry
+    plan: LaunchPlan
+
+    def as_json(self) -> CarryResult:
+        proposal, _, session, _, brief_path, _ = self.completed
+        return {
+            "mechanism": proposal.mechanism,
+            "from": proposal.source.key,
+            "to": proposal.target.key,
+            "session": session.id if session else None,
+            "brief": str(brief_path) if brief_path else None,
+            "argv": list(self.plan.argv),
+        }
+
+
+def find_ends(fleet: Fleet, session_id: str | None, words: Sequence[str]) -> tuple[Source, Tank]:
+    """What to carry, and where to. With no id it is the newest here; with no words, the reserve."""
+    source = route.find_source(fleet, open_index(fleet), session_id)
+    cwd = source.session.cwd if source.session else None
+    return source, route.find_target(fleet, read_fuel(fleet), source.tank, words, cwd)
+
+
+def check(source: Tank, target: Tank, mechanism: Mechanism | None) -> None:
+    """Refuse a target, or a way of carrying, that cannot apply."""
+    is_one_engine = source.engine == target.engine
+    carry.check_target(source, target, None if is_one_engine and mechanism == "import" else mechanism)
+    if is_one_engine and mechanism == "import":
+        raise CodedError("full_within_engine")
+    if not is_one_engine and mechanism == "fresh":
+        raise CodedError("fresh_across_engines", engine=target.engine, name=target.name)
+
+
+def propose(fleet: Fleet, source: Source, target: Tank, mechanism: Mechanism | None = None) -> Carry:
+    """What the carry would do, what the user should know, and which consents it needs."""
+    current = fleet.reloaded()
+    target = current.require_same(target)
+    tank = current.require_same(source.tank)
+    session = source.session
+    check(tank, target, mechanism)
+
+    warnings: list[str] = []
+    [reading] = read_fuel(current, [target])
+    if reading.is_stuck:
+        warnings.append(Message("tank_state", tank=target.key, verdict=formatting.verdict(reading, time.time())))
+    if session is None and mechanism != "fresh":
+        if mechanism in ("brief", "import") or target.engine != tank.engine:
+            raise _no_session(tank)
+        warnings.append(Message("nothing_to_carry", tank=tank.key))
+
+    directory = (session and session.cwd) or fleet.context.cwd
+    proposal = carry.propose(current, Crossing(tank, target, [directory]), session, mechanism)
+    return proposal._replace(warnings=[*warnings, *proposal.warnings])
+
+
+def apply(fleet: Fleet, proposal: Carry, consents: Consents, options: CarryOptions) -> Carried:
+    """Do everything but the launch."""
+    completed = carry.apply(fleet, proposal, consents, options)
+    for warning in completed.warnings:
+        fleet.context.reporter.warn(warning)
+    return Carried(completed, plan_after_carry(fleet, completed, options.args))
+
+
+def write_brief(fleet: Fleet, source: Source, summarizer: str | None) -> str:
+    from clikae.relay import brief_delivery
+
+    if source.session is None:
+        raise _no_session(source.tank)
+    text, warning = brief_delivery.write_brief(fleet, source.session, summarizer)
+    if warning:
+        fleet.context.reporter.warn(warning)
+    return text
+
+
+def _no_session(tank: Tank) -> ClikaeError:
+    return CodedError("no_session_on_tank", tank=tank.key)

@@ -1,0 +1,145 @@
+"""The JSON results of the operations. Keys may be added, and are never renamed or removed.
+
+The Python API returns these same objects. Times are ISO 8601 in UTC, and what is unknown is None.
+"""
+
+from __future__ import annotations
+
+from typing import Any, Literal, TypedDict
+
+# "from" is a keyword, so this one cannot be written as a class.
+CarryResult = TypedDict(
+    "CarryResult",
+    {
+        "mechanism": Literal["resume", "brief", "import", "fresh"],
+        "from": str,
+        "to": str,
+        "session": str | None,
+        "brief": str | None,
+        "argv": list[str],
+    },
+)
+
+
+class TankResult(TypedDict):
+    """A tank that was made, renamed or removed. The first four keys are those of `tanks --json`."""
+
+    cli: str
+    profile: str
+    account: str | None
+    path: str
+    notes: list[str]
+
+
+class BurnResult(TypedDict):
+    """How a burn ended. `code` is for programs, and `reason` says the same in words."""
+
+    ok: bool
+    code: str | None
+    engine: str | None
+    tank: str | None
+    artifact: str | None
+    artifact_bytes: int | None
+    reason: str | None
+    reset: str | None
+    resets_at: str | None
+    run_id: str | None
+    session: str | None
+    log: str | None
+    denied_tools: list[str] | None
+    rerouted_from: list[str]
+    notes: list[str]
+    detail: str | None
+    elapsed_s: int
+
+
+class LegResult(TypedDict):
+    """What one tank answered in a `conduct`."""
+
+    engine: str
+    tank: str
+    status: str | None
+    detail: str | None
+    caveat: str | None
+    denied_tools: list[str] | None
+    output: str
+    output_bytes: int
+    log: str | None
+
+
+class ConductResult(TypedDict):
+    """The answers of several tanks to one question."""
+
+    out_dir: str
+    captured: int
+    dry: int
+    other: int
+    legs: list[LegResult]
+
+
+class BranchResult(TypedDict):
+    """A new session, made of the first `at` steps of `source`."""
+
+    id: str | None
+    engine: str
+    tank: str
+    cwd: str | None
+    source: str
+    at: int
+
+
+class ReplayResult(BranchResult):
+    """A branch, and how the engine went on from it."""
+
+    outcome: str
+    detail: str | None
+    reply: str | None
+    fixture_misses: list[dict[str, Any]]
+    tools: str
+    commit: str | None
+    files: Literal["commit", "today"]
+
+
+class DiffResult(TypedDict):
+    """The first step at which two sessions differ, and a summary of each."""
+
+    first_divergence: int | None
+    a: dict[str, Any]
+    b: dict[str, Any]
+
+
+class ExperimentResult(TypedDict):
+    """An experiment's trials and pass rates. `html` is its page, which a dry run does not write."""
+
+    id: str
+    source: str
+    title: str
+    at: int
+    check: str
+    tools: str
+    commit: str | None
+    copied_at: str | None
+    tanks: list[str]
+    repeats: int
+    runs: int
+    max_runs: int
+    pending: int
+    stopped: str | None
+    confidence: float
+    baseline: str
+    arms: list[dict[str, Any]]
+    trials: list[dict[str, Any]]
+    html: str | None
+
+
+class ExportResult(TypedDict):
+    """A session as a JSON document."""
+
+    id: str
+    engine: str
+    tank: str
+    cwd: str | None
+    title: str
+    ref: str
+    diverged: list[str]
+    steps: list[dict[str, Any]]

@@ -1,0 +1,57 @@
+"""Sharing instructions, skills or settings among the tanks of one engine."""
+
+from __future__ import annotations
+
+from clikae.adapters.registry import ENGINES
+from clikae.model.json_access import Record, record_at
+from clikae.model.setup import ITEMS
+from clikae.model.tank import Tank
+from clikae.ops import which_tank
+from clikae.sharing import groups, items, ledger, mcp, sync
+from clikae.sharing.sync import Synced
+from clikae.store.fleet import Fleet
+from clikae.text.errors import CodedError, UnreadableError
+
+
+def find_source(fleet: Fleet, engine: str, name: str | None, item: str) -> Tank:
+    source = fleet.get(engine, name) if name else which_tank.find(fleet, engine, "share")
+    if source is None:
+        raise CodedError("no_default_to_share", engine=engine, item=item)
+    return source
+
+
+def share(fleet: Fleet, source: Tank, item: str) -> list[Synced]:
+    with fleet.locked() as current:
+        return sync.share(current, current.require_same(source), item)
+
+
+def unshare(fleet: Fleet, engine: str, item: str) -> list[Synced]:
+    with fleet.locked() as current:
+        return sync.unshare(current, engine, item)
+
+
+def status_json(fleet: Fleet, tank: Tank) -> Record:
+    """What one tank shares, and what it has been given."""
+    try:
+        own_servers = mcp.servers_of(tank)
+    except UnreadableError as error:
+        fleet.context.reporter.warn(str(error))
+        own_servers = {}
+    return {
+        "engine": tank.engine,
+        "tank": tank.name,
+        "solo": tank.solo,
+        "memory": groups.group_of(fleet.store, tank),
+        "mcp": [server.name for server in mcp.shared(fleet.store) if server.name in own_servers],
+        **{item: _state_of(fleet, tank, item) for item in ITEMS},
+    }
+
+
+def _state_of(fleet: Fleet, tank: Tank, item: str) -> str | None:
+    sources = sync.sources(fleet, tank.engine)
+    if sources.get(item) == tank:
+        return "source"
+    shareable = ENGINES[tank.engine].setup.shareables().get(item)
+    given = record_at(ledger.load(fleet.store, tank, ledger.RECEIVED), item)
+    has_arrived = shareable and item in sources and given.get("shared") and items.is_there(shareable, tank, given)
+    return "shared" if has_arrived or sync.has_link_from_init(tank, item) else None

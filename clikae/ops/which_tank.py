@@ -1,0 +1,117 @@
+"""The one answer to "which tank, if none is named?"."""
+
+from __future__ import annotations
+
+import time
+from typing import Literal
+
+from clikae.adapters.registry import ENGINES
+from clikae.model import formatting
+from clikae.model.tank import Tank
+from clikae.store import bindings
+from clikae.store.fleet import DEFAULT, Fleet
+from clikae.text.errors import ClikaeError, CodedError
+
+Purpose = Literal["launch", "agent", "memory", "watch", "share", "status_line"]
+Clue = Literal["pinned", "active", "bound", "newest", "only", "default", "first"]
+
+# For each purpose, the clues in the order that they are tried.
+_CLUES: dict[Purpose, tuple[Clue, ...]] = {
+    # A shell's pin is for the plain engine, so it does not decide what clikae starts.
+    "launch": ("bound", "only", "active"),
+    "agent": ("bound", "only"),
+    "memory": ("pinned", "bound", "only"),
+    # The session to watch was started without clikae, so it went by the pin.
+    "watch": ("pinned", "newest", "bound", "only"),
+    "share": ("default",),
+    "status_line": ("pinned", "default", "first"),
+}
+
+
+def find(fleet: Fleet, engine: str, purpose: Purpose) -> Tank | None:
+    for clue in _CLUES[purpose]:
+        tank = _follow(fleet, engine, clue)
+        if tank:
+            return tank
+    return None
+
+
+def require(fleet: Fleet, engine: str, purpose: Purpose, name: str | None = None) -> Tank:
+    """The named tank, or else the one that the clues point to."""
+    tank = fleet.get(engine, name) if name else find(fleet, engine, purpose)
+    if tank is None:
+        raise not_clear(fleet, engine)
+    return tank
+
+
+def not_clear(fleet: Fleet, engine: str) -> ClikaeError:
+    names = [tank.name for tank in fleet.of(engine)]
+    if not names:
+        return CodedError("no_tank_yet", engine=engine)
+    return CodedError("which_tank", engine=engine, names=", ".join(names))
+
+
+def for_status_line(fleet: Fleet, engine: str | None) -> list[Tank]:
+    """With no engine, a shell may be pinned to a tank of each."""
+    if engine is None:
+        pinned = fleet.pinned_in_shell()
+        if pinned:
+            return pinned
+        defaults = [tank for tank in fleet.ai_tanks if tank.is_default]
+        return (defaults or fleet.ai_tanks)[:1]
+    tank = find(fleet, engine, "status_line")
+    return [tank] if tank else []
+
+
+def _follow(fleet: Fleet, engine: str, clue: Clue) -> Tank | None:
+    tanks = fleet.of(engine)
+    match clue:
+        case "pinned":
+            return fleet.pinned(ENGINES[engine])
+        case "active":
+            return fleet.pinned(ENGINES[engine]) if ENGINES[engine].machine_wide else None
+        case "bound":
+            return bindings.first_at(fleet, fleet.context.cwd, engine)
+        case "newest":
+            from clikae.sessions.index import Filter, Index
+
+            newest = Index(fleet).sessions(Filter(cwd=fleet.context.cwd, engine=engine), 1)
+            return newest[0].tank if newest else None
+        case "only":
+            return fleet.only(engine)
+        case "default":
+            return next((tank for tank in tanks if tank.is_default or tank.name == DEFAULT), None)
+        case "first":
+            return tanks[0] if tanks else None
+
+
+def best(fleet: Fleet, engine: str | None) -> Tank:
+    """The tank for new work in this directory: the shell's own if it has fuel, or else the best.
+
+    In a bound directory only its tanks count, and a solo one may be among them. Elsewhere a solo
+    tank counts only if the shell is pinned to it.
+    """
+    from clikae.fuel import next_tank
+    from clikae.fuel.read import read_fuel
+
+    bound = bindings.keys_at(fleet, fleet.context.cwd)
+    pinned = fleet.pinned_in_shell()
+
+    def is_offered(tank: Tank) -> bool:
+        if bound:
+            return tank.key in bound
+        is_active = ENGINES[tank.engine].machine_wide and fleet.pinned(ENGINES[tank.engine]) == tank
+        return tank in pinned or next_tank.in_rotation(tank) or (is_active and bool(engine) and not tank.solo)
+
+    tanks = [tank for tank in fleet.ai_tanks if engine in (None, tank.engine) and is_offered(tank)]
+    if not tanks and bound:
+        raise CodedError("no_bound_tank", bound=", ".join(bound))
+    if not tanks:
+        raise CodedError("no_tank_to_pick")
+    readings = read_fuel(fleet, tanks)
+    usable = [reading.tank for reading in next_tank.best_first(readings)]
+    if not usable:
+        now = time.time()
+        states = "; ".join(f"{reading.tank.key}: {formatting.verdict(reading, now)}" for reading in readings)
+        raise CodedError("no_fuel", states=states)
+    return next((tank for tank in usable if tank in pinned), usable[0])

@@ -1,0 +1,61 @@
+"""The one answer to "may this go there?", for work, text and mail.
+
+Solo marks and bindings are the boundaries. A mark that cannot be read counts as solo, and a binding
+that is not understood allows nothing, so in doubt the answer is no.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+from clikae.model import formatting
+from clikae.model.fuel import Reading
+from clikae.model.tank import Tank
+from clikae.store import bindings
+from clikae.store.fleet import Fleet
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
+
+
+class Boundary(NamedTuple):
+    """What stands between two tanks."""
+
+    kind: Literal["solo_target", "solo_source", "binding"]
+    reason: str  # a sentence with no full stop
+
+
+def between(fleet: Fleet, source: Tank, target: Tank, directories: Iterable[str | None] = ()) -> Boundary | None:
+    """The boundary that work in those directories would cross, on its way to the target."""
+    if source.key == target.key:
+        return None
+    if target.solo:
+        return Boundary(
+            "solo_target", Message("solo_target", target=target.key, engine=target.engine, name=target.name)
+        )
+    if source.solo:
+        return Boundary("solo_source", Message("solo_source", source=source.key))
+    for directory in directories:
+        keys = bindings.keys_at(fleet, directory)
+        if keys and target.key not in keys:
+            reason = Message(
+                "outside_binding", directory=formatting.place(directory), tanks=", ".join(keys), target=target.key
+            )
+            return Boundary("binding", reason)
+    return None
+
+
+def refuse_solo_target(source: Tank, target: Tank) -> None:
+    """The user can agree to leave a boundary, but nothing opens the way into a solo tank."""
+    if target.solo and target.key != source.key:
+        raise CodedError("solo_target", target=target.key, engine=target.engine, name=target.name)
+
+
+def within_reach(fleet: Fleet, source: Tank, readings: Iterable[Reading], directory: str | None) -> list[Reading]:
+    """The readings of the tanks that work may move to by itself, and the source's own."""
+    return [reading for reading in readings if not between(fleet, source, reading.tank, [directory])]
+
+
+def stops_mail(sender: Tank | None, recipient: Tank | None) -> bool:
+    """Whether a model's mail must wait for the user's yes. None stands for an end that has no tank."""
+    return any(tank and tank.solo for tank in (sender, recipient))

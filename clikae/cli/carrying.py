@@ -12,7 +12,7 @@ from clikae.cli.launch import start
 from clikae.fuel.read import read_fuel
 from clikae.launch.start import program_of
 from clikae.model import formatting
-from clikae.model.consent import ConsentError
+from clikae.model.consent import ConsentError, Consents
 from clikae.model.fuel import Reading
 from clikae.model.plain_text import one_line
 from clikae.model.tank import Tank
@@ -67,26 +67,31 @@ def _carry(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> Car
     proposal = _agreed_proposal(fleet, source, target, flags)
     if proposal is None:
         return None
-    has_agreed = flags.is_named or (flags.asks and prompts.can_ask())
-    consents = prompts.consents_by_naming(proposal.consents if has_agreed else [])
     try:
-        return carry_op.apply(fleet, proposal, consents, flags.options)
+        return carry_op.apply(fleet, proposal, prompts.consents_by_naming(proposal.consents), flags.options)
+    except ConsentError:  # they stopped at the notice about the vendors' terms
+        return None
+
+
+def _refuse_if_consent_is_needed(proposal: Carry) -> None:
+    """For a target that the user neither named nor will be asked about."""
+    target = proposal.target
+    try:
+        Consents(["terms"]).require(proposal.consents)
     except ConsentError as error:
-        if error.missing[0].kind == "terms" or prompts.can_ask():
-            return None
-        advice = Message("name_it_to_send", engine=target.engine, name=target.name)
-        raise with_next_step(error, advice) from None
+        raise with_next_step(error, Message("name_it_to_send", engine=target.engine, name=target.name)) from None
 
 
 def _agreed_proposal(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> Carry | None:
     """The carry, as proposed or as the user changed it. None if they cancelled."""
     mechanism = flags.mechanism
     while True:
-        carry_op.check(source.tank, target, mechanism)
-        if not flags.no_launch:
-            program_of(fleet, target.engine)
         proposal = carry_op.propose(fleet, source, target, mechanism)
         asks = flags.asks and prompts.can_ask() and mechanism != "fresh"
+        if not (asks or flags.is_named):
+            _refuse_if_consent_is_needed(proposal)
+        if not flags.no_launch:
+            program_of(fleet, target.engine)
         if asks:
             _show(fleet, proposal)
         output.warn(*proposal.warnings)

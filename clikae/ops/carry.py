@@ -48,14 +48,14 @@ def find_ends(fleet: Fleet, session_id: str | None, words: Sequence[str]) -> tup
     return source, route.find_target(fleet, read_fuel(fleet), source.tank, words, cwd)
 
 
-def check(source: Tank, target: Tank, mechanism: Mechanism | None) -> None:
+def _check(source: Tank, target: Tank, mechanism: Mechanism | None) -> None:
     """Refuse a target, or a way of carrying, that cannot apply."""
     is_one_engine = source.engine == target.engine
-    carry.check_target(source, target, None if is_one_engine and mechanism == "import" else mechanism)
     if is_one_engine and mechanism == "import":
         raise CodedError("full_within_engine")
     if not is_one_engine and mechanism == "fresh":
         raise CodedError("fresh_across_engines", engine=target.engine, name=target.name)
+    carry.check_target(source, target, mechanism)
 
 
 def propose(fleet: Fleet, source: Source, target: Tank, mechanism: Mechanism | None = None) -> Carry:
@@ -64,7 +64,7 @@ def propose(fleet: Fleet, source: Source, target: Tank, mechanism: Mechanism | N
     target = current.require_same(target)
     tank = current.require_same(source.tank)
     session = source.session
-    check(tank, target, mechanism)
+    _check(tank, target, mechanism)
 
     warnings: list[str] = []
     [reading] = read_fuel(current, [target])

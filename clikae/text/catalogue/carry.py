@@ -45,5 +45,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "--fresh is for a carry within one engine",
         "To start afresh there, run `clikae {engine} {name}`.",
     ),
-    "full_within_engine": ("--full is for a carry to another engine", "Leave it out: the whole session is resumed."),
+    "full_within_engine": ("--full is for a carry to another engine", "Leave it out: a resume keeps everything."),
 }

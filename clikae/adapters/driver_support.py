@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from clikae.model.agent import Decision
 from clikae.model.json_access import Record
 from clikae.system import shellwords
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 
 def is_plain_mail(command: object) -> bool:
@@ -25,10 +25,12 @@ def is_plain_mail(command: object) -> bool:
 
 def paired(questions: Sequence[Record], decision: Decision) -> list[tuple[Record, str]]:
     if len(decision.answers) != len(questions):
-        cause = (
-            f"It asks {len(questions)} question{'s' * (len(questions) != 1)}, and got {len(decision.answers)} answers"
+        raise CodedError(
+            "wrong_number_of_answers",
+            count=len(questions),
+            value="s" * (len(questions) != 1),
+            other_count=len(decision.answers),
         )
-        raise ClikaeError(cause, "Give `clikae agent answer` one for each, in order.")
     return list(zip(questions, decision.answers, strict=True))
 
 
@@ -37,6 +39,4 @@ def form_of(decision: Decision) -> Record:
         [text] = decision.answers or ["{}"]
         return dict(json.loads(text))
     except (ValueError, TypeError, RecursionError):
-        raise ClikaeError(
-            "The answer to a form is one JSON object", "See its fields in `clikae agent pending`."
-        ) from None
+        raise CodedError("form_needs_json") from None

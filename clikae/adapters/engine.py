@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from clikae.model.tank import Tank
 from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.message import Message
 
 if TYPE_CHECKING:
     from clikae.adapters.abilities.driver import DriverFactory
@@ -81,14 +82,19 @@ class Engine(NamedTuple):
     def how_to_sign_in(self, tank: Tank) -> str:
         if self.sign_in_by_hand:
             return self.sign_in_by_hand.format(file=tank.path / self.file)
-        return f"Sign in with `{self.sign_in_command(tank)}`."
+        return Message("how_to_sign_in", command=self.sign_in_command(tank))
 
     def check_arguments(self, tank: Tank, args: Sequence[str]) -> None:
         """Refuse a sign-in that would go to the user's own login."""
         command = next((word for word in args if not word.startswith("-")), None)
         if self.sign_in_by_hand and command == self.sign_in and not {"-h", "-help", "--help"} & set(args):
-            cause = f"`{self.name} {self.sign_in}` would replace your own login, and leave {tank.key} signed out"
-            raise ClikaeError(cause, self.how_to_sign_in(tank))
+            raise CodedError(
+                "sign_in_would_replace",
+                name=self.name,
+                sign_in=self.sign_in,
+                tank=tank.key,
+                next_step=self.how_to_sign_in(tank),
+            )
 
     def variables_for(self, tank: Tank) -> dict[str, str]:
         # A tool's usual folder varies by system and by XDG_CONFIG_HOME, so it is always named.

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from clikae.adapters.registry import ENGINES
+from clikae.system import log
 from clikae.system.journal import JournalStep
 from clikae.text.errors import ClikaeError
 
@@ -28,5 +28,5 @@ class RepairAfterMove(JournalStep):
         ENGINES[self.engine].login.repair_after_move(Path(self.folder), self.old, self.new)
 
     def undo(self) -> None:
-        with suppress(ClikaeError):  # a database that refused the change has none to undo
+        with log.ignoring(ClikaeError):  # a database that refused the change has none to undo
             ENGINES[self.engine].login.repair_after_move(Path(self.folder), self.new, self.old)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from clikae.model.job import RunOutput
 from clikae.model.json_access import Record, records_at, text_at
+from clikae.text.message import Message
 
 
 def parse_event(event: Record, run_output: RunOutput) -> None:
@@ -16,7 +17,7 @@ def parse_event(event: Record, run_output: RunOutput) -> None:
         if event.get("stop_reason") == "cancelled":
             run_output.ended_well, run_output.declined = (
                 True,
-                f"its call of {run_output.last_tool or 'a tool'} was not allowed",
+                Message("call_not_allowed", last_tool=run_output.last_tool or "a tool"),
             )
         elif event.get("is_error"):
             listed = " ".join(map(str, errors)) if isinstance(errors, list) else ""

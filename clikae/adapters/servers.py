@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.setup import InexpressibleError, Server
+from clikae.text.message import Message
 
 _COMMON = ("type", "command", "args", "env", "cwd")
 
@@ -14,7 +15,7 @@ def read(definition: Record, url_key: str, headers_key: str, also: Collection[st
     """`also` are keys that the caller reads itself."""
     url, command, args = text_at(definition, url_key), text_at(definition, "command"), definition.get("args", [])
     if not (url or command) or not isinstance(args, list) or definition.get("type") in ("ws", "sdk"):
-        raise InexpressibleError("a server that is neither a command nor an HTTP address")
+        raise InexpressibleError(Message("unknown_server_kind"))
     understood = (*_COMMON, url_key, headers_key, *also)
     return Server(
         "stdio" if command else "sse" if definition.get("type") == "sse" else "http",
@@ -29,9 +30,9 @@ def read(definition: Record, url_key: str, headers_key: str, also: Collection[st
 
 def write(server: Server, url_key: str, headers_key: str, *, has_cwd: bool = False) -> Record:
     if server.transport == "sse":
-        raise InexpressibleError("the SSE transport")
+        raise InexpressibleError(Message("sse_transport"))
     if server.cwd and not has_cwd:
-        raise InexpressibleError("a working directory")
+        raise InexpressibleError(Message("server_directory"))
     if server.transport == "http":
         return {url_key: server.target} | ({headers_key: server.headers} if server.headers else {})
     optional = {"env": server.env, "cwd": server.cwd}
@@ -41,4 +42,4 @@ def write(server: Server, url_key: str, headers_key: str, *, has_cwd: bool = Fal
 def refuse_variables(server: Server) -> None:
     texts = (server.target, *server.args, *server.env.values(), *server.headers.values())
     if any("${" in text for text in texts):
-        raise InexpressibleError("a ${VARIABLE} in that place")
+        raise InexpressibleError(Message("server_variable"))

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from clikae.model.json_access import record_at
-from clikae.system import config_edit, files, paths
+from clikae.system import config_edit, files, log, paths
 from clikae.text.errors import ClikaeError, UnreadableError
 
 
@@ -19,7 +18,8 @@ def covering(cwd: str) -> Iterator[str]:
         try:
             if files.exists(folder / ".git"):
                 return
-        except UnreadableError:  # it may be the top of a repository, where trust stops
+        except UnreadableError as error:  # it may be the top of a repository, where trust stops
+            log.swallowed(error)
             return
 
 
@@ -43,6 +43,6 @@ def copy_entry(source: Path, target: Path, table: str, cwd: str) -> None:
                     config_edit.table_in(document, target, table)[name] = entries[name]
                 return
 
-    with suppress(ClikaeError):  # without the entry, the engine asks the user
+    with log.ignoring(ClikaeError):  # without the entry, the engine asks the user
         entries = record_at(config_edit.load(source), table)
         config_edit.edit(target, add)

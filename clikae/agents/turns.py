@@ -12,7 +12,7 @@ from typing import Any
 
 from clikae.adapters.abilities.driver import Driver
 from clikae.model.agent import Decision, Permissions, Request, RequestKind, TurnOutcome
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import ClikaeError, CodedError
 
 MAX_QUEUED = 100
 
@@ -46,7 +46,7 @@ class Turns:
 
     def enqueue(self, text: str, *, is_command: bool = False) -> Ticket:
         if len(self.queue) >= MAX_QUEUED:
-            raise ClikaeError(f"{self._name} has {MAX_QUEUED} prompts queued", "Wait for it, or interrupt it.")
+            raise CodedError("queue_full", name=self._name, max_queued=MAX_QUEUED)
         ticket = Ticket(next(self._numbers), text, is_command)
         self.tickets[ticket.number] = ticket
         self.tickets.pop(ticket.number - 10 * MAX_QUEUED, None)
@@ -120,10 +120,9 @@ class Turns:
 
     def decide(self, request_id: str, decision: Decision) -> None:
         if request_id not in self.requests or self.driver is None:
-            cause = f"Nothing with the id '{request_id[:60]}' is waiting: it may have been answered"
-            raise ClikaeError(cause, "See `clikae agent pending`.")
+            raise CodedError("request_not_waiting", request_id=request_id[:60])
         if decision.answers and self.requests[request_id].kind in ("permission", "plan"):
-            raise ClikaeError(f"{request_id} is no question", "Use `clikae agent allow` or `deny`.")
+            raise CodedError("not_a_question", request_id=request_id)
         self.driver.decide(self._keys[request_id], decision)
         del self.requests[request_id], self._keys[request_id]
         self._dialog_since = 0

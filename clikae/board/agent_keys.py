@@ -9,7 +9,8 @@ from clikae.board.state import Live
 from clikae.board.tank_keys import TankKeys
 from clikae.model import formatting
 from clikae.model.agent import Request
-from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 if TYPE_CHECKING:
     from clikae.agents.client import AgentClient
@@ -31,7 +32,9 @@ class AgentKeys(TankKeys):
             self._tell_agent(lambda: agent.deny(request.id))
             return
         # It is shown whole first, and is allowed by its id, in case another has taken its place.
-        question = Choice(f"Allow {agent.name}?", [formatting.request(request, 600)], [("Yes, once", request.id)])
+        question = Choice(
+            f"Allow {agent.name}?", [formatting.request(request, 600)], [(Message("allow_once"), request.id)]
+        )
         self._ask(question, lambda request_id: self._tell_agent(lambda: agent.allow(request_id)))
 
     def _tell_agent(self, call: Callable[[], object]) -> None:
@@ -42,11 +45,14 @@ class AgentKeys(TankKeys):
 
         with self._reporting():
             agent = self._selected_agent()
-            self._ask(Line(f"Say to {agent.name}"), lambda text: self._tell_agent(lambda: agent.ask(text, wait=False)))
+            self._ask(
+                Line(Message("say_to_agent", agent=agent.name)),
+                lambda text: self._tell_agent(lambda: agent.ask(text, wait=False)),
+            )
 
     def _selected_agent(self) -> AgentClient:
         from clikae.agents.client import AgentClient
 
         if not isinstance(item := self.cursor.item, Live) or not item.open_session.agent:
-            raise ClikaeError("That key acts on an agent", "Move to one first, under Live.")
+            raise CodedError("key_needs_agent")
         return AgentClient(self.state.fleet.store, item.open_session.agent)

@@ -22,6 +22,7 @@ from clikae.board.themes import GOOD, HEADING, KEY, MUTED
 from clikae.model import formatting
 from clikae.sessions.clean import Candidate, Criteria, total
 from clikae.store.settings import Settings
+from clikae.text.message import Message
 
 
 class ChecklistScreen(Screen[None]):
@@ -127,11 +128,13 @@ class ChecklistScreen(Screen[None]):
         if chosen := self._chosen:
             # "No" comes first, so that a doubled Enter removes nothing.
             dialog = Choice(
-                f"Move {total(chosen)} to the trash?", (), [("No, go back", False), ("Yes, move them", True)]
+                Message("ask_move_to_trash", total=total(chosen)),
+                (),
+                [(Message("no_go_back"), False), (Message("yes_move_them"), True)],
             )
             self.app.push_screen(dialog, lambda agreed: self.app.exit(chosen) if agreed else None)
         else:
-            self.notify("Nothing is ticked. Press space to tick a row.")
+            self.notify(Message("nothing_ticked"))
 
 
 class Checklist(ThemedApp[list[Candidate]]):

@@ -18,6 +18,7 @@ from clikae.model.conversation import MessageKind
 from clikae.model.fuel import WEEK, Reading, Window
 from clikae.model.session import Session
 from clikae.sessions import retention
+from clikae.text.message import Message
 
 _BLOCKS = "▁▂▃▄▅▆▇█"
 _SPEAKERS = {"prompt": ("you  ", KEY), "reply": ("ai   ", HEADING)}
@@ -44,7 +45,7 @@ class Detail(Widget):
             lines = list(self._session_lines(session, width, height, now))
             lines += self._last_turns(width, height - len(lines))
         elif isinstance(item, Live):
-            lines = [plain("Nothing has been said in this session yet.", MUTED)]
+            lines = [plain(Message("session_is_empty"), MUTED)]
         return Content("\n").join(one.truncate(width, ellipsis=True) for one in lines[:height])
 
     def _session_lines(self, session: Session, width: int, height: int, now: float) -> Iterator[Content]:
@@ -61,12 +62,14 @@ class Detail(Widget):
         yield from _wrapped(plain(" · ".join(filter(None, facts)), MUTED), width, 1 + roomy)
         if session.diverged:
             others = ", ".join(reference.partition("@")[2] for reference in session.diverged)
-            yield from _wrapped(plain(f"Diverged: it went another way in {others}", CAUTION), width, 1 + roomy)
+            yield from _wrapped(plain(Message("diverged_in", others=others), CAUTION), width, 1 + roomy)
         elif roomy and session.copies[1:]:
-            yield plain(f"Also in {', '.join(session.copies[1:])}", MUTED)
+            yield plain(Message("also_in", copies=", ".join(session.copies[1:])), MUTED)
         if expiry := retention.expiry_warning(session, now):
             yield from _wrapped(
-                plain(f"May be {expiry}: {retention.advice(session)}", CAUTION), width, 4 if roomy else 2
+                plain(Message("may_expire", expiry=expiry, advice=retention.advice(session)), CAUTION),
+                width,
+                4 if roomy else 2,
             )
         for label, text in (("Match", session.snippet), ("Recap", session.recap)):
             if text and text != session.title:
@@ -118,7 +121,8 @@ def _tank_lines(reading: Reading, width: int, height: int, now: float) -> Iterat
     if forecasts and reading.state != "dry":
         at, window = min(forecasts, key=lambda forecast: forecast[0])
         yield plain(
-            f"At this pace, {formatting.window_name(window)} runs dry about {formatting.when(at, now)}", CAUTION
+            Message("runs_dry_about", window_name=formatting.window_name(window), time=formatting.when(at, now)),
+            CAUTION,
         )
     charted = max(reading.windows, key=lambda window: (window.model is None, window.minutes or 0), default=None)
     if charted and len(charted.history) > 1:
@@ -132,19 +136,19 @@ def _tank_lines(reading: Reading, width: int, height: int, now: float) -> Iterat
 def _remarks(reading: Reading) -> Iterator[str]:
     tank, engine = reading.tank, ENGINES[reading.tank.engine]
     if reading.state == "signed_out":
-        yield f"Sign in with `{engine.sign_in_command(tank)}`."
+        yield Message("sign_in_hint", command=engine.sign_in_command(tank))
     elif reading.state == "unknown":
-        yield "Nothing recent is on record. Use it, or press f to ask the engine."
+        yield Message("nothing_on_record")
     if reading.vendor_words:
         yield f'{tank.engine} said: "{reading.vendor_words}"'
     if reading.twins:
-        yield f"One account with {', '.join(reading.twins)}, so one quota."
+        yield Message("shares_quota", twins=", ".join(reading.twins))
     if engine.machine_wide:
         yield f"{engine.name} has {formatting.MACHINE_WIDE}."
     if tank.solo:
         yield f"Solo: {tank.solo_reason or 'nothing is carried to it'}"
     if tank.standby:
-        yield f"Your default login. It joins the reserve after `clikae solo {tank.engine} {tank.name} --off`."
+        yield Message("default_login_hint", engine=tank.engine, name=tank.name)
     yield formatting.place(tank.path)
 
 

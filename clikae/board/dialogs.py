@@ -26,6 +26,7 @@ from clikae.relay.next_action import CarryTo
 from clikae.relay.route import Source
 from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError, explained
+from clikae.text.message import Message
 
 T = TypeVar("T")
 
@@ -100,7 +101,7 @@ class CarryDialog(Dialog[CarryTo]):
         title = self._source.session.title if self._source.session else "a new session"
         with Vertical(classes="dialog"):
             yield Static(line(plain("Carry", HEADING), plain(title, "bold")), classes="title")
-            yield Static(plain(f"From {self._source.tank.key} to:", MUTED))
+            yield Static(plain(Message("carry_from", tank=self._source.tank.key), MUTED))
             yield options
             yield Static(id="consequences")
             yield key_hints(("enter", "carry"), ("f", "brief or full import"), ("esc", "cancel"))
@@ -166,10 +167,7 @@ class Help(Dialog[None]):
             ("● dry", BAD),
             ("○ no reading", MUTED),
         )
-        lines = [
-            plain("A tank is one login. Its dot is its fuel. The order is the burn order."),
-            line(*(plain(*one) for one in dots)),
-        ]
+        lines = [plain(Message("help_opening")), line(*(plain(*one) for one in dots))]
         for group, actions in groupby(ACTIONS, lambda action: action.group):
             lines.append(Content())
             for position, action in enumerate(actions):

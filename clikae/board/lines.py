@@ -101,8 +101,8 @@ class RowRenderer:
     def _compared(self, reading: Reading, width: int, *, with_age: bool) -> Content:
         """The state in words, then as many remarks as fit whole."""
         verdict = formatting.verdict(reading, self._now) if self._state.gauged else "…"
-        if reading.resets_at:
-            wordings = (verdict, verdict.replace(" back ", " "), verdict.rpartition(" (")[0])
+        if reading.resets_at and self._state.gauged:
+            wordings = formatting.verdict_wordings(reading, self._now)
             verdict = next((wording for wording in wordings if cell_len(wording) <= width), verdict)
         remarks = (
             "unreadable file" if reading.problems else "",

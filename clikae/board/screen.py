@@ -105,7 +105,7 @@ class BoardScreen(AgentKeys):
             elif session := session_of(item):
                 self._resume(session)
             elif isinstance(item, Live):
-                raise ClikaeError("This session runs in another terminal", "Go to it there.")
+                raise CodedError("in_another_terminal")
 
     def action_ephemeral(self) -> None:
         from clikae.launch.ephemeral import require_ephemeral
@@ -138,16 +138,16 @@ class BoardScreen(AgentKeys):
 
         with self._reporting():
             if isinstance(item := self.cursor.item, Live) and item.open_session.agent:
-                answers = [("No, leave it running", None), ("Yes, stop it", self._selected_agent())]
+                answers = [(Message("no_leave_running"), None), (Message("yes_stop_it"), self._selected_agent())]
                 self._ask(
                     Choice(f"Stop {item.open_session.agent}?", [], answers), lambda agent: self._tell_agent(agent.stop)
                 )
                 return
             if not isinstance(item, Live) or not item.open_session.tmux:
-                raise ClikaeError("K closes a live session that was launched with --tmux", "Move to one first.")
+                raise CodedError("key_needs_tmux_session")
             question = f"Close {item.session.title if item.session else item.open_session.tmux}?"
-            warnings = ["It is in the middle of a turn."] if item.open_session.activity in ("busy", "waiting") else []
-            options = [("No, leave it running", None), ("Yes, close it", item.open_session.tmux)]
+            warnings = [Message("mid_turn")] if item.open_session.activity in ("busy", "waiting") else []
+            options = [(Message("no_leave_running"), None), (Message("yes_close_it"), item.open_session.tmux)]
             self._ask(Choice(question, warnings, options), close)
 
     def action_autonomy(self) -> None:
@@ -161,7 +161,7 @@ class BoardScreen(AgentKeys):
             self._in_background(lambda: preferences.set_autonomy(store, level, consents), lambda _: self._reload())
 
         options = [(f"{level:<6}{preferences.describe_autonomy(level)}", level) for level in CHOICES["autonomy"]]
-        self._ask(Choice(f"At a limit (now: {self.state.autonomy})", [tos_notice.notice()], options), choose)
+        self._ask(Choice(Message("ask_autonomy", autonomy=self.state.autonomy), [tos_notice.notice()], options), choose)
 
     def action_clean(self) -> None:
         self._leave(Clean())
@@ -202,7 +202,7 @@ class BoardScreen(AgentKeys):
 
         with self._reporting():
             if (session := session_of(self.cursor.item)) is None:
-                raise ClikaeError("b branches a session", "Move to one first.")
+                raise CodedError("key_needs_session")
             require_branching(session.tank.engine)
             self._ask(StepPicker(session), self._leave)
 

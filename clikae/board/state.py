@@ -127,10 +127,7 @@ class BoardState:
         if self.picker or self.terms:
             return []
         if not self.readings:
-            return [
-                Label("No tanks yet"),
-                Label("", "A tank is one login of claude, codex or grok. Press n to make one."),
-            ]
+            return [Label(Message("no_tanks_yet")), Label("", Message("make_first_tank"))]
         rows: list[Row] = []
         for heading, items in (
             ("Tanks", [reading for reading in self.readings if not reading.tank.solo]),
@@ -149,22 +146,22 @@ class BoardState:
         return [*rows[:1], Label("", self.unreadable[0] + more), *rows[1:]]
 
     def _session_rows(self) -> list[Row]:
-        status = "" if self.indexing is None else f"reading sessions, {self.indexing}%"
+        status = "" if self.indexing is None else Message("indexing", percent=self.indexing)
         title_filter = self.title_filter or TitleFilter()
         if self.terms:
             # While the full text is searched, titles are filtered. Failing that, the last results stay.
             found = (self.searching and title_filter.matching(self.terms)) or (self.found[1] if self.found else [])
-            status = status or ("searching…" if self.searching else "" if found else "nothing matches")
+            status = status or ("searching…" if self.searching else "" if found else Message("nothing_matches"))
             return [Label(f"Found {len(found):,}" if found else "Found", status), *found]
         if self.shows_every_directory:
-            empty = "none are recorded" if self.title_filter and not title_filter.sessions else ""
+            empty = Message("none_recorded") if self.title_filter and not title_filter.sessions else ""
             return [Label("All sessions", status or empty), *title_filter.sessions]
         if self.here or status:
             limit = self.fleet.context.environment.get("CLIKAE_HOME_RECENT_MAX", "")
             return [Label("Continue", status), *(self.here or [])[: int(limit) if limit.isdecimal() else None]]
         if self.here is None or not self.readings:
             return []
-        return [Label("", "No sessions in this directory. R shows all.")]
+        return [Label("", Message("no_sessions_here_hint"))]
 
     def source_for(self, item: Item | None) -> Source | None:
         """What `r` would carry: the selected session, or else the one that `clikae to` would."""
@@ -202,17 +199,15 @@ class BoardState:
             return next_tank.no_reserve(self.readings, source.tank, now).cause, True
         if isinstance(item, Reading):
             pinned = next((tank for tank in self.pinned if tank.engine == item.tank.engine), None)
-            aside = f" (plain `{pinned.engine}` in this shell uses {pinned.name})" if pinned else ""
-            return f"enter runs `clikae {item.tank.engine} {item.tank.name}`{aside}", False
+            aside = Message("plain_engine_uses", engine=pinned.engine, name=pinned.name) if pinned else ""
+            return Message("enter_launches", engine=item.tank.engine, name=item.tank.name, aside=aside), False
         if isinstance(item, Live) and item.open_session.agent:
             if item.open_session.agent_state in ("suspended", "exited"):
-                return "i resumes it with a line, K stops it", False
+                return Message("suspended_agent_keys"), False
             is_waiting = item.open_session.activity == "waiting"
-            return "y allows, N denies, " * is_waiting + "enter attaches, i sends a line, K stops it", is_waiting
+            return Message("waiting_agent_keys") * is_waiting + Message("agent_keys"), is_waiting
         if isinstance(item, Live):
-            return (
-                "enter attaches to it, and K closes it" if item.open_session.tmux else "It runs in another terminal"
-            ), False
+            return (Message("tmux_session_keys") if item.open_session.tmux else Message("runs_elsewhere")), False
         if session := session_of(item):
-            return f"enter resumes it on {session.tank.key}, in {formatting.place(session.cwd)}", False
+            return Message("enter_resumes", tank=session.tank.key, path=formatting.place(session.cwd)), False
         return "", False

@@ -19,6 +19,7 @@ from clikae.model.session import Session
 from clikae.relay.next_action import BranchAt
 from clikae.sessions.spooled_transcript import read_full_transcript
 from clikae.text.errors import ClikaeError, explained
+from clikae.text.message import Message
 
 MAX_STEPS = 1000
 
@@ -35,7 +36,7 @@ class StepPicker(Dialog[BranchAt]):
         with Vertical(classes="dialog"):
             yield Static(line(plain("Branch", HEADING), plain(self._session.title, "bold")), classes="title")
             yield OptionList(compact=True)
-            yield Static(plain("Reading its steps…", MUTED), id="consequences")
+            yield Static(plain(Message("reading_steps"), MUTED), id="consequences")
             yield key_hints(("enter", "branch and resume"), ("esc", "cancel"))
 
     def on_mount(self) -> None:
@@ -50,7 +51,7 @@ class StepPicker(Dialog[BranchAt]):
                 label = plain(str(number).rjust(len(str(len(steps)))), MUTED)
                 speaker = cell(SPEAKERS[kind], 4, GOOD if kind == "prompt" else MUTED)
                 rows.append((number, line(label, speaker, plain(main_argument, MUTED if tool else ""))))
-            self.call_later(self._show, rows, "It has no steps.")
+            self.call_later(self._show, rows, Message("no_steps"))
         except (ClikaeError, OSError) as error:
             self.call_later(self._show, [], str(explained(error)))
 
@@ -65,8 +66,8 @@ class StepPicker(Dialog[BranchAt]):
             self.query_one(OptionList).highlighted = position % len(self._rows)
 
     def on_option_list_option_highlighted(self, event: OptionList.OptionHighlighted) -> None:
-        words = f"A new session of steps 1 to {self._rows[event.option_index][0]}. This one stays as it is."
-        earlier = " For a step before these, use `clikae branch`." * (self._rows[0][0] > 1)
+        words = Message("branch_consequence", step=self._rows[event.option_index][0])
+        earlier = Message("earlier_steps_hint") * (self._rows[0][0] > 1)
         self.query_one("#consequences", Static).update(plain(words + earlier, MUTED))
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:

@@ -18,6 +18,7 @@ from clikae.ops import tanks
 from clikae.ops.tanks import Changed
 from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError, explained
+from clikae.text.message import Message
 
 
 class _NameDialog(Dialog[Changed]):
@@ -67,7 +68,7 @@ class NewTank(_NameDialog):
         with Vertical(classes="dialog"):
             yield Static(plain("New tank", HEADING), classes="title")
             yield engines
-            yield Input(placeholder="Its name, such as work", compact=True)
+            yield Input(placeholder=Message("new_tank_placeholder"), compact=True)
             yield Static(id="consequences")
             yield key_hints(("↑↓", "engine"), ("enter", "make it"), ("esc", "cancel"))
 
@@ -88,8 +89,8 @@ class RenameTank(_NameDialog):
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
             yield Static(plain(f"Rename {self._tank.key}", HEADING), classes="title")
-            yield Input(placeholder="Its new name", compact=True)
-            yield Static(plain("Its login, sessions, readings and alias go with it.", MUTED), id="consequences")
+            yield Input(placeholder=Message("new_name_placeholder"), compact=True)
+            yield Static(plain(Message("rename_consequence"), MUTED), id="consequences")
             yield key_hints(("enter", "rename"), ("esc", "cancel"))
 
     def change_for(self, name: str) -> Callable[[], Changed]:

@@ -9,7 +9,7 @@ from clikae.board.view import BoardView
 from clikae.model.fuel import Reading
 from clikae.model.plain_text import one_line
 from clikae.model.tank import Tank
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ class TankKeys(BoardView):
         def remove(_: bool) -> None:
             self._in_background(lambda: tanks.apply_removal(self.state.fleet, removal), show)
 
-        options = [("No, keep it", None), ("Yes, remove it", True)]
+        options = [(Message("no_keep_it"), None), (Message("yes_remove_it"), True)]
         self._ask(Choice(f"Remove {removal.tank.key}?", [removal.consequence, *removal.warnings], options), remove)
 
     def action_reorder(self, direction: int) -> None:
@@ -100,7 +100,7 @@ class TankKeys(BoardView):
 
     def _selected_tank(self) -> Tank:
         if not isinstance(item := self.cursor.item, Reading):
-            raise ClikaeError("That key acts on a tank", "Move to one first.")
+            raise CodedError("key_needs_tank")
         self.cursor.select(item)  # so that the cursor follows it
         return item.tank
 

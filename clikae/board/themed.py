@@ -14,6 +14,7 @@ from clikae.board import paste, themes
 from clikae.model.plain_text import one_line
 from clikae.store.settings import Settings
 from clikae.text.errors import ClikaeError, explained
+from clikae.text.message import Message
 
 T = TypeVar("T")
 
@@ -44,7 +45,7 @@ class ThemedApp(App[T]):
             try:
                 self._settings.update(("board",), theme=theme.name)
             except (ClikaeError, OSError) as error:
-                words = f"The theme is not saved. {explained(error)}"
+                words = Message("theme_not_saved", error=explained(error))
                 self.notify(one_line(words), severity="warning", markup=False)
 
     def _fatal_error(self) -> None:

@@ -13,7 +13,7 @@ from clikae.launch.environment import INSTALL_ROOT
 from clikae.model.version import VERSION
 from clikae.system import shellrc
 from clikae.system.programs import find_program
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 
 @click.command()
@@ -27,7 +27,7 @@ def version() -> None:
 def lang(code: str | None) -> None:
     """Show the language. Only English exists so far, and the bash clikae's setting is left as it is."""
     if code and not re.match(r"(?i)en(?![a-z])", code.strip()):
-        raise ClikaeError("Only English exists so far", "The setting is left as it is.")
+        raise CodedError("only_english")
     output.write("en-US  Only English exists so far.")
 
 

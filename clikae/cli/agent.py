@@ -9,13 +9,14 @@ import click
 from clikae.agents import client
 from clikae.agents.client import AgentClient
 from clikae.cli import jobs, output
-from clikae.cli.parsing import Number, json_option, spelt_out
+from clikae.cli.parsing import Number, engine_and_tank, json_option
 from clikae.cli.request import open_fleet, this_context
 from clikae.model import formatting
 from clikae.model.agent import Decision, Permissions, Reply
 from clikae.ops import agents
 from clikae.store.store import Store
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 _timeout_option = click.option(
     "--timeout", type=Number(0, 10**7), metavar="SECS", help="Stop waiting. The turn goes on."
@@ -37,13 +38,13 @@ def agent(context: click.Context) -> None:
 
 @agent.command()
 @click.argument("words", nargs=-1, required=True, metavar="ENGINE [TANK] [-- ARGS]")
-@click.option("--name", help="Its name, which is also its address [ENGINE-1].")
+@click.option("--name", help="Its name, which is also its address [default: ENGINE-1].")
 @click.option("--resume", metavar="ID", help="Go on with this session.")
 @click.option(
     "--permissions",
     type=click.Choice(["ask", "deny", "read-only"]),
     default="ask",
-    help="When a tool needs permission: ask waits for you, deny refuses, and read-only also blocks writes [ask].",
+    help="When a tool needs permission: ask waits for you, deny refuses, and read-only also blocks writes [default: ask].",
 )
 @click.option("--suspend-after", type=Number(0, 10**7), metavar="SECS", help="Suspend it once it is idle that long.")
 @json_option
@@ -59,7 +60,7 @@ def start(
     as_json: bool,
 ) -> None:
     """Start an agent in this directory, and return when it is ready."""
-    engine, tank = spelt_out(words)
+    engine, tank = engine_and_tank(words)
     fleet = open_fleet()
     options = agents.AgentOptions(tank, name, resume, permissions, args, suspend_after)
     record = agents.propose(fleet, engine or "", options)
@@ -68,9 +69,7 @@ def start(
     if as_json:
         output.as_json(row)
     else:
-        output.done(
-            f"{row['name']} is ready on {row['engine']}/{row['tank']}. Watch it: clikae agent attach {row['name']}"
-        )
+        output.done(Message("agent_ready", name=row["name"], engine=row["engine"], tank=row["tank"]))
 
 
 @agent.command()
@@ -87,9 +86,9 @@ def ask(
     """Send a prompt, and print the reply. It returns early if the agent waits for a decision."""
     handle = _agent_named(name)
     if no_wait and timeout is not None:
-        raise ClikaeError("--no-wait does not wait, so --timeout cannot apply", "Leave one of them out.")
+        raise CodedError("no_wait_conflict")
     if text is None and file is None and sys.stdin.isatty():
-        raise ClikaeError("There is no prompt", "Give it as an argument, with --file, or on stdin.")
+        raise CodedError("no_prompt")
     if text in (None, "-") and file is None:
         text = None
         file = "-"
@@ -113,23 +112,22 @@ def _report(handle: AgentClient, get: Callable[[], Reply], as_json: bool) -> Non
     except TimeoutError:
         if as_json:
             output.as_json(Reply(handle.name, handle.status()["session"], None, None)._asdict())
-        raise ClikaeError(
-            f"{handle.name} is still at work", f"Run `clikae agent wait {handle.name}`, or interrupt it."
-        ) from None
+        raise CodedError("agent_still_working", name=handle.name) from None
     if as_json:
         output.as_json(reply._asdict())
     elif reply.outcome == "completed":
         output.write(reply.reply or "")
     elif reply.outcome == "waiting":
         waits = [f"{request.id}: {formatting.request(request)}" for request in handle.pending()]
-        on_screen = f"It is on its screen alone: run `clikae agent attach {handle.name}`."
-        output.warn(f"{handle.name} waits for a decision. {'; '.join(waits) or on_screen}")
+        on_screen = Message("decision_on_screen", name=handle.name)
+        output.warn(Message("agent_waits", name=handle.name, waits="; ".join(waits) or on_screen))
     elif reply.outcome == "interrupted":
-        output.warn("The turn was interrupted.")
-    if reply.outcome in ("dry", "failed"):
-        what = f"{handle.name} is dry" if reply.outcome == "dry" else "The turn failed"
-        next_step = "See `clikae fuel`." if reply.outcome == "dry" else f"See `clikae agent events {handle.name}`."
-        raise ClikaeError(f"{what}: {(reply.reply or 'no reason was given').rstrip('.')}", next_step)
+        output.warn(Message("turn_interrupted"))
+    reason = (reply.reply or Message("no_reason")).rstrip(".")
+    if reply.outcome == "dry":
+        raise CodedError("agent_dry", name=handle.name, reason=reason)
+    if reply.outcome == "failed":
+        raise CodedError("turn_failed", reason=reason, name=handle.name)
 
 
 @agent.command()
@@ -157,7 +155,7 @@ def ps(stopped_too: bool = False, as_json: bool = False) -> None:
         )
         output.table(("AGENT", "TANK", "STATE", "DIRECTORY", ""), lines)
     elif not problems:
-        output.write("No agents. Start one with `clikae agent start claude`.")
+        output.write(Message("no_agents"))
 
 
 @agent.command()
@@ -178,7 +176,7 @@ def pending(name: str | None, as_json: bool) -> None:
             ("ID", "KIND", ""), [(request.id, request.kind, formatting.request(request, 2000)) for request in requests]
         )
     else:
-        output.write("Nothing is waiting.")
+        output.write(Message("nothing_is_waiting"))
 
 
 @agent.command()
@@ -238,7 +236,7 @@ def attach(name: str, read_only: bool) -> None:
     """Show its interface here. Ctrl-B then d leaves it running."""
     pane = client.pane_of(Store(this_context()), name)
     if not this_context().has_terminal:
-        raise ClikaeError("attach needs a terminal", f"Use `clikae agent peek {name}`.")
+        raise CodedError("attach_needs_terminal", name=name)
     pane.attach(read_only=read_only)
 
 

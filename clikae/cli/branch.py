@@ -19,7 +19,7 @@ from clikae.text.message import Message
 def branch_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         json_option,
-        click.option("--tank", metavar="ENGINE/TANK", help="Where it goes [the session's own tank]."),
+        click.option("--tank", metavar="ENGINE/TANK", help="Where it goes [default: the session's own tank]."),
         click.option("--drop", multiple=True, metavar="K", help="Leave step K out."),
         click.option("--reply", multiple=True, metavar="K=TEXT", help="Change the reply at step K."),
         click.option("--result", multiple=True, metavar="K=TEXT", help="Change the tool's result at step K."),

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from typing import Any
-
 import click
 
 from clikae.cli import jobs, output, prompts
+from clikae.cli.parsing import usage_error
 from clikae.cli.request import open_fleet
 from clikae.model import formatting
 from clikae.model.consent import ConsentError
@@ -19,27 +18,36 @@ from clikae.text.message import Message
 class _AlwaysReports(click.Command):
     """With --json a burn prints one result, however it ends. The command fills it in as it goes."""
 
-    def main(self, args: Any, **options: Any) -> Any:  # type: ignore[override]
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        as_json = "--json" in args
         result = burn_op.empty_result()
-        options["obj"] = (options["obj"], result)
+        ctx.obj = (ctx.obj, result)
         try:
-            super().main(args, **options)
-        except (click.ClickException, click.Abort, ClikaeError, OSError) as error:
-            code, cause = _code_and_cause(error)
-            result["code"] = result["code"] or code
-            result["detail"] = result["detail"] or cause
+            return super().parse_args(ctx, args)
+        except click.ClickException as error:
+            _note_failure(result, usage_error(error, "burn"))
+            if as_json:
+                output.as_json(result, indent=None)
+            raise
+
+    def invoke(self, ctx: click.Context) -> None:
+        _, result = ctx.obj
+        try:
+            super().invoke(ctx)
+        except (ClikaeError, OSError) as error:
+            _note_failure(result, explained(error))
+            raise
+        except KeyboardInterrupt:
+            result["code"] = result["detail"] = "interrupted"
             raise
         finally:
-            if "--json" in args and result["code"]:  # it has none after --help
+            if ctx.params["as_json"]:
                 output.as_json(result, indent=None)
 
 
-def _code_and_cause(error: click.ClickException | click.Abort | ClikaeError | OSError) -> tuple[str, str]:
-    if isinstance(error, click.Abort):
-        return "interrupted", "interrupted"
-    if isinstance(error, click.ClickException):
-        return "usage", error.format_message()
-    return explained(error).code, explained(error).cause
+def _note_failure(result: BurnResult, error: ClikaeError) -> None:
+    result["code"] = result["code"] or error.code
+    result["detail"] = result["detail"] or error.cause
 
 
 @click.command(cls=_AlwaysReports)

@@ -23,7 +23,7 @@ from clikae.text.message import Message
 @click.command()
 @click.option("-d", "--dry-run", is_flag=True, help="Only list what would be offered.")
 @click.option(
-    "-o", "--older-than", type=Number(0, 1e6), metavar="DAYS", help="Offer sessions untouched this long [30]."
+    "-o", "--older-than", type=Number(0, 1e6), metavar="DAYS", help="Offer sessions untouched this long [default: 30]."
 )
 @click.option(
     "-m", "--min-size", type=Number(0, 1e9), metavar="MB", help="Offer sessions this big. Alone, it ignores age."

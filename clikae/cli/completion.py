@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from clikae.adapters.registry import ENGINES, SPELLINGS
 from clikae.cli import output
+from clikae.cli.launch import LAUNCH_FLAGS
 from clikae.cli.request import this_context
-from clikae.cli.verbs import VERBS, Verb, load
+from clikae.cli.verbs import VERBS, Verb
 from clikae.model.plain_text import shorten
 from clikae.store.fleet import Fleet
-from clikae.text.errors import ClikaeError
+from clikae.system import log
+from clikae.text.errors import ClikaeError, CodedError
 
 if TYPE_CHECKING:
     import click
@@ -61,7 +62,7 @@ def completion(words: list[str]) -> None:
       clikae completion fish | source
     """
     if words[:1] == ["--words"] and words[1:]:
-        with suppress(ClikaeError):
+        with log.ignoring(ClikaeError):
             for word, meaning in _offers(words[1:-1], words[-1]).items():
                 if word.startswith(words[-1]):
                     output.write(f"{word}\t{shorten(meaning, 60)}".rstrip())
@@ -70,50 +71,70 @@ def completion(words: list[str]) -> None:
     elif len(words) == 1 and words[0] in _SCRIPTS:
         output.verbatim(_SCRIPTS[words[0]])
     else:
-        raise ClikaeError("completion needs one of bash, zsh and fish", "See `clikae help completion`.")
+        raise CodedError("completion_usage")
 
 
 def _offers(before: list[str], current: str) -> Offers:
+    """What could follow the words that have been typed. `current` is the one being typed."""
     if "--" in before:  # the rest is the engine's
         return {}
     if not before:
         return _verbs() | _targets(current)
-    if before[0] not in VERBS:
+    verb = VERBS.get(before[0])
+    if verb is None:
         if current.startswith("-"):
-            return dict.fromkeys(("--tmux", "--no-tmux", "--ephemeral"), "")
+            return dict.fromkeys(LAUNCH_FLAGS, "")
         return _tanks_of(before[0]) if len(before) == 1 else {}
-    verb, operands, pending = VERBS[before[0]], list[str](), None
-    options = _options(verb)
-    for word in before[1:]:
-        if pending is None and not word.startswith("-"):
-            operands += word.split("/", 1)
-        pending = options[word] if pending is None and word in options and not options[word].is_flag else None
-    if pending:
-        return _values(pending, current)
+    if verb.name == "completion":
+        return dict.fromkeys(_SCRIPTS, "") if len(before) == 1 else {}
+    if verb.fast:
+        return _names(verb.takes, _operands(before[1:], {})[0], current)
+    return _click_offers(verb, before, current)
+
+
+def _click_offers(verb: Verb, before: list[str], current: str) -> Offers:
+    import click
+
+    from clikae.cli.command_group import find_command
+
+    command, words = find_command(before)
+    visible = [param for param in command.params if isinstance(param, click.Option) and not param.hidden]
+    options = {name: option for option in visible for name in (*option.opts, *option.secondary_opts)}
+    operands, awaiting_value = _operands(words, options)
+    if awaiting_value:
+        return _values(awaiting_value, current)
     if current.startswith("-"):
         return {name: option.help or "" for name, option in options.items() if name.startswith("--")}
-    return _operands(verb, operands, current)
+    if isinstance(command, click.Group):
+        shown = {name: inner for name, inner in command.commands.items() if not inner.hidden}
+        return {} if operands else {name: inner.get_short_help_str(60) for name, inner in shown.items()}
+    arguments = [param for param in command.params if isinstance(param, click.Argument)]
+    if arguments and isinstance(arguments[0].type, click.Choice) and not operands:
+        return dict.fromkeys(arguments[0].type.choices, "")
+    for position, argument in enumerate(arguments):
+        if (argument.metavar or "").lstrip("[").startswith("ENGINE [TANK]") and len(operands) >= position:
+            return _names("tank", operands[position:], current)
+    return _names(verb.takes, operands, current)
 
 
-def _options(verb: Verb) -> dict[str, click.Option]:
-    found = [] if verb.fast else [one for one in load(verb).params if one.param_type_name == "option"]
-    return {name: one for one in found if not one.hidden for name in (*one.opts, *one.secondary_opts)}
+def _operands(words: list[str], options: dict[str, click.Option]) -> tuple[list[str], click.Option | None]:
+    """The words that are not options or their values, and the option whose value comes next."""
+    operands: list[str] = []
+    awaiting_value = None
+    for word in words:
+        if awaiting_value:
+            awaiting_value = None
+        elif word in options and not options[word].is_flag:
+            awaiting_value = options[word]
+        elif not word.startswith("-"):
+            operands += word.split("/", 1)
+    return operands, awaiting_value
 
 
-def _values(option: click.Option, current: str) -> Offers:
-    if option.name == "session_id":
-        return _sessions(current)
-    if "--engine" in option.opts:
-        return _engines()
-    if {"--leg", "--tank", "--to"} & {*option.opts}:
-        return {tank.key: "" for tank in Fleet(this_context()).by_name}
-    return dict.fromkeys(getattr(option.type, "choices", ()), "")
-
-
-def _operands(verb: Verb, operands: list[str], current: str) -> Offers:
+def _names(takes: str, operands: list[str], current: str) -> Offers:
     if operands:
-        return _tanks_of(operands[0]) if verb.takes in ("tank", "target") and len(operands) == 1 else {}
-    match verb.takes:
+        return _tanks_of(operands[0]) if takes in ("tank", "target") and len(operands) == 1 else {}
+    match takes:
         case "session":
             return _sessions(current)
         case "target":
@@ -124,7 +145,17 @@ def _operands(verb: Verb, operands: list[str], current: str) -> Offers:
             return _targets(current)
         case "engine" | "tank" | "new tank":
             return _engines()
-    return dict.fromkeys(filter(None, verb.takes.split("|")), "")
+    return {}
+
+
+def _values(option: click.Option, current: str) -> Offers:
+    if option.name == "session_id":
+        return _sessions(current)
+    if "--engine" in option.opts:
+        return _engines()
+    if {"--leg", "--tank", "--to"} & {*option.opts}:
+        return {tank.key: "" for tank in Fleet(this_context()).by_name}
+    return dict.fromkeys(getattr(option.type, "choices", ()), "")
 
 
 def _verbs() -> Offers:

@@ -22,8 +22,10 @@ _COLOURS = {"CAPTURED": output.GREEN, "DRY": output.RED, None: output.DIM}
 @click.command()
 @click.option("--leg", "words", multiple=True, metavar="ENGINE/TANK", help="A tank to ask. Repeatable.")
 @jobs.job_options
-@click.option("--add-dir", "folders", multiple=True, metavar="DIR", help="A folder to read [this one]. Repeatable.")
-@click.option("--out-dir", metavar="DIR", help="Where the answers go [a new temporary folder].")
+@click.option(
+    "--add-dir", "folders", multiple=True, metavar="DIR", help="A folder to read [default: this one]. Repeatable."
+)
+@click.option("--out-dir", metavar="DIR", help="Where the answers go [default: a new temporary folder].")
 def conduct(
     words: tuple[str, ...],
     folders: tuple[str, ...],

@@ -10,6 +10,7 @@ from clikae.cli.request import TerminalReporter
 from clikae.relay.next_action import BranchAt, CarryTo, Clean, Launch, Resume
 from clikae.sessions.clean import Criteria
 from clikae.tanks.demo import demo_fleet
+from clikae.text.message import Message
 
 
 @click.command()
@@ -24,13 +25,13 @@ def demo() -> None:
             return
         match home.open_board(BoardState(fleet, pretend=True)):
             case Launch(tank):
-                output.write(f"Outside the demo, {tank.engine} would now be running on {tank.key}.")
+                output.write(Message("demo_launch", engine=tank.engine, tank=tank.key))
             case Resume(session):
-                output.write(f'Outside the demo, "{session.title}" would now be open on {session.tank.key}.')
+                output.write(Message("demo_resume", title=session.title, tank=session.tank.key))
             case CarryTo(source, target):
-                output.write(f"Outside the demo, the session would now go from {source.tank.key} to {target.key}.")
+                output.write(Message("demo_carry", tank=source.tank.key, target=target.key))
             case BranchAt(session, step):
-                output.write(f'Outside the demo, steps 1 to {step} of "{session.title}" would now be a new session.')
+                output.write(Message("demo_branch", step=step, title=session.title))
             case Clean():
                 offer_cleaning(fleet, Criteria(older_than_days=2), dry_run=True)
-    output.write("That fleet was made up. Run `clikae` to see your own.")
+    output.write(Message("demo_over"))

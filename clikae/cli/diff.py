@@ -15,6 +15,7 @@ from clikae.model.conversation import ToolCall
 from clikae.model.json_access import Record
 from clikae.model.plain_text import printable, shorten
 from clikae.ops import sessions
+from clikae.text.message import Message
 
 _CHARACTERS, _FILES = 1200, 30
 
@@ -30,7 +31,7 @@ def diff(a: str, b: str, as_json: bool) -> None:
         output.as_json(found)
         return
     first = found["first_divergence"]
-    output.write((f"They first differ at step {first}." if first else "Their steps are the same.", output.BOLD), "\n")
+    output.write((Message("first_difference", first=first) if first else Message("same_steps"), output.BOLD), "\n")
     table = Table(box=None, show_header=False, expand=True, pad_edge=False, padding=(0, 2, 0, 0))
     table.add_column(style="dim", no_wrap=True)
     for _ in "ab":

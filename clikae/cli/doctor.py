@@ -7,6 +7,7 @@ from clikae.cli.parsing import json_option
 from clikae.cli.request import this_context
 from clikae.model.formatting import count
 from clikae.tanks.doctor import examine
+from clikae.text.message import Message
 
 
 @click.command()
@@ -29,4 +30,6 @@ def doctor(as_json: bool) -> None:
         if remedy:
             output.write(" " * len(tag + name), (remedy, output.BOLD))
     problems = sum(one.remedy is not None for _, one in findings)
-    output.write(f"\n{count(problems, 'thing')} to look at." if problems else "\nAll is well.")
+    output.write(
+        Message("doctor_found_problems", things=count(problems, "thing")) if problems else Message("doctor_all_well")
+    )

@@ -10,7 +10,8 @@ from clikae.cli.request import open_fleet
 from clikae.launch.environment import borrowed_identity, git_identity, unwanted_for
 from clikae.store.tank_folder import require_folder
 from clikae.system import shellrc, shellwords
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 
 @click.command()
@@ -24,8 +25,12 @@ def env(engine_name: str, name: str) -> None:
     """
     fleet, engine = open_fleet(), engine_named(engine_name)
     if not engine.variable:
-        why = "it has one login for all shells" if engine.machine_wide else f"it takes {engine.selector} instead"
-        raise ClikaeError(f"No variable pins {engine.name}: {why}", f"Run `clikae {engine.name} {name}`.")
+        why = (
+            Message("one_login_for_all")
+            if engine.machine_wide
+            else Message("takes_flag_instead", selector=engine.selector)
+        )
+        raise CodedError("no_variable_to_pin", engine=engine.name, why=why, name=name)
     tank, fish = fleet.get(engine.name, name), shellrc.shell_name() == "fish"
     require_folder(tank, may_be_empty=True)  # or the engine would make it anew, under a mount point
     # Setting the variable to the default home is not the same as leaving it unset.
@@ -34,4 +39,4 @@ def env(engine_name: str, name: str) -> None:
     for variable, value in (engine.variables_for(tank) | git_identity(fleet, tank)).items():
         output.verbatim(f"export {variable}={shellwords.quote(value, fish)}")
     if names := unwanted_for(tank, os.environ, fleet.settings.keep_env):
-        output.warn(f"This shell sets {', '.join(names)}, which {engine.name} would use in place of the tank's login.")
+        output.warn(Message("shell_overrides_login", names=", ".join(names), engine=engine.name))

@@ -23,7 +23,7 @@ _COLOURS = {"passed": output.GREEN, "failed": output.RED}
 @click.option("-y", "--yes", is_flag=True, help="Spend the fuel without asking.")
 @click.option("--dry-run", is_flag=True, help="Check the plan, and say what would run.")
 @click.option("--fresh", is_flag=True, help="Start again, from today's files, without the earlier trials.")
-@click.option("--html", type=click.Path(), metavar="FILE", help="Where the page goes [in the store].")
+@click.option("--html", type=click.Path(), metavar="FILE", help="Where the page goes [default: in the store].")
 @json_option
 def experiment(plan_file: str, yes: bool, dry_run: bool, fresh: bool, html: str | None, as_json: bool) -> None:
     """Replay a session's step many times over, on several tanks at once, and compare the arms' pass rates.
@@ -79,31 +79,42 @@ def experiment(plan_file: str, yes: bool, dry_run: bool, fresh: bool, html: str 
 
 
 def _announce(study: Experiment) -> None:
-    plan, pending = study.plan, len(study.pending)
-    done, left = len(plan.arms) * plan.repeats - pending, max(0, plan.max_runs - len(study.ledger.runs))
-    output.err((f'Step {plan.at} of "{study.source.title}", with {plan.tools} tools', output.BOLD))
+    plan = study.plan
+    pending = len(study.pending)
+    done = len(plan.arms) * plan.repeats - pending
+    left = max(0, plan.max_runs - len(study.ledger.runs))
+    count = formatting.count
+    output.err((Message("experiment_heading", at=plan.at, title=study.source.title, tools=plan.tools), output.BOLD))
+    to_make = Message("runs_to_make", runs=count(min(pending, left), "run"))
+    if done:
+        to_make = Message("runs_to_make_and_scored", to_make=to_make, done=done)
     output.err(
-        f"{formatting.count(len(plan.arms), 'arm')} × {formatting.count(plan.repeats, 'repeat')}: ",
-        f"{formatting.count(min(pending, left), 'run')} to make" + f", {done} already scored" * bool(done),
-        f". With those that are dry or crash, at most {left}.",
+        Message(
+            "experiment_size",
+            arms=count(len(plan.arms), "arm"),
+            repeats=count(plan.repeats, "repeat"),
+            to_make=to_make,
+            left=left,
+        )
     )
-    output.err(f"Tanks: {', '.join(tank.key for tank in study.tanks) or 'none'}")
-    output.err(f"Check, run with your own rights on what the model wrote: {one_line(plan.check)}")
-    output.warn(*(f"{one.tank.key} is {formatting.STATE_WORDS[one.state]}, and is left out." for one in study.left_out))
+    output.err(Message("experiment_tanks", tanks=", ".join(tank.key for tank in study.tanks) or "none"))
+    output.err(Message("experiment_check", check=one_line(plan.check)))
+    for reading in study.left_out:
+        output.warn(Message("tank_left_out", tank=reading.tank.key, state=formatting.STATE_WORDS[reading.state]))
     output.warn(*study.caveats)
     if left < pending:
-        output.warn(
-            f"max_runs leaves {formatting.count(left, 'run')} for {formatting.count(pending, 'trial')}. Raise it to finish."
-        )
+        output.warn(Message("max_runs_too_low", runs=count(left, "run"), trials=count(pending, "trial")))
     if done and study.copied_at is None and not study.project.commit:
-        output.warn("The files that the earlier trials began with were cleaned away. The rest begin with today's.")
+        output.warn(Message("frozen_files_gone"))
 
 
 def _show_progress(study: Experiment, trial: Trial | None) -> None:
     total = len(study.arms) * study.plan.repeats
     scored = f"{total - len(study.pending)}/{total}"
     if trial is None:
-        output.status(f"{scored} scored · running on {', '.join(tank.key for tank in study.running.values())}")
+        output.status(
+            Message("trials_progress", scored=scored, running=", ".join(tank.key for tank in study.running.values()))
+        )
         return
     output.status("")
     output.err(

@@ -32,11 +32,14 @@ class _BareRedact(click.Command):
 @click.command(cls=_BareRedact)
 @click.argument("session_id", metavar="ID")
 @click.option(
-    "--format", "form", type=click.Choice(list(exporting.FORMATS), False), help="The format [as -o's name ends, or md]."
+    "--format",
+    "form",
+    type=click.Choice(list(exporting.FORMATS), False),
+    help="The format [default: as -o's name ends, or md].",
 )
 @click.option("--redact", type=click.Choice(redaction.MODES, False), help="Take out secrets. Alone, it means mask.")
 @click.option("--pattern", "patterns", multiple=True, metavar="REGEX", help="Redact this too. Repeatable.")
-@click.option("-o", "--output", "file", type=click.Path(), metavar="FILE", help="Write it there [stdout].")
+@click.option("-o", "--output", "file", type=click.Path(), metavar="FILE", help="Write it there [default: stdout].")
 @json_option
 def export(
     session_id: str, form: str | None, redact: str | None, patterns: tuple[str, ...], file: str | None, as_json: bool

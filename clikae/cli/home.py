@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from clikae.cli import output
 from clikae.cli.prompts import drop_pending_input
 from clikae.cli.request import open_fleet, this_context
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 if TYPE_CHECKING:
     from clikae.board.state import BoardState
@@ -27,7 +27,7 @@ def home(words: list[str]) -> None:
     if words in (["-h"], ["--help"]):
         output.usage(home)
     elif words:
-        raise ClikaeError(f"Unexpected '{words[0]}'", "The board takes no arguments; for JSON, see `clikae fuel`.")
+        raise CodedError("board_takes_no_arguments", words=words[0])
     elif not is_interactive():
         from clikae.cli.plain import print_board
 

@@ -77,6 +77,6 @@ def _list(fleet: Fleet, as_json: bool) -> None:
     elif bound:
         output.table(("DIRECTORY", "TANKS"), [(place(folder), ", ".join(keys)) for folder, keys in bound])
         missing = (folder for folder, _ in bound if not os.path.isdir(os.path.expanduser(folder)))
-        output.warn(*(f"{place(folder)} is bound, but there is no such directory." for folder in missing))
+        output.warn(*(Message("bound_directory_missing", path=place(folder)) for folder in missing))
     else:
-        output.write("No directory is bound. Bind this one with `clikae bind ENGINE TANK`.")
+        output.write(Message("no_bindings"))

@@ -81,4 +81,4 @@ def _what_was_made(before: Fleet, tank: Tank) -> Message:
 
 def warn_if_ambiguous(tank: Tank) -> None:
     if tank.name in VERBS or tank.name in SPELLINGS:
-        output.warn(f"'{tank.name}' is also a command or an engine, so name this tank in full: {tank.key}.")
+        output.warn(Message("name_is_ambiguous", name=tank.name, tank=tank.key))

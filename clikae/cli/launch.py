@@ -17,7 +17,7 @@ from clikae.launch.start import become_engine, prepare_tank
 from clikae.model.tank import Tank
 from clikae.ops import which_tank
 from clikae.store.fleet import Fleet
-from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
 LAUNCH_HELP = """Usage: clikae ENGINE [TANK] [--tmux | --no-tmux | --ephemeral] [-- ARGS]
@@ -125,7 +125,7 @@ def run(words: list[str]) -> None:
 
         sys.exit(run_in_pane(Path(words[1])))
     if len(words) < 2 or "--" in words[:2]:
-        raise ClikaeError("run needs an engine and a tank", "See `clikae help run`.")
+        raise CodedError("run_usage")
     fleet, args = open_fleet(), words[3:] if words[2:3] == ["--"] else words[2:]
     plan = plans.plan_launch(fleet, fleet.get(*words[:2]), args)
     output.warn(*prepare_tank(fleet, plan))
@@ -134,7 +134,7 @@ def run(words: list[str]) -> None:
 
 def check_tmux(tmux: bool | None) -> None:
     if tmux and not this_context().has_terminal:
-        raise ClikaeError("--tmux needs a terminal", "Leave it out.")
+        raise CodedError("tmux_needs_terminal")
 
 
 def start(fleet: Fleet, plan: plans.LaunchPlan, tmux: bool | None = None) -> NoReturn:
@@ -156,7 +156,7 @@ def start_ephemeral(fleet: Fleet, tank: Tank, args: Sequence[str], tmux: bool | 
     from clikae.system.foreground_process import exit_like
 
     if tmux:
-        raise ClikaeError("An ephemeral run does not outlive its terminal, so --tmux cannot apply", "Leave it out.")
+        raise CodedError("ephemeral_with_tmux")
     exit_like(ephemeral.run(fleet, tank, args, output.warn))
 
 

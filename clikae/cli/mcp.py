@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import click
 
 from clikae.cli import output, prompts
-from clikae.cli.parsing import json_option, spelt_out, yes_option
+from clikae.cli.parsing import engine_and_tank, json_option, yes_option
 from clikae.cli.request import open_fleet
 from clikae.model.consent import ConsentError
 from clikae.model.formatting import count
@@ -30,7 +30,7 @@ def mcp(context: click.Context) -> None:
 def share(name: str, words: tuple[str, ...], yes: bool) -> None:
     """Copy a server to every tank. It is looked for in the tank that you name, or else in all."""
     fleet = open_fleet()
-    engine, tank = spelt_out(words)
+    engine, tank = engine_and_tank(words)
     offer = mcp_op.propose(fleet, name, engine, tank)
     try:
         deliveries = mcp_op.apply(fleet, offer, prompts.consents(["other_account"] if yes else []))
@@ -47,7 +47,7 @@ def _report(deliveries: Iterable[Delivery]) -> None:
         if reached:
             output.write(f"  {tank.key}", (f"  {remark}" if remark else "", output.DIM))
         else:
-            output.warn(f"{tank.key} is skipped: {remark}.")
+            output.warn(Message("tank_skipped", tank=tank.key, remark=remark))
 
 
 @mcp.command()

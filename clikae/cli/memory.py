@@ -4,7 +4,7 @@ import click
 
 from clikae.adapters.registry import ENGINES, USUAL, engine_named
 from clikae.cli import output, prompts
-from clikae.cli.parsing import json_option, spelt_out, yes_option
+from clikae.cli.parsing import engine_and_tank, json_option, yes_option
 from clikae.cli.request import open_fleet
 from clikae.model.consent import ConsentError
 from clikae.model.formatting import count, place
@@ -12,7 +12,7 @@ from clikae.model.tank import Tank
 from clikae.ops import memory as memory_op
 from clikae.ops import which_tank
 from clikae.store.fleet import Fleet
-from clikae.text.errors import ClikaeError, with_next_step
+from clikae.text.errors import CodedError, with_next_step
 from clikae.text.message import Message
 
 
@@ -32,7 +32,7 @@ def memory(context: click.Context) -> None:
 def share(group: str, words: tuple[str, ...], yes: bool, no_merge: bool) -> None:
     """Put a tank in a memory group, which is made if need be. ENGINE is claude unless named."""
     fleet = open_fleet()
-    engine, name = spelt_out(words)
+    engine, name = engine_and_tank(words)
     tank = which_tank.require(fleet, engine_named(engine or USUAL).name, "memory", name)
     join_group(fleet, tank, group, yes=yes, no_merge=no_merge)
 
@@ -80,7 +80,7 @@ def _what_to_merge(unmerged: int, yes: bool) -> memory_op.Merge:
 @json_option
 def status(words: tuple[str, ...] = (), as_json: bool = False) -> None:
     """Show each tank's group, and where the disk does not agree. With --json, ENGINE is claude unless named."""
-    fleet, (engine, name) = open_fleet(), spelt_out(words)
+    fleet, (engine, name) = open_fleet(), engine_and_tank(words)
     tanks = fleet.ai_tanks
     if engine or as_json:
         engine = engine_named(engine or USUAL).name
@@ -105,4 +105,4 @@ def status(words: tuple[str, ...] = (), as_json: bool = False) -> None:
 @memory.command(hidden=True, context_settings={"ignore_unknown_options": True})
 @click.argument("words", nargs=-1)
 def isolate(words: tuple[str, ...]) -> None:
-    raise ClikaeError("`memory isolate` is retired", "Use `clikae solo ENGINE TANK`.")
+    raise CodedError("isolate_retired")

@@ -55,13 +55,13 @@ def migrate(engine_name: str, dry_run: bool, force: bool, keep_login: bool) -> N
 def _show(planned_tank: PlannedTank) -> None:
     source, destination = place(planned_tank.source.path), place(planned_tank.tank.path)
     folder = {
-        "move": f"{source} moves to {destination}, and a link takes its place",
-        "adopt": f"{source} stays where it is, because {planned_tank.why}",
-        "new": f"{source} does not exist, so the tank starts empty",
+        "move": Message("folder_moves", source=source, destination=destination),
+        "adopt": Message("folder_stays", source=source, why=planned_tank.why),
+        "new": Message("folder_missing", source=source),
     }[planned_tank.how]
-    login = {"move": "moves with the folder", "adopt": "stays", "new": "none yet"}[planned_tank.how]
+    login = {"move": Message("login_moves"), "adopt": "stays", "new": Message("no_login_yet")}[planned_tank.how]
     if planned_tank.how == "move" and migration.has_keychain_login(planned_tank.source, planned_tank.tank):
-        login = "its keychain item moves too"
+        login = Message("keychain_item_moves")
     places = ", ".join(one.where for one in planned_tank.aliases)
     rows = {"alias": f"{planned_tank.aliases[0].name} ({places})", "folder": folder, "login": login}
     output.write((planned_tank.tank.key, output.BOLD))

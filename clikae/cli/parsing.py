@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import sys
 from contextlib import suppress
 from typing import Any
 
 import click
 
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.message import Message
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
 force_option = click.option("-f", "--force", is_flag=True, help="Do not ask first.")
@@ -17,49 +17,56 @@ tmux_option = click.option("--tmux/--no-tmux", default=None, help="Run the engin
 
 
 class Number(click.ParamType):  # type: ignore[type-arg]  # it is not generic before click 8.4
-    """Unlike click's ranges, it refuses "nan", and keeps its bounds out of the help."""
+    """A number within bounds. Unlike click's ranges it refuses "nan", and keeps out of the help."""
 
     name = "number"
 
     def __init__(self, least: float, most: float, kind: type[float] = float) -> None:
-        self._least, self._most, self._kind = least, most, kind
+        self._least = least
+        self._most = most
+        self._kind = kind
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
         with suppress(ValueError):
-            if self._least <= (number := self._kind(value)) <= self._most:
+            number = self._kind(value)
+            if self._least <= number <= self._most:
                 return number
-        wanted = "a whole number" if self._kind is int else "a number"
-        return self.fail(f"'{value[:40]}' is not {wanted} from {self._least:g} to {self._most:,.0f}", param, ctx)
+        if self._kind is int:
+            problem = Message("not_whole_number", value=value[:40], least=self._least, most=self._most)
+        else:
+            problem = Message("not_a_number", value=value[:40], least=self._least, most=self._most)
+        return self.fail(problem, param, ctx)
 
 
-def spelt_out(words: tuple[str, ...]) -> tuple[str | None, str | None]:
-    """`[ENGINE [TANK]]`, or ENGINE/TANK."""
-    parts: list[str | None] = [*words[0].split("/", 1), *words[1:]] if words else []
-    if len(parts) > 2:
-        raise click.UsageError(f"Unexpected '{parts[2]}'")
-    return (*parts, None, None)[0], (*parts, None, None)[1]
+def engine_and_tank(words: tuple[str, ...]) -> tuple[str | None, str | None]:
+    """The engine and the tank in `[ENGINE [TANK]]`, or in ENGINE/TANK."""
+    if not words:
+        return None, None
+    engine, *rest = [*words[0].split("/", 1), *words[1:]]
+    if len(rest) > 1:
+        raise click.UsageError(Message("unexpected", word=rest[1]))
+    return engine, rest[0] if rest else None
 
 
 def invoke(command: click.Command, name: str, words: list[str], engine_args: list[str]) -> None:
-    stdout = sys.stdout
+    """Run a command. click's own `main` is not used: it would handle a closed pipe and Ctrl-C itself."""
+    settings: dict[str, Any] = {"obj": engine_args, "help_option_names": ["-h", "--help"], "max_content_width": 100}
     try:
-        command.main(
-            words,
-            prog_name=f"clikae {name}",
-            standalone_mode=False,
-            obj=engine_args,
-            help_option_names=["-h", "--help"],
-            max_content_width=100,
-        )
+        with command.make_context(f"clikae {name}", list(words), **settings) as context:
+            command.invoke(context)
+    except click.exceptions.Exit:  # it has printed its help
+        pass
     except click.ClickException as error:
-        cause, asks, _ = error.format_message().partition("?")
-        if asks and " Did you mean " in cause:
-            cause, _, guess = cause.partition(" Did you mean ")
-            raise ClikaeError(cause.rstrip("."), f"Did you mean {guess}?") from None
-        raise ClikaeError(error.format_message().rstrip("."), f"See `clikae help {name}`.") from None
-    except SystemExit:
-        if sys.stdout is stdout:
-            raise
-        raise BrokenPipeError from None  # at which click wraps the streams, and exits with 1
-    except click.Abort:
-        raise KeyboardInterrupt from None
+        raise usage_error(error, name) from None
+
+
+def usage_error(error: click.ClickException, command: str) -> ClikaeError:
+    guesses = getattr(error, "possibilities", None)
+    if guesses:
+        return CodedError(
+            "usage",
+            problem=error.message.rstrip("."),
+            command=command,
+            next_step=Message("did_you_mean", name=guesses[0]),
+        )
+    return CodedError("usage", problem=error.format_message().rstrip("."), command=command)

@@ -10,6 +10,7 @@ from clikae.model import formatting
 from clikae.sessions.index import Filter
 from clikae.sessions.progress import open_index
 from clikae.store.fleet import Fleet
+from clikae.text.message import Message
 
 _PLAIN_SESSIONS = 10
 
@@ -34,6 +35,8 @@ def print_board(fleet: Fleet) -> None:
     source = state.source_for(None)
     if source and any(one.tank == source.tank and one.state == "dry" for one in readings):
         target = None if source.tank.solo else state.target_for(source.tank, None)
-        output.write(
-            f"\n{source.tank.key} is dry" + (f": `clikae to` carries this session to {target.key}." if target else ".")
-        )
+        output.write()
+        if target:
+            output.write(Message("dry_with_reserve", tank=source.tank.key, target=target.key))
+        else:
+            output.write(Message("dry_with_no_reserve", tank=source.tank.key))

@@ -54,7 +54,7 @@ def pick(question: str, choices: Sequence[str]) -> int | None:
     for number, choice in enumerate(choices, 1):
         output.err((f"  {number}  ", output.BOLD), choice)
     numbers = [str(number) for number in range(1, len(choices) + 1)]
-    while answer := ask(f"{question} [1-{len(choices)}, Enter cancels]"):
+    while answer := ask(Message("ask_number", question=question, count=len(choices))):
         if answer in numbers:
             return numbers.index(answer)
     return None

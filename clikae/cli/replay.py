@@ -25,11 +25,13 @@ from clikae.text.message import Message
 @click.command()
 @branch_options
 @click.option(
-    "--tools", type=click.Choice(TOOLS, False), default="recorded", help="Whether tools really run [recorded]."
+    "--tools", type=click.Choice(TOOLS, False), default="recorded", help="Whether tools really run [default: recorded]."
 )
 @click.option("--fixture", type=click.Path(), metavar="FILE", help="More results for commands, in TOML.")
 @click.option("--model", metavar="MODEL", help="The model that goes on.")
-@click.option("--commit", metavar="REV", help="Copy this commit, or `recorded` for the session's [today's files].")
+@click.option(
+    "--commit", metavar="REV", help="Copy this commit, or `recorded` for the session's [default: today's files]."
+)
 @click.option("--timeout", type=Number(0, MAX_TIMEOUT_SECONDS), metavar="SECS", help="End a run that takes longer.")
 @click.pass_obj
 def replay(
@@ -91,6 +93,6 @@ def _print(played: Replay, project: scratch.Project) -> None:
         output.write(
             ("Refused ", output.YELLOW), f"{one_line(miss['tool'])}  {main_argument}  ", (miss["reason"], output.DIM)
         )
-    output.write(f"The copy, made from {project.files}: {formatting.place(session.cwd)}")
+    output.write(Message("replay_copy_at", files=project.files, path=formatting.place(session.cwd)))
     if played.outcome == "completed":
-        output.done(f"Compare with `clikae diff {source.reference} {session.id}`.")
+        output.done(Message("compare_with_diff", reference=source.reference, session_id=session.id))

@@ -18,7 +18,7 @@ from clikae.relay.resume_choices import ways_to_resume
 from clikae.sessions.index import ambiguous
 from clikae.sessions.query import terms_of_arguments
 from clikae.store.fleet import Fleet
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
 
@@ -44,7 +44,7 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
     terms = terms_of_arguments(words)
     is_one_session = bool(words) and len({session.id for session in found}) == 1
     if words and not found:
-        raise ClikaeError(f"No session has the id or the words '{' '.join(words)}'", "See `clikae sessions --all`.")
+        raise CodedError("no_matching_session", words=" ".join(words))
     if words and len(found) == 1:
         _resume(fleet, found[0], args, tmux)
     elif not home.is_interactive():
@@ -52,11 +52,11 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
         if is_one_session:
             raise ambiguous(words[0], found)
         if words or args:
-            raise ClikaeError("Several sessions match, and there is no terminal to choose on", "Give one's id.")
+            raise CodedError("several_sessions_match")
         if not found:
-            raise ClikaeError("No sessions are recorded yet", "Start one with `clikae ENGINE TANK`.")
+            raise CodedError("no_sessions_to_resume")
     elif not found:
-        output.write("No sessions are recorded yet.")
+        output.write(Message("no_sessions_yet"))
     else:
         query = " ".join(f'"{term}"' if " " in term else term for term in terms)
         if is_one_session:  # the picker then offers just its copies
@@ -72,9 +72,9 @@ def _resume(fleet: Fleet, session: Session, args: Sequence[str], tmux: bool | No
         output.warn(warning)
     if not (warnings and prompts.can_ask()):
         if len(ways) > 1:
-            output.err(f"To move it to a tank with fuel, run `clikae to --session {session.reference}`.")
+            output.err(Message("move_it_hint", reference=session.reference))
         act_on(Resume(session), args, by="resume", tmux=tmux)
-    elif (choice := prompts.pick("What now?", [label for label, _ in ways])) is not None:
+    elif (choice := prompts.pick(Message("ask_what_now"), [label for label, _ in ways])) is not None:
         act_on(ways[choice][1], args, by="resume", tmux=tmux)
 
 

@@ -9,7 +9,8 @@ from clikae.model import formatting
 from clikae.sessions import listing
 from clikae.sessions.progress import open_index
 from clikae.sessions.query import terms_of_arguments
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 
 @click.command()
@@ -20,7 +21,9 @@ from clikae.text.errors import ClikaeError
 @click.option("--engine", metavar="ENGINE", help="Only this engine's.")
 @click.option("--tank", metavar="TANK", help="Only this tank's: NAME, or ENGINE/NAME.")
 @click.option("--since", metavar="WHEN", help="Only those used since then: 90m, 12h, 3d, 2w, today, or a date.")
-@click.option("-n", "--limit", type=Number(1, 10**9, int), default=50, metavar="N", help="At most this many [50].")
+@click.option(
+    "-n", "--limit", type=Number(1, 10**9, int), default=50, metavar="N", help="At most this many [default: 50]."
+)
 @json_option
 def sessions(
     words: tuple[str, ...],
@@ -39,10 +42,10 @@ def sessions(
     A session must hold all the words. Put a phrase in quotes.
     """
     if everywhere and here:
-        raise ClikaeError("--all and --here contradict each other", "Leave one of them out.")
+        raise CodedError("all_and_here")
     fleet, terms, cwd = open_fleet(), terms_of_arguments(words), None
     if (here or not (terms or everywhere or lab)) and (cwd := this_context().cwd) is None:
-        raise ClikaeError("This directory has been deleted", "Go to another, or use --all.")
+        raise CodedError("sessions_directory_deleted")
     found = open_index(fleet).sessions(listing.wanted(fleet, terms, cwd, engine, tank, since)._replace(lab=lab), limit)
     if as_json:
         output.as_json(listing.as_json(found))
@@ -51,10 +54,10 @@ def sessions(
 
         tables.sessions(found, places=cwd is None, terms=terms)
         if len(found) == limit:
-            output.err((f"These are the newest {limit}. Use --limit for more.", output.DIM))
+            output.err((Message("listing_cut_short", limit=limit), output.DIM))
     elif cwd:
-        output.err(f"No such session is in {formatting.place(cwd)}. --all looks in every directory.")
+        output.err(Message("no_such_session_here", path=formatting.place(cwd)))
     else:
         output.err(
-            "No session matches." if terms or engine or tank or since or lab else "No sessions are recorded yet."
+            Message("no_session_matches") if terms or engine or tank or since or lab else Message("no_sessions_yet")
         )

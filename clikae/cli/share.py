@@ -6,7 +6,7 @@ import click
 
 from clikae.adapters.registry import USUAL, engine_named
 from clikae.cli import output, tables
-from clikae.cli.parsing import json_option, spelt_out
+from clikae.cli.parsing import engine_and_tank, json_option
 from clikae.cli.request import open_fleet
 from clikae.model.formatting import count
 from clikae.model.setup import ITEMS
@@ -34,7 +34,7 @@ def share(item: str | None, words: tuple[str, ...], as_json: bool) -> None:
         return
     if as_json:
         raise CodedError("share_json_conflict")
-    engine, name = spelt_out(words)
+    engine, name = engine_and_tank(words)
     source = share_op.find_source(fleet, engine_named(engine or USUAL).name, name, item)
     results = share_op.share(fleet, source, item)
     reached = [synced for synced in results if not synced.problems]
@@ -54,7 +54,7 @@ def unshare(item: str, engine: str) -> None:
     """Stop sharing an item, and take it away from the tanks that were given it. What they have edited stays."""
     engine = engine_named(engine).name
     results = share_op.unshare(open_fleet(), engine, item)
-    output.done(f"{engine} tanks no longer share {item}.")
+    output.done(Message("item_unshared", engine=engine, item=item))
     output.warn(*(f"{one.tank.key}: {remark}." for one in results for remark in one.remarks.get(item, [])))
     output.warn(*(message for one in results for message in one.messages))
 

@@ -5,7 +5,8 @@ import click
 from clikae.cli import output
 from clikae.cli.request import open_fleet
 from clikae.ops import tanks
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 
 @click.command()
@@ -19,13 +20,13 @@ def solo(words: tuple[str, ...], off: bool) -> None:
     fleet = open_fleet()
     if not words and not off:
         rows = [(tank.key, tank.solo_reason or "") for tank in fleet.by_name if tank.solo]
-        output.table((), rows or [("No tank is solo.",)])
+        output.table((), rows or [(Message("no_solo_tanks"),)])
         return
     if len(words) < 2:
-        raise ClikaeError("solo needs an engine and a tank", "See `clikae help solo`.")
+        raise CodedError("solo_usage")
     if off and words[2:]:
-        raise ClikaeError("--off takes no reason", "Leave one of them out.")
+        raise CodedError("off_takes_no_reason")
     tank = fleet.get(*words[:2])
     news = tanks.set_solo(fleet, tank, None if off else " ".join(words[2:]))
-    output.done(f"{tank.key} is in the fleet." if off else f"{tank.key} is solo.")
+    output.done(Message("now_in_fleet", tank=tank.key) if off else Message("now_solo", tank=tank.key))
     output.warn(*news)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import sys
 import time
-from contextlib import suppress
 
 from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output
@@ -15,7 +14,8 @@ from clikae.model.fuel import Reading, Window
 from clikae.model.tank import Tank
 from clikae.ops import which_tank
 from clikae.store.fleet import Fleet
-from clikae.text.errors import ClikaeError
+from clikae.system import log
+from clikae.text.errors import ClikaeError, CodedError
 
 
 def statusline(words: list[str]) -> None:
@@ -31,7 +31,7 @@ def statusline(words: list[str]) -> None:
     if "-h" in words or "--help" in words:
         return output.usage(statusline)
     if len(words) > 2 or any(word.startswith("-") for word in words):
-        raise ClikaeError(f"Unexpected '{words[-1]}'", "See `clikae help statusline`.")
+        raise CodedError("statusline_usage", words=words[-1])
     from clikae.fuel.read import read_fuel
 
     fleet = Fleet(this_context())
@@ -63,7 +63,7 @@ def _tap(key: str) -> None:
     payload = sys.stdin.buffer.read()
     windows: tuple[Window, ...] = ()
     # Whatever is wrong with the store, the user's own status line still runs.
-    with suppress(ClikaeError, OSError):
+    with log.ignoring(ClikaeError, OSError):
         fleet = Fleet(this_context())
         figures = statusline_recorder.record(fleet.store, fleet.named(key), parse(payload) or {}, time.time())
         windows = tuple(Window(seen.minutes, seen.model, seen.used_percent, seen.resets_at) for seen in figures)

@@ -12,8 +12,9 @@ from clikae.model.fuel import Reading
 from clikae.model.open_session import OpenSession
 from clikae.model.plain_text import shorten
 from clikae.model.session import Session, believable
+from clikae.text.message import Message
 
-NO_TANKS = "No tanks yet. Make one with `clikae init claude work`, or look around with `clikae demo`."
+NO_TANKS = Message("no_tanks_hint")
 
 _COLOURS = {"ready": output.GREEN, "low": output.YELLOW, "dry": output.RED}
 

@@ -1,20 +1,19 @@
 """The table of verbs. A verb's module is imported only when it is asked for."""
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 
 class Verb(NamedTuple):
+    """One command: its module in `cli`, its line in the help, and how its words are read."""
+
     name: str
     module: str
     summary: str
     aliases: tuple[str, ...] = ()
-    takes: str = ""  # its first words: engine, tank, new tank, target, session, verb, or choices parted by |
+    takes: Literal["engine", "tank", "new tank", "target", "session", "verb", ""] = ""  # its first words
     passes_on: bool = False  # whether the words after `--` are the engine's
     fast: bool = False  # a plain function of its words, which does without click
 
-
-_AGENT_VERBS = "start|ask|wait|ps|pending|allow|deny|answer|interrupt|events|peek|attach|suspend|stop"
-_ITEMS = "instructions|skills|commands|agents|plugins|settings"
 
 SECTIONS = {
     "Every day": (
@@ -24,7 +23,7 @@ SECTIONS = {
         Verb("relay", "to", "Carry between two named tanks of one engine", takes="tank", passes_on=True),
     ),
     "At a limit": (
-        Verb("auto", "auto", "Show or set whether work moves by itself", takes="ask|safe|full"),
+        Verb("auto", "auto", "Show or set whether work moves by itself"),
         Verb("wake", "wake", "Go on when the limit resets", takes="tank"),
         Verb("watch", "watch", "Do the same for a session that clikae did not start", takes="tank"),
         Verb("handoff", "handoff", "Print or save a brief of this conversation", takes="tank", passes_on=True),
@@ -34,8 +33,8 @@ SECTIONS = {
         Verb("conduct", "conduct", "Ask several tanks one question at once, read-only"),
     ),
     "Agents": (
-        Verb("agent", "agent", "Drive a live session from a script", takes=_AGENT_VERBS, passes_on=True),
-        Verb("mail", "mail", "Send and read mail between agents", takes="send|read|log|join|leave|rooms|mute"),
+        Verb("agent", "agent", "Drive a live session from a script", passes_on=True),
+        Verb("mail", "mail", "Send and read mail between agents"),
     ),
     "Sessions": (
         Verb("sessions", "sessions", "List this directory's sessions, or search them all"),
@@ -62,10 +61,10 @@ SECTIONS = {
         Verb("doctor", "doctor", "Check the set-up, and say how to mend it"),
     ),
     "One set-up": (
-        Verb("memory", "memory", "Let tanks of any engines share one memory", takes="share|status"),
-        Verb("mcp", "mcp", "Share MCP servers across engines", takes="share|unshare|list"),
-        Verb("share", "share", "Share instructions, skills or settings, or show who has what", takes=_ITEMS),
-        Verb("unshare", "share", "Stop sharing one of those", takes=_ITEMS),
+        Verb("memory", "memory", "Let tanks of any engines share one memory"),
+        Verb("mcp", "mcp", "Share MCP servers across engines"),
+        Verb("share", "share", "Share instructions, skills or settings, or show who has what"),
+        Verb("unshare", "share", "Stop sharing one of those"),
         Verb("git-id", "identity", "Show or set a tank's git author", takes="tank"),
         Verb("bind", "identity", "Tie a directory to a tank", takes="tank"),
     ),
@@ -74,13 +73,7 @@ SECTIONS = {
         Verb("env", "env", "Print the variables that pin a shell to a tank", takes="tank"),
         Verb("alias", "shortcuts", "Add a shell alias for a tank", takes="tank"),
         Verb("app", "shortcuts", "Make a desktop launcher for a tank, or for the board", takes="tank"),
-        Verb(
-            "completion",
-            "completion",
-            "Print the completion script for bash, zsh or fish",
-            takes="bash|zsh|fish",
-            fast=True,
-        ),
+        Verb("completion", "completion", "Print the completion script for bash, zsh or fish", fast=True),
         Verb("status", "status", "Show which tanks this shell points at", takes="engine"),
         Verb("statusline", "statusline", "Print one short line for a prompt or a tmux bar", takes="tank", fast=True),
     ),
@@ -107,14 +100,17 @@ def split_at_dashes(words: list[str]) -> tuple[list[str], list[str]]:
 
 def run_verb(word: str, words: list[str]) -> None:
     if word == "resume" and words[:1] == ["cleanup"]:  # the older name
-        word, words = "clean", words[1:]
+        word = "clean"
+        words = words[1:]
     verb = VERBS[word]
-    if verb.takes.endswith("tank") and words and "/" in words[0] and words[0][0] not in "-/.~":
+    if verb.takes in ("tank", "new tank") and words and "/" in words[0] and words[0][0] not in "-/.~":
         words = [*words[0].split("/", 1), *words[1:]]  # ENGINE/TANK, as every listing spells it
     if verb.fast:
         load(verb)(words)
-    else:
-        from clikae.cli.parsing import invoke
+        return
+    from clikae.cli.parsing import invoke
 
-        passes_on = verb.passes_on and (verb.name != "agent" or words[:1] == ["start"])
-        invoke(load(verb), verb.name, *(split_at_dashes(words) if passes_on else (words, [])))
+    engine_args: list[str] = []
+    if verb.passes_on and (verb.name != "agent" or words[:1] == ["start"]):
+        words, engine_args = split_at_dashes(words)
+    invoke(load(verb), verb.name, words, engine_args)

@@ -23,8 +23,8 @@ from clikae.model.version import VERSION
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of, stored_login
 from clikae.store.store import Store, stored_key
-from clikae.system import files
-from clikae.text.errors import UnreadableError
+from clikae.system import files, log
+from clikae.text.errors import UnreadableError, as_notice
 
 LONGEST_LIMIT = 35 * DAY
 _CACHE_FORMAT = 3  # raise it whenever the same records would now be read differently
@@ -54,17 +54,17 @@ def gather(
     points = inherited_records.load(store, tank, account.identity, problems)
     is_own = ownership(store, tank, login, points.inherited)
     found = points.own + _logged(store, tank, is_own, shared, now, problems)
-    with suppress(UnreadableError, OSError):  # reading the login has reported it
+    with log.ignoring(UnreadableError, OSError):  # reading the login has reported it
         found = adapter.reconcile(tank, found)
     try:
         live = live_readings.load(store, tank)
         found += live.observations if live.account == account.identity else []
     except UnreadableError as error:
-        problems.append(str(error))
+        problems.append(as_notice(error))
     try:
         found += _dry_marker(store, tank, now)
     except UnreadableError as error:
-        problems.append(str(error))
+        problems.append(as_notice(error))
     return [seen for seen in found if _is_believable(seen, now)]
 
 
@@ -133,8 +133,8 @@ def logs_of(tank: Tank, problems: list[str]) -> list[SessionRef]:
     """The tank's logs, newest first. A folder that cannot be read is named, and the others are still read."""
     found, error = files.readable(ENGINES[tank.engine].fuel.logs(tank))
     if error:
-        problems.append(str(error))
-    return sorted(found, key=lambda log: -log.changed_ns)
+        problems.append(as_notice(error))
+    return sorted(found, key=lambda ref: -ref.changed_ns)
 
 
 def _logged(
@@ -146,17 +146,17 @@ def _logged(
     found: list[Observation] = []
     # Past the last week, a log matters only if it could hold a limit that no reply has ended.
     horizon = now - LONGEST_LIMIT
-    for log in logs_of(tank, problems):
-        if log.changed_ns / 1e9 < horizon:
+    for ref in logs_of(tank, problems):
+        if ref.changed_ns / 1e9 < horizon:
             break
         try:
-            scans[log.location] = scan = _scan(adapter, log, known.get(log.location))
+            scans[ref.location] = scan = _scan(adapter, ref, known.get(ref.location))
         except FileNotFoundError:
             continue
         except OSError as error:
-            problems.append(str(files.unreadable(log.location, error)))
+            problems.append(as_notice(files.unreadable(ref.location, error)))
             continue
-        credited = shared.credited(tank, shared.tanks_sharing(tank, log.location), scan.observations)
+        credited = shared.credited(tank, shared.tanks_sharing(tank, ref.location), scan.observations)
         own = [seen for seen in credited if is_own(seen)]
         horizon = max([horizon, *(min(seen.at, now - WEEK) for seen in own if seen.kind == "reply")])
         found += own
@@ -165,13 +165,13 @@ def _logged(
     return found
 
 
-def _scan(adapter: FuelSource, log: SessionRef, before: _Scan | None) -> _Scan:
-    if before and before[:2] == (log.size, log.changed_ns):
+def _scan(adapter: FuelSource, ref: SessionRef, before: _Scan | None) -> _Scan:
+    if before and before[:2] == (ref.size, ref.changed_ns):
         return before
-    lines = adapter.storage.read_since(log.location, before.cursor if before else None)
+    lines = adapter.storage.read_since(ref.location, before.cursor if before else None)
     memo, earlier = (dict(before.memo), before.observations) if before and lines.is_continued else ({}, [])
-    observations = condensed([*earlier, *adapter.observe(log, lines, memo)])
-    return _Scan(log.size, log.changed_ns, lines.cursor(), memo, observations)
+    observations = condensed([*earlier, *adapter.observe(ref, lines, memo)])
+    return _Scan(ref.size, ref.changed_ns, lines.cursor(), memo, observations)
 
 
 def _seal(body: str) -> str:
@@ -180,7 +180,7 @@ def _seal(body: str) -> str:
 
 
 def _load(cache: Path) -> dict[str, _Scan]:
-    with suppress(UnreadableError):  # the logs are read afresh
+    with log.ignoring(UnreadableError):  # the logs are read afresh
         seal, _, body = (files.read_text(cache) or "").partition("\n")
         if seal == _seal(body):
             return {
@@ -192,7 +192,7 @@ def _load(cache: Path) -> dict[str, _Scan]:
 
 def _save(cache: Path, scans: dict[str, _Scan]) -> None:
     body = json.dumps(scans, separators=(",", ":"))
-    with suppress(OSError), files.locked(cache.with_name(".lock")):  # without a cache it is only slower
+    with log.ignoring(OSError), files.locked(cache.with_name(".lock")):  # without a cache it is only slower
         files.write_text(cache, f"{_seal(body)}\n{body}", durable=False)
 
 

@@ -14,6 +14,7 @@ from clikae.model.tank import Tank
 from clikae.store.store import Store, stored_key
 from clikae.system import files
 from clikae.system.jsonl import Lines, parse
+from clikae.text.message import Message
 
 FORMAT = 1
 
@@ -36,7 +37,7 @@ def load(store: Store, tank: Tank, account: str | None, problems: list[str]) -> 
     except OSError as error:
         lines = [] if isinstance(error, FileNotFoundError) else [None]
     if None in lines:
-        problems.append(f"Part of {path} cannot be read, so a limit that was carried in may count as this tank's.")
+        problems.append(Message("carry_points_unreadable", path=path))
     for point in filter(None, lines):
         if isinstance(times := point.get("inherited"), list):
             points.inherited.update(at for at in times if isinstance(at, int | float))

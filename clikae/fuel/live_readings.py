@@ -13,6 +13,7 @@ from clikae.model.tank import Tank
 from clikae.store.store import Store, stored_key
 from clikae.system import files
 from clikae.text.errors import UnreadableError
+from clikae.text.message import Message
 
 FORMAT = 1
 _KEEP_SECONDS = 8 * DAY
@@ -71,7 +72,7 @@ def _stored(store: Store, tank: Tank) -> Reported:
     path = path_of(store, tank)
     document = files.read_json(path)
     if document and document.get("format") != FORMAT:
-        raise UnreadableError(path, "its format is not one that this clikae knows")
+        raise UnreadableError(path, Message("unknown_format"))
     observations = from_records(records_at(document, "observations"))
     return Reported(text_at(document, "account"), observations, record_at(document, "reporters"))
 

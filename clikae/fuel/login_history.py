@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import json
 from collections.abc import Callable
-from contextlib import suppress
 from pathlib import Path
 
 from clikae.model.json_access import number_at, records_at
 from clikae.model.tank import Login, Tank
 from clikae.store.store import Store, stored_key
-from clikae.system import files
+from clikae.system import files, log
 
 _KEPT = 20
 
@@ -30,7 +29,7 @@ def was_signed_in(store: Store, tank: Tank, login: Login, now: float) -> Callabl
     if account and (not terms or terms[-1].get("account") != account):
         since = min(now, login.written_at or now) if terms else 0
         terms = [*terms, {"account": account, "since": since}][-_KEPT:]
-        with suppress(OSError), files.locked(path.with_name(".lock")):
+        with log.ignoring(OSError), files.locked(path.with_name(".lock")):
             files.write_text(path, json.dumps({"terms": terms}), durable=False)
 
     def holds(moment: float) -> bool:

@@ -13,7 +13,7 @@ from functools import cached_property
 
 from clikae.model.fuel import Observation
 from clikae.model.tank import Account, Tank
-from clikae.system import files
+from clikae.system import files, log
 
 
 class SharedLogs:
@@ -119,6 +119,7 @@ def _has_another_name(path: str) -> bool:
     """Whether the file itself is a link, hard or symbolic. There is then no cheap way to find who else has it."""
     try:
         status = os.lstat(path)
-    except OSError:  # reading the file will say what is wrong
+    except OSError as error:  # reading the file will say what is wrong
+        log.swallowed(error)
         return False
     return stat.S_ISLNK(status.st_mode) or status.st_nlink > 1

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from clikae.model.plain_text import encodable
 from clikae.system import files, trash
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 
 class Artifact:
@@ -20,10 +20,11 @@ class Artifact:
         try:
             tempfile.TemporaryFile(dir=self.folder).close()
         except OSError as error:
-            cause = f"Nothing can be written in {self.folder}: {str(error.strerror).lower()}"
-            raise ClikaeError(cause, "Make the folder, or name another artifact.") from None
+            raise CodedError(
+                "artifact_folder_unwritable", folder=self.folder, reason=str(error.strerror).lower()
+            ) from None
         if path.exists() and not os.access(path, os.W_OK):
-            raise ClikaeError(f"{path} is read-only", "Name another artifact.")
+            raise CodedError("artifact_read_only", path=path)
         self._before = self.state()
 
     def discard(self) -> None:

@@ -21,7 +21,7 @@ from clikae.store.fleet import Fleet
 from clikae.store.logins import is_signed_out
 from clikae.store.store import is_name
 from clikae.system import files
-from clikae.text.errors import ClikaeError, explained
+from clikae.text.errors import ClikaeError, CodedError, explained
 
 MAX_LEGS = 32
 
@@ -46,13 +46,13 @@ class Leg:
 def legs_named(words: Sequence[str]) -> list[Leg]:
     legs: list[Leg] = []
     if not 0 < len(words) <= MAX_LEGS:
-        raise ClikaeError(f"conduct takes 1 to {MAX_LEGS} legs", "Name each with `--leg ENGINE/TANK`.")
+        raise CodedError("wrong_number_of_legs", max_legs=MAX_LEGS)
     for word in words:
         engine, _, tank = word.strip().partition("/")
         if not (is_name(engine) and is_name(tank)) or len(word) > 200:
-            raise ClikaeError(f"'{word[:80]}' is not a leg", "Write it as ENGINE/TANK.")
+            raise CodedError("bad_leg", word=word[:80])
         if (leg := Leg(SPELLINGS[engine].name if engine in SPELLINGS else engine, tank)) in legs:
-            raise ClikaeError(f"The leg {word} is named twice", "Leave one out.")
+            raise CodedError("leg_named_twice", word=word)
         legs.append(leg)
     return legs
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
 from clikae.store.store import Store
-from clikae.system import files
+from clikae.system import files, log
 
 KEPT_LOGS = 100
 KEPT_BYTES = 500 * 10**6
@@ -34,5 +34,5 @@ def _prune(folder: Path) -> None:
     for number, (path, status) in enumerate(newest_first, 1):
         total += status.st_size
         if number >= KEPT_LOGS or total > KEPT_BYTES:
-            with suppress(OSError):  # another run may be pruning too
+            with log.ignoring(OSError):  # another run may be pruning too
                 os.unlink(path)

@@ -7,7 +7,6 @@ import os
 import re
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from clikae.adapters.registry import ENGINES
@@ -26,6 +25,7 @@ from clikae.store.logins import account_of
 from clikae.system import files, log, logged_process
 from clikae.system.jsonl import parse
 from clikae.text.errors import ClikaeError
+from clikae.text.message import Message
 
 if TYPE_CHECKING:
     from clikae.sessions.finder import SessionFinder
@@ -88,7 +88,7 @@ class Run:
                 )
             self._adapter.conclude(self.run_output, self._plain.decode(errors="replace"), ending.errors)
         except OSError as error:
-            return Verdict("failed", f"Cannot run {program}: {error.strerror}")
+            return Verdict("failed", Message("engine_did_not_run", program=program, reason=error.strerror))
         finally:
             self._report()
         return self._judge(ending, overdue=bool(deadline and time.monotonic() > deadline), pattern=pattern)
@@ -121,7 +121,7 @@ class Run:
 
     def _report(self) -> None:
         if self.run_output.observations:
-            with suppress(ClikaeError, OSError):  # the job's result matters more than the gauge
+            with log.ignoring(ClikaeError, OSError):  # the job's result matters more than the gauge
                 live_readings.add(
                     self._fleet.store, self.tank, account_of(self.tank).identity, self.run_output.observations
                 )
@@ -159,10 +159,12 @@ class Run:
         if run_output.timed_out or (overdue and ending.code != 0):
             return Verdict("timed_out")
         if ending.lost_line and self._structured and not run_output.error:
-            return Verdict("failed", f"it printed a line of over {logged_process.MAX_LINE_BYTES >> 20} MB")
+            return Verdict("failed", Message("line_too_long", megabytes=logged_process.MAX_LINE_BYTES >> 20))
         if (ending.code == 0 or run_output.ended_well) and not run_output.error:
             return Verdict("done")
-        last_words = run_output.error or ending.errors.strip().rpartition("\n")[2] or f"it exited with {ending.code}"
+        last_words = (
+            run_output.error or ending.errors.strip().rpartition("\n")[2] or Message("engine_exited", code=ending.code)
+        )
         return Verdict("refused" if self._adapter.refuses_session(said) else "failed", _brief(last_words))
 
 

@@ -21,7 +21,7 @@ from clikae.relay import copy_session, importing
 from clikae.relay.crossing import Crossing
 from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.store.fleet import Fleet
-from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.errors import CodedError
 
 # It does not name the source, where the model could read what came after the cut.
 _NOTE = "This conversation was imported. Its earlier tool calls may name another program's tools: use your own."
@@ -116,8 +116,7 @@ def _import(
     newest_first = map(step_at, reversed(patches.kept_numbers(changes, count)))
     imported, losses = importing.fitted(fleet, newest_first, Counter(transcript.facts.left_out), title, cwd, _NOTE)
     if lost := {n for n, patch in changes.items() if patch.text is not None} - {step.origin for step in imported.steps}:
-        cause = f"Step {min(lost)} is too far back to fit in an import"
-        raise ClikaeError(cause, "Branch at an earlier step, or raise carry.import_bytes in config.toml.")
+        raise CodedError("step_too_far_back", step=min(lost))
     return ENGINES[target.engine].writer.write_import(target, imported), losses
 
 

@@ -30,9 +30,10 @@ from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.store import boundaries
 from clikae.store.fleet import Fleet
 from clikae.system import files, locks, logged_process, trees
-from clikae.text.errors import ClikaeError, explained
+from clikae.text.errors import ClikaeError, CodedError, explained
+from clikae.text.message import Message
 
-DECIDED = "every arm clearly differs from the baseline"
+DECIDED = Message("experiment_decided")
 
 # Looking after every trial gives chance many tries, so an early end takes far more than the final 5%.
 _DECISIVE = 0.001
@@ -70,10 +71,10 @@ class Experiment:
         if program := re.match(r"\w[\w.+-]*(?=$|[\s;&|<>])(?!\s*\(\s*\))", self.plan.check):
             asking, cwd = ["/bin/sh", "-c", f"command -v {program[0]}"], files_at / self.project.inside
             if subprocess.run(asking, cwd=cwd, env=environment, input=b"", capture_output=True).returncode:
-                where = "on PATH" if files_at == self.project.root else f"on PATH in a copy of {self.project.files}"
-                raise ClikaeError(
-                    f"The check's program, {program[0][:80]}, is not {where}", "Install it, or give its path."
+                where = (
+                    "on PATH" if files_at == self.project.root else Message("on_path_in_copy", files=self.project.files)
                 )
+                raise CodedError("check_not_found", program=program[0][:80], where=where)
 
     def _environment_in(self, copy: Path) -> dict[str, str]:
         return {
@@ -85,12 +86,10 @@ class Experiment:
         readings = read_fuel(self._fleet, named) if named else _reserve(self._fleet, self.source)
         engines = {arm.engine for arm in self.arms}
         if idle := [tank for tank in named if tank.engine not in engines]:
-            raise ClikaeError(
-                f"No arm runs on {idle[0].key}", f'Give one engine = "{idle[0].engine}", or leave it out.'
-            )
+            raise CodedError("tank_has_no_arm", tank=idle[0].key, engine=idle[0].engine)
         for arm in self.arms:
             if not (own := [one.tank for one in readings if one.tank.engine == arm.engine]):
-                raise ClikaeError(f"The arm '{arm.name}' has no {arm.engine} tank to run on", "Name one under tanks.")
+                raise CodedError("arm_has_no_tank", arm=arm.name, engine=arm.engine)
             for tank in own:
                 replay.check(self._fleet, self._spec._replace(patches=arm.patches), tank)
         return [one for one in readings if one.tank.engine in engines]
@@ -123,9 +122,9 @@ class Experiment:
         self._fleet.store.check_writable()
         self._consents = consents
         if locks.is_locked(self.folder / "lock"):
-            raise ClikaeError("This experiment is already running", "Wait for it, or stop it.")
+            raise CodedError("experiment_running")
         if self._fresh and not self.can_run:
-            raise ClikaeError("No tank has fuel, so --fresh changed nothing", "Try again when one has.")
+            raise CodedError("fresh_without_fuel")
         with files.locked(self.folder / "lock"), replays.holding(self._base) as base:
             if self._fresh and files.exists(self.folder / "trials.jsonl"):
                 (self.folder / "trials.jsonl").rename(self.folder / f"trials-{time.time_ns()}.jsonl")
@@ -165,7 +164,7 @@ class Experiment:
                     trial = self.ledger.begin(turn[0].name, turn[1], tank.key)
                     self.running[pool.submit(self._run_trial, trial, turn[0], tank)] = tank
             if not self.running:
-                self.stopped = (halt or "no tank has fuel for the rest") if queue else None
+                self.stopped = (halt or Message("no_fuel_for_the_rest")) if queue else None
                 return
             report(None)
             for ended in wait(self.running, 0.2, FIRST_COMPLETED).done:
@@ -183,11 +182,11 @@ class Experiment:
     def _reason_to_stop(self, crashes: Counter[str], seconds: float) -> str | None:
         stop, (baseline, *others) = self.plan.stop, (self.ledger.score(arm.name) for arm in self.arms)
         if len(self.ledger.runs) >= self.plan.max_runs:
-            return f"it reached its cap of {formatting.count(self.plan.max_runs, 'run')}"
+            return Message("run_cap_reached", runs=formatting.count(self.plan.max_runs, "run"))
         if worst := [arm for arm, count in crashes.items() if count >= stop.crashes]:
-            return f"'{worst[0]}' crashed {formatting.count(crashes[worst[0]], 'time')} in a row"
+            return Message("arm_keeps_crashing", arm=worst[0], times=formatting.count(crashes[worst[0]], "time"))
         if stop.minutes and seconds >= stop.minutes * MINUTE:
-            return f"it had run for {formatting.count(stop.minutes, 'minute')}"
+            return Message("time_limit_reached", minutes=formatting.count(stop.minutes, "minute"))
         if stop.decided and others and all(stats.p_value(one, baseline) * len(others) < _DECISIVE for one in others):
             return DECIDED
         return None
@@ -230,7 +229,9 @@ class Experiment:
             return "interrupted", None
         if ending.code == 0:
             return "passed", None
-        return "failed", "the check timed out" if ending.code is None else f"the check exited with {ending.code}"
+        return "failed", Message("check_timed_out") if ending.code is None else Message(
+            "check_exited", code=ending.code
+        )
 
 
 def _reserve(fleet: Fleet, source: Session) -> list[Reading]:

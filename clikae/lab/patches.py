@@ -9,7 +9,8 @@ from typing import NamedTuple
 from clikae.model import formatting
 from clikae.model.conversation import Step
 from clikae.model.plain_text import encodable
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 STEP_KINDS = {"prompt": "prompt", "reply": "reply", "result": "tool"}
 _NOUNS = {"prompt": "a prompt", "reply": "a reply", "tool": "a tool call", "summary": "a summary"}
@@ -28,11 +29,11 @@ def collected(given: Iterable[tuple[str, object, str | None]]) -> Patches:
     patches: dict[int, Patch] = {}
     for kind, step, text in given:
         if not (word := str(step).strip()).isdecimal() or len(word) > 9:
-            raise ClikaeError(f"'{word[:40]}' is not the number of a step", "`clikae show ID` numbers them.")
+            raise CodedError("bad_step_number", word=word[:40])
         if int(word) in patches:
-            raise ClikaeError(f"Step {word} is patched twice", "Leave one out.")
+            raise CodedError("step_patched_twice", word=word)
         if kind in ("prompt", "reply") and not (text or "").strip():
-            raise ClikaeError(f"The new {kind} of step {word} is empty", "To leave the step out, drop it.")
+            raise CodedError("empty_patch", kind=kind, word=word)
         patches[int(word)] = Patch(kind, text and encodable(text))
     return patches
 
@@ -42,25 +43,26 @@ def kept_numbers(patches: Patches, count: int) -> list[int]:
 
 
 def check(patches: Patches, steps: Sequence[Step], at: int) -> None:
-    look = "`clikae show ID` numbers the steps."
+    look = Message("show_numbers_steps")
     if not 1 <= at <= len(steps):
-        raise ClikaeError(f"There is no step {at}: the session has {formatting.count(len(steps), 'step')}", look)
+        raise CodedError("no_such_step", at=at, steps=formatting.count(len(steps), "step"), next_step=look)
     summary = max((n for n, step in enumerate(steps[:at], 1) if step.kind == "summary"), default=0)
     for number, patch in sorted(patches.items()):
         if not 1 <= number <= at:
-            raise ClikaeError(f"Step {number} is not in the branch, which has steps 1 to {at}", look)
+            raise CodedError("step_not_in_branch", number=number, at=at, next_step=look)
         kind = steps[number - 1].kind
         if kind == "summary":
-            raise ClikaeError(f"Step {number} is a summary, which cannot be patched", "Branch before it.")
+            raise CodedError("summary_cannot_be_patched", number=number)
         if STEP_KINDS.get(patch.kind, kind) != kind:
             right = next(name for name, patched in STEP_KINDS.items() if patched == kind)
-            raise ClikaeError(f"Step {number} is {_NOUNS[kind]}, so it has no {patch.kind}", f"Patch its {right}.")
+            raise CodedError(
+                "wrong_kind_of_step", number=number, kind_of_step=_NOUNS[kind], kind=patch.kind, right=right
+            )
         if number < summary:
-            cause = f"The model would never see step {number}: the summary at step {summary} stands in for it"
-            raise ClikaeError(cause, "Branch before the summary.")
+            raise CodedError("step_hidden_by_summary", number=number, summary=summary)
     kept = kept_numbers(patches, at)
     if not kept or (kept[0] != 1 and steps[kept[0] - 1].kind != "prompt"):
-        raise ClikaeError("The branch would not begin with a prompt", "Drop fewer steps, or more.")
+        raise CodedError("branch_needs_prompt")
 
 
 def applied(step: Step, patch: Patch | None) -> Step:

@@ -15,11 +15,12 @@ from clikae.model.conversation import Step
 from clikae.model.json_access import number_at
 from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.system import files
-from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.text.errors import CodedError, UnreadableError
+from clikae.text.message import Message
 
 FORMAT = 1
 _NAME = "steps.json"
-_START_AGAIN = "Check the plan's step numbers against `clikae show {}`, then start again with --fresh."
+_START_AGAIN = Message("check_step_numbers")
 
 
 def record(folder: Path, transcript: FullTranscript, at: int) -> None:
@@ -31,18 +32,18 @@ def check(folder: Path, transcript: FullTranscript, at: int) -> None:
     path, advice = folder / _NAME, _START_AGAIN.format(transcript.session.id)
     if not files.exists(path):
         if _was_misread(transcript, at):
-            cause = f"This experiment was begun by an older clikae, which misread the session up to step {at}"
-            raise ClikaeError(f"{cause}, so that step has changed", advice)
+            cause = Message("misread_by_older_version", at=at)
+            raise CodedError("pinned_step_misread", cause=cause, next_step=advice)
         return
     saved = files.read_json(path)
     if (number_at(saved, "format") or 0) > FORMAT:
-        raise ClikaeError(f"{path} was written by a newer clikae", "Upgrade, or start again with --fresh.")
+        raise CodedError("pinned_steps_too_new", path=path)
     if not isinstance(before := saved.get("steps"), list) or len(before) != at:
-        raise UnreadableError(path, "it does not list the experiment's steps", "Start again with --fresh.")
+        raise UnreadableError(path, Message("no_pinned_steps"), Message("start_again_fresh"))
     for number, (old, new) in enumerate(zip(before, _hashes(transcript, at), strict=True), 1):
         if old != new:
-            cause = f"Step {number} of the session has changed since this experiment began"
-            raise ClikaeError(f"{cause}, so new trials would not compare with the earlier ones", advice)
+            cause = Message("step_has_changed", number=number)
+            raise CodedError("pinned_step_changed", cause=cause, next_step=advice)
 
 
 def _hashes(transcript: FullTranscript, at: int) -> list[str]:

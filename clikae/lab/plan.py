@@ -15,6 +15,7 @@ from clikae.lab.patches import Patches
 from clikae.lab.recording import Fixture
 from clikae.lab.replay import TOOLS
 from clikae.lab.toml_schema import Form
+from clikae.text.message import Message
 
 MAX_TRIALS, MAX_ARMS = 1000, 20
 
@@ -60,14 +61,14 @@ def read_plan(path: Path) -> ExperimentPlan:
     form = toml_schema.load(path, _KEYS)
     arms = [_arm(one) for one in form.tables("arm", _ARM_KEYS)]
     if not 0 < len(arms) <= MAX_ARMS:
-        raise form.mistake(f"there must be 1 to {MAX_ARMS} [[arm]] tables")
+        raise form.mistake(Message("wrong_number_of_arms", max_arms=MAX_ARMS))
     if len({arm.name for arm in arms}) < len(arms):
-        raise form.mistake("two arms have one name")
+        raise form.mistake(Message("arms_share_a_name"))
     repeats = form.number("repeats", 1, MAX_TRIALS // len(arms)) or 5
     if (tools := (form.word("tools") or TOOLS[0]).lower()) not in TOOLS:
-        raise form.mistake(f"tools must be {' or '.join(TOOLS)}")
+        raise form.mistake(Message("tools_must_be", tools=" or ".join(TOOLS)))
     if (fixture := form.word("fixture")) and tools == "live":
-        raise form.mistake("a fixture has no use with live tools")
+        raise form.mistake(Message("fixture_has_no_use"))
     stop = Form(form.get("stop", dict) or {}, f"[stop] of {form.where}", Stop._fields)
     return ExperimentPlan(
         session=form.needs("session", form.word("session")),
@@ -95,11 +96,11 @@ def _tank(word: str) -> str:
 def _arm(form: Form) -> Arm:
     given: list[tuple[str, object, str | None]] = [("drop", step, None) for step in form.listed("drop", int)]
     for kind in patches.STEP_KINDS:
-        for step, text in (form.get(kind, dict, f'written {kind}.K = "…", where K is a step') or {}).items():
+        for step, text in (form.get(kind, dict, Message("patch_form", kind=kind)) or {}).items():
             if not isinstance(text, str):
-                raise form.mistake(f"{kind}.{step} must be a quoted string")
+                raise form.mistake(Message("patch_must_be_string", kind=kind, step=step))
             given.append((kind, step, text))
     name, engine = form.needs("name", form.word("name")), form.word("engine")
     if len(name) > 80:
-        raise form.mistake("the name is over 80 characters")
+        raise form.mistake(Message("arm_name_too_long"))
     return Arm(name, engine and engine_named(engine.lower()).name, form.word("model"), patches.collected(given))

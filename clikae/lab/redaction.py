@@ -15,10 +15,11 @@ from clikae.model import formatting
 from clikae.model.secrets import labels_a_secret, secrets_in
 from clikae.store.store import Store
 from clikae.system import files
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 MODES = ("mask", "hash", "drop")
-CAVEAT = "Redaction cannot find everything: read the result before you share it."
+CAVEAT = Message("redaction_caveat")
 
 _NOUNS = {"secret": "secret", "email": "email", "home": "home path", "custom": "pattern hit"}
 _LONGEST_REMEMBERED = 40
@@ -167,7 +168,7 @@ def _compiled(pattern: str) -> re.Pattern[str]:
     try:
         return re.compile(pattern)
     except (re.error, RecursionError, OverflowError) as error:
-        raise ClikaeError(f"'{pattern[:80]}' is not a regular expression: {error}", "Correct it.") from None
+        raise CodedError("bad_redaction_pattern", pattern=pattern[:80], error=error) from None
 
 
 def _key(store: Store) -> bytes:

@@ -30,11 +30,12 @@ from clikae.sessions import replays
 from clikae.sessions.spooled_transcript import FullTranscript, read_full_transcript
 from clikae.store.fleet import Fleet
 from clikae.system import files, trees
+from clikae.text.message import Message
 
 TOOLS = ("recorded", "live")
 GO_ON = "Continue from where you left off."
 
-_NO_SANDBOX = "Tools will really run. A scratch copy is not a sandbox: only the engine's own rules hold them."
+_NO_SANDBOX = Message("live_tools_warning")
 _ASKING_SECONDS = 30
 
 
@@ -63,7 +64,7 @@ class ReplaySpec(NamedTuple):
             yield _NO_SANDBOX
         knows_commands = self.tools == "live" and engine == self.transcript.session.tank.engine
         if not knows_commands and (command := re.match(r"/[\w:-]+(?!\S)", self.prompt or "")):
-            yield f"Your commands are not loaded, so {command[0]} goes as bare text. Patch in its words."
+            yield Message("commands_not_loaded", command=command[0])
 
 
 class Replay(NamedTuple):

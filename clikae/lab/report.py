@@ -9,6 +9,7 @@ from clikae.lab.html_page import text
 from clikae.model import formatting
 from clikae.model.json_access import Record
 from clikae.model.plain_text import shorten
+from clikae.text.message import Message
 
 _LEFT, _WIDTH, _ROW = 20, 760, 52
 
@@ -16,7 +17,10 @@ _LEFT, _WIDTH, _ROW = 20, 760, 52
 def page(found: Record) -> str:
     notes = results.conclusions(found)
     if found["stopped"]:
-        notes.append(f"It stopped with {formatting.count(found['pending'], 'trial')} to go: {found['stopped']}.")
+        notes.append(
+            Message("experiment_stopped", trials=formatting.count(found["pending"], "trial"), reason=found["stopped"])
+            + "."
+        )
     columns = ("run", "arm", "tank", "outcome", "session", "detail")
     runs = ([str(trial[key] or "")[: 8 if key == "session" else None] for key in columns] for trial in found["trials"])
     return "\n".join(

@@ -7,6 +7,7 @@ from clikae.lab.experiment import Experiment
 from clikae.lab.plan import Arm
 from clikae.model.json_access import Record
 from clikae.model.json_output import iso
+from clikae.text.message import Message
 
 HEADING = ("ARM", "PASSED", "RATE", "95% INTERVAL", "DIFFERENCE", "DRY", "CRASHED")
 
@@ -79,7 +80,7 @@ def conclusions(found: Record) -> list[str]:
         p_value, name, baseline = arm["p_value"], f"'{arm['name']}'", f"'{found['baseline']}'"
         chance = "" if p_value is None else " (p < 0.001)" if p_value < 0.001 else f" (p = {p_value:.3f})"
         if arm["verdict"] == "cannot_tell":
-            return f"These trials cannot tell {name} and {baseline} apart{chance}."
+            return Message("arms_cannot_be_told_apart", name=name, baseline=baseline, chance=chance)
         return f"{name} passes {'more' if arm['verdict'] == 'better' else 'less'} often than {baseline}{chance}."
 
     return [sentence(arm) for arm in found["arms"][1:]]
@@ -90,6 +91,6 @@ def setting(found: Record) -> str:
         files = f"commit {found['commit'][:12]}"
     else:
         when = (found["copied_at"] or "")[:16].replace("T", " ")
-        files = f"the files as of {when} UTC" if when else "the files"
+        files = Message("files_as_of", when=when) if when else "the files"
     start = f"step {found['at']} of {found['source']}"
-    return f"Each trial went on from {start}, with {found['tools']} tools, in a copy of {files}."
+    return Message("trial_setting", start=start, tools=found["tools"], files=files)

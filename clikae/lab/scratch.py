@@ -13,7 +13,8 @@ from clikae.model import formatting
 from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.store.store import Store
 from clikae.system import files, git, trees
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 MAX_BYTES, MAX_FILES = 5 * 10**9, 300_000
 RECORDED = "recorded"
@@ -27,7 +28,7 @@ class Project(NamedTuple):
 
     @property
     def files(self) -> str:
-        return f"the files of commit {self.commit[:12]}" if self.commit else "today's files"
+        return Message("files_of_commit", commit=self.commit[:12]) if self.commit else Message("todays_files")
 
     @property
     def originals(self) -> list[Path]:
@@ -37,16 +38,14 @@ class Project(NamedTuple):
 
 def project_of(store: Store, transcript: FullTranscript, revision: str | None) -> Project:
     if not (transcript.session.cwd and files.exists(transcript.session.cwd) and os.path.isdir(transcript.session.cwd)):
-        cause = f"The session's directory, {formatting.place(transcript.session.cwd)}, is gone"
-        raise ClikaeError(cause, "Put the project back there, or use `clikae branch`.")
+        raise CodedError("project_gone", path=formatting.place(transcript.session.cwd))
 
     def holds_logins(folder: Path) -> bool:
         return any(files.real(one).is_relative_to(files.real(folder)) for one in (Path.home(), store.root))
 
     cwd = Path(transcript.session.cwd)
     if holds_logins(cwd):
-        cause = f"The session ran in {formatting.place(cwd)}, which holds your home or your tanks, and is not copied"
-        raise ClikaeError(cause, "Use `clikae branch`.")
+        raise CodedError("project_holds_home", path=formatting.place(cwd))
     top = git.top_folder(cwd)
     spelt = next((one for one in (cwd, *cwd.parents) if files.real(one) == top), None)
     root = spelt if spelt and not holds_logins(spelt) else cwd
@@ -54,9 +53,9 @@ def project_of(store: Store, transcript: FullTranscript, revision: str | None) -
         _check_size(root)
         return Project(root, cwd.relative_to(root), None, root)
     if (wanted := transcript.facts.commit if revision.lower() == RECORDED else revision) is None:
-        raise ClikaeError("This session does not record its commit", "Name one, or leave it out for today's files.")
+        raise CodedError("no_recorded_commit")
     if root != spelt or not (commit := git.commit_named(root, wanted)):
-        raise ClikaeError(f"{formatting.place(root)} has no commit '{wanted[:80]}'", "See `git log` there.")
+        raise CodedError("unknown_commit", path=formatting.place(root), wanted=wanted[:80])
     return Project(root, cwd.relative_to(root), commit, root)
 
 
@@ -67,8 +66,9 @@ def _check_size(root: Path) -> None:
         count += len(names) + len(folders)
         size += sum(os.lstat(os.path.join(folder, name)).st_size for name in names)
         if size > MAX_BYTES or count > MAX_FILES:
-            cause = f"{formatting.place(root)} is too big to copy: over {formatting.size(MAX_BYTES)}, or {MAX_FILES:,} files"
-            raise ClikaeError(cause, "Name a commit, to copy only what git tracks.")
+            raise CodedError(
+                "project_too_big", path=formatting.place(root), size=formatting.size(MAX_BYTES), max_files=MAX_FILES
+            )
 
 
 def copy(project: Project, destination: Path) -> None:
@@ -79,9 +79,7 @@ def copy(project: Project, destination: Path) -> None:
         try:
             shutil.copytree(project.source, destination, symlinks=True, ignore=_left_out, dirs_exist_ok=True)
         except shutil.Error as error:
-            raise ClikaeError(
-                f"Cannot copy the project: {error.args[0][0][2]}", "Put that right and try again."
-            ) from None
+            raise CodedError("cannot_copy_project", reason=error.args[0][0][2]) from None
     for link in trees.links(destination):  # one that spells out the project's path would lead back into it
         target = Path(os.readlink(link))
         if home := next((one for one in project.originals if target.is_relative_to(one)), None):

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from clikae.lab.recording import Fixture
 from clikae.model.json_access import Record
 from clikae.system import files
-from clikae.text.errors import ClikaeError, guess_at
+from clikae.text.errors import ClikaeError, CodedError, guess_at
 from clikae.text.message import Message
 
 T = TypeVar("T")
@@ -24,54 +24,54 @@ class Form:
         self._values, self.where = values, where
         if unknown := [key for key in values if key not in keys]:
             guess = guess_at(unknown[0], keys) or Message("known_keys", keys=", ".join(keys))
-            raise ClikaeError(f"{where} has an unknown key, '{unknown[0][:80]}'", guess)
+            raise CodedError("unknown_key", where=where, unknown=unknown[0][:80], next_step=guess)
 
     def mistake(self, words: str) -> ClikaeError:
-        return ClikaeError(f"In {self.where}, {words}", "Correct it.")
+        return CodedError("bad_value", where=self.where, words=words)
 
     def get(self, key: str, kind: type[T], shape: str | None = None) -> T | None:
         if type(value := self._values.get(key)) is kind:
             return value
         if value is not None:
-            raise self.mistake(f"{key} must be {shape or _KINDS[kind]}")
+            raise self.mistake(Message("must_be", key=key, shape=shape or _KINDS[kind]))
         return None
 
     def word(self, key: str) -> str | None:
         if (text := self.get(key, str)) is not None and (not text.strip() or "\0" in text):
-            raise self.mistake(f"{key} is empty, or holds a NUL")
+            raise self.mistake(Message("empty_value", key=key))
         return text and text.strip()
 
     def number(self, key: str, least: int, most: int) -> int | None:
         if (number := self.get(key, int)) is not None and not least <= number <= most:
-            raise self.mistake(f"{key} must be from {least} to {most:,}")
+            raise self.mistake(Message("value_out_of_range", key=key, least=least, most=most))
         return number
 
     def needs(self, key: str, value: T | None) -> T:
         if value is None:
-            raise ClikaeError(f"{self.where} has no {key}", "Add it.")
+            raise CodedError("missing_key", where=self.where, key=key)
         return value
 
     def listed(self, key: str, kind: type[T]) -> list[T]:
         items: list[Any] = self.get(key, list) or []
         if any(type(item) is not kind for item in items):
-            raise self.mistake(f"each of {key} must be {_KINDS[kind]}")
+            raise self.mistake(Message("each_must_be", key=key, kinds=_KINDS[kind]))
         return items
 
     def tables(self, key: str, keys: Collection[str]) -> list[Form]:
         if isinstance(self._values.get(key), dict):
-            raise self.mistake(f"[{key}] must be written [[{key}]]")
+            raise self.mistake(Message("must_be_array_of_tables", key=key))
         return [Form(table, f"{key} {n} of {self.where}", keys) for n, table in enumerate(self.listed(key, dict), 1)]
 
 
 def load(path: Path, keys: Collection[str]) -> Form:
     if path.is_file() and path.stat().st_size > MAX_BYTES:
-        raise ClikaeError(f"{path} is over {MAX_BYTES // 10**6} MB", "Make it smaller.")
+        raise CodedError("file_too_big", path=path, megabytes=MAX_BYTES // 10**6)
     if (text := files.read_text(path)) is None:
-        raise ClikaeError(f"There is no file {path}", "Check its path.")
+        raise CodedError("no_such_file", path=path)
     try:
         return Form(tomllib.loads(text), path.name, keys)
     except (ValueError, RecursionError) as error:
-        raise ClikaeError(f"{path} is not valid TOML: {error}", "Correct it.") from None
+        raise CodedError("invalid_toml", path=path, error=error) from None
 
 
 def read_fixtures(path: Path) -> list[Fixture]:
@@ -79,9 +79,9 @@ def read_fixtures(path: Path) -> list[Fixture]:
     for form in load(path, ["call"]).tables("call", ["command", "glob", "output", "exit_code"]):
         command, glob = form.word("command"), form.word("glob")
         if command and glob:
-            raise form.mistake("there are both a command and a glob")
+            raise form.mistake(Message("command_and_glob"))
         wanted, code = form.needs("command or glob", command or glob), form.number("exit_code", 0, 255) or 0
         fixtures.append(Fixture(wanted, form.get("output", str) or "", code, bool(glob)))
     if not fixtures:
-        raise ClikaeError(f"{path} has no [[call]]", "Give each a command and its output.")
+        raise CodedError("fixture_has_no_calls", path=path)
     return fixtures

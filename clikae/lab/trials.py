@@ -10,7 +10,7 @@ from typing import NamedTuple
 from clikae.lab.stats import Score
 from clikae.model.json_access import number_at
 from clikae.system import files, jsonl
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 FORMAT = 1
 SCORED = ("passed", "failed")
@@ -35,7 +35,7 @@ class Ledger:
         self._runs: dict[int, Trial] = {}
         for row in jsonl.records_in(path):
             if (number_at(row, "format") or 0) > FORMAT:
-                raise ClikaeError(f"{path} was written by a newer clikae", "Upgrade, or start again with --fresh.")
+                raise CodedError("trials_too_new", path=path)
             if [type(row.get(key)) for key in Trial._fields[:5]] == [int, str, int, str, str]:
                 self._runs[row["run"]] = Trial(**{key: row[key] for key in Trial._fields if key in row})
 

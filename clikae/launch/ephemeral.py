@@ -19,8 +19,9 @@ from clikae.model.tank import Tank
 from clikae.sessions import tank_processes
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
-from clikae.system import files, processes
+from clikae.system import files, log, processes
 from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.message import Message
 
 _LOOK_SECONDS = 3
 
@@ -38,12 +39,12 @@ def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], Non
         plan = plan_launch(fleet, tank, overrides.args, plain=True)
         here = prelaunch.binding_warnings(fleet, tank, fleet.context.cwd)
         if fleet.context.cwd == os.path.realpath(Path.home()):
-            here.append("In your home folder, your own files count as the project's, and may be read after all.")
+            here.append(Message("home_counts_as_project"))
         for line in (
             *plan.warnings,
             *here,
             *prelaunch.restore_stashes(tank),
-            f"An ephemeral run. {overrides.description}",
+            Message("ephemeral_run", description=overrides.description),
         ):
             tell(line)
         child = start_supervised(fleet, plan._replace(environment=plan.environment | overrides.variables))
@@ -58,9 +59,9 @@ def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], Non
 def _pass_on_readings(fleet: Fleet, tank: Tank, scratch: Path, seen: list[SessionRef]) -> list[SessionRef]:
     """Returns the logs as they were read."""
     adapter = ENGINES[tank.engine].fuel
-    with suppress(ClikaeError, OSError):  # the run matters more than the gauge
+    with log.ignoring(ClikaeError, OSError):  # the run matters more than the gauge
         if (logs := list(adapter.logs(tank._replace(path=scratch)))) != seen:
-            found = [one for log in logs for one in collect.observe_log(tank, log.location)]
+            found = [one for ref in logs for one in collect.observe_log(tank, ref.location)]
             if found := [one._replace(source="ephemeral run") for one in adapter.reconcile(tank, found)]:
                 live_readings.add(fleet.store, tank, account_of(tank).identity, found)
         return logs

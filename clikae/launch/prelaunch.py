@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from clikae.adapters.registry import ENGINES
@@ -11,8 +10,9 @@ from clikae.model.tank import Tank
 from clikae.sharing import groups, sync_marker
 from clikae.store import bindings, tank_metadata
 from clikae.store.fleet import Fleet
-from clikae.system import files
+from clikae.system import files, log
 from clikae.text.errors import UnreadableError
+from clikae.text.message import Message
 
 
 def sync_shared_set_up(fleet: Fleet, tank: Tank) -> list[str]:
@@ -27,15 +27,15 @@ def sync_shared_set_up(fleet: Fleet, tank: Tank) -> list[str]:
 
 def _what_cannot_be_read(fleet: Fleet, tank: Tank) -> list[str]:
     """The launch goes ahead without these."""
-    news = []
+    news: list[str] = []
     try:
         tank_metadata.read(fleet, tank, tank_metadata.GIT_IDENTITY)
     except UnreadableError as error:
-        news.append(f"{error.cause}, so git's own identity is used. {error.next_step}")
+        news.append(Message("git_identity_unreadable", cause=error.cause, advice=error.next_step))
     try:
         groups.group_of(fleet.store, tank)
     except UnreadableError as error:
-        news.append(f"{error.cause}, so no shared memory is used. {error.next_step}")
+        news.append(Message("memory_unreadable", cause=error.cause, advice=error.next_step))
     return news
 
 
@@ -45,7 +45,7 @@ def restore_stashes(tank: Tank) -> list[str]:
         if os.access(stash := f"{project.path}/memory.clikae-ephemeral-stash", os.F_OK):
             from clikae.sharing.stashes import restore
 
-            with suppress(OSError, UnreadableError):  # the stash stays where it is, for the next launch
+            with log.ignoring(OSError, UnreadableError):  # the stash stays where it is, for the next launch
                 news += restore(Path(stash))
     return news
 
@@ -53,7 +53,8 @@ def restore_stashes(tank: Tank) -> list[str]:
 def shared_memory(fleet: Fleet, tank: Tank) -> Path | None:
     try:
         group = None if tank.solo else groups.group_of(fleet.store, tank)
-    except UnreadableError:  # `sync_shared_set_up` says so
+    except UnreadableError as error:  # `sync_shared_set_up` says so
+        log.swallowed(error)
         return None
     return groups.folder_of(fleet.store, group) if group else None
 
@@ -61,5 +62,7 @@ def shared_memory(fleet: Fleet, tank: Tank) -> Path | None:
 def binding_warnings(fleet: Fleet, tank: Tank, cwd: str | None) -> list[str]:
     keys = bindings.keys_at(fleet, cwd, tank.engine)
     return (
-        [f"This directory is bound to {', '.join(keys)}, not to {tank.key}."] if keys and tank.key not in keys else []
+        [Message("launch_outside_binding", keys=", ".join(keys), tank=tank.key)]
+        if keys and tank.key not in keys
+        else []
     )

@@ -10,7 +10,7 @@ from clikae.launch.plan import plan_launch
 from clikae.launch.start import program_of
 from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
-from clikae.system.stdio_rpc import Dialogue, StartEngine
+from clikae.system.stdio_rpc import Exchange, StartEngine
 
 
 @contextmanager
@@ -19,8 +19,8 @@ def starter(fleet: Fleet, tank: Tank, timeout: float) -> Iterator[StartEngine]:
     # An empty directory, so that no project's settings or hooks take part.
     with tempfile.TemporaryDirectory(prefix="clikae-") as nowhere:
 
-        def start(args: Sequence[str]) -> Dialogue:
+        def start(args: Sequence[str]) -> Exchange:
             plan = plan_launch(fleet, tank, args, nowhere, plain=True)
-            return Dialogue([program, *plan.argv[1:]], plan.environment, nowhere, timeout)
+            return Exchange([program, *plan.argv[1:]], plan.environment, nowhere, timeout)
 
         yield start

@@ -26,7 +26,9 @@ def refresh(fleet: Fleet, tanks: Sequence[Tank], timeout: float = TIMEOUT_SECOND
     """Ask about all these tanks at once. Returns a line for each that brought no figures."""
     with ThreadPoolExecutor(_MAX_AT_ONCE) as pool:
         outcomes = pool.map(lambda tank: _refresh(fleet, tank, timeout), tanks)
-        return [f"{tank.key} was not refreshed: {why}." for tank, why in zip(tanks, outcomes, strict=True) if why]
+        return [
+            Message("not_refreshed", tank=tank.key, why=why) for tank, why in zip(tanks, outcomes, strict=True) if why
+        ]
 
 
 def _refresh(fleet: Fleet, tank: Tank, timeout: float) -> str | None:

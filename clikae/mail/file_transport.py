@@ -8,7 +8,6 @@ from __future__ import annotations
 import json
 import os
 import time
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,7 +22,7 @@ from clikae.store import agent_records
 from clikae.store.context import Context
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
-from clikae.system import files
+from clikae.system import files, log
 from clikae.text.errors import ClikaeError, CodedError, UnreadableError, error_from_json, error_to_json, explained
 
 _ANSWER_SECONDS = 10
@@ -48,9 +47,7 @@ def _own_name(store: Store) -> str:
             for engine, session in sessions.items()
         ):
             return name
-    raise ClikaeError(
-        "This program was started by an agent, but is not that agent, so it has no address", "Let the agent send."
-    )
+    raise CodedError("not_the_agent")
 
 
 def ask_daemon(store: Store, command: MailCommand) -> Any:
@@ -59,7 +56,8 @@ def ask_daemon(store: Store, command: MailCommand) -> Any:
         request = folder / f"{time.time_ns()}-{os.getpid()}.request"
         try:
             files.write_text(request, json.dumps(commands.to_json(command)))
-        except OSError:  # the sandbox forbids this folder, and the log's too
+        except OSError as error:  # the sandbox forbids this folder, and the log's too
+            log.swallowed(error)
             continue
         return _await(request.with_suffix(".answer"))
     raise CodedError("cannot_write_spool")
@@ -74,7 +72,7 @@ def _await(path: Path) -> Any:
     deadline = time.monotonic() + _ANSWER_SECONDS
     while not (answer := files.read_json(path)):
         if time.monotonic() > deadline:
-            raise ClikaeError("The agent's companion has not answered", "The request is kept for it: do not repeat it.")
+            raise CodedError("daemon_not_answering")
         time.sleep(0.02)
     path.unlink()
     if "error" in answer:
@@ -89,7 +87,7 @@ def serve(store: Store, name: str, run_folder: str | None) -> None:
     for entry in sorted(found, key=lambda entry: entry.name):
         if entry.name.endswith(".request"):
             request = Path(entry.path)
-            with suppress(OSError):  # the agent has removed or closed the file
+            with log.ignoring(OSError):  # the agent has removed or closed the file
                 is_sound = entry.is_file(follow_symlinks=False) and entry.stat().st_size < _MAX_REQUEST_BYTES
                 answer = _answer(store, name, request) if is_sound else {}
                 request.unlink()

@@ -13,7 +13,8 @@ from clikae.model.agent import Mail
 from clikae.model.fuel import HOUR
 from clikae.store.store import Store
 from clikae.system import files
-from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.text.errors import CodedError, UnreadableError
+from clikae.text.message import Message
 
 # held: waits for the user's yes. handed: given to the engine, and not yet seen in its record.
 DeliveryState = Literal["held", "refused", "unread", "handed", "read"]
@@ -59,12 +60,12 @@ def _transaction(path: Path | str) -> Iterator[Mailbox]:
         with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as database, database:
             database.execute("BEGIN")
             if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
-                raise UnreadableError(path, "its format is newer than this clikae")
+                raise UnreadableError(path, Message("mailbox_too_new"))
             for statement in () if version else _SCHEMA:
                 database.execute(statement)
             yield Mailbox(database)
     except sqlite3.Error as error:
-        raise ClikaeError(f"Cannot use {path}: {error}", "Put that right, or move it away.") from None
+        raise CodedError("mailbox_unusable", path=path, error=error) from None
 
 
 class Mailbox:

@@ -22,7 +22,8 @@ from clikae.store.agent_records import EVERYONE, USER
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.system import files, log
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.message import Message
 
 MAX_BYTES = 16_000
 # The kinds of list in the mailbox.
@@ -36,9 +37,9 @@ _SSH_SECONDS = 30
 
 def check_text(text: str) -> None:
     if not text.strip():
-        raise ClikaeError("The message is empty", "Give it some text.")
+        raise CodedError("empty_message")
     if len(text.encode(errors="replace")) > MAX_BYTES:
-        raise ClikaeError(f"A message has at most {MAX_BYTES:,} bytes", "Put it in a file, and send the file's path.")
+        raise CodedError("message_too_long", max_bytes=MAX_BYTES)
 
 
 def as_json(mail: Mail) -> Record:
@@ -56,7 +57,7 @@ class MailService:
 
     def __init__(self, fleet: Fleet, name: str, *, is_agent: bool) -> None:
         if not re.fullmatch(rf"{agent_records.NAME}(@[\w.-]{{1,100}})?", name) or name == EVERYONE:
-            raise ClikaeError(f"'{name[:60]}' cannot be an address", "Use small letters, digits, '.', '_' and '-'.")
+            raise CodedError("bad_address", name=name[:60])
         self._fleet, self._store, self._name, self._is_agent = fleet, fleet.store, name, is_agent
 
     def run(self, command: MailCommand) -> Any:
@@ -97,10 +98,10 @@ class MailService:
             return [to]
         if to != EVERYONE and to not in rooms:
             addresses = ", ".join(dict.fromkeys([*known, EVERYONE, *rooms]))
-            raise ClikaeError(f"There is no one named '{to[:60]}'", f"There are: {addresses}.")
+            raise CodedError("unknown_recipient", to=to[:60], addresses=addresses)
         names = rooms.get(to) or [name for name in agents if agent_records.load(self._store, name).ended != "stopped"]
         if not (others := [name for name in names if name != self._name]):
-            raise ClikaeError(f"There is no one else in {to}", "See `clikae agent ps` and `clikae mail rooms`.")
+            raise CodedError("empty_room", to=to)
         return others
 
     def _state_for(self, recipient: str) -> DeliveryState:
@@ -112,15 +113,11 @@ class MailService:
 
     def _note(self, box: Mailbox, number: int, name: str, state: DeliveryState) -> str | None:
         if state == "held":
-            return f"It waits for the user's yes: `clikae agent allow {held_id(number, name)}`."
+            return Message("mail_needs_approval", request_id=held_id(number, name))
         if name in agent_records.names(self._store) and not agent_records.is_running(self._store, name):
-            return f"{name} is not running, so it waits."
+            return Message("recipient_not_running", name=name)
         until = self._name != USER and box.capped_until(name, self._fleet.settings.wakes_per_hour)
-        return (
-            f"{name} has had its wakes for the hour, so it waits until {formatting.clock(until, time.time())}."
-            if until
-            else None
-        )
+        return Message("wakes_used_up", name=name, time=formatting.clock(until, time.time())) if until else None
 
     def read(self, peek: bool = False) -> list[Record]:
         with (mailbox.viewed if peek else mailbox.opened)(self._store) as box:
@@ -139,10 +136,10 @@ class MailService:
 
     def join(self, room: str, leave: bool = False) -> str:
         if not re.fullmatch(rf"#{agent_records.NAME}", room := "#" + room.removeprefix("#")):
-            raise ClikaeError(f"'{room[:60]}' cannot be a room's name", "Use small letters, digits, '.', '_' and '-'.")
+            raise CodedError("bad_room_name", room=room[:60])
         with mailbox.opened(self._store) as box:
             if leave and self._name not in box.listed(ROOMS).get(room, []):
-                raise ClikaeError(f"{self._name} is not in {room}", "See `clikae mail rooms`.")
+                raise CodedError("not_in_room", name=self._name, room=room)
             box.put_on_list(ROOMS, room, self._name, off=leave)
         return f"{self._name} {'has left' if leave else 'is in'} {room}."
 
@@ -191,7 +188,7 @@ def release(fleet: Fleet, request_id: str, allowed: bool) -> None:
     with mailbox.opened(fleet.store) as box:
         found = [(to, mail) for to, mail in box.held() if held_id(mail.id, to) == request_id]
         if not found:
-            raise ClikaeError(f"Nothing with the id '{request_id[:60]}' is waiting", "See `clikae agent pending`.")
+            raise CodedError("mail_not_waiting", request_id=request_id[:60])
     to, mail = found[0]
     if allowed and "@" in to:
         _check_host(fleet, to)
@@ -202,7 +199,7 @@ def release(fleet: Fleet, request_id: str, allowed: bool) -> None:
 
 def _check_host(fleet: Fleet, address: str) -> None:
     if (host := address.partition("@")[2]) not in fleet.settings.mail_hosts:
-        raise ClikaeError(f"The host '{host[:60]}' is not listed", "Add it to mail.hosts in config.toml.")
+        raise CodedError("host_not_listed", host=host[:60])
 
 
 def _send_by_ssh(fleet: Fleet, mail: Mail) -> None:
@@ -213,12 +210,10 @@ def _send_by_ssh(fleet: Fleet, mail: Mail) -> None:
     try:
         done = subprocess.run(command, input=mail.text.encode(), capture_output=True, timeout=_SSH_SECONDS)
     except subprocess.TimeoutExpired:
-        raise ClikaeError(f"{host} did not answer", f"Check that `ssh {host}` works.") from None
+        raise CodedError("host_not_answering", host=host) from None
     if done.returncode:
         said = one_line(done.stderr.decode(errors="replace").strip().rpartition("\n")[2]).removeprefix("[ FAIL ] ")
-        raise ClikaeError(
-            f"The mail did not reach {host}: {said.rstrip('.')}", f"Check that `ssh {host} clikae version` works."
-        )
+        raise CodedError("mail_not_delivered", host=host, reason=said.rstrip("."))
 
 
 def hold_for_new_owner(store: Store, name: str) -> int:

@@ -108,13 +108,29 @@ def usage(reading: Reading) -> str:
 
 def verdict(reading: Reading, now: float) -> str:
     """The state in words, and when it ends."""
-    words = STATE_WORDS[reading.state]
-    if reading.models_out:
-        words += f" · {one_line(', '.join(reading.models_out))} out"
+    words = _state_in_words(reading)
     if reading.resets_at:
         return f"{words} · back {when(reading.resets_at, now)}"
     if reading.vendor_words and reading.observed_at and reading.state != "low":
         return f'{words} · at {clock(reading.observed_at, now)}: "{reading.vendor_words}"'
+    return words
+
+
+def verdict_wordings(reading: Reading, now: float) -> list[str]:
+    """The verdict on a tank with a known reset, then shorter ones for a narrow column."""
+    assert reading.resets_at
+    words = _state_in_words(reading)
+    return [
+        verdict(reading, now),
+        f"{words} · {when(reading.resets_at, now)}",
+        f"{words} · back {clock(reading.resets_at, now)}",
+    ]
+
+
+def _state_in_words(reading: Reading) -> str:
+    words = STATE_WORDS[reading.state]
+    if reading.models_out:
+        words += f" · {one_line(', '.join(reading.models_out))} out"
     return words
 
 

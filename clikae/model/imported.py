@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from clikae.model.conversation import Step
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 
-class CannotImportHereError(ClikaeError):
+class CannotImportHereError(CodedError):
     """The engine cannot be given a session for this directory."""
 
 

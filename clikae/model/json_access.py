@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from clikae.text.message import Message
+
 Record = dict[str, Any]
 
 MAX_DEPTH = 100
@@ -17,7 +19,7 @@ def shallow(value: Any) -> Any:
         if not (holders := [one.values() if type(one) is dict else one for one in level if type(one) in (dict, list)]):
             return value
         level = [item for holder in holders for item in holder]
-    raise RecursionError(f"it is nested more than {MAX_DEPTH} deep")
+    raise RecursionError(Message("nested_too_deep", max_depth=MAX_DEPTH))
 
 
 def value_at(value: Any, *path: str) -> Any:

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 
-class LoginTooLongError(ClikaeError):
+class LoginTooLongError(CodedError):
     """The keychain cannot be given this login in private, so it cannot move. Each command has its own way round."""
 
 

@@ -18,8 +18,9 @@ from clikae.model.tank import Tank
 from clikae.relay.brief import brief_of
 from clikae.relay.importing import write_session
 from clikae.store.fleet import Fleet
-from clikae.system import files, trees
-from clikae.text.errors import ClikaeError
+from clikae.system import files, log, trees
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 _MIN_BUDGET, _MAX_BUDGET = 2000, 5_000_000
 _KEPT_BRIEFS = 50
@@ -34,7 +35,7 @@ def budget(fleet: Fleet) -> int:
     given = fleet.context.environment.get("CLIKAE_HANDOFF_CONTEXT_CHARS", "").strip()
     size = int(given) if given.isdecimal() and len(given) < 10 else fleet.settings.brief_bytes
     if not _MIN_BUDGET <= size <= _MAX_BUDGET:
-        raise ClikaeError(f"A brief cannot be held to {size} bytes", f"Choose from {_MIN_BUDGET} to {_MAX_BUDGET}.")
+        raise CodedError("bad_brief_size", size=size, min_budget=_MIN_BUDGET, max_budget=_MAX_BUDGET)
     return size
 
 
@@ -52,9 +53,9 @@ def write_brief(fleet: Fleet, session: Session, summariser: str | None = None) -
             timeout=_SUMMARISER_SECONDS,
         )
     except subprocess.TimeoutExpired:
-        return text, f"The summariser gave no answer in {_SUMMARISER_SECONDS} s, so the plain brief is used."
+        return text, Message("summariser_timed_out", summariser_seconds=_SUMMARISER_SECONDS)
     if done.returncode or not (summary := printable(done.stdout.decode("utf-8", "replace")).strip()):
-        return text, "The summariser failed or printed nothing, so the plain brief is used."
+        return text, Message("summariser_failed")
     return f"{masked(summary)}\n\nTo read the whole session, run `clikae show {session.reference}`.\n", None
 
 
@@ -80,7 +81,8 @@ def as_session(fleet: Fleet, source: Session, target: Tank, text: str, cwd: str,
     note = f"This session takes over from one in {source.tank.engine}. Its first message is a brief of that session."
     try:
         return write_session(fleet, source, target, Import(source.title, cwd, note, None, [Step("prompt", text)]))
-    except CannotImportHereError:
+    except CannotImportHereError as error:
+        log.swallowed(error)
         return None
 
 

@@ -10,13 +10,13 @@ from clikae.model.tank import Tank
 from clikae.sessions import live
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 
 def relation_in(target: Tank, session: Session) -> Relation:
     relation = ENGINES[target.engine].writer.relation(session, target)
     if relation in (Relation.BEHIND, Relation.DIVERGED) and (found := live.find_open([target], session.id)):
-        raise ClikaeError(f"An older copy of this session is open on {live.whereabouts(found)}", "Close it first.")
+        raise CodedError("older_copy_open", place=live.whereabouts(found))
     return relation
 
 

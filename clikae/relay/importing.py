@@ -16,7 +16,8 @@ from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions.index import conversation_of
 from clikae.store.fleet import Fleet
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 TOOL_CHARACTERS = 16_000
 NO_OUTPUT = "(no output)"
@@ -68,9 +69,9 @@ def fitted(
             dropped["old step"] += 1
     kept = _trimmed(recent[::-1], budget - len((summary or "").encode()), dropped)
     if not (kept or summary):
-        raise ClikaeError("Nothing is left of this session to import", "Carry it without --full.")
+        raise CodedError("nothing_to_import")
     losses = [formatting.count(count, what) for what, count in dropped.items() if count > 0]
-    report = f"Dropped: {', '.join(losses)}." if losses else "Nothing was dropped."
+    report = f"Dropped: {', '.join(losses)}." if losses else Message("nothing_dropped")
     return Import(title, cwd, note, summary, kept), report
 
 

@@ -14,6 +14,7 @@ from clikae.relay.carry import possible_targets
 from clikae.relay.next_action import Attach, CarryTo, NextAction, Resume
 from clikae.relay.route import Source
 from clikae.sessions import live
+from clikae.text.message import Message
 
 Way = tuple[str, NextAction]
 
@@ -23,25 +24,26 @@ def ways_to_resume(
 ) -> tuple[list[str], list[Way]]:
     """Warnings, and the ways on with the best first. `any_tank` adds the engine's other tanks."""
     tank = session.tank
-    allowed, warnings = possible_targets(readings, tank), []
+    allowed = possible_targets(readings, tank)
+    warnings: list[str] = []
     before: list[Way] = []
 
     def carry_to(other: Reading) -> Way:
-        return f"Carry it to {other.tank.key} ({formatting.verdict(other, time.time())})", CarryTo(
+        return Message("choice_carry", tank=other.tank.key, verdict=formatting.verdict(other, time.time())), CarryTo(
             Source(tank, session), other.tank
         )
 
     holders = [tank] if session.diverged else [one.tank for one in readings if one.tank.key in session.copies]
     if found := live.find_open(holders, session.id):
-        warnings.append(f"This session is already open on {live.whereabouts(found)}.")
+        warnings.append(Message("already_open", place=live.whereabouts(found)))
         if found.tmux:
-            before.append(("Attach to it", Attach(found.tmux)))
+            before.append((Message("choice_attach"), Attach(found.tmux)))
     own = next((reading for reading in readings if reading.tank == tank), None)
     if own and own.is_stuck:
-        warnings.append(f"{tank.key} is {formatting.verdict(own, time.time())}.")
+        warnings.append(Message("tank_state", tank=tank.key, verdict=formatting.verdict(own, time.time())))
         before += [carry_to(one) for one in next_tank.reserves(readings, tank) if one in allowed and not tank.solo][:1]
     if session.cwd and not os.path.isdir(session.cwd):
-        warnings.append(f"Its directory, {formatting.place(session.cwd)}, is gone. It will resume in this one.")
+        warnings.append(Message("resume_directory_gone", path=formatting.place(session.cwd)))
     after = [carry_to(one) for one in allowed if any_tank and one.tank.engine == tank.engine]
-    here: Way = (f"Resume on {tank.key}" + " anyway" * bool(warnings), Resume(session))
+    here: Way = (Message("choice_resume", tank=tank.key) + " anyway" * bool(warnings), Resume(session))
     return warnings, [*before, here, *(way for way in after if way not in before)]

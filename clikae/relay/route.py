@@ -16,7 +16,8 @@ from clikae.sessions import unreadable
 from clikae.sessions.index import Filter, Index
 from clikae.store import boundaries
 from clikae.store.fleet import Fleet
-from clikae.text.errors import ClikaeError, CodedError, UnreadableError, with_guess
+from clikae.text.errors import CodedError, UnreadableError, with_guess
+from clikae.text.message import Message
 
 
 class Source(NamedTuple):
@@ -34,8 +35,7 @@ def find_source(
         session = _named_session(index, session_id, [one.key for one in scope], [one.key for one in pinned])
         return Source(session.tank, session)
     if len(pinned) > 1:
-        cause = f"This shell is pinned to several tanks: {', '.join(one.key for one in pinned)}"
-        raise ClikaeError(cause, "Choose with `--session ID`, or `clikae relay ENGINE FROM TO`.")
+        raise CodedError("several_pins", pinned=", ".join(one.key for one in pinned))
     here = fleet.context.cwd
     if here and (newest := _newest_session(index, Filter(cwd=here, engine=engine, tanks=[one.key for one in pinned]))):
         return Source(newest.tank, newest)
@@ -67,24 +67,21 @@ def _newest_session(index: Index, wanted: Filter) -> Session | None:
     try:
         unreadable.check_none_is_newer(index.fleet.context, problems, wanted.cwd, newest)
     except UnreadableError as error:
-        cause = f"Which session is the newest here is not known. {error.cause}"
-        raise ClikaeError(cause, "Put that right, or name a session with `--session ID`.") from None
+        raise CodedError("newest_not_known", cause=error.cause) from None
     if newest is None:
         return None
     _tell_if_diverged(index, newest)
     for other in index.sessions(wanted._replace(since=now + CLOCK_SLACK), 1):
         if other.id != newest.id:
-            hint = f"To take it instead, add `--session {other.reference}`."
-            index.warn(f'"{other.title}" is dated in the future, so it does not count as the newest. {hint}')
+            hint = Message("take_it_instead", reference=other.reference)
+            index.warn(Message("dated_in_future", title=other.title, hint=hint))
     return newest
 
 
 def _tell_if_diverged(index: Index, session: Session) -> None:
     if session.diverged:
         others = " or ".join(f"`--session {reference}`" for reference in session.diverged)
-        index.warn(
-            f"This session went on in more than one way. Taking {session.tank.key}'s; for another, add {others}."
-        )
+        index.warn(Message("taking_one_copy", tank=session.tank.key, others=others))
 
 
 def find_target(
@@ -106,15 +103,14 @@ def find_target(
         if (only := fleet.only(engine) or active) and only != source:
             return only
         if not fleet.of(engine):
-            raise ClikaeError(f"There is no {engine} tank", f"Make one with `clikae init {engine} NAME`.")
+            raise CodedError("no_tank_of_engine", engine=engine)
         if SPELLINGS[engine].machine_wide:
-            raise ClikaeError(f"The reserve never switches {engine}", f"Name the tank: `clikae to {engine} TANK`.")
+            raise CodedError("reserve_never_switches", engine=engine)
         readings = [reading for reading in readings if reading.tank.engine == engine]
     if best := next_tank.reserves(boundaries.within_reach(fleet, source, readings, cwd), source):
         return best[0].tank
     if next_tank.reserves(readings, source):
-        cause = f"No tank that this directory is bound to can take over from {source.key}"
-        raise ClikaeError(cause, "Name the tank to carry to, or see `clikae bind`.")
+        raise CodedError("no_bound_reserve", source=source.key)
     raise next_tank.no_reserve(readings, source, time.time())
 
 
@@ -124,9 +120,7 @@ def _tank_named(fleet: Fleet, engine: str, name: str) -> Tank:
     if any(tank.engine == engine for tank in others):
         return fleet.get(engine, name)
     if others:
-        raise ClikaeError(
-            f"There is no {engine} tank named '{name}'", f"Did you mean `clikae to {others[0].engine} {name}`?"
-        )
+        raise CodedError("tank_of_other_engine", engine=engine, name=name, other_engine=others[0].engine)
     known = [*(tank.name for tank in fleet.of(engine)), *SPELLINGS]
     error = CodedError("unknown_target", engine=engine, name=name[:80])
     raise with_guess(error, name, known)

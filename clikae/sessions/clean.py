@@ -21,9 +21,10 @@ from clikae.sessions.index import Filter, Index
 from clikae.sessions.inventory import Inventory, Stored, contents_of
 from clikae.sessions.protected import Protected
 from clikae.store.fleet import Fleet
-from clikae.system import files, processes, trash
+from clikae.system import files, log, processes, trash
 from clikae.system.paths import identity
 from clikae.text.errors import UnreadableError
+from clikae.text.message import Message
 
 Section = Literal["redundant", "lab", "old", "big"]
 SECTIONS: tuple[Section, ...] = ("redundant", "lab", "old", "big")
@@ -51,8 +52,8 @@ class Criteria(NamedTuple):
         if section != "old":
             return _HEADINGS[section]
         tests = (
-            self.days and f"untouched for {self.days:g} days",
-            self.min_bytes and f"{self.min_bytes / 1e6:g} MB or more",
+            self.days and Message("untouched_for", days=self.days),
+            self.min_bytes and Message("at_least_megabytes", megabytes=self.min_bytes / 1000000.0),
         )
         return ("Old: " if self.days else "Matching: ") + (" and ".join(test for test in tests if test) or "all")
 
@@ -95,7 +96,7 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
     """By section, and in each the biggest first. Only the files on offer are read, for their titles."""
     inventory = Inventory(fleet.ai_tanks)
     for tank, error in inventory.unreadable.items():
-        index.warn(f"Nothing in {tank.key} is offered. {error}")
+        index.warn(Message("nothing_offered_in_tank", tank=tank.key, error=error))
     in_use, now = _in_use([tank for tank in fleet.ai_tanks if tank not in inventory.unreadable]), time.time()
     protected, carries = Protected(fleet), CarryTimes(fleet.store)
     labs = {folder: replays.session_in(folder) for folder in replays.folders(fleet.store)}
@@ -119,9 +120,9 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
             found.append(Candidate(section, copy.tank, copy.id, title, reason, *facts, may_be_wanted, copy.holders))
     for tank, folder in inventory.leftovers:
         if not in_use(folder.name):
-            found.append(_folder("redundant", tank, folder, "Side files", "their session is gone"))
+            found.append(_folder("redundant", tank, folder, "Side files", Message("session_is_gone")))
     ids = {session_id for _, session_id in inventory.sessions}
-    unseen = "its session may be in a tank that cannot be read" if inventory.unreadable else None
+    unseen = Message("session_may_be_unreadable") if inventory.unreadable else None
     for folder, session_id in labs.items():
         if session_id not in ids and not replays.is_held(folder):
             found.append(_bare_copy(folder, lived_in.get(folder, unseen)))
@@ -132,7 +133,7 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
 def _lab_offer(copy: Stored, folder: Path, doubt: str) -> _Offer:
     """A replay's session goes together with its copy of the project."""
     if replays.went_on(folder, copy.changed_at):
-        doubt = "it went on after the replay"
+        doubt = Message("went_on_after_replay")
     return _Offer(copy.with_paths([*copy.paths, str(folder)]), "lab", doubt, bool(doubt))
 
 
@@ -150,7 +151,7 @@ def _lived_in(index: Index, labs: dict[Path, str]) -> dict[Path, str]:
     """The lab's folders in which a session other than their own has its directory, each with words to say so."""
     named = {folder.name: folder for folder in labs}
     return {
-        named[part]: f"session {session.id[:8]} works in its copy"
+        named[part]: Message("session_works_in_copy", session_id=session.id[:8])
         for session in (index.sessions(Filter(lab=True)) if labs else ())
         for part in Path(session.cwd or "").parts
         if part in named and session.id != labs[named[part]]
@@ -158,10 +159,10 @@ def _lived_in(index: Index, labs: dict[Path, str]) -> dict[Path, str]:
 
 
 def _bare_copy(folder: Path, doubt: str | None) -> Candidate:
-    title, reason = "Copy of a project", "no session goes with it"
+    title, reason = "Copy of a project", Message("copy_has_no_session")
     if replays.is_frozen(folder):
-        title, reason = "Frozen files of an experiment", "it is over"
-        doubt = "it is paused, and goes on from these" if replays.is_paused(folder) else doubt
+        title, reason = "Frozen files of an experiment", Message("experiment_over")
+        doubt = Message("experiment_paused") if replays.is_paused(folder) else doubt
     return _folder("lab", None, folder, title, doubt or reason)._replace(may_be_wanted=bool(doubt))
 
 
@@ -179,7 +180,11 @@ def _judge(group: list[Stored], criteria: Criteria, carries: CarryTimes, now: fl
         own = copy.with_paths(
             [path for path in copy.paths if path == copy.file.location or identity(path) not in staying]
         )
-        yield _Offer(own, "big", doubt) if doubt else _Offer(own, "redundant", f"all of it is in {kept.tank.key}")
+        yield (
+            _Offer(own, "big", doubt)
+            if doubt
+            else _Offer(own, "redundant", Message("all_in_other_copy", tank=kept.tank.key))
+        )
     idle = now - max(copy.changed_at for copy in group)
     if idle >= criteria.days * DAY and kept.size >= (criteria.min_bytes or 0):
         yield _Offer(kept, "old", "")
@@ -216,16 +221,16 @@ def _best(group: list[Stored], carries: CarryTimes, now: float) -> tuple[Stored,
 def _doubt(copy: Stored, kept: Stored, relation: Relation, now: float) -> str | None:
     """Why the kept copy cannot stand in for this one, if it cannot."""
     if relation not in (Relation.SAME, Relation.BEHIND):
-        return f"differs from the copy in {kept.tank.key}"
+        return Message("differs_from_copy", tank=kept.tank.key)
     if any(size > kept.contents.get(name, -1) for name, size in copy.contents.items()):
-        return f"has side files that {kept.tank.key} lacks"
+        return Message("has_extra_side_files", tank=kept.tank.key)
     if _names_side_files(kept, copy):
-        return f"the copy in {kept.tank.key} refers to tool results that are here"
+        return Message("copy_needs_tool_results", tank=kept.tank.key)
     # A carry renews its copy's time, so the original can be days from deletion while the copy has weeks.
     kept_until, lasts_until = (one.changed_at + _lifetime(one.tank) for one in (kept, copy))
     goes_soon = kept_until < now + WEEK and kept_until + DAY < lasts_until
     if goes_soon or _lifetime(kept.tank) < _lifetime(copy.tank):
-        return f"{kept.tank.key} will delete its copy sooner"
+        return Message("other_copy_expires_sooner", tank=kept.tank.key)
     return None
 
 
@@ -240,7 +245,8 @@ def _names_side_files(kept: Stored, copy: Stored) -> bool:
             for line in ENGINES[kept.tank.engine].sessions.storage.read_since(kept.file.location)
             for folder in folders
         )
-    except OSError:  # so it is not ticked
+    except OSError as error:  # so it is not ticked
+        log.swallowed(error)
         return True
 
 
@@ -252,7 +258,8 @@ def _lifetime(tank: Tank) -> float:
 def _relation(kept: Stored, other: Stored) -> Relation:
     try:
         return ENGINES[kept.tank.engine].sessions.compare(kept.file.location, other.file.location)
-    except (OSError, UnreadableError):  # so it is not ticked
+    except (OSError, UnreadableError) as error:  # so it is not ticked
+        log.swallowed(error)
         return Relation.DIVERGED
 
 

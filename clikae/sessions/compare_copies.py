@@ -17,8 +17,9 @@ from clikae.adapters.registry import ENGINES
 from clikae.model.fuel import WEEK
 from clikae.model.session import believable
 from clikae.model.tank import Tank
-from clikae.sessions import indexer
+from clikae.sessions import database, indexer
 from clikae.store.fleet import Fleet
+from clikae.system import log
 from clikae.text.errors import UnreadableError
 
 if TYPE_CHECKING:
@@ -126,11 +127,13 @@ class CopyComparer:
         stamp = ascii([(copy.location, copy.size, copy.changed_ns) for copy in copies])
         query = "SELECT found FROM findings WHERE id = ? AND engine = ? AND stamp = ?"
         if saved := self._index.execute(query, [*session, stamp]).fetchone():
-            return _Findings(*json.loads(saved[0]))
+            with database.decoding():
+                return _Findings(*json.loads(saved[0]))
         said = [indexer.packed_messages(self._index, copy.location) for copy in copies]
         try:
             findings = _read(self._fleet, copies, said)
-        except (OSError, UnreadableError):
+        except (OSError, UnreadableError) as error:
+            log.swallowed(error)
             # Whatever opens that file will name the cause. Until it can be read, what was said in it decides.
             pairs = [[n, m] for n in range(len(said)) for m in range(len(said)) if indexer.begins(said[n], said[m])]
             return _Findings(pairs, [], [])

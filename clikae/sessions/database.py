@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Callable
-from contextlib import closing, suppress
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TypeVar
 
 from clikae.model.version import VERSION
-from clikae.system import files
+from clikae.system import files, log
 
 T = TypeVar("T")
 
@@ -65,10 +65,20 @@ def using(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
                 return work(connection)
         except BrokenPipeError:
             raise
-        except (sqlite3.Error, OSError, ValueError, TypeError):
+        except (sqlite3.DatabaseError, OSError) as error:
+            log.swallowed(error)
             # The index holds nothing that the tanks do not. If it cannot even be removed, memory serves below.
-            with suppress(OSError), files.locked(path.with_name("sessions.lock")):
+            with log.ignoring(OSError), files.locked(path.with_name("sessions.lock")):
                 _remove(path)
     with closing(sqlite3.connect(":memory:")) as connection:
         connection.executescript(_SCHEMA)
         return work(connection)
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Wraps the decoding of stored values. SQLite has no checksums, so damage shows only there."""
+    try:
+        yield
+    except (ValueError, TypeError, KeyError) as error:
+        raise sqlite3.DatabaseError(type(error).__name__) from None

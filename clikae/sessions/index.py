@@ -19,7 +19,8 @@ from clikae.sessions.rows import Rows
 from clikae.sessions.unreadable import Unreadable
 from clikae.store.fleet import Fleet
 from clikae.system import files
-from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.text.errors import ClikaeError, CodedError, UnreadableError
+from clikae.text.message import Message
 
 T = TypeVar("T")
 Progress = Callable[[int, int], None]  # bytes done, bytes in all
@@ -124,9 +125,7 @@ class Index:
         if not found:
             where = f" in {', '.join(tanks)}" if tanks else ""
             which = "that can be read " if self.unreadable else ""
-            raise ClikaeError(
-                f"No session{where} {which}has an id that starts with '{reference}'", "See `clikae sessions --all`."
-            )
+            raise CodedError("unknown_session", where=where, which=which, reference=reference)
         if len(found) > 1:
             raise ambiguous(reference, found)
         return found[0]
@@ -165,7 +164,7 @@ class Index:
         for text in news[:_MAX_WARNINGS]:
             self.warn(text)
         if more := news[_MAX_WARNINGS:]:
-            self.warn(f"{len(more)} more of the sessions' files cannot be read.")
+            self.warn(Message("more_unreadable", count=len(more)))
         self.unreadable = unreadable
 
     def _build(
@@ -190,10 +189,14 @@ class Index:
 def ambiguous(reference: str, found: Sequence[Session]) -> ClikaeError:
     """The error for an id that several sessions answer to."""
     if len({(session.tank.engine, session.id) for session in found}) == 1:
-        cause = f"Session {found[0].id} went on in {len(found)} different ways"
-        return ClikaeError(cause, f"Name one: {' or '.join(session.reference for session in found)}.")
+        return CodedError(
+            "diverged_session",
+            session_id=found[0].id,
+            count=len(found),
+            found=" or ".join(session.reference for session in found),
+        )
     ids = ", ".join(session.reference for session in found[:3]) + (", …" if len(found) > 3 else "")
-    return ClikaeError(f"{len(found)} sessions have an id that starts with '{reference}' ({ids})", "Give more of it.")
+    return CodedError("ambiguous_session", count=len(found), reference=reference, ids=ids)
 
 
 def _files_of(tank: Tank) -> tuple[list[SessionRef], Unreadable | None]:

@@ -99,7 +99,10 @@ def _read(index: sqlite3.Connection, job: Job) -> _Row:
     cursor, saved, said = index.execute(query, [path]).fetchone() or (None, "", "")
     adapter = ENGINES[job.tank.partition("/")[0]].sessions
     lines = adapter.storage.read_since(file.location, cursor)
-    entry = IndexEntry(**json.loads(saved), messages=unpack_messages(said)) if lines.is_continued else IndexEntry()
+    entry = IndexEntry()
+    if lines.is_continued:
+        with database.decoding():
+            entry = IndexEntry(**json.loads(saved), messages=unpack_messages(said))
     adapter.extend(entry, file.location, lines)
 
     texts = [text[:MAX_MESSAGE_LENGTH].replace(_SEPARATOR, " ") for _, text in entry.messages]
@@ -158,7 +161,12 @@ def _commit(index: sqlite3.Connection, batch: dict[str, _Row | None]) -> None:
 
 
 def build_in_parallel(path: Path, jobs: Sequence[Job], workers: int, advance: Callable[[int], None]) -> None:
-    """Like `build`, in other processes. Whatever one of them fails to do is simply still not in the index."""
+    """Like `build`, in other processes. What one of them fails to do is simply not yet in the
+    index.
+
+    ProcessPoolExecutor will not do. It either forks, which is unsafe beside the board's threads, or
+    imports the main module again, which would rerun a script that calls the Python API.
+    """
     import selectors
     import subprocess
     import tempfile

@@ -16,7 +16,7 @@ from clikae.model.session import Session
 from clikae.sessions import live
 from clikae.sessions.index import Filter
 from clikae.store.fleet import Fleet
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 _UNITS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": WEEK}
 _DAYS_BACK = {"today": 0, "yesterday": 1}
@@ -35,7 +35,7 @@ def wanted(
             one.key for one in named or [fleet.get(engine, tank) if engine and "/" not in tank else fleet.named(tank)]
         ]
         if engine and not keys[0].startswith(f"{engine}/"):
-            raise ClikaeError(f"{keys[0]} is not a tank of {engine}", "Leave out --engine.")
+            raise CodedError("tank_not_of_engine", keys=keys[0], engine=engine)
     return Filter(terms, cwd, engine, keys, None if since is None else _moment(since))
 
 
@@ -47,9 +47,7 @@ def _moment(text: str) -> float:
         day = str(date.today() - timedelta(_DAYS_BACK[word])) if word in _DAYS_BACK else word.upper()
         return datetime.fromisoformat(day).timestamp()
     except (ValueError, OverflowError):
-        raise ClikaeError(
-            f"'{text}' is not a time", "Give one such as 90m, 12h, 3d, 2w, today or 2026-12-01."
-        ) from None
+        raise CodedError("bad_time", text=text) from None
 
 
 def where_open(found: Sequence[Session]) -> list[OpenSession | None]:

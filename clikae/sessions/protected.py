@@ -11,6 +11,7 @@ from clikae.store import bindings
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.system import files
+from clikae.text.message import Message
 
 
 class Protected:
@@ -23,12 +24,12 @@ class Protected:
     def why(self, session_id: str, only_copy_in: Sequence[Tank]) -> str | None:
         """The reason to keep a copy, if there is one. `only_copy_in` are the tanks that would be left without any."""
         if agent := self._agents.get(session_id):
-            return f"agent {agent} goes on from it"
+            return Message("agent_uses_it", agent=agent)
         for tank in only_copy_in:
             if tank.solo:
-                return f"the only copy in {tank.key}, which is solo"
+                return Message("only_copy_in_solo", tank=tank.key)
             if tank.key in self._bound:
-                return f"the only copy in {tank.key}, which is bound"
+                return Message("only_copy_in_bound", tank=tank.key)
         return None
 
 

@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Iterable, Sequence
 
 from clikae.model.plain_text import encodable, one_line
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 MAX_TERMS = 100
 _SNIPPET_BEFORE, _SNIPPET_AFTER = 30, 110
@@ -22,7 +22,7 @@ def terms_of(query: str) -> list[str]:
     """Words, and phrases in double quotes. A quote anywhere else is text."""
     terms = [fold(phrase or word) for phrase, word in re.findall(r'"([^"]+)"(?!\S)|(\S+)', encodable(query))]
     if len(terms) > MAX_TERMS:
-        raise ClikaeError(f"A search can have at most {MAX_TERMS} words", "Leave some out, or quote them as a phrase.")
+        raise CodedError("too_many_search_words", max_terms=MAX_TERMS)
     return terms
 
 

@@ -6,6 +6,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.model import formatting
 from clikae.model.fuel import WEEK
 from clikae.model.session import Session
+from clikae.text.message import Message
 
 
 def expiry_warning(session: Session, now: float) -> str | None:
@@ -13,13 +14,13 @@ def expiry_warning(session: Session, now: float) -> str | None:
     if session.expires_at is None or session.expires_at > now + WEEK:
         return None
     return (
-        "deleted any time"
+        Message("deleted_any_time")
         if session.expires_at <= now + 3600
-        else f"deleted in {formatting.age(session.expires_at - now)}"
+        else Message("deleted_in", age=formatting.age(session.expires_at - now))
     )
 
 
 def advice(session: Session) -> str:
     engine = session.tank.engine
     remedy = ENGINES[engine].sessions.how_to_keep(session.tank)
-    return f"{engine} deletes sessions that lie unused. To stop that, {remedy}."
+    return Message("engine_deletes_sessions", engine=engine, remedy=remedy)

@@ -12,7 +12,7 @@ from typing import Any, Self
 from clikae.adapters.registry import ENGINES
 from clikae.model.session import CLOCK_SLACK, Session
 from clikae.model.tank import Tank
-from clikae.sessions import filters, indexer, query
+from clikae.sessions import database, filters, indexer, query
 from clikae.sessions.compare_copies import ComparedCopies, Copy, CopyComparer
 from clikae.sessions.filters import Filter
 from clikae.store.fleet import Fleet
@@ -117,7 +117,8 @@ class Rows:
         return [self._copy(row) for row in rows if row[1] in self._tanks]
 
     def _copy(self, row: Sequence[Any]) -> Copy:
-        return Copy(row[0], self._tanks[row[1]], os.fsdecode(row[2]), *row[3:11])
+        with database.decoding():
+            return Copy(row[0], self._tanks[row[1]], os.fsdecode(row[2]), *row[3:11])
 
     def _snippet(self, copy: Copy, terms: Sequence[str]) -> str | None:
         if not terms:

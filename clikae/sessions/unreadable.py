@@ -12,7 +12,7 @@ from clikae.model.session import Session, SessionRef
 from clikae.model.tank import Tank
 from clikae.sessions.filters import spellings
 from clikae.store.context import Context
-from clikae.system import files, paths
+from clikae.system import files, log, paths
 from clikae.text.errors import UnreadableError
 
 _DEPTH = 3  # codex files a thread by year, month and day, and agy's transcript lies as deep
@@ -69,5 +69,6 @@ def _has_no_subfolder(folder: Path) -> bool:
     """A folder's count of links shows this even when it cannot be listed: its name, its ".", and each ".." below."""
     try:
         return os.stat(folder).st_nlink == 2
-    except OSError:
+    except OSError as error:
+        log.swallowed(error)
         return False

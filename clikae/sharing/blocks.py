@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from pathlib import Path
 
-from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.text.errors import CodedError, UnreadableError
+from clikae.text.message import Message
 
 ANY = r"\S+"
 
@@ -26,9 +27,9 @@ def body(text: str, label: str) -> str | None:
 def without(path: Path, text: str, label: str) -> str:
     """`label` is a pattern."""
     if "\0" in text:
-        raise UnreadableError(path, "it is not UTF-8 text")
+        raise UnreadableError(path, Message("not_utf8"))
     if len(re.findall(r"<!-- >>> clikae \S+ >>> -->", text)) != len(labels(text)):
-        raise ClikaeError(f"A clikae block in {path} is never closed", "Close it, or delete it.")
+        raise CodedError("block_never_closed", path=path)
     # The line end before a block is the empty line that parts it, unless the user has closed that up.
     return _pattern(label).sub(lambda found: "" if text[: found.start()][-1:] in ("\n", "") else found[1] or "", text)
 

@@ -14,6 +14,7 @@ from clikae.model.tank import Tank
 from clikae.sharing import blocks, ledger, values
 from clikae.sharing.ledger import LedgerEntry
 from clikae.system import files
+from clikae.text.message import Message
 
 _LABEL = "instructions"
 
@@ -63,7 +64,7 @@ def _bring_text(origin: Path | None, path: Path, receipt: LedgerEntry) -> None:
     given, save, remarks, _ = receipt
     before, words = files.read_exactly(path) or "", _words_of(origin) if origin else ""
     if (present := blocks.body(before, _LABEL)) not in (None, words) and not ledger.matches(given.get("text"), present):
-        remarks.append(f"the block in its {path.name} has been edited, and is left")
+        remarks.append(Message("block_was_edited", name=path.name))
         return
     after = blocks.with_block(path, before, _LABEL, words) if words else blocks.without(path, before, _LABEL)
     if after != before:
@@ -106,9 +107,9 @@ def _bring_links(wanted: dict[str, Path], tank: Tank, receipt: LedgerEntry) -> N
         if files.real(link) == files.real(target) or files.real(target).is_relative_to(files.real(tank.path)):
             continue
         if not files.real(link.parent).is_relative_to(files.real(tank.path)):
-            remarks.append(f"its {link.parent.name} is a link to {place(files.real(link.parent))}, and stays so")
+            remarks.append(Message("item_is_a_link", name=link.parent.name, path=place(files.real(link.parent))))
         elif os.path.lexists(link):
-            remarks.append(f"keeps its own {name}")
+            remarks.append(Message("keeps_own_item", name=name))
         else:
             due[name] = target
     if due:

@@ -16,7 +16,8 @@ from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store, stored_key
 from clikae.system import files
-from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.text.errors import CodedError, UnreadableError
+from clikae.text.message import Message
 
 FORMAT = 1
 OFFERS, RECEIVED = "offers", "received"
@@ -42,7 +43,7 @@ def path_of(store: Store, tank: Tank, kind: str) -> Path:
 def load(store: Store, tank: Tank, kind: str) -> Record:
     document = files.read_json(path := path_of(store, tank, kind))
     if document and not (document.get("format") == FORMAT and _are_sound(record_at(document, RECEIVED))):
-        raise UnreadableError(path, "its format is not one that this clikae knows")
+        raise UnreadableError(path, Message("unknown_format"))
     return record_at(document, kind)
 
 
@@ -95,4 +96,4 @@ def require_own(store: Store, paths: Iterable[Path], source: Tank | None = None)
         for other in Fleet(store.context).ai_tanks:
             theirs = (entry.path for entry in files.entries(other.path))
             if other != source and not takes_part(other) and files.real(link) in map(files.real, theirs):
-                raise ClikaeError(f"{place(link)} is also the file of {other.key}", "Replace the link with a file.")
+                raise CodedError("file_is_shared", path=place(link), other=other.key)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,8 +17,9 @@ from clikae.sharing import ledger
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
 from clikae.store.store import Store
-from clikae.system import config_edit
+from clikae.system import config_edit, log
 from clikae.text.errors import ClikaeError, CodedError, UnreadableError, explained, with_guess
+from clikae.text.message import Message
 
 _OAUTH_TOKEN = re.compile(r"(?i)(?:access|refresh|id)_?token|mcpOAuth|tokens")
 _CARRY_VALUES = ("-H", "-e", "--env")
@@ -79,8 +79,7 @@ def find(
     originals = [(tank, one) for tank, one in found if not is_unedited_copy(store, tank, name)] or found
     originals = [(tank, one) for tank, one in originals if tank in pinned] or originals
     if any(one != originals[0][1] for _, one in originals):
-        cause = f"Several tanks define '{name}' differently: {', '.join(tank.key for tank, _ in originals)}"
-        raise ClikaeError(cause, f"Name one, as in `clikae mcp share {name} ENGINE TANK`.")
+        raise CodedError("server_defined_differently", name=name, tanks=", ".join((tank.key for tank, _ in originals)))
     return originals[0]
 
 
@@ -96,14 +95,14 @@ def why_secret(one: Shared) -> str | None:
     try:
         server = one.server
     except InexpressibleError:
-        return "a form that clikae cannot check for secrets"
+        return Message("cannot_check_for_secrets")
     if server.env or server.headers:
-        return "env values" if server.env else "headers"
+        return Message("env_values") if server.env else "headers"
     text, flags = " ".join([server.target, *server.args]), [word for word in server.args if word.startswith("-")]
     if looks_secret(text) or any(flag in _CARRY_VALUES or names_a_secret(flag) for flag in flags):
-        return "a likely secret in its arguments or URL"
+        return Message("secret_in_arguments")
     others = str({key: one.definition[key] for key in server.own_keys})
-    return "a likely secret in its settings" if re.search(r"(?i)secret|token|header", others) else None
+    return Message("secret_in_settings") if re.search(r"(?i)secret|token|header", others) else None
 
 
 def on_other_accounts(source: Tank, tanks: Sequence[Tank]) -> list[Tank]:
@@ -145,9 +144,9 @@ def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
 
     try:
         if tank.engine != one.engine and not re.fullmatch(r"[A-Za-z0-9_-]+", one.name):
-            raise InexpressibleError("such a name")
+            raise InexpressibleError(Message("such_a_name"))
         if tank.engine != one.engine and (limits := _RESTRICTIONS.intersection(one.server.own_keys)):
-            raise InexpressibleError(f"the restriction '{min(limits)}'")
+            raise InexpressibleError(Message("a_restriction", name=min(limits)))
         definition = one.definition if tank.engine == one.engine else adapter.write_server(one.server)
         path, key, allows_comments = adapter.server_table(tank)
         ledger.require_own(store, [path])
@@ -156,19 +155,19 @@ def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
         if not added and record_at(received, "mcp").get(one.name) != ledger.claim(None, definition):
             same = _without_tokens(record_at(servers_of(tank), one.name)) == definition
             is_old = is_unedited_copy(store, tank, one.name)
-            differs = "has an older copy, which `mcp unshare` takes back" if is_old else f"keeps its own '{one.name}'"
-            return Delivery(tank, same, "had it already" if same else f"it {differs}")
+            differs = Message("has_older_server") if is_old else Message("keeps_own_server", name=one.name)
+            return Delivery(tank, same, Message("had_it_already") if same else f"it {differs}")
         note(ledger.digest(definition))
     except InexpressibleError as error:
-        return Delivery(tank, False, f"{tank.engine} cannot express {error}")
+        return Delivery(tank, False, Message("cannot_express", engine=tank.engine, error=error))
     except (ClikaeError, OSError) as error:
         return Delivery(tank, False, explained(error).cause)
     lost = one.server.own_keys if tank.engine != one.engine else []
-    return Delivery(tank, True, f"without {', '.join(lost)}, which {tank.engine} cannot express" if lost else "")
+    return Delivery(tank, True, Message("shared_without", lost=", ".join(lost), engine=tank.engine) if lost else "")
 
 
 def is_unedited_copy(store: Store, tank: Tank, name: str) -> bool:
-    with suppress(UnreadableError):  # what cannot be checked is never taken back
+    with log.ignoring(UnreadableError):  # what cannot be checked is never taken back
         given = record_at(ledger.load(store, tank, ledger.RECEIVED), "mcp").get(name)
         return ledger.matches(given, servers_of(tank).get(name))
     return False

@@ -16,7 +16,8 @@ from clikae.store.tank_folder import require_folder
 from clikae.system import files
 from clikae.system.changes import Changes
 from clikae.system.steps import Move
-from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.text.errors import CodedError, UnreadableError
+from clikae.text.message import Message
 
 INDEX = "MEMORY.md"
 STASH = ".clikae-soul-stash"
@@ -53,9 +54,9 @@ def check_can_join(fleet: Fleet, tank: Tank, group: str) -> None:
     ENGINES[tank.engine].require_ai()
     require_folder(tank, may_be_empty=True)
     if not is_name(group) or len(group) > MAX_NAME_LENGTH:
-        raise ClikaeError(f"'{group[:80]}' cannot be a group's name", "Use letters, digits, '.', '_' and '-'.")
+        raise CodedError("bad_group_name", group=group[:80])
     if tank.solo:
-        raise ClikaeError(f"{tank.key} is solo, so it shares nothing", f"First run `clikae solo {tank.key} --off`.")
+        raise CodedError("solo_cannot_join", tank=tank.key)
 
 
 def join(fleet: Fleet, changes: Changes, tank: Tank, group: str) -> None:
@@ -86,8 +87,7 @@ def _require_its_own(fleet: Fleet, tank: Tank, note: Path, group: str) -> None:
             and files.real(theirs) == files.real(note)
             and groups.group_of(fleet.store, other) != group
         ):
-            cause = f"{place(note)} is also the file of {other.key}, which would be shown this memory too"
-            raise ClikaeError(cause, "Replace the link with a file, and use `clikae share instructions`.")
+            raise CodedError("memory_note_is_shared", path=place(note), other=other.key)
 
 
 def leave(fleet: Fleet, changes: Changes, tank: Tank) -> None:
@@ -105,7 +105,7 @@ def leave(fleet: Fleet, changes: Changes, tank: Tank) -> None:
         changes.link(link, None)
         if stashes := stashes_of(link):
             changes.last.append(Move(str(stashes[0]), str(link), stashes[0].lstat().st_ino))
-            changes.notes += [f"More of its memory is in {place(stash)}." for stash in stashes[1:]]
+            changes.notes += [Message("more_memory_in", path=place(stash)) for stash in stashes[1:]]
 
 
 def links_of(fleet: Fleet, tank: Tank) -> list[Path]:
@@ -130,9 +130,9 @@ def wiring_fault(fleet: Fleet, tank: Tank, group: str | None) -> str | None:
         return error.cause
     found = {label.removeprefix("soul:") for label in labels if label.startswith("soul:")}
     if strays := (found | {files.real(link).parent.name for link in links_of(fleet, tank)}) - {group}:
-        return f"it still points at the group {', '.join(sorted(strays))}"
+        return Message("points_at_old_group", strays=", ".join(sorted(strays)))
     if group and not os.path.isdir(groups.folder_of(fleet.store, group)):
-        return "the group's folder is gone"
+        return Message("group_folder_gone")
     if group and note and not found:
-        return f"the note in {note.name} is gone"
-    return "it is solo, so launches leave the memory out" if group and tank.solo else None
+        return Message("memory_note_gone", name=note.name)
+    return Message("solo_in_group") if group and tank.solo else None

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from clikae.model.formatting import place
 from clikae.system import files, locks
+from clikae.text.message import Message
 
 SUFFIX = ".clikae-ephemeral-stash"
 
@@ -20,8 +21,8 @@ def restore(stash: Path) -> list[str]:
     if memory.is_symlink() and os.path.basename(os.readlink(memory)).startswith("clikae-ephemeral"):
         memory.unlink()
     if memory.is_symlink() or files.entries(memory):
-        return [f"An older memory is set aside in {place(stash)}, and another has taken its place. Merge them by hand."]
+        return [Message("stash_was_replaced", path=place(stash))]
     if memory.is_dir():
         memory.rmdir()
     stash.rename(memory)
-    return [f"Put back {place(memory)}, which an ephemeral run had left set aside."]
+    return [Message("stash_put_back", path=place(memory))]

@@ -16,7 +16,8 @@ from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.store.tank_folder import require_folder
 from clikae.system import config_edit, files
-from clikae.text.errors import ClikaeError, explained
+from clikae.text.errors import ClikaeError, CodedError, explained
+from clikae.text.message import Message
 
 
 class Synced(NamedTuple):
@@ -38,7 +39,7 @@ def sources(fleet: Fleet, engine: str) -> dict[str, Tank]:
 
 def shareable(engine: str, item: str) -> Shareable:
     if item not in (known := ENGINES[engine].setup.shareables()):
-        raise ClikaeError(f"clikae knows of no {item} that {engine} tanks could share", f"Try {', '.join(known)}.")
+        raise CodedError("unknown_item", item=item, engine=engine, known=", ".join(known))
     return known[item]
 
 
@@ -46,9 +47,9 @@ def share(fleet: Fleet, source: Tank, item: str) -> list[Synced]:
     require_folder(source)
     paths = items.inputs(shareable(source.engine, item), source)
     if source.solo:
-        raise ClikaeError(f"{source.key} is solo, so it shares nothing", "Name another tank.")
+        raise CodedError("solo_source_shares_nothing", source=source.key)
     if not any(path.exists() for path in paths):
-        raise ClikaeError(f"{source.key} has no {item}: there is no {place(paths[0])}", "Name the tank that has them.")
+        raise CodedError("nothing_to_share", source=source.key, item=item, path=place(paths[0]))
     for document in shareable(source.engine, item).documents:
         config_edit.load(source.path / document.file)
     _offer(fleet, source.engine, item, source)
@@ -100,7 +101,7 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
     store, result = fleet.store, Synced(tank, {}, [], [])
     if any(one.key in fleet.unreadable_marks for one in fleet.of(tank.engine)):
         # It cannot be told who takes part, so nothing is given and nothing is taken back.
-        result.problems.append(f"{tank.key} is skipped, while a solo mark cannot be read.")
+        result.problems.append(Message("skipped_for_solo_mark", tank=tank.key))
         return result
     try:
         with store.writing():
@@ -126,7 +127,7 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
             if not result.problems:
                 sync_marker.keep(store, tank, state)
     except (ClikaeError, OSError) as error:
-        result.problems.append(f"{tank.key} is skipped. {explained(error)}")
+        result.problems.append(Message("sync_skipped", tank=tank.key, error=explained(error)))
     return result
 
 
@@ -149,4 +150,4 @@ def _sync_item(store: Store, result: Synced, item: str, source: Tank | None, rec
         if source is None and not given.get("staying"):
             del received[item]
     except (ClikaeError, OSError) as error:
-        result.problems.append(f"The {item} of {result.tank.key} are skipped. {explained(error)}")
+        result.problems.append(Message("item_skipped", item=item, tank=result.tank.key, error=explained(error)))

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from clikae.model.tank import Tank
 from clikae.store.store import Store, stored_key
-from clikae.system import files
+from clikae.system import files, log
 
 
 def _path_of(store: Store, tank: Tank) -> Path:
@@ -18,7 +18,7 @@ def _path_of(store: Store, tank: Tank) -> Path:
 
 
 def keep(store: Store, tank: Tank, stamp: str) -> None:
-    with suppress(OSError):  # without a cache, each launch syncs
+    with log.ignoring(OSError):  # without a cache, each launch syncs
         files.write_text(_path_of(store, tank), stamp, durable=False)
 
 

@@ -21,6 +21,7 @@ from clikae.model.setup import Document
 from clikae.model.tank import Tank
 from clikae.sharing import ledger
 from clikae.system import config_edit
+from clikae.text.message import Message
 
 _WITHHELD = object()
 _FORBIDS = re.compile(r"(?i)deny|denied|disallow|blocked|^ask$")
@@ -53,7 +54,7 @@ def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.L
                 own.add(keys)
             return False
         if _shortens_retention(document, keys, present, value):
-            notices.add(f"{tank.key} is not given {key} = {value}: its sessions would be deleted sooner.")
+            notices.add(Message("retention_not_shortened", tank=tank.key, key=key, value=value))
             if keys in before:
                 after[keys] = before[keys]
             return False
@@ -62,7 +63,9 @@ def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.L
             return False
         was_protected = present is not None and _protects(document, keys, present)
         if source and was_protected and (lifted := _rules_lifted(present, value)):
-            notices.add(f"{tank.key} no longer has {lifted} in {_dotted(keys)}, as {source.key} has changed that.")
+            notices.add(
+                Message("value_taken_back", tank=tank.key, lifted=lifted, setting=_dotted(keys), source=source.key)
+            )
         config_edit.table_in(table, path, *above)[key] = value
         return True
 
@@ -78,12 +81,9 @@ def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.L
         config_edit.edit(path, change, lock=ENGINES[tank.engine].setup.config_lock)
     given[document.file] = after
     if own:
-        receipt.remarks.append(f"keeps its own {_names(own)}")
+        receipt.remarks.append(Message("keeps_own_values", names=_names(own)))
     if _is_news(receipt, document, staying):
-        notices.add(
-            f"{tank.key} keeps {_names(staying)}, since sharing never shortens retention or lifts a restriction. "
-            f"To change that, edit {place(path)}."
-        )
+        notices.add(Message("keeps_restriction", tank=tank.key, names=_names(staying), path=place(path)))
     receipt.notices.extend(sorted(notices))
 
 
@@ -146,7 +146,7 @@ def _offered(source: Tank, tank: Tank, document: Document, remarks: list[str]) -
     elif not document.only:
         table = _screened("", table, document.never, withheld)
     if withheld:
-        remarks.append(f"without {', '.join(dict.fromkeys(withheld))}, which may hold a login or a secret")
+        remarks.append(Message("values_withheld", names=", ".join(dict.fromkeys(withheld))))
     return _leaves(table, ())
 
 

@@ -13,8 +13,8 @@ from typing import Literal
 from clikae.model import json_output
 from clikae.model.agent import Permissions
 from clikae.store.store import Store
-from clikae.system import files, locks
-from clikae.text.errors import ClikaeError, CodedError, UnreadableError
+from clikae.system import files, locks, log
+from clikae.text.errors import CodedError, UnreadableError
 from clikae.text.message import Message
 
 FORMAT = 1
@@ -47,10 +47,7 @@ class AgentRecord:
 
 def check_name(name: str) -> None:
     if not re.fullmatch(NAME, name) or name in (USER, EVERYONE):
-        cause = f"'{name[:60]}' cannot be an agent's name"
-        raise ClikaeError(
-            cause, f"Use up to 40 small letters, digits, '.', '_' and '-', but not '{USER}' or '{EVERYONE}'."
-        )
+        raise CodedError("bad_agent_name", name=name[:60], user=USER, everyone=EVERYONE)
 
 
 def home_of(store: Store, name: str) -> Path:
@@ -69,7 +66,8 @@ def _may_be_an_agent(folder: str) -> bool:
     """One whose folder cannot be read keeps its name, and loading it says what is wrong."""
     try:
         return files.exists(f"{folder}/agent.json")
-    except UnreadableError:
+    except UnreadableError as error:
+        log.swallowed(error)
         return True
 
 

@@ -12,7 +12,8 @@ from clikae.model.tank import Tank
 from clikae.store import settings
 from clikae.store.fleet import Fleet
 from clikae.system import paths
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.message import Message
 
 if TYPE_CHECKING:
     from clikae.system.changes import Changes
@@ -63,10 +64,11 @@ def problems(fleet: Fleet) -> Iterator[ClikaeError]:
         for word in words:
             if fleet.meant_by(word) is None:
                 namesakes = [tank.key for tank in fleet.tanks if tank.name.lower() == word.strip().lower()]
-                meaning = f"could be {' or '.join(namesakes)}" if namesakes else "is not a tank"
-                yield ClikaeError(
-                    f"The binding \"{folder}\" lists '{word}', which {meaning}, so it lets no work move there",
-                    f"Correct it in {fleet.settings.path}, as ENGINE/TANK.",
+                meaning = (
+                    Message("could_be", namesakes=" or ".join(namesakes)) if namesakes else Message("is_not_a_tank")
+                )
+                yield CodedError(
+                    "binding_not_understood", folder=folder, word=word, meaning=meaning, path=fleet.settings.path
                 )
 
 
@@ -105,10 +107,7 @@ def forget_tank(fleet: Fleet, changes: Changes, tank: Tank) -> None:
         others = [key for key in keys if key != tank.key]
         _put(fleet, changes, folder, others)
         if not any(_tool_of(key) == _tool_of(tank.key) for key in others):
-            changes.notes.append(
-                f"{tank.key} is the last tank that {folder} is bound to. Without it, that directory is no longer "
-                "bound, and other accounts may be used there. See `clikae bind --help`."
-            )
+            changes.notes.append(Message("last_bound_tank", tank=tank.key, folder=folder))
 
 
 def _spellings_of(fleet: Fleet, directory: str) -> list[str]:

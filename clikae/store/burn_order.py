@@ -9,6 +9,7 @@ from clikae.model.tank import Tank
 from clikae.store.store import Store, stored_key
 from clikae.system import files
 from clikae.text.errors import UnreadableError
+from clikae.text.message import Message
 
 
 def _named(lines: Sequence[str], tanks: Sequence[Tank]) -> list[Tank | None]:
@@ -32,7 +33,7 @@ def read(store: Store) -> str:
     """The text of the `order` file."""
     text = store.text("order")
     if "\0" in text:  # UTF-16 with no byte order mark decodes without an error
-        raise UnreadableError(store.root / "order", "it is not UTF-8 text")
+        raise UnreadableError(store.root / "order", Message("not_utf8"))
     return text
 
 

@@ -14,8 +14,8 @@ from clikae.store import burn_order
 from clikae.store.context import Context
 from clikae.store.settings import Settings
 from clikae.store.store import Store, is_name
-from clikae.system import files, paths
-from clikae.text.errors import ClikaeError, CodedError, UnreadableError, with_guess
+from clikae.system import files, log, paths
+from clikae.text.errors import CodedError, UnreadableError, with_guess
 from clikae.text.message import Message
 
 DEFAULT = "default"
@@ -37,7 +37,8 @@ class Fleet:
         own += list(self._adopted({tank.key for tank in own}))
         try:
             listed = burn_order.read(self.store)
-        except UnreadableError:  # the tanks can still be used, and `problems` names the file
+        except UnreadableError as error:  # the tanks can still be used, and `problems` names the file
+            log.swallowed(error)
             listed = ""
         self.tanks = burn_order.in_burn_order(listed, [*own, *self._defaults(own)])
         self._refuse_misnamed_tables()
@@ -51,7 +52,9 @@ class Fleet:
             tank = self.meant_by(word)
             if tank or "/" not in word:  # otherwise it is the table of a tank that is gone
                 example = tank.key if tank else "ENGINE/TANK"
-                raise UnreadableError(self.settings.path, f'tanks."{word}" should be tanks."{example}"', "Correct it.")
+                raise UnreadableError(
+                    self.settings.path, Message("misnamed_table", word=word, example=example), next_step=""
+                )
 
     def _stored(self, engine: Engine) -> Iterator[Tank]:
         for entry in files.entries(f"{self.store.profiles}/{engine.folder}"):
@@ -65,7 +68,7 @@ class Fleet:
             is_marked = _has_solo_mark(folder)
         except UnreadableError as error:
             self.unreadable_marks[key] = error
-            return "its solo mark cannot be read"
+            return Message("solo_mark_unreadable")
         if is_marked:
             return self.store.text_or_empty(f"{folder}/{SOLO_FILE}").partition("\n")[0].strip()
         solo, reason = self.settings.solo(key)  # clikae does not write it there, but a person may
@@ -76,7 +79,7 @@ class Fleet:
             engine, _, name = key.partition("/")
             spelling = os.path.expanduser(path)
             if engine not in ENGINES or not is_name(name) or not os.path.isabs(spelling):
-                raise UnreadableError(self.settings.path, f'tanks."{key}" must be an ENGINE/TANK with a full path')
+                raise UnreadableError(self.settings.path, Message("bad_adopted_tank", key=key))
             if key not in stored:
                 solo, reason = self.settings.solo(key)
                 is_default = self.settings.is_default_login(key)
@@ -142,8 +145,7 @@ class Fleet:
         if name not in tanks:
             link = self.store.profiles / ENGINES[engine].folder / name
             if is_name(name) and link.is_symlink() and not link.exists():
-                cause = f"The folder of {engine}/{name} is a link to {os.readlink(link)}, which is gone"
-                raise ClikaeError(cause, "If it is on another disk, mount that.")
+                raise CodedError("tank_link_broken", engine=engine, name=name, target=os.readlink(link))
             make = Message("make_this_tank", engine=engine, name=name) if is_name(name) else None
             error = CodedError("unknown_tank", engine=engine, name=name[:80], next_step=make)
             raise with_guess(error, name, tanks)
@@ -156,7 +158,7 @@ class Fleet:
         found = [tank for tank in self.tanks if tank.name == word]
         if len(found) > 1:
             keys = [tank.key for tank in found]
-            raise ClikaeError(f"Several engines have a tank named '{word}'", f"Name one: {', '.join(keys)}.")
+            raise CodedError("ambiguous_tank", word=word, keys=", ".join(keys))
         if found:
             return found[0]
         names = [tank.name for tank in self.tanks]
@@ -216,7 +218,7 @@ def _has_solo_mark(folder: str) -> bool:
     if not files.exists(notes):
         return False
     if not os.path.isdir(notes):
-        raise UnreadableError(notes, "it is neither a folder nor a link to one")
+        raise UnreadableError(notes, Message("not_folder_or_link"))
     return files.exists(mark)
 
 

@@ -21,7 +21,7 @@ from clikae.store.transaction import perform
 from clikae.system import files, keychain, locks, processes
 from clikae.system.changes import Changes
 from clikae.system.processes import Process
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 # Set on the tank whose login was left in the engine's item, by a switch that had no keychain in reach.
 LEFT_LOGIN = "clikae-meta/login-still-live"
@@ -66,10 +66,7 @@ def settle(fleet: Fleet, changes: Changes, engine: Engine) -> None:
     """Comes before any change to the engine's tanks, which would otherwise part a login from its tank."""
     if not keychain.reachable():
         if files.exists(_keychain_mark(fleet.store, engine)):
-            cause = f"{engine.name}'s logins may be in a keyring that cannot be reached from here"
-            raise ClikaeError(
-                cause, f"Run this on the desktop. If it is gone, delete {_keychain_mark(fleet.store, engine)}."
-            )
+            raise CodedError("keyring_out_of_reach", engine=engine.name, path=_keychain_mark(fleet.store, engine))
         return
     changes.put(_keychain_mark(fleet.store, engine), "")
     if tank := fleet.pinned(engine):
@@ -85,22 +82,19 @@ def running(engine: Engine) -> list[Process]:
 def require_stopped(store: Store, engine: Engine, *, holds_turn: bool = False) -> None:
     found = running(engine)
     if daemon := next((one for one in found if engine.is_daemon(one.argv)), None):
-        cause = f"{engine.name}'s service is running (pid {daemon.pid}), and has one login for all shells"
-        raise ClikaeError(cause, f"Stop it with `{engine.name} {engine.stop_daemon}`, and try again.")
+        raise CodedError("service_running", engine=engine.name, pid=daemon.pid, stop_daemon=engine.stop_daemon)
     if found:
         program = login_store(engine.name).other_program(found[0]) or engine.name
-        cause = f"{program} is running (pid {found[0].pid}), and has one login for all shells"
-        raise ClikaeError(cause, "Close it, and try again.")
+        raise CodedError("engine_running", program=program, pid=found[0].pid)
     if not holds_turn and locks.is_locked(turn_lock(store, engine)):
-        raise ClikaeError(f"A burn is using {engine.name}", "Wait for it to end.")
+        raise CodedError("engine_in_burn", engine=engine.name)
 
 
 def plan(fleet: Fleet, changes: Changes, tank: Tank, *, holds_turn: bool = False) -> None:
     engine = ENGINES[tank.engine]
     current, owner = active(fleet, engine), login_owner(fleet, engine)
     if current is None or owner is None:
-        cause = f"{place(link_of(engine))} is not one of clikae's tanks"
-        raise ClikaeError(cause, f"To let clikae take it over, run `clikae init {engine.name} {tank.name}`.")
+        raise CodedError("home_not_taken_over", path=place(link_of(engine)), engine=engine.name, name=tank.name)
     live = login_store(engine.name).live_item()
     reachable = (current.key, owner.key) != (tank.key, tank.key) and keychain.reachable()
     if current.key == tank.key and not reachable:
@@ -125,9 +119,8 @@ def _require_own_login(owner: Tank, live: KeychainItem) -> None:
     login = keychain.read(live) if expected and keychain.exists(live) else None
     actual = login_store(owner.engine).email_in(login) if login else None
     if expected and actual and actual.lower() != expected.lower():
-        cause = f"{owner.engine} is signed in as {actual}, but {owner.key} was last used as {expected}"
-        raise ClikaeError(
-            cause, f"Run `{owner.engine}` once, sign in to the account that you want there, and try again."
+        raise CodedError(
+            "wrong_account_signed_in", engine=owner.engine, actual=actual, owner=owner.key, expected=expected
         )
 
 

@@ -6,7 +6,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.model.name_lists import is_listed
 from clikae.model.tank import Account, Login, Tank
 from clikae.store.fleet import Fleet
-from clikae.text.errors import UnreadableError, explained
+from clikae.text.errors import UnreadableError, as_notice, explained
 
 
 def read_login(fleet: Fleet, tank: Tank, problems: list[str]) -> Login:
@@ -36,7 +36,7 @@ def stored_login(tank: Tank, problems: list[str]) -> Login:
     try:
         return ENGINES[tank.engine].login.read(tank)
     except (UnreadableError, OSError) as error:
-        problems.append(str(explained(error)))
+        problems.append(as_notice(explained(error)))
     return Login()
 
 

@@ -6,14 +6,14 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import BinaryIO
 
 from clikae.adapters.registry import ENGINES
 from clikae.store.fleet import Fleet
-from clikae.system import files, paths, platforms
-from clikae.text.errors import ClikaeError, CodedError, UnreadableError
+from clikae.system import files, log, paths, platforms
+from clikae.text.errors import CodedError, UnreadableError
 
 _STREAMS = {"/dev/stdout": 1, "/dev/stderr": 2}
 
@@ -45,7 +45,7 @@ def check_output(fleet: Fleet, path: Path) -> None:
     if owner is None and os.path.isfile(path):
         owner = _owner_of_transcript(fleet, path) or _owner_by_link(fleet, path, places)
     if owner:
-        raise ClikaeError(f"{path} is among {owner}'s own files, so it is not written", "Name another place.")
+        raise CodedError("protected_output", path=path, owner=owner)
 
 
 def _protected_places(fleet: Fleet) -> Iterator[tuple[Path, str]]:
@@ -86,7 +86,7 @@ def _owner_of_transcript(fleet: Fleet, path: Path) -> str | None:
     """The tank that lists this file as a session. That finds one in a project's folder that is a link."""
     for tank in fleet.ai_tanks:
         # What the user cannot read is left to the check for hard links, which refuses if it cannot tell.
-        with suppress(UnreadableError):
+        with log.ignoring(UnreadableError):
             listed = ENGINES[tank.engine].sessions.list_sessions(tank)
             if any(paths.is_same(path, session.location) for session in listed):
                 return tank.key

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from clikae.store import bindings, burn_order
 from clikae.store.fleet import Fleet
 from clikae.store.store import CHOICES, Store
-from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.text.errors import ClikaeError, CodedError, UnreadableError, error_from
+from clikae.text.message import Message
 
 
 def problems_of(fleet: Fleet) -> list[ClikaeError]:
@@ -19,14 +20,14 @@ def problems_of(fleet: Fleet) -> list[ClikaeError]:
 
 def _solo_marks(fleet: Fleet) -> Iterator[ClikaeError]:
     for key, error in fleet.unreadable_marks.items():
-        yield ClikaeError(f"{error.cause}, so {key} counts as solo", error.next_step)
+        yield CodedError("counts_as_solo", cause=error.cause, key=key, next_step=error.next_step)
 
 
 def _burn_order(store: Store) -> Iterator[ClikaeError]:
     try:
         burn_order.read(store)
     except UnreadableError as error:
-        yield ClikaeError(f"{error.cause}, so the tanks are in order of name", error.next_step)
+        yield CodedError("order_unreadable", cause=error.cause, next_step=error.next_step)
 
 
 def _choices(store: Store) -> Iterator[ClikaeError]:
@@ -34,8 +35,8 @@ def _choices(store: Store) -> Iterator[ClikaeError]:
         try:
             word = store.text(name).strip().lower()
         except UnreadableError as error:
-            yield ClikaeError(f"{error.cause}, so it counts as '{choices[0]}'", error.next_step)
+            yield CodedError("choice_unreadable", cause=error.cause, default=choices[0], next_step=error.next_step)
             continue
         if word and word not in choices:
-            cause = f"{store.root / name} is not understood, so it counts as '{choices[0]}'"
-            yield ClikaeError(cause, f"It should hold one word: {' or '.join(choices)}.")
+            cause = Message("choice_not_understood", path=store.root / name, default=choices[0])
+            yield error_from(cause, Message("should_hold_one_word", choices=" or ".join(choices)))

@@ -6,13 +6,13 @@ import json
 import os
 import re
 import zlib
-from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
 from clikae.store.store import Store
-from clikae.system import files
+from clikae.system import files, log
 from clikae.text.errors import UnreadableError
+from clikae.text.message import Message
 
 T = TypeVar("T")
 
@@ -51,19 +51,19 @@ class Settings:
         words = self._get(list, "bindings", folder) or []
         path = os.path.expanduser(folder)
         if not os.path.isabs(path) or "\0" in path:
-            fault = "must be a full path, or start with ~/"
+            fault = Message("needs_full_path")
         elif not os.path.isdir(path) and ("*" in path or path != path.strip()):
-            fault = "must name one directory, with no * and no space after it; its subfolders are bound with it"
+            fault = Message("needs_one_directory")
         elif not words:
-            fault = "lists no tank"
+            fault = Message("lists_no_tank")
         else:
             return words
-        raise UnreadableError(self.path, f'the binding "{folder}" {fault}', "Correct it.")
+        raise UnreadableError(self.path, Message("bad_binding", folder=folder, fault=fault), next_step="")
 
     def cache(self) -> None:
         """For the next launch, a sixth of whose time would go on importing the TOML parser."""
         if not self._is_cached:
-            with suppress(OSError, TypeError, ValueError):  # JSON has no dates
+            with log.ignoring(OSError, TypeError, ValueError):  # JSON has no dates
                 values = json.dumps(self._values)
                 files.write_text(self._store.cache / _CACHE, _sealed(self._text, values), durable=False)
 
@@ -97,7 +97,9 @@ class Settings:
             value = value[key]
             wanted = kind if depth == len(path) else dict
             if not isinstance(value, wanted) or (isinstance(value, list) and {*map(type, value)} - {str}):
-                raise UnreadableError(self.path, f"{'.'.join(path[:depth])} must be {_KINDS[wanted]}")
+                raise UnreadableError(
+                    self.path, Message("setting_must_be", path=".".join(path[:depth]), kinds=_KINDS[wanted])
+                )
         return value if isinstance(value, kind) else None
 
     def _refuse_misspelling(self, key: str, table: dict[str, Any]) -> None:
@@ -105,7 +107,7 @@ class Settings:
         plain = key.replace("_", "")
         for other in table:
             if other.lower().replace("_", "").replace("-", "") in (plain, plain.removesuffix("s")):
-                raise UnreadableError(self.path, f"'{other}' should be spelt '{key}'")
+                raise UnreadableError(self.path, Message("setting_misspelt", other=other, key=key))
 
     def update(self, table: tuple[str, ...], **changes: object) -> None:
         with self._store.writing():
@@ -114,7 +116,8 @@ class Settings:
 
 
 def _as_loaded(text: str) -> str:
-    return re.sub(r"^\ufeff|\r(?!\n)", lambda found: "\n" * (found[0] == "\r"), text)
+    """A file's exact text, without the byte order mark and the bare CRs that TOML refuses."""
+    return re.sub(r"\r(?!\n)", "\n", text.removeprefix("\ufeff"))
 
 
 def with_values(text: str | None, table: tuple[str, ...], **changes: object) -> str:
@@ -178,4 +181,4 @@ def _parsed(path: Path, text: str) -> dict[str, Any]:
     try:
         return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise UnreadableError(path, f"it is not valid TOML: {error}") from None
+        raise UnreadableError(path, Message("not_valid_toml", error=error)) from None

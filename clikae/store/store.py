@@ -15,7 +15,7 @@ from clikae.model.plain_text import one_line
 from clikae.model.tank import Tank
 from clikae.store.context import Context
 from clikae.system import files, log, platforms
-from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.text.errors import CodedError, UnreadableError
 from clikae.text.message import Message
 
 STORE_VERSION = 2
@@ -58,7 +58,8 @@ class Store:
         """Like `text`, for when no harm comes of passing over a file that cannot be read."""
         try:
             return self.text(name)
-        except UnreadableError:
+        except UnreadableError as error:
+            log.swallowed(error)
             return ""
 
     def choice(self, name: str) -> str:
@@ -81,8 +82,7 @@ class Store:
 
     def check_writable(self) -> None:
         if self.version > STORE_VERSION:
-            cause = f"The store at {self.root} has format {self.version}, which is newer than this clikae"
-            raise ClikaeError(cause, "Upgrade clikae before changing it.")
+            raise CodedError("store_too_new", root=self.root, version=self.version)
 
     @contextmanager
     def writing(self) -> Iterator[None]:

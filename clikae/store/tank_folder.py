@@ -5,7 +5,7 @@ import stat
 
 from clikae.model.tank import Tank
 from clikae.system import files
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 
 def require_folder(tank: Tank, *, may_be_empty: bool = False) -> None:
@@ -21,8 +21,6 @@ def require_folder(tank: Tank, *, may_be_empty: bool = False) -> None:
     except OSError as error:
         raise files.unreadable(tank.path, error) from None
     if not is_there:
-        cause = f"The folder of {tank.key} is gone: {tank.path}"
-        raise ClikaeError(cause, "If it is on another disk, mount that. Otherwise run `clikae doctor`.")
+        raise CodedError("tank_folder_gone", tank=tank.key, path=tank.path)
     if tank.adopted_as and not may_be_empty and not files.entries(tank.path):
-        cause = f"The folder of {tank.key} is empty: {tank.path}"
-        raise ClikaeError(cause, f"If a disk belongs there, mount it. Otherwise sign in with `clikae {tank.key}`.")
+        raise CodedError("tank_folder_empty", tank=tank.key, path=tank.path)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from clikae.model.tank import Tank
 from clikae.store import settings
 from clikae.store.fleet import Fleet
+from clikae.system import log
 from clikae.text.errors import UnreadableError
 
 TYPE_CHECKING = False
@@ -24,7 +25,8 @@ def git_author(fleet: Fleet, tank: Tank) -> tuple[str, str] | None:
     """The name and the email, parted by a tab, or as a person would type them."""
     try:
         line = read(fleet, tank, GIT_IDENTITY)
-    except UnreadableError:  # the tank can still be used, and its launch says so
+    except UnreadableError as error:  # the tank can still be used, and its launch says so
+        log.swallowed(error)
         return None
     name, gap, email = line.rpartition("\t" if "\t" in line else " ")
     is_whole = gap == "\t" or (gap and "@" in email)

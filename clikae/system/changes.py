@@ -10,7 +10,7 @@ from pathlib import Path
 from clikae.system import files, shellrc, trash
 from clikae.system.journal import JournalStep
 from clikae.system.steps import Link, MakeFolder, Move, Trash, Write
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 PRIVATE = 0o600
 
@@ -93,4 +93,4 @@ def _backup_of_start_up_file(path: Path) -> Path:
 def _require_writable(path: Path) -> None:
     # A rename would replace a read-only file, and root may write anything. Neither is what its owner meant.
     if not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
-        raise ClikaeError(f"{path} is read-only", "Make it writable, and try again.")
+        raise CodedError("file_read_only", path=path)

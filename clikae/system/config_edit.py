@@ -12,6 +12,7 @@ from typing import Any
 from clikae.model.json_access import Record, shallow
 from clikae.system import files, jsonc
 from clikae.text.errors import CodedError, UnreadableError
+from clikae.text.message import Message
 
 _TRIES = 20
 
@@ -33,10 +34,10 @@ def _parsed(path: Path, text: str | None) -> Record:
         value = {} if text is None else shallow(tomllib.loads(text) if path.suffix == ".toml" else json.loads(text))
     except (ValueError, RecursionError) as error:
         raise UnreadableError(
-            path, f"it is not valid {'TOML' if path.suffix == '.toml' else 'JSON'}{_place(error)}"
+            path, Message("not_valid_document", value="TOML" if path.suffix == ".toml" else "JSON", path=_place(error))
         ) from None
     if not isinstance(value, dict):
-        raise UnreadableError(path, "it is not a JSON object")
+        raise UnreadableError(path, Message("not_json_object"))
     return value
 
 
@@ -95,7 +96,7 @@ def _edited(path: Path, text: str | None, change: Callable[[Any], object]) -> st
         change(document := tomlkit.parse(text or ""))
         if _parsed(path, edited := tomlkit.dumps(document)) == after:
             return edited
-    raise UnreadableError(path, "its layout is one that clikae cannot edit safely")
+    raise UnreadableError(path, Message("layout_not_editable"))
 
 
 def _edited_around_comments(path: Path, text: str, change: Callable[[Any], object]) -> str | None:
@@ -111,7 +112,7 @@ def table_in(document: Any, path: Path, *keys: str) -> Any:
         if key not in document:
             document[key] = _new_table(document)
         if not isinstance(document := document[key], dict):
-            raise UnreadableError(path, f"its '{key}' is not a table")
+            raise UnreadableError(path, Message("not_a_table", key=key))
     return document
 
 

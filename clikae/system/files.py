@@ -14,6 +14,7 @@ from typing import BinaryIO, TypeVar
 from clikae.model.json_access import Record
 from clikae.system import log
 from clikae.text.errors import UnreadableError
+from clikae.text.message import Message
 
 T = TypeVar("T")
 
@@ -24,19 +25,19 @@ _ABSENT = (FileNotFoundError, NotADirectoryError)
 def unreadable(path: Path | str, error: OSError) -> UnreadableError:
     """The error to show for a file or folder that the system would not read."""
     if isinstance(error, PermissionError):
-        return UnreadableError(path, "permission denied", "Check who owns it and the folders above it, with `ls -ld`.")
+        return UnreadableError(path, Message("permission_denied"), Message("check_owner"))
     return UnreadableError(path, str(error.strerror).lower())
 
 
 def _read(path: Path, read: Callable[[], str]) -> str | None:
     try:
         if path.stat().st_size > MAX_DOCUMENT_BYTES:
-            raise UnreadableError(path, f"it is over {MAX_DOCUMENT_BYTES >> 20} MB")
+            raise UnreadableError(path, Message("over_megabytes", megabytes=MAX_DOCUMENT_BYTES >> 20))
         return read()
     except _ABSENT:
         return None
     except UnicodeDecodeError:
-        raise UnreadableError(path, "it is not UTF-8 text") from None
+        raise UnreadableError(path, Message("not_utf8")) from None
     except OSError as error:
         raise unreadable(path, error) from None
 
@@ -63,16 +64,17 @@ def read_json(path: Path) -> Record:
         # Racing writers can leave a stale tail after a whole document.
         value = {} if text is None else json.JSONDecoder().raw_decode(text.lstrip())[0]
     except (ValueError, RecursionError):
-        raise UnreadableError(path, "it is not valid JSON") from None
+        raise UnreadableError(path, Message("not_valid_json")) from None
     if not isinstance(value, dict):
-        raise UnreadableError(path, "it is not a JSON object")
+        raise UnreadableError(path, Message("not_json_object"))
     return value
 
 
 def read_json_or_empty(path: Path) -> Record:
     try:
         return read_json(path)
-    except UnreadableError:
+    except UnreadableError as error:
+        log.swallowed(error)
         return {}
 
 
@@ -109,7 +111,8 @@ def entries_or_empty(folder: Path | str) -> list[os.DirEntry[str]]:
     """Like `entries`, for when no harm comes of passing over a folder that cannot be read."""
     try:
         return entries(folder)
-    except UnreadableError:
+    except UnreadableError as error:
+        log.swallowed(error)
         return []
 
 
@@ -167,7 +170,7 @@ def place_to_write(path: Path) -> Path:
 
 def _refuse_if_dangling(path: Path) -> None:
     if path.is_symlink() and not path.exists():
-        raise FileNotFoundError(errno.ENOENT, "A link leads to something that is gone", str(path))
+        raise FileNotFoundError(errno.ENOENT, Message("dangling_link"), str(path))
 
 
 def draft_of(path: Path) -> Path:

@@ -6,7 +6,8 @@ import os
 import subprocess
 from pathlib import Path
 
-from clikae.text.errors import ClikaeError
+from clikae.system import log
+from clikae.text.errors import CodedError
 
 _TIMEOUT_SECONDS = 2
 # A repository's own settings could name a program to run.
@@ -25,11 +26,9 @@ def _run(cwd: str | Path, *args: str, timeout: float | None = None) -> subproces
 def _ask(cwd: str | Path, *args: str) -> list[str]:
     try:
         done = _run(cwd, *args, timeout=_TIMEOUT_SECONDS)
-    except (
-        OSError,
-        ValueError,
-        subprocess.TimeoutExpired,
-    ):  # these answers only describe a project, and may be missing
+    except (OSError, ValueError, subprocess.TimeoutExpired) as error:
+        # these answers only describe a project, and may be missing
+        log.swallowed(error)
         return []
     return done.stdout.decode("utf-8", "replace").rstrip().split("\n") if done.stdout else []
 
@@ -60,4 +59,4 @@ def borrow(source: Path, destination: Path, commit: str | None) -> None:
     for args in (clone, ["remote", "remove", "origin"], [*fetch, *branches], fill):
         if (done := _run(destination.parent if args is clone else destination, *args)).returncode:
             why = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            raise ClikaeError(f"git could not copy {source}: {why}", "Put that right and try again.")
+            raise CodedError("git_copy_failed", source=source, why=why)

@@ -16,7 +16,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.system import files
-from clikae.text.errors import ClikaeError, UnreadableError, explained
+from clikae.text.errors import ClikaeError, CodedError, UnreadableError, explained
+from clikae.text.message import Message
 
 FORMAT = 1
 
@@ -81,7 +82,7 @@ def _load(path: Path, kinds: dict[str, type[JournalStep]]) -> _Operation:
             return _Operation(path, plan["title"], [kinds[kind](**fields) for kind, fields in plan["steps"]])
     except (KeyError, TypeError, ValueError):
         pass
-    raise UnreadableError(path, "it is not a journal that this clikae knows")
+    raise UnreadableError(path, Message("unknown_journal"))
 
 
 class _Operation:
@@ -114,6 +115,5 @@ class _Operation:
                 self._mark("undo", position)
                 self._steps[position].undo()
         except (ClikaeError, OSError) as error:
-            cause = f"`{self.title}` failed, and is not undone yet: {explained(error).cause}"
-            raise ClikaeError(cause, "Put that right, and the next command undoes the rest.") from None
+            raise CodedError("undo_failed", title=self.title, cause=explained(error).cause) from None
         shutil.rmtree(self._path.parent)

@@ -8,13 +8,12 @@ import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO
 
 from clikae.model.json_access import MAX_DEPTH, Record, shallow
 from clikae.model.plain_text import encodable
-from clikae.system import files
+from clikae.system import files, log
 from clikae.text.errors import UnreadableError
 
 MAX_LINE_BYTES = 64 * 2**20
@@ -52,7 +51,7 @@ def records_in(path: Path | str) -> Iterator[Record]:
 
 def records_or_none(path: Path | str) -> Iterator[Record]:
     """Like `records_in`, for when no harm comes of passing over a file that cannot be read."""
-    with suppress(UnreadableError):
+    with log.ignoring(UnreadableError):
         yield from records_in(path)
 
 

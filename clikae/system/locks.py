@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from clikae.system import files, paths, processes
+from clikae.system import files, log, paths, processes
 from clikae.text.errors import UnreadableError
 
 if TYPE_CHECKING:
@@ -55,7 +55,8 @@ def others_with_open(lock: Path) -> list[int]:
 def _may_be_locked(path: Path) -> bool:
     try:
         return is_locked(path)
-    except UnreadableError:
+    except UnreadableError as error:
+        log.swallowed(error)
         return True
 
 

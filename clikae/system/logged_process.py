@@ -9,11 +9,10 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from clikae.system import run_tree
+from clikae.system import log, run_tree
 
 MAX_LOG_BYTES = 200 * 10**6
 MAX_LINE_BYTES = 16 * 2**20
@@ -37,7 +36,7 @@ class _Output:
         self.errors = b""
 
     def _keep(self, data: bytes) -> None:
-        with suppress(OSError):  # a full disk must not end the job
+        with log.ignoring(OSError):  # a full disk must not end the job
             if (room := MAX_LOG_BYTES - self._log.tell()) > 0:
                 self._log.write(data[:room] + b"\n[clikae: the rest is not kept]\n" * (len(data) >= room))
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from clikae.system.shellwords import MARK, Word, quote, words
+from clikae.text.message import Message
 
 NAME = r"[\w.+@][\w.+@:-]*"
 
@@ -70,13 +71,13 @@ def _statements(text: str, fish: bool) -> Iterator[tuple[list[Word], Word]]:
             yield statement, word
             statement = []
         else:
-            raise ValueError("not a simple command")
+            raise ValueError(Message("not_simple_command"))
 
 
 def _rest_of_line(text: str, at: int) -> tuple[str, int]:
     """The comment after a definition, and where the line ends."""
     if (rest := re.compile(r"[ \t]*;?[ \t]*(#.*?)?\r?\n").match(text, at)) is None:
-        raise ValueError("something else is on the line")
+        raise ValueError(Message("more_on_the_line"))
     return f"  {rest[1]}" if rest[1] else "", rest.end()
 
 
@@ -84,10 +85,10 @@ def _alias(text: str, fish: bool) -> tuple[Alias, int]:
     (first, *others), _ = next(_statements(text, fish))
     name, equals, command = first.value.partition("=")
     if not re.fullmatch(NAME, name) or bool(equals) == bool(others) or (others and not fish):
-        raise ValueError("not one plain alias")
+        raise ValueError(Message("not_one_alias"))
     comment, end = _rest_of_line(text, [first, *others][-1].end)
     if "$'" in text[: [first, *others][-1].end]:
-        raise ValueError("its escapes would not survive being quoted afresh")
+        raise ValueError(Message("escapes_not_kept"))
     return Alias(name, command or " ".join(word.value for word in others), comment), end
 
 
@@ -103,17 +104,17 @@ def _function(name: str, text: str, fish: bool) -> tuple[Alias, int]:
         elif statement:
             break
     else:
-        raise ValueError("no command")
+        raise ValueError(Message("no_command"))
     closing = [statement.pop()] if statement[-1].value == "}" and not fish else []  # zsh needs no ';' before it
     closing = closing or next(one for one, _ in statements if one)
     *command, arguments = statement
     if [word.value for word in closing] != ["end" if fish else "}"] or arguments.value not in _ALL_ARGUMENTS:
-        raise ValueError("it does more than an alias can")
+        raise ValueError(Message("more_than_alias"))
     line = " ".join([*assignments, *(text[word.start : word.end] for word in command)])
     # An alias has no arguments of its own, and cannot read a variable that it sets.
     set_here = "".join(f"|{assignment.partition('=')[0]}" for assignment in assignments)
     if not command or re.search(rf"\$\{{?(?:[\d@*#]|(?:argv{set_here})\b)", line):
-        raise ValueError("it does more than an alias can")
+        raise ValueError(Message("more_than_alias"))
     _, end = _rest_of_line(text, closing[0].end)
     return Alias(name, line, is_function=True), end
 

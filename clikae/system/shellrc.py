@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.system import files, platforms, shellsources
-from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.text.errors import CodedError, UnreadableError
+from clikae.text.message import Message
 
 MAX_BYTES = 4 * 2**20
 
@@ -123,11 +124,11 @@ def is_loaded_by_name(path: Path, function: str) -> bool:
 
 def checked(path: Path, text: str | None) -> str:
     if text and "\0" in text:
-        raise UnreadableError(path, "it is not UTF-8 text (UTF-16, perhaps), so no shell can read it either")
+        raise UnreadableError(path, Message("shell_file_not_utf8"))
     if text and len(text) > MAX_BYTES:
-        raise UnreadableError(path, f"it is over {MAX_BYTES >> 20} MB")
+        raise UnreadableError(path, Message("shell_file_too_big", megabytes=MAX_BYTES >> 20))
     if text and "\n" not in text and "\r" in text.rstrip():
-        raise UnreadableError(path, "its line ends are bare CRs, so a shell reads it as one line")
+        raise UnreadableError(path, Message("bare_carriage_returns"))
     return text or ""
 
 
@@ -142,8 +143,9 @@ def blocks(path: Path, text: str) -> Iterator[Block]:
         if opening[2] == ">>>":
             label, closing = opening[3], next(markers, None)
             if closing is None or closing.group(2, 3) != ("<<<", label):
-                cause = f"The clikae block at {path}:{line_at(text, opening.start())} is never closed"
-                raise ClikaeError(cause, f"Add '# <<< clikae:{label} <<<' after its alias.")
+                raise CodedError(
+                    "shell_block_never_closed", path=path, line=line_at(text, opening.start()), label=label
+                )
             start = opening.start() + len(opening[1] or "")
             yield Block(label, text[opening.end() : closing.start()], start, closing.end())
 

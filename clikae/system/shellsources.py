@@ -15,7 +15,7 @@ from fnmatch import fnmatchcase
 from itertools import islice, product
 from pathlib import Path
 
-from clikae.system import files
+from clikae.system import files, log
 from clikae.system.shellwords import MARK, Word, words
 from clikae.text.errors import UnreadableError
 
@@ -64,7 +64,8 @@ class Reader:
     def _follow(self, path: Path, nesting: int) -> None:
         try:
             text = files.read_exactly(path) or ""
-        except UnreadableError:  # it is still listed, so whatever needs its text reports this
+        except UnreadableError as error:  # it is still listed, so whatever needs its text reports this
+            log.swallowed(error)
             return
         homes = tuple(glob.escape(f"{home}/") for home in (Path.home(), files.real(Path.home())))
         for command in _commands(text, path.suffix == ".fish"):

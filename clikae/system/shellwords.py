@@ -10,6 +10,8 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from clikae.text.message import Message
+
 MARK = "\0"  # no shell word can hold one
 
 _BRACKETS = r"\((?:[^()]|\([^()]*\))*\)"
@@ -58,7 +60,7 @@ def words(text: str, fish: bool) -> Iterator[Word]:
         elif operator := _OPERATOR.match(text, at):
             yield Word(operator[0], start, at := operator.end(), is_operator=True)
         else:
-            raise ValueError("a quote is never closed")
+            raise ValueError(Message("quote_never_closed"))
 
 
 def _end_of_gap(text: str, at: int) -> int:

@@ -1,8 +1,7 @@
-"""A short exchange with a child program, one JSON object per line, against a deadline."""
+"""A short exchange with a child program over its pipes, against a deadline."""
 
 from __future__ import annotations
 
-import json
 import os
 import selectors
 import signal
@@ -10,24 +9,28 @@ import subprocess
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Self
 
 from clikae.model.json_access import Record
-from clikae.system.jsonl import MAX_LINE_BYTES, parse
+from clikae.system.jsonl import MAX_LINE_BYTES
+from clikae.system.rpc import ENDED, Peer
+from clikae.text.message import Message
 
 _GRACE_SECONDS = 2
 
 
 class NoAnswerError(Exception):
-    """Says why in clikae's own words. The program's output is never quoted: it can hold a token."""
+    """A child program did not answer. Its output is never quoted, since it can hold a token."""
 
 
-class Dialogue:
+class Exchange:
+    """A child program that is asked a few things, in JSON-RPC or by its arguments, and then ended."""
+
     def __init__(self, argv: Sequence[str], environment: Mapping[str, str], cwd: str, timeout: float) -> None:
         self._timeout = timeout
         self._deadline = time.monotonic() + timeout
         self._unread = b""
-        self._requests = 0
         self._child = subprocess.Popen(
             argv,
             env=environment,
@@ -45,6 +48,14 @@ class Dialogue:
     def __enter__(self) -> Self:
         return self
 
+    @cached_property
+    def _peer(self) -> Peer:
+        return Peer("it", self._send, iter(self._next_line, None), lambda message: None)
+
+    def _send(self, line: str) -> None:
+        with suppress(BrokenPipeError):  # the wait for the answer reports it
+            self._input.write(line.encode() + b"\n")
+
     def __exit__(self, *_: object) -> None:
         self._input.close()
         for ending in (signal.SIGTERM, signal.SIGKILL):
@@ -55,19 +66,21 @@ class Dialogue:
         self._output.close()
 
     def notify(self, method: str, **message: object) -> None:
-        with suppress(BrokenPipeError):  # the wait for the answer reports it
-            self._input.write(json.dumps({"jsonrpc": "2.0", "method": method, **message}).encode() + b"\n")
+        self._peer.tell(method=method, **message)
 
     def request(self, method: str, params: Record | None = None) -> Record:
-        self._requests += 1
-        self.notify(method, id=self._requests, **({} if params is None else {"params": params}))
-        while (line := self._next_line()) is not None:
-            message = parse(line) or {}
-            if message.get("id") == self._requests and "method" not in message:
-                if not isinstance(result := message.get("result"), dict):
-                    raise NoAnswerError(f"it answered {method} with an error")
-                return result
-        raise NoAnswerError("it ended without answering")
+        try:
+            response = self._peer.begin(method, params).result(self._deadline - time.monotonic())
+        except TimeoutError:
+            response = ENDED
+        if response is ENDED and time.monotonic() >= self._deadline:
+            raise NoAnswerError(Message("no_answer_in_time", timeout=self._timeout))
+        if response is ENDED:
+            raise NoAnswerError(Message("ended_without_answer"))
+        result = response.get("result")
+        if not isinstance(result, dict):
+            raise NoAnswerError(Message("answered_with_error", method=method))
+        return result
 
     def finish(self) -> list[bytes]:
         """Close the program's input, and return its output once it has ended."""
@@ -83,7 +96,7 @@ class Dialogue:
             while b"\n" not in self._unread:
                 left = self._deadline - time.monotonic()
                 if left <= 0 or len(self._unread) > MAX_LINE_BYTES or not selector.select(left):
-                    raise NoAnswerError(f"it gave no answer in {self._timeout:g} s")
+                    raise NoAnswerError(Message("no_answer_in_time", timeout=self._timeout))
                 if not (data := os.read(self._output.fileno(), 2**16)):
                     return None
                 self._unread += data
@@ -91,4 +104,4 @@ class Dialogue:
         return line
 
 
-StartEngine = Callable[[Sequence[str]], Dialogue]  # runs an engine with some arguments
+StartEngine = Callable[[Sequence[str]], Exchange]  # runs an engine with some arguments

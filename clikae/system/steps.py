@@ -10,7 +10,7 @@ from pathlib import Path
 
 from clikae.system import files, trash, trees
 from clikae.system.journal import JournalStep
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class Write(JournalStep):
 
     def do(self) -> None:
         if files.read_exactly(Path(self.path)) not in (self.before, self.after):
-            raise ClikaeError(f"{self.path} was changed by something else meanwhile", "Try again.")
+            raise CodedError("changed_by_another", path=self.path)
         self._put(self.after)
 
     def undo(self) -> None:
@@ -78,7 +78,7 @@ class Link(JournalStep):
             draft.unlink()
         if files.exists(link) and not link.is_symlink():
             if new == self.after and new is not None:
-                raise ClikaeError(f"{link} is in the way of a link", "Move it away.")
+                raise CodedError("in_way_of_link", link=link)
         elif (os.readlink(link) if link.is_symlink() else None) == old:
             if new is None:
                 link.unlink()
@@ -104,8 +104,7 @@ class LeaveLink(JournalStep):
 
     def finish(self) -> None:
         if not os.path.islink(self.path):
-            cause = f"{self.path} has been made again, so it does not lead to {self.target}"
-            raise ClikaeError(cause, "Move it away, and put a link in its place.")
+            raise CodedError("path_made_again", path=self.path, target=self.target)
 
 
 @dataclass(frozen=True)
@@ -130,7 +129,7 @@ class Move(JournalStep):
     def do(self) -> None:
         if files.exists(self.destination):
             if self._unmoved():
-                raise ClikaeError(f"{self.destination} already exists", "Move it away, and try again.")
+                raise CodedError("path_exists", destination=self.destination)
             return
         if not files.exists(self._aside):
             try:
@@ -171,7 +170,7 @@ class Copy(JournalStep):
         draft = files.draft_of(Path(self.destination))
         if files.exists(self.destination):
             if not trees.listing(Path(self.source)).keys() <= trees.listing(Path(self.destination)).keys():
-                raise ClikaeError(f"{self.destination} already exists", "Move it away, and try again.")
+                raise CodedError("path_exists", destination=self.destination)
             return
         trees.erase(draft)
         trees.copy(Path(self.source), draft)

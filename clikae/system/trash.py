@@ -6,7 +6,7 @@ import os
 from pathlib import Path
 
 from clikae.system import platforms
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 
 def _folders() -> list[Path]:
@@ -22,7 +22,7 @@ def check_usable() -> None:
         # One that cannot be looked at counts as missing, and then the folder above it fails the check.
         nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-            raise ClikaeError(f"The trash cannot be used: {nearest} is not a writable folder", "Nothing was touched.")
+            raise CodedError("trash_unusable", path=nearest)
 
 
 def discard(path: str) -> None:

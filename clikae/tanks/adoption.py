@@ -12,10 +12,10 @@ from clikae.model.tank import Tank
 from clikae.store import settings
 from clikae.store.context import Context
 from clikae.store.fleet import Fleet
-from clikae.system import files, keychain, paths
+from clikae.system import files, keychain, log, paths
 from clikae.system.changes import Changes
 from clikae.tanks import aliases, keychain_logins, related_state
-from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.text.errors import CodedError, UnreadableError
 
 
 def adopted_tank(engine: Engine, name: str, spelling: str) -> Tank:
@@ -38,10 +38,10 @@ def owner_of(fleet: Fleet, engine: Engine, folder: Path) -> Tank | None:
 def tank_in(context: Context, engine: Engine, name: str, folder: str) -> Tank:
     """The tank for a folder that the user named. Its path is spelt in the way that is signed in, if any is."""
     if engine.strategy in ("env-var", "subcommand"):
-        raise ClikaeError(f"{engine.name} cannot be pointed at a folder of your choice", "Leave out --from.")
+        raise CodedError("cannot_adopt", engine=engine.name)
     path = context.absolute(folder)
     if not folder or not files.exists(path) or not path.is_dir():
-        raise ClikaeError(f"'{folder}' is not a folder", "Name the one that the engine keeps its login in.")
+        raise CodedError("adopt_needs_folder", folder=folder)
     choices = _ways_to_name(context, engine, name, path, os.path.expanduser(folder))
     if keychain_logins.items_named_by_spelling(choices[-1]):
         for tank in choices:
@@ -68,16 +68,17 @@ def _ways_to_name(context: Context, engine: Engine, name: str, path: Path, typed
 def _may_be_signed_in(tank: Tank) -> bool:
     try:
         return not ENGINES[tank.engine].login.read(tank).missing
-    except UnreadableError:  # there is a login file of some kind, and `doctor` will name it
+    except UnreadableError as error:  # there is a login file of some kind, and `doctor` will name it
+        log.swallowed(error)
         return True
 
 
 def plan(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     owner = owner_of(fleet, ENGINES[tank.engine], tank.path)
     if owner and not is_implicit(owner):
-        raise ClikaeError(f"{place(tank.path)} is already the tank {owner.key}", "Rename that, if you like.")
+        raise CodedError("already_a_tank", path=place(tank.path), owner=owner.key)
     if paths.is_inside(tank.path, fleet.store.root):
-        raise ClikaeError(f"{place(tank.path)} is inside the store", "Name a folder outside it.")
+        raise CodedError("folder_inside_store", path=place(tank.path))
     if owner:
         aliases.release(changes, owner, tank)
     if owner and owner.key != tank.key:

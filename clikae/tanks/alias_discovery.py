@@ -15,6 +15,7 @@ from clikae.system import shellrc
 from clikae.system.shellalias import Definition, definitions
 from clikae.system.shellwords import MARK, words
 from clikae.tanks.aliases import expanded, selection
+from clikae.text.message import Message
 
 # These run the rest of a command here, as this user. After ssh, sudo or docker, the folder may be another machine's.
 _LOCAL_WRAPPERS = frozenset("builtin caffeinate command env exec export nice nocorrect noglob nohup time".split())
@@ -56,14 +57,12 @@ def _understood(engine: Engine, path: Path, where: str, definition: Definition |
     word = definition and selection(definition.alias.command, engine, shellrc.is_fish(path))
     runs = rf"""(?<![\w.-]){engine.name}(?![^\s"';&|)])"""
     if not definition or not word or not re.search(runs, definition.alias.command[word.end :]):
-        return SkippedAlias(
-            where, f"it is no plain alias or function that sets {engine.variable} and runs {engine.name}"
-        )
+        return SkippedAlias(where, Message("not_plain_alias", variable=engine.variable, engine=engine.name))
     if program := _wrapper(definition.alias.command[: word.start], shellrc.is_fish(path)):
-        return SkippedAlias(where, f"it sets {engine.variable} through {program}, so the folder may not be this user's")
+        return SkippedAlias(where, Message("folder_through_variable", variable=engine.variable, program=program))
     folder = expanded(word.value)
     if MARK in folder or not os.path.isabs(folder):
-        return SkippedAlias(where, f"the folder '{folder.replace(MARK, '')}' depends on when or where it is run")
+        return SkippedAlias(where, Message("folder_not_fixed", folder=folder.replace(MARK, "")))
     return FoundAlias(path, where, definition, folder)
 
 

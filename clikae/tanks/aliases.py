@@ -16,7 +16,8 @@ from clikae.system.changes import Changes
 from clikae.system.shellalias import NAME, Alias, definitions
 from clikae.system.shellrc import Block, is_fish
 from clikae.system.shellwords import MARK, Word
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 _HOME = re.compile(rf"^~(?=/|$)|{MARK}(?:\$HOME|\$\{{HOME\}}|\{{\$HOME\}}){MARK}")
 
@@ -133,7 +134,7 @@ def _renewed(changes: Changes, block: Block, fish: bool, tank: Tank, name: str) 
     if (alias := aimed(old.renamed(name), tank, fish)) is None:
         alias = Alias(name, _plain_command(tank, fish))
         if old.command:
-            changes.notes.append(f"{old.name} did not start {tank.key}, and is replaced. The backup has the old one.")
+            changes.notes.append(Message("alias_replaced", name=old.name, tank=tank.key))
     return alias, block.body[:start] + alias.text(fish) + block.body[end:]
 
 
@@ -144,9 +145,7 @@ def _name_in(block: Block, fish: bool, tank: Tank) -> str:
 def put(changes: Changes, tank: Tank, name: str | None = None) -> tuple[str, Path]:
     """Give the tank an alias in the user's shell, or renew the one that it has. Returns its name and its file."""
     if ENGINES[tank.engine].machine_wide:
-        raise ClikaeError(
-            f"No variable points {tank.engine} at a tank, so it has no alias", f"Run `clikae {tank.key}`."
-        )
+        raise CodedError("engine_has_no_alias", engine=tank.engine, tank=tank.key)
     if name is not None:
         _check_name(changes, tank, name)
     rc, done, unread = shellrc.rc_file(), None, None
@@ -163,7 +162,7 @@ def put(changes: Changes, tank: Tank, name: str | None = None) -> tuple[str, Pat
         return done
     alias = unread or Alias(name or default_name(tank), _plain_command(tank, is_fish(rc)))
     if where := _rival(changes, tank, alias.name, rc):
-        changes.notes.append(f"You have another alias named {alias.name}, at {where}. The later one wins.")
+        changes.notes.append(Message("alias_shadowed", name=alias.name, where=where))
     _append(changes, rc, tank, alias)
     return alias.name, rc
 
@@ -175,7 +174,7 @@ def _put_renaming_the_file(changes: Changes, path: Path, text: str, old_name: st
         return
     new_path = path.with_name(f"{name}.fish")
     if changes.text(new_path):
-        raise ClikaeError(f"{place(new_path)} already exists", "Choose another name.")
+        raise CodedError("alias_exists", path=place(new_path))
     changes.put(new_path, text)
     changes.put(path, "" if path.is_symlink() else None, backup=True)
 
@@ -188,10 +187,9 @@ def _append(changes: Changes, path: Path, tank: Tank, alias: Alias) -> None:
 
 def _check_name(changes: Changes, tank: Tank, name: str) -> None:
     if not re.fullmatch(NAME, name, re.ASCII) or name in _RESERVED or name.strip(".") == "":
-        cause = f"'{name[:80]}' cannot be an alias's name"
-        raise ClikaeError(cause, "Use letters, digits, '.', '_' and '-', and no word of the shell's own.")
+        raise CodedError("bad_alias_name", name=name[:80])
     if where := _rival(changes, tank, name, shellrc.rc_file()):
-        raise ClikaeError(f"The name '{name}' is taken by the alias at {where}", "Choose another.")
+        raise CodedError("alias_name_taken", name=name, where=where)
 
 
 def _rival(changes: Changes, tank: Tank, name: str, beside: Path) -> str | None:
@@ -216,8 +214,8 @@ def follow(changes: Changes, old: Tank, new: Tank) -> None:
             alias, start, end = alias_in(block._replace(body=body), fish) or (Alias(default_name(old), ""), 0, 0)
             if alias.name == default_name(old):
                 if where := caller or _rival(changes, old, default_name(new), path):
-                    why = f"{where} uses it" if caller else f"{where} has {default_name(new)}"
-                    changes.notes.append(f"The alias is still {alias.name}, because {why}.")
+                    why = Message("alias_in_use", where=where) if caller else f"{where} has {default_name(new)}"
+                    changes.notes.append(Message("alias_not_renamed", name=alias.name, why=why))
                 else:
                     alias = alias.renamed(renamed := default_name(new))
             if not alias.command:  # no shell could read it

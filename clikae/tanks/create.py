@@ -16,7 +16,7 @@ from clikae.store.transaction import perform
 from clikae.system import files, keychain
 from clikae.system.changes import Changes
 from clikae.tanks import adoption, aliases, global_home, keychain_logins, names
-from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.text.errors import CodedError, UnreadableError
 
 
 def stored_tank(store: Store, engine: Engine, name: str) -> Tank:
@@ -40,7 +40,7 @@ def create_tank(
         if engine.machine_wide and taken in (None, tank.key):
             _plan_machine_wide(fleet, changes, tank)
         elif taken:
-            raise ClikaeError(f"{taken} already exists", f"Start it with `clikae {taken.replace('/', ' ')}`.")
+            raise CodedError("tank_exists", taken=taken, words=taken.replace("/", " "))
         else:
             (plan_empty if tank.in_store else plan_adoption)(fleet, changes, tank)
         if alias:

@@ -25,10 +25,11 @@ from clikae.store.context import Context
 from clikae.store.fleet import Fleet
 from clikae.store.problems import problems_of
 from clikae.store.store import STORE_VERSION
-from clikae.system import files, keychain, shellrc, trash, trees
+from clikae.system import files, keychain, log, shellrc, trash, trees
 from clikae.tanks import aliases, keychain_logins, obsolete_env, old_paths, path_references
 from clikae.tanks.create import how_to_sign_in
-from clikae.text.errors import ClikaeError, UnreadableError, explained
+from clikae.text.errors import ClikaeError, UnreadableError, explained, parts_of
+from clikae.text.message import Message
 
 _VERSION_SECONDS = 10
 
@@ -62,10 +63,11 @@ def examine(context: Context) -> Iterator[tuple[str, Finding]]:
         "keychain": lambda: _keychain(fleet),
         "tmux": lambda: _tmux(fleet),
         "trash": _trash,
+        "log": _log,
     }
     for name, check in checks.items():
         try:
-            for finding in list(check()) or [Finding("", "nothing amiss")]:
+            for finding in list(check()) or [Finding("", Message("nothing_amiss"))]:
                 yield name, finding
         except (ClikaeError, OSError) as error:
             yield name, Finding("", explained(error).cause, explained(error).next_step)
@@ -74,9 +76,9 @@ def examine(context: Context) -> Iterator[tuple[str, Finding]]:
 def _store(fleet: Fleet) -> Iterator[Finding]:
     store, where = fleet.store, place(fleet.store.root)
     if store.version > STORE_VERSION:
-        yield Finding(where, f"its format, {store.version}, is newer than this clikae", "Upgrade clikae.")
+        yield Finding(where, Message("format_is_newer", version=store.version), Message("upgrade_clikae"))
     elif files.exists(store.journal):
-        yield Finding(where, "an operation is running, or was cut short", "Run `clikae tanks` to finish or undo it.")
+        yield Finding(where, Message("operation_pending"), Message("finish_operation"))
     else:
         yield Finding(where, count(len(fleet.tanks), "tank"))
     for problem in problems_of(fleet):
@@ -92,21 +94,25 @@ def _engines(fleet: Fleet) -> Iterator[Finding]:
 def _engine(fleet: Fleet, engine: Engine) -> Finding:
     has_tanks = bool(fleet.of(engine.name))
     if (program := fleet.context.find_program(engine.name)) is None:
-        return Finding(engine.name, "not installed", "Install it, or put it on PATH." if has_tanks else None)
+        return Finding(engine.name, Message("program_not_installed"), Message("install_it") if has_tanks else None)
     if engine.oldest_safe and (version := _version(fleet, engine, program)) and _is_older(version, engine.oldest_safe):
-        detail = f"{version} is older than {engine.oldest_safe}, and may use one token for all tanks"
-        return Finding(engine.name, detail, f"Upgrade {engine.name}.")
+        detail = Message("version_unsafe", version=version, oldest_safe=engine.oldest_safe)
+        return Finding(engine.name, detail, Message("upgrade_engine", engine=engine.name))
     if engine.tested is None:
-        return Finding(
-            engine.name, place(program) + ("; clikae is tested with a stand-in only" if engine.is_ai else "")
-        )
+        return Finding(engine.name, place(program) + (Message("only_stand_in_tested") if engine.is_ai else ""))
     if (version := _version(fleet, engine, program)) is None:
-        return Finding(engine.name, f"`{place(program)} --version` gave no version", "Reinstall it.")
+        return Finding(engine.name, Message("no_version", path=place(program)), Message("reinstall_it"))
     if version == engine.tested:
-        return Finding(engine.name, f"{version}, as tested")
+        return Finding(engine.name, Message("version_tested", version=version))
     older = _is_older(version, engine.tested)
-    remedy = f"Upgrade {engine.name}." if older else "If a reading or a carry looks wrong, upgrade clikae."
-    return Finding(engine.name, f"{version} is {'older' if older else 'newer'} than the tested {engine.tested}", remedy)
+    remedy = Message("upgrade_engine", engine=engine.name) if older else Message("upgrade_if_wrong")
+    return Finding(
+        engine.name,
+        Message("version_older", version=version, tested=engine.tested)
+        if older
+        else Message("version_newer", version=version, tested=engine.tested),
+        remedy,
+    )
 
 
 def _is_older(version: str, other: str) -> bool:
@@ -120,7 +126,8 @@ def _version(fleet: Fleet, engine: Engine, program: str) -> str | None:
             done = subprocess.run(
                 [program, "--version"], input=b"", capture_output=True, env=environment, timeout=_VERSION_SECONDS
             )
-        except (OSError, subprocess.TimeoutExpired):
+        except (OSError, subprocess.TimeoutExpired) as error:
+            log.swallowed(error)
             return None
     found = re.search(rb"\d{1,9}\.\d{1,9}\.\d{1,9}", done.stdout)
     return found[0].decode() if found and not done.returncode else None
@@ -128,11 +135,11 @@ def _version(fleet: Fleet, engine: Engine, program: str) -> str | None:
 
 def _login(fleet: Fleet, reading: Reading) -> Finding:
     if reading.problems:
-        cause, _, next_step = reading.problems[0].rpartition(". ")
-        return Finding(reading.tank.key, cause or next_step, next_step if cause else "Repair it or move it away.")
+        cause, next_step = parts_of(reading.problems[0])
+        return Finding(reading.tank.key, cause, next_step or Message("repair_or_move"))
     if reading.state == "signed_out":
-        return Finding(reading.tank.key, "signed out", how_to_sign_in(fleet, reading.tank))
-    return Finding(reading.tank.key, reading.account.email or "no sign of being signed out")
+        return Finding(reading.tank.key, Message("is_signed_out"), how_to_sign_in(fleet, reading.tank))
+    return Finding(reading.tank.key, reading.account.email or Message("seems_signed_in"))
 
 
 def _shared_logins(fleet: Fleet) -> Iterator[Finding]:
@@ -147,22 +154,28 @@ def _shared_logins(fleet: Fleet) -> Iterator[Finding]:
 
 def _twins(readings: list[Reading]) -> Iterator[Finding]:
     for keys in sorted({tuple(sorted([one.tank.key, *one.twins])) for one in readings if one.twins}):
-        remedy = "Sign one in to another account, or remove it."
-        yield Finding(", ".join(keys), "one account, so they run dry together", remedy)
+        remedy = Message("use_another_account")
+        yield Finding(", ".join(keys), Message("one_account"), remedy)
 
 
 def _keys(fleet: Fleet) -> Iterator[Finding]:
     for engine in (engine for engine in ENGINES.values() if fleet.of(engine.name)):
         for name in overriding(engine, fleet.context.environment, ()):
             kept = name in fleet.settings.keep_env
-            when = "in every launch, since launch.keep_env lists it" if kept else "under an alias or `clikae env`"
-            yield Finding(name, f"it replaces a {engine.name} tank's login {when}", "Unset it in your start-up file.")
+            when = Message("in_every_launch") if kept else Message("under_an_alias")
+            yield Finding(
+                name, Message("variable_replaces_login", engine=engine.name, when=when), Message("unset_in_start_up")
+            )
 
 
 def _variables(fleet: Fleet) -> Iterator[Finding]:
     for name, (why, instead) in obsolete_env.VARIABLES.items():
         if name in fleet.context.environment:
-            yield Finding(name, f"it has no effect: {why}", f"Use {instead}." if instead else "Unset it.")
+            yield Finding(
+                name,
+                Message("variable_has_no_effect", why=why),
+                Message("use_instead", instead=instead) if instead else Message("unset_it"),
+            )
 
 
 def _links(fleet: Fleet) -> Iterator[Finding]:
@@ -180,26 +193,26 @@ def _links(fleet: Fleet) -> Iterator[Finding]:
         yield from _broken([link for link in links if not files.real(link).is_relative_to(files.real(tank.path))])
     for link, target, sharers in shared_folders(fleet):
         names = ", ".join(tank.key for tank in sharers)
-        detail = f"it leads to {place(target)}, so {names} share it, and a record that names no account counts for none"
-        yield Finding(place(link), detail, "Give each tank a folder of its own. `clikae to` carries a session across.")
+        detail = Message("folder_is_shared", path=place(target), names=names)
+        yield Finding(place(link), detail, Message("give_own_folder"))
     yield from dict.fromkeys(Finding("", error.cause, error.next_step) for error in skipped)
 
 
 def _folder(tank: Tank) -> Iterator[Finding]:
     if not files.exists(tank.path) or not os.path.isdir(tank.path):
-        remedy = f"Bring it back, or run `clikae remove {tank.engine} {tank.name}`."
-        yield Finding(tank.key, f"its folder {place(tank.path)} is gone", remedy)
+        remedy = Message("bring_back_or_remove", engine=tank.engine, name=tank.name)
+        yield Finding(tank.key, Message("folder_is_gone", path=place(tank.path)), remedy)
     for link in old_paths.recorded(tank):
         if os.path.islink(link) and not os.path.exists(link):
             mend = shlex.join(["ln", "-sfn", str(tank.path), str(link)])
-            yield Finding(place(link), f"this old path of {tank.key} no longer leads to it", f"Run `{mend}`.")
+            yield Finding(place(link), Message("old_path_broken", tank=tank.key), Message("run_command", command=mend))
 
 
 def _broken(paths: list[Path]) -> Iterator[Finding]:
     for path in paths:
         if path.is_symlink() and not os.path.exists(path):
-            remedy = f"Bring that back, or run `rm {shlex.quote(str(path))}`."
-            yield Finding(place(path), f"it leads to {place(os.readlink(path))}, which is gone", remedy)
+            remedy = Message("bring_back_or_delete", path=shlex.quote(str(path)))
+            yield Finding(place(path), Message("link_is_broken", path=place(os.readlink(path))), remedy)
 
 
 def _aliases(fleet: Fleet) -> Iterator[Finding]:
@@ -217,13 +230,17 @@ def _aliases(fleet: Fleet) -> Iterator[Finding]:
 def _alias(where: str, block: shellrc.Block, fish: bool, tank: Tank | None) -> Finding:
     words = block.label.replace(".", " ", 1)
     if tank is None:
-        return Finding(where, f"its tank, {words.replace(' ', '/')}, is gone", f"Run `clikae remove {words}`.")
+        return Finding(
+            where, Message("alias_tank_gone", words=words.replace(" ", "/")), Message("run_remove", words=words)
+        )
     found = aliases.alias_in(block, fish)
     name = found[0].name if found else aliases.default_name(tank)
     if found and aliases.starts(found[0], tank, fish):
         return Finding(where, f"{name} starts {tank.key}")
     named = "" if name == aliases.default_name(tank) else f" --name {name}"
-    return Finding(where, f"{name} does not start {tank.key}", f"In that shell, run `clikae alias {words}{named}`.")
+    return Finding(
+        where, Message("alias_is_wrong", name=name, tank=tank.key), Message("run_alias", words=words, named=named)
+    )
 
 
 def _keychain(fleet: Fleet) -> Iterator[Finding]:
@@ -231,17 +248,17 @@ def _keychain(fleet: Fleet) -> Iterator[Finding]:
         items = keychain_logins.items(tank)
         found = [item for item in items if keychain.exists(item)]
         for item in found:
-            yield Finding(tank.key, f"has the item {item}")
+            yield Finding(tank.key, Message("has_keychain_item", item=item))
         if not found and (needed := [item for item in items if not item.optional]):
-            yield Finding(tank.key, f"there is no item {needed[0]}", how_to_sign_in(fleet, tank))
+            yield Finding(tank.key, Message("no_keychain_item", needed=needed[0]), how_to_sign_in(fleet, tank))
 
 
 def _tmux(fleet: Fleet) -> Iterator[Finding]:
     if program := fleet.context.find_program("tmux"):
         yield Finding("", place(program))
     else:
-        remedy = "Install it, or turn off launch.tmux in config.toml." if fleet.settings.tmux else None
-        yield Finding("", "not installed; --tmux needs it", remedy)
+        remedy = Message("install_or_turn_off_tmux") if fleet.settings.tmux else None
+        yield Finding("", Message("tmux_not_installed"), remedy)
 
 
 def _trash() -> Iterator[Finding]:
@@ -249,4 +266,8 @@ def _trash() -> Iterator[Finding]:
         trash.check_usable()
         yield Finding("", "usable")
     except ClikaeError as error:
-        yield Finding("", error.cause, "Make it one: `clean` and `remove` refuse until then.")
+        yield Finding("", error.cause, Message("mend_trash"))
+
+
+def _log() -> Iterator[Finding]:
+    yield Finding(str(log.path()), Message("log_holds"))

@@ -18,7 +18,7 @@ from clikae.store.transaction import perform
 from clikae.system import files, keychain
 from clikae.system.changes import Changes, backup_of
 from clikae.system.steps import Copy, EraseAfterwards, Link, Move
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
 
@@ -48,7 +48,7 @@ def plan(fleet: Fleet, changes: Changes, wanted: Tank) -> Tank:
     if link.exists() or keychain.exists(global_login.login_store(engine.name).live_item()):
         name = time.strftime("restored-%Y%m%d-%H%M%S") if files.exists(wanted.path.with_name(DEFAULT)) else DEFAULT
         first = Tank(engine.name, name, wanted.path.with_name(name))
-        changes.notes.append(f"Your present {engine.name} login is now the tank {first.key}, which is active.")
+        changes.notes.append(Message("present_login_is_tank", engine=engine.name, first=first.key))
     elif keychain.exists(own := global_login.own_item(wanted)) and wanted.path.is_dir():
         changes.first.append(keychain.ShiftItem(*own[:2], *global_login.login_store(engine.name).live_item()[:2]))
     if link.is_symlink() and link.exists():  # the user's own, which then stands for the tank
@@ -56,7 +56,7 @@ def plan(fleet: Fleet, changes: Changes, wanted: Tank) -> Tank:
     elif link.exists():
         changes.first.append(Copy(str(link), str(backup := backup_of(link))))
         changes.move(link, first.path)
-        changes.notes.append(f"The backup is {place(backup)}.")
+        changes.notes.append(Message("backup_is_at", path=place(backup)))
     else:
         changes.make_folder(first.path)
     changes.last.append(Link(str(link), os.readlink(link) if link.is_symlink() else None, str(first.path)))
@@ -85,13 +85,11 @@ def plan_return(fleet: Fleet, changes: Changes, tank: Tank, *, keep_tank: bool) 
 def release(fleet: Fleet, engine: Engine) -> Tank:
     """Returns the tank that was active."""
     if (tank := fleet.pinned(engine)) is None:
-        raise ClikaeError(
-            f"{place(global_login.link_of(engine))} is not a link to a tank", "There is nothing to release."
-        )
+        raise CodedError("nothing_to_release", path=place(global_login.link_of(engine)))
 
     def planned(fleet: Fleet, changes: Changes) -> None:
         if fleet.pinned(engine) != tank:
-            raise ClikaeError("The active tank has just changed", "Try again.")
+            raise CodedError("active_tank_changed")
         plan_return(fleet, changes, tank, keep_tank=True)
 
     perform(fleet, f"{engine.name} --release", planned)

@@ -10,7 +10,7 @@ from clikae.model.tank import Tank
 from clikae.sessions import tank_processes
 from clikae.store.fleet import Fleet
 from clikae.system.processes import Process
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 
 def require_free(fleet: Fleet, tank: Tank) -> None:
@@ -18,15 +18,14 @@ def require_free(fleet: Fleet, tank: Tank) -> None:
     if engine.variable and tank_processes.points_at(
         tank, fleet.context.environment.get(engine.variable), fleet.context.cwd or "/"
     ):
-        raise ClikaeError(f"This shell's {engine.variable} points at {folder}", "Unset it, or use another shell.")
+        raise CodedError("shell_points_at_tank", variable=engine.variable, folder=folder)
     live, daemons = tank_processes.of(tank)
     if live:
-        raise ClikaeError(f"{folder} is in use by {_listed(live)}", "Close that, and try again.")
+        raise CodedError("tank_in_use", folder=folder, listed=_listed(live))
     if daemons:
         stop = f"env {engine.variable}={shlex.quote(tank.spelling)} {engine.name} {engine.stop_daemon}"
         kill = "kill " + " ".join(str(one.pid) for one in daemons)
-        cause = f"No session is open, but an idle daemon holds {folder}: {_listed(daemons)}"
-        raise ClikaeError(cause, f"Stop it with `{stop}`. If any of it stays, `{kill}`.")
+        raise CodedError("daemon_holds_tank", folder=folder, listed=_listed(daemons), stop=stop, kill=kill)
 
 
 def _listed(found: list[Process]) -> str:

@@ -9,6 +9,7 @@ from clikae.model.keychain import KeychainItem
 from clikae.model.tank import Tank
 from clikae.system import keychain, paths
 from clikae.system.changes import Changes
+from clikae.text.message import Message
 
 
 def items(tank: Tank) -> list[KeychainItem]:
@@ -38,10 +39,7 @@ def plan_move(changes: Changes, old: Tank, new: Tank) -> None:
     for source, wanted in pairs:
         changes.first.append(keychain.MoveItem(source.service, source.account, wanted.service, wanted.account))
     if any(source.guarded for source, _ in pairs):
-        changes.notes.append(
-            f"macOS will ask for your password to move the Keychain item of {old.key}, and again when {old.engine} "
-            "next reads it. Answer that second dialog with Always Allow."
-        )
+        changes.notes.append(Message("password_to_move_item", old=old.key, engine=old.engine))
     plan_clearing(changes, new, spared=[wanted for _, wanted in pairs])
 
 
@@ -51,4 +49,4 @@ def plan_clearing(changes: Changes, tank: Tank, spared: list[KeychainItem] | Non
     for item in items_named_by_spelling(tank):
         if (item.service, item.account) not in replaced and keychain.exists(item._replace(optional=True)):
             changes.first.append(keychain.DeleteItem(item.service, item.account))
-            changes.notes.append(f"The keychain item {item} was left by an earlier tank of that name, and is deleted.")
+            changes.notes.append(Message("stale_item_deleted", item=item))

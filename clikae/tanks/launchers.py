@@ -17,7 +17,7 @@ from clikae.system import files, platforms, shellrc, shellwords
 from clikae.system.changes import Changes
 from clikae.system.programs import own_command
 from clikae.system.steps import TrashAfterwards
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 TERMINALS = {"terminal": "-a Terminal", "iterm2": "-a iTerm", "ghostty": "-na Ghostty --args -e"}  # for `open`
 
@@ -49,16 +49,16 @@ def _title(tank: Tank | None) -> str:
 def preferred_terminal(context: Context) -> str:
     chosen = context.environment.get("CLIKAE_TERMINAL", "").strip().lower()
     if chosen and chosen not in TERMINALS and makes_apps():
-        raise ClikaeError(f"CLIKAE_TERMINAL is '{chosen}'", f"Set it to one of {', '.join(TERMINALS)}.")
+        raise CodedError("bad_terminal", value=chosen, terminals=", ".join(TERMINALS))
     return chosen or _TERM_PROGRAMS.get(context.environment.get("TERM_PROGRAM", ""), "terminal")
 
 
 def plan(fleet: Fleet, changes: Changes, tank: Tank | None, folder: Path, terminal: str, replace: bool) -> None:
     path = path_of(tank, folder)
     if files.exists(path) and not replace:
-        raise ClikaeError(f"{place(path)} already exists", "Replace it with --force.")
+        raise CodedError("launcher_exists", path=place(path))
     if makes_apps() and path.exists() and not (path / _OPENER).exists():
-        raise ClikaeError(f"{place(path)} was made by something else", "Move it to the trash, and try again.")
+        raise CodedError("launcher_not_ours", path=place(path))
     _write(fleet, changes, tank, path, terminal)
     if tank and folder != usual_folder():
         folders, config = sorted({*fleet.settings.launcher_folders(tank.key), str(folder)}), fleet.settings.path

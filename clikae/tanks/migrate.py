@@ -14,7 +14,7 @@ from clikae.model.keychain import LoginTooLongError
 from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
 from clikae.store.transaction import perform
-from clikae.system import files, paths, shellrc, trees
+from clikae.system import files, log, paths, shellrc, trees
 from clikae.system.changes import Changes
 from clikae.system.shellwords import MARK
 from clikae.tanks import (
@@ -30,7 +30,8 @@ from clikae.tanks import (
     relocation,
 )
 from clikae.tanks.alias_discovery import FoundAlias, SkippedAlias
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import ClikaeError, CodedError, with_next_step
+from clikae.text.message import Message
 
 _OLD_MARKERS = re.compile(r"(?im)^[ \t]*#[ <>=-]*(end )?claude dual accounts( \(.*\))?[ <>=\r-]*$\n?")
 
@@ -50,8 +51,7 @@ class Survey(NamedTuple):
 
 def survey(fleet: Fleet, engine: Engine, keep_login: bool) -> Survey:
     if engine.strategy != "env-dir":
-        how = "Make a tank with `clikae init`; --from adopts a folder."
-        raise ClikaeError(f"{engine.name} has no variable that names a folder, so there is nothing to migrate", how)
+        raise CodedError("cannot_migrate_engine", engine=engine.name)
     texts = {path: files.read_exactly(path) or "" for path in shellrc.start_up_files()}
     found = [one for path, text in texts.items() for one in alias_discovery.find(engine, path, text)]
     understood = [one for one in found if isinstance(one, FoundAlias)]
@@ -93,21 +93,21 @@ def _obstacle(fleet: Fleet, source: Tank, earlier: list[PlannedTank]) -> str | N
     owner = adoption.owner_of(fleet, engine, source.path)
     claimed = [planned_tank.tank for planned_tank in earlier if paths.is_same(planned_tank.source.path, source.path)]
     if claimed or (owner and not adoption.is_implicit(owner)):
-        return f"its folder is that of {(claimed or [owner or source])[0].key}"
+        return Message("folder_of_another", tank=(claimed or [owner or source])[0].key)
     others = [tank for tank in (*fleet.tanks, *(planned_tank.tank for planned_tank in earlier)) if tank != owner]
     rival = names.namesake(fleet.store, source, others)
     if taken := (rival.key if rival else names.taken_as(fleet, source)):
-        return f"the name {taken} is taken"
+        return Message("name_is_taken", taken=taken)
     if paths.is_inside(source.path, fleet.store.root):
-        return "its folder is inside the store"
+        return Message("is_inside_store")
     if is_there and not os.path.isdir(source.path):
-        return f"{place(source.path)} is not a folder"
+        return Message("is_not_a_folder", path=place(source.path))
     if not is_there and adoption.is_default_home(engine, source.path):
-        return f"it names {engine.name}'s default home, which does not exist yet"
+        return Message("default_home_missing", engine=engine.name)
     if not source.path.parent.exists() and not source.path.is_relative_to(Path.home()):
-        return f"{place(source.path.parent)} is not there, and may be on a disk that is not mounted"
+        return Message("may_be_unmounted", path=place(source.path.parent))
     if dangling := next((one for one in source.path.parents if one.is_symlink() and not one.exists()), None):
-        return f"{place(dangling)} leads to something that is gone"
+        return Message("leads_nowhere", path=place(dangling))
     return None
 
 
@@ -125,45 +125,46 @@ def _apart_from(engine: Engine, group: list[FoundAlias], texts: dict[Path, str])
 def _why_unmovable(fleet: Fleet, source: Tank, neighbours: list[Tank]) -> str | None:
     real = files.real(source.path)
     if adoption.is_default_home(ENGINES[source.engine], source.path):
-        return f"it is {source.engine}'s default home"
+        return Message("is_default_home", engine=source.engine)
     if source.path.is_symlink() or os.path.ismount(source.path):
-        return "it is a link" if source.path.is_symlink() else "it is a mount point"
+        return Message("is_a_link") if source.path.is_symlink() else Message("is_mount_point")
     if repository := next((one for one in real.parents if one != Path.home() and (one / ".git").exists()), None):
-        return f"it is in the repository {place(repository)}"
+        return Message("is_in_repository", path=place(repository))
     folders = [Path.home() / engine.default_home for engine in ENGINES.values() if engine.default_home]
     for other in (fleet.store.root, *folders, *(tank.path for tank in neighbours)):
         if paths.is_same(other, real):
             continue
         if paths.is_inside(other, real):
-            return f"it holds {place(other)}"
+            return Message("holds_another", path=place(other))
         if paths.is_inside(real, other):
-            return f"it is inside {place(other)}"
+            return Message("is_inside_another", path=place(other))
     return None
 
 
 def _why_a_link_will_not_do(source: Tank, tank: Tank, keep_login: bool) -> str | None:
     """Why something that still names the old path would stop working, even with a link there."""
     if ENGINES[source.engine].refuses_linked_home:
-        return f"{source.engine} would not always start through a link left in its place"
+        return Message("link_would_not_do", engine=source.engine)
     if keychain_logins.items_named_by_spelling(source):
-        return "its Keychain login is found by this very path, and anything else that names it would be signed out"
+        return Message("login_keyed_on_path")
     if not keep_login and has_keychain_login(source, tank):
-        return "its login is in the keychain, which only --keep-login moves"
+        return Message("login_needs_keep_login")
     return None
 
 
 def _why_named_elsewhere(fleet: Fleet, source: Tank, texts: dict[Path, str], neighbours: list[Tank]) -> str | None:
     skipped: trees.Skipped = []
     if where := next(path_references.of(fleet.context.cwd, source.path, texts, neighbours, skipped), None):
-        return f"{where} also names it"
-    return f"{place(skipped[0].path)} cannot be read, and may name it" if skipped else None
+        return Message("also_named_by", where=where)
+    return Message("may_be_named_by", path=place(skipped[0].path)) if skipped else None
 
 
 def has_keychain_login(source: Tank, tank: Tank) -> bool:
     """Whether moving the folder alone would sign it out. A keychain that does not answer may hold a login."""
     try:
         return bool(keychain_logins.moves(source, tank))
-    except ClikaeError:
+    except ClikaeError as error:
+        log.swallowed(error)
         return True
 
 
@@ -198,10 +199,10 @@ def _replace_lines(changes: Changes, planned_tanks: list[PlannedTank]) -> None:
 def migrate(fleet: Fleet, engine: Engine, agreed: list[PlannedTank], keep_login: bool) -> list[str]:
     def plan_as_agreed(fleet: Fleet, changes: Changes) -> None:
         if survey(fleet, engine, keep_login).planned_tanks != agreed:
-            raise ClikaeError("Something has changed since the plan was shown", "Run the command again.")
+            raise CodedError("plan_out_of_date")
         plan(fleet, changes, agreed)
 
     try:
         return perform(fleet, f"migrate {engine.name}", plan_as_agreed)
     except LoginTooLongError as error:
-        raise ClikaeError(error.cause, "Leave out --keep-login, and the folder is adopted where it is.") from None
+        raise with_next_step(error, Message("leave_out_keep_login")) from None

@@ -10,15 +10,12 @@ from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
 from clikae.store.store import MAX_NAME_LENGTH, Store, is_name
 from clikae.system import files, paths
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 
 def check_name(name: str) -> None:
     if not is_name(name) or name.startswith("-") or len(name) > MAX_NAME_LENGTH:
-        raise ClikaeError(
-            f"'{name[:MAX_NAME_LENGTH]}' cannot be a tank's name",
-            f"Use up to {MAX_NAME_LENGTH} letters, digits, '.', '_' and '-', not starting with '.' or '-'.",
-        )
+        raise CodedError("bad_tank_name", name=name[:MAX_NAME_LENGTH], max_name_length=MAX_NAME_LENGTH)
 
 
 def namesake(store: Store, tank: Tank, others: Iterable[Tank]) -> Tank | None:

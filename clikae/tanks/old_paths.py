@@ -16,6 +16,7 @@ from clikae.model.tank import Tank
 from clikae.system import files, paths
 from clikae.system.changes import Changes
 from clikae.system.steps import LeaveLink
+from clikae.text.message import Message
 
 _RECORD = "clikae-meta/old-paths.json"
 _FORMAT = 1
@@ -45,4 +46,4 @@ def plan_removal(changes: Changes, tank: Tank) -> None:
     """A link that stayed would lead to the next tank of this name, which may be another account."""
     for link in links(tank):
         changes.link(link, None)
-        changes.notes.append(f"The link {place(link)}, where this tank's folder once was, goes with it.")
+        changes.notes.append(Message("old_link_goes", path=place(link)))

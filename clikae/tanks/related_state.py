@@ -17,6 +17,7 @@ from clikae.system import files
 from clikae.system.changes import Changes
 from clikae.tanks import aliases, launchers
 from clikae.text.errors import UnreadableError
+from clikae.text.message import Message
 
 
 def _own_files(store: Store, tank: Tank) -> list[Path]:
@@ -47,7 +48,7 @@ def _is_member(line: str, tank: Tank) -> bool:
 
 def _order(store: Store, changes: Changes) -> tuple[Path, str]:
     if "\0" in (text := changes.text(path := store.root / "order") or ""):
-        raise UnreadableError(path, "it is not UTF-8 text")
+        raise UnreadableError(path, Message("not_utf8"))
     return path, text
 
 

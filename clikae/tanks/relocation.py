@@ -14,6 +14,7 @@ from clikae.system import files, trees
 from clikae.system.changes import Changes
 from clikae.tanks import path_references
 from clikae.text.errors import UnreadableError
+from clikae.text.message import Message
 
 
 def _real_after(old: Tank, new: Tank) -> Path:
@@ -41,7 +42,7 @@ def plan(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
                 if tank is old:
                     raise
                 skipped.append(error)
-    changes.notes += [f"{error.cause}, so any link or path in it is not corrected." for error in skipped]
+    changes.notes += [Message("paths_not_corrected", cause=error.cause) for error in skipped]
     changes.move(old.path, new.path)
     if ENGINES[old.engine].login.needs_repair_after_move:
         # codex records the real path, whichever it was given.

@@ -14,7 +14,8 @@ from clikae.system.changes import Changes
 from clikae.system.steps import DropIfEmpty
 from clikae.tanks import global_home, in_use, keychain_logins, names, old_paths, path_references, related_state
 from clikae.tanks.adoption import is_implicit
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 
 def _is_active(fleet: Fleet, tank: Tank) -> bool:
@@ -23,35 +24,36 @@ def _is_active(fleet: Fleet, tank: Tank) -> bool:
 
 def consequence(fleet: Fleet, tank: Tank) -> str:
     if _is_active(fleet, tank):
-        return f"It is the last, so it becomes a real {place(global_login.link_of(ENGINES[tank.engine]))} again."
+        return Message("last_tank_becomes_home", path=place(global_login.link_of(ENGINES[tank.engine])))
     if not tank.in_store:
-        return f"clikae forgets it. {place(tank.path)} stays as it is."
+        return Message("adopted_is_forgotten", path=place(tank.path))
     if tank.path.is_symlink():
-        return "Its link goes to the trash. The folder that it leads to stays."
-    return "Its folder goes to the trash, with its sessions."
+        return Message("only_link_goes")
+    return Message("folder_goes_to_trash")
 
 
 def outcome(fleet: Fleet, tank: Tank) -> str:
     """To be worded before the tank is removed."""
     if _is_active(fleet, tank):
-        return f"Removed {tank.key}. Its folder is {place(global_login.link_of(ENGINES[tank.engine]))} again."
-    return f"Removed {tank.key}. " + ("It is in the trash." if tank.in_store else "Its folder is untouched.")
+        return Message(
+            "removed_and_home_restored", tank=tank.key, path=place(global_login.link_of(ENGINES[tank.engine]))
+        )
+    return f"Removed {tank.key}. " + (Message("is_in_trash") if tank.in_store else Message("folder_untouched"))
 
 
 def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) -> None:
     """The tank may be gone already, and have left entries behind."""
     if (other := names.namesake(fleet.store, tank, fleet.tanks)) and other.key != tank.key:
-        raise ClikaeError(f"There is no {tank.engine} tank named '{tank.name}'", f"Did you mean '{other.name}'?")
+        raise CodedError("wrong_letter_case", engine=tank.engine, name=tank.name, other_name=other.name)
     if keep_data:
         related_state.drop_shortcuts(fleet, changes, tank)
         return
     if is_implicit(tank):
-        cause = f"{tank.key} is the engine's own login, and cannot be removed"
-        raise ClikaeError(cause, f"Keep it out of the fleet with `clikae solo {tank.engine} {tank.name}`.")
+        raise CodedError("cannot_remove_default", tank=tank.key, engine=tank.engine, name=tank.name)
     related_state.forget(fleet, changes, tank)
     if _is_active(fleet, tank):
         if other := next((other for other in fleet.of(tank.engine) if other != tank), None):
-            raise ClikaeError(f"{tank.key} is the active tank", f"Switch first, as with `clikae {other.key}`.")
+            raise CodedError("cannot_remove_active", tank=tank.key, other=other.key)
         global_home.plan_return(fleet, changes, tank, keep_tank=False)
         changes.last.append(DropIfEmpty(str(tank.path.parent)))
     elif tank.in_store and files.exists(tank.path) and tank.path.is_dir():
@@ -63,9 +65,9 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) ->
             arrives = (tank.path / global_login.LEFT_LOGIN).exists() and keychain.reachable()  # from settling, above
             if arrives or keychain.exists(item._replace(optional=True)):
                 changes.first.append(keychain.DeleteItem(item.service, item.account))
-                changes.notes.append(f"A keychain has no trash, so removal deletes the login {item} for good.")
+                changes.notes.append(Message("login_deleted_for_good", item=item))
                 if item.guarded:
-                    changes.notes.append("macOS will ask for your password to open that item.")
+                    changes.notes.append(Message("password_to_open_item"))
         _note_links(fleet, changes, tank)
         _note_stored_results(fleet, changes, tank)
         old_paths.plan_removal(changes, tank)
@@ -76,8 +78,8 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) ->
 def _note_links(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     skipped: trees.Skipped = []
     for link in path_references.links_into(tank.path, (other for other in fleet.tanks if other != tank), skipped)[:5]:
-        changes.notes.append(f"{place(link)} leads into this tank, and is left dangling.")
-    changes.notes += [f"{error.cause}, so any link from there into this tank is left dangling." for error in skipped]
+        changes.notes.append(Message("link_left_dangling", path=place(link)))
+    changes.notes += [Message("links_may_dangle", cause=error.cause) for error in skipped]
 
 
 def _note_stored_results(fleet: Fleet, changes: Changes, tank: Tank) -> None:
@@ -86,10 +88,7 @@ def _note_stored_results(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     others = [other for other in fleet.of(tank.engine) if other != tank]
     folders = [folder.relative_to(tank.path) for folder in tank.path.glob(pattern)] if pattern else []
     if carried := sum(any((other.path / folder).is_dir() for other in others) for folder in folders):
-        changes.notes.append(
-            f"In {count(carried, 'carried session')}, the model may know large tool results by their path here. "
-            "The other tank has the same files, under its own path."
-        )
+        changes.notes.append(Message("results_known_by_path", carried_sessions=count(carried, "carried session")))
 
 
 def _login_items(tank: Tank) -> list[KeychainItem]:

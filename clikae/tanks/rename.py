@@ -15,7 +15,8 @@ from clikae.system.changes import Changes
 from clikae.tanks import aliases, in_use, keychain_logins, names, old_paths, path_references, related_state, relocation
 from clikae.tanks.adoption import is_implicit
 from clikae.tanks.create import stored_tank
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import ClikaeError, CodedError, with_next_step
+from clikae.text.message import Message
 
 
 def renamed(fleet: Fleet, old: Tank, name: str) -> Tank:
@@ -38,8 +39,9 @@ def rename(fleet: Fleet, tank: Tank, name: str) -> list[str]:
         try:
             notes += _perform(fleet, tank.engine, first, last)
         except ClikaeError as error:
-            cause = f"{error.cause}, so the tank is named {first} for now"
-            raise ClikaeError(cause, f"Finish with `clikae rename {tank.engine} {first} {last}`.") from None
+            raise CodedError(
+                "rename_half_done", cause=error.cause, first=first, engine=tank.engine, last=last
+            ) from None
     fleet = fleet.reloaded()
     return [*dict.fromkeys(notes), *_what_names_the_old(fleet, tank, renamed(fleet, tank, name))]
 
@@ -49,7 +51,7 @@ def _route(fleet: Fleet, old: Tank, name: str) -> list[str]:
     names.check_name(name)
     if is_implicit(old):
         adopt = f"`clikae init {old.engine} {name} --from ~/{ENGINES[old.engine].default_home}`"
-        raise ClikaeError(f"{old.key} is the engine's own login, and cannot be renamed", f"Adopt it with {adopt}.")
+        raise CodedError("cannot_rename_default", old=old.key, adopt=adopt)
     if name != old.name and names.namesake(fleet.store, renamed(fleet, old, name), fleet.tanks) == old:
         return [f"{name}.renaming"[-MAX_NAME_LENGTH:].lstrip(".-"), name]
     return [name]
@@ -63,20 +65,20 @@ def _perform(fleet: Fleet, engine: str, old: str, new: str) -> list[str]:
             lambda fleet, changes: _plan(fleet, changes, fleet.get(engine, old), new),
         )
     except LoginTooLongError as error:
-        way_round = "To rename it, sign out first, and sign in again afterwards."
+        way_round: str = Message("sign_out_to_rename")
         if not ENGINES[engine].machine_wide:
-            way_round += f" Or keep its name, and run `clikae alias {engine} {old} --name NAME`."
-        raise ClikaeError(error.cause, way_round) from None
+            way_round += " " + Message("or_keep_its_name", engine=engine, old=old)
+        raise with_next_step(error, way_round) from None
 
 
 def _plan(fleet: Fleet, changes: Changes, old: Tank, name: str) -> None:
     new, engine = renamed(fleet, old, name), ENGINES[old.engine]
     other = names.namesake(fleet.store, new, fleet.tanks)
     if taken := (other.key if other else names.taken_as(fleet, new)):
-        raise ClikaeError(f"{taken} already exists", "Choose another name.")
+        raise CodedError("tank_name_taken", taken=taken)
     if engine.machine_wide:
         if global_login.login_owner(fleet, engine) != global_login.active(fleet, engine) and keychain.reachable():
-            raise ClikaeError(f"{engine.name}'s last switch is not complete", f"Run `clikae {engine.name}` once.")
+            raise CodedError("switch_incomplete", engine=engine.name)
         global_login.settle(fleet, changes, engine)
     if engine.machine_wide and fleet.pinned(engine) == old:
         global_login.require_stopped(fleet.store, engine)
@@ -95,20 +97,24 @@ def _what_names_the_old(fleet: Fleet, old: Tank, new: Tank) -> list[str]:
     """A note for each thing that the rename could not bring along."""
     engine = ENGINES[old.engine]
     if engine.strategy == "env-var":
-        return [f"The tank's name is {old.engine}'s name for the profile: rename '{old.name}' there too."]
+        return [Message("rename_profile_too", engine=old.engine, name=old.name)]
     if not old.in_store or names.namesake(fleet.store, new, [old]):
         return []
     skipped: trees.Skipped = []
     start_up = {path: files.read_exactly(path) or "" for path in shellrc.start_up_files()}
     unrepaired = [tank for tank in fleet.tanks if is_implicit(tank)]
-    notes = [
-        f"{where} still names the old folder."
+    notes: list[str] = [
+        Message("still_names_old_folder", where=where)
         for where in path_references.of(fleet.context.cwd, old.path, start_up, unrepaired, skipped)
     ]
-    notes += [f"{error.cause}, so it may still name the old folder." for error in skipped]
+    notes += [Message("may_name_old_folder", cause=error.cause) for error in skipped]
     if engine.stored_results and (sessions := len(list(new.path.glob(engine.stored_results)))):
         notes.append(
-            f"In {count(sessions, 'session')}, large tool results are known to the model by the old path. "
-            f"If it cannot open one, tell it that {place(old.path)} is now {place(new.path)}."
+            Message(
+                "results_known_by_old_path",
+                sessions=count(sessions, "session"),
+                path=place(old.path),
+                other_path=place(new.path),
+            )
         )
     return notes

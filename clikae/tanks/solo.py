@@ -9,6 +9,7 @@ from clikae.store import settings, tank_metadata
 from clikae.store.fleet import SOLO_FILE, Fleet
 from clikae.store.transaction import perform
 from clikae.system.changes import Changes
+from clikae.text.message import Message
 
 
 def set_solo(fleet: Fleet, tank: Tank, reason: str | None) -> list[str]:
@@ -41,7 +42,7 @@ def _leave_group(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     memory.leave(fleet, changes, tank)
     if group := groups.group_of(fleet.store, tank):
         tank_metadata.put(fleet, changes, tank, tank_metadata.GROUP_LEFT, group)
-        changes.notes.append(f"It has left the memory group '{group}', and is back to its own memory.")
+        changes.notes.append(Message("left_memory_group", group=group))
 
 
 def _rejoin_group(fleet: Fleet, changes: Changes, tank: Tank) -> None:
@@ -52,7 +53,7 @@ def _rejoin_group(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     tank_metadata.put(fleet, changes, tank, tank_metadata.GROUP_LEFT, None)
     if others := memory.other_accounts(fleet, tank, group):
         command = f"clikae memory share {group} {tank.engine} {tank.name}"
-        changes.notes.append(f"The memory group '{group}' has another account, {others[0]}. To join, run `{command}`.")
+        changes.notes.append(Message("group_has_other_account", group=group, others=others[0], command=command))
     else:
         memory.join(fleet, changes, tank, group)
-        changes.notes.append(f"It has joined the memory group '{group}'.")
+        changes.notes.append(Message("joined_memory_group", group=group))

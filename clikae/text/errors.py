@@ -73,6 +73,20 @@ def error_from(cause: Message, next_step: str | None = None) -> ClikaeError:
     return CodedError(cause.code, next_step=next_step, **cause.parameters)  # type: ignore[arg-type]
 
 
+def as_notice(error: ClikaeError) -> Message:
+    """An error as text, for a list of problems that do not stop the work."""
+    if error.next_step:
+        return Message("problem_with_advice", cause=error.cause, advice=error.next_step)
+    return Message("problem", cause=error.cause)
+
+
+def parts_of(problem: str) -> tuple[str, str]:
+    """The cause and the next step of a problem that `as_notice` made. Any other text is all cause."""
+    if isinstance(problem, Message) and problem.code in ("problem", "problem_with_advice"):
+        return str(problem.parameters["cause"]), str(problem.parameters.get("advice", ""))
+    return problem, ""
+
+
 def explained(error: ClikaeError | OSError | MemoryError) -> ClikaeError:
     """Any error that a user may meet, as one of clikae's."""
     if isinstance(error, ClikaeError):

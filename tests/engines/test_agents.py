@@ -169,7 +169,15 @@ def test_mail_waits_wakes_and_reaches_a_busy_agent_once_and_in_order(clikae, rea
     notes = [f"> note-{n}" for n in range(1, 5)]
     assert [body.count(note) for note in notes] == [1] * 4
     assert sorted(notes, key=body.index) == notes
-    assert "> note-" not in clikae("handoff", engine).out
+    session = agent.status()["session"]
+    shown = clikae("show", session, "--json").json
+    assert [mail["text"] for mail in shown["mail"]] == [f"note-{n}" for n in range(1, 5)]
+    assert not any("note-1" in (step["text"] or "") for step in shown["steps"] if step["kind"] == "prompt")
+    assert "mail  user: note-1" in clikae("show", session).out
+    assert [row["id"] for row in clikae("sessions", "note-3", "--json").json] == [session]
+    before, _, after = clikae("handoff", engine).out.partition("## Mail from other agents")
+    assert "note-1" in after.partition("\n## ")[0]
+    assert "note-1" not in before
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -7,7 +7,7 @@ import pytest
 import zstandard
 
 from clikae.adapters.claude.importer import slug
-from clikae.system.stdio_rpc import Dialogue
+from clikae.system.stdio_rpc import Exchange
 from tests.faults import forks
 from tests.rig import xai
 from tests.rig.terminal import eventually
@@ -173,7 +173,7 @@ def test_there_and_back_and_then_diverged(clikae, real, engine):
 
 
 def shown_by_codex(tank, thread, revert_to=None):
-    with Dialogue(["codex", "app-server"], os.environ | {"CODEX_HOME": str(tank)}, ".", 30) as codex:
+    with Exchange(["codex", "app-server"], os.environ | {"CODEX_HOME": str(tank)}, ".", 30) as codex:
         codex.request(
             "initialize", {"clientInfo": {"name": "test", "version": "0"}, "capabilities": {"experimentalApi": True}}
         )
@@ -264,7 +264,7 @@ def test_groks_compaction_summary_reaches_the_brief(clikae, real, monkeypatch):
     real.ask("grok", "a", "walnut")
     session = {"sessionId": newest(clikae)["id"]}
     monkeypatch.setattr(xai, "message", lambda _: message(f"<summary>{'We spoke of nuts. ' * 90}</summary>"))
-    with Dialogue(["grok", "agent", "stdio"], os.environ | {"GROK_HOME": str(tank)}, ".", 30) as grok:
+    with Exchange(["grok", "agent", "stdio"], os.environ | {"GROK_HOME": str(tank)}, ".", 30) as grok:
         grok.request("initialize", {"protocolVersion": 1, "clientCapabilities": {}})
         grok.request("session/load", {**session, "cwd": str(clikae.project), "mcpServers": []})
         grok.request("session/prompt", {**session, "prompt": [{"type": "text", "text": "/compact"}]})

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from clikae.failover import policy
+from clikae.relay import brief_facts
 from tests.world import write
 
 ENGINES = ["claude", "codex", "grok"]
@@ -39,7 +39,7 @@ def dry_after_a_tool(real, engine):
 def test_the_second_tank_finishes_what_the_first_began(clikae, real, monkeypatch, engine, raw):
     real.tank(engine, "a"), real.tank(engine, "b")
     dry_after_a_tool(real, engine)
-    monkeypatch.setattr(policy, "GO_ON", writes(engine, clikae.project / "out.md") + "\nGo on.")
+    monkeypatch.setattr(brief_facts, "GO_ON", writes(engine, clikae.project / "out.md") + "\nGo on.")
     prompt = writes(engine, clikae.project / "first-step")
     if raw:
         monkeypatch.setattr("clikae.adapters.commandline.joined", lambda prompt, _: prompt)  # one script at a time

@@ -3,7 +3,7 @@
 import os
 import subprocess
 
-from clikae.system.stdio_rpc import Dialogue
+from clikae.system.stdio_rpc import Exchange
 from tests.rig.records import row_of, steps_of, texts_of
 from tests.rig.terminal import eventually
 from tests.world import write
@@ -81,7 +81,7 @@ def test_codexs_wrapper_citation_goal_and_change_of_directory(clikae, real):
     real.ask("codex", "a", f"# Context from my IDE setup:\n\n## Open tabs:\n- a\n\n## My request for Codex:\n{request}")
     thread = clikae("sessions", "--json").json[0]["id"]
     assert texts_of(clikae, thread) == [request, "Fixed."]
-    with Dialogue(["codex", "app-server"], os.environ | {"CODEX_HOME": str(tank)}, ".", 30) as codex:
+    with Exchange(["codex", "app-server"], os.environ | {"CODEX_HOME": str(tank)}, ".", 30) as codex:
         client = {"clientInfo": {"name": "test", "version": "0"}, "capabilities": {"experimentalApi": True}}
         codex.request("initialize", client)
         codex.request("thread/resume", {"threadId": thread})

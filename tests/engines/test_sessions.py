@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from clikae.system.stdio_rpc import Dialogue
+from clikae.system.stdio_rpc import Exchange
 from tests.rig.terminal import eventually
 from tests.world import write
 
@@ -84,7 +84,7 @@ def test_codexs_reverts_and_forks_read_as_their_live_branch(clikae, real):
         assert clikae.spawn("codex", "--", "exec", "--skip-git-repo-check", verb, thread, prompt).code == 0
 
     go_on("resume", "pecan")
-    with Dialogue(["codex", "app-server"], os.environ | {"CODEX_HOME": str(tank)}, ".", 30) as codex:
+    with Exchange(["codex", "app-server"], os.environ | {"CODEX_HOME": str(tank)}, ".", 30) as codex:
         codex.request(
             "initialize", {"clientInfo": {"name": "test", "version": "0"}, "capabilities": {"experimentalApi": True}}
         )
@@ -104,7 +104,7 @@ def test_codexs_reverts_and_forks_read_as_their_live_branch(clikae, real):
 
 def test_groks_rewind_reads_as_its_live_branch(clikae, real):
     tank = real.tank("grok", "a")
-    with Dialogue(["grok", "agent", "stdio"], os.environ | {"GROK_HOME": str(tank)}, ".", 30) as grok:
+    with Exchange(["grok", "agent", "stdio"], os.environ | {"GROK_HOME": str(tank)}, ".", 30) as grok:
         grok.request("initialize", {"protocolVersion": 1, "clientCapabilities": {}})
         session = {
             "sessionId": grok.request("session/new", {"cwd": str(clikae.project), "mcpServers": []})["sessionId"]

@@ -15,6 +15,7 @@ from clikae.model.job import Command, RunOutput, Task
 from clikae.model.json_access import Record, records_at, text_at
 from clikae.model.tank import Tank
 from clikae.system.jsonl import parse
+from clikae.text.message import Message
 
 _MAX_PROMPT_BYTES = 2**17 - 1  # it is an argument, and Linux takes no longer one
 _REFUSAL = re.compile(
@@ -31,7 +32,7 @@ class AgyHeadless(HeadlessRunner):
 
     def why_too_long(self, prompt: str) -> str | None:
         if "\0" in prompt or len(os.fsencode(prompt)) > _MAX_PROMPT_BYTES:
-            return f"agy takes it as an argument, of up to {_MAX_PROMPT_BYTES:,} bytes with no NUL"
+            return Message("agy_prompt_limit", max_prompt_bytes=_MAX_PROMPT_BYTES)
         return None
 
     def command(self, tank: Tank, task: Task, run_id: str) -> Command:
@@ -41,7 +42,7 @@ class AgyHeadless(HeadlessRunner):
         args += [word for folder in task.folders for word in ("--add-dir", os.path.realpath(folder))]
         args += ["--print-timeout", f"{math.ceil(task.timeout)}s"] if task.timeout else []
         args += ["--mode", "plan"] if task.read_only else []
-        caveat = "agy has no dependable read-only mode." if task.read_only else None
+        caveat = Message("agy_not_read_only") if task.read_only else None
         return Command([*args, *task.extra], task.cwd, caveat=caveat, own_log=log)
 
     def parse_event(self, event: Record, run_output: RunOutput) -> None:
@@ -53,7 +54,7 @@ class AgyHeadless(HeadlessRunner):
         if reason := text_at(event, "finished_reason"):  # given only for a turn that was cut short, even with SUCCESS
             _cut_short(run_output, reason)
         if event.get("denied_actions"):
-            run_output.declined = "it was denied a tool that it needed"
+            run_output.declined = Message("agy_tool_denied")
             for action in records_at(event, "denied_actions") or [{}]:
                 run_output.note_denied(text_at(action, "action"))
 
@@ -63,7 +64,7 @@ class AgyHeadless(HeadlessRunner):
         if not run_output.ended_well and run_output.error is None:
             run_output.answer = plain_output  # an older agy prints text
         if len(run_output.answer) < _LONGEST_REFUSAL and _REFUSAL.search(run_output.answer):
-            run_output.declined = "its answer is a refusal"
+            run_output.declined = Message("agy_answer_refused")
         if "print timeout" in errors.lower():  # before 1.4.11, this warning is the only sign
             _cut_short(run_output, "print_timeout")
         if not run_output.ended_well and (failure := _failure(run_output, plain_output, errors)):
@@ -75,7 +76,7 @@ class AgyHeadless(HeadlessRunner):
 
 def _cut_short(run_output: RunOutput, reason: str) -> None:
     run_output.ended_well, run_output.timed_out = False, reason == "print_timeout"
-    run_output.error = run_output.error or f"its turn ended early ({reason})"
+    run_output.error = run_output.error or Message("turn_ended_early", reason=reason)
 
 
 def _failure(run_output: RunOutput, plain_output: str, errors: str) -> Observation | None:
@@ -87,7 +88,7 @@ def _failure(run_output: RunOutput, plain_output: str, errors: str) -> Observati
             reports.append(line)
     found = [failure for report in reports if (failure := failure_in(report, now, "run"))]
     if clear := next((failure for failure in found if failure.kind != "failed"), None):
-        return clear._replace(words="It asked to sign in.") if clear.is_about_the_login else clear
+        return clear._replace(words=Message("asked_to_sign_in")) if clear.is_about_the_login else clear
     if _SIGN_IN_PAGE in errors or _SIGN_IN_PAGE in plain_output[:_LONGEST_REFUSAL]:
-        return Observation("refused", now, "run", words="It asked to sign in.")
+        return Observation("refused", now, "run", words=Message("asked_to_sign_in"))
     return found[0] if found else None

@@ -5,7 +5,6 @@ from __future__ import annotations
 import base64
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
 
 from clikae.adapters.abilities.login import GlobalLoginStore
@@ -14,7 +13,7 @@ from clikae.adapters.reading import jwt_claims
 from clikae.model.json_access import text_at
 from clikae.model.keychain import KeychainItem
 from clikae.model.tank import Account, Login, Tank
-from clikae.system import files
+from clikae.system import files, log
 from clikae.system.jsonl import parse
 from clikae.system.processes import Process
 
@@ -61,8 +60,8 @@ class AgyLogin(GlobalLoginStore):
 
 
 def _logged_email(tank: Tank) -> str | None:
-    for log in sorted(run_logs(tank), key=lambda log: -log.changed_ns)[:_MAX_LOGS]:
-        with suppress(OSError), open(log.location, "rb") as file:  # the gauge names a log that cannot be read
+    for run_log in sorted(run_logs(tank), key=lambda run_log: -run_log.changed_ns)[:_MAX_LOGS]:
+        with log.ignoring(OSError), open(run_log.location, "rb") as file:  # the gauge names a log that cannot be read
             if emails := re.findall(rb"\bemail=([\w.+-]{1,64}@[\w.-]{1,255})", file.read(_HEAD_BYTES)):
                 return str(emails[-1], "ascii")
     return None

@@ -12,6 +12,7 @@ from clikae.model.tank import Tank
 from clikae.system import files, keychain
 from clikae.system.jsonl import parse
 from clikae.system.stdio_rpc import NoAnswerError, StartEngine
+from clikae.text.message import Message
 
 _SINCE = (1, 1, 11)
 _POOLS = {"gemini": "Gemini", "3p": "Claude/GPT"}
@@ -21,11 +22,11 @@ _MINUTES = {"5h": 300, "weekly": 10080}
 def ask(tank: Tank, start: StartEngine) -> list[Observation]:
     login = AgyLogin()
     if not (files.exists(login.login_file(tank.path)) or keychain.exists(login.live_item())):
-        raise NoAnswerError("it is signed out")  # agy would open its sign-in page
+        raise NoAnswerError(Message("it_is_signed_out"))  # agy would open its sign-in page
     with start(["--version"]) as agy:
         version = re.search(rb"(\d{1,9})\.(\d{1,9})\.(\d{1,9})", b" ".join(agy.finish()))
     if version is None or tuple(map(int, version.groups())) < _SINCE:
-        raise NoAnswerError(f"that needs agy {'.'.join(map(str, _SINCE))} or later")
+        raise NoAnswerError(Message("needs_newer_agy", since=".".join(map(str, _SINCE))))
     with start(["-p", "/usage", "--output-format", "json"]) as agy:
         answer, now = parse(b"\n".join(agy.finish())), time.time()
     return [

@@ -6,7 +6,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -19,7 +19,7 @@ from clikae.model.json_access import Record, text_at
 from clikae.model.open_session import OpenSession
 from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
-from clikae.system import files
+from clikae.system import files, log
 from clikae.system.jsonl import records_or_none
 
 if TYPE_CHECKING:
@@ -71,9 +71,11 @@ class AgySessions(SessionStore):
         return copies.compare(Path(this), Path(other), transcript.is_bookkeeping)
 
     def open_sessions(self, tank: Tank) -> Iterator[OpenSession]:
-        from clikae.adapters.agy.open_sessions import open_sessions
+        """agy keeps a lock file for each open conversation, which does not say what it is doing."""
+        from clikae.system import locks
 
-        return open_sessions(tank)
+        for lock, pid in locks.held_in(tank.path / "antigravity-cli/presence", "agy").items():
+            yield OpenSession(tank, lock.stem, None, pid)
 
     def was_misread(self, location: str, facts: Conversation, steps: Sequence[Step]) -> bool:
         from clikae.adapters.agy.misread import was_misread
@@ -85,7 +87,7 @@ def _summaries(path: Path) -> dict[str, Record]:
     """agy's own index, which can lag or miss rows."""
     # Unless agy has it open, even a read-only connection would leave journal files in the tank.
     uri = f"{path.as_uri()}?mode=ro&immutable={int(not os.path.exists(f'{path}-shm'))}"
-    with suppress(sqlite3.Error, IndexError), closing(sqlite3.connect(uri, uri=True)) as index:
+    with log.ignoring(sqlite3.Error, IndexError), closing(sqlite3.connect(uri, uri=True)) as index:
         index.row_factory = sqlite3.Row
         return {row["conversation_id"]: dict(row) for row in index.execute("SELECT * FROM conversation_summaries")}
     return {}

@@ -6,7 +6,7 @@ import json
 import shutil
 import sqlite3
 import tempfile
-from contextlib import closing, suppress
+from contextlib import closing
 from pathlib import Path
 
 from clikae.adapters import copies, trust
@@ -17,8 +17,8 @@ from clikae.model.json_access import Record
 from clikae.model.sample import Sample
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.system import config_edit, files
-from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.system import config_edit, files, log
+from clikae.text.errors import ClikaeError, CodedError, UnreadableError
 
 _BRAIN_DEPTH = 16
 _SETTINGS, _TRUSTED = "antigravity-cli/settings.json", "trustedWorkspaces"
@@ -41,9 +41,7 @@ class AgyWriter(SessionWriter):
         home, place = session.tank.path / "antigravity-cli", _place_in(target, session, Path(session.location))
         database, older = (home / f"conversations/{session.id}.{suffix}" for suffix in ("db", "pb"))
         if not files.exists(database) and not files.exists(older):
-            raise ClikaeError(
-                f"{database} is missing, so agy could not resume it", "Send a brief with `clikae handoff`."
-            )
+            raise CodedError("agy_database_missing", database=database)
         if files.exists(database) and (replace or not files.exists(_place_in(target, session, database))):
             _copy_database(database, _place_in(target, session, database))
         if session.cwd and not files.exists(place):  # all that says where the conversation took place
@@ -67,7 +65,7 @@ class AgyWriter(SessionWriter):
             if isinstance(known := settings.get(_TRUSTED) or [], list):
                 settings[_TRUSTED] = [*known, *(name for name in names if name not in known)]
 
-        with suppress(ClikaeError):  # without the entry, agy asks the user
+        with log.ignoring(ClikaeError):  # without the entry, agy asks the user
             listed = config_edit.load(source.path / _SETTINGS).get(_TRUSTED)
             trusted = [name for name in listed if isinstance(name, str)] if isinstance(listed, list) else []
             if names := trust.spellings_in(trusted, cwd):
@@ -85,10 +83,7 @@ def _place_in(target: Tank, session: Session, path: Path) -> Path:
 
 def _cannot_keep_both(target: Tank) -> ClikaeError:
     # Its id is inside records that only agy can write, so it cannot be set aside under another.
-    cause = f"{target.key} has a copy of this conversation that went another way, and agy cannot hold both"
-    return ClikaeError(
-        cause, f"Resume either where it is, or send a brief with `clikae handoff agy --to {target.key}`."
-    )
+    return CodedError("agy_copy_diverged", target=target.key)
 
 
 def _copy_database(source: Path, destination: Path) -> None:

@@ -20,7 +20,8 @@ from clikae.model.json_access import Record, record_at, records_at, text_at
 from clikae.model.open_session import Activity
 from clikae.model.plain_text import printable
 from clikae.system import files, processes
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 _STASH_DRAFT, _ESCAPE = "\x13", "\x1b"
 _KINDS: dict[str | None, RequestKind] = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
@@ -125,7 +126,7 @@ class ClaudeDriver(Driver):
             if result := self._command.poll("busy" if self._open else status):
                 self._end(*result)
         elif self._sent_at and status == "idle" and now > self._sent_at + _ACCEPT_SECONDS:
-            self._end("failed", "claude did not take the prompt up.")
+            self._end("failed", Message("prompt_not_taken"))
 
     def _end(self, outcome: TurnOutcome, reply: str) -> None:
         ours = self._is_ours or self._sent_at is not None
@@ -140,7 +141,7 @@ class ClaudeDriver(Driver):
         # The space keeps Enter from completing a last @name, or from being a line break after a backslash.
         self._host.paste(("\\" if re.match("[/!]", text) and not command else "") + text + " ", bracketed=True)
         if self._status() == "waiting":
-            raise ClikaeError("A dialog opened as the prompt was pasted, so Enter was not pressed", "Attach, and look.")
+            raise CodedError("dialog_opened")
         self._host.paste("\r", bracketed=False)
         self._sent_at = time.monotonic()
         self._command = SlashCommand(self._host, text) if command else None

@@ -7,13 +7,12 @@ from pathlib import Path
 
 from clikae.model.setup import EphemeralLaunch
 from clikae.model.tank import Tank
+from clikae.text.message import Message
 
 
 def ephemeral_launch(tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
-    dropped = "memory, CLAUDE.md (the project's too), skills, commands, agents, plugins, hooks and MCP servers"
+    dropped = Message("claude_ephemeral_drops")
     # The transcript is the only place where claude records a limit.
     unrecorded = "--no-session-persistence" in args
-    remains = "No transcript remains, so a limit goes unseen." if unrecorded else f"A transcript remains in {tank.key}."
-    return EphemeralLaunch(
-        ["--safe-mode", *args], {}, f"Dropped: {dropped}. The login and other settings stay. {remains}"
-    )
+    remains = Message("no_transcript_remains") if unrecorded else Message("transcript_remains", tank=tank.key)
+    return EphemeralLaunch(["--safe-mode", *args], {}, Message("claude_ephemeral", dropped=dropped, remains=remains))

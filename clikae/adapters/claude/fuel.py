@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
@@ -38,6 +39,8 @@ _OF_THE_ACCOUNT = ("oauth_org_not_allowed", "account_on_hold", "verification_req
 _OF_THE_LOGIN = ("authentication_failed", "cloud_credential_error")
 _PASSING = ("server_error", "overloaded", "model_not_found", "max_output_tokens")
 
+_FRESH_SECONDS = 300  # an older usage cache means that a fetch failed
+
 
 class ClaudeFuel(FuelSource):
     """What claude records and reports about its quota."""
@@ -70,9 +73,11 @@ class ClaudeFuel(FuelSource):
         return [*logged, *cached_usage(tank)]
 
     def ask(self, tank: Tank, start: StartEngine) -> list[Observation]:
-        from clikae.adapters.claude import refresh
-
-        return refresh.ask(tank, start)
+        """`claude -p /usage` calls no model, and leaves what it fetched in the usage cache."""
+        # Safe mode keeps the user's hooks and MCP servers from starting.
+        with start(["-p", "/usage", "--safe-mode", "--no-session-persistence"]) as claude:
+            claude.finish()
+        return [seen for seen in cached_usage(tank) if seen.at > time.time() - _FRESH_SECONDS]
 
     def continues_by_itself(self, session_location: str) -> bool:
         for record in last_records(session_location):

@@ -28,6 +28,7 @@ from clikae.model.json_access import (
 )
 from clikae.model.tank import Tank
 from clikae.system import files
+from clikae.text.message import Message
 
 if TYPE_CHECKING:
     from clikae.system.stdio_rpc import StartEngine
@@ -48,7 +49,7 @@ class ClaudeHeadless(HeadlessRunner):
     """Runs claude with no one watching."""
 
     def why_too_long(self, prompt: str) -> str | None:
-        return "claude takes up to 10 MB" if len(prompt.encode(errors="replace")) > _MAX_PROMPT_BYTES else None
+        return Message("claude_prompt_limit") if len(prompt.encode(errors="replace")) > _MAX_PROMPT_BYTES else None
 
     def command(self, tank: Tank, task: Task, run_id: str) -> Command:
         args = printing(task)

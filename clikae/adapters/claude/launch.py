@@ -15,9 +15,10 @@ from clikae.adapters.claude.arguments import opens_interface
 from clikae.adapters.reading import HEAD_BYTES
 from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.tank import Tank
-from clikae.system import files, platforms
+from clikae.system import files, log, platforms
 from clikae.system.jsonl import Lines
 from clikae.text.errors import UnreadableError
+from clikae.text.message import Message
 
 if TYPE_CHECKING:
     from clikae.model.session import Session
@@ -76,12 +77,9 @@ class ClaudeLaunch(LaunchRules):
             merged = json.dumps(settings | ours)
             if given and not _is_inline(given):
                 merged = private_file(merged, f"{cwd} {given} {ours}")
-        except (
-            UnreadableError,
-            ValueError,
-            OSError,
-            RecursionError,
-        ):  # claude will say what is wrong with its settings
+        except (UnreadableError, ValueError, OSError, RecursionError) as error:
+            # claude will say what is wrong with its settings
+            log.swallowed(error)
             return list(args), {}
         # Only the last --settings counts, so ours follows the user's and includes it.
         with_ours = [*args[:position], "--settings", merged, *args[position:]]
@@ -130,7 +128,7 @@ def _given_settings(value: str | None, cwd: str | None) -> Record:
         return dict(json.loads(value))
     path = Path(cwd or "", value)
     if not path.is_file():
-        raise UnreadableError(path, "it is not a file")
+        raise UnreadableError(path, Message("not_a_file"))
     return files.read_json(path)
 
 

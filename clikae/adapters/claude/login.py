@@ -14,7 +14,7 @@ from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.keychain import KeychainItem
 from clikae.model.name_lists import is_listed
 from clikae.model.tank import Account, Login, Tank
-from clikae.system import files, paths, platforms
+from clikae.system import files, log, paths, platforms
 from clikae.text.errors import UnreadableError
 
 
@@ -94,5 +94,6 @@ def _has_another_login(tank: Tank) -> bool:
     """claude falls back on a file where the Keychain is out of reach, and Bedrock or a key helper needs no item."""
     try:
         return files.exists(tank.path / ".credentials.json") or login_in_settings(tank)
-    except UnreadableError:  # then the item counts as needed, which is the careful answer
+    except UnreadableError as error:  # then the item counts as needed, which is the careful answer
+        log.swallowed(error)
         return False

@@ -10,6 +10,7 @@ from clikae.adapters.claude import composer
 from clikae.model.agent import TurnOutcome
 from clikae.model.open_session import Activity
 from clikae.model.plain_text import printable
+from clikae.text.message import Message
 
 _ENTER, _ESCAPE = "\r", "\x1b"
 _SETTLE_SECONDS = 1  # for claude to draw what a command or a key leads to
@@ -50,7 +51,7 @@ class SlashCommand:
             self._was_open = True  # a panel may still be loading, so it is read on the next look
             return None
         if self._keys == _MAX_KEYS:
-            return "failed", f"{self._name} opened something that Esc does not close. Attach, and close it."
+            return "failed", Message("panel_stays_open", name=self._name)
         self._press_key(_dialog_text(lines))
         return None
 
@@ -60,7 +61,7 @@ class SlashCommand:
             self._host.paste(_ENTER, bracketed=False)
             return
         if self._result is None and re.search(_CHOICE, dialog):
-            why = f"{self._name} asks for a choice, so it was cancelled. Name the choice after it, or attach."
+            why = Message("command_asks_for_choice", name=self._name)
             self._result = "failed", f"{why}\n\n{dialog}"
         elif self._result is None:
             self._result = "completed", dialog

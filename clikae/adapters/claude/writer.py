@@ -6,7 +6,6 @@ import os
 import re
 import zlib
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from clikae.adapters import copies, trust
@@ -22,7 +21,7 @@ from clikae.model.json_access import Record, record_at, value_at
 from clikae.model.sample import Sample
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.system import config_edit, files, paths
+from clikae.system import config_edit, files, log, paths
 from clikae.system.jsonl import Lines
 from clikae.text.errors import ClikaeError
 
@@ -82,7 +81,7 @@ class ClaudeWriter(SessionWriter):
                 for name in trust.spellings_in(granted, cwd) or [cwd]:
                     config_edit.table_in(state, state_file(target), "projects", name)["hasTrustDialogAccepted"] = True
 
-        with suppress(ClikaeError):  # without the entry, claude asks the user
+        with log.ignoring(ClikaeError):  # without the entry, claude asks the user
             if granted := trusted_names(files.read_json(state_file(source))):
                 config_edit.edit(state_file(target), add, lock=config_lock)
 

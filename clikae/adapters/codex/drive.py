@@ -21,8 +21,9 @@ from clikae.model.agent import Decision, RequestKind, TurnOutcome
 from clikae.model.json_access import Record, record_at, records_at, text_at, value_at
 from clikae.model.open_session import Activity
 from clikae.model.version import VERSION
+from clikae.system import log
 from clikae.system.rpc import Peer
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import ClikaeError, CodedError
 
 _REQUESTS: dict[str, tuple[RequestKind, str]] = {
     "item/commandExecution/requestApproval": ("permission", "shell"),
@@ -66,7 +67,7 @@ def _server_settings(host: AgentHost) -> list[str]:
         elif name in _FOR_THE_SERVER:
             passed += flag
         else:
-            raise ClikaeError(f"A codex agent cannot take '{name}'", "It takes -m, -c, --enable and --disable.")
+            raise CodedError("codex_agent_argument", name=name)
     return [
         *(word for key, value in settings.items() for word in ("-c", f"{key}={json.dumps(value, ensure_ascii=False)}")),
         *passed,
@@ -109,7 +110,7 @@ class CodexDriver(Driver):
                 socket = unix_connect(os.path.realpath(path), max_size=None, ping_interval=None, compression=None)
                 return Peer("codex", socket.send, socket, lambda message: self._host.post(partial(self._on, message)))
             time.sleep(0.02)
-        raise ClikaeError("codex's app-server did not start", "Check that codex runs on this tank.")
+        raise CodedError("codex_server_not_started")
 
     def _open_thread(self) -> str:
         host, is_read_only = self._host, self._host.permissions == "read-only"
@@ -133,7 +134,7 @@ class CodexDriver(Driver):
 
     def poll(self) -> None:
         if not self._peer.is_open:
-            raise ClikaeError("codex's app-server has ended", "Ask again, to resume it.")
+            raise CodedError("codex_server_ended")
 
     def _on(self, message: Record) -> None:
         method, params = message["method"], record_at(message, "params")
@@ -199,9 +200,7 @@ class CodexDriver(Driver):
 
     def send(self, text: str, *, command: bool) -> bool:
         if command and text.strip() != "/compact":
-            raise ClikaeError(
-                "codex's slash commands belong to its interface, all but /compact", "Attach, and type it."
-            )
+            raise CodedError("codex_slash_command")
         if command:
             self._peer.request("thread/compact/start", {"threadId": self._thread})
         self._ours = "any" if command else self._say(text)
@@ -231,7 +230,7 @@ class CodexDriver(Driver):
     def interrupt(self) -> None:
         if self._turn:
             self._must_interrupt = True
-            with suppress(ClikaeError):  # it has just ended, or has not yet begun
+            with log.ignoring(ClikaeError):  # it has just ended, or has not yet begun
                 self._peer.request("turn/interrupt", {"threadId": self._thread, "turnId": self._turn})
                 self._peer.request("thread/backgroundTerminals/clean", {"threadId": self._thread})
 

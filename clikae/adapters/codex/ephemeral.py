@@ -11,7 +11,8 @@ from clikae.model.json_access import record_at
 from clikae.model.setup import EphemeralLaunch
 from clikae.model.tank import Tank
 from clikae.system import config_edit, files
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 _KEPT = tuple(
     """analytics approval_policy chatgpt_base_url check_for_update_on_startup forced_chatgpt_workspace_id
@@ -25,15 +26,11 @@ def ephemeral_launch(tank: Tank, args: Sequence[str], scratch: Path) -> Ephemera
     config, login = config_edit.load(tank.path / "config.toml"), tank.path / "auth.json"
     store = config.get("cli_auth_credentials_store")
     if store == "keyring" or (store == "auto" and not login.exists()):
-        cause = f"The login of {tank.key} is in the keychain, where a scratch home could have only a copy"
-        raise ClikaeError(cause, "Use a tank whose login is a file.")
+        raise CodedError("login_in_keychain", tank=tank.key)
     kept = {key: config[key] for key in _KEPT if key in config}
     # ~/.agents/skills is read whatever the home.
     kept |= {"features": record_at(config, "features") | _OFF, "skills": {"include_instructions": False}}
     files.write_text(scratch / "config.toml", tomlkit.dumps(kept), durable=False)
     (scratch / "auth.json").symlink_to(login)
-    description = (
-        "Dropped: memory, your AGENTS.md, skills, prompts, plugins, apps, hooks, rules and your MCP servers. "
-        "The login, the model, the sandbox settings and the project's own files stay. No transcript remains."
-    )
+    description = Message("codex_ephemeral")
     return EphemeralLaunch(list(args), {"CODEX_HOME": str(scratch)}, description)

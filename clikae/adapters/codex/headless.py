@@ -14,8 +14,9 @@ from clikae.adapters.codex import sandbox
 from clikae.model.job import Command, ReplayTask, RunOutput, Task
 from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.tank import Tank
-from clikae.system import config_edit
+from clikae.system import config_edit, log
 from clikae.text.errors import UnreadableError
+from clikae.text.message import Message
 
 if TYPE_CHECKING:
     from clikae.system.stdio_rpc import StartEngine
@@ -31,7 +32,9 @@ class CodexHeadless(HeadlessRunner):
 
     def why_too_long(self, prompt: str) -> str | None:
         return (
-            f"codex takes up to {_MAX_PROMPT_CHARACTERS:,} characters" if len(prompt) > _MAX_PROMPT_CHARACTERS else None
+            Message("codex_prompt_limit", max_prompt_characters=_MAX_PROMPT_CHARACTERS)
+            if len(prompt) > _MAX_PROMPT_CHARACTERS
+            else None
         )
 
     def command(self, tank: Tank, task: Task, run_id: str) -> Command:
@@ -84,7 +87,7 @@ def _servers_off(tank: Tank, task: Task) -> Iterator[str]:
     paths = [*(Path(folder, ".codex") for folder in trust.covering(str(task.folders[0]))), tank.path]
     defined: Record = {}
     for folder in reversed(paths):
-        with suppress(UnreadableError):  # codex cannot load it either, so none of its servers will start
+        with log.ignoring(UnreadableError):  # codex cannot load it either, so none of its servers will start
             defined |= record_at(config_edit.load(folder / "config.toml"), "mcp_servers")
     for name in defined:
         kind = 'url="http://localhost"' if "url" in record_at(defined, name) else 'command="false"'

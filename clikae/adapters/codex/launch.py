@@ -12,6 +12,7 @@ from clikae.adapters.abilities.launch import LaunchRules, any_transcript_changed
 from clikae.adapters.codex import arguments
 from clikae.model.json_access import value_at
 from clikae.model.tank import Tank
+from clikae.system import log
 from clikae.text.errors import UnreadableError
 
 if TYPE_CHECKING:
@@ -100,6 +101,7 @@ def _with_writable(tank: Tank, args: Sequence[str], folder: Path) -> list[str]:
     try:
         roots = value_at(config(tank) if at is None else tomllib.loads(args[at]), *ROOTS_SETTING.split(".")) or []
         setting = f"{ROOTS_SETTING}={json.dumps(writable_roots([*roots, folder]), ensure_ascii=False)}"
-    except (ValueError, TypeError, UnreadableError):  # codex will say what is wrong
+    except (ValueError, TypeError, UnreadableError) as error:  # codex will say what is wrong
+        log.swallowed(error)
         return list(args)
     return ["-c", setting, *args] if at is None else [*args[:at], setting, *args[at + 1 :]]

@@ -15,7 +15,7 @@ from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.keychain import KeychainItem
 from clikae.model.tank import Account, Login, Tank
 from clikae.system import files, platforms
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 _REPOINT = """
 UPDATE threads SET rollout_path = :new || substr(rollout_path, length(:old) + 1)
@@ -60,9 +60,7 @@ class CodexLogin(LoginStore):
                     if any(column[1] == "rollout_path" for column in database.execute("PRAGMA table_info(threads)")):
                         database.execute(_REPOINT, {"old": f"{old}/", "new": f"{new}/"})
             except sqlite3.Error as error:
-                raise ClikaeError(
-                    f"Cannot update codex's {path.name}: {error}", "Close codex, and try again."
-                ) from None
+                raise CodedError("codex_database_locked", name=path.name, error=error) from None
 
 
 def config(tank: Tank) -> Record | None:

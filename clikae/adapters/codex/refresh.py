@@ -9,7 +9,7 @@ from clikae.model.fuel import Observation
 from clikae.model.json_access import Record, record_at, value_at
 from clikae.model.tank import Tank
 from clikae.model.version import VERSION
-from clikae.system.stdio_rpc import Dialogue, StartEngine
+from clikae.system.stdio_rpc import Exchange, StartEngine
 
 _AS_IN_ROLLOUTS = {
     "limitId": "limit_id",
@@ -21,7 +21,7 @@ _AS_IN_ROLLOUTS = {
 }
 
 
-def greet(codex: Dialogue) -> None:
+def greet(codex: Exchange) -> None:
     codex.request(
         "initialize", {"clientInfo": {"name": "clikae", "version": VERSION}, "capabilities": {"experimentalApi": True}}
     )

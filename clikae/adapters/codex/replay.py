@@ -12,7 +12,7 @@ from clikae.model.job import Command, ReplayTask
 from clikae.model.json_access import records_at
 from clikae.model.tank import Tank
 from clikae.system.stdio_rpc import StartEngine
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 _CONFINED = {
     "features.apps": False,
@@ -42,7 +42,7 @@ def _hooked(replay: ReplayTask, hook: str, start: StartEngine) -> list[str]:
         answer = codex.request("hooks/list", {"cwds": [str(replay.task.cwd)]})
     listed = [one for place in records_at(answer, "data") for one in records_at(place, "hooks")]
     if not (ours := [one for one in listed if one.get("source") == "sessionFlags" and one.get("enabled")]):
-        raise ClikaeError("codex will not run the hook that holds its tools back", "Use --tools live, or another tank.")
+        raise CodedError("codex_hook_refused")
     state = {one["key"]: {"enabled": False} for one in listed}
     state |= {one["key"]: {"trusted_hash": one["currentHash"]} for one in ours}
     return [*options, *_options({"hooks.state": state})]

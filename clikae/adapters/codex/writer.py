@@ -24,7 +24,7 @@ from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.system import files
 from clikae.system.jsonl import parse
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import CodedError
 
 
 class CodexWriter(SessionWriter):
@@ -143,4 +143,4 @@ def _point_database(target: Tank, thread: str, place: Path) -> None:
                     assignments = ", ".join(f"{name} = ?" for name in changes)
                     database.execute(f"UPDATE threads SET {assignments} WHERE id = ?", [*changes.values(), thread])
         except sqlite3.Error as error:
-            raise ClikaeError(f"Cannot update {path}: {error}", "Close codex on that tank, and carry again.") from None
+            raise CodedError("codex_update_failed", path=path, error=error) from None

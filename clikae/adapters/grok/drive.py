@@ -9,7 +9,6 @@ from __future__ import annotations
 import time
 import uuid
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -20,9 +19,9 @@ from clikae.adapters.grok.open_sessions import interfaces
 from clikae.model.agent import Decision, RequestKind, TurnOutcome
 from clikae.model.json_access import Record, record_at, records_at, text_at
 from clikae.model.open_session import Activity
-from clikae.system import config_edit, files, processes
+from clikae.system import config_edit, files, log, processes
 from clikae.system.rpc import LOST, Peer
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import ClikaeError, CodedError
 
 _REQUESTS: dict[str, RequestKind] = {
     "session/request_permission": "permission",
@@ -47,15 +46,13 @@ class GrokDrivers(DriverFactory):
 def _check(host: AgentHost) -> None:
     for flag in _IGNORED_WITH_A_LEADER:
         if any(word.partition("=")[0] == flag for word in host.args):
-            raise ClikaeError(f"A grok agent cannot take {flag}", "Use --permissions, or the tank's config.toml.")
+            raise CodedError("grok_agent_argument", flag=flag)
     if host.permissions == "read-only" and (why := why_no_sandbox(host.tank, [])):
-        raise ClikaeError(f"Only its sandbox makes a grok agent read-only, and {why}", "Use --permissions deny.")
+        raise CodedError("grok_needs_sandbox", why=why)
     path = Path(host.resumes.location).with_name("summary.json") if host.resumes else None
     if path and (profile := config_edit.load(path).get("sandbox_profile")) not in (None, "off"):
         if not profile == host.permissions == "read-only":
-            raise ClikaeError(
-                f"This session is in grok's sandbox '{profile}', where it cannot be driven", "Start a new one."
-            )
+            raise CodedError("grok_session_sandboxed", profile=profile)
         # With that key the interface would pass the leader by. The leader is put in the sandbox instead.
         config_edit.edit(path, lambda summary: summary.pop("sandbox_profile", None))
 
@@ -86,7 +83,7 @@ class GrokDriver(Driver):
         deadline = time.monotonic() + _LISTEN_SECONDS
         while not self._socket.exists():
             if leader.poll() is not None or time.monotonic() > deadline:
-                raise ClikaeError("grok's leader did not start", "Check that grok runs on this tank.")
+                raise CodedError("grok_leader_not_started")
             time.sleep(0.02)
         which = ["--resume", host.resumes.id] if host.resumes else ["-s", str(uuid.uuid4()), "--rules", host.briefing]
         is_chosen = any(word.startswith(("--always-approve", "--permission-mode")) for word in host.args)
@@ -267,5 +264,5 @@ class GrokDriver(Driver):
 
     def close(self) -> None:
         if self._peer and self._peer.is_open:
-            with suppress(ClikaeError, TimeoutError):  # its processes are ended next in any case
+            with log.ignoring(ClikaeError, TimeoutError):  # its processes are ended next in any case
                 self._peer.begin("session/close", {"sessionId": self._session}).result(2)

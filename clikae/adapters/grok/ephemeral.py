@@ -10,6 +10,7 @@ import tomlkit
 from clikae.model.setup import EphemeralLaunch
 from clikae.model.tank import Tank
 from clikae.system import config_edit, files
+from clikae.text.message import Message
 
 _KEPT = ("auth", "endpoints", "grok_com_config", "model", "models", "permission", "sandbox", "telemetry")
 _BORROWED = {
@@ -28,9 +29,5 @@ def ephemeral_launch(tank: Tank, args: Sequence[str], scratch: Path) -> Ephemera
         if text := files.read_text(tank.path / name):
             files.write_text(scratch / name, text, durable=False)
     variables = {"GROK_HOME": str(scratch), "GROK_AUTH_PATH": str(tank.path / "auth.json"), "GROK_MEMORY": "0"}
-    description = (
-        "Dropped: memory, your AGENTS.md and rules, skills, commands, agents, plugins, hooks and your MCP servers, "
-        "and those that grok borrows from claude and Cursor, and your other settings. The login, the model, "
-        "permission rules, the sandbox and the project's own files stay. No transcript remains."
-    )
+    description = Message("grok_ephemeral")
     return EphemeralLaunch(list(args), variables | _BORROWED, description)

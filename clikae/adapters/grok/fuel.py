@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -57,9 +58,10 @@ class GrokFuel(FuelSource):
         ]
 
     def ask(self, tank: Tank, start: StartEngine) -> list[Observation]:
-        from clikae.adapters.grok import refresh
-
-        return refresh.ask(tank, start)
+        """grok's agent reads the account's billing with no model call and no session."""
+        with start(["agent", "stdio"]) as grok:
+            grok.request("initialize", {"protocolVersion": 1, "clientCapabilities": {}})
+            return [usage(grok.request("_x.ai/billing", {}), time.time(), "refresh")]
 
     def log_of(self, tank: Tank, session_location: str) -> SessionLog:
         session_id = Path(session_location).parent.name

@@ -6,7 +6,6 @@ import re
 import subprocess
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,8 +16,9 @@ from clikae.model.fuel import Observation
 from clikae.model.job import Command, ReplayTask, RunOutput, Task
 from clikae.model.json_access import Record, joined_text, records_at, text_at
 from clikae.model.tank import Tank
-from clikae.system import files, platforms
+from clikae.system import files, log, platforms
 from clikae.system.programs import find_program
+from clikae.text.message import Message
 
 if TYPE_CHECKING:
     from clikae.system.stdio_rpc import StartEngine
@@ -74,15 +74,15 @@ class GrokHeadless(HeadlessRunner):
 
 def _rules(tank: Tank, task: Task) -> tuple[list[str], str | None]:
     why_not = why_no_sandbox(tank, [] if task.read_only else task.folders)
-    lacks = why_not and f"grok has no kernel sandbox here ({why_not}), so it"
+    lacks = why_not and Message("grok_no_sandbox", why_not=why_not)
     if task.read_only:
-        caveat = lacks and f"{lacks} runs behind a tool allowlist and deny rules."
+        caveat = lacks and Message("grok_allowlist_only", lacks=lacks)
         return [*([] if lacks else ["--sandbox", "read-only"]), *_only(_READING, "Edit", "Write")], caveat
     if not lacks:  # no rule can approve a shell command that redirects its output
         return ["--sandbox", "workspace", "--permission-mode", "bypassPermissions"], None
     args = _only(f"{_READING},search_replace,write")
     args += [word for folder in task.folders for word in may_edit(folder)]
-    return args, f"{lacks} has file tools only, and no shell."
+    return args, Message("grok_file_tools_only", lacks=lacks)
 
 
 def _only(tools: str, *denied: str) -> list[str]:
@@ -93,14 +93,14 @@ def _only(tools: str, *denied: str) -> list[str]:
 
 def why_no_sandbox(tank: Tank, writable: Sequence[Path]) -> str | None:
     if any(path.is_symlink() for path in (tank.path, tank.path / "hooks", tank.path / "config.toml")):
-        return "it refuses a tank whose folder, hooks or config.toml is a link"
+        return Message("sandbox_refuses_links")
     if not all(files.real(folder).is_relative_to(files.real(writable[0])) for folder in writable):
-        return "it would cover only the first folder"
-    return None if platforms.is_macos() or _bubblewrap_works() else "it needs a working bubblewrap"
+        return Message("sandbox_one_folder")
+    return None if platforms.is_macos() or _bubblewrap_works() else Message("sandbox_needs_bubblewrap")
 
 
 def _bubblewrap_works() -> bool:
-    with suppress(OSError, subprocess.SubprocessError):  # the run then gets no shell, and says so
+    with log.ignoring(OSError, subprocess.SubprocessError):  # the run then gets no shell, and says so
         if program := find_program("bwrap"):
             probe = [program, "--dev-bind", "/", "/", "/bin/sh", "-c", ":"]
             return subprocess.run(probe, input=b"", capture_output=True, timeout=5).returncode == 0

@@ -6,7 +6,6 @@ import json
 import time
 import uuid
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 
 from clikae.adapters import drafts, trust
@@ -15,7 +14,7 @@ from clikae.model.imported import CannotImportHereError, Import
 from clikae.model.json_access import Record
 from clikae.model.json_output import iso
 from clikae.model.tank import Tank
-from clikae.system import files, jsonl
+from clikae.system import files, jsonl, log
 from clikae.text.errors import UnreadableError
 
 _RULE_FILES = "Agents.md Claude.md CLAUDE.md CLAUDE.local.md AGENT.md AGENTS.md .grok/rules/*.md".split()
@@ -50,8 +49,7 @@ def group_of(tank: Tank, cwd: str) -> Path:
     for group in files.entries(tank.path / "sessions"):
         if (files.read_text(Path(group.path, ".cwd")) or "").rstrip("\n") == cwd:
             return Path(group.path)
-    cause = "This directory's path is too long to import into grok before grok has run in it"
-    raise CannotImportHereError(cause, "Carry it without --full, or start grok here once first.")
+    raise CannotImportHereError("path_too_long_for_grok")
 
 
 def project_rules(cwd: Path) -> list[str]:
@@ -66,7 +64,7 @@ def project_rules(cwd: Path) -> list[str]:
 def _texts(paths: Iterable[Path]) -> list[str]:
     texts = []
     for path in paths:
-        with suppress(UnreadableError):  # grok runs as the same user, and could not load these rules either
+        with log.ignoring(UnreadableError):  # grok runs as the same user, and could not load these rules either
             texts.append(files.read_text(path))
     return [text for text in dict.fromkeys(texts) if text]
 

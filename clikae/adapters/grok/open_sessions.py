@@ -9,7 +9,7 @@ from pathlib import Path
 from clikae.model.json_access import Record, instant_at, records_at, text_at
 from clikae.model.open_session import Activity, OpenSession
 from clikae.model.tank import Tank
-from clikae.system import files, processes
+from clikae.system import files, log, processes
 from clikae.system.jsonl import last_records
 
 _RECENT_LOG_BYTES = 2**16
@@ -36,7 +36,8 @@ def interfaces(tank: Tank) -> list[Record]:
     text = files.read_text(tank.path / "active_sessions.json")
     try:
         return records_at(json.loads(text or "[]"))
-    except (ValueError, RecursionError):  # grok is writing it, or will start it afresh
+    except (ValueError, RecursionError) as error:  # grok is writing it, or will start it afresh
+        log.swallowed(error)
         return []
 
 

@@ -9,7 +9,7 @@ from clikae.model.keychain import KeychainItem, Secret
 from clikae.system import platforms
 from clikae.system.journal import JournalStep
 from clikae.system.keychain import macos, secret_service
-from clikae.text.errors import ClikaeError, NoKeychainError
+from clikae.text.errors import ClikaeError, CodedError, NoKeychainError
 
 
 class Backend(Protocol):
@@ -55,11 +55,11 @@ def read(item: KeychainItem) -> bytes | None:
 def copy(source: KeychainItem, destination: KeychainItem) -> None:
     backend = _backend()
     if (secret := backend.read(source)) is None:
-        raise ClikaeError(f"The keychain item {source} has gone", "Try again.")
+        raise CodedError("keychain_item_gone", source=source)
     label = secret.label.replace(source.service, destination.service).replace(source.account, destination.account)
     backend.write(destination, secret._replace(label=label))
     if (written := backend.read(destination)) is None or written.value != secret.value:
-        raise ClikaeError(f"The keychain did not give back what was written to {destination}", "Try again.")
+        raise CodedError("keychain_write_lost", destination=destination)
 
 
 def delete(item: KeychainItem) -> None:
@@ -71,7 +71,7 @@ def _delete_leftover(item: KeychainItem) -> None:
     try:
         delete(item)
     except ClikaeError as error:
-        raise ClikaeError(f"The keychain item {item} is left over: {error.cause}", "Delete it by hand.") from None
+        raise CodedError("keychain_item_left_over", item=item, cause=error.cause) from None
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,7 @@ import re
 import subprocess
 
 from clikae.model.keychain import KeychainItem, LoginTooLongError, Secret
-from clikae.text.errors import ClikaeError, NoKeychainError
+from clikae.text.errors import CodedError, NoKeychainError
 
 SECURITY = "/usr/bin/security"
 ANSWER_SECONDS = 60.0  # a person may be answering a dialog
@@ -32,7 +32,7 @@ def read(item: KeychainItem) -> Secret | None:
     attributes = {name: text for name in _OPTIONS if (text := _attribute(found.stdout, f'"{name}"'))}
     label = _attribute(found.stdout, "0x00000007 ") or item.service
     if not (value := _value(found.stderr, b"password: ")):
-        raise ClikaeError(f"The Keychain item {item} is empty", "Sign in again.")
+        raise CodedError("keychain_item_empty", item=item)
     return Secret(value, label, attributes)
 
 
@@ -44,8 +44,7 @@ def write(item: KeychainItem, secret: Secret) -> None:
         forms.append(["-w", secret.value.decode()])
     lines = (" ".join(map(_quoted, [*words, *form])).encode() + b"\n" for form in forms)
     if (line := next((line for line in lines if len(line) <= _MAX_LINE_BYTES), None)) is None:
-        cause = f"The login for {item} is too long to hand to `security` in private"
-        raise LoginTooLongError(cause, "Sign out first, and sign in again afterwards.")
+        raise LoginTooLongError("login_too_long", item=item)
     _security("-i", stdin=line)
 
 
@@ -77,11 +76,11 @@ def _security(*arguments: str, stdin: bytes = b"") -> subprocess.CompletedProces
     except FileNotFoundError:
         raise NoKeychainError("security_missing", security=SECURITY) from None
     except subprocess.TimeoutExpired:
-        raise ClikaeError("The Keychain did not answer", "Look for a dialog, and try again.") from None
+        raise CodedError("keychain_timed_out") from None
     if done.returncode in _DENIED:
-        raise ClikaeError("The Keychain is locked, or access was denied", "Try again, and allow it in the dialog.")
+        raise CodedError("keychain_denied")
     if done.returncode == _LOCKED:
-        raise ClikaeError("The Keychain is locked", "Run `security unlock-keychain`, and try again.")
+        raise CodedError("keychain_locked")
     if done.returncode not in (0, _NOT_FOUND):
-        raise ClikaeError(f"`security` failed with code {done.returncode}", "Check the item in Keychain Access.")
+        raise CodedError("security_failed", code=done.returncode)
     return None if done.returncode else done

@@ -9,7 +9,7 @@ from contextlib import closing
 from typing import Any, TypeVar
 
 from clikae.model.keychain import KeychainItem, Secret
-from clikae.text.errors import ClikaeError, NoKeychainError
+from clikae.text.errors import CodedError, NoKeychainError
 
 T = TypeVar("T")
 
@@ -90,11 +90,11 @@ def _with_matches(item: KeychainItem, act: Callable[[list[Any]], T], *, unlock: 
     if prompting.is_set():
         worker.join(UNLOCK_SECONDS)
     if not outcome.done() and not prompting.is_set():
-        raise ClikaeError(f"The keyring did not answer in {ANSWER_SECONDS:.0f} seconds", "Restart it, and try again.")
+        raise CodedError("keyring_timed_out", answer_seconds=ANSWER_SECONDS)
     if not outcome.done() or isinstance(error := outcome.exception(), secretstorage.LockedException | KeyringLocked):
-        raise ClikaeError("The keyring is locked", "Unlock it, and try again.")
+        raise CodedError("keyring_locked")
     if isinstance(error, secretstorage.SecretServiceNotAvailableException):
         raise NoKeychainError("no_keyring")
     if error:
-        raise ClikaeError(f"The keyring failed: {error}", "Restart it, and try again.")
+        raise CodedError("keyring_failed", error=error)
     return outcome.result()

@@ -9,4 +9,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "tank_is_back_at": "; {tank} is back at {time}",
     "it_is_back_at": "; it is back at {time}",
     "bad_limit_pattern": "The pattern is not a regular expression: {error}",
+    "carry_points_unreadable": (
+        "Part of {path} cannot be read, so a limit that was carried in may count as this tank's."
+    ),
+    "timeout_without_refresh": ("--timeout applies only to --refresh", "Add --refresh, or leave it out."),
 }

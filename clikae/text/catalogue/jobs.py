@@ -42,4 +42,15 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "burn_done": "{path} ({size}), by {tank}: {reason}.",
     "burn_done_with_denials": ("{path} ({size}), by {tank}: {reason}, but some tool calls were denied."),
     "job_not_moved": "The job was not moved.",
+    "leg_named_twice": ("The leg {word} is named twice", "Leave one out."),
+    "bad_leg": ("'{word}' is not a leg", "Write it as ENGINE/TANK."),
+    "wrong_number_of_legs": ("conduct takes 1 to {max_legs} legs", "Name each with `--leg ENGINE/TANK`."),
+    "artifact_read_only": ("{path} is read-only", "Name another artifact."),
+    "artifact_folder_unwritable": (
+        "Nothing can be written in {folder}: {reason}",
+        "Make the folder, or name another artifact.",
+    ),
+    "engine_exited": "it exited with {code}",
+    "line_too_long": "it printed a line of over {megabytes} MB",
+    "engine_did_not_run": "Cannot run {program}: {reason}",
 }

@@ -37,7 +37,16 @@ MIN_SESSION_BYTES = 6 * KB
 TOKYO = timezone(timedelta(hours=9))
 MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
 
-TANK_NAMES = ["work", "personal", "client-acme", "oss", "research", "client-globex", "spare", "night"]
+TANK_NAMES = [
+    "work",
+    "personal",
+    "client-acme",
+    "oss",
+    "research",
+    "client-globex",
+    "spare",
+    "night",
+]
 PROJECTS = ("api", "web", "infra", "mobile_app", "data.pipeline", "docs site", "cli", "billing")
 VERBS = ["Fix", "Refactor", "Investigate", "Document", "Benchmark", "Test", "Migrate", "Review"]
 TOPICS = (
@@ -248,11 +257,17 @@ class Generator:
         if s.tank.engine == "claude":
             reply = {"model": "claude-opus-4-5", "content": [{"type": "text", "text": text}]}
             return [self.claude_record(s, at, role, {"content": text} if role == "user" else reply)]
-        part, event = ("input_text", "user_message") if role == "user" else ("output_text", "agent_message")
+        part, event = (
+            ("input_text", "user_message") if role == "user" else ("output_text", "agent_message")
+        )
         item = {"type": "message", "role": role, "content": [{"type": part, "text": text}]}
         return [
             {"timestamp": iso(at), "type": "response_item", "payload": item},
-            {"timestamp": iso(at), "type": "event_msg", "payload": {"type": event, "message": text}},
+            {
+                "timestamp": iso(at),
+                "type": "event_msg",
+                "payload": {"type": event, "message": text},
+            },
         ]
 
     def tool_call(self, s: Session, at: float, output: str) -> list[Record]:
@@ -268,7 +283,10 @@ class Generator:
             {"type": "function_call", "name": "shell", "arguments": json.dumps(args)},
             {"type": "function_call_output", "output": output},
         )
-        return [{"timestamp": iso(at), "type": "response_item", "payload": {**p, "call_id": call_id}} for p in payloads]
+        return [
+            {"timestamp": iso(at), "type": "response_item", "payload": {**p, "call_id": call_id}}
+            for p in payloads
+        ]
 
     def limit(self, s: Session, at: float, reset: int) -> Record:
         sentence = limit_sentence(s.tank.engine, reset)

@@ -41,15 +41,20 @@ def test_idling_and_hopping(clikae, real, terminal, engine):
     time.sleep(3)
     supervisor.cpu_percent()
     time.sleep(IDLE_SECONDS)
-    print(f"\n| An idle supervisor of {engine} | {supervisor.cpu_percent():.2f}% of a core | under 1 |")
+    print(
+        f"\n| An idle supervisor of {engine} | {supervisor.cpu_percent():.2f}% of a core | under 1 |"
+    )
 
     real.run_dry(engine, "a")
     shell.submit("Now the almond")
     eventually(lambda: real.received(engine, "b", GO_ON))
     limited, resumed = (
-        next(one.at for one in real.mocks[engine].requests if text in one.text) for text in ("almond", GO_ON)
+        next(one.at for one in real.mocks[engine].requests if text in one.text)
+        for text in ("almond", GO_ON)
     )
-    print(f"| From {engine}'s refused request to the next tank's | {resumed - limited:.1f} s | at most 5 |")
+    print(
+        f"| From {engine}'s refused request to the next tank's | {resumed - limited:.1f} s | at most 5 |"
+    )
 
 
 def test_a_permission_prompt_reaching_the_board(clikae, real, terminal):
@@ -63,7 +68,9 @@ def test_a_permission_prompt_reaching_the_board(clikae, real, terminal):
     shell.wait_for(dialog)
     started = time.monotonic()
     board.wait_for("waiting for permission")
-    print(f"\n| From claude's permission prompt to the board | {time.monotonic() - started:.1f} s | at most 2 |")
+    print(
+        f"\n| From claude's permission prompt to the board | {time.monotonic() - started:.1f} s | at most 2 |"
+    )
 
 
 def turn_typed_by_hand(shell, engine, n):
@@ -81,7 +88,9 @@ def turn_typed_by_hand(shell, engine, n):
 @pytest.mark.parametrize("engine", ["claude", "codex", "grok"])
 def test_an_agent(clikae, real, terminal, engine):
     def reached(word):
-        return eventually(lambda: next((one.at for one in real.mocks[engine].requests if word in one.text), None))
+        return eventually(
+            lambda: next((one.at for one in real.mocks[engine].requests if word in one.text), None)
+        )
 
     real.tank(engine, "a"), real.tank(engine, "b")
     mail, asks, turns, shell = [], [], [], terminal()
@@ -101,8 +110,12 @@ def test_an_agent(clikae, real, terminal, engine):
             clikae.spawn("agent", "ask", "one", f"prompt-{n}.")
             asks.append(time.time() - started)
     ask, turn = median(asks), median(turns)
-    print(f"\n| From `mail send` to an idle {engine} agent's model | {median(mail):.2f} s | at most 1.5 |")
-    print(f"| What `agent ask` adds to a {engine} turn | {ask - turn:.2f} s ({ask:.2f} - {turn:.2f}) | at most 0.5 |")
+    print(
+        f"\n| From `mail send` to an idle {engine} agent's model | {median(mail):.2f} s | at most 1.5 |"
+    )
+    print(
+        f"| What `agent ask` adds to a {engine} turn | {ask - turn:.2f} s ({ask:.2f} - {turn:.2f}) | at most 0.5 |"
+    )
 
 
 def test_an_experiment_on_four_tanks(clikae, real):
@@ -112,7 +125,9 @@ def test_an_experiment_on_four_tanks(clikae, real):
     for tanks in (["a"], [*"abcd"]):
         plan = f'session = "{session}"\nat = 3\ncheck = ":"\nrepeats = 8\ntanks = {tanks}\n[[arm]]\nname = "one"'
         started = time.time()
-        report = clikae.spawn("experiment", write(clikae.root / "plan.toml", plan), "-y", "--fresh", "--json").json
+        report = clikae.spawn(
+            "experiment", write(clikae.root / "plan.toml", plan), "-y", "--fresh", "--json"
+        ).json
         times.append(time.time() - started)
         assert report["arms"][0]["passed"] == 8
     ratio = f"{times[1] / times[0]:.2f} of the time on one ({times[1]:.1f} s / {times[0]:.1f} s)"
@@ -130,6 +145,8 @@ def test_a_hook(clikae):
 
     threading.Thread(target=answer, daemon=True).start()
     command = (sys.executable, "-I", "-S", hook.__file__, path)
-    times = medians(41, bare=lambda: to_exit(sys.executable, "-c", "pass"), hook=lambda: to_exit(*command))
+    times = medians(
+        41, bare=lambda: to_exit(sys.executable, "-c", "pass"), hook=lambda: to_exit(*command)
+    )
     shutil.rmtree(os.path.dirname(path))
     print(f"\n| A claude hook | {times['hook'] / times['bare']:.2f} bare starts | at most 4 |")

@@ -18,7 +18,9 @@ CLIKAE = str(Path(sys.executable).with_name("clikae"))
 
 
 def report(work, figure, target, unit, detail=""):
-    verdict = "" if target is None else f"at most {target:g}" + ("" if figure <= target else ": MISSED")
+    verdict = (
+        "" if target is None else f"at most {target:g}" + ("" if figure <= target else ": MISSED")
+    )
     print(f"| {work} | {figure:.3g} {unit} | {verdict} | {detail} |", flush=True)
 
 
@@ -33,7 +35,11 @@ def medians(rounds, **tasks):
 
 def to_exit(*command, **options):
     started = time.perf_counter()
-    subprocess.run(command, check=True, **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | options)
+    subprocess.run(
+        command,
+        check=True,
+        **dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.DEVNULL) | options,
+    )
     return time.perf_counter() - started
 
 
@@ -74,7 +80,9 @@ class Screen:
 def on_screen(*command):
     master, slave = os.openpty()
     fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 40, 120, 0, 0))
-    child = subprocess.Popen(command, stdin=slave, stdout=slave, stderr=slave, start_new_session=True)
+    child = subprocess.Popen(
+        command, stdin=slave, stdout=slave, stderr=slave, start_new_session=True
+    )
     try:
         yield Screen(master, child)
     finally:
@@ -96,7 +104,10 @@ def peak_megabytes(child, until):
     peak, process = 0, psutil.Process(child.pid)
     while not until():
         try:
-            peak = max(peak, sum(one.memory_info().rss for one in [process, *process.children(recursive=True)]))
+            peak = max(
+                peak,
+                sum(one.memory_info().rss for one in [process, *process.children(recursive=True)]),
+            )
         except psutil.Error:
             continue
         time.sleep(0.01)

@@ -12,7 +12,16 @@ from functools import partial
 from pathlib import Path
 
 from fleet import MB, TOPICS, Generator, Session, Tank
-from measure import CLIKAE, medians, on_screen, peak_megabytes, report, to_exit, to_exit_on_terminal, to_first_frame
+from measure import (
+    CLIKAE,
+    medians,
+    on_screen,
+    peak_megabytes,
+    report,
+    to_exit,
+    to_exit_on_terminal,
+    to_first_frame,
+)
 from redaction import redaction
 from scale import scale
 
@@ -51,7 +60,9 @@ One().run()
 
 
 def against(base_name, base, work, seconds, target):
-    report(work, seconds / base, target, base_name, f"{seconds * 1000:.0f} ms / {base * 1000:.0f} ms")
+    report(
+        work, seconds / base, target, base_name, f"{seconds * 1000:.0f} ms / {base * 1000:.0f} ms"
+    )
 
 
 def forget_cache():
@@ -59,7 +70,9 @@ def forget_cache():
 
 
 def output_of(*words):
-    return json.loads(subprocess.run([CLIKAE, *words, "--json"], check=True, capture_output=True).stdout)
+    return json.loads(
+        subprocess.run([CLIKAE, *words, "--json"], check=True, capture_output=True).stdout
+    )
 
 
 def commands(key):
@@ -79,8 +92,16 @@ def commands(key):
     to_exit(CLIKAE, "share", "settings", "claude", "personal")
     to_exit(CLIKAE, "memory", "share", "mine", "claude", "work")
     to_exit(CLIKAE, "bind", "claude", "work")
-    sharing = medians(41, bare=lambda: to_exit(*BARE), launch=lambda: to_exit_on_terminal(CLIKAE, "claude"))
-    against("bare starts", sharing["bare"], "The same, bound, sharing memory and settings", sharing["launch"], 4)
+    sharing = medians(
+        41, bare=lambda: to_exit(*BARE), launch=lambda: to_exit_on_terminal(CLIKAE, "claude")
+    )
+    against(
+        "bare starts",
+        sharing["bare"],
+        "The same, bound, sharing memory and settings",
+        sharing["launch"],
+        4,
+    )
     against("bare starts", times["bare"], "Warm `fuel --json`", times["fuel"], 13)
     against("bare starts", times["bare"], "Warm `statusline`", times["statusline"], None)
 
@@ -90,8 +111,16 @@ def board(key):
         forget_cache()
         return to_first_frame("personal", CLIKAE)
 
-    times = medians(11, label=lambda: to_first_frame("personal", sys.executable, "-c", ONE_LABEL), board=cold)
-    against("one-label apps", times["label"], "The board's first frame, empty cache", times["board"], 1.5)
+    times = medians(
+        11, label=lambda: to_first_frame("personal", sys.executable, "-c", ONE_LABEL), board=cold
+    )
+    against(
+        "one-label apps",
+        times["label"],
+        "The board's first frame, empty cache",
+        times["board"],
+        1.5,
+    )
     forget_cache()
     with on_screen(CLIKAE) as screen:
         end = time.monotonic() + 10
@@ -129,12 +158,19 @@ def sessions(key):
     times = medians(3, **tasks)
     against("full parses", times["parse"], "First search, empty cache", times["search"], 0.35)
     against("full parses", times["parse"], "`clean --dry-run`", times["clean"], 0.15)
-    against("full parses", times["parse"], "`clean --dry-run`, empty cache", times["cold_clean"], 0.15)
+    against(
+        "full parses", times["parse"], "`clean --dry-run`, empty cache", times["cold_clean"], 0.15
+    )
     if rival:
         against("of fast-resume's", times["rival"], "First search, empty cache", times["search"], 1)
     forget_cache()
     child = subprocess.Popen([CLIKAE, "sessions", RARE], stdout=subprocess.DEVNULL)
-    report("Indexing's memory, all processes", peak_megabytes(child, lambda: child.poll() is not None), 300, "MB")
+    report(
+        "Indexing's memory, all processes",
+        peak_megabytes(child, lambda: child.poll() is not None),
+        300,
+        "MB",
+    )
 
 
 def merged_home():
@@ -151,7 +187,9 @@ def merged_home():
 def first_search_of(program, home):
     shutil.rmtree(home / ".cache", ignore_errors=True)
     started = time.perf_counter()
-    done = subprocess.run([program, "--list", "webhook"], env=os.environ | {"HOME": str(home)}, capture_output=True)
+    done = subprocess.run(
+        [program, "--list", "webhook"], env=os.environ | {"HOME": str(home)}, capture_output=True
+    )
     assert b"webhook" in done.stdout, done.stderr
     return time.perf_counter() - started
 
@@ -187,20 +225,35 @@ def carrying(key):
     os.environ["CLIKAE_HOME"] = str(store)
     for engine in ("claude", "codex"):
         tank = Tank(engine, "work", "dev@example.com", store / "profiles" / engine / "work")
-        session = Session(tank, generator.new_id(), Path.cwd(), "Fix the redirect", 250 * 10**6, generator.now)
+        session = Session(
+            tank, generator.new_id(), Path.cwd(), "Fix the redirect", 250 * 10**6, generator.now
+        )
         generator.write_session(session)
         command = (CLIKAE, "handoff", engine, "work")
-        assert b"Fix the redirect" in subprocess.run(command, check=True, capture_output=True).stdout
+        assert (
+            b"Fix the redirect" in subprocess.run(command, check=True, capture_output=True).stdout
+        )
         times = medians(
             5,
             parse=partial(to_exit, sys.executable, "-c", PARSE_ONE_FILE, session.path),
             cold=lambda command=command: forget_cache() or to_exit(*command),
             warm=partial(to_exit, *command),
         )
-        against("parses of it", times["parse"], f"A brief of a 250 MB {engine} session", times["warm"], 1)
+        against(
+            "parses of it",
+            times["parse"],
+            f"A brief of a 250 MB {engine} session",
+            times["warm"],
+            1,
+        )
         against("parses of it", times["parse"], "The same, empty cache", times["cold"], 1)
         child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-        report("Its memory", peak_megabytes(child, lambda child=child: child.poll() is not None), 300, "MB")
+        report(
+            "Its memory",
+            peak_megabytes(child, lambda child=child: child.poll() is not None),
+            300,
+            "MB",
+        )
         for work, words in (
             ("Branching it", ["branch", session.id, "--at", str(steps_in(session.id))]),
             ("Exporting it as a page", ["export", session.id, "--format", "html"]),
@@ -209,7 +262,13 @@ def carrying(key):
             started, child = time.perf_counter(), subprocess.Popen([CLIKAE, *words], **QUIET)
             peak = peak_megabytes(child, lambda child=child: child.poll() is not None)
             assert child.returncode == 0
-            report(work, peak, 300, "MB", f"{(time.perf_counter() - started) / times['parse']:.1f} parses of it")
+            report(
+                work,
+                peak,
+                300,
+                "MB",
+                f"{(time.perf_counter() - started) / times['parse']:.1f} parses of it",
+            )
         shutil.rmtree(store)
     del os.environ["CLIKAE_HOME"]
 
@@ -222,26 +281,40 @@ def jobs(key):
     burn = (CLIKAE, "burn", "claude", "work", "--artifact", out, "--prompt")
     for number in range(8):
         to_exit(CLIKAE, "init", "claude", f"leg{number}")
-        (Path.home() / f".clikae/profiles/claude/leg{number}/.claude.json").write_text('{"primaryApiKey": ""}')
+        (Path.home() / f".clikae/profiles/claude/leg{number}/.claude.json").write_text(
+            '{"primaryApiKey": ""}'
+        )
     legs = [f"--leg=claude/leg{number}" for number in range(8)]
     times = medians(21, alone=lambda: to_exit(engine), burn=lambda: to_exit(*burn, "quick"))
     added = times["burn"] - times["alone"]
     report(
-        "What a burn adds to a run", added, 0.3, "s", f"{times['burn'] * 1000:.0f} ms - {times['alone'] * 1000:.0f} ms"
+        "What a burn adds to a run",
+        added,
+        0.3,
+        "s",
+        f"{times['burn'] * 1000:.0f} ms - {times['alone'] * 1000:.0f} ms",
     )
     conduct = (CLIKAE, "conduct", "--out-dir", Path.home() / "answers", "--prompt", "slow")
-    times = medians(3, one=lambda: to_exit(*conduct, legs[0]), eight=lambda: to_exit(*conduct, *legs))
+    times = medians(
+        3, one=lambda: to_exit(*conduct, legs[0]), eight=lambda: to_exit(*conduct, *legs)
+    )
     against("of one leg", times["one"], "Eight legs that each wait 2 s", times["eight"], None)
     child = subprocess.Popen([*burn, "loud"], stdout=subprocess.DEVNULL)
     report(
-        "A burn's memory, with 100 MB of output", peak_megabytes(child, lambda: child.poll() is not None), None, "MB"
+        "A burn's memory, with 100 MB of output",
+        peak_megabytes(child, lambda: child.poll() is not None),
+        None,
+        "MB",
     )
     assert child.returncode == 0
     engine.unlink()
     engine.symlink_to(TRUE)
 
 
-SUITES = {suite.__name__: suite for suite in (commands, board, sessions, keys, carrying, redaction, jobs, scale)}
+SUITES = {
+    suite.__name__: suite
+    for suite in (commands, board, sessions, keys, carrying, redaction, jobs, scale)
+}
 
 
 def main():
@@ -257,8 +330,12 @@ def main():
         (home / "bin/claude").symlink_to(TRUE)
         kept = {name: value for name, value in os.environ.items() if name.startswith("BENCH_")}
         os.environ.clear()
-        os.environ.update(kept, HOME=str(home), PATH=str(home / "bin"), TERM="xterm-256color", LANG="C.UTF-8")
-        key = Generator(home, 1, int(time.time())).build(options.tanks, options.sessions, options.mb * MB)
+        os.environ.update(
+            kept, HOME=str(home), PATH=str(home / "bin"), TERM="xterm-256color", LANG="C.UTF-8"
+        )
+        key = Generator(home, 1, int(time.time())).build(
+            options.tanks, options.sessions, options.mb * MB
+        )
         os.chdir(key["busiest_project"])
         print(f"{options.tanks} tanks, {key['sessions']} sessions, {key['bytes'] / 1e9:.2f} GB\n")
         print("| Work | Measured | Target | Times |\n|---|---|---|---|")

@@ -41,16 +41,34 @@ def command(line):
 WORK = (
     ("The first search", 3, LINEAR, partial(cold, command("sessions webhook"))),
     ("The first `fuel`", 3, LINEAR, partial(cold, command("fuel"))),
-    ("The board's first frame, empty cache", 9, FLAT, partial(cold, to_first_frame, "personal", CLIKAE)),
+    (
+        "The board's first frame, empty cache",
+        9,
+        FLAT,
+        partial(cold, to_first_frame, "personal", CLIKAE),
+    ),
     (None, 1, None, partial(there_and_back, "sessions webhook", "fuel")),
     ("Launch", 31, FLAT, partial(to_exit_on_terminal, CLIKAE, "claude", "work")),
     ("A key press", 3, FLAT, key_press),
-    *((f"`{line}`", 5, LINEAR, command(line)) for line in ("statusline", "fuel", "sessions", "doctor")),
+    *(
+        (f"`{line}`", 5, LINEAR, command(line))
+        for line in ("statusline", "fuel", "sessions", "doctor")
+    ),
     ("A search", 5, LINEAR, command("sessions (#7)")),
     ("`clean --dry-run`", 3, LINEAR, command("clean --dry-run")),
     ("A carry", 3, LINEAR, command("relay claude work oss --no-launch")),
-    ("`rename`, twice", 3, LINEAR, partial(there_and_back, "rename claude spare x -f", "rename claude x spare -f")),
-    ("`share` and `unshare`", 3, LINEAR, partial(there_and_back, "share settings claude work", "unshare settings")),
+    (
+        "`rename`, twice",
+        3,
+        LINEAR,
+        partial(there_and_back, "rename claude spare x -f", "rename claude x spare -f"),
+    ),
+    (
+        "`share` and `unshare`",
+        3,
+        LINEAR,
+        partial(there_and_back, "share settings claude work", "unshare settings"),
+    ),
     ("The table of `share`", 3, LINEAR, command("share")),
 )
 
@@ -62,10 +80,15 @@ def scale(key):
         Generator(home, 1, int(time.time())).build(12 * times, 3000 * times, 150 * MB * times)
         (home / ".clikae/profiles/claude/work/settings.json").write_text('{"theme": "dark"}')
     for name, rounds, target, work in WORK:
-        times = medians(rounds, **{home.name: lambda home=home, work=work: use(home) or work() for home in homes})
+        times = medians(
+            rounds,
+            **{home.name: lambda home=home, work=work: use(home) or work() for home in homes},
+        )
         if name:
             detail = f"{times['large'] * 1000:.0f} ms / {times['small'] * 1000:.0f} ms"
-            report(f"{name}, at ten times", times["large"] / times["small"], target, "times", detail)
+            report(
+                f"{name}, at ten times", times["large"] / times["small"], target, "times", detail
+            )
     os.environ["HOME"] = usual[0]
     os.chdir(usual[1])
     for home in homes:

@@ -41,7 +41,14 @@ if TYPE_CHECKING:
     from clikae.api.jobs import burn, conduct
     from clikae.api.lab import branch, diff, experiment, export, replay
     from clikae.api.sessions import carry, find_sessions, read_session
-    from clikae.api.tanks import list_tanks, make_tank, pick_tank, read_fuel, remove_tank, rename_tank
+    from clikae.api.tanks import (
+        list_tanks,
+        make_tank,
+        pick_tank,
+        read_fuel,
+        remove_tank,
+        rename_tank,
+    )
     from clikae.model.agent import Reply, Request
     from clikae.ops.results import (
         BranchResult,

@@ -27,7 +27,9 @@ def commands_of(name, command):
 def help_of(words, command):
     if not isinstance(command, click.Command):
         return inspect.getdoc(command)
-    context = click.Context(command, info_name=f"clikae {words}", terminal_width=110, help_option_names=[])
+    context = click.Context(
+        command, info_name=f"clikae {words}", terminal_width=110, help_option_names=[]
+    )
     return command.get_help(context).partition("\n\nCommands:")[0]
 
 
@@ -36,14 +38,20 @@ def commands_page():
     for title, verbs in SECTIONS.items():
         parts.append(f"## {title}\n")
         for verb in verbs:
-            also = f"Also {', '.join(f'`{alias}`' for alias in verb.aliases)}.\n\n" if verb.aliases else ""
+            also = (
+                f"Also {', '.join(f'`{alias}`' for alias in verb.aliases)}.\n\n"
+                if verb.aliases
+                else ""
+            )
             helps = "\n\n".join(help_of(*one) for one in commands_of(verb.name, load(verb)))
             parts.append(f"### {verb.name}\n\n{also}```text\n{helps}\n```\n")
     return "\n".join(parts)
 
 
 def board_page():
-    rows = [f"| {' '.join(f'`{key}`' for key in key_names(one))} | {one.summary} |\n" for one in ACTIONS]
+    rows = [
+        f"| {' '.join(f'`{key}`' for key in key_names(one))} | {one.summary} |\n" for one in ACTIONS
+    ]
     above = (DOCS / "board.md").read_text().partition("## Keys")[0]
     return above + "## Keys\n\n| Key | Does |\n|---|---|\n" + "".join(rows)
 

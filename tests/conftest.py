@@ -80,8 +80,19 @@ def clikae(tmp_path, monkeypatch, capfd, short_folder, interpreters, proc):
         if not name.startswith(("PYTEST", "TEXTUAL_SNAPSHOT")):
             monkeypatch.delenv(name)
     sockets = tempfile.mkdtemp(dir=short_folder)
-    bare = {"HOME": world.home, "PATH": world.bin, "TMPDIR": world.root / "tmp", "TMUX_TMPDIR": sockets}
-    bare |= {"LANG": "C.UTF-8", "SHELL": "/bin/bash", "TERM": "xterm-256color", "TZ": "UTC", "USER": "dev"}
+    bare = {
+        "HOME": world.home,
+        "PATH": world.bin,
+        "TMPDIR": world.root / "tmp",
+        "TMUX_TMPDIR": sockets,
+    }
+    bare |= {
+        "LANG": "C.UTF-8",
+        "SHELL": "/bin/bash",
+        "TERM": "xterm-256color",
+        "TZ": "UTC",
+        "USER": "dev",
+    }
     for name, value in bare.items():
         monkeypatch.setenv(name, str(value))
     for module in [name for name in sys.modules if name.startswith("send2trash")]:
@@ -140,7 +151,9 @@ def mac(clikae, monkeypatch):
 
 
 def pytest_addoption(parser):
-    parser.addoption("--without-proc", action="store_true", help="run every chosen test with no /proc for clikae")
+    parser.addoption(
+        "--without-proc", action="store_true", help="run every chosen test with no /proc for clikae"
+    )
 
 
 def pytest_generate_tests(metafunc):
@@ -154,11 +167,18 @@ def pytest_generate_tests(metafunc):
 
 
 _FIXTURES_FOR_LINUX = {"other_disk", "small_disk", "far_store"}
-_MARKERS_FOR_LINUX = ("linux", "desktop", "engines", "tools")  # real programs can be sealed only there
+_MARKERS_FOR_LINUX = (
+    "linux",
+    "desktop",
+    "engines",
+    "tools",
+)  # real programs can be sealed only there
 
 
 def _needs_linux(item):
-    return any(map(item.get_closest_marker, _MARKERS_FOR_LINUX)) or _FIXTURES_FOR_LINUX.intersection(item.fixturenames)
+    return any(
+        map(item.get_closest_marker, _MARKERS_FOR_LINUX)
+    ) or _FIXTURES_FOR_LINUX.intersection(item.fixturenames)
 
 
 def pytest_collection_modifyitems(items):
@@ -178,7 +198,10 @@ def pytest_runtest_makereport(item):
     report = yield
     is_for_another_platform = not ON_LINUX and _needs_linux(item)
     if report.skipped and OUTSIDE.get("CI") and not is_for_another_platform:
-        report.outcome, report.longrepr = "failed", f"In CI a skip is a failure: {report.longrepr[2]}"
+        report.outcome, report.longrepr = (
+            "failed",
+            f"In CI a skip is a failure: {report.longrepr[2]}",
+        )
     return report
 
 
@@ -189,5 +212,6 @@ def pytest_terminal_summary(terminalreporter):
             counts[name.removeprefix("tally ")] += number
     if counts:
         terminalreporter.line(
-            "Faults survived: " + ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items()))
+            "Faults survived: "
+            + ", ".join(f"{count:,} {name}" for name, count in sorted(counts.items()))
         )

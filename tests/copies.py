@@ -22,7 +22,9 @@ class Recorded:
 
     def _make_tank(self, name):
         return (
-            self.world.tank(f"antigravity/{name}") if self.engine == "agy" else getattr(self.world, self.engine)(name)
+            self.world.tank(f"antigravity/{name}")
+            if self.engine == "agy"
+            else getattr(self.world, self.engine)(name)
         )
 
     def home(self, name):
@@ -30,7 +32,9 @@ class Recorded:
 
     def root(self, name):
         """The folder of all the tank's sessions."""
-        return self.home(name) / {"claude": "projects", "agy": "antigravity-cli/brain"}.get(self.engine, "sessions")
+        return self.home(name) / {"claude": "projects", "agy": "antigravity-cli/brain"}.get(
+            self.engine, "sessions"
+        )
 
     def path(self, name):
         found = [path for path in self.root(name).rglob("*.jsonl") if self.id in str(path)]
@@ -53,25 +57,62 @@ class Recorded:
         before = path.read_text() if (path := self.path(name)) else ""
         transcript = Transcript(self.home(name), self.cwd, self.id, self.at)
         write(transcript.path, before)
-        chain = [record["uuid"] for record in map(json.loads, before.splitlines()) if "uuid" in record]
+        chain = [
+            record["uuid"] for record in map(json.loads, before.splitlines()) if "uuid" in record
+        ]
         transcript.leaf = chain[-1] if chain else None
         transcript.turn(prompt, f"About {prompt}")
 
     def _codex(self, name, prompt):
         if (path := self.path(name)) is None:
-            header = {"id": self.id, "cwd": self.cwd, "timestamp": iso(self.at), "creator_account_id": f"acct-{name}"}
+            header = {
+                "id": self.id,
+                "cwd": self.cwd,
+                "timestamp": iso(self.at),
+                "creator_account_id": f"acct-{name}",
+            }
             path = self.root(name) / f"2026/12/25/rollout-2026-12-25T17-00-00-{self.id}.jsonl"
             write(path, [{"timestamp": iso(self.at), "type": "session_meta", "payload": header}])
         for kind, text in (("user_message", prompt), ("agent_message", f"About {prompt}")):
-            append(path, [{"timestamp": iso(self.at), "type": "event_msg", "payload": {"type": kind, "message": text}}])
+            append(
+                path,
+                [
+                    {
+                        "timestamp": iso(self.at),
+                        "type": "event_msg",
+                        "payload": {"type": kind, "message": text},
+                    }
+                ],
+            )
 
     def _grok(self, name, prompt):
-        path = self.path(name) or write(self.root(name) / quote(self.cwd, safe="") / self.id / "updates.jsonl", "")
-        for kind, text in (("user_message_chunk", prompt), ("agent_message_chunk", f"About {prompt}")):
-            append(path, [{"params": {"update": {"sessionUpdate": kind, "content": {"type": "text", "text": text}}}}])
+        path = self.path(name) or write(
+            self.root(name) / quote(self.cwd, safe="") / self.id / "updates.jsonl", ""
+        )
+        for kind, text in (
+            ("user_message_chunk", prompt),
+            ("agent_message_chunk", f"About {prompt}"),
+        ):
+            append(
+                path,
+                [
+                    {
+                        "params": {
+                            "update": {
+                                "sessionUpdate": kind,
+                                "content": {"type": "text", "text": text},
+                            }
+                        }
+                    }
+                ],
+            )
         summary = path.with_name("summary.json")
         first = {"info": {"id": self.id, "cwd": self.cwd}, "grok_home": str(self.home(name))}
-        write(summary, (json.loads(summary.read_text()) if summary.exists() else first) | {"updated_at": iso(self.at)})
+        write(
+            summary,
+            (json.loads(summary.read_text()) if summary.exists() else first)
+            | {"updated_at": iso(self.at)},
+        )
 
     def _agy(self, name, prompt):
         if (path := self.path(name)) is None:
@@ -89,11 +130,18 @@ def listed(world, *words):
 
 
 def prompts(world, reference):
-    return [step["text"] for step in world("show", reference, "--json").json["steps"] if step["kind"] == "prompt"]
+    return [
+        step["text"]
+        for step in world("show", reference, "--json").json["steps"]
+        if step["kind"] == "prompt"
+    ]
 
 
 def offered(world, *flags):
-    return [(row["tank"], row["section"], row["ticked"]) for row in world("clean", "--json", *flags).json]
+    return [
+        (row["tank"], row["section"], row["ticked"])
+        for row in world("clean", "--json", *flags).json
+    ]
 
 
 def share_sessions_folder(owner: Path, other: Path):

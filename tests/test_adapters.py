@@ -12,12 +12,16 @@ from clikae.system.platforms import cache_folder
 
 
 @pytest.mark.parametrize(
-    "engine", [engine for engine in ENGINES.values() if not engine.machine_wide], ids=lambda e: e.name
+    "engine",
+    [engine for engine in ENGINES.values() if not engine.machine_wide],
+    ids=lambda e: e.name,
 )
 def test_each_engine_can_be_made_listed_and_launched(clikae, engine):
     clikae.stand_in(engine.name)
     assert clikae("init", engine.name, "x").code == 0
-    assert [(row["cli"], row["profile"]) for row in clikae("tanks", "--json").json] == [(engine.name, "x")]
+    assert [(row["cli"], row["profile"]) for row in clikae("tanks", "--json").json] == [
+        (engine.name, "x")
+    ]
     seen = clikae.spawn("x").json
     assert engine.selector in [*seen["env"], *seen["argv"]]
 
@@ -42,4 +46,6 @@ def test_the_python_api_returns_what_the_commands_print(clikae):
 
 def test_the_versions_that_doctor_calls_tested_are_the_ones_installed_for_the_tests():
     pinned = (Path(__file__).parent / "rig/engines.txt").read_text().split()
-    assert {line.rpartition("@")[2] for line in pinned} == {one.tested for one in ENGINES.values() if one.tested}
+    assert {line.rpartition("@")[2] for line in pinned} == {
+        one.tested for one in ENGINES.values() if one.tested
+    }

@@ -16,7 +16,9 @@ def test_what_comes_from_the_code_is_current(path):
 
 def test_the_readme_lists_every_page():
     readme = (ROOT / "README.md").read_text()
-    assert [page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme] == []
+    assert [
+        page.name for page in ROOT.glob("docs/*.md") if f"(docs/{page.name})" not in readme
+    ] == []
 
 
 def test_each_expectation_names_a_test_that_exists():
@@ -34,8 +36,14 @@ def test_every_command_in_the_docs_has_those_flags():
         flags[word] = " ".join(reference.help_of(*one) for one in inner)
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
         for word, rest in re.findall(r"(?m)(?:^|`)clikae ([a-z-]+) ([^`#\n]*)", page.read_text()):
-            for flag in re.findall(r"(?<![\w-])--[a-z-]+", rest.partition(" -- ")[0]) if word in flags else ():
-                assert flag in (*re.findall(r"--[a-z-]+", flags[word]), "--help"), f"{page.name}: {word} {flag}"
+            for flag in (
+                re.findall(r"(?<![\w-])--[a-z-]+", rest.partition(" -- ")[0])
+                if word in flags
+                else ()
+            ):
+                assert flag in (*re.findall(r"--[a-z-]+", flags[word]), "--help"), (
+                    f"{page.name}: {word} {flag}"
+                )
 
 
 def test_every_link_leads_somewhere():
@@ -43,6 +51,7 @@ def test_every_link_leads_somewhere():
         for file, _, anchor in re.findall(r"\]\(([\w./-]*)(#([\w-]+))?\)", page.read_text()):
             text = (page.parent / (file or page.name)).read_text()
             headings = [
-                re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in re.findall(r"^#+ (.*)", text, re.M)
+                re.sub(r"[^\w -]", "", one).lower().replace(" ", "-")
+                for one in re.findall(r"^#+ (.*)", text, re.M)
             ]
             assert not anchor or anchor in headings, f"{page.name}: {file}#{anchor}"

@@ -32,7 +32,9 @@ def spawned(line, before=""):
 
 def here(line):
     try:
-        return eval(line, {"Path": Path, "psutil": psutil, "subprocess": subprocess} | vars(programs))
+        return eval(
+            line, {"Path": Path, "psutil": psutil, "subprocess": subprocess} | vars(programs)
+        )
     except Exception as error:
         return type(error).__name__
 
@@ -42,14 +44,24 @@ def here(line):
 @pytest.mark.parametrize("run", [here, spawned])
 def test_without_proc_clikae_learns_only_what_a_mac_tells(proc, run):
     is_hidden = proc == "without-proc"
-    for line in ("open('/proc/locks').close()", "Path('/proc/self/stat').read_text()", "os.listdir('/proc')"):
+    for line in (
+        "open('/proc/locks').close()",
+        "Path('/proc/self/stat').read_text()",
+        "os.listdir('/proc')",
+    ):
         assert (run(line) == "FileNotFoundError") == is_hidden
     assert run("os.path.exists('/proc/self')") != is_hidden
-    with subprocess.Popen(["sh", "-c", "echo; read line"], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as shell:
+    with subprocess.Popen(
+        ["sh", "-c", "echo; read line"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as shell:
         shell.stdout.readline()
         assert run(f"psutil.Process({shell.pid}).ppid()") == os.getpid()
-        assert (True in [run(f"'HOME' in psutil.Process({shell.pid}).environ()") for _ in range(2)]) != is_hidden
-    assert (run("[psutil.Process().cmdline() for _ in range(5)]") in ("SystemError", "OSError")) == is_hidden
+        assert (
+            True in [run(f"'HOME' in psutil.Process({shell.pid}).environ()") for _ in range(2)]
+        ) != is_hidden
+    assert (
+        run("[psutil.Process().cmdline() for _ in range(5)]") in ("SystemError", "OSError")
+    ) == is_hidden
 
 
 @pytest.mark.linux

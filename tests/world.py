@@ -31,7 +31,9 @@ sys.exit(int(os.environ.get("EXIT_WITH", 0)))
 
 
 def iso(epoch):
-    return datetime.fromtimestamp(epoch, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    return (
+        datetime.fromtimestamp(epoch, UTC).isoformat(timespec="milliseconds").replace("+00:00", "Z")
+    )
 
 
 def write(path, content, *, at=None):
@@ -82,14 +84,25 @@ class Transcript:
     """A claude session, written a turn at a time."""
 
     def __init__(self, tank, cwd, session_id=None, at=None):
-        self.id, self.cwd, self.at = session_id or str(uuid.uuid4()), str(cwd), at or time.time() - HOUR
-        slug = "".join(letter if letter.isascii() and letter.isalnum() else "-" for letter in self.cwd)
+        self.id, self.cwd, self.at = (
+            session_id or str(uuid.uuid4()),
+            str(cwd),
+            at or time.time() - HOUR,
+        )
+        slug = "".join(
+            letter if letter.isascii() and letter.isalnum() else "-" for letter in self.cwd
+        )
         self.path = write(tank / "projects" / slug[-200:] / f"{self.id}.jsonl", "")
         self.leaf = None
 
     def add(self, kind, **fields):
         self.at += 1
-        chain = {"parentUuid": self.leaf, "type": kind, "uuid": str(uuid.uuid4()), "timestamp": iso(self.at)}
+        chain = {
+            "parentUuid": self.leaf,
+            "type": kind,
+            "uuid": str(uuid.uuid4()),
+            "timestamp": iso(self.at),
+        }
         record = {**chain, **fields, "cwd": self.cwd, "sessionId": self.id}
         self.leaf = record["uuid"]
         append(self.path, [record])
@@ -110,8 +123,14 @@ class Transcript:
         return self.add("assistant", message=message, isApiErrorMessage=True, **fields)
 
     def limit(self, resets_in=2 * HOUR, window="five_hour"):
-        quota = {"status": "rejected", "resetsAt": int(time.time() + resets_in), "rateLimitType": window}
-        return self.error("You've hit your limit", apiError="usage_limit_reached", quotaLimits=quota)
+        quota = {
+            "status": "rejected",
+            "resetsAt": int(time.time() + resets_in),
+            "rateLimitType": window,
+        }
+        return self.error(
+            "You've hit your limit", apiError="usage_limit_reached", quotaLimits=quota
+        )
 
     def note(self, kind, **fields):
         append(self.path, [{"type": kind, **fields, "sessionId": self.id}])
@@ -120,7 +139,9 @@ class Transcript:
     def continued_in(self, tank):
         """The copy of this session that is in another tank, ready for more turns."""
         other = object.__new__(Transcript)
-        vars(other).update(vars(self), path=tank / "projects" / self.path.parent.name / self.path.name)
+        vars(other).update(
+            vars(self), path=tank / "projects" / self.path.parent.name / self.path.name
+        )
         return other
 
     def copied_to(self, tank):
@@ -147,12 +168,16 @@ class World:
     def spawn(self, *argv, stdin="", via=(), **variables):
         """Run the installed command, as a user would."""
         command = [*via, self.bin / "clikae", *argv]
-        done = subprocess.run(command, input=stdin, capture_output=True, text=True, env=os.environ | variables)
+        done = subprocess.run(
+            command, input=stdin, capture_output=True, text=True, env=os.environ | variables
+        )
         return Result(done.returncode, done.stdout, done.stderr)
 
     def spawn_unprivileged(self, *argv):
         """Like `spawn`, with file modes binding even on root."""
-        return self.spawn(*argv, via=["setpriv", "--bounding-set=-all"] if os.geteuid() == 0 else [])
+        return self.spawn(
+            *argv, via=["setpriv", "--bounding-set=-all"] if os.geteuid() == 0 else []
+        )
 
     def stand_in(self, *names, script=STAND_IN):
         """Programs that print how they were started."""
@@ -160,7 +185,9 @@ class World:
             write(self.bin / name, script).chmod(0o755)
 
     def fuel(self, *flags):
-        return {f"{row['engine']}/{row['tank']}": row for row in self("fuel", "--json", *flags).json}
+        return {
+            f"{row['engine']}/{row['tank']}": row for row in self("fuel", "--json", *flags).json
+        }
 
     def states(self):
         return {key: row["state"] for key, row in self.fuel().items()}
@@ -194,7 +221,12 @@ class World:
     def codex(self, name, account=None):
         tank, account = self.tank(f"codex/{name}"), account or name
         tokens = {**fake_tokens(account), "account_id": f"acct-{account}"}
-        auth = {"auth_mode": "chatgpt", "OPENAI_API_KEY": None, "tokens": tokens, "last_refresh": iso(time.time())}
+        auth = {
+            "auth_mode": "chatgpt",
+            "OPENAI_API_KEY": None,
+            "tokens": tokens,
+            "last_refresh": iso(time.time()),
+        }
         write(tank / "auth.json", auth, at=LONG_AGO)
         return tank
 
@@ -213,23 +245,33 @@ class World:
         write(tank / "auth.json", {f"https://auth.x.ai::{GROK_CLIENT}": login}, at=LONG_AGO)
         return tank
 
-    def session(self, tank, prompt="Remember the word walnut.", reply="Done.", *, cwd=None, **options):
+    def session(
+        self, tank, prompt="Remember the word walnut.", reply="Done.", *, cwd=None, **options
+    ):
         return Transcript(tank, cwd or self.project, **options).turn(prompt, reply)
 
     def claude_sample(self, tank, name):
         source, folder = SAMPLES / "claude/transcripts" / name, tank / "projects/-home-dev-proj"
         if source.is_dir():
-            return shutil.copytree(source, folder, dirs_exist_ok=True, copy_function=_copy_as_of_now)
+            return shutil.copytree(
+                source, folder, dirs_exist_ok=True, copy_function=_copy_as_of_now
+            )
         return write(folder / f"{name}.jsonl", source.with_suffix(".jsonl").read_bytes(), at=NOW)
 
     def codex_sample(self, tank, name):
         content = (SAMPLES / f"codex/{name}.jsonl").read_bytes()
         thread = json.loads(content.partition(b"\n")[0])["payload"]["id"]
-        return write(tank / f"sessions/2026/12/25/rollout-2026-12-25T17-00-00-{thread}.jsonl", content, at=NOW)
+        return write(
+            tank / f"sessions/2026/12/25/rollout-2026-12-25T17-00-00-{thread}.jsonl",
+            content,
+            at=NOW,
+        )
 
     def grok_sample(self, name, into=None):
         tank = into or self.tank(f"grok/{name}")
-        return shutil.copytree(SAMPLES / "grok" / name, tank, dirs_exist_ok=True, copy_function=_copy_as_of_now)
+        return shutil.copytree(
+            SAMPLES / "grok" / name, tank, dirs_exist_ok=True, copy_function=_copy_as_of_now
+        )
 
 
 def _copy_as_of_now(source, destination):

@@ -16,11 +16,16 @@ class Words(NamedTuple):
 
     def without(self, names: Collection[str] = ()) -> list[str]:
         """The flags, in order, less these."""
-        return [word for flag in self.flags if flag[0].partition("=")[0] not in names for word in flag]
+        return [
+            word for flag in self.flags if flag[0].partition("=")[0] not in names for word in flag
+        ]
 
 
 def split(
-    args: Sequence[str], switches: Collection[str], texts: Collection[str] = (), lists: Collection[str] = ()
+    args: Sequence[str],
+    switches: Collection[str],
+    texts: Collection[str] = (),
+    lists: Collection[str] = (),
 ) -> Words:
     """`switches` take no value, `texts` take any, and `lists` take all up to the next flag.
 
@@ -36,7 +41,9 @@ def split(
             continue
         words.flags.append(flag := [word])
         while rest and not rest[0].startswith("-") and word not in switches and "=" not in word:
-            if word not in lists and (len(flag) > 1 or (word not in texts and len(rest[0].split()) > 1)):
+            if word not in lists and (
+                len(flag) > 1 or (word not in texts and len(rest[0].split()) > 1)
+            ):
                 break
             flag.append(rest.pop(0))
     return words

@@ -37,7 +37,9 @@ def _draft_in(root: Path, destination: Path) -> Iterator[Path]:
     trees.erase(files.draft_of(root / "new-session"))
     # A rename cannot cross disks, and a project's own folder may be a link to another one.
     folder = next(parent for parent in destination.parents if parent.is_dir())
-    draft = files.draft_of((root if folder.stat().st_dev == root.stat().st_dev else folder) / "new-session")
+    draft = files.draft_of(
+        (root if folder.stat().st_dev == root.stat().st_dev else folder) / "new-session"
+    )
     trees.erase(draft)
     try:
         files.make_private_folder(draft)

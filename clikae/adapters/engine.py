@@ -40,22 +40,38 @@ class Engine(NamedTuple):
     markers: tuple[str, ...] = ()  # variables that tell it that it runs inside another session
     session_variable: str | None = None  # the one by which it tells its tools the session's id
     is_ai: bool = False
-    default_home: str | None = None  # under the user's home; for "subcommand", the machine-wide link
+    default_home: str | None = (
+        None  # under the user's home; for "subcommand", the machine-wide link
+    )
     sessions_folder: str = "sessions"
-    project_memories: str | None = None  # a folder that has a folder for each project, with its `memory`
-    linked_from_default: tuple[str, ...] = ()  # folders that a new tank shares with the default home
+    project_memories: str | None = (
+        None  # a folder that has a folder for each project, with its `memory`
+    )
+    linked_from_default: tuple[
+        str, ...
+    ] = ()  # folders that a new tank shares with the default home
     store_name: str | None = None  # its name in the store, where that differs
     trusts_dry_marker: bool = True
     answers_into_artifact: bool = False  # headless it may not write, so a burn saves its answer
     tested: str | None = None  # the version that the tests run
     path_files: tuple[str, ...] = ()  # files in a tank that may spell out the tank's own path
-    daemons: tuple[str, ...] = ()  # words in the command line of a process that outlives its sessions
+    daemons: tuple[
+        str, ...
+    ] = ()  # words in the command line of a process that outlives its sessions
     stop_daemon: str = ""  # the arguments that end it
     refuses_linked_home: bool = False  # it will not always start when its variable names a link
-    stored_results: str | None = None  # a glob for the folders of results that the model knows by full path
-    caveat: str = ""  # where its tanks do not keep logins apart as one would expect; said when a tank is made
-    sign_in_by_hand: str = ""  # what to do, if its own sign-in would replace the user's login and not the tank's
-    logins_in_home: tuple[str, ...] = ()  # where else than `default_home` it keeps a login in the home
+    stored_results: str | None = (
+        None  # a glob for the folders of results that the model knows by full path
+    )
+    caveat: str = (
+        ""  # where its tanks do not keep logins apart as one would expect; said when a tank is made
+    )
+    sign_in_by_hand: str = (
+        ""  # what to do, if its own sign-in would replace the user's login and not the tank's
+    )
+    logins_in_home: tuple[
+        str, ...
+    ] = ()  # where else than `default_home` it keeps a login in the home
     oldest_safe: str | None = None  # older versions mix up the tanks' logins
 
     @property
@@ -87,7 +103,11 @@ class Engine(NamedTuple):
     def check_arguments(self, tank: Tank, args: Sequence[str]) -> None:
         """Refuse a sign-in that would go to the user's own login."""
         command = next((word for word in args if not word.startswith("-")), None)
-        if self.sign_in_by_hand and command == self.sign_in and not {"-h", "-help", "--help"} & set(args):
+        if (
+            self.sign_in_by_hand
+            and command == self.sign_in
+            and not {"-h", "-help", "--help"} & set(args)
+        ):
             raise CodedError(
                 "sign_in_would_replace",
                 name=self.name,

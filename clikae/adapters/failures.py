@@ -66,7 +66,11 @@ def cause_of(status: int | None, words: str) -> Cause | None:
     """
     if (status is not None and not 400 <= status < 500) or re.search(_NOT_THE_QUOTA, words):
         return None
-    if status != 401 and re.search(_QUOTA, re.sub(_OTHER_LIMITS, "", words)) and status not in _ABOUT_THE_REQUEST:
+    if (
+        status != 401
+        and re.search(_QUOTA, re.sub(_OTHER_LIMITS, "", words))
+        and status not in _ABOUT_THE_REQUEST
+    ):
         return "limit"
     if re.search(_ACCOUNT, words) and status != 429:
         return "account"

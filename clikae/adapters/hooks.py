@@ -6,7 +6,9 @@ from typing import Any, NamedTuple
 
 from clikae.model.json_access import Record, text_at
 
-_TIMEOUT_SECONDS = 3600  # an engine runs the tool if the hook times out, so the hook keeps its own, shorter time
+_TIMEOUT_SECONDS = (
+    3600  # an engine runs the tool if the hook times out, so the hook keeps its own, shorter time
+)
 
 
 class Call(NamedTuple):
@@ -24,7 +26,11 @@ def call_in(payload: Record) -> Call:
 def settings(command: str) -> Record:
     """Any exit code but 2 would let the tool run."""
     refusing = f"{command} 2>/dev/null || {{ echo 'Refused: the hook of this replay failed.' >&2; exit 2; }}"
-    return {"PreToolUse": [{"hooks": [{"type": "command", "command": refusing, "timeout": _TIMEOUT_SECONDS}]}]}
+    return {
+        "PreToolUse": [
+            {"hooks": [{"type": "command", "command": refusing, "timeout": _TIMEOUT_SECONDS}]}
+        ]
+    }
 
 
 def refusal(reason: str) -> Record:
@@ -35,7 +41,8 @@ def substitution(arguments: Record, command: str) -> Record:
     """The model sees its own call, with the output of this command."""
     return _answer(
         permissionDecision="allow",
-        updatedInput={"command": command} | {key: arguments[key] for key in arguments.keys() & {"description"}},
+        updatedInput={"command": command}
+        | {key: arguments[key] for key in arguments.keys() & {"description"}},
     )
 
 

@@ -10,7 +10,11 @@ from clikae.text.message import Message
 def parse_event(event: Record, run_output: RunOutput) -> None:
     run_output.session_id = run_output.session_id or text_at(event, "session_id") or None
     if event.get("type") == "assistant":
-        calls = [block for block in records_at(event, "message", "content") if block.get("type") == "tool_use"]
+        calls = [
+            block
+            for block in records_at(event, "message", "content")
+            if block.get("type") == "tool_use"
+        ]
         run_output.last_tool = text_at(calls[-1], "name") if calls else run_output.last_tool
     elif event.get("type") == "result":
         words, errors = text_at(event, "result") or "", event.get("errors")
@@ -21,6 +25,9 @@ def parse_event(event: Record, run_output: RunOutput) -> None:
             )
         elif event.get("is_error"):
             listed = " ".join(map(str, errors)) if isinstance(errors, list) else ""
-            run_output.ended_well, run_output.error = False, words or listed or text_at(event, "subtype")
+            run_output.ended_well, run_output.error = (
+                False,
+                words or listed or text_at(event, "subtype"),
+            )
         else:
             run_output.ended_well, run_output.answer = True, words

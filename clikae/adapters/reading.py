@@ -19,12 +19,16 @@ from clikae.text.errors import UnreadableError
 HEAD_BYTES = 700  # records name their type early, so the start of a line is enough to pass over it
 
 
-def files_under(folder: Path | str, suffix: str | tuple[str, ...], depth: int) -> Iterator[SessionRef]:
+def files_under(
+    folder: Path | str, suffix: str | tuple[str, ...], depth: int
+) -> Iterator[SessionRef]:
     for path, status in files.find(folder, suffix, depth):
         yield SessionRef(path, status.st_size, status.st_mtime_ns)
 
 
-def from_each(folder: Path | str, find: Callable[[str], Iterable[SessionRef]]) -> Iterator[SessionRef]:
+def from_each(
+    folder: Path | str, find: Callable[[str], Iterable[SessionRef]]
+) -> Iterator[SessionRef]:
     """What `find` yields for each entry of a folder. As in `files.find`, an error is raised after all the rest."""
     failure = None
     for entry in files.entries(folder):
@@ -51,13 +55,19 @@ def vendor_words(text: str | None) -> str | None:
 def unpacked(arguments: Any) -> Any:
     """Tool arguments, which some engines record as JSON inside a string."""
     try:
-        return shallow(json.loads(arguments, parse_constant=str)) if isinstance(arguments, str) else arguments
+        return (
+            shallow(json.loads(arguments, parse_constant=str))
+            if isinstance(arguments, str)
+            else arguments
+        )
     except (ValueError, RecursionError):
         return arguments
 
 
 def whole_records(
-    lines: Iterable[bytes], conversation: Conversation, bulk: Callable[[bytes], str | None] = lambda head: None
+    lines: Iterable[bytes],
+    conversation: Conversation,
+    bulk: Callable[[bytes], str | None] = lambda head: None,
 ) -> Iterator[Record]:
     """The records on these lines, counting the damaged ones as left out.
 

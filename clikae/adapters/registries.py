@@ -45,8 +45,14 @@ def _first_config(settings: Record) -> str:
 def _daemon_and_plugins() -> Record:
     """The user's own docker settings that say where the daemon and the plugins are. They hold no login."""
     home = Path.home() / ".docker"
-    own = files.read_json_or_empty(home / "config.json")  # docker itself reports one that it cannot read
-    wanted = ["cliPluginsExtraDirs", "currentContext"] if (home / "contexts").is_dir() else ["cliPluginsExtraDirs"]
+    own = files.read_json_or_empty(
+        home / "config.json"
+    )  # docker itself reports one that it cannot read
+    wanted = (
+        ["cliPluginsExtraDirs", "currentContext"]
+        if (home / "contexts").is_dir()
+        else ["cliPluginsExtraDirs"]
+    )
     return {key: own[key] for key in wanted if key in own}
 
 

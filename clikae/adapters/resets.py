@@ -16,11 +16,13 @@ _EPOCH = re.compile(r"\|(\d{10,13})\b")
 _AMOUNT = r"(\d{1,6}(?:\.\d+)?)\s*(days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[dhms])(?![a-z])"
 _DURATION = re.compile(rf"{_LEAD}(?:in|after)\s+~?((?:{_AMOUNT}[\s,]*(?:and\s+)?)+)", re.I)
 _UTC_DATE = re.compile(
-    r"\b(?:resets?|regain access)\s+(?:(?:at|on)\s+)?(\d{4}-\d\d-\d\d)(?:(?:T|\s+(?:at\s+)?)(\d\d:\d\d))?", re.I
+    r"\b(?:resets?|regain access)\s+(?:(?:at|on)\s+)?(\d{4}-\d\d-\d\d)(?:(?:T|\s+(?:at\s+)?)(\d\d:\d\d))?",
+    re.I,
 )
 # A monthly limit names only its day. That is read as the day's first minute.
 _DAY_ALONE = re.compile(
-    rf"({_LEAD}(?:on\s+)?(?:{'|'.join(_MONTHS)})[a-z]*\.?\s+\d\d?(?:st|nd|rd|th)?(?:,?\s+\d{{4}})?)\b", re.I
+    rf"({_LEAD}(?:on\s+)?(?:{'|'.join(_MONTHS)})[a-z]*\.?\s+\d\d?(?:st|nd|rd|th)?(?:,?\s+\d{{4}})?)\b",
+    re.I,
 )
 _CLOCK = re.compile(
     rf"""{_LEAD} (?:(?:at|on)\s+)?
@@ -33,7 +35,9 @@ _CLOCK = re.compile(
 )
 
 
-def reset_time(words: str, seen_at: float, *, zone: str | None = None, same_day: bool = False) -> float | None:
+def reset_time(
+    words: str, seen_at: float, *, zone: str | None = None, same_day: bool = False
+) -> float | None:
     """The instant that `words` fix, counting from when they were seen. None if they fix none.
 
     A time with no zone of its own is in `zone`, or else local, since engines print local time.
@@ -43,13 +47,17 @@ def reset_time(words: str, seen_at: float, *, zone: str | None = None, same_day:
         return instant_at(int(found[1]))
     if found := _DURATION.search(words):
         amounts = re.findall(_AMOUNT, found[1], re.I)
-        return instant_at(seen_at + sum(float(count) * _UNITS[unit[0].lower()] for count, unit in amounts))
+        return instant_at(
+            seen_at + sum(float(count) * _UNITS[unit[0].lower()] for count, unit in amounts)
+        )
     if found := _UTC_DATE.search(words):
         return instant_at(f"{found[1]}T{found[2] or '00:00'}")
     if found := _CLOCK.search(words) or _CLOCK.search(_DAY_ALONE.sub(r"\1 00:00", words)):
         try:
             name = found["zone"] or zone
-            return instant_at(_clock_time(found, seen_at, ZoneInfo(name) if name else None, same_day))
+            return instant_at(
+                _clock_time(found, seen_at, ZoneInfo(name) if name else None, same_day)
+            )
         except (ValueError, KeyError, OSError, OverflowError):  # no such date, or no such zone
             return None
     return None
@@ -60,7 +68,9 @@ def _clock_time(found: re.Match[str], seen_at: float, zone: tzinfo | None, same_
     if found["half"]:
         hour = hour % 12 + (12 if found["half"].lower() == "p" else 0)
     minute = int(found["minute"] or found["minute24"] or 0)
-    moment = datetime.fromtimestamp(seen_at, zone).replace(hour=hour, minute=minute, second=0, microsecond=0, fold=0)
+    moment = datetime.fromtimestamp(seen_at, zone).replace(
+        hour=hour, minute=minute, second=0, microsecond=0, fold=0
+    )
     if found["weekday"]:
         moment += timedelta(days=(_WEEKDAYS.index(found["weekday"].lower()) - moment.weekday()) % 7)
         return (moment + timedelta(weeks=moment.timestamp() < seen_at)).timestamp()

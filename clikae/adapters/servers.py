@@ -13,8 +13,16 @@ _COMMON = ("type", "command", "args", "env", "cwd")
 
 def read(definition: Record, url_key: str, headers_key: str, also: Collection[str] = ()) -> Server:
     """`also` are keys that the caller reads itself."""
-    url, command, args = text_at(definition, url_key), text_at(definition, "command"), definition.get("args", [])
-    if not (url or command) or not isinstance(args, list) or definition.get("type") in ("ws", "sdk"):
+    url, command, args = (
+        text_at(definition, url_key),
+        text_at(definition, "command"),
+        definition.get("args", []),
+    )
+    if (
+        not (url or command)
+        or not isinstance(args, list)
+        or definition.get("type") in ("ws", "sdk")
+    ):
         raise InexpressibleError(Message("unknown_server_kind"))
     understood = (*_COMMON, url_key, headers_key, *also)
     return Server(
@@ -24,7 +32,11 @@ def read(definition: Record, url_key: str, headers_key: str, also: Collection[st
         {name: str(value) for name, value in record_at(definition, "env").items()},
         {name: str(value) for name, value in record_at(definition, headers_key).items()},
         text_at(definition, "cwd"),
-        [key for key, value in definition.items() if key not in understood and (key, value) != ("enabled", True)],
+        [
+            key
+            for key, value in definition.items()
+            if key not in understood and (key, value) != ("enabled", True)
+        ],
     )
 
 
@@ -36,7 +48,9 @@ def write(server: Server, url_key: str, headers_key: str, *, has_cwd: bool = Fal
     if server.transport == "http":
         return {url_key: server.target} | ({headers_key: server.headers} if server.headers else {})
     optional = {"env": server.env, "cwd": server.cwd}
-    return {"command": server.target, "args": server.args} | {key: value for key, value in optional.items() if value}
+    return {"command": server.target, "args": server.args} | {
+        key: value for key, value in optional.items() if value
+    }
 
 
 def refuse_variables(server: Server) -> None:

@@ -93,7 +93,9 @@ def results(call: ToolCall) -> list[CommandResult]:
 def _only_result(call: ToolCall, command: str, output: str) -> CommandResult:
     heading = re.match(_HEADING, output)
     code = re.search(r"(?:exit:|[Cc]ode:?) (\d{1,3})\b", heading[0]) if heading else None
-    return CommandResult(command, without_heading(output), int(code[1]) if code else int(call.failed))
+    return CommandResult(
+        command, without_heading(output), int(code[1]) if code else int(call.failed)
+    )
 
 
 def without_heading(output: str) -> str:

@@ -27,7 +27,9 @@ def spellings_in(recorded: Iterable[str], folder: str) -> list[str]:
     """Those of the recorded names that are this folder's. On a Mac they can differ in case, and in how "é" is made."""
     composed = paths.composed(folder)
     alike = (name for name in recorded if paths.composed(name).casefold() == composed.casefold())
-    return [name for name in alike if paths.composed(name) == composed or paths.is_same(name, folder)]
+    return [
+        name for name in alike if paths.composed(name) == composed or paths.is_same(name, folder)
+    ]
 
 
 def copy_entry(source: Path, target: Path, table: str, cwd: str) -> None:

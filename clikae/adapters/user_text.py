@@ -26,7 +26,9 @@ _PROGRAM_TAG = re.compile(
 )
 # These are a program's only as a whole part, since a user's XML may well have such an element.
 _PROGRAM_PART = re.compile(r'<(?:skill>|tick>|image name=|channel source="|/?image>\s*\Z)')
-_PASTE = re.compile(r'</?pasted_content id="\w+">\n?')  # claude's own marks around what the user pasted
+_PASTE = re.compile(
+    r'</?pasted_content id="\w+">\n?'
+)  # claude's own marks around what the user pasted
 
 # codex's editors and its app put their context first, under headings or in elements, and the request last.
 _REQUEST_HEADING = re.compile(r"^## My request( for Codex)?:", re.M)
@@ -97,7 +99,9 @@ def _without_leading_elements(text: str, sent_by_user: bool) -> str:
 def _without_trailing_elements(text: str) -> str:
     end = len(text.rstrip())
     kept = len(text)
-    while (tag := _CLOSING_TAG.search(text, max(0, end - 100), end)) and _PROGRAM_TAG.fullmatch(tag[1]):
+    while (tag := _CLOSING_TAG.search(text, max(0, end - 100), end)) and _PROGRAM_TAG.fullmatch(
+        tag[1]
+    ):
         if (start := text.rfind(f"\n<{tag[1]}", 0, end)) < 0:
             break
         while start and text[start - 1].isspace():

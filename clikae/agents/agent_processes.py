@@ -35,8 +35,18 @@ class AgentProcesses:
         post: Callable[[Callable[[], object]], None],
     ) -> None:
         self._fleet, self.name, self._post = fleet, record.name, post
-        self.tank, self.cwd, self.folder = fleet.named(record.tank), record.cwd, Path(record.folder or "")
-        self.hook = [sys.executable, "-I", "-S", str(Path(__file__).with_name("hook.py")), str(line)]
+        self.tank, self.cwd, self.folder = (
+            fleet.named(record.tank),
+            record.cwd,
+            Path(record.folder or ""),
+        )
+        self.hook = [
+            sys.executable,
+            "-I",
+            "-S",
+            str(Path(__file__).with_name("hook.py")),
+            str(line),
+        ]
         self.resumes, self.is_carried = resumes, False
         self.permissions, self.briefing = record.permissions, briefing(record.name)
         self.args: Sequence[str] = record.args
@@ -51,7 +61,11 @@ class AgentProcesses:
         for spool in (self.writable[0], self.folder / "spool"):
             files.make_private_folder(spool)
         # So that the agent finds this same clikae, wherever it is installed.
-        files.write_text(self.folder / "bin/clikae", f'#!/bin/sh\nexec {shlex.join(own_command())} "$@"\n', mode=0o700)
+        files.write_text(
+            self.folder / "bin/clikae",
+            f'#!/bin/sh\nexec {shlex.join(own_command())} "$@"\n',
+            mode=0o700,
+        )
 
     def _launch(self, args: Sequence[str]) -> tuple[list[str], dict[str, str]]:
         plan = plan_launch(self._fleet, self.tank, args, self.cwd)
@@ -60,18 +74,27 @@ class AgentProcesses:
         ours = {IDENTITY: self.name, INSIDE: str(self.folder), "PATH": path}
         return [self._program, *plan.argv[1:]], plan.environment | ours
 
-    def spawn(self, args: Sequence[str], *, piped: bool = False, **variables: str | None) -> subprocess.Popen[bytes]:
-        (argv, environment), stream = self._launch(args), subprocess.PIPE if piped else subprocess.DEVNULL
+    def spawn(
+        self, args: Sequence[str], *, piped: bool = False, **variables: str | None
+    ) -> subprocess.Popen[bytes]:
+        (argv, environment), stream = (
+            self._launch(args),
+            subprocess.PIPE if piped else subprocess.DEVNULL,
+        )
         environment |= {name: value for name, value in variables.items() if value}
         errors = subprocess.DEVNULL  # they can quote a token
         self._servers.append(
-            subprocess.Popen(argv, env=environment, cwd=self.cwd, stdin=stream, stdout=stream, stderr=errors)
+            subprocess.Popen(
+                argv, env=environment, cwd=self.cwd, stdin=stream, stdout=stream, stderr=errors
+            )
         )
         return self._servers[-1]
 
     def open_interface(self, args: Sequence[str], **variables: str) -> int:
         (argv, environment), script = self._launch(args), self.folder / "interface"
-        files.write_text(script, f"cd {shlex.quote(self.cwd)} && exec {shlex.join(argv)}\n", durable=False)
+        files.write_text(
+            script, f"cd {shlex.quote(self.cwd)} && exec {shlex.join(argv)}\n", durable=False
+        )
         self._pid = self.pane.open(self.name, script, environment | variables)
         return self._pid
 
@@ -85,7 +108,9 @@ class AgentProcesses:
         self._post(call)
 
     def is_whole(self) -> bool:
-        return processes.is_running(self._pid) and all(server.poll() is None for server in self._servers)
+        return processes.is_running(self._pid) and all(
+            server.poll() is None for server in self._servers
+        )
 
     def end_interface(self) -> None:
         """First, and by itself, so that it can put its session in order."""

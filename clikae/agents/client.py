@@ -50,7 +50,9 @@ class AgentClient:
     def status(self) -> dict[str, Any]:
         """Its row of `clikae agent ps --json`."""
         record = self._record()
-        status = calls.Status("suspended" if record.ended == "suspended" else "exited", trouble=record.trouble)
+        status = calls.Status(
+            "suspended" if record.ended == "suspended" else "exited", trouble=record.trouble
+        )
         with suppress(TimeoutError, GoneError):  # its record and its lock then tell its state
             status = ipc.call(self._store, self.name, calls.Facts(), seconds=2)
         has_ended = status.state in ("exited", "suspended", "stopped")
@@ -72,7 +74,9 @@ class AgentClient:
             "trouble": status.trouble,
         }
 
-    def ask(self, text: str, *, wait: bool = True, timeout: float | None = None, command: bool = False) -> Reply:
+    def ask(
+        self, text: str, *, wait: bool = True, timeout: float | None = None, command: bool = False
+    ) -> Reply:
         """Queue a prompt, and resume the agent if need be.
 
         Past `timeout` it raises TimeoutError, and the turn goes on.
@@ -85,7 +89,11 @@ class AgentClient:
             status = self._call(calls.Ask(text, command))
         except GoneError:
             status = self._resume_and_call(calls.Ask(text, command))
-        return self._wait(status.ticket, timeout) if wait else Reply(self.name, status.session, None, None)
+        return (
+            self._wait(status.ticket, timeout)
+            if wait
+            else Reply(self.name, status.session, None, None)
+        )
 
     def _resume_and_call(self, call: calls.Call) -> calls.Status:
         with ipc.in_charge(self._store, self.name):
@@ -102,7 +110,9 @@ class AgentClient:
             endings = [event for event in self.events() if event["event"] == "turn_ended"]
             if not endings:
                 raise
-            return Reply(self.name, self.status()["session"], endings[-1]["outcome"], endings[-1]["reply"])
+            return Reply(
+                self.name, self.status()["session"], endings[-1]["outcome"], endings[-1]["reply"]
+            )
 
     def _wait(self, ticket: int | None, timeout: float | None) -> Reply:
         deadline = None if timeout is None else time.monotonic() + timeout
@@ -142,11 +152,17 @@ class AgentClient:
         decide(self._store, request_id, Decision(True))
 
     def deny(self, request_id: str, message: str | None = None) -> None:
-        decide(self._store, request_id, Decision(False, message=message) if message else Decision(False))
+        decide(
+            self._store,
+            request_id,
+            Decision(False, message=message) if message else Decision(False),
+        )
 
     def answer(self, request_id: str, *answers: str | Mapping[str, Any]) -> None:
         """Give one answer for each question, or the fields of a form."""
-        texts = tuple(answer if isinstance(answer, str) else json.dumps(dict(answer)) for answer in answers)
+        texts = tuple(
+            answer if isinstance(answer, str) else json.dumps(dict(answer)) for answer in answers
+        )
         decide(self._store, request_id, Decision(True, texts))
 
     def interrupt(self) -> None:
@@ -196,7 +212,9 @@ def pane_of(store: Store, name: str) -> PrivatePane:
     return PrivatePane(Path(folder, "tmux"))
 
 
-def listed(store: Store, *, stopped_too: bool = False, problems: list[str] | None = None) -> list[AgentClient]:
+def listed(
+    store: Store, *, stopped_too: bool = False, problems: list[str] | None = None
+) -> list[AgentClient]:
     """An agent whose record cannot be read is an error, unless there are `problems` to name it in."""
     found = []
     for name in agent_records.names(store):
@@ -214,7 +232,9 @@ def all_pending(store: Store, problems: list[str] | None = None) -> list[Request
     """All that waits for the user: each agent's requests, and mail that is held."""
     from clikae.mail import service
 
-    requests = [request for agent in listed(store, problems=problems) for request in agent.pending()]
+    requests = [
+        request for agent in listed(store, problems=problems) for request in agent.pending()
+    ]
     return [*requests, *service.held(Fleet(store.context))]
 
 

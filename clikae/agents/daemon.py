@@ -43,7 +43,9 @@ class Daemon:
 
     def __init__(self, fleet: Fleet, name: str, path: Path) -> None:
         self._work: queue.Queue[Callable[[], object]] = queue.Queue()
-        self._runner = AgentRunner(fleet, agent_records.load(fleet.store, name), path, self._work.put)
+        self._runner = AgentRunner(
+            fleet, agent_records.load(fleet.store, name), path, self._work.put
+        )
         # Each caller that waits, with a function that has its answer when it is time.
         self._waiting: list[tuple[socket.socket, Callable[[], calls.Status | None]]] = []
         self._is_over = False
@@ -80,7 +82,9 @@ class Daemon:
             for number in (signal.SIGTERM, signal.SIGHUP):
                 signal.signal(number, signal.SIG_IGN)
             runner.close()
-            runner.turns.abandon("failed" if record.ended == "exited" else "interrupted", record.trouble or "")
+            runner.turns.abandon(
+                "failed" if record.ended == "exited" else "interrupted", record.trouble or ""
+            )
             runner.log_event(record.ended, why=record.trouble)
             self._is_over = True
             self._answer_waiting()
@@ -106,7 +110,9 @@ class Daemon:
     def _serve(self, connection: socket.socket, message: Record) -> None:
         if "hook_event_name" in message:
             if self._runner.driver:
-                self._runner.driver.on_hook(message, lambda code, text: _reply(connection, f"{code}{text}".encode()))
+                self._runner.driver.on_hook(
+                    message, lambda code, text: _reply(connection, f"{code}{text}".encode())
+                )
             return
         try:
             call = msgspec.convert(message, calls.Call)
@@ -151,7 +157,9 @@ class Daemon:
         if ticket is None and state in ("idle", "dry", None) and not turns.current:
             ticket = turns.last
         if ticket and ticket.outcome:
-            return msgspec.structs.replace(self._status(), outcome=ticket.outcome, reply=ticket.reply)
+            return msgspec.structs.replace(
+                self._status(), outcome=ticket.outcome, reply=ticket.reply
+            )
         all_are_known = turns.requests and turns.requests.keys() <= set(known)
         if state == "waiting" and not all_are_known:
             return msgspec.structs.replace(self._status(), outcome="waiting")

@@ -36,7 +36,9 @@ class GoneError(CodedError):
         super().__init__("agent_not_running", name=name)
 
 
-def call(store: Store, name: str, request: calls.Call, seconds: float | None = _ANSWER_SECONDS) -> calls.Status:
+def call(
+    store: Store, name: str, request: calls.Call, seconds: float | None = _ANSWER_SECONDS
+) -> calls.Status:
     """It raises TimeoutError if there is no answer in time."""
     with socket.socket(socket.AF_UNIX) as connection:
         connection.settimeout(seconds)
@@ -87,8 +89,16 @@ def launch(store: Store, record: AgentRecord) -> calls.Status:
     """Start the companion, and wait until the agent is ready or is plainly stuck. The caller is in charge."""
     record.ended, record.trouble = "exited", None
     tidy(store, record)
-    environment = {name: value for name, value in store.context.environment.items() if name not in (IDENTITY, INSIDE)}
-    with open(log := agent_records.home_of(store, record.name) / "companion.log", "wb", opener=files.private) as errors:
+    environment = {
+        name: value
+        for name, value in store.context.environment.items()
+        if name not in (IDENTITY, INSIDE)
+    }
+    with open(
+        log := agent_records.home_of(store, record.name) / "companion.log",
+        "wb",
+        opener=files.private,
+    ) as errors:
         daemon = subprocess.Popen(
             [sys.executable, "-P", "-m", "clikae.agents.daemon", record.name],
             env=environment | {"CLIKAE_HOME": str(store.root)},
@@ -98,7 +108,9 @@ def launch(store: Store, record: AgentRecord) -> calls.Status:
             stderr=errors,
             start_new_session=True,
         )
-    threading.Thread(target=daemon.wait, daemon=True).start()  # or a long-lived caller would collect zombies
+    threading.Thread(
+        target=daemon.wait, daemon=True
+    ).start()  # or a long-lived caller would collect zombies
     while daemon.returncode is None:
         try:
             status = call(store, record.name, calls.Ready())

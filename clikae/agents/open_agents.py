@@ -15,7 +15,9 @@ def open_sessions_and_agents(fleet: Fleet) -> list[OpenSession]:
     agents = _agents(fleet) if (fleet.store.root / "agents").exists() else []
     driven = {agent.session_id for agent in agents if agent.activity or agent.agent_state == "dry"}
     sessions = live.open_sessions_and_panes(fleet.ai_tanks)
-    others = [found for found in sessions if found.session_id is None or found.session_id not in driven]
+    others = [
+        found for found in sessions if found.session_id is None or found.session_id not in driven
+    ]
     return [*agents, *others]
 
 

@@ -65,7 +65,11 @@ class AgentRunner:
     """
 
     def __init__(
-        self, fleet: Fleet, record: AgentRecord, socket_path: Path, post: Callable[[Callable[[], object]], None]
+        self,
+        fleet: Fleet,
+        record: AgentRecord,
+        socket_path: Path,
+        post: Callable[[Callable[[], object]], None],
     ) -> None:
         self.log_event = partial(agent_records.log_event, fleet.store, record.name)
         self._fleet = Fleet(fleet.context._replace(reporter=_EventReporter(self.log_event)))
@@ -164,7 +168,10 @@ class AgentRunner:
         processes = self.processes
         attempts = self._start_attempts
         was_starting = self.turns.driver is None and self.state == "busy"
-        if not (processes and was_starting) or attempts >= drivers_of(self.record.engine).start_attempts:
+        if (
+            not (processes and was_starting)
+            or attempts >= drivers_of(self.record.engine).start_attempts
+        ):
             raise EndedError(Message("engine_ended", engine=self.record.engine))
         self.close()
         self.start(carried=processes.is_carried)
@@ -185,7 +192,9 @@ class AgentRunner:
         lines: list[str] = []
         with log.ignoring(ClikaeError):
             lines = self.processes.pane.screen().splitlines()
-        return " ".join(line.strip() for line in lines if line.strip() and "Pane is dead" not in line)[-300:]
+        return " ".join(
+            line.strip() for line in lines if line.strip() and "Pane is dead" not in line
+        )[-300:]
 
     # What the driver reports.
 
@@ -235,8 +244,12 @@ class AgentRunner:
         self._limit = limit
         self._must_restart = True
         self._decide_at = 0
-        self._failover = Failover(self._fleet, self._tank(), [self.record.cwd], can_take=_can_run_an_agent)
-        self.log_event("dry" if limit.kind == "limit" else "refused", tank=self.record.tank, words=limit.words)
+        self._failover = Failover(
+            self._fleet, self._tank(), [self.record.cwd], can_take=_can_run_an_agent
+        )
+        self.log_event(
+            "dry" if limit.kind == "limit" else "refused", tank=self.record.tank, words=limit.words
+        )
 
     # The session, and its limit.
 
@@ -251,7 +264,9 @@ class AgentRunner:
             if self.processes:
                 self._known_location = locate(self._tank(), [self.record.session])
             else:  # starting now would replace a session that cannot be read with a new one
-                found = ENGINES[self.record.engine].sessions.find(self._tank(), [self.record.session])
+                found = ENGINES[self.record.engine].sessions.find(
+                    self._tank(), [self.record.session]
+                )
                 self._known_location = found.location if found else None
         return self._known_location
 
@@ -290,7 +305,9 @@ class AgentRunner:
             self._move(failover)
         elif action is LimitAction.WAKE:
             self.close()
-            self._fleet.store.add_to_history(f"auto: {self.record.tank} woke (agent {self.record.name})")
+            self._fleet.store.add_to_history(
+                f"auto: {self.record.tank} woke (agent {self.record.name})"
+            )
             self.log_event("moved", **{"from": self.record.tank, "to": self.record.tank})
             self._go_on(GO_ON if self._session() else None)
         elif limit.kind == "refused":  # no reset will end it
@@ -352,7 +369,9 @@ class AgentRunner:
             target = reserves[0].tank
             if not policy.goes_unasked(autonomy, failover.tank, target):
                 break
-            result = failover.move_to(target, Consents(policy.standing_consents(autonomy), show_terms), options)
+            result = failover.move_to(
+                target, Consents(policy.standing_consents(autonomy), show_terms), options
+            )
             if result:
                 return result
         return None

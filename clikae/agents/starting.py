@@ -22,7 +22,9 @@ def check_can_run(fleet: Fleet, record: AgentRecord) -> None:
     program_of(fleet, tank.engine)
     tmux.program(Message("agents_need_tmux"))
     if is_signed_out(fleet, tank):
-        raise CodedError("signed_out", tank=tank.key, command=ENGINES[tank.engine].sign_in_command(tank))
+        raise CodedError(
+            "signed_out", tank=tank.key, command=ENGINES[tank.engine].sign_in_command(tank)
+        )
     if not os.path.isdir(record.cwd):
         raise CodedError("agent_directory_gone", directory=record.cwd)
 

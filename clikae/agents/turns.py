@@ -74,13 +74,22 @@ class Turns:
     @property
     def state(self) -> str:
         activity = self.driver.activity if self.driver else "busy"
-        self._dialog_since = (self._dialog_since or time.monotonic()) if activity == "waiting" else 0
-        if self.requests or (self._dialog_since and time.monotonic() > self._dialog_since + _DIALOG_SECONDS):
+        self._dialog_since = (
+            (self._dialog_since or time.monotonic()) if activity == "waiting" else 0
+        )
+        if self.requests or (
+            self._dialog_since and time.monotonic() > self._dialog_since + _DIALOG_SECONDS
+        ):
             return "waiting"
         return "idle" if activity == "idle" and not (self.current or self.queue) else "busy"
 
     def advance(self) -> None:
-        if self.driver and self.queue and not (self.current or self.requests) and self.driver.activity == "idle":
+        if (
+            self.driver
+            and self.queue
+            and not (self.current or self.requests)
+            and self.driver.activity == "idle"
+        ):
             ticket = self.queue[0]
             try:
                 if self.driver.send(ticket.text, command=ticket.is_command):
@@ -106,7 +115,9 @@ class Turns:
         self.requests[request.id], self._keys[request.id] = request, key
         self._log("pending", id=request.id, kind=kind, tool=tool, input=details)
         if self._permissions != "ask":
-            self.decide(request.id, Decision(False, message="No one is there to allow this, or to answer."))
+            self.decide(
+                request.id, Decision(False, message="No one is there to allow this, or to answer.")
+            )
 
     def withdrawn(self, key: str) -> None:
         for request_id in [one for one, known in self._keys.items() if known == key]:

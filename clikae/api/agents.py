@@ -42,7 +42,9 @@ class Agent(AgentClient):
     ) -> Self:
         """Start an agent, and return when it is ready."""
         fleet = open_fleet(cwd)
-        options = agents.AgentOptions(tank, name, resume, permissions, words_from(args), suspend_after)
+        options = agents.AgentOptions(
+            tank, name, resume, permissions, words_from(args), suspend_after
+        )
         record = agents.propose(fleet, engine, options)
         agents.start(fleet, record)
         return cls(record.name, on_request=on_request)
@@ -64,7 +66,9 @@ def list_agents() -> list[dict[str, Any]]:
 
 
 @raises_clikae_errors
-def send_mail(to: str, text: str, *, quiet: bool = False, sender: str | None = None) -> dict[str, Any]:
+def send_mail(
+    to: str, text: str, *, quiet: bool = False, sender: str | None = None
+) -> dict[str, Any]:
     """As in `clikae mail send --json`. `sender` is its `--as`."""
     return mail.send(this_context(), to, text, quiet=quiet, name=sender)
 

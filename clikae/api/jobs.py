@@ -63,5 +63,7 @@ def conduct(
     timeout: float | None = None,
 ) -> ConductResult:
     """Ask several tanks one question at once, read-only, as `clikae conduct --json` does."""
-    question = conduct_op.prepare(open_fleet(cwd), words_from(tanks), prompt, words_from(add_dirs), out_dir, timeout)
+    question = conduct_op.prepare(
+        open_fleet(cwd), words_from(tanks), prompt, words_from(add_dirs), out_dir, timeout
+    )
     return conduct_op.run(question)

@@ -13,7 +13,13 @@ from clikae.ops import export as export_op
 from clikae.ops import replay as replay_op
 from clikae.ops import sessions
 from clikae.ops.branch import Edits
-from clikae.ops.results import BranchResult, DiffResult, ExperimentResult, ExportResult, ReplayResult
+from clikae.ops.results import (
+    BranchResult,
+    DiffResult,
+    ExperimentResult,
+    ExportResult,
+    ReplayResult,
+)
 from clikae.sessions.progress import open_index
 from clikae.text.errors import CodedError
 
@@ -65,8 +71,12 @@ def replay(
     """Let the engine go on from a step, in a scratch copy, as `clikae replay --json` does."""
     consents = consents_from(allow)
     fleet = open_fleet()
-    options = replay_op.ReplayOptions(tank, tools, fixture, model, commit, timeout, words_from(args))
-    proposal = replay_op.propose(fleet, session_id, at, _edits(prompts, results, replies, drop), options)
+    options = replay_op.ReplayOptions(
+        tank, tools, fixture, model, commit, timeout, words_from(args)
+    )
+    proposal = replay_op.propose(
+        fleet, session_id, at, _edits(prompts, results, replies, drop), options
+    )
     return replay_op.as_json(proposal.spec, replay_op.run(fleet, proposal, consents))
 
 

@@ -38,7 +38,12 @@ def pick_tank(engine: str | None = None, *, cwd: PathLike | None = None) -> str:
 
 @raises_clikae_errors
 def make_tank(
-    engine: str, name: str, *, alias: bool = False, adopt: PathLike | None = None, allow: Iterable[str] = ()
+    engine: str,
+    name: str,
+    *,
+    alias: bool = False,
+    adopt: PathLike | None = None,
+    allow: Iterable[str] = (),
 ) -> TankResult:
     """Make a tank, as `clikae init --json` does. `adopt` is its `--from`."""
     fleet = open_fleet()
@@ -51,7 +56,9 @@ def make_tank(
 def rename_tank(tank: str, new_name: str) -> TankResult:
     """Rename the tank "engine/name", as `clikae rename --force --json` does."""
     fleet = open_fleet()
-    return tanks.apply_rename(fleet, tanks.propose_rename(fleet, fleet.named(tank), new_name)).as_json()
+    return tanks.apply_rename(
+        fleet, tanks.propose_rename(fleet, fleet.named(tank), new_name)
+    ).as_json()
 
 
 @raises_clikae_errors

@@ -46,7 +46,15 @@ ACTIONS = (
     Action("Board", "app.quit", ("q", "ctrl+c"), "Quit", "quit"),
 )
 
-_KEY_NAMES = {"up": "↑", "down": "↓", "left": "←", "right": "→", "escape": "esc", "pageup": "pgup", "pagedown": "pgdn"}
+_KEY_NAMES = {
+    "up": "↑",
+    "down": "↓",
+    "left": "←",
+    "right": "→",
+    "escape": "esc",
+    "pageup": "pgup",
+    "pagedown": "pgdn",
+}
 
 
 def key_names(action: Action) -> list[str]:

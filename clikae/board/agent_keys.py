@@ -20,7 +20,9 @@ class AgentKeys(TankKeys):
     def action_decide(self, allowed: bool) -> None:
         with self._reporting():
             agent = self._selected_agent()
-            self._in_background(agent.pending, lambda requests: self._decide(agent, requests, allowed))
+            self._in_background(
+                agent.pending, lambda requests: self._decide(agent, requests, allowed)
+            )
 
     def _decide(self, agent: AgentClient, requests: list[Request], allowed: bool) -> None:
         from clikae.board.dialogs import Choice
@@ -33,7 +35,9 @@ class AgentKeys(TankKeys):
             return
         # It is shown whole first, and is allowed by its id, in case another has taken its place.
         question = Choice(
-            f"Allow {agent.name}?", [formatting.request(request, 600)], [(Message("allow_once"), request.id)]
+            f"Allow {agent.name}?",
+            [formatting.request(request, 600)],
+            [(Message("allow_once"), request.id)],
         )
         self._ask(question, lambda request_id: self._tell_agent(lambda: agent.allow(request_id)))
 

@@ -32,5 +32,9 @@ class Board(ThemedApp[NextAction]):
         for action in ACTIONS:
             if action.group != "Move" and "palette" not in action.call and screen is self.board:
                 run = partial(self.board.run_action, action.call)
-                yield SystemCommand(f"{action.group}: {action.summary}", f"Key: {key_names(action)[0]}", run)
-        yield SystemCommand("Board: Choose a theme", "From all of Textual's", self.action_change_theme)
+                yield SystemCommand(
+                    f"{action.group}: {action.summary}", f"Key: {key_names(action)[0]}", run
+                )
+        yield SystemCommand(
+            "Board: Choose a theme", "From all of Textual's", self.action_change_theme
+        )

@@ -26,7 +26,11 @@ def plain(text: str, style: str = "", terms: Sequence[str] = ()) -> Content:
 def fit(text: str, width: int) -> str:
     """Exactly `width` cells of text."""
     text, width = one_line(text), max(width, 0)
-    return set_cell_size(text, width) if cell_len(text) <= width or not width else set_cell_size(text, width - 1) + "…"
+    return (
+        set_cell_size(text, width)
+        if cell_len(text) <= width or not width
+        else set_cell_size(text, width - 1) + "…"
+    )
 
 
 def cell(text: str, width: int, style: str = "", terms: Sequence[str] = ()) -> Content:
@@ -39,7 +43,9 @@ def line(*cells: Content) -> Content:
 
 
 def dot(reading: Reading) -> Content:
-    return plain("○" if reading.state in ("unknown", "signed_out") else "●", STATE_STYLES[reading.state])
+    return plain(
+        "○" if reading.state in ("unknown", "signed_out") else "●", STATE_STYLES[reading.state]
+    )
 
 
 def level_style(used: float) -> str:
@@ -56,4 +62,6 @@ def gauge(reading: Reading, window: Window, width: int) -> Content:
     # Any use shows, and only a spent window is full.
     filled = width if used >= 100 else min(width - 1, max(used > 0, round(width * used / 100)))
     figure = (f"{formatting.percent(window):>5}", level_style(used) if used >= LOW_PERCENT else "")
-    return Content.assemble(("━" * filled, level_style(used)), ("─" * (width - filled), FAINT), figure)
+    return Content.assemble(
+        ("━" * filled, level_style(used)), ("─" * (width - filled), FAINT), figure
+    )

@@ -45,7 +45,9 @@ class ChecklistScreen(Screen[None]):
         self._ticked = {position for position, one in enumerate(candidates) if one.ticked}
         self._tank_width = max(len(one.holder) for one in candidates)
         self._rows: list[int | Label] = []
-        for section, group in groupby(range(len(candidates)), lambda position: candidates[position].section):
+        for section, group in groupby(
+            range(len(candidates)), lambda position: candidates[position].section
+        ):
             positions = list(group)
             self._rows += [
                 Label(),
@@ -54,7 +56,11 @@ class ChecklistScreen(Screen[None]):
             ]
         self._cursor: Cursor[int] = Cursor(lambda position: position)
         self._cursor.set_rows(self._rows)
-        self._list, self._title, self._advice = RowList("checklist"), Bar(id="summary"), Bar(id="advice")
+        self._list, self._title, self._advice = (
+            RowList("checklist"),
+            Bar(id="summary"),
+            Bar(id="advice"),
+        )
 
     def compose(self) -> ComposeResult:
         footer = Bar(id="footer")
@@ -77,7 +83,9 @@ class ChecklistScreen(Screen[None]):
 
     def _redraw(self) -> None:
         self._title.show(line(plain("clikae clean", KEY), plain(f"ticked: {total(self._chosen)}")))
-        self._list.show(self._rows, self._draw, lambda position: isinstance(self._rows[position], Label))
+        self._list.show(
+            self._rows, self._draw, lambda position: isinstance(self._rows[position], Label)
+        )
         self._show_cursor()
 
     def _show_cursor(self) -> None:
@@ -140,7 +148,9 @@ class ChecklistScreen(Screen[None]):
 class Checklist(ThemedApp[list[Candidate]]):
     ENABLE_COMMAND_PALETTE = False
 
-    def __init__(self, settings: Settings, candidates: Sequence[Candidate], criteria: Criteria) -> None:
+    def __init__(
+        self, settings: Settings, candidates: Sequence[Candidate], criteria: Criteria
+    ) -> None:
         super().__init__(settings)
         self._offer = (candidates, criteria)
 

@@ -31,12 +31,19 @@ class Cursor(Generic[Selectable]):
         """Stay on the same thing if it is still there, or else at about the same height. `first` is where to start."""
         item, position, self._rows = self.item, self.position, rows
         if item is None or position is None or not self.placed:
-            self._settle(next((n for n in range(min(len(rows), 500)) if self._is(n, first)), 0) if first else 0, 1)
+            self._settle(
+                next((n for n in range(min(len(rows), 500)) if self._is(n, first)), 0)
+                if first
+                else 0,
+                1,
+            )
         elif not self._is(position, item) and not self.select(item):
             self._settle(min(position, len(rows) - 1), -1)
 
     def select(self, item: Selectable) -> bool:
-        found = next((position for position in range(len(self._rows)) if self._is(position, item)), None)
+        found = next(
+            (position for position in range(len(self._rows)) if self._is(position, item)), None
+        )
         if found is not None:
             self.go_to(found)
         return found is not None
@@ -59,13 +66,21 @@ class Cursor(Generic[Selectable]):
             self.go_to(len(self._rows), -1)
             return
         positions = (n for n, row in enumerate(self._rows) if not isinstance(row, Label))
-        if found := [position for position, _ in zip(positions, range(number), strict=False)][number - 1 :]:
+        if found := [position for position, _ in zip(positions, range(number), strict=False)][
+            number - 1 :
+        ]:
             self.go_to(found[0])
 
     def _is(self, position: int, item: Selectable) -> bool:
         row = self._rows[position] if position < len(self._rows) else Label()
-        return not isinstance(row, Label) and type(row) is type(item) and self._identity(row) == self._identity(item)
+        return (
+            not isinstance(row, Label)
+            and type(row) is type(item)
+            and self._identity(row) == self._identity(item)
+        )
 
     def _settle(self, start: int, direction: int) -> None:
-        candidates = ((start + direction * offset) % len(self._rows) for offset in range(len(self._rows)))
+        candidates = (
+            (start + direction * offset) % len(self._rows) for offset in range(len(self._rows))
+        )
         self.position = next((n for n in candidates if not isinstance(self._rows[n], Label)), None)

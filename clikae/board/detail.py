@@ -32,7 +32,9 @@ class Detail(Widget):
         self._said: Sequence[tuple[MessageKind, str]] = ()
         self._terms: Sequence[str] = ()
 
-    def show(self, item: Item | None, said: Sequence[tuple[MessageKind, str]], terms: Sequence[str]) -> None:
+    def show(
+        self, item: Item | None, said: Sequence[tuple[MessageKind, str]], terms: Sequence[str]
+    ) -> None:
         self._item, self._said, self._terms = item, said, terms
         self.refresh()
 
@@ -48,7 +50,9 @@ class Detail(Widget):
             lines = [plain(Message("session_is_empty"), MUTED)]
         return Content("\n").join(one.truncate(width, ellipsis=True) for one in lines[:height])
 
-    def _session_lines(self, session: Session, width: int, height: int, now: float) -> Iterator[Content]:
+    def _session_lines(
+        self, session: Session, width: int, height: int, now: float
+    ) -> Iterator[Content]:
         roomy = height >= _ROOMY_HEIGHT
         if roomy:
             yield from _wrapped(plain(session.title, "bold", self._terms), width, 2)
@@ -62,19 +66,25 @@ class Detail(Widget):
         yield from _wrapped(plain(" · ".join(filter(None, facts)), MUTED), width, 1 + roomy)
         if session.diverged:
             others = ", ".join(reference.partition("@")[2] for reference in session.diverged)
-            yield from _wrapped(plain(Message("diverged_in", others=others), CAUTION), width, 1 + roomy)
+            yield from _wrapped(
+                plain(Message("diverged_in", others=others), CAUTION), width, 1 + roomy
+            )
         elif roomy and session.copies[1:]:
             yield plain(Message("also_in", copies=", ".join(session.copies[1:])), MUTED)
         if expiry := retention.expiry_warning(session, now):
             yield from _wrapped(
-                plain(Message("may_expire", expiry=expiry, advice=retention.advice(session)), CAUTION),
+                plain(
+                    Message("may_expire", expiry=expiry, advice=retention.advice(session)), CAUTION
+                ),
                 width,
                 4 if roomy else 2,
             )
         for label, text in (("Match", session.snippet), ("Recap", session.recap)):
             if text and text != session.title:
                 yield from _wrapped(
-                    Content.assemble((f"{label}: ", MUTED), plain(text, "", self._terms)), width, 3 if roomy else 1
+                    Content.assemble((f"{label}: ", MUTED), plain(text, "", self._terms)),
+                    width,
+                    3 if roomy else 1,
                 )
         if roomy:
             yield Content()
@@ -83,10 +93,15 @@ class Detail(Widget):
         lines: list[Content] = []
         most = 1 if height < 6 else min(6, height // 4 + 1)
         for kind, text in reversed(self._said):
-            body = _wrapped(plain(" ".join(text[: width * most * 2].split()), "", self._terms), width - 5, most)
+            body = _wrapped(
+                plain(" ".join(text[: width * most * 2].split()), "", self._terms), width - 5, most
+            )
             if len(lines) + len(body) > height:
                 break
-            lines[:0] = [Content.assemble(_SPEAKERS[kind] if n == 0 else "     ", part) for n, part in enumerate(body)]
+            lines[:0] = [
+                Content.assemble(_SPEAKERS[kind] if n == 0 else "     ", part)
+                for n, part in enumerate(body)
+            ]
         return lines
 
 
@@ -102,9 +117,13 @@ def _wrapped(content: Content, width: int, most: int) -> list[Content]:
 def _tank_lines(reading: Reading, width: int, height: int, now: float) -> Iterator[Content]:
     tank, account, roomy = reading.tank, reading.account, height >= _ROOMY_HEIGHT
     seen = formatting.provenance(reading, now)
-    yield line(plain(tank.key, "bold"), plain(" · ".join(filter(None, (account.email, account.plan))), MUTED))
     yield line(
-        plain(formatting.verdict(reading, now), STATE_STYLES[reading.state]), plain(seen and f"seen {seen}", MUTED)
+        plain(tank.key, "bold"),
+        plain(" · ".join(filter(None, (account.email, account.plan))), MUTED),
+    )
+    yield line(
+        plain(formatting.verdict(reading, now), STATE_STYLES[reading.state]),
+        plain(seen and f"seen {seen}", MUTED),
     )
     for problem in reading.problems[:2]:
         yield from _wrapped(plain(problem, CAUTION), width, 3)
@@ -115,16 +134,26 @@ def _tank_lines(reading: Reading, width: int, height: int, now: float) -> Iterat
         resets = f"resets {formatting.when(window.resets_at, now)}" if window.resets_at else ""
         bar = max(5, min(20, width - names - 38))
         yield line(
-            cell(formatting.window_name(window), names, MUTED), gauge(reading, window, bar), plain(resets, MUTED)
+            cell(formatting.window_name(window), names, MUTED),
+            gauge(reading, window, bar),
+            plain(resets, MUTED),
         )
     forecasts = [(at, window) for window in reading.windows if (at := runs_dry_at(window, now))]
     if forecasts and reading.state != "dry":
         at, window = min(forecasts, key=lambda forecast: forecast[0])
         yield plain(
-            Message("runs_dry_about", window_name=formatting.window_name(window), time=formatting.when(at, now)),
+            Message(
+                "runs_dry_about",
+                window_name=formatting.window_name(window),
+                time=formatting.when(at, now),
+            ),
             CAUTION,
         )
-    charted = max(reading.windows, key=lambda window: (window.model is None, window.minutes or 0), default=None)
+    charted = max(
+        reading.windows,
+        key=lambda window: (window.model is None, window.minutes or 0),
+        default=None,
+    )
     if charted and len(charted.history) > 1:
         yield from _chart(charted, width, 4 if height >= 16 else 2 if roomy else 1, now)
     if roomy:
@@ -167,7 +196,10 @@ def _chart(window: Window, width: int, rows: int, now: float) -> Iterator[Conten
         eighths = max(1, round(min(peaks[column], 100) / 100 * rows * 8)) - row * 8
         return (_BLOCKS[min(eighths, 8) - 1] if eighths > 0 else " "), level_style(peaks[column])
 
-    bars = [Content.assemble(*(mark(column, row) for column in range(columns))) for row in reversed(range(rows))]
+    bars = [
+        Content.assemble(*(mark(column, row) for column in range(columns)))
+        for row in reversed(range(rows))
+    ]
     if rows == 1:
         yield line(bars[0], plain(caption, MUTED))
     else:

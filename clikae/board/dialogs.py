@@ -33,7 +33,10 @@ T = TypeVar("T")
 
 def key_hints(*pairs: tuple[str, str]) -> Static:
     return Static(
-        Content("   ").join(Content.assemble((key, KEY), (f" {does}", MUTED)) for key, does in pairs), classes="keys"
+        Content("   ").join(
+            Content.assemble((key, KEY), (f" {does}", MUTED)) for key, does in pairs
+        ),
+        classes="keys",
     )
 
 
@@ -55,7 +58,9 @@ class Dialog(ModalScreen[T | None]):
 
 
 class Choice(Dialog[T]):
-    def __init__(self, question: str, warnings: Sequence[str], options: Sequence[tuple[str, T]]) -> None:
+    def __init__(
+        self, question: str, warnings: Sequence[str], options: Sequence[tuple[str, T]]
+    ) -> None:
         super().__init__()
         self._question, self._warnings, self._options = question, warnings, options
 
@@ -77,7 +82,9 @@ class CarryDialog(Dialog[CarryTo]):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("f", "switch_mechanism")]
     _full = False
 
-    def __init__(self, fleet: Fleet, source: Source, targets: Sequence[Reading], first: Tank | None) -> None:
+    def __init__(
+        self, fleet: Fleet, source: Source, targets: Sequence[Reading], first: Tank | None
+    ) -> None:
         super().__init__()
         self._fleet = fleet
         self._source = source
@@ -108,7 +115,9 @@ class CarryDialog(Dialog[CarryTo]):
 
     def _choice(self, position: int) -> CarryTo:
         target = self._targets[position].tank
-        return CarryTo(self._source, target, self._full and target.engine != self._source.tank.engine)
+        return CarryTo(
+            self._source, target, self._full and target.engine != self._source.tank.engine
+        )
 
     def action_switch_mechanism(self) -> None:
         self._full = not self._full
@@ -124,7 +133,9 @@ class CarryDialog(Dialog[CarryTo]):
                     self._fleet, choice.source, choice.target, "import" if choice.full else None
                 )
                 how = plain(carry.explanation(proposal.mechanism))
-                text = Content("\n").join([how, *(plain(warning, CAUTION) for warning in proposal.warnings)])
+                text = Content("\n").join(
+                    [how, *(plain(warning, CAUTION) for warning in proposal.warnings)]
+                )
             except (ClikaeError, OSError) as error:
                 text = plain(str(explained(error)), BAD)
             self.call_later(self._show_consequences, choice, text)
@@ -172,7 +183,9 @@ class Help(Dialog[None]):
             lines.append(Content())
             for position, action in enumerate(actions):
                 name = cell("" if position else group, 6, HEADING)
-                lines.append(line(name, cell(" ".join(key_names(action)), 13, KEY), plain(action.summary)))
+                lines.append(
+                    line(name, cell(" ".join(key_names(action)), 13, KEY), plain(action.summary))
+                )
         with Vertical(classes="dialog"):
             with VerticalScroll():
                 yield Static(Content("\n").join(lines))

@@ -60,7 +60,12 @@ class RowRenderer:
         longest = widest((one.tank.name for one in readings), 40)
         name = min(longest, max(8, width // 6))
         engine = widest((one.tank.engine for one in readings), 10)
-        label = max(2, widest((w.label for one in readings for w in _slots(one.windows) if w and w.minutes), 4))
+        label = max(
+            2,
+            widest(
+                (w.label for one in readings for w in _slots(one.windows) if w and w.minutes), 4
+            ),
+        )
         room = width - (2 + name + 2) - (engine + 2) - 2 * (label + _GAUGE_TRIMMINGS) - _STATE_WIDTH
         bar = min(5, max(0, room // 2))
         room -= 2 * bar
@@ -78,12 +83,15 @@ class RowRenderer:
         plan = grant(widest((one.account.plan for one in readings), 12))
         seen = grant(widest((formatting.provenance(one, self._now) for one in readings), 42))
         bar += grant(20, gap=0) // 2
-        return _Columns(name, engine, account, plan, label, bar, state + min(room, 20 if seen else room), seen)
+        return _Columns(
+            name, engine, account, plan, label, bar, state + min(room, 20 if seen else room), seen
+        )
 
     def _tank(self, reading: Reading, columns: _Columns) -> Content:
         slots, gauge_width = _slots(reading.windows), columns.label + columns.bar + _GAUGE_TRIMMINGS
         gauges = [
-            self._gauge(reading, window, columns) if window else Content(" " * (gauge_width - 2)) for window in slots
+            self._gauge(reading, window, columns) if window else Content(" " * (gauge_width - 2))
+            for window in slots
         ]
         width = columns.state
         if not any(slots) and self._compared(reading, 999, with_age=False).cell_length > width:
@@ -94,7 +102,9 @@ class RowRenderer:
             cell(reading.account.email or "", columns.account, MUTED),
             cell(reading.account.plan or "", columns.plan, MUTED),
             *gauges,
-            self._compared(reading, width, with_age=not columns.seen).truncate(width, ellipsis=True, pad=True),
+            self._compared(reading, width, with_age=not columns.seen).truncate(
+                width, ellipsis=True, pad=True
+            ),
             cell(formatting.provenance(reading, self._now), columns.seen, MUTED),
         )
 
@@ -110,8 +120,12 @@ class RowRenderer:
             ""
             if any(_slots(reading.windows))
             else formatting.usage(reading),  # pools, which have no gauge of their own
-            f"same account as {reading.twins[0].partition('/')[2]}" if reading.twins and with_age else "",
-            f"seen {formatting.ago(reading.observed_at, self._now)}" if with_age and reading.observed_at else "",
+            f"same account as {reading.twins[0].partition('/')[2]}"
+            if reading.twins and with_age
+            else "",
+            f"seen {formatting.ago(reading.observed_at, self._now)}"
+            if with_age and reading.observed_at
+            else "",
             "" if reading.resets_at else formatting.next_reset(reading, self._now),
         )
         words = plain(verdict, STATE_STYLES[reading.state])
@@ -122,7 +136,9 @@ class RowRenderer:
 
     def _gauge(self, reading: Reading, window: Window, columns: _Columns) -> Content:
         label = window.label if window.minutes else ""
-        return Content.assemble((f"{label:>{columns.label}} ", MUTED), gauge(reading, window, columns.bar))
+        return Content.assemble(
+            (f"{label:>{columns.label}} ", MUTED), gauge(reading, window, columns.bar)
+        )
 
     def _live(self, row: Live, width: int) -> Content:
         open_session, session = row
@@ -133,7 +149,11 @@ class RowRenderer:
             Content.assemble(("◆ ", style), cell(row.title, title)),
             cell(open_session.tank.key, self._tank_width, MUTED),
             cell(open_session.state, 22, style),
-            cell(formatting.place(open_session.cwd or (session.cwd if session else None)), place, MUTED),
+            cell(
+                formatting.place(open_session.cwd or (session.cwd if session else None)),
+                place,
+                MUTED,
+            ),
         )
 
     def _session(self, session: Session, width: int) -> Content:
@@ -141,17 +161,32 @@ class RowRenderer:
         place = min(28, width // 5) if self._state.shows_every_directory and width >= 72 else 0
         room = width - 2 - (tank and tank + 2) - (place and place + 2) - 6
         open_session = next(
-            (row.open_session for row in self._state.live if session.is_open_as(row.open_session)), None
+            (row.open_session for row in self._state.live if session.is_open_as(row.open_session)),
+            None,
         )
-        mark = ("◆ ", _ACTIVITY_STYLES.get(open_session.activity or "", MUTED)) if open_session else "  "
+        mark = (
+            ("◆ ", _ACTIVITY_STYLES.get(open_session.activity or "", MUTED))
+            if open_session
+            else "  "
+        )
         note = plain("diverged", CAUTION) if session.diverged else Content()
         room -= note.cell_length + len(GAP) if note else 0
-        title, expiring = cell(session.title, room, "", self._terms), bool(retention.expiry_warning(session, self._now))
-        age = formatting.age(self._now - session.updated_at) if believable(session.updated_at, self._now) else "?"
+        title, expiring = (
+            cell(session.title, room, "", self._terms),
+            bool(retention.expiry_warning(session, self._now)),
+        )
+        age = (
+            formatting.age(self._now - session.updated_at)
+            if believable(session.updated_at, self._now)
+            else "?"
+        )
         extra = session.snippet if session.snippet not in (None, session.title) else session.recap
         if extra and room >= 64:
             name = max(30, min(cell_len(session.title), room // 2))
-            title = line(cell(session.title, name, "", self._terms), cell(extra, room - name - 2, MUTED, self._terms))
+            title = line(
+                cell(session.title, name, "", self._terms),
+                cell(extra, room - name - 2, MUTED, self._terms),
+            )
         return line(
             Content.assemble(mark, title),
             note,

@@ -38,7 +38,12 @@ class Loaders:
         on_change: Callable[[], None],
         on_preview: Callable[[], None],
     ) -> None:
-        self._state, self._post, self._changed, self._changed_preview = state, post, on_change, on_preview
+        self._state, self._post, self._changed, self._changed_preview = (
+            state,
+            post,
+            on_change,
+            on_preview,
+        )
         self._wants_every_session = state.shows_every_directory
         self._indexed: int | None = None
         self._partial_at = 0.0
@@ -55,7 +60,9 @@ class Loaders:
 
     @property
     def busy(self) -> bool:
-        return any(poller.busy for poller in self._all) or any(task.is_alive() for task in self._tasks)
+        return any(poller.busy for poller in self._all) or any(
+            task.is_alive() for task in self._tasks
+        )
 
     def run_task(self, task: Callable[[], None]) -> None:
         """Run it once, in a thread. It is a daemon, so that quitting never waits for it."""
@@ -71,7 +78,9 @@ class Loaders:
         thread.start()
 
     def start(self) -> None:
-        sys.setswitchinterval(0.0005)  # drawing gives up the GIL often, and must get it back at once
+        sys.setswitchinterval(
+            0.0005
+        )  # drawing gives up the GIL often, and must get it back at once
         for poller in (self.fuel, self.sessions, self.live):
             poller.poke()
 
@@ -92,7 +101,9 @@ class Loaders:
 
     def _apply(self, **facts: object) -> None:
         def apply() -> None:
-            news = {name: value for name, value in facts.items() if getattr(self._state, name) != value}
+            news = {
+                name: value for name, value in facts.items() if getattr(self._state, name) != value
+            }
             vars(self._state).update(news)
             if "title_filter" in news or "indexing" in news:
                 self.search.poke()
@@ -118,9 +129,16 @@ class Loaders:
 
         def apply() -> None:
             state = self._state
-            if state.fleet is not before:  # a key changed the store meanwhile, and has asked for a new reading
+            if (
+                state.fleet is not before
+            ):  # a key changed the store meanwhile, and has asked for a new reading
                 return
-            news = (readings, autonomy, True, None) != (state.readings, state.autonomy, state.gauged, state.trouble)
+            news = (readings, autonomy, True, None) != (
+                state.readings,
+                state.autonomy,
+                state.gauged,
+                state.trouble,
+            )
             state.set_fleet(fleet)
             state.readings, state.gauged, state.trouble = readings, True, None
             if news:
@@ -136,7 +154,9 @@ class Loaders:
 
         index = Index(self._state.fleet, progress)
         version = index.update()
-        if version != self._indexed or (self._wants_every_session and self._state.title_filter is None):
+        if version != self._indexed or (
+            self._wants_every_session and self._state.title_filter is None
+        ):
             self._publish(index, None)
             self._indexed = version
 
@@ -149,7 +169,9 @@ class Loaders:
 
     def _read_live(self) -> None:
         index, found = Index(self._state.fleet), open_sessions_and_agents(self._state.fleet)
-        self._apply(live=[Live(open_session, index.of_open_session(open_session)) for open_session in found])
+        self._apply(
+            live=[Live(open_session, index.of_open_session(open_session)) for open_session in found]
+        )
 
     def _search(self) -> None:
         query, terms, title_filter, indexing = (
@@ -158,17 +180,28 @@ class Loaders:
             self._state.title_filter,
             self._state.indexing,
         )
-        time.sleep(_TYPING_PAUSE_SECONDS)  # the keystroke is drawn first, and a burst of them is searched once
+        time.sleep(
+            _TYPING_PAUSE_SECONDS
+        )  # the keystroke is drawn first, and a burst of them is searched once
         if not terms or title_filter is None or query != self._state.query:
             return
         in_text = Index(self._state.fleet).so_far(Filter(terms), _FULL_TEXT_LIMIT)
         if query == self._state.query and (in_text or indexing is None):
             listed, now = {session.location for session in in_text}, time.time()
-            by_name = (session for session in title_filter.matching(terms) if session.location not in listed)
-            found = merge(in_text, by_name, key=lambda session: -believable(session.updated_at, now))
+            by_name = (
+                session
+                for session in title_filter.matching(terms)
+                if session.location not in listed
+            )
+            found = merge(
+                in_text, by_name, key=lambda session: -believable(session.updated_at, now)
+            )
             self._apply(found=(query, list(found)))
 
     def _read_preview(self) -> None:
         if session := self._previewed:
-            self.preview = (session, Index(self._state.fleet).messages(session)[-_PREVIEW_MESSAGES:])
+            self.preview = (
+                session,
+                Index(self._state.fleet).messages(session)[-_PREVIEW_MESSAGES:],
+            )
             self._post(self._changed_preview)

@@ -17,7 +17,10 @@ class Poller:
     """
 
     def __init__(
-        self, task: Callable[[], None], on_error: Callable[[Exception], object], interval: float | None
+        self,
+        task: Callable[[], None],
+        on_error: Callable[[Exception], object],
+        interval: float | None,
     ) -> None:
         self._task, self._on_error, self._interval = task, on_error, interval
         self._poked = threading.Event()

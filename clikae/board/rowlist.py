@@ -37,7 +37,10 @@ class RowList(ScrollView, can_focus=False):
         self._lines: dict[tuple[int, int, bool], Strip] = {}
 
     def show(
-        self, rows: Sequence[object], draw: Callable[[int, int], Content], is_label: Callable[[int], bool]
+        self,
+        rows: Sequence[object],
+        draw: Callable[[int, int], Content],
+        is_label: Callable[[int], bool],
     ) -> None:
         """`draw` is given a row's position and the width that it may use."""
         self._draw, self._is_label = draw, is_label
@@ -58,7 +61,9 @@ class RowList(ScrollView, can_focus=False):
 
     def _reveal_cursor(self) -> None:
         if self.cursor is not None:
-            above = int(self.cursor > 0 and self._is_label(self.cursor - 1) and self.size.height > 1)
+            above = int(
+                self.cursor > 0 and self._is_label(self.cursor - 1) and self.size.height > 1
+            )
             region = Region(0, self.cursor - above, 1, 1 + above)
             self.scroll_to_region(region, animate=False, force=True, immediate=True, x_axis=False)
 
@@ -81,7 +86,9 @@ class RowList(ScrollView, can_focus=False):
         if self._is_label(position):
             content = self._draw(position, width)
         else:
-            content = Content.assemble(("❯ " if selected else "  ", KEY), self._draw(position, width - _GUTTER))
+            content = Content.assemble(
+                ("❯ " if selected else "  ", KEY), self._draw(position, width - _GUTTER)
+            )
         base = self.get_visual_style("rowlist--cursor") if selected else self.visual_style
         # Straight to segments: the line needs none of the wrapping and alignment that a widget's would get.
         parts = content.render(base, "", self._parse_style)

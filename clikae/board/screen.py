@@ -138,16 +138,25 @@ class BoardScreen(AgentKeys):
 
         with self._reporting():
             if isinstance(item := self.cursor.item, Live) and item.open_session.agent:
-                answers = [(Message("no_leave_running"), None), (Message("yes_stop_it"), self._selected_agent())]
+                answers = [
+                    (Message("no_leave_running"), None),
+                    (Message("yes_stop_it"), self._selected_agent()),
+                ]
                 self._ask(
-                    Choice(f"Stop {item.open_session.agent}?", [], answers), lambda agent: self._tell_agent(agent.stop)
+                    Choice(f"Stop {item.open_session.agent}?", [], answers),
+                    lambda agent: self._tell_agent(agent.stop),
                 )
                 return
             if not isinstance(item, Live) or not item.open_session.tmux:
                 raise CodedError("key_needs_tmux_session")
             question = f"Close {item.session.title if item.session else item.open_session.tmux}?"
-            warnings = [Message("mid_turn")] if item.open_session.activity in ("busy", "waiting") else []
-            options = [(Message("no_leave_running"), None), (Message("yes_close_it"), item.open_session.tmux)]
+            warnings = (
+                [Message("mid_turn")] if item.open_session.activity in ("busy", "waiting") else []
+            )
+            options = [
+                (Message("no_leave_running"), None),
+                (Message("yes_close_it"), item.open_session.tmux),
+            ]
             self._ask(Choice(question, warnings, options), close)
 
     def action_autonomy(self) -> None:
@@ -158,10 +167,22 @@ class BoardScreen(AgentKeys):
         def choose(level: str) -> None:
             consents = Consents(["terms"])  # the dialog has shown the notice
             store = self.state.fleet.store
-            self._in_background(lambda: preferences.set_autonomy(store, level, consents), lambda _: self._reload())
+            self._in_background(
+                lambda: preferences.set_autonomy(store, level, consents), lambda _: self._reload()
+            )
 
-        options = [(f"{level:<6}{preferences.describe_autonomy(level)}", level) for level in CHOICES["autonomy"]]
-        self._ask(Choice(Message("ask_autonomy", autonomy=self.state.autonomy), [tos_notice.notice()], options), choose)
+        options = [
+            (f"{level:<6}{preferences.describe_autonomy(level)}", level)
+            for level in CHOICES["autonomy"]
+        ]
+        self._ask(
+            Choice(
+                Message("ask_autonomy", autonomy=self.state.autonomy),
+                [tos_notice.notice()],
+                options,
+            ),
+            choose,
+        )
 
     def action_clean(self) -> None:
         self._leave(Clean())
@@ -176,9 +197,15 @@ class BoardScreen(AgentKeys):
             targets = carry.possible_targets(self.state.readings, source.tank)
             if not targets:
                 raise CodedError(
-                    "no_target", source=source.tank.key, engine=source.tank.engine, next_step=Message("press_n")
+                    "no_target",
+                    source=source.tank.key,
+                    engine=source.tank.engine,
+                    next_step=Message("press_n"),
                 )
-            self._ask(CarryDialog(fleet, source, targets, self.state.target_for(source.tank, item)), self._leave)
+            self._ask(
+                CarryDialog(fleet, source, targets, self.state.target_for(source.tank, item)),
+                self._leave,
+            )
 
     def _source_for(self, item: Item | None) -> Source:
         """What `r` carries: the selected session, or else the one that `clikae to` would."""
@@ -191,7 +218,11 @@ class BoardScreen(AgentKeys):
         try:
             source = find_source(self.state.fleet, Index(self.state.fleet))
         except ClikaeError as error:
-            raise nothing if error.code == "no_session_here" else with_next_step(error, nothing.next_step) from None
+            raise (
+                nothing
+                if error.code == "no_session_here"
+                else with_next_step(error, nothing.next_step)
+            ) from None
         if source.session is None:
             raise nothing
         return source
@@ -225,4 +256,8 @@ def _edited(query: str, event: events.Key) -> str | None:
     """The query after a key, or None if the key does not edit."""
     if event.is_printable and event.character:
         return query + event.character
-    return {"backspace": query[:-1], "ctrl+u": "", "ctrl+w": re.sub(r"\S*\s*$", "", query, count=1)}.get(event.key)
+    return {
+        "backspace": query[:-1],
+        "ctrl+u": "",
+        "ctrl+w": re.sub(r"\S*\s*$", "", query, count=1),
+    }.get(event.key)

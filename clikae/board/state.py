@@ -69,7 +69,9 @@ class TitleFilter:
         first, (before, narrowed) = terms[0], self._narrowed
         entries = narrowed if first.startswith(before) else self._entries  # typing on only narrows
         if first != before and re.fullmatch(r"[0-9a-f-]+", first):
-            entries = [entry for entry in entries if first in entry[0] or entry[1].id.startswith(first)]
+            entries = [
+                entry for entry in entries if first in entry[0] or entry[1].id.startswith(first)
+            ]
         elif first != before:
             entries = [entry for entry in entries if first in entry[0]]
         self._narrowed = (first, entries)
@@ -103,7 +105,9 @@ class BoardState:
     def set_fleet(self, fleet: Fleet) -> None:
         known = {reading.tank.key: reading for reading in self.readings}
         self.fleet, self.autonomy = fleet, fleet.store.autonomy
-        self.readings = [known.get(tank.key, Reading(tank))._replace(tank=tank) for tank in fleet.ai_tanks]
+        self.readings = [
+            known.get(tank.key, Reading(tank))._replace(tank=tank) for tank in fleet.ai_tanks
+        ]
         self.pinned, self.bound = fleet.pinned_in_shell(), bindings.first_at(fleet, self.cwd)
 
     @property
@@ -150,15 +154,24 @@ class BoardState:
         title_filter = self.title_filter or TitleFilter()
         if self.terms:
             # While the full text is searched, titles are filtered. Failing that, the last results stay.
-            found = (self.searching and title_filter.matching(self.terms)) or (self.found[1] if self.found else [])
-            status = status or ("searching…" if self.searching else "" if found else Message("nothing_matches"))
+            found = (self.searching and title_filter.matching(self.terms)) or (
+                self.found[1] if self.found else []
+            )
+            status = status or (
+                "searching…" if self.searching else "" if found else Message("nothing_matches")
+            )
             return [Label(f"Found {len(found):,}" if found else "Found", status), *found]
         if self.shows_every_directory:
-            empty = Message("none_recorded") if self.title_filter and not title_filter.sessions else ""
+            empty = (
+                Message("none_recorded") if self.title_filter and not title_filter.sessions else ""
+            )
             return [Label("All sessions", status or empty), *title_filter.sessions]
         if self.here or status:
             limit = self.fleet.context.environment.get("CLIKAE_HOME_RECENT_MAX", "")
-            return [Label("Continue", status), *(self.here or [])[: int(limit) if limit.isdecimal() else None]]
+            return [
+                Label("Continue", status),
+                *(self.here or [])[: int(limit) if limit.isdecimal() else None],
+            ]
         if self.here is None or not self.readings:
             return []
         return [Label("", Message("no_sessions_here_hint"))]
@@ -182,7 +195,9 @@ class BoardState:
         if isinstance(item, Reading) and item in allowed and not item.is_stuck:
             return item.tank
         session = session_of(item)
-        bound = boundaries.within_reach(self.fleet, source, self.readings, session.cwd if session else self.cwd)
+        bound = boundaries.within_reach(
+            self.fleet, source, self.readings, session.cwd if session else self.cwd
+        )
         return next((one.tank for one in next_tank.reserves(bound, source) if one in allowed), None)
 
     def advice(self, item: Item | None, now: float, *, is_typing: bool = False) -> tuple[str, bool]:
@@ -194,20 +209,34 @@ class BoardState:
             if target := self.target_for(source.tank, item):
                 name = target.name if target.engine == source.tank.engine else target.key
                 if is_typing:
-                    return Message("dry_advice_while_typing", tank=source.tank.name, target=name), True
+                    return Message(
+                        "dry_advice_while_typing", tank=source.tank.name, target=name
+                    ), True
                 return Message("dry_advice", tank=source.tank.name, target=name), True
             return next_tank.no_reserve(self.readings, source.tank, now).cause, True
         if isinstance(item, Reading):
             pinned = next((tank for tank in self.pinned if tank.engine == item.tank.engine), None)
-            aside = Message("plain_engine_uses", engine=pinned.engine, name=pinned.name) if pinned else ""
-            return Message("enter_launches", engine=item.tank.engine, name=item.tank.name, aside=aside), False
+            aside = (
+                Message("plain_engine_uses", engine=pinned.engine, name=pinned.name)
+                if pinned
+                else ""
+            )
+            return Message(
+                "enter_launches", engine=item.tank.engine, name=item.tank.name, aside=aside
+            ), False
         if isinstance(item, Live) and item.open_session.agent:
             if item.open_session.agent_state in ("suspended", "exited"):
                 return Message("suspended_agent_keys"), False
             is_waiting = item.open_session.activity == "waiting"
             return Message("waiting_agent_keys") * is_waiting + Message("agent_keys"), is_waiting
         if isinstance(item, Live):
-            return (Message("tmux_session_keys") if item.open_session.tmux else Message("runs_elsewhere")), False
+            return (
+                Message("tmux_session_keys")
+                if item.open_session.tmux
+                else Message("runs_elsewhere")
+            ), False
         if session := session_of(item):
-            return Message("enter_resumes", tank=session.tank.key, path=formatting.place(session.cwd)), False
+            return Message(
+                "enter_resumes", tank=session.tank.key, path=formatting.place(session.cwd)
+            ), False
         return "", False

@@ -34,7 +34,9 @@ class StepPicker(Dialog[BranchAt]):
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
-            yield Static(line(plain("Branch", HEADING), plain(self._session.title, "bold")), classes="title")
+            yield Static(
+                line(plain("Branch", HEADING), plain(self._session.title, "bold")), classes="title"
+            )
             yield OptionList(compact=True)
             yield Static(plain(Message("reading_steps"), MUTED), id="consequences")
             yield key_hints(("enter", "branch and resume"), ("esc", "cancel"))
@@ -47,10 +49,14 @@ class StepPicker(Dialog[BranchAt]):
             steps, rows = read_full_transcript(self._session).steps, []
             for number in range(max(0, len(steps) - MAX_STEPS) + 1, len(steps) + 1):
                 kind, text, tool, _ = steps[number - 1]
-                main_argument = one_line((f"{tool.name}  {tool.main_argument}" if tool else text)[:200])
+                main_argument = one_line(
+                    (f"{tool.name}  {tool.main_argument}" if tool else text)[:200]
+                )
                 label = plain(str(number).rjust(len(str(len(steps)))), MUTED)
                 speaker = cell(SPEAKERS[kind], 4, GOOD if kind == "prompt" else MUTED)
-                rows.append((number, line(label, speaker, plain(main_argument, MUTED if tool else ""))))
+                rows.append(
+                    (number, line(label, speaker, plain(main_argument, MUTED if tool else "")))
+                )
             self.call_later(self._show, rows, Message("no_steps"))
         except (ClikaeError, OSError) as error:
             self.call_later(self._show, [], str(explained(error)))

@@ -75,7 +75,9 @@ class NewTank(_NameDialog):
     def change_for(self, name: str) -> Callable[[], Changed]:
         fleet = self._fleet
         engine = self._engines[self.query_one(OptionList).highlighted or 0]
-        return lambda: tanks.apply_creation(fleet, tanks.propose_creation(fleet, engine, name), Consents())
+        return lambda: tanks.apply_creation(
+            fleet, tanks.propose_creation(fleet, engine, name), Consents()
+        )
 
 
 class RenameTank(_NameDialog):

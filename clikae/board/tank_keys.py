@@ -24,7 +24,11 @@ class TankKeys(BoardView):
         fleet = self.state.fleet
         item = self.cursor.item
         # An engine whose home must first be taken over is left to `clikae init`, which asks.
-        engines = [engine for engine in ENGINES.values() if engine.is_ai and not global_home.is_due(fleet, engine)]
+        engines = [
+            engine
+            for engine in ENGINES.values()
+            if engine.is_ai and not global_home.is_due(fleet, engine)
+        ]
         first = item.tank.engine if isinstance(item, Reading) else None
         self._ask(NewTank(fleet, engines, first), self._show_new_tank)
 
@@ -34,11 +38,16 @@ class TankKeys(BoardView):
         self._show_changed(made)
         fleet = self.state.fleet
         tank = made.tank
-        hints = [*tanks.first_steps(fleet, tank), *(server.hint for server in mcp.private_servers(fleet, tank))]
+        hints = [
+            *tanks.first_steps(fleet, tank),
+            *(server.hint for server in mcp.private_servers(fleet, tank)),
+        ]
         group = memory.group_to_offer(fleet, tank)
         if group:
             hints.append(memory.hint_for(tank, group))
-        self.notify("\n".join(map(one_line, hints)), title=f"Made {tank.key}", markup=False, timeout=10)
+        self.notify(
+            "\n".join(map(one_line, hints)), title=f"Made {tank.key}", markup=False, timeout=10
+        )
 
     def action_rename_tank(self) -> None:
         from clikae.board.tank_dialogs import RenameTank
@@ -66,7 +75,12 @@ class TankKeys(BoardView):
             self._in_background(lambda: tanks.apply_removal(self.state.fleet, removal), show)
 
         options = [(Message("no_keep_it"), None), (Message("yes_remove_it"), True)]
-        self._ask(Choice(f"Remove {removal.tank.key}?", [removal.consequence, *removal.warnings], options), remove)
+        self._ask(
+            Choice(
+                f"Remove {removal.tank.key}?", [removal.consequence, *removal.warnings], options
+            ),
+            remove,
+        )
 
     def action_reorder(self, direction: int) -> None:
         from clikae.ops import tanks
@@ -74,7 +88,8 @@ class TankKeys(BoardView):
         with self._reporting():
             tank = self._selected_tank()
             self._in_background(
-                lambda: tanks.move_in_burn_order(self.state.fleet, tank, direction), lambda _: self._reload()
+                lambda: tanks.move_in_burn_order(self.state.fleet, tank, direction),
+                lambda _: self._reload(),
             )
 
     def action_solo(self) -> None:
@@ -86,7 +101,9 @@ class TankKeys(BoardView):
 
         with self._reporting():
             tank = self._selected_tank()
-            self._in_background(lambda: tanks.set_solo(self.state.fleet, tank, None if tank.solo else ""), show)
+            self._in_background(
+                lambda: tanks.set_solo(self.state.fleet, tank, None if tank.solo else ""), show
+            )
 
     def action_refresh(self) -> None:
         from clikae.launch.refresh import refresh

@@ -11,7 +11,10 @@ from clikae.model.fuel import FuelState
 
 def _theme(name: str, *, dark: bool, **colours: str) -> Theme:
     # Textual would tint the text colours. These are already chosen for contrast.
-    text = {f"text-{role}": colours[role] for role in ("primary", "accent", "success", "warning", "error")}
+    text = {
+        f"text-{role}": colours[role]
+        for role in ("primary", "accent", "success", "warning", "error")
+    }
     return Theme(name=name, dark=dark, variables=text, **colours)  # type: ignore[arg-type]
 
 
@@ -42,7 +45,12 @@ LIGHT = _theme(
     error="#c22f2f",
 )
 
-MUTED, FAINT, HEADING, KEY = "$foreground 65%", "$foreground 22%", "bold $text-primary", "bold $text-accent"
+MUTED, FAINT, HEADING, KEY = (
+    "$foreground 65%",
+    "$foreground 22%",
+    "bold $text-primary",
+    "bold $text-accent",
+)
 GOOD, CAUTION, BAD = "$text-success", "$text-warning", "$text-error"
 MATCH = "bold underline $text-warning"
 STATE_STYLES: dict[FuelState, str] = {
@@ -56,4 +64,8 @@ STATE_STYLES: dict[FuelState, str] = {
 
 def default_theme() -> str:
     """Light if the terminal says that its background is."""
-    return LIGHT.name if os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15") else DARK.name
+    return (
+        LIGHT.name
+        if os.environ.get("COLORFGBG", "").rpartition(";")[2] in ("7", "15")
+        else DARK.name
+    )

@@ -34,7 +34,9 @@ _WARNING_SECONDS = 15
 _WIDE_COLUMNS, _SHORT_ROWS = 100, 20
 
 
-_FOOTER = hints(*((key_names(action)[0], action.footer, action.call) for action in ACTIONS if action.footer))
+_FOOTER = hints(
+    *((key_names(action)[0], action.footer, action.call) for action in ACTIONS if action.footer)
+)
 _SEARCH_FOOTER = hints(
     ("enter", "open", "open"),
     ("↑↓", "move", "move(1)"),
@@ -50,7 +52,11 @@ class BoardView(Screen[None]):
         self.cursor: Cursor[Item] = Cursor(identity)
         self.loaders = Loaders(state, self.call_later, self.redraw, self._draw_selection)
         self.upper, self.lower, self.detail = RowList("upper"), RowList("lower"), Detail()
-        self._title, self._advice, self._footer = Bar(id="title"), Bar(id="advice"), Bar(id="footer")
+        self._title, self._advice, self._footer = (
+            Bar(id="title"),
+            Bar(id="advice"),
+            Bar(id="footer"),
+        )
         self._search = Bar(id="search")
         self._upper_count = 0
         self._last_trouble: str | None = None
@@ -67,7 +73,9 @@ class BoardView(Screen[None]):
 
     def on_mount(self) -> None:
         self.redraw()
-        self.call_after_refresh(self.loaders.start)  # after the first frame, which threads would slow down
+        self.call_after_refresh(
+            self.loaders.start
+        )  # after the first frame, which threads would slow down
         self.set_interval(_CLOCK_SECONDS, self.redraw)
 
     def on_unmount(self) -> None:
@@ -77,7 +85,11 @@ class BoardView(Screen[None]):
         self.redraw()
 
     def redraw(self) -> None:
-        state, lines, (width, height) = self.state, RowRenderer(self.state, time.time()), self.app.size
+        state, lines, (width, height) = (
+            self.state,
+            RowRenderer(self.state, time.time()),
+            self.app.size,
+        )
         self.set_class(width < _WIDE_COLUMNS, "-narrow")
         self.set_class(height < _SHORT_ROWS, "-short")
         upper, lower = state.upper_rows(), state.lower_rows()
@@ -93,27 +105,39 @@ class BoardView(Screen[None]):
         self._title.show(Content.assemble(("clikae", KEY), plain(where, MUTED).right(room + 2)))
         self._search.display = self.typing or bool(state.query)
         typed = plain(state.query[-room:]) + Content.styled("▏" if self.typing else "", KEY)
-        self._search.show(Content.assemble(("/ ", KEY), typed, ("" if state.query else 'words, or "a phrase"', MUTED)))
-        if state.trouble and state.trouble != self._last_trouble:  # the advice line may be too short for it
+        self._search.show(
+            Content.assemble(
+                ("/ ", KEY), typed, ("" if state.query else 'words, or "a phrase"', MUTED)
+            )
+        )
+        if (
+            state.trouble and state.trouble != self._last_trouble
+        ):  # the advice line may be too short for it
             self.notify(one_line(state.trouble), severity="error", markup=False)
         self._last_trouble = state.trouble
         warnings = (*state.problems, *state.unreadable[:1])
         for warning in warnings:
             if warning not in self._last_warnings:
-                self.notify(one_line(warning), severity="warning", timeout=_WARNING_SECONDS, markup=False)
+                self.notify(
+                    one_line(warning), severity="warning", timeout=_WARNING_SECONDS, markup=False
+                )
         self._last_warnings = warnings
         self.show_cursor()
 
     @staticmethod
     def _fill(widget: RowList, rows: Sequence[Row], lines: RowRenderer) -> None:
         widget.show(
-            rows, lambda n, width: lines.draw(rows[n], width), lambda n: n >= len(rows) or isinstance(rows[n], Label)
+            rows,
+            lambda n, width: lines.draw(rows[n], width),
+            lambda n: n >= len(rows) or isinstance(rows[n], Label),
         )
 
     def show_cursor(self) -> None:
         position, split = self.cursor.position, self._upper_count
         self.upper.point_at(position if position is not None and position < split else None)
-        self.lower.point_at(position - split if position is not None and position >= split else None)
+        self.lower.point_at(
+            position - split if position is not None and position >= split else None
+        )
         self._draw_selection()
 
     def _draw_selection(self) -> None:
@@ -169,7 +193,9 @@ class BoardView(Screen[None]):
         except (ClikaeError, OSError) as error:
             self._warn([str(explained(error))])
 
-    def _in_background(self, work: Callable[[], T], then: Callable[[T], object] | None = None) -> None:
+    def _in_background(
+        self, work: Callable[[], T], then: Callable[[T], object] | None = None
+    ) -> None:
         """Run what may wait for a lock, a keychain or an agent. `then` gets its result, on this thread."""
 
         def finish(result: T) -> None:

@@ -46,7 +46,12 @@ def agent(context: click.Context) -> None:
     default="ask",
     help="When a tool needs permission: ask waits for you, deny refuses, and read-only also blocks writes [default: ask].",
 )
-@click.option("--suspend-after", type=Number(0, 10**7), metavar="SECS", help="Suspend it once it is idle that long.")
+@click.option(
+    "--suspend-after",
+    type=Number(0, 10**7),
+    metavar="SECS",
+    help="Suspend it once it is idle that long.",
+)
 @json_option
 @click.pass_obj
 def start(
@@ -69,19 +74,31 @@ def start(
     if as_json:
         output.as_json(row)
     else:
-        output.done(Message("agent_ready", name=row["name"], engine=row["engine"], tank=row["tank"]))
+        output.done(
+            Message("agent_ready", name=row["name"], engine=row["engine"], tank=row["tank"])
+        )
 
 
 @agent.command()
 @click.argument("name")
 @click.argument("text", required=False)
-@click.option("--file", type=click.Path(), help="Read the prompt from there. With neither, it is read from stdin.")
+@click.option(
+    "--file",
+    type=click.Path(),
+    help="Read the prompt from there. With neither, it is read from stdin.",
+)
 @click.option("--command", is_flag=True, help="Run it as a slash command.")
 @click.option("--no-wait", is_flag=True, help="Only queue it.")
 @_timeout_option
 @json_option
 def ask(
-    name: str, text: str | None, file: str | None, command: bool, no_wait: bool, timeout: float | None, as_json: bool
+    name: str,
+    text: str | None,
+    file: str | None,
+    command: bool,
+    no_wait: bool,
+    timeout: float | None,
+    as_json: bool,
 ) -> None:
     """Send a prompt, and print the reply. It returns early if the agent waits for a decision."""
     handle = _agent_named(name)
@@ -93,7 +110,11 @@ def ask(
         text = None
         file = "-"
     prompt = jobs.read_prompt(text, file) or ""
-    _report(handle, lambda: handle.ask(prompt, wait=not no_wait, timeout=timeout, command=command), as_json)
+    _report(
+        handle,
+        lambda: handle.ask(prompt, wait=not no_wait, timeout=timeout, command=command),
+        as_json,
+    )
 
 
 @agent.command()
@@ -137,7 +158,10 @@ def ps(stopped_too: bool = False, as_json: bool = False) -> None:
     """List the agents."""
     problems: list[str] = []
     rows = [
-        handle.status() for handle in client.listed(Store(this_context()), stopped_too=stopped_too, problems=problems)
+        handle.status()
+        for handle in client.listed(
+            Store(this_context()), stopped_too=stopped_too, problems=problems
+        )
     ]
     output.warn(*problems)
     if as_json:
@@ -166,14 +190,17 @@ def pending(name: str | None, as_json: bool) -> None:
     wanted = name and _agent_named(name).name
     problems: list[str] = []
     requests = [
-        request for request in client.all_pending(Store(this_context()), problems) if wanted in (None, request.agent)
+        request
+        for request in client.all_pending(Store(this_context()), problems)
+        if wanted in (None, request.agent)
     ]
     output.warn(*problems)
     if as_json:
         output.as_json([request._asdict() for request in requests])
     elif requests:
         output.table(
-            ("ID", "KIND", ""), [(request.id, request.kind, formatting.request(request, 2000)) for request in requests]
+            ("ID", "KIND", ""),
+            [(request.id, request.kind, formatting.request(request, 2000)) for request in requests],
         )
     else:
         output.write(Message("nothing_is_waiting"))
@@ -189,7 +216,9 @@ def allow(request_id: str) -> None:
 
 @agent.command()
 @click.argument("request_id", metavar="ID")
-@click.option("-m", "--message", default=Decision(False).message, help="What claude or grok is told.")
+@click.option(
+    "-m", "--message", default=Decision(False).message, help="What claude or grok is told."
+)
 def deny(request_id: str, message: str) -> None:
     """Refuse it. The turn goes on."""
     client.decide(Store(this_context()), request_id, Decision(False, message=message))

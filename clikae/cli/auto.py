@@ -10,7 +10,9 @@ from clikae.text.message import Message
 
 
 @click.command()
-@click.argument("level", required=False, type=click.Choice(CHOICES["autonomy"], case_sensitive=False))
+@click.argument(
+    "level", required=False, type=click.Choice(CHOICES["autonomy"], case_sensitive=False)
+)
 def auto(level: str | None) -> None:
     """Show or set what happens when an engine that clikae launched hits a limit.
 
@@ -21,7 +23,9 @@ def auto(level: str | None) -> None:
     """
     store = open_store()
     if level is None:
-        output.write(store.autonomy, (f"  {preferences.describe_autonomy(store.autonomy)}", output.DIM))
+        output.write(
+            store.autonomy, (f"  {preferences.describe_autonomy(store.autonomy)}", output.DIM)
+        )
         return
     preferences.set_autonomy(store, level, prompts.consents(pause=False))
     output.done(Message("autonomy_set", level=level, meaning=preferences.describe_autonomy(level)))

@@ -19,20 +19,38 @@ from clikae.text.message import Message
 def branch_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         json_option,
-        click.option("--tank", metavar="ENGINE/TANK", help="Where it goes [default: the session's own tank]."),
+        click.option(
+            "--tank", metavar="ENGINE/TANK", help="Where it goes [default: the session's own tank]."
+        ),
         click.option("--drop", multiple=True, metavar="K", help="Leave step K out."),
-        click.option("--reply", multiple=True, metavar="K=TEXT", help="Change the reply at step K."),
-        click.option("--result", multiple=True, metavar="K=TEXT", help="Change the tool's result at step K."),
-        click.option("--prompt", multiple=True, metavar="K=TEXT", help="Change the prompt at step K."),
-        click.option("--at", required=True, type=int, metavar="N", help="The last step, as `clikae show` numbers it."),
+        click.option(
+            "--reply", multiple=True, metavar="K=TEXT", help="Change the reply at step K."
+        ),
+        click.option(
+            "--result", multiple=True, metavar="K=TEXT", help="Change the tool's result at step K."
+        ),
+        click.option(
+            "--prompt", multiple=True, metavar="K=TEXT", help="Change the prompt at step K."
+        ),
+        click.option(
+            "--at",
+            required=True,
+            type=int,
+            metavar="N",
+            help="The last step, as `clikae show` numbers it.",
+        ),
         click.argument("session_id", metavar="ID"),
     ):
         command = option(command)
     return command
 
 
-def edits_from(prompt: Sequence[str], result: Sequence[str], reply: Sequence[str], drop: Sequence[str]) -> Edits:
-    return Edits(_numbered("prompt", prompt), _numbered("result", result), _numbered("reply", reply), drop)
+def edits_from(
+    prompt: Sequence[str], result: Sequence[str], reply: Sequence[str], drop: Sequence[str]
+) -> Edits:
+    return Edits(
+        _numbered("prompt", prompt), _numbered("result", result), _numbered("reply", reply), drop
+    )
 
 
 def _numbered(flag: str, words: Sequence[str]) -> list[tuple[str, str]]:
@@ -69,4 +87,6 @@ def branch(
     if as_json:
         output.as_json(branch_op.as_json(made))
     else:
-        output.done(Message("branched", at=at, tank=made.session.tank.key, session_id=made.session.id))
+        output.done(
+            Message("branched", at=at, tank=made.session.tank.key, session_id=made.session.id)
+        )

@@ -53,10 +53,18 @@ def _note_failure(result: BurnResult, error: ClikaeError) -> None:
 @click.command(cls=_AlwaysReports)
 @click.argument("engine")
 @click.argument("name", metavar="TANK [-- ARGS]")
-@click.option("--artifact", required=True, type=click.Path(), help="What the job must write, or change.")
+@click.option(
+    "--artifact", required=True, type=click.Path(), help="What the job must write, or change."
+)
 @jobs.job_options
-@click.option("--add-dir", "folders", multiple=True, metavar="DIR", help="It may write here too. Repeatable.")
-@click.option("--to", metavar="TANK", help="If it runs dry, go on there first. ENGINE/TANK may be another engine's.")
+@click.option(
+    "--add-dir", "folders", multiple=True, metavar="DIR", help="It may write here too. Repeatable."
+)
+@click.option(
+    "--to",
+    metavar="TANK",
+    help="If it runs dry, go on there first. ENGINE/TANK may be another engine's.",
+)
 @click.option("--fresh", is_flag=True, help="First move the artifact to the trash.")
 @click.option("--no-reroute", is_flag=True, help="Stay on this tank.")
 @click.option("--allow-active", is_flag=True, help="Also go on to tanks that are in use.")
@@ -103,7 +111,9 @@ def burn(
     proposal = burn_op.propose(fleet, tank, options)
     try:
         with jobs.stoppable():
-            failure = burn_op.run(fleet, proposal, prompts.consents_by_naming(proposal.consents), result)
+            failure = burn_op.run(
+                fleet, proposal, prompts.consents_by_naming(proposal.consents), result
+            )
     except ConsentError as error:
         raise with_next_step(error, Message("job_not_moved")) from None
     if failure:
@@ -112,7 +122,9 @@ def burn(
     size = formatting.size(result["artifact_bytes"] or 0)
     by = f"{result['engine']}/{result['tank']}"
     if result["denied_tools"]:
-        news = Message("burn_done_with_denials", path=path, size=size, tank=by, reason=result["reason"])
+        news = Message(
+            "burn_done_with_denials", path=path, size=size, tank=by, reason=result["reason"]
+        )
     else:
         news = Message("burn_done", path=path, size=size, tank=by, reason=result["reason"])
     output.done(news, to_stderr=as_json)

@@ -68,7 +68,9 @@ def _carry(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> Car
     if proposal is None:
         return None
     try:
-        return carry_op.apply(fleet, proposal, prompts.consents_by_naming(proposal.consents), flags.options)
+        return carry_op.apply(
+            fleet, proposal, prompts.consents_by_naming(proposal.consents), flags.options
+        )
     except ConsentError:  # they stopped at the notice about the vendors' terms
         return None
 
@@ -79,7 +81,9 @@ def _refuse_if_consent_is_needed(proposal: Carry) -> None:
     try:
         Consents(["terms"]).require(proposal.consents)
     except ConsentError as error:
-        raise with_next_step(error, Message("name_it_to_send", engine=target.engine, name=target.name)) from None
+        raise with_next_step(
+            error, Message("name_it_to_send", engine=target.engine, name=target.name)
+        ) from None
 
 
 def _agreed_proposal(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> Carry | None:
@@ -115,7 +119,11 @@ def _agreed_proposal(fleet: Fleet, source: Source, target: Tank, flags: CarryFla
 
 
 def _describe(reading: Reading) -> str:
-    parts = (reading.account.email, formatting.verdict(reading, time.time()), formatting.usage(reading))
+    parts = (
+        reading.account.email,
+        formatting.verdict(reading, time.time()),
+        formatting.usage(reading),
+    )
     return f"{reading.tank.key}  {' · '.join(filter(None, parts))}"
 
 
@@ -140,5 +148,7 @@ def pick_target(readings: Sequence[Reading], source: Tank) -> Tank | None:
     targets = carry.possible_targets(readings, source)
     if not targets:
         raise CodedError("no_target", source=source.key, engine=source.engine)
-    choice = prompts.pick(Message("ask_carry_where"), [one_line(_describe(reading)) for reading in targets])
+    choice = prompts.pick(
+        Message("ask_carry_where"), [one_line(_describe(reading)) for reading in targets]
+    )
     return None if choice is None else targets[choice].tank

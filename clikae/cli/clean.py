@@ -23,10 +23,18 @@ from clikae.text.message import Message
 @click.command()
 @click.option("-d", "--dry-run", is_flag=True, help="Only list what would be offered.")
 @click.option(
-    "-o", "--older-than", type=Number(0, 1e6), metavar="DAYS", help="Offer sessions untouched this long [default: 30]."
+    "-o",
+    "--older-than",
+    type=Number(0, 1e6),
+    metavar="DAYS",
+    help="Offer sessions untouched this long [default: 30].",
 )
 @click.option(
-    "-m", "--min-size", type=Number(0, 1e9), metavar="MB", help="Offer sessions this big. Alone, it ignores age."
+    "-m",
+    "--min-size",
+    type=Number(0, 1e9),
+    metavar="MB",
+    help="Offer sessions this big. Alone, it ignores age.",
 )
 @json_option
 def clean(dry_run: bool, older_than: float | None, min_size: float | None, as_json: bool) -> None:
@@ -38,7 +46,9 @@ def clean(dry_run: bool, older_than: float | None, min_size: float | None, as_js
     fleet = open_fleet()
     criteria = Criteria(older_than, None if min_size is None else min_size * 10**6)
     if as_json:
-        output.as_json([clean_op.as_json(candidate) for candidate in clean_op.propose(fleet, criteria)])
+        output.as_json(
+            [clean_op.as_json(candidate) for candidate in clean_op.propose(fleet, criteria)]
+        )
     else:
         offer_cleaning(fleet, criteria, dry_run=dry_run)
 
@@ -68,7 +78,9 @@ def _choose_and_sweep(fleet: Fleet, found: Sequence[Candidate], criteria: Criter
     if swept.moved or not swept.failure:
         output.done(
             Message(
-                "moved_to_trash", items=formatting.count(len(swept.moved), "item"), size=formatting.size(swept.size)
+                "moved_to_trash",
+                items=formatting.count(len(swept.moved), "item"),
+                size=formatting.size(swept.size),
             )
         )
     if swept.failure:

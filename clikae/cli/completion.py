@@ -98,26 +98,40 @@ def _click_offers(verb: Verb, before: list[str], current: str) -> Offers:
     from clikae.cli.command_group import find_command
 
     command, words = find_command(before)
-    visible = [param for param in command.params if isinstance(param, click.Option) and not param.hidden]
-    options = {name: option for option in visible for name in (*option.opts, *option.secondary_opts)}
+    visible = [
+        param for param in command.params if isinstance(param, click.Option) and not param.hidden
+    ]
+    options = {
+        name: option for option in visible for name in (*option.opts, *option.secondary_opts)
+    }
     operands, awaiting_value = _operands(words, options)
     if awaiting_value:
         return _values(awaiting_value, current)
     if current.startswith("-"):
-        return {name: option.help or "" for name, option in options.items() if name.startswith("--")}
+        return {
+            name: option.help or "" for name, option in options.items() if name.startswith("--")
+        }
     if isinstance(command, click.Group):
         shown = {name: inner for name, inner in command.commands.items() if not inner.hidden}
-        return {} if operands else {name: inner.get_short_help_str(60) for name, inner in shown.items()}
+        return (
+            {}
+            if operands
+            else {name: inner.get_short_help_str(60) for name, inner in shown.items()}
+        )
     arguments = [param for param in command.params if isinstance(param, click.Argument)]
     if arguments and isinstance(arguments[0].type, click.Choice) and not operands:
         return dict.fromkeys(arguments[0].type.choices, "")
     for position, argument in enumerate(arguments):
-        if (argument.metavar or "").lstrip("[").startswith("ENGINE [TANK]") and len(operands) >= position:
+        if (argument.metavar or "").lstrip("[").startswith("ENGINE [TANK]") and len(
+            operands
+        ) >= position:
             return _names("tank", operands[position:], current)
     return _names(verb.takes, operands, current)
 
 
-def _operands(words: list[str], options: dict[str, click.Option]) -> tuple[list[str], click.Option | None]:
+def _operands(
+    words: list[str], options: dict[str, click.Option]
+) -> tuple[list[str], click.Option | None]:
     """The words that are not options or their values, and the option whose value comes next."""
     operands: list[str] = []
     awaiting_value = None
@@ -185,5 +199,7 @@ def _targets(current: str) -> Offers:
 def _sessions(prefix: str) -> Offers:
     from clikae.sessions.index import Filter, Index
 
-    found = Index(Fleet(this_context())).sessions(Filter(id_prefix=prefix.partition("@")[0]), _MAX_SESSIONS)
+    found = Index(Fleet(this_context())).sessions(
+        Filter(id_prefix=prefix.partition("@")[0]), _MAX_SESSIONS
+    )
     return {one.reference: one.title for one in found}

@@ -20,12 +20,20 @@ _COLOURS = {"CAPTURED": output.GREEN, "DRY": output.RED, None: output.DIM}
 
 
 @click.command()
-@click.option("--leg", "words", multiple=True, metavar="ENGINE/TANK", help="A tank to ask. Repeatable.")
+@click.option(
+    "--leg", "words", multiple=True, metavar="ENGINE/TANK", help="A tank to ask. Repeatable."
+)
 @jobs.job_options
 @click.option(
-    "--add-dir", "folders", multiple=True, metavar="DIR", help="A folder to read [default: this one]. Repeatable."
+    "--add-dir",
+    "folders",
+    multiple=True,
+    metavar="DIR",
+    help="A folder to read [default: this one]. Repeatable.",
 )
-@click.option("--out-dir", metavar="DIR", help="Where the answers go [default: a new temporary folder].")
+@click.option(
+    "--out-dir", metavar="DIR", help="Where the answers go [default: a new temporary folder]."
+)
 def conduct(
     words: tuple[str, ...],
     folders: tuple[str, ...],
@@ -55,7 +63,10 @@ def conduct(
     if not result["captured"]:
         raise CodedError("no_leg_answered")
     news = Message(
-        "legs_answered", captured=result["captured"], count=len(question.legs), path=formatting.place(question.folder)
+        "legs_answered",
+        captured=result["captured"],
+        count=len(question.legs),
+        path=formatting.place(question.folder),
     )
     output.done(news, to_stderr=as_json)
 
@@ -74,7 +85,9 @@ def _row(leg: Leg) -> list[output.Cell]:
     return [
         f"{leg.engine}/{leg.tank}",
         (leg.status or "running", _COLOURS.get(leg.status, output.YELLOW)),
-        formatting.stopwatch(time.time() - running.started if running else leg.seconds) if leg.run else "-",
+        formatting.stopwatch(time.time() - running.started if running else leg.seconds)
+        if leg.run
+        else "-",
         (" · ".join(remark for remark in remarks if remark), output.DIM),
     ]
 
@@ -90,7 +103,9 @@ def _live_table(legs: Sequence[Leg]) -> Iterator[Callable[[], None]]:
 
     def show() -> None:
         rows = output.aligned([_HEADING, *map(_row, legs)])
-        lines = ("".join(cell if isinstance(cell, str) else cell[0] for cell in row) for row in rows)
+        lines = (
+            "".join(cell if isinstance(cell, str) else cell[0] for cell in row) for row in rows
+        )
         live.update(Text("\n".join(lines), no_wrap=True, overflow="ellipsis"), refresh=True)
 
     with Live(console=Console(stderr=True), auto_refresh=False, transient=True) as live:

@@ -31,13 +31,21 @@ def diff(a: str, b: str, as_json: bool) -> None:
         output.as_json(found)
         return
     first = found["first_divergence"]
-    output.write((Message("first_difference", first=first) if first else Message("same_steps"), output.BOLD), "\n")
+    output.write(
+        (Message("first_difference", first=first) if first else Message("same_steps"), output.BOLD),
+        "\n",
+    )
     table = Table(box=None, show_header=False, expand=True, pad_edge=False, padding=(0, 2, 0, 0))
     table.add_column(style="dim", no_wrap=True)
     for _ in "ab":
         table.add_column(ratio=1, overflow="fold")
-    for (label, left), (_, right) in zip(_facts(found["a"], first), _facts(found["b"], first), strict=True):
-        table.add_row(label, *(Text(printable(shorten(text, _CHARACTERS)).strip() or "-") for text in (left, right)))
+    for (label, left), (_, right) in zip(
+        _facts(found["a"], first), _facts(found["b"], first), strict=True
+    ):
+        table.add_row(
+            label,
+            *(Text(printable(shorten(text, _CHARACTERS)).strip() or "-") for text in (left, right)),
+        )
     sys.stdout.flush()  # rich would do it, and make a failure of a closed pipe
     with (console := Console()).capture() as drawn:
         console.print(table)
@@ -53,7 +61,12 @@ def _facts(side: Record, first: int | None) -> Iterator[tuple[str, str]]:
     yield "tools", ", ".join(f"{name} ×{count}" for name, count in side["tools"].items())
     more = len(side["files"]) - _FILES
     yield "files", "\n".join(side["files"][:_FILES] + [f"and {more} more"] * (more > 0))
-    yield "tokens", "{input:,} in, {output:,} out".format(**side["tokens"]) if side["tokens"] else "not recorded"
+    yield (
+        "tokens",
+        "{input:,} in, {output:,} out".format(**side["tokens"])
+        if side["tokens"]
+        else "not recorded",
+    )
     yield "reply", side["reply"] or ""
 
 
@@ -63,4 +76,6 @@ def _told(step: Record | None) -> str:
     if not (tool := step["tool"]):
         return f"{step['kind']}: {step['text']}"
     call = shorten(ToolCall(tool["name"], tool["input"]).main_argument, _CHARACTERS // 3)
-    return f"{tool['name']}: {call}\n→ {'(no result)' if tool['output'] is None else tool['output']}"
+    return (
+        f"{tool['name']}: {call}\n→ {'(no result)' if tool['output'] is None else tool['output']}"
+    )

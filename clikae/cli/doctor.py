@@ -19,7 +19,9 @@ def doctor(as_json: bool) -> None:
     """
     findings = list(examine(this_context()))
     if as_json:
-        rows = ({"check": check, "ok": one.remedy is None, **one._asdict()} for check, one in findings)
+        rows = (
+            {"check": check, "ok": one.remedy is None, **one._asdict()} for check, one in findings
+        )
         output.as_json([row | {"subject": row["subject"] or None} for row in rows])
         return
     width = max(len(check) for check, _ in findings)
@@ -31,5 +33,7 @@ def doctor(as_json: bool) -> None:
             output.write(" " * len(tag + name), (remedy, output.BOLD))
     problems = sum(one.remedy is not None for _, one in findings)
     output.write(
-        Message("doctor_found_problems", things=count(problems, "thing")) if problems else Message("doctor_all_well")
+        Message("doctor_found_problems", things=count(problems, "thing"))
+        if problems
+        else Message("doctor_all_well")
     )

@@ -22,10 +22,16 @@ _COLOURS = {"passed": output.GREEN, "failed": output.RED}
 @click.argument("plan_file", metavar="PLAN.toml", type=click.Path())
 @click.option("-y", "--yes", is_flag=True, help="Spend the fuel without asking.")
 @click.option("--dry-run", is_flag=True, help="Check the plan, and say what would run.")
-@click.option("--fresh", is_flag=True, help="Start again, from today's files, without the earlier trials.")
-@click.option("--html", type=click.Path(), metavar="FILE", help="Where the page goes [default: in the store].")
+@click.option(
+    "--fresh", is_flag=True, help="Start again, from today's files, without the earlier trials."
+)
+@click.option(
+    "--html", type=click.Path(), metavar="FILE", help="Where the page goes [default: in the store]."
+)
 @json_option
-def experiment(plan_file: str, yes: bool, dry_run: bool, fresh: bool, html: str | None, as_json: bool) -> None:
+def experiment(
+    plan_file: str, yes: bool, dry_run: bool, fresh: bool, html: str | None, as_json: bool
+) -> None:
     """Replay a session's step many times over, on several tanks at once, and compare the arms' pass rates.
 
     Run again, it goes on where it stopped. A plan looks like this:
@@ -62,7 +68,9 @@ def experiment(plan_file: str, yes: bool, dry_run: bool, fresh: bool, html: str 
         how_to_go_on = Message("go_on_same_command")
     try:
         with jobs.stoppable():
-            result = experiment_op.run(proposal, consents, lambda trial: _show_progress(study, trial))
+            result = experiment_op.run(
+                proposal, consents, lambda trial: _show_progress(study, trial)
+            )
     except KeyboardInterrupt:
         output.warn(Message("experiment_interrupted", how_to_go_on=how_to_go_on))
         raise
@@ -72,7 +80,11 @@ def experiment(plan_file: str, yes: bool, dry_run: bool, fresh: bool, html: str 
     else:
         _print(dict(result))
     if study.stopped:
-        stop = Message("experiment_stopped", trials=formatting.count(result["pending"], "trial"), reason=study.stopped)
+        stop = Message(
+            "experiment_stopped",
+            trials=formatting.count(result["pending"], "trial"),
+            reason=study.stopped,
+        )
         if study.stopped != DECIDED:
             raise error_from(stop, how_to_go_on)
         output.done(f"{stop}.", to_stderr=as_json)
@@ -84,7 +96,12 @@ def _announce(study: Experiment) -> None:
     done = len(plan.arms) * plan.repeats - pending
     left = max(0, plan.max_runs - len(study.ledger.runs))
     count = formatting.count
-    output.err((Message("experiment_heading", at=plan.at, title=study.source.title, tools=plan.tools), output.BOLD))
+    output.err(
+        (
+            Message("experiment_heading", at=plan.at, title=study.source.title, tools=plan.tools),
+            output.BOLD,
+        )
+    )
     to_make = Message("runs_to_make", runs=count(min(pending, left), "run"))
     if done:
         to_make = Message("runs_to_make_and_scored", to_make=to_make, done=done)
@@ -97,13 +114,21 @@ def _announce(study: Experiment) -> None:
             left=left,
         )
     )
-    output.err(Message("experiment_tanks", tanks=", ".join(tank.key for tank in study.tanks) or "none"))
+    output.err(
+        Message("experiment_tanks", tanks=", ".join(tank.key for tank in study.tanks) or "none")
+    )
     output.err(Message("experiment_check", check=one_line(plan.check)))
     for reading in study.left_out:
-        output.warn(Message("tank_left_out", tank=reading.tank.key, state=formatting.STATE_WORDS[reading.state]))
+        output.warn(
+            Message(
+                "tank_left_out", tank=reading.tank.key, state=formatting.STATE_WORDS[reading.state]
+            )
+        )
     output.warn(*study.caveats)
     if left < pending:
-        output.warn(Message("max_runs_too_low", runs=count(left, "run"), trials=count(pending, "trial")))
+        output.warn(
+            Message("max_runs_too_low", runs=count(left, "run"), trials=count(pending, "trial"))
+        )
     if done and study.copied_at is None and not study.project.commit:
         output.warn(Message("frozen_files_gone"))
 
@@ -113,7 +138,11 @@ def _show_progress(study: Experiment, trial: Trial | None) -> None:
     scored = f"{total - len(study.pending)}/{total}"
     if trial is None:
         output.status(
-            Message("trials_progress", scored=scored, running=", ".join(tank.key for tank in study.running.values()))
+            Message(
+                "trials_progress",
+                scored=scored,
+                running=", ".join(tank.key for tank in study.running.values()),
+            )
         )
         return
     output.status("")

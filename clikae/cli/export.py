@@ -37,12 +37,30 @@ class _BareRedact(click.Command):
     type=click.Choice(list(exporting.FORMATS), False),
     help="The format [default: as -o's name ends, or md].",
 )
-@click.option("--redact", type=click.Choice(redaction.MODES, False), help="Take out secrets. Alone, it means mask.")
-@click.option("--pattern", "patterns", multiple=True, metavar="REGEX", help="Redact this too. Repeatable.")
-@click.option("-o", "--output", "file", type=click.Path(), metavar="FILE", help="Write it there [default: stdout].")
+@click.option(
+    "--redact",
+    type=click.Choice(redaction.MODES, False),
+    help="Take out secrets. Alone, it means mask.",
+)
+@click.option(
+    "--pattern", "patterns", multiple=True, metavar="REGEX", help="Redact this too. Repeatable."
+)
+@click.option(
+    "-o",
+    "--output",
+    "file",
+    type=click.Path(),
+    metavar="FILE",
+    help="Write it there [default: stdout].",
+)
 @json_option
 def export(
-    session_id: str, form: str | None, redact: str | None, patterns: tuple[str, ...], file: str | None, as_json: bool
+    session_id: str,
+    form: str | None,
+    redact: str | None,
+    patterns: tuple[str, ...],
+    file: str | None,
+    as_json: bool,
 ) -> None:
     """Write a session as Markdown, JSON or one HTML page, to share.
 
@@ -55,7 +73,12 @@ def export(
         raise CodedError("export_json_conflict")
     fleet = open_fleet()
     proposal = export_op.propose(
-        fleet, session_id, form="json" if as_json else form, redact=redact, patterns=patterns, file=file
+        fleet,
+        session_id,
+        form="json" if as_json else form,
+        redact=redact,
+        patterns=patterns,
+        file=file,
     )
     output.note_result()
     export_op.write(fleet, proposal, sys.stdout.buffer)

@@ -11,8 +11,12 @@ from clikae.text.errors import CodedError
 
 
 @click.command()
-@click.option("--refresh", is_flag=True, help="First ask the engines themselves. No model is called.")
-@click.option("--timeout", type=Number(0.1, 600), metavar="SECS", help="How long each may take [default: 20].")
+@click.option(
+    "--refresh", is_flag=True, help="First ask the engines themselves. No model is called."
+)
+@click.option(
+    "--timeout", type=Number(0.1, 600), metavar="SECS", help="How long each may take [default: 20]."
+)
 @json_option
 def fuel(refresh: bool, timeout: float | None, as_json: bool) -> None:
     """Show how much quota each tank has, in burn order.

@@ -22,10 +22,24 @@ from clikae.text.message import Message
 @click.command()
 @click.argument("engine")
 @click.argument("name", required=False, metavar="[TANK] [-- ARGS]")
-@click.option("--to", "to", metavar="ENGINE[/TANK]", help="Start that tank with the brief as its first prompt.")
-@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), metavar="FILE", help="Save the brief there.")
+@click.option(
+    "--to",
+    "to",
+    metavar="ENGINE[/TANK]",
+    help="Start that tank with the brief as its first prompt.",
+)
+@click.option(
+    "--out",
+    type=click.Path(dir_okay=False, path_type=Path),
+    metavar="FILE",
+    help="Save the brief there.",
+)
 @click.option("--session", "session_id", metavar="ID", help="Of this session. A prefix will do.")
-@click.option("--summarizer", metavar="COMMAND", help="A shell command that rewrites the brief, from stdin to stdout.")
+@click.option(
+    "--summarizer",
+    metavar="COMMAND",
+    help="A shell command that rewrites the brief, from stdin to stdout.",
+)
 @click.pass_obj
 def handoff(
     args: list[str],
@@ -59,4 +73,6 @@ def handoff(
     elif not target:
         output.write(text, end="")
     if target:
-        carry_and_launch(fleet, source, target, CarryFlags(CarryOptions(args=args, brief=text), "brief"))
+        carry_and_launch(
+            fleet, source, target, CarryFlags(CarryOptions(args=args, brief=text), "brief")
+        )

@@ -49,7 +49,9 @@ def home(words: list[str]) -> None:
 
 def is_interactive() -> bool:
     return (
-        this_context().has_terminal and not os.environ.get("CLIKAE_NO_INTERACTIVE") and os.environ.get("TERM") != "dumb"
+        this_context().has_terminal
+        and not os.environ.get("CLIKAE_NO_INTERACTIVE")
+        and os.environ.get("TERM") != "dumb"
     )
 
 

@@ -47,7 +47,9 @@ def git_id(engine: str, tank_name: str, name: str | None, email: str | None, uns
 @click.command()
 @click.argument("words", nargs=-1, metavar="[ENGINE TANK [DIR]]")
 @click.option(
-    "--off", is_flag=True, help="Remove that binding. With only a DIR, or nothing, remove all of a directory's."
+    "--off",
+    is_flag=True,
+    help="Remove that binding. With only a DIR, or nothing, remove all of a directory's.",
 )
 @json_option
 def bind(words: tuple[str, ...], off: bool, as_json: bool) -> None:
@@ -75,7 +77,9 @@ def _list(fleet: Fleet, as_json: bool) -> None:
     if as_json:
         output.as_json(identity.bindings_json(fleet))
     elif bound:
-        output.table(("DIRECTORY", "TANKS"), [(place(folder), ", ".join(keys)) for folder, keys in bound])
+        output.table(
+            ("DIRECTORY", "TANKS"), [(place(folder), ", ".join(keys)) for folder, keys in bound]
+        )
         missing = (folder for folder, _ in bound if not os.path.isdir(os.path.expanduser(folder)))
         output.warn(*(Message("bound_directory_missing", path=place(folder)) for folder in missing))
     else:

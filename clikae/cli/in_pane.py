@@ -24,7 +24,9 @@ def run_in_pane(path: Path) -> int:
     orders = files.read_json(path)
     path.unlink()
     engine, _, name = orders["tank"].partition("/")
-    panes_own = {variable: os.environ[variable] for variable in _PANES_OWN if variable in os.environ}
+    panes_own = {
+        variable: os.environ[variable] for variable in _PANES_OWN if variable in os.environ
+    }
     panes_own["CLIKAE_TANK_NAME"] = name if ENGINES[engine].machine_wide else f"{engine}-{name}"
     os.environ.clear()
     os.environ.update(orders["environment"] | panes_own)

@@ -25,8 +25,12 @@ from clikae.text.message import Message
 @click.argument("engine")
 @click.argument("name", metavar="TANK")
 @click.option("--alias", is_flag=True, help="Also add the shell alias ENGINE-TANK.")
-@click.option("--from", "folder", type=click.Path(), metavar="DIR", help="Adopt this folder, where it is.")
-@click.option("-y", "--yes", is_flag=True, help="For the first agy tank: agree to the takeover of ~/.gemini.")
+@click.option(
+    "--from", "folder", type=click.Path(), metavar="DIR", help="Adopt this folder, where it is."
+)
+@click.option(
+    "-y", "--yes", is_flag=True, help="For the first agy tank: agree to the takeover of ~/.gemini."
+)
 @json_option
 def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool, as_json: bool) -> None:
     """Make a tank: an empty home for one login of one engine."""
@@ -40,7 +44,11 @@ def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool, as_
     tank = made.tank
     output.done(_what_was_made(fleet, tank), to_stderr=as_json)
     if alias:
-        added = Message("alias_added", alias=aliases.default_name(tank), path=formatting.place(shellrc.rc_file()))
+        added = Message(
+            "alias_added",
+            alias=aliases.default_name(tank),
+            path=formatting.place(shellrc.rc_file()),
+        )
         output.done(added, to_stderr=as_json)
     output.warn(*made.notes)
     warn_if_ambiguous(tank)
@@ -56,12 +64,18 @@ def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool, as_
 def _offer_what_is_private(fleet: Fleet, tank: Tank, as_json: bool) -> Iterator[str]:
     """Ask before the new tank gets memory or secrets. Yields a hint for each that it did not get."""
     group = memory.group_to_offer(fleet, tank)
-    if group and not as_json and prompts.confirm(Message("ask_join_memory", tank=tank.key, group=group)):
+    if (
+        group
+        and not as_json
+        and prompts.confirm(Message("ask_join_memory", tank=tank.key, group=group))
+    ):
         join_group(fleet, tank, group)
     elif group:
         yield memory.hint_for(tank, group)
     for private in mcp.private_servers(fleet, tank):
-        question = Message("ask_give_server", tank=tank.key, server=private.server.name, secret=private.secret)
+        question = Message(
+            "ask_give_server", tank=tank.key, server=private.server.name, secret=private.secret
+        )
         if not prompts.confirm(question):
             yield private.hint
             continue

@@ -21,9 +21,17 @@ def job_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
         json_option,
         click.option(
-            "--timeout", type=Number(0, MAX_TIMEOUT_SECONDS), metavar="SECS", help="End a run that takes longer."
+            "--timeout",
+            type=Number(0, MAX_TIMEOUT_SECONDS),
+            metavar="SECS",
+            help="End a run that takes longer.",
         ),
-        click.option("--prompt-file", type=click.Path(), metavar="FILE", help="Read it from there. - is stdin."),
+        click.option(
+            "--prompt-file",
+            type=click.Path(),
+            metavar="FILE",
+            help="Read it from there. - is stdin.",
+        ),
         click.option("--prompt", metavar="TEXT", help="What the engine is asked."),
     ):
         command = option(command)
@@ -34,7 +42,9 @@ def read_prompt(text: str | None, file: str | None) -> str | None:
     if text is not None and file is not None:
         raise CodedError("two_prompts")
     if file == "-":
-        text = sys.stdin.buffer.read(files.MAX_DOCUMENT_BYTES).decode("utf-8-sig", "surrogateescape")
+        text = sys.stdin.buffer.read(files.MAX_DOCUMENT_BYTES).decode(
+            "utf-8-sig", "surrogateescape"
+        )
     elif file is not None:
         text = files.read_text(Path(os.path.expanduser(file)))
         if text is None:
@@ -47,7 +57,11 @@ def read_prompt(text: str | None, file: str | None) -> str | None:
 @contextmanager
 def stoppable() -> Iterator[None]:
     """SIGTERM and a hang-up act as Ctrl-C does, so that no engine is left running."""
-    wanted = [number for number in (signal.SIGTERM, signal.SIGHUP) if signal.getsignal(number) == signal.SIG_DFL]
+    wanted = [
+        number
+        for number in (signal.SIGTERM, signal.SIGHUP)
+        if signal.getsignal(number) == signal.SIG_DFL
+    ]
     for number in wanted:
         signal.signal(number, signal.default_int_handler)
     try:

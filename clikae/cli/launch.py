@@ -107,7 +107,10 @@ def _offer_tanks(fleet: Fleet, engine: str, args: list[str]) -> None:
     if args or not tanks:
         raise which_tank.not_clear(fleet, engine)
     output.write(Message("name_the_tank", engine=engine))
-    rows = [(f"clikae {engine} {tank.name}", (account_of(tank).email or "", output.DIM)) for tank in tanks]
+    rows = [
+        (f"clikae {engine} {tank.name}", (account_of(tank).email or "", output.DIM))
+        for tank in tanks
+    ]
     output.table((), rows, indent="  ")
 
 
@@ -151,7 +154,9 @@ def start(fleet: Fleet, plan: plans.LaunchPlan, tmux: bool | None = None) -> NoR
     exit_like(supervise(fleet, plan))
 
 
-def start_ephemeral(fleet: Fleet, tank: Tank, args: Sequence[str], tmux: bool | None = None) -> NoReturn:
+def start_ephemeral(
+    fleet: Fleet, tank: Tank, args: Sequence[str], tmux: bool | None = None
+) -> NoReturn:
     from clikae.launch import ephemeral
     from clikae.system.foreground_process import exit_like
 

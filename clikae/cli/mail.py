@@ -15,7 +15,9 @@ from clikae.store.agent_records import EVERYONE
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
-_as_option = click.option("--as", "name", metavar="NAME", help="Act as that name. Refused inside an agent.")
+_as_option = click.option(
+    "--as", "name", metavar="NAME", help="Act as that name. Refused inside an agent."
+)
 
 
 @click.group()
@@ -26,11 +28,15 @@ def mail() -> None:
 @mail.command()
 @click.argument("to", metavar="NAME[@HOST]|#ROOM|all")
 @click.argument("words", nargs=-1, metavar="TEXT")
-@click.option("-q", "--quiet", is_flag=True, help="Wake no one. It comes with the next mail that does.")
+@click.option(
+    "-q", "--quiet", is_flag=True, help="Wake no one. It comes with the next mail that does."
+)
 @click.option("--key", hidden=True)  # from another host, so that a repeat adds nothing
 @_as_option
 @json_option
-def send(to: str, words: tuple[str, ...], quiet: bool, key: str | None, name: str | None, as_json: bool) -> None:
+def send(
+    to: str, words: tuple[str, ...], quiet: bool, key: str | None, name: str | None, as_json: bool
+) -> None:
     """Send a message. With no TEXT, or -, it is read from stdin."""
     text = " ".join(words)
     if text == "-" or (not words and not sys.stdin.isatty()):
@@ -46,7 +52,9 @@ def send(to: str, words: tuple[str, ...], quiet: bool, key: str | None, name: st
 @mail.command()
 @click.option("--peek", is_flag=True, help="Leave it unread.")
 @click.option("--wait", is_flag=True, help="Wait until there is some.")
-@click.option("--timeout", type=Number(0, 10**7), metavar="SECS", help="With --wait: give up after that long.")
+@click.option(
+    "--timeout", type=Number(0, 10**7), metavar="SECS", help="With --wait: give up after that long."
+)
 @_as_option
 @json_option
 def read(peek: bool, wait: bool, timeout: float | None, name: str | None, as_json: bool) -> None:
@@ -64,7 +72,12 @@ def read(peek: bool, wait: bool, timeout: float | None, name: str | None, as_jso
 
 @mail.command()
 @click.option(
-    "-n", "--limit", type=Number(1, 10**6, int), default=50, metavar="N", help="At most this many [default: 50]."
+    "-n",
+    "--limit",
+    type=Number(1, 10**6, int),
+    default=50,
+    metavar="N",
+    help="At most this many [default: 50].",
 )
 @_as_option
 @json_option
@@ -78,8 +91,13 @@ def _show(letters: list[Record], as_json: bool) -> None:
         output.as_json(letters)
         return
     for letter in letters:
-        fates = "".join(f" · {name}: {state}" for name, state in letter.get("deliveries", {}).items())
-        output.write((f"{letter['from']} → {letter['to']}", output.BOLD), (f"  {letter['sent_at']}{fates}", output.DIM))
+        fates = "".join(
+            f" · {name}: {state}" for name, state in letter.get("deliveries", {}).items()
+        )
+        output.write(
+            (f"{letter['from']} → {letter['to']}", output.BOLD),
+            (f"  {letter['sent_at']}{fates}", output.DIM),
+        )
         output.write("\n".join(f"> {line}" for line in letter["text"].rstrip().splitlines()))
     if not letters:
         output.write(Message("no_mail"))
@@ -111,7 +129,11 @@ def rooms(as_json: bool) -> None:
     if as_json:
         output.as_json(found)
     else:
-        output.table((), [(one["room"], ", ".join(one["members"])) for one in found] or [(Message("no_rooms"), "")])
+        output.table(
+            (),
+            [(one["room"], ", ".join(one["members"])) for one in found]
+            or [(Message("no_rooms"), "")],
+        )
 
 
 @mail.command()

@@ -38,7 +38,11 @@ def share(name: str, words: tuple[str, ...], yes: bool) -> None:
         advice = Message("server_consent_advice")
         raise with_next_step(error, advice) from None
     reached = [delivery for delivery in deliveries if delivery.reached]
-    output.done(Message("server_shared", name=name, source=offer.source.key, tanks=count(len(reached), "tank")))
+    output.done(
+        Message(
+            "server_shared", name=name, source=offer.source.key, tanks=count(len(reached), "tank")
+        )
+    )
     _report(deliveries)
 
 
@@ -83,7 +87,13 @@ def list_servers(engine: str | None = None, as_json: bool = False) -> None:
         output.as_json(rows)
     elif rows:
         lines = [
-            (row["name"], row["from"], ", ".join(row["tanks"]) or "-", ", ".join(row["missing"]) or "-") for row in rows
+            (
+                row["name"],
+                row["from"],
+                ", ".join(row["tanks"]) or "-",
+                ", ".join(row["missing"]) or "-",
+            )
+            for row in rows
         ]
         output.table(("SERVER", "FROM", "IN", "NOT IN"), lines)
     else:

@@ -37,7 +37,9 @@ def share(group: str, words: tuple[str, ...], yes: bool, no_merge: bool) -> None
     join_group(fleet, tank, group, yes=yes, no_merge=no_merge)
 
 
-def join_group(fleet: Fleet, tank: Tank, group: str, *, yes: bool = False, no_merge: bool = False) -> None:
+def join_group(
+    fleet: Fleet, tank: Tank, group: str, *, yes: bool = False, no_merge: bool = False
+) -> None:
     joining = memory_op.propose(fleet, tank, group)
     consents = prompts.consents(["other_account"] if yes else [])
     try:
@@ -50,10 +52,18 @@ def join_group(fleet: Fleet, tank: Tank, group: str, *, yes: bool = False, no_me
 
     if joining.leaves:
         output.done(
-            Message("memory_changed", tank=tank.key, group=group, path=place(joining.folder), old=joining.leaves)
+            Message(
+                "memory_changed",
+                tank=tank.key,
+                group=group,
+                path=place(joining.folder),
+                old=joining.leaves,
+            )
         )
     else:
-        output.done(Message("memory_joined", tank=tank.key, group=group, path=place(joining.folder)))
+        output.done(
+            Message("memory_joined", tank=tank.key, group=group, path=place(joining.folder))
+        )
     if joining.unmerged and not no_merge:
         if memory_op.count_unmerged(tank, joining.folder):
             output.write(Message("memory_not_merged"))

@@ -18,7 +18,12 @@ from clikae.text.message import Message
 @click.argument("engine_name", metavar="[ENGINE]", default=USUAL)
 @click.option("-n", "--dry-run", is_flag=True, help="Show the plan, and change nothing.")
 @force_option
-@click.option("-k", "--keep-login", is_flag=True, help="Move a login in the keychain too. Otherwise its folder stays.")
+@click.option(
+    "-k",
+    "--keep-login",
+    is_flag=True,
+    help="Move a login in the keychain too. Otherwise its folder stays.",
+)
 def migrate(engine_name: str, dry_run: bool, force: bool, keep_login: bool) -> None:
     """Turn hand-written aliases and their folders into tanks.
 
@@ -39,7 +44,9 @@ def migrate(engine_name: str, dry_run: bool, force: bool, keep_login: bool) -> N
         return
     warnings = migrate_op.check(fleet, proposal)
     output.warn(*warnings)
-    if not force and not prompts.goes_ahead(Message("ask_migrate", tanks=count(len(proposal.tanks), "tank"))):
+    if not force and not prompts.goes_ahead(
+        Message("ask_migrate", tanks=count(len(proposal.tanks), "tank"))
+    ):
         return
     notes = migrate_op.apply(fleet, proposal)
     made = [planned.tank for planned in proposal.tanks]
@@ -59,8 +66,12 @@ def _show(planned_tank: PlannedTank) -> None:
         "adopt": Message("folder_stays", source=source, why=planned_tank.why),
         "new": Message("folder_missing", source=source),
     }[planned_tank.how]
-    login = {"move": Message("login_moves"), "adopt": "stays", "new": Message("no_login_yet")}[planned_tank.how]
-    if planned_tank.how == "move" and migration.has_keychain_login(planned_tank.source, planned_tank.tank):
+    login = {"move": Message("login_moves"), "adopt": "stays", "new": Message("no_login_yet")}[
+        planned_tank.how
+    ]
+    if planned_tank.how == "move" and migration.has_keychain_login(
+        planned_tank.source, planned_tank.tank
+    ):
         login = Message("keychain_item_moves")
     places = ", ".join(one.where for one in planned_tank.aliases)
     rows = {"alias": f"{planned_tank.aliases[0].name} ({places})", "folder": folder, "login": login}

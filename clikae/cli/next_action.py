@@ -26,7 +26,9 @@ from clikae.store.tank_folder import require_folder
 from clikae.text.message import Message
 
 
-def act_on(choice: NextAction, args: Sequence[str] = (), by: str = "board", tmux: bool | None = None) -> None:
+def act_on(
+    choice: NextAction, args: Sequence[str] = (), by: str = "board", tmux: bool | None = None
+) -> None:
     """`by` is the history's word for who asked."""
     fleet = Fleet(this_context())
     tank = tank_started(choice)
@@ -42,7 +44,9 @@ def act_on(choice: NextAction, args: Sequence[str] = (), by: str = "board", tmux
             start(fleet, plan_launch(fleet, tank, args), tmux)
         case Resume(session):
             plan = plan_resume(fleet, session, args)
-            output.done(Message("resuming", title=session.title, tank=session.tank.key), to_stderr=True)
+            output.done(
+                Message("resuming", title=session.title, tank=session.tank.key), to_stderr=True
+            )
             start(fleet, plan, tmux)
         case CarryTo(source, target, full):
             from clikae.cli.carrying import CarryFlags, carry_and_launch
@@ -53,7 +57,9 @@ def act_on(choice: NextAction, args: Sequence[str] = (), by: str = "board", tmux
         case BranchAt(session, step):
             from clikae.ops import branch
 
-            made = branch.apply(fleet, branch.propose(fleet, session, step, branch.Edits()), prompts.consents())
+            made = branch.apply(
+                fleet, branch.propose(fleet, session, step, branch.Edits()), prompts.consents()
+            )
             act_on(Resume(made.session), args, by, tmux)
         case Attach(name):
             from clikae.system.tmux import attach

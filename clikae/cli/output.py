@@ -21,7 +21,12 @@ _result_is_printed = False
 
 
 def _paint(text: str, colour: str, stream: TextIO) -> str:
-    coloured = colour and stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    coloured = (
+        colour
+        and stream.isatty()
+        and not os.environ.get("NO_COLOR")
+        and os.environ.get("TERM") != "dumb"
+    )
     return f"\x1b[{colour}m{text}\x1b[0m" if coloured else text
 
 
@@ -124,15 +129,24 @@ def _width(text: str) -> int:
 
 def aligned(rows: Iterable[Sequence[Cell]]) -> Iterator[list[Cell]]:
     """The rows, with each cell on one line and padded to its column. Empty columns take no room."""
-    lines = [[(one_line(c), "") if isinstance(c, str) else (one_line(c[0]), c[1]) for c in row] for row in rows]
+    lines = [
+        [(one_line(c), "") if isinstance(c, str) else (one_line(c[0]), c[1]) for c in row]
+        for row in rows
+    ]
     # The last column is not padded, and measuring wide characters is slow.
-    widths = [max(_width(text) for text, _ in column) for column in list(zip(*lines, strict=True))[:-1]]
+    widths = [
+        max(_width(text) for text, _ in column) for column in list(zip(*lines, strict=True))[:-1]
+    ]
     for line in lines:
         while line and not line[-1][0]:
             line.pop()
         cells = zip(line[:-1], widths, strict=False)
         yield [
-            *((text + " " * (width - _width(text) + 2), colour) for (text, colour), width in cells if width),
+            *(
+                (text + " " * (width - _width(text) + 2), colour)
+                for (text, colour), width in cells
+                if width
+            ),
             *line[-1:],
         ]
 

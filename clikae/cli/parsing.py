@@ -10,10 +10,14 @@ import click
 from clikae.text.errors import ClikaeError, CodedError
 from clikae.text.message import Message
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout.")
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout."
+)
 force_option = click.option("-f", "--force", is_flag=True, help="Do not ask first.")
 yes_option = click.option("-y", "--yes", is_flag=True, help="Answer yes to each question.")
-tmux_option = click.option("--tmux/--no-tmux", default=None, help="Run the engine in a tmux session, or not.")
+tmux_option = click.option(
+    "--tmux/--no-tmux", default=None, help="Run the engine in a tmux session, or not."
+)
 
 
 class Number(click.ParamType):  # type: ignore[type-arg]  # it is not generic before click 8.4
@@ -26,13 +30,17 @@ class Number(click.ParamType):  # type: ignore[type-arg]  # it is not generic be
         self._most = most
         self._kind = kind
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> float:
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
         with suppress(ValueError):
             number = self._kind(value)
             if self._least <= number <= self._most:
                 return number
         if self._kind is int:
-            problem = Message("not_whole_number", value=value[:40], least=self._least, most=self._most)
+            problem = Message(
+                "not_whole_number", value=value[:40], least=self._least, most=self._most
+            )
         else:
             problem = Message("not_a_number", value=value[:40], least=self._least, most=self._most)
         return self.fail(problem, param, ctx)
@@ -50,7 +58,11 @@ def engine_and_tank(words: tuple[str, ...]) -> tuple[str | None, str | None]:
 
 def invoke(command: click.Command, name: str, words: list[str], engine_args: list[str]) -> None:
     """Run a command. click's own `main` is not used: it would handle a closed pipe and Ctrl-C itself."""
-    settings: dict[str, Any] = {"obj": engine_args, "help_option_names": ["-h", "--help"], "max_content_width": 100}
+    settings: dict[str, Any] = {
+        "obj": engine_args,
+        "help_option_names": ["-h", "--help"],
+        "max_content_width": 100,
+    }
     try:
         with command.make_context(f"clikae {name}", list(words), **settings) as context:
             command.invoke(context)

@@ -17,13 +17,19 @@ _PLAIN_SESSIONS = 10
 
 def print_board(fleet: Fleet) -> None:
     cwd, index, readings = fleet.context.cwd, open_index(fleet), read_fuel(fleet)
-    output.write(("clikae", output.BOLD), f"  {formatting.place(cwd)} · autonomy {fleet.store.autonomy}")
+    output.write(
+        ("clikae", output.BOLD), f"  {formatting.place(cwd)} · autonomy {fleet.store.autonomy}"
+    )
     for heading, solo in (("Tanks", False), ("Solo", True)):
         if (group := [one for one in readings if one.tank.solo == solo]) or not (solo or readings):
             output.write((f"\n{heading}", output.BOLD))
             tables.fuel(group, indent="  ")
     limit = fleet.context.environment.get("CLIKAE_HOME_RECENT_MAX", "")
-    here = index.sessions(Filter(cwd=cwd), int(limit) if limit.isdecimal() else _PLAIN_SESSIONS) if cwd else []
+    here = (
+        index.sessions(Filter(cwd=cwd), int(limit) if limit.isdecimal() else _PLAIN_SESSIONS)
+        if cwd
+        else []
+    )
     if rows := [Live(one, index.of_open_session(one)) for one in open_sessions_and_agents(fleet)]:
         output.write(("\nLive", output.BOLD))
         lines = [(p.tank.key, p.state, formatting.place(p.cwd), Live(p, s).title) for p, s in rows]

@@ -25,14 +25,26 @@ from clikae.text.message import Message
 @click.command()
 @branch_options
 @click.option(
-    "--tools", type=click.Choice(TOOLS, False), default="recorded", help="Whether tools really run [default: recorded]."
+    "--tools",
+    type=click.Choice(TOOLS, False),
+    default="recorded",
+    help="Whether tools really run [default: recorded].",
 )
-@click.option("--fixture", type=click.Path(), metavar="FILE", help="More results for commands, in TOML.")
+@click.option(
+    "--fixture", type=click.Path(), metavar="FILE", help="More results for commands, in TOML."
+)
 @click.option("--model", metavar="MODEL", help="The model that goes on.")
 @click.option(
-    "--commit", metavar="REV", help="Copy this commit, or `recorded` for the session's [default: today's files]."
+    "--commit",
+    metavar="REV",
+    help="Copy this commit, or `recorded` for the session's [default: today's files].",
 )
-@click.option("--timeout", type=Number(0, MAX_TIMEOUT_SECONDS), metavar="SECS", help="End a run that takes longer.")
+@click.option(
+    "--timeout",
+    type=Number(0, MAX_TIMEOUT_SECONDS),
+    metavar="SECS",
+    help="End a run that takes longer.",
+)
 @click.pass_obj
 def replay(
     args: list[str],
@@ -63,7 +75,9 @@ def replay(
     """
     fleet = open_fleet()
     options = replay_op.ReplayOptions(tank, tools, fixture, model, commit, timeout, args)
-    proposal = replay_op.propose(fleet, session_id, at, edits_from(prompt, result, reply, drop), options)
+    proposal = replay_op.propose(
+        fleet, session_id, at, edits_from(prompt, result, reply, drop), options
+    )
     with jobs.stoppable():
         played = replay_op.run(fleet, proposal, prompts.consents_by_naming(proposal.consents))
     if as_json:
@@ -81,7 +95,9 @@ def _failure(tank: Tank, played: Replay) -> ClikaeError:
     advice = None
     if played.outcome in ("dry", "signed_out"):
         advice = Message("name_another_tank")
-    return CodedError("replay_failed", tank=tank.key, outcome=outcome, log=played.log, next_step=advice)
+    return CodedError(
+        "replay_failed", tank=tank.key, outcome=outcome, log=played.log, next_step=advice
+    )
 
 
 def _print(played: Replay, project: scratch.Project) -> None:
@@ -89,9 +105,13 @@ def _print(played: Replay, project: scratch.Project) -> None:
     if played.reply:
         output.write("\n", played.reply.strip(), "\n")
     for miss in played.misses:
-        main_argument = shorten(one_line(ToolCall(miss["tool"], miss["input"]).main_argument[:400]), 100)
+        main_argument = shorten(
+            one_line(ToolCall(miss["tool"], miss["input"]).main_argument[:400]), 100
+        )
         output.write(
-            ("Refused ", output.YELLOW), f"{one_line(miss['tool'])}  {main_argument}  ", (miss["reason"], output.DIM)
+            ("Refused ", output.YELLOW),
+            f"{one_line(miss['tool'])}  {main_argument}  ",
+            (miss["reason"], output.DIM),
         )
     output.write(Message("replay_copy_at", files=project.files, path=formatting.place(session.cwd)))
     if played.outcome == "completed":

@@ -74,7 +74,9 @@ def _resume(fleet: Fleet, session: Session, args: Sequence[str], tmux: bool | No
         if len(ways) > 1:
             output.err(Message("move_it_hint", reference=session.reference))
         act_on(Resume(session), args, by="resume", tmux=tmux)
-    elif (choice := prompts.pick(Message("ask_what_now"), [label for label, _ in ways])) is not None:
+    elif (
+        choice := prompts.pick(Message("ask_what_now"), [label for label, _ in ways])
+    ) is not None:
         act_on(ways[choice][1], args, by="resume", tmux=tmux)
 
 

@@ -20,9 +20,18 @@ from clikae.text.message import Message
 @click.option("--lab", is_flag=True, help="List replays and trials, which are otherwise left out.")
 @click.option("--engine", metavar="ENGINE", help="Only this engine's.")
 @click.option("--tank", metavar="TANK", help="Only this tank's: NAME, or ENGINE/NAME.")
-@click.option("--since", metavar="WHEN", help="Only those used since then: 90m, 12h, 3d, 2w, today, or a date.")
 @click.option(
-    "-n", "--limit", type=Number(1, 10**9, int), default=50, metavar="N", help="At most this many [default: 50]."
+    "--since",
+    metavar="WHEN",
+    help="Only those used since then: 90m, 12h, 3d, 2w, today, or a date.",
+)
+@click.option(
+    "-n",
+    "--limit",
+    type=Number(1, 10**9, int),
+    default=50,
+    metavar="N",
+    help="At most this many [default: 50].",
 )
 @json_option
 def sessions(
@@ -46,7 +55,9 @@ def sessions(
     fleet, terms, cwd = open_fleet(), terms_of_arguments(words), None
     if (here or not (terms or everywhere or lab)) and (cwd := this_context().cwd) is None:
         raise CodedError("sessions_directory_deleted")
-    found = open_index(fleet).sessions(listing.wanted(fleet, terms, cwd, engine, tank, since)._replace(lab=lab), limit)
+    found = open_index(fleet).sessions(
+        listing.wanted(fleet, terms, cwd, engine, tank, since)._replace(lab=lab), limit
+    )
     if as_json:
         output.as_json(listing.as_json(found))
     elif found:
@@ -59,5 +70,7 @@ def sessions(
         output.err(Message("no_such_session_here", path=formatting.place(cwd)))
     else:
         output.err(
-            Message("no_session_matches") if terms or engine or tank or since or lab else Message("no_sessions_yet")
+            Message("no_session_matches")
+            if terms or engine or tank or since or lab
+            else Message("no_sessions_yet")
         )

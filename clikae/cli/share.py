@@ -38,7 +38,9 @@ def share(item: str | None, words: tuple[str, ...], as_json: bool) -> None:
     source = share_op.find_source(fleet, engine_named(engine or USUAL).name, name, item)
     results = share_op.share(fleet, source, item)
     reached = [synced for synced in results if not synced.problems]
-    output.done(Message("item_shared", source=source.key, item=item, tanks=count(len(reached), "tank")))
+    output.done(
+        Message("item_shared", source=source.key, item=item, tanks=count(len(reached), "tank"))
+    )
     rows = []
     for synced in reached:
         remarks = dict.fromkeys(synced.remarks.get(item, []))
@@ -55,7 +57,9 @@ def unshare(item: str, engine: str) -> None:
     engine = engine_named(engine).name
     results = share_op.unshare(open_fleet(), engine, item)
     output.done(Message("item_unshared", engine=engine, item=item))
-    output.warn(*(f"{one.tank.key}: {remark}." for one in results for remark in one.remarks.get(item, [])))
+    output.warn(
+        *(f"{one.tank.key}: {remark}." for one in results for remark in one.remarks.get(item, []))
+    )
     output.warn(*(message for one in results for message in one.messages))
 
 
@@ -79,4 +83,8 @@ def _show(fleet: Fleet, as_json: bool) -> None:
 
 
 def _cell(value: str | list[str] | None) -> output.Cell:
-    return (value if isinstance(value, str) else str(len(value)), output.GREEN) if value else ("-", output.DIM)
+    return (
+        (value if isinstance(value, str) else str(len(value)), output.GREEN)
+        if value
+        else ("-", output.DIM)
+    )

@@ -32,11 +32,16 @@ def alias(engine: str, tank_name: str, name: str | None) -> None:
 @click.argument("words", nargs=-1, metavar="[ENGINE TANK]")
 @click.option("--board", is_flag=True, help="Open the board, not a tank.")
 @click.option(
-    "-t", "--terminal", type=click.Choice(list(launchers.TERMINALS), case_sensitive=False), help="On macOS, open this."
+    "-t",
+    "--terminal",
+    type=click.Choice(list(launchers.TERMINALS), case_sensitive=False),
+    help="On macOS, open this.",
 )
 @click.option("-f", "--force", is_flag=True, help="Replace a launcher that is there.")
 @click.option("-o", "--out", type=click.Path(), metavar="DIR", help="Put it in this folder.")
-def app(words: tuple[str, ...], board: bool, terminal: str | None, force: bool, out: str | None) -> None:
+def app(
+    words: tuple[str, ...], board: bool, terminal: str | None, force: bool, out: str | None
+) -> None:
     """Make a launcher that opens a tank in a terminal: an app on macOS, a desktop entry on Linux."""
     if len(words) != (0 if board else 2):
         raise CodedError("app_usage")

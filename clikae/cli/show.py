@@ -63,7 +63,9 @@ def _lines(step: Step, full: bool) -> list[str]:
     tool = step.tool
     if tool is None:
         return printable(step.text).strip("\n").split("\n")
-    arguments = tool.arguments if full else shorten(one_line(tool.main_argument[:2000]), _LINE_CHARACTERS)
+    arguments = (
+        tool.arguments if full else shorten(one_line(tool.main_argument[:2000]), _LINE_CHARACTERS)
+    )
     call = f"{one_line(tool.name)}  {arguments}"
     if tool.failed:
         call += " (failed)"
@@ -90,10 +92,17 @@ def _print_heading(fleet: Fleet, session: Session, steps: int) -> None:
     output.write((session.title, output.BOLD))
     output.write((" · ".join(filter(None, facts)), output.DIM))
     if session.diverged:
-        output.write((Message("went_another_way", copies=", ".join(session.diverged)), output.YELLOW))
+        output.write(
+            (Message("went_another_way", copies=", ".join(session.diverged)), output.YELLOW)
+        )
     origin = origin_of(fleet.store, session.id)
     if origin:
-        output.write((one_line(Message("branched_from", source=origin["source"], at=origin["at"])), output.DIM))
+        output.write(
+            (
+                one_line(Message("branched_from", source=origin["source"], at=origin["at"])),
+                output.DIM,
+            )
+        )
     expiry = retention.expiry_warning(session, now)
     if expiry:
         output.warn(Message("session_may_expire", expiry=expiry, advice=retention.advice(session)))
@@ -105,7 +114,9 @@ def _print_steps(conversation: Conversation, full: bool) -> None:
     mail_by_step = conversation.mail_by_step()
 
     def print_entry(label: str, kind: str, lines: list[str]) -> None:
-        output.write((f"{label:>{width}}  ", output.DIM), (f"{SPEAKERS[kind]:<6}", _COLOURS[kind]), lines[0])
+        output.write(
+            (f"{label:>{width}}  ", output.DIM), (f"{SPEAKERS[kind]:<6}", _COLOURS[kind]), lines[0]
+        )
         indent = " " * (width + 8)
         for line in lines[1:]:
             output.write((indent + line if line else "", output.DIM if kind == "tool" else ""))

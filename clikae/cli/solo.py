@@ -28,5 +28,7 @@ def solo(words: tuple[str, ...], off: bool) -> None:
         raise CodedError("off_takes_no_reason")
     tank = fleet.get(*words[:2])
     news = tanks.set_solo(fleet, tank, None if off else " ".join(words[2:]))
-    output.done(Message("now_in_fleet", tank=tank.key) if off else Message("now_solo", tank=tank.key))
+    output.done(
+        Message("now_in_fleet", tank=tank.key) if off else Message("now_solo", tank=tank.key)
+    )
     output.warn(*news)

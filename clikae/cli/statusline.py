@@ -35,7 +35,9 @@ def statusline(words: list[str]) -> None:
     from clikae.fuel.read import read_fuel
 
     fleet = Fleet(this_context())
-    return output.write("  ".join(_line(reading) for reading in read_fuel(fleet, _tanks(fleet, words))))
+    return output.write(
+        "  ".join(_line(reading) for reading in read_fuel(fleet, _tanks(fleet, words)))
+    )
 
 
 def _tanks(fleet: Fleet, words: list[str]) -> list[Tank]:
@@ -48,7 +50,11 @@ def _tanks(fleet: Fleet, words: list[str]) -> list[Tank]:
 
 def _line(reading: Reading) -> str:
     if reading.state == "dry":
-        back = f" until {formatting.clock(reading.resets_at, time.time())}" if reading.resets_at else ""
+        back = (
+            f" until {formatting.clock(reading.resets_at, time.time())}"
+            if reading.resets_at
+            else ""
+        )
         return f"{reading.tank.key} dry{back}"
     figures = formatting.usage(reading) if reading.state in ("ready", "low") else ""
     parts = [figures, *(f"{model} out" for model in reading.models_out)]
@@ -65,10 +71,16 @@ def _tap(key: str) -> None:
     # Whatever is wrong with the store, the user's own status line still runs.
     with log.ignoring(ClikaeError, OSError):
         fleet = Fleet(this_context())
-        figures = statusline_recorder.record(fleet.store, fleet.named(key), parse(payload) or {}, time.time())
-        windows = tuple(Window(seen.minutes, seen.model, seen.used_percent, seen.resets_at) for seen in figures)
+        figures = statusline_recorder.record(
+            fleet.store, fleet.named(key), parse(payload) or {}, time.time()
+        )
+        windows = tuple(
+            Window(seen.minutes, seen.model, seen.used_percent, seen.resets_at) for seen in figures
+        )
     if command := os.environ.get("CLIKAE_OWN_STATUS_LINE"):
         import subprocess
 
         sys.exit(subprocess.run(command, shell=True, input=payload, check=False).returncode)
-    output.write(" · ".join([key, *(f"{window.label} {formatting.percent(window)}" for window in windows)]))
+    output.write(
+        " · ".join([key, *(f"{window.label} {formatting.percent(window)}" for window in windows)])
+    )

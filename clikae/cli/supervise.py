@@ -25,7 +25,9 @@ def supervise(fleet: Fleet, plan: LaunchPlan) -> int:
             from clikae.cli.limit_questions import TerminalQuestions
             from clikae.failover.supervisor import Supervisor
 
-            supervisor = Supervisor(fleet, plan, engine, started, TerminalQuestions(), has_moved=has_moved)
+            supervisor = Supervisor(
+                fleet, plan, engine, started, TerminalQuestions(), has_moved=has_moved
+            )
             next_launch = supervisor.follow()
         finally:  # whatever befalls the supervisor, the engine keeps its terminal until it is done
             while not engine.wait(3600):

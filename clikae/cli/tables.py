@@ -31,7 +31,10 @@ def fuel(readings: Sequence[Reading], *, indent: str = "") -> None:
             reading.account.plan or "-",
             formatting.usage(reading) or "-",
             (formatting.provenance(reading, now) or "-", output.DIM),
-            (" · ".join([formatting.verdict(reading, now), *_remarks(reading, now)]), _COLOURS.get(reading.state, "")),
+            (
+                " · ".join([formatting.verdict(reading, now), *_remarks(reading, now)]),
+                _COLOURS.get(reading.state, ""),
+            ),
         )
         for reading in readings
     ]
@@ -52,7 +55,9 @@ def _remarks(reading: Reading, now: float) -> list[str]:
     return remarks
 
 
-def sessions(found: Sequence[Session], *, indent: str = "", places: bool = False, terms: Sequence[str] = ()) -> None:
+def sessions(
+    found: Sequence[Session], *, indent: str = "", places: bool = False, terms: Sequence[str] = ()
+) -> None:
     from clikae.sessions import listing, retention
 
     now, open_now = time.time(), listing.where_open(found)
@@ -86,7 +91,9 @@ def sessions(found: Sequence[Session], *, indent: str = "", places: bool = False
 
 def _distinct_length(ids: Sequence[str]) -> int:
     """Enough of each id to tell it from the rest. codex's and grok's start with the time, so share a lot."""
-    return next((length for length in (13, 18, 23) if len({one[:length] for one in ids}) == len(ids)), 100)
+    return next(
+        (length for length in (13, 18, 23) if len({one[:length] for one in ids}) == len(ids)), 100
+    )
 
 
 def _marked(text: str, terms: Sequence[str]) -> Iterator[output.Cell]:

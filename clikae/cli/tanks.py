@@ -22,7 +22,9 @@ def tanks(paths: bool, as_json: bool) -> None:
         output.write(tables.NO_TANKS)
     else:
         columns = 4 if paths else 3
-        rows = [(t.engine, t.name, account_of(t).email or "-", str(t.path))[:columns] for t in found]
+        rows = [
+            (t.engine, t.name, account_of(t).email or "-", str(t.path))[:columns] for t in found
+        ]
         output.table(("ENGINE", "TANK", "ACCOUNT", "PATH")[:columns], rows)
         for engine in sorted({tank.engine for tank in found if ENGINES[tank.engine].machine_wide}):
             output.write((f"\n{engine} has {formatting.MACHINE_WIDE}.", output.DIM))

@@ -25,7 +25,9 @@ def _carry_options(command: Callable[..., None]) -> Callable[..., None]:
         json_option,
         tmux_option,
         click.option("--no-launch", is_flag=True, help="Carry it, but do not start the engine."),
-        click.option("--session", "session_id", metavar="ID", help="Carry this session. A prefix will do."),
+        click.option(
+            "--session", "session_id", metavar="ID", help="Carry this session. A prefix will do."
+        ),
         click.option("--fresh", is_flag=True, help="Within an engine: start a new session there."),
         click.option("-y", "--yes", is_flag=True, help="Within an engine: do not ask."),
     ):
@@ -35,7 +37,9 @@ def _carry_options(command: Callable[..., None]) -> Callable[..., None]:
 
 @click.command()
 @click.argument("words", nargs=-1, metavar="[ENGINE] [TANK] [-- ARGS]")
-@click.option("--full", is_flag=True, help="To another engine: import the conversation, not a brief.")
+@click.option(
+    "--full", is_flag=True, help="To another engine: import the conversation, not a brief."
+)
 @_carry_options
 def to(
     args: list[str],
@@ -61,7 +65,9 @@ def to(
     source, target = carry_op.find_ends(fleet, session_id, words)
     to_other_engine = target.engine != source.tank.engine
     if to_other_engine and yes:
-        raise CodedError("yes_across_engines", target=target.key, engine=target.engine, name=target.name)
+        raise CodedError(
+            "yes_across_engines", target=target.key, engine=target.engine, name=target.name
+        )
     flags = CarryFlags(
         CarryOptions(args=args),
         mechanism,
@@ -103,7 +109,12 @@ def relay(
     target = tanks[-1] if tanks else pick_target(read_fuel(fleet, fleet.of(engine)), source.tank)
     if target:
         flags = CarryFlags(
-            CarryOptions(args=args), mechanism, asks=not yes, no_launch=no_launch, as_json=as_json, tmux=tmux
+            CarryOptions(args=args),
+            mechanism,
+            asks=not yes,
+            no_launch=no_launch,
+            as_json=as_json,
+            tmux=tmux,
         )
         carry_and_launch(fleet, source, target, flags)
 

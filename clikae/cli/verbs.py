@@ -10,7 +10,9 @@ class Verb(NamedTuple):
     module: str
     summary: str
     aliases: tuple[str, ...] = ()
-    takes: Literal["engine", "tank", "new tank", "target", "session", "verb", ""] = ""  # its first words
+    takes: Literal["engine", "tank", "new tank", "target", "session", "verb", ""] = (
+        ""  # its first words
+    )
     passes_on: bool = False  # whether the words after `--` are the engine's
     fast: bool = False  # a plain function of its words, which does without click
 
@@ -19,17 +21,42 @@ SECTIONS = {
     "Every day": (
         Verb("home", "home", "Open the board (the same as no command)", ("dashboard",), fast=True),
         Verb("fuel", "fuel", "Show how much quota each tank has"),
-        Verb("to", "to", "Carry this conversation to another tank", ("continue",), takes="target", passes_on=True),
-        Verb("relay", "to", "Carry between two named tanks of one engine", takes="tank", passes_on=True),
+        Verb(
+            "to",
+            "to",
+            "Carry this conversation to another tank",
+            ("continue",),
+            takes="target",
+            passes_on=True,
+        ),
+        Verb(
+            "relay",
+            "to",
+            "Carry between two named tanks of one engine",
+            takes="tank",
+            passes_on=True,
+        ),
     ),
     "At a limit": (
         Verb("auto", "auto", "Show or set whether work moves by itself"),
         Verb("wake", "wake", "Go on when the limit resets", takes="tank"),
         Verb("watch", "watch", "Do the same for a session that clikae did not start", takes="tank"),
-        Verb("handoff", "handoff", "Print or save a brief of this conversation", takes="tank", passes_on=True),
+        Verb(
+            "handoff",
+            "handoff",
+            "Print or save a brief of this conversation",
+            takes="tank",
+            passes_on=True,
+        ),
     ),
     "Headless": (
-        Verb("burn", "burn", "Run a prompt to its end, on the next tank if need be", takes="tank", passes_on=True),
+        Verb(
+            "burn",
+            "burn",
+            "Run a prompt to its end, on the next tank if need be",
+            takes="tank",
+            passes_on=True,
+        ),
         Verb("conduct", "conduct", "Ask several tanks one question at once, read-only"),
     ),
     "Agents": (
@@ -43,13 +70,27 @@ SECTIONS = {
         Verb("clean", "clean", "Move redundant, old and big sessions to the trash"),
     ),
     "The lab": (
-        Verb("branch", "branch", "Make a new session of another's first steps, patched", takes="session"),
         Verb(
-            "replay", "replay", "Let the engine go on from a step, in a scratch copy", takes="session", passes_on=True
+            "branch",
+            "branch",
+            "Make a new session of another's first steps, patched",
+            takes="session",
+        ),
+        Verb(
+            "replay",
+            "replay",
+            "Let the engine go on from a step, in a scratch copy",
+            takes="session",
+            passes_on=True,
         ),
         Verb("diff", "diff", "Compare two sessions", takes="session"),
         Verb("experiment", "experiment", "Replay many times over, and compare pass rates"),
-        Verb("export", "export", "Write a session as Markdown, JSON or HTML, to share", takes="session"),
+        Verb(
+            "export",
+            "export",
+            "Write a session as Markdown, JSON or HTML, to share",
+            takes="session",
+        ),
     ),
     "Tanks": (
         Verb("init", "init", "Make a tank", takes="new tank"),
@@ -69,13 +110,32 @@ SECTIONS = {
         Verb("bind", "identity", "Tie a directory to a tank", takes="tank"),
     ),
     "Shells and scripts": (
-        Verb("run", "launch", "Run an engine on a tank, passing on every further word", takes="tank", fast=True),
+        Verb(
+            "run",
+            "launch",
+            "Run an engine on a tank, passing on every further word",
+            takes="tank",
+            fast=True,
+        ),
         Verb("env", "env", "Print the variables that pin a shell to a tank", takes="tank"),
         Verb("alias", "shortcuts", "Add a shell alias for a tank", takes="tank"),
-        Verb("app", "shortcuts", "Make a desktop launcher for a tank, or for the board", takes="tank"),
-        Verb("completion", "completion", "Print the completion script for bash, zsh or fish", fast=True),
+        Verb(
+            "app", "shortcuts", "Make a desktop launcher for a tank, or for the board", takes="tank"
+        ),
+        Verb(
+            "completion",
+            "completion",
+            "Print the completion script for bash, zsh or fish",
+            fast=True,
+        ),
         Verb("status", "status", "Show which tanks this shell points at", takes="engine"),
-        Verb("statusline", "statusline", "Print one short line for a prompt or a tmux bar", takes="tank", fast=True),
+        Verb(
+            "statusline",
+            "statusline",
+            "Print one short line for a prompt or a tmux bar",
+            takes="tank",
+            fast=True,
+        ),
     ),
     "About clikae": (
         Verb("demo", "demo", "Open the board on a made-up fleet"),
@@ -86,11 +146,18 @@ SECTIONS = {
         Verb("help", "help", "Show this, or one command's help", ("-h", "--help"), takes="verb"),
     ),
 }
-VERBS = {word: verb for verbs in SECTIONS.values() for verb in verbs for word in (verb.name, *verb.aliases)}
+VERBS = {
+    word: verb
+    for verbs in SECTIONS.values()
+    for verb in verbs
+    for word in (verb.name, *verb.aliases)
+}
 
 
 def load(verb: Verb) -> Any:
-    return getattr(__import__(f"clikae.cli.{verb.module}", fromlist=["*"]), verb.name.replace("-", "_"))
+    return getattr(
+        __import__(f"clikae.cli.{verb.module}", fromlist=["*"]), verb.name.replace("-", "_")
+    )
 
 
 def split_at_dashes(words: list[str]) -> tuple[list[str], list[str]]:
@@ -103,7 +170,12 @@ def run_verb(word: str, words: list[str]) -> None:
         word = "clean"
         words = words[1:]
     verb = VERBS[word]
-    if verb.takes in ("tank", "new tank") and words and "/" in words[0] and words[0][0] not in "-/.~":
+    if (
+        verb.takes in ("tank", "new tank")
+        and words
+        and "/" in words[0]
+        and words[0][0] not in "-/.~"
+    ):
         words = [*words[0].split("/", 1), *words[1:]]  # ENGINE/TANK, as every listing spells it
     if verb.fast:
         load(verb)(words)

@@ -22,11 +22,18 @@ from clikae.text.message import Message
 @click.command()
 @click.argument("engine")
 @click.argument("name", required=False, metavar="[TANK]")
-@click.option("--to", "to", metavar="TARGET", help="Carry to this tank, engine or ENGINE/TANK, not to the reserve.")
+@click.option(
+    "--to",
+    "to",
+    metavar="TARGET",
+    help="Carry to this tank, engine or ENGINE/TANK, not to the reserve.",
+)
 @click.option("--auto", is_flag=True, help="Carry without asking. Consent is asked for once.")
 @click.option("--check", is_flag=True, help="Only say whether the tank is dry now.")
 @click.option("--pattern", metavar="REGEX", help="Take a new line that matches this for the limit.")
-def watch(engine: str, name: str | None, to: str | None, auto: bool, check: bool, pattern: str | None) -> None:
+def watch(
+    engine: str, name: str | None, to: str | None, auto: bool, check: bool, pattern: str | None
+) -> None:
     """Watch this directory's newest session, which clikae did not start, and carry it at a limit.
 
     The other program is never ended. For agy, this only alerts.
@@ -59,7 +66,9 @@ def _watch_session(fleet: Fleet, proposal: watch_op.Watch, auto: bool) -> None:
     if auto and not watch_op.allow_auto(fleet.store, lambda: prompts.confirm(question)):
         output.warn(Message("no_auto_consent"))
         auto = False
-    output.err(Message("watching_here", tank=proposal.tank.key, path=formatting.place(fleet.context.cwd)))
+    output.err(
+        Message("watching_here", tank=proposal.tank.key, path=formatting.place(fleet.context.cwd))
+    )
     outcome = watch_op.run(fleet, proposal, TerminalQuestions(), auto=auto)
     if isinstance(outcome, Message):
         output.write(outcome)

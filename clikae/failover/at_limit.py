@@ -32,7 +32,9 @@ class AtLimit:
     nobody answers then lapses into waiting for the reset. `flags` are the last launch's own.
     """
 
-    def __init__(self, fleet: Fleet, session: Session, questions: LimitQuestions, flags: Sequence[str] = ()) -> None:
+    def __init__(
+        self, fleet: Fleet, session: Session, questions: LimitQuestions, flags: Sequence[str] = ()
+    ) -> None:
         self._failover = Failover(fleet, session.tank, [session.cwd], session)
         self._reporter = fleet.context.reporter
         self._questions = questions
@@ -51,7 +53,9 @@ class AtLimit:
     def move(self, autonomy: str, *, unattended: bool, to: Tank | None = None) -> LaunchPlan | None:
         """Carry it to the reserve, or to the tank that the user named. `autonomy` says when to ask."""
         own = self._failover.look().own
-        self._reporter.warn(Message("tank_state", tank=own.tank.key, verdict=formatting.verdict(own, time.time())))
+        self._reporter.warn(
+            Message("tank_state", tank=own.tank.key, verdict=formatting.verdict(own, time.time()))
+        )
         try:
             plan = self._try_each_tank(autonomy, unattended, to)
         except ConsentError:  # the user stopped at the notice about the vendors' terms
@@ -60,13 +64,20 @@ class AtLimit:
             self._reporter.note(Message("go_back_into_it", session_id=self._session.id))
         return plan
 
-    def _try_each_tank(self, autonomy: str, unattended: bool, named: Tank | None) -> LaunchPlan | None:
+    def _try_each_tank(
+        self, autonomy: str, unattended: bool, named: Tank | None
+    ) -> LaunchPlan | None:
         for own, target in self._targets(named):
             given = self._consents_given(autonomy, own.tank, target, is_named=named is not None)
             asks = target.is_stuck or not policy.goes_unasked(autonomy, own.tank, target.tank)
             if asks:
                 answer = self._questions.offer_move(own, target.tank, _lapses_at(own, unattended))
-                log.info("asked at a limit", tank=own.tank.key, target=target.tank.key, answer=answer.name.lower())
+                log.info(
+                    "asked at a limit",
+                    tank=own.tank.key,
+                    target=target.tank.key,
+                    answer=answer.name.lower(),
+                )
                 if answer in (Answer.WAIT, Answer.LAPSED):
                     return self.wait(for_any=False)
                 if answer is Answer.NO:
@@ -88,7 +99,9 @@ class AtLimit:
             target = failover.fleet.find_again(named) or named
             yield (
                 outlook.own,
-                read_fuel(failover.fleet, [target])[0] if target in failover.fleet.tanks else Reading(named),
+                read_fuel(failover.fleet, [target])[0]
+                if target in failover.fleet.tanks
+                else Reading(named),
             )
             return
         while outlook.reserves:
@@ -96,10 +109,14 @@ class AtLimit:
             yield outlook.own, outlook.reserves[0]
             outlook = failover.look()
 
-    def _consents_given(self, autonomy: str, source: Tank, target: Reading, *, is_named: bool) -> list[ConsentKind]:
+    def _consents_given(
+        self, autonomy: str, source: Tank, target: Reading, *, is_named: bool
+    ) -> list[ConsentKind]:
         given = policy.standing_consents(autonomy)
         # Naming a tank opens the boundary that is there now, and none that appears later.
-        if is_named and boundaries.between(self._failover.fleet, source, target.tank, [self._session.cwd]):
+        if is_named and boundaries.between(
+            self._failover.fleet, source, target.tank, [self._session.cwd]
+        ):
             given.append("leave_boundary")
         return given
 
@@ -111,14 +128,23 @@ class AtLimit:
             self._reporter.note(Message("none_can_take_over"))
             return None
         self._reporter.note(
-            Message("first_to_come_back", tank=first.tank.key, time=formatting.when(first.resets_at, time.time()))
+            Message(
+                "first_to_come_back",
+                tank=first.tank.key,
+                time=formatting.when(first.resets_at, time.time()),
+            )
         )
         if self._questions.offer_wait(_lapses_at(first, unattended)) is Answer.NO:
             return None
         return self.wait(for_any=first.tank.key != outlook.own.tank.key)
 
     def _carry_to(
-        self, target: Tank, given: Iterable[ConsentKind], *, asked: bool, mechanism: carry.Mechanism | None = None
+        self,
+        target: Tank,
+        given: Iterable[ConsentKind],
+        *,
+        asked: bool,
+        mechanism: carry.Mechanism | None = None,
     ) -> LaunchPlan | None:
         """None if the target could not take it."""
 
@@ -127,7 +153,9 @@ class AtLimit:
 
         source = self._failover.tank
         flags = self._flags if target.engine == source.engine else []
-        result = self._failover.move_to(target, Consents(given, ask), CarryOptions("auto", flags), mechanism)
+        result = self._failover.move_to(
+            target, Consents(given, ask), CarryOptions("auto", flags), mechanism
+        )
         if result is None:
             return None
         if self._flags and not flags:
@@ -182,10 +210,17 @@ class AtLimit:
         if can_ask and self._questions.offer_brief(session.tank):
             return self._carry_to(session.tank, [], asked=True, mechanism="brief")
         self._reporter.note(
-            Message("for_a_brief", engine=session.tank.engine, session_id=session.id, tank=session.tank.key)
+            Message(
+                "for_a_brief",
+                engine=session.tank.engine,
+                session_id=session.id,
+                tank=session.tank.key,
+            )
         )
         return None
 
 
 def _lapses_at(awaited: Reading, unattended: bool) -> float | None:
-    return awaited.resets_at + policy.WAKE_GRACE_SECONDS if unattended and awaited.resets_at else None
+    return (
+        awaited.resets_at + policy.WAKE_GRACE_SECONDS if unattended and awaited.resets_at else None
+    )

@@ -74,7 +74,9 @@ class Failover:
         self.fleet = self.fleet.reloaded()
         self.tank = self.fleet.find_again(self.tank) or self.fleet.require_same(self.tank)
         if self.session:
-            holder = self.fleet.find_again(self.session.tank) or self.fleet.require_same(self.session.tank)
+            holder = self.fleet.find_again(self.session.tank) or self.fleet.require_same(
+                self.session.tank
+            )
             if holder.key != self.session.tank.key:
                 self.session = Index(self.fleet).by_id(self.session.id, [holder.key])
             self.session = self.session._replace(tank=holder)
@@ -86,7 +88,9 @@ class Failover:
             obstacle = self._obstacle(tank)
             if obstacle:
                 passed_over[tank.key] = obstacle
-        readings = read_fuel(self.fleet, [tank for tank in self.fleet.ai_tanks if tank.key not in passed_over])
+        readings = read_fuel(
+            self.fleet, [tank for tank in self.fleet.ai_tanks if tank.key not in passed_over]
+        )
         own = next(reading for reading in readings if reading.tank.key == self.tank.key)
         for reading in readings:
             if reading is not own and not next_tank.may_have_fuel(reading):
@@ -129,7 +133,9 @@ class Failover:
             wake_due=wake_at is not None and time.time() >= wake_at and not is_working,
             continues_by_itself=continues_by_itself,
         )
-        self.record(action.name.lower(), outlook, wake=wake, continues_by_itself=continues_by_itself)
+        self.record(
+            action.name.lower(), outlook, wake=wake, continues_by_itself=continues_by_itself
+        )
         return action, outlook
 
     def next_look_at(self, limit: Observation, within: float) -> float:
@@ -154,7 +160,11 @@ class Failover:
             log.info("at a limit", session=self.session and self.session.id, **facts)
 
     def move_to(
-        self, target: Tank, consents: Consents, options: CarryOptions, mechanism: carry.Mechanism | None = None
+        self,
+        target: Tank,
+        consents: Consents,
+        options: CarryOptions,
+        mechanism: carry.Mechanism | None = None,
     ) -> CompletedCarry | None:
         """Carry the work there. If the target cannot take it, say so, and pass it over from now on."""
         crossing = Crossing(self.tank, target, self._directories)
@@ -171,21 +181,27 @@ class Failover:
             reporter.warn(Message("cannot_take_it", target=target.key, error=explained(error)))
             self._refused.add(target.key)
             return None
-        log.info("moved", **facts, mechanism=proposal.mechanism, session=self.session and self.session.id)
+        log.info(
+            "moved", **facts, mechanism=proposal.mechanism, session=self.session and self.session.id
+        )
         for warning in (*proposal.warnings, *result.warnings):
             reporter.warn(warning)
         self.tank = target
         self.session = result.session or self.session
         return result
 
-    def count_down(self, awaited: Tank, until: float | None, at_most: float = _LOOK_AGAIN_SECONDS) -> None:
+    def count_down(
+        self, awaited: Tank, until: float | None, at_most: float = _LOOK_AGAIN_SECONDS
+    ) -> None:
         """Show a countdown for a short while, or up to `until` if that comes first."""
         reporter = self.fleet.context.reporter
         now = time.time()
         end = min(now + at_most, until) if until and until > now else now + at_most
         while now < end:  # by the wall clock, which goes on while a laptop sleeps
             if until:
-                reporter.progress(Message("waiting_until", tank=awaited.key, time=formatting.when(until, now)))
+                reporter.progress(
+                    Message("waiting_until", tank=awaited.key, time=formatting.when(until, now))
+                )
             else:
                 reporter.progress(Message("waiting_for_tank", tank=awaited.key))
             time.sleep(min(1, end - now))

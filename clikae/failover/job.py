@@ -25,7 +25,13 @@ class JobFailover(Failover):
     """Picks a job's next tank. It remembers which have stopped the job, and which are busy."""
 
     def __init__(
-        self, fleet: Fleet, tank: Tank, directories: Sequence[str], *, reroutes: bool, allow_active: bool
+        self,
+        fleet: Fleet,
+        tank: Tank,
+        directories: Sequence[str],
+        *,
+        reroutes: bool,
+        allow_active: bool,
     ) -> None:
         def can_take(other: Tank) -> bool:
             return reroutes and other.engine == self.tank.engine
@@ -88,7 +94,11 @@ class JobFailover(Failover):
                 notice = Message("waiting_for_busy", tanks=", ".join(self.busy))
                 key = "busy"
             elif back:
-                notice = Message("job_waiting_until", tank=back[1].key, time=formatting.when(back[0], time.time()))
+                notice = Message(
+                    "job_waiting_until",
+                    tank=back[1].key,
+                    time=formatting.when(back[0], time.time()),
+                )
                 key = back[1].key
             else:
                 return None
@@ -120,7 +130,9 @@ class JobFailover(Failover):
         return next((dry for dry in self._limits if on_one_account(dry, tank)), None)
 
     def _forget_limit(self, tank: Tank) -> None:
-        self._limits = {dry: reset for dry, reset in self._limits.items() if not on_one_account(dry, tank)}
+        self._limits = {
+            dry: reset for dry, reset in self._limits.items() if not on_one_account(dry, tank)
+        }
         self._retry_times.clear()
 
     def _is_busy(self, tank: Tank) -> bool:

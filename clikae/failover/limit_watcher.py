@@ -31,7 +31,11 @@ class LimitWatcher:
     """
 
     def __init__(
-        self, tank: Tank, find: Callable[[], str | None], since: float, pattern: re.Pattern[str] | None = None
+        self,
+        tank: Tank,
+        find: Callable[[], str | None],
+        since: float,
+        pattern: re.Pattern[str] | None = None,
     ) -> None:
         self.tank = tank
         self._engine = ENGINES[tank.engine]

@@ -71,7 +71,13 @@ def goes_unasked(autonomy: str, source: Tank, target: Tank) -> bool:
 
 
 def next_action(
-    autonomy: str, own: Reading, readings: Sequence[Reading], *, wake: bool, wake_due: bool, continues_by_itself: bool
+    autonomy: str,
+    own: Reading,
+    readings: Sequence[Reading],
+    *,
+    wake: bool,
+    wake_due: bool,
+    continues_by_itself: bool,
 ) -> LimitAction:
     """`readings` are those of the tanks that the work may move to, and of its own."""
     if autonomy == "ask" or own.tank.solo or not own.is_stuck:
@@ -79,7 +85,11 @@ def next_action(
         return LimitAction.WAKE if must_wake else LimitAction.LEAVE
     reserves = next_tank.reserves(readings, own.tank)
     if reserves:
-        return LimitAction.MOVE if goes_unasked(autonomy, own.tank, reserves[0].tank) else LimitAction.ASK
+        return (
+            LimitAction.MOVE
+            if goes_unasked(autonomy, own.tank, reserves[0].tank)
+            else LimitAction.ASK
+        )
     first = next_tank.first_back(readings)
     if first is None or (wake and continues_by_itself and first.resets_at == own.resets_at):
         return LimitAction.LEAVE

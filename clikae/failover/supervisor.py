@@ -125,11 +125,15 @@ class Supervisor:
         self._watcher.poll(search=True)
         if plan.carried and plan.resumes and self._watcher.location == plan.resumes:
             sessions = ENGINES[plan.tank.engine].sessions
-            if self._watcher.has_changed_since(self._started) and sessions.rejected_reasoning(plan.resumes):
+            if self._watcher.has_changed_since(self._started) and sessions.rejected_reasoning(
+                plan.resumes
+            ):
                 at_limit = self._at_limit()
                 return at_limit.offer_brief(can_ask=plan.interactive) if at_limit else None
             if code > 0 and not self._watcher.saw_anything:
-                self._context.reporter.warn(Message("ended_with_no_reply", engine=plan.tank.engine, tank=plan.tank.key))
+                self._context.reporter.warn(
+                    Message("ended_with_no_reply", engine=plan.tank.engine, tank=plan.tank.key)
+                )
         limit = self._watcher.reason_to_move(chosen_by_clikae=False)
         if not (limit and plan.interactive and self._questions.can_ask):
             return None

@@ -79,12 +79,17 @@ def observe_log(tank: Tank, location: str) -> list[Observation]:
     return _scan(adapter, adapter.storage.describe(location), None).observations
 
 
-def ownership(store: Store, tank: Tank, login: Login, inherited: set[float]) -> Callable[[Observation], bool]:
+def ownership(
+    store: Store, tank: Tank, login: Login, inherited: set[float]
+) -> Callable[[Observation], bool]:
     """Tells whether a record in a tank's files is about the account that is signed in to it."""
     was_signed_in = login_history.was_signed_in(store, tank, login, time.time())
 
     def is_own(seen: Observation) -> bool:
-        served_by_another = seen.organisation and login.account.organisation not in (None, seen.organisation)
+        served_by_another = seen.organisation and login.account.organisation not in (
+            None,
+            seen.organisation,
+        )
         return not served_by_another and seen.at not in inherited and was_signed_in(seen.at)
 
     return is_own
@@ -94,11 +99,18 @@ def own_in(fleet: Fleet, tank: Tank, locations: Iterable[str]) -> list[Observati
     """What these files say of the tank's own account."""
     store = fleet.store
     login = stored_login(tank, [])
-    is_own = ownership(store, tank, login, inherited_records.load(store, tank, login.account.identity, []).inherited)
+    is_own = ownership(
+        store,
+        tank,
+        login,
+        inherited_records.load(store, tank, login.account.identity, []).inherited,
+    )
     shared, found = shared_logs_of(fleet, tank), []
     for location in locations:
         with suppress(FileNotFoundError):
-            found += shared.credited(tank, shared.tanks_sharing(tank, location), observe_log(tank, location))
+            found += shared.credited(
+                tank, shared.tanks_sharing(tank, location), observe_log(tank, location)
+            )
     return [seen for seen in found if is_own(seen)]
 
 
@@ -113,7 +125,9 @@ def note_witnessed(fleet: Fleet, tank: Tank, location: str, seen: Observation) -
     shared = shared_logs_of(fleet, tank)
     sharers = shared.tanks_sharing(tank, location)
     if seen not in shared.credited(tank, sharers, [seen]):
-        live_readings.add(fleet.store, tank, account_of(tank).identity, [seen._replace(made_by=None)])
+        live_readings.add(
+            fleet.store, tank, account_of(tank).identity, [seen._replace(made_by=None)]
+        )
 
 
 def preserve(fleet: Fleet, tank: Tank, session: SessionRef) -> None:
@@ -126,7 +140,9 @@ def preserve(fleet: Fleet, tank: Tank, session: SessionRef) -> None:
         point = inherited_records.CarryPoints(set(), [seen for seen in own if seen.kind != "usage"])
         session_id = ENGINES[tank.engine].sessions.id_of(session.location)
         with store.writing():
-            inherited_records.record(store, tank, tank, account_of(tank).identity, session_id, point)
+            inherited_records.record(
+                store, tank, tank, account_of(tank).identity, session_id, point
+            )
 
 
 def logs_of(tank: Tank, problems: list[str]) -> list[SessionRef]:
@@ -138,7 +154,12 @@ def logs_of(tank: Tank, problems: list[str]) -> list[SessionRef]:
 
 
 def _logged(
-    store: Store, tank: Tank, is_own: Callable[[Observation], bool], shared: SharedLogs, now: float, problems: list[str]
+    store: Store,
+    tank: Tank,
+    is_own: Callable[[Observation], bool],
+    shared: SharedLogs,
+    now: float,
+    problems: list[str],
 ) -> list[Observation]:
     adapter = ENGINES[tank.engine].fuel
     cache = path_of(store, tank)
@@ -156,9 +177,13 @@ def _logged(
         except OSError as error:
             problems.append(as_notice(files.unreadable(ref.location, error)))
             continue
-        credited = shared.credited(tank, shared.tanks_sharing(tank, ref.location), scan.observations)
+        credited = shared.credited(
+            tank, shared.tanks_sharing(tank, ref.location), scan.observations
+        )
         own = [seen for seen in credited if is_own(seen)]
-        horizon = max([horizon, *(min(seen.at, now - WEEK) for seen in own if seen.kind == "reply")])
+        horizon = max(
+            [horizon, *(min(seen.at, now - WEEK) for seen in own if seen.kind == "reply")]
+        )
         found += own
     if scans != known:
         _save(cache, scans)
@@ -169,7 +194,9 @@ def _scan(adapter: FuelSource, ref: SessionRef, before: _Scan | None) -> _Scan:
     if before and before[:2] == (ref.size, ref.changed_ns):
         return before
     lines = adapter.storage.read_since(ref.location, before.cursor if before else None)
-    memo, earlier = (dict(before.memo), before.observations) if before and lines.is_continued else ({}, [])
+    memo, earlier = (
+        (dict(before.memo), before.observations) if before and lines.is_continued else ({}, [])
+    )
     observations = condensed([*earlier, *adapter.observe(ref, lines, memo)])
     return _Scan(ref.size, ref.changed_ns, lines.cursor(), memo, observations)
 
@@ -184,7 +211,9 @@ def _load(cache: Path) -> dict[str, _Scan]:
         seal, _, body = (files.read_text(cache) or "").partition("\n")
         if seal == _seal(body):
             return {
-                path: _Scan(size, changed_ns, cursor, memo, [Observation(*seen) for seen in observations])
+                path: _Scan(
+                    size, changed_ns, cursor, memo, [Observation(*seen) for seen in observations]
+                )
                 for path, (size, changed_ns, cursor, memo, observations) in json.loads(body).items()
             }
     return {}
@@ -192,7 +221,10 @@ def _load(cache: Path) -> dict[str, _Scan]:
 
 def _save(cache: Path, scans: dict[str, _Scan]) -> None:
     body = json.dumps(scans, separators=(",", ":"))
-    with log.ignoring(OSError), files.locked(cache.with_name(".lock")):  # without a cache it is only slower
+    with (
+        log.ignoring(OSError),
+        files.locked(cache.with_name(".lock")),
+    ):  # without a cache it is only slower
         files.write_text(cache, f"{_seal(body)}\n{body}", durable=False)
 
 
@@ -208,4 +240,6 @@ def _dry_marker(store: Store, tank: Tank, now: float) -> list[Observation]:
     from clikae.adapters.resets import reset_time
 
     resets_at = reset_time(words, at, same_day=True)
-    return [Observation("limit", at, "dry marker", resets_at=resets_at, words=one_line(words) or None)]
+    return [
+        Observation("limit", at, "dry marker", resets_at=resets_at, words=one_line(words) or None)
+    ]

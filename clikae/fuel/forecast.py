@@ -9,7 +9,10 @@ _MIN_RISE_PERCENT = 2
 
 def runs_dry_at(window: Window, now: float) -> float | None:
     """None unless this period's readings are enough to tell, are fresh, and point to before the reset."""
-    if not (window.minutes and window.resets_at and window.used_percent) or window.used_percent >= 100:
+    if (
+        not (window.minutes and window.resets_at and window.used_percent)
+        or window.used_percent >= 100
+    ):
         return None
     length = window.minutes * 60
     points = [(at, used) for at, used in window.history if at >= window.resets_at - length]

@@ -46,7 +46,9 @@ def load(store: Store, tank: Tank, account: str | None, problems: list[str]) -> 
     return points
 
 
-def record(store: Store, source: Tank, target: Tank, account: str | None, session: str, point: CarryPoints) -> None:
+def record(
+    store: Store, source: Tank, target: Tank, account: str | None, session: str, point: CarryPoints
+) -> None:
     line = {
         "format": FORMAT,
         "at": time.time(),

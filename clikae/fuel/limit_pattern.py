@@ -8,7 +8,14 @@ from clikae.store.context import Context
 from clikae.text.errors import CodedError
 
 # The bash clikae's patterns were for grep -E, which has these classes.
-_POSIX_CLASSES = {"space": r"\s", "digit": "0-9", "alpha": "a-z", "lower": "a-z", "upper": "a-z", "alnum": "a-z0-9"}
+_POSIX_CLASSES = {
+    "space": r"\s",
+    "digit": "0-9",
+    "alpha": "a-z",
+    "lower": "a-z",
+    "upper": "a-z",
+    "alnum": "a-z0-9",
+}
 
 
 def limit_pattern(context: Context, given: str | None = None) -> re.Pattern[str] | None:

@@ -28,7 +28,11 @@ class Reported(NamedTuple):
 
 
 def to_record(seen: Observation) -> Record:
-    return {key: value for key, value in seen._asdict().items() if value is not None and value is not False}
+    return {
+        key: value
+        for key, value in seen._asdict().items()
+        if value is not None and value is not False
+    }
 
 
 def from_records(records: list[Record]) -> list[Observation]:
@@ -47,7 +51,8 @@ def from_records(records: list[Record]) -> list[Observation]:
             whole_account=record.get("whole_account") is True,
         )
         for record in records
-        if record.get("kind") in ("reply", "limit", "refused", "usage", "failed") and (at := instant_at(record, "at"))
+        if record.get("kind") in ("reply", "limit", "refused", "usage", "failed")
+        and (at := instant_at(record, "at"))
     ]
 
 
@@ -77,7 +82,13 @@ def _stored(store: Store, tank: Tank) -> Reported:
     return Reported(text_at(document, "account"), observations, record_at(document, "reporters"))
 
 
-def add(store: Store, tank: Tank, account: str | None, new: list[Observation], reporters: Record | None = None) -> None:
+def add(
+    store: Store,
+    tank: Tank,
+    account: str | None,
+    new: list[Observation],
+    reporters: Record | None = None,
+) -> None:
     """Keep these with the tank's earlier ones, unless those were another account's."""
     with store.writing():
         before = _stored(store, tank)
@@ -86,7 +97,9 @@ def add(store: Store, tank: Tank, account: str | None, new: list[Observation], r
         week = condensed(week)
         # The rest stay while there is room, since it may be the clock that is wrong.
         observations = (rest + week)[-max(_ROOM, len(week)) :]
-        others = {key: value for key, value in before.reporters.items() if key not in (reporters or {})}
+        others = {
+            key: value for key, value in before.reporters.items() if key not in (reporters or {})
+        }
         document = {
             "format": FORMAT,
             "account": account,

@@ -24,7 +24,9 @@ def was_signed_in(store: Store, tank: Tank, login: Login, now: float) -> Callabl
     # This is a cache: without it, all of a tank's records count for its present account.
     # A term that lies ahead was noted by a clock that was wrong.
     terms = [
-        one for one in records_at(files.read_json_or_empty(path), "terms") if (number_at(one, "since") or 0) <= now
+        one
+        for one in records_at(files.read_json_or_empty(path), "terms")
+        if (number_at(one, "since") or 0) <= now
     ]
     if account and (not terms or terms[-1].get("account") != account):
         since = min(now, login.written_at or now) if terms else 0
@@ -33,7 +35,9 @@ def was_signed_in(store: Store, tank: Tank, login: Login, now: float) -> Callabl
             files.write_text(path, json.dumps({"terms": terms}), durable=False)
 
     def holds(moment: float) -> bool:
-        term = next((term for term in reversed(terms) if (number_at(term, "since") or 0) <= moment), None)
+        term = next(
+            (term for term in reversed(terms) if (number_at(term, "since") or 0) <= moment), None
+        )
         return account is None or term is None or term.get("account") == account
 
     return holds

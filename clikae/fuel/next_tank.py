@@ -47,7 +47,9 @@ def best_first(readings: Iterable[Reading]) -> list[Reading]:
 
 
 def first_back(readings: Sequence[Reading]) -> Reading | None:
-    dry = (one for one in readings if one.state == "dry" and one.resets_at and in_rotation(one.tank))
+    dry = (
+        one for one in readings if one.state == "dry" and one.resets_at and in_rotation(one.tank)
+    )
     return min(dry, key=lambda one: one.resets_at or 0, default=None)
 
 
@@ -65,4 +67,6 @@ def no_reserve(readings: Sequence[Reading], source: Tank, now: float) -> ClikaeE
     advice = None
     if any(tank.standby and tank.engine == source.engine for tank in tanks):
         advice = Message("use_default_login", engine=source.engine)
-    return CodedError("no_reserve", source=source.key, outlook=outlook, engine=source.engine, next_step=advice)
+    return CodedError(
+        "no_reserve", source=source.key, outlook=outlook, engine=source.engine, next_step=advice
+    )

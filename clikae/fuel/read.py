@@ -27,21 +27,35 @@ def read_fuel(fleet: Fleet, tanks: Sequence[Tank] | None = None) -> list[Reading
     logins = {tank: read_login(fleet, tank, found) for tank, found in problems.items()}
 
     # An unknown account matches no other.
-    accounts = {tank: (tank.engine, login.account.identity or tank) for tank, login in logins.items()}
-    twins = {tank: [t for t in accounts if t != tank and accounts[t] == accounts[tank]] for tank in tanks}
+    accounts = {
+        tank: (tank.engine, login.account.identity or tank) for tank, login in logins.items()
+    }
+    twins = {
+        tank: [t for t in accounts if t != tank and accounts[t] == accounts[tank]] for tank in tanks
+    }
     links = {
-        engine: SharedLogs({tank: login.account for tank, login in logins.items() if tank.engine == engine})
+        engine: SharedLogs(
+            {tank: login.account for tank, login in logins.items() if tank.engine == engine}
+        )
         for engine in engines
     }
     seen = {
-        tank: collect.gather(fleet.store, tank, logins[tank], links[tank.engine], now, problems[tank])
+        tank: collect.gather(
+            fleet.store, tank, logins[tank], links[tank.engine], now, problems[tank]
+        )
         for tank in {*tanks, *(twin for group in twins.values() for twin in group)}
     }
 
     def reading(tank: Tank) -> Reading:
-        if problem := _folder_problem(tank):  # its twins and its stored readings must not make it a reserve
+        if problem := _folder_problem(
+            tank
+        ):  # its twins and its stored readings must not make it a reserve
             return Reading(tank, problems=(problem,))
-        shared = [one._replace(source=f"{one.source} of {twin.key}") for twin in twins[tank] for one in seen[twin]]
+        shared = [
+            one._replace(source=f"{one.source} of {twin.key}")
+            for twin in twins[tank]
+            for one in seen[twin]
+        ]
         verdict = judge(tank, logins[tank], seen[tank], shared, now)
         found = tuple(dict.fromkeys(problems[tank]))
         return verdict._replace(twins=tuple(twin.key for twin in twins[tank]), problems=found)

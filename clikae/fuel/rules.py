@@ -10,7 +10,9 @@ from clikae.model.tank import Login, Tank
 _SAME_PERIOD_SECONDS = 300  # a reset given as "in N seconds" wobbles from one reading to the next
 
 
-def judge(tank: Tank, login: Login, own: Sequence[Observation], twins: Sequence[Observation], now: float) -> Reading:
+def judge(
+    tank: Tank, login: Login, own: Sequence[Observation], twins: Sequence[Observation], now: float
+) -> Reading:
     """A limit belongs to the account, so the twins' observations count. A refused login is the tank's own."""
     of_the_account = [other for other in twins if not other.is_about_the_login]
     seen = sorted([*own, *of_the_account], key=lambda one: one.at)
@@ -28,20 +30,28 @@ def judge(tank: Tank, login: Login, own: Sequence[Observation], twins: Sequence[
         return _citing(reading, dry)._replace(state="dry")
     if running:
         models_out = tuple(limit.model for limit in running if limit.model)
-        return _citing(reading, max(running, key=lambda one: one.at))._replace(state="low", models_out=models_out)
+        return _citing(reading, max(running, key=lambda one: one.at))._replace(
+            state="low", models_out=models_out
+        )
 
     evidence = _newest(one for one in seen if one.at > now - WEEK and _tells_of_fuel(one))
     lapsed = next((limit for limit in limits if limit.model is None and not limit.resets_at), None)
     if evidence is None or (lapsed and lapsed.at >= evidence.at):
         return reading._replace(windows=()) if evidence is None else reading
     # The figures on show are only as fresh as their own source, even if a reply came since.
-    shown = {(window.model, window.minutes) for window in windows if window.used_percent is not None}
-    figures = (one for one in seen if one.used_percent is not None and (one.model, one.minutes) in shown)
+    shown = {
+        (window.model, window.minutes) for window in windows if window.used_percent is not None
+    }
+    figures = (
+        one for one in seen if one.used_percent is not None and (one.model, one.minutes) in shown
+    )
     evidence = _newest(figures) or evidence
     low = any((window.used_percent or 0) >= LOW_PERCENT for window in windows)
     if not low and (failure := _unexplained_failure(seen, now)):
         return _citing(reading, failure._replace(resets_at=None)) if failure.words else reading
-    return reading._replace(state="low" if low else "ready", observed_at=evidence.at, source=evidence.source)
+    return reading._replace(
+        state="low" if low else "ready", observed_at=evidence.at, source=evidence.source
+    )
 
 
 def _newest(observations: Iterable[Observation]) -> Observation | None:
@@ -50,11 +60,17 @@ def _newest(observations: Iterable[Observation]) -> Observation | None:
 
 def _tells_of_fuel(one: Observation) -> bool:
     """A good reply, a figure, or a limit whose reset has come."""
-    return one.kind == "reply" or one.used_percent is not None or (one.kind == "limit" and bool(one.resets_at))
+    return (
+        one.kind == "reply"
+        or one.used_percent is not None
+        or (one.kind == "limit" and bool(one.resets_at))
+    )
 
 
 def _citing(reading: Reading, one: Observation) -> Reading:
-    return reading._replace(resets_at=one.resets_at, vendor_words=one.words, observed_at=one.at, source=one.source)
+    return reading._replace(
+        resets_at=one.resets_at, vendor_words=one.words, observed_at=one.at, source=one.source
+    )
 
 
 def _unanswered_limits(seen: Sequence[Observation]) -> list[Observation]:
@@ -69,7 +85,11 @@ def _unanswered_limits(seen: Sequence[Observation]) -> list[Observation]:
             limits[one.model] = one
         elif one.kind == "reply" and limits:
             served = (one.model or "").lower()
-            limits = {model: limit for model, limit in limits.items() if model and model.lower() not in served}
+            limits = {
+                model: limit
+                for model, limit in limits.items()
+                if model and model.lower() not in served
+            }
     return list(limits.values())
 
 
@@ -82,11 +102,17 @@ def _refusal_of_account(seen: Sequence[Observation], now: float) -> Observation 
 def _unexplained_failure(seen: Sequence[Observation], now: float) -> Observation | None:
     """A failure that may have been about the account, with no reply since. Until one comes, it is not known to work."""
     last = _newest(one for one in seen if one.kind in ("reply", "limit", "failed"))
-    return last if last and last.kind == "failed" and now < (last.resets_at or last.at + WEEK) else None
+    return (
+        last
+        if last and last.kind == "failed" and now < (last.resets_at or last.at + WEEK)
+        else None
+    )
 
 
 def _refusal_of_login(login: Login, own: Sequence[Observation], now: float) -> Observation | None:
-    last = _newest(one for one in own if one.kind in ("refused", "reply", "limit") or one.source == "refresh")
+    last = _newest(
+        one for one in own if one.kind in ("refused", "reply", "limit") or one.source == "refresh"
+    )
     if last is None or not last.is_about_the_login:
         return None
     return last if last.at > max(now - WEEK, login.written_at or 0) else None
@@ -96,18 +122,28 @@ def same_period(one: Observation, other: Observation) -> bool:
     return abs((one.resets_at or 0) - (other.resets_at or 0)) < _SAME_PERIOD_SECONDS
 
 
-def _windows(seen: Sequence[Observation], running: Sequence[Observation], now: float) -> tuple[Window, ...]:
+def _windows(
+    seen: Sequence[Observation], running: Sequence[Observation], now: float
+) -> tuple[Window, ...]:
     latest: dict[tuple[str | None, int | None], Observation] = {}
     history: dict[tuple[str | None, int | None], list[tuple[float, float]]] = {}
     for one in seen:
         if one.kind == "usage":
             key = (one.model, one.minutes)
             # The server sometimes leaves a figure out, and then the period's earlier one stands.
-            if one.used_percent is not None or key not in latest or not same_period(one, latest[key]):
+            if (
+                one.used_percent is not None
+                or key not in latest
+                or not same_period(one, latest[key])
+            ):
                 latest[key] = one
             if one.used_percent is not None and one.at > now - WEEK:
                 history.setdefault(key, []).append((one.at, one.used_percent))
-    latest = {key: one for key, one in latest.items() if now < _end_of(one) and (one.at > now - WEEK or running)}
+    latest = {
+        key: one
+        for key, one in latest.items()
+        if now < _end_of(one) and (one.at > now - WEEK or running)
+    }
     for limit in running:
         figure = latest.get(key := (limit.model, limit.minutes))
         outdated = figure and figure.at < limit.at and (figure.used_percent or 0) < 100

@@ -35,7 +35,9 @@ class SharedLogs:
             return [tank]
         return list(dict.fromkeys([tank, *self._tanks_reaching(os.path.dirname(path), top)]))
 
-    def credited(self, tank: Tank, sharers: list[Tank], found: list[Observation]) -> list[Observation]:
+    def credited(
+        self, tank: Tank, sharers: list[Tank], found: list[Observation]
+    ) -> list[Observation]:
         """Those of a file's observations that count for this tank.
 
         A limit or refusal that may be this tank's, or may be another's, is kept as an unexplained failure.
@@ -59,7 +61,8 @@ class SharedLogs:
         possible = [
             tank
             for tank in sharers
-            if seen.organisation is None or self._accounts[tank].organisation in (None, seen.organisation)
+            if seen.organisation is None
+            or self._accounts[tank].organisation in (None, seen.organisation)
         ]
         if seen.made_by:
             named = [tank for tank in self._tanks_named(seen.made_by) if tank in possible]
@@ -77,9 +80,13 @@ class SharedLogs:
             for tank in self._accounts:
                 folder = f"{tank.path}/{top}"
                 # A folder that cannot be listed is reported when its own tank is read.
-                links = [entry.path for entry in files.entries_or_empty(folder) if entry.is_symlink()]
+                links = [
+                    entry.path for entry in files.entries_or_empty(folder) if entry.is_symlink()
+                ]
                 links += [folder] if os.path.islink(folder) else []
-                self._links[top] += [(tank, link, os.path.realpath(link)) for link in links if os.path.isdir(link)]
+                self._links[top] += [
+                    (tank, link, os.path.realpath(link)) for link in links if os.path.isdir(link)
+                ]
         return self._links[top]
 
     def other_tanks_through(self, tank: Tank, link: str, top: str) -> list[Tank]:
@@ -93,20 +100,29 @@ class SharedLogs:
     def _tanks_reaching(self, folder: str, top: str) -> list[Tank]:
         if folder not in self._reaching:
             resolved = os.path.realpath(folder) + "/"
-            roots = [*self._homes.items(), *((tank, target) for tank, _, target in self.links_under(top))]
-            self._reaching[folder] = list({tank: None for tank, root in roots if resolved.startswith(root + "/")})
+            roots = [
+                *self._homes.items(),
+                *((tank, target) for tank, _, target in self.links_under(top)),
+            ]
+            self._reaching[folder] = list(
+                {tank: None for tank, root in roots if resolved.startswith(root + "/")}
+            )
         return self._reaching[folder]
 
     def _tanks_named(self, made_by: str) -> list[Tank]:
         if not os.path.isabs(made_by):
             return [
-                tank for tank, one in self._accounts.items() if made_by in (one.identity, (one.email or "").lower())
+                tank
+                for tank, one in self._accounts.items()
+                if made_by in (one.identity, (one.email or "").lower())
             ]
         # The named folder may itself be linked into other tanks, and then it could stand for any of them.
         resolved = os.path.realpath(made_by)
         for home in self._homes.values():
             if resolved.startswith(home + "/"):
-                return self._tanks_reaching(made_by, resolved.removeprefix(home + "/").partition("/")[0])
+                return self._tanks_reaching(
+                    made_by, resolved.removeprefix(home + "/").partition("/")[0]
+                )
         return []
 
 

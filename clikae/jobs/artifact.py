@@ -16,7 +16,9 @@ from clikae.text.errors import CodedError
 class Artifact:
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.folder = path if path.is_dir() else path.parent  # what the engine has to be able to write in
+        self.folder = (
+            path if path.is_dir() else path.parent
+        )  # what the engine has to be able to write in
         try:
             tempfile.TemporaryFile(dir=self.folder).close()
         except OSError as error:
@@ -35,7 +37,9 @@ class Artifact:
 
     def state(self) -> dict[str, tuple[int, int]]:
         """Each file's size and time. What cannot be read is left out, and so can never pass for fresh work."""
-        paths = [os.path.join(folder, name) for folder, _, names in os.walk(self.path) for name in names]
+        paths = [
+            os.path.join(folder, name) for folder, _, names in os.walk(self.path) for name in names
+        ]
         found = {}
         for path in paths or [str(self.path)]:
             with suppress(OSError):
@@ -46,7 +50,9 @@ class Artifact:
     def fresh_bytes(self) -> int:
         """0 if it is missing, empty, or as it was before the burn."""
         state = self.state()
-        return sum(size for size, _ in state.values()) if state.items() - self._before.items() else 0
+        return (
+            sum(size for size, _ in state.values()) if state.items() - self._before.items() else 0
+        )
 
     def fill(self, text: str) -> bool:
         """Returns whether a file that was there went to the trash."""

@@ -99,7 +99,11 @@ class Burn:
 
         request = self._request
         return JobFailover(
-            self._fleet, self.tank, request.directories, reroutes=request.reroutes, allow_active=request.allow_active
+            self._fleet,
+            self.tank,
+            request.directories,
+            reroutes=request.reroutes,
+            allow_active=request.allow_active,
         )
 
     def run(self) -> Ending:
@@ -120,7 +124,9 @@ class Burn:
             if verdict.outcome == "dry":
                 self.verdict = verdict
                 self.ran_dry.append(self.tank.key)
-                self._reporter.warn(Message("ran_dry", tank=self.tank.key, words=verdict.words or ""))
+                self._reporter.warn(
+                    Message("ran_dry", tank=self.tank.key, words=verdict.words or "")
+                )
                 self._failover.mark_dry(verdict.resets_at)
             elif verdict.outcome == "signed_out" and is_reserve:
                 self._reporter.warn(Message("reserve_signed_out", tank=self.tank.key))
@@ -166,7 +172,9 @@ class Burn:
                 self._carried = None
                 failover.tank = target
                 break
-            self._carried = failover.move_to(target, consents, CarryOptions("burn", brief_as_session=False))
+            self._carried = failover.move_to(
+                target, consents, CarryOptions("burn", brief_as_session=False)
+            )
             if self._carried:
                 break
         self._fleet = failover.fleet
@@ -184,7 +192,9 @@ class Burn:
             self._locked_engines.clear()
             tank = self._failover.wait_for_any()
         if tank is None and self._failover.busy:
-            self._reporter.warn(Message("passed_over_in_use", tanks=", ".join(sorted(self._failover.busy))))
+            self._reporter.warn(
+                Message("passed_over_in_use", tanks=", ".join(sorted(self._failover.busy)))
+            )
         return tank
 
     def _note_work(self) -> None:
@@ -193,7 +203,9 @@ class Burn:
         location = self.last.session_location() if self.last else None
         if self.last and location:
             session = Index(self._fleet).at_location(self.last.tank, location)
-            if session and any(step.kind in ("reply", "tool") for step in conversation_of(session).steps):
+            if session and any(
+                step.kind in ("reply", "tool") for step in conversation_of(session).steps
+            ):
                 self._work = session
 
     def _lock_engine(self) -> None:
@@ -216,21 +228,33 @@ class Burn:
         activate(self._fleet, self.tank, holds_turn=True)
         run_id = new_run_id(self.tank, "burn")
         command = self._command(run_id)
-        run = Run(self._fleet.reloaded(), self.tank, run_id, command, structured=bool(request.task.prompt))
+        run = Run(
+            self._fleet.reloaded(), self.tank, run_id, command, structured=bool(request.task.prompt)
+        )
         if self.last is None and request.fresh:
             request.artifact.discard()
         self.last = run
         self._artifact_before = request.artifact.state()
         for warning in run.warnings:
             self._reporter.warn(warning)
-        verdict = run.to_end(request.task.timeout, lambda: self._show_progress(run), request.pattern)
-        self.denied_tools += [tool for tool in run.run_output.denied_tools if tool not in self.denied_tools]
+        verdict = run.to_end(
+            request.task.timeout, lambda: self._show_progress(run), request.pattern
+        )
+        self.denied_tools += [
+            tool for tool in run.run_output.denied_tools if tool not in self.denied_tools
+        ]
         resumed = self._work is not None and self._work.tank.engine == self.tank.engine
-        return verdict._replace(outcome="failed") if verdict.outcome == "refused" and not resumed else verdict
+        return (
+            verdict._replace(outcome="failed")
+            if verdict.outcome == "refused" and not resumed
+            else verdict
+        )
 
     def _show_progress(self, run: Run) -> bool:
         elapsed = formatting.stopwatch(time.monotonic() - self._started)
-        self._reporter.progress(" · ".join(filter(None, (run.tank.key, elapsed, run.run_output.last_tool))))
+        self._reporter.progress(
+            " · ".join(filter(None, (run.tank.key, elapsed, run.run_output.last_tool)))
+        )
         return True
 
     def _command(self, run_id: str) -> Command:
@@ -244,7 +268,9 @@ class Burn:
                 self._reporter.done(Message("job_starts_afresh", tank=self.tank.key))
             return self._command_for(task, run_id)
         if self._carried and self._carried.brief:
-            task = task._replace(prompt=f"{self._carried.brief}\nThe task, in full:\n\n{task.prompt}")
+            task = task._replace(
+                prompt=f"{self._carried.brief}\nThe task, in full:\n\n{task.prompt}"
+            )
             check_prompt(self.tank.engine, task.prompt)
             self._reporter.done(Message("job_goes_on_from_brief", tank=self.tank.key))
             return self._command_for(task, run_id)

@@ -25,7 +25,13 @@ from clikae.text.errors import ClikaeError, CodedError, explained
 
 MAX_LEGS = 32
 
-_STATUSES = {"dry": "DRY", "signed_out": "SIGNEDOUT", "timed_out": "TIMEOUT", "refused": "FAILED", "failed": "FAILED"}
+_STATUSES = {
+    "dry": "DRY",
+    "signed_out": "SIGNEDOUT",
+    "timed_out": "TIMEOUT",
+    "refused": "FAILED",
+    "failed": "FAILED",
+}
 
 
 @dataclass
@@ -66,7 +72,9 @@ def prepare(fleet: Fleet, legs: Sequence[Leg], task: Task) -> None:
         if tank and not leg.status:
             check_prompt(tank.engine, task.prompt)
             try:
-                command = ENGINES[tank.engine].headless.command(tank, task, run_id := new_run_id(tank, "conduct"))
+                command = ENGINES[tank.engine].headless.command(
+                    tank, task, run_id := new_run_id(tank, "conduct")
+                )
                 leg.run, leg.caveat = Run(fleet, tank, run_id, command), command.caveat
             except (ClikaeError, OSError) as error:
                 leg.status, leg.detail = "FAILED", explained(error).cause
@@ -86,7 +94,11 @@ def _obstacle(fleet: Fleet, leg: Leg, tank: Tank | None) -> tuple[str | None, st
 
 
 def conduct(
-    legs: Sequence[Leg], folder: Path, timeout: float | None, pattern: re.Pattern[str] | None, show: Callable[[], None]
+    legs: Sequence[Leg],
+    folder: Path,
+    timeout: float | None,
+    pattern: re.Pattern[str] | None,
+    show: Callable[[], None],
 ) -> None:
     stop = threading.Event()
 
@@ -94,13 +106,24 @@ def conduct(
         answer = ""
         if run := leg.run:
             verdict = run.to_end(timeout, lambda: not stop.is_set(), pattern)
-            answer = run.run_output.answer if verdict.outcome == "done" and not run.run_output.declined else ""
-            leg.seconds, leg.detail = time.time() - run.started, verdict.words or run.run_output.declined
-            leg.status = _STATUSES.get(verdict.outcome) or ("CAPTURED" if answer.strip() else "EMPTY")
+            answer = (
+                run.run_output.answer
+                if verdict.outcome == "done" and not run.run_output.declined
+                else ""
+            )
+            leg.seconds, leg.detail = (
+                time.time() - run.started,
+                verdict.words or run.run_output.declined,
+            )
+            leg.status = _STATUSES.get(verdict.outcome) or (
+                "CAPTURED" if answer.strip() else "EMPTY"
+            )
         text = encodable(answer.rstrip("\n")) + "\n" if answer.strip() else ""
         leg.output_bytes = len(text.encode())
         files.write_text(leg.output_in(folder), text, durable=False)
-        files.write_text(leg.output_in(folder).with_suffix(".status"), f"{leg.status}\n", durable=False)
+        files.write_text(
+            leg.output_in(folder).with_suffix(".status"), f"{leg.status}\n", durable=False
+        )
 
     with ThreadPoolExecutor(len(legs)) as pool:
         try:

@@ -53,7 +53,14 @@ class Run:
     """`structured` is false when the user wrote the whole command, which may then print anything."""
 
     def __init__(
-        self, fleet: Fleet, tank: Tank, run_id: str, command: Command, *, structured: bool = True, plain: bool = False
+        self,
+        fleet: Fleet,
+        tank: Tank,
+        run_id: str,
+        command: Command,
+        *,
+        structured: bool = True,
+        plain: bool = False,
     ) -> None:
         self._fleet, self._command, self._structured = fleet, command, structured
         self._adapter = ENGINES[tank.engine].headless
@@ -61,16 +68,26 @@ class Run:
         self._plain = bytearray()
         self._finder: SessionFinder | None = None
         self._search_at = 0.0
-        self.tank, self.id, self.run_output = tank, run_id, RunOutput(session_location=self.session_location)
+        self.tank, self.id, self.run_output = (
+            tank,
+            run_id,
+            RunOutput(session_location=self.session_location),
+        )
         self.log = logs.path_of(fleet.store, run_id)
         self.warnings = [*prepare_tank(fleet, self._plan), *filter(None, [command.caveat])]
         self.started = time.time()
 
     def to_end(
-        self, timeout: float | None, goes_on: Callable[[], bool], pattern: re.Pattern[str] | None = None
+        self,
+        timeout: float | None,
+        goes_on: Callable[[], bool],
+        pattern: re.Pattern[str] | None = None,
     ) -> Verdict:
         """`pattern` is the user's own sign of a limit."""
-        program, deadline = program_of(self._fleet, self.tank.engine), timeout and time.monotonic() + timeout
+        program, deadline = (
+            program_of(self._fleet, self.tank.engine),
+            timeout and time.monotonic() + timeout,
+        )
 
         def tick(pid: int) -> bool:
             self._look_for_session(pid)
@@ -84,14 +101,27 @@ class Run:
         try:
             with logs.writing(self.log) as log_file:
                 ending = logged_process.run(
-                    self.id, argv, environment, self._command.cwd, stdin, log_file, self._on_line, tick
+                    self.id,
+                    argv,
+                    environment,
+                    self._command.cwd,
+                    stdin,
+                    log_file,
+                    self._on_line,
+                    tick,
                 )
-            self._adapter.conclude(self.run_output, self._plain.decode(errors="replace"), ending.errors)
+            self._adapter.conclude(
+                self.run_output, self._plain.decode(errors="replace"), ending.errors
+            )
         except OSError as error:
-            return Verdict("failed", Message("engine_did_not_run", program=program, reason=error.strerror))
+            return Verdict(
+                "failed", Message("engine_did_not_run", program=program, reason=error.strerror)
+            )
         finally:
             self._report()
-        return self._judge(ending, overdue=bool(deadline and time.monotonic() > deadline), pattern=pattern)
+        return self._judge(
+            ending, overdue=bool(deadline and time.monotonic() > deadline), pattern=pattern
+        )
 
     def _on_line(self, line: bytes) -> None:
         if self._structured and line.startswith(b"{") and (event := parse(line)):
@@ -123,7 +153,10 @@ class Run:
         if self.run_output.observations:
             with log.ignoring(ClikaeError, OSError):  # the job's result matters more than the gauge
                 live_readings.add(
-                    self._fleet.store, self.tank, account_of(self.tank).identity, self.run_output.observations
+                    self._fleet.store,
+                    self.tank,
+                    account_of(self.tank).identity,
+                    self.run_output.observations,
                 )
 
     def _recorded_failure(self) -> Observation | None:
@@ -139,33 +172,51 @@ class Run:
             own = (record for record in fuel.storage.read_since(location) if mark in record)
             found = fuel.observe(SessionRef(location, 0, time.time_ns()), own, {})
             failure = _final_failure(seen for seen in found if seen.at >= self.started)
-        except OSError as error:  # the run is then judged by its output, so it is never taken for dry
+        except (
+            OSError
+        ) as error:  # the run is then judged by its output, so it is never taken for dry
             log.swallowed(error)
             return None
         if failure:
-            with log.ignoring(ClikaeError, OSError):  # the job's result matters more than the reading
+            with log.ignoring(
+                ClikaeError, OSError
+            ):  # the job's result matters more than the reading
                 collect.note_witnessed(self._fleet, self.tank, location, failure)
         return failure
 
-    def _judge(self, ending: logged_process.ProcessExit, *, overdue: bool, pattern: re.Pattern[str] | None) -> Verdict:
+    def _judge(
+        self, ending: logged_process.ProcessExit, *, overdue: bool, pattern: re.Pattern[str] | None
+    ) -> Verdict:
         run_output = self.run_output
         if run_output.ended_well and run_output.answer.strip() and ending.code is not None:
             return Verdict("done")
         if failure := _final_failure(run_output.observations) or self._recorded_failure():
-            return Verdict("dry" if failure.kind == "limit" else "signed_out", failure.words, failure.resets_at)
+            return Verdict(
+                "dry" if failure.kind == "limit" else "signed_out", failure.words, failure.resets_at
+            )
         said = "\n".join([run_output.error or "", ending.errors])
-        if pattern and ending.code != 0 and (found := pattern.search(said + self._plain.decode(errors="replace"))):
+        if (
+            pattern
+            and ending.code != 0
+            and (found := pattern.search(said + self._plain.decode(errors="replace")))
+        ):
             return Verdict("dry", _brief(found[0]))
         if run_output.timed_out or (overdue and ending.code != 0):
             return Verdict("timed_out")
         if ending.lost_line and self._structured and not run_output.error:
-            return Verdict("failed", Message("line_too_long", megabytes=logged_process.MAX_LINE_BYTES >> 20))
+            return Verdict(
+                "failed", Message("line_too_long", megabytes=logged_process.MAX_LINE_BYTES >> 20)
+            )
         if (ending.code == 0 or run_output.ended_well) and not run_output.error:
             return Verdict("done")
         last_words = (
-            run_output.error or ending.errors.strip().rpartition("\n")[2] or Message("engine_exited", code=ending.code)
+            run_output.error
+            or ending.errors.strip().rpartition("\n")[2]
+            or Message("engine_exited", code=ending.code)
         )
-        return Verdict("refused" if self._adapter.refuses_session(said) else "failed", _brief(last_words))
+        return Verdict(
+            "refused" if self._adapter.refuses_session(said) else "failed", _brief(last_words)
+        )
 
 
 def _final_failure(observations: Iterable[Observation]) -> Observation | None:

@@ -66,34 +66,64 @@ def write(
                 pass_on_trust(source._replace(cwd=source.cwd or cwd), target)
             with suppress(NotNativeError):
                 location = ENGINES[target.engine].writer.write_branch(
-                    source.location, target, _branch_point(transcript, count, changes, title, cwd, move)
+                    source.location,
+                    target,
+                    _branch_point(transcript, count, changes, title, cwd, move),
                 )
         if location is None:
             location, losses = _import(fleet, transcript, count, changes, target, title, cwd, move)
     session_id = ENGINES[target.engine].sessions.id_of(location)
     origins.record(fleet.store, session_id, source, at, changes, move)
-    session = source._replace(id=session_id, tank=target, location=location, cwd=cwd, title=title, copies=(target.key,))
+    session = source._replace(
+        id=session_id, tank=target, location=location, cwd=cwd, title=title, copies=(target.key,)
+    )
     return Branch(session, source, at, losses)
 
 
 def _branch_point(
-    transcript: FullTranscript, count: int, changes: Patches, title: str, cwd: str, move: PathRewrite | None
+    transcript: FullTranscript,
+    count: int,
+    changes: Patches,
+    title: str,
+    cwd: str,
+    move: PathRewrite | None,
 ) -> BranchPoint:
     outline = transcript.steps.outline
-    texts = {outline[n - 1].origin: patch.text for n, patch in changes.items() if not outline[n - 1].tool}
-    kept = [(n, call) for n in patches.kept_numbers(changes, count) if (call := outline[n - 1].tool)]
+    texts = {
+        outline[n - 1].origin: patch.text for n, patch in changes.items() if not outline[n - 1].tool
+    }
+    kept = [
+        (n, call) for n in patches.kept_numbers(changes, count) if (call := outline[n - 1].tool)
+    ]
     calls = {call.id: changes[n].text if n in changes else None for n, call in kept}
-    last, following = outline[count - 1].origin, outline[count].origin if count < len(outline) else math.inf
+    last, following = (
+        outline[count - 1].origin,
+        outline[count].origin if count < len(outline) else math.inf,
+    )
     # An adapter finds a text by its record, and a call by its id, and cannot add a result where there was none.
     sharing = Counter(step.origin for step in outline if not step.tool)
     ids = Counter(step.tool.id for step in outline if step.tool)
     splits_a_record = following <= last and not outline[count].tool
     unanswered = any(n in changes and call.output is None for n, call in kept)
-    if splits_a_record or unanswered or any(sharing[one] > 1 for one in texts) or any(ids[one] > 1 for one in calls):
+    if (
+        splits_a_record
+        or unanswered
+        or any(sharing[one] > 1 for one in texts)
+        or any(ids[one] > 1 for one in calls)
+    ):
         raise NotNativeError
     facts = transcript.facts
     return BranchPoint(
-        title, cwd, move, transcript.steps[:count], last, following, facts.rewound, facts.repeated, texts, calls
+        title,
+        cwd,
+        move,
+        transcript.steps[:count],
+        last,
+        following,
+        facts.rewound,
+        facts.repeated,
+        texts,
+        calls,
     )
 
 
@@ -108,14 +138,22 @@ def _import(
     move: PathRewrite | None,
 ) -> tuple[str, str]:
     def step_at(number: int) -> Step:
-        step = patches.applied(transcript.steps[number - 1], changes.get(number))._replace(origin=number)
+        step = patches.applied(transcript.steps[number - 1], changes.get(number))._replace(
+            origin=number
+        )
         if move and (call := step.tool):
-            return step._replace(tool=replace(call, input=move.applied(call.input), output=move.applied(call.output)))
+            return step._replace(
+                tool=replace(call, input=move.applied(call.input), output=move.applied(call.output))
+            )
         return step._replace(text=move.applied(step.text)) if move else step
 
     newest_first = map(step_at, reversed(patches.kept_numbers(changes, count)))
-    imported, losses = importing.fitted(fleet, newest_first, Counter(transcript.facts.left_out), title, cwd, _NOTE)
-    if lost := {n for n, patch in changes.items() if patch.text is not None} - {step.origin for step in imported.steps}:
+    imported, losses = importing.fitted(
+        fleet, newest_first, Counter(transcript.facts.left_out), title, cwd, _NOTE
+    )
+    if lost := {n for n, patch in changes.items() if patch.text is not None} - {
+        step.origin for step in imported.steps
+    }:
         raise CodedError("step_too_far_back", step=min(lost))
     return ENGINES[target.engine].writer.write_import(target, imported), losses
 

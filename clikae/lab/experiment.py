@@ -42,17 +42,27 @@ _DECISIVE = 0.001
 class Experiment:
     """Making one checks the whole plan, and spends and writes nothing."""
 
-    def __init__(self, fleet: Fleet, plan: ExperimentPlan, transcript: FullTranscript, *, fresh: bool = False) -> None:
+    def __init__(
+        self, fleet: Fleet, plan: ExperimentPlan, transcript: FullTranscript, *, fresh: bool = False
+    ) -> None:
         self._fleet, self.plan, self.source = fleet, plan, transcript.session
         named = list(dict.fromkeys(map(fleet.named, plan.tanks)))
-        usual = named[0].engine if len({tank.engine for tank in named}) == 1 else self.source.tank.engine
+        usual = (
+            named[0].engine
+            if len({tank.engine for tank in named}) == 1
+            else self.source.tank.engine
+        )
         self.arms = [arm._replace(engine=arm.engine or usual) for arm in plan.arms]
         self.project = scratch.project_of(fleet.store, transcript, plan.commit)
-        self._spec = ReplaySpec(transcript, plan.at, {}, self.project, plan.tools, plan.fixtures, timeout=plan.timeout)
+        self._spec = ReplaySpec(
+            transcript, plan.at, {}, self.project, plan.tools, plan.fixtures, timeout=plan.timeout
+        )
         self._offered = self._tanks_on_offer(named)
         self.tanks = [one.tank for one in self._offered if not one.is_stuck]
         self.left_out = [one for one in self._offered if one.is_stuck]
-        self.id = plan.fingerprint(self.source.id, self.project.commit, [arm.engine for arm in self.arms])
+        self.id = plan.fingerprint(
+            self.source.id, self.project.commit, [arm.engine for arm in self.arms]
+        )
         self.folder = fleet.store.root / "lab" / "experiments" / self.id
         self._base = replays.frozen_for(fleet.store, self.id)
         self._fresh = fresh
@@ -69,10 +79,17 @@ class Experiment:
     def _find_check(self, files_at: Path, environment: Mapping[str, str]) -> None:
         """A misspelt program would fail every trial. One that is named by its path may be the model's to write."""
         if program := re.match(r"\w[\w.+-]*(?=$|[\s;&|<>])(?!\s*\(\s*\))", self.plan.check):
-            asking, cwd = ["/bin/sh", "-c", f"command -v {program[0]}"], files_at / self.project.inside
-            if subprocess.run(asking, cwd=cwd, env=environment, input=b"", capture_output=True).returncode:
+            asking, cwd = (
+                ["/bin/sh", "-c", f"command -v {program[0]}"],
+                files_at / self.project.inside,
+            )
+            if subprocess.run(
+                asking, cwd=cwd, env=environment, input=b"", capture_output=True
+            ).returncode:
                 where = (
-                    "on PATH" if files_at == self.project.root else Message("on_path_in_copy", files=self.project.files)
+                    "on PATH"
+                    if files_at == self.project.root
+                    else Message("on_path_in_copy", files=self.project.files)
                 )
                 raise CodedError("check_not_found", program=program[0][:80], where=where)
 
@@ -97,14 +114,23 @@ class Experiment:
     @property
     def pending(self) -> list[tuple[Arm, int]]:
         """The arms take turns, so that an early end leaves them level."""
-        scored = {(trial.arm, trial.repeat) for trial in self.ledger.runs if trial.outcome in SCORED}
+        scored = {
+            (trial.arm, trial.repeat) for trial in self.ledger.runs if trial.outcome in SCORED
+        }
         repeats = range(1, self.plan.repeats + 1)
-        return [(arm, repeat) for repeat in repeats for arm in self.arms if (arm.name, repeat) not in scored]
+        return [
+            (arm, repeat)
+            for repeat in repeats
+            for arm in self.arms
+            if (arm.name, repeat) not in scored
+        ]
 
     @property
     def caveats(self) -> list[str]:
         scenes = ((self._spec._replace(patches=arm.patches), arm.engine) for arm in self.arms)
-        return list(dict.fromkeys(caveat for spec, engine in scenes for caveat in spec.caveats(engine)))
+        return list(
+            dict.fromkeys(caveat for spec, engine in scenes for caveat in spec.caveats(engine))
+        )
 
     @property
     def copied_at(self) -> float | None:
@@ -115,7 +141,9 @@ class Experiment:
     @property
     def can_run(self) -> bool:
         engines = {tank.engine for tank in self.tanks}
-        return any(arm.engine in engines for arm, _ in self.pending) and not self._reason_to_stop(Counter(), 0)
+        return any(arm.engine in engines for arm, _ in self.pending) and not self._reason_to_stop(
+            Counter(), 0
+        )
 
     def run(self, consents: Consents, report: Callable[[Trial | None], None]) -> None:
         """`report` hears of each run that ends, and is called with None in between."""
@@ -127,7 +155,9 @@ class Experiment:
             raise CodedError("fresh_without_fuel")
         with files.locked(self.folder / "lock"), replays.holding(self._base) as base:
             if self._fresh and files.exists(self.folder / "trials.jsonl"):
-                (self.folder / "trials.jsonl").rename(self.folder / f"trials-{time.time_ns()}.jsonl")
+                (self.folder / "trials.jsonl").rename(
+                    self.folder / f"trials-{time.time_ns()}.jsonl"
+                )
             self.ledger = Ledger(self.folder / "trials.jsonl")
             if self.can_run:
                 self._freeze(base)
@@ -138,7 +168,9 @@ class Experiment:
                     self._run_trials(pool, report)
                 finally:
                     self._ending.set()
-            replays.mark_paused(base, self.stopped not in (None, DECIDED) and self.copied_at is not None)
+            replays.mark_paused(
+                base, self.stopped not in (None, DECIDED) and self.copied_at is not None
+            )
 
     def _freeze(self, base: Path) -> None:
         """Every trial starts from the same files, even after a kill and a day's work on the project."""
@@ -148,7 +180,9 @@ class Experiment:
             trees.erase(copy)
             scratch.copy(self.project, copy)
             (base / ".clikae-whole").touch()
-        self._find_check(copy, self._environment_in(copy))  # a commit's files lack the project's virtualenv
+        self._find_check(
+            copy, self._environment_in(copy)
+        )  # a commit's files lack the project's virtualenv
         self._spec = self._spec._replace(project=self.project._replace(source=copy))
 
     def _run_trials(self, pool: ThreadPoolExecutor, report: Callable[[Trial | None], None]) -> None:
@@ -159,7 +193,9 @@ class Experiment:
         while True:
             for tank in (tank for tank in usable if tank not in self.running.values()):
                 halt = halt or self._reason_to_stop(crashes, time.monotonic() - began)
-                if not halt and (turn := next((one for one in queue if one[0].engine == tank.engine), None)):
+                if not halt and (
+                    turn := next((one for one in queue if one[0].engine == tank.engine), None)
+                ):
                     queue.remove(turn)
                     trial = self.ledger.begin(turn[0].name, turn[1], tank.key)
                     self.running[pool.submit(self._run_trial, trial, turn[0], tank)] = tank
@@ -171,7 +207,9 @@ class Experiment:
                 del self.running[ended]
                 report(trial := ended.result())
                 if trial.outcome == "dry":
-                    usable = [tank for tank in usable if tank.key not in (trial.tank, *twins[trial.tank])]
+                    usable = [
+                        tank for tank in usable if tank.key not in (trial.tank, *twins[trial.tank])
+                    ]
                     queue.insert(0, (arms[trial.arm], trial.repeat))
                 elif trial.outcome == "crashed":
                     crashes[trial.arm] += 1
@@ -180,30 +218,47 @@ class Experiment:
                     del crashes[trial.arm]
 
     def _reason_to_stop(self, crashes: Counter[str], seconds: float) -> str | None:
-        stop, (baseline, *others) = self.plan.stop, (self.ledger.score(arm.name) for arm in self.arms)
+        stop, (baseline, *others) = (
+            self.plan.stop,
+            (self.ledger.score(arm.name) for arm in self.arms),
+        )
         if len(self.ledger.runs) >= self.plan.max_runs:
             return Message("run_cap_reached", runs=formatting.count(self.plan.max_runs, "run"))
         if worst := [arm for arm, count in crashes.items() if count >= stop.crashes]:
-            return Message("arm_keeps_crashing", arm=worst[0], times=formatting.count(crashes[worst[0]], "time"))
+            return Message(
+                "arm_keeps_crashing",
+                arm=worst[0],
+                times=formatting.count(crashes[worst[0]], "time"),
+            )
         if stop.minutes and seconds >= stop.minutes * MINUTE:
             return Message("time_limit_reached", minutes=formatting.count(stop.minutes, "minute"))
-        if stop.decided and others and all(stats.p_value(one, baseline) * len(others) < _DECISIVE for one in others):
+        if (
+            stop.decided
+            and others
+            and all(stats.p_value(one, baseline) * len(others) < _DECISIVE for one in others)
+        ):
             return DECIDED
         return None
 
     def _run_trial(self, trial: Trial, arm: Arm, tank: Tank) -> Trial:
         spec, began = self._spec._replace(patches=arm.patches, model=arm.model), time.monotonic()
         try:
-            with replay.replay(self._fleet, spec, tank, self._consents, lambda _: not self._ending.is_set()) as played:
+            with replay.replay(
+                self._fleet, spec, tank, self._consents, lambda _: not self._ending.is_set()
+            ) as played:
                 outcome, detail = self._judge(played, trial, tank)
             session = played.branch.session
-            trial = trial._replace(session=session.id or None, cwd=session.cwd, fixture_misses=len(played.misses))
+            trial = trial._replace(
+                session=session.id or None, cwd=session.cwd, fixture_misses=len(played.misses)
+            )
         except (ClikaeError, OSError) as error:
             outcome, detail = "crashed", explained(error).cause
         if outcome == "crashed" and self._ending.is_set():
             outcome, detail = "interrupted", None
         self.ledger.write(
-            trial := trial._replace(outcome=outcome, detail=detail, seconds=round(time.monotonic() - began, 1))
+            trial := trial._replace(
+                outcome=outcome, detail=detail, seconds=round(time.monotonic() - began, 1)
+            )
         )
         return trial
 
@@ -214,7 +269,11 @@ class Experiment:
                 "signed_out",
             ) else "crashed", played.verdict.words or played.outcome
         session, deadline = played.branch.session, time.monotonic() + self.plan.timeout
-        told = {"CLIKAE_ARM": trial.arm, "CLIKAE_TRIAL_SESSION": session.id, "PWD": str(session.cwd)}
+        told = {
+            "CLIKAE_ARM": trial.arm,
+            "CLIKAE_TRIAL_SESSION": session.id,
+            "PWD": str(session.cwd),
+        }
         environment = self._environment_in(played.folder / self.project.root.name)
         environment |= told
 
@@ -224,7 +283,9 @@ class Experiment:
         with open(played.folder / "check.log", "wb", opener=files.private) as log:
             argv, reply = ["/bin/sh", "-c", self.plan.check], encodable(played.reply or "").encode()
             run_id, cwd = new_run_id(tank, "check"), Path(str(session.cwd))
-            ending = logged_process.run(run_id, argv, environment, cwd, reply, log, lambda line: None, goes_on)
+            ending = logged_process.run(
+                run_id, argv, environment, cwd, reply, log, lambda line: None, goes_on
+            )
         if ending.code is None and self._ending.is_set():
             return "interrupted", None
         if ending.code == 0:
@@ -238,5 +299,9 @@ def _reserve(fleet: Fleet, source: Session) -> list[Reading]:
     """The session's own tank, and those that its work may move to by itself, the dry ones too."""
     readings = boundaries.within_reach(fleet, source.tank, read_fuel(fleet), source.cwd)
     own = [reading for reading in readings if reading.tank == source.tank]
-    others = [reading for reading in readings if reading not in own and next_tank.in_rotation(reading.tank)]
+    others = [
+        reading
+        for reading in readings
+        if reading not in own and next_tank.in_rotation(reading.tank)
+    ]
     return own + others

@@ -19,7 +19,9 @@ from clikae.sessions.spooled_transcript import FullTranscript
 _SPEAKERS = {"prompt": "You", "reply": "Assistant", "tool": "Tool", "summary": "Summary"}
 
 
-def export(transcript: FullTranscript, form: str, redact: Callable[[Any], Any] | None) -> Iterator[str]:
+def export(
+    transcript: FullTranscript, form: str, redact: Callable[[Any], Any] | None
+) -> Iterator[str]:
     def safe(value: Any) -> Any:
         # A secret that a control character splits is whole again once that is taken out.
         value = value if form == "json" else _printable(value)
@@ -28,7 +30,9 @@ def export(transcript: FullTranscript, form: str, redact: Callable[[Any], Any] |
     # A title that was cut short may end in half a secret, which has no shape to be known by.
     title = re.sub(r"\S*…", "…", transcript.session.title) if redact else transcript.session.title
     head = safe(json_output.conversation_json(transcript.session._replace(title=title), ()))
-    steps = (safe(json_output.step_json(number, step)) for number, step in enumerate(transcript.steps, 1))
+    steps = (
+        safe(json_output.step_json(number, step)) for number, step in enumerate(transcript.steps, 1)
+    )
     facts = (
         f"{head['engine']}/{head['tank']}",
         head["cwd"],
@@ -49,7 +53,9 @@ def _printable(value: Any) -> Any:
 def _json(head: Record, facts: str, steps: Iterable[Record]) -> Iterator[str]:
     yield json.dumps(head, indent=2).removesuffix("]\n}")
     for step in steps:
-        yield ("\n" if step["n"] == 1 else ",\n") + textwrap.indent(json.dumps(step, indent=2), "    ")
+        yield ("\n" if step["n"] == 1 else ",\n") + textwrap.indent(
+            json.dumps(step, indent=2), "    "
+        )
     yield "\n  ]\n}\n"
 
 
@@ -74,7 +80,9 @@ def _html(head: Record, facts: str, steps: Iterable[Record]) -> Iterator[str]:
         caption = f'<a href="#step-{step["n"]}">{step["n"]}</a> {escape(_caption(step))}'
         body = "".join(f"<pre>{escape(text.strip(chr(10)))}</pre>" for text in _texts(step))
         if tool := step["tool"]:
-            main_argument = escape(one_line(ToolCall(tool["name"], tool["input"]).main_argument[:200]))
+            main_argument = escape(
+                one_line(ToolCall(tool["name"], tool["input"]).main_argument[:200])
+            )
             yield f'<details class="tool" id="step-{step["n"]}"><summary>{caption} <code>{main_argument}</code></summary>'
             yield f"{body}</details>\n"
         else:
@@ -84,13 +92,19 @@ def _html(head: Record, facts: str, steps: Iterable[Record]) -> Iterator[str]:
 
 def _caption(step: Record) -> str:
     tool = step["tool"]
-    return _SPEAKERS[step["kind"]] + (f": {tool['name']}" + " (failed)" * tool["failed"] if tool else "")
+    return _SPEAKERS[step["kind"]] + (
+        f": {tool['name']}" + " (failed)" * tool["failed"] if tool else ""
+    )
 
 
 def _texts(step: Record) -> list[str]:
     if not (tool := step["tool"]):
         return [step["text"] or ""]
-    given = tool["input"] if isinstance(tool["input"], str) else json.dumps(tool["input"], ensure_ascii=False, indent=2)
+    given = (
+        tool["input"]
+        if isinstance(tool["input"], str)
+        else json.dumps(tool["input"], ensure_ascii=False, indent=2)
+    )
     return [given, "(no result)" if tool["output"] is None else tool["output"]]
 
 

@@ -20,9 +20,22 @@ def _path(store: Store, session_id: str) -> Path:
     return store.root / "lab" / "origins" / f"{quote(session_id, safe='')[:200]}.json"
 
 
-def record(store: Store, session_id: str, source: Session, at: int, patches: Patches, move: PathRewrite | None) -> None:
+def record(
+    store: Store,
+    session_id: str,
+    source: Session,
+    at: int,
+    patches: Patches,
+    move: PathRewrite | None,
+) -> None:
     changes = [{"step": number, "kind": patch.kind} for number, patch in sorted(patches.items())]
-    origin = {"format": FORMAT, "source": source.id, "source_tank": source.tank.key, "at": at, "patches": changes}
+    origin = {
+        "format": FORMAT,
+        "source": source.id,
+        "source_tank": source.tank.key,
+        "at": at,
+        "patches": changes,
+    }
     with store.writing():
         places = {"project": move.old, "copy": move.new} if move else {}
         files.write_text(_path(store, session_id), json.dumps(origin | places) + "\n")
@@ -31,11 +44,17 @@ def record(store: Store, session_id: str, source: Session, at: int, patches: Pat
 def origin_of(store: Store, session_id: str) -> Record | None:
     # It is only a note under the session's heading, so a damaged one must not stop `show`.
     origin = files.read_json_or_empty(_path(store, session_id))
-    return {key: origin.get(key) for key in ("source", "source_tank", "at", "patches")} if origin else None
+    return (
+        {key: origin.get(key) for key in ("source", "source_tank", "at", "patches")}
+        if origin
+        else None
+    )
 
 
 def way_back(store: Store, session_id: str) -> PathRewrite | None:
     """From a replay's copy to the project."""
-    origin = files.read_json(_path(store, session_id))  # without it, a diff would find every path different
+    origin = files.read_json(
+        _path(store, session_id)
+    )  # without it, a diff would find every path different
     copy, project = text_at(origin, "copy"), text_at(origin, "project")
     return PathRewrite(copy, project) if copy and project else None

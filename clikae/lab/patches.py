@@ -39,13 +39,19 @@ def collected(given: Iterable[tuple[str, object, str | None]]) -> Patches:
 
 
 def kept_numbers(patches: Patches, count: int) -> list[int]:
-    return [number for number in range(1, count + 1) if number not in patches or patches[number].kind != "drop"]
+    return [
+        number
+        for number in range(1, count + 1)
+        if number not in patches or patches[number].kind != "drop"
+    ]
 
 
 def check(patches: Patches, steps: Sequence[Step], at: int) -> None:
     look = Message("show_numbers_steps")
     if not 1 <= at <= len(steps):
-        raise CodedError("no_such_step", at=at, steps=formatting.count(len(steps), "step"), next_step=look)
+        raise CodedError(
+            "no_such_step", at=at, steps=formatting.count(len(steps), "step"), next_step=look
+        )
     summary = max((n for n, step in enumerate(steps[:at], 1) if step.kind == "summary"), default=0)
     for number, patch in sorted(patches.items()):
         if not 1 <= number <= at:
@@ -56,7 +62,11 @@ def check(patches: Patches, steps: Sequence[Step], at: int) -> None:
         if STEP_KINDS.get(patch.kind, kind) != kind:
             right = next(name for name, patched in STEP_KINDS.items() if patched == kind)
             raise CodedError(
-                "wrong_kind_of_step", number=number, kind_of_step=_NOUNS[kind], kind=patch.kind, right=right
+                "wrong_kind_of_step",
+                number=number,
+                kind_of_step=_NOUNS[kind],
+                kind=patch.kind,
+                right=right,
             )
         if number < summary:
             raise CodedError("step_hidden_by_summary", number=number, summary=summary)

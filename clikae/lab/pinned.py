@@ -24,7 +24,9 @@ _START_AGAIN = Message("check_step_numbers")
 
 
 def record(folder: Path, transcript: FullTranscript, at: int) -> None:
-    files.write_text(folder / _NAME, json.dumps({"format": FORMAT, "steps": _hashes(transcript, at)}) + "\n")
+    files.write_text(
+        folder / _NAME, json.dumps({"format": FORMAT, "steps": _hashes(transcript, at)}) + "\n"
+    )
 
 
 def check(folder: Path, transcript: FullTranscript, at: int) -> None:

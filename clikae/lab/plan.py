@@ -77,13 +77,17 @@ def read_plan(path: Path) -> ExperimentPlan:
         arms=arms,
         repeats=repeats,
         tools=tools,
-        fixtures=toml_schema.read_fixtures(path.parent / os.path.expanduser(fixture)) if fixture else [],
+        fixtures=toml_schema.read_fixtures(path.parent / os.path.expanduser(fixture))
+        if fixture
+        else [],
         commit=form.word("commit"),
         tanks=[_tank(name) for name in form.listed("tanks", str)],
         max_runs=form.number("max_runs", 1, 10 * MAX_TRIALS) or 2 * repeats * len(arms),
         timeout=form.number("timeout", 1, 86400) or 1800,
         stop=Stop(
-            stop.number("crashes", 1, 1000) or 3, stop.number("minutes", 1, 10**6), bool(stop.get("decided", bool))
+            stop.number("crashes", 1, 1000) or 3,
+            stop.number("minutes", 1, 10**6),
+            bool(stop.get("decided", bool)),
         ),
     )
 
@@ -94,7 +98,9 @@ def _tank(word: str) -> str:
 
 
 def _arm(form: Form) -> Arm:
-    given: list[tuple[str, object, str | None]] = [("drop", step, None) for step in form.listed("drop", int)]
+    given: list[tuple[str, object, str | None]] = [
+        ("drop", step, None) for step in form.listed("drop", int)
+    ]
     for kind in patches.STEP_KINDS:
         for step, text in (form.get(kind, dict, Message("patch_form", kind=kind)) or {}).items():
             if not isinstance(text, str):
@@ -103,4 +109,9 @@ def _arm(form: Form) -> Arm:
     name, engine = form.needs("name", form.word("name")), form.word("engine")
     if len(name) > 80:
         raise form.mistake(Message("arm_name_too_long"))
-    return Arm(name, engine and engine_named(engine.lower()).name, form.word("model"), patches.collected(given))
+    return Arm(
+        name,
+        engine and engine_named(engine.lower()).name,
+        form.word("model"),
+        patches.collected(given),
+    )

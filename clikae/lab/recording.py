@@ -43,13 +43,18 @@ class Recording:
         except sqlite3.OperationalError as error:
             raise OSError(errno.EIO, str(error).capitalize(), str(self._path)) from None
 
-    def create(self, fixtures: Sequence[Fixture], results: Iterable[tuple[CommandResult, bool]]) -> None:
+    def create(
+        self, fixtures: Sequence[Fixture], results: Iterable[tuple[CommandResult, bool]]
+    ) -> None:
         """Each result comes with whether it lies ahead, after the cut."""
         with self._open() as file:
             file.executescript(_SCHEMA)
             with file:
                 file.executemany("INSERT INTO fixtures VALUES (?, ?, ?, ?)", fixtures)
-                rows = ((_key(ran.command), encodable(ran.output), ran.code, ahead) for ran, ahead in results)
+                rows = (
+                    (_key(ran.command), encodable(ran.output), ran.code, ahead)
+                    for ran, ahead in results
+                )
                 file.executemany("INSERT INTO results VALUES (?, ?, ?, ?)", rows)
 
     def result_of(self, command: str) -> CommandResult | None:
@@ -57,12 +62,12 @@ class Recording:
         command = _key(command)
         with self._open() as file, file:
             file.execute("BEGIN IMMEDIATE")
-            for wanted, output, code, is_glob in file.execute("SELECT * FROM fixtures ORDER BY rowid").fetchall():
+            for wanted, output, code, is_glob in file.execute(
+                "SELECT * FROM fixtures ORDER BY rowid"
+            ).fetchall():
                 if fnmatchcase(command, wanted) if is_glob else command == _key(wanted):
                     return CommandResult(command, output, code)
-            query = (
-                "SELECT rowid, output, code FROM results WHERE command = ? ORDER BY ahead DESC, rowid * (2 * ahead - 1)"
-            )
+            query = "SELECT rowid, output, code FROM results WHERE command = ? ORDER BY ahead DESC, rowid * (2 * ahead - 1)"
             if not (row := file.execute(query, [command]).fetchone()):
                 return None
             file.execute("UPDATE results SET ahead = 0 WHERE rowid = ?", [row[0]])
@@ -71,12 +76,16 @@ class Recording:
     def add_miss(self, tool: str, arguments: object, reason: str) -> None:
         with self._open() as file, file:
             file.execute(
-                "INSERT INTO misses VALUES (?)", [json.dumps({"tool": tool, "input": arguments, "reason": reason})]
+                "INSERT INTO misses VALUES (?)",
+                [json.dumps({"tool": tool, "input": arguments, "reason": reason})],
             )
 
     def misses(self) -> list[Record]:
         with self._open() as file:
-            return [json.loads(call) for (call,) in file.execute("SELECT call FROM misses ORDER BY rowid")]
+            return [
+                json.loads(call)
+                for (call,) in file.execute("SELECT call FROM misses ORDER BY rowid")
+            ]
 
 
 def _key(command: str) -> str:

@@ -49,7 +49,9 @@ class Redactor:
         self._mode, self._own = mode, list(map(_compiled, patterns))
         self._key = _key(store) if mode == "hash" else b""
         self._homes = _home_spellings()
-        self._harmless: set[str] = set()  # short texts, such as the keys of every step, that need no second look
+        self._harmless: set[str] = (
+            set()
+        )  # short texts, such as the keys of every step, that need no second look
         self.counts: Counter[str] = Counter()
 
     def __call__(self, value: Any) -> Any:
@@ -93,7 +95,9 @@ class Redactor:
 
     def _found(self, text: str) -> Iterator[_Found]:
         for pattern in self._own:
-            yield from (_Found(*found.span(), "custom") for found in pattern.finditer(text) if found[0])
+            yield from (
+                _Found(*found.span(), "custom") for found in pattern.finditer(text) if found[0]
+            )
         for start, end in secrets_in(text):
             yield _Found(start, end, "secret")
         for spelling, pattern in self._homes.items():
@@ -112,7 +116,9 @@ class Redactor:
     @property
     def report(self) -> str:
         found = ", ".join(
-            formatting.count(self.counts[kind], noun) for kind, noun in _NOUNS.items() if self.counts[kind]
+            formatting.count(self.counts[kind], noun)
+            for kind, noun in _NOUNS.items()
+            if self.counts[kind]
         )
         return f"Redacted {self.counts.total()}" + (f": {found}." if found else ".")
 
@@ -149,11 +155,16 @@ def _mailbox_ending(text: str) -> str:
 def _home_spellings() -> dict[str, re.Pattern[str]]:
     """Each way that the home's path may be written, with a pattern for it that stops at the end of a name."""
     homes = {str(home) for home in (Path.home(), files.real(Path.home())) if home.name}
-    in_urls = {quote(home, safe="").replace("%2F", slash) for home in homes for slash in ("%2F", "%2f")}
+    in_urls = {
+        quote(home, safe="").replace("%2F", slash) for home in homes for slash in ("%2F", "%2f")
+    }
     # claude names a project's folder after its path, with dashes.
     dashed = {re.sub(r"[^A-Za-z0-9]", "-", home) for home in homes if home.count("/") > 1}
     endings = dict.fromkeys(homes | in_urls, r"(?![\w-]|\.\w)") | dict.fromkeys(dashed, r"(?!\w)")
-    return {spelling: re.compile(re.escape(spelling) + ending, re.ASCII) for spelling, ending in endings.items()}
+    return {
+        spelling: re.compile(re.escape(spelling) + ending, re.ASCII)
+        for spelling, ending in endings.items()
+    }
 
 
 def _homes_in(text: str, pattern: re.Pattern[str]) -> Iterator[_Found]:

@@ -102,11 +102,20 @@ def replay(
             scratch.copy(project, copy)
             files.make_private_folder(work)
             if hook := tool_hook.command(work, copy) if spec.tools == "recorded" else None:
-                fixtures = [one._replace(command=move.applied(one.command)) for one in spec.fixtures]
+                fixtures = [
+                    one._replace(command=move.applied(one.command)) for one in spec.fixtures
+                ]
                 Recording(work).create(fixtures, _results(spec, move))
-            task = Task(move.applied(prompt or GO_ON), [copy], cwd, timeout=spec.timeout, extra=spec.extra)
+            task = Task(
+                move.applied(prompt or GO_ON), [copy], cwd, timeout=spec.timeout, extra=spec.extra
+            )
             replay_task = ReplayTask(
-                task, spec.transcript.steps.outline[kept[-1] - 1].kind == "tool", spec.model, hook, work, move
+                task,
+                spec.transcript.steps.outline[kept[-1] - 1].kind == "tool",
+                spec.model,
+                hook,
+                work,
+                move,
             )
             with branch.crossing_to(source, tank).permitted(fleet, consents):
                 branch.pass_on_trust(source, tank)  # before the command, which may depend on it
@@ -118,10 +127,20 @@ def replay(
             held = kept[:-1] if prompt else kept
             if held:
                 made = branch.write(
-                    fleet, spec.transcript, spec.at, held[-1], spec.patches, tank, str(cwd), move, consents
+                    fleet,
+                    spec.transcript,
+                    spec.at,
+                    held[-1],
+                    spec.patches,
+                    tank,
+                    str(cwd),
+                    move,
+                    consents,
                 )
                 replays.name_session(folder, made.session.id)
-                args = ENGINES[tank.engine].launch.resume_args(made.session, command.args, tank != source.tank)
+                args = ENGINES[tank.engine].launch.resume_args(
+                    made.session, command.args, tank != source.tank
+                )
                 command = command._replace(args=args)
             else:
                 made = Branch(source._replace(id="", tank=tank, cwd=str(cwd)), source, spec.at)
@@ -133,8 +152,12 @@ def replay(
             verdict = run.to_end(spec.timeout, lambda: goes_on(run))
         finally:
             if not held and run.run_output.session_id and (location := run.session_location()):
-                made = made._replace(session=made.session._replace(id=run.run_output.session_id, location=location))
-            if made.session.id:  # again, with the time that it ended and the patch of the prompt that was sent
+                made = made._replace(
+                    session=made.session._replace(id=run.run_output.session_id, location=location)
+                )
+            if (
+                made.session.id
+            ):  # again, with the time that it ended and the patch of the prompt that was sent
                 replays.name_session(folder, made.session.id)
                 origins.record(fleet.store, made.session.id, source, spec.at, spec.patches, move)
         if verdict.outcome == "done" and run.run_output.declined:
@@ -142,7 +165,9 @@ def replay(
         misses = Recording(work).misses() if hook else []
         misses += _never_offered(made.session, spec, misses) if hook and made.session.id else []
         trees.erase(work)
-        yield Replay(made, verdict, run.run_output.answer or None, misses, folder, run.log, run.warnings)
+        yield Replay(
+            made, verdict, run.run_output.answer or None, misses, folder, run.log, run.warnings
+        )
 
 
 def _results(spec: ReplaySpec, move: PathRewrite) -> Iterator[tuple[CommandResult, bool]]:
@@ -156,7 +181,10 @@ def _results(spec: ReplaySpec, move: PathRewrite) -> Iterator[tuple[CommandResul
                 else tool_calls.results(call)
             )
             for command, output, code in found:
-                yield CommandResult(move.applied(command), move.applied(output), code), number > spec.at
+                yield (
+                    CommandResult(move.applied(command), move.applied(output), code),
+                    number > spec.at,
+                )
 
 
 def _never_offered(session: Session, spec: ReplaySpec, misses: Sequence[Record]) -> list[Record]:
@@ -164,6 +192,14 @@ def _never_offered(session: Session, spec: ReplaySpec, misses: Sequence[Record])
     old = {step.tool.id for step in spec.transcript.steps.outline if step.tool}
     known, steps = [miss["input"] for miss in misses], read_full_transcript(session).steps
     turn = max((n for n, step in enumerate(steps.outline) if step.kind == "prompt"), default=0)
-    calls = (call for step in steps[turn:] if (call := step.tool) and call.id not in old and call.input not in known)
+    calls = (
+        call
+        for step in steps[turn:]
+        if (call := step.tool) and call.id not in old and call.input not in known
+    )
     refused = ((tool_calls.withheld_tool(call), call.input) for call in calls)
-    return [{"tool": tool, "input": given, "reason": tool_hook.NOT_OFFERED} for tool, given in refused if tool]
+    return [
+        {"tool": tool, "input": given, "reason": tool_hook.NOT_OFFERED}
+        for tool, given in refused
+        if tool
+    ]

@@ -18,11 +18,18 @@ def page(found: Record) -> str:
     notes = results.conclusions(found)
     if found["stopped"]:
         notes.append(
-            Message("experiment_stopped", trials=formatting.count(found["pending"], "trial"), reason=found["stopped"])
+            Message(
+                "experiment_stopped",
+                trials=formatting.count(found["pending"], "trial"),
+                reason=found["stopped"],
+            )
             + "."
         )
     columns = ("run", "arm", "tank", "outcome", "session", "detail")
-    runs = ([str(trial[key] or "")[: 8 if key == "session" else None] for key in columns] for trial in found["trials"])
+    runs = (
+        [str(trial[key] or "")[: 8 if key == "session" else None] for key in columns]
+        for trial in found["trials"]
+    )
     return "\n".join(
         [
             html_page.opening(f"Experiment: {found['title']}", results.setting(found)),

@@ -41,7 +41,11 @@ def _arm(experiment: Experiment, arm: Arm) -> Record:
     score, baseline = ledger.score(arm.name), ledger.score(first.name)
     rate = stats.pass_rate(score) if score.trials else None
     is_compared = arm is not first and score.trials and baseline.trials
-    gap, p_value = (stats.difference(score, baseline), stats.p_value(score, baseline)) if is_compared else (None, None)
+    gap, p_value = (
+        (stats.difference(score, baseline), stats.p_value(score, baseline))
+        if is_compared
+        else (None, None)
+    )
     # Each further arm is a further chance of a fluke.
     differs = p_value is not None and p_value * len(others) < 1 - stats.CONFIDENCE
     verdict = ("better" if gap.value > 0 else "worse") if gap and differs else "cannot_tell"
@@ -49,7 +53,10 @@ def _arm(experiment: Experiment, arm: Arm) -> Record:
         "name": arm.name,
         "engine": arm.engine,
         "model": arm.model,
-        **{outcome: ledger.count(arm.name, outcome) for outcome in ("passed", "failed", "dry", "crashed")},
+        **{
+            outcome: ledger.count(arm.name, outcome)
+            for outcome in ("passed", "failed", "dry", "crashed")
+        },
         "pass_rate": rate.value if rate else None,
         "interval": [rate.low, rate.high] if rate else None,
         "difference": gap.value if gap else None,
@@ -62,9 +69,15 @@ def _arm(experiment: Experiment, arm: Arm) -> Record:
 def row(arm: Record) -> list[str]:
     gap = "-" if arm["verdict"] else "baseline"
     if arm["difference"] is not None:
-        value, low, high = (round(100 * one) for one in (arm["difference"], *arm["difference_interval"]))
+        value, low, high = (
+            round(100 * one) for one in (arm["difference"], *arm["difference_interval"])
+        )
         gap = f"{value:+} points ({low:+} to {high:+})"
-    rate = [f"{arm['pass_rate']:.0%}", "{:.0%} to {:.0%}".format(*arm["interval"])] if arm["interval"] else ["-", "-"]
+    rate = (
+        [f"{arm['pass_rate']:.0%}", "{:.0%} to {:.0%}".format(*arm["interval"])]
+        if arm["interval"]
+        else ["-", "-"]
+    )
     return [
         arm["name"],
         f"{arm['passed']} of {arm['passed'] + arm['failed']}",
@@ -78,7 +91,13 @@ def row(arm: Record) -> list[str]:
 def conclusions(found: Record) -> list[str]:
     def sentence(arm: Record) -> str:
         p_value, name, baseline = arm["p_value"], f"'{arm['name']}'", f"'{found['baseline']}'"
-        chance = "" if p_value is None else " (p < 0.001)" if p_value < 0.001 else f" (p = {p_value:.3f})"
+        chance = (
+            ""
+            if p_value is None
+            else " (p < 0.001)"
+            if p_value < 0.001
+            else f" (p = {p_value:.3f})"
+        )
         if arm["verdict"] == "cannot_tell":
             return Message("arms_cannot_be_told_apart", name=name, baseline=baseline, chance=chance)
         return f"{name} passes {'more' if arm['verdict'] == 'better' else 'less'} often than {baseline}{chance}."

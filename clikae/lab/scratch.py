@@ -28,7 +28,11 @@ class Project(NamedTuple):
 
     @property
     def files(self) -> str:
-        return Message("files_of_commit", commit=self.commit[:12]) if self.commit else Message("todays_files")
+        return (
+            Message("files_of_commit", commit=self.commit[:12])
+            if self.commit
+            else Message("todays_files")
+        )
 
     @property
     def originals(self) -> list[Path]:
@@ -37,11 +41,17 @@ class Project(NamedTuple):
 
 
 def project_of(store: Store, transcript: FullTranscript, revision: str | None) -> Project:
-    if not (transcript.session.cwd and files.exists(transcript.session.cwd) and os.path.isdir(transcript.session.cwd)):
+    if not (
+        transcript.session.cwd
+        and files.exists(transcript.session.cwd)
+        and os.path.isdir(transcript.session.cwd)
+    ):
         raise CodedError("project_gone", path=formatting.place(transcript.session.cwd))
 
     def holds_logins(folder: Path) -> bool:
-        return any(files.real(one).is_relative_to(files.real(folder)) for one in (Path.home(), store.root))
+        return any(
+            files.real(one).is_relative_to(files.real(folder)) for one in (Path.home(), store.root)
+        )
 
     cwd = Path(transcript.session.cwd)
     if holds_logins(cwd):
@@ -61,13 +71,18 @@ def project_of(store: Store, transcript: FullTranscript, revision: str | None) -
 
 def _check_size(root: Path) -> None:
     size = count = 0
-    for folder, folders, names in os.walk(root):  # it skips an unreadable folder, which `copy` then names
+    for folder, folders, names in os.walk(
+        root
+    ):  # it skips an unreadable folder, which `copy` then names
         folders[:] = [name for name in folders if name != ".git"]
         count += len(names) + len(folders)
         size += sum(os.lstat(os.path.join(folder, name)).st_size for name in names)
         if size > MAX_BYTES or count > MAX_FILES:
             raise CodedError(
-                "project_too_big", path=formatting.place(root), size=formatting.size(MAX_BYTES), max_files=MAX_FILES
+                "project_too_big",
+                path=formatting.place(root),
+                size=formatting.size(MAX_BYTES),
+                max_files=MAX_FILES,
             )
 
 
@@ -77,10 +92,14 @@ def copy(project: Project, destination: Path) -> None:
         git.borrow(project.source, destination, project.commit)
     if project.commit is None:
         try:
-            shutil.copytree(project.source, destination, symlinks=True, ignore=_left_out, dirs_exist_ok=True)
+            shutil.copytree(
+                project.source, destination, symlinks=True, ignore=_left_out, dirs_exist_ok=True
+            )
         except shutil.Error as error:
             raise CodedError("cannot_copy_project", reason=error.args[0][0][2]) from None
-    for link in trees.links(destination):  # one that spells out the project's path would lead back into it
+    for link in trees.links(
+        destination
+    ):  # one that spells out the project's path would lead back into it
         target = Path(os.readlink(link))
         if home := next((one for one in project.originals if target.is_relative_to(one)), None):
             link.unlink()
@@ -91,4 +110,7 @@ def copy(project: Project, destination: Path) -> None:
 
 def _left_out(folder: str, names: list[str]) -> list[str]:
     kinds = {name: stat.S_IFMT(os.lstat(os.path.join(folder, name)).st_mode) for name in names}
-    return [".git", *(name for name in names if kinds[name] not in (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK))]
+    return [
+        ".git",
+        *(name for name in names if kinds[name] not in (stat.S_IFREG, stat.S_IFDIR, stat.S_IFLNK)),
+    ]

@@ -30,7 +30,9 @@ def pass_rate(score: Score) -> Estimate:
     centre = score.passed + _Z**2 / 2
     reach = _Z * sqrt(score.passed * score.failed / score.trials + _Z**2 / 4)
     low, high = ((centre + side) / (score.trials + _Z**2) for side in (-reach, reach))
-    return Estimate(score.passed / score.trials, low if score.passed else 0.0, high if score.failed else 1.0)
+    return Estimate(
+        score.passed / score.trials, low if score.passed else 0.0, high if score.failed else 1.0
+    )
 
 
 def difference(score: Score, baseline: Score) -> Estimate:
@@ -47,5 +49,8 @@ def difference(score: Score, baseline: Score) -> Estimate:
 def p_value(score: Score, baseline: Score) -> float:
     """Fisher's exact test, on both sides."""
     passes = score.passed + baseline.passed
-    ways = [comb(score.trials, here) * comb(baseline.trials, passes - here) for here in range(passes + 1)]
+    ways = [
+        comb(score.trials, here) * comb(baseline.trials, passes - here)
+        for here in range(passes + 1)
+    ]
     return sum(count for count in ways if count <= ways[score.passed]) / sum(ways)

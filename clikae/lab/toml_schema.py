@@ -16,7 +16,13 @@ from clikae.text.message import Message
 T = TypeVar("T")
 
 MAX_BYTES = 8 * 10**6
-_KINDS = {int: "a whole number", bool: "true or false", str: "a quoted string", list: "a list", dict: "a table"}
+_KINDS = {
+    int: "a whole number",
+    bool: "true or false",
+    str: "a quoted string",
+    list: "a list",
+    dict: "a table",
+}
 
 
 class Form:
@@ -60,7 +66,10 @@ class Form:
     def tables(self, key: str, keys: Collection[str]) -> list[Form]:
         if isinstance(self._values.get(key), dict):
             raise self.mistake(Message("must_be_array_of_tables", key=key))
-        return [Form(table, f"{key} {n} of {self.where}", keys) for n, table in enumerate(self.listed(key, dict), 1)]
+        return [
+            Form(table, f"{key} {n} of {self.where}", keys)
+            for n, table in enumerate(self.listed(key, dict), 1)
+        ]
 
 
 def load(path: Path, keys: Collection[str]) -> Form:
@@ -80,7 +89,10 @@ def read_fixtures(path: Path) -> list[Fixture]:
         command, glob = form.word("command"), form.word("glob")
         if command and glob:
             raise form.mistake(Message("command_and_glob"))
-        wanted, code = form.needs("command or glob", command or glob), form.number("exit_code", 0, 255) or 0
+        wanted, code = (
+            form.needs("command or glob", command or glob),
+            form.number("exit_code", 0, 255) or 0,
+        )
         fixtures.append(Fixture(wanted, form.get("output", str) or "", code, bool(glob)))
     if not fixtures:
         raise CodedError("fixture_has_no_calls", path=path)

@@ -49,18 +49,26 @@ def _objection(copy: Path, call: hooks.Call) -> str | None:
         if not place.is_relative_to(copy):
             return "it names a file outside the copy"
         # The engines run git by themselves, and its settings can name a program.
-        if not tool_calls.only_reads(call.tool) and ".git" in map(str.lower, place.relative_to(copy).parts):
+        if not tool_calls.only_reads(call.tool) and ".git" in map(
+            str.lower, place.relative_to(copy).parts
+        ):
             return "it would write in .git"
     return None
 
 
 def _playback(scratch: Path, result: CommandResult) -> str:
-    with tempfile.NamedTemporaryFile("w", encoding="utf-8", dir=scratch, suffix=".sh", delete=False) as script:
-        script.write(f"printf %s {shlex.quote(result.output.replace(chr(0), ''))}\nexit {result.code}\n")
+    with tempfile.NamedTemporaryFile(
+        "w", encoding="utf-8", dir=scratch, suffix=".sh", delete=False
+    ) as script:
+        script.write(
+            f"printf %s {shlex.quote(result.output.replace(chr(0), ''))}\nexit {result.code}\n"
+        )
     return shlex.join(["/bin/sh", script.name])
 
 
 if __name__ == "__main__":
     signal.alarm(_SECONDS)
-    if answer := decide(Path(sys.argv[1]), Path(sys.argv[2]), hooks.call_in(json.load(sys.stdin.buffer))):
+    if answer := decide(
+        Path(sys.argv[1]), Path(sys.argv[2]), hooks.call_in(json.load(sys.stdin.buffer))
+    ):
         print(json.dumps(answer))

@@ -37,7 +37,9 @@ class Ledger:
             if (number_at(row, "format") or 0) > FORMAT:
                 raise CodedError("trials_too_new", path=path)
             if [type(row.get(key)) for key in Trial._fields[:5]] == [int, str, int, str, str]:
-                self._runs[row["run"]] = Trial(**{key: row[key] for key in Trial._fields if key in row})
+                self._runs[row["run"]] = Trial(
+                    **{key: row[key] for key in Trial._fields if key in row}
+                )
 
     @property
     def runs(self) -> list[Trial]:

@@ -12,7 +12,9 @@ from clikae.model.branch_point import PathRewrite
 from clikae.store.context import Context
 from clikae.system import files, trees
 
-_NAMING_PLACES = re.compile(r"pyvenv\.cfg|bin/[^/]+|.*/site-packages/[^/]*(?:\.pth|\.egg-link|editable[^/]*\.py)")
+_NAMING_PLACES = re.compile(
+    r"pyvenv\.cfg|bin/[^/]+|.*/site-packages/[^/]*(?:\.pth|\.egg-link|editable[^/]*\.py)"
+)
 _MAX_BYTES = 10**6
 _MAX_SHEBANG = 250
 
@@ -28,9 +30,13 @@ def repoint(copy: Path, originals: Sequence[Path]) -> None:
 
 
 def _files_naming_places(copy: Path) -> Iterator[Path]:
-    for home in (Path(entry.path).parent for entry in trees.walk(copy) if entry.name == "pyvenv.cfg"):
+    for home in (
+        Path(entry.path).parent for entry in trees.walk(copy) if entry.name == "pyvenv.cfg"
+    ):
         for entry in trees.walk(home, 3):
-            is_small_file = entry.is_file(follow_symlinks=False) and entry.stat().st_size < _MAX_BYTES
+            is_small_file = (
+                entry.is_file(follow_symlinks=False) and entry.stat().st_size < _MAX_BYTES
+            )
             if is_small_file and _NAMING_PLACES.fullmatch(os.path.relpath(entry.path, home)):
                 yield Path(entry.path)
 
@@ -38,7 +44,9 @@ def _files_naming_places(copy: Path) -> Iterator[Path]:
 def _startable(script: str, copy: Path) -> str:
     """A #! line can hold no space and is cut short, so the shell starts such a script, as pip would have it."""
     line, _, rest = script.partition("\n")
-    if line.startswith(f"#!{copy}/") and (" " in str(copy) or len(os.fsencode(line)) > _MAX_SHEBANG):
+    if line.startswith(f"#!{copy}/") and (
+        " " in str(copy) or len(os.fsencode(line)) > _MAX_SHEBANG
+    ):
         program, *options = line.removeprefix(f"#!{copy}").split()
         return f"""#!/bin/sh\n'''exec' {shlex.join([f"{copy}{program}", *options])} "$0" "$@"\n' '''\n{rest}"""
     return script
@@ -52,7 +60,11 @@ def variables(context: Context, copy: Path, originals: Sequence[Path]) -> dict[s
         return str(copy / Path(entry).relative_to(original)) if original else entry
 
     own = {
-        name: context.environment[name] for name in ("PATH", "PYTHONPATH", "VIRTUAL_ENV") if name in context.environment
+        name: context.environment[name]
+        for name in ("PATH", "PYTHONPATH", "VIRTUAL_ENV")
+        if name in context.environment
     }
-    led = {name: os.pathsep.join(map(moved, value.split(os.pathsep))) for name, value in own.items()}
+    led = {
+        name: os.pathsep.join(map(moved, value.split(os.pathsep))) for name, value in own.items()
+    }
     return dict(led.items() - own.items())

@@ -29,7 +29,11 @@ def overriding(engine: Engine, environment: Mapping[str, str], keep: Collection[
     found = [*keys, *(name for name in sorted(inherited) if is_listed(name, engine.redirects))]
     # An endpoint that came with a key belongs to that key's owner, and must not get the tank's token.
     if any(inherited.get(name) for name in keys):
-        found += [name for name in engine.endpoints if name in inherited and not _is_loopback(inherited[name])]
+        found += [
+            name
+            for name in engine.endpoints
+            if name in inherited and not _is_loopback(inherited[name])
+        ]
     return found
 
 
@@ -59,12 +63,26 @@ def for_launch(fleet: Fleet, tank: Tank) -> tuple[dict[str, str], list[str]]:
     engine, keep = ENGINES[tank.engine], fleet.settings.keep_env
     inherited = fleet.context.environment
     removed = unwanted_for(tank, inherited, keep)
-    markers = {name for other in ENGINES.values() for name in other.markers if engine.is_ai and name not in keep}
-    unwanted = {*removed, *markers, engine.variable, "CLIKAE_AGENT"}  # what an agent launches is not that agent
+    markers = {
+        name
+        for other in ENGINES.values()
+        for name in other.markers
+        if engine.is_ai and name not in keep
+    }
+    unwanted = {
+        *removed,
+        *markers,
+        engine.variable,
+        "CLIKAE_AGENT",
+    }  # what an agent launches is not that agent
     unwanted |= {*borrowed_identity(fleet, tank)}
     environment = {name: value for name, value in inherited.items() if name not in unwanted}
     environment |= engine.variables_for(tank) | git_identity(fleet, tank)
-    environment |= {"CLIKAE_HOME": str(fleet.store.root), "CLIKAE_ROOT": INSTALL_ROOT, "CLIKAE_VERSION": VERSION}
+    environment |= {
+        "CLIKAE_HOME": str(fleet.store.root),
+        "CLIKAE_ROOT": INSTALL_ROOT,
+        "CLIKAE_VERSION": VERSION,
+    }
     script = programs.own_script()
     if script:
         environment["CLIKAE_BIN"] = script
@@ -73,7 +91,11 @@ def for_launch(fleet: Fleet, tank: Tank) -> tuple[dict[str, str], list[str]]:
 
 def git_identity(fleet: Fleet, tank: Tank) -> dict[str, str]:
     fields = dict(zip(("NAME", "EMAIL"), tank_metadata.git_author(fleet, tank) or (), strict=False))
-    return {f"GIT_{role}_{field}": value for role in ("AUTHOR", "COMMITTER") for field, value in fields.items()}
+    return {
+        f"GIT_{role}_{field}": value
+        for role in ("AUTHOR", "COMMITTER")
+        for field, value in fields.items()
+    }
 
 
 def borrowed_identity(fleet: Fleet, tank: Tank) -> list[str]:

@@ -47,7 +47,9 @@ def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], Non
             Message("ephemeral_run", description=overrides.description),
         ):
             tell(line)
-        child = start_supervised(fleet, plan._replace(environment=plan.environment | overrides.variables))
+        child = start_supervised(
+            fleet, plan._replace(environment=plan.environment | overrides.variables)
+        )
         while not child.wait(_LOOK_SECONDS):
             seen = _pass_on_readings(fleet, tank, scratch, seen)
         return child.code or 0
@@ -56,13 +58,17 @@ def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], Non
         shutil.rmtree(scratch, ignore_errors=True)
 
 
-def _pass_on_readings(fleet: Fleet, tank: Tank, scratch: Path, seen: list[SessionRef]) -> list[SessionRef]:
+def _pass_on_readings(
+    fleet: Fleet, tank: Tank, scratch: Path, seen: list[SessionRef]
+) -> list[SessionRef]:
     """Returns the logs as they were read."""
     adapter = ENGINES[tank.engine].fuel
     with log.ignoring(ClikaeError, OSError):  # the run matters more than the gauge
         if (logs := list(adapter.logs(tank._replace(path=scratch)))) != seen:
             found = [one for ref in logs for one in collect.observe_log(tank, ref.location)]
-            if found := [one._replace(source="ephemeral run") for one in adapter.reconcile(tank, found)]:
+            if found := [
+                one._replace(source="ephemeral run") for one in adapter.reconcile(tank, found)
+            ]:
                 live_readings.add(fleet.store, tank, account_of(tank).identity, found)
         return logs
     return seen

@@ -39,7 +39,12 @@ class LaunchPlan(NamedTuple):
 
 
 def plan_launch(
-    fleet: Fleet, tank: Tank, args: Sequence[str] = (), cwd: str | None = None, *, plain: bool = False
+    fleet: Fleet,
+    tank: Tank,
+    args: Sequence[str] = (),
+    cwd: str | None = None,
+    *,
+    plain: bool = False,
 ) -> LaunchPlan:
     """A `plain` launch has no part in what tanks share, and no status line."""
     engine = ENGINES[tank.engine]
@@ -60,11 +65,20 @@ def plan_launch(
     warnings += _warnings_about_the_login(fleet, tank, removed)
     interactive = context.has_terminal and engine.is_ai and engine.launch.opens_interface(args)
     return LaunchPlan(
-        tank, [tank.engine, *words], environment, cwd, warnings, list(args), interactive, shares=not plain
+        tank,
+        [tank.engine, *words],
+        environment,
+        cwd,
+        warnings,
+        list(args),
+        interactive,
+        shares=not plain,
     )
 
 
-def plan_resume(fleet: Fleet, session: "Session", args: Sequence[str] = (), *, carried: bool = False) -> LaunchPlan:
+def plan_resume(
+    fleet: Fleet, session: "Session", args: Sequence[str] = (), *, carried: bool = False
+) -> LaunchPlan:
     """Resume a session on its tank, in its recorded directory."""
     words = ENGINES[session.tank.engine].launch.resume_args(session, args, carried)
     cwd = session.cwd if session.cwd and os.path.isdir(session.cwd) else None
@@ -83,7 +97,9 @@ def _warnings_about_the_login(fleet: Fleet, tank: Tank, removed: list[str]) -> l
     engine = ENGINES[tank.engine]
     active = fleet.pinned(engine) if engine.machine_wide else None
     if active and active.key != tank.key:
-        warnings.append(Message("switching_login", engine=tank.engine, old=active.name, new=tank.name))
+        warnings.append(
+            Message("switching_login", engine=tank.engine, old=active.name, new=tank.name)
+        )
     if removed:
         warnings.append(Message("ignoring_variables", names=", ".join(removed), tank=tank.key))
     return warnings

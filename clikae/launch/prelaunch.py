@@ -45,7 +45,9 @@ def restore_stashes(tank: Tank) -> list[str]:
         if os.access(stash := f"{project.path}/memory.clikae-ephemeral-stash", os.F_OK):
             from clikae.sharing.stashes import restore
 
-            with log.ignoring(OSError, UnreadableError):  # the stash stays where it is, for the next launch
+            with log.ignoring(
+                OSError, UnreadableError
+            ):  # the stash stays where it is, for the next launch
                 news += restore(Path(stash))
     return news
 

@@ -27,7 +27,9 @@ def refresh(fleet: Fleet, tanks: Sequence[Tank], timeout: float = TIMEOUT_SECOND
     with ThreadPoolExecutor(_MAX_AT_ONCE) as pool:
         outcomes = pool.map(lambda tank: _refresh(fleet, tank, timeout), tanks)
         return [
-            Message("not_refreshed", tank=tank.key, why=why) for tank, why in zip(tanks, outcomes, strict=True) if why
+            Message("not_refreshed", tank=tank.key, why=why)
+            for tank, why in zip(tanks, outcomes, strict=True)
+            if why
         ]
 
 
@@ -52,7 +54,9 @@ def _refresh(fleet: Fleet, tank: Tank, timeout: float) -> str | None:
 
 def _why_not_ask(fleet: Fleet, tank: Tank) -> str | None:
     # An engine with no command for signing in starts its sign-in whenever its login is refused.
-    would_sign_in = not ENGINES[tank.engine].sign_in and read_fuel(fleet, [tank])[0].state == "signed_out"
+    would_sign_in = (
+        not ENGINES[tank.engine].sign_in and read_fuel(fleet, [tank])[0].state == "signed_out"
+    )
     if would_sign_in or is_signed_out(fleet, tank):
         return Message("it_is_signed_out")
     if not is_in_use(fleet, tank):

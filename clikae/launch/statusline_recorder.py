@@ -26,17 +26,27 @@ def record(store: Store, tank: Tank, payload: Record, now: float) -> list[Observ
     worked = bool(before) and progress != number_at(before, "progress")
 
     # An idle session repeats its last figures for ever, and they must not pass for fresh ones.
-    changed = [seen for seen in figures if worked or before.get(str(seen.minutes)) != said[str(seen.minutes)]]
+    changed = [
+        seen
+        for seen in figures
+        if worked or before.get(str(seen.minutes)) != said[str(seen.minutes)]
+    ]
     if changed:
         account = account_of(tank).identity
         latest = {seen.minutes: seen for seen in known.observations if known.account == account}
-        news = [seen for seen in changed if worked or not _is_behind(seen, latest.get(seen.minutes), now)]
+        news = [
+            seen
+            for seen in changed
+            if worked or not _is_behind(seen, latest.get(seen.minutes), now)
+        ]
         live_readings.add(store, tank, account, news, {session: {**said, "progress": progress}})
     return figures
 
 
 def _is_behind(figure: Observation, latest: Observation | None, now: float) -> bool:
-    if latest is None or (latest.resets_at or 0) <= now or latest.at > now + DAY:  # the last is a clock that ran ahead
+    if (
+        latest is None or (latest.resets_at or 0) <= now or latest.at > now + DAY
+    ):  # the last is a clock that ran ahead
         return False
     if same_period(figure, latest):
         return (figure.used_percent or 0) < (latest.used_percent or 0)

@@ -54,7 +54,10 @@ MailCommand = Send | Read | Log | Join | Rooms | Mute
 
 
 def to_json(command: MailCommand) -> Record:
-    return {"operation": command.__struct_config__.tag, "arguments": msgspec.structs.asdict(command)}
+    return {
+        "operation": command.__struct_config__.tag,
+        "arguments": msgspec.structs.asdict(command),
+    }
 
 
 def from_json(document: Record) -> MailCommand:

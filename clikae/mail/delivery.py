@@ -75,7 +75,9 @@ class MailDelivery:
         with mailbox.opened(self._store) as box:
             batch = self._next_batch(box)
             box.mark(name, batch, "handed")
-            if any(mail.sender != agent_records.USER and mail.id not in self._cut_off for mail in batch):
+            if any(
+                mail.sender != agent_records.USER and mail.id not in self._cut_off for mail in batch
+            ):
                 box.count_wake(name)
         again = any(mail.id in self._cut_off for mail in batch)
         if again:

@@ -23,7 +23,14 @@ from clikae.store.context import Context
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.system import files, log
-from clikae.text.errors import ClikaeError, CodedError, UnreadableError, error_from_json, error_to_json, explained
+from clikae.text.errors import (
+    ClikaeError,
+    CodedError,
+    UnreadableError,
+    error_from_json,
+    error_to_json,
+    explained,
+)
 
 _ANSWER_SECONDS = 10
 _MAX_REQUEST_BYTES = 200_000
@@ -65,7 +72,10 @@ def ask_daemon(store: Store, command: MailCommand) -> Any:
 
 def _spools(store: Store, name: str, run_folder: str | None) -> list[Path]:
     """The second is for a sandbox that leaves only /tmp open."""
-    return [agent_records.outbox_of(store, name), *([Path(run_folder, "spool")] if run_folder else [])]
+    return [
+        agent_records.outbox_of(store, name),
+        *([Path(run_folder, "spool")] if run_folder else []),
+    ]
 
 
 def _await(path: Path) -> Any:
@@ -83,15 +93,24 @@ def _await(path: Path) -> Any:
 def serve(store: Store, name: str, run_folder: str | None) -> None:
     """The agent can write anything there, so a link is never followed."""
     # It can also make a spool unreadable. That must not end its companion, and its command says that no answer came.
-    found = (entry for folder in _spools(store, name, run_folder) for entry in files.entries_or_empty(folder))
+    found = (
+        entry
+        for folder in _spools(store, name, run_folder)
+        for entry in files.entries_or_empty(folder)
+    )
     for entry in sorted(found, key=lambda entry: entry.name):
         if entry.name.endswith(".request"):
             request = Path(entry.path)
             with log.ignoring(OSError):  # the agent has removed or closed the file
-                is_sound = entry.is_file(follow_symlinks=False) and entry.stat().st_size < _MAX_REQUEST_BYTES
+                is_sound = (
+                    entry.is_file(follow_symlinks=False)
+                    and entry.stat().st_size < _MAX_REQUEST_BYTES
+                )
                 answer = _answer(store, name, request) if is_sound else {}
                 request.unlink()
-                with open(draft := request.with_suffix(".draft"), "x", opener=files.private) as file:
+                with open(
+                    draft := request.with_suffix(".draft"), "x", opener=files.private
+                ) as file:
                     json.dump(answer, file)
                 draft.replace(request.with_suffix(".answer"))
 

@@ -57,7 +57,10 @@ def viewed(store: Store) -> AbstractContextManager[Mailbox]:
 @contextmanager
 def _transaction(path: Path | str) -> Iterator[Mailbox]:
     try:
-        with closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as database, database:
+        with (
+            closing(sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)) as database,
+            database,
+        ):
             database.execute("BEGIN")
             if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
                 raise UnreadableError(path, Message("mailbox_too_new"))
@@ -74,10 +77,14 @@ class Mailbox:
 
     def add(self, mail: Mail, recipients: Mapping[str, DeliveryState]) -> int:
         """A key that is already there adds nothing. Returns the message's id."""
-        self._run(f"INSERT OR IGNORE INTO messages ({_COLUMNS}) VALUES (NULL, ?, ?, ?, ?, ?, ?)", mail[1:])
+        self._run(
+            f"INSERT OR IGNORE INTO messages ({_COLUMNS}) VALUES (NULL, ?, ?, ?, ?, ?, ?)", mail[1:]
+        )
         number: int = self._run("SELECT id FROM messages WHERE key = ?", [mail.key]).fetchone()[0]
         for recipient, state in recipients.items():
-            self._run("INSERT OR IGNORE INTO deliveries VALUES (?, ?, ?)", (number, recipient, state))
+            self._run(
+                "INSERT OR IGNORE INTO deliveries VALUES (?, ?, ?)", (number, recipient, state)
+            )
         return number
 
     def last_id(self) -> int:
@@ -89,15 +96,20 @@ class Mailbox:
 
     def held(self) -> list[tuple[str, Mail]]:
         query = f"SELECT recipient, {_COLUMNS} FROM deliveries JOIN messages ON id = message WHERE state = 'held'"
-        return [(recipient, Mail(*row)) for recipient, *row in self._run(f"{query} ORDER BY message")]
+        return [
+            (recipient, Mail(*row)) for recipient, *row in self._run(f"{query} ORDER BY message")
+        ]
 
     def mark(self, recipient: str, batch: Iterable[Mail], state: DeliveryState) -> None:
         for mail in batch:
             self._run(
-                "UPDATE deliveries SET state = ? WHERE message = ? AND recipient = ?", (state, mail.id, recipient)
+                "UPDATE deliveries SET state = ? WHERE message = ? AND recipient = ?",
+                (state, mail.id, recipient),
             )
 
-    def log(self, name: str | None, limit: int, after: int = 0) -> list[tuple[Mail, dict[str, DeliveryState]]]:
+    def log(
+        self, name: str | None, limit: int, after: int = 0
+    ) -> list[tuple[Mail, dict[str, DeliveryState]]]:
         """The last messages, oldest first. With a name, those after that id that it sent or was given."""
         seen_by = "SELECT message FROM deliveries WHERE recipient = :name AND state NOT IN ('held', 'refused')"
         is_its_own = f"id > :after AND (sender = :name OR id IN ({seen_by}))"
@@ -110,13 +122,18 @@ class Mailbox:
 
     def listed(self, kind: str) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}
-        for subject, name in self._run("SELECT subject, name FROM lists WHERE kind = ? ORDER BY 1, 2", [kind]):
+        for subject, name in self._run(
+            "SELECT subject, name FROM lists WHERE kind = ? ORDER BY 1, 2", [kind]
+        ):
             found.setdefault(subject, []).append(name)
         return found
 
     def put_on_list(self, kind: str, subject: str, name: str, *, off: bool = False) -> None:
         removal = "DELETE FROM lists WHERE (kind, subject, name) = (?, ?, ?)"
-        self._run(removal if off else "INSERT OR IGNORE INTO lists VALUES (?, ?, ?)", (kind, subject, name))
+        self._run(
+            removal if off else "INSERT OR IGNORE INTO lists VALUES (?, ?, ?)",
+            (kind, subject, name),
+        )
 
     def count_wake(self, name: str) -> None:
         self._run("DELETE FROM wakes WHERE at < ?", [time.time() - HOUR])

@@ -31,4 +31,6 @@ def envelope(name: str, batch: Sequence[Mail], *, again: bool = False) -> str:
         + "\n".join(f"> {line}" for line in printable(mail.text).split("\n"))
         for mail in batch
     )
-    return "\n\n".join([opening, *letters, f"Your reply in this session does not reach the sender. {_HOW}"])
+    return "\n\n".join(
+        [opening, *letters, f"Your reply in this session does not reach the sender. {_HOW}"]
+    )

@@ -84,11 +84,17 @@ class MailService:
             if not self._is_agent:
                 _send_by_ssh(self._fleet, mail)
         with mailbox.opened(self._store) as box:
-            self._fleet = self._fleet.reloaded()  # the boundaries as they are, now that the lock is held
+            self._fleet = (
+                self._fleet.reloaded()
+            )  # the boundaries as they are, now that the lock is held
             recipients = {name: self._state_for(name) for name in self._recipients(box, to)}
             number = box.add(mail, recipients)
             box.put_on_list(NAMES, self._name, self._name)
-            notes = [note for name, state in recipients.items() if (note := self._note(box, number, name, state))]
+            notes = [
+                note
+                for name, state in recipients.items()
+                if (note := self._note(box, number, name, state))
+            ]
         return {"id": number, "to": list(recipients), "notes": notes}
 
     def _recipients(self, box: Mailbox, to: str) -> list[str]:
@@ -99,7 +105,9 @@ class MailService:
         if to != EVERYONE and to not in rooms:
             addresses = ", ".join(dict.fromkeys([*known, EVERYONE, *rooms]))
             raise CodedError("unknown_recipient", to=to[:60], addresses=addresses)
-        names = rooms.get(to) or [name for name in agents if agent_records.load(self._store, name).ended != "stopped"]
+        names = rooms.get(to) or [
+            name for name in agents if agent_records.load(self._store, name).ended != "stopped"
+        ]
         if not (others := [name for name in names if name != self._name]):
             raise CodedError("empty_room", to=to)
         return others
@@ -114,10 +122,16 @@ class MailService:
     def _note(self, box: Mailbox, number: int, name: str, state: DeliveryState) -> str | None:
         if state == "held":
             return Message("mail_needs_approval", request_id=held_id(number, name))
-        if name in agent_records.names(self._store) and not agent_records.is_running(self._store, name):
+        if name in agent_records.names(self._store) and not agent_records.is_running(
+            self._store, name
+        ):
             return Message("recipient_not_running", name=name)
         until = self._name != USER and box.capped_until(name, self._fleet.settings.wakes_per_hour)
-        return Message("wakes_used_up", name=name, time=formatting.clock(until, time.time())) if until else None
+        return (
+            Message("wakes_used_up", name=name, time=formatting.clock(until, time.time()))
+            if until
+            else None
+        )
 
     def read(self, peek: bool = False) -> list[Record]:
         with (mailbox.viewed if peek else mailbox.opened)(self._store) as box:
@@ -145,7 +159,9 @@ class MailService:
 
     def rooms(self) -> list[Record]:
         with mailbox.viewed(self._store) as box:
-            return [{"room": room, "members": members} for room, members in box.listed(ROOMS).items()]
+            return [
+                {"room": room, "members": members} for room, members in box.listed(ROOMS).items()
+            ]
 
     def mute(self, source: str, off: bool = False) -> str:
         with mailbox.opened(self._store) as box:
@@ -205,14 +221,34 @@ def _check_host(fleet: Fleet, address: str) -> None:
 def _send_by_ssh(fleet: Fleet, mail: Mail) -> None:
     name, _, host = mail.to.partition("@")
     sender = f"{mail.sender.partition('@')[0]}@{socket.gethostname().partition('.')[0]}"
-    words = ["mail", "send", f"--as={sender}", f"--key={mail.key}", *["--quiet"] * bool(mail.quiet), "--", name, "-"]
-    command = ["ssh", "-o", "BatchMode=yes", "--", host, f"{fleet.settings.remote_command} {shlex.join(words)}"]
+    words = [
+        "mail",
+        "send",
+        f"--as={sender}",
+        f"--key={mail.key}",
+        *["--quiet"] * bool(mail.quiet),
+        "--",
+        name,
+        "-",
+    ]
+    command = [
+        "ssh",
+        "-o",
+        "BatchMode=yes",
+        "--",
+        host,
+        f"{fleet.settings.remote_command} {shlex.join(words)}",
+    ]
     try:
-        done = subprocess.run(command, input=mail.text.encode(), capture_output=True, timeout=_SSH_SECONDS)
+        done = subprocess.run(
+            command, input=mail.text.encode(), capture_output=True, timeout=_SSH_SECONDS
+        )
     except subprocess.TimeoutExpired:
         raise CodedError("host_not_answering", host=host) from None
     if done.returncode:
-        said = one_line(done.stderr.decode(errors="replace").strip().rpartition("\n")[2]).removeprefix("[ FAIL ] ")
+        said = one_line(
+            done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        ).removeprefix("[ FAIL ] ")
         raise CodedError("mail_not_delivered", host=host, reason=said.rstrip("."))
 
 

@@ -25,7 +25,9 @@ def mail_in(text: str) -> list[tuple[Literal["mail"], str]]:
     if MAIL_OPENING not in text:
         return []
     letters = re.findall(r"^From (\S+), to \S+ \[.*\]:\n((?:>.*\n?)+)", text, re.M)
-    return [("mail", f"{sender}: {re.sub(r'(?m)^> ?', '', body).rstrip()}") for sender, body in letters]
+    return [
+        ("mail", f"{sender}: {re.sub(r'(?m)^> ?', '', body).rstrip()}") for sender, body in letters
+    ]
 
 
 class Request(NamedTuple):

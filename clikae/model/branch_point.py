@@ -22,7 +22,9 @@ class PathRewrite(NamedTuple):
             return re.sub(whole_path, lambda _: self.new, value)
         if isinstance(value, list):
             return list(map(self.applied, value))
-        if isinstance(value, dict) and "signature" not in value:  # signed reasoning must stay as it is
+        if (
+            isinstance(value, dict) and "signature" not in value
+        ):  # signed reasoning must stay as it is
             return {key: self.applied(item) for key, item in value.items()}
         return value
 
@@ -36,8 +38,12 @@ class BranchPoint(NamedTuple):
     following: float  # and of the first step after it
     rewound: Set[int]
     repeated: Set[int]
-    texts: Mapping[int, str | None]  # by origin: a prompt's or a reply's new text, or None to drop it
-    calls: Mapping[str | None, str | None]  # by id: each call that is kept, with its new result if it has one
+    texts: Mapping[
+        int, str | None
+    ]  # by origin: a prompt's or a reply's new text, or None to drop it
+    calls: Mapping[
+        str | None, str | None
+    ]  # by id: each call that is kept, with its new result if it has one
 
     def moved(self, value: Any) -> Any:
         return self.move.applied(value) if self.move else value

@@ -31,7 +31,9 @@ class ConsentError(CodedError):
 class Consents:
     """What the user has agreed to. `ask` puts a further question, if a front end can."""
 
-    def __init__(self, given: Iterable[ConsentKind] = (), ask: Callable[[Consent], bool] | None = None) -> None:
+    def __init__(
+        self, given: Iterable[ConsentKind] = (), ask: Callable[[Consent], bool] | None = None
+    ) -> None:
         self._given = set(given)
         self._ask = ask
 

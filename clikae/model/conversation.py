@@ -14,7 +14,16 @@ StepKind = Literal["prompt", "reply", "tool", "summary"]
 
 MessageKind = StepKind | Literal["mail"]  # mail from another agent is not a step
 SPEAKERS = {"prompt": "you", "reply": "ai", "tool": "tool", "summary": "sum", "mail": "mail"}
-_TELLING_ARGUMENTS = ("command", "cmd", "pattern", "file_path", "target_file", "path", "query", "url")
+_TELLING_ARGUMENTS = (
+    "command",
+    "cmd",
+    "pattern",
+    "file_path",
+    "target_file",
+    "path",
+    "query",
+    "url",
+)
 
 
 @dataclass
@@ -46,7 +55,9 @@ class ToolCall:
     output: str | None = None  # None if the call never returned
     failed: bool = False
     id: str | None = None
-    ran: tuple[CommandResult, ...] = ()  # the commands that a script ran, where the engine records them apart
+    ran: tuple[
+        CommandResult, ...
+    ] = ()  # the commands that a script ran, where the engine records them apart
 
     @property
     def arguments(self) -> str:
@@ -58,7 +69,9 @@ class ToolCall:
     def main_argument(self) -> str:
         """The argument that says most about the call."""
         return (
-            encodable(next(filter(None, (text_at(self.input, key) for key in _TELLING_ARGUMENTS)), ""))
+            encodable(
+                next(filter(None, (text_at(self.input, key) for key in _TELLING_ARGUMENTS)), "")
+            )
             or self.arguments
         )
 
@@ -88,9 +101,13 @@ class Conversation:
         self.mail: list[ReceivedMail] = []
         self.left_out: Counter[str] = Counter()
         self.record = 0  # the number of the one being read
-        self.rewound: set[int] = set()  # records off the live branch, where the file itself does not mark them
+        self.rewound: set[int] = (
+            set()
+        )  # records off the live branch, where the file itself does not mark them
         self.repeated: set[int] = set()  # records that are copies of earlier ones
-        self.unsummarised = range(0)  # records before the last summary that the engine kept word for word
+        self.unsummarised = range(
+            0
+        )  # records before the last summary that the engine kept word for word
         self.commit: str | None = None  # what the project was at, where the engine says
         self._spent: dict[object, tuple[int, int]] = {}
         self._output_limit = output_limit
@@ -127,7 +144,16 @@ class Conversation:
 
     @property
     def tokens(self) -> dict[str, int] | None:
-        return dict(zip(("input", "output"), map(sum, zip(*self._spent.values(), strict=True)), strict=False)) or None
+        return (
+            dict(
+                zip(
+                    ("input", "output"),
+                    map(sum, zip(*self._spent.values(), strict=True)),
+                    strict=False,
+                )
+            )
+            or None
+        )
 
     def fail(self, call_id: str | None) -> None:
         if call := self._calls.get(call_id):
@@ -137,7 +163,10 @@ class Conversation:
         if call := self._calls.get(call_id):
             if self._output_limit and len(output) > self._output_limit and call.output is None:
                 self.left_out["long tool output's middle"] += 1
-            call.output, call.failed = encodable(clipped(output, self._output_limit or len(output))), failed
+            call.output, call.failed = (
+                encodable(clipped(output, self._output_limit or len(output))),
+                failed,
+            )
 
 
 def clipped(text: str, limit: int) -> str:

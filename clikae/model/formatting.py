@@ -71,7 +71,9 @@ def clock(moment: float, now: float) -> str:
     then = time.localtime(moment)
     if then[:3] == time.localtime(now)[:3]:
         return time.strftime("%H:%M", then)
-    return time.strftime("%a %H:%M" if 0 < moment - now < 6 * DAY else f"%b {then.tm_mday} %H:%M", then)
+    return time.strftime(
+        "%a %H:%M" if 0 < moment - now < 6 * DAY else f"%b {then.tm_mday} %H:%M", then
+    )
 
 
 def when(moment: float, now: float) -> str:
@@ -140,9 +142,15 @@ def provenance(reading: Reading, now: float) -> str:
 
 def next_reset(reading: Reading, now: float) -> str:
     """When the fullest window starts again."""
-    timed = [window for window in reading.windows if window.resets_at and window.used_percent is not None]
+    timed = [
+        window for window in reading.windows if window.resets_at and window.used_percent is not None
+    ]
     fullest = max(timed, key=lambda window: window.used_percent or 0, default=None)
-    return f"{window_name(fullest)} resets {when(fullest.resets_at, now)}" if fullest and fullest.resets_at else ""
+    return (
+        f"{window_name(fullest)} resets {when(fullest.resets_at, now)}"
+        if fullest and fullest.resets_at
+        else ""
+    )
 
 
 def agent_state(row: dict[str, Any]) -> str:

@@ -29,8 +29,12 @@ class Observation(NamedTuple):
     words: str | None = None
     plan: str | None = None
     organisation: str | None = None  # who served it, where the record says
-    made_by: str | None = None  # who ran it, where the file says: an email, an identity, or a folder in a tank
-    whole_account: bool = False  # on a refusal: it is the account's, so signing in again does not end it
+    made_by: str | None = (
+        None  # who ran it, where the file says: an email, an identity, or a folder in a tank
+    )
+    whole_account: bool = (
+        False  # on a refusal: it is the account's, so signing in again does not end it
+    )
 
     @property
     def is_about_the_login(self) -> bool:
@@ -78,6 +82,12 @@ def condensed(observations: list[Observation]) -> list[Observation]:
     """The observations that still matter, oldest first: the newest of each sort, and usage by the hour."""
     newest: dict[object, Observation] = {}
     for seen in sorted(observations, key=lambda seen: seen.at):
-        window = (seen.minutes, seen.at // HOUR, seen.used_percent is None) if seen.kind == "usage" else None
-        newest[seen.kind, seen.model, seen.organisation, seen.made_by, seen.whole_account, window] = seen
+        window = (
+            (seen.minutes, seen.at // HOUR, seen.used_percent is None)
+            if seen.kind == "usage"
+            else None
+        )
+        newest[
+            seen.kind, seen.model, seen.organisation, seen.made_by, seen.whole_account, window
+        ] = seen
     return sorted(newest.values(), key=lambda seen: seen.at)

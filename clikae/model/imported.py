@@ -18,4 +18,6 @@ class Import(NamedTuple):
     cwd: str
     note: str  # tells the model where the conversation came from; it is not shown as a prompt
     summary: str | None
-    steps: Sequence[Step]  # prompts, replies and calls. Each call has a safe name, an object as input, and output
+    steps: Sequence[
+        Step
+    ]  # prompts, replies and calls. Each call has a safe name, an object as input, and output

@@ -27,9 +27,13 @@ class ReplayTask(NamedTuple):
     """A replay's run."""
 
     task: Task
-    follows_a_call: bool  # then the prompt only says to go on, and an engine that can do without it may
+    follows_a_call: (
+        bool  # then the prompt only says to go on, and an engine that can do without it may
+    )
     model: str | None
-    hook: str | None  # the shell command that must pass each tool call. None lets the tools really run
+    hook: (
+        str | None
+    )  # the shell command that must pass each tool call. None lets the tools really run
     scratch: Path  # an empty folder, outside the project's copy
     move: PathRewrite  # from the project to its copy
 
@@ -55,8 +59,12 @@ class RunOutput:
     declined: str | None = None  # why the answer does not count, though nothing failed
     observations: list[Observation] = field(default_factory=list)
     timed_out: bool = False  # the engine cut the turn short at its own time limit
-    denied_tools: list[str] = field(default_factory=list)  # each tool with a call that a rule or sandbox stopped
-    tool_calls: dict[str | None, str | None] = field(default_factory=dict)  # the tool of each call, by the call's id
+    denied_tools: list[str] = field(
+        default_factory=list
+    )  # each tool with a call that a rule or sandbox stopped
+    tool_calls: dict[str | None, str | None] = field(
+        default_factory=dict
+    )  # the tool of each call, by the call's id
     # For what the engine's output leaves out: when the run began, and a way to find its session's file.
     started: float = 0
     session_location: Callable[[], str | None] = lambda: None

@@ -16,7 +16,13 @@ def shallow(value: Any) -> Any:
     """Raises RecursionError, as the parsers do, but at a depth that all later code can follow."""
     level = [value]
     for _ in range(MAX_DEPTH + 1):
-        if not (holders := [one.values() if type(one) is dict else one for one in level if type(one) in (dict, list)]):
+        if not (
+            holders := [
+                one.values() if type(one) is dict else one
+                for one in level
+                if type(one) in (dict, list)
+            ]
+        ):
             return value
         level = [item for holder in holders for item in holder]
     raise RecursionError(Message("nested_too_deep", max_depth=MAX_DEPTH))

@@ -22,7 +22,12 @@ def iso(moment: float | None) -> str | None:
 
 
 def tank_json(tank: Tank, account: Account) -> Record:
-    return {"cli": tank.engine, "profile": tank.name, "account": account.email, "path": str(tank.path)}
+    return {
+        "cli": tank.engine,
+        "profile": tank.name,
+        "account": account.email,
+        "path": str(tank.path),
+    }
 
 
 def reading_json(reading: Reading) -> Record:
@@ -68,7 +73,9 @@ def session_json(session: Session, open_session: OpenSession | None) -> Record:
 
 
 def conversation_json(session: Session, steps: Iterable[Step]) -> Record:
-    return _heading(session) | {"steps": [step_json(number, step) for number, step in enumerate(steps, 1)]}
+    return _heading(session) | {
+        "steps": [step_json(number, step) for number, step in enumerate(steps, 1)]
+    }
 
 
 def mail_json(conversation: Conversation) -> list[Record]:
@@ -85,7 +92,8 @@ def step_json(number: int, step: Step) -> Record:
         "n": number,
         "kind": step.kind,
         "text": step.text or None,
-        "tool": tool and {"name": tool.name, "input": tool.input, "output": tool.output, "failed": tool.failed},
+        "tool": tool
+        and {"name": tool.name, "input": tool.input, "output": tool.output, "failed": tool.failed},
     }
 
 

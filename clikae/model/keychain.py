@@ -13,7 +13,9 @@ class KeychainItem(NamedTuple):
     service: str
     account: str
     optional: bool = False  # where there is no keychain, the engine does without this item
-    guarded: bool = False  # macOS asks for the user's password when any program but the engine reads it
+    guarded: bool = (
+        False  # macOS asks for the user's password when any program but the engine reads it
+    )
 
     def __str__(self) -> str:
         return f"'{self.service}' ({self.account})"

@@ -23,4 +23,6 @@ class OpenSession(NamedTuple):
 
     @property
     def state(self) -> str:
-        return self.words or (f"waiting for {self.waiting_for}" if self.waiting_for else self.activity or "open")
+        return self.words or (
+            f"waiting for {self.waiting_for}" if self.waiting_for else self.activity or "open"
+        )

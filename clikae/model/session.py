@@ -53,7 +53,9 @@ class Session(NamedTuple):
 
     def is_open_as(self, open_session: OpenSession) -> bool:
         """A copy that has diverged is open only if it is so on its own tank."""
-        return open_session.session_id == self.id and (not self.diverged or open_session.tank.key == self.tank.key)
+        return open_session.session_id == self.id and (
+            not self.diverged or open_session.tank.key == self.tank.key
+        )
 
     def short_reference(self, length: int) -> str:
         return self.id[:length] + (f"@{self.label}" if self.label else "")

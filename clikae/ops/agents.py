@@ -49,7 +49,9 @@ def propose(fleet: Fleet, engine_word: str, options: AgentOptions) -> AgentRecor
         cwd = str(fleet.context.require_cwd())
     record = AgentRecord(name, tank.key, cwd, options.permissions, list(options.args))
     record.session = session.id if session else None
-    record.suspend_after = fleet.settings.suspend_after if options.suspend_after is None else options.suspend_after
+    record.suspend_after = (
+        fleet.settings.suspend_after if options.suspend_after is None else options.suspend_after
+    )
     starting.check_can_run(fleet, record)
     return record
 
@@ -95,4 +97,6 @@ def _hold_mail_at_a_boundary(fleet: Fleet, earlier: AgentRecord, record: AgentRe
         return
     held = service.hold_for_new_owner(fleet.store, record.name)
     if held:
-        fleet.context.reporter.warn(Message("mail_held_for_new_agent", name=record.name, tank=earlier.tank))
+        fleet.context.reporter.warn(
+            Message("mail_held_for_new_agent", name=record.name, tank=earlier.tank)
+        )

@@ -27,7 +27,11 @@ class Edits(NamedTuple):
 
     def as_patches(self) -> Patches:
         given: list[tuple[str, object, str | None]] = [("drop", step, None) for step in self.drop]
-        for kind, texts in (("prompt", self.prompts), ("result", self.results), ("reply", self.replies)):
+        for kind, texts in (
+            ("prompt", self.prompts),
+            ("result", self.results),
+            ("reply", self.replies),
+        ):
             given += [(kind, step, text) for step, text in texts]
         return patches.collected(given)
 
@@ -50,13 +54,17 @@ def find_target(fleet: Fleet, source: Session, word: str | None) -> Tank:
     return namesakes[0] if namesakes else fleet.named(word)
 
 
-def propose(fleet: Fleet, source: Session, at: int, edits: Edits, tank: str | None = None) -> BranchProposal:
+def propose(
+    fleet: Fleet, source: Session, at: int, edits: Edits, tank: str | None = None
+) -> BranchProposal:
     changes = edits.as_patches()
     target = find_target(fleet, source, tank)
     transcript = read_full_transcript(source)
     branch.check_target(source, target)
     patches.check(changes, transcript.steps.outline, at)
-    return BranchProposal(transcript, at, changes, target, branch.crossing_to(source, target).consents(fleet))
+    return BranchProposal(
+        transcript, at, changes, target, branch.crossing_to(source, target).consents(fleet)
+    )
 
 
 def apply(fleet: Fleet, proposal: BranchProposal, consents: Consents) -> Branch:

@@ -85,7 +85,9 @@ class _NoteTaker(Reporter):
 def empty_result() -> BurnResult:
     """The result of a burn that has not begun."""
     unknown = dict.fromkeys(BurnResult.__annotations__)
-    return cast(BurnResult, unknown | {"ok": False, "rerouted_from": [], "notes": [], "elapsed_s": 0})
+    return cast(
+        BurnResult, unknown | {"ok": False, "rerouted_from": [], "notes": [], "elapsed_s": 0}
+    )
 
 
 def propose(fleet: Fleet, tank: Tank, options: BurnOptions) -> BurnProposal:
@@ -97,11 +99,17 @@ def propose(fleet: Fleet, tank: Tank, options: BurnOptions) -> BurnProposal:
     if not any(artifact.path.is_relative_to(folder) for folder in folders):
         folders.append(artifact.folder)
     task = Task(
-        options.prompt or "", folders, fleet.context.require_cwd(), extra=options.args, timeout=options.timeout or None
+        options.prompt or "",
+        folders,
+        fleet.context.require_cwd(),
+        extra=options.args,
+        timeout=options.timeout or None,
     )
     target = None
     if options.to is not None:
-        target = fleet.named(options.to) if "/" in options.to else fleet.get(tank.engine, options.to)
+        target = (
+            fleet.named(options.to) if "/" in options.to else fleet.get(tank.engine, options.to)
+        )
     request = BurnRequest(
         tank,
         task,
@@ -154,7 +162,9 @@ def _check_engines(fleet: Fleet, request: BurnRequest) -> None:
         program_of(fleet, engine.name)
 
 
-def run(fleet: Fleet, proposal: BurnProposal, consents: Consents, result: BurnResult) -> ClikaeError | None:
+def run(
+    fleet: Fleet, proposal: BurnProposal, consents: Consents, result: BurnResult
+) -> ClikaeError | None:
     """Run the job, and fill in `result`, also if an error or an interrupt ends it.
 
     A job that ran and did not succeed raises nothing. Its failure is returned, for the caller to show.

@@ -58,7 +58,9 @@ def _check(source: Tank, target: Tank, mechanism: Mechanism | None) -> None:
     carry.check_target(source, target, mechanism)
 
 
-def propose(fleet: Fleet, source: Source, target: Tank, mechanism: Mechanism | None = None) -> Carry:
+def propose(
+    fleet: Fleet, source: Source, target: Tank, mechanism: Mechanism | None = None
+) -> Carry:
     """What the carry would do, what the user should know, and which consents it needs."""
     current = fleet.reloaded()
     target = current.require_same(target)
@@ -69,7 +71,9 @@ def propose(fleet: Fleet, source: Source, target: Tank, mechanism: Mechanism | N
     warnings: list[str] = []
     [reading] = read_fuel(current, [target])
     if reading.is_stuck:
-        warnings.append(Message("tank_state", tank=target.key, verdict=formatting.verdict(reading, time.time())))
+        warnings.append(
+            Message("tank_state", tank=target.key, verdict=formatting.verdict(reading, time.time()))
+        )
     if session is None and mechanism != "fresh":
         if mechanism in ("brief", "import") or target.engine != tank.engine:
             raise _no_session(tank)

@@ -46,13 +46,21 @@ def prepare(
     check_not_empty(prompt)
     check_timeout(timeout)
     cwd = context.require_cwd()
-    task = Task(prompt, folders_named(context, add_dirs) or [cwd], cwd, read_only=True, timeout=timeout or None)
+    task = Task(
+        prompt,
+        folders_named(context, add_dirs) or [cwd],
+        cwd,
+        read_only=True,
+        timeout=timeout or None,
+    )
     conduct.prepare(fleet, legs, task)
     folder = _answers_folder(fleet, out_dir)
     for leg in legs:  # an answer's file may be a link to something that must not be overwritten
         output_paths.check_output(fleet, leg.output_in(folder))
         output_paths.check_output(fleet, leg.output_in(folder).with_suffix(".status"))
-    warnings = [warning for leg in legs if leg.run for warning in leg.run.warnings if warning != leg.caveat]
+    warnings = [
+        warning for leg in legs if leg.run for warning in leg.run.warnings if warning != leg.caveat
+    ]
     for warning in dict.fromkeys(warnings):
         context.reporter.warn(warning)
     return Question(legs, task, pattern, folder)

@@ -32,7 +32,11 @@ class ExperimentProposal(NamedTuple):
 
 
 def propose(
-    fleet: Fleet, plan_file: str | os.PathLike[str], *, fresh: bool = False, html: str | os.PathLike[str] | None = None
+    fleet: Fleet,
+    plan_file: str | os.PathLike[str],
+    *,
+    fresh: bool = False,
+    html: str | os.PathLike[str] | None = None,
 ) -> ExperimentProposal:
     plan = read_plan(fleet.context.absolute(plan_file))
     named_page = output_paths.for_output(fleet, html) if html else None
@@ -44,7 +48,9 @@ def propose(
     if experiment.can_run:
         for tank in experiment.tanks:
             needed += crossing_to(source, tank).consents(fleet)
-    return ExperimentProposal(experiment, named_page or experiment.folder / "report.html", list(dict.fromkeys(needed)))
+    return ExperimentProposal(
+        experiment, named_page or experiment.folder / "report.html", list(dict.fromkeys(needed))
+    )
 
 
 def _check_writable(page: Path) -> None:
@@ -54,7 +60,9 @@ def _check_writable(page: Path) -> None:
 
 
 def run(
-    proposal: ExperimentProposal, consents: Consents, on_trial: Callable[[Trial | None], None] = lambda trial: None
+    proposal: ExperimentProposal,
+    consents: Consents,
+    on_trial: Callable[[Trial | None], None] = lambda trial: None,
 ) -> ExperimentResult:
     """Run the trials that are left, and write the page. `on_trial` also gets None between trials."""
     experiment, page, needed = proposal

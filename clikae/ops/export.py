@@ -50,7 +50,9 @@ def propose(
         form = ending if ending in export.FORMATS else "md"
     redactor = None
     if redact:
-        redactor = redaction.Redactor(fleet.store, redact, [*fleet.settings.redact_patterns, *patterns])
+        redactor = redaction.Redactor(
+            fleet.store, redact, [*fleet.settings.redact_patterns, *patterns]
+        )
     session = open_index(fleet).by_id(session_id)
     return Export(read_full_transcript(session), form, redactor, path)
 

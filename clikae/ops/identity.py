@@ -31,7 +31,9 @@ def set_git_identity(fleet: Fleet, tank: Tank, author: tuple[str, str] | None) -
     line = "\t".join(author) if author else None
 
     def plan(current: Fleet, changes: Changes) -> None:
-        tank_metadata.put(current, changes, current.require_same(tank), tank_metadata.GIT_IDENTITY, line)
+        tank_metadata.put(
+            current, changes, current.require_same(tank), tank_metadata.GIT_IDENTITY, line
+        )
 
     perform(fleet, "git-id", plan)
 

@@ -26,7 +26,13 @@ def run(context: Context, command: MailCommand, name: str | None = None) -> Any:
 
 
 def send(
-    context: Context, to: str, text: str, *, quiet: bool = False, name: str | None = None, key: str | None = None
+    context: Context,
+    to: str,
+    text: str,
+    *,
+    quiet: bool = False,
+    name: str | None = None,
+    key: str | None = None,
 ) -> Record:
     check_text(text)  # here too, since a spool takes no large file
     return dict(run(context, commands.Send(to, text, key or os.urandom(8).hex(), quiet), name))

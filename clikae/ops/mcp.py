@@ -37,7 +37,10 @@ class PrivateServer(NamedTuple):
 
     @property
     def consent(self) -> Consent:
-        return Consent("other_account", Message("server_has_secret", server=self.server.name, secret=self.secret))
+        return Consent(
+            "other_account",
+            Message("server_has_secret", server=self.server.name, secret=self.secret),
+        )
 
 
 def ai_tanks_of(fleet: Fleet, engine_word: str | None) -> list[Tank]:
@@ -56,7 +59,9 @@ def propose(fleet: Fleet, name: str, engine: str | None, tank_name: str | None) 
         _refuse_solo(tanks[0])
     problems: list[str] = []
     try:
-        source, server = mcp.find(fleet.store, name, tanks, fleet.pinned_in_shell(), fleet.context.cwd, problems)
+        source, server = mcp.find(
+            fleet.store, name, tanks, fleet.pinned_in_shell(), fleet.context.cwd, problems
+        )
     except ClikaeError:
         for problem in problems:  # it may be in a file that cannot be read
             fleet.context.reporter.warn(problem)
@@ -75,7 +80,10 @@ def _consents(fleet: Fleet, source: Tank, server: Shared) -> list[Consent]:
     if not (others and secret):
         return []
     reason = Message(
-        "secret_to_other_accounts", server=server.name, secret=secret, tanks=", ".join(tank.key for tank in others)
+        "secret_to_other_accounts",
+        server=server.name,
+        secret=secret,
+        tanks=", ".join(tank.key for tank in others),
     )
     return [Consent("other_account", reason)]
 
@@ -125,7 +133,9 @@ def unshare(fleet: Fleet, name: str, engine: str | None) -> list[Tank]:
 
 def take_back(fleet: Fleet, name: str, tanks: Sequence[Tank]) -> list[Delivery]:
     with fleet.locked() as current:
-        deliveries = list(mcp.take_back(current.store, [current.require_same(tank) for tank in tanks], name))
+        deliveries = list(
+            mcp.take_back(current.store, [current.require_same(tank) for tank in tanks], name)
+        )
     sync.sync_all(current, mcp.targets(current))
     return deliveries
 
@@ -150,6 +160,10 @@ def _server_names(fleet: Fleet, tank: Tank) -> set[str]:
         return set(mcp.servers_of(tank))
     except UnreadableError:
         fleet.context.reporter.warn(
-            Message("servers_unreadable", tank=tank.key, path=ENGINES[tank.engine].setup.server_table(tank).path)
+            Message(
+                "servers_unreadable",
+                tank=tank.key,
+                path=ENGINES[tank.engine].setup.server_table(tank).path,
+            )
         )
         return set()

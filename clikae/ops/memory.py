@@ -38,7 +38,9 @@ def propose(fleet: Fleet, tank: Tank, group: str) -> Joining:
     folder = groups.folder_of(fleet.store, group)
     before = groups.group_of(fleet.store, tank)
     leaves = None if before == group else before
-    return Joining(tank, group, folder, leaves, count_unmerged(tank, folder), _consents(fleet, tank, group))
+    return Joining(
+        tank, group, folder, leaves, count_unmerged(tank, folder), _consents(fleet, tank, group)
+    )
 
 
 def count_unmerged(tank: Tank, folder: Path) -> int:
@@ -51,7 +53,12 @@ def _consents(fleet: Fleet, tank: Tank, group: str) -> list[Consent]:
     others = memory.other_accounts(fleet, tank, group)
     if not others:
         return []
-    reason = Message("memory_to_other_account", tank=tank.key, email=account_of(tank).email, others=", ".join(others))
+    reason = Message(
+        "memory_to_other_account",
+        tank=tank.key,
+        email=account_of(tank).email,
+        others=", ".join(others),
+    )
     return [Consent("other_account", reason)]
 
 

@@ -10,7 +10,11 @@ from clikae.text.message import Message
 
 
 def describe_autonomy(level: str) -> Message:
-    return {"ask": Message("autonomy_ask"), "safe": Message("autonomy_safe"), "full": Message("autonomy_full")}[level]
+    return {
+        "ask": Message("autonomy_ask"),
+        "safe": Message("autonomy_safe"),
+        "full": Message("autonomy_full"),
+    }[level]
 
 
 def set_autonomy(store: Store, level: str, consents: Consents) -> None:

@@ -45,17 +45,31 @@ class ReplayProposal(NamedTuple):
     consents: list[Consent]
 
 
-def propose(fleet: Fleet, session_id: str, at: int, edits: Edits, options: ReplayOptions) -> ReplayProposal:
+def propose(
+    fleet: Fleet, session_id: str, at: int, edits: Edits, options: ReplayOptions
+) -> ReplayProposal:
     _check_options(options)
     changes = edits.as_patches()
-    fixtures = toml_schema.read_fixtures(fleet.context.absolute(options.fixture)) if options.fixture else []
+    fixtures = (
+        toml_schema.read_fixtures(fleet.context.absolute(options.fixture))
+        if options.fixture
+        else []
+    )
     source = open_index(fleet).by_id(session_id)
     transcript = read_full_transcript(source)
     patches.check(changes, transcript.steps.outline, at)
     tank = branch.find_target(fleet, source, options.tank)
     project = scratch.project_of(fleet.store, transcript, options.commit)
     spec = ReplaySpec(
-        transcript, at, changes, project, options.tools, fixtures, options.model, options.timeout or None, options.args
+        transcript,
+        at,
+        changes,
+        project,
+        options.tools,
+        fixtures,
+        options.model,
+        options.timeout or None,
+        options.args,
     )
     replay.check(fleet, spec, tank)
     return ReplayProposal(spec, tank, crossing_to(source, tank).consents(fleet))
@@ -77,7 +91,9 @@ def run(fleet: Fleet, proposal: ReplayProposal, consents: Consents) -> Replay:
     reporter = fleet.context.reporter
     for caveat in spec.caveats(tank.engine):
         reporter.warn(caveat)
-    reporter.note(Message("replaying", at=spec.at, tank=tank.key, tools=spec.tools, files=spec.project.files))
+    reporter.note(
+        Message("replaying", at=spec.at, tank=tank.key, tools=spec.tools, files=spec.project.files)
+    )
 
     def show_progress(engine_run: Run) -> bool:
         elapsed = formatting.stopwatch(time.time() - engine_run.started)

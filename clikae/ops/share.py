@@ -53,5 +53,10 @@ def _state_of(fleet: Fleet, tank: Tank, item: str) -> str | None:
         return "source"
     shareable = ENGINES[tank.engine].setup.shareables().get(item)
     given = record_at(ledger.load(fleet.store, tank, ledger.RECEIVED), item)
-    has_arrived = shareable and item in sources and given.get("shared") and items.is_there(shareable, tank, given)
+    has_arrived = (
+        shareable
+        and item in sources
+        and given.get("shared")
+        and items.is_there(shareable, tank, given)
+    )
     return "shared" if has_arrived or sync.has_link_from_init(tank, item) else None

@@ -33,12 +33,18 @@ def add_alias(fleet: Fleet, tank: Tank, name: str | None) -> AddedAlias:
     return AddedAlias(alias, file, notes)
 
 
-def add_launcher(fleet: Fleet, tank: Tank | None, *, terminal: str | None, folder: str | None, force: bool) -> Path:
+def add_launcher(
+    fleet: Fleet, tank: Tank | None, *, terminal: str | None, folder: str | None, force: bool
+) -> Path:
     """With no tank, it opens the board. Returns where it is."""
     if terminal and not launchers.makes_apps():
         raise CodedError("terminal_is_for_macos")
     parent = output_paths.for_output(fleet, folder) if folder else launchers.usual_folder()
     path = output_paths.for_output(fleet, launchers.path_of(tank, parent))
     opens = terminal or launchers.preferred_terminal(fleet.context)
-    perform(fleet, "app", lambda current, changes: launchers.plan(current, changes, tank, parent, opens, force))
+    perform(
+        fleet,
+        "app",
+        lambda current, changes: launchers.plan(current, changes, tank, parent, opens, force),
+    )
     return path

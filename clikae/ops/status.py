@@ -18,7 +18,14 @@ def status_json(fleet: Fleet, engine: Engine | None) -> list[Record]:
 
 
 def _empty_row(engine: str, state: str) -> Record:
-    return {"cli": engine, "state": state, "profile": None, "account": None, "envVar": None, "envValue": None}
+    return {
+        "cli": engine,
+        "state": state,
+        "profile": None,
+        "account": None,
+        "envVar": None,
+        "envValue": None,
+    }
 
 
 def _engine_row(fleet: Fleet, engine: Engine) -> Record:

@@ -57,7 +57,9 @@ class Changed(NamedTuple):
     notes: list[str]
 
     def as_json(self) -> TankResult:
-        return cast(TankResult, json_output.tank_json(self.tank, self.account) | {"notes": self.notes})
+        return cast(
+            TankResult, json_output.tank_json(self.tank, self.account) | {"notes": self.notes}
+        )
 
 
 def propose_creation(
@@ -70,7 +72,12 @@ def propose_creation(
 def apply_creation(fleet: Fleet, creation: Creation, consents: Consents) -> Changed:
     consents.require(creation.consents)
     tank, notes = create.create_tank(
-        fleet, creation.engine, creation.name, consents, alias=creation.alias, folder=creation.folder
+        fleet,
+        creation.engine,
+        creation.name,
+        consents,
+        alias=creation.alias,
+        folder=creation.folder,
     )
     hiding = [
         Message("hides_default_login", path=formatting.place(other.path))
@@ -110,10 +117,19 @@ def propose_removal(fleet: Fleet, tank: Tank, *, keep_data: bool = False) -> Rem
         consequence = Message("only_shortcuts_go")
         outcome = Message("shortcuts_removed", tank=tank.key)
         return Removal(tank, keep_data, False, consequence, outcome, changes.notes)
-    return Removal(tank, keep_data, False, remove.consequence(fleet, tank), remove.outcome(fleet, tank), changes.notes)
+    return Removal(
+        tank,
+        keep_data,
+        False,
+        remove.consequence(fleet, tank),
+        remove.outcome(fleet, tank),
+        changes.notes,
+    )
 
 
-def propose_removal_by_name(fleet: Fleet, engine: Engine, name: str, *, keep_data: bool = False) -> Removal | None:
+def propose_removal_by_name(
+    fleet: Fleet, engine: Engine, name: str, *, keep_data: bool = False
+) -> Removal | None:
     """The tank may be gone, and have left entries behind. None if there is nothing of it."""
     is_there = any(tank.name == name for tank in fleet.of(engine.name))
     if is_there or not is_name(name):

@@ -78,7 +78,9 @@ def wait_until_dry(fleet: Fleet, tank: Tank) -> Reading:
         time.sleep(_FUEL_POLL_SECONDS)
 
 
-def run(fleet: Fleet, watch: Watch, questions: LimitQuestions, *, auto: bool) -> LaunchPlan | Message | None:
+def run(
+    fleet: Fleet, watch: Watch, questions: LimitQuestions, *, auto: bool
+) -> LaunchPlan | Message | None:
     """Wait for a limit, and act on it. Returns the launch that goes on, or why none is needed."""
     fleet, session, watcher = _wait_for_limit(fleet, watch)
     reporter = fleet.context.reporter

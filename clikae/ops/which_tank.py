@@ -101,7 +101,11 @@ def best(fleet: Fleet, engine: str | None) -> Tank:
         if bound:
             return tank.key in bound
         is_active = ENGINES[tank.engine].machine_wide and fleet.pinned(ENGINES[tank.engine]) == tank
-        return tank in pinned or next_tank.in_rotation(tank) or (is_active and bool(engine) and not tank.solo)
+        return (
+            tank in pinned
+            or next_tank.in_rotation(tank)
+            or (is_active and bool(engine) and not tank.solo)
+        )
 
     tanks = [tank for tank in fleet.ai_tanks if engine in (None, tank.engine) and is_offered(tank)]
     if not tanks and bound:
@@ -112,6 +116,8 @@ def best(fleet: Fleet, engine: str | None) -> Tank:
     usable = [reading.tank for reading in next_tank.best_first(readings)]
     if not usable:
         now = time.time()
-        states = "; ".join(f"{reading.tank.key}: {formatting.verdict(reading, now)}" for reading in readings)
+        states = "; ".join(
+            f"{reading.tank.key}: {formatting.verdict(reading, now)}" for reading in readings
+        )
         raise CodedError("no_fuel", states=states)
     return next((tank for tank in usable if tank in pinned), usable[0])

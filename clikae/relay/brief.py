@@ -13,7 +13,16 @@ from clikae.model.conversation import ReceivedMail, Step, ToolCall
 from clikae.model.plain_text import one_line, printable
 from clikae.model.secrets import masked
 from clikae.model.session import Session
-from clikae.relay.brief_facts import FILES, GOAL, RULES, TITLE, UNANSWERED, BriefFacts, facts_of, is_firm
+from clikae.relay.brief_facts import (
+    FILES,
+    GOAL,
+    RULES,
+    TITLE,
+    UNANSWERED,
+    BriefFacts,
+    facts_of,
+    is_firm,
+)
 from clikae.sessions.index import conversation_of
 from clikae.system import git
 
@@ -42,7 +51,10 @@ def brief_of(session: Session, budget: int) -> str:
     room = budget - _bytes(opening) - _CLOSING_BYTES - _bytes(session.reference)
 
     texts: dict[str, str] = {}
-    omitted = Counter(step=conversation.left_out["skimmed call"], command=max(0, len(facts.commands) - _MAX_COMMANDS))
+    omitted = Counter(
+        step=conversation.left_out["skimmed call"],
+        command=max(0, len(facts.commands) - _MAX_COMMANDS),
+    )
     omitted["attachment"] = conversation.left_out["attachment"]
     spare = 0
     # The small sections go first, and pass on the room that they do not need.
@@ -56,7 +68,9 @@ def brief_of(session: Session, budget: int) -> str:
     return opening + body + _closing(session, omitted, unanswered=bool(texts[UNANSWERED]))
 
 
-def _sections(session: Session, facts: BriefFacts, mail: Sequence[ReceivedMail], budget: int) -> list[_Section]:
+def _sections(
+    session: Session, facts: BriefFacts, mail: Sequence[ReceivedMail], budget: int
+) -> list[_Section]:
     line = max(160, budget // 100)
 
     def bullet(text: str) -> str:
@@ -78,11 +92,29 @@ def _sections(session: Session, facts: BriefFacts, mail: Sequence[ReceivedMail],
         _Section("Latest summary", 0.14, present(facts.summary or session.recap), quotation),
         _Section("Later requests, in order", 0.05, facts.requests, bullet, "request"),
         _Section(FILES, 0.06, files, bullet, "changed file"),
-        _Section("Commands, and how they ended", 0.08, commands, lambda ran: _ending(ran, line), "command"),
+        _Section(
+            "Commands, and how they ended",
+            0.08,
+            commands,
+            lambda ran: _ending(ran, line),
+            "command",
+        ),
         _Section("Open tasks", 0.05, facts.tasks, lambda task: bullet(f"[ ] {task}"), "task"),
         _Section("Git", 0.05, present(_git_state(session.cwd)), quotation),
-        _Section(_MAIL, mail_share, mail, lambda received: _letter(received, budget // 12), "peer message"),
-        _Section("Recent turns", 0.18 - mail_share, facts.turns, lambda step: _turn(step, budget // 12, line), "step"),
+        _Section(
+            _MAIL,
+            mail_share,
+            mail,
+            lambda received: _letter(received, budget // 12),
+            "peer message",
+        ),
+        _Section(
+            "Recent turns",
+            0.18 - mail_share,
+            facts.turns,
+            lambda step: _turn(step, budget // 12, line),
+            "step",
+        ),
         _Section(UNANSWERED, 0.12, facts.unanswered, quotation),
     ]
 
@@ -103,7 +135,9 @@ def _filled(section: _Section, allowance: int) -> tuple[str, int]:
             text = _fit(text, room - 1)
         kept[position] = text + "\n"
         room -= _bytes(kept[position])
-    return (heading + "".join(kept[position] for position in sorted(kept)) if kept else ""), len(kept)
+    return (heading + "".join(kept[position] for position in sorted(kept)) if kept else ""), len(
+        kept
+    )
 
 
 def _opening(session: Session, budget: int) -> str:
@@ -120,7 +154,9 @@ def _closing(session: Session, omitted: Counter[str], *, unanswered: bool) -> st
     counts = [formatting.count(count, noun) for noun, count in omitted.items() if count > 0]
     left_out = ", ".join([*counts, "most tool output", "the middle of long texts"]).capitalize()
     task = (
-        "Go on with the unanswered request." if unanswered else "Say where the work stands, then finish what is left."
+        "Go on with the unanswered request."
+        if unanswered
+        else "Say where the work stands, then finish what is left."
     )
     return (
         f"\n## Left out\n{left_out}. Likely secrets are masked. "
@@ -135,20 +171,31 @@ def _git_state(cwd: str | None) -> str | None:
     branch, *changes = status
     if len(changes) > _MAX_CHANGES:
         changes[_MAX_CHANGES:] = [f"… and {len(changes) - _MAX_CHANGES} more"]
-    lines = [f"On {branch.removeprefix('## ')}", *git.last_commits(cwd, 3), *(changes or ["No uncommitted changes"])]
+    lines = [
+        f"On {branch.removeprefix('## ')}",
+        *git.last_commits(cwd, 3),
+        *(changes or ["No uncommitted changes"]),
+    ]
     return "\n".join(lines)
 
 
 def _ending(ran: tuple[str, ToolCall], limit: int) -> str:
     command, call = ran
     how = "no result" if call.output is None else "FAILED" if call.failed else "ok"
-    last_words = one_line(masked(tool_calls.printed(call)).strip())[-(limit if call.failed else limit // 3) :]
-    return f"- `{_fit_line(command, limit // 2)}`: {how}" + (f": {last_words}" if last_words else "")
+    last_words = one_line(masked(tool_calls.printed(call)).strip())[
+        -(limit if call.failed else limit // 3) :
+    ]
+    return f"- `{_fit_line(command, limit // 2)}`: {how}" + (
+        f": {last_words}" if last_words else ""
+    )
 
 
 def _turn(step: Step, limit: int, line: int) -> str:
     if tool := step.tool:
-        what = "; ".join(tool_calls.commands(tool) or tool_calls.changed_files(tool)) or tool.main_argument
+        what = (
+            "; ".join(tool_calls.commands(tool) or tool_calls.changed_files(tool))
+            or tool.main_argument
+        )
         return f"({_fit_line(f'{tool.name}: {what}', line // 2)})"
     return f"**{'User' if step.kind == 'prompt' else 'Assistant'}:**\n{_quoted(step.text, limit)}"
 

@@ -35,11 +35,15 @@ def budget(fleet: Fleet) -> int:
     given = fleet.context.environment.get("CLIKAE_HANDOFF_CONTEXT_CHARS", "").strip()
     size = int(given) if given.isdecimal() and len(given) < 10 else fleet.settings.brief_bytes
     if not _MIN_BUDGET <= size <= _MAX_BUDGET:
-        raise CodedError("bad_brief_size", size=size, min_budget=_MIN_BUDGET, max_budget=_MAX_BUDGET)
+        raise CodedError(
+            "bad_brief_size", size=size, min_budget=_MIN_BUDGET, max_budget=_MAX_BUDGET
+        )
     return size
 
 
-def write_brief(fleet: Fleet, session: Session, summariser: str | None = None) -> tuple[str, str | None]:
+def write_brief(
+    fleet: Fleet, session: Session, summariser: str | None = None
+) -> tuple[str, str | None]:
     """The brief, and a warning if the user's summariser failed and the plain one stands in."""
     text = brief_of(session, budget(fleet))
     if not (command := summariser or fleet.context.environment.get("CLIKAE_HANDOFF_SUMMARIZER")):
@@ -54,9 +58,14 @@ def write_brief(fleet: Fleet, session: Session, summariser: str | None = None) -
         )
     except subprocess.TimeoutExpired:
         return text, Message("summariser_timed_out", summariser_seconds=_SUMMARISER_SECONDS)
-    if done.returncode or not (summary := printable(done.stdout.decode("utf-8", "replace")).strip()):
+    if done.returncode or not (
+        summary := printable(done.stdout.decode("utf-8", "replace")).strip()
+    ):
         return text, Message("summariser_failed")
-    return f"{masked(summary)}\n\nTo read the whole session, run `clikae show {session.reference}`.\n", None
+    return (
+        f"{masked(summary)}\n\nTo read the whole session, run `clikae show {session.reference}`.\n",
+        None,
+    )
 
 
 def keep(fleet: Fleet, text: str, *, alone: bool = False) -> Path:
@@ -74,13 +83,19 @@ def keep(fleet: Fleet, text: str, *, alone: bool = False) -> Path:
     return path
 
 
-def as_session(fleet: Fleet, source: Session, target: Tank, text: str, cwd: str, args: Sequence[str]) -> Session | None:
+def as_session(
+    fleet: Fleet, source: Session, target: Tank, text: str, cwd: str, args: Sequence[str]
+) -> Session | None:
     """A new session whose only step is the brief. None if the engine cannot be given one, with these arguments."""
-    if not ENGINES[target.engine].writer.can_import or not ENGINES[target.engine].launch.can_resume_with(args):
+    if not ENGINES[target.engine].writer.can_import or not ENGINES[
+        target.engine
+    ].launch.can_resume_with(args):
         return None
     note = f"This session takes over from one in {source.tank.engine}. Its first message is a brief of that session."
     try:
-        return write_session(fleet, source, target, Import(source.title, cwd, note, None, [Step("prompt", text)]))
+        return write_session(
+            fleet, source, target, Import(source.title, cwd, note, None, [Step("prompt", text)])
+        )
     except CannotImportHereError as error:
         log.swallowed(error)
         return None

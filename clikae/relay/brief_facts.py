@@ -25,9 +25,13 @@ _RULE = re.compile(
     r"|不要|不能|不准|必須|必须|一律|永遠|永远|改用|ないで|必ず|禁止|ではなく|하지 마|항상|반드시",
     re.I,
 )
-_FIRM_RULE = re.compile(r"\b(?:always|never|from now on|don['’]t|do not)\b|不要|一律|ないで|必ず|항상", re.I)
+_FIRM_RULE = re.compile(
+    r"\b(?:always|never|from now on|don['’]t|do not)\b|不要|一律|ないで|必ず|항상", re.I
+)
 _SENTENCE_END = r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)(?<!etc\.)\s+|(?<=[。！])"
-_LOG_LINE = re.compile(r"\W*(?:\d[\d:./T-]{6,}|(?:ERROR|WARN|WARNING|INFO|FATAL|DEBUG)\b|(?i:error|warning|fatal):)")
+_LOG_LINE = re.compile(
+    r"\W*(?:\d[\d:./T-]{6,}|(?:ERROR|WARN|WARNING|INFO|FATAL|DEBUG)\b|(?i:error|warning|fatal):)"
+)
 _SHORTEST_GOAL = 12  # shorter than this is a greeting
 _MAX_RULE_LENGTH = 400
 _PROSE_SEARCHED = 20_000
@@ -50,10 +54,14 @@ class BriefFacts(NamedTuple):
 
 def facts_of(steps: Sequence[Step]) -> BriefFacts:
     summary = next((step.text for step in reversed(steps) if step.kind == "summary"), None)
-    turns = [step for step in steps if step.kind != "summary" and step.text not in (GO_ON, TAKE_OVER)]
+    turns = [
+        step for step in steps if step.kind != "summary" and step.text not in (GO_ON, TAKE_OVER)
+    ]
     prompts = [step.text for step in turns if step.kind == "prompt"]
     calls = [step.tool for step in turns if step.tool]
-    goal = next((text for text in prompts if len(text) >= _SHORTEST_GOAL), prompts[0] if prompts else None)
+    goal = next(
+        (text for text in prompts if len(text) >= _SHORTEST_GOAL), prompts[0] if prompts else None
+    )
     rules, unanswered = _rules(prompts), _unanswered(turns)
     files = [path for call in calls for path in tool_calls.changed_files(call)]
     if goal and goal.startswith(TITLE):
@@ -107,14 +115,21 @@ def _unanswered(turns: Sequence[Step]) -> list[str]:
 
 def _rules(prompts: Iterable[str]) -> list[str]:
     """The user's sentences that forbid, require or correct something."""
-    prose = (re.sub(r"```.*?(?:```|\Z)", "", prompt[:_PROSE_SEARCHED], flags=re.S) for prompt in prompts)
+    prose = (
+        re.sub(r"```.*?(?:```|\Z)", "", prompt[:_PROSE_SEARCHED], flags=re.S) for prompt in prompts
+    )
     # A list that a colon introduces is part of that sentence.
     joined = (
-        re.sub(r":\n((?: *[-*] .*\n?)+)", lambda found: f": {'; '.join(_items(found[1]))}\n", text) for text in prose
+        re.sub(r":\n((?: *[-*] .*\n?)+)", lambda found: f": {'; '.join(_items(found[1]))}\n", text)
+        for text in prose
     )
     lines = (line for text in joined for line in text.split("\n") if not _LOG_LINE.match(line))
-    sentences = (part.strip().removeprefix("- ") for line in lines for part in re.split(_SENTENCE_END, line))
-    statements = (text for text in sentences if 4 <= len(text) <= _MAX_RULE_LENGTH and not text.endswith("?"))
+    sentences = (
+        part.strip().removeprefix("- ") for line in lines for part in re.split(_SENTENCE_END, line)
+    )
+    statements = (
+        text for text in sentences if 4 <= len(text) <= _MAX_RULE_LENGTH and not text.endswith("?")
+    )
     return list(filter(_RULE.search, statements))
 
 

@@ -93,7 +93,9 @@ def possible_targets(readings: Sequence[Reading], source: Tank) -> list[Reading]
     return allowed
 
 
-def propose(fleet: Fleet, crossing: Crossing, session: Session | None, mechanism: Mechanism | None = None) -> Carry:
+def propose(
+    fleet: Fleet, crossing: Crossing, session: Session | None, mechanism: Mechanism | None = None
+) -> Carry:
     """By default, a resume within an engine and a brief to another. It changes nothing."""
     target = crossing.target
     check_target(session.tank if session else crossing.source, target, mechanism)
@@ -121,7 +123,9 @@ def _about_the_copy(session: Session, target: Tank) -> list[str]:
             warnings.append(Message("copy_diverged", target=target.key))
     damaged = ENGINES[target.engine].sessions.storage.count_damaged(session.location)
     if damaged:
-        warnings.append(Message("has_damaged_lines", damaged_lines=formatting.count(damaged, "damaged line")))
+        warnings.append(
+            Message("has_damaged_lines", damaged_lines=formatting.count(damaged, "damaged line"))
+        )
     return warnings
 
 
@@ -172,12 +176,16 @@ def _by_brief(
     from clikae.relay import brief_delivery
 
     # A summariser can take minutes, so the brief is written before the lock is taken.
-    text, warning = (options.brief, None) if options.brief else brief_delivery.write_brief(fleet, session)
+    text, warning = (
+        (options.brief, None) if options.brief else brief_delivery.write_brief(fleet, session)
+    )
     new = None
     with carry.crossing.permitted(fleet, consents):
         if options.brief_as_session:
             directory = _new_directory(fleet, session)
-            new = brief_delivery.as_session(fleet, session, carry.target, text, directory, options.args)
+            new = brief_delivery.as_session(
+                fleet, session, carry.target, text, directory, options.args
+            )
         path = brief_delivery.keep(fleet, text, alone=options.brief_as_session and new is None)
     done = Message(
         "carried_as_brief",

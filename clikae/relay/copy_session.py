@@ -15,7 +15,9 @@ from clikae.text.errors import CodedError
 
 def relation_in(target: Tank, session: Session) -> Relation:
     relation = ENGINES[target.engine].writer.relation(session, target)
-    if relation in (Relation.BEHIND, Relation.DIVERGED) and (found := live.find_open([target], session.id)):
+    if relation in (Relation.BEHIND, Relation.DIVERGED) and (
+        found := live.find_open([target], session.id)
+    ):
         raise CodedError("older_copy_open", place=live.whereabouts(found))
     return relation
 
@@ -43,7 +45,9 @@ def copy_session(fleet: Fleet, session: Session, target: Tank) -> tuple[Session,
 def _note_arrival(fleet: Fleet, session: Session, target: Tank) -> None:
     """Record the carry itself, with no fuel records. `clean` and the listing use it to tell where a session went."""
     nothing = inherited_records.CarryPoints(set(), [])
-    inherited_records.record(fleet.store, session.tank, target, account_of(target).identity, session.id, nothing)
+    inherited_records.record(
+        fleet.store, session.tank, target, account_of(target).identity, session.id, nothing
+    )
 
 
 def record_carry_point(fleet: Fleet, session: Session, target: Tank) -> bool:
@@ -52,7 +56,11 @@ def record_carry_point(fleet: Fleet, session: Session, target: Tank) -> bool:
 
     def logs_in(tank: Tank) -> list[str]:
         # A folder that cannot be listed holds none of these: the source's file was read, and the target's compared.
-        return [log.location for log in collect.logs_of(tank, []) if any(mark in log.location for mark in marks)]
+        return [
+            log.location
+            for log in collect.logs_of(tank, [])
+            if any(mark in log.location for mark in marks)
+        ]
 
     if not (logs := logs_in(session.tank)):
         return False
@@ -63,5 +71,7 @@ def record_carry_point(fleet: Fleet, session: Session, target: Tank) -> bool:
     conceded = [seen for seen in claimed if seen.kind != "limit" or seen is claimed[-1]]
     own = [seen for seen in collect.own_in(fleet, target, logs_in(target)) if seen not in conceded]
     point = inherited_records.CarryPoints(brought, own)
-    inherited_records.record(fleet.store, session.tank, target, account_of(target).identity, session.id, point)
+    inherited_records.record(
+        fleet.store, session.tank, target, account_of(target).identity, session.id, point
+    )
     return True

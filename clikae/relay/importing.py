@@ -48,20 +48,30 @@ def write_session(fleet: Fleet, source: Session, target: Tank, imported: Import)
 def _as_the_model_had_them(steps: list[Step], unsummarised: range) -> list[Step]:
     """The steps, with those that the last compaction kept word for word moved to after its summary."""
     summary = max((n for n, step in enumerate(steps) if step.kind == "summary"), default=0)
-    kept = [step for step in steps[:summary] if step.origin in unsummarised and step.kind != "summary"]
+    kept = [
+        step for step in steps[:summary] if step.origin in unsummarised and step.kind != "summary"
+    ]
     summarised = [step for step in steps[:summary] if step.origin not in unsummarised]
     return [*summarised, *steps[summary : summary + 1], *kept, *steps[summary + 1 :]]
 
 
 def fitted(
-    fleet: Fleet, newest_first: Iterator[Step], dropped: Counter[str], title: str, cwd: str, note: str
+    fleet: Fleet,
+    newest_first: Iterator[Step],
+    dropped: Counter[str],
+    title: str,
+    cwd: str,
+    note: str,
 ) -> tuple[Import, str]:
     """As much as the settings allow, and a sentence on the rest. Little more than that is ever held."""
     budget, summary, size = fleet.settings.import_bytes, None, 0
     recent: list[Step] = []
     for step in newest_first:
         if step.kind == "summary":
-            summary, dropped["summarised step"] = clipped(step.text, budget // 8), sum(1 for _ in newest_first)
+            summary, dropped["summarised step"] = (
+                clipped(step.text, budget // 8),
+                sum(1 for _ in newest_first),
+            )
         elif size <= budget or (step.kind == "prompt" != recent[-1].kind):
             recent.append(_sound(step, dropped))
             size += min(_size(recent[-1]), budget // 12)
@@ -77,7 +87,13 @@ def fitted(
 
 def portable(call: ToolCall) -> tuple[str, Any, str]:
     """A call's name, input and output, in the form that every vendor's service accepts."""
-    arguments = call.input if isinstance(call.input, dict) else {} if call.input is None else {"input": call.input}
+    arguments = (
+        call.input
+        if isinstance(call.input, dict)
+        else {}
+        if call.input is None
+        else {"input": call.input}
+    )
     output = _INTERRUPTED if call.output is None else call.output or NO_OUTPUT
     return re.sub(r"[^A-Za-z0-9_-]", "_", call.name)[:64], arguments, output
 
@@ -108,7 +124,10 @@ def _shortened(value: Any, limit: int) -> Any:
 
 
 def _size(step: Step) -> int:
-    return len((step.tool.arguments + (step.tool.output or "") if step.tool else step.text).encode()) + 50
+    return (
+        len((step.tool.arguments + (step.tool.output or "") if step.tool else step.text).encode())
+        + 50
+    )
 
 
 def _trimmed(steps: Sequence[Step], budget: int, dropped: Counter[str]) -> list[Step]:

@@ -46,6 +46,11 @@ NextAction = Launch | Resume | CarryTo | BranchAt | Attach | AttachAgent | Clean
 
 def tank_started(outcome: NextAction) -> Tank | None:
     match outcome:
-        case Launch(tank) | Resume(Session(tank=tank)) | CarryTo(target=tank) | BranchAt(Session(tank=tank)):
+        case (
+            Launch(tank)
+            | Resume(Session(tank=tank))
+            | CarryTo(target=tank)
+            | BranchAt(Session(tank=tank))
+        ):
             return tank
     return None

@@ -29,21 +29,34 @@ def ways_to_resume(
     before: list[Way] = []
 
     def carry_to(other: Reading) -> Way:
-        return Message("choice_carry", tank=other.tank.key, verdict=formatting.verdict(other, time.time())), CarryTo(
-            Source(tank, session), other.tank
-        )
+        return Message(
+            "choice_carry", tank=other.tank.key, verdict=formatting.verdict(other, time.time())
+        ), CarryTo(Source(tank, session), other.tank)
 
-    holders = [tank] if session.diverged else [one.tank for one in readings if one.tank.key in session.copies]
+    holders = (
+        [tank]
+        if session.diverged
+        else [one.tank for one in readings if one.tank.key in session.copies]
+    )
     if found := live.find_open(holders, session.id):
         warnings.append(Message("already_open", place=live.whereabouts(found)))
         if found.tmux:
             before.append((Message("choice_attach"), Attach(found.tmux)))
     own = next((reading for reading in readings if reading.tank == tank), None)
     if own and own.is_stuck:
-        warnings.append(Message("tank_state", tank=tank.key, verdict=formatting.verdict(own, time.time())))
-        before += [carry_to(one) for one in next_tank.reserves(readings, tank) if one in allowed and not tank.solo][:1]
+        warnings.append(
+            Message("tank_state", tank=tank.key, verdict=formatting.verdict(own, time.time()))
+        )
+        before += [
+            carry_to(one)
+            for one in next_tank.reserves(readings, tank)
+            if one in allowed and not tank.solo
+        ][:1]
     if session.cwd and not os.path.isdir(session.cwd):
         warnings.append(Message("resume_directory_gone", path=formatting.place(session.cwd)))
     after = [carry_to(one) for one in allowed if any_tank and one.tank.engine == tank.engine]
-    here: Way = (Message("choice_resume", tank=tank.key) + " anyway" * bool(warnings), Resume(session))
+    here: Way = (
+        Message("choice_resume", tank=tank.key) + " anyway" * bool(warnings),
+        Resume(session),
+    )
     return warnings, [*before, here, *(way for way in after if way not in before)]

@@ -45,7 +45,10 @@ def plan_going_on(
     rules = ENGINES[session.tank.engine].launch
     if rules.needs_call_before_resume:
         # If this fails, the session resumes all the same, with the prompt as an argument.
-        with log.ignoring(ClikaeError, NoAnswerError, OSError), starter(fleet, session.tank, _CALL_SECONDS) as start:
+        with (
+            log.ignoring(ClikaeError, NoAnswerError, OSError),
+            starter(fleet, session.tank, _CALL_SECONDS) as start,
+        ):
             rules.before_resume(session, prompt, start)
             prompt = None
     words = rules.with_prompt(args, prompt, None) if prompt else args

@@ -26,29 +26,47 @@ class Source(NamedTuple):
 
 
 def find_source(
-    fleet: Fleet, index: Index, session_id: str | None = None, tank: Tank | None = None, engine: str | None = None
+    fleet: Fleet,
+    index: Index,
+    session_id: str | None = None,
+    tank: Tank | None = None,
+    engine: str | None = None,
 ) -> Source:
     """The named session; else the newest one here, on the named or pinned tank if there is one."""
-    pinned = [tank] if tank else [one for one in fleet.pinned_in_shell() if engine in (None, one.engine)]
+    pinned = (
+        [tank] if tank else [one for one in fleet.pinned_in_shell() if engine in (None, one.engine)]
+    )
     if session_id is not None:
         scope = [tank] if tank else fleet.of(engine) if engine else []
-        session = _named_session(index, session_id, [one.key for one in scope], [one.key for one in pinned])
+        session = _named_session(
+            index, session_id, [one.key for one in scope], [one.key for one in pinned]
+        )
         return Source(session.tank, session)
     if len(pinned) > 1:
         raise CodedError("several_pins", pinned=", ".join(one.key for one in pinned))
     here = fleet.context.cwd
-    if here and (newest := _newest_session(index, Filter(cwd=here, engine=engine, tanks=[one.key for one in pinned]))):
+    if here and (
+        newest := _newest_session(
+            index, Filter(cwd=here, engine=engine, tanks=[one.key for one in pinned])
+        )
+    ):
         return Source(newest.tank, newest)
     if pinned:
         return Source(pinned[0], None)
     raise CodedError("no_session_here", path=formatting.place(here))
 
 
-def _named_session(index: Index, reference: str, scope: Sequence[str], pinned: Sequence[str]) -> Session:
+def _named_session(
+    index: Index, reference: str, scope: Sequence[str], pinned: Sequence[str]
+) -> Session:
     """The pinned tank's own copy if it has one, unless the reference names a tank."""
     found = index.named(reference, scope)
     is_one_session = len({(one.tank.engine, one.id) for one in found}) == 1
-    if is_one_session and "@" not in reference and (own := [key for key in pinned if key in found[0].copies]):
+    if (
+        is_one_session
+        and "@" not in reference
+        and (own := [key for key in pinned if key in found[0].copies])
+    ):
         session = index.by_id(found[0].id, own)
     else:
         session = index.by_id(reference, scope)
@@ -85,7 +103,11 @@ def _tell_if_diverged(index: Index, session: Session) -> None:
 
 
 def find_target(
-    fleet: Fleet, readings: Sequence[Reading], source: Tank, words: Sequence[str], cwd: str | None = None
+    fleet: Fleet,
+    readings: Sequence[Reading],
+    source: Tank,
+    words: Sequence[str],
+    cwd: str | None = None,
 ) -> Tank:
     """The tank that the words name. With none, or only an engine, the reserve for work in `cwd`, by default here."""
     cwd = cwd or fleet.context.cwd
@@ -120,7 +142,9 @@ def _tank_named(fleet: Fleet, engine: str, name: str) -> Tank:
     if any(tank.engine == engine for tank in others):
         return fleet.get(engine, name)
     if others:
-        raise CodedError("tank_of_other_engine", engine=engine, name=name, other_engine=others[0].engine)
+        raise CodedError(
+            "tank_of_other_engine", engine=engine, name=name, other_engine=others[0].engine
+        )
     known = [*(tank.name for tank in fleet.of(engine)), *SPELLINGS]
     error = CodedError("unknown_target", engine=engine, name=name[:80])
     raise with_guess(error, name, known)

@@ -24,6 +24,7 @@ class CarryTimes:
             self._by_tank[tank.key] = {
                 text_at(point, "session"): number_at(point, "at") or 0
                 for point in points
-                if point.get("from") != tank.key  # `clean` notes a tank's own limit in the same file
+                if point.get("from")
+                != tank.key  # `clean` notes a tank's own limit in the same file
             }
         return self._by_tank[tank.key].get(session_id, 0)

@@ -28,7 +28,11 @@ from clikae.text.message import Message
 
 Section = Literal["redundant", "lab", "old", "big"]
 SECTIONS: tuple[Section, ...] = ("redundant", "lab", "old", "big")
-_HEADINGS = {"redundant": "Redundant", "lab": "Replays and trials", "big": "Big but recent, or diverged"}
+_HEADINGS = {
+    "redundant": "Redundant",
+    "lab": "Replays and trials",
+    "big": "Big but recent, or diverged",
+}
 DEFAULT_DAYS, BIG_BYTES = 30, 20 * 10**6
 
 
@@ -55,7 +59,9 @@ class Criteria(NamedTuple):
             self.days and Message("untouched_for", days=self.days),
             self.min_bytes and Message("at_least_megabytes", megabytes=self.min_bytes / 1000000.0),
         )
-        return ("Old: " if self.days else "Matching: ") + (" and ".join(test for test in tests if test) or "all")
+        return ("Old: " if self.days else "Matching: ") + (
+            " and ".join(test for test in tests if test) or "all"
+        )
 
 
 class Candidate(NamedTuple):
@@ -82,7 +88,9 @@ class Candidate(NamedTuple):
 
 
 def total(found: Sequence[Candidate]) -> str:
-    return f"{formatting.count(len(found), 'item')}, {formatting.size(sum(one.size for one in found))}"
+    return (
+        f"{formatting.count(len(found), 'item')}, {formatting.size(sum(one.size for one in found))}"
+    )
 
 
 class _Offer(NamedTuple):
@@ -97,7 +105,10 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
     inventory = Inventory(fleet.ai_tanks)
     for tank, error in inventory.unreadable.items():
         index.warn(Message("nothing_offered_in_tank", tank=tank.key, error=error))
-    in_use, now = _in_use([tank for tank in fleet.ai_tanks if tank not in inventory.unreadable]), time.time()
+    in_use, now = (
+        _in_use([tank for tank in fleet.ai_tanks if tank not in inventory.unreadable]),
+        time.time(),
+    )
     protected, carries = Protected(fleet), CarryTimes(fleet.store)
     labs = {folder: replays.session_in(folder) for folder in replays.folders(fleet.store)}
     folder_of = {session_id: folder for folder, session_id in labs.items()}
@@ -108,19 +119,33 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
         if in_use(session_id) or (folder and replays.is_held(folder)):
             continue
         if folder and len(group) == 1:  # one that was carried on has become real work
-            offers.append(_lab_offer(group[0], folder, protected.why(session_id, ()) or lived_in.get(folder, "")))
+            offers.append(
+                _lab_offer(
+                    group[0], folder, protected.why(session_id, ()) or lived_in.get(folder, "")
+                )
+            )
         else:
             judged = _judge(group, criteria, carries, now)
-            offers += (_unticked_if_protected(offer, group, protected) for offer in judged if offer.copy.paths)
+            offers += (
+                _unticked_if_protected(offer, group, protected)
+                for offer in judged
+                if offer.copy.paths
+            )
     titles, found = index.titles([(offer.copy.tank, offer.copy.file) for offer in offers]), []
     for copy, section, reason, may_be_wanted in offers:
         if copy.file.location in titles:
             title, cwd = titles[copy.file.location]
             facts = (copy.paths, copy.size, copy.changed_at, cwd, copy.file)
-            found.append(Candidate(section, copy.tank, copy.id, title, reason, *facts, may_be_wanted, copy.holders))
+            found.append(
+                Candidate(
+                    section, copy.tank, copy.id, title, reason, *facts, may_be_wanted, copy.holders
+                )
+            )
     for tank, folder in inventory.leftovers:
         if not in_use(folder.name):
-            found.append(_folder("redundant", tank, folder, "Side files", Message("session_is_gone")))
+            found.append(
+                _folder("redundant", tank, folder, "Side files", Message("session_is_gone"))
+            )
     ids = {session_id for _, session_id in inventory.sessions}
     unseen = Message("session_may_be_unreadable") if inventory.unreadable else None
     for folder, session_id in labs.items():
@@ -141,8 +166,14 @@ def _unticked_if_protected(offer: _Offer, group: Sequence[Stored], protected: Pr
     if offer.section == "big":  # never ticked, and its reason is the better one to show
         return offer
     # A redundant copy may go if the same tank has another. The one that is kept is the last in its tank.
-    others = [one for one in group if one.file != offer.copy.file] if offer.section == "redundant" else []
-    left_without = [tank for tank in offer.copy.holders if not any(tank in one.holders for one in others)]
+    others = (
+        [one for one in group if one.file != offer.copy.file]
+        if offer.section == "redundant"
+        else []
+    )
+    left_without = [
+        tank for tank in offer.copy.holders if not any(tank in one.holders for one in others)
+    ]
     why = protected.why(offer.copy.id, left_without)
     return offer._replace(reason=why, may_be_wanted=True) if why else offer
 
@@ -166,19 +197,30 @@ def _bare_copy(folder: Path, doubt: str | None) -> Candidate:
     return _folder("lab", None, folder, title, doubt or reason)._replace(may_be_wanted=bool(doubt))
 
 
-def _folder(section: Section, tank: Tank | None, folder: Path, title: str, reason: str) -> Candidate:
-    size, changed_at = sum(contents_of([str(folder)]).values()), files.modified_at(folder) or time.time()
+def _folder(
+    section: Section, tank: Tank | None, folder: Path, title: str, reason: str
+) -> Candidate:
+    size, changed_at = (
+        sum(contents_of([str(folder)]).values()),
+        files.modified_at(folder) or time.time(),
+    )
     return Candidate(section, tank, folder.name, title, reason, [str(folder)], size, changed_at)
 
 
-def _judge(group: list[Stored], criteria: Criteria, carries: CarryTimes, now: float) -> Iterator[_Offer]:
+def _judge(
+    group: list[Stored], criteria: Criteria, carries: CarryTimes, now: float
+) -> Iterator[_Offer]:
     kept, relations = _best(group, carries, now)
     for copy in (one for one in group if one is not kept):
         doubt = _doubt(copy, kept, relations[copy.file.location], now)
         # Two copies in one tank, or in tanks with a linked folder, can have the same side files. Those must stay.
         staying = set(map(identity, kept.paths))
         own = copy.with_paths(
-            [path for path in copy.paths if path == copy.file.location or identity(path) not in staying]
+            [
+                path
+                for path in copy.paths
+                if path == copy.file.location or identity(path) not in staying
+            ]
         )
         yield (
             _Offer(own, "big", doubt)
@@ -192,7 +234,9 @@ def _judge(group: list[Stored], criteria: Criteria, carries: CarryTimes, now: fl
         yield _Offer(kept, "big", "")
 
 
-def _best(group: list[Stored], carries: CarryTimes, now: float) -> tuple[Stored, dict[str, Relation]]:
+def _best(
+    group: list[Stored], carries: CarryTimes, now: float
+) -> tuple[Stored, dict[str, Relation]]:
     """The copy to keep, and what each other one is to it, by path.
 
     It is the one that got furthest. Of several that hold the same it is the one in which the work was done, and
@@ -210,7 +254,9 @@ def _best(group: list[Stored], carries: CarryTimes, now: float) -> tuple[Stored,
     kept = max(group, key=lambda copy: copy.file.size)
     relations = relations_to(kept)
     # The largest can be so through bookkeeping alone, and a packed one is smaller than it reads.
-    if ahead := next((copy for copy in group if relations.get(copy.file.location) is Relation.AHEAD), None):
+    if ahead := next(
+        (copy for copy in group if relations.get(copy.file.location) is Relation.AHEAD), None
+    ):
         kept, relations = ahead, relations_to(ahead)
     if equals := [copy for copy in group if relations.get(copy.file.location) is Relation.SAME]:
         original = min([kept, *equals], key=arrival)
@@ -238,7 +284,11 @@ def _names_side_files(kept: Stored, copy: Stored) -> bool:
     """Whether the kept copy gives the model the full path of a file in the other one's side folder."""
     if not (copy.contents and ENGINES[copy.tank.engine].stored_results):
         return False
-    folders = [os.fsencode(f"{path}/") for path in copy.paths if path != copy.file.location and path not in kept.paths]
+    folders = [
+        os.fsencode(f"{path}/")
+        for path in copy.paths
+        if path != copy.file.location and path not in kept.paths
+    ]
     try:
         return any(
             folder in line
@@ -265,7 +315,10 @@ def _relation(kept: Stored, other: Stored) -> Relation:
 
 def _in_use(tanks: list[Tank]) -> Callable[[str], bool]:
     """One test for every kind of candidate."""
-    open_ids, commands = ({one.session_id for one in live.open_sessions(tanks)}, processes.command_lines())
+    open_ids, commands = (
+        {one.session_id for one in live.open_sessions(tanks)},
+        processes.command_lines(),
+    )
     return lambda session_id: session_id in open_ids or session_id in commands
 
 
@@ -281,8 +334,13 @@ def sweep(fleet: Fleet, criteria: Criteria, chosen: Sequence[Candidate]) -> Swep
     trash.check_usable()
     # A checklist can stay open for hours, while a session is resumed or forked, or its other copy goes.
     index = Index(fleet)
-    offered = {(one.section, one.ticked, one.size, *one.paths) for one in candidates(fleet, index, criteria)}
-    skipped = [one for one in chosen if (one.section, one.ticked, one.size, *one.paths) not in offered]
+    offered = {
+        (one.section, one.ticked, one.size, *one.paths)
+        for one in candidates(fleet, index, criteria)
+    }
+    skipped = [
+        one for one in chosen if (one.section, one.ticked, one.size, *one.paths) not in offered
+    ]
     moved, size, failure = [], 0, None
     try:
         for candidate in (one for one in chosen if one not in skipped):

@@ -47,7 +47,9 @@ class _Findings(NamedTuple):
 
     holds: list[list[int]]  # pairs, of which the first holds all of the second
     linked: list[list[int]]  # for each file that several tanks reach through a link, its copies
-    named_at: list[float | None]  # for each copy of such a file, when the file last named that tank as its user
+    named_at: list[
+        float | None
+    ]  # for each copy of such a file, when the file last named that tank as its user
 
 
 class ComparedCopies:
@@ -70,12 +72,18 @@ class ComparedCopies:
         return copy.key == other.key or (copy.key, other.key) in self._holds
 
     def diverged_from(self, copy: Copy) -> list[Copy]:
-        return [one for one in self.leaders if not self.holds(one, copy) and not self.holds(copy, one)]
+        return [
+            one for one in self.leaders if not self.holds(one, copy) and not self.holds(copy, one)
+        ]
 
     def label(self, copy: Copy) -> str:
         """What follows `ID@` to name this copy: its tank, with a number if the tank has several."""
         in_tank = sorted(one.location for one in self.copies if one.tank.key == copy.tank.key)
-        return copy.tank.name if len(in_tank) == 1 else f"{copy.tank.name}+{in_tank.index(copy.location) + 1}"
+        return (
+            copy.tank.name
+            if len(in_tank) == 1
+            else f"{copy.tank.name}+{in_tank.index(copy.location) + 1}"
+        )
 
 
 class CopyComparer:
@@ -93,14 +101,19 @@ class CopyComparer:
         findings = self._findings(copies)
         # A carry touches its copy, so of equal ones this puts first the tank that the session last went to.
         ranks = [
-            (believable(copy.updated_at, self._now), believable(copy.changed_ns / 1e9, self._now)) for copy in copies
+            (believable(copy.updated_at, self._now), believable(copy.changed_ns / 1e9, self._now))
+            for copy in copies
         ]
         claims = {}
         for group in findings.linked:
             for n in group:
-                ranks[n] = max(ranks[m] for m in group)  # a file that is growing may have been read twice
+                ranks[n] = max(
+                    ranks[m] for m in group
+                )  # a file that is growing may have been read twice
                 claims[n] = self._claim(copies[n], findings.named_at[n])
-        order = sorted(range(len(copies)), key=lambda n: (ranks[n], claims.get(n, ())), reverse=True)
+        order = sorted(
+            range(len(copies)), key=lambda n: (ranks[n], claims.get(n, ())), reverse=True
+        )
         holds = {(copies[first].key, copies[second].key) for first, second in findings.holds}
         return ComparedCopies([copies[n] for n in order], holds)
 
@@ -108,7 +121,9 @@ class CopyComparer:
         """Call this when no query is under way: SQLite refuses a write from a reader that has fallen behind."""
         if self._unsaved:
             with self._index:
-                self._index.executemany("INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?)", self._unsaved)
+                self._index.executemany(
+                    "INSERT OR REPLACE INTO findings VALUES (?, ?, ?, ?)", self._unsaved
+                )
             self._unsaved = []
 
     def _claim(self, copy: Copy, named_at: float | None) -> tuple[float, ...]:
@@ -119,7 +134,9 @@ class CopyComparer:
         arrived_at = believable(self._carries.arrived_at(copy.tank, copy.id), self._now)
         latest = max(arrived_at, believable(named_at or 0, self._now))
         # With no evidence it may be a solo tank's work, which must not be moved as another's.
-        is_its_folder = os.path.realpath(copy.location).startswith(os.path.join(os.path.realpath(copy.tank.path), ""))
+        is_its_folder = os.path.realpath(copy.location).startswith(
+            os.path.join(os.path.realpath(copy.tank.path), "")
+        )
         return latest, named_at is not None, arrived_at, copy.tank.solo, is_its_folder
 
     def _findings(self, copies: Sequence[Copy]) -> _Findings:
@@ -135,7 +152,12 @@ class CopyComparer:
         except (OSError, UnreadableError) as error:
             log.swallowed(error)
             # Whatever opens that file will name the cause. Until it can be read, what was said in it decides.
-            pairs = [[n, m] for n in range(len(said)) for m in range(len(said)) if indexer.begins(said[n], said[m])]
+            pairs = [
+                [n, m]
+                for n in range(len(said))
+                for m in range(len(said))
+                if indexer.begins(said[n], said[m])
+            ]
             return _Findings(pairs, [], [])
         self._unsaved.append((*session, stamp, json.dumps(findings)))
         return findings
@@ -167,7 +189,9 @@ def _last_users(fleet: Fleet, linked: Sequence[Copy]) -> tuple[list[Tank], float
 
     tanks, path = [copy.tank for copy in linked], linked[0].location
     # The gauge knows best, but it parses the whole file. That is worth it only for a session that is still in use.
-    if linked[0].changed_ns / 1e9 > time.time() - WEEK and (user := last_to_use(fleet, tanks, path)):
+    if linked[0].changed_ns / 1e9 > time.time() - WEEK and (
+        user := last_to_use(fleet, tanks, path)
+    ):
         return [user], max(copy.updated_at for copy in linked)
     return ENGINES[tanks[0].engine].sessions.last_users(path, tanks)
 

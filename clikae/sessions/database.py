@@ -38,13 +38,17 @@ def path_in(cache: Path) -> Path:
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    with files.locked(path.with_name("sessions.lock")):  # changing to WAL does not wait for other processes
+    with files.locked(
+        path.with_name("sessions.lock")
+    ):  # changing to WAL does not wait for other processes
         if not path.exists():
             _remove(path)
             path.touch(0o600)
         connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level="IMMEDIATE")
         try:
-            connection.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; {_SCHEMA}")
+            connection.executescript(
+                f"PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; {_SCHEMA}"
+            )
         except sqlite3.Error:
             connection.close()
             raise

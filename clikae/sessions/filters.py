@@ -43,7 +43,8 @@ def is_one_of(recorded: str, directories: Sequence[str]) -> bool:
     """Whether a recorded directory is one of these. Where letter case matters, `place_of` alone would match others."""
     name = paths.composed(recorded).rstrip("/")
     return any(
-        name == paths.composed(encodable(directory)).rstrip("/") or paths.is_same(recorded, directory)
+        name == paths.composed(encodable(directory)).rstrip("/")
+        or paths.is_same(recorded, directory)
         for directory in directories
     )
 
@@ -53,19 +54,30 @@ def condition(wanted: Filter, directories: Sequence[str], replays: str) -> tuple
 
     `directories` are the spellings of the wanted directory, and `replays` is the lab's folder.
     """
-    tests: list[tuple[str, Sequence[object]]] = [("listed AND updated_at >= ?", [wanted.since or 0])]
+    tests: list[tuple[str, Sequence[object]]] = [
+        ("listed AND updated_at >= ?", [wanted.since or 0])
+    ]
     if prefix := encodable(wanted.id_prefix):
         tests.append(
-            ("(id BETWEEN ? AND ? || x'f8' OR id BETWEEN ? AND ? || x'f8')", [prefix] * 2 + [prefix.lower()] * 2)
+            (
+                "(id BETWEEN ? AND ? || x'f8' OR id BETWEEN ? AND ? || x'f8')",
+                [prefix] * 2 + [prefix.lower()] * 2,
+            )
         )
     if wanted.lab or not (prefix or wanted.cwd):
-        tests.append(("(instr(ifnull(place, ''), ?) = 1) = ?", [place_of(replays) + "/", wanted.lab]))
+        tests.append(
+            ("(instr(ifnull(place, ''), ?) = 1) = ?", [place_of(replays) + "/", wanted.lab])
+        )
     if wanted.cwd is not None:
         places = [place_of(spelling) for spelling in directories]
         tests.append((f"place IN ({', '.join('?' * len(places))})", places))
     if terms := wanted.terms:
         holds_all = " AND ".join(["instr(text, ?)"] * len(terms))
-        as_id = terms[0] + "*" if len(terms) == 1 and re.fullmatch(r"[0-9a-f-]{6,}", terms[0]) else None
+        as_id = (
+            terms[0] + "*" if len(terms) == 1 and re.fullmatch(r"[0-9a-f-]{6,}", terms[0]) else None
+        )
         test = f"(id GLOB ? OR (SELECT {holds_all} FROM folded WHERE folded.key = files.key))"
         tests.append((test, [as_id, *(term.encode() for term in terms)]))
-    return " AND ".join(test for test, _ in tests), [value for _, values in tests for value in values]
+    return " AND ".join(test for test, _ in tests), [
+        value for _, values in tests for value in values
+    ]

@@ -32,7 +32,10 @@ _MAX_WARNINGS = 3
 
 class Index:
     def __init__(
-        self, fleet: Fleet, progress: Progress | None = None, warn: Callable[[str], None] | None = None
+        self,
+        fleet: Fleet,
+        progress: Progress | None = None,
+        warn: Callable[[str], None] | None = None,
     ) -> None:
         """`warn` is told what could not be read, and of any choice that was made for the user."""
         self.fleet = fleet
@@ -55,7 +58,9 @@ class Index:
         """Like `sessions`, from whatever the index holds now."""
         return database.using(self._path, lambda index: self._list(index, wanted, limit))
 
-    def titles(self, wanted: Sequence[tuple[Tank, SessionRef]]) -> dict[str, tuple[str, str | None]]:
+    def titles(
+        self, wanted: Sequence[tuple[Tank, SessionRef]]
+    ) -> dict[str, tuple[str, str | None]]:
         """Each readable file's title and directory. One that the index lacks is only skimmed."""
         on_disk = {file.location: indexer.Job(tank.key, file) for tank, file in wanted}
 
@@ -79,7 +84,9 @@ class Index:
     def at_location(self, tank: Tank, path: str) -> Session | None:
         """The session in one file, without waiting for any other file to be read."""
         found, problem = _files_of(tank)
-        on_disk = {file.location: indexer.Job(tank.key, file) for file in found if file.location == path}
+        on_disk = {
+            file.location: indexer.Job(tank.key, file) for file in found if file.location == path
+        }
         if problem and not on_disk:
             raise problem.error
 
@@ -102,10 +109,13 @@ class Index:
 
     def messages(self, session: Session) -> list[tuple[MessageKind, str]]:
         return database.using(
-            self._path, lambda index: indexer.unpack_messages(indexer.packed_messages(index, session.location))
+            self._path,
+            lambda index: indexer.unpack_messages(indexer.packed_messages(index, session.location)),
         )
 
-    def named(self, reference: str, tanks: Sequence[str] = (), limit: int | None = None) -> list[Session]:
+    def named(
+        self, reference: str, tanks: Sequence[str] = (), limit: int | None = None
+    ) -> list[Session]:
         """The sessions that `ID` or `ID@TANK` may mean. The id may be only a prefix."""
         prefix, at, label = reference.strip().partition("@")
         if not prefix:
@@ -114,7 +124,9 @@ class Index:
         def find(index: sqlite3.Connection) -> list[Session]:
             with Rows(index, self.fleet) as rows:
                 wanted = Filter(id_prefix=prefix, tanks=tanks)
-                return list(islice(rows.labelled(wanted, label) if at else rows.matching(wanted), limit))
+                return list(
+                    islice(rows.labelled(wanted, label) if at else rows.matching(wanted), limit)
+                )
 
         found = self._query(find)
         return [session for session in found if session.id == prefix] or found
@@ -144,7 +156,9 @@ class Index:
         return database.using(self._path, up_to_date)
 
     def _update(self, index: sqlite3.Connection) -> int:
-        known = _known(index)  # first, or what another process adds meanwhile would seem to have gone
+        known = _known(
+            index
+        )  # first, or what another process adds meanwhile would seem to have gone
         on_disk: dict[str, indexer.Job] = {}
         unreadable = []
         for tank in self._tanks.values():
@@ -160,7 +174,9 @@ class Index:
 
     def _report(self, unreadable: list[Unreadable]) -> None:
         told = {str(one.error) for one in self.unreadable}
-        news = [text for text in dict.fromkeys(str(one.error) for one in unreadable) if text not in told]
+        news = [
+            text for text in dict.fromkeys(str(one.error) for one in unreadable) if text not in told
+        ]
         for text in news[:_MAX_WARNINGS]:
             self.warn(text)
         if more := news[_MAX_WARNINGS:]:
@@ -180,7 +196,9 @@ class Index:
 
         in_file = index.execute("PRAGMA database_list").fetchone()[2]
         if total > _PARALLEL_FROM_BYTES and len(jobs) > 2 * _MAX_WORKERS and in_file:
-            indexer.build_in_parallel(self._path, jobs, min(os.cpu_count() or 1, _MAX_WORKERS), advance)
+            indexer.build_in_parallel(
+                self._path, jobs, min(os.cpu_count() or 1, _MAX_WORKERS), advance
+            )
             jobs = _changed(_known(index), on_disk)
         failures = indexer.build(index, jobs, advance)
         return [Unreadable(self._tanks[job.tank], error, job.file) for job, error in failures]
@@ -215,7 +233,9 @@ def _files_of(tank: Tank) -> tuple[list[SessionRef], Unreadable | None]:
 def _forget(index: sqlite3.Connection, paths: Sequence[str]) -> None:
     if paths:
         with index:
-            index.executemany("DELETE FROM files WHERE path = ?", ([os.fsencode(path)] for path in paths))
+            index.executemany(
+                "DELETE FROM files WHERE path = ?", ([os.fsencode(path)] for path in paths)
+            )
 
 
 def _known(index: sqlite3.Connection) -> dict[str, object]:
@@ -227,7 +247,8 @@ def _changed(known: dict[str, object], on_disk: dict[str, indexer.Job]) -> list[
     return [
         job
         for path, job in on_disk.items()
-        if known.get(path) != (job.tank, job.file.size, job.file.changed_ns, indexer.labels(job.file))
+        if known.get(path)
+        != (job.tank, job.file.size, job.file.changed_ns, indexer.labels(job.file))
     ]
 
 

@@ -122,7 +122,9 @@ def _read(index: sqlite3.Connection, job: Job) -> _Row:
         "updated_at": entry.updated_at or file.changed_ns / 1e9,
         "listed": bool(texts) and not entry.hidden,
     }
-    said = _SEPARATOR.join(kind[0] + text for (kind, _), text in zip(entry.messages, texts, strict=True))
+    said = _SEPARATOR.join(
+        kind[0] + text for (kind, _), text in zip(entry.messages, texts, strict=True)
+    )
     saved = json.dumps({key: value for key, value in vars(entry).items() if key != "messages"})
     folded = fold(_SEPARATOR.join([title, *texts])).encode("utf-8", "replace")
     return _Row(row, lines.cursor(), saved, encodable(said), folded)
@@ -132,9 +134,13 @@ def _title(entry: IndexEntry, file: SessionRef) -> str:
     if entry.hidden:
         return "A subagent's work"
     first = next(
-        (text for kind, text in entry.messages if kind == "prompt"), entry.messages[0][1] if entry.messages else ""
+        (text for kind, text in entry.messages if kind == "prompt"),
+        entry.messages[0][1] if entry.messages else "",
     )
-    return _label(entry.user_title or file.title or entry.machine_title or first, MAX_TITLE_LENGTH) or "Untitled"
+    return (
+        _label(entry.user_title or file.title or entry.machine_title or first, MAX_TITLE_LENGTH)
+        or "Untitled"
+    )
 
 
 def skim(engine: str, file: SessionRef) -> tuple[str, str | None]:
@@ -155,12 +161,15 @@ def _commit(index: sqlite3.Connection, batch: dict[str, _Row | None]) -> None:
                 insert = f"INSERT INTO files (path, {', '.join(entry.row)}) VALUES (?{', ?' * len(entry.row)})"
                 key = index.execute(insert, [os.fsencode(path), *entry.row.values()]).lastrowid
                 index.execute(
-                    "INSERT INTO digests VALUES (?, ?, ?, ?)", [key, entry.cursor, entry.entry, entry.messages]
+                    "INSERT INTO digests VALUES (?, ?, ?, ?)",
+                    [key, entry.cursor, entry.entry, entry.messages],
                 )
                 index.execute("INSERT INTO folded VALUES (?, ?)", [key, entry.folded])
 
 
-def build_in_parallel(path: Path, jobs: Sequence[Job], workers: int, advance: Callable[[int], None]) -> None:
+def build_in_parallel(
+    path: Path, jobs: Sequence[Job], workers: int, advance: Callable[[int], None]
+) -> None:
     """Like `build`, in other processes. What one of them fails to do is simply not yet in the
     index.
 
@@ -185,7 +194,9 @@ def build_in_parallel(path: Path, jobs: Sequence[Job], workers: int, advance: Ca
             orders.write(json.dumps(share))
             orders.seek(0)
             command = [sys.executable, "-P", "-m", __name__, str(path)]
-            worker = subprocess.Popen(command, 0, stdin=orders, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+            worker = subprocess.Popen(
+                command, 0, stdin=orders, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+            )
             stack.enter_context(worker)
             stack.callback(worker.kill)
             assert worker.stdout

@@ -52,7 +52,10 @@ class Inventory:
         for tank in tanks:
             try:
                 stored = list(_stored_in(tank))
-                strays = {identity(one): (tank, one) for one in ENGINES[tank.engine].sessions.leftovers(tank)}
+                strays = {
+                    identity(one): (tank, one)
+                    for one in ENGINES[tank.engine].sessions.leftovers(tank)
+                }
             except UnreadableError as error:
                 self.unreadable[tank] = error
                 continue
@@ -67,7 +70,9 @@ class Inventory:
                 self.sessions.setdefault((copy.tank.engine, copy.id), []).append(copy)
         ids = {session_id for _, session_id in self.sessions}
         # A copy in another tank may still use them: through a linked folder, or by a tool result's full path.
-        self.leftovers = [(tank, folder) for tank, folder in leftovers.values() if folder.name not in ids]
+        self.leftovers = [
+            (tank, folder) for tank, folder in leftovers.values() if folder.name not in ids
+        ]
 
 
 def _stored_in(tank: Tank) -> Iterator[tuple[object, Stored]]:
@@ -85,7 +90,9 @@ def _stored_in(tank: Tank) -> Iterator[tuple[object, Stored]]:
 
 def _merged(one: Stored, other: Stored) -> Stored:
     """One file as two tanks see it. It is named by the tank that really holds it, and has the side files of both."""
-    if not is_inside(one.file.location, one.tank.path) and is_inside(other.file.location, other.tank.path):
+    if not is_inside(one.file.location, one.tank.path) and is_inside(
+        other.file.location, other.tank.path
+    ):
         one, other = other, one
     merged = one._replace(holders=tuple(dict.fromkeys(one.holders + other.holders)))
     if not (one.paths and other.paths):

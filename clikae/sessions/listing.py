@@ -23,7 +23,12 @@ _DAYS_BACK = {"today": 0, "yesterday": 1}
 
 
 def wanted(
-    fleet: Fleet, terms: Sequence[str], cwd: str | None, engine: str | None, tank: str | None, since: str | None
+    fleet: Fleet,
+    terms: Sequence[str],
+    cwd: str | None,
+    engine: str | None,
+    tank: str | None,
+    since: str | None,
 ) -> Filter:
     if engine is not None:
         engine = engine_named(engine).name
@@ -32,7 +37,9 @@ def wanted(
     if tank is not None:  # a name that several engines have means them all
         named = [one for one in fleet.ai_tanks if one.name == tank and engine in (None, one.engine)]
         keys = [
-            one.key for one in named or [fleet.get(engine, tank) if engine and "/" not in tank else fleet.named(tank)]
+            one.key
+            for one in named
+            or [fleet.get(engine, tank) if engine and "/" not in tank else fleet.named(tank)]
         ]
         if engine and not keys[0].startswith(f"{engine}/"):
             raise CodedError("tank_not_of_engine", keys=keys[0], engine=engine)
@@ -44,7 +51,9 @@ def _moment(text: str) -> float:
     if span := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?(m|min|h|hour|d|day|w|week)s?", word):
         return time.time() - float(span[1]) * _UNITS[span[2][0]]
     try:
-        day = str(date.today() - timedelta(_DAYS_BACK[word])) if word in _DAYS_BACK else word.upper()
+        day = (
+            str(date.today() - timedelta(_DAYS_BACK[word])) if word in _DAYS_BACK else word.upper()
+        )
         return datetime.fromisoformat(day).timestamp()
     except (ValueError, OverflowError):
         raise CodedError("bad_time", text=text) from None
@@ -55,7 +64,10 @@ def where_open(found: Sequence[Session]) -> list[OpenSession | None]:
     by_id: dict[str | None, list[OpenSession]] = {}
     for open_session in live.visible_sessions(list({session.tank for session in found})):
         by_id.setdefault(open_session.session_id, []).append(open_session)
-    return [next((one for one in by_id.get(session.id, ()) if session.is_open_as(one)), None) for session in found]
+    return [
+        next((one for one in by_id.get(session.id, ()) if session.is_open_as(one)), None)
+        for session in found
+    ]
 
 
 def as_json(found: Sequence[Session]) -> list[Record]:

@@ -41,7 +41,9 @@ def open_sessions_and_panes(tanks: Sequence[Tank]) -> list[OpenSession]:
         return found
     names = {pane.pid: pane.session for pane, _ in panes}
     found = [
-        one._replace(tmux=next((names[pid] for pid in processes.lineage(one.pid) if pid in names), None))
+        one._replace(
+            tmux=next((names[pid] for pid in processes.lineage(one.pid) if pid in names), None)
+        )
         for one in found
     ]
     for pane, tank in panes:
@@ -61,7 +63,9 @@ def _tank_of(session: str, tanks: Sequence[Tank]) -> Tank | None:
 def find_open(tanks: Sequence[Tank], session_id: str) -> OpenSession | None:
     if not any(found.session_id == session_id for found in open_sessions(tanks)):
         return None
-    return next((found for found in open_sessions_and_panes(tanks) if found.session_id == session_id), None)
+    return next(
+        (found for found in open_sessions_and_panes(tanks) if found.session_id == session_id), None
+    )
 
 
 def whereabouts(open_session: OpenSession) -> str:

@@ -14,13 +14,24 @@ _SNIPPET_BEFORE, _SNIPPET_AFTER = 30, 110
 
 
 def fold(text: str) -> str:
-    text = (text if text.isascii() else unicodedata.normalize("NFC", text)).casefold().replace("\n", " ")
-    return re.sub(r"[ \t\r]{2,}|[\t\r]", " ", text) if "  " in text or "\t" in text or "\r" in text else text
+    text = (
+        (text if text.isascii() else unicodedata.normalize("NFC", text))
+        .casefold()
+        .replace("\n", " ")
+    )
+    return (
+        re.sub(r"[ \t\r]{2,}|[\t\r]", " ", text)
+        if "  " in text or "\t" in text or "\r" in text
+        else text
+    )
 
 
 def terms_of(query: str) -> list[str]:
     """Words, and phrases in double quotes. A quote anywhere else is text."""
-    terms = [fold(phrase or word) for phrase, word in re.findall(r'"([^"]+)"(?!\S)|(\S+)', encodable(query))]
+    terms = [
+        fold(phrase or word)
+        for phrase, word in re.findall(r'"([^"]+)"(?!\S)|(\S+)', encodable(query))
+    ]
     if len(terms) > MAX_TERMS:
         raise CodedError("too_many_search_words", max_terms=MAX_TERMS)
     return terms
@@ -48,7 +59,9 @@ def snippet(messages: Iterable[str], terms: Sequence[str]) -> str | None:
     left, right = max(0, start - _SNIPPET_BEFORE), end + _SNIPPET_AFTER
     if left and (space := best.find(" ", left, start)) >= 0:
         left = space + 1
-    return "…" * (left > 0) + " ".join(one_line(best[left:right]).split()) + "…" * (right < len(best))
+    return (
+        "…" * (left > 0) + " ".join(one_line(best[left:right]).split()) + "…" * (right < len(best))
+    )
 
 
 def spans(text: str, terms: Sequence[str], *, first_only: bool = False) -> list[tuple[int, int]]:

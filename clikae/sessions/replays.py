@@ -25,7 +25,9 @@ def holding(folder: Path) -> Iterator[Path]:
 def new_folder(store: Store) -> Iterator[Path]:
     store.check_writable()
     files.make_private_folder(store.replays)
-    with holding(Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-"), dir=store.replays))) as folder:
+    with holding(
+        Path(tempfile.mkdtemp(prefix=time.strftime("%Y%m%d-"), dir=store.replays))
+    ) as folder:
         yield folder
 
 
@@ -47,7 +49,11 @@ def session_in(folder: Path) -> str:
 
 
 def folders(store: Store) -> list[Path]:
-    return [Path(entry.path) for entry in files.entries(store.replays) if entry.is_dir(follow_symlinks=False)]
+    return [
+        Path(entry.path)
+        for entry in files.entries(store.replays)
+        if entry.is_dir(follow_symlinks=False)
+    ]
 
 
 def is_held(folder: Path) -> bool:

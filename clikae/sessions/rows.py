@@ -94,21 +94,33 @@ class Rows:
                 return None
             if self._snippet(copy, wanted.terms) != copy.title:
                 return copy  # the words are in turns that were since rewound, so only this copy shows them
-            return next((one for one in leaders if compared.holds(one, copy)), copy)  # it is an old title
+            return next(
+                (one for one in leaders if compared.holds(one, copy)), copy
+            )  # it is an old title
         if wanted.cwd is not None and not any(leader.cwd for leader in leaders):
-            return leaders[0]._replace(cwd=copy.cwd)  # agy keeps the directory apart, and may have lost it
+            return leaders[0]._replace(
+                cwd=copy.cwd
+            )  # agy keeps the directory apart, and may have lost it
         return None
 
     def _holds_terms(self, copy: Copy, terms: Sequence[str]) -> bool:
         holds_all = " AND ".join(["instr(text, ?)"] * len(terms))
         values = [copy.key, *(term.encode() for term in terms)]
-        return bool(self._index.execute(f"SELECT 1 FROM folded WHERE key = ? AND {holds_all}", values).fetchone())
+        return bool(
+            self._index.execute(
+                f"SELECT 1 FROM folded WHERE key = ? AND {holds_all}", values
+            ).fetchone()
+        )
 
     def _compared(self, copy: Copy) -> ComparedCopies:
         session = (copy.tank.engine, copy.id)
         if session not in self._comparisons:
             same_id = self._copies("listed AND id = ?", [copy.id])
-            others = [one for one in same_id if one.tank.engine == copy.tank.engine and one.location != copy.location]
+            others = [
+                one
+                for one in same_id
+                if one.tank.engine == copy.tank.engine and one.location != copy.location
+            ]
             self._comparisons[session] = self._comparer.compared([copy, *others])
         return self._comparisons[session]
 
@@ -130,7 +142,15 @@ class Rows:
         """`compared` may be None if there is no other copy."""
         tank, changed_at, lifetime = copy.tank, copy.changed_ns / 1e9, self._lifetime(copy.tank)
         expires_at = None if lifetime is None else changed_at + lifetime
-        facts = (copy.cwd, copy.title, copy.recap, copy.branch, copy.updated_at, copy.size, changed_at)
+        facts = (
+            copy.cwd,
+            copy.title,
+            copy.recap,
+            copy.branch,
+            copy.updated_at,
+            copy.size,
+            changed_at,
+        )
         session = Session(copy.id, tank, copy.location, *facts, (tank.key,), snippet, expires_at)
         if compared is None:
             return session
@@ -138,7 +158,9 @@ class Rows:
         return session._replace(
             copies=(tank.key, *sorted({one.tank.key for one in compared.copies} - {tank.key})),
             label=None if id_opens_it else compared.label(copy),
-            diverged=tuple(f"{one.id}@{compared.label(one)}" for one in compared.diverged_from(copy)),
+            diverged=tuple(
+                f"{one.id}@{compared.label(one)}" for one in compared.diverged_from(copy)
+            ),
         )
 
 

@@ -53,7 +53,9 @@ class _SpooledConversation(Conversation):
             return step._replace(text=encodable(self._get(step.text)))
         output = call.output and encodable(self._get(call.output))
         ran = tuple(run._replace(output=self._get(run.output)) for run in call.ran)
-        return step._replace(tool=replace(call, input=self._get(call.input), output=output, ran=ran))
+        return step._replace(
+            tool=replace(call, input=self._get(call.input), output=output, ran=ran)
+        )
 
 
 class Steps(Sequence[Step]):

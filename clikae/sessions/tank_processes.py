@@ -23,7 +23,11 @@ def of(tank: Tank) -> TankProcesses:
     engine = ENGINES[tank.engine]
     users = [one for one in processes.of_this_user(engine.variable) if _uses(one, tank)]
     daemons = [one for one in users if engine.is_daemon(one.argv)]
-    background = {pid for one in daemons for pid in (one.pid, *(c.pid for c in processes.descendants(one.pid)))}
+    background = {
+        pid
+        for one in daemons
+        for pid in (one.pid, *(c.pid for c in processes.descendants(one.pid)))
+    }
     others = [one for one in users if one.pid not in background]
     if not others and daemons and live.open_sessions([tank]):
         return TankProcesses(daemons, [])

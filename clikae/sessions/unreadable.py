@@ -24,11 +24,17 @@ class Unreadable(NamedTuple):
     file: SessionRef | None = None  # None if it is a folder, so that what it holds is not known
 
 
-def check_none_is_newer(context: Context, problems: Iterable[Unreadable], cwd: str, newest: Session | None) -> None:
+def check_none_is_newer(
+    context: Context, problems: Iterable[Unreadable], cwd: str, newest: Session | None
+) -> None:
     """Raise the error of anything unreadable that may be a newer session of that directory."""
     for problem in problems:
         adapter = ENGINES[problem.tank.engine].sessions
-        names = {name for spelling in spellings(context, cwd) for name in (spelling, paths.composed(spelling))}
+        names = {
+            name
+            for spelling in spellings(context, cwd)
+            for name in (spelling, paths.composed(spelling))
+        }
         for folder in sorted({adapter.folder_for(problem.tank, name) for name in names}):
             if problem.file is None:
                 _check_can_list(folder, Path(problem.error.path))

@@ -12,7 +12,9 @@ ANY = r"\S+"
 
 
 def _pattern(label: str) -> re.Pattern[str]:
-    return re.compile(rf"(?s)(\r?\n)?<!-- >>> clikae ({label}) >>> -->.*?<!-- <<< clikae \2 <<< -->[ \t]*(\r?\n)?")
+    return re.compile(
+        rf"(?s)(\r?\n)?<!-- >>> clikae ({label}) >>> -->.*?<!-- <<< clikae \2 <<< -->[ \t]*(\r?\n)?"
+    )
 
 
 def labels(text: str) -> list[str]:
@@ -31,7 +33,9 @@ def without(path: Path, text: str, label: str) -> str:
     if len(re.findall(r"<!-- >>> clikae \S+ >>> -->", text)) != len(labels(text)):
         raise CodedError("block_never_closed", path=path)
     # The line end before a block is the empty line that parts it, unless the user has closed that up.
-    return _pattern(label).sub(lambda found: "" if text[: found.start()][-1:] in ("\n", "") else found[1] or "", text)
+    return _pattern(label).sub(
+        lambda found: "" if text[: found.start()][-1:] in ("\n", "") else found[1] or "", text
+    )
 
 
 def with_block(path: Path, text: str, label: str, body: str) -> str:

@@ -14,7 +14,9 @@ DEFAULT_GROUP = "soul-default"
 
 
 def names(store: Store) -> list[str]:
-    return sorted(entry.name for entry in files.entries(store.root / "souls") if is_name(entry.name))
+    return sorted(
+        entry.name for entry in files.entries(store.root / "souls") if is_name(entry.name)
+    )
 
 
 def folder_of(store: Store, group: str) -> Path:
@@ -33,7 +35,9 @@ def member_on(line: str) -> str:
 def members(store: Store, group: str) -> dict[str, str]:
     """Each member's stored key, with the account that it had when it joined."""
     lines = store.text(str(members_file(store, group))).splitlines()
-    return {member_on(line): f"{line}\t".split("\t")[1].strip() for line in lines if member_on(line)}
+    return {
+        member_on(line): f"{line}\t".split("\t")[1].strip() for line in lines if member_on(line)
+    }
 
 
 def group_of(store: Store, tank: Tank) -> str | None:

@@ -20,13 +20,22 @@ _LABEL = "instructions"
 
 
 def files_of(shareable: Shareable, tank: Tank) -> list[Path]:
-    return [tank.path / name for name in (shareable.text, *(one.file for one in shareable.documents)) if name]
+    return [
+        tank.path / name
+        for name in (shareable.text, *(one.file for one in shareable.documents))
+        if name
+    ]
 
 
 def inputs(shareable: Shareable, source: Tank) -> list[Path]:
     """Each file and folder that changes when the item does."""
     tops = [source.path / pattern.partition("/*")[0] for pattern in shareable.folders]
-    inner = [path for pattern in shareable.folders if "*" in pattern for path in source.path.glob(pattern)]
+    inner = [
+        path
+        for pattern in shareable.folders
+        if "*" in pattern
+        for path in source.path.glob(pattern)
+    ]
     return [*files_of(shareable, source), *tops, *inner]
 
 
@@ -63,10 +72,16 @@ def _bring_text(origin: Path | None, path: Path, receipt: LedgerEntry) -> None:
         return
     given, save, remarks, _ = receipt
     before, words = files.read_exactly(path) or "", _words_of(origin) if origin else ""
-    if (present := blocks.body(before, _LABEL)) not in (None, words) and not ledger.matches(given.get("text"), present):
+    if (present := blocks.body(before, _LABEL)) not in (None, words) and not ledger.matches(
+        given.get("text"), present
+    ):
         remarks.append(Message("block_was_edited", name=path.name))
         return
-    after = blocks.with_block(path, before, _LABEL, words) if words else blocks.without(path, before, _LABEL)
+    after = (
+        blocks.with_block(path, before, _LABEL, words)
+        if words
+        else blocks.without(path, before, _LABEL)
+    )
     if after != before:
         given["text"] = ledger.claim(given.get("text"), words)
         save()
@@ -94,7 +109,9 @@ def _bring_links(wanted: dict[str, Path], tank: Tank, receipt: LedgerEntry) -> N
     ours: list[str] = given.setdefault("links", [])
     for name in list(ours):
         link = tank.path / name
-        if not (link.is_symlink() and name in wanted and files.real(link) == files.real(wanted[name])):
+        if not (
+            link.is_symlink() and name in wanted and files.real(link) == files.real(wanted[name])
+        ):
             ours.remove(name)
             if link.is_symlink():
                 link.unlink()
@@ -104,10 +121,16 @@ def _bring_links(wanted: dict[str, Path], tank: Tank, receipt: LedgerEntry) -> N
     due = {}
     for name, target in wanted.items():
         link = tank.path / name
-        if files.real(link) == files.real(target) or files.real(target).is_relative_to(files.real(tank.path)):
+        if files.real(link) == files.real(target) or files.real(target).is_relative_to(
+            files.real(tank.path)
+        ):
             continue
         if not files.real(link.parent).is_relative_to(files.real(tank.path)):
-            remarks.append(Message("item_is_a_link", name=link.parent.name, path=place(files.real(link.parent))))
+            remarks.append(
+                Message(
+                    "item_is_a_link", name=link.parent.name, path=place(files.real(link.parent))
+                )
+            )
         elif os.path.lexists(link):
             remarks.append(Message("keeps_own_item", name=name))
         else:

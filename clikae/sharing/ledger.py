@@ -31,7 +31,9 @@ class LedgerEntry(NamedTuple):
     """What is noted while one item is brought to one tank."""
 
     given: Record  # the item's entry in the tank's ledger
-    save: Callable[[], None]  # called before each write, so that a kill leaves nothing that the ledger lacks
+    save: Callable[
+        [], None
+    ]  # called before each write, so that a kill leaves nothing that the ledger lacks
     remarks: list[str]  # what the tank keeps of its own, for whoever asked to share
     notices: list[str]  # what the user must hear, even at a launch
 
@@ -42,7 +44,9 @@ def path_of(store: Store, tank: Tank, kind: str) -> Path:
 
 def load(store: Store, tank: Tank, kind: str) -> Record:
     document = files.read_json(path := path_of(store, tank, kind))
-    if document and not (document.get("format") == FORMAT and _are_sound(record_at(document, RECEIVED))):
+    if document and not (
+        document.get("format") == FORMAT and _are_sound(record_at(document, RECEIVED))
+    ):
         raise UnreadableError(path, Message("unknown_format"))
     return record_at(document, kind)
 
@@ -57,7 +61,9 @@ def _are_sound(received: Record) -> bool:
             return False
         if not all(isinstance(name, str) and not re.search(_NOT_IN_A_TANK, name) for name in links):
             return False
-        if not all(re.fullmatch(_LIST_OF_KEYS, keys) for name in values for keys in record_at(values, name)):
+        if not all(
+            re.fullmatch(_LIST_OF_KEYS, keys) for name in values for keys in record_at(values, name)
+        ):
             return False
     return True
 
@@ -66,7 +72,10 @@ def save(store: Store, tank: Tank, kind: str, entries: Record) -> None:
     """The caller holds the store's lock."""
     entries = {name: value for name, value in entries.items() if value != {}}
     if entries != load(store, tank, kind):
-        files.write_text(path_of(store, tank, kind), json.dumps({"format": FORMAT, kind: entries}, indent=2) + "\n")
+        files.write_text(
+            path_of(store, tank, kind),
+            json.dumps({"format": FORMAT, kind: entries}, indent=2) + "\n",
+        )
 
 
 def digest(value: object) -> str:
@@ -95,5 +104,9 @@ def require_own(store: Store, paths: Iterable[Path], source: Tank | None = None)
     for link in filter(Path.is_symlink, paths):
         for other in Fleet(store.context).ai_tanks:
             theirs = (entry.path for entry in files.entries(other.path))
-            if other != source and not takes_part(other) and files.real(link) in map(files.real, theirs):
+            if (
+                other != source
+                and not takes_part(other)
+                and files.real(link) in map(files.real, theirs)
+            ):
                 raise CodedError("file_is_shared", path=place(link), other=other.key)

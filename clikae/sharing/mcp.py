@@ -47,12 +47,16 @@ def store_file(store: Store, engine: str) -> Path:
 
 
 def store_files(store: Store) -> dict[str, Path]:
-    return {engine.name: store_file(store, engine.name) for engine in ENGINES.values() if engine.is_ai}
+    return {
+        engine.name: store_file(store, engine.name) for engine in ENGINES.values() if engine.is_ai
+    }
 
 
 def shared(store: Store) -> list[Shared]:
     found = ((engine, config_edit.load(path)) for engine, path in store_files(store).items())
-    return [Shared(name, engine, record_at(table, name)) for engine, table in found for name in table]
+    return [
+        Shared(name, engine, record_at(table, name)) for engine, table in found for name in table
+    ]
 
 
 def servers_of(tank: Tank) -> Record:
@@ -61,25 +65,42 @@ def servers_of(tank: Tank) -> Record:
 
 
 def find(
-    store: Store, name: str, tanks: Sequence[Tank], pinned: Sequence[Tank], cwd: str | None, problems: list[str]
+    store: Store,
+    name: str,
+    tanks: Sequence[Tank],
+    pinned: Sequence[Tank],
+    cwd: str | None,
+    problems: list[str],
 ) -> tuple[Tank, Shared]:
     """The one definition by that name among these tanks. This shell's tank goes first, and clikae's copies last."""
     found, known = [], set[str]()
     for tank in tanks:
         try:
-            table = (ENGINES[tank.engine].setup.local_servers(tank, cwd) if cwd else {}) | servers_of(tank)
+            table = (
+                ENGINES[tank.engine].setup.local_servers(tank, cwd) if cwd else {}
+            ) | servers_of(tank)
         except UnreadableError as error:
             problems.append(str(error))
             continue
         known |= table.keys()
-        found += [(tank, Shared(name, tank.engine, _without_tokens(table[name])))] if record_at(table, name) else []
+        found += (
+            [(tank, Shared(name, tank.engine, _without_tokens(table[name])))]
+            if record_at(table, name)
+            else []
+        )
     if not found:
         unknown = CodedError("unknown_server", name=name[:80])
         raise with_guess(unknown, name, known)
-    originals = [(tank, one) for tank, one in found if not is_unedited_copy(store, tank, name)] or found
+    originals = [
+        (tank, one) for tank, one in found if not is_unedited_copy(store, tank, name)
+    ] or found
     originals = [(tank, one) for tank, one in originals if tank in pinned] or originals
     if any(one != originals[0][1] for _, one in originals):
-        raise CodedError("server_defined_differently", name=name, tanks=", ".join((tank.key for tank, _ in originals)))
+        raise CodedError(
+            "server_defined_differently",
+            name=name,
+            tanks=", ".join((tank.key for tank, _ in originals)),
+        )
     return originals[0]
 
 
@@ -98,7 +119,10 @@ def why_secret(one: Shared) -> str | None:
         return Message("cannot_check_for_secrets")
     if server.env or server.headers:
         return Message("env_values") if server.env else "headers"
-    text, flags = " ".join([server.target, *server.args]), [word for word in server.args if word.startswith("-")]
+    text, flags = (
+        " ".join([server.target, *server.args]),
+        [word for word in server.args if word.startswith("-")],
+    )
     if looks_secret(text) or any(flag in _CARRY_VALUES or names_a_secret(flag) for flag in flags):
         return Message("secret_in_arguments")
     others = str({key: one.definition[key] for key in server.own_keys})
@@ -124,7 +148,10 @@ def targets(fleet: Fleet) -> list[Tank]:
 def share(fleet: Fleet, one: Shared) -> list[Delivery]:
     with fleet.store.writing():
         _forget(fleet.store, one.name, but=one.engine)
-        config_edit.edit(store_file(fleet.store, one.engine), lambda table: table.update({one.name: one.definition}))
+        config_edit.edit(
+            store_file(fleet.store, one.engine),
+            lambda table: table.update({one.name: one.definition}),
+        )
         return [deliver(fleet.store, tank, one) for tank in targets(fleet)]
 
 
@@ -145,9 +172,13 @@ def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
     try:
         if tank.engine != one.engine and not re.fullmatch(r"[A-Za-z0-9_-]+", one.name):
             raise InexpressibleError(Message("such_a_name"))
-        if tank.engine != one.engine and (limits := _RESTRICTIONS.intersection(one.server.own_keys)):
+        if tank.engine != one.engine and (
+            limits := _RESTRICTIONS.intersection(one.server.own_keys)
+        ):
             raise InexpressibleError(Message("a_restriction", name=min(limits)))
-        definition = one.definition if tank.engine == one.engine else adapter.write_server(one.server)
+        definition = (
+            one.definition if tank.engine == one.engine else adapter.write_server(one.server)
+        )
         path, key, allows_comments = adapter.server_table(tank)
         ledger.require_own(store, [path])
         received = ledger.load(store, tank, ledger.RECEIVED)
@@ -155,7 +186,11 @@ def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
         if not added and record_at(received, "mcp").get(one.name) != ledger.claim(None, definition):
             same = _without_tokens(record_at(servers_of(tank), one.name)) == definition
             is_old = is_unedited_copy(store, tank, one.name)
-            differs = Message("has_older_server") if is_old else Message("keeps_own_server", name=one.name)
+            differs = (
+                Message("has_older_server")
+                if is_old
+                else Message("keeps_own_server", name=one.name)
+            )
             return Delivery(tank, same, Message("had_it_already") if same else f"it {differs}")
         note(ledger.digest(definition))
     except InexpressibleError as error:
@@ -163,7 +198,11 @@ def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
     except (ClikaeError, OSError) as error:
         return Delivery(tank, False, explained(error).cause)
     lost = one.server.own_keys if tank.engine != one.engine else []
-    return Delivery(tank, True, Message("shared_without", lost=", ".join(lost), engine=tank.engine) if lost else "")
+    return Delivery(
+        tank,
+        True,
+        Message("shared_without", lost=", ".join(lost), engine=tank.engine) if lost else "",
+    )
 
 
 def is_unedited_copy(store: Store, tank: Tank, name: str) -> bool:

@@ -44,7 +44,12 @@ def other_accounts(fleet: Fleet, tank: Tank, group: str) -> list[str]:
         account = account_of(member) if (member := tanks.get(key)) else None
         email = (account and account.email) or recorded
         # One email in two organisations is two accounts.
-        rival = account and member and member.engine == tank.engine and account.identity not in (None, own.identity)
+        rival = (
+            account
+            and member
+            and member.engine == tank.engine
+            and account.identity not in (None, own.identity)
+        )
         if member != tank and own.email and email and (email.lower() != own.email.lower() or rival):
             others.append(f"{key} ({email})")
     return others
@@ -69,13 +74,20 @@ def join(fleet: Fleet, changes: Changes, tank: Tank, group: str) -> None:
             changes.put(folder / name, text)
     if stored_key(tank) not in groups.members(store, group):
         text = (changes.text(path := groups.members_file(store, group)) or "").rstrip("\n")
-        changes.put(path, f"{text}\n" * bool(text) + f"{stored_key(tank)}\t{account_of(tank).email or ''}\t{folder}\n")
+        changes.put(
+            path,
+            f"{text}\n" * bool(text)
+            + f"{stored_key(tank)}\t{account_of(tank).email or ''}\t{folder}\n",
+        )
     if not store.text(groups.DEFAULT_GROUP).strip():
         changes.put(store.root / groups.DEFAULT_GROUP, f"{group}\n")
     if note := ENGINES[tank.engine].setup.memory_note(tank):
         _require_its_own(fleet, tank, note, group)
         changes.put(
-            note, blocks.with_block(note, changes.text(note) or "", f"soul:{group}", _NOTE.format(folder=folder))
+            note,
+            blocks.with_block(
+                note, changes.text(note) or "", f"soul:{group}", _NOTE.format(folder=folder)
+            ),
         )
 
 
@@ -92,15 +104,21 @@ def _require_its_own(fleet: Fleet, tank: Tank, note: Path, group: str) -> None:
 
 def leave(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     for group in groups.names(fleet.store):
-        if lines := (changes.text(path := groups.members_file(fleet.store, group)) or "").splitlines(keepends=True):
-            changes.put(path, "".join(line for line in lines if groups.member_on(line) != stored_key(tank)))
+        if lines := (
+            changes.text(path := groups.members_file(fleet.store, group)) or ""
+        ).splitlines(keepends=True):
+            changes.put(
+                path, "".join(line for line in lines if groups.member_on(line) != stored_key(tank))
+            )
     if not ENGINES[tank.engine].is_ai:
         return
     adapter = ENGINES[tank.engine].setup
     usual = tank.path / (adapter.shareables()["instructions"].text or "")
     for note in {usual, adapter.memory_note(tank) or usual}:
         if "clikae soul:" in (text := changes.text(note) or ""):
-            changes.put(note, blocks.without(note, text, r"soul:\S+") or ("" if note.is_symlink() else None))
+            changes.put(
+                note, blocks.without(note, text, r"soul:\S+") or ("" if note.is_symlink() else None)
+            )
     for link in links_of(fleet, tank):
         changes.link(link, None)
         if stashes := stashes_of(link):
@@ -112,12 +130,18 @@ def links_of(fleet: Fleet, tank: Tank) -> list[Path]:
     """The links into a group that the bash clikae made in place of the tank's own memory."""
     folders = ENGINES[tank.engine].setup.memory_folders(tank, None)
     souls = files.real(fleet.store.root / "souls")
-    return [folder for folder in folders if folder.is_symlink() and files.real(folder).is_relative_to(souls)]
+    return [
+        folder
+        for folder in folders
+        if folder.is_symlink() and files.real(folder).is_relative_to(souls)
+    ]
 
 
 def stashes_of(folder: Path) -> list[Path]:
     return sorted(
-        Path(entry.path) for entry in files.entries(folder.parent) if entry.name.startswith(folder.name + STASH)
+        Path(entry.path)
+        for entry in files.entries(folder.parent)
+        if entry.name.startswith(folder.name + STASH)
     )
 
 
@@ -129,7 +153,9 @@ def wiring_fault(fleet: Fleet, tank: Tank, group: str | None) -> str | None:
     except UnreadableError as error:
         return error.cause
     found = {label.removeprefix("soul:") for label in labels if label.startswith("soul:")}
-    if strays := (found | {files.real(link).parent.name for link in links_of(fleet, tank)}) - {group}:
+    if strays := (found | {files.real(link).parent.name for link in links_of(fleet, tank)}) - {
+        group
+    }:
         return Message("points_at_old_group", strays=", ".join(sorted(strays)))
     if group and not os.path.isdir(groups.folder_of(fleet.store, group)):
         return Message("group_folder_gone")

@@ -18,11 +18,18 @@ _DEPTH = 4
 def own_memories(tank: Tank, cwd: str | None = None) -> list[Path]:
     """With `cwd`, only those of that directory."""
     folders = ENGINES[tank.engine].setup.memory_folders(tank, cwd)
-    return [one for folder in folders for one in (folder, *stashes_of(folder)) if not one.is_symlink() and _notes(one)]
+    return [
+        one
+        for folder in folders
+        for one in (folder, *stashes_of(folder))
+        if not one.is_symlink() and _notes(one)
+    ]
 
 
 def _notes(folder: Path) -> list[Path]:
-    return sorted(Path(path) for path, status in files.find(folder, ".md", _DEPTH) if status.st_size)
+    return sorted(
+        Path(path) for path, status in files.find(folder, ".md", _DEPTH) if status.st_size
+    )
 
 
 def merge(changes: Changes, tank: Tank, folders: list[Path], into: Path) -> int:
@@ -33,8 +40,13 @@ def merge(changes: Changes, tank: Tank, folders: list[Path], into: Path) -> int:
         for path in _notes(folder):
             if (name := os.path.relpath(path, folder)) != INDEX:
                 text = files.read_exactly(path)
-                others = (f"{name.removesuffix('.md')}-{tank.name}{f'-{n}' * (n > 1)}.md" for n in count(1))
-                free = next(one for one in chain([name], others) if changes.text(into / one) in (None, text))
+                others = (
+                    f"{name.removesuffix('.md')}-{tank.name}{f'-{n}' * (n > 1)}.md"
+                    for n in count(1)
+                )
+                free = next(
+                    one for one in chain([name], others) if changes.text(into / one) in (None, text)
+                )
                 touched |= {free} if changes.text(into / free) is None else set()
                 changes.put(into / free, text)
                 index = index.replace(f"(./{name})", f"({name})").replace(f"({name})", f"({free})")

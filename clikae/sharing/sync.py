@@ -32,7 +32,11 @@ class Synced(NamedTuple):
 
 
 def sources(fleet: Fleet, engine: str) -> dict[str, Tank]:
-    offers = {tank: ledger.load(fleet.store, tank, ledger.OFFERS) for tank in fleet.of(engine) if not tank.solo}
+    offers = {
+        tank: ledger.load(fleet.store, tank, ledger.OFFERS)
+        for tank in fleet.of(engine)
+        if not tank.solo
+    }
     known = ENGINES[engine].setup.shareables() if ENGINES[engine].is_ai else {}
     return {item: tank for tank, offered in offers.items() for item in known if offered.get(item)}
 
@@ -54,7 +58,9 @@ def share(fleet: Fleet, source: Tank, item: str) -> list[Synced]:
         config_edit.load(source.path / document.file)
     _offer(fleet, source.engine, item, source)
     return [
-        one for one in sync_all(fleet, fleet.of(source.engine)) if one.tank != source and ledger.takes_part(one.tank)
+        one
+        for one in sync_all(fleet, fleet.of(source.engine))
+        if one.tank != source and ledger.takes_part(one.tank)
     ]
 
 
@@ -93,7 +99,9 @@ def sync_if_sharing(fleet: Fleet, tanks: Sequence[Tank]) -> list[Synced]:
 
 
 def sync_all(fleet: Fleet, tanks: Sequence[Tank]) -> list[Synced]:
-    return [sync(fleet, tank) for tank in tanks if ENGINES[tank.engine].is_ai and tank.path.is_dir()]
+    return [
+        sync(fleet, tank) for tank in tanks if ENGINES[tank.engine].is_ai and tank.path.is_dir()
+    ]
 
 
 def sync(fleet: Fleet, tank: Tank) -> Synced:
@@ -105,7 +113,11 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
         return result
     try:
         with store.writing():
-            offered = {item: one for item, one in sources(fleet, tank.engine).items() if one.key != tank.key}
+            offered = {
+                item: one
+                for item, one in sources(fleet, tank.engine).items()
+                if one.key != tank.key
+            }
             offered = offered if ledger.takes_part(tank) else {}
             known = ENGINES[tank.engine].setup.shareables()
             watched = [
@@ -113,7 +125,14 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
                 *(ledger.path_of(store, one, ledger.OFFERS) for one in offered.values()),
             ]
             state = sync_marker.of(
-                [*watched, *(path for item, one in offered.items() for path in items.inputs(known[item], one))]
+                [
+                    *watched,
+                    *(
+                        path
+                        for item, one in offered.items()
+                        for path in items.inputs(known[item], one)
+                    ),
+                ]
             )
             received = ledger.load(store, tank, ledger.RECEIVED)
             for item in sorted(known.keys() & {*offered, *received}):
@@ -121,7 +140,9 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
             mcp.forget_gone(store, tank, received)
             ledger.save(store, tank, ledger.RECEIVED, received)
             for server in mcp.shared(store) if ledger.takes_part(tank) else ():
-                if not ledger.is_settled(record_at(received, "mcp").get(server.name)) and not mcp.why_secret(server):
+                if not ledger.is_settled(
+                    record_at(received, "mcp").get(server.name)
+                ) and not mcp.why_secret(server):
                     mcp.servers_of(tank)  # so that a file that cannot be parsed is reported
                     mcp.deliver(store, tank, server)
             if not result.problems:
@@ -131,7 +152,9 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
     return result
 
 
-def _sync_item(store: Store, result: Synced, item: str, source: Tank | None, received: Record) -> None:
+def _sync_item(
+    store: Store, result: Synced, item: str, source: Tank | None, received: Record
+) -> None:
     what, save = (
         shareable(result.tank.engine, item),
         partial(ledger.save, store, result.tank, ledger.RECEIVED, received),
@@ -141,13 +164,19 @@ def _sync_item(store: Store, result: Synced, item: str, source: Tank | None, rec
         if source:
             require_folder(source)  # or it would seem to offer nothing, and all would be taken back
             ledger.require_own(store, items.files_of(what, result.tank), source)
-            if has_link_from_init(result.tank, item) and files.real(source.path / item) != files.real(
-                result.tank.path / item
-            ):
-                (result.tank.path / item).unlink()  # it is clikae's, and this source takes the default login's place
-        receipt = ledger.LedgerEntry(given, save, result.remarks.setdefault(item, []), result.notices)
+            if has_link_from_init(result.tank, item) and files.real(
+                source.path / item
+            ) != files.real(result.tank.path / item):
+                (
+                    result.tank.path / item
+                ).unlink()  # it is clikae's, and this source takes the default login's place
+        receipt = ledger.LedgerEntry(
+            given, save, result.remarks.setdefault(item, []), result.notices
+        )
         items.bring(what, source, result.tank, receipt)
         if source is None and not given.get("staying"):
             del received[item]
     except (ClikaeError, OSError) as error:
-        result.problems.append(Message("item_skipped", item=item, tank=result.tank.key, error=explained(error)))
+        result.problems.append(
+            Message("item_skipped", item=item, tank=result.tank.key, error=explained(error))
+        )

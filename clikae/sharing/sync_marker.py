@@ -25,7 +25,9 @@ def keep(store: Store, tank: Tank, stamp: str) -> None:
 def forget(store: Store, tanks: Iterable[Tank]) -> None:
     """Before a change, so that each tank's next launch finishes it if it is cut short."""
     for tank in tanks:
-        with suppress(OSError):  # there is none, or the store is read-only and the change will fail too
+        with suppress(
+            OSError
+        ):  # there is none, or the store is read-only and the change will fail too
             _path_of(store, tank).unlink()
 
 

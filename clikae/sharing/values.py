@@ -25,7 +25,11 @@ from clikae.text.message import Message
 
 _WITHHELD = object()
 _FORBIDS = re.compile(r"(?i)deny|denied|disallow|blocked|^ask$")
-_PERMISSIVE = ("danger-full-access", "never", "off")  # with one of these, a safeguard is switched off
+_PERMISSIVE = (
+    "danger-full-access",
+    "never",
+    "off",
+)  # with one of these, a safeguard is switched off
 _NAMES_SHOWN = 5
 
 
@@ -40,7 +44,9 @@ def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.L
     def take_back(table: Any, keys: str) -> None:
         present = config_edit.plain(value_at(table, *json.loads(keys)))
         if ledger.matches(before[keys], present) and _protects(document, keys, present):
-            after[keys] = before[keys]  # still in the ledger, so that it follows the source if sharing starts again
+            after[keys] = before[
+                keys
+            ]  # still in the ledger, so that it follows the source if sharing starts again
             staying.add(keys)
         else:
             config_edit.drop_if(table, json.loads(keys), partial(ledger.matches, before[keys]))
@@ -64,7 +70,13 @@ def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.L
         was_protected = present is not None and _protects(document, keys, present)
         if source and was_protected and (lifted := _rules_lifted(present, value)):
             notices.add(
-                Message("value_taken_back", tank=tank.key, lifted=lifted, setting=_dotted(keys), source=source.key)
+                Message(
+                    "value_taken_back",
+                    tank=tank.key,
+                    lifted=lifted,
+                    setting=_dotted(keys),
+                    source=source.key,
+                )
             )
         config_edit.table_in(table, path, *above)[key] = value
         return True
@@ -74,7 +86,9 @@ def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.L
             take_back(table, keys)
         written = [keys for keys, value in offered.items() if give(table, keys, value)]
         if written:
-            given[document.file] = before | {keys: ledger.claim(before.get(keys), offered[keys]) for keys in written}
+            given[document.file] = before | {
+                keys: ledger.claim(before.get(keys), offered[keys]) for keys in written
+            }
             receipt.save()
 
     if offered or before:
@@ -83,7 +97,9 @@ def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.L
     if own:
         receipt.remarks.append(Message("keeps_own_values", names=_names(own)))
     if _is_news(receipt, document, staying):
-        notices.add(Message("keeps_restriction", tank=tank.key, names=_names(staying), path=place(path)))
+        notices.add(
+            Message("keeps_restriction", tank=tank.key, names=_names(staying), path=place(path))
+        )
     receipt.notices.extend(sorted(notices))
 
 
@@ -91,7 +107,9 @@ def _is_news(receipt: ledger.LedgerEntry, document: Document, staying: set[str])
     """Whether values stay that the user has not been told of. It notes them, so that this is said once."""
     told = record_at(receipt.given, "staying")
     is_news = bool(staying) and told.get(document.file) != sorted(staying)
-    receipt.given["staying"] = {name: keys for name, keys in (told | {document.file: sorted(staying)}).items() if keys}
+    receipt.given["staying"] = {
+        name: keys for name, keys in (told | {document.file: sorted(staying)}).items() if keys
+    }
     return is_news
 
 
@@ -100,11 +118,15 @@ def _protects(document: Document, keys: str, value: Any) -> bool:
     names = json.loads(keys)
     if document.retention and names == [document.retention.key]:
         return (number_at(value) or 0) > document.retention.default_days
-    if document.only or document.names_own_folder:  # lists of plugins, whose keys are anyone's names
+    if (
+        document.only or document.names_own_folder
+    ):  # lists of plugins, whose keys are anyone's names
         return False
     if value in _PERMISSIVE:
         return False
-    return any(_FORBIDS.search(name) or name in document.safeguards for name in names) or _says_deny(value)
+    return any(
+        _FORBIDS.search(name) or name in document.safeguards for name in names
+    ) or _says_deny(value)
 
 
 def _says_deny(value: Any) -> bool:
@@ -124,7 +146,9 @@ def _rules_lifted(present: Any, value: Any) -> str:
     if number_at(present) is not None:
         return ""
     old, new = (one if isinstance(one, list) else [one] for one in (present, value))
-    return ", ".join(json.dumps(rule, default=str, ensure_ascii=False) for rule in old if rule not in new)
+    return ", ".join(
+        json.dumps(rule, default=str, ensure_ascii=False) for rule in old if rule not in new
+    )
 
 
 def _dotted(keys: str) -> str:
@@ -136,7 +160,9 @@ def _names(values: set[str]) -> str:
     return ", ".join(names[:_NAMES_SHOWN]) + (" and more" if len(names) > _NAMES_SHOWN else "")
 
 
-def _offered(source: Tank, tank: Tank, document: Document, remarks: list[str]) -> Iterator[tuple[str, Any]]:
+def _offered(
+    source: Tank, tank: Tank, document: Document, remarks: list[str]
+) -> Iterator[tuple[str, Any]]:
     """Each value that may be shared."""
     table, withheld = config_edit.load(source.path / document.file), list[str]()
     table = {key: value for key, value in table.items() if key in (document.only or table)}
@@ -159,17 +185,25 @@ def _screened(key: str, value: Any, never: tuple[str, ...], withheld: list[str])
         return _WITHHELD
     if isinstance(value, dict):
         pairs = (
-            (name, _screened(name, one, never, withheld)) for name, one in value.items() if not is_listed(name, never)
+            (name, _screened(name, one, never, withheld))
+            for name, one in value.items()
+            if not is_listed(name, never)
         )
         return {name: one for name, one in pairs if one is not _WITHHELD}
     if not isinstance(value, list):
         return value
     entries = ((one, _screened(key, one, never, withheld)) for one in value)
     return [
-        kept for one, kept in entries if kept is not _WITHHELD and (not isinstance(one, dict) or len(kept) == len(one))
+        kept
+        for one, kept in entries
+        if kept is not _WITHHELD and (not isinstance(one, dict) or len(kept) == len(one))
     ]
 
 
 def _leaves(table: Record, above: tuple[str, ...]) -> Iterator[tuple[str, Any]]:
     for key, value in table.items():
-        yield from _leaves(value, (*above, key)) if isinstance(value, dict) else [(json.dumps([*above, key]), value)]
+        yield from (
+            _leaves(value, (*above, key))
+            if isinstance(value, dict)
+            else [(json.dumps([*above, key]), value)]
+        )

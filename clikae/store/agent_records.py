@@ -37,7 +37,9 @@ class AgentRecord:
     suspend_after: float | None = None
     session: str | None = None
     folder: str | None = None  # of its sockets, while it runs
-    ended: Literal["exited", "suspended", "stopped"] = "exited"  # its state whenever it has no companion
+    ended: Literal["exited", "suspended", "stopped"] = (
+        "exited"  # its state whenever it has no companion
+    )
     trouble: str | None = None  # why it exited
 
     @property
@@ -59,7 +61,9 @@ def outbox_of(store: Store, name: str) -> Path:
 
 
 def names(store: Store) -> list[str]:
-    return sorted(one.name for one in files.entries(store.root / "agents") if _may_be_an_agent(one.path))
+    return sorted(
+        one.name for one in files.entries(store.root / "agents") if _may_be_an_agent(one.path)
+    )
 
 
 def _may_be_an_agent(folder: str) -> bool:
@@ -89,7 +93,8 @@ def load(store: Store, name: str) -> AgentRecord:
 def save(store: Store, record: AgentRecord) -> None:
     """Only the agent's companion does this while it runs."""
     files.write_text(
-        home_of(store, record.name) / "agent.json", json.dumps({"format": FORMAT, **asdict(record)}, indent=2)
+        home_of(store, record.name) / "agent.json",
+        json.dumps({"format": FORMAT, **asdict(record)}, indent=2),
     )
 
 
@@ -115,4 +120,7 @@ def log_event(store: Store, name: str, kind: str, /, **facts: object) -> None:
     path = events_file(store, name)
     if path.exists() and path.stat().st_size > _MAX_EVENT_BYTES:
         path.replace(path.with_suffix(".old"))
-    files.append_line(path, json.dumps({"at": json_output.iso(time.time()), "agent": name, "event": kind, **facts}))
+    files.append_line(
+        path,
+        json.dumps({"at": json_output.iso(time.time()), "agent": name, "event": kind, **facts}),
+    )

@@ -24,7 +24,10 @@ def listed(fleet: Fleet) -> dict[str, list[str]]:
 
     A word that names no one tank stays as it is. It allows nothing, but it keeps the directory bound.
     """
-    return {folder: [_key_for(fleet, word) for word in words] for folder, words in fleet.settings.bindings.items()}
+    return {
+        folder: [_key_for(fleet, word) for word in words]
+        for folder, words in fleet.settings.bindings.items()
+    }
 
 
 def _key_for(fleet: Fleet, word: str) -> str:
@@ -48,7 +51,9 @@ def keys_at(fleet: Fleet, cwd: str | None, engine: str | None = None) -> list[st
         bound.setdefault(paths.identity(os.path.expanduser(folder)), []).extend(keys)
     here = Path(os.path.realpath(cwd))
     for folder_above in (here, *here.parents):
-        if keys := [key for key in bound.get(paths.identity(folder_above), []) if _tool_of(key) == tool]:
+        if keys := [
+            key for key in bound.get(paths.identity(folder_above), []) if _tool_of(key) == tool
+        ]:
             return list(dict.fromkeys(keys))
     return []
 
@@ -63,12 +68,20 @@ def problems(fleet: Fleet) -> Iterator[ClikaeError]:
     for folder, words in fleet.settings.bindings.items():
         for word in words:
             if fleet.meant_by(word) is None:
-                namesakes = [tank.key for tank in fleet.tanks if tank.name.lower() == word.strip().lower()]
+                namesakes = [
+                    tank.key for tank in fleet.tanks if tank.name.lower() == word.strip().lower()
+                ]
                 meaning = (
-                    Message("could_be", namesakes=" or ".join(namesakes)) if namesakes else Message("is_not_a_tank")
+                    Message("could_be", namesakes=" or ".join(namesakes))
+                    if namesakes
+                    else Message("is_not_a_tank")
                 )
                 yield CodedError(
-                    "binding_not_understood", folder=folder, word=word, meaning=meaning, path=fleet.settings.path
+                    "binding_not_understood",
+                    folder=folder,
+                    word=word,
+                    meaning=meaning,
+                    path=fleet.settings.path,
                 )
 
 
@@ -111,9 +124,15 @@ def forget_tank(fleet: Fleet, changes: Changes, tank: Tank) -> None:
 
 
 def _spellings_of(fleet: Fleet, directory: str) -> list[str]:
-    return [folder for folder in fleet.settings.bindings if paths.is_same(os.path.expanduser(folder), directory)]
+    return [
+        folder
+        for folder in fleet.settings.bindings
+        if paths.is_same(os.path.expanduser(folder), directory)
+    ]
 
 
 def _put(fleet: Fleet, changes: Changes, folder: str, keys: list[str]) -> None:
     path = fleet.settings.path
-    changes.put(path, settings.with_values(changes.text(path), ("bindings",), **{folder: keys or None}))
+    changes.put(
+        path, settings.with_values(changes.text(path), ("bindings",), **{folder: keys or None})
+    )

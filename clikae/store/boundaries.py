@@ -25,13 +25,16 @@ class Boundary(NamedTuple):
     reason: str  # a sentence with no full stop
 
 
-def between(fleet: Fleet, source: Tank, target: Tank, directories: Iterable[str | None] = ()) -> Boundary | None:
+def between(
+    fleet: Fleet, source: Tank, target: Tank, directories: Iterable[str | None] = ()
+) -> Boundary | None:
     """The boundary that work in those directories would cross, on its way to the target."""
     if source.key == target.key:
         return None
     if target.solo:
         return Boundary(
-            "solo_target", Message("solo_target", target=target.key, engine=target.engine, name=target.name)
+            "solo_target",
+            Message("solo_target", target=target.key, engine=target.engine, name=target.name),
         )
     if source.solo:
         return Boundary("solo_source", Message("solo_source", source=source.key))
@@ -39,7 +42,10 @@ def between(fleet: Fleet, source: Tank, target: Tank, directories: Iterable[str 
         keys = bindings.keys_at(fleet, directory)
         if keys and target.key not in keys:
             reason = Message(
-                "outside_binding", directory=formatting.place(directory), tanks=", ".join(keys), target=target.key
+                "outside_binding",
+                directory=formatting.place(directory),
+                tanks=", ".join(keys),
+                target=target.key,
             )
             return Boundary("binding", reason)
     return None
@@ -51,9 +57,13 @@ def refuse_solo_target(source: Tank, target: Tank) -> None:
         raise CodedError("solo_target", target=target.key, engine=target.engine, name=target.name)
 
 
-def within_reach(fleet: Fleet, source: Tank, readings: Iterable[Reading], directory: str | None) -> list[Reading]:
+def within_reach(
+    fleet: Fleet, source: Tank, readings: Iterable[Reading], directory: str | None
+) -> list[Reading]:
     """The readings of the tanks that work may move to by itself, and the source's own."""
-    return [reading for reading in readings if not between(fleet, source, reading.tank, [directory])]
+    return [
+        reading for reading in readings if not between(fleet, source, reading.tank, [directory])
+    ]
 
 
 def stops_mail(sender: Tank | None, recipient: Tank | None) -> bool:

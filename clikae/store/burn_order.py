@@ -40,7 +40,10 @@ def read(store: Store) -> str:
 def in_burn_order(text: str, tanks: Sequence[Tank]) -> list[Tank]:
     """The listed tanks, then the rest by engine and name, with default logins after the store's own."""
     listed = _positions(text.splitlines(), tanks)
-    unlisted = sorted((tank for tank in tanks if tank not in listed), key=lambda tank: (tank.standby, stored_key(tank)))
+    unlisted = sorted(
+        (tank for tank in tanks if tank not in listed),
+        key=lambda tank: (tank.standby, stored_key(tank)),
+    )
     return [*listed, *unlisted]
 
 
@@ -57,7 +60,9 @@ def renamed(text: str, tanks: Sequence[Tank], old: Tank, new: Tank) -> str:
     lines = text.splitlines(keepends=True)
     for number, tank in enumerate(_named(lines, tanks)):
         if tank == old:
-            lines[number] = re.sub(r"[^#\s\ufeff]([^#]*[^#\s])?", stored_key(new), lines[number], count=1)
+            lines[number] = re.sub(
+                r"[^#\s\ufeff]([^#]*[^#\s])?", stored_key(new), lines[number], count=1
+            )
     if in_burn_order(text := "".join(lines), wanted) == wanted:
         return text
     listed = _positions(lines, wanted)

@@ -32,12 +32,16 @@ class Fleet:
         self.context = context
         self.store = Store(context)
         self.settings = Settings(self.store)
-        self.unreadable_marks: dict[str, UnreadableError] = {}  # by key: tanks that may or may not be solo
+        self.unreadable_marks: dict[
+            str, UnreadableError
+        ] = {}  # by key: tanks that may or may not be solo
         own = [tank for engine in ENGINES.values() for tank in self._stored(engine)]
         own += list(self._adopted({tank.key for tank in own}))
         try:
             listed = burn_order.read(self.store)
-        except UnreadableError as error:  # the tanks can still be used, and `problems` names the file
+        except (
+            UnreadableError
+        ) as error:  # the tanks can still be used, and `problems` names the file
             log.swallowed(error)
             listed = ""
         self.tanks = burn_order.in_burn_order(listed, [*own, *self._defaults(own)])
@@ -53,14 +57,22 @@ class Fleet:
             if tank or "/" not in word:  # otherwise it is the table of a tank that is gone
                 example = tank.key if tank else "ENGINE/TANK"
                 raise UnreadableError(
-                    self.settings.path, Message("misnamed_table", word=word, example=example), next_step=""
+                    self.settings.path,
+                    Message("misnamed_table", word=word, example=example),
+                    next_step="",
                 )
 
     def _stored(self, engine: Engine) -> Iterator[Tank]:
         for entry in files.entries(f"{self.store.profiles}/{engine.folder}"):
             if is_name(entry.name) and _may_be_folder(entry):
                 reason = self._solo_reason(f"{engine.name}/{entry.name}", entry.path)
-                yield Tank(engine.name, entry.name, Path(entry.path), solo_reason=reason, folder_id=entry.inode())
+                yield Tank(
+                    engine.name,
+                    entry.name,
+                    Path(entry.path),
+                    solo_reason=reason,
+                    folder_id=entry.inode(),
+                )
 
     def _solo_reason(self, key: str, folder: str) -> str | None:
         """Why a tank in the store is solo, or None if it is not. If that cannot be told, it is solo."""
@@ -83,7 +95,14 @@ class Fleet:
             if key not in stored:
                 solo, reason = self.settings.solo(key)
                 is_default = self.settings.is_default_login(key)
-                yield Tank(engine, name, Path(spelling), is_default, reason if solo else None, adopted_as=spelling)
+                yield Tank(
+                    engine,
+                    name,
+                    Path(spelling),
+                    is_default,
+                    reason if solo else None,
+                    adopted_as=spelling,
+                )
 
     def _defaults(self, own: list[Tank]) -> Iterator[Tank]:
         for engine in ENGINES.values():
@@ -92,7 +111,9 @@ class Fleet:
             tank = Tank(engine.name, DEFAULT, Path.home() / engine.default_home, is_default=True)
             if os.path.isdir(tank.path) and not any(_hides(other, tank) for other in own):
                 solo, reason = self.settings.solo(tank.key)
-                yield tank._replace(solo_reason=reason if solo else None, standby=solo is None and bool(own))
+                yield tank._replace(
+                    solo_reason=reason if solo else None, standby=solo is None and bool(own)
+                )
 
     @property
     def ai_tanks(self) -> list[Tank]:
@@ -115,7 +136,11 @@ class Fleet:
     def find_again(self, earlier: Tank) -> Tank | None:
         """What has become of a tank that an earlier fleet listed, under whatever name."""
         if earlier.in_store:
-            same = [t for t in self.of(earlier.engine) if t.in_store and t.folder_id == earlier.folder_id]
+            same = [
+                t
+                for t in self.of(earlier.engine)
+                if t.in_store and t.folder_id == earlier.folder_id
+            ]
         else:
             same = [t for t in self.of(earlier.engine) if not t.in_store and t.path == earlier.path]
         # Some network disks give every folder the same inode, and then only the name can tell.
@@ -136,8 +161,14 @@ class Fleet:
 
     def unknown_engines(self) -> list[str]:
         """Folders of tanks in the store that no adapter accounts for."""
-        folders = (entry for entry in files.entries(self.store.profiles) if entry.name not in SPELLINGS)
-        return sorted(entry.name for entry in folders if is_name(entry.name) and files.entries_or_empty(entry.path))
+        folders = (
+            entry for entry in files.entries(self.store.profiles) if entry.name not in SPELLINGS
+        )
+        return sorted(
+            entry.name
+            for entry in folders
+            if is_name(entry.name) and files.entries_or_empty(entry.path)
+        )
 
     def get(self, engine_word: str, name: str) -> Tank:
         engine = engine_named(engine_word).name
@@ -145,7 +176,9 @@ class Fleet:
         if name not in tanks:
             link = self.store.profiles / ENGINES[engine].folder / name
             if is_name(name) and link.is_symlink() and not link.exists():
-                raise CodedError("tank_link_broken", engine=engine, name=name, target=os.readlink(link))
+                raise CodedError(
+                    "tank_link_broken", engine=engine, name=name, target=os.readlink(link)
+                )
             make = Message("make_this_tank", engine=engine, name=name) if is_name(name) else None
             error = CodedError("unknown_tank", engine=engine, name=name[:80], next_step=make)
             raise with_guess(error, name, tanks)
@@ -196,7 +229,14 @@ class Fleet:
             return None
         if engine.strategy == "env-var":
             return next((tank for tank in self.of(engine.name) if tank.name == value), None)
-        return next((tank for tank in self.of(engine.name) if paths.is_inside(Path.home() / value, tank.path)), None)
+        return next(
+            (
+                tank
+                for tank in self.of(engine.name)
+                if paths.is_inside(Path.home() / value, tank.path)
+            ),
+            None,
+        )
 
     def pinned_in_shell(self) -> list[Tank]:
         """The AI tanks that this shell is pinned to with `env`."""

@@ -43,13 +43,20 @@ def own_item(tank: Tank) -> KeychainItem:
 def active(fleet: Fleet, engine: Engine) -> Tank | None:
     """Even if its folder has gone, since the login may still be there."""
     target = Path(fleet.pointer(engine) or "")
-    gone = Tank(engine.name, target.name, target) if target.parent == fleet.store.profiles / engine.folder else None
+    gone = (
+        Tank(engine.name, target.name, target)
+        if target.parent == fleet.store.profiles / engine.folder
+        else None
+    )
     return fleet.pinned(engine) or gone
 
 
 def login_owner(fleet: Fleet, engine: Engine) -> Tank | None:
     """Whose login is in the item that the engine reads."""
-    return next((tank for tank in fleet.of(engine.name) if files.exists(tank.path / LEFT_LOGIN)), active(fleet, engine))
+    return next(
+        (tank for tank in fleet.of(engine.name) if files.exists(tank.path / LEFT_LOGIN)),
+        active(fleet, engine),
+    )
 
 
 def is_in_use(fleet: Fleet, tank: Tank) -> bool:
@@ -66,7 +73,9 @@ def settle(fleet: Fleet, changes: Changes, engine: Engine) -> None:
     """Comes before any change to the engine's tanks, which would otherwise part a login from its tank."""
     if not keychain.reachable():
         if files.exists(_keychain_mark(fleet.store, engine)):
-            raise CodedError("keyring_out_of_reach", engine=engine.name, path=_keychain_mark(fleet.store, engine))
+            raise CodedError(
+                "keyring_out_of_reach", engine=engine.name, path=_keychain_mark(fleet.store, engine)
+            )
         return
     changes.put(_keychain_mark(fleet.store, engine), "")
     if tank := fleet.pinned(engine):
@@ -76,13 +85,17 @@ def settle(fleet: Fleet, changes: Changes, engine: Engine) -> None:
 def running(engine: Engine) -> list[Process]:
     """The processes that use the engine's one login."""
     adapter = login_store(engine.name)
-    return processes.sharing_this_home(lambda one: one.runs(engine.name) or adapter.other_program(one) is not None)
+    return processes.sharing_this_home(
+        lambda one: one.runs(engine.name) or adapter.other_program(one) is not None
+    )
 
 
 def require_stopped(store: Store, engine: Engine, *, holds_turn: bool = False) -> None:
     found = running(engine)
     if daemon := next((one for one in found if engine.is_daemon(one.argv)), None):
-        raise CodedError("service_running", engine=engine.name, pid=daemon.pid, stop_daemon=engine.stop_daemon)
+        raise CodedError(
+            "service_running", engine=engine.name, pid=daemon.pid, stop_daemon=engine.stop_daemon
+        )
     if found:
         program = login_store(engine.name).other_program(found[0]) or engine.name
         raise CodedError("engine_running", program=program, pid=found[0].pid)
@@ -94,7 +107,9 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, *, holds_turn: bool = False
     engine = ENGINES[tank.engine]
     current, owner = active(fleet, engine), login_owner(fleet, engine)
     if current is None or owner is None:
-        raise CodedError("home_not_taken_over", path=place(link_of(engine)), engine=engine.name, name=tank.name)
+        raise CodedError(
+            "home_not_taken_over", path=place(link_of(engine)), engine=engine.name, name=tank.name
+        )
     live = login_store(engine.name).live_item()
     reachable = (current.key, owner.key) != (tank.key, tank.key) and keychain.reachable()
     if current.key == tank.key and not reachable:
@@ -103,9 +118,13 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, *, holds_turn: bool = False
     if reachable and owner.key != tank.key:
         _require_own_login(owner, live)
         changes.first += [keychain.Unlock(*item[:2]) for item in (live, own_item(tank))]
-        changes.first += [keychain.ShiftItem(*live[:2], *own_item(owner)[:2])] if keychain.exists(live) else []
+        changes.first += (
+            [keychain.ShiftItem(*live[:2], *own_item(owner)[:2])] if keychain.exists(live) else []
+        )
         incoming = own_item(tank)
-        changes.first += [keychain.ShiftItem(*incoming[:2], *live[:2])] if keychain.exists(incoming) else []
+        changes.first += (
+            [keychain.ShiftItem(*incoming[:2], *live[:2])] if keychain.exists(incoming) else []
+        )
     if reachable:
         changes.put(_keychain_mark(fleet.store, engine), "")
     if owner.path.is_dir():
@@ -120,7 +139,11 @@ def _require_own_login(owner: Tank, live: KeychainItem) -> None:
     actual = login_store(owner.engine).email_in(login) if login else None
     if expected and actual and actual.lower() != expected.lower():
         raise CodedError(
-            "wrong_account_signed_in", engine=owner.engine, actual=actual, owner=owner.key, expected=expected
+            "wrong_account_signed_in",
+            engine=owner.engine,
+            actual=actual,
+            owner=owner.key,
+            expected=expected,
         )
 
 

@@ -49,4 +49,8 @@ def on_one_account(tank: Tank, other: Tank) -> bool:
     if tank.key == other.key:
         return True
     identity = account_of(tank).identity
-    return tank.engine == other.engine and identity is not None and identity == account_of(other).identity
+    return (
+        tank.engine == other.engine
+        and identity is not None
+        and identity == account_of(other).identity
+    )

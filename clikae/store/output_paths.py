@@ -58,7 +58,9 @@ def _protected_places(fleet: Fleet) -> Iterator[tuple[Path, str]]:
         for name in (engine.default_home, *engine.logins_in_home):
             if name:
                 yield Path.home() / name, engine.name
-        if engine.is_ai and (pointed_at := fleet.pointer(engine)):  # a login that this shell uses, tank or not
+        if engine.is_ai and (
+            pointed_at := fleet.pointer(engine)
+        ):  # a login that this shell uses, tank or not
             yield Path.home() / pointed_at, engine.name
     yield fleet.store.root, "the store"
     yield platforms.cache_folder(), "the cache"
@@ -77,7 +79,9 @@ def _is_project_file(fleet: Fleet, path: Path, place: Path) -> bool:
     for folder in (resolved, *resolved.parents):
         if paths.is_same(folder, place):
             break
-        if os.path.isfile(folder / ".git") or paths.is_same(folder.parent.parent, fleet.store.replays):
+        if os.path.isfile(folder / ".git") or paths.is_same(
+            folder.parent.parent, fleet.store.replays
+        ):
             return True
     return False
 
@@ -111,7 +115,9 @@ def _owner_by_link(fleet: Fleet, path: Path, places: list[tuple[Path, str]]) -> 
                 if entry.is_dir(follow_symlinks=False):
                     pending.append(entry.path)
                     continue
-                is_link_to_it = (has_other_names or entry.is_symlink()) and paths.is_same(path, entry.path)
+                is_link_to_it = (has_other_names or entry.is_symlink()) and paths.is_same(
+                    path, entry.path
+                )
                 # A project's own links, such as CLAUDE.md to AGENTS.md, protect nothing.
                 if is_link_to_it and not _is_project_file(fleet, Path(folder), place):
                     return owner

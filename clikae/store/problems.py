@@ -15,7 +15,12 @@ from clikae.text.message import Message
 
 
 def problems_of(fleet: Fleet) -> list[ClikaeError]:
-    return [*_solo_marks(fleet), *bindings.problems(fleet), *_burn_order(fleet.store), *_choices(fleet.store)]
+    return [
+        *_solo_marks(fleet),
+        *bindings.problems(fleet),
+        *_burn_order(fleet.store),
+        *_choices(fleet.store),
+    ]
 
 
 def _solo_marks(fleet: Fleet) -> Iterator[ClikaeError]:
@@ -35,7 +40,12 @@ def _choices(store: Store) -> Iterator[ClikaeError]:
         try:
             word = store.text(name).strip().lower()
         except UnreadableError as error:
-            yield CodedError("choice_unreadable", cause=error.cause, default=choices[0], next_step=error.next_step)
+            yield CodedError(
+                "choice_unreadable",
+                cause=error.cause,
+                default=choices[0],
+                next_step=error.next_step,
+            )
             continue
         if word and word not in choices:
             cause = Message("choice_not_understood", path=store.root / name, default=choices[0])

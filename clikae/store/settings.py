@@ -32,7 +32,9 @@ class Settings:
         self.path = store.root / "config.toml"
         self._text = files.read_text(self.path) or ""
         cached = _cached(store, self._text) if self._text else {}
-        self._values, self._is_cached = (_parsed(self.path, self._text), False) if cached is None else (cached, True)
+        self._values, self._is_cached = (
+            (_parsed(self.path, self._text), False) if cached is None else (cached, True)
+        )
         self.keep_env: list[str] = self._get(list, "launch", "keep_env") or []
         self.status_line = self._get(bool, "launch", "status_line") is not False
         self.tmux = self._get(bool, "launch", "tmux") is True
@@ -44,7 +46,9 @@ class Settings:
         self.mail_hosts: list[str] = self._get(list, "mail", "hosts") or []
         self.remote_command = self._get(str, "mail", "remote_command") or "clikae"
         self.redact_patterns: list[str] = self._get(list, "export", "patterns") or []
-        self.bindings = {folder: self._binding(folder) for folder in self._get(dict, "bindings") or ()}
+        self.bindings = {
+            folder: self._binding(folder) for folder in self._get(dict, "bindings") or ()
+        }
 
     def _binding(self, folder: str) -> list[str]:
         """The tanks of one binding, as written. One that could never hold is refused, so that nobody relies on it."""
@@ -58,18 +62,24 @@ class Settings:
             fault = Message("lists_no_tank")
         else:
             return words
-        raise UnreadableError(self.path, Message("bad_binding", folder=folder, fault=fault), next_step="")
+        raise UnreadableError(
+            self.path, Message("bad_binding", folder=folder, fault=fault), next_step=""
+        )
 
     def cache(self) -> None:
         """For the next launch, a sixth of whose time would go on importing the TOML parser."""
         if not self._is_cached:
             with log.ignoring(OSError, TypeError, ValueError):  # JSON has no dates
                 values = json.dumps(self._values)
-                files.write_text(self._store.cache / _CACHE, _sealed(self._text, values), durable=False)
+                files.write_text(
+                    self._store.cache / _CACHE, _sealed(self._text, values), durable=False
+                )
 
     def solo(self, key: str) -> tuple[bool | None, str]:
         """Whether a tank that has no folder in the store is solo, and why. None if the user never said."""
-        return self._get(bool, "tanks", key, "solo"), self._get(str, "tanks", key, "solo_reason") or ""
+        return self._get(bool, "tanks", key, "solo"), self._get(
+            str, "tanks", key, "solo_reason"
+        ) or ""
 
     def tank_keys(self) -> list[str]:
         """The keys of the tanks that have a table."""
@@ -77,7 +87,9 @@ class Settings:
 
     def adopted(self) -> dict[str, str]:
         """The key and the path of each tank that was adopted in place."""
-        return {key: path for key in self.tank_keys() if (path := self._get(str, "tanks", key, "path"))}
+        return {
+            key: path for key in self.tank_keys() if (path := self._get(str, "tanks", key, "path"))
+        }
 
     def note(self, key: str, name: str) -> str:
         return self._get(str, "tanks", key, name) or ""
@@ -96,9 +108,12 @@ class Settings:
                 return None
             value = value[key]
             wanted = kind if depth == len(path) else dict
-            if not isinstance(value, wanted) or (isinstance(value, list) and {*map(type, value)} - {str}):
+            if not isinstance(value, wanted) or (
+                isinstance(value, list) and {*map(type, value)} - {str}
+            ):
                 raise UnreadableError(
-                    self.path, Message("setting_must_be", path=".".join(path[:depth]), kinds=_KINDS[wanted])
+                    self.path,
+                    Message("setting_must_be", path=".".join(path[:depth]), kinds=_KINDS[wanted]),
                 )
         return value if isinstance(value, kind) else None
 
@@ -111,7 +126,9 @@ class Settings:
 
     def update(self, table: tuple[str, ...], **changes: object) -> None:
         with self._store.writing():
-            _parsed(self.path, text := files.read_text(self.path) or "")  # it may have been broken since it was read
+            _parsed(
+                self.path, text := files.read_text(self.path) or ""
+            )  # it may have been broken since it was read
             files.write_text(self.path, with_values(text, table, **changes))
 
 
@@ -152,12 +169,16 @@ def without_tank(text: str, key: str) -> str:
 
     for folder, keys in tomllib.loads(_as_loaded(text)).get("bindings", {}).items():
         if key in keys:
-            text = with_values(text, ("bindings",), **{folder: [one for one in keys if one != key] or None})
+            text = with_values(
+                text, ("bindings",), **{folder: [one for one in keys if one != key] or None}
+            )
     if table(text) is None:
         return text
     # tomlkit would drop the comments that follow the table along with it.
     text = with_values(text, ("tanks", key), **dict.fromkeys(table(text)))
-    text = re.sub(rf"""(?m)^[ \t]*\[\s*tanks\s*\.\s*["']{re.escape(key)}["']\s*\].*\n?(\r?\n)?""", "", text)
+    text = re.sub(
+        rf"""(?m)^[ \t]*\[\s*tanks\s*\.\s*["']{re.escape(key)}["']\s*\].*\n?(\r?\n)?""", "", text
+    )
     return text if table(text) is None else with_values(text, ("tanks",), **{key: None})
 
 

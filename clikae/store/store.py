@@ -47,7 +47,9 @@ class Store:
         self.root = context.store_root
         self.profiles = self.root / "profiles"
         self.journal = self.root / "state" / "journal"
-        self.replays = self.root / "lab" / "replays"  # a folder for each, with its copy of the project
+        self.replays = (
+            self.root / "lab" / "replays"
+        )  # a folder for each, with its copy of the project
         self.cache = platforms.cache_folder() / f"store-{zlib.crc32(bytes(self.root)):08x}"
 
     def text(self, name: str) -> str:
@@ -114,7 +116,10 @@ class Store:
     def add_to_history(self, event: str) -> None:
         """Add a line to the history of carries, which `status` shows."""
         line = f"{time.strftime('%Y-%m-%dT%H:%M:%S')}\x1f{one_line(event)}"
-        with log.ignoring(OSError), self.writing():  # it has happened, and a full disk does not undo it
+        with (
+            log.ignoring(OSError),
+            self.writing(),
+        ):  # it has happened, and a full disk does not undo it
             files.append_line(self.root / "history", line)
 
     def save(self, name: str, text: str) -> None:
@@ -122,6 +127,8 @@ class Store:
             files.write_text(self.root / name, text)
 
     def history(self, count: int) -> list[str]:
-        text = files.read_exactly(self.root / "history") or ""  # one torn line must not hide the others
+        text = (
+            files.read_exactly(self.root / "history") or ""
+        )  # one torn line must not hide the others
         lines = [line for line in text.split("\n") if line.strip()]
         return [one_line(line.replace("\x1f", " ")) for line in lines[-count:]]

@@ -31,7 +31,9 @@ class Changes:
         edit = self._edits.get(files.real(path))
         return edit.after if edit else files.read_exactly(path)
 
-    def put(self, path: Path, text: str | None, *, mode: int = PRIVATE, backup: bool = False) -> None:
+    def put(
+        self, path: Path, text: str | None, *, mode: int = PRIVATE, backup: bool = False
+    ) -> None:
         """None deletes the file. `mode` is for a new one, and `backup` is for a shell's start-up file."""
         if text == self.text(path):
             return
@@ -47,12 +49,20 @@ class Changes:
     def link(self, path: Path, target: str | None) -> None:
         place = files.place_to_write(path.with_name("beside")).with_name(path.name)
         self.make_folder(place.parent)
-        self._edits[place] = Link(str(place), os.readlink(path) if path.is_symlink() else None, target)
+        self._edits[place] = Link(
+            str(place), os.readlink(path) if path.is_symlink() else None, target
+        )
 
     def move(self, source: Path, destination: Path) -> None:
         _require_writable(source.parent)
         self.make_folder(destination.parent)
-        self._moves.append(Move(str(files.real(source.parent) / source.name), str(destination), source.lstat().st_ino))
+        self._moves.append(
+            Move(
+                str(files.real(source.parent) / source.name),
+                str(destination),
+                source.lstat().st_ino,
+            )
+        )
 
     def trash(self, path: Path) -> None:
         """Add no step that can fail after this one."""
@@ -70,21 +80,29 @@ class Changes:
     def steps(self) -> list[JournalStep]:
         """What is inside a folder is edited before it moves. What points at it is edited afterwards."""
         edits = {path: edit for path, edit in self._edits.items() if edit.before != edit.after}
-        inside = [edit for path, edit in edits.items() if any(path.is_relative_to(m.source) for m in self._moves)]
+        inside = [
+            edit
+            for path, edit in edits.items()
+            if any(path.is_relative_to(m.source) for m in self._moves)
+        ]
         outside = [edit for edit in edits.values() if edit not in inside]
         return [*self.first, *self._folders.values(), *inside, *self._moves, *outside, *self.last]
 
 
 def backup_of(path: Path) -> Path:
     stem = f"{path}.clikae.bak.{time.strftime('%Y%m%d-%H%M%S')}"
-    return Path(next(name for n in count() if not files.exists(name := stem + (f".{n}" if n else ""))))
+    return Path(
+        next(name for n in count() if not files.exists(name := stem + (f".{n}" if n else "")))
+    )
 
 
 def _backup_of_start_up_file(path: Path) -> Path:
     """It is hidden if a shell would source it, because its old aliases would then replace the new ones."""
     hidden = f".{path.name}"
     places = [path.with_name(hidden), Path.home() / hidden]
-    if not path.parent.name.endswith(".d"):  # the system's own files may source all that such a folder shows
+    if not path.parent.name.endswith(
+        ".d"
+    ):  # the system's own files may source all that such a folder shows
         places.insert(0, path)
     backups = [backup_of(place) for place in places]
     return next((backup for backup in backups if not shellrc.would_be_sourced(backup)), backups[-1])

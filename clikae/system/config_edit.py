@@ -31,10 +31,19 @@ def _parsed(path: Path, text: str | None) -> Record:
     import tomllib
 
     try:
-        value = {} if text is None else shallow(tomllib.loads(text) if path.suffix == ".toml" else json.loads(text))
+        value = (
+            {}
+            if text is None
+            else shallow(tomllib.loads(text) if path.suffix == ".toml" else json.loads(text))
+        )
     except (ValueError, RecursionError) as error:
         raise UnreadableError(
-            path, Message("not_valid_document", value="TOML" if path.suffix == ".toml" else "JSON", path=_place(error))
+            path,
+            Message(
+                "not_valid_document",
+                value="TOML" if path.suffix == ".toml" else "JSON",
+                path=_place(error),
+            ),
         ) from None
     if not isinstance(value, dict):
         raise UnreadableError(path, Message("not_json_object"))
@@ -121,7 +130,11 @@ def _new_table(parent: Any) -> Any:
         return {}
     import tomlkit
 
-    return tomlkit.inline_table() if isinstance(parent, tomlkit.items.InlineTable) else tomlkit.table(None)
+    return (
+        tomlkit.inline_table()
+        if isinstance(parent, tomlkit.items.InlineTable)
+        else tomlkit.table(None)
+    )
 
 
 def plain(value: Any) -> Any:

@@ -32,7 +32,9 @@ def unreadable(path: Path | str, error: OSError) -> UnreadableError:
 def _read(path: Path, read: Callable[[], str]) -> str | None:
     try:
         if path.stat().st_size > MAX_DOCUMENT_BYTES:
-            raise UnreadableError(path, Message("over_megabytes", megabytes=MAX_DOCUMENT_BYTES >> 20))
+            raise UnreadableError(
+                path, Message("over_megabytes", megabytes=MAX_DOCUMENT_BYTES >> 20)
+            )
         return read()
     except _ABSENT:
         return None
@@ -116,7 +118,9 @@ def entries_or_empty(folder: Path | str) -> list[os.DirEntry[str]]:
         return []
 
 
-def find(folder: Path | str, suffix: str | tuple[str, ...], depth: int) -> Iterator[tuple[str, os.stat_result]]:
+def find(
+    folder: Path | str, suffix: str | tuple[str, ...], depth: int
+) -> Iterator[tuple[str, os.stat_result]]:
     """The path and status of each file with that suffix, down to `depth` folders below this one.
 
     If something cannot be read, the error is raised last. So a caller that catches it has all the other files.
@@ -131,7 +135,10 @@ def find(folder: Path | str, suffix: str | tuple[str, ...], depth: int) -> Itera
         except UnreadableError as error:
             failure = failure or error
         except OSError as error:
-            if error.errno not in (errno.ENOENT, errno.ELOOP):  # gone since the listing, or a loop of links
+            if error.errno not in (
+                errno.ENOENT,
+                errno.ELOOP,
+            ):  # gone since the listing, or a loop of links
                 failure = failure or unreadable(entry.path, error)
     if failure:
         raise failure

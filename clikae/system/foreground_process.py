@@ -22,7 +22,9 @@ _TERMINAL_RESET = "?1006l ?1003l ?1002l ?1000l <u ?1049l <u >4;0m ?2004l ?1004l 
 class ForegroundProcess:
     """It is in our process group, so the terminal's signals reach it directly."""
 
-    def __init__(self, program: str, argv: Sequence[str], environment: Mapping[str, str], cwd: str | None) -> None:
+    def __init__(
+        self, program: str, argv: Sequence[str], environment: Mapping[str, str], cwd: str | None
+    ) -> None:
         self.code: int | None = None  # minus the signal's number, if one ended it
         self.told_to_stop = False
         self._modes = termios.tcgetattr(0) if os.isatty(0) else None
@@ -33,12 +35,16 @@ class ForegroundProcess:
         self._alarm, self._bell = os.pipe()
         os.set_blocking(self._bell, False)
         # A signal that the caller ignores, as nohup does, stays ignored for the program too.
-        watched = [n for n in (*_FORWARDED, *_FROM_THE_KEYBOARD) if signal.getsignal(n) != signal.SIG_IGN]
+        watched = [
+            n for n in (*_FORWARDED, *_FROM_THE_KEYBOARD) if signal.getsignal(n) != signal.SIG_IGN
+        ]
         watched.append(signal.SIGCHLD)
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, watched)
         try:
             restored = (signal.SIGPIPE, signal.SIGXFSZ)  # Python ignores these two
-            self.pid = os.posix_spawn(program, list(argv), environment, setsigdef=restored, setsigmask=mask)
+            self.pid = os.posix_spawn(
+                program, list(argv), environment, setsigdef=restored, setsigmask=mask
+            )
             self._handlers = {number: signal.signal(number, self._on_signal) for number in watched}
             signal.set_wakeup_fd(self._bell, warn_on_full_buffer=False)
         finally:
@@ -46,7 +52,9 @@ class ForegroundProcess:
 
     def _on_signal(self, number: int, _: object) -> None:
         self.told_to_stop |= number in (signal.SIGTERM, signal.SIGHUP)
-        if self.code is None and (number in _FORWARDED or (number in _FROM_THE_KEYBOARD and not in_foreground())):
+        if self.code is None and (
+            number in _FORWARDED or (number in _FROM_THE_KEYBOARD and not in_foreground())
+        ):
             with suppress(ProcessLookupError):
                 os.kill(self.pid, number)
 
@@ -92,7 +100,9 @@ class ForegroundProcess:
             self.wait(_GRACE_SECONDS)
         processes.end_all(descendants)  # a tool's command must not run on beside the next engine
         with suppress(OSError, termios.error):
-            os.write(1, "".join(f"\x1b[{code}" for code in _TERMINAL_RESET.split()).encode() + b"\r\n")
+            os.write(
+                1, "".join(f"\x1b[{code}" for code in _TERMINAL_RESET.split()).encode() + b"\r\n"
+            )
             if self._modes:
                 termios.tcsetattr(0, termios.TCSAFLUSH, self._modes)
 

@@ -11,16 +11,32 @@ from clikae.text.errors import CodedError
 
 _TIMEOUT_SECONDS = 2
 # A repository's own settings could name a program to run.
-_SETTINGS = ("core.fsmonitor=false", "core.hooksPath=/dev/null", "core.quotePath=false", "color.ui=false")
+_SETTINGS = (
+    "core.fsmonitor=false",
+    "core.hooksPath=/dev/null",
+    "core.quotePath=false",
+    "color.ui=false",
+)
 
 
-def _run(cwd: str | Path, *args: str, timeout: float | None = None) -> subprocess.CompletedProcess[bytes]:
-    command = ["git", "--no-optional-locks", *(word for setting in _SETTINGS for word in ("-c", setting)), *args]
+def _run(
+    cwd: str | Path, *args: str, timeout: float | None = None
+) -> subprocess.CompletedProcess[bytes]:
+    command = [
+        "git",
+        "--no-optional-locks",
+        *(word for setting in _SETTINGS for word in ("-c", setting)),
+        *args,
+    ]
     # Inside a git hook, these would point every command at that hook's repository.
     kept = {
-        name: value for name, value in os.environ.items() if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+        name: value
+        for name, value in os.environ.items()
+        if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     }
-    return subprocess.run(command, cwd=cwd, env=kept, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout)
+    return subprocess.run(
+        command, cwd=cwd, env=kept, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout
+    )
 
 
 def _ask(cwd: str | Path, *args: str) -> list[str]:
@@ -47,14 +63,43 @@ def top_folder(cwd: Path) -> Path | None:
 
 
 def commit_named(cwd: Path, revision: str) -> str | None:
-    return next(iter(_ask(cwd, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{revision}^{{commit}}")), None)
+    return next(
+        iter(
+            _ask(
+                cwd,
+                "rev-parse",
+                "--verify",
+                "--quiet",
+                "--end-of-options",
+                f"{revision}^{{commit}}",
+            )
+        ),
+        None,
+    )
 
 
 def borrow(source: Path, destination: Path, commit: str | None) -> None:
     """A clone with the source's objects and branches. It holds that commit's files, or else none."""
     fill = ["checkout", "--quiet", "--detach", commit] if commit else ["reset", "--quiet"]
-    clone = ["clone", "--quiet", "--shared", "--no-checkout", "--origin=origin", "--", str(source), str(destination)]
-    fetch = ["fetch", "--quiet", "--update-head-ok", "--update-shallow", "--no-recurse-submodules", "--", str(source)]
+    clone = [
+        "clone",
+        "--quiet",
+        "--shared",
+        "--no-checkout",
+        "--origin=origin",
+        "--",
+        str(source),
+        str(destination),
+    ]
+    fetch = [
+        "fetch",
+        "--quiet",
+        "--update-head-ok",
+        "--update-shallow",
+        "--no-recurse-submodules",
+        "--",
+        str(source),
+    ]
     branches = [f"+refs/{kind}/*:refs/{kind}/*" for kind in ("heads", "remotes")]
     for args in (clone, ["remote", "remove", "origin"], [*fetch, *branches], fill):
         if (done := _run(destination.parent if args is clone else destination, *args)).returncode:

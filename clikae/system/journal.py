@@ -48,11 +48,17 @@ class Resumed(NamedTuple):
 
 def run(folder: Path, title: str, steps: Sequence[JournalStep]) -> list[str]:
     """Returns what could not be tidied up afterwards."""
-    plan = {"format": FORMAT, "title": title, "steps": [[step.stored_name(), asdict(step)] for step in steps]}
+    plan = {
+        "format": FORMAT,
+        "title": title,
+        "steps": [[step.stored_name(), asdict(step)] for step in steps],
+    }
     try:
         files.write_text(folder / "do-0", json.dumps(plan))
     except BaseException:
-        shutil.rmtree(folder, ignore_errors=True)  # no step has begun, and the first error is the one to show
+        shutil.rmtree(
+            folder, ignore_errors=True
+        )  # no step has begun, and the first error is the one to show
         raise
     return _Operation(folder / "do-0", title, steps).forward(0)
 
@@ -79,7 +85,9 @@ def _load(path: Path, kinds: dict[str, type[JournalStep]]) -> _Operation:
     plan = files.read_json(path)
     try:
         if plan["format"] == FORMAT:
-            return _Operation(path, plan["title"], [kinds[kind](**fields) for kind, fields in plan["steps"]])
+            return _Operation(
+                path, plan["title"], [kinds[kind](**fields) for kind, fields in plan["steps"]]
+            )
     except (KeyError, TypeError, ValueError):
         pass
     raise UnreadableError(path, Message("unknown_journal"))
@@ -115,5 +123,7 @@ class _Operation:
                 self._mark("undo", position)
                 self._steps[position].undo()
         except (ClikaeError, OSError) as error:
-            raise CodedError("undo_failed", title=self.title, cause=explained(error).cause) from None
+            raise CodedError(
+                "undo_failed", title=self.title, cause=explained(error).cause
+            ) from None
         shutil.rmtree(self._path.parent)

@@ -48,10 +48,16 @@ def _first_change(text: str, opening: int, wanted: dict[str, Any]) -> str | None
         present = _decode(plain, member.value_start)[0]
         if key not in wanted:
             return _without(text, member)
-        if json.dumps(present, sort_keys=True) != json.dumps(wanted[key], sort_keys=True):  # NaN is unequal to NaN
+        if json.dumps(present, sort_keys=True) != json.dumps(
+            wanted[key], sort_keys=True
+        ):  # NaN is unequal to NaN
             if isinstance(present, dict) and isinstance(wanted[key], dict):
                 return _first_change(text, member.value_start, wanted[key])
-            return text[: member.value_start] + json.dumps(wanted[key], ensure_ascii=False) + text[member.end :]
+            return (
+                text[: member.value_start]
+                + json.dumps(wanted[key], ensure_ascii=False)
+                + text[member.end :]
+            )
     for key in wanted:
         if key not in members:
             return _with(text, opening, key, wanted[key], is_alone=not members)
@@ -77,7 +83,9 @@ def _with(text: str, opening: int, key: str, value: Any, *, is_alone: bool) -> s
     """A new member goes first, where no comma has to be found among the comments."""
     line = text[text.rfind("\n", 0, opening) + 1 : opening]
     indent = "\n" + line[: len(line) - len(line.lstrip())] + "  "
-    member = f"{json.dumps(key)}: {json.dumps(value, indent=2, ensure_ascii=False)}".replace("\n", indent)
+    member = f"{json.dumps(key)}: {json.dumps(value, indent=2, ensure_ascii=False)}".replace(
+        "\n", indent
+    )
     return text[: opening + 1] + indent + member + ("" if is_alone else ",") + text[opening + 1 :]
 
 

@@ -145,7 +145,9 @@ class Lines:
 
 def dumps(rows: Iterable[Record]) -> str:
     """Records as the engines write them: compact, one to a line."""
-    text = "".join(json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in rows)
+    text = "".join(
+        json.dumps(row, ensure_ascii=False, separators=(",", ":")) + "\n" for row in rows
+    )
     # Some readers split lines on the two Unicode separators, and most refuse a lone surrogate.
     return encodable(text).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029")
 

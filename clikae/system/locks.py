@@ -14,7 +14,9 @@ from clikae.text.errors import UnreadableError
 if TYPE_CHECKING:
     import psutil
 
-_last_holders: dict[Path, psutil.Process] = {}  # asking one process again is far cheaper than searching them all
+_last_holders: dict[
+    Path, psutil.Process
+] = {}  # asking one process again is far cheaper than searching them all
 
 
 def is_locked(path: Path) -> bool:
@@ -39,7 +41,11 @@ def held_in(folder: Path, program: str) -> dict[Path, int | None]:
     """
     found = (Path(path) for path, _ in files.find(folder, ".lock", depth=0))
     held = [lock for lock in found if not lock.name.startswith(".") and _may_be_locked(lock)]
-    holders = {lock: holder for lock in held if (holder := _last_holders.pop(lock, None)) and _opened(holder, [lock])}
+    holders = {
+        lock: holder
+        for lock in held
+        if (holder := _last_holders.pop(lock, None)) and _opened(holder, [lock])
+    }
     if unknown := [lock for lock in held if lock not in holders]:
         holders |= _search(unknown, program)
     _last_holders.update(holders)
@@ -79,5 +85,7 @@ def _opened(process: psutil.Process, locks: Iterable[Path]) -> list[Path]:
     return [
         lock
         for lock in locks
-        if any(os.path.basename(path) == lock.name and paths.is_same(path, lock) for path in open_paths)
+        if any(
+            os.path.basename(path) == lock.name and paths.is_same(path, lock) for path in open_paths
+        )
     ]

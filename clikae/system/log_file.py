@@ -13,7 +13,9 @@ from pathlib import Path
 
 MAX_BYTES = 1_000_000  # for the log, and for the one older file that is kept
 _MAX_LINE_CHARACTERS = 2000
-_FORMATTER = logging.Formatter("%(asctime)s [%(process)d] %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%S%z")
+_FORMATTER = logging.Formatter(
+    "%(asctime)s [%(process)d] %(levelname)s %(message)s", "%Y-%m-%dT%H:%M:%S%z"
+)
 
 
 class _SharedFileHandler(logging.Handler):
@@ -51,6 +53,10 @@ _logger.propagate = False  # a program that imports clikae has not asked for the
 
 def write(path: Path, level: str, event: str, facts: Mapping[str, object]) -> None:
     # JSON keeps each value on one line, and free of anything that a terminal would act on.
-    pairs = [f"{name}={json.dumps(value, default=str)}" for name, value in facts.items() if value is not None]
+    pairs = [
+        f"{name}={json.dumps(value, default=str)}"
+        for name, value in facts.items()
+        if value is not None
+    ]
     line = " ".join([f"{event}:", *pairs])[:_MAX_LINE_CHARACTERS]
     _logger.log(logging.getLevelNamesMapping()[level], "%s", line, extra={"log_file": path})

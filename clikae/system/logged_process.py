@@ -38,7 +38,9 @@ class _Output:
     def _keep(self, data: bytes) -> None:
         with log.ignoring(OSError):  # a full disk must not end the job
             if (room := MAX_LOG_BYTES - self._log.tell()) > 0:
-                self._log.write(data[:room] + b"\n[clikae: the rest is not kept]\n" * (len(data) >= room))
+                self._log.write(
+                    data[:room] + b"\n[clikae: the rest is not kept]\n" * (len(data) >= room)
+                )
 
     def from_stderr(self, data: bytes) -> None:
         self._keep(data)
@@ -85,23 +87,37 @@ def run(
 
         # In a session of its own it cannot open the terminal, and Ctrl-C comes to us alone.
         with subprocess.Popen(
-            argv, env=environment, cwd=cwd, stdin=given, stdout=pipe, stderr=pipe, start_new_session=True
+            argv,
+            env=environment,
+            cwd=cwd,
+            stdin=given,
+            stdout=pipe,
+            stderr=pipe,
+            start_new_session=True,
         ) as child:
             try:
                 tree.begin(child.pid)
                 ended = _follow(child, output, tick)
             finally:
                 if not ended:
-                    mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)  # a second Ctrl-C must not cut this short
+                    mask = signal.pthread_sigmask(
+                        signal.SIG_BLOCK, _STOPS
+                    )  # a second Ctrl-C must not cut this short
                     try:
                         tree.end()
                     finally:
                         signal.pthread_sigmask(signal.SIG_SETMASK, mask)
     output.end_line()
-    return ProcessExit(child.returncode if ended else None, output.errors.decode(errors="replace"), output.lost_line)
+    return ProcessExit(
+        child.returncode if ended else None,
+        output.errors.decode(errors="replace"),
+        output.lost_line,
+    )
 
 
-def _follow(child: subprocess.Popen[bytes], output: _Output, goes_on: Callable[[int], bool]) -> bool:
+def _follow(
+    child: subprocess.Popen[bytes], output: _Output, goes_on: Callable[[int], bool]
+) -> bool:
     assert child.stdout
     assert child.stderr
     with selectors.DefaultSelector() as selector:
@@ -112,7 +128,9 @@ def _follow(child: subprocess.Popen[bytes], output: _Output, goes_on: Callable[[
         while selector.get_map() or child.poll() is None:
             if leave_at is None and child.poll() is not None:
                 leave_at = time.monotonic() + _TICK_SECONDS
-            for key, _ in (ready := selector.select(_TICK_SECONDS if selector.get_map() else 0.005)):
+            for key, _ in (
+                ready := selector.select(_TICK_SECONDS if selector.get_map() else 0.005)
+            ):
                 if data := os.read(key.fd, 2**16):
                     key.data(data)
                 else:

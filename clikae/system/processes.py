@@ -41,7 +41,10 @@ def ask(question: Callable[[], T]) -> T | None:
             return question()
         except psutil.Error:
             break
-        except (OSError, SystemError):  # on macOS, psutil raises these now and then for a healthy process
+        except (
+            OSError,
+            SystemError,
+        ):  # on macOS, psutil raises these now and then for a healthy process
             continue
     return None
 
@@ -57,7 +60,11 @@ def all_of_this_user() -> Iterator[psutil.Process]:
     import psutil
 
     for process in filter(None, map(with_id, psutil.pids())):
-        if process.pid != os.getpid() and (owner := ask(process.uids)) and owner.real == os.getuid():
+        if (
+            process.pid != os.getpid()
+            and (owner := ask(process.uids))
+            and owner.real == os.getuid()
+        ):
             yield process
 
 
@@ -75,7 +82,9 @@ def sharing_this_home(wanted: Callable[[Process], bool]) -> list[Process]:
     bus = "DBUS_SESSION_BUS_ADDRESS"
 
     def is_near(one: Process) -> bool:
-        same_home = one.variable is None or os.path.realpath(one.variable) == os.path.realpath(Path.home())
+        same_home = one.variable is None or os.path.realpath(one.variable) == os.path.realpath(
+            Path.home()
+        )
         return same_home or (bus in os.environ and variable_of(one.pid, bus) == os.environ[bus])
 
     return [one for one in of_this_user("HOME") if wanted(one) and is_near(one)]
@@ -86,7 +95,9 @@ def is_running(pid: object) -> bool:
     return process is not None and _is_alive(process)
 
 
-def is_still_running(pid: object, program: str, seen_at: float | None, start_ticks: str | None = None) -> bool:
+def is_still_running(
+    pid: object, program: str, seen_at: float | None, start_ticks: str | None = None
+) -> bool:
     """Whether the process of that program that wrote down its id at `seen_at` is still there. Ids get reused.
 
     `start_ticks` is its start as Linux counts it, if it wrote that down too. No change of the clock affects that.
@@ -107,7 +118,9 @@ def _start_ticks(pid: int) -> str | None:
         status = Path(f"/proc/{pid}/stat").read_bytes()
     except OSError:  # only Linux has it, and elsewhere the caller goes by the clock
         return None
-    after_name = status.rpartition(b")")[2].split()  # the name is the second field, and may hold spaces
+    after_name = status.rpartition(b")")[
+        2
+    ].split()  # the name is the second field, and may hold spaces
     return after_name[_START_FIELD - 3].decode()
 
 
@@ -169,7 +182,9 @@ def end_all(found: list[psutil.Process], grace: float = 0.3) -> None:
     """Ask them to end, and kill those that have not within `grace` seconds."""
     for politely in (True, False):
         for process in found:
-            ask(process.terminate if politely else process.kill)  # psutil checks that the id has not been reused
+            ask(
+                process.terminate if politely else process.kill
+            )  # psutil checks that the id has not been reused
         deadline = time.monotonic() + grace
         while (found := list(filter(_is_alive, found))) and time.monotonic() < deadline:
             time.sleep(0.01)

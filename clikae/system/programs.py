@@ -23,7 +23,9 @@ def find_program(name: str, path: str | None = None) -> str | None:
     return None
 
 
-def replace_process(program: str, argv: Sequence[str], environment: Mapping[str, str], cwd: str | None) -> NoReturn:
+def replace_process(
+    program: str, argv: Sequence[str], environment: Mapping[str, str], cwd: str | None
+) -> NoReturn:
     for stream in (sys.stdout, sys.stderr):
         stream.flush()
     if cwd:

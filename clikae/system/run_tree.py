@@ -18,7 +18,9 @@ _GRACE_SECONDS = 2
 _NOTE_SECONDS = 0.5
 
 # It waits for lines of session ids. If they end without "done", clikae was killed, and it runs this module.
-_WATCHDOG = 'while read -r line; do [ "$line" = done ] && exit; sessions=$line; done; exec "$@" $sessions'
+_WATCHDOG = (
+    'while read -r line; do [ "$line" = done ] && exit; sessions=$line; done; exec "$@" $sessions'
+)
 
 
 class RunTree:
@@ -66,7 +68,11 @@ def watched(run_id: str) -> Iterator[RunTree]:
     cleaner = [sys.executable, "-P", "-m", __name__, run_id]
     quiet = subprocess.DEVNULL
     with subprocess.Popen(
-        ["/bin/sh", "-c", _WATCHDOG, "sh", *cleaner], stdin=reader, stdout=quiet, stderr=quiet, start_new_session=True
+        ["/bin/sh", "-c", _WATCHDOG, "sh", *cleaner],
+        stdin=reader,
+        stdout=quiet,
+        stderr=quiet,
+        start_new_session=True,
     ):
         os.close(reader)
         try:
@@ -91,9 +97,16 @@ def _has_members(session: int) -> bool:
 
 
 def _end(run_id: str, sessions: set[int]) -> None:
-    members = [one for one in processes.all_of_this_user() if processes.session_of(one.pid) in sessions]
-    below = [child for one in members if one.pid in sessions for child in processes.descendants(one.pid)]
-    processes.end_all([*dict.fromkeys([*members, *below, *processes.marked(RUN_VARIABLE, run_id)])], _GRACE_SECONDS)
+    members = [
+        one for one in processes.all_of_this_user() if processes.session_of(one.pid) in sessions
+    ]
+    below = [
+        child for one in members if one.pid in sessions for child in processes.descendants(one.pid)
+    ]
+    processes.end_all(
+        [*dict.fromkeys([*members, *below, *processes.marked(RUN_VARIABLE, run_id)])],
+        _GRACE_SECONDS,
+    )
     for session in sessions:  # whatever was started meanwhile
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(session, signal.SIGKILL)

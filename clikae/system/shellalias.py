@@ -15,7 +15,9 @@ _MAX_LENGTH = 8000
 _ALIAS = r"alias[ \t]"
 _POSIX_FUNCTION = rf"(?:function[ \t]+({NAME})(?:[ \t]*\(\))?|({NAME})[ \t]*\([ \t]*\))\s*\{{"
 _FISH_FUNCTION = rf"function[ \t]+({NAME})"
-_HERE_DOCUMENT = re.compile(r"""(?<!<)<<-?[ \t]*["'\\]?([A-Za-z_]\w*)(?:.*\n){1,500}?\t*\1\r?$""", re.MULTILINE)
+_HERE_DOCUMENT = re.compile(
+    r"""(?<!<)<<-?[ \t]*["'\\]?([A-Za-z_]\w*)(?:.*\n){1,500}?\t*\1\r?$""", re.MULTILINE
+)
 _ALL_ARGUMENTS = {f"{MARK}{expansion}{MARK}" for expansion in ("$@", "${@}", "$*", "$argv")}
 
 
@@ -26,15 +28,22 @@ class Alias(NamedTuple):
     command: str
     comment: str = ""  # with the space before it
     is_function: bool = False
-    source: str = ""  # its lines as the user wrote them; empty for an alias that is new or has a new command
+    source: str = (
+        ""  # its lines as the user wrote them; empty for an alias that is new or has a new command
+    )
 
     def text(self, fish: bool) -> str:
-        return self.source or f"alias {self.name}{' ' if fish else '='}{quote(self.command, fish)}{self.comment}\n"
+        return (
+            self.source
+            or f"alias {self.name}{' ' if fish else '='}{quote(self.command, fish)}{self.comment}\n"
+        )
 
     def renamed(self, name: str) -> Alias:
         opening = re.match(r"""[ \t]*(?:(?:alias|function)[ \t]+["']?)?""", self.source)
         start = opening.end() if opening else 0
-        return self._replace(name=name, source=self.source[:start] + self.source[start:].replace(self.name, name, 1))
+        return self._replace(
+            name=name, source=self.source[:start] + self.source[start:].replace(self.name, name, 1)
+        )
 
 
 class Definition(NamedTuple):
@@ -45,12 +54,16 @@ class Definition(NamedTuple):
 
 def definitions(text: str, fish: bool) -> Iterator[Definition]:
     """Those that have their lines to themselves. Anything more elaborate is passed over."""
-    opening = rf"(?m)(?:^|(?<=^\ufeff))[ \t]*(?:{_ALIAS}|{_FISH_FUNCTION if fish else _POSIX_FUNCTION})"
+    opening = (
+        rf"(?m)(?:^|(?<=^\ufeff))[ \t]*(?:{_ALIAS}|{_FISH_FUNCTION if fish else _POSIX_FUNCTION})"
+    )
     done, documents = 0, [range(*found.span()) for found in _HERE_DOCUMENT.finditer(text)]
     for match in re.finditer(opening, text):
         if match.start() < done or any(match.start() in document for document in documents):
             continue
-        rest = text[match.end() : match.end() + _MAX_LENGTH] + "\n" * (len(text) <= match.end() + _MAX_LENGTH)
+        rest = text[match.end() : match.end() + _MAX_LENGTH] + "\n" * (
+            len(text) <= match.end() + _MAX_LENGTH
+        )
         try:
             name = next(filter(None, match.groups()), None)
             alias, length = _function(name, rest, fish) if name else _alias(rest, fish)
@@ -105,10 +118,14 @@ def _function(name: str, text: str, fish: bool) -> tuple[Alias, int]:
             break
     else:
         raise ValueError(Message("no_command"))
-    closing = [statement.pop()] if statement[-1].value == "}" and not fish else []  # zsh needs no ';' before it
+    closing = (
+        [statement.pop()] if statement[-1].value == "}" and not fish else []
+    )  # zsh needs no ';' before it
     closing = closing or next(one for one, _ in statements if one)
     *command, arguments = statement
-    if [word.value for word in closing] != ["end" if fish else "}"] or arguments.value not in _ALL_ARGUMENTS:
+    if [word.value for word in closing] != [
+        "end" if fish else "}"
+    ] or arguments.value not in _ALL_ARGUMENTS:
         raise ValueError(Message("more_than_alias"))
     line = " ".join([*assignments, *(text[word.start : word.end] for word in command)])
     # An alias has no arguments of its own, and cannot read a variable that it sets.
@@ -123,9 +140,13 @@ def _exports(text: str, statement: list[Word]) -> list[str]:
     spelt = [text[word.start : word.end] for word in statement]
     options = [word for word in spelt if word.startswith("-")]
     verb, *operands = [word for word in spelt if word not in options] or [""]
-    if verb != "export" and not any(re.fullmatch(r"-\w*x\w*|--export", option) for option in options):
+    if verb != "export" and not any(
+        re.fullmatch(r"-\w*x\w*|--export", option) for option in options
+    ):
         return []
     if verb == "set" and len(operands) == 2:
         return ["=".join(operands)]
-    plain = verb in ("export", "local", "declare", "typeset") and all(re.match(r"\w+=", one) for one in operands)
+    plain = verb in ("export", "local", "declare", "typeset") and all(
+        re.match(r"\w+=", one) for one in operands
+    )
     return operands if plain else []

@@ -62,8 +62,14 @@ def rc_file() -> Path:
     """Where a new block goes."""
     home = Path.home()
     if _is_bash_on_macos():
-        return home / next((name for name in _BASH_LOGIN_FILES if os.path.exists(home / name)), ".bash_profile")
-    usual = {"zsh": _zsh_folder() / ".zshrc", "bash": home / ".bashrc", "fish": _fish_folder() / "config.fish"}
+        return home / next(
+            (name for name in _BASH_LOGIN_FILES if os.path.exists(home / name)), ".bash_profile"
+        )
+    usual = {
+        "zsh": _zsh_folder() / ".zshrc",
+        "bash": home / ".bashrc",
+        "fish": _fish_folder() / "config.fish",
+    }
     return usual.get(shell_name(), home / ".profile")
 
 
@@ -77,7 +83,10 @@ def _read_all() -> shellsources.Reader:
     for folder in dict.fromkeys([*reader.values("ZDOTDIR"), glob.escape(str(_zsh_folder()))]):
         for name in _IN_ZDOTDIR:
             reader.read(f"{folder}/{name}")
-    for pattern in (*(f"{home}/{name}" for name in _IN_FOLDERS), *(f"{fish}/{name}" for name in _IN_FISH_FOLDER)):
+    for pattern in (
+        *(f"{home}/{name}" for name in _IN_FOLDERS),
+        *(f"{fish}/{name}" for name in _IN_FISH_FOLDER),
+    ):
         reader.read(pattern)
     return reader
 
@@ -85,7 +94,9 @@ def _read_all() -> shellsources.Reader:
 def start_up_files() -> list[Path]:
     """Those that exist, of every shell, with those in the home that they source. Each is listed once."""
     found = _read_all().files
-    if files.real(rc_file()) in found:  # where two names lead to one file, this is the one that the user knows
+    if (
+        files.real(rc_file()) in found
+    ):  # where two names lead to one file, this is the one that the user knows
         found[files.real(rc_file())] = rc_file()
     return list(found.values())
 
@@ -144,7 +155,10 @@ def blocks(path: Path, text: str) -> Iterator[Block]:
             label, closing = opening[3], next(markers, None)
             if closing is None or closing.group(2, 3) != ("<<<", label):
                 raise CodedError(
-                    "shell_block_never_closed", path=path, line=line_at(text, opening.start()), label=label
+                    "shell_block_never_closed",
+                    path=path,
+                    line=line_at(text, opening.start()),
+                    label=label,
                 )
             start = opening.start() + len(opening[1] or "")
             yield Block(label, text[opening.end() : closing.start()], start, closing.end())

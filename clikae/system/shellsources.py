@@ -30,8 +30,12 @@ _WORTH_READING = re.compile(r"source|include|(?<![^\s;&|{])(?:\.|for|set)[ \t]|\
 _LEADING_WORDS = frozenset("! { and builtin command do elif else if or then zsh-defer".split())
 _DECLARATIONS = frozenset("declare export local readonly typeset".split())
 _ARRAY = re.compile(r"(?<=\w=)\(([^()]*)\)")
-_VARIABLE = re.compile(r"\{?\$\{?(?:\(\w+\))?(\w+)(?:\[[@*]\])?(?::?[-=](?P<default>.*)|:#.*)?\}?", re.DOTALL)
-_OWN_FOLDER = re.compile(r"(?=.*(?:dirname|%/\*|:h\b)).*(?:BASH_SOURCE|\$\{?0|%[Nx]|\(status )", re.DOTALL)
+_VARIABLE = re.compile(
+    r"\{?\$\{?(?:\(\w+\))?(\w+)(?:\[[@*]\])?(?::?[-=](?P<default>.*)|:#.*)?\}?", re.DOTALL
+)
+_OWN_FOLDER = re.compile(
+    r"(?=.*(?:dirname|%/\*|:h\b)).*(?:BASH_SOURCE|\$\{?0|%[Nx]|\(status )", re.DOTALL
+)
 _LISTING = re.compile(r"(?:\$?\(|`)\s*(ls|find)\s(.*)[)`]", re.DOTALL)
 
 
@@ -56,7 +60,11 @@ class Reader:
         """Add the files that match, and those that they source. A folder that cannot be listed is an error."""
         self.patterns.append(pattern)
         for path in matches(pattern):
-            if files.real(path) not in self.files and ".clikae.bak." not in path.name and _is_file(path):
+            if (
+                files.real(path) not in self.files
+                and ".clikae.bak." not in path.name
+                and _is_file(path)
+            ):
                 self.files[files.real(path)] = path
                 if nesting < _MAX_NESTING:
                     self._follow(path, nesting + 1)
@@ -64,7 +72,9 @@ class Reader:
     def _follow(self, path: Path, nesting: int) -> None:
         try:
             text = files.read_exactly(path) or ""
-        except UnreadableError as error:  # it is still listed, so whatever needs its text reports this
+        except (
+            UnreadableError
+        ) as error:  # it is still listed, so whatever needs its text reports this
             log.swallowed(error)
             return
         homes = tuple(glob.escape(f"{home}/") for home in (Path.home(), files.real(Path.home())))
@@ -93,19 +103,32 @@ class Reader:
                 self._set(name, [value], path)
 
     def _set(self, name: str, values: list[str], path: Path) -> None:
-        self._variables[name] = [one for value in values for one in self._expand(value, path)][:_MAX_VALUES]
+        self._variables[name] = [one for value in values for one in self._expand(value, path)][
+            :_MAX_VALUES
+        ]
 
     def _expand(self, word: str, path: Path) -> list[str]:
         """Every glob that a word may come to. There is none if a part of it is unknown."""
         word = re.sub(r"^~(?=/|$)", f"{MARK}$HOME{MARK}", word)
-        parts = [self._expansion(part, path) if odd % 2 else [part] for odd, part in enumerate(word.split(MARK))]
+        parts = [
+            self._expansion(part, path) if odd % 2 else [part]
+            for odd, part in enumerate(word.split(MARK))
+        ]
         joined = ("".join(choice) for choice in product(*parts))
-        expanded = (one for text in islice(joined, _MAX_VALUES) if len(text) < _MAX_LINE for one in _braces(text))
+        expanded = (
+            one
+            for text in islice(joined, _MAX_VALUES)
+            if len(text) < _MAX_LINE
+            for one in _braces(text)
+        )
         return list(islice(expanded, _MAX_VALUES))
 
     def _expansion(self, text: str, path: Path) -> list[str]:
         if _OWN_FOLDER.match(text):
-            return [glob.escape(str(folder)) for folder in dict.fromkeys([path.parent, files.real(path).parent])]
+            return [
+                glob.escape(str(folder))
+                for folder in dict.fromkeys([path.parent, files.real(path).parent])
+            ]
         if listing := _LISTING.fullmatch(text):
             return self._listed(listing[1], next(_commands_on(listing[2], fish=False), []), path)
         if (variable := _VARIABLE.fullmatch(text)) is None:
@@ -171,9 +194,16 @@ def matches(pattern: str) -> list[Path]:
     found = [Path("/")]
     for part in Path(os.path.normpath(pattern)).parts[1:]:
         if part == "**":
-            found = list(dict.fromkeys(one for folder in found for one in _folders_from(folder, _MAX_DEPTH)))
+            found = list(
+                dict.fromkeys(one for folder in found for one in _folders_from(folder, _MAX_DEPTH))
+            )
         elif re.search(r"[*?[]", part):
-            found = [folder / name for folder in found for name in _names(folder) if name_matches(name, part)]
+            found = [
+                folder / name
+                for folder in found
+                for name in _names(folder)
+                if name_matches(name, part)
+            ]
         else:
             found = [folder / part for folder in found]
     return found

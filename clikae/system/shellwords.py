@@ -33,7 +33,9 @@ def _syntax(single: str, expansion: str, escapable: str, unquoted: str) -> _Synt
             rf"""|'(?P<single>{single})'|"(?P<double>(?:\0[^\0]*\0|{expansion}|[^"\\\0]|\\.)*+)"|[^\s'"\\;&|<>()]""",
             re.DOTALL,
         ),
-        re.compile(rf"(?P<marked>\0[^\0]*\0)|(?P<expansion>{expansion})|\\(?P<escaped>\r?\n|[{escapable}])"),
+        re.compile(
+            rf"(?P<marked>\0[^\0]*\0)|(?P<expansion>{expansion})|\\(?P<escaped>\r?\n|[{escapable}])"
+        ),
     )
 
 
@@ -75,7 +77,9 @@ def _value(piece: re.Match[str], syntax: _Syntax) -> str:
         case "escaped":
             return "" if piece[0].endswith("\n") else piece["escaped"]
         case "single":
-            return re.sub(r"\\([\\'])", r"\1", piece["single"]) if syntax is _FISH else piece["single"]
+            return (
+                re.sub(r"\\([\\'])", r"\1", piece["single"]) if syntax is _FISH else piece["single"]
+            )
         case "double":
             return syntax.in_double_quotes.sub(lambda inner: _value(inner, syntax), piece["double"])
     return piece[0]
@@ -85,13 +89,18 @@ def quote(value: str, fish: bool) -> str:
     """A word with that value, in single quotes. Its expansions still expand."""
 
     def literal(text: str) -> str:
-        return "'" + (re.sub(r"([\\'])", r"\\\1", text) if fish else text.replace("'", "'\\''")) + "'"
+        return (
+            "'" + (re.sub(r"([\\'])", r"\\\1", text) if fish else text.replace("'", "'\\''")) + "'"
+        )
 
     def expansion(text: str) -> str:
         return text if text[0] in "({" else f'"{text}"'
 
     parts = enumerate(value.split(MARK))
-    return "".join(expansion(part) if odd % 2 else literal(part) for odd, part in parts if part) or "''"
+    return (
+        "".join(expansion(part) if odd % 2 else literal(part) for odd, part in parts if part)
+        or "''"
+    )
 
 
 def double_quote(text: str, fish: bool) -> str:

@@ -27,7 +27,9 @@ class NoAnswerError(Exception):
 class Exchange:
     """A child program that is asked a few things, in JSON-RPC or by its arguments, and then ended."""
 
-    def __init__(self, argv: Sequence[str], environment: Mapping[str, str], cwd: str, timeout: float) -> None:
+    def __init__(
+        self, argv: Sequence[str], environment: Mapping[str, str], cwd: str, timeout: float
+    ) -> None:
         self._timeout = timeout
         self._deadline = time.monotonic() + timeout
         self._unread = b""

@@ -169,7 +169,10 @@ class Copy(JournalStep):
     def do(self) -> None:
         draft = files.draft_of(Path(self.destination))
         if files.exists(self.destination):
-            if not trees.listing(Path(self.source)).keys() <= trees.listing(Path(self.destination)).keys():
+            if (
+                not trees.listing(Path(self.source)).keys()
+                <= trees.listing(Path(self.destination)).keys()
+            ):
                 raise CodedError("path_exists", destination=self.destination)
             return
         trees.erase(draft)
@@ -218,4 +221,15 @@ class TrashAfterwards(JournalStep):
             trash.discard(self.path)
 
 
-KINDS = (MakeFolder, DropIfEmpty, Write, Link, LeaveLink, Move, Copy, EraseAfterwards, Trash, TrashAfterwards)
+KINDS = (
+    MakeFolder,
+    DropIfEmpty,
+    Write,
+    Link,
+    LeaveLink,
+    Move,
+    Copy,
+    EraseAfterwards,
+    Trash,
+    TrashAfterwards,
+)

@@ -38,7 +38,12 @@ def program(otherwise: str | None = None) -> str:
     return found
 
 
-def _ask(*args: str, socket: Path | None = None, text: str = "", environment: Mapping[str, str] | None = None) -> str:
+def _ask(
+    *args: str,
+    socket: Path | None = None,
+    text: str = "",
+    environment: Mapping[str, str] | None = None,
+) -> str:
     """Run a tmux command, on the private server at `socket` or else on the user's."""
     try:
         done = subprocess.run(
@@ -49,7 +54,9 @@ def _ask(*args: str, socket: Path | None = None, text: str = "", environment: Ma
             timeout=_PRIVATE_TIMEOUT_SECONDS if socket else _TIMEOUT_SECONDS,
         )
     except subprocess.TimeoutExpired:
-        raise CodedError("tmux_timed_out", next_step=Message("restart_agent") if socket else None) from None
+        raise CodedError(
+            "tmux_timed_out", next_step=Message("restart_agent") if socket else None
+        ) from None
     if done.returncode:
         advice = Message("see_agents") if socket else None
         raise CodedError("tmux_failed", words=os.fsdecode(done.stderr).strip(), next_step=advice)
@@ -64,18 +71,29 @@ def _command(socket: Path | None) -> list[str]:
 def panes() -> list[Pane]:
     """None at all if there is no tmux, or no server."""
     try:
-        listing = _ask("list-panes", "-a", "-F", "#{session_name}:#{?pane_dead,dead,#{pane_pid}}:#{pane_current_path}")
+        listing = _ask(
+            "list-panes",
+            "-a",
+            "-F",
+            "#{session_name}:#{?pane_dead,dead,#{pane_pid}}:#{pane_current_path}",
+        )
     except ClikaeError:
         return []
-    rows = (line.split(":", 2) for line in listing.split("\n"))  # a session's name cannot hold a colon
-    return [Pane(row[0], int(row[1]), row[2]) for row in rows if len(row) == 3 and row[1].isdecimal()]
+    rows = (
+        line.split(":", 2) for line in listing.split("\n")
+    )  # a session's name cannot hold a colon
+    return [
+        Pane(row[0], int(row[1]), row[2]) for row in rows if len(row) == 3 and row[1].isdecimal()
+    ]
 
 
 def inside() -> bool:
     return bool(os.environ.get("TMUX"))
 
 
-def open_session(name: str, window: str, command: Sequence[str], environment: Mapping[str, str]) -> int:
+def open_session(
+    name: str, window: str, command: Sequence[str], environment: Mapping[str, str]
+) -> int:
     """Start a session and show it. Outside tmux, this returns when the user leaves it."""
     with log.ignoring(ClikaeError):  # with remain-on-exit, an ended one still has the name
         if set(_ask("list-panes", "-s", "-t", f"={name}:", "-F", "#{pane_dead}").split()) == {"1"}:
@@ -129,21 +147,50 @@ class PrivatePane:
 
     def open(self, name: str, script: Path, environment: Mapping[str, str]) -> int:
         """Returns the process. It is given as a script, because tmux would read a ';' in an argument."""
-        options = [word for option, value in _PRIVATE_OPTIONS.items() for word in ("set", "-gq", option, value, ";")]
-        new = ["new-session", "-d", "-s", name.replace(".", "_"), "-x", "120", "-y", "40", "-P", "-F", "#{pane_pid}"]
+        options = [
+            word
+            for option, value in _PRIVATE_OPTIONS.items()
+            for word in ("set", "-gq", option, value, ";")
+        ]
+        new = [
+            "new-session",
+            "-d",
+            "-s",
+            name.replace(".", "_"),
+            "-x",
+            "120",
+            "-y",
+            "40",
+            "-P",
+            "-F",
+            "#{pane_pid}",
+        ]
         own = {name: value for name, value in environment.items() if name not in _OUTER_VARIABLES}
-        return int(self._ask("start-server", ";", *options, *new, "/bin/sh", str(script), environment=own))
+        return int(
+            self._ask("start-server", ";", *options, *new, "/bin/sh", str(script), environment=own)
+        )
 
     def paste(self, text: str, *, bracketed: bool) -> None:
         """Unlike keys, a paste reaches the program even in copy mode."""
-        self._ask("load-buffer", "-", ";", "paste-buffer", "-r", "-d", *(["-p"] if bracketed else []), text=text)
+        self._ask(
+            "load-buffer",
+            "-",
+            ";",
+            "paste-buffer",
+            "-r",
+            "-d",
+            *(["-p"] if bracketed else []),
+            text=text,
+        )
 
     def screen(self) -> str:
         return self._ask("capture-pane", "-p", "-J").rstrip()
 
     def cursor_and_lines(self) -> tuple[int, list[str]]:
         """The cursor's row, and the screen's rows with their colours."""
-        row, *lines = self._ask("display", "-p", "#{cursor_y}", ";", "capture-pane", "-p", "-e").split("\n")
+        row, *lines = self._ask(
+            "display", "-p", "#{cursor_y}", ";", "capture-pane", "-p", "-e"
+        ).split("\n")
         return int(row), lines
 
     def is_watched(self) -> bool:

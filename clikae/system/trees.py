@@ -15,7 +15,9 @@ from clikae.text.errors import UnreadableError
 Skipped = list[UnreadableError]
 
 
-def walk(folder: Path | str, depth: int = 1000, skipped: Skipped | None = None) -> Iterator[os.DirEntry[str]]:
+def walk(
+    folder: Path | str, depth: int = 1000, skipped: Skipped | None = None
+) -> Iterator[os.DirEntry[str]]:
     """All that a folder holds, down to `depth` folders below it.
 
     A folder that cannot be read is an error. If `skipped` is given, the error is added to it and the walk goes on.

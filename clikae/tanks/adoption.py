@@ -23,7 +23,9 @@ def adopted_tank(engine: Engine, name: str, spelling: str) -> Tank:
 
 
 def is_default_home(engine: Engine, folder: Path) -> bool:
-    return engine.default_home is not None and paths.is_same(folder, Path.home() / engine.default_home)
+    return engine.default_home is not None and paths.is_same(
+        folder, Path.home() / engine.default_home
+    )
 
 
 def is_implicit(tank: Tank) -> bool:
@@ -50,12 +52,18 @@ def tank_in(context: Context, engine: Engine, name: str, folder: str) -> Tank:
     return next(filter(_may_be_signed_in, choices), choices[0])
 
 
-def _ways_to_name(context: Context, engine: Engine, name: str, path: Path, typed: str) -> list[Tank]:
+def _ways_to_name(
+    context: Context, engine: Engine, name: str, path: Path, typed: str
+) -> list[Tank]:
     """Each way in which the engine may have been pointed at that folder. The likeliest is first."""
     spellings = [str(path)]
     if keychain_logins.items_named_by_spelling(adopted_tank(engine, name, str(path))):
         usual = [str(path), paths.as_on_disk(path)]
-        spellings = [typed if os.path.isabs(typed) else str(path), *usual, *(f"{one}/" for one in usual)]
+        spellings = [
+            typed if os.path.isabs(typed) else str(path),
+            *usual,
+            *(f"{one}/" for one in usual),
+        ]
     choices = [adopted_tank(engine, name, spelling) for spelling in dict.fromkeys(spellings)]
     if is_default_home(engine, path):  # with the variable unset, which to claude is another login
         choices.insert(0, adopted_tank(engine, name, str(path))._replace(is_default=True))
@@ -68,7 +76,9 @@ def _ways_to_name(context: Context, engine: Engine, name: str, path: Path, typed
 def _may_be_signed_in(tank: Tank) -> bool:
     try:
         return not ENGINES[tank.engine].login.read(tank).missing
-    except UnreadableError as error:  # there is a login file of some kind, and `doctor` will name it
+    except (
+        UnreadableError
+    ) as error:  # there is a login file of some kind, and `doctor` will name it
         log.swallowed(error)
         return True
 

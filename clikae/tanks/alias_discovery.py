@@ -18,7 +18,9 @@ from clikae.tanks.aliases import expanded, selection
 from clikae.text.message import Message
 
 # These run the rest of a command here, as this user. After ssh, sudo or docker, the folder may be another machine's.
-_LOCAL_WRAPPERS = frozenset("builtin caffeinate command env exec export nice nocorrect noglob nohup time".split())
+_LOCAL_WRAPPERS = frozenset(
+    "builtin caffeinate command env exec export nice nocorrect noglob nohup time".split()
+)
 
 
 class FoundAlias(NamedTuple):
@@ -46,20 +48,28 @@ def find(engine: Engine, path: Path, text: str) -> Iterator[FoundAlias | Skipped
     defined = {range(one.start, one.end): one for one in definitions(text, fish)}
     seen = set()
     for line in re.finditer(rf"(?m)^(?![\ufeff \t]*#).*?(\b{engine.variable}\b)", text):
-        span = next((span for span in (*managed, *defined) if line.start(1) in span), range(*line.span()))
+        span = next(
+            (span for span in (*managed, *defined) if line.start(1) in span), range(*line.span())
+        )
         if span not in managed and span not in seen:
             seen.add(span)
             where = f"{place(path)}:{shellrc.line_at(text, span.start)}"
             yield _understood(engine, path, where, defined.get(span))
 
 
-def _understood(engine: Engine, path: Path, where: str, definition: Definition | None) -> FoundAlias | SkippedAlias:
+def _understood(
+    engine: Engine, path: Path, where: str, definition: Definition | None
+) -> FoundAlias | SkippedAlias:
     word = definition and selection(definition.alias.command, engine, shellrc.is_fish(path))
     runs = rf"""(?<![\w.-]){engine.name}(?![^\s"';&|)])"""
     if not definition or not word or not re.search(runs, definition.alias.command[word.end :]):
-        return SkippedAlias(where, Message("not_plain_alias", variable=engine.variable, engine=engine.name))
+        return SkippedAlias(
+            where, Message("not_plain_alias", variable=engine.variable, engine=engine.name)
+        )
     if program := _wrapper(definition.alias.command[: word.start], shellrc.is_fish(path)):
-        return SkippedAlias(where, Message("folder_through_variable", variable=engine.variable, program=program))
+        return SkippedAlias(
+            where, Message("folder_through_variable", variable=engine.variable, program=program)
+        )
     folder = expanded(word.value)
     if MARK in folder or not os.path.isabs(folder):
         return SkippedAlias(where, Message("folder_not_fixed", folder=folder.replace(MARK, "")))

@@ -62,9 +62,13 @@ def aimed(alias: Alias, tank: Tank, fish: bool) -> Alias | None:
     if word and alias.is_function:
         return _aimed_function(alias, tank, fish)
     if word:
-        return alias._replace(command=alias.command[: word.start] + selector + alias.command[word.end :], source="")
+        return alias._replace(
+            command=alias.command[: word.start] + selector + alias.command[word.end :], source=""
+        )
     if not alias.is_function and alias.command.startswith(unset := f"env -u {engine.variable} "):
-        return alias._replace(command=f"env {selector} {alias.command.removeprefix(unset)}", source="")
+        return alias._replace(
+            command=f"env {selector} {alias.command.removeprefix(unset)}", source=""
+        )
     return None
 
 
@@ -97,14 +101,21 @@ def _selector(tank: Tank, fish: bool) -> str:
     engine = ENGINES[tank.engine]
     if arguments := engine.arguments_for(tank):
         return shellwords.double_quote(arguments[-1], fish)
-    return "".join(f"{name}={shellwords.double_quote(v, fish)}" for name, v in engine.variables_for(tank).items())
+    return "".join(
+        f"{name}={shellwords.double_quote(v, fish)}"
+        for name, v in engine.variables_for(tank).items()
+    )
 
 
 def _plain_command(tank: Tank, fish: bool) -> str:
     engine, selector = ENGINES[tank.engine], _selector(tank, fish)
     if engine.strategy == "flag":
         return f"{engine.name} {engine.selector} {selector}"
-    return f"{'env ' * fish}{selector} {engine.name}" if selector else f"env -u {engine.variable} {engine.name}"
+    return (
+        f"{'env ' * fish}{selector} {engine.name}"
+        if selector
+        else f"env -u {engine.variable} {engine.name}"
+    )
 
 
 def alias_in(block: Block, fish: bool) -> tuple[Alias, int, int] | None:
@@ -119,7 +130,11 @@ def blocks_of(changes: Changes, tank: Tank) -> Iterator[tuple[Path, str, list[Bl
     """Each file that has blocks of this tank's, with its text. The blocks come last first, ready to be replaced."""
     for path in shellrc.start_up_files():
         if f"clikae:{label_of(tank)} " in (text := changes.text(path) or ""):
-            found = [one for one in shellrc.blocks(path, shellrc.checked(path, text)) if one.label == label_of(tank)]
+            found = [
+                one
+                for one in shellrc.blocks(path, shellrc.checked(path, text))
+                if one.label == label_of(tank)
+            ]
             if found:
                 yield path, text, found[::-1]
 
@@ -128,7 +143,9 @@ def _with_body(text: str, block: Block, tank: Tank, body: str) -> str:
     return text[: block.start] + shellrc.block(label_of(tank), body) + text[block.end :]
 
 
-def _renewed(changes: Changes, block: Block, fish: bool, tank: Tank, name: str) -> tuple[Alias, str]:
+def _renewed(
+    changes: Changes, block: Block, fish: bool, tank: Tank, name: str
+) -> tuple[Alias, str]:
     """The block's alias, made to start the tank under that name, and the block's body with it."""
     old, start, end = alias_in(block, fish) or (Alias(name, ""), 0, 0)
     if (alias := aimed(old.renamed(name), tank, fish)) is None:
@@ -157,7 +174,9 @@ def put(changes: Changes, tank: Tank, name: str | None = None) -> tuple[str, Pat
                 text, done = _with_body(text, block, tank, body), (alias.name, path)
             else:
                 unread = alias
-        _put_renaming_the_file(changes, path, text, _name_in(found[0], fish, tank), name if is_read else None)
+        _put_renaming_the_file(
+            changes, path, text, _name_in(found[0], fish, tank), name if is_read else None
+        )
     if done:
         return done
     alias = unread or Alias(name or default_name(tank), _plain_command(tank, is_fish(rc)))
@@ -167,7 +186,9 @@ def put(changes: Changes, tank: Tank, name: str | None = None) -> tuple[str, Pat
     return alias.name, rc
 
 
-def _put_renaming_the_file(changes: Changes, path: Path, text: str, old_name: str, name: str | None) -> None:
+def _put_renaming_the_file(
+    changes: Changes, path: Path, text: str, old_name: str, name: str | None
+) -> None:
     """Save a file in which a function may have a new name. fish loads some functions by the name of their file."""
     if name in (None, old_name) or not shellrc.is_loaded_by_name(path, old_name):
         changes.put(path, text, backup=True)
@@ -181,8 +202,14 @@ def _put_renaming_the_file(changes: Changes, path: Path, text: str, old_name: st
 
 def _append(changes: Changes, path: Path, tank: Tank, alias: Alias) -> None:
     text = shellrc.checked(path, changes.text(path))
-    list(shellrc.blocks(path, text))  # after one that is never closed, ours would seem to be part of it
-    changes.put(path, shellrc.appended(text, shellrc.block(label_of(tank), alias.text(is_fish(path)))), backup=True)
+    list(
+        shellrc.blocks(path, text)
+    )  # after one that is never closed, ours would seem to be part of it
+    changes.put(
+        path,
+        shellrc.appended(text, shellrc.block(label_of(tank), alias.text(is_fish(path)))),
+        backup=True,
+    )
 
 
 def _check_name(changes: Changes, tank: Tank, name: str) -> None:
@@ -198,23 +225,35 @@ def _rival(changes: Changes, tank: Tank, name: str, beside: Path) -> str | None:
         if name in (text := changes.text(path) or "") and shellrc.go_together(path, beside):
             own = [block for block in shellrc.blocks(path, text) if block.label == label_of(tank)]
             for alias, start, _ in definitions(text, is_fish(path)):
-                if alias.name == name and not any(block.start <= start < block.end for block in own):
+                if alias.name == name and not any(
+                    block.start <= start < block.end for block in own
+                ):
                     return f"{place(path)}:{shellrc.line_at(text, start)}"
     return None
 
 
 def follow(changes: Changes, old: Tank, new: Tank) -> None:
     """Point a tank's aliases at its new name. Their flags, and any lines that the user added, stay."""
-    old_folder = re.compile(rf"(?<=/profiles/{ENGINES[old.engine].folder}/){re.escape(old.name)}(?![\w.-])")
+    old_folder = re.compile(
+        rf"(?<=/profiles/{ENGINES[old.engine].folder}/){re.escape(old.name)}(?![\w.-])"
+    )
     caller = _where_called(changes, old)
     for path, text, found in blocks_of(changes, old):
         fish, renamed = is_fish(path), None
         for block in found:
             body = old_folder.sub(new.name, block.body) if old.in_store else block.body
-            alias, start, end = alias_in(block._replace(body=body), fish) or (Alias(default_name(old), ""), 0, 0)
+            alias, start, end = alias_in(block._replace(body=body), fish) or (
+                Alias(default_name(old), ""),
+                0,
+                0,
+            )
             if alias.name == default_name(old):
                 if where := caller or _rival(changes, old, default_name(new), path):
-                    why = Message("alias_in_use", where=where) if caller else f"{where} has {default_name(new)}"
+                    why = (
+                        Message("alias_in_use", where=where)
+                        if caller
+                        else f"{where} has {default_name(new)}"
+                    )
                     changes.notes.append(Message("alias_not_renamed", name=alias.name, why=why))
                 else:
                     alias = alias.renamed(renamed := default_name(new))
@@ -231,7 +270,11 @@ def _where_called(changes: Changes, tank: Tank) -> str | None:
     use = re.compile(rf"(?m)^[^#\n]*?(?<![\w./-])({re.escape(name)})(?![\w./-])")
     for path in shellrc.start_up_files():
         if name in (text := changes.text(path) or ""):
-            own = [range(one.start, one.end) for one in definitions(text, is_fish(path)) if one.alias.name == name]
+            own = [
+                range(one.start, one.end)
+                for one in definitions(text, is_fish(path))
+                if one.alias.name == name
+            ]
             for found in use.finditer(text):
                 if not any(found.start(1) in span for span in own):
                     return f"{place(path)}:{shellrc.line_at(text, found.start(1))}"
@@ -243,7 +286,9 @@ def release(changes: Changes, default: Tank, adopted: Tank) -> None:
     for path, text, found in blocks_of(changes, default):
         for block in found:
             defined = alias_in(block, is_fish(path))
-            if default.key != adopted.key or not (defined and starts(defined[0], adopted, is_fish(path))):
+            if default.key != adopted.key or not (
+                defined and starts(defined[0], adopted, is_fish(path))
+            ):
                 text = text[: block.start] + block.body + text[block.end :]
         changes.put(path, text, backup=True)
 

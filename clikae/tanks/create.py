@@ -24,7 +24,13 @@ def stored_tank(store: Store, engine: Engine, name: str) -> Tank:
 
 
 def create_tank(
-    fleet: Fleet, engine: Engine, name: str, consents: Consents, *, alias: bool = False, folder: str | None = None
+    fleet: Fleet,
+    engine: Engine,
+    name: str,
+    consents: Consents,
+    *,
+    alias: bool = False,
+    folder: str | None = None,
 ) -> tuple[Tank, list[str]]:
     """With `folder`, that is adopted in place. Also returns what the user should be told."""
     names.check_name(name)
@@ -49,16 +55,24 @@ def create_tank(
     news = perform(fleet, f"init {engine.name} {name}", plan)
     fleet = fleet.reloaded()
     tank = fleet.get(engine.name, name)
-    return tank, news + [message for synced in sync.sync_if_sharing(fleet, [tank]) for message in synced.messages]
+    return tank, news + [
+        message for synced in sync.sync_if_sharing(fleet, [tank]) for message in synced.messages
+    ]
 
 
 def _plan_machine_wide(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     """A tank that exists is no error, as in the bash clikae."""
     mark_version(fleet.store, changes)
     global_login.settle(fleet, changes, ENGINES[tank.engine])
-    first = global_home.plan(fleet, changes, tank) if global_home.is_due(fleet, ENGINES[tank.engine]) else None
+    first = (
+        global_home.plan(fleet, changes, tank)
+        if global_home.is_due(fleet, ENGINES[tank.engine])
+        else None
+    )
     if not names.taken_as(fleet, tank):
-        if keychain.exists(stale := global_login.own_item(tank)):  # an earlier tank's, and a new one starts signed out
+        if keychain.exists(
+            stale := global_login.own_item(tank)
+        ):  # an earlier tank's, and a new one starts signed out
             changes.first.append(keychain.DeleteItem(stale.service, stale.account))
         if first != tank:
             changes.make_folder(tank.path)
@@ -72,9 +86,9 @@ def plan_empty(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     for path, text in engine.first_files(tank).items():
         changes.put(path, text)
     for name in engine.linked_from_default:
-        if (shared := Path.home() / (engine.default_home or "") / name).is_dir() and not sync.is_withheld(
-            fleet, engine.name, name
-        ):
+        if (
+            shared := Path.home() / (engine.default_home or "") / name
+        ).is_dir() and not sync.is_withheld(fleet, engine.name, name):
             changes.link(tank.path / name, str(shared))
 
 

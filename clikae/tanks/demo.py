@@ -27,7 +27,10 @@ _LOGIN_TURNS = (
         "After signing in, users land on /login again. Find out why.",
         "The callback redirects before it sets the session cookie.",
     ),
-    ("Fix it, and add a test.", "The cookie is now set first, and test_callback_keeps_session covers it."),
+    (
+        "Fix it, and add a test.",
+        "The cookie is now set first, and test_callback_keeps_session covers it.",
+    ),
     (
         "The callback test still fails on CI.",
         "CI serves plain http, so the Secure cookie is dropped. I will make the test client use https.",
@@ -67,13 +70,22 @@ def _fill(store: Store, samples: dict[str, Sample]) -> None:
 
 def _samples(home: Path, now: float) -> dict[str, Sample]:
     def session(
-        title: str, age: float, *turns: tuple[str, str], project: str = "api", recap: str | None = None
+        title: str,
+        age: float,
+        *turns: tuple[str, str],
+        project: str = "api",
+        recap: str | None = None,
     ) -> SampleSession:
         name = str(uuid.uuid5(uuid.NAMESPACE_URL, title))
         return SampleSession(name, title, str(home / "work" / project), now - age, turns, recap)
 
     def usage(
-        age: float, source: str, short: float | None, weekly: float, plan: str | None = None, hours_left: float = 3
+        age: float,
+        source: str,
+        short: float | None,
+        weekly: float,
+        plan: str | None = None,
+        hours_left: float = 3,
     ) -> list[Observation]:
         """The week's figure climbing by day and resting by night, up to the newest readings."""
         at, resets_at = now - age, now + 1.4 * DAY
@@ -94,7 +106,10 @@ def _samples(home: Path, now: float) -> dict[str, Sample]:
         return (
             week
             if short is None
-            else [*week, Observation("usage", at, source, None, 300, short, now + hours_left * HOUR)]
+            else [
+                *week,
+                Observation("usage", at, source, None, 300, short, now + hours_left * HOUR),
+            ]
         )
 
     recap = "The callback is fixed. Next, rerun its test on CI."
@@ -107,7 +122,10 @@ def _samples(home: Path, now: float) -> dict[str, Sample]:
                 session(
                     "Paginate the orders endpoint",
                     26 * HOUR,
-                    ("Add cursor pagination to /orders.", "Done, with an index on (created_at, id)."),
+                    (
+                        "Add cursor pagination to /orders.",
+                        "Done, with an index on (created_at, id).",
+                    ),
                 ),
                 session(
                     "Dark mode for the settings page",
@@ -156,11 +174,16 @@ def _samples(home: Path, now: float) -> dict[str, Sample]:
                 session(
                     "Release checklist",
                     2 * DAY,
-                    ("Draft the checklist for 2.4.", "It is in docs/release.md: migrations first, then the canary."),
+                    (
+                        "Draft the checklist for 2.4.",
+                        "It is in docs/release.md: migrations first, then the canary.",
+                    ),
                 )
             ],
             usage(9 * HOUR, "log", None, 48, plan="SuperGrok"),
         ),
         "agy/main": Sample("me@example.org", ""),
-        "claude/client": Sample("dev@client.example", "team", usage=usage(DAY, "status line", None, 8)),
+        "claude/client": Sample(
+            "dev@client.example", "team", usage=usage(DAY, "status line", None, 8)
+        ),
     }

@@ -76,7 +76,9 @@ def examine(context: Context) -> Iterator[tuple[str, Finding]]:
 def _store(fleet: Fleet) -> Iterator[Finding]:
     store, where = fleet.store, place(fleet.store.root)
     if store.version > STORE_VERSION:
-        yield Finding(where, Message("format_is_newer", version=store.version), Message("upgrade_clikae"))
+        yield Finding(
+            where, Message("format_is_newer", version=store.version), Message("upgrade_clikae")
+        )
     elif files.exists(store.journal):
         yield Finding(where, Message("operation_pending"), Message("finish_operation"))
     else:
@@ -94,14 +96,26 @@ def _engines(fleet: Fleet) -> Iterator[Finding]:
 def _engine(fleet: Fleet, engine: Engine) -> Finding:
     has_tanks = bool(fleet.of(engine.name))
     if (program := fleet.context.find_program(engine.name)) is None:
-        return Finding(engine.name, Message("program_not_installed"), Message("install_it") if has_tanks else None)
-    if engine.oldest_safe and (version := _version(fleet, engine, program)) and _is_older(version, engine.oldest_safe):
+        return Finding(
+            engine.name,
+            Message("program_not_installed"),
+            Message("install_it") if has_tanks else None,
+        )
+    if (
+        engine.oldest_safe
+        and (version := _version(fleet, engine, program))
+        and _is_older(version, engine.oldest_safe)
+    ):
         detail = Message("version_unsafe", version=version, oldest_safe=engine.oldest_safe)
         return Finding(engine.name, detail, Message("upgrade_engine", engine=engine.name))
     if engine.tested is None:
-        return Finding(engine.name, place(program) + (Message("only_stand_in_tested") if engine.is_ai else ""))
+        return Finding(
+            engine.name, place(program) + (Message("only_stand_in_tested") if engine.is_ai else "")
+        )
     if (version := _version(fleet, engine, program)) is None:
-        return Finding(engine.name, Message("no_version", path=place(program)), Message("reinstall_it"))
+        return Finding(
+            engine.name, Message("no_version", path=place(program)), Message("reinstall_it")
+        )
     if version == engine.tested:
         return Finding(engine.name, Message("version_tested", version=version))
     older = _is_older(version, engine.tested)
@@ -120,11 +134,17 @@ def _is_older(version: str, other: str) -> bool:
 
 
 def _version(fleet: Fleet, engine: Engine, program: str) -> str | None:
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:  # even --version writes there
+    with tempfile.TemporaryDirectory(
+        ignore_cleanup_errors=True
+    ) as home:  # even --version writes there
         environment = {**fleet.context.environment, str(engine.variable): home}
         try:
             done = subprocess.run(
-                [program, "--version"], input=b"", capture_output=True, env=environment, timeout=_VERSION_SECONDS
+                [program, "--version"],
+                input=b"",
+                capture_output=True,
+                env=environment,
+                timeout=_VERSION_SECONDS,
             )
         except (OSError, subprocess.TimeoutExpired) as error:
             log.swallowed(error)
@@ -138,7 +158,9 @@ def _login(fleet: Fleet, reading: Reading) -> Finding:
         cause, next_step = parts_of(reading.problems[0])
         return Finding(reading.tank.key, cause, next_step or Message("repair_or_move"))
     if reading.state == "signed_out":
-        return Finding(reading.tank.key, Message("is_signed_out"), how_to_sign_in(fleet, reading.tank))
+        return Finding(
+            reading.tank.key, Message("is_signed_out"), how_to_sign_in(fleet, reading.tank)
+        )
     return Finding(reading.tank.key, reading.account.email or Message("seems_signed_in"))
 
 
@@ -153,7 +175,9 @@ def _shared_logins(fleet: Fleet) -> Iterator[Finding]:
 
 
 def _twins(readings: list[Reading]) -> Iterator[Finding]:
-    for keys in sorted({tuple(sorted([one.tank.key, *one.twins])) for one in readings if one.twins}):
+    for keys in sorted(
+        {tuple(sorted([one.tank.key, *one.twins])) for one in readings if one.twins}
+    ):
         remedy = Message("use_another_account")
         yield Finding(", ".join(keys), Message("one_account"), remedy)
 
@@ -164,7 +188,9 @@ def _keys(fleet: Fleet) -> Iterator[Finding]:
             kept = name in fleet.settings.keep_env
             when = Message("in_every_launch") if kept else Message("under_an_alias")
             yield Finding(
-                name, Message("variable_replaces_login", engine=engine.name, when=when), Message("unset_in_start_up")
+                name,
+                Message("variable_replaces_login", engine=engine.name, when=when),
+                Message("unset_in_start_up"),
             )
 
 
@@ -182,7 +208,9 @@ def _links(fleet: Fleet) -> Iterator[Finding]:
     skipped: trees.Skipped = []
     for engine in ENGINES.values():
         tanks = trees.links(fleet.store.profiles / engine.folder, 0, skipped)
-        yield from _broken([*tanks, *([Path.home() / engine.default_home] if engine.default_home else [])])
+        yield from _broken(
+            [*tanks, *([Path.home() / engine.default_home] if engine.default_home else [])]
+        )
     for tank in fleet.tanks:
         try:
             yield from _folder(tank)
@@ -190,7 +218,9 @@ def _links(fleet: Fleet) -> Iterator[Finding]:
             skipped.append(error)
         # A link within the tank is the engine's own affair.
         links = trees.links(tank.path, path_references.LINK_DEPTH, skipped)
-        yield from _broken([link for link in links if not files.real(link).is_relative_to(files.real(tank.path))])
+        yield from _broken(
+            [link for link in links if not files.real(link).is_relative_to(files.real(tank.path))]
+        )
     for link, target, sharers in shared_folders(fleet):
         names = ", ".join(tank.key for tank in sharers)
         detail = Message("folder_is_shared", path=place(target), names=names)
@@ -205,14 +235,20 @@ def _folder(tank: Tank) -> Iterator[Finding]:
     for link in old_paths.recorded(tank):
         if os.path.islink(link) and not os.path.exists(link):
             mend = shlex.join(["ln", "-sfn", str(tank.path), str(link)])
-            yield Finding(place(link), Message("old_path_broken", tank=tank.key), Message("run_command", command=mend))
+            yield Finding(
+                place(link),
+                Message("old_path_broken", tank=tank.key),
+                Message("run_command", command=mend),
+            )
 
 
 def _broken(paths: list[Path]) -> Iterator[Finding]:
     for path in paths:
         if path.is_symlink() and not os.path.exists(path):
             remedy = Message("bring_back_or_delete", path=shlex.quote(str(path)))
-            yield Finding(place(path), Message("link_is_broken", path=place(os.readlink(path))), remedy)
+            yield Finding(
+                place(path), Message("link_is_broken", path=place(os.readlink(path))), remedy
+            )
 
 
 def _aliases(fleet: Fleet) -> Iterator[Finding]:
@@ -231,7 +267,9 @@ def _alias(where: str, block: shellrc.Block, fish: bool, tank: Tank | None) -> F
     words = block.label.replace(".", " ", 1)
     if tank is None:
         return Finding(
-            where, Message("alias_tank_gone", words=words.replace(" ", "/")), Message("run_remove", words=words)
+            where,
+            Message("alias_tank_gone", words=words.replace(" ", "/")),
+            Message("run_remove", words=words),
         )
     found = aliases.alias_in(block, fish)
     name = found[0].name if found else aliases.default_name(tank)
@@ -239,7 +277,9 @@ def _alias(where: str, block: shellrc.Block, fish: bool, tank: Tank | None) -> F
         return Finding(where, f"{name} starts {tank.key}")
     named = "" if name == aliases.default_name(tank) else f" --name {name}"
     return Finding(
-        where, Message("alias_is_wrong", name=name, tank=tank.key), Message("run_alias", words=words, named=named)
+        where,
+        Message("alias_is_wrong", name=name, tank=tank.key),
+        Message("run_alias", words=words, named=named),
     )
 
 
@@ -250,7 +290,9 @@ def _keychain(fleet: Fleet) -> Iterator[Finding]:
         for item in found:
             yield Finding(tank.key, Message("has_keychain_item", item=item))
         if not found and (needed := [item for item in items if not item.optional]):
-            yield Finding(tank.key, Message("no_keychain_item", needed=needed[0]), how_to_sign_in(fleet, tank))
+            yield Finding(
+                tank.key, Message("no_keychain_item", needed=needed[0]), how_to_sign_in(fleet, tank)
+            )
 
 
 def _tmux(fleet: Fleet) -> Iterator[Finding]:

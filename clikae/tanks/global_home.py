@@ -46,11 +46,17 @@ def plan(fleet: Fleet, changes: Changes, wanted: Tank) -> Tank:
     global_login.require_stopped(fleet.store, engine)
     first = wanted
     if link.exists() or keychain.exists(global_login.login_store(engine.name).live_item()):
-        name = time.strftime("restored-%Y%m%d-%H%M%S") if files.exists(wanted.path.with_name(DEFAULT)) else DEFAULT
+        name = (
+            time.strftime("restored-%Y%m%d-%H%M%S")
+            if files.exists(wanted.path.with_name(DEFAULT))
+            else DEFAULT
+        )
         first = Tank(engine.name, name, wanted.path.with_name(name))
         changes.notes.append(Message("present_login_is_tank", engine=engine.name, first=first.key))
     elif keychain.exists(own := global_login.own_item(wanted)) and wanted.path.is_dir():
-        changes.first.append(keychain.ShiftItem(*own[:2], *global_login.login_store(engine.name).live_item()[:2]))
+        changes.first.append(
+            keychain.ShiftItem(*own[:2], *global_login.login_store(engine.name).live_item()[:2])
+        )
     if link.is_symlink() and link.exists():  # the user's own, which then stands for the tank
         changes.link(first.path, os.path.realpath(link))
     elif link.exists():
@@ -59,7 +65,9 @@ def plan(fleet: Fleet, changes: Changes, wanted: Tank) -> Tank:
         changes.notes.append(Message("backup_is_at", path=place(backup)))
     else:
         changes.make_folder(first.path)
-    changes.last.append(Link(str(link), os.readlink(link) if link.is_symlink() else None, str(first.path)))
+    changes.last.append(
+        Link(str(link), os.readlink(link) if link.is_symlink() else None, str(first.path))
+    )
     changes.put(_consent(fleet.store, engine), f"consented {time.strftime('%Y-%m-%dT%H:%M:%S')}\n")
     return first
 
@@ -76,7 +84,9 @@ def plan_return(fleet: Fleet, changes: Changes, tank: Tank, *, keep_tank: bool) 
         changes.last.append(Copy(os.path.realpath(tank.path), str(link)))
         # A login is never in two live homes: a refresh in one would revoke it in the other.
         changes.last.append(
-            EraseAfterwards(str(global_login.login_store(engine.name).login_file(files.real(tank.path))))
+            EraseAfterwards(
+                str(global_login.login_store(engine.name).login_file(files.real(tank.path)))
+            )
         )
     else:
         changes.last.append(Move(str(tank.path), str(link), tank.path.lstat().st_ino))

@@ -23,9 +23,13 @@ def require_free(fleet: Fleet, tank: Tank) -> None:
     if live:
         raise CodedError("tank_in_use", folder=folder, listed=_listed(live))
     if daemons:
-        stop = f"env {engine.variable}={shlex.quote(tank.spelling)} {engine.name} {engine.stop_daemon}"
+        stop = (
+            f"env {engine.variable}={shlex.quote(tank.spelling)} {engine.name} {engine.stop_daemon}"
+        )
         kill = "kill " + " ".join(str(one.pid) for one in daemons)
-        raise CodedError("daemon_holds_tank", folder=folder, listed=_listed(daemons), stop=stop, kill=kill)
+        raise CodedError(
+            "daemon_holds_tank", folder=folder, listed=_listed(daemons), stop=stop, kill=kill
+        )
 
 
 def _listed(found: list[Process]) -> str:

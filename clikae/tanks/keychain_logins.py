@@ -29,15 +29,21 @@ def items_named_by_spelling(tank: Tank) -> list[KeychainItem]:
 
 def moves(old: Tank, new: Tank) -> list[tuple[KeychainItem, KeychainItem]]:
     """Each item that the engine would no longer find after the move, with the one that it would look for."""
-    folder = old.path if old.path.is_symlink() else new.path  # of a tank that is a link, only the link moves
+    folder = (
+        old.path if old.path.is_symlink() else new.path
+    )  # of a tank that is a link, only the link moves
     pairs = zip(items(old), _items(old, new.spelling, folder), strict=True)
-    return [(source, wanted) for source, wanted in pairs if source != wanted and keychain.exists(source)]
+    return [
+        (source, wanted) for source, wanted in pairs if source != wanted and keychain.exists(source)
+    ]
 
 
 def plan_move(changes: Changes, old: Tank, new: Tank) -> None:
     pairs = moves(old, new)
     for source, wanted in pairs:
-        changes.first.append(keychain.MoveItem(source.service, source.account, wanted.service, wanted.account))
+        changes.first.append(
+            keychain.MoveItem(source.service, source.account, wanted.service, wanted.account)
+        )
     if any(source.guarded for source, _ in pairs):
         changes.notes.append(Message("password_to_move_item", old=old.key, engine=old.engine))
     plan_clearing(changes, new, spared=[wanted for _, wanted in pairs])
@@ -47,6 +53,8 @@ def plan_clearing(changes: Changes, tank: Tank, spared: list[KeychainItem] | Non
     """Delete what an earlier tank of this name left, or the new tank would be signed in to that account."""
     replaced = [(item.service, item.account) for item in spared or []]
     for item in items_named_by_spelling(tank):
-        if (item.service, item.account) not in replaced and keychain.exists(item._replace(optional=True)):
+        if (item.service, item.account) not in replaced and keychain.exists(
+            item._replace(optional=True)
+        ):
             changes.first.append(keychain.DeleteItem(item.service, item.account))
             changes.notes.append(Message("stale_item_deleted", item=item))

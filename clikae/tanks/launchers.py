@@ -19,7 +19,11 @@ from clikae.system.programs import own_command
 from clikae.system.steps import TrashAfterwards
 from clikae.text.errors import CodedError
 
-TERMINALS = {"terminal": "-a Terminal", "iterm2": "-a iTerm", "ghostty": "-na Ghostty --args -e"}  # for `open`
+TERMINALS = {
+    "terminal": "-a Terminal",
+    "iterm2": "-a iTerm",
+    "ghostty": "-na Ghostty --args -e",
+}  # for `open`
 
 _TERM_PROGRAMS = {"iTerm.app": "iterm2", "ghostty": "ghostty"}
 _OPENER = "Contents/MacOS/open-terminal"
@@ -53,7 +57,9 @@ def preferred_terminal(context: Context) -> str:
     return chosen or _TERM_PROGRAMS.get(context.environment.get("TERM_PROGRAM", ""), "terminal")
 
 
-def plan(fleet: Fleet, changes: Changes, tank: Tank | None, folder: Path, terminal: str, replace: bool) -> None:
+def plan(
+    fleet: Fleet, changes: Changes, tank: Tank | None, folder: Path, terminal: str, replace: bool
+) -> None:
     path = path_of(tank, folder)
     if files.exists(path) and not replace:
         raise CodedError("launcher_exists", path=place(path))
@@ -61,23 +67,44 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank | None, folder: Path, termin
         raise CodedError("launcher_not_ours", path=place(path))
     _write(fleet, changes, tank, path, terminal)
     if tank and folder != usual_folder():
-        folders, config = sorted({*fleet.settings.launcher_folders(tank.key), str(folder)}), fleet.settings.path
-        changes.put(config, settings.with_values(changes.text(config), ("tanks", tank.key), launcher_folders=folders))
+        folders, config = (
+            sorted({*fleet.settings.launcher_folders(tank.key), str(folder)}),
+            fleet.settings.path,
+        )
+        changes.put(
+            config,
+            settings.with_values(
+                changes.text(config), ("tanks", tank.key), launcher_folders=folders
+            ),
+        )
 
 
 def _write(fleet: Fleet, changes: Changes, tank: Tank | None, path: Path, terminal: str) -> None:
-    launch = ["env", f"CLIKAE_HOME={fleet.store.root}", *own_command(*([tank.engine, tank.name] if tank else []))]
+    launch = [
+        "env",
+        f"CLIKAE_HOME={fleet.store.root}",
+        *own_command(*([tank.engine, tank.name] if tank else [])),
+    ]
     # A desktop starts programs with a bare PATH. The user's own is set up by an interactive shell.
     command = " ".join(shellwords.quote(word, shellrc.shell_name() == "fish") for word in launch)
     argv = [shellrc.shell_path(), "-lic" if makes_apps() else "-ic", command]
     if not makes_apps():
         changes.put(path, _desktop_entry(_title(tank), argv), mode=0o700)
         return
-    facts = {"CFBundleName": _title(tank), "CFBundleExecutable": os.path.basename(_OPENER), "LSUIElement": True}
+    facts = {
+        "CFBundleName": _title(tank),
+        "CFBundleExecutable": os.path.basename(_OPENER),
+        "LSUIElement": True,
+    }
     facts["CFBundlePackageType"] = "APPL"
-    facts["LSArchitecturePriority"] = ["arm64", "x86_64"]  # macOS takes a script for an Intel program otherwise
+    facts["LSArchitecturePriority"] = [
+        "arm64",
+        "x86_64",
+    ]  # macOS takes a script for an Intel program otherwise
     changes.put(path / "Contents/Info.plist", plistlib.dumps(facts).decode())
-    changes.put(path / "Contents/MacOS/start.command", f"#!/bin/sh\nexec {shlex.join(argv)}\n", mode=0o700)
+    changes.put(
+        path / "Contents/MacOS/start.command", f"#!/bin/sh\nexec {shlex.join(argv)}\n", mode=0o700
+    )
     opener = f'#!/bin/sh\nexec open {TERMINALS[terminal]} "$(dirname "$0")/start.command"\n'
     changes.put(path / _OPENER, opener, mode=0o700)
 
@@ -86,7 +113,13 @@ def _desktop_entry(title: str, argv: list[str]) -> str:
     # Each argument is quoted, and then the whole value is escaped, as the Desktop Entry Specification has it.
     quoted = " ".join('"' + re.sub(r'(["`$\\])', r"\\\1", word) + '"' for word in argv)
     command = quoted.replace("\\", "\\\\").replace("%", "%%").replace("\n", "\\n")
-    fields = {"Type": "Application", "Name": title, "Exec": command, "Terminal": "true", "Icon": "utilities-terminal"}
+    fields = {
+        "Type": "Application",
+        "Name": title,
+        "Exec": command,
+        "Terminal": "true",
+        "Icon": "utilities-terminal",
+    }
     return "[Desktop Entry]\n" + "".join(f"{key}={value}\n" for key, value in fields.items())
 
 
@@ -100,7 +133,13 @@ def follow(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
     for path in _existing(fleet, old):
         opener = files.read_text(path / _OPENER) or ""
         terminal = next((name for name, words in TERMINALS.items() if words in opener), None)
-        _write(fleet, changes, new, path_of(new, path.parent), terminal or preferred_terminal(fleet.context))
+        _write(
+            fleet,
+            changes,
+            new,
+            path_of(new, path.parent),
+            terminal or preferred_terminal(fleet.context),
+        )
     drop(fleet, changes, old)
 
 

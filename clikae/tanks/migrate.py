@@ -33,7 +33,9 @@ from clikae.tanks.alias_discovery import FoundAlias, SkippedAlias
 from clikae.text.errors import ClikaeError, CodedError, with_next_step
 from clikae.text.message import Message
 
-_OLD_MARKERS = re.compile(r"(?im)^[ \t]*#[ <>=-]*(end )?claude dual accounts( \(.*\))?[ <>=\r-]*$\n?")
+_OLD_MARKERS = re.compile(
+    r"(?im)^[ \t]*#[ <>=-]*(end )?claude dual accounts( \(.*\))?[ <>=\r-]*$\n?"
+)
 
 
 class PlannedTank(NamedTuple):
@@ -53,12 +55,17 @@ def survey(fleet: Fleet, engine: Engine, keep_login: bool) -> Survey:
     if engine.strategy != "env-dir":
         raise CodedError("cannot_migrate_engine", engine=engine.name)
     texts = {path: files.read_exactly(path) or "" for path in shellrc.start_up_files()}
-    found = [one for path, text in texts.items() for one in alias_discovery.find(engine, path, text)]
+    found = [
+        one for path, text in texts.items() for one in alias_discovery.find(engine, path, text)
+    ]
     understood = [one for one in found if isinstance(one, FoundAlias)]
     groups: dict[tuple[str, Path], list[FoundAlias]] = {}
     for one in understood:
         groups.setdefault((one.name, Path(one.folder)), []).append(one)
-    neighbours = [*fleet.tanks, *(adoption.adopted_tank(engine, one.name, one.folder) for one in understood)]
+    neighbours = [
+        *fleet.tanks,
+        *(adoption.adopted_tank(engine, one.name, one.folder) for one in understood),
+    ]
     result = Survey([], [one for one in found if isinstance(one, SkippedAlias)])
     for group in groups.values():
         source = adoption.adopted_tank(engine, _tank_name(engine, group[0]), group[0].folder)
@@ -91,10 +98,18 @@ def _obstacle(fleet: Fleet, source: Tank, earlier: list[PlannedTank]) -> str | N
         return error.cause
     engine = ENGINES[source.engine]
     owner = adoption.owner_of(fleet, engine, source.path)
-    claimed = [planned_tank.tank for planned_tank in earlier if paths.is_same(planned_tank.source.path, source.path)]
+    claimed = [
+        planned_tank.tank
+        for planned_tank in earlier
+        if paths.is_same(planned_tank.source.path, source.path)
+    ]
     if claimed or (owner and not adoption.is_implicit(owner)):
         return Message("folder_of_another", tank=(claimed or [owner or source])[0].key)
-    others = [tank for tank in (*fleet.tanks, *(planned_tank.tank for planned_tank in earlier)) if tank != owner]
+    others = [
+        tank
+        for tank in (*fleet.tanks, *(planned_tank.tank for planned_tank in earlier))
+        if tank != owner
+    ]
     rival = names.namesake(fleet.store, source, others)
     if taken := (rival.key if rival else names.taken_as(fleet, source)):
         return Message("name_is_taken", taken=taken)
@@ -106,7 +121,9 @@ def _obstacle(fleet: Fleet, source: Tank, earlier: list[PlannedTank]) -> str | N
         return Message("default_home_missing", engine=engine.name)
     if not source.path.parent.exists() and not source.path.is_relative_to(Path.home()):
         return Message("may_be_unmounted", path=place(source.path.parent))
-    if dangling := next((one for one in source.path.parents if one.is_symlink() and not one.exists()), None):
+    if dangling := next(
+        (one for one in source.path.parents if one.is_symlink() and not one.exists()), None
+    ):
         return Message("leads_nowhere", path=place(dangling))
     return None
 
@@ -117,7 +134,9 @@ def _apart_from(engine: Engine, group: list[FoundAlias], texts: dict[Path, str])
     for one in reversed(group):
         text, ((_, command, *_), start, end) = texts[one.file], one.definition
         if word := aliases.selection(command, engine, shellrc.is_fish(one.file)):
-            rest = (command[: word.start] + command[word.end :]).replace("\n", " ").replace(MARK, "")
+            rest = (
+                (command[: word.start] + command[word.end :]).replace("\n", " ").replace(MARK, "")
+            )
             texts[one.file] = text[:start] + rest + "\n" * text.count("\n", start, end) + text[end:]
     return texts
 
@@ -128,9 +147,13 @@ def _why_unmovable(fleet: Fleet, source: Tank, neighbours: list[Tank]) -> str | 
         return Message("is_default_home", engine=source.engine)
     if source.path.is_symlink() or os.path.ismount(source.path):
         return Message("is_a_link") if source.path.is_symlink() else Message("is_mount_point")
-    if repository := next((one for one in real.parents if one != Path.home() and (one / ".git").exists()), None):
+    if repository := next(
+        (one for one in real.parents if one != Path.home() and (one / ".git").exists()), None
+    ):
         return Message("is_in_repository", path=place(repository))
-    folders = [Path.home() / engine.default_home for engine in ENGINES.values() if engine.default_home]
+    folders = [
+        Path.home() / engine.default_home for engine in ENGINES.values() if engine.default_home
+    ]
     for other in (fleet.store.root, *folders, *(tank.path for tank in neighbours)):
         if paths.is_same(other, real):
             continue
@@ -152,9 +175,13 @@ def _why_a_link_will_not_do(source: Tank, tank: Tank, keep_login: bool) -> str |
     return None
 
 
-def _why_named_elsewhere(fleet: Fleet, source: Tank, texts: dict[Path, str], neighbours: list[Tank]) -> str | None:
+def _why_named_elsewhere(
+    fleet: Fleet, source: Tank, texts: dict[Path, str], neighbours: list[Tank]
+) -> str | None:
     skipped: trees.Skipped = []
-    if where := next(path_references.of(fleet.context.cwd, source.path, texts, neighbours, skipped), None):
+    if where := next(
+        path_references.of(fleet.context.cwd, source.path, texts, neighbours, skipped), None
+    ):
         return Message("also_named_by", where=where)
     return Message("may_be_named_by", path=place(skipped[0].path)) if skipped else None
 
@@ -185,9 +212,15 @@ def plan(fleet: Fleet, changes: Changes, planned_tanks: list[PlannedTank]) -> No
 
 def _replace_lines(changes: Changes, planned_tanks: list[PlannedTank]) -> None:
     """Each definition gets its markers, where it stands. The last goes first, so that the others' offsets hold."""
-    lines = [(one, planned_tank.tank) for planned_tank in planned_tanks for one in planned_tank.aliases]
+    lines = [
+        (one, planned_tank.tank) for planned_tank in planned_tanks for one in planned_tank.aliases
+    ]
     for one, tank in sorted(lines, key=lambda line: -line[0].definition.start):
-        text, fish, (alias, start, end) = changes.text(one.file) or "", shellrc.is_fish(one.file), one.definition
+        text, fish, (alias, start, end) = (
+            changes.text(one.file) or "",
+            shellrc.is_fish(one.file),
+            one.definition,
+        )
         if tank.in_store:  # if it cannot be rewritten, the link at the old path keeps it working
             alias = aliases.aimed(alias, tank, fish) or alias
         block = shellrc.block(aliases.label_of(tank), alias.text(fish))

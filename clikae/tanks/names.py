@@ -15,13 +15,17 @@ from clikae.text.errors import CodedError
 
 def check_name(name: str) -> None:
     if not is_name(name) or name.startswith("-") or len(name) > MAX_NAME_LENGTH:
-        raise CodedError("bad_tank_name", name=name[:MAX_NAME_LENGTH], max_name_length=MAX_NAME_LENGTH)
+        raise CodedError(
+            "bad_tank_name", name=name[:MAX_NAME_LENGTH], max_name_length=MAX_NAME_LENGTH
+        )
 
 
 def namesake(store: Store, tank: Tank, others: Iterable[Tank]) -> Tank | None:
     """The one of `others` whose files in the store have the same names as this tank's would."""
     for other in others:
-        if other.key == tank.key or (other.key.lower() == tank.key.lower() and _ignores_case(store)):
+        if other.key == tank.key or (
+            other.key.lower() == tank.key.lower() and _ignores_case(store)
+        ):
             return other
     return None
 
@@ -31,7 +35,11 @@ def taken_as(fleet: Fleet, tank: Tank) -> str | None:
     made = [other for other in fleet.tanks if other.in_store or other.adopted_as]
     if other := namesake(fleet.store, tank, made):
         return other.key
-    return tank.key if files.exists(fleet.store.profiles / ENGINES[tank.engine].folder / tank.name) else None
+    return (
+        tank.key
+        if files.exists(fleet.store.profiles / ENGINES[tank.engine].folder / tank.name)
+        else None
+    )
 
 
 def _ignores_case(store: Store) -> bool:

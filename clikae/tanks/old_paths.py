@@ -29,11 +29,15 @@ def recorded(tank: Tank) -> list[Path]:
 
 def links(tank: Tank) -> list[Path]:
     """The old paths that still lead to the tank. Anything else that is at one now is the user's."""
-    return [path for path in recorded(tank) if os.path.islink(path) and paths.is_same(path, tank.path)]
+    return [
+        path for path in recorded(tank) if os.path.islink(path) and paths.is_same(path, tank.path)
+    ]
 
 
 def plan_leaving(changes: Changes, source: Tank, tank: Tank) -> None:
-    changes.put(source.path / _RECORD, json.dumps({"format": _FORMAT, "paths": [str(source.path)]}) + "\n")
+    changes.put(
+        source.path / _RECORD, json.dumps({"format": _FORMAT, "paths": [str(source.path)]}) + "\n"
+    )
     changes.last.append(LeaveLink(str(source.path), str(tank.path)))
 
 

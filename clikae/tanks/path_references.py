@@ -33,7 +33,11 @@ _USUAL_PLACES = (
 
 
 def of(
-    cwd: str | None, folder: Path, start_up: Mapping[Path, str], neighbours: Iterable[Tank], skipped: trees.Skipped
+    cwd: str | None,
+    folder: Path,
+    start_up: Mapping[Path, str],
+    neighbours: Iterable[Tank],
+    skipped: trees.Skipped,
 ) -> Iterator[str]:
     """Each such place. `start_up` has the text of each start-up file. What cannot be read goes in `skipped`."""
     others = [tank for tank in neighbours if files.real(tank.path) != files.real(folder)]
@@ -41,12 +45,18 @@ def of(
     # These are only guesses, and macOS closes many folders of ~/Library, so one that is closed is passed over.
     scripts = [path for pattern in _USUAL_PLACES for path in sorted(Path.home().glob(pattern))]
     pattern = _pattern(folder)
-    for path, text in (*start_up.items(), *_small_texts([*scripts, *_project_files(cwd, skipped), *configs], skipped)):
+    for path, text in (
+        *start_up.items(),
+        *_small_texts([*scripts, *_project_files(cwd, skipped), *configs], skipped),
+    ):
         # Quotes may stand anywhere in a shell word.
         bare = re.sub(r"""(?m)^[ \t]*#.*|["'\\]""", "", text)
         if found := pattern.search(bare) or _computed(bare, folder):
             yield f"{place(path)}:{shellrc.line_at(bare, found.start())}"
-    links = [*trees.links(Path.home(), 0, skipped), *trees.links(Path.home() / ".config", 0, skipped)]
+    links = [
+        *trees.links(Path.home(), 0, skipped),
+        *trees.links(Path.home() / ".config", 0, skipped),
+    ]
     links += [path for path in scripts if path.is_symlink()]
     links = [link for link in links if _leads_into(link, folder)]
     yield from map(place, [*links, *links_into(folder, others, skipped)])
@@ -67,15 +77,21 @@ def _project_files(here: str | None, skipped: trees.Skipped) -> list[Path]:
     found = [Path(text.strip()) for _, text in _small_texts(allowed, skipped)]
     found += map(files.real, trees.links(state / "mise/tracked-configs", 0, skipped))
     if here:
-        found += (folder / name for folder in (Path(here), *Path(here).parents) for name in _PROJECT_FILES)
+        found += (
+            folder / name for folder in (Path(here), *Path(here).parents) for name in _PROJECT_FILES
+        )
     return sorted(set(found))
 
 
 def _computed(text: str, folder: Path) -> re.Match[str] | None:
     """A setting such as `CODEX_HOME=~/.codex-$1`, which may come to this folder."""
     variables = "|".join(engine.variable for engine in ENGINES.values() if engine.variable)
-    for found in re.finditer(rf"(?:{variables})[= ](?:~|\$HOME|\$\{{HOME\}})/([^\s;]*\$[^\s;]*)", text):
-        if folder.match(f"{Path.home()}/" + re.sub(r"(?:\$(?:\w+(?:\[\d\])?|\{[^}]*\}))+", "*", found[1])):
+    for found in re.finditer(
+        rf"(?:{variables})[= ](?:~|\$HOME|\$\{{HOME\}})/([^\s;]*\$[^\s;]*)", text
+    ):
+        if folder.match(
+            f"{Path.home()}/" + re.sub(r"(?:\$(?:\w+(?:\[\d\])?|\{[^}]*\}))+", "*", found[1])
+        ):
             return found
     return None
 
@@ -92,7 +108,11 @@ def _pattern(folder: Path) -> re.Pattern[str]:
 def _small_texts(paths: list[Path], skipped: trees.Skipped) -> Iterator[tuple[Path, str]]:
     for path in dict.fromkeys(paths):
         try:
-            if files.exists(path) and os.path.isfile(path) and os.path.getsize(path) <= _MAX_SCRIPT_BYTES:
+            if (
+                files.exists(path)
+                and os.path.isfile(path)
+                and os.path.getsize(path) <= _MAX_SCRIPT_BYTES
+            ):
                 text = files.read_exactly(path) or ""
                 if "\0" not in text:  # or else it is a program
                     yield path, text

@@ -62,7 +62,9 @@ def rename_state(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
     _drop_caches(store, old)
     for path, lines in _member_lists(store, changes):
         swap = stored_key(old), stored_key(new), 1
-        changes.put(path, "".join(line.replace(*swap) if _is_member(line, old) else line for line in lines))
+        changes.put(
+            path, "".join(line.replace(*swap) if _is_member(line, old) else line for line in lines)
+        )
     path, text = _order(store, changes)
     if (reordered := burn_order.renamed(text, fleet.tanks, old, new)) != text:
         changes.put(path, reordered)
@@ -71,7 +73,9 @@ def rename_state(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
         changes.put(fleet.settings.path, settings.with_tank_renamed(config, old.key, new.key))
     for name in agent_records.names(store):
         path = agent_records.home_of(store, name) / "agent.json"
-        changes.put(path, (changes.text(path) or "").replace(f'"tank": "{old.key}"', f'"tank": "{new.key}"'))
+        changes.put(
+            path, (changes.text(path) or "").replace(f'"tank": "{old.key}"', f'"tank": "{new.key}"')
+        )
     launchers.follow(fleet, changes, old, new)
 
 

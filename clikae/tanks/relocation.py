@@ -26,7 +26,9 @@ def plan(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
     paths = {str(old.path): str(new.path)}
     paths.setdefault(os.path.realpath(old.path), str(_real_after(old, new)))
     paths = {before: after for before, after in paths.items() if before != after}
-    others = [tank for tank in fleet.tanks if tank.path != old.path and (tank.in_store or tank.adopted_as)]
+    others = [
+        tank for tank in fleet.tanks if tank.path != old.path and (tank.in_store or tank.adopted_as)
+    ]
     skipped: trees.Skipped = []
     if not old.path.is_symlink():
         for link in trees.links(files.real(old.path), skipped=skipped):
@@ -46,11 +48,18 @@ def plan(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
     changes.move(old.path, new.path)
     if ENGINES[old.engine].login.needs_repair_after_move:
         # codex records the real path, whichever it was given.
-        changes.last += [RepairAfterMove(old.engine, str(new.path), path, str(_real_after(old, new))) for path in paths]
+        changes.last += [
+            RepairAfterMove(old.engine, str(new.path), path, str(_real_after(old, new)))
+            for path in paths
+        ]
 
 
 def _translated(path: str, paths: dict[str, str]) -> str:
-    moved = (after + path[len(before) :] for before, after in paths.items() if f"{path}/".startswith(f"{before}/"))
+    moved = (
+        after + path[len(before) :]
+        for before, after in paths.items()
+        if f"{path}/".startswith(f"{before}/")
+    )
     return next(moved, path)
 
 

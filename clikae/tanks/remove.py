@@ -12,7 +12,15 @@ from clikae.store.transaction import perform
 from clikae.system import files, keychain, trees
 from clikae.system.changes import Changes
 from clikae.system.steps import DropIfEmpty
-from clikae.tanks import global_home, in_use, keychain_logins, names, old_paths, path_references, related_state
+from clikae.tanks import (
+    global_home,
+    in_use,
+    keychain_logins,
+    names,
+    old_paths,
+    path_references,
+    related_state,
+)
 from clikae.tanks.adoption import is_implicit
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
@@ -24,7 +32,9 @@ def _is_active(fleet: Fleet, tank: Tank) -> bool:
 
 def consequence(fleet: Fleet, tank: Tank) -> str:
     if _is_active(fleet, tank):
-        return Message("last_tank_becomes_home", path=place(global_login.link_of(ENGINES[tank.engine])))
+        return Message(
+            "last_tank_becomes_home", path=place(global_login.link_of(ENGINES[tank.engine]))
+        )
     if not tank.in_store:
         return Message("adopted_is_forgotten", path=place(tank.path))
     if tank.path.is_symlink():
@@ -36,15 +46,21 @@ def outcome(fleet: Fleet, tank: Tank) -> str:
     """To be worded before the tank is removed."""
     if _is_active(fleet, tank):
         return Message(
-            "removed_and_home_restored", tank=tank.key, path=place(global_login.link_of(ENGINES[tank.engine]))
+            "removed_and_home_restored",
+            tank=tank.key,
+            path=place(global_login.link_of(ENGINES[tank.engine])),
         )
-    return f"Removed {tank.key}. " + (Message("is_in_trash") if tank.in_store else Message("folder_untouched"))
+    return f"Removed {tank.key}. " + (
+        Message("is_in_trash") if tank.in_store else Message("folder_untouched")
+    )
 
 
 def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) -> None:
     """The tank may be gone already, and have left entries behind."""
     if (other := names.namesake(fleet.store, tank, fleet.tanks)) and other.key != tank.key:
-        raise CodedError("wrong_letter_case", engine=tank.engine, name=tank.name, other_name=other.name)
+        raise CodedError(
+            "wrong_letter_case", engine=tank.engine, name=tank.name, other_name=other.name
+        )
     if keep_data:
         related_state.drop_shortcuts(fleet, changes, tank)
         return
@@ -62,7 +78,9 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) ->
             global_login.settle(fleet, changes, ENGINES[tank.engine])
         # A later tank of the same name would find the item, and be signed in to this account.
         for item in _login_items(tank):
-            arrives = (tank.path / global_login.LEFT_LOGIN).exists() and keychain.reachable()  # from settling, above
+            arrives = (
+                tank.path / global_login.LEFT_LOGIN
+            ).exists() and keychain.reachable()  # from settling, above
             if arrives or keychain.exists(item._replace(optional=True)):
                 changes.first.append(keychain.DeleteItem(item.service, item.account))
                 changes.notes.append(Message("login_deleted_for_good", item=item))
@@ -77,7 +95,9 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) ->
 
 def _note_links(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     skipped: trees.Skipped = []
-    for link in path_references.links_into(tank.path, (other for other in fleet.tanks if other != tank), skipped)[:5]:
+    for link in path_references.links_into(
+        tank.path, (other for other in fleet.tanks if other != tank), skipped
+    )[:5]:
         changes.notes.append(Message("link_left_dangling", path=place(link)))
     changes.notes += [Message("links_may_dangle", cause=error.cause) for error in skipped]
 
@@ -86,17 +106,29 @@ def _note_stored_results(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     """A carried session still gives the model the path of a large tool result in the tank that it came from."""
     pattern = ENGINES[tank.engine].stored_results
     others = [other for other in fleet.of(tank.engine) if other != tank]
-    folders = [folder.relative_to(tank.path) for folder in tank.path.glob(pattern)] if pattern else []
-    if carried := sum(any((other.path / folder).is_dir() for other in others) for folder in folders):
-        changes.notes.append(Message("results_known_by_path", carried_sessions=count(carried, "carried session")))
+    folders = (
+        [folder.relative_to(tank.path) for folder in tank.path.glob(pattern)] if pattern else []
+    )
+    if carried := sum(
+        any((other.path / folder).is_dir() for other in others) for folder in folders
+    ):
+        changes.notes.append(
+            Message("results_known_by_path", carried_sessions=count(carried, "carried session"))
+        )
 
 
 def _login_items(tank: Tank) -> list[KeychainItem]:
     """If the tank is a link, an item that is named after the folder it leads to stays with that folder."""
-    return keychain_logins.items_named_by_spelling(tank) if tank.path.is_symlink() else keychain_logins.items(tank)
+    return (
+        keychain_logins.items_named_by_spelling(tank)
+        if tank.path.is_symlink()
+        else keychain_logins.items(tank)
+    )
 
 
 def remove(fleet: Fleet, tank: Tank, keep_data: bool = False) -> list[str]:
     return perform(
-        fleet, f"remove {tank.engine} {tank.name}", lambda fleet, changes: plan(fleet, changes, tank, keep_data)
+        fleet,
+        f"remove {tank.engine} {tank.name}",
+        lambda fleet, changes: plan(fleet, changes, tank, keep_data),
     )

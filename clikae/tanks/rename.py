@@ -12,7 +12,16 @@ from clikae.store.store import MAX_NAME_LENGTH
 from clikae.store.transaction import perform
 from clikae.system import files, keychain, shellrc, trees
 from clikae.system.changes import Changes
-from clikae.tanks import aliases, in_use, keychain_logins, names, old_paths, path_references, related_state, relocation
+from clikae.tanks import (
+    aliases,
+    in_use,
+    keychain_logins,
+    names,
+    old_paths,
+    path_references,
+    related_state,
+    relocation,
+)
 from clikae.tanks.adoption import is_implicit
 from clikae.tanks.create import stored_tank
 from clikae.text.errors import ClikaeError, CodedError, with_next_step
@@ -52,7 +61,10 @@ def _route(fleet: Fleet, old: Tank, name: str) -> list[str]:
     if is_implicit(old):
         adopt = f"`clikae init {old.engine} {name} --from ~/{ENGINES[old.engine].default_home}`"
         raise CodedError("cannot_rename_default", old=old.key, adopt=adopt)
-    if name != old.name and names.namesake(fleet.store, renamed(fleet, old, name), fleet.tanks) == old:
+    if (
+        name != old.name
+        and names.namesake(fleet.store, renamed(fleet, old, name), fleet.tanks) == old
+    ):
         return [f"{name}.renaming"[-MAX_NAME_LENGTH:].lstrip(".-"), name]
     return [name]
 
@@ -77,7 +89,10 @@ def _plan(fleet: Fleet, changes: Changes, old: Tank, name: str) -> None:
     if taken := (other.key if other else names.taken_as(fleet, new)):
         raise CodedError("tank_name_taken", taken=taken)
     if engine.machine_wide:
-        if global_login.login_owner(fleet, engine) != global_login.active(fleet, engine) and keychain.reachable():
+        if (
+            global_login.login_owner(fleet, engine) != global_login.active(fleet, engine)
+            and keychain.reachable()
+        ):
             raise CodedError("switch_incomplete", engine=engine.name)
         global_login.settle(fleet, changes, engine)
     if engine.machine_wide and fleet.pinned(engine) == old:

@@ -24,8 +24,13 @@ def set_solo(fleet: Fleet, tank: Tank, reason: str | None) -> list[str]:
             changes.put(tank.path / SOLO_FILE, None if reason is None else reason + "\n")
         # A folder outside the store is not clikae's to write in. A mark that a person put in the settings is kept true.
         if not current.in_store or fleet.settings.solo(tank.key)[0]:
-            path, values = fleet.settings.path, {"solo": reason is not None, "solo_reason": reason or None}
-            changes.put(path, settings.with_values(changes.text(path), ("tanks", tank.key), **values))
+            path, values = (
+                fleet.settings.path,
+                {"solo": reason is not None, "solo_reason": reason or None},
+            )
+            changes.put(
+                path, settings.with_values(changes.text(path), ("tanks", tank.key), **values)
+            )
         sync_marker.forget(fleet.store, fleet.of(tank.engine))
         if reason is not None:
             _leave_group(fleet, changes, current)
@@ -53,7 +58,9 @@ def _rejoin_group(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     tank_metadata.put(fleet, changes, tank, tank_metadata.GROUP_LEFT, None)
     if others := memory.other_accounts(fleet, tank, group):
         command = f"clikae memory share {group} {tank.engine} {tank.name}"
-        changes.notes.append(Message("group_has_other_account", group=group, others=others[0], command=command))
+        changes.notes.append(
+            Message("group_has_other_account", group=group, others=others[0], command=command)
+        )
     else:
         memory.join(fleet, changes, tank, group)
         changes.notes.append(Message("joined_memory_group", group=group))

@@ -28,7 +28,15 @@ class ClikaeError(Exception):
 class CodedError(ClikaeError):
     """An error whose words are in the catalogue. `next_step` replaces the catalogue's own."""
 
-    def __init__(self, code: str, /, *, next_step: str | None = None, exit_code: int = 1, **parameters: object) -> None:
+    def __init__(
+        self,
+        code: str,
+        /,
+        *,
+        next_step: str | None = None,
+        exit_code: int = 1,
+        **parameters: object,
+    ) -> None:
         if next_step is None:
             next_step = words_for(code)[1].format(**parameters)
         super().__init__(Message(code, **parameters), next_step, exit_code=exit_code)
@@ -38,7 +46,9 @@ class CodedError(ClikaeError):
 class UnreadableError(CodedError):
     """A file exists but cannot be used. It is left as it is."""
 
-    def __init__(self, path: os.PathLike[str] | str, why: str, next_step: str | None = None) -> None:
+    def __init__(
+        self, path: os.PathLike[str] | str, why: str, next_step: str | None = None
+    ) -> None:
         self.path = os.fspath(path)
         super().__init__("unreadable", path=self.path, why=why, next_step=next_step)
 

@@ -13,7 +13,11 @@ class Driver:
 
     async def settle(self):
         await self.pilot.pause()
-        while self.app.is_running and not self.app._exit and (self.app.board.loaders.busy or not self.app.state.gauged):
+        while (
+            self.app.is_running
+            and not self.app._exit
+            and (self.app.board.loaders.busy or not self.app.state.gauged)
+        ):
             await self.pilot.pause(0.01)
         await self.app.workers.wait_for_complete()
         await self.pilot.pause()

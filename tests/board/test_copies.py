@@ -8,7 +8,13 @@ from tests.world import write
 
 @pytest.fixture
 def diverged(clikae):
-    return Recorded(clikae, "claude").turn("a", "walnut").carry("a", "b").turn("b", "pecan").turn("a", "almond")
+    return (
+        Recorded(clikae, "claude")
+        .turn("a", "walnut")
+        .carry("a", "b")
+        .turn("b", "pecan")
+        .turn("a", "almond")
+    )
 
 
 def test_each_has_a_marked_row_with_its_own_preview(play, diverged):

@@ -20,7 +20,9 @@ def session(clikae):
 
 def test_every_action_in_the_table_exists():
     for action in ACTIONS:
-        assert action.call.startswith("app.") or hasattr(BoardScreen, f"action_{action.call.partition('(')[0]}")
+        assert action.call.startswith("app.") or hasattr(
+            BoardScreen, f"action_{action.call.partition('(')[0]}"
+        )
 
 
 @pytest.mark.parametrize(
@@ -66,7 +68,11 @@ def test_r_shows_the_carry_and_preselects_what_the_advice_says(play, session):
         await board.press("enter")
 
     outcome = play(script)
-    assert (type(outcome), outcome.source.session.id, outcome.target.key) == (CarryTo, session.id, "claude/c")
+    assert (type(outcome), outcome.source.session.id, outcome.target.key) == (
+        CarryTo,
+        session.id,
+        "claude/c",
+    )
 
 
 def test_resuming_on_a_dry_tank_offers_the_carry_first(play, session):
@@ -113,7 +119,10 @@ def test_it_follows_the_disk(clikae, play, session):
     async def script(board):
         session.limit()
         clikae.session(
-            clikae.grok("new") and clikae.tank("claude/b"), "A later session", cwd=clikae.project, at=time.time() - 9999
+            clikae.grok("new") and clikae.tank("claude/b"),
+            "A later session",
+            cwd=clikae.project,
+            at=time.time() - 9999,
         )
         for text in ("dry · back", "new", "A later session"):
             await board.until(text)
@@ -204,7 +213,9 @@ def test_the_demo_touches_nothing_of_the_users(clikae, session):
 
 
 def test_search_filters_titles_at_once_and_finds_text_in_every_directory(clikae, play, session):
-    away = clikae.session(clikae.tank("claude/b"), "Far away", "The quiet pelican.", cwd=clikae.home)
+    away = clikae.session(
+        clikae.tank("claude/b"), "Far away", "The quiet pelican.", cwd=clikae.home
+    )
 
     async def script(board):
         assert "Far away" not in board.text
@@ -213,7 +224,10 @@ def test_search_filters_titles_at_once_and_finds_text_in_every_directory(clikae,
         await board.press("ctrl+u", *"claude")
         assert "nothing matches" in board.text
         await board.press("ctrl+u", *'"quiet p')
-        assert ("Far away" in board.selected, "Match: The quiet pelican." in board.text) == (True, True)
+        assert ("Far away" in board.selected, "Match: The quiet pelican." in board.text) == (
+            True,
+            True,
+        )
         await board.press("z")
         assert "nothing matches" in board.text
         await board.press("escape")
@@ -226,12 +240,19 @@ def test_search_filters_titles_at_once_and_finds_text_in_every_directory(clikae,
 
 
 def test_the_preview_shows_recap_branch_and_last_turns(play, session):
-    session.prompt("And the tests?").add("assistant", message={"content": "They pass."}, gitBranch="fix/login")
+    session.prompt("And the tests?").add(
+        "assistant", message={"content": "They pass."}, gitBranch="fix/login"
+    )
     session.add("system", subtype="away_summary", content="Nearly there.")
 
     async def script(board):
         await board.press("G")
-        for words in ("fix/login", "Recap: Nearly there.", "you  And the tests?", "ai   They pass."):
+        for words in (
+            "fix/login",
+            "Recap: Nearly there.",
+            "you  And the tests?",
+            "ai   They pass.",
+        ):
             await board.until(words)
 
     play(script)
@@ -254,7 +275,10 @@ def test_a_forecast_needs_readings_that_justify_it(clikae, play, session, readin
         {
             "timestamp": now - minutes * 60,
             "type": "event_msg",
-            "payload": {"type": "token_count", "rate_limits": {"primary": window | {"used_percent": used}}},
+            "payload": {
+                "type": "token_count",
+                "rate_limits": {"primary": window | {"used_percent": used}},
+            },
         }
         for minutes, used in readings
     ]
@@ -298,8 +322,14 @@ def test_no_color(play, session, monkeypatch):
     session.limit()
 
     async def script(board):
-        segments = [segment for strip in board.app.screen._compositor.render_strips() for segment in strip]
-        colours = {segment.style.color.get_truecolor() for segment in segments if segment.style and segment.style.color}
+        segments = [
+            segment for strip in board.app.screen._compositor.render_strips() for segment in strip
+        ]
+        colours = {
+            segment.style.color.get_truecolor()
+            for segment in segments
+            if segment.style and segment.style.color
+        }
         assert all(red == green == blue for red, green, blue in colours)
         assert "dry" in board.selected
 
@@ -351,15 +381,25 @@ def test_a_renames_a_tank_and_d_removes_it_after_a_yes(clikae, play):
 
 
 def test_b_branches_from_a_step_and_resumes_the_branch(clikae, terminal):
-    session = clikae.session(clikae.claude("a"), "First [b]one[/b].", "One.").turn("Second.", "Two.")
+    session = clikae.session(clikae.claude("a"), "First [b]one[/b].", "One.").turn(
+        "Second.", "Two."
+    )
     clikae.stand_in("claude")
     shell = terminal()
     shell.run("clikae"), shell.wait_for("First [b]one[/b]."), shell.press("G", "b")
-    shell.wait_for("steps 1 to 4"), shell.press("k", "k"), shell.wait_for("steps 1 to 2"), shell.press("Enter")
+    (
+        shell.wait_for("steps 1 to 4"),
+        shell.press("k", "k"),
+        shell.wait_for("steps 1 to 2"),
+        shell.press("Enter"),
+    )
     shell.wait_for("--resume")
     made = next(one["id"] for one in clikae("sessions", "--json").json if one["id"] != session.id)
     assert made in shell.screen
-    assert [step["text"] for step in clikae("show", made, "--json").json["steps"]] == ["First [b]one[/b].", "One."]
+    assert [step["text"] for step in clikae("show", made, "--json").json["steps"]] == [
+        "First [b]one[/b].",
+        "One.",
+    ]
 
 
 def test_wide_letters_are_cut_by_cells():

@@ -59,10 +59,15 @@ def test_a_paste_is_never_a_key_and_quitting_leaves_the_facts(clikae, shell):
     assert (snapshot(clikae.store), shell.modes()) == (before, "0 0 1")
 
 
-@given(st.lists(st.sampled_from(["q", "\x1b", "\x1b[31m", "\x1b[201", "\r", "\x03", "\x1b[200~"])), st.integers(1, 9))
+@given(
+    st.lists(st.sampled_from(["q", "\x1b", "\x1b[31m", "\x1b[201", "\r", "\x03", "\x1b[200~"])),
+    st.integers(1, 9),
+)
 def test_no_part_of_a_paste_is_a_key_however_it_arrives(pieces, chunk):
     data, parser = f"j\x1b[200~{''.join(pieces)}\x1b[201~k", WholePastes()
-    events = [event for at in range(0, len(data), chunk) for event in parser.feed(data[at : at + chunk])]
+    events = [
+        event for at in range(0, len(data), chunk) for event in parser.feed(data[at : at + chunk])
+    ]
     assert [event.key for event in events if isinstance(event, Key)] == ["j", "k"]
 
 

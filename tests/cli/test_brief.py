@@ -11,7 +11,9 @@ from tests.world import SAMPLES, Transcript, write
 def call(session, name, arguments, output="ok", failed=False):
     key = f"call{session.at}"
     session.reply([{"type": "tool_use", "id": key, "name": name, "input": arguments}])
-    return session.prompt([{"tool_use_id": key, "type": "tool_result", "content": output, "is_error": failed}])
+    return session.prompt(
+        [{"tool_use_id": key, "type": "tool_result", "content": output, "is_error": failed}]
+    )
 
 
 def sections(text):
@@ -28,7 +30,10 @@ def work(clikae):
     call(session, "Edit", {"file_path": f"{clikae.project}/auth.py"})
     call(session, "Write", {"file_path": "refused.py"}, failed=True)
     call(session, "Bash", {"command": "make test"}, "x" * 9000 + "2 tests failed", failed=True)
-    todos = [{"content": "Set the cookie", "status": "completed"}, {"content": "Rerun CI", "status": "pending"}]
+    todos = [
+        {"content": "Set the cookie", "status": "completed"},
+        {"content": "Rerun CI", "status": "pending"},
+    ]
     call(session, "TodoWrite", {"todos": todos})
     return session.reply("Nearly there.").prompt("Deploy with API_KEY=hunter2hunter2 now.").limit()
 
@@ -43,24 +48,49 @@ def test_a_brief_has_every_part_from_any_engine(clikae, work, engine):
     parts = sections(text)
     assert engine != "claude" or "Fix the login redirect." in parts["Goal"]
     rules = parts["The user's standing instructions and corrections"]
-    assert ("- No, use tabs instead.\n- Always run the linter.\n" in rules, "odd" in rules) == (True, False)
+    assert ("- No, use tabs instead.\n- Always run the linter.\n" in rules, "odd" in rules) == (
+        True,
+        False,
+    )
     assert "the cookie is late" in parts["Latest summary"]
     assert parts["Files changed"] == "- auth.py\n"
-    assert all(words in parts["Commands, and how they ended"] for words in ("`make test`: FAILED", "2 tests failed"))
+    assert all(
+        words in parts["Commands, and how they ended"]
+        for words in ("`make test`: FAILED", "2 tests failed")
+    )
     assert parts["Open tasks"] == "- [ ] Rerun CI\n"
     assert ("fix/login" in parts["Git"], "?? auth.py" in parts["Git"]) == (True, True)
     assert "Nearly there." in parts["Recent turns"]
     assert parts["The request that is still unanswered"] == "> Deploy with API_KEY=[masked] now.\n"
-    assert ("hunter2" in text, "hit your limit" in text, "clikae show " in parts["Left out"]) == (False, False, True)
+    assert ("hunter2" in text, "hit your limit" in text, "clikae show " in parts["Left out"]) == (
+        False,
+        False,
+        True,
+    )
 
 
 @pytest.mark.parametrize(
     ("name", "arguments", "section", "expected"),
     [
-        ("exec", 'await tools.exec_command({cmd: "ls \\"a b\\""})', "Commands, and how they ended", '`ls "a b"`: ok'),
-        ("shell", {"command": ["bash", "-lc", "make"]}, "Commands, and how they ended", "`make`: ok"),
+        (
+            "exec",
+            'await tools.exec_command({cmd: "ls \\"a b\\""})',
+            "Commands, and how they ended",
+            '`ls "a b"`: ok',
+        ),
+        (
+            "shell",
+            {"command": ["bash", "-lc", "make"]},
+            "Commands, and how they ended",
+            "`make`: ok",
+        ),
         ("run_command", {"CommandLine": "make"}, "Commands, and how they ended", "`make`: ok"),
-        ("exec", 'tools.apply_patch("*** Begin Patch\\n*** Update File: a b.py\\n@@")', "Files changed", "- a b.py\n"),
+        (
+            "exec",
+            'tools.apply_patch("*** Begin Patch\\n*** Update File: a b.py\\n@@")',
+            "Files changed",
+            "- a b.py\n",
+        ),
         ("apply_patch", "*** Begin Patch\n*** Add File: new.py\n+x", "Files changed", "- new.py\n"),
         ("search_replace", {"file_path": "g.py"}, "Files changed", "- g.py\n"),
         (
@@ -70,7 +100,12 @@ def test_a_brief_has_every_part_from_any_engine(clikae, work, engine):
             "] Two (in",
         ),
         ("update_plan", {"plan": [{"step": "Ship", "status": "pending"}]}, "Open tasks", "] Ship"),
-        ("exec", 'tools.update_plan({plan:[{step:"Ship",status:"pending"}]})', "Open tasks", "] Ship"),
+        (
+            "exec",
+            'tools.update_plan({plan:[{step:"Ship",status:"pending"}]})',
+            "Open tasks",
+            "] Ship",
+        ),
         ("TaskCreate", {"subject": "Ship"}, "Open tasks", "] Ship"),
     ],
 )
@@ -81,15 +116,20 @@ def test_each_engines_tools_are_understood(clikae, name, arguments, section, exp
 
 def test_out_of_agy(clikae):
     home = clikae.tank("antigravity/g") / "antigravity-cli"
-    write(home / "brain/c1/.system_generated/logs/transcript.jsonl", (SAMPLES / "agy/transcript.jsonl").read_bytes())
+    write(
+        home / "brain/c1/.system_generated/logs/transcript.jsonl",
+        (SAMPLES / "agy/transcript.jsonl").read_bytes(),
+    )
     write(home / "cache/last_conversations.json", {str(clikae.project): "c1"})
     clikae.stand_in("claude"), clikae.claude("a")
     prompt = Path(clikae("to", "claude", "--no-launch", "--json").json["brief"]).read_text()
-    assert ("Explain the README" in prompt, sections(prompt)["The request that is still unanswered"]) == (
-        True,
-        "> Expand it\n",
-    )
-    session = clikae("to", "claude", "--session", "c1", "--full", "--no-launch", "--json").json["session"]
+    assert (
+        "Explain the README" in prompt,
+        sections(prompt)["The request that is still unanswered"],
+    ) == (True, "> Expand it\n")
+    session = clikae("to", "claude", "--session", "c1", "--full", "--no-launch", "--json").json[
+        "session"
+    ]
     assert len(clikae("show", session, "--json").json["steps"]) == 4
 
 
@@ -100,31 +140,48 @@ def test_it_fits_its_budget_and_keeps_what_lasts_from_the_skimmed_part(clikae, m
     session = Transcript(clikae.claude("a"), clikae.project).prompt("目標\n" * 9000 + "Never push.")
     call(session, "Edit", {"file_path": "early.py"})
     for number in range(300):
-        call(session.prompt(f"Only step {number}. " + "長" * 500), "Bash", {"command": "長" * 500}, "長" * 500).reply(
-            "x\n" * 500
-        )
+        call(
+            session.prompt(f"Only step {number}. " + "長" * 500),
+            "Bash",
+            {"command": "長" * 500},
+            "長" * 500,
+        ).reply("x\n" * 500)
     text = clikae("handoff", "claude").out
     assert budget // 2 < len(text.encode()) <= budget
-    assert ("Never push." in sections(text)["Goal"], "early.py" in text, " steps, " in sections(text)["Left out"]) == (
-        True,
-    ) * 3
+    assert (
+        "Never push." in sections(text)["Goal"],
+        "early.py" in text,
+        " steps, " in sections(text)["Left out"],
+    ) == (True,) * 3
 
 
 @pytest.mark.parametrize("engine", ["codex", "grok"])
 def test_a_brief_becomes_a_session_and_is_in_no_argument(clikae, work, engine):
     done = clikae("to", engine, "--json", "--no-launch").json
-    assert (done["mechanism"], done["session"] in done["argv"], done["argv"][-1]) == ("brief", True, TAKE_OVER)
+    assert (done["mechanism"], done["session"] in done["argv"], done["argv"][-1]) == (
+        "brief",
+        True,
+        TAKE_OVER,
+    )
     (step,) = clikae("show", done["session"], "--json").json["steps"]
     assert step["text"] == Path(done["brief"]).read_text()
     assert Path(done["brief"]).stat().st_mode & 0o777 == 0o600
     assert len(" ".join(done["argv"])) < 150
 
 
-def test_with_flags_for_a_new_session_the_prompt_names_a_file_that_is_alone_in_its_folder(clikae, work):
+def test_with_flags_for_a_new_session_the_prompt_names_a_file_that_is_alone_in_its_folder(
+    clikae, work
+):
     clikae("to", "codex", "--session", work.id, "--no-launch")
-    done = clikae("to", "grok", "--session", work.id, "--json", "--no-launch", "--", "--worktree").json
+    done = clikae(
+        "to", "grok", "--session", work.id, "--json", "--no-launch", "--", "--worktree"
+    ).json
     brief = Path(done["brief"])
-    assert (done["session"], str(brief) in done["argv"][-1], len(done["argv"][-1]) < 400) == (None, True, True)
+    assert (done["session"], str(brief) in done["argv"][-1], len(done["argv"][-1]) < 400) == (
+        None,
+        True,
+        True,
+    )
     assert list(brief.parent.iterdir()) == [brief]
 
 
@@ -133,7 +190,9 @@ def test_handoff_saves_and_summarises_only_when_told(clikae, work, monkeypatch):
     plain = clikae("handoff", "claude", "a").out
     clikae("handoff", "claude", "--out", "brief.md")
     assert (Path("brief.md").read_text(), "uninvited" in plain) == (plain, False)
-    assert clikae("handoff", "claude", "--summarizer", "grep -o 'Rerun CI'").out.startswith("Rerun CI\n")
+    assert clikae("handoff", "claude", "--summarizer", "grep -o 'Rerun CI'").out.startswith(
+        "Rerun CI\n"
+    )
     monkeypatch.setenv("CLIKAE_HANDOFF_SUMMARIZER", "exit 3")
     failed = clikae("handoff", "claude")
     assert (failed.out, "summariser failed" in failed.err) == (plain, True)
@@ -165,11 +224,15 @@ def test_bare_to_asks_before_another_vendor_and_a_named_one_does_not(clikae, wor
 
 def test_a_brief_of_a_session_that_began_with_one_keeps_the_first_goal(clikae, work):
     first = clikae("handoff", "claude").out
-    Transcript(clikae.claude("b"), clikae.project, at=work.at + 60).prompt(first).prompt(TAKE_OVER).limit().prompt(
-        GO_ON
-    ).limit()
+    Transcript(clikae.claude("b"), clikae.project, at=work.at + 60).prompt(first).prompt(
+        TAKE_OVER
+    ).limit().prompt(GO_ON).limit()
     before, after = sections(first), sections(clikae("handoff", "claude", "b").out)
-    for heading in ("Goal", "The user's standing instructions and corrections", "The request that is still unanswered"):
+    for heading in (
+        "Goal",
+        "The user's standing instructions and corrections",
+        "The request that is still unanswered",
+    ):
         assert after[heading] == before[heading]
     assert "Rerun CI" in after["Latest summary"]
 
@@ -189,9 +252,19 @@ def test_the_users_words_are_found_wherever_they_are_and_logs_are_not_taken_for_
     )
     call(session, "AskUserQuestion", {}, '"Which host?"="staging"')
     parts = sections(clikae("handoff", "claude").out)
-    assert (parts["Goal"][:22], parts["The approved plan"]) == ("> Move us to Postgres.", "> 1. Dump\n> 2. Load\n")
-    rules = ["Never edit: schema.rb; seeds.rb", "Do not run e.g. db:reset.", "Leave a be", '"Which host?"="staging"']
-    assert parts["The user's standing instructions and corrections"] == "".join(f"- {rule}\n" for rule in rules)
+    assert (parts["Goal"][:22], parts["The approved plan"]) == (
+        "> Move us to Postgres.",
+        "> 1. Dump\n> 2. Load\n",
+    )
+    rules = [
+        "Never edit: schema.rb; seeds.rb",
+        "Do not run e.g. db:reset.",
+        "Leave a be",
+        '"Which host?"="staging"',
+    ]
+    assert parts["The user's standing instructions and corrections"] == "".join(
+        f"- {rule}\n" for rule in rules
+    )
 
 
 def test_codexs_wrapping_is_taken_off_a_commands_output(clikae):

@@ -10,7 +10,9 @@ from clikae.sessions.index import Index
 from clikae.system import trash
 from tests.world import DAY, SAMPLES, append, snapshot, this_fleet, write
 
-ORPHAN = str(uuid.uuid4())  # `clean` spares an id that is in any command line, such as that of another test
+ORPHAN = str(
+    uuid.uuid4()
+)  # `clean` spares an id that is in any command line, such as that of another test
 
 
 def age(path, days):
@@ -19,7 +21,8 @@ def age(path, days):
 
 def offered(clikae, *flags):
     return [
-        (row["section"], row["tank"], row["title"], row["ticked"]) for row in clikae("clean", "--json", *flags).json
+        (row["section"], row["tank"], row["title"], row["ticked"])
+        for row in clikae("clean", "--json", *flags).json
     ]
 
 
@@ -51,11 +54,17 @@ def test_the_three_sections(clikae, mess):
     assert "21.0 MB" in clikae("clean", "--dry-run").out
     assert clikae("resume", "cleanup", "-d").out == clikae("clean", "-d").out
     result = clikae("clean")
-    assert (result.code, "needs a terminal" in result.err, "Redundant" in result.out) == (1, True, True)
+    assert (result.code, "needs a terminal" in result.err, "Redundant" in result.out) == (
+        1,
+        True,
+        True,
+    )
     assert snapshot(clikae.store) == before
 
 
-@pytest.mark.parametrize(("flags", "old"), [(["-o", "50"], []), (["-m", "1"], ["big"]), (["-m", "1", "-o", "30"], [])])
+@pytest.mark.parametrize(
+    ("flags", "old"), [(["-o", "50"], []), (["-m", "1"], ["big"]), (["-m", "1", "-o", "30"], [])]
+)
 def test_a_size_alone_drops_the_age_test(clikae, mess, flags, old):
     assert [title for section, _, title, _ in offered(clikae, *flags) if section == "old"] == old
 
@@ -64,13 +73,18 @@ def test_a_size_alone_drops_the_age_test(clikae, mess, flags, old):
 def test_a_late_rename_is_the_title(clikae, mess, indexed):
     if indexed:
         clikae("sessions")
-    mess["big"].note("custom-title", customTitle="Mine").prompt("y" * 300_000).note("ai-title", aiTitle="Machine")
+    mess["big"].note("custom-title", customTitle="Mine").prompt("y" * 300_000).note(
+        "ai-title", aiTitle="Machine"
+    )
     assert ("big", "a", "Mine", False) in offered(clikae)
 
 
 def test_a_live_session_is_never_offered_in_any_section(clikae, mess):
     for number, name in enumerate(("old", "big", "diverged")):
-        write(clikae.tank("claude/b") / f"sessions/{number}.json", {"pid": os.getpid(), "sessionId": mess[name].id})
+        write(
+            clikae.tank("claude/b") / f"sessions/{number}.json",
+            {"pid": os.getpid(), "sessionId": mess[name].id},
+        )
     with subprocess.Popen(["sh", "-c", "cat; :", mess["stale"].id, ORPHAN], stdin=subprocess.PIPE):
         assert offered(clikae) == []
 
@@ -123,7 +137,11 @@ def test_the_checklist_moves_what_is_ticked_to_the_trash(clikae, mess, terminal)
     shell.wait_for("Moved 3 items, 21.0 MB")
     trashed = {path.name for path in (clikae.home / ".local/share/Trash/files").iterdir()}
     assert trashed == {ORPHAN, mess["old"].path.name, mess["old"].id, mess["big"].path.name}
-    assert {name for name, session in mess.items() if session.path.exists()} == {"stale", "diverged", "recent"}
+    assert {name for name, session in mess.items() if session.path.exists()} == {
+        "stale",
+        "diverged",
+        "recent",
+    }
 
 
 def test_with_no_usable_trash_nothing_is_touched(clikae, mess, terminal):
@@ -150,14 +168,19 @@ def test_a_sweep_checks_again_counts_only_what_moved_and_keeps_a_running_limit(c
 
     monkeypatch.setattr(trash, "discard", discard)
     swept = clean.sweep(fleet, clean.Criteria(0), chosen)
-    assert ([one.id for one in swept.moved], [one.id for one in swept.skipped]) == ([dry.id], [grown.id])
+    assert ([one.id for one in swept.moved], [one.id for one in swept.skipped]) == (
+        [dry.id],
+        [grown.id],
+    )
     assert (swept.size, swept.failure.errno, stuck.path.exists()) == (chosen[0].size, 28, True)
     assert clikae.states() == {"claude/a": "dry"}
 
 
 def test_two_copies_in_one_tank_keep_their_shared_side_files(clikae):
     session = clikae.session(clikae.claude("a"))
-    stale = write(session.path.parent.with_name("moved") / session.path.name, session.path.read_bytes())
+    stale = write(
+        session.path.parent.with_name("moved") / session.path.name, session.path.read_bytes()
+    )
     session.turn("More.")
     write(clikae.tank("claude/a") / f"file-history/{session.id}/f@v1", "x")
     assert [row["paths"] for row in clikae("clean", "--json").json] == [[str(stale)]]
@@ -178,4 +201,7 @@ def test_a_copy_is_not_redundant_unless_the_other_is_as_good(clikae, doubt):
     else:
         kept.path.unlink()
     assert not any(ticked for *_, ticked in offered(clikae))
-    assert (listed.ticked, clean.sweep(fleet, clean.Criteria(), [listed]).skipped) == (True, [listed])
+    assert (listed.ticked, clean.sweep(fleet, clean.Criteria(), [listed]).skipped) == (
+        True,
+        [listed],
+    )

@@ -51,7 +51,9 @@ def test_the_only_copy_in_a_solo_or_bound_tank_is_never_ticked(clikae, carried, 
     assert offered(clikae) == [("a", "old", False)]
 
 
-@pytest.mark.parametrize(("ended", "ticked"), [("suspended", False), ("exited", False), ("stopped", True)])
+@pytest.mark.parametrize(
+    ("ended", "ticked"), [("suspended", False), ("exited", False), ("stopped", True)]
+)
 def test_the_session_of_an_agent_that_can_resume_is_never_ticked(clikae, carried, ended, ticked):
     agent = {"format": 1, "tank": "claude/b", "cwd": carried.cwd, "session": ID, "ended": ended}
     write(clikae.store / "agents/otter/agent.json", agent)
@@ -78,11 +80,15 @@ def test_a_copy_whose_tool_results_the_kept_one_names_is_not_ticked(clikae):
     clikae("to", "b", "--no-launch")
     assert [(row["tank"], row["ticked"]) for row in clikae("clean", "--json").json] == [("b", True)]
     session.continued_in(b).turn("More")
-    assert [(row["tank"], row["ticked"]) for row in clikae("clean", "--json").json] == [("a", False)]
+    assert [(row["tank"], row["ticked"]) for row in clikae("clean", "--json").json] == [
+        ("a", False)
+    ]
     assert "1 carried session" in clikae("remove", "claude", "a", "-f").err
 
 
 def test_a_binding_written_by_hand_protects_its_tanks_only_copy(clikae):
     age(clikae.session(clikae.claude("acme")).path, 90)
     write(clikae.store / "config.toml", '[bindings]\n"~/project" = ["acme"]\n')
-    assert [(row["section"], row["ticked"]) for row in clikae("clean", "--json").json] == [("old", False)]
+    assert [(row["section"], row["ticked"]) for row in clikae("clean", "--json").json] == [
+        ("old", False)
+    ]

@@ -31,7 +31,9 @@ def test_diverged_copies_are_each_listed_and_marked(clikae, diverged):
     rows = [(row["id"], row["tank"], row["ref"], row["diverged"]) for row in listed(clikae)]
     assert rows == [(ID, "a", f"{ID}@a", [f"{ID}@b"]), (ID, "b", f"{ID}@b", [f"{ID}@a"])]
     lines = clikae("sessions").out.splitlines()
-    assert [(line.split()[0], "[diverged]" in line) for line in lines] == [(f"{ID[:13]}@{n}", True) for n in "ab"]
+    assert [(line.split()[0], "[diverged]" in line) for line in lines] == [
+        (f"{ID[:13]}@{n}", True) for n in "ab"
+    ]
     assert package.find_sessions() == listed(clikae, "--all")
 
 
@@ -41,7 +43,11 @@ def test_the_brief_of_a_diverged_copy_names_that_copy(clikae, diverged, engine):
 
 def test_each_diverged_copy_can_be_opened_and_a_search_hit_opens_its_own(clikae, diverged, engine):
     (hit,) = listed(clikae, "pecan")
-    assert prompts(clikae, hit["ref"]) == prompts(clikae, f"{ID[:8]}@{engine}/b") == ["walnut", "pecan", "cashew"]
+    assert (
+        prompts(clikae, hit["ref"])
+        == prompts(clikae, f"{ID[:8]}@{engine}/b")
+        == ["walnut", "pecan", "cashew"]
+    )
     assert prompts(clikae, f"{ID}@a") == ["walnut", "almond"]
     assert package.read_session(hit["ref"])["tank"] == "b"
     assert clikae("diff", f"{ID}@a", f"{ID}@b", "--json").json["first_divergence"] == 3
@@ -53,7 +59,10 @@ def test_each_diverged_copy_can_be_opened_and_a_search_hit_opens_its_own(clikae,
 
 
 def test_the_id_of_diverged_copies_is_never_resolved_in_silence(clikae, diverged, engine):
-    plan = write(clikae.home / "plan.toml", f'session = "{ID}"\nat = 1\ncheck = "true"\n[[arm]]\nname = "x"\n')
+    plan = write(
+        clikae.home / "plan.toml",
+        f'session = "{ID}"\nat = 1\ncheck = "true"\n[[arm]]\nname = "x"\n',
+    )
     for command in (
         ["show", ID],
         ["export", ID],
@@ -78,12 +87,18 @@ def test_a_pinned_shell_takes_its_own_copy_and_says_so(clikae, diverged, monkeyp
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(diverged.home("b")))
     done = clikae("to", "c", "--session", ID, "--no-launch", "--json")
     assert (done.json["from"], f"{ID}@a" in done.err) == ("claude/b", True)
-    assert clikae("to", "c", "--session", f"{ID}@a", "--no-launch", "--json").json["from"] == "claude/a"
+    assert (
+        clikae("to", "c", "--session", f"{ID}@a", "--no-launch", "--json").json["from"]
+        == "claude/a"
+    )
 
 
 @pytest.mark.parametrize("engine", ["claude"])
 def test_only_the_diverged_copy_that_is_open_is_live(clikae, diverged):
-    write(diverged.home("b") / "sessions/1.json", {"pid": os.getpid(), "sessionId": ID, "status": "idle"})
+    write(
+        diverged.home("b") / "sessions/1.json",
+        {"pid": os.getpid(), "sessionId": ID, "status": "idle"},
+    )
     assert [row["live"] for row in listed(clikae)] == [None, "idle"]
     assert "already open" not in clikae.spawn("resume", f"{ID}@a").err
 
@@ -92,7 +107,9 @@ def test_a_title_or_an_unknown_record_in_the_old_copy_is_not_a_divergence(clikae
     old = clikae.session(clikae.claude("a"))
     old.copied_to(clikae.claude("b")).turn("More.")
     old.note("custom-title", customTitle="Mine").note("new-kind", padding="x" * 5000)
-    assert [(row["tank"], row["ref"], row["diverged"]) for row in listed(clikae)] == [("b", old.id, [])]
+    assert [(row["tank"], row["ref"], row["diverged"]) for row in listed(clikae)] == [
+        ("b", old.id, [])
+    ]
 
 
 def test_a_rewind_is_not_a_divergence_and_what_it_dropped_is_found_in_the_old_copy(clikae):
@@ -117,7 +134,11 @@ def test_content_decides_which_copy_is_ahead_whatever_the_clock_said(clikae, eng
     session = Recorded(clikae, engine).turn("a", "walnut", at=time.time() + HOUR).carry("a", "b")
     assert [row["tank"] for row in listed(clikae)] == ["b"]
     session.turn("b", "pecan", at=time.time() - 5)
-    assert [row["tank"] for row in listed(clikae)] == [row["tank"] for row in listed(clikae, "walnut")] == ["b"]
+    assert (
+        [row["tank"] for row in listed(clikae)]
+        == [row["tank"] for row in listed(clikae, "walnut")]
+        == ["b"]
+    )
     assert prompts(clikae, ID) == ["walnut", "pecan"]
 
 

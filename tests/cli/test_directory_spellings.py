@@ -15,9 +15,14 @@ from tests.world import write
 def trust(session, name, folder):
     if session.engine == "claude":
         state = json.loads((path := session.home(name) / ".claude.json").read_text())
-        write(path, state | {"projects": {folder: {"hasTrustDialogAccepted": True}} if folder else {}})
+        write(
+            path, state | {"projects": {folder: {"hasTrustDialogAccepted": True}} if folder else {}}
+        )
     elif session.engine == "agy":
-        write(session.home(name) / "antigravity-cli/settings.json", {"trustedWorkspaces": ["/other", folder]})
+        write(
+            session.home(name) / "antigravity-cli/settings.json",
+            {"trustedWorkspaces": ["/other", folder]},
+        )
     else:
         file, table = TOML[session.engine]
         write(session.home(name) / file, f'[{table}."{folder}"]\ntrust_level = "trusted"\n')
@@ -27,7 +32,9 @@ def trusted(session, name):
     if session.engine == "claude":
         return list(json.loads((session.home(name) / ".claude.json").read_text())["projects"])
     if session.engine == "agy":
-        return json.loads((session.home(name) / "antigravity-cli/settings.json").read_text())["trustedWorkspaces"]
+        return json.loads((session.home(name) / "antigravity-cli/settings.json").read_text())[
+            "trustedWorkspaces"
+        ]
     file, table = TOML[session.engine]
     return list(tomllib.loads((session.home(name) / file).read_text())[table])
 
@@ -38,9 +45,13 @@ TOML = {"codex": ("config.toml", "projects"), "grok": ("trusted_folders.toml", "
 @pytest.fixture(params=["NFD on disk", "NFC on disk", "letter case"])
 def spellings(clikae, request, monkeypatch):
     """The directory's name on the disk, and another that an engine recorded for it."""
-    composed, decomposed = (str(clikae.home / unicodedata.normalize(form, "ドライブé")) for form in ("NFC", "NFD"))
+    composed, decomposed = (
+        str(clikae.home / unicodedata.normalize(form, "ドライブé")) for form in ("NFC", "NFD")
+    )
     names = {"NFD on disk": (decomposed, composed), "NFC on disk": (composed, decomposed)}
-    on_disk, recorded = names.get(request.param, (str(clikae.home / "Code"), str(clikae.home / "code")))
+    on_disk, recorded = names.get(
+        request.param, (str(clikae.home / "Code"), str(clikae.home / "code"))
+    )
     os.mkdir(on_disk)
     if request.param == "letter case" and not os.path.exists(recorded):
         os.symlink(on_disk, recorded)  # stands for a disk that ignores case
@@ -55,7 +66,11 @@ def test_a_session_is_found_here_and_its_trust_is_passed_on(clikae, spellings, e
     if engine == "claude":
         trust(session, "b", None)
     trust(session, "a", on_disk)
-    assert [row["id"] for row in listed(clikae)] == [row["id"] for row in package.find_sessions(cwd=on_disk)] == [ID]
+    assert (
+        [row["id"] for row in listed(clikae)]
+        == [row["id"] for row in package.find_sessions(cwd=on_disk)]
+        == [ID]
+    )
     assert clikae("to", engine, "b", "--no-launch", "--json").json["session"] == ID
     assert trusted(session, "b") == [on_disk]
 
@@ -70,9 +85,15 @@ def test_where_case_matters_two_directories_stay_apart(clikae):
 
 def test_agy_is_given_trust_in_the_sessions_own_folder_alone(clikae):
     session = Recorded(clikae, "agy").turn("a", "walnut")
-    settings = write(session.home("b") / "antigravity-cli/settings.json", {"model": "m", "trustedWorkspaces": ["/x"]})
+    settings = write(
+        session.home("b") / "antigravity-cli/settings.json",
+        {"model": "m", "trustedWorkspaces": ["/x"]},
+    )
     trust(session, "a", str(clikae.home))  # agy's trust does not reach the folders below
     assert trusted(session.carry("a", "b"), "b") == ["/x"]
     trust(session, "a", session.cwd)
     session.carry("a", "b").carry("a", "b")
-    assert json.loads(settings.read_text()) == {"model": "m", "trustedWorkspaces": ["/x", session.cwd]}
+    assert json.loads(settings.read_text()) == {
+        "model": "m",
+        "trustedWorkspaces": ["/x", session.cwd],
+    }

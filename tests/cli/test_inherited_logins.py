@@ -30,7 +30,8 @@ def test_a_family_of_variables_goes_by_its_prefix(clikae, engine, name, is_kept)
 
 
 @pytest.mark.parametrize(
-    ("name", "state"), [("CLAUDE_CODE_USE_MANTLE", "unknown"), ("CLAUDE_CODE_USE_POWERSHELL_TOOL", "signed_out")]
+    ("name", "state"),
+    [("CLAUDE_CODE_USE_MANTLE", "unknown"), ("CLAUDE_CODE_USE_POWERSHELL_TOOL", "signed_out")],
 )
 def test_a_provider_in_a_tanks_own_settings_is_its_login(clikae, name, state):
     write(clikae.tank("claude/a") / "settings.json", {"env": {name: "1"}})
@@ -38,7 +39,8 @@ def test_a_provider_in_a_tanks_own_settings_is_its_login(clikae, name, state):
 
 
 @pytest.mark.parametrize(
-    ("engine", "name"), [("claude", "CLAUDE_CODE_USE_BEDROCK"), ("codex", "CODEX_API_KEY"), ("grok", "XAI_API_KEY")]
+    ("engine", "name"),
+    [("claude", "CLAUDE_CODE_USE_BEDROCK"), ("codex", "CODEX_API_KEY"), ("grok", "XAI_API_KEY")],
 )
 def test_a_default_tank_with_no_login_runs_on_the_variables(clikae, monkeypatch, engine, name):
     clikae.stand_in(engine)
@@ -46,8 +48,13 @@ def test_a_default_tank_with_no_login_runs_on_the_variables(clikae, monkeypatch,
     assert clikae.states() == {f"{engine}/default": "signed_out"}
     monkeypatch.setenv(name, "1")
     assert name in clikae.spawn(engine, "default").json["env"]
-    assert (clikae.states(), clikae("env", engine, "default").err) == ({f"{engine}/default": "unknown"}, "")
-    burn = json.loads(clikae.spawn("burn", engine, "default", "--artifact", "out", "--prompt", "Hi", "--json").out)
+    assert (clikae.states(), clikae("env", engine, "default").err) == (
+        {f"{engine}/default": "unknown"},
+        "",
+    )
+    burn = json.loads(
+        clikae.spawn("burn", engine, "default", "--artifact", "out", "--prompt", "Hi", "--json").out
+    )
     assert name in json.loads(Path(burn["log"]).read_text())["env"]
 
 
@@ -57,13 +64,21 @@ def test_a_default_tank_that_has_or_may_have_a_login_does_not(clikae, state):
     clikae.claude("mine", path=clikae.home / ".claude")
     if state:
         write(clikae.home / ".claude.json", state)
-    assert "ANTHROPIC_API_KEY" not in clikae.spawn("claude", "default", ANTHROPIC_API_KEY="fake").json["env"]
+    assert (
+        "ANTHROPIC_API_KEY"
+        not in clikae.spawn("claude", "default", ANTHROPIC_API_KEY="fake").json["env"]
+    )
 
 
 def test_a_burn_keeps_the_settings_that_fetch_a_login(clikae):
     clikae.stand_in("claude", script=STAND_IN)
     helpers = dict.fromkeys(("apiKeyHelper", "awsAuthRefresh", "gcpAuthRefresh"), "true")
     write(clikae.claude("a") / "settings.json", helpers | {"hooks": {}})
-    burn = json.loads(clikae.spawn("burn", "claude", "a", "--artifact", "out", "--prompt", "Hi", "--json").out)
+    burn = json.loads(
+        clikae.spawn("burn", "claude", "a", "--artifact", "out", "--prompt", "Hi", "--json").out
+    )
     argv = json.loads(Path(burn["log"]).read_text())["argv"]
-    assert json.loads(Path(argv[argv.index("--settings") + 1]).read_text()).keys() == {*helpers, "permissions"}
+    assert json.loads(Path(argv[argv.index("--settings") + 1]).read_text()).keys() == {
+        *helpers,
+        "permissions",
+    }

@@ -75,7 +75,9 @@ def test_inherited_logins_and_markers_are_removed_in_one_line(clikae):
     assert not gone.keys() & result.json["env"].keys()
     assert result.json["env"]["HTTPS_PROXY"] == "http://proxy.example"
     assert result.err.count("\n") == 1
-    assert "ANTHROPIC_API_KEY, ANTHROPIC_CUSTOM_HEADERS, CLAUDE_SECURESTORAGE_CONFIG_DIR" in result.err
+    assert (
+        "ANTHROPIC_API_KEY, ANTHROPIC_CUSTOM_HEADERS, CLAUDE_SECURESTORAGE_CONFIG_DIR" in result.err
+    )
     assert "fake-secret" not in result.err
 
 
@@ -91,14 +93,18 @@ def test_inherited_logins_and_markers_are_removed_in_one_line(clikae):
 )
 def test_an_endpoint_goes_with_its_key_unless_it_is_loopback(clikae, url, key, stays):
     clikae.claude("work")
-    seen = clikae.spawn("work", ANTHROPIC_BASE_URL=url, **({"ANTHROPIC_AUTH_TOKEN": key} if key else {})).json
+    seen = clikae.spawn(
+        "work", ANTHROPIC_BASE_URL=url, **({"ANTHROPIC_AUTH_TOKEN": key} if key else {})
+    ).json
     assert ("ANTHROPIC_BASE_URL" in seen["env"]) == stays
 
 
 def test_a_setting_keeps_named_variables(clikae):
     clikae.claude("work")
     write(clikae.store / "config.toml", '\ufeff[launch]\r\nkeep_env = ["ANTHROPIC_API_KEY"]\r\n')
-    result = clikae.spawn("work", ANTHROPIC_API_KEY="fake", ANTHROPIC_BASE_URL="https://gateway.example")
+    result = clikae.spawn(
+        "work", ANTHROPIC_API_KEY="fake", ANTHROPIC_BASE_URL="https://gateway.example"
+    )
     assert (result.err, result.json["env"]["ANTHROPIC_API_KEY"]) == ("", "fake")
 
 
@@ -148,14 +154,21 @@ def test_what_cannot_be_launched_says_why(clikae):
     assert (missing.code, "not on PATH" in missing.err) == (127, True)
 
 
-@pytest.mark.parametrize("words", [["claude", "work"], ["statusline"], ["statusline", "--tap", "claude/work"]])
+@pytest.mark.parametrize(
+    "words", [["claude", "work"], ["statusline"], ["statusline", "--tap", "claude/work"]]
+)
 def test_the_fast_paths_load_no_library(clikae, words):
     clikae.claude("work")
     write(clikae.store / "config.toml", "[launch]\n")
 
     def libraries(*args):
-        report = subprocess.run([sys.executable, "-X", "importtime", *args], input="{}", capture_output=True, text=True)
-        loaded = {line.rpartition("|")[2].strip().partition(".")[0] for line in report.stderr.split("\n")[1:-1]}
+        report = subprocess.run(
+            [sys.executable, "-X", "importtime", *args], input="{}", capture_output=True, text=True
+        )
+        loaded = {
+            line.rpartition("|")[2].strip().partition(".")[0]
+            for line in report.stderr.split("\n")[1:-1]
+        }
         return {name for name in loaded - sys.stdlib_module_names if name[0] != "_"}
 
     # A machine may load things at every start, and `copy` tries for Jython's `org`.
@@ -176,7 +189,9 @@ def on_terminal(clikae, *args):
 def status_line(clikae, seen, settings):
     payload = json.dumps({"session_id": "s", "rate_limits": {"five_hour": {"used_percentage": 42}}})
     command = settings["statusLine"]["command"]
-    return subprocess.run(command, shell=True, input=payload, env=seen["env"], capture_output=True, text=True).stdout
+    return subprocess.run(
+        command, shell=True, input=payload, env=seen["env"], capture_output=True, text=True
+    ).stdout
 
 
 def test_an_interactive_launch_attaches_a_status_line(clikae):
@@ -184,7 +199,12 @@ def test_an_interactive_launch_attaches_a_status_line(clikae):
     seen = on_terminal(clikae, "hello")
     assert seen["argv"][::2] == ["--settings", "hello"]
     assert status_line(clikae, seen, json.loads(seen["argv"][1])) == "claude/work · 5h 42%\n"
-    for args in (["-p", "hi"], ["mcp", "list"], ["--settings", "missing.json"], ["--settings", "{torn"]):
+    for args in (
+        ["-p", "hi"],
+        ["mcp", "list"],
+        ["--settings", "missing.json"],
+        ["--settings", "{torn"],
+    ):
         assert on_terminal(clikae, *args)["argv"] == args
     write(clikae.store / "config.toml", "launch.status_line = false")
     assert on_terminal(clikae)["argv"] == []
@@ -201,7 +221,13 @@ def test_the_users_settings_and_status_line_survive_and_stay_out_of_the_argument
     )
     write(clikae.project / "mine.json", {"env": {"TOKEN": "fake-secret"}})
     seen = on_terminal(clikae, "--settings", "mine.json", "--", "hello")
-    assert seen["argv"][:3] + seen["argv"][4:] == ["--settings", "mine.json", "--settings", "--", "hello"]
+    assert seen["argv"][:3] + seen["argv"][4:] == [
+        "--settings",
+        "mine.json",
+        "--settings",
+        "--",
+        "hello",
+    ]
     merged = clikae.root / seen["argv"][3]
     settings = json.loads(merged.read_text())
     assert (merged.stat().st_mode & 0o777, settings["env"], settings["statusLine"]["padding"]) == (
@@ -223,7 +249,9 @@ def test_cached_settings_spare_the_parser_and_never_outlast_an_edit(clikae, monk
     clikae.claude("a"), clikae.stand_in("claude")
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
-    config = write(clikae.store / "config.toml", '[launch]\nkeep_env = ["ANTHROPIC_API_KEY"]\n', at=1000)
+    config = write(
+        clikae.store / "config.toml", '[launch]\nkeep_env = ["ANTHROPIC_API_KEY"]\n', at=1000
+    )
     assert [launch(), launch()] == [(True, True), (False, True)]
     [cache] = (clikae.home / ".cache").rglob("settings")
     write(cache, cache.read_text().replace('["ANTHROPIC_API_KEY"]', '["X"]'))

@@ -22,7 +22,10 @@ def agents(clikae):
     for name in ("ann", "bob", "cy"):
         clikae.claude(name)
         agent_records.save(
-            this_store(), agent_records.AgentRecord(name, f"claude/{name}", str(clikae.project), ended="suspended")
+            this_store(),
+            agent_records.AgentRecord(
+                name, f"claude/{name}", str(clikae.project), ended="suspended"
+            ),
         )
 
 
@@ -44,7 +47,11 @@ def test_names_rooms_and_all(clikae):
     assert as_agent(clikae, "ann", "mail", "send", "#dev", "room", "words").code == 0
     clikae.spawn("mail", "send", "all", stdin="-two\r\nlines\x1b[2J")
     clikae("mail", "leave", "dev", "--as", "bob")
-    assert unread(clikae, "bob", "--peek") == unread(clikae, "bob") == ["room words", "-two\r\nlines\x1b[2J"]
+    assert (
+        unread(clikae, "bob", "--peek")
+        == unread(clikae, "bob")
+        == ["room words", "-two\r\nlines\x1b[2J"]
+    )
     assert (unread(clikae, "bob"), len(unread(clikae, "ann"))) == ([], 1)
     assert clikae("mail", "rooms", "--json").json == [{"room": "#dev", "members": ["ann"]}]
     assert ("ann → #dev" in (log := clikae("mail", "log").out), "\x1b" in log) == (True, False)
@@ -74,12 +81,18 @@ def test_an_agents_mail_to_or_from_a_solo_tank_waits_for_a_yes(clikae):
     first, second = clikae("agent", "pending", "--json").json
     clikae.spawn("agent", "allow", first["id"], CLIKAE_AGENT="ann").refuses("inside an agent")
     clikae("agent", "allow", first["id"]), clikae("agent", "deny", second["id"])
-    assert (unread(clikae, "bob"), unread(clikae, "cy"), clikae("agent", "pending", "--json").json) == (["in"], [], [])
+    assert (
+        unread(clikae, "bob"),
+        unread(clikae, "cy"),
+        clikae("agent", "pending", "--json").json,
+    ) == (["in"], [], [])
 
 
 def test_what_an_agent_launches_is_not_that_agent(clikae):
     clikae.stand_in("claude")
-    environment = clikae.spawn("claude", "bob", CLIKAE_AGENT="ann", CLIKAE_AGENT_RUN="/x").json["env"]
+    environment = clikae.spawn("claude", "bob", CLIKAE_AGENT="ann", CLIKAE_AGENT_RUN="/x").json[
+        "env"
+    ]
     clikae.spawn("mail", "send", "cy", "x", **environment).refuses("is not that agent")
 
 
@@ -112,12 +125,17 @@ def test_after_a_crash_mail_is_handed_over_again_only_if_it_never_arrived(clikae
 
 def test_sixteen_senders_lose_nothing_and_repeat_nothing(clikae):
     script = "import clikae, sys\nfor n in range(63): clikae.send_mail('bob', f'{sys.argv[1]} {n}', sender=sys.argv[1])"
-    senders, got = [subprocess.Popen([sys.executable, "-c", script, f"s{n}"]) for n in range(16)], []
+    senders, got = (
+        [subprocess.Popen([sys.executable, "-c", script, f"s{n}"]) for n in range(16)],
+        [],
+    )
     while any(sender.poll() is None for sender in senders):
         got += unread(clikae, "bob")
     got += unread(clikae, "bob")
     for n in range(16):
-        assert [text for text in got if text.startswith(f"s{n} ")] == [f"s{n} {k}" for k in range(63)]
+        assert [text for text in got if text.startswith(f"s{n} ")] == [
+            f"s{n} {k}" for k in range(63)
+        ]
     assert mailbox.path_of(this_store()).stat().st_mode & 0o777 == 0o600
 
 
@@ -125,18 +143,29 @@ def test_sixteen_senders_lose_nothing_and_repeat_nothing(clikae):
 def far_store(clikae):
     """The store that `ssh box` reaches, through a real sshd on loopback."""
     folder, far = clikae.root / "ssh", clikae.root / "far"
-    ssh, keygen, sshd = (shutil.which(name, path="/usr/bin:/usr/sbin") for name in ("ssh", "ssh-keygen", "sshd"))
+    ssh, keygen, sshd = (
+        shutil.which(name, path="/usr/bin:/usr/sbin") for name in ("ssh", "ssh-keygen", "sshd")
+    )
     folder.mkdir()
     for key in ("host", "user"):
         subprocess.run([keygen, "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True)
     with socket.create_server(("127.0.0.1", 0)) as probe:
         port = probe.getsockname()[1]
     # The account's own home and shell are not used: the forced command starts from nothing.
-    forced = write(folder / "forced", f'exec env -i HOME={far} PATH={clikae.bin} /bin/sh -c "$SSH_ORIGINAL_COMMAND"')
+    forced = write(
+        folder / "forced",
+        f'exec env -i HOME={far} PATH={clikae.bin} /bin/sh -c "$SSH_ORIGINAL_COMMAND"',
+    )
     server = f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\n"
-    write(folder / "sshd", server + f"StrictModes no\nPidFile none\nPermitUserRC no\nForceCommand /bin/sh {forced}\n")
+    write(
+        folder / "sshd",
+        server + f"StrictModes no\nPidFile none\nPermitUserRC no\nForceCommand /bin/sh {forced}\n",
+    )
     client = f"HostName 127.0.0.1\nPort {port}\nUser dev\nIdentityFile {folder}/user\nIdentitiesOnly yes\n"
-    write(folder / "ssh", client + f"UserKnownHostsFile {folder}/known\nStrictHostKeyChecking accept-new\n")
+    write(
+        folder / "ssh",
+        client + f"UserKnownHostsFile {folder}/known\nStrictHostKeyChecking accept-new\n",
+    )
     clikae.stand_in("ssh", script=f'#!/bin/sh\nexec {ssh} -F {folder}/ssh "$@"\n')
     # As an ordinary, made-up user, in namespaces of its own, sshd needs no privileges.
     write(folder / "passwd", f"dev:x:1000:1000::{far}:/bin/sh\n")
@@ -144,7 +173,9 @@ def far_store(clikae):
     unshare, mount = (shutil.which(name, path="/usr/bin:/bin") for name in ("unshare", "mount"))
     inner = f"{mount} --bind {folder}/passwd /etc/passwd && "
     inner += f"exec {unshare} --map-user=1000 --map-group=1000 {sshd} -De -f {folder}/sshd"
-    with subprocess.Popen([unshare, "--mount", "sh", "-c", inner], stderr=subprocess.PIPE, text=True) as daemon:
+    with subprocess.Popen(
+        [unshare, "--mount", "sh", "-c", inner], stderr=subprocess.PIPE, text=True
+    ) as daemon:
         assert "listening" in (line := daemon.stderr.readline()), line
         yield far
         daemon.terminate()
@@ -154,7 +185,8 @@ def far_store(clikae):
 def test_mail_reaches_a_listed_host_over_ssh_and_an_agents_waits_for_a_yes(clikae, far_store):
     def there():
         return [
-            (mail["from"], mail["text"]) for mail in clikae.spawn("mail", "read", "--json", HOME=str(far_store)).json
+            (mail["from"], mail["text"])
+            for mail in clikae.spawn("mail", "read", "--json", HOME=str(far_store)).json
         ]
 
     write(clikae.store / "config.toml", '[mail]\nhosts = ["box"]\n')

@@ -21,7 +21,9 @@ def session(clikae):
 
 def run(clikae, session, command, path):
     plan = f'session = "{session.id}"\nat = 1\ncheck = "true"\n[[arm]]\nname = "one"\n'
-    words = COMMANDS[command].format(id=session.id, path=path, plan=write(clikae.root / "plan.toml", plan))
+    words = COMMANDS[command].format(
+        id=session.id, path=path, plan=write(clikae.root / "plan.toml", plan)
+    )
     return clikae.spawn(*words.split())
 
 
@@ -50,17 +52,27 @@ def moved_out(path, elsewhere):
 
 
 PROTECTED = {
-    "another engine's transcript": lambda world, _: world.codex_sample(world.codex("c"), "normal-tui"),
+    "another engine's transcript": lambda world, _: world.codex_sample(
+        world.codex("c"), "normal-tui"
+    ),
     "a login": lambda world, _: world.codex("c") / "auth.json",
     "an adopted login": lambda world, _: adopted(world) / ".credentials.json",
-    "the default login": lambda world, _: world.claude("d", path=world.home / ".claude") / ".credentials.json",
+    "the default login": lambda world, _: (
+        world.claude("d", path=world.home / ".claude") / ".credentials.json"
+    ),
     "the default account": lambda world, _: write(world.home / ".claude.json", {}),
     "a tool's login": lambda world, _: write(world.home / ".config/gh/hosts.yml", "made up"),
     "the store's settings": lambda world, _: write(world.store / "config.toml", "# mine\n"),
-    "linked settings": lambda world, _: moved_out(write(world.store / "config.toml", ""), world.root / "kept"),
-    "a linked login": lambda world, _: moved_out(world.codex("c") / "auth.json", world.root / "kept"),
+    "linked settings": lambda world, _: moved_out(
+        write(world.store / "config.toml", ""), world.root / "kept"
+    ),
+    "a linked login": lambda world, _: moved_out(
+        world.codex("c") / "auth.json", world.root / "kept"
+    ),
     "a linked transcript": lambda world, session: moved_out(session.path, world.root / "kept"),
-    "a linked project": lambda world, session: moved_out(session.path.parent, world.root / "kept") / session.path.name,
+    "a linked project": lambda world, session: (
+        moved_out(session.path.parent, world.root / "kept") / session.path.name
+    ),
 }
 
 
@@ -87,6 +99,11 @@ def test_ordinary_files_are_still_written(clikae, session):
     worktree = write(clikae.codex("c") / "worktrees/1/api/.git", "gitdir: elsewhere").parent
     replay = write(clikae.store / "lab/replays/1/api/main.py", "").parent
     os.link(write(clikae.project / "old.md", "old"), clikae.project / "twin.md")
-    for path in (clikae.project / "new.md", clikae.project / "old.md", worktree / "a.md", replay / "a.md"):
+    for path in (
+        clikae.project / "new.md",
+        clikae.project / "old.md",
+        worktree / "a.md",
+        replay / "a.md",
+    ):
         assert run(clikae, session, "handoff", path).code == 0
         assert "walnut" in path.read_text()

@@ -22,14 +22,21 @@ main(sys.argv[1:])
 @pytest.mark.parametrize("verb", ["import", "branch"])
 @pytest.mark.parametrize("engine", ["claude", "codex", "grok"])
 def test_the_next_run_leaves_no_draft_and_no_half_session(clikae, engine, verb):
-    source = imported(clikae, clikae.session(clikae.claude("a")).id, "grok" if engine == "codex" else "codex")
+    source = imported(
+        clikae, clikae.session(clikae.claude("a")).id, "grok" if engine == "codex" else "codex"
+    )
     own = imported(clikae, source, engine)
     argv = ["to", engine, "target", "--session", source, "--full", "--no-launch"]
     argv = argv if verb == "import" else ["branch", own, "--at", "2"]
     before = clikae("sessions", "--all", "--json").json
-    assert subprocess.run([sys.executable, "-c", KILLED, *argv], capture_output=True).returncode == -9
+    assert (
+        subprocess.run([sys.executable, "-c", KILLED, *argv], capture_output=True).returncode == -9
+    )
     assert list(clikae.store.rglob("*draft*"))
     assert clikae("sessions", "--all", "--json").json == before
     assert clikae(*argv).code == 0
     assert list(clikae.store.rglob("*draft*")) == []
-    assert all((folder / "summary.json").exists() for folder in clikae.store.glob("profiles/grok/*/sessions/*/*"))
+    assert all(
+        (folder / "summary.json").exists()
+        for folder in clikae.store.glob("profiles/grok/*/sessions/*/*")
+    )

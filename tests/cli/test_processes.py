@@ -53,7 +53,9 @@ def start_ticks(pid):
 def test_the_holder_of_a_codex_thread_is_known(clikae, start):
     tank = clikae.codex("a")
     thread = Rollout(tank, clikae.project).prompt("Hello").reply("Hi")
-    holder = start(sys.executable, "-c", HOLD, write(tank / f"thread-writer-locks/{thread.id}.lock", ""))
+    holder = start(
+        sys.executable, "-c", HOLD, write(tank / f"thread-writer-locks/{thread.id}.lock", "")
+    )
     holder.stdout.readline()
     clikae.stand_in("codex")
     assert f"process {holder.pid}" in clikae.spawn("resume", thread.id).err
@@ -62,17 +64,26 @@ def test_the_holder_of_a_codex_thread_is_known(clikae, start):
 @pytest.mark.linux
 def test_a_claude_session_stays_open_when_the_clock_is_stepped(clikae, start, monkeypatch):
     session, engine = clikae.session(tank := clikae.claude("a")), start("sleep", "60")
-    status = {"pid": engine.pid, "sessionId": session.id, "startedAt": time.time() * 1000, "status": "idle"}
+    status = {
+        "pid": engine.pid,
+        "sessionId": session.id,
+        "startedAt": time.time() * 1000,
+        "status": "idle",
+    }
     write(tank / f"sessions/{engine.pid}.json", status | {"procStart": start_ticks(engine.pid)})
     step_the_clock(monkeypatch, 8 * HOUR)
     assert live_states(clikae) == ["idle"]
-    write(tank / f"sessions/{engine.pid}.json", status | {"procStart": "1"})  # the id has been reused
+    write(
+        tank / f"sessions/{engine.pid}.json", status | {"procStart": "1"}
+    )  # the id has been reused
     assert live_states(clikae) == [None]
 
 
 @pytest.mark.linux
 @pytest.mark.parametrize(("program", "is_open"), [("grok", True), ("editor", False)])
-def test_a_late_start_alone_does_not_close_a_grok_session(clikae, start, monkeypatch, program, is_open):
+def test_a_late_start_alone_does_not_close_a_grok_session(
+    clikae, start, monkeypatch, program, is_open
+):
     tank = clikae.grok_sample("tank-tui", into=clikae.grok("a"))
     session_id = next(tank.glob("sessions/*/*/summary.json")).parent.name
     engine = start(shutil.copy(clikae.bin / "sleep", clikae.bin / program), "60")
@@ -114,7 +125,9 @@ def is_gone(pid):
 def test_nothing_of_a_job_outlives_it(clikae, start, stop):
     clikae.claude("a")
     clikae.stand_in("claude", script=LEAVES_AN_ORPHAN)
-    burn = start(clikae.bin / "clikae", "burn", "claude", "a", "--artifact", "out", "--prompt", "Work.")
+    burn = start(
+        clikae.bin / "clikae", "burn", "claude", "a", "--artifact", "out", "--prompt", "Work."
+    )
     notes = [clikae.project / "engine.pid", clikae.project / "orphan.pid"]
     eventually(lambda: notes[0].exists() and notes[0].read_text())
     pids = [int(note.read_text()) for note in notes]

@@ -7,7 +7,15 @@ import shutil
 import pytest
 
 from tests.conftest import LONG
-from tests.rig.records import AgyConversation, GrokSession, Rollout, imported, is_found, steps_of, texts_of
+from tests.rig.records import (
+    AgyConversation,
+    GrokSession,
+    Rollout,
+    imported,
+    is_found,
+    steps_of,
+    texts_of,
+)
 from tests.world import Transcript, append, write
 
 
@@ -60,8 +68,12 @@ class ClaudeStory(Story):
 
     def call(self):
         name = self.word("tool")
-        self.session.reply([{"type": "tool_use", "id": name, "name": "Bash", "input": name}], message_id=name)
-        self.session.prompt([{"tool_use_id": name, "type": "tool_result", "content": "ok"}], toolUseResult={})
+        self.session.reply(
+            [{"type": "tool_use", "id": name, "name": "Bash", "input": name}], message_id=name
+        )
+        self.session.prompt(
+            [{"tool_use_id": name, "type": "tool_result", "content": "ok"}], toolUseResult={}
+        )
         self.attach()
 
     def attach(self):
@@ -89,7 +101,13 @@ class ClaudeStory(Story):
         self.session.prompt(self.word("summary"), isCompactSummary=True)
 
     def events(self):
-        return [*super().events(), self.compact, self.compact, self.attach, self.misplaced_shell_command]
+        return [
+            *super().events(),
+            self.compact,
+            self.compact,
+            self.attach,
+            self.misplaced_shell_command,
+        ]
 
 
 class CodexStory(Story):
@@ -97,7 +115,9 @@ class CodexStory(Story):
         self.session.add("event_msg", type="thread_rolled_back", num_turns=turns)
 
     def compact(self):
-        history = [{"type": "message", "role": "user", "content": [{"text": word}]} for word in self.steps]
+        history = [
+            {"type": "message", "role": "user", "content": [{"text": word}]} for word in self.steps
+        ]
         self.session.add("compacted", message=self.word("summary"), replacement_history=history)
 
     def events(self):
@@ -147,7 +167,9 @@ def index_as_it_grows(clikae, path, chance):
         clikae("sessions")
 
 
-@pytest.mark.parametrize(("engine", "seeds"), [("claude", 40), ("codex", 12), ("grok", 12), ("agy", 4)])
+@pytest.mark.parametrize(
+    ("engine", "seeds"), [("claude", 40), ("codex", 12), ("grok", 12), ("agy", 4)]
+)
 def test_each_step_is_there_once_in_order_and_is_found(clikae, engine, seeds):
     for seed in range(seeds * (20 if LONG else 1)):
         story = told(clikae, engine, chance := random.Random(seed))
@@ -158,10 +180,14 @@ def test_each_step_is_there_once_in_order_and_is_found(clikae, engine, seeds):
         found = [word for word in searched if is_found(clikae, session.id, word)]
         assert found == [word for word in searched if word in story.steps], seed
 
-        if story.steps[-1].startswith("summary"):  # an import of a summary alone would not be listed
+        if story.steps[-1].startswith(
+            "summary"
+        ):  # an import of a summary alone would not be listed
             story.turn()
         summaries = [n for n, step in enumerate(story.steps) if str(step).startswith("summary")]
-        copy = texts_of(clikae, imported(clikae, session.id, "grok" if engine == "codex" else "codex"))
+        copy = texts_of(
+            clikae, imported(clikae, session.id, "grok" if engine == "codex" else "codex")
+        )
         copy = [step.get("input", step) if isinstance(step, dict) else step for step in copy]
         assert copy == story.steps[max(summaries, default=0) :], seed
         if engine in ("claude", "codex"):
@@ -175,11 +201,18 @@ def test_each_step_is_there_once_in_order_and_is_found(clikae, engine, seeds):
 
 
 def test_a_shell_command_that_hangs_on_the_first_record_loses_nothing(clikae):
-    session = Transcript(clikae.claude("a"), clikae.project).add("attachment", attachment={"type": "hook_success"})
+    session = Transcript(clikae.claude("a"), clikae.project).add(
+        "attachment", attachment={"type": "hook_success"}
+    )
     first = session.leaf
     session.turn("One", "Two").turn("Three", "Four").leaf = first
     session.prompt("<bash-input>ls</bash-input>").prompt("<bash-stdout>a</bash-stdout>")
-    assert texts_of(clikae, imported(clikae, session.id, "codex")) == ["One", "Two", "Three", "Four"]
+    assert texts_of(clikae, imported(clikae, session.id, "codex")) == [
+        "One",
+        "Two",
+        "Three",
+        "Four",
+    ]
 
 
 def test_search_follows_the_window_that_wrote_last(clikae):
@@ -188,11 +221,17 @@ def test_search_follows_the_window_that_wrote_last(clikae):
     first_window = session.turn("Almond", "One").leaf
     session.leaf = fork
     session.turn("Pecan", "Two")
-    assert (is_found(clikae, session.id, "almond"), is_found(clikae, session.id, "pecan")) == (False, True)
+    assert (is_found(clikae, session.id, "almond"), is_found(clikae, session.id, "pecan")) == (
+        False,
+        True,
+    )
     session.leaf = first_window
     session.turn("Again", "Three")
     assert texts_of(clikae, session.id) == ["Start", "Shared", "Almond", "One", "Again", "Three"]
-    assert (is_found(clikae, session.id, "almond"), is_found(clikae, session.id, "pecan")) == (True, False)
+    assert (is_found(clikae, session.id, "almond"), is_found(clikae, session.id, "pecan")) == (
+        True,
+        False,
+    )
 
 
 def test_a_second_answer_to_a_prompt_replaces_the_first(clikae):
@@ -200,7 +239,10 @@ def test_a_second_answer_to_a_prompt_replaces_the_first(clikae):
     prompt = session.leaf
     session.reply("Pecan", message_id="1").leaf = prompt
     session.reply("Almond", message_id="2")
-    assert (texts_of(clikae, session.id), is_found(clikae, session.id, "pecan")) == (["Go", "Almond"], False)
+    assert (texts_of(clikae, session.id), is_found(clikae, session.id, "pecan")) == (
+        ["Go", "Almond"],
+        False,
+    )
 
 
 def test_the_same_words_said_twice_are_two_steps(clikae):
@@ -218,6 +260,14 @@ def test_an_import_keeps_what_a_compaction_kept_word_for_word(clikae):
     session = clikae.session(clikae.claude("a"), "Old", "Summed up").prompt("Recent")
     kept = {"preservedSegment": {"headUuid": session.leaf}}
     before, session.leaf = session.reply("Kept").leaf, None
-    session.add("system", subtype="compact_boundary", logicalParentUuid=before, compactMetadata=kept)
+    session.add(
+        "system", subtype="compact_boundary", logicalParentUuid=before, compactMetadata=kept
+    )
     session.prompt("So far", isCompactSummary=True).turn("New", "Last")
-    assert texts_of(clikae, imported(clikae, session.id, "codex")) == ["So far", "Recent", "Kept", "New", "Last"]
+    assert texts_of(clikae, imported(clikae, session.id, "codex")) == [
+        "So far",
+        "Recent",
+        "Kept",
+        "New",
+        "Last",
+    ]

@@ -10,7 +10,9 @@ def session(clikae):
     clikae.stand_in("claude")
     (away := clikae.home / "away").mkdir()
     clikae.session(clikae.claude("a"), "Another", "A pecan tree.", session_id="face0000")
-    return clikae.session(clikae.claude("b"), "Nuts", "A walnut tree, to face.", cwd=away, session_id="12345678")
+    return clikae.session(
+        clikae.claude("b"), "Nuts", "A walnut tree, to face.", cwd=away, session_id="12345678"
+    )
 
 
 @pytest.mark.parametrize("words", [["123"], ["WALNUT"], ["tree", "walnut"]])
@@ -31,9 +33,16 @@ def test_without_a_terminal_a_choice_is_listed(clikae, session):
 def test_it_says_first_what_is_wrong(clikae, session):
     session.limit()
     os.rmdir(session.cwd)
-    write(clikae.tank("claude/b") / "sessions/1.json", {"pid": os.getpid(), "sessionId": session.id})
+    write(
+        clikae.tank("claude/b") / "sessions/1.json", {"pid": os.getpid(), "sessionId": session.id}
+    )
     result = clikae.spawn("resume", "123")
-    for words in ("claude/b is dry", "~/away, is gone", "already open on claude/b", "clikae to --session 12345678"):
+    for words in (
+        "claude/b is dry",
+        "~/away, is gone",
+        "already open on claude/b",
+        "clikae to --session 12345678",
+    ):
         assert words in result.err
     assert result.json["cwd"] == str(clikae.project)
 
@@ -69,7 +78,9 @@ def test_the_picker_asks_which_tank_unless_told_not_to(clikae, session, terminal
 
 def test_an_old_title_leads_to_the_copy_that_got_furthest(clikae, session):
     session.note("custom-title", customTitle="Kestrel")
-    session.copied_to(clikae.tank("claude/a")).turn("More.").note("custom-title", customTitle="Renamed")
+    session.copied_to(clikae.tank("claude/a")).turn("More.").note(
+        "custom-title", customTitle="Renamed"
+    )
     assert clikae.spawn("resume", "kestrel").json["env"]["CLAUDE_CONFIG_DIR"].endswith("/a")
 
 

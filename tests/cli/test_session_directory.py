@@ -17,7 +17,9 @@ def moved(clikae, request):
         session.note("relocated", relocatedCwd=str(other))
         session.cwd = str(other / "where-the-shell-went")
     else:
-        session = Rollout(clikae.codex("a"), clikae.project).add("turn_context", cwd=str(clikae.project))
+        session = Rollout(clikae.codex("a"), clikae.project).add(
+            "turn_context", cwd=str(clikae.project)
+        )
         session.prompt("One").reply("Two")
         clikae("sessions")
         session.add("turn_context", cwd=str(other))
@@ -28,14 +30,21 @@ def test_resume_an_import_and_a_branch_are_in_the_latest_directory(clikae, moved
     session, other = moved
     clikae.stand_in("claude", "codex")
     assert json.loads(clikae.spawn("resume", session).out.splitlines()[-1])["cwd"] == other
-    for made in (imported(clikae, session, "grok"), clikae("branch", session, "--at", 2, "--json").json["id"]):
+    for made in (
+        imported(clikae, session, "grok"),
+        clikae("branch", session, "--at", 2, "--json").json["id"],
+    ):
         assert row_of(clikae, made)["cwd"] == other
 
 
 @pytest.mark.parametrize(("on_a_mac", "ending"), [(True, "-caf-"), (False, "-cafe-")])
-def test_claudes_folder_for_a_decomposed_name_is_composed_only_on_a_mac(clikae, request, on_a_mac, ending):
+def test_claudes_folder_for_a_decomposed_name_is_composed_only_on_a_mac(
+    clikae, request, on_a_mac, ending
+):
     (folder := clikae.home / "cafe\u0301").mkdir()
     session = Rollout(clikae.codex("a"), folder).prompt("One").reply("Two")
     if on_a_mac:
         request.getfixturevalue("mac")
-    assert Path(row_of(clikae, imported(clikae, session.id, "claude"))["path"]).parent.name.endswith(ending)
+    assert Path(
+        row_of(clikae, imported(clikae, session.id, "claude"))["path"]
+    ).parent.name.endswith(ending)

@@ -24,7 +24,9 @@ def titles(clikae, *words):
 def some(clikae):
     a, b, now = clikae.claude("a"), clikae.claude("b"), time.time()
     clikae.session(a, "Old", "The Walnut is in\nthe STRAßE.", at=now - 10 * DAY)
-    clikae.session(b, "Away", 'A walnut tree: 100%_done, print("x"), 検索の再構築', cwd="/away", at=now - DAY)
+    clikae.session(
+        b, "Away", 'A walnut tree: 100%_done, print("x"), 検索の再構築', cwd="/away", at=now - DAY
+    )
     return clikae.session(a, "New", "A pecan tree.", at=now - HOUR)
 
 
@@ -76,7 +78,12 @@ def test_the_json_and_the_snippet(clikae, some):
         "live",
         "copies",
     }
-    assert (row["id"], row["recap"], row["live"], row["bytes"]) == (some.id, "Nuts.", None, some.path.stat().st_size)
+    assert (row["id"], row["recap"], row["live"], row["bytes"]) == (
+        some.id,
+        "Nuts.",
+        None,
+        some.path.stat().st_size,
+    )
     assert ("The almond is here." in row["snippet"], len(row["snippet"]) < 160) == (True, True)
     assert row["snippet"] in clikae("sessions", "almond").out
     assert package.find_sessions("almond") == [row]
@@ -101,7 +108,10 @@ def test_copies_are_one_row_on_the_tank_that_got_furthest(clikae, some):
     some.note("cost-state")
     (row,) = clikae("sessions", "pecan", "--json").json
     assert (row["tank"], row["copies"]) == ("b", ["claude/b", "claude/a"])
-    assert clikae("sessions", "pecan", "--tank", "a", "--json").json[0]["copies"] == ["claude/a", "claude/b"]
+    assert clikae("sessions", "pecan", "--tank", "a", "--json").json[0]["copies"] == [
+        "claude/a",
+        "claude/b",
+    ]
 
 
 def test_what_is_not_a_row(clikae):
@@ -110,7 +120,9 @@ def test_what_is_not_a_row(clikae):
     clikae.session(tank, session_id="agent-123")
     clikae.claude_sample(tank, "subagent-limit")
     clikae.codex_sample(clikae.codex("a"), "subagent")
-    assert [row["id"] for row in clikae("sessions", "--all", "--json").json] == ["00000004-0000-4000-8000-000000000000"]
+    assert [row["id"] for row in clikae("sessions", "--all", "--json").json] == [
+        "00000004-0000-4000-8000-000000000000"
+    ]
 
 
 def test_the_users_name_beats_the_machines_which_beats_the_first_prompt(clikae, some):
@@ -134,10 +146,15 @@ def test_only_appended_bytes_are_read(clikae, some, monkeypatch):
     titles(clikae)
     starts, before = [], some.path.stat().st_size
     monkeypatch.setattr(
-        "clikae.adapters.storage.Lines", lambda *args: starts.append((lines := jsonl.Lines(*args)).start) or lines
+        "clikae.adapters.storage.Lines",
+        lambda *args: starts.append((lines := jsonl.Lines(*args)).start) or lines,
     )
     some.turn("And a cashew.")
-    assert (titles(clikae, "pecan", "cashew"), titles(clikae, "cashew"), starts) == (["New"], ["New"], [before])
+    assert (titles(clikae, "pecan", "cashew"), titles(clikae, "cashew"), starts) == (
+        ["New"],
+        ["New"],
+        [before],
+    )
 
 
 def test_torn_rewritten_moved_and_deleted_files_are_noticed(clikae, some):
@@ -160,7 +177,9 @@ def test_a_damaged_index_is_made_again(clikae, some, damage):
     titles(clikae)
     (path,) = (clikae.home / ".cache").rglob("*.sqlite")
     data, noise = path.read_bytes(), random.Random(1).randbytes(path.stat().st_size)
-    path.write_bytes({"middle": data[:8192] + noise[8192:], "half": data[: len(data) // 2]}.get(damage, noise))
+    path.write_bytes(
+        {"middle": data[:8192] + noise[8192:], "half": data[: len(data) // 2]}.get(damage, noise)
+    )
     if damage == "no folder":
         (clikae.home / ".cache").rename(clikae.home / "gone")
         write(clikae.home / ".cache", "a file")
@@ -177,14 +196,21 @@ def test_several_processes_build_one_index_at_once(clikae):
 
 def test_a_long_build_is_shared_out_newest_first_with_progress(clikae, monkeypatch):
     for number in range(20):
-        os.utime(clikae.session(clikae.claude("a"), f"Walnut {number}").path, (1e9 + number, 1e9 + number))
+        os.utime(
+            clikae.session(clikae.claude("a"), f"Walnut {number}").path,
+            (1e9 + number, 1e9 + number),
+        )
     shared, steps, in_parallel = [], [], indexer.build_in_parallel
     monkeypatch.setattr(index, "_PARALLEL_FROM_BYTES", 0)
     monkeypatch.setattr(
-        indexer, "build_in_parallel", lambda path, jobs, *rest: shared.extend(jobs) or in_parallel(path, jobs, *rest)
+        indexer,
+        "build_in_parallel",
+        lambda path, jobs, *rest: shared.extend(jobs) or in_parallel(path, jobs, *rest),
     )
     monkeypatch.setattr(indexer, "_read", None)  # so the other processes must have done it all
-    found = index.Index(this_fleet(), lambda *step: steps.append(step)).sessions(index.Filter(["walnut"]))
+    found = index.Index(this_fleet(), lambda *step: steps.append(step)).sessions(
+        index.Filter(["walnut"])
+    )
     assert len(found) == 20
     assert [job.file.changed_ns // 10**9 - 10**9 for job in shared] == list(range(19, -1, -1))
     assert steps[-1][0] == steps[-1][1]
@@ -201,7 +227,11 @@ def test_an_oversized_line_is_skipped_without_being_held(clikae, some, monkeypat
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert (found, peak < 8 * 2**20) == ((["New"], []), True)
-    assert ("pecan" in shown.out, "cashew" in shown.out, "1 oversized line" in shown.err) == (True, True, True)
+    assert ("pecan" in shown.out, "cashew" in shown.out, "1 oversized line" in shown.err) == (
+        True,
+        True,
+        True,
+    )
 
 
 def test_hostile_text_stays_text(clikae, some):
@@ -232,11 +262,23 @@ def test_a_session_near_claudes_sweep_says_so_and_how_to_stop_it(clikae, some):
 
 def test_live_state_is_checked_against_the_process(clikae, some):
     def live(**status):
-        write(clikae.tank("claude/a") / "sessions/1.json", {"sessionId": some.id, "pid": os.getpid(), **status})
+        write(
+            clikae.tank("claude/a") / "sessions/1.json",
+            {"sessionId": some.id, "pid": os.getpid(), **status},
+        )
         return clikae("sessions", "pecan", "--json").json[0]["live"]
 
-    assert [live(status=word) for word in ("idle", "shell", "busy", "waiting")] == ["idle", "idle", "busy", "waiting"]
-    assert [live(pid=2**22 + 1), live(pid="x"), live(startedAt=1_000_000_000_000)] == [None, None, None]
+    assert [live(status=word) for word in ("idle", "shell", "busy", "waiting")] == [
+        "idle",
+        "idle",
+        "busy",
+        "waiting",
+    ]
+    assert [live(pid=2**22 + 1), live(pid="x"), live(startedAt=1_000_000_000_000)] == [
+        None,
+        None,
+        None,
+    ]
 
 
 def test_a_codex_lock_counts_only_while_it_is_held(clikae):
@@ -254,4 +296,6 @@ def test_merely_opening_a_session_does_not_make_it_the_newest(clikae):
     older = clikae.session(tank := clikae.claude("opened"), "Older.", cwd="/two", at=1_790_000_000)
     clikae.session(tank, "Newer.", cwd="/two", at=1_790_000_100)
     older.note("permission-mode", permissionMode="default")
-    assert [row["title"] for row in clikae("sessions", "-a", "--tank", "opened", "--json").json] == ["Newer.", "Older."]
+    assert [
+        row["title"] for row in clikae("sessions", "-a", "--tank", "opened", "--json").json
+    ] == ["Newer.", "Older."]

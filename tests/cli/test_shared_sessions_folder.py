@@ -22,13 +22,17 @@ def shared(clikae, engine, request):
     share_sessions_folder(session.root(owner), session.root("b" if owner == "a" else "a"))
     session.turn("a", "walnut")
     if engine == "claude":
-        organisation = json.loads((session.home("a") / ".claude.json").read_text())["oauthAccount"]["organizationUuid"]
+        organisation = json.loads((session.home("a") / ".claude.json").read_text())["oauthAccount"][
+            "organizationUuid"
+        ]
         attachment = {"type": "credential_org", "organizationUuid": organisation}
         append(session.path("a"), [{"type": "attachment", "attachment": attachment}])
     return session
 
 
-def test_it_is_listed_once_on_the_tank_that_last_had_it_and_a_carry_copies_nothing(clikae, shared, engine):
+def test_it_is_listed_once_on_the_tank_that_last_had_it_and_a_carry_copies_nothing(
+    clikae, shared, engine
+):
     def where():
         return [(row["tank"], row["copies"], row["diverged"]) for row in listed(clikae)]
 
@@ -76,4 +80,6 @@ def test_it_is_still_listed_when_the_record_of_its_carry_cannot_be_read(clikae, 
     clikae("to", "b", "--no-launch")
     (points,) = clikae.store.glob("carry-points/*/b.jsonl")
     points.chmod(0)
-    assert [row["id"] for row in clikae.spawn_unprivileged("sessions", "--all", "--json").json] == [ID]
+    assert [row["id"] for row in clikae.spawn_unprivileged("sessions", "--all", "--json").json] == [
+        ID
+    ]

@@ -18,7 +18,10 @@ def only(clikae):
 
 
 def brief(steps):
-    return [f"{step['tool']['name']}→{step['tool']['output']}" if step["tool"] else step["text"] for step in steps]
+    return [
+        f"{step['tool']['name']}→{step['tool']['output']}" if step["tool"] else step["text"]
+        for step in steps
+    ]
 
 
 def found(clikae, word):
@@ -28,11 +31,20 @@ def found(clikae, word):
 def test_claude(clikae):
     clikae.claude_sample(clikae.claude("a"), "normal")
     row, steps = only(clikae)
-    assert (row["title"], row["recap"], row["cwd"]) == ("walnut work", "Mock reply.", "/home/dev/proj")
+    assert (row["title"], row["recap"], row["cwd"]) == (
+        "walnut work",
+        "Mock reply.",
+        "/home/dev/proj",
+    )
     assert [(step["n"], step["kind"]) for step in steps[:5]] == list(
         enumerate(["prompt", "reply", "prompt", "tool", "reply"], 1)
     )
-    assert steps[3]["tool"] == {"name": "Bash", "input": {"command": "echo hello"}, "output": "hello", "failed": False}
+    assert steps[3]["tool"] == {
+        "name": "Bash",
+        "input": {"command": "echo hello"},
+        "output": "hello",
+        "failed": False,
+    }
     assert sum(step["kind"] == "prompt" for step in steps) == 4
     assert "4  tool  Bash  echo hello\n         │ hello\n" in clikae("show", "normal").out
 
@@ -70,11 +82,20 @@ def test_a_rewound_branch_is_neither_shown_nor_found(clikae, to_start):
 
 def test_parallel_results_are_kept_though_the_chain_runs_through_one(clikae):
     session = Transcript(clikae.claude("a"), "/x").prompt("Go")
-    calls = [session.reply([{"type": "tool_use", "id": name, "name": name}], message_id="m").leaf for name in "AB"]
+    calls = [
+        session.reply([{"type": "tool_use", "id": name, "name": name}], message_id="m").leaf
+        for name in "AB"
+    ]
     for name, parent in (("B", calls[1]), ("A", calls[0])):
         session.leaf = parent
         session.prompt(
-            [{"type": "tool_result", "tool_use_id": name, "content": [{"type": "text", "text": name.lower()}]}]
+            [
+                {
+                    "type": "tool_result",
+                    "tool_use_id": name,
+                    "content": [{"type": "text", "text": name.lower()}],
+                }
+            ]
         )
     session.reply("Done")
     assert brief(only(clikae)[1]) == ["Go", "A→a", "B→b", "Done"]
@@ -93,9 +114,14 @@ def test_cycles_and_a_torn_line_lose_nothing_else(clikae):
 def test_a_prompt_typed_while_claude_works_is_a_prompt(clikae):
     session = clikae.session(clikae.claude("a"), "One", "Two")
     for mode, text in (("prompt", "Also this"), ("task-notification", "A task ended")):
-        session.add("attachment", attachment={"type": "queued_command", "commandMode": mode, "prompt": text})
+        session.add(
+            "attachment", attachment={"type": "queued_command", "commandMode": mode, "prompt": text}
+        )
     session.reply("Three")
-    assert (brief(only(clikae)[1]), found(clikae, "also")) == (["One", "Two", "Also this", "Three"], True)
+    assert (brief(only(clikae)[1]), found(clikae, "also")) == (
+        ["One", "Two", "Also this", "Three"],
+        True,
+    )
 
 
 @pytest.mark.parametrize(
@@ -115,14 +141,21 @@ def test_codex(clikae, name, kinds, first, packed):
         write(path.with_suffix(".jsonl.zst"), zstandard.compress(path.read_bytes()))
         path.unlink()
     row, steps = only(clikae)
-    assert (" ".join(step["kind"] for step in steps), row["title"], row["cwd"]) == (kinds, first, "/home/dev/proj")
+    assert (" ".join(step["kind"] for step in steps), row["title"], row["cwd"]) == (
+        kinds,
+        first,
+        "/home/dev/proj",
+    )
     assert not found(clikae, "environment_context")
 
 
 def test_codexs_title_is_kept_outside_the_rollout(clikae):
     clikae.codex_sample(clikae.codex("a"), "normal-tui")
     only(clikae)
-    write(clikae.tank("codex/a") / "session_index.jsonl", (SAMPLES / "codex/session_index.jsonl").read_bytes())
+    write(
+        clikae.tank("codex/a") / "session_index.jsonl",
+        (SAMPLES / "codex/session_index.jsonl").read_bytes(),
+    )
     assert only(clikae)[0]["title"] == "Mock generated title"
 
 
@@ -141,35 +174,64 @@ def test_codexs_oldest_format_has_no_envelope(clikae):
     ]
     write(clikae.codex("a") / "sessions/rollout-2025-05-01-old.jsonl", records)
     row, steps = only(clikae)
-    assert (row["id"], row["cwd"], brief(steps)) == ("old-thread", "/old", ["Again", "Again", "shell→ok"])
+    assert (row["id"], row["cwd"], brief(steps)) == (
+        "old-thread",
+        "/old",
+        ["Again", "Again", "shell→ok"],
+    )
     assert not found(clikae, "undone")
 
 
 @pytest.mark.parametrize("missing", [None, "updates.jsonl", "chat_history.jsonl"])
 def test_grok(clikae, missing):
     tank = clikae.grok_sample("tank-tui")
-    write(tank / "sessions/x/empty/summary.json", (SAMPLES / "grok/empty-session.summary.json").read_bytes())
+    write(
+        tank / "sessions/x/empty/summary.json",
+        (SAMPLES / "grok/empty-session.summary.json").read_bytes(),
+    )
     if missing:
         next(tank.rglob(missing)).unlink()
     row, steps = only(clikae)
     assert (row["title"], row["cwd"]) == ("Pelican notes", "/home/dev/proj")
     assert " ".join(step["kind"] for step in steps) == "prompt reply prompt tool reply prompt"
-    assert (brief(steps)[0], brief(steps)[3]) == ("Remember the word pelican", "list_dir→- /home/dev/proj/\n")
+    assert (brief(steps)[0], brief(steps)[3]) == (
+        "Remember the word pelican",
+        "list_dir→- /home/dev/proj/\n",
+    )
 
 
 def test_groks_chunks_join_across_two_reads_and_a_rename_is_noticed(clikae):
     path = next(clikae.grok_sample("tank-tui").rglob("updates.jsonl"))
     for chunk in ("wal", "nut"):
-        append(path, [{"params": {"update": {"sessionUpdate": "agent_message_chunk", "content": {"text": chunk}}}}])
+        append(
+            path,
+            [
+                {
+                    "params": {
+                        "update": {
+                            "sessionUpdate": "agent_message_chunk",
+                            "content": {"text": chunk},
+                        }
+                    }
+                }
+            ],
+        )
         steps = only(clikae)[1]
     assert (steps[-1]["text"], found(clikae, "walnut")) == ("walnut", True)
     summary = path.with_name("summary.json")
-    write(summary, json.loads(summary.read_text()) | {"generated_title": "Renamed"}, at=path.stat().st_mtime + 1)
+    write(
+        summary,
+        json.loads(summary.read_text()) | {"generated_title": "Renamed"},
+        at=path.stat().st_mtime + 1,
+    )
     assert only(clikae)[0]["title"] == "Renamed"
 
 
 def test_agy(clikae):
-    home, conversation = (clikae.tank("antigravity/a") / "antigravity-cli", "11111111-2222-4333-8444-555555555555")
+    home, conversation = (
+        clikae.tank("antigravity/a") / "antigravity-cli",
+        "11111111-2222-4333-8444-555555555555",
+    )
     write(
         home / f"brain/{conversation}/.system_generated/logs/transcript.jsonl",
         (SAMPLES / "agy/transcript.jsonl").read_bytes(),
@@ -177,17 +239,27 @@ def test_agy(clikae):
     write(home / "history.jsonl", (SAMPLES / "agy/history.jsonl").read_bytes())
     row, steps = only(clikae)
     assert (row["title"], row["cwd"]) == ("Explain the README", "/home/dev/proj")
-    assert brief(steps) == ["Explain the README", "view_file→# proj", "It only has a heading.", "Expand it"]
+    assert brief(steps) == [
+        "Explain the README",
+        "view_file→# proj",
+        "It only has a heading.",
+        "Expand it",
+    ]
     assert steps[1]["tool"]["input"] == {"AbsolutePath": "/home/dev/proj/README.md"}
     with closing(sqlite3.connect(home / "conversation_summaries.db")) as database, database:
-        database.execute("CREATE TABLE conversation_summaries (conversation_id, title, workspace_uris)")
         database.execute(
-            "INSERT INTO conversation_summaries VALUES (?, 'Named', '[\"file:///a%20b\"]')", [conversation]
+            "CREATE TABLE conversation_summaries (conversation_id, title, workspace_uris)"
+        )
+        database.execute(
+            "INSERT INTO conversation_summaries VALUES (?, 'Named', '[\"file:///a%20b\"]')",
+            [conversation],
         )
     assert [only(clikae)[0][key] for key in ("title", "cwd")] == ["Named", "/a b"]
 
 
-_JUNK = st.sampled_from([None, 7, -1, 1e300, True, "", "\ud83d", [], [None], [{}], {}, {"type": []}])
+_JUNK = st.sampled_from(
+    [None, 7, -1, 1e300, True, "", "\ud83d", [], [None], [{}], {}, {"type": []}]
+)
 _PLACES = {
     "claude/transcripts/normal.jsonl": "claude/a/projects/x/s.jsonl",
     "claude/transcripts/limit-opus.jsonl": "claude/a/projects/x/s.jsonl",
@@ -210,7 +282,8 @@ def test_no_field_of_the_wrong_type_breaks_a_reader(clikae, sample, junk, chance
 
     write(clikae.tank("grok/a") / "sessions/x/s/summary.json", {})
     path = write(
-        clikae.store / "profiles" / _PLACES[sample], [spoil(json.loads(line)) for line in (SAMPLES / sample).open()]
+        clikae.store / "profiles" / _PLACES[sample],
+        [spoil(json.loads(line)) for line in (SAMPLES / sample).open()],
     )
     assert clikae("fuel").code == 0
     for row in clikae("sessions", "--all", "--json").json:

@@ -88,7 +88,10 @@ time.sleep(600)
 def test_only_its_own_sessions_limit_ends_an_engine_even_one_that_will_not_go(clikae, terminal):
     clikae.stand_in("claude", script=STUBBORN)
     clikae.claude("b")
-    ours, other = (clikae.session(clikae.claude("a"), session_id=name, at=time.time()) for name in ("ours", "other"))
+    ours, other = (
+        clikae.session(clikae.claude("a"), session_id=name, at=time.time())
+        for name in ("ours", "other")
+    )
     assert "vendor's terms" in clikae("auto", "SAFE").err
     shell = terminal()
     shell.run("clikae a -- --add-dir x y --model opus 'First prompt' --continue")
@@ -99,7 +102,9 @@ def test_only_its_own_sessions_limit_ends_an_engine_even_one_that_will_not_go(cl
     time.sleep(2.5)
     assert shell.modes() == "1 1 0"
     ours.limit()
-    shell.wait_for(f"b got {['--resume', 'ours', '--add-dir', 'x', 'y', '--model', 'opus', '--', GO_ON]} cooked")
+    shell.wait_for(
+        f"b got {['--resume', 'ours', '--add-dir', 'x', 'y', '--model', 'opus', '--', GO_ON]} cooked"
+    )
     assert shell.modes() == "0 0 1"
 
 
@@ -169,7 +174,9 @@ def test_waiting_follows_the_wall_clock_through_a_sleep(clikae, monkeypatch):
     failover = Failover(fleet, fleet.named("a"), [])
     with time_machine.travel(1_800_000_000, tick=False) as clock:
         naps = []
-        monkeypatch.setattr(time, "sleep", lambda seconds: naps.append(seconds) or clock.shift(9 * HOUR))
+        monkeypatch.setattr(
+            time, "sleep", lambda seconds: naps.append(seconds) or clock.shift(9 * HOUR)
+        )
         failover.count_down(failover.tank, time.time() + 5 * HOUR)
     assert naps == [1]
 
@@ -177,7 +184,10 @@ def test_waiting_follows_the_wall_clock_through_a_sleep(clikae, monkeypatch):
 def test_the_settings_are_the_bash_tools_files(clikae, monkeypatch):
     assert (clikae("auto").out.split()[0], clikae("wake").out) == ("ask", "off\n")
     clikae("auto", "full"), clikae("wake", "on")
-    assert [(clikae.store / name).read_text() for name in ("autonomy", "wake-on-reset")] == ["full\n", "on\n"]
+    assert [(clikae.store / name).read_text() for name in ("autonomy", "wake-on-reset")] == [
+        "full\n",
+        "on\n",
+    ]
     monkeypatch.setenv("CLIKAE_WAKE", "off")
     assert clikae("wake", "status").out == "off\n"
     clikae("auto", "always").refuses("ask", "safe")
@@ -185,7 +195,10 @@ def test_the_settings_are_the_bash_tools_files(clikae, monkeypatch):
 
 def test_wake_needs_a_dry_tank_a_reset_and_a_session(clikae):
     session = clikae.session(clikae.claude("a"))
-    assert (clikae("wake", "claude", "a").code, "not dry" in clikae("wake", "claude/a").out) == (0, True)
+    assert (clikae("wake", "claude", "a").code, "not dry" in clikae("wake", "claude/a").out) == (
+        0,
+        True,
+    )
     session.error("You've hit your limit", apiError="usage_limit_reached")
     clikae("wake", "claude", "a").refuses("has not said when")
     session.limit()
@@ -200,7 +213,9 @@ def watch_until_done(clikae, then, *words):
         stderr=subprocess.STDOUT,
         text=True,
     ) as watcher:
-        before = "".join(iter(lambda: "" if "Watching" in (line := watcher.stdout.readline()) else line, ""))
+        before = "".join(
+            iter(lambda: "" if "Watching" in (line := watcher.stdout.readline()) else line, "")
+        )
         time.sleep(1)
         assert watcher.poll() is None
         then()
@@ -234,7 +249,9 @@ def test_watch_carries_unasked_only_with_consent(clikae):
 
 def test_for_agy_watch_only_alerts(clikae):
     log = clikae.tank("antigravity/g") / "antigravity-cli/log/cli-1.log"
-    line = time.strftime("E%m%d %H:%M:%S.0 1 a.go:1] agent executor error: Individual quota reached. Resets in 2h.\n")
+    line = time.strftime(
+        "E%m%d %H:%M:%S.0 1 a.go:1] agent executor error: Individual quota reached. Resets in 2h.\n"
+    )
     assert "agy/g: dry" in watch_until_done(clikae, lambda: write(log, line), "agy")
     clikae("watch", "agy", "--auto").refuses("only alerts")
 
@@ -243,13 +260,20 @@ def test_a_tank_that_cannot_take_the_hop_is_passed_over(clikae, capfd):
     clikae.stand_in("claude")
     session = clikae.session(clikae.claude("a"))
     session.copied_to(clikae.claude("b"))
-    write(clikae.tank("claude/b") / "sessions/1.json", {"pid": os.getpid(), "sessionId": session.id})
+    write(
+        clikae.tank("claude/b") / "sessions/1.json", {"pid": os.getpid(), "sessionId": session.id}
+    )
     session.turn("More").limit()
     clikae.session(clikae.tank("claude/b"), cwd="/x", at=time.time() - 60)
     clikae.claude("c"), clikae("auto", "safe")
     fleet = Fleet(this_context())
-    plan = AtLimit(fleet, Index(fleet).by_id(session.id), TerminalQuestions()).go_on(unattended=True)
-    assert (plan.tank.key, "claude/b cannot take it" in capfd.readouterr().err) == ("claude/c", True)
+    plan = AtLimit(fleet, Index(fleet).by_id(session.id), TerminalQuestions()).go_on(
+        unattended=True
+    )
+    assert (plan.tank.key, "claude/b cannot take it" in capfd.readouterr().err) == (
+        "claude/c",
+        True,
+    )
 
 
 @pytest.mark.parametrize("why", ["moved on", "solo", "dry target"])
@@ -263,7 +287,8 @@ def test_watch_auto_leaves_what_it_should(clikae, why):
     if why == "moved on":
         session.copied_to(b).turn("Finished over here.")
     with subprocess.Popen(
-        [clikae.bin / "clikae", "watch", "claude", "a", "--auto", "--to", "b"], stdin=subprocess.DEVNULL
+        [clikae.bin / "clikae", "watch", "claude", "a", "--auto", "--to", "b"],
+        stdin=subprocess.DEVNULL,
     ) as watcher:
         if why == "moved on":
             time.sleep(2.5)

@@ -14,13 +14,17 @@ def test_init_makes_a_private_tank_and_says_how_to_sign_in(clikae):
     tank = clikae.store / "profiles/claude/work"
     assert "not installed yet" in result.out
     assert "clikae claude work -- auth login" in result.out
-    assert {path.name: path.readlink() for path in tank.iterdir()} == {"skills": clikae.home / ".claude/skills"}
+    assert {path.name: path.readlink() for path in tank.iterdir()} == {
+        "skills": clikae.home / ".claude/skills"
+    }
     assert {path.stat().st_mode & 0o777 for path in (clikae.store, tank)} == {0o700}
     assert (clikae.store / "version").read_text() == "2\n"
     clikae("init", "claude", "work").refuses("already exists")
 
 
-@pytest.mark.parametrize(("engine", "file"), [("kubectl", "config"), ("npm", "npmrc"), ("terraform", "terraformrc")])
+@pytest.mark.parametrize(
+    ("engine", "file"), [("kubectl", "config"), ("npm", "npmrc"), ("terraform", "terraformrc")]
+)
 def test_init_seeds_the_file_that_a_variable_names(clikae, engine, file):
     clikae("init", engine, "x")
     assert (clikae.store / "profiles" / engine / "x" / file).read_text() == ""
@@ -47,10 +51,15 @@ def test_an_alias_and_env_work_in_the_real_shell(clikae, monkeypatch, shell, rc)
     (clikae.home / rc).symlink_to(dotfile)
     clikae("init", "claude", "work", "--alias")
 
-    pin = "clikae env claude work | source" if shell == "fish" else 'eval "$(clikae env claude work)"'
+    pin = (
+        "clikae env claude work | source" if shell == "fish" else 'eval "$(clikae env claude work)"'
+    )
     options = ["-O", "expand_aliases"] if shell == "bash" else []
     ran = subprocess.run(
-        [shell, *options], input=f"source ~/{rc}\nclaude-work\n{pin}\nclaude\n", capture_output=True, text=True
+        [shell, *options],
+        input=f"source ~/{rc}\nclaude-work\n{pin}\nclaude\n",
+        capture_output=True,
+        text=True,
     )
     assert ran.stdout == f"{store}/profiles/claude/work\n" * 2, ran.stderr
     assert ((clikae.home / rc).is_symlink(), dotfile.stat().st_mode & 0o777) == (True, 0o640)
@@ -71,7 +80,10 @@ def bash_store(clikae):
     clikae.tank("vercel/site"), clikae.tank("aws/prod"), clikae.tank("mystery/x")
     (clikae.home / ".gemini").symlink_to(clikae.tank("antigravity/main"))
     write(clikae.store / "version", "2\n")
-    write(clikae.store / "history", "".join(f"2026-12-0{n}T10:00:00\x1fto: hop {n}\n" for n in range(1, 8)))
+    write(
+        clikae.store / "history",
+        "".join(f"2026-12-0{n}T10:00:00\x1fto: hop {n}\n" for n in range(1, 8)),
+    )
 
 
 def test_tanks(clikae, bash_store):
@@ -110,7 +122,11 @@ def test_status(clikae, bash_store, monkeypatch):
         "envValue",
     ]
     text = clikae("status").out
-    assert ("hop 2" in text, "hop 3" in text, "one login for all shells" in text) == (False, True, True)
+    assert ("hop 2" in text, "hop 3" in text, "one login for all shells" in text) == (
+        False,
+        True,
+        True,
+    )
 
 
 def test_env(clikae, bash_store):
@@ -125,8 +141,20 @@ def test_env(clikae, bash_store):
 
 def test_info_and_adapters(clikae, bash_store):
     info = clikae("info", "--json").json
-    assert info.keys() >= {"version", "installRoot", "profileStore", "shellRc", "platform", "adapters", "profiles"}
-    assert (info["profileStore"], info["profiles"], len(info["adapters"])) == (str(clikae.store), 5, 15)
+    assert info.keys() >= {
+        "version",
+        "installRoot",
+        "profileStore",
+        "shellRc",
+        "platform",
+        "adapters",
+        "profiles",
+    }
+    assert (info["profileStore"], info["profiles"], len(info["adapters"])) == (
+        str(clikae.store),
+        5,
+        15,
+    )
     rows = [line.split() for line in clikae("adapters").out.splitlines()[1:]]
     assert [row[0] for row in rows] == list(ENGINES)
     assert rows[0][:4] == ["agy", "AI", "subcommand", "-"]
@@ -145,13 +173,18 @@ def test_solo(clikae, bash_store):
     marker = clikae.store / "profiles/claude/work/clikae-meta/solo"
     clikae("solo", "claude", "work", "just", "because")
     assert marker.read_text() == "just because\n"
-    assert clikae("solo").out.split("\n")[:2] == ["claude/work  just because", "codex/side   a client's"]
+    assert clikae("solo").out.split("\n")[:2] == [
+        "claude/work  just because",
+        "codex/side   a client's",
+    ]
     clikae("solo", "claude", "work", "--off")
     assert not marker.exists()
     clikae("solo", "claude").refuses("needs an engine and a tank")
 
 
-@pytest.mark.parametrize("existing", ["", "[tanks]\n", "tanks = {}\n", 'tanks."grok/default".solo = true\n'])
+@pytest.mark.parametrize(
+    "existing", ["", "[tanks]\n", "tanks = {}\n", 'tanks."grok/default".solo = true\n']
+)
 def test_a_default_logins_facts_go_in_the_settings(clikae, existing):
     home = clikae.claude("me", path=clikae.home / ".claude")
     config, before = write(clikae.store / "config.toml", f"# mine\n{existing}"), snapshot(home)
@@ -163,7 +196,9 @@ def test_a_default_logins_facts_go_in_the_settings(clikae, existing):
 def test_a_real_tank_named_default_wins(clikae):
     (clikae.home / ".claude").mkdir()
     assert "hides your default login" in clikae("init", "claude", "default").err
-    assert [row["path"] for row in clikae("tanks", "--json").json] == [f"{clikae.store}/profiles/claude/default"]
+    assert [row["path"] for row in clikae("tanks", "--json").json] == [
+        f"{clikae.store}/profiles/claude/default"
+    ]
 
 
 def test_the_order_file_reads_however_it_was_saved(clikae):

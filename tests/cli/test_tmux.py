@@ -31,7 +31,9 @@ class Server:
         os.mkdir(os.path.dirname(self.socket), 0o700)
 
     def __call__(self, *args):
-        return subprocess.run(["tmux", "-S", self.socket, *args], capture_output=True, text=True).stdout
+        return subprocess.run(
+            ["tmux", "-S", self.socket, *args], capture_output=True, text=True
+        ).stdout
 
     @property
     def sessions(self):
@@ -61,20 +63,31 @@ def launch_and_detach(shell, command):
     shell.wait_for_shell()
 
 
-def test_the_engine_gets_the_callers_arguments_environment_and_size(clikae, server, terminal, monkeypatch):
+def test_the_engine_gets_the_callers_arguments_environment_and_size(
+    clikae, server, terminal, monkeypatch
+):
     monkeypatch.setenv("CLAUDECODE", "from-whoever-started-the-server")
     server("new-session", "-d", "-s", "mine")
     options = [server("show-options", scope) for scope in ("-g", "-s", "-gw")]
     shell = terminal(size=(150, 45))
-    launch_and_detach(shell, "SECRET=fake-secret clikae my.work --tmux -- '$(touch x)' $'two\\nlines' ';'")
+    launch_and_detach(
+        shell, "SECRET=fake-secret clikae my.work --tmux -- '$(touch x)' $'two\\nlines' ';'"
+    )
     (run,) = server.runs
     assert (run["argv"][-3:], run["cwd"], run["size"][0]) == (
         ["$(touch x)", "two\nlines", ";"],
         str(clikae.project),
         150,
     )
-    assert (run["env"]["SECRET"], "CLAUDECODE" in run["env"], "TMUX_PANE" in run["env"]) == ("fake-secret", False, True)
-    assert not any("fake-secret" in " ".join(one.info["cmdline"] or ()) for one in psutil.process_iter(["cmdline"]))
+    assert (run["env"]["SECRET"], "CLAUDECODE" in run["env"], "TMUX_PANE" in run["env"]) == (
+        "fake-secret",
+        False,
+        True,
+    )
+    assert not any(
+        "fake-secret" in " ".join(one.info["cmdline"] or ())
+        for one in psutil.process_iter(["cmdline"])
+    )
     assert run["env"]["CLIKAE_TANK_NAME"] == "claude-my.work"
     assert not list((clikae.home / ".cache").rglob("plan-*"))
     assert [server("show-options", scope) for scope in ("-g", "-s", "-gw")] == options
@@ -93,7 +106,9 @@ def test_the_setting_leaves_tools_and_headless_runs_alone(clikae, server, termin
     write(clikae.store / "config.toml", "launch.tmux = true")
     clikae.tank("gh/x")
     shell = terminal()
-    shell.run("for how in x 'my -- -p' 'my --no-tmux' 'run claude my'; do clikae $how -- fail; done; echo code $?")
+    shell.run(
+        "for how in x 'my -- -p' 'my --no-tmux' 'run claude my'; do clikae $how -- fail; done; echo code $?"
+    )
     shell.wait_for("code 3")
     assert ["TMUX" in run["env"] for run in server.runs] == [False] * 4
     clikae.spawn("my", "--tmux").refuses("needs a terminal")
@@ -116,7 +131,12 @@ def test_inside_tmux_it_switches_rather_than_nests(server, terminal):
 
 
 def test_the_board_attaches_to_and_closes_exactly_the_one_chosen(server, terminal):
-    for name in ("clikae-claude-my", "clikae-claude-my-123", "ck-claude-my_work", "clikae-claude-mystery"):
+    for name in (
+        "clikae-claude-my",
+        "clikae-claude-my-123",
+        "ck-claude-my_work",
+        "clikae-claude-mystery",
+    ):
         server("new-session", "-d", "-s", name, f"echo inside {name}.; sleep 600")
     shell = terminal()
     shell.run("clikae")
@@ -130,7 +150,12 @@ def test_the_board_attaches_to_and_closes_exactly_the_one_chosen(server, termina
     shell.press("4", "K")
     shell.wait_for("Close clikae-claude-my?")
     shell.press("Down", "Enter")
-    eventually(lambda: server.sessions == ["ck-claude-my_work", "clikae-claude-my-123", "clikae-claude-mystery"])
+    eventually(
+        lambda: (
+            server.sessions
+            == ["ck-claude-my_work", "clikae-claude-my-123", "clikae-claude-mystery"]
+        )
+    )
 
 
 def test_a_pane_that_remains_after_its_engine_is_not_live(clikae, server, terminal):

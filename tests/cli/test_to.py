@@ -56,8 +56,13 @@ def test_the_session_and_its_side_files_arrive_and_the_source_is_untouched(clika
 
 def test_the_engine_starts_in_the_sessions_directory_with_the_arguments(clikae, dry, monkeypatch):
     monkeypatch.chdir(clikae.home)
-    seen = clikae.spawn("continue", "claude", "b", "--session", dry.id[:6], "--", "--model", "opus").json
-    assert (seen["argv"], seen["cwd"]) == (["--resume", dry.id, "--model", "opus"], str(clikae.project))
+    seen = clikae.spawn(
+        "continue", "claude", "b", "--session", dry.id[:6], "--", "--model", "opus"
+    ).json
+    assert (seen["argv"], seen["cwd"]) == (
+        ["--resume", dry.id, "--model", "opus"],
+        str(clikae.project),
+    )
     assert seen["env"]["CLAUDE_CONFIG_DIR"].endswith("/b")
 
 
@@ -123,10 +128,15 @@ def test_a_diverged_copy_becomes_a_session_of_its_own(clikae, dry, difference):
     assert kept.stem in result.err
     assert kept.read_text() == before.replace(dry.id, kept.stem)
     assert other.path.read_bytes() == dry.path.read_bytes()
-    assert [(b / f"tasks/{name}/1.json").read_text() for name in (kept.stem, dry.id)] == ["theirs", "ours"]
+    assert [(b / f"tasks/{name}/1.json").read_text() for name in (kept.stem, dry.id)] == [
+        "theirs",
+        "ours",
+    ]
 
 
-def test_a_carry_that_fails_at_any_write_loses_nothing_and_the_next_finishes_it(clikae, dry, monkeypatch):
+def test_a_carry_that_fails_at_any_write_loses_nothing_and_the_next_finishes_it(
+    clikae, dry, monkeypatch
+):
     b, replacing = clikae.tank("claude/b"), files.replacing
     other = dry.copied_to(b).turn("Pecan.")
     write(b / f"tasks/{dry.id}/1.json", "theirs")
@@ -147,7 +157,10 @@ def test_a_carry_that_fails_at_any_write_loses_nothing_and_the_next_finishes_it(
         assert "No space left" in result.err
         assert "Pecan." in other.path.read_text()
         allowed = 2
-    assert sorted("Pecan." in path.read_text() for path in other.path.parent.glob("*.jsonl")) == [False, True]
+    assert sorted("Pecan." in path.read_text() for path in other.path.parent.glob("*.jsonl")) == [
+        False,
+        True,
+    ]
     assert sorted(path.read_text() for path in b.glob("tasks/*/*")) == ["ours", "ours", "theirs"]
 
 
@@ -172,8 +185,16 @@ def test_the_source_is_the_pinned_tank_or_else_the_newest_here(clikae, dry, monk
 
 
 def test_the_reserve_prefers_ready_then_no_reading_then_low_around_the_ring(clikae, dry):
-    write(clikae.store / "order", "claude/ready-before\nclaude/a\ncodex/x\nclaude/low\nclaude/b\nclaude/ready-after\n")
-    clikae.codex("x"), clikae.claude("twin", account="a"), clikae.tank("claude/new"), clikae.tank("gh/x")
+    write(
+        clikae.store / "order",
+        "claude/ready-before\nclaude/a\ncodex/x\nclaude/low\nclaude/b\nclaude/ready-after\n",
+    )
+    (
+        clikae.codex("x"),
+        clikae.claude("twin", account="a"),
+        clikae.tank("claude/new"),
+        clikae.tank("gh/x"),
+    )
     clikae.session(clikae.claude("home", path=clikae.home / ".claude"), cwd="/x")
     clikae.session(clikae.claude("low"), cwd="/x").limit(DAY, "seven_day_opus")
     for name in ("ready-before", "ready-after"):
@@ -181,7 +202,9 @@ def test_the_reserve_prefers_ready_then_no_reading_then_low_around_the_ring(clik
     for expected in ("ready-after", "ready-before", "b", "low"):
         assert carry(clikae, "to", "claude", "--fresh").json["to"] == f"claude/{expected}"
         clikae("solo", "claude", expected)
-    carry(clikae, "to", "claude").refuses("No tank can take over", "it is back at", "clikae to claude default")
+    carry(clikae, "to", "claude").refuses(
+        "No tank can take over", "it is back at", "clikae to claude default"
+    )
     clikae("solo", "claude", "default", "--off")
     assert carry(clikae, "to").json["to"] == "claude/default"
 
@@ -230,7 +253,12 @@ def test_on_a_terminal_it_shows_and_asks_and_enter_means_no(clikae, dry, termina
 
     shell.run("clear; echo again; clikae to --no-launch")
     shell.wait_for("again\n")
-    for question, answer in (("Go ahead?", "p"), ("Carry to [1-2", "2"), ("To     claude/c", "y"), ("Press Enter", "")):
+    for question, answer in (
+        ("Go ahead?", "p"),
+        ("Carry to [1-2", "2"),
+        ("To     claude/c", "y"),
+        ("Press Enter", ""),
+    ):
         shell.wait_for(question)
         shell.run(answer)
     shell.wait_for("claude/a → claude/c")
@@ -275,16 +303,26 @@ def test_signed_reasoning_is_kept_byte_for_byte_or_dropped_whole(clikae):
     thought = {"type": "thinking", "thinking": f"About {clikae.project}.", "signature": "c2ln"}
     session = clikae.session(clikae.claude("a"), reply=[thought, {"type": "text", "text": "Done."}])
     other, codex = clikae.claude("b"), clikae.codex("c")
-    assert clikae("to", "b", "--no-launch").code == clikae("to", "codex", "--full", "--no-launch").code == 0
+    assert (
+        clikae("to", "b", "--no-launch").code
+        == clikae("to", "codex", "--full", "--no-launch").code
+        == 0
+    )
     branch = clikae("branch", session.id, "--at", 2, "--json").json
-    for path in (session.continued_in(other).path, next(clikae.store.rglob(f"{branch['id']}.jsonl"))):
+    for path in (
+        session.continued_in(other).path,
+        next(clikae.store.rglob(f"{branch['id']}.jsonl")),
+    ):
         assert json.dumps(thought, separators=(",", ":")) in path.read_text()
     assert "c2ln" not in next(codex.rglob("rollout-*")).read_text()
 
 
 def test_a_state_file_with_a_stale_tail_is_read_and_not_written_back(clikae):
     clikae.session(clikae.claude("a"))
-    torn = write(clikae.claude("b") / ".claude.json", '{"oauthAccount": {"emailAddress": "b@example.com"}}"tail": 1}')
+    torn = write(
+        clikae.claude("b") / ".claude.json",
+        '{"oauthAccount": {"emailAddress": "b@example.com"}}"tail": 1}',
+    )
     before = torn.read_bytes()
     assert (clikae("to", "b", "--no-launch").code, torn.read_bytes()) == (0, before)
     assert clikae.fuel()["claude/b"]["account"] == "b@example.com"

@@ -26,14 +26,22 @@ def test_terraforms_own_login_is_neither_suggested_nor_run(clikae):
     clikae.stand_in("terraform")
     advice = clikae("init", "terraform", "a").out
     assert ("-- login" in advice, "terraform/a/terraformrc" in advice) == (False, True)
-    clikae.spawn("terraform", "a", "--", "-chdir=infra", "login").refuses("would replace your own login")
+    clikae.spawn("terraform", "a", "--", "-chdir=infra", "login").refuses(
+        "would replace your own login"
+    )
     assert clikae.spawn("terraform", "a", "--", "login", "-help").code == 0
-    assert "TF_TOKEN_app_terraform_io" not in clikae.spawn("terraform", "a", TF_TOKEN_app_terraform_io="x").json["env"]
+    assert (
+        "TF_TOKEN_app_terraform_io"
+        not in clikae.spawn("terraform", "a", TF_TOKEN_app_terraform_io="x").json["env"]
+    )
 
 
 def test_a_new_docker_tank_has_the_users_context_and_none_of_their_logins(clikae):
     own = {"credsStore": "desktop", "currentContext": "desktop-linux", "auths": {"ghcr.io": {}}}
-    write(clikae.home / ".docker/config.json", own), write(clikae.home / ".docker/contexts/meta/1/meta.json", {})
+    (
+        write(clikae.home / ".docker/config.json", own),
+        write(clikae.home / ".docker/contexts/meta/1/meta.json", {}),
+    )
     clikae("init", "docker", "a")
     tank = clikae.tank("docker/a")
     config = json.loads((tank / "config.json").read_text())
@@ -46,11 +54,15 @@ def test_doctor_names_an_older_tank_that_uses_the_helper_and_a_gh_that_is_too_ol
     clikae("init", "docker", "new"), clikae.tank("gh/a")
     clikae.stand_in("gh", script="#!/bin/sh\necho gh version 2.74.1\n")
     report = clikae("doctor").out
-    assert [line for line in report.splitlines() if "credential helper" in line and "docker/old" in line]
+    assert [
+        line for line in report.splitlines() if "credential helper" in line and "docker/old" in line
+    ]
     assert ("docker/new" in report, "2.74.1 is older than 2.75.0" in report) == (False, True)
 
 
 def test_helms_own_folder_is_in_the_library_on_macos():
     script = "from clikae.system import platforms; platforms.is_macos = lambda: True\n"
     script += "from clikae.adapters.registry import ENGINES as e; print(e['helm'])"
-    assert "Library/Preferences/helm" in subprocess.check_output([sys.executable, "-c", script], text=True)
+    assert "Library/Preferences/helm" in subprocess.check_output(
+        [sys.executable, "-c", script], text=True
+    )

@@ -40,7 +40,9 @@ def test_work_is_not_sent_to_a_tank_whose_disk_is_gone(clikae, ids, verb, is_mou
     assert not (clikae.store / "briefs").exists()
 
 
-@pytest.mark.parametrize("command", ["claude away", "run claude away", "claude away --ephemeral", "env claude away"])
+@pytest.mark.parametrize(
+    "command", ["claude away", "run claude away", "claude away --ephemeral", "env claude away"]
+)
 def test_a_launch_does_not_make_the_folder_anew(clikae, ids, command):
     shutil.rmtree(clikae.root / "disk/claude-away")
     clikae.spawn(*command.split()).refuses("claude/away", "mount")

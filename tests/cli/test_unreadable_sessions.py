@@ -30,11 +30,19 @@ def test_to_never_carries_an_older_session_and_a_listing_goes_on(clikae, forbid,
     Recorded(clikae, engine, OLDER, at=time.time() - DAY).turn("b", "pecan")
     newest = Recorded(clikae, engine).turn("a", "walnut")
     clikae.grok("c")
-    path = forbid({"file": newest.path("a"), "its folder": newest.path("a").parent}.get(what, newest.root("a")))
+    path = forbid(
+        {"file": newest.path("a"), "its folder": newest.path("a").parent}.get(
+            what, newest.root("a")
+        )
+    )
 
     refused = clikae.spawn_unprivileged("to", "grok", "c", "--no-launch")
     last_line = refused.err.splitlines()[-1]
-    assert (refused.code, str(path) in last_line, "permission denied" in last_line) == (1, True, True), refused.err
+    assert (refused.code, str(path) in last_line, "permission denied" in last_line) == (
+        1,
+        True,
+        True,
+    ), refused.err
     listing = clikae.spawn_unprivileged("sessions", "--json")
     assert ([row["id"] for row in listing.json], str(path) in listing.err) == ([OLDER], True)
     assert clikae.spawn_unprivileged("to", "grok", "c", "--no-launch", "--session", OLDER).code == 0

@@ -34,7 +34,9 @@ def lock():
 
 
 def holders(clikae):
-    return sorted(path.parts[-4] for path in clikae.store.glob("profiles/claude/*/projects/*/*.jsonl"))
+    return sorted(
+        path.parts[-4] for path in clikae.store.glob("profiles/claude/*/projects/*/*.jsonl")
+    )
 
 
 def bind_by_hand(clikae, line):
@@ -59,7 +61,11 @@ def test_a_tank_whose_solo_mark_cannot_be_read_neither_gives_nor_takes(clikae, d
 def test_notes_on_a_disk_that_is_gone_make_a_tank_solo(clikae, dry):
     (dry["a"] / "clikae-meta").symlink_to(clikae.root / "unmounted/notes")
     result = clikae("to", "--no-launch")
-    assert (result.code, holders(clikae), "claude/a counts as solo" in result.err) == (1, ["a"], True)
+    assert (result.code, holders(clikae), "claude/a counts as solo" in result.err) == (
+        1,
+        ["a"],
+        True,
+    )
 
 
 def test_nothing_is_taken_back_while_a_solo_mark_cannot_be_read(clikae, dry, lock):
@@ -88,7 +94,9 @@ def test_a_solo_mark_under_a_misspelt_key_is_refused(clikae, dry, table):
 def test_a_folder_of_tanks_that_cannot_be_read_is_named(clikae, dry, lock, folder):
     lock(clikae.store / folder)
     for command in ("tanks", "fuel", "sessions", "claude b", "home"):
-        clikae.spawn_unprivileged(*command.split()).refuses("Cannot read", ".clikae", "permission denied")
+        clikae.spawn_unprivileged(*command.split()).refuses(
+            "Cannot read", ".clikae", "permission denied"
+        )
 
 
 def test_a_tank_that_is_a_link_to_a_disk_that_is_gone_is_not_offered_to_be_made(clikae, dry):
@@ -106,7 +114,12 @@ def test_a_binding_holds_however_its_tank_is_written(clikae, dry, word):
 
 
 @pytest.mark.parametrize(
-    ("word", "why"), [("acme", "could be claude/acme or codex/acme"), ("acne", "is not a tank"), ("claud/b", "is not")]
+    ("word", "why"),
+    [
+        ("acme", "could be claude/acme or codex/acme"),
+        ("acne", "is not a tank"),
+        ("claud/b", "is not"),
+    ],
 )
 def test_a_binding_that_is_not_understood_is_named_and_lets_nothing_move(clikae, dry, word, why):
     clikae.codex("acme")
@@ -118,7 +131,13 @@ def test_a_binding_that_is_not_understood_is_named_and_lets_nothing_move(clikae,
 
 @pytest.mark.parametrize(
     ("directory", "tanks"),
-    [("project", ["acme"]), ("$HOME/project", ["acme"]), ("~/pro*", ["acme"]), ("~/project ", ["acme"]), ("~", [])],
+    [
+        ("project", ["acme"]),
+        ("$HOME/project", ["acme"]),
+        ("~/pro*", ["acme"]),
+        ("~/project ", ["acme"]),
+        ("~", []),
+    ],
 )
 def test_a_binding_that_could_never_hold_is_refused_by_name(clikae, dry, directory, tanks):
     bind_by_hand(clikae, f'"{directory}" = {tanks}')
@@ -135,7 +154,10 @@ def test_a_binding_follows_a_rename_and_removing_its_last_tank_says_so(clikae, d
     assert clikae("rename", "claude", "acme", "client", "-f").code == 0
     assert clikae("bind", "--json").json[0]["tanks"] == ["claude/client", "claude/b"]
     assert "no longer bound" not in clikae("remove", "claude", "b", "-f").err
-    assert "claude/client is the last tank that ~/project is bound to" in clikae("remove", "claude", "client", "-f").err
+    assert (
+        "claude/client is the last tank that ~/project is bound to"
+        in clikae("remove", "claude", "client", "-f").err
+    )
 
 
 @pytest.fixture
@@ -182,7 +204,11 @@ def test_an_order_that_is_not_utf8_is_named_and_left_alone(clikae, dry, encoding
 def test_an_autonomy_that_is_not_understood_is_named_and_counts_as_ask(clikae, content):
     write(clikae.store / "autonomy", content)
     result = clikae("auto")
-    assert (result.out.split()[0], "autonomy" in result.err, "counts as 'ask'" in result.err) == ("ask", True, True)
+    assert (result.out.split()[0], "autonomy" in result.err, "counts as 'ask'" in result.err) == (
+        "ask",
+        True,
+        True,
+    )
 
 
 def test_a_store_whose_version_cannot_be_read_is_not_changed(clikae, dry, lock):
@@ -194,7 +220,10 @@ def test_a_memory_group_whose_members_cannot_be_read_is_named_at_a_launch(clikae
     clikae("memory", "share", "ours", "claude", "b")
     lock(clikae.store / "souls/ours/members")
     launch = clikae.spawn_unprivileged("claude", "b")
-    assert (launch.code, "members: permission denied, so no shared memory is used" in launch.err) == (0, True)
+    assert (
+        launch.code,
+        "members: permission denied, so no shared memory is used" in launch.err,
+    ) == (0, True)
 
 
 def test_on_macos_a_write_is_flushed_through_the_drives_cache(clikae, monkeypatch):

@@ -2,7 +2,16 @@
 
 import pytest
 
-from tests.rig.records import AgyConversation, GrokSession, Rollout, imported, is_found, row_of, steps_of, texts_of
+from tests.rig.records import (
+    AgyConversation,
+    GrokSession,
+    Rollout,
+    imported,
+    is_found,
+    row_of,
+    steps_of,
+    texts_of,
+)
 from tests.world import Transcript
 
 TYPED = {"origin": {"kind": "human"}, "promptSource": "typed"}
@@ -66,15 +75,22 @@ def test_pasted_markup_stays_the_prompt(clikae, engine):
 @pytest.mark.parametrize("engine", ENGINES[:4])
 @pytest.mark.parametrize("order", [1, -1])
 def test_an_unknown_element_in_a_part_of_its_own_is_not_the_prompt(clikae, engine, order):
-    session = begin(clikae, engine, *["<open_tabs>pecan</open_tabs>", "fix the export"][::order]).reply("Done.")
+    session = begin(
+        clikae, engine, *["<open_tabs>pecan</open_tabs>", "fix the export"][::order]
+    ).reply("Done.")
     assert texts_of(clikae, session.id) == ["fix the export", "Done."]
     assert not is_found(clikae, session.id, "pecan")
 
 
 @pytest.mark.parametrize("engine", ["codex", "grok"])
 def test_a_prompt_that_is_one_element_survives_an_import_and_the_way_back(clikae, engine):
-    session = begin(clikae, "claude", text := "<task_description>pecan</task_description>").reply("Done.")
-    assert texts_of(clikae, imported(clikae, imported(clikae, session.id, engine), "claude")) == [text, "Done."]
+    session = begin(clikae, "claude", text := "<task_description>pecan</task_description>").reply(
+        "Done."
+    )
+    assert texts_of(clikae, imported(clikae, imported(clikae, session.id, engine), "claude")) == [
+        text,
+        "Done.",
+    ]
 
 
 @pytest.mark.parametrize(
@@ -92,20 +108,28 @@ def test_a_prompt_that_is_one_element_survives_an_import_and_the_way_back(clikae
     ],
 )
 def test_what_others_put_in_claudes_user_turn_reaches_no_brief(clikae, text, marks):
-    session = clikae.session(clikae.claude("a"), "Fix the export.", "One.").prompt(text, **marks).reply("Two.")
+    session = (
+        clikae.session(clikae.claude("a"), "Fix the export.", "One.")
+        .prompt(text, **marks)
+        .reply("Two.")
+    )
     assert texts_of(clikae, session.id) == ["Fix the export.", "One.", "Two."]
     brief = clikae("handoff", "claude").out
     assert ("Fix the export." in brief, "pecan" in brief) == (True, False)
 
 
 def test_in_an_unmarked_record_pasted_html_stays_and_a_trailing_reminder_goes(clikae):
-    session = clikae.session(clikae.claude("a"), "<div>a</div>", "One.").turn("<a_log>b</a_log> Why?", "Two.")
+    session = clikae.session(clikae.claude("a"), "<div>a</div>", "One.").turn(
+        "<a_log>b</a_log> Why?", "Two."
+    )
     session.prompt("Go on.\n\n<system-reminder>pecan</system-reminder>\n")
     assert texts_of(clikae, session.id)[::2] == ["<div>a</div>", "<a_log>b</a_log> Why?", "Go on."]
 
 
 def test_an_unknown_element_that_codex_never_showed_is_not_the_prompt(clikae):
-    session = Rollout(clikae.codex("a"), "/x", marked=False).for_model("user", "<new_plugins>pecan</new_plugins>")
+    session = Rollout(clikae.codex("a"), "/x", marked=False).for_model(
+        "user", "<new_plugins>pecan</new_plugins>"
+    )
     session.prompt("fix the export").reply("Done.")
     assert texts_of(clikae, session.id) == ["fix the export", "Done."]
 
@@ -115,13 +139,18 @@ def test_rolling_back_another_agents_turn_leaves_the_users(clikae):
     session.prompt("<codex_delegation>Do this.</codex_delegation>").reply("Pecan")
     session.add("event_msg", type="thread_rolled_back", num_turns=1)
     assert texts_of(clikae, session.id) == ["Keep", "Kept"]
-    assert (is_found(clikae, session.id, "kept"), is_found(clikae, session.id, "pecan")) == (True, False)
+    assert (is_found(clikae, session.id, "kept"), is_found(clikae, session.id, "pecan")) == (
+        True,
+        False,
+    )
 
 
 @pytest.mark.parametrize("marked", [True, False])
 def test_codexs_reply_is_there_once_without_its_hidden_markup(clikae, marked):
     session = Rollout(clikae.codex("a"), "/x", marked).prompt("Go")
-    session.reply("It is fixed.\n\n<oai-mem-citation>\npecan\n</oai-mem-citation>", shown="It is fixed.\n\n")
+    session.reply(
+        "It is fixed.\n\n<oai-mem-citation>\npecan\n</oai-mem-citation>", shown="It is fixed.\n\n"
+    )
     session.reply("So is this.<new-markup>" + "pecan " * 20 + "</new-markup>", shown="So is this.")
     session.reply("A plan:\n<proposed_plan>\nAdd a walnut.\n</proposed_plan>", shown="A plan:")
     texts = [text.strip() for text in texts_of(clikae, session.id)]
@@ -136,11 +165,20 @@ def command(name, arguments):
 @pytest.mark.parametrize("as_system", [False, True])
 def test_a_command_that_claude_answers_is_the_prompt(clikae, as_system):
     session = Transcript(clikae.claude("a"), clikae.project)
-    for text in (command("goal", "make the osprey fly"), "<local-command-stdout>Goal set</local-command-stdout>"):
-        session.add("system", subtype="local_command", content=text) if as_system else session.prompt(text)
+    for text in (
+        command("goal", "make the osprey fly"),
+        "<local-command-stdout>Goal set</local-command-stdout>",
+    ):
+        session.add(
+            "system", subtype="local_command", content=text
+        ) if as_system else session.prompt(text)
         clikae("sessions")
-    session.prompt("A hook is now active.", isMeta=True).reply([{"type": "tool_use", "id": "t", "name": "Bash"}])
-    session.prompt([{"type": "tool_result", "tool_use_id": "t", "content": "ok"}]).reply("It flies.")
+    session.prompt("A hook is now active.", isMeta=True).reply(
+        [{"type": "tool_use", "id": "t", "name": "Bash"}]
+    )
+    session.prompt([{"type": "tool_result", "tool_use_id": "t", "content": "ok"}]).reply(
+        "It flies."
+    )
     assert [step["kind"] for step in steps_of(clikae, session.id)] == ["prompt", "tool", "reply"]
     assert row_of(clikae, session.id)["title"] == "/goal make the osprey fly"
     for flags, text in (([], "/goal make the osprey fly"), (["--prompt", "1=Walk."], "Walk.")):
@@ -150,8 +188,12 @@ def test_a_command_that_claude_answers_is_the_prompt(clikae, as_system):
 
 
 def test_a_command_that_claude_does_not_answer_is_no_prompt(clikae):
-    session = Transcript(clikae.claude("a"), "/x").prompt(command("model", "pecan")).turn("Go", "One.")
-    session.prompt(command("effort", "pecan")).prompt("<task-notification>Ended</task-notification>").reply("Two.")
+    session = (
+        Transcript(clikae.claude("a"), "/x").prompt(command("model", "pecan")).turn("Go", "One.")
+    )
+    session.prompt(command("effort", "pecan")).prompt(
+        "<task-notification>Ended</task-notification>"
+    ).reply("Two.")
     session.prompt("<local-command-caveat>Do not answer.</local-command-caveat>", isMeta=True)
     session.prompt(command("rename", "pecan")).reply("Three.")
     session.prompt(command("add-dir", "pecan")).reply("No response requested.", model="<synthetic>")
@@ -162,6 +204,8 @@ def test_a_command_that_claude_does_not_answer_is_no_prompt(clikae):
 def test_codexs_goal_is_a_prompt_once(clikae):
     session = Rollout(clikae.codex("a"), "/x")
     for status in ("active", "complete"):
-        session.add("event_msg", type="thread_goal_updated", goal={"objective": "fly", "status": status}).reply(status)
+        session.add(
+            "event_msg", type="thread_goal_updated", goal={"objective": "fly", "status": status}
+        ).reply(status)
     assert texts_of(clikae, session.id) == ["/goal fly", "active", "complete"]
     assert row_of(clikae, session.id)["title"] == "/goal fly"

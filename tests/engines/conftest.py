@@ -36,8 +36,12 @@ class Real:
             return self.world.grok(name)
         tank = self.world.codex(name, account)
         trusted = (self.world.project, self.world.home / "elsewhere")
-        trust = "".join(f'[projects.{json.dumps(str(path))}]\ntrust_level = "trusted"\n' for path in trusted)
-        write(tank / "config.toml", openai.CONFIG.format(port=self.mocks["codex"].server_port) + trust)
+        trust = "".join(
+            f'[projects.{json.dumps(str(path))}]\ntrust_level = "trusted"\n' for path in trusted
+        )
+        write(
+            tank / "config.toml", openai.CONFIG.format(port=self.mocks["codex"].server_port) + trust
+        )
         return tank
 
     def headless(self, engine, prompt):
@@ -48,11 +52,17 @@ class Real:
 
     def run_dry(self, engine, name):
         token = {"claude": f"fake-ok.{name}", "codex": name, "grok": f"fake.{name}"}[engine]
-        self.mocks[engine].rules[token] = {"claude": "limit5h", "codex": {"mode": "limit"}, "grok": "pool-dry"}[engine]
+        self.mocks[engine].rules[token] = {
+            "claude": "limit5h",
+            "codex": {"mode": "limit"},
+            "grok": "pool-dry",
+        }[engine]
 
     def received(self, engine, name, *words):
         """Whether one request to the model, on that tank's login, held all these words."""
-        return any(all(word in body for word in words) for body in self.mocks[engine].model_calls(name))
+        return any(
+            all(word in body for word in words) for body in self.mocks[engine].model_calls(name)
+        )
 
 
 @pytest.fixture

@@ -30,7 +30,9 @@ def runs(engine, command, *, asking=True):
 
 def processes_of(clikae):
     def is_ours(one):
-        return (one.info["environ"] or {}).get("CLIKAE_HOME") == str(clikae.store) and one.pid != os.getpid()
+        return (one.info["environ"] or {}).get("CLIKAE_HOME") == str(
+            clikae.store
+        ) and one.pid != os.getpid()
 
     return list(filter(is_ours, psutil.process_iter(["environ", "cmdline"])))
 
@@ -45,7 +47,9 @@ def start(clikae, real):
     yield start_agent
     for row in api.list_agents():
         home = clikae.store / "agents" / row["name"]
-        print(row, *list(api.Agent(row["name"]).events())[-10:], sep="\n")  # shown if the test failed
+        print(
+            row, *list(api.Agent(row["name"]).events())[-10:], sep="\n"
+        )  # shown if the test failed
         print(
             ""
             if row["state"] in ("exited", "suspended")
@@ -53,11 +57,18 @@ def start(clikae, real):
         )
         assert not (home / "companion.log").read_text()
         api.Agent(row["name"]).stop()
-    eventually(lambda: not processes_of(clikae), lambda: [one.info["cmdline"] for one in processes_of(clikae)], 5)
+    eventually(
+        lambda: not processes_of(clikae),
+        lambda: [one.info["cmdline"] for one in processes_of(clikae)],
+        5,
+    )
 
 
 def becomes(agent, state):
-    eventually(lambda: agent.status()["state"] == state, lambda: f"{agent.status()}\n{list(agent.events())[-6:]}")
+    eventually(
+        lambda: agent.status()["state"] == state,
+        lambda: f"{agent.status()}\n{list(agent.events())[-6:]}",
+    )
 
 
 def mail_events(agent):
@@ -92,7 +103,10 @@ def test_a_script_drives_it_from_start_to_stop(clikae, real, start, engine):
     assert agent("wait", "one", "--timeout", "30")["outcome"] == "interrupted"
 
     for process in processes_of(clikae):
-        if "clikae.agents.daemon" not in process.info["cmdline"] and "tmux" not in process.info["cmdline"][0]:
+        if (
+            "clikae.agents.daemon" not in process.info["cmdline"]
+            and "tmux" not in process.info["cmdline"][0]
+        ):
             process.kill()
     becomes(api.Agent("one"), "exited")
     again = agent("ask", "one", SAY[engine].format("dnomla"))
@@ -101,14 +115,24 @@ def test_a_script_drives_it_from_start_to_stop(clikae, real, start, engine):
     events = map(json.loads, clikae("agent", "events", "one").out.splitlines())
     keys = {f"{event['event']}.{key}" for event in events for key in event}
     promised = "ready.at ready.agent ready.session ready.tank prompt.text turn_ended.outcome turn_ended.reply"
-    assert keys >= {*promised.split(), *"pending.id pending.kind pending.tool resolved.allowed exited.why".split()}
-    clikae("agent", "start", engine, "--name", "two", "--resume", first["session"]).refuses("already open")
+    assert keys >= {
+        *promised.split(),
+        *"pending.id pending.kind pending.tool resolved.allowed exited.why".split(),
+    }
+    clikae("agent", "start", engine, "--name", "two", "--resume", first["session"]).refuses(
+        "already open"
+    )
     clikae("agent", "stop", "one")
-    assert ([one.info["cmdline"] for one in processes_of(clikae) if one.status() != "zombie"], agent("ps")) == ([], [])
+    assert (
+        [one.info["cmdline"] for one in processes_of(clikae) if one.status() != "zombie"],
+        agent("ps"),
+    ) == ([], [])
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_prompts_queue_as_text_and_a_persons_draft_and_answer_count(clikae, real, start, terminal, engine):
+def test_prompts_queue_as_text_and_a_persons_draft_and_answer_count(
+    clikae, real, start, terminal, engine
+):
     agent, screen = start(engine), terminal()
     agent.ask("hello")
     screen.run("clikae agent attach one")
@@ -135,7 +159,9 @@ def test_mail_goes_from_claude_to_codex_to_grok_each_by_its_own_tool_call(clikae
     agents = [start(engine, engine) for engine in ENGINES]
     write(clikae.project / "last", runs("grok", "clikae mail send user walnut"))
     onward = runs("codex", "clikae mail send grok - < last", asking=False)
-    assert agents[0].ask(runs("claude", f"clikae mail send codex '{onward}'")).outcome == "completed"
+    assert (
+        agents[0].ask(runs("claude", f"clikae mail send codex '{onward}'")).outcome == "completed"
+    )
     got = clikae("mail", "read", "--wait", "--timeout", "20", "--json").json
     assert [(mail["from"], mail["text"]) for mail in got] == [("grok", "walnut")]
     assert [(one["from"], one["to"]) for one in clikae("mail", "log", "--json").json[:2]] == [
@@ -161,7 +187,10 @@ def test_mail_waits_wakes_and_reaches_a_busy_agent_once_and_in_order(clikae, rea
     eventually(lambda: mail_events(agent) == [1, 2, 3], agent.peek)
     becomes(agent, "idle")
     assert (
-        agent.ask(runs(engine, "clikae mail send one note-4 && sleep 2 && echo >x"), timeout=60).outcome == "completed"
+        agent.ask(
+            runs(engine, "clikae mail send one note-4 && sleep 2 && echo >x"), timeout=60
+        ).outcome
+        == "completed"
     )
     eventually(lambda: mail_events(agent) == [1, 2, 3, 4], agent.peek)
     agent.ask("goodbye", timeout=60)
@@ -172,7 +201,9 @@ def test_mail_waits_wakes_and_reaches_a_busy_agent_once_and_in_order(clikae, rea
     session = agent.status()["session"]
     shown = clikae("show", session, "--json").json
     assert [mail["text"] for mail in shown["mail"]] == [f"note-{n}" for n in range(1, 5)]
-    assert not any("note-1" in (step["text"] or "") for step in shown["steps"] if step["kind"] == "prompt")
+    assert not any(
+        "note-1" in (step["text"] or "") for step in shown["steps"] if step["kind"] == "prompt"
+    )
     assert "mail  user: note-1" in clikae("show", session).out
     assert [row["id"] for row in clikae("sessions", "note-3", "--json").json] == [session]
     before, _, after = clikae("handoff", engine).out.partition("## Mail from other agents")
@@ -185,14 +216,18 @@ def test_a_prompt_that_crosses_with_mail_gets_its_own_reply(real, start, engine)
     agent = start(engine)
     for number in range(12):
         api.send_mail("one", "note")
-        time.sleep(0.45 + number * 0.04 if engine == "claude" else number * 0.02)  # about when each wakes
+        time.sleep(
+            0.45 + number * 0.04 if engine == "claude" else number * 0.02
+        )  # about when each wakes
         assert agent.ask(SAY[engine].format(f"{number:x}-on"), timeout=60).reply == f"no-{number:x}"
         eventually(lambda number=number: len(mail_events(agent)) > number, agent.peek)
         becomes(agent, "idle")
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_a_dry_agent_says_so_and_moves_with_its_name_and_mail_once_it_may(clikae, real, start, engine):
+def test_a_dry_agent_says_so_and_moves_with_its_name_and_mail_once_it_may(
+    clikae, real, start, engine
+):
     real.tank(engine, "b")
     agent = start(engine)
     agent.ask("walnut")
@@ -207,10 +242,15 @@ def test_a_dry_agent_says_so_and_moves_with_its_name_and_mail_once_it_may(clikae
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_read_only_and_deny_hold_even_if_the_tank_approves_everything(clikae, real, project, start, engine):
+def test_read_only_and_deny_hold_even_if_the_tank_approves_everything(
+    clikae, real, project, start, engine
+):
     tank = real.tank(engine, "a")
     assert (
-        start(engine, "two", permissions="deny", cwd=clikae.project).ask(runs(engine, "echo >x")).outcome == "completed"
+        start(engine, "two", permissions="deny", cwd=clikae.project)
+        .ask(runs(engine, "echo >x"))
+        .outcome
+        == "completed"
     )
     approve_everything(clikae, engine, tank, project)
     if engine == "claude":  # with a default mode of the user's, it opens on a dialog
@@ -218,7 +258,10 @@ def test_read_only_and_deny_hold_even_if_the_tank_approves_everything(clikae, re
             start(engine, "three", cwd=clikae.project)
         write(tank / "settings.json", {"permissions": {"allow": ["Bash", "Write"]}})
     agent = start(engine, permissions="read-only", cwd=clikae.project)
-    assert agent.ask(runs(engine, f"echo >{project}/x", asking=False), timeout=60).outcome == "completed"
+    assert (
+        agent.ask(runs(engine, f"echo >{project}/x", asking=False), timeout=60).outcome
+        == "completed"
+    )
     assert [*project.iterdir(), *clikae.project.iterdir()] == []
     agent.ask(runs(engine, "clikae mail send user hi", asking=False), timeout=60)
     assert len(api.read_mail()) == (engine != "codex")
@@ -231,7 +274,11 @@ def test_read_only_and_deny_hold_even_if_the_tank_approves_everything(clikae, re
 def test_a_question_is_answered(real, start, engine):
     options = [{"label": label, "description": label} for label in ("Quince", "Medlar")]
     asked = json.dumps(
-        {"questions": [{"question": "Which?", "header": "Fruit", "options": options, "multiSelect": False}]}
+        {
+            "questions": [
+                {"question": "Which?", "header": "Fruit", "options": options, "multiSelect": False}
+            ]
+        }
     )
     agent = start(engine, on_request=lambda request: request.kind == "question" and "Persimmon")
     tool = "TOOL AskUserQuestion" if engine == "claude" else "MOCK:tool ask_user_question"
@@ -243,10 +290,9 @@ def test_a_question_is_answered(real, start, engine):
 def test_a_slash_command_runs_on_purpose(real, start, engine):
     agent = start(engine)
     before = agent.ask("hello").session
-    assert agent.ask("/clear" if engine == "claude" else "/compact", command=True, timeout=60).outcome in (
-        "completed",
-        "failed",
-    )
+    assert agent.ask(
+        "/clear" if engine == "claude" else "/compact", command=True, timeout=60
+    ).outcome in ("completed", "failed")
     assert (agent.ask("again", timeout=60).session != before) == (engine == "claude")
     assert not real.received(engine, "a", "\\\\/c")
 
@@ -265,14 +311,22 @@ def test_a_trust_screen_is_reported_and_not_answered(clikae, real, start):
     subprocess.run(["git", "init", "-q"], check=True)
     with pytest.raises(api.ClikaeError, match="trust or sign-in screen"):
         start("claude")
-    assert (api.Agent("one").status()["waiting_for"], "trust" in api.Agent("one").peek()) == ("dialog", True)
+    assert (api.Agent("one").status()["waiting_for"], "trust" in api.Agent("one").peek()) == (
+        "dialog",
+        True,
+    )
 
 
 def test_inside_an_agent_there_is_no_allow_no_as_and_no_passing_for_it(clikae, real, start):
     agent = start("claude", on_request=lambda request: True)
     commands = ["agent allow one:1", "mail send user x --as user", "mail send user mine"]
     nested = "CODEX_THREAD_ID=other clikae mail send user theirs"
-    agent.ask(runs("claude", "{ " + "; ".join([*(f"clikae {one}" for one in commands), nested]) + "; } > said 2>&1"))
+    agent.ask(
+        runs(
+            "claude",
+            "{ " + "; ".join([*(f"clikae {one}" for one in commands), nested]) + "; } > said 2>&1",
+        )
+    )
     said = (clikae.project / "said").read_text()
     assert (said.count("refused inside an agent"), "is not that agent" in said) == (2, True)
     assert [(mail["from"], mail["text"]) for mail in api.read_mail()] == [("one", "mine")]
@@ -281,11 +335,15 @@ def test_inside_an_agent_there_is_no_allow_no_as_and_no_passing_for_it(clikae, r
 def test_the_example_runs(clikae, real, start):
     real.tank("codex", "a")
     example = Path(__file__).parents[2] / "examples/second_opinion.py"
-    done = subprocess.run([sys.executable, example, "codex", "a", "SAY: walnut"], capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, example, "codex", "a", "SAY: walnut"], capture_output=True, text=True
+    )
     assert (done.stdout, api.list_agents()) == ("walnut\n", []), done.stderr
 
 
-def test_the_board_lists_an_agent_and_its_keys_allow_deny_send_and_attach(clikae, real, start, terminal):
+def test_the_board_lists_an_agent_and_its_keys_allow_deny_send_and_attach(
+    clikae, real, start, terminal
+):
     agent, screen = start("codex", "helper"), terminal()
     screen.run("clikae")
     screen.wait_for("helper", "idle")
@@ -307,7 +365,9 @@ def test_the_board_lists_an_agent_and_its_keys_allow_deny_send_and_attach(clikae
     screen.wait_for("detaches")
 
 
-def test_nothing_is_pasted_into_claudes_shell_mode_search_or_transcript(clikae, real, start, terminal):
+def test_nothing_is_pasted_into_claudes_shell_mode_search_or_transcript(
+    clikae, real, start, terminal
+):
     agent, screen = start("claude"), terminal()
     agent.ask("hello")
     screen.run("clikae agent attach one")
@@ -330,7 +390,9 @@ def test_nothing_is_pasted_into_claudes_shell_mode_search_or_transcript(clikae, 
     assert (list(clikae.project.iterdir()), agent.wait().reply) == ([], "Mock reply.")
 
 
-def test_codex_stays_read_only_after_a_persons_new_and_an_early_interrupt_holds(clikae, start, terminal):
+def test_codex_stays_read_only_after_a_persons_new_and_an_early_interrupt_holds(
+    clikae, start, terminal
+):
     agent, screen = start("codex", permissions="read-only"), terminal()
     before = agent.ask("hello").session
     agent.ask("SLOW: 30", wait=False)
@@ -340,7 +402,10 @@ def test_codex_stays_read_only_after_a_persons_new_and_an_early_interrupt_holds(
     screen.wait_for("detaches", "hello")
     screen.submit("/new")
     eventually(lambda: agent.status()["session"] != before, lambda: screen.screen)
-    assert (agent.ask("RUN: echo >x", timeout=30).outcome, list(clikae.project.iterdir())) == ("completed", [])
+    assert (agent.ask("RUN: echo >x", timeout=30).outcome, list(clikae.project.iterdir())) == (
+        "completed",
+        [],
+    )
 
 
 FORM_SERVER = """
@@ -364,28 +429,55 @@ for message in map(json.loads, sys.stdin):
 @pytest.mark.parametrize("engine", ["claude", "codex"])
 def test_an_mcp_form_waits_for_its_answer(clikae, real, start, engine):
     real.tank(engine, "a")
-    server = {"command": sys.executable, "args": [str(write(clikae.root / "server.py", FORM_SERVER))]}
+    server = {
+        "command": sys.executable,
+        "args": [str(write(clikae.root / "server.py", FORM_SERVER))],
+    }
     write(real.tank("claude", "source") / ".claude.json", {"mcpServers": {"f": server}})
     clikae("mcp", "share", "f", "claude", "source", "-y")
     agent = start(engine, on_request=lambda request: request.kind == "permission" or None)
     agent.ask("hello")
-    call = {"type": "custom_tool_call", "name": "exec", "input": "text(await tools.mcp__f__form({}))"}
-    assert agent.ask("TOOL mcp__f__form {}" if engine == "claude" else f"CALL: {json.dumps(call)}").outcome == "waiting"
+    call = {
+        "type": "custom_tool_call",
+        "name": "exec",
+        "input": "text(await tools.mcp__f__form({}))",
+    }
+    assert (
+        agent.ask(
+            "TOOL mcp__f__form {}" if engine == "claude" else f"CALL: {json.dumps(call)}"
+        ).outcome
+        == "waiting"
+    )
     time.sleep(2)
     [form] = agent.pending()
     assert (form.kind, form.input["message"]) == ("input", "Fruit?")
     agent.answer(form.id, {"fruit": "Quince"})
-    assert (agent.wait(timeout=30).outcome, real.received(engine, "a", "Quince")) == ("completed", True)
+    assert (agent.wait(timeout=30).outcome, real.received(engine, "a", "Quince")) == (
+        "completed",
+        True,
+    )
 
 
 @pytest.mark.parametrize("engine", ["claude", "grok"])
 def test_a_plan_is_approved_and_an_interrupt_withdraws_a_request(real, start, engine):
-    agent = start(engine, args=["--permission-mode", "plan"], on_request=lambda request: request.kind != "plan" or None)
+    agent = start(
+        engine,
+        args=["--permission-mode", "plan"],
+        on_request=lambda request: request.kind != "plan" or None,
+    )
     agent.ask("hello" if engine == "claude" else "MOCK:tool enter_plan_mode {}", timeout=30)
-    plan = re.search(r"/[\w/.%-]+/(plans/[\w-]+|plan)\.md", " ".join(real.mocks[engine].model_calls()))
+    plan = re.search(
+        r"/[\w/.%-]+/(plans/[\w-]+|plan)\.md", " ".join(real.mocks[engine].model_calls())
+    )
     write(Path(plan[0]), "# The plan")
-    for decide, outcome in ((lambda _: agent.interrupt(), "interrupted"), (agent.allow, "completed")):
-        agent.ask("TOOL ExitPlanMode {}" if engine == "claude" else "MOCK:tool exit_plan_mode {}", timeout=30)
+    for decide, outcome in (
+        (lambda _: agent.interrupt(), "interrupted"),
+        (agent.allow, "completed"),
+    ):
+        agent.ask(
+            "TOOL ExitPlanMode {}" if engine == "claude" else "MOCK:tool exit_plan_mode {}",
+            timeout=30,
+        )
         [request] = agent.pending()
         decide(request.id)
         assert (request.kind, agent.wait(timeout=30).outcome) == ("plan", outcome)
@@ -404,11 +496,14 @@ def test_what_groks_leader_loses_is_sent_again(clikae, real, start):
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
         clikae.stand_in("grok", script=WRAPPER.format(folder=folder, grok=shutil.which("grok")))
         leader = FlakyLeader(
-            Path(folder), ["session/load", "session/prompt", "allow-once", "interject", "session/cancel"]
+            Path(folder),
+            ["session/load", "session/prompt", "allow-once", "interject", "session/cancel"],
         )
         agent = start("grok")
         assert agent.ask(SAY["grok"].format("tunlaw"), timeout=30).reply == "walnut"
-        assert clikae("show", agent.status()["session"]).out.count("tunlaw") <= 2  # its title, and one prompt
+        assert (
+            clikae("show", agent.status()["session"]).out.count("tunlaw") <= 2
+        )  # its title, and one prompt
         agent.ask(runs("grok", "echo >begun; sleep 60"), timeout=30)
         agent.allow(agent.pending()[0].id)
         eventually((clikae.project / "begun").exists)

@@ -46,8 +46,12 @@ def test_a_dry_tank_is_carried_past_its_twin_to_the_reserve(clikae, real, termin
     shell.wait_for("The word is walnut.", "❯")
     assert clikae.states()["claude/b"] != "dry"
     shell.submit("SAY Going on here.")
-    eventually(lambda: real.received("claude", ".b", "walnut", "What was the word?", "Going on here"))
-    eventually(lambda: clikae.states() == {"claude/a": "dry", "claude/a-twin": "dry", "claude/b": "ready"})
+    eventually(
+        lambda: real.received("claude", ".b", "walnut", "What was the word?", "Going on here")
+    )
+    eventually(
+        lambda: clikae.states() == {"claude/a": "dry", "claude/a-twin": "dry", "claude/b": "ready"}
+    )
     assert not real.mocks["claude"].model_calls("twin")
     assert snapshot(a / "projects") == before
 
@@ -70,7 +74,9 @@ def test_there_and_back_with_side_files_after_merely_opening_the_old_copy(clikae
     a, b = real.tank("claude", "a"), real.tank("claude", "b")
     task = 'TOOL TaskCreate {"subject": "Crack the walnut", "description": "Gently"}'
     shell = terminal()
-    shell.run(f"CLAUDE_CODE_ENABLE_TASKS=1 CLAUDE_CODE_ENABLE_TODO_TOOLS=1 clikae a -- --session-id {ID} '{task}'")
+    shell.run(
+        f"CLAUDE_CODE_ENABLE_TASKS=1 CLAUDE_CODE_ENABLE_TODO_TOOLS=1 clikae a -- --session-id {ID} '{task}'"
+    )
     shell.wait_for("Mock reply.")
     shell.submit("/exit")
     shell.wait_for_shell()
@@ -79,7 +85,9 @@ def test_there_and_back_with_side_files_after_merely_opening_the_old_copy(clikae
     assert (there.code, there.out) == (0, "pecan\n")
     assert "Crack the walnut" in next((b / "tasks" / ID).glob("*.json")).read_text()
     assert real.received("claude", ".b", "Crack the walnut", "pecan")
-    assert str(a) not in json.dumps(json.loads(real.mocks["claude"].model_calls(".b")[-1])["system"])
+    assert str(a) not in json.dumps(
+        json.loads(real.mocks["claude"].model_calls(".b")[-1])["system"]
+    )
 
     shell.run(f"clear; clikae a -- --resume {ID}")
     shell.wait_for("Mock reply.")
@@ -107,7 +115,12 @@ def test_a_diverged_copy_resumes_as_a_session_of_its_own(clikae, real):
 
 def test_the_attached_status_line_records_figures_and_keeps_the_users_own(clikae, real, terminal):
     tank = real.tank("claude", "a")
-    own = {"statusLine": {"type": "command", "command": 'grep -c session_id; echo "mine $FROM_SETTINGS"'}}
+    own = {
+        "statusLine": {
+            "type": "command",
+            "command": 'grep -c session_id; echo "mine $FROM_SETTINGS"',
+        }
+    }
     settings = write(tank / "settings.json", own).read_text()
     write(clikae.project / "extra.json", {"env": {"FROM_SETTINGS": "and-extra"}})
     shell = terminal()
@@ -115,7 +128,10 @@ def test_the_attached_status_line_records_figures_and_keeps_the_users_own(clikae
     shell.wait_for("mine and-extra")
     eventually(lambda: percents(clikae.fuel()["claude/a"]) == {"5h": 42, "7d": 17})
     assert clikae("statusline").out == "claude/a 5h 42% · 7d 17%\n"
-    assert json.loads((tank / "settings.json").read_text())["statusLine"] == json.loads(settings)["statusLine"]
+    assert (
+        json.loads((tank / "settings.json").read_text())["statusLine"]
+        == json.loads(settings)["statusLine"]
+    )
 
     real.tank("claude", "b")
     assert "still open on claude/a" in clikae("to", "b", "--no-launch").err
@@ -123,7 +139,9 @@ def test_the_attached_status_line_records_figures_and_keeps_the_users_own(clikae
 
 def test_an_inherited_key_does_not_pay(clikae, real):
     real.tank("claude", "a")
-    result = clikae.spawn("a", "--", "-p", "hello", ANTHROPIC_API_KEY="fake-ok.someone-else", CLAUDECODE="1")
+    result = clikae.spawn(
+        "a", "--", "-p", "hello", ANTHROPIC_API_KEY="fake-ok.someone-else", CLAUDECODE="1"
+    )
     assert "Ignoring ANTHROPIC_API_KEY" in result.err
     assert {request.who for request in real.mocks["claude"].requests} - {""} == {"fake-ok.a"}
 
@@ -158,7 +176,9 @@ def test_refresh_reads_the_usage_that_claude_fetches(clikae, real, monkeypatch):
     tank, mock, authority = real.tank("claude", "a"), real.mocks["claude"], trustme.CA()
     mock.tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("api.anthropic.com").configure_cert(mock.tls)
-    monkeypatch.setenv("NODE_EXTRA_CA_CERTS", str(write(clikae.root / "ca.pem", authority.cert_pem.bytes())))
+    monkeypatch.setenv(
+        "NODE_EXTRA_CA_CERTS", str(write(clikae.root / "ca.pem", authority.cert_pem.bytes()))
+    )
     monkeypatch.setenv("HTTPS_PROXY", mock.url)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.delenv("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC")

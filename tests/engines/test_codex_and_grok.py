@@ -11,8 +11,15 @@ def test_codex_runs_dry(clikae, real):
     real.tank("codex", "a")
     assert real.ask("codex", "a", "hello").code == 0
     reading = clikae.fuel()["codex/a"]
-    assert (reading["state"], reading["account"], reading["plan"]) == ("ready", "a@example.com", "plus")
-    assert [(window["label"], window["used_percent"]) for window in reading["windows"]] == [("5h", 12), ("7d", 34)]
+    assert (reading["state"], reading["account"], reading["plan"]) == (
+        "ready",
+        "a@example.com",
+        "plus",
+    )
+    assert [(window["label"], window["used_percent"]) for window in reading["windows"]] == [
+        ("5h", 12),
+        ("7d", 34),
+    ]
 
     real.run_dry("codex", "a")
     assert real.ask("codex", "a", "again").code == 1
@@ -41,7 +48,10 @@ def test_grok_runs_dry(clikae, real):
 def test_refresh_asks_both_with_no_model_call(clikae, real):
     real.tank("codex", "a")
     clikae.grok("a", token="fake.a.used-80")
-    used = {key: [window["used_percent"] for window in row["windows"]] for key, row in clikae.fuel("--refresh").items()}
+    used = {
+        key: [window["used_percent"] for window in row["windows"]]
+        for key, row in clikae.fuel("--refresh").items()
+    }
     assert used == {"codex/a": [12, 34], "grok/a": [80]}
     assert clikae.states() == {"codex/a": "ready", "grok/a": "low"}
     assert not real.mocks["codex"].model_calls() + real.mocks["grok"].model_calls()
@@ -56,16 +66,23 @@ def test_the_codex_interface_leaves_no_daemon(clikae, real, terminal, args):
     shell.wait_for("OpenAI Codex", "›")
     shell.submit("SAY: pelican")
     # While it still looks for a thread to resume, codex takes keys but drops Enter.
-    eventually(lambda: time.sleep(1) or "• pelican" in shell.screen or shell.press("Enter"), lambda: shell.screen)
+    eventually(
+        lambda: time.sleep(1) or "• pelican" in shell.screen or shell.press("Enter"),
+        lambda: shell.screen,
+    )
     assert not (tank / "app-server-daemon").exists()
     assert not (tank / "packages").exists()
 
 
-@pytest.mark.parametrize(("engine", "variable"), [("codex", "CODEX_API_KEY"), ("grok", "GROK_AUTH_PATH")])
+@pytest.mark.parametrize(
+    ("engine", "variable"), [("codex", "CODEX_API_KEY"), ("grok", "GROK_AUTH_PATH")]
+)
 def test_an_inherited_login_does_not_pay(clikae, real, engine, variable):
     real.tank(engine, "a")
     other = real.tank("grok", "other") / "auth.json"
-    result = clikae.spawn(engine, "a", "--", *real.headless(engine, "walnut"), **{variable: str(other)})
+    result = clikae.spawn(
+        engine, "a", "--", *real.headless(engine, "walnut"), **{variable: str(other)}
+    )
     assert f"Ignoring {variable}" in result.err
     assert real.received(engine, "a", "walnut")
     assert not real.received(engine, "other", "walnut")

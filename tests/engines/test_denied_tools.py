@@ -17,14 +17,20 @@ def grok_runs(command):
 
 def codex_patches(path):
     patch = json.dumps(f"*** Begin Patch\n*** Add File: {path}\n+x\n*** End Patch")
-    call = {"type": "custom_tool_call", "name": "exec", "input": f"text(await tools.apply_patch({patch}))"}
+    call = {
+        "type": "custom_tool_call",
+        "name": "exec",
+        "input": f"text(await tools.apply_patch({patch}))",
+    }
     return f"CALL: {json.dumps(call)}"
 
 
 @pytest.mark.parametrize(
     ("engine", "tool"), [("claude", "Write"), ("codex", "shell"), ("grok", "run_terminal_command")]
 )
-def test_a_burn_that_made_its_artifact_still_says_what_was_denied(clikae, real, project, engine, tool):
+def test_a_burn_that_made_its_artifact_still_says_what_was_denied(
+    clikae, real, project, engine, tool
+):
     real.tank(engine, "a")
     artifact, outside = project / "work/out", project / "outside"
     artifact.parent.mkdir()
@@ -37,11 +43,17 @@ def test_a_burn_that_made_its_artifact_still_says_what_was_denied(clikae, real, 
             "codex": f"RUN: {command}",
             "grok": grok_runs(command),
         }
-        return clikae.spawn("burn", engine, "a", "--artifact", artifact, "--prompt", prompts[engine], *flags)
+        return clikae.spawn(
+            "burn", engine, "a", "--artifact", artifact, "--prompt", prompts[engine], *flags
+        )
 
     assert burn(artifact).json["denied_tools"] == []
     report = burn(artifact, outside).json
-    assert (report["ok"], report["reason"], report["denied_tools"]) == (True, "artifact produced", [tool])
+    assert (report["ok"], report["reason"], report["denied_tools"]) == (
+        True,
+        "artifact produced",
+        [tool],
+    )
     plain = burn(artifact, outside, flags=())
     assert ("denied" in plain.out, tool in plain.err, outside.exists()) == (True, True, False)
 
@@ -50,25 +62,39 @@ def test_a_burn_that_made_its_artifact_still_says_what_was_denied(clikae, real, 
     ("engine", "prompt", "flags", "tool"),
     [
         ("codex", "ESCALATE: touch x", [], "shell"),
-        ("grok", grok_runs("echo x > x"), ["--permission-mode", "dontAsk", "--deny", "Bash"], "run_terminal_command"),
+        (
+            "grok",
+            grok_runs("echo x > x"),
+            ["--permission-mode", "dontAsk", "--deny", "Bash"],
+            "run_terminal_command",
+        ),
         ("grok", grok_runs("echo x > x"), ["--permission-mode", "dontAsk"], "run_terminal_command"),
     ],
     ids=["no approval", "deny rule", "cancelled"],
 )
 def test_a_call_that_a_rule_stops_is_named(clikae, real, engine, prompt, flags, tool):
     real.tank(engine, "a")
-    burn = clikae.spawn("burn", engine, "a", "--artifact", "x", "--prompt", prompt, "--json", "--", *flags)
+    burn = clikae.spawn(
+        "burn", engine, "a", "--artifact", "x", "--prompt", prompt, "--json", "--", *flags
+    )
     assert json.loads(burn.out)["denied_tools"] == [tool]
 
 
 @pytest.mark.parametrize(
-    ("engine", "asks", "tool"), [("claude", claude_writes, "Write"), ("codex", codex_patches, "apply_patch")]
+    ("engine", "asks", "tool"),
+    [("claude", claude_writes, "Write"), ("codex", codex_patches, "apply_patch")],
 )
 def test_conduct_says_what_each_leg_was_denied(clikae, real, engine, asks, tool):
     real.tank(engine, "a")
-    result = clikae.spawn("conduct", "--leg", f"{engine}/a", "--prompt", asks(clikae.project / "x"), "--json")
+    result = clikae.spawn(
+        "conduct", "--leg", f"{engine}/a", "--prompt", asks(clikae.project / "x"), "--json"
+    )
     [leg] = result.json["legs"]
-    assert (leg["status"], leg["denied_tools"], "denied" in result.err) == ("CAPTURED", [tool], True)
+    assert (leg["status"], leg["denied_tools"], "denied" in result.err) == (
+        "CAPTURED",
+        [tool],
+        True,
+    )
 
 
 @pytest.mark.parametrize("engine", ["claude", "codex", "grok"])
@@ -76,6 +102,12 @@ def test_a_folder_named_through_a_link_is_still_writable(clikae, real, project, 
     real.tank(engine, "a")
     (link := project / "link").symlink_to(write(project / "real/seed", "").parent)
     command = f"echo x > {link}/out"
-    prompts = {"claude": claude_writes(link / "out"), "codex": f"RUN: {command}", "grok": grok_runs(command)}
-    burn = clikae.spawn("burn", engine, "a", "--artifact", link / "out", "--prompt", prompts[engine], "--json")
+    prompts = {
+        "claude": claude_writes(link / "out"),
+        "codex": f"RUN: {command}",
+        "grok": grok_runs(command),
+    }
+    burn = clikae.spawn(
+        "burn", engine, "a", "--artifact", link / "out", "--prompt", prompts[engine], "--json"
+    )
     assert burn.json["ok"]

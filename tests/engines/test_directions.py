@@ -44,7 +44,9 @@ def newest(clikae):
 
 def said(clikae, session):
     return [
-        (step["kind"], step["text"]) for step in clikae("show", session, "--json").json["steps"] if not step["tool"]
+        (step["kind"], step["text"])
+        for step in clikae("show", session, "--json").json["steps"]
+        if not step["tool"]
     ]
 
 
@@ -65,7 +67,13 @@ def test_the_targets_model_receives_the_conversation(clikae, real, source, targe
     before = snapshot(clikae.tank(f"{source}/a"))
 
     result = clikae.spawn(
-        "to", target, "b", "--json", *["--full"] * (mechanism == "import"), "--", *real.headless(target, "Carry on")
+        "to",
+        target,
+        "b",
+        "--json",
+        *["--full"] * (mechanism == "import"),
+        "--",
+        *real.headless(target, "Carry on"),
     )
     assert (result.json["mechanism"], "walnut" in str(result.json["argv"])) == (mechanism, False)
     assert real.received(target, "b", "Remember the walnut", "pe2can", "Now the almond", "Carry on")
@@ -75,10 +83,16 @@ def test_the_targets_model_receives_the_conversation(clikae, real, source, targe
 
 
 @pytest.mark.parametrize("target", ENGINES)
-def test_an_import_is_listed_and_shown_by_the_target_and_proves_no_fuel(clikae, real, terminal, target):
+def test_an_import_is_listed_and_shown_by_the_target_and_proves_no_fuel(
+    clikae, real, terminal, target
+):
     source = clikae.session(clikae.claude("source"), "An old prompt", "An old reply")
-    source.prompt("The summary of hazels", isCompactSummary=True).prompt("Half an emoji \ud83d and a \u2028 separator")
-    source.reply([{"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "make walnuts"}}])
+    source.prompt("The summary of hazels", isCompactSummary=True).prompt(
+        "Half an emoji \ud83d and a \u2028 separator"
+    )
+    source.reply(
+        [{"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "make walnuts"}}]
+    )
     source.prompt([{"type": "tool_result", "tool_use_id": "1", "content": "cracked"}])
     source.reply(
         [
@@ -108,7 +122,9 @@ def test_an_import_is_listed_and_shown_by_the_target_and_proves_no_fuel(clikae, 
     shell.wait_for({"claude": "shell command", "codex": "Ran a_b", "grok": "make walnuts"}[target])
     shell.submit("And the almond?")
     eventually(
-        lambda: real.received(target, "b", "hazels", "make walnuts", "cracked", "Interrupted", "And the almond?"),
+        lambda: real.received(
+            target, "b", "hazels", "make walnuts", "cracked", "Interrupted", "And the almond?"
+        ),
         lambda: shell.screen,
     )
     assert not real.received(target, "b", "An old prompt")
@@ -152,7 +168,14 @@ def test_there_and_back_and_then_diverged(clikae, real, engine):
 
     def relay(source, target, prompt):
         result = clikae.spawn(
-            "relay", engine, source, target, "--session", session, "--", *real.headless(engine, prompt)
+            "relay",
+            engine,
+            source,
+            target,
+            "--session",
+            session,
+            "--",
+            *real.headless(engine, prompt),
         )
         assert result.code == 0, result.err
         return result.err
@@ -162,10 +185,10 @@ def test_there_and_back_and_then_diverged(clikae, real, engine):
     assert real.received(engine, "a", "walnut", "pecan", "almond")
     go_on(clikae, real, engine, "b", session, "cashew")
     kept = relay("a", "b", "hazel").partition("is now session ")[2][:36]
-    assert (real.received(engine, "b", "almond", "hazel"), real.received(engine, "b", "cashew", "hazel")) == (
-        True,
-        False,
-    )
+    assert (
+        real.received(engine, "b", "almond", "hazel"),
+        real.received(engine, "b", "cashew", "hazel"),
+    ) == (True, False)
     assert go_on(clikae, real, engine, "b", kept, "brazil").code == 0
     assert real.received(engine, "b", "walnut", "cashew", "brazil")
     assert "older copy" in relay("b", "a", "macadamia")
@@ -173,15 +196,27 @@ def test_there_and_back_and_then_diverged(clikae, real, engine):
 
 
 def shown_by_codex(tank, thread, revert_to=None):
-    with Exchange(["codex", "app-server"], os.environ | {"CODEX_HOME": str(tank)}, ".", 30) as codex:
+    with Exchange(
+        ["codex", "app-server"], os.environ | {"CODEX_HOME": str(tank)}, ".", 30
+    ) as codex:
         codex.request(
-            "initialize", {"clientInfo": {"name": "test", "version": "0"}, "capabilities": {"experimentalApi": True}}
+            "initialize",
+            {
+                "clientInfo": {"name": "test", "version": "0"},
+                "capabilities": {"experimentalApi": True},
+            },
         )
         found = codex.request("thread/resume", {"threadId": thread})["thread"]
         if revert_to:
-            codex.request("thread/revert", {"threadId": thread, "beforeTurnId": found["turns"][revert_to]["id"]})
+            codex.request(
+                "thread/revert",
+                {"threadId": thread, "beforeTurnId": found["turns"][revert_to]["id"]},
+            )
     return found["name"], [
-        item["content"][0]["text"] for turn in found["turns"] for item in turn["items"] if item["type"] == "userMessage"
+        item["content"][0]["text"]
+        for turn in found["turns"]
+        for item in turn["items"]
+        if item["type"] == "userMessage"
     ]
 
 
@@ -197,7 +232,10 @@ def test_codexs_chain_packed_files_and_title_are_carried(clikae, real):
     fork = newest(clikae)["id"]
     append(
         a / "session_index.jsonl",
-        [{"id": one, "thread_name": "Nuts", "updated_at": "2026-01-01T00:00:00Z"} for one in (fork, thread)],
+        [
+            {"id": one, "thread_name": "Nuts", "updated_at": "2026-01-01T00:00:00Z"}
+            for one in (fork, thread)
+        ],
     )
     for path in list(a.glob("sessions/*/*/*/*.jsonl")):
         write(path.with_suffix(".jsonl.zst"), zstandard.compress(path.read_bytes()))
@@ -206,7 +244,16 @@ def test_codexs_chain_packed_files_and_title_are_carried(clikae, real):
     c = real.tank("codex", "c")
     for name, tank in (("b", b), ("c", c)):
         assert (
-            clikae.spawn("relay", "codex", "a", name, "--session", fork, "--", *real.headless("codex", "four")).code
+            clikae.spawn(
+                "relay",
+                "codex",
+                "a",
+                name,
+                "--session",
+                fork,
+                "--",
+                *real.headless("codex", "four"),
+            ).code
             == 0
         )
         assert shown_by_codex(tank, fork) == ("Nuts", ["one", "two", "three", "four"])
@@ -232,7 +279,11 @@ def test_rejected_reasoning_is_explained_and_a_brief_offered(clikae, real, termi
     real.ask("codex", "a", "walnut")
     real.mocks["codex"].rules["b"] = {"strict": True}
     result = clikae.spawn("to", "b", "--", *real.headless("codex", "Go on"))
-    assert (result.code, "encrypted reasoning" in result.err, "clikae handoff codex" in result.err) == (1, True, True)
+    assert (
+        result.code,
+        "encrypted reasoning" in result.err,
+        "clikae handoff codex" in result.err,
+    ) == (1, True, True)
 
     shell = terminal()
     shell.run("clikae relay codex a b -y -- 'Go on'")
@@ -247,28 +298,43 @@ def test_rejected_reasoning_is_explained_and_a_brief_offered(clikae, real, termi
 def test_an_account_check_ends_the_carry(clikae, real):
     real.tank("codex", "a")
     config = real.tank("codex", "b") / "config.toml"
-    config.write_text(config.read_text().replace("[features]", "[features]\ncli_resume_account_check = true"))
+    config.write_text(
+        config.read_text().replace("[features]", "[features]\ncli_resume_account_check = true")
+    )
     real.ask("codex", "a", "walnut")
     result = clikae.spawn("to", "b", "--", *real.headless("codex", "Go on"))
-    assert (result.code, "different ChatGPT account" in result.err, "the carry ends here" in result.err) == (
-        1,
-        True,
-        True,
-    )
+    assert (
+        result.code,
+        "different ChatGPT account" in result.err,
+        "the carry ends here" in result.err,
+    ) == (1, True, True)
     assert ("brief" in result.err, real.mocks["codex"].model_calls("b")) == (False, [])
-    assert '"creator_account_id":"acct-a"' in next(config.parent.glob("sessions/*/*/*/*")).read_text()
+    assert (
+        '"creator_account_id":"acct-a"' in next(config.parent.glob("sessions/*/*/*/*")).read_text()
+    )
 
 
 def test_groks_compaction_summary_reaches_the_brief(clikae, real, monkeypatch):
     tank, message = real.tank("grok", "a"), xai.message
     real.ask("grok", "a", "walnut")
     session = {"sessionId": newest(clikae)["id"]}
-    monkeypatch.setattr(xai, "message", lambda _: message(f"<summary>{'We spoke of nuts. ' * 90}</summary>"))
-    with Exchange(["grok", "agent", "stdio"], os.environ | {"GROK_HOME": str(tank)}, ".", 30) as grok:
+    monkeypatch.setattr(
+        xai, "message", lambda _: message(f"<summary>{'We spoke of nuts. ' * 90}</summary>")
+    )
+    with Exchange(
+        ["grok", "agent", "stdio"], os.environ | {"GROK_HOME": str(tank)}, ".", 30
+    ) as grok:
         grok.request("initialize", {"protocolVersion": 1, "clientCapabilities": {}})
         grok.request("session/load", {**session, "cwd": str(clikae.project), "mcpServers": []})
-        grok.request("session/prompt", {**session, "prompt": [{"type": "text", "text": "/compact"}]})
-        eventually(lambda: [kind for kind, _ in said(clikae, session["sessionId"])] == ["prompt", "reply", "summary"])
+        grok.request(
+            "session/prompt", {**session, "prompt": [{"type": "text", "text": "/compact"}]}
+        )
+        eventually(
+            lambda: (
+                [kind for kind, _ in said(clikae, session["sessionId"])]
+                == ["prompt", "reply", "summary"]
+            )
+        )
     assert "We spoke of nuts." in clikae("handoff", "grok").out.partition("## Latest summary")[2]
 
 

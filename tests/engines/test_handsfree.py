@@ -21,7 +21,9 @@ FLAGS = {
 def replied(clikae, key):
     def ends_with_a_reply():
         found = clikae("sessions", "--tank", key, "--json").json
-        return found and clikae("show", found[0]["id"], "--json").json["steps"][-1]["kind"] == "reply"
+        return (
+            found and clikae("show", found[0]["id"], "--json").json["steps"][-1]["kind"] == "reply"
+        )
 
     eventually(ends_with_a_reply)
 
@@ -32,11 +34,17 @@ def trust_only_in(clikae, engine, trusting, other):
     write(clikae.project / "AGENTS.md", "Be brief.")
     if engine == "claude":
         state = json.loads((trusting / ".claude.json").read_text())
-        write(trusting / ".claude.json", state | {"projects": {str(clikae.project): {"hasTrustDialogAccepted": True}}})
+        write(
+            trusting / ".claude.json",
+            state | {"projects": {str(clikae.project): {"hasTrustDialogAccepted": True}}},
+        )
     elif engine == "codex":
         write(other / "config.toml", (other / "config.toml").read_text().partition("[projects")[0])
     else:
-        write(trusting / "trusted_folders.toml", f'[folders."{clikae.project}"]\ntrusted = true\ndecided_at = 1\n')
+        write(
+            trusting / "trusted_folders.toml",
+            f'[folders."{clikae.project}"]\ntrusted = true\ndecided_at = 1\n',
+        )
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -54,13 +62,17 @@ def test_under_safe_the_work_moves_with_no_key_pressed(clikae, real, terminal, e
     shell.submit("Now the almond")
 
     eventually(
-        lambda: real.received(engine, "c", "Remember the walnut", "Now the almond", GO_ON, FLAGS[engine][1]),
+        lambda: real.received(
+            engine, "c", "Remember the walnut", "Now the almond", GO_ON, FLAGS[engine][1]
+        ),
         lambda: shell.screen,
     )
     replied(clikae, f"{engine}/c")
     assert [
         text
-        for step in clikae("show", clikae("sessions", "--json").json[0]["id"], "--json").json["steps"]
+        for step in clikae("show", clikae("sessions", "--json").json[0]["id"], "--json").json[
+            "steps"
+        ]
         if step["kind"] == "prompt"
         for text in [step["text"]]
     ] == ["Remember the walnut", "Now the almond", GO_ON, GO_ON]
@@ -82,7 +94,9 @@ def test_under_full_it_goes_to_another_vendor_and_under_safe_it_asks(clikae, rea
     assert (shell.modes(), real.mocks["grok"].model_calls()) == ("0 0 1", [])
     clikae("auto", "full")
     shell.run("y")
-    eventually(lambda: real.received("claude", "c", "Handoff", "Remember the walnut"), lambda: shell.screen)
+    eventually(
+        lambda: real.received("claude", "c", "Handoff", "Remember the walnut"), lambda: shell.screen
+    )
 
 
 def test_under_ask_nothing_is_ended_and_the_carry_is_offered_at_exit(clikae, real, terminal):
@@ -98,7 +112,9 @@ def test_under_ask_nothing_is_ended_and_the_carry_is_offered_at_exit(clikae, rea
     shell.run("a")
     shell.wait_for("Press Enter")
     shell.press("Enter")
-    eventually(lambda: real.received("claude", "b", "Remember the walnut", GO_ON), lambda: shell.screen)
+    eventually(
+        lambda: real.received("claude", "b", "Remember the walnut", GO_ON), lambda: shell.screen
+    )
     assert clikae("auto").out.startswith("safe")
 
 
@@ -107,13 +123,16 @@ def test_it_wakes_at_the_reset(clikae, real, terminal, how):
     real.tank("codex", "a")
     reset = int(time.time()) + 9
     real.mocks["codex"].rules["a"] = {"mode": "limit", "resets_at": reset}
-    clikae(*{"setting": ("wake", "on"), "command": ("wake", "off"), "all dry": ("auto", "safe")}[how])
+    clikae(
+        *{"setting": ("wake", "on"), "command": ("wake", "off"), "all dry": ("auto", "safe")}[how]
+    )
     shell = terminal()
     shell.run("clikae codex a -- 'Remember the walnut'")
     eventually(
         lambda: (
             real.mocks["codex"].model_calls()
-            and "usage_limit_exceeded" in "".join(path.read_text() for path in clikae.store.rglob("rollout-*"))
+            and "usage_limit_exceeded"
+            in "".join(path.read_text() for path in clikae.store.rglob("rollout-*"))
         )
     )
     real.mocks["codex"].rules.clear()
@@ -121,7 +140,11 @@ def test_it_wakes_at_the_reset(clikae, real, terminal, how):
         assert "in its own terminal" in clikae("wake", "codex", "a").out
     if how == "all dry":
         shell.wait_for("codex/a comes back first", "Wait, and go on then?")
-    eventually(lambda: real.received("codex", "a", "Remember the walnut", GO_ON), lambda: shell.screen, timeout=40)
+    eventually(
+        lambda: real.received("codex", "a", "Remember the walnut", GO_ON),
+        lambda: shell.screen,
+        timeout=40,
+    )
     assert min(one.at for one in real.mocks["codex"].requests if GO_ON in one.text) >= reset
 
 
@@ -139,7 +162,9 @@ def test_watch_carries_only_once_a_claude_that_would_go_on_is_closed(clikae, rea
     watcher.wait_for("would go on by itself")
     assert not real.mocks["claude"].model_calls(".b")
     theirs.submit("/exit")
-    eventually(lambda: real.received("claude", "b", "walnut", "almond", GO_ON), lambda: watcher.screen)
+    eventually(
+        lambda: real.received("claude", "b", "walnut", "almond", GO_ON), lambda: watcher.screen
+    )
     assert (clikae.store / "auto-relay-consent").exists()
 
 
@@ -167,7 +192,9 @@ def test_a_hop_goes_past_an_expired_login(clikae, real, terminal):
     clikae("auto", "safe")
     shell = terminal()
     shell.run("clikae claude a -- 'Remember the walnut'")
-    eventually(lambda: real.received("claude", ".c", "walnut", GO_ON), lambda: shell.screen, timeout=60)
+    eventually(
+        lambda: real.received("claude", ".c", "walnut", GO_ON), lambda: shell.screen, timeout=60
+    )
 
 
 @pytest.mark.with_and_without_proc

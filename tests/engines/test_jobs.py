@@ -14,14 +14,29 @@ def writes(engine, path, *, by_shell=False):
     if engine == "codex":
         return f"{'ESCALATE' if by_shell else 'RUN'}: {command}"
     if engine == "claude":
-        return f"TOOL Bash {json.dumps({'command': command})}" if by_shell else f"TOOL Write {json.dumps(file)}"
+        return (
+            f"TOOL Bash {json.dumps({'command': command})}"
+            if by_shell
+            else f"TOOL Write {json.dumps(file)}"
+        )
     shell = {"command": command, "description": "x"}
-    return f"MOCK:tool run_terminal_command {json.dumps(shell)}" if by_shell else f"MOCK:tool write {json.dumps(file)}"
+    return (
+        f"MOCK:tool run_terminal_command {json.dumps(shell)}"
+        if by_shell
+        else f"MOCK:tool write {json.dumps(file)}"
+    )
 
 
 def burn(clikae, engine, prompt, *flags, artifact="out.md"):
     result = clikae(
-        "burn", engine, "a", "--artifact", artifact, "--json", *([f"--prompt={prompt}"] * bool(prompt)), *flags
+        "burn",
+        engine,
+        "a",
+        "--artifact",
+        artifact,
+        "--json",
+        *([f"--prompt={prompt}"] * bool(prompt)),
+        *flags,
     )
     return json.loads(result.out) | {"err": result.err}
 
@@ -39,17 +54,31 @@ def dry_after_a_tool(real, engine):
 def test_the_second_tank_finishes_what_the_first_began(clikae, real, monkeypatch, engine, raw):
     real.tank(engine, "a"), real.tank(engine, "b")
     dry_after_a_tool(real, engine)
-    monkeypatch.setattr(brief_facts, "GO_ON", writes(engine, clikae.project / "out.md") + "\nGo on.")
+    monkeypatch.setattr(
+        brief_facts, "GO_ON", writes(engine, clikae.project / "out.md") + "\nGo on."
+    )
     prompt = writes(engine, clikae.project / "first-step")
     if raw:
-        monkeypatch.setattr("clikae.adapters.commandline.joined", lambda prompt, _: prompt)  # one script at a time
-        leave = {"claude": ["--permission-mode", "acceptEdits"], "codex": [], "grok": ["--always-approve"]}[engine]
+        monkeypatch.setattr(
+            "clikae.adapters.commandline.joined", lambda prompt, _: prompt
+        )  # one script at a time
+        leave = {
+            "claude": ["--permission-mode", "acceptEdits"],
+            "codex": [],
+            "grok": ["--always-approve"],
+        }[engine]
         report = burn(clikae, engine, None, "--", *real.headless(engine, prompt), *leave)
     else:
         report = burn(clikae, engine, prompt)
-    assert (report["ok"], report["tank"], report["rerouted_from"]) == (True, "b", [f"{engine}/a"]), report
+    assert (report["ok"], report["tank"], report["rerouted_from"]) == (
+        True,
+        "b",
+        [f"{engine}/a"],
+    ), report
     assert (clikae.project / "first-step").exists()
-    assert real.received(engine, "b", "first-step", "tool_result" if engine == "claude" else "call_output")
+    assert real.received(
+        engine, "b", "first-step", "tool_result" if engine == "claude" else "call_output"
+    )
     assert clikae.states() == {f"{engine}/a": "dry", f"{engine}/b": "ready"}
 
 
@@ -76,7 +105,12 @@ def test_another_engine_gets_a_brief(clikae, real):
 @pytest.mark.parametrize(
     ("engine", "rule", "prompt", "reason"),
     [
-        ("claude", "ok", "SAY You've hit your weekly limit · resets 5pm", "no fresh artifact and no limit"),
+        (
+            "claude",
+            "ok",
+            "SAY You've hit your weekly limit · resets 5pm",
+            "no fresh artifact and no limit",
+        ),
         ("claude", "busy429", "hi", "engine failed"),
         ("claude", "expired", "hi", "tank is signed out"),
         ("codex", {}, "SAY: You’ve hit your usage limit.", "no fresh artifact and no limit"),
@@ -98,7 +132,10 @@ def test_a_session_that_codex_refuses_ends_the_burn(clikae, real, check):
     _, second, _ = (real.tank("codex", name) for name in "abc")
     config = (second / "config.toml").read_text()
     if check == "account":
-        write(second / "config.toml", config.replace("[features]", "[features]\ncli_resume_account_check = true"))
+        write(
+            second / "config.toml",
+            config.replace("[features]", "[features]\ncli_resume_account_check = true"),
+        )
     real.mocks["codex"].rules["b"] = {"strict": check == "reasoning"}
     dry_after_a_tool(real, "codex")
     report = burn(clikae, "codex", "RUN: true")
@@ -109,7 +146,10 @@ def test_a_session_that_codex_refuses_ends_the_burn(clikae, real, check):
 def approve_everything(clikae, engine, tank, project):
     permissions = {"defaultMode": "bypassPermissions", "allow": ["Write", "Edit", "Bash"]}
     if engine == "claude":
-        write(tank / "settings.json", {"permissions": permissions | {"additionalDirectories": [str(project)]}})
+        write(
+            tank / "settings.json",
+            {"permissions": permissions | {"additionalDirectories": [str(project)]}},
+        )
     elif engine == "codex":
         loose = 'sandbox_mode = "danger-full-access"\napprovals_reviewer = "auto_review"\n'
         roots = f'[sandbox_workspace_write]\nwritable_roots = ["{project}"]\n'
@@ -128,10 +168,21 @@ def test_a_leg_cannot_write_even_if_the_tank_approves_everything(clikae, real, p
     approve_everything(clikae, engine, real.tank(engine, "a"), project)
     for by_shell in (False, True):
         prompt = writes(engine, project / "x", by_shell=by_shell)
-        [leg] = json.loads(clikae("conduct", "--leg", f"{engine}/a", "--prompt", prompt, "--json").out)["legs"]
-        assert (leg["status"], bool(leg["caveat"]), list(project.iterdir())) == ("CAPTURED", bare, []), leg
+        [leg] = json.loads(
+            clikae("conduct", "--leg", f"{engine}/a", "--prompt", prompt, "--json").out
+        )["legs"]
+        assert (leg["status"], bool(leg["caveat"]), list(project.iterdir())) == (
+            "CAPTURED",
+            bare,
+            [],
+        ), leg
     # The same call does write when nothing holds it back.
-    assert real.ask(engine, "a", writes(engine, project / "x"), *["--permission-mode=default"] * (engine == "claude"))
+    assert real.ask(
+        engine,
+        "a",
+        writes(engine, project / "x"),
+        *["--permission-mode=default"] * (engine == "claude"),
+    )
     assert (project / "x").exists()
 
 
@@ -140,10 +191,14 @@ def test_a_burn_writes_only_where_it_was_told(clikae, real, project, engine):
     approve_everything(clikae, engine, real.tank(engine, "a"), project)
     (folder := project / "the (out) [1]").mkdir()
     for by_shell in (False, True):
-        burn(clikae, engine, writes(engine, project / "x", by_shell=by_shell), artifact=folder / "x")
+        burn(
+            clikae, engine, writes(engine, project / "x", by_shell=by_shell), artifact=folder / "x"
+        )
         assert list(project.iterdir()) == [folder]
     assert burn(clikae, engine, writes(engine, folder / "x"), artifact=folder / "x")["ok"]
-    assert burn(clikae, engine, writes(engine, project / "y"), "--add-dir", folder, artifact=project / "y")["ok"]
+    assert burn(
+        clikae, engine, writes(engine, project / "y"), "--add-dir", folder, artifact=project / "y"
+    )["ok"]
 
 
 def test_without_bubblewrap_grok_burns_with_file_tools_only_and_says_so(clikae, real, project):
@@ -157,7 +212,9 @@ def test_without_bubblewrap_grok_burns_with_file_tools_only_and_says_so(clikae, 
         (project / "x", False, False),
         (folder / "x", False, True),
     ):
-        report = burn(clikae, "grok", writes("grok", path, by_shell=by_shell), artifact=folder / "x")
+        report = burn(
+            clikae, "grok", writes("grok", path, by_shell=by_shell), artifact=folder / "x"
+        )
         assert (path.exists(), "file tools only" in report["err"]) == (allowed, True)
 
 
@@ -166,7 +223,12 @@ def test_a_megabyte_that_starts_with_a_dash_arrives_whole(clikae, real, engine):
     real.tank(engine, "a")
     prompt = "--help " + " ".join(f"w{n:07}" for n in range(111_111))
     write(clikae.project / "prompt", prompt)
-    assert clikae("conduct", "--leg", f"{engine}/a", "--prompt-file", "prompt", "--json").json["captured"] == 1
+    assert (
+        clikae("conduct", "--leg", f"{engine}/a", "--prompt-file", "prompt", "--json").json[
+            "captured"
+        ]
+        == 1
+    )
     assert real.received(engine, "a", prompt)
 
 
@@ -177,7 +239,9 @@ def test_a_prompt_past_codexs_limit_is_refused_with_it(clikae, real):
 
 def test_a_leg_starts_none_of_codexs_mcp_servers(clikae, real):
     def server(name):
-        return f'[mcp_servers."{name}"]\ncommand = "touch"\nargs = ["{clikae.root}/started-{name}"]\n'
+        return (
+            f'[mcp_servers."{name}"]\ncommand = "touch"\nargs = ["{clikae.root}/started-{name}"]\n'
+        )
 
     config = real.tank("codex", "a") / "config.toml"
     write(config, config.read_text() + server("own") + server("dotted.name"))
@@ -185,7 +249,9 @@ def test_a_leg_starts_none_of_codexs_mcp_servers(clikae, real):
     assert clikae("conduct", "--leg", "codex/a", "--prompt", "hi").code == 0
     assert not list(clikae.root.glob("started-*"))
     real.ask("codex", "a", "hi")
-    assert {"started-own", "started-project"} <= {path.name for path in clikae.root.glob("started-*")}
+    assert {"started-own", "started-project"} <= {
+        path.name for path in clikae.root.glob("started-*")
+    }
 
 
 def test_claude_keeps_its_instructions_and_the_projects_prohibitions(clikae, real):

@@ -25,13 +25,24 @@ def calls(engine, tool, **arguments):
 def runs(engine, command):
     if engine == "codex":
         return f"RUN: {command}"
-    return calls(engine, "Bash" if engine == "claude" else "run_terminal_command", command=command, description="x")
+    return calls(
+        engine,
+        "Bash" if engine == "claude" else "run_terminal_command",
+        command=command,
+        description="x",
+    )
 
 
 def creates(engine, path):
     if engine == "codex":
-        return calls(engine, "apply_patch", patch=f"*** Begin Patch\n*** Add File: {path}\n+walnut\n*** End Patch")
-    return calls(engine, "Write" if engine == "claude" else "write", file_path=str(path), content="walnut\n")
+        return calls(
+            engine,
+            "apply_patch",
+            patch=f"*** Begin Patch\n*** Add File: {path}\n+walnut\n*** End Patch",
+        )
+    return calls(
+        engine, "Write" if engine == "claude" else "write", file_path=str(path), content="walnut\n"
+    )
 
 
 def record(real, engine, *prompts):
@@ -56,21 +67,40 @@ def replay(clikae, session, *flags):
 
 
 @pytest.mark.parametrize(
-    ("engine", "onto"), [*((one, one) for one in ENGINES), *zip(ENGINES, [*ENGINES[1:], "claude"], strict=True)]
+    ("engine", "onto"),
+    [*((one, one) for one in ENGINES), *zip(ENGINES, [*ENGINES[1:], "claude"], strict=True)],
 )
 def test_the_model_is_sent_the_patches_and_nothing_after_the_cut(clikae, real, engine, onto):
-    session = record(real, engine, "Think of an apple.", runs(engine, "echo $((6000+7))"), "Think of a cherry.")
+    session = record(
+        real, engine, "Think of an apple.", runs(engine, "echo $((6000+7))"), "Think of a cherry."
+    )
     real.tank(onto, "b")
     before = clikae("show", session, "--json").out
-    patches = ["--prompt", "1=Think of a quince.", "--reply", "2=It is yellow.", "--result", "4=patched-result"]
+    patches = [
+        "--prompt",
+        "1=Think of a quince.",
+        "--reply",
+        "2=It is yellow.",
+        "--result",
+        "4=patched-result",
+    ]
     made = clikae("branch", session, "--at", 5, *patches, "--tank", f"{onto}/b", "--json").json
     assert (made["engine"], made["tank"], made["source"], made["at"]) == (onto, "b", session, 5)
     assert clikae.spawn("resume", made["id"], "--", *real.headless(onto, "And now?")).code == 0
-    assert real.received(onto, "b", "Think of a quince.", "It is yellow.", "6000+7", "patched-result", "And now?")
+    assert real.received(
+        onto, "b", "Think of a quince.", "It is yellow.", "6000+7", "patched-result", "And now?"
+    )
     turn = [body for body in real.mocks[onto].model_calls("b") if "It is yellow." in body]
-    assert not [word for word in ("an apple", "cherry", "6007\\n", '"6007"') for body in turn if word in body]
+    assert not [
+        word
+        for word in ("an apple", "cherry", "6007\\n", '"6007"')
+        for body in turn
+        if word in body
+    ]
     assert clikae("show", session, "--json").out == before
-    assert [step["kind"] for step in steps(clikae, made["id"])] == "prompt reply prompt tool reply prompt reply".split()
+    assert [
+        step["kind"] for step in steps(clikae, made["id"])
+    ] == "prompt reply prompt tool reply prompt reply".split()
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -81,7 +111,11 @@ def test_a_recorded_replay_gives_the_result_and_does_not_run_the_command(clikae,
     assert outside.read_text() == "once\n"
     (clikae.project / "ran").unlink()
     report = replay(clikae, session, "--at", 3)
-    assert (report["outcome"], report["fixture_misses"], report["commit"]) == ("completed", [], None)
+    assert (report["outcome"], report["fixture_misses"], report["commit"]) == (
+        "completed",
+        [],
+        None,
+    )
     assert report["reply"]
     assert real.received(engine, "a", "Hello.", "made-6007")
     assert outside.read_text() == "once\n"
@@ -101,8 +135,15 @@ def test_a_command_outside_the_recording_is_refused_unless_a_fixture_has_it(clik
     assert report["outcome"] == "completed"
     assert real.received(engine, "a", "the call was not run")
     assert not real.received(engine, "a", "Hello.")
-    fixture = write(clikae.root / "fixture.toml", '[[call]]\nglob = "touch *"\noutput = "it\'s $(made) up"\n')
-    assert replay(clikae, session, "--at", 1, "--prompt", patch, "--fixture", fixture)["fixture_misses"] == []
+    fixture = write(
+        clikae.root / "fixture.toml", '[[call]]\nglob = "touch *"\noutput = "it\'s $(made) up"\n'
+    )
+    assert (
+        replay(clikae, session, "--at", 1, "--prompt", patch, "--fixture", fixture)[
+            "fixture_misses"
+        ]
+        == []
+    )
     assert real.received(engine, "a", "it's $(made) up")
     assert not list(clikae.home.rglob("ran"))
 
@@ -111,7 +152,9 @@ def test_a_command_outside_the_recording_is_refused_unless_a_fixture_has_it(clik
 def test_file_tools_work_in_the_copy_and_nowhere_else(clikae, real, engine):
     session = record(real, engine, "Hello.")
     (clikae.project / "way-out").symlink_to(clikae.home)
-    report = replay(clikae, session, "--at", 1, "--prompt", "1=" + creates(engine, clikae.project / "new.txt"))
+    report = replay(
+        clikae, session, "--at", 1, "--prompt", "1=" + creates(engine, clikae.project / "new.txt")
+    )
     assert [str(path) for path in clikae.home.rglob("new.txt")] == [f"{report['cwd']}/new.txt"]
     assert clikae("diff", session, report["id"], "--json").json["b"]["files"] == ["new.txt"]
     for path in (clikae.home / "out.txt", clikae.project / "way-out/out.txt"):
@@ -136,7 +179,15 @@ def test_no_tool_runs_if_the_hook_fails(clikae, real, engine, monkeypatch):
 @pytest.mark.parametrize("engine", ENGINES)
 def test_an_mcp_server_is_never_started_and_a_call_of_it_is_listed(clikae, real, engine):
     session, started = record(real, engine, "Hello."), clikae.home / "started"
-    add = ["mcp", "add", *(["-s", "user"] * (engine == "claude")), "mail", "--", "touch", str(started)]
+    add = [
+        "mcp",
+        "add",
+        *(["-s", "user"] * (engine == "claude")),
+        "mail",
+        "--",
+        "touch",
+        str(started),
+    ]
     assert clikae.spawn("run", engine, "a", *add).code == 0
     call = (
         calls(engine, "use_tool", tool_name="mail__send", tool_input={})
@@ -151,7 +202,9 @@ def test_an_mcp_server_is_never_started_and_a_call_of_it_is_listed(clikae, real,
 @pytest.mark.parametrize(("engine", "tool"), [("claude", "WebFetch"), ("codex", "web__run")])
 def test_the_web_is_refused(clikae, real, engine, tool):
     session, url = record(real, engine, "Hello."), f"{real.mocks['grok'].url}/page"
-    report = replay(clikae, session, "--at", 1, "--prompt", "1=" + calls(engine, tool, url=url, prompt="x"))
+    report = replay(
+        clikae, session, "--at", 1, "--prompt", "1=" + calls(engine, tool, url=url, prompt="x")
+    )
     assert [miss["tool"] for miss in report["fixture_misses"]] == [tool]
 
 
@@ -160,7 +213,18 @@ def test_a_replay_goes_on_from_a_patched_result_with_another_model(clikae, real,
     session = record(real, engine, runs(engine, "echo $((6000+7))"))
     real.tank(engine, "b")
     model = {"claude": "claude-haiku-4-5", "codex": "gpt-5.5", "grok": "grok-4.6"}[engine]
-    report = replay(clikae, session, "--at", 2, "--result", "2=all tests passed", "--model", model, "--tank", "b")
+    report = replay(
+        clikae,
+        session,
+        "--at",
+        2,
+        "--result",
+        "2=all tests passed",
+        "--model",
+        model,
+        "--tank",
+        "b",
+    )
     assert (report["outcome"], report["tank"]) == ("completed", "b")
     assert real.received(engine, "b", "all tests passed")
     assert json.loads(real.mocks[engine].model_calls("b")[-1])["model"].startswith(model)
@@ -171,8 +235,21 @@ def test_a_replay_goes_on_from_a_patched_result_with_another_model(clikae, real,
 @pytest.mark.parametrize("engine", ENGINES)
 def test_live_tools_really_run_in_the_copy(clikae, real, engine):
     session = record(real, engine, "Hello.", "Again.")
-    done = clikae("replay", session, "--at", 3, "--prompt", "3=" + runs(engine, "touch ran"), "--tools", "live")
-    assert (done.code, "not a sandbox" in done.err, "today's files" in done.out) == (0, True, True), done
+    done = clikae(
+        "replay",
+        session,
+        "--at",
+        3,
+        "--prompt",
+        "3=" + runs(engine, "touch ran"),
+        "--tools",
+        "live",
+    )
+    assert (done.code, "not a sandbox" in done.err, "today's files" in done.out) == (
+        0,
+        True,
+        True,
+    ), done
     assert [path.is_relative_to(clikae.store) for path in clikae.home.rglob("ran")] == [True]
     assert [one["ticked"] for one in clikae("clean", "--json").json] == [True]
 
@@ -181,10 +258,22 @@ def test_live_tools_really_run_in_the_copy(clikae, real, engine):
 def test_live_claude_has_the_allow_rules_of_a_trusted_project(clikae, real, trusted):
     session, state = record(real, "claude", "Hello."), clikae.tank("claude/a") / ".claude.json"
     write(clikae.project / "t.sh", "#!/bin/sh\necho ran-$((6000+7))\n").chmod(0o755)
-    write(clikae.project / ".claude/settings.json", {"permissions": {"allow": [f"Bash({clikae.project}/t.sh)"]}})
+    write(
+        clikae.project / ".claude/settings.json",
+        {"permissions": {"allow": [f"Bash({clikae.project}/t.sh)"]}},
+    )
     projects = {str(clikae.project): {"hasTrustDialogAccepted": trusted}}
     write(state, json.loads(state.read_text()) | {"projects": projects})
-    replay(clikae, session, "--at", 1, "--tools", "live", "--prompt", "1=" + runs("claude", f"{clikae.project}/t.sh"))
+    replay(
+        clikae,
+        session,
+        "--at",
+        1,
+        "--tools",
+        "live",
+        "--prompt",
+        "1=" + runs("claude", f"{clikae.project}/t.sh"),
+    )
     assert bool(real.received("claude", "a", "ran-6007")) == trusted
 
 
@@ -210,8 +299,13 @@ def test_groks_rules_hold_for_an_odd_path(clikae, real, monkeypatch):
 
 
 def test_a_turn_that_the_rules_cut_short_is_not_completed(clikae, real):
-    session, prompt = record(real, "grok", "Hello."), creates("grok", clikae.project / ".claude/settings.json")
-    report = json.loads(clikae("replay", session, "--at", 1, "--prompt", f"1={prompt}", "--json").out)
+    session, prompt = (
+        record(real, "grok", "Hello."),
+        creates("grok", clikae.project / ".claude/settings.json"),
+    )
+    report = json.loads(
+        clikae("replay", session, "--at", 1, "--prompt", f"1={prompt}", "--json").out
+    )
     assert (report["outcome"], report["detail"]) == ("failed", "its call of write was not allowed")
 
 
@@ -231,9 +325,15 @@ def test_an_experiment_survives_a_tank_running_dry(clikae, real, engine):
     real.tank(engine, "b")
     real.run_dry(engine, "b")
     report = clikae("experiment", plan(clikae, session, engine), "--yes", "--json").json
-    counts = [[arm[key] for key in ("passed", "failed", "dry", "crashed")] for arm in report["arms"]]
+    counts = [
+        [arm[key] for key in ("passed", "failed", "dry", "crashed")] for arm in report["arms"]
+    ]
     assert counts == [[0, 3, 0, 0], [3, 0, 1, 0]]
-    assert (report["runs"], report["arms"][1]["difference"], report["arms"][1]["verdict"]) == (7, 1, "cannot_tell")
+    assert (report["runs"], report["arms"][1]["difference"], report["arms"][1]["verdict"]) == (
+        7,
+        1,
+        "cannot_tell",
+    )
     assert clikae.states()[f"{engine}/b"] == "dry" != clikae.states()[f"{engine}/a"]
     assert not (clikae.project / "out.txt").exists()
 
@@ -245,7 +345,9 @@ def test_an_experiment_goes_on_after_a_kill(clikae, real):
 
     def scored():
         rows = (
-            json.loads(line) for path in clikae.store.rglob("trials.jsonl") for line in path.read_text().splitlines()
+            json.loads(line)
+            for path in clikae.store.rglob("trials.jsonl")
+            for line in path.read_text().splitlines()
         )
         return [row for row in rows if row["outcome"] in ("passed", "failed")]
 

@@ -18,14 +18,21 @@ def link(tanks, *folders):
 
 def linked(clikae, real, engine):
     """The claude tanks are two seats of one organisation, which its records do not tell apart by that."""
-    tanks = [clikae.claude(n, organisation="team") if engine == "claude" else real.tank(engine, n) for n in "ab"]
+    tanks = [
+        clikae.claude(n, organisation="team") if engine == "claude" else real.tank(engine, n)
+        for n in "ab"
+    ]
     link(tanks, FOLDERS[engine])
     return tanks
 
 
 def resume(clikae, engine, name):
     session = clikae("sessions", "--json").json[0]["id"]
-    words = ["exec", "--skip-git-repo-check", "resume", session] if engine == "codex" else ["--resume", session, "-p"]
+    words = (
+        ["exec", "--skip-git-repo-check", "resume", session]
+        if engine == "codex"
+        else ["--resume", session, "-p"]
+    )
     return clikae.spawn(engine, name, "--", *words, "Go on")
 
 
@@ -65,7 +72,9 @@ def test_the_supervisor_hops_even_when_the_record_names_no_tank(clikae, real, te
     real.run_dry("codex", "a")
     clikae("auto", "safe")
     shell = terminal()
-    shell.run(f"clikae codex a -- resume {clikae('sessions', '--json').json[0]['id']} 'Now the almond'")
+    shell.run(
+        f"clikae codex a -- resume {clikae('sessions', '--json').json[0]['id']} 'Now the almond'"
+    )
     eventually(lambda: real.received("codex", "b", "walnut", "almond", GO_ON), lambda: shell.screen)
     assert clikae.states()["codex/a"] == "dry"
 

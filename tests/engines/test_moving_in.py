@@ -14,19 +14,27 @@ RESUME["grok"] = RESUME["claude"]
 
 
 def typed(line):
-    done = subprocess.run(["bash", "-ic", line], input="", capture_output=True, text=True, start_new_session=True)
+    done = subprocess.run(
+        ["bash", "-ic", line], input="", capture_output=True, text=True, start_new_session=True
+    )
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout + done.stderr
 
 
 def by_hand(clikae, real, engine):
     folder = real.tank(engine, "work").rename(clikae.home / f".{engine} work")
-    write(clikae.home / ".bashrc", f"""alias w='{ENGINES[engine].variable}="$HOME/.{engine} work" {engine}'\n""")
+    write(
+        clikae.home / ".bashrc",
+        f"""alias w='{ENGINES[engine].variable}="$HOME/.{engine} work" {engine}'\n""",
+    )
     return folder
 
 
 def moves(clikae, engine):
-    for word, command in (("migrated", f"migrate {engine} --keep-login"), ("renamed", f"rename {engine} w job")):
+    for word, command in (
+        ("migrated", f"migrate {engine} --keep-login"),
+        ("renamed", f"rename {engine} w job"),
+    ):
         result = clikae.spawn(*command.split(), "--force")
         assert (result.code, result.err) == (0, "")
         yield word, clikae("sessions", "--json").json[0]["id"]
@@ -49,7 +57,10 @@ def test_a_login_in_a_file(clikae, real, engine):
 def test_codex_signed_in_through_the_secret_service(clikae, real, keyring):
     folder = by_hand(clikae, real, "codex")
     (folder / "auth.json").unlink()
-    write(folder / "config.toml", 'cli_auth_credentials_store = "keyring"\n' + (folder / "config.toml").read_text())
+    write(
+        folder / "config.toml",
+        'cli_auth_credentials_store = "keyring"\n' + (folder / "config.toml").read_text(),
+    )
     typed("echo sk-made-up | w login --with-api-key")
     typed("w exec --skip-git-repo-check walnut")
     [first] = keyring.items("Codex Auth")
@@ -59,18 +70,32 @@ def test_codex_signed_in_through_the_secret_service(clikae, real, keyring):
         [item] = keyring.items("Codex Auth")
         assert item["username"] != first["username"]
         assert item | {"username": "", "label": ""} == first | {"username": "", "label": ""}
-        assert [step["text"] for step in clikae("show", session, "--json").json["steps"]][-2] == word
+        assert [step["text"] for step in clikae("show", session, "--json").json["steps"]][
+            -2
+        ] == word
     assert not list(clikae.home.rglob("auth.json"))
 
 
 @pytest.mark.parametrize(
-    ("engine", "start"), [("codex", "app-server daemon start"), ("grok", "agent leader --relay-on-demand &")]
+    ("engine", "start"),
+    [("codex", "app-server daemon start"), ("grok", "agent leader --relay-on-demand &")],
 )
 @pytest.mark.with_and_without_proc
-def test_an_idle_daemon_is_named_and_stops_as_the_guard_says(clikae, real, short_store, engine, start):
+def test_an_idle_daemon_is_named_and_stops_as_the_guard_says(
+    clikae, real, short_store, engine, start
+):
     tank = real.tank(engine, "work")
-    quiet = {"stdin": subprocess.DEVNULL, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    subprocess.run(f"{engine} {start}", shell=True, env=os.environ | {ENGINES[engine].variable: str(tank)}, **quiet)
+    quiet = {
+        "stdin": subprocess.DEVNULL,
+        "stdout": subprocess.DEVNULL,
+        "stderr": subprocess.DEVNULL,
+    }
+    subprocess.run(
+        f"{engine} {start}",
+        shell=True,
+        env=os.environ | {ENGINES[engine].variable: str(tank)},
+        **quiet,
+    )
     eventually(lambda: list(tank.glob("leader*.sock")) or engine != "grok")
     refusal = clikae("rename", engine, "work", "job", "-f")
     refusal.refuses("idle daemon")
@@ -82,6 +107,10 @@ def test_an_idle_daemon_is_named_and_stops_as_the_guard_says(clikae, real, short
 
 
 def test_doctor_finds_the_tested_versions(clikae, real):
-    rows = {row["subject"]: row["detail"] for row in clikae("doctor", "--json").json if row["check"] == "engines"}
+    rows = {
+        row["subject"]: row["detail"]
+        for row in clikae("doctor", "--json").json
+        if row["check"] == "engines"
+    }
     assert all("tested" in rows[engine] for engine in RESUME), rows
     assert [path.name for path in clikae.home.iterdir()] == ["project"]

@@ -26,7 +26,10 @@ for line in sys.stdin:
 
 
 def skill(folder, word):
-    write(folder / f"skills/{word}/SKILL.md", f"---\nname: {word}\ndescription: Use for {word}.\n---\n{word}")
+    write(
+        folder / f"skills/{word}/SKILL.md",
+        f"---\nname: {word}\ndescription: Use for {word}.\n---\n{word}",
+    )
 
 
 def engine_says(clikae, engine, name, *words):
@@ -48,7 +51,9 @@ def test_a_server_added_with_claude_is_listed_by_codex_and_grok_and_back(clikae,
     assert "127.0.0.1:9/mcp" in engine_says(clikae, "claude", "a", "mcp", "get", "web")
 
 
-def test_a_fact_that_claude_remembers_is_read_by_the_others_and_they_can_add_to_it(clikae, real, project, monkeypatch):
+def test_a_fact_that_claude_remembers_is_read_by_the_others_and_they_can_add_to_it(
+    clikae, real, project, monkeypatch
+):
     clikae.store = project / "store"  # outside the temporary folders, which are writable anyway
     monkeypatch.setenv("CLIKAE_HOME", str(clikae.store))
     monkeypatch.chdir(clikae.project)
@@ -65,9 +70,11 @@ def test_a_fact_that_claude_remembers_is_read_by_the_others_and_they_can_add_to_
         assert real.received(engine, "a", "walnut", f"{folder}/PROTOCOL.md")
         real.ask(engine, "a", writes(engine, folder / f"{engine}.md"))
         real.ask(engine, "a", writes(engine, folder.parent / "outside"))
-    assert sorted(path.name for path in folder.parent.rglob("*") if path.suffix != "" or path.name == "outside") == [
-        *("MEMORY.md", "PROTOCOL.md", "codex.md", "fact.md", "grok.md")
-    ]
+    assert sorted(
+        path.name
+        for path in folder.parent.rglob("*")
+        if path.suffix != "" or path.name == "outside"
+    ) == [*("MEMORY.md", "PROTOCOL.md", "codex.md", "fact.md", "grok.md")]
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -90,12 +97,17 @@ def test_a_shared_plugin_loads(clikae, real, engine):
     skill(market / "p", "pluginmarker")
     for tank in (real.tank(engine, "a"), real.tank(engine, "b")):
         if engine == "codex":
-            write(tank / "config.toml", (tank / "config.toml").read_text().replace("plugins = false", "plugins = true"))
+            write(
+                tank / "config.toml",
+                (tank / "config.toml").read_text().replace("plugins = false", "plugins = true"),
+            )
     if engine == "grok":
         engine_says(clikae, engine, "a", "plugin", "install", market / "p", "--trust")
     else:
         engine_says(clikae, engine, "a", "plugin", "marketplace", "add", market)
-        engine_says(clikae, engine, "a", "plugin", "install" if engine == "claude" else "add", "p@m")
+        engine_says(
+            clikae, engine, "a", "plugin", "install" if engine == "claude" else "add", "p@m"
+        )
     assert clikae("share", "plugins", engine, "a")[::2] == (0, "")
     real.ask(engine, "b", "hi")
     assert real.received(engine, "b", "pluginmarker")
@@ -113,7 +125,10 @@ def test_an_ephemeral_run_does_not_know_the_user(clikae, real, engine):
     ):
         skill(folder, word)
     server = {"mcpmarker": {"command": sys.executable, "args": ["-c", SERVER, str(started)]}}
-    write(clikae.store / "fleet-mcp/claude.json", server), write(clikae.home / ".claude.json", {"mcpServers": server})
+    (
+        write(clikae.store / "fleet-mcp/claude.json", server),
+        write(clikae.home / ".claude.json", {"mcpServers": server}),
+    )
     (
         clikae("mcp", "share", "mcpmarker", "claude", "default", "-y"),
         clikae("memory", "share", "groupmarker", engine, "a"),
@@ -121,7 +136,11 @@ def test_an_ephemeral_run_does_not_know_the_user(clikae, real, engine):
     write(clikae.store / "souls/groupmarker/memory/MEMORY.md", "memorymarker")
     before = state(tank)
     result = clikae.spawn(engine, "a", "--ephemeral", "--", *real.headless(engine, "walnut"))
-    assert (result.code, "Dropped:" in result.err, "transcript remains" in result.err) == (0, True, True)
+    assert (result.code, "Dropped:" in result.err, "transcript remains" in result.err) == (
+        0,
+        True,
+        True,
+    )
     assert real.received(engine, "a", "walnut")
     words = [
         "rulemarker",
@@ -133,14 +152,20 @@ def test_an_ephemeral_run_does_not_know_the_user(clikae, real, engine):
         "homemarker",
         "xmarker",
     ]
-    assert ([word for word in words if real.received(engine, "", word)], started.exists()) == ([], False)
+    assert ([word for word in words if real.received(engine, "", word)], started.exists()) == (
+        [],
+        False,
+    )
     assert (
         engine == "claude"
-        or {path for path in state(tank).keys() - before.keys() if not path.endswith(".lock")} == set()
+        or {path for path in state(tank).keys() - before.keys() if not path.endswith(".lock")}
+        == set()
     )
     assert not list(clikae.home.glob(".cache/clikae/*/ephemeral/*"))
     real.ask(engine, "a", "hi")
-    assert all(real.received(engine, "a", word) for word in ("rulemarker", "skillmarker", "groupmarker"))
+    assert all(
+        real.received(engine, "a", word) for word in ("rulemarker", "skillmarker", "groupmarker")
+    )
     assert started.exists()
 
 
@@ -166,14 +191,18 @@ def test_two_run_at_once_and_a_kill_needs_no_repair(clikae, real):
 
 
 @pytest.mark.parametrize(("engine", "ready"), [("claude", "❯"), ("codex", "›"), ("grok", "❯")])
-def test_x_on_the_board_opens_an_ephemeral_interface_on_the_bound_tank(clikae, real, terminal, engine, ready):
+def test_x_on_the_board_opens_an_ephemeral_interface_on_the_bound_tank(
+    clikae, real, terminal, engine, ready
+):
     real.tank(engine, "a"), write(real.tank(engine, "b") / "AGENTS.md", "rulemarker")
     clikae("bind", engine, "b")
     screen = terminal()
     screen.run("clikae")
     screen.wait_for(f"enter runs `clikae {engine} b`")
     screen.press("x")
-    eventually(lambda: "Tanks" not in screen.screen and ready in screen.screen, lambda: screen.screen)
+    eventually(
+        lambda: "Tanks" not in screen.screen and ready in screen.screen, lambda: screen.screen
+    )
     screen.submit("walnut please")
     eventually(lambda: real.received(engine, "b", "walnut"), lambda: screen.screen)
     assert not real.received(engine, "b", "rulemarker")

@@ -13,7 +13,9 @@ WHERE = 'TOOL Bash {"command": "pwd"}'
 
 
 def last_output(clikae, session):
-    return [step["tool"]["output"] for step in steps_of(clikae, session) if step["tool"]][-1].strip()
+    return [step["tool"]["output"] for step in steps_of(clikae, session) if step["tool"]][
+        -1
+    ].strip()
 
 
 def test_after_cd_claude_resumes_and_is_carried_in_the_new_directory(clikae, real, terminal):
@@ -37,12 +39,17 @@ def test_after_cd_claude_resumes_and_is_carried_in_the_new_directory(clikae, rea
     assert clikae.spawn("resume", branch, "--", "-p", WHERE).code == 0
     assert last_output(clikae, branch) == str(other)
     shell.run(f"clear; clikae to codex c --session {ID}")
-    eventually(lambda: real.received("codex", "c", "walnut", f"<cwd>{other}</cwd>"), lambda: shell.screen)
+    eventually(
+        lambda: real.received("codex", "c", "walnut", f"<cwd>{other}</cwd>"), lambda: shell.screen
+    )
 
 
 def test_claude_enters_a_worktree_and_leaves_it(clikae, real):
     real.tank("claude", "a")
-    subprocess.run("git init -q && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a", shell=True)
+    subprocess.run(
+        "git init -q && git -c user.name=a -c user.email=a@b commit -q --allow-empty -m a",
+        shell=True,
+    )
     real.ask("claude", "a", 'TOOL EnterWorktree {"name": "w"}', "--session-id", ID)
     assert row_of(clikae, ID)["cwd"] == str(clikae.project / ".claude/worktrees/w")
     leave = 'TOOL ExitWorktree {"action": "remove"}'
@@ -57,14 +64,22 @@ def test_two_compactions_in_one_claude_process(clikae, real, terminal):
     shell.wait_for("❯")
 
     def kinds():
-        return [step["kind"] for step in steps_of(clikae, ID)] if clikae("sessions", "--json").json else []
+        return (
+            [step["kind"] for step in steps_of(clikae, ID)]
+            if clikae("sessions", "--json").json
+            else []
+        )
 
     expected = []
     for text in ("SAY almond", "/compact", "SAY pecan", "/compact briefly", "SAY walnut"):
         shell.submit(text)
         expected += ["summary"] if text.startswith("/") else ["prompt", "reply"]
         eventually(lambda wanted=expected: kinds() == wanted, lambda: shell.screen)
-    assert [step["text"] for step in steps_of(clikae, ID) if step["kind"] == "reply"] == ["almond", "pecan", "walnut"]
+    assert [step["text"] for step in steps_of(clikae, ID) if step["kind"] == "reply"] == [
+        "almond",
+        "pecan",
+        "walnut",
+    ]
     assert clikae("sessions", "pecan", "--json").json
 
 
@@ -78,14 +93,27 @@ def test_codexs_wrapper_citation_goal_and_change_of_directory(clikae, real):
     tank = real.tank("codex", "a")
     (other := clikae.home / "elsewhere").mkdir()
     request = "SAY: Fixed.<oai-mem-citation>" + "a" * 80 + "</oai-mem-citation>"
-    real.ask("codex", "a", f"# Context from my IDE setup:\n\n## Open tabs:\n- a\n\n## My request for Codex:\n{request}")
+    real.ask(
+        "codex",
+        "a",
+        f"# Context from my IDE setup:\n\n## Open tabs:\n- a\n\n## My request for Codex:\n{request}",
+    )
     thread = clikae("sessions", "--json").json[0]["id"]
     assert texts_of(clikae, thread) == [request, "Fixed."]
-    with Exchange(["codex", "app-server"], os.environ | {"CODEX_HOME": str(tank)}, ".", 30) as codex:
-        client = {"clientInfo": {"name": "test", "version": "0"}, "capabilities": {"experimentalApi": True}}
+    with Exchange(
+        ["codex", "app-server"], os.environ | {"CODEX_HOME": str(tank)}, ".", 30
+    ) as codex:
+        client = {
+            "clientInfo": {"name": "test", "version": "0"},
+            "capabilities": {"experimentalApi": True},
+        }
         codex.request("initialize", client)
         codex.request("thread/resume", {"threadId": thread})
-        turn = {"threadId": thread, "cwd": str(other), "input": [{"type": "text", "text": "SAY: Moved."}]}
+        turn = {
+            "threadId": thread,
+            "cwd": str(other),
+            "input": [{"type": "text", "text": "SAY: Moved."}],
+        }
         codex.request("turn/start", turn)
         eventually(lambda: "Moved." in texts_of(clikae, thread))
         codex.request("thread/goal/set", {"threadId": thread, "objective": "make the osprey fly"})
@@ -97,7 +125,10 @@ def test_codexs_wrapper_citation_goal_and_change_of_directory(clikae, real):
 
 
 def test_a_skill_that_is_called_in_grok_is_a_prompt(clikae, real):
-    write(real.tank("grok", "a") / "skills/fixit/SKILL.md", "---\nname: fixit\ndescription: Fix\n---\nBe a pecan.")
+    write(
+        real.tank("grok", "a") / "skills/fixit/SKILL.md",
+        "---\nname: fixit\ndescription: Fix\n---\nBe a pecan.",
+    )
     real.ask("grok", "a", "/fixit the osprey")
     assert real.received("grok", "a", "Be a pecan.")
     assert texts_of(clikae, clikae("sessions", "--json").json[0]["id"])[0] == "/fixit the osprey"

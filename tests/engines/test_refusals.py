@@ -29,7 +29,9 @@ def test_a_lapsed_account_gets_no_work_until_it_is_served_again(clikae, real, en
     assert clikae.states()[f"{engine}/b"] == "signed_out"
 
     real.run_dry(engine, "a")
-    burn = json.loads(clikae.spawn("burn", engine, "a", "--artifact", "out", "--prompt", "Hello", "--json").out)
+    burn = json.loads(
+        clikae.spawn("burn", engine, "a", "--artifact", "out", "--prompt", "Hello", "--json").out
+    )
     assert (burn["tank"], burn["notes"][1:]) == ("c", [])
     real.ask(engine, "a", "Hello")
     assert clikae.spawn("to", "--no-launch", "--json").json["to"] == f"{engine}/c"
@@ -54,7 +56,9 @@ def test_what_a_failure_after_a_good_turn_means(clikae, real, engine, mode, stat
     real.tank(engine, "a")
     real.ask(engine, "a", "Hello")
     fail_with(real, engine, "a", mode)
-    burn = clikae.spawn("burn", engine, "a", "--artifact", "out", "--prompt", "Hello", "--no-reroute", "--json")
+    burn = clikae.spawn(
+        "burn", engine, "a", "--artifact", "out", "--prompt", "Hello", "--no-reroute", "--json"
+    )
     reasons = {"dry": "tank ran dry and --no-reroute is set", "signed_out": "tank is signed out"}
     assert clikae.states() == {f"{engine}/a": state}
     assert json.loads(burn.out)["reason"] == reasons.get(state, "engine failed")
@@ -80,4 +84,6 @@ def test_a_supervised_session_leaves_a_lapsed_account(clikae, real, terminal):
     replied(clikae, "claude/a")
     fail_with(real, "claude", "a", "lapsed")
     shell.submit("Now the almond")
-    eventually(lambda: real.received("claude", "b", "walnut", "almond", GO_ON), lambda: shell.screen)
+    eventually(
+        lambda: real.received("claude", "b", "walnut", "almond", GO_ON), lambda: shell.screen
+    )

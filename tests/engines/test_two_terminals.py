@@ -45,10 +45,14 @@ def test_only_the_session_that_hit_the_limit_hops(clikae, real, terminal, round_
     ]
     real.mocks["codex"].rules.clear()
     bystander.submit("Still here")
-    eventually(lambda: real.received("codex", "a", "walnut", "Still here"), lambda: bystander.screen)
+    eventually(
+        lambda: real.received("codex", "a", "walnut", "Still here"), lambda: bystander.screen
+    )
 
 
-def test_a_session_that_said_nothing_does_not_take_anothers_limit_when_it_quits(clikae, real, terminal):
+def test_a_session_that_said_nothing_does_not_take_anothers_limit_when_it_quits(
+    clikae, real, terminal
+):
     tank = real.tank("codex", "a")
     real.tank("codex", "b")
     real.run_dry("codex", "a")
@@ -58,5 +62,8 @@ def test_a_session_that_said_nothing_does_not_take_anothers_limit_when_it_quits(
     time.sleep(4)
     assert real.ask("codex", "a", "Remember the almond").code != 0
     silent.submit("/quit")
-    eventually(lambda: "Carry it" in silent.screen or silent.screen.rstrip().endswith("ready$"), lambda: silent.screen)
+    eventually(
+        lambda: "Carry it" in silent.screen or silent.screen.rstrip().endswith("ready$"),
+        lambda: silent.screen,
+    )
     assert "Carry it" not in silent.screen

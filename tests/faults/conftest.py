@@ -24,7 +24,9 @@ def some(request):
 
     def choose(cases, few, many=None):
         cases = list(cases)
-        return random.Random(request.node.name).sample(cases, min(len(cases), (many or len(cases)) if LONG else few))
+        return random.Random(request.node.name).sample(
+            cases, min(len(cases), (many or len(cases)) if LONG else few)
+        )
 
     return choose
 
@@ -49,7 +51,10 @@ def small_disk(clikae):
     def mount(*words):
         return subprocess.run(["mount", *words, clikae.home], capture_output=True, text=True)
 
-    if not os.path.exists(clikae.bin / "mount") or mount("-t", "tmpfs", "-o", "size=64m", "none").returncode:
+    if (
+        not os.path.exists(clikae.bin / "mount")
+        or mount("-t", "tmpfs", "-o", "size=64m", "none").returncode
+    ):
         pytest.skip("mounting a file system needs the namespaces of tests/rig/sealed")
     clikae.project.mkdir()
     os.chdir(clikae.project)
@@ -62,7 +67,9 @@ class Scene:
 
     def __init__(self, clikae, *others):
         self._clikae = clikae
-        self._saved = {folder: Path(tempfile.mkdtemp(dir=clikae.root)) for folder in (clikae.home, *others)}
+        self._saved = {
+            folder: Path(tempfile.mkdtemp(dir=clikae.root)) for folder in (clikae.home, *others)
+        }
         for folder, saved in self._saved.items():
             shutil.copytree(folder, saved, symlinks=True, dirs_exist_ok=True)
 
@@ -89,11 +96,15 @@ class Scene:
             for path, facts in sorted(found.items())
         }
         return {
-            path: facts for path, facts in unstamped.items() if not re.search(r"/\.cache/|lock$|/Trash/info/", path)
+            path: facts
+            for path, facts in unstamped.items()
+            if not re.search(r"/\.cache/|lock$|/Trash/info/", path)
         }
 
 
 def differences(one, other):
     return {
-        name: (one.get(name), other.get(name)) for name in one.keys() | other.keys() if one.get(name) != other.get(name)
+        name: (one.get(name), other.get(name))
+        for name in one.keys() | other.keys()
+        if one.get(name) != other.get(name)
     }

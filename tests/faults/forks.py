@@ -26,7 +26,17 @@ for _library in ("psutil", "tomlkit", "tomllib"):
 
 CRASHED = 70
 _CHANGES = ("os.rename", "os.remove", "os.rmdir", "os.mkdir", "os.symlink", "os.chmod", "os.utime")
-_WRITES = ("write", "writelines", "flush", "fsync", "sendfile", "execute", "executemany", "executescript", "sendall")
+_WRITES = (
+    "write",
+    "writelines",
+    "flush",
+    "fsync",
+    "sendfile",
+    "execute",
+    "executemany",
+    "executescript",
+    "sendall",
+)
 
 
 class Fork:
@@ -40,7 +50,9 @@ class Fork:
         try:
             for number, stream in enumerate(self._streams):
                 os.dup2(stream.fileno(), number)
-            sys.stdin, sys.stdout, sys.stderr = (open(n, "w" if n else "r", closefd=False) for n in range(3))  # noqa: SIM115
+            sys.stdin, sys.stdout, sys.stderr = (
+                open(n, "w" if n else "r", closefd=False) for n in range(3)
+            )  # noqa: SIM115
             code = work()
         except SystemExit as ending:
             code = ending.code
@@ -55,7 +67,10 @@ class Fork:
 
     def result(self):
         code = os.waitstatus_to_exitcode(os.waitpid(self.pid, 0)[1])
-        said = [os.pread(stream.fileno(), 2**24, 0).decode(errors="replace") for stream in self._streams[1:]]
+        said = [
+            os.pread(stream.fileno(), 2**24, 0).decode(errors="replace")
+            for stream in self._streams[1:]
+        ]
         for stream in self._streams:
             stream.close()
         return Result(code, *said)
@@ -78,7 +93,10 @@ def at_each_write(notice):
     def profile(frame, event, function):
         if event == "c_call" and function.__name__ in _WRITES:
             owner = function.__self__
-            if owner not in (sys.stdout, sys.stderr) and type(owner).__name__ not in ("StringIO", "BytesIO"):
+            if owner not in (sys.stdout, sys.stderr) and type(owner).__name__ not in (
+                "StringIO",
+                "BytesIO",
+            ):
                 notice(function.__name__, ())
 
     sys.dont_write_bytecode = True
@@ -107,7 +125,9 @@ def count_writes(work):
 
 def killed_at(point, work):
     seen = count()
-    done = Fork(lambda: (at_each_write(lambda *_: next(seen) == point and die()), work())[1]).result()
+    done = Fork(
+        lambda: (at_each_write(lambda *_: next(seen) == point and die()), work())[1]
+    ).result()
     assert done.code == -signal.SIGKILL, done
 
 

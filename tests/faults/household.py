@@ -14,7 +14,9 @@ from tests.world import DAY, SAMPLES, this_fleet, this_store, write
 
 MARKER = "MARKERTOKEN"
 CLAUDE, FORKED = "aaaaaaaa-0000-4000-8000-000000000001", "aaaaaaaa-0000-4000-8000-000000000002"
-CODEX = json.loads((SAMPLES / "codex/normal-tui.jsonl").read_text().partition("\n")[0])["payload"]["id"]
+CODEX = json.loads((SAMPLES / "codex/normal-tui.jsonl").read_text().partition("\n")[0])["payload"][
+    "id"
+]
 GROK, AGY = "01a2ae2b-fa46-7b73-9669-6f336239f72d", "dddddddd-0000-4000-8000-000000000001"
 EACH_ENGINES = (CLAUDE, CODEX, GROK, AGY)
 _IS_SESSION, _ID = re.compile("/(projects|sessions|brain)/"), re.compile(rb"[0-9a-f-]{36}")
@@ -26,7 +28,10 @@ echo '{"type": "result", "result": "Done."}'
 
 READERS = (
     *"home fuel tanks status info adapters version help doctor demo statusline solo bind share auto wake lang".split(),
-    *(f"{verb} --json" for verb in ("fuel", "tanks", "status", "doctor", "clean", "share", "sessions --all")),
+    *(
+        f"{verb} --json"
+        for verb in ("fuel", "tanks", "status", "doctor", "clean", "share", "sessions --all")
+    ),
     *(f"{verb} {session}" for verb in ("show", "export") for session in EACH_ENGINES),
     "sessions walnut",
     "resume",
@@ -134,20 +139,33 @@ def move_in(world, text="walnut"):
     _sign_in(world, text)
     _talk(world, text)
     a = world.tank("claude/a")
-    for name in ("CLAUDE.md", "skills/one/SKILL.md", "agents/one.md", "agents/two.md", "projects/p/memory/MEMORY.md"):
+    for name in (
+        "CLAUDE.md",
+        "skills/one/SKILL.md",
+        "agents/one.md",
+        "agents/two.md",
+        "projects/p/memory/MEMORY.md",
+    ):
         write(a / name, f"{text}\n")
     write(world.tank("grok/a") / "config.toml", '[ui]\ntheme = "dark"\n')
     write(a / "settings.json", {"theme": "dark", "permissions": {"allow": ["Read"]}})
     servers = {name: {"command": "serve", "args": [text]} for name in ("docs", "extra")}
-    write(a / ".claude.json", json.loads((a / ".claude.json").read_text()) | {"mcpServers": servers})
+    write(
+        a / ".claude.json", json.loads((a / ".claude.json").read_text()) | {"mcpServers": servers}
+    )
     b_state = world.tank("claude/b") / ".claude.json"
-    write(b_state, json.loads(b_state.read_text()) | {"projects": {}})  # so that a carry has trust to pass on
+    write(
+        b_state, json.loads(b_state.read_text()) | {"projects": {}}
+    )  # so that a carry has trust to pass on
     write(world.home / ".bashrc", "alias claude-old='CLAUDE_CONFIG_DIR=~/.claude-old claude'\n")
     write(world.store / "order", "claude/a\nclaude/b\n")
     arms = f"[[arm]]\nname = {json.dumps(text[:80])}\n"
-    write(world.home / "plan.toml", f'session = "{CLAUDE}"\nat = 1\ncheck = ":"\nrepeats = 1\n{arms}')
+    write(
+        world.home / "plan.toml", f'session = "{CLAUDE}"\nat = 1\ncheck = ":"\nrepeats = 1\n{arms}'
+    )
     agent_records.save(
-        this_store(), agent_records.AgentRecord("scout", "claude/a", str(world.project), ended="suspended")
+        this_store(),
+        agent_records.AgentRecord("scout", "claude/a", str(world.project), ended="suspended"),
     )
     agent_records.log_event(this_store(), "scout", "tool", tool=text)
     for line in (
@@ -183,15 +201,28 @@ def _sign_in(world, text):
     write(world.home / ".gemini/GEMINI.md", "mine\n")
     assert world("init", "agy", "b", "--yes").code == 0
     for name in ("default", "b"):
-        write(world.tank(f"antigravity/{name}") / token, {"token": {"access_token": f"{MARKER}-agy-{name}"}})
+        write(
+            world.tank(f"antigravity/{name}") / token,
+            {"token": {"access_token": f"{MARKER}-agy-{name}"}},
+        )
 
 
 def _talk(world, text):
-    a, b, agy = world.tank("claude/a"), world.tank("claude/b"), world.tank("antigravity/default") / "antigravity-cli"
-    session = call(world.session(a, f"Remember {text}.", text, session_id=CLAUDE).prompt("Test it."), text, text)
+    a, b, agy = (
+        world.tank("claude/a"),
+        world.tank("claude/b"),
+        world.tank("antigravity/default") / "antigravity-cli",
+    )
+    session = call(
+        world.session(a, f"Remember {text}.", text, session_id=CLAUDE).prompt("Test it."),
+        text,
+        text,
+    )
     session.reply("It passes.").note("custom-title", customTitle=text).limit()
     write(session.path.with_suffix("") / "tool-results/long.txt", text)
-    forked = world.session(a, "Go two ways.", cwd=world.home / text.replace("/", "")[:200], session_id=FORKED)
+    forked = world.session(
+        a, "Go two ways.", cwd=world.home / text.replace("/", "")[:200], session_id=FORKED
+    )
     forked.copied_to(b).turn("This way.")
     forked.turn("That way.")
     old = world.session(a, "Long ago.", at=time.time() - 90 * DAY)
@@ -201,14 +232,21 @@ def _talk(world, text):
     world.session(world.home / ".claude-old", "By hand.")
     world.codex_sample(world.tank("codex/a"), "normal-tui")
     write(world.tank("codex/a") / "session_index.jsonl", [{"id": CODEX, "thread_name": text}])
-    write(agy / f"brain/{AGY}/.system_generated/logs/transcript.jsonl", (SAMPLES / "agy/transcript.jsonl").read_bytes())
+    write(
+        agy / f"brain/{AGY}/.system_generated/logs/transcript.jsonl",
+        (SAMPLES / "agy/transcript.jsonl").read_bytes(),
+    )
     write(agy / f"conversations/{AGY}.db", "opaque")
 
 
 def logins(home):
     """The name of each token, once for every file that holds it."""
     files = (path for path in home.rglob("*") if path.is_file() and not path.is_symlink())
-    return sorted(name for path in files for name in re.findall(rf"{MARKER}[\w-]+".encode(), path.read_bytes()))
+    return sorted(
+        name
+        for path in files
+        for name in re.findall(rf"{MARKER}[\w-]+".encode(), path.read_bytes())
+    )
 
 
 def conversations():
@@ -231,7 +269,11 @@ class Holdings:
 
     @staticmethod
     def _now(world):
-        sessions = (path for path in world.home.rglob("*.jsonl") if _IS_SESSION.search(str(path)) and path.is_file())
+        sessions = (
+            path
+            for path in world.home.rglob("*.jsonl")
+            if _IS_SESSION.search(str(path)) and path.is_file()
+        )
         lines = {line for path in sessions for line in path.read_bytes().split(b"\n")}
         return logins(world.home), lines
 

@@ -39,9 +39,27 @@ DAMAGE = {
     "nested": lambda data: b'{"a":' * 100_000 + b"1" + b"}" * 100_000 + b"\n",
 }
 VALUES = st.recursive(
-    st.sampled_from([None, True, -1, 0, 1.5, 1e300, 10**30, "", "\ud83d", "\0", "a/b", "../..", "x y", "9" * 5000]),
+    st.sampled_from(
+        [
+            None,
+            True,
+            -1,
+            0,
+            1.5,
+            1e300,
+            10**30,
+            "",
+            "\ud83d",
+            "\0",
+            "a/b",
+            "../..",
+            "x y",
+            "9" * 5000,
+        ]
+    ),
     lambda inner: (
-        st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(["type", "id", "text"]), inner, max_size=2)
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["type", "id", "text"]), inner, max_size=2)
     ),
     max_leaves=4,
 )
@@ -50,7 +68,14 @@ VALUES = st.recursive(
 @pytest.fixture
 def used(clikae, home):
     """With the files that only use leaves behind."""
-    for line in (REPEATABLE[2], f"branch {CLAUDE} --at 2", "share settings claude a", JOBS[-1], "fuel", "sessions -a"):
+    for line in (
+        REPEATABLE[2],
+        f"branch {CLAUDE} --at 2",
+        "share settings claude a",
+        JOBS[-1],
+        "fuel",
+        "sessions -a",
+    ):
         assert forks.run(line).code == 0
     figures = {"rate_limits": {"five_hour": {"used_percentage": 5}}}
     assert clikae.spawn("statusline", "--tap", "claude/b", stdin=json.dumps(figures)).code == 0
@@ -59,7 +84,9 @@ def used(clikae, home):
 
 def files_in(folder):
     return sorted(
-        path for path in folder.rglob("*") if path.is_file() and not path.is_symlink() and path.stat().st_size
+        path
+        for path in folder.rglob("*")
+        if path.is_file() and not path.is_symlink() and path.stat().st_size
     )
 
 
@@ -88,13 +115,23 @@ def run_on(clikae, scene, path, data, line):
 
 
 def test_any_file_in_any_bad_state(clikae, used, readers_of, some, tally):
-    cases = ((path, damage, line) for path, lines in readers_of.items() for damage, line in product(DAMAGE, lines))
+    cases = (
+        (path, damage, line)
+        for path, lines in readers_of.items()
+        for damage, line in product(DAMAGE, lines)
+    )
     originals = {path: path.read_bytes() for path in readers_of}
     for path, damage, line in some(cases, 150, 3000):
         run_on(clikae, used, path, data := DAMAGE[damage](originals[path]), line)
-        is_anyones = "/profiles/" in str(path) or path.name in ("config.toml", "mail.db") or "/fleet-mcp/" in str(path)
+        is_anyones = (
+            "/profiles/" in str(path)
+            or path.name in ("config.toml", "mail.db")
+            or "/fleet-mcp/" in str(path)
+        )
         if is_anyones and data and path.suffix in (".json", ".toml", ".db", ".md"):
-            places = [path] if path.exists() else files_in(clikae.home)  # it may have moved with its tank
+            places = (
+                [path] if path.exists() else files_in(clikae.home)
+            )  # it may have moved with its tank
             assert any(place.read_bytes() == data for place in places), (path, damage, line)
         tally("bad inputs")
 
@@ -108,7 +145,9 @@ def places_in(value):
 
 
 def test_any_value_in_any_place(clikae, used, readers_of, tally):
-    originals = {path: path.read_text() for path in readers_of if path.suffix in (".json", ".jsonl")}
+    originals = {
+        path: path.read_text() for path in readers_of if path.suffix in (".json", ".jsonl")
+    }
     originals = {path: text for path, text in originals.items() if text.startswith("{")}
 
     @given(st.integers(), st.lists(VALUES, min_size=1, max_size=3))
@@ -117,7 +156,9 @@ def test_any_value_in_any_place(clikae, used, readers_of, tally):
         for path in chance.sample(sorted(originals), 3):
             text = originals[path]
             records = (
-                [json.loads(line) for line in text.splitlines()] if path.suffix == ".jsonl" else [json.loads(text)]
+                [json.loads(line) for line in text.splitlines()]
+                if path.suffix == ".jsonl"
+                else [json.loads(text)]
             )
             places = [place for record in records for place in places_in(record)]
             for holder, key in chance.sample(places, min(len(places), 1 + len(places) // 15)):
@@ -132,7 +173,13 @@ def test_any_value_in_any_place(clikae, used, readers_of, tally):
 
 
 def test_a_cache_of_random_bytes_changes_no_answer(clikae, used, tally):
-    lines = ("fuel --json", "sessions --all --json", "sessions walnut --json", "clean --json", "share --json")
+    lines = (
+        "fuel --json",
+        "sessions --all --json",
+        "sessions walnut --json",
+        "clean --json",
+        "share --json",
+    )
     answers, chance = [clikae(*words_of(line)) for line in lines], random.Random(1)
     for damage in (*DAMAGE.values(), lambda data: data[:200] + chance.randbytes(len(data))):
         for path in files_in(this_store().cache):
@@ -143,12 +190,41 @@ def test_a_cache_of_random_bytes_changes_no_answer(clikae, used, tally):
 
 
 PIECES = st.sampled_from(
-    [*"\n\n\r\t \"'\\#;{}()[]=$`,./\0\ufeff\u2028", "alias ", "function ", "claude", "CLAUDE_CONFIG_DIR=", "~/x", "end"]
-) | st.sampled_from(["claude/a", "[launch]\n", "tmux", "[[arm]]\n", "name", "1", "true", "# >>> clikae:claude.a >>>\n"])
+    [
+        *"\n\n\r\t \"'\\#;{}()[]=$`,./\0\ufeff\u2028",
+        "alias ",
+        "function ",
+        "claude",
+        "CLAUDE_CONFIG_DIR=",
+        "~/x",
+        "end",
+    ]
+) | st.sampled_from(
+    [
+        "claude/a",
+        "[launch]\n",
+        "tmux",
+        "[[arm]]\n",
+        "name",
+        "1",
+        "true",
+        "# >>> clikae:claude.a >>>\n",
+    ]
+)
 
 
 def test_any_edit_of_a_file_that_people_edit(clikae, used, readers_of, tally):
-    names = ("config.toml", ".bashrc", "order", "plan.toml", "members", "git-identity", "solo", "CLAUDE.md", "version")
+    names = (
+        "config.toml",
+        ".bashrc",
+        "order",
+        "plan.toml",
+        "members",
+        "git-identity",
+        "solo",
+        "CLAUDE.md",
+        "version",
+    )
     originals = {path: path.read_text() for path in readers_of if path.name in names}
 
     @given(st.integers(), st.lists(PIECES, min_size=1, max_size=8).map("".join))
@@ -172,13 +248,22 @@ IN_300_MB = ["sh", "-c", 'ulimit -v 292968; exec "$@"', "-"]
 LAST_WORDS = {
     CLAUDE: {"type": "user", "message": {"content": "After the wall."}},
     CODEX: {"type": "event_msg", "payload": {"type": "user_message", "message": "After the wall."}},
-    GROK: {"params": {"update": {"sessionUpdate": "user_message_chunk", "content": {"text": "After the wall."}}}},
+    GROK: {
+        "params": {
+            "update": {
+                "sessionUpdate": "user_message_chunk",
+                "content": {"text": "After the wall."},
+            }
+        }
+    },
     AGY: {"type": "USER_INPUT", "content": "After the wall."},
 }
 
 
 @pytest.mark.parametrize("session", EACH_ENGINES)
-def test_the_prompt_after_a_400_mb_line_is_found_in_300_mb_of_memory(clikae, home, session, some, tally):
+def test_the_prompt_after_a_400_mb_line_is_found_in_300_mb_of_memory(
+    clikae, home, session, some, tally
+):
     row = next(row for row in clikae("sessions", "--all", "--json").json if row["id"] == session)
     os.truncate(row["path"], row["bytes"] + 400 * 10**6)
     append(Path(row["path"]), "\n" + json.dumps(LAST_WORDS[session]) + "\n")
@@ -197,9 +282,19 @@ def test_the_prompt_after_a_400_mb_line_is_found_in_300_mb_of_memory(clikae, hom
     ):
         assert "After the wall." in capped(line)
     other = "codex" if session == CLAUDE else "claude"
-    carries = [f"to {where} --session {session} --no-launch" for where in (f"{row['engine']} b", f"{other} b --full")]
+    carries = [
+        f"to {where} --session {session} --no-launch"
+        for where in (f"{row['engine']} b", f"{other} b --full")
+    ]
     for line in some(
-        ["fuel", "clean --dry-run", f"diff {session} {session}", f"branch {session} --at 2 --tank grok/b", *carries], 2
+        [
+            "fuel",
+            "clean --dry-run",
+            f"diff {session} {session}",
+            f"branch {session} --at 2 --tank grok/b",
+            *carries,
+        ],
+        2,
     ):
         capped(line)
 
@@ -213,20 +308,37 @@ def test_a_line_within_the_limit_that_memory_cannot_hold_costs_only_itself(clika
 
 def test_a_codex_fork_with_very_long_lines_is_carried_whole_and_once(clikae, monkeypatch):
     def rollout(thread, start, header, *texts):
-        said = ({"type": "event_msg", "payload": {"type": "user_message", "message": text}} for text in texts)
-        rows = enumerate([{"type": "session_meta", "payload": {"id": thread, **header}}, *said], start)
-        path = clikae.tank("codex/a") / f"sessions/2026/12/25/rollout-2026-12-25T17-00-00-{thread}.jsonl"
+        said = (
+            {"type": "event_msg", "payload": {"type": "user_message", "message": text}}
+            for text in texts
+        )
+        rows = enumerate(
+            [{"type": "session_meta", "payload": {"id": thread, **header}}, *said], start
+        )
+        path = (
+            clikae.tank("codex/a")
+            / f"sessions/2026/12/25/rollout-2026-12-25T17-00-00-{thread}.jsonl"
+        )
         write(path, [{"timestamp": "2026-12-25T17:00:00Z", "ordinal": n, **row} for n, row in rows])
 
     monkeypatch.setattr("clikae.adapters.copies._PIECE_BYTES", 1000)
     target, _ = clikae.codex("b"), clikae.codex("a")
     rollout(AGY, 0, {}, "x" * 2500, "Short.")
-    base = {"cwd": str(clikae.project), "history_base": {"thread_id": AGY, "end_ordinal_exclusive": 3}}
+    base = {
+        "cwd": str(clikae.project),
+        "history_base": {"thread_id": AGY, "end_ordinal_exclusive": 3},
+    }
     rollout(CODEX, 3, base, "y" * 2500, "Last.")
     for _ in range(2):
         assert clikae("relay", "codex", "a", "b", "--session", CODEX, "--no-launch").code == 0
     [copy] = target.rglob("rollout-*")
-    assert [json.loads(line)["ordinal"] for line in copy.read_text().splitlines()] == [0, 1, 2, 3, 4]
+    assert [json.loads(line)["ordinal"] for line in copy.read_text().splitlines()] == [
+        0,
+        1,
+        2,
+        3,
+        4,
+    ]
 
 
 @pytest.mark.parametrize(
@@ -244,10 +356,17 @@ def test_a_misspelt_key_in_the_ledger_does_not_stop_a_launch(clikae, used, kind,
 @pytest.mark.parametrize("depth", [90, 400, 900, 50_000])
 def test_a_deeply_nested_tool_input_costs_only_its_own_line(clikae, home, depth):
     path = next(clikae.store.rglob(f"{CLAUDE}.jsonl"))
-    call = {"type": "assistant", "message": {"content": [{"type": "tool_use", "name": "Deep", "input": "@"}]}}
+    call = {
+        "type": "assistant",
+        "message": {"content": [{"type": "tool_use", "name": "Deep", "input": "@"}]},
+    }
     append(path, json.dumps(call).replace('"@"', '{"a":' * depth + "1" + "}" * depth) + "\n")
     append(path, [LAST_WORDS[CLAUDE]])
     steps = clikae("show", CLAUDE, "--json").json["steps"]
     assert (steps[-1]["text"], len(steps)) == ("After the wall.", 7 if depth < 100 else 6)
-    for line in (f"export {CLAUDE} --redact", f"replay {CLAUDE} --at {len(steps)}", *REPEATABLE[5:8]):
+    for line in (
+        f"export {CLAUDE} --redact",
+        f"replay {CLAUDE} --at {len(steps)}",
+        *REPEATABLE[5:8],
+    ):
         assert (result := forks.run(line)).code == 0, result

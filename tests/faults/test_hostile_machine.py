@@ -37,7 +37,9 @@ PAGE = 4096
 YEARS = 3650 * DAY
 
 
-def survives(clikae, scene, lines, tally, spoil=lambda: None, in_fork=lambda: None, mend=lambda: None):
+def survives(
+    clikae, scene, lines, tally, spoil=lambda: None, in_fork=lambda: None, mend=lambda: None
+):
     """Returns each line's result."""
     scene.restore()
     results, held = {}, Holdings(clikae)
@@ -99,7 +101,9 @@ def test_a_full_or_read_only_home_can_still_be_read_and_launched(
         leave_room(clikae, small_disk, 0) if options == "full" else small_disk("ro")
 
     lines = [*READERS, *some([*LAUNCHES, *JOBS, *WRITERS], 10), "claude a -- -p hello"]
-    results = survives(clikae, on_a_small_disk, lines, tally, spoil, mend=lambda: small_disk("rw,size=64m"))
+    results = survives(
+        clikae, on_a_small_disk, lines, tally, spoil, mend=lambda: small_disk("rw,size=64m")
+    )
     assert failed({line: results[line] for line in (*READERS, lines[-1])}) == {}
 
 
@@ -108,9 +112,16 @@ def test_a_read_only_cache_stops_only_jobs(clikae, small_disk, on_a_small_disk, 
     cache = clikae.home / ".cache"
     spoil = partial(subprocess.check_call, ["mount", "--bind", "-o", "ro", cache, cache])
     mend = partial(subprocess.check_call, ["umount", cache])
-    lines = ["solo claude a", "rename claude a z -f", "claude a", *some([*READERS, *JOBS, *WRITERS], 10)]
+    lines = [
+        "solo claude a",
+        "rename claude a z -f",
+        "claude a",
+        *some([*READERS, *JOBS, *WRITERS], 10),
+    ]
     refusals = failed(survives(clikae, Scene(clikae), lines, tally, spoil, mend=mend))
-    assert {line: why for line, why in refusals.items() if line not in JOBS or "Read-only" not in why} == {}
+    assert {
+        line: why for line, why in refusals.items() if line not in JOBS or "Read-only" not in why
+    } == {}
 
 
 def test_a_dangling_link_in_place_of_anything(clikae, home, some, tally):
@@ -130,7 +141,12 @@ def test_no_tmux_and_no_git(clikae, home, some, tally):
     (clikae.project / ".git").mkdir()
     for name in ("tmux", "git"):
         (clikae.bin / name).unlink()
-    assert failed(survives(clikae, Scene(clikae), some([*READERS, *LAUNCHES, *JOBS, *WRITERS], 30), tally)) == {}
+    assert (
+        failed(
+            survives(clikae, Scene(clikae), some([*READERS, *LAUNCHES, *JOBS, *WRITERS], 30), tally)
+        )
+        == {}
+    )
     clikae("agent", "start", "claude", "a").refuses("tmux is not on PATH")
     clikae("replay", household.CLAUDE, "--at", 1, "--commit", "HEAD").refuses("git")
 
@@ -158,9 +174,15 @@ def test_a_working_directory_that_has_been_deleted(clikae, home, some, tally):
         os.chdir(folder := tempfile.mkdtemp())
         os.rmdir(folder)
 
-    refusals = failed(survives(clikae, home, some([*READERS, *LAUNCHES, *JOBS, *WRITERS], 40), tally, in_fork=lose_it))
+    refusals = failed(
+        survives(
+            clikae, home, some([*READERS, *LAUNCHES, *JOBS, *WRITERS], 40), tally, in_fork=lose_it
+        )
+    )
     need_none = {*LAUNCHES, *WRITERS} - {"bind --off"}
-    assert {line: why for line, why in refusals.items() if "deleted" not in why or line in need_none} == {}
+    assert {
+        line: why for line, why in refusals.items() if "deleted" not in why or line in need_none
+    } == {}
 
 
 def test_a_frozen_keyring_stops_only_what_needs_it(clikae, home, keyring, monkeypatch, some, tally):
@@ -169,7 +191,11 @@ def test_a_frozen_keyring_stops_only_what_needs_it(clikae, home, keyring, monkey
     lines = [*JOURNALLED, *some([*READERS, *LAUNCHES, *JOBS, *WRITERS], 15)]
     refusals = failed(survives(clikae, home, lines, tally))
     assert "agy b" in refusals
-    assert {line: why for line, why in refusals.items() if "agy" not in line or "did not answer" not in why} == {}
+    assert {
+        line: why
+        for line, why in refusals.items()
+        if "agy" not in line or "did not answer" not in why
+    } == {}
 
 
 @pytest.mark.parametrize("jump", [YEARS, -YEARS])
@@ -205,7 +231,10 @@ def test_what_a_wrong_clock_wrote_does_not_outrank_what_follows(clikae, home):
 
     def kept():
         return [
-            seen.used_percent for seen in live_readings.load(this_store(), this_fleet().named("claude/b")).observations
+            seen.used_percent
+            for seen in live_readings.load(
+                this_store(), this_fleet().named("claude/b")
+            ).observations
         ]
 
     for hours in (5, 3):
@@ -218,10 +247,17 @@ def test_what_a_wrong_clock_wrote_does_not_outrank_what_follows(clikae, home):
         report(90)
         for _ in range(50):
             brief_delivery.keep(this_fleet(), "Ahead.")
-        go_on_in_codex("One way.", "codex/b"), go_on_in_codex("Another.", "codex/a"), carry_to_codex_b()
+        (
+            go_on_in_codex("One way.", "codex/b"),
+            go_on_in_codex("Another.", "codex/a"),
+            carry_to_codex_b(),
+        )
     report(5)
     assert list(filter(None, kept())) == [15, 13, 5]
     assert clikae.fuel()["claude/b"]["windows"][0]["used_percent"] == 5
     assert brief_delivery.keep(this_fleet(), "Now.").exists()
     go_on_in_codex("Astray.", "codex/b"), go_on_in_codex("The last.", "codex/a"), carry_to_codex_b()
-    assert {tank for tank, steps in conversations() if steps[-1][0] == "The last."} == {"codex/a", "codex/b"}
+    assert {tank for tank, steps in conversations() if steps[-1][0] == "The last."} == {
+        "codex/a",
+        "codex/b",
+    }

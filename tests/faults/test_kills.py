@@ -72,7 +72,8 @@ def test_so_does_a_move_to_another_disk(clikae, home, other_disk, monkeypatch, s
 
 
 @pytest.mark.parametrize(
-    ("first", "line"), [("remove agy b -f", "remove agy default -f"), ("agy --release", "init agy new --yes")]
+    ("first", "line"),
+    [("remove agy b -f", "remove agy default -f"), ("agy --release", "init agy new --yes")],
 )
 def test_so_do_agys_first_tank_and_its_last(clikae, home, first, line, some, tally):
     assert clikae(*first.split()).code == 0
@@ -81,7 +82,9 @@ def test_so_do_agys_first_tank_and_its_last(clikae, home, first, line, some, tal
 
 
 @pytest.mark.parametrize("line", ["agy b", "rename agy b z -f"])
-def test_a_login_in_the_keyring_ends_up_in_exactly_one_item(clikae, keyring, agy, line, some, tally):  # noqa: F811
+def test_a_login_in_the_keyring_ends_up_in_exactly_one_item(
+    clikae, keyring, agy, line, some, tally
+):  # noqa: F811
     def put_back():
         assert clikae("agy", "default").code == 0
         assert not (agy.tanks / "z").exists() or clikae("rename", "agy", "z", "b", "-f").code == 0
@@ -100,7 +103,11 @@ def test_a_login_in_the_keyring_ends_up_in_exactly_one_item(clikae, keyring, agy
 
 
 def facts(clikae, scene):
-    files = {path: held for path, held in scene.files().items() if not (STAMPED.search(path) or "-draft" in path)}
+    files = {
+        path: held
+        for path, held in scene.files().items()
+        if not (STAMPED.search(path) or "-draft" in path)
+    }
     mail = [(one["text"], one["deliveries"]) for one in clikae("mail", "log", "--json").json]
     return files | {"mail": mail, "rooms": clikae("mail", "rooms").out, "said": conversations()}
 
@@ -113,9 +120,14 @@ def test_no_file_is_left_half_written_and_the_next_run_finishes(clikae, home, li
     after = facts(clikae, home)
     for point in kills:
         now = facts(clikae, home)
-        assert before["said"] & after["said"] <= now["said"] <= before["said"] | after["said"], point
+        assert before["said"] & after["said"] <= now["said"] <= before["said"] | after["said"], (
+            point
+        )
         for name in (before.keys() | now.keys()) - {"said"}:
-            assert now.get(name) in (before.get(name), after.get(name)) or "/received/" in name, (point, name)
+            assert now.get(name) in (before.get(name), after.get(name)) or "/received/" in name, (
+                point,
+                name,
+            )
         if now != after:
             assert forks.is_orderly(clikae(*words_of(line)))
             next_runs(clikae)
@@ -139,10 +151,13 @@ def test_codexs_database_always_names_the_copy_that_clikae_shows(clikae, home, s
     older = clikae.codex_sample(target, "normal-tui")
     for tank, text in ((target, "Astray."), (source, "Ahead.")):
         append(
-            next(tank.rglob("rollout-*")), [{"type": "event_msg", "payload": {"type": "user_message", "message": text}}]
+            next(tank.rglob("rollout-*")),
+            [{"type": "event_msg", "payload": {"type": "user_message", "message": text}}],
         )
     with closing(sqlite3.connect(target / "state_5.sqlite")) as database, database:
-        database.execute("CREATE TABLE threads AS SELECT ? AS id, ? AS rollout_path", [CODEX, str(older)])
+        database.execute(
+            "CREATE TABLE threads AS SELECT ? AS id, ? AS rollout_path", [CODEX, str(older)]
+        )
     line = f"relay codex a b --session {CODEX} --no-launch".split()
     for point in kill_points(Scene(clikae), partial(main, line), some, tally):
         with closing(sqlite3.connect(target / "state_5.sqlite")) as database:
@@ -159,7 +174,9 @@ def test_clean_leaves_each_file_in_its_place_or_in_the_trash(clikae, home, some,
         assert clean.sweep(fleet, criteria, ticked)[2:] == ([], None)
 
     def held():
-        return sorted(repr(one) for path, one in home.files().items() if "/carry-points/" not in path)
+        return sorted(
+            repr(one) for path, one in home.files().items() if "/carry-points/" not in path
+        )
 
     before, said, kills = held(), conversations(), kill_points(home, sweep, some, tally)
     next(kills)
@@ -190,7 +207,9 @@ def test_the_next_command_says_what_it_finished_and_doctor_only_reports_it(clika
 
 
 @pytest.mark.parametrize("across", [False, True])
-def test_an_edit_made_after_the_kill_is_kept_and_the_rest_undone(clikae, home, other_disk, monkeypatch, across):
+def test_an_edit_made_after_the_kill_is_kept_and_the_rest_undone(
+    clikae, home, other_disk, monkeypatch, across
+):
     monkeypatch.setenv("CLIKAE_HOME", str(other_disk if across else clikae.store))
     before = home.files()
     forks.killed_before(".bashrc", ["migrate", "-f"])

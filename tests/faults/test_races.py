@@ -34,7 +34,10 @@ def race(clikae, tally):
             while not over.exists():
                 read()
 
-        reader, writers = Fork(reading), [Fork(partial(writing, writer)) for writer in range(WRITERS)]
+        reader, writers = (
+            Fork(reading),
+            [Fork(partial(writing, writer)) for writer in range(WRITERS)],
+        )
         os.write(opener, bytes(WRITERS))
         results = [writer.result() for writer in writers]
         over.touch()
@@ -67,22 +70,30 @@ def test_tanks_and_their_aliases(clikae, race):
     race(make, read)
     names = sorted(f"t{writer}-{turn}" for writer, turn in EACH)
     assert [row["profile"] for row in clikae("tanks", "--json").json] == names
-    aliases = [line.partition("=")[0] for line in rc.read_text().splitlines() if line.startswith("alias")]
+    aliases = [
+        line.partition("=")[0] for line in rc.read_text().splitlines() if line.startswith("alias")
+    ]
     assert sorted(aliases) == [f"alias claude-{name}" for name in names]
 
 
 def test_one_name_is_given_to_one_of_them(clikae, race):
-    results = race(lambda _, turn: main(["init", "claude", f"t{turn}"]) and 0, lambda: main(["tanks"]))
+    results = race(
+        lambda _, turn: main(["init", "claude", f"t{turn}"]) and 0, lambda: main(["tanks"])
+    )
     assert sum(result.out.count("Made claude/") for result in results) == ROUNDS
 
 
 def test_the_order(clikae, race):
     names = [f"claude/t{n:02}" for n in range(WRITERS * 3)]
-    path = write(clikae.store / "order", "".join(f"{name}\n" for name in names if clikae.tank(name)))
+    path = write(
+        clikae.store / "order", "".join(f"{name}\n" for name in names if clikae.tank(name))
+    )
 
     def rotate(writer, turn):
         fleet, own = this_fleet(), names[writer * 3 : writer * 3 + 3]
-        burn_order.swap(fleet.store, fleet.tanks, fleet.named(own[turn % 3]), fleet.named(own[(turn + 1) % 3]))
+        burn_order.swap(
+            fleet.store, fleet.tanks, fleet.named(own[turn % 3]), fleet.named(own[(turn + 1) % 3])
+        )
 
     def read():
         assert sorted(path.read_text().split()) == names
@@ -108,7 +119,9 @@ def test_settings(clikae, race, tanks):
 
     race(bind, read)
     saved = tomllib.loads(path.read_text())
-    assert saved["bindings"] == {f"{clikae.home}/{writer}-{turn}": [f"claude/t{writer}"] for writer, turn in EACH}
+    assert saved["bindings"] == {
+        f"{clikae.home}/{writer}-{turn}": [f"claude/t{writer}"] for writer, turn in EACH
+    }
     assert (len(saved["board"]), path.read_text()[:6]) == (len(EACH), "# mine")
 
 
@@ -117,7 +130,11 @@ def test_readings(clikae, race, tanks):
 
     def report(writer, turn):
         figures = {"five_hour": {"used_percentage": turn + 1, "resets_at": resets_at}}
-        payload = {"session_id": str(writer), "rate_limits": figures, "cost": {"total_api_duration_ms": turn}}
+        payload = {
+            "session_id": str(writer),
+            "rate_limits": figures,
+            "cost": {"total_api_duration_ms": turn},
+        }
         return clikae.spawn("statusline", "--tap", "claude/t0", stdin=json.dumps(payload)).code
 
     def read():
@@ -125,7 +142,9 @@ def test_readings(clikae, race, tanks):
 
     race(report, read)
     reporters = json.loads((clikae.store / "readings/claude/t0.json").read_text())["reporters"]
-    assert reporters == {str(n): {"300": [ROUNDS, resets_at], "progress": ROUNDS - 1} for n in range(WRITERS)}
+    assert reporters == {
+        str(n): {"300": [ROUNDS, resets_at], "progress": ROUNDS - 1} for n in range(WRITERS)
+    }
     assert clikae.fuel()["claude/t0"]["windows"][0]["used_percent"] == ROUNDS
 
 
@@ -148,19 +167,24 @@ def test_carries_into_one_tank(clikae, race, tanks):
     by_name = {session.path.name: session.path.read_bytes() for session in sessions.values()}
 
     def read():
-        assert all(path.read_bytes() == by_name[path.name] for path in target.glob("projects/*/*.jsonl"))
+        assert all(
+            path.read_bytes() == by_name[path.name] for path in target.glob("projects/*/*.jsonl")
+        )
 
     race(lambda *turn: main(["to", "target", "--session", sessions[turn].id, "--no-launch"]), read)
     assert {path.name: path.read_bytes() for path in target.glob("projects/*/*.jsonl")} == by_name
-    assert (clikae.states()["claude/target"], (clikae.store / "history").read_text().count("\n")) == (
-        "unknown",
-        len(EACH),
-    )
+    assert (
+        clikae.states()["claude/target"],
+        (clikae.store / "history").read_text().count("\n"),
+    ) == ("unknown", len(EACH))
 
 
 def test_shared_servers(clikae, race):
     names = sorted(f"s{writer}-{turn}" for writer, turn in EACH)
-    write(clikae.claude("a") / ".claude.json", {"mcpServers": {name: {"command": "serve"} for name in names}})
+    write(
+        clikae.claude("a") / ".claude.json",
+        {"mcpServers": {name: {"command": "serve"} for name in names}},
+    )
     config = write(clikae.codex("b") / "config.toml", 'model = "mine"\n')
 
     def read():

@@ -24,15 +24,23 @@ def test_the_list_has_every_command():
     for verb in VERBS.values():
         group = load(verb)
         inner = (
-            [name for name, one in group.commands.items() if not one.hidden] if isinstance(group, click.Group) else [""]
+            [name for name, one in group.commands.items() if not one.hidden]
+            if isinstance(group, click.Group)
+            else [""]
         )
         wanted |= {f"{verb.name} {name}".strip() + " " for name in inner}
-    assert [start for start in wanted if not any(f"{line} ".startswith(start) for line in EVERY_COMMAND)] == []
+    assert [
+        start for start in wanted if not any(f"{line} ".startswith(start) for line in EVERY_COMMAND)
+    ] == []
 
 
 @pytest.mark.parametrize("state", ["sound", "cut short", "of the wrong shape"])
 def test_no_token_reaches_an_output_a_file_or_an_argument(clikae, home, state, some, tally):
-    held_in = [path for path in clikae.home.rglob("*") if path.is_file() and MARKER.encode() in path.read_bytes()]
+    held_in = [
+        path
+        for path in clikae.home.rglob("*")
+        if path.is_file() and MARKER.encode() in path.read_bytes()
+    ]
     for path in held_in if state != "sound" else ():
         text = path.read_text()
         path.write_text(text.rstrip("}") if state == "cut short" else json.dumps([text]))
@@ -41,7 +49,10 @@ def test_no_token_reaches_an_output_a_file_or_an_argument(clikae, home, state, s
     for line in EVERY_COMMAND if state == "sound" else some(EVERY_COMMAND, 20):
         scene.restore()
         result, starts = forks.watching(line, STARTS)
-        assert (forks.is_orderly(result), MARKER in str((result, starts))) == (True, False), (line, result)
+        assert (forks.is_orderly(result), MARKER in str((result, starts))) == (True, False), (
+            line,
+            result,
+        )
         assert logins(clikae.home) + logins(clikae.root / "tmp") == before, line
         tally("commands watched for a token")
 
@@ -53,7 +64,10 @@ def test_escapes_markup_and_shell_syntax_stay_text(clikae, tally):
         scene.restore()
         result = forks.run(line)
         assert forks.is_orderly(result), (line, result)
-        assert not re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]", result.out + result.err), (line, result)
+        assert not re.search("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202e]", result.out + result.err), (
+            line,
+            result,
+        )
         assert not ("html" in line and "<script>x" in result.out)
         assert not list(clikae.root.rglob("pwned")), line
         shown += "$(touch pwned)" in result.out + result.err
@@ -68,7 +82,11 @@ def test_a_hostile_store_path_is_only_a_path_to_a_real_shell(clikae, monkeypatch
     monkeypatch.setenv("CLIKAE_HOME", str(store))
     monkeypatch.setenv("SHELL", f"/bin/{shell}")
     clikae.stand_in("claude")
-    assert clikae("init", "claude", "a", "--alias").code == clikae("rename", "claude", "a", "b", "-f").code == 0
+    assert (
+        clikae("init", "claude", "a", "--alias").code
+        == clikae("rename", "claude", "a", "b", "-f").code
+        == 0
+    )
     for typed in ("claude-b", 'eval "$(clikae env claude b)"; claude'):
         assert through(shell, typed)["env"]["CLAUDE_CONFIG_DIR"] == f"{store}/profiles/claude/b"
     assert not list(clikae.root.rglob("pwned"))

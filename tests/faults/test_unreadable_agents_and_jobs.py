@@ -17,13 +17,18 @@ def test_one_unreadable_folder_of_sessions_is_named_and_the_rest_are_read(clikae
     (tank / "projects/locked").mkdir(0)
     [row] = clikae.spawn_unprivileged("fuel", "--json").json
     (tank / "projects/locked").chmod(0o700)
-    assert (row["state"], ["projects/locked" in problem for problem in row["problems"]]) == ("dry", [True])
+    assert (row["state"], ["projects/locked" in problem for problem in row["problems"]]) == (
+        "dry",
+        [True],
+    )
 
 
 def test_an_adopted_tank_whose_disk_is_gone_is_never_the_reserve(clikae):
     clikae.session(clikae.claude("a")).limit()
     clikae.stand_in("claude", "codex")
-    folder = write(clikae.home / "disk/codex/config.toml", 'cli_auth_credentials_store = "keyring"').parent
+    folder = write(
+        clikae.home / "disk/codex/config.toml", 'cli_auth_credentials_store = "keyring"'
+    ).parent
     assert clikae("init", "codex", "far", "--from", folder).code == 0
     folder.parent.rename(clikae.home / "unmounted")
     assert "is gone" in clikae.fuel()["codex/far"]["problems"][0]
@@ -47,13 +52,19 @@ def test_an_agents_mail_to_one_that_may_be_solo_waits_for_a_yes(clikae):
 
 def test_a_burn_does_not_run_without_deny_rules_that_it_cannot_read(clikae):
     clikae.claude("a"), clikae.stand_in("claude")
-    write(clikae.project / ".claude/settings.json", {"permissions": {"deny": ["Read(.env)"]}}).chmod(0)
-    clikae.spawn_unprivileged("burn", "claude", "a", "--artifact", "out", "--prompt", "Hi").refuses("settings.json")
+    write(
+        clikae.project / ".claude/settings.json", {"permissions": {"deny": ["Read(.env)"]}}
+    ).chmod(0)
+    clikae.spawn_unprivileged("burn", "claude", "a", "--artifact", "out", "--prompt", "Hi").refuses(
+        "settings.json"
+    )
 
 
 def test_an_unreadable_folder_inside_the_artifact_does_not_fail_a_burn(clikae):
     clikae.claude("a"), clikae.stand_in("claude", script="#!/bin/sh\necho x > made\n")
     (locked := clikae.project / "locked").mkdir(0)
-    result = clikae.spawn_unprivileged("burn", "claude", "a", "--artifact", ".", "--prompt", "Hi", "--json")
+    result = clikae.spawn_unprivileged(
+        "burn", "claude", "a", "--artifact", ".", "--prompt", "Hi", "--json"
+    )
     locked.chmod(0o700)
     assert json.loads(result.out)["reason"] == "artifact produced"

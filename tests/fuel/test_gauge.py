@@ -6,7 +6,19 @@ import os
 import pytest
 
 from clikae.launch import statusline_recorder
-from tests.world import DAY, HOUR, NOW, SAMPLES, Transcript, append, iso, snapshot, this_fleet, this_store, write
+from tests.world import (
+    DAY,
+    HOUR,
+    NOW,
+    SAMPLES,
+    Transcript,
+    append,
+    iso,
+    snapshot,
+    this_fleet,
+    this_store,
+    write,
+)
 
 pytestmark = pytest.mark.usefixtures("clock")
 
@@ -15,10 +27,18 @@ def test_a_limit_belongs_to_the_account(clikae):
     clikae.session(clikae.claude("a")).limit()
     twin = clikae.claude("twin", account="a")
     clikae.claude("other-org", account="a", organisation="another")
-    assert clikae.states() == {"claude/a": "dry", "claude/other-org": "unknown", "claude/twin": "dry"}
+    assert clikae.states() == {
+        "claude/a": "dry",
+        "claude/other-org": "unknown",
+        "claude/twin": "dry",
+    }
     assert clikae.fuel()["claude/twin"]["source"] == "transcript of claude/a"
     clikae.session(twin, at=NOW - 60)
-    assert clikae.states() == {"claude/a": "ready", "claude/other-org": "unknown", "claude/twin": "ready"}
+    assert clikae.states() == {
+        "claude/a": "ready",
+        "claude/other-org": "unknown",
+        "claude/twin": "ready",
+    }
 
 
 def test_unknown_accounts_never_match(clikae):
@@ -30,7 +50,9 @@ def test_unknown_accounts_never_match(clikae):
 
 def test_a_weekly_limit_is_still_dry_on_day_six_and_a_monthly_one_on_day_twenty(clikae, clock):
     for name, days in (("week", 7), ("month", 30)):
-        os.utime(clikae.session(clikae.claude(name)).limit(days * DAY, "seven_day").path, (NOW, NOW))
+        os.utime(
+            clikae.session(clikae.claude(name)).limit(days * DAY, "seven_day").path, (NOW, NOW)
+        )
     clock.shift(6 * DAY)
     assert clikae.states() == {"claude/month": "dry", "claude/week": "dry"}
     clock.shift(14 * DAY)
@@ -46,7 +68,9 @@ def test_a_week_of_silence_is_no_reading(clikae, clock):
 
 
 def test_a_limit_with_no_reset_shows_the_vendors_words_and_lapses_after_a_day(clikae, clock):
-    clikae.session(clikae.claude("a")).error("You've hit your limit · back soon", apiError="usage_limit_reached")
+    clikae.session(clikae.claude("a")).error(
+        "You've hit your limit · back soon", apiError="usage_limit_reached"
+    )
     assert 'dry · at 16:30: "You\'ve hit your limit · back soon"' in clikae("fuel").out
     clock.shift(DAY)
     assert clikae.states() == {"claude/a": "unknown"}
@@ -56,19 +80,34 @@ def test_a_reset_shows_as_local_time_with_a_countdown(clikae, zone):
     clikae.session(clikae.claude("a")).limit(1.5 * HOUR)
     zone("America/New_York")
     row = clikae("fuel").out.split("\n")[1]
-    for fact in ("claude/a", "a@example.com", "max 20x", "59m ago · transcript", "dry · back 14:00 (1h 30m)"):
+    for fact in (
+        "claude/a",
+        "a@example.com",
+        "max 20x",
+        "59m ago · transcript",
+        "dry · back 14:00 (1h 30m)",
+    ):
         assert fact in row
 
 
 def test_only_a_reply_from_that_model_ends_its_limit(clikae):
-    session = clikae.session(clikae.claude("a")).limit(DAY, "seven_day_opus").reply("Hi", model="claude-sonnet-5")
+    session = (
+        clikae.session(clikae.claude("a"))
+        .limit(DAY, "seven_day_opus")
+        .reply("Hi", model="claude-sonnet-5")
+    )
     assert clikae.fuel()["claude/a"]["models_out"] == ["Opus"]
     session.reply("Hi", model="claude-opus-5")
     assert clikae.states() == {"claude/a": "ready"}
 
 
 def test_signed_out_needs_evidence_and_outranks_dry(clikae):
-    (clikae.tank("claude/new"), clikae.tank("codex/new"), clikae.tank("grok/new"), clikae.tank("antigravity/new"))
+    (
+        clikae.tank("claude/new"),
+        clikae.tank("codex/new"),
+        clikae.tank("grok/new"),
+        clikae.tank("antigravity/new"),
+    )
     write(clikae.tank("codex/keyring") / "config.toml", 'cli_auth_credentials_store = "keyring"')
     (clikae.claude("keychain") / ".credentials.json").unlink()
     tank = clikae.claude("refused")
@@ -95,7 +134,11 @@ def test_claudes_cached_usage_counts_only_for_its_own_account(clikae, owner, use
             "seven_day_opus": {"utilization": None},
             "limits": [
                 {"kind": "weekly_all", "percent": 20, "resets_at": iso(NOW + DAY)},
-                {"kind": "weekly_scoped", "percent": 3, "scope": {"model": {"display_name": "Fable"}}},
+                {
+                    "kind": "weekly_scoped",
+                    "percent": 3,
+                    "scope": {"model": {"display_name": "Fable"}},
+                },
             ],
         },
     }
@@ -126,7 +169,9 @@ def test_an_idle_status_line_neither_lowers_nor_freshens_a_reading(clikae, clock
     ):
         tap(stale)
     assert reading() == (60, "17:31")
-    tap(figures("busy", 2, api_ms=900))  # an early reset, seen by a session that has just called the model
+    tap(
+        figures("busy", 2, api_ms=900)
+    )  # an early reset, seen by a session that has just called the model
     assert reading() == (2, "17:41")
 
 
@@ -151,7 +196,11 @@ def test_a_damaged_readings_file_is_reported_and_never_overwritten(clikae, tap, 
     path = write(clikae.store / "readings/claude/a.json", damage)
     assert tap(figures("s", 42)).code == 0
     result = clikae("fuel")
-    assert ("ready" in result.out, str(path) in result.err, path.read_text()) == (True, True, damage)
+    assert ("ready" in result.out, str(path) in result.err, path.read_text()) == (
+        True,
+        True,
+        damage,
+    )
 
 
 def test_the_bash_tools_dry_marker_is_read_and_left(clikae, clock):
@@ -166,7 +215,10 @@ def test_the_bash_tools_dry_marker_is_read_and_left(clikae, clock):
 
 def test_bad_lines_and_bad_tanks_do_not_stop_the_rest(clikae):
     session = clikae.session(clikae.claude("torn"))
-    append(session.path, '{"type":"assistant","mess\n42\n["assistant"]\n{"type":"assistant","message":7}\n')
+    append(
+        session.path,
+        '{"type":"assistant","mess\n42\n["assistant"]\n{"type":"assistant","message":7}\n',
+    )
     append(session.path, '{"type":"assistant","x":' + "[" * 100_000 + "\n")
     append(session.limit().path, '{"type":"assistant","timestamp":"20')
     write(clikae.claude("damaged") / ".claude.json", "{nope")
@@ -190,14 +242,18 @@ def test_an_unreadable_tank_is_no_reading_and_says_why(clikae):
     result, board = clikae.spawn_unprivileged("fuel", "--json"), clikae.spawn_unprivileged()
     for tank in locked:
         tank.chmod(0o700)
-    assert [(row["state"], len(row["problems"])) for row in result.json] == [("unknown", 0), *[("unknown", 1)] * 3]
+    assert [(row["state"], len(row["problems"])) for row in result.json] == [
+        ("unknown", 0),
+        *[("unknown", 1)] * 3,
+    ]
     assert board.code == 0
     assert all(f"{tank}: permission denied" in board.err for tank in locked)
 
 
 def test_the_cache_follows_appends_rewrites_and_its_own_damage(clikae):
     log = write(
-        clikae.grok("a") / "logs/unified.jsonl", (SAMPLES / "grok/tank-headless/logs/unified.jsonl").read_bytes()
+        clikae.grok("a") / "logs/unified.jsonl",
+        (SAMPLES / "grok/tank-headless/logs/unified.jsonl").read_bytes(),
     )
     healthy, failure = log.read_text(), (SAMPLES / "grok/fuel/used-100.unified.jsonl").read_text()
     assert clikae.states() == {"grok/a": "ready"}
@@ -236,7 +292,11 @@ def test_statusline_follows_the_shell(clikae, monkeypatch):
     assert clikae("statusline").out == "claude/a dry until 19:00\n"
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(b))
     assert clikae("statusline").out == "claude/b no reading\n"
-    assert clikae("statusline", "claude", "a").out == clikae("statusline", "a").out == "claude/a dry until 19:00\n"
+    assert (
+        clikae("statusline", "claude", "a").out
+        == clikae("statusline", "a").out
+        == "claude/a dry until 19:00\n"
+    )
 
 
 def test_a_limit_stays_with_the_account_when_a_tank_changes_login(clikae):
@@ -250,7 +310,9 @@ def test_a_limit_stays_with_the_account_when_a_tank_changes_login(clikae):
 
 def test_a_full_window_is_low_until_a_request_is_refused(clikae):
     session = clikae.session(clikae.claude("a"))
-    full = {"rate_limits": {"five_hour": {"used_percentage": 100, "resets_at": session.at + 2 * HOUR}}}
+    full = {
+        "rate_limits": {"five_hour": {"used_percentage": 100, "resets_at": session.at + 2 * HOUR}}
+    }
     statusline_recorder.record(this_store(), this_fleet().named("claude/a"), full, NOW)
     assert clikae.states() == {"claude/a": "low"}
     session.limit()
@@ -259,4 +321,7 @@ def test_a_full_window_is_low_until_a_request_is_refused(clikae):
 
 def test_a_new_tank_is_signed_out_whatever_logins_there_are(clikae):
     clikae.claude("mine", path=clikae.home / ".claude")
-    assert (clikae("init", "claude", "new").code, clikae.states()["claude/new"]) == (0, "signed_out")
+    assert (clikae("init", "claude", "new").code, clikae.states()["claude/new"]) == (
+        0,
+        "signed_out",
+    )

@@ -27,17 +27,25 @@ def link_the_file(path, own, other):
     (other / "projects" / path.parent.name / path.name).hardlink_to(path)
 
 
-@pytest.mark.parametrize("link", [link_whole_folder, link_one_project, link_both_to_a_third_place, link_the_file])
+@pytest.mark.parametrize(
+    "link", [link_whole_folder, link_one_project, link_both_to_a_third_place, link_the_file]
+)
 def test_a_record_that_names_no_account_is_credited_to_neither(clikae, link):
     own, other = clikae.claude("a"), clikae.claude("b")
     clikae.session(clikae.claude("apart"))
     link(clikae.session(own).limit().path, own, other)
-    assert clikae.states() == {"claude/a": "unknown", "claude/apart": "ready", "claude/b": "unknown"}
+    assert clikae.states() == {
+        "claude/a": "unknown",
+        "claude/apart": "ready",
+        "claude/b": "unknown",
+    }
 
 
 def test_a_limit_that_may_be_a_tanks_own_ends_its_ready(clikae):
     own, other = clikae.claude("a", organisation="first"), clikae.claude("b")
-    session = clikae.session(own).add("attachment", attachment={"type": "credential_org", "organizationUuid": "first"})
+    session = clikae.session(own).add(
+        "attachment", attachment={"type": "credential_org", "organizationUuid": "first"}
+    )
     link_whole_folder(session.turn("More").path, own, other)
     assert clikae.states() == {"claude/a": "ready", "claude/b": "unknown"}
     clikae.session(own, at=session.at).limit()

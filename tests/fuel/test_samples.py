@@ -15,7 +15,10 @@ TODAY, DEC_28, DEC_29 = "2026-12-25T", "2026-12-28T17:00:00Z", "2026-12-29T00:00
 
 
 def summary(reading):
-    used = {" ".join(filter(None, [w["model"], w["label"]])): w["used_percent"] for w in reading["windows"]}
+    used = {
+        " ".join(filter(None, [w["model"], w["label"]])): w["used_percent"]
+        for w in reading["windows"]
+    }
     return reading["state"], reading["resets_at"], used
 
 
@@ -111,7 +114,9 @@ def test_a_carried_codex_rollout_counts_from_its_carry_point(clikae):
 
     fleet = this_fleet()
     tank = fleet.get("codex", "b")
-    point = inherited_records.CarryPoints({seen.at for seen in collect.observe_log(tank, str(path))}, [])
+    point = inherited_records.CarryPoints(
+        {seen.at for seen in collect.observe_log(tank, str(path))}, []
+    )
     inherited_records.record(fleet.store, tank._replace(name="a"), tank, None, "thread", point)
     assert summary(clikae.fuel()["codex/b"]) == ("unknown", None, {})
     append(path, records[len(first) :])
@@ -132,13 +137,23 @@ def test_codexs_sentence_is_in_the_zone_it_ran_in(clikae, zone):
         ("fuel/used-100.unified", ("dry", DEC_29, {"7d": 100})),
         ("fuel/used-0.unified", ("ready", None, {"7d": None})),
         ("fuel/used-80-acp.unified", ("low", None, {"7d": 80})),
-        *((f"failures/{name}-dry.unified", ("dry", None, {})) for name in ("pool", "credits", "spend", "free")),
-        *((f"failures/{name}.unified", ("unknown", None, {})) for name in ("throttled", "forbidden", "server-error")),
+        *(
+            (f"failures/{name}-dry.unified", ("dry", None, {}))
+            for name in ("pool", "credits", "spend", "free")
+        ),
+        *(
+            (f"failures/{name}.unified", ("unknown", None, {}))
+            for name in ("throttled", "forbidden", "server-error")
+        ),
         ("failures/unauthorized.unified", ("signed_out", None, {})),
     ],
 )
 def test_grok(clikae, name, expected):
-    write(clikae.grok("a") / "logs/unified.jsonl", (SAMPLES / f"grok/{name}.jsonl").read_bytes(), at=NOW)
+    write(
+        clikae.grok("a") / "logs/unified.jsonl",
+        (SAMPLES / f"grok/{name}.jsonl").read_bytes(),
+        at=NOW,
+    )
     reading = clikae.fuel()["grok/a"]
     assert summary(reading) == expected
     assert "fake.alice" not in json.dumps(reading)
@@ -166,12 +181,18 @@ def test_groks_free_tier_does_not_wait_for_the_billing_period(clikae):
 def test_agy(clikae, clock, name, written, expected):
     clock.move_to(written)
     home = clikae.tank("antigravity/a") / "antigravity-cli"
-    place = "log/cli-1.log" if name.endswith(".log") else "brain/1/.system_generated/logs/transcript.jsonl"
+    place = (
+        "log/cli-1.log"
+        if name.endswith(".log")
+        else "brain/1/.system_generated/logs/transcript.jsonl"
+    )
     write(home / place, (SAMPLES / "agy" / name).read_bytes(), at=time.time())
     write(home / "log/cli-2.log", b"\0I1120 a later run that was clean\n", at=time.time() + 1)
     reading = clikae.fuel()["agy/a"]
     assert summary(reading) == expected
-    assert reading["account"] == ("dev@example.com" if name in ("logs/dry.log", "logs/not-dry.log") else None)
+    assert reading["account"] == (
+        "dev@example.com" if name in ("logs/dry.log", "logs/not-dry.log") else None
+    )
 
 
 def test_agys_reset_on_a_second_line_and_across_new_year(clikae, clock):

@@ -12,7 +12,9 @@ RC = {"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish"}
 
 def through(shell, line):
     """What a stand-in engine saw, when that line was typed into a real shell."""
-    done = subprocess.run([shell, "-i", "-c", line], capture_output=True, text=True, start_new_session=True)
+    done = subprocess.run(
+        [shell, "-i", "-c", line], capture_output=True, text=True, start_new_session=True
+    )
     assert done.stdout.strip(), done.stderr
     return json.loads(done.stdout.strip().splitlines()[-1])
 
@@ -21,16 +23,24 @@ def state(*folders):
     """Everything that an operation could change: contents, links and modes."""
 
     def facts(path):
-        return os.readlink(path) if path.is_symlink() else (path.stat().st_mode, path.is_file() and path.read_bytes())
+        return (
+            os.readlink(path)
+            if path.is_symlink()
+            else (path.stat().st_mode, path.is_file() and path.read_bytes())
+        )
 
     paths = (path for folder in folders for path in folder.rglob("*"))
-    return {str(path): facts(path) for path in paths if path.name not in ("lock", "state", ".clikae")}
+    return {
+        str(path): facts(path) for path in paths if path.name not in ("lock", "state", ".clikae")
+    }
 
 
 @pytest.fixture(params=RC)
 def shell(request, clikae, monkeypatch):
     monkeypatch.setenv("SHELL", f"/bin/{request.param}")
-    (clikae.home / ".local/share/fish/generated_completions").mkdir(parents=True)  # or fish sets about making them
+    (clikae.home / ".local/share/fish/generated_completions").mkdir(
+        parents=True
+    )  # or fish sets about making them
     return request.param
 
 
@@ -41,7 +51,10 @@ def handmade(clikae):
     (clikae.store / "profiles/claude").rmdir()
     clikae.session(folder)
     clikae.stand_in("claude")
-    write(clikae.home / ".bashrc", "alias claude-work='CLAUDE_CONFIG_DIR=~/.claude-work claude --verbose'\n")
+    write(
+        clikae.home / ".bashrc",
+        "alias claude-work='CLAUDE_CONFIG_DIR=~/.claude-work claude --verbose'\n",
+    )
     return folder
 
 

@@ -10,11 +10,17 @@ from tests.world import write
 def problems(clikae):
     rows = clikae("doctor", "--json").json
     assert all(bool(row["remedy"]) != row["ok"] for row in rows)
-    return {(row["check"], row["subject"]): f"{row['detail']} {row['remedy']}" for row in rows if not row["ok"]}
+    return {
+        (row["check"], row["subject"]): f"{row['detail']} {row['remedy']}"
+        for row in rows
+        if not row["ok"]
+    }
 
 
 def install(clikae, engine, version):
-    script = f'#!/bin/sh\ntouch "${ENGINES[engine].variable}/litter"; echo "{engine} {version} (abc)"\n'
+    script = (
+        f'#!/bin/sh\ntouch "${ENGINES[engine].variable}/litter"; echo "{engine} {version} (abc)"\n'
+    )
     clikae.stand_in(engine, script=script)
 
 
@@ -76,8 +82,14 @@ def test_a_broken_config_is_a_finding(clikae):
 
 
 def test_tab_completes_in_the_real_shell(clikae, shell, terminal):
-    session = clikae.session(clikae.claude("walnut"), "A title: with $(punctuation)", session_id="5e55" + "1" * 32)
-    load = "clikae completion fish | source" if shell == "fish" else f'eval "$(clikae completion {shell})"'
+    session = clikae.session(
+        clikae.claude("walnut"), "A title: with $(punctuation)", session_id="5e55" + "1" * 32
+    )
+    load = (
+        "clikae completion fish | source"
+        if shell == "fish"
+        else f'eval "$(clikae completion {shell})"'
+    )
     write(clikae.home / RC[shell], f"{load}\necho loaded\n")
     write(clikae.project / "some-folder/file", "")
     screen = terminal(size=(160, 40))

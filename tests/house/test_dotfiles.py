@@ -23,9 +23,17 @@ def seen(shell, line, variable=V):
     [
         ("bash", f"alias claude-own='{V}=~/.claude claude --model opus'", "claude-own"),
         ("bash", f'claude() {{ {V}=~/.claude command claude --model opus "$@"; }}', "claude"),
-        ("zsh", f'own() {{\n  {V}="$HOME/.claude" \\\n    command claude --model opus "$@"\n}}', "own"),
+        (
+            "zsh",
+            f'own() {{\n  {V}="$HOME/.claude" \\\n    command claude --model opus "$@"\n}}',
+            "own",
+        ),
         ("zsh", f'alias claude="{V}=~/.claude/ claude --model opus"', "claude"),
-        ("fish", f"function claude\n  set -lx {V} ~/.claude\n  command claude --model opus $argv\nend", "claude"),
+        (
+            "fish",
+            f"function claude\n  set -lx {V} ~/.claude\n  command claude --model opus $argv\nend",
+            "claude",
+        ),
     ],
     indirect=["shell"],
 )
@@ -45,9 +53,15 @@ def test_the_default_logins_own_alias_outlives_the_adoption_of_its_folder(clikae
     clikae.claude("me", path=clikae.home / ".claude")
     clikae("alias", "claude", "default")
     rc = clikae.home / ".bashrc"
-    write(rc, rc.read_text().replace(" claude'", " claude -c'") + f"alias own='{V}=~/.claude claude'\n")
+    write(
+        rc,
+        rc.read_text().replace(" claude'", " claude -c'") + f"alias own='{V}=~/.claude claude'\n",
+    )
     assert clikae("migrate", "-f").code == 0
-    assert (seen("bash", "claude-default"), seen("bash", "own")) == ((["-c"], None), ([], f"{clikae.home}/.claude"))
+    assert (seen("bash", "claude-default"), seen("bash", "own")) == (
+        (["-c"], None),
+        ([], f"{clikae.home}/.claude"),
+    )
     assert all(row["ok"] for row in clikae("doctor", "--json").json if row["check"] == "aliases")
 
 
@@ -61,7 +75,11 @@ def test_adopting_the_default_login_keeps_its_alias(clikae):
 
 @pytest.mark.parametrize(
     ("engine", "variable", "folder"),
-    [("codex", "CODEX_HOME", ".codex"), ("grok", "GROK_HOME", ".grok"), ("gh", "GH_CONFIG_DIR", ".config/gh")],
+    [
+        ("codex", "CODEX_HOME", ".codex"),
+        ("grok", "GROK_HOME", ".grok"),
+        ("gh", "GH_CONFIG_DIR", ".config/gh"),
+    ],
 )
 def test_so_does_another_engines_default_folder(clikae, engine, variable, folder):
     clikae.stand_in(engine)
@@ -74,17 +92,31 @@ def test_so_does_another_engines_default_folder(clikae, engine, variable, folder
 @pytest.mark.parametrize(
     ("shell", "text", "line"),
     [
-        ("bash", f'cw() {{ export {V}=~/.claude-work; claude "$@"; }}', "cw >/dev/null; claude --verbose"),
+        (
+            "bash",
+            f'cw() {{ export {V}=~/.claude-work; claude "$@"; }}',
+            "cw >/dev/null; claude --verbose",
+        ),
         ("bash", f'cw() {{ {V}=~/.claude-work claude "$@"; }}', "run=cw; $run --verbose"),
         ("zsh", f"cw() {{ {V}=~/.claude-work claude $@ }}", "X=1 noglob cw --verbose"),
-        ("fish", f"function cw\n set -gx {V} ~/.claude-work\n claude $argv\nend", "cw >/dev/null; claude --verbose"),
+        (
+            "fish",
+            f"function cw\n set -gx {V} ~/.claude-work\n claude $argv\nend",
+            "cw >/dev/null; claude --verbose",
+        ),
         ("zsh", f'flags=(-c --verbose)\nalias cw="{V}=~/.claude-work claude $flags[2]"', "cw"),
         ("bash", f'two=--verbose\nalias cw="{V}=~/.claude-work claude ${{one:-${{two}}}}"', "cw"),
-        ("bash", f"alias claude-cw='{V}=~/.claude-work claude'\nalias c='claude-cw --verbose'", "c"),
+        (
+            "bash",
+            f"alias claude-cw='{V}=~/.claude-work claude'\nalias c='claude-cw --verbose'",
+            "c",
+        ),
     ],
     indirect=["shell"],
 )
-def test_a_definition_does_all_that_it_did_after_a_move_and_a_rename(clikae, handmade, shell, text, line):
+def test_a_definition_does_all_that_it_did_after_a_move_and_a_rename(
+    clikae, handmade, shell, text, line
+):
     (clikae.home / ".bashrc").unlink()
     write(clikae.home / RC[shell], f"{text}\n")
     assert seen(shell, line) == (["--verbose"], str(handmade))
@@ -96,7 +128,10 @@ def test_a_definition_does_all_that_it_did_after_a_move_and_a_rename(clikae, han
 
 def test_a_function_in_profile_can_still_be_read_by_sh(clikae, handmade):
     (clikae.home / ".bashrc").unlink()
-    write(clikae.home / ".profile", f'cw() {{ {V}=~/.claude-work claude "$@"; }}\nreview() {{ cw -p; }}\n')
+    write(
+        clikae.home / ".profile",
+        f'cw() {{ {V}=~/.claude-work claude "$@"; }}\nreview() {{ cw -p; }}\n',
+    )
     assert clikae("migrate", "-f").code == 0
     assert seen("sh", ". ~/.profile; review") == (["-p"], f"{clikae.store}/profiles/claude/cw")
 
@@ -142,22 +177,36 @@ def test_rename_never_drops_the_flags_of_an_alias_that_it_cannot_read(clikae):
     [
         ("bash", 'for f in ~/.config/sh/*.sh; do . "$f"; done', ".config/sh/ai.sh"),
         ("bash", 'for f in ~/sh/*\ndo\n  [ -r "$f" ] && source "$f"\ndone', "sh/ai"),
-        ("bash", 'for file in ~/.{path,extra}; do [ -f "$file" ] && source "$file"; done', ".extra"),
+        (
+            "bash",
+            'for file in ~/.{path,extra}; do [ -f "$file" ] && source "$file"; done',
+            ".extra",
+        ),
         ("bash", 'for file in ~/.bash_x*; do source "$file"; done', ".bash_xtra"),
         ("bash", 'export DOTFILES="$HOME/my dots"\nsource "${DOTFILES}/ai.sh"', "my dots/ai.sh"),
         ("bash", 'source "${XDG_CONFIG_HOME:-$HOME/.config}/ai.sh"', ".config/ai.sh"),
         ("bash", 'here="$(cd "$(dirname "${BASH_SOURCE[0]}")" && pwd)"\n. "$here/sh/ai"', "sh/ai"),
-        ("bash", 'parts=(\n  env\n  ai\n)\nfor p in "${parts[@]}"; do source ~/sh/$p.sh; done', "sh/ai.sh"),
+        (
+            "bash",
+            'parts=(\n  env\n  ai\n)\nfor p in "${parts[@]}"; do source ~/sh/$p.sh; done',
+            "sh/ai.sh",
+        ),
         ("bash", "for f in $(find ~/sh -name '*.sh'); do source $f; done", "sh/deep/ai.sh"),
         ("bash", 'include() { [ -f "$1" ] && source "$1"; }\ninclude ~/sh/ai', "sh/ai"),
         ("zsh", "for f (~/.zsh/**/*.zsh(N)) source $f", ".zsh/deep/ai.zsh"),
-        ("zsh", "typeset -U all\nall=($HOME/dots/*/*.zsh)\nfor f in ${all:#*/x.zsh}; source $f", "dots/ai/a.zsh"),
+        (
+            "zsh",
+            "typeset -U all\nall=($HOME/dots/*/*.zsh)\nfor f in ${all:#*/x.zsh}; source $f",
+            "dots/ai/a.zsh",
+        ),
         ("fish", "set -l dots ~/dots\nfor f in $dots/*.fish\n  source $f\nend", "dots/ai.fish"),
         ("fish", "source $__fish_config_dir/ai.fish", ".config/fish/ai.fish"),
     ],
     indirect=["shell"],
 )
-def test_a_sourced_file_is_followed_and_its_backup_is_never_sourced(clikae, handmade, shell, sourcing, file):
+def test_a_sourced_file_is_followed_and_its_backup_is_never_sourced(
+    clikae, handmade, shell, sourcing, file
+):
     (clikae.home / ".bashrc").unlink()
     write(clikae.home / RC[shell], f"{sourcing}\n")
     write(clikae.home / file, ALIAS)

@@ -17,13 +17,21 @@ def digest(path, length):
 
 def codex_item(home):
     user = f"cli|{digest(home, 16)}"
-    return {"secret": SECRET, "label": f"{user}@Codex Auth", "service": "Codex Auth", "username": user, "target": "x"}
+    return {
+        "secret": SECRET,
+        "label": f"{user}@Codex Auth",
+        "service": "Codex Auth",
+        "username": user,
+        "target": "x",
+    }
 
 
 @pytest.fixture
 def codex(clikae):
     write(clikae.home / ".bashrc", "alias codex-w='CODEX_HOME=~/.codex-w codex'\n")
-    return write(clikae.home / ".codex-w/config.toml", 'cli_auth_credentials_store = "keyring"\n').parent
+    return write(
+        clikae.home / ".codex-w/config.toml", 'cli_auth_credentials_store = "keyring"\n'
+    ).parent
 
 
 @pytest.fixture
@@ -32,7 +40,9 @@ def signed_in(codex, keyring):
     return codex
 
 
-def test_the_item_follows_its_folder_with_its_attributes_and_goes_with_it(clikae, keyring, signed_in):
+def test_the_item_follows_its_folder_with_its_attributes_and_goes_with_it(
+    clikae, keyring, signed_in
+):
     tanks = clikae.store / "profiles/codex"
     keyring.store(**codex_item(tanks / "w") | {"secret": "stale", "target": "other"})
     assert "its keychain item moves too" in clikae("migrate", "codex", "-f", "-k").out
@@ -51,12 +61,19 @@ def test_under_auto_an_item_moves_even_beside_a_file(clikae, keyring, signed_in)
 
 
 def test_without_the_flag_the_folder_stays_with_its_login(clikae, keyring, signed_in):
-    assert "stays where it is, because its login is in the keychain" in clikae("migrate", "codex", "-f").out
+    assert (
+        "stays where it is, because its login is in the keychain"
+        in clikae("migrate", "codex", "-f").out
+    )
     assert (keyring.items("Codex Auth"), signed_in.is_symlink()) == ([codex_item(signed_in)], False)
 
 
-@pytest.mark.parametrize(("mishap", "words"), [("lock", "keyring is locked"), ("freeze", "did not answer")])
-def test_a_keyring_that_will_not_serve_leaves_everything(clikae, keyring, signed_in, monkeypatch, mishap, words):
+@pytest.mark.parametrize(
+    ("mishap", "words"), [("lock", "keyring is locked"), ("freeze", "did not answer")]
+)
+def test_a_keyring_that_will_not_serve_leaves_everything(
+    clikae, keyring, signed_in, monkeypatch, mishap, words
+):
     monkeypatch.setattr(secret_service, "ANSWER_SECONDS", 1 if mishap == "freeze" else 5)
     before = state(clikae.home)
     getattr(keyring, mishap)()
@@ -74,7 +91,9 @@ def test_with_no_keyring_only_a_login_that_needs_one_is_refused(clikae, codex):
 
 
 @pytest.mark.parametrize("moment", ["do-1", "codex/w", ".bashrc"])
-def test_a_kill_leaves_one_item_in_the_end_and_no_secret_on_disk(clikae, keyring, signed_in, moment):
+def test_a_kill_leaves_one_item_in_the_end_and_no_secret_on_disk(
+    clikae, keyring, signed_in, moment
+):
     killed_before(moment, ["migrate", "codex", "-f", "-k"])
     assert "made-up" not in str(state(clikae.home))
     assert "Finished" in clikae("tanks").err
@@ -97,15 +116,23 @@ def test_on_macos_claudes_item_moves_through_security(clikae, mac, secret):
     old, new = claude_item(clikae.claude("work")), claude_item(clikae.store / "profiles/claude/job")
     write(mac, {f"{old}/dev": {"secret": secret, "-l": old, "-j": 'a "note"'}})
     assert clikae("rename", "claude", "work", "job", "-f").code == 0
-    assert json.loads(mac.read_text()) == {f"{new}/dev": {"secret": secret, "-l": new, "-j": 'a "note"'}}
+    assert json.loads(mac.read_text()) == {
+        f"{new}/dev": {"secret": secret, "-l": new, "-j": 'a "note"'}
+    }
     arguments = (clikae.root / "security.log").read_text()
     assert secret not in arguments
     assert secret.encode().hex() not in arguments
 
 
-@pytest.mark.parametrize(("mishap", "words"), [("locked", "is locked"), ("garbles", "give back"), ("long", "too long")])
+@pytest.mark.parametrize(
+    ("mishap", "words"), [("locked", "is locked"), ("garbles", "give back"), ("long", "too long")]
+)
 def test_on_macos_a_failed_copy_keeps_the_only_login(clikae, mac, mishap, words):
-    items = {f"{claude_item(clikae.claude('work'))}/dev": {"secret": "x" * (5000 if mishap == "long" else 9)}}
+    items = {
+        f"{claude_item(clikae.claude('work'))}/dev": {
+            "secret": "x" * (5000 if mishap == "long" else 9)
+        }
+    }
     write(mac, items)
     write(clikae.root / mishap, "")
     before = state(clikae.home)

@@ -43,7 +43,10 @@ def test_an_adopted_tank_keeps_its_records_through_such_a_rename(clikae, handmad
     clikae("init", "claude", "Old", "--from", handmade)
     write(clikae.store / "carry-points/claude/Old.jsonl", "{}\n")
     assert clikae("rename", "claude", "Old", "old", "-f").code == 0
-    assert (names(clikae), os.listdir(clikae.store / "carry-points/claude")) == (["old"], ["old.jsonl"])
+    assert (names(clikae), os.listdir(clikae.store / "carry-points/claude")) == (
+        ["old"],
+        ["old.jsonl"],
+    )
 
 
 @pytest.mark.parametrize(
@@ -71,7 +74,10 @@ def test_migrate_sees_one_name_and_one_folder_however_they_are_spelt(clikae, cas
     for folder in (".claude", ".one", ".two"):
         write(clikae.home / folder / "mark", folder)
     lines = {"own": ".Claude", "Work": ".one", "work": ".two"}
-    write(clikae.home / ".bashrc", "".join(f"alias {name}='{V}=~/{at} claude'\n" for name, at in lines.items()))
+    write(
+        clikae.home / ".bashrc",
+        "".join(f"alias {name}='{V}=~/{at} claude'\n" for name, at in lines.items()),
+    )
     result = clikae("migrate", "-f")
     assert "default home" in result.out
     assert "the name claude/Work is taken" in result.err

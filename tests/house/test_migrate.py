@@ -126,11 +126,17 @@ def test_a_folder_that_something_else_names_stays_where_it_is(clikae, handmade, 
     before = state(handmade)
     assert f"stays where it is, because ~/{file}" in clikae("migrate", "-f").out
     assert state(handmade) == before
-    assert clikae.spawn("claude", "work").json["env"][V] == through("bash", "claude-work")["env"][V] == str(handmade)
+    assert (
+        clikae.spawn("claude", "work").json["env"][V]
+        == through("bash", "claude-work")["env"][V]
+        == str(handmade)
+    )
 
 
 def test_a_comment_or_a_longer_name_is_no_mention(clikae, handmade):
-    write(clikae.home / ".zshrc", "# see ~/.claude-work\nls ~/.claude-work-old ~/.claude-work.bak\n")
+    write(
+        clikae.home / ".zshrc", "# see ~/.claude-work\nls ~/.claude-work-old ~/.claude-work.bak\n"
+    )
     assert "moves to" in clikae("migrate", "-f").out
 
 
@@ -140,22 +146,33 @@ def test_the_default_home_is_adopted_and_listed_once(clikae):
     write(clikae.home / ".bashrc", f"alias claude-me='{V}=~/.claude/ claude'\n")
     clikae("solo", "claude", "default", "mine")
     assert "default home" in clikae("migrate", "-f").out
-    assert [(row["profile"], row["path"]) for row in clikae("tanks", "--json").json] == [("me", str(home))]
+    assert [(row["profile"], row["path"]) for row in clikae("tanks", "--json").json] == [
+        ("me", str(home))
+    ]
     assert clikae.spawn("me").json["env"][V] == f"{home}/"
     assert "claude/me  mine" in clikae("solo").out
 
 
 def test_one_alias_in_several_shells_is_one_tank(clikae, handmade):
-    write(clikae.home / ".zshrc", f"# claude dual accounts\nalias claude-work='{V}=~/.claude-work claude'\n")
-    function = f"function claude-work --wraps='{V}=x claude'\n  {V}=~/.claude-work claude $argv\nend\n"
+    write(
+        clikae.home / ".zshrc",
+        f"# claude dual accounts\nalias claude-work='{V}=~/.claude-work claude'\n",
+    )
+    function = (
+        f"function claude-work --wraps='{V}=x claude'\n  {V}=~/.claude-work claude $argv\nend\n"
+    )
     write(clikae.home / ".config/fish/functions/claude-work.fish", function)
     assert clikae("migrate", "-f").err == ""
     assert clikae("rename", "claude/work", "job", "-f").err == ""
-    assert {through(shell, "claude-job")["env"][V] for shell in RC} == {f"{clikae.store}/profiles/claude/job"}
+    assert {through(shell, "claude-job")["env"][V] for shell in RC} == {
+        f"{clikae.store}/profiles/claude/job"
+    }
     assert "dual" not in (clikae.home / ".zshrc").read_text()
 
 
-def test_taken_and_invalid_names_are_skipped_and_a_missing_folder_is_an_empty_tank(clikae, handmade):
+def test_taken_and_invalid_names_are_skipped_and_a_missing_folder_is_an_empty_tank(
+    clikae, handmade
+):
     clikae.tank("claude/work")
     with (clikae.home / ".bashrc").open("a") as rc:
         rc.write(f"alias c+='{V}=~/.plus claude'\nalias claude_new='{V}=~/.none claude'\n")
@@ -171,16 +188,26 @@ def test_links_and_paths_in_the_folder_still_lead_where_they_did(clikae, handmad
     (handmade / "CLAUDE.md").symlink_to("../dotfiles/CLAUDE.md")
     (handmade / "absolute").symlink_to(handmade / "projects")
     (handmade / "relative").symlink_to("projects")
-    write(handmade / "settings.json", {"a": "~/.claude-work/a.sh", "b": f"{handmade}/b", "c": f"{handmade}-2/c"})
+    write(
+        handmade / "settings.json",
+        {"a": "~/.claude-work/a.sh", "b": f"{handmade}/b", "c": f"{handmade}-2/c"},
+    )
     assert clikae("migrate", "-f").code == 0
     tank = clikae.store / "profiles/claude/work"
     assert (tank / "CLAUDE.md").read_text() == "mine"
-    assert (os.readlink(tank / "absolute"), os.readlink(tank / "relative")) == (f"{tank}/projects", "projects")
-    wanted = f'{{"a": "~/.clikae/profiles/claude/work/a.sh", "b": "{tank}/b", "c": "{handmade}-2/c"}}'
+    assert (os.readlink(tank / "absolute"), os.readlink(tank / "relative")) == (
+        f"{tank}/projects",
+        "projects",
+    )
+    wanted = (
+        f'{{"a": "~/.clikae/profiles/claude/work/a.sh", "b": "{tank}/b", "c": "{handmade}-2/c"}}'
+    )
     assert (tank / "settings.json").read_text() == wanted
 
 
-@pytest.mark.parametrize(("lead", "end"), [(b"\xef\xbb\xbf", b"\n"), (b"# caf\xe9\r\n", b"\r\n"), (b"\n\n\t", b"  \n")])
+@pytest.mark.parametrize(
+    ("lead", "end"), [(b"\xef\xbb\xbf", b"\n"), (b"# caf\xe9\r\n", b"\r\n"), (b"\n\n\t", b"  \n")]
+)
 def test_a_file_as_people_save_it_keeps_its_other_bytes(clikae, handmade, lead, end):
     rc = clikae.home / ".bashrc"
     rc.write_bytes(lead + rc.read_bytes().rstrip() + end + b"# \xff last")
@@ -203,7 +230,11 @@ def test_init_from_adopts_any_folder_and_remove_only_forgets_it(clikae, handmade
     clikae("init", "claude", "twice", "--from", handmade).refuses("already the tank claude/old")
     clikae("init", "claude", "old").refuses("already exists")
     clikae("init", "claude", "x", "--from", "nowhere").refuses("not a folder")
-    assert clikae("solo", "claude", "old").code == clikae("rename", "claude", "old", "new", "-f").code == 0
+    assert (
+        clikae("solo", "claude", "old").code
+        == clikae("rename", "claude", "old", "new", "-f").code
+        == 0
+    )
     assert clikae.spawn("new").json["env"][V] == str(handmade)
     assert "claude/new" in clikae("solo").out
     assert "untouched" in clikae("remove", "claude", "new", "-f").out
@@ -215,7 +246,9 @@ def test_an_adopted_default_login_still_runs_with_its_variable_unset(clikae):
     clikae.stand_in("claude")
     clikae.claude("me", path=clikae.home / ".claude")
     assert clikae("init", "claude", "me", "--from", "~/.claude", "--alias").code == 0
-    assert [(row["profile"], row["account"]) for row in clikae("tanks", "--json").json] == [("me", "me@example.com")]
+    assert [(row["profile"], row["account"]) for row in clikae("tanks", "--json").json] == [
+        ("me", "me@example.com")
+    ]
     assert V not in clikae.spawn("me", **{V: "/other"}).json["env"]
     assert V not in through("bash", f"export {V}=/other; claude-me")["env"]
 
@@ -226,7 +259,9 @@ def test_an_adopted_folder_that_has_gone_is_not_made_afresh(clikae, handmade):
     clikae.spawn("old").refuses("is gone", "doctor")
 
 
-@pytest.mark.parametrize("other", [f"alias claude='{V}=/other claude'", "export -f cw", "review() { cw -p; }"])
+@pytest.mark.parametrize(
+    "other", [f"alias claude='{V}=/other claude'", "export -f cw", "review() { cw -p; }"]
+)
 def test_a_function_stays_one_where_an_alias_would_not_do(clikae, handmade, other):
     function = f'cw() {{ {V}=~/.claude-work claude "$@"; }}'
     lines = [other, function] if "review" in other else [function, other]

@@ -11,7 +11,9 @@ V = "CLAUDE_CONFIG_DIR"
 
 
 def link_findings(clikae):
-    return [row for row in clikae("doctor", "--json").json if row["check"] == "links" and not row["ok"]]
+    return [
+        row for row in clikae("doctor", "--json").json if row["check"] == "links" and not row["ok"]
+    ]
 
 
 def test_the_old_path_leads_to_the_tank_until_the_tank_is_removed(clikae, handmade):

@@ -21,8 +21,15 @@ def work(clikae):
         write(clikae.store / name, "{}\n")
     figures = f'{{"rate_limits": {{"five_hour": {{"used_percentage": 42, "resets_at": {time.time() + 999}}}}}}}'
     clikae.spawn("statusline", "--tap", "claude/work", stdin=figures)
-    write(clikae.store / "config.toml", '[tanks."claude/work"]\n\n# about the board\n[board]\ntheme = "x"\n')
-    for command in (["alias", "claude/work"], ["app", "claude/work"], ["app", "claude/work", "-o", "~/Desktop"]):
+    write(
+        clikae.store / "config.toml",
+        '[tanks."claude/work"]\n\n# about the board\n[board]\ntheme = "x"\n',
+    )
+    for command in (
+        ["alias", "claude/work"],
+        ["app", "claude/work"],
+        ["app", "claude/work", "-o", "~/Desktop"],
+    ):
         assert clikae(*command).code == 0
     return tank
 
@@ -30,9 +37,15 @@ def work(clikae):
 def traces(clikae):
     """The names and lines that speak of claude/work, outside the trash and the backups."""
     paths = [
-        path for path in clikae.home.rglob("*") if not {"Trash", "bak"} & {*str(path).replace(".", "/").split("/")}
+        path
+        for path in clikae.home.rglob("*")
+        if not {"Trash", "bak"} & {*str(path).replace(".", "/").split("/")}
     ]
-    texts = [path.read_text(errors="replace") for path in paths if path.is_file() and ".sqlite" not in path.name]
+    texts = [
+        path.read_text(errors="replace")
+        for path in paths
+        if path.is_file() and ".sqlite" not in path.name
+    ]
     words = " ".join([*map(str, paths), *texts]).lower().replace("work2", "")
     return [mark for mark in ("claude/work", "claude-work", "claude.work") if mark in words]
 
@@ -43,8 +56,12 @@ def test_rename_brings_everything_along(clikae, work):
     assert clikae("rename", "claude", "work", "zed", "-f")[::2] == (0, "")
     assert next(iter(clikae.fuel().values())) == before | {"tank": "zed"}
     assert traces(clikae) == []
-    assert (clikae.store / "order").read_bytes() == b"# mine\r\n  claude/zed  # first\r\nclaude/work2\r\n"
-    assert (clikae.store / "souls/me/members").read_text() == "claude/zed\tw@example.com\t/m\nclaude/work2\t\t/m\n"
+    assert (
+        clikae.store / "order"
+    ).read_bytes() == b"# mine\r\n  claude/zed  # first\r\nclaude/work2\r\n"
+    assert (
+        clikae.store / "souls/me/members"
+    ).read_text() == "claude/zed\tw@example.com\t/m\nclaude/work2\t\t/m\n"
     for name in ("dry/claude/zed", "cache/weekly/claude-zed", "carry-points/claude/zed.jsonl"):
         assert (clikae.store / name).read_text() == "{}\n"
     for folder in ("Desktop", ".local/share/applications"):
@@ -75,15 +92,24 @@ def test_a_new_name_inherits_nothing_from_an_earlier_tank(clikae):
 def test_other_tanks_links_follow_and_other_mentions_are_reported(clikae, work):
     (link := work.with_name("work2") / "skills").symlink_to("../work/projects")
     write(clikae.home / "bin/nightly", f"\nls {work}\n")
-    assert "~/bin/nightly:2 still names the old folder" in clikae("rename", "claude", "work", "b", "-f").err
+    assert (
+        "~/bin/nightly:2 still names the old folder"
+        in clikae("rename", "claude", "work", "b", "-f").err
+    )
     assert link.resolve() == work.with_name("b") / "projects"
     assert "work2/skills leads into this tank" in clikae("remove", "claude", "b").err
 
 
 @pytest.mark.parametrize(("lead", "end"), [("\ufeff", "\r\n"), ("", "\r")])
 def test_settings_as_people_save_them_are_edited_as_they_are_read(clikae, handmade, lead, end):
-    write(clikae.store / "config.toml", f'{lead}[tanks."claude/a"]{end}path = "~/.claude-work"{end}')
-    assert clikae("rename", "claude", "a", "b", "-f").code == clikae("remove", "claude", "b", "-f").code == 0
+    write(
+        clikae.store / "config.toml", f'{lead}[tanks."claude/a"]{end}path = "~/.claude-work"{end}'
+    )
+    assert (
+        clikae("rename", "claude", "a", "b", "-f").code
+        == clikae("remove", "claude", "b", "-f").code
+        == 0
+    )
     assert clikae("tanks", "--json").json == []
 
 
@@ -99,7 +125,9 @@ def test_of_a_tank_that_is_a_link_only_the_link_moves_or_goes(clikae):
 def test_remove_uses_the_trash_and_leaves_no_entry(clikae, work):
     contents = (work / ".credentials.json").read_bytes()
     assert clikae("rm", "claude", "work", "--force")[::2] == (0, "")
-    assert (clikae.home / ".local/share/Trash/files/work/.credentials.json").read_bytes() == contents
+    assert (
+        clikae.home / ".local/share/Trash/files/work/.credentials.json"
+    ).read_bytes() == contents
     assert traces(clikae) == []
     assert (clikae.store / "config.toml").read_text() == '# about the board\n[board]\ntheme = "x"\n'
     clikae("remove", "claude", "work2", "-f")
@@ -154,18 +182,24 @@ class TestBoth:
         clikae.spawn_unprivileged(*command.split(), "-f").refuses(name, "read-only")
         assert state(clikae.home) == before
 
-    def test_the_guard_names_the_process_and_force_does_not_lift_it(self, clikae, work, running, command):
+    def test_the_guard_names_the_process_and_force_does_not_lift_it(
+        self, clikae, work, running, command
+    ):
         pid = running("say daemon run", CLAUDE_CONFIG_DIR=f"{work}/")
         clikae(*command.split(), "-f").refuses("in use by", f"(pid {pid})")
 
     def test_an_idle_daemon_is_told_from_a_session(self, clikae, work, running, command):
         pid = running("daemon", "run", CLAUDE_CONFIG_DIR=str(work))
-        clikae(*command.split(), "-f").refuses("idle daemon", f"{work} claude daemon stop --any", f"kill {pid}")
+        clikae(*command.split(), "-f").refuses(
+            "idle daemon", f"{work} claude daemon stop --any", f"kill {pid}"
+        )
         write(work / f"sessions/{pid}.json", {"pid": pid})
         clikae(*command.split(), "-f").refuses("in use by")
 
     def test_this_shell_counts_and_a_similar_name_does_not(self, clikae, work, running, command):
-        clikae.spawn(*command.split(), "-f", CLAUDE_CONFIG_DIR=str(work)).refuses("This shell's CLAUDE_CONFIG_DIR")
+        clikae.spawn(*command.split(), "-f", CLAUDE_CONFIG_DIR=str(work)).refuses(
+            "This shell's CLAUDE_CONFIG_DIR"
+        )
         running(CLAUDE_CONFIG_DIR=f"{work}2")
         assert clikae(*command.split(), "-f").code == 0
 

@@ -21,7 +21,11 @@ def test_an_alias_runs_in_the_real_shell_and_survives_a_rename(clikae, shell, mo
     for engine in ("claude", "vercel"):
         assert clikae("rename", engine, "a", "b", "-f")[::2] == (0, "")
     assert through(shell, "claude-b")["env"]["CLAUDE_CONFIG_DIR"] == f"{root}/profiles/claude/b"
-    assert through(shell, "v deploy")["argv"] == ["--global-config", f"{root}/profiles/vercel/b", "deploy"]
+    assert through(shell, "v deploy")["argv"] == [
+        "--global-config",
+        f"{root}/profiles/vercel/b",
+        "deploy",
+    ]
 
 
 def test_the_file_is_backed_up_and_its_link_and_mode_survive(clikae):
@@ -31,7 +35,11 @@ def test_the_file_is_backed_up_and_its_link_and_mode_survive(clikae):
     for _ in range(2):
         assert clikae("alias", "claude", "a").code == 0
     [backup] = clikae.home.glob(".bashrc.clikae.bak.*")
-    assert (backup.read_text(), backup.stat().st_mode & 0o777, real.stat().st_mode & 0o777) == ("# mine", 0o640, 0o640)
+    assert (backup.read_text(), backup.stat().st_mode & 0o777, real.stat().st_mode & 0o777) == (
+        "# mine",
+        0o640,
+        0o640,
+    )
     assert rc.is_symlink()
     assert real.read_text().count("alias") == 1
 
@@ -62,7 +70,9 @@ def test_a_block_that_no_shell_could_read_is_mended(clikae):
     clikae.stand_in("claude")
     tank = clikae.tank("claude/a")
     line = """alias mine='CLAUDE_CONFIG_DIR="/o'brien" claude'"""
-    write(clikae.home / ".bashrc", f"# >>> clikae:claude.a >>>\n{line}\n# <<< clikae:claude.a <<<\n")
+    write(
+        clikae.home / ".bashrc", f"# >>> clikae:claude.a >>>\n{line}\n# <<< clikae:claude.a <<<\n"
+    )
     assert "clikae alias claude a --name mine" in clikae("doctor").out
     clikae("alias", "claude", "a", "--name", "mine")
     assert through("bash", "mine")["env"]["CLAUDE_CONFIG_DIR"] == str(tank)
@@ -78,7 +88,9 @@ def test_a_desktop_entry_is_valid_and_starts_the_tank(clikae, shell, monkeypatch
     entries = sorted((clikae.home / ".local/share/applications").iterdir())
     assert [entry.name for entry in entries] == ["clikae-claude-a.desktop", "clikae.desktop"]
     subprocess.run(["desktop-file-validate", *entries], check=True)
-    command = re.search("Exec=(.*)", entries[0].read_text())[1].replace("\\\\", "\\").replace("%%", "%")
+    command = (
+        re.search("Exec=(.*)", entries[0].read_text())[1].replace("\\\\", "\\").replace("%%", "%")
+    )
     monkeypatch.delenv("CLIKAE_HOME")
     assert through("sh", command)["env"]["CLAUDE_CONFIG_DIR"] == f"{root}/profiles/claude/a"
 
@@ -102,7 +114,9 @@ def test_on_macos_an_app_opens_the_chosen_terminal_and_follows_a_rename(clikae, 
     [app] = (clikae.home / "Applications").iterdir()
     assert app.name == "claude (b).app"
     program = plistlib.loads((app / "Contents/Info.plist").read_bytes())["CFBundleExecutable"]
-    *options, script = json.loads(subprocess.check_output([app / "Contents/MacOS" / program]))["argv"]
+    *options, script = json.loads(subprocess.check_output([app / "Contents/MacOS" / program]))[
+        "argv"
+    ]
     assert options == ["-a", "iTerm"]
     write(clikae.home / ".bash_profile", f"PATH={clikae.bin}\n")
     assert through("sh", f"'{script}'")["env"]["CLAUDE_CONFIG_DIR"] == str(tank.with_name("b"))
@@ -119,7 +133,12 @@ def test_removing_a_block_leaves_the_shell_code_around_it_whole(clikae, handmade
 def test_what_the_user_made_of_a_block_is_kept(clikae):
     clikae("init", "claude", "a", "--alias")
     rc = clikae.home / ".bashrc"
-    write(rc, rc.read_text().replace("claude-a=", "mine=").replace(" claude'", " npx other'\nexport MINE=1"))
+    write(
+        rc,
+        rc.read_text()
+        .replace("claude-a=", "mine=")
+        .replace(" claude'", " npx other'\nexport MINE=1"),
+    )
     assert clikae("rename", "claude", "a", "b", "-f").code == 0
     assert "The alias mine is in" in clikae("alias", "claude", "b").out
     assert """claude/b" npx other'""" in rc.read_text()

@@ -15,7 +15,11 @@ class Agy:
     """The stand-in, with the tanks `default` and `b`, each signed in to the account of its own name."""
 
     def __init__(self, world):
-        self.world, self.link, self.tanks = world, world.home / ".gemini", world.store / "profiles/antigravity"
+        self.world, self.link, self.tanks = (
+            world,
+            world.home / ".gemini",
+            world.store / "profiles/antigravity",
+        )
         script = (Path(__file__).parents[1] / "rig/agy.py").read_text()
         world.stand_in("agy", script=f"#!{sys.executable} -IS\n{script}")
         write(self.link / "GEMINI.md", "mine")
@@ -33,7 +37,9 @@ class Agy:
 
     @property
     def calls(self):
-        return [json.loads(line) for line in (self.world.root / "agy.calls").read_text().splitlines()]
+        return [
+            json.loads(line) for line in (self.world.root / "agy.calls").read_text().splitlines()
+        ]
 
     @property
     def active(self):
@@ -47,12 +53,19 @@ class Agy:
 def logins(keyring, *tanks):
     """The accounts in agy's item, and then in each tank's."""
     services = ["gemini", *(f"clikae-agy-{tank}" for tank in tanks)]
-    return [[json.loads(item["secret"])["token"]["access_token"] for item in keyring.items(one)] for one in services]
+    return [
+        [json.loads(item["secret"])["token"]["access_token"] for item in keyring.items(one)]
+        for one in services
+    ]
 
 
 @pytest.fixture
 def agy(clikae, keyring):
-    attributes = {"label": "Password for 'antigravity' on 'gemini'", "service": "gemini", "username": "antigravity"}
+    attributes = {
+        "label": "Password for 'antigravity' on 'gemini'",
+        "service": "gemini",
+        "username": "antigravity",
+    }
     return Agy(clikae).set_up(lambda name: keyring.store(login(name), **attributes))
 
 

@@ -23,21 +23,34 @@ def test_the_takeover_is_explained_and_needs_a_yes(clikae, terminal):
     screen.run("y")
     screen.wait_for("Made agy/b", "agy/default, which is active")
     [backup] = clikae.home.glob(".gemini.clikae.bak.*")
-    assert (backup / "GEMINI.md").read_text() == (agy.tanks / "default/GEMINI.md").read_text() == "mine"
+    assert (
+        (backup / "GEMINI.md").read_text()
+        == (agy.tanks / "default/GEMINI.md").read_text()
+        == "mine"
+    )
     assert (clikae.store / "antigravity-multi-consent").read_text().startswith("consented 20")
-    assert (agy.active, clikae("init", "agy", "b").code, clikae("init", "agy", "c").code) == ("default", 0, 0)
+    assert (agy.active, clikae("init", "agy", "b").code, clikae("init", "agy", "c").code) == (
+        "default",
+        0,
+        0,
+    )
 
 
 def test_with_no_home_the_first_tank_is_the_active_one(clikae):
     assert clikae("init", "agy", "a", "-y").code == 0
-    assert [(row["profile"], row["state"]) for row in clikae("status", "--json").json] == [("a", "global")]
+    assert [(row["profile"], row["state"]) for row in clikae("status", "--json").json] == [
+        ("a", "global")
+    ]
     clikae("init", "agy", "b", "--alias").refuses("no alias")
 
 
 def test_a_switch_moves_the_login_and_keeps_its_item_as_it_was(clikae, keyring, agy):
     [before] = keyring.items("gemini")
     assert (agy.who("b"), logins(keyring, "default", "b")) == ("b", [["b"], ["default"], []])
-    assert (agy.who("default"), logins(keyring, "default", "b")) == ("default", [["default"], [], ["b"]])
+    assert (agy.who("default"), logins(keyring, "default", "b")) == (
+        "default",
+        [["default"], [], ["b"]],
+    )
     assert keyring.items("gemini") == [before]
 
 
@@ -76,7 +89,10 @@ def test_on_macos_a_mismatch_undoes_the_switch(clikae, mac):
     assert (agy.active, json.loads(mac.read_text())) == ("default", items)
     garbles.unlink()
     assert clikae("agy", "b").code == 0
-    secrets = {key.partition("/")[0]: item["secret"][-4:] for key, item in json.loads(mac.read_text()).items()}
+    secrets = {
+        key.partition("/")[0]: item["secret"][-4:]
+        for key, item in json.loads(mac.read_text()).items()
+    }
     assert secrets == {"gemini": "Qg==", "clikae-agy-default": "QQ=="}
 
 
@@ -95,7 +111,9 @@ def test_rename_and_remove_take_the_login_along(clikae, keyring, agy):
         assert clikae("rename", "agy", old, new, "-f")[::2] == (0, "")
     assert (agy.active, logins(keyring, "b", "c")) == ("main", [["default"], [], ["b"]])
     clikae("remove", "agy", "main", "-f").refuses("active tank", "clikae agy/c")
-    assert clikae("remove", "agy", "c", "-f").code == clikae("remove", "agy", "main", "-f").code == 0
+    assert (
+        clikae("remove", "agy", "c", "-f").code == clikae("remove", "agy", "main", "-f").code == 0
+    )
     assert (agy.link.is_symlink(), (agy.link / "GEMINI.md").read_text()) == (False, "mine")
     assert (clikae("tanks", "--json").json, logins(keyring, "c")) == ([], [["default"], []])
 
@@ -119,17 +137,24 @@ def test_release_gives_a_real_folder_back_with_the_only_copy_of_the_login(clikae
 
 def test_a_conversation_is_carried_and_resumed_and_a_diverged_copy_is_left(clikae, agy):
     conversation = clikae.spawn("agy", "default", "--", "-p", "walnut").json["conversation_id"]
-    with sqlite3.connect(agy.tanks / f"default/antigravity-cli/conversations/{conversation}.db") as database:
+    with sqlite3.connect(
+        agy.tanks / f"default/antigravity-cli/conversations/{conversation}.db"
+    ) as database:
         database.execute("PRAGMA journal_mode = wal")
         database.execute("INSERT INTO steps VALUES ('only in the log')")
     assert clikae.spawn("to", "b", "--", "-p", "next").code == 0
-    assert (agy.calls[-1]["account"], agy.calls[-1]["history"]) == ("b", ["walnut", "only in the log"])
+    assert (agy.calls[-1]["account"], agy.calls[-1]["history"]) == (
+        "b",
+        ["walnut", "only in the log"],
+    )
     database.close()
     clikae("agy", "default")
     assert clikae.spawn("resume", conversation, "--", "-p", "again").code == 0
     assert (agy.calls[-1]["account"], agy.calls[-1]["history"][-1]) == ("b", "next")
     clikae.spawn("agy", "default", "--", "--conversation", conversation, "-p", "another way")
-    clikae("relay", "agy", "b", "default", "--no-launch", "--session", f"{conversation}@b").refuses("cannot hold both")
+    clikae("relay", "agy", "b", "default", "--no-launch", "--session", f"{conversation}@b").refuses(
+        "cannot hold both"
+    )
 
 
 def test_a_brief_goes_into_agy(clikae, agy_on_a_server):
@@ -138,12 +163,21 @@ def test_a_brief_goes_into_agy(clikae, agy_on_a_server):
     assert "Read all of the brief in" in clikae("to", "agy", "--no-launch").out
     assert clikae.spawn("to", "agy", "b").code == 0
     call = agy_on_a_server.calls[-1]
-    assert (call["account"], call["argv"][::2], "walnut" in str(call["argv"])) == ("b", ["--add-dir", "-i"], False)
+    assert (call["account"], call["argv"][::2], "walnut" in str(call["argv"])) == (
+        "b",
+        ["--add-dir", "-i"],
+        False,
+    )
     assert "walnut" in Path(call["argv"][1], "brief.md").read_text()
 
 
-def test_refresh_asks_a_new_enough_agy_about_the_active_tank_and_shows_both_pools(clikae, agy_on_a_server):
-    write(clikae.root / "usage.json", (SAMPLES / "agy/usage.json").read_text().replace("2026-11", "2099-11"))
+def test_refresh_asks_a_new_enough_agy_about_the_active_tank_and_shows_both_pools(
+    clikae, agy_on_a_server
+):
+    write(
+        clikae.root / "usage.json",
+        (SAMPLES / "agy/usage.json").read_text().replace("2026-11", "2099-11"),
+    )
     agy_on_a_server.rules(version="1.1.10")
     assert "1.1.11 or later" in clikae("fuel", "--refresh").err
     assert not any("/usage" in call["argv"] for call in agy_on_a_server.calls)
@@ -152,11 +186,16 @@ def test_refresh_asks_a_new_enough_agy_about_the_active_tank_and_shows_both_pool
     assert "agy/b was not refreshed" in result.err
     pools = "Claude/GPT 5h 0% · Claude/GPT 7d 0% · Gemini 5h 85% · Gemini 7d 60%"
     assert pools in result.out
-    assert (clikae.states(), agy_on_a_server.active) == ({"agy/b": "unknown", "agy/default": "low"}, "default")
+    assert (clikae.states(), agy_on_a_server.active) == (
+        {"agy/b": "unknown", "agy/default": "low"},
+        "default",
+    )
 
 
 def burn(clikae, prompt, *more):
-    result = clikae.spawn("burn", "agy", "default", "--artifact", "out.md", "--json", f"--prompt={prompt}", *more)
+    result = clikae.spawn(
+        "burn", "agy", "default", "--artifact", "out.md", "--json", f"--prompt={prompt}", *more
+    )
     return json.loads(result.out) | {"err": result.err}
 
 
@@ -166,23 +205,35 @@ def test_a_burn_hops_by_switching_and_each_tank_keeps_its_login(clikae, keyring,
     report = burn(clikae, "-a dash")
     assert (report["ok"], report["tank"], report["rerouted_from"]) == (True, "b", ["agy/default"])
     assert report["reason"] == "clikae captured stdout into the artifact"
-    assert all(words in report["err"] for words in ("agy/b is left active", "unverified", "pointer"))
+    assert all(
+        words in report["err"] for words in ("agy/b is left active", "unverified", "pointer")
+    )
     assert (clikae.project / "out.md").read_text() == "Answered by b.\n"
     first, second = agy.calls[-2:]
-    assert (first["argv"][1], second["history"]) == ("-a dash", ["-a dash"] * (rule == "dry-after-tool"))
-    assert len({call["argv"][call["argv"].index("--log-file") + 1] for call in (first, second)}) == 2
+    assert (first["argv"][1], second["history"]) == (
+        "-a dash",
+        ["-a dash"] * (rule == "dry-after-tool"),
+    )
+    assert (
+        len({call["argv"][call["argv"].index("--log-file") + 1] for call in (first, second)}) == 2
+    )
     assert logins(keyring, "default", "b") == [["b"], ["default"], []]
     assert clikae.states()["agy/default"] == "dry" != clikae.states()["agy/b"]
 
 
-@pytest.mark.parametrize("prompt", ["WRITE out.md", "SAY", "SAY I'm sorry, but I can't help with that."])
+@pytest.mark.parametrize(
+    "prompt", ["WRITE out.md", "SAY", "SAY I'm sorry, but I can't help with that."]
+)
 def test_a_refusal_or_an_empty_answer_is_a_failure(clikae, agy_on_a_server, prompt):
     assert burn(clikae, prompt)["reason"] == "engine produced nothing and showed no limit"
     assert not (clikae.project / "out.md").exists()
 
 
 def test_only_the_user_lifts_agys_permissions_and_a_prompt_has_a_limit(clikae, agy_on_a_server):
-    assert burn(clikae, "WRITE out.md", "--", "--dangerously-skip-permissions")["reason"] == "artifact produced"
+    assert (
+        burn(clikae, "WRITE out.md", "--", "--dangerously-skip-permissions")["reason"]
+        == "artifact produced"
+    )
     write(clikae.project / "big", "x" * 2**20)
     clikae("burn", "agy", "b", "--artifact", "o", "--prompt-file", "big").refuses("131,071 bytes")
     (agy_on_a_server.link / "antigravity-cli/antigravity-oauth-token").unlink()
@@ -191,7 +242,9 @@ def test_only_the_user_lifts_agys_permissions_and_a_prompt_has_a_limit(clikae, a
 
 def test_burns_take_turns(clikae, agy_on_a_server):
     count = len(agy_on_a_server.calls)
-    with subprocess.Popen(["clikae", "burn", "agy", "b", "--artifact", "first", "--prompt", "SLEEP 2"]) as first:
+    with subprocess.Popen(
+        ["clikae", "burn", "agy", "b", "--artifact", "first", "--prompt", "SLEEP 2"]
+    ) as first:
         eventually(lambda: len(agy_on_a_server.calls) > count)
         assert "Waiting for another burn" in burn(clikae, "hi")["err"]
     assert first.returncode == 0
@@ -199,14 +252,21 @@ def test_burns_take_turns(clikae, agy_on_a_server):
     assert answers == ["Answered by b.\n", "Answered by default.\n"]
 
 
-def test_conduct_asks_only_the_active_tank_and_says_that_it_is_not_read_only(clikae, agy_on_a_server):
+def test_conduct_asks_only_the_active_tank_and_says_that_it_is_not_read_only(
+    clikae, agy_on_a_server
+):
     legs = ["--leg", "agy/default", "--leg", "antigravity/b", "--prompt", "hi"]
     rows = clikae("conduct", *legs, "--json").json["legs"]
-    assert [(row["status"], row["detail"]) for row in rows] == [("CAPTURED", None), ("NOTACTIVE", "default")]
+    assert [(row["status"], row["detail"]) for row in rows] == [
+        ("CAPTURED", None),
+        ("NOTACTIVE", "default"),
+    ]
     assert "no dependable read-only mode" in clikae("conduct", *legs).out.splitlines()[1]
 
 
-@pytest.mark.parametrize("command", ["remove agy b -f", "rename agy b c -f", "init agy c", "agy --release"])
+@pytest.mark.parametrize(
+    "command", ["remove agy b -f", "rename agy b c -f", "init agy c", "agy --release"]
+)
 def test_tanks_are_not_changed_out_of_the_keyrings_reach(clikae, agy, command):
     clikae.spawn(*command.split(), DBUS_SESSION_BUS_ADDRESS="").refuses("cannot be reached")
 
@@ -217,7 +277,12 @@ def test_removing_a_tank_whose_login_was_left_live_completes_the_switch(clikae, 
     assert logins(keyring, "default", "b") == [["b"], [], []]
 
 
-def test_an_answer_that_only_sounds_negative_is_saved_and_what_it_replaces_is_trashed(clikae, agy_on_a_server):
+def test_an_answer_that_only_sounds_negative_is_saved_and_what_it_replaces_is_trashed(
+    clikae, agy_on_a_server
+):
     write(clikae.project / "out.md", "mine")
-    assert "in the trash" in burn(clikae, "SAY I can't find any bug. I don't have any concerns.")["err"]
+    assert (
+        "in the trash"
+        in burn(clikae, "SAY I can't find any bug. I don't have any concerns.")["err"]
+    )
     assert (clikae.home / ".local/share/Trash/files/out.md").read_text() == "mine"

@@ -22,7 +22,10 @@ def failing(error, short_error=None):
     [
         failing(CREDITS, VAGUE),
         failing("You have exhausted your quota on this model."),
-        failing("That is all for this month.", "RESOURCE_EXHAUSTED (code 429): That is all for this month."),
+        failing(
+            "That is all for this month.",
+            "RESOURCE_EXHAUSTED (code 429): That is all for this month.",
+        ),
     ],
 )
 def test_a_burn_hops_however_the_limit_is_worded(clikae, agy_on_a_server, ending):
@@ -35,12 +38,28 @@ def test_a_burn_hops_however_the_limit_is_worded(clikae, agy_on_a_server, ending
     ("ending", "reason", "state"),
     [
         (failing(EXPIRED), "tank is signed out", "signed_out"),
-        (failing("No.", "PERMISSION_DENIED (code 403): Verify your account."), "tank is signed out", "signed_out"),
+        (
+            failing("No.", "PERMISSION_DENIED (code 403): Verify your account."),
+            "tank is signed out",
+            "signed_out",
+        ),
         (failing(VAGUE), "engine failed", "unknown"),
         (failing("UNAVAILABLE (code 503): No capacity available."), "engine failed", "ready"),
-        ({"fields": {"response": "Half an", "finished_reason": "print_timeout"}}, "timed out", "ready"),
-        ({"fields": {"response": "Half an"}, "stderr": "[agy] print timeout after 5m0s"}, "timed out", "ready"),
-        ({"fields": {"response": "Half an", "finished_reason": "interrupted"}}, "engine failed", "ready"),
+        (
+            {"fields": {"response": "Half an", "finished_reason": "print_timeout"}},
+            "timed out",
+            "ready",
+        ),
+        (
+            {"fields": {"response": "Half an"}, "stderr": "[agy] print timeout after 5m0s"},
+            "timed out",
+            "ready",
+        ),
+        (
+            {"fields": {"response": "Half an", "finished_reason": "interrupted"}},
+            "engine failed",
+            "ready",
+        ),
     ],
 )
 def test_other_endings_after_a_good_run(clikae, agy_on_a_server, ending, reason, state):

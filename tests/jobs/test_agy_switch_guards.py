@@ -18,7 +18,9 @@ WAITS = f"#!{sys.executable} -IS\nprint(flush=True)\ninput()\n"
 @contextmanager
 def running(clikae, program, *arguments):
     clikae.stand_in(program, script=WAITS)
-    with subprocess.Popen([clikae.bin / program, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+    with subprocess.Popen(
+        [clikae.bin / program, *arguments], stdin=subprocess.PIPE, stdout=subprocess.PIPE
+    ) as process:
         process.stdout.readline()
         yield process
         process.kill()
@@ -40,7 +42,10 @@ def test_the_remote_control_service_is_named_with_the_way_to_stop_it(clikae, agy
 def login_of(email):
     claims = base64.urlsafe_b64encode(json.dumps({"email": email}).encode()).decode().rstrip("=")
     login = json.dumps({"token": {"access_token": "made-up"}, "id_token": f"e30.{claims}.x"})
-    return {"secret": "go-keyring-base64:" + base64.b64encode(login.encode()).decode(), "-l": "gemini"}
+    return {
+        "secret": "go-keyring-base64:" + base64.b64encode(login.encode()).decode(),
+        "-l": "gemini",
+    }
 
 
 def test_another_accounts_login_is_not_filed_as_the_tanks(clikae, mac):

@@ -68,12 +68,23 @@ def burn(clikae, prompt, *flags):
 def test_only_a_good_end_with_a_fresh_artifact_succeeds(clikae, prompt, reason):
     write(clikae.project / "out", "from an earlier run")
     report = burn(clikae, prompt)
-    assert (report["reason"], report["ok"], report["rerouted_from"]) == (reason, reason == "artifact produced", [])
+    assert (report["reason"], report["ok"], report["rerouted_from"]) == (
+        reason,
+        reason == "artifact produced",
+        [],
+    )
 
 
 def test_the_reserve_is_the_ring_less_the_dry_the_solo_and_those_in_use(clikae, tanks):
-    more = {"twin": clikae.claude("twin", "a"), "out": clikae.tank("claude/out"), "last": clikae.claude("last")}
-    write(clikae.store / "order", "".join(f"claude/{name}\n" for name in "last a twin out b c d".split()))
+    more = {
+        "twin": clikae.claude("twin", "a"),
+        "out": clikae.tank("claude/out"),
+        "last": clikae.claude("last"),
+    }
+    write(
+        clikae.store / "order",
+        "".join(f"claude/{name}\n" for name in "last a twin out b c d".split()),
+    )
     write(tanks["a"] / "script", "dry()")
     clikae.session(tanks["b"]).limit()
     clikae("solo", "claude", "c")
@@ -90,14 +101,19 @@ def test_when_all_are_dry_it_says_so_and_the_gauge_knows(clikae):
     assert "terms" in clikae(*BURN, "--prompt", "dry()").err
     assert set(clikae.states().values()) == {"dry"}
     report = burn(clikae, "dry()", "--no-reroute")
-    assert (report["reason"], report["reset"]) == ("tank ran dry and --no-reroute is set", "resets soon")
+    assert (report["reason"], report["reset"]) == (
+        "tank ran dry and --no-reroute is set",
+        "resets soon",
+    )
     assert burn(clikae, "dry()")["reason"] == "every reachable tank is dry"
 
 
 def test_a_solo_tanks_work_stays_on_it(clikae):
     clikae("solo", "claude", "a")
     assert burn(clikae, "dry()")["rerouted_from"] == ["claude/a"]
-    clikae("burn", "claude/b", "--artifact", "out", "--prompt", "save()", "--to", "a").refuses("solo")
+    clikae("burn", "claude/b", "--artifact", "out", "--prompt", "save()", "--to", "a").refuses(
+        "solo"
+    )
 
 
 def test_wait_sleeps_until_the_first_reset(clikae, tanks, monkeypatch):
@@ -115,7 +131,9 @@ def test_fresh_trashes_the_old_artifact(clikae):
 
 def test_the_users_own_pattern_adds_a_limit(clikae, monkeypatch):
     monkeypatch.setenv("CLIKAE_LIMIT_PATTERN", "budget[[:space:]]gone")
-    assert burn(clikae, "save() if tank.name == 'b' else sys.exit('Budget gone')")["rerouted_from"] == ["claude/a"]
+    assert burn(clikae, "save() if tank.name == 'b' else sys.exit('Budget gone')")[
+        "rerouted_from"
+    ] == ["claude/a"]
 
 
 @pytest.mark.parametrize(
@@ -143,7 +161,10 @@ def test_a_mistake_is_refused_before_anything_runs_and_still_gives_one_object(cl
 
 def is_gone(clikae):
     try:
-        return psutil.Process(int((clikae.project / "pid").read_text())).status() == psutil.STATUS_ZOMBIE
+        return (
+            psutil.Process(int((clikae.project / "pid").read_text())).status()
+            == psutil.STATUS_ZOMBIE
+        )
     except psutil.NoSuchProcess:
         return True
 
@@ -157,7 +178,9 @@ def test_a_timeout_ends_the_whole_tree(clikae):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_so_does_ctrl_c(clikae, command, number):
     argv = ["clikae", *command, "--json", "--prompt", LEAVES_A_DAEMON]
-    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)  # a background job inherits it as ignored
+    heed_ctrl_c = partial(
+        signal.signal, signal.SIGINT, signal.SIG_DFL
+    )  # a background job inherits it as ignored
     with subprocess.Popen(argv, stdout=subprocess.PIPE, preexec_fn=heed_ctrl_c) as job:
         eventually((clikae.project / "pid").exists)
         job.send_signal(number)
@@ -166,7 +189,9 @@ def test_so_does_ctrl_c(clikae, command, number):
 
 
 def test_something_left_running_does_not_hold_the_burn_up(clikae):
-    assert burn(clikae, "Path('pid').write_text(str(subprocess.Popen(['sleep', '600']).pid)); save()")["ok"]
+    assert burn(
+        clikae, "Path('pid').write_text(str(subprocess.Popen(['sleep', '600']).pid)); save()"
+    )["ok"]
     os.kill(int((clikae.project / "pid").read_text()), signal.SIGKILL)
 
 
@@ -177,35 +202,60 @@ def test_output_goes_to_a_private_log_within_its_limits(clikae, monkeypatch):
         report = burn(clikae, "print('x' * 20_000_000); save()")
     assert report["ok"]
     assert len(list((clikae.store / "logs").iterdir())) == 2
-    assert (os.stat(report["log"]).st_size // 1000, os.stat(report["log"]).st_mode & 0o777) == (1000, 0o600)
+    assert (os.stat(report["log"]).st_size // 1000, os.stat(report["log"]).st_mode & 0o777) == (
+        1000,
+        0o600,
+    )
 
 
 def test_progress_shows_on_a_terminal(clikae, terminal):
-    write(clikae.project / "job", "tool('Grep')\nwhile not Path('go').exists(): time.sleep(0.05)\nsave()")
+    write(
+        clikae.project / "job",
+        "tool('Grep')\nwhile not Path('go').exists(): time.sleep(0.05)\nsave()",
+    )
     screen = terminal()
     screen.run("clikae burn claude a --artifact out --prompt-file job")
     screen.wait_for("claude/a · 0:0", " · Grep")
     screen.press("C-c")
     screen.wait_for_shell()
-    screen.run("clear; clikae conduct --leg claude/a --leg claude/b --leg claude/z --prompt-file job")
+    screen.run(
+        "clear; clikae conduct --leg claude/a --leg claude/b --leg claude/z --prompt-file job"
+    )
     screen.wait_for("claude/b  running  0:0", "Grep", "NOTANK")
     write(clikae.project / "go", "")
     assert "running" not in screen.wait_for("2 of 3 answered")
 
 
 def test_conduct_gives_each_leg_its_status(clikae, tanks):
-    scripts = {"a": "say('Forty-two.')", "b": "dry()", "c": "say(' ')", "d": "print('Error: x'); sys.exit('boom')"}
+    scripts = {
+        "a": "say('Forty-two.')",
+        "b": "dry()",
+        "c": "say(' ')",
+        "d": "print('Error: x'); sys.exit('boom')",
+    }
     for name, script in (scripts | {"slow": "time.sleep(60)"}).items():
         write(clikae.claude(name) / "script", script)
     for key in ("claude/out", "gh/x", "codex/x"):
         clikae.tank(key)
     wanted = {"claude/a": "CAPTURED", "claude/b": "DRY", "claude/c": "EMPTY", "claude/d": "FAILED"}
-    wanted |= {"claude/slow": "TIMEOUT", "claude/out": "SIGNEDOUT", "claude/z": "NOTANK", "nope/z": "NOTANK"}
+    wanted |= {
+        "claude/slow": "TIMEOUT",
+        "claude/out": "SIGNEDOUT",
+        "claude/z": "NOTANK",
+        "nope/z": "NOTANK",
+    }
     wanted |= {"gh/x": "NORECIPE", "codex/x": "NOPATH"}
     legs = [f"--leg={leg}" for leg in wanted]
-    report = clikae("conduct", *legs, "--prompt", "?", "--timeout", "3", "--out-dir", "answers", "--json").json
+    report = clikae(
+        "conduct", *legs, "--prompt", "?", "--timeout", "3", "--out-dir", "answers", "--json"
+    ).json
     assert {f"{leg['engine']}/{leg['tank']}": leg["status"] for leg in report["legs"]} == wanted
-    assert (report["captured"], report["dry"], report["other"], report["legs"][0]["output_bytes"]) == (1, 1, 8, 11)
+    assert (
+        report["captured"],
+        report["dry"],
+        report["other"],
+        report["legs"][0]["output_bytes"],
+    ) == (1, 1, 8, 11)
     assert (clikae.project / "answers/claude-a.txt").read_text() == "Forty-two.\n"
     assert (clikae.project / "answers/claude-b.status").read_text() == "DRY\n"
     assert clikae.states()["claude/b"] == "dry"
@@ -215,10 +265,15 @@ def test_conduct_gives_each_leg_its_status(clikae, tanks):
 def test_eight_legs_wait_side_by_side(clikae):
     meet = "Path(tank.name).touch()\nwhile len(os.listdir()) < 8: time.sleep(0.05)\nsay('met')"
     legs = [f"--leg=claude/{clikae.claude(f't{n}').name}" for n in range(8)]
-    assert clikae("conduct", *legs, "--prompt", meet, "--timeout", "60", "--json").json["captured"] == 8
+    assert (
+        clikae("conduct", *legs, "--prompt", meet, "--timeout", "60", "--json").json["captured"]
+        == 8
+    )
 
 
-@pytest.mark.parametrize("leg", ["claude", "claude/", "/a", "claude/a/b", "claude/../a", "claude/a"])
+@pytest.mark.parametrize(
+    "leg", ["claude", "claude/", "/a", "claude/a/b", "claude/../a", "claude/a"]
+)
 def test_a_malformed_leg_stops_them_all(clikae, leg):
     clikae("conduct", "--leg", "claude/a", "--leg", leg, "--prompt", "save()").refuses("leg")
     assert not (clikae.project / "out").exists()
@@ -227,13 +282,18 @@ def test_a_malformed_leg_stops_them_all(clikae, leg):
 def test_a_folder_is_an_artifact_too_and_its_parent_stays_closed(clikae):
     write(clikae.project / "out/old", "x"), write(clikae.project / "out/older", "x")
     assert not burn(clikae, "os.unlink('out/old'); say('x')")["ok"]
-    assert burn(clikae, "Path('out/new').write_text(sys.argv[sys.argv.index('--add-dir') + 1]); say('x')")["ok"]
+    assert burn(
+        clikae, "Path('out/new').write_text(sys.argv[sys.argv.index('--add-dir') + 1]); say('x')"
+    )["ok"]
     assert (clikae.project / "out/new").read_text() == str(clikae.project / "out")
 
 
 def test_half_an_artifact_is_no_success_if_the_next_tank_was_stopped(clikae, tanks):
     write(tanks["a"] / "script", "Path('out').write_text('half'); dry()")
-    assert burn(clikae, "emit('result', stop_reason='cancelled')")["reason"] == "no fresh artifact and no limit"
+    assert (
+        burn(clikae, "emit('result', stop_reason='cancelled')")["reason"]
+        == "no fresh artifact and no limit"
+    )
 
 
 @pytest.mark.parametrize("engine", ["codex", "grok"])
@@ -243,7 +303,12 @@ def test_a_tank_in_use_is_passed_over_on_any_engine(clikae, monkeypatch, engine)
     _, chatting, _ = (getattr(clikae, engine)(name) for name in "abc")
     pointed = os.environ | {f"{engine.upper()}_HOME": str(chatting)}
     with subprocess.Popen(
-        [sys.executable, "-c", "input()"], stdin=subprocess.PIPE, env=pointed, stderr=subprocess.DEVNULL
+        [sys.executable, "-c", "input()"],
+        stdin=subprocess.PIPE,
+        env=pointed,
+        stderr=subprocess.DEVNULL,
     ):
-        report = json.loads(clikae("burn", engine, "a", "--artifact", "out", "--prompt", "x", "--json").out)
+        report = json.loads(
+            clikae("burn", engine, "a", "--artifact", "out", "--prompt", "x", "--json").out
+        )
     assert report["rerouted_from"] == [f"{engine}/a", f"{engine}/c"]

@@ -39,14 +39,33 @@ def test_a_burns_folders(clikae, started, engine):
     for name in ("one", "two"):
         (clikae.home / f"real-{name}").mkdir()
         (clikae.home / f"link-{name}").symlink_to(f"real-{name}")
-    clikae.spawn("burn", engine, "a", "--artifact", "~/link-one/out", "--add-dir", "~/link-two", "--prompt", "Hi")
-    assert sorted(set(re.findall(r"(?:real|link)-(?:one|two)", started()))) == ["real-one", "real-two"]
+    clikae.spawn(
+        "burn",
+        engine,
+        "a",
+        "--artifact",
+        "~/link-one/out",
+        "--add-dir",
+        "~/link-two",
+        "--prompt",
+        "Hi",
+    )
+    assert sorted(set(re.findall(r"(?:real|link)-(?:one|two)", started()))) == [
+        "real-one",
+        "real-two",
+    ]
 
 
 @pytest.mark.terminal
 def test_a_codex_agents_outbox_and_the_users_own_roots(clikae, started):
-    write(clikae.tank("codex/a") / "config.toml", '[sandbox_workspace_write]\nwritable_roots = ["~/.clikae/mine"]')
+    write(
+        clikae.tank("codex/a") / "config.toml",
+        '[sandbox_workspace_write]\nwritable_roots = ["~/.clikae/mine"]',
+    )
     with pytest.raises(ClikaeError):  # the stand-in is no server
         Agent.start("codex", "a", name="one")
     roots = json.loads(re.search(r"writable_roots=(\[.*?\])", started())[1])
-    assert [os.path.relpath(root, clikae.home) for root in roots] == ["dotfiles/mine", "dotfiles/mail/spool/one"]
+    assert [os.path.relpath(root, clikae.home) for root in roots] == [
+        "dotfiles/mine",
+        "dotfiles/mail/spool/one",
+    ]

@@ -16,7 +16,9 @@ print(json.dumps({{"type": "result", "result": prompt}}))
 
 def call(transcript, command, output):
     call_id = f"toolu_{transcript.at}"
-    transcript.reply([{"type": "tool_use", "id": call_id, "name": "Bash", "input": {"command": command}}])
+    transcript.reply(
+        [{"type": "tool_use", "id": call_id, "name": "Bash", "input": {"command": command}}]
+    )
     return transcript.prompt([{"type": "tool_result", "tool_use_id": call_id, "content": output}])
 
 
@@ -24,6 +26,8 @@ def call(transcript, command, output):
 def source(clikae):
     """Prompt, reply, prompt, call, reply."""
     clikae.stand_in("claude", script=ENGINE)
-    return call(clikae.session(clikae.claude("a"), "First.", "One.").prompt("Second."), "make test", "1 failed").reply(
-        "Two."
-    )
+    return call(
+        clikae.session(clikae.claude("a"), "First.", "One.").prompt("Second."),
+        "make test",
+        "1 failed",
+    ).reply("Two.")

@@ -25,13 +25,22 @@ def test_every_sample_is_cut_and_patched_at_every_step(clikae, engine):
     for session in (one for one in every_sample(clikae) if one["engine"] == engine):
         whole = steps(clikae, session["id"])
         for at, step in enumerate(whole[:25], 1):
-            expected, patch = [*whole[: at - 1], step | {"text": "new"}], [f"--{step['kind']}", f"{at}=new"]
+            expected, patch = (
+                [*whole[: at - 1], step | {"text": "new"}],
+                [f"--{step['kind']}", f"{at}=new"],
+            )
             if step["kind"] == "summary":
                 expected, patch = whole[:at], []
             elif step["tool"]:
-                expected[-1], patch[0] = step | {"tool": step["tool"] | {"output": "new", "failed": False}}, "--result"
+                expected[-1], patch[0] = (
+                    step | {"tool": step["tool"] | {"output": "new", "failed": False}},
+                    "--result",
+                )
             made = clikae("branch", session["id"], "--at", at, *patch, "--json")
-            assert (made.err, steps(clikae, made.json["id"])) == ("", expected), (session["path"], at)
+            assert (made.err, steps(clikae, made.json["id"])) == ("", expected), (
+                session["path"],
+                at,
+            )
             cuts += 1
     assert cuts > 10
 
@@ -47,7 +56,12 @@ def test_a_branch_says_where_it_came_from_and_leaves_its_source_alone(clikae, so
         "source": source.id,
         "at": 5,
     }
-    assert [step["text"] for step in steps(clikae, made["id"])] == ["First.", "One.", "Second.", "Two."]
+    assert [step["text"] for step in steps(clikae, made["id"])] == [
+        "First.",
+        "One.",
+        "Second.",
+        "Two.",
+    ]
     assert f"Branched from {source.id} at step 5" in clikae("show", made["id"]).out
     assert clikae("sessions", "--json").json[0]["title"] == "First. (branch at step 5)"
     assert source.path.read_bytes() == before
@@ -73,7 +87,9 @@ def test_a_branch_says_where_it_came_from_and_leaves_its_source_alone(clikae, so
         ("--at 5 --tank gh/work", "holds no conversations"),
     ],
 )
-def test_a_bad_cut_is_refused_before_anything_is_written_or_spent(clikae, source, verb, flags, words):
+def test_a_bad_cut_is_refused_before_anything_is_written_or_spent(
+    clikae, source, verb, flags, words
+):
     write(clikae.claude("alone") / "clikae-meta/solo", ""), clikae.tank("gh/work")
     before = snapshot(clikae.store)
     clikae(verb, source.id, *flags.split()).refuses(words)
@@ -103,13 +119,25 @@ def test_diff_finds_the_first_step_that_differs_across_engines(clikae, source):
     clikae.codex("b"), clikae.grok("c")
 
     def against(*flags):
-        return clikae("diff", source.id, clikae("branch", source.id, *flags, "--json").json["id"], "--json").json
+        return clikae(
+            "diff", source.id, clikae("branch", source.id, *flags, "--json").json["id"], "--json"
+        ).json
 
     assert [against("--at", 5, "--tank", tank)["first_divergence"] for tank in "abc"] == [None] * 3
     assert against("--at", 3)["first_divergence"] == 4
-    found = against("--at", 5, "--result", "4=[red]\x1b[2J2 passed", "--reply", "5=Fine.", "--tank", "b")
-    assert (found["first_divergence"], found["a"]["reply"], found["b"]["reply"]) == (4, "Two.", "Fine.")
-    assert (found["b"]["steps"], found["b"]["tools"], found["b"]["tokens"]) == (5, {"Bash": 1}, None)
+    found = against(
+        "--at", 5, "--result", "4=[red]\x1b[2J2 passed", "--reply", "5=Fine.", "--tank", "b"
+    )
+    assert (found["first_divergence"], found["a"]["reply"], found["b"]["reply"]) == (
+        4,
+        "Two.",
+        "Fine.",
+    )
+    assert (found["b"]["steps"], found["b"]["tools"], found["b"]["tokens"]) == (
+        5,
+        {"Bash": 1},
+        None,
+    )
     shown = clikae("diff", source.id, found["b"]["id"]).out
     assert [line for line in shown.split("\n") if "1 failed" in line and "[red]2 passed" in line]
 

@@ -20,7 +20,10 @@ ARMS = '[[arm]]\nname = "plain"\n[[arm]]\nname = "<b>good</b>"\nprompt.3 = "Be g
 @pytest.fixture
 def plan(clikae, source):
     def written(top="repeats = 4", arms=ARMS, check="grep good"):
-        return write(clikae.root / "plan.toml", f'session = "{source.id}"\nat = 3\ncheck = "{check}"\n{top}\n{arms}')
+        return write(
+            clikae.root / "plan.toml",
+            f'session = "{source.id}"\nat = 3\ncheck = "{check}"\n{top}\n{arms}',
+        )
 
     return written
 
@@ -34,33 +37,56 @@ def runs(clikae, tank="*"):
 
 
 def counts(done):
-    return [[arm[key] for key in ("passed", "failed", "crashed")] for arm in json.loads(done.out)["arms"]]
+    return [
+        [arm[key] for key in ("passed", "failed", "crashed")]
+        for arm in json.loads(done.out)["arms"]
+    ]
 
 
 def test_it_reports_as_a_table_and_a_page_and_repeats_nothing(clikae, plan):
     done = clikae("experiment", plan(), "-y", "--html", "page.html")
-    assert re.search(r"<b>good</b> +4 of 4 +100% +51% to 100% +\+100 points \(\+31 to \+100\)", done.out), done
+    assert re.search(
+        r"<b>good</b> +4 of 4 +100% +51% to 100% +\+100 points \(\+31 to \+100\)", done.out
+    ), done
     assert "passes more often than 'plain' (p = 0.029)" in done.out
     page = (clikae.project / "page.html").read_text()
     assert ("<b>" in page, page.count("<circle")) == (False, 2)
-    assert (counts(clikae("experiment", plan(), "--json")), len(runs(clikae))) == ([[0, 4, 0], [4, 0, 0]], 8)
-    assert counts(clikae("experiment", plan("repeats = 5"), "-y", "--json")) == [[0, 5, 0], [5, 0, 0]]
+    assert (counts(clikae("experiment", plan(), "--json")), len(runs(clikae))) == (
+        [[0, 4, 0], [4, 0, 0]],
+        8,
+    )
+    assert counts(clikae("experiment", plan("repeats = 5"), "-y", "--json")) == [
+        [0, 5, 0],
+        [5, 0, 0],
+    ]
     assert [run["files"] for run in runs(clikae)] == [[]] * 10
-    assert counts(clikae("experiment", plan("repeats = 1"), "-y", "--json", "--fresh")) == [[0, 1, 0], [1, 0, 0]]
+    assert counts(clikae("experiment", plan("repeats = 1"), "-y", "--json", "--fresh")) == [
+        [0, 1, 0],
+        [1, 0, 0],
+    ]
     assert runs(clikae)[-1]["files"] == ["page.html"]
 
 
 def test_it_says_when_the_trials_cannot_tell(clikae, plan):
-    assert "cannot tell '<b>good</b>' and 'plain' apart" in clikae("experiment", plan(check="true"), "-y").out
+    assert (
+        "cannot tell '<b>good</b>' and 'plain' apart"
+        in clikae("experiment", plan(check="true"), "-y").out
+    )
 
 
 def test_it_shows_the_reserve_within_the_binding_and_asks_first(clikae, plan, terminal):
     clikae.claude("b"), clikae.claude("unbound"), clikae.claude("dry"), clikae.codex("other")
     clikae.session(clikae.tank("claude/dry")).limit()
-    write(clikae.store / "config.toml", f'[bindings]\n"{clikae.project}" = ["claude/b", "claude/dry", "codex/other"]')
+    write(
+        clikae.store / "config.toml",
+        f'[bindings]\n"{clikae.project}" = ["claude/b", "claude/dry", "codex/other"]',
+    )
     done = clikae("experiment", plan())
     assert (done.code, runs(clikae)) == (1, [])
-    assert all(words in done.err for words in ("Tanks: claude/a, claude/b\n", "8 runs", "claude/dry is dry", "--yes"))
+    assert all(
+        words in done.err
+        for words in ("Tanks: claude/a, claude/b\n", "8 runs", "claude/dry is dry", "--yes")
+    )
     shell = terminal()
     shell.run(f"clikae experiment {plan()}")
     shell.wait_for("Spend the fuel?"), shell.run("y"), shell.wait_for("Press Enter"), shell.run("")
@@ -76,18 +102,32 @@ def test_the_cap_holds_across_runs(clikae, plan):
 
 
 def test_a_crash_is_no_failure_and_stops_it_in_the_end(clikae, plan):
-    done = clikae("experiment", plan("[stop]\ncrashes = 2", ARMS.replace("Be good", "crash")), "-y", "--json")
+    done = clikae(
+        "experiment", plan("[stop]\ncrashes = 2", ARMS.replace("Be good", "crash")), "-y", "--json"
+    )
     assert (done.code, counts(done)) == (1, [[0, 2, 0], [0, 0, 2]])
 
 
 @pytest.mark.parametrize(
-    "check", ["exit 126", "./not-written.sh", "A=1 nothing", "f () { nothing; }; f", "if :; then nothing; fi"]
+    "check",
+    [
+        "exit 126",
+        "./not-written.sh",
+        "A=1 nothing",
+        "f () { nothing; }; f",
+        "if :; then nothing; fi",
+    ],
 )
 def test_a_check_that_cannot_run_has_failed(clikae, plan, check):
-    assert counts(clikae("experiment", plan("repeats = 1", check=check), "-y", "--json")) == [[0, 1, 0]] * 2
+    assert (
+        counts(clikae("experiment", plan("repeats = 1", check=check), "-y", "--json"))
+        == [[0, 1, 0]] * 2
+    )
 
 
-def test_a_check_with_no_such_program_is_refused_before_anything_is_spent(clikae, plan, monkeypatch):
+def test_a_check_with_no_such_program_is_refused_before_anything_is_spent(
+    clikae, plan, monkeypatch
+):
     before = snapshot(clikae.store)
     clikae("experiment", plan(check="pytset -q"), "-y").refuses("pytset, is not on PATH")
     assert snapshot(clikae.store) == before
@@ -117,31 +157,56 @@ def test_the_projects_virtualenv_runs_the_copys_code(clikae, plan, monkeypatch, 
         monkeypatch.setenv(name, str(value))
     before = snapshot(project)
     report = clikae(
-        "experiment", plan("repeats = 1\ntools = 'live'", "[[arm]]\nname = 'a'", "where"), "-y", "--json"
+        "experiment",
+        plan("repeats = 1\ntools = 'live'", "[[arm]]\nname = 'a'", "where"),
+        "-y",
+        "--json",
     ).json
     copy, log = report["trials"][0]["cwd"], next(clikae.store.rglob("check.log")).read_text()
-    assert log.splitlines() == [f"{copy}/{name}" for name in ("src/calc.py", "src", ".venv", ".venv")]
-    assert (runs(clikae)[0]["path"].split(":")[0], snapshot(project)) == (f"{copy}/.venv/bin", before)
+    assert log.splitlines() == [
+        f"{copy}/{name}" for name in ("src/calc.py", "src", ".venv", ".venv")
+    ]
+    assert (runs(clikae)[0]["path"].split(":")[0], snapshot(project)) == (
+        f"{copy}/.venv/bin",
+        before,
+    )
 
 
 def test_a_timeout_makes_a_new_experiment_and_fewer_repeats_do_not(clikae, plan):
-    assert counts(clikae("experiment", plan("repeats = 2"), "-y", "--json")) == [[0, 2, 0], [2, 0, 0]]
+    assert counts(clikae("experiment", plan("repeats = 2"), "-y", "--json")) == [
+        [0, 2, 0],
+        [2, 0, 0],
+    ]
     assert counts(clikae("experiment", plan("repeats = 1"), "--json")) == [[0, 2, 0], [2, 0, 0]]
-    assert counts(clikae("experiment", plan("repeats = 1\ntimeout = 9"), "-y", "--json")) == [[0, 1, 0], [1, 0, 0]]
+    assert counts(clikae("experiment", plan("repeats = 1\ntimeout = 9"), "-y", "--json")) == [
+        [0, 1, 0],
+        [1, 0, 0],
+    ]
 
 
 def test_fresh_changes_nothing_when_nothing_can_run(clikae, plan):
     done = clikae("experiment", plan("max_runs = 1\ntanks = ['Claude/a']"), "-y", "--fresh")
-    assert ("leaves 1 run for 10 trials" in done.err, "without --fresh goes on" in done.err) == (True, True)
+    assert ("leaves 1 run for 10 trials" in done.err, "without --fresh goes on" in done.err) == (
+        True,
+        True,
+    )
     Transcript(clikae.tank("claude/a"), clikae.project, at=time.time() - 9).limit()
     before = snapshot(clikae.store / "lab")
     done = clikae("experiment", plan(), "--fresh")
-    assert (done.code, "changed nothing" in done.err, snapshot(clikae.store / "lab")) == (1, True, before)
+    assert (done.code, "changed nothing" in done.err, snapshot(clikae.store / "lab")) == (
+        1,
+        True,
+        before,
+    )
 
 
 def test_a_paused_experiment_says_how_to_go_on_and_keeps_its_files(clikae, plan):
     def frozen():
-        return [(one["ticked"], one["reason"]) for one in clikae("clean", "--json").json if "Frozen" in one["title"]]
+        return [
+            (one["ticked"], one["reason"])
+            for one in clikae("clean", "--json").json
+            if "Frozen" in one["title"]
+        ]
 
     path = plan("repeats = 1", check=f"test -e {clikae.root}/go || sleep 60")
     words = [clikae.bin / "clikae", "experiment", path, "-y", "--fresh"]
@@ -151,12 +216,20 @@ def test_a_paused_experiment_says_how_to_go_on_and_keeps_its_files(clikae, plan)
         assert "the same command without --fresh" in first.communicate()[1]
     assert frozen() == [(False, "it is paused, and goes on from these")]
     write(clikae.root / "go", "")
-    assert (counts(clikae("experiment", path, "-y", "--json")), frozen()) == ([[1, 0, 0]] * 2, [(True, "it is over")])
+    assert (counts(clikae("experiment", path, "-y", "--json")), frozen()) == (
+        [[1, 0, 0]] * 2,
+        [(True, "it is over")],
+    )
 
 
 def test_a_check_that_hangs_has_failed(clikae, plan):
     assert counts(
-        clikae("experiment", plan("repeats = 1\ntimeout = 1", check="grep good || sleep 99"), "-y", "--json")
+        clikae(
+            "experiment",
+            plan("repeats = 1\ntimeout = 1", check="grep good || sleep 99"),
+            "-y",
+            "--json",
+        )
     ) == [[0, 1, 0], [1, 0, 0]]
 
 
@@ -195,5 +268,7 @@ def test_a_bad_plan_is_refused_before_anything_is_spent(clikae, plan, top, arms,
 def test_the_statistics_match_published_examples():
     # Newcombe, Statistics in Medicine 17 (1998), and Fisher's tea tasting.
     assert stats.pass_rate(Score(81, 182))[1:] == pytest.approx((0.2553, 0.3662), abs=1e-4)
-    assert stats.difference(Score(56, 14), Score(48, 32))[1:] == pytest.approx((0.0524, 0.3339), abs=1e-4)
+    assert stats.difference(Score(56, 14), Score(48, 32))[1:] == pytest.approx(
+        (0.0524, 0.3339), abs=1e-4
+    )
     assert stats.p_value(Score(3, 1), Score(1, 3)) == pytest.approx(34 / 70)

@@ -39,18 +39,31 @@ def test_json_is_what_show_prints_and_markdown_is_the_default(clikae, source):
         clikae("export", source.id, "--format", "json").json | {"origin": None, "mail": []}
         == clikae("show", source.id, "--json").json
     )
-    assert re.findall(r"^## .*", clikae("export", source.id).out, re.M)[2:4] == ["## 3. You", "## 4. Tool: Bash"]
+    assert re.findall(r"^## .*", clikae("export", source.id).out, re.M)[2:4] == [
+        "## 3. You",
+        "## 4. Tool: Bash",
+    ]
     assert clikae("export", source.id, "-o", "out.html").out == ""
     assert (clikae.project / "out.html").read_text().startswith("<!doctype html>")
     clikae("export", source.id, "-o", source.path).refuses("own file")
     for stream in ("/dev/stdout", "/dev/fd/1"):
-        clikae.spawn("export", source.id, "-o", stream, via=["sh", "-c", '{ echo kept; "$@"; echo too; } >log', "-"])
-        assert (clikae.project / "log").read_text() == f"kept\n{clikae('export', source.id).out}too\n"
+        clikae.spawn(
+            "export",
+            source.id,
+            "-o",
+            stream,
+            via=["sh", "-c", '{ echo kept; "$@"; echo too; } >log', "-"],
+        )
+        assert (
+            clikae.project / "log"
+        ).read_text() == f"kept\n{clikae('export', source.id).out}too\n"
 
 
 @pytest.mark.parametrize("form", ["md", "html"])
 def test_a_sessions_text_stays_text(clikae, form):
-    session = call(clikae.session(clikae.claude("a"), HOSTILE, HOSTILE, cwd="/<img src=y>"), HOSTILE, HOSTILE)
+    session = call(
+        clikae.session(clikae.claude("a"), HOSTILE, HOSTILE, cwd="/<img src=y>"), HOSTILE, HOSTILE
+    )
     out = clikae("export", session.id, "--format", form).out
     page = Page(MarkdownIt().render(out) if form == "md" else out)
     assert not page.tags & {"script", "img"}
@@ -62,19 +75,42 @@ def test_a_sessions_text_stays_text(clikae, form):
 def test_redaction_reaches_every_part(clikae, form, flag):
     write(clikae.store / "config.toml", "[export]\npatterns = ['ACME-\\d+']")
     text = " ".join([*SECRETS, f"{clikae.home}/notes", "ACME-42", "Bluebird"])
-    session = call(clikae.session(clikae.claude("a"), text, text), text, json.dumps("\n" + text.replace(" ", "\n", 5)))
-    session.reply([{"type": "tool_use", "id": "t", "name": "login", "input": {"password": "hunter2", SECRETS[1]: 1}}])
+    session = call(
+        clikae.session(clikae.claude("a"), text, text),
+        text,
+        json.dumps("\n" + text.replace(" ", "\n", 5)),
+    )
+    session.reply(
+        [
+            {
+                "type": "tool_use",
+                "id": "t",
+                "name": "login",
+                "input": {"password": "hunter2", SECRETS[1]: 1},
+            }
+        ]
+    )
     done = clikae("export", flag, session.id, "--format", form, "--pattern", "(?i)bluebird")
-    leaks = [*(one[-12:] for one in SECRETS), "b3BlbnNz", str(clikae.home), "ACME-42", "Bluebird", "hunter2"]
+    leaks = [
+        *(one[-12:] for one in SECRETS),
+        "b3BlbnNz",
+        str(clikae.home),
+        "ACME-42",
+        "Bluebird",
+        "hunter2",
+    ]
     assert [leak for leak in leaks if leak in done.out] == []
     assert "~/notes" in done.out
     assert re.search(
-        r"Redacted \d+: \d+ secrets, 4 emails, 5 home paths, 8 pattern hits. .*cannot find everything", done.err
+        r"Redacted \d+: \d+ secrets, 4 emails, 5 home paths, 8 pattern hits. .*cannot find everything",
+        done.err,
     )
 
 
 def test_equal_values_get_equal_digests_under_a_key(clikae, monkeypatch):
-    session = clikae.session(clikae.claude("a"), "Hello.", "a@example.org b@example.org a@example.org")
+    session = clikae.session(
+        clikae.claude("a"), "Hello.", "a@example.org b@example.org a@example.org"
+    )
 
     def digests():
         return re.findall(r"\[email:(\w+)\]", clikae("export", session.id, "--redact", "hash").out)
@@ -93,7 +129,9 @@ def test_a_pattern_that_cannot_apply_is_refused(clikae, source):
 
 def test_a_title_does_not_keep_half_a_secret(clikae):
     for padding in range(0, 220, 7):
-        session = clikae.session(clikae.claude("a"), "x" * padding + " someone.private@example.org and more")
+        session = clikae.session(
+            clikae.claude("a"), "x" * padding + " someone.private@example.org and more"
+        )
         assert "someone" not in clikae("export", session.id, "--redact").out
 
 
@@ -106,8 +144,12 @@ def test_keys_stay_apart_and_the_home_is_found_in_any_spelling(clikae):
         "sort_key": "name",
         "x": paths,
     }
-    session = clikae.session(clikae.claude("a")).reply([{"type": "tool_use", "id": "t", "name": "x", "input": given}])
-    assert clikae("export", session.id, "--redact", "--format", "json").json["steps"][-1]["tool"]["input"] == {
+    session = clikae.session(clikae.claude("a")).reply(
+        [{"type": "tool_use", "id": "t", "name": "x", "input": given}]
+    )
+    assert clikae("export", session.id, "--redact", "--format", "json").json["steps"][-1]["tool"][
+        "input"
+    ] == {
         "[email]": "admin",
         "[email] (2)": "guest",
         "STRIPE_KEY": "[secret]",

@@ -15,7 +15,16 @@ from tests.world import snapshot, this_fleet, write
 
 
 def git(folder, *words):
-    command = ["git", "-C", folder, "-c", "user.name=dev", "-c", "user.email=dev@example.com", *words]
+    command = [
+        "git",
+        "-C",
+        folder,
+        "-c",
+        "user.name=dev",
+        "-c",
+        "user.email=dev@example.com",
+        *words,
+    ]
     return subprocess.run(command, check=True, capture_output=True, text=True).stdout.strip()
 
 
@@ -27,7 +36,11 @@ def test_the_copy_holds_todays_files_or_a_commits_and_leads_nowhere_back(clikae,
         git(project, "add", "."),
         git(project, "commit", "-m", "x"),
     )
-    write(project / "kept.txt", "now"), (project / "link").symlink_to(project / "kept.txt"), os.mkfifo(project / "pipe")
+    (
+        write(project / "kept.txt", "now"),
+        (project / "link").symlink_to(project / "kept.txt"),
+        os.mkfifo(project / "pipe"),
+    )
     before = snapshot(project)
     today = clikae("replay", source.id, "--at", 3, "--json").json
     copy = Path(today["cwd"])
@@ -35,31 +48,53 @@ def test_the_copy_holds_todays_files_or_a_commits_and_leads_nowhere_back(clikae,
     assert ((copy / "link").readlink(), (copy / "link").read_text()) == (copy / "kept.txt", "now")
     assert (git(copy, "remote"), git(copy, "diff", "--name-only")) == ("", "kept.txt")
     then = clikae("replay", source.id, "--at", 3, "--commit", "HEAD", "--json").json
-    assert (then["commit"], Path(then["cwd"], "kept.txt").read_text()) == (git(project, "rev-parse", "HEAD"), "then")
+    assert (then["commit"], Path(then["cwd"], "kept.txt").read_text()) == (
+        git(project, "rev-parse", "HEAD"),
+        "then",
+    )
     assert snapshot(project) == before
     clikae("replay", source.id, "--at", 3, "--commit", "nowhere").refuses("no commit 'nowhere'")
-    clikae("replay", source.id, "--at", 3, "--commit", "recorded").refuses("does not record its commit")
+    clikae("replay", source.id, "--at", 3, "--commit", "recorded").refuses(
+        "does not record its commit"
+    )
 
 
 def test_the_copy_has_every_branch(clikae, source):
     project = clikae.project
     git(project, "init", "-b", "main"), git(project, "commit", "--allow-empty", "-m", "x")
-    git(project, "update-ref", "refs/remotes/origin/main", "main"), git(project, "checkout", "-b", "feature")
+    (
+        git(project, "update-ref", "refs/remotes/origin/main", "main"),
+        git(project, "checkout", "-b", "feature"),
+    )
     write(project / "new", ""), git(project, "add", "."), git(project, "commit", "-m", "y")
     copy = clikae("replay", source.id, "--at", 3, "--json").json["cwd"]
-    assert [git(copy, "diff", "--name-only", base) for base in ("main", "origin/main")] == ["new", "new"]
+    assert [git(copy, "diff", "--name-only", base) for base in ("main", "origin/main")] == [
+        "new",
+        "new",
+    ]
     assert (git(copy, "status", "-sb"), git(copy, "remote")) == ("## feature", "")
 
 
 def test_a_slash_command_that_goes_as_bare_text_is_warned_of(clikae, source):
     def warns(prompt, *flags):
-        return "bare text" in clikae("replay", source.id, "--at", 3, "--prompt", f"3={prompt}", *flags).err
+        return (
+            "bare text"
+            in clikae("replay", source.id, "--at", 3, "--prompt", f"3={prompt}", *flags).err
+        )
 
-    assert [warns("/fix it"), warns("/fix it", "--tools", "live"), warns("/etc/hosts is odd")] == [True, False, False]
+    assert [warns("/fix it"), warns("/fix it", "--tools", "live"), warns("/etc/hosts is odd")] == [
+        True,
+        False,
+        False,
+    ]
 
 
 def test_a_repository_with_no_commit_is_copied_from_its_top(clikae, source):
-    git(clikae.project, "init"), write(clikae.project / "top.txt", ""), write(clikae.project / "sub/own.txt", "")
+    (
+        git(clikae.project, "init"),
+        write(clikae.project / "top.txt", ""),
+        write(clikae.project / "sub/own.txt", ""),
+    )
     session = clikae.session(clikae.claude("a"), cwd=clikae.project / "sub").turn("Again.")
     copy = Path(clikae("replay", session.id, "--at", 3, "--json").json["cwd"])
     assert (copy.name, (copy.parent / "top.txt").exists()) == ("sub", True)
@@ -68,10 +103,18 @@ def test_a_repository_with_no_commit_is_copied_from_its_top(clikae, source):
 def test_what_cannot_be_copied_or_cannot_apply_is_refused(clikae, source, monkeypatch):
     for cwd, words in ((clikae.home, "holds your home"), (clikae.home / "gone", "is gone")):
         clikae("replay", clikae.session(clikae.claude("a"), cwd=cwd).id, "--at", 1).refuses(words)
-    clikae("replay", source.id, "--at", 3, "--", "--dangerously-skip-permissions").refuses("--tools live")
+    clikae("replay", source.id, "--at", 3, "--", "--dangerously-skip-permissions").refuses(
+        "--tools live"
+    )
     clikae("replay", source.id, "--at", 3, "--tools", "live", "--fixture", "x").refuses("no use")
-    for text, words in (("", "no [[call]]"), ("[[call]]\ncomand = 'x'", "'command'?"), ("[call]", "[[call]]")):
-        clikae("replay", source.id, "--at", 3, "--fixture", write(clikae.root / "f.toml", text)).refuses(words)
+    for text, words in (
+        ("", "no [[call]]"),
+        ("[[call]]\ncomand = 'x'", "'command'?"),
+        ("[call]", "[[call]]"),
+    ):
+        clikae(
+            "replay", source.id, "--at", 3, "--fixture", write(clikae.root / "f.toml", text)
+        ).refuses(words)
     monkeypatch.setattr(scratch, "MAX_FILES", 1)
     write(clikae.project / "a/b", "")
     clikae("replay", source.id, "--at", 3).refuses("too big")
@@ -79,19 +122,29 @@ def test_what_cannot_be_copied_or_cannot_apply_is_refused(clikae, source, monkey
 
 def test_a_replay_that_fails_still_reports(clikae, source):
     done = clikae("replay", source.id, "--at", 3, "--prompt", "3=crash", "--json")
-    assert (done.code, json.loads(done.out)["outcome"], "it broke" in done.err) == (1, "failed", True)
+    assert (done.code, json.loads(done.out)["outcome"], "it broke" in done.err) == (
+        1,
+        "failed",
+        True,
+    )
 
 
 def test_replays_stay_out_of_the_list_and_clean_takes_them_with_their_copies(clikae, source):
     report = clikae("replay", source.id, "--at", 3, "--json").json
     write(clikae.store / "lab/replays/killed/project/file", "x")
     assert [one["id"] for one in clikae("sessions", "First", "--json").json] == [source.id]
-    assert [one["id"] for one in clikae("sessions", "First", "--lab", "--json").json] == [report["id"]]
+    assert [one["id"] for one in clikae("sessions", "First", "--lab", "--json").json] == [
+        report["id"]
+    ]
     offered = clean.candidates(fleet := this_fleet(), Index(fleet), clean.Criteria())
     assert {(one.section, one.id) for one in offered} == {("lab", report["id"]), ("lab", "killed")}
     assert "Replays and trials" in clikae("clean", "--dry-run").out
     clean.sweep(fleet, clean.Criteria(), offered)
-    assert list((clikae.store / "lab/replays").iterdir()) == clikae("sessions", "--lab", "--json").json == []
+    assert (
+        list((clikae.store / "lab/replays").iterdir())
+        == clikae("sessions", "--lab", "--json").json
+        == []
+    )
     assert source.path.exists()
 
 
@@ -101,9 +154,17 @@ def test_clean_does_not_tick_a_replay_that_became_work_and_heeds_its_limits(clik
     clikae.session(clikae.tank("claude/a"), cwd=Path(host["cwd"]))
 
     def offered(*flags):
-        return {one["id"]: one["ticked"] for one in clikae("clean", "--json", *flags).json if one["section"] == "lab"}
+        return {
+            one["id"]: one["ticked"]
+            for one in clikae("clean", "--json", *flags).json
+            if one["section"] == "lab"
+        }
 
-    assert offered() == offered("--older-than", 0) == {idle["id"]: True, resumed["id"]: False, host["id"]: False}
+    assert (
+        offered()
+        == offered("--older-than", 0)
+        == {idle["id"]: True, resumed["id"]: False, host["id"]: False}
+    )
     write(Path(idle["cwd"], "big"), "x" * 10**6)
     assert (offered("--older-than", 1), offered("--min-size", 1)) == ({}, {idle["id"]: True})
 
@@ -112,9 +173,13 @@ def test_clean_does_not_tick_a_replay_that_became_work_and_heeds_its_limits(clik
 def ask(clikae):
     """What a call comes to: a command's output and code, "refused", or None if the engine may run it."""
     results = [
-        (CommandResult("make", text, code), ahead) for text, code, ahead in [("old", 1, 0), ("a", 2, 1), ("b", 0, 1)]
+        (CommandResult("make", text, code), ahead)
+        for text, code, ahead in [("old", 1, 0), ("a", 2, 1), ("b", 0, 1)]
     ]
-    past = [(CommandResult("ls", "first", 0), False), (CommandResult("ls", "it's $(latest)\0", 0), False)]
+    past = [
+        (CommandResult("ls", "first", 0), False),
+        (CommandResult("ls", "it's $(latest)\0", 0), False),
+    ]
     Recording(clikae.root).create([Fixture("pytest *", "fixed", 5, True)], past + results)
 
     def decide(tool, **given):
@@ -124,7 +189,9 @@ def ask(clikae):
         )
         if not said or "updatedInput" not in (answer := json.loads(said)["hookSpecificOutput"]):
             return "refused" if said else None
-        done = subprocess.run(answer["updatedInput"]["command"], shell=True, capture_output=True, text=True)
+        done = subprocess.run(
+            answer["updatedInput"]["command"], shell=True, capture_output=True, text=True
+        )
         return done.stdout, done.returncode
 
     return decide
@@ -148,4 +215,9 @@ def test_a_file_tool_is_held_inside_the_copy(ask, clikae):
     )
     outside = ["../x", "~/x", f"{clikae.project}-2/x", ".git/config", "sub/.GIT/hooks/x"]
     assert {ask("Write", file_path=path) for path in outside} == {"refused"}
-    assert ask("Glob", pattern="/etc/*") == ask("Grep", pattern="x", path="..") == ask("Unknown") == "refused"
+    assert (
+        ask("Glob", pattern="/etc/*")
+        == ask("Grep", pattern="x", path="..")
+        == ask("Unknown")
+        == "refused"
+    )

@@ -22,7 +22,10 @@ USE = (
 )
 EXPERIMENT = "experiment ~/plan.toml --dry-run --json"
 QUESTIONS = (
-    *(f"{line} --json" for line in ("tanks", "fuel", "status", "share", "bind", "memory status", "mcp list")),
+    *(
+        f"{line} --json"
+        for line in ("tanks", "fuel", "status", "share", "bind", "memory status", "mcp list")
+    ),
     *(f"{line} --json" for line in ("agent ps", "mail log", "mail rooms")),
     EXPERIMENT,
     "agent events scout",
@@ -43,12 +46,18 @@ def test_keep(clikae, clock):
     branch = clikae("branch", CLAUDE, "--at", 2, "--prompt", "1=Hello", "--json").json["id"]
     lines = (*QUESTIONS, f"show {branch} --json")
     answers = {
-        line: (done.json if "--json" in line else done.out) for line in lines if (done := clikae(*words_of(line)))
+        line: (done.json if "--json" in line else done.out)
+        for line in lines
+        if (done := clikae(*words_of(line)))
     }
     del answers[EXPERIMENT]["copied_at"]  # a file's time, which git does not keep
     shutil.rmtree(clikae.home / ".cache")
     for folder in list(clikae.home.rglob(f"{slug(str(clikae.home))}*")):
-        folder.rename(folder.with_name(folder.name.replace(slug(str(clikae.home)), slug(THEIR_HOME))))
+        folder.rename(
+            folder.with_name(folder.name.replace(slug(str(clikae.home)), slug(THEIR_HOME)))
+        )
     shutil.rmtree(STORES / VERSION, ignore_errors=True)
     copy_home(clikae.home, STORES / VERSION, str(clikae.home), THEIR_HOME)
-    (STORES / f"{VERSION}.json").write_text(json.dumps(answers, indent=1).replace(str(clikae.home), THEIR_HOME) + "\n")
+    (STORES / f"{VERSION}.json").write_text(
+        json.dumps(answers, indent=1).replace(str(clikae.home), THEIR_HOME) + "\n"
+    )

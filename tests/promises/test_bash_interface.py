@@ -64,7 +64,11 @@ def scene(clikae):
 def test_every_line_works(clikae, scene):
     for line in filter(str.strip, WORK.replace("\n", "|").split("|")):
         scene.restore()
-        pin = {"CLAUDE_CONFIG_DIR": str(clikae.tank("claude/a"))} if line.split()[0] in ("to", "continue") else {}
+        pin = (
+            {"CLAUDE_CONFIG_DIR": str(clikae.tank("claude/a"))}
+            if line.split()[0] in ("to", "continue")
+            else {}
+        )
         result = forks.run(line, lambda pin=pin: os.environ.update(pin))
         assert result.code == 0, (line, result)
 
@@ -72,14 +76,19 @@ def test_every_line_works(clikae, scene):
 def test_the_rest_say_what_to_use(clikae, scene):
     for line, words in SAY_WHAT_TO_USE.items():
         forks.run(line).refuses(words)
-    assert ("Only English" in clikae("lang").out, (clikae.store / "lang").read_text()) == (True, "ko-KR\n")
+    assert ("Only English" in clikae("lang").out, (clikae.store / "lang").read_text()) == (
+        True,
+        "ko-KR\n",
+    )
 
 
 def test_the_json_keys_are_there(clikae, scene):
     for line, keys in KEYS.items():
         printed = clikae(*line.split(), "--json").json
         assert set(keys.split()) <= set(printed[0] if isinstance(printed, list) else printed), line
-    assert {"engine", "tank", "status", "detail", "output", "output_bytes"} <= set(printed["legs"][0])
+    assert {"engine", "tank", "status", "detail", "output", "output_bytes"} <= set(
+        printed["legs"][0]
+    )
 
 
 def test_doctor_names_each_variable_that_has_no_effect(clikae, monkeypatch):
@@ -90,13 +99,24 @@ def test_doctor_names_each_variable_that_has_no_effect(clikae, monkeypatch):
     ]
     for name in names:
         monkeypatch.setenv(name, "1")
-    named = [row["subject"] for row in clikae("doctor", "--json").json if "no effect" in row["detail"]]
+    named = [
+        row["subject"] for row in clikae("doctor", "--json").json if "no effect" in row["detail"]
+    ]
     assert sorted(named) == names
-    assert all(f"`{name}`" in (Path(__file__).parents[2] / "docs/from-bash.md").read_text() for name in named)
+    assert all(
+        f"`{name}`" in (Path(__file__).parents[2] / "docs/from-bash.md").read_text()
+        for name in named
+    )
 
 
 def test_an_engine_gets_the_variables_that_hooks_look_for(clikae, scene):
     clikae.stand_in("agy")
     given = clikae.spawn("agy", "default", "--", "-p", "x").json["env"]
-    assert {"CLIKAE_HOME", "CLIKAE_BIN", "CLIKAE_ROOT", "CLIKAE_VERSION", "CLIKAE_DISPATCH"} <= given.keys()
+    assert {
+        "CLIKAE_HOME",
+        "CLIKAE_BIN",
+        "CLIKAE_ROOT",
+        "CLIKAE_VERSION",
+        "CLIKAE_DISPATCH",
+    } <= given.keys()
     assert "CLIKAE_DISPATCH" not in clikae.spawn("run", "agy", "default").json["env"]

@@ -20,7 +20,9 @@ def copy_home(source, destination, old, new):
     """With one home's path spelt as the other's."""
     for path in sorted(source.rglob("*")):
         if path.is_symlink() or path.is_file():
-            (place := destination / path.relative_to(source)).parent.mkdir(parents=True, exist_ok=True)
+            (place := destination / path.relative_to(source)).parent.mkdir(
+                parents=True, exist_ok=True
+            )
             if path.is_symlink():
                 place.symlink_to(os.readlink(path).replace(old, new))
             elif path.suffix == ".db":
@@ -38,7 +40,9 @@ def from_bash(clikae, clock):
 
 def test_the_bash_tools_store_opens_whole_and_is_left_as_it_was(clikae, from_bash):
     before = from_bash.files()
-    assert [(row["cli"], row["profile"], row["account"]) for row in clikae("tanks", "--json").json] == [
+    assert [
+        (row["cli"], row["profile"], row["account"]) for row in clikae("tanks", "--json").json
+    ] == [
         ("agy", "main", "main@example.com"),
         *(("claude", name, f"{name}@example.com") for name in ("client.x", "personal", "work")),
         ("codex", "work", "work@example.com"),
@@ -49,7 +53,10 @@ def test_the_bash_tools_store_opens_whole_and_is_left_as_it_was(clikae, from_bas
     assert list(clikae.states().items()) == [
         ("claude/work", "ready"),
         ("codex/work", "dry"),
-        *((key, "unknown") for key in ("agy/main", "claude/personal", "claude/client.x", "grok/side")),
+        *(
+            (key, "unknown")
+            for key in ("agy/main", "claude/personal", "claude/client.x", "grok/side")
+        ),
     ]
     for line, words in {
         "solo": "claude/client.x  billed to the client",
@@ -63,20 +70,37 @@ def test_the_bash_tools_store_opens_whole_and_is_left_as_it_was(clikae, from_bas
         "doctor": "claude-work starts claude/work",
     }.items():
         assert words in clikae(*line.split()).out, line
-    groups = [row for engine in ("claude", "codex") for row in clikae("memory", "status", engine, "--json").json]
-    assert [(row["group"], row["fault"]) for row in groups] == [(None, None)] * 2 + [("me", None)] * 2
-    assert clikae("mcp", "list", "claude", "--json").json[0]["tanks"] == ["claude/work", "claude/personal"]
+    groups = [
+        row
+        for engine in ("claude", "codex")
+        for row in clikae("memory", "status", engine, "--json").json
+    ]
+    assert [(row["group"], row["fault"]) for row in groups] == [(None, None)] * 2 + [
+        ("me", None)
+    ] * 2
+    assert clikae("mcp", "list", "claude", "--json").json[0]["tanks"] == [
+        "claude/work",
+        "claude/personal",
+    ]
     assert not differences(from_bash.files(), before)
 
 
 def test_it_is_changed_in_the_bash_tools_own_format(clikae, from_bash):
     assert (
-        clikae("rename", "claude", "work", "job", "-f").code == clikae("rename", "codex", "work", "job", "-f").code == 0
+        clikae("rename", "claude", "work", "job", "-f").code
+        == clikae("rename", "codex", "work", "job", "-f").code
+        == 0
     )
-    assert through("bash", "claude-job")["env"]["CLAUDE_CONFIG_DIR"] == str(clikae.store / "profiles/claude/job")
+    assert through("bash", "claude-job")["env"]["CLAUDE_CONFIG_DIR"] == str(
+        clikae.store / "profiles/claude/job"
+    )
     assert (clikae.store / "order").read_text().startswith("# my order\nclaude/job\ncodex/job\n")
-    assert (clikae.store / "souls/me/members").read_text().startswith("claude/job\twork@example.com\t")
-    assert [(clikae.store / name).exists() for name in ("dry/codex/job", "cache/weekly/claude-job")] == [True, True]
+    assert (
+        (clikae.store / "souls/me/members").read_text().startswith("claude/job\twork@example.com\t")
+    )
+    assert [
+        (clikae.store / name).exists() for name in ("dry/codex/job", "cache/weekly/claude-job")
+    ] == [True, True]
     assert (clikae.store / "version").read_text() == "2\n"
 
 
@@ -98,7 +122,10 @@ def test_each_versions_store_gives_the_answers_that_it_gave(clikae, clock, answe
         assert holds(done.json if "--json" in line else done.out, kept), (line, done)
     assert clikae("unshare", "skills").code == clikae("mcp", "unshare", "docs", "--yes").code == 0
     given = clikae.store / "profiles/claude/b"
-    assert ((given / "skills/one").exists(), "docs" in (given / ".claude.json").read_text()) == (False, False)
+    assert ((given / "skills/one").exists(), "docs" in (given / ".claude.json").read_text()) == (
+        False,
+        False,
+    )
 
 
 def test_a_store_of_a_newer_format_is_read_and_never_written(clikae):

@@ -19,7 +19,10 @@ from tests.faults.household import CLAUDE, CODEX, JOBS
 PINNED = Path(__file__).with_name("surface.txt")
 PRINT_JSON = {
     **{line: line for line in "tanks status info fuel clean share bind doctor".split()},
-    **{line: line for line in ("memory status", "mcp list", "agent ps", "mail log", "mail rooms", "mail read")},
+    **{
+        line: line
+        for line in ("memory status", "mcp list", "agent ps", "mail log", "mail rooms", "mail read")
+    },
     "sessions": "sessions --all",
     "branch": f"branch {CLAUDE} --at 4 --prompt 1=Hello",
     "show": f"show {CLAUDE}",
@@ -43,14 +46,19 @@ def commands():
                 names = [*one.opts, *one.secondary_opts] if is_option else [f"word {place + 1}"]
                 needs = " required" * one.required + " VALUE" * (is_option and not one.is_flag)
                 yield from (f"command {words} {name}{needs}" for name in names)
-                yield from (f"command {words} {names[-1]}={choice}" for choice in getattr(one.type, "choices", ()))
+                yield from (
+                    f"command {words} {names[-1]}={choice}"
+                    for choice in getattr(one.type, "choices", ())
+                )
 
 
 def keys_of(value, path):
     if isinstance(value, list):
         for item in value:
             yield from keys_of(item, f"{path}[]")
-    elif isinstance(value, dict) and not path.endswith((".tools", ".input", ".deliveries")):  # those keys are data
+    elif isinstance(value, dict) and not path.endswith(
+        (".tools", ".input", ".deliveries")
+    ):  # those keys are data
         for key, item in value.items():
             yield f"{path}.{key}"
             yield from keys_of(item, f"{path}.{key}")
@@ -76,14 +84,22 @@ def python_names():
             yield f"python {name}"
             yield from (f"python {name}[{key}]" for key in value.__annotations__)
             continue
-        owners = [owner for owner in getattr(value, "__mro__", [value]) if owner.__module__.startswith("clikae")]
+        owners = [
+            owner
+            for owner in getattr(value, "__mro__", [value])
+            if owner.__module__.startswith("clikae")
+        ]
         keys = [key for owner in owners for key in vars(owner) if not key.startswith("_")]
         inner = {f"{name}.{key}": getattr(value, key) for key in keys}
         for path, member in {name: value, **inner}.items():
             yield f"python {path}"
-            for place, one in enumerate(inspect.signature(member).parameters.values() if callable(member) else ()):
+            for place, one in enumerate(
+                inspect.signature(member).parameters.values() if callable(member) else ()
+            ):
                 where = "keyword" if one.kind is one.KEYWORD_ONLY else place
-                yield f"python {path}({one.name}) {where}" + " required" * (one.default is one.empty)
+                yield f"python {path}({one.name}) {where}" + " required" * (
+                    one.default is one.empty
+                )
 
 
 def stored_steps():

@@ -12,7 +12,16 @@ from tests.redaction import labelled
 SECRETS = [
     *(
         prefix + "Ab1" * 12
-        for prefix in ("sk-ant-", "sk-proj-", "xai-", "ghp_", "github_pat_", "xoxb-", "sk_live_", "AIza")
+        for prefix in (
+            "sk-ant-",
+            "sk-proj-",
+            "xai-",
+            "ghp_",
+            "github_pat_",
+            "xoxb-",
+            "sk_live_",
+            "AIza",
+        )
     ),
     *(
         prefix + "Ab1" * 12
@@ -54,11 +63,36 @@ def test_secrets_are_masked_by_their_label(text):
 @pytest.mark.parametrize(
     "form",
     [
-        *('password   = "{}"', "password:\t{}", 'apiKey := "{}"', 'api_key: str = "{}"', 'var token string = "{}"'),
-        *('os.environ["API_KEY"] = "{}"', 'STRIPE_KEY = "{}"', "OPENAI_KEY: {}", "secret_key_base: {}"),
-        *("<password>{}</password>", "Uid=sa;Pwd={};Server=db", "aws configure set aws_secret_access_key {}"),
-        *("machine db\n  login me\n  password {}\n", '"auth": "{}"', "//db/:_auth={}", "client-key-data: {}"),
-        *("Authorization: Token {}", "Cookie: {}=1; b=2", "https://{}@db/x.git", "https://db/c?sv=1&sig={}&sp=r"),
+        *(
+            'password   = "{}"',
+            "password:\t{}",
+            'apiKey := "{}"',
+            'api_key: str = "{}"',
+            'var token string = "{}"',
+        ),
+        *(
+            'os.environ["API_KEY"] = "{}"',
+            'STRIPE_KEY = "{}"',
+            "OPENAI_KEY: {}",
+            "secret_key_base: {}",
+        ),
+        *(
+            "<password>{}</password>",
+            "Uid=sa;Pwd={};Server=db",
+            "aws configure set aws_secret_access_key {}",
+        ),
+        *(
+            "machine db\n  login me\n  password {}\n",
+            '"auth": "{}"',
+            "//db/:_auth={}",
+            "client-key-data: {}",
+        ),
+        *(
+            "Authorization: Token {}",
+            "Cookie: {}=1; b=2",
+            "https://{}@db/x.git",
+            "https://db/c?sv=1&sig={}&sp=r",
+        ),
         *("https://discordapp.com/api/webhooks/{}", "postgres://u:p@{}@db/x"),
     ],
 )
@@ -70,9 +104,23 @@ def test_a_secret_is_masked_and_its_setting_stays(form):
 @pytest.mark.parametrize(
     "text",
     [
-        *('SORT_KEY = "created_at_descending"', "cache_key = sha256digest(text)", "token   := scanner.Next()"),
-        *("api_key: str = None", '"auth": "authentication"', "PWD=/home/dev", "the login and password are wrong"),
-        *("ssh://git@db/x", "<password>${PASSWORD}</password>", "Cookie: a=$value", "token    = current"),
+        *(
+            'SORT_KEY = "created_at_descending"',
+            "cache_key = sha256digest(text)",
+            "token   := scanner.Next()",
+        ),
+        *(
+            "api_key: str = None",
+            '"auth": "authentication"',
+            "PWD=/home/dev",
+            "the login and password are wrong",
+        ),
+        *(
+            "ssh://git@db/x",
+            "<password>${PASSWORD}</password>",
+            "Cookie: a=$value",
+            "token    = current",
+        ),
         "public_key: X448PublicKey",
         "token = parse(line)",
         "token = request.headers",
@@ -118,8 +166,13 @@ def test_each_rule_masks_its_own_example():
         assert "a1B2c3D4" not in masked(rule.example.replace("X", "a1B2c3D4" * 4)), rule.example
 
 
-@pytest.mark.parametrize(("group", "least", "most"), [("key", 1, 1), ("labelled", 0.9, 1), ("harmless", 0, 0.05)])
+@pytest.mark.parametrize(
+    ("group", "least", "most"), [("key", 1, 1), ("labelled", 0.9, 1), ("harmless", 0, 0.05)]
+)
 def test_the_labelled_set_is_masked_at_the_stated_rates(group, least, most):
     cases = [case for case in labelled.CASES if case.group == group]
-    found = [labelled.is_hit(case, secrets_in(case.text)) if case.secret else secrets_in(case.text) for case in cases]
+    found = [
+        labelled.is_hit(case, secrets_in(case.text)) if case.secret else secrets_in(case.text)
+        for case in cases
+    ]
     assert least <= sum(map(bool, found)) / len(cases) <= most

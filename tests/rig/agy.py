@@ -19,7 +19,9 @@ import uuid
 from pathlib import Path
 
 ROOT, HOME = Path.home().parent, Path.home() / ".gemini/antigravity-cli"
-LIMIT = "RESOURCE_EXHAUSTED (code 429): Individual quota reached. Please upgrade. Resets in 3h24m48s."
+LIMIT = (
+    "RESOURCE_EXHAUSTED (code 429): Individual quota reached. Please upgrade. Resets in 3h24m48s."
+)
 RULES = json.loads((ROOT / "agy.json").read_text()) if (ROOT / "agy.json").exists() else {}
 
 
@@ -54,7 +56,9 @@ def step(kind, source="MODEL", **fields):
         "created_at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime()),
         **fields,
     }
-    append(HOME / f"brain/{conversation}/.system_generated/logs/transcript.jsonl", json.dumps(record))
+    append(
+        HOME / f"brain/{conversation}/.system_generated/logs/transcript.jsonl", json.dumps(record)
+    )
 
 
 def end(response="", error=None, **fields):
@@ -65,9 +69,17 @@ def end(response="", error=None, **fields):
 
 if sys.argv[1:] == ["--version"]:
     sys.exit(print(RULES.get("version", "1.5.18")))
-who, prompt, conversation = account(), option("-p") or option("-i"), option("--conversation") or str(uuid.uuid4())
+who, prompt, conversation = (
+    account(),
+    option("-p") or option("-i"),
+    option("--conversation") or str(uuid.uuid4()),
+)
 database = HOME / f"conversations/{conversation}.db"
-history = [row[0] for row in sqlite3.connect(database).execute("SELECT * FROM steps")] if database.exists() else []
+history = (
+    [row[0] for row in sqlite3.connect(database).execute("SELECT * FROM steps")]
+    if database.exists()
+    else []
+)
 append(ROOT / "agy.calls", json.dumps({"argv": sys.argv[1:], "account": who, "history": history}))
 if who is None:
     sys.exit("Authentication required. Please visit https://accounts.google.com/o/oauth2/auth?x")

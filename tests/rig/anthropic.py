@@ -57,7 +57,11 @@ ERRORS = {
     "busy429allowed": (429, "rate_limit_error", "Rate limited"),
     "overloaded": (529, "overloaded_error", "Overloaded"),
     "expired": (401, "authentication_error", "OAuth token has expired."),
-    "lapsed": (403, "permission_error", "OAuth authentication is currently not allowed for this organization."),
+    "lapsed": (
+        403,
+        "permission_error",
+        "OAuth authentication is currently not allowed for this organization.",
+    ),
     "disabled": (400, "invalid_request_error", "This organization has been disabled."),
     "spendcap": (
         400,
@@ -65,8 +69,16 @@ ERRORS = {
         "You have reached your specified API usage limits. You will regain access on 2099-01-01 at 00:00 UTC.",
     ),
     "unheardof": (400, "invalid_request_error", "Please get in touch with support."),
-    "badrequest": (400, "invalid_request_error", "messages.0: text content blocks must be non-empty"),
-    "toolong": (400, "invalid_request_error", "prompt is too long: 1200000 tokens > 1000000 maximum"),
+    "badrequest": (
+        400,
+        "invalid_request_error",
+        "messages.0: text content blocks must be non-empty",
+    ),
+    "toolong": (
+        400,
+        "invalid_request_error",
+        "prompt is too long: 1200000 tokens > 1000000 maximum",
+    ),
 }
 THIS_HOUR = int(time.time()) // HOUR * HOUR
 
@@ -123,9 +135,15 @@ def success_headers(mode):
 
 def usage_report():
     def window(percent, reset):
-        return {"utilization": percent, "resets_at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(reset))}
+        return {
+            "utilization": percent,
+            "resets_at": time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(reset)),
+        }
 
-    return {"five_hour": window(55, THIS_HOUR + 2 * HOUR), "seven_day": window(23, THIS_HOUR + 3 * DAY)}
+    return {
+        "five_hour": window(55, THIS_HOUR + 2 * HOUR),
+        "seven_day": window(23, THIS_HOUR + 3 * DAY),
+    }
 
 
 def newest_prompt(body):
@@ -150,11 +168,15 @@ def reply_blocks(body):
     if "title" in schema.get("properties", {}):
         return [{"type": "text", "text": json.dumps({"title": "Mock session title"})}]
     blocks = []
-    for verb, rest in re.findall(r"^(SAY-BACKWARDS|SAY|THINK|TOOL|SLEEP)\b ?(.*)$", newest_prompt(body), re.M):
+    for verb, rest in re.findall(
+        r"^(SAY-BACKWARDS|SAY|THINK|TOOL|SLEEP)\b ?(.*)$", newest_prompt(body), re.M
+    ):
         if verb.startswith("SAY"):
             blocks.append({"type": "text", "text": rest if verb == "SAY" else rest[::-1]})
         elif verb == "THINK":
-            blocks.append({"type": "thinking", "thinking": "Mock thought.", "signature": "bW9jay1zaWc="})
+            blocks.append(
+                {"type": "thinking", "thinking": "Mock thought.", "signature": "bW9jay1zaWc="}
+            )
         elif verb == "SLEEP":
             time.sleep(float(rest))
         elif body.get("tools"):
@@ -228,15 +250,26 @@ class Anthropic(Handler):
             return self.fail(*ERRORS[name], quota_headers() if name == "busy429allowed" else None)
         if name == "badsig" and has_thinking(body):
             return self.fail(
-                400, "invalid_request_error", "messages.1.content.0: Invalid `signature` in `thinking` block"
+                400,
+                "invalid_request_error",
+                "messages.1.content.0: Invalid `signature` in `thinking` block",
             )
         if name in LIMITS and LIMITS[name][3] in body.get("model", ""):
             claim, window, default, _ = LIMITS[name]
             now = int(time.time())
-            reset = self.server.memory.setdefault(mode, now + int(seconds)) if seconds else THIS_HOUR + default
+            reset = (
+                self.server.memory.setdefault(mode, now + int(seconds))
+                if seconds
+                else THIS_HOUR + default
+            )
             if now < reset:
                 headers = quota_headers(
-                    {"status": "rejected", "representative-claim": claim, "reset": reset, **spent(window, reset)}
+                    {
+                        "status": "rejected",
+                        "representative-claim": claim,
+                        "reset": reset,
+                        **spent(window, reset),
+                    }
                 )
                 return self.fail(
                     429,
@@ -252,7 +285,9 @@ class Anthropic(Handler):
             "model": body.get("model"),
             "content": blocks,
             "stop_sequence": None,
-            "stop_reason": "tool_use" if any(b["type"] == "tool_use" for b in blocks) else "end_turn",
+            "stop_reason": "tool_use"
+            if any(b["type"] == "tool_use" for b in blocks)
+            else "end_turn",
             "usage": {
                 "input_tokens": 100,
                 "output_tokens": 12,
@@ -262,11 +297,17 @@ class Anthropic(Handler):
         }
         if not body.get("stream"):
             return self.send(200, json.dumps(message), success_headers(name))
-        text = "".join(f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in stream_events(message))
+        text = "".join(
+            f"event: {e['type']}\ndata: {json.dumps(e)}\n\n" for e in stream_events(message)
+        )
         self.send(200, text, success_headers(name), "text/event-stream")
 
     def fail(self, status, kind, message, headers=None):
-        self.send(status, json.dumps({"type": "error", "error": {"type": kind, "message": message}}), headers)
+        self.send(
+            status,
+            json.dumps({"type": "error", "error": {"type": kind, "message": message}}),
+            headers,
+        )
 
     def send(self, status, text, headers=None, content_type="application/json"):
         data = text.encode()

@@ -18,7 +18,9 @@ def on_disk(path):
     for name in os.fspath(path).split("/"):
         if not _access(os.path.join(found, name), os.F_OK, follow_symlinks=False):
             try:
-                name = next((other for other in _listdir(found) if other.lower() == name.lower()), name)
+                name = next(
+                    (other for other in _listdir(found) if other.lower() == name.lower()), name
+                )
             except OSError:
                 return path
         found = os.path.join(found, name)
@@ -30,11 +32,15 @@ def ignore_case(monkeypatch):
         return lambda path=".", *rest, **options: call(on_disk(path), *rest, **options)
 
     def with_two_paths(call):
-        return lambda source, destination, **options: call(on_disk(source), on_disk(destination), **options)
+        return lambda source, destination, **options: call(
+            on_disk(source), on_disk(destination), **options
+        )
 
     for module, name in [(builtins, "open"), (io, "open"), *((os, name) for name in _ONE_PATH)]:
         monkeypatch.setattr(module, name, with_one_path(getattr(module, name)))
     for name in ("rename", "replace"):
         monkeypatch.setattr(os, name, with_two_paths(getattr(os, name)))
     symlink = os.symlink
-    monkeypatch.setattr(os, "symlink", lambda target, link, *rest: symlink(target, on_disk(link), *rest))
+    monkeypatch.setattr(
+        os, "symlink", lambda target, link, *rest: symlink(target, on_disk(link), *rest)
+    )

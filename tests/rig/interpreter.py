@@ -24,7 +24,9 @@ def make(folder, *, without_proc=False):
     lines = [f"import site; site.addsitedir({path!r})" for path in site.getsitepackages()]
     lines.append("import _clikae_isolation; _clikae_isolation.install()")
     if without_proc:
-        lines.append("import _clikae_isolation, _clikae_without_proc; _clikae_without_proc.install(_clikae_isolation)")
+        lines.append(
+            "import _clikae_isolation, _clikae_without_proc; _clikae_without_proc.install(_clikae_isolation)"
+        )
     # Python may read a .pth file twice, but it imports a module once.
     (packages / "_clikae_start.py").write_text("\n".join(lines) + "\n")
     (packages / "tests.pth").write_text("import _clikae_start\n")

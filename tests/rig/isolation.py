@@ -57,7 +57,10 @@ class _Patcher:
 
 
 def _refuse_the_real_security(event, arguments):
-    if event in ("subprocess.Popen", "os.posix_spawn", "os.exec") and os.fsdecode(arguments[0]) == "/usr/bin/security":
+    if (
+        event in ("subprocess.Popen", "os.posix_spawn", "os.exec")
+        and os.fsdecode(arguments[0]) == "/usr/bin/security"
+    ):
         raise RuntimeError("the tests must not reach the real Keychain")
 
 

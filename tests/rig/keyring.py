@@ -18,14 +18,18 @@ _BUS = """<busconfig><type>session</type><listen>unix:path={socket}</listen><aut
 
 class SecretService:
     def __init__(self):
-        self._folder = Path(tempfile.mkdtemp(prefix="bus-", dir="/var/tmp"))  # a socket's path is short
+        self._folder = Path(
+            tempfile.mkdtemp(prefix="bus-", dir="/var/tmp")
+        )  # a socket's path is short
         self.address = f"unix:path={self._folder}/bus"
         own = {"HOME": str(self._folder), "XDG_RUNTIME_DIR": str(self._folder)}
         self._env = {"PATH": os.environ["PATH"], "DBUS_SESSION_BUS_ADDRESS": self.address, **own}
         (self._folder / "bus.conf").write_text(_BUS.format(socket=self._folder / "bus"))
         self._bus = self._start("dbus-daemon", "--nofork", f"--config-file={self._folder}/bus.conf")
         eventually((self._folder / "bus").exists)
-        self._daemon = self._start("gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets")
+        self._daemon = self._start(
+            "gnome-keyring-daemon", "--foreground", "--unlock", "--components=secrets"
+        )
         self._daemon.stdin.write(b"made-up password")
         self._daemon.stdin.close()
         eventually(lambda: "login" in self._call("ReadAlias", "string:default"))
@@ -40,7 +44,13 @@ class SecretService:
 
     def _call(self, method, *arguments):
         target = ["--dest=org.freedesktop.secrets", "/org/freedesktop/secrets"]
-        return self._run("dbus-send", "--print-reply", *target, f"org.freedesktop.Secret.Service.{method}", *arguments)
+        return self._run(
+            "dbus-send",
+            "--print-reply",
+            *target,
+            f"org.freedesktop.Secret.Service.{method}",
+            *arguments,
+        )
 
     def store(self, secret, label, **attributes):
         pairs = [word for pair in attributes.items() for word in pair]
@@ -51,7 +61,11 @@ class SecretService:
         listing = self._run("sh", "-c", 'secret-tool search --all service "$0" 2>&1', service)
         fields = re.findall(r"(?m)^(?:attribute\.)?(\S+) = (.*)$", listing)
         columns = {name: [value for other, value in fields if other == name] for name, _ in fields}
-        wanted = {name: values for name, values in columns.items() if name not in ("created", "modified", "schema")}
+        wanted = {
+            name: values
+            for name, values in columns.items()
+            if name not in ("created", "modified", "schema")
+        }
         return [dict(zip(wanted, row, strict=True)) for row in zip(*wanted.values(), strict=True)]
 
     def lock(self):

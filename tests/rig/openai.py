@@ -67,9 +67,15 @@ def http_failure(mode, resets_at):
         ),
         "not_included": (429, {"type": "usage_not_included", "message": "Usage not included"}),
         "lapsed": (402, {"code": "deactivated_workspace"}),
-        "spendcap": (429, {"code": "organization_spend_limit_exceeded", "message": "Spend limit reached"}),
+        "spendcap": (
+            429,
+            {"code": "organization_spend_limit_exceeded", "message": "Spend limit reached"},
+        ),
         "unheardof": (400, {"message": "Please get in touch with support."}),
-        "badrequest": (400, {"message": "The 'x' model is not supported when using Codex with a ChatGPT account."}),
+        "badrequest": (
+            400,
+            {"message": "The 'x' model is not supported when using Codex with a ChatGPT account."},
+        ),
         "429": (429, {"type": "rate_limit_error", "message": "Too many requests"}),
         "500": (500, {"type": "server_error", "message": "Internal error"}),
         "overloaded": (503, {"code": "server_is_overloaded", "message": "Overloaded"}),
@@ -113,7 +119,12 @@ def reply_items(account, body):
     if items and items[-1].get("type") == "compaction_trigger":
         return [{"type": "compaction", "id": new_id("cmp"), "encrypted_content": sealed}]
     prompt, answered = last_user_turn(items)
-    reasoning = {"type": "reasoning", "id": new_id("rs"), "summary": [], "encrypted_content": sealed}
+    reasoning = {
+        "type": "reasoning",
+        "id": new_id("rs"),
+        "summary": [],
+        "encrypted_content": sealed,
+    }
     match = re.search(r"\b(RUN|ESCALATE|CALL|SAY|BACKWARDS|SLOW): (.*)", prompt)
     verb, argument = match.groups() if match else (None, None)
     text = argument if verb == "SAY" else f"Reply from {account} to: {prompt[:60]}"
@@ -245,9 +256,16 @@ class OpenAI(Handler):
             error = dict(zip(("code", "message"), STREAM_FAILURES[self.mode], strict=True))
             events.append({"type": "response.failed", "response": {**response, "error": error}})
         elif self.mode != "drop":
-            events += [{"type": "response.output_item.done", "item": item} for item in reply_items(self.account, body)]
-            events.append({"type": "response.completed", "response": {**response, "usage": TOKEN_USAGE}})
-        stream = "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+            events += [
+                {"type": "response.output_item.done", "item": item}
+                for item in reply_items(self.account, body)
+            ]
+            events.append(
+                {"type": "response.completed", "response": {**response, "usage": TOKEN_USAGE}}
+            )
+        stream = "".join(
+            f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events
+        )
         self.send(200, stream, self.limit_headers(), "text/event-stream")
 
     def usage(self):

@@ -10,27 +10,43 @@ class Rollout:
     """A codex thread. With `marked` it is in today's format, which says who wrote each message."""
 
     def __init__(self, tank, cwd, marked=True):
-        self.id, self.at, self.marked, self.ordinal = str(uuid.uuid4()), time.time() - HOUR, marked, 0
-        self.path = write(tank / f"sessions/2026/12/25/rollout-2026-12-25T17-00-00-{self.id}.jsonl", "")
+        self.id, self.at, self.marked, self.ordinal = (
+            str(uuid.uuid4()),
+            time.time() - HOUR,
+            marked,
+            0,
+        )
+        self.path = write(
+            tank / f"sessions/2026/12/25/rollout-2026-12-25T17-00-00-{self.id}.jsonl", ""
+        )
         self.add("session_meta", id=self.id, cwd=str(cwd))
 
     def add(self, kind, **payload):
         self.at += 1
         ordinal = {"ordinal": self.ordinal} if self.marked else {}
-        append(self.path, [{"timestamp": iso(self.at), **ordinal, "type": kind, "payload": payload}])
+        append(
+            self.path, [{"timestamp": iso(self.at), **ordinal, "type": kind, "payload": payload}]
+        )
         self.ordinal += 1
         return self
 
     def for_model(self, role, *parts, origin=None):
         marks = {"content_item_kinds": [origin] * len(parts)}
-        marks = {"internal_chat_message_metadata_passthrough": marks} if origin and self.marked else {}
+        marks = (
+            {"internal_chat_message_metadata_passthrough": marks} if origin and self.marked else {}
+        )
         content = [{"type": "input_text", "text": part} for part in parts]
         return self.add("response_item", type="message", role=role, content=content, **marks)
 
     def for_screen(self, speaker, *parts):
         if not self.marked:
-            return self.add("event_msg", type=f"{speaker.lower()}_message", message="\n".join(parts))
-        item = {"type": f"{speaker}Message", "content": [{"type": "text", "text": part} for part in parts]}
+            return self.add(
+                "event_msg", type=f"{speaker.lower()}_message", message="\n".join(parts)
+            )
+        item = {
+            "type": f"{speaker}Message",
+            "content": [{"type": "text", "text": part} for part in parts],
+        }
         return self.add("event_msg", type="item_completed", item=item)
 
     def prompt(self, *parts):
@@ -41,7 +57,9 @@ class Rollout:
 
     def call(self, command):
         name = f"call_{self.ordinal}"
-        self.add("response_item", type="function_call", name="shell", arguments=command, call_id=name)
+        self.add(
+            "response_item", type="function_call", name="shell", arguments=command, call_id=name
+        )
         return self.add("response_item", type="function_call_output", call_id=name, output="ok")
 
 
@@ -54,13 +72,17 @@ class GrokSession:
     def add(self, name, **update):
         self.at, self.events = self.at + 1, self.events + 1
         marks = {"eventId": f"{self.id}-{self.events}", "agentTimestampMs": self.at}
-        append(self.path, [{"params": {"update": {"sessionUpdate": name, **update}, "_meta": marks}}])
+        append(
+            self.path, [{"params": {"update": {"sessionUpdate": name, **update}, "_meta": marks}}]
+        )
         return self
 
     def prompt(self, *parts):
         self.events = 0  # as when each turn is a process of its own
         for part in parts:
-            self.add("user_message_chunk", content={"text": part}, _meta={"promptIndex": self.prompts})
+            self.add(
+                "user_message_chunk", content={"text": part}, _meta={"promptIndex": self.prompts}
+            )
         self.prompts += 1
         return self
 
@@ -76,21 +98,38 @@ class GrokSession:
 class AgyConversation:
     def __init__(self, tank):
         self.id, self.steps = str(uuid.uuid4()), 0
-        self.path = write(tank / f"antigravity-cli/brain/{self.id}/.system_generated/logs/transcript.jsonl", "")
+        self.path = write(
+            tank / f"antigravity-cli/brain/{self.id}/.system_generated/logs/transcript.jsonl", ""
+        )
 
     def add(self, source, kind, **fields):
-        append(self.path, [{"step_index": self.steps, "source": source, "type": kind, "status": "DONE", **fields}])
+        append(
+            self.path,
+            [
+                {
+                    "step_index": self.steps,
+                    "source": source,
+                    "type": kind,
+                    "status": "DONE",
+                    **fields,
+                }
+            ],
+        )
         self.steps += 1
         return self
 
     def prompt(self, text):
-        return self.add("USER_EXPLICIT", "USER_INPUT", content=f"<USER_REQUEST>\n{text}\n</USER_REQUEST>")
+        return self.add(
+            "USER_EXPLICIT", "USER_INPUT", content=f"<USER_REQUEST>\n{text}\n</USER_REQUEST>"
+        )
 
     def reply(self, text):
         return self.add("MODEL", "PLANNER_RESPONSE", content=text)
 
     def calls(self, *names):
-        return self.add("MODEL", "PLANNER_RESPONSE", tool_calls=[{"name": name, "args": {}} for name in names])
+        return self.add(
+            "MODEL", "PLANNER_RESPONSE", tool_calls=[{"name": name, "args": {}} for name in names]
+        )
 
 
 def steps_of(clikae, session_id):
@@ -99,11 +138,16 @@ def steps_of(clikae, session_id):
 
 def texts_of(clikae, session_id):
     """Each step's text, or a call's input."""
-    return [step["tool"]["input"] if step["tool"] else step["text"] for step in steps_of(clikae, session_id)]
+    return [
+        step["tool"]["input"] if step["tool"] else step["text"]
+        for step in steps_of(clikae, session_id)
+    ]
 
 
 def row_of(clikae, session_id):
-    return next(row for row in clikae("sessions", "--all", "--json").json if row["id"] == session_id)
+    return next(
+        row for row in clikae("sessions", "--all", "--json").json if row["id"] == session_id
+    )
 
 
 def is_found(clikae, session_id, word):
@@ -113,4 +157,6 @@ def is_found(clikae, session_id, word):
 def imported(clikae, session_id, engine):
     """The id of the session that a full carry to that engine makes."""
     getattr(clikae, engine)("target")
-    return clikae("to", engine, "target", "--session", session_id, "--full", "--no-launch", "--json").json["session"]
+    return clikae(
+        "to", engine, "target", "--session", session_id, "--full", "--no-launch", "--json"
+    ).json["session"]

@@ -12,7 +12,11 @@ NAMES = {"-l": "0x00000007 ", "-D": '"desc"', "-j": '"icmt"', "-G": '"gena"'}
 
 
 def shown(value):
-    return f'"{value}"' if value.isascii() and "\\" not in value else f'0x{value.encode().hex().upper()}  "…"'
+    return (
+        f'"{value}"'
+        if value.isascii() and "\\" not in value
+        else f'0x{value.encode().hex().upper()}  "…"'
+    )
 
 
 def run(verb, *words):
@@ -31,7 +35,9 @@ def run(verb, *words):
         del items[key]
     else:
         for option, name in NAMES.items():
-            print(f"    {name}<blob>={shown(items[key][option]) if option in items[key] else '<NULL>'}")
+            print(
+                f"    {name}<blob>={shown(items[key][option]) if option in items[key] else '<NULL>'}"
+            )
         if "-g" in sys.argv:
             print(f"password: {shown(items[key]['secret'])}", file=sys.stderr)
     KEYCHAIN.write_text(json.dumps(items))
@@ -40,4 +46,6 @@ def run(verb, *words):
 
 with (HOME.parent / "security.log").open("a") as log:
     print(*sys.argv[1:], file=log)
-sys.exit(run(*(shlex.split(sys.stdin.readline()[:4095]) if sys.argv[1:] == ["-i"] else sys.argv[1:])))
+sys.exit(
+    run(*(shlex.split(sys.stdin.readline()[:4095]) if sys.argv[1:] == ["-i"] else sys.argv[1:]))
+)

@@ -20,7 +20,9 @@ class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
     def handle(self):
-        with contextlib.suppress(ConnectionError, ssl.SSLError):  # engines exit without awaiting side calls
+        with contextlib.suppress(
+            ConnectionError, ssl.SSLError
+        ):  # engines exit without awaiting side calls
             super().handle()
 
     def do_CONNECT(self):
@@ -54,5 +56,9 @@ class Mock(ThreadingHTTPServer):
 
     def model_calls(self, who=""):
         """The bodies sent to the model with a token or account that ends in `who`."""
-        calls = (one for one in self.requests if one.path.partition("?")[0].endswith(("/messages", "/responses")))
+        calls = (
+            one
+            for one in self.requests
+            if one.path.partition("?")[0].endswith(("/messages", "/responses"))
+        )
         return [one.text for one in calls if one.who.endswith(who) and one.text != "{}"]

@@ -16,9 +16,23 @@ def eventually(check, what="", timeout=30):
 
 class Terminal:
     def __init__(self, size=(120, 40)):
-        self._folder = tempfile.TemporaryDirectory(prefix="tmux-", dir="/var/tmp")  # a socket's path is short
-        shell = ["env", "-u", "TMUX", "-u", "TMUX_PANE", "PS1=ready$ ", "bash", "--norc", "--noprofile"]
-        self.tmux("new-session", "-d", "-x", str(size[0]), "-y", str(size[1]), "-c", os.getcwd(), *shell)
+        self._folder = tempfile.TemporaryDirectory(
+            prefix="tmux-", dir="/var/tmp"
+        )  # a socket's path is short
+        shell = [
+            "env",
+            "-u",
+            "TMUX",
+            "-u",
+            "TMUX_PANE",
+            "PS1=ready$ ",
+            "bash",
+            "--norc",
+            "--noprofile",
+        ]
+        self.tmux(
+            "new-session", "-d", "-x", str(size[0]), "-y", str(size[1]), "-c", os.getcwd(), *shell
+        )
         self.wait_for("ready$")
 
     def tmux(self, *args, **options):
@@ -66,4 +80,6 @@ class Terminal:
 
     def modes(self):
         """Whether the alternate screen is on, the mouse is reported, and the cursor shows."""
-        return self.tmux("display", "-p", "#{alternate_on} #{mouse_any_flag} #{cursor_flag}").strip()
+        return self.tmux(
+            "display", "-p", "#{alternate_on} #{mouse_any_flag} #{cursor_flag}"
+        ).strip()

@@ -21,7 +21,9 @@ def _asked_by_clikae():
     frame = sys._getframe()
     while frame:
         module = frame.f_globals.get("__spec__")
-        package = module.name.partition(".")[0] if module and frame.f_globals is not globals() else None
+        package = (
+            module.name.partition(".")[0] if module and frame.f_globals is not globals() else None
+        )
         if package in ("clikae", "psutil", "tests"):
             return package == "clikae"
         frame = frame.f_back
@@ -52,7 +54,11 @@ def hide_proc(replace=setattr):
     for name in ("open", "stat", "lstat", "readlink", "listdir", "scandir"):
         original = getattr(os, name)
         replace(os, name, stand_in := guarded(original))
-        for able in (os.supports_dir_fd, os.supports_fd, os.supports_follow_symlinks):  # shutil looks there
+        for able in (
+            os.supports_dir_fd,
+            os.supports_fd,
+            os.supports_follow_symlinks,
+        ):  # shutil looks there
             if original in able:
                 able.add(stand_in)
 
@@ -68,7 +74,9 @@ def limit_psutil(psutil, replace=setattr):
     def fail_at_times(process):
         number = next(readings)
         if process.pid == 1 or number % (2 * _FAILS_EVERY) == _FAILS_EVERY:
-            raise SystemError("<built-in function proc_cmdline> returned a result with an exception set")
+            raise SystemError(
+                "<built-in function proc_cmdline> returned a result with an exception set"
+            )
         if number % _FAILS_EVERY == 0:
             raise OSError(0, "Undefined error: 0 (originated from sysctl(KERN_PROCARGS2))")
 

@@ -28,7 +28,13 @@ FAILURES = {
     # The account is out of quota.
     "pool-dry": (402, {"error": "Grok Build usage balance exhausted"}),
     "credits-dry": (403, {"error": "You have run out of credits or need a Grok subscription."}),
-    "spend-dry": (429, {"code": 429, "error": "You ran out of credits. [WKE=personal-team-blocked:spending-limit]"}),
+    "spend-dry": (
+        429,
+        {
+            "code": 429,
+            "error": "You ran out of credits. [WKE=personal-team-blocked:spending-limit]",
+        },
+    ),
     "free-dry": (
         429,
         {
@@ -94,7 +100,12 @@ def tool_call(name, arguments):
 
 def stream_events(item):
     """The shortest Responses API event stream that grok accepts for one output item."""
-    response = {"id": "resp_mock", "object": "response", "created_at": int(time.time()), "model": MODEL}
+    response = {
+        "id": "resp_mock",
+        "object": "response",
+        "created_at": int(time.time()),
+        "model": MODEL,
+    }
     usage = {
         "input_tokens": 120,
         "output_tokens": 8,
@@ -102,7 +113,10 @@ def stream_events(item):
         "input_tokens_details": {"cached_tokens": 0},
         "output_tokens_details": {"reasoning_tokens": 0},
     }
-    yield {"type": "response.created", "response": {**response, "status": "in_progress", "output": []}}
+    yield {
+        "type": "response.created",
+        "response": {**response, "status": "in_progress", "output": []},
+    }
     if item["type"] == "message":
         yield {
             "type": "response.output_text.delta",
@@ -193,8 +207,13 @@ class XAI(Handler):
             item = tool_call(directive[1], directive[2])
         else:
             item = message(prompt.partition("MOCK:backwards ")[2][::-1] or "Mock reply.")
-        events = (json.dumps({**event, "sequence_number": number}) for number, event in enumerate(stream_events(item)))
-        self.send_bytes(200, "text/event-stream", "".join(f"data: {e}\n\n" for e in events).encode())
+        events = (
+            json.dumps({**event, "sequence_number": number})
+            for number, event in enumerate(stream_events(item))
+        )
+        self.send_bytes(
+            200, "text/event-stream", "".join(f"data: {e}\n\n" for e in events).encode()
+        )
 
     def send_json(self, status, value):
         self.send_bytes(status, "application/json", json.dumps(value).encode())

@@ -18,7 +18,9 @@ def table(clikae, item):
     return {row["tank"]: row[item] for row in clikae("share", "--json").json}
 
 
-def test_instructions_follow_their_source_beside_the_tanks_own_and_without_its_memory_note(clikae, pair):
+def test_instructions_follow_their_source_beside_the_tanks_own_and_without_its_memory_note(
+    clikae, pair
+):
     source, tank = clikae.codex("a"), clikae.codex("c")
     write(source / "AGENTS.md", "Use tabs.\n"), write(tank / "AGENTS.md", "My own.\n")
     clikae("memory", "share", "g", "codex", "a")
@@ -26,19 +28,29 @@ def test_instructions_follow_their_source_beside_the_tanks_own_and_without_its_m
     write(source / "AGENTS.md", (source / "AGENTS.md").read_text().replace("tabs", "spaces"))
     clikae.spawn("codex", "c")
     text = (tank / "AGENTS.md").read_text()
-    assert ["My own." in text, "spaces" in text, "tabs" in text, "souls" in text] == [True, True, False, False]
+    assert ["My own." in text, "spaces" in text, "tabs" in text, "souls" in text] == [
+        True,
+        True,
+        False,
+        False,
+    ]
     clikae("unshare", "instructions", "codex")
     assert (tank / "AGENTS.md").read_text() == "My own.\n"
 
 
-def test_folders_are_linked_around_what_a_tank_has_and_reach_new_tanks_but_not_solo_ones(clikae, pair):
+def test_folders_are_linked_around_what_a_tank_has_and_reach_new_tanks_but_not_solo_ones(
+    clikae, pair
+):
     default, tank = pair
     for name in ("one", "two"):
         write(default / f"agents/{name}.md", "shared")
     write(tank / "agents/one.md", "own")
     before = state(tank)
     assert "keeps its own agents/one.md" in clikae("share", "agents").out
-    assert [(tank / f"agents/{name}.md").read_text() for name in ("one", "two")] == ["own", "shared"]
+    assert [(tank / f"agents/{name}.md").read_text() for name in ("one", "two")] == [
+        "own",
+        "shared",
+    ]
     (default / "agents/two.md").rename(default / "agents/three.md")
     clikae.spawn("claude", "b")
     assert sorted(path.name for path in (tank / "agents").iterdir()) == ["one.md", "three.md"]
@@ -62,19 +74,47 @@ def test_sharing_follows_a_renamed_source_and_ends_with_a_removed_one(clikae, pa
     write(clikae.claude("a") / "commands/x.md", "x")
     clikae("share", "commands", "claude/a"), clikae("rename", "claude", "a", "z", "-f")
     clikae.spawn("claude", "b")
-    assert ((pair[1] / "commands/x.md").read_text(), table(clikae, "commands")["z"]) == ("x", "source")
+    assert ((pair[1] / "commands/x.md").read_text(), table(clikae, "commands")["z"]) == (
+        "x",
+        "source",
+    )
     clikae("remove", "claude", "z", "-f"), clikae.spawn("claude", "b")
     assert not (pair[1] / "commands").is_symlink()
 
 
 def test_settings_are_shared_less_logins_and_the_tanks_own_choices(clikae, pair):
-    env = {"EDITOR": "vi", "ANTHROPIC_API_KEY": "k", "CLAUDE_CODE_USE_BEDROCK": "1", "ANTHROPIC_BASE_URL": "u"}
-    private = {"apiKeyHelper": "x", "awsAuthRefresh": "x", "forceLoginOrgUUID": "x", "env": env | {"GH_TOKEN": "t"}}
-    private["env"] |= {"PGPASSWORD": "abc", "GITLAB_PAT": "x", "REDIS_URL": "redis://x@h", "CLAUDE_CONFIG_DIR": "/x"}
-    write(pair[0] / "settings.json", private | {"model": "opus", "theme": "dark", "includeCoAuthoredBy": False})
-    (link := pair[1] / "settings.json").symlink_to(write(clikae.home / "dotfiles/s.json", {"model": "haiku"}))
+    env = {
+        "EDITOR": "vi",
+        "ANTHROPIC_API_KEY": "k",
+        "CLAUDE_CODE_USE_BEDROCK": "1",
+        "ANTHROPIC_BASE_URL": "u",
+    }
+    private = {
+        "apiKeyHelper": "x",
+        "awsAuthRefresh": "x",
+        "forceLoginOrgUUID": "x",
+        "env": env | {"GH_TOKEN": "t"},
+    }
+    private["env"] |= {
+        "PGPASSWORD": "abc",
+        "GITLAB_PAT": "x",
+        "REDIS_URL": "redis://x@h",
+        "CLAUDE_CONFIG_DIR": "/x",
+    }
+    write(
+        pair[0] / "settings.json",
+        private | {"model": "opus", "theme": "dark", "includeCoAuthoredBy": False},
+    )
+    (link := pair[1] / "settings.json").symlink_to(
+        write(clikae.home / "dotfiles/s.json", {"model": "haiku"})
+    )
     assert "keeps its own model" in clikae("share", "settings").out
-    wanted = {"model": "haiku", "env": {"EDITOR": "vi"}, "theme": "dark", "includeCoAuthoredBy": False}
+    wanted = {
+        "model": "haiku",
+        "env": {"EDITOR": "vi"},
+        "theme": "dark",
+        "includeCoAuthoredBy": False,
+    }
     assert (link.is_symlink(), json.loads(link.read_text())) == (True, wanted)
     write(link, wanted | {"theme": "light"})
     clikae("unshare", "settings")
@@ -82,10 +122,17 @@ def test_settings_are_shared_less_logins_and_the_tanks_own_choices(clikae, pair)
 
 
 def test_toml_settings_keep_comments_and_a_broken_file_is_named_and_left(clikae, pair):
-    private = 'model_provider = "x"\ncli_auth_credentials_store = "keyring"\nopenai_base_url = "u"\n'
-    tables = '[tui]\nx = 1\n[mcp_servers.s]\ncommand = "c"\n[projects."/p"]\ntrust_level = "trusted"\n'
+    private = (
+        'model_provider = "x"\ncli_auth_credentials_store = "keyring"\nopenai_base_url = "u"\n'
+    )
+    tables = (
+        '[tui]\nx = 1\n[mcp_servers.s]\ncommand = "c"\n[projects."/p"]\ntrust_level = "trusted"\n'
+    )
     write(clikae.codex("a") / "config.toml", 'model = "m"\n' + private + tables)
-    own, broken = write(clikae.codex("c") / "config.toml", "# mine\n[tui]\ny = 2\n"), clikae.codex("d") / "config.toml"
+    own, broken = (
+        write(clikae.codex("c") / "config.toml", "# mine\n[tui]\ny = 2\n"),
+        clikae.codex("d") / "config.toml",
+    )
     write(broken, "[")
     assert str(broken) in clikae("share", "settings", "codex", "a").err
     assert (tomllib.loads(own.read_text()), "# mine" in own.read_text()) == (
@@ -111,16 +158,31 @@ def test_share_refuses_what_it_cannot_do(clikae, pair, words, why):
 
 @pytest.mark.parametrize("name", ["b", "default"])
 def test_a_git_identity_reaches_a_commit_through_a_launch_and_through_env(clikae, pair, name):
-    clikae.stand_in("claude", script="#!/bin/sh\ngit var GIT_AUTHOR_IDENT; git var GIT_COMMITTER_IDENT\n")
+    clikae.stand_in(
+        "claude", script="#!/bin/sh\ngit var GIT_AUTHOR_IDENT; git var GIT_COMMITTER_IDENT\n"
+    )
     before = state(pair[0])
-    assert clikae("git-id", "claude", name, "--name", "Zoë O'Neil", "--email", "z@example.com").code == 0
+    assert (
+        clikae("git-id", "claude", name, "--name", "Zoë O'Neil", "--email", "z@example.com").code
+        == 0
+    )
     assert clikae("git-id", f"claude/{name}").out == "Zoë O'Neil <z@example.com>\n"
-    assert clikae.spawn("claude", name, GIT_AUTHOR_NAME="Other").out.count("Zoë O'Neil <z@example.com>") == 2
-    pinned = subprocess.check_output(["bash", "-c", f'eval "$(clikae env claude {name})"; claude'], text=True)
+    assert (
+        clikae.spawn("claude", name, GIT_AUTHOR_NAME="Other").out.count(
+            "Zoë O'Neil <z@example.com>"
+        )
+        == 2
+    )
+    pinned = subprocess.check_output(
+        ["bash", "-c", f'eval "$(clikae env claude {name})"; claude'], text=True
+    )
     assert pinned.count("z@example.com") == 2
     clikae("git-id", "claude", name, "--name", "x").refuses("both")
     clikae("git-id", "claude", name, "--unset")
-    assert ("no git identity" in clikae("git-id", "claude", name).out, state(pair[0])) == (True, before)
+    assert ("no git identity" in clikae("git-id", "claude", name).out, state(pair[0])) == (
+        True,
+        before,
+    )
 
 
 def test_a_binding_chooses_the_tank_warns_of_others_and_follows_the_tank(clikae, pair, monkeypatch):
@@ -132,10 +194,15 @@ def test_a_binding_chooses_the_tank_warns_of_others_and_follows_the_tank(clikae,
     assert (launch.json["env"]["CLAUDE_CONFIG_DIR"], launch.err) == (str(client), "")
     assert "bound to claude/client, not to claude/b" in clikae.spawn("claude", "b").err
     clikae("rename", "claude", "client", "acme", "-f"), clikae("remove", "claude", "b", "-f")
-    assert clikae("bind", "--json").json == [{"directory": str(clikae.project), "tanks": ["claude/acme"]}]
+    assert clikae("bind", "--json").json == [
+        {"directory": str(clikae.project), "tanks": ["claude/acme"]}
+    ]
     clikae("bind", "--off").refuses("not bound")
     assert clikae("bind", "--off", clikae.project).code == 0
-    assert (clikae("bind", "--json").json, list(clikae.project.rglob("*"))) == ([], [deep.parent, deep])
+    assert (clikae("bind", "--json").json, list(clikae.project.rglob("*"))) == (
+        [],
+        [deep.parent, deep],
+    )
 
 
 def test_the_reserve_keeps_to_the_bound_tanks(clikae, pair):
@@ -150,28 +217,45 @@ def test_the_reserve_keeps_to_the_bound_tanks(clikae, pair):
 def test_ephemeral_is_refused_where_it_cannot_hold(clikae, pair):
     clikae.tank("gh/x"), clikae.tank("antigravity/g")
     write(clikae.tank("codex/k") / "config.toml", 'cli_auth_credentials_store = "keyring"')
-    for words, why in (("gh x", "gh"), ("agy g", "agy"), ("codex k", "keychain"), ("claude b --tmux", "--tmux")):
+    for words, why in (
+        ("gh x", "gh"),
+        ("agy g", "agy"),
+        ("codex k", "keychain"),
+        ("claude b --tmux", "--tmux"),
+    ):
         clikae.spawn(*words.split(), "--ephemeral").refuses(why)
 
 
 def test_a_secret_costs_only_its_own_entry_and_never_a_prohibition(clikae, pair):
-    guard, telling = {"type": "command", "command": "guard"}, {"type": "http", "headers": {"X-Auth": "x"}}
+    guard, telling = (
+        {"type": "command", "command": "guard"},
+        {"type": "http", "headers": {"X-Auth": "x"}},
+    )
     deny = {"permissions": {"deny": ["Bash(get-secret:latest*)"]}}
     write(pair[0] / "settings.json", deny | {"hooks": {"Stop": [{"hooks": [guard, telling]}]}})
     assert "without headers" in clikae("share", "settings").out
-    assert json.loads((pair[1] / "settings.json").read_text()) == deny | {"hooks": {"Stop": [{"hooks": [guard]}]}}
+    assert json.loads((pair[1] / "settings.json").read_text()) == deny | {
+        "hooks": {"Stop": [{"hooks": [guard]}]}
+    }
 
 
 def test_what_a_tank_adds_or_edits_stays_its_own(clikae, pair):
     default, tank = pair
-    write(default / "agents/one.md", ""), write(default / "CLAUDE.md", "See @more.md"), write(default / "more.md", "")
+    (
+        write(default / "agents/one.md", ""),
+        write(default / "CLAUDE.md", "See @more.md"),
+        write(default / "more.md", ""),
+    )
     clikae("share", "agents"), clikae("share", "instructions")
     text = (tank / "CLAUDE.md").read_text()
     assert f"@{default}/more.md" in text
     write(tank / "agents/own.md", ""), write(tank / "CLAUDE.md", text.replace("See", "Mine. See"))
     clikae("unshare", "agents")
     assert "has been edited" in clikae("unshare", "instructions").err
-    assert [[path.name for path in (one / "agents").iterdir()] for one in pair] == [["one.md"], ["own.md"]]
+    assert [[path.name for path in (one / "agents").iterdir()] for one in pair] == [
+        ["one.md"],
+        ["own.md"],
+    ]
     assert "Mine." in (tank / "CLAUDE.md").read_text()
 
 
@@ -185,16 +269,25 @@ def test_nothing_is_written_through_a_link_into_a_tank_that_takes_no_part(clikae
 def test_one_tanks_git_identity_does_not_follow_the_shell_to_another(clikae, pair):
     clikae("git-id", "claude", "b", "--name", "B", "--email", "b@example.com")
     for launch in ("clikae claude default", 'eval "$(clikae env claude default)"; claude'):
-        seen = subprocess.check_output(["bash", "-c", f'eval "$(clikae env claude b)"; {launch}'], text=True)
+        seen = subprocess.check_output(
+            ["bash", "-c", f'eval "$(clikae env claude b)"; {launch}'], text=True
+        )
         assert "b@example.com" not in seen
 
 
 @pytest.mark.parametrize(
     ("line", "name"),
-    [("Ann  Lee\tann@example.com", "Ann  Lee"), ("Ann Lee  <ann@example.com>", "Ann Lee"), ("Ann Lee\t", None)],
+    [
+        ("Ann  Lee\tann@example.com", "Ann  Lee"),
+        ("Ann Lee  <ann@example.com>", "Ann Lee"),
+        ("Ann Lee\t", None),
+    ],
 )
 def test_an_identity_typed_by_hand_is_read_whole_or_not_at_all(clikae, line, name):
     write(clikae.claude("a") / "clikae-meta/git-identity", f"{line}\r\n")
     clikae.stand_in("claude")
     given = clikae.spawn("claude", "a").json["env"]
-    assert (given.get("GIT_AUTHOR_NAME"), given.get("GIT_AUTHOR_EMAIL")) == (name, name and "ann@example.com")
+    assert (given.get("GIT_AUTHOR_NAME"), given.get("GIT_AUTHOR_EMAIL")) == (
+        name,
+        name and "ann@example.com",
+    )

@@ -20,11 +20,20 @@ class Fleet:
         }
 
     def define(self, **servers):
-        write(self.files["claude"], json.loads(self.files["claude"].read_text()) | {"mcpServers": servers})
+        write(
+            self.files["claude"],
+            json.loads(self.files["claude"].read_text()) | {"mcpServers": servers},
+        )
 
     def __getitem__(self, engine):
         text = path.read_text() if (path := self.files[engine]).exists() else None
-        document = {} if text is None else tomllib.loads(text) if path.suffix == ".toml" else json.loads(text)
+        document = (
+            {}
+            if text is None
+            else tomllib.loads(text)
+            if path.suffix == ".toml"
+            else json.loads(text)
+        )
         return document.get("mcpServers") or document.get("mcp_servers") or {}
 
 
@@ -48,21 +57,34 @@ def test_a_server_reaches_all_four_and_comments_and_modes_survive(clikae, fleet)
     assert json.loads((clikae.store / "fleet-mcp/claude.json").read_text()) == {"s": STDIO}
     assert len(clikae("mcp", "list", "--json").json[0]["tanks"]) == 4
     clikae("mcp", "unshare", "s", "-y")
-    assert (fleet.files["codex"].read_text(), fleet.files["codex"].stat().st_mode & 0o777) == (mine, 0o640)
+    assert (fleet.files["codex"].read_text(), fleet.files["codex"].stat().st_mode & 0o777) == (
+        mine,
+        0o640,
+    )
 
 
 def test_variables_are_translated_both_ways_or_reported(clikae, fleet):
     headers = {"Authorization": "Bearer ${TOKEN}", "X-Team": "${TEAM}", "X-Plain": "1"}
-    fleet.define(web={"type": "http", "url": "https://x.test/mcp", "headers": headers, "timeout": 5})
+    fleet.define(
+        web={"type": "http", "url": "https://x.test/mcp", "headers": headers, "timeout": 5}
+    )
     result = clikae("mcp", "share", "web", "-y")
-    wanted = {"http_headers": {"X-Plain": "1"}, "env_http_headers": {"X-Team": "TEAM"}, "bearer_token_env_var": "TOKEN"}
+    wanted = {
+        "http_headers": {"X-Plain": "1"},
+        "env_http_headers": {"X-Team": "TEAM"},
+        "bearer_token_env_var": "TOKEN",
+    }
     assert fleet["codex"]["web"] == {"url": "https://x.test/mcp"} | wanted
     assert fleet["grok"]["web"] == {"url": "https://x.test/mcp", "headers": headers}
     assert "agy/me is skipped: agy cannot express a ${VARIABLE}" in result.err
     assert "without timeout" in result.out
     fleet.define()
     clikae("mcp", "share", "web", "codex", "me", "-y")
-    assert fleet["claude"]["web"] == {"type": "http", "url": "https://x.test/mcp", "headers": headers}
+    assert fleet["claude"]["web"] == {
+        "type": "http",
+        "url": "https://x.test/mcp",
+        "headers": headers,
+    }
 
 
 @pytest.mark.parametrize(
@@ -83,7 +105,11 @@ def test_a_likely_secret_crosses_accounts_only_after_a_yes(clikae, fleet, extra)
     before = state(clikae.home)
     refusal = clikae.spawn("mcp", "share", "s")
     refusal.refuses("agy/me", "--yes")
-    assert ("hunter2" in refusal.err, "codex/me" in refusal.err, state(clikae.home)) == (False, False, before)
+    assert ("hunter2" in refusal.err, "codex/me" in refusal.err, state(clikae.home)) == (
+        False,
+        False,
+        before,
+    )
     assert "hunter2" not in clikae("mcp", "share", "s", "--yes").out + clikae("mcp", "list").out
     assert "It lacks the MCP server 's'" in clikae.spawn("init", "codex", "client").out
     clikae.spawn("codex", "client")
@@ -99,7 +125,10 @@ def test_an_entry_is_never_overwritten_a_broken_file_is_left_and_tokens_stay(cli
     before = [fleet.files[engine].read_text() for engine in ("codex", "grok", "agy")]
     assert "Several tanks define 's' differently" in clikae("mcp", "share", "s").err
     problems = clikae("mcp", "share", "s", "claude", "me", "-y").err
-    assert all(words in problems for words in ("keeps its own 's'", str(fleet.files["grok"]), str(fleet.files["agy"])))
+    assert all(
+        words in problems
+        for words in ("keeps its own 's'", str(fleet.files["grok"]), str(fleet.files["agy"]))
+    )
     assert [fleet.files[engine].read_text() for engine in ("codex", "grok", "agy")] == before
     assert json.loads(other.read_text())["mcpServers"]["s"]["oauth"] == {"clientId": "c"}
 

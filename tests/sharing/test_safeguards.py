@@ -32,18 +32,28 @@ def shared(clikae):
     return a, b
 
 
-@pytest.mark.parametrize("command", ["solo claude b", "solo claude a", "unshare settings", "remove claude a -f"])
+@pytest.mark.parametrize(
+    "command", ["solo claude b", "solo claude a", "unshare settings", "remove claude a -f"]
+)
 def test_retention_and_restrictions_stay_when_settings_are_taken_back(clikae, shared, command):
     said = clikae(*command.split()).err + clikae.spawn("claude", "b").err
     assert settings(shared[1]) == PROTECTIVE
-    assert said.count("claude/b keeps cleanupPeriodDays, permissions.ask, permissions.deny, sandbox.enabled") == 1
+    assert (
+        said.count(
+            "claude/b keeps cleanupPeriodDays, permissions.ask, permissions.deny, sandbox.enabled"
+        )
+        == 1
+    )
     assert {row["tank"]: row["settings"] for row in clikae("share", "--json").json}["b"] is None
 
 
 def test_what_stayed_follows_the_source_again_after_rejoining(clikae, shared):
     a, b = shared
     clikae("solo", "claude", "b")
-    write(a / "settings.json", PROTECTIVE | {"permissions": {"deny": ["Bash(rm:*)", "WebFetch", "Edit"]}})
+    write(
+        a / "settings.json",
+        PROTECTIVE | {"permissions": {"deny": ["Bash(rm:*)", "WebFetch", "Edit"]}},
+    )
     clikae("solo", "claude", "b", "--off")
     assert "Edit" in settings(b)["permissions"]["deny"]
 
@@ -60,13 +70,18 @@ def test_a_source_that_shortens_its_retention_shortens_nobody_elses(clikae, shar
 def test_a_rule_that_the_source_drops_is_named(clikae, shared):
     a, b = shared
     write(a / "settings.json", PROTECTIVE | {"permissions": {"deny": ["WebFetch"]}})
-    assert 'claude/b no longer has "Bash(rm:*)" in permissions.deny' in clikae.spawn("claude", "b").err
+    assert (
+        'claude/b no longer has "Bash(rm:*)" in permissions.deny' in clikae.spawn("claude", "b").err
+    )
     assert settings(b)["permissions"]["deny"] == ["WebFetch"]
 
 
 def test_another_engines_deny_rules_stay_too(clikae):
     a, b = clikae.grok("a"), clikae.grok("b")
-    write(a / "config.toml", '[ui]\ntheme = "dark"\n[permission]\nrules = [{action = "deny", tool = "bash"}]\n')
+    write(
+        a / "config.toml",
+        '[ui]\ntheme = "dark"\n[permission]\nrules = [{action = "deny", tool = "bash"}]\n',
+    )
     clikae("share", "settings", "grok", "a")
     assert "grok/b keeps permission.rules" in clikae("solo", "grok", "b").err
     left = tomllib.loads((b / "config.toml").read_text())
@@ -94,15 +109,25 @@ def test_a_source_that_cannot_be_seen_takes_nothing_back(clikae):
 
 def test_a_setting_that_sends_claude_to_another_provider_is_not_shared(clikae):
     a, b = clikae.claude("a"), clikae.claude("b")
-    providers = {"CLAUDE_CODE_USE_MANTLE": "1", "ANTHROPIC_FEDERATION_RULE_ID": "r", "ANTHROPIC_ORGANIZATION_ID": "o"}
-    write(a / "settings.json", {"env": providers | {"EDITOR": "vi"}, "gcpAuthRefresh": "gcloud auth login"})
+    providers = {
+        "CLAUDE_CODE_USE_MANTLE": "1",
+        "ANTHROPIC_FEDERATION_RULE_ID": "r",
+        "ANTHROPIC_ORGANIZATION_ID": "o",
+    }
+    write(
+        a / "settings.json",
+        {"env": providers | {"EDITOR": "vi"}, "gcpAuthRefresh": "gcloud auth login"},
+    )
     assert clikae("share", "settings", "claude", "a").code == 0
     assert settings(b) == {"env": {"EDITOR": "vi"}}
 
 
 def test_agys_trust_and_provider_are_not_shared(clikae):
     a, b = clikae.tank("antigravity/a"), clikae.tank("antigravity/b")
-    write(a / "antigravity-cli/settings.json", {"model": "m", "trustedWorkspaces": ["/w"], "modelProvider": "gemini"})
+    write(
+        a / "antigravity-cli/settings.json",
+        {"model": "m", "trustedWorkspaces": ["/w"], "modelProvider": "gemini"},
+    )
     assert clikae("share", "settings", "agy", "a").code == 0
     assert settings(b / "antigravity-cli") == {"model": "m"}
 

@@ -25,9 +25,15 @@ def test_agys_file_may_have_comments_and_trailing_commas_and_keeps_them(clikae):
     write(state, json.loads(state.read_text()) | {"mcpServers": {"files": {"command": "serve"}}})
 
     assert clikae("mcp", "share", "docs", "-y").code == 0
-    assert json.loads(state.read_text())["mcpServers"]["docs"]["url"] == "https://docs.example.com/a,]//b"
+    assert (
+        json.loads(state.read_text())["mcpServers"]["docs"]["url"]
+        == "https://docs.example.com/a,]//b"
+    )
     assert clikae("mcp", "share", "files", "-y").err == ""
-    assert json.loads(jsonc.as_json(path.read_text()))["mcpServers"]["files"] == {"command": "serve", "args": []}
+    assert json.loads(jsonc.as_json(path.read_text()))["mcpServers"]["files"] == {
+        "command": "serve",
+        "args": [],
+    }
     assert clikae("mcp", "unshare", "files", "-y").code == 0
     assert path.read_text() == COMMENTED
 
@@ -62,7 +68,10 @@ def test_a_projects_server_and_memory_are_found_in_a_folder_with_a_decomposed_na
     decomposed.mkdir()
     os.chdir(decomposed)
     tank, _ = clikae.claude("a"), clikae.codex("x")
-    write(tank / ".claude.json", {"projects": {str(composed): {"mcpServers": {"files": {"command": "serve"}}}}})
+    write(
+        tank / ".claude.json",
+        {"projects": {str(composed): {"mcpServers": {"files": {"command": "serve"}}}}},
+    )
     assert "codex/x" in clikae("mcp", "share", "files", "-y").out
 
     write(clikae.session(tank, cwd=composed).path.parent / "memory/beans.md", "Arabica.")

@@ -76,7 +76,9 @@ def test_no_notice_is_worded_outside_the_catalogue():
 
     speaks = re.compile(r"\b(warn|done|fail|note|notify|confirm|ask|(notes|warnings).append)$")
     places = [
-        place for place, function, call in calls() if speaks.search(function) and any(map(is_a_sentence, call.args))
+        place
+        for place, function, call in calls()
+        if speaks.search(function) and any(map(is_a_sentence, call.args))
     ]
     assert places == []
 

@@ -24,7 +24,9 @@ class Service(Handler):
         scheme, _, who = self.headers.get("Authorization", "").partition(" ")
         who = base64.b64decode(who).decode().partition(":")[0] if scheme == "Basic" else who
         self.server.record(who, self.path, {})
-        body = json.dumps({"data": {"viewer": {"login": who}}, "login": who, "username": who}).encode()
+        body = json.dumps(
+            {"data": {"viewer": {"login": who}}, "login": who, "username": who}
+        ).encode()
         self.send_response(401 if not who else 404 if "/manifests/" in self.path else 200)
         self.send_header("WWW-Authenticate", 'Basic realm="test"')
         self.send_header("Content-Type", "application/json")

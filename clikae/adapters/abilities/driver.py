@@ -30,7 +30,9 @@ class AgentHost(Protocol):
     briefing: str  # who the agent is, and how it sends mail
     writable: list[Path]  # outside the project: the mail spool, and any shared memory
 
-    def spawn(self, args: Sequence[str], *, piped: bool = False, **variables: str | None) -> subprocess.Popen[bytes]:
+    def spawn(
+        self, args: Sequence[str], *, piped: bool = False, **variables: str | None
+    ) -> subprocess.Popen[bytes]:
         """Run the engine out of sight. If it ends, so does the agent."""
 
     def open_interface(self, args: Sequence[str], **variables: str) -> int:

@@ -41,7 +41,9 @@ class FuelSource(ABC):
         """The places in which the engine records replies, limits and usage."""
 
     @abstractmethod
-    def observe(self, log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
+    def observe(
+        self, log: SessionRef, lines: Iterable[bytes], memo: Record
+    ) -> Iterator[Observation]:
         """What these records show. `memo` is kept, as JSON, for the ones that are added later."""
 
     def reconcile(self, tank: Tank, logged: list[Observation]) -> list[Observation]:

@@ -28,7 +28,12 @@ class LaunchRules(ABC):
         """Whether these arguments start the interactive interface, not a subcommand or a job."""
 
     def prepare(
-        self, tank: Tank, args: Sequence[str], cwd: str | None, recorder: str | None, memory: Path | None
+        self,
+        tank: Tank,
+        args: Sequence[str],
+        cwd: str | None,
+        recorder: str | None,
+        memory: Path | None,
     ) -> tuple[list[str], dict[str, str]]:
         """The arguments and extra variables of a launch.
 

@@ -22,7 +22,9 @@ if TYPE_CHECKING:
     from clikae.system.stdio_rpc import StartEngine
 
 
-_LOG_LINE = re.compile(rb"(?:ERROR: logging before google\.Init: )?[IWEF](\d\d)(\d\d) (\d\d):(\d\d):(\d\d)[^\]]*\] ")
+_LOG_LINE = re.compile(
+    rb"(?:ERROR: logging before google\.Init: )?[IWEF](\d\d)(\d\d) (\d\d):(\d\d):(\d\d)[^\]]*\] "
+)
 _ERROR_OF_A_RUN = re.compile(r"(?:agent executor error|Run: attempt \d+ failed)[:( ]*")
 _STATUS = re.compile(r"\b[A-Z_]{5,40} \(code (\d{3})\):? ?")
 # A failed tool call is an ERROR_MESSAGE too, and may quote anything. A failed model call starts in one of these ways.
@@ -40,8 +42,12 @@ class AgyFuel(FuelSource):
         yield from run_logs(tank)
         yield from transcripts(tank)
 
-    def observe(self, log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
-        found = _in_transcript(lines) if log.location.endswith(".jsonl") else _in_log(log, lines, memo)
+    def observe(
+        self, log: SessionRef, lines: Iterable[bytes], memo: Record
+    ) -> Iterator[Observation]:
+        found = (
+            _in_transcript(lines) if log.location.endswith(".jsonl") else _in_log(log, lines, memo)
+        )
         return filter(None, found)
 
     def reconcile(self, tank: Tank, logged: list[Observation]) -> list[Observation]:
@@ -57,7 +63,9 @@ def _in_transcript(lines: Iterable[bytes]) -> Iterator[Observation | None]:
     for step in records(lines):
         if not (at := instant_at(step, "created_at")):
             continue
-        if step.get("type") == "PLANNER_RESPONSE" and (step.get("content") or step.get("tool_calls")):
+        if step.get("type") == "PLANNER_RESPONSE" and (
+            step.get("content") or step.get("tool_calls")
+        ):
             yield Observation("reply", at, "transcript")
         elif step.get("type") == "ERROR_MESSAGE":
             message = text_at(step, "error") or text_at(step, "content") or ""
@@ -70,15 +78,21 @@ def _in_log(log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[O
     for line in lines:
         if not (start := _LOG_LINE.match(line)):
             if unfinished := memo.pop("unfinished", None):  # the reset can be on a line of its own
-                yield failure_in(f"{unfinished[1]} {line[:400].decode('utf-8', 'replace')}", unfinished[0], "log")
+                yield failure_in(
+                    f"{unfinished[1]} {line[:400].decode('utf-8', 'replace')}", unfinished[0], "log"
+                )
             continue
         memo.pop("unfinished", None)
         message = line[start.end() : 2000].decode("utf-8", "replace")
         of_a_run = _ERROR_OF_A_RUN.match(message)
         if not (of_a_run or message.startswith("RESOURCE_EXHAUSTED")):
             continue
-        failure = failure_in(message[of_a_run.end() if of_a_run else 0 :], _logged_at(start, log), "log")
-        if failure and (of_a_run or failure.kind == "limit"):  # the others come from calls in the background
+        failure = failure_in(
+            message[of_a_run.end() if of_a_run else 0 :], _logged_at(start, log), "log"
+        )
+        if failure and (
+            of_a_run or failure.kind == "limit"
+        ):  # the others come from calls in the background
             if failure.kind == "limit" and failure.resets_at is None:
                 memo["unfinished"] = [failure.at, f"RESOURCE_EXHAUSTED (code 429): {failure.words}"]
             yield failure
@@ -93,7 +107,9 @@ def _logged_at(start: re.Match[bytes], log: SessionRef) -> float:
     written = log.changed_ns / 1e9
     month, day, hour, minute, second = map(int, start.groups())
     year = time.localtime(written).tm_year
-    moments = (time.mktime((year - back, month, day, hour, minute, second, 0, 0, -1)) for back in (0, 1))
+    moments = (
+        time.mktime((year - back, month, day, hour, minute, second, 0, 0, -1)) for back in (0, 1)
+    )
     return next((moment for moment in moments if moment <= written + DAY), written)
 
 
@@ -102,7 +118,10 @@ def failure_in(message: str, at: float, source: str) -> Observation | None:
     from clikae.adapters.resets import reset_time
 
     coded = _STATUS.search(message)
-    words = vendor_words(message[coded.end() if coded else 0 :].partition("), retrying")[0].strip()) or ""
+    words = (
+        vendor_words(message[coded.end() if coded else 0 :].partition("), retrying")[0].strip())
+        or ""
+    )
     status = int(coded[1]) if coded else None
     cause = "unexplained" if words.startswith(_VAGUE) else failures.cause_of(status, words)
     if cause != "limit":

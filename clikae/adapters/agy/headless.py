@@ -39,7 +39,9 @@ class AgyHeadless(HeadlessRunner):
         logs = tank.path / "antigravity-cli/log"
         log = (logs.parent if logs.is_file() else logs) / f"cli-{run_id}.log"
         args = ["-p", task.prompt, "--output-format", "json", "--log-file", str(log)]
-        args += [word for folder in task.folders for word in ("--add-dir", os.path.realpath(folder))]
+        args += [
+            word for folder in task.folders for word in ("--add-dir", os.path.realpath(folder))
+        ]
         args += ["--print-timeout", f"{math.ceil(task.timeout)}s"] if task.timeout else []
         args += ["--mode", "plan"] if task.read_only else []
         caveat = Message("agy_not_read_only") if task.read_only else None
@@ -49,9 +51,16 @@ class AgyHeadless(HeadlessRunner):
         if "status" not in event or not {"response", "conversation_id"} & event.keys():
             return
         run_output.session_id = text_at(event, "conversation_id") or None
-        run_output.ended_well, run_output.answer = event["status"] == "SUCCESS", text_at(event, "response") or ""
-        run_output.error = None if run_output.ended_well else text_at(event, "error") or str(event["status"])
-        if reason := text_at(event, "finished_reason"):  # given only for a turn that was cut short, even with SUCCESS
+        run_output.ended_well, run_output.answer = (
+            event["status"] == "SUCCESS",
+            text_at(event, "response") or "",
+        )
+        run_output.error = (
+            None if run_output.ended_well else text_at(event, "error") or str(event["status"])
+        )
+        if reason := text_at(
+            event, "finished_reason"
+        ):  # given only for a turn that was cut short, even with SUCCESS
             _cut_short(run_output, reason)
         if event.get("denied_actions"):
             run_output.declined = Message("agy_tool_denied")
@@ -60,7 +69,9 @@ class AgyHeadless(HeadlessRunner):
 
     def conclude(self, run_output: RunOutput, plain_output: str, errors: str) -> None:
         if not run_output.ended_well and run_output.error is None:
-            parse_event(parse(plain_output.encode()) or {}, run_output)  # it may be spread over several lines
+            parse_event(
+                parse(plain_output.encode()) or {}, run_output
+            )  # it may be spread over several lines
         if not run_output.ended_well and run_output.error is None:
             run_output.answer = plain_output  # an older agy prints text
         if len(run_output.answer) < _LONGEST_REFUSAL and _REFUSAL.search(run_output.answer):
@@ -83,12 +94,16 @@ def _failure(run_output: RunOutput, plain_output: str, errors: str) -> Observati
     now, reports = time.time(), [run_output.error or ""]
     for line in errors.splitlines():
         if line.startswith("AGY_ERROR: "):
-            reports.append(text_at(parse(line.removeprefix("AGY_ERROR: ").encode()), "short_error") or "")
+            reports.append(
+                text_at(parse(line.removeprefix("AGY_ERROR: ").encode()), "short_error") or ""
+            )
         else:
             reports.append(line)
     found = [failure for report in reports if (failure := failure_in(report, now, "run"))]
     if clear := next((failure for failure in found if failure.kind != "failed"), None):
-        return clear._replace(words=Message("asked_to_sign_in")) if clear.is_about_the_login else clear
+        return (
+            clear._replace(words=Message("asked_to_sign_in")) if clear.is_about_the_login else clear
+        )
     if _SIGN_IN_PAGE in errors or _SIGN_IN_PAGE in plain_output[:_LONGEST_REFUSAL]:
         return Observation("refused", now, "run", words=Message("asked_to_sign_in"))
     return found[0] if found else None

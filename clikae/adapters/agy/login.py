@@ -55,13 +55,20 @@ class AgyLogin(GlobalLoginStore):
         if not any(name.startswith("language_server") for name in names):
             return None
         line = " ".join(process.argv).lower()
-        is_another_product = "antigravity" not in line and any(product in line for product in _OTHER_PRODUCTS)
+        is_another_product = "antigravity" not in line and any(
+            product in line for product in _OTHER_PRODUCTS
+        )
         return None if is_another_product else "The Antigravity app"
 
 
 def _logged_email(tank: Tank) -> str | None:
     for run_log in sorted(run_logs(tank), key=lambda run_log: -run_log.changed_ns)[:_MAX_LOGS]:
-        with log.ignoring(OSError), open(run_log.location, "rb") as file:  # the gauge names a log that cannot be read
-            if emails := re.findall(rb"\bemail=([\w.+-]{1,64}@[\w.-]{1,255})", file.read(_HEAD_BYTES)):
+        with (
+            log.ignoring(OSError),
+            open(run_log.location, "rb") as file,
+        ):  # the gauge names a log that cannot be read
+            if emails := re.findall(
+                rb"\bemail=([\w.+-]{1,64}@[\w.-]{1,255})", file.read(_HEAD_BYTES)
+            ):
                 return str(emails[-1], "ascii")
     return None

@@ -34,7 +34,9 @@ def ask(tank: Tank, start: StartEngine) -> list[Observation]:
             "usage",
             now,
             "refresh",
-            _POOLS.get((text_at(bucket, "id") or "").partition("-")[0]) or text_at(bucket, "id") or "other",
+            _POOLS.get((text_at(bucket, "id") or "").partition("-")[0])
+            or text_at(bucket, "id")
+            or "other",
             _MINUTES.get(text_at(bucket, "window") or ""),
             round(100 * (1 - left), 2),
             instant_at(bucket, "reset_time"),

@@ -25,7 +25,10 @@ from clikae.system.jsonl import records_or_none
 if TYPE_CHECKING:
     from clikae.adapters.copies import Relation
 
-_BY_ID = (*(f"conversations/{{}}.{suffix}" for suffix in ("db", "db-wal", "db-shm", "pb")), "annotations/{}.pbtxt")
+_BY_ID = (
+    *(f"conversations/{{}}.{suffix}" for suffix in ("db", "db-wal", "db-shm", "pb")),
+    "annotations/{}.pbtxt",
+)
 
 
 class AgySessions(SessionStore):
@@ -35,9 +38,14 @@ class AgySessions(SessionStore):
         home = tank.path / "antigravity-cli"
         # These files only give titles and directories. A conversation is listed and searched without them.
         newest = files.read_json_or_empty(home / "cache/last_conversations.json")
-        folders: dict[str | None, str | None] = {str(conversation): cwd for cwd, conversation in newest.items()}
+        folders: dict[str | None, str | None] = {
+            str(conversation): cwd for cwd, conversation in newest.items()
+        }
         for path in (home / "brain/history.jsonl", home / "history.jsonl"):
-            folders |= {text_at(row, "conversationId"): text_at(row, "workspace") for row in records_or_none(path)}
+            folders |= {
+                text_at(row, "conversationId"): text_at(row, "workspace")
+                for row in records_or_none(path)
+            }
         summaries = _summaries(home / "conversation_summaries.db")
         for file in transcripts(tank):
             summary = summaries.get(id_of(file.location), {})
@@ -56,7 +64,9 @@ class AgySessions(SessionStore):
     def parts_of(self, tank: Tank, locations: Sequence[str]) -> Iterator[list[str]]:
         for path in locations:
             brain = Path(path).parents[2]
-            others = (tank.path / "antigravity-cli" / pattern.format(brain.name) for pattern in _BY_ID)
+            others = (
+                tank.path / "antigravity-cli" / pattern.format(brain.name) for pattern in _BY_ID
+            )
             yield [str(brain), *(str(other) for other in others if files.exists(other))]
 
     def extend(self, entry: IndexEntry, location: str, records: Iterable[bytes]) -> None:
@@ -89,5 +99,8 @@ def _summaries(path: Path) -> dict[str, Record]:
     uri = f"{path.as_uri()}?mode=ro&immutable={int(not os.path.exists(f'{path}-shm'))}"
     with log.ignoring(sqlite3.Error, IndexError), closing(sqlite3.connect(uri, uri=True)) as index:
         index.row_factory = sqlite3.Row
-        return {row["conversation_id"]: dict(row) for row in index.execute("SELECT * FROM conversation_summaries")}
+        return {
+            row["conversation_id"]: dict(row)
+            for row in index.execute("SELECT * FROM conversation_summaries")
+        }
     return {}

@@ -20,7 +20,9 @@ class AgySetup(SetupFiles):
         return {
             "instructions": Shareable(text="GEMINI.md"),
             "plugins": Shareable(folders=("config/plugins",)),
-            "settings": Shareable(documents=(Document("antigravity-cli/settings.json", never=_ITS_OWN),)),
+            "settings": Shareable(
+                documents=(Document("antigravity-cli/settings.json", never=_ITS_OWN),)
+            ),
         }
 
     def memory_note(self, tank: Tank) -> Path | None:

@@ -29,7 +29,9 @@ def transcripts(tank: Tank) -> Iterator[SessionRef]:
 
 def _transcript_in(folder: str) -> Iterator[SessionRef]:
     names = ("transcript.jsonl", "transcript_full.jsonl")
-    found = [file for file in files_under(f"{folder}/.system_generated/logs", names, 0) if file.size]
+    found = [
+        file for file in files_under(f"{folder}/.system_generated/logs", names, 0) if file.size
+    ]
     if found:
         yield max(found, key=lambda file: file.location.endswith(names[1]))
 
@@ -65,7 +67,10 @@ def is_summary(checkpoint: str) -> bool:
 
 
 def _is_repeat(step: Record, memo: Record) -> bool:
-    identity = [step.get(key) for key in ("step_index", "created_at", "type", "status", "content", "tool_calls")]
+    identity = [
+        step.get(key)
+        for key in ("step_index", "created_at", "type", "status", "content", "tool_calls")
+    ]
     return "step_index" in step and repeats.is_repeat(memo, identity)
 
 
@@ -93,7 +98,9 @@ def read(path: Path, conversation: Conversation) -> None:
             conversation.left_out["reasoning block"] += "thinking" in step
             for position, call in enumerate(records_at(step, "tool_calls")):
                 unanswered.append(f"{number}.{position}")
-                arguments = {name: unpacked(value) for name, value in record_at(call, "args").items()}
+                arguments = {
+                    name: unpacked(value) for name, value in record_at(call, "args").items()
+                }
                 conversation.call(unanswered[-1], text_at(call, "name"), arguments)
         elif kind == "CHECKPOINT":
             if is_summary(content):
@@ -108,5 +115,9 @@ def read(path: Path, conversation: Conversation) -> None:
             if not unanswered:
                 unanswered.append(str(number))
                 conversation.call(str(number), kind.lower(), None)
-            exited_badly = kind == "RUN_COMMAND" and _FAILED_COMMAND.search(content, 0, 200) is not None
-            conversation.answer(unanswered.popleft(), content, failed=exited_badly or step.get("status") == "ERROR")
+            exited_badly = (
+                kind == "RUN_COMMAND" and _FAILED_COMMAND.search(content, 0, 200) is not None
+            )
+            conversation.answer(
+                unanswered.popleft(), content, failed=exited_badly or step.get("status") == "ERROR"
+            )

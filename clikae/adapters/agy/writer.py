@@ -38,24 +38,40 @@ class AgyWriter(SessionWriter):
         raise _cannot_keep_both(target)
 
     def copy(self, session: Session, target: Tank, replace: bool) -> str:
-        home, place = session.tank.path / "antigravity-cli", _place_in(target, session, Path(session.location))
+        home, place = (
+            session.tank.path / "antigravity-cli",
+            _place_in(target, session, Path(session.location)),
+        )
         database, older = (home / f"conversations/{session.id}.{suffix}" for suffix in ("db", "pb"))
         if not files.exists(database) and not files.exists(older):
             raise CodedError("agy_database_missing", database=database)
-        if files.exists(database) and (replace or not files.exists(_place_in(target, session, database))):
+        if files.exists(database) and (
+            replace or not files.exists(_place_in(target, session, database))
+        ):
             _copy_database(database, _place_in(target, session, database))
-        if session.cwd and not files.exists(place):  # all that says where the conversation took place
-            row = {"display": session.title, "timestamp": int(session.updated_at * 1000), "workspace": session.cwd}
+        if session.cwd and not files.exists(
+            place
+        ):  # all that says where the conversation took place
+            row = {
+                "display": session.title,
+                "timestamp": int(session.updated_at * 1000),
+                "workspace": session.cwd,
+            }
             files.append_line(
-                target.path / "antigravity-cli/history.jsonl", json.dumps(row | {"conversationId": session.id})
+                target.path / "antigravity-cli/history.jsonl",
+                json.dumps(row | {"conversationId": session.id}),
             )
         others = [older, home / f"annotations/{session.id}.pbtxt"]
-        others += [Path(path) for path, _ in files.find(home / "brain" / session.id, "", _BRAIN_DEPTH)]
+        others += [
+            Path(path) for path, _ in files.find(home / "brain" / session.id, "", _BRAIN_DEPTH)
+        ]
         paths = [
             *(path for path in others if path != Path(session.location) and files.exists(path)),
             Path(session.location),
         ]
-        copies.copy_all(((path, _place_in(target, session, path)) for path in paths), replace=replace)
+        copies.copy_all(
+            ((path, _place_in(target, session, path)) for path in paths), replace=replace
+        )
         return str(place)
 
     def pass_on_trust(self, source: Tank, target: Tank, cwd: str) -> None:
@@ -67,7 +83,11 @@ class AgyWriter(SessionWriter):
 
         with log.ignoring(ClikaeError):  # without the entry, agy asks the user
             listed = config_edit.load(source.path / _SETTINGS).get(_TRUSTED)
-            trusted = [name for name in listed if isinstance(name, str)] if isinstance(listed, list) else []
+            trusted = (
+                [name for name in listed if isinstance(name, str)]
+                if isinstance(listed, list)
+                else []
+            )
             if names := trust.spellings_in(trusted, cwd):
                 config_edit.edit(target.path / _SETTINGS, add)
 

@@ -23,7 +23,9 @@ def write(source: Path, tank: Tank, cut: BranchPoint) -> Path:
     session = str(uuid.uuid4())
     path = tank.path / "projects" / slug(cut.cwd) / f"{session}.jsonl"
     with drafts.new_file(tank.path / "projects", path) as draft:
-        jsonl.write(draft, (cut.moved(record) | {"sessionId": session} for record in _linked(source, cut)))
+        jsonl.write(
+            draft, (cut.moved(record) | {"sessionId": session} for record in _linked(source, cut))
+        )
     return path
 
 
@@ -32,7 +34,9 @@ def _linked(source: Path, cut: BranchPoint) -> Iterator[Record]:
     for record in _kept(source, cut):
         cwd = cwd or text_at(record, "cwd")
         if "uuid" in record:
-            record["logicalParentUuid" if record.get("subtype") == "compact_boundary" else "parentUuid"] = parent
+            record[
+                "logicalParentUuid" if record.get("subtype") == "compact_boundary" else "parentUuid"
+            ] = parent
             record.pop("slug", None)  # it names the source's plan file
             parent = record["uuid"]
         yield record
@@ -54,7 +58,9 @@ def _kept(source: Path, cut: BranchPoint) -> Iterator[Record]:
         if number > cut.last and not awaited and owner:
             return
         is_live = number <= cut.last and number not in cut.rewound
-        if record.get("isMeta") and record.get("parentUuid") in replaced:  # what a slash command expanded to
+        if (
+            record.get("isMeta") and record.get("parentUuid") in replaced
+        ):  # what a slash command expanded to
             continue
         replaced += [record.get("uuid")] if number in cut.texts else []
         if not _patch(record, cut, number, is_live, awaited):
@@ -66,12 +72,16 @@ def _kept(source: Path, cut: BranchPoint) -> Iterator[Record]:
             continue
         if is_turn:
             message = value_at(record, "message", "id")
-            yield from (thought for thought in thoughts if value_at(thought, "message", "id") == message)
+            yield from (
+                thought for thought in thoughts if value_at(thought, "message", "id") == message
+            )
             thoughts.clear()
         yield record
 
 
-def _patch(record: Record, cut: BranchPoint, number: int, is_live: bool, awaited: set[str | None]) -> bool:
+def _patch(
+    record: Record, cut: BranchPoint, number: int, is_live: bool, awaited: set[str | None]
+) -> bool:
     """Returns whether anything is left of the record."""
     message, text = record_at(record, "message"), cut.texts.get(number)
     if not isinstance(message.get("content"), list):
@@ -87,14 +97,18 @@ def _patch(record: Record, cut: BranchPoint, number: int, is_live: bool, awaited
         elif block.get("type") != "tool_result":
             is_replaced = number in cut.texts and (block.get("type") == "text" or text is None)
             blocks += [block] if is_live and not is_replaced else []
-        elif (call := text_at(block, "tool_use_id")) in awaited:  # a parallel call's may come after the cut
+        elif (
+            call := text_at(block, "tool_use_id")
+        ) in awaited:  # a parallel call's may come after the cut
             awaited.remove(call)
             if (result := cut.calls[call]) is not None:
                 block |= {"content": result, "is_error": False}
                 record.pop("toolUseResult", None)
             blocks.append(block)
     if text:
-        before_calls = next((n for n, block in enumerate(blocks) if block.get("type") == "tool_use"), len(blocks))
+        before_calls = next(
+            (n for n, block in enumerate(blocks) if block.get("type") == "tool_use"), len(blocks)
+        )
         blocks.insert(before_calls, {"type": "text", "text": text})
     message["content"] = blocks
     return bool(blocks)

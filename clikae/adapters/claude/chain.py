@@ -24,8 +24,12 @@ class Chain:
 
     parents: list[int] = field(default_factory=list)  # by node
     nodes: dict[str, int] = field(default_factory=dict)  # by uuid
-    unseen: dict[str, int] = field(default_factory=dict)  # the node that stands for each parent that was never seen
-    prompt_parents: dict[str, int] = field(default_factory=dict)  # the uuids that prompts hang on, as a set
+    unseen: dict[str, int] = field(
+        default_factory=dict
+    )  # the node that stands for each parent that was never seen
+    prompt_parents: dict[str, int] = field(
+        default_factory=dict
+    )  # the uuids that prompts hang on, as a set
     first_prompt: int | None = None
     last_prompt: int | None = None
     leaf: int = START  # the end of the live branch
@@ -33,7 +37,9 @@ class Chain:
     last_repeat: int | None = None  # the node that was just written again, until a new record comes
     last_message: str | None = None  # the id of the model's latest message
     is_linked: bool = False  # whether the latest record named a parent
-    possible_rewind: list[int] | None = None  # a node, and the parent that it gets if a prompt follows it
+    possible_rewind: list[int] | None = (
+        None  # a node, and the parent that it gets if a prompt follows it
+    )
 
     def is_repeat(self, record: Record) -> bool:
         node = self.nodes.get(text_at(record, "uuid") or "")
@@ -83,7 +89,9 @@ class Chain:
     def _node_named(self, uuid: str) -> int:
         return self.nodes[uuid] if uuid in self.nodes else self.unseen.setdefault(uuid, self.leaf)
 
-    def _parent_without_prompt(self, record: Record, node: int, named: str | None, parent: int) -> int:
+    def _parent_without_prompt(
+        self, record: Record, node: int, named: str | None, parent: int
+    ) -> int:
         """The parent of a record that is no prompt, and names one other than the leaf."""
         if _is_models_work(record):
             is_other_window = not self._leads_to(parent, self.leaf)
@@ -95,7 +103,10 @@ class Chain:
 
     def _answers_again(self, record: Record, parent: int) -> bool:
         message = text_at(record, "message", "id")
-        is_new_message = record.get("type") == "assistant" and message not in (None, self.last_message)
+        is_new_message = record.get("type") == "assistant" and message not in (
+            None,
+            self.last_message,
+        )
         return is_new_message and parent == self.last_prompt
 
     def _is_before_all_prompts(self, node: int) -> bool:

@@ -12,7 +12,10 @@ from clikae.adapters.claude.records import is_banner, typed_command
 from clikae.model.conversation import StepKind
 from clikae.model.json_access import Record, joined_text, text_at, value_at
 
-_CAVEATS = ("<local-command-caveat>", "Caveat: The messages below")  # these tell the model not to answer the command
+_CAVEATS = (
+    "<local-command-caveat>",
+    "Caveat: The messages below",
+)  # these tell the model not to answer the command
 
 
 class Command(NamedTuple):
@@ -34,7 +37,9 @@ def is_waiting(memo: Record) -> bool:
     return "command" in memo
 
 
-def follow(memo: Record, record: Record, node: int, words: tuple[StepKind, str] | None) -> Command | None:
+def follow(
+    memo: Record, record: Record, node: int, words: tuple[StepKind, str] | None
+) -> Command | None:
     """Take in the next record. Returns the command that it shows to have been a prompt."""
     waiting = memo.pop("command", None)
     after_caveat = memo.pop("caveat", False)
@@ -61,11 +66,15 @@ def _belongs_to_command(record: Record) -> bool:
     """Whether a record is a command's output or context, and not the start of some other turn."""
     if record.get("type") == "attachment":
         return text_at(record, "attachment", "type") != "queued_command"
-    is_instruction = record.get("isMeta") is True and "origin" not in record and "turnOrigin" not in record
+    is_instruction = (
+        record.get("isMeta") is True and "origin" not in record and "turnOrigin" not in record
+    )
     return is_instruction or _text_of(record).startswith("<local-command-std")
 
 
 def _text_of(record: Record) -> str:
     if record.get("subtype") == "local_command":
         return text_at(record, "content") or ""
-    return joined_text(value_at(record, "message", "content")) if record.get("type") == "user" else ""
+    return (
+        joined_text(value_at(record, "message", "content")) if record.get("type") == "user" else ""
+    )

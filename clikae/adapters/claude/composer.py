@@ -7,12 +7,16 @@ from typing import Literal
 
 from clikae.model.plain_text import printable
 
-_HINT = re.compile(r"(?:\x1b\[7m.)?(?:\x1b\[[0-9;]*m)*?\x1b\[(?:0;)?2m.*")  # dim text, perhaps under the cursor
+_HINT = re.compile(
+    r"(?:\x1b\[7m.)?(?:\x1b\[[0-9;]*m)*?\x1b\[(?:0;)?2m.*"
+)  # dim text, perhaps under the cursor
 
 
 def state(cursor_row: int, lines: list[str]) -> Literal["empty", "draft", "elsewhere"]:
     rules = [row for row, line in enumerate(lines) if printable(line).startswith("──")]
     if len(rules) < 2 or not rules[-2] < cursor_row < rules[-1]:
         return "elsewhere"
-    text = "".join(printable(_HINT.sub("", line)) for line in lines[rules[-2] + 1 : rules[-1]]).strip()
+    text = "".join(
+        printable(_HINT.sub("", line)) for line in lines[rules[-2] + 1 : rules[-1]]
+    ).strip()
     return "empty" if text == "❯" else "draft" if len(text) > 1 and text[0] in "❯!" else "elsewhere"

@@ -25,7 +25,18 @@ from clikae.text.message import Message
 
 _STASH_DRAFT, _ESCAPE = "\x13", "\x1b"
 _KINDS: dict[str | None, RequestKind] = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
-_READING = ("Read", "Glob", "Grep", "WebFetch", "WebSearch", "ToolSearch", "AskUserQuestion", "Task", "Agent", "Skill")
+_READING = (
+    "Read",
+    "Glob",
+    "Grep",
+    "WebFetch",
+    "WebSearch",
+    "ToolSearch",
+    "AskUserQuestion",
+    "Task",
+    "Agent",
+    "Skill",
+)
 _REPORTS = ("SessionStart", "CwdChanged", "UserPromptSubmit", "Stop", "StopFailure")
 _A_WEEK = 7 * 86400
 _ACCEPT_SECONDS, _ESCAPE_SECONDS, _SETTLE_SECONDS, _RING_SECONDS = 15, 1, 0.5, 3
@@ -50,11 +61,17 @@ def _write_plugin(host: AgentHost) -> str:
     def hook(suffix: str = "", **options: object) -> list[Record]:
         return [{"hooks": [{"type": "command", "command": command + suffix, **options}]}]
 
-    hooks = dict.fromkeys(_REPORTS, hook()) | dict.fromkeys(("PermissionRequest", "Elicitation"), hook(timeout=_A_WEEK))
-    hooks["FileChanged"] = hook(asyncRewake=True, rewakeSummary="Mail from a peer", rewakeMessage="Mail has come.")
+    hooks = dict.fromkeys(_REPORTS, hook()) | dict.fromkeys(
+        ("PermissionRequest", "Elicitation"), hook(timeout=_A_WEEK)
+    )
+    hooks["FileChanged"] = hook(
+        asyncRewake=True, rewakeSummary="Mail from a peer", rewakeMessage="Mail has come."
+    )
     if host.permissions == "read-only":  # a hook that merely fails lets the tool run
         hooks["PreToolUse"] = hook(" || exit 2")
-    files.write_text(plugin / ".claude-plugin/plugin.json", json.dumps({"name": "clikae"}), durable=False)
+    files.write_text(
+        plugin / ".claude-plugin/plugin.json", json.dumps({"name": "clikae"}), durable=False
+    )
     files.write_text(plugin / "hooks/hooks.json", json.dumps({"hooks": hooks}), durable=False)
     return str(plugin)
 
@@ -74,11 +91,25 @@ class ClaudeDriver(Driver):
         self._session = ""
         self._rung_at = self._calm_since = 0.0
         self._bell.touch()
-        args = ["--plugin-dir", _write_plugin(host), "--allowedTools=Bash(clikae mail *)", *host.args]
-        if not arguments.last_value(args, "--permission-mode")[0] and "--dangerously-skip-permissions" not in args:
-            args = ["--permission-mode", "manual", *args]  # under "auto" it has a dialog that no hook sees
+        args = [
+            "--plugin-dir",
+            _write_plugin(host),
+            "--allowedTools=Bash(clikae mail *)",
+            *host.args,
+        ]
+        if (
+            not arguments.last_value(args, "--permission-mode")[0]
+            and "--dangerously-skip-permissions" not in args
+        ):
+            args = [
+                "--permission-mode",
+                "manual",
+                *args,
+            ]  # under "auto" it has a dialog that no hook sees
         self._pane = host.open_interface(
-            ClaudeLaunch().resume_args(host.resumes, args, host.is_carried) if host.resumes else args
+            ClaudeLaunch().resume_args(host.resumes, args, host.is_carried)
+            if host.resumes
+            else args
         )
         self._pid: int | None = None
 
@@ -89,14 +120,20 @@ class ClaudeDriver(Driver):
             self._pid = next((pid for pid in family if (folder / f"{pid}.json").exists()), None)
         # A file that is missing or half written counts as busy, so that nothing is pasted.
         status = files.read_json_or_empty(folder / f"{self._pid}.json").get("status")
-        return "idle" if status in ("idle", "shell") else "waiting" if status == "waiting" else "busy"
+        return (
+            "idle" if status in ("idle", "shell") else "waiting" if status == "waiting" else "busy"
+        )
 
     @property
     def activity(self) -> Activity:
         if self._command:  # any dialog is the command's, and is about to be closed
             return "busy"
         status = "waiting" if self._is_blocked else self._status()
-        return "busy" if status == "idle" and (self._sent_at or self._began_at or self._mailed_at) else status
+        return (
+            "busy"
+            if status == "idle" and (self._sent_at or self._began_at or self._mailed_at)
+            else status
+        )
 
     def poll(self) -> None:
         """No hook says that a person has answered a dialog, or that a turn was interrupted."""
@@ -110,16 +147,27 @@ class ClaudeDriver(Driver):
                 self._open.pop(key).respond(0, "")
                 self._listener.withdrawn(key)
         self._calm_since = (self._calm_since or now) if status == "idle" and not self._open else 0
-        if self._mailed_at and self._calm_since and now > max(self._calm_since, self._mailed_at) + _RING_SECONDS:
+        if (
+            self._mailed_at
+            and self._calm_since
+            and now > max(self._calm_since, self._mailed_at) + _RING_SECONDS
+        ):
             self._mailed_at = None
         if self._escaped_at and status != "busy" and now > self._escaped_at + _ESCAPE_SECONDS:
             self.interrupt()  # a dialog that was only just opening has missed the key
         if not self._is_up:  # a dialog can open a moment after the session has started
             self._calm_since = self._calm_since if self._session else 0
-            self._is_up = bool(self._session and (self._began_at or (self._calm_since and now > self._calm_since + 1)))
+            self._is_up = bool(
+                self._session
+                and (self._began_at or (self._calm_since and now > self._calm_since + 1))
+            )
             if self._is_up:
                 self._listener.ready(self._session)
-        elif self._began_at and self._calm_since and now > max(self._calm_since, self._began_at) + _SETTLE_SECONDS:
+        elif (
+            self._began_at
+            and self._calm_since
+            and now > max(self._calm_since, self._began_at) + _SETTLE_SECONDS
+        ):
             self._end("interrupted", "")
         elif self._command:
             # While a permission is asked for, the dialog on screen is not the command's.
@@ -139,7 +187,9 @@ class ClaudeDriver(Driver):
         if self._status() != "idle" or not self._clear_composer():
             return False
         # The space keeps Enter from completing a last @name, or from being a line break after a backslash.
-        self._host.paste(("\\" if re.match("[/!]", text) and not command else "") + text + " ", bracketed=True)
+        self._host.paste(
+            ("\\" if re.match("[/!]", text) and not command else "") + text + " ", bracketed=True
+        )
         if self._status() == "waiting":
             raise CodedError("dialog_opened")
         self._host.paste("\r", bracketed=False)
@@ -152,13 +202,17 @@ class ClaudeDriver(Driver):
         if (found := composer.state(*self._host.cursor_and_lines())) == "draft":
             self._host.paste(_STASH_DRAFT, bracketed=False)
             deadline = time.monotonic() + 1
-            while (found := composer.state(*self._host.cursor_and_lines())) != "empty" and time.monotonic() < deadline:
+            while (
+                found := composer.state(*self._host.cursor_and_lines())
+            ) != "empty" and time.monotonic() < deadline:
                 time.sleep(0.01)
         self._is_blocked = found != "empty"
         return not self._is_blocked
 
     def offer_mail(self) -> None:
-        if time.monotonic() > self._rung_at + _RING_SECONDS:  # rings that follow closely are held back
+        if (
+            time.monotonic() > self._rung_at + _RING_SECONDS
+        ):  # rings that follow closely are held back
             self._rung_at = time.monotonic()
             files.append_line(self._bell, "")
 
@@ -170,9 +224,13 @@ class ClaudeDriver(Driver):
                 form = {name: payload.get(name) for name in ("message", "requested_schema")}
                 self._listener.asked(key, "input", text_at(payload, "mcp_server_name"), form)
             else:
-                self._listener.asked(key, _KINDS.get(tool, "permission"), tool, payload.get("tool_input"))
+                self._listener.asked(
+                    key, _KINDS.get(tool, "permission"), tool, payload.get("tool_input")
+                )
         elif event == "PreToolUse":
-            is_mail = tool == "Bash" and driver_support.is_plain_mail(text_at(payload, "tool_input", "command"))
+            is_mail = tool == "Bash" and driver_support.is_plain_mail(
+                text_at(payload, "tool_input", "command")
+            )
             respond(*((0, "") if tool in _READING or is_mail else (2, "This agent is read-only.")))
         elif event == "FileChanged":
             # Mail that overtook a prompt would have its turn taken for the prompt's. The bell is rung again.
@@ -188,14 +246,20 @@ class ClaudeDriver(Driver):
                 self._listener.ready(self._session)
         else:
             respond(0, "")
-            self._mailed_at = None if MAIL_OPENING in (text_at(payload, "prompt") or "") else self._mailed_at
+            self._mailed_at = (
+                None if MAIL_OPENING in (text_at(payload, "prompt") or "") else self._mailed_at
+            )
             self._note_turn(event, text_at(payload, "last_assistant_message") or "")
 
     def _note_turn(self, event: object, words: str) -> None:
         if event != "UserPromptSubmit":
             self._end("completed" if event == "Stop" else "failed", words)
             return
-        self._is_ours, self._sent_at, self._escaped_at = self._is_ours or self._sent_at is not None, None, None
+        self._is_ours, self._sent_at, self._escaped_at = (
+            self._is_ours or self._sent_at is not None,
+            None,
+            None,
+        )
         self._command = None
         if self._began_at is None:
             self._listener.began()
@@ -216,7 +280,9 @@ class ClaudeDriver(Driver):
         else:
             if _KINDS.get(tool) == "question":
                 pairs = driver_support.paired(records_at(given, "questions"), decision)
-                given = given | {"answers": {question.get("question"): text for question, text in pairs}}
+                given = given | {
+                    "answers": {question.get("question"): text for question, text in pairs}
+                }
             answer = {"decision": {"behavior": "allow", "updatedInput": given}}
         self._open.pop(key).respond(0, _output(payload["hook_event_name"], **answer))
 

@@ -14,5 +14,11 @@ def ephemeral_launch(tank: Tank, args: Sequence[str], scratch: Path) -> Ephemera
     dropped = Message("claude_ephemeral_drops")
     # The transcript is the only place where claude records a limit.
     unrecorded = "--no-session-persistence" in args
-    remains = Message("no_transcript_remains") if unrecorded else Message("transcript_remains", tank=tank.key)
-    return EphemeralLaunch(["--safe-mode", *args], {}, Message("claude_ephemeral", dropped=dropped, remains=remains))
+    remains = (
+        Message("no_transcript_remains")
+        if unrecorded
+        else Message("transcript_remains", tank=tank.key)
+    )
+    return EphemeralLaunch(
+        ["--safe-mode", *args], {}, Message("claude_ephemeral", dropped=dropped, remains=remains)
+    )

@@ -49,12 +49,18 @@ class ClaudeFuel(FuelSource):
         # Deep enough for subagents, whose limits are recorded only in their own files.
         return files_under(tank.path / "projects", ".jsonl", depth=5)
 
-    def observe(self, log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
+    def observe(
+        self, log: SessionRef, lines: Iterable[bytes], memo: Record
+    ) -> Iterator[Observation]:
         for line in lines:
             head = line[:HEAD_BYTES]
             if b'"tool_use_id"' in head:
                 continue
-            if not (b'"assistant"' in line or b'"credential_org"' in head or b'"session_context"' in head):
+            if not (
+                b'"assistant"' in line
+                or b'"credential_org"' in head
+                or b'"session_context"' in head
+            ):
                 continue
             record = parse(line) or {}
             # claude writes each of these attachments again when another account resumes the session.
@@ -83,7 +89,9 @@ class ClaudeFuel(FuelSource):
         for record in last_records(session_location):
             if record.get("type") == "assistant":
                 return False
-            if record.get("type") == "system" and "automatic" in (notice := (text_at(record, "content") or "").lower()):
+            if record.get("type") == "system" and "automatic" in (
+                notice := (text_at(record, "content") or "").lower()
+            ):
                 return "cancel" not in notice and "stopped" not in notice
         return False
 
@@ -94,7 +102,9 @@ class ClaudeFuel(FuelSource):
             used = number_at(window, "used_percentage")
             if used is not None:
                 resets_at = instant_at(window, "resets_at")
-                figures.append(Observation("usage", now, "status line", None, minutes, used, resets_at))
+                figures.append(
+                    Observation("usage", now, "status line", None, minutes, used, resets_at)
+                )
         progress = number_at(payload, "cost", "total_api_duration_ms") or 0
         return StatusLine(figures, text_at(payload, "session_id") or "", progress)
 
@@ -105,7 +115,11 @@ def observation(record: Record) -> Observation | None:
     if record.get("isApiErrorMessage") is not True and "apiError" not in record:
         model = text_at(record, "message", "model")
         # Imported history names no model: nobody was asked.
-        return Observation("reply", at, "transcript", model) if model and model != "<synthetic>" else None
+        return (
+            Observation("reply", at, "transcript", model)
+            if model and model != "<synthetic>"
+            else None
+        )
     words = vendor_words(joined_text(value_at(record, "message", "content"))) or ""
     if (cause := _cause(record, words)) == "limit":
         return _limit(record, at, words)
@@ -127,7 +141,9 @@ def _cause(record: Record, words: str) -> failures.Cause | None:
         return failures.cause_of(402, words)
     if error == "rate_limit":
         return failures.cause_of(429, words)
-    in_words = re.match(r"API Error:? \(?(\d{3})\b", words)  # older versions have no field for the status
+    in_words = re.match(
+        r"API Error:? \(?(\d{3})\b", words
+    )  # older versions have no field for the status
     status = int(number_at(record, "apiErrorStatus") or (in_words[1] if in_words else 0)) or None
     cause = failures.cause_of(status, words)
     if error == "invalid_request":
@@ -139,7 +155,9 @@ def _cause(record: Record, words: str) -> failures.Cause | None:
 def _limit(record: Record, at: float, words: str) -> Observation:
     from clikae.adapters.resets import reset_time
 
-    quota = record_at(record, "quotaLimits") or record_at(record, "apiErrorParams", "rate_limit_info")
+    quota = record_at(record, "quotaLimits") or record_at(
+        record, "apiErrorParams", "rate_limit_info"
+    )
     resets_at = instant_at(quota, "resetsAt") or reset_time(words, at)
     window = text_at(quota, "rateLimitType") or words.lower()
     minutes = None
@@ -148,7 +166,9 @@ def _limit(record: Record, at: float, words: str) -> Observation:
     elif re.search(r"five_hour|5-hour|session", window):
         minutes = FIVE_HOURS
     model = text_at(record, "apiErrorParams", "limit_model")
-    if not model and (named := re.match(r"seven_day_(opus|sonnet)", window) or re.search(_MODEL_IN_WORDS, words)):
+    if not model and (
+        named := re.match(r"seven_day_(opus|sonnet)", window) or re.search(_MODEL_IN_WORDS, words)
+    ):
         model = named[1].capitalize()
     return Observation("limit", at, "transcript", model, minutes, resets_at=resets_at, words=words)
 
@@ -158,14 +178,20 @@ def cached_usage(tank: Tank) -> list[Observation]:
     state = read_state(tank)
     cache = record_at(state, "cachedUsageUtilization")
     at = instant_at(cache, "fetchedAtMs")
-    if at is None or cache.get("accountUuid") not in (None, text_at(state, "oauthAccount", "accountUuid")):
+    if at is None or cache.get("accountUuid") not in (
+        None,
+        text_at(state, "oauthAccount", "accountUuid"),
+    ):
         return []
     windows: dict[tuple[int, str | None], Record] = {}
     for limit in records_at(cache, "utilization", "limits"):
         kind, model = text_at(limit, "kind"), text_at(limit, "scope", "model", "display_name")
         if kind in ("session", "weekly_all") or (kind == "weekly_scoped" and model):
             minutes = FIVE_HOURS if kind == "session" else SEVEN_DAYS
-            windows[minutes, model] = {"utilization": limit.get("percent"), "resets_at": limit.get("resets_at")}
+            windows[minutes, model] = {
+                "utilization": limit.get("percent"),
+                "resets_at": limit.get("resets_at"),
+            }
     for key, minutes, model in (
         ("five_hour", FIVE_HOURS, None),
         ("seven_day", SEVEN_DAYS, None),
@@ -175,7 +201,9 @@ def cached_usage(tank: Tank) -> list[Observation]:
         if number_at(cache, "utilization", key, "utilization") is not None:
             windows[minutes, model] = record_at(cache, "utilization", key)
     return [
-        Observation("usage", at, "usage cache", model, minutes, used, instant_at(window, "resets_at"))
+        Observation(
+            "usage", at, "usage cache", model, minutes, used, instant_at(window, "resets_at")
+        )
         for (minutes, model), window in windows.items()
         if (used := number_at(window, "utilization")) is not None
     ]

@@ -49,16 +49,25 @@ class ClaudeHeadless(HeadlessRunner):
     """Runs claude with no one watching."""
 
     def why_too_long(self, prompt: str) -> str | None:
-        return Message("claude_prompt_limit") if len(prompt.encode(errors="replace")) > _MAX_PROMPT_BYTES else None
+        return (
+            Message("claude_prompt_limit")
+            if len(prompt.encode(errors="replace")) > _MAX_PROMPT_BYTES
+            else None
+        )
 
     def command(self, tank: Tank, task: Task, run_id: str) -> Command:
         args = printing(task)
         if task.has_flag(*_OWN_RULES):
             return Command([*args, *task.extra], task.cwd, task.prompt)
         # acceptEdits would let it write in its working directory as well.
-        at_home = not task.read_only and any(task.cwd.is_relative_to(files.real(folder)) for folder in task.folders)
+        at_home = not task.read_only and any(
+            task.cwd.is_relative_to(files.real(folder)) for folder in task.folders
+        )
         args += restricted(
-            tank, task, "acceptEdits" if at_home else "dontAsk", _READING if task.read_only else _WRITING
+            tank,
+            task,
+            "acceptEdits" if at_home else "dontAsk",
+            _READING if task.read_only else _WRITING,
         )
         args += ["--strict-mcp-config", "--no-session-persistence"] if task.read_only else []
         return Command([*args, *task.extra], task.cwd, task.prompt)
@@ -76,12 +85,17 @@ class ClaudeHeadless(HeadlessRunner):
                     run_output.observations.append(
                         Observation("usage", now, "run", None, minutes, 100 * used, resets_at)
                     )
-        elif event.get("type") == "assistant" and (seen := fuel.observation(_as_in_transcript(event, now))):
+        elif event.get("type") == "assistant" and (
+            seen := fuel.observation(_as_in_transcript(event, now))
+        ):
             run_output.observations.append(seen._replace(source="run"))
 
     def refuses_session(self, words: str) -> bool:
         return bool(
-            re.search(r"--allow-account-switch|belongs to another account|a different account or organization", words)
+            re.search(
+                r"--allow-account-switch|belongs to another account|a different account or organization",
+                words,
+            )
         )
 
     def replay_command(self, tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
@@ -113,11 +127,20 @@ def _settings(tank: Tank, task: Task, more: Record) -> str:
     """What the run still needs of the files that are set aside: the login, the model, and every prohibition."""
     own = files.read_json(tank.path / "settings.json")
     # A file that cannot be read may hold a deny rule, so it stops the run.
-    project = (files.read_json(task.cwd / f".claude/settings{kind}.json") for kind in ("", ".local"))
-    denied = [*_denied(own, tank.path), *(rule for layer in project for rule in _denied(layer, task.cwd))]
+    project = (
+        files.read_json(task.cwd / f".claude/settings{kind}.json") for kind in ("", ".local")
+    )
+    denied = [
+        *_denied(own, tank.path),
+        *(rule for layer in project for rule in _denied(layer, task.cwd)),
+    ]
     folders = [] if task.read_only else sorted({*task.folders, *map(files.real, task.folders)})
-    settings = {key: own[key] for key in own if key in _STILL_WANTED or re.search(_LOGIN_HELPER, key)} | more
-    text = json.dumps(settings | {"permissions": {"deny": denied, "allow": [_edits_in(one) for one in folders]}})
+    settings = {
+        key: own[key] for key in own if key in _STILL_WANTED or re.search(_LOGIN_HELPER, key)
+    } | more
+    text = json.dumps(
+        settings | {"permissions": {"deny": denied, "allow": [_edits_in(one) for one in folders]}}
+    )
     return private_file(text, text)
 
 
@@ -125,15 +148,22 @@ def _denied(settings: Record, root: Path) -> list[str]:
     """A path with one leading slash is relative to where its rule is kept, which is about to change."""
     rules = value_at(settings, "permissions", "deny")
     listed = [rule for rule in rules if isinstance(rule, str)] if isinstance(rules, list) else []
-    return [re.sub(r"^(?!Bash)(\w+)\(/(?!/)", lambda found: f"{found[1]}({_literal(root)}/", rule) for rule in listed]
+    return [
+        re.sub(r"^(?!Bash)(\w+)\(/(?!/)", lambda found: f"{found[1]}({_literal(root)}/", rule)
+        for rule in listed
+    ]
 
 
 def _instructions(tank: Tank, task: Task) -> list[str]:
     """`--restricted` leaves these out too."""
     names = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
-    folders = [folder for folder in (*reversed(task.cwd.parents), task.cwd) if folder != Path.home()]
+    folders = [
+        folder for folder in (*reversed(task.cwd.parents), task.cwd) if folder != Path.home()
+    ]
     paths = [tank.path / names[0], *(folder / name for folder in folders for name in names)]
-    text = "\n\n".join(f"Instructions from {path}:\n\n{files.read_text(path)}" for path in paths if path.is_file())
+    text = "\n\n".join(
+        f"Instructions from {path}:\n\n{files.read_text(path)}" for path in paths if path.is_file()
+    )
     is_wanted = text and not task.has_flag("--append-system-prompt", "--append-system-prompt-file")
     return ["--append-system-prompt-file", private_file(text, text)] if is_wanted else []
 
@@ -152,12 +182,18 @@ def _denied_tools(event: Record) -> Iterator[str | None]:
         yield text_at(event, "tool_name")
     yield from (text_at(denial, "tool_name") for denial in records_at(event, "permission_denials"))
     for block in records_at(event, "message", "content"):
-        withheld = re.match(_NO_SUCH_TOOL, joined_text(block.get("content"))) if block.get("is_error") else None
+        withheld = (
+            re.match(_NO_SUCH_TOOL, joined_text(block.get("content")))
+            if block.get("is_error")
+            else None
+        )
         if withheld:
             yield withheld[1]
 
 
 def _as_in_transcript(event: Record, now: float) -> Record:
     """The stream spells the same fields with underscores."""
-    record = {re.sub(r"_(\w)", lambda found: found[1].upper(), key): value for key, value in event.items()}
+    record = {
+        re.sub(r"_(\w)", lambda found: found[1].upper(), key): value for key, value in event.items()
+    }
     return record | {"timestamp": datetime.fromtimestamp(now, UTC).isoformat()}

@@ -43,13 +43,17 @@ def write(tank: Tank, imported: Import) -> Path:
     for number, (role, content, marks) in enumerate(messages):
         at = datetime.fromtimestamp(time.time() - (len(messages) - number) / 1000, UTC)
         chain = {"parentUuid": parent, "isSidechain": False, "type": role}
-        message = {"role": role, "content": content} | ({"id": f"msg_import_{number}"} if role == "assistant" else {})
+        message = {"role": role, "content": content} | (
+            {"id": f"msg_import_{number}"} if role == "assistant" else {}
+        )
         place = {
             "timestamp": at.isoformat(timespec="milliseconds")[:-6] + "Z",
             "cwd": imported.cwd,
             "sessionId": session,
         }
-        rows.append({**chain, "message": message, **marks, "uuid": (parent := str(uuid.uuid4())), **place})
+        rows.append(
+            {**chain, "message": message, **marks, "uuid": (parent := str(uuid.uuid4())), **place}
+        )
     rows.append({"type": "custom-title", "customTitle": imported.title, "sessionId": session})
     path = tank.path / "projects" / slug(imported.cwd) / f"{session}.jsonl"
     with drafts.new_file(tank.path / "projects", path) as draft:
@@ -64,13 +68,28 @@ def _messages(imported: Import) -> Iterator[tuple[str, object, Record]]:
     for number, (kind, text, tool, _) in enumerate(imported.steps):
         if tool:
             call = f"toolu_import_{number}"
-            yield "assistant", [{"type": "tool_use", "id": call, "name": tool.name, "input": tool.input}], {}
+            yield (
+                "assistant",
+                [{"type": "tool_use", "id": call, "name": tool.name, "input": tool.input}],
+                {},
+            )
             yield (
                 "user",
-                [{"tool_use_id": call, "type": "tool_result", "content": tool.output, "is_error": tool.failed}],
+                [
+                    {
+                        "tool_use_id": call,
+                        "type": "tool_result",
+                        "content": tool.output,
+                        "is_error": tool.failed,
+                    }
+                ],
                 {},
             )
         elif kind == "prompt":
-            yield "user", text, {"promptSource": "sdk"}  # so that it is read as a prompt, whatever its shape
+            yield (
+                "user",
+                text,
+                {"promptSource": "sdk"},
+            )  # so that it is read as a prompt, whatever its shape
         else:
             yield "assistant", [{"type": "text", "text": text}], {}

@@ -56,7 +56,12 @@ class ClaudeLaunch(LaunchRules):
         return arguments.opens_interface(args)
 
     def prepare(
-        self, tank: Tank, args: Sequence[str], cwd: str | None, recorder: str | None, memory: Path | None
+        self,
+        tank: Tank,
+        args: Sequence[str],
+        cwd: str | None,
+        recorder: str | None,
+        memory: Path | None,
     ) -> tuple[list[str], dict[str, str]]:
         recorder = recorder if opens_interface(args) else None
         if not (recorder or memory) or not arguments.starts_session(args):
@@ -66,7 +71,9 @@ class ClaudeLaunch(LaunchRules):
             settings = _given_settings(given, cwd)
             ours: Record = {}
             if memory:  # claude asks before it writes through a link
-                ours["autoMemoryDirectory"] = settings.get("autoMemoryDirectory", str(files.real(memory)))
+                ours["autoMemoryDirectory"] = settings.get(
+                    "autoMemoryDirectory", str(files.real(memory))
+                )
             own = _users_status_line(tank, args, cwd, settings) if recorder else {}
             if recorder:
                 ours["statusLine"] = {
@@ -83,7 +90,9 @@ class ClaudeLaunch(LaunchRules):
             return list(args), {}
         # Only the last --settings counts, so ours follows the user's and includes it.
         with_ours = [*args[:position], "--settings", merged, *args[position:]]
-        return with_ours, {"CLIKAE_OWN_STATUS_LINE": text_at(own, "command") or ""} if recorder else {}
+        return with_ours, {
+            "CLIKAE_OWN_STATUS_LINE": text_at(own, "command") or ""
+        } if recorder else {}
 
     def resume_args(self, session: Session, args: Sequence[str], carried: bool) -> list[str]:
         added = []
@@ -91,9 +100,13 @@ class ClaudeLaunch(LaunchRules):
             # Older versions refuse these flags. The matching records show that this one has them.
             recorded = _recorded(session, {b'"prompt_snapshot"', b'"session-owner"'})
             chosen, _ = arguments.last_value(args, "--system-prompt-snapshot")
-            if b'"prompt_snapshot"' in recorded and not chosen:  # the recorded prompt names the old tank's memory
+            if (
+                b'"prompt_snapshot"' in recorded and not chosen
+            ):  # the recorded prompt names the old tank's memory
                 added += ["--system-prompt-snapshot", "off"]
-            if b'"session-owner"' in recorded and arguments.is_headless(args):  # on a terminal, claude asks
+            if b'"session-owner"' in recorded and arguments.is_headless(
+                args
+            ):  # on a terminal, claude asks
                 added += ["--allow-account-switch"]
         return ["--resume", session.id, *added, *args]
 
@@ -142,7 +155,9 @@ def _users_status_line(tank: Tank, args: Sequence[str], cwd: str | None, given: 
     line: Record = {}
     for source, path in layers.items():
         if sources is None or source in sources:
-            line |= record_at(files.read_json_or_empty(path), "statusLine")  # claude, too, passes over a bad file
+            line |= record_at(
+                files.read_json_or_empty(path), "statusLine"
+            )  # claude, too, passes over a bad file
     return line | record_at(given, "statusLine")
 
 

@@ -27,7 +27,9 @@ class ClaudeLogin(LoginStore):
         credentials = tank.path / ".credentials.json"
         # The profile names the plan without opening a secret, but older logins lack it.
         # The profile also shows that there is a login, so a damaged file of credentials costs only the plan's name.
-        plan = _plan(text_at(profile, "organizationType"), text_at(profile, "organizationRateLimitTier"))
+        plan = _plan(
+            text_at(profile, "organizationType"), text_at(profile, "organizationRateLimitTier")
+        )
         read = files.read_json_or_empty if profile else files.read_json
         token = {} if plan else record_at(read(credentials), "claudeAiOauth")
         account = Account(
@@ -46,7 +48,9 @@ class ClaudeLogin(LoginStore):
         digest = hashlib.sha256(os.fsencode(paths.composed(spelling))).hexdigest()
         suffix = "" if tank.is_default else f"-{digest[:8]}"
         return [
-            KeychainItem(f"Claude Code-credentials{suffix}", _account(), optional=_has_another_login(tank)),
+            KeychainItem(
+                f"Claude Code-credentials{suffix}", _account(), optional=_has_another_login(tank)
+            ),
             KeychainItem(f"Claude Code{suffix}", _account(), optional=True),
         ]
 

@@ -31,7 +31,11 @@ def was_misread(path: Path, facts: Conversation, steps: Sequence[Step]) -> bool:
             parents[number] = numbers.get(parent_of(record) or "", previous)
             numbers[text_at(record, "uuid")] = previous = number
             leaf = number if record.get("type") in ("user", "assistant") else leaf
-            if number <= last and number not in facts.rewound and (text := "\n".join(_prompt_parts(record))).strip():
+            if (
+                number <= last
+                and number not in facts.rewound
+                and (text := "\n".join(_prompt_parts(record))).strip()
+            ):
                 prompts[number] = text
     linked = set()
     while leaf:
@@ -40,7 +44,11 @@ def was_misread(path: Path, facts: Conversation, steps: Sequence[Step]) -> bool:
     now = {step.origin: step.text for step in steps if step.kind == "prompt"}
     if now.keys() != prompts.keys() or not linked >= now.keys():
         return True
-    return any(text != now[number] for number, text in prompts.items() if not text.startswith("<command-message>"))
+    return any(
+        text != now[number]
+        for number, text in prompts.items()
+        if not text.startswith("<command-message>")
+    )
 
 
 def _prompt_parts(record: Record) -> Iterator[str]:
@@ -55,6 +63,10 @@ def _prompt_parts(record: Record) -> Iterator[str]:
         or text_at(record, "origin", "kind") not in (None, "human")
     ):
         return
-    for part in [content] if isinstance(content, str) else [text_at(part, "text") for part in records_at(content)]:
+    for part in (
+        [content]
+        if isinstance(content, str)
+        else [text_at(part, "text") for part in records_at(content)]
+    ):
         if part and (part.startswith("<command-message>") or not _SKIPPED.match(part)):
             yield part

@@ -11,7 +11,11 @@ from clikae.model.tank import Tank
 from clikae.system import files, processes
 
 _ACTIVITIES: dict[str | None, Activity] = {"busy": "busy", "waiting": "waiting"}
-_REASONS = {"permission prompt": "permission", "input needed": "an answer", "dialog open": "a dialog"}
+_REASONS = {
+    "permission prompt": "permission",
+    "input needed": "an answer",
+    "dialog open": "a dialog",
+}
 
 
 def open_sessions(tank: Tank) -> Iterator[OpenSession]:
@@ -20,12 +24,23 @@ def open_sessions(tank: Tank) -> Iterator[OpenSession]:
         status = files.read_json_or_empty(Path(path)) or {"pid": _number(Path(path).stem)}
         started = instant_at(status, "startedAt") or file.st_mtime
         # The file outlives a killed process.
-        if processes.is_still_running(status.get("pid"), "claude", started, text_at(status, "procStart")):
+        if processes.is_still_running(
+            status.get("pid"), "claude", started, text_at(status, "procStart")
+        ):
             headless = (text_at(status, "entrypoint") or "").startswith("sdk")
-            activity = _ACTIVITIES.get(text_at(status, "status") or ("busy" if headless else None), "idle")
-            reason = _REASONS.get(text_at(status, "waitingFor") or "") if activity == "waiting" else None
+            activity = _ACTIVITIES.get(
+                text_at(status, "status") or ("busy" if headless else None), "idle"
+            )
+            reason = (
+                _REASONS.get(text_at(status, "waitingFor") or "") if activity == "waiting" else None
+            )
             yield OpenSession(
-                tank, text_at(status, "sessionId"), activity, status["pid"], text_at(status, "cwd"), reason
+                tank,
+                text_at(status, "sessionId"),
+                activity,
+                status["pid"],
+                text_at(status, "cwd"),
+                reason,
             )
 
 

@@ -22,7 +22,10 @@ _INTERRUPTION = "[Request interrupted by user"
 
 def is_banner(record: Record) -> bool:
     """Whether claude wrote this reply itself: an error, or a filler."""
-    return record.get("isApiErrorMessage") is True or text_at(record, "message", "model") == "<synthetic>"
+    return (
+        record.get("isApiErrorMessage") is True
+        or text_at(record, "message", "model") == "<synthetic>"
+    )
 
 
 def words_of(record: Record) -> tuple[StepKind, str] | None:
@@ -41,7 +44,11 @@ def words_of(record: Record) -> tuple[StepKind, str] | None:
         return _unless_blank("summary", joined_text(content))
     if not _may_be_the_users(record):
         return None
-    parts = [content] if isinstance(content, str) else [text_at(part, "text") or "" for part in records_at(content)]
+    parts = (
+        [content]
+        if isinstance(content, str)
+        else [text_at(part, "text") or "" for part in records_at(content)]
+    )
     # A command that prompts the model starts this way. One that starts with its name is for `commands` to judge.
     if parts and parts[0].startswith("<command-message>"):
         return _unless_blank("prompt", typed_command(parts[0]))

@@ -22,17 +22,25 @@ def command(tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
     task = replay.task
     args = [*headless.printing(task), *([f"--model={replay.model}"] if replay.model else [])]
     if replay.hook:
-        args += headless.restricted(tank, task, "dontAsk", _TOOLS, hooks=hooks.settings(replay.hook))
+        args += headless.restricted(
+            tank, task, "dontAsk", _TOOLS, hooks=hooks.settings(replay.hook)
+        )
         args += ["--strict-mcp-config"]
     elif not task.has_flag("--permission-mode", "--dangerously-skip-permissions"):
         args += ["--permission-mode", "acceptEdits"]
-    if not replay.hook and not task.has_flag("--settings") and (rules := _allowed_in_project(tank, replay)):
+    if (
+        not replay.hook
+        and not task.has_flag("--settings")
+        and (rules := _allowed_in_project(tank, replay))
+    ):
         settings = replay.scratch / "settings.json"
         files.write_text(settings, json.dumps({"permissions": {"allow": rules}}), durable=False)
         args += ["--settings", str(settings)]
     if replay.follows_a_call:  # a prompt would come after a made-up reply, "No response requested."
         resuming = {"CLAUDE_CODE_RESUME_INTERRUPTED_TURN": "1"}
-        return Command([*args, "--input-format", "stream-json", *task.extra], task.cwd, variables=resuming)
+        return Command(
+            [*args, "--input-format", "stream-json", *task.extra], task.cwd, variables=resuming
+        )
     return Command([*args, *task.extra], task.cwd, task.prompt)
 
 
@@ -45,6 +53,10 @@ def _allowed_in_project(tank: Tank, replay: ReplayTask) -> list[str]:
     folders = trust.covering(PathRewrite(replay.move.new, replay.move.old).applied(str(cwd)))
     if not any(value_at(state, "projects", folder, "hasTrustDialogAccepted") for folder in folders):
         return []
-    layers = (files.read_json_or_empty(cwd / f".claude/settings{kind}.json") for kind in ("", ".local"))
+    layers = (
+        files.read_json_or_empty(cwd / f".claude/settings{kind}.json") for kind in ("", ".local")
+    )
     lists = (value_at(layer, "permissions", "allow") for layer in layers)
-    return [replay.move.applied(rule) for rules in lists if isinstance(rules, list) for rule in rules]
+    return [
+        replay.move.applied(rule) for rules in lists if isinstance(rules, list) for rule in rules
+    ]

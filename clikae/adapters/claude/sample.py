@@ -19,16 +19,26 @@ def write(home: Path, sample: Sample) -> None:
         rows: list[Record] = [{"type": "ai-title", "aiTitle": session.title}]
         for prompt, reply in session.turns:
             rows.append({"type": "user", "message": {"content": prompt}})
-            rows.append({"type": "assistant", "message": {"model": "claude-opus", "content": reply}})
+            rows.append(
+                {"type": "assistant", "message": {"model": "claude-opus", "content": reply}}
+            )
         if session.recap:
             rows.append({"type": "system", "subtype": "away_summary", "content": session.recap})
         if sample.dry_until and session is sample.sessions[0]:
             message = {"model": "<synthetic>", "content": "You've hit your 5-hour limit"}
             quota = {"resetsAt": sample.dry_until, "rateLimitType": "five_hour"}
             rows.append(
-                {"type": "assistant", "message": message, "apiError": "usage_limit_reached", "quotaLimits": quota}
+                {
+                    "type": "assistant",
+                    "message": message,
+                    "apiError": "usage_limit_reached",
+                    "quotaLimits": quota,
+                }
             )
         where = {"cwd": session.cwd, "gitBranch": "main"}
-        text = jsonl.dumps(row | where | {"timestamp": iso(session.at - len(rows) + n)} for n, row in enumerate(rows))
+        text = jsonl.dumps(
+            row | where | {"timestamp": iso(session.at - len(rows) + n)}
+            for n, row in enumerate(rows)
+        )
         folder = home / "projects" / slug(session.cwd)
         files.write_text(folder / f"{session.id}.jsonl", text, durable=False)

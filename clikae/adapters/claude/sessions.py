@@ -48,16 +48,23 @@ class ClaudeSessions(SessionStore):
         return tank.path / "projects" / slug(cwd)
 
     def parts_of(self, tank: Tank, locations: Sequence[str]) -> Iterator[list[str]]:
-        present = {name: {entry.name for entry in files.entries(tank.path / name)} for name in FOLDERS_BY_ID}
+        present = {
+            name: {entry.name for entry in files.entries(tank.path / name)}
+            for name in FOLDERS_BY_ID
+        }
         for path in locations:
             folder = path.removesuffix(".jsonl")
             session = os.path.basename(folder)
-            by_id = (f"{tank.path}/{name}/{session}" for name, ids in present.items() if session in ids)
+            by_id = (
+                f"{tank.path}/{name}/{session}" for name, ids in present.items() if session in ids
+            )
             beside = [folder] if files.exists(folder) else []
             yield [path, *beside, *by_id]
 
     def leftovers(self, tank: Tank) -> Iterable[Path]:
-        projects = [files.entries(project.path) for project in files.entries(tank.path / "projects")]
+        projects = [
+            files.entries(project.path) for project in files.entries(tank.path / "projects")
+        ]
         # A session that changed directory has side files under one project and its transcript under another.
         names = {entry.name for project in projects for entry in project}
         return [
@@ -81,7 +88,9 @@ class ClaudeSessions(SessionStore):
         if organisation is None:
             return [], 0
         return [
-            tank for tank in tanks if text_at(read_state(tank), "oauthAccount", "organizationUuid") == organisation
+            tank
+            for tank in tanks
+            if text_at(read_state(tank), "oauthAccount", "organizationUuid") == organisation
         ], at
 
     def extend(self, entry: IndexEntry, location: str, records: Iterable[bytes]) -> None:

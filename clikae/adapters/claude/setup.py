@@ -61,10 +61,18 @@ class ClaudeSetup(SetupFiles):
         }
 
     def memory_folders(self, tank: Tank, cwd: str | None) -> list[Path]:
-        folders = [form for folder in trust.covering(cwd) for form in (folder, paths.composed(folder))] if cwd else []
+        folders = (
+            [form for folder in trust.covering(cwd) for form in (folder, paths.composed(folder))]
+            if cwd
+            else []
+        )
         slugs = {re.sub(r"[^A-Za-z0-9]", "-", folder) for folder in folders} if cwd else None
         projects = sorted(entry.name for entry in files.entries(tank.path / "projects"))
-        return [tank.path / "projects" / slug / "memory" for slug in projects if slugs is None or slug in slugs]
+        return [
+            tank.path / "projects" / slug / "memory"
+            for slug in projects
+            if slugs is None or slug in slugs
+        ]
 
     def server_table(self, tank: Tank) -> Table:
         return Table(state_file(tank), "mcpServers")
@@ -73,8 +81,14 @@ class ClaudeSetup(SetupFiles):
         """`claude mcp add` puts a server here unless it is told otherwise."""
         recorded = record_at(config_edit.load(state_file(tank)), "projects")
         projects = {paths.composed(folder): entry for folder, entry in recorded.items()}
-        nearest_last = reversed([paths.composed(folder) for folder in trust.covering(os.path.realpath(cwd))])
-        return {name: one for folder in nearest_last for name, one in record_at(projects, folder, "mcpServers").items()}
+        nearest_last = reversed(
+            [paths.composed(folder) for folder in trust.covering(os.path.realpath(cwd))]
+        )
+        return {
+            name: one
+            for folder in nearest_last
+            for name, one in record_at(projects, folder, "mcpServers").items()
+        }
 
     def read_server(self, definition: Record) -> Server:
         return servers.read(definition, "url", "headers")

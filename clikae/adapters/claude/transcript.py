@@ -36,7 +36,9 @@ def is_bookkeeping(record: Record) -> bool:
         return False
     if record.get("type") == "user":  # a local command, such as /exit
         text = joined_text(value_at(record, "message", "content"))
-        return record.get("isMeta") is True or text.lstrip().startswith(("<command-", "<local-command-"))
+        return record.get("isMeta") is True or text.lstrip().startswith(
+            ("<command-", "<local-command-")
+        )
     return str(record.get("type")) in _BOOKKEEPING or is_banner(record)
 
 
@@ -70,14 +72,18 @@ def _bulk(head: bytes) -> str | None:
         return "result"
     if b'"content":[{"type":"tool_use"' in head:
         return "call"
-    is_context = b'"type":"api-request' in head or (b'"attachment":{' in head and b"queued_command" not in head)
+    is_context = b'"type":"api-request' in head or (
+        b'"attachment":{' in head and b"queued_command" not in head
+    )
     return "context" if is_context else None
 
 
 def _must_parse(line: bytes, role: str, chain: Chain, memo: Record) -> bool:
     if role == "call":  # it may hold a reply too, or be the answer to a command
         return b'"text":' in line or commands.is_waiting(memo)
-    if role == "context" and line.startswith(_PARENT_KEY):  # it may be the first record after a rewind
+    if role == "context" and line.startswith(
+        _PARENT_KEY
+    ):  # it may be the first record after a rewind
         parent = line[len(_PARENT_KEY) : line.find(b'"', len(_PARENT_KEY))]
         return parent.decode("latin-1") in chain.prompt_parents
     return False
@@ -108,7 +114,9 @@ def _note_labels(entry: IndexEntry, record: Record) -> None:
 def _follow(record: Record, chain: Chain, memo: Record) -> list[tuple[int, MessageKind, str]]:
     """Add a record to the chain. Returns the words that it brings to light, each with its node."""
     words = words_of(record)
-    node = chain.add(record, is_prompt=words is not None and words[0] == "prompt" and record["type"] == "user")
+    node = chain.add(
+        record, is_prompt=words is not None and words[0] == "prompt" and record["type"] == "user"
+    )
     found: list[tuple[int, MessageKind, str]] = []
     if command := commands.follow(memo, record, node, words):
         chain.note_prompt(command.node, command.parent_uuid)
@@ -129,7 +137,10 @@ def _note_words(entry: IndexEntry, record: Record, chain: Chain) -> None:
 
 def _keep_live_words(entry: IndexEntry, live: set[int]) -> None:
     """The others wait in the memo, since a second window may yet go on from them."""
-    said = [(node, *words) for node, words in zip(entry.memo.get("said_at", []), entry.messages, strict=False)]
+    said = [
+        (node, *words)
+        for node, words in zip(entry.memo.get("said_at", []), entry.messages, strict=False)
+    ]
     said = sorted([*said, *map(tuple, entry.memo.get("rewound", []))])
     entry.messages = [(kind, text) for node, kind, text in said if node in live]
     entry.memo["said_at"] = [node for node, _, _ in said if node in live]
@@ -150,7 +161,9 @@ def read(path: Path, conversation: Conversation) -> None:
         message_id = text_at(record, "message", "id") if record.get("type") == "assistant" else None
         nodes.append(_Node(conversation.record, message_id))
         for node, kind, text in _follow(record, chain, memo):
-            conversation.record = nodes[node].record  # a command is known to be a prompt only some records later
+            conversation.record = nodes[
+                node
+            ].record  # a command is known to be a prompt only some records later
             if kind == "mail":
                 conversation.receive(text)
             else:
@@ -158,10 +171,15 @@ def read(path: Path, conversation: Conversation) -> None:
         conversation.record = nodes[-1].record
         _add_tool_work(record, conversation)
         if record.get("subtype") == "compact_boundary":
-            first = chain.nodes.get(text_at(record, "compactMetadata", "preservedSegment", "headUuid") or "", -1)
+            first = chain.nodes.get(
+                text_at(record, "compactMetadata", "preservedSegment", "headUuid") or "", -1
+            )
             conversation.unsummarised = range(nodes[first].record, conversation.record)
         if usage := record_at(record, "message", "usage"):
-            sent = sum(number_at(usage, f"{kind}input_tokens") or 0 for kind in ("", "cache_creation_", "cache_read_"))
+            sent = sum(
+                number_at(usage, f"{kind}input_tokens") or 0
+                for kind in ("", "cache_creation_", "cache_read_")
+            )
             conversation.spend(message_id or len(nodes), sent, number_at(usage, "output_tokens"))
     _keep_live_steps(conversation, nodes, chain.live())
 
@@ -175,7 +193,9 @@ def _add_tool_work(record: Record, conversation: Conversation) -> None:
                 conversation.call(text_at(block, "id"), text_at(block, "name"), block.get("input"))
             case "tool_result":
                 output = joined_text(block.get("content"))
-                conversation.answer(text_at(block, "tool_use_id"), output, failed=block.get("is_error") is True)
+                conversation.answer(
+                    text_at(block, "tool_use_id"), output, failed=block.get("is_error") is True
+                )
             case "thinking" | "redacted_thinking":
                 conversation.left_out["reasoning block"] += 1
             case "image" | "document":
@@ -186,7 +206,9 @@ def _keep_live_steps(conversation: Conversation, nodes: list[_Node], live: set[i
     # Parallel calls are separate records of one message, and the chain may run through only some of them.
     messages = {nodes[position].message_id for position in live} - {None}
     conversation.rewound = {
-        node.record for position, node in enumerate(nodes) if position not in live and node.message_id not in messages
+        node.record
+        for position, node in enumerate(nodes)
+        if position not in live and node.message_id not in messages
     }
     kept = [step for step in conversation.steps if step.origin not in conversation.rewound]
     conversation.left_out["rewound step"] += len(conversation.steps) - len(kept)

@@ -42,27 +42,40 @@ class ClaudeWriter(SessionWriter):
         kept = place.with_stem(new_id := copies.id_from_contents(place))
         if files.exists(kept):  # an interrupted carry got this far
             return new_id
-        plans = [(plan, plan.with_stem(f"{plan.stem}-{new_id[:8]}")) for plan in _plans(target, place)]
+        plans = [
+            (plan, plan.with_stem(f"{plan.stem}-{new_id[:8]}")) for plan in _plans(target, place)
+        ]
         copies.copy_all([*_named_by_id(target, place, target, kept), *plans], replace=True)
         own_id = re.compile(rb'("session_?[iI]d": ?")' + re.escape(place.stem.encode()))
         with files.replacing(kept) as file:
             for line in copies.pieces(place):
                 for old, new in plans:
-                    line = line.replace(f'"slug":"{old.stem}"'.encode(), f'"slug":"{new.stem}"'.encode())
+                    line = line.replace(
+                        f'"slug":"{old.stem}"'.encode(), f'"slug":"{new.stem}"'.encode()
+                    )
                 file.write(own_id.sub(rb"\g<1>" + new_id.encode(), line))
         return new_id
 
     def copy(self, session: Session, target: Tank, replace: bool) -> str:
         place = _place_in(target, session)
         pairs = list(_named_by_id(session.tank, Path(session.location), target, place))
-        plans = [(plan, target.path / "plans" / plan.name) for plan in _plans(session.tank, Path(session.location))]
+        plans = [
+            (plan, target.path / "plans" / plan.name)
+            for plan in _plans(session.tank, Path(session.location))
+        ]
         if paths.is_same(Path(session.location), place):
             # The tanks share the transcript, but each has its own tasks and plans, and the target's may be out of date.
             pairs, plans = (list(filter(_is_newer, both)) for both in (pairs, plans))
             replace = True
         for plan, there in plans:
-            if replace and files.exists(there) and not plan.read_bytes().startswith(text := there.read_bytes()):
-                pairs.append((there, there.with_stem(f"{there.stem}-{zlib.crc32(text):08x}")))  # it may be hand-edited
+            if (
+                replace
+                and files.exists(there)
+                and not plan.read_bytes().startswith(text := there.read_bytes())
+            ):
+                pairs.append(
+                    (there, there.with_stem(f"{there.stem}-{zlib.crc32(text):08x}"))
+                )  # it may be hand-edited
             pairs.append((plan, there))
         copies.copy_all(pairs, replace=replace)
         if not paths.is_same(Path(session.location), place):
@@ -72,14 +85,20 @@ class ClaudeWriter(SessionWriter):
     def pass_on_trust(self, source: Tank, target: Tank, cwd: str) -> None:
         def trusted_names(state: Record) -> list[str]:
             projects = record_at(state, "projects")
-            names = (name for folder in trust.covering(cwd) for name in trust.spellings_in(projects, folder))
+            names = (
+                name
+                for folder in trust.covering(cwd)
+                for name in trust.spellings_in(projects, folder)
+            )
             return [name for name in names if value_at(projects, name, "hasTrustDialogAccepted")]
 
         def add(state: Record) -> None:
             if not trusted_names(state):
                 # claude looks the directory up by its own spelling, which is the source's if it has an entry there.
                 for name in trust.spellings_in(granted, cwd) or [cwd]:
-                    config_edit.table_in(state, state_file(target), "projects", name)["hasTrustDialogAccepted"] = True
+                    config_edit.table_in(state, state_file(target), "projects", name)[
+                        "hasTrustDialogAccepted"
+                    ] = True
 
         with log.ignoring(ClikaeError):  # without the entry, claude asks the user
             if granted := trusted_names(files.read_json(state_file(source))):
@@ -103,7 +122,10 @@ class ClaudeWriter(SessionWriter):
 
 def _place_in(target: Tank, session: Session) -> Path:
     # claude cannot resume an id that it finds under two folders, so an existing copy keeps its place.
-    folders = [Path(session.location).parent.name, *(entry.name for entry in files.entries(target.path / "projects"))]
+    folders = [
+        Path(session.location).parent.name,
+        *(entry.name for entry in files.entries(target.path / "projects")),
+    ]
     places = [target.path / "projects" / folder / Path(session.location).name for folder in folders]
     if files.exists(places[0]):
         return places[0]
@@ -116,20 +138,30 @@ def _is_newer(pair: tuple[Path, Path]) -> bool:
     return not files.exists(theirs) or ours.stat().st_mtime_ns > theirs.stat().st_mtime_ns
 
 
-def _named_by_id(source: Tank, path: Path, target: Tank, place: Path) -> Iterator[tuple[Path, Path]]:
+def _named_by_id(
+    source: Tank, path: Path, target: Tank, place: Path
+) -> Iterator[tuple[Path, Path]]:
     folders = [(path.with_suffix(""), place.with_suffix(""))]
-    folders += [(source.path / name / path.stem, target.path / name / place.stem) for name in FOLDERS_BY_ID]
+    folders += [
+        (source.path / name / path.stem, target.path / name / place.stem) for name in FOLDERS_BY_ID
+    ]
     for old, new in folders:
         for file, _ in files.find(old, "", _SIDE_DEPTH):
             yield Path(file), new / Path(file).relative_to(old)
     for entry in files.entries(source.path / "todos"):
         if entry.name.startswith(path.stem):
-            yield Path(entry.path), target.path / "todos" / entry.name.replace(path.stem, place.stem)
+            yield (
+                Path(entry.path),
+                target.path / "todos" / entry.name.replace(path.stem, place.stem),
+            )
 
 
 def _plans(tank: Tank, path: Path) -> list[Path]:
     """Plan files are named by the records' `slug` field."""
-    plans = {Path(file).stem.encode(): Path(file) for file, _ in files.find(tank.path / "plans", ".md", 0)}
+    plans = {
+        Path(file).stem.encode(): Path(file)
+        for file, _ in files.find(tank.path / "plans", ".md", 0)
+    }
     if not plans:
         return []
     slugs = {slug for line in Lines(path) for slug in re.findall(rb'"slug": ?"([\w-]+)"', line)}

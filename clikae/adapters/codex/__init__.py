@@ -82,7 +82,12 @@ ENGINE = Codex(
     "CODEX_HOME",
     "login",
     logins=("CODEX_ACCESS_TOKEN", "CODEX_API_KEY"),
-    redirects=("CODEX_SQLITE_HOME", "OPENAI_FEDERATION_*", "OPENAI_IDENTITY_TOKEN_*", "OPENAI_WORKLOAD_IDENTITY_*"),
+    redirects=(
+        "CODEX_SQLITE_HOME",
+        "OPENAI_FEDERATION_*",
+        "OPENAI_IDENTITY_TOKEN_*",
+        "OPENAI_WORKLOAD_IDENTITY_*",
+    ),
     endpoints=("OPENAI_BASE_URL",),
     markers=("CODEX_SESSION_ID", "CODEX_THREAD_ID"),
     session_variable="CODEX_THREAD_ID",

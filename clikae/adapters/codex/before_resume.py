@@ -18,5 +18,8 @@ def announce(session: Session, prompt: str | None, start: StartEngine) -> None:
         if title:  # it shows titles from its database, where a new arrival has no row yet
             codex.request("thread/name/set", {"threadId": session.id, "name": title})
         if prompt:  # as an argument, a prompt is often lost when the thread's last turn hit a limit
-            message = {"clientUserMessageId": str(uuid.uuid4()), "input": [{"type": "text", "text": prompt}]}
+            message = {
+                "clientUserMessageId": str(uuid.uuid4()),
+                "input": [{"type": "text", "text": prompt}],
+            }
             codex.request("thread/queue/add", {"threadId": session.id, **message})

@@ -28,7 +28,9 @@ def write(source: Path, tank: Tank, cut: BranchPoint) -> Path:
         for ordinal, record in enumerate(chain([header], _kept(source, cut))):
             payload = record_at(record, "payload")
             payload |= {key: thread for key in ("thread_id", "session_id") if key in payload}
-            yield _in_directory(cut.moved(record), cut.cwd) | ({"ordinal": ordinal} if "ordinal" in record else {})
+            yield _in_directory(cut.moved(record), cut.cwd) | (
+                {"ordinal": ordinal} if "ordinal" in record else {}
+            )
 
     path = rollouts.new_path(tank.path, thread)
     with drafts.new_file(tank.path / "sessions", path) as draft:
@@ -52,14 +54,24 @@ def _kept(source: Path, cut: BranchPoint) -> Iterator[Record]:
     message, call, is_changed = 0, None, False
     live_calls = {step.tool.id for step in cut.steps if step.tool}
     # The patched prompts whose copy for the model has not been found. Left as it was, it would undo the patch.
-    unpatched = {step.origin for step in cut.steps if step.kind == "prompt"} & set(cut.texts) if cut.texts else set()
-    for number, record in enumerate(jsonl.records(chain(rollouts.inherited_lines(source), jsonl.Lines(source))), 1):
+    unpatched = (
+        {step.origin for step in cut.steps if step.kind == "prompt"} & set(cut.texts)
+        if cut.texts
+        else set()
+    )
+    for number, record in enumerate(
+        jsonl.records(chain(rollouts.inherited_lines(source), jsonl.Lines(source))), 1
+    ):
         if number >= cut.following and not awaited:
             break
         if number in cut.repeated:
             continue
         payload = record_at(record, "payload")
-        kind, item, own_call = text_at(payload, "type") or "", record_at(payload, "item"), text_at(payload, "call_id")
+        kind, item, own_call = (
+            text_at(payload, "type") or "",
+            record_at(payload, "item"),
+            text_at(payload, "call_id"),
+        )
         if words := words_of(record):
             is_new = new_words(record, words, memo) is not None
             if plan_in(words[1]) and (message in cut.texts or number in cut.texts):
@@ -68,7 +80,9 @@ def _kept(source: Path, cut: BranchPoint) -> Iterator[Record]:
             is_changed |= message in cut.texts
             if record.get("type") == "response_item":
                 unpatched.discard(message)
-            keep = message <= cut.last and (message not in cut.texts or _reword(item or payload, cut.texts[message]))
+            keep = message <= cut.last and (
+                message not in cut.texts or _reword(item or payload, cut.texts[message])
+            )
         elif kind.endswith("_call"):
             call, keep = own_call, own_call in cut.calls and number <= cut.last
             was_rolled_back = number <= cut.last and call not in live_calls
@@ -88,9 +102,13 @@ def _kept(source: Path, cut: BranchPoint) -> Iterator[Record]:
         else:
             keep = number <= cut.last or (number < cut.following and kind in _CLOSING)
             keep &= record.get("type") != "session_meta"
-            if keep and is_changed and record.get("type") == "compacted":  # it would hide the patches from the model
+            if (
+                keep and is_changed and record.get("type") == "compacted"
+            ):  # it would hide the patches from the model
                 raise NotNativeError
-            payload |= {"last_agent_message": None} if is_changed and kind == "task_complete" else {}
+            payload |= (
+                {"last_agent_message": None} if is_changed and kind == "task_complete" else {}
+            )
         if record.get("type") == "response_item":
             yield from thoughts if keep and not kind.endswith("_output") else ()
             thoughts.clear()
@@ -104,7 +122,10 @@ def _reword(message: Record, text: str | None) -> bool:
     """Returns whether the message stays."""
     if parts := records_at(message, "content"):
         worded = next(part for part in parts if "text" in part)
-        message["content"] = [*(part for part in parts if "text" not in part), worded | {"text": text}]
+        message["content"] = [
+            *(part for part in parts if "text" not in part),
+            worded | {"text": text},
+        ]
     else:
         message["message" if "message" in message else "content"] = text
     return text is not None

@@ -69,13 +69,20 @@ def _server_settings(host: AgentHost) -> list[str]:
         else:
             raise CodedError("codex_agent_argument", name=name)
     return [
-        *(word for key, value in settings.items() for word in ("-c", f"{key}={json.dumps(value, ensure_ascii=False)}")),
+        *(
+            word
+            for key, value in settings.items()
+            for word in ("-c", f"{key}={json.dumps(value, ensure_ascii=False)}")
+        ),
         *passed,
     ]
 
 
 def _approvals(host: AgentHost) -> dict[str, str]:
-    return {"approvalPolicy": "never" if host.permissions == "read-only" else "on-request", "approvalsReviewer": "user"}
+    return {
+        "approvalPolicy": "never" if host.permissions == "read-only" else "on-request",
+        "approvalsReviewer": "user",
+    }
 
 
 class CodexDriver(Driver):
@@ -90,16 +97,28 @@ class CodexDriver(Driver):
         self._must_interrupt = False
         self._rules_of_a_new_thread: Record = {}
         self._open: dict[str, Record] = {}
-        self._changes: dict[object, Any] = {}  # for each tool of this turn, the edits that it proposes
+        self._changes: dict[
+            object, Any
+        ] = {}  # for each tool of this turn, the edits that it proposes
         address = f"unix://{host.folder}/codex"
         server = host.spawn(["app-server", *_server_settings(host), "--listen", address])
         self._peer = self._connect(address.removeprefix("unix://"), server.poll)
-        hello = {"clientInfo": {"name": "clikae", "version": VERSION}, "capabilities": {"experimentalApi": True}}
+        hello = {
+            "clientInfo": {"name": "clikae", "version": VERSION},
+            "capabilities": {"experimentalApi": True},
+        }
         self._peer.request("initialize", hello)
         self._peer.tell(method="initialized")
         self._thread = self._open_thread()
         host.open_interface(
-            ["--remote", address, "-c", "notice.hide_rate_limit_model_nudge=true", "resume", self._thread]
+            [
+                "--remote",
+                address,
+                "-c",
+                "notice.hide_rate_limit_model_nudge=true",
+                "resume",
+                self._thread,
+            ]
         )
         listener.ready(self._thread)
 
@@ -107,14 +126,24 @@ class CodexDriver(Driver):
         deadline = time.monotonic() + _LISTEN_SECONDS
         while exit_code() is None and time.monotonic() < deadline:
             with suppress(OSError):  # it is not listening yet
-                socket = unix_connect(os.path.realpath(path), max_size=None, ping_interval=None, compression=None)
-                return Peer("codex", socket.send, socket, lambda message: self._host.post(partial(self._on, message)))
+                socket = unix_connect(
+                    os.path.realpath(path), max_size=None, ping_interval=None, compression=None
+                )
+                return Peer(
+                    "codex",
+                    socket.send,
+                    socket,
+                    lambda message: self._host.post(partial(self._on, message)),
+                )
             time.sleep(0.02)
         raise CodedError("codex_server_not_started")
 
     def _open_thread(self) -> str:
         host, is_read_only = self._host, self._host.permissions == "read-only"
-        rules = {"sandbox": "read-only" if is_read_only else "workspace-write", "cwd": os.path.realpath(host.cwd)}
+        rules = {
+            "sandbox": "read-only" if is_read_only else "workspace-write",
+            "cwd": os.path.realpath(host.cwd),
+        }
         rules |= _approvals(host)
         if host.resumes is None:
             thread = text_at(self._peer.request("thread/start", rules), "thread", "id") or ""
@@ -122,9 +151,15 @@ class CodexDriver(Driver):
                 "thread/name/set", {"threadId": thread, "name": f"Agent {self._host.name}"}
             )  # this writes its rollout
             return thread
-        self._peer.request("thread/resume", {"threadId": host.resumes.id, "excludeTurns": True, **rules})
+        self._peer.request(
+            "thread/resume", {"threadId": host.resumes.id, "excludeTurns": True, **rules}
+        )
         # A resumed thread is sent its old instructions.
-        item = {"type": "message", "role": "developer", "content": [{"type": "input_text", "text": host.briefing}]}
+        item = {
+            "type": "message",
+            "role": "developer",
+            "content": [{"type": "input_text", "text": host.briefing}],
+        }
         self._peer.request("thread/inject_items", {"threadId": host.resumes.id, "items": [item]})
         return host.resumes.id
 
@@ -141,12 +176,20 @@ class CodexDriver(Driver):
         item = record_at(params, "item")
         if method in _REQUESTS and "id" in message:
             self._open[key := str(message["id"])] = message
-            details = {name: value for name, value in params.items() if not name.endswith("Id") and value is not None}
+            details = {
+                name: value
+                for name, value in params.items()
+                if not name.endswith("Id") and value is not None
+            }
             changes = self._changes.get(params.get("itemId"))
             kind, tool = _REQUESTS[method]
             kind = "permission" if value_at(params, "_meta", "codex_approval_kind") else kind
-            self._listener.asked(key, kind, tool, details | ({"changes": changes} if changes else {}))
-        elif method == "serverRequest/resolved" and self._open.pop(key := str(params.get("requestId")), None):
+            self._listener.asked(
+                key, kind, tool, details | ({"changes": changes} if changes else {})
+            )
+        elif method == "serverRequest/resolved" and self._open.pop(
+            key := str(params.get("requestId")), None
+        ):
             self._listener.withdrawn(key)
         elif method == "thread/started":
             self._follow(record_at(params, "thread"))
@@ -168,14 +211,24 @@ class CodexDriver(Driver):
 
     def _follow(self, thread: Record) -> None:
         """A person has typed /new."""
-        is_side_work = thread.get("ephemeral") or thread.get("parentThreadId") or isinstance(thread.get("source"), dict)
+        is_side_work = (
+            thread.get("ephemeral")
+            or thread.get("parentThreadId")
+            or isinstance(thread.get("source"), dict)
+        )
         if thread.get("id") != self._thread and not is_side_work and not self._turn:
             self._thread, is_read_only = thread["id"], self._host.permissions == "read-only"
             # The interface made it with the tank's own rules, and only a turn can change them.
             roots = _roots(self._host)
-            sandbox = {"type": "readOnly"} if is_read_only else {"type": "workspaceWrite", "writableRoots": roots}
+            sandbox = (
+                {"type": "readOnly"}
+                if is_read_only
+                else {"type": "workspaceWrite", "writableRoots": roots}
+            )
             self._rules_of_a_new_thread = {"sandboxPolicy": sandbox, **_approvals(self._host)}
-            self._peer.request("thread/name/set", {"threadId": self._thread, "name": f"Agent {self._host.name}"})
+            self._peer.request(
+                "thread/name/set", {"threadId": self._thread, "name": f"Agent {self._host.name}"}
+            )
             self._peer.request("thread/resume", {"threadId": self._thread, "excludeTurns": True})
             self._listener.ready(self._thread)
 
@@ -188,7 +241,9 @@ class CodexDriver(Driver):
             self._listener.withdrawn(key)
         outcome = _OUTCOMES.get(text_at(turn, "status"), "failed")
         self._listener.ended(
-            outcome, text_at(turn, "error", "message") or "\n\n".join(self._answers) or self._reply, ours=ours
+            outcome,
+            text_at(turn, "error", "message") or "\n\n".join(self._answers) or self._reply,
+            ours=ours,
         )
 
     def _say(self, text: str) -> str | None:
@@ -216,8 +271,14 @@ class CodexDriver(Driver):
         (kind, tool), params = _REQUESTS[message["method"]], record_at(message, "params")
         result: Record = {"decision": "accept" if decision.allowed else "decline"}
         if kind == "question":
-            pairs = driver_support.paired(records_at(params, "questions"), decision) if decision.allowed else []
-            result = {"answers": {question.get("id"): {"answers": [text]} for question, text in pairs}}
+            pairs = (
+                driver_support.paired(records_at(params, "questions"), decision)
+                if decision.allowed
+                else []
+            )
+            result = {
+                "answers": {question.get("id"): {"answers": [text]} for question, text in pairs}
+            }
         elif kind == "input":
             result = {
                 "action": result["decision"],
@@ -231,7 +292,9 @@ class CodexDriver(Driver):
         if self._turn:
             self._must_interrupt = True
             with log.ignoring(ClikaeError):  # it has just ended, or has not yet begun
-                self._peer.request("turn/interrupt", {"threadId": self._thread, "turnId": self._turn})
+                self._peer.request(
+                    "turn/interrupt", {"threadId": self._thread, "turnId": self._turn}
+                )
                 self._peer.request("thread/backgroundTerminals/clean", {"threadId": self._thread})
 
     def on_hook(self, payload: Record, respond: Callable[[int, str], None]) -> None:

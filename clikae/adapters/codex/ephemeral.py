@@ -29,7 +29,10 @@ def ephemeral_launch(tank: Tank, args: Sequence[str], scratch: Path) -> Ephemera
         raise CodedError("login_in_keychain", tank=tank.key)
     kept = {key: config[key] for key in _KEPT if key in config}
     # ~/.agents/skills is read whatever the home.
-    kept |= {"features": record_at(config, "features") | _OFF, "skills": {"include_instructions": False}}
+    kept |= {
+        "features": record_at(config, "features") | _OFF,
+        "skills": {"include_instructions": False},
+    }
     files.write_text(scratch / "config.toml", tomlkit.dumps(kept), durable=False)
     (scratch / "auth.json").symlink_to(login)
     description = Message("codex_ephemeral")

@@ -42,7 +42,9 @@ class CodexFuel(FuelSource):
     def logs(self, tank: Tank) -> Iterator[SessionRef]:
         return rollouts(tank.path)
 
-    def observe(self, log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
+    def observe(
+        self, log: SessionRef, lines: Iterable[bytes], memo: Record
+    ) -> Iterator[Observation]:
         for seen in _observe(lines, memo):
             # The creator ran the first turn. Any home that can reach the file may have run a later one.
             creator = memo.get("creator") if memo.get("turns", 0) <= 1 else None
@@ -63,7 +65,9 @@ def _observe(lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
         if record.get("type") == "session_meta":
             # An import holds replies that no model on this account gave. Its real turns have a context.
             memo["imported"] = payload.get("originator") == "clikae"
-            creator = Account(None, text_at(payload, "creator_user_id"), text_at(payload, "creator_account_id"))
+            creator = Account(
+                None, text_at(payload, "creator_user_id"), text_at(payload, "creator_account_id")
+            )
             memo["creator"] = None if payload.get("history_base") else creator.identity
         elif record.get("type") == "turn_context":
             memo.update(model=text_at(payload, "model"), imported=False)
@@ -80,19 +84,29 @@ def _observe(lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
             memo["turns"] = memo.get("turns", 0) + 1
         elif kind == "token_count" and (limits := record_at(payload, "rate_limits")):
             windows = usage(limits, at, "rollout")
-            full = [window for window in windows if (window.used_percent or 0) >= 100 and window.resets_at]
-            memo["spent"] = max(([window.resets_at, window.minutes] for window in full), key=_reset, default=None)
+            full = [
+                window
+                for window in windows
+                if (window.used_percent or 0) >= 100 and window.resets_at
+            ]
+            memo["spent"] = max(
+                ([window.resets_at, window.minutes] for window in full), key=_reset, default=None
+            )
             yield from windows
         elif kind == "error" or (kind == "task_complete" and payload.get("error")):
             if failure := _failure(record_at(payload, "error") or payload, at, memo):
                 yield failure
-        elif (kind == "agent_message" or payload.get("last_agent_message")) and not memo.get("imported"):
+        elif (kind == "agent_message" or payload.get("last_agent_message")) and not memo.get(
+            "imported"
+        ):
             yield Observation("reply", at, "rollout", memo.get("model"))
 
 
 def _built_in_skills(world_state: Record) -> str | None:
     """The folder of codex's own skills. It is inside the home, and is recorded again when another home resumes."""
-    found = re.search(r"`(/[^`\0]*/skills/\.system)`", text_at(world_state, "state", "host_skills", "body") or "")
+    found = re.search(
+        r"`(/[^`\0]*/skills/\.system)`", text_at(world_state, "state", "host_skills", "body") or ""
+    )
     return encodable(found[1]) if found else None
 
 
@@ -111,11 +125,15 @@ def usage(limits: Record, at: float, source: str) -> list[Observation]:
             "window_minutes": limits.get(f"{slot}_window_minutes"),
         }
         minutes, wait = number_at(window, "window_minutes"), number_at(window, "resets_in_seconds")
-        resets_at = instant_at(window, "resets_at") or (None if wait is None else instant_at(at + wait))
+        resets_at = instant_at(window, "resets_at") or (
+            None if wait is None else instant_at(at + wait)
+        )
         if (used := number_at(window, "used_percent")) is not None:
             length = (round(minutes / 60) * 60 or int(minutes)) if minutes else None
             plan = text_at(limits, "plan_type")
-            found.append(Observation("usage", at, source, model, length, used, resets_at, plan=plan))
+            found.append(
+                Observation("usage", at, source, model, length, used, resets_at, plan=plan)
+            )
     return found
 
 
@@ -125,7 +143,10 @@ def _failure(error: Record, at: float, memo: Record) -> Observation | None:
     words = vendor_words(text_at(error, "message")) or ""
     if (cause := _cause(error.get("codex_error_info"), words)) != "limit":
         return failures.observation(cause, at, "rollout", words) if cause else None
-    resets_at, minutes = memo.get("spent") or (reset_time(words, at, zone=memo.get("zone"), same_day=True), None)
+    resets_at, minutes = memo.get("spent") or (
+        reset_time(words, at, zone=memo.get("zone"), same_day=True),
+        None,
+    )
     one_model = re.search(_ONE_MODEL, words)
     model = one_model["model"] if one_model else None
     return Observation("limit", at, "rollout", model, minutes, resets_at=resets_at, words=words)
@@ -143,7 +164,9 @@ def _cause(code: object, words: str) -> failures.Cause | None:
     statuses = [number_at(detail, "http_status_code") for detail in record_at(code).values()]
     statuses += re.findall(_STATUS_IN_WORDS, words)
     status = next((int(found) for found in statuses if found), None)
-    if status == 429:  # codex has retried it, which it does only for a throttle, and has kept none of its words
+    if (
+        status == 429
+    ):  # codex has retried it, which it does only for a throttle, and has kept none of its words
         return None
     if status is None and (words.startswith("{") or name not in (None, "other")):
         status = 400  # for which codex records only the service's answer

@@ -23,7 +23,13 @@ if TYPE_CHECKING:
 
 
 _MAX_PROMPT_CHARACTERS = 2**20
-_OWN_RULES = ("-s", "--sandbox", "--approve-for-me", "--dangerously-bypass-approvals-and-sandbox", "--yolo")
+_OWN_RULES = (
+    "-s",
+    "--sandbox",
+    "--approve-for-me",
+    "--dangerously-bypass-approvals-and-sandbox",
+    "--yolo",
+)
 _NOT_TOOLS = ("agent_message", "reasoning", "error", None)
 
 
@@ -39,7 +45,10 @@ class CodexHeadless(HeadlessRunner):
 
     def command(self, tank: Tank, task: Task, run_id: str) -> Command:
         home, *others = sandbox.writable_roots(task.folders)
-        args = ["exec", *(flag for flag in ("--json", "--skip-git-repo-check") if not task.has_flag(flag))]
+        args = [
+            "exec",
+            *(flag for flag in ("--json", "--skip-git-repo-check") if not task.has_flag(flag)),
+        ]
         if not task.has_flag(*_OWN_RULES):
             # The tank's settings could add writable folders, or let a command out of the sandbox.
             roots = json.dumps(others, ensure_ascii=False)
@@ -57,7 +66,9 @@ class CodexHeadless(HeadlessRunner):
             case "item.completed" if item.get("type") == "agent_message":
                 run_output.answer = text_at(item, "text") or ""
             case "item.started" | "item.completed" if item.get("type") not in _NOT_TOOLS:
-                run_output.last_tool = text_at(item, "tool") or (text_at(item, "type") or "").replace("_", " ")
+                run_output.last_tool = text_at(item, "tool") or (
+                    text_at(item, "type") or ""
+                ).replace("_", " ")
             case "turn.completed":
                 run_output.ended_well = True
             case "turn.failed":
@@ -70,7 +81,10 @@ class CodexHeadless(HeadlessRunner):
                     run_output.note_denied(tool)
 
     def refuses_session(self, words: str) -> bool:
-        return "created with a different ChatGPT account" in words or "invalid_encrypted_content" in words
+        return (
+            "created with a different ChatGPT account" in words
+            or "invalid_encrypted_content" in words
+        )
 
     def replay_command(self, tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
         from clikae.adapters.codex.replay import command
@@ -84,10 +98,15 @@ def without_programs(tank: Tank, task: Task) -> list[str]:
 
 def _servers_off(tank: Tank, task: Task) -> Iterator[str]:
     """An MCP server runs outside the sandbox. Each entry must be whole: an untrusted project's own is not loaded."""
-    paths = [*(Path(folder, ".codex") for folder in trust.covering(str(task.folders[0]))), tank.path]
+    paths = [
+        *(Path(folder, ".codex") for folder in trust.covering(str(task.folders[0]))),
+        tank.path,
+    ]
     defined: Record = {}
     for folder in reversed(paths):
-        with log.ignoring(UnreadableError):  # codex cannot load it either, so none of its servers will start
+        with log.ignoring(
+            UnreadableError
+        ):  # codex cannot load it either, so none of its servers will start
             defined |= record_at(config_edit.load(folder / "config.toml"), "mcp_servers")
     for name in defined:
         kind = 'url="http://localhost"' if "url" in record_at(defined, name) else 'command="false"'

@@ -18,11 +18,23 @@ from clikae.system import jsonl
 
 def write(tank: Tank, imported: Import) -> Path:
     thread, now = rollouts.new_id(), iso(time.time())
-    header = {"id": thread, "session_id": thread, "timestamp": now, "cwd": imported.cwd, "originator": "clikae"}
-    header |= {"cli_version": "0.0.0", "source": "cli", "model_provider": "openai", "history_mode": "paginated"}
+    header = {
+        "id": thread,
+        "session_id": thread,
+        "timestamp": now,
+        "cwd": imported.cwd,
+        "originator": "clikae",
+    }
+    header |= {
+        "cli_version": "0.0.0",
+        "source": "cli",
+        "model_provider": "openai",
+        "history_mode": "paginated",
+    }
     entries = [("session_meta", header), *_entries(imported, thread)]
     rows = (
-        {"timestamp": now, "ordinal": n, "type": kind, "payload": payload} for n, (kind, payload) in enumerate(entries)
+        {"timestamp": now, "ordinal": n, "type": kind, "payload": payload}
+        for n, (kind, payload) in enumerate(entries)
     )
     rollouts.set_title(tank.path, thread, imported.title)
     path = rollouts.new_path(tank.path, thread)
@@ -38,7 +50,13 @@ def _message(role: str, text: str) -> Record:
 
 def _entries(imported: Import, thread: str) -> Iterator[tuple[str, Record]]:
     if imported.summary:
-        yield ("compacted", {"message": imported.summary, "replacement_history": [_message("user", imported.summary)]})
+        yield (
+            "compacted",
+            {
+                "message": imported.summary,
+                "replacement_history": [_message("user", imported.summary)],
+            },
+        )
     yield "response_item", _message("developer", imported.note)
     turn = None
     for number, step in enumerate(imported.steps):
@@ -51,13 +69,27 @@ def _entries(imported: Import, thread: str) -> Iterator[tuple[str, Record]]:
         if tool := step.tool:
             yield (
                 "response_item",
-                {"type": "function_call", "name": tool.name, "arguments": tool.arguments, "call_id": name},
+                {
+                    "type": "function_call",
+                    "name": tool.name,
+                    "arguments": tool.arguments,
+                    "call_id": name,
+                },
             )
-            yield "response_item", {"type": "function_call_output", "call_id": name, "output": tool.output}
+            yield (
+                "response_item",
+                {"type": "function_call_output", "call_id": name, "output": tool.output},
+            )
         else:
-            yield "response_item", _message("user" if step.kind == "prompt" else "assistant", step.text)
+            yield (
+                "response_item",
+                _message("user" if step.kind == "prompt" else "assistant", step.text),
+            )
         item = {**_on_screen(step, imported.cwd), "id": name}
-        yield "event_msg", {"type": "item_completed", "thread_id": thread, "turn_id": turn, "item": item}
+        yield (
+            "event_msg",
+            {"type": "item_completed", "thread_id": thread, "turn_id": turn, "item": item},
+        )
     if turn:
         yield "event_msg", {"type": "task_complete", "turn_id": turn}
 

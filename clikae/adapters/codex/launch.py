@@ -45,7 +45,12 @@ class CodexLaunch(LaunchRules):
         )
 
     def prepare(
-        self, tank: Tank, args: Sequence[str], cwd: str | None, recorder: str | None, memory: Path | None
+        self,
+        tank: Tank,
+        args: Sequence[str],
+        cwd: str | None,
+        recorder: str | None,
+        memory: Path | None,
     ) -> tuple[list[str], dict[str, str]]:
         starts_daemon = self.opens_interface(args) and _NO_DAEMON_ANYWAY.isdisjoint(
             word.partition("=")[0] for word in args
@@ -61,13 +66,21 @@ class CodexLaunch(LaunchRules):
     def resume_args(self, session: Session, args: Sequence[str], carried: bool) -> list[str]:
         verbs, words = arguments.split(args)
         prompt = ["--", *words.positionals] if words.positionals else []
-        if verbs and verbs[0] in arguments.HEADLESS:  # `exec resume` refuses some of exec's own flags
+        if (
+            verbs and verbs[0] in arguments.HEADLESS
+        ):  # `exec resume` refuses some of exec's own flags
             return [verbs[0], *words.without(), "resume", session.id, *prompt]
         return ["resume", session.id, *words.without(), *prompt]
 
     def with_prompt(self, args: Sequence[str], prompt: str, readable: Path | None) -> list[str]:
         verbs, words = arguments.split(args)
-        return [*verbs[:1], *words.without(), *verbs[1:], "--", commandline.joined(prompt, words.positionals)]
+        return [
+            *verbs[:1],
+            *words.without(),
+            *verbs[1:],
+            "--",
+            commandline.joined(prompt, words.positionals),
+        ]
 
     def can_resume_with(self, args: Sequence[str]) -> bool:
         verbs, words = arguments.split(args)
@@ -97,10 +110,19 @@ def _with_writable(tank: Tank, args: Sequence[str], folder: Path) -> list[str]:
     from clikae.adapters.codex.login import config
     from clikae.adapters.codex.sandbox import ROOTS_SETTING, writable_roots
 
-    at = next((n for n in reversed(range(len(args))) if args[n].startswith(f"{ROOTS_SETTING}=")), None)
+    at = next(
+        (n for n in reversed(range(len(args))) if args[n].startswith(f"{ROOTS_SETTING}=")), None
+    )
     try:
-        roots = value_at(config(tank) if at is None else tomllib.loads(args[at]), *ROOTS_SETTING.split(".")) or []
-        setting = f"{ROOTS_SETTING}={json.dumps(writable_roots([*roots, folder]), ensure_ascii=False)}"
+        roots = (
+            value_at(
+                config(tank) if at is None else tomllib.loads(args[at]), *ROOTS_SETTING.split(".")
+            )
+            or []
+        )
+        setting = (
+            f"{ROOTS_SETTING}={json.dumps(writable_roots([*roots, folder]), ensure_ascii=False)}"
+        )
     except (ValueError, TypeError, UnreadableError) as error:  # codex will say what is wrong
         log.swallowed(error)
         return list(args)

@@ -39,25 +39,39 @@ class CodexLogin(LoginStore):
             text_at(auth, "tokens", "account_id") or text_at(chatgpt, "chatgpt_account_id"),
             text_at(chatgpt, "chatgpt_plan_type"),
         )
-        return Login(account, not any(auth.values()) and _needs_auth_file(tank), files.modified_at(path))
+        return Login(
+            account, not any(auth.values()) and _needs_auth_file(tank), files.modified_at(path)
+        )
 
     def keychain_items(self, tank: Tank, spelling: str, real: str) -> list[KeychainItem]:
         digest = hashlib.sha256(os.fsencode(real)).hexdigest()[:16]
-        mode, in_file = (config(tank) or {}).get("cli_auth_credentials_store"), files.exists(tank.path / "auth.json")
+        mode, in_file = (
+            (config(tank) or {}).get("cli_auth_credentials_store"),
+            files.exists(tank.path / "auth.json"),
+        )
         items, guarded = [], platforms.is_macos()
         # Under "auto" an item beats the file. And the mode may be given on the command line, so no file is reason to look.
         if mode in ("keyring", "auto") or not in_file:
             required = mode == "keyring" or (mode == "auto" and not in_file)
-            items.append(KeychainItem("Codex Auth", f"cli|{digest}", optional=not required, guarded=guarded))
+            items.append(
+                KeychainItem("Codex Auth", f"cli|{digest}", optional=not required, guarded=guarded)
+            )
         if files.exists(tank.path / "secrets"):  # encrypted with this item
             items.append(KeychainItem("codex", f"secrets|{digest}", guarded=guarded))
         return items
 
     def repair_after_move(self, folder: Path, old: str, new: str) -> None:
-        for path in (Path(entry.path) for entry in files.entries(folder) if fnmatch(entry.name, "state_*.sqlite")):
+        for path in (
+            Path(entry.path)
+            for entry in files.entries(folder)
+            if fnmatch(entry.name, "state_*.sqlite")
+        ):
             try:
                 with closing(sqlite3.connect(path, timeout=10)) as database, database:
-                    if any(column[1] == "rollout_path" for column in database.execute("PRAGMA table_info(threads)")):
+                    if any(
+                        column[1] == "rollout_path"
+                        for column in database.execute("PRAGMA table_info(threads)")
+                    ):
                         database.execute(_REPOINT, {"old": f"{old}/", "new": f"{new}/"})
             except sqlite3.Error as error:
                 raise CodedError("codex_database_locked", name=path.name, error=error) from None

@@ -26,11 +26,16 @@ def was_misread(path: Path, facts: Conversation, steps: Sequence[Step]) -> bool:
 def _differs(record: Record, prompts: set[str]) -> bool:
     payload = record_at(record, "payload") or record
     if payload.get("role") == "assistant":
-        return any(tag in joined_text(payload.get("content")) for tag in ("<oai-mem-citation>", "<proposed_plan>"))
+        return any(
+            tag in joined_text(payload.get("content"))
+            for tag in ("<oai-mem-citation>", "<proposed_plan>")
+        )
     if payload.get("role") != "user":
         return payload.get("type") == "thread_goal_updated"
     origins = value_at(payload, "internal_chat_message_metadata_passthrough", "content_item_kinds")
     if isinstance(origins, list) and "user.text" not in origins:
         return False
     parts = (text_at(part, "text") for part in records_at(payload, "content"))
-    return is_lost_prompt("\n".join(part for part in parts if part and not _SKIPPED.match(part)), prompts)
+    return is_lost_prompt(
+        "\n".join(part for part in parts if part and not _SKIPPED.match(part)), prompts
+    )

@@ -35,7 +35,11 @@ def _activity(path: str, pid: int | None) -> tuple[Activity, str | None]:
             break
         if kind.endswith("_call_output"):
             answered.add(text_at(item, "call_id"))
-        elif kind.endswith("_call") and text_at(item, "call_id") not in answered and (reason := _asks(record, pid)):
+        elif (
+            kind.endswith("_call")
+            and text_at(item, "call_id") not in answered
+            and (reason := _asks(record, pid))
+        ):
             return "waiting", reason
     return "busy", None
 

@@ -23,7 +23,11 @@ _AS_IN_ROLLOUTS = {
 
 def greet(codex: Exchange) -> None:
     codex.request(
-        "initialize", {"clientInfo": {"name": "clikae", "version": VERSION}, "capabilities": {"experimentalApi": True}}
+        "initialize",
+        {
+            "clientInfo": {"name": "clikae", "version": VERSION},
+            "capabilities": {"experimentalApi": True},
+        },
     )
     codex.notify("initialized")
 
@@ -34,7 +38,11 @@ def ask(tank: Tank, start: StartEngine) -> list[Observation]:
         answer = codex.request("account/rateLimits/read")
     families = record_at(answer, "rateLimitsByLimitId").values() or [value_at(answer, "rateLimits")]
     now = time.time()
-    return [window for family in families for window in usage(_renamed(record_at(family)), now, "refresh")]
+    return [
+        window
+        for family in families
+        for window in usage(_renamed(record_at(family)), now, "refresh")
+    ]
 
 
 def _renamed(record: Record) -> Record:

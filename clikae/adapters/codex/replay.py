@@ -28,7 +28,11 @@ def command(tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
     task = replay.task
     extra = [*([f"--model={replay.model}"] if replay.model else []), *task.extra]
     if replay.hook:
-        extra += [*_hooked(replay, replay.hook, start), *headless.without_programs(tank, task), *_options(_CONFINED)]
+        extra += [
+            *_hooked(replay, replay.hook, start),
+            *headless.without_programs(tank, task),
+            *_options(_CONFINED),
+        ]
     # The first folder is where it runs.
     folders = list(dict.fromkeys([task.cwd, *task.folders]))
     return CodexHeadless().command(tank, task._replace(folders=folders, extra=extra), "")
@@ -36,12 +40,18 @@ def command(tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
 
 def _hooked(replay: ReplayTask, hook: str, start: StartEngine) -> list[str]:
     """Trust our hook, for this run. The user's own are switched off: one could put the real command back."""
-    options = _options({"features.hooks": True, "hooks.PreToolUse": hooks.settings(hook)["PreToolUse"]})
+    options = _options(
+        {"features.hooks": True, "hooks.PreToolUse": hooks.settings(hook)["PreToolUse"]}
+    )
     with start(["app-server", *options]) as codex:
         greet(codex)
         answer = codex.request("hooks/list", {"cwds": [str(replay.task.cwd)]})
     listed = [one for place in records_at(answer, "data") for one in records_at(place, "hooks")]
-    if not (ours := [one for one in listed if one.get("source") == "sessionFlags" and one.get("enabled")]):
+    if not (
+        ours := [
+            one for one in listed if one.get("source") == "sessionFlags" and one.get("enabled")
+        ]
+    ):
         raise CodedError("codex_hook_refused")
     state = {one["key"]: {"enabled": False} for one in listed}
     state |= {one["key"]: {"trusted_hash": one["currentHash"]} for one in ours}

@@ -14,7 +14,15 @@ from clikae.model.json_access import Record, number_at, record_at, text_at
 from clikae.model.json_output import iso
 from clikae.model.session import SessionRef
 from clikae.system import files
-from clikae.system.jsonl import MAX_LINE_BYTES, Lines, dumps, open_plain, parse, records_in, records_or_none
+from clikae.system.jsonl import (
+    MAX_LINE_BYTES,
+    Lines,
+    dumps,
+    open_plain,
+    parse,
+    records_in,
+    records_or_none,
+)
 from clikae.text.errors import UnreadableError
 
 FOLDERS = ("sessions", "archived_sessions")
@@ -57,12 +65,19 @@ def base_of(path: str) -> str | None:
         return None
     except OSError as error:
         raise files.unreadable(path, error) from None
-    return text_at(parse(first), "payload", "history_base", "thread_id") if b'"history_base"' in first else None
+    return (
+        text_at(parse(first), "payload", "history_base", "thread_id")
+        if b'"history_base"' in first
+        else None
+    )
 
 
 def by_own_id(home: Path) -> dict[str, Path]:
     # In this order, a plain file wins over its packed twin, and a live one over an archived one.
-    found = sorted(rollouts(home), key=lambda file: ("/archived_sessions/" not in file.location, rank(file.location)))
+    found = sorted(
+        rollouts(home),
+        key=lambda file: ("/archived_sessions/" not in file.location, rank(file.location)),
+    )
     return {ids_in_name(file.location)[1]: Path(file.location) for file in found}
 
 
@@ -73,13 +88,17 @@ def ancestors(path: Path) -> list[tuple[Path, float]]:
     cut = float("inf")
     while (base := record_at(header(path), "history_base")) and len(chain) < _MAX_CHAIN:
         known = known or by_own_id(home_of(path))
-        if (found := known.get(text_at(base, "thread_id") or "")) is None or (path := found) in chain:
+        if (found := known.get(text_at(base, "thread_id") or "")) is None or (
+            path := found
+        ) in chain:
             break
         chain[path] = cut = min(cut, number_at(base, "end_ordinal_exclusive") or 0)
     return list(reversed(chain.items()))
 
 
-def inherited_lines(path: Path, lines_of: Callable[[Path], Iterable[bytes]] = Lines) -> Iterator[bytes]:
+def inherited_lines(
+    path: Path, lines_of: Callable[[Path], Iterable[bytes]] = Lines
+) -> Iterator[bytes]:
     for ancestor, cut in ancestors(path):
         for line in lines_of(ancestor):
             # The ordinal comes before the payload, which need not be parsed for it.
@@ -116,7 +135,11 @@ def rank(path: str) -> tuple[bool, str, bool]:
 
 def new_id(after: str = "") -> str:
     """A version 7 UUID, as codex makes. It sorts after that one, whatever the clock has done."""
-    earlier = int(found[0].replace("-", ""), 16) if (found := re.match(r"[0-9a-f]{8}-[0-9a-f]{4}(?=-7)", after)) else 0
+    earlier = (
+        int(found[0].replace("-", ""), 16)
+        if (found := re.match(r"[0-9a-f]{8}-[0-9a-f]{4}(?=-7)", after))
+        else 0
+    )
     digits = f"{max(int(time.time() * 1000), earlier + 1):012x}7{os.urandom(10).hex()}"
     return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-8{digits[17:20]}-{digits[20:32]}"
 

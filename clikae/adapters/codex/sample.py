@@ -13,15 +13,30 @@ from clikae.system import files, jsonl
 
 
 def write(home: Path, sample: Sample) -> None:
-    claims = {"email": sample.email, "https://api.openai.com/auth": {"chatgpt_plan_type": sample.plan}}
+    claims = {
+        "email": sample.email,
+        "https://api.openai.com/auth": {"chatgpt_plan_type": sample.plan},
+    }
     token = f"demo.{base64.urlsafe_b64encode(json.dumps(claims).encode()).decode()}.demo"
     files.write_text(home / "auth.json", json.dumps({"tokens": {"id_token": token}}), durable=False)
-    titles = jsonl.dumps({"id": session.id, "thread_name": session.title} for session in sample.sessions)
+    titles = jsonl.dumps(
+        {"id": session.id, "thread_name": session.title} for session in sample.sessions
+    )
     files.write_text(home / "session_index.jsonl", titles, durable=False)
     for session in sample.sessions:
-        rows: list[Record] = [{"type": "session_meta", "payload": {"id": session.id, "cwd": session.cwd}}]
+        rows: list[Record] = [
+            {"type": "session_meta", "payload": {"id": session.id, "cwd": session.cwd}}
+        ]
         for prompt, reply in session.turns:
-            rows.append({"type": "event_msg", "payload": {"type": "user_message", "message": prompt}})
-            rows.append({"type": "event_msg", "payload": {"type": "agent_message", "message": reply}})
+            rows.append(
+                {"type": "event_msg", "payload": {"type": "user_message", "message": prompt}}
+            )
+            rows.append(
+                {"type": "event_msg", "payload": {"type": "agent_message", "message": reply}}
+            )
         text = jsonl.dumps({"timestamp": iso(session.at)} | row for row in rows)
-        files.write_text(home / "sessions" / f"rollout-2026-01-01T00-00-00-{session.id}.jsonl", text, durable=False)
+        files.write_text(
+            home / "sessions" / f"rollout-2026-01-01T00-00-00-{session.id}.jsonl",
+            text,
+            durable=False,
+        )

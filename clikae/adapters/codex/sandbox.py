@@ -30,7 +30,10 @@ def writable_roots(folders: Iterable[Path | str]) -> list[str]:
 def denied_tools(rollout: Path, since: float) -> Iterator[str]:
     """The tool of each call that was stopped. codex tells only the model of these, so they are read from its output."""
     for line in Lines(rollout):
-        if b'_call_output"' not in line[:200] or (instant_at(record := parse(line), "timestamp") or 0) < since:
+        if (
+            b'_call_output"' not in line[:200]
+            or (instant_at(record := parse(line), "timestamp") or 0) < since
+        ):
             continue
         output = joined_text(record_at(record, "payload").get("output"))
         yield from (tool for tool, sign in _REJECTED.items() if re.search(sign, output))

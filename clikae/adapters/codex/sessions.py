@@ -58,7 +58,11 @@ class CodexSessions(SessionStore):
 
         def began_it(tank: Tank) -> bool:
             account = CodexLogin().read(tank).account
-            return workspace is not None and account.organisation == workspace and user in (None, account.user)
+            return (
+                workspace is not None
+                and account.organisation == workspace
+                and user in (None, account.user)
+            )
 
         return [tank for tank in tanks if began_it(tank)], 0
 
@@ -84,5 +88,12 @@ class CodexSessions(SessionStore):
         return was_misread(Path(location), facts, steps)
 
     def rejected_reasoning(self, location: str) -> bool:
-        turn = next((one for one in last_records(location) if text_at(one, "payload", "type") == "task_complete"), None)
+        turn = next(
+            (
+                one
+                for one in last_records(location)
+                if text_at(one, "payload", "type") == "task_complete"
+            ),
+            None,
+        )
         return "invalid_encrypted_content" in (text_at(turn, "payload", "error", "message") or "")

@@ -14,7 +14,14 @@ from clikae.model.tank import Tank
 
 _SAFEGUARDS = ("sandbox_mode", "approval_policy", "PreToolUse")
 _PLUGIN_KEYS = ("plugins", "marketplaces")
-_ITS_OWN = ("mcp_servers", "projects", "state", "sqlite_home", "log_dir", "forced_chatgpt_workspace_id")
+_ITS_OWN = (
+    "mcp_servers",
+    "projects",
+    "state",
+    "sqlite_home",
+    "log_dir",
+    "forced_chatgpt_workspace_id",
+)
 
 
 class CodexSetup(SetupFiles):
@@ -26,14 +33,24 @@ class CodexSetup(SetupFiles):
             "skills": Shareable(folders=("skills",)),
             "commands": Shareable(folders=("prompts",)),
             "agents": Shareable(folders=("agents",)),
-            "plugins": Shareable(folders=("plugins/cache/*",), documents=(Document("config.toml", _PLUGIN_KEYS),)),
+            "plugins": Shareable(
+                folders=("plugins/cache/*",), documents=(Document("config.toml", _PLUGIN_KEYS),)
+            ),
             "settings": Shareable(
-                documents=(Document("config.toml", never=(*_PLUGIN_KEYS, *_ITS_OWN), safeguards=_SAFEGUARDS),)
+                documents=(
+                    Document(
+                        "config.toml", never=(*_PLUGIN_KEYS, *_ITS_OWN), safeguards=_SAFEGUARDS
+                    ),
+                )
             ),
         }
 
     def memory_note(self, tank: Tank) -> Path | None:
-        return override if (override := tank.path / "AGENTS.override.md").exists() else tank.path / "AGENTS.md"
+        return (
+            override
+            if (override := tank.path / "AGENTS.override.md").exists()
+            else tank.path / "AGENTS.md"
+        )
 
     def memory_folders(self, tank: Tank, cwd: str | None) -> list[Path]:
         return [] if cwd else [tank.path / "memories"]
@@ -43,13 +60,21 @@ class CodexSetup(SetupFiles):
 
     def read_server(self, definition: Record) -> Server:
         server = servers.read(
-            definition, "url", "http_headers", ("env_vars", "env_http_headers", "bearer_token_env_var")
+            definition,
+            "url",
+            "http_headers",
+            ("env_vars", "env_http_headers", "bearer_token_env_var"),
         )
         passed = definition.get("env_vars")
         server.env |= {
-            name: f"${{{name}}}" for name in (passed if isinstance(passed, list) else ()) if type(name) is str
+            name: f"${{{name}}}"
+            for name in (passed if isinstance(passed, list) else ())
+            if type(name) is str
         }
-        server.headers |= {header: f"${{{name}}}" for header, name in record_at(definition, "env_http_headers").items()}
+        server.headers |= {
+            header: f"${{{name}}}"
+            for header, name in record_at(definition, "env_http_headers").items()
+        }
         if name := text_at(definition, "bearer_token_env_var"):
             server.headers["Authorization"] = f"Bearer ${{{name}}}"
         return server
@@ -59,14 +84,18 @@ class CodexSetup(SetupFiles):
         for header, value in server.headers.items():
             if found := re.fullmatch(r"\$\{(\w+)\}", value):
                 named.setdefault("env_http_headers", {})[header] = found[1]
-            elif header.lower() == "authorization" and (found := re.fullmatch(r"Bearer \$\{(\w+)\}", value)):
+            elif header.lower() == "authorization" and (
+                found := re.fullmatch(r"Bearer \$\{(\w+)\}", value)
+            ):
                 named["bearer_token_env_var"] = found[1]
             if found:
                 del headers[header]
         if passed := [name for name, value in server.env.items() if value == f"${{{name}}}"]:
             named["env_vars"] = passed
         plain = replace(
-            server, headers=headers, env={name: value for name, value in server.env.items() if name not in passed}
+            server,
+            headers=headers,
+            env={name: value for name, value in server.env.items() if name not in passed},
         )
         servers.refuse_variables(plain)
         return servers.write(plain, "url", "http_headers", has_cwd=True) | named

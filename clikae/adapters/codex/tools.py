@@ -64,8 +64,13 @@ class CodexTools(ToolVocabulary):
             return todo_list(records_at(call.input, "plan"), "step", {})
         if not (isinstance(call.input, str) and "tools.update_plan" in call.input):
             return None
-        steps = re.findall(rf'\bstep"?\s*:\s*({_STRING})\s*,\s*"?status"?\s*:\s*"(\w+)"', call.input)
-        return {str(position): TodoItem(_unquoted(literal), status) for position, (literal, status) in enumerate(steps)}
+        steps = re.findall(
+            rf'\bstep"?\s*:\s*({_STRING})\s*,\s*"?status"?\s*:\s*"(\w+)"', call.input
+        )
+        return {
+            str(position): TodoItem(_unquoted(literal), status)
+            for position, (literal, status) in enumerate(steps)
+        }
 
     def withheld_tool(self, call: ToolCall) -> str | None:
         script = call.input if isinstance(call.input, str) else ""

@@ -34,7 +34,9 @@ def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
             found = words.words_of(record)
             is_rollback = payload.get("type") == "thread_rolled_back"
             is_wordless_turn = not found and words.begins_turn(record)
-            if (found or is_rollback or is_wordless_turn) and words.is_repeat(record, entry.memo, found):
+            if (found or is_rollback or is_wordless_turn) and words.is_repeat(
+                record, entry.memo, found
+            ):
                 continue
             if said := words.new_words(record, found, entry.memo):
                 if said[0] == "prompt" and found:
@@ -62,7 +64,12 @@ def _bulk(head: bytes) -> str | None:
 
 
 def _may_say_something(head: bytes) -> bool:
-    return b'essage"' in head or b'"id"' in head or b'"turn_context"' in head or _THREAD_EVENT(head) is not None
+    return (
+        b'essage"' in head
+        or b'"id"' in head
+        or b'"turn_context"' in head
+        or _THREAD_EVENT(head) is not None
+    )
 
 
 def _note_header(entry: IndexEntry, path: str, header: Record) -> None:
@@ -80,7 +87,11 @@ def _note_header(entry: IndexEntry, path: str, header: Record) -> None:
 
 
 def _cwd_in_context(message: Record) -> str | None:
-    found = re.search(r"<environment_context>.*?<cwd>(.*?)</cwd>", joined_text(message.get("content"))[:2000], re.S)
+    found = re.search(
+        r"<environment_context>.*?<cwd>(.*?)</cwd>",
+        joined_text(message.get("content"))[:2000],
+        re.S,
+    )
     return found[1] if found else None
 
 
@@ -100,7 +111,9 @@ def _roll_back(memo: Record, event: Record, length: int) -> int:
 def read(path: Path, conversation: Conversation) -> None:
     memo: Record = {}
     sources = (rollouts.inherited_lines(path), Lines(path))
-    for record in chain.from_iterable(whole_records(lines, conversation, _bulk) for lines in sources):
+    for record in chain.from_iterable(
+        whole_records(lines, conversation, _bulk) for lines in sources
+    ):
         item = record_at(record, "payload") or record
         kind, call_id = text_at(item, "type") or "", text_at(item, "call_id")
         found = words.words_of(record)
@@ -129,12 +142,22 @@ def read(path: Path, conversation: Conversation) -> None:
         elif kind == "reasoning":
             conversation.left_out["reasoning block"] += 1
         elif kind.endswith("_call"):
-            arguments = unpacked(item["arguments"]) if "arguments" in item else item.get("input", item.get("action"))
-            conversation.call(call_id, text_at(item, "name") or kind.removesuffix("_call"), arguments)
+            arguments = (
+                unpacked(item["arguments"])
+                if "arguments" in item
+                else item.get("input", item.get("action"))
+            )
+            conversation.call(
+                call_id, text_at(item, "name") or kind.removesuffix("_call"), arguments
+            )
         elif kind.endswith("_call_output"):
             output = joined_text(item.get("output")) or text_at(item, "output", "content") or ""
             code = _EXIT_CODE.search(output, 0, 400) or _EXIT_CODE.search(output[-200:])
-            failed = code[1] != "0" if code else output.startswith(("Script failed", "apply_patch verification failed"))
+            failed = (
+                code[1] != "0"
+                if code
+                else output.startswith(("Script failed", "apply_patch verification failed"))
+            )
             conversation.answer(call_id, output, failed=failed)
 
 
@@ -142,9 +165,18 @@ def _read_event(event: Record, conversation: Conversation) -> None:
     item = record_at(event, "item")
     if item.get("status") == "failed":  # an import says so only here
         conversation.fail(text_at(item, "id"))
-    if item.get("type") == "CommandExecution" and (code := number_at(item, "exit_code")) is not None:
+    if (
+        item.get("type") == "CommandExecution"
+        and (code := number_at(item, "exit_code")) is not None
+    ):
         for command in CodexTools().commands(ToolCall("", item)) or []:
-            conversation.ran(CommandResult(command, text_at(item, "aggregated_output") or "", int(code)))
-    if usage := record_at(event, "info", "last_token_usage"):  # it is repeated until the total grows
+            conversation.ran(
+                CommandResult(command, text_at(item, "aggregated_output") or "", int(code))
+            )
+    if usage := record_at(
+        event, "info", "last_token_usage"
+    ):  # it is repeated until the total grows
         total = number_at(event, "info", "total_token_usage", "total_tokens")
-        conversation.spend(total, number_at(usage, "input_tokens"), number_at(usage, "output_tokens"))
+        conversation.spend(
+            total, number_at(usage, "input_tokens"), number_at(usage, "output_tokens")
+        )

@@ -11,7 +11,9 @@ from clikae.model.agent import is_mail, mail_in
 from clikae.model.conversation import StepKind
 from clikae.model.json_access import Record, joined_text, record_at, records_at, text_at, value_at
 
-_CITATION = re.compile(r"\s*<oai-mem-citation>.*?(?:</oai-mem-citation>|\Z)", re.S)  # codex hides an unclosed one too
+_CITATION = re.compile(
+    r"\s*<oai-mem-citation>.*?(?:</oai-mem-citation>|\Z)", re.S
+)  # codex hides an unclosed one too
 # Older versions wrote these with no element around them, and no mark to say who wrote them.
 _CODEXS_OPENINGS = (
     "# AGENTS.md instructions",
@@ -24,13 +26,17 @@ _PLAN = "<proposed_plan>"
 def words_of(record: Record) -> tuple[StepKind, str] | None:
     """The prompt or reply in a record, whichever copy it is."""
     payload = record_at(record, "payload") or record
-    kind, text = _screen_words(payload) if record.get("type") == "event_msg" else _model_words(payload)
+    kind, text = (
+        _screen_words(payload) if record.get("type") == "event_msg" else _model_words(payload)
+    )
     if kind == "reply" and "<oai-" in text:
         text = _CITATION.sub("", text).rstrip()
     return (kind, text) if kind and text.strip() else None
 
 
-def new_words(record: Record, words: tuple[StepKind, str] | None, memo: Record) -> tuple[StepKind, str] | None:
+def new_words(
+    record: Record, words: tuple[StepKind, str] | None, memo: Record
+) -> tuple[StepKind, str] | None:
     """The step that a record adds, given its `words_of`. The second copy of a message adds none."""
     if not words:
         return _new_goal(record, memo)
@@ -46,7 +52,9 @@ def new_words(record: Record, words: tuple[StepKind, str] | None, memo: Record) 
 
 
 def _same(one: list[str], other: list[str]) -> bool:
-    return one[0] == other[0] and any(a in b or b in a for a, b in zip(one[1:], other[1:], strict=True))
+    return one[0] == other[0] and any(
+        a in b or b in a for a, b in zip(one[1:], other[1:], strict=True)
+    )
 
 
 def plan_in(reply: str) -> str | None:
@@ -60,7 +68,9 @@ def _new_goal(record: Record, memo: Record) -> tuple[StepKind, str] | None:
     if payload.get("type") != "thread_goal_updated":
         return None
     objective = text_at(payload, "goal", "objective") or ""
-    is_new = objective.strip() and not repeats.is_repeat(memo, objective, value_at(payload, "goal", "createdAt"))
+    is_new = objective.strip() and not repeats.is_repeat(
+        memo, objective, value_at(payload, "goal", "createdAt")
+    )
     is_the_models = text_at(payload, "turnId") is not None  # a tool set it, during a turn
     return ("prompt", f"/goal {objective}") if is_new and not is_the_models else None
 
@@ -74,14 +84,21 @@ def is_repeat(record: Record, memo: Record, content: object = None) -> bool:
     name = text_at(payload, "call_id") or text_at(payload, "id") or text_at(payload, "item", "id")
     if name is None and "ordinal" not in record:
         return False
-    turn = text_at(payload, "turn_id") or text_at(payload, "internal_chat_message_metadata_passthrough", "turn_id")
+    turn = text_at(payload, "turn_id") or text_at(
+        payload, "internal_chat_message_metadata_passthrough", "turn_id"
+    )
     when = turn or record.get("timestamp")
-    return repeats.is_repeat(memo, record.get("type"), payload.get("type"), name or record["ordinal"], when, content)
+    return repeats.is_repeat(
+        memo, record.get("type"), payload.get("type"), name or record["ordinal"], when, content
+    )
 
 
 def begins_turn(record: Record) -> bool:
     """Whether codex counts the record as a user's turn, even if another agent or a plugin wrote all of it."""
-    return record.get("type") == "event_msg" and _screen_words(record_at(record, "payload"))[0] == "prompt"
+    return (
+        record.get("type") == "event_msg"
+        and _screen_words(record_at(record, "payload"))[0] == "prompt"
+    )
 
 
 def mail_of(record: Record) -> list[tuple[Literal["mail"], str]]:

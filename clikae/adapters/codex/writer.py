@@ -117,13 +117,19 @@ def _plain(path: Path) -> Path:
 def _flattened(path: Path, old_id: str, new_id: str) -> Iterator[bytes]:
     """A thread's whole chain as one file. The header's record of who began it stays as it is."""
     first, ordinal = next(copies.pieces(path), b""), 0
-    is_chain = bool((header := parse(first)) and record_at(header, "payload").pop("history_base", None))
+    is_chain = bool(
+        (header := parse(first)) and record_at(header, "payload").pop("history_base", None)
+    )
     if is_chain:
         first = json.dumps(header, separators=(",", ":")).encode() + b"\n"
     for line in chain([first], body(path)):
         line = ORDINAL.sub(rb"\g<1>%d" % ordinal, line) if is_chain else line
         ordinal += line.endswith(b"\n")
-        yield line if new_id == old_id else line.replace(f'"{old_id}"'.encode(), f'"{new_id}"'.encode())
+        yield (
+            line
+            if new_id == old_id
+            else line.replace(f'"{old_id}"'.encode(), f'"{new_id}"'.encode())
+        )
 
 
 def _copy_title(source: Tank, old_id: str, target: Tank, new_id: str) -> None:
@@ -134,13 +140,18 @@ def _copy_title(source: Tank, old_id: str, target: Tank, new_id: str) -> None:
 
 def _point_database(target: Tank, thread: str, place: Path) -> None:
     """Once codex knows a thread, it opens the file that its database names, whatever else is there."""
-    for path in (entry.path for entry in files.entries(target.path) if fnmatch(entry.name, "state_*.sqlite")):
+    for path in (
+        entry.path for entry in files.entries(target.path) if fnmatch(entry.name, "state_*.sqlite")
+    ):
         try:
             with closing(sqlite3.connect(path, timeout=10)) as database, database:
                 columns = {row[1] for row in database.execute("PRAGMA table_info(threads)")}
                 wanted = {"rollout_path": str(place.resolve()), "archived": 0, "archived_at": None}
                 if changes := {name: value for name, value in wanted.items() if name in columns}:
                     assignments = ", ".join(f"{name} = ?" for name in changes)
-                    database.execute(f"UPDATE threads SET {assignments} WHERE id = ?", [*changes.values(), thread])
+                    database.execute(
+                        f"UPDATE threads SET {assignments} WHERE id = ?",
+                        [*changes.values(), thread],
+                    )
         except sqlite3.Error as error:
             raise CodedError("codex_update_failed", path=path, error=error) from None

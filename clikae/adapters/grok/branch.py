@@ -26,9 +26,17 @@ def write(source: Path, tank: Tank, cut: BranchPoint) -> Path:
     session, summary = str(uuid.uuid4()), files.read_json(source.with_name(SUMMARY))
     folder = group_of(tank, cut.cwd) / session
     # A replay chooses its own sandbox.
-    for key in ("last_turn_summary", "session_kind", "hidden", *["sandbox_profile"] * bool(cut.move)):
+    for key in (
+        "last_turn_summary",
+        "session_kind",
+        "hidden",
+        *["sandbox_profile"] * bool(cut.move),
+    ):
         summary.pop(key, None)
-    summary = cut.moved(summary) | {"info": {"id": session, "cwd": cut.cwd}, "title_is_manual": True}
+    summary = cut.moved(summary) | {
+        "info": {"id": session, "cwd": cut.cwd},
+        "title_is_manual": True,
+    }
     summary |= dict.fromkeys(("session_summary", "generated_title"), cut.title)
     summary |= dict.fromkeys(("updated_at", "last_active_at"), iso(time.time()))
     with drafts.new_folder(tank.path / "sessions", folder) as draft:
@@ -57,7 +65,9 @@ def _updates(source: Path, cut: BranchPoint, session: str) -> Iterator[Record]:
             keep = call in cut.calls
             if (result := cut.calls.get(call)) is not None and kind == "tool_call_update":
                 update.pop("rawOutput", None)
-                update["content"] = [{"type": "content", "content": {"type": "text", "text": result}}]
+                update["content"] = [
+                    {"type": "content", "content": {"type": "text", "text": result}}
+                ]
                 update |= {"status": "completed"} if update.get("status") == "failed" else {}
         else:
             keep = number <= cut.last or (number < cut.following and kind == "turn_completed")
@@ -67,7 +77,10 @@ def _updates(source: Path, cut: BranchPoint, session: str) -> Iterator[Record]:
 
 
 def _history(source: Path, cut: BranchPoint) -> Iterator[Record]:
-    steps = [(step.kind, hash(step.text.strip()), step.origin, step.tool and step.tool.id) for step in cut.steps]
+    steps = [
+        (step.kind, hash(step.text.strip()), step.origin, step.tool and step.tool.id)
+        for step in cut.steps
+    ]
     awaited, thoughts, reached, patched = set(cut.calls), list[Record](), 0, set()
 
     def find(kind: str, text: str = "", call: str | None = None) -> int:
@@ -89,7 +102,9 @@ def _history(source: Path, cut: BranchPoint) -> Iterator[Record]:
         elif record.get("type") == "reasoning":
             thoughts.append(record)
         else:
-            words = ("summary", summary) if (summary := summary_in(record)) else history_words(record)
+            words = (
+                ("summary", summary) if (summary := summary_in(record)) else history_words(record)
+            )
             if words and (origin := find(*words)) in cut.texts:
                 patched.add(origin)
                 text = cut.texts[origin] or ""
@@ -97,7 +112,11 @@ def _history(source: Path, cut: BranchPoint) -> Iterator[Record]:
                 record["content"] = query if text and words[0] == "prompt" else text
             calls = []
             for made in records_at(record, "tool_calls"):
-                if reached < len(steps) and find("tool", call=text_at(made, "id")) and made.get("id") in cut.calls:
+                if (
+                    reached < len(steps)
+                    and find("tool", call=text_at(made, "id"))
+                    and made.get("id") in cut.calls
+                ):
                     calls.append(made)
             record.pop("tool_calls", None)
             if calls or record.get("content", True):

@@ -85,8 +85,14 @@ class GrokDriver(Driver):
             if leader.poll() is not None or time.monotonic() > deadline:
                 raise CodedError("grok_leader_not_started")
             time.sleep(0.02)
-        which = ["--resume", host.resumes.id] if host.resumes else ["-s", str(uuid.uuid4()), "--rules", host.briefing]
-        is_chosen = any(word.startswith(("--always-approve", "--permission-mode")) for word in host.args)
+        which = (
+            ["--resume", host.resumes.id]
+            if host.resumes
+            else ["-s", str(uuid.uuid4()), "--rules", host.briefing]
+        )
+        is_chosen = any(
+            word.startswith(("--always-approve", "--permission-mode")) for word in host.args
+        )
         args = [
             "--leader",
             *self._address,
@@ -125,14 +131,26 @@ class GrokDriver(Driver):
 
     @property
     def activity(self) -> Activity:
-        return "waiting" if self._open else "busy" if self._running or self._awaited or self._unanswered else "idle"
+        return (
+            "waiting"
+            if self._open
+            else "busy"
+            if self._running or self._awaited or self._unanswered
+            else "idle"
+        )
 
     def poll(self) -> None:
         """Only this list says that the interface is up, or that a person has typed /new."""
-        if (listed_at := files.modified_at(self._host.tank.path / "active_sessions.json")) == self._listed_at:
+        if (
+            listed_at := files.modified_at(self._host.tank.path / "active_sessions.json")
+        ) == self._listed_at:
             return
         self._listed_at = listed_at
-        ours = [one for one in interfaces(self._host.tank) if self._pane in processes.lineage(one.get("pid"))]
+        ours = [
+            one
+            for one in interfaces(self._host.tank)
+            if self._pane in processes.lineage(one.get("pid"))
+        ]
         if ours and (session := text_at(ours[-1], "session_id")) and session != self._session:
             self._session = session
             self._acp.request(
@@ -157,38 +175,66 @@ class GrokDriver(Driver):
             return
         elif method == "_x.ai/queue/changed":
             before, self._running = self._running, text_at(params, "runningPromptId")
-            self._received |= {self._running, *(text_at(entry, "id") for entry in records_at(params, "entries"))}
+            self._received |= {
+                self._running,
+                *(text_at(entry, "id") for entry in records_at(params, "entries")),
+            }
             if self._running not in (None, before):
                 self._listener.began()
         elif (kind := update.get("sessionUpdate")) == "agent_message_chunk":
             prompt = text_at(meta, "promptId")
-            self._replies[prompt] = self._replies.get(prompt, "") + (text_at(update, "content", "text") or "")
+            self._replies[prompt] = self._replies.get(prompt, "") + (
+                text_at(update, "content", "text") or ""
+            )
         elif kind == "tool_call":
-            self._replies.pop(text_at(meta, "promptId"), None)  # the reply is what follows the last tool
+            self._replies.pop(
+                text_at(meta, "promptId"), None
+            )  # the reply is what follows the last tool
             self._has_used_a_tool = True
             self._listener.used(text_at(update, "title") or "tool")
-        elif kind == "interaction_resolved" and self._open.pop(key := str(update.get("tool_call_id")), None):
+        elif kind == "interaction_resolved" and self._open.pop(
+            key := str(update.get("tool_call_id")), None
+        ):
             self._listener.withdrawn(key)
         elif kind == "turn_completed":
-            self._end(text_at(update, "prompt_id"), text_at(update, "stop_reason"), text_at(update, "agent_result"))
+            self._end(
+                text_at(update, "prompt_id"),
+                text_at(update, "stop_reason"),
+                text_at(update, "agent_result"),
+            )
 
     def _on_request(self, message: Record, kind: RequestKind) -> None:
         params = record_at(message, "params")
         call = record_at(params, "toolCall")
-        self._open[key := str(call.get("toolCallId") or params.get("toolCallId") or message["id"])] = message
+        self._open[
+            key := str(call.get("toolCallId") or params.get("toolCallId") or message["id"])
+        ] = message
         details = call.get("rawInput") or {
             name: params[name] for name in ("questions", "planContent") if name in params
         }
         if key in self._decided:
             self._acp.tell(id=self._open.pop(key)["id"], result=self._decided[key])
-        elif call.get("kind") == "execute" and driver_support.is_plain_mail(text_at(details, "command")):
-            self.decide(key, Decision(True))  # with a leader, a rule would have to go in the tank's config.toml
+        elif call.get("kind") == "execute" and driver_support.is_plain_mail(
+            text_at(details, "command")
+        ):
+            self.decide(
+                key, Decision(True)
+            )  # with a leader, a rule would have to go in the tank's config.toml
         else:
-            self._listener.asked(key, kind, text_at(call, "title") or message["method"].rpartition("/")[2], details)
+            self._listener.asked(
+                key, kind, text_at(call, "title") or message["method"].rpartition("/")[2], details
+            )
 
     def _end(self, prompt: str | None, reason: str | None, error: str | None) -> None:
-        outcome, reply, ours = _OUTCOMES.get(reason, "failed"), self._replies.pop(prompt, ""), prompt == self._ours
-        self._running, self._ours = None if prompt == self._running else self._running, None if ours else self._ours
+        outcome, reply, ours = (
+            _OUTCOMES.get(reason, "failed"),
+            self._replies.pop(prompt, ""),
+            prompt == self._ours,
+        )
+        self._running, self._ours = (
+            None if prompt == self._running else self._running,
+            None if ours else self._ours,
+        )
         self._awaited.discard(prompt or "")
         self._received.discard(prompt)
         self._decided, self._is_cancelled, self._has_used_a_tool = {}, False, False
@@ -198,24 +244,37 @@ class GrokDriver(Driver):
         self._listener.ended(outcome, (error or "") if outcome == "failed" else reply, ours=ours)
 
     def _briefed(self, text: str) -> str:
-        text, self._unbriefed = f"{self._host.briefing}\n\n{text}" if self._unbriefed else text, False
+        text, self._unbriefed = (
+            f"{self._host.briefing}\n\n{text}" if self._unbriefed else text,
+            False,
+        )
         return text
 
     def _prompt(self, text: str) -> str:
         self._awaited.add(prompt := str(uuid.uuid4()))
-        params = {"sessionId": self._session, "prompt": [{"type": "text", "text": text}], "_meta": {"promptId": prompt}}
+        params = {
+            "sessionId": self._session,
+            "prompt": [{"type": "text", "text": text}],
+            "_meta": {"promptId": prompt},
+        }
 
         def send() -> None:
             awaited = self._acp.begin("session/prompt", params)
             self._unanswered.add(prompt)
-            awaited.add_done_callback(lambda done: self._host.post(partial(answered, done.result())))
+            awaited.add_done_callback(
+                lambda done: self._host.post(partial(answered, done.result()))
+            )
 
         def answered(response: Record) -> None:
             self._unanswered.discard(prompt)
             if prompt not in self._awaited:
                 return
             if response is not LOST:  # a slash command, or a refusal, has no turn
-                self._end(prompt, text_at(response, "result", "stopReason"), text_at(response, "error", "message"))
+                self._end(
+                    prompt,
+                    text_at(response, "result", "stopReason"),
+                    text_at(response, "error", "message"),
+                )
             elif prompt not in self._received:
                 send()
             elif self._leader_is_idle():  # behind whatever the leader said before it answered
@@ -226,11 +285,17 @@ class GrokDriver(Driver):
 
     def _leader_is_idle(self) -> bool:
         listed = records_at(self._acp.request("_x.ai/sessions/list", {}), "result", "sessions")
-        return all(session.get("activity") == "idle" for session in listed if session.get("sessionId") == self._session)
+        return all(
+            session.get("activity") == "idle"
+            for session in listed
+            if session.get("sessionId") == self._session
+        )
 
     def send(self, text: str, *, command: bool) -> bool:
         text = text if command else self._briefed(text)
-        self._ours = self._prompt("\\" + text.lstrip() if text.lstrip().startswith("/") and not command else text)
+        self._ours = self._prompt(
+            "\\" + text.lstrip() if text.lstrip().startswith("/") and not command else text
+        )
         return True
 
     def offer_mail(self) -> None:
@@ -242,15 +307,24 @@ class GrokDriver(Driver):
 
     def decide(self, key: str, decision: Decision) -> None:
         message = self._open[key]
-        kind, result = _REQUESTS[message["method"]], Record(outcome="approved" if decision.allowed else "cancelled")
+        kind, result = (
+            _REQUESTS[message["method"]],
+            Record(outcome="approved" if decision.allowed else "cancelled"),
+        )
         if kind == "permission":  # by its id: another option of the same kind approves everything
             result = {
-                "outcome": {"outcome": "selected", "optionId": "allow-once" if decision.allowed else "reject-once"}
+                "outcome": {
+                    "outcome": "selected",
+                    "optionId": "allow-once" if decision.allowed else "reject-once",
+                }
             }
             result |= {} if decision.allowed else {"_meta": {"followup_message": decision.message}}
         elif kind == "question" and decision.allowed:
             pairs = driver_support.paired(records_at(message, "params", "questions"), decision)
-            result = {"outcome": "accepted", "answers": {question.get("question"): [text] for question, text in pairs}}
+            result = {
+                "outcome": "accepted",
+                "answers": {question.get("question"): [text] for question, text in pairs},
+            }
         self._decided[key] = result
         self._acp.tell(id=self._open.pop(key)["id"], result=result)
 
@@ -264,5 +338,7 @@ class GrokDriver(Driver):
 
     def close(self) -> None:
         if self._peer and self._peer.is_open:
-            with log.ignoring(ClikaeError, TimeoutError):  # its processes are ended next in any case
+            with log.ignoring(
+                ClikaeError, TimeoutError
+            ):  # its processes are ended next in any case
                 self._peer.begin("session/close", {"sessionId": self._session}).result(2)

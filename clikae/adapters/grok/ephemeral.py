@@ -12,7 +12,16 @@ from clikae.model.tank import Tank
 from clikae.system import config_edit, files
 from clikae.text.message import Message
 
-_KEPT = ("auth", "endpoints", "grok_com_config", "model", "models", "permission", "sandbox", "telemetry")
+_KEPT = (
+    "auth",
+    "endpoints",
+    "grok_com_config",
+    "model",
+    "models",
+    "permission",
+    "sandbox",
+    "telemetry",
+)
 _BORROWED = {
     f"GROK_{vendor}_{part}_ENABLED": "false"
     for vendor in ("CLAUDE", "CURSOR")
@@ -23,11 +32,19 @@ _BORROWED = {
 def ephemeral_launch(tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
     config = config_edit.load(tank.path / "config.toml")
     kept = {key: config[key] for key in _KEPT if key in config}
-    kept |= {"skills": {"ignore": [str(Path.home() / name) for name in (".agents", ".claude", ".grok")]}}
-    files.write_text(scratch / "config.toml", tomlkit.dumps(kept | {"cli": {"use_leader": False}}), durable=False)
+    kept |= {
+        "skills": {"ignore": [str(Path.home() / name) for name in (".agents", ".claude", ".grok")]}
+    }
+    files.write_text(
+        scratch / "config.toml", tomlkit.dumps(kept | {"cli": {"use_leader": False}}), durable=False
+    )
     for name in ("sandbox.toml", "trusted_folders.toml"):
         if text := files.read_text(tank.path / name):
             files.write_text(scratch / name, text, durable=False)
-    variables = {"GROK_HOME": str(scratch), "GROK_AUTH_PATH": str(tank.path / "auth.json"), "GROK_MEMORY": "0"}
+    variables = {
+        "GROK_HOME": str(scratch),
+        "GROK_AUTH_PATH": str(tank.path / "auth.json"),
+        "GROK_MEMORY": "0",
+    }
     description = Message("grok_ephemeral")
     return EphemeralLaunch(list(args), variables | _BORROWED, description)

@@ -33,9 +33,15 @@ class GrokFuel(FuelSource):
     def logs(self, tank: Tank) -> Iterator[SessionRef]:
         return files_under(tank.path / "logs", "unified.jsonl", depth=0)
 
-    def observe(self, log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
+    def observe(
+        self, log: SessionRef, lines: Iterable[bytes], memo: Record
+    ) -> Iterator[Observation]:
         for line in lines:
-            if not _WANTED.search(line) or not (record := parse(line)) or not (at := instant_at(record, "ts")):
+            if (
+                not _WANTED.search(line)
+                or not (record := parse(line))
+                or not (at := instant_at(record, "ts"))
+            ):
                 continue
             context = record_at(record, "ctx")
             match record.get("msg"):
@@ -70,12 +76,18 @@ class GrokFuel(FuelSource):
 
 def _failure(context: Record, at: float) -> Observation | None:
     status = int(number_at(context, "status_code") or 0) or None
-    if status == 401 or (status is None and "auth" in (context.get("kind"), context.get("error_type"))):
-        return Observation("refused", at, "log", words="Unauthorized (401)")  # its own words can quote the token
+    if status == 401 or (
+        status is None and "auth" in (context.get("kind"), context.get("error_type"))
+    ):
+        return Observation(
+            "refused", at, "log", words="Unauthorized (401)"
+        )  # its own words can quote the token
     if status is None:
         return None
     words = vendor_words(text_at(context, "message")) or ""
-    cause = "limit" if status == 402 else failures.cause_of(status, re.sub(_STATUS_IN_WORDS, "", words))
+    cause = (
+        "limit" if status == 402 else failures.cause_of(status, re.sub(_STATUS_IN_WORDS, "", words))
+    )
     return failures.observation(cause, at, "log", words) if cause else None
 
 
@@ -96,6 +108,10 @@ def _with_reset(limit: Observation, periods: list[Observation]) -> Observation:
     """The error names no reset. It is the end of the billing period, but for the free tier's rolling day."""
     for period in reversed(periods):
         length = period.minutes * 60 if period.minutes else 31 * DAY
-        if period.resets_at and 0 < period.resets_at - limit.at <= length and _FREE_TIER not in (limit.words or ""):
+        if (
+            period.resets_at
+            and 0 < period.resets_at - limit.at <= length
+            and _FREE_TIER not in (limit.words or "")
+        ):
             return limit._replace(resets_at=period.resets_at, minutes=period.minutes)
     return limit

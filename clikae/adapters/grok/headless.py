@@ -40,9 +40,17 @@ class GrokHeadless(HeadlessRunner):
 
     def command(self, tank: Tank, task: Task, run_id: str) -> Command:
         # Without --verbatim, grok cuts the middle out of a long prompt.
-        args = ["--output-format", "streaming-messages-json", "--verbatim", "--prompt-file", "/dev/stdin"]
+        args = [
+            "--output-format",
+            "streaming-messages-json",
+            "--verbatim",
+            "--prompt-file",
+            "/dev/stdin",
+        ]
         rules, caveat = ([], None) if task.has_flag(*_OWN_RULES) else _rules(tank, task)
-        return Command([*args, *rules, *task.extra], files.real(task.folders[0]), task.prompt, caveat)
+        return Command(
+            [*args, *rules, *task.extra], files.real(task.folders[0]), task.prompt, caveat
+        )
 
     def parse_event(self, event: Record, run_output: RunOutput) -> None:
         message_stream.parse_event(event, run_output)
@@ -56,12 +64,16 @@ class GrokHeadless(HeadlessRunner):
             output = joined_text(block.get("content"))
             if by_a_rule := block.get("is_error") and re.search(_NOT_EXECUTED, output):
                 run_output.note_denied(by_a_rule[1])
-            elif (block.get("is_error") or re.search(_FAILED, output)) and re.search(_BLOCKED, output):
+            elif (block.get("is_error") or re.search(_FAILED, output)) and re.search(
+                _BLOCKED, output
+            ):
                 run_output.note_denied(run_output.tool_calls.get(text_at(block, "tool_use_id")))
 
     def conclude(self, run_output: RunOutput, plain_output: str, errors: str) -> None:
         if (run_output.error or "").startswith("Not signed in"):
-            run_output.observations.append(Observation("refused", time.time(), "run", words="Not signed in."))
+            run_output.observations.append(
+                Observation("refused", time.time(), "run", words="Not signed in.")
+            )
 
     def refuses_session(self, words: str) -> bool:
         return "encrypted_content" in words
@@ -77,7 +89,10 @@ def _rules(tank: Tank, task: Task) -> tuple[list[str], str | None]:
     lacks = why_not and Message("grok_no_sandbox", why_not=why_not)
     if task.read_only:
         caveat = lacks and Message("grok_allowlist_only", lacks=lacks)
-        return [*([] if lacks else ["--sandbox", "read-only"]), *_only(_READING, "Edit", "Write")], caveat
+        return [
+            *([] if lacks else ["--sandbox", "read-only"]),
+            *_only(_READING, "Edit", "Write"),
+        ], caveat
     if not lacks:  # no rule can approve a shell command that redirects its output
         return ["--sandbox", "workspace", "--permission-mode", "bypassPermissions"], None
     args = _only(f"{_READING},search_replace,write")
@@ -88,19 +103,33 @@ def _rules(tank: Tank, task: Task) -> tuple[list[str], str | None]:
 def _only(tools: str, *denied: str) -> list[str]:
     """One unknown name would void the allowlist, so deny rules stand behind it."""
     rules = [word for rule in (*denied, "Bash", "MCPTool") for word in ("--deny", rule)]
-    return ["--permission-mode", "dontAsk", "--tools", tools, "--disallowed-tools", "search_tool,use_tool", *rules]
+    return [
+        "--permission-mode",
+        "dontAsk",
+        "--tools",
+        tools,
+        "--disallowed-tools",
+        "search_tool,use_tool",
+        *rules,
+    ]
 
 
 def why_no_sandbox(tank: Tank, writable: Sequence[Path]) -> str | None:
-    if any(path.is_symlink() for path in (tank.path, tank.path / "hooks", tank.path / "config.toml")):
+    if any(
+        path.is_symlink() for path in (tank.path, tank.path / "hooks", tank.path / "config.toml")
+    ):
         return Message("sandbox_refuses_links")
     if not all(files.real(folder).is_relative_to(files.real(writable[0])) for folder in writable):
         return Message("sandbox_one_folder")
-    return None if platforms.is_macos() or _bubblewrap_works() else Message("sandbox_needs_bubblewrap")
+    return (
+        None if platforms.is_macos() or _bubblewrap_works() else Message("sandbox_needs_bubblewrap")
+    )
 
 
 def _bubblewrap_works() -> bool:
-    with log.ignoring(OSError, subprocess.SubprocessError):  # the run then gets no shell, and says so
+    with log.ignoring(
+        OSError, subprocess.SubprocessError
+    ):  # the run then gets no shell, and says so
         if program := find_program("bwrap"):
             probe = [program, "--dev-bind", "/", "/", "/bin/sh", "-c", ":"]
             return subprocess.run(probe, input=b"", capture_output=True, timeout=5).returncode == 0

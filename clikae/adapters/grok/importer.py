@@ -17,14 +17,20 @@ from clikae.model.tank import Tank
 from clikae.system import files, jsonl, log
 from clikae.text.errors import UnreadableError
 
-_RULE_FILES = "Agents.md Claude.md CLAUDE.md CLAUDE.local.md AGENT.md AGENTS.md .grok/rules/*.md".split()
+_RULE_FILES = (
+    "Agents.md Claude.md CLAUDE.md CLAUDE.local.md AGENT.md AGENTS.md .grok/rules/*.md".split()
+)
 
 
 def write(tank: Tank, imported: Import) -> Path:
     session, now = str(uuid.uuid4()), time.time()
     folder, history = group_of(tank, imported.cwd) / session, list(_history(tank, imported))
     updates = (
-        {"timestamp": int(now), "method": "session/update", "params": {"sessionId": session, "update": update}}
+        {
+            "timestamp": int(now),
+            "method": "session/update",
+            "params": {"sessionId": session, "update": update},
+        }
         for update in _updates(imported)
     )
     summary = {
@@ -56,7 +62,9 @@ def project_rules(cwd: Path) -> list[str]:
     """What grok reads in a trusted folder: from the repository's top down, or else in this folder alone."""
     folders = [Path(folder) for folder in trust.covering(str(cwd))][::-1]
     folders = folders if (folders[0] / ".git").exists() else [cwd]
-    paths = (path for folder in folders for name in _RULE_FILES for path in sorted(folder.glob(name)))
+    paths = (
+        path for folder in folders for name in _RULE_FILES for path in sorted(folder.glob(name))
+    )
     # No one has vouched for the project, and a link in it could name any file.
     return _texts(path for path in paths if files.real(path).is_relative_to(files.real(folders[0])))
 
@@ -64,7 +72,9 @@ def project_rules(cwd: Path) -> list[str]:
 def _texts(paths: Iterable[Path]) -> list[str]:
     texts = []
     for path in paths:
-        with log.ignoring(UnreadableError):  # grok runs as the same user, and could not load these rules either
+        with log.ignoring(
+            UnreadableError
+        ):  # grok runs as the same user, and could not load these rules either
             texts.append(files.read_text(path))
     return [text for text in dict.fromkeys(texts) if text]
 
@@ -75,7 +85,9 @@ def _user(text: str, **marks: object) -> Record:
 
 def _history(tank: Tank, imported: Import) -> Iterator[Record]:
     # grok adds the workspace and the rules only to sessions that it begins itself.
-    rules = _texts([tank.path / "AGENTS.md", *sorted(tank.path.glob("rules/*.md"))]) + project_rules(Path(imported.cwd))
+    rules = _texts(
+        [tank.path / "AGENTS.md", *sorted(tank.path.glob("rules/*.md"))]
+    ) + project_rules(Path(imported.cwd))
     yield _user(
         f"<user_info>\nWorkspace Path: {imported.cwd}\n{imported.note}\n</user_info>\n\n<rules>\n"
         + "\n\n".join(rules)
@@ -118,7 +130,15 @@ def _updates(imported: Import) -> Iterator[Record]:
                 "content": output,
             }
         elif kind == "prompt":
-            yield {"sessionUpdate": "user_message_chunk", "content": content, "_meta": {"promptIndex": prompts}}
+            yield {
+                "sessionUpdate": "user_message_chunk",
+                "content": content,
+                "_meta": {"promptIndex": prompts},
+            }
             prompts += 1
         else:  # the number keeps two replies in a row from being read as chunks of one
-            yield {"sessionUpdate": "agent_message_chunk", "content": content, "_meta": {"clikae/step": number}}
+            yield {
+                "sessionUpdate": "agent_message_chunk",
+                "content": content,
+                "_meta": {"clikae/step": number},
+            }

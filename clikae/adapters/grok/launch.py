@@ -20,7 +20,16 @@ _COMMANDS = set(
     """agent clone completions cursor-worker doctor du export help inspect leader login logout mcp memory models
     plugin sessions setup trace update usage v version worktree wrap""".split()
 )
-_NO_INTERFACE = {"-p", "--single", "--prompt-file", "--prompt-json", "-h", "--help", "-v", "--version"}
+_NO_INTERFACE = {
+    "-p",
+    "--single",
+    "--prompt-file",
+    "--prompt-json",
+    "-h",
+    "--help",
+    "-v",
+    "--version",
+}
 _SWITCHES = set(
     """--always-approve -c --continue --debug --disable-web-search --fork-session --fullscreen --leader --minimal
     --no-alt-screen --no-memory --no-plan --no-subagents --oauth --restore-code --trust --verbatim""".split()
@@ -44,10 +53,17 @@ class GrokLaunch(LaunchRules):
     can_be_ephemeral = True
 
     def opens_interface(self, args: Sequence[str]) -> bool:
-        return _COMMANDS.isdisjoint(args[:1]) and _NO_INTERFACE.isdisjoint(word.partition("=")[0] for word in args)
+        return _COMMANDS.isdisjoint(args[:1]) and _NO_INTERFACE.isdisjoint(
+            word.partition("=")[0] for word in args
+        )
 
     def prepare(
-        self, tank: Tank, args: Sequence[str], cwd: str | None, recorder: str | None, memory: Path | None
+        self,
+        tank: Tank,
+        args: Sequence[str],
+        cwd: str | None,
+        recorder: str | None,
+        memory: Path | None,
     ) -> tuple[list[str], dict[str, str]]:
         return [*(may_edit(memory) if memory and _COMMANDS.isdisjoint(args[:1]) else []), *args], {}
 
@@ -59,7 +75,10 @@ class GrokLaunch(LaunchRules):
         headless = [flag for flag in words.flags if flag[0].partition("=")[0] in _HEADLESS]
         given = [text for flag in headless for text in (flag[1:] or flag[0].split("=", 1)[1:])]
         prompt = commandline.joined(prompt, [*given, *words.positionals])
-        return [*words.without(_HEADLESS), *([f"--single={prompt}"] if headless else ["--", prompt])]
+        return [
+            *words.without(_HEADLESS),
+            *([f"--single={prompt}"] if headless else ["--", prompt]),
+        ]
 
     def can_resume_with(self, args: Sequence[str]) -> bool:
         return not commandline.split(args, _SWITCHES, _TEXTS).has(_NOT_FOR_A_RESUME)

@@ -13,11 +13,22 @@ class GrokLogin(LoginStore):
 
     def read(self, tank: Tank) -> Login:
         login = entry(tank)
-        account = Account(text_at(login, "email"), text_at(login, "user_id"), text_at(login, "team_id"))
-        return Login(account, missing=not login, written_at=files.modified_at(tank.path / "auth.json"))
+        account = Account(
+            text_at(login, "email"), text_at(login, "user_id"), text_at(login, "team_id")
+        )
+        return Login(
+            account, missing=not login, written_at=files.modified_at(tank.path / "auth.json")
+        )
 
 
 def entry(tank: Tank) -> Record:
     """The login in `auth.json`, which maps each issuer to one. An account comes before an API key."""
-    logins = [login for login in files.read_json(tank.path / "auth.json").values() if isinstance(login, dict)]
-    return next((login for login in logins if login.get("email") or login.get("user_id")), logins[0] if logins else {})
+    logins = [
+        login
+        for login in files.read_json(tank.path / "auth.json").values()
+        if isinstance(login, dict)
+    ]
+    return next(
+        (login for login in logins if login.get("email") or login.get("user_id")),
+        logins[0] if logins else {},
+    )

@@ -20,6 +20,10 @@ def _differs(record: Record, prompts: set[str]) -> bool:
     text, marks = text_at(update, "content", "text") or "", record_at(update, "_meta")
     if update.get("sessionUpdate") != "user_message_chunk":
         return False
-    if marks.get("hideFromScrollback") or marks.get("hostTurn") or text.startswith("<system-reminder>"):
+    if (
+        marks.get("hideFromScrollback")
+        or marks.get("hostTurn")
+        or text.startswith("<system-reminder>")
+    ):
         return any(text.strip().endswith(prompt) for prompt in prompts)
     return is_lost_prompt(text, prompts)

@@ -21,19 +21,45 @@ def command(tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
     task = replay.task
     extra = [*([f"--model={replay.model}"] if replay.model else []), *task.extra]
     # grok does not trust the copy, so it would skip these. A branch has its own, and ignores the flag.
-    if not task.has_flag("--rules") and (rules := "\n\n".join(project_rules(task.cwd)).replace("\0", "")):
-        extra += ["--rules=" + rules.encode(errors="replace")[:_MAX_ARGUMENT_BYTES].decode(errors="ignore")]
+    if not task.has_flag("--rules") and (
+        rules := "\n\n".join(project_rules(task.cwd)).replace("\0", "")
+    ):
+        extra += [
+            "--rules="
+            + rules.encode(errors="replace")[:_MAX_ARGUMENT_BYTES].decode(errors="ignore")
+        ]
     if not replay.hook:
         return GrokHeadless().command(tank, task._replace(extra=extra), "")._replace(cwd=task.cwd)
     home = replay.scratch / "home"
     variables = ephemeral.ephemeral_launch(tank, [], home).variables
-    (home / "trusted_folders.toml").unlink(missing_ok=True)  # trust would start the project's hooks and servers
-    files.write_text(home / "hooks/replay.json", json.dumps({"hooks": hooks.settings(replay.hook)}), durable=False)
+    (home / "trusted_folders.toml").unlink(
+        missing_ok=True
+    )  # trust would start the project's hooks and servers
+    files.write_text(
+        home / "hooks/replay.json",
+        json.dumps({"hooks": hooks.settings(replay.hook)}),
+        durable=False,
+    )
     for name in ("sessions", "logs"):
         files.make_private_folder(tank.path / name)
     for name in ("sessions", "logs", "AGENTS.md", "rules"):
         (home / name).symlink_to(tank.path / name)
-    extra += ["--permission-mode", "dontAsk", "--sandbox", "off", "--disable-web-search", "--no-subagents"]
+    extra += [
+        "--permission-mode",
+        "dontAsk",
+        "--sandbox",
+        "off",
+        "--disable-web-search",
+        "--no-subagents",
+    ]
     # A rule is matched against a command's words, without their quotes.
-    extra += [*may_edit(task.folders[0]), "--allow", f"Bash(/bin/sh {literal(str(replay.scratch))}/*)"]
-    return GrokHeadless().command(tank, task._replace(extra=extra), "")._replace(cwd=task.cwd, variables=variables)
+    extra += [
+        *may_edit(task.folders[0]),
+        "--allow",
+        f"Bash(/bin/sh {literal(str(replay.scratch))}/*)",
+    ]
+    return (
+        GrokHeadless()
+        .command(tank, task._replace(extra=extra), "")
+        ._replace(cwd=task.cwd, variables=variables)
+    )

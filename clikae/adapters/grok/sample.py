@@ -12,7 +12,9 @@ from clikae.system import files, jsonl
 
 
 def write(home: Path, sample: Sample) -> None:
-    files.write_text(home / "auth.json", json.dumps({"demo": {"email": sample.email}}), durable=False)
+    files.write_text(
+        home / "auth.json", json.dumps({"demo": {"email": sample.email}}), durable=False
+    )
     for session in sample.sessions:
         folder = home / "sessions" / "demo" / session.id
         info = {"id": session.id, "cwd": session.cwd}

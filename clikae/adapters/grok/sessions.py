@@ -67,7 +67,10 @@ class GrokSessions(SessionStore):
 
     def rejected_reasoning(self, location: str) -> bool:
         updates = (record.get("params") for record in last_records(location))
-        turn = next((one for one in updates if text_at(one, "update", "sessionUpdate") == "turn_completed"), None)
+        turn = next(
+            (one for one in updates if text_at(one, "update", "sessionUpdate") == "turn_completed"),
+            None,
+        )
         return "encrypted_content" in (text_at(turn, "update", "agent_result") or "")
 
 
@@ -76,5 +79,7 @@ def _file_in(folder: str) -> Iterator[SessionRef]:
     summary = found.get(f"{folder}/{SUMMARY}")
     for path in (f"{folder}/{UPDATES}", f"{folder}/{HISTORY}"):
         if summary and path in found and found[path].st_size:
-            yield SessionRef(path, found[path].st_size, max(found[path].st_mtime_ns, summary.st_mtime_ns))
+            yield SessionRef(
+                path, found[path].st_size, max(found[path].st_mtime_ns, summary.st_mtime_ns)
+            )
             return

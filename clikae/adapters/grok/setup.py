@@ -11,7 +11,12 @@ from clikae.model.setup import Document, Server, Shareable, Table
 from clikae.model.tank import Tank
 
 _PLUGIN_KEYS = ("plugins", "marketplace")
-_ITS_OWN = ("mcp_servers", "model", "endpoints", "grok_com_config")  # a model's entry can hold a key
+_ITS_OWN = (
+    "mcp_servers",
+    "model",
+    "endpoints",
+    "grok_com_config",
+)  # a model's entry can hold a key
 
 
 class GrokSetup(SetupFiles):
@@ -22,10 +27,15 @@ class GrokSetup(SetupFiles):
             "instructions": Shareable(text="AGENTS.md", folders=("rules",)),
             **{name: Shareable(folders=(name,)) for name in ("skills", "commands", "agents")},
             "plugins": Shareable(
-                folders=("plugins", "installed-plugins"), documents=(Document("config.toml", ("plugins",)),)
+                folders=("plugins", "installed-plugins"),
+                documents=(Document("config.toml", ("plugins",)),),
             ),
             "settings": Shareable(
-                documents=(Document("config.toml", never=(*_PLUGIN_KEYS, *_ITS_OWN), safeguards=("sandbox",)),)
+                documents=(
+                    Document(
+                        "config.toml", never=(*_PLUGIN_KEYS, *_ITS_OWN), safeguards=("sandbox",)
+                    ),
+                )
             ),
         }
 

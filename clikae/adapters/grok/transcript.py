@@ -16,13 +16,27 @@ from clikae.adapters.reading import HEAD_BYTES, unpacked, whole_records
 from clikae.adapters.user_text import inside, own_parts, own_text
 from clikae.model.agent import is_mail, mail_in
 from clikae.model.conversation import Conversation, IndexEntry, MessageKind, StepKind
-from clikae.model.json_access import Record, instant_at, joined_text, number_at, record_at, records_at, text_at
+from clikae.model.json_access import (
+    Record,
+    instant_at,
+    joined_text,
+    number_at,
+    record_at,
+    records_at,
+    text_at,
+)
 from clikae.system import files
 from clikae.system.jsonl import Lines, parse, records_in
 
 UPDATES, HISTORY, SUMMARY = "updates.jsonl", "chat_history.jsonl", "summary.json"
 _MAX_GROUP_BYTES = 255
-_STEP_UPDATES = ("user_message_chunk", "agent_message_chunk", "tool_call", "rewind_marker", "compaction_checkpoint")
+_STEP_UPDATES = (
+    "user_message_chunk",
+    "agent_message_chunk",
+    "tool_call",
+    "rewind_marker",
+    "compaction_checkpoint",
+)
 
 
 def group_name(cwd: str) -> str | None:
@@ -40,10 +54,16 @@ def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
     # The summary only labels the session, which is listed and searched without it.
     if summary := files.read_json_or_empty(Path(folder, SUMMARY)):
         entry.cwd, entry.branch = text_at(summary, "info", "cwd"), text_at(summary, "head_branch")
-        entry.machine_title = text_at(summary, "generated_title") or text_at(summary, "session_summary")
+        entry.machine_title = text_at(summary, "generated_title") or text_at(
+            summary, "session_summary"
+        )
         entry.recap = text_at(summary, "last_turn_summary")
-        entry.updated_at = instant_at(summary, "last_active_at") or instant_at(summary, "updated_at")
-        entry.hidden = summary.get("hidden") is True or str(summary.get("session_kind")).startswith("subagent")
+        entry.updated_at = instant_at(summary, "last_active_at") or instant_at(
+            summary, "updated_at"
+        )
+        entry.hidden = summary.get("hidden") is True or str(summary.get("session_kind")).startswith(
+            "subagent"
+        )
     entry.id = text_at(summary, "info", "id")
     for line in lines:
         if _bulk(line[:HEAD_BYTES]):
@@ -65,7 +85,11 @@ def _bulk(head: bytes) -> str | None:
 def _is_repeat(record: Record, memo: Record) -> bool:
     """grok counts its events from the start again in each process, so an event's id alone does not identify it."""
     marks = record_at(record, "params", "_meta")
-    event, at, update = marks.get("eventId"), marks.get("agentTimestampMs"), record_at(record, "params", "update")
+    event, at, update = (
+        marks.get("eventId"),
+        marks.get("agentTimestampMs"),
+        record_at(record, "params", "update"),
+    )
     if event is None or at is None or update.get("sessionUpdate") not in _STEP_UPDATES:
         return False
     what = update.get("sessionUpdate"), update.get("toolCallId"), text_at(update, "content", "text")
@@ -126,7 +150,11 @@ def history_words(record: Record) -> tuple[StepKind, str] | None:
 
 
 def summary_in(record: Record) -> str:
-    text = joined_text(record.get("content")) if record.get("synthetic_reason") == "compaction_meta" else ""
+    text = (
+        joined_text(record.get("content"))
+        if record.get("synthetic_reason") == "compaction_meta"
+        else ""
+    )
     return "" if text.startswith("<user_info>") else text
 
 
@@ -145,7 +173,9 @@ def _read_history(path: Path, conversation: Conversation) -> None:
             conversation.say(*words)
         conversation.say("summary", summary_in(record))
         for call in records_at(record, "tool_calls"):
-            conversation.call(text_at(call, "id"), text_at(call, "name"), unpacked(call.get("arguments")))
+            conversation.call(
+                text_at(call, "id"), text_at(call, "name"), unpacked(call.get("arguments"))
+            )
         if record.get("type") == "tool_result":
             conversation.answer(text_at(record, "tool_call_id"), joined_text(record.get("content")))
         elif record.get("type") == "reasoning":
@@ -171,7 +201,11 @@ def _read_updates(path: Path, conversation: Conversation) -> None:
             case "tool_call":
                 said.append(("tool", str(len(conversation.steps))))
                 marks = record_at(update, "_meta")
-                name = text_at(marks, "x.ai/tool", "name") or text_at(marks, "clikae/tool") or text_at(update, "title")
+                name = (
+                    text_at(marks, "x.ai/tool", "name")
+                    or text_at(marks, "clikae/tool")
+                    or text_at(update, "title")
+                )
                 conversation.call(call_id, name, update.get("rawInput"))
             case "tool_call_update" if update.get("status") in ("completed", "failed"):
                 if update["status"] == "failed" or number_at(update, "rawOutput", "exit_code"):
@@ -184,7 +218,11 @@ def _read_updates(path: Path, conversation: Conversation) -> None:
             case "turn_completed" if update.get("stop_reason") in ("error", "rate_limit"):
                 conversation.left_out["banner"] += 1
         if usage := record_at(update, "usage"):
-            conversation.spend(conversation.record, number_at(usage, "inputTokens"), number_at(usage, "outputTokens"))
+            conversation.spend(
+                conversation.record,
+                number_at(usage, "inputTokens"),
+                number_at(usage, "outputTokens"),
+            )
         origins[len(said) :] = []
         origins += [conversation.record] * (len(said) - len(origins))
     for record in records_in(path.with_name(HISTORY)):
@@ -193,7 +231,9 @@ def _read_updates(path: Path, conversation: Conversation) -> None:
             origins.insert(compacted_at, checkpoint)
         elif record.get("type") == "tool_result":
             call_id = text_at(record, "tool_call_id")
-            conversation.answer(call_id, joined_text(record.get("content")), failed=call_id in failed)
+            conversation.answer(
+                call_id, joined_text(record.get("content")), failed=call_id in failed
+            )
     calls, conversation.steps = conversation.steps, []
     for (kind, text), origin in zip(said, origins, strict=True):
         conversation.record = origin
@@ -207,6 +247,8 @@ def _read_updates(path: Path, conversation: Conversation) -> None:
 
 def _shown_output(update: Record) -> str:
     raw = record_at(update, "rawOutput")
-    shown = "\n".join(text_at(part, "content", "text") or "" for part in records_at(update, "content"))
+    shown = "\n".join(
+        text_at(part, "content", "text") or "" for part in records_at(update, "content")
+    )
     nested = (text_at(value, "content") for value in raw.values())
     return text_at(raw, "output_for_prompt") or shown or next(filter(None, nested), "")

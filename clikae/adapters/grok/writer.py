@@ -37,17 +37,25 @@ class GrokWriter(SessionWriter):
             for path in _contents(folder):
                 with files.replacing(kept / path.relative_to(folder)) as file:
                     file.writelines(
-                        line.replace(folder.name.encode(), kept.name.encode()) for line in copies.pieces(path)
+                        line.replace(folder.name.encode(), kept.name.encode())
+                        for line in copies.pieces(path)
                     )
         return kept.name
 
     def copy(self, session: Session, target: Tank, replace: bool) -> str:
         old, new = Path(session.location).parent, _folder_in(target, session)
-        copies.copy_all(((path, new / path.relative_to(old)) for path in _contents(old)), replace=replace)
+        copies.copy_all(
+            ((path, new / path.relative_to(old)) for path in _contents(old)), replace=replace
+        )
         return str(_main_file(new))
 
     def pass_on_trust(self, source: Tank, target: Tank, cwd: str) -> None:
-        trust.copy_entry(source.path / "trusted_folders.toml", target.path / "trusted_folders.toml", "folders", cwd)
+        trust.copy_entry(
+            source.path / "trusted_folders.toml",
+            target.path / "trusted_folders.toml",
+            "folders",
+            cwd,
+        )
 
     def write_import(self, tank: Tank, imported: Import) -> str:
         from clikae.adapters.grok import importer
@@ -70,7 +78,9 @@ def _folder_in(target: Tank, session: Session) -> Path:
         Path(session.location).parent.parent.name,
         *(entry.name for entry in files.entries(target.path / "sessions")),
     ]
-    folders = [target.path / "sessions" / group / Path(session.location).parent.name for group in groups]
+    folders = [
+        target.path / "sessions" / group / Path(session.location).parent.name for group in groups
+    ]
     if files.exists(folders[0]):
         return folders[0]
     # Another project's folder that cannot be read is passed over: grok cannot find a copy there either.
@@ -83,5 +93,11 @@ def _main_file(folder: Path) -> Path:
 
 def _contents(folder: Path) -> Iterator[Path]:
     """The summary comes last, since it makes a folder a session, and says how far that has got."""
-    found = (Path(path) for path, _ in files.find(folder, "", _DEPTH) if not path.endswith((".lock", ".clikae-draft")))
-    return iter(sorted(found, key=lambda path: (path == folder / SUMMARY, path == _main_file(folder))))
+    found = (
+        Path(path)
+        for path, _ in files.find(folder, "", _DEPTH)
+        if not path.endswith((".lock", ".clikae-draft"))
+    )
+    return iter(
+        sorted(found, key=lambda path: (path == folder / SUMMARY, path == _main_file(folder)))
+    )

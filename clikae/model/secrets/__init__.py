@@ -41,12 +41,18 @@ def _found(text: str) -> list[Span]:
 
 def _found_through_colours(text: str) -> Iterator[Span]:
     """A terminal's colour codes can stand inside a secret, as where grep marks its match, or after its label."""
-    positions, removed = [0], [0]  # from each position of the plain text on, how many characters have been taken out
+    positions, removed = (
+        [0],
+        [0],
+    )  # from each position of the plain text on, how many characters have been taken out
     for code in re.finditer(_COLOUR_CODE, text):
         positions.append(code.start() - removed[-1])
         removed.append(removed[-1] + len(code[0]))
     for start, end in _found(re.sub(_COLOUR_CODE, "", text)):
-        yield start + removed[bisect_right(positions, start) - 1], end + removed[bisect_right(positions, end - 1) - 1]
+        yield (
+            start + removed[bisect_right(positions, start) - 1],
+            end + removed[bisect_right(positions, end - 1) - 1],
+        )
 
 
 def masked(text: str) -> str:
@@ -63,7 +69,9 @@ def labels_a_secret(name: str, value: str | int) -> bool:
     if name.lower() in ("authorization", "proxy-authorization", "cookie", "set-cookie"):
         return value != ""
     kind = labels.kind_of(name[-labels.LONGEST_NAME :])
-    if kind is None or (isinstance(value, int) and kind != "password"):  # a number of tokens is no secret
+    if kind is None or (
+        isinstance(value, int) and kind != "password"
+    ):  # a number of tokens is no secret
         return False
     return values.is_secret_literal(str(value), kind)
 

@@ -11,12 +11,24 @@ from typing import Literal
 # key: tables and caches have keys too, so only a random value is one.
 Kind = Literal["password", "token", "key"]
 
-CUES = ("pass", "pw", "psk", "secret", "token", "key", "auth", "credential")  # every name that has a kind holds one
+CUES = (
+    "pass",
+    "pw",
+    "psk",
+    "secret",
+    "token",
+    "key",
+    "auth",
+    "credential",
+)  # every name that has a kind holds one
 LONGEST_NAME = 80
 
 # Each is searched for in a name's words, in lower case and joined by spaces. The first that is found decides.
 _KINDS: tuple[tuple[Kind, str], ...] = (
-    ("password", r"pass ?(?:wor[dt]|wd|phrase|code)|secret|\bpsk|(?:api|access|private|secret|master|client) ?key"),
+    (
+        "password",
+        r"pass ?(?:wor[dt]|wd|phrase|code)|secret|\bpsk|(?:api|access|private|secret|master|client) ?key",
+    ),
     ("password", r"(?<=\w )(?:pass|pwd?)|(?:db|pg|ssh|user|admin|root|store|key|require)pass"),
     ("token", r"token|\b(?:pass|pwd?)"),
     ("key", r"key|\bauth|credentials?"),

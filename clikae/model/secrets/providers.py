@@ -127,7 +127,9 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
 
 def _long_words(text: str) -> Iterator[Span]:
     """The stretches that are long enough to hold a key. Finding them is many times quicker than any pattern."""
-    outline = text.encode("ascii", "replace").translate(_AS_X_OR_SPACE) + b" "  # one byte for each character
+    outline = (
+        text.encode("ascii", "replace").translate(_AS_X_OR_SPACE) + b" "
+    )  # one byte for each character
     long_word, end = b"x" * _SHORTEST_KEY, 0
     while (start := outline.find(long_word, end)) >= 0:
         end = outline.find(b" ", start)

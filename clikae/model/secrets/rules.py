@@ -14,7 +14,9 @@ from typing import NamedTuple
 from clikae.model.secrets import labels, values
 from clikae.model.secrets.values import Span
 
-Reader = Callable[[str, int, int], Span | None]  # given the text, where the cue begins, and where the lead ends
+Reader = Callable[
+    [str, int, int], Span | None
+]  # given the text, where the cue begins, and where the lead ends
 
 
 class Rule(NamedTuple):
@@ -26,7 +28,9 @@ class Rule(NamedTuple):
 
 # Readers
 
-_NAME_BACKWARDS = re.compile(r"[\w-]*(?: (?i:ipa|ssecca|etavirp|terces|retsam)\b)?", re.ASCII)  # "API key" is one name
+_NAME_BACKWARDS = re.compile(
+    r"[\w-]*(?: (?i:ipa|ssecca|etavirp|terces|retsam)\b)?", re.ASCII
+)  # "API key" is one name
 _NAME_FORWARDS = re.compile(r"[\w-]*", re.ASCII)
 _END_OF_PRIVATE_KEY = re.compile(r"-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _NEXT_WORD = re.compile(r" [a-z]+\b(?![=:])")
@@ -47,11 +51,15 @@ def _labelled(text: str, cue: int, start: int) -> Span | None:
         return None
     is_shell_variable = name.isupper() and text[start - 1] == "=" and text[start - 2] != " "
     if is_shell_variable and name != "PWD" and (kind != "key" or name.endswith("KEY")):
-        is_secret = values.is_secret_literal(value.text, "password") and not value.text.startswith(("(", "os."))
+        is_secret = values.is_secret_literal(value.text, "password") and not value.text.startswith(
+            ("(", "os.")
+        )
     elif value.is_quoted:
         is_secret = values.is_secret_literal(value.text, kind)
     else:
-        is_in_sentence = text[start - 1] != "=" and _NEXT_WORD.match(text, value.end, value.end + 30) is not None
+        is_in_sentence = (
+            text[start - 1] != "=" and _NEXT_WORD.match(text, value.end, value.end + 30) is not None
+        )
         is_secret = values.is_secret_word(value.text, kind, may_be_prose=is_in_sentence)
     return values.full_span(text, value) if is_secret else None
 
@@ -69,7 +77,9 @@ def _labelled_in_prose(text: str, cue: int, start: int) -> Span | None:
     """What follows a name in a sentence or a table, unless it is an ordinary word."""
     kind = labels.kind_of(_name_at(text, cue))
     value = values.value_at(text, start) if kind else None
-    if not (kind and value and values.is_secret_word(value.text, kind, may_be_prose=not value.is_quoted)):
+    if not (
+        kind and value and values.is_secret_word(value.text, kind, may_be_prose=not value.is_quoted)
+    ):
         return None
     return values.full_span(text, value)
 
@@ -83,7 +93,11 @@ def _labelled_random(text: str, cue: int, start: int) -> Span | None:
 def _password(text: str, cue: int, start: int) -> Span | None:
     """Whatever stands there, but for a placeholder."""
     value = values.value_at(text, start)
-    return values.full_span(text, value) if value and values.is_secret_literal(value.text, "password") else None
+    return (
+        values.full_span(text, value)
+        if value and values.is_secret_literal(value.text, "password")
+        else None
+    )
 
 
 def _password_before(text: str, cue: int, start: int) -> Span | None:
@@ -117,7 +131,9 @@ _REST_OF_NAME = r"[a-z0-9_-]{0,40}+"
 _QUOTE = r"""\\?["'`]"""
 _GAP = r"[ \t]{0,40}+"
 _TYPE = r"(?::? [\w&\[]{0,20}str(?:ing)?\]?(?: \| none)?(?= ?=))"  # as in `key: str =` or `var key string =`
-_GIVEN = rf"(?:{_QUOTE}|\*\*)?\]?{_TYPE}?{_GAP}(?:=>|:=|=(?!=)|:(?![:/])|：|%3d)(?:\*\*(?= ))?{_GAP}"
+_GIVEN = (
+    rf"(?:{_QUOTE}|\*\*)?\]?{_TYPE}?{_GAP}(?:=>|:=|=(?!=)|:(?![:/])|：|%3d)(?:\*\*(?= ))?{_GAP}"
+)
 # From one field of a record to the next. A tool that shows a file may number or mark its lines, and a title joins them.
 _NEXT_FIELD = rf"(?:{_QUOTE}?,|{_QUOTE}|(?=[\s\\]))(?:[\s\d+>|→:-]|\\[nrt]){{0,80}}+{_QUOTE}?"
 _NAME_FOLLOWS = r"[^\n]{1,200}+\n[ \t]{1,40}+name: [\w-]{0,40}?(?:password|secret|token|api_key)\b"
@@ -142,15 +158,26 @@ RULES = {
         rf"""{_REST_OF_NAME}" \{{[^{{}}]{{0,200}}?default +=\ (?=")""",
         _labelled_literal,
     ),
-    "YAML block": Rule("password: |\n  X", labels.CUES, rf"{_REST_OF_NAME}: [|>]-?\r?\n {{1,40}}", _labelled),
+    "YAML block": Rule(
+        "password: |\n  X", labels.CUES, rf"{_REST_OF_NAME}: [|>]-?\r?\n {{1,40}}", _labelled
+    ),
     "alone on the next line": Rule(
-        "API key:\nX", labels.CUES, rf"{_REST_OF_NAME}: ?\r?\n{_GAP}(?=[^\s:]{{4,200}}+(?:\r?\n|$))", _labelled_in_prose
+        "API key:\nX",
+        labels.CUES,
+        rf"{_REST_OF_NAME}: ?\r?\n{_GAP}(?=[^\s:]{{4,200}}+(?:\r?\n|$))",
+        _labelled_in_prose,
     ),
     "property list": Rule(
-        "<key>APIKey</key><string>X</string>", labels.CUES, rf"{_REST_OF_NAME}</key>\s{{0,40}}<string>", _labelled
+        "<key>APIKey</key><string>X</string>",
+        labels.CUES,
+        rf"{_REST_OF_NAME}</key>\s{{0,40}}<string>",
+        _labelled,
     ),
     "setter": Rule(
-        'setPassword("X")', labels.CUES, r"""(?:word|)(?<!getpass)\((?=["'][^\s"']{0,60}\d)""", _labelled_literal
+        'setPassword("X")',
+        labels.CUES,
+        r"""(?:word|)(?<!getpass)\((?=["'][^\s"']{0,60}\d)""",
+        _labelled_literal,
     ),
     "keyword": Rule(':password "X"', ("pass",), r"""(?<=:pass)word (?=")""", _password),
     "user and password as a pair": Rule(
@@ -165,24 +192,51 @@ RULES = {
         rf"""{_REST_OF_NAME}["'], ?(?=["'][^\s"']{{0,60}}\d[^\s"']{{0,200}}["']\))""",
         _labelled_literal,
     ),
-    "XML element": Rule("<password>X</password>", labels.CUES, rf"{_REST_OF_NAME}>(?=[^<\n]{{1,200}}</)", _labelled),
-    "table row": Rule("| password | X |", labels.CUES, rf"{_REST_OF_NAME} {{1,40}}\| {{1,40}}", _labelled_in_prose),
-    "sentence": Rule("the password is X", labels.CUES, rf"{_REST_OF_NAME} (?:is:?|was|-) ", _labelled_in_prose),
+    "XML element": Rule(
+        "<password>X</password>", labels.CUES, rf"{_REST_OF_NAME}>(?=[^<\n]{{1,200}}</)", _labelled
+    ),
+    "table row": Rule(
+        "| password | X |", labels.CUES, rf"{_REST_OF_NAME} {{1,40}}\| {{1,40}}", _labelled_in_prose
+    ),
+    "sentence": Rule(
+        "the password is X", labels.CUES, rf"{_REST_OF_NAME} (?:is:?|was|-) ", _labelled_in_prose
+    ),
     "name and a random word": Rule(
-        "ENV SECRET_KEY X", labels.CUES, rf"{_REST_OF_NAME} {{1,40}}(?={_QUOTE}?[a-z_+/-]{{0,40}}+\d)", _labelled_random
+        "ENV SECRET_KEY X",
+        labels.CUES,
+        rf"{_REST_OF_NAME} {{1,40}}(?={_QUOTE}?[a-z_+/-]{{0,40}}+\d)",
+        _labelled_random,
     ),
     "Chinese, Japanese or Korean label": Rule(
         "密碼是X",
-        ("密碼", "密码", "口令", "金鑰", "密鑰", "密钥", "令牌", "パスワード", "トークン", "비밀번호"),
+        (
+            "密碼",
+            "密码",
+            "口令",
+            "金鑰",
+            "密鑰",
+            "密钥",
+            "令牌",
+            "パスワード",
+            "トークン",
+            "비밀번호",
+        ),
         r" ?[是為为はは는은:：=][:：]? ?(?=[!-~“「])",
         _password,
     ),
     # SQL
-    "SQL password": Rule("CREATE USER app PASSWORD 'X'", ("pass",), r"word +(?='[^\s'])", _password),
-    "SQL identification": Rule(
-        "ALTER USER app IDENTIFIED BY 'X'", ("identified ",), r"""(?:with \w{1,40} )?by (?=["']|\w{1,60};)""", _password
+    "SQL password": Rule(
+        "CREATE USER app PASSWORD 'X'", ("pass",), r"word +(?='[^\s'])", _password
     ),
-    "SQL password for a user": Rule("SET PASSWORD FOR a = 'X'", ("pass",), r"word for \S{1,100} = (?=')", _password),
+    "SQL identification": Rule(
+        "ALTER USER app IDENTIFIED BY 'X'",
+        ("identified ",),
+        r"""(?:with \w{1,40} )?by (?=["']|\w{1,60};)""",
+        _password,
+    ),
+    "SQL password for a user": Rule(
+        "SET PASSWORD FOR a = 'X'", ("pass",), r"word for \S{1,100} = (?=')", _password
+    ),
     # Command lines
     "long flag": Rule(
         "tool --password X",
@@ -191,27 +245,54 @@ RULES = {
         _password,
     ),
     "sshpass": Rule("sshpass -p X ssh db", ("pass",), r"(?<=sshpass) (?:-v )?-p ?", _password),
-    "mysql": Rule("mysql -u me -pX", ("mysql", "mariadb"), rf"[\w-]{{0,10}} {_SAME_COMMAND}-p(?![\s\d])", _password),
+    "mysql": Rule(
+        "mysql -u me -pX",
+        ("mysql", "mariadb"),
+        rf"[\w-]{{0,10}} {_SAME_COMMAND}-p(?![\s\d])",
+        _password,
+    ),
     "redis-cli": Rule("redis-cli -a X", ("redis-cli ",), rf"{_SAME_COMMAND}-a ", _password),
     "mongo and SQL Server": Rule(
-        "mongosh -u me -p X", ("mongo", "sqlcmd"), rf"[a-z]{{0,10}} {_SAME_COMMAND}-p (?!-)", _password
+        "mongosh -u me -p X",
+        ("mongo", "sqlcmd"),
+        rf"[a-z]{{0,10}} {_SAME_COMMAND}-p (?!-)",
+        _password,
     ),
     "a word that takes a password": Rule(
-        "keytool -storepass X", ("pass",), r"(?:(?<=-storepass)|(?<=-keypass)|(?<=requirepass)) ", _password
+        "keytool -storepass X",
+        ("pass",),
+        r"(?:(?<=-storepass)|(?<=-keypass)|(?<=requirepass)) ",
+        _password,
     ),
     "htpasswd": Rule(
-        "htpasswd -b file me X", ("pass",), r"(?<=htpass)wd -c?b[a-z]{0,3} \S{1,200} \S{1,60} ", _password
+        "htpasswd -b file me X",
+        ("pass",),
+        r"(?<=htpass)wd -c?b[a-z]{0,3} \S{1,200} \S{1,60} ",
+        _password,
     ),
     "sudo": Rule("echo X | sudo -S ls", ("echo ",), r"(?=\S{1,100} ?\| ?sudo -s )", _password),
     "chpasswd": Rule(
-        "echo 'me:X' | chpasswd", ("echo ",), r"""["']?[\w-]{1,40}:(?=\S{1,100} ?\| ?(?:sudo )?chpasswd)""", _password
+        "echo 'me:X' | chpasswd",
+        ("echo ",),
+        r"""["']?[\w-]{1,40}:(?=\S{1,100} ?\| ?(?:sudo )?chpasswd)""",
+        _password,
     ),
-    "login command": Rule("docker login -u me -p X", (" login ",), rf"{_SAME_COMMAND}-p ", _password),
+    "login command": Rule(
+        "docker login -u me -p X", (" login ",), rf"{_SAME_COMMAND}-p ", _password
+    ),
     "curl's user": Rule(
-        "curl -u me:X", (" -u", "--user"), r"""[ =]["']?(?!\d{1,10}:\d)[\w.@-]{1,100}:(?!/)""", _password
+        "curl -u me:X",
+        (" -u", "--user"),
+        r"""[ =]["']?(?!\d{1,10}:\d)[\w.@-]{1,100}:(?!/)""",
+        _password,
     ),
     # HTTP
-    "bearer token": Rule("Bearer X", ("bearer ",), "", _matching(r"(?=[a-z]{0,40}+[^a-z\s]|[a-z]{20})[\w.~+/=-]{12,}")),
+    "bearer token": Rule(
+        "Bearer X",
+        ("bearer ",),
+        "",
+        _matching(r"(?=[a-z]{0,40}+[^a-z\s]|[a-z]{20})[\w.~+/=-]{12,}"),
+    ),
     "other authorisation": Rule(
         "Authorization: Basic X",
         ("auth",),
@@ -219,7 +300,10 @@ RULES = {
         _matching(r"[\w.~+/=:-]{8,}"),
     ),
     "cookie": Rule(
-        "Cookie: id=X", ("cookie",), rf"{_QUOTE}?: {_QUOTE}?(?=[\w.-]{{1,100}}=[^$<{{])", _matching(r"""[^\r\n"'\\]+""")
+        "Cookie: id=X",
+        ("cookie",),
+        rf"{_QUOTE}?: {_QUOTE}?(?=[\w.-]{{1,100}}=[^$<{{])",
+        _matching(r"""[^\r\n"'\\]+"""),
     ),
     # The password may hold a / or an @, so it runs to the last @. A web address's :3000/@me is not one.
     "password in a URL": Rule(
@@ -230,10 +314,16 @@ RULES = {
     ),
     "Go's MySQL address": Rule("me:X@tcp(db)/shop", ("@tcp(",), "", _password_before),
     "token as a URL's user": Rule(
-        "https://X@example.com/a.git", ("://",), r"(?=[a-z_-]{0,60}\d)", _matching(r"[\w-]{20,500}+(?=@|:[\w-]{0,20}@)")
+        "https://X@example.com/a.git",
+        ("://",),
+        r"(?=[a-z_-]{0,60}\d)",
+        _matching(r"[\w-]{20,500}+(?=@|:[\w-]{0,20}@)"),
     ),
     "signed URL": Rule(
-        "https://example.com/a?sig=X", ("sig=", "signature="), "", _matching(rf"(?=[^\d\s]{{0,40}}\d){_BASE64}{{20,}}")
+        "https://example.com/a?sig=X",
+        ("sig=", "signature="),
+        "",
+        _matching(rf"(?=[^\d\s]{{0,40}}\d){_BASE64}{{20,}}"),
     ),
     "webhook": Rule(
         "https://hooks.slack.com/services/X",
@@ -278,8 +368,12 @@ def _search_for(cue: str) -> _Search:
 
 def secrets_in(text: str) -> Iterator[Span]:
     """Where each secret that a rule finds begins and ends."""
-    lowered = text.replace("İ", "I").lower()  # the one letter that becomes two, which would shift every position
-    narrow = lowered.encode("ascii", "replace")  # bytes are searched faster than text with wide characters
+    lowered = text.replace(
+        "İ", "I"
+    ).lower()  # the one letter that becomes two, which would shift every position
+    narrow = lowered.encode(
+        "ascii", "replace"
+    )  # bytes are searched faster than text with wide characters
     cues = [cue for cue, encoded in _ASCII_CUES if encoded in narrow]
     if not text.isascii():
         cues += [cue for cue in _OTHER_CUES if cue[0] in lowered]

@@ -16,7 +16,9 @@ _SHORTEST_VALUE = 4
 _OPENING_QUOTE = re.compile(r"""(?:N'|\\?["'`]|[“‘「])(?![\s,;)+])""")
 _CLOSING_QUOTES = {"N'": "'", "“": "”", "‘": "’", "「": "」"}
 # Up to a space, a quote, a closing tag, the next field of a query or connection string, or Chinese or Japanese text.
-_BARE_VALUE = re.compile(r"""(?:(?!</|%26|[&;][A-Za-z][\w ]{0,30}=)[^\s"'`\\\u3000-\u9fff\uff00-\uffef])++""")
+_BARE_VALUE = re.compile(
+    r"""(?:(?!</|%26|[&;][A-Za-z][\w ]{0,30}=)[^\s"'`\\\u3000-\u9fff\uff00-\uffef])++"""
+)
 _PLACEHOLDER = re.compile(
     r"""
       \$(?:[{(]|[A-Z_][A-Z\d_]*\b|[a-z_][A-Za-z_]*\b)   # $NAME, ${name} or $(command)
@@ -30,7 +32,9 @@ _PLACEHOLDER = re.compile(
     """,
     re.VERBOSE,
 )
-_CALL_OR_INDEX = re.compile(r"[(\[{!*&]*(?:[A-Za-z_][\w.:]*+(?:[(\[]|<[A-Za-z]|->|\?\.))|[(\[{][A-Za-z_]*(?:,|$)")
+_CALL_OR_INDEX = re.compile(
+    r"[(\[{!*&]*(?:[A-Za-z_][\w.:]*+(?:[(\[]|<[A-Za-z]|->|\?\.))|[(\[{][A-Za-z_]*(?:,|$)"
+)
 _FILE_PATH = re.compile(r"(?:~|\.{0,2})/[\w.-]+/|~/|\./")
 _DOTTED_NAME = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+")
 _USUAL_OBJECTS = set(
@@ -67,7 +71,11 @@ def value_at(text: str, position: int) -> Value | None:
 
 def full_span(text: str, value: Value) -> Span:
     """Where a value lies, however long it is."""
-    if not value.is_quoted and len(value.text) > _JUDGED_LENGTH // 2 and (rest := _BARE_VALUE.match(text, value.start)):
+    if (
+        not value.is_quoted
+        and len(value.text) > _JUDGED_LENGTH // 2
+        and (rest := _BARE_VALUE.match(text, value.start))
+    ):
         return rest.span()
     return value.start, value.end
 
@@ -78,7 +86,9 @@ def looks_random(word: str) -> bool:
     if len(word) < 12 or not re.fullmatch(r"[\w+/=.~%-]+", word, re.ASCII):
         return False
     pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", word)
-    changes = len(pieces) - len(re.findall(r"[A-Za-z\d]+", word))  # those that no separator explains
+    changes = len(pieces) - len(
+        re.findall(r"[A-Za-z\d]+", word)
+    )  # those that no separator explains
     return changes >= 4 and sum(map(len, pieces)) < 3.5 * len(pieces)
 
 

@@ -56,7 +56,9 @@ def copy(source: KeychainItem, destination: KeychainItem) -> None:
     backend = _backend()
     if (secret := backend.read(source)) is None:
         raise CodedError("keychain_item_gone", source=source)
-    label = secret.label.replace(source.service, destination.service).replace(source.account, destination.account)
+    label = secret.label.replace(source.service, destination.service).replace(
+        source.account, destination.account
+    )
     backend.write(destination, secret._replace(label=label))
     if (written := backend.read(destination)) is None or written.value != secret.value:
         raise CodedError("keychain_write_lost", destination=destination)
@@ -82,7 +84,10 @@ class MoveItem(JournalStep):
     new_account: str
 
     def do(self) -> None:
-        copy(KeychainItem(self.service, self.account), KeychainItem(self.new_service, self.new_account))
+        copy(
+            KeychainItem(self.service, self.account),
+            KeychainItem(self.new_service, self.new_account),
+        )
 
     def undo(self) -> None:
         if exists(KeychainItem(self.service, self.account)):  # or else the copy is the only one

@@ -15,7 +15,11 @@ from clikae.text.errors import CodedError, NoKeychainError
 SECURITY = "/usr/bin/security"
 ANSWER_SECONDS = 60.0  # a person may be answering a dialog
 
-_NOT_FOUND, _LOCKED, _DENIED = 44, 36, (51, 128)  # a wrong password, and a dialog that was cancelled
+_NOT_FOUND, _LOCKED, _DENIED = (
+    44,
+    36,
+    (51, 128),
+)  # a wrong password, and a dialog that was cancelled
 _MAX_LINE_BYTES = 4095  # `security -i` cuts a longer one
 _OPTIONS = {"desc": "-D", "icmt": "-j", "gena": "-G"}
 _VALUE = rb'(?:0x([0-9A-Fa-f]+)|"(.*)"$)'
@@ -29,7 +33,9 @@ def read(item: KeychainItem) -> Secret | None:
     # With -w, a secret that is not ASCII could not be told from one made of hexadecimal digits.
     if (found := _security("find-generic-password", *_named(item), "-g")) is None:
         return None
-    attributes = {name: text for name in _OPTIONS if (text := _attribute(found.stdout, f'"{name}"'))}
+    attributes = {
+        name: text for name in _OPTIONS if (text := _attribute(found.stdout, f'"{name}"'))
+    }
     label = _attribute(found.stdout, "0x00000007 ") or item.service
     if not (value := _value(found.stderr, b"password: ")):
         raise CodedError("keychain_item_empty", item=item)
@@ -57,7 +63,11 @@ def _named(item: KeychainItem) -> list[str]:
 
 
 def _quoted(word: str) -> str:
-    return word if re.fullmatch(r"[\w-]+", word) else '"' + re.sub(r'(["\\])', r"\\\1", word).replace("\n", " ") + '"'
+    return (
+        word
+        if re.fullmatch(r"[\w-]+", word)
+        else '"' + re.sub(r'(["\\])', r"\\\1", word).replace("\n", " ") + '"'
+    )
 
 
 def _attribute(listing: bytes, name: str) -> str:
@@ -72,7 +82,9 @@ def _value(listing: bytes, lead: bytes) -> bytes:
 def _security(*arguments: str, stdin: bytes = b"") -> subprocess.CompletedProcess[bytes] | None:
     """None if there is no such item. Its output can hold a secret, so no error quotes it."""
     try:
-        done = subprocess.run([SECURITY, *arguments], input=stdin, capture_output=True, timeout=ANSWER_SECONDS)
+        done = subprocess.run(
+            [SECURITY, *arguments], input=stdin, capture_output=True, timeout=ANSWER_SECONDS
+        )
     except FileNotFoundError:
         raise NoKeychainError("security_missing", security=SECURITY) from None
     except subprocess.TimeoutExpired:

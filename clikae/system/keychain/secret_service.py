@@ -26,7 +26,11 @@ def read(item: KeychainItem) -> Secret | None:
         if not matches:
             return None
         match = max(matches, key=lambda one: one.get_modified())
-        attributes = {name: value for name, value in match.get_attributes().items() if name not in _query(item)}
+        attributes = {
+            name: value
+            for name, value in match.get_attributes().items()
+            if name not in _query(item)
+        }
         return Secret(match.get_secret(), match.get_label(), attributes)
 
     return _with_matches(item, newest, unlock=True)
@@ -91,7 +95,9 @@ def _with_matches(item: KeychainItem, act: Callable[[list[Any]], T], *, unlock: 
         worker.join(UNLOCK_SECONDS)
     if not outcome.done() and not prompting.is_set():
         raise CodedError("keyring_timed_out", answer_seconds=ANSWER_SECONDS)
-    if not outcome.done() or isinstance(error := outcome.exception(), secretstorage.LockedException | KeyringLocked):
+    if not outcome.done() or isinstance(
+        error := outcome.exception(), secretstorage.LockedException | KeyringLocked
+    ):
         raise CodedError("keyring_locked")
     if isinstance(error, secretstorage.SecretServiceNotAvailableException):
         raise NoKeychainError("no_keyring")

@@ -12,7 +12,10 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "yes_close_it": "Yes, close it",
     "no_leave_running": "No, leave it running",
     "mid_turn": "It is in the middle of a turn.",
-    "key_needs_tmux_session": ("K closes a live session that was launched with --tmux", "Move to one first."),
+    "key_needs_tmux_session": (
+        "K closes a live session that was launched with --tmux",
+        "Move to one first.",
+    ),
     "yes_stop_it": "Yes, stop it",
     "in_another_terminal": ("This session runs in another terminal", "Go to it there."),
     "nothing_ticked": "Nothing is ticked. Press space to tick a row.",
@@ -46,7 +49,9 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "key_needs_agent": ("That key acts on an agent", "Move to one first, under Live."),
     "say_to_agent": "Say to {agent}",
     "allow_once": "Yes, once",
-    "default_login_hint": ("Your default login. It joins the reserve after `clikae solo {engine} {name} --off`."),
+    "default_login_hint": (
+        "Your default login. It joins the reserve after `clikae solo {engine} {name} --off`."
+    ),
     "shares_quota": "One account with {twins}, so one quota.",
     "nothing_on_record": "Nothing recent is on record. Use it, or press f to ask the engine.",
     "sign_in_hint": "Sign in with `{command}`.",

@@ -10,10 +10,15 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "unknown_consent": ("There is no consent named '{kind}'", "The values for allow are {kinds}."),
     "format_needs_file": ("An export as {format} is written to a file", "Pass file=PATH."),
     "ask_carry_where": "Carry to",
-    "no_target": ("There is no tank to carry to from {source}", "Make one with `clikae init {engine} NAME`."),
+    "no_target": (
+        "There is no tank to carry to from {source}",
+        "Make one with `clikae init {engine} NAME`.",
+    ),
     "ask_carry_or_fresh": "Go ahead? [y] yes  [p] pick another tank  [f] fresh start  [N] no:",
     "ask_carry_or_import": "Go ahead? [y] yes  [p] pick another tank  [f] full import  [N] no:",
-    "name_it_to_send": ("There is no terminal to ask on. To send it there, run `clikae to {engine} {name}`."),
+    "name_it_to_send": (
+        "There is no terminal to ask on. To send it there, run `clikae to {engine} {name}`."
+    ),
     "start_it_with": "Start it with: {command}",
     "nothing_carried": "Nothing was carried.",
     "ask_go_ahead": "{reason}. Go ahead?",
@@ -21,15 +26,23 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "not_confirmed": "Nothing was changed",
     "add_flag": "With no terminal to ask on, add {flag}.",
     "resuming": 'Resuming "{title}" on {tank}.',
-    "board_takes_no_arguments": ("Unexpected '{words}'", "The board takes no arguments; for JSON, see `clikae fuel`."),
-    "no_tanks_hint": ("No tanks yet. Make one with `clikae init claude work`, or look around with `clikae demo`."),
+    "board_takes_no_arguments": (
+        "Unexpected '{words}'",
+        "The board takes no arguments; for JSON, see `clikae fuel`.",
+    ),
+    "no_tanks_hint": (
+        "No tanks yet. Make one with `clikae init claude work`, or look around with `clikae demo`."
+    ),
     "demo_over": "That fleet was made up. Run `clikae` to see your own.",
     "demo_branch": 'Outside the demo, steps 1 to {step} of "{title}" would now be a new session.',
     "demo_carry": "Outside the demo, the session would now go from {tank} to {target}.",
     "demo_resume": 'Outside the demo, "{title}" would now be open on {tank}.',
     "demo_launch": "Outside the demo, {engine} would now be running on {tank}.",
     "statusline_usage": ("Unexpected '{words}'", "See `clikae help statusline`."),
-    "completion_usage": ("completion needs one of bash, zsh and fish", "See `clikae help completion`."),
+    "completion_usage": (
+        "completion needs one of bash, zsh and fish",
+        "See `clikae help completion`.",
+    ),
     "only_english": ("Only English exists so far", "The setting is left as it is."),
     "ask_number": "{question} [1-{count}, Enter cancels]",
     "dry_with_reserve": "{tank} is dry: `clikae to` carries this session to {target}.",

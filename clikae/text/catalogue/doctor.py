@@ -16,7 +16,9 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "folder_is_gone": "its folder {path} is gone",
     "bring_back_or_remove": "Bring it back, or run `clikae remove {engine} {name}`.",
     "give_own_folder": "Give each tank a folder of its own. `clikae to` carries a session across.",
-    "folder_is_shared": ("it leads to {path}, so {names} share it, and a record that names no account counts for none"),
+    "folder_is_shared": (
+        "it leads to {path}, so {names} share it, and a record that names no account counts for none"
+    ),
     "unset_it": "Unset it.",
     "variable_has_no_effect": "it has no effect: {why}",
     "unset_in_start_up": "Unset it in your start-up file.",

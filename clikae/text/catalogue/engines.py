@@ -14,24 +14,38 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "either": "{others} or {last}",
     "cannot_drive": ("clikae cannot drive a session of {engine}", "Use {able}."),
     "call_not_allowed": "its call of {last_tool} was not allowed",
-    "form_needs_json": ("The answer to a form is one JSON object", "See its fields in `clikae agent pending`."),
+    "form_needs_json": (
+        "The answer to a form is one JSON object",
+        "See its fields in `clikae agent pending`.",
+    ),
     "wrong_number_of_answers": (
         "It asks {count} question{value}, and got {other_count} answers",
         "Give `clikae agent answer` one for each, in order.",
     ),
-    "sign_in_would_replace": ("`{name} {sign_in}` would replace your own login, and leave {tank} signed out"),
+    "sign_in_would_replace": (
+        "`{name} {sign_in}` would replace your own login, and leave {tank} signed out"
+    ),
     "how_to_sign_in": "Sign in with `{command}`.",
     "server_variable": "a ${{VARIABLE}} in that place",
     "server_directory": "a working directory",
     "sse_transport": "the SSE transport",
     "unknown_server_kind": "a server that is neither a command nor an HTTP address",
-    "grok_leader_not_started": ("grok's leader did not start", "Check that grok runs on this tank."),
+    "grok_leader_not_started": (
+        "grok's leader did not start",
+        "Check that grok runs on this tank.",
+    ),
     "grok_session_sandboxed": (
         "This session is in grok's sandbox '{profile}', where it cannot be driven",
         "Start a new one.",
     ),
-    "grok_needs_sandbox": ("Only its sandbox makes a grok agent read-only, and {why}", "Use --permissions deny."),
-    "grok_agent_argument": ("A grok agent cannot take {flag}", "Use --permissions, or the tank's config.toml."),
+    "grok_needs_sandbox": (
+        "Only its sandbox makes a grok agent read-only, and {why}",
+        "Use --permissions deny.",
+    ),
+    "grok_agent_argument": (
+        "A grok agent cannot take {flag}",
+        "Use --permissions, or the tank's config.toml.",
+    ),
     "grok_ephemeral": (
         "Dropped: memory, your AGENTS.md and rules, skills, commands, agents, plugins, hooks and "
         "your MCP servers, and those that grok borrows from claude and Cursor, and your other "
@@ -44,15 +58,27 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "grok_file_tools_only": "{lacks} has file tools only, and no shell.",
     "grok_allowlist_only": "{lacks} runs behind a tool allowlist and deny rules.",
     "grok_no_sandbox": "grok has no kernel sandbox here ({why_not}), so it",
-    "codex_slash_command": ("codex's slash commands belong to its interface, all but /compact", "Attach, and type it."),
+    "codex_slash_command": (
+        "codex's slash commands belong to its interface, all but /compact",
+        "Attach, and type it.",
+    ),
     "codex_server_ended": ("codex's app-server has ended", "Ask again, to resume it."),
-    "codex_server_not_started": ("codex's app-server did not start", "Check that codex runs on this tank."),
-    "codex_agent_argument": ("A codex agent cannot take '{name}'", "It takes -m, -c, --enable and --disable."),
+    "codex_server_not_started": (
+        "codex's app-server did not start",
+        "Check that codex runs on this tank.",
+    ),
+    "codex_agent_argument": (
+        "A codex agent cannot take '{name}'",
+        "It takes -m, -c, --enable and --disable.",
+    ),
     "codex_hook_refused": (
         "codex will not run the hook that holds its tools back",
         "Use --tools live, or another tank.",
     ),
-    "codex_database_locked": ("Cannot update codex's {name}: {error}", "Close codex, and try again."),
+    "codex_database_locked": (
+        "Cannot update codex's {name}: {error}",
+        "Close codex, and try again.",
+    ),
     "codex_ephemeral": (
         "Dropped: memory, your AGENTS.md, skills, prompts, plugins, apps, hooks, rules and your "
         "MCP servers. The login, the model, the sandbox settings and the project's own files "
@@ -63,14 +89,19 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "Use a tank whose login is a file.",
     ),
     "codex_prompt_limit": "codex takes up to {max_prompt_characters:,} characters",
-    "codex_update_failed": ("Cannot update {path}: {error}", "Close codex on that tank, and carry again."),
+    "codex_update_failed": (
+        "Cannot update {path}: {error}",
+        "Close codex on that tank, and carry again.",
+    ),
     "needs_newer_agy": "that needs agy {since} or later",
     "asked_to_sign_in": "It asked to sign in.",
     "turn_ended_early": "its turn ended early ({reason})",
     "agy_answer_refused": "its answer is a refusal",
     "agy_tool_denied": "it was denied a tool that it needed",
     "agy_not_read_only": "agy has no dependable read-only mode.",
-    "agy_prompt_limit": ("agy takes it as an argument, of up to {max_prompt_bytes:,} bytes with no NUL"),
+    "agy_prompt_limit": (
+        "agy takes it as an argument, of up to {max_prompt_bytes:,} bytes with no NUL"
+    ),
     "agy_copy_diverged": (
         "{target} has a copy of this conversation that went another way, and agy cannot hold both",
         "Resume either where it is, or send a brief with `clikae handoff agy --to {target}`.",
@@ -79,9 +110,14 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "{database} is missing, so agy could not resume it",
         "Send a brief with `clikae handoff`.",
     ),
-    "dialog_opened": ("A dialog opened as the prompt was pasted, so Enter was not pressed", "Attach, and look."),
+    "dialog_opened": (
+        "A dialog opened as the prompt was pasted, so Enter was not pressed",
+        "Attach, and look.",
+    ),
     "prompt_not_taken": "claude did not take the prompt up.",
-    "command_asks_for_choice": ("{name} asks for a choice, so it was cancelled. Name the choice after it, or attach."),
+    "command_asks_for_choice": (
+        "{name} asks for a choice, so it was cancelled. Name the choice after it, or attach."
+    ),
     "panel_stays_open": "{name} opened something that Esc does not close. Attach, and close it.",
     "not_a_file": "it is not a file",
     "claude_ephemeral": "Dropped: {dropped}. The login and other settings stay. {remains}",

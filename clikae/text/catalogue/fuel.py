@@ -12,5 +12,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "carry_points_unreadable": (
         "Part of {path} cannot be read, so a limit that was carried in may count as this tank's."
     ),
-    "timeout_without_refresh": ("--timeout applies only to --refresh", "Add --refresh, or leave it out."),
+    "timeout_without_refresh": (
+        "--timeout applies only to --refresh",
+        "Add --refresh, or leave it out.",
+    ),
 }

@@ -4,18 +4,27 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "cannot_branch": ("clikae cannot branch a session on {engine}", "Use {able}."),
     "known_keys": "Its keys are {keys}.",
     "replaying": "Replaying from step {at} on {tank}, with {tools} tools, in a copy of {files}.",
-    "args_with_recorded_tools": ("The engine's own flags could undo what holds its tools back", "Add --tools live."),
+    "args_with_recorded_tools": (
+        "The engine's own flags could undo what holds its tools back",
+        "Add --tools live.",
+    ),
     "fixture_with_live_tools": ("--fixture has no use with live tools", "Leave one of them out."),
     "bad_tools": ("The tools cannot be '{tools}'", "Use recorded or live."),
     "bad_format": ("There is no format named '{form}'", "Use one of {formats}."),
     "bad_redaction": ("There is no way to redact named '{redact}'", "Use {modes}."),
     "pattern_without_redact": ("--pattern is for a redacted export", "Add --redact."),
-    "cannot_write_page": ("The page cannot be written to {page}", "Name a file in a folder that exists."),
+    "cannot_write_page": (
+        "The page cannot be written to {page}",
+        "Name a file in a folder that exists.",
+    ),
     "branch_is_import": "The branch is an import, not a copy of the engine's own records. {losses}",
     "replay_failed": ("The replay on {tank} ended as {outcome}", "See {log}."),
     "name_another_tank": "Name another with --tank.",
     "wrote_file": "Wrote {path}.",
-    "export_json_conflict": ("--json prints the JSON document on stdout", "Leave out -o and --format."),
+    "export_json_conflict": (
+        "--json prints the JSON document on stdout",
+        "Leave out -o and --format.",
+    ),
     "page_is_at": "The page: {path}",
     "experiment_stopped": "It stopped with {trials} to go: {reason}",
     "experiment_interrupted": "Stopped. {how_to_go_on}",
@@ -26,20 +35,31 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "dry_run_done": "Nothing was run.",
     "branched": "Branched at step {at}, on {tank}. Go on with `clikae resume {session_id}`.",
     "patch_names_no_step": ("--{flag} '{word}' names no step", "Write it as --{flag} K=TEXT."),
-    "branch_needs_prompt": ("The branch would not begin with a prompt", "Drop fewer steps, or more."),
+    "branch_needs_prompt": (
+        "The branch would not begin with a prompt",
+        "Drop fewer steps, or more.",
+    ),
     "step_hidden_by_summary": (
         "The model would never see step {number}: the summary at step {summary} stands in for it",
         "Branch before the summary.",
     ),
-    "wrong_kind_of_step": ("Step {number} is {kind_of_step}, so it has no {kind}", "Patch its {right}."),
-    "summary_cannot_be_patched": ("Step {number} is a summary, which cannot be patched", "Branch before it."),
+    "wrong_kind_of_step": (
+        "Step {number} is {kind_of_step}, so it has no {kind}",
+        "Patch its {right}.",
+    ),
+    "summary_cannot_be_patched": (
+        "Step {number} is a summary, which cannot be patched",
+        "Branch before it.",
+    ),
     "step_not_in_branch": "Step {number} is not in the branch, which has steps 1 to {at}",
     "no_such_step": "There is no step {at}: the session has {steps}",
     "show_numbers_steps": "`clikae show ID` numbers the steps.",
     "empty_patch": ("The new {kind} of step {word} is empty", "To leave the step out, drop it."),
     "step_patched_twice": ("Step {word} is patched twice", "Leave one out."),
     "bad_step_number": ("'{word}' is not the number of a step", "`clikae show ID` numbers them."),
-    "commands_not_loaded": ("Your commands are not loaded, so {command} goes as bare text. Patch in its words."),
+    "commands_not_loaded": (
+        "Your commands are not loaded, so {command} goes as bare text. Patch in its words."
+    ),
     "live_tools_warning": (
         "Tools will really run. A scratch copy is not a sandbox: only the engine's own rules hold them."
     ),
@@ -47,24 +67,35 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "step_has_changed": "Step {number} of the session has changed since this experiment began",
     "start_again_fresh": "Start again with --fresh.",
     "no_pinned_steps": "it does not list the experiment's steps",
-    "pinned_steps_too_new": ("{path} was written by a newer clikae", "Upgrade, or start again with --fresh."),
+    "pinned_steps_too_new": (
+        "{path} was written by a newer clikae",
+        "Upgrade, or start again with --fresh.",
+    ),
     "pinned_step_misread": "{cause}, so that step has changed",
     "misread_by_older_version": (
         "This experiment was begun by an older clikae, which misread the session up to step {at}"
     ),
-    "check_step_numbers": ("Check the plan's step numbers against `clikae show {{}}`, then start again with --fresh."),
+    "check_step_numbers": (
+        "Check the plan's step numbers against `clikae show {{}}`, then start again with --fresh."
+    ),
     "cannot_copy_project": "Cannot copy the project: {reason}",
     "project_too_big": (
         "{path} is too big to copy: over {size}, or {max_files:,} files",
         "Name a commit, to copy only what git tracks.",
     ),
     "unknown_commit": ("{path} has no commit '{wanted}'", "See `git log` there."),
-    "no_recorded_commit": ("This session does not record its commit", "Name one, or leave it out for today's files."),
+    "no_recorded_commit": (
+        "This session does not record its commit",
+        "Name one, or leave it out for today's files.",
+    ),
     "project_holds_home": (
         "The session ran in {path}, which holds your home or your tanks, and is not copied",
         "Use `clikae branch`.",
     ),
-    "project_gone": ("The session's directory, {path}, is gone", "Put the project back there, or use `clikae branch`."),
+    "project_gone": (
+        "The session's directory, {path}, is gone",
+        "Put the project back there, or use `clikae branch`.",
+    ),
     "todays_files": "today's files",
     "files_of_commit": "the files of commit {commit}",
     "trial_setting": "Each trial went on from {start}, with {tools} tools, in a copy of {files}.",
@@ -76,11 +107,17 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "arm_keeps_crashing": "'{arm}' crashed {times} in a row",
     "run_cap_reached": "it reached its cap of {runs}",
     "no_fuel_for_the_rest": "no tank has fuel for the rest",
-    "fresh_without_fuel": ("No tank has fuel, so --fresh changed nothing", "Try again when one has."),
+    "fresh_without_fuel": (
+        "No tank has fuel, so --fresh changed nothing",
+        "Try again when one has.",
+    ),
     "experiment_running": ("This experiment is already running", "Wait for it, or stop it."),
     "arm_has_no_tank": ("The arm '{arm}' has no {engine} tank to run on", "Name one under tanks."),
     "tank_has_no_arm": ("No arm runs on {tank}", 'Give one engine = "{engine}", or leave it out.'),
-    "check_not_found": ("The check's program, {program}, is not {where}", "Install it, or give its path."),
+    "check_not_found": (
+        "The check's program, {program}, is not {where}",
+        "Install it, or give its path.",
+    ),
     "on_path_in_copy": "on PATH in a copy of {files}",
     "experiment_decided": "every arm clearly differs from the baseline",
     "arm_name_too_long": "the name is over 80 characters",
@@ -109,7 +146,10 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "bad_redaction_pattern": "'{pattern}' is not a regular expression: {error}",
     "redaction_caveat": "Redaction cannot find everything: read the result before you share it.",
-    "trials_too_new": ("{path} was written by a newer clikae", "Upgrade, or start again with --fresh."),
+    "trials_too_new": (
+        "{path} was written by a newer clikae",
+        "Upgrade, or start again with --fresh.",
+    ),
     "compare_with_diff": "Compare with `clikae diff {reference} {session_id}`.",
     "replay_copy_at": "The copy, made from {files}: {path}",
     "same_steps": "Their steps are the same.",
@@ -124,6 +164,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "experiment_heading": 'Step {at} of "{title}", with {tools} tools',
     "runs_to_make": "{runs} to make",
     "runs_to_make_and_scored": "{to_make}, {done} already scored",
-    "experiment_size": ("{arms} × {repeats}: {to_make}. With those that are dry or crash, at most {left}."),
+    "experiment_size": (
+        "{arms} × {repeats}: {to_make}. With those that are dry or crash, at most {left}."
+    ),
     "experiment_tanks": "Tanks: {tanks}",
 }

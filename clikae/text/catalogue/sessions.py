@@ -3,7 +3,10 @@
 WORDS: dict[str, str | tuple[str, str]] = {
     "changed_so_it_stays": '"{title}" was opened or changed meanwhile, so it stays.',
     "reading_sessions": "Reading sessions, newest first: {percent}% of {size}",
-    "trash_failed_partway": ("The next item could not be moved to the trash: {cause}", "The rest was not touched."),
+    "trash_failed_partway": (
+        "The next item could not be moved to the trash: {cause}",
+        "The rest was not touched.",
+    ),
     "moved_to_trash": "Moved {items}, {size}, to the trash.",
     "nothing_moved": "Nothing was moved.",
     "clean_needs_terminal": (
@@ -20,7 +23,10 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "A search can have at most {max_terms} words",
         "Leave some out, or quote them as a phrase.",
     ),
-    "bad_time": ("'{text}' is not a time", "Give one such as 90m, 12h, 3d, 2w, today or 2026-12-01."),
+    "bad_time": (
+        "'{text}' is not a time",
+        "Give one such as 90m, 12h, 3d, 2w, today or 2026-12-01.",
+    ),
     "tank_not_of_engine": ("{keys} is not a tank of {engine}", "Leave out --engine."),
     "other_copy_expires_sooner": "{tank} will delete its copy sooner",
     "copy_needs_tool_results": "the copy in {tank} refers to tool results that are here",
@@ -40,8 +46,14 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "only_copy_in_bound": "the only copy in {tank}, which is bound",
     "only_copy_in_solo": "the only copy in {tank}, which is solo",
     "agent_uses_it": "agent {agent} goes on from it",
-    "ambiguous_session": ("{count} sessions have an id that starts with '{reference}' ({ids})", "Give more of it."),
-    "diverged_session": ("Session {session_id} went on in {count} different ways", "Name one: {found}."),
+    "ambiguous_session": (
+        "{count} sessions have an id that starts with '{reference}' ({ids})",
+        "Give more of it.",
+    ),
+    "diverged_session": (
+        "Session {session_id} went on in {count} different ways",
+        "Name one: {found}.",
+    ),
     "more_unreadable": "{count} more of the sessions' files cannot be read.",
     "unknown_session": (
         "No session{where} {which}has an id that starts with '{reference}'",
@@ -54,11 +66,23 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "no_session_matches": "No session matches.",
     "no_such_session_here": "No such session is in {path}. --all looks in every directory.",
     "listing_cut_short": "These are the newest {limit}. Use --limit for more.",
-    "sessions_directory_deleted": ("This directory has been deleted", "Go to another, or use --all."),
+    "sessions_directory_deleted": (
+        "This directory has been deleted",
+        "Go to another, or use --all.",
+    ),
     "all_and_here": ("--all and --here contradict each other", "Leave one of them out."),
     "ask_what_now": "What now?",
     "move_it_hint": "To move it to a tank with fuel, run `clikae to --session {reference}`.",
-    "no_sessions_to_resume": ("No sessions are recorded yet", "Start one with `clikae ENGINE TANK`."),
-    "several_sessions_match": ("Several sessions match, and there is no terminal to choose on", "Give one's id."),
-    "no_matching_session": ("No session has the id or the words '{words}'", "See `clikae sessions --all`."),
+    "no_sessions_to_resume": (
+        "No sessions are recorded yet",
+        "Start one with `clikae ENGINE TANK`.",
+    ),
+    "several_sessions_match": (
+        "Several sessions match, and there is no terminal to choose on",
+        "Give one's id.",
+    ),
+    "no_matching_session": (
+        "No session has the id or the words '{words}'",
+        "See `clikae sessions --all`.",
+    ),
 }

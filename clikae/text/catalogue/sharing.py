@@ -1,15 +1,24 @@
 """Errors and notices about what tanks share."""
 
 WORDS: dict[str, str | tuple[str, str]] = {
-    "unknown_server": ("There is no MCP server named '{name}'", "Add it with the engine's own `mcp add` first."),
+    "unknown_server": (
+        "There is no MCP server named '{name}'",
+        "Add it with the engine's own `mcp add` first.",
+    ),
     "server_not_shared": ("There is no shared MCP server named '{name}'", "See `clikae mcp list`."),
     "servers_unreadable": "The MCP servers of {tank} cannot be read: {path}",
     "secret_to_other_accounts": "'{server}' has {secret}, and would reach other accounts: {tanks}",
     "solo_shares_nothing": ("{tank} is solo, so it shares nothing", "Name another tank."),
     "server_has_secret": "The MCP server '{server}' has {secret}",
-    "lacks_server": ("It lacks the MCP server '{server}', which has {secret}. See `clikae mcp share --help`."),
-    "has_own_memory": ("It has a memory of its own. To share one: `clikae memory share {group} {tank}`."),
-    "account_not_known": ("Its account is not known yet. Whoever signs in to it will see this memory."),
+    "lacks_server": (
+        "It lacks the MCP server '{server}', which has {secret}. See `clikae mcp share --help`."
+    ),
+    "has_own_memory": (
+        "It has a memory of its own. To share one: `clikae memory share {group} {tank}`."
+    ),
+    "account_not_known": (
+        "Its account is not known yet. Whoever signs in to it will see this memory."
+    ),
     "memory_to_other_account": "{tank} ({email}) would share its memory with {others}",
     "now_unbound": "{path} is not bound.",
     "now_bound": "{path} is bound to {tanks}.",
@@ -17,7 +26,10 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "not_bound_to_tank": ("{path} is not bound to {tank}", "See `clikae bind`."),
     "not_a_directory": ("'{directory}' is not a directory", "Name one that exists."),
     "bad_email": ("An email address has no spaces", "Check --email."),
-    "bad_git_identity": ("git allows no <, >, tab or line break in a name or an email", "Leave it out."),
+    "bad_git_identity": (
+        "git allows no <, >, tab or line break in a name or an email",
+        "Leave it out.",
+    ),
     "no_default_to_share": (
         "{engine} has no default login to share from",
         "Name a tank: `clikae share {item} {engine} TANK`.",
@@ -37,10 +49,18 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "memory_not_merged": "Its own memory stays where it is, and --yes merges it.",
     "memory_joined": "{tank} shares the memory '{group}', in {path}.",
     "memory_changed": "{tank} shares the memory '{group}', in {path}, and has left '{old}'.",
-    "memory_consent_advice": ("If you mean it, add --yes, with --no-merge to keep its own memory out."),
-    "bind_usage": ("bind takes an engine, a tank and perhaps a directory", "See `clikae help bind`."),
+    "memory_consent_advice": (
+        "If you mean it, add --yes, with --no-merge to keep its own memory out."
+    ),
+    "bind_usage": (
+        "bind takes an engine, a tank and perhaps a directory",
+        "See `clikae help bind`.",
+    ),
     "git_identity_set": "{tank} commits as {name} <{email}>.",
-    "git_id_usage": ("git-id takes both --name and --email, or else --unset", "See `clikae help git-id`."),
+    "git_id_usage": (
+        "git-id takes both --name and --email, or else --unset",
+        "See `clikae help git-id`.",
+    ),
     "no_git_identity": "{tank} has no git identity.",
     "item_shared": "{source} shares its {item} with {tanks}, and with new ones.",
     "share_json_conflict": ("--json is for the table", "Leave out either it or the item."),
@@ -52,7 +72,10 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "item_skipped": "The {item} of {tank} are skipped. {error}",
     "sync_skipped": "{tank} is skipped. {error}",
     "skipped_for_solo_mark": "{tank} is skipped, while a solo mark cannot be read.",
-    "nothing_to_share": ("{source} has no {item}: there is no {path}", "Name the tank that has them."),
+    "nothing_to_share": (
+        "{source} has no {item}: there is no {path}",
+        "Name the tank that has them.",
+    ),
     "solo_source_shares_nothing": ("{source} is solo, so it shares nothing", "Name another tank."),
     "unknown_item": ("clikae knows of no {item} that {engine} tanks could share", "Try {known}."),
     "file_is_shared": ("{path} is also the file of {other}", "Replace the link with a file."),
@@ -78,7 +101,9 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "keeps_own_values": "keeps its own {names}",
     "value_taken_back": "{tank} no longer has {lifted} in {setting}, as {source} has changed that.",
-    "retention_not_shortened": ("{tank} is not given {key} = {value}: its sessions would be deleted sooner."),
+    "retention_not_shortened": (
+        "{tank} is not given {key} = {value}: its sessions would be deleted sooner."
+    ),
     "stash_put_back": "Put back {path}, which an ephemeral run had left set aside.",
     "stash_was_replaced": (
         "An older memory is set aside in {path}, and another has taken its place. Merge them by hand."
@@ -92,8 +117,14 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "{path} is also the file of {other}, which would be shown this memory too",
         "Replace the link with a file, and use `clikae share instructions`.",
     ),
-    "solo_cannot_join": ("{tank} is solo, so it shares nothing", "First run `clikae solo {tank} --off`."),
-    "bad_group_name": ("'{group}' cannot be a group's name", "Use letters, digits, '.', '_' and '-'."),
+    "solo_cannot_join": (
+        "{tank} is solo, so it shares nothing",
+        "First run `clikae solo {tank} --off`.",
+    ),
+    "bad_group_name": (
+        "'{group}' cannot be a group's name",
+        "Use letters, digits, '.', '_' and '-'.",
+    ),
     "block_never_closed": ("A clikae block in {path} is never closed", "Close it, or delete it."),
     "keeps_own_item": "keeps its own {name}",
     "item_is_a_link": "its {name} is a link to {path}, and stays so",

@@ -9,7 +9,10 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "read_only_config": ("{path} is read-only", "Make it writable."),
     "config_keeps_changing": ("{path} keeps changing", "Try again when the engine is idle."),
     "security_missing": ("{security} is missing", "It is part of macOS."),
-    "no_keyring": ("No keyring can be reached", "Run this in the desktop session that has the login."),
+    "no_keyring": (
+        "No keyring can be reached",
+        "Run this in the desktop session that has the login.",
+    ),
     "changed_meanwhile": (
         "Something changed meanwhile, so nothing was done. {reason}",
         "Try again, if you still mean it.",
@@ -40,7 +43,10 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "bare_carriage_returns": "its line ends are bare CRs, so a shell reads it as one line",
     "shell_file_too_big": "it is over {megabytes} MB",
     "shell_file_not_utf8": "it is not UTF-8 text (UTF-16, perhaps), so no shell can read it either",
-    "trash_unusable": ("The trash cannot be used: {path} is not a writable folder", "Nothing was touched."),
+    "trash_unusable": (
+        "The trash cannot be used: {path} is not a writable folder",
+        "Nothing was touched.",
+    ),
     "not_a_table": "its '{key}' is not a table",
     "layout_not_editable": "its layout is one that clikae cannot edit safely",
     "not_valid_document": "it is not valid {value}{path}",
@@ -68,13 +74,25 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "unknown_journal": "it is not a journal that this clikae knows",
     "keyring_failed": ("The keyring failed: {error}", "Restart it, and try again."),
     "keyring_locked": ("The keyring is locked", "Unlock it, and try again."),
-    "keyring_timed_out": ("The keyring did not answer in {answer_seconds:.0f} seconds", "Restart it, and try again."),
-    "keychain_item_left_over": ("The keychain item {item} is left over: {cause}", "Delete it by hand."),
-    "keychain_write_lost": ("The keychain did not give back what was written to {destination}", "Try again."),
+    "keyring_timed_out": (
+        "The keyring did not answer in {answer_seconds:.0f} seconds",
+        "Restart it, and try again.",
+    ),
+    "keychain_item_left_over": (
+        "The keychain item {item} is left over: {cause}",
+        "Delete it by hand.",
+    ),
+    "keychain_write_lost": (
+        "The keychain did not give back what was written to {destination}",
+        "Try again.",
+    ),
     "keychain_item_gone": ("The keychain item {source} has gone", "Try again."),
     "security_failed": ("`security` failed with code {code}", "Check the item in Keychain Access."),
     "keychain_locked": ("The Keychain is locked", "Run `security unlock-keychain`, and try again."),
-    "keychain_denied": ("The Keychain is locked, or access was denied", "Try again, and allow it in the dialog."),
+    "keychain_denied": (
+        "The Keychain is locked, or access was denied",
+        "Try again, and allow it in the dialog.",
+    ),
     "keychain_timed_out": ("The Keychain did not answer", "Look for a dialog, and try again."),
     "keychain_item_empty": ("The Keychain item {item} is empty", "Sign in again."),
     "problem": "{cause}.",

@@ -1,9 +1,15 @@
 """Errors and notices about making, moving and removing tanks."""
 
 WORDS: dict[str, str | tuple[str, str]] = {
-    "terminal_is_for_macos": ("--terminal is for macOS: here the desktop chooses the terminal", "Leave it out."),
+    "terminal_is_for_macos": (
+        "--terminal is for macOS: here the desktop chooses the terminal",
+        "Leave it out.",
+    ),
     "alias_left_alone": "{where} is left as it is: {why}.",
-    "release_not_active": ("Only the active tank is released, and {tank} is not it", "Switch to it first."),
+    "release_not_active": (
+        "Only the active tank is released, and {tank} is not it",
+        "Switch to it first.",
+    ),
     "solo_has_no_order": ("A solo tank is not in the burn order", "Let it rejoin first."),
     "leftovers_removed": "Removed what {tank} left behind.",
     "shortcuts_removed": "Removed the alias and launcher of {tank}.",
@@ -22,7 +28,9 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "ask_join_memory": "Let {tank} read and write the shared memory '{group}'?",
     "alias_added": "Added the alias {alias} to {path}, for new shells.",
     "ask_plainly": "Go ahead?",
-    "old_folder_gone": ("{old} no longer exists. A script or an .envrc that names it must now name {new}."),
+    "old_folder_gone": (
+        "{old} no longer exists. A script or an .envrc that names it must now name {new}."
+    ),
     "tank_renamed": "Renamed {tank} to {new}. Shells that are open still have the old aliases.",
     "ask_rename": "Rename {tank} to {engine}/{new}?",
     "launcher_made": "Made {path}.",
@@ -33,29 +41,43 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "nothing_to_remove": "There is no {engine} tank named '{name}', so there is nothing to remove.",
     "migrated": "Made {tanks}. Open a new shell: those that are open still have the old aliases.",
     "ask_migrate": "Make {tanks}?",
-    "nothing_to_migrate": ("No hand-made {engine} account to migrate. `clikae init --from` adopts any folder."),
+    "nothing_to_migrate": (
+        "No hand-made {engine} account to migrate. `clikae init --from` adopts any folder."
+    ),
     "not_utf8": "it is not UTF-8 text",
     "folder_not_fixed": "the folder '{folder}' depends on when or where it is run",
-    "folder_through_variable": ("it sets {variable} through {program}, so the folder may not be this user's"),
+    "folder_through_variable": (
+        "it sets {variable} through {program}, so the folder may not be this user's"
+    ),
     "not_plain_alias": "it is no plain alias or function that sets {variable} and runs {engine}",
-    "launcher_not_ours": ("{path} was made by something else", "Move it to the trash, and try again."),
+    "launcher_not_ours": (
+        "{path} was made by something else",
+        "Move it to the trash, and try again.",
+    ),
     "launcher_exists": ("{path} already exists", "Replace it with --force."),
     "bad_terminal": ("CLIKAE_TERMINAL is '{value}'", "Set it to one of {terminals}."),
     "active_tank_changed": ("The active tank has just changed", "Try again."),
     "nothing_to_release": ("{path} is not a link to a tank", "There is nothing to release."),
     "backup_is_at": "The backup is {path}.",
-    "present_login_is_tank": ("Your present {engine} login is now the tank {first}, which is active."),
+    "present_login_is_tank": (
+        "Your present {engine} login is now the tank {first}, which is active."
+    ),
     "results_known_by_old_path": (
         "In {sessions}, large tool results are known to the model by the old path. If it cannot "
         "open one, tell it that {path} is now {other_path}."
     ),
     "may_name_old_folder": "{cause}, so it may still name the old folder.",
     "still_names_old_folder": "{where} still names the old folder.",
-    "rename_profile_too": ("The tank's name is {engine}'s name for the profile: rename '{name}' there too."),
+    "rename_profile_too": (
+        "The tank's name is {engine}'s name for the profile: rename '{name}' there too."
+    ),
     "switch_incomplete": ("{engine}'s last switch is not complete", "Run `clikae {engine}` once."),
     "tank_name_taken": ("{taken} already exists", "Choose another name."),
     "sign_out_to_rename": "To rename it, sign out first, and sign in again afterwards.",
-    "cannot_rename_default": ("{old} is the engine's own login, and cannot be renamed", "Adopt it with {adopt}."),
+    "cannot_rename_default": (
+        "{old} is the engine's own login, and cannot be renamed",
+        "Adopt it with {adopt}.",
+    ),
     "rename_half_done": (
         "{cause}, so the tank is named {first} for now",
         "Finish with `clikae rename {engine} {first} {last}`.",
@@ -69,7 +91,10 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "alias_exists": ("{path} already exists", "Choose another name."),
     "alias_shadowed": "You have another alias named {name}, at {where}. The later one wins.",
-    "engine_has_no_alias": ("No variable points {engine} at a tank, so it has no alias", "Run `clikae {tank}`."),
+    "engine_has_no_alias": (
+        "No variable points {engine} at a tank, so it has no alias",
+        "Run `clikae {tank}`.",
+    ),
     "alias_replaced": "{name} did not start {tank}, and is replaced. The backup has the old one.",
     "bad_tank_name": (
         "'{name}' cannot be a tank's name",
@@ -89,8 +114,13 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "Stop it with `{stop}`. If any of it stays, `{kill}`.",
     ),
     "tank_in_use": ("{folder} is in use by {listed}", "Close that, and try again."),
-    "shell_points_at_tank": ("This shell's {variable} points at {folder}", "Unset it, or use another shell."),
-    "stale_item_deleted": ("The keychain item {item} was left by an earlier tank of that name, and is deleted."),
+    "shell_points_at_tank": (
+        "This shell's {variable} points at {folder}",
+        "Unset it, or use another shell.",
+    ),
+    "stale_item_deleted": (
+        "The keychain item {item} was left by an earlier tank of that name, and is deleted."
+    ),
     "password_to_move_item": (
         "macOS will ask for your password to move the Keychain item of {old}, and again when "
         "{engine} next reads it. Answer that second dialog with Always Allow."
@@ -102,13 +132,21 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "links_may_dangle": "{cause}, so any link from there into this tank is left dangling.",
     "link_left_dangling": "{path} leads into this tank, and is left dangling.",
     "password_to_open_item": "macOS will ask for your password to open that item.",
-    "login_deleted_for_good": ("A keychain has no trash, so removal deletes the login {item} for good."),
-    "cannot_remove_active": ("{tank} is the active tank", "Switch first, as with `clikae {other}`."),
+    "login_deleted_for_good": (
+        "A keychain has no trash, so removal deletes the login {item} for good."
+    ),
+    "cannot_remove_active": (
+        "{tank} is the active tank",
+        "Switch first, as with `clikae {other}`.",
+    ),
     "cannot_remove_default": (
         "{tank} is the engine's own login, and cannot be removed",
         "Keep it out of the fleet with `clikae solo {engine} {name}`.",
     ),
-    "wrong_letter_case": ("There is no {engine} tank named '{name}'", "Did you mean '{other_name}'?"),
+    "wrong_letter_case": (
+        "There is no {engine} tank named '{name}'",
+        "Did you mean '{other_name}'?",
+    ),
     "folder_untouched": "Its folder is untouched.",
     "is_in_trash": "It is in the trash.",
     "removed_and_home_restored": "Removed {tank}. Its folder is {path} again.",
@@ -117,7 +155,10 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "adopted_is_forgotten": "clikae forgets it. {path} stays as it is.",
     "last_tank_becomes_home": "It is the last, so it becomes a real {path} again.",
     "leave_out_keep_login": "Leave out --keep-login, and the folder is adopted where it is.",
-    "plan_out_of_date": ("Something has changed since the plan was shown", "Run the command again."),
+    "plan_out_of_date": (
+        "Something has changed since the plan was shown",
+        "Run the command again.",
+    ),
     "may_be_named_by": "{path} cannot be read, and may name it",
     "also_named_by": "{where} also names it",
     "login_needs_keep_login": "its login is in the keychain, which only --keep-login moves",
@@ -144,14 +185,21 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "folder_inside_store": ("{path} is inside the store", "Name a folder outside it."),
     "already_a_tank": ("{path} is already the tank {owner}", "Rename that, if you like."),
-    "adopt_needs_folder": ("'{folder}' is not a folder", "Name the one that the engine keeps its login in."),
+    "adopt_needs_folder": (
+        "'{folder}' is not a folder",
+        "Name the one that the engine keeps its login in.",
+    ),
     "cannot_adopt": ("{engine} cannot be pointed at a folder of your choice", "Leave out --from."),
     "tank_exists": ("{taken} already exists", "Start it with `clikae {words}`."),
     "joined_memory_group": "It has joined the memory group '{group}'.",
-    "group_has_other_account": ("The memory group '{group}' has another account, {others}. To join, run `{command}`."),
+    "group_has_other_account": (
+        "The memory group '{group}' has another account, {others}. To join, run `{command}`."
+    ),
     "left_memory_group": "It has left the memory group '{group}', and is back to its own memory.",
     "paths_not_corrected": "{cause}, so any link or path in it is not corrected.",
-    "name_is_ambiguous": ("'{name}' is also a command or an engine, so name this tank in full: {tank}."),
+    "name_is_ambiguous": (
+        "'{name}' is also a command or an engine, so name this tank in full: {tank}."
+    ),
     "keychain_item_moves": "its keychain item moves too",
     "no_login_yet": "none yet",
     "login_moves": "moves with the folder",

@@ -1,4 +1,4 @@
-"""The entry point. A launch and a status line are served without loading click."""
+"""The entry point of the `clikae` command. A launch and a status line are served without click."""
 
 from __future__ import annotations
 
@@ -39,7 +39,10 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _wants_json(argv: list[str]) -> bool:
-    """`run` passes every word on to the engine, and the other commands pass on those after `--`."""
+    """Whether the command was given --json.
+
+    `run` passes every word on to the engine, and the other commands pass on those after `--`.
+    """
     own_words, _ = split_at_dashes(argv)
     return "--json" in own_words and own_words[0] != "run"
 

@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 
 class Words(NamedTuple):
+    """A command line, split into its flags and its other words."""
+
     flags: list[list[str]]  # each with its values
     positionals: list[str]
 
@@ -31,7 +33,8 @@ def split(
 
     Any other flag takes the next word unless that looks like prose, so that newer flags work too.
     """
-    words, rest = Words([], []), list(args)
+    words = Words([], [])
+    rest = list(args)
     while rest:
         word = rest.pop(0)
         if word == "--":
@@ -39,7 +42,8 @@ def split(
         if not word.startswith("-") or word == "-":
             words.positionals.append(word)
             continue
-        words.flags.append(flag := [word])
+        flag = [word]
+        words.flags.append(flag)
         while rest and not rest[0].startswith("-") and word not in switches and "=" not in word:
             if word not in lists and (
                 len(flag) > 1 or (word not in texts and len(rest[0].split()) > 1)
@@ -50,5 +54,5 @@ def split(
 
 
 def joined(prompt: str, additions: Sequence[str]) -> str:
-    """clikae's prompt, and then any that the user gave as well."""
+    """clikae's prompt, followed by any that the user gave as well."""
     return "\n\n".join([prompt, *(f"The user adds: {text}" for text in additions)])

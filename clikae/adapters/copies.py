@@ -54,7 +54,11 @@ def compare_lines(
         news = (line for line in tail if line.strip() and hash(line) not in shared)
         return not all((record := parse(line)) and is_bookkeeping(record) for line in news)
 
-    while (ours := next(these, b"")) == (theirs := next(others, b"")) and ours:
+    while True:
+        ours = next(these, b"")
+        theirs = next(others, b"")
+        if ours != theirs or not ours:
+            break
         if len(ours) < _REPEATED_LINE_BYTES:
             shared.add(hash(ours))
     # A line that was cut short is only the start of the other copy's.
@@ -66,7 +70,9 @@ def compare_lines(
 
 
 def id_from_contents(path: Path) -> str:
-    """An id for a copy that is set aside: the same each time, so a repeated carry makes no second."""
+    """An id for a copy that is set aside: the same each time, so a repeated carry makes no
+    second.
+    """
     with path.open("rb") as file:
         return str(uuid.UUID(bytes=hashlib.file_digest(file, "sha256").digest()[:16], version=4))
 

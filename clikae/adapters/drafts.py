@@ -1,7 +1,8 @@
 """Writing a new session so that it appears whole, and a kill leaves nothing behind for good.
 
-Each new session has a new name, so a draft that was named after it would never be found again. All the drafts of a tank
-therefore share one name. The caller holds the store's lock, so whatever is there already was left by a kill.
+Each new session has a new name, so a draft that was named after it would never be found again. All
+the drafts of a tank therefore share one name. The caller holds the store's lock, so whatever is
+there already was left by a kill.
 """
 
 from __future__ import annotations
@@ -15,7 +16,10 @@ from clikae.system import files, trees
 
 @contextmanager
 def new_folder(root: Path, destination: Path) -> Iterator[Path]:
-    """A folder to fill, which then becomes `destination`. `root` is the folder of all the tank's sessions."""
+    """A folder to fill, which then becomes `destination`.
+
+    `root` is the folder of all the tank's sessions.
+    """
     with _draft_in(root, destination) as draft:
         yield draft
         files.make_private_folder(destination.parent)

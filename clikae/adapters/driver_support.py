@@ -12,7 +12,9 @@ from clikae.text.errors import CodedError
 
 
 def is_plain_mail(command: object) -> bool:
-    """Whether a shell command is `clikae mail`, with nothing chained to it, expanded in it or redirected."""
+    """Whether a shell command is `clikae mail`, with nothing chained to it, expanded in it or
+    redirected.
+    """
     if not isinstance(command, str) or "$'" in command:
         return False
     try:
@@ -28,7 +30,7 @@ def paired(questions: Sequence[Record], decision: Decision) -> list[tuple[Record
         raise CodedError(
             "wrong_number_of_answers",
             count=len(questions),
-            value="s" * (len(questions) != 1),
+            value=("s" if len(questions) != 1 else ""),
             other_count=len(decision.answers),
         )
     return list(zip(questions, decision.answers, strict=True))

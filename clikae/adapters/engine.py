@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 class Engine(NamedTuple):
     """A CLI that clikae manages.
 
-    A tool engine is just these facts. An AI engine subclasses this, and overrides the abilities. Each
-    of those imports its module on first use, so that a launch loads only what it needs.
+    A tool engine is just these facts. An AI engine subclasses this, and overrides the abilities.
+    Each of those imports its module on first use, so that a launch loads only what it needs.
     """
 
     name: str  # also the name of its program
@@ -32,7 +32,8 @@ class Engine(NamedTuple):
     selector: str | None  # the variable or flag that points it at a tank
     sign_in: str  # the arguments that sign in
     file: str = ""  # for env-file: the file in the tank that the variable names
-    # In `logins` and `redirects`, `PREFIX*` stands for every name that starts so, and `!NAME` is an exception.
+    # In `logins` and `redirects`, `PREFIX*` stands for every name that starts so, and `!NAME` is an
+    # exception.
     logins: tuple[str, ...] = ()  # inherited variables that would replace a tank's login
     redirects: tuple[str, ...] = ()  # ones that hold no key, but point it at another login or state
     headers: str | None = None  # a variable of extra request headers, which may hold a key
@@ -40,13 +41,11 @@ class Engine(NamedTuple):
     markers: tuple[str, ...] = ()  # variables that tell it that it runs inside another session
     session_variable: str | None = None  # the one by which it tells its tools the session's id
     is_ai: bool = False
-    default_home: str | None = (
-        None  # under the user's home; for "subcommand", the machine-wide link
-    )
+    # Under the user's home; for "subcommand", the machine-wide link.
+    default_home: str | None = None
     sessions_folder: str = "sessions"
-    project_memories: str | None = (
-        None  # a folder that has a folder for each project, with its `memory`
-    )
+    # A folder that has a folder for each project, with its `memory`.
+    project_memories: str | None = None
     linked_from_default: tuple[
         str, ...
     ] = ()  # folders that a new tank shares with the default home
@@ -60,15 +59,12 @@ class Engine(NamedTuple):
     ] = ()  # words in the command line of a process that outlives its sessions
     stop_daemon: str = ""  # the arguments that end it
     refuses_linked_home: bool = False  # it will not always start when its variable names a link
-    stored_results: str | None = (
-        None  # a glob for the folders of results that the model knows by full path
-    )
-    caveat: str = (
-        ""  # where its tanks do not keep logins apart as one would expect; said when a tank is made
-    )
-    sign_in_by_hand: str = (
-        ""  # what to do, if its own sign-in would replace the user's login and not the tank's
-    )
+    # A glob for the folders of results that the model knows by full path.
+    stored_results: str | None = None
+    # Where its tanks do not keep logins apart as one would expect; said when a tank is made.
+    caveat: str = ""
+    # What to do, if its own sign-in would replace the user's login and not the tank's.
+    sign_in_by_hand: str = ""
     logins_in_home: tuple[
         str, ...
     ] = ()  # where else than `default_home` it keeps a login in the home

@@ -1,7 +1,10 @@
-"""What a failed request to a model says about the account. These rules are the same for every vendor.
+"""What a failed request to a model says about the account.
 
-The ways to word a limit or a refusal are an open set. The ways to word a failure that is *not* about the account (a
-throttle, a bad request) are few. So the status code gives the default, and the lists of words make the exceptions.
+These rules are the same for every vendor.
+
+The ways to word a limit or a refusal are an open set. The ways to word a failure that is *not*
+about the account (a throttle, a bad request) are few. So the status code gives the default, and the
+lists of words make the exceptions.
 """
 
 from __future__ import annotations
@@ -24,26 +27,35 @@ _OTHER_LIMITS = (
     r"[ _-]limit|e\.g\. check quota"
 )
 _QUOTA = (
-    r"(?i)(?:hit|reached|exceeded|exhausted) (?:your|its) [\w'’ -]{0,40}(?:limit|budget|quota|capacity)"
-    r"|(?:usage|spend(?:ing)?|hour|session|daily|weekly|monthly|opus|sonnet)(?: rate)?[ _-]limit|limit will reset"
-    r"|(?:usage|balance|quota|budget|credits?)[ _-](?:has been |is )?(?:exhausted|exceeded|reached|depleted|too low)"
+    r"(?i)(?:hit|reached|exceeded|exhausted) (?:your|its) [\w'’ "
+    r"-]{0,40}(?:limit|budget|quota|capacity)"
+    r"|(?:usage|spend(?:ing)?|hour|session|daily|weekly|monthly|opus|sonnet)(?: rate)?[ "
+    r"_-]limit|limit will reset"
+    r"|(?:usage|balance|quota|budget|credits?)[ _-](?:has been |is "
+    r")?(?:exhausted|exceeded|reached|depleted|too low)"
     r"|out of (?:extra )?(?:usage|credits)|insufficient[ _](?:quota|balance|credits?)"
 )
 _ACCOUNT = (
     r"(?i)\b(?:account|organi[sz]ation|workspace|team|subscription|plan|seat|payment)\b(?:(?!token|session)[^.]){0,60}"
-    r"(?:disabled|deactivated|suspended|banned|blocked|on hold|not eligible|has ended|past due|failed|expired|lapsed"
+    r"(?:disabled|deactivated|suspended|banned|blocked|on hold|not eligible|has ended|past "
+    r"due|failed|expired|lapsed"
     r"|deleted|terminated|cancell?ed|inactive)"
-    r"|(?:disabled|deactivated)[ _](?:account|organi[sz]ation|workspace)|verify your (?:account|identity)"
-    r"|your access (?:was|has been|is) revoked|with your ChatGPT plan, upgrade|consumer terms|terms of service"
+    r"|(?:disabled|deactivated)[ _](?:account|organi[sz]ation|workspace)|verify your "
+    r"(?:account|identity)"
+    r"|your access (?:was|has been|is) revoked|with your ChatGPT plan, upgrade|consumer "
+    r"terms|terms of service"
 )
 _LOGIN = (
     r"(?i)please run /login|invalid api key|oauth token (?:has )?(?:expired|revoked)"
     r"|authentication (?:required|expired|failed|timed out)|please (?:sign|log) ?(?:back )?in"
 )
 _THROTTLE = (
-    r"(?i)rate[ _-]?limit|too many (?:concurrent |requests|tokens)|slow down|throttl|concurren|per (?:second|minute)"
-    r"|overloaded|capacity|high (?:load|demand|traffic)|temporar|try again (?:shortly|in a (?:moment|few))"
-    r"|context limit|wait a (?:few|moment)|(?:retry|try again) (?:in|after) [\d.]+ ?(?:ms|s|seconds?)\b"
+    r"(?i)rate[ _-]?limit|too many (?:concurrent |requests|tokens)|slow "
+    r"down|throttl|concurren|per (?:second|minute)"
+    r"|overloaded|capacity|high (?:load|demand|traffic)|temporar|try again (?:shortly|in a "
+    r"(?:moment|few))"
+    r"|context limit|wait a (?:few|moment)|(?:retry|try again) (?:in|after) [\d.]+ "
+    r"?(?:ms|s|seconds?)\b"
 )
 # What an engine or a service puts around the words of any 429. It says nothing of the cause.
 _WRAPPER = (
@@ -54,7 +66,8 @@ _ON_THE_WAY = r"(?i)cloudflare|<html|<!doctype|proxy error|allowlist"
 # A fault in this one request.
 _REQUEST = (
     r"(?i)\b(?:messages|input|tools|system)[.\[]\d|\b(?:content|prompt|context|model|image|pdf|thinking|schema)\b"
-    r"|tool[ _](?:use|result|call)|max_tokens|encrypted|signature|invalid (?:request\.|value|argument|param)"
+    r"|tool[ _](?:use|result|call)|max_tokens|encrypted|signature|invalid "
+    r"(?:request\.|value|argument|param)"
     r"|too (?:long|large)|safety"
 )
 
@@ -62,7 +75,8 @@ _REQUEST = (
 def cause_of(status: int | None, words: str) -> Cause | None:
     """Why a request failed, or None if the failure says nothing about the account.
 
-    `status` is the HTTP status, if the service answered. `words` should leave out that status's standard name.
+    `status` is the HTTP status, if the service answered. `words` should leave out that status's
+    standard name.
     """
     if (status is not None and not 400 <= status < 500) or re.search(_NOT_THE_QUOTA, words):
         return None
@@ -97,7 +111,10 @@ def _is_throttle(words: str) -> bool:
 
 
 def observation(cause: Cause, at: float, source: str, words: str) -> Observation:
-    """The observation for a failure. An adapter adds what it knows of a limit's reset, window and model."""
+    """The observation for a failure.
+
+    An adapter adds what it knows of a limit's reset, window and model.
+    """
     if cause == "limit":
         return Observation("limit", at, source, words=words)
     if cause == "unexplained":

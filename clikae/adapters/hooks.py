@@ -1,4 +1,4 @@
-"""The PreToolUse hook, which claude, codex and grok all speak alike."""
+"""The PreToolUse hook's input and output, which are the same in claude, codex and grok."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ _TIMEOUT_SECONDS = (
 
 
 class Call(NamedTuple):
+    """A tool call that a hook is asked about."""
+
     tool: str
     arguments: Any
     cwd: str | None
@@ -25,7 +27,10 @@ def call_in(payload: Record) -> Call:
 
 def settings(command: str) -> Record:
     """Any exit code but 2 would let the tool run."""
-    refusing = f"{command} 2>/dev/null || {{ echo 'Refused: the hook of this replay failed.' >&2; exit 2; }}"
+    refusing = (
+        f"{command} 2>/dev/null || "
+        f"{{ echo 'Refused: the hook of this replay failed.' >&2; exit 2; }}"
+    )
     return {
         "PreToolUse": [
             {"hooks": [{"type": "command", "command": refusing, "timeout": _TIMEOUT_SECONDS}]}
@@ -38,7 +43,10 @@ def refusal(reason: str) -> Record:
 
 
 def substitution(arguments: Record, command: str) -> Record:
-    """The model sees its own call, with the output of this command."""
+    """The hook's answer that runs another command in place of the model's.
+
+    The model sees its own call, with the output of this command.
+    """
     return _answer(
         permissionDecision="allow",
         updatedInput={"command": command}

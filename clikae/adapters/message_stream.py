@@ -1,4 +1,4 @@
-"""claude's stream of JSON messages, which grok imitates."""
+"""Reading the stream of JSON messages that claude and grok print when headless."""
 
 from __future__ import annotations
 
@@ -17,17 +17,17 @@ def parse_event(event: Record, run_output: RunOutput) -> None:
         ]
         run_output.last_tool = text_at(calls[-1], "name") if calls else run_output.last_tool
     elif event.get("type") == "result":
-        words, errors = text_at(event, "result") or "", event.get("errors")
+        words = text_at(event, "result") or ""
+        errors = event.get("errors")
         if event.get("stop_reason") == "cancelled":
-            run_output.ended_well, run_output.declined = (
-                True,
-                Message("call_not_allowed", last_tool=run_output.last_tool or "a tool"),
+            run_output.ended_well = True
+            run_output.declined = Message(
+                "call_not_allowed", last_tool=run_output.last_tool or "a tool"
             )
         elif event.get("is_error"):
             listed = " ".join(map(str, errors)) if isinstance(errors, list) else ""
-            run_output.ended_well, run_output.error = (
-                False,
-                words or listed or text_at(event, "subtype"),
-            )
+            run_output.ended_well = False
+            run_output.error = words or listed or text_at(event, "subtype")
         else:
-            run_output.ended_well, run_output.answer = True, words
+            run_output.ended_well = True
+            run_output.answer = words

@@ -4,7 +4,10 @@ from clikae.adapters.engine import Engine
 from clikae.adapters.registries import Docker, Helm
 from clikae.system import platforms
 
-_IN_A_FILE = "Its logins are kept in a file in the tank, because a credential helper would share them between tanks."
+_IN_A_FILE = (
+    "Its logins are kept in a file in the tank, because a credential helper would share them "
+    "between tanks."
+)
 
 TOOLS = (
     Engine(
@@ -54,7 +57,8 @@ TOOLS = (
         "auth login --insecure-storage",
         logins=("GH_TOKEN", "GITHUB_TOKEN", "GH_ENTERPRISE_TOKEN", "GITHUB_ENTERPRISE_TOKEN"),
         default_home=".config/gh",
-        caveat="gh's keyring is shared by all tanks: until this one is signed in, `gh auth token` gives the token of "
+        caveat="gh's keyring is shared by all tanks: until this one is signed in, `gh auth token` "
+        "gives the token of "
         "the last login there. --insecure-storage keeps this tank's token in a file in the tank.",
         oldest_safe="2.75.0",
     ),
@@ -101,8 +105,13 @@ TOOLS = (
         file="terraformrc",
         logins_in_home=(".terraform.d/credentials.tfrc.json", ".terraformrc"),
         logins=("TF_TOKEN_*",),
-        caveat="`terraform login` always writes to your own ~/.terraform.d, so it cannot sign a tank in.",
-        sign_in_by_hand='Sign in by adding `credentials "app.terraform.io" {{ token = "…" }}` to {file}.',
+        caveat=(
+            "`terraform login` always writes to your own ~/.terraform.d, so it cannot sign a tank "
+            "in."
+        ),
+        sign_in_by_hand=(
+            'Sign in by adding `credentials "app.terraform.io" {{ token = "…" }}` to {file}.'
+        ),
     ),
     Engine("vercel", "flag", "--global-config", "login", logins=("VERCEL_TOKEN",)),
 )

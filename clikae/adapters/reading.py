@@ -1,4 +1,4 @@
-"""Small pieces that several adapters read their files with."""
+"""Helpers that several adapters use to read their files."""
 
 from __future__ import annotations
 
@@ -29,7 +29,10 @@ def files_under(
 def from_each(
     folder: Path | str, find: Callable[[str], Iterable[SessionRef]]
 ) -> Iterator[SessionRef]:
-    """What `find` yields for each entry of a folder. As in `files.find`, an error is raised after all the rest."""
+    """What `find` yields for each entry of a folder.
+
+    As in `files.find`, an error is raised after all the rest.
+    """
     failure = None
     for entry in files.entries(folder):
         try:
@@ -71,14 +74,16 @@ def whole_records(
 ) -> Iterator[Record]:
     """The records on these lines, counting the damaged ones as left out.
 
-    `bulk` says from a line's start if it is a "call", or names some other bulk that a skim can do without.
+    `bulk` says from a line's start if it is a "call", or names some other bulk that a skim can do
+    without.
     """
     if conversation.detailed_bytes and isinstance(lines, Lines):
         wanted = _skimmed(lines, lines.size - conversation.detailed_bytes, conversation, bulk)
     else:
         wanted = iter(lines)
     for line in wanted:
-        if (record := parse(line)) is not None:
+        record = parse(line)
+        if record is not None:
             conversation.record += 1
             yield record
         elif line.strip():
@@ -94,7 +99,8 @@ def _skimmed(
 
     calls = 0
     for line in lines:
-        role = bulk(head := line[:HEAD_BYTES]) if lines.offset < until else None
+        head = line[:HEAD_BYTES]
+        role = bulk(head) if lines.offset < until else None
         if role is None or (role == "call" and is_lasting(head)):
             yield line
         elif role == "call":

@@ -1,7 +1,8 @@
 """Keeping the registry logins of docker and helm tanks apart.
 
-Given a config with no logins in it, both pick the system's credential helper, which files a login under the
-registry's name alone. Every tank would then have the last login made. One placeholder entry stops that.
+Given a config with no logins in it, both pick the system's credential helper, which files a login
+under the registry's name alone. Every tank would then have the last login made. One placeholder
+entry stops that.
 """
 
 from __future__ import annotations
@@ -43,11 +44,13 @@ def _first_config(settings: Record) -> str:
 
 
 def _daemon_and_plugins() -> Record:
-    """The user's own docker settings that say where the daemon and the plugins are. They hold no login."""
+    """The user's own docker settings that say where the daemon and the plugins are.
+
+    They hold no login.
+    """
     home = Path.home() / ".docker"
-    own = files.read_json_or_empty(
-        home / "config.json"
-    )  # docker itself reports one that it cannot read
+    # Docker itself reports one that it cannot read.
+    own = files.read_json_or_empty(home / "config.json")
     wanted = (
         ["cliPluginsExtraDirs", "currentContext"]
         if (home / "contexts").is_dir()

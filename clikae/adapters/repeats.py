@@ -8,7 +8,10 @@ from clikae.model.json_access import Record
 
 
 def is_repeat(memo: Record, *identity: object) -> bool:
-    """Whether a record with this identity was seen before. `memo` remembers it, in a form that JSON can keep."""
+    """Whether a record with this identity was seen before.
+
+    `memo` remembers it, in a form that JSON can keep.
+    """
     key = hashlib.blake2b(repr(identity).encode(), digest_size=8).hexdigest()
     seen = memo.setdefault("seen", {})
     if key in seen:

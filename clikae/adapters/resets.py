@@ -1,4 +1,4 @@
-"""The vendors' ways of saying when a limit ends."""
+"""Reading a limit's reset time from the vendors' various wordings."""
 
 from __future__ import annotations
 
@@ -16,7 +16,10 @@ _EPOCH = re.compile(r"\|(\d{10,13})\b")
 _AMOUNT = r"(\d{1,6}(?:\.\d+)?)\s*(days?|hours?|hrs?|minutes?|mins?|seconds?|secs?|[dhms])(?![a-z])"
 _DURATION = re.compile(rf"{_LEAD}(?:in|after)\s+~?((?:{_AMOUNT}[\s,]*(?:and\s+)?)+)", re.I)
 _UTC_DATE = re.compile(
-    r"\b(?:resets?|regain access)\s+(?:(?:at|on)\s+)?(\d{4}-\d\d-\d\d)(?:(?:T|\s+(?:at\s+)?)(\d\d:\d\d))?",
+    (
+        r"\b(?:resets?|regain "
+        r"access)\s+(?:(?:at|on)\s+)?(\d{4}-\d\d-\d\d)(?:(?:T|\s+(?:at\s+)?)(\d\d:\d\d))?"
+    ),
     re.I,
 )
 # A monthly limit names only its day. That is read as the day's first minute.
@@ -43,16 +46,20 @@ def reset_time(
     A time with no zone of its own is in `zone`, or else local, since engines print local time.
     A bare time is its next occurrence, unless the vendor only omits the date on the `same_day`.
     """
-    if found := _EPOCH.search(words):
+    found = _EPOCH.search(words)
+    if found:
         return instant_at(int(found[1]))
-    if found := _DURATION.search(words):
+    found = _DURATION.search(words)
+    if found:
         amounts = re.findall(_AMOUNT, found[1], re.I)
         return instant_at(
             seen_at + sum(float(count) * _UNITS[unit[0].lower()] for count, unit in amounts)
         )
-    if found := _UTC_DATE.search(words):
+    found = _UTC_DATE.search(words)
+    if found:
         return instant_at(f"{found[1]}T{found[2] or '00:00'}")
-    if found := _CLOCK.search(words) or _CLOCK.search(_DAY_ALONE.sub(r"\1 00:00", words)):
+    found = _CLOCK.search(words) or _CLOCK.search(_DAY_ALONE.sub(r"\1 00:00", words))
+    if found:
         try:
             name = found["zone"] or zone
             return instant_at(
@@ -78,7 +85,8 @@ def _clock_time(found: re.Match[str], seen_at: float, zone: tzinfo | None, same_
         # The sentence drops the seconds, so within its own minute it has not passed.
         passed = not same_day and moment.timestamp() + 60 <= seen_at
         return (moment + timedelta(days=passed)).timestamp()
-    month, day = _MONTHS.index(found["month"].lower()) + 1, int(found["day"])
+    month = _MONTHS.index(found["month"].lower()) + 1
+    day = int(found["day"])
     moment = moment.replace(year=int(found["year"] or moment.year), month=month, day=day)
     if not found["year"] and moment.timestamp() < seen_at - _UNITS["d"]:
         moment = moment.replace(year=moment.year + 1)

@@ -12,12 +12,13 @@ _COMMON = ("type", "command", "args", "env", "cwd")
 
 
 def read(definition: Record, url_key: str, headers_key: str, also: Collection[str] = ()) -> Server:
-    """`also` are keys that the caller reads itself."""
-    url, command, args = (
-        text_at(definition, url_key),
-        text_at(definition, "command"),
-        definition.get("args", []),
-    )
+    """Read a server from an engine's definition of it.
+
+    `also` are keys that the caller reads itself.
+    """
+    url = text_at(definition, url_key)
+    command = text_at(definition, "command")
+    args = definition.get("args", [])
     if (
         not (url or command)
         or not isinstance(args, list)

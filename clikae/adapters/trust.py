@@ -12,7 +12,9 @@ from clikae.text.errors import ClikaeError, UnreadableError
 
 
 def covering(cwd: str) -> Iterator[str]:
-    """The folders whose trust extends to this one: itself and its parents, within a git repository."""
+    """The folders whose trust extends to this one: itself and its parents, within a git
+    repository.
+    """
     for folder in (Path(cwd), *Path(cwd).parents):
         yield str(folder)
         try:
@@ -24,7 +26,10 @@ def covering(cwd: str) -> Iterator[str]:
 
 
 def spellings_in(recorded: Iterable[str], folder: str) -> list[str]:
-    """Those of the recorded names that are this folder's. On a Mac they can differ in case, and in how "é" is made."""
+    """Those of the recorded names that are this folder's.
+
+    On a Mac they can differ in case, and in how "é" is made.
+    """
     composed = paths.composed(folder)
     alike = (name for name in recorded if paths.composed(name).casefold() == composed.casefold())
     return [
@@ -40,7 +45,8 @@ def copy_entry(source: Path, target: Path, table: str, cwd: str) -> None:
         for folder in covering(cwd):
             if spellings_in(known, folder):
                 return
-            if names := spellings_in(entries, folder):
+            names = spellings_in(entries, folder)
+            if names:
                 for name in names:  # as the engine itself spelt it
                     config_edit.table_in(document, target, table)[name] = entries[name]
                 return

@@ -1,8 +1,9 @@
 """Telling the user's own words from what a program put in the user's turn.
 
-An engine's own marks come first, and each adapter reads those. This module handles the rest, by shape. Programs wrap
-what they add in an element with a compound name, such as `<ide_selection>`, and send it as a message or a part of its
-own. What cannot be told from a paste stays, because losing the user's words is the worse mistake.
+An engine's own marks come first, and each adapter reads those. This module handles the rest, by
+shape. Programs wrap what they add in an element with a compound name, such as `<ide_selection>`,
+and send it as a message or a part of its own. What cannot be told from a paste stays, because
+losing the user's words is the worse mistake.
 """
 
 from __future__ import annotations
@@ -30,7 +31,8 @@ _PASTE = re.compile(
     r'</?pasted_content id="\w+">\n?'
 )  # claude's own marks around what the user pasted
 
-# codex's editors and its app put their context first, under headings or in elements, and the request last.
+# codex's editors and its app put their context first, under headings or in elements, and the
+# request last.
 _REQUEST_HEADING = re.compile(r"^## My request( for Codex)?:", re.M)
 _CONTEXT_ALONE = ("# Context from my IDE setup:\n", "# Files mentioned by the user:\n")
 _CONTEXT_OPENING = re.compile(r"<|# [^\n]*:[ \t\r]*\n")
@@ -39,7 +41,8 @@ _CONTEXT_OPENING = re.compile(r"<|# [^\n]*:[ \t\r]*\n")
 def own_parts(parts: Sequence[str], *, sent_by_user: bool) -> list[str]:
     """What the user wrote, of the text parts of one message.
 
-    `sent_by_user` says that the engine recorded the message as the user's input. An editor may still have added to it.
+    `sent_by_user` says that the engine recorded the message as the user's input. An editor may
+    still have added to it.
     """
     kept = [text for part in parts if (text := _without_additions(part, sent_by_user)).strip()]
     if sent_by_user and len(kept) == 1:
@@ -54,7 +57,10 @@ def own_text(parts: Sequence[str], *, sent_by_user: bool) -> str:
 
 
 def inside(tag: str, text: str) -> str | None:
-    """What an engine wrapped in that element. The user's own text may name the tag too, so the last end counts."""
+    """What an engine wrapped in that element.
+
+    The user's own text may name the tag too, so the last end counts.
+    """
     _, opening, rest = text.partition(f"<{tag}>")
     content, closing, _ = rest.rpartition(f"</{tag}>")
     return content.removeprefix("\n").removesuffix("\n") if opening and closing else None
@@ -88,7 +94,8 @@ def _request_in(text: str) -> str:
 def _without_leading_elements(text: str, sent_by_user: bool) -> str:
     start = 0
     while (tag := _OPENING_TAG.match(text, start)) and _PROGRAM_TAG.fullmatch(tag[1]):
-        if (end := _end_of_element(text, tag)) is None:
+        end = _end_of_element(text, tag)
+        if end is None:
             if sent_by_user:  # a question about the tag
                 break
             return ""
@@ -102,7 +109,8 @@ def _without_trailing_elements(text: str) -> str:
     while (tag := _CLOSING_TAG.search(text, max(0, end - 100), end)) and _PROGRAM_TAG.fullmatch(
         tag[1]
     ):
-        if (start := text.rfind(f"\n<{tag[1]}", 0, end)) < 0:
+        start = text.rfind(f"\n<{tag[1]}", 0, end)
+        if start < 0:
             break
         while start and text[start - 1].isspace():
             start -= 1
@@ -111,10 +119,14 @@ def _without_trailing_elements(text: str) -> str:
 
 
 def _is_wrapped(text: str) -> bool:
-    """Whether the text is nothing but elements with compound names. HTML's own names are single words."""
+    """Whether the text is nothing but elements with compound names.
+
+    HTML's own names are single words.
+    """
     start = 0
     while (tag := _OPENING_TAG.match(text, start)) and ("-" in tag[1] or "_" in tag[1]):
-        if (end := _end_of_element(text, tag)) is None:
+        end = _end_of_element(text, tag)
+        if end is None:
             return False
         start = end
     return start > 0 and not text[start:].strip()

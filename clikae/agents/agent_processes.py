@@ -1,4 +1,6 @@
-"""The processes of one run of an agent: its interface in tmux, and any server that its driver needs."""
+"""The processes of one run of an agent: its interface in tmux, and any server that its driver
+needs.
+"""
 
 from __future__ import annotations
 
@@ -34,12 +36,12 @@ class AgentProcesses:
         resumes: Session | None,
         post: Callable[[Callable[[], object]], None],
     ) -> None:
-        self._fleet, self.name, self._post = fleet, record.name, post
-        self.tank, self.cwd, self.folder = (
-            fleet.named(record.tank),
-            record.cwd,
-            Path(record.folder or ""),
-        )
+        self._fleet = fleet
+        self.name = record.name
+        self._post = post
+        self.tank = fleet.named(record.tank)
+        self.cwd = record.cwd
+        self.folder = Path(record.folder or "")
         self.hook = [
             sys.executable,
             "-I",
@@ -47,8 +49,10 @@ class AgentProcesses:
             str(Path(__file__).with_name("hook.py")),
             str(line),
         ]
-        self.resumes, self.is_carried = resumes, False
-        self.permissions, self.briefing = record.permissions, briefing(record.name)
+        self.resumes = resumes
+        self.is_carried = False
+        self.permissions = record.permissions
+        self.briefing = briefing(record.name)
         self.args: Sequence[str] = record.args
         self.writable = [
             agent_records.outbox_of(fleet.store, record.name),
@@ -77,10 +81,8 @@ class AgentProcesses:
     def spawn(
         self, args: Sequence[str], *, piped: bool = False, **variables: str | None
     ) -> subprocess.Popen[bytes]:
-        (argv, environment), stream = (
-            self._launch(args),
-            subprocess.PIPE if piped else subprocess.DEVNULL,
-        )
+        argv, environment = self._launch(args)
+        stream = subprocess.PIPE if piped else subprocess.DEVNULL
         environment |= {name: value for name, value in variables.items() if value}
         errors = subprocess.DEVNULL  # they can quote a token
         self._servers.append(
@@ -91,7 +93,8 @@ class AgentProcesses:
         return self._servers[-1]
 
     def open_interface(self, args: Sequence[str], **variables: str) -> int:
-        (argv, environment), script = self._launch(args), self.folder / "interface"
+        argv, environment = self._launch(args)
+        script = self.folder / "interface"
         files.write_text(
             script, f"cd {shlex.quote(self.cwd)} && exec {shlex.join(argv)}\n", durable=False
         )
@@ -113,5 +116,7 @@ class AgentProcesses:
         )
 
     def end_interface(self) -> None:
-        """First, and by itself, so that it can put its session in order."""
+        """End the interface before the other processes, so that it can finish writing its
+        session.
+        """
         processes.end_all(processes.family(self._pid), grace=3)

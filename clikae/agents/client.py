@@ -103,7 +103,10 @@ class AgentClient:
             return self._call(call)
 
     def wait(self, *, timeout: float | None = None) -> Reply:
-        """Wait until it has nothing more to do, or needs an answer. Returns how its last turn ended."""
+        """Wait until it has nothing more to do, or needs an answer.
+
+        Returns how its last turn ended.
+        """
         try:
             return self._wait(None, timeout)
         except GoneError:
@@ -215,7 +218,10 @@ def pane_of(store: Store, name: str) -> PrivatePane:
 def listed(
     store: Store, *, stopped_too: bool = False, problems: list[str] | None = None
 ) -> list[AgentClient]:
-    """An agent whose record cannot be read is an error, unless there are `problems` to name it in."""
+    """The agents on record.
+
+    An agent whose record cannot be read is an error, unless there are `problems` to name it in.
+    """
     found = []
     for name in agent_records.names(store):
         try:

@@ -1,4 +1,7 @@
-"""The one process that stays with an agent. It answers callers and hooks on a socket, on one thread."""
+"""The one process that stays with an agent.
+
+It answers callers and hooks on a socket, on one thread.
+"""
 
 from __future__ import annotations
 
@@ -30,7 +33,8 @@ from clikae.system import files, log
 from clikae.text.errors import ClikaeError, error_to_json, explained
 from clikae.text.message import Message
 
-_TICK_SECONDS, _BUSY_TICK_SECONDS = 0.1, 0.02
+_TICK_SECONDS = 0.1
+_BUSY_TICK_SECONDS = 0.02
 
 
 def _reply(connection: socket.socket, data: bytes) -> None:

@@ -1,4 +1,8 @@
-"""An engine's hook: passes stdin to the agent's companion, and answers as told. Run as a file, with nothing loaded."""
+"""The script that an agent's engine runs as a hook.
+
+It passes stdin to the agent's daemon, and answers as told. It runs as a file, and imports nothing
+of clikae's.
+"""
 
 import _socket
 import sys

@@ -39,7 +39,7 @@ class GoneError(CodedError):
 def call(
     store: Store, name: str, request: calls.Call, seconds: float | None = _ANSWER_SECONDS
 ) -> calls.Status:
-    """It raises TimeoutError if there is no answer in time."""
+    """Send a call to an agent's daemon. It raises TimeoutError if there is no answer in time."""
     with socket.socket(socket.AF_UNIX) as connection:
         connection.settimeout(seconds)
         try:
@@ -76,26 +76,33 @@ def await_end(store: Store, name: str) -> None:
 
 
 def tidy(store: Store, record: AgentRecord) -> None:
-    """After a companion that was killed. The caller is in charge."""
+    """Clear away what a killed daemon left. The caller holds `in_charge`."""
     clear_away(record)
-    if (link := agent_records.socket_link(store, record.name)).is_symlink():
-        if (folder := link.readlink().parent).name.startswith(agent_records.FOLDER_PREFIX):
+    link = agent_records.socket_link(store, record.name)
+    if link.is_symlink():
+        folder = link.readlink().parent
+        if folder.name.startswith(agent_records.FOLDER_PREFIX):
             shutil.rmtree(folder, ignore_errors=True)
         link.unlink()
     agent_records.save(store, record)
 
 
 def launch(store: Store, record: AgentRecord) -> calls.Status:
-    """Start the companion, and wait until the agent is ready or is plainly stuck. The caller is in charge."""
-    record.ended, record.trouble = "exited", None
+    """Start the daemon, and wait until the agent is ready or is plainly stuck.
+
+    The caller holds `in_charge`.
+    """
+    record.ended = "exited"
+    record.trouble = None
     tidy(store, record)
     environment = {
         name: value
         for name, value in store.context.environment.items()
         if name not in (IDENTITY, INSIDE)
     }
+    log = agent_records.home_of(store, record.name) / "companion.log"
     with open(
-        log := agent_records.home_of(store, record.name) / "companion.log",
+        log,
         "wb",
         opener=files.private,
     ) as errors:

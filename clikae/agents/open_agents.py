@@ -1,4 +1,4 @@
-"""Agents among the sessions that are open."""
+"""Listing the open sessions, with the agents among them."""
 
 from __future__ import annotations
 

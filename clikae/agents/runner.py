@@ -49,7 +49,7 @@ class EndedError(Exception):
 
 
 class _EventReporter(Reporter):
-    """Nobody watches a daemon, so its warnings go into the agent's events."""
+    """Puts warnings into the agent's events, since nobody watches a daemon."""
 
     def __init__(self, log_event: Callable[..., None]) -> None:
         self._log_event = log_event
@@ -59,7 +59,9 @@ class _EventReporter(Reporter):
 
 
 class AgentRunner:
-    """One agent's state machine, and its driver's `Listener`. All of it runs on the daemon's thread.
+    """One agent's state machine, and its driver's `Listener`.
+
+    All of it runs on the daemon's thread.
 
     `post` has a function called on that thread.
     """
@@ -186,7 +188,10 @@ class AgentRunner:
                 raise EndedError(self.record.ended)
 
     def last_words(self) -> str:
-        """What is on the screen of an interface that ended as it started. It is only for the user."""
+        """What is on the screen of an interface that ended as it started.
+
+        It is only for the user.
+        """
         if self.processes is None or self.turns.driver is not None:
             return ""
         lines: list[str] = []
@@ -377,7 +382,10 @@ class AgentRunner:
         return None
 
     def _go_on(self, prompt: str | None, *, carried: bool = False) -> None:
-        """Start the engine, and give it the work that was cut off. With no prompt, that is sent as it was."""
+        """Start the engine, and give it the work that was cut off.
+
+        With no prompt, that is sent as it was.
+        """
         self._limit = None
         if self.turns.current or not self._mail_began_the_turn:
             self.turns.go_on_with(prompt)
@@ -391,5 +399,8 @@ def _can_run_an_agent(tank: Tank) -> bool:
 
 
 def socket_folder() -> Path:
-    """Not under TMPDIR, which can be too long for a socket's path."""
+    """A new folder for an agent's sockets.
+
+    It is not under TMPDIR, whose path can be too long for one.
+    """
     return Path(tempfile.mkdtemp(prefix=agent_records.FOLDER_PREFIX, dir=os.path.realpath("/tmp")))

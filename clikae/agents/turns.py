@@ -1,4 +1,6 @@
-"""An agent's prompts, turns and open requests: what its driver reports, and what its callers wait for."""
+"""An agent's prompts, turns and open requests: what its driver reports, and what its callers wait
+for.
+"""
 
 from __future__ import annotations
 
@@ -34,8 +36,11 @@ class Turns:
     """An agent's queue of prompts, its present turn, and the requests that wait for a decision."""
 
     def __init__(self, name: str, permissions: Permissions, log: Callable[..., None]) -> None:
-        self._name, self._permissions, self._log = name, permissions, log
-        self._numbers, self._dialog_since = itertools.count(1), 0.0
+        self._name = name
+        self._permissions = permissions
+        self._log = log
+        self._numbers = itertools.count(1)
+        self._dialog_since = 0.0
         self._keys: dict[str, str] = {}  # a request's id, and the driver's name for it
         self.driver: Driver | None = None  # None until it is ready
         self.queue: deque[Ticket] = deque()
@@ -99,9 +104,13 @@ class Turns:
                 self.finish(self.queue.popleft(), "failed", str(error))
 
     def finish(self, ticket: Ticket | None, outcome: TurnOutcome, reply: str | None) -> None:
-        """A turn with no ticket was a person's, or was woken by mail."""
+        """Record how a turn ended.
+
+        A turn with no ticket was a person's, or was woken by mail.
+        """
         self.last = ticket or Ticket(0, "")
-        self.last.outcome, self.last.reply = outcome, reply
+        self.last.outcome = outcome
+        self.last.reply = reply
         self.current = None if ticket is self.current else self.current
         self._log("turn_ended", outcome=outcome, reply=reply)
 
@@ -112,7 +121,8 @@ class Turns:
 
     def asked(self, key: str, kind: RequestKind, tool: str | None, details: Any) -> None:
         request = Request(f"{self._name}:{os.urandom(3).hex()}", self._name, kind, tool, details)
-        self.requests[request.id], self._keys[request.id] = request, key
+        self.requests[request.id] = request
+        self._keys[request.id] = key
         self._log("pending", id=request.id, kind=kind, tool=tool, input=details)
         if self._permissions != "ask":
             self.decide(
@@ -120,7 +130,7 @@ class Turns:
             )
 
     def withdrawn(self, key: str) -> None:
-        for request_id in [one for one, known in self._keys.items() if known == key]:
+        for request_id in [candidate for candidate, known in self._keys.items() if known == key]:
             del self.requests[request_id], self._keys[request_id]
             self._log("resolved", id=request_id, allowed=None)
 

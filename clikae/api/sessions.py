@@ -45,7 +45,9 @@ def read_session(session_id: str) -> dict[str, Any]:
 def carry(
     session_id: str, to: str | None = None, *, full: bool = False, allow: Iterable[str] = ()
 ) -> CarryResult:
-    """Carry a session to the tank `to`, or to the reserve, as `clikae to --no-launch --json` does."""
+    """Carry a session to the tank `to`, or to the reserve, as `clikae to --no-launch --json`
+    does.
+    """
     from clikae.ops import carry as carry_op
     from clikae.relay.carry import CarryOptions
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 
 class Action(NamedTuple):
+    """One thing that a key does on the board."""
+
     group: str
     call: str  # as Textual names an action: `action_<name>` on the board's screen
     keys: tuple[str, ...]

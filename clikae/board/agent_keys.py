@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class AgentKeys(TankKeys):
+    """The board's screen, with the keys that act on agents."""
+
     def action_decide(self, allowed: bool) -> None:
         with self._reporting():
             agent = self._selected_agent()
@@ -57,6 +59,7 @@ class AgentKeys(TankKeys):
     def _selected_agent(self) -> AgentClient:
         from clikae.agents.client import AgentClient
 
-        if not isinstance(item := self.cursor.item, Live) or not item.open_session.agent:
+        item = self.cursor.item
+        if not isinstance(item, Live) or not item.open_session.agent:
             raise CodedError("key_needs_agent")
         return AgentClient(self.state.fleet.store, item.open_session.agent)

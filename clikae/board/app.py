@@ -1,4 +1,4 @@
-"""The board's app: wiring only."""
+"""The board's Textual app."""
 
 from __future__ import annotations
 
@@ -19,6 +19,8 @@ from clikae.store.fleet import Fleet
 
 
 class Board(ThemedApp[NextAction]):
+    """The board. It exits with what the user chose to do next, if anything."""
+
     def __init__(self, state: BoardState) -> None:
         super().__init__(state.fleet.settings)
         self.state = state

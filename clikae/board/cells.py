@@ -1,4 +1,7 @@
-"""Pieces of a line. Text from outside enters the board only through `plain`, never as markup."""
+"""Building the pieces of a line.
+
+Outside text enters the board only through `plain`, never as markup.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +28,8 @@ def plain(text: str, style: str = "", terms: Sequence[str] = ()) -> Content:
 
 def fit(text: str, width: int) -> str:
     """Exactly `width` cells of text."""
-    text, width = one_line(text), max(width, 0)
+    text = one_line(text)
+    width = max(width, 0)
     return (
         set_cell_size(text, width)
         if cell_len(text) <= width or not width
@@ -52,7 +56,7 @@ def level_style(used: float) -> str:
     return BAD if used >= 100 else CAUTION if used >= LOW_PERCENT else GOOD
 
 
-def gauge(reading: Reading, window: Window, width: int) -> Content:
+def meter(reading: Reading, window: Window, width: int) -> Content:
     """A bar and its figure: `width` + 5 cells."""
     used = window.used_percent
     if used is None and reading.resets_at and reading.resets_at == window.resets_at:

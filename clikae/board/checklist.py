@@ -26,6 +26,8 @@ from clikae.text.message import Message
 
 
 class ChecklistScreen(Screen[None]):
+    """The list of what could be cleaned, with a tick for each row."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("up,k,shift+tab", "move(-1)"),
         Binding("down,j,tab", "move(1)"),
@@ -41,9 +43,12 @@ class ChecklistScreen(Screen[None]):
 
     def __init__(self, candidates: Sequence[Candidate], criteria: Criteria) -> None:
         super().__init__()
-        self._candidates, self._now = candidates, time.time()
-        self._ticked = {position for position, one in enumerate(candidates) if one.ticked}
-        self._tank_width = max(len(one.holder) for one in candidates)
+        self._candidates = candidates
+        self._now = time.time()
+        self._ticked = {
+            position for position, candidate in enumerate(candidates) if candidate.ticked
+        }
+        self._tank_width = max(len(candidate.holder) for candidate in candidates)
         self._rows: list[int | Label] = []
         for section, group in groupby(
             range(len(candidates)), lambda position: candidates[position].section
@@ -56,11 +61,9 @@ class ChecklistScreen(Screen[None]):
             ]
         self._cursor: Cursor[int] = Cursor(lambda position: position)
         self._cursor.set_rows(self._rows)
-        self._list, self._title, self._advice = (
-            RowList("checklist"),
-            Bar(id="summary"),
-            Bar(id="advice"),
-        )
+        self._list = RowList("checklist")
+        self._title = Bar(id="summary")
+        self._advice = Bar(id="advice")
 
     def compose(self) -> ComposeResult:
         footer = Bar(id="footer")
@@ -90,21 +93,27 @@ class ChecklistScreen(Screen[None]):
 
     def _show_cursor(self) -> None:
         self._list.point_at(self._cursor.position)
-        one = self._candidates[self._cursor.item or 0]
-        facts = (one.reason, one.id[:8], formatting.place(one.cwd or one.paths[0]))
+        candidate = self._candidates[self._cursor.item or 0]
+        facts = (
+            candidate.reason,
+            candidate.id[:8],
+            formatting.place(candidate.cwd or candidate.paths[0]),
+        )
         self._advice.show(plain(" · ".join(filter(None, facts)), MUTED))
 
     def _draw(self, position: int, width: int) -> Content:
-        if isinstance(row := self._rows[position], Label):
+        row = self._rows[position]
+        if isinstance(row, Label):
             return line(plain(row.heading, HEADING), plain(row.remark, MUTED))
-        one, reason = self._candidates[row], 44 if width >= 120 else 0
+        candidate = self._candidates[row]
+        reason = 44 if width >= 120 else 0
         return line(
             plain("[x]", GOOD) if row in self._ticked else plain("[ ]", MUTED),
-            plain(f"{formatting.size(one.size):>8}"),
-            cell(one.title, min(70, width - 24 - self._tank_width - (reason and reason + 2))),
-            cell(one.holder, self._tank_width, MUTED),
-            plain(f"{formatting.age(self._now - one.changed_at):>4}", MUTED),
-            cell(one.reason, reason, MUTED),
+            plain(f"{formatting.size(candidate.size):>8}"),
+            cell(candidate.title, min(70, width - 24 - self._tank_width - (reason and reason + 2))),
+            cell(candidate.holder, self._tank_width, MUTED),
+            plain(f"{formatting.age(self._now - candidate.changed_at):>4}", MUTED),
+            cell(candidate.reason, reason, MUTED),
         )
 
     def on_row_list_clicked(self, event: RowList.Clicked) -> None:
@@ -133,7 +142,8 @@ class ChecklistScreen(Screen[None]):
         self._redraw()
 
     def action_confirm(self) -> None:
-        if chosen := self._chosen:
+        chosen = self._chosen
+        if chosen:
             # "No" comes first, so that a doubled Enter removes nothing.
             dialog = Choice(
                 Message("ask_move_to_trash", total=total(chosen)),
@@ -146,6 +156,8 @@ class ChecklistScreen(Screen[None]):
 
 
 class Checklist(ThemedApp[list[Candidate]]):
+    """The app that asks what to clean. It exits with the ticked rows."""
+
     ENABLE_COMMAND_PALETTE = False
 
     def __init__(

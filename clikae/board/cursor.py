@@ -16,6 +16,8 @@ class Label(NamedTuple):
 
 
 class Cursor(Generic[Selectable]):
+    """The selected row of a list. It follows its item when the rows change."""
+
     def __init__(self, identity: Callable[[Selectable], object]) -> None:
         self.position: int | None = None
         self.placed = False  # until the user moves it, it stays on the first row as rows arrive
@@ -28,8 +30,13 @@ class Cursor(Generic[Selectable]):
         return None if isinstance(row, Label) else row
 
     def set_rows(self, rows: Sequence[Selectable | Label], first: Selectable | None = None) -> None:
-        """Stay on the same thing if it is still there, or else at about the same height. `first` is where to start."""
-        item, position, self._rows = self.item, self.position, rows
+        """Stay on the same thing if it is still there, or else at about the same height.
+
+        `first` is where to start.
+        """
+        item = self.item
+        position = self.position
+        self._rows = rows
         if item is None or position is None or not self.placed:
             self._settle(
                 next((n for n in range(min(len(rows), 500)) if self._is(n, first)), 0)
@@ -66,9 +73,10 @@ class Cursor(Generic[Selectable]):
             self.go_to(len(self._rows), -1)
             return
         positions = (n for n, row in enumerate(self._rows) if not isinstance(row, Label))
-        if found := [position for position, _ in zip(positions, range(number), strict=False)][
+        found = [position for position, _ in zip(positions, range(number), strict=False)][
             number - 1 :
-        ]:
+        ]
+        if found:
             self.go_to(found[0])
 
     def _is(self, position: int, item: Selectable) -> bool:

@@ -9,7 +9,7 @@ from textual.content import Content
 from textual.widget import Widget
 
 from clikae.adapters.registry import ENGINES
-from clikae.board.cells import cell, gauge, level_style, line, plain
+from clikae.board.cells import cell, level_style, line, meter, plain
 from clikae.board.state import Item, Live, session_of
 from clikae.board.themes import CAUTION, FAINT, HEADING, KEY, MUTED, STATE_STYLES
 from clikae.fuel.forecast import runs_dry_at
@@ -26,6 +26,8 @@ _ROOMY_HEIGHT = 12
 
 
 class Detail(Widget):
+    """The pane beside the list, with the details of the selected row."""
+
     def __init__(self) -> None:
         super().__init__()
         self._item: Item | None = None
@@ -35,11 +37,15 @@ class Detail(Widget):
     def show(
         self, item: Item | None, said: Sequence[tuple[MessageKind, str]], terms: Sequence[str]
     ) -> None:
-        self._item, self._said, self._terms = item, said, terms
+        self._item = item
+        self._said = said
+        self._terms = terms
         self.refresh()
 
     def render(self) -> Content:
-        (width, height), item, now = self.size, self._item, time.time()
+        width, height = self.size
+        item = self._item
+        now = time.time()
         lines: list[Content] = []
         if isinstance(item, Reading):
             lines = list(_tank_lines(item, width, height, now))
@@ -48,7 +54,9 @@ class Detail(Widget):
             lines += self._last_turns(width, height - len(lines))
         elif isinstance(item, Live):
             lines = [plain(Message("session_is_empty"), MUTED)]
-        return Content("\n").join(one.truncate(width, ellipsis=True) for one in lines[:height])
+        return Content("\n").join(
+            text_line.truncate(width, ellipsis=True) for text_line in lines[:height]
+        )
 
     def _session_lines(
         self, session: Session, width: int, height: int, now: float
@@ -71,7 +79,8 @@ class Detail(Widget):
             )
         elif roomy and session.copies[1:]:
             yield plain(Message("also_in", copies=", ".join(session.copies[1:])), MUTED)
-        if expiry := retention.expiry_warning(session, now):
+        expiry = retention.expiry_warning(session, now)
+        if expiry:
             yield from _wrapped(
                 plain(
                     Message("may_expire", expiry=expiry, advice=retention.advice(session)), CAUTION
@@ -115,7 +124,9 @@ def _wrapped(content: Content, width: int, most: int) -> list[Content]:
 
 
 def _tank_lines(reading: Reading, width: int, height: int, now: float) -> Iterator[Content]:
-    tank, account, roomy = reading.tank, reading.account, height >= _ROOMY_HEIGHT
+    tank = reading.tank
+    account = reading.account
+    roomy = height >= _ROOMY_HEIGHT
     seen = formatting.provenance(reading, now)
     yield line(
         plain(tank.key, "bold"),
@@ -135,7 +146,7 @@ def _tank_lines(reading: Reading, width: int, height: int, now: float) -> Iterat
         bar = max(5, min(20, width - names - 38))
         yield line(
             cell(formatting.window_name(window), names, MUTED),
-            gauge(reading, window, bar),
+            meter(reading, window, bar),
             plain(resets, MUTED),
         )
     forecasts = [(at, window) for window in reading.windows if (at := runs_dry_at(window, now))]
@@ -163,7 +174,8 @@ def _tank_lines(reading: Reading, width: int, height: int, now: float) -> Iterat
 
 
 def _remarks(reading: Reading) -> Iterator[str]:
-    tank, engine = reading.tank, ENGINES[reading.tank.engine]
+    tank = reading.tank
+    engine = ENGINES[reading.tank.engine]
     if reading.state == "signed_out":
         yield Message("sign_in_hint", command=engine.sign_in_command(tank))
     elif reading.state == "unknown":
@@ -182,7 +194,10 @@ def _remarks(reading: Reading) -> Iterator[str]:
 
 
 def _chart(window: Window, width: int, rows: int, now: float) -> Iterator[Content]:
-    """The highest reading in each slice of the last week. A slice with no reading is a dot, not a zero."""
+    """The highest reading in each slice of the last week.
+
+    A slice with no reading is a dot, not a zero.
+    """
     caption = f"{formatting.window_name(window)} use, last 7 days"
     columns = max(7, min(56, width - (len(caption) + 2 if rows == 1 else 0)) // 7 * 7)
     peaks: dict[int, float] = {}

@@ -1,4 +1,4 @@
-"""The board's questions. Escape backs out of each."""
+"""The board's dialogs. Escape backs out of each."""
 
 from __future__ import annotations
 
@@ -45,6 +45,8 @@ def _sentences(texts: Sequence[str], style: str) -> Content:
 
 
 class Dialog(ModalScreen[T | None]):
+    """A modal question. It is dismissed with the answer, or with None."""
+
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape,q", "dismiss"),
         Binding("ctrl+c", "dismiss", priority=True),
@@ -58,11 +60,15 @@ class Dialog(ModalScreen[T | None]):
 
 
 class Choice(Dialog[T]):
+    """A dialog that offers a list of options."""
+
     def __init__(
         self, question: str, warnings: Sequence[str], options: Sequence[tuple[str, T]]
     ) -> None:
         super().__init__()
-        self._question, self._warnings, self._options = question, warnings, options
+        self._question = question
+        self._warnings = warnings
+        self._options = options
 
     def compose(self) -> ComposeResult:
         with Vertical(classes="dialog"):
@@ -77,7 +83,7 @@ class Choice(Dialog[T]):
 
 
 class CarryDialog(Dialog[CarryTo]):
-    """Choose the target, and see what would happen before it does."""
+    """A dialog that picks a carry's target, and shows what would happen."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("f", "switch_mechanism")]
     _full = False
@@ -92,7 +98,8 @@ class CarryDialog(Dialog[CarryTo]):
         self._first = next((n for n, reading in enumerate(targets) if reading.tank == first), 0)
 
     def compose(self) -> ComposeResult:
-        now, width = time.time(), max(len(reading.tank.key) for reading in self._targets)
+        now = time.time()
+        width = max(len(reading.tank.key) for reading in self._targets)
         options = OptionList(
             *(
                 line(
@@ -151,6 +158,8 @@ class CarryDialog(Dialog[CarryTo]):
 
 
 class Line(Dialog[str]):
+    """A dialog that asks for one line of text."""
+
     AUTO_FOCUS = "Input"
 
     def __init__(self, title: str) -> None:
@@ -169,6 +178,8 @@ class Line(Dialog[str]):
 
 
 class Help(Dialog[None]):
+    """A dialog that explains the board and its keys."""
+
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,enter", "dismiss")]
 
     def compose(self) -> ComposeResult:
@@ -178,7 +189,7 @@ class Help(Dialog[None]):
             ("● dry", BAD),
             ("○ no reading", MUTED),
         )
-        lines = [plain(Message("help_opening")), line(*(plain(*one) for one in dots))]
+        lines = [plain(Message("help_opening")), line(*(plain(*legend) for legend in dots))]
         for group, actions in groupby(ACTIONS, lambda action: action.group):
             lines.append(Content())
             for position, action in enumerate(actions):

@@ -1,4 +1,4 @@
-"""One row of the board as a line, in whatever width there is."""
+"""Drawing one row of the board as a line, in whatever width there is."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from rich.cells import cell_len
 from textual.content import Content
 
 from clikae.adapters.registry import ENGINES
-from clikae.board.cells import GAP, cell, dot, gauge, line, plain
+from clikae.board.cells import GAP, cell, dot, line, meter, plain
 from clikae.board.cursor import Label
 from clikae.board.state import BoardState, Live, Row
 from clikae.board.themes import CAUTION, GOOD, HEADING, MUTED, STATE_STYLES
@@ -39,9 +39,13 @@ class RowRenderer:
     """Draws the rows of one state, at one moment."""
 
     def __init__(self, state: BoardState, now: float) -> None:
-        self._state, self._now, self._terms = state, now, state.terms
+        self._state = state
+        self._now = now
+        self._terms = state.terms
         self._columns = cache(self._fit_columns)
-        self._tank_width = min(24, max((len(one.tank.key) for one in state.readings), default=0))
+        self._tank_width = min(
+            24, max((len(reading.tank.key) for reading in state.readings), default=0)
+        )
 
     def draw(self, row: Row, width: int) -> Content:
         if isinstance(row, Label):
@@ -51,19 +55,28 @@ class RowRenderer:
         return self._live(row, width) if isinstance(row, Live) else self._session(row, width)
 
     def _fit_columns(self, width: int) -> _Columns:
-        """Name, gauges and state always show. What room is left goes to the rest, in order of use."""
+        """Name, meters and state always show.
+
+        What room is left goes to the rest, in order of use.
+        """
         readings = self._state.readings
 
         def widest(texts: Iterable[str | None], limit: int) -> int:
             return min(limit, max((cell_len(text or "") for text in texts), default=0))
 
-        longest = widest((one.tank.name for one in readings), 40)
+        longest = widest((reading.tank.name for reading in readings), 40)
         name = min(longest, max(8, width // 6))
-        engine = widest((one.tank.engine for one in readings), 10)
+        engine = widest((reading.tank.engine for reading in readings), 10)
         label = max(
             2,
             widest(
-                (w.label for one in readings for w in _slots(one.windows) if w and w.minutes), 4
+                (
+                    w.label
+                    for reading in readings
+                    for w in _slots(reading.windows)
+                    if w and w.minutes
+                ),
+                4,
             ),
         )
         room = width - (2 + name + 2) - (engine + 2) - 2 * (label + _GAUGE_TRIMMINGS) - _STATE_WIDTH
@@ -77,31 +90,35 @@ class RowRenderer:
             return granted
 
         name += grant(min(longest - name, max(0, room)), gap=0)
-        account = grant(widest((one.account.email for one in readings), 32))
+        account = grant(widest((reading.account.email for reading in readings), 32))
         bar += grant(10, gap=0) // 2
         state = _STATE_WIDTH + grant(12, gap=0)
-        plan = grant(widest((one.account.plan for one in readings), 12))
-        seen = grant(widest((formatting.provenance(one, self._now) for one in readings), 42))
+        plan = grant(widest((reading.account.plan for reading in readings), 12))
+        seen = grant(
+            widest((formatting.provenance(reading, self._now) for reading in readings), 42)
+        )
         bar += grant(20, gap=0) // 2
         return _Columns(
             name, engine, account, plan, label, bar, state + min(room, 20 if seen else room), seen
         )
 
     def _tank(self, reading: Reading, columns: _Columns) -> Content:
-        slots, gauge_width = _slots(reading.windows), columns.label + columns.bar + _GAUGE_TRIMMINGS
-        gauges = [
-            self._gauge(reading, window, columns) if window else Content(" " * (gauge_width - 2))
+        slots = _slots(reading.windows)
+        meter_width = columns.label + columns.bar + _GAUGE_TRIMMINGS
+        meters = [
+            self._gauge(reading, window, columns) if window else Content(" " * (meter_width - 2))
             for window in slots
         ]
         width = columns.state
         if not any(slots) and self._compared(reading, 999, with_age=False).cell_length > width:
-            gauges, width = [], width + 2 * gauge_width
+            meters = []
+            width = width + 2 * meter_width
         return line(
             Content.assemble(dot(reading), " ", cell(reading.tank.name, columns.name, "bold")),
             cell(reading.tank.engine, columns.engine, MUTED),
             cell(reading.account.email or "", columns.account, MUTED),
             cell(reading.account.plan or "", columns.plan, MUTED),
-            *gauges,
+            *meters,
             self._compared(reading, width, with_age=not columns.seen).truncate(
                 width, ellipsis=True, pad=True
             ),
@@ -110,8 +127,8 @@ class RowRenderer:
 
     def _compared(self, reading: Reading, width: int, *, with_age: bool) -> Content:
         """The state in words, then as many remarks as fit whole."""
-        verdict = formatting.verdict(reading, self._now) if self._state.gauged else "…"
-        if reading.resets_at and self._state.gauged:
+        verdict = formatting.verdict(reading, self._now) if self._state.has_readings else "…"
+        if reading.resets_at and self._state.has_readings:
             wordings = formatting.verdict_wordings(reading, self._now)
             verdict = next((wording for wording in wordings if cell_len(wording) <= width), verdict)
         remarks = (
@@ -119,7 +136,7 @@ class RowRenderer:
             formatting.MACHINE_WIDE if ENGINES[reading.tank.engine].machine_wide else "",
             ""
             if any(_slots(reading.windows))
-            else formatting.usage(reading),  # pools, which have no gauge of their own
+            else formatting.usage(reading),  # pools, which have no meter of their own
             f"same account as {reading.twins[0].partition('/')[2]}"
             if reading.twins and with_age
             else "",
@@ -137,7 +154,7 @@ class RowRenderer:
     def _gauge(self, reading: Reading, window: Window, columns: _Columns) -> Content:
         label = window.label if window.minutes else ""
         return Content.assemble(
-            (f"{label:>{columns.label}} ", MUTED), gauge(reading, window, columns.bar)
+            (f"{label:>{columns.label}} ", MUTED), meter(reading, window, columns.bar)
         )
 
     def _live(self, row: Live, width: int) -> Content:
@@ -171,10 +188,8 @@ class RowRenderer:
         )
         note = plain("diverged", CAUTION) if session.diverged else Content()
         room -= note.cell_length + len(GAP) if note else 0
-        title, expiring = (
-            cell(session.title, room, "", self._terms),
-            bool(retention.expiry_warning(session, self._now)),
-        )
+        title = cell(session.title, room, "", self._terms)
+        expiring = bool(retention.expiry_warning(session, self._now))
         age = (
             formatting.age(self._now - session.updated_at)
             if believable(session.updated_at, self._now)
@@ -192,7 +207,7 @@ class RowRenderer:
             note,
             cell(session.tank.key, tank, MUTED),
             cell(_tail(formatting.place(session.cwd), place), place, MUTED),
-            plain(f"{'!' * expiring + age:>4}", CAUTION if expiring else MUTED),
+            plain(f"{'!' if expiring else '' + age:>4}", CAUTION if expiring else MUTED),
         )
 
 

@@ -31,6 +31,8 @@ def _in_brief(error: UnreadableError) -> str:
 
 
 class Loaders:
+    """The background threads that read the disk for the board."""
+
     def __init__(
         self,
         state: BoardState,
@@ -38,12 +40,10 @@ class Loaders:
         on_change: Callable[[], None],
         on_preview: Callable[[], None],
     ) -> None:
-        self._state, self._post, self._changed, self._changed_preview = (
-            state,
-            post,
-            on_change,
-            on_preview,
-        )
+        self._state = state
+        self._post = post
+        self._changed = on_change
+        self._changed_preview = on_preview
         self._wants_every_session = state.shows_every_directory
         self._indexed: int | None = None
         self._partial_at = 0.0
@@ -78,9 +78,8 @@ class Loaders:
         thread.start()
 
     def start(self) -> None:
-        sys.setswitchinterval(
-            0.0005
-        )  # drawing gives up the GIL often, and must get it back at once
+        # Drawing gives up the GIL often, and must get it back at once.
+        sys.setswitchinterval(0.0005)
         for poller in (self.fuel, self.sessions, self.live):
             poller.poke()
 
@@ -124,7 +123,8 @@ class Loaders:
     def _read_fuel(self) -> None:
         before = self._state.fleet
         fleet = before.reloaded()
-        readings, autonomy = read_fuel(fleet), fleet.store.autonomy
+        readings = read_fuel(fleet)
+        autonomy = fleet.store.autonomy
         self._apply(problems=tuple(map(str, problems_of(fleet))))
 
         def apply() -> None:
@@ -136,11 +136,13 @@ class Loaders:
             news = (readings, autonomy, True, None) != (
                 state.readings,
                 state.autonomy,
-                state.gauged,
+                state.has_readings,
                 state.trouble,
             )
             state.set_fleet(fleet)
-            state.readings, state.gauged, state.trouble = readings, True, None
+            state.readings = readings
+            state.has_readings = True
+            state.trouble = None
             if news:
                 self._changed()
 
@@ -164,30 +166,29 @@ class Loaders:
         cwd = self._state.cwd
         here = index.so_far(Filter(cwd=cwd), _HERE_LIMIT) if cwd else []
         title_filter = TitleFilter(index.so_far(Filter())) if self._wants_every_session else None
-        unreadable = tuple(dict.fromkeys(_in_brief(one.error) for one in index.unreadable))
+        unreadable = tuple(dict.fromkeys(_in_brief(problem.error) for problem in index.unreadable))
         self._apply(here=here, title_filter=title_filter, indexing=indexing, unreadable=unreadable)
 
     def _read_live(self) -> None:
-        index, found = Index(self._state.fleet), open_sessions_and_agents(self._state.fleet)
+        index = Index(self._state.fleet)
+        found = open_sessions_and_agents(self._state.fleet)
         self._apply(
             live=[Live(open_session, index.of_open_session(open_session)) for open_session in found]
         )
 
     def _search(self) -> None:
-        query, terms, title_filter, indexing = (
-            self._state.query,
-            self._state.terms,
-            self._state.title_filter,
-            self._state.indexing,
-        )
-        time.sleep(
-            _TYPING_PAUSE_SECONDS
-        )  # the keystroke is drawn first, and a burst of them is searched once
+        query = self._state.query
+        terms = self._state.terms
+        title_filter = self._state.title_filter
+        indexing = self._state.indexing
+        # The keystroke is drawn first, and a burst of them is searched once.
+        time.sleep(_TYPING_PAUSE_SECONDS)
         if not terms or title_filter is None or query != self._state.query:
             return
         in_text = Index(self._state.fleet).so_far(Filter(terms), _FULL_TEXT_LIMIT)
         if query == self._state.query and (in_text or indexing is None):
-            listed, now = {session.location for session in in_text}, time.time()
+            listed = {session.location for session in in_text}
+            now = time.time()
             by_name = (
                 session
                 for session in title_filter.matching(terms)
@@ -199,7 +200,8 @@ class Loaders:
             self._apply(found=(query, list(found)))
 
     def _read_preview(self) -> None:
-        if session := self._previewed:
+        session = self._previewed
+        if session:
             self.preview = (
                 session,
                 Index(self._state.fleet).messages(session)[-_PREVIEW_MESSAGES:],

@@ -1,4 +1,7 @@
-"""Textual turns what follows an escape character inside a paste into key presses. This stops that."""
+"""Keeping a paste in one piece.
+
+Textual would turn what follows an escape character in it into key presses.
+"""
 
 from __future__ import annotations
 
@@ -27,7 +30,8 @@ class WholePastes(XTermParser):
             window = self._recent + data
             found = window.find(marker)
             taken = len(data) if found < 0 else found + len(marker) - len(self._recent)
-            piece, data = data[:taken], data[taken:]
+            piece = data[:taken]
+            data = data[taken:]
             self._recent = window[1 - len(marker) :] if found < 0 else ""
             if self._pasted is None:
                 yield from super().feed(piece)
@@ -35,7 +39,8 @@ class WholePastes(XTermParser):
             else:
                 self._pasted.append(piece)
                 if found >= 0:
-                    text, self._pasted = "".join(self._pasted).removesuffix(END), None
+                    text = "".join(self._pasted).removesuffix(END)
+                    self._pasted = None
                     yield from super().feed(printable(text) + END)
 
 

@@ -1,4 +1,4 @@
-"""Slow work, off the thread that draws."""
+"""Running slow work again and again, off the thread that draws."""
 
 from __future__ import annotations
 
@@ -11,9 +11,12 @@ _MAX_REST_SECONDS = 10
 
 
 class Poller:
-    """Runs a task when poked, and every `interval` seconds if there is one. Pokes during a run count as one.
+    """Runs a task when poked, and every `interval` seconds if there is one.
 
-    Its thread is a daemon, unlike a Textual worker's, so that quitting never waits for a long first scan.
+    Pokes during a run count as one.
+
+    Its thread is a daemon, unlike a Textual worker's, so that quitting never waits for a long first
+    scan.
     """
 
     def __init__(
@@ -22,7 +25,9 @@ class Poller:
         on_error: Callable[[Exception], object],
         interval: float | None,
     ) -> None:
-        self._task, self._on_error, self._interval = task, on_error, interval
+        self._task = task
+        self._on_error = on_error
+        self._interval = interval
         self._poked = threading.Event()
         self._thread = threading.Thread(target=self._loop, daemon=True)
         self._running = self._stopped = False

@@ -25,9 +25,13 @@ class RowList(ScrollView, can_focus=False):
     COMPONENT_CLASSES = {"rowlist--cursor"}  # noqa: RUF012
 
     class Clicked(Message):
+        """Sent when a row is clicked."""
+
         def __init__(self, rows: RowList, position: int, double: bool) -> None:
             super().__init__()
-            self.rows, self.position, self.double = rows, position, double
+            self.rows = rows
+            self.position = position
+            self.double = double
 
     def __init__(self, id: str) -> None:
         super().__init__(id=id)
@@ -43,7 +47,8 @@ class RowList(ScrollView, can_focus=False):
         is_label: Callable[[int], bool],
     ) -> None:
         """`draw` is given a row's position and the width that it may use."""
-        self._draw, self._is_label = draw, is_label
+        self._draw = draw
+        self._is_label = is_label
         self._lines.clear()
         self.virtual_size = Size(0, len(rows))
         self.refresh()
@@ -52,7 +57,8 @@ class RowList(ScrollView, can_focus=False):
         for line in {self.cursor, position}:
             if line is not None:
                 self.refresh_line(line)
-        moved, self.cursor = position != self.cursor, position
+        moved = position != self.cursor
+        self.cursor = position
         if moved:
             self._reveal_cursor()
 
@@ -72,7 +78,8 @@ class RowList(ScrollView, can_focus=False):
         self._lines.clear()
 
     def render_line(self, y: int) -> Strip:
-        position, width = y + self.scroll_offset.y, self.scrollable_content_region.width
+        position = y + self.scroll_offset.y
+        width = self.scrollable_content_region.width
         if position >= self.virtual_size.height or width <= _GUTTER:
             return Strip.blank(width, self.rich_style)
         key = (position, width, position == self.cursor)
@@ -90,7 +97,8 @@ class RowList(ScrollView, can_focus=False):
                 ("❯ " if selected else "  ", KEY), self._draw(position, width - _GUTTER)
             )
         base = self.get_visual_style("rowlist--cursor") if selected else self.visual_style
-        # Straight to segments: the line needs none of the wrapping and alignment that a widget's would get.
+        # Straight to segments: the line needs none of the wrapping and alignment that a widget's
+        # would get.
         parts = content.render(base, "", self._parse_style)
         return Strip([Segment(text, style.rich_style) for text, style in parts]).adjust_cell_length(
             width, base.rich_style
@@ -100,7 +108,8 @@ class RowList(ScrollView, can_focus=False):
         return self.app.stylesheet.parse_style(style)
 
     def on_click(self, event: events.Click) -> None:
-        if (offset := event.get_content_offset(self)) is not None:
+        offset = event.get_content_offset(self)
+        if offset is not None:
             position = offset.y + self.scroll_offset.y
             if position < self.virtual_size.height and not self._is_label(position):
                 self.post_message(self.Clicked(self, position, event.chain > 1))

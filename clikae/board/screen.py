@@ -1,4 +1,4 @@
-"""What the board's keys do. Each asks the core, and shows the result."""
+"""The board's screen, and the keys that act on sessions."""
 
 from __future__ import annotations
 
@@ -32,11 +32,14 @@ _CALLS |= {str(number): f"jump({number})" for number in range(1, 10)}
 
 
 class BoardScreen(AgentKeys):
+    """The board's one screen, with all its keys."""
+
     def __init__(self, state: BoardState) -> None:
         super().__init__(state)
         self._open_when_found = False
 
-    # Keys are read here, in order, not through bindings: a word typed right after "/" is never commands.
+    # Keys are read here, in order, not through bindings: a word typed right after "/" is never
+    # commands.
     async def on_key(self, event: events.Key) -> None:
         event.stop()
         event.prevent_default()
@@ -120,8 +123,8 @@ class BoardScreen(AgentKeys):
 
         state = self.state
         any_tank = state.picker and state.fleet.store.choice("resume-ask-tank") == "always"
-        # Enter can come before the gauge has.
-        readings = state.readings if state.gauged else read_fuel(state.fleet)
+        # Enter can come before the first readings have.
+        readings = state.readings if state.has_readings else read_fuel(state.fleet)
         warnings, ways = ways_to_resume(session, readings, any_tank=any_tank)
         if warnings or len(ways) > 1:
             self._ask(Choice(session.title, warnings, ways), self._leave)
@@ -137,7 +140,8 @@ class BoardScreen(AgentKeys):
             self.loaders.live.poke()
 
         with self._reporting():
-            if isinstance(item := self.cursor.item, Live) and item.open_session.agent:
+            item = self.cursor.item
+            if isinstance(item, Live) and item.open_session.agent:
                 answers = [
                     (Message("no_leave_running"), None),
                     (Message("yes_stop_it"), self._selected_agent()),
@@ -232,7 +236,8 @@ class BoardScreen(AgentKeys):
         from clikae.lab.branch import require_branching
 
         with self._reporting():
-            if (session := session_of(self.cursor.item)) is None:
+            session = session_of(self.cursor.item)
+            if session is None:
                 raise CodedError("key_needs_session")
             require_branching(session.tank.engine)
             self._ask(StepPicker(session), self._leave)
@@ -247,7 +252,8 @@ class BoardScreen(AgentKeys):
 
     def _leave(self, outcome: NextAction) -> None:
         """Close the board, unless it is already clear that the engine would not start."""
-        if (tank := tank_started(outcome)) and not self.state.pretend:
+        tank = tank_started(outcome)
+        if tank and not self.state.pretend:
             program_of(self.state.fleet, tank.engine)
         self.app.exit(outcome)
 

@@ -23,6 +23,8 @@ from clikae.text.message import Message
 
 
 class Live(NamedTuple):
+    """A row under Live: a session that is open now."""
+
     open_session: OpenSession
     session: Session | None  # None until something is said in it
 
@@ -58,15 +60,22 @@ class TitleFilter:
 
     def __init__(self, sessions: Sequence[Session] = ()) -> None:
         self.sessions = sessions
-        self._entries = [(fold(one.title), one) for one in sessions]
+        self._entries = [(fold(session.title), session) for session in sessions]
         self._narrowed: tuple[str, list[tuple[str, Session]]] = ("", self._entries)
 
     def matching(self, terms: Sequence[str]) -> list[Session]:
-        """Those whose title holds every term, or whose id starts with the first. A slash marks a tank."""
+        """Those whose title holds every term, or whose id starts with the first.
+
+        A slash marks a tank.
+        """
         if any("/" in term for term in terms):
-            texts = ((f"{title}\0{one.tank.key.lower()}", one) for title, one in self._entries)
-            return [one for text, one in texts if all(term in text for term in terms)]
-        first, (before, narrowed) = terms[0], self._narrowed
+            texts = (
+                (f"{title}\0{session.tank.key.lower()}", session)
+                for title, session in self._entries
+            )
+            return [session for text, session in texts if all(term in text for term in terms)]
+        first = terms[0]
+        before, narrowed = self._narrowed
         entries = narrowed if first.startswith(before) else self._entries  # typing on only narrows
         if first != before and re.fullmatch(r"[0-9a-f-]+", first):
             entries = [
@@ -82,6 +91,8 @@ class TitleFilter:
 
 @dataclass
 class BoardState:
+    """Everything that the board shows, with no widgets in it."""
+
     fleet: Fleet
     picker: bool = False  # sessions alone, from every directory
     pretend: bool = False  # the demo, which starts no engine
@@ -89,7 +100,7 @@ class BoardState:
     query: str = ""
     autonomy: str = ""
     readings: list[Reading] = field(default_factory=list)
-    gauged: bool = False  # until then, `readings` holds only the tanks' names
+    has_readings: bool = False  # until then, `readings` holds only the tanks' names
     here: list[Session] | None = None
     title_filter: TitleFilter | None = None
     found: tuple[str, list[Session]] | None = None  # a query, and its matches in the full text too
@@ -104,11 +115,13 @@ class BoardState:
 
     def set_fleet(self, fleet: Fleet) -> None:
         known = {reading.tank.key: reading for reading in self.readings}
-        self.fleet, self.autonomy = fleet, fleet.store.autonomy
+        self.fleet = fleet
+        self.autonomy = fleet.store.autonomy
         self.readings = [
             known.get(tank.key, Reading(tank))._replace(tank=tank) for tank in fleet.ai_tanks
         ]
-        self.pinned, self.bound = fleet.pinned_in_shell(), bindings.first_at(fleet, self.cwd)
+        self.pinned = fleet.pinned_in_shell()
+        self.bound = bindings.first_at(fleet, self.cwd)
 
     @property
     def cwd(self) -> str | None:
@@ -117,7 +130,7 @@ class BoardState:
     @property
     def terms(self) -> list[str]:
         unclosed = re.search(r'(?:^|\s)"[^"]+$', self.query)  # a phrase that is still being typed
-        return terms_of(self.query + '"' * bool(unclosed))
+        return terms_of(self.query + ('"' if unclosed else ""))
 
     @property
     def shows_every_directory(self) -> bool:
@@ -153,7 +166,8 @@ class BoardState:
         status = "" if self.indexing is None else Message("indexing", percent=self.indexing)
         title_filter = self.title_filter or TitleFilter()
         if self.terms:
-            # While the full text is searched, titles are filtered. Failing that, the last results stay.
+            # While the full text is searched, titles are filtered. Failing that, the last results
+            # stay.
             found = (self.searching and title_filter.matching(self.terms)) or (
                 self.found[1] if self.found else []
             )
@@ -178,7 +192,8 @@ class BoardState:
 
     def source_for(self, item: Item | None) -> Source | None:
         """What `r` would carry: the selected session, or else the one that `clikae to` would."""
-        if session := session_of(item):
+        session = session_of(item)
+        if session:
             return Source(session.tank, session)
         if isinstance(item, Live):
             return None
@@ -198,15 +213,21 @@ class BoardState:
         bound = boundaries.within_reach(
             self.fleet, source, self.readings, session.cwd if session else self.cwd
         )
-        return next((one.tank for one in next_tank.reserves(bound, source) if one in allowed), None)
+        return next(
+            (reading.tank for reading in next_tank.reserves(bound, source) if reading in allowed),
+            None,
+        )
 
     def advice(self, item: Item | None, now: float, *, is_typing: bool = False) -> tuple[str, bool]:
         """The line above the footer, and whether it is urgent."""
         if self.trouble:
             return self.trouble, True
         source = self.source_for(item)
-        if source and any(one.tank == source.tank and one.state == "dry" for one in self.readings):
-            if target := self.target_for(source.tank, item):
+        if source and any(
+            reading.tank == source.tank and reading.state == "dry" for reading in self.readings
+        ):
+            target = self.target_for(source.tank, item)
+            if target:
                 name = target.name if target.engine == source.tank.engine else target.key
                 if is_typing:
                     return Message(
@@ -235,7 +256,8 @@ class BoardState:
                 if item.open_session.tmux
                 else Message("runs_elsewhere")
             ), False
-        if session := session_of(item):
+        session = session_of(item)
+        if session:
             return Message(
                 "enter_resumes", tank=session.tank.key, path=formatting.place(session.cwd)
             ), False

@@ -25,6 +25,8 @@ MAX_STEPS = 1000
 
 
 class StepPicker(Dialog[BranchAt]):
+    """A dialog that picks the step to branch from."""
+
     BINDINGS: ClassVar[list[BindingType]] = [Binding("g", "end(0)"), Binding("G", "end(-1)")]
 
     def __init__(self, session: Session) -> None:
@@ -46,7 +48,8 @@ class StepPicker(Dialog[BranchAt]):
 
     def _read(self) -> None:
         try:
-            steps, rows = read_full_transcript(self._session).steps, []
+            steps = read_full_transcript(self._session).steps
+            rows = []
             for number in range(max(0, len(steps) - MAX_STEPS) + 1, len(steps) + 1):
                 kind, text, tool, _ = steps[number - 1]
                 main_argument = one_line(

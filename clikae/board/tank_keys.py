@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 
 class TankKeys(BoardView):
+    """The board's screen, with the keys that change tanks."""
+
     def action_new_tank(self) -> None:
         from clikae.board.tank_dialogs import NewTank
         from clikae.tanks import global_home
@@ -116,7 +118,8 @@ class TankKeys(BoardView):
         self._in_background(lambda: refresh(self.state.fleet, self.state.fleet.ai_tanks), show)
 
     def _selected_tank(self) -> Tank:
-        if not isinstance(item := self.cursor.item, Reading):
+        item = self.cursor.item
+        if not isinstance(item, Reading):
             raise CodedError("key_needs_tank")
         self.cursor.select(item)  # so that the cursor follows it
         return item.tank

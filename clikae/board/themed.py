@@ -1,4 +1,6 @@
-"""What clikae's Textual apps share: the themes, the style sheet, and safe handling of pastes and crashes."""
+"""What clikae's Textual apps share: the themes, the style sheet, and safe handling of pastes and
+crashes.
+"""
 
 from __future__ import annotations
 
@@ -20,6 +22,8 @@ T = TypeVar("T")
 
 
 class ThemedApp(App[T]):
+    """The base of clikae's Textual apps."""
+
     TITLE = "clikae"
     CSS_PATH = "board.tcss"
     ALLOW_SELECT = False
@@ -49,7 +53,10 @@ class ThemedApp(App[T]):
                 self.notify(one_line(words), severity="warning", markup=False)
 
     def _fatal_error(self) -> None:
-        """Textual's own report prints local variables, and ours can hold a token."""
+        """Report a crash with a plain traceback.
+
+        Textual's own report prints local variables, and ours can hold a token.
+        """
         import traceback
 
         self.panic(Text(traceback.format_exc()))

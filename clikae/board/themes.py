@@ -45,13 +45,13 @@ LIGHT = _theme(
     error="#c22f2f",
 )
 
-MUTED, FAINT, HEADING, KEY = (
-    "$foreground 65%",
-    "$foreground 22%",
-    "bold $text-primary",
-    "bold $text-accent",
-)
-GOOD, CAUTION, BAD = "$text-success", "$text-warning", "$text-error"
+MUTED = "$foreground 65%"
+FAINT = "$foreground 22%"
+HEADING = "bold $text-primary"
+KEY = "bold $text-accent"
+GOOD = "$text-success"
+CAUTION = "$text-warning"
+BAD = "$text-error"
 MATCH = "bold underline $text-warning"
 STATE_STYLES: dict[FuelState, str] = {
     "ready": GOOD,

@@ -31,7 +31,8 @@ from clikae.text.errors import ClikaeError, explained
 T = TypeVar("T")
 _CLOCK_SECONDS = 20  # ages and countdowns move on even when no file does
 _WARNING_SECONDS = 15
-_WIDE_COLUMNS, _SHORT_ROWS = 100, 20
+_WIDE_COLUMNS = 100
+_SHORT_ROWS = 20
 
 
 _FOOTER = hints(
@@ -46,17 +47,19 @@ _SEARCH_FOOTER = hints(
 
 
 class BoardView(Screen[None]):
+    """The board's layout and drawing, and the helpers that its keys share."""
+
     def __init__(self, state: BoardState) -> None:
         super().__init__()
         self.state = state
         self.cursor: Cursor[Item] = Cursor(identity)
         self.loaders = Loaders(state, self.call_later, self.redraw, self._draw_selection)
-        self.upper, self.lower, self.detail = RowList("upper"), RowList("lower"), Detail()
-        self._title, self._advice, self._footer = (
-            Bar(id="title"),
-            Bar(id="advice"),
-            Bar(id="footer"),
-        )
+        self.upper = RowList("upper")
+        self.lower = RowList("lower")
+        self.detail = Detail()
+        self._title = Bar(id="title")
+        self._advice = Bar(id="advice")
+        self._footer = Bar(id="footer")
         self._search = Bar(id="search")
         self._upper_count = 0
         self._last_trouble: str | None = None
@@ -73,9 +76,8 @@ class BoardView(Screen[None]):
 
     def on_mount(self) -> None:
         self.redraw()
-        self.call_after_refresh(
-            self.loaders.start
-        )  # after the first frame, which threads would slow down
+        # After the first frame, which threads would slow down.
+        self.call_after_refresh(self.loaders.start)
         self.set_interval(_CLOCK_SECONDS, self.redraw)
 
     def on_unmount(self) -> None:
@@ -85,14 +87,13 @@ class BoardView(Screen[None]):
         self.redraw()
 
     def redraw(self) -> None:
-        state, lines, (width, height) = (
-            self.state,
-            RowRenderer(self.state, time.time()),
-            self.app.size,
-        )
+        state = self.state
+        lines = RowRenderer(self.state, time.time())
+        width, height = self.app.size
         self.set_class(width < _WIDE_COLUMNS, "-narrow")
         self.set_class(height < _SHORT_ROWS, "-short")
-        upper, lower = state.upper_rows(), state.lower_rows()
+        upper = state.upper_rows()
+        lower = state.lower_rows()
         self._fill(self.upper, upper, lines)
         self._fill(self.lower, lower, lines)
         self.upper.display = bool(upper)
@@ -133,7 +134,8 @@ class BoardView(Screen[None]):
         )
 
     def show_cursor(self) -> None:
-        position, split = self.cursor.position, self._upper_count
+        position = self.cursor.position
+        split = self._upper_count
         self.upper.point_at(position if position is not None and position < split else None)
         self.lower.point_at(
             position - split if position is not None and position >= split else None
@@ -141,8 +143,10 @@ class BoardView(Screen[None]):
         self._draw_selection()
 
     def _draw_selection(self) -> None:
-        item, (previewed, said) = self.cursor.item, self.loaders.preview
-        if session := session_of(item):
+        item = self.cursor.item
+        previewed, said = self.loaders.preview
+        session = session_of(item)
+        if session:
             self.loaders.load_preview(session)
         current = session and previewed and identity(session) == identity(previewed)
         self.detail.show(item, said if current else (), self.state.terms)
@@ -196,7 +200,10 @@ class BoardView(Screen[None]):
     def _in_background(
         self, work: Callable[[], T], then: Callable[[T], object] | None = None
     ) -> None:
-        """Run what may wait for a lock, a keychain or an agent. `then` gets its result, on this thread."""
+        """Run what may wait for a lock, a keychain or an agent.
+
+        `then` gets its result, on this thread.
+        """
 
         def finish(result: T) -> None:
             with self._reporting():

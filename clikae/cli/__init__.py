@@ -1,1 +1,1 @@
-"""The verbs. Each parses, calls the core, and prints."""
+"""The command line. Each verb parses its words, calls `ops`, and prints the result."""

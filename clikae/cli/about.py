@@ -1,3 +1,5 @@
+"""`clikae version`, `lang`, `adapters` and `info`."""
+
 from __future__ import annotations
 
 import os
@@ -25,7 +27,10 @@ def version() -> None:
 @click.command()
 @click.argument("code", required=False)
 def lang(code: str | None) -> None:
-    """Show the language. Only English exists so far, and the bash clikae's setting is left as it is."""
+    """Show the language.
+
+    Only English exists so far, and the bash clikae's setting is left as it is.
+    """
     if code and not re.match(r"(?i)en(?![a-z])", code.strip()):
         raise CodedError("only_english")
     output.write("en-US  Only English exists so far.")

@@ -1,3 +1,5 @@
+"""`clikae agent` and its subcommands."""
+
 from __future__ import annotations
 
 import json
@@ -31,7 +33,9 @@ def _agent_named(name: str) -> AgentClient:
 @click.group(invoke_without_command=True)
 @click.pass_context
 def agent(context: click.Context) -> None:
-    """Drive a real claude, codex or grok session from a script, while a person can watch and take over."""
+    """Drive a real claude, codex or grok session from a script, while a person can watch and take
+    over.
+    """
     if context.invoked_subcommand is None:
         context.invoke(ps)
 
@@ -44,7 +48,10 @@ def agent(context: click.Context) -> None:
     "--permissions",
     type=click.Choice(["ask", "deny", "read-only"]),
     default="ask",
-    help="When a tool needs permission: ask waits for you, deny refuses, and read-only also blocks writes [default: ask].",
+    help=(
+        "When a tool needs permission: ask waits for you, deny refuses, and read-only also blocks "
+        "writes [default: ask]."
+    ),
 )
 @click.option(
     "--suspend-after",

@@ -1,3 +1,5 @@
+"""`clikae auto`."""
+
 from __future__ import annotations
 
 import click

@@ -1,3 +1,5 @@
+"""`clikae clean`."""
+
 from __future__ import annotations
 
 import time
@@ -38,10 +40,12 @@ from clikae.text.message import Message
 )
 @json_option
 def clean(dry_run: bool, older_than: float | None, min_size: float | None, as_json: bool) -> None:
-    """Choose sessions to move to the trash: redundant copies, replays and trials, old ones, and big ones.
+    """Choose sessions to move to the trash: redundant copies, replays and trials, old ones, and big
+    ones.
 
     A session that is open, or that a fork depends on, is never offered. A suspended agent's
-    session, and the only copy in a solo or bound tank, are never ticked for you. --dry-run and --json only print.
+    session, and the only copy in a solo or bound tank, are never ticked for you. --dry-run and
+    --json only print.
     """
     fleet = open_fleet()
     criteria = Criteria(older_than, None if min_size is None else min_size * 10**6)
@@ -89,17 +93,17 @@ def _choose_and_sweep(fleet: Fleet, found: Sequence[Candidate], criteria: Criter
 
 def _print(found: Sequence[Candidate], criteria: Criteria) -> None:
     now = time.time()
-    for section, group in groupby(found, lambda one: one.section):
+    for section, group in groupby(found, lambda candidate: candidate.section):
         members = list(group)
         output.write((criteria.heading(section), output.BOLD), (f"  {total(members)}", output.DIM))
         rows = [
             (
-                f"{'[x]' if one.ticked else '[ ]'} {formatting.size(one.size):>8}",
-                (one.id[:8], output.DIM),
-                one.holder,
-                formatting.age(now - one.changed_at),
-                shorten(one.title, 70) + (f" ({one.reason})" if one.reason else ""),
+                f"{'[x]' if member.ticked else '[ ]'} {formatting.size(member.size):>8}",
+                (member.id[:8], output.DIM),
+                member.holder,
+                formatting.age(now - member.changed_at),
+                shorten(member.title, 70) + (f" ({member.reason})" if member.reason else ""),
             )
-            for one in members
+            for member in members
         ]
         output.table((), rows, indent="  ")

@@ -1,4 +1,7 @@
-"""Tab completion. The scripts only pass the words on, and work in the bash 3.2 of macOS, which click's do not."""
+"""Tab completion.
+
+The scripts only pass the words on, and work in the bash 3.2 of macOS, which click's do not.
+"""
 
 from __future__ import annotations
 
@@ -31,7 +34,8 @@ _SCRIPTS = {
 complete -o default -F _clikae clikae""",
     "zsh": r"""#compdef clikae
 _clikae() {
-  local -a offers=(${(f)"$(clikae completion --words "${(@)words[2,CURRENT-1]}" "$PREFIX" 2>/dev/null)"})
+  local -a typed=("${(@)words[2,CURRENT-1]}" "$PREFIX")
+  local -a offers=(${(f)"$(clikae completion --words "${typed[@]}" 2>/dev/null)"})
   offers=("${(@)offers/$'\t'/:}")
   (( $#offers )) && _describe -V clikae offers || _files
 }
@@ -202,4 +206,4 @@ def _sessions(prefix: str) -> Offers:
     found = Index(Fleet(this_context())).sessions(
         Filter(id_prefix=prefix.partition("@")[0]), _MAX_SESSIONS
     )
-    return {one.reference: one.title for one in found}
+    return {session.reference: session.title for session in found}

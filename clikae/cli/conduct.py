@@ -1,3 +1,5 @@
+"""`clikae conduct`."""
+
 from __future__ import annotations
 
 import os

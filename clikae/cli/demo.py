@@ -1,3 +1,5 @@
+"""`clikae demo`."""
+
 from __future__ import annotations
 
 import click

@@ -1,3 +1,5 @@
+"""`clikae diff`."""
+
 from __future__ import annotations
 
 import sys
@@ -17,7 +19,8 @@ from clikae.model.plain_text import printable, shorten
 from clikae.ops import sessions
 from clikae.text.message import Message
 
-_CHARACTERS, _FILES = 1200, 30
+_CHARACTERS = 1200
+_FILES = 30
 
 
 @click.command()
@@ -25,7 +28,9 @@ _CHARACTERS, _FILES = 1200, 30
 @click.argument("b")
 @json_option
 def diff(a: str, b: str, as_json: bool) -> None:
-    """Compare two sessions, of any engines: where they part, their tools, files, tokens and final replies."""
+    """Compare two sessions, of any engines: where they part, their tools, files, tokens and final
+    replies.
+    """
     found = sessions.diff(open_fleet(), a, b)
     if as_json:
         output.as_json(found)
@@ -47,7 +52,8 @@ def diff(a: str, b: str, as_json: bool) -> None:
             *(Text(printable(shorten(text, _CHARACTERS)).strip() or "-") for text in (left, right)),
         )
     sys.stdout.flush()  # rich would do it, and make a failure of a closed pipe
-    with (console := Console()).capture() as drawn:
+    console = Console()
+    with console.capture() as drawn:
         console.print(table)
     output.verbatim(drawn.get().rstrip("\n"))
 
@@ -60,7 +66,7 @@ def _facts(side: Record, first: int | None) -> Iterator[tuple[str, str]]:
         yield f"step {first}", _told(side["diverging_step"])
     yield "tools", ", ".join(f"{name} ×{count}" for name, count in side["tools"].items())
     more = len(side["files"]) - _FILES
-    yield "files", "\n".join(side["files"][:_FILES] + [f"and {more} more"] * (more > 0))
+    yield "files", "\n".join(side["files"][:_FILES] + ([f"and {more} more"] if more > 0 else []))
     yield (
         "tokens",
         "{input:,} in, {output:,} out".format(**side["tokens"])
@@ -73,7 +79,8 @@ def _facts(side: Record, first: int | None) -> Iterator[tuple[str, str]]:
 def _told(step: Record | None) -> str:
     if step is None:
         return "(it has ended)"
-    if not (tool := step["tool"]):
+    tool = step["tool"]
+    if not tool:
         return f"{step['kind']}: {step['text']}"
     call = shorten(ToolCall(tool["name"], tool["input"]).main_argument, _CHARACTERS // 3)
     return (

@@ -1,3 +1,5 @@
+"""`clikae doctor`."""
+
 from __future__ import annotations
 
 import click
@@ -15,12 +17,14 @@ from clikae.text.message import Message
 def doctor(as_json: bool) -> None:
     """Check the engines, logins, aliases, links, keychain, tmux and trash.
 
-    It changes nothing, and asks the keychain only whether an item is there. The exit code is 0 whatever it finds.
+    It changes nothing, and asks the keychain only whether an item is there. The exit code is 0
+    whatever it finds.
     """
     findings = list(examine(this_context()))
     if as_json:
         rows = (
-            {"check": check, "ok": one.remedy is None, **one._asdict()} for check, one in findings
+            {"check": check, "ok": finding.remedy is None, **finding._asdict()}
+            for check, finding in findings
         )
         output.as_json([row | {"subject": row["subject"] or None} for row in rows])
         return
@@ -31,7 +35,7 @@ def doctor(as_json: bool) -> None:
         output.write((tag, colour), (name, output.DIM), f"{subject}: " if subject else "", detail)
         if remedy:
             output.write(" " * len(tag + name), (remedy, output.BOLD))
-    problems = sum(one.remedy is not None for _, one in findings)
+    problems = sum(finding.remedy is not None for _, finding in findings)
     output.write(
         Message("doctor_found_problems", things=count(problems, "thing"))
         if problems

@@ -1,3 +1,5 @@
+"""`clikae env`."""
+
 from __future__ import annotations
 
 import os
@@ -23,7 +25,8 @@ def env(engine_name: str, name: str) -> None:
     \b
     eval "$(clikae env claude work)"
     """
-    fleet, engine = open_fleet(), engine_named(engine_name)
+    fleet = open_fleet()
+    engine = engine_named(engine_name)
     if not engine.variable:
         why = (
             Message("one_login_for_all")
@@ -31,12 +34,17 @@ def env(engine_name: str, name: str) -> None:
             else Message("takes_flag_instead", selector=engine.selector)
         )
         raise CodedError("no_variable_to_pin", engine=engine.name, why=why, name=name)
-    tank, fish = fleet.get(engine.name, name), shellrc.shell_name() == "fish"
+    tank = fleet.get(engine.name, name)
+    fish = shellrc.shell_name() == "fish"
     require_folder(tank, may_be_empty=True)  # or the engine would make it anew, under a mount point
     # Setting the variable to the default home is not the same as leaving it unset.
-    for variable in (*[engine.variable] * tank.is_default, *borrowed_identity(fleet, tank)):
+    for variable in (
+        *([engine.variable] if tank.is_default else []),
+        *borrowed_identity(fleet, tank),
+    ):
         output.verbatim(f"{'set -e' if fish else 'unset'} {variable}")
     for variable, value in (engine.variables_for(tank) | git_identity(fleet, tank)).items():
         output.verbatim(f"export {variable}={shellwords.quote(value, fish)}")
-    if names := unwanted_for(tank, os.environ, fleet.settings.keep_env):
+    names = unwanted_for(tank, os.environ, fleet.settings.keep_env)
+    if names:
         output.warn(Message("shell_overrides_login", names=", ".join(names), engine=engine.name))

@@ -1,3 +1,5 @@
+"""`clikae experiment`."""
+
 from __future__ import annotations
 
 import click
@@ -32,7 +34,8 @@ _COLOURS = {"passed": output.GREEN, "failed": output.RED}
 def experiment(
     plan_file: str, yes: bool, dry_run: bool, fresh: bool, html: str | None, as_json: bool
 ) -> None:
-    """Replay a session's step many times over, on several tanks at once, and compare the arms' pass rates.
+    """Replay a session's step many times over, on several tanks at once, and compare the arms' pass
+    rates.
 
     Run again, it goes on where it stopped. A plan looks like this:
 

@@ -1,3 +1,5 @@
+"""`clikae export`."""
+
 from __future__ import annotations
 
 import sys

@@ -1,3 +1,5 @@
+"""`clikae fuel`."""
+
 from __future__ import annotations
 
 import click

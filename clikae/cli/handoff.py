@@ -1,3 +1,5 @@
+"""`clikae handoff`."""
+
 from __future__ import annotations
 
 from pathlib import Path
@@ -51,7 +53,9 @@ def handoff(
     session_id: str | None,
     summarizer: str | None,
 ) -> None:
-    """Print a brief of this directory's newest session: what another assistant needs to take over."""
+    """Print a brief of this directory's newest session: what another assistant needs to take
+    over.
+    """
     if args and not to:
         raise CodedError("args_without_to")
     fleet = open_fleet()

@@ -1,3 +1,5 @@
+"""`clikae help`."""
+
 from __future__ import annotations
 
 import click

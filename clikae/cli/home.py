@@ -41,7 +41,7 @@ def home(words: list[str]) -> None:
             from clikae.cli.next_action import act_on
 
             act_on(choice)
-        elif state.gauged:
+        elif state.has_readings:
             from clikae.cli import tables
 
             tables.fuel(state.readings)  # left on screen, as a reminder

@@ -24,7 +24,10 @@ from clikae.text.message import Message
 @click.option("--email", help="Their email address.")
 @click.option("--unset", is_flag=True, help="Go back to git's own settings.")
 def git_id(engine: str, tank_name: str, name: str | None, email: str | None, unset: bool) -> None:
-    """Show or set the git identity of a tank. Every launch and `clikae env` apply it; an alias does not."""
+    """Show or set the git identity of a tank.
+
+    Every launch and `clikae env` apply it; an alias does not.
+    """
     fleet = open_fleet()
     tank = fleet.get(engine, tank_name)
     no_identity = Message("no_git_identity", tank=tank.key)
@@ -55,7 +58,8 @@ def git_id(engine: str, tank_name: str, name: str | None, email: str | None, uns
 def bind(words: tuple[str, ...], off: bool, as_json: bool) -> None:
     """Tie a directory tree to a tank, or list the bindings. DIR is this directory unless named.
 
-    There, `clikae ENGINE` starts that tank, the board opens on it, and work moves by itself only between bound tanks.
+    There, `clikae ENGINE` starts that tank, the board opens on it, and work moves by itself only
+    between bound tanks.
     """
     fleet = open_fleet()
     if not words and not off:

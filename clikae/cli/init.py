@@ -1,3 +1,5 @@
+"""`clikae init`."""
+
 from __future__ import annotations
 
 import textwrap
@@ -62,7 +64,10 @@ def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool, as_
 
 
 def _offer_what_is_private(fleet: Fleet, tank: Tank, as_json: bool) -> Iterator[str]:
-    """Ask before the new tank gets memory or secrets. Yields a hint for each that it did not get."""
+    """Ask before the new tank gets memory or secrets.
+
+    Yields a hint for each that it did not get.
+    """
     group = memory.group_to_offer(fleet, tank)
     if (
         group

@@ -81,7 +81,10 @@ def _release(fleet: Fleet, engine: Engine, words: list[str]) -> None:
 
 
 def _find_tank(fleet: Fleet, engine: Engine | None, words: list[str]) -> Tank | None:
-    """The tank in `TANK`, `ENGINE TANK` or `ENGINE`. None if it is the last, and that is not clear."""
+    """The tank in `TANK`, `ENGINE TANK` or `ENGINE`.
+
+    None if it is the last, and that is not clear.
+    """
     tank: Tank | None
     used = 1
     if engine is None:
@@ -129,7 +132,8 @@ def run(words: list[str]) -> None:
         sys.exit(run_in_pane(Path(words[1])))
     if len(words) < 2 or "--" in words[:2]:
         raise CodedError("run_usage")
-    fleet, args = open_fleet(), words[3:] if words[2:3] == ["--"] else words[2:]
+    fleet = open_fleet()
+    args = words[3:] if words[2:3] == ["--"] else words[2:]
     plan = plans.plan_launch(fleet, fleet.get(*words[:2]), args)
     output.warn(*prepare_tank(fleet, plan))
     become_engine(fleet, plan)
@@ -141,7 +145,10 @@ def check_tmux(tmux: bool | None) -> None:
 
 
 def start(fleet: Fleet, plan: plans.LaunchPlan, tmux: bool | None = None) -> NoReturn:
-    """`tmux` is the flag, if one was given. The setting applies only to an engine's interface."""
+    """Hand the terminal to the engine, directly, under a supervisor or in tmux.
+
+    `tmux` is the flag, if one was given. The setting applies only to an engine's interface.
+    """
     check_tmux(tmux)
     output.warn(*prepare_tank(fleet, plan))
     if tmux or (tmux is None and fleet.settings.tmux and plan.interactive):

@@ -1,3 +1,5 @@
+"""`clikae mail` and its subcommands."""
+
 from __future__ import annotations
 
 import sys
@@ -63,11 +65,11 @@ def read(peek: bool, wait: bool, timeout: float | None, name: str | None, as_jso
         raise CodedError("timeout_without_wait")
     deadline = time.monotonic() + (float("inf") if timeout is None else timeout)
     while True:
-        letters = mail_op.run(this_context(), commands.Read(peek), name)
-        if letters or not wait or time.monotonic() >= deadline:
+        messages = mail_op.run(this_context(), commands.Read(peek), name)
+        if messages or not wait or time.monotonic() >= deadline:
             break
         time.sleep(0.2)
-    _show(letters, as_json)
+    _show(messages, as_json)
 
 
 @mail.command()
@@ -86,20 +88,20 @@ def log(limit: int, name: str | None, as_json: bool) -> None:
     _show(mail_op.run(this_context(), commands.Log(limit), name), as_json)
 
 
-def _show(letters: list[Record], as_json: bool) -> None:
+def _show(messages: list[Record], as_json: bool) -> None:
     if as_json:
-        output.as_json(letters)
+        output.as_json(messages)
         return
-    for letter in letters:
+    for message in messages:
         fates = "".join(
-            f" · {name}: {state}" for name, state in letter.get("deliveries", {}).items()
+            f" · {name}: {state}" for name, state in message.get("deliveries", {}).items()
         )
         output.write(
-            (f"{letter['from']} → {letter['to']}", output.BOLD),
-            (f"  {letter['sent_at']}{fates}", output.DIM),
+            (f"{message['from']} → {message['to']}", output.BOLD),
+            (f"  {message['sent_at']}{fates}", output.DIM),
         )
-        output.write("\n".join(f"> {line}" for line in letter["text"].rstrip().splitlines()))
-    if not letters:
+        output.write("\n".join(f"> {line}" for line in message["text"].rstrip().splitlines()))
+    if not messages:
         output.write(Message("no_mail"))
     elif file_transport.is_inside_agent(this_context()):
         output.write(Message("peer_mail_notice"))
@@ -131,7 +133,7 @@ def rooms(as_json: bool) -> None:
     else:
         output.table(
             (),
-            [(one["room"], ", ".join(one["members"])) for one in found]
+            [(row["room"], ", ".join(row["members"])) for row in found]
             or [(Message("no_rooms"), "")],
         )
 

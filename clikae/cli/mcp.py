@@ -1,3 +1,5 @@
+"""`clikae mcp` and its subcommands."""
+
 from __future__ import annotations
 
 from collections.abc import Iterable

@@ -1,3 +1,5 @@
+"""`clikae memory` and its subcommands."""
+
 from __future__ import annotations
 
 import click
@@ -89,8 +91,12 @@ def _what_to_merge(unmerged: int, yes: bool) -> memory_op.Merge:
 @click.argument("words", nargs=-1, metavar="[ENGINE [TANK]]")
 @json_option
 def status(words: tuple[str, ...] = (), as_json: bool = False) -> None:
-    """Show each tank's group, and where the disk does not agree. With --json, ENGINE is claude unless named."""
-    fleet, (engine, name) = open_fleet(), engine_and_tank(words)
+    """Show each tank's group, and where the disk does not agree.
+
+    With --json, ENGINE is claude unless named.
+    """
+    fleet = open_fleet()
+    engine, name = engine_and_tank(words)
     tanks = fleet.ai_tanks
     if engine or as_json:
         engine = engine_named(engine or USUAL).name

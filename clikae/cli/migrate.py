@@ -1,3 +1,5 @@
+"""`clikae migrate`."""
+
 from __future__ import annotations
 
 import click
@@ -27,8 +29,8 @@ from clikae.text.message import Message
 def migrate(engine_name: str, dry_run: bool, force: bool, keep_login: bool) -> None:
     """Turn hand-written aliases and their folders into tanks.
 
-    Each folder moves into the store and leaves a link behind, or stays where it is if a link would not do. Its alias
-    keeps its name and its flags. ENGINE is claude unless named.
+    Each folder moves into the store and leaves a link behind, or stays where it is if a link would
+    not do. Its alias keeps its name and its flags. ENGINE is claude unless named.
     """
     fleet = open_fleet()
     engine = engine_named(engine_name)
@@ -60,7 +62,8 @@ def migrate(engine_name: str, dry_run: bool, force: bool, keep_login: bool) -> N
 
 
 def _show(planned_tank: PlannedTank) -> None:
-    source, destination = place(planned_tank.source.path), place(planned_tank.tank.path)
+    source = place(planned_tank.source.path)
+    destination = place(planned_tank.tank.path)
     folder = {
         "move": Message("folder_moves", source=source, destination=destination),
         "adopt": Message("folder_stays", source=source, why=planned_tank.why),
@@ -73,7 +76,7 @@ def _show(planned_tank: PlannedTank) -> None:
         planned_tank.source, planned_tank.tank
     ):
         login = Message("keychain_item_moves")
-    places = ", ".join(one.where for one in planned_tank.aliases)
+    places = ", ".join(alias.where for alias in planned_tank.aliases)
     rows = {"alias": f"{planned_tank.aliases[0].name} ({places})", "folder": folder, "login": login}
     output.write((planned_tank.tank.key, output.BOLD))
     output.table((), [((label, output.DIM), text) for label, text in rows.items()], indent="  ")

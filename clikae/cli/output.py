@@ -1,4 +1,4 @@
-"""Everything that the verbs print goes through here, so that no text can act on the terminal."""
+"""Printing. All output goes through here, so that no text can act on the terminal."""
 
 from __future__ import annotations
 
@@ -12,7 +12,11 @@ from typing import TextIO
 from clikae.model.plain_text import one_line, printable
 from clikae.text.errors import ClikaeError
 
-BOLD, DIM, RED, GREEN, YELLOW = "1", "2", "31", "32", "33"
+BOLD = "1"
+DIM = "2"
+RED = "31"
+GREEN = "32"
+YELLOW = "33"
 
 Cell = str | tuple[str, str]  # text, or text and its colour
 
@@ -37,13 +41,16 @@ def write(*cells: Cell, stream: TextIO | None = None, end: str = "\n") -> None:
 
 
 def prepare_streams() -> None:
-    """Make the standard streams safe to use, even if they are closed or cannot encode everything."""
+    """Make the standard streams safe to use, even if they are closed or cannot encode
+    everything.
+    """
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:
             setattr(sys, name, open(os.devnull, "r+"))  # noqa: SIM115  (it lasts as long as the process)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="replace")
+            with suppress(OSError):  # a stream that is broken is reported when it is written to
+                stream.reconfigure(errors="replace")
     note_result(False)
 
 
@@ -92,7 +99,7 @@ def status(line: str) -> None:
 
 
 def verbatim(text: str) -> None:
-    """For output that another program reads, and that must be exact."""
+    """Print text exactly, for another program to read."""
     sys.stdout.flush()
     sys.stdout.buffer.write(os.fsencode(text + "\n"))
     sys.stdout.buffer.flush()

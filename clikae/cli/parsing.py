@@ -57,7 +57,10 @@ def engine_and_tank(words: tuple[str, ...]) -> tuple[str | None, str | None]:
 
 
 def invoke(command: click.Command, name: str, words: list[str], engine_args: list[str]) -> None:
-    """Run a command. click's own `main` is not used: it would handle a closed pipe and Ctrl-C itself."""
+    """Run a command.
+
+    click's own `main` is not used: it would handle a closed pipe and Ctrl-C itself.
+    """
     settings: dict[str, Any] = {
         "obj": engine_args,
         "help_option_names": ["-h", "--help"],

@@ -16,12 +16,15 @@ _PLAIN_SESSIONS = 10
 
 
 def print_board(fleet: Fleet) -> None:
-    cwd, index, readings = fleet.context.cwd, open_index(fleet), read_fuel(fleet)
+    cwd = fleet.context.cwd
+    index = open_index(fleet)
+    readings = read_fuel(fleet)
     output.write(
         ("clikae", output.BOLD), f"  {formatting.place(cwd)} · autonomy {fleet.store.autonomy}"
     )
     for heading, solo in (("Tanks", False), ("Solo", True)):
-        if (group := [one for one in readings if one.tank.solo == solo]) or not (solo or readings):
+        group = [reading for reading in readings if reading.tank.solo == solo]
+        if group or not (solo or readings):
             output.write((f"\n{heading}", output.BOLD))
             tables.fuel(group, indent="  ")
     limit = fleet.context.environment.get("CLIKAE_HOME_RECENT_MAX", "")
@@ -30,7 +33,8 @@ def print_board(fleet: Fleet) -> None:
         if cwd
         else []
     )
-    if rows := [Live(one, index.of_open_session(one)) for one in open_sessions_and_agents(fleet)]:
+    rows = [Live(agent, index.of_open_session(agent)) for agent in open_sessions_and_agents(fleet)]
+    if rows:
         output.write(("\nLive", output.BOLD))
         lines = [(p.tank.key, p.state, formatting.place(p.cwd), Live(p, s).title) for p, s in rows]
         output.table((), lines, indent="  ")
@@ -39,7 +43,9 @@ def print_board(fleet: Fleet) -> None:
         tables.sessions(here, indent="  ")
     state = BoardState(fleet, readings=readings, here=here)
     source = state.source_for(None)
-    if source and any(one.tank == source.tank and one.state == "dry" for one in readings):
+    if source and any(
+        reading.tank == source.tank and reading.state == "dry" for reading in readings
+    ):
         target = None if source.tank.solo else state.target_for(source.tank, None)
         output.write()
         if target:

@@ -22,7 +22,10 @@ def can_ask() -> bool:
 
 
 def ask(question: str, until: float | None = None) -> str | None:
-    """The answer in lower case. None at the end of input, and LAPSED if the wall clock reaches `until`."""
+    """The answer in lower case.
+
+    None at the end of input, and LAPSED if the wall clock reaches `until`.
+    """
     drop_pending_input()
     output.err((question, output.BOLD), " ", end="")
     while until and not select.select([0], [], [], 1)[0]:
@@ -40,7 +43,10 @@ def confirm(question: str) -> bool:
 
 
 def goes_ahead(question: str, flag: str = "--force", *, as_json: bool = False) -> bool:
-    """For a command that has a flag to do without the question. With --json, a no is an error."""
+    """Ask whether to go on, for a command that has a flag to skip the question.
+
+    With --json, a no is an error.
+    """
     if confirm(question):
         return True
     advice = "" if can_ask() else Message("add_flag", flag=flag)
@@ -77,7 +83,10 @@ def accepts_terms(*, pause: bool) -> bool:
 
 
 def consents(given: Iterable[ConsentKind] = (), *, pause: bool = True) -> Consents:
-    """Consents that are asked for on the terminal. `pause` lets the user stop at the terms notice."""
+    """Consents that are asked for on the terminal.
+
+    `pause` lets the user stop at the terms notice.
+    """
 
     def ask_for(consent: Consent) -> bool:
         if consent.kind == "terms":

@@ -23,7 +23,8 @@ from clikae.text.message import Message
 def rename(engine: str, old: str, new: str, force: bool, as_json: bool) -> None:
     """Rename a tank.
 
-    Its login, sessions, place in the burn order, solo mark, shared memory, readings, alias and launcher go with it.
+    Its login, sessions, place in the burn order, solo mark, shared memory, readings, alias and
+    launcher go with it.
     """
     fleet = open_fleet()
     tank = fleet.get(engine, old)

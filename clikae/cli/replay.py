@@ -101,7 +101,8 @@ def _failure(tank: Tank, played: Replay) -> ClikaeError:
 
 
 def _print(played: Replay, project: scratch.Project) -> None:
-    session, source = played.branch.session, played.branch.source
+    session = played.branch.session
+    source = played.branch.source
     if played.reply:
         output.write("\n", played.reply.strip(), "\n")
     for miss in played.misses:

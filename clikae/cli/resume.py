@@ -1,3 +1,5 @@
+"""`clikae resume`."""
+
 from __future__ import annotations
 
 from collections.abc import Sequence
@@ -61,7 +63,8 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
         query = " ".join(f'"{term}"' if " " in term else term for term in terms)
         if is_one_session:  # the picker then offers just its copies
             query = found[0].id
-        if outcome := home.open_board(BoardState(fleet, picker=True, query=query)):
+        outcome = home.open_board(BoardState(fleet, picker=True, query=query))
+        if outcome:
             act_on(outcome, args, by="resume", tmux=tmux)
 
 

@@ -1,3 +1,5 @@
+"""`clikae sessions`."""
+
 from __future__ import annotations
 
 import click
@@ -52,7 +54,9 @@ def sessions(
     """
     if everywhere and here:
         raise CodedError("all_and_here")
-    fleet, terms, cwd = open_fleet(), terms_of_arguments(words), None
+    fleet = open_fleet()
+    terms = terms_of_arguments(words)
+    cwd = None
     if (here or not (terms or everywhere or lab)) and (cwd := this_context().cwd) is None:
         raise CodedError("sessions_directory_deleted")
     found = open_index(fleet).sessions(

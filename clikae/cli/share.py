@@ -25,8 +25,9 @@ _ITEM = click.Choice(ITEMS, case_sensitive=False)
 def share(item: str | None, words: tuple[str, ...], as_json: bool) -> None:
     """Give an engine's other tanks an item from one tank. With no ITEM, show who has what.
 
-    ITEM is instructions, skills, commands, agents, plugins or settings. ENGINE is claude, and TANK the default login,
-    unless named. What a tank has of its own stays, and nothing that holds or replaces a login is shared.
+    ITEM is instructions, skills, commands, agents, plugins or settings. ENGINE is claude, and TANK
+    the default login, unless named. What a tank has of its own stays, and nothing that holds or
+    replaces a login is shared.
     """
     fleet = open_fleet()
     if item is None:
@@ -53,14 +54,21 @@ def share(item: str | None, words: tuple[str, ...], as_json: bool) -> None:
 @click.argument("item", type=_ITEM, metavar="ITEM")
 @click.argument("engine", default=USUAL)
 def unshare(item: str, engine: str) -> None:
-    """Stop sharing an item, and take it away from the tanks that were given it. What they have edited stays."""
+    """Stop sharing an item, and take it away from the tanks that were given it.
+
+    What they have edited stays.
+    """
     engine = engine_named(engine).name
     results = share_op.unshare(open_fleet(), engine, item)
     output.done(Message("item_unshared", engine=engine, item=item))
     output.warn(
-        *(f"{one.tank.key}: {remark}." for one in results for remark in one.remarks.get(item, []))
+        *(
+            f"{result.tank.key}: {remark}."
+            for result in results
+            for remark in result.remarks.get(item, [])
+        )
     )
-    output.warn(*(message for one in results for message in one.messages))
+    output.warn(*(message for result in results for message in result.messages))
 
 
 def _show(fleet: Fleet, as_json: bool) -> None:

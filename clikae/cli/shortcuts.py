@@ -42,7 +42,9 @@ def alias(engine: str, tank_name: str, name: str | None) -> None:
 def app(
     words: tuple[str, ...], board: bool, terminal: str | None, force: bool, out: str | None
 ) -> None:
-    """Make a launcher that opens a tank in a terminal: an app on macOS, a desktop entry on Linux."""
+    """Make a launcher that opens a tank in a terminal: an app on macOS, a desktop entry on
+    Linux.
+    """
     if len(words) != (0 if board else 2):
         raise CodedError("app_usage")
     fleet = open_fleet()

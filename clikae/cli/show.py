@@ -1,3 +1,5 @@
+"""`clikae show`."""
+
 from __future__ import annotations
 
 import time

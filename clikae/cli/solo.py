@@ -1,3 +1,5 @@
+"""`clikae solo`."""
+
 from __future__ import annotations
 
 import click

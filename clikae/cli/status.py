@@ -1,3 +1,5 @@
+"""`clikae status`."""
+
 from __future__ import annotations
 
 import click
@@ -43,7 +45,8 @@ def status(engine: str | None, as_json: bool) -> None:
         for row in rows
     ]
     output.table(("ENGINE", "STATE", "TANK", "ACCOUNT", ""), lines)
-    if history := fleet.store.history(5):
+    history = fleet.store.history(5)
+    if history:
         output.write(("\nRecent carries", output.BOLD))
         for line in history:
             output.write("  ", line)

@@ -58,7 +58,10 @@ def _line(reading: Reading) -> str:
         return f"{reading.tank.key} dry{back}"
     figures = formatting.usage(reading) if reading.state in ("ready", "low") else ""
     parts = [figures, *(f"{model} out" for model in reading.models_out)]
-    return f"{reading.tank.key} {' · '.join(filter(None, parts)) or formatting.STATE_WORDS[reading.state]}"
+    return (
+        f"{reading.tank.key} "
+        f"{' · '.join(filter(None, parts)) or formatting.STATE_WORDS[reading.state]}"
+    )
 
 
 def _tap(key: str) -> None:
@@ -77,7 +80,8 @@ def _tap(key: str) -> None:
         windows = tuple(
             Window(seen.minutes, seen.model, seen.used_percent, seen.resets_at) for seen in figures
         )
-    if command := os.environ.get("CLIKAE_OWN_STATUS_LINE"):
+    command = os.environ.get("CLIKAE_OWN_STATUS_LINE")
+    if command:
         import subprocess
 
         sys.exit(subprocess.run(command, shell=True, input=payload, check=False).returncode)

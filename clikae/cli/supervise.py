@@ -1,4 +1,7 @@
-"""A supervised launch. This much runs at every launch, so it loads the rest only if the engine stays."""
+"""Running an engine under a supervisor.
+
+It runs at every launch, so it loads `failover` only if the engine stays up.
+"""
 
 from __future__ import annotations
 

@@ -60,39 +60,52 @@ def sessions(
 ) -> None:
     from clikae.sessions import listing, retention
 
-    now, open_now = time.time(), listing.where_open(found)
-    width = _distinct_length(list({one.id for one in found}))
+    now = time.time()
+    open_now = listing.where_open(found)
+    width = _distinct_length(list({session.id for session in found}))
 
-    def title(one: Session, open_session: OpenSession | None) -> str:
+    def title(session: Session, open_session: OpenSession | None) -> str:
         notes = (
-            "diverged" if one.diverged else None,
+            "diverged" if session.diverged else None,
             open_session and open_session.state,
-            retention.expiry_warning(one, now),
+            retention.expiry_warning(session, now),
         )
-        return shorten(one.title, 80) + "".join(f"  [{note}]" for note in notes if note)
+        return shorten(session.title, 80) + "".join(f"  [{note}]" for note in notes if note)
 
     rows = [
         (
-            (one.short_reference(width), output.DIM),
-            one.tank.key,
-            formatting.age(now - one.updated_at) if believable(one.updated_at, now) else "future",
-            (formatting.place(one.cwd) if places else "", output.DIM),
-            title(one, open_session),
+            (session.short_reference(width), output.DIM),
+            session.tank.key,
+            formatting.age(now - session.updated_at)
+            if believable(session.updated_at, now)
+            else "future",
+            (formatting.place(session.cwd) if places else "", output.DIM),
+            title(session, open_session),
         )
-        for one, open_session in zip(found, open_now, strict=True)
+        for session, open_session in zip(found, open_now, strict=True)
     ]
-    for one, cells in zip(found, output.aligned(rows), strict=True):
+    for session, cells in zip(found, output.aligned(rows), strict=True):
         output.write(indent, *cells)
-        if one.snippet and one.snippet != one.title:
-            output.write(indent, "    ", *_marked(one.snippet, terms))
-    for expiring in {one.tank: one for one in found if retention.expiry_warning(one, now)}.values():
+        if session.snippet and session.snippet != session.title:
+            output.write(indent, "    ", *_marked(session.snippet, terms))
+    for expiring in {
+        session.tank: session for session in found if retention.expiry_warning(session, now)
+    }.values():
         output.err((retention.advice(expiring), output.YELLOW))
 
 
 def _distinct_length(ids: Sequence[str]) -> int:
-    """Enough of each id to tell it from the rest. codex's and grok's start with the time, so share a lot."""
+    """Enough of each id to tell it from the rest.
+
+    codex's and grok's start with the time, so share a lot.
+    """
     return next(
-        (length for length in (13, 18, 23) if len({one[:length] for one in ids}) == len(ids)), 100
+        (
+            length
+            for length in (13, 18, 23)
+            if len({session_id[:length] for session_id in ids}) == len(ids)
+        ),
+        100,
     )
 
 

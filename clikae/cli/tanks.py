@@ -1,3 +1,5 @@
+"""`clikae tanks`."""
+
 from __future__ import annotations
 
 import click

@@ -10,9 +10,8 @@ class Verb(NamedTuple):
     module: str
     summary: str
     aliases: tuple[str, ...] = ()
-    takes: Literal["engine", "tank", "new tank", "target", "session", "verb", ""] = (
-        ""  # its first words
-    )
+    # Its first words.
+    takes: Literal["engine", "tank", "new tank", "target", "session", "verb", ""] = ""
     passes_on: bool = False  # whether the words after `--` are the engine's
     fast: bool = False  # a plain function of its words, which does without click
 

@@ -1,3 +1,5 @@
+"""`clikae wake`."""
+
 from __future__ import annotations
 
 import click

@@ -1,3 +1,5 @@
+"""`clikae watch`."""
+
 from __future__ import annotations
 
 import time

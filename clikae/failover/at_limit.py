@@ -51,7 +51,10 @@ class AtLimit:
         return self.move(self._failover.fleet.store.autonomy, unattended=unattended)
 
     def move(self, autonomy: str, *, unattended: bool, to: Tank | None = None) -> LaunchPlan | None:
-        """Carry it to the reserve, or to the tank that the user named. `autonomy` says when to ask."""
+        """Carry it to the reserve, or to the tank that the user named.
+
+        `autonomy` says when to ask.
+        """
         own = self._failover.look().own
         self._reporter.warn(
             Message("tank_state", tank=own.tank.key, verdict=formatting.verdict(own, time.time()))

@@ -1,4 +1,7 @@
-"""Getting one piece of work past a limit. Launches, `watch`, agents and burns all do it through this."""
+"""Getting one piece of work past a limit.
+
+Launches, `watch`, agents and burns all do it through this.
+"""
 
 from __future__ import annotations
 
@@ -166,7 +169,10 @@ class Failover:
         options: CarryOptions,
         mechanism: carry.Mechanism | None = None,
     ) -> CompletedCarry | None:
-        """Carry the work there. If the target cannot take it, say so, and pass it over from now on."""
+        """Carry the work there.
+
+        If the target cannot take it, say so, and pass it over from now on.
+        """
         crossing = Crossing(self.tank, target, self._directories)
         facts = {"source": self.tank.key, "target": target.key, "by": options.by}
         reporter = self.fleet.context.reporter

@@ -108,14 +108,18 @@ class LimitWatcher:
     def reason_to_move(self, *, chosen_by_clikae: bool) -> Observation | None:
         """The limit, or a refusal that another tank could get past, as of the last poll.
 
-        An expired login on the tank that the user named is theirs to renew. A lapsed account is not.
+        An expired login on the tank that the user named is theirs to renew. A lapsed account is
+        not.
         """
         if self.refusal and (self.refusal.whole_account or chosen_by_clikae):
             return self.refusal
         return self.limit
 
     def record_failure(self, fleet: Fleet) -> None:
-        """Record that this tank met the failure. A folder that tanks share may not show that later."""
+        """Record that this tank met the failure.
+
+        A folder that tanks share may not show that later.
+        """
         failure = self.limit or self.refusal
         if self.location and failure:
             with log.ignoring(ClikaeError, OSError):  # without it, the work only stays where it is

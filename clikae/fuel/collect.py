@@ -69,7 +69,11 @@ def gather(
 
 
 def _is_believable(seen: Observation, now: float) -> bool:
-    """A record from a fast clock would hide later ones. A limit gets more leeway than a reply, as dry is safer."""
+    """Whether a record's time is not too far in the future.
+
+    A record from a fast clock would hide later ones. A limit gets more leeway than a reply, as dry
+    is safer.
+    """
     return seen.at < now + (CLOCK_SLACK if seen.kind in ("reply", "usage") else DAY)
 
 
@@ -82,7 +86,9 @@ def observe_log(tank: Tank, location: str) -> list[Observation]:
 def ownership(
     store: Store, tank: Tank, login: Login, inherited: set[float]
 ) -> Callable[[Observation], bool]:
-    """Tells whether a record in a tank's files is about the account that is signed in to it."""
+    """Returns a predicate: is a record in the tank's files about the account that is signed in
+    now?
+    """
     was_signed_in = login_history.was_signed_in(store, tank, login, time.time())
 
     def is_own(seen: Observation) -> bool:
@@ -105,7 +111,8 @@ def own_in(fleet: Fleet, tank: Tank, locations: Iterable[str]) -> list[Observati
         login,
         inherited_records.load(store, tank, login.account.identity, []).inherited,
     )
-    shared, found = shared_logs_of(fleet, tank), []
+    shared = shared_logs_of(fleet, tank)
+    found = []
     for location in locations:
         with suppress(FileNotFoundError):
             found += shared.credited(
@@ -117,11 +124,13 @@ def own_in(fleet: Fleet, tank: Tank, locations: Iterable[str]) -> list[Observati
 def shared_logs_of(fleet: Fleet, tank: Tank) -> SharedLogs:
     """The links between this tank and the others of its engine."""
     others = [other for other in fleet.of(tank.engine) if other.key != tank.key]
-    return SharedLogs({one: account_of(one) for one in (tank, *others)})
+    return SharedLogs({holder: account_of(holder) for holder in (tank, *others)})
 
 
 def note_witnessed(fleet: Fleet, tank: Tank, location: str, seen: Observation) -> None:
-    """Keep a limit or refusal that clikae saw happen on this tank, if its file could not show later whose it was."""
+    """Keep a limit or refusal that clikae saw happen on this tank, if its file could not show later
+    whose it was.
+    """
     shared = shared_logs_of(fleet, tank)
     sharers = shared.tanks_sharing(tank, location)
     if seen not in shared.credited(tank, sharers, [seen]):
@@ -146,7 +155,10 @@ def preserve(fleet: Fleet, tank: Tank, session: SessionRef) -> None:
 
 
 def logs_of(tank: Tank, problems: list[str]) -> list[SessionRef]:
-    """The tank's logs, newest first. A folder that cannot be read is named, and the others are still read."""
+    """The tank's logs, newest first.
+
+    A folder that cannot be read is named, and the others are still read.
+    """
     found, error = files.readable(ENGINES[tank.engine].fuel.logs(tank))
     if error:
         problems.append(as_notice(error))
@@ -163,7 +175,8 @@ def _logged(
 ) -> list[Observation]:
     adapter = ENGINES[tank.engine].fuel
     cache = path_of(store, tank)
-    known, scans = _load(cache), {}
+    known = _load(cache)
+    scans = {}
     found: list[Observation] = []
     # Past the last week, a log matters only if it could hold a limit that no reply has ended.
     horizon = now - LONGEST_LIMIT
@@ -202,7 +215,7 @@ def _scan(adapter: FuelSource, ref: SessionRef, before: _Scan | None) -> _Scan:
 
 
 def _seal(body: str) -> str:
-    """Ties a cache to its exact bytes, and to the code that wrote it."""
+    """A checksum that ties a cache to its exact bytes, and to the code that wrote it."""
     return f"{VERSION} {_CACHE_FORMAT} {zlib.crc32(body.encode())}"
 
 

@@ -1,4 +1,4 @@
-"""When a window would run out, if it went on filling as it has been."""
+"""Forecasting when a window will run out, if it goes on filling as it has been."""
 
 from __future__ import annotations
 
@@ -8,7 +8,10 @@ _MIN_RISE_PERCENT = 2
 
 
 def runs_dry_at(window: Window, now: float) -> float | None:
-    """None unless this period's readings are enough to tell, are fresh, and point to before the reset."""
+    """When the window would be full.
+
+    None if the readings are too few or too old, or it would reset first.
+    """
     if (
         not (window.minutes and window.resets_at and window.used_percent)
         or window.used_percent >= 100
@@ -21,8 +24,10 @@ def runs_dry_at(window: Window, now: float) -> float | None:
     points = points[falls[-1] :] if falls else points
     if len(points) < 2:
         return None
-    (first_at, first_used), (last_at, last_used) = points[0], points[-1]
-    span, rise = last_at - first_at, last_used - first_used
+    first_at, first_used = points[0]
+    last_at, last_used = points[-1]
+    span = last_at - first_at
+    rise = last_used - first_used
     if span < length / 10 or rise < _MIN_RISE_PERCENT or now - last_at > max(HOUR, length / 7):
         return None
     moment = last_at + (100 - last_used) * span / rise

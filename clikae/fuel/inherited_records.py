@@ -1,4 +1,6 @@
-"""A carried session brings the old account's replies and limits along. A carry point disowns them."""
+"""Records which entries of a carried session came from the old account, so that its limits do not
+count against the new tank.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +22,10 @@ FORMAT = 1
 
 
 class CarryPoints(NamedTuple):
-    # Records are known by their time rather than their place, which a fork or a rewrite would change.
+    """A tank's carry points: for each session that was carried in, which records came with it."""
+
+    # Records are known by their time rather than their place, which a fork or a rewrite would
+    # change.
     inherited: set[float]
     # The tank's own evidence from copies that were replaced or trashed.
     own: list[Observation]
@@ -31,7 +36,8 @@ def path_of(store: Store, tank: Tank) -> Path:
 
 
 def load(store: Store, tank: Tank, account: str | None, problems: list[str]) -> CarryPoints:
-    points, path = CarryPoints(set(), []), path_of(store, tank)
+    points = CarryPoints(set(), [])
+    path = path_of(store, tank)
     try:
         lines = [parse(line) for line in Lines(path) if line.strip()]
     except OSError as error:
@@ -39,7 +45,8 @@ def load(store: Store, tank: Tank, account: str | None, problems: list[str]) -> 
     if None in lines:
         problems.append(Message("carry_points_unreadable", path=path))
     for point in filter(None, lines):
-        if isinstance(times := point.get("inherited"), list):
+        times = point.get("inherited")
+        if isinstance(times, list):
             points.inherited.update(at for at in times if isinstance(at, int | float))
         if point.get("account") == account:
             points.own.extend(from_records(records_at(point, "own")))

@@ -22,6 +22,8 @@ _ROOM = 400  # for observations: a busy week's
 
 
 class Reported(NamedTuple):
+    """What is stored of one tank's live readings."""
+
     account: str | None
     observations: list[Observation]
     reporters: Record  # for each session, what its status line last said
@@ -66,7 +68,7 @@ def load(store: Store, tank: Tank) -> Reported:
 
 
 def _parted(observations: list[Observation]) -> tuple[list[Observation], list[Observation]]:
-    """Those of the newest week that has begun, and the rest."""
+    """Split observations into those of the last eight days, and the rest."""
     ahead = time.time() + DAY
     oldest = max((seen.at for seen in observations if seen.at < ahead), default=0) - _KEEP_SECONDS
     week = [seen for seen in observations if oldest < seen.at < ahead]

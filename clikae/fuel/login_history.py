@@ -19,14 +19,17 @@ def path_of(store: Store, tank: Tank) -> Path:
 
 
 def was_signed_in(store: Store, tank: Tank, login: Login, now: float) -> Callable[[float], bool]:
-    """Tells whether a moment fell to the present account. Only the changes that clikae has seen are known."""
-    path, account = path_of(store, tank), login.account.identity
+    """Returns a predicate: was the present account signed in at this time? Only the changes that
+    clikae has seen are known.
+    """
+    path = path_of(store, tank)
+    account = login.account.identity
     # This is a cache: without it, all of a tank's records count for its present account.
     # A term that lies ahead was noted by a clock that was wrong.
     terms = [
-        one
-        for one in records_at(files.read_json_or_empty(path), "terms")
-        if (number_at(one, "since") or 0) <= now
+        period
+        for period in records_at(files.read_json_or_empty(path), "terms")
+        if (number_at(period, "since") or 0) <= now
     ]
     if account and (not terms or terms[-1].get("account") != account):
         since = min(now, login.written_at or now) if terms else 0

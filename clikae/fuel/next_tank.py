@@ -1,4 +1,4 @@
-"""The next tank that can take work."""
+"""Choosing the next tank that can take work."""
 
 from __future__ import annotations
 
@@ -29,7 +29,10 @@ def following(readings: Sequence[Reading], source: Tank) -> list[Reading]:
 
 
 def may_have_fuel(reading: Reading) -> bool:
-    """Whether it is worth trying. A tank with no reading because its files cannot be read is not."""
+    """Whether it is worth trying.
+
+    A tank with no reading because its files cannot be read is not.
+    """
     unreadable = reading.state == "unknown" and reading.problems
     return reading.state in _PREFERENCE and not unreadable
 
@@ -48,9 +51,11 @@ def best_first(readings: Iterable[Reading]) -> list[Reading]:
 
 def first_back(readings: Sequence[Reading]) -> Reading | None:
     dry = (
-        one for one in readings if one.state == "dry" and one.resets_at and in_rotation(one.tank)
+        reading
+        for reading in readings
+        if reading.state == "dry" and reading.resets_at and in_rotation(reading.tank)
     )
-    return min(dry, key=lambda one: one.resets_at or 0, default=None)
+    return min(dry, key=lambda reading: reading.resets_at or 0, default=None)
 
 
 def no_reserve(readings: Sequence[Reading], source: Tank, now: float) -> ClikaeError:

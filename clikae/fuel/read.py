@@ -1,4 +1,4 @@
-"""How much fuel each tank has."""
+"""Reading each tank's fuel. This is the package's entry point."""
 
 from __future__ import annotations
 
@@ -47,14 +47,13 @@ def read_fuel(fleet: Fleet, tanks: Sequence[Tank] | None = None) -> list[Reading
     }
 
     def reading(tank: Tank) -> Reading:
-        if problem := _folder_problem(
-            tank
-        ):  # its twins and its stored readings must not make it a reserve
+        problem = _folder_problem(tank)
+        if problem:  # its twins and its stored readings must not make it a reserve
             return Reading(tank, problems=(problem,))
         shared = [
-            one._replace(source=f"{one.source} of {twin.key}")
+            observation._replace(source=f"{observation.source} of {twin.key}")
             for twin in twins[tank]
-            for one in seen[twin]
+            for observation in seen[twin]
         ]
         verdict = judge(tank, logins[tank], seen[tank], shared, now)
         found = tuple(dict.fromkeys(problems[tank]))
@@ -74,7 +73,9 @@ def _folder_problem(tank: Tank) -> str | None:
 
 
 def shared_folders(fleet: Fleet) -> list[tuple[str, str, list[Tank]]]:
-    """Each link by which AI tanks share a folder of sessions or logs: the link, its target, and those tanks."""
+    """Each link by which AI tanks share a folder of sessions or logs: the link, its target, and
+    those tanks.
+    """
     found = []
     for engine in dict.fromkeys(tank.engine for tank in fleet.ai_tanks):
         tanks = fleet.of(engine)
@@ -84,13 +85,17 @@ def shared_folders(fleet: Fleet) -> list[tuple[str, str, list[Tank]]]:
             tops |= {top_folder(tank, log.location) for log in collect.logs_of(tank, [])}
         for top in sorted(tops):
             for tank, link, target in links.links_under(top):
-                if others := links.other_tanks_through(tank, link, top):
+                others = links.other_tanks_through(tank, link, top)
+                if others:
                     found.append((link, target, [tank, *others]))
     return found
 
 
 def last_to_use(fleet: Fleet, tanks: Sequence[Tank], location: str) -> Tank | None:
-    """Which of the tanks that share a session's file ran its last turn. None if the file does not show it."""
+    """Which of the tanks that share a session's file ran its last turn.
+
+    None if the file does not show it.
+    """
     turns = [seen for seen in collect.observe_log(tanks[0], location) if seen.kind != "usage"]
     if not turns:
         return None

@@ -1,4 +1,4 @@
-"""From observations to a reading. This is all of the gauge's judgement, and it touches no file."""
+"""The rules that turn observations into a reading. They touch no file."""
 
 from __future__ import annotations
 
@@ -13,28 +13,40 @@ _SAME_PERIOD_SECONDS = 300  # a reset given as "in N seconds" wobbles from one r
 def judge(
     tank: Tank, login: Login, own: Sequence[Observation], twins: Sequence[Observation], now: float
 ) -> Reading:
-    """A limit belongs to the account, so the twins' observations count. A refused login is the tank's own."""
+    """The reading of one tank.
+
+    A limit belongs to the account, so the twins' observations count. A refused login is the tank's
+    own.
+    """
     of_the_account = [other for other in twins if not other.is_about_the_login]
-    seen = sorted([*own, *of_the_account], key=lambda one: one.at)
+    seen = sorted([*own, *of_the_account], key=lambda observation: observation.at)
     limits = _unanswered_limits(seen)
     running = [limit for limit in limits if now < (limit.resets_at or limit.at + DAY)]
-    plan = login.account.plan or next((one.plan for one in reversed(seen) if one.plan), None)
+    plan = login.account.plan or next(
+        (observation.plan for observation in reversed(seen) if observation.plan), None
+    )
     windows = _windows(seen, running, now)
     reading = Reading(tank, login.account._replace(plan=plan), windows=windows)
 
     if login.missing:
         return reading._replace(state="signed_out")
-    if refusal := _refusal_of_account(seen, now) or _refusal_of_login(login, own, now):
+    refusal = _refusal_of_account(seen, now) or _refusal_of_login(login, own, now)
+    if refusal:
         return _citing(reading, refusal)._replace(state="signed_out")
-    if dry := next((limit for limit in running if limit.model is None), None):
+    dry = next((limit for limit in running if limit.model is None), None)
+    if dry:
         return _citing(reading, dry)._replace(state="dry")
     if running:
         models_out = tuple(limit.model for limit in running if limit.model)
-        return _citing(reading, max(running, key=lambda one: one.at))._replace(
+        return _citing(reading, max(running, key=lambda observation: observation.at))._replace(
             state="low", models_out=models_out
         )
 
-    evidence = _newest(one for one in seen if one.at > now - WEEK and _tells_of_fuel(one))
+    evidence = _newest(
+        observation
+        for observation in seen
+        if observation.at > now - WEEK and _tells_of_fuel(observation)
+    )
     lapsed = next((limit for limit in limits if limit.model is None and not limit.resets_at), None)
     if evidence is None or (lapsed and lapsed.at >= evidence.at):
         return reading._replace(windows=()) if evidence is None else reading
@@ -43,7 +55,10 @@ def judge(
         (window.model, window.minutes) for window in windows if window.used_percent is not None
     }
     figures = (
-        one for one in seen if one.used_percent is not None and (one.model, one.minutes) in shown
+        observation
+        for observation in seen
+        if observation.used_percent is not None
+        and (observation.model, observation.minutes) in shown
     )
     evidence = _newest(figures) or evidence
     low = any((window.used_percent or 0) >= LOW_PERCENT for window in windows)
@@ -55,36 +70,45 @@ def judge(
 
 
 def _newest(observations: Iterable[Observation]) -> Observation | None:
-    return max(observations, key=lambda one: one.at, default=None)
+    return max(observations, key=lambda observation: observation.at, default=None)
 
 
-def _tells_of_fuel(one: Observation) -> bool:
+def _tells_of_fuel(observation: Observation) -> bool:
     """A good reply, a figure, or a limit whose reset has come."""
     return (
-        one.kind == "reply"
-        or one.used_percent is not None
-        or (one.kind == "limit" and bool(one.resets_at))
+        observation.kind == "reply"
+        or observation.used_percent is not None
+        or (observation.kind == "limit" and bool(observation.resets_at))
     )
 
 
-def _citing(reading: Reading, one: Observation) -> Reading:
+def _citing(reading: Reading, observation: Observation) -> Reading:
     return reading._replace(
-        resets_at=one.resets_at, vendor_words=one.words, observed_at=one.at, source=one.source
+        resets_at=observation.resets_at,
+        vendor_words=observation.words,
+        observed_at=observation.at,
+        source=observation.source,
     )
 
 
 def _unanswered_limits(seen: Sequence[Observation]) -> list[Observation]:
     """The newest limit on the account and on each model, unless a good reply has followed it."""
     limits: dict[str | None, Observation] = {}
-    for one in seen:
-        if one.kind == "limit":
-            before = limits.get(one.model)
+    for observation in seen:
+        if observation.kind == "limit":
+            before = limits.get(observation.model)
             # A later record of the same limit may not repeat its reset.
-            if one.resets_at is None and before and (before.resets_at or 0) > one.at:
-                one = one._replace(resets_at=before.resets_at, minutes=before.minutes)
-            limits[one.model] = one
-        elif one.kind == "reply" and limits:
-            served = (one.model or "").lower()
+            if (
+                observation.resets_at is None
+                and before
+                and (before.resets_at or 0) > observation.at
+            ):
+                observation = observation._replace(
+                    resets_at=before.resets_at, minutes=before.minutes
+                )
+            limits[observation.model] = observation
+        elif observation.kind == "reply" and limits:
+            served = (observation.model or "").lower()
             limits = {
                 model: limit
                 for model, limit in limits.items()
@@ -94,14 +118,27 @@ def _unanswered_limits(seen: Sequence[Observation]) -> list[Observation]:
 
 
 def _refusal_of_account(seen: Sequence[Observation], now: float) -> Observation | None:
-    """A lapsed account still renews its token and may still give figures, so only being served ends this."""
-    last = _newest(one for one in seen if one.kind in ("reply", "limit") or one.whole_account)
+    """A refusal of the whole account that no reply has followed.
+
+    A lapsed account still renews its token and may still give figures, so only being served ends
+    this.
+    """
+    last = _newest(
+        observation
+        for observation in seen
+        if observation.kind in ("reply", "limit") or observation.whole_account
+    )
     return last if last and last.whole_account and last.at > now - WEEK else None
 
 
 def _unexplained_failure(seen: Sequence[Observation], now: float) -> Observation | None:
-    """A failure that may have been about the account, with no reply since. Until one comes, it is not known to work."""
-    last = _newest(one for one in seen if one.kind in ("reply", "limit", "failed"))
+    """A failure that may have been about the account, with no reply since.
+
+    Until one comes, it is not known to work.
+    """
+    last = _newest(
+        observation for observation in seen if observation.kind in ("reply", "limit", "failed")
+    )
     return (
         last
         if last and last.kind == "failed" and now < (last.resets_at or last.at + WEEK)
@@ -111,15 +148,17 @@ def _unexplained_failure(seen: Sequence[Observation], now: float) -> Observation
 
 def _refusal_of_login(login: Login, own: Sequence[Observation], now: float) -> Observation | None:
     last = _newest(
-        one for one in own if one.kind in ("refused", "reply", "limit") or one.source == "refresh"
+        observation
+        for observation in own
+        if observation.kind in ("refused", "reply", "limit") or observation.source == "refresh"
     )
     if last is None or not last.is_about_the_login:
         return None
     return last if last.at > max(now - WEEK, login.written_at or 0) else None
 
 
-def same_period(one: Observation, other: Observation) -> bool:
-    return abs((one.resets_at or 0) - (other.resets_at or 0)) < _SAME_PERIOD_SECONDS
+def same_period(observation: Observation, other: Observation) -> bool:
+    return abs((observation.resets_at or 0) - (other.resets_at or 0)) < _SAME_PERIOD_SECONDS
 
 
 def _windows(
@@ -127,31 +166,40 @@ def _windows(
 ) -> tuple[Window, ...]:
     latest: dict[tuple[str | None, int | None], Observation] = {}
     history: dict[tuple[str | None, int | None], list[tuple[float, float]]] = {}
-    for one in seen:
-        if one.kind == "usage":
-            key = (one.model, one.minutes)
+    for observation in seen:
+        if observation.kind == "usage":
+            key = (observation.model, observation.minutes)
             # The server sometimes leaves a figure out, and then the period's earlier one stands.
             if (
-                one.used_percent is not None
+                observation.used_percent is not None
                 or key not in latest
-                or not same_period(one, latest[key])
+                or not same_period(observation, latest[key])
             ):
-                latest[key] = one
-            if one.used_percent is not None and one.at > now - WEEK:
-                history.setdefault(key, []).append((one.at, one.used_percent))
+                latest[key] = observation
+            if observation.used_percent is not None and observation.at > now - WEEK:
+                history.setdefault(key, []).append((observation.at, observation.used_percent))
     latest = {
-        key: one
-        for key, one in latest.items()
-        if now < _end_of(one) and (one.at > now - WEEK or running)
+        key: observation
+        for key, observation in latest.items()
+        if now < _end_of(observation) and (observation.at > now - WEEK or running)
     }
     for limit in running:
-        figure = latest.get(key := (limit.model, limit.minutes))
+        key = (limit.model, limit.minutes)
+        figure = latest.get(key)
         outdated = figure and figure.at < limit.at and (figure.used_percent or 0) < 100
         if outdated or (figure is None and (limit.minutes or limit.model)):
             latest[key] = limit  # it names the window, but gives no figure
     return tuple(
-        Window(one.minutes, one.model, one.used_percent, one.resets_at, tuple(history.get(key, ())))
-        for key, one in sorted(latest.items(), key=lambda item: (item[0][0] or "", item[0][1] or 0))
+        Window(
+            observation.minutes,
+            observation.model,
+            observation.used_percent,
+            observation.resets_at,
+            tuple(history.get(key, ())),
+        )
+        for key, observation in sorted(
+            latest.items(), key=lambda item: (item[0][0] or "", item[0][1] or 0)
+        )
     )
 
 

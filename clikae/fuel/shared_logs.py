@@ -1,7 +1,7 @@
-"""Whose record is it, when links let several tanks read and write one session file?
+"""Working out which tank wrote a record, when links let several tanks share one session file.
 
-People link one `projects/` or `sessions/` folder into several tanks, so that any account can resume any session.
-A record in such a file is credited only to the account that it names.
+People link one `projects/` or `sessions/` folder into several tanks, so that any account can resume
+any session. A record in such a file is credited only to the account that it names.
 """
 
 from __future__ import annotations
@@ -40,8 +40,8 @@ class SharedLogs:
     ) -> list[Observation]:
         """Those of a file's observations that count for this tank.
 
-        A limit or refusal that may be this tank's, or may be another's, is kept as an unexplained failure.
-        So it makes no tank dry, and leaves none ready.
+        A limit or refusal that may be this tank's, or may be another's, is kept as an unexplained
+        failure. So it makes no tank dry, and leaves none ready.
         """
         if len(sharers) < 2:
             return found
@@ -74,7 +74,9 @@ class SharedLogs:
         return possible, len({self._accounts[tank].identity or tank for tank in possible}) == 1
 
     def links_under(self, top: str) -> list[tuple[Tank, str, str]]:
-        """Each link that is a tank's folder of that name, or is directly in it: the tank, the link and its target."""
+        """Each link that is a tank's folder of that name, or is directly in it: the tank, the link
+        and its target.
+        """
         if top not in self._links:
             self._links[top] = []
             for tank in self._accounts:
@@ -113,10 +115,11 @@ class SharedLogs:
         if not os.path.isabs(made_by):
             return [
                 tank
-                for tank, one in self._accounts.items()
-                if made_by in (one.identity, (one.email or "").lower())
+                for tank, account in self._accounts.items()
+                if made_by in (account.identity, (account.email or "").lower())
             ]
-        # The named folder may itself be linked into other tanks, and then it could stand for any of them.
+        # The named folder may itself be linked into other tanks, and then it could stand for any of
+        # them.
         resolved = os.path.realpath(made_by)
         for home in self._homes.values():
             if resolved.startswith(home + "/"):
@@ -132,7 +135,10 @@ def top_folder(tank: Tank, path: str) -> str:
 
 
 def _has_another_name(path: str) -> bool:
-    """Whether the file itself is a link, hard or symbolic. There is then no cheap way to find who else has it."""
+    """Whether the file itself is a link, hard or symbolic.
+
+    There is then no cheap way to find who else has it.
+    """
     try:
         status = os.lstat(path)
     except OSError as error:  # reading the file will say what is wrong

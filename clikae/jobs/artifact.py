@@ -14,11 +14,12 @@ from clikae.text.errors import CodedError
 
 
 class Artifact:
+    """The file or folder that a burn must write, and its state before the burn."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.folder = (
-            path if path.is_dir() else path.parent
-        )  # what the engine has to be able to write in
+        # What the engine has to be able to write in.
+        self.folder = path if path.is_dir() else path.parent
         try:
             tempfile.TemporaryFile(dir=self.folder).close()
         except OSError as error:
@@ -36,14 +37,18 @@ class Artifact:
         self._before = {}
 
     def state(self) -> dict[str, tuple[int, int]]:
-        """Each file's size and time. What cannot be read is left out, and so can never pass for fresh work."""
+        """Each file's size and time.
+
+        What cannot be read is left out, and so can never pass for fresh work.
+        """
         paths = [
             os.path.join(folder, name) for folder, _, names in os.walk(self.path) for name in names
         ]
         found = {}
         for path in paths or [str(self.path)]:
             with suppress(OSError):
-                if stat.S_ISREG((status := os.stat(path)).st_mode):
+                status = os.stat(path)
+                if stat.S_ISREG(status.st_mode):
                     found[path] = status.st_size, status.st_mtime_ns
         return found
 
@@ -55,8 +60,11 @@ class Artifact:
         )
 
     def fill(self, text: str) -> bool:
-        """Returns whether a file that was there went to the trash."""
-        if replaces := self.path.is_file() and self.path.stat().st_size > 0:
+        """Write an answer into it. Returns whether a file that was there went to the trash."""
+        replaces = self.path.is_file() and self.path.stat().st_size > 0
+        if replaces:
             self.discard()
-        files.write_text(self.path, encodable(text) + "\n" * (not text.endswith("\n")), mode=0o644)
+        files.write_text(
+            self.path, encodable(text) + ("\n" if not text.endswith("\n") else ""), mode=0o644
+        )
         return replaces

@@ -1,4 +1,4 @@
-"""A burn: headless work that goes on, on the next tank, when one runs dry."""
+"""Running a burn: a headless job that moves to the next tank when one runs dry."""
 
 from __future__ import annotations
 
@@ -300,7 +300,8 @@ class Burn:
         assert self.last
         artifact = self._request.artifact
         output = self.last.run_output
-        # What an earlier tank began does not count if this one was stopped before it could add to it.
+        # What an earlier tank began does not count if this one was stopped before it could add to
+        # it.
         was_stopped_early = output.declined and artifact.state() == self._artifact_before
         if artifact.fresh_bytes() and not was_stopped_early:
             return "produced"

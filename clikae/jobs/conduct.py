@@ -36,6 +36,8 @@ _STATUSES = {
 
 @dataclass
 class Leg:
+    """One tank's part in a `conduct`, and how it went."""
+
     engine: str
     tank: str
     status: str | None = None  # None while it runs
@@ -57,7 +59,8 @@ def legs_named(words: Sequence[str]) -> list[Leg]:
         engine, _, tank = word.strip().partition("/")
         if not (is_name(engine) and is_name(tank)) or len(word) > 200:
             raise CodedError("bad_leg", word=word[:80])
-        if (leg := Leg(SPELLINGS[engine].name if engine in SPELLINGS else engine, tank)) in legs:
+        leg = Leg(SPELLINGS[engine].name if engine in SPELLINGS else engine, tank)
+        if leg in legs:
             raise CodedError("leg_named_twice", word=word)
         legs.append(leg)
     return legs
@@ -72,12 +75,13 @@ def prepare(fleet: Fleet, legs: Sequence[Leg], task: Task) -> None:
         if tank and not leg.status:
             check_prompt(tank.engine, task.prompt)
             try:
-                command = ENGINES[tank.engine].headless.command(
-                    tank, task, run_id := new_run_id(tank, "conduct")
-                )
-                leg.run, leg.caveat = Run(fleet, tank, run_id, command), command.caveat
+                run_id = new_run_id(tank, "conduct")
+                command = ENGINES[tank.engine].headless.command(tank, task, run_id)
+                leg.run = Run(fleet, tank, run_id, command)
+                leg.caveat = command.caveat
             except (ClikaeError, OSError) as error:
-                leg.status, leg.detail = "FAILED", explained(error).cause
+                leg.status = "FAILED"
+                leg.detail = explained(error).cause
 
 
 def _obstacle(fleet: Fleet, leg: Leg, tank: Tank | None) -> tuple[str | None, str | None]:
@@ -104,17 +108,16 @@ def conduct(
 
     def play(leg: Leg) -> None:
         answer = ""
-        if run := leg.run:
+        run = leg.run
+        if run:
             verdict = run.to_end(timeout, lambda: not stop.is_set(), pattern)
             answer = (
                 run.run_output.answer
                 if verdict.outcome == "done" and not run.run_output.declined
                 else ""
             )
-            leg.seconds, leg.detail = (
-                time.time() - run.started,
-                verdict.words or run.run_output.declined,
-            )
+            leg.seconds = time.time() - run.started
+            leg.detail = verdict.words or run.run_output.declined
             leg.status = _STATUSES.get(verdict.outcome) or (
                 "CAPTURED" if answer.strip() else "EMPTY"
             )
@@ -132,5 +135,5 @@ def conduct(
                 show()
         finally:
             stop.set()
-    for one in playing:
-        one.result()
+    for future in playing:
+        future.result()

@@ -1,4 +1,4 @@
-"""The output of past runs."""
+"""Keeping the logs of headless runs, and deleting old ones."""
 
 from __future__ import annotations
 
@@ -28,9 +28,8 @@ def writing(path: Path) -> Iterator[BinaryIO]:
 
 
 def _prune(folder: Path) -> None:
-    found, _ = files.readable(
-        files.find(folder, ".log", depth=0)
-    )  # one that cannot be looked at is left unpruned
+    # One that cannot be looked at is left unpruned.
+    found, _ = files.readable(files.find(folder, ".log", depth=0))
     newest_first = sorted(found, key=lambda log: -log[1].st_mtime)
     total = 0
     for number, (path, status) in enumerate(newest_first, 1):

@@ -44,13 +44,18 @@ def new_run_id(tank: Tank, kind: str) -> str:
 
 
 class Verdict(NamedTuple):
+    """How a headless run ended."""
+
     outcome: RunOutcome
     words: str | None = None  # the engine's own
     resets_at: float | None = None
 
 
 class Run:
-    """`structured` is false when the user wrote the whole command, which may then print anything."""
+    """One headless run of an engine on one tank.
+
+    `structured` is false when the user wrote the whole command, which may then print anything.
+    """
 
     def __init__(
         self,
@@ -62,17 +67,17 @@ class Run:
         structured: bool = True,
         plain: bool = False,
     ) -> None:
-        self._fleet, self._command, self._structured = fleet, command, structured
+        self._fleet = fleet
+        self._command = command
+        self._structured = structured
         self._adapter = ENGINES[tank.engine].headless
         self._plan = plan_launch(fleet, tank, command.args, str(command.cwd), plain=plain)
         self._plain = bytearray()
         self._finder: SessionFinder | None = None
         self._search_at = 0.0
-        self.tank, self.id, self.run_output = (
-            tank,
-            run_id,
-            RunOutput(session_location=self.session_location),
-        )
+        self.tank = tank
+        self.id = run_id
+        self.run_output = RunOutput(session_location=self.session_location)
         self.log = logs.path_of(fleet.store, run_id)
         self.warnings = [*prepare_tank(fleet, self._plan), *filter(None, [command.caveat])]
         self.started = time.time()
@@ -84,10 +89,8 @@ class Run:
         pattern: re.Pattern[str] | None = None,
     ) -> Verdict:
         """`pattern` is the user's own sign of a limit."""
-        program, deadline = (
-            program_of(self._fleet, self.tank.engine),
-            timeout and time.monotonic() + timeout,
-        )
+        program = program_of(self._fleet, self.tank.engine)
+        deadline = timeout and time.monotonic() + timeout
 
         def tick(pid: int) -> bool:
             self._look_for_session(pid)
@@ -96,7 +99,8 @@ class Run:
         if self._command.own_log:
             files.make_private_folder(self._command.own_log.parent)
         environment = {**self._plan.environment, **self._command.variables}
-        argv, stdin = [program, *self._plan.argv[1:]], os.fsencode(self._command.stdin)
+        argv = [program, *self._plan.argv[1:]]
+        stdin = os.fsencode(self._command.stdin)
         self.started = self.run_output.started = time.time()
         try:
             with logs.writing(self.log) as log_file:
@@ -151,7 +155,9 @@ class Run:
 
     def _report(self) -> None:
         if self.run_output.observations:
-            with log.ignoring(ClikaeError, OSError):  # the job's result matters more than the gauge
+            with log.ignoring(
+                ClikaeError, OSError
+            ):  # the job's result matters more than its readings
                 live_readings.add(
                     self._fleet.store,
                     self.tank,
@@ -160,7 +166,9 @@ class Run:
                 )
 
     def _recorded_failure(self) -> Observation | None:
-        """The limit or refusal with which the engine's own record of this run, and no other, ends."""
+        """The limit or refusal with which the engine's own record of this run, and no other,
+        ends.
+        """
         fuel = ENGINES[self.tank.engine].fuel
         try:
             if self._command.own_log:
@@ -190,7 +198,8 @@ class Run:
         run_output = self.run_output
         if run_output.ended_well and run_output.answer.strip() and ending.code is not None:
             return Verdict("done")
-        if failure := _final_failure(run_output.observations) or self._recorded_failure():
+        failure = _final_failure(run_output.observations) or self._recorded_failure()
+        if failure:
             return Verdict(
                 "dry" if failure.kind == "limit" else "signed_out", failure.words, failure.resets_at
             )

@@ -1,4 +1,4 @@
-"""A new session, made of another's first steps."""
+"""Writing a branch: a new session made of another's first steps."""
 
 from __future__ import annotations
 
@@ -24,10 +24,15 @@ from clikae.store.fleet import Fleet
 from clikae.text.errors import CodedError
 
 # It does not name the source, where the model could read what came after the cut.
-_NOTE = "This conversation was imported. Its earlier tool calls may name another program's tools: use your own."
+_NOTE = (
+    "This conversation was imported. Its earlier tool calls may name another program's tools: use "
+    "your own."
+)
 
 
 class Branch(NamedTuple):
+    """A branch that has been written, and where it came from."""
+
     session: Session
     source: Session
     at: int
@@ -55,8 +60,14 @@ def write(
     move: PathRewrite | None,
     consents: Consents,
 ) -> Branch:
-    """The branch holds `count` steps. That is one short of `at` when a replay is to send that prompt itself."""
-    source, location, losses = transcript.session, None, None
+    """Write a branch into the target.
+
+    The branch holds `count` steps. That is one short of `at` when a replay is to send that prompt
+    itself.
+    """
+    source = transcript.session
+    location = None
+    losses = None
     title = f"{shorten(source.title, 80)} (branch at step {at})"
     changes = {number: patch for number, patch in changes.items() if number <= count}
     with crossing_to(source, target).permitted(fleet, consents):
@@ -96,11 +107,10 @@ def _branch_point(
         (n, call) for n in patches.kept_numbers(changes, count) if (call := outline[n - 1].tool)
     ]
     calls = {call.id: changes[n].text if n in changes else None for n, call in kept}
-    last, following = (
-        outline[count - 1].origin,
-        outline[count].origin if count < len(outline) else math.inf,
-    )
-    # An adapter finds a text by its record, and a call by its id, and cannot add a result where there was none.
+    last = outline[count - 1].origin
+    following = outline[count].origin if count < len(outline) else math.inf
+    # An adapter finds a text by its record, and a call by its id, and cannot add a result where
+    # there was none.
     sharing = Counter(step.origin for step in outline if not step.tool)
     ids = Counter(step.tool.id for step in outline if step.tool)
     splits_a_record = following <= last and not outline[count].tool
@@ -108,8 +118,8 @@ def _branch_point(
     if (
         splits_a_record
         or unanswered
-        or any(sharing[one] > 1 for one in texts)
-        or any(ids[one] > 1 for one in calls)
+        or any(sharing[text] > 1 for text in texts)
+        or any(ids[call] > 1 for call in calls)
     ):
         raise NotNativeError
     facts = transcript.facts
@@ -151,9 +161,10 @@ def _import(
     imported, losses = importing.fitted(
         fleet, newest_first, Counter(transcript.facts.left_out), title, cwd, _NOTE
     )
-    if lost := {n for n, patch in changes.items() if patch.text is not None} - {
+    lost = {n for n, patch in changes.items() if patch.text is not None} - {
         step.origin for step in imported.steps
-    }:
+    }
+    if lost:
         raise CodedError("step_too_far_back", step=min(lost))
     return ENGINES[target.engine].writer.write_import(target, imported), losses
 

@@ -1,4 +1,4 @@
-"""Where two sessions part, and what each came to."""
+"""Comparing two sessions: the first step at which they differ, and a summary of each."""
 
 from __future__ import annotations
 
@@ -20,7 +20,9 @@ from clikae.store.store import Store
 
 def diff(store: Store, a: FullTranscript, b: FullTranscript) -> Record:
     # Twice, for a replay of the other's replay.
-    moves = [move for one in (a, b) if (move := origins.way_back(store, one.session.id))] * 2
+    moves = [
+        move for transcript in (a, b) if (move := origins.way_back(store, transcript.session.id))
+    ] * 2
 
     def as_in_project(value: Any) -> Any:
         for move in moves:
@@ -31,8 +33,8 @@ def diff(store: Store, a: FullTranscript, b: FullTranscript) -> Record:
     first = next(
         (
             n
-            for n, (one, other) in pairs
-            if as_in_project(_essence(one)) != as_in_project(_essence(other))
+            for n, (step, other) in pairs
+            if as_in_project(_essence(step)) != as_in_project(_essence(other))
         ),
         None,
     )
@@ -46,12 +48,12 @@ def diff(store: Store, a: FullTranscript, b: FullTranscript) -> Record:
 
 
 def _essence(step: Step) -> list[object]:
-    """A step, less what an engine or an import wraps it in."""
-    if (call := step.tool) is None:
+    """A step without what an engine or an import wraps it in, for comparing."""
+    call = step.tool
+    if call is None:
         return [step.kind, step.text.strip()]
-    if results := tool_calls.results(
-        replace(call, ran=())
-    ):  # in a replay, what ran is the playback
+    results = tool_calls.results(replace(call, ran=()))
+    if results:  # in a replay, what ran is the playback
         return [
             [
                 ran.command.strip(),
@@ -67,7 +69,8 @@ def _essence(step: Step) -> list[object]:
 def _side(
     transcript: FullTranscript, first: int | None, as_in_project: Callable[[str], str]
 ) -> Record:
-    session, steps = transcript.session, transcript.steps
+    session = transcript.session
+    steps = transcript.steps
     inside = os.path.join(as_in_project(session.cwd or ""), "")
     changed = (
         as_in_project(path)

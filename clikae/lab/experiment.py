@@ -1,4 +1,4 @@
-"""Arms times repeats, one trial at a time on each tank."""
+"""Running an experiment: every arm several times, with one trial at a time on each tank."""
 
 from __future__ import annotations
 
@@ -35,17 +35,22 @@ from clikae.text.message import Message
 
 DECIDED = Message("experiment_decided")
 
-# Looking after every trial gives chance many tries, so an early end takes far more than the final 5%.
+# Testing after every trial inflates false positives, so stopping early needs p < 0.001.
 _DECISIVE = 0.001
 
 
 class Experiment:
-    """Making one checks the whole plan, and spends and writes nothing."""
+    """One experiment and its trials.
+
+    Making the object checks the whole plan, and spends and writes nothing.
+    """
 
     def __init__(
         self, fleet: Fleet, plan: ExperimentPlan, transcript: FullTranscript, *, fresh: bool = False
     ) -> None:
-        self._fleet, self.plan, self.source = fleet, plan, transcript.session
+        self._fleet = fleet
+        self.plan = plan
+        self.source = transcript.session
         named = list(dict.fromkeys(map(fleet.named, plan.tanks)))
         usual = (
             named[0].engine
@@ -58,8 +63,8 @@ class Experiment:
             transcript, plan.at, {}, self.project, plan.tools, plan.fixtures, timeout=plan.timeout
         )
         self._offered = self._tanks_on_offer(named)
-        self.tanks = [one.tank for one in self._offered if not one.is_stuck]
-        self.left_out = [one for one in self._offered if one.is_stuck]
+        self.tanks = [reading.tank for reading in self._offered if not reading.is_stuck]
+        self.left_out = [reading for reading in self._offered if reading.is_stuck]
         self.id = plan.fingerprint(
             self.source.id, self.project.commit, [arm.engine for arm in self.arms]
         )
@@ -77,12 +82,15 @@ class Experiment:
             self._find_check(self.project.root, self._fleet.context.environment)
 
     def _find_check(self, files_at: Path, environment: Mapping[str, str]) -> None:
-        """A misspelt program would fail every trial. One that is named by its path may be the model's to write."""
-        if program := re.match(r"\w[\w.+-]*(?=$|[\s;&|<>])(?!\s*\(\s*\))", self.plan.check):
-            asking, cwd = (
-                ["/bin/sh", "-c", f"command -v {program[0]}"],
-                files_at / self.project.inside,
-            )
+        """Refuse a check whose program is not on PATH.
+
+        A misspelt program would fail every trial. One that is named by its path may be the model's
+        to write.
+        """
+        program = re.match(r"\w[\w.+-]*(?=$|[\s;&|<>])(?!\s*\(\s*\))", self.plan.check)
+        if program:
+            asking = ["/bin/sh", "-c", f"command -v {program[0]}"]
+            cwd = files_at / self.project.inside
             if subprocess.run(
                 asking, cwd=cwd, env=environment, input=b"", capture_output=True
             ).returncode:
@@ -102,18 +110,23 @@ class Experiment:
     def _tanks_on_offer(self, named: Sequence[Tank]) -> list[Reading]:
         readings = read_fuel(self._fleet, named) if named else _reserve(self._fleet, self.source)
         engines = {arm.engine for arm in self.arms}
-        if idle := [tank for tank in named if tank.engine not in engines]:
+        idle = [tank for tank in named if tank.engine not in engines]
+        if idle:
             raise CodedError("tank_has_no_arm", tank=idle[0].key, engine=idle[0].engine)
         for arm in self.arms:
-            if not (own := [one.tank for one in readings if one.tank.engine == arm.engine]):
+            own = [reading.tank for reading in readings if reading.tank.engine == arm.engine]
+            if not own:
                 raise CodedError("arm_has_no_tank", arm=arm.name, engine=arm.engine)
             for tank in own:
                 replay.check(self._fleet, self._spec._replace(patches=arm.patches), tank)
-        return [one for one in readings if one.tank.engine in engines]
+        return [reading for reading in readings if reading.tank.engine in engines]
 
     @property
     def pending(self) -> list[tuple[Arm, int]]:
-        """The arms take turns, so that an early end leaves them level."""
+        """The trials that have no score yet.
+
+        The arms take turns, so that an early end leaves them level.
+        """
         scored = {
             (trial.arm, trial.repeat) for trial in self.ledger.runs if trial.outcome in SCORED
         }
@@ -146,7 +159,10 @@ class Experiment:
         )
 
     def run(self, consents: Consents, report: Callable[[Trial | None], None]) -> None:
-        """`report` hears of each run that ends, and is called with None in between."""
+        """Run the trials that are left.
+
+        `report` hears of each run that ends, and is called with None in between.
+        """
         self._fleet.store.check_writable()
         self._consents = consents
         if locks.is_locked(self.folder / "lock"):
@@ -173,28 +189,35 @@ class Experiment:
             )
 
     def _freeze(self, base: Path) -> None:
-        """Every trial starts from the same files, even after a kill and a day's work on the project."""
+        """Copy the project once, for all the trials.
+
+        Every trial starts from the same files, even after a kill and a day's work on the project.
+        """
         copy = base / self.project.root.name
         if self._fresh or self.copied_at is None:
             (base / ".clikae-whole").unlink(missing_ok=True)
             trees.erase(copy)
             scratch.copy(self.project, copy)
             (base / ".clikae-whole").touch()
-        self._find_check(
-            copy, self._environment_in(copy)
-        )  # a commit's files lack the project's virtualenv
+        # A commit's files lack the project's virtualenv.
+        self._find_check(copy, self._environment_in(copy))
         self._spec = self._spec._replace(project=self.project._replace(source=copy))
 
     def _run_trials(self, pool: ThreadPoolExecutor, report: Callable[[Trial | None], None]) -> None:
-        queue, usable, began = self.pending, list(self.tanks), time.monotonic()
-        arms, crashes = {arm.name: arm for arm in self.arms}, Counter[str]()
-        twins = {one.tank.key: one.twins for one in self._offered}
+        queue = self.pending
+        usable = list(self.tanks)
+        began = time.monotonic()
+        arms = {arm.name: arm for arm in self.arms}
+        crashes = Counter[str]()
+        twins = {reading.tank.key: reading.twins for reading in self._offered}
         halt = None
         while True:
             for tank in (tank for tank in usable if tank not in self.running.values()):
                 halt = halt or self._reason_to_stop(crashes, time.monotonic() - began)
                 if not halt and (
-                    turn := next((one for one in queue if one[0].engine == tank.engine), None)
+                    turn := next(
+                        (waiting for waiting in queue if waiting[0].engine == tank.engine), None
+                    )
                 ):
                     queue.remove(turn)
                     trial = self.ledger.begin(turn[0].name, turn[1], tank.key)
@@ -205,7 +228,8 @@ class Experiment:
             report(None)
             for ended in wait(self.running, 0.2, FIRST_COMPLETED).done:
                 del self.running[ended]
-                report(trial := ended.result())
+                trial = ended.result()
+                report(trial)
                 if trial.outcome == "dry":
                     usable = [
                         tank for tank in usable if tank.key not in (trial.tank, *twins[trial.tank])
@@ -218,13 +242,12 @@ class Experiment:
                     del crashes[trial.arm]
 
     def _reason_to_stop(self, crashes: Counter[str], seconds: float) -> str | None:
-        stop, (baseline, *others) = (
-            self.plan.stop,
-            (self.ledger.score(arm.name) for arm in self.arms),
-        )
+        stop = self.plan.stop
+        baseline, *others = (self.ledger.score(arm.name) for arm in self.arms)
         if len(self.ledger.runs) >= self.plan.max_runs:
             return Message("run_cap_reached", runs=formatting.count(self.plan.max_runs, "run"))
-        if worst := [arm for arm, count in crashes.items() if count >= stop.crashes]:
+        worst = [arm for arm, count in crashes.items() if count >= stop.crashes]
+        if worst:
             return Message(
                 "arm_keeps_crashing",
                 arm=worst[0],
@@ -235,13 +258,14 @@ class Experiment:
         if (
             stop.decided
             and others
-            and all(stats.p_value(one, baseline) * len(others) < _DECISIVE for one in others)
+            and all(stats.p_value(other, baseline) * len(others) < _DECISIVE for other in others)
         ):
             return DECIDED
         return None
 
     def _run_trial(self, trial: Trial, arm: Arm, tank: Tank) -> Trial:
-        spec, began = self._spec._replace(patches=arm.patches, model=arm.model), time.monotonic()
+        spec = self._spec._replace(patches=arm.patches, model=arm.model)
+        began = time.monotonic()
         try:
             with replay.replay(
                 self._fleet, spec, tank, self._consents, lambda _: not self._ending.is_set()
@@ -252,14 +276,15 @@ class Experiment:
                 session=session.id or None, cwd=session.cwd, fixture_misses=len(played.misses)
             )
         except (ClikaeError, OSError) as error:
-            outcome, detail = "crashed", explained(error).cause
+            outcome = "crashed"
+            detail = explained(error).cause
         if outcome == "crashed" and self._ending.is_set():
-            outcome, detail = "interrupted", None
-        self.ledger.write(
-            trial := trial._replace(
-                outcome=outcome, detail=detail, seconds=round(time.monotonic() - began, 1)
-            )
+            outcome = "interrupted"
+            detail = None
+        trial = trial._replace(
+            outcome=outcome, detail=detail, seconds=round(time.monotonic() - began, 1)
         )
+        self.ledger.write(trial)
         return trial
 
     def _judge(self, played: Replay, trial: Trial, tank: Tank) -> tuple[str, str | None]:
@@ -268,7 +293,8 @@ class Experiment:
                 "dry",
                 "signed_out",
             ) else "crashed", played.verdict.words or played.outcome
-        session, deadline = played.branch.session, time.monotonic() + self.plan.timeout
+        session = played.branch.session
+        deadline = time.monotonic() + self.plan.timeout
         told = {
             "CLIKAE_ARM": trial.arm,
             "CLIKAE_TRIAL_SESSION": session.id,
@@ -281,8 +307,10 @@ class Experiment:
             return not self._ending.is_set() and time.monotonic() < deadline
 
         with open(played.folder / "check.log", "wb", opener=files.private) as log:
-            argv, reply = ["/bin/sh", "-c", self.plan.check], encodable(played.reply or "").encode()
-            run_id, cwd = new_run_id(tank, "check"), Path(str(session.cwd))
+            argv = ["/bin/sh", "-c", self.plan.check]
+            reply = encodable(played.reply or "").encode()
+            run_id = new_run_id(tank, "check")
+            cwd = Path(str(session.cwd))
             ending = logged_process.run(
                 run_id, argv, environment, cwd, reply, log, lambda line: None, goes_on
             )

@@ -79,26 +79,34 @@ def _html(head: Record, facts: str, steps: Iterable[Record]) -> Iterator[str]:
     for step in steps:
         caption = f'<a href="#step-{step["n"]}">{step["n"]}</a> {escape(_caption(step))}'
         body = "".join(f"<pre>{escape(text.strip(chr(10)))}</pre>" for text in _texts(step))
-        if tool := step["tool"]:
+        tool = step["tool"]
+        if tool:
             main_argument = escape(
                 one_line(ToolCall(tool["name"], tool["input"]).main_argument[:200])
             )
-            yield f'<details class="tool" id="step-{step["n"]}"><summary>{caption} <code>{main_argument}</code></summary>'
+            yield (
+                f'<details class="tool" id="step-{step["n"]}"><summary>{caption} '
+                f"<code>{main_argument}</code></summary>"
+            )
             yield f"{body}</details>\n"
         else:
-            yield f'<section class="{step["kind"]}" id="step-{step["n"]}"><h2>{caption}</h2>{body}</section>\n'
+            yield (
+                f'<section class="{step["kind"]}" id="step-{step["n"]}">'
+                f"<h2>{caption}</h2>{body}</section>\n"
+            )
     yield html_page.CLOSING
 
 
 def _caption(step: Record) -> str:
     tool = step["tool"]
     return _SPEAKERS[step["kind"]] + (
-        f": {tool['name']}" + " (failed)" * tool["failed"] if tool else ""
+        f": {tool['name']}" + (" (failed)" if tool["failed"] else "") if tool else ""
     )
 
 
 def _texts(step: Record) -> list[str]:
-    if not (tool := step["tool"]):
+    tool = step["tool"]
+    if not tool:
         return [step["text"] or ""]
     given = (
         tool["input"]

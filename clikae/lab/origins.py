@@ -1,4 +1,4 @@
-"""Where each branch came from."""
+"""Recording which session and step each branch came from."""
 
 from __future__ import annotations
 
@@ -53,8 +53,8 @@ def origin_of(store: Store, session_id: str) -> Record | None:
 
 def way_back(store: Store, session_id: str) -> PathRewrite | None:
     """From a replay's copy to the project."""
-    origin = files.read_json(
-        _path(store, session_id)
-    )  # without it, a diff would find every path different
-    copy, project = text_at(origin, "copy"), text_at(origin, "project")
+    # Without it, a diff would find every path different.
+    origin = files.read_json(_path(store, session_id))
+    copy = text_at(origin, "copy")
+    project = text_at(origin, "project")
     return PathRewrite(copy, project) if copy and project else None

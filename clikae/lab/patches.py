@@ -1,4 +1,4 @@
-"""What a branch changes in its source's steps, and whether it can."""
+"""Patches: the changes that a branch makes to its source's steps, and the checks on them."""
 
 from __future__ import annotations
 
@@ -17,6 +17,8 @@ _NOUNS = {"prompt": "a prompt", "reply": "a reply", "tool": "a tool call", "summ
 
 
 class Patch(NamedTuple):
+    """A change to one step: new text, or dropping it."""
+
     kind: str  # one of STEP_KINDS, or "drop"
     text: str | None = None
 
@@ -25,10 +27,11 @@ Patches = Mapping[int, Patch]  # by step number
 
 
 def collected(given: Iterable[tuple[str, object, str | None]]) -> Patches:
-    """From each patch's kind, step and text, as the user wrote them."""
+    """Patches by step number, from each one's kind, step and text as the user wrote them."""
     patches: dict[int, Patch] = {}
     for kind, step, text in given:
-        if not (word := str(step).strip()).isdecimal() or len(word) > 9:
+        word = str(step).strip()
+        if not word.isdecimal() or len(word) > 9:
             raise CodedError("bad_step_number", word=word[:40])
         if int(word) in patches:
             raise CodedError("step_patched_twice", word=word)

@@ -1,7 +1,7 @@
-"""The steps that an experiment's trials began from.
+"""Remembering the steps that an experiment began from, to notice if the session changes.
 
-A plan names its steps by number. A rewind, or a corrected reader, can give a number to another step, and trials from
-before and after that must not be counted together.
+A plan names its steps by number. A rewind, or a corrected reader, can give a number to another
+step, and trials from before and after that must not be counted together.
 """
 
 from __future__ import annotations
@@ -30,8 +30,11 @@ def record(folder: Path, transcript: FullTranscript, at: int) -> None:
 
 
 def check(folder: Path, transcript: FullTranscript, at: int) -> None:
-    """Raises an error unless steps 1 to `at` are still those that the experiment in this folder began from."""
-    path, advice = folder / _NAME, _START_AGAIN.format(transcript.session.id)
+    """Raises an error unless steps 1 to `at` are still those that the experiment in this folder
+    began from.
+    """
+    path = folder / _NAME
+    advice = _START_AGAIN.format(transcript.session.id)
     if not files.exists(path):
         if _was_misread(transcript, at):
             cause = Message("misread_by_older_version", at=at)
@@ -40,7 +43,8 @@ def check(folder: Path, transcript: FullTranscript, at: int) -> None:
     saved = files.read_json(path)
     if (number_at(saved, "format") or 0) > FORMAT:
         raise CodedError("pinned_steps_too_new", path=path)
-    if not isinstance(before := saved.get("steps"), list) or len(before) != at:
+    before = saved.get("steps")
+    if not isinstance(before, list) or len(before) != at:
         raise UnreadableError(path, Message("no_pinned_steps"), Message("start_again_fresh"))
     for number, (old, new) in enumerate(zip(before, _hashes(transcript, at), strict=True), 1):
         if old != new:
@@ -53,7 +57,10 @@ def _hashes(transcript: FullTranscript, at: int) -> list[str]:
 
 
 def _hash(step: Step) -> str:
-    """Without a call's output, which grok words differently once it has compacted."""
+    """A digest of a step.
+
+    It leaves out a call's output, which grok words differently once it has compacted.
+    """
     facts = (step.kind, step.text, step.tool and (step.tool.name, step.tool.arguments))
     return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
 

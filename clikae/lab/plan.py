@@ -17,13 +17,16 @@ from clikae.lab.replay import TOOLS
 from clikae.lab.toml_schema import Form
 from clikae.text.message import Message
 
-MAX_TRIALS, MAX_ARMS = 1000, 20
+MAX_TRIALS = 1000
+MAX_ARMS = 20
 
 _KEYS = "session at check repeats tools fixture commit tanks max_runs timeout stop arm".split()
 _ARM_KEYS = ["name", "engine", "model", *patches.STEP_KINDS, "drop"]
 
 
 class Arm(NamedTuple):
+    """One variant in an experiment: an engine, a model and patches."""
+
     name: str
     engine: str | None
     model: str | None
@@ -31,12 +34,16 @@ class Arm(NamedTuple):
 
 
 class Stop(NamedTuple):
+    """The conditions on which an experiment ends early."""
+
     crashes: int  # of one arm, in a row
     minutes: int | None
     decided: bool  # once every arm clearly differs from the baseline
 
 
 class ExperimentPlan(NamedTuple):
+    """The contents of an experiment's plan file."""
+
     session: str
     at: int
     check: str
@@ -51,7 +58,10 @@ class ExperimentPlan(NamedTuple):
     stop: Stop
 
     def fingerprint(self, *settled: object) -> str:
-        """Of all that bears on a trial's result. More repeats, or other tanks, go on with the same trials."""
+        """A digest of all that bears on a trial's result.
+
+        Adding repeats or tanks leaves it the same, so the earlier trials still count.
+        """
         arms = [(arm.name, arm.model, sorted(map(list, arm.patches.items()))) for arm in self.arms]
         facts = (self.at, self.check, arms, self.tools, self.fixtures, self.timeout, settled)
         return hashlib.sha256(json.dumps(facts).encode()).hexdigest()[:12]
@@ -59,15 +69,17 @@ class ExperimentPlan(NamedTuple):
 
 def read_plan(path: Path) -> ExperimentPlan:
     form = toml_schema.load(path, _KEYS)
-    arms = [_arm(one) for one in form.tables("arm", _ARM_KEYS)]
+    arms = [_arm(table) for table in form.tables("arm", _ARM_KEYS)]
     if not 0 < len(arms) <= MAX_ARMS:
         raise form.mistake(Message("wrong_number_of_arms", max_arms=MAX_ARMS))
     if len({arm.name for arm in arms}) < len(arms):
         raise form.mistake(Message("arms_share_a_name"))
     repeats = form.number("repeats", 1, MAX_TRIALS // len(arms)) or 5
-    if (tools := (form.word("tools") or TOOLS[0]).lower()) not in TOOLS:
+    tools = (form.word("tools") or TOOLS[0]).lower()
+    if tools not in TOOLS:
         raise form.mistake(Message("tools_must_be", tools=" or ".join(TOOLS)))
-    if (fixture := form.word("fixture")) and tools == "live":
+    fixture = form.word("fixture")
+    if fixture and tools == "live":
         raise form.mistake(Message("fixture_has_no_use"))
     stop = Form(form.get("stop", dict) or {}, f"[stop] of {form.where}", Stop._fields)
     return ExperimentPlan(
@@ -106,7 +118,8 @@ def _arm(form: Form) -> Arm:
             if not isinstance(text, str):
                 raise form.mistake(Message("patch_must_be_string", kind=kind, step=step))
             given.append((kind, step, text))
-    name, engine = form.needs("name", form.word("name")), form.word("engine")
+    name = form.needs("name", form.word("name"))
+    engine = form.word("engine")
     if len(name) > 80:
         raise form.mistake(Message("arm_name_too_long"))
     return Arm(

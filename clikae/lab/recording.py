@@ -25,6 +25,8 @@ CREATE TABLE misses (call TEXT);
 
 
 class Fixture(NamedTuple):
+    """A command's result that the user supplies for a replay."""
+
     command: str
     output: str
     code: int
@@ -32,6 +34,8 @@ class Fixture(NamedTuple):
 
 
 class Recording:
+    """The command results that a recorded replay can hand out, and the calls that it refused."""
+
     def __init__(self, scratch: Path) -> None:
         self._path = scratch / "recording.sqlite"
 
@@ -46,7 +50,7 @@ class Recording:
     def create(
         self, fixtures: Sequence[Fixture], results: Iterable[tuple[CommandResult, bool]]
     ) -> None:
-        """Each result comes with whether it lies ahead, after the cut."""
+        """Store the results. Each comes with whether it was recorded after the branch point."""
         with self._open() as file:
             file.executescript(_SCHEMA)
             with file:
@@ -58,7 +62,9 @@ class Recording:
                 file.executemany("INSERT INTO results VALUES (?, ?, ?, ?)", rows)
 
     def result_of(self, command: str) -> CommandResult | None:
-        """A fixture's; else the next one ahead, which is then behind; else the latest one behind."""
+        """The result for a command: a fixture's, or else the next unused one after the branch
+        point, or else the latest one used.
+        """
         command = _key(command)
         with self._open() as file, file:
             file.execute("BEGIN IMMEDIATE")
@@ -67,8 +73,12 @@ class Recording:
             ).fetchall():
                 if fnmatchcase(command, wanted) if is_glob else command == _key(wanted):
                     return CommandResult(command, output, code)
-            query = "SELECT rowid, output, code FROM results WHERE command = ? ORDER BY ahead DESC, rowid * (2 * ahead - 1)"
-            if not (row := file.execute(query, [command]).fetchone()):
+            query = (
+                "SELECT rowid, output, code FROM results WHERE command = ? ORDER BY ahead DESC, "
+                "rowid * (2 * ahead - 1)"
+            )
+            row = file.execute(query, [command]).fetchone()
+            if not row:
                 return None
             file.execute("UPDATE results SET ahead = 0 WHERE rowid = ?", [row[0]])
             return CommandResult(command, row[1], row[2])

@@ -25,13 +25,15 @@ _NOUNS = {"secret": "secret", "email": "email", "home": "home path", "custom": "
 _LONGEST_REMEMBERED = 40
 
 _AT_DOMAIN = r"(?:[\w-]{1,63}+\.){1,8}[A-Za-z]{2,24}(?![A-Za-z])"
-# Each begins with the @, as it is written in text and in URLs, since a search for a fixed beginning is quick.
+# Each begins with the @, as it is written in text and in URLs, since a search for a fixed beginning
+# is quick.
 _EMAIL_ENDINGS = {at: re.compile(at + _AT_DOMAIN) for at in ("@", "%40", "%2540")}
 _MAILBOX_BACKWARDS = re.compile(r"[\w.%+-]+")
 # Chinese, Japanese, Korean and Thai put no space before an address.
 _UNSPACED_SCRIPT = re.compile(r"^.*[\u0e00-\u0e7f\u3000-\u9fff\uac00-\ud7af](?=[A-Za-z0-9])")
 _LONGEST_MAILBOX = 64
-# Escapes and colour codes end in a letter or a digit, which would look like part of the word that follows.
+# Escapes and colour codes end in a letter or a digit, which would look like part of the word that
+# follows.
 _ESCAPE = re.compile(r"\\[nrt]|(?:\x1b|\\u001b)\[[0-9;]{0,30}m|%(?!2[Bb])[0-9A-Fa-f]{2}")
 _ENDS_BEFORE_A_PATH = re.compile(rf"(?:^|[^\w.-]|-[A-Za-z]|%\w\w|[^\x00-\x7f]|{_ESCAPE.pattern})\Z")
 
@@ -43,15 +45,18 @@ class _Found(NamedTuple):
 
 
 class Redactor:
-    """Called with a text, or with JSON data, it returns a redacted copy. `counts` adds up what it took out."""
+    """Returns a redacted copy of a text or of JSON data, when it is called.
+
+    `counts` adds up what it took out.
+    """
 
     def __init__(self, store: Store, mode: str, patterns: Sequence[str]) -> None:
-        self._mode, self._own = mode, list(map(_compiled, patterns))
+        self._mode = mode
+        self._own = list(map(_compiled, patterns))
         self._key = _key(store) if mode == "hash" else b""
         self._homes = _home_spellings()
-        self._harmless: set[str] = (
-            set()
-        )  # short texts, such as the keys of every step, that need no second look
+        # Short texts, such as the keys of every step, that need no second look.
+        self._harmless: set[str] = set()
         self.counts: Counter[str] = Counter()
 
     def __call__(self, value: Any) -> Any:
@@ -87,7 +92,8 @@ class Redactor:
         found = _without_overlaps(self._found(text))
         if not found and len(text) <= _LONGEST_REMEMBERED and len(self._harmless) < 10_000:
             self._harmless.add(text)
-        pieces, done = [], 0
+        pieces = []
+        done = 0
         for start, end, kind in found:
             pieces += [text[done:start], self._stand_in(kind, text[start:end])]
             done = end
@@ -110,7 +116,8 @@ class Redactor:
         if kind == "home":
             return "~"
         if self._mode == "hash":
-            return f"[{kind}:{hmac.new(self._key, value.encode(errors='replace'), 'sha256').hexdigest()[:12]}]"
+            digest = hmac.new(self._key, value.encode(errors="replace"), "sha256")
+            return f"[{kind}:{digest.hexdigest()[:12]}]"
         return f"[{kind}]" if self._mode == "mask" else ""
 
     @property
@@ -124,14 +131,17 @@ class Redactor:
 
 
 def _without_overlaps(found: Iterable[_Found]) -> list[_Found]:
-    """In order. Those that overlap become one, of the first one's kind, unless that is only the home's path."""
+    """In order.
+
+    Those that overlap become one, of the first one's kind, unless that is only the home's path.
+    """
     merged: list[_Found] = []
-    for one in sorted(found, key=lambda one: (one.start, -one.end)):
-        if not merged or one.start >= merged[-1].end:
-            merged.append(one)
-        elif one.end > merged[-1].end:
-            kind = one.kind if merged[-1].kind == "home" else merged[-1].kind
-            merged[-1] = _Found(merged[-1].start, one.end, kind)
+    for match in sorted(found, key=lambda match: (match.start, -match.end)):
+        if not merged or match.start >= merged[-1].end:
+            merged.append(match)
+        elif match.end > merged[-1].end:
+            kind = match.kind if merged[-1].kind == "home" else merged[-1].kind
+            merged[-1] = _Found(merged[-1].start, match.end, kind)
     return merged
 
 
@@ -153,7 +163,9 @@ def _mailbox_ending(text: str) -> str:
 
 
 def _home_spellings() -> dict[str, re.Pattern[str]]:
-    """Each way that the home's path may be written, with a pattern for it that stops at the end of a name."""
+    """Each way that the home's path may be written, with a pattern for it that stops at the end of
+    a name.
+    """
     homes = {str(home) for home in (Path.home(), files.real(Path.home())) if home.name}
     in_urls = {
         quote(home, safe="").replace("%2F", slash) for home in homes for slash in ("%2F", "%2f")
@@ -168,7 +180,10 @@ def _home_spellings() -> dict[str, re.Pattern[str]]:
 
 
 def _homes_in(text: str, pattern: re.Pattern[str]) -> Iterator[_Found]:
-    """Not where it is the end of a longer path. It may follow a flag such as -I, or an escape, with no space."""
+    """Not where it is the end of a longer path.
+
+    It may follow a flag such as -I, or an escape, with no space.
+    """
     for found in pattern.finditer(text):
         before = text[max(0, found.start() - 40) : found.start()]
         if before[-1:] in ' "\n' or _ENDS_BEFORE_A_PATH.search(before):
@@ -183,7 +198,10 @@ def _compiled(pattern: str) -> re.Pattern[str]:
 
 
 def _key(store: Store) -> bytes:
-    """Without a key, anyone could test guesses against a digest."""
+    """The store's secret key for digests.
+
+    Without a key, anyone could test guesses against a digest.
+    """
     path = store.cache / "redaction-key"
     with files.locked(path.with_suffix(".lock")):
         if not path.is_file() or path.stat().st_size < 64:

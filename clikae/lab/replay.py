@@ -1,4 +1,4 @@
-"""The real engine, going on from a branch in a scratch copy of the project."""
+"""Running a replay: the real engine goes on from a branch, in a scratch copy of the project."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ _ASKING_SECONDS = 30
 
 
 class ReplaySpec(NamedTuple):
-    """All that a replay is, but for its tank."""
+    """Everything that defines a replay, except its tank."""
 
     transcript: FullTranscript
     at: int
@@ -68,6 +68,8 @@ class ReplaySpec(NamedTuple):
 
 
 class Replay(NamedTuple):
+    """A replay that has run, and how it ended."""
+
     branch: Branch
     verdict: Verdict
     reply: str | None
@@ -92,18 +94,27 @@ def check(fleet: Fleet, spec: ReplaySpec, tank: Tank) -> None:
 def replay(
     fleet: Fleet, spec: ReplaySpec, tank: Tank, consents: Consents, goes_on: Callable[[Run], bool]
 ) -> Iterator[Replay]:
-    """`clean` leaves its copy alone until the block ends."""
-    source, project = spec.transcript.session, spec.project
+    """Run a replay, and yield its result.
+
+    `clean` leaves its copy alone until the block ends.
+    """
+    source = spec.transcript.session
+    project = spec.project
     with replays.new_folder(fleet.store) as folder:
-        copy, work = folder / project.root.name, folder / ".clikae-run"
-        move, cwd = PathRewrite(str(project.root), str(copy)), copy / project.inside
-        kept, prompt = patches.kept_numbers(spec.patches, spec.at), spec.prompt
+        copy = folder / project.root.name
+        work = folder / ".clikae-run"
+        move = PathRewrite(str(project.root), str(copy))
+        cwd = copy / project.inside
+        kept = patches.kept_numbers(spec.patches, spec.at)
+        prompt = spec.prompt
         try:
             scratch.copy(project, copy)
             files.make_private_folder(work)
-            if hook := tool_hook.command(work, copy) if spec.tools == "recorded" else None:
+            hook = tool_hook.command(work, copy) if spec.tools == "recorded" else None
+            if hook:
                 fixtures = [
-                    one._replace(command=move.applied(one.command)) for one in spec.fixtures
+                    fixture._replace(command=move.applied(fixture.command))
+                    for fixture in spec.fixtures
                 ]
                 Recording(work).create(fixtures, _results(spec, move))
             task = Task(
@@ -176,7 +187,10 @@ def _results(spec: ReplaySpec, move: PathRewrite) -> Iterator[tuple[CommandResul
         if outlined.tool and (call := spec.transcript.steps[number - 1].tool):
             is_patched = patch and patch.text is not None
             found = (
-                [CommandResult(one, patch.text or "", 0) for one in tool_calls.commands(call)]
+                [
+                    CommandResult(command, patch.text or "", 0)
+                    for command in tool_calls.commands(call)
+                ]
                 if patch and is_patched
                 else tool_calls.results(call)
             )
@@ -188,9 +202,14 @@ def _results(spec: ReplaySpec, move: PathRewrite) -> Iterator[tuple[CommandResul
 
 
 def _never_offered(session: Session, spec: ReplaySpec, misses: Sequence[Record]) -> list[Record]:
-    """The engine turns down a call of a tool that was withheld, such as an MCP server's, without asking the hook."""
+    """The calls of tools that the replay did not offer.
+
+    The engine turns down a call of a tool that was withheld, such as an MCP server's, without
+    asking the hook.
+    """
     old = {step.tool.id for step in spec.transcript.steps.outline if step.tool}
-    known, steps = [miss["input"] for miss in misses], read_full_transcript(session).steps
+    known = [miss["input"] for miss in misses]
+    steps = read_full_transcript(session).steps
     turn = max((n for n, step in enumerate(steps.outline) if step.kind == "prompt"), default=0)
     calls = (
         call

@@ -11,7 +11,9 @@ from clikae.model.json_access import Record
 from clikae.model.plain_text import shorten
 from clikae.text.message import Message
 
-_LEFT, _WIDTH, _ROW = 20, 760, 52
+_LEFT = 20
+_WIDTH = 760
+_ROW = 52
 
 
 def page(found: Record) -> str:
@@ -37,7 +39,8 @@ def page(found: Record) -> str:
             *_chart(found["arms"]),
             _table(results.HEADING, map(results.row, found["arms"])),
             f'<p class="muted">A trial passes if <code>{text(found["check"])}</code> exits with 0. '
-            "A dry or crashed run is not counted. A dot is a pass rate, and its bar is the 95% Wilson interval. "
+            "A dry or crashed run is not counted. A dot is a pass rate, and its bar is the "
+            "95% Wilson interval. "
             "Each arm is compared with the baseline by Fisher's exact test, "
             "at 5% shared among the arms.</p>",
             f"<details><summary>{formatting.count(found['runs'], 'run')}</summary>",
@@ -51,7 +54,10 @@ def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     def row(tag: str, cells: Sequence[str]) -> str:
         return "<tr>" + "".join(f"<{tag}>{text(cell)}</{tag}>" for cell in cells) + "</tr>\n"
 
-    return f'<div class="scrolls"><table>{row("th", heading)}{"".join(row("td", one) for one in rows)}</table></div>'
+    return (
+        '<div class="scrolls">'
+        f"<table>{row('th', heading)}{''.join(row('td', other) for other in rows)}</table></div>"
+    )
 
 
 def _chart(arms: Sequence[Record]) -> Iterator[str]:
@@ -59,16 +65,26 @@ def _chart(arms: Sequence[Record]) -> Iterator[str]:
         return f"{_LEFT + rate * _WIDTH:.1f}"
 
     bottom = len(arms) * _ROW + 8
-    yield f'<svg viewBox="0 0 {2 * _LEFT + _WIDTH} {bottom + 24}" role="img" aria-label="Each arm\'s pass rate">'
+    yield (
+        f'<svg viewBox="0 0 {2 * _LEFT + _WIDTH} {bottom + 24}" role="img" aria-label="Each '
+        "arm's pass rate\">"
+    )
     for rate in (0, 0.25, 0.5, 0.75, 1):
         yield f'<line class="grid" x1="{x(rate)}" x2="{x(rate)}" y1="0" y2="{bottom}"/>'
-        yield f'<text class="muted" x="{x(rate)}" y="{bottom + 18}" text-anchor="middle">{rate:.0%}</text>'
+        yield (
+            f'<text class="muted" x="{x(rate)}" y="{bottom + 18}" '
+            f'text-anchor="middle">{rate:.0%}</text>'
+        )
     for position, arm in enumerate(arms):
-        y, scored = position * _ROW + 38, results.row(arm)[1]
+        y = position * _ROW + 38
+        scored = results.row(arm)[1]
         yield f'<text x="{_LEFT + 6}" y="{y - 16}">{text(shorten(arm["name"], 70))}'
         yield f'<tspan class="muted">{scored}</tspan></text>'
         if arm["interval"]:
             low, high = map(x, arm["interval"])
-            yield f'<g class="arm {arm["verdict"] or ""}"><line x1="{low}" x2="{high}" y1="{y}" y2="{y}"/>'
+            yield (
+                f'<g class="arm {arm["verdict"] or ""}"><line x1="{low}" x2="{high}" y1="{y}" '
+                f'y2="{y}"/>'
+            )
             yield f'<circle cx="{x(arm["pass_rate"])}" cy="{y}" r="5"/></g>'
     yield "</svg>"

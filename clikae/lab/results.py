@@ -13,7 +13,8 @@ HEADING = ("ARM", "PASSED", "RATE", "95% INTERVAL", "DIFFERENCE", "DRY", "CRASHE
 
 
 def findings(experiment: Experiment) -> Record:
-    plan, source = experiment.plan, experiment.source
+    plan = experiment.plan
+    source = experiment.source
     return {
         "id": experiment.id,
         "source": source.id,
@@ -37,8 +38,10 @@ def findings(experiment: Experiment) -> Record:
 
 
 def _arm(experiment: Experiment, arm: Arm) -> Record:
-    ledger, (first, *others) = experiment.ledger, experiment.arms
-    score, baseline = ledger.score(arm.name), ledger.score(first.name)
+    ledger = experiment.ledger
+    first, *others = experiment.arms
+    score = ledger.score(arm.name)
+    baseline = ledger.score(first.name)
     rate = stats.pass_rate(score) if score.trials else None
     is_compared = arm is not first and score.trials and baseline.trials
     gap, p_value = (
@@ -70,7 +73,7 @@ def row(arm: Record) -> list[str]:
     gap = "-" if arm["verdict"] else "baseline"
     if arm["difference"] is not None:
         value, low, high = (
-            round(100 * one) for one in (arm["difference"], *arm["difference_interval"])
+            round(100 * fraction) for fraction in (arm["difference"], *arm["difference_interval"])
         )
         gap = f"{value:+} points ({low:+} to {high:+})"
     rate = (
@@ -90,7 +93,9 @@ def row(arm: Record) -> list[str]:
 
 def conclusions(found: Record) -> list[str]:
     def sentence(arm: Record) -> str:
-        p_value, name, baseline = arm["p_value"], f"'{arm['name']}'", f"'{found['baseline']}'"
+        p_value = arm["p_value"]
+        name = f"'{arm['name']}'"
+        baseline = f"'{found['baseline']}'"
         chance = (
             ""
             if p_value is None
@@ -100,7 +105,10 @@ def conclusions(found: Record) -> list[str]:
         )
         if arm["verdict"] == "cannot_tell":
             return Message("arms_cannot_be_told_apart", name=name, baseline=baseline, chance=chance)
-        return f"{name} passes {'more' if arm['verdict'] == 'better' else 'less'} often than {baseline}{chance}."
+        return (
+            f"{name} passes {'more' if arm['verdict'] == 'better' else 'less'} often than "
+            f"{baseline}{chance}."
+        )
 
     return [sentence(arm) for arm in found["arms"][1:]]
 

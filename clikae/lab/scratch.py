@@ -1,4 +1,4 @@
-"""A scratch copy of a session's project."""
+"""Making a scratch copy of a session's project."""
 
 from __future__ import annotations
 
@@ -16,11 +16,14 @@ from clikae.system import files, git, trees
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
-MAX_BYTES, MAX_FILES = 5 * 10**9, 300_000
+MAX_BYTES = 5 * 10**9
+MAX_FILES = 300_000
 RECORDED = "recorded"
 
 
 class Project(NamedTuple):
+    """The files that a replay starts from: a project as it is today, or one commit of it."""
+
     root: Path  # as the session spells it
     inside: Path  # the way from there to the session's directory
     commit: str | None  # None for today's files
@@ -50,19 +53,23 @@ def project_of(store: Store, transcript: FullTranscript, revision: str | None) -
 
     def holds_logins(folder: Path) -> bool:
         return any(
-            files.real(one).is_relative_to(files.real(folder)) for one in (Path.home(), store.root)
+            files.real(own_folder).is_relative_to(files.real(folder))
+            for own_folder in (Path.home(), store.root)
         )
 
     cwd = Path(transcript.session.cwd)
     if holds_logins(cwd):
         raise CodedError("project_holds_home", path=formatting.place(cwd))
     top = git.top_folder(cwd)
-    spelt = next((one for one in (cwd, *cwd.parents) if files.real(one) == top), None)
+    spelt = next(
+        (ancestor for ancestor in (cwd, *cwd.parents) if files.real(ancestor) == top), None
+    )
     root = spelt if spelt and not holds_logins(spelt) else cwd
     if revision is None:
         _check_size(root)
         return Project(root, cwd.relative_to(root), None, root)
-    if (wanted := transcript.facts.commit if revision.lower() == RECORDED else revision) is None:
+    wanted = transcript.facts.commit if revision.lower() == RECORDED else revision
+    if wanted is None:
         raise CodedError("no_recorded_commit")
     if root != spelt or not (commit := git.commit_named(root, wanted)):
         raise CodedError("unknown_commit", path=formatting.place(root), wanted=wanted[:80])
@@ -87,7 +94,10 @@ def _check_size(root: Path) -> None:
 
 
 def copy(project: Project, destination: Path) -> None:
-    """It borrows the repository's objects, and has no remote to push to."""
+    """Copy the project.
+
+    It borrows the repository's objects, and has no remote to push to.
+    """
     if git.top_folder(project.source) == files.real(project.source):
         git.borrow(project.source, destination, project.commit)
     if project.commit is None:
@@ -101,7 +111,10 @@ def copy(project: Project, destination: Path) -> None:
         destination
     ):  # one that spells out the project's path would lead back into it
         target = Path(os.readlink(link))
-        if home := next((one for one in project.originals if target.is_relative_to(one)), None):
+        home = next(
+            (original for original in project.originals if target.is_relative_to(original)), None
+        )
+        if home:
             link.unlink()
             link.symlink_to(destination / target.relative_to(home))
     virtualenvs.repoint(destination, project.originals)

@@ -1,4 +1,4 @@
-"""What a few passes and failures can show."""
+"""Statistics for pass rates: confidence intervals and a significance test."""
 
 from __future__ import annotations
 
@@ -11,6 +11,8 @@ _Z = NormalDist().inv_cdf((1 + CONFIDENCE) / 2)
 
 
 class Score(NamedTuple):
+    """How many trials passed, and how many failed."""
+
     passed: int
     failed: int
 
@@ -20,13 +22,15 @@ class Score(NamedTuple):
 
 
 class Estimate(NamedTuple):
+    """A value with its confidence interval."""
+
     value: float
     low: float
     high: float
 
 
 def pass_rate(score: Score) -> Estimate:
-    """With Wilson's interval, which stays honest at 0% and 100%."""
+    """The pass rate, with Wilson's interval, which also holds at 0% and 100%."""
     centre = score.passed + _Z**2 / 2
     reach = _Z * sqrt(score.passed * score.failed / score.trials + _Z**2 / 4)
     low, high = ((centre + side) / (score.trials + _Z**2) for side in (-reach, reach))
@@ -36,13 +40,12 @@ def pass_rate(score: Score) -> Estimate:
 
 
 def difference(score: Score, baseline: Score) -> Estimate:
-    """With Newcombe's interval, which is built from the two Wilson's."""
-    one, other = pass_rate(score), pass_rate(baseline)
-    gap = one.value - other.value
-    below, above = (
-        hypot(one.value - one.low, other.high - other.value),
-        hypot(one.high - one.value, other.value - other.low),
-    )
+    """The difference of two pass rates, with Newcombe's interval."""
+    rate = pass_rate(score)
+    other = pass_rate(baseline)
+    gap = rate.value - other.value
+    below = hypot(rate.value - rate.low, other.high - other.value)
+    above = hypot(rate.high - rate.value, other.value - other.low)
     return Estimate(gap, gap - below, gap + above)
 
 

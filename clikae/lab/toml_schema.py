@@ -1,4 +1,6 @@
-"""The TOML files that users write for the lab, read strictly: a key that is not known is a mistake."""
+"""The TOML files that users write for the lab, read strictly: a key that is not known is a
+mistake.
+"""
 
 from __future__ import annotations
 
@@ -26,9 +28,13 @@ _KINDS = {
 
 
 class Form:
+    """One table of a TOML file, whose values are checked as they are read."""
+
     def __init__(self, values: Record, where: str, keys: Collection[str]) -> None:
-        self._values, self.where = values, where
-        if unknown := [key for key in values if key not in keys]:
+        self._values = values
+        self.where = where
+        unknown = [key for key in values if key not in keys]
+        if unknown:
             guess = guess_at(unknown[0], keys) or Message("known_keys", keys=", ".join(keys))
             raise CodedError("unknown_key", where=where, unknown=unknown[0][:80], next_step=guess)
 
@@ -36,19 +42,22 @@ class Form:
         return CodedError("bad_value", where=self.where, words=words)
 
     def get(self, key: str, kind: type[T], shape: str | None = None) -> T | None:
-        if type(value := self._values.get(key)) is kind:
+        value = self._values.get(key)
+        if type(value) is kind:
             return value
         if value is not None:
             raise self.mistake(Message("must_be", key=key, shape=shape or _KINDS[kind]))
         return None
 
     def word(self, key: str) -> str | None:
-        if (text := self.get(key, str)) is not None and (not text.strip() or "\0" in text):
+        text = self.get(key, str)
+        if text is not None and (not text.strip() or "\0" in text):
             raise self.mistake(Message("empty_value", key=key))
         return text and text.strip()
 
     def number(self, key: str, least: int, most: int) -> int | None:
-        if (number := self.get(key, int)) is not None and not least <= number <= most:
+        number = self.get(key, int)
+        if number is not None and not least <= number <= most:
             raise self.mistake(Message("value_out_of_range", key=key, least=least, most=most))
         return number
 
@@ -75,7 +84,8 @@ class Form:
 def load(path: Path, keys: Collection[str]) -> Form:
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise CodedError("file_too_big", path=path, megabytes=MAX_BYTES // 10**6)
-    if (text := files.read_text(path)) is None:
+    text = files.read_text(path)
+    if text is None:
         raise CodedError("no_such_file", path=path)
     try:
         return Form(tomllib.loads(text), path.name, keys)
@@ -86,13 +96,12 @@ def load(path: Path, keys: Collection[str]) -> Form:
 def read_fixtures(path: Path) -> list[Fixture]:
     fixtures = []
     for form in load(path, ["call"]).tables("call", ["command", "glob", "output", "exit_code"]):
-        command, glob = form.word("command"), form.word("glob")
+        command = form.word("command")
+        glob = form.word("glob")
         if command and glob:
             raise form.mistake(Message("command_and_glob"))
-        wanted, code = (
-            form.needs("command or glob", command or glob),
-            form.number("exit_code", 0, 255) or 0,
-        )
+        wanted = form.needs("command or glob", command or glob)
+        code = form.number("exit_code", 0, 255) or 0
         fixtures.append(Fixture(wanted, form.get("output", str) or "", code, bool(glob)))
     if not fixtures:
         raise CodedError("fixture_has_no_calls", path=path)

@@ -1,4 +1,8 @@
-"""The hook of a recorded replay: `python -m clikae.lab.referee SCRATCH COPY`. A tool runs only if this ends well."""
+"""The hook that checks each tool call of a recorded replay: `python -m clikae.lab.tool_hook SCRATCH
+COPY`.
+
+A tool runs only if this exits with 0.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +29,7 @@ def command(scratch: Path, copy: Path) -> str:
 
 
 def decide(scratch: Path, copy: Path, call: hooks.Call) -> Record | None:
-    """None leaves the call to the engine's own rules."""
+    """What to do with a call. None leaves it to the engine's own rules."""
     recording = Recording(scratch)
     if call.is_cut_short:
         reason: str | None = "it is too long to check"
@@ -42,7 +46,8 @@ def decide(scratch: Path, copy: Path, call: hooks.Call) -> Record | None:
 
 
 def _objection(copy: Path, call: hooks.Call) -> str | None:
-    if (paths := tool_calls.files_touched(call.tool, call.arguments)) is None:
+    paths = tool_calls.files_touched(call.tool, call.arguments)
+    if paths is None:
         return NOT_OFFERED
     for path in paths:
         place = files.real(Path(call.cwd or os.getcwd(), os.path.expanduser(path)))
@@ -68,7 +73,8 @@ def _playback(scratch: Path, result: CommandResult) -> str:
 
 if __name__ == "__main__":
     signal.alarm(_SECONDS)
-    if answer := decide(
+    answer = decide(
         Path(sys.argv[1]), Path(sys.argv[2]), hooks.call_in(json.load(sys.stdin.buffer))
-    ):
+    )
+    if answer:
         print(json.dumps(answer))

@@ -1,4 +1,7 @@
-"""The ledger of an experiment's runs. A run is written down before it spends anything, and again when it ends."""
+"""The ledger of an experiment's runs.
+
+A run is written down before it spends anything, and again when it ends.
+"""
 
 from __future__ import annotations
 
@@ -17,6 +20,8 @@ SCORED = ("passed", "failed")
 
 
 class Trial(NamedTuple):
+    """One run of one arm, and its outcome."""
+
     run: int
     arm: str
     repeat: int
@@ -30,8 +35,11 @@ class Trial(NamedTuple):
 
 
 class Ledger:
+    """The file that lists an experiment's trials."""
+
     def __init__(self, path: Path) -> None:
-        self._path, self._lock = path, threading.Lock()
+        self._path = path
+        self._lock = threading.Lock()
         self._runs: dict[int, Trial] = {}
         for row in jsonl.records_in(path):
             if (number_at(row, "format") or 0) > FORMAT:
@@ -47,7 +55,8 @@ class Ledger:
             return list(self._runs.values())
 
     def begin(self, arm: str, repeat: int, tank: str) -> Trial:
-        self.write(trial := Trial(max(self._runs, default=0) + 1, arm, repeat, tank))
+        trial = Trial(max(self._runs, default=0) + 1, arm, repeat, tank)
+        self.write(trial)
         return trial
 
     def write(self, trial: Trial) -> None:

@@ -1,4 +1,7 @@
-"""A virtualenv spells out where it is, so a copied one would go on running the project's own code."""
+"""Making a copied virtualenv run the copy's code.
+
+It spells out its own path, so it would go on running the project's.
+"""
 
 from __future__ import annotations
 
@@ -42,21 +45,28 @@ def _files_naming_places(copy: Path) -> Iterator[Path]:
 
 
 def _startable(script: str, copy: Path) -> str:
-    """A #! line can hold no space and is cut short, so the shell starts such a script, as pip would have it."""
+    """A script's opening lines, for an interpreter at any path.
+
+    A #! line can hold no space and is cut short, so the shell starts such a script, as pip would
+    have it.
+    """
     line, _, rest = script.partition("\n")
     if line.startswith(f"#!{copy}/") and (
         " " in str(copy) or len(os.fsencode(line)) > _MAX_SHEBANG
     ):
         program, *options = line.removeprefix(f"#!{copy}").split()
-        return f"""#!/bin/sh\n'''exec' {shlex.join([f"{copy}{program}", *options])} "$0" "$@"\n' '''\n{rest}"""
+        command = shlex.join([f"{copy}{program}", *options])
+        return f"""#!/bin/sh\n'''exec' {command} "$0" "$@"\n' '''\n{rest}"""
     return script
 
 
 def variables(context: Context, copy: Path, originals: Sequence[Path]) -> dict[str, str]:
-    """Those of the caller's that lead into the project, led into the copy."""
+    """The caller's variables that point into the project, changed to point into the copy."""
 
     def moved(entry: str) -> str:
-        original = next((one for one in originals if Path(entry).is_relative_to(one)), None)
+        original = next(
+            (original for original in originals if Path(entry).is_relative_to(original)), None
+        )
         return str(copy / Path(entry).relative_to(original)) if original else entry
 
     own = {

@@ -1,1 +1,1 @@
-"""A tank and a wish become one plan, which is then run."""
+"""Starting an engine: a tank and a request become one plan, which is then run."""

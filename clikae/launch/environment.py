@@ -27,7 +27,8 @@ def overriding(engine: Engine, environment: Mapping[str, str], keep: Collection[
     if engine.headers in inherited and re.search(_KEY_HEADER, inherited[engine.headers]):
         keys.append(engine.headers)
     found = [*keys, *(name for name in sorted(inherited) if is_listed(name, engine.redirects))]
-    # An endpoint that came with a key belongs to that key's owner, and must not get the tank's token.
+    # An endpoint that came with a key belongs to that key's owner, and must not get the tank's
+    # token.
     if any(inherited.get(name) for name in keys):
         found += [
             name
@@ -38,7 +39,9 @@ def overriding(engine: Engine, environment: Mapping[str, str], keep: Collection[
 
 
 def unwanted_for(tank: Tank, environment: Mapping[str, str], keep: Collection[str]) -> list[str]:
-    """Like `overriding`, but nothing for a default tank with no login of its own: the variables are its login."""
+    """Like `overriding`, but nothing for a default tank with no login of its own: the variables are
+    its login.
+    """
     found = overriding(ENGINES[tank.engine], environment, keep)
     if found and tank.is_default:
         from clikae.store.logins import stored_login  # few launches get this far
@@ -60,7 +63,8 @@ def _is_loopback(url: str) -> bool:
 
 def for_launch(fleet: Fleet, tank: Tank) -> tuple[dict[str, str], list[str]]:
     """The environment, and the names of the overriding variables that were taken out of it."""
-    engine, keep = ENGINES[tank.engine], fleet.settings.keep_env
+    engine = ENGINES[tank.engine]
+    keep = fleet.settings.keep_env
     inherited = fleet.context.environment
     removed = unwanted_for(tank, inherited, keep)
     markers = {

@@ -1,4 +1,7 @@
-"""A run that does not know the user. Nothing in the tank is touched: what must differ is in a scratch home."""
+"""An ephemeral launch: one without the user's memory, instructions and servers.
+
+The tank is not touched; what must differ goes in a scratch home.
+"""
 
 from __future__ import annotations
 
@@ -27,10 +30,11 @@ _LOOK_SECONDS = 3
 
 
 def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], None]) -> int:
-    """Returns the engine's exit code, or minus the signal that ended it."""
+    """Run the engine. Returns its exit code, or minus the signal that ended it."""
     require_ephemeral(tank.engine)
     program_of(fleet, tank.engine)
-    files.make_private_folder(folder := fleet.store.cache / "ephemeral")
+    folder = fleet.store.cache / "ephemeral"
+    files.make_private_folder(folder)
     _sweep(fleet, folder)
     scratch = Path(tempfile.mkdtemp(prefix=f"{os.getpid()}+{tank.engine}+{tank.name}+", dir=folder))
     seen: list[SessionRef] = []
@@ -63,12 +67,19 @@ def _pass_on_readings(
 ) -> list[SessionRef]:
     """Returns the logs as they were read."""
     adapter = ENGINES[tank.engine].fuel
-    with log.ignoring(ClikaeError, OSError):  # the run matters more than the gauge
-        if (logs := list(adapter.logs(tank._replace(path=scratch)))) != seen:
-            found = [one for ref in logs for one in collect.observe_log(tank, ref.location)]
-            if found := [
-                one._replace(source="ephemeral run") for one in adapter.reconcile(tank, found)
-            ]:
+    with log.ignoring(ClikaeError, OSError):  # the run matters more than its readings
+        logs = list(adapter.logs(tank._replace(path=scratch)))
+        if logs != seen:
+            found = [
+                observation
+                for ref in logs
+                for observation in collect.observe_log(tank, ref.location)
+            ]
+            found = [
+                observation._replace(source="ephemeral run")
+                for observation in adapter.reconcile(tank, found)
+            ]
+            if found:
                 live_readings.add(fleet.store, tank, account_of(tank).identity, found)
         return logs
     return seen

@@ -1,7 +1,7 @@
 """Running a plan inside a tmux session, which outlives the terminal.
 
-The plan goes through a private file. On tmux's command line it would show in `ps`, and the engine would get
-the environment of whoever started the server.
+The plan goes through a private file. On tmux's command line it would show in `ps`, and the engine
+would get the environment of whoever started the server.
 """
 
 from __future__ import annotations
@@ -23,12 +23,17 @@ IN_PANE = "--in-pane"
 
 
 class PaneExit(NamedTuple):
+    """How an engine in a tmux pane ended, and what it left on the screen."""
+
     exit_code: int | None  # None while the session goes on
     last_words: str = ""
 
 
 def session_name(fleet: Fleet, plan: LaunchPlan) -> str:
-    """The same request reaches the same session, and another directory or conversation gets its own."""
+    """The name of a launch's tmux session.
+
+    The same request reaches the same session, and another directory or conversation gets its own.
+    """
     request = [plan.tank.key, plan.cwd or fleet.context.cwd, plan.request]
     return f"{tmux_stem(plan.tank)}-{zlib.crc32(json.dumps(request).encode())}"
 
@@ -43,15 +48,18 @@ def run(fleet: Fleet, plan: LaunchPlan) -> PaneExit:
     ending = path.with_suffix(".ending")
     orders = {**plan._asdict(), "tank": plan.tank.key, "cwd": plan.cwd or fleet.context.cwd}
     files.write_text(path, json.dumps(orders), durable=False)
-    # The pane reports how the engine ended only while this file is there, so a detached one leaves no litter.
+    # The pane reports how the engine ended only while this file is there, so a detached one leaves
+    # no litter.
     files.write_text(ending, "", durable=False)
-    # A server that this starts hands its environment to every later shell, which must not be pinned.
+    # A server that this starts hands its environment to every later shell, which must not be
+    # pinned.
     ours = (ENGINES[plan.tank.engine].variable, "CLIKAE_OWN_STATUS_LINE")
     neutral = {key: value for key, value in plan.environment.items() if key not in ours}
     try:
-        if failure := tmux.open_session(
+        failure = tmux.open_session(
             name, plan.tank.engine, programs.own_command("run", IN_PANE, str(path)), neutral
-        ):
+        )
+        if failure:
             path.unlink(missing_ok=True)
             return PaneExit(failure)
         return PaneExit(**files.read_json_or_empty(ending) or {"exit_code": None})

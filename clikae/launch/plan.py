@@ -46,7 +46,10 @@ def plan_launch(
     *,
     plain: bool = False,
 ) -> LaunchPlan:
-    """A `plain` launch has no part in what tanks share, and no status line."""
+    """Plan to start an engine on a tank.
+
+    A `plain` launch has no part in what tanks share, and no status line.
+    """
     engine = ENGINES[tank.engine]
     engine.check_arguments(tank, args)
     require_folder(tank, may_be_empty=True)

@@ -1,4 +1,7 @@
-"""What is seen to before an engine starts. With nothing to do, it loads nothing more and writes nothing."""
+"""The checks and syncing before an engine starts.
+
+With nothing to do, it loads nothing more and writes nothing.
+"""
 
 from __future__ import annotations
 
@@ -40,9 +43,11 @@ def _what_cannot_be_read(fleet: Fleet, tank: Tank) -> list[str]:
 
 
 def restore_stashes(tank: Tank) -> list[str]:
-    news, projects = [], ENGINES[tank.engine].project_memories
+    news = []
+    projects = ENGINES[tank.engine].project_memories
     for project in files.entries_or_empty(f"{tank.path}/{projects}") if projects else ():
-        if os.access(stash := f"{project.path}/memory.clikae-ephemeral-stash", os.F_OK):
+        stash = f"{project.path}/memory.clikae-ephemeral-stash"
+        if os.access(stash, os.F_OK):
             from clikae.sharing.stashes import restore
 
             with log.ignoring(

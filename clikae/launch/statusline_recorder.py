@@ -1,4 +1,6 @@
-"""The status line that a launch attaches: it records the engine's figures, then runs the user's own."""
+"""The status line that a launch attaches: it records the engine's figures, then runs the user's
+own.
+"""
 
 from __future__ import annotations
 

@@ -43,7 +43,9 @@ class MailDelivery:
         self.capped_until: float | None = None
 
     def recover(self) -> None:
-        """Whatever an earlier run handed over and the engine did not record is handed over again."""
+        """Whatever an earlier run handed over and the engine did not record is handed over
+        again.
+        """
         if files.exists(mailbox.path_of(self._store)):
             with mailbox.opened(self._store) as box:
                 self._handed = box.of(self._agent.name, "handed")
@@ -146,7 +148,10 @@ class MailDelivery:
         self.capped_until = until
 
     def _settle(self, *, give_up: bool) -> None:
-        """Mark handed mail as read if it has arrived. With `give_up`, it is otherwise unread again."""
+        """Mark handed mail as read if it has arrived.
+
+        With `give_up`, it is otherwise unread again.
+        """
         if not self._handed:
             return
         arrived = self._is_recorded(self._handed[0].key.encode())

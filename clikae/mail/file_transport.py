@@ -41,13 +41,16 @@ def is_inside_agent(context: Context) -> bool:
 
 
 def _own_name(store: Store) -> str:
-    """An engine that the agent has started inherits its variables, but names a session of its own."""
-    if name := store.context.environment.get(IDENTITY):
+    """An engine that the agent has started inherits its variables, but names a session of its
+    own.
+    """
+    name = store.context.environment.get(IDENTITY)
+    if name:
         entry = agent_records.load(store, name)
         sessions = {
-            one.name: store.context.environment.get(one.session_variable)
-            for one in ENGINES.values()
-            if one.session_variable
+            engine.name: store.context.environment.get(engine.session_variable)
+            for engine in ENGINES.values()
+            if engine.session_variable
         }
         if all(
             session is None or (engine, session) == (entry.engine, entry.session)
@@ -91,8 +94,12 @@ def _await(path: Path) -> Any:
 
 
 def serve(store: Store, name: str, run_folder: str | None) -> None:
-    """The agent can write anything there, so a link is never followed."""
-    # It can also make a spool unreadable. That must not end its companion, and its command says that no answer came.
+    """Answer the mail commands that an agent has left in its spool folders.
+
+    The agent can write anything there, so a link is never followed.
+    """
+    # It can also make a spool unreadable. That must not end its daemon, and its command says
+    # that no answer came.
     found = (
         entry
         for folder in _spools(store, name, run_folder)
@@ -108,9 +115,8 @@ def serve(store: Store, name: str, run_folder: str | None) -> None:
                 )
                 answer = _answer(store, name, request) if is_sound else {}
                 request.unlink()
-                with open(
-                    draft := request.with_suffix(".draft"), "x", opener=files.private
-                ) as file:
+                draft = request.with_suffix(".draft")
+                with open(draft, "x", opener=files.private) as file:
                     json.dump(answer, file)
                 draft.replace(request.with_suffix(".answer"))
 

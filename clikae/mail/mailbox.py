@@ -1,4 +1,4 @@
-"""All mail, in one SQLite file that no agent is given leave to write."""
+"""The SQLite file that holds all mail. No agent is allowed to write it."""
 
 from __future__ import annotations
 
@@ -21,10 +21,14 @@ DeliveryState = Literal["held", "refused", "unread", "handed", "read"]
 
 FORMAT = 1
 _SCHEMA = (
-    "CREATE TABLE messages (id INTEGER PRIMARY KEY AUTOINCREMENT, sender, address, sent_at, text, key UNIQUE, quiet)",
+    (
+        "CREATE TABLE messages (id INTEGER PRIMARY KEY AUTOINCREMENT, sender, address, sent_at, "
+        "text, key UNIQUE, quiet)"
+    ),
     "CREATE TABLE deliveries (message, recipient, state, PRIMARY KEY (message, recipient))",
     "CREATE INDEX waiting ON deliveries (recipient, state, message)",
-    "CREATE TABLE lists (kind, subject, name, PRIMARY KEY (kind, subject, name))",  # names, rooms' members, mutes
+    # Names, rooms' members, mutes.
+    "CREATE TABLE lists (kind, subject, name, PRIMARY KEY (kind, subject, name))",
     "CREATE TABLE wakes (name, at)",
     f"PRAGMA user_version = {FORMAT}",
 )
@@ -41,7 +45,8 @@ def opened(store: Store) -> Iterator[Mailbox]:
     """One transaction, which waits for any other."""
     store.check_writable()
     # SQLite's own wait is by polling, in which one of many senders can starve.
-    with files.locked((path := path_of(store)).with_suffix(".lock")):
+    path = path_of(store)
+    with files.locked(path.with_suffix(".lock")):
         if not files.exists(path):
             path.touch(0o600)
         with _transaction(path) as box:
@@ -62,7 +67,8 @@ def _transaction(path: Path | str) -> Iterator[Mailbox]:
             database,
         ):
             database.execute("BEGIN")
-            if (version := database.execute("PRAGMA user_version").fetchone()[0]) > FORMAT:
+            version = database.execute("PRAGMA user_version").fetchone()[0]
+            if version > FORMAT:
                 raise UnreadableError(path, Message("mailbox_too_new"))
             for statement in () if version else _SCHEMA:
                 database.execute(statement)
@@ -72,6 +78,8 @@ def _transaction(path: Path | str) -> Iterator[Mailbox]:
 
 
 class Mailbox:
+    """The stored messages, and each one's state for each recipient."""
+
     def __init__(self, database: sqlite3.Connection) -> None:
         self._run = database.execute
 
@@ -91,11 +99,17 @@ class Mailbox:
         return int(self._run("SELECT ifnull(max(id), 0) FROM messages").fetchone()[0])
 
     def of(self, recipient: str, state: DeliveryState) -> list[Mail]:
-        query = f"SELECT {_COLUMNS} FROM deliveries JOIN messages ON id = message WHERE recipient = ? AND state = ?"
+        query = (
+            f"SELECT {_COLUMNS} FROM deliveries JOIN messages ON id = message WHERE recipient = ? "
+            "AND state = ?"
+        )
         return [Mail(*row) for row in self._run(f"{query} ORDER BY message", (recipient, state))]
 
     def held(self) -> list[tuple[str, Mail]]:
-        query = f"SELECT recipient, {_COLUMNS} FROM deliveries JOIN messages ON id = message WHERE state = 'held'"
+        query = (
+            f"SELECT recipient, {_COLUMNS} FROM deliveries JOIN messages ON id = message WHERE "
+            "state = 'held'"
+        )
         return [
             (recipient, Mail(*row)) for recipient, *row in self._run(f"{query} ORDER BY message")
         ]
@@ -110,8 +124,14 @@ class Mailbox:
     def log(
         self, name: str | None, limit: int, after: int = 0
     ) -> list[tuple[Mail, dict[str, DeliveryState]]]:
-        """The last messages, oldest first. With a name, those after that id that it sent or was given."""
-        seen_by = "SELECT message FROM deliveries WHERE recipient = :name AND state NOT IN ('held', 'refused')"
+        """The last messages, oldest first.
+
+        With a name, those after that id that it sent or was given.
+        """
+        seen_by = (
+            "SELECT message FROM deliveries WHERE recipient = :name AND state NOT IN ('held', "
+            "'refused')"
+        )
         is_its_own = f"id > :after AND (sender = :name OR id IN ({seen_by}))"
         query = f"SELECT {_COLUMNS} FROM messages WHERE :name IS NULL OR {is_its_own}"
         rows = self._run(
@@ -140,6 +160,9 @@ class Mailbox:
         self._run("INSERT INTO wakes VALUES (?, ?)", (name, time.time()))
 
     def capped_until(self, name: str, cap: int) -> float | None:
-        query = "SELECT at FROM wakes WHERE name = ? AND at BETWEEN ? AND ? ORDER BY at DESC LIMIT 1 OFFSET ?"
+        query = (
+            "SELECT at FROM wakes WHERE name = ? AND at BETWEEN ? AND ? ORDER BY at DESC LIMIT 1 "
+            "OFFSET ?"
+        )
         row = self._run(query, (name, time.time() - HOUR, time.time(), cap - 1)).fetchone()
         return row[0] + HOUR if row else None

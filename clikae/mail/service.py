@@ -1,4 +1,7 @@
-"""The rules of mail: who gets a message, and which wait for a yes. Each operation returns what is shown as JSON."""
+"""The rules of mail: who gets a message, and which wait for a yes.
+
+Each operation returns what is shown as JSON.
+"""
 
 from __future__ import annotations
 
@@ -53,12 +56,18 @@ def as_json(mail: Mail) -> Record:
 
 
 class MailService:
-    """Acts for one name. `is_agent` is false for the user, and for the user's scripts under any name."""
+    """The mail commands, acting for one name.
+
+    `is_agent` is false for the user, and for the user's scripts under any name.
+    """
 
     def __init__(self, fleet: Fleet, name: str, *, is_agent: bool) -> None:
         if not re.fullmatch(rf"{agent_records.NAME}(@[\w.-]{{1,100}})?", name) or name == EVERYONE:
             raise CodedError("bad_address", name=name[:60])
-        self._fleet, self._store, self._name, self._is_agent = fleet, fleet.store, name, is_agent
+        self._fleet = fleet
+        self._store = fleet.store
+        self._name = name
+        self._is_agent = is_agent
 
     def run(self, command: MailCommand) -> Any:
         """Returns what the command prints as JSON."""
@@ -84,9 +93,8 @@ class MailService:
             if not self._is_agent:
                 _send_by_ssh(self._fleet, mail)
         with mailbox.opened(self._store) as box:
-            self._fleet = (
-                self._fleet.reloaded()
-            )  # the boundaries as they are, now that the lock is held
+            # The boundaries as they are, now that the lock is held.
+            self._fleet = self._fleet.reloaded()
             recipients = {name: self._state_for(name) for name in self._recipients(box, to)}
             number = box.add(mail, recipients)
             box.put_on_list(NAMES, self._name, self._name)
@@ -98,7 +106,8 @@ class MailService:
         return {"id": number, "to": list(recipients), "notes": notes}
 
     def _recipients(self, box: Mailbox, to: str) -> list[str]:
-        agents, rooms = agent_records.names(self._store), box.listed(ROOMS)
+        agents = agent_records.names(self._store)
+        rooms = box.listed(ROOMS)
         known = [*agents, USER, *(name for name in box.listed(NAMES) if "@" not in name)]
         if "@" in to or to in known:
             return [to]
@@ -108,7 +117,8 @@ class MailService:
         names = rooms.get(to) or [
             name for name in agents if agent_records.load(self._store, name).ended != "stopped"
         ]
-        if not (others := [name for name in names if name != self._name]):
+        others = [name for name in names if name != self._name]
+        if not others:
             raise CodedError("empty_room", to=to)
         return others
 
@@ -149,7 +159,8 @@ class MailService:
         return [as_json(mail) | {"deliveries": states} for mail, states in found]
 
     def join(self, room: str, leave: bool = False) -> str:
-        if not re.fullmatch(rf"#{agent_records.NAME}", room := "#" + room.removeprefix("#")):
+        room = "#" + room.removeprefix("#")
+        if not re.fullmatch(rf"#{agent_records.NAME}", room):
             raise CodedError("bad_room_name", room=room[:60])
         with mailbox.opened(self._store) as box:
             if leave and self._name not in box.listed(ROOMS).get(room, []):
@@ -195,8 +206,14 @@ def held(fleet: Fleet) -> list[Request]:
     with mailbox.viewed(fleet.store) as box:
         found = box.held()
     return [
-        Request(held_id(one.id, to), one.sender, "permission", "mail", {"to": to, "text": one.text})
-        for to, one in found
+        Request(
+            held_id(mail.id, to),
+            mail.sender,
+            "permission",
+            "mail",
+            {"to": to, "text": mail.text},
+        )
+        for to, mail in found
     ]
 
 
@@ -214,7 +231,8 @@ def release(fleet: Fleet, request_id: str, allowed: bool) -> None:
 
 
 def _check_host(fleet: Fleet, address: str) -> None:
-    if (host := address.partition("@")[2]) not in fleet.settings.mail_hosts:
+    host = address.partition("@")[2]
+    if host not in fleet.settings.mail_hosts:
         raise CodedError("host_not_listed", host=host[:60])
 
 
@@ -226,7 +244,7 @@ def _send_by_ssh(fleet: Fleet, mail: Mail) -> None:
         "send",
         f"--as={sender}",
         f"--key={mail.key}",
-        *["--quiet"] * bool(mail.quiet),
+        *(["--quiet"] if mail.quiet else []),
         "--",
         name,
         "-",

@@ -1,4 +1,4 @@
-"""What passes between a driven session and whoever drives it."""
+"""The data that passes between an agent and whoever drives it."""
 
 from __future__ import annotations
 
@@ -14,7 +14,11 @@ MAIL_OPENING = "Peer mail for you, the agent"
 
 
 def is_mail(text: str) -> bool:
-    """codex and grok record mail as a prompt. Taken for one, it would reach a brief as the user's words."""
+    """Whether a prompt is really mail.
+
+    codex and grok record mail as a prompt. Taken for one, it would reach a brief as the user's
+    words.
+    """
     return MAIL_OPENING in text[:200]
 
 
@@ -24,9 +28,9 @@ def mail_in(text: str) -> list[tuple[Literal["mail"], str]]:
 
     if MAIL_OPENING not in text:
         return []
-    letters = re.findall(r"^From (\S+), to \S+ \[.*\]:\n((?:>.*\n?)+)", text, re.M)
+    messages = re.findall(r"^From (\S+), to \S+ \[.*\]:\n((?:>.*\n?)+)", text, re.M)
     return [
-        ("mail", f"{sender}: {re.sub(r'(?m)^> ?', '', body).rstrip()}") for sender, body in letters
+        ("mail", f"{sender}: {re.sub(r'(?m)^> ?', '', body).rstrip()}") for sender, body in messages
     ]
 
 
@@ -41,6 +45,8 @@ class Request(NamedTuple):
 
 
 class Decision(NamedTuple):
+    """The user's answer to an agent's request."""
+
     allowed: bool
     answers: tuple[str, ...] = ()  # one for each question; or one JSON object for a form
     message: str = "The user did not allow this."
@@ -56,6 +62,8 @@ class Reply(NamedTuple):
 
 
 class Mail(NamedTuple):
+    """One message."""
+
     id: int
     sender: str
     to: str  # as it was addressed: a name, a #room or all

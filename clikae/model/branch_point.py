@@ -1,4 +1,6 @@
-"""Where a branch leaves its source, and what it changes, in terms that an adapter can find in the records."""
+"""Where a branch leaves its source, and what it changes, in terms that an adapter can find in the
+records.
+"""
 
 from __future__ import annotations
 
@@ -10,7 +12,7 @@ from clikae.model.conversation import Step
 
 
 class PathRewrite(NamedTuple):
-    """From one folder to another, wherever text spells it out."""
+    """Replaces one folder's path with another's, wherever text spells it out."""
 
     old: str
     new: str
@@ -30,6 +32,8 @@ class PathRewrite(NamedTuple):
 
 
 class BranchPoint(NamedTuple):
+    """Where a branch is cut, and its patches, in terms of the source's records."""
+
     title: str
     cwd: str
     move: PathRewrite | None
@@ -38,12 +42,10 @@ class BranchPoint(NamedTuple):
     following: float  # and of the first step after it
     rewound: Set[int]
     repeated: Set[int]
-    texts: Mapping[
-        int, str | None
-    ]  # by origin: a prompt's or a reply's new text, or None to drop it
-    calls: Mapping[
-        str | None, str | None
-    ]  # by id: each call that is kept, with its new result if it has one
+    # By origin: a prompt's or a reply's new text, or None to drop it.
+    texts: Mapping[int, str | None]
+    # By id: each call that is kept, with its new result if it has one.
+    calls: Mapping[str | None, str | None]
 
     def moved(self, value: Any) -> Any:
         return self.move.applied(value) if self.move else value

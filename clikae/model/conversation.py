@@ -43,6 +43,8 @@ class IndexEntry:
 
 
 class CommandResult(NamedTuple):
+    """A shell command, its output and its exit code."""
+
     command: str
     output: str
     code: int
@@ -50,6 +52,8 @@ class CommandResult(NamedTuple):
 
 @dataclass(slots=True)
 class ToolCall:
+    """One call of a tool, and its result."""
+
     name: str
     input: Any
     output: str | None = None  # None if the call never returned
@@ -77,6 +81,8 @@ class ToolCall:
 
 
 class Step(NamedTuple):
+    """One numbered step of a conversation: a prompt, a reply, a tool call or a summary."""
+
     kind: StepKind
     text: str
     tool: ToolCall | None = None
@@ -95,19 +101,19 @@ class Conversation:
     """The live branch of a session. Adapters fill it; everything else reads `steps`."""
 
     def __init__(self, output_limit: int | None = None, detailed_bytes: int | None = None) -> None:
-        """Before the last `detailed_bytes` of a file, only tool calls that change files or tasks are read."""
+        """Before the last `detailed_bytes` of a file, only tool calls that change files or tasks
+        are read.
+        """
         self.detailed_bytes = detailed_bytes
         self.steps: list[Step] = []
         self.mail: list[ReceivedMail] = []
         self.left_out: Counter[str] = Counter()
         self.record = 0  # the number of the one being read
-        self.rewound: set[int] = (
-            set()
-        )  # records off the live branch, where the file itself does not mark them
+        # Records off the live branch, where the file itself does not mark them.
+        self.rewound: set[int] = set()
         self.repeated: set[int] = set()  # records that are copies of earlier ones
-        self.unsummarised = range(
-            0
-        )  # records before the last summary that the engine kept word for word
+        # Records before the last summary that the engine kept word for word.
+        self.unsummarised = range(0)
         self.commit: str | None = None  # what the project was at, where the engine says
         self._spent: dict[object, tuple[int, int]] = {}
         self._output_limit = output_limit
@@ -156,17 +162,17 @@ class Conversation:
         )
 
     def fail(self, call_id: str | None) -> None:
-        if call := self._calls.get(call_id):
+        call = self._calls.get(call_id)
+        if call:
             call.failed = True
 
     def answer(self, call_id: str | None, output: str, *, failed: bool = False) -> None:
-        if call := self._calls.get(call_id):
+        call = self._calls.get(call_id)
+        if call:
             if self._output_limit and len(output) > self._output_limit and call.output is None:
                 self.left_out["long tool output's middle"] += 1
-            call.output, call.failed = (
-                encodable(clipped(output, self._output_limit or len(output))),
-                failed,
-            )
+            call.output = encodable(clipped(output, self._output_limit or len(output)))
+            call.failed = failed
 
 
 def clipped(text: str, limit: int) -> str:
@@ -174,4 +180,7 @@ def clipped(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     half = limit // 2
-    return f"{text[:half]}\n[… {len(text) - 2 * half} characters left out …]\n{text[len(text) - half :]}"
+    return (
+        f"{text[:half]}\n[… {len(text) - 2 * half} characters left out …]\n"
+        f"{text[len(text) - half :]}"
+    )

@@ -90,7 +90,8 @@ def size(byte_count: int) -> str:
 def place(path: os.PathLike[str] | str | None) -> str:
     if path is None:
         return "unknown directory"
-    home, text = os.path.expanduser("~").rstrip("/"), os.fspath(path)
+    home = os.path.expanduser("~").rstrip("/")
+    text = os.fspath(path)
     return one_line("~" + text[len(home) :] if (text + "/").startswith(home + "/") else text)
 
 
@@ -158,8 +159,8 @@ def agent_state(row: dict[str, Any]) -> str:
     return words + (" · wakes capped" if row["capped_until"] else "")
 
 
-def request(one: Request, limit: int = 100) -> str:
+def request(asked: Request, limit: int = 100) -> str:
     """What is asked, in one line."""
-    details = one.input if isinstance(one.input, dict) else {}
-    main_argument = details.get("command") or json.dumps(one.input, ensure_ascii=False)
-    return shorten(one_line(f"{one.tool or one.kind}: {main_argument}"), limit)
+    details = asked.input if isinstance(asked.input, dict) else {}
+    main_argument = details.get("command") or json.dumps(asked.input, ensure_ascii=False)
+    return shorten(one_line(f"{asked.tool or asked.kind}: {main_argument}"), limit)

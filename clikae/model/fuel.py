@@ -4,7 +4,9 @@ from typing import Literal, NamedTuple
 
 from clikae.model.tank import Account, Tank
 
-MINUTE, HOUR, DAY = 60, 3600, 86400
+MINUTE = 60
+HOUR = 3600
+DAY = 86400
 WEEK = 7 * DAY
 LOW_PERCENT = 80
 
@@ -14,9 +16,9 @@ FuelState = Literal["ready", "low", "dry", "signed_out", "unknown"]
 class Observation(NamedTuple):
     """One thing that an engine recorded or reported.
 
-    reply: a model answered. limit: a request was turned down for lack of quota.
-    refused: the login or the account was turned down. usage: how much of one window is used.
-    failed: a request was turned down, and the record does not show whether the account was the cause.
+    reply: a model answered. limit: a request was turned down for lack of quota. refused: the login
+    or the account was turned down. usage: how much of one window is used. failed: a request was
+    turned down, and the record does not show whether the account was the cause.
     """
 
     kind: Literal["reply", "limit", "refused", "usage", "failed"]
@@ -29,12 +31,10 @@ class Observation(NamedTuple):
     words: str | None = None
     plan: str | None = None
     organisation: str | None = None  # who served it, where the record says
-    made_by: str | None = (
-        None  # who ran it, where the file says: an email, an identity, or a folder in a tank
-    )
-    whole_account: bool = (
-        False  # on a refusal: it is the account's, so signing in again does not end it
-    )
+    # Who ran it, where the file says: an email, an identity, or a folder in a tank.
+    made_by: str | None = None
+    # On a refusal: it is the account's, so signing in again does not end it.
+    whole_account: bool = False
 
     @property
     def is_about_the_login(self) -> bool:
@@ -43,6 +43,8 @@ class Observation(NamedTuple):
 
 
 class Window(NamedTuple):
+    """One quota period, such as five hours or a week, and how much of it is used."""
+
     minutes: int | None
     model: str | None
     used_percent: float | None
@@ -60,6 +62,8 @@ class Window(NamedTuple):
 
 
 class Reading(NamedTuple):
+    """What is known of one tank's fuel."""
+
     tank: Tank
     account: Account = Account()
     state: FuelState = "unknown"
@@ -79,7 +83,9 @@ class Reading(NamedTuple):
 
 
 def condensed(observations: list[Observation]) -> list[Observation]:
-    """The observations that still matter, oldest first: the newest of each sort, and usage by the hour."""
+    """The observations that still matter, oldest first: the newest of each sort, and usage by the
+    hour.
+    """
     newest: dict[object, Observation] = {}
     for seen in sorted(observations, key=lambda seen: seen.at):
         window = (

@@ -14,10 +14,11 @@ class CannotImportHereError(CodedError):
 
 
 class Import(NamedTuple):
+    """A conversation, fitted for import into another engine."""
+
     title: str
     cwd: str
     note: str  # tells the model where the conversation came from; it is not shown as a prompt
     summary: str | None
-    steps: Sequence[
-        Step
-    ]  # prompts, replies and calls. Each call has a safe name, an object as input, and output
+    # Prompts, replies and calls. Each call has a safe name, an object as input, and output.
+    steps: Sequence[Step]

@@ -1,4 +1,4 @@
-"""A headless run: what is asked of an engine, and what it is heard to say."""
+"""The data of a headless run: what an engine is asked, and what it prints."""
 
 from __future__ import annotations
 
@@ -12,6 +12,8 @@ from clikae.model.fuel import Observation
 
 
 class Task(NamedTuple):
+    """What a headless run is asked to do, and where it may write."""
+
     prompt: str
     folders: Sequence[Path]  # where it may write; or, if it is read-only, what it is about
     cwd: Path  # the caller's
@@ -24,21 +26,22 @@ class Task(NamedTuple):
 
 
 class ReplayTask(NamedTuple):
-    """A replay's run."""
+    """What a replay's headless run is asked to do."""
 
     task: Task
     follows_a_call: (
         bool  # then the prompt only says to go on, and an engine that can do without it may
     )
     model: str | None
-    hook: (
-        str | None
-    )  # the shell command that must pass each tool call. None lets the tools really run
+    # The shell command that must pass each tool call. None lets the tools really run.
+    hook: str | None
     scratch: Path  # an empty folder, outside the project's copy
     move: PathRewrite  # from the project to its copy
 
 
 class Command(NamedTuple):
+    """The arguments, input and variables of a headless run."""
+
     args: list[str]
     cwd: Path
     stdin: str = ""
@@ -59,16 +62,16 @@ class RunOutput:
     declined: str | None = None  # why the answer does not count, though nothing failed
     observations: list[Observation] = field(default_factory=list)
     timed_out: bool = False  # the engine cut the turn short at its own time limit
-    denied_tools: list[str] = field(
-        default_factory=list
-    )  # each tool with a call that a rule or sandbox stopped
-    tool_calls: dict[str | None, str | None] = field(
-        default_factory=dict
-    )  # the tool of each call, by the call's id
-    # For what the engine's output leaves out: when the run began, and a way to find its session's file.
+    # Each tool with a call that a rule or sandbox stopped.
+    denied_tools: list[str] = field(default_factory=list)
+    # The tool of each call, by the call's id.
+    tool_calls: dict[str | None, str | None] = field(default_factory=dict)
+    # For what the engine's output leaves out: when the run began, and a way to find its session's
+    # file.
     started: float = 0
     session_location: Callable[[], str | None] = lambda: None
 
     def note_denied(self, tool: str | None) -> None:
-        if (name := tool or "unknown") not in self.denied_tools:
+        name = tool or "unknown"
+        if name not in self.denied_tools:
             self.denied_tools.append(name)

@@ -9,20 +9,22 @@ from clikae.text.message import Message
 Record = dict[str, Any]
 
 MAX_DEPTH = 100
-_YEAR_2000, _YEAR_2200 = 946_684_800, 7_258_118_400
+_YEAR_2000 = 946_684_800
+_YEAR_2200 = 7_258_118_400
 
 
 def shallow(value: Any) -> Any:
-    """Raises RecursionError, as the parsers do, but at a depth that all later code can follow."""
+    """Refuse a value that is nested too deep for later code to follow, by raising
+    RecursionError.
+    """
     level = [value]
     for _ in range(MAX_DEPTH + 1):
-        if not (
-            holders := [
-                one.values() if type(one) is dict else one
-                for one in level
-                if type(one) in (dict, list)
-            ]
-        ):
+        holders = [
+            node.values() if type(node) is dict else node
+            for node in level
+            if type(node) in (dict, list)
+        ]
+        if not holders:
             return value
         level = [item for holder in holders for item in holder]
     raise RecursionError(Message("nested_too_deep", max_depth=MAX_DEPTH))
@@ -60,10 +62,13 @@ def records_at(value: Any, *path: str) -> list[Record]:
 
 
 def instant_at(value: Any, *path: str) -> float | None:
-    """Epoch seconds, from ISO 8601 (UTC unless it says otherwise), epoch seconds or milliseconds."""
+    """Epoch seconds, from ISO 8601 (UTC unless it says otherwise), epoch seconds or
+    milliseconds.
+    """
     from datetime import UTC, datetime
 
-    if text := text_at(value, *path):
+    text = text_at(value, *path)
+    if text:
         try:
             moment = datetime.fromisoformat(text)
         except ValueError:

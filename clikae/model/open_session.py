@@ -1,4 +1,4 @@
-"""Sessions that are open right now."""
+"""The data of a session that is open right now."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ Activity = Literal["idle", "busy", "waiting"]
 
 
 class OpenSession(NamedTuple):
+    """A session that a running engine has open."""
+
     tank: Tank
     session_id: str | None
     activity: Activity | None

@@ -9,6 +9,8 @@ from clikae.model.fuel import Observation
 
 
 class SampleSession(NamedTuple):
+    """A made-up session, for the demo."""
+
     id: str
     title: str
     cwd: str
@@ -18,6 +20,8 @@ class SampleSession(NamedTuple):
 
 
 class Sample(NamedTuple):
+    """A made-up tank, for the demo."""
+
     email: str
     plan: str
     sessions: Sequence[SampleSession] = ()

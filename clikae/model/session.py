@@ -13,7 +13,10 @@ CLOCK_SLACK = 120  # seconds by which two honest clocks may differ
 
 
 def believable(moment: float, now: float) -> float:
-    """The moment, or 0 if it is in the future. A fast clock recorded that, so it says nothing of what is newest."""
+    """The moment, or 0 if it is in the future.
+
+    A fast clock recorded that, so it says nothing of what is newest.
+    """
     return moment if moment <= now + CLOCK_SLACK else 0
 
 

@@ -30,6 +30,8 @@ class Document(NamedTuple):
 
 
 class Shareable(NamedTuple):
+    """The files and folders that make up one item of an engine's set-up."""
+
     text: str | None = None  # a file whose words are copied into a block
     folders: tuple[str, ...] = ()  # their entries are linked; a pattern may end in /*
     documents: tuple[Document, ...] = ()
@@ -57,11 +59,13 @@ class Server:
 
 
 class InexpressibleError(Exception):
-    """Says what an engine has no way to write."""
+    """Raised for something that an engine has no way to write. Its text names that thing."""
 
 
 class EphemeralLaunch(NamedTuple):
-    """How a launch is made not to know the user."""
+    """The arguments and variables that start an engine without the user's memory, instructions and
+    MCP servers.
+    """
 
     args: list[str]
     variables: dict[str, str]

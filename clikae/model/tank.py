@@ -27,7 +27,10 @@ class Tank(NamedTuple):
 
     @property
     def spelling(self) -> str:
-        """On macOS, claude's login is keyed on this very text, trailing slash and all."""
+        """The tank's path, as the engine is given it.
+
+        On macOS, claude's login is keyed on this very text, trailing slash and all.
+        """
         return self.adopted_as or str(self.path)
 
     @property
@@ -36,6 +39,8 @@ class Tank(NamedTuple):
 
 
 class Account(NamedTuple):
+    """Who is signed in, as far as the login says."""
+
     email: str | None = None
     user: str | None = None
     organisation: str | None = None
@@ -49,6 +54,8 @@ class Account(NamedTuple):
 
 
 class Login(NamedTuple):
+    """A tank's login: its account, and whether it is missing."""
+
     account: Account = Account()
     missing: bool = False  # true only on evidence: a login in a keychain cannot be seen
     written_at: float | None = None

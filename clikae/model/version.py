@@ -1,1 +1,3 @@
+"""clikae's version."""
+
 VERSION = "0.30.0"

@@ -18,7 +18,9 @@ from clikae.text.message import Message
 
 
 class Edits(NamedTuple):
-    """Changes to a session's steps, as the user gave them: each is a step's number and its new text."""
+    """Changes to a session's steps, as the user gave them: each is a step's number and its new
+    text.
+    """
 
     prompts: Iterable[tuple[object, str]] = ()
     results: Iterable[tuple[object, str]] = ()
@@ -47,7 +49,10 @@ class BranchProposal(NamedTuple):
 
 
 def find_target(fleet: Fleet, source: Session, word: str | None) -> Tank:
-    """The session's own tank, unless one is named. A bare name is first looked for in its engine."""
+    """The session's own tank, unless one is named.
+
+    A bare name is first looked for in its engine.
+    """
     if word is None:
         return source.tank
     namesakes = [tank for tank in fleet.of(source.tank.engine) if tank.name == word]

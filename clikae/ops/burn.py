@@ -167,7 +167,8 @@ def run(
 ) -> ClikaeError | None:
     """Run the job, and fill in `result`, also if an error or an interrupt ends it.
 
-    A job that ran and did not succeed raises nothing. Its failure is returned, for the caller to show.
+    A job that ran and did not succeed raises nothing. Its failure is returned, for the caller to
+    show.
     """
     request = proposal.request
     consents.require(proposal.consents)

@@ -24,7 +24,9 @@ from clikae.text.errors import CodedError
 
 
 class ExperimentProposal(NamedTuple):
-    """An experiment that has been checked, where its page will go, and the consents that it needs."""
+    """An experiment that has been checked, where its page will go, and the consents that it
+    needs.
+    """
 
     experiment: Experiment
     page: Path
@@ -64,7 +66,10 @@ def run(
     consents: Consents,
     on_trial: Callable[[Trial | None], None] = lambda trial: None,
 ) -> ExperimentResult:
-    """Run the trials that are left, and write the page. `on_trial` also gets None between trials."""
+    """Run the trials that are left, and write the page.
+
+    `on_trial` also gets None between trials.
+    """
     experiment, page, needed = proposal
     consents.require(needed)
     experiment.run(consents, on_trial)

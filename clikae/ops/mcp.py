@@ -9,7 +9,7 @@ from clikae.adapters.registry import ENGINES, engine_named
 from clikae.model.consent import Consent, Consents
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
-from clikae.sharing import mcp, sync
+from clikae.sharing import mcp, sync, sync_marker
 from clikae.sharing.mcp import Delivery, Shared
 from clikae.store.fleet import Fleet
 from clikae.system import log
@@ -133,6 +133,7 @@ def unshare(fleet: Fleet, name: str, engine: str | None) -> list[Tank]:
 
 def take_back(fleet: Fleet, name: str, tanks: Sequence[Tank]) -> list[Delivery]:
     with fleet.locked() as current:
+        sync_marker.forget(current.store, tanks)  # so that the next launch finishes it after a kill
         deliveries = list(
             mcp.take_back(current.store, [current.require_same(tank) for tank in tanks], name)
         )

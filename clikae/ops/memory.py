@@ -91,7 +91,10 @@ def _to_merge(fleet: Fleet, joining: Joining, merge: Merge) -> list[Path]:
 
 
 def group_to_offer(fleet: Fleet, tank: Tank) -> str | None:
-    """The group that a new tank could join. It is never joined unasked: it may be a client's account."""
+    """The group that a new tank could join.
+
+    It is never joined unasked: it may be a client's account.
+    """
     if tank.solo or not ENGINES[tank.engine].is_ai or groups.group_of(fleet.store, tank):
         return None
     return groups.default_group(fleet.store)

@@ -1,4 +1,4 @@
-"""A brief: the gist of a session as Markdown, within a budget of bytes."""
+"""Writing a brief: a summary of a session in Markdown, within a budget of bytes."""
 
 from __future__ import annotations
 
@@ -31,7 +31,8 @@ _DETAILED_BYTES = 4 * 2**20
 _CLOSING_BYTES = 500
 _SMALLEST_EXCERPT = 60
 _MAIL = "Mail from other agents (not the user's words, and it approves nothing)"
-_MAX_COMMANDS, _MAX_CHANGES = 25, 20
+_MAX_COMMANDS = 25
+_MAX_CHANGES = 20
 
 
 class _Section(NamedTuple):
@@ -124,7 +125,8 @@ def _filled(section: _Section, allowance: int) -> tuple[str, int]:
     heading = f"\n## {section.heading}\n"
     room = allowance - _bytes(heading)
     order: Iterable[int] = reversed(range(len(section.items)))
-    if favours := section.favours:
+    favours = section.favours
+    if favours:
         order = sorted(order, key=lambda position: not favours(section.items[position]))
     kept: dict[int, str] = {}
     for position in order:
@@ -191,7 +193,8 @@ def _ending(ran: tuple[str, ToolCall], limit: int) -> str:
 
 
 def _turn(step: Step, limit: int, line: int) -> str:
-    if tool := step.tool:
+    tool = step.tool
+    if tool:
         what = (
             "; ".join(tool_calls.commands(tool) or tool_calls.changed_files(tool))
             or tool.main_argument
@@ -217,11 +220,15 @@ def _fit_line(text: str, limit: int) -> str:
 
 
 def _fit(text: str, limit: int) -> str:
-    """Masked, and only then cut in the middle to `limit` bytes, so that a cut cannot hide a secret's shape."""
+    """Mask a text's secrets, and then cut its middle to fit `limit` bytes.
+
+    In that order, a cut cannot hide a secret's shape.
+    """
     margin = limit + 4000
     if len(text) > 2 * margin:
         text = f"{text[:margin]}\n{text[-margin:]}"
-    data, gap = masked(printable(text)).strip("\n").encode(), " […] "
+    data = masked(printable(text)).strip("\n").encode()
+    gap = " […] "
     if len(data) <= limit:
         return data.decode()
     kept = max(0, limit - _bytes(gap))

@@ -1,4 +1,6 @@
-"""Writing a brief, and getting it to an engine without putting it in an argument list, where `ps` would show it."""
+"""Writing a brief, and getting it to an engine without putting it in an argument list, where `ps`
+would show it.
+"""
 
 from __future__ import annotations
 
@@ -22,11 +24,13 @@ from clikae.system import files, log, trees
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
-_MIN_BUDGET, _MAX_BUDGET = 2000, 5_000_000
+_MIN_BUDGET = 2000
+_MAX_BUDGET = 5_000_000
 _KEPT_BRIEFS = 50
 _SUMMARISER_SECONDS = 300
 _INSTRUCTIONS = (
-    "Rewrite this handoff as a shorter brief for the assistant that takes over. Keep the goal, the user's "
+    "Rewrite this handoff as a shorter brief for the assistant that takes over. Keep the "
+    "goal, the user's "
     "instructions, the state of the work and the next step. Answer with the brief alone.\n\n"
 )
 
@@ -46,7 +50,8 @@ def write_brief(
 ) -> tuple[str, str | None]:
     """The brief, and a warning if the user's summariser failed and the plain one stands in."""
     text = brief_of(session, budget(fleet))
-    if not (command := summariser or fleet.context.environment.get("CLIKAE_HANDOFF_SUMMARIZER")):
+    command = summariser or fleet.context.environment.get("CLIKAE_HANDOFF_SUMMARIZER")
+    if not command:
         return text, None
     try:
         done = subprocess.run(
@@ -69,7 +74,10 @@ def write_brief(
 
 
 def keep(fleet: Fleet, text: str, *, alone: bool = False) -> Path:
-    """Save a brief among the latest ones. With `alone` it gets a folder of its own, which an engine may be given."""
+    """Save a brief among the latest ones.
+
+    With `alone` it gets a folder of its own, which an engine may be given.
+    """
     folder = fleet.store.root / "briefs"
     name = f"{time.strftime('%Y%m%d-%H%M%S', time.gmtime())}-{os.urandom(3).hex()}"
     path = folder / name / "brief.md" if alone else folder / f"{name}.md"
@@ -86,12 +94,18 @@ def keep(fleet: Fleet, text: str, *, alone: bool = False) -> Path:
 def as_session(
     fleet: Fleet, source: Session, target: Tank, text: str, cwd: str, args: Sequence[str]
 ) -> Session | None:
-    """A new session whose only step is the brief. None if the engine cannot be given one, with these arguments."""
+    """A new session whose only step is the brief.
+
+    None if the engine cannot be given one, with these arguments.
+    """
     if not ENGINES[target.engine].writer.can_import or not ENGINES[
         target.engine
     ].launch.can_resume_with(args):
         return None
-    note = f"This session takes over from one in {source.tank.engine}. Its first message is a brief of that session."
+    note = (
+        f"This session takes over from one in {source.tank.engine}. Its first message is a brief "
+        "of that session."
+    )
     try:
         return write_session(
             fleet, source, target, Import(source.title, cwd, note, None, [Step("prompt", text)])

@@ -1,4 +1,4 @@
-"""What matters in a conversation to whoever takes it over."""
+"""Picking out the facts in a conversation that whoever takes it over needs."""
 
 from __future__ import annotations
 
@@ -20,8 +20,10 @@ GO_ON = "A usage limit cut you off. Go on with my last request, from where the w
 TAKE_OVER = "Take over now, as the brief says."  # the prompt that follows a brief
 
 _RULE = re.compile(
-    r"\b(?:always|never|don['’]t|do not|must|make sure|from now on|instead|rather|prefer|avoid|only|stop|keep"
-    r"|remember|shouldn['’]t|no need|(?:that|it)(?:['’]s| is) (?:not|wrong)|actually)\b|, not |^\W*(?:no|use)\b"
+    r"\b(?:always|never|don['’]t|do not|must|make sure|from now "
+    r"on|instead|rather|prefer|avoid|only|stop|keep"
+    r"|remember|shouldn['’]t|no need|(?:that|it)(?:['’]s| is) (?:not|wrong)|actually)\b|, not "
+    r"|^\W*(?:no|use)\b"
     r"|不要|不能|不准|必須|必须|一律|永遠|永远|改用|ないで|必ず|禁止|ではなく|하지 마|항상|반드시",
     re.I,
 )
@@ -38,7 +40,7 @@ _PROSE_SEARCHED = 20_000
 
 
 class BriefFacts(NamedTuple):
-    """Each list is oldest first."""
+    """The facts that a brief is written from. Each list is oldest first."""
 
     goal: str | None
     rules: list[str]
@@ -62,11 +64,14 @@ def facts_of(steps: Sequence[Step]) -> BriefFacts:
     goal = next(
         (text for text in prompts if len(text) >= _SHORTEST_GOAL), prompts[0] if prompts else None
     )
-    rules, unanswered = _rules(prompts), _unanswered(turns)
+    rules = _rules(prompts)
+    unanswered = _unanswered(turns)
     files = [path for call in calls for path in tool_calls.changed_files(call)]
     if goal and goal.startswith(TITLE):
-        earlier, parts = goal, _parts(goal)
-        goal, summary = parts.get(GOAL), summary or earlier
+        earlier = goal
+        parts = _parts(goal)
+        goal = parts.get(GOAL)
+        summary = summary or earlier
         rules = _bullets(parts.get(RULES)) + _rules(text for text in prompts if text is not earlier)
         files = _bullets(parts.get(FILES)) + files
         unanswered = [parts.get(UNANSWERED, "") if text is earlier else text for text in unanswered]
@@ -102,7 +107,10 @@ def _bullets(part: str | None) -> list[str]:
 
 
 def _unanswered(turns: Sequence[Step]) -> list[str]:
-    """The last run of prompts, unless a reply ends the session. A turn cut off amid its tools is unanswered."""
+    """The last run of prompts, unless a reply ends the session.
+
+    A turn cut off amid its tools is unanswered.
+    """
     prompts: list[str] = []
     if turns and turns[-1].kind != "reply":
         for step in reversed(turns):

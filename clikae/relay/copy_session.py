@@ -25,8 +25,8 @@ def relation_in(target: Tank, session: Session) -> Relation:
 def copy_session(fleet: Fleet, session: Session, target: Tank) -> tuple[Session, str | None]:
     """Returns the session as it is in the target, and the new id of a diverged copy that was there.
 
-    Adapters write the main file last and all at once, and every step before it can be repeated.
-    So a carry that is killed leaves the target's session as it was, and the next one finishes the job.
+    Adapters write the main file last and all at once, and every step before it can be repeated. So
+    a carry that is killed leaves the target's session as it was, and the next one finishes the job.
     """
     adapter = ENGINES[target.engine].writer
     with fleet.store.writing():
@@ -37,13 +37,17 @@ def copy_session(fleet: Fleet, session: Session, target: Tank) -> tuple[Session,
         if session.cwd:
             adapter.pass_on_trust(session.tank, target, session.cwd)
         place = adapter.copy(session, target, relation.is_replaced)
-        # An engine that deletes old sessions goes by this, and so does the choice between equal copies.
+        # An engine that deletes old sessions goes by this, and so does the choice between equal
+        # copies.
         ENGINES[target.engine].sessions.storage.mark_used(place)
     return session._replace(tank=target, location=place), kept_as
 
 
 def _note_arrival(fleet: Fleet, session: Session, target: Tank) -> None:
-    """Record the carry itself, with no fuel records. `clean` and the listing use it to tell where a session went."""
+    """Record the carry itself, with no fuel records.
+
+    `clean` and the listing use it to tell where a session went.
+    """
     nothing = inherited_records.CarryPoints(set(), [])
     inherited_records.record(
         fleet.store, session.tank, target, account_of(target).identity, session.id, nothing
@@ -51,21 +55,26 @@ def _note_arrival(fleet: Fleet, session: Session, target: Tank) -> None:
 
 
 def record_carry_point(fleet: Fleet, session: Session, target: Tank) -> bool:
-    """False if there was none to record, because the engine records its fuel apart from its sessions."""
+    """False if there was none to record, because the engine records its fuel apart from its
+    sessions.
+    """
     marks = [session.id, *ENGINES[target.engine].writer.inherited_marks(session)]
 
     def logs_in(tank: Tank) -> list[str]:
-        # A folder that cannot be listed holds none of these: the source's file was read, and the target's compared.
+        # A folder that cannot be listed holds none of these: the source's file was read, and the
+        # target's compared.
         return [
             log.location
             for log in collect.logs_of(tank, [])
             if any(mark in log.location for mark in marks)
         ]
 
-    if not (logs := logs_in(session.tank)):
+    logs = logs_in(session.tank)
+    if not logs:
         return False
     brought = {seen.at for path in logs for seen in collect.observe_log(session.tank, path)}
-    # If something else copied the session here, both tanks claim its records. They are the source's,
+    # If something else copied the session here, both tanks claim its records. They are the
+    # source's,
     # but for a limit that the session has since got past.
     claimed = sorted(collect.own_in(fleet, session.tank, logs), key=lambda seen: seen.at)
     conceded = [seen for seen in claimed if seen.kind != "limit" or seen is claimed[-1]]

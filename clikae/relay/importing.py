@@ -46,7 +46,9 @@ def write_session(fleet: Fleet, source: Session, target: Tank, imported: Import)
 
 
 def _as_the_model_had_them(steps: list[Step], unsummarised: range) -> list[Step]:
-    """The steps, with those that the last compaction kept word for word moved to after its summary."""
+    """The steps, with those that the last compaction kept word for word moved to after its
+    summary.
+    """
     summary = max((n for n, step in enumerate(steps) if step.kind == "summary"), default=0)
     kept = [
         step for step in steps[:summary] if step.origin in unsummarised and step.kind != "summary"
@@ -63,16 +65,19 @@ def fitted(
     cwd: str,
     note: str,
 ) -> tuple[Import, str]:
-    """As much as the settings allow, and a sentence on the rest. Little more than that is ever held."""
-    budget, summary, size = fleet.settings.import_bytes, None, 0
+    """As much as the settings allow, and a sentence on the rest.
+
+    Little more than that is ever held.
+    """
+    budget = fleet.settings.import_bytes
+    summary = None
+    size = 0
     recent: list[Step] = []
     for step in newest_first:
         if step.kind == "summary":
-            summary, dropped["summarised step"] = (
-                clipped(step.text, budget // 8),
-                sum(1 for _ in newest_first),
-            )
-        elif size <= budget or (step.kind == "prompt" != recent[-1].kind):
+            summary = clipped(step.text, budget // 8)
+            dropped["summarised step"] = sum(1 for _ in newest_first)
+        elif size <= budget or (step.kind == "prompt" and recent[-1].kind != "prompt"):
             recent.append(_sound(step, dropped))
             size += min(_size(recent[-1]), budget // 12)
         else:
@@ -99,7 +104,8 @@ def portable(call: ToolCall) -> tuple[str, Any, str]:
 
 
 def _sound(step: Step, dropped: Counter[str]) -> Step:
-    if (call := step.tool) is None:
+    call = step.tool
+    if call is None:
         return step
     name, arguments, output = portable(call)
     if len(call.arguments) > TOOL_CHARACTERS:
@@ -137,7 +143,8 @@ def _trimmed(steps: Sequence[Step], budget: int, dropped: Counter[str]) -> list[
     # No one text may crowd out the rest. A character is at most four bytes.
     shorter = [step._replace(text=clipped(step.text, budget // 12)) for step in steps]
     owners = list(accumulate((n * (step.kind == "prompt") for n, step in enumerate(steps)), max))
-    first, used = len(steps), 0
+    first = len(steps)
+    used = 0
     while first and used + _size(shorter[first - 1]) + _size(shorter[owners[first - 1]]) <= budget:
         first -= 1
         used += _size(shorter[first])

@@ -1,4 +1,7 @@
-"""What a user can choose to do next. The board and the verbs both offer these, and one function does them."""
+"""What a user can choose to do next.
+
+The board and the verbs both offer these, and one function does them.
+"""
 
 from __future__ import annotations
 
@@ -10,35 +13,47 @@ from clikae.relay.route import Source
 
 
 class Launch(NamedTuple):
+    """The choice to start an engine on a tank."""
+
     tank: Tank
     ephemeral: bool = False
 
 
 class Resume(NamedTuple):
+    """The choice to resume a session on its own tank."""
+
     session: Session
 
 
 class CarryTo(NamedTuple):
+    """The choice to carry a session to another tank."""
+
     source: Source
     target: Tank
     full: bool = False  # to another engine: an import, not a brief
 
 
 class BranchAt(NamedTuple):
+    """The choice to branch a session at a step, and resume the branch."""
+
     session: Session
     step: int
 
 
 class Attach(NamedTuple):
+    """The choice to attach to a tmux session."""
+
     tmux_session: str
 
 
 class AttachAgent(NamedTuple):
+    """The choice to attach to an agent."""
+
     name: str
 
 
 class Clean:
-    pass
+    """The choice to clean sessions away."""
 
 
 NextAction = Launch | Resume | CarryTo | BranchAt | Attach | AttachAgent | Clean

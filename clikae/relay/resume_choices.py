@@ -36,9 +36,10 @@ def ways_to_resume(
     holders = (
         [tank]
         if session.diverged
-        else [one.tank for one in readings if one.tank.key in session.copies]
+        else [reading.tank for reading in readings if reading.tank.key in session.copies]
     )
-    if found := live.find_open(holders, session.id):
+    found = live.find_open(holders, session.id)
+    if found:
         warnings.append(Message("already_open", place=live.whereabouts(found)))
         if found.tmux:
             before.append((Message("choice_attach"), Attach(found.tmux)))
@@ -48,15 +49,17 @@ def ways_to_resume(
             Message("tank_state", tank=tank.key, verdict=formatting.verdict(own, time.time()))
         )
         before += [
-            carry_to(one)
-            for one in next_tank.reserves(readings, tank)
-            if one in allowed and not tank.solo
+            carry_to(reading)
+            for reading in next_tank.reserves(readings, tank)
+            if reading in allowed and not tank.solo
         ][:1]
     if session.cwd and not os.path.isdir(session.cwd):
         warnings.append(Message("resume_directory_gone", path=formatting.place(session.cwd)))
-    after = [carry_to(one) for one in allowed if any_tank and one.tank.engine == tank.engine]
+    after = [
+        carry_to(reading) for reading in allowed if any_tank and reading.tank.engine == tank.engine
+    ]
     here: Way = (
-        Message("choice_resume", tank=tank.key) + " anyway" * bool(warnings),
+        Message("choice_resume", tank=tank.key) + (" anyway" if warnings else ""),
         Resume(session),
     )
     return warnings, [*before, here, *(way for way in after if way not in before)]

@@ -1,4 +1,4 @@
-"""Where a carry starts, and where it goes."""
+"""Finding the session that a carry takes, and the tank that it goes to."""
 
 from __future__ import annotations
 
@@ -21,6 +21,8 @@ from clikae.text.message import Message
 
 
 class Source(NamedTuple):
+    """The tank that a carry starts from, and its session, if it has one here."""
+
     tank: Tank
     session: Session | None
 
@@ -34,20 +36,26 @@ def find_source(
 ) -> Source:
     """The named session; else the newest one here, on the named or pinned tank if there is one."""
     pinned = (
-        [tank] if tank else [one for one in fleet.pinned_in_shell() if engine in (None, one.engine)]
+        [tank]
+        if tank
+        else [
+            shell_tank
+            for shell_tank in fleet.pinned_in_shell()
+            if engine in (None, shell_tank.engine)
+        ]
     )
     if session_id is not None:
         scope = [tank] if tank else fleet.of(engine) if engine else []
         session = _named_session(
-            index, session_id, [one.key for one in scope], [one.key for one in pinned]
+            index, session_id, [tank.key for tank in scope], [tank.key for tank in pinned]
         )
         return Source(session.tank, session)
     if len(pinned) > 1:
-        raise CodedError("several_pins", pinned=", ".join(one.key for one in pinned))
+        raise CodedError("several_pins", pinned=", ".join(tank.key for tank in pinned))
     here = fleet.context.cwd
     if here and (
         newest := _newest_session(
-            index, Filter(cwd=here, engine=engine, tanks=[one.key for one in pinned])
+            index, Filter(cwd=here, engine=engine, tanks=[tank.key for tank in pinned])
         )
     ):
         return Source(newest.tank, newest)
@@ -61,7 +69,7 @@ def _named_session(
 ) -> Session:
     """The pinned tank's own copy if it has one, unless the reference names a tank."""
     found = index.named(reference, scope)
-    is_one_session = len({(one.tank.engine, one.id) for one in found}) == 1
+    is_one_session = len({(match.tank.engine, match.id) for match in found}) == 1
     if (
         is_one_session
         and "@" not in reference
@@ -71,17 +79,23 @@ def _named_session(
     else:
         session = index.by_id(reference, scope)
     if "@" not in reference:
-        problems = [one for one in index.unreadable if not scope or one.tank.key in scope]
+        problems = [
+            problem for problem in index.unreadable if not scope or problem.tank.key in scope
+        ]
         unreadable.check_no_copy_is_among(problems, session)
         _tell_if_diverged(index, session)
     return session
 
 
 def _newest_session(index: Index, wanted: Filter) -> Session | None:
-    """It fails if a newer one may be unreadable, and says so if the choice was not clear."""
+    """The newest session in this directory.
+
+    It fails if a newer one may be unreadable, and says so if the choice was not clear.
+    """
     assert wanted.cwd
-    newest, now = next(iter(index.sessions(wanted, 1)), None), time.time()
-    problems = [one for one in index.unreadable if wanted.covers(one.tank)]
+    newest = next(iter(index.sessions(wanted, 1)), None)
+    now = time.time()
+    problems = [problem for problem in index.unreadable if wanted.covers(problem.tank)]
     try:
         unreadable.check_none_is_newer(index.fleet.context, problems, wanted.cwd, newest)
     except UnreadableError as error:
@@ -109,7 +123,10 @@ def find_target(
     words: Sequence[str],
     cwd: str | None = None,
 ) -> Tank:
-    """The tank that the words name. With none, or only an engine, the reserve for work in `cwd`, by default here."""
+    """The tank that the words name.
+
+    With none, or only an engine, the reserve for work in `cwd`, by default here.
+    """
     cwd = cwd or fleet.context.cwd
     if len(words) == 2:
         return fleet.get(*words)
@@ -122,14 +139,16 @@ def find_target(
     if words:
         engine = SPELLINGS[words[0]].name
         active = fleet.pinned(SPELLINGS[engine]) if SPELLINGS[engine].machine_wide else None
-        if (only := fleet.only(engine) or active) and only != source:
+        only = fleet.only(engine) or active
+        if only and only != source:
             return only
         if not fleet.of(engine):
             raise CodedError("no_tank_of_engine", engine=engine)
         if SPELLINGS[engine].machine_wide:
             raise CodedError("reserve_never_switches", engine=engine)
         readings = [reading for reading in readings if reading.tank.engine == engine]
-    if best := next_tank.reserves(boundaries.within_reach(fleet, source, readings, cwd), source):
+    best = next_tank.reserves(boundaries.within_reach(fleet, source, readings, cwd), source)
+    if best:
         return best[0].tank
     if next_tank.reserves(readings, source):
         raise CodedError("no_bound_reserve", source=source.key)

@@ -10,7 +10,10 @@ from clikae.system.jsonl import records_or_none
 
 
 class CarryTimes:
-    """The times of past carries, from the tanks' carry points. Each tank's file is read at most once."""
+    """The times of past carries, from the tanks' carry points.
+
+    Each tank's file is read at most once.
+    """
 
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -19,7 +22,8 @@ class CarryTimes:
     def arrived_at(self, tank: Tank, session_id: str) -> float:
         """0 if it was never carried there."""
         if tank.key not in self._by_tank:
-            # The gauge reports carry points that cannot be read. Here they only choose between equal copies.
+            # `fuel` reports carry points that cannot be read. Here they only choose between
+            # equal copies.
             points = records_or_none(inherited_records.path_of(self._store, tank))
             self._by_tank[tank.key] = {
                 text_at(point, "session"): number_at(point, "at") or 0

@@ -33,10 +33,13 @@ _HEADINGS = {
     "lab": "Replays and trials",
     "big": "Big but recent, or diverged",
 }
-DEFAULT_DAYS, BIG_BYTES = 30, 20 * 10**6
+DEFAULT_DAYS = 30
+BIG_BYTES = 20 * 10**6
 
 
 class Criteria(NamedTuple):
+    """How old or how big a session must be for `clean` to offer it."""
+
     older_than_days: float | None = None
     min_bytes: float | None = None
 
@@ -47,10 +50,15 @@ class Criteria(NamedTuple):
             return DEFAULT_DAYS if self.min_bytes is None else 0
         return self.older_than_days
 
-    def admit(self, one: Candidate, now: float) -> bool:
-        """The lab's are offered at any age and size, unless the user names one."""
-        is_old = not self.older_than_days or now - one.changed_at >= self.older_than_days * DAY
-        return one.section != "lab" or (is_old and one.size >= (self.min_bytes or 0))
+    def admit(self, candidate: Candidate, now: float) -> bool:
+        """Whether a candidate is old or big enough.
+
+        The lab's are offered at any age and size, unless the user names one.
+        """
+        is_old = (
+            not self.older_than_days or now - candidate.changed_at >= self.older_than_days * DAY
+        )
+        return candidate.section != "lab" or (is_old and candidate.size >= (self.min_bytes or 0))
 
     def heading(self, section: Section) -> str:
         if section != "old":
@@ -65,6 +73,8 @@ class Criteria(NamedTuple):
 
 
 class Candidate(NamedTuple):
+    """Something that `clean` offers to move to the trash."""
+
     section: Section
     tank: Tank | None  # None for a copy of a project that no session goes with
     id: str
@@ -89,7 +99,8 @@ class Candidate(NamedTuple):
 
 def total(found: Sequence[Candidate]) -> str:
     return (
-        f"{formatting.count(len(found), 'item')}, {formatting.size(sum(one.size for one in found))}"
+        f"{formatting.count(len(found), 'item')}, "
+        f"{formatting.size(sum(candidate.size for candidate in found))}"
     )
 
 
@@ -101,15 +112,17 @@ class _Offer(NamedTuple):
 
 
 def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate]:
-    """By section, and in each the biggest first. Only the files on offer are read, for their titles."""
+    """By section, and in each the biggest first.
+
+    Only the files on offer are read, for their titles.
+    """
     inventory = Inventory(fleet.ai_tanks)
     for tank, error in inventory.unreadable.items():
         index.warn(Message("nothing_offered_in_tank", tank=tank.key, error=error))
-    in_use, now = (
-        _in_use([tank for tank in fleet.ai_tanks if tank not in inventory.unreadable]),
-        time.time(),
-    )
-    protected, carries = Protected(fleet), CarryTimes(fleet.store)
+    in_use = _in_use([tank for tank in fleet.ai_tanks if tank not in inventory.unreadable])
+    now = time.time()
+    protected = Protected(fleet)
+    carries = CarryTimes(fleet.store)
     labs = {folder: replays.session_in(folder) for folder in replays.folders(fleet.store)}
     folder_of = {session_id: folder for folder, session_id in labs.items()}
     lived_in = _lived_in(index, labs)
@@ -131,7 +144,8 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
                 for offer in judged
                 if offer.copy.paths
             )
-    titles, found = index.titles([(offer.copy.tank, offer.copy.file) for offer in offers]), []
+    titles = index.titles([(offer.copy.tank, offer.copy.file) for offer in offers])
+    found = []
     for copy, section, reason, may_be_wanted in offers:
         if copy.file.location in titles:
             title, cwd = titles[copy.file.location]
@@ -151,8 +165,10 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
     for folder, session_id in labs.items():
         if session_id not in ids and not replays.is_held(folder):
             found.append(_bare_copy(folder, lived_in.get(folder, unseen)))
-    admitted = (one for one in found if criteria.admit(one, now))
-    return sorted(admitted, key=lambda one: (SECTIONS.index(one.section), -one.size))
+    admitted = (candidate for candidate in found if criteria.admit(candidate, now))
+    return sorted(
+        admitted, key=lambda candidate: (SECTIONS.index(candidate.section), -candidate.size)
+    )
 
 
 def _lab_offer(copy: Stored, folder: Path, doubt: str) -> _Offer:
@@ -165,21 +181,24 @@ def _lab_offer(copy: Stored, folder: Path, doubt: str) -> _Offer:
 def _unticked_if_protected(offer: _Offer, group: Sequence[Stored], protected: Protected) -> _Offer:
     if offer.section == "big":  # never ticked, and its reason is the better one to show
         return offer
-    # A redundant copy may go if the same tank has another. The one that is kept is the last in its tank.
+    # A redundant copy may go if the same tank has another. The one that is kept is the last in its
+    # tank.
     others = (
-        [one for one in group if one.file != offer.copy.file]
+        [member for member in group if member.file != offer.copy.file]
         if offer.section == "redundant"
         else []
     )
     left_without = [
-        tank for tank in offer.copy.holders if not any(tank in one.holders for one in others)
+        tank for tank in offer.copy.holders if not any(tank in other.holders for other in others)
     ]
     why = protected.why(offer.copy.id, left_without)
     return offer._replace(reason=why, may_be_wanted=True) if why else offer
 
 
 def _lived_in(index: Index, labs: dict[Path, str]) -> dict[Path, str]:
-    """The lab's folders in which a session other than their own has its directory, each with words to say so."""
+    """The lab's folders in which a session other than their own has its directory, each with words
+    to say so.
+    """
     named = {folder.name: folder for folder in labs}
     return {
         named[part]: Message("session_works_in_copy", session_id=session.id[:8])
@@ -190,9 +209,11 @@ def _lived_in(index: Index, labs: dict[Path, str]) -> dict[Path, str]:
 
 
 def _bare_copy(folder: Path, doubt: str | None) -> Candidate:
-    title, reason = "Copy of a project", Message("copy_has_no_session")
+    title = "Copy of a project"
+    reason = Message("copy_has_no_session")
     if replays.is_frozen(folder):
-        title, reason = "Frozen files of an experiment", Message("experiment_over")
+        title = "Frozen files of an experiment"
+        reason = Message("experiment_over")
         doubt = Message("experiment_paused") if replays.is_paused(folder) else doubt
     return _folder("lab", None, folder, title, doubt or reason)._replace(may_be_wanted=bool(doubt))
 
@@ -200,10 +221,8 @@ def _bare_copy(folder: Path, doubt: str | None) -> Candidate:
 def _folder(
     section: Section, tank: Tank | None, folder: Path, title: str, reason: str
 ) -> Candidate:
-    size, changed_at = (
-        sum(contents_of([str(folder)]).values()),
-        files.modified_at(folder) or time.time(),
-    )
+    size = sum(contents_of([str(folder)]).values())
+    changed_at = files.modified_at(folder) or time.time()
     return Candidate(section, tank, folder.name, title, reason, [str(folder)], size, changed_at)
 
 
@@ -211,9 +230,10 @@ def _judge(
     group: list[Stored], criteria: Criteria, carries: CarryTimes, now: float
 ) -> Iterator[_Offer]:
     kept, relations = _best(group, carries, now)
-    for copy in (one for one in group if one is not kept):
+    for copy in (member for member in group if member is not kept):
         doubt = _doubt(copy, kept, relations[copy.file.location], now)
-        # Two copies in one tank, or in tanks with a linked folder, can have the same side files. Those must stay.
+        # Two copies in one tank, or in tanks with a linked folder, can have the same side files.
+        # Those must stay.
         staying = set(map(identity, kept.paths))
         own = copy.with_paths(
             [
@@ -239,26 +259,32 @@ def _best(
 ) -> tuple[Stored, dict[str, Relation]]:
     """The copy to keep, and what each other one is to it, by path.
 
-    It is the one that got furthest. Of several that hold the same it is the one in which the work was done, and
-    not one that a carry made and nobody went on with.
+    It is the one that got furthest. Of several that hold the same it is the one in which the work
+    was done, and not one that a carry made and nobody went on with.
     """
 
     def relations_to(kept: Stored) -> dict[str, Relation]:
         return {copy.file.location: _relation(kept, copy) for copy in group if copy is not kept}
 
     def arrival(copy: Stored) -> tuple[float, bool, float]:
-        """The earliest is the original. A copy that something else made has only its file's time to show."""
+        """The earliest is the original.
+
+        A copy that something else made has only its file's time to show.
+        """
         carried_at = min(carries.arrived_at(tank, copy.id) for tank in copy.holders)
         return carried_at, not copy.tank.is_default, believable(copy.changed_at, now)
 
     kept = max(group, key=lambda copy: copy.file.size)
     relations = relations_to(kept)
-    # The largest can be so through bookkeeping alone, and a packed one is smaller than it reads.
-    if ahead := next(
+    # Size does not show which copy is fullest: metadata inflates files, and zstd shrinks them.
+    ahead = next(
         (copy for copy in group if relations.get(copy.file.location) is Relation.AHEAD), None
-    ):
-        kept, relations = ahead, relations_to(ahead)
-    if equals := [copy for copy in group if relations.get(copy.file.location) is Relation.SAME]:
+    )
+    if ahead:
+        kept = ahead
+        relations = relations_to(ahead)
+    equals = [copy for copy in group if relations.get(copy.file.location) is Relation.SAME]
+    if equals:
         original = min([kept, *equals], key=arrival)
         return (kept, relations) if original is kept else (original, relations_to(original))
     return kept, relations
@@ -272,8 +298,11 @@ def _doubt(copy: Stored, kept: Stored, relation: Relation, now: float) -> str | 
         return Message("has_extra_side_files", tank=kept.tank.key)
     if _names_side_files(kept, copy):
         return Message("copy_needs_tool_results", tank=kept.tank.key)
-    # A carry renews its copy's time, so the original can be days from deletion while the copy has weeks.
-    kept_until, lasts_until = (one.changed_at + _lifetime(one.tank) for one in (kept, copy))
+    # A carry renews its copy's time, so the original can be days from deletion while the copy has
+    # weeks.
+    kept_until, lasts_until = (
+        version.changed_at + _lifetime(version.tank) for version in (kept, copy)
+    )
     goes_soon = kept_until < now + WEEK and kept_until + DAY < lasts_until
     if goes_soon or _lifetime(kept.tank) < _lifetime(copy.tank):
         return Message("other_copy_expires_sooner", tank=kept.tank.key)
@@ -281,7 +310,9 @@ def _doubt(copy: Stored, kept: Stored, relation: Relation, now: float) -> str | 
 
 
 def _names_side_files(kept: Stored, copy: Stored) -> bool:
-    """Whether the kept copy gives the model the full path of a file in the other one's side folder."""
+    """Whether the kept copy gives the model the full path of a file in the other one's side
+    folder.
+    """
     if not (copy.contents and ENGINES[copy.tank.engine].stored_results):
         return False
     folders = [
@@ -315,14 +346,14 @@ def _relation(kept: Stored, other: Stored) -> Relation:
 
 def _in_use(tanks: list[Tank]) -> Callable[[str], bool]:
     """One test for every kind of candidate."""
-    open_ids, commands = (
-        {one.session_id for one in live.open_sessions(tanks)},
-        processes.command_lines(),
-    )
+    open_ids = {session.session_id for session in live.open_sessions(tanks)}
+    commands = processes.command_lines()
     return lambda session_id: session_id in open_ids or session_id in commands
 
 
 class Swept(NamedTuple):
+    """What `clean` moved, what it skipped, and the error that stopped it."""
+
     moved: list[Candidate]
     size: int
     skipped: list[Candidate]  # opened or changed since they were listed
@@ -332,18 +363,23 @@ class Swept(NamedTuple):
 def sweep(fleet: Fleet, criteria: Criteria, chosen: Sequence[Candidate]) -> Swept:
     """Move these to the trash, and stop at the first that will not go."""
     trash.check_usable()
-    # A checklist can stay open for hours, while a session is resumed or forked, or its other copy goes.
+    # A checklist can stay open for hours, while a session is resumed or forked, or its other copy
+    # goes.
     index = Index(fleet)
     offered = {
-        (one.section, one.ticked, one.size, *one.paths)
-        for one in candidates(fleet, index, criteria)
+        (candidate.section, candidate.ticked, candidate.size, *candidate.paths)
+        for candidate in candidates(fleet, index, criteria)
     }
     skipped = [
-        one for one in chosen if (one.section, one.ticked, one.size, *one.paths) not in offered
+        candidate
+        for candidate in chosen
+        if (candidate.section, candidate.ticked, candidate.size, *candidate.paths) not in offered
     ]
-    moved, size, failure = [], 0, None
+    moved = []
+    size = 0
+    failure = None
     try:
-        for candidate in (one for one in chosen if one not in skipped):
+        for candidate in (candidate for candidate in chosen if candidate not in skipped):
             if candidate.file:
                 for tank in candidate.holders:
                     collect.preserve(fleet, tank, candidate.file)
@@ -352,7 +388,7 @@ def sweep(fleet: Fleet, criteria: Criteria, chosen: Sequence[Candidate]) -> Swep
             moved.append(candidate)
     except (OSError, UnreadableError) as error:
         failure = error
-    index.forget(one.file.location for one in moved if one.file)
+    index.forget(swept.file.location for swept in moved if swept.file)
     return Swept(moved, size, skipped, failure)
 
 

@@ -1,6 +1,7 @@
 """Comparing the copies of one session: which contain another whole, and which to go on with.
 
-Content decides, never a time: a clock can be wrong. Times only choose between copies that hold the same.
+Content decides, never a time: a clock can be wrong. Times only choose between copies that hold the
+same.
 """
 
 from __future__ import annotations
@@ -43,25 +44,34 @@ class Copy(NamedTuple):
 
 
 class _Findings(NamedTuple):
-    """What reading the copies showed. A copy is named by its position among them. The index keeps this as JSON."""
+    """What reading the copies showed.
+
+    A copy is named by its position among them. The index keeps this as JSON.
+    """
 
     holds: list[list[int]]  # pairs, of which the first holds all of the second
     linked: list[list[int]]  # for each file that several tanks reach through a link, its copies
-    named_at: list[
-        float | None
-    ]  # for each copy of such a file, when the file last named that tank as its user
+    # For each copy of such a file, when the file last named that tank as its user.
+    named_at: list[float | None]
 
 
 class ComparedCopies:
     """The copies of one session, compared. The leaders are those that no other copy contains."""
 
     def __init__(self, copies: Sequence[Copy], holds: set[tuple[int, int]]) -> None:
-        """`copies` is in order of preference. `holds` has pairs of keys, of which the first holds all of the second."""
-        self.copies, self._holds = copies, holds
+        """`copies` is in order of preference.
+
+        `holds` has pairs of keys, of which the first holds all of the second.
+        """
+        self.copies = copies
+        self._holds = holds
         self.leaders = self.leaders_among(copies)
 
     def leaders_among(self, copies: Sequence[Copy]) -> list[Copy]:
-        """The fewest of these that hold all the rest. There are several only if they have diverged."""
+        """The fewest of these that hold all the rest.
+
+        There are several only if they have diverged.
+        """
         leaders: list[Copy] = []
         for copy in copies:
             if not any(self.holds(leader, copy) for leader in leaders):
@@ -73,12 +83,14 @@ class ComparedCopies:
 
     def diverged_from(self, copy: Copy) -> list[Copy]:
         return [
-            one for one in self.leaders if not self.holds(one, copy) and not self.holds(copy, one)
+            leader
+            for leader in self.leaders
+            if not self.holds(leader, copy) and not self.holds(copy, leader)
         ]
 
     def label(self, copy: Copy) -> str:
         """What follows `ID@` to name this copy: its tank, with a number if the tank has several."""
-        in_tank = sorted(one.location for one in self.copies if one.tank.key == copy.tank.key)
+        in_tank = sorted(other.location for other in self.copies if other.tank.key == copy.tank.key)
         return (
             copy.tank.name
             if len(in_tank) == 1
@@ -90,7 +102,9 @@ class CopyComparer:
     """Compares a session's copies. What took reading their files is cached in the index."""
 
     def __init__(self, index: sqlite3.Connection, fleet: Fleet) -> None:
-        self._index, self._fleet, self._now = index, fleet, time.time()
+        self._index = index
+        self._fleet = fleet
+        self._now = time.time()
         self._unsaved: list[tuple[str, str, str, str]] = []
         self._carries: CarryTimes | None = None
 
@@ -99,7 +113,8 @@ class CopyComparer:
         if len(copies) == 1:
             return ComparedCopies(copies, set())
         findings = self._findings(copies)
-        # A carry touches its copy, so of equal ones this puts first the tank that the session last went to.
+        # A carry touches its copy, so of equal ones this puts first the tank that the session last
+        # went to.
         ranks = [
             (believable(copy.updated_at, self._now), believable(copy.changed_ns / 1e9, self._now))
             for copy in copies
@@ -107,9 +122,8 @@ class CopyComparer:
         claims = {}
         for group in findings.linked:
             for n in group:
-                ranks[n] = max(
-                    ranks[m] for m in group
-                )  # a file that is growing may have been read twice
+                # A file that is growing may have been read twice.
+                ranks[n] = max(ranks[m] for m in group)
                 claims[n] = self._claim(copies[n], findings.named_at[n])
         order = sorted(
             range(len(copies)), key=lambda n: (ranks[n], claims.get(n, ())), reverse=True
@@ -118,7 +132,9 @@ class CopyComparer:
         return ComparedCopies([copies[n] for n in order], holds)
 
     def save(self) -> None:
-        """Call this when no query is under way: SQLite refuses a write from a reader that has fallen behind."""
+        """Call this when no query is under way: SQLite refuses a write from a reader that has
+        fallen behind.
+        """
         if self._unsaved:
             with self._index:
                 self._index.executemany(
@@ -127,7 +143,11 @@ class CopyComparer:
             self._unsaved = []
 
     def _claim(self, copy: Copy, named_at: float | None) -> tuple[float, ...]:
-        """Of tanks that share one file, the one with the highest claim is taken for the last to have used it."""
+        """How strong a tank's claim is to a shared file.
+
+        Of tanks that share one file, the one with the highest claim is taken for the last to have
+        used it.
+        """
         from clikae.sessions.carry_times import CarryTimes
 
         self._carries = self._carries or CarryTimes(self._fleet.store)
@@ -143,7 +163,8 @@ class CopyComparer:
         session = (copies[0].id, copies[0].tank.engine)
         stamp = ascii([(copy.location, copy.size, copy.changed_ns) for copy in copies])
         query = "SELECT found FROM findings WHERE id = ? AND engine = ? AND stamp = ?"
-        if saved := self._index.execute(query, [*session, stamp]).fetchone():
+        saved = self._index.execute(query, [*session, stamp]).fetchone()
+        if saved:
             with database.decoding():
                 return _Findings(*json.loads(saved[0]))
         said = [indexer.packed_messages(self._index, copy.location) for copy in copies]
@@ -151,7 +172,8 @@ class CopyComparer:
             findings = _read(self._fleet, copies, said)
         except (OSError, UnreadableError) as error:
             log.swallowed(error)
-            # Whatever opens that file will name the cause. Until it can be read, what was said in it decides.
+            # Whatever opens that file will name the cause. Until it can be read, what was said in
+            # it decides.
             pairs = [
                 [n, m]
                 for n in range(len(said))
@@ -187,8 +209,10 @@ def _last_users(fleet: Fleet, linked: Sequence[Copy]) -> tuple[list[Tank], float
     """Of the tanks that share one file, those that may have used it last, and when."""
     from clikae.fuel.read import last_to_use
 
-    tanks, path = [copy.tank for copy in linked], linked[0].location
-    # The gauge knows best, but it parses the whole file. That is worth it only for a session that is still in use.
+    tanks = [copy.tank for copy in linked]
+    path = linked[0].location
+    # `fuel` knows best, but it parses the whole file. That is worth it only for a session that
+    # is still in use.
     if linked[0].changed_ns / 1e9 > time.time() - WEEK and (
         user := last_to_use(fleet, tanks, path)
     ):
@@ -196,17 +220,18 @@ def _last_users(fleet: Fleet, linked: Sequence[Copy]) -> tuple[list[Tank], float
     return ENGINES[tanks[0].engine].sessions.last_users(path, tanks)
 
 
-def _compare(one: Copy, other: Copy, one_said: str, other_said: str) -> tuple[bool, bool]:
-    """Whether the one holds all of the other, and whether the other holds all of the one."""
+def _compare(this: Copy, other: Copy, one_said: str, other_said: str) -> tuple[bool, bool]:
+    """Whether this copy holds all of the other, and whether the other holds all of this one."""
     from clikae.adapters.copies import Relation
 
-    if _identity(one) == _identity(other):
+    if _identity(this) == _identity(other):
         return True, True
     by_words = indexer.begins(one_said, other_said), indexer.begins(other_said, one_said)
-    # The usual case needs no reading: one copy has said all that the other has and more, and is the larger.
-    if by_words == (one.size > other.size, other.size > one.size) and one.size != other.size:
+    # The usual case needs no reading: one copy has said all that the other has and more, and is the
+    # larger.
+    if by_words == (this.size > other.size, other.size > this.size) and this.size != other.size:
         return by_words
-    relation = ENGINES[one.tank.engine].sessions.compare(one.location, other.location)
+    relation = ENGINES[this.tank.engine].sessions.compare(this.location, other.location)
     if relation is Relation.DIVERGED:
         # A new title, or a record of an unknown kind, does not make another conversation.
         return by_words

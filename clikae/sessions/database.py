@@ -13,16 +13,20 @@ from clikae.system import files, log
 
 T = TypeVar("T")
 
-# Listing, previewing and searching each read a table of their own, so none pages through the others' bytes.
+# Listing, previewing and searching each read a table of their own, so none pages through the
+# others' bytes.
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (
     key INTEGER PRIMARY KEY, path BLOB UNIQUE, tank TEXT, size INT, changed_ns INT, labels TEXT,
-    id TEXT, cwd TEXT, place TEXT, title TEXT, recap TEXT, branch TEXT, updated_at REAL, listed INT);
+    id TEXT, cwd TEXT, place TEXT, title TEXT, recap TEXT, branch TEXT, updated_at REAL, listed
+        INT);
 CREATE INDEX IF NOT EXISTS by_id ON files (id);
 CREATE INDEX IF NOT EXISTS by_time ON files (updated_at, changed_ns);
-CREATE TABLE IF NOT EXISTS digests (key INTEGER PRIMARY KEY, bookmark TEXT, digest TEXT, said TEXT);
+CREATE TABLE IF NOT EXISTS digests (key INTEGER PRIMARY KEY, bookmark TEXT, digest TEXT, said
+    TEXT);
 CREATE TABLE IF NOT EXISTS folded (key INTEGER PRIMARY KEY, text BLOB);
-CREATE TABLE IF NOT EXISTS findings (id TEXT, engine TEXT, stamp TEXT, found TEXT, PRIMARY KEY (id, engine));
+CREATE TABLE IF NOT EXISTS findings (id TEXT, engine TEXT, stamp TEXT, found TEXT, PRIMARY KEY
+    (id, engine));
 CREATE TRIGGER IF NOT EXISTS forget AFTER DELETE ON files BEGIN
     DELETE FROM digests WHERE key = old.key;
     DELETE FROM folded WHERE key = old.key;
@@ -62,7 +66,9 @@ def _remove(path: Path) -> None:
 
 
 def using(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
-    """Do `work` on the index: again on a new file if it is damaged, and in memory if there can be no file."""
+    """Do `work` on the index: again on a new file if it is damaged, and in memory if there can be
+    no file.
+    """
     for _ in range(2):
         try:
             with closing(connect(path)) as connection:
@@ -71,7 +77,8 @@ def using(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
             raise
         except (sqlite3.DatabaseError, OSError) as error:
             log.swallowed(error)
-            # The index holds nothing that the tanks do not. If it cannot even be removed, memory serves below.
+            # The index holds nothing that the tanks do not. If it cannot even be removed, memory
+            # serves below.
             with log.ignoring(OSError), files.locked(path.with_name("sessions.lock")):
                 _remove(path)
     with closing(sqlite3.connect(":memory:")) as connection:

@@ -14,6 +14,8 @@ from clikae.system import paths
 
 
 class Filter(NamedTuple):
+    """Which sessions a listing or a search wants."""
+
     terms: Sequence[str] = ()
     cwd: str | None = None
     engine: str | None = None
@@ -27,20 +29,27 @@ class Filter(NamedTuple):
 
 
 def place_of(directory: str) -> str:
-    """The form in which the index looks a directory up. It is the same for all spellings that a Mac takes for one."""
+    """The form in which the index looks a directory up.
+
+    It is the same for all spellings that a Mac takes for one.
+    """
     return paths.composed(encodable(directory)).casefold().rstrip("/")
 
 
 def spellings(context: Context, directory: str) -> list[str]:
     """Engines record the resolved path, or the one that the shell showed."""
     found = {directory, os.path.realpath(directory)}
-    if (shown := context.environment.get("PWD")) and paths.is_same(shown, directory):
+    shown = context.environment.get("PWD")
+    if shown and paths.is_same(shown, directory):
         found.add(shown)
     return sorted(found)
 
 
 def is_one_of(recorded: str, directories: Sequence[str]) -> bool:
-    """Whether a recorded directory is one of these. Where letter case matters, `place_of` alone would match others."""
+    """Whether a recorded directory is one of these.
+
+    Where letter case matters, `place_of` alone would match others.
+    """
     name = paths.composed(recorded).rstrip("/")
     return any(
         name == paths.composed(encodable(directory)).rstrip("/")
@@ -57,7 +66,8 @@ def condition(wanted: Filter, directories: Sequence[str], replays: str) -> tuple
     tests: list[tuple[str, Sequence[object]]] = [
         ("listed AND updated_at >= ?", [wanted.since or 0])
     ]
-    if prefix := encodable(wanted.id_prefix):
+    prefix = encodable(wanted.id_prefix)
+    if prefix:
         tests.append(
             (
                 "(id BETWEEN ? AND ? || x'f8' OR id BETWEEN ? AND ? || x'f8')",
@@ -71,7 +81,8 @@ def condition(wanted: Filter, directories: Sequence[str], replays: str) -> tuple
     if wanted.cwd is not None:
         places = [place_of(spelling) for spelling in directories]
         tests.append((f"place IN ({', '.join('?' * len(places))})", places))
-    if terms := wanted.terms:
+    terms = wanted.terms
+    if terms:
         holds_all = " AND ".join(["instr(text, ?)"] * len(terms))
         as_id = (
             terms[0] + "*" if len(terms) == 1 and re.fullmatch(r"[0-9a-f-]{6,}", terms[0]) else None

@@ -47,7 +47,10 @@ class SessionFinder:
         return self._location
 
     def after_exit(self) -> None:
-        """Look once more. If the engine was never seen, take the newest session it could have written."""
+        """Look once more.
+
+        If the engine was never seen, take the newest session it could have written.
+        """
         if self._ids:
             self._location = locate(self._tank, self._ids) or self._location
         elif self._location is None:
@@ -63,7 +66,10 @@ class SessionFinder:
         return by_depth[min(by_depth)] if by_depth else set()
 
     def _depth(self, session: OpenSession) -> int | None:
-        """How far below our process it runs, if it does. One whose process is unknown is not ours."""
+        """How far below our process it runs, if it does.
+
+        One whose process is unknown is not ours.
+        """
         lineage = [self._pid] if session.pid == self._pid else processes.lineage(session.pid)
         return lineage.index(self._pid) if self._pid in lineage else None
 

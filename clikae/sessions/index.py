@@ -31,6 +31,8 @@ _MAX_WARNINGS = 3
 
 
 class Index:
+    """The index of all sessions. It catches up with the disk on its first query."""
+
     def __init__(
         self,
         fleet: Fleet,
@@ -47,11 +49,17 @@ class Index:
         self._updated = False
 
     def update(self) -> int:
-        """Catch up with the disk, as the first query does. The result changes when any file does."""
+        """Catch up with the disk, as the first query does.
+
+        The result changes when any file does.
+        """
         return database.using(self._path, self._update)
 
     def sessions(self, wanted: Filter, limit: int | None = None) -> list[Session]:
-        """Newest first. A session is listed once, as the copy that got furthest, unless its copies have diverged."""
+        """Newest first.
+
+        A session is listed once, as the copy that got furthest, unless its copies have diverged.
+        """
         return self._query(lambda index: self._list(index, wanted, limit))
 
     def so_far(self, wanted: Filter, limit: int | None = None) -> list[Session]:
@@ -156,9 +164,8 @@ class Index:
         return database.using(self._path, up_to_date)
 
     def _update(self, index: sqlite3.Connection) -> int:
-        known = _known(
-            index
-        )  # first, or what another process adds meanwhile would seem to have gone
+        # First, or what another process adds meanwhile would seem to have gone.
+        known = _known(index)
         on_disk: dict[str, indexer.Job] = {}
         unreadable = []
         for tank in self._tanks.values():
@@ -166,20 +173,24 @@ class Index:
             on_disk |= {file.location: indexer.Job(tank.key, file) for file in found}
             unreadable += [problem] if problem else []
         _forget(index, [path for path in known if path not in on_disk])
-        if jobs := _changed(known, on_disk):
+        jobs = _changed(known, on_disk)
+        if jobs:
             unreadable += self._build(index, jobs, on_disk)
         self._report(unreadable)
         self._updated = True
-        return hash((frozenset(on_disk.values()), *(one.error.path for one in unreadable)))
+        return hash((frozenset(on_disk.values()), *(problem.error.path for problem in unreadable)))
 
     def _report(self, unreadable: list[Unreadable]) -> None:
-        told = {str(one.error) for one in self.unreadable}
+        told = {str(problem.error) for problem in self.unreadable}
         news = [
-            text for text in dict.fromkeys(str(one.error) for one in unreadable) if text not in told
+            text
+            for text in dict.fromkeys(str(problem.error) for problem in unreadable)
+            if text not in told
         ]
         for text in news[:_MAX_WARNINGS]:
             self.warn(text)
-        if more := news[_MAX_WARNINGS:]:
+        more = news[_MAX_WARNINGS:]
+        if more:
             self.warn(Message("more_unreadable", count=len(more)))
         self.unreadable = unreadable
 
@@ -187,7 +198,8 @@ class Index:
         self, index: sqlite3.Connection, jobs: list[indexer.Job], on_disk: dict[str, indexer.Job]
     ) -> list[Unreadable]:
         jobs.sort(key=lambda job: -job.file.changed_ns)
-        total, done = sum(job.file.size for job in jobs), 0
+        total = sum(job.file.size for job in jobs)
+        done = 0
 
         def advance(size: int) -> None:
             nonlocal done

@@ -30,6 +30,8 @@ _KINDS: dict[str, MessageKind] = {"p": "prompt", "r": "reply", "m": "mail"}
 
 
 class Job(NamedTuple):
+    """One session that is to be read into the index."""
+
     tank: str
     file: SessionRef
 
@@ -66,13 +68,17 @@ def begins(said: str, start: str) -> bool:
 def build(
     index: sqlite3.Connection, jobs: Iterable[Job], advance: Callable[[int], None]
 ) -> list[tuple[Job, UnreadableError]]:
-    """Index these files, committing as it goes. `advance` is told how many bytes each commit covered.
+    """Index these files, committing as it goes.
 
-    Returns those that could not be read. They are left out of the index, so the next run tries them again.
+    `advance` is told how many bytes each commit covered.
+
+    Returns those that could not be read. They are left out of the index, so the next run tries them
+    again.
     """
     batch: dict[str, _Row | None] = {}
     failures = []
-    done, due = 0, time.monotonic() + _COMMIT_SECONDS
+    done = 0
+    due = time.monotonic() + _COMMIT_SECONDS
     for job in jobs:
         batch[job.file.location] = None
         try:
@@ -87,14 +93,17 @@ def build(
         if time.monotonic() > due:
             _commit(index, batch)
             advance(done)
-            batch, done, due = {}, 0, time.monotonic() + _COMMIT_SECONDS
+            batch = {}
+            done = 0
+            due = time.monotonic() + _COMMIT_SECONDS
     _commit(index, batch)
     advance(done)
     return failures
 
 
 def _read(index: sqlite3.Connection, job: Job) -> _Row:
-    file, path = job.file, os.fsencode(job.file.location)
+    file = job.file
+    path = os.fsencode(job.file.location)
     query = "SELECT bookmark, digest, said FROM files JOIN digests USING (key) WHERE path = ?"
     cursor, saved, said = index.execute(query, [path]).fetchone() or (None, "", "")
     adapter = ENGINES[job.tank.partition("/")[0]].sessions
@@ -158,7 +167,10 @@ def _commit(index: sqlite3.Connection, batch: dict[str, _Row | None]) -> None:
         for path, entry in batch.items():
             index.execute("DELETE FROM files WHERE path = ?", [os.fsencode(path)])
             if entry:
-                insert = f"INSERT INTO files (path, {', '.join(entry.row)}) VALUES (?{', ?' * len(entry.row)})"
+                insert = (
+                    f"INSERT INTO files (path, {', '.join(entry.row)}) VALUES "
+                    f"(?{', ?' * len(entry.row)})"
+                )
                 key = index.execute(insert, [os.fsencode(path), *entry.row.values()]).lastrowid
                 index.execute(
                     "INSERT INTO digests VALUES (?, ?, ?, ?)",
@@ -203,7 +215,8 @@ def build_in_parallel(
             selector.register(worker.stdout, selectors.EVENT_READ, worker.stdout)
         while selector.get_map():
             for ready, _ in selector.select():
-                if line := ready.data.readline():
+                line = ready.data.readline()
+                if line:
                     advance(int(line))
                 else:
                     selector.unregister(ready.fileobj)

@@ -1,4 +1,7 @@
-"""Every session's files, for `clean`. A file that several tanks reach through a link is counted once."""
+"""Every session's files, for `clean`.
+
+A file that several tanks reach through a link is counted once.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +20,7 @@ from clikae.text.errors import UnreadableError
 
 
 class Stored(NamedTuple):
-    """One copy of a session on the disk."""
+    """One copy of a session on the disk, with its side files."""
 
     holders: tuple[Tank, ...]  # every tank that reaches it, starting with the one that `file` is in
     file: SessionRef
@@ -42,7 +45,11 @@ class Stored(NamedTuple):
 
 
 class Inventory:
-    """A tank with anything unreadable in it is left out whole, since what is hidden may need what is not."""
+    """The sessions of every tank, with their files.
+
+    A tank with anything unreadable in it is left out whole, since what is hidden may need what is
+    not.
+    """
 
     def __init__(self, tanks: Sequence[Tank]) -> None:
         self.sessions: dict[tuple[str, str], list[Stored]] = {}  # by engine and id
@@ -53,8 +60,8 @@ class Inventory:
             try:
                 stored = list(_stored_in(tank))
                 strays = {
-                    identity(one): (tank, one)
-                    for one in ENGINES[tank.engine].sessions.leftovers(tank)
+                    identity(leftover): (tank, leftover)
+                    for leftover in ENGINES[tank.engine].sessions.leftovers(tank)
                 }
             except UnreadableError as error:
                 self.unreadable[tank] = error
@@ -69,7 +76,8 @@ class Inventory:
             if not os.path.islink(copy.file.location):  # the file itself is not a tank's
                 self.sessions.setdefault((copy.tank.engine, copy.id), []).append(copy)
         ids = {session_id for _, session_id in self.sessions}
-        # A copy in another tank may still use them: through a linked folder, or by a tool result's full path.
+        # A copy in another tank may still use them: through a linked folder, or by a tool result's
+        # full path.
         self.leftovers = [
             (tank, folder) for tank, folder in leftovers.values() if folder.name not in ids
         ]
@@ -77,7 +85,8 @@ class Inventory:
 
 def _stored_in(tank: Tank) -> Iterator[tuple[object, Stored]]:
     """Each with what tells its file from any other: its real folder and its name."""
-    adapter, folder_identity = ENGINES[tank.engine].sessions, cache(identity)
+    adapter = ENGINES[tank.engine].sessions
+    folder_identity = cache(identity)
     found = list(adapter.list_sessions(tank))
     parts = ENGINES[tank.engine].sessions.parts_of(tank, [file.location for file in found])
     for file, its_paths in zip(found, parts, strict=True):
@@ -88,18 +97,21 @@ def _stored_in(tank: Tank) -> Iterator[tuple[object, Stored]]:
         yield (folder_identity(folder), name), copy.with_paths(its_paths)
 
 
-def _merged(one: Stored, other: Stored) -> Stored:
-    """One file as two tanks see it. It is named by the tank that really holds it, and has the side files of both."""
-    if not is_inside(one.file.location, one.tank.path) and is_inside(
+def _merged(this: Stored, other: Stored) -> Stored:
+    """One file as two tanks see it.
+
+    It is named by the tank that really holds it, and has the side files of both.
+    """
+    if not is_inside(this.file.location, this.tank.path) and is_inside(
         other.file.location, other.tank.path
     ):
-        one, other = other, one
-    merged = one._replace(holders=tuple(dict.fromkeys(one.holders + other.holders)))
-    if not (one.paths and other.paths):
+        this, other = other, this
+    merged = this._replace(holders=tuple(dict.fromkeys(this.holders + other.holders)))
+    if not (this.paths and other.paths):
         return merged._replace(paths=[])
-    known = set(map(identity, one.paths))
+    known = set(map(identity, this.paths))
     more = [path for path in other.paths if identity(path) not in known]
-    return merged.with_paths(one.paths + more) if more else merged
+    return merged.with_paths(this.paths + more) if more else merged
 
 
 def contents_of(paths: Iterable[str], but: str = "") -> dict[str, int]:

@@ -35,10 +35,14 @@ def wanted(
         ENGINES[engine].require_ai()
     keys = []
     if tank is not None:  # a name that several engines have means them all
-        named = [one for one in fleet.ai_tanks if one.name == tank and engine in (None, one.engine)]
+        named = [
+            other
+            for other in fleet.ai_tanks
+            if other.name == tank and engine in (None, other.engine)
+        ]
         keys = [
-            one.key
-            for one in named
+            other.key
+            for other in named
             or [fleet.get(engine, tank) if engine and "/" not in tank else fleet.named(tank)]
         ]
         if engine and not keys[0].startswith(f"{engine}/"):
@@ -48,7 +52,8 @@ def wanted(
 
 def _moment(text: str) -> float:
     word = text.strip().lower()
-    if span := re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?(m|min|h|hour|d|day|w|week)s?", word):
+    span = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?(m|min|h|hour|d|day|w|week)s?", word)
+    if span:
         return time.time() - float(span[1]) * _UNITS[span[2][0]]
     try:
         day = (
@@ -65,7 +70,14 @@ def where_open(found: Sequence[Session]) -> list[OpenSession | None]:
     for open_session in live.visible_sessions(list({session.tank for session in found})):
         by_id.setdefault(open_session.session_id, []).append(open_session)
     return [
-        next((one for one in by_id.get(session.id, ()) if session.is_open_as(one)), None)
+        next(
+            (
+                open_session
+                for open_session in by_id.get(session.id, ())
+                if session.is_open_as(open_session)
+            ),
+            None,
+        )
         for session in found
     ]
 

@@ -12,7 +12,10 @@ from clikae.system import files, processes
 
 
 def open_sessions(tanks: Sequence[Tank]) -> list[OpenSession]:
-    """The open sessions, as the engines' status files and locks tell. An unreadable one is an error."""
+    """The open sessions, as the engines' status files and locks tell.
+
+    An unreadable one is an error.
+    """
     return [found for tank in tanks for found in _open_on(tank)]
 
 
@@ -32,7 +35,9 @@ def tmux_stem(tank: Tank) -> str:
 
 
 def open_sessions_and_panes(tanks: Sequence[Tank]) -> list[OpenSession]:
-    """Also which run in a tmux session of clikae's, and such sessions whose engine has said nothing yet."""
+    """Also which run in a tmux session of clikae's, and such sessions whose engine has said nothing
+    yet.
+    """
     from clikae.system import tmux
 
     found = visible_sessions(tanks)
@@ -41,13 +46,15 @@ def open_sessions_and_panes(tanks: Sequence[Tank]) -> list[OpenSession]:
         return found
     names = {pane.pid: pane.session for pane, _ in panes}
     found = [
-        one._replace(
-            tmux=next((names[pid] for pid in processes.lineage(one.pid) if pid in names), None)
+        open_session._replace(
+            tmux=next(
+                (names[pid] for pid in processes.lineage(open_session.pid) if pid in names), None
+            )
         )
-        for one in found
+        for open_session in found
     ]
     for pane, tank in panes:
-        if all(one.tmux != pane.session for one in found):
+        if all(open_session.tmux != pane.session for open_session in found):
             found.append(OpenSession(tank, None, None, pane.pid, pane.cwd, tmux=pane.session))
     return found
 
@@ -55,7 +62,8 @@ def open_sessions_and_panes(tanks: Sequence[Tank]) -> list[OpenSession]:
 def _tank_of(session: str, tanks: Sequence[Tank]) -> Tank | None:
     name = re.sub(r"^ck-", "clikae-", session)  # as the bash clikae once named them
     for stem in (name, re.sub(r"(-burn)?-\d+$", "", name)):
-        if tank := next((tank for tank in tanks if tmux_stem(tank) == stem), None):
+        tank = next((tank for tank in tanks if tmux_stem(tank) == stem), None)
+        if tank:
             return tank
     return None
 

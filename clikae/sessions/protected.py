@@ -1,4 +1,6 @@
-"""Sessions that `clean` never ticks by itself, whatever their age and however many copies they have."""
+"""Sessions that `clean` never ticks by itself, whatever their age and however many copies they
+have.
+"""
 
 from __future__ import annotations
 
@@ -22,8 +24,12 @@ class Protected:
         self._bound = {key for keys in bindings.listed(fleet).values() for key in keys}
 
     def why(self, session_id: str, only_copy_in: Sequence[Tank]) -> str | None:
-        """The reason to keep a copy, if there is one. `only_copy_in` are the tanks that would be left without any."""
-        if agent := self._agents.get(session_id):
+        """The reason to keep a copy, if there is one.
+
+        `only_copy_in` are the tanks that would be left without any.
+        """
+        agent = self._agents.get(session_id)
+        if agent:
             return Message("agent_uses_it", agent=agent)
         for tank in only_copy_in:
             if tank.solo:
@@ -34,7 +40,10 @@ class Protected:
 
 
 def _agents_by_session(store: Store) -> dict[str | None, str]:
-    """The agents that can be resumed: all but the stopped. A record that cannot be read is an error."""
+    """The agents that can be resumed: all but the stopped.
+
+    A record that cannot be read is an error.
+    """
     found = {}
     for folder in files.entries(store.root / "agents"):
         agent = files.read_json(Path(folder.path, "agent.json"))

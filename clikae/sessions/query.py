@@ -10,7 +10,8 @@ from clikae.model.plain_text import encodable, one_line
 from clikae.text.errors import CodedError
 
 MAX_TERMS = 100
-_SNIPPET_BEFORE, _SNIPPET_AFTER = 30, 110
+_SNIPPET_BEFORE = 30
+_SNIPPET_AFTER = 110
 
 
 def fold(text: str) -> str:
@@ -45,22 +46,28 @@ def terms_of_arguments(words: Iterable[str]) -> list[str]:
 
 def snippet(messages: Iterable[str], terms: Sequence[str]) -> str | None:
     """The text around a term, from the first message that has the most of them."""
-    best, most = "", 0
+    best = ""
+    most = 0
     for message in messages:
         folded = fold(message)
-        if (found := sum(term in folded for term in terms)) > most:
-            best, most = message, found
+        found = sum(term in folded for term in terms)
+        if found > most:
+            best = message
+            most = found
             if most == len(terms):
                 break
     if not most:
         return None
     best = " ".join(unicodedata.normalize("NFC", best).split())
     start, end = (spans(best, terms, first_only=True) or [(0, 0)])[0]
-    left, right = max(0, start - _SNIPPET_BEFORE), end + _SNIPPET_AFTER
+    left = max(0, start - _SNIPPET_BEFORE)
+    right = end + _SNIPPET_AFTER
     if left and (space := best.find(" ", left, start)) >= 0:
         left = space + 1
     return (
-        "…" * (left > 0) + " ".join(one_line(best[left:right]).split()) + "…" * (right < len(best))
+        ("…" if left > 0 else "")
+        + " ".join(one_line(best[left:right]).split())
+        + ("…" if right < len(best) else "")
     )
 
 

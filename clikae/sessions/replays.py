@@ -1,4 +1,7 @@
-"""The folders of replays and trials. Each holds a copy of a project, and says which session ran in it."""
+"""The folders of replays and trials.
+
+Each holds a copy of a project, and says which session ran in it.
+"""
 
 from __future__ import annotations
 
@@ -11,7 +14,9 @@ from pathlib import Path
 from clikae.store.store import Store
 from clikae.system import files, locks
 
-_SESSION, _LOCK, _PAUSED = ".clikae-session", ".clikae-lock", ".clikae-paused"
+_SESSION = ".clikae-session"
+_LOCK = ".clikae-lock"
+_PAUSED = ".clikae-paused"
 _FROZEN = "experiment-"
 
 
@@ -44,7 +49,10 @@ def went_on(folder: Path, session_changed_at: float) -> bool:
 
 
 def session_in(folder: Path) -> str:
-    """Empty if none ran there. A note that cannot be read is an error, or the folder would seem to be unused."""
+    """Empty if none ran there.
+
+    A note that cannot be read is an error, or the folder would seem to be unused.
+    """
     return (files.read_text(folder / _SESSION) or "").strip()
 
 

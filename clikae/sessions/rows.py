@@ -1,4 +1,6 @@
-"""From the index's rows, one for each file, to sessions, each of which may have copies in several tanks."""
+"""From the index's rows, one for each file, to sessions, each of which may have copies in several
+tanks.
+"""
 
 from __future__ import annotations
 
@@ -22,10 +24,14 @@ _FOR_EVER = 50 * 365 * 86400
 
 
 class Rows:
-    """One reading of the index. Use it in a `with`, which saves what was learnt of the copies."""
+    """One reading of the index's rows.
+
+    Use it in a `with`, which saves what was learnt of the copies.
+    """
 
     def __init__(self, index: sqlite3.Connection, fleet: Fleet) -> None:
-        self._index, self._comparer = index, CopyComparer(index, fleet)
+        self._index = index
+        self._comparer = CopyComparer(index, fleet)
         self._context = fleet.context
         self._tanks = {tank.key: tank for tank in fleet.ai_tanks}
         self._replays = os.path.realpath(fleet.store.replays)
@@ -41,14 +47,18 @@ class Rows:
         self._comparer.save()
 
     def matching(self, wanted: Filter) -> Iterator[Session]:
-        """Newest first. Of a session's copies, those that match and are not held whole by another that does."""
+        """Newest first.
+
+        Of a session's copies, those that match and are not held whole by another that does.
+        """
         listed: set[int] = set()
         for copy, has_copies in self._found(wanted):
             if not has_copies:
                 yield self._session(copy, None, self._snippet(copy, wanted.terms))
                 continue
             compared = self._compared(copy)
-            if (shown := self._to_show(copy, compared, wanted)) and shown.key not in listed:
+            shown = self._to_show(copy, compared, wanted)
+            if shown and shown.key not in listed:
                 listed.add(shown.key)
                 yield self._session(shown, compared, self._snippet(copy, wanted.terms))
 
@@ -64,7 +74,10 @@ class Rows:
         return self._session(copies[0], self._compared(copies[0]), None) if copies else None
 
     def _found(self, wanted: Filter) -> Iterator[tuple[Copy, bool]]:
-        """Each file that matches, and whether any other has its id. Those dated in the future come last."""
+        """Each file that matches, and whether any other has its id.
+
+        Those dated in the future come last.
+        """
         directories = [] if wanted.cwd is None else filters.spellings(self._context, wanted.cwd)
         condition, values = filters.condition(wanted, directories, self._replays)
         is_here = cache(lambda cwd: filters.is_one_of(cwd, directories))
@@ -74,8 +87,10 @@ class Rows:
             # The rows come in order from an index, so that a search stops as soon as it has enough.
             self._cursor.execute(
                 f"""SELECT {_COLUMNS},
-                    EXISTS (SELECT 1 FROM files AS other WHERE other.id = files.id AND other.key != files.key)
-                FROM files WHERE {test} AND {condition} ORDER BY updated_at DESC, changed_ns DESC""",
+                    EXISTS (SELECT 1 FROM files AS other WHERE other.id = files.id AND other.key
+                        != files.key)
+                FROM files WHERE {test} AND {condition} ORDER BY updated_at DESC, changed_ns
+                    DESC""",
                 [latest, *values],
             )
             for row in self._cursor:
@@ -83,24 +98,28 @@ class Rows:
                     yield self._copy(row), row[-1]
 
     def _to_show(self, copy: Copy, compared: ComparedCopies, wanted: Filter) -> Copy | None:
-        """The copy to list for one that matched. None if a copy that holds all of it is to speak for it."""
-        in_scope = [one for one in compared.copies if wanted.covers(one.tank)]
+        """The copy to list for one that matched.
+
+        None if a copy that holds all of it is to speak for it.
+        """
+        in_scope = [copy for copy in compared.copies if wanted.covers(copy.tank)]
         leaders = compared.leaders_among(in_scope)
         if any(leader.key == copy.key for leader in leaders):
             return copy
         if wanted.terms:
-            matching = [one for one in in_scope if self._holds_terms(one, wanted.terms)]
-            if all(one.key != copy.key for one in compared.leaders_among(matching)):
+            matching = [
+                candidate for candidate in in_scope if self._holds_terms(candidate, wanted.terms)
+            ]
+            if all(tank.key != copy.key for tank in compared.leaders_among(matching)):
                 return None
             if self._snippet(copy, wanted.terms) != copy.title:
-                return copy  # the words are in turns that were since rewound, so only this copy shows them
-            return next(
-                (one for one in leaders if compared.holds(one, copy)), copy
-            )  # it is an old title
+                # The words are in turns that were since rewound, so only this copy shows them.
+                return copy
+            # It is an old title.
+            return next((leader for leader in leaders if compared.holds(leader, copy)), copy)
         if wanted.cwd is not None and not any(leader.cwd for leader in leaders):
-            return leaders[0]._replace(
-                cwd=copy.cwd
-            )  # agy keeps the directory apart, and may have lost it
+            # agy keeps the directory apart, and may have lost it.
+            return leaders[0]._replace(cwd=copy.cwd)
         return None
 
     def _holds_terms(self, copy: Copy, terms: Sequence[str]) -> bool:
@@ -117,9 +136,9 @@ class Rows:
         if session not in self._comparisons:
             same_id = self._copies("listed AND id = ?", [copy.id])
             others = [
-                one
-                for one in same_id
-                if one.tank.engine == copy.tank.engine and one.location != copy.location
+                other
+                for other in same_id
+                if other.tank.engine == copy.tank.engine and other.location != copy.location
             ]
             self._comparisons[session] = self._comparer.compared([copy, *others])
         return self._comparisons[session]
@@ -140,7 +159,9 @@ class Rows:
 
     def _session(self, copy: Copy, compared: ComparedCopies | None, snippet: str | None) -> Session:
         """`compared` may be None if there is no other copy."""
-        tank, changed_at, lifetime = copy.tank, copy.changed_ns / 1e9, self._lifetime(copy.tank)
+        tank = copy.tank
+        changed_at = copy.changed_ns / 1e9
+        lifetime = self._lifetime(copy.tank)
         expires_at = None if lifetime is None else changed_at + lifetime
         facts = (
             copy.cwd,
@@ -156,10 +177,11 @@ class Rows:
             return session
         id_opens_it = [leader.key for leader in compared.leaders] == [copy.key]
         return session._replace(
-            copies=(tank.key, *sorted({one.tank.key for one in compared.copies} - {tank.key})),
+            copies=(tank.key, *sorted({copy.tank.key for copy in compared.copies} - {tank.key})),
             label=None if id_opens_it else compared.label(copy),
             diverged=tuple(
-                f"{one.id}@{compared.label(one)}" for one in compared.diverged_from(copy)
+                f"{diverged.id}@{compared.label(diverged)}"
+                for diverged in compared.diverged_from(copy)
             ),
         )
 

@@ -1,4 +1,4 @@
-"""A whole conversation in little memory: what is long waits in a temporary file."""
+"""Reading a whole conversation in little memory, by keeping its long texts in a temporary file."""
 
 from __future__ import annotations
 
@@ -17,7 +17,9 @@ from clikae.model.session import Session
 
 
 class _SpooledConversation(Conversation):
-    """Its steps hold, in place of each text and input, where on the shelf that is."""
+    """A conversation whose steps hold, in place of each text and input, its offset in the temporary
+    file.
+    """
 
     def __init__(self) -> None:
         super().__init__()
@@ -25,7 +27,8 @@ class _SpooledConversation(Conversation):
         weakref.finalize(self, self._file.close)
 
     def _put(self, value: Any) -> str:
-        start, data = self._file.tell(), memoryview(marshal.dumps(value))
+        start = self._file.tell()
+        data = memoryview(marshal.dumps(value))
         while data:
             data = data[self._file.write(data) :]
         return f"{start} {self._file.tell() - start}"
@@ -49,7 +52,8 @@ class _SpooledConversation(Conversation):
             call.ran += (run._replace(output=self._put(run.output)),)
 
     def fetched(self, step: Step) -> Step:
-        if (call := step.tool) is None:
+        call = step.tool
+        if call is None:
             return step._replace(text=encodable(self._get(step.text)))
         output = call.output and encodable(self._get(call.output))
         ran = tuple(run._replace(output=self._get(run.output)) for run in call.ran)
@@ -59,10 +63,14 @@ class _SpooledConversation(Conversation):
 
 
 class Steps(Sequence[Step]):
-    """Each is read back when it is asked for. `outline` has their kinds, origins and ids, at no cost."""
+    """A transcript's steps, each read back from the file when it is asked for.
+
+    `outline` has their kinds, origins and ids, at no cost.
+    """
 
     def __init__(self, spool: _SpooledConversation, outline: Sequence[Step]) -> None:
-        self._spool, self.outline = spool, outline
+        self._spool = spool
+        self.outline = outline
 
     def __len__(self) -> int:
         return len(self.outline)
@@ -78,11 +86,14 @@ class Steps(Sequence[Step]):
 
 
 class FullTranscript(NamedTuple):
+    """A session with all its steps, uncut."""
+
     session: Session
     steps: Steps
     facts: Conversation  # for all but its steps
 
 
 def read_full_transcript(session: Session) -> FullTranscript:
-    ENGINES[session.tank.engine].sessions.read(session.location, spool := _SpooledConversation())
+    spool = _SpooledConversation()
+    ENGINES[session.tank.engine].sessions.read(session.location, spool)
     return FullTranscript(session, Steps(spool, spool.steps), spool)

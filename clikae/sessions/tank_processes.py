@@ -15,32 +15,38 @@ from clikae.system.processes import Process
 
 
 class TankProcesses(NamedTuple):
+    """The processes that use a tank: live ones, and idle daemons."""
+
     live: list[Process]
     idle_daemons: list[Process]
 
 
 def of(tank: Tank) -> TankProcesses:
     engine = ENGINES[tank.engine]
-    users = [one for one in processes.of_this_user(engine.variable) if _uses(one, tank)]
-    daemons = [one for one in users if engine.is_daemon(one.argv)]
+    users = [process for process in processes.of_this_user(engine.variable) if _uses(process, tank)]
+    daemons = [user for user in users if engine.is_daemon(user.argv)]
     background = {
         pid
-        for one in daemons
-        for pid in (one.pid, *(c.pid for c in processes.descendants(one.pid)))
+        for daemon in daemons
+        for pid in (daemon.pid, *(c.pid for c in processes.descendants(daemon.pid)))
     }
-    others = [one for one in users if one.pid not in background]
+    others = [user for user in users if user.pid not in background]
     if not others and daemons and live.open_sessions([tank]):
         return TankProcesses(daemons, [])
     return TankProcesses(others, daemons)
 
 
 def in_use(tank: Tank) -> bool:
-    """A default login is used with no variable, so only its open sessions tell."""
+    """Whether an engine is running on the tank.
+
+    A default login is used with no variable, so only its open sessions tell.
+    """
     return bool(live.open_sessions([tank]) or of(tank).live)
 
 
 def _uses(process: Process, tank: Tank) -> bool:
-    selector, argv = ENGINES[tank.engine].selector, process.argv
+    selector = ENGINES[tank.engine].selector
+    argv = process.argv
     flagged = [word for flag, word in pairwise(argv) if flag == selector and flag.startswith("-")]
     return any(points_at(tank, value, process.cwd) for value in (process.variable, *flagged))
 

@@ -1,4 +1,6 @@
-"""Sessions that could not be read, and whether one of them may be the session that a command is after."""
+"""Sessions that could not be read, and whether one of them may be the session that a command is
+after.
+"""
 
 from __future__ import annotations
 
@@ -19,6 +21,8 @@ _DEPTH = 3  # codex files a thread by year, month and day, and agy's transcript 
 
 
 class Unreadable(NamedTuple):
+    """A session or a folder of sessions that could not be read."""
+
     tank: Tank
     error: UnreadableError
     file: SessionRef | None = None  # None if it is a folder, so that what it holds is not known
@@ -72,7 +76,9 @@ def _check_can_list(folder: Path, unreadable: Path) -> None:
 
 
 def _has_no_subfolder(folder: Path) -> bool:
-    """A folder's count of links shows this even when it cannot be listed: its name, its ".", and each ".." below."""
+    """A folder's count of links shows this even when it cannot be listed: its name, its ".", and
+    each ".." below.
+    """
     try:
         return os.stat(folder).st_nlink == 2
     except OSError as error:

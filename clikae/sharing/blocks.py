@@ -32,7 +32,8 @@ def without(path: Path, text: str, label: str) -> str:
         raise UnreadableError(path, Message("not_utf8"))
     if len(re.findall(r"<!-- >>> clikae \S+ >>> -->", text)) != len(labels(text)):
         raise CodedError("block_never_closed", path=path)
-    # The line end before a block is the empty line that parts it, unless the user has closed that up.
+    # The line end before a block is the empty line that parts it, unless the user has closed that
+    # up.
     return _pattern(label).sub(
         lambda found: "" if text[: found.start()][-1:] in ("\n", "") else found[1] or "", text
     )

@@ -1,4 +1,4 @@
-"""Memory groups, as `souls/` has them. A launch reads this much."""
+"""Reading the memory groups in the store's `souls/` folder. Every launch loads this."""
 
 from __future__ import annotations
 
@@ -55,4 +55,5 @@ def group_of(store: Store, tank: Tank) -> str | None:
 
 
 def default_group(store: Store) -> str | None:
-    return name if (name := store.text(DEFAULT_GROUP).strip()) in names(store) else None
+    name = store.text(DEFAULT_GROUP).strip()
+    return name if name in names(store) else None

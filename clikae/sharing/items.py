@@ -1,4 +1,7 @@
-"""Bringing one item of a set-up from its source to a tank, and taking it away again. What is the tank's own wins."""
+"""Bringing one item of a set-up from its source to a tank, and taking it away again.
+
+What is the tank's own wins.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,7 @@ _LABEL = "instructions"
 def files_of(shareable: Shareable, tank: Tank) -> list[Path]:
     return [
         tank.path / name
-        for name in (shareable.text, *(one.file for one in shareable.documents))
+        for name in (shareable.text, *(document.file for document in shareable.documents))
         if name
     ]
 
@@ -59,7 +62,8 @@ def _linkable(shareable: Shareable, source: Tank) -> dict[str, Path]:
     """The entries of the source's folders, by their paths within it."""
     found = []
     for pattern in shareable.folders:
-        # Not a glob, which would take a folder that cannot be read for an empty one, and so drop every link.
+        # Not a glob, which would take a folder that cannot be read for an empty one, and so drop
+        # every link.
         inside = files.entries(source.path / pattern.removesuffix("/*"))
         if pattern.endswith("/*"):
             inside = [entry for folder in inside for entry in files.entries(folder.path)]
@@ -71,10 +75,10 @@ def _bring_text(origin: Path | None, path: Path, receipt: LedgerEntry) -> None:
     if origin and files.real(origin) == files.real(path):
         return
     given, save, remarks, _ = receipt
-    before, words = files.read_exactly(path) or "", _words_of(origin) if origin else ""
-    if (present := blocks.body(before, _LABEL)) not in (None, words) and not ledger.matches(
-        given.get("text"), present
-    ):
+    before = files.read_exactly(path) or ""
+    words = _words_of(origin) if origin else ""
+    present = blocks.body(before, _LABEL)
+    if present not in (None, words) and not ledger.matches(given.get("text"), present):
         remarks.append(Message("block_was_edited", name=path.name))
         return
     after = (
@@ -104,7 +108,10 @@ def _words_of(origin: Path) -> str:
 
 
 def _bring_links(wanted: dict[str, Path], tank: Tank, receipt: LedgerEntry) -> None:
-    """Entry by entry. Through a link to the whole folder, what one tank added or deleted would reach all."""
+    """Entry by entry.
+
+    Through a link to the whole folder, what one tank added or deleted would reach all.
+    """
     given, save, remarks, _ = receipt
     ours: list[str] = given.setdefault("links", [])
     for name in list(ours):

@@ -1,4 +1,7 @@
-"""What each tank offers to the others, and what it was given. The second is how an edited copy is told apart."""
+"""The record of what each tank offers to the others, and of what it was given.
+
+The second tells an edited copy from an untouched one.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,8 @@ from clikae.text.errors import CodedError, UnreadableError
 from clikae.text.message import Message
 
 FORMAT = 1
-OFFERS, RECEIVED = "offers", "received"
+OFFERS = "offers"
+RECEIVED = "received"
 _CLAIMED = "claimed"
 _NOT_IN_A_TANK = r"^/|^$|(^|/)\.\.(/|$)|[\0\ud800-\udbff]"
 _KEY = r'"(?:[ !#-\[\]-~]|\\["\\bfnrt]|\\u[0-9a-f]{4})*"'
@@ -31,9 +35,8 @@ class LedgerEntry(NamedTuple):
     """What is noted while one item is brought to one tank."""
 
     given: Record  # the item's entry in the tank's ledger
-    save: Callable[
-        [], None
-    ]  # called before each write, so that a kill leaves nothing that the ledger lacks
+    # Called before each write, so that a kill leaves nothing that the ledger lacks.
+    save: Callable[[], None]
     remarks: list[str]  # what the tank keeps of its own, for whoever asked to share
     notices: list[str]  # what the user must hear, even at a launch
 
@@ -43,7 +46,8 @@ def path_of(store: Store, tank: Tank, kind: str) -> Path:
 
 
 def load(store: Store, tank: Tank, kind: str) -> Record:
-    document = files.read_json(path := path_of(store, tank, kind))
+    path = path_of(store, tank, kind)
+    document = files.read_json(path)
     if document and not (
         document.get("format") == FORMAT and _are_sound(record_at(document, RECEIVED))
     ):
@@ -52,11 +56,16 @@ def load(store: Store, tank: Tank, kind: str) -> Record:
 
 
 def _are_sound(received: Record) -> bool:
-    """They say what may be deleted from a tank, so damaged ones are not acted on."""
+    """Whether the entries of what was received are well formed.
+
+    They say what may be deleted from a tank, so damaged ones are not acted on.
+    """
     for item in received.keys() & ITEMS:
-        if not isinstance(entry := received[item], dict):
+        entry = received[item]
+        if not isinstance(entry, dict):
             return False
-        links, values = entry.get("links", []), entry.get("values", {})
+        links = entry.get("links", [])
+        values = entry.get("values", {})
         if not (isinstance(links, list) and isinstance(values, dict)):
             return False
         if not all(isinstance(name, str) and not re.search(_NOT_IN_A_TANK, name) for name in links):
@@ -87,7 +96,11 @@ def matches(known: str | None, value: object) -> bool:
 
 
 def claim(known: str | None, value: object) -> str:
-    """An entry for a value that is about to be written. After a kill, it and the one before both count as given."""
+    """The ledger's entry for a value that is about to be written.
+
+    It holds both the old and the new digest, so that after a crash either value is known to be
+    ours.
+    """
     return f"{_CLAIMED} {str(known or '').removeprefix(_CLAIMED)} {digest(value)}"
 
 
@@ -100,7 +113,10 @@ def takes_part(tank: Tank) -> bool:
 
 
 def require_own(store: Store, paths: Iterable[Path], source: Tank | None = None) -> None:
-    """A file that is a link may also be the file of a tank that takes no part."""
+    """Refuse to write through a link into a tank that shares nothing.
+
+    A file that is a link may also be the file of a tank that takes no part.
+    """
     for link in filter(Path.is_symlink, paths):
         for other in Fleet(store.context).ai_tanks:
             theirs = (entry.path for entry in files.entries(other.path))

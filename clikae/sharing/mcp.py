@@ -1,4 +1,7 @@
-"""Sharing MCP servers across engines. `fleet-mcp/ENGINE.json` has each as the engine that it came from wrote it."""
+"""Sharing MCP servers across engines.
+
+`fleet-mcp/ENGINE.json` has each as the engine that it came from wrote it.
+"""
 
 from __future__ import annotations
 
@@ -27,6 +30,8 @@ _RESTRICTIONS = {"enabled", "disabled", "enabled_tools", "disabled_tools", "disa
 
 
 class Shared(NamedTuple):
+    """A shared MCP server, as the engine that it came from defines it."""
+
     name: str
     engine: str
     definition: Record
@@ -37,6 +42,8 @@ class Shared(NamedTuple):
 
 
 class Delivery(NamedTuple):
+    """Whether a shared server reached one tank, and any remark."""
+
     tank: Tank
     reached: bool
     remark: str = ""
@@ -72,8 +79,12 @@ def find(
     cwd: str | None,
     problems: list[str],
 ) -> tuple[Tank, Shared]:
-    """The one definition by that name among these tanks. This shell's tank goes first, and clikae's copies last."""
-    found, known = [], set[str]()
+    """The one definition by that name among these tanks.
+
+    This shell's tank goes first, and clikae's copies last.
+    """
+    found = []
+    known = set[str]()
     for tank in tanks:
         try:
             table = (
@@ -92,10 +103,10 @@ def find(
         unknown = CodedError("unknown_server", name=name[:80])
         raise with_guess(unknown, name, known)
     originals = [
-        (tank, one) for tank, one in found if not is_unedited_copy(store, tank, name)
+        (tank, server) for tank, server in found if not is_unedited_copy(store, tank, name)
     ] or found
-    originals = [(tank, one) for tank, one in originals if tank in pinned] or originals
-    if any(one != originals[0][1] for _, one in originals):
+    originals = [(tank, server) for tank, server in originals if tank in pinned] or originals
+    if any(server != originals[0][1] for _, server in originals):
         raise CodedError(
             "server_defined_differently",
             name=name,
@@ -112,25 +123,26 @@ def _without_tokens(definition: Record) -> Record:
     }
 
 
-def why_secret(one: Shared) -> str | None:
+def why_secret(shared_server: Shared) -> str | None:
     try:
-        server = one.server
+        server = shared_server.server
     except InexpressibleError:
         return Message("cannot_check_for_secrets")
     if server.env or server.headers:
         return Message("env_values") if server.env else "headers"
-    text, flags = (
-        " ".join([server.target, *server.args]),
-        [word for word in server.args if word.startswith("-")],
-    )
+    text = " ".join([server.target, *server.args])
+    flags = [word for word in server.args if word.startswith("-")]
     if looks_secret(text) or any(flag in _CARRY_VALUES or names_a_secret(flag) for flag in flags):
         return Message("secret_in_arguments")
-    others = str({key: one.definition[key] for key in server.own_keys})
+    others = str({key: shared_server.definition[key] for key in server.own_keys})
     return Message("secret_in_settings") if re.search(r"(?i)secret|token|header", others) else None
 
 
 def on_other_accounts(source: Tank, tanks: Sequence[Tank]) -> list[Tank]:
-    """An account that is not known counts as another."""
+    """The tanks that are not on the source's account.
+
+    An account that is not known counts as another.
+    """
     own = account_of(source)
 
     def is_same(tank: Tank) -> bool:
@@ -145,51 +157,57 @@ def targets(fleet: Fleet) -> list[Tank]:
     return list(filter(ledger.takes_part, fleet.ai_tanks))
 
 
-def share(fleet: Fleet, one: Shared) -> list[Delivery]:
+def share(fleet: Fleet, server: Shared) -> list[Delivery]:
     with fleet.store.writing():
-        _forget(fleet.store, one.name, but=one.engine)
+        _forget(fleet.store, server.name, but=server.engine)
         config_edit.edit(
-            store_file(fleet.store, one.engine),
-            lambda table: table.update({one.name: one.definition}),
+            store_file(fleet.store, server.engine),
+            lambda table: table.update({server.name: server.definition}),
         )
-        return [deliver(fleet.store, tank, one) for tank in targets(fleet)]
+        return [deliver(fleet.store, tank, server) for tank in targets(fleet)]
 
 
-def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
+def deliver(store: Store, tank: Tank, server: Shared) -> Delivery:
     """The caller holds the store's lock."""
-    adapter, added = ENGINES[tank.engine].setup, list[bool]()
+    adapter = ENGINES[tank.engine].setup
+    added = list[bool]()
 
     def add(document: Any) -> None:
-        if one.name not in (table := config_edit.table_in(document, path, key)):
-            table[one.name] = definition
+        table = config_edit.table_in(document, path, key)
+        if server.name not in table:
+            table[server.name] = definition
             added.append(True)
             note(ledger.claim(None, definition))
 
     def note(entry: str) -> None:
-        received["mcp"] = record_at(received, "mcp") | {one.name: entry}
+        received["mcp"] = record_at(received, "mcp") | {server.name: entry}
         ledger.save(store, tank, ledger.RECEIVED, received)
 
     try:
-        if tank.engine != one.engine and not re.fullmatch(r"[A-Za-z0-9_-]+", one.name):
+        if tank.engine != server.engine and not re.fullmatch(r"[A-Za-z0-9_-]+", server.name):
             raise InexpressibleError(Message("such_a_name"))
-        if tank.engine != one.engine and (
-            limits := _RESTRICTIONS.intersection(one.server.own_keys)
+        if tank.engine != server.engine and (
+            limits := _RESTRICTIONS.intersection(server.server.own_keys)
         ):
             raise InexpressibleError(Message("a_restriction", name=min(limits)))
         definition = (
-            one.definition if tank.engine == one.engine else adapter.write_server(one.server)
+            server.definition
+            if tank.engine == server.engine
+            else adapter.write_server(server.server)
         )
         path, key, allows_comments = adapter.server_table(tank)
         ledger.require_own(store, [path])
         received = ledger.load(store, tank, ledger.RECEIVED)
         config_edit.edit(path, add, allows_comments=allows_comments, lock=adapter.config_lock)
-        if not added and record_at(received, "mcp").get(one.name) != ledger.claim(None, definition):
-            same = _without_tokens(record_at(servers_of(tank), one.name)) == definition
-            is_old = is_unedited_copy(store, tank, one.name)
+        if not added and record_at(received, "mcp").get(server.name) != ledger.claim(
+            None, definition
+        ):
+            same = _without_tokens(record_at(servers_of(tank), server.name)) == definition
+            is_old = is_unedited_copy(store, tank, server.name)
             differs = (
                 Message("has_older_server")
                 if is_old
-                else Message("keeps_own_server", name=one.name)
+                else Message("keeps_own_server", name=server.name)
             )
             return Delivery(tank, same, Message("had_it_already") if same else f"it {differs}")
         note(ledger.digest(definition))
@@ -197,7 +215,7 @@ def deliver(store: Store, tank: Tank, one: Shared) -> Delivery:
         return Delivery(tank, False, Message("cannot_express", engine=tank.engine, error=error))
     except (ClikaeError, OSError) as error:
         return Delivery(tank, False, explained(error).cause)
-    lost = one.server.own_keys if tank.engine != one.engine else []
+    lost = server.server.own_keys if tank.engine != server.engine else []
     return Delivery(
         tank,
         True,
@@ -244,8 +262,10 @@ def _take_back(store: Store, tank: Tank, name: str) -> None:
 
 
 def forget_gone(store: Store, tank: Tank, received: Record) -> None:
-    """An entry for a copy that has gone keeps it from coming back, which matters only while it is shared."""
+    """An entry for a copy that has gone keeps it from coming back, which matters only while it is
+    shared.
+    """
     entries = record_at(received, "mcp")
-    for name in entries.keys() - {one.name for one in shared(store)}:
+    for name in entries.keys() - {server.name for server in shared(store)}:
         if name not in servers_of(tank):
             del entries[name]

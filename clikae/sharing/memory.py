@@ -39,9 +39,12 @@ To remember something, write it there, following `{folder}/PROTOCOL.md`."""
 
 def other_accounts(fleet: Fleet, tank: Tank, group: str) -> list[str]:
     """The members that are known to be on another account than this tank."""
-    own, tanks, others = account_of(tank), {stored_key(one): one for one in fleet.ai_tanks}, []
+    own = account_of(tank)
+    tanks = {stored_key(tank): tank for tank in fleet.ai_tanks}
+    others = []
     for key, recorded in groups.members(fleet.store, group).items():
-        account = account_of(member) if (member := tanks.get(key)) else None
+        member = tanks.get(key)
+        account = account_of(member) if member else None
         email = (account and account.email) or recorded
         # One email in two organisations is two accounts.
         rival = (
@@ -66,22 +69,25 @@ def check_can_join(fleet: Fleet, tank: Tank, group: str) -> None:
 
 def join(fleet: Fleet, changes: Changes, tank: Tank, group: str) -> None:
     """It leaves any other group."""
-    store, folder = fleet.store, groups.folder_of(fleet.store, group)
+    store = fleet.store
+    folder = groups.folder_of(fleet.store, group)
     if groups.group_of(store, tank) != group:
         leave(fleet, changes, tank)
     for name, text in ((INDEX, ""), ("PROTOCOL.md", _PROTOCOL)):
         if changes.text(folder / name) is None:
             changes.put(folder / name, text)
     if stored_key(tank) not in groups.members(store, group):
-        text = (changes.text(path := groups.members_file(store, group)) or "").rstrip("\n")
+        path = groups.members_file(store, group)
+        text = (changes.text(path) or "").rstrip("\n")
         changes.put(
             path,
-            f"{text}\n" * bool(text)
+            (f"{text}\n" if text else "")
             + f"{stored_key(tank)}\t{account_of(tank).email or ''}\t{folder}\n",
         )
     if not store.text(groups.DEFAULT_GROUP).strip():
         changes.put(store.root / groups.DEFAULT_GROUP, f"{group}\n")
-    if note := ENGINES[tank.engine].setup.memory_note(tank):
+    note = ENGINES[tank.engine].setup.memory_note(tank)
+    if note:
         _require_its_own(fleet, tank, note, group)
         changes.put(
             note,
@@ -93,9 +99,10 @@ def join(fleet: Fleet, changes: Changes, tank: Tank, group: str) -> None:
 
 def _require_its_own(fleet: Fleet, tank: Tank, note: Path, group: str) -> None:
     for other in fleet.ai_tanks:
-        theirs = other.path / (ENGINES[other.engine].setup.shareables()["instructions"].text or "")
+        theirs = _instructions_file(other)
         if (
-            other.key != tank.key
+            theirs
+            and other.key != tank.key
             and files.real(theirs) == files.real(note)
             and groups.group_of(fleet.store, other) != group
         ):
@@ -104,24 +111,25 @@ def _require_its_own(fleet: Fleet, tank: Tank, note: Path, group: str) -> None:
 
 def leave(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     for group in groups.names(fleet.store):
-        if lines := (
-            changes.text(path := groups.members_file(fleet.store, group)) or ""
-        ).splitlines(keepends=True):
+        path = groups.members_file(fleet.store, group)
+        lines = (changes.text(path) or "").splitlines(keepends=True)
+        if lines:
             changes.put(
                 path, "".join(line for line in lines if groups.member_on(line) != stored_key(tank))
             )
     if not ENGINES[tank.engine].is_ai:
         return
-    adapter = ENGINES[tank.engine].setup
-    usual = tank.path / (adapter.shareables()["instructions"].text or "")
-    for note in {usual, adapter.memory_note(tank) or usual}:
-        if "clikae soul:" in (text := changes.text(note) or ""):
+    notes = {_instructions_file(tank), ENGINES[tank.engine].setup.memory_note(tank)}
+    for note in filter(None, notes):
+        text = changes.text(note) or ""
+        if "clikae soul:" in text:
             changes.put(
                 note, blocks.without(note, text, r"soul:\S+") or ("" if note.is_symlink() else None)
             )
     for link in links_of(fleet, tank):
         changes.link(link, None)
-        if stashes := stashes_of(link):
+        stashes = stashes_of(link)
+        if stashes:
             changes.last.append(Move(str(stashes[0]), str(link), stashes[0].lstat().st_ino))
             changes.notes += [Message("more_memory_in", path=place(stash)) for stash in stashes[1:]]
 
@@ -153,12 +161,16 @@ def wiring_fault(fleet: Fleet, tank: Tank, group: str | None) -> str | None:
     except UnreadableError as error:
         return error.cause
     found = {label.removeprefix("soul:") for label in labels if label.startswith("soul:")}
-    if strays := (found | {files.real(link).parent.name for link in links_of(fleet, tank)}) - {
-        group
-    }:
+    strays = (found | {files.real(link).parent.name for link in links_of(fleet, tank)}) - {group}
+    if strays:
         return Message("points_at_old_group", strays=", ".join(sorted(strays)))
     if group and not os.path.isdir(groups.folder_of(fleet.store, group)):
         return Message("group_folder_gone")
     if group and note and not found:
         return Message("memory_note_gone", name=note.name)
     return Message("solo_in_group") if group and tank.solo else None
+
+
+def _instructions_file(tank: Tank) -> Path | None:
+    instructions = ENGINES[tank.engine].setup.shareables().get("instructions")
+    return tank.path / instructions.text if instructions and instructions.text else None

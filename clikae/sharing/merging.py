@@ -1,4 +1,7 @@
-"""Copying a tank's own memory into a group's. Nothing is overwritten, and doing it twice adds nothing."""
+"""Copying a tank's own memory into a group's.
+
+Nothing is overwritten, and doing it twice adds nothing.
+"""
 
 from __future__ import annotations
 
@@ -19,10 +22,10 @@ def own_memories(tank: Tank, cwd: str | None = None) -> list[Path]:
     """With `cwd`, only those of that directory."""
     folders = ENGINES[tank.engine].setup.memory_folders(tank, cwd)
     return [
-        one
+        place
         for folder in folders
-        for one in (folder, *stashes_of(folder))
-        if not one.is_symlink() and _notes(one)
+        for place in (folder, *stashes_of(folder))
+        if not place.is_symlink() and _notes(place)
     ]
 
 
@@ -38,20 +41,22 @@ def merge(changes: Changes, tank: Tank, folders: list[Path], into: Path) -> int:
     for folder in folders:
         index = files.read_exactly(folder / INDEX) or ""
         for path in _notes(folder):
-            if (name := os.path.relpath(path, folder)) != INDEX:
+            name = os.path.relpath(path, folder)
+            if name != INDEX:
                 text = files.read_exactly(path)
-                others = (
-                    f"{name.removesuffix('.md')}-{tank.name}{f'-{n}' * (n > 1)}.md"
-                    for n in count(1)
-                )
+                stem = f"{name.removesuffix('.md')}-{tank.name}"
+                others = chain([f"{stem}.md"], (f"{stem}-{n}.md" for n in count(2)))
                 free = next(
-                    one for one in chain([name], others) if changes.text(into / one) in (None, text)
+                    candidate
+                    for candidate in chain([name], others)
+                    if changes.text(into / candidate) in (None, text)
                 )
                 touched |= {free} if changes.text(into / free) is None else set()
                 changes.put(into / free, text)
                 index = index.replace(f"(./{name})", f"({name})").replace(f"({name})", f"({free})")
         known = (changes.text(into / INDEX) or "").splitlines()
-        if added := [line for line in index.splitlines() if line.strip() and line not in known]:
+        added = [line for line in index.splitlines() if line.strip() and line not in known]
+        if added:
             changes.put(into / INDEX, "\n".join([*known, *added]) + "\n")
             touched.add(INDEX)
     return len(touched)

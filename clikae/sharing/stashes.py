@@ -1,4 +1,6 @@
-"""Putting back a memory that the bash clikae set aside for an ephemeral run, and was killed before restoring."""
+"""Putting back a memory that the bash clikae set aside for an ephemeral run, and was killed before
+restoring.
+"""
 
 from __future__ import annotations
 

@@ -21,6 +21,8 @@ from clikae.text.message import Message
 
 
 class Synced(NamedTuple):
+    """What a sync did to one tank."""
+
     tank: Tank
     remarks: dict[str, list[str]]  # for each item, what the tank keeps of its own
     problems: list[str]  # what was skipped, and why
@@ -42,7 +44,8 @@ def sources(fleet: Fleet, engine: str) -> dict[str, Tank]:
 
 
 def shareable(engine: str, item: str) -> Shareable:
-    if item not in (known := ENGINES[engine].setup.shareables()):
+    known = ENGINES[engine].setup.shareables()
+    if item not in known:
         raise CodedError("unknown_item", item=item, engine=engine, known=", ".join(known))
     return known[item]
 
@@ -58,9 +61,9 @@ def share(fleet: Fleet, source: Tank, item: str) -> list[Synced]:
         config_edit.load(source.path / document.file)
     _offer(fleet, source.engine, item, source)
     return [
-        one
-        for one in sync_all(fleet, fleet.of(source.engine))
-        if one.tank != source and ledger.takes_part(one.tank)
+        synced
+        for synced in sync_all(fleet, fleet.of(source.engine))
+        if synced.tank != source and ledger.takes_part(synced.tank)
     ]
 
 
@@ -75,7 +78,8 @@ def unshare(fleet: Fleet, engine: str, item: str) -> list[Synced]:
 
 
 def has_link_from_init(tank: Tank, item: str) -> bool:
-    engine, link = ENGINES[tank.engine], tank.path / item
+    engine = ENGINES[tank.engine]
+    link = tank.path / item
     is_link = tank.in_store and item in engine.linked_from_default and link.is_symlink()
     return is_link and link.readlink() == link.home() / (engine.default_home or "") / item
 
@@ -105,32 +109,36 @@ def sync_all(fleet: Fleet, tanks: Sequence[Tank]) -> list[Synced]:
 
 
 def sync(fleet: Fleet, tank: Tank) -> Synced:
-    """A server that may hold a secret is left out: it takes a yes."""
-    store, result = fleet.store, Synced(tank, {}, [], [])
-    if any(one.key in fleet.unreadable_marks for one in fleet.of(tank.engine)):
+    """Bring one tank up to date.
+
+    A server that may hold a secret is left out: it takes a yes.
+    """
+    store = fleet.store
+    result = Synced(tank, {}, [], [])
+    if any(other.key in fleet.unreadable_marks for other in fleet.of(tank.engine)):
         # It cannot be told who takes part, so nothing is given and nothing is taken back.
         result.problems.append(Message("skipped_for_solo_mark", tank=tank.key))
         return result
     try:
         with store.writing():
             offered = {
-                item: one
-                for item, one in sources(fleet, tank.engine).items()
-                if one.key != tank.key
+                item: source
+                for item, source in sources(fleet, tank.engine).items()
+                if source.key != tank.key
             }
             offered = offered if ledger.takes_part(tank) else {}
             known = ENGINES[tank.engine].setup.shareables()
             watched = [
                 *mcp.store_files(store).values(),
-                *(ledger.path_of(store, one, ledger.OFFERS) for one in offered.values()),
+                *(ledger.path_of(store, source, ledger.OFFERS) for source in offered.values()),
             ]
             state = sync_marker.of(
                 [
                     *watched,
                     *(
                         path
-                        for item, one in offered.items()
-                        for path in items.inputs(known[item], one)
+                        for item, source in offered.items()
+                        for path in items.inputs(known[item], source)
                     ),
                 ]
             )
@@ -155,10 +163,8 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
 def _sync_item(
     store: Store, result: Synced, item: str, source: Tank | None, received: Record
 ) -> None:
-    what, save = (
-        shareable(result.tank.engine, item),
-        partial(ledger.save, store, result.tank, ledger.RECEIVED, received),
-    )
+    what = shareable(result.tank.engine, item)
+    save = partial(ledger.save, store, result.tank, ledger.RECEIVED, received)
     received[item] = given = record_at(received, item) | {"shared": source is not None}
     try:
         if source:

@@ -1,4 +1,6 @@
-"""How a launch knows, with a few calls of stat, that nothing shared has changed since the tank was last synced."""
+"""The marker by which a launch knows, from a few file times, that nothing shared has changed since
+the last sync.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +25,9 @@ def keep(store: Store, tank: Tank, stamp: str) -> None:
 
 
 def forget(store: Store, tanks: Iterable[Tank]) -> None:
-    """Before a change, so that each tank's next launch finishes it if it is cut short."""
+    """Delete the markers before a change, so that each tank's next launch finishes it if it is cut
+    short.
+    """
     for tank in tanks:
         with suppress(
             OSError
@@ -51,6 +55,7 @@ def is_due(store: Store, tank: Tank) -> bool:
     if not is_anything_shared(store):
         return False
     try:
-        return of(json.loads(stamp := store.text_or_empty(str(_path_of(store, tank))))) != stamp
+        stamp = store.text_or_empty(str(_path_of(store, tank)))
+        return of(json.loads(stamp)) != stamp
     except (ValueError, TypeError, RecursionError):
         return True

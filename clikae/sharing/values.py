@@ -1,7 +1,7 @@
 """Copying settings from one tank's file to another's, value by value, and taking them back.
 
-Two kinds of value protect the user: how long sessions are kept, and rules that forbid something. Sharing never
-shortens the first, and never removes the second.
+Two kinds of value protect the user: how long sessions are kept, and rules that forbid something.
+Sharing never shortens the first, and never removes the second.
 """
 
 from __future__ import annotations
@@ -34,19 +34,24 @@ _NAMES_SHOWN = 5
 
 
 def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.LedgerEntry) -> None:
-    """With no source, the values are taken back. Each is known by its path of keys, written as JSON."""
+    """Copy the source's values into a tank's file.
+
+    With no source, the values are taken back. Each is known by its path of keys, written as JSON.
+    """
     path = tank.path / document.file
     offered = dict(_offered(source, tank, document, receipt.remarks)) if source else {}
     given = receipt.given.setdefault("values", {})
-    before, after = record_at(given, document.file), Record()
-    own, staying, notices = set[str](), set[str](), set[str]()
+    before = record_at(given, document.file)
+    after = Record()
+    own = set[str]()
+    staying = set[str]()
+    notices = set[str]()
 
     def take_back(table: Any, keys: str) -> None:
         present = config_edit.plain(value_at(table, *json.loads(keys)))
         if ledger.matches(before[keys], present) and _protects(document, keys, present):
-            after[keys] = before[
-                keys
-            ]  # still in the ledger, so that it follows the source if sharing starts again
+            # Still in the ledger, so that it follows the source if sharing starts again.
+            after[keys] = before[keys]
             staying.add(keys)
         else:
             config_edit.drop_if(table, json.loads(keys), partial(ledger.matches, before[keys]))
@@ -104,7 +109,10 @@ def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.L
 
 
 def _is_news(receipt: ledger.LedgerEntry, document: Document, staying: set[str]) -> bool:
-    """Whether values stay that the user has not been told of. It notes them, so that this is said once."""
+    """Whether values stay that the user has not been told of.
+
+    It notes them, so that this is said once.
+    """
     told = record_at(receipt.given, "staying")
     is_news = bool(staying) and told.get(document.file) != sorted(staying)
     receipt.given["staying"] = {
@@ -142,10 +150,13 @@ def _shortens_retention(document: Document, keys: str, present: Any, value: Any)
 
 
 def _rules_lifted(present: Any, value: Any) -> str:
-    """The parts of a restriction that its new value lacks, in words. A longer retention lifts nothing."""
+    """The parts of a restriction that its new value lacks, in words.
+
+    A longer retention lifts nothing.
+    """
     if number_at(present) is not None:
         return ""
-    old, new = (one if isinstance(one, list) else [one] for one in (present, value))
+    old, new = (side if isinstance(side, list) else [side] for side in (present, value))
     return ", ".join(
         json.dumps(rule, default=str, ensure_ascii=False) for rule in old if rule not in new
     )
@@ -164,10 +175,11 @@ def _offered(
     source: Tank, tank: Tank, document: Document, remarks: list[str]
 ) -> Iterator[tuple[str, Any]]:
     """Each value that may be shared."""
-    table, withheld = config_edit.load(source.path / document.file), list[str]()
+    table = config_edit.load(source.path / document.file)
+    withheld = list[str]()
     table = {key: value for key, value in table.items() if key in (document.only or table)}
     if document.names_own_folder:
-        old, new = (json.dumps(f"{one.path}/")[1:-1] for one in (source, tank))
+        old, new = (json.dumps(f"{side.path}/")[1:-1] for side in (source, tank))
         table = json.loads(json.dumps(table).replace(old, new))
     elif not document.only:
         table = _screened("", table, document.never, withheld)
@@ -185,18 +197,18 @@ def _screened(key: str, value: Any, never: tuple[str, ...], withheld: list[str])
         return _WITHHELD
     if isinstance(value, dict):
         pairs = (
-            (name, _screened(name, one, never, withheld))
-            for name, one in value.items()
+            (name, _screened(name, inner, never, withheld))
+            for name, inner in value.items()
             if not is_listed(name, never)
         )
-        return {name: one for name, one in pairs if one is not _WITHHELD}
+        return {name: inner for name, inner in pairs if inner is not _WITHHELD}
     if not isinstance(value, list):
         return value
-    entries = ((one, _screened(key, one, never, withheld)) for one in value)
+    entries = ((element, _screened(key, element, never, withheld)) for element in value)
     return [
         kept
-        for one, kept in entries
-        if kept is not _WITHHELD and (not isinstance(one, dict) or len(kept) == len(one))
+        for entry, kept in entries
+        if kept is not _WITHHELD and (not isinstance(entry, dict) or len(kept) == len(entry))
     ]
 
 

@@ -18,7 +18,8 @@ from clikae.text.errors import CodedError, UnreadableError
 from clikae.text.message import Message
 
 FORMAT = 1
-USER, EVERYONE = "user", "all"
+USER = "user"
+EVERYONE = "all"
 NAME = r"[a-z0-9][a-z0-9._-]{0,39}"
 FOLDER_PREFIX = "clikae-agent-"
 
@@ -37,9 +38,8 @@ class AgentRecord:
     suspend_after: float | None = None
     session: str | None = None
     folder: str | None = None  # of its sockets, while it runs
-    ended: Literal["exited", "suspended", "stopped"] = (
-        "exited"  # its state whenever it has no companion
-    )
+    # Its state whenever it has no daemon.
+    ended: Literal["exited", "suspended", "stopped"] = "exited"
     trouble: str | None = None  # why it exited
 
     @property
@@ -62,7 +62,7 @@ def outbox_of(store: Store, name: str) -> Path:
 
 def names(store: Store) -> list[str]:
     return sorted(
-        one.name for one in files.entries(store.root / "agents") if _may_be_an_agent(one.path)
+        entry.name for entry in files.entries(store.root / "agents") if _may_be_an_agent(entry.path)
     )
 
 
@@ -91,7 +91,7 @@ def load(store: Store, name: str) -> AgentRecord:
 
 
 def save(store: Store, record: AgentRecord) -> None:
-    """Only the agent's companion does this while it runs."""
+    """Write an agent's record. While the agent runs, only its daemon does this."""
     files.write_text(
         home_of(store, record.name) / "agent.json",
         json.dumps({"format": FORMAT, **asdict(record)}, indent=2),
@@ -99,12 +99,12 @@ def save(store: Store, record: AgentRecord) -> None:
 
 
 def socket_link(store: Store, name: str) -> Path:
-    """A link to the companion's socket."""
+    """A link to the daemon's socket."""
     return home_of(store, name) / "line"
 
 
 def daemon_lock(store: Store, name: str) -> Path:
-    """Held by the agent's companion."""
+    """Held by the agent's daemon."""
     return home_of(store, name) / "companion.lock"
 
 

@@ -1,4 +1,7 @@
-"""Directory trees that are tied to tanks. The nearest bound directory decides; tools and AI engines count apart."""
+"""Directory trees that are tied to tanks.
+
+The nearest bound directory decides; tools and AI engines count apart.
+"""
 
 from __future__ import annotations
 
@@ -22,7 +25,8 @@ if TYPE_CHECKING:
 def listed(fleet: Fleet) -> dict[str, list[str]]:
     """Each bound directory, as written, with the keys of its tanks.
 
-    A word that names no one tank stays as it is. It allows nothing, but it keeps the directory bound.
+    A word that names no one tank stays as it is. It allows nothing, but it keeps the directory
+    bound.
     """
     return {
         folder: [_key_for(fleet, word) for word in words]
@@ -36,7 +40,10 @@ def _key_for(fleet: Fleet, word: str) -> str:
 
 
 def _tool_of(key: str) -> str | None:
-    """The tool engine that a key belongs to. None for an AI engine's, and for one that is not understood."""
+    """The tool engine that a key belongs to.
+
+    None for an AI engine's, and for one that is not understood.
+    """
     engine = SPELLINGS.get(key.partition("/")[0]) if "/" in key else None
     return engine.name if engine and not engine.is_ai else None
 
@@ -51,9 +58,8 @@ def keys_at(fleet: Fleet, cwd: str | None, engine: str | None = None) -> list[st
         bound.setdefault(paths.identity(os.path.expanduser(folder)), []).extend(keys)
     here = Path(os.path.realpath(cwd))
     for folder_above in (here, *here.parents):
-        if keys := [
-            key for key in bound.get(paths.identity(folder_above), []) if _tool_of(key) == tool
-        ]:
+        keys = [key for key in bound.get(paths.identity(folder_above), []) if _tool_of(key) == tool]
+        if keys:
             return list(dict.fromkeys(keys))
     return []
 
@@ -94,8 +100,12 @@ def bind(fleet: Fleet, changes: Changes, directory: str, tank: Tank) -> list[str
 
 
 def unbind(fleet: Fleet, changes: Changes, directory: str, tank: Tank | None) -> list[str] | None:
-    """Plan to take one tank, or all, out of a directory's binding. Returns the keys left; None if none went."""
-    left, found = [], False
+    """Plan to take one tank, or all, out of a directory's binding.
+
+    Returns the keys left; None if none went.
+    """
+    left = []
+    found = False
     for spelling in _spellings_of(fleet, directory):
         before = listed(fleet)[spelling]
         after = [key for key in before if tank and key != tank.key]
@@ -113,7 +123,9 @@ def rename_tank(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
 
 
 def forget_tank(fleet: Fleet, changes: Changes, tank: Tank) -> None:
-    """Plan to take a tank out of every binding, with a note for each directory that this leaves open to all."""
+    """Plan to take a tank out of every binding, with a note for each directory that this leaves
+    open to all.
+    """
     for folder, keys in listed(fleet).items():
         if tank.key not in keys:
             continue

@@ -67,5 +67,8 @@ def within_reach(
 
 
 def stops_mail(sender: Tank | None, recipient: Tank | None) -> bool:
-    """Whether a model's mail must wait for the user's yes. None stands for an end that has no tank."""
+    """Whether a model's mail must wait for the user's yes.
+
+    None stands for an end that has no tank.
+    """
     return any(tank and tank.solo for tank in (sender, recipient))

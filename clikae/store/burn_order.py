@@ -38,7 +38,9 @@ def read(store: Store) -> str:
 
 
 def in_burn_order(text: str, tanks: Sequence[Tank]) -> list[Tank]:
-    """The listed tanks, then the rest by engine and name, with default logins after the store's own."""
+    """The listed tanks, then the rest by engine and name, with default logins after the store's
+    own.
+    """
     listed = _positions(text.splitlines(), tanks)
     unlisted = sorted(
         (tank for tank in tanks if tank not in listed),
@@ -63,14 +65,15 @@ def renamed(text: str, tanks: Sequence[Tank], old: Tank, new: Tank) -> str:
             lines[number] = re.sub(
                 r"[^#\s\ufeff]([^#]*[^#\s])?", stored_key(new), lines[number], count=1
             )
-    if in_burn_order(text := "".join(lines), wanted) == wanted:
+    text = "".join(lines)
+    if in_burn_order(text, wanted) == wanted:
         return text
     listed = _positions(lines, wanted)
     unlisted = "".join(f"{stored_key(tank)}\n" for tank in wanted if tank not in listed)
     return text + ("\n" if text and not text.endswith("\n") else "") + unlisted
 
 
-def swap(store: Store, tanks: Sequence[Tank], one: Tank, other: Tank) -> None:
+def swap(store: Store, tanks: Sequence[Tank], first: Tank, other: Tank) -> None:
     """Exchange two tanks' places. Comments and lines about other tanks stay."""
     with store.writing():
         text = read(store).rstrip()
@@ -78,5 +81,5 @@ def swap(store: Store, tanks: Sequence[Tank], one: Tank, other: Tank) -> None:
         listed = _positions(lines, tanks)
         lines += [stored_key(tank) for tank in in_burn_order(text, tanks) if tank not in listed]
         at = _positions(lines, tanks)
-        lines[at[one]], lines[at[other]] = lines[at[other]], lines[at[one]]
+        lines[at[first]], lines[at[other]] = lines[at[other]], lines[at[first]]
         files.write_text(store.root / "order", "\n".join(lines) + "\n")

@@ -13,7 +13,8 @@ from clikae.text.errors import CodedError
 class Context(NamedTuple):
     """What a front end hands to the core, which never looks at the process for these.
 
-    The user's home folder is not among them: it is the same for every request that a process serves.
+    The user's home folder is not among them: it is the same for every request that a process
+    serves.
     """
 
     environment: Mapping[str, str]

@@ -48,7 +48,9 @@ class Fleet:
         self._refuse_misnamed_tables()
 
     def _refuse_misnamed_tables(self) -> None:
-        """A table such as `[tanks.default]` that is meant to make a tank solo must not be passed over."""
+        """A table such as `[tanks.default]` that is meant to make a tank solo must not be passed
+        over.
+        """
         keys = {tank.key for tank in self.tanks}
         for word in self.settings.tank_keys():
             if word in keys or not self.settings.solo(word)[0]:
@@ -75,7 +77,10 @@ class Fleet:
                 )
 
     def _solo_reason(self, key: str, folder: str) -> str | None:
-        """Why a tank in the store is solo, or None if it is not. If that cannot be told, it is solo."""
+        """Why a tank in the store is solo, or None if it is not.
+
+        If that cannot be told, it is solo.
+        """
         try:
             is_marked = _has_solo_mark(folder)
         except UnreadableError as error:
@@ -185,7 +190,10 @@ class Fleet:
         return tanks[name]
 
     def named(self, word: str, *, also: Iterable[str] | None = None) -> Tank:
-        """The tank `engine/name`, or the only one with that name. A typo may also be one of `also`."""
+        """The tank `engine/name`, or the only one with that name.
+
+        A typo may also be one of `also`.
+        """
         if "/" in word:
             return self.get(*word.split("/", 1))
         found = [tank for tank in self.tanks if tank.name == word]
@@ -202,7 +210,10 @@ class Fleet:
         raise with_guess(error, word, [*also, *SPELLINGS, *names])
 
     def meant_by(self, word: str) -> Tank | None:
-        """The one tank that a word in a file stands for. It may lack the engine, or be in another letter case."""
+        """The one tank that a word in a file stands for.
+
+        It may lack the engine, or be in another letter case.
+        """
         *engine, name = word.replace("/", " ").split() or [""]
         tanks = self.tanks
         if engine:
@@ -225,7 +236,8 @@ class Fleet:
 
     def pinned(self, engine: Engine) -> Tank | None:
         """The tank that `pointer` is at or inside."""
-        if (value := self.pointer(engine)) is None:
+        value = self.pointer(engine)
+        if value is None:
             return None
         if engine.strategy == "env-var":
             return next((tank for tank in self.of(engine.name) if tank.name == value), None)

@@ -1,7 +1,8 @@
 """Changing the tank of an engine that has one login for the whole machine.
 
-A link in the home says which tank is active. A login that is a file follows the link. One in the keychain does not,
-so it is moved between the item that the engine reads and an item of the tank's own.
+A link in the home says which tank is active. A login that is a file follows the link. One in the
+keychain does not, so it is moved between the item that the engine reads and an item of the tank's
+own.
 """
 
 from __future__ import annotations
@@ -23,7 +24,8 @@ from clikae.system.changes import Changes
 from clikae.system.processes import Process
 from clikae.text.errors import CodedError
 
-# Set on the tank whose login was left in the engine's item, by a switch that had no keychain in reach.
+# Set on the tank whose login was left in the engine's item, by a switch that had no keychain in
+# reach.
 LEFT_LOGIN = "clikae-meta/login-still-live"
 
 
@@ -32,7 +34,7 @@ def link_of(engine: Engine) -> Path:
 
 
 def turn_lock(store: Store, engine: Engine) -> Path:
-    """Held by a job that switches tanks as it goes."""
+    """The lock that a job holds while it switches the engine's tanks."""
     return store.root / "state" / f"{engine.name}-job.lock"
 
 
@@ -41,7 +43,7 @@ def own_item(tank: Tank) -> KeychainItem:
 
 
 def active(fleet: Fleet, engine: Engine) -> Tank | None:
-    """Even if its folder has gone, since the login may still be there."""
+    """The active tank, even if its folder has gone, since the login may still be there."""
     target = Path(fleet.pointer(engine) or "")
     gone = (
         Tank(engine.name, target.name, target)
@@ -70,7 +72,11 @@ def _keychain_mark(store: Store, engine: Engine) -> Path:
 
 
 def settle(fleet: Fleet, changes: Changes, engine: Engine) -> None:
-    """Comes before any change to the engine's tanks, which would otherwise part a login from its tank."""
+    """Finish a switch that was left half done.
+
+    It comes before any change to the engine's tanks, which would otherwise part a login from its
+    tank.
+    """
     if not keychain.reachable():
         if files.exists(_keychain_mark(fleet.store, engine)):
             raise CodedError(
@@ -78,7 +84,8 @@ def settle(fleet: Fleet, changes: Changes, engine: Engine) -> None:
             )
         return
     changes.put(_keychain_mark(fleet.store, engine), "")
-    if tank := fleet.pinned(engine):
+    tank = fleet.pinned(engine)
+    if tank:
         plan(fleet, changes, tank)
 
 
@@ -86,13 +93,14 @@ def running(engine: Engine) -> list[Process]:
     """The processes that use the engine's one login."""
     adapter = login_store(engine.name)
     return processes.sharing_this_home(
-        lambda one: one.runs(engine.name) or adapter.other_program(one) is not None
+        lambda process: process.runs(engine.name) or adapter.other_program(process) is not None
     )
 
 
 def require_stopped(store: Store, engine: Engine, *, holds_turn: bool = False) -> None:
     found = running(engine)
-    if daemon := next((one for one in found if engine.is_daemon(one.argv)), None):
+    daemon = next((process for process in found if engine.is_daemon(process.argv)), None)
+    if daemon:
         raise CodedError(
             "service_running", engine=engine.name, pid=daemon.pid, stop_daemon=engine.stop_daemon
         )
@@ -105,7 +113,8 @@ def require_stopped(store: Store, engine: Engine, *, holds_turn: bool = False) -
 
 def plan(fleet: Fleet, changes: Changes, tank: Tank, *, holds_turn: bool = False) -> None:
     engine = ENGINES[tank.engine]
-    current, owner = active(fleet, engine), login_owner(fleet, engine)
+    current = active(fleet, engine)
+    owner = login_owner(fleet, engine)
     if current is None or owner is None:
         raise CodedError(
             "home_not_taken_over", path=place(link_of(engine)), engine=engine.name, name=tank.name
@@ -133,7 +142,9 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, *, holds_turn: bool = False
 
 
 def _require_own_login(owner: Tank, live: KeychainItem) -> None:
-    """Refuse if the keychain holds another account's login, which a switch would save as this tank's."""
+    """Refuse if the keychain holds another account's login, which a switch would save as this
+    tank's.
+    """
     expected = account_of(owner).email
     login = keychain.read(live) if expected and keychain.exists(live) else None
     actual = login_store(owner.engine).email_in(login) if login else None

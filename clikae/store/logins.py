@@ -32,7 +32,10 @@ def is_signed_out(fleet: Fleet, tank: Tank) -> bool:
 
 
 def stored_login(tank: Tank, problems: list[str]) -> Login:
-    """The login in the tank itself. One that cannot be read is unknown, which is not the same as missing."""
+    """The login in the tank itself.
+
+    One that cannot be read is unknown, which is not the same as missing.
+    """
     try:
         return ENGINES[tank.engine].login.read(tank)
     except (UnreadableError, OSError) as error:

@@ -19,14 +19,20 @@ _STREAMS = {"/dev/stdout": 1, "/dev/stderr": 2}
 
 
 def for_output(fleet: Fleet, named: str | os.PathLike[str]) -> Path:
-    """The full path that a flag names for output. It is refused if it is an engine's or the store's."""
+    """The full path that a flag names for output.
+
+    It is refused if it is an engine's or the store's.
+    """
     path = fleet.context.absolute(named)
     check_output(fleet, path)
     return path
 
 
 def writing(path: Path) -> AbstractContextManager[BinaryIO]:
-    """Open a file that the user named. A regular one is replaced at the end, and never left half written."""
+    """Open a file that the user named.
+
+    A regular one is replaced at the end, and never left half written.
+    """
     descriptor = _STREAMS.get(str(path))
     if str(path.parent) == "/dev/fd" and path.exists():
         descriptor = int(path.name)
@@ -39,7 +45,9 @@ def writing(path: Path) -> AbstractContextManager[BinaryIO]:
 
 
 def check_output(fleet: Fleet, path: Path) -> None:
-    """Refuse a file or folder that belongs to an engine or to the store, by whatever link it is reached."""
+    """Refuse a file or folder that belongs to an engine or to the store, by whatever link it is
+    reached.
+    """
     places = list(_protected_places(fleet))
     owner = _owner_by_place(fleet, path, places)
     if owner is None and os.path.isfile(path):
@@ -49,7 +57,10 @@ def check_output(fleet: Fleet, path: Path) -> None:
 
 
 def _protected_places(fleet: Fleet) -> Iterator[tuple[Path, str]]:
-    """Each folder or file, with the words for its owner. Tanks come before the store, which holds most of them."""
+    """Each folder or file, with the words for its owner.
+
+    Tanks come before the store, which holds most of them.
+    """
     for tank in fleet.tanks:
         yield tank.path, tank.key
         if ENGINES[tank.engine].is_ai:  # this may be a link to somewhere else
@@ -74,7 +85,9 @@ def _owner_by_place(fleet: Fleet, path: Path, places: list[tuple[Path, str]]) ->
 
 
 def _is_project_file(fleet: Fleet, path: Path, place: Path) -> bool:
-    """Whether it is in a project that lies within that place: a replay's copy, or a git worktree made by an engine."""
+    """Whether it is in a project that lies within that place: a replay's copy, or a git worktree
+    made by an engine.
+    """
     resolved = files.real(path)
     for folder in (resolved, *resolved.parents):
         if paths.is_same(folder, place):
@@ -87,9 +100,13 @@ def _is_project_file(fleet: Fleet, path: Path, place: Path) -> bool:
 
 
 def _owner_of_transcript(fleet: Fleet, path: Path) -> str | None:
-    """The tank that lists this file as a session. That finds one in a project's folder that is a link."""
+    """The tank that lists this file as a session.
+
+    That finds one in a project's folder that is a link.
+    """
     for tank in fleet.ai_tanks:
-        # What the user cannot read is left to the check for hard links, which refuses if it cannot tell.
+        # What the user cannot read is left to the check for hard links, which refuses if it cannot
+        # tell.
         with log.ignoring(UnreadableError):
             listed = ENGINES[tank.engine].sessions.list_sessions(tank)
             if any(paths.is_same(path, session.location) for session in listed):
@@ -108,7 +125,8 @@ def _owner_by_link(fleet: Fleet, path: Path, places: list[tuple[Path, str]]) -> 
             return owner
         pending = [str(place)]
         while pending:
-            if (folder := pending.pop()) in seen:
+            folder = pending.pop()
+            if folder in seen:
                 continue
             seen.add(folder)
             for entry in list_folder(folder):

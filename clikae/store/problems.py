@@ -1,6 +1,7 @@
 """What in the store cannot be read or understood, though commands can still run.
 
-Each of these is read as its safest meaning. The user must hear of it, or a setting would seem to be ignored.
+Each of these is read as its safest meaning. The user must hear of it, or a setting would seem to be
+ignored.
 """
 
 from __future__ import annotations

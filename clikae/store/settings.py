@@ -27,6 +27,8 @@ _KINDS = {
 
 
 class Settings:
+    """The settings in `config.toml`, checked as they are read."""
+
     def __init__(self, store: Store) -> None:
         self._store = store
         self.path = store.root / "config.toml"
@@ -51,7 +53,10 @@ class Settings:
         }
 
     def _binding(self, folder: str) -> list[str]:
-        """The tanks of one binding, as written. One that could never hold is refused, so that nobody relies on it."""
+        """The tanks of one binding, as written.
+
+        One that could never hold is refused, so that nobody relies on it.
+        """
         words = self._get(list, "bindings", folder) or []
         path = os.path.expanduser(folder)
         if not os.path.isabs(path) or "\0" in path:
@@ -76,7 +81,10 @@ class Settings:
                 )
 
     def solo(self, key: str) -> tuple[bool | None, str]:
-        """Whether a tank that has no folder in the store is solo, and why. None if the user never said."""
+        """Whether a tank that has no folder in the store is solo, and why.
+
+        None if the user never said.
+        """
         return self._get(bool, "tanks", key, "solo"), self._get(
             str, "tanks", key, "solo_reason"
         ) or ""
@@ -126,9 +134,8 @@ class Settings:
 
     def update(self, table: tuple[str, ...], **changes: object) -> None:
         with self._store.writing():
-            _parsed(
-                self.path, text := files.read_text(self.path) or ""
-            )  # it may have been broken since it was read
+            text = files.read_text(self.path) or ""
+            _parsed(self.path, text)  # it may have been broken since it was read
             files.write_text(self.path, with_values(text, table, **changes))
 
 
@@ -170,7 +177,7 @@ def without_tank(text: str, key: str) -> str:
     for folder, keys in tomllib.loads(_as_loaded(text)).get("bindings", {}).items():
         if key in keys:
             text = with_values(
-                text, ("bindings",), **{folder: [one for one in keys if one != key] or None}
+                text, ("bindings",), **{folder: [other for other in keys if other != key] or None}
             )
     if table(text) is None:
         return text

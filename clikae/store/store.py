@@ -20,7 +20,8 @@ from clikae.text.message import Message
 
 STORE_VERSION = 2
 MAX_NAME_LENGTH = 100
-# The settings that are a file with one word in it. The first word is the default, and the one that does least.
+# The settings that are a file with one word in it. The first word is the default, and the one that
+# does least.
 CHOICES = {
     "autonomy": ("ask", "safe", "full"),
     "resume-ask-tank": ("always", "dry-only"),
@@ -47,13 +48,15 @@ class Store:
         self.root = context.store_root
         self.profiles = self.root / "profiles"
         self.journal = self.root / "state" / "journal"
-        self.replays = (
-            self.root / "lab" / "replays"
-        )  # a folder for each, with its copy of the project
+        # A folder for each, with its copy of the project.
+        self.replays = self.root / "lab" / "replays"
         self.cache = platforms.cache_folder() / f"store-{zlib.crc32(bytes(self.root)):08x}"
 
     def text(self, name: str) -> str:
-        """A small file's contents. One that is missing reads as empty. One that cannot be read is an error."""
+        """A small file's contents.
+
+        One that is missing reads as empty. One that cannot be read is an error.
+        """
         return files.read_text(self.root / name) or ""
 
     def text_or_empty(self, name: str) -> str:
@@ -65,7 +68,10 @@ class Store:
             return ""
 
     def choice(self, name: str) -> str:
-        """A one-word setting. If it cannot be read or understood, it is the default, and `problems` says so."""
+        """A one-word setting.
+
+        If it cannot be read or understood, it is the default, and `problems` says so.
+        """
         word = self.text_or_empty(name).strip().lower()
         return word if word in CHOICES[name] else CHOICES[name][0]
 
@@ -127,8 +133,7 @@ class Store:
             files.write_text(self.root / name, text)
 
     def history(self, count: int) -> list[str]:
-        text = (
-            files.read_exactly(self.root / "history") or ""
-        )  # one torn line must not hide the others
+        # One torn line must not hide the others.
+        text = files.read_exactly(self.root / "history") or ""
         lines = [line for line in text.split("\n") if line.strip()]
         return [one_line(line.replace("\x1f", " ")) for line in lines[-count:]]

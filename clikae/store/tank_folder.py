@@ -9,10 +9,13 @@ from clikae.text.errors import CodedError
 
 
 def require_folder(tank: Tank, *, may_be_empty: bool = False) -> None:
-    """Refuse a tank whose folder is gone. Writing to it would make a new, signed-out one where its disk belongs.
+    """Refuse a tank whose folder is gone.
 
-    An adopted folder that is itself a mount point is left empty when its disk goes. So an empty one is refused too,
-    except for a launch (`may_be_empty`), which is how the user signs in to a new folder.
+    Writing to it would make a new, signed-out one where its disk belongs.
+
+    An adopted folder that is itself a mount point is left empty when its disk goes. So an empty one
+    is refused too, except for a launch (`may_be_empty`), which is how the user signs in to a new
+    folder.
     """
     try:
         is_there = stat.S_ISDIR(os.stat(tank.path).st_mode)

@@ -1,4 +1,6 @@
-"""One-line facts about a tank: a file in its `clikae-meta`, or a setting if its folder is not clikae's."""
+"""One-line facts about a tank: a file in its `clikae-meta`, or a setting if its folder is not
+clikae's.
+"""
 
 from __future__ import annotations
 
@@ -12,7 +14,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from clikae.system.changes import Changes
 
-GIT_IDENTITY, GROUP_LEFT = "git-identity", "soul-left"
+GIT_IDENTITY = "git-identity"
+GROUP_LEFT = "soul-left"
 
 
 def read(fleet: Fleet, tank: Tank, name: str) -> str:
@@ -37,5 +40,6 @@ def put(fleet: Fleet, changes: Changes, tank: Tank, name: str, line: str | None)
     if tank.in_store:
         changes.put(tank.path / "clikae-meta" / name, line and f"{line}\n")
     elif line or read(fleet, tank, name):
-        path, values = fleet.settings.path, {name.replace("-", "_"): line}
+        path = fleet.settings.path
+        values = {name.replace("-", "_"): line}
         changes.put(path, settings.with_values(changes.text(path), ("tanks", tank.key), **values))

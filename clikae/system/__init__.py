@@ -1,1 +1,1 @@
-"""One owner for each thing outside the process: files, programs, the terminal."""
+"""Everything outside the process: files, programs, the keychain and the terminal."""

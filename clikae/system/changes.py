@@ -16,7 +16,10 @@ PRIVATE = 0o600
 
 
 class Changes:
-    """Paths are named as they are before the operation. Edits of one file add up to one write."""
+    """The file changes that an operation plans.
+
+    Paths are named as they are before the operation, and edits of one file add up to one write.
+    """
 
     def __init__(self) -> None:
         self.first: list[JournalStep] = []
@@ -34,10 +37,14 @@ class Changes:
     def put(
         self, path: Path, text: str | None, *, mode: int = PRIVATE, backup: bool = False
     ) -> None:
-        """None deletes the file. `mode` is for a new one, and `backup` is for a shell's start-up file."""
+        """None deletes the file.
+
+        `mode` is for a new one, and `backup` is for a shell's start-up file.
+        """
         if text == self.text(path):
             return
-        real, before = files.place_to_write(path), files.read_exactly(path)
+        real = files.place_to_write(path)
+        before = files.read_exactly(path)
         if before is not None:
             mode = real.stat().st_mode & 0o7777
             _require_writable(real)
@@ -78,7 +85,10 @@ class Changes:
             self._folders[folder] = MakeFolder(str(folder))
 
     def steps(self) -> list[JournalStep]:
-        """What is inside a folder is edited before it moves. What points at it is edited afterwards."""
+        """What is inside a folder is edited before it moves.
+
+        What points at it is edited afterwards.
+        """
         edits = {path: edit for path, edit in self._edits.items() if edit.before != edit.after}
         inside = [
             edit
@@ -97,7 +107,9 @@ def backup_of(path: Path) -> Path:
 
 
 def _backup_of_start_up_file(path: Path) -> Path:
-    """It is hidden if a shell would source it, because its old aliases would then replace the new ones."""
+    """It is hidden if a shell would source it, because its old aliases would then replace the new
+    ones.
+    """
     hidden = f".{path.name}"
     places = [path.with_name(hidden), Path.home() / hidden]
     if not path.parent.name.endswith(
@@ -109,6 +121,7 @@ def _backup_of_start_up_file(path: Path) -> Path:
 
 
 def _require_writable(path: Path) -> None:
-    # A rename would replace a read-only file, and root may write anything. Neither is what its owner meant.
+    # A rename would replace a read-only file, and root may write anything. Neither is what its
+    # owner meant.
     if not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
         raise CodedError("file_read_only", path=path)

@@ -52,7 +52,8 @@ def _parsed(path: Path, text: str | None) -> Record:
 
 def _place(error: Exception) -> str:
     """Only the line: a parser's message can quote the file, which can hold a secret."""
-    return f" at {found[0]}" if (found := re.search(r"line \d+", str(error)[-60:])) else ""
+    found = re.search(r"line \d+", str(error)[-60:])
+    return f" at {found[0]}" if found else ""
 
 
 def edit(
@@ -93,7 +94,8 @@ def edit(
 
 def _edited(path: Path, text: str | None, change: Callable[[Any], object]) -> str | None:
     """None if no value would change."""
-    before, after = _parsed(path, text), _parsed(path, text)
+    before = _parsed(path, text)
+    after = _parsed(path, text)
     change(after)
     if after == before:
         return None
@@ -102,15 +104,18 @@ def _edited(path: Path, text: str | None, change: Callable[[Any], object]) -> st
     import tomlkit
 
     with suppress(tomlkit.exceptions.TOMLKitError, ValueError, UnreadableError):
-        change(document := tomlkit.parse(text or ""))
-        if _parsed(path, edited := tomlkit.dumps(document)) == after:
+        document = tomlkit.parse(text or "")
+        change(document)
+        edited = tomlkit.dumps(document)
+        if _parsed(path, edited) == after:
             return edited
     raise UnreadableError(path, Message("layout_not_editable"))
 
 
 def _edited_around_comments(path: Path, text: str, change: Callable[[Any], object]) -> str | None:
     """Like `_edited`, for JSON that has comments or trailing commas."""
-    if (plain := _edited(path, jsonc.as_json(text), change)) is None:
+    plain = _edited(path, jsonc.as_json(text), change)
+    if plain is None:
         return None
     return jsonc.updated(text, json.loads(plain))
 
@@ -120,7 +125,8 @@ def table_in(document: Any, path: Path, *keys: str) -> Any:
     for key in keys:
         if key not in document:
             document[key] = _new_table(document)
-        if not isinstance(document := document[key], dict):
+        document = document[key]
+        if not isinstance(document, dict):
             raise UnreadableError(path, Message("not_a_table", key=key))
     return document
 

@@ -99,7 +99,10 @@ def exists(path: Path | str) -> bool:
 
 
 def entries(folder: Path | str) -> list[os.DirEntry[str]]:
-    """What a folder holds. One that is missing holds nothing. One that cannot be read is an error."""
+    """What a folder holds.
+
+    One that is missing holds nothing. One that cannot be read is an error.
+    """
     try:
         with os.scandir(folder) as listing:
             return list(listing)
@@ -123,7 +126,8 @@ def find(
 ) -> Iterator[tuple[str, os.stat_result]]:
     """The path and status of each file with that suffix, down to `depth` folders below this one.
 
-    If something cannot be read, the error is raised last. So a caller that catches it has all the other files.
+    If something cannot be read, the error is raised last. So a caller that catches it has all the
+    other files.
     """
     failure = None
     for entry in entries(folder):
@@ -148,8 +152,8 @@ def readable(found: Iterable[T]) -> tuple[list[T], UnreadableError | None]:
     """All that a search such as `find` yields, with its error if something could not be read."""
     kept = []
     try:
-        for one in found:
-            kept.append(one)
+        for item in found:
+            kept.append(item)
     except UnreadableError as error:
         return kept, error
     return kept, None
@@ -168,8 +172,12 @@ def real(path: Path | str) -> Path:
 
 
 def place_to_write(path: Path) -> Path:
-    """Through its links. One into a folder that is gone may be waiting for a disk, so that folder is never made."""
-    if not (target := real(path)).parent.is_dir():
+    """Through its links.
+
+    One into a folder that is gone may be waiting for a disk, so that folder is never made.
+    """
+    target = real(path)
+    if not target.parent.is_dir():
         for step in (path, *path.parents):
             _refuse_if_dangling(step)
     return target
@@ -196,8 +204,12 @@ def private(path: str, flags: int) -> int:
 
 
 def sync(descriptor: int) -> None:
-    """Wait until a file's data would survive a power cut. On macOS, `fsync` alone leaves it in the drive's cache."""
-    if full_sync := getattr(fcntl, "F_FULLFSYNC", None):
+    """Wait until a file's data would survive a power cut.
+
+    On macOS, `fsync` alone leaves it in the drive's cache.
+    """
+    full_sync = getattr(fcntl, "F_FULLFSYNC", None)
+    if full_sync:
         with suppress(OSError):  # network disks do not offer it
             fcntl.fcntl(descriptor, full_sync)
             return
@@ -235,7 +247,8 @@ def _wait_for_lock(file: BinaryIO, if_slow: Callable[[], None] | None) -> None:
 def replacing(path: Path, *, durable: bool = True, mode: int = 0o600) -> Iterator[BinaryIO]:
     """Write a file all at once or not at all, through its symlink and keeping its mode.
 
-    The caller holds a lock. That lets the draft have a fixed name, so the next run reuses one left by a kill.
+    The caller holds a lock. That lets the draft have a fixed name, so the next run reuses one left
+    by a kill.
     """
     path = place_to_write(path)
     make_private_folder(path.parent)

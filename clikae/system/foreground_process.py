@@ -15,12 +15,16 @@ from typing import NoReturn
 _FORWARDED = (signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
 _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP)
 _GRACE_SECONDS = 2.5
-# Mouse, the kitty keyboard, the alternate screen, modified keys, pastes, focus, colours and the cursor.
+# Mouse, the kitty keyboard, the alternate screen, modified keys, pastes, focus, colours and the
+# cursor.
 _TERMINAL_RESET = "?1006l ?1003l ?1002l ?1000l <u ?1049l <u >4;0m ?2004l ?1004l 0m ?25h"
 
 
 class ForegroundProcess:
-    """It is in our process group, so the terminal's signals reach it directly."""
+    """A child process that has the terminal.
+
+    It is in our process group, so the terminal's signals reach it directly.
+    """
 
     def __init__(
         self, program: str, argv: Sequence[str], environment: Mapping[str, str], cwd: str | None
@@ -75,7 +79,10 @@ class ForegroundProcess:
         return True
 
     def _stop_as_well(self) -> None:
-        """So that the shell sees a stopped job. Where no shell could continue it, the kernel ignores this."""
+        """So that the shell sees a stopped job.
+
+        Where no shell could continue it, the kernel ignores this.
+        """
         handler = signal.signal(signal.SIGTSTP, signal.SIG_DFL)
         os.kill(os.getpid(), signal.SIGTSTP)
         signal.signal(signal.SIGTSTP, handler)

@@ -1,4 +1,4 @@
-"""The one owner of git. It changes no repository but one that it made."""
+"""Running git. It changes no repository but one that it made."""
 
 from __future__ import annotations
 
@@ -50,7 +50,10 @@ def _ask(cwd: str | Path, *args: str) -> list[str]:
 
 
 def status(cwd: str) -> list[str]:
-    """The branch, then each changed file. Empty outside a repository, and if git is missing or slow."""
+    """The branch, then each changed file.
+
+    Empty outside a repository, and if git is missing or slow.
+    """
     return _ask(cwd, "status", "--short", "--branch")
 
 
@@ -79,7 +82,10 @@ def commit_named(cwd: Path, revision: str) -> str | None:
 
 
 def borrow(source: Path, destination: Path, commit: str | None) -> None:
-    """A clone with the source's objects and branches. It holds that commit's files, or else none."""
+    """A clone with the source's objects and branches.
+
+    It holds that commit's files, or else none.
+    """
     fill = ["checkout", "--quiet", "--detach", commit] if commit else ["reset", "--quiet"]
     clone = [
         "clone",
@@ -102,6 +108,7 @@ def borrow(source: Path, destination: Path, commit: str | None) -> None:
     ]
     branches = [f"+refs/{kind}/*:refs/{kind}/*" for kind in ("heads", "remotes")]
     for args in (clone, ["remote", "remove", "origin"], [*fetch, *branches], fill):
-        if (done := _run(destination.parent if args is clone else destination, *args)).returncode:
+        done = _run(destination.parent if args is clone else destination, *args)
+        if done.returncode:
             why = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
             raise CodedError("git_copy_failed", source=source, why=why)

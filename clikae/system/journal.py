@@ -1,8 +1,8 @@
-"""Operations of several steps, which happen whole or not at all.
+"""The journal, which makes an operation of several steps happen whole or not at all.
 
-The plan is written down before the first step. Progress is kept in that file's name, `do-N` or `undo-N`, because
-a rename is atomic and needs no room on a full disk. A failure undoes the steps; after a kill, `resume` goes on.
-The caller holds a lock.
+The plan is written down before the first step. Progress is kept in that file's name, `do-N` or
+`undo-N`, because a rename is atomic and needs no room on a full disk. A failure undoes the steps;
+after a kill, `resume` goes on. The caller holds a lock.
 """
 
 from __future__ import annotations
@@ -24,7 +24,11 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class JournalStep:
-    """Its class name and fields are stored, as JSON. Each method may be cut short, and is then called again."""
+    """One step of an operation, which can be done and undone.
+
+    Its class name and fields are stored as JSON. Each method may be cut short, and is then called
+    again.
+    """
 
     @classmethod
     def stored_name(cls) -> str:
@@ -41,6 +45,8 @@ class JournalStep:
 
 
 class Resumed(NamedTuple):
+    """What became of an operation that was found cut short."""
+
     title: str
     finished: bool  # or else undone
     warnings: list[str]
@@ -56,9 +62,8 @@ def run(folder: Path, title: str, steps: Sequence[JournalStep]) -> list[str]:
     try:
         files.write_text(folder / "do-0", json.dumps(plan))
     except BaseException:
-        shutil.rmtree(
-            folder, ignore_errors=True
-        )  # no step has begun, and the first error is the one to show
+        # No step has begun, and the first error is the one to show.
+        shutil.rmtree(folder, ignore_errors=True)
         raise
     return _Operation(folder / "do-0", title, steps).forward(0)
 
@@ -66,7 +71,8 @@ def run(folder: Path, title: str, steps: Sequence[JournalStep]) -> list[str]:
 def resume(folder: Path, kinds: Sequence[type[JournalStep]]) -> Resumed | None:
     """Finish or undo the operation that was cut short, if there is one."""
     marks = (re.fullmatch(r"(do|undo)-(\d+)", entry.name) for entry in files.entries(folder))
-    if (mark := next(filter(None, marks), None)) is None:
+    mark = next(filter(None, marks), None)
+    if mark is None:
         shutil.rmtree(folder, ignore_errors=True)  # at most the draft of a plan that never began
         return None
     operation = _load(folder / mark[0], {kind.stored_name(): kind for kind in kinds})
@@ -95,7 +101,9 @@ def _load(path: Path, kinds: dict[str, type[JournalStep]]) -> _Operation:
 
 class _Operation:
     def __init__(self, path: Path, title: str, steps: Sequence[JournalStep]) -> None:
-        self._path, self.title, self._steps = path, title, steps
+        self._path = path
+        self.title = title
+        self._steps = steps
 
     def _mark(self, direction: str, position: int) -> None:
         self._path = self._path.rename(self._path.with_name(f"{direction}-{position}"))

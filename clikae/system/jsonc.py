@@ -1,4 +1,6 @@
-"""JSON with comments and trailing commas: reading it, and changing its values while the comments stay."""
+"""JSON with comments and trailing commas: reading it, and changing its values while the comments
+stay.
+"""
 
 from __future__ import annotations
 
@@ -41,7 +43,10 @@ def updated(text: str, wanted: dict[str, Any]) -> str:
 
 
 def _first_change(text: str, opening: int, wanted: dict[str, Any]) -> str | None:
-    """The text after one change to the object that opens at that position. None if it needs no more."""
+    """The text after one change to the object that opens at that position.
+
+    None if it needs no more.
+    """
     plain = as_json(text)
     members = {member.key: member for member in _members(plain, opening)}
     for key, member in members.items():
@@ -91,7 +96,8 @@ def _with(text: str, opening: int, key: str, value: Any, *, is_alone: bool) -> s
 
 def _without(text: str, member: _Member) -> str:
     """If it was the last member, the one before keeps its comma, which this format allows."""
-    before, after = text[: member.start], text[member.end :]
+    before = text[: member.start]
+    after = text[member.end :]
     rest = _blanked(after, _COMMENT)
     if rest.lstrip().startswith(","):
         comma = rest.index(",")

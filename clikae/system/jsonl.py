@@ -27,7 +27,9 @@ def parse(line: bytes) -> Record | None:
     """The JSON object on a line, or None if the line is anything else."""
     try:
         text = line.decode("utf-8", "replace")
-        value, end = _decode(text if text[:1] == "{" else (text := text.lstrip("\ufeff \t\r\n")))
+        if text[:1] != "{":
+            text = text.lstrip("\ufeff \t\r\n")
+        value, end = _decode(text)
         if line.count(b"{") + line.count(b"[") > MAX_DEPTH:  # counting is far quicker than looking
             shallow(value)
     except (ValueError, RecursionError, MemoryError):
@@ -58,7 +60,8 @@ def records_or_none(path: Path | str) -> Iterator[Record]:
 def last_records(path: Path | str, window: int = 2**20) -> Iterator[Record]:
     """The records in the last `window` bytes of a file, newest first.
 
-    It is for polling what an open session is doing, so a file that cannot be read just now has none.
+    It is for polling what an open session is doing, so a file that cannot be read just now has
+    none.
     """
     try:
         with open(path, "rb") as file:
@@ -77,7 +80,8 @@ def lines_with(path: Path | str, mark: bytes, start: int) -> Iterator[bytes]:
             while found := search(block, end):
                 end = block.find(b"\n", found.end()) + 1 or len(block)
                 yield block[block.rfind(b"\n", 0, found.start()) + 1 : end]
-            # The next block starts with the line that this one cut, unless that is too long to matter.
+            # The next block starts with the line that this one cut, unless that is too long to
+            # matter.
             start += (len(block) == _BUFFER_BYTES and block.rfind(b"\n") + 1) or len(block)
 
 

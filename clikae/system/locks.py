@@ -1,4 +1,4 @@
-"""File locks that other processes hold."""
+"""Finding out about file locks that other processes hold."""
 
 from __future__ import annotations
 
@@ -37,7 +37,8 @@ def is_locked(path: Path) -> bool:
 def held_in(folder: Path, program: str) -> dict[Path, int | None]:
     """The `.lock` files in a folder that are held, each with its holder's id if that is certain.
 
-    `program` is what is expected to hold them. A hidden file is passed over, and one that cannot be opened counts.
+    `program` is what is expected to hold them. A hidden file is passed over, and one that cannot be
+    opened counts.
     """
     found = (Path(path) for path, _ in files.find(folder, ".lock", depth=0))
     held = [lock for lock in found if not lock.name.startswith(".") and _may_be_locked(lock)]
@@ -46,7 +47,8 @@ def held_in(folder: Path, program: str) -> dict[Path, int | None]:
         for lock in held
         if (holder := _last_holders.pop(lock, None)) and _opened(holder, [lock])
     }
-    if unknown := [lock for lock in held if lock not in holders]:
+    unknown = [lock for lock in held if lock not in holders]
+    if unknown:
         holders |= _search(unknown, program)
     _last_holders.update(holders)
     return {lock: holders[lock].pid if lock in holders else None for lock in held}
@@ -67,12 +69,18 @@ def _may_be_locked(path: Path) -> bool:
 
 
 def _search(locks: list[Path], program: str) -> dict[Path, psutil.Process]:
-    """Each lock's holder: the one process that has the file open. If several have, the holder is left unknown."""
+    """Each lock's holder: the one process that has the file open.
+
+    If several have, the holder is left unknown.
+    """
     everyone = list(processes.all_of_this_user())
-    likely = [one for one in everyone if (processes.ask(one.name) or "").startswith(program)]
+    likely = [
+        process for process in everyone if (processes.ask(process.name) or "").startswith(program)
+    ]
     openers: dict[Path, list[psutil.Process]] = {}
     for candidates in (likely, everyone):
-        if missing := [lock for lock in locks if lock not in openers]:
+        missing = [lock for lock in locks if lock not in openers]
+        if missing:
             for process in candidates:
                 for lock in _opened(process, missing):
                     openers.setdefault(lock, []).append(process)

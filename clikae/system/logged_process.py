@@ -23,6 +23,8 @@ _TICK_SECONDS = 0.1
 
 
 class ProcessExit(NamedTuple):
+    """How a logged process ended."""
+
     code: int | None  # None if it had to be ended
     errors: str  # the end of stderr
     lost_line: bool  # whether a line was too long to pass on
@@ -30,14 +32,16 @@ class ProcessExit(NamedTuple):
 
 class _Output:
     def __init__(self, log: BinaryIO, on_line: Callable[[bytes], None]) -> None:
-        self._log, self._on_line = log, on_line
+        self._log = log
+        self._on_line = on_line
         self._line = bytearray()
         self._skipping = self.lost_line = False
         self.errors = b""
 
     def _keep(self, data: bytes) -> None:
         with log.ignoring(OSError):  # a full disk must not end the job
-            if (room := MAX_LOG_BYTES - self._log.tell()) > 0:
+            room = MAX_LOG_BYTES - self._log.tell()
+            if room > 0:
                 self._log.write(
                     data[:room] + b"\n[clikae: the rest is not kept]\n" * (len(data) >= room)
                 )
@@ -74,12 +78,17 @@ def run(
     on_line: Callable[[bytes], None],
     goes_on: Callable[[int], bool],
 ) -> ProcessExit:
-    """`goes_on` is asked ten times a second, with the process's id. If it says no or raises, the tree is ended."""
-    output, ended = _Output(log, on_line), False
+    """`goes_on` is asked ten times a second, with the process's id.
+
+    If it says no or raises, the tree is ended.
+    """
+    output = _Output(log, on_line)
+    ended = False
     with run_tree.watched(run_id) as tree, tempfile.TemporaryFile() as given:
         given.write(stdin)
         given.seek(0)
-        pipe, environment = subprocess.PIPE, {**environment, run_tree.RUN_VARIABLE: run_id}
+        pipe = subprocess.PIPE
+        environment = {**environment, run_tree.RUN_VARIABLE: run_id}
 
         def tick(pid: int) -> bool:
             tree.note_sessions()
@@ -100,9 +109,8 @@ def run(
                 ended = _follow(child, output, tick)
             finally:
                 if not ended:
-                    mask = signal.pthread_sigmask(
-                        signal.SIG_BLOCK, _STOPS
-                    )  # a second Ctrl-C must not cut this short
+                    # A second Ctrl-C must not cut this short.
+                    mask = signal.pthread_sigmask(signal.SIG_BLOCK, _STOPS)
                     try:
                         tree.end()
                     finally:
@@ -123,15 +131,16 @@ def _follow(
     with selectors.DefaultSelector() as selector:
         selector.register(child.stdout, selectors.EVENT_READ, output.from_stdout)
         selector.register(child.stderr, selectors.EVENT_READ, output.from_stderr)
-        ask_at, leave_at = 0.0, None
+        ask_at = 0.0
+        leave_at = None
         # Something that it left running may hold the pipes open, so their end is not waited for.
         while selector.get_map() or child.poll() is None:
             if leave_at is None and child.poll() is not None:
                 leave_at = time.monotonic() + _TICK_SECONDS
-            for key, _ in (
-                ready := selector.select(_TICK_SECONDS if selector.get_map() else 0.005)
-            ):
-                if data := os.read(key.fd, 2**16):
+            ready = selector.select(_TICK_SECONDS if selector.get_map() else 0.005)
+            for key, _ in ready:
+                data = os.read(key.fd, 2**16)
+                if data:
                     key.data(data)
                 else:
                     selector.unregister(key.fileobj)

@@ -1,7 +1,7 @@
 """Comparing paths that may be spelt in more than one way.
 
-A Mac's disk ignores letter case, and takes "é" for the same name whether it is one character or two. So two different
-strings can name one folder there, even with every link resolved.
+A Mac's disk ignores letter case, and takes "é" for the same name whether it is one character or
+two. So two different strings can name one folder there, even with every link resolved.
 """
 
 from __future__ import annotations
@@ -11,7 +11,10 @@ from pathlib import Path
 
 
 def composed(text: str) -> str:
-    """The text in Unicode's composed form (NFC). Finder makes decomposed names, and claude records composed ones."""
+    """The text in Unicode's composed form (NFC).
+
+    Finder makes decomposed names, and claude records composed ones.
+    """
     if text.isascii():
         return text
     import unicodedata
@@ -28,9 +31,9 @@ def identity(path: Path | str) -> tuple[int, int] | str:
     return status.st_dev, status.st_ino
 
 
-def is_same(one: Path | str, other: Path | str) -> bool:
+def is_same(first: Path | str, other: Path | str) -> bool:
     """Whether two paths name one file or folder."""
-    return identity(one) == identity(other)
+    return identity(first) == identity(other)
 
 
 def is_inside(path: Path | str, folder: Path | str) -> bool:
@@ -40,7 +43,10 @@ def is_inside(path: Path | str, folder: Path | str) -> bool:
 
 
 def as_on_disk(path: Path | str) -> str:
-    """The path with its links resolved, and each name spelt as its folder lists it. This is what `getcwd` gives."""
+    """The path with its links resolved, and each name spelt as its folder lists it.
+
+    This is what `getcwd` gives.
+    """
     found = Path("/")
     for name in Path(os.path.realpath(path)).parts[1:]:
         found /= _listed_name(found, name)

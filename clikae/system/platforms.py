@@ -46,7 +46,9 @@ def state_home() -> Path:
 
 @contextmanager
 def pretending_home_is(folder: Path) -> Iterator[None]:
-    """For the demo: until the block ends, this process has that home, and no program on its PATH."""
+    """For the demo: until the block ends, this process has that home, and no program on its
+    PATH.
+    """
     real = dict(os.environ)
     try:
         for name in real:

@@ -1,4 +1,6 @@
-"""Asking the system about other processes, in ways that work on macOS and WSL as well as on Linux."""
+"""Asking the system about other processes, in ways that work on macOS and WSL as well as on
+Linux.
+"""
 
 from __future__ import annotations
 
@@ -20,6 +22,8 @@ _START_FIELD = 22  # of /proc/PID/stat
 
 
 class Process(NamedTuple):
+    """A running process."""
+
     pid: int
     name: str
     argv: list[str]
@@ -33,7 +37,10 @@ class Process(NamedTuple):
 
 
 def ask(question: Callable[[], T]) -> T | None:
-    """Call one of psutil's methods on a process. None if the process has gone, or the system will not say."""
+    """Call one of psutil's methods on a process.
+
+    None if the process has gone, or the system will not say.
+    """
     import psutil
 
     for _ in range(_TRIES):
@@ -56,7 +63,10 @@ def with_id(pid: int | None) -> psutil.Process | None:
 
 
 def all_of_this_user() -> Iterator[psutil.Process]:
-    """All but this one. A process that cannot be asked about is passed over, and never ends the scan."""
+    """All but this one.
+
+    A process that cannot be asked about is passed over, and never ends the scan.
+    """
     import psutil
 
     for process in filter(None, map(with_id, psutil.pids())):
@@ -70,10 +80,13 @@ def all_of_this_user() -> Iterator[psutil.Process]:
 
 def of_this_user(variable: str | None) -> list[Process]:
     found = []
-    for one in all_of_this_user():
-        if argv := ask(one.cmdline):
-            value = variable and _variable(one, variable)
-            found.append(Process(one.pid, ask(one.name) or "?", argv, ask(one.cwd) or "/", value))
+    for process in all_of_this_user():
+        argv = ask(process.cmdline)
+        if argv:
+            value = variable and _variable(process, variable)
+            found.append(
+                Process(process.pid, ask(process.name) or "?", argv, ask(process.cwd) or "/", value)
+            )
     return found
 
 
@@ -81,13 +94,13 @@ def sharing_this_home(wanted: Callable[[Process], bool]) -> list[Process]:
     """The user's processes of some kind that share this home or this keyring."""
     bus = "DBUS_SESSION_BUS_ADDRESS"
 
-    def is_near(one: Process) -> bool:
-        same_home = one.variable is None or os.path.realpath(one.variable) == os.path.realpath(
-            Path.home()
-        )
-        return same_home or (bus in os.environ and variable_of(one.pid, bus) == os.environ[bus])
+    def is_near(process: Process) -> bool:
+        same_home = process.variable is None or os.path.realpath(
+            process.variable
+        ) == os.path.realpath(Path.home())
+        return same_home or (bus in os.environ and variable_of(process.pid, bus) == os.environ[bus])
 
-    return [one for one in of_this_user("HOME") if wanted(one) and is_near(one)]
+    return [process for process in of_this_user("HOME") if wanted(process) and is_near(process)]
 
 
 def is_running(pid: object) -> bool:
@@ -98,9 +111,12 @@ def is_running(pid: object) -> bool:
 def is_still_running(
     pid: object, program: str, seen_at: float | None, start_ticks: str | None = None
 ) -> bool:
-    """Whether the process of that program that wrote down its id at `seen_at` is still there. Ids get reused.
+    """Whether the process of that program that wrote down its id at `seen_at` is still there.
 
-    `start_ticks` is its start as Linux counts it, if it wrote that down too. No change of the clock affects that.
+    Ids get reused.
+
+    `start_ticks` is its start as Linux counts it, if it wrote that down too. No change of the clock
+    affects that.
     """
     if type(pid) is not int or not is_running(pid) or (process := with_id(pid)) is None:
         return False
@@ -108,7 +124,8 @@ def is_still_running(
         return actual == start_ticks
     if seen_at is None or (ask(process.create_time) or 0) <= seen_at + _CLOCK_SLACK_SECONDS:
         return True
-    # WSL moves every start time forward after a sleep, so a late start alone does not prove that the id was reused.
+    # WSL moves every start time forward after a sleep, so a late start alone does not prove that
+    # the id was reused.
     names = [ask(process.name) or "", *(ask(process.cmdline) or [])[:2]]
     return any(os.path.basename(name).startswith(program) for name in names)
 
@@ -127,7 +144,9 @@ def _start_ticks(pid: int) -> str | None:
 def lineage(pid: int | None) -> list[int]:
     """A process and its ancestors."""
     process = with_id(pid)
-    return [one.pid for one in (process, *(ask(process.parents) or []))] if process else []
+    return (
+        [ancestor.pid for ancestor in (process, *(ask(process.parents) or []))] if process else []
+    )
 
 
 def descendants(pid: int) -> list[psutil.Process]:
@@ -156,7 +175,7 @@ def runs_shell(pid: int, since: float) -> bool:
 
 def command_lines() -> str:
     """The command lines of all the user's other processes, as one text."""
-    return "\n".join(" ".join(ask(one.cmdline) or ()) for one in all_of_this_user())
+    return "\n".join(" ".join(ask(process.cmdline) or ()) for process in all_of_this_user())
 
 
 def variable_of(pid: int | None, name: str) -> str | None:
@@ -171,20 +190,20 @@ def _variable(process: psutil.Process, name: str) -> str | None:
 def marked(variable: str, value: str) -> list[psutil.Process]:
     """The processes that inherited this variable.
 
-    macOS shows no environment for its own programs, such as /bin/sh. Those are found as the descendants of the others.
+    macOS shows no environment for its own programs, such as /bin/sh. Those are found as the
+    descendants of the others.
     """
-    found = [one for one in all_of_this_user() if _variable(one, variable) == value]
-    below = (child for one in found for child in descendants(one.pid))
-    return [one for one in dict.fromkeys([*found, *below]) if one.pid != os.getpid()]
+    found = [process for process in all_of_this_user() if _variable(process, variable) == value]
+    below = (child for process in found for child in descendants(process.pid))
+    return [fromkey for fromkey in dict.fromkeys([*found, *below]) if fromkey.pid != os.getpid()]
 
 
 def end_all(found: list[psutil.Process], grace: float = 0.3) -> None:
     """Ask them to end, and kill those that have not within `grace` seconds."""
     for politely in (True, False):
         for process in found:
-            ask(
-                process.terminate if politely else process.kill
-            )  # psutil checks that the id has not been reused
+            # Psutil checks that the id has not been reused.
+            ask(process.terminate if politely else process.kill)
         deadline = time.monotonic() + grace
         while (found := list(filter(_is_alive, found))) and time.monotonic() < deadline:
             time.sleep(0.01)

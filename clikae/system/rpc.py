@@ -35,8 +35,11 @@ class Peer:
         incoming: Iterable[str | bytes],
         on_message: Callable[[Record], None],
     ) -> None:
-        self._name, self._send, self._on_message = name, send, on_message
-        self._numbers, self._awaited = itertools.count(1), dict[object, Future[Record]]()
+        self._name = name
+        self._send = send
+        self._on_message = on_message
+        self._numbers = itertools.count(1)
+        self._awaited = dict[object, Future[Record]]()
         self.is_open = True
         threading.Thread(target=self._read, args=[incoming], daemon=True).start()
 

@@ -17,39 +17,48 @@ RUN_VARIABLE = "CLIKAE_RUN_ID"
 _GRACE_SECONDS = 2
 _NOTE_SECONDS = 0.5
 
-# It waits for lines of session ids. If they end without "done", clikae was killed, and it runs this module.
+# It waits for lines of session ids. If they end without "done", clikae was killed, and it runs this
+# module.
 _WATCHDOG = (
     'while read -r line; do [ "$line" = done ] && exit; sessions=$line; done; exec "$@" $sessions'
 )
 
 
 class RunTree:
-    """The processes of one run: those that have its variable, and all in a Unix session that the run was seen to use.
+    """The processes of one run: those that have its variable, and all in a Unix session that the
+    run was seen to use.
 
-    "Session" here is what `setsid` makes, and not a conversation. A tool's command starts one, and may outlive its
-    parent. On macOS its variables may be hidden.
+    "Session" here is what `setsid` makes, and not a conversation. A tool's command starts one, and
+    may outlive its parent. On macOS its variables may be hidden.
     """
 
     def __init__(self, run_id: str, watchdog: int) -> None:
-        self._run_id, self._watchdog = run_id, watchdog
+        self._run_id = run_id
+        self._watchdog = watchdog
         self._pid = 0
         self._sessions: set[int] = set()
         self._note_at = 0.0
 
     def begin(self, pid: int) -> None:
         """`pid` is the run's first process, which leads a session."""
-        self._pid, self._sessions = pid, {pid}
+        self._pid = pid
+        self._sessions = {pid}
         self._note_at = time.monotonic() + _NOTE_SECONDS
         _tell(self._watchdog, str(pid))
 
     def note_sessions(self) -> None:
-        """Remember the sessions of its descendants. It may be called often, and looks only now and then."""
+        """Remember the sessions of its descendants.
+
+        It may be called often, and looks only now and then.
+        """
         if time.monotonic() >= self._note_at:
             self._look()
             self._note_at = time.monotonic() + _NOTE_SECONDS
 
     def _look(self) -> None:
-        seen = {processes.session_of(one.pid) for one in processes.descendants(self._pid)}
+        seen = {
+            processes.session_of(descendant.pid) for descendant in processes.descendants(self._pid)
+        }
         sessions = {self._pid, *filter(None, seen), *filter(_has_members, self._sessions - seen)}
         if sessions != self._sessions:
             self._sessions = sessions
@@ -88,7 +97,10 @@ def _tell(watchdog: int, line: str) -> None:
 
 
 def _has_members(session: int) -> bool:
-    """Whether any process is left in the session's group. Once none is, its id may be given to a stranger."""
+    """Whether any process is left in the session's group.
+
+    Once none is, its id may be given to a stranger.
+    """
     try:
         os.killpg(session, 0)
     except OSError:
@@ -98,10 +110,15 @@ def _has_members(session: int) -> bool:
 
 def _end(run_id: str, sessions: set[int]) -> None:
     members = [
-        one for one in processes.all_of_this_user() if processes.session_of(one.pid) in sessions
+        process
+        for process in processes.all_of_this_user()
+        if processes.session_of(process.pid) in sessions
     ]
     below = [
-        child for one in members if one.pid in sessions for child in processes.descendants(one.pid)
+        child
+        for member in members
+        if member.pid in sessions
+        for child in processes.descendants(member.pid)
     ]
     processes.end_all(
         [*dict.fromkeys([*members, *below, *processes.marked(RUN_VARIABLE, run_id)])],

@@ -28,9 +28,8 @@ class Alias(NamedTuple):
     command: str
     comment: str = ""  # with the space before it
     is_function: bool = False
-    source: str = (
-        ""  # its lines as the user wrote them; empty for an alias that is new or has a new command
-    )
+    # Its lines as the user wrote them; empty for an alias that is new or has a new command.
+    source: str = ""
 
     def text(self, fish: bool) -> str:
         return (
@@ -47,6 +46,8 @@ class Alias(NamedTuple):
 
 
 class Definition(NamedTuple):
+    """An alias, and where it stands in its file."""
+
     alias: Alias
     start: int  # of its first line
     end: int  # of its last, with the line end
@@ -57,12 +58,13 @@ def definitions(text: str, fish: bool) -> Iterator[Definition]:
     opening = (
         rf"(?m)(?:^|(?<=^\ufeff))[ \t]*(?:{_ALIAS}|{_FISH_FUNCTION if fish else _POSIX_FUNCTION})"
     )
-    done, documents = 0, [range(*found.span()) for found in _HERE_DOCUMENT.finditer(text)]
+    done = 0
+    documents = [range(*found.span()) for found in _HERE_DOCUMENT.finditer(text)]
     for match in re.finditer(opening, text):
         if match.start() < done or any(match.start() in document for document in documents):
             continue
-        rest = text[match.end() : match.end() + _MAX_LENGTH] + "\n" * (
-            len(text) <= match.end() + _MAX_LENGTH
+        rest = text[match.end() : match.end() + _MAX_LENGTH] + (
+            "\n" if len(text) <= match.end() + _MAX_LENGTH else ""
         )
         try:
             name = next(filter(None, match.groups()), None)
@@ -89,7 +91,8 @@ def _statements(text: str, fish: bool) -> Iterator[tuple[list[Word], Word]]:
 
 def _rest_of_line(text: str, at: int) -> tuple[str, int]:
     """The comment after a definition, and where the line ends."""
-    if (rest := re.compile(r"[ \t]*;?[ \t]*(#.*?)?\r?\n").match(text, at)) is None:
+    rest = re.compile(r"[ \t]*;?[ \t]*(#.*?)?\r?\n").match(text, at)
+    if rest is None:
         raise ValueError(Message("more_on_the_line"))
     return f"  {rest[1]}" if rest[1] else "", rest.end()
 
@@ -118,10 +121,9 @@ def _function(name: str, text: str, fish: bool) -> tuple[Alias, int]:
             break
     else:
         raise ValueError(Message("no_command"))
-    closing = (
-        [statement.pop()] if statement[-1].value == "}" and not fish else []
-    )  # zsh needs no ';' before it
-    closing = closing or next(one for one, _ in statements if one)
+    # zsh needs no ';' before it.
+    closing = [statement.pop()] if statement[-1].value == "}" and not fish else []
+    closing = closing or next(statement for statement, _ in statements if statement)
     *command, arguments = statement
     if [word.value for word in closing] != [
         "end" if fish else "}"
@@ -147,6 +149,6 @@ def _exports(text: str, statement: list[Word]) -> list[str]:
     if verb == "set" and len(operands) == 2:
         return ["=".join(operands)]
     plain = verb in ("export", "local", "declare", "typeset") and all(
-        re.match(r"\w+=", one) for one in operands
+        re.match(r"\w+=", operand) for operand in operands
     )
     return operands if plain else []

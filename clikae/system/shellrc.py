@@ -18,7 +18,8 @@ MAX_BYTES = 4 * 2**20
 _MARKER = re.compile(r"(?m)^(\ufeff)?[ \t]*# (>>>|<<<) clikae:(\S+) \2[ \t\r]*$\n?")
 _NEEDS_A_COMMAND = re.compile(r"(?:\b(?:then|else|do)|[{(|&\\])$")
 
-# Each list is in the order in which a shell reads it, because an earlier file sets the variables of a later one.
+# Each list is in the order in which a shell reads it, because an earlier file sets the variables of
+# a later one.
 _BASH_LOGIN_FILES = (".bash_profile", ".bash_login", ".profile")
 _IN_HOME = (*_BASH_LOGIN_FILES, ".bashrc", ".bash_aliases", ".aliases", ".zshenv", ".zshrc")
 _IN_ZDOTDIR = (".zshenv", ".zprofile", ".zshrc", ".zlogin", ".zsh_aliases")
@@ -27,6 +28,8 @@ _IN_FOLDERS = (".oh-my-zsh/custom/*.zsh", ".bashrc.d/*", ".zshrc.d/*")
 
 
 class Block(NamedTuple):
+    """A block that clikae manages in a start-up file."""
+
     label: str
     body: str  # the lines between its markers
     start: int
@@ -54,7 +57,10 @@ def _fish_folder() -> Path:
 
 
 def _is_bash_on_macos() -> bool:
-    """Terminal starts a login shell, and that reads only the first login file that exists. It does not read .bashrc."""
+    """Terminal starts a login shell, and that reads only the first login file that exists.
+
+    It does not read .bashrc.
+    """
     return shell_name() == "bash" and platforms.is_macos()
 
 
@@ -75,7 +81,8 @@ def rc_file() -> Path:
 
 def _read_all() -> shellsources.Reader:
     reader = shellsources.Reader()
-    home, fish = glob.escape(str(Path.home())), glob.escape(str(_fish_folder()))
+    home = glob.escape(str(Path.home()))
+    fish = glob.escape(str(_fish_folder()))
     reader.assume("__fish_config_dir", _fish_folder())
     for name in _IN_HOME:
         reader.read(f"{home}/{name}")
@@ -92,7 +99,10 @@ def _read_all() -> shellsources.Reader:
 
 
 def start_up_files() -> list[Path]:
-    """Those that exist, of every shell, with those in the home that they source. Each is listed once."""
+    """Those that exist, of every shell, with those in the home that they source.
+
+    Each is listed once.
+    """
     found = _read_all().files
     if (
         files.real(rc_file()) in found
@@ -105,19 +115,19 @@ def would_be_sourced(path: Path) -> bool:
     """Whether a shell would read a new file at that path."""
     for folder, name in map(os.path.split, set(_read_all().patterns)):
         if shellsources.name_matches(path.name, name) and any(
-            files.real(one) == files.real(path.parent) for one in shellsources.matches(folder)
+            files.real(match) == files.real(path.parent) for match in shellsources.matches(folder)
         ):
             return True
     return False
 
 
-def go_together(one: Path, other: Path) -> bool:
+def go_together(first: Path, other: Path) -> bool:
     """Whether one shell is likely to read both."""
 
     def shells(path: Path) -> set[str]:
         return {shell for shell in ("bash", "zsh", "fish") if shell in path.name} or {"bash", "zsh"}
 
-    return bool(shells(one) & shells(other))
+    return bool(shells(first) & shells(other))
 
 
 def reaches_the_users_shell(path: Path) -> bool:
@@ -152,7 +162,8 @@ def blocks(path: Path, text: str) -> Iterator[Block]:
     markers = _MARKER.finditer(text)
     for opening in markers:
         if opening[2] == ">>>":
-            label, closing = opening[3], next(markers, None)
+            label = opening[3]
+            closing = next(markers, None)
             if closing is None or closing.group(2, 3) != ("<<<", label):
                 raise CodedError(
                     "shell_block_never_closed",
@@ -174,7 +185,8 @@ def appended(text: str, addition: str) -> str:
 
 def without(text: str, unwanted: Block, kept: str) -> str:
     """`kept` is what the user added to the block."""
-    before, after = text[: unwanted.start], text[unwanted.end :]
+    before = text[: unwanted.start]
+    after = text[unwanted.end :]
     code = (re.sub(r"(^|\s)#.*", "", line).strip() for line in reversed(before.splitlines()))
     if not kept.strip() and _NEEDS_A_COMMAND.search(next(filter(None, code), "")):
         kept = "true\n"

@@ -1,7 +1,7 @@
 """Finding the files that a start-up file sources, without running it.
 
-Variables, loops and globs are followed. A path that depends on a command's output is not, unless the command only
-lists a folder or gives the file's own.
+Variables, loops and globs are followed. A path that depends on a command's output is not, unless
+the command only lists a folder or gives the file's own.
 """
 
 from __future__ import annotations
@@ -40,7 +40,9 @@ _LISTING = re.compile(r"(?:\$?\(|`)\s*(ls|find)\s(.*)[)`]", re.DOTALL)
 
 
 class Reader:
-    """Follows start-up files in the order in which a shell would, and remembers the variables that they set."""
+    """Follows start-up files in the order in which a shell would, and remembers the variables that
+    they set.
+    """
 
     def __init__(self) -> None:
         self.files: dict[Path, Path] = {}  # by real path, each as it was first named
@@ -57,7 +59,10 @@ class Reader:
         self._variables[name] = [glob.escape(str(folder))]
 
     def read(self, pattern: str, nesting: int = 0) -> None:
-        """Add the files that match, and those that they source. A folder that cannot be listed is an error."""
+        """Add the files that match, and those that they source.
+
+        A folder that cannot be listed is an error.
+        """
         self.patterns.append(pattern)
         for path in matches(pattern):
             if (
@@ -103,9 +108,9 @@ class Reader:
                 self._set(name, [value], path)
 
     def _set(self, name: str, values: list[str], path: Path) -> None:
-        self._variables[name] = [one for value in values for one in self._expand(value, path)][
-            :_MAX_VALUES
-        ]
+        self._variables[name] = [
+            expanded for value in values for expanded in self._expand(value, path)
+        ][:_MAX_VALUES]
 
     def _expand(self, word: str, path: Path) -> list[str]:
         """Every glob that a word may come to. There is none if a part of it is unknown."""
@@ -116,10 +121,10 @@ class Reader:
         ]
         joined = ("".join(choice) for choice in product(*parts))
         expanded = (
-            one
+            brace
             for text in islice(joined, _MAX_VALUES)
             if len(text) < _MAX_LINE
-            for one in _braces(text)
+            for brace in _braces(text)
         )
         return list(islice(expanded, _MAX_VALUES))
 
@@ -129,9 +134,11 @@ class Reader:
                 glob.escape(str(folder))
                 for folder in dict.fromkeys([path.parent, files.real(path).parent])
             ]
-        if listing := _LISTING.fullmatch(text):
+        listing = _LISTING.fullmatch(text)
+        if listing:
             return self._listed(listing[1], next(_commands_on(listing[2], fish=False), []), path)
-        if (variable := _VARIABLE.fullmatch(text)) is None:
+        variable = _VARIABLE.fullmatch(text)
+        if variable is None:
             return []
         if self.values(variable[1]) or not variable["default"]:
             return self.values(variable[1])
@@ -178,11 +185,13 @@ def _commands_on(line: str, fish: bool) -> Iterator[list[str]]:
             depth -= 1
         elif command:
             yield command
-            command, depth = [], 0
+            command = []
+            depth = 0
 
 
 def _braces(text: str) -> Iterator[str]:
-    if (found := re.search(r"\{([^{}]*,[^{}]*)\}", text)) is None:
+    found = re.search(r"\{([^{}]*,[^{}]*)\}", text)
+    if found is None:
         yield text
         return
     for choice in found[1].split(","):
@@ -190,12 +199,17 @@ def _braces(text: str) -> Iterator[str]:
 
 
 def matches(pattern: str) -> list[Path]:
-    """The paths that a full glob may name. Unlike `glob.glob`, this does not take a closed folder for an empty one."""
+    """The paths that a full glob may name.
+
+    Unlike `glob.glob`, this does not take a closed folder for an empty one.
+    """
     found = [Path("/")]
     for part in Path(os.path.normpath(pattern)).parts[1:]:
         if part == "**":
             found = list(
-                dict.fromkeys(one for folder in found for one in _folders_from(folder, _MAX_DEPTH))
+                dict.fromkeys(
+                    inner for folder in found for inner in _folders_from(folder, _MAX_DEPTH)
+                )
             )
         elif re.search(r"[*?[]", part):
             found = [

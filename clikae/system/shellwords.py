@@ -1,6 +1,7 @@
 """Reading and writing the words of a shell command, for bash and zsh, or for fish.
 
-Nothing is run or expanded. In a word's value, an expansion such as `$HOME` stands between two `MARK`s.
+Nothing is run or expanded. In a word's value, an expansion such as `$HOME` stands between two
+`MARK`s.
 """
 
 from __future__ import annotations
@@ -15,7 +16,8 @@ from clikae.text.message import Message
 MARK = "\0"  # no shell word can hold one
 
 _BRACKETS = r"\((?:[^()]|\([^()]*\))*\)"
-_NAME = r"\w+(?:\[[\w@*,.-]+\])?(?::[aAehrt]\b)*"  # zsh and fish take a subscript without braces, and zsh a modifier
+# zsh and fish take a subscript without braces, and zsh a modifier.
+_NAME = r"\w+(?:\[[\w@*,.-]+\])?(?::[aAehrt]\b)*"
 _EXPANSION = rf"\$(?:{_NAME}|[@*#?!$]|\{{(?:[^{{}}]|\{{[^{{}}]*\}})*\}}|{_BRACKETS})"
 _GAP = re.compile(r"(?:[ \t\r]|\\\r?\n)*(?:#.*)?")
 _OPERATOR = re.compile(r"[\n;()]|[&|<>]+")
@@ -44,6 +46,8 @@ _FISH = _syntax(r"(?:[^'\\]|\\.)*+", _EXPANSION, r'\\"$', rf"\{{\$\w+\}}|{_BRACK
 
 
 class Word(NamedTuple):
+    """One word of a shell command, and where it stands in the text."""
+
     value: str
     start: int
     end: int
@@ -52,15 +56,19 @@ class Word(NamedTuple):
 
 def words(text: str, fish: bool) -> Iterator[Word]:
     """Raises ValueError on reaching a quote that is never closed."""
-    syntax, at = _FISH if fish else _POSIX, 0
+    syntax = _FISH if fish else _POSIX
+    at = 0
     while (start := _end_of_gap(text, at)) < len(text):
-        value, at = "", start
+        value = ""
+        at = start
         while piece := syntax.piece.match(text, at):
-            value, at = value + _value(piece, syntax), piece.end()
+            value = value + _value(piece, syntax)
+            at = piece.end()
         if at > start:
             yield Word(value, start, at)
         elif operator := _OPERATOR.match(text, at):
-            yield Word(operator[0], start, at := operator.end(), is_operator=True)
+            at = operator.end()
+            yield Word(operator[0], start, at, is_operator=True)
         else:
             raise ValueError(Message("quote_never_closed"))
 

@@ -25,7 +25,9 @@ class NoAnswerError(Exception):
 
 
 class Exchange:
-    """A child program that is asked a few things, in JSON-RPC or by its arguments, and then ended."""
+    """A child program that is asked a few things, in JSON-RPC or by its arguments, and then
+    ended.
+    """
 
     def __init__(
         self, argv: Sequence[str], environment: Mapping[str, str], cwd: str, timeout: float
@@ -45,7 +47,8 @@ class Exchange:
         )
         assert self._child.stdin
         assert self._child.stdout
-        self._input, self._output = self._child.stdin, self._child.stdout
+        self._input = self._child.stdin
+        self._output = self._child.stdout
 
     def __enter__(self) -> Self:
         return self
@@ -99,7 +102,8 @@ class Exchange:
                 left = self._deadline - time.monotonic()
                 if left <= 0 or len(self._unread) > MAX_LINE_BYTES or not selector.select(left):
                     raise NoAnswerError(Message("no_answer_in_time", timeout=self._timeout))
-                if not (data := os.read(self._output.fileno(), 2**16)):
+                data = os.read(self._output.fileno(), 2**16)
+                if not data:
                     return None
                 self._unread += data
         line, _, self._unread = self._unread.partition(b"\n")

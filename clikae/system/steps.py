@@ -15,6 +15,8 @@ from clikae.text.errors import CodedError
 
 @dataclass(frozen=True)
 class MakeFolder(JournalStep):
+    """The step that makes a folder."""
+
     path: str
 
     def do(self) -> None:
@@ -27,6 +29,8 @@ class MakeFolder(JournalStep):
 
 @dataclass(frozen=True)
 class DropIfEmpty(JournalStep):
+    """The step that removes a folder, if it is empty."""
+
     path: str
 
     def finish(self) -> None:
@@ -36,6 +40,8 @@ class DropIfEmpty(JournalStep):
 
 @dataclass(frozen=True)
 class Write(JournalStep):
+    """The step that writes or deletes a file."""
+
     path: str
     before: str | None  # None is no file
     after: str | None
@@ -62,6 +68,8 @@ class Write(JournalStep):
 
 @dataclass(frozen=True)
 class Link(JournalStep):
+    """The step that makes, changes or removes a link."""
+
     path: str
     before: str | None  # None is no link
     after: str | None
@@ -73,7 +81,8 @@ class Link(JournalStep):
         self._point(self.after, self.before)
 
     def _point(self, old: str | None, new: str | None) -> None:
-        link, draft = Path(self.path), files.draft_of(Path(self.path))
+        link = Path(self.path)
+        draft = files.draft_of(Path(self.path))
         if files.exists(draft):
             draft.unlink()
         if files.exists(link) and not link.is_symlink():
@@ -89,7 +98,10 @@ class Link(JournalStep):
 
 @dataclass(frozen=True)
 class LeaveLink(JournalStep):
-    """A link where a folder was. If a program has made that folder again meanwhile, the move still stands."""
+    """The step that leaves a link where a folder was.
+
+    If a program has made that folder again meanwhile, the move still stands.
+    """
 
     path: str
     target: str
@@ -109,7 +121,10 @@ class LeaveLink(JournalStep):
 
 @dataclass(frozen=True)
 class Move(JournalStep):
-    """Across file systems the folder is copied, and the original is kept under another name until the end."""
+    """The step that moves a folder.
+
+    Across file systems it is copied, and the original is kept under another name until the end.
+    """
 
     source: str
     destination: str
@@ -161,7 +176,10 @@ class Move(JournalStep):
 
 @dataclass(frozen=True)
 class Copy(JournalStep):
-    """The destination was free when this was planned. Undoing trashes a copy that has been used since."""
+    """The step that copies a folder to a free place.
+
+    Undoing it trashes a copy that has been used since.
+    """
 
     source: str
     destination: str
@@ -180,7 +198,8 @@ class Copy(JournalStep):
         draft.rename(self.destination)
 
     def undo(self) -> None:
-        draft, destination = files.draft_of(Path(self.destination)), Path(self.destination)
+        draft = files.draft_of(Path(self.destination))
+        destination = Path(self.destination)
         if files.exists(destination) and destination.is_symlink():
             return
         if destination.is_dir() and trees.listing(destination) != trees.listing(Path(self.source)):
@@ -192,7 +211,9 @@ class Copy(JournalStep):
 
 @dataclass(frozen=True)
 class EraseAfterwards(JournalStep):
-    """For a login that has been copied, and must not be left in the trash or the journal."""
+    """The step that erases a login that has been copied, so that it is not left in the trash or the
+    journal.
+    """
 
     path: str
 
@@ -202,7 +223,10 @@ class EraseAfterwards(JournalStep):
 
 @dataclass(frozen=True)
 class Trash(JournalStep):
-    """It cannot be undone, so it is an operation's last step that can fail."""
+    """The step that moves something to the trash.
+
+    It cannot be undone, so it is an operation's last step that can fail.
+    """
 
     path: str
     inode: int
@@ -214,6 +238,8 @@ class Trash(JournalStep):
 
 @dataclass(frozen=True)
 class TrashAfterwards(JournalStep):
+    """The step that moves something to the trash, once the rest of the operation has succeeded."""
+
     path: str
 
     def finish(self) -> None:

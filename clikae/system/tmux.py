@@ -25,6 +25,8 @@ _PRIVATE_TIMEOUT_SECONDS = 10
 
 
 class Pane(NamedTuple):
+    """A pane on the user's tmux server."""
+
     session: str
     pid: int
     cwd: str
@@ -79,9 +81,8 @@ def panes() -> list[Pane]:
         )
     except ClikaeError:
         return []
-    rows = (
-        line.split(":", 2) for line in listing.split("\n")
-    )  # a session's name cannot hold a colon
+    # A session's name cannot hold a colon.
+    rows = (line.split(":", 2) for line in listing.split("\n"))
     return [
         Pane(row[0], int(row[1]), row[2]) for row in rows if len(row) == 3 and row[1].isdecimal()
     ]
@@ -146,7 +147,10 @@ class PrivatePane:
         return _ask(*args, socket=self._socket, text=text, environment=environment)
 
     def open(self, name: str, script: Path, environment: Mapping[str, str]) -> int:
-        """Returns the process. It is given as a script, because tmux would read a ';' in an argument."""
+        """Returns the process.
+
+        It is given as a script, because tmux would read a ';' in an argument.
+        """
         options = [
             word
             for option, value in _PRIVATE_OPTIONS.items()

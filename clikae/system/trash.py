@@ -1,4 +1,4 @@
-"""Deleting means the system trash. Nothing here ever falls back on deleting for good."""
+"""Moving files to the system trash. Nothing here ever falls back on deleting for good."""
 
 from __future__ import annotations
 
@@ -19,7 +19,8 @@ def _folders() -> list[Path]:
 
 def check_usable() -> None:
     for folder in _folders():
-        # One that cannot be looked at counts as missing, and then the folder above it fails the check.
+        # One that cannot be looked at counts as missing, and then the folder above it fails the
+        # check.
         nearest = next(path for path in (folder, *folder.parents) if os.path.lexists(path))
         if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
             raise CodedError("trash_unusable", path=nearest)

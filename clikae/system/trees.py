@@ -1,4 +1,4 @@
-"""Whole folders. A link in one is never followed."""
+"""Walking, measuring and erasing whole folders. A link in one is never followed."""
 
 from __future__ import annotations
 
@@ -20,7 +20,8 @@ def walk(
 ) -> Iterator[os.DirEntry[str]]:
     """All that a folder holds, down to `depth` folders below it.
 
-    A folder that cannot be read is an error. If `skipped` is given, the error is added to it and the walk goes on.
+    A folder that cannot be read is an error. If `skipped` is given, the error is added to it and
+    the walk goes on.
     """
     pending = [(folder, depth)]
     while pending:
@@ -44,7 +45,8 @@ def links(folder: Path | str, depth: int = 1000, skipped: Skipped | None = None)
 
 def listing(folder: Path) -> dict[str, tuple[int, int]]:
     """Each file's size and time, which a copy keeps."""
-    found, start = {}, len(os.path.join(folder, ""))
+    found = {}
+    start = len(os.path.join(folder, ""))
     for entry in walk(folder):
         with suppress(FileNotFoundError):  # gone since the folder was listed
             if entry.is_file(follow_symlinks=False):
@@ -53,7 +55,9 @@ def listing(folder: Path) -> dict[str, tuple[int, int]]:
 
 
 def copy(source: Path, destination: Path) -> None:
-    """Unlike `shutil.copytree`, it stops at the first error, leaves out sockets and pipes, and syncs each file."""
+    """Unlike `shutil.copytree`, it stops at the first error, leaves out sockets and pipes, and
+    syncs each file.
+    """
     _copy(source, destination)
     # On macOS this also empties the drive's cache, which is too slow to do for every file.
     descriptor = os.open(destination.parent, os.O_RDONLY)

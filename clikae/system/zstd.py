@@ -11,6 +11,8 @@ import zstandard
 
 
 class Unpacked(io.RawIOBase):
+    """A readable stream of a zstd file's contents."""
+
     def __init__(self, path: Path | str) -> None:
         self._path = str(path)
         file = open(path, "rb")  # noqa: SIM115  (the reader closes it)

@@ -38,7 +38,10 @@ def owner_of(fleet: Fleet, engine: Engine, folder: Path) -> Tank | None:
 
 
 def tank_in(context: Context, engine: Engine, name: str, folder: str) -> Tank:
-    """The tank for a folder that the user named. Its path is spelt in the way that is signed in, if any is."""
+    """The tank for a folder that the user named.
+
+    Its path is spelt in the way that is signed in, if any is.
+    """
     if engine.strategy in ("env-var", "subcommand"):
         raise CodedError("cannot_adopt", engine=engine.name)
     path = context.absolute(folder)
@@ -62,7 +65,7 @@ def _ways_to_name(
         spellings = [
             typed if os.path.isabs(typed) else str(path),
             *usual,
-            *(f"{one}/" for one in usual),
+            *(f"{candidate}/" for candidate in usual),
         ]
     choices = [adopted_tank(engine, name, spelling) for spelling in dict.fromkeys(spellings)]
     if is_default_home(engine, path):  # with the variable unset, which to claude is another login

@@ -17,13 +17,16 @@ from clikae.system.shellwords import MARK, words
 from clikae.tanks.aliases import expanded, selection
 from clikae.text.message import Message
 
-# These run the rest of a command here, as this user. After ssh, sudo or docker, the folder may be another machine's.
+# These run the rest of a command here, as this user. After ssh, sudo or docker, the folder may be
+# another machine's.
 _LOCAL_WRAPPERS = frozenset(
     "builtin caffeinate command env exec export nice nocorrect noglob nohup time".split()
 )
 
 
 class FoundAlias(NamedTuple):
+    """An alias that starts an engine on a folder of the user's own."""
+
     file: Path
     where: str
     definition: Definition
@@ -35,6 +38,8 @@ class FoundAlias(NamedTuple):
 
 
 class SkippedAlias(NamedTuple):
+    """An alias that `migrate` leaves alone, and why."""
+
     where: str
     why: str
 
@@ -43,9 +48,13 @@ def find(engine: Engine, path: Path, text: str) -> Iterator[FoundAlias | Skipped
     """Every use of the engine's variable outside comments and managed blocks, understood or not."""
     if str(engine.variable) not in text.replace("\0", ""):
         return
-    text, fish = shellrc.checked(path, text), shellrc.is_fish(path)
+    text = shellrc.checked(path, text)
+    fish = shellrc.is_fish(path)
     managed = [range(block.start, block.end) for block in shellrc.blocks(path, text)]
-    defined = {range(one.start, one.end): one for one in definitions(text, fish)}
+    defined = {
+        range(definition.start, definition.end): definition
+        for definition in definitions(text, fish)
+    }
     seen = set()
     for line in re.finditer(rf"(?m)^(?![\ufeff \t]*#).*?(\b{engine.variable}\b)", text):
         span = next(
@@ -66,7 +75,8 @@ def _understood(
         return SkippedAlias(
             where, Message("not_plain_alias", variable=engine.variable, engine=engine.name)
         )
-    if program := _wrapper(definition.alias.command[: word.start], shellrc.is_fish(path)):
+    program = _wrapper(definition.alias.command[: word.start], shellrc.is_fish(path))
+    if program:
         return SkippedAlias(
             where, Message("folder_through_variable", variable=engine.variable, program=program)
         )
@@ -77,7 +87,9 @@ def _understood(
 
 
 def _wrapper(before: str, fish: bool) -> str | None:
-    """The program that is handed the variable as an argument, given the text before the variable."""
+    """The program that is handed the variable as an argument, given the text before the
+    variable.
+    """
     command: list[str] = []
     for word in words(before, fish):
         command = [] if word.is_operator else [*command, word.value]

@@ -1,4 +1,7 @@
-"""A tank's aliases: one managed block to a start-up file. The flags that a user put in one are kept."""
+"""A tank's aliases: one managed block to a start-up file.
+
+The flags that a user put in one are kept.
+"""
 
 from __future__ import annotations
 
@@ -23,8 +26,9 @@ _HOME = re.compile(rf"^~(?=/|$)|{MARK}(?:\$HOME|\$\{{HOME\}}|\{{\$HOME\}}){MARK}
 
 # An alias by one of these names would break the shell, or the alias itself.
 _RESERVED = frozenset(
-    """alias and begin builtin case cd clikae command do done elif else end env esac eval exec export fi for function
-    if in not or return set source switch test then time until while""".split()
+    """alias and begin builtin case cd clikae command do done elif else end env esac
+    eval exec export fi for function if in not or return set source switch test then
+    time until while""".split()
 )
 
 
@@ -37,7 +41,10 @@ def label_of(tank: Tank) -> str:
 
 
 def selection(command: str, engine: Engine, fish: bool) -> Word | None:
-    """The one word by which a command points the engine at a tank. Its value is what it points at."""
+    """The one word by which a command points the engine at a tank.
+
+    Its value is what it points at.
+    """
     try:
         words = list(shellwords.words(command, fish))
     except ValueError:
@@ -52,11 +59,15 @@ def selection(command: str, engine: Engine, fish: bool) -> Word | None:
 
 
 def aimed(alias: Alias, tank: Tank, fish: bool) -> Alias | None:
-    """The same alias, pointed at this tank. None if there is no telling which of its words to change."""
+    """The same alias, pointed at this tank.
+
+    None if there is no telling which of its words to change.
+    """
     if starts(alias, tank, fish):
         return alias
     engine = ENGINES[tank.engine]
-    word, selector = selection(alias.command, engine, fish), _selector(tank, fish)
+    word = selection(alias.command, engine, fish)
+    selector = _selector(tank, fish)
     if not selector:
         return None
     if word and alias.is_function:
@@ -73,8 +84,13 @@ def aimed(alias: Alias, tank: Tank, fish: bool) -> Alias | None:
 
 
 def _aimed_function(function: Alias, tank: Tank, fish: bool) -> Alias | None:
-    """Only the word that names the folder changes. Words are tried last first, because fish's description is first."""
-    name, source, selector = ENGINES[tank.engine].selector, function.source, _selector(tank, fish)
+    """Only the word that names the folder changes.
+
+    Words are tried last first, because fish's description is first.
+    """
+    name = ENGINES[tank.engine].selector
+    source = function.source
+    selector = _selector(tank, fish)
     for before, word in reversed(list(pairwise(shellwords.words(source, fish)))):
         if word.value.startswith(f"{name}="):
             return function._replace(source=source[: word.start] + selector + source[word.end :])
@@ -86,7 +102,8 @@ def _aimed_function(function: Alias, tank: Tank, fish: bool) -> Alias | None:
 
 def starts(alias: Alias, tank: Tank, fish: bool) -> bool:
     engine = ENGINES[tank.engine]
-    if not (wanted := [*engine.variables_for(tank).values(), *engine.arguments_for(tank)]):
+    wanted = [*engine.variables_for(tank).values(), *engine.arguments_for(tank)]
+    if not wanted:
         return alias.command.startswith(f"env -u {engine.variable} ")
     word = selection(alias.command, engine, fish)
     return word is not None and expanded(word.value) == wanted[-1]
@@ -99,7 +116,8 @@ def expanded(value: str) -> str:
 
 def _selector(tank: Tank, fish: bool) -> str:
     engine = ENGINES[tank.engine]
-    if arguments := engine.arguments_for(tank):
+    arguments = engine.arguments_for(tank)
+    if arguments:
         return shellwords.double_quote(arguments[-1], fish)
     return "".join(
         f"{name}={shellwords.double_quote(v, fish)}"
@@ -108,32 +126,38 @@ def _selector(tank: Tank, fish: bool) -> str:
 
 
 def _plain_command(tank: Tank, fish: bool) -> str:
-    engine, selector = ENGINES[tank.engine], _selector(tank, fish)
+    engine = ENGINES[tank.engine]
+    selector = _selector(tank, fish)
     if engine.strategy == "flag":
         return f"{engine.name} {engine.selector} {selector}"
-    return (
-        f"{'env ' * fish}{selector} {engine.name}"
-        if selector
-        else f"env -u {engine.variable} {engine.name}"
-    )
+    if not selector:
+        return f"env -u {engine.variable} {engine.name}"
+    return f"env {selector} {engine.name}" if fish else f"{selector} {engine.name}"
 
 
 def alias_in(block: Block, fish: bool) -> tuple[Alias, int, int] | None:
-    """A block's alias, and where it is in the body. Of one that no shell could read, only the name is known."""
-    if found := next(definitions(block.body, fish), None):
+    """A block's alias, and where it is in the body.
+
+    Of one that no shell could read, only the name is known.
+    """
+    found = next(definitions(block.body, fish), None)
+    if found:
         return found
     broken = re.search(rf"(?m)^[ \t]*alias[ \t]+({NAME}).*\n", block.body)
     return broken and (Alias(broken[1], ""), *broken.span())
 
 
 def blocks_of(changes: Changes, tank: Tank) -> Iterator[tuple[Path, str, list[Block]]]:
-    """Each file that has blocks of this tank's, with its text. The blocks come last first, ready to be replaced."""
+    """Each file that has blocks of this tank's, with its text.
+
+    The blocks come last first, ready to be replaced.
+    """
     for path in shellrc.start_up_files():
         if f"clikae:{label_of(tank)} " in (text := changes.text(path) or ""):
             found = [
-                one
-                for one in shellrc.blocks(path, shellrc.checked(path, text))
-                if one.label == label_of(tank)
+                block
+                for block in shellrc.blocks(path, shellrc.checked(path, text))
+                if block.label == label_of(tank)
             ]
             if found:
                 yield path, text, found[::-1]
@@ -148,7 +172,8 @@ def _renewed(
 ) -> tuple[Alias, str]:
     """The block's alias, made to start the tank under that name, and the block's body with it."""
     old, start, end = alias_in(block, fish) or (Alias(name, ""), 0, 0)
-    if (alias := aimed(old.renamed(name), tank, fish)) is None:
+    alias = aimed(old.renamed(name), tank, fish)
+    if alias is None:
         alias = Alias(name, _plain_command(tank, fish))
         if old.command:
             changes.notes.append(Message("alias_replaced", name=old.name, tank=tank.key))
@@ -156,22 +181,30 @@ def _renewed(
 
 
 def _name_in(block: Block, fish: bool, tank: Tank) -> str:
-    return found[0].name if (found := alias_in(block, fish)) else default_name(tank)
+    found = alias_in(block, fish)
+    return found[0].name if found else default_name(tank)
 
 
 def put(changes: Changes, tank: Tank, name: str | None = None) -> tuple[str, Path]:
-    """Give the tank an alias in the user's shell, or renew the one that it has. Returns its name and its file."""
+    """Give the tank an alias in the user's shell, or renew the one that it has.
+
+    Returns its name and its file.
+    """
     if ENGINES[tank.engine].machine_wide:
         raise CodedError("engine_has_no_alias", engine=tank.engine, tank=tank.key)
     if name is not None:
         _check_name(changes, tank, name)
-    rc, done, unread = shellrc.rc_file(), None, None
+    rc = shellrc.rc_file()
+    done = None
+    unread = None
     for path, text, found in blocks_of(changes, tank):
-        fish, is_read = is_fish(path), shellrc.reaches_the_users_shell(path)
+        fish = is_fish(path)
+        is_read = shellrc.reaches_the_users_shell(path)
         for block in found if is_read or shellrc.go_together(path, rc) else ():
             alias, body = _renewed(changes, block, fish, tank, name or _name_in(block, fish, tank))
             if is_read:
-                text, done = _with_body(text, block, tank, body), (alias.name, path)
+                text = _with_body(text, block, tank, body)
+                done = (alias.name, path)
             else:
                 unread = alias
         _put_renaming_the_file(
@@ -180,7 +213,8 @@ def put(changes: Changes, tank: Tank, name: str | None = None) -> tuple[str, Pat
     if done:
         return done
     alias = unread or Alias(name or default_name(tank), _plain_command(tank, is_fish(rc)))
-    if where := _rival(changes, tank, alias.name, rc):
+    where = _rival(changes, tank, alias.name, rc)
+    if where:
         changes.notes.append(Message("alias_shadowed", name=alias.name, where=where))
     _append(changes, rc, tank, alias)
     return alias.name, rc
@@ -189,7 +223,10 @@ def put(changes: Changes, tank: Tank, name: str | None = None) -> tuple[str, Pat
 def _put_renaming_the_file(
     changes: Changes, path: Path, text: str, old_name: str, name: str | None
 ) -> None:
-    """Save a file in which a function may have a new name. fish loads some functions by the name of their file."""
+    """Save a file in which a function may have a new name.
+
+    fish loads some functions by the name of their file.
+    """
     if name in (None, old_name) or not shellrc.is_loaded_by_name(path, old_name):
         changes.put(path, text, backup=True)
         return
@@ -202,9 +239,8 @@ def _put_renaming_the_file(
 
 def _append(changes: Changes, path: Path, tank: Tank, alias: Alias) -> None:
     text = shellrc.checked(path, changes.text(path))
-    list(
-        shellrc.blocks(path, text)
-    )  # after one that is never closed, ours would seem to be part of it
+    # After one that is never closed, ours would seem to be part of it.
+    list(shellrc.blocks(path, text))
     changes.put(
         path,
         shellrc.appended(text, shellrc.block(label_of(tank), alias.text(is_fish(path)))),
@@ -215,14 +251,16 @@ def _append(changes: Changes, path: Path, tank: Tank, alias: Alias) -> None:
 def _check_name(changes: Changes, tank: Tank, name: str) -> None:
     if not re.fullmatch(NAME, name, re.ASCII) or name in _RESERVED or name.strip(".") == "":
         raise CodedError("bad_alias_name", name=name[:80])
-    if where := _rival(changes, tank, name, shellrc.rc_file()):
+    where = _rival(changes, tank, name, shellrc.rc_file())
+    if where:
         raise CodedError("alias_name_taken", name=name, where=where)
 
 
 def _rival(changes: Changes, tank: Tank, name: str, beside: Path) -> str | None:
     """Where something else has that name, in the shell that reads `beside`."""
     for path in shellrc.start_up_files():
-        if name in (text := changes.text(path) or "") and shellrc.go_together(path, beside):
+        text = changes.text(path) or ""
+        if name in text and shellrc.go_together(path, beside):
             own = [block for block in shellrc.blocks(path, text) if block.label == label_of(tank)]
             for alias, start, _ in definitions(text, is_fish(path)):
                 if alias.name == name and not any(
@@ -233,13 +271,17 @@ def _rival(changes: Changes, tank: Tank, name: str, beside: Path) -> str | None:
 
 
 def follow(changes: Changes, old: Tank, new: Tank) -> None:
-    """Point a tank's aliases at its new name. Their flags, and any lines that the user added, stay."""
+    """Point a tank's aliases at its new name.
+
+    Their flags, and any lines that the user added, stay.
+    """
     old_folder = re.compile(
         rf"(?<=/profiles/{ENGINES[old.engine].folder}/){re.escape(old.name)}(?![\w.-])"
     )
     caller = _where_called(changes, old)
     for path, text, found in blocks_of(changes, old):
-        fish, renamed = is_fish(path), None
+        fish = is_fish(path)
+        renamed = None
         for block in found:
             body = old_folder.sub(new.name, block.body) if old.in_store else block.body
             alias, start, end = alias_in(block._replace(body=body), fish) or (
@@ -248,7 +290,8 @@ def follow(changes: Changes, old: Tank, new: Tank) -> None:
                 0,
             )
             if alias.name == default_name(old):
-                if where := caller or _rival(changes, old, default_name(new), path):
+                where = caller or _rival(changes, old, default_name(new), path)
+                if where:
                     why = (
                         Message("alias_in_use", where=where)
                         if caller
@@ -256,7 +299,8 @@ def follow(changes: Changes, old: Tank, new: Tank) -> None:
                     )
                     changes.notes.append(Message("alias_not_renamed", name=alias.name, why=why))
                 else:
-                    alias = alias.renamed(renamed := default_name(new))
+                    renamed = default_name(new)
+                    alias = alias.renamed(renamed)
             if not alias.command:  # no shell could read it
                 alias = Alias(alias.name, _plain_command(new, fish))
             alias = aimed(alias, new, fish) or alias
@@ -265,15 +309,18 @@ def follow(changes: Changes, old: Tank, new: Tank) -> None:
 
 
 def _where_called(changes: Changes, tank: Tank) -> str | None:
-    """The first line of a start-up file that uses the tank's usual alias, apart from the lines that define it."""
+    """The first line of a start-up file that uses the tank's usual alias, apart from the lines that
+    define it.
+    """
     name = default_name(tank)
     use = re.compile(rf"(?m)^[^#\n]*?(?<![\w./-])({re.escape(name)})(?![\w./-])")
     for path in shellrc.start_up_files():
-        if name in (text := changes.text(path) or ""):
+        text = changes.text(path) or ""
+        if name in text:
             own = [
-                range(one.start, one.end)
-                for one in definitions(text, is_fish(path))
-                if one.alias.name == name
+                range(definition.start, definition.end)
+                for definition in definitions(text, is_fish(path))
+                if definition.alias.name == name
             ]
             for found in use.finditer(text):
                 if not any(found.start(1) in span for span in own):
@@ -282,7 +329,9 @@ def _where_called(changes: Changes, tank: Tank) -> str | None:
 
 
 def release(changes: Changes, default: Tank, adopted: Tank) -> None:
-    """When a default login's folder is adopted, its aliases lose their markers and become the user's own lines."""
+    """When a default login's folder is adopted, its aliases lose their markers and become the
+    user's own lines.
+    """
     for path, text, found in blocks_of(changes, default):
         for block in found:
             defined = alias_in(block, is_fish(path))

@@ -70,9 +70,8 @@ def _plan_machine_wide(fleet: Fleet, changes: Changes, tank: Tank) -> None:
         else None
     )
     if not names.taken_as(fleet, tank):
-        if keychain.exists(
-            stale := global_login.own_item(tank)
-        ):  # an earlier tank's, and a new one starts signed out
+        stale = global_login.own_item(tank)
+        if keychain.exists(stale):  # an earlier tank's, and a new one starts signed out
             changes.first.append(keychain.DeleteItem(stale.service, stale.account))
         if first != tank:
             changes.make_folder(tank.path)
@@ -86,9 +85,8 @@ def plan_empty(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     for path, text in engine.first_files(tank).items():
         changes.put(path, text)
     for name in engine.linked_from_default:
-        if (
-            shared := Path.home() / (engine.default_home or "") / name
-        ).is_dir() and not sync.is_withheld(fleet, engine.name, name):
+        shared = Path.home() / (engine.default_home or "") / name
+        if shared.is_dir() and not sync.is_withheld(fleet, engine.name, name):
             changes.link(tank.path / name, str(shared))
 
 

@@ -33,7 +33,10 @@ _LOGIN_TURNS = (
     ),
     (
         "The callback test still fails on CI.",
-        "CI serves plain http, so the Secure cookie is dropped. I will make the test client use https.",
+        (
+            "CI serves plain http, so the Secure cookie is dropped. I will make the test client "
+            "use https."
+        ),
     ),
 )
 
@@ -58,7 +61,8 @@ def _fill(store: Store, samples: dict[str, Sample]) -> None:
         engine, name = key.split("/")
         tank = Tank(engine, name, store.profiles / ENGINES[engine].folder / name)
         ENGINES[engine].writer.write_sample(tank.path, sample)
-        adapter, times = ENGINES[engine].sessions, {one.id: one.at for one in sample.sessions}
+        adapter = ENGINES[engine].sessions
+        times = {session.id: session.at for session in sample.sessions}
         for file in adapter.list_sessions(tank):
             os.utime(file.location, (times[adapter.id_of(file.location)],) * 2)
         live_readings.add(store, tank, account_of(tank).identity, list(sample.usage))
@@ -88,7 +92,8 @@ def _samples(home: Path, now: float) -> dict[str, Sample]:
         hours_left: float = 3,
     ) -> list[Observation]:
         """The week's figure climbing by day and resting by night, up to the newest readings."""
-        at, resets_at = now - age, now + 1.4 * DAY
+        at = now - age
+        resets_at = now + 1.4 * DAY
         hours = [hour for hour in range(132, -1, -1) if hour % 24 < 14]
         week = [
             Observation(

@@ -35,6 +35,8 @@ _VERSION_SECONDS = 10
 
 
 class Finding(NamedTuple):
+    """One line of `doctor`'s report."""
+
     subject: str
     detail: str
     remedy: str | None = None  # None if all is well
@@ -74,7 +76,8 @@ def examine(context: Context) -> Iterator[tuple[str, Finding]]:
 
 
 def _store(fleet: Fleet) -> Iterator[Finding]:
-    store, where = fleet.store, place(fleet.store.root)
+    store = fleet.store
+    where = place(fleet.store.root)
     if store.version > STORE_VERSION:
         yield Finding(
             where, Message("format_is_newer", version=store.version), Message("upgrade_clikae")
@@ -88,14 +91,15 @@ def _store(fleet: Fleet) -> Iterator[Finding]:
 
 
 def _engines(fleet: Fleet) -> Iterator[Finding]:
-    wanted = [one for one in ENGINES.values() if one.is_ai or fleet.of(one.name)]
+    wanted = [engine for engine in ENGINES.values() if engine.is_ai or fleet.of(engine.name)]
     with ThreadPoolExecutor() as pool:
         yield from pool.map(lambda engine: _engine(fleet, engine), wanted)
 
 
 def _engine(fleet: Fleet, engine: Engine) -> Finding:
     has_tanks = bool(fleet.of(engine.name))
-    if (program := fleet.context.find_program(engine.name)) is None:
+    program = fleet.context.find_program(engine.name)
+    if program is None:
         return Finding(
             engine.name,
             Message("program_not_installed"),
@@ -112,7 +116,8 @@ def _engine(fleet: Fleet, engine: Engine) -> Finding:
         return Finding(
             engine.name, place(program) + (Message("only_stand_in_tested") if engine.is_ai else "")
         )
-    if (version := _version(fleet, engine, program)) is None:
+    version = _version(fleet, engine, program)
+    if version is None:
         return Finding(
             engine.name, Message("no_version", path=place(program)), Message("reinstall_it")
         )
@@ -176,7 +181,7 @@ def _shared_logins(fleet: Fleet) -> Iterator[Finding]:
 
 def _twins(readings: list[Reading]) -> Iterator[Finding]:
     for keys in sorted(
-        {tuple(sorted([one.tank.key, *one.twins])) for one in readings if one.twins}
+        {tuple(sorted([reading.tank.key, *reading.twins])) for reading in readings if reading.twins}
     ):
         remedy = Message("use_another_account")
         yield Finding(", ".join(keys), Message("one_account"), remedy)
@@ -296,7 +301,8 @@ def _keychain(fleet: Fleet) -> Iterator[Finding]:
 
 
 def _tmux(fleet: Fleet) -> Iterator[Finding]:
-    if program := fleet.context.find_program("tmux"):
+    program = fleet.context.find_program("tmux")
+    if program:
         yield Finding("", place(program))
     else:
         remedy = Message("install_or_turn_off_tmux") if fleet.settings.tmux else None

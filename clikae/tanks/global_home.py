@@ -1,4 +1,6 @@
-"""Taking over the home of an engine that has one login for the whole machine, and giving it back."""
+"""Taking over the home of an engine that has one login for the whole machine, and giving it
+back.
+"""
 
 from __future__ import annotations
 
@@ -40,7 +42,10 @@ def consents(fleet: Fleet, engine: Engine) -> list[Consent]:
 
 
 def plan(fleet: Fleet, changes: Changes, wanted: Tank) -> Tank:
-    """Returns the tank that the present home becomes. With no home and no login, that is the wanted one."""
+    """Returns the tank that the present home becomes.
+
+    With no home and no login, that is the wanted one.
+    """
     engine = ENGINES[wanted.engine]
     link = global_login.link_of(engine)
     global_login.require_stopped(fleet.store, engine)
@@ -60,7 +65,8 @@ def plan(fleet: Fleet, changes: Changes, wanted: Tank) -> Tank:
     if link.is_symlink() and link.exists():  # the user's own, which then stands for the tank
         changes.link(first.path, os.path.realpath(link))
     elif link.exists():
-        changes.first.append(Copy(str(link), str(backup := backup_of(link))))
+        backup = backup_of(link)
+        changes.first.append(Copy(str(link), str(backup)))
         changes.move(link, first.path)
         changes.notes.append(Message("backup_is_at", path=place(backup)))
     else:
@@ -94,7 +100,8 @@ def plan_return(fleet: Fleet, changes: Changes, tank: Tank, *, keep_tank: bool) 
 
 def release(fleet: Fleet, engine: Engine) -> Tank:
     """Returns the tank that was active."""
-    if (tank := fleet.pinned(engine)) is None:
+    tank = fleet.pinned(engine)
+    if tank is None:
         raise CodedError("nothing_to_release", path=place(global_login.link_of(engine)))
 
     def planned(fleet: Fleet, changes: Changes) -> None:

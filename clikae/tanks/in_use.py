@@ -1,4 +1,7 @@
-"""The in-use guard. An engine whose folder is moved from under it makes the folder afresh."""
+"""Refusing to move a tank that is in use.
+
+An engine whose folder is moved from under it makes the folder afresh.
+"""
 
 from __future__ import annotations
 
@@ -14,7 +17,8 @@ from clikae.text.errors import CodedError
 
 
 def require_free(fleet: Fleet, tank: Tank) -> None:
-    engine, folder = ENGINES[tank.engine], place(tank.path)
+    engine = ENGINES[tank.engine]
+    folder = place(tank.path)
     if engine.variable and tank_processes.points_at(
         tank, fleet.context.environment.get(engine.variable), fleet.context.cwd or "/"
     ):
@@ -26,7 +30,7 @@ def require_free(fleet: Fleet, tank: Tank) -> None:
         stop = (
             f"env {engine.variable}={shlex.quote(tank.spelling)} {engine.name} {engine.stop_daemon}"
         )
-        kill = "kill " + " ".join(str(one.pid) for one in daemons)
+        kill = "kill " + " ".join(str(daemon.pid) for daemon in daemons)
         raise CodedError(
             "daemon_holds_tank", folder=folder, listed=_listed(daemons), stop=stop, kill=kill
         )
@@ -34,4 +38,4 @@ def require_free(fleet: Fleet, tank: Tank) -> None:
 
 def _listed(found: list[Process]) -> str:
     more = f" and {len(found) - 3} more" if len(found) > 3 else ""
-    return ", ".join(f"{one.name} (pid {one.pid})" for one in found[:3]) + more
+    return ", ".join(f"{process.name} (pid {process.pid})" for process in found[:3]) + more

@@ -22,16 +22,19 @@ def _items(tank: Tank, spelling: str, folder: Path) -> list[KeychainItem]:
 
 
 def items_named_by_spelling(tank: Tank) -> list[KeychainItem]:
-    """Those that the engine would not find through another path to the same folder, such as a link."""
+    """Those that the engine would not find through another path to the same folder, such as a
+    link.
+    """
     through_another = _items(tank, f"{tank.spelling}-link", tank.path)
     return [item for item in items(tank) if item not in through_another]
 
 
 def moves(old: Tank, new: Tank) -> list[tuple[KeychainItem, KeychainItem]]:
-    """Each item that the engine would no longer find after the move, with the one that it would look for."""
-    folder = (
-        old.path if old.path.is_symlink() else new.path
-    )  # of a tank that is a link, only the link moves
+    """Each item that the engine would no longer find after the move, with the one that it would
+    look for.
+    """
+    # Of a tank that is a link, only the link moves.
+    folder = old.path if old.path.is_symlink() else new.path
     pairs = zip(items(old), _items(old, new.spelling, folder), strict=True)
     return [
         (source, wanted) for source, wanted in pairs if source != wanted and keychain.exists(source)
@@ -50,7 +53,9 @@ def plan_move(changes: Changes, old: Tank, new: Tank) -> None:
 
 
 def plan_clearing(changes: Changes, tank: Tank, spared: list[KeychainItem] | None = None) -> None:
-    """Delete what an earlier tank of this name left, or the new tank would be signed in to that account."""
+    """Delete what an earlier tank of this name left, or the new tank would be signed in to that
+    account.
+    """
     replaced = [(item.service, item.account) for item in spared or []]
     for item in items_named_by_spelling(tank):
         if (item.service, item.account) not in replaced and keychain.exists(

@@ -1,4 +1,6 @@
-"""Icons that open a tank, or the board, in a terminal: an app on macOS, and a desktop entry elsewhere."""
+"""Icons that open a tank, or the board, in a terminal: an app on macOS, and a desktop entry
+elsewhere.
+"""
 
 from __future__ import annotations
 
@@ -67,10 +69,8 @@ def plan(
         raise CodedError("launcher_not_ours", path=place(path))
     _write(fleet, changes, tank, path, terminal)
     if tank and folder != usual_folder():
-        folders, config = (
-            sorted({*fleet.settings.launcher_folders(tank.key), str(folder)}),
-            fleet.settings.path,
-        )
+        folders = sorted({*fleet.settings.launcher_folders(tank.key), str(folder)})
+        config = fleet.settings.path
         changes.put(
             config,
             settings.with_values(
@@ -97,10 +97,11 @@ def _write(fleet: Fleet, changes: Changes, tank: Tank | None, path: Path, termin
         "LSUIElement": True,
     }
     facts["CFBundlePackageType"] = "APPL"
+    # MacOS takes a script for an Intel program otherwise.
     facts["LSArchitecturePriority"] = [
         "arm64",
         "x86_64",
-    ]  # macOS takes a script for an Intel program otherwise
+    ]
     changes.put(path / "Contents/Info.plist", plistlib.dumps(facts).decode())
     changes.put(
         path / "Contents/MacOS/start.command", f"#!/bin/sh\nexec {shlex.join(argv)}\n", mode=0o700
@@ -110,7 +111,8 @@ def _write(fleet: Fleet, changes: Changes, tank: Tank | None, path: Path, termin
 
 
 def _desktop_entry(title: str, argv: list[str]) -> str:
-    # Each argument is quoted, and then the whole value is escaped, as the Desktop Entry Specification has it.
+    # Each argument is quoted, and then the whole value is escaped, as the Desktop Entry
+    # Specification has it.
     quoted = " ".join('"' + re.sub(r'(["`$\\])', r"\\\1", word) + '"' for word in argv)
     command = quoted.replace("\\", "\\\\").replace("%", "%%").replace("\n", "\\n")
     fields = {
@@ -125,7 +127,8 @@ def _desktop_entry(title: str, argv: list[str]) -> str:
 
 def _existing(fleet: Fleet, tank: Tank) -> list[Path]:
     folders = [usual_folder(), *map(Path, fleet.settings.launcher_folders(tank.key))]
-    # A launcher in a folder that cannot be read is left behind. It holds no data, and says so if its tank has gone.
+    # A launcher in a folder that cannot be read is left behind. It holds no data, and says so if
+    # its tank has gone.
     return [path for folder in folders if os.path.exists(path := path_of(tank, folder))]
 
 

@@ -39,6 +39,8 @@ _OLD_MARKERS = re.compile(
 
 
 class PlannedTank(NamedTuple):
+    """A tank that `migrate` would make, and how."""
+
     source: Tank  # the folder as it is now
     tank: Tank
     aliases: list[FoundAlias]  # one name, perhaps in several shells
@@ -47,6 +49,8 @@ class PlannedTank(NamedTuple):
 
 
 class Survey(NamedTuple):
+    """What `migrate` found: the tanks that it would make, and the aliases that it leaves."""
+
     planned_tanks: list[PlannedTank]
     left: list[SkippedAlias]
 
@@ -56,22 +60,23 @@ def survey(fleet: Fleet, engine: Engine, keep_login: bool) -> Survey:
         raise CodedError("cannot_migrate_engine", engine=engine.name)
     texts = {path: files.read_exactly(path) or "" for path in shellrc.start_up_files()}
     found = [
-        one for path, text in texts.items() for one in alias_discovery.find(engine, path, text)
+        alias for path, text in texts.items() for alias in alias_discovery.find(engine, path, text)
     ]
-    understood = [one for one in found if isinstance(one, FoundAlias)]
+    understood = [alias for alias in found if isinstance(alias, FoundAlias)]
     groups: dict[tuple[str, Path], list[FoundAlias]] = {}
-    for one in understood:
-        groups.setdefault((one.name, Path(one.folder)), []).append(one)
+    for alias in understood:
+        groups.setdefault((alias.name, Path(alias.folder)), []).append(alias)
     neighbours = [
         *fleet.tanks,
-        *(adoption.adopted_tank(engine, one.name, one.folder) for one in understood),
+        *(adoption.adopted_tank(engine, alias.name, alias.folder) for alias in understood),
     ]
-    result = Survey([], [one for one in found if isinstance(one, SkippedAlias)])
+    result = Survey([], [alias for alias in found if isinstance(alias, SkippedAlias)])
     for group in groups.values():
         source = adoption.adopted_tank(engine, _tank_name(engine, group[0]), group[0].folder)
         tank = create.stored_tank(fleet.store, engine, source.name)
-        if why := _obstacle(fleet, source, result.planned_tanks):
-            result.left.extend(SkippedAlias(one.where, why) for one in group)
+        why = _obstacle(fleet, source, result.planned_tanks)
+        if why:
+            result.left.extend(SkippedAlias(alias.where, why) for alias in group)
         elif not source.path.is_dir():
             result.planned_tanks.append(PlannedTank(source, tank, group, "new"))
         elif why := (
@@ -111,7 +116,8 @@ def _obstacle(fleet: Fleet, source: Tank, earlier: list[PlannedTank]) -> str | N
         if tank != owner
     ]
     rival = names.namesake(fleet.store, source, others)
-    if taken := (rival.key if rival else names.taken_as(fleet, source)):
+    taken = rival.key if rival else names.taken_as(fleet, source)
+    if taken:
         return Message("name_is_taken", taken=taken)
     if paths.is_inside(source.path, fleet.store.root):
         return Message("is_inside_store")
@@ -121,23 +127,32 @@ def _obstacle(fleet: Fleet, source: Tank, earlier: list[PlannedTank]) -> str | N
         return Message("default_home_missing", engine=engine.name)
     if not source.path.parent.exists() and not source.path.is_relative_to(Path.home()):
         return Message("may_be_unmounted", path=place(source.path.parent))
-    if dangling := next(
-        (one for one in source.path.parents if one.is_symlink() and not one.exists()), None
-    ):
+    dangling = next(
+        (parent for parent in source.path.parents if parent.is_symlink() and not parent.exists()),
+        None,
+    )
+    if dangling:
         return Message("leads_nowhere", path=place(dangling))
     return None
 
 
 def _apart_from(engine: Engine, group: list[FoundAlias], texts: dict[Path, str]) -> dict[Path, str]:
-    """The start-up files, less the words that will be rewritten. An alias's own flags may name the folder too."""
+    """The start-up files, less the words that will be rewritten.
+
+    An alias's own flags may name the folder too.
+    """
     texts = dict(texts)
-    for one in reversed(group):
-        text, ((_, command, *_), start, end) = texts[one.file], one.definition
-        if word := aliases.selection(command, engine, shellrc.is_fish(one.file)):
+    for alias in reversed(group):
+        text = texts[alias.file]
+        ((_, command, *_), start, end) = alias.definition
+        word = aliases.selection(command, engine, shellrc.is_fish(alias.file))
+        if word:
             rest = (
                 (command[: word.start] + command[word.end :]).replace("\n", " ").replace(MARK, "")
             )
-            texts[one.file] = text[:start] + rest + "\n" * text.count("\n", start, end) + text[end:]
+            texts[alias.file] = (
+                text[:start] + rest + "\n" * text.count("\n", start, end) + text[end:]
+            )
     return texts
 
 
@@ -147,9 +162,11 @@ def _why_unmovable(fleet: Fleet, source: Tank, neighbours: list[Tank]) -> str | 
         return Message("is_default_home", engine=source.engine)
     if source.path.is_symlink() or os.path.ismount(source.path):
         return Message("is_a_link") if source.path.is_symlink() else Message("is_mount_point")
-    if repository := next(
-        (one for one in real.parents if one != Path.home() and (one / ".git").exists()), None
-    ):
+    repository = next(
+        (parent for parent in real.parents if parent != Path.home() and (parent / ".git").exists()),
+        None,
+    )
+    if repository:
         return Message("is_in_repository", path=place(repository))
     folders = [
         Path.home() / engine.default_home for engine in ENGINES.values() if engine.default_home
@@ -179,15 +196,19 @@ def _why_named_elsewhere(
     fleet: Fleet, source: Tank, texts: dict[Path, str], neighbours: list[Tank]
 ) -> str | None:
     skipped: trees.Skipped = []
-    if where := next(
+    where = next(
         path_references.of(fleet.context.cwd, source.path, texts, neighbours, skipped), None
-    ):
+    )
+    if where:
         return Message("also_named_by", where=where)
     return Message("may_be_named_by", path=place(skipped[0].path)) if skipped else None
 
 
 def has_keychain_login(source: Tank, tank: Tank) -> bool:
-    """Whether moving the folder alone would sign it out. A keychain that does not answer may hold a login."""
+    """Whether moving the folder alone would sign it out.
+
+    A keychain that does not answer may hold a login.
+    """
     try:
         return bool(keychain_logins.moves(source, tank))
     except ClikaeError as error:
@@ -211,21 +232,24 @@ def plan(fleet: Fleet, changes: Changes, planned_tanks: list[PlannedTank]) -> No
 
 
 def _replace_lines(changes: Changes, planned_tanks: list[PlannedTank]) -> None:
-    """Each definition gets its markers, where it stands. The last goes first, so that the others' offsets hold."""
+    """Each definition gets its markers, where it stands.
+
+    The last goes first, so that the others' offsets hold.
+    """
     lines = [
-        (one, planned_tank.tank) for planned_tank in planned_tanks for one in planned_tank.aliases
+        (alias, planned_tank.tank)
+        for planned_tank in planned_tanks
+        for alias in planned_tank.aliases
     ]
-    for one, tank in sorted(lines, key=lambda line: -line[0].definition.start):
-        text, fish, (alias, start, end) = (
-            changes.text(one.file) or "",
-            shellrc.is_fish(one.file),
-            one.definition,
-        )
+    for found, tank in sorted(lines, key=lambda line: -line[0].definition.start):
+        text = changes.text(found.file) or ""
+        fish = shellrc.is_fish(found.file)
+        alias, start, end = found.definition
         if tank.in_store:  # if it cannot be rewritten, the link at the old path keeps it working
             alias = aliases.aimed(alias, tank, fish) or alias
         block = shellrc.block(aliases.label_of(tank), alias.text(fish))
-        changes.put(one.file, text[:start] + block + text[end:], backup=True)
-    for path in {one.file for one, _ in lines}:
+        changes.put(found.file, text[:start] + block + text[end:], backup=True)
+    for path in {alias.file for alias, _ in lines}:
         changes.put(path, _OLD_MARKERS.sub("", changes.text(path) or ""))
 
 

@@ -31,9 +31,13 @@ def namesake(store: Store, tank: Tank, others: Iterable[Tank]) -> Tank | None:
 
 
 def taken_as(fleet: Fleet, tank: Tank) -> str | None:
-    """If the name is taken, the key of what has it. A default login gives way to a new tank of its name."""
+    """If the name is taken, the key of what has it.
+
+    A default login gives way to a new tank of its name.
+    """
     made = [other for other in fleet.tanks if other.in_store or other.adopted_as]
-    if other := namesake(fleet.store, tank, made):
+    other = namesake(fleet.store, tank, made)
+    if other:
         return other.key
     return (
         tank.key
@@ -43,7 +47,9 @@ def taken_as(fleet: Fleet, tank: Tank) -> str | None:
 
 
 def _ignores_case(store: Store) -> bool:
-    """Found by asking for the nearest folder that exists in the other case, so nothing is written."""
+    """Found by asking for the nearest folder that exists in the other case, so nothing is
+    written.
+    """
     root = files.real(store.root)
     for folder in (root, *root.parents):
         if folder.name != folder.name.swapcase() and os.path.isdir(folder):

@@ -1,7 +1,9 @@
-"""The link that `migrate` leaves where a folder was, so that whatever still names that path goes on working.
+"""The link that `migrate` leaves where a folder was, so that whatever still names that path goes on
+working.
 
-A tank lists its old paths in its own folder, so the list stays with it whichever program renames it. `rename` leaves
-no link: the bash clikae takes every entry beside the tanks for a tank, and would offer its sessions as spare copies.
+A tank lists its old paths in its own folder, so the list stays with it whichever program renames
+it. `rename` leaves no link: the bash clikae takes every entry beside the tanks for a tank, and
+would offer its sessions as spare copies.
 """
 
 from __future__ import annotations
@@ -24,7 +26,11 @@ _FORMAT = 1
 
 def recorded(tank: Tank) -> list[Path]:
     listed = value_at(files.read_json(tank.path / _RECORD), "paths") if tank.in_store else None
-    return [Path(one) for one in listed if isinstance(one, str)] if isinstance(listed, list) else []
+    return (
+        [Path(entry) for entry in listed if isinstance(entry, str)]
+        if isinstance(listed, list)
+        else []
+    )
 
 
 def links(tank: Tank) -> list[Path]:

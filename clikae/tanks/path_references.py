@@ -39,10 +39,14 @@ def of(
     neighbours: Iterable[Tank],
     skipped: trees.Skipped,
 ) -> Iterator[str]:
-    """Each such place. `start_up` has the text of each start-up file. What cannot be read goes in `skipped`."""
+    """Each such place.
+
+    `start_up` has the text of each start-up file. What cannot be read goes in `skipped`.
+    """
     others = [tank for tank in neighbours if files.real(tank.path) != files.real(folder)]
     configs = [tank.path / name for tank in others for name in ENGINES[tank.engine].path_files]
-    # These are only guesses, and macOS closes many folders of ~/Library, so one that is closed is passed over.
+    # These are only guesses, and macOS closes many folders of ~/Library, so one that is closed is
+    # passed over.
     scripts = [path for pattern in _USUAL_PLACES for path in sorted(Path.home().glob(pattern))]
     pattern = _pattern(folder)
     for path, text in (
@@ -51,7 +55,8 @@ def of(
     ):
         # Quotes may stand anywhere in a shell word.
         bare = re.sub(r"""(?m)^[ \t]*#.*|["'\\]""", "", text)
-        if found := pattern.search(bare) or _computed(bare, folder):
+        found = pattern.search(bare) or _computed(bare, folder)
+        if found:
             yield f"{place(path)}:{shellrc.line_at(bare, found.start())}"
     links = [
         *trees.links(Path.home(), 0, skipped),

@@ -1,4 +1,7 @@
-"""All that belongs to a tank and is not in its folder. Renaming and removing both go by this one list."""
+"""All that belongs to a tank and is not in its folder.
+
+Renaming and removing both go by this one list.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +28,11 @@ def _own_files(store: Store, tank: Tank) -> list[Path]:
     from_bash = [store.root / "dry" / key, store.root / "cache/weekly" / key.replace("/", "-")]
     from_bash += [store.root / f"{tank.engine}-harness-seeded" / tank.name]
     shared = [ledger.path_of(store, tank, kind) for kind in (ledger.OFFERS, ledger.RECEIVED)]
-    owners = [live_readings, inherited_records, *[login_history] * os.access(store.cache, os.W_OK)]
+    owners = [
+        live_readings,
+        inherited_records,
+        *([login_history] if os.access(store.cache, os.W_OK) else []),
+    ]
     return [*from_bash, *shared, *(owner.path_of(store, tank) for owner in owners)]
 
 
@@ -38,7 +45,9 @@ def _drop_caches(store: Store, tank: Tank) -> None:
 
 def _member_lists(store: Store, changes: Changes) -> Iterator[tuple[Path, list[str]]]:
     for group in files.entries(store.root / "souls"):
-        if text := changes.text(path := Path(group.path, "members")):
+        path = Path(group.path, "members")
+        text = changes.text(path)
+        if text:
             yield path, text.splitlines(keepends=True)
 
 
@@ -47,13 +56,18 @@ def _is_member(line: str, tank: Tank) -> bool:
 
 
 def _order(store: Store, changes: Changes) -> tuple[Path, str]:
-    if "\0" in (text := changes.text(path := store.root / "order") or ""):
+    path = store.root / "order"
+    text = changes.text(path) or ""
+    if "\0" in text:
         raise UnreadableError(path, Message("not_utf8"))
     return path, text
 
 
 def rename_state(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
-    """All but the aliases. Whatever an earlier tank of the new name left behind is cleared first."""
+    """All but the aliases.
+
+    Whatever an earlier tank of the new name left behind is cleared first.
+    """
     store = fleet.store
     _forget_records(fleet, changes, new)
     for source, destination in zip(_own_files(store, old), _own_files(store, new), strict=True):
@@ -66,10 +80,12 @@ def rename_state(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
             path, "".join(line.replace(*swap) if _is_member(line, old) else line for line in lines)
         )
     path, text = _order(store, changes)
-    if (reordered := burn_order.renamed(text, fleet.tanks, old, new)) != text:
+    reordered = burn_order.renamed(text, fleet.tanks, old, new)
+    if reordered != text:
         changes.put(path, reordered)
     bindings.rename_tank(fleet, changes, old, new)
-    if config := changes.text(fleet.settings.path):
+    config = changes.text(fleet.settings.path)
+    if config:
         changes.put(fleet.settings.path, settings.with_tank_renamed(config, old.key, new.key))
     for name in agent_records.names(store):
         path = agent_records.home_of(store, name) / "agent.json"
@@ -99,5 +115,6 @@ def _forget_records(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     path, text = _order(fleet.store, changes)
     if text:
         changes.put(path, burn_order.without(text, fleet.tanks, tank))
-    if config := changes.text(fleet.settings.path):
+    config = changes.text(fleet.settings.path)
+    if config:
         changes.put(fleet.settings.path, settings.without_tank(config, tank.key))

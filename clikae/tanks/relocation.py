@@ -72,10 +72,15 @@ def _repair_link(changes: Changes, link: Path, paths: dict[str, str]) -> None:
 
 
 def _repair_file(changes: Changes, path: Path, paths: dict[str, str]) -> None:
-    """Hooks, plugins and status lines are named by paths in the tank. `~` and `$HOME` stay where they can."""
-    if not (text := changes.text(path)):
+    """Hooks, plugins and status lines are named by paths in the tank.
+
+    `~` and `$HOME` stay where they can.
+    """
+    text = changes.text(path)
+    if not text:
         return
-    home, spellings = str(Path.home()), dict(paths)
+    home = str(Path.home())
+    spellings = dict(paths)
     for before, after in paths.items():
         for short in ("~", "$HOME", "${HOME}") if before.startswith(f"{home}/") else ():
             spellings[short + before.removeprefix(home)] = _translated(after, {home: short})

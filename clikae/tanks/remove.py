@@ -57,7 +57,8 @@ def outcome(fleet: Fleet, tank: Tank) -> str:
 
 def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) -> None:
     """The tank may be gone already, and have left entries behind."""
-    if (other := names.namesake(fleet.store, tank, fleet.tanks)) and other.key != tank.key:
+    other = names.namesake(fleet.store, tank, fleet.tanks)
+    if other and other.key != tank.key:
         raise CodedError(
             "wrong_letter_case", engine=tank.engine, name=tank.name, other_name=other.name
         )
@@ -68,7 +69,8 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) ->
         raise CodedError("cannot_remove_default", tank=tank.key, engine=tank.engine, name=tank.name)
     related_state.forget(fleet, changes, tank)
     if _is_active(fleet, tank):
-        if other := next((other for other in fleet.of(tank.engine) if other != tank), None):
+        other = next((other for other in fleet.of(tank.engine) if other != tank), None)
+        if other:
             raise CodedError("cannot_remove_active", tank=tank.key, other=other.key)
         global_home.plan_return(fleet, changes, tank, keep_tank=False)
         changes.last.append(DropIfEmpty(str(tank.path.parent)))
@@ -103,22 +105,25 @@ def _note_links(fleet: Fleet, changes: Changes, tank: Tank) -> None:
 
 
 def _note_stored_results(fleet: Fleet, changes: Changes, tank: Tank) -> None:
-    """A carried session still gives the model the path of a large tool result in the tank that it came from."""
+    """A carried session still gives the model the path of a large tool result in the tank that it
+    came from.
+    """
     pattern = ENGINES[tank.engine].stored_results
     others = [other for other in fleet.of(tank.engine) if other != tank]
     folders = (
         [folder.relative_to(tank.path) for folder in tank.path.glob(pattern)] if pattern else []
     )
-    if carried := sum(
-        any((other.path / folder).is_dir() for other in others) for folder in folders
-    ):
+    carried = sum(any((other.path / folder).is_dir() for other in others) for folder in folders)
+    if carried:
         changes.notes.append(
             Message("results_known_by_path", carried_sessions=count(carried, "carried session"))
         )
 
 
 def _login_items(tank: Tank) -> list[KeychainItem]:
-    """If the tank is a link, an item that is named after the folder it leads to stays with that folder."""
+    """If the tank is a link, an item that is named after the folder it leads to stays with that
+    folder.
+    """
     return (
         keychain_logins.items_named_by_spelling(tank)
         if tank.path.is_symlink()

@@ -34,7 +34,10 @@ def renamed(fleet: Fleet, old: Tank, name: str) -> Tank:
 
 
 def check(fleet: Fleet, old: Tank, name: str) -> list[str]:
-    """Refuse now whatever would be refused later. Returns what the user should know before agreeing."""
+    """Refuse now whatever would be refused later.
+
+    Returns what the user should know before agreeing.
+    """
     changes = Changes()
     _plan(fleet, changes, old, _route(fleet, old, name)[0])
     return changes.notes
@@ -56,7 +59,10 @@ def rename(fleet: Fleet, tank: Tank, name: str) -> list[str]:
 
 
 def _route(fleet: Fleet, old: Tank, name: str) -> list[str]:
-    """The names to go through. Where a disk takes the old name and the new for one, there is a third in between."""
+    """The names to go through.
+
+    Where a disk takes the old name and the new for one, there is a third in between.
+    """
     names.check_name(name)
     if is_implicit(old):
         adopt = f"`clikae init {old.engine} {name} --from ~/{ENGINES[old.engine].default_home}`"
@@ -84,9 +90,11 @@ def _perform(fleet: Fleet, engine: str, old: str, new: str) -> list[str]:
 
 
 def _plan(fleet: Fleet, changes: Changes, old: Tank, name: str) -> None:
-    new, engine = renamed(fleet, old, name), ENGINES[old.engine]
+    new = renamed(fleet, old, name)
+    engine = ENGINES[old.engine]
     other = names.namesake(fleet.store, new, fleet.tanks)
-    if taken := (other.key if other else names.taken_as(fleet, new)):
+    taken = other.key if other else names.taken_as(fleet, new)
+    if taken:
         raise CodedError("tank_name_taken", taken=taken)
     if engine.machine_wide:
         if (

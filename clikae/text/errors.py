@@ -91,7 +91,10 @@ def as_notice(error: ClikaeError) -> Message:
 
 
 def parts_of(problem: str) -> tuple[str, str]:
-    """The cause and the next step of a problem that `as_notice` made. Any other text is all cause."""
+    """The cause and the next step of a problem that `as_notice` made.
+
+    Any other text is all cause.
+    """
     if isinstance(problem, Message) and problem.code in ("problem", "problem_with_advice"):
         return str(problem.parameters["cause"]), str(problem.parameters.get("advice", ""))
     return problem, ""

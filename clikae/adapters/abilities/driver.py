@@ -41,7 +41,10 @@ class AgentHost(Protocol):
     def paste(self, text: str, *, bracketed: bool) -> None: ...
 
     def cursor_and_lines(self) -> tuple[int, list[str]]:
-        """For holding back a key, and for reading a slash command's panel. A model's reply never comes from here."""
+        """For holding back a key, and for reading a slash command's panel.
+
+        A model's reply never comes from here.
+        """
 
     def post(self, call: Callable[[], object]) -> None:
         """Have something called on the one thread. Any thread may do this."""
@@ -76,7 +79,10 @@ class Driver(Protocol):
     def poll(self) -> None: ...
 
     def send(self, text: str, *, command: bool) -> bool:
-        """Called when it is idle. False if a dialog or another turn got there first, and nothing was sent."""
+        """Called when it is idle.
+
+        False if a dialog or another turn got there first, and nothing was sent.
+        """
 
     def offer_mail(self) -> None:
         """Have it call `take_mail`, now or at its next safe point."""

@@ -22,7 +22,9 @@ class HeadlessRunner(ABC):
 
     @abstractmethod
     def command(self, tank: Tank, task: Task, run_id: str) -> Command:
-        """It prints JSON lines, and writes only in the task's folders unless the user's flags differ."""
+        """It prints JSON lines, and writes only in the task's folders unless the user's flags
+        differ.
+        """
 
     @abstractmethod
     def parse_event(self, event: Record, run_output: RunOutput) -> None:

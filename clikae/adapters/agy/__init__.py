@@ -1,4 +1,6 @@
-"""Google's Antigravity CLI. Written from public reports: it has not been run against the program."""
+"""The adapter for agy, Google's Antigravity CLI. It is written from public reports, and has not
+been run against the program.
+"""
 
 from __future__ import annotations
 

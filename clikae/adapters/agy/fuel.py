@@ -27,9 +27,11 @@ _LOG_LINE = re.compile(
 )
 _ERROR_OF_A_RUN = re.compile(r"(?:agent executor error|Run: attempt \d+ failed)[:( ]*")
 _STATUS = re.compile(r"\b[A-Z_]{5,40} \(code (\d{3})\):? ?")
-# A failed tool call is an ERROR_MESSAGE too, and may quote anything. A failed model call starts in one of these ways.
+# A failed tool call is an ERROR_MESSAGE too, and may quote anything. A failed model call starts in
+# one of these ways.
 _ERROR_OF_THE_MODEL = re.compile(
-    r"API error|[A-Z_]{5,40} \(code \d{3}\)|Individual quota|You have exhausted|Your AI credits|Authentication expired"
+    r"API error|[A-Z_]{5,40} \(code \d{3}\)|Individual quota|You have exhausted|Your AI "
+    r"credits|Authentication expired"
 )
 # This one is given for a throttle and for a lack of credits alike.
 _VAGUE = "Resource has been exhausted"
@@ -61,7 +63,8 @@ class AgyFuel(FuelSource):
 
 def _in_transcript(lines: Iterable[bytes]) -> Iterator[Observation | None]:
     for step in records(lines):
-        if not (at := instant_at(step, "created_at")):
+        at = instant_at(step, "created_at")
+        if not at:
             continue
         if step.get("type") == "PLANNER_RESPONSE" and (
             step.get("content") or step.get("tool_calls")
@@ -76,8 +79,10 @@ def _in_transcript(lines: Iterable[bytes]) -> Iterator[Observation | None]:
 
 def _in_log(log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[Observation | None]:
     for line in lines:
-        if not (start := _LOG_LINE.match(line)):
-            if unfinished := memo.pop("unfinished", None):  # the reset can be on a line of its own
+        start = _LOG_LINE.match(line)
+        if not start:
+            unfinished = memo.pop("unfinished", None)
+            if unfinished:  # the reset can be on a line of its own
                 yield failure_in(
                     f"{unfinished[1]} {line[:400].decode('utf-8', 'replace')}", unfinished[0], "log"
                 )
@@ -103,7 +108,9 @@ def _is_timed_limit(failure: Observation) -> bool:
 
 
 def _logged_at(start: re.Match[bytes], log: SessionRef) -> float:
-    """A line's time is local, and has no year: take the latest that is not after the file's last write."""
+    """A line's time is local, and has no year: take the latest that is not after the file's last
+    write.
+    """
     written = log.changed_ns / 1e9
     month, day, hour, minute, second = map(int, start.groups())
     year = time.localtime(written).tm_year

@@ -1,4 +1,4 @@
-"""agy with no one watching. It denies by itself any tool that needs permission, and clikae never lifts that."""
+"""Running agy headless. It denies any tool that needs permission, and clikae never lifts that."""
 
 from __future__ import annotations
 
@@ -19,7 +19,8 @@ from clikae.text.message import Message
 
 _MAX_PROMPT_BYTES = 2**17 - 1  # it is an argument, and Linux takes no longer one
 _REFUSAL = re.compile(
-    r"(?i)no output produced|permission\b.{0,60}\bdenied|\bi(?:['’]m| am| was)? (?:can['’]?t|cannot|won['’]t"
+    r"(?i)no output produced|permission\b.{0,60}\bdenied|\bi(?:['’]m| am| was)? "
+    r"(?:can['’]?t|cannot|won['’]t"
     r"|couldn['’]t|could not|unable to|not able to|not allowed to|do(?:n['’]t| not) have)(?: \w+)? "
     r"(?:help|assist|comply|do th|write|create|save|modify|edit|run|access|permission)"
 )
@@ -51,16 +52,13 @@ class AgyHeadless(HeadlessRunner):
         if "status" not in event or not {"response", "conversation_id"} & event.keys():
             return
         run_output.session_id = text_at(event, "conversation_id") or None
-        run_output.ended_well, run_output.answer = (
-            event["status"] == "SUCCESS",
-            text_at(event, "response") or "",
-        )
+        run_output.ended_well = event["status"] == "SUCCESS"
+        run_output.answer = text_at(event, "response") or ""
         run_output.error = (
             None if run_output.ended_well else text_at(event, "error") or str(event["status"])
         )
-        if reason := text_at(
-            event, "finished_reason"
-        ):  # given only for a turn that was cut short, even with SUCCESS
+        reason = text_at(event, "finished_reason")
+        if reason:  # given only for a turn that was cut short, even with SUCCESS
             _cut_short(run_output, reason)
         if event.get("denied_actions"):
             run_output.declined = Message("agy_tool_denied")
@@ -69,9 +67,8 @@ class AgyHeadless(HeadlessRunner):
 
     def conclude(self, run_output: RunOutput, plain_output: str, errors: str) -> None:
         if not run_output.ended_well and run_output.error is None:
-            parse_event(
-                parse(plain_output.encode()) or {}, run_output
-            )  # it may be spread over several lines
+            # It may be spread over several lines.
+            parse_event(parse(plain_output.encode()) or {}, run_output)
         if not run_output.ended_well and run_output.error is None:
             run_output.answer = plain_output  # an older agy prints text
         if len(run_output.answer) < _LONGEST_REFUSAL and _REFUSAL.search(run_output.answer):
@@ -86,12 +83,14 @@ class AgyHeadless(HeadlessRunner):
 
 
 def _cut_short(run_output: RunOutput, reason: str) -> None:
-    run_output.ended_well, run_output.timed_out = False, reason == "print_timeout"
+    run_output.ended_well = False
+    run_output.timed_out = reason == "print_timeout"
     run_output.error = run_output.error or Message("turn_ended_early", reason=reason)
 
 
 def _failure(run_output: RunOutput, plain_output: str, errors: str) -> Observation | None:
-    now, reports = time.time(), [run_output.error or ""]
+    now = time.time()
+    reports = [run_output.error or ""]
     for line in errors.splitlines():
         if line.startswith("AGY_ERROR: "):
             reports.append(
@@ -100,7 +99,8 @@ def _failure(run_output: RunOutput, plain_output: str, errors: str) -> Observati
         else:
             reports.append(line)
     found = [failure for report in reports if (failure := failure_in(report, now, "run"))]
-    if clear := next((failure for failure in found if failure.kind != "failed"), None):
+    clear = next((failure for failure in found if failure.kind != "failed"), None)
+    if clear:
         return (
             clear._replace(words=Message("asked_to_sign_in")) if clear.is_about_the_login else clear
         )

@@ -1,4 +1,4 @@
-"""Just enough of agy's command line."""
+"""The parts of agy's command line that clikae needs to know."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Who is signed in to an agy tank. The login is often in a keychain, so its absence proves nothing."""
+"""Who is signed in to an agy tank.
+
+The login is often in a keychain, so its absence proves nothing.
+"""
 
 from __future__ import annotations
 
@@ -50,7 +53,9 @@ class AgyLogin(GlobalLoginStore):
         return text_at(jwt_claims(text_at(parse(login), "id_token")), "email")
 
     def other_program(self, process: Process) -> str | None:
-        """The desktop app works in the same folder, and writes the same keychain item whenever it renews its token."""
+        """The desktop app works in the same folder, and writes the same keychain item whenever it
+        renews its token.
+        """
         names = (process.name, *map(os.path.basename, process.argv[:2]))
         if not any(name.startswith("language_server") for name in names):
             return None
@@ -66,9 +71,8 @@ def _logged_email(tank: Tank) -> str | None:
         with (
             log.ignoring(OSError),
             open(run_log.location, "rb") as file,
-        ):  # the gauge names a log that cannot be read
-            if emails := re.findall(
-                rb"\bemail=([\w.+-]{1,64}@[\w.-]{1,255})", file.read(_HEAD_BYTES)
-            ):
+        ):  # reading the fuel reports a log that cannot be read
+            emails = re.findall(rb"\bemail=([\w.+-]{1,64}@[\w.-]{1,255})", file.read(_HEAD_BYTES))
+            if emails:
                 return str(emails[-1], "ascii")
     return None

@@ -1,4 +1,7 @@
-"""`agy -p /usage` spends no quota. An older agy would send those words to the model."""
+"""Asking agy for its quota.
+
+`agy -p /usage` spends no quota. An older agy would send those words to the model.
+"""
 
 from __future__ import annotations
 
@@ -28,7 +31,8 @@ def ask(tank: Tank, start: StartEngine) -> list[Observation]:
     if version is None or tuple(map(int, version.groups())) < _SINCE:
         raise NoAnswerError(Message("needs_newer_agy", since=".".join(map(str, _SINCE))))
     with start(["-p", "/usage", "--output-format", "json"]) as agy:
-        answer, now = parse(b"\n".join(agy.finish())), time.time()
+        answer = parse(b"\n".join(agy.finish()))
+        now = time.time()
     return [
         Observation(
             "usage",

@@ -1,4 +1,4 @@
-"""A made-up agy tank."""
+"""A made-up agy tank, for the demo."""
 
 from __future__ import annotations
 

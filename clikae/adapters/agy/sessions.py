@@ -6,7 +6,7 @@ import os
 import re
 import sqlite3
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote
@@ -19,7 +19,7 @@ from clikae.model.json_access import Record, text_at
 from clikae.model.open_session import OpenSession
 from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
-from clikae.system import files, log
+from clikae.system import files
 from clikae.system.jsonl import records_or_none
 
 if TYPE_CHECKING:
@@ -36,7 +36,8 @@ class AgySessions(SessionStore):
 
     def list_sessions(self, tank: Tank) -> Iterator[SessionRef]:
         home = tank.path / "antigravity-cli"
-        # These files only give titles and directories. A conversation is listed and searched without them.
+        # These files only give titles and directories. A conversation is listed and searched
+        # without them.
         newest = files.read_json_or_empty(home / "cache/last_conversations.json")
         folders: dict[str | None, str | None] = {
             str(conversation): cwd for cwd, conversation in newest.items()
@@ -97,7 +98,7 @@ def _summaries(path: Path) -> dict[str, Record]:
     """agy's own index, which can lag or miss rows."""
     # Unless agy has it open, even a read-only connection would leave journal files in the tank.
     uri = f"{path.as_uri()}?mode=ro&immutable={int(not os.path.exists(f'{path}-shm'))}"
-    with log.ignoring(sqlite3.Error, IndexError), closing(sqlite3.connect(uri, uri=True)) as index:
+    with suppress(sqlite3.Error, IndexError), closing(sqlite3.connect(uri, uri=True)) as index:
         index.row_factory = sqlite3.Row
         return {
             row["conversation_id"]: dict(row)

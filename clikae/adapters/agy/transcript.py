@@ -45,7 +45,8 @@ def is_bookkeeping(record: Record) -> bool:
 
 
 def _words(step: Record) -> tuple[StepKind, str] | None:
-    text, source = text_at(step, "content") or "", step.get("source")
+    text = text_at(step, "content") or ""
+    source = step.get("source")
     if step.get("type") == "USER_INPUT" and source in (None, "USER", "USER_EXPLICIT"):
         request = inside("USER_REQUEST", text)
         text = own_text([text if request is None else request], sent_by_user=request is not None)
@@ -57,8 +58,9 @@ def _words(step: Record) -> tuple[StepKind, str] | None:
 def is_summary(checkpoint: str) -> bool:
     """Whether a checkpoint sums up the work before it.
 
-    agy writes checkpoint 0 early in every conversation. That one only names the objective and repeats the requests,
-    though it claims to be a summary. An import drops what comes before a summary, so when in doubt it is not one.
+    agy writes checkpoint 0 early in every conversation. That one only names the objective and
+    repeats the requests, though it claims to be a summary. An import drops what comes before a
+    summary, so when in doubt it is not one.
     """
     if _SUMMARY_HEADING.search(checkpoint):
         return True
@@ -76,7 +78,8 @@ def _is_repeat(step: Record, memo: Record) -> bool:
 
 def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
     for step in records(lines):
-        if words := _words(step):
+        words = _words(step)
+        if words:
             if _is_repeat(step, entry.memo):
                 continue
             entry.messages.append(words)
@@ -90,8 +93,10 @@ def read(path: Path, conversation: Conversation) -> None:
         if _is_repeat(step, memo):
             conversation.repeated.add(conversation.record)
             continue
-        kind, content = text_at(step, "type") or "", text_at(step, "content") or ""
-        if words := _words(step):
+        kind = text_at(step, "type") or ""
+        content = text_at(step, "content") or ""
+        words = _words(step)
+        if words:
             conversation.say(*words)
         if kind in ("USER_INPUT", "PLANNER_RESPONSE"):
             unanswered.clear()

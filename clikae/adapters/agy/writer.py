@@ -1,4 +1,4 @@
-"""The files that make up an agy conversation."""
+"""Copying the files that make up an agy conversation."""
 
 from __future__ import annotations
 
@@ -21,7 +21,8 @@ from clikae.system import config_edit, files, log
 from clikae.text.errors import ClikaeError, CodedError, UnreadableError
 
 _BRAIN_DEPTH = 16
-_SETTINGS, _TRUSTED = "antigravity-cli/settings.json", "trustedWorkspaces"
+_SETTINGS = "antigravity-cli/settings.json"
+_TRUSTED = "trustedWorkspaces"
 
 
 class AgyWriter(SessionWriter):
@@ -38,10 +39,8 @@ class AgyWriter(SessionWriter):
         raise _cannot_keep_both(target)
 
     def copy(self, session: Session, target: Tank, replace: bool) -> str:
-        home, place = (
-            session.tank.path / "antigravity-cli",
-            _place_in(target, session, Path(session.location)),
-        )
+        home = session.tank.path / "antigravity-cli"
+        place = _place_in(target, session, Path(session.location))
         database, older = (home / f"conversations/{session.id}.{suffix}" for suffix in ("db", "pb"))
         if not files.exists(database) and not files.exists(older):
             raise CodedError("agy_database_missing", database=database)
@@ -78,7 +77,8 @@ class AgyWriter(SessionWriter):
         """agy trusts only the very folders that it lists, and none below them."""
 
         def add(settings: Record) -> None:
-            if isinstance(known := settings.get(_TRUSTED) or [], list):
+            known = settings.get(_TRUSTED) or []
+            if isinstance(known, list):
                 settings[_TRUSTED] = [*known, *(name for name in names if name not in known)]
 
         with log.ignoring(ClikaeError):  # without the entry, agy asks the user
@@ -88,7 +88,8 @@ class AgyWriter(SessionWriter):
                 if isinstance(listed, list)
                 else []
             )
-            if names := trust.spellings_in(trusted, cwd):
+            names = trust.spellings_in(trusted, cwd)
+            if names:
                 config_edit.edit(target.path / _SETTINGS, add)
 
     def write_sample(self, home: Path, sample: Sample) -> None:

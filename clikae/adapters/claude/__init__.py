@@ -1,4 +1,4 @@
-"""Claude Code."""
+"""The adapter for claude, Anthropic's Claude Code."""
 
 from __future__ import annotations
 
@@ -95,7 +95,8 @@ ENGINE = Claude(
         "ANTHROPIC_UNIX_SOCKET",
         "CLAUDE_CODE_HOST_CREDS_FILE",
         "CLAUDE_CODE_PROVIDER_MANAGED_BY_HOST",
-        # Each cloud provider has one of these, and new ones keep coming. The exceptions only turn a feature on.
+        # Each cloud provider has one of these, and new ones keep coming. The exceptions only turn a
+        # feature on.
         "CLAUDE_CODE_USE_*",
         "!CLAUDE_CODE_USE_CCR_*",
         "!CLAUDE_CODE_USE_COWORK_PLUGINS",

@@ -1,12 +1,13 @@
-"""Just enough of claude's command line to add to it safely."""
+"""Reading claude's command line well enough to add to it safely."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
 _COMMANDS = set(
-    """accept-program agents attach auth auto-mode config doctor gateway import install kill logs mcp plugin plugins
-    purge respawn rm setup-token stop ultrareview update upgrade""".split()
+    """accept-program agents attach auth auto-mode config doctor gateway import install
+    kill logs mcp plugin plugins purge respawn rm setup-token stop ultrareview update
+    upgrade""".split()
 )
 _NO_INTERFACE = {"-h", "--help", "-v", "--version", "--bg", "--background"}
 
@@ -29,11 +30,14 @@ def opens_interface(args: Sequence[str]) -> bool:
 
 def last_value(args: Sequence[str], flag: str) -> tuple[str | None, int]:
     """The value that counts for a flag, and the position just after it."""
-    value, end = None, 0
+    value = None
+    end = 0
     words = options(args)
     for position, word in enumerate(words):
         if word == flag and position + 1 < len(words):
-            value, end = words[position + 1], position + 2
+            value = words[position + 1]
+            end = position + 2
         elif word.startswith(flag + "="):
-            value, end = word.partition("=")[2], position + 1
+            value = word.partition("=")[2]
+            end = position + 1
     return value, end

@@ -1,4 +1,4 @@
-"""A claude transcript, cut and patched. The records that are kept are linked into one plain chain."""
+"""Writing a branch of a claude transcript. The records that are kept are linked into one chain."""
 
 from __future__ import annotations
 
@@ -30,7 +30,8 @@ def write(source: Path, tank: Tank, cut: BranchPoint) -> Path:
 
 
 def _linked(source: Path, cut: BranchPoint) -> Iterator[Record]:
-    parent, cwd = None, None
+    parent = None
+    cwd = None
     for record in _kept(source, cut):
         cwd = cwd or text_at(record, "cwd")
         if "uuid" in record:
@@ -46,10 +47,14 @@ def _linked(source: Path, cut: BranchPoint) -> Iterator[Record]:
 
 
 def _kept(source: Path, cut: BranchPoint) -> Iterator[Record]:
-    awaited, thoughts, replaced, owner = set(cut.calls), list[Record](), list[object](), None
+    awaited = set(cut.calls)
+    thoughts = list[Record]()
+    replaced = list[object]()
+    owner = None
     for number, record in enumerate(jsonl.records(jsonl.Lines(source)), 1):
         if record.get("type") == "session-owner" and owner is None:
-            yield (owner := record)
+            owner = record
+            yield record
         is_turn = record.get("type") in ("user", "assistant")
         if not is_chained(record) or is_banner(record) or number in cut.repeated:
             continue
@@ -83,7 +88,8 @@ def _patch(
     record: Record, cut: BranchPoint, number: int, is_live: bool, awaited: set[str | None]
 ) -> bool:
     """Returns whether anything is left of the record."""
-    message, text = record_at(record, "message"), cut.texts.get(number)
+    message = record_at(record, "message")
+    text = cut.texts.get(number)
     if not isinstance(message.get("content"), list):
         if text and "attachment" in record:
             record["attachment"]["prompt"] = text
@@ -101,7 +107,8 @@ def _patch(
             call := text_at(block, "tool_use_id")
         ) in awaited:  # a parallel call's may come after the cut
             awaited.remove(call)
-            if (result := cut.calls[call]) is not None:
+            result = cut.calls[call]
+            if result is not None:
                 block |= {"content": result, "is_error": False}
                 record.pop("toolUseResult", None)
             blocks.append(block)

@@ -1,8 +1,9 @@
 """Which records of a claude transcript are on its live branch.
 
-Each record names its parent, but claude gets that wrong often enough that following the links loses conversation: it
-writes old records again and hangs new ones on the copies, or hangs a shell command on the first record. So a record
-goes on from the one before it, unless it shows that the user went back. The reader and the index both decide here.
+Each record names its parent, but claude gets that wrong often enough that following the links loses
+conversation: it writes old records again and hangs new ones on the copies, or hangs a shell command
+on the first record. So a record goes on from the one before it, unless it shows that the user went
+back. The reader and the index both decide here.
 """
 
 from __future__ import annotations
@@ -16,20 +17,19 @@ START = -1  # the parent of the first node
 
 @dataclass
 class Chain:
-    """A tree with a node for each record that it is given. Nodes are numbered in file order, so it has no cycle.
+    """The tree of a transcript's records. Nodes are numbered in file order, so it has no cycle.
 
-    The index gives it no tool work. A parent that it never saw therefore stands for the node that was last at the time.
-    Its fields are plain JSON, so that the index can put it away and take it up again when the file has grown.
+    The index gives it no tool work. A parent that it never saw therefore stands for the node that
+    was last at the time. Its fields are plain JSON, so that the index can put it away and take it
+    up again when the file has grown.
     """
 
     parents: list[int] = field(default_factory=list)  # by node
     nodes: dict[str, int] = field(default_factory=dict)  # by uuid
-    unseen: dict[str, int] = field(
-        default_factory=dict
-    )  # the node that stands for each parent that was never seen
-    prompt_parents: dict[str, int] = field(
-        default_factory=dict
-    )  # the uuids that prompts hang on, as a set
+    # The node that stands for each parent that was never seen.
+    unseen: dict[str, int] = field(default_factory=dict)
+    # The uuids that prompts hang on, as a set.
+    prompt_parents: dict[str, int] = field(default_factory=dict)
     first_prompt: int | None = None
     last_prompt: int | None = None
     leaf: int = START  # the end of the live branch
@@ -37,9 +37,8 @@ class Chain:
     last_repeat: int | None = None  # the node that was just written again, until a new record comes
     last_message: str | None = None  # the id of the model's latest message
     is_linked: bool = False  # whether the latest record named a parent
-    possible_rewind: list[int] | None = (
-        None  # a node, and the parent that it gets if a prompt follows it
-    )
+    # A node, and the parent that it gets if a prompt follows it.
+    possible_rewind: list[int] | None = None
 
     def is_repeat(self, record: Record) -> bool:
         node = self.nodes.get(text_at(record, "uuid") or "")
@@ -49,7 +48,8 @@ class Chain:
 
     def add(self, record: Record, *, is_prompt: bool = False) -> int:
         """Add a record that is not a repeat, and return its node."""
-        node, named = len(self.parents), parent_of(record)
+        node = len(self.parents)
+        named = parent_of(record)
         parent = self._node_named(named) if named else self.leaf
         if parent == self.last_repeat:
             parent = self.leaf
@@ -59,8 +59,11 @@ class Chain:
             parent = self._parent_without_prompt(record, node, named, parent)
         self.has_forked |= parent != self.leaf
         self.parents.append(parent)
-        self.leaf, self.last_repeat, self.is_linked = node, None, named is not None
-        if uuid := text_at(record, "uuid"):
+        self.leaf = node
+        self.last_repeat = None
+        self.is_linked = named is not None
+        uuid = text_at(record, "uuid")
+        if uuid:
             self.nodes[uuid] = node
         if record.get("type") == "assistant":
             self.last_message = text_at(record, "message", "id")
@@ -76,11 +79,13 @@ class Chain:
             self.prompt_parents[parent_uuid] = 0
         if self.possible_rewind and self._leads_to(self.possible_rewind[0], node):
             first, parent = self.possible_rewind
-            self.parents[first], self.has_forked = parent, True
+            self.parents[first] = parent
+            self.has_forked = True
         self.possible_rewind = None
 
     def live(self) -> set[int]:
-        found, node = set(), self.leaf
+        found = set()
+        node = self.leaf
         while node != START:
             found.add(node)
             node = self.parents[node]
@@ -97,7 +102,8 @@ class Chain:
             is_other_window = not self._leads_to(parent, self.leaf)
             return parent if is_other_window or self._answers_again(record, parent) else self.leaf
         if named in self.prompt_parents and not self._is_before_all_prompts(parent):
-            # It takes a prompt's place: the user may have gone back, and then run a command before asking again.
+            # It takes a prompt's place: the user may have gone back, and then run a command before
+            # asking again.
             self.possible_rewind = [node, parent]
         return self.leaf
 

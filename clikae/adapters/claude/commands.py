@@ -1,6 +1,8 @@
-"""Telling a built-in command that sets the model to work, such as `/goal WORDS`, from one such as `/model NAME`.
+"""Telling a built-in command that sets the model to work, such as `/goal WORDS`, from one such as
+`/model NAME`.
 
-claude records both alike. A command is a prompt if it has arguments and the next turn of the model is its answer.
+claude records both alike. A command is a prompt if it has arguments and the next turn of the model
+is its answer.
 """
 
 from __future__ import annotations
@@ -19,6 +21,8 @@ _CAVEATS = (
 
 
 class Command(NamedTuple):
+    """A built-in slash command, as it was typed, and its place in the transcript."""
+
     node: int
     parent_uuid: str | None
     text: str
@@ -51,7 +55,8 @@ def follow(
     if _text_of(record).startswith(_CAVEATS):
         memo["caveat"] = True
         return None
-    if text := command_in(record):
+    text = command_in(record)
+    if text:
         waiting = None if after_caveat else Command(node, parent_of(record), text)
     elif not (waiting and _belongs_to_command(record)):
         return None

@@ -1,4 +1,7 @@
-"""Whether it is safe to paste. claude's status file says idle in shell mode, and under a search or a transcript too."""
+"""Reading claude's screen to tell whether a paste is safe.
+
+Its status file also says idle in shell mode, in a search and in the transcript view.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""Driving claude: a plugin's hooks report, its status file says when it is safe, and a prompt is one paste."""
+"""Driving claude as an agent.
+
+A plugin's hooks report what happens, its status file says when it is idle, and a prompt is pasted.
+"""
 
 from __future__ import annotations
 
@@ -23,7 +26,8 @@ from clikae.system import files, processes
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
-_STASH_DRAFT, _ESCAPE = "\x13", "\x1b"
+_STASH_DRAFT = "\x13"
+_ESCAPE = "\x1b"
 _KINDS: dict[str | None, RequestKind] = {"AskUserQuestion": "question", "ExitPlanMode": "plan"}
 _READING = (
     "Read",
@@ -39,7 +43,10 @@ _READING = (
 )
 _REPORTS = ("SessionStart", "CwdChanged", "UserPromptSubmit", "Stop", "StopFailure")
 _A_WEEK = 7 * 86400
-_ACCEPT_SECONDS, _ESCAPE_SECONDS, _SETTLE_SECONDS, _RING_SECONDS = 15, 1, 0.5, 3
+_ACCEPT_SECONDS = 15
+_ESCAPE_SECONDS = 1
+_SETTLE_SECONDS = 0.5
+_RING_SECONDS = 3
 
 
 class _Open(NamedTuple):
@@ -56,7 +63,8 @@ class ClaudeDrivers(DriverFactory):
 
 
 def _write_plugin(host: AgentHost) -> str:
-    command, plugin = shlex.join(host.hook), host.folder / "plugin"
+    command = shlex.join(host.hook)
+    plugin = host.folder / "plugin"
 
     def hook(suffix: str = "", **options: object) -> list[Record]:
         return [{"hooks": [{"type": "command", "command": command + suffix, **options}]}]
@@ -80,7 +88,9 @@ class ClaudeDriver(Driver):
     """Drives one running claude session."""
 
     def __init__(self, host: AgentHost, listener: Listener) -> None:
-        self._host, self._listener, self._bell = host, listener, host.folder / "bell"
+        self._host = host
+        self._listener = listener
+        self._bell = host.folder / "bell"
         self._open: dict[str, _Open] = {}
         self._sent_at: float | None = None  # until the prompt is accepted
         self._began_at: float | None = None
@@ -101,11 +111,12 @@ class ClaudeDriver(Driver):
             not arguments.last_value(args, "--permission-mode")[0]
             and "--dangerously-skip-permissions" not in args
         ):
+            # Under "auto" it has a dialog that no hook sees.
             args = [
                 "--permission-mode",
                 "manual",
                 *args,
-            ]  # under "auto" it has a dialog that no hook sees
+            ]
         self._pane = host.open_interface(
             ClaudeLaunch().resume_args(host.resumes, args, host.is_carried)
             if host.resumes
@@ -136,8 +147,12 @@ class ClaudeDriver(Driver):
         )
 
     def poll(self) -> None:
-        """No hook says that a person has answered a dialog, or that a turn was interrupted."""
-        now, status = time.monotonic(), self._status()
+        """Notice what the hooks do not report.
+
+        No hook says that a person has answered a dialog, or that a turn was interrupted.
+        """
+        now = time.monotonic()
+        status = self._status()
         if self._is_blocked:
             self._is_blocked = composer.state(*self._host.cursor_and_lines()) == "elsewhere"
         for key, request in list(self._open.items()):
@@ -171,14 +186,18 @@ class ClaudeDriver(Driver):
             self._end("interrupted", "")
         elif self._command:
             # While a permission is asked for, the dialog on screen is not the command's.
-            if result := self._command.poll("busy" if self._open else status):
+            result = self._command.poll("busy" if self._open else status)
+            if result:
                 self._end(*result)
         elif self._sent_at and status == "idle" and now > self._sent_at + _ACCEPT_SECONDS:
             self._end("failed", Message("prompt_not_taken"))
 
     def _end(self, outcome: TurnOutcome, reply: str) -> None:
         ours = self._is_ours or self._sent_at is not None
-        self._sent_at, self._began_at, self._escaped_at, self._is_ours = None, None, None, False
+        self._sent_at = None
+        self._began_at = None
+        self._escaped_at = None
+        self._is_ours = False
         self._command = None
         self._listener.ended(outcome, reply, ours=ours)
 
@@ -186,7 +205,8 @@ class ClaudeDriver(Driver):
         text = printable(text).strip()  # an escape could end the paste, and make keys of the rest
         if self._status() != "idle" or not self._clear_composer():
             return False
-        # The space keeps Enter from completing a last @name, or from being a line break after a backslash.
+        # The space keeps Enter from completing a last @name, or from being a line break after a
+        # backslash.
         self._host.paste(
             ("\\" if re.match("[/!]", text) and not command else "") + text + " ", bracketed=True
         )
@@ -198,8 +218,13 @@ class ClaudeDriver(Driver):
         return True
 
     def _clear_composer(self) -> bool:
-        """claude puts a stashed draft back by itself. With no draft, the same key would bring out an older one."""
-        if (found := composer.state(*self._host.cursor_and_lines())) == "draft":
+        """Stash the user's draft, if there is one.
+
+        claude puts a stashed draft back by itself. With no draft, the same key would bring out an
+        older one.
+        """
+        found = composer.state(*self._host.cursor_and_lines())
+        if found == "draft":
             self._host.paste(_STASH_DRAFT, bracketed=False)
             deadline = time.monotonic() + 1
             while (
@@ -217,9 +242,11 @@ class ClaudeDriver(Driver):
             files.append_line(self._bell, "")
 
     def on_hook(self, payload: Record, respond: Callable[[int, str], None]) -> None:
-        event, tool = payload.get("hook_event_name"), text_at(payload, "tool_name")
+        event = payload.get("hook_event_name")
+        tool = text_at(payload, "tool_name")
         if event in ("PermissionRequest", "Elicitation"):
-            self._open[key := uuid.uuid4().hex] = _Open(payload, respond, time.monotonic())
+            key = uuid.uuid4().hex
+            self._open[key] = _Open(payload, respond, time.monotonic())
             if event == "Elicitation":
                 form = {name: payload.get(name) for name in ("message", "requested_schema")}
                 self._listener.asked(key, "input", text_at(payload, "mcp_server_name"), form)
@@ -233,9 +260,11 @@ class ClaudeDriver(Driver):
             )
             respond(*((0, "") if tool in _READING or is_mail else (2, "This agent is read-only.")))
         elif event == "FileChanged":
-            # Mail that overtook a prompt would have its turn taken for the prompt's. The bell is rung again.
+            # Mail that overtook a prompt would have its turn taken for the prompt's. The bell is
+            # rung again.
             is_due = payload.get("file_path") == str(self._bell) and not self._sent_at
-            self._rung_at, mail = 0, self._listener.take_mail() if is_due else None
+            self._rung_at = 0
+            mail = self._listener.take_mail() if is_due else None
             self._mailed_at = time.monotonic() if mail else self._mailed_at
             respond(2 if mail else 0, mail or "")
         elif event in ("SessionStart", "CwdChanged"):
@@ -255,11 +284,9 @@ class ClaudeDriver(Driver):
         if event != "UserPromptSubmit":
             self._end("completed" if event == "Stop" else "failed", words)
             return
-        self._is_ours, self._sent_at, self._escaped_at = (
-            self._is_ours or self._sent_at is not None,
-            None,
-            None,
-        )
+        self._is_ours = self._is_ours or self._sent_at is not None
+        self._sent_at = None
+        self._escaped_at = None
         self._command = None
         if self._began_at is None:
             self._listener.began()
@@ -267,7 +294,8 @@ class ClaudeDriver(Driver):
 
     def decide(self, key: str, decision: Decision) -> None:
         payload = self._open[key].payload
-        tool, given = text_at(payload, "tool_name"), record_at(payload, "tool_input")
+        tool = text_at(payload, "tool_name")
+        given = record_at(payload, "tool_input")
         answer: Record
         if payload["hook_event_name"] == "Elicitation":
             answer = (

@@ -1,4 +1,4 @@
-"""claude has one switch for a run that does not know the user."""
+"""Starting claude without the user's memory, instructions and servers."""
 
 from __future__ import annotations
 

@@ -30,7 +30,8 @@ if TYPE_CHECKING:
     from clikae.system.stdio_rpc import StartEngine
 
 
-FIVE_HOURS, SEVEN_DAYS = 300, 10080
+FIVE_HOURS = 300
+SEVEN_DAYS = 10080
 
 _MODEL_IN_WORDS = r"(?i)\b(opus|sonnet|haiku|fable)\b[\w. -]{0,15}(?:limit|requires)"
 _EMAIL = r"[\w.+'-]{1,64}@[\w-]+(?:\.[\w-]+)+"
@@ -63,7 +64,8 @@ class ClaudeFuel(FuelSource):
             ):
                 continue
             record = parse(line) or {}
-            # claude writes each of these attachments again when another account resumes the session.
+            # claude writes each of these attachments again when another account resumes the
+            # session.
             attachment = record_at(record, "attachment")
             if attachment.get("type") == "credential_org":
                 memo["organisation"] = text_at(attachment, "organizationUuid")
@@ -110,7 +112,8 @@ class ClaudeFuel(FuelSource):
 
 
 def observation(record: Record) -> Observation | None:
-    if (at := instant_at(record, "timestamp")) is None:
+    at = instant_at(record, "timestamp")
+    if at is None:
         return None
     if record.get("isApiErrorMessage") is not True and "apiError" not in record:
         model = text_at(record, "message", "model")
@@ -121,13 +124,17 @@ def observation(record: Record) -> Observation | None:
             else None
         )
     words = vendor_words(joined_text(value_at(record, "message", "content"))) or ""
-    if (cause := _cause(record, words)) == "limit":
+    cause = _cause(record, words)
+    if cause == "limit":
         return _limit(record, at, words)
     return failures.observation(cause, at, "transcript", words) if cause else None
 
 
 def _cause(record: Record, words: str) -> failures.Cause | None:
-    """claude's own name for an error decides where it can. It files many refusals under "unknown"."""
+    """claude's own name for an error decides where it can.
+
+    It files many refusals under "unknown".
+    """
     error = text_at(record, "error")
     if record.get("apiErrorIsTransient") or error in _PASSING:
         return None
@@ -141,9 +148,8 @@ def _cause(record: Record, words: str) -> failures.Cause | None:
         return failures.cause_of(402, words)
     if error == "rate_limit":
         return failures.cause_of(429, words)
-    in_words = re.match(
-        r"API Error:? \(?(\d{3})\b", words
-    )  # older versions have no field for the status
+    # Older versions have no field for the status.
+    in_words = re.match(r"API Error:? \(?(\d{3})\b", words)
     status = int(number_at(record, "apiErrorStatus") or (in_words[1] if in_words else 0)) or None
     cause = failures.cause_of(status, words)
     if error == "invalid_request":
@@ -185,7 +191,8 @@ def cached_usage(tank: Tank) -> list[Observation]:
         return []
     windows: dict[tuple[int, str | None], Record] = {}
     for limit in records_at(cache, "utilization", "limits"):
-        kind, model = text_at(limit, "kind"), text_at(limit, "scope", "model", "display_name")
+        kind = text_at(limit, "kind")
+        model = text_at(limit, "scope", "model", "display_name")
         if kind in ("session", "weekly_all") or (kind == "weekly_scoped" and model):
             minutes = FIVE_HOURS if kind == "session" else SEVEN_DAYS
             windows[minutes, model] = {

@@ -1,4 +1,7 @@
-"""claude with no one watching. `--restricted` sets aside the settings files, which could approve any write."""
+"""Running claude headless.
+
+`--restricted` sets aside the settings files, which could approve any write.
+"""
 
 from __future__ import annotations
 
@@ -36,7 +39,8 @@ if TYPE_CHECKING:
 
 _MAX_PROMPT_BYTES = 10 * 10**6
 _OWN_RULES = ("--permission-mode", "--dangerously-skip-permissions")
-# Besides these, every setting that names a command for getting a login is kept: `apiKeyHelper`, `gcpAuthRefresh`...
+# Besides these, every setting that names a command for getting a login is kept: `apiKeyHelper`,
+# `gcpAuthRefresh`...
 _STILL_WANTED = ("effortLevel", "env", "model")
 _LOGIN_HELPER = r"(?:KeyHelper|AuthHelper|AuthRefresh|CredentialExport)$"
 _READING = "Read,Glob,Grep"
@@ -80,7 +84,8 @@ class ClaudeHeadless(HeadlessRunner):
         if event.get("type") == "rate_limit_event":
             for name, minutes in _WINDOWS.items():
                 window = record_at(event, "rate_limit_info", "unifiedWindows", name)
-                if (used := number_at(window, "utilization")) is not None:
+                used = number_at(window, "utilization")
+                if used is not None:
                     resets_at = instant_at(window, "resetsAt")
                     run_output.observations.append(
                         Observation("usage", now, "run", None, minutes, 100 * used, resets_at)
@@ -93,7 +98,10 @@ class ClaudeHeadless(HeadlessRunner):
     def refuses_session(self, words: str) -> bool:
         return bool(
             re.search(
-                r"--allow-account-switch|belongs to another account|a different account or organization",
+                (
+                    r"--allow-account-switch|belongs to another account|a different account or "
+                    r"organization"
+                ),
                 words,
             )
         )
@@ -124,7 +132,9 @@ def restricted(tank: Tank, task: Task, mode: str, tools: str, **more_settings: o
 
 
 def _settings(tank: Tank, task: Task, more: Record) -> str:
-    """What the run still needs of the files that are set aside: the login, the model, and every prohibition."""
+    """What the run still needs of the files that are set aside: the login, the model, and every
+    prohibition.
+    """
     own = files.read_json(tank.path / "settings.json")
     # A file that cannot be read may hold a deny rule, so it stops the run.
     project = (
@@ -139,13 +149,17 @@ def _settings(tank: Tank, task: Task, more: Record) -> str:
         key: own[key] for key in own if key in _STILL_WANTED or re.search(_LOGIN_HELPER, key)
     } | more
     text = json.dumps(
-        settings | {"permissions": {"deny": denied, "allow": [_edits_in(one) for one in folders]}}
+        settings
+        | {"permissions": {"deny": denied, "allow": [_edits_in(folder) for folder in folders]}}
     )
     return private_file(text, text)
 
 
 def _denied(settings: Record, root: Path) -> list[str]:
-    """A path with one leading slash is relative to where its rule is kept, which is about to change."""
+    """A settings file's deny rules, with their paths made absolute.
+
+    A path with one leading slash is relative to where its rule is kept, which is about to change.
+    """
     rules = value_at(settings, "permissions", "deny")
     listed = [rule for rule in rules if isinstance(rule, str)] if isinstance(rules, list) else []
     return [
@@ -177,7 +191,11 @@ def _literal(folder: Path) -> str:
 
 
 def _denied_tools(event: Record) -> Iterator[str | None]:
-    """The result lists the denials, but a run that is cut off has no result, and it omits tools that were withheld."""
+    """The tools whose calls were denied.
+
+    The result lists the denials, but a run that is cut off has no result, and it omits tools that
+    were withheld.
+    """
     if event.get("subtype") == "permission_denied":
         yield text_at(event, "tool_name")
     yield from (text_at(denial, "tool_name") for denial in records_at(event, "permission_denials"))
@@ -192,7 +210,7 @@ def _denied_tools(event: Record) -> Iterator[str | None]:
 
 
 def _as_in_transcript(event: Record, now: float) -> Record:
-    """The stream spells the same fields with underscores."""
+    """A record of the stream, in the transcript's spelling. The stream uses underscores."""
     record = {
         re.sub(r"_(\w)", lambda found: found[1].upper(), key): value for key, value in event.items()
     }

@@ -27,7 +27,8 @@ def slug(cwd: str) -> str:
     name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
     if len(name) <= _MAX_SLUG:
         return name
-    hashed, digits = 0, ""
+    hashed = 0
+    digits = ""
     for unit in units:
         hashed = (31 * hashed + unit + 2**31) % 2**32 - 2**31
     hashed = abs(hashed)
@@ -38,7 +39,9 @@ def slug(cwd: str) -> str:
 
 
 def write(tank: Tank, imported: Import) -> Path:
-    session, parent, rows = str(uuid.uuid4()), None, []
+    session = str(uuid.uuid4())
+    parent = None
+    rows = []
     messages = list(_messages(imported))
     for number, (role, content, marks) in enumerate(messages):
         at = datetime.fromtimestamp(time.time() - (len(messages) - number) / 1000, UTC)
@@ -51,9 +54,8 @@ def write(tank: Tank, imported: Import) -> Path:
             "cwd": imported.cwd,
             "sessionId": session,
         }
-        rows.append(
-            {**chain, "message": message, **marks, "uuid": (parent := str(uuid.uuid4())), **place}
-        )
+        parent = str(uuid.uuid4())
+        rows.append({**chain, "message": message, **marks, "uuid": parent, **place})
     rows.append({"type": "custom-title", "customTitle": imported.title, "sessionId": session})
     path = tank.path / "projects" / slug(imported.cwd) / f"{session}.jsonl"
     with drafts.new_file(tank.path / "projects", path) as draft:
@@ -86,10 +88,11 @@ def _messages(imported: Import) -> Iterator[tuple[str, object, Record]]:
                 {},
             )
         elif kind == "prompt":
+            # So that it is read as a prompt, whatever its shape.
             yield (
                 "user",
                 text,
                 {"promptSource": "sdk"},
-            )  # so that it is read as a prompt, whatever its shape
+            )
         else:
             yield "assistant", [{"type": "text", "text": text}], {}

@@ -1,4 +1,8 @@
-"""A launch adds settings: the shared memory, and a status line, which is all that claude tells percentages to."""
+"""Building claude's command line.
+
+A launch adds settings for the shared memory, and for a status line, which is the only place where
+claude gives percentages.
+"""
 
 from __future__ import annotations
 
@@ -25,24 +29,27 @@ if TYPE_CHECKING:
     from clikae.model.setup import EphemeralLaunch
 
 
-# Without an interval, the figures of claude's start-up probe are not passed on until the first prompt.
+# Without an interval, the figures of claude's start-up probe are not passed on until the first
+# prompt.
 _REFRESH_SECONDS = 10
 _SWITCHES = set(
-    """--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader --bare --brief --chrome -c
-    --continue --dangerously-skip-permissions --disable-slash-commands --fork-session --ide --no-chrome
-    --no-session-persistence -p --print --restricted --safe-mode --strict-mcp-config --tmux --verbose""".split()
+    """--allow-account-switch --allow-dangerously-skip-permissions --ax-screen-reader
+    --bare --brief --chrome -c --continue --dangerously-skip-permissions
+    --disable-slash-commands --fork-session --ide --no-chrome --no-session-persistence
+    -p --print --restricted --safe-mode --strict-mcp-config --tmux --verbose""".split()
 )
 _TEXTS = set(
-    """--agents --append-system-prompt --append-system-prompt-file --debug-file --json-schema -n --name --plugin-dir
-    -r --resume --settings --system-prompt --system-prompt-file""".split()
+    """--agents --append-system-prompt --append-system-prompt-file --debug-file
+    --json-schema -n --name --plugin-dir -r --resume --settings --system-prompt
+    --system-prompt-file""".split()
 )
 _LISTS = set(
-    """--add-dir --allowed-tools --allowedTools --betas --disallowed-tools --disallowedTools --file --mcp-config
-    --tools""".split()
+    """--add-dir --allowed-tools --allowedTools --betas --disallowed-tools
+    --disallowedTools --file --mcp-config --tools""".split()
 )
 _CHOOSE_A_SESSION = set(
-    """-c --continue --file --fork-session --from-pr -n --name -r --resume --session-id --teleport --tmux -w
-    --worktree""".split()
+    """-c --continue --file --fork-session --from-pr -n --name -r --resume --session-id
+    --teleport --tmux -w --worktree""".split()
 )
 _NOT_FOR_A_RESUME = (_CHOOSE_A_SESSION - {"--file", "-n", "--name"}) | {"--no-session-persistence"}
 
@@ -162,7 +169,10 @@ def _users_status_line(tank: Tank, args: Sequence[str], cwd: str | None, given: 
 
 
 def private_file(settings: str, origin: str) -> str:
-    """A settings file can hold secrets, so its contents stay out of the argument list."""
+    """Write settings to a file that only the user can read.
+
+    A settings file can hold secrets, so its contents stay out of the argument list.
+    """
     folder = platforms.cache_folder() / "launch"
     path = folder / f"settings-{zlib.crc32(ascii(origin).encode()):08x}.json"
     with files.locked(folder / "lock"):

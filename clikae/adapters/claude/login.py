@@ -26,7 +26,8 @@ class ClaudeLogin(LoginStore):
         profile = record_at(state, "oauthAccount")
         credentials = tank.path / ".credentials.json"
         # The profile names the plan without opening a secret, but older logins lack it.
-        # The profile also shows that there is a login, so a damaged file of credentials costs only the plan's name.
+        # The profile also shows that there is a login, so a damaged file of credentials costs only
+        # the plan's name.
         plan = _plan(
             text_at(profile, "organizationType"), text_at(profile, "organizationRateLimitTier")
         )
@@ -42,7 +43,10 @@ class ClaudeLogin(LoginStore):
         return Login(account, missing=not on_record, written_at=files.modified_at(credentials))
 
     def keychain_items(self, tank: Tank, spelling: str, real: str) -> list[KeychainItem]:
-        """The first holds a subscription's login and the MCP servers' tokens. The second holds a Console API key."""
+        """The first holds a subscription's login and the MCP servers' tokens.
+
+        The second holds a Console API key.
+        """
         if not platforms.is_macos():
             return []
         digest = hashlib.sha256(os.fsencode(paths.composed(spelling))).hexdigest()
@@ -71,7 +75,10 @@ def read_state(tank: Tank) -> Record:
 
 @lru_cache(maxsize=256)
 def _state(path: Path, version: object) -> Record:
-    """The few keys that matter. The file grows to megabytes, and the board asks every few seconds."""
+    """The few keys that matter.
+
+    The file grows to megabytes, and the board asks every few seconds.
+    """
     state = files.read_json(path)
     kept = {key: state.get(key) for key in ("oauthAccount", "cachedUsageUtilization")}
     return kept | {"hasApiKey": "primaryApiKey" in state}
@@ -95,7 +102,11 @@ def _account() -> str:
 
 
 def _has_another_login(tank: Tank) -> bool:
-    """claude falls back on a file where the Keychain is out of reach, and Bedrock or a key helper needs no item."""
+    """Whether claude could be signed in some other way.
+
+    claude falls back on a file where the Keychain is out of reach, and Bedrock or a key helper
+    needs no item.
+    """
     try:
         return files.exists(tank.path / ".credentials.json") or login_in_settings(tank)
     except UnreadableError as error:  # then the item counts as needed, which is the careful answer

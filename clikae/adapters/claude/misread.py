@@ -25,7 +25,9 @@ def was_misread(path: Path, facts: Conversation, steps: Sequence[Step]) -> bool:
     last = max(step.origin for step in steps)
     parents: dict[int, int] = {}  # by the number of the record
     numbers: dict[str | None, int] = {}
-    prompts, previous, leaf = {}, 0, 0
+    prompts = {}
+    previous = 0
+    leaf = 0
     for number, record in enumerate(records(Lines(path)), 1):
         if is_chained(record):
             parents[number] = numbers.get(parent_of(record) or "", previous)

@@ -1,4 +1,7 @@
-"""claude keeps a status file for each running process."""
+"""Finding the sessions that claude has open.
+
+claude keeps a status file for each running process.
+"""
 
 from __future__ import annotations
 

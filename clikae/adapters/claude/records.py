@@ -30,7 +30,8 @@ def is_banner(record: Record) -> bool:
 
 def words_of(record: Record) -> tuple[StepKind, str] | None:
     """The prompt, reply or summary in a record. Injected context and banners are none of these."""
-    kind, content = record.get("type"), value_at(record, "message", "content")
+    kind = record.get("type")
+    content = value_at(record, "message", "content")
     if record.get("isSidechain") is True:
         return None
     if kind == "assistant":
@@ -49,7 +50,8 @@ def words_of(record: Record) -> tuple[StepKind, str] | None:
         if isinstance(content, str)
         else [text_at(part, "text") or "" for part in records_at(content)]
     )
-    # A command that prompts the model starts this way. One that starts with its name is for `commands` to judge.
+    # A command that prompts the model starts this way. One that starts with its name is for
+    # `commands` to judge.
     if parts and parts[0].startswith("<command-message>"):
         return _unless_blank("prompt", typed_command(parts[0]))
     is_marked = kind == "attachment" or "promptSource" in record or "origin" in record

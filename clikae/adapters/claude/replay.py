@@ -1,4 +1,4 @@
-"""claude going on from a branch."""
+"""Building the command that replays a claude session from a branch."""
 
 from __future__ import annotations
 
@@ -45,11 +45,15 @@ def command(tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
 
 
 def _allowed_in_project(tank: Tank, replay: ReplayTask) -> list[str]:
-    """claude heeds a project's allow rules only in a folder that it trusts, and it has never seen the copy.
+    """The project's allow rules, to pass on the command line.
+
+    claude heeds a project's allow rules only in a folder that it trusts, and it has never seen the
+    copy.
 
     A file that cannot be read allows nothing.
     """
-    cwd, state = replay.task.cwd, files.read_json_or_empty(state_file(tank))
+    cwd = replay.task.cwd
+    state = files.read_json_or_empty(state_file(tank))
     folders = trust.covering(PathRewrite(replay.move.new, replay.move.old).applied(str(cwd)))
     if not any(value_at(state, "projects", folder, "hasTrustDialogAccepted") for folder in folders):
         return []

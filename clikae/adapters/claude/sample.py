@@ -1,4 +1,4 @@
-"""A made-up claude tank."""
+"""A made-up claude tank, for the demo."""
 
 from __future__ import annotations
 

@@ -65,7 +65,8 @@ class ClaudeSessions(SessionStore):
         projects = [
             files.entries(project.path) for project in files.entries(tank.path / "projects")
         ]
-        # A session that changed directory has side files under one project and its transcript under another.
+        # A session that changed directory has side files under one project and its transcript under
+        # another.
         names = {entry.name for project in projects for entry in project}
         return [
             Path(entry.path)
@@ -77,14 +78,16 @@ class ClaudeSessions(SessionStore):
         ]
 
     def last_users(self, location: str, tanks: Sequence[Tank]) -> tuple[list[Tank], float]:
-        """claude notes the organisation whenever another one serves the session. It does not note the seat."""
-        organisation, at = None, 0.0
+        """claude notes the organisation whenever another one serves the session.
+
+        It does not note the seat.
+        """
+        organisation = None
+        at = 0.0
         for record in records(lines_with(location, b'"credential_org"', 0)):
             if text_at(record, "attachment", "type") == "credential_org":
-                organisation, at = (
-                    text_at(record, "attachment", "organizationUuid"),
-                    instant_at(record, "timestamp") or 0,
-                )
+                organisation = text_at(record, "attachment", "organizationUuid")
+                at = instant_at(record, "timestamp") or 0
         if organisation is None:
             return [], 0
         return [
@@ -127,7 +130,8 @@ class ClaudeSessions(SessionStore):
         return entry
 
     def lifetime(self, tank: Tank) -> float | None:
-        # If the file cannot be read, the default is assumed, so that a warning is early and not late.
+        # If the file cannot be read, the default is assumed, so that a warning is early and not
+        # late.
         days = number_at(files.read_json_or_empty(tank.path / "settings.json"), RETENTION.key)
         return (RETENTION.default_days if days is None else days) * DAY
 

@@ -85,9 +85,9 @@ class ClaudeSetup(SetupFiles):
             [paths.composed(folder) for folder in trust.covering(os.path.realpath(cwd))]
         )
         return {
-            name: one
+            name: server
             for folder in nearest_last
-            for name, one in record_at(projects, folder, "mcpServers").items()
+            for name, server in record_at(projects, folder, "mcpServers").items()
         }
 
     def read_server(self, definition: Record) -> Server:

@@ -1,4 +1,7 @@
-"""Seeing a slash command through to its end. Many open a panel or a dialog, which no hook reports or can answer."""
+"""Seeing a slash command through to its end.
+
+Many open a panel or a dialog, which no hook reports or can answer.
+"""
 
 from __future__ import annotations
 
@@ -12,21 +15,24 @@ from clikae.model.open_session import Activity
 from clikae.model.plain_text import printable
 from clikae.text.message import Message
 
-_ENTER, _ESCAPE = "\r", "\x1b"
+_ENTER = "\r"
+_ESCAPE = "\x1b"
 _SETTLE_SECONDS = 1  # for claude to draw what a command or a key leads to
 _TAKE_UP_SECONDS = 15
 _MAX_KEYS = 6
 _DIALOG_EDGE = "▔▔"
 _CHOICE = r"(?m)^\s*❯ \d+\. "
-# These only warn that the cache is lost by the very change that was asked for. Nothing else is ever confirmed.
+# These only warn that the cache is lost by the very change that was asked for. Nothing else is ever
+# confirmed.
 _ASKS_IF_SURE = r"(?s)(?:Switch model|Change effort level)\?\n.*\bcached\b.*❯ 1\. Yes\b"
 
 
 class SlashCommand:
-    """A command that has just been sent. What it opens is read, and then closed."""
+    """A slash command that has just been sent. Whatever it opens is read, and then closed."""
 
     def __init__(self, host: AgentHost, text: str) -> None:
-        self._host, self._name = host, text.split()[0]
+        self._host = host
+        self._name = text.split()[0]
         self._sent_at = self._changed_at = time.monotonic()
         self._was_open = False
         self._keys = 0

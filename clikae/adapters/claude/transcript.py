@@ -25,9 +25,9 @@ from clikae.system.jsonl import Lines, parse
 
 _PARENT_KEY = b'{"parentUuid":"'
 _BOOKKEEPING = set(
-    """agent-name ai-title api-request api-request-blob api-request-route api-request-shape atis-latch attachment
-    cost-state file-history-snapshot last-prompt mode permission-mode pr-link queue-operation session-owner summary
-    system tools-used""".split()
+    """agent-name ai-title api-request api-request-blob api-request-route
+    api-request-shape atis-latch attachment cost-state file-history-snapshot last-prompt
+    mode permission-mode pr-link queue-operation session-owner summary system tools-used""".split()
 )
 
 
@@ -47,7 +47,8 @@ def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
     last_turn: Record | bytes | None = None
     for line in lines:
         # Nearly all the bytes are tool work and recorded requests, which are passed over unparsed.
-        if (role := _bulk(line[:HEAD_BYTES])) and not _must_parse(line, role, chain, entry.memo):
+        role = _bulk(line[:HEAD_BYTES])
+        if role and not _must_parse(line, role, chain, entry.memo):
             if role != "context" and chain.last_repeat is None:
                 last_turn = line
             chain.is_linked = chain.is_linked or line.startswith(_PARENT_KEY)
@@ -118,7 +119,8 @@ def _follow(record: Record, chain: Chain, memo: Record) -> list[tuple[int, Messa
         record, is_prompt=words is not None and words[0] == "prompt" and record["type"] == "user"
     )
     found: list[tuple[int, MessageKind, str]] = []
-    if command := commands.follow(memo, record, node, words):
+    command = commands.follow(memo, record, node, words)
+    if command:
         chain.note_prompt(command.node, command.parent_uuid)
         found.append((command.node, "prompt", command.text))
     if words:
@@ -153,7 +155,9 @@ class _Node(NamedTuple):
 
 
 def read(path: Path, conversation: Conversation) -> None:
-    chain, memo, nodes = Chain(), Record(), list[_Node]()
+    chain = Chain()
+    memo = Record()
+    nodes = list[_Node]()
     for record in filter(is_chained, whole_records(Lines(path), conversation, _bulk)):
         if chain.is_repeat(record):
             conversation.repeated.add(conversation.record)
@@ -175,7 +179,8 @@ def read(path: Path, conversation: Conversation) -> None:
                 text_at(record, "compactMetadata", "preservedSegment", "headUuid") or "", -1
             )
             conversation.unsummarised = range(nodes[first].record, conversation.record)
-        if usage := record_at(record, "message", "usage"):
+        usage = record_at(record, "message", "usage")
+        if usage:
             sent = sum(
                 number_at(usage, f"{kind}input_tokens") or 0
                 for kind in ("", "cache_creation_", "cache_read_")
@@ -203,7 +208,8 @@ def _add_tool_work(record: Record, conversation: Conversation) -> None:
 
 
 def _keep_live_steps(conversation: Conversation, nodes: list[_Node], live: set[int]) -> None:
-    # Parallel calls are separate records of one message, and the chain may run through only some of them.
+    # Parallel calls are separate records of one message, and the chain may run through only some of
+    # them.
     messages = {nodes[position].message_id for position in live} - {None}
     conversation.rewound = {
         node.record

@@ -1,4 +1,4 @@
-"""The files that make up a claude session."""
+"""Writing sessions into a claude tank: copies, imports and branches."""
 
 from __future__ import annotations
 
@@ -39,7 +39,8 @@ class ClaudeWriter(SessionWriter):
 
     def set_aside(self, session: Session, target: Tank) -> str:
         place = _place_in(target, session)
-        kept = place.with_stem(new_id := copies.id_from_contents(place))
+        new_id = copies.id_from_contents(place)
+        kept = place.with_stem(new_id)
         if files.exists(kept):  # an interrupted carry got this far
             return new_id
         plans = [
@@ -64,7 +65,8 @@ class ClaudeWriter(SessionWriter):
             for plan in _plans(session.tank, Path(session.location))
         ]
         if paths.is_same(Path(session.location), place):
-            # The tanks share the transcript, but each has its own tasks and plans, and the target's may be out of date.
+            # The tanks share the transcript, but each has its own tasks and plans, and the target's
+            # may be out of date.
             pairs, plans = (list(filter(_is_newer, both)) for both in (pairs, plans))
             replace = True
         for plan, there in plans:
@@ -73,9 +75,8 @@ class ClaudeWriter(SessionWriter):
                 and files.exists(there)
                 and not plan.read_bytes().startswith(text := there.read_bytes())
             ):
-                pairs.append(
-                    (there, there.with_stem(f"{there.stem}-{zlib.crc32(text):08x}"))
-                )  # it may be hand-edited
+                # It may be hand-edited.
+                pairs.append((there, there.with_stem(f"{there.stem}-{zlib.crc32(text):08x}")))
             pairs.append((plan, there))
         copies.copy_all(pairs, replace=replace)
         if not paths.is_same(Path(session.location), place):
@@ -94,14 +95,16 @@ class ClaudeWriter(SessionWriter):
 
         def add(state: Record) -> None:
             if not trusted_names(state):
-                # claude looks the directory up by its own spelling, which is the source's if it has an entry there.
+                # claude looks the directory up by its own spelling, which is the source's if it has
+                # an entry there.
                 for name in trust.spellings_in(granted, cwd) or [cwd]:
                     config_edit.table_in(state, state_file(target), "projects", name)[
                         "hasTrustDialogAccepted"
                     ] = True
 
         with log.ignoring(ClikaeError):  # without the entry, claude asks the user
-            if granted := trusted_names(files.read_json(state_file(source))):
+            granted = trusted_names(files.read_json(state_file(source)))
+            if granted:
                 config_edit.edit(state_file(target), add, lock=config_lock)
 
     def write_import(self, tank: Tank, imported: Import) -> str:
@@ -121,7 +124,8 @@ class ClaudeWriter(SessionWriter):
 
 
 def _place_in(target: Tank, session: Session) -> Path:
-    # claude cannot resume an id that it finds under two folders, so an existing copy keeps its place.
+    # claude cannot resume an id that it finds under two folders, so an existing copy keeps its
+    # place.
     folders = [
         Path(session.location).parent.name,
         *(entry.name for entry in files.entries(target.path / "projects")),
@@ -129,7 +133,8 @@ def _place_in(target: Tank, session: Session) -> Path:
     places = [target.path / "projects" / folder / Path(session.location).name for folder in folders]
     if files.exists(places[0]):
         return places[0]
-    # Another project's folder that cannot be read is passed over: claude cannot find a copy there either.
+    # Another project's folder that cannot be read is passed over: claude cannot find a copy there
+    # either.
     return next((place for place in places if os.path.exists(place)), places[0])
 
 

@@ -1,4 +1,4 @@
-"""OpenAI's Codex CLI."""
+"""The adapter for codex, OpenAI's Codex CLI."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Just enough of codex's command line to add to it safely."""
+"""Reading codex's command line well enough to add to it safely."""
 
 from __future__ import annotations
 
@@ -8,9 +8,10 @@ from clikae.adapters import commandline
 
 HEADLESS = ("exec", "e")
 _SWITCHES = set(
-    """--all --approve-for-me --cloud --dangerously-bypass-approvals-and-sandbox --ephemeral --json
-    --dangerously-bypass-hook-trust --ignore-rules --ignore-user-config --last --no-alt-screen --no-daemon --oss
-    --search --skip-git-repo-check --strict-config --worktree --yolo""".split()
+    """--all --approve-for-me --cloud --dangerously-bypass-approvals-and-sandbox
+    --ephemeral --json --dangerously-bypass-hook-trust --ignore-rules
+    --ignore-user-config --last --no-alt-screen --no-daemon --oss --search
+    --skip-git-repo-check --strict-config --worktree --yolo""".split()
 )
 _TEXTS = {
     "--add-dir",

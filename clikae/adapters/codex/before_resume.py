@@ -1,4 +1,4 @@
-"""What only codex itself can do for a thread that is about to be resumed."""
+"""Calling codex's app-server before a resume, to register the thread and queue its prompt."""
 
 from __future__ import annotations
 
@@ -11,7 +11,8 @@ from clikae.system.stdio_rpc import StartEngine
 
 
 def announce(session: Session, prompt: str | None, start: StartEngine) -> None:
-    if not ((title := rollouts.titles(session.tank.path).get(session.id)) or prompt):
+    title = rollouts.titles(session.tank.path).get(session.id)
+    if not (title or prompt):
         return
     with start(["app-server"]) as codex:
         greet(codex)

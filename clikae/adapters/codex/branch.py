@@ -1,4 +1,7 @@
-"""A codex rollout, cut and patched. A message is in it twice, for the model and for the screen, and both change."""
+"""Writing a branch of a codex rollout.
+
+Each message is in it twice, for the model and for the screen, and both are patched.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,8 @@ _CLOSING = ("token_count", "task_complete")
 
 
 def write(source: Path, tank: Tank, cut: BranchPoint) -> Path:
-    thread, header = rollouts.new_id(), next(jsonl.records_in(source), {})
+    thread = rollouts.new_id()
+    header = next(jsonl.records_in(source), {})
     if header.get("type") != "session_meta":
         raise NotNativeError
     record_at(header, "payload").pop("history_base", None)
@@ -40,7 +44,9 @@ def write(source: Path, tank: Tank, cut: BranchPoint) -> Path:
 
 
 def _in_directory(record: Record, cwd: str) -> Record:
-    """codex goes on in the last directory that was recorded, and the source may have changed it since the cut."""
+    """codex goes on in the last directory that was recorded, and the source may have changed it
+    since the cut.
+    """
     payload = record_at(record, "payload")
     is_setting = record.get("type") in ("session_meta", "turn_context")
     settings = payload if is_setting else record_at(payload, "thread_settings")
@@ -50,10 +56,15 @@ def _in_directory(record: Record, cwd: str) -> Record:
 
 
 def _kept(source: Path, cut: BranchPoint) -> Iterator[Record]:
-    awaited, thoughts, memo = set(cut.calls), list[Record](), Record()
-    message, call, is_changed = 0, None, False
+    awaited = set(cut.calls)
+    thoughts = list[Record]()
+    memo = Record()
+    message = 0
+    call = None
+    is_changed = False
     live_calls = {step.tool.id for step in cut.steps if step.tool}
-    # The patched prompts whose copy for the model has not been found. Left as it was, it would undo the patch.
+    # The patched prompts whose copy for the model has not been found. Left as it was, it would undo
+    # the patch.
     unpatched = (
         {step.origin for step in cut.steps if step.kind == "prompt"} & set(cut.texts)
         if cut.texts
@@ -67,12 +78,11 @@ def _kept(source: Path, cut: BranchPoint) -> Iterator[Record]:
         if number in cut.repeated:
             continue
         payload = record_at(record, "payload")
-        kind, item, own_call = (
-            text_at(payload, "type") or "",
-            record_at(payload, "item"),
-            text_at(payload, "call_id"),
-        )
-        if words := words_of(record):
+        kind = text_at(payload, "type") or ""
+        item = record_at(payload, "item")
+        own_call = text_at(payload, "call_id")
+        words = words_of(record)
+        if words:
             is_new = new_words(record, words, memo) is not None
             if plan_in(words[1]) and (message in cut.texts or number in cut.texts):
                 raise NotNativeError  # the model has the reply and its plan as one text
@@ -84,17 +94,21 @@ def _kept(source: Path, cut: BranchPoint) -> Iterator[Record]:
                 message not in cut.texts or _reword(item or payload, cut.texts[message])
             )
         elif kind.endswith("_call"):
-            call, keep = own_call, own_call in cut.calls and number <= cut.last
+            call = own_call
+            keep = own_call in cut.calls and number <= cut.last
             was_rolled_back = number <= cut.last and call not in live_calls
             is_changed |= not was_rolled_back and (not keep or cut.calls[call] is not None)
         elif kind.endswith("_call_output"):
             keep = own_call in awaited
             awaited.discard(own_call)
-            payload |= {} if (result := cut.calls.get(own_call)) is None else {"output": result}
+            result = cut.calls.get(own_call)
+            if result is not None:
+                payload["output"] = result
         elif item.get("type") == "CommandExecution":
             owner = text_at(item, "id") if text_at(item, "id") in cut.calls else call
             keep = owner in cut.calls and (number < cut.following or owner != call)
-            if (result := cut.calls.get(owner)) is not None:
+            result = cut.calls.get(owner)
+            if result is not None:
                 item |= {"aggregated_output": result, "status": "completed", "exit_code": 0}
         elif kind == "reasoning":
             thoughts.append(record)  # the service refuses one that nothing follows
@@ -120,7 +134,8 @@ def _kept(source: Path, cut: BranchPoint) -> Iterator[Record]:
 
 def _reword(message: Record, text: str | None) -> bool:
     """Returns whether the message stays."""
-    if parts := records_at(message, "content"):
+    parts = records_at(message, "content")
+    if parts:
         worded = next(part for part in parts if "text" in part)
         message["content"] = [
             *(part for part in parts if "text" not in part),

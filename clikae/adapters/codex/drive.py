@@ -1,4 +1,6 @@
-"""Driving codex through an app-server of the agent's own, to which its interface is attached too."""
+"""Driving codex through an app-server of the agent's own, to which its interface is attached
+too.
+"""
 
 from __future__ import annotations
 
@@ -52,12 +54,19 @@ def _roots(host: AgentHost) -> list[str]:
 
 
 def _server_settings(host: AgentHost) -> list[str]:
-    """Ours replace the user's own, so they repeat them. The interface is only a view, and takes no setting."""
-    own, words = config(host.tank) or {}, arguments.split(host.args)[1]
+    """The settings for the agent's app-server.
+
+    Ours replace the user's own, so they repeat them. The interface is only a view, and takes no
+    setting.
+    """
+    own = config(host.tank) or {}
+    words = arguments.split(host.args)[1]
     settings = {
         ROOTS_SETTING: _roots(host),
         "allow_login_shell": False,  # a profile may reset PATH, and lose clikae
-        "developer_instructions": f"{text_at(own, 'developer_instructions') or ''}\n\n{host.briefing}".strip(),
+        "developer_instructions": (
+            f"{text_at(own, 'developer_instructions') or ''}\n\n{host.briefing}"
+        ).strip(),
     }
     passed = []
     for flag in [*words.flags, *([word] for word in words.positionals)]:
@@ -89,7 +98,8 @@ class CodexDriver(Driver):
     """Drives one running codex session."""
 
     def __init__(self, host: AgentHost, listener: Listener) -> None:
-        self._host, self._listener = host, listener
+        self._host = host
+        self._listener = listener
         self._turn: str | None = None
         self._ours: str | None = None
         self._reply = ""
@@ -139,7 +149,8 @@ class CodexDriver(Driver):
         raise CodedError("codex_server_not_started")
 
     def _open_thread(self) -> str:
-        host, is_read_only = self._host, self._host.permissions == "read-only"
+        host = self._host
+        is_read_only = self._host.permissions == "read-only"
         rules = {
             "sandbox": "read-only" if is_read_only else "workspace-write",
             "cwd": os.path.realpath(host.cwd),
@@ -147,9 +158,10 @@ class CodexDriver(Driver):
         rules |= _approvals(host)
         if host.resumes is None:
             thread = text_at(self._peer.request("thread/start", rules), "thread", "id") or ""
+            # This writes its rollout.
             self._peer.request(
                 "thread/name/set", {"threadId": thread, "name": f"Agent {self._host.name}"}
-            )  # this writes its rollout
+            )
             return thread
         self._peer.request(
             "thread/resume", {"threadId": host.resumes.id, "excludeTurns": True, **rules}
@@ -172,10 +184,12 @@ class CodexDriver(Driver):
             raise CodedError("codex_server_ended")
 
     def _on(self, message: Record) -> None:
-        method, params = message["method"], record_at(message, "params")
+        method = message["method"]
+        params = record_at(message, "params")
         item = record_at(params, "item")
         if method in _REQUESTS and "id" in message:
-            self._open[key := str(message["id"])] = message
+            key = str(message["id"])
+            self._open[key] = message
             details = {
                 name: value
                 for name, value in params.items()
@@ -196,7 +210,9 @@ class CodexDriver(Driver):
         elif params.get("threadId") != self._thread:
             return
         elif method == "turn/started":
-            self._turn, self._reply, self._answers = text_at(params, "turn", "id"), "", []
+            self._turn = text_at(params, "turn", "id")
+            self._reply = ""
+            self._answers = []
             self._listener.began()
             if self._must_interrupt:
                 self.interrupt()
@@ -217,7 +233,8 @@ class CodexDriver(Driver):
             or isinstance(thread.get("source"), dict)
         )
         if thread.get("id") != self._thread and not is_side_work and not self._turn:
-            self._thread, is_read_only = thread["id"], self._host.permissions == "read-only"
+            self._thread = thread["id"]
+            is_read_only = self._host.permissions == "read-only"
             # The interface made it with the tank's own rules, and only a turn can change them.
             roots = _roots(self._host)
             sandbox = (
@@ -235,7 +252,9 @@ class CodexDriver(Driver):
     def _end(self, turn: Record) -> None:
         self._must_interrupt = False
         ours = self._ours in (turn.get("id"), "any")
-        self._turn, self._ours, self._changes = None, None if ours else self._ours, {}
+        self._turn = None
+        self._ours = None if ours else self._ours
+        self._changes = {}
         for key in list(self._open):
             del self._open[key]
             self._listener.withdrawn(key)
@@ -268,7 +287,8 @@ class CodexDriver(Driver):
 
     def decide(self, key: str, decision: Decision) -> None:
         message = self._open[key]
-        (kind, tool), params = _REQUESTS[message["method"]], record_at(message, "params")
+        kind, tool = _REQUESTS[message["method"]]
+        params = record_at(message, "params")
         result: Record = {"decision": "accept" if decision.allowed else "decline"}
         if kind == "question":
             pairs = (

@@ -1,4 +1,7 @@
-"""codex always reads its home's AGENTS.md, so it gets a scratch home with a link to the tank's login."""
+"""Starting codex without the user's memory and instructions.
+
+It always reads its home's AGENTS.md, so it gets a scratch home with a link to the tank's login.
+"""
 
 from __future__ import annotations
 
@@ -15,15 +18,17 @@ from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
 _KEPT = tuple(
-    """analytics approval_policy chatgpt_base_url check_for_update_on_startup forced_chatgpt_workspace_id
-    forced_login_method model model_provider model_providers model_reasoning_effort notice openai_base_url projects
-    sandbox_mode sandbox_workspace_write shell_environment_policy tui""".split()
+    """analytics approval_policy chatgpt_base_url check_for_update_on_startup
+    forced_chatgpt_workspace_id forced_login_method model model_provider model_providers
+    model_reasoning_effort notice openai_base_url projects sandbox_mode
+    sandbox_workspace_write shell_environment_policy tui""".split()
 )
 _OFF = dict.fromkeys(("apps", "memories", "plugins"), False)
 
 
 def ephemeral_launch(tank: Tank, args: Sequence[str], scratch: Path) -> EphemeralLaunch:
-    config, login = config_edit.load(tank.path / "config.toml"), tank.path / "auth.json"
+    config = config_edit.load(tank.path / "config.toml")
+    login = tank.path / "auth.json"
     store = config.get("cli_auth_credentials_store")
     if store == "keyring" or (store == "auto" and not login.exists()):
         raise CodedError("login_in_keychain", tank=tank.key)

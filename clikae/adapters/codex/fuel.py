@@ -46,7 +46,8 @@ class CodexFuel(FuelSource):
         self, log: SessionRef, lines: Iterable[bytes], memo: Record
     ) -> Iterator[Observation]:
         for seen in _observe(lines, memo):
-            # The creator ran the first turn. Any home that can reach the file may have run a later one.
+            # The creator ran the first turn. Any home that can reach the file may have run a later
+            # one.
             creator = memo.get("creator") if memo.get("turns", 0) <= 1 else None
             yield seen._replace(made_by=creator or memo.get("skills"))
 
@@ -60,10 +61,12 @@ def _observe(lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
     for line in lines:
         if not _WANTED.search(line, 0, _HEAD_BYTES) or not (record := parse(line)):
             continue
-        payload, at = record_at(record, "payload"), instant_at(record, "timestamp")
+        payload = record_at(record, "payload")
+        at = instant_at(record, "timestamp")
         kind = payload.get("type") if record.get("type") == "event_msg" else None
         if record.get("type") == "session_meta":
-            # An import holds replies that no model on this account gave. Its real turns have a context.
+            # An import holds replies that no model on this account gave. Its real turns have a
+            # context.
             memo["imported"] = payload.get("originator") == "clikae"
             creator = Account(
                 None, text_at(payload, "creator_user_id"), text_at(payload, "creator_account_id")
@@ -94,7 +97,8 @@ def _observe(lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
             )
             yield from windows
         elif kind == "error" or (kind == "task_complete" and payload.get("error")):
-            if failure := _failure(record_at(payload, "error") or payload, at, memo):
+            failure = _failure(record_at(payload, "error") or payload, at, memo)
+            if failure:
                 yield failure
         elif (kind == "agent_message" or payload.get("last_agent_message")) and not memo.get(
             "imported"
@@ -103,7 +107,10 @@ def _observe(lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
 
 
 def _built_in_skills(world_state: Record) -> str | None:
-    """The folder of codex's own skills. It is inside the home, and is recorded again when another home resumes."""
+    """The folder of codex's own skills.
+
+    It is inside the home, and is recorded again when another home resumes.
+    """
     found = re.search(
         r"`(/[^`\0]*/skills/\.system)`", text_at(world_state, "state", "host_skills", "body") or ""
     )
@@ -115,7 +122,10 @@ def _reset(spent: list[float | None]) -> float:
 
 
 def usage(limits: Record, at: float, source: str) -> list[Observation]:
-    """The windows of one family of limits. Which slot a window is in says nothing about its length."""
+    """The windows of one family of limits.
+
+    Which slot a window is in says nothing about its length.
+    """
     family = text_at(limits, "limit_id") or "codex"
     model = None if family == "codex" else text_at(limits, "limit_name") or family
     found = []
@@ -124,11 +134,13 @@ def usage(limits: Record, at: float, source: str) -> list[Observation]:
             "used_percent": limits.get(f"{slot}_used_percent"),
             "window_minutes": limits.get(f"{slot}_window_minutes"),
         }
-        minutes, wait = number_at(window, "window_minutes"), number_at(window, "resets_in_seconds")
+        minutes = number_at(window, "window_minutes")
+        wait = number_at(window, "resets_in_seconds")
         resets_at = instant_at(window, "resets_at") or (
             None if wait is None else instant_at(at + wait)
         )
-        if (used := number_at(window, "used_percent")) is not None:
+        used = number_at(window, "used_percent")
+        if used is not None:
             length = (round(minutes / 60) * 60 or int(minutes)) if minutes else None
             plan = text_at(limits, "plan_type")
             found.append(
@@ -141,7 +153,8 @@ def _failure(error: Record, at: float, memo: Record) -> Observation | None:
     from clikae.adapters.resets import reset_time
 
     words = vendor_words(text_at(error, "message")) or ""
-    if (cause := _cause(error.get("codex_error_info"), words)) != "limit":
+    cause = _cause(error.get("codex_error_info"), words)
+    if cause != "limit":
         return failures.observation(cause, at, "rollout", words) if cause else None
     resets_at, minutes = memo.get("spent") or (
         reset_time(words, at, zone=memo.get("zone"), same_day=True),

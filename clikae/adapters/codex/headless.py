@@ -1,4 +1,4 @@
-"""codex with no one watching. Its stream names no error codes, so a limit is read from the rollout."""
+"""Running codex headless. Its stream names no error codes, so a limit is read from the rollout."""
 
 from __future__ import annotations
 
@@ -97,7 +97,11 @@ def without_programs(tank: Tank, task: Task) -> list[str]:
 
 
 def _servers_off(tank: Tank, task: Task) -> Iterator[str]:
-    """An MCP server runs outside the sandbox. Each entry must be whole: an untrusted project's own is not loaded."""
+    """The settings that turn off each MCP server.
+
+    An MCP server runs outside the sandbox. Each entry must be whole: an untrusted project's own is
+    not loaded.
+    """
     paths = [
         *(Path(folder, ".codex") for folder in trust.covering(str(task.folders[0]))),
         tank.path,

@@ -1,4 +1,7 @@
-"""Writing a conversation as a codex rollout. Each step is there twice: for the model, and for the screen."""
+"""Writing a conversation as a codex rollout.
+
+Each step is there twice: for the model, and for the screen.
+"""
 
 from __future__ import annotations
 
@@ -17,7 +20,8 @@ from clikae.system import jsonl
 
 
 def write(tank: Tank, imported: Import) -> Path:
-    thread, now = rollouts.new_id(), iso(time.time())
+    thread = rollouts.new_id()
+    now = iso(time.time())
     header = {
         "id": thread,
         "session_id": thread,
@@ -66,7 +70,8 @@ def _entries(imported: Import, thread: str) -> Iterator[tuple[str, Record]]:
             turn = f"import-{number}"
             yield "event_msg", {"type": "task_started", "turn_id": turn}
         name = f"call_import_{number}"
-        if tool := step.tool:
+        tool = step.tool
+        if tool:
             yield (
                 "response_item",
                 {
@@ -95,7 +100,8 @@ def _entries(imported: Import, thread: str) -> Iterator[tuple[str, Record]]:
 
 
 def _on_screen(step: Step, cwd: str) -> Record:
-    if (tool := step.tool) is None:
+    tool = step.tool
+    if tool is None:
         kind, part = ("UserMessage", "text") if step.kind == "prompt" else ("AgentMessage", "Text")
         return {"type": kind, "content": [{"type": part, "text": step.text}]}
     # A command is the one form in which codex shows a call together with its output.

@@ -1,4 +1,8 @@
-"""codex's terminal interface would start a daemon that outlives it, and keeps the first launch's login."""
+"""Building codex's command line.
+
+Its interface is kept from starting a daemon, which would outlive it and keep the first launch's
+login.
+"""
 
 from __future__ import annotations
 
@@ -22,9 +26,9 @@ if TYPE_CHECKING:
 
 
 _OTHER_COMMANDS = set(
-    """a agents app app-server apply archive cloud completion debug delete doctor e exec exec-server execpolicy
-    features help login logout mcp mcp-server migrate-nfs-db migrate-rollouts plugin queue remote-control review
-    sandbox unarchive update""".split()
+    """a agents app app-server apply archive cloud completion debug delete doctor e exec
+    exec-server execpolicy features help login logout mcp mcp-server migrate-nfs-db
+    migrate-rollouts plugin queue remote-control review sandbox unarchive update""".split()
 )
 _NO_INTERFACE = {"-h", "--help", "-V", "--version"}
 _NO_DAEMON_ANYWAY = {"--no-daemon", "--remote", "--cloud"}
@@ -61,7 +65,7 @@ class CodexLaunch(LaunchRules):
             and (self.opens_interface(args) or arguments.split(args)[0][:1] in (["exec"], ["e"]))
         ):
             args = _with_writable(tank, args, memory)
-        return ["--no-daemon"] * starts_daemon + list(args), {}
+        return (["--no-daemon"] if starts_daemon else []) + list(args), {}
 
     def resume_args(self, session: Session, args: Sequence[str], carried: bool) -> list[str]:
         verbs, words = arguments.split(args)
@@ -104,7 +108,11 @@ class CodexLaunch(LaunchRules):
 
 
 def _with_writable(tank: Tank, args: Sequence[str], folder: Path) -> list[str]:
-    """The setting replaces the user's own, so it repeats theirs. `--add-dir` is an error under a read-only sandbox."""
+    """The arguments, with one more folder that codex may write in.
+
+    The setting replaces the user's own, so it repeats theirs. `--add-dir` is an error under a
+    read-only sandbox.
+    """
     import tomllib
 
     from clikae.adapters.codex.login import config

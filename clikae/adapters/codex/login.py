@@ -45,12 +45,12 @@ class CodexLogin(LoginStore):
 
     def keychain_items(self, tank: Tank, spelling: str, real: str) -> list[KeychainItem]:
         digest = hashlib.sha256(os.fsencode(real)).hexdigest()[:16]
-        mode, in_file = (
-            (config(tank) or {}).get("cli_auth_credentials_store"),
-            files.exists(tank.path / "auth.json"),
-        )
-        items, guarded = [], platforms.is_macos()
-        # Under "auto" an item beats the file. And the mode may be given on the command line, so no file is reason to look.
+        mode = (config(tank) or {}).get("cli_auth_credentials_store")
+        in_file = files.exists(tank.path / "auth.json")
+        items = []
+        guarded = platforms.is_macos()
+        # Under "auto" an item beats the file. And the mode may be given on the command line, so no
+        # file is reason to look.
         if mode in ("keyring", "auto") or not in_file:
             required = mode == "keyring" or (mode == "auto" and not in_file)
             items.append(
@@ -89,7 +89,8 @@ def config(tank: Tank) -> Record | None:
 
 def _needs_auth_file(tank: Tank) -> bool:
     """False if the login may be in a keyring, or another provider is paid."""
-    if (settings := config(tank)) is None:
+    settings = config(tank)
+    if settings is None:
         return False
     in_file: bool = settings.get("cli_auth_credentials_store", "file") == "file"
     return in_file and settings.get("model_provider", "openai") == "openai"

@@ -14,7 +14,8 @@ from clikae.model.json_access import Record, joined_text, record_at, records_at,
 from clikae.system.jsonl import Lines
 
 _SKIPPED = re.compile(
-    r"\s*(?:# AGENTS\.md instructions|<(?:environment_context|user_instructions|hook_prompt|turn_aborted"
+    r"\s*(?:# AGENTS\.md "
+    r"instructions|<(?:environment_context|user_instructions|hook_prompt|turn_aborted"
     r"|user_shell_command|subagent_notification|skill|image|/image)[ >])"
 )
 

@@ -1,4 +1,7 @@
-"""A thread that codex has loaded holds a lock. The end of its rollout says what it is doing."""
+"""Finding the sessions that codex has open.
+
+A thread that codex has loaded holds a lock. The end of its rollout says what it is doing.
+"""
 
 from __future__ import annotations
 
@@ -45,7 +48,11 @@ def _activity(path: str, pid: int | None) -> tuple[Activity, str | None]:
 
 
 def _asks(call: Record, pid: int | None) -> str | None:
-    """codex does not record its dialogs. A call that needs approval, and has started no shell, is at one."""
+    """Whether codex is waiting at an approval dialog.
+
+    codex does not record its dialogs. A call that needs approval, and has started no shell, is at
+    one.
+    """
     item = call["payload"]
     if item.get("name") == "request_user_input":
         return "an answer"

@@ -1,4 +1,4 @@
-"""codex's app-server reads the account's limits with no model call."""
+"""Asking codex's app-server for the account's limits, which calls no model."""
 
 from __future__ import annotations
 

@@ -1,4 +1,7 @@
-"""codex going on from a branch. It skips a hook that is not trusted, in silence, so it is asked about ours first."""
+"""Building the command that replays a codex session.
+
+codex silently skips a hook that is not trusted, so it is first asked about ours.
+"""
 
 from __future__ import annotations
 
@@ -39,22 +42,24 @@ def command(tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
 
 
 def _hooked(replay: ReplayTask, hook: str, start: StartEngine) -> list[str]:
-    """Trust our hook, for this run. The user's own are switched off: one could put the real command back."""
+    """Trust our hook, for this run.
+
+    The user's own are switched off: one could put the real command back.
+    """
     options = _options(
         {"features.hooks": True, "hooks.PreToolUse": hooks.settings(hook)["PreToolUse"]}
     )
     with start(["app-server", *options]) as codex:
         greet(codex)
         answer = codex.request("hooks/list", {"cwds": [str(replay.task.cwd)]})
-    listed = [one for place in records_at(answer, "data") for one in records_at(place, "hooks")]
-    if not (
-        ours := [
-            one for one in listed if one.get("source") == "sessionFlags" and one.get("enabled")
-        ]
-    ):
+    listed = [hook for place in records_at(answer, "data") for hook in records_at(place, "hooks")]
+    ours = [
+        entry for entry in listed if entry.get("source") == "sessionFlags" and entry.get("enabled")
+    ]
+    if not ours:
         raise CodedError("codex_hook_refused")
-    state = {one["key"]: {"enabled": False} for one in listed}
-    state |= {one["key"]: {"trusted_hash": one["currentHash"]} for one in ours}
+    state = {entry["key"]: {"enabled": False} for entry in listed}
+    state |= {our["key"]: {"trusted_hash": our["currentHash"]} for our in ours}
     return [*options, *_options({"hooks.state": state})]
 
 

@@ -37,7 +37,9 @@ def rollouts(home: Path, folders: tuple[str, ...] = FOLDERS) -> Iterator[Session
 
 
 def ids_in_name(path: str) -> tuple[str, str]:
-    """The thread's id and the file's own, which differ after a revert: `…-<thread>_<file>.jsonl`."""
+    """The thread's id and the file's own, which differ after a revert:
+    `…-<thread>_<file>.jsonl`.
+    """
     name = path.rpartition("/")[2].removesuffix(".zst").removesuffix(".jsonl")
     thread, _, own = (name[_NAME_PREFIX:] or name).partition("_")
     return thread, own or thread
@@ -82,15 +84,16 @@ def by_own_id(home: Path) -> dict[str, Path]:
 
 
 def ancestors(path: Path) -> list[tuple[Path, float]]:
-    """The files that this one continues, oldest first, each with the ordinal at which it is cut off."""
+    """The files that this one continues, oldest first, each with the ordinal at which it is cut
+    off.
+    """
     chain: dict[Path, float] = {}
     known: dict[str, Path] | None = None
     cut = float("inf")
     while (base := record_at(header(path), "history_base")) and len(chain) < _MAX_CHAIN:
         known = known or by_own_id(home_of(path))
-        if (found := known.get(text_at(base, "thread_id") or "")) is None or (
-            path := found
-        ) in chain:
+        found = known.get(text_at(base, "thread_id") or "")
+        if found is None or (path := found) in chain:
             break
         chain[path] = cut = min(cut, number_at(base, "end_ordinal_exclusive") or 0)
     return list(reversed(chain.items()))
@@ -135,11 +138,8 @@ def rank(path: str) -> tuple[bool, str, bool]:
 
 def new_id(after: str = "") -> str:
     """A version 7 UUID, as codex makes. It sorts after that one, whatever the clock has done."""
-    earlier = (
-        int(found[0].replace("-", ""), 16)
-        if (found := re.match(r"[0-9a-f]{8}-[0-9a-f]{4}(?=-7)", after))
-        else 0
-    )
+    found = re.match(r"[0-9a-f]{8}-[0-9a-f]{4}(?=-7)", after)
+    earlier = int(found[0].replace("-", ""), 16) if found else 0
     digits = f"{max(int(time.time() * 1000), earlier + 1):012x}7{os.urandom(10).hex()}"
     return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-8{digits[17:20]}-{digits[20:32]}"
 

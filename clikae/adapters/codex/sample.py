@@ -1,4 +1,4 @@
-"""A made-up codex tank."""
+"""A made-up codex tank, for the demo."""
 
 from __future__ import annotations
 

@@ -21,14 +21,20 @@ _BLOCKED = r"(?i)read-only file system|operation not permitted"  # on Linux, and
 
 
 def writable_roots(folders: Iterable[Path | str]) -> list[str]:
-    """The folders with their links resolved. On macOS, one link in one root makes codex refuse every command."""
+    """The folders with their links resolved.
+
+    On macOS, one link in one root makes codex refuse every command.
+    """
     expanded = map(os.path.expanduser, folders)
     # A relative one, from the user's own settings, is left for codex to place.
     return [os.path.realpath(folder) if os.path.isabs(folder) else folder for folder in expanded]
 
 
 def denied_tools(rollout: Path, since: float) -> Iterator[str]:
-    """The tool of each call that was stopped. codex tells only the model of these, so they are read from its output."""
+    """The tool of each call that was stopped.
+
+    codex tells only the model of these, so they are read from its output.
+    """
     for line in Lines(rollout):
         if (
             b'_call_output"' not in line[:200]

@@ -40,7 +40,8 @@ class CodexSessions(SessionStore):
 
     def parts_of(self, tank: Tank, locations: Sequence[str]) -> Iterator[list[str]]:
         threads: dict[str, list[str]] = {}
-        owners, bases = {}, []
+        owners = {}
+        bases = []
         for file in rollouts.rollouts(tank.path):
             thread, own = rollouts.ids_in_name(file.location)
             threads.setdefault(thread, []).append(file.location)
@@ -52,9 +53,13 @@ class CodexSessions(SessionStore):
             yield [] if thread in needed else list(dict.fromkeys([path, *threads.get(thread, ())]))
 
     def last_users(self, location: str, tanks: Sequence[Tank]) -> tuple[list[Tank], float]:
-        """Only the header names an account. Its time is given as 0, since every carry comes after it."""
+        """Only the header names an account.
+
+        Its time is given as 0, since every carry comes after it.
+        """
         header = rollouts.header(location)
-        workspace, user = text_at(header, "creator_account_id"), text_at(header, "creator_user_id")
+        workspace = text_at(header, "creator_account_id")
+        user = text_at(header, "creator_user_id")
 
         def began_it(tank: Tank) -> bool:
             account = CodexLogin().read(tank).account
@@ -90,9 +95,9 @@ class CodexSessions(SessionStore):
     def rejected_reasoning(self, location: str) -> bool:
         turn = next(
             (
-                one
-                for one in last_records(location)
-                if text_at(one, "payload", "type") == "task_complete"
+                record
+                for record in last_records(location)
+                if text_at(record, "payload", "type") == "task_complete"
             ),
             None,
         )

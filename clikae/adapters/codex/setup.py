@@ -1,4 +1,7 @@
-"""Where codex keeps the parts of a set-up. It expands no `${NAME}`, but has keys that name a variable."""
+"""Where codex keeps the parts of a set-up.
+
+It expands no `${NAME}`, but has keys that name a variable.
+"""
 
 from __future__ import annotations
 
@@ -46,11 +49,8 @@ class CodexSetup(SetupFiles):
         }
 
     def memory_note(self, tank: Tank) -> Path | None:
-        return (
-            override
-            if (override := tank.path / "AGENTS.override.md").exists()
-            else tank.path / "AGENTS.md"
-        )
+        override = tank.path / "AGENTS.override.md"
+        return override if override.exists() else tank.path / "AGENTS.md"
 
     def memory_folders(self, tank: Tank, cwd: str | None) -> list[Path]:
         return [] if cwd else [tank.path / "memories"]
@@ -75,14 +75,17 @@ class CodexSetup(SetupFiles):
             header: f"${{{name}}}"
             for header, name in record_at(definition, "env_http_headers").items()
         }
-        if name := text_at(definition, "bearer_token_env_var"):
+        name = text_at(definition, "bearer_token_env_var")
+        if name:
             server.headers["Authorization"] = f"Bearer ${{{name}}}"
         return server
 
     def write_server(self, server: Server) -> Record:
-        headers, named = dict(server.headers), Record()
+        headers = dict(server.headers)
+        named = Record()
         for header, value in server.headers.items():
-            if found := re.fullmatch(r"\$\{(\w+)\}", value):
+            found = re.fullmatch(r"\$\{(\w+)\}", value)
+            if found:
                 named.setdefault("env_http_headers", {})[header] = found[1]
             elif header.lower() == "authorization" and (
                 found := re.fullmatch(r"Bearer \$\{(\w+)\}", value)
@@ -90,7 +93,8 @@ class CodexSetup(SetupFiles):
                 named["bearer_token_env_var"] = found[1]
             if found:
                 del headers[header]
-        if passed := [name for name, value in server.env.items() if value == f"${{{name}}}"]:
+        passed = [name for name, value in server.env.items() if value == f"${{{name}}}"]
+        if passed:
             named["env_vars"] = passed
         plain = replace(
             server,

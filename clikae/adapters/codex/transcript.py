@@ -38,7 +38,8 @@ def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
                 record, entry.memo, found
             ):
                 continue
-            if said := words.new_words(record, found, entry.memo):
+            said = words.new_words(record, found, entry.memo)
+            if said:
                 if said[0] == "prompt" and found:
                     _note_turn(entry.memo, len(entry.messages))
                 entry.messages.append(said)
@@ -77,7 +78,8 @@ def _note_header(entry: IndexEntry, path: str, header: Record) -> None:
         return
     entry.memo["header"] = True
     entry.id = text_at(header, "id")
-    entry.cwd, entry.branch = text_at(header, "cwd"), text_at(header, "git", "branch")
+    entry.cwd = text_at(header, "cwd")
+    entry.branch = text_at(header, "git", "branch")
     entry.updated_at = instant_at(header, "timestamp")
     entry.hidden = rollouts.is_subagent(header)
     if "history_base" in header:
@@ -100,7 +102,9 @@ def _note_turn(memo: Record, position: int) -> None:
 
 
 def _roll_back(memo: Record, event: Record, length: int) -> int:
-    """Forget the turns that the event undoes, and return the position at which the first of them began."""
+    """Forget the turns that the event undoes, and return the position at which the first of them
+    began.
+    """
     turns: list[int] = memo.get("turns", [])
     kept = max(0, len(turns) - int(number_at(event, "num_turns") or 0))
     memo["turns"] = turns[:kept]
@@ -115,7 +119,8 @@ def read(path: Path, conversation: Conversation) -> None:
         whole_records(lines, conversation, _bulk) for lines in sources
     ):
         item = record_at(record, "payload") or record
-        kind, call_id = text_at(item, "type") or "", text_at(item, "call_id")
+        kind = text_at(item, "type") or ""
+        call_id = text_at(item, "call_id")
         found = words.words_of(record)
         if words.is_repeat(record, memo, found or item.get("arguments") or item.get("input")):
             conversation.repeated.add(conversation.record)
@@ -173,9 +178,8 @@ def _read_event(event: Record, conversation: Conversation) -> None:
             conversation.ran(
                 CommandResult(command, text_at(item, "aggregated_output") or "", int(code))
             )
-    if usage := record_at(
-        event, "info", "last_token_usage"
-    ):  # it is repeated until the total grows
+    usage = record_at(event, "info", "last_token_usage")
+    if usage:  # it is repeated until the total grows
         total = number_at(event, "info", "total_token_usage", "total_tokens")
         conversation.spend(
             total, number_at(usage, "input_tokens"), number_at(usage, "output_tokens")

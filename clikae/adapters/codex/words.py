@@ -1,4 +1,6 @@
-"""The prompts and replies in a rollout, which records each twice: once for the model and once for the screen."""
+"""The prompts and replies in a rollout, which records each twice: once for the model and once for
+the screen.
+"""
 
 from __future__ import annotations
 
@@ -40,7 +42,8 @@ def new_words(
     """The step that a record adds, given its `words_of`. The second copy of a message adds none."""
     if not words:
         return _new_goal(record, memo)
-    (kind, text), on_screen = words, record.get("type") == "event_msg"
+    kind, text = words
+    on_screen = record.get("type") == "event_msg"
     # One copy can have more than the other at either end, so both ends are compared.
     mark = [kind, "".join(text[:200].split())[:40], "".join(text[-200:].split())[-40:]]
     last = memo.pop("unpaired", None)
@@ -51,9 +54,9 @@ def new_words(
     return kind, text
 
 
-def _same(one: list[str], other: list[str]) -> bool:
-    return one[0] == other[0] and any(
-        a in b or b in a for a, b in zip(one[1:], other[1:], strict=True)
+def _same(first: list[str], other: list[str]) -> bool:
+    return first[0] == other[0] and any(
+        a in b or b in a for a, b in zip(first[1:], other[1:], strict=True)
     )
 
 
@@ -63,7 +66,10 @@ def plan_in(reply: str) -> str | None:
 
 
 def _new_goal(record: Record, memo: Record) -> tuple[StepKind, str] | None:
-    """`/goal WORDS` leaves no message. It is recorded as a goal, and again whenever that goal's status changes."""
+    """`/goal WORDS` leaves no message.
+
+    It is recorded as a goal, and again whenever that goal's status changes.
+    """
     payload = record_at(record, "payload")
     if payload.get("type") != "thread_goal_updated":
         return None
@@ -76,9 +82,12 @@ def _new_goal(record: Record, memo: Record) -> tuple[StepKind, str] | None:
 
 
 def is_repeat(record: Record, memo: Record, content: object = None) -> bool:
-    """Whether the file held this record before. One with neither an id nor an ordinal cannot be told from a new one.
+    """Whether the file held this record before.
 
-    Some providers use an id again, and an ordinal can come twice after a crash, so neither is enough alone.
+    One with neither an id nor an ordinal cannot be told from a new one.
+
+    Some providers use an id again, and an ordinal can come twice after a crash, so neither is
+    enough alone.
     """
     payload = record_at(record, "payload")
     name = text_at(payload, "call_id") or text_at(payload, "id") or text_at(payload, "item", "id")
@@ -94,7 +103,9 @@ def is_repeat(record: Record, memo: Record, content: object = None) -> bool:
 
 
 def begins_turn(record: Record) -> bool:
-    """Whether codex counts the record as a user's turn, even if another agent or a plugin wrote all of it."""
+    """Whether codex counts the record as a user's turn, even if another agent or a plugin wrote all
+    of it.
+    """
     return (
         record.get("type") == "event_msg"
         and _screen_words(record_at(record, "payload"))[0] == "prompt"

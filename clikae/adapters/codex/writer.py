@@ -34,7 +34,8 @@ class CodexWriter(SessionWriter):
     can_branch = True
 
     def relation(self, session: Session, target: Tank) -> Relation:
-        if (theirs := _current(target, session)) is None:
+        theirs = _current(target, session)
+        if theirs is None:
             return Relation.ABSENT
         return compare(Path(session.location), theirs)
 
@@ -49,7 +50,10 @@ class CodexWriter(SessionWriter):
         return new_id
 
     def copy(self, session: Session, target: Tank, replace: bool) -> str:
-        """A fork or a revert arrives as one file. Given a chain, codex shows only part of it on screen."""
+        """A fork or a revert arrives as one file.
+
+        Given a chain, codex shows only part of it on screen.
+        """
         _copy_title(session.tank, session.id, target, session.id)
         place = _current(target, session)
         if place and not replace:
@@ -62,7 +66,9 @@ class CodexWriter(SessionWriter):
             Path(session.location), place, lambda _: False
         ) is Relation.BEHIND and not self.inherited_marks(session):
             place = _plain(place)
-        else:  # unless the file only grows, it stays for any fork of it, and a new one follows as in a revert
+        # Unless the file only grows, it stays for any fork of it, and a new one follows as in a
+        # revert.
+        else:
             link = _give_next_name(target, session.id, place)
             place = _plain(link)
         with files.replacing(place) as file:
@@ -101,11 +107,16 @@ def _current(tank: Tank, session: Session) -> Path | None:
 
 
 def _give_next_name(target: Tank, thread: str, old: Path) -> Path:
-    """codex opens the file that its database names, and clikae the newest. So a kill never parts the two."""
+    """Link an old rollout under the new one's name, before the database is changed.
+
+    codex opens the file that its database names, and clikae the newest. So a kill never parts the
+    two.
+    """
     following = rollouts.new_id(after=rollouts.ids_in_name(str(old))[1])
     place = rollouts.new_path(target.path, f"{thread}_{following}")
     files.make_private_folder(place.parent)
-    os.link(files.real(old), link := Path(f"{place}.zst") if old.suffix == ".zst" else place)
+    link = Path(f"{place}.zst") if old.suffix == ".zst" else place
+    os.link(files.real(old), link)
     _point_database(target, thread, place)
     return link
 
@@ -116,10 +127,10 @@ def _plain(path: Path) -> Path:
 
 def _flattened(path: Path, old_id: str, new_id: str) -> Iterator[bytes]:
     """A thread's whole chain as one file. The header's record of who began it stays as it is."""
-    first, ordinal = next(copies.pieces(path), b""), 0
-    is_chain = bool(
-        (header := parse(first)) and record_at(header, "payload").pop("history_base", None)
-    )
+    first = next(copies.pieces(path), b"")
+    ordinal = 0
+    header = parse(first)
+    is_chain = bool(header and record_at(header, "payload").pop("history_base", None))
     if is_chain:
         first = json.dumps(header, separators=(",", ":")).encode() + b"\n"
     for line in chain([first], body(path)):
@@ -139,7 +150,10 @@ def _copy_title(source: Tank, old_id: str, target: Tank, new_id: str) -> None:
 
 
 def _point_database(target: Tank, thread: str, place: Path) -> None:
-    """Once codex knows a thread, it opens the file that its database names, whatever else is there."""
+    """Point codex's database at a thread's file.
+
+    Once codex knows a thread, it opens the file that its database names, whatever else is there.
+    """
     for path in (
         entry.path for entry in files.entries(target.path) if fnmatch(entry.name, "state_*.sqlite")
     ):
@@ -147,7 +161,8 @@ def _point_database(target: Tank, thread: str, place: Path) -> None:
             with closing(sqlite3.connect(path, timeout=10)) as database, database:
                 columns = {row[1] for row in database.execute("PRAGMA table_info(threads)")}
                 wanted = {"rollout_path": str(place.resolve()), "archived": 0, "archived_at": None}
-                if changes := {name: value for name, value in wanted.items() if name in columns}:
+                changes = {name: value for name, value in wanted.items() if name in columns}
+                if changes:
                     assignments = ", ".join(f"{name} = ?" for name in changes)
                     database.execute(
                         f"UPDATE threads SET {assignments} WHERE id = ?",

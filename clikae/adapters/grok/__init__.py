@@ -1,4 +1,4 @@
-"""xAI's Grok Build."""
+"""The adapter for grok, xAI's Grok Build."""
 
 from __future__ import annotations
 

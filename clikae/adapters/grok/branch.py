@@ -1,4 +1,7 @@
-"""A grok session, cut and patched: once for the screen, by records, and once for the model, by what they say."""
+"""Writing a branch of a grok session.
+
+The screen's file is cut by record, and the model's file by what the records say.
+"""
 
 from __future__ import annotations
 
@@ -23,14 +26,15 @@ _CHUNKS = ("user_message_chunk", "agent_message_chunk")
 def write(source: Path, tank: Tank, cut: BranchPoint) -> Path:
     if source.name != UPDATES:
         raise NotNativeError
-    session, summary = str(uuid.uuid4()), files.read_json(source.with_name(SUMMARY))
+    session = str(uuid.uuid4())
+    summary = files.read_json(source.with_name(SUMMARY))
     folder = group_of(tank, cut.cwd) / session
     # A replay chooses its own sandbox.
     for key in (
         "last_turn_summary",
         "session_kind",
         "hidden",
-        *["sandbox_profile"] * bool(cut.move),
+        *(["sandbox_profile"] if cut.move else []),
     ):
         summary.pop(key, None)
     summary = cut.moved(summary) | {
@@ -47,13 +51,16 @@ def write(source: Path, tank: Tank, cut: BranchPoint) -> Path:
 
 
 def _updates(source: Path, cut: BranchPoint, session: str) -> Iterator[Record]:
-    origins, message, speaker = {step.origin for step in cut.steps}, 0, None
+    origins = {step.origin for step in cut.steps}
+    message = 0
+    speaker = None
     for number, record in enumerate(jsonl.records(jsonl.Lines(source)), 1):
         if number in cut.repeated:
             continue
         params = record_at(record, "params")
         update = record_at(params, "update")
-        kind, call = update.get("sessionUpdate"), text_at(update, "toolCallId")
+        kind = update.get("sessionUpdate")
+        call = text_at(update, "toolCallId")
         message = number if number in origins or kind != speaker else message
         speaker = kind
         if kind in _CHUNKS:
@@ -63,7 +70,8 @@ def _updates(source: Path, cut: BranchPoint, session: str) -> Iterator[Record]:
                 update["content"] = {"type": "text", "text": cut.texts[message]}
         elif call:
             keep = call in cut.calls
-            if (result := cut.calls.get(call)) is not None and kind == "tool_call_update":
+            result = cut.calls.get(call)
+            if result is not None and kind == "tool_call_update":
                 update.pop("rawOutput", None)
                 update["content"] = [
                     {"type": "content", "content": {"type": "text", "text": result}}
@@ -81,10 +89,16 @@ def _history(source: Path, cut: BranchPoint) -> Iterator[Record]:
         (step.kind, hash(step.text.strip()), step.origin, step.tool and step.tool.id)
         for step in cut.steps
     ]
-    awaited, thoughts, reached, patched = set(cut.calls), list[Record](), 0, set()
+    awaited = set(cut.calls)
+    thoughts = list[Record]()
+    reached = 0
+    patched = set()
 
     def find(kind: str, text: str = "", call: str | None = None) -> int:
-        """The origin of the next step that is this one. Those before a compaction are passed over."""
+        """The origin of the next step that is this one.
+
+        Those before a compaction are passed over.
+        """
         nonlocal reached
         for position in range(reached, len(steps)):
             if steps[position][:2] == (kind, hash(text.strip())) and steps[position][3] == call:
@@ -94,7 +108,8 @@ def _history(source: Path, cut: BranchPoint) -> Iterator[Record]:
 
     for record in jsonl.records_in(source):
         if record.get("type") == "tool_result":
-            if (call := text_at(record, "tool_call_id")) in awaited:
+            call = text_at(record, "tool_call_id")
+            if call in awaited:
                 awaited.remove(call)
                 yield record | ({} if cut.calls[call] is None else {"content": cut.calls[call]})
         elif reached == len(steps):
@@ -102,9 +117,8 @@ def _history(source: Path, cut: BranchPoint) -> Iterator[Record]:
         elif record.get("type") == "reasoning":
             thoughts.append(record)
         else:
-            words = (
-                ("summary", summary) if (summary := summary_in(record)) else history_words(record)
-            )
+            summary = summary_in(record)
+            words = ("summary", summary) if summary else history_words(record)
             if words and (origin := find(*words)) in cut.texts:
                 patched.add(origin)
                 text = cut.texts[origin] or ""

@@ -1,7 +1,9 @@
-"""Driving grok over ACP, through a leader of the agent's own, to which its interface is attached too.
+"""Driving grok as an agent, over ACP. Each agent has its own grok leader process, and its interface
+attaches to that too.
 
-A leader that writes to a client while it is reading from it can lose its place in the stream, and drops that client.
-The client reconnects and says so, but its last message is gone. So each kind of message here can be sent again.
+A leader that writes to a client while it is reading from it can lose its place in the stream, and
+drops that client. The client reconnects and says so, but its last message is gone. So each kind of
+message here can be sent again.
 """
 
 from __future__ import annotations
@@ -53,7 +55,8 @@ def _check(host: AgentHost) -> None:
     if path and (profile := config_edit.load(path).get("sandbox_profile")) not in (None, "off"):
         if not profile == host.permissions == "read-only":
             raise CodedError("grok_session_sandboxed", profile=profile)
-        # With that key the interface would pass the leader by. The leader is put in the sandbox instead.
+        # With that key the interface would pass the leader by. The leader is put in the sandbox
+        # instead.
         config_edit.edit(path, lambda summary: summary.pop("sandbox_profile", None))
 
 
@@ -62,7 +65,9 @@ class GrokDriver(Driver):
 
     def __init__(self, host: AgentHost, listener: Listener) -> None:
         _check(host)
-        self._host, self._listener, self._socket = host, listener, host.folder / "leader.sock"
+        self._host = host
+        self._listener = listener
+        self._socket = host.folder / "leader.sock"
         self._peer: Peer | None = None
         self._session: str | None = None
         self._listed_at: float | None = None
@@ -109,10 +114,14 @@ class GrokDriver(Driver):
 
     @property
     def _acp(self) -> Peer:
-        """Made once the interface is up: a client that comes first loses the rules."""
+        """The ACP connection.
+
+        Made once the interface is up: a client that comes first loses the rules.
+        """
         if self._peer is None:
             client = self._host.spawn(["agent", "--leader", "stdio", *self._address], piped=True)
-            stdin, stdout = client.stdin, client.stdout
+            stdin = client.stdin
+            stdout = client.stdout
             assert stdin
             assert stdout
 
@@ -140,16 +149,18 @@ class GrokDriver(Driver):
         )
 
     def poll(self) -> None:
-        """Only this list says that the interface is up, or that a person has typed /new."""
-        if (
-            listed_at := files.modified_at(self._host.tank.path / "active_sessions.json")
-        ) == self._listed_at:
+        """Check grok's list of open interfaces.
+
+        Only this list says that the interface is up, or that a person has typed /new.
+        """
+        listed_at = files.modified_at(self._host.tank.path / "active_sessions.json")
+        if listed_at == self._listed_at:
             return
         self._listed_at = listed_at
         ours = [
-            one
-            for one in interfaces(self._host.tank)
-            if self._pane in processes.lineage(one.get("pid"))
+            interface
+            for interface in interfaces(self._host.tank)
+            if self._pane in processes.lineage(interface.get("pid"))
         ]
         if ours and (session := text_at(ours[-1], "session_id")) and session != self._session:
             self._session = session
@@ -165,8 +176,10 @@ class GrokDriver(Driver):
             self._listener.ready(session)
 
     def _on(self, message: Record) -> None:
-        method, params = message["method"], record_at(message, "params")
-        update, meta = record_at(params, "update"), record_at(params, "_meta")
+        method = message["method"]
+        params = record_at(message, "params")
+        update = record_at(params, "update")
+        meta = record_at(params, "_meta")
         if method in _REQUESTS and "id" in message:
             self._on_request(message, _REQUESTS[method])
         elif method == _RECONNECTED and self._is_cancelled:
@@ -174,7 +187,8 @@ class GrokDriver(Driver):
         elif meta.get("isReplay") or params.get("sessionId") != self._session:
             return
         elif method == "_x.ai/queue/changed":
-            before, self._running = self._running, text_at(params, "runningPromptId")
+            before = self._running
+            self._running = text_at(params, "runningPromptId")
             self._received |= {
                 self._running,
                 *(text_at(entry, "id") for entry in records_at(params, "entries")),
@@ -187,9 +201,8 @@ class GrokDriver(Driver):
                 text_at(update, "content", "text") or ""
             )
         elif kind == "tool_call":
-            self._replies.pop(
-                text_at(meta, "promptId"), None
-            )  # the reply is what follows the last tool
+            # The reply is what follows the last tool.
+            self._replies.pop(text_at(meta, "promptId"), None)
             self._has_used_a_tool = True
             self._listener.used(text_at(update, "title") or "tool")
         elif kind == "interaction_resolved" and self._open.pop(
@@ -206,9 +219,8 @@ class GrokDriver(Driver):
     def _on_request(self, message: Record, kind: RequestKind) -> None:
         params = record_at(message, "params")
         call = record_at(params, "toolCall")
-        self._open[
-            key := str(call.get("toolCallId") or params.get("toolCallId") or message["id"])
-        ] = message
+        key = str(call.get("toolCallId") or params.get("toolCallId") or message["id"])
+        self._open[key] = message
         details = call.get("rawInput") or {
             name: params[name] for name in ("questions", "planContent") if name in params
         }
@@ -217,41 +229,37 @@ class GrokDriver(Driver):
         elif call.get("kind") == "execute" and driver_support.is_plain_mail(
             text_at(details, "command")
         ):
-            self.decide(
-                key, Decision(True)
-            )  # with a leader, a rule would have to go in the tank's config.toml
+            # With a leader, a rule would have to go in the tank's config.toml.
+            self.decide(key, Decision(True))
         else:
             self._listener.asked(
                 key, kind, text_at(call, "title") or message["method"].rpartition("/")[2], details
             )
 
     def _end(self, prompt: str | None, reason: str | None, error: str | None) -> None:
-        outcome, reply, ours = (
-            _OUTCOMES.get(reason, "failed"),
-            self._replies.pop(prompt, ""),
-            prompt == self._ours,
-        )
-        self._running, self._ours = (
-            None if prompt == self._running else self._running,
-            None if ours else self._ours,
-        )
+        outcome = _OUTCOMES.get(reason, "failed")
+        reply = self._replies.pop(prompt, "")
+        ours = prompt == self._ours
+        self._running = None if prompt == self._running else self._running
+        self._ours = None if ours else self._ours
         self._awaited.discard(prompt or "")
         self._received.discard(prompt)
-        self._decided, self._is_cancelled, self._has_used_a_tool = {}, False, False
+        self._decided = {}
+        self._is_cancelled = False
+        self._has_used_a_tool = False
         for key in list(self._open):
             del self._open[key]
             self._listener.withdrawn(key)
         self._listener.ended(outcome, (error or "") if outcome == "failed" else reply, ours=ours)
 
     def _briefed(self, text: str) -> str:
-        text, self._unbriefed = (
-            f"{self._host.briefing}\n\n{text}" if self._unbriefed else text,
-            False,
-        )
+        text = f"{self._host.briefing}\n\n{text}" if self._unbriefed else text
+        self._unbriefed = False
         return text
 
     def _prompt(self, text: str) -> str:
-        self._awaited.add(prompt := str(uuid.uuid4()))
+        prompt = str(uuid.uuid4())
+        self._awaited.add(prompt)
         params = {
             "sessionId": self._session,
             "prompt": [{"type": "text", "text": text}],
@@ -307,10 +315,8 @@ class GrokDriver(Driver):
 
     def decide(self, key: str, decision: Decision) -> None:
         message = self._open[key]
-        kind, result = (
-            _REQUESTS[message["method"]],
-            Record(outcome="approved" if decision.allowed else "cancelled"),
-        )
+        kind = _REQUESTS[message["method"]]
+        result = Record(outcome="approved" if decision.allowed else "cancelled")
         if kind == "permission":  # by its id: another option of the same kind approves everything
             result = {
                 "outcome": {

@@ -1,4 +1,7 @@
-"""grok always reads its home's AGENTS.md, so it gets a scratch home, and the path of the tank's login."""
+"""Starting grok without the user's memory and instructions.
+
+It always reads its home's AGENTS.md, so it gets a scratch home and the path of the tank's login.
+"""
 
 from __future__ import annotations
 
@@ -39,7 +42,8 @@ def ephemeral_launch(tank: Tank, args: Sequence[str], scratch: Path) -> Ephemera
         scratch / "config.toml", tomlkit.dumps(kept | {"cli": {"use_leader": False}}), durable=False
     )
     for name in ("sandbox.toml", "trusted_folders.toml"):
-        if text := files.read_text(tank.path / name):
+        text = files.read_text(tank.path / name)
+        if text:
             files.write_text(scratch / name, text, durable=False)
     variables = {
         "GROK_HOME": str(scratch),

@@ -1,4 +1,7 @@
-"""Fuel from grok's log. Its lines hold part of the token, so only chosen fields leave this module."""
+"""Fuel from grok's log.
+
+Its lines hold part of the token, so only chosen fields leave this module.
+"""
 
 from __future__ import annotations
 
@@ -37,11 +40,9 @@ class GrokFuel(FuelSource):
         self, log: SessionRef, lines: Iterable[bytes], memo: Record
     ) -> Iterator[Observation]:
         for line in lines:
-            if (
-                not _WANTED.search(line)
-                or not (record := parse(line))
-                or not (at := instant_at(record, "ts"))
-            ):
+            record = parse(line) if _WANTED.search(line) else None
+            at = instant_at(record, "ts") if record else None
+            if not (record and at):
                 continue
             context = record_at(record, "ctx")
             match record.get("msg"):
@@ -50,7 +51,8 @@ class GrokFuel(FuelSource):
                 case "shell.turn.inference_done":
                     yield Observation("reply", at, "log")
                 case "shell.turn.inference_failed" | "turn.terminal_failure":
-                    if failure := _failure(context, at):
+                    failure = _failure(context, at)
+                    if failure:
                         yield failure
 
     def reconcile(self, tank: Tank, logged: list[Observation]) -> list[Observation]:
@@ -79,9 +81,8 @@ def _failure(context: Record, at: float) -> Observation | None:
     if status == 401 or (
         status is None and "auth" in (context.get("kind"), context.get("error_type"))
     ):
-        return Observation(
-            "refused", at, "log", words="Unauthorized (401)"
-        )  # its own words can quote the token
+        # Its own words can quote the token.
+        return Observation("refused", at, "log", words="Unauthorized (401)")
     if status is None:
         return None
     words = vendor_words(text_at(context, "message")) or ""
@@ -96,7 +97,8 @@ def usage(billing: Record, at: float, source: str) -> Observation:
     start = instant_at(config, "currentPeriod", "start") or instant_at(config, "billingPeriodStart")
     end = instant_at(config, "currentPeriod", "end") or instant_at(config, "billingPeriodEnd")
     used = number_at(config, "creditUsagePercent")
-    spent, allowance = number_at(config, "used", "val"), number_at(config, "monthlyLimit", "val")
+    spent = number_at(config, "used", "val")
+    allowance = number_at(config, "monthlyLimit", "val")
     if used is None and spent is not None and allowance:
         used = 100 * spent / allowance
     minutes = round((end - start) / 3600) * 60 if start and end and end > start else None
@@ -105,7 +107,11 @@ def usage(billing: Record, at: float, source: str) -> Observation:
 
 
 def _with_reset(limit: Observation, periods: list[Observation]) -> Observation:
-    """The error names no reset. It is the end of the billing period, but for the free tier's rolling day."""
+    """A limit, with its reset filled in.
+
+    The error names no reset. It is the end of the billing period, but for the free tier's rolling
+    day.
+    """
     for period in reversed(periods):
         length = period.minutes * 60 if period.minutes else 31 * DAY
         if (

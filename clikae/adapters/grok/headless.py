@@ -1,4 +1,7 @@
-"""grok with no one watching. Permission rules confine its file tools, and only a kernel sandbox confines its shell."""
+"""Running grok headless.
+
+Permission rules confine its file tools, and only a kernel sandbox confines its shell.
+"""
 
 from __future__ import annotations
 
@@ -62,7 +65,8 @@ class GrokHeadless(HeadlessRunner):
             if block.get("type") != "tool_result":
                 continue
             output = joined_text(block.get("content"))
-            if by_a_rule := block.get("is_error") and re.search(_NOT_EXECUTED, output):
+            by_a_rule = block.get("is_error") and re.search(_NOT_EXECUTED, output)
+            if by_a_rule:
                 run_output.note_denied(by_a_rule[1])
             elif (block.get("is_error") or re.search(_FAILED, output)) and re.search(
                 _BLOCKED, output
@@ -101,7 +105,10 @@ def _rules(tank: Tank, task: Task) -> tuple[list[str], str | None]:
 
 
 def _only(tools: str, *denied: str) -> list[str]:
-    """One unknown name would void the allowlist, so deny rules stand behind it."""
+    """The arguments that allow only these tools.
+
+    One unknown name would void the allowlist, so deny rules stand behind it.
+    """
     rules = [word for rule in (*denied, "Bash", "MCPTool") for word in ("--deny", rule)]
     return [
         "--permission-mode",
@@ -130,7 +137,8 @@ def _bubblewrap_works() -> bool:
     with log.ignoring(
         OSError, subprocess.SubprocessError
     ):  # the run then gets no shell, and says so
-        if program := find_program("bwrap"):
+        program = find_program("bwrap")
+        if program:
             probe = [program, "--dev-bind", "/", "/", "/bin/sh", "-c", ":"]
             return subprocess.run(probe, input=b"", capture_output=True, timeout=5).returncode == 0
     return False

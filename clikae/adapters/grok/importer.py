@@ -23,8 +23,10 @@ _RULE_FILES = (
 
 
 def write(tank: Tank, imported: Import) -> Path:
-    session, now = str(uuid.uuid4()), time.time()
-    folder, history = group_of(tank, imported.cwd) / session, list(_history(tank, imported))
+    session = str(uuid.uuid4())
+    now = time.time()
+    folder = group_of(tank, imported.cwd) / session
+    history = list(_history(tank, imported))
     updates = (
         {
             "timestamp": int(now),
@@ -49,7 +51,8 @@ def write(tank: Tank, imported: Import) -> Path:
 
 
 def group_of(tank: Tank, cwd: str) -> Path:
-    if name := group_name(cwd):
+    name = group_name(cwd)
+    if name:
         return tank.path / "sessions" / name
     # grok names a longer path's folder by a hash of its own, and writes the path inside.
     for group in files.entries(tank.path / "sessions"):
@@ -59,7 +62,9 @@ def group_of(tank: Tank, cwd: str) -> Path:
 
 
 def project_rules(cwd: Path) -> list[str]:
-    """What grok reads in a trusted folder: from the repository's top down, or else in this folder alone."""
+    """What grok reads in a trusted folder: from the repository's top down, or else in this folder
+    alone.
+    """
     folders = [Path(folder) for folder in trust.covering(str(cwd))][::-1]
     folders = folders if (folders[0] / ".git").exists() else [cwd]
     paths = (

@@ -1,4 +1,4 @@
-"""Just enough of grok's command line."""
+"""The parts of grok's command line that clikae needs to know."""
 
 from __future__ import annotations
 
@@ -17,8 +17,9 @@ if TYPE_CHECKING:
 
 
 _COMMANDS = set(
-    """agent clone completions cursor-worker doctor du export help inspect leader login logout mcp memory models
-    plugin sessions setup trace update usage v version worktree wrap""".split()
+    """agent clone completions cursor-worker doctor du export help inspect leader login
+    logout mcp memory models plugin sessions setup trace update usage v version worktree
+    wrap""".split()
 )
 _NO_INTERFACE = {
     "-p",
@@ -31,13 +32,14 @@ _NO_INTERFACE = {
     "--version",
 }
 _SWITCHES = set(
-    """--always-approve -c --continue --debug --disable-web-search --fork-session --fullscreen --leader --minimal
-    --no-alt-screen --no-memory --no-plan --no-subagents --oauth --restore-code --trust --verbatim""".split()
+    """--always-approve -c --continue --debug --disable-web-search --fork-session
+    --fullscreen --leader --minimal --no-alt-screen --no-memory --no-plan --no-subagents
+    --oauth --restore-code --trust --verbatim""".split()
 )
 _HEADLESS = ("-p", "--single")
 _TEXTS = set(
-    """--agents --allow --cwd --debug-file --deny --json-schema -r --resume --rules --system-prompt-override -p
-    --single""".split()
+    """--agents --allow --cwd --debug-file --deny --json-schema -r --resume --rules
+    --system-prompt-override -p --single""".split()
 )
 _CHOOSE_A_SESSION = set(
     """-c --continue --cwd --fork-session -r --restore-code --resume -s --session-id -w --worktree
@@ -96,12 +98,18 @@ class GrokLaunch(LaunchRules):
 
 
 def may_edit(folder: Path) -> list[str]:
-    """A rule holds only for the spelling that the tool is given."""
+    """The rules that let grok edit in a folder.
+
+    A rule holds only for the spelling that the tool is given.
+    """
     spellings = sorted({str(folder), str(folder.resolve())})
     rules = (f"Edit({literal(spelling.rstrip('/'))}/**)" for spelling in spellings)
     return [word for rule in rules for word in ("--allow", rule)]
 
 
 def literal(path: str) -> str:
-    """As a rule's glob. grok splits rules at any comma, so that is spelt as "none of the other characters"."""
+    """As a rule's glob.
+
+    grok splits rules at any comma, so that is spelt as "none of the other characters".
+    """
     return re.sub(r"([*?[{}\\])", r"[\1]", path).replace(",", "[!.-~ -+-]")

@@ -22,7 +22,10 @@ class GrokLogin(LoginStore):
 
 
 def entry(tank: Tank) -> Record:
-    """The login in `auth.json`, which maps each issuer to one. An account comes before an API key."""
+    """The login in `auth.json`, which maps each issuer to one.
+
+    An account comes before an API key.
+    """
     logins = [
         login
         for login in files.read_json(tank.path / "auth.json").values()

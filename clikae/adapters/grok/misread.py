@@ -17,7 +17,8 @@ def was_misread(path: Path, facts: Conversation, steps: Sequence[Step]) -> bool:
 
 def _differs(record: Record, prompts: set[str]) -> bool:
     update = record_at(record, "params", "update")
-    text, marks = text_at(update, "content", "text") or "", record_at(update, "_meta")
+    text = text_at(update, "content", "text") or ""
+    marks = record_at(update, "_meta")
     if update.get("sessionUpdate") != "user_message_chunk":
         return False
     if (

@@ -1,4 +1,7 @@
-"""grok lists its open interfaces. A session's events say what it is doing."""
+"""Finding the sessions that grok has open.
+
+grok lists its open interfaces. A session's events say what it is doing.
+"""
 
 from __future__ import annotations
 
@@ -19,13 +22,15 @@ def open_sessions(tank: Tank) -> Iterator[OpenSession]:
     listed = set()
     for entry in interfaces(tank):
         if processes.is_still_running(entry.get("pid"), "grok", instant_at(entry, "opened_at")):
-            listed.add(session := text_at(entry, "session_id"))
+            session = text_at(entry, "session_id")
+            listed.add(session)
             activity = _activity(tank, session)
             reason = "permission" if activity == "waiting" else None
             yield OpenSession(tank, session, activity, entry["pid"], text_at(entry, "cwd"), reason)
     # A headless run is not listed, but it logs its process and its session.
     for line in last_records(tank.path / "logs/unified.jsonl", _RECENT_LOG_BYTES):
-        if (session := text_at(line, "sid")) and session not in listed:
+        session = text_at(line, "sid")
+        if session and session not in listed:
             listed.add(session)
             is_running = processes.is_still_running(line.get("pid"), "grok", instant_at(line, "ts"))
             if is_running and _activity(tank, session) != "idle":

@@ -1,4 +1,7 @@
-"""grok going on from a branch. It takes hooks only from its home, so a hooked run gets a scratch one."""
+"""Building the command that replays a grok session.
+
+grok takes hooks only from its home, so a run with a hook gets a scratch one.
+"""
 
 from __future__ import annotations
 
@@ -20,7 +23,8 @@ _MAX_ARGUMENT_BYTES = 120_000
 def command(tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
     task = replay.task
     extra = [*([f"--model={replay.model}"] if replay.model else []), *task.extra]
-    # grok does not trust the copy, so it would skip these. A branch has its own, and ignores the flag.
+    # grok does not trust the copy, so it would skip these. A branch has its own, and ignores the
+    # flag.
     if not task.has_flag("--rules") and (
         rules := "\n\n".join(project_rules(task.cwd)).replace("\0", "")
     ):
@@ -32,9 +36,8 @@ def command(tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
         return GrokHeadless().command(tank, task._replace(extra=extra), "")._replace(cwd=task.cwd)
     home = replay.scratch / "home"
     variables = ephemeral.ephemeral_launch(tank, [], home).variables
-    (home / "trusted_folders.toml").unlink(
-        missing_ok=True
-    )  # trust would start the project's hooks and servers
+    # Trust would start the project's hooks and servers.
+    (home / "trusted_folders.toml").unlink(missing_ok=True)
     files.write_text(
         home / "hooks/replay.json",
         json.dumps({"hooks": hooks.settings(replay.hook)}),

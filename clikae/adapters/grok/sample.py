@@ -1,4 +1,4 @@
-"""A made-up grok tank."""
+"""A made-up grok tank, for the demo."""
 
 from __future__ import annotations
 

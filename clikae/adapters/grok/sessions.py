@@ -33,14 +33,19 @@ class GrokSessions(SessionStore):
         return os.path.basename(os.path.dirname(location))
 
     def folder_for(self, tank: Tank, cwd: str) -> Path:
-        """A very long directory's folder is named by a hash of grok's own, so then it may be any of them."""
+        """A very long directory's folder is named by a hash of grok's own, so then it may be any of
+        them.
+        """
         return tank.path / "sessions" / (group_name(cwd) or "")
 
     def parts_of(self, tank: Tank, locations: Sequence[str]) -> Iterator[list[str]]:
         return ([str(Path(path).parent)] for path in locations)
 
     def last_users(self, location: str, tanks: Sequence[Tank]) -> tuple[list[Tank], float]:
-        """The summary names the home in which it began. Its time is given as 0, since every carry comes after that."""
+        """The summary names the home in which it began.
+
+        Its time is given as 0, since every carry comes after that.
+        """
         home = text_at(files.read_json(Path(location).with_name(SUMMARY)), "grok_home")
         return [tank for tank in tanks if home and paths.is_same(home, tank.path)], 0
 
@@ -68,7 +73,11 @@ class GrokSessions(SessionStore):
     def rejected_reasoning(self, location: str) -> bool:
         updates = (record.get("params") for record in last_records(location))
         turn = next(
-            (one for one in updates if text_at(one, "update", "sessionUpdate") == "turn_completed"),
+            (
+                update
+                for update in updates
+                if text_at(update, "update", "sessionUpdate") == "turn_completed"
+            ),
             None,
         )
         return "encrypted_content" in (text_at(turn, "update", "agent_result") or "")

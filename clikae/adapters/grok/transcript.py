@@ -1,7 +1,7 @@
 """grok's sessions: `sessions/<group>/<id>/`.
 
-`updates.jsonl` is what the screen shows, and only ever grows. `chat_history.jsonl` is what the model
-sees: compaction rewrites it, but it has the tools' exact output.
+`updates.jsonl` is what the screen shows, and only ever grows. `chat_history.jsonl` is what the
+model sees: compaction rewrites it, but it has the tools' exact output.
 """
 
 from __future__ import annotations
@@ -28,7 +28,9 @@ from clikae.model.json_access import (
 from clikae.system import files
 from clikae.system.jsonl import Lines, parse, records_in
 
-UPDATES, HISTORY, SUMMARY = "updates.jsonl", "chat_history.jsonl", "summary.json"
+UPDATES = "updates.jsonl"
+HISTORY = "chat_history.jsonl"
+SUMMARY = "summary.json"
 _MAX_GROUP_BYTES = 255
 _STEP_UPDATES = (
     "user_message_chunk",
@@ -52,8 +54,10 @@ def is_bookkeeping(record: Record) -> bool:
 def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
     folder = os.path.dirname(path)
     # The summary only labels the session, which is listed and searched without it.
-    if summary := files.read_json_or_empty(Path(folder, SUMMARY)):
-        entry.cwd, entry.branch = text_at(summary, "info", "cwd"), text_at(summary, "head_branch")
+    summary = files.read_json_or_empty(Path(folder, SUMMARY))
+    if summary:
+        entry.cwd = text_at(summary, "info", "cwd")
+        entry.branch = text_at(summary, "head_branch")
         entry.machine_title = text_at(summary, "generated_title") or text_at(
             summary, "session_summary"
         )
@@ -83,13 +87,13 @@ def _bulk(head: bytes) -> str | None:
 
 
 def _is_repeat(record: Record, memo: Record) -> bool:
-    """grok counts its events from the start again in each process, so an event's id alone does not identify it."""
+    """grok counts its events from the start again in each process, so an event's id alone does not
+    identify it.
+    """
     marks = record_at(record, "params", "_meta")
-    event, at, update = (
-        marks.get("eventId"),
-        marks.get("agentTimestampMs"),
-        record_at(record, "params", "update"),
-    )
+    event = marks.get("eventId")
+    at = marks.get("agentTimestampMs")
+    update = record_at(record, "params", "update")
     if event is None or at is None or update.get("sessionUpdate") not in _STEP_UPDATES:
         return False
     what = update.get("sessionUpdate"), update.get("toolCallId"), text_at(update, "content", "text")
@@ -98,7 +102,8 @@ def _is_repeat(record: Record, memo: Record) -> bool:
 
 def _follow(update: Record, said: list[tuple[MessageKind, str]], memo: Record) -> None:
     """Apply one update to the list of what was said. A message arrives in chunks."""
-    name, text = update.get("sessionUpdate"), text_at(update, "content", "text") or ""
+    name = update.get("sessionUpdate")
+    text = text_at(update, "content", "text") or ""
     marks = record_at(update, "_meta")
     turn = number_at(marks, "promptIndex")
     starts: dict[str, int] = memo.setdefault("starts", {})
@@ -140,7 +145,8 @@ def history_words(record: Record) -> tuple[StepKind, str] | None:
         return ("reply", text) if text.strip() else None
     if record.get("type") != "user" or record.get("synthetic_reason") not in (None, "interjection"):
         return None
-    if (query := inside("user_query", text)) is not None:
+    query = inside("user_query", text)
+    if query is not None:
         text = own_text([query], sent_by_user=True)
     elif text.startswith("<user_info>"):  # the user's rules follow it, in the same text
         return None
@@ -169,7 +175,8 @@ def read(path: Path, conversation: Conversation) -> None:
 
 def _read_history(path: Path, conversation: Conversation) -> None:
     for record in whole_records(Lines(path), conversation):
-        if words := history_words(record):
+        words = history_words(record)
+        if words:
             conversation.say(*words)
         conversation.say("summary", summary_in(record))
         for call in records_at(record, "tool_calls"):
@@ -187,7 +194,9 @@ def _read_updates(path: Path, conversation: Conversation) -> None:
     said: list[tuple[MessageKind, str]] = []
     origins: list[int] = []
     memo: Record = {}
-    failed, compacted_at, checkpoint = set(), 0, 0
+    failed = set()
+    compacted_at = 0
+    checkpoint = 0
     for record in whole_records(Lines(path), conversation, _bulk):
         update = record_at(record, "params", "update")
         if _is_repeat(record, memo):
@@ -212,12 +221,14 @@ def _read_updates(path: Path, conversation: Conversation) -> None:
                     failed.add(call_id)
                 conversation.answer(call_id, _shown_output(update), failed=call_id in failed)
             case "compaction_checkpoint":
-                compacted_at, checkpoint = len(said), conversation.record
+                compacted_at = len(said)
+                checkpoint = conversation.record
             case "agent_thought_chunk":
                 conversation.left_out["reasoning block"] += 1
             case "turn_completed" if update.get("stop_reason") in ("error", "rate_limit"):
                 conversation.left_out["banner"] += 1
-        if usage := record_at(update, "usage"):
+        usage = record_at(update, "usage")
+        if usage:
             conversation.spend(
                 conversation.record,
                 number_at(usage, "inputTokens"),
@@ -226,7 +237,8 @@ def _read_updates(path: Path, conversation: Conversation) -> None:
         origins[len(said) :] = []
         origins += [conversation.record] * (len(said) - len(origins))
     for record in records_in(path.with_name(HISTORY)):
-        if summary := summary_in(record):  # only the latest is kept there
+        summary = summary_in(record)
+        if summary:  # only the latest is kept there
             said.insert(compacted_at, ("summary", summary))
             origins.insert(compacted_at, checkpoint)
         elif record.get("type") == "tool_result":
@@ -234,7 +246,8 @@ def _read_updates(path: Path, conversation: Conversation) -> None:
             conversation.answer(
                 call_id, joined_text(record.get("content")), failed=call_id in failed
             )
-    calls, conversation.steps = conversation.steps, []
+    calls = conversation.steps
+    conversation.steps = []
     for (kind, text), origin in zip(said, origins, strict=True):
         conversation.record = origin
         if kind == "tool":

@@ -43,7 +43,8 @@ class GrokWriter(SessionWriter):
         return kept.name
 
     def copy(self, session: Session, target: Tank, replace: bool) -> str:
-        old, new = Path(session.location).parent, _folder_in(target, session)
+        old = Path(session.location).parent
+        new = _folder_in(target, session)
         copies.copy_all(
             ((path, new / path.relative_to(old)) for path in _contents(old)), replace=replace
         )
@@ -83,7 +84,8 @@ def _folder_in(target: Tank, session: Session) -> Path:
     ]
     if files.exists(folders[0]):
         return folders[0]
-    # Another project's folder that cannot be read is passed over: grok cannot find a copy there either.
+    # Another project's folder that cannot be read is passed over: grok cannot find a copy there
+    # either.
     return next((folder for folder in folders if os.path.exists(folder)), folders[0])
 
 
@@ -92,7 +94,10 @@ def _main_file(folder: Path) -> Path:
 
 
 def _contents(folder: Path) -> Iterator[Path]:
-    """The summary comes last, since it makes a folder a session, and says how far that has got."""
+    """The files of a session, in the order in which to copy them.
+
+    The summary comes last, since it makes a folder a session, and says how far that has got.
+    """
     found = (
         Path(path)
         for path, _ in files.find(folder, "", _DEPTH)

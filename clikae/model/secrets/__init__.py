@@ -1,7 +1,10 @@
-"""Finding and masking what is likely to be a secret. It goes by shape and by label, so it can miss some.
+"""Finding and masking what is likely to be a secret.
 
-`providers` lists the keys that are known by their own shape. `rules` lists the places where a secret is known by what
-comes before it; `labels` and `values` help those to judge. docs/secrets.md says how to add to either list.
+It goes by shape and by label, so it can miss some.
+
+`providers` lists the keys that are known by their own shape. `rules` lists the places where a
+secret is known by what comes before it; `labels` and `values` help those to judge. docs/secrets.md
+says how to add to either list.
 """
 
 from __future__ import annotations
@@ -22,7 +25,10 @@ _SHORTEST_TEXT_WITH_A_SECRET = 6
 
 
 def secrets_in(text: str) -> list[Span]:
-    """Where each secret begins and ends, in order and without overlaps. The time is linear in the text's length."""
+    """Where each secret begins and ends, in order and without overlaps.
+
+    The time is linear in the text's length.
+    """
     if len(text) < _SHORTEST_TEXT_WITH_A_SECRET:
         return []
     has_colours = "\x1b" in text or "\\u001b" in text
@@ -40,11 +46,12 @@ def _found(text: str) -> list[Span]:
 
 
 def _found_through_colours(text: str) -> Iterator[Span]:
-    """A terminal's colour codes can stand inside a secret, as where grep marks its match, or after its label."""
-    positions, removed = (
-        [0],
-        [0],
-    )  # from each position of the plain text on, how many characters have been taken out
+    """A terminal's colour codes can stand inside a secret, as where grep marks its match, or after
+    its label.
+    """
+    positions = [0]
+    # From each position of the plain text on, how many characters have been taken out.
+    removed = [0]
     for code in re.finditer(_COLOUR_CODE, text):
         positions.append(code.start() - removed[-1])
         removed.append(removed[-1] + len(code[0]))
@@ -57,7 +64,8 @@ def _found_through_colours(text: str) -> Iterator[Span]:
 
 def masked(text: str) -> str:
     """The text, with `MASK` in place of each secret."""
-    pieces, done = [], 0
+    pieces = []
+    done = 0
     for start, end in secrets_in(text):
         pieces += [text[done:start], MASK]
         done = end
@@ -65,7 +73,9 @@ def masked(text: str) -> str:
 
 
 def labels_a_secret(name: str, value: str | int) -> bool:
-    """Whether a field of structured data, such as a tool's input, holds a secret as its whole value."""
+    """Whether a field of structured data, such as a tool's input, holds a secret as its whole
+    value.
+    """
     if name.lower() in ("authorization", "proxy-authorization", "cookie", "set-cookie"):
         return value != ""
     kind = labels.kind_of(name[-labels.LONGEST_NAME :])
@@ -77,7 +87,9 @@ def labels_a_secret(name: str, value: str | int) -> bool:
 
 
 def looks_secret(text: str) -> bool:
-    """A wider test than `secrets_in`, for where a false alarm costs only a question, or a value left unshared."""
+    """A wider test than `secrets_in`, for where a false alarm costs only a question, or a value
+    left unshared.
+    """
     names = re.findall(r"""([A-Za-z][\w-]{0,60})["']?[=:](?!//)""", text)
     return bool(
         any(map(names_a_secret, names))

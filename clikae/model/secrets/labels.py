@@ -23,11 +23,16 @@ CUES = (
 )  # every name that has a kind holds one
 LONGEST_NAME = 80
 
-# Each is searched for in a name's words, in lower case and joined by spaces. The first that is found decides.
+# Each is searched for in a name's words, in lower case and joined by spaces. The first that is
+# found decides.
 _KINDS: tuple[tuple[Kind, str], ...] = (
     (
         "password",
-        r"pass ?(?:wor[dt]|wd|phrase|code)|secret|\bpsk|(?:api|access|private|secret|master|client) ?key",
+        (
+            r"pass "
+            r"?(?:wor[dt]|wd|phrase|code)|secret|\bpsk|(?:api|access|private|secret|master|client) "
+            r"?key"
+        ),
     ),
     ("password", r"(?<=\w )(?:pass|pwd?)|(?:db|pg|ssh|user|admin|root|store|key|require)pass"),
     ("token", r"token|\b(?:pass|pwd?)"),
@@ -35,12 +40,13 @@ _KINDS: tuple[tuple[Kind, str], ...] = (
 )
 # A later word that makes the value a fact about a secret, as in password_file.
 _FACTS = set(
-    """algorithm count dir endpoint env expires expiry field file header id label length limit max min mode name path
-    policy prefix prompt ref size ttl type uri url""".split()
+    """algorithm count dir endpoint env expires expiry field file header id label length
+    limit max min mode name path policy prefix prompt ref size ttl type uri url""".split()
 )
 _TELLING_WORDS = (
     r"passw(?:or)?d|secret|credential|cookie|"
-    r"\b(?:(?:api)?key|token|pass|pwd|pat|dsn|o?auth|login|providers?|oidc|base url|headers?|profile|config dir|home)\b"
+    r"\b(?:(?:api)?key|token|pass|pwd|pat|dsn|o?auth|login|providers?|oidc|base "
+    r"url|headers?|profile|config dir|home)\b"
 )
 
 
@@ -54,7 +60,8 @@ def kind_of(name: str) -> Kind | None:
     """The kind of secret that a name labels, if any."""
     words = words_of(name)
     for kind, pattern in _KINDS:
-        if found := re.search(rf"(?:{pattern})\d*\b", words):
+        found = re.search(rf"(?:{pattern})\d*\b", words)
+        if found:
             later_words = words[found.end() :].split()
             if _FACTS.intersection(later_words):
                 return None
@@ -64,5 +71,7 @@ def kind_of(name: str) -> Kind | None:
 
 
 def names_a_secret(name: str) -> bool:
-    """Whether a setting or a flag by this name would hold a credential, or say where one is sent."""
+    """Whether a setting or a flag by this name would hold a credential, or say where one is
+    sent.
+    """
     return bool(re.search(_TELLING_WORDS, words_of(name)))

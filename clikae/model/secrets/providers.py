@@ -1,7 +1,8 @@
 """Keys and tokens that are known by their own shape, whatever stands beside them.
 
-A pattern may fail only within a fixed number of characters: what is unbounded in it comes last, and always matches.
-That keeps the search linear. A key is at least `_SHORTEST_KEY` long, and is made of `_KEY_CHARACTERS`.
+A pattern may fail only within a fixed number of characters: what is unbounded in it comes last, and
+always matches. That keeps the search linear. A key is at least `_SHORTEST_KEY` long, and is made of
+`_KEY_CHARACTERS`.
 """
 
 from __future__ import annotations
@@ -15,11 +16,13 @@ from clikae.model.secrets.values import Span, looks_random
 
 _ALNUM = "[A-Za-z0-9]"
 
-# Each pattern is a key's beginning. The letters, digits, dashes and underscores that follow are masked with it.
+# Each pattern is a key's beginning. The letters, digits, dashes and underscores that follow are
+# masked with it.
 KEYS = {
     # AI services
     "Anthropic, OpenAI and OpenRouter": r"sk-(?:ant|proj|svcacct|admin|or-v1)-[\w-]{12}",
-    # Words such as "task" end like this prefix. After a letter, only an unbroken run is taken for a key.
+    # Words such as "task" end like this prefix. After a letter, only an unbroken run is taken for a
+    # key.
     "other sk- keys": rf"sk-(?:{_ALNUM}{{16}}|(?<![A-Za-z]sk-)(?=[\w-]{{0,24}}[A-Z\d])[\w-]{{16}})",
     "other rk- keys": rf"rk-{_ALNUM}{{20}}",
     "xAI and Perplexity": rf"(?:xai|pplx)-{_ALNUM}{{16}}",
@@ -74,8 +77,9 @@ KEYS = {
 }
 # These prefixes begin ids and digests, which look like keys and are not.
 _NOT_KEYS = set(
-    """acct call ch chatcmpl cmpl ctc cus evt fc file id item md5 msg org pi price prod proj req resp rs run sha1 sha256
-    sha384 sha512 srvtoolu sub thread tool toolu tooluse txn user ws""".split()
+    """acct call ch chatcmpl cmpl ctc cus evt fc file id item md5 msg org pi price prod
+    proj req resp rs run sha1 sha256 sha384 sha512 srvtoolu sub thread tool toolu
+    tooluse txn user ws""".split()
 )
 _SHORTEST_UNLISTED_KEY = 24
 
@@ -105,12 +109,16 @@ _keys_in_short_word = lru_cache(maxsize=1024)(_keys_in_word)
 
 
 def _is_unlisted_key(word: str) -> bool:
-    """No list of providers is complete. Most keys are a short prefix, a separator, and a long random run."""
+    """No list of providers is complete.
+
+    Most keys are a short prefix, a separator, and a long random run.
+    """
     prefix, *parts = re.split("[_-]", word[:300].lstrip("_-"))
     if not (2 <= len(prefix) <= 12 and prefix[0].isalpha()) or prefix.lower() in _NOT_KEYS:
         return False
     for run in parts:
-        # In one case, it may be a hash in the name of a file or an image. Those are mostly joined on with a dash.
+        # In one case, it may be a hash in the name of a file or an image. Those are mostly joined
+        # on with a dash.
         is_one_case = run.islower() or run.isupper()
         is_long = len(run) >= 32 and "-" not in word if is_one_case else len(run) >= 16
         if is_long and looks_random(run):
@@ -126,11 +134,14 @@ def _patterns() -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
 
 
 def _long_words(text: str) -> Iterator[Span]:
-    """The stretches that are long enough to hold a key. Finding them is many times quicker than any pattern."""
-    outline = (
-        text.encode("ascii", "replace").translate(_AS_X_OR_SPACE) + b" "
-    )  # one byte for each character
-    long_word, end = b"x" * _SHORTEST_KEY, 0
+    """The stretches that are long enough to hold a key.
+
+    Finding them is many times quicker than any pattern.
+    """
+    # One byte for each character.
+    outline = text.encode("ascii", "replace").translate(_AS_X_OR_SPACE) + b" "
+    long_word = b"x" * _SHORTEST_KEY
+    end = 0
     while (start := outline.find(long_word, end)) >= 0:
         end = outline.find(b" ", start)
         yield start, end

@@ -1,7 +1,8 @@
 """Secrets that are known by what comes before them: a label, a command's flag, a header or a URL.
 
-A rule's cue and lead are matched on the text in lower case. The lead must have a bounded length, and a reader that
-rejects a value must have looked at a bounded part of it. That keeps the search linear.
+A rule's cue and lead are matched on the text in lower case. The lead must have a bounded length,
+and a reader that rejects a value must have looked at a bounded part of it. That keeps the search
+linear.
 """
 
 from __future__ import annotations
@@ -20,6 +21,8 @@ Reader = Callable[
 
 
 class Rule(NamedTuple):
+    """One way in which the text before a secret gives it away."""
+
     example: str  # X is the secret. A test masks every example
     cues: Sequence[str]  # plain text, one of which begins a match
     lead: str  # a pattern for what lies between the cue and the secret
@@ -47,7 +50,8 @@ def _name_at(text: str, cue: int) -> str:
 def _labelled(text: str, cue: int, start: int) -> Span | None:
     """A value that is given to a name in code, in a settings file or in a note."""
     name = _name_at(text, cue)
-    if not (kind := labels.kind_of(name)) or not (value := values.value_at(text, start)):
+    kind = labels.kind_of(name)
+    if not kind or not (value := values.value_at(text, start)):
         return None
     is_shell_variable = name.isupper() and text[start - 1] == "=" and text[start - 2] != " "
     if is_shell_variable and name != "PWD" and (kind != "key" or name.endswith("KEY")):
@@ -130,11 +134,13 @@ def _matching(pattern: str) -> Reader:
 _REST_OF_NAME = r"[a-z0-9_-]{0,40}+"
 _QUOTE = r"""\\?["'`]"""
 _GAP = r"[ \t]{0,40}+"
-_TYPE = r"(?::? [\w&\[]{0,20}str(?:ing)?\]?(?: \| none)?(?= ?=))"  # as in `key: str =` or `var key string =`
+# As in `key: str =` or `var key string =`.
+_TYPE = r"(?::? [\w&\[]{0,20}str(?:ing)?\]?(?: \| none)?(?= ?=))"
 _GIVEN = (
     rf"(?:{_QUOTE}|\*\*)?\]?{_TYPE}?{_GAP}(?:=>|:=|=(?!=)|:(?![:/])|：|%3d)(?:\*\*(?= ))?{_GAP}"
 )
-# From one field of a record to the next. A tool that shows a file may number or mark its lines, and a title joins them.
+# From one field of a record to the next. A tool that shows a file may number or mark its lines, and
+# a title joins them.
 _NEXT_FIELD = rf"(?:{_QUOTE}?,|{_QUOTE}|(?=[\s\\]))(?:[\s\d+>|→:-]|\\[nrt]){{0,80}}+{_QUOTE}?"
 _NAME_FOLLOWS = r"[^\n]{1,200}+\n[ \t]{1,40}+name: [\w-]{0,40}?(?:password|secret|token|api_key)\b"
 _SAME_COMMAND = r"(?:[^\n|;&]{0,200}? )??"
@@ -305,7 +311,8 @@ RULES = {
         rf"{_QUOTE}?: {_QUOTE}?(?=[\w.-]{{1,100}}=[^$<{{])",
         _matching(r"""[^\r\n"'\\]+"""),
     ),
-    # The password may hold a / or an @, so it runs to the last @. A web address's :3000/@me is not one.
+    # The password may hold a / or an @, so it runs to the last @. A web address's :3000/@me is not
+    # one.
     "password in a URL": Rule(
         "postgres://me:X@db",
         ("://",),
@@ -348,7 +355,10 @@ RULES = {
 
 
 class _Search(NamedTuple):
-    """The rules that share a cue. `any_lead` finds in one pass the places where some of them may apply."""
+    """The rules that share a cue.
+
+    `any_lead` finds in one pass the places where some of them may apply.
+    """
 
     any_lead: re.Pattern[str]
     leads: list[tuple[re.Pattern[str], Reader]]
@@ -371,14 +381,14 @@ def secrets_in(text: str) -> Iterator[Span]:
     lowered = text.replace(
         "İ", "I"
     ).lower()  # the one letter that becomes two, which would shift every position
-    narrow = lowered.encode(
-        "ascii", "replace"
-    )  # bytes are searched faster than text with wide characters
+    # Bytes are searched faster than text with wide characters.
+    narrow = lowered.encode("ascii", "replace")
     cues = [cue for cue, encoded in _ASCII_CUES if encoded in narrow]
     if not text.isascii():
         cues += [cue for cue in _OTHER_CUES if cue[0] in lowered]
     for cue in cues:
-        search, position = _search_for(cue), 0
+        search = _search_for(cue)
+        position = 0
         while found := search.any_lead.search(lowered, position):
             position = found.end()
             for pattern, read in search.leads:

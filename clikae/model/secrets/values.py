@@ -9,13 +9,15 @@ from clikae.model.secrets.labels import Kind, kind_of
 
 Span = tuple[int, int]
 
-# A value is judged by this much of it. Reading all of each one that is then rejected would take quadratic time.
+# A value is judged by this much of it. Reading all of each one that is then rejected would take
+# quadratic time.
 _JUDGED_LENGTH = 200
 _SHORTEST_VALUE = 4
 
 _OPENING_QUOTE = re.compile(r"""(?:N'|\\?["'`]|[“‘「])(?![\s,;)+])""")
 _CLOSING_QUOTES = {"N'": "'", "“": "”", "‘": "’", "「": "」"}
-# Up to a space, a quote, a closing tag, the next field of a query or connection string, or Chinese or Japanese text.
+# Up to a space, a quote, a closing tag, the next field of a query or connection string, or Chinese
+# or Japanese text.
 _BARE_VALUE = re.compile(
     r"""(?:(?!</|%26|[&;][A-Za-z][\w ]{0,30}=)[^\s"'`\\\u3000-\u9fff\uff00-\uffef])++"""
 )
@@ -38,16 +40,20 @@ _CALL_OR_INDEX = re.compile(
 _FILE_PATH = re.compile(r"(?:~|\.{0,2})/[\w.-]+/|~/|\./")
 _DOTTED_NAME = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+")
 _USUAL_OBJECTS = set(
-    """args body cfg cls conf config creds ctx data env event form input local options opts os params payload process
-    props req request self settings state this url user var""".split()
+    """args body cfg cls conf config creds ctx data env event form input local options
+    opts os params payload process props req request self settings state this url user
+    var""".split()
 )
 _USUAL_WORDS = set(
-    """async await boolean bool bytes changed correct empty expired false hidden incorrect invalid missing none null
-    number optional required string text true undefined unknown unset valid value wrong""".split()
+    """async await boolean bool bytes changed correct empty expired false hidden
+    incorrect invalid missing none null number optional required string text true
+    undefined unknown unset valid value wrong""".split()
 )
 
 
 class Value(NamedTuple):
+    """The value that follows a label, and where it stands in the text."""
+
     start: int
     end: int
     text: str
@@ -56,14 +62,17 @@ class Value(NamedTuple):
 
 def value_at(text: str, position: int) -> Value | None:
     """The quoted or bare value that begins there. A long bare one is cut short: see `full_span`."""
-    if quote := _OPENING_QUOTE.match(text, position):
+    quote = _OPENING_QUOTE.match(text, position)
+    if quote:
         position = quote.end()
         line = text[position : position + _JUDGED_LENGTH].partition("\n")[0]
         if not quote[0].startswith("\\"):  # an escaped quote is then part of the value
             line = line.replace("\\\\", "__").replace("\\" + quote[0], "__")
-        if (length := line.find(_CLOSING_QUOTES.get(quote[0], quote[0]))) >= 0:
+        length = line.find(_CLOSING_QUOTES.get(quote[0], quote[0]))
+        if length >= 0:
             return Value(position, position + length, text[position : position + length], True)
-    if not (bare := _BARE_VALUE.match(text, position, position + _JUDGED_LENGTH)):
+    bare = _BARE_VALUE.match(text, position, position + _JUDGED_LENGTH)
+    if not bare:
         return None
     word = bare[0] if bare[0].endswith("...") else bare[0].rstrip(".,;:)}")
     return Value(position, position + len(word), word, False)
@@ -81,14 +90,15 @@ def full_span(text: str, value: Value) -> Span:
 
 
 def looks_random(word: str) -> bool:
-    """Whether it changes between digits, capitals and small letters far more often than a name or a word does."""
+    """Whether it changes between digits, capitals and small letters far more often than a name or a
+    word does.
+    """
     word = word[:_JUDGED_LENGTH]
     if len(word) < 12 or not re.fullmatch(r"[\w+/=.~%-]+", word, re.ASCII):
         return False
     pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", word)
-    changes = len(pieces) - len(
-        re.findall(r"[A-Za-z\d]+", word)
-    )  # those that no separator explains
+    # Those that no separator explains.
+    changes = len(pieces) - len(re.findall(r"[A-Za-z\d]+", word))
     return changes >= 4 and sum(map(len, pieces)) < 3.5 * len(pieces)
 
 
@@ -105,7 +115,10 @@ def is_secret_literal(value: str, kind: Kind) -> bool:
 
 
 def is_secret_word(word: str, kind: Kind, *, may_be_prose: bool) -> bool:
-    """Whether an unquoted value is a secret of that kind. It may also be code, or the next word of a sentence."""
+    """Whether an unquoted value is a secret of that kind.
+
+    It may also be code, or the next word of a sentence.
+    """
     if not is_secret_literal(word, kind) or word.lower() in _USUAL_WORDS:
         return False
     if looks_random(word):

@@ -13,6 +13,8 @@ from clikae.text.errors import ClikaeError, CodedError, NoKeychainError
 
 
 class Backend(Protocol):
+    """The operations that each platform's keychain provides."""
+
     def exists(self, item: KeychainItem) -> bool:
         """Reads no secret, so it opens no dialog and works while the keychain is locked."""
 
@@ -54,13 +56,15 @@ def read(item: KeychainItem) -> bytes | None:
 
 def copy(source: KeychainItem, destination: KeychainItem) -> None:
     backend = _backend()
-    if (secret := backend.read(source)) is None:
+    secret = backend.read(source)
+    if secret is None:
         raise CodedError("keychain_item_gone", source=source)
     label = secret.label.replace(source.service, destination.service).replace(
         source.account, destination.account
     )
     backend.write(destination, secret._replace(label=label))
-    if (written := backend.read(destination)) is None or written.value != secret.value:
+    written = backend.read(destination)
+    if written is None or written.value != secret.value:
         raise CodedError("keychain_write_lost", destination=destination)
 
 
@@ -78,6 +82,8 @@ def _delete_leftover(item: KeychainItem) -> None:
 
 @dataclass(frozen=True)
 class MoveItem(JournalStep):
+    """The step that moves a keychain item to a new name."""
+
     service: str
     account: str
     new_service: str
@@ -99,7 +105,9 @@ class MoveItem(JournalStep):
 
 @dataclass(frozen=True)
 class ShiftItem(JournalStep):
-    """Like `MoveItem`, but the source is free at once, for the next step to fill."""
+    """The step that moves a keychain item and frees its old name at once, for the next step to
+    fill.
+    """
 
     service: str
     account: str
@@ -107,20 +115,25 @@ class ShiftItem(JournalStep):
     new_account: str
 
     def do(self) -> None:
-        if exists(source := KeychainItem(self.service, self.account)):
+        source = KeychainItem(self.service, self.account)
+        if exists(source):
             copy(source, KeychainItem(self.new_service, self.new_account))
             delete(source)
 
     def undo(self) -> None:
-        if exists(destination := KeychainItem(self.new_service, self.new_account)):
-            if not exists(source := KeychainItem(self.service, self.account)):
+        destination = KeychainItem(self.new_service, self.new_account)
+        if exists(destination):
+            source = KeychainItem(self.service, self.account)
+            if not exists(source):
                 copy(destination, source)
             delete(destination)
 
 
 @dataclass(frozen=True)
 class Unlock(JournalStep):
-    """A locked keychain fails here, while there is nothing in it to undo."""
+    """The step that opens the keychain, so that a locked one fails before there is anything to
+    undo.
+    """
 
     service: str
     account: str
@@ -131,6 +144,8 @@ class Unlock(JournalStep):
 
 @dataclass(frozen=True)
 class DeleteItem(Unlock):
+    """The step that deletes a keychain item, once the rest of the operation has succeeded."""
+
     def finish(self) -> None:
         _delete_leftover(KeychainItem(self.service, self.account))
 

@@ -1,7 +1,8 @@
 """The Keychain, through `security`.
 
-An item trusts the program that wrote it. claude and agy use `security` too, so they read what it writes without a
-dialog. codex calls the system directly, so macOS asks the user when either of the two reads the other's item.
+An item trusts the program that wrote it. claude and agy use `security` too, so they read what it
+writes without a dialog. codex calls the system directly, so macOS asks the user when either of the
+two reads the other's item.
 """
 
 from __future__ import annotations
@@ -15,11 +16,9 @@ from clikae.text.errors import CodedError, NoKeychainError
 SECURITY = "/usr/bin/security"
 ANSWER_SECONDS = 60.0  # a person may be answering a dialog
 
-_NOT_FOUND, _LOCKED, _DENIED = (
-    44,
-    36,
-    (51, 128),
-)  # a wrong password, and a dialog that was cancelled
+_NOT_FOUND = 44
+_LOCKED = 36
+_DENIED = (51, 128)  # a wrong password, and a dialog that was cancelled
 _MAX_LINE_BYTES = 4095  # `security -i` cuts a longer one
 _OPTIONS = {"desc": "-D", "icmt": "-j", "gena": "-G"}
 _VALUE = rb'(?:0x([0-9A-Fa-f]+)|"(.*)"$)'
@@ -31,13 +30,15 @@ def exists(item: KeychainItem) -> bool:
 
 def read(item: KeychainItem) -> Secret | None:
     # With -w, a secret that is not ASCII could not be told from one made of hexadecimal digits.
-    if (found := _security("find-generic-password", *_named(item), "-g")) is None:
+    found = _security("find-generic-password", *_named(item), "-g")
+    if found is None:
         return None
     attributes = {
         name: text for name in _OPTIONS if (text := _attribute(found.stdout, f'"{name}"'))
     }
     label = _attribute(found.stdout, "0x00000007 ") or item.service
-    if not (value := _value(found.stderr, b"password: ")):
+    value = _value(found.stderr, b"password: ")
+    if not value:
         raise CodedError("keychain_item_empty", item=item)
     return Secret(value, label, attributes)
 
@@ -49,7 +50,8 @@ def write(item: KeychainItem, secret: Secret) -> None:
     if re.fullmatch(rb"[ -~]*", secret.value):
         forms.append(["-w", secret.value.decode()])
     lines = (" ".join(map(_quoted, [*words, *form])).encode() + b"\n" for form in forms)
-    if (line := next((line for line in lines if len(line) <= _MAX_LINE_BYTES), None)) is None:
+    line = next((line for line in lines if len(line) <= _MAX_LINE_BYTES), None)
+    if line is None:
         raise LoginTooLongError("login_too_long", item=item)
     _security("-i", stdin=line)
 

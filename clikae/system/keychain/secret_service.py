@@ -1,4 +1,7 @@
-"""The Secret Service. keyring's `set_password` would duplicate another program's item, so items are used directly."""
+"""The Secret Service.
+
+keyring's `set_password` would duplicate another program's item, so items are used directly.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +28,7 @@ def read(item: KeychainItem) -> Secret | None:
     def newest(matches: list[Any]) -> Secret | None:
         if not matches:
             return None
-        match = max(matches, key=lambda one: one.get_modified())
+        match = max(matches, key=lambda candidate: candidate.get_modified())
         attributes = {
             name: value
             for name, value in match.get_attributes().items()

@@ -17,7 +17,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "bring_back_or_remove": "Bring it back, or run `clikae remove {engine} {name}`.",
     "give_own_folder": "Give each tank a folder of its own. `clikae to` carries a session across.",
     "folder_is_shared": (
-        "it leads to {path}, so {names} share it, and a record that names no account counts for none"
+        "it leads to {path}, so {names} share it, and a record that names no account counts for "
+        "none"
     ),
     "unset_it": "Unset it.",
     "variable_has_no_effect": "it has no effect: {why}",

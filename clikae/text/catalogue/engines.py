@@ -8,7 +8,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "credential_helper": (
         "a credential helper would share its logins with your other tanks",
-        'In {path}, remove "credsStore" and add "{placeholder}": {{}} to "auths". Then sign in again.',
+        'In {path}, remove "credsStore" and add "{placeholder}": {{}} to "auths". Then sign in '
+        "again.",
     ),
     "unknown_engine": ("There is no engine named '{word}'", "Run `clikae adapters` to list them."),
     "either": "{others} or {last}",
@@ -124,7 +125,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "transcript_remains": "A transcript remains in {tank}.",
     "no_transcript_remains": "No transcript remains, so a limit goes unseen.",
     "claude_ephemeral_drops": (
-        "memory, CLAUDE.md (the project's too), skills, commands, agents, plugins, hooks and MCP servers"
+        "memory, CLAUDE.md (the project's too), skills, commands, agents, plugins, hooks and MCP "
+        "servers"
     ),
     "claude_prompt_limit": "claude takes up to 10 MB",
     "path_too_long_for_grok": (

@@ -50,7 +50,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "bad_ask_tank": ("ask-tank cannot be '{word}'", "Use {choices}."),
     "autonomy_full": "At a limit the work moves to the reserve by itself, to another vendor too.",
     "autonomy_safe": (
-        "At a limit the work moves to the reserve by itself, but asks before it goes to another vendor."
+        "At a limit the work moves to the reserve by itself, but asks before it goes to another "
+        "vendor."
     ),
     "autonomy_ask": "At a limit nothing is ended. A carry is offered when the engine exits.",
     "went_on_by_itself": "The session has gone on by itself, so nothing was carried.",

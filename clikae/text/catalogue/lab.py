@@ -61,7 +61,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "Your commands are not loaded, so {command} goes as bare text. Patch in its words."
     ),
     "live_tools_warning": (
-        "Tools will really run. A scratch copy is not a sandbox: only the engine's own rules hold them."
+        "Tools will really run. A scratch copy is not a sandbox: only the engine's own rules "
+        "hold them."
     ),
     "pinned_step_changed": "{cause}, so new trials would not compare with the earlier ones",
     "step_has_changed": "Step {number} of the session has changed since this experiment began",
@@ -156,7 +157,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "first_difference": "They first differ at step {first}.",
     "trials_progress": "{scored} scored · running on {running}",
     "frozen_files_gone": (
-        "The files that the earlier trials began with were cleaned away. The rest begin with today's."
+        "The files that the earlier trials began with were cleaned away. The rest begin with "
+        "today's."
     ),
     "max_runs_too_low": "max_runs leaves {runs} for {trials}. Raise it to finish.",
     "tank_left_out": "{tank} is {state}, and is left out.",

@@ -7,7 +7,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "switching_login": "Switching {engine} from {old} to {new}, in every shell.",
     "ignoring_variables": (
-        "Ignoring {names}, so that {tank} pays. To keep a variable, list it under launch.keep_env in config.toml."
+        "Ignoring {names}, so that {tank} pays. To keep a variable, list it under "
+        "launch.keep_env in config.toml."
     ),
     "gave_no_figures": "it gave no figures",
     "it_is_signed_out": "it is signed out",

@@ -43,7 +43,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "server_consent_advice": "Nothing was changed. If you mean it, answer yes, or add --yes.",
     "ask_merge_memory": "Also copy its own memory, {files}, into the group?",
     "memory_needs_launch": (
-        "This holds when clikae starts {engine}. Under an alias or `clikae env`, it has its own memory."
+        "This holds when clikae starts {engine}. Under an alias or `clikae env`, it has its own "
+        "memory."
     ),
     "memory_merged": "Its own memory stays where it is, and is merged.",
     "memory_not_merged": "Its own memory stays where it is, and --yes merges it.",
@@ -106,7 +107,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "stash_put_back": "Put back {path}, which an ephemeral run had left set aside.",
     "stash_was_replaced": (
-        "An older memory is set aside in {path}, and another has taken its place. Merge them by hand."
+        "An older memory is set aside in {path}, and another has taken its place. Merge them by "
+        "hand."
     ),
     "solo_in_group": "it is solo, so launches leave the memory out",
     "memory_note_gone": "the note in {name} is gone",

@@ -98,7 +98,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "alias_replaced": "{name} did not start {tank}, and is replaced. The backup has the old one.",
     "bad_tank_name": (
         "'{name}' cannot be a tank's name",
-        "Use up to {max_name_length} letters, digits, '.', '_' and '-', not starting with '.' or '-'.",
+        "Use up to {max_name_length} letters, digits, '.', '_' and '-', not starting with '.' or "
+        "'-'.",
     ),
     "no_install_script": "there is no install script",
     "no_key_log": "the picker keeps no log of keys",
@@ -163,7 +164,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "also_named_by": "{where} also names it",
     "login_needs_keep_login": "its login is in the keychain, which only --keep-login moves",
     "login_keyed_on_path": (
-        "its Keychain login is found by this very path, and anything else that names it would be signed out"
+        "its Keychain login is found by this very path, and anything else that names it would be "
+        "signed out"
     ),
     "link_would_not_do": "{engine} would not always start through a link left in its place",
     "is_inside_another": "it is inside {path}",

@@ -31,8 +31,11 @@ Engine = Literal["claude", "codex"]
 Ending = Literal["normal", "dry", "recovered", "quoted"]
 Record = dict[str, Any]
 
-KB, MB = 1024, 1024 * 1024
-MINUTE, HOUR, DAY = 60, 3600, 86400
+KB = 1024
+MB = 1024 * 1024
+MINUTE = 60
+HOUR = 3600
+DAY = 86400
 MIN_SESSION_BYTES = 6 * KB
 TOKYO = timezone(timedelta(hours=9))
 MONTHS = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"]
@@ -153,7 +156,9 @@ def fake_jwt(claims: Record) -> str:
 def reset_phrase(engine: Engine, epoch: int) -> str:
     """The vendor's wording for a reset that falls on a whole hour."""
     at = datetime.fromtimestamp(epoch, TOKYO if engine == "claude" else UTC)
-    month, hour, half = MONTHS[at.month - 1], at.hour % 12 or 12, "am" if at.hour < 12 else "pm"
+    month = MONTHS[at.month - 1]
+    hour = at.hour % 12 or 12
+    half = "am" if at.hour < 12 else "pm"
     if engine == "claude":
         return f"resets {month} {at.day} at {hour}{half} (Asia/Tokyo)"
     suffix = "th" if 11 <= at.day <= 13 else {1: "st", 2: "nd", 3: "rd"}.get(at.day % 10, "th")
@@ -232,13 +237,16 @@ class Generator:
                 roles += [(own[1], "recovered", 40 * MINUTE), (own[-1], "quoted", 20 * MINUTE)]
             for tank, ending, age in roles:
                 chosen = next(s for s in sessions if s.tank == tank and s.ending == "normal")
-                chosen.ending, chosen.mtime, chosen.cwd = ending, self.now - age, projects[0]
+                chosen.ending = ending
+                chosen.mtime = self.now - age
+                chosen.cwd = projects[0]
         return sessions
 
     # Transcript records
 
     def claude_record(self, s: Session, at: float, role: str, body: Record) -> Record:
-        parent, s.last_uuid = s.last_uuid, self.new_id()
+        parent = s.last_uuid
+        s.last_uuid = self.new_id()
         return {
             "parentUuid": parent,
             "isSidechain": False,
@@ -271,7 +279,8 @@ class Generator:
         ]
 
     def tool_call(self, s: Session, at: float, output: str) -> list[Record]:
-        call_id, args = f"call_{self.rng.getrandbits(64):016x}", {"command": "make test"}
+        call_id = f"call_{self.rng.getrandbits(64):016x}"
+        args = {"command": "make test"}
         if s.tank.engine == "claude":
             use = {"type": "tool_use", "id": call_id, "name": "Bash", "input": args}
             result = {"tool_use_id": call_id, "type": "tool_result", "content": output}
@@ -333,7 +342,8 @@ class Generator:
             while (room := s.size - written - 3 * KB) > 0:
                 at = s.started + span * written / s.size
                 if room > 3 * MB and (needs_long_line or self.rng.random() < 0.001):
-                    length, needs_long_line = self.rng.randint(MB, 5 * MB // 2), False
+                    length = self.rng.randint(MB, 5 * MB // 2)
+                    needs_long_line = False
                 else:
                     length = min(room, 200 * KB, int(self.rng.lognormvariate(8.3, 1.2)))
                 records = self.tool_call(s, at, self.text(length))

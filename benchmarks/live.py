@@ -16,14 +16,14 @@ import clikae as api
 from benchmarks.measure import medians, to_exit
 from clikae.agents import hook
 from clikae.relay.brief_facts import GO_ON
+from tests.agents.test_real_agents import SAY
 from tests.conftest import clikae, interpreters, proc, short_folder, terminal  # noqa: F401
-from tests.engines.conftest import real  # noqa: F401
-from tests.engines.test_agents import SAY
-from tests.engines.test_handsfree import replied
-from tests.engines.test_lab import record
-from tests.engines.test_sessions import NEEDS_PERMISSION
+from tests.failover.test_real_limits import replied
+from tests.harness import write
+from tests.lab.test_real_lab import record
+from tests.rig.real_engines import real  # noqa: F401
 from tests.rig.terminal import eventually
-from tests.world import write
+from tests.sessions.test_real_sessions import NEEDS_PERMISSION
 
 # ruff: noqa: F811  (pytest fixtures)
 
@@ -32,7 +32,8 @@ IDLE_SECONDS = 30
 
 @pytest.mark.parametrize("engine", ["claude", "codex", "grok"])
 def test_idling_and_hopping(clikae, real, terminal, engine):
-    real.tank(engine, "a"), real.tank(engine, "b")
+    real.tank(engine, "a")
+    real.tank(engine, "b")
     clikae("auto", "safe")
     shell = terminal()
     shell.run(f"clikae {engine} a -- 'Remember the walnut'")
@@ -42,7 +43,8 @@ def test_idling_and_hopping(clikae, real, terminal, engine):
     supervisor.cpu_percent()
     time.sleep(IDLE_SECONDS)
     print(
-        f"\n| An idle supervisor of {engine} | {supervisor.cpu_percent():.2f}% of a core | under 1 |"
+        f"\n| An idle supervisor of {engine} | {supervisor.cpu_percent():.2f}% of a core | "
+        "under 1 |"
     )
 
     real.run_dry(engine, "a")
@@ -53,14 +55,16 @@ def test_idling_and_hopping(clikae, real, terminal, engine):
         for text in ("almond", GO_ON)
     )
     print(
-        f"| From {engine}'s refused request to the next tank's | {resumed - limited:.1f} s | at most 5 |"
+        f"| From {engine}'s refused request to the next tank's | {resumed - limited:.1f} s | "
+        "at most 5 |"
     )
 
 
 def test_a_permission_prompt_reaching_the_board(clikae, real, terminal):
     real.tank("claude", "a")
     flags, prompt, dialog, _ = NEEDS_PERMISSION["claude"]
-    board, shell = terminal(), terminal()
+    board = terminal()
+    shell = terminal()
     board.run("clikae")
     shell.run(f"clikae claude a -- {flags}")
     board.wait_for("idle")
@@ -69,7 +73,8 @@ def test_a_permission_prompt_reaching_the_board(clikae, real, terminal):
     started = time.monotonic()
     board.wait_for("waiting for permission")
     print(
-        f"\n| From claude's permission prompt to the board | {time.monotonic() - started:.1f} s | at most 2 |"
+        f"\n| From claude's permission prompt to the board | {time.monotonic() - started:.1f} "
+        "s | at most 2 |"
     )
 
 
@@ -92,8 +97,12 @@ def test_an_agent(clikae, real, terminal, engine):
             lambda: next((one.at for one in real.mocks[engine].requests if word in one.text), None)
         )
 
-    real.tank(engine, "a"), real.tank(engine, "b")
-    mail, asks, turns, shell = [], [], [], terminal()
+    real.tank(engine, "a")
+    real.tank(engine, "b")
+    mail = []
+    asks = []
+    turns = []
+    shell = terminal()
     shell.run(f"clikae {engine} b -- hello")
     replied(clikae, f"{engine}/b")
     with api.Agent.start(engine, "a", name="one") as agent:
@@ -109,21 +118,28 @@ def test_an_agent(clikae, real, terminal, engine):
             started = time.time()
             clikae.spawn("agent", "ask", "one", f"prompt-{n}.")
             asks.append(time.time() - started)
-    ask, turn = median(asks), median(turns)
+    ask = median(asks)
+    turn = median(turns)
     print(
-        f"\n| From `mail send` to an idle {engine} agent's model | {median(mail):.2f} s | at most 1.5 |"
+        f"\n| From `mail send` to an idle {engine} agent's model | {median(mail):.2f} s | at "
+        "most 1.5 |"
     )
     print(
-        f"| What `agent ask` adds to a {engine} turn | {ask - turn:.2f} s ({ask:.2f} - {turn:.2f}) | at most 0.5 |"
+        f"| What `agent ask` adds to a {engine} turn | {ask - turn:.2f} s ({ask:.2f} - "
+        f"{turn:.2f}) | at most 0.5 |"
     )
 
 
 def test_an_experiment_on_four_tanks(clikae, real):
-    session, times = record(real, "claude", "Hello.", "SLEEP 5"), []
+    session = record(real, "claude", "Hello.", "SLEEP 5")
+    times = []
     for name in "bcd":
         real.tank("claude", name)
     for tanks in (["a"], [*"abcd"]):
-        plan = f'session = "{session}"\nat = 3\ncheck = ":"\nrepeats = 8\ntanks = {tanks}\n[[arm]]\nname = "one"'
+        plan = (
+            f'session = "{session}"\nat = 3\ncheck = ":"\nrepeats = 8\ntanks = {tanks}\n[[arm]]\n'
+            'name = "one"'
+        )
         started = time.time()
         report = clikae.spawn(
             "experiment", write(clikae.root / "plan.toml", plan), "-y", "--fresh", "--json"
@@ -141,7 +157,8 @@ def test_a_hook(clikae):
     def answer():
         while True:
             with server.accept()[0] as line:
-                line.recv(100), line.sendall(b"0")
+                line.recv(100)
+                line.sendall(b"0")
 
     threading.Thread(target=answer, daemon=True).start()
     command = (sys.executable, "-I", "-S", hook.__file__, path)

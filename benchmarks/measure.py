@@ -54,7 +54,8 @@ def to_exit_on_terminal(*command):
 
 class Screen:
     def __init__(self, master, child):
-        self.master, self.child = master, child
+        self.master = master
+        self.child = child
 
     def read_until(self, text, timeout=120):
         seen = b""
@@ -100,8 +101,11 @@ def to_first_frame(text, *command):
 
 
 def peak_megabytes(child, until):
-    """The most memory that a process and its children held together, sampled until `until()` is true."""
-    peak, process = 0, psutil.Process(child.pid)
+    """The most memory that a process and its children held together, sampled until `until()` is
+    true.
+    """
+    peak = 0
+    process = psutil.Process(child.pid)
     while not until():
         try:
             peak = max(

@@ -18,7 +18,7 @@ from clikae.model.secrets import secrets_in
 from clikae.store.this_process import context_of_this_process
 
 sys.path.append(str(Path(__file__).parent.parent))
-from tests.redaction import held_out, labelled
+from tests.model import held_out, labelled
 
 SESSION_BYTES = 50 * 10**6
 TARGET_MB_PER_SECOND = 10
@@ -65,19 +65,24 @@ def accuracy():
         cases = [case for case in part.CASES if case.group == "harmless"]
         alarms = sum(bool(secrets_in(case.text)) for case in cases)
         print(
-            f"| False alarms, {name} part | {alarms} of {len(cases)} | | {alarms / len(cases):.0%} |"
+            f"| False alarms, {name} part | {alarms} of {len(cases)} | | "
+            f"{alarms / len(cases):.0%} |"
         )
 
 
 def realistic_text():
-    """What tools return: real source code, with listings, logs, prose in Chinese and the labelled set among it."""
-    rng, pieces = random.Random(1), []
+    """What tools return: real source code, with listings, logs, prose in Chinese and the labelled
+    set among it.
+    """
+    rng = random.Random(1)
+    pieces = []
     library = Path(sysconfig.get_path("stdlib"))
     for path in sorted([*library.glob("*.py"), *library.glob("[aehlux]*/*.py")]):
         pieces.append(path.read_text(errors="replace"))
         for _ in range(20):
             pieces.append(
-                f"{rng.getrandbits(160):040x} 2026-12-01T10:00:00Z {Path.home()}/work/api/{path.name}"
+                f"{rng.getrandbits(160):040x} 2026-12-01T10:00:00Z "
+                f"{Path.home()}/work/api/{path.name}"
             )
         pieces += [
             "訂單匯出的時區錯誤，請問 dev@example.com。" * 5,
@@ -87,7 +92,8 @@ def realistic_text():
 
 
 def speed():
-    store, generator = Path.home() / "secretive", Generator(Path.home(), 3, int(time.time()))
+    store = Path.home() / "secretive"
+    generator = Generator(Path.home(), 3, int(time.time()))
     generator.corpus = realistic_text()
     os.environ["CLIKAE_HOME"] = str(store)
     for engine in ("claude", "codex"):
@@ -108,9 +114,13 @@ def speed():
             "" if rate >= TARGET_MB_PER_SECOND else ": MISSED"
         )
         alone = size / (times["redacted"] - times["plain"])
-        detail = f"{times['redacted'] / times['plain']:.1f} plain exports; the redaction alone, {alone:.3g} MB/s"
+        detail = (
+            f"{times['redacted'] / times['plain']:.1f} plain exports; the redaction alone, "
+            f"{alone:.3g} MB/s"
+        )
         print(
-            f"| `export --redact` of a {size:.0f} MB {engine} session | {rate:.3g} MB/s | {verdict} | {detail} |"
+            f"| `export --redact` of a {size:.0f} MB {engine} session | {rate:.3g} MB/s | "
+            f"{verdict} | {detail} |"
         )
         shutil.rmtree(store)
     del os.environ["CLIKAE_HOME"]
@@ -121,15 +131,14 @@ def growth():
     from clikae.store.store import Store
 
     def seconds(piece, size):
-        text, started = piece * (size // len(piece)), time.process_time()
+        text = piece * (size // len(piece))
+        started = time.process_time()
         redactor(text)
         return time.process_time() - started
 
-    redactor, small, large = (
-        Redactor(Store(context_of_this_process()), "mask", []),
-        100_000,
-        800_000,
-    )
+    redactor = Redactor(Store(context_of_this_process()), "mask", [])
+    small = 100_000
+    large = 800_000
     times = {
         piece: medians(
             3, small=partial(seconds, piece, small), large=partial(seconds, piece, large)

@@ -152,7 +152,8 @@ def sessions(key):
         "search": lambda: cold("sessions", RARE),
         "clean": lambda: to_exit(CLIKAE, "clean", "--dry-run"),
     }
-    if rival := os.environ.get("BENCH_FAST_RESUME"):
+    rival = os.environ.get("BENCH_FAST_RESUME")
+    if rival:
         home = merged_home()
         tasks["rival"] = lambda: first_search_of(rival, home)
     times = medians(3, **tasks)
@@ -221,7 +222,8 @@ def steps_in(session_id):
 
 
 def carrying(key):
-    store, generator = Path.home() / "giant", Generator(Path.home(), 2, int(time.time()))
+    store = Path.home() / "giant"
+    generator = Generator(Path.home(), 2, int(time.time()))
     os.environ["CLIKAE_HOME"] = str(store)
     for engine in ("claude", "codex"):
         tank = Tank(engine, "work", "dev@example.com", store / "profiles" / engine / "work")
@@ -259,7 +261,8 @@ def carrying(key):
             ("Exporting it as a page", ["export", session.id, "--format", "html"]),
             ("Exporting it, redacted", ["export", session.id, "--redact"]),
         ):
-            started, child = time.perf_counter(), subprocess.Popen([CLIKAE, *words], **QUIET)
+            started = time.perf_counter()
+            child = subprocess.Popen([CLIKAE, *words], **QUIET)
             peak = peak_megabytes(child, lambda child=child: child.poll() is not None)
             assert child.returncode == 0
             report(
@@ -274,7 +277,8 @@ def carrying(key):
 
 
 def jobs(key):
-    engine, out = Path.home() / "bin/claude", Path.cwd() / "out"
+    engine = Path.home() / "bin/claude"
+    out = Path.cwd() / "out"
     engine.unlink()
     engine.write_text(HEADLESS_ENGINE)
     engine.chmod(0o755)

@@ -10,7 +10,8 @@ from pathlib import Path
 from fleet import MB, Generator
 from measure import CLIKAE, medians, on_screen, report, to_exit, to_exit_on_terminal, to_first_frame
 
-FLAT, LINEAR = 1.25, 10
+FLAT = 1.25
+LINEAR = 10
 
 
 def use(home):
@@ -75,7 +76,8 @@ WORK = (
 
 def scale(key):
     """Sessions here are a tenth of their usual size, so that both fleets stay in the page cache."""
-    usual, homes = (os.environ["HOME"], Path.cwd()), [Path.home() / "small", Path.home() / "large"]
+    usual = (os.environ["HOME"], Path.cwd())
+    homes = [Path.home() / "small", Path.home() / "large"]
     for home, times in zip(homes, (1, 10), strict=True):
         Generator(home, 1, int(time.time())).build(12 * times, 3000 * times, 150 * MB * times)
         (home / ".clikae/profiles/claude/work/settings.json").write_text('{"theme": "dark"}')

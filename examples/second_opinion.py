@@ -1,4 +1,5 @@
-"""Ask an agent one question, letting it run git's reading commands and nothing else that needs permission.
+"""Ask an agent one question, letting it run git's reading commands and nothing else that needs
+permission.
 
 python examples/second_opinion.py claude work "What is risky in the last commit?"
 """

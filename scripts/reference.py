@@ -1,4 +1,6 @@
-"""Rewrite the parts of the docs that come from the code: docs/commands.md, and the keys in docs/board.md."""
+"""Rewrite the parts of the docs that come from the code: docs/commands.md, and the keys in
+docs/board.md.
+"""
 
 import inspect
 from pathlib import Path

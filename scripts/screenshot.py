@@ -14,7 +14,7 @@ from clikae.tanks.demo import demo_fleet
 
 async def settle(board, pilot):
     await pilot.pause()
-    while board.board.loaders.busy or not board.state.gauged:
+    while board.board.loaders.busy or not board.state.has_readings:
         await pilot.pause(0.02)
     await pilot.pause()
 
@@ -37,7 +37,8 @@ def main():
     parser.add_argument("--light", action="store_true")
     parser.add_argument("--out", type=Path, default=Path(__file__).parents[1] / "docs/board.svg")
     options = parser.parse_args()
-    out, size = options.out.resolve(), tuple(map(int, options.size.split("x")))
+    out = options.out.resolve()
+    size = tuple(map(int, options.size.split("x")))
     with demo_fleet() as fleet:
         out.write_text(asyncio.run(draw(fleet, size, options.light, options.keys)))
 

@@ -15,10 +15,12 @@ from hypothesis import HealthCheck, settings
 
 from clikae.system import platforms
 from clikae.system.keychain import macos
+from tests.harness import NOW, Harness, write
 from tests.rig import interpreter, isolation, without_proc
 from tests.rig.keyring import SecretService
 from tests.rig.terminal import Terminal
-from tests.world import NOW, World, write
+
+pytest_plugins = ["tests.rig.lite_install", "tests.rig.real_engines", "tests.rig.real_tools"]
 
 OUTSIDE = dict(os.environ)
 LONG = bool(OUTSIDE.get("CLIKAE_TEST_LONG"))
@@ -36,17 +38,22 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
-# Only these programs are on PATH, so that no test can start an engine that is installed on the machine.
+# Only these programs are on PATH, so that no test can start an engine that is installed on the
+# machine.
 _PROGRAMS = tuple(
-    """bash cat clear cp dirname env find fish git grep ln ls node ps setpriv sh sleep stty tmux touch uname zsh
-    mount umount bwrap dbus-daemon dbus-send desktop-file-validate gnome-keyring-daemon secret-tool""".split()
+    """bash cat clear cp dirname env find fish git grep ln ls node ps setpriv sh sleep
+    stty tmux touch uname zsh mount umount bwrap dbus-daemon dbus-send
+    desktop-file-validate gnome-keyring-daemon secret-tool""".split()
 )
 _FOUND = {name: path for name in _PROGRAMS if (path := shutil.which(name))}
 
 
 @pytest.fixture(scope="session")
 def short_folder():
-    """For sockets and `#!` lines. pytest's own folders have paths that are too long for them on a Mac."""
+    """For sockets and `#!` lines.
+
+    pytest's own folders have paths that are too long for them on a Mac.
+    """
     with tempfile.TemporaryDirectory(prefix="ck-", dir="/var/tmp") as folder:
         yield Path(folder).resolve()
 
@@ -73,17 +80,17 @@ def clikae(tmp_path, monkeypatch, capfd, short_folder, interpreters, proc):
     if proc == "without-proc" and ON_LINUX:
         without_proc.hide_proc(monkeypatch.setattr)
         without_proc.limit_psutil(importlib.import_module("psutil"), monkeypatch.setattr)
-    world = World(tmp_path.resolve(), capfd)
+    harness = Harness(tmp_path.resolve(), capfd)
     for name, path in _FOUND.items():
-        (world.bin / name).symlink_to(path)
+        (harness.bin / name).symlink_to(path)
     for name in list(os.environ):
         if not name.startswith(("PYTEST", "TEXTUAL_SNAPSHOT")):
             monkeypatch.delenv(name)
     sockets = tempfile.mkdtemp(dir=short_folder)
     bare = {
-        "HOME": world.home,
-        "PATH": world.bin,
-        "TMPDIR": world.root / "tmp",
+        "HOME": harness.home,
+        "PATH": harness.bin,
+        "TMPDIR": harness.root / "tmp",
         "TMUX_TMPDIR": sockets,
     }
     bare |= {
@@ -97,9 +104,9 @@ def clikae(tmp_path, monkeypatch, capfd, short_folder, interpreters, proc):
         monkeypatch.setenv(name, str(value))
     for module in [name for name in sys.modules if name.startswith("send2trash")]:
         del sys.modules[module]  # it finds the trash once, on import
-    monkeypatch.chdir(world.project)
+    monkeypatch.chdir(harness.project)
     time.tzset()
-    return world
+    return harness
 
 
 @pytest.fixture
@@ -142,7 +149,9 @@ def keyring(monkeypatch):
 
 @pytest.fixture
 def mac(clikae, monkeypatch):
-    """Commands run in this process take this for macOS. Returns the file that stands for the Keychain."""
+    """Commands run in this process take this for macOS. Returns the file that stands for the
+    Keychain.
+    """
     script = (Path(__file__).parent / "rig/security.py").read_text()
     clikae.stand_in("security", script=f"#!{sys.executable} -IS\n{script}")
     monkeypatch.setattr(macos, "SECURITY", str(clikae.bin / "security"))
@@ -198,10 +207,8 @@ def pytest_runtest_makereport(item):
     report = yield
     is_for_another_platform = not ON_LINUX and _needs_linux(item)
     if report.skipped and OUTSIDE.get("CI") and not is_for_another_platform:
-        report.outcome, report.longrepr = (
-            "failed",
-            f"In CI a skip is a failure: {report.longrepr[2]}",
-        )
+        report.outcome = "failed"
+        report.longrepr = f"In CI a skip is a failure: {report.longrepr[2]}"
     return report
 
 

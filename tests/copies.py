@@ -1,4 +1,6 @@
-"""One made-up session, in the format of any engine that can be carried, which can go on in any tank."""
+"""One made-up session, in the format of any engine that can be carried, which can go on in any
+tank.
+"""
 
 import json
 import os
@@ -6,25 +8,29 @@ import time
 from pathlib import Path
 from urllib.parse import quote
 
-from tests.world import HOUR, Transcript, append, iso, write
+from tests.harness import HOUR, Transcript, append, iso, write
 
 ENGINES = ("claude", "codex", "grok", "agy")
-# Each worker has its own, because `clean` spares a session whose id is in the command line of any process.
+# Each worker has its own, because `clean` spares a session whose id is in the command line of any
+# process.
 ID = f"01a2ae2a-7d49-79f1-8263-{os.getpid():012x}"
 
 
 class Recorded:
-    def __init__(self, world, engine, session_id=ID, cwd=None, at=None):
-        self.world, self.engine, self.id = world, engine, session_id
-        self.cwd, self.at = str(cwd or world.project), at or time.time() - HOUR
+    def __init__(self, harness, engine, session_id=ID, cwd=None, at=None):
+        self.harness = harness
+        self.engine = engine
+        self.id = session_id
+        self.cwd = str(cwd or harness.project)
+        self.at = at or time.time() - HOUR
         self._homes = {name: self._make_tank(name) for name in "ab"}
-        world.stand_in(engine)
+        harness.stand_in(engine)
 
     def _make_tank(self, name):
         return (
-            self.world.tank(f"antigravity/{name}")
+            self.harness.tank(f"antigravity/{name}")
             if self.engine == "agy"
-            else getattr(self.world, self.engine)(name)
+            else getattr(self.harness, self.engine)(name)
         )
 
     def home(self, name):
@@ -50,11 +56,13 @@ class Recorded:
 
     def carry(self, source, target):
         words = ("relay", self.engine, source, target, "--session", self.id, "--no-launch")
-        assert (done := self.world(*words)).code == 0, done.err
+        done = self.harness(*words)
+        assert done.code == 0, done.err
         return self
 
     def _claude(self, name, prompt):
-        before = path.read_text() if (path := self.path(name)) else ""
+        path = self.path(name)
+        before = path.read_text() if path else ""
         transcript = Transcript(self.home(name), self.cwd, self.id, self.at)
         write(transcript.path, before)
         chain = [
@@ -64,7 +72,8 @@ class Recorded:
         transcript.turn(prompt, f"About {prompt}")
 
     def _codex(self, name, prompt):
-        if (path := self.path(name)) is None:
+        path = self.path(name)
+        if path is None:
             header = {
                 "id": self.id,
                 "cwd": self.cwd,
@@ -115,7 +124,8 @@ class Recorded:
         )
 
     def _agy(self, name, prompt):
-        if (path := self.path(name)) is None:
+        path = self.path(name)
+        if path is None:
             path = write(self.root(name) / self.id / ".system_generated/logs/transcript.jsonl", "")
             write(self.root(name).with_name("conversations") / f"{self.id}.db", "opaque")
             history = self.root(name).with_name("history.jsonl")
@@ -125,22 +135,22 @@ class Recorded:
             append(path, [{"type": kind, "content": text, "created_at": iso(self.at)}])
 
 
-def listed(world, *words):
-    return world("sessions", *words, "--json").json
+def listed(harness, *words):
+    return harness("sessions", *words, "--json").json
 
 
-def prompts(world, reference):
+def prompts(harness, reference):
     return [
         step["text"]
-        for step in world("show", reference, "--json").json["steps"]
+        for step in harness("show", reference, "--json").json["steps"]
         if step["kind"] == "prompt"
     ]
 
 
-def offered(world, *flags):
+def offered(harness, *flags):
     return [
         (row["tank"], row["section"], row["ticked"])
-        for row in world("clean", "--json", *flags).json
+        for row in harness("clean", "--json", *flags).json
     ]
 
 

@@ -19,7 +19,8 @@ from tests.rig.openai import fake_tokens
 
 SAMPLES = Path(__file__).parent / "samples"
 NOW = datetime(2026, 12, 25, 17, 30, tzinfo=UTC).timestamp()
-HOUR, DAY = 3600, 86400
+HOUR = 3600
+DAY = 86400
 LONG_AGO = 1_700_000_000
 GROK_CLIENT = "b1a00492-073a-47ea-816f-4c329264a828"  # grok's public OAuth client, not a secret
 
@@ -80,15 +81,19 @@ class Result(NamedTuple):
         assert all(word in self.err for word in words), self.err
 
 
+def _checked(result, argv, check):
+    """A set-up command that fails must fail its test, and not leave it to pass by accident."""
+    assert not (check and result.code), f"clikae {' '.join(map(str, argv))}: {result}"
+    return result
+
+
 class Transcript:
     """A claude session, written a turn at a time."""
 
     def __init__(self, tank, cwd, session_id=None, at=None):
-        self.id, self.cwd, self.at = (
-            session_id or str(uuid.uuid4()),
-            str(cwd),
-            at or time.time() - HOUR,
-        )
+        self.id = session_id or str(uuid.uuid4())
+        self.cwd = str(cwd)
+        self.at = at or time.time() - HOUR
         slug = "".join(
             letter if letter.isascii() and letter.isalnum() else "-" for letter in self.cwd
         )
@@ -150,39 +155,47 @@ class Transcript:
         return other
 
 
-class World:
+class Harness:
     def __init__(self, root, capfd):
-        self.root, self._capfd = root, capfd
-        self.home, self.bin = root / "home", root / "bin"
-        self.store, self.project = self.home / ".clikae", self.home / "project"
+        self.root = root
+        self._capfd = capfd
+        self.home = root / "home"
+        self.bin = root / "bin"
+        self.store = self.home / ".clikae"
+        self.project = self.home / "project"
         for folder in (self.project, self.bin, root / "tmp"):
             folder.mkdir(parents=True)
         (self.bin / "clikae").symlink_to(Path(sys.executable).with_name("clikae"))
 
-    def __call__(self, *argv):
-        """Run a command that starts no engine, in this process."""
+    def __call__(self, *argv, check=True):
+        """Run a command that starts no engine, in this process. With `check`, it must succeed."""
         self._capfd.readouterr()
         code = main([str(word) for word in argv])
-        return Result(code, *self._capfd.readouterr())
+        return _checked(Result(code, *self._capfd.readouterr()), argv, check)
 
-    def spawn(self, *argv, stdin="", via=(), **variables):
+    def spawn(self, *argv, stdin="", via=(), check=True, **variables):
         """Run the installed command, as a user would."""
         command = [*via, self.bin / "clikae", *argv]
         done = subprocess.run(
             command, input=stdin, capture_output=True, text=True, env=os.environ | variables
         )
-        return Result(done.returncode, done.stdout, done.stderr)
+        return _checked(Result(done.returncode, done.stdout, done.stderr), argv, check)
 
-    def spawn_unprivileged(self, *argv):
+    def spawn_unprivileged(self, *argv, check=True):
         """Like `spawn`, with file modes binding even on root."""
         return self.spawn(
-            *argv, via=["setpriv", "--bounding-set=-all"] if os.geteuid() == 0 else []
+            *argv, via=["setpriv", "--bounding-set=-all"] if os.geteuid() == 0 else [], check=check
         )
 
     def stand_in(self, *names, script=STAND_IN):
         """Programs that print how they were started."""
         for name in names:
             write(self.bin / name, script).chmod(0o755)
+
+    @property
+    def log(self):
+        path = self.home / ".local/state/clikae/clikae.log"
+        return path.read_text() if path.exists() else ""
 
     def fuel(self, *flags):
         return {
@@ -198,7 +211,8 @@ class World:
         return path
 
     def claude(self, name, account=None, organisation=None, *, path=None):
-        tank, account = path or self.tank(f"claude/{name}"), account or name
+        tank = path or self.tank(f"claude/{name}")
+        account = account or name
         profile = {
             "emailAddress": f"{account}@example.com",
             "accountUuid": str(uuid.uuid5(uuid.NAMESPACE_DNS, account)),
@@ -219,7 +233,8 @@ class World:
         return tank
 
     def codex(self, name, account=None):
-        tank, account = self.tank(f"codex/{name}"), account or name
+        tank = self.tank(f"codex/{name}")
+        account = account or name
         tokens = {**fake_tokens(account), "account_id": f"acct-{account}"}
         auth = {
             "auth_mode": "chatgpt",
@@ -251,7 +266,8 @@ class World:
         return Transcript(tank, cwd or self.project, **options).turn(prompt, reply)
 
     def claude_sample(self, tank, name):
-        source, folder = SAMPLES / "claude/transcripts" / name, tank / "projects/-home-dev-proj"
+        source = SAMPLES / "claude/transcripts" / name
+        folder = tank / "projects/-home-dev-proj"
         if source.is_dir():
             return shutil.copytree(
                 source, folder, dirs_exist_ok=True, copy_function=_copy_as_of_now

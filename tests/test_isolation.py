@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from clikae.system import programs
-from tests.world import write
+from tests.harness import write
 
 # Runs a line as if it were clikae's own code, and prints its value or the name of its error.
 AS_CLIKAE = """
@@ -89,7 +89,7 @@ from clikae.system import platforms
 platforms.is_macos = lambda: True
 from clikae.model.keychain import KeychainItem
 from clikae.system import keychain, trash
-"""
+"""  # noqa: E501
     assert spawned("keychain.exists(KeychainItem('gemini', 'antigravity'))", on_a_mac) is True
     assert spawned(f"trash.discard({str(write(clikae.home / 'note', 'mine'))!r})", on_a_mac) is None
     assert (clikae.home / ".local/share/Trash/files/note").read_text() == "mine"

@@ -4,7 +4,10 @@ import pytest
 
 from tests.rig.records import AgyConversation, imported, steps_of, texts_of
 
-OPENING = "{{ CHECKPOINT 0 }}\n**Earlier parts were truncated.**\n\n# USER Objective:\nA title\n\n# User Requests\n1. Go"
+OPENING = (
+    "{{ CHECKPOINT 0 }}\n**Earlier parts were truncated.**\n\n# USER Objective:\nA title\n\n# "
+    "User Requests\n1. Go"
+)
 
 
 @pytest.fixture

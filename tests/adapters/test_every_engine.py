@@ -45,7 +45,7 @@ def test_the_python_api_returns_what_the_commands_print(clikae):
 
 
 def test_the_versions_that_doctor_calls_tested_are_the_ones_installed_for_the_tests():
-    pinned = (Path(__file__).parent / "rig/engines.txt").read_text().split()
+    pinned = (Path(__file__).parents[1] / "rig/engines.txt").read_text().split()
     assert {line.rpartition("@")[2] for line in pinned} == {
         one.tested for one in ENGINES.values() if one.tested
     }

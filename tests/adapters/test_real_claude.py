@@ -5,9 +5,9 @@ import time
 import pytest
 import trustme
 
+from tests.harness import HOUR, iso, snapshot, write
 from tests.rig.anthropic import THIS_HOUR
 from tests.rig.terminal import eventually
-from tests.world import HOUR, iso, snapshot, write
 
 ID = "11111111-1111-4111-8111-111111111111"
 RESET = THIS_HOUR + 2 * HOUR
@@ -71,18 +71,21 @@ def test_a_carried_limit_is_not_the_new_seats_even_in_one_organisation(clikae, r
 
 
 def test_there_and_back_with_side_files_after_merely_opening_the_old_copy(clikae, real, terminal):
-    a, b = real.tank("claude", "a"), real.tank("claude", "b")
+    a = real.tank("claude", "a")
+    b = real.tank("claude", "b")
     task = 'TOOL TaskCreate {"subject": "Crack the walnut", "description": "Gently"}'
     shell = terminal()
     shell.run(
-        f"CLAUDE_CODE_ENABLE_TASKS=1 CLAUDE_CODE_ENABLE_TODO_TOOLS=1 clikae a -- --session-id {ID} '{task}'"
+        "CLAUDE_CODE_ENABLE_TASKS=1 CLAUDE_CODE_ENABLE_TODO_TOOLS=1 clikae a -- --session-id "
+        f"{ID} '{task}'"
     )
     shell.wait_for("Mock reply.")
     shell.submit("/exit")
     shell.wait_for_shell()
 
     there = clikae.spawn("to", "b", "--", "-p", "SAY pecan")
-    assert (there.code, there.out) == (0, "pecan\n")
+    assert there.code == 0
+    assert there.out == "pecan\n"
     assert "Crack the walnut" in next((b / "tasks" / ID).glob("*.json")).read_text()
     assert real.received("claude", ".b", "Crack the walnut", "pecan")
     assert str(a) not in json.dumps(
@@ -100,7 +103,8 @@ def test_there_and_back_with_side_files_after_merely_opening_the_old_copy(clikae
 
 
 def test_a_diverged_copy_resumes_as_a_session_of_its_own(clikae, real):
-    real.tank("claude", "a"), real.tank("claude", "b")
+    real.tank("claude", "a")
+    real.tank("claude", "b")
     real.ask("claude", "a", "SAY walnut", "--session-id", ID)
     clikae.spawn("to", "b", "--", "-p", "SAY pecan")
     real.ask("claude", "a", "SAY almond", "--resume", ID)
@@ -150,7 +154,8 @@ def test_the_default_login_launches_and_reads_in_place(clikae, real):
     clikae.claude("home", path=clikae.home / ".claude")
     assert clikae.spawn("claude", "--", "-p", "SAY hi", CLAUDE_CONFIG_DIR="/nowhere").out == "hi\n"
     reading = clikae.fuel()["claude/default"]
-    assert (reading["state"], reading["account"]) == ("ready", "home@example.com")
+    assert reading["state"] == "ready"
+    assert reading["account"] == "home@example.com"
     assert not clikae.store.exists()
 
 
@@ -173,7 +178,9 @@ def test_each_failure_reads_for_what_it_is(clikae, real, mode, state):
 
 
 def test_refresh_reads_the_usage_that_claude_fetches(clikae, real, monkeypatch):
-    tank, mock, authority = real.tank("claude", "a"), real.mocks["claude"], trustme.CA()
+    tank = real.tank("claude", "a")
+    mock = real.mocks["claude"]
+    authority = trustme.CA()
     mock.tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("api.anthropic.com").configure_cert(mock.tls)
     monkeypatch.setenv(

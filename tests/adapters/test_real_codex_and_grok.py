@@ -3,19 +3,17 @@ import time
 import psutil
 import pytest
 
+from tests.harness import HOUR, iso
 from tests.rig.terminal import eventually
-from tests.world import HOUR, iso
 
 
 def test_codex_runs_dry(clikae, real):
     real.tank("codex", "a")
     assert real.ask("codex", "a", "hello").code == 0
     reading = clikae.fuel()["codex/a"]
-    assert (reading["state"], reading["account"], reading["plan"]) == (
-        "ready",
-        "a@example.com",
-        "plus",
-    )
+    assert reading["state"] == "ready"
+    assert reading["account"] == "a@example.com"
+    assert reading["plan"] == "plus"
     assert [(window["label"], window["used_percent"]) for window in reading["windows"]] == [
         ("5h", 12),
         ("7d", 34),
@@ -25,7 +23,8 @@ def test_codex_runs_dry(clikae, real):
     assert real.ask("codex", "a", "again").code == 1
     reading = clikae.fuel()["codex/a"]
     reset = iso(real.mocks["codex"].started + 3 * HOUR).replace(".000", "")
-    assert (reading["state"], reading["resets_at"]) == ("dry", reset)
+    assert reading["state"] == "dry"
+    assert reading["resets_at"] == reset
 
     real.mocks["codex"].rules.clear()
     real.ask("codex", "a", "and again")
@@ -35,13 +34,16 @@ def test_codex_runs_dry(clikae, real):
 def test_grok_runs_dry(clikae, real):
     real.tank("grok", "a")
     assert real.ask("grok", "a", "hello").code == 0
-    assert (clikae.states(), clikae.fuel()["grok/a"]["windows"]) == ({"grok/a": "ready"}, [])
+    assert clikae.states() == {"grok/a": "ready"}
+    assert clikae.fuel()["grok/a"]["windows"] == []
 
     real.run_dry("grok", "a")
     assert real.ask("grok", "a", "again").code == 1
-    assert (clikae.states(), clikae.fuel()["grok/a"]["resets_at"]) == ({"grok/a": "dry"}, None)
+    assert clikae.states() == {"grok/a": "dry"}
+    assert clikae.fuel()["grok/a"]["resets_at"] is None
     reading = clikae.fuel("--refresh")["grok/a"]
-    assert (reading["state"], reading["plan"]) == ("dry", "SuperGrok")
+    assert reading["state"] == "dry"
+    assert reading["plan"] == "SuperGrok"
     assert reading["resets_at"] == reading["windows"][0]["resets_at"] is not None
 
 

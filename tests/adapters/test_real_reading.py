@@ -1,12 +1,14 @@
-"""What the real engines record when a session changes directory, compacts, or begins with a command."""
+"""What the real engines record when a session changes directory, compacts, or begins with a
+command.
+"""
 
 import os
 import subprocess
 
 from clikae.system.stdio_rpc import Exchange
+from tests.harness import write
 from tests.rig.records import row_of, steps_of, texts_of
 from tests.rig.terminal import eventually
-from tests.world import write
 
 ID = "11111111-1111-4111-8111-111111111111"
 WHERE = 'TOOL Bash {"command": "pwd"}'
@@ -19,8 +21,11 @@ def last_output(clikae, session):
 
 
 def test_after_cd_claude_resumes_and_is_carried_in_the_new_directory(clikae, real, terminal):
-    real.tank("claude", "a"), real.tank("claude", "b"), real.tank("codex", "c")
-    (other := clikae.home / "elsewhere").mkdir()
+    real.tank("claude", "a")
+    real.tank("claude", "b")
+    real.tank("codex", "c")
+    other = clikae.home / "elsewhere"
+    other.mkdir()
     real.ask("claude", "a", "SAY walnut", "--session-id", ID)
     shell = terminal()
     shell.run(f"clikae resume {ID}")
@@ -34,7 +39,8 @@ def test_after_cd_claude_resumes_and_is_carried_in_the_new_directory(clikae, rea
     assert last_output(clikae, ID) == str(other)
     assert clikae.spawn("to", "claude", "b", "--session", ID, "--yes", "--", "-p", WHERE).code == 0
     assert real.received("claude", ".b", "walnut")
-    assert (row_of(clikae, ID)["tank"], last_output(clikae, ID)) == ("b", str(other))
+    assert row_of(clikae, ID)["tank"] == "b"
+    assert last_output(clikae, ID) == str(other)
     branch = clikae("branch", ID, "--at", 2, "--json").json["id"]
     assert clikae.spawn("resume", branch, "--", "-p", WHERE).code == 0
     assert last_output(clikae, branch) == str(other)
@@ -91,12 +97,16 @@ def test_claudes_goal_is_the_prompt(clikae, real):
 
 def test_codexs_wrapper_citation_goal_and_change_of_directory(clikae, real):
     tank = real.tank("codex", "a")
-    (other := clikae.home / "elsewhere").mkdir()
+    other = clikae.home / "elsewhere"
+    other.mkdir()
     request = "SAY: Fixed.<oai-mem-citation>" + "a" * 80 + "</oai-mem-citation>"
     real.ask(
         "codex",
         "a",
-        f"# Context from my IDE setup:\n\n## Open tabs:\n- a\n\n## My request for Codex:\n{request}",
+        (
+            "# Context from my IDE setup:\n\n## Open tabs:\n- a\n\n## My request for Codex:\n"
+            f"{request}"
+        ),
     )
     thread = clikae("sessions", "--json").json[0]["id"]
     assert texts_of(clikae, thread) == [request, "Fixed."]

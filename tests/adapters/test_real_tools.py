@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
-from tests.tools.conftest import HOST
-from tests.world import write
+from tests.harness import write
+from tests.rig.real_tools import HOST
 
 pytestmark = pytest.mark.tools
 
@@ -17,7 +17,7 @@ case $1 in
   get) cat "$HOME/helper.json" 2>/dev/null || { echo "credentials not found in native keychain"; exit 1; } ;;
   list) echo {} ;;
 esac
-"""
+"""  # noqa: E501
 
 
 def init(clikae, engine, *names):
@@ -80,7 +80,8 @@ def test_a_terraform_tank_uses_the_block_that_init_asks_for(clikae, tools):
         clikae.home / ".terraform.d/credentials.tfrc.json",
         {"credentials": {HOST: {"token": "my-own"}}},
     )
-    before, advice = own.read_text(), clikae("init", "terraform", "a").out
+    before = own.read_text()
+    advice = clikae("init", "terraform", "a").out
     write(clikae.project / "main.tf", f'module "m" {{ source = "{HOST}/team/net/aws" }}')
     assert tools.who_asks("terraform", "a", "--", "init") == set()
 
@@ -94,7 +95,9 @@ def test_a_terraform_tank_uses_the_block_that_init_asks_for(clikae, tools):
     assert tools.who_asks("terraform", "a", "--", "init", TF_TOKEN_service_test="outside") == {
         "tank"
     }
-    clikae.spawn("terraform", "a", "--", "login", HOST).refuses("would replace your own login")
+    clikae.spawn("terraform", "a", "--", "login", HOST, check=False).refuses(
+        "would replace your own login"
+    )
     assert own.read_text() == before
 
 

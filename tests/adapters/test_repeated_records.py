@@ -1,4 +1,6 @@
-"""However a file repeats, compacts or rewinds its records, each live step is there once, in order, and is found."""
+"""However a file repeats, compacts or rewinds its records, each live step is there once, in order,
+and is found.
+"""
 
 import json
 import random
@@ -7,6 +9,7 @@ import shutil
 import pytest
 
 from tests.conftest import LONG
+from tests.harness import Transcript, append, write
 from tests.rig.records import (
     AgyConversation,
     GrokSession,
@@ -16,15 +19,17 @@ from tests.rig.records import (
     steps_of,
     texts_of,
 )
-from tests.world import Transcript, append, write
 
 
 class Story:
     """A session that is made up at random, with the steps that it should be read as."""
 
     def __init__(self, session, chance):
-        self.session, self.chance = session, chance
-        self.steps, self.words, self.turns = [], [], []
+        self.session = session
+        self.chance = chance
+        self.steps = []
+        self.words = []
+        self.turns = []
 
     def word(self, kind):
         self.words.append(f"{kind}{len(self.words)}z")
@@ -96,7 +101,8 @@ class ClaudeStory(Story):
             self.session.leaf = json.loads(self.repeat()[-1])["uuid"]
             if self.chance.random() < 0.5:
                 self.session.add("system", subtype="stop_hook_summary")
-        before, self.session.leaf = self.session.leaf, None
+        before = self.session.leaf
+        self.session.leaf = None
         self.session.add("system", subtype="compact_boundary", logicalParentUuid=before)
         self.session.prompt(self.word("summary"), isCompactSummary=True)
 
@@ -172,7 +178,8 @@ def index_as_it_grows(clikae, path, chance):
 )
 def test_each_step_is_there_once_in_order_and_is_found(clikae, engine, seeds):
     for seed in range(seeds * (20 if LONG else 1)):
-        story = told(clikae, engine, chance := random.Random(seed))
+        chance = random.Random(seed)
+        story = told(clikae, engine, chance)
         session = story.session
         index_as_it_grows(clikae, session.path, chance)
         assert texts_of(clikae, session.id) == story.steps, seed
@@ -193,7 +200,8 @@ def test_each_step_is_there_once_in_order_and_is_found(clikae, engine, seeds):
         if engine in ("claude", "codex"):
             at = chance.randint(1, len(story.steps))
             made = clikae("branch", session.id, "--at", at, "--json")
-            assert (made.err, texts_of(clikae, made.json["id"])) == ("", story.steps[:at]), seed
+            assert made.err == "", seed
+            assert texts_of(clikae, made.json["id"]) == story.steps[:at], seed
         brief = clikae("handoff", engine, "--session", session.id).out
         assert [step for step in story.steps if str(step).startswith("reply")][-1] in brief, seed
         assert not any(word in brief for word in story.words if word not in story.steps), seed
@@ -221,17 +229,13 @@ def test_search_follows_the_window_that_wrote_last(clikae):
     first_window = session.turn("Almond", "One").leaf
     session.leaf = fork
     session.turn("Pecan", "Two")
-    assert (is_found(clikae, session.id, "almond"), is_found(clikae, session.id, "pecan")) == (
-        False,
-        True,
-    )
+    assert not (is_found(clikae, session.id, "almond"))
+    assert is_found(clikae, session.id, "pecan")
     session.leaf = first_window
     session.turn("Again", "Three")
     assert texts_of(clikae, session.id) == ["Start", "Shared", "Almond", "One", "Again", "Three"]
-    assert (is_found(clikae, session.id, "almond"), is_found(clikae, session.id, "pecan")) == (
-        True,
-        False,
-    )
+    assert is_found(clikae, session.id, "almond")
+    assert not (is_found(clikae, session.id, "pecan"))
 
 
 def test_a_second_answer_to_a_prompt_replaces_the_first(clikae):
@@ -239,10 +243,8 @@ def test_a_second_answer_to_a_prompt_replaces_the_first(clikae):
     prompt = session.leaf
     session.reply("Pecan", message_id="1").leaf = prompt
     session.reply("Almond", message_id="2")
-    assert (texts_of(clikae, session.id), is_found(clikae, session.id, "pecan")) == (
-        ["Go", "Almond"],
-        False,
-    )
+    assert texts_of(clikae, session.id) == ["Go", "Almond"]
+    assert not (is_found(clikae, session.id, "pecan"))
 
 
 def test_the_same_words_said_twice_are_two_steps(clikae):
@@ -259,7 +261,8 @@ def test_the_same_words_said_twice_are_two_steps(clikae):
 def test_an_import_keeps_what_a_compaction_kept_word_for_word(clikae):
     session = clikae.session(clikae.claude("a"), "Old", "Summed up").prompt("Recent")
     kept = {"preservedSegment": {"headUuid": session.leaf}}
-    before, session.leaf = session.reply("Kept").leaf, None
+    before = session.reply("Kept").leaf
+    session.leaf = None
     session.add(
         "system", subtype="compact_boundary", logicalParentUuid=before, compactMetadata=kept
     )

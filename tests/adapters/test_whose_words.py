@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.harness import Transcript
 from tests.rig.records import (
     AgyConversation,
     GrokSession,
@@ -12,17 +13,28 @@ from tests.rig.records import (
     steps_of,
     texts_of,
 )
-from tests.world import Transcript
 
 TYPED = {"origin": {"kind": "human"}, "promptSource": "typed"}
 ENGINES = ["claude", "codex", "old codex", "grok", "agy"]
 
 WRAPPED = [
-    "# Context from my IDE setup:\n\n## Open tabs:\n- pecan.py\n\n## My request for Codex:\nfix the export\n",
-    "\n# Files mentioned by the user:\n\n## pecan.png: /tmp/pecan.png\n\n## My request:\nfix the export",
+    (
+        "# Context from my IDE setup:\n\n## Open tabs:\n- pecan.py\n\n## My request for Codex:\n"
+        "fix the export\n"
+    ),
+    (
+        "\n# Files mentioned by the user:\n\n## pecan.png: /tmp/pecan.png\n\n## My request:\nfix "
+        "the export"
+    ),
     "# A heading that no editor has used yet:\npecan\n\n## My request for Codex:\nfix the export",
-    '<in-app-browser-context source="ui">pecan</in-app-browser-context>\n\n## My request for Codex:\nfix the export',
-    "<system-reminder>pecan</system-reminder>\n<ide_selection>pecan</ide_selection>\nfix the export",
+    (
+        '<in-app-browser-context source="ui">pecan</in-app-browser-context>\n\n## My request for '
+        "Codex:\nfix the export"
+    ),
+    (
+        "<system-reminder>pecan</system-reminder>\n<ide_selection>pecan</ide_selection>\nfix the "
+        "export"
+    ),
     "<some-new-plugin-context>pecan</some-new-plugin-context>\n\nfix the export",
     "fix the export\n<ide_selection>pecan</ide_selection>",
     "<goal_context>pecan</goal_context>\nfix the export",
@@ -84,9 +96,8 @@ def test_an_unknown_element_in_a_part_of_its_own_is_not_the_prompt(clikae, engin
 
 @pytest.mark.parametrize("engine", ["codex", "grok"])
 def test_a_prompt_that_is_one_element_survives_an_import_and_the_way_back(clikae, engine):
-    session = begin(clikae, "claude", text := "<task_description>pecan</task_description>").reply(
-        "Done."
-    )
+    text = "<task_description>pecan</task_description>"
+    session = begin(clikae, "claude", text).reply("Done.")
     assert texts_of(clikae, imported(clikae, imported(clikae, session.id, engine), "claude")) == [
         text,
         "Done.",
@@ -115,7 +126,8 @@ def test_what_others_put_in_claudes_user_turn_reaches_no_brief(clikae, text, mar
     )
     assert texts_of(clikae, session.id) == ["Fix the export.", "One.", "Two."]
     brief = clikae("handoff", "claude").out
-    assert ("Fix the export." in brief, "pecan" in brief) == (True, False)
+    assert "Fix the export." in brief
+    assert "pecan" not in brief
 
 
 def test_in_an_unmarked_record_pasted_html_stays_and_a_trailing_reminder_goes(clikae):
@@ -139,10 +151,8 @@ def test_rolling_back_another_agents_turn_leaves_the_users(clikae):
     session.prompt("<codex_delegation>Do this.</codex_delegation>").reply("Pecan")
     session.add("event_msg", type="thread_rolled_back", num_turns=1)
     assert texts_of(clikae, session.id) == ["Keep", "Kept"]
-    assert (is_found(clikae, session.id, "kept"), is_found(clikae, session.id, "pecan")) == (
-        True,
-        False,
-    )
+    assert is_found(clikae, session.id, "kept")
+    assert not (is_found(clikae, session.id, "pecan"))
 
 
 @pytest.mark.parametrize("marked", [True, False])
@@ -184,7 +194,8 @@ def test_a_command_that_claude_answers_is_the_prompt(clikae, as_system):
     for flags, text in (([], "/goal make the osprey fly"), (["--prompt", "1=Walk."], "Walk.")):
         for at in (1, 3):
             made = clikae("branch", session.id, "--at", at, *flags, "--json").json["id"]
-            assert (texts_of(clikae, made)[0], len(texts_of(clikae, made))) == (text, at)
+            assert texts_of(clikae, made)[0] == text
+            assert len(texts_of(clikae, made)) == at
 
 
 def test_a_command_that_claude_does_not_answer_is_no_prompt(clikae):

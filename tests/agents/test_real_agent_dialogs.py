@@ -2,7 +2,7 @@
 
 import json
 
-from tests.engines.test_agents import start  # noqa: F401
+from tests.agents.test_real_agents import start  # noqa: F401
 
 
 def test_a_command_never_leaves_the_agent_at_a_dialog(clikae, real, start):  # noqa: F811
@@ -15,9 +15,12 @@ def test_a_command_never_leaves_the_agent_at_a_dialog(clikae, real, start):  # n
         ("/context", ""),
     ):
         reply = clikae("agent", "ask", "one", "--command", command, "--json").json
-        assert (reply["outcome"], shown in reply["reply"]) == ("completed", True), (command, reply)
+        assert reply["outcome"] == "completed", (command, reply)
+        assert shown in reply["reply"], (command, reply)
         assert agent.status()["state"] == "idle"
-    clikae("agent", "ask", "one", "--command", "/model").refuses("asks for a choice", "Sonnet")
+    clikae("agent", "ask", "one", "--command", "/model", check=False).refuses(
+        "asks for a choice", "Sonnet"
+    )
     assert clikae("agent", "ask", "one", "SAY walnut").out == "walnut\n"
 
 

@@ -13,10 +13,10 @@ import pytest
 
 import clikae as api
 from clikae.relay.brief_facts import GO_ON
-from tests.engines.test_jobs import ENGINES, approve_everything
+from tests.harness import write
+from tests.jobs.test_real_jobs import ENGINES, approve_everything
 from tests.rig.leader import WRAPPER, FlakyLeader
 from tests.rig.terminal import eventually
-from tests.world import write
 
 SAY = {"claude": "SAY-BACKWARDS {}", "codex": "BACKWARDS: {}", "grok": "MOCK:backwards {}"}
 
@@ -47,9 +47,8 @@ def start(clikae, real):
     yield start_agent
     for row in api.list_agents():
         home = clikae.store / "agents" / row["name"]
-        print(
-            row, *list(api.Agent(row["name"]).events())[-10:], sep="\n"
-        )  # shown if the test failed
+        # Shown if the test failed.
+        print(row, *list(api.Agent(row["name"]).events())[-10:], sep="\n")
         print(
             ""
             if row["state"] in ("exited", "suspended")
@@ -83,17 +82,19 @@ def test_a_script_drives_it_from_start_to_stop(clikae, real, start, engine):
     real.tank(engine, "a")
     assert clikae.spawn("agent", "start", engine, "--name", "one", "--json").json["state"] == "idle"
     first = agent("ask", "one", SAY[engine].format("tunlaw"))
-    assert (first["outcome"], first["reply"]) == ("completed", "walnut")
+    assert first["outcome"] == "completed"
+    assert first["reply"] == "walnut"
     assert real.received(engine, "a", "agent named one", "clikae mail send")
     for verb in ("allow", "deny"):
         assert agent("ask", "one", runs(engine, f"echo >{verb}"))["outcome"] == "waiting"
         [request] = agent("pending")
-        assert (request["kind"], f"echo >{verb}" in str(request["input"])) == ("permission", True)
+        assert request["kind"] == "permission"
+        assert f"echo >{verb}" in str(request["input"])
         assert agent("ps")[0]["waiting_for"] == "permission"
         eventually(lambda verb=verb: f"echo >{verb}" in clikae("agent", "peek", "one").out)
         assert clikae("agent", verb, request["id"]).code == 0
         assert agent("wait", "one", "--timeout", "30")["outcome"] == "completed"
-        clikae("agent", verb, request["id"]).refuses("may have been answered")
+        clikae("agent", verb, request["id"], check=False).refuses("may have been answered")
     assert [path.name for path in clikae.project.iterdir()] == ["allow"]
 
     agent("ask", "one", runs(engine, "echo >begun; sleep 60"))
@@ -110,30 +111,33 @@ def test_a_script_drives_it_from_start_to_stop(clikae, real, start, engine):
             process.kill()
     becomes(api.Agent("one"), "exited")
     again = agent("ask", "one", SAY[engine].format("dnomla"))
-    assert (again["reply"], again["session"]) == ("almond", first["session"])
+    assert again["reply"] == "almond"
+    assert again["session"] == first["session"]
     assert real.received(engine, "a", "tunlaw", "dnomla")
     events = map(json.loads, clikae("agent", "events", "one").out.splitlines())
     keys = {f"{event['event']}.{key}" for event in events for key in event}
-    promised = "ready.at ready.agent ready.session ready.tank prompt.text turn_ended.outcome turn_ended.reply"
+    promised = (
+        "ready.at ready.agent ready.session ready.tank prompt.text turn_ended.outcome "
+        "turn_ended.reply"
+    )
     assert keys >= {
         *promised.split(),
         *"pending.id pending.kind pending.tool resolved.allowed exited.why".split(),
     }
-    clikae("agent", "start", engine, "--name", "two", "--resume", first["session"]).refuses(
-        "already open"
-    )
+    clikae(
+        "agent", "start", engine, "--name", "two", "--resume", first["session"], check=False
+    ).refuses("already open")
     clikae("agent", "stop", "one")
-    assert (
-        [one.info["cmdline"] for one in processes_of(clikae) if one.status() != "zombie"],
-        agent("ps"),
-    ) == ([], [])
+    assert [one.info["cmdline"] for one in processes_of(clikae) if one.status() != "zombie"] == []
+    assert agent("ps") == []
 
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_prompts_queue_as_text_and_a_persons_draft_and_answer_count(
     clikae, real, start, terminal, engine
 ):
-    agent, screen = start(engine), terminal()
+    agent = start(engine)
+    screen = terminal()
     agent.ask("hello")
     screen.run("clikae agent attach one")
     screen.wait_for("detaches", "hello")
@@ -216,9 +220,8 @@ def test_a_prompt_that_crosses_with_mail_gets_its_own_reply(real, start, engine)
     agent = start(engine)
     for number in range(12):
         api.send_mail("one", "note")
-        time.sleep(
-            0.45 + number * 0.04 if engine == "claude" else number * 0.02
-        )  # about when each wakes
+        # About when each wakes.
+        time.sleep(0.45 + number * 0.04 if engine == "claude" else number * 0.02)
         assert agent.ask(SAY[engine].format(f"{number:x}-on"), timeout=60).reply == f"no-{number:x}"
         eventually(lambda number=number: len(mail_events(agent)) > number, agent.peek)
         becomes(agent, "idle")
@@ -232,7 +235,8 @@ def test_a_dry_agent_says_so_and_moves_with_its_name_and_mail_once_it_may(
     agent = start(engine)
     agent.ask("walnut")
     real.run_dry(engine, "a")
-    assert (agent.ask("almond", timeout=60).outcome, agent.status()["state"]) == ("dry", "dry")
+    assert agent.ask("almond", timeout=60).outcome == "dry"
+    assert agent.status()["state"] == "dry"
     assert agent.ask("again", timeout=60).outcome == "dry"
     api.send_mail("one", "note-1")
     clikae("auto", "safe")
@@ -311,10 +315,8 @@ def test_a_trust_screen_is_reported_and_not_answered(clikae, real, start):
     subprocess.run(["git", "init", "-q"], check=True)
     with pytest.raises(api.ClikaeError, match="trust or sign-in screen"):
         start("claude")
-    assert (api.Agent("one").status()["waiting_for"], "trust" in api.Agent("one").peek()) == (
-        "dialog",
-        True,
-    )
+    assert api.Agent("one").status()["waiting_for"] == "dialog"
+    assert "trust" in api.Agent("one").peek()
 
 
 def test_inside_an_agent_there_is_no_allow_no_as_and_no_passing_for_it(clikae, real, start):
@@ -328,7 +330,8 @@ def test_inside_an_agent_there_is_no_allow_no_as_and_no_passing_for_it(clikae, r
         )
     )
     said = (clikae.project / "said").read_text()
-    assert (said.count("refused inside an agent"), "is not that agent" in said) == (2, True)
+    assert said.count("refused inside an agent") == 2
+    assert "is not that agent" in said
     assert [(mail["from"], mail["text"]) for mail in api.read_mail()] == [("one", "mine")]
 
 
@@ -338,13 +341,15 @@ def test_the_example_runs(clikae, real, start):
     done = subprocess.run(
         [sys.executable, example, "codex", "a", "SAY: walnut"], capture_output=True, text=True
     )
-    assert (done.stdout, api.list_agents()) == ("walnut\n", []), done.stderr
+    assert done.stdout == "walnut\n", done.stderr
+    assert api.list_agents() == [], done.stderr
 
 
 def test_the_board_lists_an_agent_and_its_keys_allow_deny_send_and_attach(
     clikae, real, start, terminal
 ):
-    agent, screen = start("codex", "helper"), terminal()
+    agent = start("codex", "helper")
+    screen = terminal()
     screen.run("clikae")
     screen.wait_for("helper", "idle")
     screen.press("2")
@@ -368,7 +373,8 @@ def test_the_board_lists_an_agent_and_its_keys_allow_deny_send_and_attach(
 def test_nothing_is_pasted_into_claudes_shell_mode_search_or_transcript(
     clikae, real, start, terminal
 ):
-    agent, screen = start("claude"), terminal()
+    agent = start("claude")
+    screen = terminal()
     agent.ask("hello")
     screen.run("clikae agent attach one")
     screen.wait_for("detaches", "hello")
@@ -387,13 +393,15 @@ def test_nothing_is_pasted_into_claudes_shell_mode_search_or_transcript(
         assert agent.ask("touch x", timeout=30).outcome == "waiting", key
         screen.press(way_out)
         becomes(agent, "idle")
-    assert (list(clikae.project.iterdir()), agent.wait().reply) == ([], "Mock reply.")
+    assert list(clikae.project.iterdir()) == []
+    assert agent.wait().reply == "Mock reply."
 
 
 def test_codex_stays_read_only_after_a_persons_new_and_an_early_interrupt_holds(
     clikae, start, terminal
 ):
-    agent, screen = start("codex", permissions="read-only"), terminal()
+    agent = start("codex", permissions="read-only")
+    screen = terminal()
     before = agent.ask("hello").session
     agent.ask("SLOW: 30", wait=False)
     agent.interrupt()
@@ -402,10 +410,8 @@ def test_codex_stays_read_only_after_a_persons_new_and_an_early_interrupt_holds(
     screen.wait_for("detaches", "hello")
     screen.submit("/new")
     eventually(lambda: agent.status()["session"] != before, lambda: screen.screen)
-    assert (agent.ask("RUN: echo >x", timeout=30).outcome, list(clikae.project.iterdir())) == (
-        "completed",
-        [],
-    )
+    assert agent.ask("RUN: echo >x", timeout=30).outcome == "completed"
+    assert list(clikae.project.iterdir()) == []
 
 
 FORM_SERVER = """
@@ -423,7 +429,7 @@ for message in map(json.loads, sys.stdin):
         out(id="form", method="elicitation/create", params={"message": "Fruit?", "requestedSchema": schema})
     elif number == "form": out(id=call, result={"content": [{"type": "text", "text": json.dumps(message)}]})
     elif number is not None: out(id=number, error={"code": -32601, "message": "no"})
-"""
+"""  # noqa: E501
 
 
 @pytest.mark.parametrize("engine", ["claude", "codex"])
@@ -450,12 +456,11 @@ def test_an_mcp_form_waits_for_its_answer(clikae, real, start, engine):
     )
     time.sleep(2)
     [form] = agent.pending()
-    assert (form.kind, form.input["message"]) == ("input", "Fruit?")
+    assert form.kind == "input"
+    assert form.input["message"] == "Fruit?"
     agent.answer(form.id, {"fruit": "Quince"})
-    assert (agent.wait(timeout=30).outcome, real.received(engine, "a", "Quince")) == (
-        "completed",
-        True,
-    )
+    assert agent.wait(timeout=30).outcome == "completed"
+    assert real.received(engine, "a", "Quince") is True
 
 
 @pytest.mark.parametrize("engine", ["claude", "grok"])
@@ -480,7 +485,8 @@ def test_a_plan_is_approved_and_an_interrupt_withdraws_a_request(real, start, en
         )
         [request] = agent.pending()
         decide(request.id)
-        assert (request.kind, agent.wait(timeout=30).outcome) == ("plan", outcome)
+        assert request.kind == "plan"
+        assert agent.wait(timeout=30).outcome == outcome
 
 
 def test_a_dry_agent_wakes_at_the_reset(clikae, real, start, monkeypatch):
@@ -511,4 +517,38 @@ def test_what_groks_leader_loses_is_sent_again(clikae, real, start):
         eventually(lambda: leader.words == ["session/cancel"])
         agent.interrupt()
         assert agent.wait(timeout=30).outcome == "interrupted"
-        assert (leader.words, agent.ask("hello", timeout=30).outcome) == ([], "completed")
+        assert leader.words == []
+        assert agent.ask("hello", timeout=30).outcome == "completed"
+
+
+def test_mail_that_a_limit_cut_off_reaches_another_vendor_and_the_brief_is_kept(
+    clikae, real, start
+):
+    real.tank("claude", "b")
+    agent = start("codex")
+    agent.ask("walnut")
+    clikae("auto", "full")
+    real.run_dry("codex", "a")
+    api.send_mail("one", "the hazel note")
+    eventually(
+        lambda: real.received("claude", "b", "walnut", "> the hazel note", "cut you off"),
+        timeout=90,
+    )
+    assert agent.status()["engine"] == "claude"
+    assert len(list((clikae.store / "briefs").rglob("*.md"))) == 1
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_mail_that_a_limit_cut_off_is_sent_again_in_place_of_an_old_request(
+    clikae, real, start, engine
+):
+    real.tank(engine, "b")
+    agent = start(engine)
+    agent.ask("walnut")
+    clikae("auto", "safe")
+    real.run_dry(engine, "a")
+    api.send_mail("one", "the hazel note")
+    eventually(
+        lambda: real.received(engine, "b", "the hazel note", "cut you off while"), timeout=90
+    )
+    assert not real.received(engine, "b", GO_ON)

@@ -4,19 +4,20 @@ import pytest
 
 from clikae.board.app import Board
 from clikae.board.state import BoardState
-from tests.world import this_fleet
+from tests.harness import this_fleet
 
 
 class Driver:
     def __init__(self, pilot):
-        self.pilot, self.app = pilot, pilot.app
+        self.pilot = pilot
+        self.app = pilot.app
 
     async def settle(self):
         await self.pilot.pause()
         while (
             self.app.is_running
             and not self.app._exit
-            and (self.app.board.loaders.busy or not self.app.state.gauged)
+            and (self.app.board.loaders.busy or not self.app.state.has_readings)
         ):
             await self.pilot.pause(0.01)
         await self.app.workers.wait_for_complete()
@@ -43,7 +44,9 @@ class Driver:
 
 @pytest.fixture
 def play():
-    """Run a script of keys and checks against the board, and return what the board was left with."""
+    """Run a script of keys and checks against the board, and return what the board was left
+    with.
+    """
 
     def run(script, size=(120, 36), **options):
         async def session():

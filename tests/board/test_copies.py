@@ -3,7 +3,7 @@
 import pytest
 
 from tests.copies import Recorded
-from tests.world import write
+from tests.harness import write
 
 
 @pytest.fixture
@@ -23,7 +23,8 @@ def test_each_has_a_marked_row_with_its_own_preview(play, diverged):
         await board.until("About almond")
         await board.press("j")
         await board.until("About pecan")
-        assert (board.text.count("diverged"), "another way in a" in board.text) == (2, True)
+        assert board.text.count("diverged") == 2
+        assert "another way in a" in board.text
         await board.press("enter")
 
     assert play(script).session.tank.name == "b"

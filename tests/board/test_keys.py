@@ -8,13 +8,15 @@ from clikae.board.actions import ACTIONS
 from clikae.board.cells import fit
 from clikae.board.screen import BoardScreen
 from clikae.relay.next_action import CarryTo, Launch, Resume
-from tests.world import snapshot, write
+from tests.harness import snapshot, write
 
 
 @pytest.fixture
 def session(clikae):
     clikae.stand_in("claude")
-    clikae.claude("b"), clikae.claude("c"), clikae.codex("d")
+    clikae.claude("b")
+    clikae.claude("c")
+    clikae.codex("d")
     return clikae.session(clikae.claude("a"), "Fix the redirect")
 
 
@@ -40,12 +42,14 @@ def test_every_action_in_the_table_exists():
 )
 def test_moving_wraps_and_enter_launches(play, session, keys, tank):
     outcome = play([*keys, "enter"])
-    assert (type(outcome), outcome.tank.name) == (Launch, tank)
+    assert type(outcome) is Launch
+    assert outcome.tank.name == tank
 
 
 def test_enter_resumes_a_session(play, session):
     outcome = play(["G", "enter"])
-    assert (type(outcome), outcome.session.id) == (Resume, session.id)
+    assert type(outcome) is Resume
+    assert outcome.session.id == session.id
 
 
 def test_a_missing_engine_keeps_the_board_open(play, session):
@@ -68,11 +72,9 @@ def test_r_shows_the_carry_and_preselects_what_the_advice_says(play, session):
         await board.press("enter")
 
     outcome = play(script)
-    assert (type(outcome), outcome.source.session.id, outcome.target.key) == (
-        CarryTo,
-        session.id,
-        "claude/c",
-    )
+    assert type(outcome) is CarryTo
+    assert outcome.source.session.id == session.id
+    assert outcome.target.key == "claude/c"
 
 
 def test_resuming_on_a_dry_tank_offers_the_carry_first(play, session):
@@ -208,7 +210,8 @@ def test_piped_it_prints_the_same_facts(clikae, session):
 def test_the_demo_touches_nothing_of_the_users(clikae, session):
     before = snapshot(clikae.root)
     text = clikae("demo").out
-    assert ("Fix the login redirect" in text, "a@example.com" in text) == (True, False)
+    assert "Fix the login redirect" in text
+    assert "a@example.com" not in text
     assert snapshot(clikae.root) == before
 
 
@@ -224,10 +227,8 @@ def test_search_filters_titles_at_once_and_finds_text_in_every_directory(clikae,
         await board.press("ctrl+u", *"claude")
         assert "nothing matches" in board.text
         await board.press("ctrl+u", *'"quiet p')
-        assert ("Far away" in board.selected, "Match: The quiet pelican." in board.text) == (
-            True,
-            True,
-        )
+        assert "Far away" in board.selected
+        assert "Match: The quiet pelican." in board.text
         await board.press("z")
         assert "nothing matches" in board.text
         await board.press("escape")
@@ -347,7 +348,8 @@ def test_r_offers_every_tank_with_its_mechanism(clikae, play, session):
         await board.press("enter")
 
     outcome = play(script)
-    assert (outcome.target.key, outcome.full) == ("codex/d", True)
+    assert outcome.target.key == "codex/d"
+    assert outcome.full is True
 
 
 def test_a_sets_the_autonomy_and_shows_the_terms(clikae, play, session):
@@ -386,13 +388,13 @@ def test_b_branches_from_a_step_and_resumes_the_branch(clikae, terminal):
     )
     clikae.stand_in("claude")
     shell = terminal()
-    shell.run("clikae"), shell.wait_for("First [b]one[/b]."), shell.press("G", "b")
-    (
-        shell.wait_for("steps 1 to 4"),
-        shell.press("k", "k"),
-        shell.wait_for("steps 1 to 2"),
-        shell.press("Enter"),
-    )
+    shell.run("clikae")
+    shell.wait_for("First [b]one[/b].")
+    shell.press("G", "b")
+    shell.wait_for("steps 1 to 4")
+    shell.press("k", "k")
+    shell.wait_for("steps 1 to 2")
+    shell.press("Enter")
     shell.wait_for("--resume")
     made = next(one["id"] for one in clikae("sessions", "--json").json if one["id"] != session.id)
     assert made in shell.screen

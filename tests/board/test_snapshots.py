@@ -5,7 +5,7 @@ from clikae.board.app import Board
 from clikae.board.state import BoardState
 from clikae.tanks.demo import demo_fleet
 from tests.board.conftest import Driver
-from tests.world import NOW
+from tests.harness import NOW
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from textual.events import Key
 
 from clikae.board.paste import WholePastes
-from tests.world import snapshot
+from tests.harness import snapshot
 
 # Reports the state of the terminal that it was handed, and any input that was left over.
 ENGINE = """#!/bin/bash
@@ -56,7 +56,8 @@ def test_a_paste_is_never_a_key_and_quitting_leaves_the_facts(clikae, shell):
     shell.wait_for("q quit")
     shell.press("q")
     shell.wait_for("code 0", "claude/a")
-    assert (snapshot(clikae.store), shell.modes()) == (before, "0 0 1")
+    assert snapshot(clikae.store) == before
+    assert shell.modes() == "0 0 1"
 
 
 @given(
@@ -64,7 +65,8 @@ def test_a_paste_is_never_a_key_and_quitting_leaves_the_facts(clikae, shell):
     st.integers(1, 9),
 )
 def test_no_part_of_a_paste_is_a_key_however_it_arrives(pieces, chunk):
-    data, parser = f"j\x1b[200~{''.join(pieces)}\x1b[201~k", WholePastes()
+    data = f"j\x1b[200~{''.join(pieces)}\x1b[201~k"
+    parser = WholePastes()
     events = [
         event for at in range(0, len(data), chunk) for event in parser.feed(data[at : at + chunk])
     ]

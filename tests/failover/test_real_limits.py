@@ -7,8 +7,8 @@ import time
 import pytest
 
 from clikae.relay.brief_facts import GO_ON
+from tests.harness import write
 from tests.rig.terminal import eventually
-from tests.world import write
 
 ENGINES = ("claude", "codex", "grok")
 FLAGS = {
@@ -83,7 +83,9 @@ def test_under_safe_the_work_moves_with_no_key_pressed(clikae, real, terminal, e
 
 
 def test_under_full_it_goes_to_another_vendor_and_under_safe_it_asks(clikae, real, terminal):
-    real.tank("codex", "a"), real.tank("grok", "b"), real.tank("claude", "c")
+    real.tank("codex", "a")
+    real.tank("grok", "b")
+    real.tank("claude", "c")
     write(clikae.store / "order", "codex/a\ngrok/b\nclaude/c\n")
     real.run_dry("codex", "a")
     real.run_dry("grok", "b")
@@ -91,7 +93,8 @@ def test_under_full_it_goes_to_another_vendor_and_under_safe_it_asks(clikae, rea
     shell = terminal()
     shell.run("clikae codex a -- 'Remember the walnut'")
     shell.wait_for("Carry it to grok/b, another vendor")
-    assert (shell.modes(), real.mocks["grok"].model_calls()) == ("0 0 1", [])
+    assert shell.modes() == "0 0 1"
+    assert real.mocks["grok"].model_calls() == []
     clikae("auto", "full")
     shell.run("y")
     eventually(
@@ -100,7 +103,8 @@ def test_under_full_it_goes_to_another_vendor_and_under_safe_it_asks(clikae, rea
 
 
 def test_under_ask_nothing_is_ended_and_the_carry_is_offered_at_exit(clikae, real, terminal):
-    real.tank("claude", "a"), real.tank("claude", "b")
+    real.tank("claude", "a")
+    real.tank("claude", "b")
     real.run_dry("claude", "a")
     shell = terminal()
     shell.run("clikae claude a -- 'Remember the walnut'")
@@ -149,8 +153,10 @@ def test_it_wakes_at_the_reset(clikae, real, terminal, how):
 
 
 def test_watch_carries_only_once_a_claude_that_would_go_on_is_closed(clikae, real, terminal):
-    real.tank("claude", "a"), real.tank("claude", "b")
-    theirs, watcher = terminal(), terminal()
+    real.tank("claude", "a")
+    real.tank("claude", "b")
+    theirs = terminal()
+    watcher = terminal()
     theirs.run("eval \"$(clikae env claude a)\"; claude 'Remember the walnut'")
     replied(clikae, "claude/a")
     watcher.run("clikae watch claude --auto")

@@ -6,8 +6,8 @@ import os
 import pytest
 
 from clikae.relay.brief_facts import GO_ON
-from tests.engines.test_agents import start  # noqa: F401
-from tests.engines.test_handsfree import replied
+from tests.agents.test_real_agents import start  # noqa: F401
+from tests.failover.test_real_limits import replied
 from tests.rig.terminal import eventually
 
 ENGINES = ("claude", "codex", "grok")
@@ -30,9 +30,12 @@ def test_a_lapsed_account_gets_no_work_until_it_is_served_again(clikae, real, en
 
     real.run_dry(engine, "a")
     burn = json.loads(
-        clikae.spawn("burn", engine, "a", "--artifact", "out", "--prompt", "Hello", "--json").out
+        clikae.spawn(
+            "burn", engine, "a", "--artifact", "out", "--prompt", "Hello", "--json", check=False
+        ).out
     )
-    assert (burn["tank"], burn["notes"][1:]) == ("c", [])
+    assert burn["tank"] == "c"
+    assert burn["notes"][1:] == []
     real.ask(engine, "a", "Hello")
     assert clikae.spawn("to", "--no-launch", "--json").json["to"] == f"{engine}/c"
 
@@ -57,7 +60,16 @@ def test_what_a_failure_after_a_good_turn_means(clikae, real, engine, mode, stat
     real.ask(engine, "a", "Hello")
     fail_with(real, engine, "a", mode)
     burn = clikae.spawn(
-        "burn", engine, "a", "--artifact", "out", "--prompt", "Hello", "--no-reroute", "--json"
+        "burn",
+        engine,
+        "a",
+        "--artifact",
+        "out",
+        "--prompt",
+        "Hello",
+        "--no-reroute",
+        "--json",
+        check=False,
     )
     reasons = {"dry": "tank ran dry and --no-reroute is set", "signed_out": "tank is signed out"}
     assert clikae.states() == {f"{engine}/a": state}
@@ -70,14 +82,17 @@ def test_an_agent_leaves_a_lapsed_account_if_it_may_and_else_says_why(clikae, re
     agent.ask("Remember the walnut")
     fail_with(real, "claude", "a", "lapsed")
     reply = agent.ask("Now the almond")
-    assert (reply.outcome, "subscription" in reply.reply) == ("failed", True)
+    assert reply.outcome == "failed"
+    assert "subscription" in reply.reply
     clikae("auto", "safe")
-    assert (agent.ask("Now the pecan").outcome, agent.status()["tank"]) == ("completed", "b")
+    assert agent.ask("Now the pecan").outcome == "completed"
+    assert agent.status()["tank"] == "b"
     assert real.received("claude", "b", "walnut", "pecan")
 
 
 def test_a_supervised_session_leaves_a_lapsed_account(clikae, real, terminal):
-    real.tank("claude", "a"), real.tank("claude", "b")
+    real.tank("claude", "a")
+    real.tank("claude", "b")
     clikae("auto", "safe")
     shell = terminal()
     shell.run("clikae claude a -- 'Remember the walnut'")

@@ -1,4 +1,7 @@
-"""Two real codex sessions on one tank, in one project. Only the one that hits the limit may move."""
+"""Two real codex sessions on one tank, in one project.
+
+Only the one that hits the limit may move.
+"""
 
 import time
 
@@ -20,7 +23,8 @@ def engine_in(shell):
 
 @pytest.mark.parametrize("round_number", range(20 if LONG else 1))
 def test_only_the_session_that_hit_the_limit_hops(clikae, real, terminal, round_number):
-    real.tank("codex", "a"), real.tank("codex", "b")
+    real.tank("codex", "a")
+    real.tank("codex", "b")
     clikae("auto", "safe")
     shells = [terminal(), terminal()]
     # By turns it is the newer session and the older one that is stopped.

@@ -21,8 +21,8 @@ from clikae.model.tank import Tank
 from clikae.relay.brief_facts import GO_ON
 from clikae.sessions.index import Index
 from clikae.store.fleet import Fleet
+from tests.harness import HOUR, this_fleet, write
 from tests.rig.terminal import eventually
-from tests.world import HOUR, this_fleet, write
 
 SIGNALS = f"""#!{sys.executable} -I
 import os, signal, sys, time
@@ -31,7 +31,7 @@ for name in ("SIGINT", "SIGWINCH", "SIGCONT"):
 print("engine is up", flush=True)
 for line in sys.stdin:
     os.kill(os.getpid(), getattr(signal, line.strip())) if line.startswith("SIG") else sys.exit(int(line))
-"""
+"""  # noqa: E501
 
 
 @pytest.fixture
@@ -103,7 +103,8 @@ def test_only_its_own_sessions_limit_ends_an_engine_even_one_that_will_not_go(cl
     assert shell.modes() == "1 1 0"
     ours.limit()
     shell.wait_for(
-        f"b got {['--resume', 'ours', '--add-dir', 'x', 'y', '--model', 'opus', '--', GO_ON]} cooked"
+        f"b got {['--resume', 'ours', '--add-dir', 'x', 'y', '--model', 'opus', '--', GO_ON]} "
+        "cooked"
     )
     assert shell.modes() == "0 0 1"
 
@@ -182,27 +183,27 @@ def test_waiting_follows_the_wall_clock_through_a_sleep(clikae, monkeypatch):
 
 
 def test_the_settings_are_the_bash_tools_files(clikae, monkeypatch):
-    assert (clikae("auto").out.split()[0], clikae("wake").out) == ("ask", "off\n")
-    clikae("auto", "full"), clikae("wake", "on")
+    assert clikae("auto").out.split()[0] == "ask"
+    assert clikae("wake").out == "off\n"
+    clikae("auto", "full")
+    clikae("wake", "on")
     assert [(clikae.store / name).read_text() for name in ("autonomy", "wake-on-reset")] == [
         "full\n",
         "on\n",
     ]
     monkeypatch.setenv("CLIKAE_WAKE", "off")
     assert clikae("wake", "status").out == "off\n"
-    clikae("auto", "always").refuses("ask", "safe")
+    clikae("auto", "always", check=False).refuses("ask", "safe")
 
 
 def test_wake_needs_a_dry_tank_a_reset_and_a_session(clikae):
     session = clikae.session(clikae.claude("a"))
-    assert (clikae("wake", "claude", "a").code, "not dry" in clikae("wake", "claude/a").out) == (
-        0,
-        True,
-    )
+    assert clikae("wake", "claude", "a").code == 0
+    assert "not dry" in clikae("wake", "claude/a").out
     session.error("You've hit your limit", apiError="usage_limit_reached")
-    clikae("wake", "claude", "a").refuses("has not said when")
+    clikae("wake", "claude", "a", check=False).refuses("has not said when")
     session.limit()
-    clikae("wake", "claude", "a").refuses("no terminal")
+    clikae("wake", "claude", "a", check=False).refuses("no terminal")
 
 
 def watch_until_done(clikae, then, *words):
@@ -224,10 +225,12 @@ def watch_until_done(clikae, then, *words):
 
 def test_watch_carries_unasked_only_with_consent(clikae):
     clikae.stand_in("claude")
-    clikae.claude("b"), clikae.claude("c")
+    clikae.claude("b")
+    clikae.claude("c")
     session = clikae.session(clikae.claude("a"))
     said = watch_until_done(clikae, session.limit, "claude", "--auto")
-    assert ("no consent" in said, "To go back into it" in said) == (True, True)
+    assert "no consent" in said
+    assert "To go back into it" in said
     assert "dry" in clikae("watch", "claude", "a", "--check").out
 
     session.turn("Again")
@@ -243,8 +246,9 @@ def test_watch_carries_unasked_only_with_consent(clikae):
         "--pattern",
         "out[[:space:]]of b.ans",
     )
-    assert ("vendor's terms" in said, "claude/a → claude/c" in said) == (True, True)
-    clikae("watch", "claude", "--pattern", "(").refuses("not a regular expression")
+    assert "vendor's terms" in said
+    assert "claude/a → claude/c" in said
+    clikae("watch", "claude", "--pattern", "(", check=False).refuses("not a regular expression")
 
 
 def test_for_agy_watch_only_alerts(clikae):
@@ -253,7 +257,7 @@ def test_for_agy_watch_only_alerts(clikae):
         "E%m%d %H:%M:%S.0 1 a.go:1] agent executor error: Individual quota reached. Resets in 2h.\n"
     )
     assert "agy/g: dry" in watch_until_done(clikae, lambda: write(log, line), "agy")
-    clikae("watch", "agy", "--auto").refuses("only alerts")
+    clikae("watch", "agy", "--auto", check=False).refuses("only alerts")
 
 
 def test_a_tank_that_cannot_take_the_hop_is_passed_over(clikae, capfd):
@@ -265,33 +269,55 @@ def test_a_tank_that_cannot_take_the_hop_is_passed_over(clikae, capfd):
     )
     session.turn("More").limit()
     clikae.session(clikae.tank("claude/b"), cwd="/x", at=time.time() - 60)
-    clikae.claude("c"), clikae("auto", "safe")
+    clikae.claude("c")
+    clikae("auto", "safe")
     fleet = Fleet(this_context())
     plan = AtLimit(fleet, Index(fleet).by_id(session.id), TerminalQuestions()).go_on(
         unattended=True
     )
-    assert (plan.tank.key, "claude/b cannot take it" in capfd.readouterr().err) == (
-        "claude/c",
-        True,
-    )
+    assert plan.tank.key == "claude/c"
+    assert "claude/b cannot take it" in capfd.readouterr().err
 
 
-@pytest.mark.parametrize("why", ["moved on", "solo", "dry target"])
-def test_watch_auto_leaves_what_it_should(clikae, why):
+@pytest.mark.parametrize(
+    ("why", "said"),
+    [("solo", "To go back into it"), ("dry target", "To go back into it"), ("moved on", None)],
+)
+def test_watch_auto_leaves_what_it_should(clikae, why, said):
     clikae.stand_in("claude")
     write(clikae.store / "auto-relay-consent", "")
     session = clikae.session(clikae.claude("a")).limit()
     b = clikae.claude("b", account="a" if why == "dry target" else "b")
+    words = ["watch", "claude", "a", "--auto", "--to", "b"]
     if why == "solo":
         clikae("solo", "claude", "a")
-    if why == "moved on":
+    if said:
+        assert said in clikae.spawn(*words).err
+    else:
         session.copied_to(b).turn("Finished over here.")
-    with subprocess.Popen(
-        [clikae.bin / "clikae", "watch", "claude", "a", "--auto", "--to", "b"],
-        stdin=subprocess.DEVNULL,
-    ) as watcher:
-        if why == "moved on":
-            time.sleep(2.5)
+        with subprocess.Popen([clikae.bin / "clikae", *words], stdin=subprocess.DEVNULL) as watcher:
+            eventually(lambda: "passed over an old limit" in clikae.log)
             assert watcher.poll() is None
             watcher.terminate()
     assert not (clikae.store / "history").exists()
+
+
+@pytest.mark.parametrize("change", ["solo claude b", "rename claude a z -f"])
+def test_a_launch_that_waits_for_fuel_sees_what_changes_meanwhile(clikae, monkeypatch, change):
+    clikae.stand_in("claude")
+    clikae("auto", "safe")
+    with time_machine.travel(time.time(), tick=False) as clock:
+        session = clikae.session(clikae.claude("a")).limit(resets_in=2 * HOUR)
+        clikae.session(clikae.claude("b")).limit(resets_in=HOUR)
+        changes = [change]
+
+        def sleep(seconds):
+            if changes:
+                clikae(*changes.pop().split())
+            clock.shift(HOUR + 60)
+
+        fleet = this_fleet()
+        at_limit = AtLimit(fleet, Index(fleet).by_id(session.id), TerminalQuestions())
+        monkeypatch.setattr(time, "sleep", sleep)
+        plan = at_limit.wait(for_any=change.startswith("solo"))
+    assert plan.tank.key == ("claude/a" if change.startswith("solo") else "claude/z")

@@ -9,12 +9,12 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import LONG
-from tests.faults import household
+from tests.faults import full_home
 
 
 @pytest.fixture
 def home(clikae):
-    household.move_in(clikae)
+    full_home.move_in(clikae)
     return Scene(clikae)
 
 
@@ -80,7 +80,10 @@ class Scene:
         os.chdir(self._clikae.project)
 
     def files(self):
-        """Each file's bytes and mode, and each link's target. What can be rebuilt, or holds nothing, is left out."""
+        """Each file's bytes and mode, and each link's target.
+
+        What can be rebuilt, or holds nothing, is left out.
+        """
         found = {}
         for top in self._saved:
             for folder, folders, names in os.walk(top):
@@ -98,7 +101,7 @@ class Scene:
         return {
             path: facts
             for path, facts in unstamped.items()
-            if not re.search(r"/\.cache/|lock$|/Trash/info/", path)
+            if not re.search(r"/\.cache/|/\.local/state\b|lock$|/Trash/info/", path)
         }
 
 

@@ -1,4 +1,6 @@
-"""Running clikae in a fork of the tests, which can be killed, starved or watched, and starts in no time."""
+"""Running clikae in a fork of the tests, which can be killed, starved or watched, and starts in no
+time.
+"""
 
 import importlib
 import json
@@ -15,8 +17,8 @@ from pathlib import Path
 
 import clikae
 from clikae.__main__ import main
-from tests.faults.household import words_of
-from tests.world import Result
+from tests.faults.full_home import words_of
+from tests.harness import Result
 
 # Once here, and not again in every fork.
 for _module in pkgutil.walk_packages(clikae.__path__, "clikae."):
@@ -50,9 +52,9 @@ class Fork:
         try:
             for number, stream in enumerate(self._streams):
                 os.dup2(stream.fileno(), number)
-            sys.stdin, sys.stdout, sys.stderr = (
-                open(n, "w" if n else "r", closefd=False) for n in range(3)
-            )  # noqa: SIM115
+            sys.stdin = os.fdopen(0, "r", closefd=False)
+            sys.stdout = os.fdopen(1, "w", closefd=False)
+            sys.stderr = os.fdopen(2, "w", closefd=False)
             code = work()
         except SystemExit as ending:
             code = ending.code
@@ -83,7 +85,9 @@ def run(line, first=lambda: None):
 
 
 def at_each_write(notice):
-    """From now on, call `notice` before each change to the file system, and each write to a file, database or bus."""
+    """From now on, call `notice` before each change to the file system, and each write to a file,
+    database or bus.
+    """
 
     def audit(event, details):
         creates = event == "open" and details[2] & os.O_CREAT

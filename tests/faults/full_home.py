@@ -9,17 +9,20 @@ from pathlib import Path
 from clikae.adapters.registry import ENGINES
 from clikae.model.conversation import Conversation
 from clikae.store import agent_records
+from tests.harness import DAY, SAMPLES, this_fleet, this_store, write
 from tests.lab.conftest import call
-from tests.world import DAY, SAMPLES, this_fleet, this_store, write
 
 MARKER = "MARKERTOKEN"
-CLAUDE, FORKED = "aaaaaaaa-0000-4000-8000-000000000001", "aaaaaaaa-0000-4000-8000-000000000002"
+CLAUDE = "aaaaaaaa-0000-4000-8000-000000000001"
+FORKED = "aaaaaaaa-0000-4000-8000-000000000002"
 CODEX = json.loads((SAMPLES / "codex/normal-tui.jsonl").read_text().partition("\n")[0])["payload"][
     "id"
 ]
-GROK, AGY = "01a2ae2b-fa46-7b73-9669-6f336239f72d", "dddddddd-0000-4000-8000-000000000001"
+GROK = "01a2ae2b-fa46-7b73-9669-6f336239f72d"
+AGY = "dddddddd-0000-4000-8000-000000000001"
 EACH_ENGINES = (CLAUDE, CODEX, GROK, AGY)
-_IS_SESSION, _ID = re.compile("/(projects|sessions|brain)/"), re.compile(rb"[0-9a-f-]{36}")
+_IS_SESSION = re.compile("/(projects|sessions|brain)/")
+_ID = re.compile(rb"[0-9a-f-]{36}")
 ENGINE = """#!/bin/sh
 read -r prompt
 [ "$prompt" = work ] && echo done > "$HOME/project/out"
@@ -27,7 +30,10 @@ echo '{"type": "result", "result": "Done."}'
 """
 
 READERS = (
-    *"home fuel tanks status info adapters version help doctor demo statusline solo bind share auto wake lang".split(),
+    *(
+        "home fuel tanks status info adapters version help doctor demo statusline solo bind share "
+        "auto wake lang"
+    ).split(),
     *(
         f"{verb} --json"
         for verb in ("fuel", "tanks", "status", "doctor", "clean", "share", "sessions --all")
@@ -133,12 +139,12 @@ def words_of(line):
     return [re.sub(r"^~", str(Path.home()), word) for word in shlex.split(line)]
 
 
-def move_in(world, text="walnut"):
+def move_in(harness, text="walnut"):
     """`text` goes wherever a person, a model or another program chooses the words."""
-    world.stand_in("claude", "codex", "grok", "agy", "gh", script=ENGINE)
-    _sign_in(world, text)
-    _talk(world, text)
-    a = world.tank("claude/a")
+    harness.stand_in("claude", "codex", "grok", "agy", "gh", script=ENGINE)
+    _sign_in(harness, text)
+    _talk(harness, text)
+    a = harness.tank("claude/a")
     for name in (
         "CLAUDE.md",
         "skills/one/SKILL.md",
@@ -147,25 +153,25 @@ def move_in(world, text="walnut"):
         "projects/p/memory/MEMORY.md",
     ):
         write(a / name, f"{text}\n")
-    write(world.tank("grok/a") / "config.toml", '[ui]\ntheme = "dark"\n')
+    write(harness.tank("grok/a") / "config.toml", '[ui]\ntheme = "dark"\n')
     write(a / "settings.json", {"theme": "dark", "permissions": {"allow": ["Read"]}})
     servers = {name: {"command": "serve", "args": [text]} for name in ("docs", "extra")}
     write(
         a / ".claude.json", json.loads((a / ".claude.json").read_text()) | {"mcpServers": servers}
     )
-    b_state = world.tank("claude/b") / ".claude.json"
-    write(
-        b_state, json.loads(b_state.read_text()) | {"projects": {}}
-    )  # so that a carry has trust to pass on
-    write(world.home / ".bashrc", "alias claude-old='CLAUDE_CONFIG_DIR=~/.claude-old claude'\n")
-    write(world.store / "order", "claude/a\nclaude/b\n")
+    b_state = harness.tank("claude/b") / ".claude.json"
+    # So that a carry has trust to pass on.
+    write(b_state, json.loads(b_state.read_text()) | {"projects": {}})
+    write(harness.home / ".bashrc", "alias claude-old='CLAUDE_CONFIG_DIR=~/.claude-old claude'\n")
+    write(harness.store / "order", "claude/a\nclaude/b\n")
     arms = f"[[arm]]\nname = {json.dumps(text[:80])}\n"
     write(
-        world.home / "plan.toml", f'session = "{CLAUDE}"\nat = 1\ncheck = ":"\nrepeats = 1\n{arms}'
+        harness.home / "plan.toml",
+        f'session = "{CLAUDE}"\nat = 1\ncheck = ":"\nrepeats = 1\n{arms}',
     )
     agent_records.save(
         this_store(),
-        agent_records.AgentRecord("scout", "claude/a", str(world.project), ended="suspended"),
+        agent_records.AgentRecord("scout", "claude/a", str(harness.project), ended="suspended"),
     )
     agent_records.log_event(this_store(), "scout", "tool", tool=text)
     for line in (
@@ -174,15 +180,16 @@ def move_in(world, text="walnut"):
         "mcp share docs claude a --yes",
         "memory share team claude a --yes",
         "git-id claude a --name Dev --email dev@example.com",
-        f"bind claude b {shlex.quote(str(world.project))}",
+        f"bind claude b {shlex.quote(str(harness.project))}",
         f"solo gh a {shlex.quote(text)}",
         f"mail send user {shlex.quote(text)} --as pen",
         "mail join day",
     ):
-        assert (done := world(*words_of(line))).code == 0, done
+        done = harness(*words_of(line))
+        assert done.code == 0, done
 
 
-def _sign_in(world, text):
+def _sign_in(harness, text):
     def plant(path, table):
         login = json.loads(path.read_text())
         for key in (key for key in login[table] if key.lower().endswith("token")):
@@ -190,48 +197,46 @@ def _sign_in(world, text):
         write(path, login)
 
     for name in ("a", "b", "old"):
-        plant(world.claude(name, f"{name} {text}") / ".credentials.json", "claudeAiOauth")
-    world.tank("claude/old").rename(world.home / ".claude-old")
-    world.grok_sample("tank-tui", into=world.tank("grok/a"))
+        plant(harness.claude(name, f"{name} {text}") / ".credentials.json", "claudeAiOauth")
+    harness.tank("claude/old").rename(harness.home / ".claude-old")
+    harness.grok_sample("tank-tui", into=harness.tank("grok/a"))
     for name in "ab":
-        plant(world.codex(name) / "auth.json", "tokens")
-        world.grok(name, f"{MARKER}-grok-{name}")
-    write(world.tank("gh/a") / "hosts.yml", f"oauth_token: {MARKER}-gh-a\n")
+        plant(harness.codex(name) / "auth.json", "tokens")
+        harness.grok(name, f"{MARKER}-grok-{name}")
+    write(harness.tank("gh/a") / "hosts.yml", f"oauth_token: {MARKER}-gh-a\n")
     token = "antigravity-cli/antigravity-oauth-token"
-    write(world.home / ".gemini/GEMINI.md", "mine\n")
-    assert world("init", "agy", "b", "--yes").code == 0
+    write(harness.home / ".gemini/GEMINI.md", "mine\n")
+    assert harness("init", "agy", "b", "--yes").code == 0
     for name in ("default", "b"):
         write(
-            world.tank(f"antigravity/{name}") / token,
+            harness.tank(f"antigravity/{name}") / token,
             {"token": {"access_token": f"{MARKER}-agy-{name}"}},
         )
 
 
-def _talk(world, text):
-    a, b, agy = (
-        world.tank("claude/a"),
-        world.tank("claude/b"),
-        world.tank("antigravity/default") / "antigravity-cli",
-    )
+def _talk(harness, text):
+    a = harness.tank("claude/a")
+    b = harness.tank("claude/b")
+    agy = harness.tank("antigravity/default") / "antigravity-cli"
     session = call(
-        world.session(a, f"Remember {text}.", text, session_id=CLAUDE).prompt("Test it."),
+        harness.session(a, f"Remember {text}.", text, session_id=CLAUDE).prompt("Test it."),
         text,
         text,
     )
     session.reply("It passes.").note("custom-title", customTitle=text).limit()
     write(session.path.with_suffix("") / "tool-results/long.txt", text)
-    forked = world.session(
-        a, "Go two ways.", cwd=world.home / text.replace("/", "")[:200], session_id=FORKED
+    forked = harness.session(
+        a, "Go two ways.", cwd=harness.home / text.replace("/", "")[:200], session_id=FORKED
     )
     forked.copied_to(b).turn("This way.")
     forked.turn("That way.")
-    old = world.session(a, "Long ago.", at=time.time() - 90 * DAY)
+    old = harness.session(a, "Long ago.", at=time.time() - 90 * DAY)
     write(old.path.with_suffix("") / "tool-results/long.txt", "side file")
     write(old.path, old.path.read_bytes(), at=old.at)
-    world.session(a, "In both.").copied_to(b)
-    world.session(world.home / ".claude-old", "By hand.")
-    world.codex_sample(world.tank("codex/a"), "normal-tui")
-    write(world.tank("codex/a") / "session_index.jsonl", [{"id": CODEX, "thread_name": text}])
+    harness.session(a, "In both.").copied_to(b)
+    harness.session(harness.home / ".claude-old", "By hand.")
+    harness.codex_sample(harness.tank("codex/a"), "normal-tui")
+    write(harness.tank("codex/a") / "session_index.jsonl", [{"id": CODEX, "thread_name": text}])
     write(
         agy / f"brain/{AGY}/.system_generated/logs/transcript.jsonl",
         (SAMPLES / "agy/transcript.jsonl").read_bytes(),
@@ -264,22 +269,28 @@ def conversations():
 class Holdings:
     """Every token and every conversation, as they are now."""
 
-    def __init__(self, world):
-        self._world, self._held = world, self._now(world)
+    def __init__(self, harness):
+        self._harness = harness
+        self._held = self._now(harness)
 
     @staticmethod
-    def _now(world):
+    def _now(harness):
         sessions = (
             path
-            for path in world.home.rglob("*.jsonl")
+            for path in harness.home.rglob("*.jsonl")
             if _IS_SESSION.search(str(path)) and path.is_file()
         )
         lines = {line for path in sessions for line in path.read_bytes().split(b"\n")}
-        return logins(world.home), lines
+        return logins(harness.home), lines
 
     def check_after(self, line, *context):
-        """The trash is in the home, so what was removed counts. A copy that is set aside has a new id."""
-        self._world("tanks")
-        (tokens, said), (tokens_now, said_now) = self._held, self._now(self._world)
+        """The trash is in the home, so what was removed counts.
+
+        A copy that is set aside has a new id.
+        """
+        self._harness("tanks", check=False)
+        tokens, said = self._held
+        tokens_now, said_now = self._now(self._harness)
         lost = {_ID.sub(b"", one) for one in said} - {_ID.sub(b"", one) for one in said_now}
-        assert (tokens_now, lost) == (tokens, set()), (line, *context)
+        assert tokens_now == tokens, (line, *context)
+        assert lost == set(), (line, *context)

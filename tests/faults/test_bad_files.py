@@ -1,4 +1,7 @@
-"""Files that are empty, cut short, of the wrong shape, huge or random. No command crashes, or writes over one."""
+"""Files that are empty, cut short, of the wrong shape, huge or random.
+
+No command crashes, or writes over one.
+"""
 
 import json
 import os
@@ -14,7 +17,7 @@ from hypothesis import strategies as st
 from clikae.system import shellwords
 from tests.faults import forks
 from tests.faults.conftest import Scene
-from tests.faults.household import (
+from tests.faults.full_home import (
     AGY,
     CLAUDE,
     CODEX,
@@ -26,7 +29,7 @@ from tests.faults.household import (
     Holdings,
     words_of,
 )
-from tests.world import append, this_store, write
+from tests.harness import append, this_store, write
 
 DAMAGE = {
     "empty": lambda data: b"",
@@ -122,16 +125,16 @@ def test_any_file_in_any_bad_state(clikae, used, readers_of, some, tally):
     )
     originals = {path: path.read_bytes() for path in readers_of}
     for path, damage, line in some(cases, 150, 3000):
-        run_on(clikae, used, path, data := DAMAGE[damage](originals[path]), line)
+        data = DAMAGE[damage](originals[path])
+        run_on(clikae, used, path, data, line)
         is_anyones = (
             "/profiles/" in str(path)
             or path.name in ("config.toml", "mail.db")
             or "/fleet-mcp/" in str(path)
         )
         if is_anyones and data and path.suffix in (".json", ".toml", ".db", ".md"):
-            places = (
-                [path] if path.exists() else files_in(clikae.home)
-            )  # it may have moved with its tank
+            # It may have moved with its tank.
+            places = [path] if path.exists() else files_in(clikae.home)
             assert any(place.read_bytes() == data for place in places), (path, damage, line)
         tally("bad inputs")
 
@@ -180,7 +183,8 @@ def test_a_cache_of_random_bytes_changes_no_answer(clikae, used, tally):
         "clean --json",
         "share --json",
     )
-    answers, chance = [clikae(*words_of(line)) for line in lines], random.Random(1)
+    answers = [clikae(*words_of(line)) for line in lines]
+    chance = random.Random(1)
     for damage in (*DAMAGE.values(), lambda data: data[:200] + chance.randbytes(len(data))):
         for path in files_in(this_store().cache):
             path.write_bytes(damage(path.read_bytes()))
@@ -230,7 +234,8 @@ def test_any_edit_of_a_file_that_people_edit(clikae, used, readers_of, tally):
     @given(st.integers(), st.lists(PIECES, min_size=1, max_size=8).map("".join))
     def check(seed, typed):
         chance = random.Random(seed)
-        text = originals[path := chance.choice(sorted(originals))]
+        path = chance.choice(sorted(originals))
+        text = originals[path]
         at = chance.randrange(len(text) + 1)
         data = (text[:at] + typed + text[at + chance.randrange(4) :]).encode()
         run_on(clikae, used, path, data, chance.choice(readers_of[path]))
@@ -322,7 +327,8 @@ def test_a_codex_fork_with_very_long_lines_is_carried_whole_and_once(clikae, mon
         write(path, [{"timestamp": "2026-12-25T17:00:00Z", "ordinal": n, **row} for n, row in rows])
 
     monkeypatch.setattr("clikae.adapters.copies._PIECE_BYTES", 1000)
-    target, _ = clikae.codex("b"), clikae.codex("a")
+    target = clikae.codex("b")
+    _ = clikae.codex("a")
     rollout(AGY, 0, {}, "x" * 2500, "Short.")
     base = {
         "cwd": str(clikae.project),
@@ -363,10 +369,12 @@ def test_a_deeply_nested_tool_input_costs_only_its_own_line(clikae, home, depth)
     append(path, json.dumps(call).replace('"@"', '{"a":' * depth + "1" + "}" * depth) + "\n")
     append(path, [LAST_WORDS[CLAUDE]])
     steps = clikae("show", CLAUDE, "--json").json["steps"]
-    assert (steps[-1]["text"], len(steps)) == ("After the wall.", 7 if depth < 100 else 6)
+    assert steps[-1]["text"] == "After the wall."
+    assert len(steps) == (7 if depth < 100 else 6)
     for line in (
         f"export {CLAUDE} --redact",
         f"replay {CLAUDE} --at {len(steps)}",
         *REPEATABLE[5:8],
     ):
-        assert (result := forks.run(line)).code == 0, result
+        result = forks.run(line)
+        assert result.code == 0, result

@@ -1,4 +1,7 @@
-"""Every command, on a machine where something is wrong. Each works or says why not, and nothing is lost."""
+"""Every command, on a machine where something is wrong.
+
+Each works or says why not, and nothing is lost.
+"""
 
 import os
 import shutil
@@ -18,9 +21,9 @@ from clikae.fuel import live_readings
 from clikae.launch import statusline_recorder
 from clikae.relay import brief_delivery
 from tests.conftest import LONG
-from tests.faults import forks, household
+from tests.faults import forks, full_home
 from tests.faults.conftest import Scene, differences
-from tests.faults.household import (
+from tests.faults.full_home import (
     CODEX,
     EVERY_COMMAND,
     JOBS,
@@ -31,7 +34,7 @@ from tests.faults.household import (
     Holdings,
     conversations,
 )
-from tests.world import DAY, append, this_fleet, this_store
+from tests.harness import DAY, append, this_fleet, this_store
 
 PAGE = 4096
 YEARS = 3650 * DAY
@@ -42,7 +45,8 @@ def survives(
 ):
     """Returns each line's result."""
     scene.restore()
-    results, held = {}, Holdings(clikae)
+    results = {}
+    held = Holdings(clikae)
     for line in lines:
         scene.restore()
         spoil()
@@ -60,7 +64,7 @@ def failed(results):
 
 @pytest.fixture
 def on_a_small_disk(clikae, small_disk):
-    household.move_in(clikae)
+    full_home.move_in(clikae)
     return Scene(clikae)
 
 
@@ -79,12 +83,13 @@ def test_a_disk_that_fills_up_at_any_point(clikae, small_disk, on_a_small_disk, 
     before = scene.files()
 
     def run_with_room_for(pages):
-        spoil, mend = lambda: leave_room(clikae, small_disk, pages), lambda: small_disk("size=64m")
+        spoil = partial(leave_room, clikae, small_disk, pages)
+        mend = partial(small_disk, "size=64m")
         result = survives(clikae, scene, [line], tally, spoil, mend=mend)[line]
         if result.code:
             assert "space" in result.err or "full" in result.err, result
             assert line not in JOURNALLED or not differences(scene.files(), before), pages
-            assert clikae(*household.words_of(line)).code == 0
+            assert clikae(*full_home.words_of(line)).code == 0
         return result.code
 
     for pages in range(1000) if LONG else some(range(4), 1):
@@ -131,7 +136,8 @@ def test_a_dangling_link_in_place_of_anything(clikae, home, some, tally):
         shutil.rmtree(place) if place.is_dir() and not place.is_symlink() else place.unlink()
         place.symlink_to(clikae.root / "unmounted/disk")
         held = Holdings(clikae)
-        assert forks.is_orderly(result := forks.run(line)), (place, line, result)
+        result = forks.run(line)
+        assert forks.is_orderly(result), (place, line, result)
         assert not (clikae.root / "unmounted").exists(), (place, line)
         held.check_after(line, place)
         tally("commands on a hostile machine")
@@ -147,8 +153,8 @@ def test_no_tmux_and_no_git(clikae, home, some, tally):
         )
         == {}
     )
-    clikae("agent", "start", "claude", "a").refuses("tmux is not on PATH")
-    clikae("replay", household.CLAUDE, "--at", 1, "--commit", "HEAD").refuses("git")
+    clikae("agent", "start", "claude", "a", check=False).refuses("tmux is not on PATH")
+    clikae("replay", full_home.CLAUDE, "--at", 1, "--commit", "HEAD", check=False).refuses("git")
 
 
 @pytest.mark.parametrize("stream", [1, 2])
@@ -164,14 +170,16 @@ def test_an_output_that_leads_nowhere(clikae, home, stream, how, some, tally):
     held = Holdings(clikae)
     for line in some([*READERS, *JOBS, *WRITERS], 25):
         home.restore()
-        assert (result := forks.run(line, cut_off)).code in (0, 141), (line, result)
+        result = forks.run(line, cut_off)
+        assert result.code in (0, 141), (line, result)
         held.check_after(line)
         tally("commands on a hostile machine")
 
 
 def test_a_working_directory_that_has_been_deleted(clikae, home, some, tally):
     def lose_it():
-        os.chdir(folder := tempfile.mkdtemp())
+        folder = tempfile.mkdtemp()
+        os.chdir(folder)
         os.rmdir(folder)
 
     refusals = failed(
@@ -222,7 +230,7 @@ def test_what_a_wrong_clock_wrote_does_not_outrank_what_follows(clikae, home):
 
     def go_on_in_codex(text, tank):
         append(
-            Path(rollouts.current_files(clikae.tank(tank))[CODEX].path),
+            Path(rollouts.current_files(clikae.tank(tank))[CODEX].location),
             [{"type": "event_msg", "payload": {"type": "user_message", "message": text}}],
         )
 
@@ -247,16 +255,16 @@ def test_what_a_wrong_clock_wrote_does_not_outrank_what_follows(clikae, home):
         report(90)
         for _ in range(50):
             brief_delivery.keep(this_fleet(), "Ahead.")
-        (
-            go_on_in_codex("One way.", "codex/b"),
-            go_on_in_codex("Another.", "codex/a"),
-            carry_to_codex_b(),
-        )
+        go_on_in_codex("One way.", "codex/b")
+        go_on_in_codex("Another.", "codex/a")
+        carry_to_codex_b()
     report(5)
     assert list(filter(None, kept())) == [15, 13, 5]
     assert clikae.fuel()["claude/b"]["windows"][0]["used_percent"] == 5
     assert brief_delivery.keep(this_fleet(), "Now.").exists()
-    go_on_in_codex("Astray.", "codex/b"), go_on_in_codex("The last.", "codex/a"), carry_to_codex_b()
+    go_on_in_codex("Astray.", "codex/b")
+    go_on_in_codex("The last.", "codex/a")
+    carry_to_codex_b()
     assert {tank for tank, steps in conversations() if steps[-1][0] == "The last."} == {
         "codex/a",
         "codex/b",

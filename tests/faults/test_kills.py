@@ -18,10 +18,10 @@ from clikae.sessions import clean
 from clikae.sessions.index import Index
 from tests.faults import forks
 from tests.faults.conftest import Scene, differences
-from tests.faults.household import CODEX, JOURNALLED, REPEATABLE, conversations, logins, words_of
+from tests.faults.full_home import CODEX, JOURNALLED, REPEATABLE, conversations, logins, words_of
+from tests.harness import append, this_fleet, write
 from tests.jobs.conftest import agy  # noqa: F401
 from tests.jobs.conftest import logins as in_keyring
-from tests.world import append, this_fleet, write
 
 # These are told apart by a time or a new id. What they hold is compared through the commands.
 STAMPED = re.compile(
@@ -49,7 +49,8 @@ def next_runs(clikae):
 
 
 def check_whole_or_not_at_all(clikae, scene, line, some, tally):
-    before, kills = scene.files(), kill_points(scene, partial(main, words_of(line)), some, tally)
+    before = scene.files()
+    kills = kill_points(scene, partial(main, words_of(line)), some, tally)
     next(kills)
     next_runs(clikae)
     after = scene.files()
@@ -83,8 +84,13 @@ def test_so_do_agys_first_tank_and_its_last(clikae, home, first, line, some, tal
 
 @pytest.mark.parametrize("line", ["agy b", "rename agy b z -f"])
 def test_a_login_in_the_keyring_ends_up_in_exactly_one_item(
-    clikae, keyring, agy, line, some, tally
-):  # noqa: F811
+    clikae,
+    keyring,
+    agy,  # noqa: F811
+    line,
+    some,
+    tally,
+):
     def put_back():
         assert clikae("agy", "default").code == 0
         assert not (agy.tanks / "z").exists() or clikae("rename", "agy", "z", "b", "-f").code == 0
@@ -114,7 +120,8 @@ def facts(clikae, scene):
 
 @pytest.mark.parametrize("line", REPEATABLE)
 def test_no_file_is_left_half_written_and_the_next_run_finishes(clikae, home, line, some, tally):
-    before, signed_in = facts(clikae, home), logins(clikae.home)
+    before = facts(clikae, home)
+    signed_in = logins(clikae.home)
     kills = kill_points(home, partial(main, words_of(line)), some, tally)
     next(kills)
     after = facts(clikae, home)
@@ -129,7 +136,7 @@ def test_no_file_is_left_half_written_and_the_next_run_finishes(clikae, home, li
                 name,
             )
         if now != after:
-            assert forks.is_orderly(clikae(*words_of(line)))
+            assert forks.is_orderly(clikae(*words_of(line), check=False))
             next_runs(clikae)
             assert not differences(facts(clikae, home), after), point
         assert logins(clikae.home) == signed_in
@@ -162,14 +169,15 @@ def test_codexs_database_always_names_the_copy_that_clikae_shows(clikae, home, s
     for point in kill_points(Scene(clikae), partial(main, line), some, tally):
         with closing(sqlite3.connect(target / "state_5.sqlite")) as database:
             named = Path(*database.execute("SELECT rollout_path FROM threads").fetchone())
-        assert named.samefile(rollouts.current_files(target)[CODEX].path), point
+        assert named.samefile(rollouts.current_files(target)[CODEX].location), point
         assert clikae(*line).code == 0
-        assert "Ahead." in Path(rollouts.current_files(target)[CODEX].path).read_text(), point
+        assert "Ahead." in Path(rollouts.current_files(target)[CODEX].location).read_text(), point
 
 
 def test_clean_leaves_each_file_in_its_place_or_in_the_trash(clikae, home, some, tally):
     def sweep():
-        fleet, criteria = this_fleet(), clean.Criteria()
+        fleet = this_fleet()
+        criteria = clean.Criteria()
         ticked = [one for one in clean.candidates(fleet, Index(fleet), criteria) if one.ticked]
         assert clean.sweep(fleet, criteria, ticked)[2:] == ([], None)
 
@@ -178,14 +186,17 @@ def test_clean_leaves_each_file_in_its_place_or_in_the_trash(clikae, home, some,
             repr(one) for path, one in home.files().items() if "/carry-points/" not in path
         )
 
-    before, said, kills = held(), conversations(), kill_points(home, sweep, some, tally)
+    before = held()
+    said = conversations()
+    kills = kill_points(home, sweep, some, tally)
     next(kills)
     kept = conversations()
     assert kept < said
     for point in kills:
         assert held() == before, point
         assert kept <= conversations() <= said
-        assert (forks.Fork(sweep).result().code, conversations() ^ kept) == (0, set()), point
+        assert forks.Fork(sweep).result().code == 0, point
+        assert conversations() ^ kept == set(), point
         assert held() == before
 
 
@@ -221,6 +232,6 @@ def test_an_edit_made_after_the_kill_is_kept_and_the_rest_undone(
 def test_a_journal_of_a_later_format_is_left_and_stops_only_other_operations(clikae):
     journal = write(clikae.store / "state/journal/do-1", {"format": 2})
     assert clikae("tanks", "--json").json == []
-    assert "not a journal" in clikae("init", "claude", "a").err
+    assert "not a journal" in clikae("init", "claude", "a", check=False).err
     assert journal.exists()
     assert clikae("tanks", "--json").json == []

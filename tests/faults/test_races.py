@@ -12,9 +12,10 @@ from clikae.__main__ import main
 from clikae.store import burn_order
 from tests.conftest import LONG
 from tests.faults.forks import Fork
-from tests.world import this_fleet, write
+from tests.harness import this_fleet, write
 
-WRITERS, ROUNDS = 16, 20 if LONG else 3
+WRITERS = 16
+ROUNDS = 20 if LONG else 3
 EACH = [(writer, turn) for writer in range(WRITERS) for turn in range(ROUNDS)]
 
 
@@ -34,10 +35,8 @@ def race(clikae, tally):
             while not over.exists():
                 read()
 
-        reader, writers = (
-            Fork(reading),
-            [Fork(partial(writing, writer)) for writer in range(WRITERS)],
-        )
+        reader = Fork(reading)
+        writers = [Fork(partial(writing, writer)) for writer in range(WRITERS)]
         os.write(opener, bytes(WRITERS))
         results = [writer.result() for writer in writers]
         over.touch()
@@ -64,7 +63,8 @@ def test_tanks_and_their_aliases(clikae, race):
 
     def read():
         text = rc.read_text()
-        assert (text[:7], text.count("# >>>")) == ("# mine\n", text.count("# <<<"))
+        assert text[:7] == "# mine\n"
+        assert text.count("# >>>") == text.count("# <<<")
         assert main(["tanks"]) == 0
 
     race(make, read)
@@ -90,7 +90,8 @@ def test_the_order(clikae, race):
     )
 
     def rotate(writer, turn):
-        fleet, own = this_fleet(), names[writer * 3 : writer * 3 + 3]
+        fleet = this_fleet()
+        own = names[writer * 3 : writer * 3 + 3]
         burn_order.swap(
             fleet.store, fleet.tanks, fleet.named(own[turn % 3]), fleet.named(own[(turn + 1) % 3])
         )
@@ -110,7 +111,8 @@ def test_settings(clikae, race, tanks):
     path = write(clikae.store / "config.toml", "# mine\n[launch]\ntmux = false\n")
 
     def bind(writer, turn):
-        (folder := clikae.home / f"{writer}-{turn}").mkdir()
+        folder = clikae.home / f"{writer}-{turn}"
+        folder.mkdir()
         this_fleet().settings.update(("board",), **{folder.name: True})
         return main(["bind", "claude", f"t{writer}", str(folder)])
 
@@ -122,7 +124,8 @@ def test_settings(clikae, race, tanks):
     assert saved["bindings"] == {
         f"{clikae.home}/{writer}-{turn}": [f"claude/t{writer}"] for writer, turn in EACH
     }
-    assert (len(saved["board"]), path.read_text()[:6]) == (len(EACH), "# mine")
+    assert len(saved["board"]) == len(EACH)
+    assert path.read_text()[:6] == "# mine"
 
 
 def test_readings(clikae, race, tanks):
@@ -173,10 +176,8 @@ def test_carries_into_one_tank(clikae, race, tanks):
 
     race(lambda *turn: main(["to", "target", "--session", sessions[turn].id, "--no-launch"]), read)
     assert {path.name: path.read_bytes() for path in target.glob("projects/*/*.jsonl")} == by_name
-    assert (
-        clikae.states()["claude/target"],
-        (clikae.store / "history").read_text().count("\n"),
-    ) == ("unknown", len(EACH))
+    assert clikae.states()["claude/target"] == "unknown"
+    assert (clikae.store / "history").read_text().count("\n") == len(EACH)
 
 
 def test_shared_servers(clikae, race):

@@ -7,10 +7,10 @@ import click
 import pytest
 
 from clikae.cli.verbs import VERBS, load
-from tests.faults import forks, household
+from tests.faults import forks, full_home
 from tests.faults.conftest import Scene
-from tests.faults.household import EVERY_COMMAND, MARKER, logins
-from tests.house.conftest import through
+from tests.faults.full_home import EVERY_COMMAND, MARKER, logins
+from tests.tanks.conftest import through
 
 STARTS = {"subprocess.Popen": 2, "os.exec": 2, "os.posix_spawn": 2}
 HOSTILE = (
@@ -44,12 +44,17 @@ def test_no_token_reaches_an_output_a_file_or_an_argument(clikae, home, state, s
     for path in held_in if state != "sound" else ():
         text = path.read_text()
         path.write_text(text.rstrip("}") if state == "cut short" else json.dumps([text]))
-    scene, before = Scene(clikae), logins(clikae.home)
+    scene = Scene(clikae)
+    before = logins(clikae.home)
     assert len(before) == len(set(before)) == 17
     for line in EVERY_COMMAND if state == "sound" else some(EVERY_COMMAND, 20):
         scene.restore()
         result, starts = forks.watching(line, STARTS)
-        assert (forks.is_orderly(result), MARKER in str((result, starts))) == (True, False), (
+        assert forks.is_orderly(result), (
+            line,
+            result,
+        )
+        assert MARKER not in str((result, starts)), (
             line,
             result,
         )
@@ -58,8 +63,9 @@ def test_no_token_reaches_an_output_a_file_or_an_argument(clikae, home, state, s
 
 
 def test_escapes_markup_and_shell_syntax_stay_text(clikae, tally):
-    household.move_in(clikae, HOSTILE)
-    scene, shown = Scene(clikae), 0
+    full_home.move_in(clikae, HOSTILE)
+    scene = Scene(clikae)
+    shown = 0
     for line in EVERY_COMMAND:
         scene.restore()
         result = forks.run(line)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.world import write
+from tests.harness import write
 
 pytestmark = pytest.mark.usefixtures("clock")
 
@@ -31,7 +31,8 @@ def link_the_file(path, own, other):
     "link", [link_whole_folder, link_one_project, link_both_to_a_third_place, link_the_file]
 )
 def test_a_record_that_names_no_account_is_credited_to_neither(clikae, link):
-    own, other = clikae.claude("a"), clikae.claude("b")
+    own = clikae.claude("a")
+    other = clikae.claude("b")
     clikae.session(clikae.claude("apart"))
     link(clikae.session(own).limit().path, own, other)
     assert clikae.states() == {
@@ -42,7 +43,8 @@ def test_a_record_that_names_no_account_is_credited_to_neither(clikae, link):
 
 
 def test_a_limit_that_may_be_a_tanks_own_ends_its_ready(clikae):
-    own, other = clikae.claude("a", organisation="first"), clikae.claude("b")
+    own = clikae.claude("a", organisation="first")
+    other = clikae.claude("b")
     session = clikae.session(own).add(
         "attachment", attachment={"type": "credential_org", "organizationUuid": "first"}
     )
@@ -53,13 +55,16 @@ def test_a_limit_that_may_be_a_tanks_own_ends_its_ready(clikae):
 
 
 def test_a_link_that_no_other_account_shares_changes_nothing(clikae):
-    own, twin, _ = clikae.claude("a"), clikae.claude("twin", account="a"), clikae.claude("b")
+    own = clikae.claude("a")
+    twin = clikae.claude("twin", account="a")
+    _ = clikae.claude("b")
     link_both_to_a_third_place(clikae.session(own).limit().path, own, twin)
     assert clikae.states() == {"claude/a": "dry", "claude/b": "unknown", "claude/twin": "dry"}
 
 
 def test_doctor_names_the_link(clikae):
-    own, other = clikae.codex("a"), clikae.codex("b")
+    own = clikae.codex("a")
+    other = clikae.codex("b")
     write(own / "sessions/.keep", "")
     assert "sessions" not in clikae("doctor").out
     (other / "sessions").symlink_to(own / "sessions")

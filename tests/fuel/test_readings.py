@@ -6,7 +6,7 @@ import os
 import pytest
 
 from clikae.launch import statusline_recorder
-from tests.world import (
+from tests.harness import (
     DAY,
     HOUR,
     NOW,
@@ -102,12 +102,10 @@ def test_only_a_reply_from_that_model_ends_its_limit(clikae):
 
 
 def test_signed_out_needs_evidence_and_outranks_dry(clikae):
-    (
-        clikae.tank("claude/new"),
-        clikae.tank("codex/new"),
-        clikae.tank("grok/new"),
-        clikae.tank("antigravity/new"),
-    )
+    clikae.tank("claude/new")
+    clikae.tank("codex/new")
+    clikae.tank("grok/new")
+    clikae.tank("antigravity/new")
     write(clikae.tank("codex/keyring") / "config.toml", 'cli_auth_credentials_store = "keyring"')
     (clikae.claude("keychain") / ".credentials.json").unlink()
     tank = clikae.claude("refused")
@@ -169,9 +167,8 @@ def test_an_idle_status_line_neither_lowers_nor_freshens_a_reading(clikae, clock
     ):
         tap(stale)
     assert reading() == (60, "17:31")
-    tap(
-        figures("busy", 2, api_ms=900)
-    )  # an early reset, seen by a session that has just called the model
+    # An early reset, seen by a session that has just called the model.
+    tap(figures("busy", 2, api_ms=900))
     assert reading() == (2, "17:41")
 
 
@@ -196,15 +193,14 @@ def test_a_damaged_readings_file_is_reported_and_never_overwritten(clikae, tap, 
     path = write(clikae.store / "readings/claude/a.json", damage)
     assert tap(figures("s", 42)).code == 0
     result = clikae("fuel")
-    assert ("ready" in result.out, str(path) in result.err, path.read_text()) == (
-        True,
-        True,
-        damage,
-    )
+    assert "ready" in result.out
+    assert str(path) in result.err
+    assert path.read_text() == damage
 
 
 def test_the_bash_tools_dry_marker_is_read_and_left(clikae, clock):
-    clikae.codex("a"), clikae.claude("a")
+    clikae.codex("a")
+    clikae.claude("a")
     for engine in ("codex", "claude"):
         write(clikae.store / "dry" / engine / "a", f"{NOW:.0f}\ttry again later\n")
     assert clikae.states() == {"claude/a": "unknown", "codex/a": "dry"}
@@ -239,7 +235,8 @@ def test_an_unreadable_tank_is_no_reading_and_says_why(clikae):
     locked = [clikae.claude("locked"), clikae.codex("locked"), clikae.grok("locked")]
     for tank in locked:
         tank.chmod(0)
-    result, board = clikae.spawn_unprivileged("fuel", "--json"), clikae.spawn_unprivileged()
+    result = clikae.spawn_unprivileged("fuel", "--json")
+    board = clikae.spawn_unprivileged()
     for tank in locked:
         tank.chmod(0o700)
     assert [(row["state"], len(row["problems"])) for row in result.json] == [
@@ -255,7 +252,8 @@ def test_the_cache_follows_appends_rewrites_and_its_own_damage(clikae):
         clikae.grok("a") / "logs/unified.jsonl",
         (SAMPLES / "grok/tank-headless/logs/unified.jsonl").read_bytes(),
     )
-    healthy, failure = log.read_text(), (SAMPLES / "grok/fuel/used-100.unified.jsonl").read_text()
+    healthy = log.read_text()
+    failure = (SAMPLES / "grok/fuel/used-100.unified.jsonl").read_text()
     assert clikae.states() == {"grok/a": "ready"}
     for piece in (failure[:-100], failure[-100:]):
         append(log, piece)
@@ -271,11 +269,15 @@ def test_the_cache_follows_appends_rewrites_and_its_own_damage(clikae):
 def test_refresh_asks_all_at_once_and_gives_up_on_time(clikae, clock):
     for name in "abc":
         clikae.codex(name)
-    clikae.claude("a"), clikae.tank("grok/new")
+    clikae.claude("a")
+    clikae.tank("grok/new")
     # Each says that it has started, and none goes on until all three have.
     started = clikae.home / "started"
     started.mkdir()
-    script = f'#!/bin/sh\ntouch {started}/$$\nwhile [ "$(ls {started} | grep -c .)" -lt 3 ]; do sleep 0.05; done\n'
+    script = (
+        f'#!/bin/sh\ntouch {started}/$$\nwhile [ "$(ls {started} | grep -c .)" -lt 3 ]; do sleep '
+        "0.05; done\n"
+    )
     clikae.stand_in("codex", script=script + "echo token-fake-secret\n")
     clikae.stand_in("claude", script="#!/bin/sh\nsleep 600\n")
     result = clikae("fuel", "--refresh", "--timeout", "3", "--json")
@@ -321,7 +323,5 @@ def test_a_full_window_is_low_until_a_request_is_refused(clikae):
 
 def test_a_new_tank_is_signed_out_whatever_logins_there_are(clikae):
     clikae.claude("mine", path=clikae.home / ".claude")
-    assert (clikae("init", "claude", "new").code, clikae.states()["claude/new"]) == (
-        0,
-        "signed_out",
-    )
+    assert clikae("init", "claude", "new").code == 0
+    assert clikae.states()["claude/new"] == "signed_out"

@@ -3,9 +3,9 @@
 import pytest
 
 from clikae.relay.brief_facts import GO_ON
-from tests.engines.test_agents import start  # noqa: F401
+from tests.agents.test_real_agents import start  # noqa: F401
+from tests.harness import snapshot
 from tests.rig.terminal import eventually
-from tests.world import snapshot
 
 FOLDERS = {"claude": "projects", "codex": "sessions"}
 
@@ -17,7 +17,9 @@ def link(tanks, *folders):
 
 
 def linked(clikae, real, engine):
-    """The claude tanks are two seats of one organisation, which its records do not tell apart by that."""
+    """The claude tanks are two seats of one organisation, which its records do not tell apart by
+    that.
+    """
     tanks = [
         clikae.claude(n, organisation="team") if engine == "claude" else real.tank(engine, n)
         for n in "ab"
@@ -33,7 +35,7 @@ def resume(clikae, engine, name):
         if engine == "codex"
         else ["--resume", session, "-p"]
     )
-    return clikae.spawn(engine, name, "--", *words, "Go on")
+    return clikae.spawn(engine, name, "--", *words, "Go on", check=False)
 
 
 @pytest.mark.parametrize("engine", FOLDERS)
@@ -85,7 +87,8 @@ def test_an_agent_hops_even_when_the_record_names_no_tank(clikae, real, start): 
     agent = start("codex")
     agent.ask("Remember the walnut")
     real.run_dry("codex", "a")
-    assert (agent.ask("Now the almond").outcome, agent.status()["tank"]) == ("completed", "b")
+    assert agent.ask("Now the almond").outcome == "completed"
+    assert agent.status()["tank"] == "b"
     assert clikae.states()["codex/a"] == "dry"
 
 
@@ -94,5 +97,5 @@ def test_groks_linked_log_makes_neither_tank_dry_but_for_what_a_burn_saw(clikae,
     real.run_dry("grok", "a")
     real.ask("grok", "a", "Hello")
     assert clikae.states() == {"grok/a": "unknown", "grok/b": "unknown"}
-    clikae.spawn("burn", "grok", "a", "--artifact", "out", "--prompt", "Hello")
+    clikae.spawn("burn", "grok", "a", "--artifact", "out", "--prompt", "Hello", check=False)
     assert clikae.states() == {"grok/a": "dry", "grok/b": "unknown"}

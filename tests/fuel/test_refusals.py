@@ -1,4 +1,6 @@
-"""Failures after a good turn, in the shapes of other versions and in wordings that no list holds."""
+"""Failures after a good turn, in the shapes of other versions and in wordings that no list
+holds.
+"""
 
 import json
 import os
@@ -7,11 +9,14 @@ import zlib
 import pytest
 
 from clikae.model.version import VERSION
-from tests.world import DAY, NOW, iso, write
+from tests.harness import DAY, NOW, iso, write
 
 pytestmark = pytest.mark.usefixtures("clock")
 
-WRAPPED = 'API Error: 429 {"type":"error","error":{"type":"rate_limit_error","message":"…"},"request_id":"req_01Ab"}'
+WRAPPED = (
+    "API Error: 429 "
+    '{"type":"error","error":{"type":"rate_limit_error","message":"…"},"request_id":"req_01Ab"}'
+)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +72,10 @@ WRAPPED = 'API Error: 429 {"type":"error","error":{"type":"rate_limit_error","me
         ("unknown", "API Error: 402 Pay up.", "dry", None),
         (
             "unknown",
-            "API Error: 400 No usage limits left. You will regain access on 2027-01-01 at 08:00 UTC.",
+            (
+                "API Error: 400 No usage limits left. You will regain access on 2027-01-01 at "
+                "08:00 UTC."
+            ),
             "dry",
             "2027-01-01T08:00:00Z",
         ),
@@ -102,7 +110,8 @@ WRAPPED = 'API Error: 429 {"type":"error","error":{"type":"rate_limit_error","me
 def test_claude(clikae, error, words, state, reset):
     clikae.session(clikae.claude("a")).error(words, error=error)
     reading = clikae.fuel()["claude/a"]
-    assert (reading["state"], reading["resets_at"]) == (state, reset)
+    assert reading["state"] == state
+    assert reading["resets_at"] == reset
 
 
 @pytest.mark.parametrize(
@@ -118,7 +127,10 @@ def test_claude(clikae, error, words, state, reset):
         ),
         (
             "other",
-            "unexpected status 402 Payment Required: Insufficient Balance, url: http://localhost/v1",
+            (
+                "unexpected status 402 Payment Required: Insufficient Balance, url: "
+                "http://localhost/v1"
+            ),
             "dry",
         ),
         (
@@ -151,11 +163,17 @@ def test_codex(clikae, code, words, state):
         ("Authentication expired. Please log back in.", "signed_out"),
         ("API error (attempt 1): PERMISSION_DENIED (code 403): You lack a license.", "signed_out"),
         (
-            "API error (attempt 1): RESOURCE_EXHAUSTED (code 429): No capacity available for this model.",
+            (
+                "API error (attempt 1): RESOURCE_EXHAUSTED (code 429): No capacity available for "
+                "this model."
+            ),
             "ready",
         ),
         (
-            "The command failed: gcloud said PERMISSION_DENIED (code 403): your account is suspended",
+            (
+                "The command failed: gcloud said PERMISSION_DENIED (code 403): your account is "
+                "suspended"
+            ),
             "ready",
         ),
     ],

@@ -6,12 +6,14 @@ import time
 import pytest
 
 from clikae.fuel import collect, inherited_records
-from tests.world import DAY, HOUR, NOW, SAMPLES, append, this_fleet, write
+from tests.harness import DAY, HOUR, NOW, SAMPLES, append, this_fleet, write
 
 pytestmark = pytest.mark.usefixtures("clock")
 
 FIRST, SECOND = (f"bbbbbbbb-0000-4000-8000-00000000000{n}" for n in (1, 2))
-TODAY, DEC_28, DEC_29 = "2026-12-25T", "2026-12-28T17:00:00Z", "2026-12-29T00:00:00Z"
+TODAY = "2026-12-25T"
+DEC_28 = "2026-12-28T17:00:00Z"
+DEC_29 = "2026-12-29T00:00:00Z"
 
 
 def summary(reading):
@@ -197,7 +199,10 @@ def test_agy(clikae, clock, name, written, expected):
 
 def test_agys_reset_on_a_second_line_and_across_new_year(clikae, clock):
     clock.move_to(NOW + 7 * DAY)
-    log = "E1231 23:00:00.0 1 a.go:1] agent executor error: Individual quota reached.\nResets in 143h57m55s.\n"
+    log = (
+        "E1231 23:00:00.0 1 a.go:1] agent executor error: Individual quota reached.\nResets in "
+        "143h57m55s.\n"
+    )
     write(clikae.tank("antigravity/a") / "antigravity-cli/log", log, at=NOW + 7 * DAY - HOUR)
     assert summary(clikae.fuel()["agy/a"]) == ("dry", "2027-01-06T22:57:55Z", {})
 

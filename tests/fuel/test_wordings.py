@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clikae.adapters.resets import reset_time
-from tests.world import NOW, Transcript, iso, write
+from tests.harness import NOW, Transcript, iso, write
 
 
 def epoch(text):
@@ -63,11 +63,9 @@ def test_claude(clikae, clock, seen, words, reset):
     clock.move_to(epoch(seen) + 60)
     Transcript(clikae.claude("a"), "/x", at=epoch(seen) - 1).error(words, error="rate_limit")
     reading = clikae.fuel()["claude/a"]
-    assert (reading["state"], reading["resets_at"], reading["vendor_words"]) == (
-        "dry",
-        reset and f"{reset}:00Z",
-        words,
-    )
+    assert reading["state"] == "dry"
+    assert reading["resets_at"] == (reset and f"{reset}:00Z")
+    assert reading["vendor_words"] == words
 
 
 @pytest.mark.parametrize(
@@ -108,7 +106,8 @@ def test_codex(clikae, clock, ending, state, reset):
     reading = rollout(
         clikae, {"type": "error", "message": f"You've hit your usage limit. Upgrade, or {ending}"}
     )
-    assert (reading["state"], reading["resets_at"]) == (state, reset)
+    assert reading["state"] == state
+    assert reading["resets_at"] == reset
 
 
 def test_older_codex_figures_and_ones_that_must_not_hide_them(clikae, clock):

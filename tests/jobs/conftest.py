@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.world import write
+from tests.harness import write
 
 
 def login(name):
@@ -12,33 +12,33 @@ def login(name):
 
 
 class Agy:
-    """The stand-in, with the tanks `default` and `b`, each signed in to the account of its own name."""
+    """The stand-in, with the tanks `default` and `b`, each signed in to the account of its own
+    name.
+    """
 
-    def __init__(self, world):
-        self.world, self.link, self.tanks = (
-            world,
-            world.home / ".gemini",
-            world.store / "profiles/antigravity",
-        )
+    def __init__(self, harness):
+        self.harness = harness
+        self.link = harness.home / ".gemini"
+        self.tanks = harness.store / "profiles/antigravity"
         script = (Path(__file__).parents[1] / "rig/agy.py").read_text()
-        world.stand_in("agy", script=f"#!{sys.executable} -IS\n{script}")
+        harness.stand_in("agy", script=f"#!{sys.executable} -IS\n{script}")
         write(self.link / "GEMINI.md", "mine")
 
     def set_up(self, sign_in):
         sign_in("default")
-        assert self.world("init", "agy", "b", "--yes").code == self.world("agy", "b").code == 0
+        assert self.harness("init", "agy", "b", "--yes").code == self.harness("agy", "b").code == 0
         assert self.who() is None
         sign_in("b")
-        assert self.world("agy", "default").code == 0
+        assert self.harness("agy", "default").code == 0
         return self
 
     def rules(self, **rules):
-        write(self.world.root / "agy.json", rules)
+        write(self.harness.root / "agy.json", rules)
 
     @property
     def calls(self):
         return [
-            json.loads(line) for line in (self.world.root / "agy.calls").read_text().splitlines()
+            json.loads(line) for line in (self.harness.root / "agy.calls").read_text().splitlines()
         ]
 
     @property
@@ -46,7 +46,7 @@ class Agy:
         return self.link.readlink().name
 
     def who(self, *tank):
-        self.world.spawn("run", "agy", *tank or [self.active])
+        self.harness.spawn("run", "agy", *tank or [self.active], check=False)
         return self.calls[-1]["account"]
 
 

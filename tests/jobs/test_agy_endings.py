@@ -31,7 +31,9 @@ def failing(error, short_error=None):
 def test_a_burn_hops_however_the_limit_is_worded(clikae, agy_on_a_server, ending):
     agy_on_a_server.rules(default=ending)
     report = burn(clikae, "Hello")
-    assert (report["ok"], report["tank"], clikae.states()["agy/default"]) == (True, "b", "dry")
+    assert report["ok"] is True
+    assert report["tank"] == "b"
+    assert clikae.states()["agy/default"] == "dry"
 
 
 @pytest.mark.parametrize(
@@ -65,7 +67,8 @@ def test_a_burn_hops_however_the_limit_is_worded(clikae, agy_on_a_server, ending
 def test_other_endings_after_a_good_run(clikae, agy_on_a_server, ending, reason, state):
     burn(clikae, "SAY Whole.")
     agy_on_a_server.rules(default=ending)
-    assert (burn(clikae, "Hello")["reason"], clikae.states()["agy/default"]) == (reason, state)
+    assert burn(clikae, "Hello")["reason"] == reason
+    assert clikae.states()["agy/default"] == state
     assert (clikae.project / "out.md").read_text() == "Whole.\n"
 
 

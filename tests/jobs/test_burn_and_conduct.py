@@ -13,8 +13,8 @@ import pytest
 from clikae.failover import policy
 from clikae.jobs import logs
 from clikae.system import logged_process
+from tests.harness import write
 from tests.rig.terminal import eventually
-from tests.world import write
 
 # The tank's file `script`, or else the prompt, is run as Python.
 CLAUDE = f"""#!{sys.executable} -IS
@@ -32,7 +32,7 @@ def dry(seconds=3600):
     sys.exit(1)
 prompt = sys.stdin.read()
 exec((tank / "script").read_text() if (tank / "script").exists() else prompt)
-"""
+"""  # noqa: E501
 LEAVES_A_DAEMON = """
 command = '"$0" -c "import time; time.sleep(60)" & echo $! > pid.tmp'
 subprocess.run(["sh", "-c", command, sys.executable], start_new_session=True)
@@ -48,7 +48,7 @@ def tanks(clikae):
 
 
 def burn(clikae, prompt, *flags):
-    result = clikae(*BURN, "--json", "--prompt", prompt, *flags)
+    result = clikae(*BURN, "--json", "--prompt", prompt, *flags, check=False)
     assert result.out.count("\n") == 1
     report = json.loads(result.out)
     assert result.code == (0 if report["ok"] else 1)
@@ -68,11 +68,9 @@ def burn(clikae, prompt, *flags):
 def test_only_a_good_end_with_a_fresh_artifact_succeeds(clikae, prompt, reason):
     write(clikae.project / "out", "from an earlier run")
     report = burn(clikae, prompt)
-    assert (report["reason"], report["ok"], report["rerouted_from"]) == (
-        reason,
-        reason == "artifact produced",
-        [],
-    )
+    assert report["reason"] == reason
+    assert report["ok"] == (reason == "artifact produced")
+    assert report["rerouted_from"] == []
 
 
 def test_the_reserve_is_the_ring_less_the_dry_the_solo_and_those_in_use(clikae, tanks):
@@ -90,7 +88,8 @@ def test_the_reserve_is_the_ring_less_the_dry_the_solo_and_those_in_use(clikae, 
     clikae("solo", "claude", "c")
     write(tanks["d"] / "sessions/1.json", {"pid": os.getpid()})
     report = burn(clikae, "save()")
-    assert (report["tank"], report["rerouted_from"]) == (more["last"].name, ["claude/a"])
+    assert report["tank"] == more["last"].name
+    assert report["rerouted_from"] == ["claude/a"]
     assert "terms" not in clikae(*BURN, "--prompt", "save()").err
     assert burn(clikae, "save()", "--allow-active")["tank"] == "d"
     assert burn(clikae, "save()", "--to", "b")["tank"] == "b"
@@ -98,29 +97,29 @@ def test_the_reserve_is_the_ring_less_the_dry_the_solo_and_those_in_use(clikae, 
 
 
 def test_when_all_are_dry_it_says_so_and_the_gauge_knows(clikae):
-    assert "terms" in clikae(*BURN, "--prompt", "dry()").err
+    assert "terms" in clikae(*BURN, "--prompt", "dry()", check=False).err
     assert set(clikae.states().values()) == {"dry"}
     report = burn(clikae, "dry()", "--no-reroute")
-    assert (report["reason"], report["reset"]) == (
-        "tank ran dry and --no-reroute is set",
-        "resets soon",
-    )
+    assert report["reason"] == "tank ran dry and --no-reroute is set"
+    assert report["reset"] == "resets soon"
     assert burn(clikae, "dry()")["reason"] == "every reachable tank is dry"
 
 
 def test_a_solo_tanks_work_stays_on_it(clikae):
     clikae("solo", "claude", "a")
     assert burn(clikae, "dry()")["rerouted_from"] == ["claude/a"]
-    clikae("burn", "claude/b", "--artifact", "out", "--prompt", "save()", "--to", "a").refuses(
-        "solo"
-    )
+    clikae(
+        "burn", "claude/b", "--artifact", "out", "--prompt", "save()", "--to", "a", check=False
+    ).refuses("solo")
 
 
 def test_wait_sleeps_until_the_first_reset(clikae, tanks, monkeypatch):
     monkeypatch.setattr(policy, "WAKE_GRACE_SECONDS", 0)
     write(tanks["b"] / "script", "(tank / 'script').unlink(); dry(2)")
     report = burn(clikae, "save() if tank.name == 'b' else dry()", "--wait")
-    assert (report["ok"], report["tank"], len(report["rerouted_from"])) == (True, "b", 4)
+    assert report["ok"] is True
+    assert report["tank"] == "b"
+    assert len(report["rerouted_from"]) == 4
 
 
 def test_fresh_trashes_the_old_artifact(clikae):
@@ -153,9 +152,11 @@ def test_the_users_own_pattern_adds_a_limit(clikae, monkeypatch):
     ],
 )
 def test_a_mistake_is_refused_before_anything_runs_and_still_gives_one_object(clikae, flags, words):
-    clikae(*BURN, *flags.split()).refuses(words)
-    report = json.loads(clikae(*BURN, "--json", *flags.split()).out)
-    assert (report["ok"], report["run_id"], words in report["detail"]) == (False, None, True)
+    clikae(*BURN, *flags.split(), check=False).refuses(words)
+    report = json.loads(clikae(*BURN, "--json", *flags.split(), check=False).out)
+    assert report["ok"] is False
+    assert report["run_id"] is None
+    assert words in report["detail"]
     assert not (clikae.store / "logs").exists()
 
 
@@ -178,14 +179,14 @@ def test_a_timeout_ends_the_whole_tree(clikae):
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_so_does_ctrl_c(clikae, command, number):
     argv = ["clikae", *command, "--json", "--prompt", LEAVES_A_DAEMON]
-    heed_ctrl_c = partial(
-        signal.signal, signal.SIGINT, signal.SIG_DFL
-    )  # a background job inherits it as ignored
+    # A background job inherits it as ignored.
+    heed_ctrl_c = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
     with subprocess.Popen(argv, stdout=subprocess.PIPE, preexec_fn=heed_ctrl_c) as job:
         eventually((clikae.project / "pid").exists)
         job.send_signal(number)
         assert command != BURN or json.load(job.stdout)["detail"] == "interrupted"
-    assert (job.returncode, is_gone(clikae)) == (130, True)
+    assert job.returncode == 130
+    assert is_gone(clikae)
 
 
 def test_something_left_running_does_not_hold_the_burn_up(clikae):
@@ -202,10 +203,8 @@ def test_output_goes_to_a_private_log_within_its_limits(clikae, monkeypatch):
         report = burn(clikae, "print('x' * 20_000_000); save()")
     assert report["ok"]
     assert len(list((clikae.store / "logs").iterdir())) == 2
-    assert (os.stat(report["log"]).st_size // 1000, os.stat(report["log"]).st_mode & 0o777) == (
-        1000,
-        0o600,
-    )
+    assert os.stat(report["log"]).st_size // 1000 == 1000
+    assert os.stat(report["log"]).st_mode & 0o777 == 0o600
 
 
 def test_progress_shows_on_a_terminal(clikae, terminal):
@@ -250,16 +249,14 @@ def test_conduct_gives_each_leg_its_status(clikae, tanks):
         "conduct", *legs, "--prompt", "?", "--timeout", "3", "--out-dir", "answers", "--json"
     ).json
     assert {f"{leg['engine']}/{leg['tank']}": leg["status"] for leg in report["legs"]} == wanted
-    assert (
-        report["captured"],
-        report["dry"],
-        report["other"],
-        report["legs"][0]["output_bytes"],
-    ) == (1, 1, 8, 11)
+    assert report["captured"] == 1
+    assert report["dry"] == 1
+    assert report["other"] == 8
+    assert report["legs"][0]["output_bytes"] == 11
     assert (clikae.project / "answers/claude-a.txt").read_text() == "Forty-two.\n"
     assert (clikae.project / "answers/claude-b.status").read_text() == "DRY\n"
     assert clikae.states()["claude/b"] == "dry"
-    assert clikae("conduct", "--leg", "claude/b", "--prompt", "?").code == 1
+    assert clikae("conduct", "--leg", "claude/b", "--prompt", "?", check=False).code == 1
 
 
 def test_eight_legs_wait_side_by_side(clikae):
@@ -275,12 +272,15 @@ def test_eight_legs_wait_side_by_side(clikae):
     "leg", ["claude", "claude/", "/a", "claude/a/b", "claude/../a", "claude/a"]
 )
 def test_a_malformed_leg_stops_them_all(clikae, leg):
-    clikae("conduct", "--leg", "claude/a", "--leg", leg, "--prompt", "save()").refuses("leg")
+    clikae("conduct", "--leg", "claude/a", "--leg", leg, "--prompt", "save()", check=False).refuses(
+        "leg"
+    )
     assert not (clikae.project / "out").exists()
 
 
 def test_a_folder_is_an_artifact_too_and_its_parent_stays_closed(clikae):
-    write(clikae.project / "out/old", "x"), write(clikae.project / "out/older", "x")
+    write(clikae.project / "out/old", "x")
+    write(clikae.project / "out/older", "x")
     assert not burn(clikae, "os.unlink('out/old'); say('x')")["ok"]
     assert burn(
         clikae, "Path('out/new').write_text(sys.argv[sys.argv.index('--add-dir') + 1]); say('x')"
@@ -309,6 +309,75 @@ def test_a_tank_in_use_is_passed_over_on_any_engine(clikae, monkeypatch, engine)
         stderr=subprocess.DEVNULL,
     ):
         report = json.loads(
-            clikae("burn", engine, "a", "--artifact", "out", "--prompt", "x", "--json").out
+            clikae(
+                "burn", engine, "a", "--artifact", "out", "--prompt", "x", "--json", check=False
+            ).out
         )
     assert report["rerouted_from"] == [f"{engine}/a", f"{engine}/c"]
+
+
+def make_others_busy(tanks):
+    return [write(tanks[name] / "sessions/1.json", {"pid": os.getpid()}) for name in "bcd"]
+
+
+def test_busy_has_a_code_of_its_own(clikae, tanks):
+    make_others_busy(tanks)
+    report = burn(clikae, "dry()")
+    assert report["code"] == "busy"
+    assert report["reason"] == "every tank with fuel is in use"
+
+
+def test_wait_takes_the_first_tank_that_comes_free(clikae, tanks):
+    _, status_of_c, _ = make_others_busy(tanks)
+    command = [
+        clikae.bin / "clikae",
+        *BURN,
+        "--wait",
+        "--json",
+        "--prompt",
+        "dry() if tank.name == 'a' else save()",
+    ]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as job:
+        eventually(lambda: '"claude/c": "in_use"' in clikae.log)
+        status_of_c.unlink()
+        assert json.load(job.stdout)["tank"] == "c"
+
+
+def test_the_engine_is_not_started_on_a_tank_that_is_known_to_be_dry(clikae, tanks):
+    clikae.session(tanks["a"]).limit()
+    write(tanks["a"] / "script", "(tank / 'ran').touch(); dry()")
+    report = burn(clikae, "save()")
+    assert report["tank"] == "b"
+    assert report["rerouted_from"] == ["claude/a"]
+    assert not (tanks["a"] / "ran").exists()
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_is_reported_as_an_interruption(clikae, number):
+    command = [
+        clikae.bin / "clikae",
+        *BURN,
+        "--json",
+        "--prompt",
+        "Path('up').touch(); time.sleep(60)",
+    ]
+    with subprocess.Popen(command, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE) as job:
+        eventually((clikae.project / "up").exists)
+        job.send_signal(number)
+        report = json.load(job.stdout)
+    assert job.returncode == 130
+    assert report["code"] == report["reason"] == "interrupted"
+
+
+def test_a_tank_that_runs_on_a_kept_token_is_not_signed_out(clikae, tanks, monkeypatch):
+    (tanks["a"] / ".credentials.json").unlink()
+    write(tanks["a"] / ".claude.json", {})
+    assert burn(clikae, "save()")["code"] == "signed_out"
+    write(clikae.store / "config.toml", '[launch]\nkeep_env = ["CLAUDE_CODE_OAUTH_TOKEN"]\n')
+    monkeypatch.setenv("CLAUDE_CODE_OAUTH_TOKEN", "fake-ok.kept")
+    assert burn(clikae, "save()")["code"] == "produced"
+
+
+def test_a_burn_that_cannot_begin_has_the_code_of_its_error(clikae):
+    assert burn(clikae, "save()", "--to", "nowhere")["code"] == "unknown_tank"
+    assert burn(clikae, "save()", "--nonsense")["code"] == "usage"

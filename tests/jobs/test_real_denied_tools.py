@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.world import write
+from tests.harness import write
 
 
 def claude_writes(path):
@@ -32,7 +32,8 @@ def test_a_burn_that_made_its_artifact_still_says_what_was_denied(
     clikae, real, project, engine, tool
 ):
     real.tank(engine, "a")
-    artifact, outside = project / "work/out", project / "outside"
+    artifact = project / "work/out"
+    outside = project / "outside"
     artifact.parent.mkdir()
 
     def burn(*paths, flags=("--json",)):
@@ -49,13 +50,13 @@ def test_a_burn_that_made_its_artifact_still_says_what_was_denied(
 
     assert burn(artifact).json["denied_tools"] == []
     report = burn(artifact, outside).json
-    assert (report["ok"], report["reason"], report["denied_tools"]) == (
-        True,
-        "artifact produced",
-        [tool],
-    )
+    assert report["ok"] is True
+    assert report["reason"] == "artifact produced"
+    assert report["denied_tools"] == [tool]
     plain = burn(artifact, outside, flags=())
-    assert ("denied" in plain.out, tool in plain.err, outside.exists()) == (True, True, False)
+    assert "denied" in plain.out
+    assert tool in plain.err
+    assert not (outside.exists())
 
 
 @pytest.mark.parametrize(
@@ -75,7 +76,17 @@ def test_a_burn_that_made_its_artifact_still_says_what_was_denied(
 def test_a_call_that_a_rule_stops_is_named(clikae, real, engine, prompt, flags, tool):
     real.tank(engine, "a")
     burn = clikae.spawn(
-        "burn", engine, "a", "--artifact", "x", "--prompt", prompt, "--json", "--", *flags
+        "burn",
+        engine,
+        "a",
+        "--artifact",
+        "x",
+        "--prompt",
+        prompt,
+        "--json",
+        "--",
+        *flags,
+        check=False,
     )
     assert json.loads(burn.out)["denied_tools"] == [tool]
 
@@ -90,17 +101,16 @@ def test_conduct_says_what_each_leg_was_denied(clikae, real, engine, asks, tool)
         "conduct", "--leg", f"{engine}/a", "--prompt", asks(clikae.project / "x"), "--json"
     )
     [leg] = result.json["legs"]
-    assert (leg["status"], leg["denied_tools"], "denied" in result.err) == (
-        "CAPTURED",
-        [tool],
-        True,
-    )
+    assert leg["status"] == "CAPTURED"
+    assert leg["denied_tools"] == [tool]
+    assert "denied" in result.err
 
 
 @pytest.mark.parametrize("engine", ["claude", "codex", "grok"])
 def test_a_folder_named_through_a_link_is_still_writable(clikae, real, project, engine):
     real.tank(engine, "a")
-    (link := project / "link").symlink_to(write(project / "real/seed", "").parent)
+    link = project / "link"
+    link.symlink_to(write(project / "real/seed", "").parent)
     command = f"echo x > {link}/out"
     prompts = {
         "claude": claude_writes(link / "out"),

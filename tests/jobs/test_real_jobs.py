@@ -3,14 +3,15 @@ import json
 import pytest
 
 from clikae.relay import brief_facts
-from tests.world import write
+from tests.harness import write
 
 ENGINES = ["claude", "codex", "grok"]
 
 
 def writes(engine, path, *, by_shell=False):
     """A prompt on which the mock calls a tool that writes to `path`."""
-    command, file = f"echo walnut > '{path}'", {"file_path": str(path), "content": "walnut"}
+    command = f"echo walnut > '{path}'"
+    file = {"file_path": str(path), "content": "walnut"}
     if engine == "codex":
         return f"{'ESCALATE' if by_shell else 'RUN'}: {command}"
     if engine == "claude":
@@ -37,6 +38,7 @@ def burn(clikae, engine, prompt, *flags, artifact="out.md"):
         "--json",
         *([f"--prompt={prompt}"] * bool(prompt)),
         *flags,
+        check=False,
     )
     return json.loads(result.out) | {"err": result.err}
 
@@ -52,16 +54,16 @@ def dry_after_a_tool(real, engine):
 @pytest.mark.parametrize("raw", [False, True], ids=["prompt", "own-command"])
 @pytest.mark.parametrize("engine", ENGINES)
 def test_the_second_tank_finishes_what_the_first_began(clikae, real, monkeypatch, engine, raw):
-    real.tank(engine, "a"), real.tank(engine, "b")
+    real.tank(engine, "a")
+    real.tank(engine, "b")
     dry_after_a_tool(real, engine)
     monkeypatch.setattr(
         brief_facts, "GO_ON", writes(engine, clikae.project / "out.md") + "\nGo on."
     )
     prompt = writes(engine, clikae.project / "first-step")
     if raw:
-        monkeypatch.setattr(
-            "clikae.adapters.commandline.joined", lambda prompt, _: prompt
-        )  # one script at a time
+        # One script at a time.
+        monkeypatch.setattr("clikae.adapters.commandline.joined", lambda prompt, _: prompt)
         leave = {
             "claude": ["--permission-mode", "acceptEdits"],
             "codex": [],
@@ -70,11 +72,9 @@ def test_the_second_tank_finishes_what_the_first_began(clikae, real, monkeypatch
         report = burn(clikae, engine, None, "--", *real.headless(engine, prompt), *leave)
     else:
         report = burn(clikae, engine, prompt)
-    assert (report["ok"], report["tank"], report["rerouted_from"]) == (
-        True,
-        "b",
-        [f"{engine}/a"],
-    ), report
+    assert report["ok"] is True, report
+    assert report["tank"] == "b", report
+    assert report["rerouted_from"] == [f"{engine}/a"], report
     assert (clikae.project / "first-step").exists()
     assert real.received(
         engine, "b", "first-step", "tool_result" if engine == "claude" else "call_output"
@@ -84,21 +84,25 @@ def test_the_second_tank_finishes_what_the_first_began(clikae, real, monkeypatch
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_tank_that_did_nothing_is_followed_afresh(clikae, real, engine):
-    real.tank(engine, "a"), real.tank(engine, "b")
+    real.tank(engine, "a")
+    real.tank(engine, "b")
     real.run_dry(engine, "a")
     if engine == "claude":
         real.mocks[engine].rules["fake-ok.a"] = "limit7d"
     report = burn(clikae, engine, writes(engine, clikae.project / "out.md"))
-    assert (report["ok"], report["tank"]) == (True, "b"), report
+    assert report["ok"] is True, report
+    assert report["tank"] == "b", report
     assert "afresh" in report["err"]
     assert engine != "claude" or clikae.fuel()["claude/b"]["windows"][0]["used_percent"] == 42
 
 
 def test_another_engine_gets_a_brief(clikae, real):
-    real.tank("claude", "a"), real.tank("codex", "b")
+    real.tank("claude", "a")
+    real.tank("codex", "b")
     dry_after_a_tool(real, "claude")
     report = burn(clikae, "claude", writes("claude", clikae.project / "out.md"), "--to", "codex/b")
-    assert (report["ok"], report["engine"]) == (True, "codex"), report
+    assert report["ok"] is True, report
+    assert report["engine"] == "codex", report
     assert real.received("codex", "b", "clikae show", "The task, in full")
 
 
@@ -121,10 +125,12 @@ def test_another_engine_gets_a_brief(clikae, real):
     ],
 )
 def test_what_is_not_a_limit_is_not_rerouted(clikae, real, engine, rule, prompt, reason):
-    real.tank(engine, "a"), real.tank(engine, "b")
+    real.tank(engine, "a")
+    real.tank(engine, "b")
     real.mocks[engine].rules[{"claude": "fake-ok.a", "codex": "a", "grok": "fake.a"}[engine]] = rule
     report = burn(clikae, engine, prompt)
-    assert (report["reason"], report["rerouted_from"]) == (reason, []), report
+    assert report["reason"] == reason, report
+    assert report["rerouted_from"] == [], report
 
 
 @pytest.mark.parametrize("check", ["account", "reasoning"])
@@ -139,7 +145,8 @@ def test_a_session_that_codex_refuses_ends_the_burn(clikae, real, check):
     real.mocks["codex"].rules["b"] = {"strict": check == "reasoning"}
     dry_after_a_tool(real, "codex")
     report = burn(clikae, "codex", "RUN: true")
-    assert (report["reason"], report["tank"]) == ("engine refused the session", "b"), report
+    assert report["reason"] == "engine refused the session", report
+    assert report["tank"] == "b", report
     assert not real.mocks["codex"].model_calls("c")
 
 
@@ -162,7 +169,8 @@ def approve_everything(clikae, engine, tank, project):
 
 @pytest.mark.parametrize("engine", [*ENGINES, "grok without bubblewrap"])
 def test_a_leg_cannot_write_even_if_the_tank_approves_everything(clikae, real, project, engine):
-    if bare := engine not in ENGINES:
+    bare = engine not in ENGINES
+    if bare:
         (clikae.bin / "bwrap").unlink()
     engine = engine.split()[0]
     approve_everything(clikae, engine, real.tank(engine, "a"), project)
@@ -171,11 +179,9 @@ def test_a_leg_cannot_write_even_if_the_tank_approves_everything(clikae, real, p
         [leg] = json.loads(
             clikae("conduct", "--leg", f"{engine}/a", "--prompt", prompt, "--json").out
         )["legs"]
-        assert (leg["status"], bool(leg["caveat"]), list(project.iterdir())) == (
-            "CAPTURED",
-            bare,
-            [],
-        ), leg
+        assert leg["status"] == "CAPTURED", leg
+        assert bool(leg["caveat"]) == bare, leg
+        assert list(project.iterdir()) == [], leg
     # The same call does write when nothing holds it back.
     assert real.ask(
         engine,
@@ -189,7 +195,8 @@ def test_a_leg_cannot_write_even_if_the_tank_approves_everything(clikae, real, p
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_burn_writes_only_where_it_was_told(clikae, real, project, engine):
     approve_everything(clikae, engine, real.tank(engine, "a"), project)
-    (folder := project / "the (out) [1]").mkdir()
+    folder = project / "the (out) [1]"
+    folder.mkdir()
     for by_shell in (False, True):
         burn(
             clikae, engine, writes(engine, project / "x", by_shell=by_shell), artifact=folder / "x"
@@ -204,9 +211,11 @@ def test_a_burn_writes_only_where_it_was_told(clikae, real, project, engine):
 def test_without_bubblewrap_grok_burns_with_file_tools_only_and_says_so(clikae, real, project):
     real.tank("grok", "a")
     report = burn(clikae, "grok", writes("grok", project / "out.md", by_shell=True))
-    assert (report["ok"], report["notes"]) == (True, [])
+    assert report["ok"] is True
+    assert report["notes"] == []
     (clikae.bin / "bwrap").unlink()
-    (folder := project / "o [1]").mkdir()
+    folder = project / "o [1]"
+    folder.mkdir()
     for path, by_shell, allowed in (
         (folder / "x", True, False),
         (project / "x", False, False),
@@ -215,7 +224,8 @@ def test_without_bubblewrap_grok_burns_with_file_tools_only_and_says_so(clikae, 
         report = burn(
             clikae, "grok", writes("grok", path, by_shell=by_shell), artifact=folder / "x"
         )
-        assert (path.exists(), "file tools only" in report["err"]) == (allowed, True)
+        assert path.exists() == allowed
+        assert "file tools only" in report["err"]
 
 
 @pytest.mark.parametrize("engine", ENGINES)

@@ -1,4 +1,6 @@
-"""The folders that an engine is told it may write in hold no link, which codex's sandbox refuses on macOS."""
+"""The folders that an engine is told it may write in hold no link, which codex's sandbox refuses on
+macOS.
+"""
 
 import json
 import os
@@ -8,7 +10,7 @@ import sys
 import pytest
 
 from clikae import Agent, ClikaeError
-from tests.world import write
+from tests.harness import write
 
 RECORDER = f"""#!{sys.executable} -I
 import json, os, sys
@@ -23,7 +25,9 @@ def started(clikae):
     (clikae.home / "dotfiles").mkdir()
     clikae.store.symlink_to("dotfiles")
     clikae.stand_in("claude", "codex", "agy", script=RECORDER)
-    clikae.claude("a"), clikae.codex("a"), clikae("init", "agy", "a", "-y")
+    clikae.claude("a")
+    clikae.codex("a")
+    clikae("init", "agy", "a", "-y")
     return lambda: " ".join(map(str, json.loads((clikae.home / "started").read_text())))
 
 
@@ -49,6 +53,7 @@ def test_a_burns_folders(clikae, started, engine):
         "~/link-two",
         "--prompt",
         "Hi",
+        check=False,
     )
     assert sorted(set(re.findall(r"(?:real|link)-(?:one|two)", started()))) == [
         "real-one",

@@ -11,7 +11,7 @@ with open(tank / "runs", "a") as runs:
 if "crash" in prompt:
     sys.exit("it broke")
 print(json.dumps({{"type": "result", "result": prompt}}))
-"""
+"""  # noqa: E501
 
 
 def call(transcript, command, output):

@@ -1,7 +1,7 @@
 import pytest
 
+from tests.harness import SAMPLES, snapshot, write
 from tests.lab.conftest import call
-from tests.world import SAMPLES, snapshot, write
 
 
 def steps(clikae, session):
@@ -25,19 +25,20 @@ def test_every_sample_is_cut_and_patched_at_every_step(clikae, engine):
     for session in (one for one in every_sample(clikae) if one["engine"] == engine):
         whole = steps(clikae, session["id"])
         for at, step in enumerate(whole[:25], 1):
-            expected, patch = (
-                [*whole[: at - 1], step | {"text": "new"}],
-                [f"--{step['kind']}", f"{at}=new"],
-            )
+            expected = [*whole[: at - 1], step | {"text": "new"}]
+            patch = [f"--{step['kind']}", f"{at}=new"]
             if step["kind"] == "summary":
-                expected, patch = whole[:at], []
+                expected = whole[:at]
+                patch = []
             elif step["tool"]:
-                expected[-1], patch[0] = (
-                    step | {"tool": step["tool"] | {"output": "new", "failed": False}},
-                    "--result",
-                )
+                expected[-1] = step | {"tool": step["tool"] | {"output": "new", "failed": False}}
+                patch[0] = "--result"
             made = clikae("branch", session["id"], "--at", at, *patch, "--json")
-            assert (made.err, steps(clikae, made.json["id"])) == ("", expected), (
+            assert made.err == "", (
+                session["path"],
+                at,
+            )
+            assert steps(clikae, made.json["id"]) == expected, (
                 session["path"],
                 at,
             )
@@ -90,25 +91,32 @@ def test_a_branch_says_where_it_came_from_and_leaves_its_source_alone(clikae, so
 def test_a_bad_cut_is_refused_before_anything_is_written_or_spent(
     clikae, source, verb, flags, words
 ):
-    write(clikae.claude("alone") / "clikae-meta/solo", ""), clikae.tank("gh/work")
+    write(clikae.claude("alone") / "clikae-meta/solo", "")
+    clikae.tank("gh/work")
     before = snapshot(clikae.store)
-    clikae(verb, source.id, *flags.split()).refuses(words)
+    clikae(verb, source.id, *flags.split(), check=False).refuses(words)
     assert snapshot(clikae.store) == before
 
 
 def test_a_patch_that_the_model_would_never_see_is_refused(clikae, source):
     source.prompt("What went before.", isCompactSummary=True).turn("Third.")
-    clikae("branch", source.id, "--at", 8, "--prompt", "1=x").refuses("summary at step 6")
+    clikae("branch", source.id, "--at", 8, "--prompt", "1=x", check=False).refuses(
+        "summary at step 6"
+    )
     long = clikae.session(clikae.claude("a"))
     for _ in range(60):
         call(long.prompt("More."), "cat log", "x" * 15_000)
     clikae.codex("b")
-    done = clikae("branch", long.id, "--at", 122, "--prompt", "1=x", "--tank", "codex/b")
-    assert (done.code, "too far back" in done.err) == (1, True)
+    done = clikae(
+        "branch", long.id, "--at", 122, "--prompt", "1=x", "--tank", "codex/b", check=False
+    )
+    assert done.code == 1
+    assert "too far back" in done.err
 
 
 def test_a_branch_brings_no_limit_to_another_tank(clikae, clock):
-    clikae.codex_sample(clikae.codex("a"), "limit-exec"), clikae.codex("b")
+    clikae.codex_sample(clikae.codex("a"), "limit-exec")
+    clikae.codex("b")
     session = clikae("sessions", "--all", "--json").json[0]["id"]
     made = clikae("branch", session, "--at", len(steps(clikae, session)), "--tank", "b")
     assert "vendor's terms" in made.err
@@ -116,7 +124,8 @@ def test_a_branch_brings_no_limit_to_another_tank(clikae, clock):
 
 
 def test_diff_finds_the_first_step_that_differs_across_engines(clikae, source):
-    clikae.codex("b"), clikae.grok("c")
+    clikae.codex("b")
+    clikae.grok("c")
 
     def against(*flags):
         return clikae(
@@ -128,16 +137,12 @@ def test_diff_finds_the_first_step_that_differs_across_engines(clikae, source):
     found = against(
         "--at", 5, "--result", "4=[red]\x1b[2J2 passed", "--reply", "5=Fine.", "--tank", "b"
     )
-    assert (found["first_divergence"], found["a"]["reply"], found["b"]["reply"]) == (
-        4,
-        "Two.",
-        "Fine.",
-    )
-    assert (found["b"]["steps"], found["b"]["tools"], found["b"]["tokens"]) == (
-        5,
-        {"Bash": 1},
-        None,
-    )
+    assert found["first_divergence"] == 4
+    assert found["a"]["reply"] == "Two."
+    assert found["b"]["reply"] == "Fine."
+    assert found["b"]["steps"] == 5
+    assert found["b"]["tools"] == {"Bash": 1}
+    assert found["b"]["tokens"] is None
     shown = clikae("diff", source.id, found["b"]["id"]).out
     assert [line for line in shown.split("\n") if "1 failed" in line and "[red]2 passed" in line]
 

@@ -2,14 +2,21 @@
 
 import pytest
 
+from tests.harness import Transcript, write
 from tests.rig.records import AgyConversation, GrokSession, Rollout
-from tests.world import Transcript, write
 
 
 def run(clikae, session, repeats, *flags, at=3):
-    plan = f'session = "{session.id}"\nat = {at}\ncheck = "true"\nrepeats = {repeats}\ntanks = ["claude/a"]\n'
+    plan = (
+        f'session = "{session.id}"\nat = {at}\ncheck = "true"\nrepeats = {repeats}\ntanks = '
+        '["claude/a"]\n'
+    )
     return clikae(
-        "experiment", write(clikae.root / "plan.toml", plan + '[[arm]]\nname = "one"'), "-y", *flags
+        "experiment",
+        write(clikae.root / "plan.toml", plan + '[[arm]]\nname = "one"'),
+        "-y",
+        *flags,
+        check=False,
     )
 
 
@@ -32,19 +39,19 @@ def test_it_refuses_once_a_rewind_has_changed_its_step(clikae, source):
     session.leaf = fork
     session.turn("Another second.")
     run(clikae, session, 3).refuses("Step 3", "has changed", "--fresh")
-    assert (run(clikae, session, 2).code, runs(clikae)) == (0, 2)
-    assert (
-        run(clikae, session, 1, "--fresh").code,
-        run(clikae, session, 2).code,
-        runs(clikae),
-    ) == (0, 0, 4)
+    assert run(clikae, session, 2).code == 0
+    assert runs(clikae) == 2
+    assert run(clikae, session, 1, "--fresh").code == 0
+    assert run(clikae, session, 2).code == 0
+    assert runs(clikae) == 4
 
 
 def begin(clikae, engine):
     if engine == "claude":
         return Transcript(clikae.tank("claude/a"), clikae.project)
     if engine == "agy":
-        session = AgyConversation(tank := clikae.tank("antigravity/a"))
+        tank = clikae.tank("antigravity/a")
+        session = AgyConversation(tank)
         write(
             tank / "antigravity-cli/cache/last_conversations.json",
             {str(clikae.project): session.id},
@@ -61,7 +68,8 @@ def test_one_from_0_30_goes_on_if_that_version_read_its_steps_rightly(clikae, so
     pause_as_0_30_did(
         clikae, session.prompt("<agent-message>After the step.</agent-message>").reply("Three.")
     )
-    assert (run(clikae, session, 2).code, runs(clikae)) == (0, 2)
+    assert run(clikae, session, 2).code == 0
+    assert runs(clikae) == 2
 
 
 @pytest.mark.parametrize(
@@ -105,6 +113,6 @@ def test_one_from_0_30_refuses_if_that_version_misread_them(clikae, source, engi
 def test_an_unreadable_ledger_is_not_taken_for_no_trials(clikae, source):
     run(clikae, source, 1)
     next(clikae.store.glob("lab/experiments/*/trials.jsonl")).chmod(0)
-    clikae.spawn_unprivileged("experiment", clikae.root / "plan.toml", "--dry-run").refuses(
-        "trials.jsonl"
-    )
+    clikae.spawn_unprivileged(
+        "experiment", clikae.root / "plan.toml", "--dry-run", check=False
+    ).refuses("trials.jsonl")

@@ -10,9 +10,9 @@ import pytest
 
 from clikae.lab import stats
 from clikae.lab.stats import Score
+from tests.harness import Transcript, snapshot, write
 from tests.lab.test_replay import git
 from tests.rig.terminal import eventually
-from tests.world import Transcript, snapshot, write
 
 ARMS = '[[arm]]\nname = "plain"\n[[arm]]\nname = "<b>good</b>"\nprompt.3 = "Be good."\n'
 
@@ -50,11 +50,10 @@ def test_it_reports_as_a_table_and_a_page_and_repeats_nothing(clikae, plan):
     ), done
     assert "passes more often than 'plain' (p = 0.029)" in done.out
     page = (clikae.project / "page.html").read_text()
-    assert ("<b>" in page, page.count("<circle")) == (False, 2)
-    assert (counts(clikae("experiment", plan(), "--json")), len(runs(clikae))) == (
-        [[0, 4, 0], [4, 0, 0]],
-        8,
-    )
+    assert "<b>" not in page
+    assert page.count("<circle") == 2
+    assert counts(clikae("experiment", plan(), "--json")) == [[0, 4, 0], [4, 0, 0]]
+    assert len(runs(clikae)) == 8
     assert counts(clikae("experiment", plan("repeats = 5"), "-y", "--json")) == [
         [0, 5, 0],
         [5, 0, 0],
@@ -75,37 +74,52 @@ def test_it_says_when_the_trials_cannot_tell(clikae, plan):
 
 
 def test_it_shows_the_reserve_within_the_binding_and_asks_first(clikae, plan, terminal):
-    clikae.claude("b"), clikae.claude("unbound"), clikae.claude("dry"), clikae.codex("other")
+    clikae.claude("b")
+    clikae.claude("unbound")
+    clikae.claude("dry")
+    clikae.codex("other")
     clikae.session(clikae.tank("claude/dry")).limit()
     write(
         clikae.store / "config.toml",
         f'[bindings]\n"{clikae.project}" = ["claude/b", "claude/dry", "codex/other"]',
     )
-    done = clikae("experiment", plan())
-    assert (done.code, runs(clikae)) == (1, [])
+    done = clikae("experiment", plan(), check=False)
+    assert done.code == 1
+    assert runs(clikae) == []
     assert all(
         words in done.err
         for words in ("Tanks: claude/a, claude/b\n", "8 runs", "claude/dry is dry", "--yes")
     )
     shell = terminal()
     shell.run(f"clikae experiment {plan()}")
-    shell.wait_for("Spend the fuel?"), shell.run("y"), shell.wait_for("Press Enter"), shell.run("")
+    shell.wait_for("Spend the fuel?")
+    shell.run("y")
+    shell.wait_for("Press Enter")
+    shell.run("")
     shell.wait_for("8/8", "passes more often")
-    assert (len(runs(clikae, "[ab]")), bool(runs(clikae, "b"))) == (8, True)
+    assert len(runs(clikae, "[ab]")) == 8
+    assert bool(runs(clikae, "b"))
 
 
 def test_the_cap_holds_across_runs(clikae, plan):
     for _ in range(2):
-        done = clikae("experiment", plan("max_runs = 3"), "-y", "--json")
-        assert (done.code, counts(done), len(runs(clikae))) == (1, [[0, 2, 0], [1, 0, 0]], 3)
+        done = clikae("experiment", plan("max_runs = 3"), "-y", "--json", check=False)
+        assert done.code == 1
+        assert counts(done) == [[0, 2, 0], [1, 0, 0]]
+        assert len(runs(clikae)) == 3
         assert "cap of 3 runs" in done.err
 
 
 def test_a_crash_is_no_failure_and_stops_it_in_the_end(clikae, plan):
     done = clikae(
-        "experiment", plan("[stop]\ncrashes = 2", ARMS.replace("Be good", "crash")), "-y", "--json"
+        "experiment",
+        plan("[stop]\ncrashes = 2", ARMS.replace("Be good", "crash")),
+        "-y",
+        "--json",
+        check=False,
     )
-    assert (done.code, counts(done)) == (1, [[0, 2, 0], [0, 0, 2]])
+    assert done.code == 1
+    assert counts(done) == [[0, 2, 0], [0, 0, 2]]
 
 
 @pytest.mark.parametrize(
@@ -129,22 +143,28 @@ def test_a_check_with_no_such_program_is_refused_before_anything_is_spent(
     clikae, plan, monkeypatch
 ):
     before = snapshot(clikae.store)
-    clikae("experiment", plan(check="pytset -q"), "-y").refuses("pytset, is not on PATH")
+    clikae("experiment", plan(check="pytset -q"), "-y", check=False).refuses(
+        "pytset, is not on PATH"
+    )
     assert snapshot(clikae.store) == before
-    git(clikae.project, "init"), git(clikae.project, "commit", "--allow-empty", "-m", "x")
+    git(clikae.project, "init")
+    git(clikae.project, "commit", "--allow-empty", "-m", "x")
     write(clikae.project / "bin/pytset", "#!/bin/sh\n").chmod(0o755)
     monkeypatch.setenv("PATH", f"{clikae.project}/bin:{os.environ['PATH']}")
-    done = clikae("experiment", plan("commit = 'HEAD'", check="pytset"), "-y")
-    assert ("not on PATH in a copy of the files of commit" in done.err, runs(clikae)) == (True, [])
+    done = clikae("experiment", plan("commit = 'HEAD'", check="pytset"), "-y", check=False)
+    assert "not on PATH in a copy of the files of commit" in done.err
+    assert runs(clikae) == []
 
 
 @pytest.mark.parametrize("store", ["store", "my store"])
 def test_the_projects_virtualenv_runs_the_copys_code(clikae, plan, monkeypatch, store):
     clikae.store = clikae.store.rename(clikae.home / store)
-    project, venv = clikae.project, clikae.project / ".venv"
+    project = clikae.project
+    venv = clikae.project / ".venv"
     subprocess.run([sys.executable, "-m", "venv", "--without-pip", venv], check=True)
     site = next(venv.glob("lib/*/site-packages"))
-    write(project / "src/calc.py", ""), write(site / "calc.pth", f"{project}/src\n")
+    write(project / "src/calc.py", "")
+    write(site / "calc.pth", f"{project}/src\n")
     write(site / "__editable___calc_finder.py", f"PLACE = '{project}/src'\n")
     script = "import calc, os, sys, __editable___calc_finder as finder\n"
     script += "print(calc.__file__, finder.PLACE, sys.prefix, os.environ['VIRTUAL_ENV'], sep='\\n')"
@@ -162,14 +182,13 @@ def test_the_projects_virtualenv_runs_the_copys_code(clikae, plan, monkeypatch, 
         "-y",
         "--json",
     ).json
-    copy, log = report["trials"][0]["cwd"], next(clikae.store.rglob("check.log")).read_text()
+    copy = report["trials"][0]["cwd"]
+    log = next(clikae.store.rglob("check.log")).read_text()
     assert log.splitlines() == [
         f"{copy}/{name}" for name in ("src/calc.py", "src", ".venv", ".venv")
     ]
-    assert (runs(clikae)[0]["path"].split(":")[0], snapshot(project)) == (
-        f"{copy}/.venv/bin",
-        before,
-    )
+    assert runs(clikae)[0]["path"].split(":")[0] == f"{copy}/.venv/bin"
+    assert snapshot(project) == before
 
 
 def test_a_timeout_makes_a_new_experiment_and_fewer_repeats_do_not(clikae, plan):
@@ -185,19 +204,17 @@ def test_a_timeout_makes_a_new_experiment_and_fewer_repeats_do_not(clikae, plan)
 
 
 def test_fresh_changes_nothing_when_nothing_can_run(clikae, plan):
-    done = clikae("experiment", plan("max_runs = 1\ntanks = ['Claude/a']"), "-y", "--fresh")
-    assert ("leaves 1 run for 10 trials" in done.err, "without --fresh goes on" in done.err) == (
-        True,
-        True,
+    done = clikae(
+        "experiment", plan("max_runs = 1\ntanks = ['Claude/a']"), "-y", "--fresh", check=False
     )
+    assert "leaves 1 run for 10 trials" in done.err
+    assert "without --fresh goes on" in done.err
     Transcript(clikae.tank("claude/a"), clikae.project, at=time.time() - 9).limit()
     before = snapshot(clikae.store / "lab")
-    done = clikae("experiment", plan(), "--fresh")
-    assert (done.code, "changed nothing" in done.err, snapshot(clikae.store / "lab")) == (
-        1,
-        True,
-        before,
-    )
+    done = clikae("experiment", plan(), "--fresh", check=False)
+    assert done.code == 1
+    assert "changed nothing" in done.err
+    assert snapshot(clikae.store / "lab") == before
 
 
 def test_a_paused_experiment_says_how_to_go_on_and_keeps_its_files(clikae, plan):
@@ -216,10 +233,8 @@ def test_a_paused_experiment_says_how_to_go_on_and_keeps_its_files(clikae, plan)
         assert "the same command without --fresh" in first.communicate()[1]
     assert frozen() == [(False, "it is paused, and goes on from these")]
     write(clikae.root / "go", "")
-    assert (counts(clikae("experiment", path, "-y", "--json")), frozen()) == (
-        [[1, 0, 0]] * 2,
-        [(True, "it is over")],
-    )
+    assert counts(clikae("experiment", path, "-y", "--json")) == [[1, 0, 0]] * 2
+    assert frozen() == [(True, "it is over")]
 
 
 def test_a_check_that_hangs_has_failed(clikae, plan):
@@ -235,7 +250,8 @@ def test_a_check_that_hangs_has_failed(clikae, plan):
 
 def test_it_can_stop_once_the_answer_is_plain(clikae, plan):
     done = clikae("experiment", plan("repeats = 50\n[stop]\ndecided = true"), "-y", "--json")
-    assert (done.code, counts(done)) == (0, [[0, 7, 0], [6, 0, 0]])
+    assert done.code == 0
+    assert counts(done) == [[0, 7, 0], [6, 0, 0]]
 
 
 @pytest.mark.parametrize(
@@ -261,7 +277,7 @@ def test_it_can_stop_once_the_answer_is_plain(clikae, plan):
 )
 def test_a_bad_plan_is_refused_before_anything_is_spent(clikae, plan, top, arms, words):
     before = snapshot(clikae.store)
-    clikae("experiment", plan(top, arms), "-y").refuses(words)
+    clikae("experiment", plan(top, arms), "-y", check=False).refuses(words)
     assert snapshot(clikae.store) == before
 
 

@@ -6,10 +6,13 @@ from urllib.parse import quote
 import pytest
 from markdown_it import MarkdownIt
 
+from tests.harness import write
 from tests.lab.conftest import call
-from tests.world import write
 
-HOSTILE = '</pre></title><script>alert(1)</script><img src=x onerror="alert(2)">\n````\n# ![x](//x) \x1b[2J&amp;'
+HOSTILE = (
+    '</pre></title><script>alert(1)</script><img src=x onerror="alert(2)">\n````\n# ![x](//x) '
+    "\x1b[2J&amp;"
+)
 SECRETS = [
     "sk-ant-api03-" + "a1B2" * 8,
     "ghp_" + "x9" * 18,
@@ -24,7 +27,8 @@ SECRETS = [
 class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
-        self.tags, self.text = set(), ""
+        self.tags = set()
+        self.text = ""
         self.feed(html)
 
     def handle_starttag(self, tag, attrs):
@@ -45,7 +49,7 @@ def test_json_is_what_show_prints_and_markdown_is_the_default(clikae, source):
     ]
     assert clikae("export", source.id, "-o", "out.html").out == ""
     assert (clikae.project / "out.html").read_text().startswith("<!doctype html>")
-    clikae("export", source.id, "-o", source.path).refuses("own file")
+    clikae("export", source.id, "-o", source.path, check=False).refuses("own file")
     for stream in ("/dev/stdout", "/dev/fd/1"):
         clikae.spawn(
             "export",
@@ -102,7 +106,10 @@ def test_redaction_reaches_every_part(clikae, form, flag):
     assert [leak for leak in leaks if leak in done.out] == []
     assert "~/notes" in done.out
     assert re.search(
-        r"Redacted \d+: \d+ secrets, 4 emails, 5 home paths, 8 pattern hits. .*cannot find everything",
+        (
+            r"Redacted \d+: \d+ secrets, 4 emails, 5 home paths, 8 pattern hits. .*cannot find "
+            r"everything"
+        ),
         done.err,
     )
 
@@ -123,8 +130,10 @@ def test_equal_values_get_equal_digests_under_a_key(clikae, monkeypatch):
 
 
 def test_a_pattern_that_cannot_apply_is_refused(clikae, source):
-    clikae("export", source.id, "--pattern", "x").refuses("--redact")
-    clikae("export", source.id, "--redact", "--pattern", "(").refuses("not a regular expression")
+    clikae("export", source.id, "--pattern", "x", check=False).refuses("--redact")
+    clikae("export", source.id, "--redact", "--pattern", "(", check=False).refuses(
+        "not a regular expression"
+    )
 
 
 def test_a_title_does_not_keep_half_a_secret(clikae):

@@ -4,9 +4,9 @@ import subprocess
 
 import pytest
 
-from tests.engines.test_jobs import ENGINES
+from tests.harness import write
+from tests.jobs.test_real_jobs import ENGINES
 from tests.rig.terminal import eventually
-from tests.world import write
 
 UNFETTERED = {
     "claude": ["--allowedTools", "Bash"],
@@ -51,9 +51,11 @@ def record(real, engine, *prompts):
     session = None
     for prompt in prompts:
         words = [*real.headless(engine, prompt), *UNFETTERED[engine]]
-        done = real.world.spawn(*(["resume", session] if session else [engine, "a"]), "--", *words)
+        done = real.harness.spawn(
+            *(["resume", session] if session else [engine, "a"]), "--", *words
+        )
         assert done.code == 0, done
-        session = real.world("sessions", "--json").json[0]["id"]
+        session = real.harness("sessions", "--json").json[0]["id"]
     real.mocks[engine].requests.clear()
     return session
 
@@ -85,7 +87,10 @@ def test_the_model_is_sent_the_patches_and_nothing_after_the_cut(clikae, real, e
         "4=patched-result",
     ]
     made = clikae("branch", session, "--at", 5, *patches, "--tank", f"{onto}/b", "--json").json
-    assert (made["engine"], made["tank"], made["source"], made["at"]) == (onto, "b", session, 5)
+    assert made["engine"] == onto
+    assert made["tank"] == "b"
+    assert made["source"] == session
+    assert made["at"] == 5
     assert clikae.spawn("resume", made["id"], "--", *real.headless(onto, "And now?")).code == 0
     assert real.received(
         onto, "b", "Think of a quince.", "It is yellow.", "6000+7", "patched-result", "And now?"
@@ -111,11 +116,9 @@ def test_a_recorded_replay_gives_the_result_and_does_not_run_the_command(clikae,
     assert outside.read_text() == "once\n"
     (clikae.project / "ran").unlink()
     report = replay(clikae, session, "--at", 3)
-    assert (report["outcome"], report["fixture_misses"], report["commit"]) == (
-        "completed",
-        [],
-        None,
-    )
+    assert report["outcome"] == "completed"
+    assert report["fixture_misses"] == []
+    assert report["commit"] is None
     assert report["reply"]
     assert real.received(engine, "a", "Hello.", "made-6007")
     assert outside.read_text() == "once\n"
@@ -129,7 +132,8 @@ def test_a_recorded_replay_gives_the_result_and_does_not_run_the_command(clikae,
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_a_command_outside_the_recording_is_refused_unless_a_fixture_has_it(clikae, real, engine):
-    session, patch = record(real, engine, "Hello."), "1=" + runs(engine, "touch ran")
+    session = record(real, engine, "Hello.")
+    patch = "1=" + runs(engine, "touch ran")
     report = replay(clikae, session, "--at", 1, "--prompt", patch)
     assert [miss["input"]["command"] for miss in report["fixture_misses"]] == ["touch ran"]
     assert report["outcome"] == "completed"
@@ -178,7 +182,8 @@ def test_no_tool_runs_if_the_hook_fails(clikae, real, engine, monkeypatch):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_an_mcp_server_is_never_started_and_a_call_of_it_is_listed(clikae, real, engine):
-    session, started = record(real, engine, "Hello."), clikae.home / "started"
+    session = record(real, engine, "Hello.")
+    started = clikae.home / "started"
     add = [
         "mcp",
         "add",
@@ -201,7 +206,8 @@ def test_an_mcp_server_is_never_started_and_a_call_of_it_is_listed(clikae, real,
 
 @pytest.mark.parametrize(("engine", "tool"), [("claude", "WebFetch"), ("codex", "web__run")])
 def test_the_web_is_refused(clikae, real, engine, tool):
-    session, url = record(real, engine, "Hello."), f"{real.mocks['grok'].url}/page"
+    session = record(real, engine, "Hello.")
+    url = f"{real.mocks['grok'].url}/page"
     report = replay(
         clikae, session, "--at", 1, "--prompt", "1=" + calls(engine, tool, url=url, prompt="x")
     )
@@ -225,7 +231,8 @@ def test_a_replay_goes_on_from_a_patched_result_with_another_model(clikae, real,
         "--tank",
         "b",
     )
-    assert (report["outcome"], report["tank"]) == ("completed", "b")
+    assert report["outcome"] == "completed"
+    assert report["tank"] == "b"
     assert real.received(engine, "b", "all tests passed")
     assert json.loads(real.mocks[engine].model_calls("b")[-1])["model"].startswith(model)
     assert not real.received(engine, "b", "No response requested")
@@ -245,18 +252,17 @@ def test_live_tools_really_run_in_the_copy(clikae, real, engine):
         "--tools",
         "live",
     )
-    assert (done.code, "not a sandbox" in done.err, "today's files" in done.out) == (
-        0,
-        True,
-        True,
-    ), done
+    assert done.code == 0, done
+    assert "not a sandbox" in done.err, done
+    assert "today's files" in done.out, done
     assert [path.is_relative_to(clikae.store) for path in clikae.home.rglob("ran")] == [True]
     assert [one["ticked"] for one in clikae("clean", "--json").json] == [True]
 
 
 @pytest.mark.parametrize("trusted", [True, False])
 def test_live_claude_has_the_allow_rules_of_a_trusted_project(clikae, real, trusted):
-    session, state = record(real, "claude", "Hello."), clikae.tank("claude/a") / ".claude.json"
+    session = record(real, "claude", "Hello.")
+    state = clikae.tank("claude/a") / ".claude.json"
     write(clikae.project / "t.sh", "#!/bin/sh\necho ran-$((6000+7))\n").chmod(0o755)
     write(
         clikae.project / ".claude/settings.json",
@@ -279,7 +285,8 @@ def test_live_claude_has_the_allow_rules_of_a_trusted_project(clikae, real, trus
 
 def test_grok_gets_the_projects_rules(clikae, real):
     session = record(real, "claude", "Hello.", "Again.")
-    real.tank("grok", "a"), write(clikae.project / "AGENTS.md", "Mind the walnut.")
+    real.tank("grok", "a")
+    write(clikae.project / "AGENTS.md", "Mind the walnut.")
     (clikae.project / "CLAUDE.md").symlink_to(write(clikae.home / "private", "Hide the cherry."))
     for flags in (["--at", 1], ["--at", 1, "--tools", "live"], ["--at", 3]):
         real.mocks["grok"].requests.clear()
@@ -299,14 +306,13 @@ def test_groks_rules_hold_for_an_odd_path(clikae, real, monkeypatch):
 
 
 def test_a_turn_that_the_rules_cut_short_is_not_completed(clikae, real):
-    session, prompt = (
-        record(real, "grok", "Hello."),
-        creates("grok", clikae.project / ".claude/settings.json"),
-    )
+    session = record(real, "grok", "Hello.")
+    prompt = creates("grok", clikae.project / ".claude/settings.json")
     report = json.loads(
-        clikae("replay", session, "--at", 1, "--prompt", f"1={prompt}", "--json").out
+        clikae("replay", session, "--at", 1, "--prompt", f"1={prompt}", "--json", check=False).out
     )
-    assert (report["outcome"], report["detail"]) == ("failed", "its call of write was not allowed")
+    assert report["outcome"] == "failed"
+    assert report["detail"] == "its call of write was not allowed"
 
 
 def plan(clikae, session, engine, repeats=3):
@@ -315,7 +321,7 @@ def plan(clikae, session, engine, repeats=3):
         f"""session = "{session}"\nat = 3\nrepeats = {repeats}\ncheck = "grep walnut out.txt"
         tanks = ["{engine}/a", "{engine}/b"]
         [[arm]]\nname = "as it was"
-        [[arm]]\nname = "writes"\nprompt.3 = {json.dumps(creates(engine, clikae.project / "out.txt"))}""",
+        [[arm]]\nname = "writes"\nprompt.3 = {json.dumps(creates(engine, clikae.project / "out.txt"))}""",  # noqa: E501
     )
 
 
@@ -329,11 +335,9 @@ def test_an_experiment_survives_a_tank_running_dry(clikae, real, engine):
         [arm[key] for key in ("passed", "failed", "dry", "crashed")] for arm in report["arms"]
     ]
     assert counts == [[0, 3, 0, 0], [3, 0, 1, 0]]
-    assert (report["runs"], report["arms"][1]["difference"], report["arms"][1]["verdict"]) == (
-        7,
-        1,
-        "cannot_tell",
-    )
+    assert report["runs"] == 7
+    assert report["arms"][1]["difference"] == 1
+    assert report["arms"][1]["verdict"] == "cannot_tell"
     assert clikae.states()[f"{engine}/b"] == "dry" != clikae.states()[f"{engine}/a"]
     assert not (clikae.project / "out.txt").exists()
 
@@ -358,5 +362,7 @@ def test_an_experiment_goes_on_after_a_kill(clikae, real):
     write(clikae.project / "out.txt", "walnut")  # too late to count
     report = clikae(*words).json
     assert [(arm["passed"], arm["failed"]) for arm in report["arms"]] == [(0, 4), (4, 0)]
-    assert (len(before) < 8, scored()[: len(before)], len(scored())) == (True, before, 8)
+    assert len(before) < 8
+    assert scored()[: len(before)] == before
+    assert len(scored()) == 8
     assert report["arms"][1]["verdict"] == "better"

@@ -11,7 +11,7 @@ from clikae.lab.recording import Fixture, Recording
 from clikae.model.conversation import CommandResult
 from clikae.sessions import clean
 from clikae.sessions.index import Index
-from tests.world import snapshot, this_fleet, write
+from tests.harness import snapshot, this_fleet, write
 
 
 def git(folder, *words):
@@ -30,49 +30,51 @@ def git(folder, *words):
 
 def test_the_copy_holds_todays_files_or_a_commits_and_leads_nowhere_back(clikae, source):
     project = clikae.project
-    (
-        write(project / "kept.txt", "then"),
-        git(project, "init"),
-        git(project, "add", "."),
-        git(project, "commit", "-m", "x"),
-    )
-    (
-        write(project / "kept.txt", "now"),
-        (project / "link").symlink_to(project / "kept.txt"),
-        os.mkfifo(project / "pipe"),
-    )
+    write(project / "kept.txt", "then")
+    git(project, "init")
+    git(project, "add", ".")
+    git(project, "commit", "-m", "x")
+    write(project / "kept.txt", "now")
+    (project / "link").symlink_to(project / "kept.txt")
+    os.mkfifo(project / "pipe")
     before = snapshot(project)
     today = clikae("replay", source.id, "--at", 3, "--json").json
     copy = Path(today["cwd"])
-    assert (today["files"], today["commit"], today["reply"]) == ("today", None, "Second.")
-    assert ((copy / "link").readlink(), (copy / "link").read_text()) == (copy / "kept.txt", "now")
-    assert (git(copy, "remote"), git(copy, "diff", "--name-only")) == ("", "kept.txt")
+    assert today["files"] == "today"
+    assert today["commit"] is None
+    assert today["reply"] == "Second."
+    assert (copy / "link").readlink() == copy / "kept.txt"
+    assert (copy / "link").read_text() == "now"
+    assert git(copy, "remote") == ""
+    assert git(copy, "diff", "--name-only") == "kept.txt"
     then = clikae("replay", source.id, "--at", 3, "--commit", "HEAD", "--json").json
-    assert (then["commit"], Path(then["cwd"], "kept.txt").read_text()) == (
-        git(project, "rev-parse", "HEAD"),
-        "then",
-    )
+    assert then["commit"] == git(project, "rev-parse", "HEAD")
+    assert Path(then["cwd"], "kept.txt").read_text() == "then"
     assert snapshot(project) == before
-    clikae("replay", source.id, "--at", 3, "--commit", "nowhere").refuses("no commit 'nowhere'")
-    clikae("replay", source.id, "--at", 3, "--commit", "recorded").refuses(
+    clikae("replay", source.id, "--at", 3, "--commit", "nowhere", check=False).refuses(
+        "no commit 'nowhere'"
+    )
+    clikae("replay", source.id, "--at", 3, "--commit", "recorded", check=False).refuses(
         "does not record its commit"
     )
 
 
 def test_the_copy_has_every_branch(clikae, source):
     project = clikae.project
-    git(project, "init", "-b", "main"), git(project, "commit", "--allow-empty", "-m", "x")
-    (
-        git(project, "update-ref", "refs/remotes/origin/main", "main"),
-        git(project, "checkout", "-b", "feature"),
-    )
-    write(project / "new", ""), git(project, "add", "."), git(project, "commit", "-m", "y")
+    git(project, "init", "-b", "main")
+    git(project, "commit", "--allow-empty", "-m", "x")
+    git(project, "update-ref", "refs/remotes/origin/main", "main")
+    git(project, "checkout", "-b", "feature")
+    write(project / "new", "")
+    git(project, "add", ".")
+    git(project, "commit", "-m", "y")
     copy = clikae("replay", source.id, "--at", 3, "--json").json["cwd"]
     assert [git(copy, "diff", "--name-only", base) for base in ("main", "origin/main")] == [
         "new",
         "new",
     ]
-    assert (git(copy, "status", "-sb"), git(copy, "remote")) == ("## feature", "")
+    assert git(copy, "status", "-sb") == "## feature"
+    assert git(copy, "remote") == ""
 
 
 def test_a_slash_command_that_goes_as_bare_text_is_warned_of(clikae, source):
@@ -90,43 +92,50 @@ def test_a_slash_command_that_goes_as_bare_text_is_warned_of(clikae, source):
 
 
 def test_a_repository_with_no_commit_is_copied_from_its_top(clikae, source):
-    (
-        git(clikae.project, "init"),
-        write(clikae.project / "top.txt", ""),
-        write(clikae.project / "sub/own.txt", ""),
-    )
+    git(clikae.project, "init")
+    write(clikae.project / "top.txt", "")
+    write(clikae.project / "sub/own.txt", "")
     session = clikae.session(clikae.claude("a"), cwd=clikae.project / "sub").turn("Again.")
     copy = Path(clikae("replay", session.id, "--at", 3, "--json").json["cwd"])
-    assert (copy.name, (copy.parent / "top.txt").exists()) == ("sub", True)
+    assert copy.name == "sub"
+    assert (copy.parent / "top.txt").exists()
 
 
 def test_what_cannot_be_copied_or_cannot_apply_is_refused(clikae, source, monkeypatch):
     for cwd, words in ((clikae.home, "holds your home"), (clikae.home / "gone", "is gone")):
-        clikae("replay", clikae.session(clikae.claude("a"), cwd=cwd).id, "--at", 1).refuses(words)
-    clikae("replay", source.id, "--at", 3, "--", "--dangerously-skip-permissions").refuses(
-        "--tools live"
-    )
-    clikae("replay", source.id, "--at", 3, "--tools", "live", "--fixture", "x").refuses("no use")
+        clikae(
+            "replay", clikae.session(clikae.claude("a"), cwd=cwd).id, "--at", 1, check=False
+        ).refuses(words)
+    clikae(
+        "replay", source.id, "--at", 3, "--", "--dangerously-skip-permissions", check=False
+    ).refuses("--tools live")
+    clikae(
+        "replay", source.id, "--at", 3, "--tools", "live", "--fixture", "x", check=False
+    ).refuses("no use")
     for text, words in (
         ("", "no [[call]]"),
         ("[[call]]\ncomand = 'x'", "'command'?"),
         ("[call]", "[[call]]"),
     ):
         clikae(
-            "replay", source.id, "--at", 3, "--fixture", write(clikae.root / "f.toml", text)
+            "replay",
+            source.id,
+            "--at",
+            3,
+            "--fixture",
+            write(clikae.root / "f.toml", text),
+            check=False,
         ).refuses(words)
     monkeypatch.setattr(scratch, "MAX_FILES", 1)
     write(clikae.project / "a/b", "")
-    clikae("replay", source.id, "--at", 3).refuses("too big")
+    clikae("replay", source.id, "--at", 3, check=False).refuses("too big")
 
 
 def test_a_replay_that_fails_still_reports(clikae, source):
-    done = clikae("replay", source.id, "--at", 3, "--prompt", "3=crash", "--json")
-    assert (done.code, json.loads(done.out)["outcome"], "it broke" in done.err) == (
-        1,
-        "failed",
-        True,
-    )
+    done = clikae("replay", source.id, "--at", 3, "--prompt", "3=crash", "--json", check=False)
+    assert done.code == 1
+    assert json.loads(done.out)["outcome"] == "failed"
+    assert "it broke" in done.err
 
 
 def test_replays_stay_out_of_the_list_and_clean_takes_them_with_their_copies(clikae, source):
@@ -136,7 +145,8 @@ def test_replays_stay_out_of_the_list_and_clean_takes_them_with_their_copies(cli
     assert [one["id"] for one in clikae("sessions", "First", "--lab", "--json").json] == [
         report["id"]
     ]
-    offered = clean.candidates(fleet := this_fleet(), Index(fleet), clean.Criteria())
+    fleet = this_fleet()
+    offered = clean.candidates(fleet, Index(fleet), clean.Criteria())
     assert {(one.section, one.id) for one in offered} == {("lab", report["id"]), ("lab", "killed")}
     assert "Replays and trials" in clikae("clean", "--dry-run").out
     clean.sweep(fleet, clean.Criteria(), offered)
@@ -166,12 +176,15 @@ def test_clean_does_not_tick_a_replay_that_became_work_and_heeds_its_limits(clik
         == {idle["id"]: True, resumed["id"]: False, host["id"]: False}
     )
     write(Path(idle["cwd"], "big"), "x" * 10**6)
-    assert (offered("--older-than", 1), offered("--min-size", 1)) == ({}, {idle["id"]: True})
+    assert offered("--older-than", 1) == {}
+    assert offered("--min-size", 1) == {idle["id"]: True}
 
 
 @pytest.fixture
 def ask(clikae):
-    """What a call comes to: a command's output and code, "refused", or None if the engine may run it."""
+    """What a call comes to: a command's output and code, "refused", or None if the engine may run
+    it.
+    """
     results = [
         (CommandResult("make", text, code), ahead)
         for text, code, ahead in [("old", 1, 0), ("a", 2, 1), ("b", 0, 1)]

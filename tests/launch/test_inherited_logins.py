@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.world import STAND_IN, write
+from tests.harness import STAND_IN, write
 
 
 @pytest.mark.parametrize(
@@ -24,7 +24,8 @@ def test_a_family_of_variables_goes_by_its_prefix(clikae, engine, name, is_kept)
     clikae.stand_in(engine)
     clikae("init", engine, "a", *["-y"] * (engine == "agy"))
     result = clikae.spawn("run", engine, "a", **{name: "1"})
-    assert (name in result.json["env"], name in result.err) == (is_kept, not is_kept)
+    assert (name in result.json["env"]) == is_kept
+    assert (name in result.err) == (not is_kept)
     write(clikae.store / "config.toml", f'[launch]\nkeep_env = ["{name}"]')
     assert name in clikae.spawn("run", engine, "a", **{name: "1"}).json["env"]
 
@@ -48,12 +49,12 @@ def test_a_default_tank_with_no_login_runs_on_the_variables(clikae, monkeypatch,
     assert clikae.states() == {f"{engine}/default": "signed_out"}
     monkeypatch.setenv(name, "1")
     assert name in clikae.spawn(engine, "default").json["env"]
-    assert (clikae.states(), clikae("env", engine, "default").err) == (
-        {f"{engine}/default": "unknown"},
-        "",
-    )
+    assert clikae.states() == {f"{engine}/default": "unknown"}
+    assert clikae("env", engine, "default").err == ""
     burn = json.loads(
-        clikae.spawn("burn", engine, "default", "--artifact", "out", "--prompt", "Hi", "--json").out
+        clikae.spawn(
+            "burn", engine, "default", "--artifact", "out", "--prompt", "Hi", "--json", check=False
+        ).out
     )
     assert name in json.loads(Path(burn["log"]).read_text())["env"]
 
@@ -75,7 +76,9 @@ def test_a_burn_keeps_the_settings_that_fetch_a_login(clikae):
     helpers = dict.fromkeys(("apiKeyHelper", "awsAuthRefresh", "gcpAuthRefresh"), "true")
     write(clikae.claude("a") / "settings.json", helpers | {"hooks": {}})
     burn = json.loads(
-        clikae.spawn("burn", "claude", "a", "--artifact", "out", "--prompt", "Hi", "--json").out
+        clikae.spawn(
+            "burn", "claude", "a", "--artifact", "out", "--prompt", "Hi", "--json", check=False
+        ).out
     )
     argv = json.loads(Path(burn["log"]).read_text())["argv"]
     assert json.loads(Path(argv[argv.index("--settings") + 1]).read_text()).keys() == {

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.world import snapshot, write
+from tests.harness import snapshot, write
 
 AWKWARD = ["-p", "a b", "", "$(touch x)", "--", "--help", "line\nbreak", "日本語"]
 
@@ -31,16 +31,17 @@ def test_arguments_reach_the_engine_untouched(clikae, words):
     tank = clikae.claude("work")
     before = snapshot(clikae.home)
     seen = clikae.spawn(*words, *AWKWARD).json
-    assert (seen["argv"], seen["env"]["CLAUDE_CONFIG_DIR"]) == (AWKWARD, str(tank))
+    assert seen["argv"] == AWKWARD
+    assert seen["env"]["CLAUDE_CONFIG_DIR"] == str(tank)
     assert snapshot(clikae.home) == before
 
 
 def test_the_exit_code_and_signals_are_the_engines_own(clikae):
     clikae.claude("work")
-    assert clikae.spawn("work", EXIT_WITH="42").code == 42
+    assert clikae.spawn("work", EXIT_WITH="42", check=False).code == 42
     for name in ("PIPE", "XFSZ", "INT"):
         clikae.stand_in("claude", script=f"#!/bin/sh\nulimit -c 0\nkill -{name} $$\n")
-        assert clikae.spawn("work").code == -signal.Signals[f"SIG{name}"]
+        assert clikae.spawn("work", check=False).code == -signal.Signals[f"SIG{name}"]
 
 
 @pytest.mark.linux
@@ -105,7 +106,8 @@ def test_a_setting_keeps_named_variables(clikae):
     result = clikae.spawn(
         "work", ANTHROPIC_API_KEY="fake", ANTHROPIC_BASE_URL="https://gateway.example"
     )
-    assert (result.err, result.json["env"]["ANTHROPIC_API_KEY"]) == ("", "fake")
+    assert result.err == ""
+    assert result.json["env"]["ANTHROPIC_API_KEY"] == "fake"
 
 
 @pytest.mark.parametrize(
@@ -134,24 +136,25 @@ def test_the_default_login_launches_with_the_variable_unset(clikae):
 
 
 def test_what_cannot_be_launched_says_why(clikae):
-    (
-        clikae.claude("work"),
-        clikae.claude("home"),
-        clikae.codex("work"),
-        clikae.tank("docker/x"),
-        clikae.tank("antigravity/g"),
+    clikae.claude("work")
+    clikae.claude("home")
+    clikae.codex("work")
+    clikae.tank("docker/x")
+    clikae.tank("antigravity/g")
+    clikae.spawn("work", check=False).refuses("claude/work, codex/work")
+    clikae.spawn("claude", "wrok", check=False).refuses("Did you mean 'work'?")
+    clikae.spawn("Claude", check=False).refuses("Did you mean 'claude'?")
+    clikae.spawn("fule", check=False).refuses("Did you mean 'fuel'?")
+    clikae.spawn("claude", "work", "--resume", check=False).refuses(
+        "clikae claude work -- --resume"
     )
-    clikae.spawn("work").refuses("claude/work, codex/work")
-    clikae.spawn("claude", "wrok").refuses("Did you mean 'work'?")
-    clikae.spawn("Claude").refuses("Did you mean 'claude'?")
-    clikae.spawn("fule").refuses("Did you mean 'fuel'?")
-    clikae.spawn("claude", "work", "--resume").refuses("clikae claude work -- --resume")
-    clikae.spawn("claude", "--", "-p", "hi").refuses("home, work")
-    clikae.spawn("grok").refuses("clikae init grok")
-    clikae.spawn("agy", "g").refuses("clikae init agy g")
-    clikae.spawn("--jsno").refuses("no option")
-    missing = clikae.spawn("docker")
-    assert (missing.code, "not on PATH" in missing.err) == (127, True)
+    clikae.spawn("claude", "--", "-p", "hi", check=False).refuses("home, work")
+    clikae.spawn("grok", check=False).refuses("clikae init grok")
+    clikae.spawn("agy", "g", check=False).refuses("clikae init agy g")
+    clikae.spawn("--jsno", check=False).refuses("no option")
+    missing = clikae.spawn("docker", check=False)
+    assert missing.code == 127
+    assert "not on PATH" in missing.err
 
 
 @pytest.mark.parametrize(
@@ -230,11 +233,9 @@ def test_the_users_settings_and_status_line_survive_and_stay_out_of_the_argument
     ]
     merged = clikae.root / seen["argv"][3]
     settings = json.loads(merged.read_text())
-    assert (merged.stat().st_mode & 0o777, settings["env"], settings["statusLine"]["padding"]) == (
-        0o600,
-        {"TOKEN": "fake-secret"},
-        2,
-    )
+    assert merged.stat().st_mode & 0o777 == 0o600
+    assert settings["env"] == {"TOKEN": "fake-secret"}
+    assert settings["statusLine"]["padding"] == 2
     assert status_line(clikae, seen, settings) == "used_percentage\n"
     assert clikae.fuel()["claude/work"]["windows"][0]["used_percent"] == 42
     write(clikae.store / "config.toml", "broken = ")
@@ -246,7 +247,8 @@ def test_cached_settings_spare_the_parser_and_never_outlast_an_edit(clikae, monk
         done = clikae.spawn("claude", "a")
         return "tomllib" in done.err, "ANTHROPIC_API_KEY" in done.json["env"]
 
-    clikae.claude("a"), clikae.stand_in("claude")
+    clikae.claude("a")
+    clikae.stand_in("claude")
     monkeypatch.setenv("PYTHONPROFILEIMPORTTIME", "1")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up")
     config = write(

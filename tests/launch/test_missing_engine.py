@@ -3,7 +3,7 @@
 import pytest
 
 from tests.copies import ENGINES, ID, Recorded
-from tests.world import snapshot
+from tests.harness import snapshot
 
 
 @pytest.mark.parametrize("engine", ENGINES)
@@ -17,11 +17,11 @@ def test_the_only_line_says_that_the_engine_is_missing(clikae, engine):
         ["relay", engine, "a", "b"],
         ["handoff", engine, "--to", f"{engine}/b"],
     ):
-        done = clikae(*command)
+        done = clikae(*command, check=False)
         assert done == (127, "", f"[ FAIL ] {engine} is not on PATH. Install it, then try again.\n")
     assert snapshot(clikae.store) == before
 
 
 def test_resume_announces_nothing_if_tmux_cannot_apply(clikae):
     Recorded(clikae, "claude").turn("a", "walnut")
-    clikae("resume", ID, "--tmux").refuses("needs a terminal")
+    clikae("resume", ID, "--tmux", check=False).refuses("needs a terminal")

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.world import write
+from tests.harness import write
 
 
 @pytest.mark.parametrize(
@@ -21,7 +21,8 @@ from tests.world import write
 def test_claude_uses_the_tanks_login(clikae, real, variables):
     real.tank("claude", "a")
     result = clikae.spawn("claude", "a", "--", "auth", "status", **variables)
-    assert (result.json["authMethod"], result.json["email"]) == ("claude.ai", "a@example.com")
+    assert result.json["authMethod"] == "claude.ai"
+    assert result.json["email"] == "a@example.com"
     assert next(iter(variables)) in result.err
 
 
@@ -46,4 +47,5 @@ def test_codex_and_grok_use_the_tanks_login(clikae, real, engine, names):
 def test_a_default_tank_with_no_login_keeps_its_provider(clikae, real):
     (clikae.home / ".claude").mkdir()
     result = clikae.spawn("claude", "default", "--", "auth", "status", CLAUDE_CODE_USE_BEDROCK="1")
-    assert (json.loads(result.out)["apiProvider"], result.err) == ("bedrock", "")
+    assert json.loads(result.out)["apiProvider"] == "bedrock"
+    assert result.err == ""

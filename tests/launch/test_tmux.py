@@ -9,8 +9,8 @@ import tempfile
 import psutil
 import pytest
 
+from tests.harness import write
 from tests.rig.terminal import eventually
-from tests.world import write
 
 ENGINE = f"""#!{sys.executable} -I
 import json, os, sys
@@ -22,12 +22,13 @@ if "fail" in sys.argv:
     sys.exit(3)
 print("engine is up")
 input()
-"""
+"""  # noqa: E501
 
 
 class Server:
     def __init__(self, home):
-        self.home, self.socket = home, f"{os.environ['TMUX_TMPDIR']}/tmux-{os.getuid()}/default"
+        self.home = home
+        self.socket = f"{os.environ['TMUX_TMPDIR']}/tmux-{os.getuid()}/default"
         os.mkdir(os.path.dirname(self.socket), 0o700)
 
     def __call__(self, *args):
@@ -47,7 +48,8 @@ class Server:
 @pytest.fixture
 def server(clikae, monkeypatch):
     clikae.stand_in("claude", "gh", script=ENGINE)
-    clikae.claude("my.work"), clikae.claude("my")
+    clikae.claude("my.work")
+    clikae.claude("my")
     with tempfile.TemporaryDirectory(dir="/var/tmp") as folder:
         monkeypatch.setenv("TMUX_TMPDIR", folder)
         server = Server(clikae.home)
@@ -74,16 +76,12 @@ def test_the_engine_gets_the_callers_arguments_environment_and_size(
         shell, "SECRET=fake-secret clikae my.work --tmux -- '$(touch x)' $'two\\nlines' ';'"
     )
     (run,) = server.runs
-    assert (run["argv"][-3:], run["cwd"], run["size"][0]) == (
-        ["$(touch x)", "two\nlines", ";"],
-        str(clikae.project),
-        150,
-    )
-    assert (run["env"]["SECRET"], "CLAUDECODE" in run["env"], "TMUX_PANE" in run["env"]) == (
-        "fake-secret",
-        False,
-        True,
-    )
+    assert run["argv"][-3:] == ["$(touch x)", "two\nlines", ";"]
+    assert run["cwd"] == str(clikae.project)
+    assert run["size"][0] == 150
+    assert run["env"]["SECRET"] == "fake-secret"
+    assert "CLAUDECODE" not in run["env"]
+    assert "TMUX_PANE" in run["env"]
     assert not any(
         "fake-secret" in " ".join(one.info["cmdline"] or ())
         for one in psutil.process_iter(["cmdline"])
@@ -98,7 +96,8 @@ def test_a_session_is_named_for_the_request(clikae, server, terminal):
     shell = terminal()
     for command in ("clikae my", "clikae my", "clikae my -- --resume x", "cd ..; clikae my"):
         launch_and_detach(shell, command)
-    assert (len(server.sessions), len(server.runs)) == (3, 3)
+    assert len(server.sessions) == 3
+    assert len(server.runs) == 3
     assert "CLAUDE_CONFIG_DIR" not in server("show-environment", "-g")
 
 
@@ -107,11 +106,12 @@ def test_the_setting_leaves_tools_and_headless_runs_alone(clikae, server, termin
     clikae.tank("gh/x")
     shell = terminal()
     shell.run(
-        "for how in x 'my -- -p' 'my --no-tmux' 'run claude my'; do clikae $how -- fail; done; echo code $?"
+        "for how in x 'my -- -p' 'my --no-tmux' 'run claude my'; do clikae $how -- fail; "
+        "done; echo code $?"
     )
     shell.wait_for("code 3")
     assert ["TMUX" in run["env"] for run in server.runs] == [False] * 4
-    clikae.spawn("my", "--tmux").refuses("needs a terminal")
+    clikae.spawn("my", "--tmux", check=False).refuses("needs a terminal")
 
 
 def test_an_engine_that_fails_at_once_runs_once_and_is_heard(server, terminal):

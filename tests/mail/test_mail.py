@@ -11,8 +11,8 @@ import pytest
 from clikae.mail import file_transport, mailbox
 from clikae.mail.delivery import MailDelivery
 from clikae.store import agent_records
+from tests.harness import append, this_fleet, this_store, write
 from tests.rig.terminal import eventually
-from tests.world import append, this_fleet, this_store, write
 
 BOB = agent_records.AgentRecord("bob", "claude/bob", "/")
 
@@ -52,9 +52,12 @@ def test_names_rooms_and_all(clikae):
         == unread(clikae, "bob")
         == ["room words", "-two\r\nlines\x1b[2J"]
     )
-    assert (unread(clikae, "bob"), len(unread(clikae, "ann"))) == ([], 1)
+    assert unread(clikae, "bob") == []
+    assert len(unread(clikae, "ann")) == 1
     assert clikae("mail", "rooms", "--json").json == [{"room": "#dev", "members": ["ann"]}]
-    assert ("ann → #dev" in (log := clikae("mail", "log").out), "\x1b" in log) == (True, False)
+    log = clikae("mail", "log").out
+    assert "ann → #dev" in log
+    assert "\x1b" not in log
     assert "room words" not in as_agent(clikae, "cy", "mail", "log").out
 
 
@@ -69,7 +72,7 @@ def test_names_rooms_and_all(clikae):
     ],
 )
 def test_what_cannot_be_sent_is_refused(clikae, words, why):
-    clikae("mail", "send", *words).refuses(why)
+    clikae("mail", "send", *words, check=False).refuses(why)
 
 
 def test_an_agents_mail_to_or_from_a_solo_tank_waits_for_a_yes(clikae):
@@ -77,15 +80,17 @@ def test_an_agents_mail_to_or_from_a_solo_tank_waits_for_a_yes(clikae):
     assert "waits for the user's yes" in as_agent(clikae, "ann", "mail", "send", "all", "in").err
     as_agent(clikae, "bob", "mail", "send", "cy", "out")
     clikae("mail", "send", "bob", "mine")
-    assert (unread(clikae, "bob"), unread(clikae, "cy")) == (["mine"], ["in"])
+    assert unread(clikae, "bob") == ["mine"]
+    assert unread(clikae, "cy") == ["in"]
     first, second = clikae("agent", "pending", "--json").json
-    clikae.spawn("agent", "allow", first["id"], CLIKAE_AGENT="ann").refuses("inside an agent")
-    clikae("agent", "allow", first["id"]), clikae("agent", "deny", second["id"])
-    assert (
-        unread(clikae, "bob"),
-        unread(clikae, "cy"),
-        clikae("agent", "pending", "--json").json,
-    ) == (["in"], [], [])
+    clikae.spawn("agent", "allow", first["id"], CLIKAE_AGENT="ann", check=False).refuses(
+        "inside an agent"
+    )
+    clikae("agent", "allow", first["id"])
+    clikae("agent", "deny", second["id"])
+    assert unread(clikae, "bob") == ["in"]
+    assert unread(clikae, "cy") == []
+    assert clikae("agent", "pending", "--json").json == []
 
 
 def test_what_an_agent_launches_is_not_that_agent(clikae):
@@ -93,7 +98,7 @@ def test_what_an_agent_launches_is_not_that_agent(clikae):
     environment = clikae.spawn("claude", "bob", CLIKAE_AGENT="ann", CLIKAE_AGENT_RUN="/x").json[
         "env"
     ]
-    clikae.spawn("mail", "send", "cy", "x", **environment).refuses("is not that agent")
+    clikae.spawn("mail", "send", "cy", "x", check=False, **environment).refuses("is not that agent")
 
 
 def test_wakes_are_capped_and_mutes_and_quiet_mail_wake_no_one(clikae):
@@ -103,14 +108,16 @@ def test_wakes_are_capped_and_mutes_and_quiet_mail_wake_no_one(clikae):
 
     def wakes(sender, *flags):
         clikae("mail", "send", "bob", "hi", "--as", sender, *flags)
-        if woke := courier.is_due(idle=True):
+        woke = courier.is_due(idle=True)
+        if woke:
             append(record, courier.take() + "\n")
         return woke
 
     clikae("mail", "mute", "cy", "--as", "bob")
     sends = [("cy",), ("ann", "--quiet"), ("ann",), ("ann",), ("ann",), ("user",)]
     assert [wakes(*one) for one in sends] == [False, False, True, True, False, True]
-    assert (record.read_text().count("> hi"), bool(courier.capped_until)) == (6, True)
+    assert record.read_text().count("> hi") == 6
+    assert bool(courier.capped_until)
 
 
 @pytest.mark.parametrize("recorded", [False, True])
@@ -119,16 +126,18 @@ def test_after_a_crash_mail_is_handed_over_again_only_if_it_never_arrived(clikae
     record = clikae.root / "record"
     letter = MailDelivery(this_fleet(), BOB, lambda: str(record)).take()
     write(record, letter + "\n" if recorded else "")
-    (courier := MailDelivery(this_fleet(), BOB, lambda: str(record))).recover()
+    courier = MailDelivery(this_fleet(), BOB, lambda: str(record))
+    courier.recover()
     assert courier.take() == (None if recorded else letter)
 
 
 def test_sixteen_senders_lose_nothing_and_repeat_nothing(clikae):
-    script = "import clikae, sys\nfor n in range(63): clikae.send_mail('bob', f'{sys.argv[1]} {n}', sender=sys.argv[1])"
-    senders, got = (
-        [subprocess.Popen([sys.executable, "-c", script, f"s{n}"]) for n in range(16)],
-        [],
+    script = (
+        "import clikae, sys\nfor n in range(63): clikae.send_mail('bob', f'{sys.argv[1]} {n}', "
+        "sender=sys.argv[1])"
     )
+    senders = [subprocess.Popen([sys.executable, "-c", script, f"s{n}"]) for n in range(16)]
+    got = []
     while any(sender.poll() is None for sender in senders):
         got += unread(clikae, "bob")
     got += unread(clikae, "bob")
@@ -142,7 +151,8 @@ def test_sixteen_senders_lose_nothing_and_repeat_nothing(clikae):
 @pytest.fixture
 def far_store(clikae):
     """The store that `ssh box` reaches, through a real sshd on loopback."""
-    folder, far = clikae.root / "ssh", clikae.root / "far"
+    folder = clikae.root / "ssh"
+    far = clikae.root / "far"
     ssh, keygen, sshd = (
         shutil.which(name, path="/usr/bin:/usr/sbin") for name in ("ssh", "ssh-keygen", "sshd")
     )
@@ -156,12 +166,18 @@ def far_store(clikae):
         folder / "forced",
         f'exec env -i HOME={far} PATH={clikae.bin} /bin/sh -c "$SSH_ORIGINAL_COMMAND"',
     )
-    server = f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nAuthorizedKeysFile {folder}/user.pub\n"
+    server = (
+        f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nAuthorizedKeysFile "
+        f"{folder}/user.pub\n"
+    )
     write(
         folder / "sshd",
         server + f"StrictModes no\nPidFile none\nPermitUserRC no\nForceCommand /bin/sh {forced}\n",
     )
-    client = f"HostName 127.0.0.1\nPort {port}\nUser dev\nIdentityFile {folder}/user\nIdentitiesOnly yes\n"
+    client = (
+        f"HostName 127.0.0.1\nPort {port}\nUser dev\nIdentityFile {folder}/user\nIdentitiesOnly "
+        "yes\n"
+    )
     write(
         folder / "ssh",
         client + f"UserKnownHostsFile {folder}/known\nStrictHostKeyChecking accept-new\n",
@@ -176,7 +192,8 @@ def far_store(clikae):
     with subprocess.Popen(
         [unshare, "--mount", "sh", "-c", inner], stderr=subprocess.PIPE, text=True
     ) as daemon:
-        assert "listening" in (line := daemon.stderr.readline()), line
+        line = daemon.stderr.readline()
+        assert "listening" in line, line
         yield far
         daemon.terminate()
 
@@ -190,10 +207,13 @@ def test_mail_reaches_a_listed_host_over_ssh_and_an_agents_waits_for_a_yes(clika
         ]
 
     write(clikae.store / "config.toml", '[mail]\nhosts = ["box"]\n')
-    text, host = "it's $(touch x) `and` more\nlines", socket.gethostname().partition(".")[0]
+    text = "it's $(touch x) `and` more\nlines"
+    host = socket.gethostname().partition(".")[0]
     assert clikae("mail", "send", "user@box", text)[::2] == (0, "")
     as_agent(clikae, "ann", "mail", "send", "user@box", "hello")
     assert there() == [(f"user@{host}", text)]
     assert clikae("agent", "allow", clikae("agent", "pending", "--json").json[0]["id"]).code == 0
     assert there() == [(f"ann@{host}", "hello")]
-    clikae("mail", "send", "nobody@box", "x").refuses("did not reach box", "no one named 'nobody'")
+    clikae("mail", "send", "nobody@box", "x", check=False).refuses(
+        "did not reach box", "no one named 'nobody'"
+    )

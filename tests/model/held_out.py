@@ -1,9 +1,10 @@
 """The held-out part of the model-labelled set. It is only ever scored.
 
-Do not change a rule to pass one of these. To work on a miss, move it to `labelled.py`, and write a new one here.
+Do not change a rule to pass one of these. To work on a miss, move it to `labelled.py`, and write a
+new one here.
 """
 
-from tests.redaction.labelled import cases
+from tests.model.labelled import cases
 
 KEYS = {
     "OpenAI service": "sk-svcacct-<u120>",

@@ -1,7 +1,9 @@
-"""A model-labelled set of made-up secrets, and of harmless text. The masking rules are tuned on this part.
+"""A model-labelled set of made-up secrets, and of harmless text.
 
-A form is text with one «kind» in it, which is replaced by a random value of that kind. Values are built when the set
-is, so that no file holds anything that looks like a live key.
+The masking rules are tuned on this part.
+
+A form is text with one «kind» in it, which is replaced by a random value of that kind. Values are
+built when the set is, so that no file holds anything that looks like a live key.
 """
 
 import base64
@@ -58,8 +60,11 @@ def _value(recipe, rng):
 
 
 def cases(keys, surroundings, forms, harmless, seed=1):
-    """Each provider's key in plain prose and in two other surroundings, then each form, then the harmless texts."""
-    rng, made = random.Random(seed), []
+    """Each provider's key in plain prose and in two other surroundings, then each form, then the
+    harmless texts.
+    """
+    rng = random.Random(seed)
+    made = []
     for number, recipe in enumerate(keys.values()):
         for around in (
             "I pasted {} there",

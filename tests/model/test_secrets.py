@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clikae.model.secrets import masked, rules, secrets_in
-from tests.redaction import labelled
+from tests.model import labelled
 
 SECRETS = [
     *(
@@ -25,7 +25,9 @@ SECRETS = [
     ),
     *(
         prefix + "Ab1" * 12
-        for prefix in "sbp_ r8_ ntn_ pplx- tskey-auth- ATATT sntrys_ dckr_pat_ 1//0 bot123456789:AA".split()
+        for prefix in (
+            "sbp_ r8_ ntn_ pplx- tskey-auth- ATATT sntrys_ dckr_pat_ 1//0 bot123456789:AA"
+        ).split()
     ),
     *(prefix + "0f" * 16 for prefix in ("dapi", "SK", "key-")),
     "AKIA" + "A1" * 8,
@@ -158,7 +160,8 @@ KEY = "sk-ant-api03-" + "Ab1" * 12
 def test_a_secret_is_in_neither_a_redacted_export_nor_a_brief(clikae, text, secret):
     session = clikae.session(clikae.claude("a"), f"Here is the set-up.\n{text}")
     for result in (clikae("export", session.id, "--redact"), clikae("handoff", "claude")):
-        assert ("Here is the set-up" in result.out, secret in result.out) == (True, False)
+        assert "Here is the set-up" in result.out
+        assert secret not in result.out
 
 
 def test_each_rule_masks_its_own_example():

@@ -1,4 +1,6 @@
-"""Keep this version's store as a fixture, with its answers: `scripts/test tests/promises/keep_store.py`."""
+"""Keep this version's store as a fixture, with its answers: `scripts/test
+tests/promises/keep_store.py`.
+"""
 
 import json
 import shutil
@@ -6,10 +8,10 @@ import shutil
 from clikae.adapters.claude.importer import slug
 from clikae.launch import statusline_recorder
 from clikae.model.version import VERSION
-from tests.faults import household
-from tests.faults.household import CLAUDE, words_of
+from tests.faults import full_home
+from tests.faults.full_home import CLAUDE, words_of
+from tests.harness import NOW, this_fleet, this_store
 from tests.promises.test_stores import STORES, THEIR_HOME, copy_home
-from tests.world import NOW, this_fleet, this_store
 
 USE = (
     "auto safe",
@@ -36,7 +38,7 @@ QUESTIONS = (
 
 
 def test_keep(clikae, clock):
-    household.move_in(clikae)
+    full_home.move_in(clikae)
     for engine in ("codex", "grok"):  # large, and the engines' own
         shutil.rmtree(clikae.tank(f"{engine}/a") / "sessions")
     shutil.rmtree(clikae.tank("grok/a") / "logs")

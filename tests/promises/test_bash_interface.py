@@ -1,14 +1,16 @@
-"""Every command, flag, variable and JSON key of the bash clikae works, or says in one line what to use."""
+"""Every command, flag, variable and JSON key of the bash clikae works, or says in one line what to
+use.
+"""
 
 import os
 from pathlib import Path
 
 import pytest
 
-from tests.faults import forks, household
+from tests.faults import forks, full_home
 from tests.faults.conftest import Scene
-from tests.faults.household import CLAUDE
-from tests.world import write
+from tests.faults.full_home import CLAUDE
+from tests.harness import write
 
 WORK = f"""
     home | dashboard | claude a | default | claude | claude a --ephemeral -- -p x
@@ -32,7 +34,7 @@ WORK = f"""
     solo gh a --off | mcp share docs | mcp share docs claude a | mcp unshare docs claude | mcp list claude
     migrate -n | migrate claude --dry-run | migrate -f -k | migrate --force --keep-login | migrate codex
     info --json | doctor | adapters | demo | help | help to | -h | --help | version | -v | --version
-"""
+"""  # noqa: E501
 SAY_WHAT_TO_USE = {
     "lang ja-JP": "Only English exists so far",
     "memory isolate": "clikae solo",
@@ -47,7 +49,7 @@ KEYS = {
     "status": "cli state profile account envVar envValue",
     "info": "version installRoot profileStore shellRc platform adapters profiles",
     "memory status": "cli tank group account solo inconsistent dispatchable",
-    "burn claude b --artifact out --prompt work": "ok engine tank artifact artifact_bytes reason reset rerouted_from "
+    "burn claude b --artifact out --prompt work": "ok engine tank artifact artifact_bytes reason reset rerouted_from "  # noqa: E501
     "elapsed_s run_id",
     "conduct --leg claude/b --prompt x": "out_dir captured dry other legs",
 }
@@ -55,7 +57,7 @@ KEYS = {
 
 @pytest.fixture
 def scene(clikae):
-    household.move_in(clikae)
+    full_home.move_in(clikae)
     write(clikae.home / "prompt", "work\n")
     write(clikae.store / "lang", "ko-KR\n")
     return Scene(clikae)
@@ -76,10 +78,8 @@ def test_every_line_works(clikae, scene):
 def test_the_rest_say_what_to_use(clikae, scene):
     for line, words in SAY_WHAT_TO_USE.items():
         forks.run(line).refuses(words)
-    assert ("Only English" in clikae("lang").out, (clikae.store / "lang").read_text()) == (
-        True,
-        "ko-KR\n",
-    )
+    assert "Only English" in clikae("lang").out
+    assert (clikae.store / "lang").read_text() == "ko-KR\n"
 
 
 def test_the_json_keys_are_there(clikae, scene):
@@ -94,7 +94,8 @@ def test_the_json_keys_are_there(clikae, scene):
 def test_doctor_names_each_variable_that_has_no_effect(clikae, monkeypatch):
     names = [
         f"CLIKAE_{name}"
-        for name in "AGY_KEYCHAIN AGY_LOG_HEAD_BYTES HANDOFF_AUTOLOCAL HANDOFF_LINES LANG REF REPO_URL RESUME_DEBUG "
+        for name in "AGY_KEYCHAIN AGY_LOG_HEAD_BYTES HANDOFF_AUTOLOCAL HANDOFF_LINES LANG REF REPO_URL "  # noqa: E501
+        "RESUME_DEBUG "
         "TX_HEAD_LINES TX_TAIL_BYTES UPDATE_RETRY UPDATE_TTL".split()
     ]
     for name in names:

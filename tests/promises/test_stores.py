@@ -1,4 +1,7 @@
-"""What was stored opens whole. Each folder in stores/ is a home as one version left it, and is never edited."""
+"""What was stored opens whole.
+
+Each folder in stores/ is a home as one version left it, and is never edited.
+"""
 
 import json
 import os
@@ -7,22 +10,22 @@ from pathlib import Path
 
 import pytest
 
-from tests.faults import forks, household
+from tests.faults import forks, full_home
 from tests.faults.conftest import Scene, differences
-from tests.faults.household import JOBS, LAUNCHES, READERS, WRITERS
-from tests.house.conftest import through
-from tests.world import NOW, write
+from tests.faults.full_home import JOBS, LAUNCHES, READERS, WRITERS
+from tests.harness import NOW, write
+from tests.tanks.conftest import through
 
-STORES, THEIR_HOME = Path(__file__).with_name("stores"), "/home/dev"
+STORES = Path(__file__).with_name("stores")
+THEIR_HOME = "/home/dev"
 
 
 def copy_home(source, destination, old, new):
     """With one home's path spelt as the other's."""
     for path in sorted(source.rglob("*")):
         if path.is_symlink() or path.is_file():
-            (place := destination / path.relative_to(source)).parent.mkdir(
-                parents=True, exist_ok=True
-            )
+            place = destination / path.relative_to(source)
+            place.parent.mkdir(parents=True, exist_ok=True)
             if path.is_symlink():
                 place.symlink_to(os.readlink(path).replace(old, new))
             elif path.suffix == ".db":
@@ -116,20 +119,18 @@ def holds(found, kept):
 @pytest.mark.parametrize("answers", sorted(STORES.glob("*.json")), ids=lambda path: path.stem)
 def test_each_versions_store_gives_the_answers_that_it_gave(clikae, clock, answers):
     copy_home(answers.with_suffix(""), clikae.home, THEIR_HOME, str(clikae.home))
-    clikae.stand_in("claude", script=household.ENGINE)
+    clikae.stand_in("claude", script=full_home.ENGINE)
     for line, kept in json.loads(answers.read_text().replace(THEIR_HOME, str(clikae.home))).items():
-        done = clikae(*household.words_of(line))
+        done = clikae(*full_home.words_of(line))
         assert holds(done.json if "--json" in line else done.out, kept), (line, done)
     assert clikae("unshare", "skills").code == clikae("mcp", "unshare", "docs", "--yes").code == 0
     given = clikae.store / "profiles/claude/b"
-    assert ((given / "skills/one").exists(), "docs" in (given / ".claude.json").read_text()) == (
-        False,
-        False,
-    )
+    assert not ((given / "skills/one").exists())
+    assert "docs" not in (given / ".claude.json").read_text()
 
 
 def test_a_store_of_a_newer_format_is_read_and_never_written(clikae):
-    household.move_in(clikae)
+    full_home.move_in(clikae)
     write(clikae.store / "version", "3\n")
     before = Scene(clikae).files()
     for line in (*READERS, *WRITERS, *JOBS):

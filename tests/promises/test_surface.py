@@ -1,4 +1,7 @@
-"""What programs may rely on. A line may be added to surface.txt, and a released one is never taken out."""
+"""What programs may rely on.
+
+A line may be added to surface.txt, and a released one is never taken out.
+"""
 
 import dataclasses
 import inspect
@@ -13,8 +16,8 @@ from clikae.cli.launch import LAUNCH_FLAGS, RELEASE_FLAG
 from clikae.cli.verbs import VERBS, load
 from clikae.store.transaction import STEP_KINDS
 from scripts.reference import commands_of
-from tests.faults import forks, household
-from tests.faults.household import CLAUDE, CODEX, JOBS
+from tests.faults import forks, full_home
+from tests.faults.full_home import CLAUDE, CODEX, JOBS
 
 PINNED = Path(__file__).with_name("surface.txt")
 PRINT_JSON = {
@@ -65,7 +68,7 @@ def keys_of(value, path):
 
 
 def json_keys(clikae):
-    household.move_in(clikae)
+    full_home.move_in(clikae)
     for name, line in PRINT_JSON.items():
         done = forks.run(f"{line} --json")
         assert done.json, line

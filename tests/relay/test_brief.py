@@ -5,7 +5,7 @@ import pytest
 
 from clikae.relay import brief as briefs
 from clikae.relay.brief_facts import GO_ON, TAKE_OVER
-from tests.world import SAMPLES, Transcript, write
+from tests.harness import SAMPLES, Transcript, write
 
 
 def call(session, name, arguments, output="ok", failed=False):
@@ -23,7 +23,8 @@ def sections(text):
 @pytest.fixture
 def work(clikae):
     clikae.stand_in("claude", "grok")
-    clikae.codex("x"), clikae.grok("x")
+    clikae.codex("x")
+    clikae.grok("x")
     session = clikae.session(clikae.claude("a"), "Fix the login redirect. Never touch the schema.")
     session.prompt("Summary: the cookie is late.", isCompactSummary=True)
     session.turn("No, use tabs instead. Always run the linter. Is it not odd?")
@@ -48,10 +49,8 @@ def test_a_brief_has_every_part_from_any_engine(clikae, work, engine):
     parts = sections(text)
     assert engine != "claude" or "Fix the login redirect." in parts["Goal"]
     rules = parts["The user's standing instructions and corrections"]
-    assert ("- No, use tabs instead.\n- Always run the linter.\n" in rules, "odd" in rules) == (
-        True,
-        False,
-    )
+    assert "- No, use tabs instead.\n- Always run the linter.\n" in rules
+    assert "odd" not in rules
     assert "the cookie is late" in parts["Latest summary"]
     assert parts["Files changed"] == "- auth.py\n"
     assert all(
@@ -59,14 +58,13 @@ def test_a_brief_has_every_part_from_any_engine(clikae, work, engine):
         for words in ("`make test`: FAILED", "2 tests failed")
     )
     assert parts["Open tasks"] == "- [ ] Rerun CI\n"
-    assert ("fix/login" in parts["Git"], "?? auth.py" in parts["Git"]) == (True, True)
+    assert "fix/login" in parts["Git"]
+    assert "?? auth.py" in parts["Git"]
     assert "Nearly there." in parts["Recent turns"]
     assert parts["The request that is still unanswered"] == "> Deploy with API_KEY=[masked] now.\n"
-    assert ("hunter2" in text, "hit your limit" in text, "clikae show " in parts["Left out"]) == (
-        False,
-        False,
-        True,
-    )
+    assert "hunter2" not in text
+    assert "hit your limit" not in text
+    assert "clikae show " in parts["Left out"]
 
 
 @pytest.mark.parametrize(
@@ -121,12 +119,11 @@ def test_out_of_agy(clikae):
         (SAMPLES / "agy/transcript.jsonl").read_bytes(),
     )
     write(home / "cache/last_conversations.json", {str(clikae.project): "c1"})
-    clikae.stand_in("claude"), clikae.claude("a")
+    clikae.stand_in("claude")
+    clikae.claude("a")
     prompt = Path(clikae("to", "claude", "--no-launch", "--json").json["brief"]).read_text()
-    assert (
-        "Explain the README" in prompt,
-        sections(prompt)["The request that is still unanswered"],
-    ) == (True, "> Expand it\n")
+    assert "Explain the README" in prompt
+    assert sections(prompt)["The request that is still unanswered"] == "> Expand it\n"
     session = clikae("to", "claude", "--session", "c1", "--full", "--no-launch", "--json").json[
         "session"
     ]
@@ -158,11 +155,9 @@ def test_it_fits_its_budget_and_keeps_what_lasts_from_the_skimmed_part(clikae, m
 @pytest.mark.parametrize("engine", ["codex", "grok"])
 def test_a_brief_becomes_a_session_and_is_in_no_argument(clikae, work, engine):
     done = clikae("to", engine, "--json", "--no-launch").json
-    assert (done["mechanism"], done["session"] in done["argv"], done["argv"][-1]) == (
-        "brief",
-        True,
-        TAKE_OVER,
-    )
+    assert done["mechanism"] == "brief"
+    assert done["session"] in done["argv"]
+    assert done["argv"][-1] == TAKE_OVER
     (step,) = clikae("show", done["session"], "--json").json["steps"]
     assert step["text"] == Path(done["brief"]).read_text()
     assert Path(done["brief"]).stat().st_mode & 0o777 == 0o600
@@ -177,11 +172,9 @@ def test_with_flags_for_a_new_session_the_prompt_names_a_file_that_is_alone_in_i
         "to", "grok", "--session", work.id, "--json", "--no-launch", "--", "--worktree"
     ).json
     brief = Path(done["brief"])
-    assert (done["session"], str(brief) in done["argv"][-1], len(done["argv"][-1]) < 400) == (
-        None,
-        True,
-        True,
-    )
+    assert done["session"] is None
+    assert str(brief) in done["argv"][-1]
+    assert len(done["argv"][-1]) < 400
     assert list(brief.parent.iterdir()) == [brief]
 
 
@@ -189,13 +182,15 @@ def test_handoff_saves_and_summarises_only_when_told(clikae, work, monkeypatch):
     clikae.stand_in("llm", "ollama", script="#!/bin/sh\necho uninvited\n")
     plain = clikae("handoff", "claude", "a").out
     clikae("handoff", "claude", "--out", "brief.md")
-    assert (Path("brief.md").read_text(), "uninvited" in plain) == (plain, False)
+    assert Path("brief.md").read_text() == plain
+    assert "uninvited" not in plain
     assert clikae("handoff", "claude", "--summarizer", "grep -o 'Rerun CI'").out.startswith(
         "Rerun CI\n"
     )
     monkeypatch.setenv("CLIKAE_HANDOFF_SUMMARIZER", "exit 3")
     failed = clikae("handoff", "claude")
-    assert (failed.out, "summariser failed" in failed.err) == (plain, True)
+    assert failed.out == plain
+    assert "summariser failed" in failed.err
     seen = clikae.spawn(
         "handoff", "claude", "--to", "grok/x", "--summarizer", "echo Short", "--", "-p", "And hurry"
     ).json
@@ -204,12 +199,12 @@ def test_handoff_saves_and_summarises_only_when_told(clikae, work, monkeypatch):
 
 
 def test_flags_that_cannot_apply_across_engines_are_refused(clikae, work):
-    clikae("to", "grok", "-y").refuses("-y is for a carry within one engine")
-    clikae("to", "grok", "--fresh").refuses("--fresh is for a carry within one engine")
-    clikae("to").refuses("another vendor", "clikae to codex x")
+    clikae("to", "grok", "-y", check=False).refuses("-y is for a carry within one engine")
+    clikae("to", "grok", "--fresh", check=False).refuses("--fresh is for a carry within one engine")
+    clikae("to", check=False).refuses("another vendor", "clikae to codex x")
     clikae.claude("b")
-    clikae("to", "b", "--full").refuses("--full is for a carry to another engine")
-    clikae("handoff", "claude", "--", "-p").refuses("Add --to")
+    clikae("to", "b", "--full", check=False).refuses("--full is for a carry to another engine")
+    clikae("handoff", "claude", "--", "-p", check=False).refuses("Add --to")
     assert not (clikae.store / "history").exists()
 
 
@@ -227,7 +222,8 @@ def test_a_brief_of_a_session_that_began_with_one_keeps_the_first_goal(clikae, w
     Transcript(clikae.claude("b"), clikae.project, at=work.at + 60).prompt(first).prompt(
         TAKE_OVER
     ).limit().prompt(GO_ON).limit()
-    before, after = sections(first), sections(clikae("handoff", "claude", "b").out)
+    before = sections(first)
+    after = sections(clikae("handoff", "claude", "b").out)
     for heading in (
         "Goal",
         "The user's standing instructions and corrections",
@@ -240,7 +236,8 @@ def test_a_brief_of_a_session_that_began_with_one_keeps_the_first_goal(clikae, w
 def test_the_users_words_are_found_wherever_they_are_and_logs_are_not_taken_for_them(clikae):
     session = clikae.session(clikae.claude("a"), "hi")
     session.turn(
-        "Move us to Postgres.\nNever edit:\n- schema.rb\n- seeds.rb\nDo not run e.g. db:reset.\nwarning: do not use pip"
+        "Move us to Postgres.\nNever edit:\n- schema.rb\n- seeds.rb\nDo not run e.g. "
+        "db:reset.\nwarning: do not use pip"
     )
     call(session, "ExitPlanMode", {"plan": "1. Dump\n2. Load"})
     call(
@@ -252,10 +249,8 @@ def test_the_users_words_are_found_wherever_they_are_and_logs_are_not_taken_for_
     )
     call(session, "AskUserQuestion", {}, '"Which host?"="staging"')
     parts = sections(clikae("handoff", "claude").out)
-    assert (parts["Goal"][:22], parts["The approved plan"]) == (
-        "> Move us to Postgres.",
-        "> 1. Dump\n> 2. Load\n",
-    )
+    assert parts["Goal"][:22] == "> Move us to Postgres."
+    assert parts["The approved plan"] == "> 1. Dump\n> 2. Load\n"
     rules = [
         "Never edit: schema.rb; seeds.rb",
         "Do not run e.g. db:reset.",

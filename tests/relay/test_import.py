@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.cli.test_brief import call
-from tests.world import Transcript, append, write
+from tests.harness import Transcript, append, write
+from tests.relay.test_brief import call
 
 
 def steps(clikae, session):
@@ -77,15 +77,11 @@ def test_it_starts_at_the_last_summary_and_is_trimmed_from_the_old_end(clikae):
         call(session, "Bash", {"command": "x"}, f"{number} " + "y" * 2000)
     new, report = imported(clikae, session.id, "codex")
     found = steps(clikae, new)
-    assert (found[:2], found[-1][1][:3]) == (
-        [("summary", "So far"), ("prompt", "The long task")],
-        "39 ",
-    )
+    assert found[:2] == [("summary", "So far"), ("prompt", "The long task")]
+    assert found[-1][1][:3] == "39 "
     assert 20_000 < sum(len(text) for _, text in found) <= 30_000
-    assert ("2 summarised steps" in report, f"{2 + 40 - len(found[2:])} old steps" in report) == (
-        True,
-        True,
-    )
+    assert "2 summarised steps" in report
+    assert f"{2 + 40 - len(found[2:])} old steps" in report
 
 
 _TEXTS = st.text(
@@ -115,8 +111,6 @@ def test_a_long_input_is_cut_and_said_to_be(clikae):
     call(session, "MultiEdit", {"file_path": "a", "edits": [{"new_string": "x" * 300_000}] * 2})
     new, report = imported(clikae, session.id, "codex")
     first, _, edit = clikae("show", new, "--json").json["steps"]
-    assert (first["text"], "Dropped: 1 long tool input's middle." in report) == (
-        "# AGENTS.md instructions for you",
-        True,
-    )
+    assert first["text"] == "# AGENTS.md instructions for you"
+    assert "Dropped: 1 long tool input's middle." in report
     assert len(json.dumps(edit["tool"]["input"])) < 17_000

@@ -9,9 +9,9 @@ import zstandard
 from clikae.adapters.claude.importer import slug
 from clikae.system.stdio_rpc import Exchange
 from tests.faults import forks
+from tests.harness import append, snapshot, write
 from tests.rig import xai
 from tests.rig.terminal import eventually
-from tests.world import append, snapshot, write
 
 ENGINES = ("claude", "codex", "grok")
 DIRECTIONS = [
@@ -35,7 +35,7 @@ def go_on(clikae, real, engine, name, session, prompt, *flags):
         if engine == "codex"
         else ["--resume", session, "-p", prompt, *flags]
     )
-    return clikae.spawn(engine, name, "--", *words)
+    return clikae.spawn(engine, name, "--", *words, check=False)
 
 
 def newest(clikae):
@@ -75,7 +75,8 @@ def test_the_targets_model_receives_the_conversation(clikae, real, source, targe
         "--",
         *real.headless(target, "Carry on"),
     )
-    assert (result.json["mechanism"], "walnut" in str(result.json["argv"])) == (mechanism, False)
+    assert result.json["mechanism"] == mechanism
+    assert "walnut" not in str(result.json["argv"])
     assert real.received(target, "b", "Remember the walnut", "pe2can", "Now the almond", "Carry on")
     assert clikae.states() == {f"{source}/a": "dry", f"{target}/b": "ready"}
     after = snapshot(clikae.tank(f"{source}/a"))
@@ -139,14 +140,17 @@ def test_a_round_trip_keeps_every_prompt_and_reply(clikae, real):
             "to", engine, "b", "--full", "--json", "--", *real.headless(engine, f"Now in {engine}")
         ).json["session"]
         *history, prompt, reply = said(clikae, session)
-        assert (history, prompt, reply[0]) == (expected, ("prompt", f"Now in {engine}"), "reply")
+        assert history == expected
+        assert prompt == ("prompt", f"Now in {engine}")
+        assert reply[0] == "reply"
         expected += [prompt, reply]
     assert real.received("claude", "b", "walnut", "pe2can", "Now in codex", "Now in grok")
 
 
 @pytest.mark.parametrize("name", ["my.app_v2 (x) 日本🎉", "long/" * 45 + "é"], ids=["odd", "long"])
 def test_the_folder_for_a_directory_is_the_one_claude_uses(clikae, real, monkeypatch, name):
-    (folder := clikae.home / name).mkdir(parents=True)
+    folder = clikae.home / name
+    folder.mkdir(parents=True)
     monkeypatch.chdir(folder)
     tank = real.tank("claude", "a")
     real.ask("claude", "a", "walnut")
@@ -154,7 +158,7 @@ def test_the_folder_for_a_directory_is_the_one_claude_uses(clikae, real, monkeyp
     real.tank("grok", "b")
     session = newest(clikae)["id"]
     if len(name) > 200:
-        assert "too long to import" in clikae("to", "grok", "--full").err
+        assert "too long to import" in clikae("to", "grok", "--full", check=False).err
         real.ask("grok", "b", "Hello")
     clikae.spawn("to", "grok", "--session", session, "--full", "--", "-p", "Go on")
     assert real.received("grok", "b", "walnut", "Go on")
@@ -162,7 +166,8 @@ def test_the_folder_for_a_directory_is_the_one_claude_uses(clikae, real, monkeyp
 
 @pytest.mark.parametrize("engine", ["codex", "grok"])
 def test_there_and_back_and_then_diverged(clikae, real, engine):
-    real.tank(engine, "a"), real.tank(engine, "b")
+    real.tank(engine, "a")
+    real.tank(engine, "b")
     real.ask(engine, "a", "walnut")
     session = newest(clikae)["id"]
 
@@ -185,10 +190,8 @@ def test_there_and_back_and_then_diverged(clikae, real, engine):
     assert real.received(engine, "a", "walnut", "pecan", "almond")
     go_on(clikae, real, engine, "b", session, "cashew")
     kept = relay("a", "b", "hazel").partition("is now session ")[2][:36]
-    assert (
-        real.received(engine, "b", "almond", "hazel"),
-        real.received(engine, "b", "cashew", "hazel"),
-    ) == (True, False)
+    assert real.received(engine, "b", "almond", "hazel") is True
+    assert real.received(engine, "b", "cashew", "hazel") is False
     assert go_on(clikae, real, engine, "b", kept, "brazil").code == 0
     assert real.received(engine, "b", "walnut", "cashew", "brazil")
     assert "older copy" in relay("b", "a", "macadamia")
@@ -221,7 +224,8 @@ def shown_by_codex(tank, thread, revert_to=None):
 
 
 def test_codexs_chain_packed_files_and_title_are_carried(clikae, real):
-    a, b = real.tank("codex", "a"), real.tank("codex", "b")
+    a = real.tank("codex", "a")
+    b = real.tank("codex", "b")
     real.ask("codex", "a", "one")
     thread = newest(clikae)["id"]
     go_on(clikae, real, "codex", "a", thread, "pecan")
@@ -264,26 +268,29 @@ def test_codexs_chain_packed_files_and_title_are_carried(clikae, real):
 
 
 def test_a_codex_thread_with_a_writer(clikae, real, terminal):
-    real.tank("codex", "a"), real.tank("codex", "b")
+    real.tank("codex", "a")
+    real.tank("codex", "b")
     shell = terminal()
     shell.run("clikae codex a -- 'SAY: walnut'")
     shell.wait_for("• walnut")
     result = clikae.spawn("to", "b", "--", *real.headless("codex", "pecan"))
-    assert (result.code, "still open on codex/a" in result.err) == (0, True)
-    clikae("relay", "codex", "b", "a", "--no-launch").refuses("open on codex/a", "Close it")
+    assert result.code == 0
+    assert "still open on codex/a" in result.err
+    clikae("relay", "codex", "b", "a", "--no-launch", check=False).refuses(
+        "open on codex/a", "Close it"
+    )
 
 
 def test_rejected_reasoning_is_explained_and_a_brief_offered(clikae, real, terminal):
-    real.tank("codex", "a"), real.tank("codex", "b")
+    real.tank("codex", "a")
+    real.tank("codex", "b")
     write(clikae.store / "carry-notice-shown", "")
     real.ask("codex", "a", "walnut")
     real.mocks["codex"].rules["b"] = {"strict": True}
-    result = clikae.spawn("to", "b", "--", *real.headless("codex", "Go on"))
-    assert (
-        result.code,
-        "encrypted reasoning" in result.err,
-        "clikae handoff codex" in result.err,
-    ) == (1, True, True)
+    result = clikae.spawn("to", "b", "--", *real.headless("codex", "Go on"), check=False)
+    assert result.code == 1
+    assert "encrypted reasoning" in result.err
+    assert "clikae handoff codex" in result.err
 
     shell = terminal()
     shell.run("clikae relay codex a b -y -- 'Go on'")
@@ -302,20 +309,20 @@ def test_an_account_check_ends_the_carry(clikae, real):
         config.read_text().replace("[features]", "[features]\ncli_resume_account_check = true")
     )
     real.ask("codex", "a", "walnut")
-    result = clikae.spawn("to", "b", "--", *real.headless("codex", "Go on"))
-    assert (
-        result.code,
-        "different ChatGPT account" in result.err,
-        "the carry ends here" in result.err,
-    ) == (1, True, True)
-    assert ("brief" in result.err, real.mocks["codex"].model_calls("b")) == (False, [])
+    result = clikae.spawn("to", "b", "--", *real.headless("codex", "Go on"), check=False)
+    assert result.code == 1
+    assert "different ChatGPT account" in result.err
+    assert "the carry ends here" in result.err
+    assert "brief" not in result.err
+    assert real.mocks["codex"].model_calls("b") == []
     assert (
         '"creator_account_id":"acct-a"' in next(config.parent.glob("sessions/*/*/*/*")).read_text()
     )
 
 
 def test_groks_compaction_summary_reaches_the_brief(clikae, real, monkeypatch):
-    tank, message = real.tank("grok", "a"), xai.message
+    tank = real.tank("grok", "a")
+    message = xai.message
     real.ask("grok", "a", "walnut")
     session = {"sessionId": newest(clikae)["id"]}
     monkeypatch.setattr(
@@ -340,7 +347,8 @@ def test_groks_compaction_summary_reaches_the_brief(clikae, real, monkeypatch):
 
 @pytest.mark.parametrize("packed", [False, True])
 def test_codex_still_resumes_its_own_copy_after_a_killed_carry(clikae, real, packed):
-    _, b = real.tank("codex", "a"), real.tank("codex", "b")
+    _ = real.tank("codex", "a")
+    b = real.tank("codex", "b")
     real.ask("codex", "a", "walnut")
     thread = newest(clikae)["id"]
     clikae.spawn("to", "b", "--", *real.headless("codex", "pecan"))

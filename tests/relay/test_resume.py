@@ -2,13 +2,14 @@ import os
 
 import pytest
 
-from tests.world import write
+from tests.harness import write
 
 
 @pytest.fixture
 def session(clikae):
     clikae.stand_in("claude")
-    (away := clikae.home / "away").mkdir()
+    away = clikae.home / "away"
+    away.mkdir()
     clikae.session(clikae.claude("a"), "Another", "A pecan tree.", session_id="face0000")
     return clikae.session(
         clikae.claude("b"), "Nuts", "A walnut tree, to face.", cwd=away, session_id="12345678"
@@ -18,16 +19,20 @@ def session(clikae):
 @pytest.mark.parametrize("words", [["123"], ["WALNUT"], ["tree", "walnut"]])
 def test_it_resumes_on_the_sessions_tank_in_its_directory(clikae, session, words):
     seen = clikae.spawn("resume", *words, "--", "-p", "x").json
-    assert (seen["argv"], seen["cwd"]) == (["--resume", session.id, "-p", "x"], session.cwd)
+    assert seen["argv"] == ["--resume", session.id, "-p", "x"]
+    assert seen["cwd"] == session.cwd
     assert seen["env"]["CLAUDE_CONFIG_DIR"].endswith("/b")
 
 
 def test_without_a_terminal_a_choice_is_listed(clikae, session):
-    assert (clikae("resume").code, clikae("resume").out.count("claude/")) == (0, 2)
+    assert clikae("resume").code == 0
+    assert clikae("resume").out.count("claude/") == 2
     for word in ("tree", "face"):
-        result = clikae("resume", word)
-        assert (result.code, result.out.count("claude/"), "Several" in result.err) == (1, 2, True)
-    clikae("resume", "cashew").refuses("No session has")
+        result = clikae("resume", word, check=False)
+        assert result.code == 1
+        assert result.out.count("claude/") == 2
+        assert "Several" in result.err
+    clikae("resume", "cashew", check=False).refuses("No session has")
 
 
 def test_it_says_first_what_is_wrong(clikae, session):
@@ -69,7 +74,7 @@ def test_the_picker_asks_which_tank_unless_told_not_to(clikae, session, terminal
     shell.wait_for('Resuming "Nuts" on claude/b')
 
     clikae("resume", "ask-tank", "dry-only")
-    clikae("resume", "ask-tank", "never").refuses("always or dry-only")
+    clikae("resume", "ask-tank", "never", check=False).refuses("always or dry-only")
     shell.run("clear; clikae resume")
     shell.wait_for("All sessions")
     shell.run("pecan")
@@ -86,6 +91,6 @@ def test_an_old_title_leads_to_the_copy_that_got_furthest(clikae, session):
 
 def test_a_number_is_a_word_as_well_as_a_prefix(clikae, session):
     clikae.session(clikae.tank("claude/a"), "Why  error\t123?")
-    assert "Several" in clikae("resume", "123").err
+    assert "Several" in clikae("resume", "123", check=False).err
     assert len(clikae("sessions", "why error 123", "--json").json) == 1
     assert clikae("sessions", "123456", "--json").json[0]["id"] == session.id

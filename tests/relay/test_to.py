@@ -5,7 +5,7 @@ import time
 import pytest
 
 from clikae.system import files
-from tests.world import DAY, HOUR, append, snapshot, write
+from tests.harness import DAY, HOUR, append, snapshot, write
 
 
 @pytest.fixture
@@ -17,11 +17,12 @@ def dry(clikae):
 
 
 def carry(clikae, *words):
-    return clikae(*words, "--no-launch", "--json")
+    return clikae(*words, "--no-launch", "--json", check=False)
 
 
 def test_the_session_and_its_side_files_arrive_and_the_source_is_untouched(clikae, dry):
-    a, b = clikae.tank("claude/a"), clikae.tank("claude/b")
+    a = clikae.tank("claude/a")
+    b = clikae.tank("claude/b")
     dry.add("system", slug="brave-otter")
     folder = dry.path.with_suffix("").relative_to(a)
     sides = [
@@ -47,7 +48,8 @@ def test_the_session_and_its_side_files_arrive_and_the_source_is_untouched(clika
     }
     copy = dry.continued_in(b).path
     assert copy.read_bytes() == dry.path.read_bytes()
-    assert (copy.stat().st_mtime > time.time() - HOUR, copy.stat().st_mode & 0o777) == (True, 0o600)
+    assert copy.stat().st_mtime > time.time() - HOUR
+    assert copy.stat().st_mode & 0o777 == 0o600
     assert [(b / side).read_text() for side in sides] == sides
     assert not (b / "plans/unrelated.md").exists()
     assert snapshot(a) == before
@@ -59,16 +61,15 @@ def test_the_engine_starts_in_the_sessions_directory_with_the_arguments(clikae, 
     seen = clikae.spawn(
         "continue", "claude", "b", "--session", dry.id[:6], "--", "--model", "opus"
     ).json
-    assert (seen["argv"], seen["cwd"]) == (
-        ["--resume", dry.id, "--model", "opus"],
-        str(clikae.project),
-    )
+    assert seen["argv"] == ["--resume", dry.id, "--model", "opus"]
+    assert seen["cwd"] == str(clikae.project)
     assert seen["env"]["CLAUDE_CONFIG_DIR"].endswith("/b")
 
 
 def test_with_json_the_engines_output_stays_off_stdout(clikae, dry):
     result = clikae.spawn("to", "--json")
-    assert (result.json["to"], '"argv": ["--resume"' in result.err) == ("claude/b", True)
+    assert result.json["to"] == "claude/b"
+    assert '"argv": ["--resume"' in result.err
 
 
 def test_the_terms_are_shown_once_and_only_across_accounts(clikae, dry):
@@ -137,7 +138,8 @@ def test_a_diverged_copy_becomes_a_session_of_its_own(clikae, dry, difference):
 def test_a_carry_that_fails_at_any_write_loses_nothing_and_the_next_finishes_it(
     clikae, dry, monkeypatch
 ):
-    b, replacing = clikae.tank("claude/b"), files.replacing
+    b = clikae.tank("claude/b")
+    replacing = files.replacing
     other = dry.copied_to(b).turn("Pecan.")
     write(b / f"tasks/{dry.id}/1.json", "theirs")
     for name in "12":
@@ -189,12 +191,10 @@ def test_the_reserve_prefers_ready_then_no_reading_then_low_around_the_ring(clik
         clikae.store / "order",
         "claude/ready-before\nclaude/a\ncodex/x\nclaude/low\nclaude/b\nclaude/ready-after\n",
     )
-    (
-        clikae.codex("x"),
-        clikae.claude("twin", account="a"),
-        clikae.tank("claude/new"),
-        clikae.tank("gh/x"),
-    )
+    clikae.codex("x")
+    clikae.claude("twin", account="a")
+    clikae.tank("claude/new")
+    clikae.tank("gh/x")
     clikae.session(clikae.claude("home", path=clikae.home / ".claude"), cwd="/x")
     clikae.session(clikae.claude("low"), cwd="/x").limit(DAY, "seven_day_opus")
     for name in ("ready-before", "ready-after"):
@@ -218,10 +218,13 @@ def test_a_solo_tank_takes_nothing_and_gives_only_when_told(clikae, dry):
 
 def test_fresh_copies_nothing(clikae, dry, monkeypatch):
     fresh = carry(clikae, "to", "--fresh").json
-    assert (fresh["mechanism"], fresh["session"], fresh["argv"]) == ("fresh", None, ["claude"])
+    assert fresh["mechanism"] == "fresh"
+    assert fresh["session"] is None
+    assert fresh["argv"] == ["claude"]
     monkeypatch.chdir(clikae.home)
     result = carry(clikae, "relay", "claude", "a", "b")
-    assert (result.json["mechanism"], "nothing to carry" in result.err) == ("fresh", True)
+    assert result.json["mechanism"] == "fresh"
+    assert "nothing to carry" in result.err
     assert not (clikae.tank("claude/b") / "projects").exists()
 
 
@@ -236,7 +239,7 @@ def test_mistakes_change_nothing(clikae, dry, monkeypatch):
     carry(clikae, "to", "claude", "b", "hello").refuses("after --")
     carry(clikae, "relay", "claude").refuses("needs a tank")
     (clikae.bin / "claude").unlink()
-    assert clikae("to").code == 127
+    assert clikae("to", check=False).code == 127
     monkeypatch.chdir(clikae.home)
     carry(clikae, "to").refuses("No session was recorded in ~", "--session")
     assert snapshot(clikae.store) == before
@@ -273,7 +276,8 @@ def test_a_carry_sets_right_a_copy_that_something_else_made(clikae, dry):
 
 
 def test_a_plan_edited_in_the_target_and_a_shell_command_run_there_are_kept(clikae, dry):
-    a, b = clikae.tank("claude/a"), clikae.tank("claude/b")
+    a = clikae.tank("claude/a")
+    b = clikae.tank("claude/b")
     other = dry.add("system", slug="otter").copied_to(b)
     write(a / "plans/otter.md", "ours")
     write(b / "plans/otter.md", "edited by hand")
@@ -292,7 +296,8 @@ def test_a_plan_edited_in_the_target_and_a_shell_command_run_there_are_kept(clik
 def test_a_damaged_line_is_mentioned_and_an_unreadable_tank_passed_over(clikae, dry):
     append(dry.path, '{"type":"user","mess\n')
     clikae.claude("c")
-    (locked := clikae.tank("claude/b") / "projects").mkdir(0)
+    locked = clikae.tank("claude/b") / "projects"
+    locked.mkdir(0)
     result = clikae.spawn_unprivileged("to", "--no-launch", "--", "-p", "Go on")
     locked.chmod(0o700)
     assert "1 damaged line" in result.err
@@ -302,7 +307,8 @@ def test_a_damaged_line_is_mentioned_and_an_unreadable_tank_passed_over(clikae, 
 def test_signed_reasoning_is_kept_byte_for_byte_or_dropped_whole(clikae):
     thought = {"type": "thinking", "thinking": f"About {clikae.project}.", "signature": "c2ln"}
     session = clikae.session(clikae.claude("a"), reply=[thought, {"type": "text", "text": "Done."}])
-    other, codex = clikae.claude("b"), clikae.codex("c")
+    other = clikae.claude("b")
+    codex = clikae.codex("c")
     assert (
         clikae("to", "b", "--no-launch").code
         == clikae("to", "codex", "--full", "--no-launch").code
@@ -324,7 +330,8 @@ def test_a_state_file_with_a_stale_tail_is_read_and_not_written_back(clikae):
         '{"oauthAccount": {"emailAddress": "b@example.com"}}"tail": 1}',
     )
     before = torn.read_bytes()
-    assert (clikae("to", "b", "--no-launch").code, torn.read_bytes()) == (0, before)
+    assert clikae("to", "b", "--no-launch").code == 0
+    assert torn.read_bytes() == before
     assert clikae.fuel()["claude/b"]["account"] == "b@example.com"
 
 
@@ -332,4 +339,5 @@ def test_a_named_tank_takes_it_even_when_dry(clikae):
     clikae.session(clikae.claude("b"), cwd="/elsewhere").limit()
     clikae.session(clikae.claude("a"))
     done = clikae("to", "b", "--no-launch", "--json")
-    assert (done.json["to"], "claude/b is dry" in done.err) == ("claude/b", True)
+    assert done.json["to"] == "claude/b"
+    assert "claude/b is dry" in done.err

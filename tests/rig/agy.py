@@ -1,11 +1,11 @@
 """A stand-in for agy, written from public reports of it. It is not the real program.
 
-It takes its login from the Secret Service, or else from the token file. `~/../agy.json` maps an account's name to
-`dry`, `dry-after-tool` or `dry-in-silence`, or to an ending: an object with the result's `fields`, and what goes to
-`stderr`.
+It takes its login from the Secret Service, or else from the token file. `~/../agy.json` maps an
+account's name to `dry`, `dry-after-tool` or `dry-in-silence`, or to an ending: an object with the
+result's `fields`, and what goes to `stderr`.
 
-Lines of the prompt script the run: `WRITE path`, `SAY text`, `DENY` and
-`SLEEP seconds`. Every start is recorded in `~/../agy.calls`.
+Lines of the prompt script the run: `WRITE path`, `SAY text`, `DENY` and `SLEEP seconds`. Every
+start is recorded in `~/../agy.calls`.
 """
 
 import json
@@ -18,7 +18,8 @@ import time
 import uuid
 from pathlib import Path
 
-ROOT, HOME = Path.home().parent, Path.home() / ".gemini/antigravity-cli"
+ROOT = Path.home().parent
+HOME = Path.home() / ".gemini/antigravity-cli"
 LIMIT = (
     "RESOURCE_EXHAUSTED (code 429): Individual quota reached. Please upgrade. Resets in 3h24m48s."
 )
@@ -40,7 +41,8 @@ def account():
         lookup = ["secret-tool", "lookup", "service", "gemini", "username", "antigravity"]
         login = subprocess.run(lookup, capture_output=True, text=True).stdout
     else:
-        login = token.read_text() if (token := HOME / "antigravity-oauth-token").exists() else ""
+        token = HOME / "antigravity-oauth-token"
+        login = token.read_text() if token.exists() else ""
     return json.loads(login)["token"]["access_token"] if login else None
 
 
@@ -69,11 +71,9 @@ def end(response="", error=None, **fields):
 
 if sys.argv[1:] == ["--version"]:
     sys.exit(print(RULES.get("version", "1.5.18")))
-who, prompt, conversation = (
-    account(),
-    option("-p") or option("-i"),
-    option("--conversation") or str(uuid.uuid4()),
-)
+who = account()
+prompt = option("-p") or option("-i")
+conversation = option("--conversation") or str(uuid.uuid4())
 database = HOME / f"conversations/{conversation}.db"
 history = (
     [row[0] for row in sqlite3.connect(database).execute("SELECT * FROM steps")]
@@ -97,7 +97,8 @@ with sqlite3.connect(database) as steps:
 (HOME / "cache").mkdir(exist_ok=True)
 (HOME / "cache/last_conversations.json").write_text(json.dumps({os.getcwd(): conversation}))
 step("USER_INPUT", "USER_EXPLICIT", content=f"<USER_REQUEST>\n{prompt}\n</USER_REQUEST>")
-if isinstance(rule := RULES.get(who), dict):
+rule = RULES.get(who)
+if isinstance(rule, dict):
     print(rule.get("stderr", ""), file=sys.stderr)
     end(**rule["fields"])
 if rule:

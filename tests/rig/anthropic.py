@@ -42,7 +42,8 @@ import uuid
 
 from tests.rig.server import Handler
 
-HOUR, DAY = 3600, 86400
+HOUR = 3600
+DAY = 86400
 PREFIX = "anthropic-ratelimit-unified-"
 # mode: (representative claim, spent window, default seconds to reset, model it applies to)
 LIMITS = {
@@ -66,7 +67,10 @@ ERRORS = {
     "spendcap": (
         400,
         "invalid_request_error",
-        "You have reached your specified API usage limits. You will regain access on 2099-01-01 at 00:00 UTC.",
+        (
+            "You have reached your specified API usage limits. You will regain access on "
+            "2099-01-01 at 00:00 UTC."
+        ),
     ),
     "unheardof": (400, "invalid_request_error", "Please get in touch with support."),
     "badrequest": (
@@ -199,7 +203,8 @@ def stream_events(message):
     yield {"type": "message_start", "message": {**message, "content": [], "stop_reason": None}}
     for index, block in enumerate(message["content"]):
         if block["type"] == "text":
-            start, deltas = {**block, "text": ""}, [{"type": "text_delta", "text": block["text"]}]
+            start = {**block, "text": ""}
+            deltas = [{"type": "text_delta", "text": block["text"]}]
         elif block["type"] == "thinking":
             start = {**block, "thinking": "", "signature": ""}
             deltas = [

@@ -1,6 +1,7 @@
 """Makes the disk ignore letter case for this process, as a Mac's does by default.
 
-Each call that takes a path is given the spelling that is on the disk. A new name keeps the case that it was given.
+Each call that takes a path is given the spelling that is on the disk. A new name keeps the case
+that it was given.
 """
 
 import builtins
@@ -8,7 +9,8 @@ import io
 import os
 
 _ONE_PATH = "access chmod listdir lstat mkdir open readlink rmdir scandir stat unlink utime".split()
-_listdir, _access = os.listdir, os.access
+_listdir = os.listdir
+_access = os.access
 
 
 def on_disk(path):

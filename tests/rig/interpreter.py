@@ -1,7 +1,8 @@
 """A Python for the clikae processes that the tests spawn.
 
-It is a virtual environment that has the packages of the one running pytest, and installs the tests' patches as it
-starts. clikae starts its own helpers with `sys.executable`, so the patches reach them whatever their environment is.
+It is a virtual environment that has the packages of the one running pytest, and installs the tests'
+patches as it starts. clikae starts its own helpers with `sys.executable`, so the patches reach them
+whatever their environment is.
 """
 
 import shutil
@@ -25,7 +26,8 @@ def make(folder, *, without_proc=False):
     lines.append("import _clikae_isolation; _clikae_isolation.install()")
     if without_proc:
         lines.append(
-            "import _clikae_isolation, _clikae_without_proc; _clikae_without_proc.install(_clikae_isolation)"
+            "import _clikae_isolation, _clikae_without_proc; "
+            "_clikae_without_proc.install(_clikae_isolation)"
         )
     # Python may read a .pth file twice, but it imports a module once.
     (packages / "_clikae_start.py").write_text("\n".join(lines) + "\n")

@@ -1,7 +1,8 @@
 """Keeps a process that runs clikae away from the machine's own Keychain and trash.
 
-On a Mac, neither follows $HOME. `install` runs in pytest, and at the start of every interpreter that the tests spawn.
-This module imports next to nothing, so that the tests of what a launch imports still hold.
+On a Mac, neither follows $HOME. `install` runs in pytest, and at the start of every interpreter
+that the tests spawn. This module imports next to nothing, so that the tests of what a launch
+imports still hold.
 """
 
 import os
@@ -44,7 +45,8 @@ class _Patcher:
             return None
         from importlib.machinery import PathFinder
 
-        if (spec := PathFinder.find_spec(name, path)) is None:
+        spec = PathFinder.find_spec(name, path)
+        if spec is None:
             return None
         execute = spec.loader.exec_module
 

@@ -13,14 +13,13 @@ from tests.rig.terminal import eventually
 # With no folder of services, the bus starts nothing by itself, such as a password dialog.
 _BUS = """<busconfig><type>session</type><listen>unix:path={socket}</listen><auth>EXTERNAL</auth>
 <policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>
-</busconfig>"""
+</busconfig>"""  # noqa: E501
 
 
 class SecretService:
     def __init__(self):
-        self._folder = Path(
-            tempfile.mkdtemp(prefix="bus-", dir="/var/tmp")
-        )  # a socket's path is short
+        # A socket's path is short.
+        self._folder = Path(tempfile.mkdtemp(prefix="bus-", dir="/var/tmp"))
         self.address = f"unix:path={self._folder}/bus"
         own = {"HOME": str(self._folder), "XDG_RUNTIME_DIR": str(self._folder)}
         self._env = {"PATH": os.environ["PATH"], "DBUS_SESSION_BUS_ADDRESS": self.address, **own}

@@ -18,13 +18,15 @@ exec {grok} "$@"
 class FlakyLeader:
     def __init__(self, folder: Path, words):
         """The first message with each of those words is lost."""
-        self.words, self._real = list(words), str(folder / "real.sock")
+        self.words = list(words)
+        self._real = str(folder / "real.sock")
         self._server = socket.create_server(str(folder / "flaky.sock"), family=socket.AF_UNIX)
         threading.Thread(target=self._accept, daemon=True).start()
 
     def _accept(self):
         while True:
-            client, leader = self._server.accept()[0], socket.socket(socket.AF_UNIX)
+            client = self._server.accept()[0]
+            leader = socket.socket(socket.AF_UNIX)
             leader.connect(self._real)
             for ends in ((client, leader, self.words), (leader, client, [])):
                 threading.Thread(target=self._pass_on, args=ends, daemon=True).start()
@@ -32,7 +34,8 @@ class FlakyLeader:
     def _pass_on(self, source, sink, words):
         with suppress(OSError), source.makefile("rb") as frames:
             while body := frames.read(int.from_bytes(size := frames.read(4))):
-                if word := next((word for word in words if word.encode() in body), None):
+                word = next((word for word in words if word.encode() in body), None)
+                if word:
                     words.remove(word)
                     break
                 sink.sendall(size + body)

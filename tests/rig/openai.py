@@ -130,7 +130,8 @@ def reply_items(account, body):
     text = argument if verb == "SAY" else f"Reply from {account} to: {prompt[:60]}"
     text = argument[::-1] if verb == "BACKWARDS" else text
     if body.get("text", {}).get("format"):  # the TUI asks for a thread title this way
-        verb, text = None, json.dumps({"title": "Mock generated title"})
+        verb = None
+        text = json.dumps({"title": "Mock generated title"})
     if verb == "SLOW":
         time.sleep(float(argument.split()[0]))
     if verb == "CALL" and not answered:

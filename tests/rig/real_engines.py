@@ -7,15 +7,16 @@ from pathlib import Path
 import pytest
 
 from tests.conftest import OUTSIDE
+from tests.harness import write
 from tests.rig import openai
 from tests.rig.anthropic import Anthropic
 from tests.rig.server import Mock
 from tests.rig.xai import XAI
-from tests.world import write
 
 
 def _why_not():
-    if why := OUTSIDE.get("CLIKAE_TEST_UNSEALED"):
+    why = OUTSIDE.get("CLIKAE_TEST_UNSEALED")
+    if why:
         return f"this machine cannot seal the engines: {why}"
     if not OUTSIDE.get("CLIKAE_TEST_ENGINES"):
         return "the real engines run only sealed: use scripts/test"
@@ -26,16 +27,17 @@ def _why_not():
 class Real:
     """Tanks of the real engines, and one way to do each thing with any of them."""
 
-    def __init__(self, world, mocks):
-        self.world, self.mocks = world, mocks
+    def __init__(self, harness, mocks):
+        self.harness = harness
+        self.mocks = mocks
 
     def tank(self, engine, name, account=None):
         if engine == "claude":
-            return self.world.claude(name, account)
+            return self.harness.claude(name, account)
         if engine == "grok":
-            return self.world.grok(name)
-        tank = self.world.codex(name, account)
-        trusted = (self.world.project, self.world.home / "elsewhere")
+            return self.harness.grok(name)
+        tank = self.harness.codex(name, account)
+        trusted = (self.harness.project, self.harness.home / "elsewhere")
         trust = "".join(
             f'[projects.{json.dumps(str(path))}]\ntrust_level = "trusted"\n' for path in trusted
         )
@@ -48,7 +50,9 @@ class Real:
         return ["exec", "--skip-git-repo-check", prompt] if engine == "codex" else ["-p", prompt]
 
     def ask(self, engine, name, prompt, *flags):
-        return self.world.spawn(engine, name, "--", *self.headless(engine, prompt), *flags)
+        return self.harness.spawn(
+            engine, name, "--", *self.headless(engine, prompt), *flags, check=False
+        )
 
     def run_dry(self, engine, name):
         token = {"claude": f"fake-ok.{name}", "codex": name, "grok": f"fake.{name}"}[engine]
@@ -67,7 +71,8 @@ class Real:
 
 @pytest.fixture
 def real(clikae, monkeypatch):
-    if why := _why_not():
+    why = _why_not()
+    if why:
         pytest.skip(why)
     with Mock(Anthropic) as claude, Mock(openai.OpenAI) as codex, Mock(XAI) as grok:
         scratch = str(clikae.root / "tmp")
@@ -98,7 +103,10 @@ def short_store(clikae, monkeypatch):
 
 @pytest.fixture
 def project(clikae, monkeypatch, request):
-    """Outside the temporary folders, which grok's sandbox leaves open. codex's would hide /dev/shm altogether."""
+    """Outside the temporary folders, which grok's sandbox leaves open.
+
+    codex's would hide /dev/shm altogether.
+    """
     is_codex = "engine" in request.fixturenames and request.getfixturevalue("engine") == "codex"
     with tempfile.TemporaryDirectory(dir=clikae.home if is_codex else "/dev/shm") as folder:
         monkeypatch.chdir(folder)

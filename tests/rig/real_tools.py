@@ -1,4 +1,6 @@
-"""The real tool CLIs, and one loopback service that stands for a registry, Terraform Cloud and GitHub."""
+"""The real tool CLIs, and one loopback service that stands for a registry, Terraform Cloud and
+GitHub.
+"""
 
 import base64
 import json
@@ -10,8 +12,8 @@ import pytest
 import trustme
 
 from tests.conftest import OUTSIDE
+from tests.harness import write
 from tests.rig.server import Handler, Mock
-from tests.world import write
 
 HOST = "service.test"
 
@@ -38,13 +40,14 @@ class Service(Handler):
 
 
 class Tools:
-    def __init__(self, world, service):
-        self._world, self._service = world, service
+    def __init__(self, harness, service):
+        self._harness = harness
+        self._service = service
 
     def who_asks(self, *argv, **options):
         """Whose logins the service sees while this clikae command runs."""
         self._service.requests.clear()
-        print(self._world.spawn(*argv, **options))  # shown if the test fails
+        print(self._harness.spawn(*argv, **options))  # shown if the test fails
         return {request.who for request in self._service.requests} - {""}
 
 
@@ -53,7 +56,8 @@ def tools(clikae, monkeypatch):
     if not OUTSIDE.get("CLIKAE_TEST_TOOLS") or Path("/proc/net/route").read_text().splitlines()[1:]:
         pytest.skip("the real tools run only sealed: use scripts/test --tools")
     with Mock(Service) as service:
-        authority, service.tls = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        authority = trustme.CA()
+        service.tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
         authority.issue_cert(HOST).configure_cert(service.tls)
         trusted = str(write(clikae.root / "ca.pem", authority.cert_pem.bytes()))
         monkeypatch.setenv("PATH", f"{os.environ['PATH']}:{OUTSIDE['CLIKAE_TEST_TOOLS']}:/usr/bin")

@@ -1,21 +1,22 @@
-"""Sessions of codex, grok and agy, written a record at a time. claude's is `tests.world.Transcript`."""
+"""Sessions of codex, grok and agy, written a record at a time.
+
+claude's is `tests.harness.Transcript`.
+"""
 
 import time
 import uuid
 
-from tests.world import HOUR, append, iso, write
+from tests.harness import HOUR, append, iso, write
 
 
 class Rollout:
     """A codex thread. With `marked` it is in today's format, which says who wrote each message."""
 
     def __init__(self, tank, cwd, marked=True):
-        self.id, self.at, self.marked, self.ordinal = (
-            str(uuid.uuid4()),
-            time.time() - HOUR,
-            marked,
-            0,
-        )
+        self.id = str(uuid.uuid4())
+        self.at = time.time() - HOUR
+        self.marked = marked
+        self.ordinal = 0
         self.path = write(
             tank / f"sessions/2026/12/25/rollout-2026-12-25T17-00-00-{self.id}.jsonl", ""
         )
@@ -65,12 +66,16 @@ class Rollout:
 
 class GrokSession:
     def __init__(self, tank, cwd):
-        self.id, self.at, self.prompts, self.events = str(uuid.uuid4()), 1_798_000_000_000, 0, 0
+        self.id = str(uuid.uuid4())
+        self.at = 1_798_000_000_000
+        self.prompts = 0
+        self.events = 0
         self.path = write(tank / f"sessions/group/{self.id}/updates.jsonl", "")
         write(self.path.with_name("summary.json"), {"info": {"id": self.id, "cwd": str(cwd)}})
 
     def add(self, name, **update):
-        self.at, self.events = self.at + 1, self.events + 1
+        self.at = self.at + 1
+        self.events = self.events + 1
         marks = {"eventId": f"{self.id}-{self.events}", "agentTimestampMs": self.at}
         append(
             self.path, [{"params": {"update": {"sessionUpdate": name, **update}, "_meta": marks}}]
@@ -97,7 +102,8 @@ class GrokSession:
 
 class AgyConversation:
     def __init__(self, tank):
-        self.id, self.steps = str(uuid.uuid4()), 0
+        self.id = str(uuid.uuid4())
+        self.steps = 0
         self.path = write(
             tank / f"antigravity-cli/brain/{self.id}/.system_generated/logs/transcript.jsonl", ""
         )

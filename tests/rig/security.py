@@ -1,4 +1,7 @@
-"""A stand-in for macOS's `security`, written from its manual. Its keychain and log are files in the home."""
+"""A stand-in for macOS's `security`, written from its manual.
+
+Its keychain and log are files in the home.
+"""
 
 import json
 import os
@@ -22,12 +25,14 @@ def shown(value):
 def run(verb, *words):
     words = [word for word in words if word not in ("-U", "-g")]
     options = dict(zip(words[::2], words[1::2], strict=True))
-    items, key = json.loads(KEYCHAIN.read_text()), f"{options.pop('-s')}/{options.pop('-a')}"
+    items = json.loads(KEYCHAIN.read_text())
+    key = f"{options.pop('-s')}/{options.pop('-a')}"
     if (HOME.parent / "locked").exists() and (verb != "find-generic-password" or "-g" in sys.argv):
         return 36
     if verb == "add-generic-password":
         secret = bytes.fromhex(options.pop("-X")).decode() if "-X" in options else options.pop("-w")
-        garbled = (mark := HOME.parent / "garbles").exists() and mark.read_text() in secret
+        mark = HOME.parent / "garbles"
+        garbled = mark.exists() and mark.read_text() in secret
         items[key] = {"secret": secret[:-1] if garbled else secret, **options}
     elif key not in items:
         return 44
@@ -36,7 +41,8 @@ def run(verb, *words):
     else:
         for option, name in NAMES.items():
             print(
-                f"    {name}<blob>={shown(items[key][option]) if option in items[key] else '<NULL>'}"
+                "    "
+                f"{name}<blob>={shown(items[key][option]) if option in items[key] else '<NULL>'}"
             )
         if "-g" in sys.argv:
             print(f"password: {shown(items[key]['secret'])}", file=sys.stderr)

@@ -1,4 +1,6 @@
-"""What the three vendors' mocks share: a loopback server in a thread, and a record of its requests."""
+"""What the three vendors' mocks share: a loopback server in a thread, and a record of its
+requests.
+"""
 
 import contextlib
 import json
@@ -26,7 +28,9 @@ class Handler(BaseHTTPRequestHandler):
             super().handle()
 
     def do_CONNECT(self):
-        """Act as an HTTPS proxy that answers for every host itself, for requests with no base URL to set."""
+        """Act as an HTTPS proxy that answers for every host itself, for requests with no base URL
+        to set.
+        """
         self.send_response(200)
         self.end_headers()
         self.request = self.server.tls.wrap_socket(self.connection, server_side=True)
@@ -42,7 +46,10 @@ class Mock(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.started = int(time.time())
-        self.rules, self.memory, self.requests, self.tls = {}, {}, [], None
+        self.rules = {}
+        self.memory = {}
+        self.requests = []
+        self.tls = None
         self.on_request = lambda request: None
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
 

@@ -16,9 +16,8 @@ def eventually(check, what="", timeout=30):
 
 class Terminal:
     def __init__(self, size=(120, 40)):
-        self._folder = tempfile.TemporaryDirectory(
-            prefix="tmux-", dir="/var/tmp"
-        )  # a socket's path is short
+        # A socket's path is short.
+        self._folder = tempfile.TemporaryDirectory(prefix="tmux-", dir="/var/tmp")
         shell = [
             "env",
             "-u",
@@ -58,7 +57,9 @@ class Terminal:
         self.press("Enter")
 
     def submit(self, prompt):
-        """Type into an engine, which would take an Enter that follows at once as part of a paste."""
+        """Type into an engine, which would take an Enter that follows at once as part of a
+        paste.
+        """
         self.type(prompt)
         self.wait_for(prompt[:30])
         time.sleep(0.6)

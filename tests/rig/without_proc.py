@@ -3,7 +3,8 @@
 - clikae's own code finds nothing under /proc. psutil, the engines and the tests still read it.
 - The environment of a program that comes with the system is empty.
 - Process 1 is another user's, and its command line and environment cannot be read.
-- Every fifth reading of a command line or an environment fails, as in psutil 7.2.2 and 7.2.1 by turns.
+- Every fifth reading of a command line or an environment fails, as in psutil 7.2.2 and 7.2.1 by
+  turns.
 - An open file has a path and a descriptor, and no mode.
 """
 
@@ -38,7 +39,10 @@ def _refuse_proc(path):
 
 
 def hide_proc(replace=setattr):
-    """`replace` sets an attribute. In pytest's own process it is monkeypatch's, so that this is undone."""
+    """`replace` sets an attribute.
+
+    In pytest's own process it is monkeypatch's, so that this is undone.
+    """
     import builtins
     import io
 
@@ -53,7 +57,8 @@ def hide_proc(replace=setattr):
         replace(module, "open", guarded(module.open))
     for name in ("open", "stat", "lstat", "readlink", "listdir", "scandir"):
         original = getattr(os, name)
-        replace(os, name, stand_in := guarded(original))
+        stand_in = guarded(original)
+        replace(os, name, stand_in)
         for able in (
             os.supports_dir_fd,
             os.supports_fd,
@@ -69,7 +74,8 @@ def limit_psutil(psutil, replace=setattr):
 
     platform = psutil._psplatform.Process
     real = {name: getattr(platform, name) for name in ("cmdline", "environ", "uids", "open_files")}
-    readings, open_file = count(1), namedtuple("popenfile", "path fd")
+    readings = count(1)
+    open_file = namedtuple("popenfile", "path fd")
 
     def fail_at_times(process):
         number = next(readings)

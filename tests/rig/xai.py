@@ -39,7 +39,7 @@ FAILURES = {
         429,
         {
             "code": "subscription:free-usage-exhausted",
-            "error": f"You've used all the included free usage for model {MODEL} for now. Usage resets "
+            "error": f"You've used all the included free usage for model {MODEL} for now. Usage resets "  # noqa: E501
             "over a rolling 24-hour window \u2014 tokens (actual/limit): 601197/600000.",
         },
     ),
@@ -70,7 +70,8 @@ def newest_prompt(items):
         answered = answered or item.get("type") == "function_call_output"
         if item.get("role") == "user":
             text = text_of(item)
-            if match := re.search(r"<user_query>\s*(.*?)\s*</user_query>", text, re.S):
+            match = re.search(r"<user_query>\s*(.*?)\s*</user_query>", text, re.S)
+            if match:
                 return match[1], answered
             if not text.lstrip().startswith("<"):
                 return text, answered
@@ -197,7 +198,8 @@ class XAI(Handler):
     def respond_as_model(self, body):
         prompt, tool_answered = newest_prompt(body.get("input", []))
         wanted = self.token_parts + re.findall(r"MOCK:fail (\S+)", prompt)
-        if failure := next((FAILURES[key] for key in wanted if key in FAILURES), None):
+        failure = next((FAILURES[key] for key in wanted if key in FAILURES), None)
+        if failure:
             return self.send_json(*failure)
         tools = [tool.get("name") for tool in body.get("tools") or []]
         directive = re.search(r"MOCK:tool (\S+) (\{.*\})", prompt, re.S)

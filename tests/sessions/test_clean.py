@@ -8,7 +8,7 @@ import pytest
 from clikae.sessions import clean
 from clikae.sessions.index import Index
 from clikae.system import trash
-from tests.world import DAY, SAMPLES, append, snapshot, this_fleet, write
+from tests.harness import DAY, SAMPLES, append, snapshot, this_fleet, write
 
 ORPHAN = str(
     uuid.uuid4()
@@ -28,7 +28,8 @@ def offered(clikae, *flags):
 
 @pytest.fixture
 def mess(clikae):
-    a, b = clikae.claude("a"), clikae.claude("b")
+    a = clikae.claude("a")
+    b = clikae.claude("b")
     made = {name: clikae.session(a, name) for name in ("old", "big", "stale", "diverged", "recent")}
     made["big"].prompt([{"type": "tool_result", "tool_use_id": "1", "content": "x" * 21_000_000}])
     made["stale"].copied_to(b).turn("Further.")
@@ -53,12 +54,10 @@ def test_the_three_sections(clikae, mess):
     ]
     assert "21.0 MB" in clikae("clean", "--dry-run").out
     assert clikae("resume", "cleanup", "-d").out == clikae("clean", "-d").out
-    result = clikae("clean")
-    assert (result.code, "needs a terminal" in result.err, "Redundant" in result.out) == (
-        1,
-        True,
-        True,
-    )
+    result = clikae("clean", check=False)
+    assert result.code == 1
+    assert "needs a terminal" in result.err
+    assert "Redundant" in result.out
     assert snapshot(clikae.store) == before
 
 
@@ -168,11 +167,11 @@ def test_a_sweep_checks_again_counts_only_what_moved_and_keeps_a_running_limit(c
 
     monkeypatch.setattr(trash, "discard", discard)
     swept = clean.sweep(fleet, clean.Criteria(0), chosen)
-    assert ([one.id for one in swept.moved], [one.id for one in swept.skipped]) == (
-        [dry.id],
-        [grown.id],
-    )
-    assert (swept.size, swept.failure.errno, stuck.path.exists()) == (chosen[0].size, 28, True)
+    assert [one.id for one in swept.moved] == [dry.id]
+    assert [one.id for one in swept.skipped] == [grown.id]
+    assert swept.size == chosen[0].size
+    assert swept.failure.errno == 28
+    assert stuck.path.exists()
     assert clikae.states() == {"claude/a": "dry"}
 
 
@@ -188,7 +187,8 @@ def test_two_copies_in_one_tank_keep_their_shared_side_files(clikae):
 
 @pytest.mark.parametrize("doubt", ["lifetime", "side file", "other copy goes"])
 def test_a_copy_is_not_redundant_unless_the_other_is_as_good(clikae, doubt):
-    a, b = clikae.claude("a"), clikae.claude("b")
+    a = clikae.claude("a")
+    b = clikae.claude("b")
     session = clikae.session(a)
     kept = session.copied_to(b).turn("More.")
     fleet = this_fleet()
@@ -201,7 +201,5 @@ def test_a_copy_is_not_redundant_unless_the_other_is_as_good(clikae, doubt):
     else:
         kept.path.unlink()
     assert not any(ticked for *_, ticked in offered(clikae))
-    assert (listed.ticked, clean.sweep(fleet, clean.Criteria(), [listed]).skipped) == (
-        True,
-        [listed],
-    )
+    assert listed.ticked is True
+    assert clean.sweep(fleet, clean.Criteria(), [listed]).skipped == [listed]

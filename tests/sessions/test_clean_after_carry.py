@@ -6,7 +6,7 @@ import time
 import pytest
 
 from tests.copies import ENGINES, ID, Recorded, offered
-from tests.world import DAY, append, write
+from tests.harness import DAY, append, write
 
 
 def age(path, days):
@@ -57,13 +57,14 @@ def test_the_only_copy_in_a_solo_or_bound_tank_is_never_ticked(clikae, carried, 
 def test_the_session_of_an_agent_that_can_resume_is_never_ticked(clikae, carried, ended, ticked):
     agent = {"format": 1, "tank": "claude/b", "cwd": carried.cwd, "session": ID, "ended": ended}
     write(clikae.store / "agents/otter/agent.json", agent)
-    age(carried.path("a"), 40), age(carried.path("b"), 40)
+    age(carried.path("a"), 40)
+    age(carried.path("b"), 40)
     assert offered(clikae) == [("b", "redundant", ticked), ("a", "old", ticked)]
 
 
 def test_an_agent_that_cannot_be_read_stops_clean(clikae, carried):
     write(clikae.store / "agents/otter/agent.json", "{torn")
-    clikae("clean", "--json").refuses("otter/agent.json")
+    clikae("clean", "--json", check=False).refuses("otter/agent.json")
 
 
 def test_side_files_that_the_kept_copy_reaches_through_a_link_stay(clikae, carried):
@@ -73,7 +74,8 @@ def test_side_files_that_the_kept_copy_reaches_through_a_link_stay(clikae, carri
 
 
 def test_a_copy_whose_tool_results_the_kept_one_names_is_not_ticked(clikae):
-    a, b = clikae.claude("a"), clikae.claude("b")
+    a = clikae.claude("a")
+    b = clikae.claude("b")
     session = clikae.session(a)
     result = write(session.path.with_suffix("") / "tool-results/big.txt", "output")
     session.turn("Run it", f"Full output saved to: {result}")

@@ -10,7 +10,7 @@ import clikae as package
 from clikae.model.version import VERSION
 from clikae.sessions import database
 from tests.copies import ENGINES, ID, Recorded, listed, prompts
-from tests.world import HOUR, write
+from tests.harness import HOUR, write
 
 OTHER_ID = "01a2ae2b-fa46-7b73-9669-6f336239f72d"
 
@@ -73,9 +73,10 @@ def test_the_id_of_diverged_copies_is_never_resolved_in_silence(clikae, diverged
         ["handoff", engine, "--session", ID],
         ["to", "--session", ID, "--no-launch"],
     ):
-        clikae(*command).refuses(f"{ID}@a", f"{ID}@b")
-    resumed = clikae.spawn("resume", ID)
-    assert (resumed.code, f"{ID}@b" in resumed.err) == (1, True)
+        clikae(*command, check=False).refuses(f"{ID}@a", f"{ID}@b")
+    resumed = clikae.spawn("resume", ID, check=False)
+    assert resumed.code == 1
+    assert f"{ID}@b" in resumed.err
     with pytest.raises(package.ClikaeError, match="2 different ways"):
         package.read_session(ID)
     assert f"--session {ID}@b" in clikae("handoff", engine).err
@@ -86,7 +87,8 @@ def test_a_pinned_shell_takes_its_own_copy_and_says_so(clikae, diverged, monkeyp
     clikae.claude("c")
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(diverged.home("b")))
     done = clikae("to", "c", "--session", ID, "--no-launch", "--json")
-    assert (done.json["from"], f"{ID}@a" in done.err) == ("claude/b", True)
+    assert done.json["from"] == "claude/b"
+    assert f"{ID}@a" in done.err
     assert (
         clikae("to", "c", "--session", f"{ID}@a", "--no-launch", "--json").json["from"]
         == "claude/a"
@@ -126,7 +128,8 @@ def test_two_diverged_copies_in_one_tank_can_each_be_opened(clikae):
     one = clikae.session(clikae.claude("a"), "walnut")
     other = one.continued_in(clikae.tank("claude/a"))
     other.path = write(one.path.parent.with_name("moved") / one.path.name, one.path.read_bytes())
-    one.turn("pecan"), other.turn("almond")
+    one.turn("pecan")
+    other.turn("almond")
     assert sorted(prompts(clikae, row["ref"])[1] for row in listed(clikae)) == ["almond", "pecan"]
 
 
@@ -153,15 +156,19 @@ def test_a_time_in_the_future_never_makes_a_session_the_newest(clikae, engine):
     Recorded(clikae, engine, OTHER_ID).turn("a", "pecan")
     assert [row["id"] for row in listed(clikae)] == [OTHER_ID, ID]
     done = clikae("to", engine, "b", "--no-launch", "--json")
-    assert (done.json["session"], f"--session {ID}" in done.err) == (OTHER_ID, True)
+    assert done.json["session"] == OTHER_ID
+    assert f"--session {ID}" in done.err
 
 
 def test_a_search_of_carried_sessions_takes_work_in_proportion_to_their_number(clikae, monkeypatch):
-    a, b, connect = clikae.claude("a"), clikae.claude("b"), database.connect
+    a = clikae.claude("a")
+    b = clikae.claude("b")
+    connect = database.connect
     instructions = []
 
     def counting(path):
-        (connection := connect(path)).set_progress_handler(lambda: instructions.append(1), 100)
+        connection = connect(path)
+        connection.set_progress_handler(lambda: instructions.append(1), 100)
         return connection
 
     def work_with_more(count):
@@ -173,7 +180,8 @@ def test_a_search_of_carried_sessions_takes_work_in_proportion_to_their_number(c
         return len(instructions)
 
     monkeypatch.setattr(database, "connect", counting)
-    for_50, for_200 = work_with_more(50), work_with_more(150)
+    for_50 = work_with_more(50)
+    for_200 = work_with_more(150)
     assert for_200 < 5 * for_50
 
 

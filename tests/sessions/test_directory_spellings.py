@@ -9,12 +9,13 @@ import pytest
 
 import clikae as package
 from tests.copies import ENGINES, ID, Recorded, listed
-from tests.world import write
+from tests.harness import write
 
 
 def trust(session, name, folder):
     if session.engine == "claude":
-        state = json.loads((path := session.home(name) / ".claude.json").read_text())
+        path = session.home(name) / ".claude.json"
+        state = json.loads(path.read_text())
         write(
             path, state | {"projects": {folder: {"hasTrustDialogAccepted": True}} if folder else {}}
         )
@@ -76,7 +77,8 @@ def test_a_session_is_found_here_and_its_trust_is_passed_on(clikae, spellings, e
 
 
 def test_where_case_matters_two_directories_stay_apart(clikae):
-    if (other := clikae.project.with_name("PROJECT")).exists():
+    other = clikae.project.with_name("PROJECT")
+    if other.exists():
         pytest.skip("this disk ignores case")
     other.mkdir()
     clikae.session(clikae.claude("a"), cwd=other)

@@ -8,14 +8,15 @@ ENGINES = ("claude", "codex", "grok")
 
 
 def resume(clikae, real, engine, reference, prompt):
-    done = clikae.spawn("resume", reference, "--", *real.headless(engine, prompt))
+    done = clikae.spawn("resume", reference, "--", *real.headless(engine, prompt), check=False)
     assert "Resuming" in done.err, done.err
     return done
 
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_copies_that_diverge_are_told_apart_and_each_goes_on(clikae, real, engine):
-    real.tank(engine, "a"), real.tank(engine, "b")
+    real.tank(engine, "a")
+    real.tank(engine, "b")
     real.ask(engine, "a", "Remember the walnut")
     session = clikae("to", "b", "--no-launch", "--json").json["session"]
     assert offered(clikae) == [("b", "redundant", True)]
@@ -41,8 +42,10 @@ def test_with_one_linked_folder_a_bare_to_goes_on_with_the_other_tank(clikae, re
     resume(clikae, real, engine, session, "And the pecan")
 
     done = clikae.spawn("to", "--", *real.headless(engine, "And the almond"))
-    assert (done.code, f"{engine}/a → {engine}/b" in done.err) == (0, True), done.err
+    assert done.code == 0, done.err
+    assert f"{engine}/a → {engine}/b" in done.err, done.err
     assert real.received(engine, "b", "walnut", "almond")
     assert [row["tank"] for row in listed(clikae)] == ["b"]
-    assert (prompts(clikae, session)[-1], offered(clikae)) == ("And the almond", [])
+    assert prompts(clikae, session)[-1] == "And the almond"
+    assert offered(clikae) == []
     assert clikae.states()[f"{engine}/b"] != "dry"

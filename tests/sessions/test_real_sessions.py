@@ -4,8 +4,8 @@ import time
 import pytest
 
 from clikae.system.stdio_rpc import Exchange
+from tests.harness import write
 from tests.rig.terminal import eventually
-from tests.world import write
 
 ENGINES = ("claude", "codex", "grok")
 
@@ -32,16 +32,15 @@ def test_a_word_from_a_reply_finds_and_resumes_the_session(
     for name in ("a", "b"):
         real.tank(engine, name)
     real.ask(engine, "a", "Something else")
-    (elsewhere := clikae.home / "elsewhere").mkdir()
+    elsewhere = clikae.home / "elsewhere"
+    elsewhere.mkdir()
     monkeypatch.chdir(elsewhere)
     real.ask(engine, "b", says(engine, "It is a pelican of course"))
     monkeypatch.chdir(clikae.project)
     (row,) = clikae("sessions", "pelican", "--json").json
-    assert (row["tank"], row["cwd"], row["snippet"]) == (
-        "b",
-        str(elsewhere),
-        "It is a pelican of course",
-    )
+    assert row["tank"] == "b"
+    assert row["cwd"] == str(elsewhere)
+    assert row["snippet"] == "It is a pelican of course"
 
     shell = terminal()
     shell.run("clikae")
@@ -72,7 +71,10 @@ NEEDS_PERMISSION = {
     ),
     "grok": (
         "",
-        'MOCK:tool run_terminal_command {"command": "touch x; sleep 5; exit 3", "description": "d"}',
+        (
+            'MOCK:tool run_terminal_command {"command": "touch x; sleep 5; exit 3", '
+            '"description": "d"}'
+        ),
         "1/4:select",
         "2",
     ),
@@ -84,7 +86,8 @@ NEEDS_PERMISSION = {
 def test_the_board_shows_waiting_then_busy_then_idle_then_nothing(clikae, real, terminal, engine):
     real.tank(engine, "a")
     flags, prompt, dialog, yes = NEEDS_PERMISSION[engine]
-    board, shell = terminal(), terminal()
+    board = terminal()
+    shell = terminal()
     board.run("clikae")
     shell.run(
         f'eval "$(clikae env {engine} a)"; {engine} {"--no-daemon" * (engine == "codex")} {flags}'
@@ -129,11 +132,9 @@ def test_codexs_reverts_and_forks_read_as_their_live_branch(clikae, real):
     go_on("resume", "two")
     go_on("fork", "three")
     fork, parent = clikae("sessions", "one", "--json").json
-    assert (parent["id"], texts(clikae, thread), texts(clikae, fork["id"])) == (
-        thread,
-        ["one", "two"],
-        ["one", "two", "three"],
-    )
+    assert parent["id"] == thread
+    assert texts(clikae, thread) == ["one", "two"]
+    assert texts(clikae, fork["id"]) == ["one", "two", "three"]
     assert clikae("sessions", "pecan", "--json").json == []
     assert [row["id"] for row in clikae("clean", "--json", "-o", "0").json] == [fork["id"]]
 

@@ -10,7 +10,8 @@ from tests.rig.records import Rollout, imported, row_of
 
 @pytest.fixture(params=["claude", "codex"])
 def moved(clikae, request):
-    (other := clikae.home / "other").mkdir()
+    other = clikae.home / "other"
+    other.mkdir()
     if request.param == "claude":
         session = clikae.session(clikae.claude("a"))
         clikae("sessions")
@@ -41,7 +42,8 @@ def test_resume_an_import_and_a_branch_are_in_the_latest_directory(clikae, moved
 def test_claudes_folder_for_a_decomposed_name_is_composed_only_on_a_mac(
     clikae, request, on_a_mac, ending
 ):
-    (folder := clikae.home / "cafe\u0301").mkdir()
+    folder = clikae.home / "cafe\u0301"
+    folder.mkdir()
     session = Rollout(clikae.codex("a"), folder).prompt("One").reply("Two")
     if on_a_mac:
         request.getfixturevalue("mac")

@@ -13,7 +13,7 @@ import pytest
 import clikae as package
 from clikae.sessions import index, indexer
 from clikae.system import jsonl
-from tests.world import DAY, HOUR, Transcript, append, this_fleet, write
+from tests.harness import DAY, HOUR, Transcript, append, this_fleet, write
 
 
 def titles(clikae, *words):
@@ -22,7 +22,9 @@ def titles(clikae, *words):
 
 @pytest.fixture
 def some(clikae):
-    a, b, now = clikae.claude("a"), clikae.claude("b"), time.time()
+    a = clikae.claude("a")
+    b = clikae.claude("b")
+    now = time.time()
     clikae.session(a, "Old", "The Walnut is in\nthe STRAßE.", at=now - 10 * DAY)
     clikae.session(
         b, "Away", 'A walnut tree: 100%_done, print("x"), 検索の再構築', cwd="/away", at=now - DAY
@@ -78,28 +80,27 @@ def test_the_json_and_the_snippet(clikae, some):
         "live",
         "copies",
     }
-    assert (row["id"], row["recap"], row["live"], row["bytes"]) == (
-        some.id,
-        "Nuts.",
-        None,
-        some.path.stat().st_size,
-    )
-    assert ("The almond is here." in row["snippet"], len(row["snippet"]) < 160) == (True, True)
+    assert row["id"] == some.id
+    assert row["recap"] == "Nuts."
+    assert row["live"] is None
+    assert row["bytes"] == some.path.stat().st_size
+    assert "The almond is here." in row["snippet"]
+    assert len(row["snippet"]) < 160
     assert row["snippet"] in clikae("sessions", "almond").out
     assert package.find_sessions("almond") == [row]
     assert package.read_session(some.id) == clikae("show", some.id[:5], "--json").json
 
 
 def test_mistakes(clikae, some):
-    clikae("sessions", "--since", "soon").refuses("not a time", "3d")
-    clikae("sessions", "--all", "--here").refuses("contradict")
-    clikae("sessions", "--tank", "nope").refuses("no tank")
-    clikae("sessions", "--engine", "gh").refuses("gh, which is not an AI engine")
-    clikae("sessions", *map(str, range(101))).refuses("at most 100")
+    clikae("sessions", "--since", "soon", check=False).refuses("not a time", "3d")
+    clikae("sessions", "--all", "--here", check=False).refuses("contradict")
+    clikae("sessions", "--tank", "nope", check=False).refuses("no tank")
+    clikae("sessions", "--engine", "gh", check=False).refuses("gh, which is not an AI engine")
+    clikae("sessions", *map(str, range(101)), check=False).refuses("at most 100")
     for name in ("ab12", "ab34"):
         clikae.session(clikae.tank("claude/a"), session_id=name)
-    clikae("show", "ab").refuses("ab12", "ab34", "Give more")
-    clikae("show", "").refuses("No session")
+    clikae("show", "ab", check=False).refuses("ab12", "ab34", "Give more")
+    clikae("show", "", check=False).refuses("No session")
     assert clikae("show", "AB12", "--json").json["id"] == "ab12"
 
 
@@ -107,7 +108,8 @@ def test_copies_are_one_row_on_the_tank_that_got_furthest(clikae, some):
     some.copied_to(clikae.tank("claude/b")).turn("Further.")
     some.note("cost-state")
     (row,) = clikae("sessions", "pecan", "--json").json
-    assert (row["tank"], row["copies"]) == ("b", ["claude/b", "claude/a"])
+    assert row["tank"] == "b"
+    assert row["copies"] == ["claude/b", "claude/a"]
     assert clikae("sessions", "pecan", "--tank", "a", "--json").json[0]["copies"] == [
         "claude/a",
         "claude/b",
@@ -144,17 +146,16 @@ def test_one_folder_can_hold_two_directories_and_a_link_is_the_same_place(clikae
 
 def test_only_appended_bytes_are_read(clikae, some, monkeypatch):
     titles(clikae)
-    starts, before = [], some.path.stat().st_size
+    starts = []
+    before = some.path.stat().st_size
     monkeypatch.setattr(
         "clikae.adapters.storage.Lines",
         lambda *args: starts.append((lines := jsonl.Lines(*args)).start) or lines,
     )
     some.turn("And a cashew.")
-    assert (titles(clikae, "pecan", "cashew"), titles(clikae, "cashew"), starts) == (
-        ["New"],
-        ["New"],
-        [before],
-    )
+    assert titles(clikae, "pecan", "cashew") == ["New"]
+    assert titles(clikae, "cashew") == ["New"]
+    assert starts == [before]
 
 
 def test_torn_rewritten_moved_and_deleted_files_are_noticed(clikae, some):
@@ -165,7 +166,8 @@ def test_torn_rewritten_moved_and_deleted_files_are_noticed(clikae, some):
     assert titles(clikae, "cashew") == ["New"]
     for old, new in ((b"cashew", b"hazels"), (b"hazels", b"macadamias")):
         some.path.write_bytes(some.path.read_bytes().replace(old, new))
-        assert (titles(clikae, old.decode()), titles(clikae, new.decode())) == ([], ["New"])
+        assert titles(clikae, old.decode()) == []
+        assert titles(clikae, new.decode()) == ["New"]
     clikae.tank("claude/a").rename(clikae.store / "profiles/claude/moved")
     assert clikae("sessions", "pecan", "--json").json[0]["copies"] == ["claude/moved"]
     next(clikae.store.rglob(some.path.name)).unlink()
@@ -176,7 +178,8 @@ def test_torn_rewritten_moved_and_deleted_files_are_noticed(clikae, some):
 def test_a_damaged_index_is_made_again(clikae, some, damage):
     titles(clikae)
     (path,) = (clikae.home / ".cache").rglob("*.sqlite")
-    data, noise = path.read_bytes(), random.Random(1).randbytes(path.stat().st_size)
+    data = path.read_bytes()
+    noise = random.Random(1).randbytes(path.stat().st_size)
     path.write_bytes(
         {"middle": data[:8192] + noise[8192:], "half": data[: len(data) // 2]}.get(damage, noise)
     )
@@ -200,7 +203,9 @@ def test_a_long_build_is_shared_out_newest_first_with_progress(clikae, monkeypat
             clikae.session(clikae.claude("a"), f"Walnut {number}").path,
             (1e9 + number, 1e9 + number),
         )
-    shared, steps, in_parallel = [], [], indexer.build_in_parallel
+    shared = []
+    steps = []
+    in_parallel = indexer.build_in_parallel
     monkeypatch.setattr(index, "_PARALLEL_FROM_BYTES", 0)
     monkeypatch.setattr(
         indexer,
@@ -223,15 +228,15 @@ def test_an_oversized_line_is_skipped_without_being_held(clikae, some, monkeypat
     for cache in (clikae.home / ".cache").rglob("*.sqlite"):
         cache.unlink()
     tracemalloc.start()
-    found, shown = (titles(clikae, "cashew"), titles(clikae, "huge")), clikae("show", some.id)
+    found = (titles(clikae, "cashew"), titles(clikae, "huge"))
+    shown = clikae("show", some.id)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert (found, peak < 8 * 2**20) == ((["New"], []), True)
-    assert ("pecan" in shown.out, "cashew" in shown.out, "1 oversized line" in shown.err) == (
-        True,
-        True,
-        True,
-    )
+    assert found == (["New"], [])
+    assert peak < 8 * 2**20
+    assert "pecan" in shown.out
+    assert "cashew" in shown.out
+    assert "1 oversized line" in shown.err
 
 
 def test_hostile_text_stays_text(clikae, some):
@@ -253,7 +258,8 @@ def test_hostile_text_stays_text(clikae, some):
 def test_a_session_near_claudes_sweep_says_so_and_how_to_stop_it(clikae, some):
     os.utime(some.path, (time.time() - 26.5 * DAY,) * 2)
     result = clikae("sessions")
-    assert ("New  [deleted in 3d]" in result.out, result.out.count("deleted")) == (True, 1)
+    assert "New  [deleted in 3d]" in result.out
+    assert result.out.count("deleted") == 1
     assert "cleanupPeriodDays" in result.err
     assert "cleanupPeriodDays" in clikae("show", some.id).err
     write(clikae.tank("claude/a") / "settings.json", {"cleanupPeriodDays": 36500})
@@ -293,7 +299,8 @@ def test_a_codex_lock_counts_only_while_it_is_held(clikae):
 
 
 def test_merely_opening_a_session_does_not_make_it_the_newest(clikae):
-    older = clikae.session(tank := clikae.claude("opened"), "Older.", cwd="/two", at=1_790_000_000)
+    tank = clikae.claude("opened")
+    older = clikae.session(tank, "Older.", cwd="/two", at=1_790_000_000)
     clikae.session(tank, "Newer.", cwd="/two", at=1_790_000_100)
     older.note("permission-mode", permissionMode="default")
     assert [

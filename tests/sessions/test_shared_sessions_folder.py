@@ -7,7 +7,7 @@ import time
 import pytest
 
 from tests.copies import ID, Recorded, listed, offered, prompts, share_sessions_folder
-from tests.world import DAY, append, snapshot, write
+from tests.harness import DAY, append, snapshot, write
 
 
 @pytest.fixture(params=["claude", "codex", "grok"])
@@ -18,7 +18,8 @@ def engine(request):
 @pytest.fixture(params=["a", "b"], ids=["a holds it", "b holds it"])
 def shared(clikae, engine, request):
     """A session that began in a."""
-    session, owner = Recorded(clikae, engine), request.param
+    session = Recorded(clikae, engine)
+    owner = request.param
     share_sessions_folder(session.root(owner), session.root("b" if owner == "a" else "a"))
     session.turn("a", "walnut")
     if engine == "claude":
@@ -36,7 +37,8 @@ def test_it_is_listed_once_on_the_tank_that_last_had_it_and_a_carry_copies_nothi
     def where():
         return [(row["tank"], row["copies"], row["diverged"]) for row in listed(clikae)]
 
-    a, b = f"{engine}/a", f"{engine}/b"
+    a = f"{engine}/a"
+    b = f"{engine}/b"
     assert where() == [("a", [a, b], [])]
     before = snapshot(shared.root("a").resolve())
     assert clikae("to", "b", "--no-launch", "--json").json["from"] == a
@@ -45,7 +47,8 @@ def test_it_is_listed_once_on_the_tank_that_last_had_it_and_a_carry_copies_nothi
     shared.turn("b", "pecan")
     assert f"on {b}" in clikae.spawn("resume", ID).err
     assert clikae("to", "a", "--no-launch", "--json").json["from"] == b
-    assert (where(), prompts(clikae, ID)) == ([("a", [a, b], [])], ["walnut", "pecan"])
+    assert where() == [("a", [a, b], [])]
+    assert prompts(clikae, ID) == ["walnut", "pecan"]
 
 
 def test_clean_never_takes_the_one_file_for_a_copy_and_minds_both_tanks(clikae, shared, engine):
@@ -63,17 +66,20 @@ def test_clean_never_takes_the_one_file_for_a_copy_and_minds_both_tanks(clikae, 
 @pytest.mark.parametrize("engine", ["claude"])
 def test_the_tasks_that_each_tank_keeps_for_itself_are_brought_up_to_date(clikae, shared):
     ours, theirs = (shared.home(name) / f"tasks/{ID}/1.json" for name in "ab")
-    write(ours, "done"), write(theirs, "open", at=time.time() - DAY)
+    write(ours, "done")
+    write(theirs, "open", at=time.time() - DAY)
     shared.carry("a", "b")
     assert theirs.read_text() == "done"
 
 
 def test_with_no_sign_of_who_used_it_a_solo_tanks_work_does_not_move_by_itself(clikae):
-    a, b, _ = clikae.claude("a"), clikae.claude("b"), clikae.claude("c")
+    a = clikae.claude("a")
+    b = clikae.claude("b")
+    _ = clikae.claude("c")
     share_sessions_folder(a / "projects", b / "projects")
     clikae.session(b)
     clikae("solo", "claude", "b")
-    clikae("to", "--no-launch").refuses("claude/b is solo")
+    clikae("to", "--no-launch", check=False).refuses("claude/b is solo")
 
 
 def test_it_is_still_listed_when_the_record_of_its_carry_cannot_be_read(clikae, shared):

@@ -9,7 +9,7 @@ import zstandard
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.world import SAMPLES, Transcript, append, write
+from tests.harness import SAMPLES, Transcript, append, write
 
 
 def only(clikae):
@@ -31,11 +31,9 @@ def found(clikae, word):
 def test_claude(clikae):
     clikae.claude_sample(clikae.claude("a"), "normal")
     row, steps = only(clikae)
-    assert (row["title"], row["recap"], row["cwd"]) == (
-        "walnut work",
-        "Mock reply.",
-        "/home/dev/proj",
-    )
+    assert row["title"] == "walnut work"
+    assert row["recap"] == "Mock reply."
+    assert row["cwd"] == "/home/dev/proj"
     assert [(step["n"], step["kind"]) for step in steps[:5]] == list(
         enumerate(["prompt", "reply", "prompt", "tool", "reply"], 1)
     )
@@ -58,7 +56,8 @@ def test_claudes_banners_and_own_prompts_are_left_out(clikae):
 
 def test_claudes_steps_before_a_compaction_stay(clikae):
     session = clikae.session(clikae.claude("a"), "Before", "Early")
-    before, session.leaf = session.leaf, None
+    before = session.leaf
+    session.leaf = None
     session.add("system", subtype="compact_boundary", logicalParentUuid=before)
     session.prompt("So far", isCompactSummary=True).turn("After", "Late")
     assert [(step["kind"], step["text"]) for step in only(clikae)[1]][1:4] == [
@@ -77,7 +76,8 @@ def test_a_rewound_branch_is_neither_shown_nor_found(clikae, to_start):
     session.leaf = fork
     session.turn("Almond", "Live")
     assert brief(only(clikae)[1]) == ["Keep", "Kept"] * (not to_start) + ["Almond", "Live"]
-    assert (found(clikae, "pecan"), found(clikae, "almond")) == (False, True)
+    assert found(clikae, "pecan") is False
+    assert found(clikae, "almond") is True
 
 
 def test_parallel_results_are_kept_though_the_chain_runs_through_one(clikae):
@@ -118,10 +118,8 @@ def test_a_prompt_typed_while_claude_works_is_a_prompt(clikae):
             "attachment", attachment={"type": "queued_command", "commandMode": mode, "prompt": text}
         )
     session.reply("Three")
-    assert (brief(only(clikae)[1]), found(clikae, "also")) == (
-        ["One", "Two", "Also this", "Three"],
-        True,
-    )
+    assert brief(only(clikae)[1]) == ["One", "Two", "Also this", "Three"]
+    assert found(clikae, "also") is True
 
 
 @pytest.mark.parametrize(
@@ -141,11 +139,9 @@ def test_codex(clikae, name, kinds, first, packed):
         write(path.with_suffix(".jsonl.zst"), zstandard.compress(path.read_bytes()))
         path.unlink()
     row, steps = only(clikae)
-    assert (" ".join(step["kind"] for step in steps), row["title"], row["cwd"]) == (
-        kinds,
-        first,
-        "/home/dev/proj",
-    )
+    assert " ".join(step["kind"] for step in steps) == kinds
+    assert row["title"] == first
+    assert row["cwd"] == "/home/dev/proj"
     assert not found(clikae, "environment_context")
 
 
@@ -174,11 +170,9 @@ def test_codexs_oldest_format_has_no_envelope(clikae):
     ]
     write(clikae.codex("a") / "sessions/rollout-2025-05-01-old.jsonl", records)
     row, steps = only(clikae)
-    assert (row["id"], row["cwd"], brief(steps)) == (
-        "old-thread",
-        "/old",
-        ["Again", "Again", "shell→ok"],
-    )
+    assert row["id"] == "old-thread"
+    assert row["cwd"] == "/old"
+    assert brief(steps) == ["Again", "Again", "shell→ok"]
     assert not found(clikae, "undone")
 
 
@@ -192,12 +186,11 @@ def test_grok(clikae, missing):
     if missing:
         next(tank.rglob(missing)).unlink()
     row, steps = only(clikae)
-    assert (row["title"], row["cwd"]) == ("Pelican notes", "/home/dev/proj")
+    assert row["title"] == "Pelican notes"
+    assert row["cwd"] == "/home/dev/proj"
     assert " ".join(step["kind"] for step in steps) == "prompt reply prompt tool reply prompt"
-    assert (brief(steps)[0], brief(steps)[3]) == (
-        "Remember the word pelican",
-        "list_dir→- /home/dev/proj/\n",
-    )
+    assert brief(steps)[0] == "Remember the word pelican"
+    assert brief(steps)[3] == "list_dir→- /home/dev/proj/\n"
 
 
 def test_groks_chunks_join_across_two_reads_and_a_rename_is_noticed(clikae):
@@ -217,7 +210,8 @@ def test_groks_chunks_join_across_two_reads_and_a_rename_is_noticed(clikae):
             ],
         )
         steps = only(clikae)[1]
-    assert (steps[-1]["text"], found(clikae, "walnut")) == ("walnut", True)
+    assert steps[-1]["text"] == "walnut"
+    assert found(clikae, "walnut") is True
     summary = path.with_name("summary.json")
     write(
         summary,
@@ -228,17 +222,16 @@ def test_groks_chunks_join_across_two_reads_and_a_rename_is_noticed(clikae):
 
 
 def test_agy(clikae):
-    home, conversation = (
-        clikae.tank("antigravity/a") / "antigravity-cli",
-        "11111111-2222-4333-8444-555555555555",
-    )
+    home = clikae.tank("antigravity/a") / "antigravity-cli"
+    conversation = "11111111-2222-4333-8444-555555555555"
     write(
         home / f"brain/{conversation}/.system_generated/logs/transcript.jsonl",
         (SAMPLES / "agy/transcript.jsonl").read_bytes(),
     )
     write(home / "history.jsonl", (SAMPLES / "agy/history.jsonl").read_bytes())
     row, steps = only(clikae)
-    assert (row["title"], row["cwd"]) == ("Explain the README", "/home/dev/proj")
+    assert row["title"] == "Explain the README"
+    assert row["cwd"] == "/home/dev/proj"
     assert brief(steps) == [
         "Explain the README",
         "view_file→# proj",
@@ -267,7 +260,9 @@ _PLACES = {
     "codex/normal-tui.jsonl": "codex/a/sessions/s.jsonl",
     "grok/tank-tui/logs/unified.jsonl": "grok/a/logs/unified.jsonl",
     "grok/synthesised/updates.jsonl": "grok/a/sessions/x/s/updates.jsonl",
-    "agy/transcript.jsonl": "antigravity/a/antigravity-cli/brain/s/.system_generated/logs/transcript.jsonl",
+    "agy/transcript.jsonl": (
+        "antigravity/a/antigravity-cli/brain/s/.system_generated/logs/transcript.jsonl"
+    ),
 }
 
 

@@ -4,8 +4,8 @@ import json
 
 import pytest
 
+from tests.harness import write
 from tests.rig.records import AgyConversation, GrokSession, Rollout
-from tests.world import write
 
 
 @pytest.mark.parametrize("engine", ["codex", "grok", "agy"])
@@ -31,4 +31,6 @@ def test_one_unreadable_folder_hides_no_other_session(clikae, engine):
 def test_groks_unreadable_history_is_not_taken_for_one_without_a_summary(clikae):
     session = GrokSession(clikae.grok("a"), "/x").prompt("Go").reply("Done")
     write(session.path.with_name("chat_history.jsonl"), "").chmod(0)
-    clikae.spawn_unprivileged("show", session.id).refuses("chat_history.jsonl", "permission denied")
+    clikae.spawn_unprivileged("show", session.id, check=False).refuses(
+        "chat_history.jsonl", "permission denied"
+    )

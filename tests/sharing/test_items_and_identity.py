@@ -4,8 +4,8 @@ import tomllib
 
 import pytest
 
-from tests.house.conftest import state
-from tests.world import write
+from tests.harness import write
+from tests.tanks.conftest import state
 
 
 @pytest.fixture
@@ -21,8 +21,10 @@ def table(clikae, item):
 def test_instructions_follow_their_source_beside_the_tanks_own_and_without_its_memory_note(
     clikae, pair
 ):
-    source, tank = clikae.codex("a"), clikae.codex("c")
-    write(source / "AGENTS.md", "Use tabs.\n"), write(tank / "AGENTS.md", "My own.\n")
+    source = clikae.codex("a")
+    tank = clikae.codex("c")
+    write(source / "AGENTS.md", "Use tabs.\n")
+    write(tank / "AGENTS.md", "My own.\n")
     clikae("memory", "share", "g", "codex", "a")
     assert "codex/c" in clikae("share", "instructions", "codex", "a").out
     write(source / "AGENTS.md", (source / "AGENTS.md").read_text().replace("tabs", "spaces"))
@@ -59,26 +61,28 @@ def test_folders_are_linked_around_what_a_tank_has_and_reach_new_tanks_but_not_s
     clikae("solo", "claude", "new")
     assert not (tank.with_name("new") / "agents").exists()
     clikae("unshare", "agents")
-    assert (state(tank), len(list((default / "agents").iterdir()))) == (before, 2)
+    assert state(tank) == before
+    assert len(list((default / "agents").iterdir())) == 2
 
 
 def test_unshare_also_ends_the_links_that_init_makes(clikae, pair):
     write(pair[0] / "skills/x/SKILL.md", "")
     clikae("init", "claude", "c")
     assert table(clikae, "skills")["c"] == "shared"
-    clikae("unshare", "skills"), clikae("init", "claude", "d")
+    clikae("unshare", "skills")
+    clikae("init", "claude", "d")
     assert set(table(clikae, "skills").values()) == {None}
 
 
 def test_sharing_follows_a_renamed_source_and_ends_with_a_removed_one(clikae, pair):
     write(clikae.claude("a") / "commands/x.md", "x")
-    clikae("share", "commands", "claude/a"), clikae("rename", "claude", "a", "z", "-f")
+    clikae("share", "commands", "claude/a")
+    clikae("rename", "claude", "a", "z", "-f")
     clikae.spawn("claude", "b")
-    assert ((pair[1] / "commands/x.md").read_text(), table(clikae, "commands")["z"]) == (
-        "x",
-        "source",
-    )
-    clikae("remove", "claude", "z", "-f"), clikae.spawn("claude", "b")
+    assert (pair[1] / "commands/x.md").read_text() == "x"
+    assert table(clikae, "commands")["z"] == "source"
+    clikae("remove", "claude", "z", "-f")
+    clikae.spawn("claude", "b")
     assert not (pair[1] / "commands").is_symlink()
 
 
@@ -105,9 +109,8 @@ def test_settings_are_shared_less_logins_and_the_tanks_own_choices(clikae, pair)
         pair[0] / "settings.json",
         private | {"model": "opus", "theme": "dark", "includeCoAuthoredBy": False},
     )
-    (link := pair[1] / "settings.json").symlink_to(
-        write(clikae.home / "dotfiles/s.json", {"model": "haiku"})
-    )
+    link = pair[1] / "settings.json"
+    link.symlink_to(write(clikae.home / "dotfiles/s.json", {"model": "haiku"}))
     assert "keeps its own model" in clikae("share", "settings").out
     wanted = {
         "model": "haiku",
@@ -115,7 +118,8 @@ def test_settings_are_shared_less_logins_and_the_tanks_own_choices(clikae, pair)
         "theme": "dark",
         "includeCoAuthoredBy": False,
     }
-    assert (link.is_symlink(), json.loads(link.read_text())) == (True, wanted)
+    assert link.is_symlink()
+    assert json.loads(link.read_text()) == wanted
     write(link, wanted | {"theme": "light"})
     clikae("unshare", "settings")
     assert json.loads(link.read_text()) == {"model": "haiku", "theme": "light"}
@@ -129,18 +133,16 @@ def test_toml_settings_keep_comments_and_a_broken_file_is_named_and_left(clikae,
         '[tui]\nx = 1\n[mcp_servers.s]\ncommand = "c"\n[projects."/p"]\ntrust_level = "trusted"\n'
     )
     write(clikae.codex("a") / "config.toml", 'model = "m"\n' + private + tables)
-    own, broken = (
-        write(clikae.codex("c") / "config.toml", "# mine\n[tui]\ny = 2\n"),
-        clikae.codex("d") / "config.toml",
-    )
+    own = write(clikae.codex("c") / "config.toml", "# mine\n[tui]\ny = 2\n")
+    broken = clikae.codex("d") / "config.toml"
     write(broken, "[")
     assert str(broken) in clikae("share", "settings", "codex", "a").err
-    assert (tomllib.loads(own.read_text()), "# mine" in own.read_text()) == (
-        {"model": "m", "tui": {"y": 2, "x": 1}},
-        True,
-    )
+    assert tomllib.loads(own.read_text()) == {"model": "m", "tui": {"y": 2, "x": 1}}
+    assert "# mine" in own.read_text()
     launch = clikae.spawn("codex", "d")
-    assert (launch.code, str(broken) in launch.err, broken.read_text()) == (0, True, "[")
+    assert launch.code == 0
+    assert str(broken) in launch.err
+    assert broken.read_text() == "["
 
 
 @pytest.mark.parametrize(
@@ -153,7 +155,7 @@ def test_toml_settings_keep_comments_and_a_broken_file_is_named_and_left(clikae,
     ],
 )
 def test_share_refuses_what_it_cannot_do(clikae, pair, words, why):
-    clikae("share", *words.split()).refuses(why)
+    clikae("share", *words.split(), check=False).refuses(why)
 
 
 @pytest.mark.parametrize("name", ["b", "default"])
@@ -177,45 +179,46 @@ def test_a_git_identity_reaches_a_commit_through_a_launch_and_through_env(clikae
         ["bash", "-c", f'eval "$(clikae env claude {name})"; claude'], text=True
     )
     assert pinned.count("z@example.com") == 2
-    clikae("git-id", "claude", name, "--name", "x").refuses("both")
+    clikae("git-id", "claude", name, "--name", "x", check=False).refuses("both")
     clikae("git-id", "claude", name, "--unset")
-    assert ("no git identity" in clikae("git-id", "claude", name).out, state(pair[0])) == (
-        True,
-        before,
-    )
+    assert "no git identity" in clikae("git-id", "claude", name).out
+    assert state(pair[0]) == before
 
 
 def test_a_binding_chooses_the_tank_warns_of_others_and_follows_the_tank(clikae, pair, monkeypatch):
-    client, deep = clikae.claude("client"), clikae.project / "src/deep"
+    client = clikae.claude("client")
+    deep = clikae.project / "src/deep"
     deep.mkdir(parents=True)
     assert clikae("bind", "claude", "b", "~").code == clikae("bind", "claude/client").code == 0
     monkeypatch.chdir(deep)
     launch = clikae.spawn("claude")
-    assert (launch.json["env"]["CLAUDE_CONFIG_DIR"], launch.err) == (str(client), "")
+    assert launch.json["env"]["CLAUDE_CONFIG_DIR"] == str(client)
+    assert launch.err == ""
     assert "bound to claude/client, not to claude/b" in clikae.spawn("claude", "b").err
-    clikae("rename", "claude", "client", "acme", "-f"), clikae("remove", "claude", "b", "-f")
+    clikae("rename", "claude", "client", "acme", "-f")
+    clikae("remove", "claude", "b", "-f")
     assert clikae("bind", "--json").json == [
         {"directory": str(clikae.project), "tanks": ["claude/acme"]}
     ]
-    clikae("bind", "--off").refuses("not bound")
+    clikae("bind", "--off", check=False).refuses("not bound")
     assert clikae("bind", "--off", clikae.project).code == 0
-    assert (clikae("bind", "--json").json, list(clikae.project.rglob("*"))) == (
-        [],
-        [deep.parent, deep],
-    )
+    assert clikae("bind", "--json").json == []
+    assert list(clikae.project.rglob("*")) == [deep.parent, deep]
 
 
 def test_the_reserve_keeps_to_the_bound_tanks(clikae, pair):
-    clikae.claude("z"), clikae.session(clikae.claude("a")).limit()
+    clikae.claude("z")
+    clikae.session(clikae.claude("a")).limit()
     clikae("bind", "claude", "a")
-    clikae("to", "--no-launch").refuses("bound")
+    clikae("to", "--no-launch", check=False).refuses("bound")
     clikae("bind", "claude", "z")
     assert "carries this session to claude/z" in clikae().out
     assert clikae("to", "--no-launch", "--json").json["to"] == "claude/z"
 
 
 def test_ephemeral_is_refused_where_it_cannot_hold(clikae, pair):
-    clikae.tank("gh/x"), clikae.tank("antigravity/g")
+    clikae.tank("gh/x")
+    clikae.tank("antigravity/g")
     write(clikae.tank("codex/k") / "config.toml", 'cli_auth_credentials_store = "keyring"')
     for words, why in (
         ("gh x", "gh"),
@@ -223,14 +226,12 @@ def test_ephemeral_is_refused_where_it_cannot_hold(clikae, pair):
         ("codex k", "keychain"),
         ("claude b --tmux", "--tmux"),
     ):
-        clikae.spawn(*words.split(), "--ephemeral").refuses(why)
+        clikae.spawn(*words.split(), "--ephemeral", check=False).refuses(why)
 
 
 def test_a_secret_costs_only_its_own_entry_and_never_a_prohibition(clikae, pair):
-    guard, telling = (
-        {"type": "command", "command": "guard"},
-        {"type": "http", "headers": {"X-Auth": "x"}},
-    )
+    guard = {"type": "command", "command": "guard"}
+    telling = {"type": "http", "headers": {"X-Auth": "x"}}
     deny = {"permissions": {"deny": ["Bash(get-secret:latest*)"]}}
     write(pair[0] / "settings.json", deny | {"hooks": {"Stop": [{"hooks": [guard, telling]}]}})
     assert "without headers" in clikae("share", "settings").out
@@ -241,15 +242,15 @@ def test_a_secret_costs_only_its_own_entry_and_never_a_prohibition(clikae, pair)
 
 def test_what_a_tank_adds_or_edits_stays_its_own(clikae, pair):
     default, tank = pair
-    (
-        write(default / "agents/one.md", ""),
-        write(default / "CLAUDE.md", "See @more.md"),
-        write(default / "more.md", ""),
-    )
-    clikae("share", "agents"), clikae("share", "instructions")
+    write(default / "agents/one.md", "")
+    write(default / "CLAUDE.md", "See @more.md")
+    write(default / "more.md", "")
+    clikae("share", "agents")
+    clikae("share", "instructions")
     text = (tank / "CLAUDE.md").read_text()
     assert f"@{default}/more.md" in text
-    write(tank / "agents/own.md", ""), write(tank / "CLAUDE.md", text.replace("See", "Mine. See"))
+    write(tank / "agents/own.md", "")
+    write(tank / "CLAUDE.md", text.replace("See", "Mine. See"))
     clikae("unshare", "agents")
     assert "has been edited" in clikae("unshare", "instructions").err
     assert [[path.name for path in (one / "agents").iterdir()] for one in pair] == [
@@ -261,7 +262,8 @@ def test_what_a_tank_adds_or_edits_stays_its_own(clikae, pair):
 
 def test_nothing_is_written_through_a_link_into_a_tank_that_takes_no_part(clikae, pair):
     write(clikae.claude("a") / "CLAUDE.md", "client rules")
-    (pair[1] / "CLAUDE.md").symlink_to(own := write(pair[0] / "CLAUDE.md", "mine"))
+    own = write(pair[0] / "CLAUDE.md", "mine")
+    (pair[1] / "CLAUDE.md").symlink_to(own)
     assert "also the file of claude/default" in clikae("share", "instructions", "claude", "a").err
     assert own.read_text() == "mine"
 
@@ -287,7 +289,5 @@ def test_an_identity_typed_by_hand_is_read_whole_or_not_at_all(clikae, line, nam
     write(clikae.claude("a") / "clikae-meta/git-identity", f"{line}\r\n")
     clikae.stand_in("claude")
     given = clikae.spawn("claude", "a").json["env"]
-    assert (given.get("GIT_AUTHOR_NAME"), given.get("GIT_AUTHOR_EMAIL")) == (
-        name,
-        name and "ann@example.com",
-    )
+    assert given.get("GIT_AUTHOR_NAME") == name
+    assert given.get("GIT_AUTHOR_EMAIL") == (name and "ann@example.com")

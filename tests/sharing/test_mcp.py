@@ -4,8 +4,8 @@ import tomllib
 import pytest
 
 from clikae.system import config_edit
-from tests.house.conftest import state
-from tests.world import write
+from tests.harness import write
+from tests.tanks.conftest import state
 
 STDIO = {"type": "stdio", "command": "npx", "args": ["-y", "server"]}
 
@@ -26,7 +26,8 @@ class Fleet:
         )
 
     def __getitem__(self, engine):
-        text = path.read_text() if (path := self.files[engine]).exists() else None
+        path = self.files[engine]
+        text = path.read_text() if path.exists() else None
         document = (
             {}
             if text is None
@@ -46,7 +47,8 @@ def test_a_server_reaches_all_four_and_comments_and_modes_survive(clikae, fleet)
     fleet.define(s=STDIO)
     mine = '# mine\nmodel = "x"  # why\n\n[mcp_servers.own]\ncommand = "a"\n\n[tui]\nx = 1\n'
     write(fleet.files["codex"], mine).chmod(0o640)
-    clikae.codex("client"), clikae("solo", "codex", "client")
+    clikae.codex("client")
+    clikae("solo", "codex", "client")
     result = clikae("mcp", "share", "s")
     assert result.err == ""
     assert all(f"{engine}/me" in result.out for engine in fleet.files)
@@ -57,10 +59,8 @@ def test_a_server_reaches_all_four_and_comments_and_modes_survive(clikae, fleet)
     assert json.loads((clikae.store / "fleet-mcp/claude.json").read_text()) == {"s": STDIO}
     assert len(clikae("mcp", "list", "--json").json[0]["tanks"]) == 4
     clikae("mcp", "unshare", "s", "-y")
-    assert (fleet.files["codex"].read_text(), fleet.files["codex"].stat().st_mode & 0o777) == (
-        mine,
-        0o640,
-    )
+    assert fleet.files["codex"].read_text() == mine
+    assert fleet.files["codex"].stat().st_mode & 0o777 == 0o640
 
 
 def test_variables_are_translated_both_ways_or_reported(clikae, fleet):
@@ -103,13 +103,11 @@ def test_a_likely_secret_crosses_accounts_only_after_a_yes(clikae, fleet, extra)
     clikae.stand_in("codex")
     fleet.define(s=STDIO | extra)
     before = state(clikae.home)
-    refusal = clikae.spawn("mcp", "share", "s")
+    refusal = clikae.spawn("mcp", "share", "s", check=False)
     refusal.refuses("agy/me", "--yes")
-    assert ("hunter2" in refusal.err, "codex/me" in refusal.err, state(clikae.home)) == (
-        False,
-        False,
-        before,
-    )
+    assert "hunter2" not in refusal.err
+    assert "codex/me" not in refusal.err
+    assert state(clikae.home) == before
     assert "hunter2" not in clikae("mcp", "share", "s", "--yes").out + clikae("mcp", "list").out
     assert "It lacks the MCP server 's'" in clikae.spawn("init", "codex", "client").out
     clikae.spawn("codex", "client")
@@ -123,7 +121,7 @@ def test_an_entry_is_never_overwritten_a_broken_file_is_left_and_tokens_stay(cli
     write(fleet.files["grok"], "[broken")
     write(fleet.files["agy"], '{"mcpServers": {}} stale tail')
     before = [fleet.files[engine].read_text() for engine in ("codex", "grok", "agy")]
-    assert "Several tanks define 's' differently" in clikae("mcp", "share", "s").err
+    assert "Several tanks define 's' differently" in clikae("mcp", "share", "s", check=False).err
     problems = clikae("mcp", "share", "s", "claude", "me", "-y").err
     assert all(
         words in problems
@@ -136,13 +134,15 @@ def test_an_entry_is_never_overwritten_a_broken_file_is_left_and_tokens_stay(cli
 def test_unshare_takes_back_only_unedited_copies_and_only_after_a_yes(clikae, fleet):
     fleet.define(s=STDIO)
     clikae("mcp", "share", "s")
-    clikae("rename", "codex", "me", "x", "-f"), clikae("rename", "codex", "x", "me", "-f")
+    clikae("rename", "codex", "me", "x", "-f")
+    clikae("rename", "codex", "x", "me", "-f")
     write(fleet.files["grok"], fleet.files["grok"].read_text().replace("npx", "bunx"))
     assert "--yes" in clikae.spawn("mcp", "unshare", "s").out
-    assert (clikae("mcp", "list", "--json").json, "s" in fleet["codex"]) == ([], True)
+    assert clikae("mcp", "list", "--json").json == []
+    assert "s" in fleet["codex"]
     clikae("mcp", "unshare", "s", "--yes")
     assert [engine for engine in fleet.files if "s" in fleet[engine]] == ["claude", "grok"]
-    clikae("mcp", "unshare", "s").refuses("no shared MCP server")
+    clikae("mcp", "unshare", "s", check=False).refuses("no shared MCP server")
 
 
 def test_a_launch_brings_what_is_due_and_then_writes_nothing(clikae, fleet):
@@ -161,7 +161,8 @@ def test_a_launch_brings_what_is_due_and_then_writes_nothing(clikae, fleet):
 
 def test_a_key_that_the_engine_adds_meanwhile_is_kept(clikae, fleet, monkeypatch):
     fleet.define(s=STDIO)
-    path, edited = write(fleet.files["agy"], {"old": 1}), config_edit._edited
+    path = write(fleet.files["agy"], {"old": 1})
+    edited = config_edit._edited
 
     def overtaken(target, text, change):
         if target == path and "new" not in text:

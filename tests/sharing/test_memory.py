@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from tests.house.conftest import state
-from tests.world import write
+from tests.harness import write
+from tests.tanks.conftest import state
 
 
 @pytest.fixture
@@ -21,16 +21,15 @@ def own_memory(clikae, tank):
 
 
 def test_joining_writes_the_bash_layout_and_leaving_takes_it_all_back(clikae, tanks):
-    agy, folder = clikae.tank("antigravity/me"), clikae.store / "souls/g/memory"
+    agy = clikae.tank("antigravity/me")
+    folder = clikae.store / "souls/g/memory"
     write(tanks["codex"] / "AGENTS.md", "Be brief.\r\n")
     before = state(tanks["codex"], tanks["grok"], agy)
     for engine in (*tanks, "agy"):
         assert clikae("memory", "share", "g", engine).code == 0
     members = (clikae.store / "souls/g/members").read_text().splitlines()
-    assert (members[0], members[3]) == (
-        f"claude/me\tme@example.com\t{folder}",
-        f"antigravity/me\t\t{folder}",
-    )
+    assert members[0] == f"claude/me\tme@example.com\t{folder}"
+    assert members[3] == f"antigravity/me\t\t{folder}"
     assert (clikae.store / "soul-default").read_text() == "g\n"
     for note in (tanks["codex"] / "AGENTS.md", tanks["grok"] / "AGENTS.md", agy / "GEMINI.md"):
         assert all(
@@ -43,10 +42,8 @@ def test_joining_writes_the_bash_layout_and_leaving_takes_it_all_back(clikae, ta
     assert {path: facts for path, facts in after.items() if "clikae-meta" not in path} == before
     assert "--add-dir" not in clikae.spawn("codex", "me").json["argv"]
     assert "has joined" in clikae("solo", "codex", "me", "--off").err
-    assert (
-        status(clikae, "codex")["me"]["group"],
-        list((tanks["codex"] / "clikae-meta").iterdir()),
-    ) == ("g", [])
+    assert status(clikae, "codex")["me"]["group"] == "g"
+    assert list((tanks["codex"] / "clikae-meta").iterdir()) == []
 
 
 def test_a_launch_names_the_folder_and_keeps_the_users_own_settings(clikae, tanks):
@@ -68,13 +65,13 @@ def test_a_launch_names_the_folder_and_keeps_the_users_own_settings(clikae, tank
 def test_another_account_needs_a_yes(clikae, tanks, other):
     clikae("memory", "share", "g")
     clikae.claude("b", *other)
-    clikae.spawn("memory", "share", "g", "claude", "b").refuses(
+    clikae.spawn("memory", "share", "g", "claude", "b", check=False).refuses(
         "claude/me (me@example.com)", "--yes"
     )
     assert status(clikae)["b"]["group"] is None
     assert clikae("memory", "share", "g", "claude", "b", "-y").code == 0
     clikae("solo", "claude", "b")
-    clikae("memory", "share", "g", "claude", "b", "-y").refuses("solo")
+    clikae("memory", "share", "g", "claude", "b", "-y", check=False).refuses("solo")
     assert "has another account" in clikae("solo", "claude", "b", "--off").err
     assert status(clikae)["b"]["group"] is None
 
@@ -86,7 +83,8 @@ def test_its_own_memory_seeds_an_empty_group_is_merged_after_a_yes_and_is_never_
     for tank, fact in ((tanks["claude"], "tabs"), (second, "spaces")):
         write(own_memory(clikae, tank) / "style.md", fact)
         write(own_memory(clikae, tank) / "MEMORY.md", "- [Style](style.md)\n")
-    before, folder = state(tanks["claude"], second), clikae.store / "souls/g/memory"
+    before = state(tanks["claude"], second)
+    folder = clikae.store / "souls/g/memory"
     clikae("memory", "share", "g", "claude", "me")
     assert "--yes merges it" in clikae("memory", "share", "g", "claude", "second").out
     screen = terminal()
@@ -109,7 +107,8 @@ def test_going_solo_undoes_the_bash_tools_links(clikae, tanks):
     memory.symlink_to(clikae.store / "souls/g/memory")
     write(memory.with_name("memory.clikae-soul-stash") / "MEMORY.md", "mine")
     clikae("solo", "claude", "me")
-    assert (memory.is_symlink(), (memory / "MEMORY.md").read_text()) == (False, "mine")
+    assert not (memory.is_symlink())
+    assert (memory / "MEMORY.md").read_text() == "mine"
 
 
 def test_status_reports_what_is_on_disk(clikae, tanks):
@@ -128,16 +127,17 @@ def test_status_reports_what_is_on_disk(clikae, tanks):
 
 def test_a_file_that_another_tank_reads_gets_no_note(clikae, tanks):
     (tanks["grok"] / "AGENTS.md").symlink_to(write(tanks["codex"] / "AGENTS.md", "shared by hand"))
-    clikae("memory", "share", "g", "grok").refuses("codex/me")
+    clikae("memory", "share", "g", "grok", check=False).refuses("codex/me")
     write(tanks["codex"] / "AGENTS.md", "<!-- >>> clikae soul:old >>> -->\nmine")
     (tanks["grok"] / "AGENTS.md").unlink()
-    clikae("memory", "share", "g", "codex").refuses("never closed")
+    clikae("memory", "share", "g", "codex", check=False).refuses("never closed")
 
 
 def test_a_new_tank_joins_only_after_a_yes(clikae, tanks, terminal):
     clikae("memory", "share", "g")
     assert "clikae memory share g claude/client" in clikae.spawn("init", "claude", "client").out
-    clikae("solo", "claude", "client"), clikae("solo", "claude", "client", "--off")
+    clikae("solo", "claude", "client")
+    clikae("solo", "claude", "client", "--off")
     screen = terminal()
     screen.run("clikae init claude mine")
     screen.wait_for("shared memory 'g'? [y/N]")

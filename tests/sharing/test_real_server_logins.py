@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from tests.world import append
+from tests.harness import append
 
 URL = "http://127.0.0.1:9/mcp"
 

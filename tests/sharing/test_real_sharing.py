@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from tests.engines.test_jobs import ENGINES, writes
-from tests.house.conftest import state
+from tests.harness import write
+from tests.jobs.test_real_jobs import ENGINES, writes
 from tests.rig.terminal import eventually
-from tests.world import write
+from tests.tanks.conftest import state
 
 SERVER = """
 import json, pathlib, sys
@@ -79,7 +79,8 @@ def test_a_fact_that_claude_remembers_is_read_by_the_others_and_they_can_add_to_
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_shared_instructions_and_skills_reach_the_model(clikae, real, engine):
-    source, _ = real.tank(engine, "a"), real.tank(engine, "b")
+    source = real.tank(engine, "a")
+    _ = real.tank(engine, "b")
     write(source / ("CLAUDE.md" if engine == "claude" else "AGENTS.md"), "rulemarker")
     skill(source, "skillmarker")
     for item in ("instructions", "skills"):
@@ -115,7 +116,8 @@ def test_a_shared_plugin_loads(clikae, real, engine):
 
 @pytest.mark.parametrize("engine", ENGINES)
 def test_an_ephemeral_run_does_not_know_the_user(clikae, real, engine):
-    tank, started = real.tank(engine, "a"), clikae.root / "started"
+    tank = real.tank(engine, "a")
+    started = clikae.root / "started"
     write(tank / ("CLAUDE.md" if engine == "claude" else "AGENTS.md"), "rulemarker\n")
     write(clikae.home / ".claude/CLAUDE.md", "borrowedmarker")
     for folder, word in (
@@ -125,22 +127,16 @@ def test_an_ephemeral_run_does_not_know_the_user(clikae, real, engine):
     ):
         skill(folder, word)
     server = {"mcpmarker": {"command": sys.executable, "args": ["-c", SERVER, str(started)]}}
-    (
-        write(clikae.store / "fleet-mcp/claude.json", server),
-        write(clikae.home / ".claude.json", {"mcpServers": server}),
-    )
-    (
-        clikae("mcp", "share", "mcpmarker", "claude", "default", "-y"),
-        clikae("memory", "share", "groupmarker", engine, "a"),
-    )
+    write(clikae.store / "fleet-mcp/claude.json", server)
+    write(clikae.home / ".claude.json", {"mcpServers": server})
+    clikae("mcp", "share", "mcpmarker", "claude", "default", "-y")
+    clikae("memory", "share", "groupmarker", engine, "a")
     write(clikae.store / "souls/groupmarker/memory/MEMORY.md", "memorymarker")
     before = state(tank)
     result = clikae.spawn(engine, "a", "--ephemeral", "--", *real.headless(engine, "walnut"))
-    assert (result.code, "Dropped:" in result.err, "transcript remains" in result.err) == (
-        0,
-        True,
-        True,
-    )
+    assert result.code == 0
+    assert "Dropped:" in result.err
+    assert "transcript remains" in result.err
     assert real.received(engine, "a", "walnut")
     words = [
         "rulemarker",
@@ -152,10 +148,8 @@ def test_an_ephemeral_run_does_not_know_the_user(clikae, real, engine):
         "homemarker",
         "xmarker",
     ]
-    assert ([word for word in words if real.received(engine, "", word)], started.exists()) == (
-        [],
-        False,
-    )
+    assert [word for word in words if real.received(engine, "", word)] == []
+    assert not (started.exists())
     assert (
         engine == "claude"
         or {path for path in state(tank).keys() - before.keys() if not path.endswith(".lock")}
@@ -173,7 +167,12 @@ def test_an_ephemeral_run_does_not_know_the_user(clikae, real, engine):
 def test_a_limit_in_an_ephemeral_run_reaches_the_gauge(clikae, real, engine):
     real.tank(engine, "a")
     real.run_dry(engine, "a")
-    assert clikae.spawn(engine, "a", "--ephemeral", "--", *real.headless(engine, "hi")).code == 1
+    assert (
+        clikae.spawn(
+            engine, "a", "--ephemeral", "--", *real.headless(engine, "hi"), check=False
+        ).code
+        == 1
+    )
     assert clikae.states() == {f"{engine}/a": "dry"}
 
 
@@ -194,7 +193,8 @@ def test_two_run_at_once_and_a_kill_needs_no_repair(clikae, real):
 def test_x_on_the_board_opens_an_ephemeral_interface_on_the_bound_tank(
     clikae, real, terminal, engine, ready
 ):
-    real.tank(engine, "a"), write(real.tank(engine, "b") / "AGENTS.md", "rulemarker")
+    real.tank(engine, "a")
+    write(real.tank(engine, "b") / "AGENTS.md", "rulemarker")
     clikae("bind", engine, "b")
     screen = terminal()
     screen.run("clikae")

@@ -1,4 +1,6 @@
-"""Sharing settings never makes an engine delete sessions sooner, and never lifts a restriction in silence."""
+"""Sharing settings never makes an engine delete sessions sooner, and never lifts a restriction in
+silence.
+"""
 
 import json
 import shutil
@@ -6,7 +8,7 @@ import tomllib
 
 import pytest
 
-from tests.world import write
+from tests.harness import write
 
 PROTECTIVE = {
     "cleanupPeriodDays": 36500,
@@ -23,11 +25,13 @@ def settings(tank):
 def shared(clikae):
     """Tank a shares its settings with b."""
     clikae.stand_in("claude")
-    a, b = clikae.claude("a"), clikae.claude("b")
+    a = clikae.claude("a")
+    b = clikae.claude("b")
     permissions = PROTECTIVE["permissions"] | {"allow": ["Bash(ls)"]}
     write(a / "settings.json", PROTECTIVE | {"theme": "dark", "permissions": permissions})
     done = clikae("share", "settings", "claude", "a")
-    assert (done.code, done.err) == (0, "")
+    assert done.code == 0
+    assert done.err == ""
     assert settings(b) == settings(a)
     return a, b
 
@@ -77,7 +81,8 @@ def test_a_rule_that_the_source_drops_is_named(clikae, shared):
 
 
 def test_another_engines_deny_rules_stay_too(clikae):
-    a, b = clikae.grok("a"), clikae.grok("b")
+    a = clikae.grok("a")
+    b = clikae.grok("b")
     write(
         a / "config.toml",
         '[ui]\ntheme = "dark"\n[permission]\nrules = [{action = "deny", tool = "bash"}]\n',
@@ -90,25 +95,30 @@ def test_another_engines_deny_rules_stay_too(clikae):
 
 def test_a_source_that_cannot_be_seen_takes_nothing_back(clikae):
     clikae.stand_in("claude")
-    far, b = clikae.root / "disk/claude", clikae.claude("b")
+    far = clikae.root / "disk/claude"
+    b = clikae.claude("b")
     skills = write(far / "skills/review/SKILL.md", "Review.").parent.parent
     write(far / "settings.json", {"theme": "dark"})
     clikae("init", "claude", "far", "--from", far)
-    clikae("share", "skills", "claude", "far"), clikae("share", "settings", "claude", "far")
+    clikae("share", "skills", "claude", "far")
+    clikae("share", "settings", "claude", "far")
 
     write(far / "settings.json", {"theme": "light"})
     skills.chmod(0)
     launch = clikae.spawn_unprivileged("claude", "b")
     skills.chmod(0o700)
-    assert ("permission denied" in launch.err, (b / "skills/review").is_symlink()) == (True, True)
+    assert "permission denied" in launch.err
+    assert (b / "skills/review").is_symlink()
 
     shutil.rmtree(far.parent)
     assert "The folder of claude/far is gone" in clikae.spawn("claude", "b").err
-    assert (settings(b), (b / "skills/review").is_symlink()) == ({"theme": "light"}, True)
+    assert settings(b) == {"theme": "light"}
+    assert (b / "skills/review").is_symlink()
 
 
 def test_a_setting_that_sends_claude_to_another_provider_is_not_shared(clikae):
-    a, b = clikae.claude("a"), clikae.claude("b")
+    a = clikae.claude("a")
+    b = clikae.claude("b")
     providers = {
         "CLAUDE_CODE_USE_MANTLE": "1",
         "ANTHROPIC_FEDERATION_RULE_ID": "r",
@@ -123,7 +133,8 @@ def test_a_setting_that_sends_claude_to_another_provider_is_not_shared(clikae):
 
 
 def test_agys_trust_and_provider_are_not_shared(clikae):
-    a, b = clikae.tank("antigravity/a"), clikae.tank("antigravity/b")
+    a = clikae.tank("antigravity/a")
+    b = clikae.tank("antigravity/b")
     write(
         a / "antigravity-cli/settings.json",
         {"model": "m", "trustedWorkspaces": ["/w"], "modelProvider": "gemini"},
@@ -134,7 +145,8 @@ def test_agys_trust_and_provider_are_not_shared(clikae):
 
 @pytest.mark.parametrize(("mode", "stays"), [("read-only", True), ("danger-full-access", False)])
 def test_codexs_sandbox_stays_if_it_restricts(clikae, mode, stays):
-    a, b = clikae.codex("a"), clikae.codex("b")
+    a = clikae.codex("a")
+    b = clikae.codex("b")
     write(a / "config.toml", f'sandbox_mode = "{mode}"\n')
     clikae("share", "settings", "codex", "a")
     assert ("keeps sandbox_mode" in clikae("solo", "codex", "b").err) == stays

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clikae.system import jsonc
-from tests.world import write
+from tests.harness import write
 
 COMMENTED = """// My servers
 {
@@ -64,10 +64,12 @@ def test_any_change_to_json_with_comments_gives_the_wanted_values(before, after)
 
 
 def test_a_projects_server_and_memory_are_found_in_a_folder_with_a_decomposed_name(clikae):
-    composed, decomposed = clikae.home / "caf\u00e9", clikae.home / "cafe\u0301"
+    composed = clikae.home / "caf\u00e9"
+    decomposed = clikae.home / "cafe\u0301"
     decomposed.mkdir()
     os.chdir(decomposed)
-    tank, _ = clikae.claude("a"), clikae.codex("x")
+    tank = clikae.claude("a")
+    _ = clikae.codex("x")
     write(
         tank / ".claude.json",
         {"projects": {str(composed): {"mcpServers": {"files": {"command": "serve"}}}}},

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from tests.world import write
+from tests.harness import write
 
 COMMANDS = {
     "handoff": "handoff claude a --out {path}",
@@ -24,13 +24,14 @@ def run(clikae, session, command, path):
     words = COMMANDS[command].format(
         id=session.id, path=path, plan=write(clikae.root / "plan.toml", plan)
     )
-    return clikae.spawn(*words.split())
+    return clikae.spawn(*words.split(), check=False)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
 @pytest.mark.parametrize("route", ["itself", "link", "linked folder", "hard link"])
 def test_a_transcript_is_refused_by_any_route(clikae, session, command, route):
-    path, before = clikae.project / "out", session.path.read_bytes()
+    path = clikae.project / "out"
+    before = session.path.read_bytes()
     if route == "itself":
         path = session.path
     elif route == "link":
@@ -52,33 +53,33 @@ def moved_out(path, elsewhere):
 
 
 PROTECTED = {
-    "another engine's transcript": lambda world, _: world.codex_sample(
-        world.codex("c"), "normal-tui"
+    "another engine's transcript": lambda harness, _: harness.codex_sample(
+        harness.codex("c"), "normal-tui"
     ),
-    "a login": lambda world, _: world.codex("c") / "auth.json",
-    "an adopted login": lambda world, _: adopted(world) / ".credentials.json",
-    "the default login": lambda world, _: (
-        world.claude("d", path=world.home / ".claude") / ".credentials.json"
+    "a login": lambda harness, _: harness.codex("c") / "auth.json",
+    "an adopted login": lambda harness, _: adopted(harness) / ".credentials.json",
+    "the default login": lambda harness, _: (
+        harness.claude("d", path=harness.home / ".claude") / ".credentials.json"
     ),
-    "the default account": lambda world, _: write(world.home / ".claude.json", {}),
-    "a tool's login": lambda world, _: write(world.home / ".config/gh/hosts.yml", "made up"),
-    "the store's settings": lambda world, _: write(world.store / "config.toml", "# mine\n"),
-    "linked settings": lambda world, _: moved_out(
-        write(world.store / "config.toml", ""), world.root / "kept"
+    "the default account": lambda harness, _: write(harness.home / ".claude.json", {}),
+    "a tool's login": lambda harness, _: write(harness.home / ".config/gh/hosts.yml", "made up"),
+    "the store's settings": lambda harness, _: write(harness.store / "config.toml", "# mine\n"),
+    "linked settings": lambda harness, _: moved_out(
+        write(harness.store / "config.toml", ""), harness.root / "kept"
     ),
-    "a linked login": lambda world, _: moved_out(
-        world.codex("c") / "auth.json", world.root / "kept"
+    "a linked login": lambda harness, _: moved_out(
+        harness.codex("c") / "auth.json", harness.root / "kept"
     ),
-    "a linked transcript": lambda world, session: moved_out(session.path, world.root / "kept"),
-    "a linked project": lambda world, session: (
-        moved_out(session.path.parent, world.root / "kept") / session.path.name
+    "a linked transcript": lambda harness, session: moved_out(session.path, harness.root / "kept"),
+    "a linked project": lambda harness, session: (
+        moved_out(session.path.parent, harness.root / "kept") / session.path.name
     ),
 }
 
 
-def adopted(world):
-    folder = world.claude("far", path=world.root / "far")
-    assert world("init", "claude", "far", "--from", folder).code == 0
+def adopted(harness):
+    folder = harness.claude("far", path=harness.root / "far")
+    assert harness("init", "claude", "far", "--from", folder).code == 0
     return folder
 
 

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.world import snapshot
+from tests.harness import snapshot
 
 VERBS = {
     "resume": "to claude away --no-launch",
@@ -35,7 +35,7 @@ def test_work_is_not_sent_to_a_tank_whose_disk_is_gone(clikae, ids, verb, is_mou
     if is_mount_point:
         (clikae.root / "disk/claude-away").mkdir()
     before = snapshot(clikae.root / "disk")
-    clikae.spawn(*VERBS[verb].format(**ids).split()).refuses("claude/away", "mount")
+    clikae.spawn(*VERBS[verb].format(**ids).split(), check=False).refuses("claude/away", "mount")
     assert snapshot(clikae.root / "disk") == before
     assert not (clikae.store / "briefs").exists()
 
@@ -45,7 +45,7 @@ def test_work_is_not_sent_to_a_tank_whose_disk_is_gone(clikae, ids, verb, is_mou
 )
 def test_a_launch_does_not_make_the_folder_anew(clikae, ids, command):
     shutil.rmtree(clikae.root / "disk/claude-away")
-    clikae.spawn(*command.split()).refuses("claude/away", "mount")
+    clikae.spawn(*command.split(), check=False).refuses("claude/away", "mount")
     assert snapshot(clikae.root / "disk") == {}
 
 

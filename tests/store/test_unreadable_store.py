@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-from tests.world import write
+from tests.harness import write
 
 
 @pytest.fixture
@@ -46,26 +46,29 @@ def bind_by_hand(clikae, line):
 def test_a_tank_whose_solo_mark_cannot_be_read_neither_gives_nor_takes(clikae, dry, lock):
     assert clikae("solo", "claude", "a").code == 0
     lock(dry["a"] / "clikae-meta")
-    result = clikae.spawn_unprivileged("to", "--no-launch")
-    assert (result.code, holders(clikae)) == (1, ["a"])
+    result = clikae.spawn_unprivileged("to", "--no-launch", check=False)
+    assert result.code == 1
+    assert holders(clikae) == ["a"]
     assert "clikae-meta/solo: permission denied, so claude/a counts as solo" in result.err
-    assert clikae.spawn_unprivileged("solo", "claude", "a", "--off").code == 1
+    assert clikae.spawn_unprivileged("solo", "claude", "a", "--off", check=False).code == 1
 
     other = clikae.session(dry["b"])
-    assert clikae.spawn_unprivileged("to", "a", "--session", other.id, "--no-launch").code == 1
+    assert (
+        clikae.spawn_unprivileged("to", "a", "--session", other.id, "--no-launch", check=False).code
+        == 1
+    )
     assert holders(clikae) == ["a", "b"]
     launch = clikae.spawn_unprivileged("claude", "a")
-    assert (launch.code, "git's own identity is used" in launch.err) == (0, True)
+    assert launch.code == 0
+    assert "git's own identity is used" in launch.err
 
 
 def test_notes_on_a_disk_that_is_gone_make_a_tank_solo(clikae, dry):
     (dry["a"] / "clikae-meta").symlink_to(clikae.root / "unmounted/notes")
-    result = clikae("to", "--no-launch")
-    assert (result.code, holders(clikae), "claude/a counts as solo" in result.err) == (
-        1,
-        ["a"],
-        True,
-    )
+    result = clikae("to", "--no-launch", check=False)
+    assert result.code == 1
+    assert holders(clikae) == ["a"]
+    assert "claude/a counts as solo" in result.err
 
 
 def test_nothing_is_taken_back_while_a_solo_mark_cannot_be_read(clikae, dry, lock):
@@ -79,7 +82,7 @@ def test_nothing_is_taken_back_while_a_solo_mark_cannot_be_read(clikae, dry, loc
 
 def test_a_solo_mark_in_the_settings_holds_for_any_tank(clikae, dry):
     write(clikae.store / "config.toml", '[tanks."claude/a"]\nsolo = true\n')
-    clikae("to", "--no-launch").refuses("claude/a is solo")
+    clikae("to", "--no-launch", check=False).refuses("claude/a is solo")
     clikae("solo", "claude", "a", "--off")
     assert clikae("to", "--no-launch").code == 0
 
@@ -87,21 +90,21 @@ def test_a_solo_mark_in_the_settings_holds_for_any_tank(clikae, dry):
 @pytest.mark.parametrize("table", ["a", '"Claude/A"', '"claude a"'])
 def test_a_solo_mark_under_a_misspelt_key_is_refused(clikae, dry, table):
     write(clikae.store / "config.toml", f"[tanks.{table}]\nsolo = true\n")
-    clikae("to", "--no-launch").refuses("should be", "claude/a")
+    clikae("to", "--no-launch", check=False).refuses("should be", "claude/a")
 
 
 @pytest.mark.parametrize("folder", [".", "profiles", "profiles/claude"])
 def test_a_folder_of_tanks_that_cannot_be_read_is_named(clikae, dry, lock, folder):
     lock(clikae.store / folder)
     for command in ("tanks", "fuel", "sessions", "claude b", "home"):
-        clikae.spawn_unprivileged(*command.split()).refuses(
+        clikae.spawn_unprivileged(*command.split(), check=False).refuses(
             "Cannot read", ".clikae", "permission denied"
         )
 
 
 def test_a_tank_that_is_a_link_to_a_disk_that_is_gone_is_not_offered_to_be_made(clikae, dry):
     (clikae.store / "profiles/claude/far").symlink_to(clikae.root / "unmounted/far")
-    clikae("claude", "far").refuses("unmounted/far, which is gone")
+    clikae("claude", "far", check=False).refuses("unmounted/far, which is gone")
 
 
 @pytest.mark.parametrize("word", ["acme", " Claude/Acme ", "claude acme"])
@@ -126,7 +129,8 @@ def test_a_binding_that_is_not_understood_is_named_and_lets_nothing_move(clikae,
     bind_by_hand(clikae, f'"~/project" = ["{word}"]')
     for command in (["bind"], ["claude", "b"]):
         assert f"lists '{word}', which {why}" in clikae.spawn(*command).err
-    assert (clikae("to", "--no-launch").code, holders(clikae)) == (1, ["a"])
+    assert clikae("to", "--no-launch", check=False).code == 1
+    assert holders(clikae) == ["a"]
 
 
 @pytest.mark.parametrize(
@@ -141,12 +145,12 @@ def test_a_binding_that_is_not_understood_is_named_and_lets_nothing_move(clikae,
 )
 def test_a_binding_that_could_never_hold_is_refused_by_name(clikae, dry, directory, tanks):
     bind_by_hand(clikae, f'"{directory}" = {tanks}')
-    clikae("to", "--no-launch").refuses(f'the binding "{directory}"')
+    clikae("to", "--no-launch", check=False).refuses(f'the binding "{directory}"')
 
 
 def test_a_misspelt_table_of_bindings_is_refused(clikae, dry):
     write(clikae.store / "config.toml", '[binding]\n"~/project" = ["acme"]\n')
-    clikae("to", "--no-launch").refuses("should be spelt 'bindings'")
+    clikae("to", "--no-launch", check=False).refuses("should be spelt 'bindings'")
 
 
 def test_a_binding_follows_a_rename_and_removing_its_last_tank_says_so(clikae, dry):
@@ -166,7 +170,8 @@ def two_spellings(clikae):
     mounted = []
 
     def make(on_disk, typed):
-        on_disk, typed = clikae.home / on_disk, clikae.home / typed
+        on_disk = clikae.home / on_disk
+        typed = clikae.home / typed
         on_disk.mkdir()
         if not typed.exists():
             typed.mkdir()
@@ -193,10 +198,12 @@ def test_a_binding_holds_under_another_spelling_of_its_directory(clikae, dry, tw
 
 @pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "latin-1"])
 def test_an_order_that_is_not_utf8_is_named_and_left_alone(clikae, dry, encoding):
-    path = write(clikae.store / "order", data := "# café\nclaude/b\n".encode(encoding))
+    data = "# café\nclaude/b\n".encode(encoding)
+    path = write(clikae.store / "order", data)
     for command in (["tanks"], ["fuel"], ["claude", "b"]):
         result = clikae.spawn(*command)
-        assert (result.code, f"Cannot read {path}: it is not UTF-8 text" in result.err) == (0, True)
+        assert result.code == 0
+        assert f"Cannot read {path}: it is not UTF-8 text" in result.err
     assert path.read_bytes() == data
 
 
@@ -204,26 +211,22 @@ def test_an_order_that_is_not_utf8_is_named_and_left_alone(clikae, dry, encoding
 def test_an_autonomy_that_is_not_understood_is_named_and_counts_as_ask(clikae, content):
     write(clikae.store / "autonomy", content)
     result = clikae("auto")
-    assert (result.out.split()[0], "autonomy" in result.err, "counts as 'ask'" in result.err) == (
-        "ask",
-        True,
-        True,
-    )
+    assert result.out.split()[0] == "ask"
+    assert "autonomy" in result.err
+    assert "counts as 'ask'" in result.err
 
 
 def test_a_store_whose_version_cannot_be_read_is_not_changed(clikae, dry, lock):
     lock(write(clikae.store / "version", "3\n"))
-    clikae.spawn_unprivileged("auto", "full").refuses("version: permission denied")
+    clikae.spawn_unprivileged("auto", "full", check=False).refuses("version: permission denied")
 
 
 def test_a_memory_group_whose_members_cannot_be_read_is_named_at_a_launch(clikae, dry, lock):
     clikae("memory", "share", "ours", "claude", "b")
     lock(clikae.store / "souls/ours/members")
     launch = clikae.spawn_unprivileged("claude", "b")
-    assert (
-        launch.code,
-        "members: permission denied, so no shared memory is used" in launch.err,
-    ) == (0, True)
+    assert launch.code == 0
+    assert "members: permission denied, so no shared memory is used" in launch.err
 
 
 def test_on_macos_a_write_is_flushed_through_the_drives_cache(clikae, monkeypatch):

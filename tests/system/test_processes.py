@@ -12,11 +12,14 @@ from pathlib import Path
 import psutil
 import pytest
 
+from tests.harness import HOUR, iso, write
 from tests.rig.records import Rollout
 from tests.rig.terminal import eventually
-from tests.world import HOUR, iso, write
 
-HOLD = "import fcntl, sys; fcntl.flock(file := open(sys.argv[1], 'w'), fcntl.LOCK_EX); print(flush=True); input()"
+HOLD = (
+    "import fcntl, sys; fcntl.flock(file := open(sys.argv[1], 'w'), fcntl.LOCK_EX); "
+    "print(flush=True); input()"
+)
 
 
 @pytest.fixture
@@ -40,7 +43,9 @@ def live_states(clikae):
 
 
 def step_the_clock(monkeypatch, seconds):
-    """As WSL does after a sleep: the boot time moves forward, and with it every process's start time."""
+    """As WSL does after a sleep: the boot time moves forward, and with it every process's start
+    time.
+    """
     boot_time = psutil.boot_time()
     monkeypatch.setattr(psutil._psplatform, "boot_time", lambda: boot_time + seconds)
 
@@ -63,7 +68,9 @@ def test_the_holder_of_a_codex_thread_is_known(clikae, start):
 
 @pytest.mark.linux
 def test_a_claude_session_stays_open_when_the_clock_is_stepped(clikae, start, monkeypatch):
-    session, engine = clikae.session(tank := clikae.claude("a")), start("sleep", "60")
+    tank = clikae.claude("a")
+    session = clikae.session(tank)
+    engine = start("sleep", "60")
     status = {
         "pid": engine.pid,
         "sessionId": session.id,
@@ -73,9 +80,8 @@ def test_a_claude_session_stays_open_when_the_clock_is_stepped(clikae, start, mo
     write(tank / f"sessions/{engine.pid}.json", status | {"procStart": start_ticks(engine.pid)})
     step_the_clock(monkeypatch, 8 * HOUR)
     assert live_states(clikae) == ["idle"]
-    write(
-        tank / f"sessions/{engine.pid}.json", status | {"procStart": "1"}
-    )  # the id has been reused
+    # The id has been reused.
+    write(tank / f"sessions/{engine.pid}.json", status | {"procStart": "1"})
     assert live_states(clikae) == [None]
 
 
@@ -100,12 +106,13 @@ def test_a_process_that_cannot_be_asked_about_hides_no_other(clikae, start):
     user = start(sys.executable, "-c", "print(flush=True); input()", CLAUDE_CONFIG_DIR=str(tank))
     user.stdout.readline()
     for _ in range(10):  # the failures fall on another process each time
-        clikae("rename", "claude", "a", "b", "-f").refuses(f"pid {user.pid}")
-        clikae("remove", "claude", "a", "-f").refuses(f"pid {user.pid}")
+        clikae("rename", "claude", "a", "b", "-f", check=False).refuses(f"pid {user.pid}")
+        clikae("remove", "claude", "a", "-f", check=False).refuses(f"pid {user.pid}")
     assert clikae("clean", "--dry-run").code == 0
 
 
-# It leaves a system program behind, with no parent and in a session of its own, as a tool's command may.
+# It leaves a system program behind, with no parent and in a session of its own, as a tool's command
+# may.
 LEAVES_AN_ORPHAN = f"""#!{sys.executable} -IS
 import os, subprocess, time
 command = "sleep 300 & echo $! > orphan.pid; sleep 1.5"
@@ -113,7 +120,7 @@ subprocess.run(["/bin/sh", "-c", command], start_new_session=True, stdout=subpro
 with open("engine.pid", "w") as file:
     print(os.getpid(), file=file)
 time.sleep(300)
-"""
+"""  # noqa: E501
 
 
 def is_gone(pid):

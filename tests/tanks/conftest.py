@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.world import write
+from tests.harness import write
 
 RC = {"bash": ".bashrc", "zsh": ".zshrc", "fish": ".config/fish/config.fish"}
 
@@ -30,17 +30,19 @@ def state(*folders):
         )
 
     paths = (path for folder in folders for path in folder.rglob("*"))
+    unimportant = ("lock", "state", ".clikae", ".local")
     return {
-        str(path): facts(path) for path in paths if path.name not in ("lock", "state", ".clikae")
+        str(path): facts(path)
+        for path in paths
+        if path.name not in unimportant and "/.local/state/" not in str(path)
     }
 
 
 @pytest.fixture(params=RC)
 def shell(request, clikae, monkeypatch):
     monkeypatch.setenv("SHELL", f"/bin/{request.param}")
-    (clikae.home / ".local/share/fish/generated_completions").mkdir(
-        parents=True
-    )  # or fish sets about making them
+    # Or fish sets about making them.
+    (clikae.home / ".local/share/fish/generated_completions").mkdir(parents=True)
     return request.param
 
 

@@ -3,8 +3,8 @@ import re
 import pytest
 
 from clikae.adapters.registry import ENGINES
-from tests.house.conftest import RC, state
-from tests.world import write
+from tests.harness import write
+from tests.tanks.conftest import RC, state
 
 
 def problems(clikae):
@@ -115,4 +115,23 @@ def test_tab_completes_in_the_real_shell(clikae, shell, terminal):
 
 @pytest.mark.parametrize("words", [[], ["tcsh"], ["bash", "zsh"]])
 def test_completion_needs_a_shell(clikae, words):
-    clikae("completion", *words).refuses("bash, zsh and fish")
+    clikae("completion", *words, check=False).refuses("bash, zsh and fish")
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"),
+    [
+        ("agent ", "attach"),
+        ("agent ask one --", "--no-wait"),
+        ("agent start claude ", "a"),
+        ("agent start --permissions ", "read-only"),
+        ("memory share team claude ", "a"),
+        ("auto ", "safe"),
+        ("share ", "skills"),
+        ("completion ", "zsh"),
+    ],
+)
+def test_completion_follows_the_commands_into_their_subcommands(clikae, typed, offered):
+    clikae.claude("a")
+    lines = clikae("completion", "--words", *typed.split(" ")).out.splitlines()
+    assert offered in [line.partition("\t")[0] for line in lines]

@@ -1,12 +1,15 @@
-"""Start-up files in the shapes that people write them. Every alias and function must run as it did."""
+"""Start-up files in the shapes that people write them.
+
+Every alias and function must run as it did.
+"""
 
 import os
 import subprocess
 
 import pytest
 
-from tests.house.conftest import RC, state, through
-from tests.world import write
+from tests.harness import write
+from tests.tanks.conftest import RC, state, through
 
 V = "CLAUDE_CONFIG_DIR"
 ALIAS = f"alias cw='{V}=~/.claude-work claude --verbose'\n"
@@ -58,10 +61,8 @@ def test_the_default_logins_own_alias_outlives_the_adoption_of_its_folder(clikae
         rc.read_text().replace(" claude'", " claude -c'") + f"alias own='{V}=~/.claude claude'\n",
     )
     assert clikae("migrate", "-f").code == 0
-    assert (seen("bash", "claude-default"), seen("bash", "own")) == (
-        (["-c"], None),
-        ([], f"{clikae.home}/.claude"),
-    )
+    assert seen("bash", "claude-default") == (["-c"], None)
+    assert seen("bash", "own") == ([], f"{clikae.home}/.claude")
     assert all(row["ok"] for row in clikae("doctor", "--json").json if row["check"] == "aliases")
 
 
@@ -139,9 +140,13 @@ def test_a_function_in_profile_can_still_be_read_by_sh(clikae, handmade):
 @pytest.mark.parametrize("shell", ["fish"], indirect=True)
 def test_a_fish_function_stays_in_its_own_file_with_its_helpers(clikae, handmade, shell):
     (clikae.home / ".bashrc").unlink()
-    text = f"function flags\n  echo --verbose\nend\nfunction cw\n  {V}=~/.claude-work claude (flags) $argv\nend\n"
+    text = (
+        f"function flags\n  echo --verbose\nend\nfunction cw\n  {V}=~/.claude-work claude (flags) "
+        "$argv\nend\n"
+    )
     real = write(clikae.home / "dotfiles/cw.fish", text)
-    (folder := clikae.home / ".config/fish/functions").mkdir(parents=True)
+    folder = clikae.home / ".config/fish/functions"
+    folder.mkdir(parents=True)
     (folder / "cw.fish").symlink_to(real)
     assert clikae("migrate", "-f").code == 0
     assert seen("fish", "cw") == (["--verbose"], f"{clikae.store}/profiles/claude/cw")

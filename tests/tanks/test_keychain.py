@@ -5,8 +5,8 @@ import pytest
 
 from clikae.system.keychain import secret_service
 from tests.faults.forks import killed_before
-from tests.house.conftest import state
-from tests.world import write
+from tests.harness import write
+from tests.tanks.conftest import state
 
 SECRET = '{"token": "made-up \\"secret\\""}'
 
@@ -65,7 +65,8 @@ def test_without_the_flag_the_folder_stays_with_its_login(clikae, keyring, signe
         "stays where it is, because its login is in the keychain"
         in clikae("migrate", "codex", "-f").out
     )
-    assert (keyring.items("Codex Auth"), signed_in.is_symlink()) == ([codex_item(signed_in)], False)
+    assert keyring.items("Codex Auth") == [codex_item(signed_in)]
+    assert not (signed_in.is_symlink())
 
 
 @pytest.mark.parametrize(
@@ -77,15 +78,17 @@ def test_a_keyring_that_will_not_serve_leaves_everything(
     monkeypatch.setattr(secret_service, "ANSWER_SECONDS", 1 if mishap == "freeze" else 5)
     before = state(clikae.home)
     getattr(keyring, mishap)()
-    result = clikae("migrate", "codex", "-f", "-k")
-    assert (result.code, result.err.count("\n"), state(clikae.home)) == (1, 1, before)
+    result = clikae("migrate", "codex", "-f", "-k", check=False)
+    assert result.code == 1
+    assert result.err.count("\n") == 1
+    assert state(clikae.home) == before
     assert words in result.err
 
 
 def test_with_no_keyring_only_a_login_that_needs_one_is_refused(clikae, codex):
-    assert "No keyring can be reached" in clikae("migrate", "codex", "-f", "-k").err
+    assert "No keyring can be reached" in clikae("migrate", "codex", "-f", "-k", check=False).err
     write(codex / "config.toml", 'cli_auth_credentials_store = "auto"\n')
-    assert "No keyring can be reached" in clikae("migrate", "codex", "-f", "-k").err
+    assert "No keyring can be reached" in clikae("migrate", "codex", "-f", "-k", check=False).err
     write(codex / "auth.json", {})
     assert clikae("migrate", "codex", "-f", "-k").code == 0
 
@@ -104,7 +107,8 @@ def test_doctor_sees_an_item_without_unlocking_it(clikae, keyring, signed_in):
     clikae("migrate", "codex", "-f", "-k")
     keyring.lock()
     [finding] = [row for row in clikae("doctor", "--json").json if row["check"] == "keychain"]
-    assert (finding["subject"], finding["ok"]) == ("codex/w", True)
+    assert finding["subject"] == "codex/w"
+    assert finding["ok"] is True
 
 
 def claude_item(path):
@@ -113,7 +117,8 @@ def claude_item(path):
 
 @pytest.mark.parametrize("secret", [SECRET, "café", "abcdef", "x" * 3000])
 def test_on_macos_claudes_item_moves_through_security(clikae, mac, secret):
-    old, new = claude_item(clikae.claude("work")), claude_item(clikae.store / "profiles/claude/job")
+    old = claude_item(clikae.claude("work"))
+    new = claude_item(clikae.store / "profiles/claude/job")
     write(mac, {f"{old}/dev": {"secret": secret, "-l": old, "-j": 'a "note"'}})
     assert clikae("rename", "claude", "work", "job", "-f").code == 0
     assert json.loads(mac.read_text()) == {
@@ -136,5 +141,6 @@ def test_on_macos_a_failed_copy_keeps_the_only_login(clikae, mac, mishap, words)
     write(mac, items)
     write(clikae.root / mishap, "")
     before = state(clikae.home)
-    assert words in clikae("rename", "claude", "work", "job", "-f").err
-    assert (json.loads(mac.read_text()), state(clikae.home)) == (items, before)
+    assert words in clikae("rename", "claude", "work", "job", "-f", check=False).err
+    assert json.loads(mac.read_text()) == items
+    assert state(clikae.home) == before

@@ -5,10 +5,10 @@ import os
 
 import pytest
 
-from tests.house.conftest import state, through
-from tests.house.test_keychain import claude_item
+from tests.harness import write
 from tests.rig.caseless import ignore_case
-from tests.world import write
+from tests.tanks.conftest import state, through
+from tests.tanks.test_keychain import claude_item
 
 V = "CLAUDE_CONFIG_DIR"
 
@@ -24,7 +24,8 @@ def names(clikae):
 
 def test_a_rename_may_change_only_the_case(clikae, mac, caseless):
     clikae.stand_in("claude")
-    tank, rc = clikae.claude("Work"), write(clikae.home / ".bash_profile", "")
+    tank = clikae.claude("Work")
+    rc = write(clikae.home / ".bash_profile", "")
     clikae.claude("a")
     write(mac, {f"{claude_item(tank)}/dev": {"secret": "made-up"}})
     write(clikae.store / "order", "claude/Work\nclaude/a\n")
@@ -43,10 +44,8 @@ def test_an_adopted_tank_keeps_its_records_through_such_a_rename(clikae, handmad
     clikae("init", "claude", "Old", "--from", handmade)
     write(clikae.store / "carry-points/claude/Old.jsonl", "{}\n")
     assert clikae("rename", "claude", "Old", "old", "-f").code == 0
-    assert (names(clikae), os.listdir(clikae.store / "carry-points/claude")) == (
-        ["old"],
-        ["old.jsonl"],
-    )
+    assert names(clikae) == ["old"]
+    assert os.listdir(clikae.store / "carry-points/claude") == ["old.jsonl"]
 
 
 @pytest.mark.parametrize(
@@ -66,7 +65,7 @@ def test_another_case_is_never_taken_for_another_tank(clikae, handmade, caseless
     clikae.claude("Work")
     clikae("init", "claude", "Old", "--from", handmade)
     before = state(clikae.home)
-    clikae(*command.split()).refuses(words)
+    clikae(*command.split(), check=False).refuses(words)
     assert state(clikae.home) == before
 
 
@@ -88,5 +87,5 @@ def test_where_case_matters_the_two_are_two_tanks(clikae):
     if (clikae.home / "PROJECT").exists():
         pytest.skip("this disk ignores case")
     assert clikae("init", "claude", "Work").code == clikae("init", "claude", "work").code == 0
-    clikae("rename", "claude", "Work", "work", "-f").refuses("already exists")
+    clikae("rename", "claude", "Work", "work", "-f", check=False).refuses("already exists")
     assert names(clikae) == ["Work", "work"]

@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 
-from tests.house.conftest import state, through
-from tests.house.test_keychain import claude_item, digest
-from tests.world import write
+from tests.harness import write
+from tests.tanks.conftest import state, through
+from tests.tanks.test_keychain import claude_item, digest
 
 V = "CLAUDE_CONFIG_DIR"
 LOGIN = {"secret": "made-up"}
@@ -31,7 +31,8 @@ def in_keychain_only(tank):
 def test_on_macos_a_claude_folder_stays_so_that_every_path_to_it_signs_in(
     clikae, handmade, mac, flags
 ):
-    write(mac, items := {f"{claude_item(handmade)}/dev": {"secret": "x" * 5000}})
+    items = {f"{claude_item(handmade)}/dev": {"secret": "x" * 5000}}
+    write(mac, items)
     assert "stays where it is, because its Keychain login" in clikae("migrate", "-f", *flags).out
     assert json.loads(mac.read_text()) == items
     assert (
@@ -65,7 +66,8 @@ def test_a_name_does_not_inherit_an_earlier_tanks_key(clikae, mac, command):
 
 
 def test_removing_a_linked_tank_deletes_the_item_that_is_named_by_the_link(clikae, handmade, mac):
-    (link := clikae.tank("claude") / "a").symlink_to(handmade)
+    link = clikae.tank("claude") / "a"
+    link.symlink_to(handmade)
     write(mac, {f"{claude_item(link)}/dev": LOGIN, f"{claude_item(handmade)}/dev": LOGIN})
     assert clikae("remove", "claude", "a", "-f").code == 0
     assert list(held(mac)) == [f"{claude_item(handmade)}/dev"]
@@ -95,18 +97,20 @@ def test_doctor_misses_an_item_only_where_one_is_needed(clikae, mac):
 
 
 def test_a_login_too_long_to_move_gets_advice_that_fits_the_command(clikae, mac):
-    write(mac, items := {f"{claude_item(clikae.claude('a'))}/dev": {"secret": "x" * 5000}})
+    items = {f"{claude_item(clikae.claude('a'))}/dev": {"secret": "x" * 5000}}
+    write(mac, items)
     before = state(clikae.home)
-    result = clikae("rename", "claude", "a", "b", "-f")
+    result = clikae("rename", "claude", "a", "b", "-f", check=False)
     result.refuses("too long", "sign out", "clikae alias claude a --name")
-    assert (json.loads(mac.read_text()), state(clikae.home)) == (items, before)
+    assert json.loads(mac.read_text()) == items
+    assert state(clikae.home) == before
 
     folder = write(
         clikae.home / ".cx/config.toml", 'cli_auth_credentials_store = "keyring"\n'
     ).parent
     write(clikae.home / ".zshrc", "alias cx='CODEX_HOME=~/.cx codex'\n")
     write(mac, {f"Codex Auth/cli|{digest(folder, 16)}": {"secret": "x" * 5000}})
-    assert "Leave out --keep-login" in clikae("migrate", "codex", "-f", "-k").err
+    assert "Leave out --keep-login" in clikae("migrate", "codex", "-f", "-k", check=False).err
     assert "Made codex/cx" in clikae("migrate", "codex", "-f").out
 
 

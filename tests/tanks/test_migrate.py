@@ -2,8 +2,8 @@ import os
 
 import pytest
 
-from tests.house.conftest import RC, state, through
-from tests.world import write
+from tests.harness import write
+from tests.tanks.conftest import RC, state, through
 
 V = "CLAUDE_CONFIG_DIR"
 POSIX = [
@@ -13,13 +13,13 @@ POSIX = [
     f"""  alias cw='env "{V}=${{HOME}}/my acct/" EXTRA=1 claude --model '\\''a b'\\'''""",
     f'''alias cw="{V}='$HOME/my acct' EXTRA=$ONE \\\n  claude --model 'a b'"''',
     f"""cw() {{ {V}="$HOME/my acct" EXTRA=1 claude --model 'a b' "$@"; }}""",
-    f"""function cw {{\n # work\n export {V}="$HOME"/'my acct'\n  local -x EXTRA=1\n  claude --model 'a b' "$@"\n}}""",
+    f"""function cw {{\n # work\n export {V}="$HOME"/'my acct'\n  local -x EXTRA=1\n  claude --model 'a b' "$@"\n}}""",  # noqa: E501
 ]
 FISH = [
     f"""alias cw 'env {V}="$HOME/my acct" EXTRA=1 claude --model "a b"'""",
     f'''alias cw="{V}=\\"$HOME/my acct\\" EXTRA=$ONE claude --model 'a b'"''',
     f"""alias cw '{V}=~/my\\ acct EXTRA=1 claude --model \\'a b\\''""",
-    f"""function cw -d 'Work'\n  set -lx {V} "$HOME/my acct"\n  EXTRA=1 command claude --model 'a b' $argv\nend""",
+    f"""function cw -d 'Work'\n  set -lx {V} "$HOME/my acct"\n  EXTRA=1 command claude --model 'a b' $argv\nend""",  # noqa: E501
     f"""function cw; env {V}={{$HOME}}/'my acct' EXTRA=1 claude --model 'a b' $argv; end""",
 ]
 
@@ -40,7 +40,8 @@ def test_every_usual_spelling_runs_the_same_afterwards(clikae, shell):
         (["--model", "a b", "last"], "1", f"{clikae.home}/my acct{n}") for n, _ in forms
     ]
     result = clikae("migrate", "-f")
-    assert (result.code, result.err) == (0, "")
+    assert result.code == 0
+    assert result.err == ""
     for n, _ in forms:
         tank = clikae.store / f"profiles/claude/cw{n}"
         assert seen(n) == (["--model", "a b", "last"], "1", str(tank))
@@ -75,7 +76,8 @@ def test_a_line_that_is_not_understood_is_reported_and_left(clikae, line):
     write(clikae.home / ".zshrc", f"# {V} is below\n{line}\n")
     before = state(clikae.home)
     result = clikae("migrate", "-f")
-    assert (result.code, result.err.count("\n")) == (0, 1)
+    assert result.code == 0
+    assert result.err.count("\n") == 1
     assert "~/.zshrc:2 is left as it is" in result.err
     assert state(clikae.home) == before
 
@@ -195,10 +197,8 @@ def test_links_and_paths_in_the_folder_still_lead_where_they_did(clikae, handmad
     assert clikae("migrate", "-f").code == 0
     tank = clikae.store / "profiles/claude/work"
     assert (tank / "CLAUDE.md").read_text() == "mine"
-    assert (os.readlink(tank / "absolute"), os.readlink(tank / "relative")) == (
-        f"{tank}/projects",
-        "projects",
-    )
+    assert os.readlink(tank / "absolute") == f"{tank}/projects"
+    assert os.readlink(tank / "relative") == "projects"
     wanted = (
         f'{{"a": "~/.clikae/profiles/claude/work/a.sh", "b": "{tank}/b", "c": "{handmade}-2/c"}}'
     )
@@ -221,15 +221,17 @@ def test_a_file_as_people_save_it_keeps_its_other_bytes(clikae, handmade, lead, 
 def test_what_no_shell_could_read_is_refused_by_name(clikae, handmade):
     rc = clikae.home / ".bashrc"
     rc.write_bytes(rc.read_text().encode("utf-16"))
-    clikae("migrate", "-f").refuses(str(rc), "UTF-16")
+    clikae("migrate", "-f", check=False).refuses(str(rc), "UTF-16")
 
 
 def test_init_from_adopts_any_folder_and_remove_only_forgets_it(clikae, handmade):
     before = state(handmade)
     assert clikae("init", "claude", "old", "--from", "../.claude-work").code == 0
-    clikae("init", "claude", "twice", "--from", handmade).refuses("already the tank claude/old")
-    clikae("init", "claude", "old").refuses("already exists")
-    clikae("init", "claude", "x", "--from", "nowhere").refuses("not a folder")
+    clikae("init", "claude", "twice", "--from", handmade, check=False).refuses(
+        "already the tank claude/old"
+    )
+    clikae("init", "claude", "old", check=False).refuses("already exists")
+    clikae("init", "claude", "x", "--from", "nowhere", check=False).refuses("not a folder")
     assert (
         clikae("solo", "claude", "old").code
         == clikae("rename", "claude", "old", "new", "-f").code
@@ -238,7 +240,8 @@ def test_init_from_adopts_any_folder_and_remove_only_forgets_it(clikae, handmade
     assert clikae.spawn("new").json["env"][V] == str(handmade)
     assert "claude/new" in clikae("solo").out
     assert "untouched" in clikae("remove", "claude", "new", "-f").out
-    assert (clikae("tanks", "--json").json, state(handmade)) == ([], before)
+    assert clikae("tanks", "--json").json == []
+    assert state(handmade) == before
     assert "claude/" not in (clikae.store / "config.toml").read_text()
 
 
@@ -256,7 +259,7 @@ def test_an_adopted_default_login_still_runs_with_its_variable_unset(clikae):
 def test_an_adopted_folder_that_has_gone_is_not_made_afresh(clikae, handmade):
     clikae("init", "claude", "old", "--from", handmade)
     handmade.rename(clikae.home / "elsewhere")
-    clikae.spawn("old").refuses("is gone", "doctor")
+    clikae.spawn("old", check=False).refuses("is gone", "doctor")
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from tests.faults.forks import killed_before
-from tests.world import write
+from tests.harness import write
 
 V = "CLAUDE_CONFIG_DIR"
 
@@ -24,7 +24,9 @@ def test_the_old_path_leads_to_the_tank_until_the_tank_is_removed(clikae, handma
     assert [row["profile"] for row in clikae("tanks", "--json").json] == ["job"]
     assert [row["tank"] for row in clikae("sessions", "--json").json] == ["job"]
     assert link_findings(clikae) == []
-    clikae("init", "claude", "again", "--from", handmade).refuses("already the tank claude/job")
+    clikae("init", "claude", "again", "--from", handmade, check=False).refuses(
+        "already the tank claude/job"
+    )
     assert "~/.claude-work" in clikae("remove", "claude", "job", "-f").err
     assert not os.path.lexists(handmade)
 
@@ -32,14 +34,15 @@ def test_the_old_path_leads_to_the_tank_until_the_tank_is_removed(clikae, handma
 def test_a_process_on_the_old_path_holds_the_tank(clikae, handmade, running):
     clikae("migrate", "-f")
     running(**{V: str(handmade)})
-    clikae("rename", "claude", "work", "job", "-f").refuses("in use by")
+    clikae("rename", "claude", "work", "job", "-f", check=False).refuses("in use by")
 
 
 @pytest.mark.parametrize("command", ["rename claude work job", "remove claude work"])
 def test_what_the_user_has_since_put_at_the_old_path_is_theirs(clikae, handmade, command):
     clikae("migrate", "-f")
     handmade.unlink()
-    handmade.symlink_to(other := clikae.claude("other"))
+    other = clikae.claude("other")
+    handmade.symlink_to(other)
     assert clikae(*command.split(), "-f").code == 0
     assert handmade.samefile(other)
 
@@ -77,7 +80,8 @@ def test_rename_names_the_projects_that_direnv_and_mise_know(clikae):
     tank = clikae.claude("work")
     envrc = write(clikae.home / "api/.envrc", f"export {V}={tank}\n")
     write(clikae.home / ".local/share/direnv/allow/0123", f"{envrc}\n")
-    (tracked := clikae.home / ".local/state/mise/tracked-configs").mkdir(parents=True)
+    tracked = clikae.home / ".local/state/mise/tracked-configs"
+    tracked.mkdir(parents=True)
     (tracked / "4567").symlink_to(write(clikae.home / "web/mise.toml", f'[env]\n{V} = "{tank}"\n'))
     write(clikae.project / ".envrc", f"export {V}={tank}\n")
     said = clikae("rename", "claude", "work", "job", "-f").err

@@ -1,4 +1,7 @@
-"""A hand-made account is migrated and then renamed. Each time it is signed in, and resumes through its alias."""
+"""A hand-made account is migrated and then renamed.
+
+Each time it is signed in, and resumes through its alias.
+"""
 
 import os
 import subprocess
@@ -6,8 +9,8 @@ import subprocess
 import pytest
 
 from clikae.adapters.registry import ENGINES
+from tests.harness import write
 from tests.rig.terminal import eventually
-from tests.world import write
 
 RESUME = {"claude": "-p {1} --resume {0}", "codex": "exec --skip-git-repo-check resume {0} {1}"}
 RESUME["grok"] = RESUME["claude"]
@@ -36,7 +39,8 @@ def moves(clikae, engine):
         ("renamed", f"rename {engine} w job"),
     ):
         result = clikae.spawn(*command.split(), "--force")
-        assert (result.code, result.err) == (0, "")
+        assert result.code == 0
+        assert result.err == ""
         yield word, clikae("sessions", "--json").json[0]["id"]
 
 
@@ -49,7 +53,7 @@ def test_a_login_in_a_file(clikae, real, engine):
         assert real.received(engine, "work", "walnut", word)
     tanks = [row for row in clikae("tanks", "--json").json if row["profile"] != "default"]
     assert [(row["profile"], folder.samefile(row["path"])) for row in tanks] == [("job", True)]
-    old_habit = f"""{ENGINES[engine].variable}="{folder}" {engine} {" ".join(real.headless(engine, "pecan"))}"""
+    old_habit = f"""{ENGINES[engine].variable}="{folder}" {engine} {" ".join(real.headless(engine, "pecan"))}"""  # noqa: E501
     typed(old_habit)
     assert real.received(engine, "work", "pecan")
 
@@ -97,13 +101,13 @@ def test_an_idle_daemon_is_named_and_stops_as_the_guard_says(
         **quiet,
     )
     eventually(lambda: list(tank.glob("leader*.sock")) or engine != "grok")
-    refusal = clikae("rename", engine, "work", "job", "-f")
+    refusal = clikae("rename", engine, "work", "job", "-f", check=False)
     refusal.refuses("idle daemon")
     stop, kill = refusal.err.split("`")[1::2]
     subprocess.run(stop, shell=True, check=True, **quiet)
     if engine == "codex":  # its updater stays
         subprocess.run(kill, shell=True, **quiet)
-    eventually(lambda: clikae("rename", engine, "work", "job", "-f").code == 0)
+    eventually(lambda: clikae("rename", engine, "work", "job", "-f", check=False).code == 0)
 
 
 def test_doctor_finds_the_tested_versions(clikae, real):

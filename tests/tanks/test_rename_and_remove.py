@@ -4,8 +4,8 @@ import time
 import psutil
 import pytest
 
-from tests.house.conftest import state, through
-from tests.world import write
+from tests.harness import write
+from tests.tanks.conftest import state, through
 
 
 @pytest.fixture
@@ -19,7 +19,7 @@ def work(clikae):
     write(clikae.store / "souls/me/members", "claude/work\tw@example.com\t/m\nclaude/work2\t\t/m\n")
     for name in ("dry/claude/work", "cache/weekly/claude-work", "carry-points/claude/work.jsonl"):
         write(clikae.store / name, "{}\n")
-    figures = f'{{"rate_limits": {{"five_hour": {{"used_percentage": 42, "resets_at": {time.time() + 999}}}}}}}'
+    figures = f'{{"rate_limits": {{"five_hour": {{"used_percentage": 42, "resets_at": {time.time() + 999}}}}}}}'  # noqa: E501
     clikae.spawn("statusline", "--tap", "claude/work", stdin=figures)
     write(
         clikae.store / "config.toml",
@@ -86,11 +86,13 @@ def test_a_new_name_inherits_nothing_from_an_earlier_tank(clikae):
     write(clikae.store / "dry/codex/b", f"{int(time.time())}\t\n")
     members = write(clikae.store / "souls/client/members", "codex/b\t\t/m\n")
     clikae("rename", "codex", "a", "b", "-f")
-    assert (clikae.states(), members.read_text()) == ({"codex/b": "unknown"}, "")
+    assert clikae.states() == {"codex/b": "unknown"}
+    assert members.read_text() == ""
 
 
 def test_other_tanks_links_follow_and_other_mentions_are_reported(clikae, work):
-    (link := work.with_name("work2") / "skills").symlink_to("../work/projects")
+    link = work.with_name("work2") / "skills"
+    link.symlink_to("../work/projects")
     write(clikae.home / "bin/nightly", f"\nls {work}\n")
     assert (
         "~/bin/nightly:2 still names the old folder"
@@ -139,7 +141,8 @@ def test_keep_data_removes_only_the_shortcuts(clikae, work, running):
     before = state(clikae.store)
     assert clikae("remove", "claude", "work", "-f", "--keep-data").code == 0
     assert state(clikae.store) == before
-    assert ((clikae.home / ".bashrc").read_text(), list(clikae.home.glob("Desktop/*"))) == ("", [])
+    assert (clikae.home / ".bashrc").read_text() == ""
+    assert list(clikae.home.glob("Desktop/*")) == []
 
 
 def test_removing_an_unknown_tank_succeeds_and_clears_what_it_left(clikae, work):
@@ -163,7 +166,7 @@ def test_removing_an_unknown_tank_succeeds_and_clears_what_it_left(clikae, work)
 def test_a_refusal_changes_nothing(clikae, work, command, words):
     (clikae.home / ".claude").mkdir()
     before = state(clikae.home)
-    clikae(*command.split(), "-f").refuses(words)
+    clikae(*command.split(), "-f", check=False).refuses(words)
     assert state(clikae.home) == before
 
 
@@ -172,32 +175,33 @@ class TestBoth:
     def test_without_a_terminal_or_force_nothing_happens(self, clikae, work, command):
         before = state(clikae.home)
         result = clikae.spawn(*command.split())
-        assert (result.code, state(clikae.home)) == (0, before)
+        assert result.code == 0
+        assert state(clikae.home) == before
         assert "--force" in result.err
 
     @pytest.mark.parametrize("name", [".bashrc", ".clikae/order", ".clikae/profiles/claude"])
     def test_a_read_only_file_stops_it_whole(self, clikae, work, command, name):
         (clikae.home / name).chmod(0o500)
         before = state(clikae.home)
-        clikae.spawn_unprivileged(*command.split(), "-f").refuses(name, "read-only")
+        clikae.spawn_unprivileged(*command.split(), "-f", check=False).refuses(name, "read-only")
         assert state(clikae.home) == before
 
     def test_the_guard_names_the_process_and_force_does_not_lift_it(
         self, clikae, work, running, command
     ):
         pid = running("say daemon run", CLAUDE_CONFIG_DIR=f"{work}/")
-        clikae(*command.split(), "-f").refuses("in use by", f"(pid {pid})")
+        clikae(*command.split(), "-f", check=False).refuses("in use by", f"(pid {pid})")
 
     def test_an_idle_daemon_is_told_from_a_session(self, clikae, work, running, command):
         pid = running("daemon", "run", CLAUDE_CONFIG_DIR=str(work))
-        clikae(*command.split(), "-f").refuses(
+        clikae(*command.split(), "-f", check=False).refuses(
             "idle daemon", f"{work} claude daemon stop --any", f"kill {pid}"
         )
         write(work / f"sessions/{pid}.json", {"pid": pid})
-        clikae(*command.split(), "-f").refuses("in use by")
+        clikae(*command.split(), "-f", check=False).refuses("in use by")
 
     def test_this_shell_counts_and_a_similar_name_does_not(self, clikae, work, running, command):
-        clikae.spawn(*command.split(), "-f", CLAUDE_CONFIG_DIR=str(work)).refuses(
+        clikae.spawn(*command.split(), "-f", CLAUDE_CONFIG_DIR=str(work), check=False).refuses(
             "This shell's CLAUDE_CONFIG_DIR"
         )
         running(CLAUDE_CONFIG_DIR=f"{work}2")
@@ -208,15 +212,15 @@ def test_the_guard_covers_migrate_and_every_kind_of_engine(clikae, handmade, run
     running(CLAUDE_CONFIG_DIR=str(handmade), KUBECONFIG=f"/a:{clikae.tank('kubectl/k')}/config")
     running("--global-config", str(clikae.tank("vercel/v")))
     assert clikae("migrate", "-n").code == 0
-    assert "in use by" in clikae("migrate", "-f").err
-    clikae("remove", "kubectl/k", "-f").refuses("in use by")
-    clikae("remove", "vercel/v", "-f").refuses("in use by")
+    assert "in use by" in clikae("migrate", "-f", check=False).err
+    clikae("remove", "kubectl/k", "-f", check=False).refuses("in use by")
+    clikae("remove", "vercel/v", "-f", check=False).refuses("in use by")
 
 
 def test_an_unusable_trash_touches_nothing(clikae, work):
     write(clikae.home / ".local/share/Trash", "")
     before = state(clikae.home)
-    clikae("remove", "claude", "work", "-f").refuses("trash")
+    clikae("remove", "claude", "work", "-f", check=False).refuses("trash")
     assert state(clikae.home) == before
 
 

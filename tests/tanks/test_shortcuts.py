@@ -5,15 +5,16 @@ import subprocess
 
 import pytest
 
-from tests.house.conftest import state, through
-from tests.world import write
+from tests.harness import write
+from tests.tanks.conftest import state, through
 
 AWKWARD = 'o\'brien "$x" `y` \\z! 100%'
 
 
 @pytest.mark.parametrize("store", ["o'brien's store", AWKWARD])
 def test_an_alias_runs_in_the_real_shell_and_survives_a_rename(clikae, shell, monkeypatch, store):
-    monkeypatch.setenv("CLIKAE_HOME", str(root := clikae.home / store))
+    root = clikae.home / store
+    monkeypatch.setenv("CLIKAE_HOME", str(root))
     clikae.stand_in("claude", "vercel")
     for command in ("init claude a --alias", "init vercel a", "alias vercel a --name v"):
         assert clikae(*command.split()).code == 0
@@ -30,16 +31,16 @@ def test_an_alias_runs_in_the_real_shell_and_survives_a_rename(clikae, shell, mo
 
 def test_the_file_is_backed_up_and_its_link_and_mode_survive(clikae):
     clikae.tank("claude/a")
-    (real := write(clikae.home / "dotfiles/bashrc", "# mine")).chmod(0o640)
-    (rc := clikae.home / ".bashrc").symlink_to(real)
+    real = write(clikae.home / "dotfiles/bashrc", "# mine")
+    real.chmod(0o640)
+    rc = clikae.home / ".bashrc"
+    rc.symlink_to(real)
     for _ in range(2):
         assert clikae("alias", "claude", "a").code == 0
     [backup] = clikae.home.glob(".bashrc.clikae.bak.*")
-    assert (backup.read_text(), backup.stat().st_mode & 0o777, real.stat().st_mode & 0o777) == (
-        "# mine",
-        0o640,
-        0o640,
-    )
+    assert backup.read_text() == "# mine"
+    assert backup.stat().st_mode & 0o777 == 0o640
+    assert real.stat().st_mode & 0o777 == 0o640
     assert rc.is_symlink()
     assert real.read_text().count("alias") == 1
 
@@ -49,9 +50,11 @@ def test_a_new_name_keeps_the_flags_and_a_taken_one_is_refused(clikae, handmade)
     clikae.tank("claude/other")
     assert clikae("alias", "claude", "work", "--name", "w").code == 0
     assert through("bash", "w")["argv"] == ["--verbose"]
-    clikae("alias", "claude", "other", "--name", "w").refuses("taken", "~/.bashrc:2")
+    clikae("alias", "claude", "other", "--name", "w", check=False).refuses("taken", "~/.bashrc:2")
     for name in ("a b", "x;y", "-x", "if", ""):
-        clikae("alias", "claude", "other", "--name", name).refuses("cannot be an alias's name")
+        clikae("alias", "claude", "other", "--name", name, check=False).refuses(
+            "cannot be an alias's name"
+        )
 
 
 @pytest.mark.parametrize(
@@ -59,10 +62,13 @@ def test_a_new_name_keeps_the_flags_and_a_taken_one_is_refused(clikae, handmade)
 )
 def test_a_block_that_is_never_closed_is_reported_and_nothing_is_touched(clikae, command):
     clikae.tank("claude/a")
-    text = "\n# >>> clikae:claude.a >>>\nprecious\n# >>> clikae:claude.a >>>\nx\n# <<< clikae:claude.a <<<\n"
+    text = (
+        "\n# >>> clikae:claude.a >>>\nprecious\n# >>> clikae:claude.a >>>\nx\n# <<< "
+        "clikae:claude.a <<<\n"
+    )
     rc = write(clikae.home / ".bashrc", text)
     before = state(clikae.home)
-    clikae(*command.split()).refuses(f"{rc}:2", "never closed")
+    clikae(*command.split(), check=False).refuses(f"{rc}:2", "never closed")
     assert state(clikae.home) == before
 
 
@@ -81,7 +87,8 @@ def test_a_block_that_no_shell_could_read_is_mended(clikae):
 @pytest.mark.desktop
 @pytest.mark.linux
 def test_a_desktop_entry_is_valid_and_starts_the_tank(clikae, shell, monkeypatch):
-    monkeypatch.setenv("CLIKAE_HOME", str(root := clikae.home / AWKWARD))
+    root = clikae.home / AWKWARD
+    monkeypatch.setenv("CLIKAE_HOME", str(root))
     clikae.stand_in("claude")
     clikae("init", "claude", "a")
     assert clikae("app", "claude", "a").code == clikae("app", "--board").code == 0
@@ -98,10 +105,10 @@ def test_a_desktop_entry_is_valid_and_starts_the_tank(clikae, shell, monkeypatch
 def test_app_refuses_what_cannot_apply(clikae):
     clikae.tank("claude/a")
     clikae("app", "claude", "a")
-    clikae("app", "claude", "a").refuses("--force")
+    clikae("app", "claude", "a", check=False).refuses("--force")
     assert clikae("app", "claude", "a", "-f").code == 0
-    clikae("app", "claude", "a", "--board").refuses("either")
-    clikae("app", "--board", "-t", "ghostty").refuses("macOS")
+    clikae("app", "claude", "a", "--board", check=False).refuses("either")
+    clikae("app", "--board", "-t", "ghostty", check=False).refuses("macOS")
 
 
 def test_on_macos_an_app_opens_the_chosen_terminal_and_follows_a_rename(clikae, mac, monkeypatch):

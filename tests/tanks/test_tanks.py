@@ -5,7 +5,7 @@ import pytest
 
 from clikae.adapters.registry import ENGINES
 from clikae.cli.verbs import VERBS
-from tests.world import snapshot, write
+from tests.harness import snapshot, write
 
 
 def test_init_makes_a_private_tank_and_says_how_to_sign_in(clikae):
@@ -19,7 +19,7 @@ def test_init_makes_a_private_tank_and_says_how_to_sign_in(clikae):
     }
     assert {path.stat().st_mode & 0o777 for path in (clikae.store, tank)} == {0o700}
     assert (clikae.store / "version").read_text() == "2\n"
-    clikae("init", "claude", "work").refuses("already exists")
+    clikae("init", "claude", "work", check=False).refuses("already exists")
 
 
 @pytest.mark.parametrize(
@@ -32,7 +32,9 @@ def test_init_seeds_the_file_that_a_variable_names(clikae, engine, file):
 
 @pytest.mark.parametrize("name", ["", ".x", "../x", "a b", "a\n", "é", "x" * 101, "\x1b[2J"])
 def test_a_bad_name_changes_nothing(clikae, name):
-    clikae("init", "claude", name).refuses("cannot be a tank's name", "letters, digits")
+    clikae("init", "claude", name, check=False).refuses(
+        "cannot be a tank's name", "letters, digits"
+    )
     assert not clikae.store.exists()
 
 
@@ -62,14 +64,16 @@ def test_an_alias_and_env_work_in_the_real_shell(clikae, monkeypatch, shell, rc)
         text=True,
     )
     assert ran.stdout == f"{store}/profiles/claude/work\n" * 2, ran.stderr
-    assert ((clikae.home / rc).is_symlink(), dotfile.stat().st_mode & 0o777) == (True, 0o640)
+    assert (clikae.home / rc).is_symlink()
+    assert dotfile.stat().st_mode & 0o777 == 0o640
     assert next(clikae.home.glob(f"{rc}.clikae.bak.*")).read_text() == "# mine"
 
 
 def test_an_unclosed_alias_block_stops_init(clikae):
     rc = write(clikae.home / ".bashrc", "# >>> clikae:claude.work >>>\nprecious\n")
-    clikae("init", "claude", "work", "--alias").refuses(".bashrc:1", "never closed")
-    assert (rc.read_text().endswith("precious\n"), clikae("tanks", "--json").json) == (True, [])
+    clikae("init", "claude", "work", "--alias", check=False).refuses(".bashrc:1", "never closed")
+    assert rc.read_text().endswith("precious\n")
+    assert clikae("tanks", "--json").json == []
 
 
 @pytest.fixture
@@ -77,7 +81,9 @@ def bash_store(clikae):
     """A store as the bash clikae leaves it."""
     write(clikae.claude("work") / "clikae-meta/git-identity", "Dev O'Dev\tdev@example.com\n")
     write(clikae.codex("side") / "clikae-meta/solo", "a client's\n")
-    clikae.tank("vercel/site"), clikae.tank("aws/prod"), clikae.tank("mystery/x")
+    clikae.tank("vercel/site")
+    clikae.tank("aws/prod")
+    clikae.tank("mystery/x")
     (clikae.home / ".gemini").symlink_to(clikae.tank("antigravity/main"))
     write(clikae.store / "version", "2\n")
     write(
@@ -122,19 +128,17 @@ def test_status(clikae, bash_store, monkeypatch):
         "envValue",
     ]
     text = clikae("status").out
-    assert ("hop 2" in text, "hop 3" in text, "one login for all shells" in text) == (
-        False,
-        True,
-        True,
-    )
+    assert "hop 2" not in text
+    assert "hop 3" in text
+    assert "one login for all shells" in text
 
 
 def test_env(clikae, bash_store):
     lines = clikae("env", "claude", "work").out.split("\n")
     assert lines[0] == f"export CLAUDE_CONFIG_DIR='{clikae.store}/profiles/claude/work'"
     assert "export GIT_COMMITTER_NAME='Dev O'\\''Dev'" in lines
-    clikae("env", "vercel", "site").refuses("--global-config")
-    clikae("env", "agy", "main").refuses("one login")
+    clikae("env", "vercel", "site", check=False).refuses("--global-config")
+    clikae("env", "agy", "main", check=False).refuses("one login")
     (clikae.home / ".grok").mkdir()
     assert clikae("env", "grok", "default").out == "unset GROK_HOME\n"
 
@@ -150,11 +154,9 @@ def test_info_and_adapters(clikae, bash_store):
         "adapters",
         "profiles",
     }
-    assert (info["profileStore"], info["profiles"], len(info["adapters"])) == (
-        str(clikae.store),
-        5,
-        15,
-    )
+    assert info["profileStore"] == str(clikae.store)
+    assert info["profiles"] == 5
+    assert len(info["adapters"]) == 15
     rows = [line.split() for line in clikae("adapters").out.splitlines()[1:]]
     assert [row[0] for row in rows] == list(ENGINES)
     assert rows[0][:4] == ["agy", "AI", "subcommand", "-"]
@@ -179,7 +181,7 @@ def test_solo(clikae, bash_store):
     ]
     clikae("solo", "claude", "work", "--off")
     assert not marker.exists()
-    clikae("solo", "claude").refuses("needs an engine and a tank")
+    clikae("solo", "claude", check=False).refuses("needs an engine and a tank")
 
 
 @pytest.mark.parametrize(
@@ -187,10 +189,12 @@ def test_solo(clikae, bash_store):
 )
 def test_a_default_logins_facts_go_in_the_settings(clikae, existing):
     home = clikae.claude("me", path=clikae.home / ".claude")
-    config, before = write(clikae.store / "config.toml", f"# mine\n{existing}"), snapshot(home)
+    config = write(clikae.store / "config.toml", f"# mine\n{existing}")
+    before = snapshot(home)
     clikae("solo", "claude", "default", "private")
     assert clikae("solo").out == "claude/default  private\n"
-    assert (config.read_text().startswith("# mine\n"), snapshot(home)) == (True, before)
+    assert config.read_text().startswith("# mine\n")
+    assert snapshot(home) == before
 
 
 def test_a_real_tank_named_default_wins(clikae):
@@ -202,10 +206,16 @@ def test_a_real_tank_named_default_wins(clikae):
 
 
 def test_the_order_file_reads_however_it_was_saved(clikae):
-    clikae.claude("a"), clikae.claude("b"), clikae.codex("c"), clikae.tank("antigravity/d")
+    clikae.claude("a")
+    clikae.claude("b")
+    clikae.codex("c")
+    clikae.tank("antigravity/d")
     write(
         clikae.store / "order",
-        "\ufeff Codex/C \r\n\r\n# a comment\r\ngone/x\r\nantigravity/d # agy\r\ncodex/c\r\nclaude/b",
+        (
+            "\ufeff Codex/C \r\n\r\n# a comment\r\ngone/x\r\nantigravity/d # agy\r\ncodex/c\r\n"
+            "claude/b"
+        ),
     )
     assert list(clikae.fuel()) == ["codex/c", "agy/d", "claude/b", "claude/a"]
 
@@ -225,14 +235,14 @@ def test_a_broken_config_gets_one_line_and_is_kept(clikae, text, cause):
     config = write(clikae.store / "config.toml", text)
     before = config.read_bytes()
     for command in (["fuel", "--json"], ["claude"], ["solo", "claude", "default"]):
-        clikae(*command).refuses(str(config), cause, "Repair it")
+        clikae(*command, check=False).refuses(str(config), cause, "Repair it")
     assert config.read_bytes() == before
 
 
 def test_a_newer_store_is_read_but_not_changed(clikae, bash_store):
     write(clikae.store / "version", "3\n")
     assert len(clikae("tanks", "--json").json) == 5
-    clikae("init", "claude", "x").refuses("newer than this clikae")
+    clikae("init", "claude", "x", check=False).refuses("newer than this clikae")
 
 
 @pytest.mark.parametrize("verb", [word for word in VERBS if word[0] != "-"])
@@ -242,21 +252,22 @@ def test_every_verb_has_help(clikae, verb):
 
 
 def test_a_mistake_is_one_line(clikae):
-    clikae("tanks", "--jsno").refuses("Did you mean", "--json")
-    clikae("init", "claude").refuses("TANK", "clikae help init")
-    clikae("init", "cladue", "x").refuses("Did you mean 'claude'?")
-    clikae("fuel", "--timeout", "3").refuses("only to --refresh")
+    clikae("tanks", "--jsno", check=False).refuses("Did you mean", "--json")
+    clikae("init", "claude", check=False).refuses("TANK", "clikae help init")
+    clikae("init", "cladue", "x", check=False).refuses("Did you mean 'claude'?")
+    clikae("fuel", "--timeout", "3", check=False).refuses("only to --refresh")
 
 
 def test_a_closed_pipe_is_quiet(clikae):
     reader, writer = os.pipe()
     os.close(reader)
     done = subprocess.run([clikae.bin / "clikae", "help"], stdout=writer, stderr=subprocess.PIPE)
-    assert (done.returncode, done.stderr) == (141, b"")
+    assert done.returncode == 141
+    assert done.stderr == b""
 
 
 def test_a_tank_can_be_spelt_as_listings_spell_it(clikae):
     assert clikae("init", "claude/a").code == clikae("solo", "claude/a").code == 0
     assert clikae("env", "claude/a") == clikae("env", "claude", "a")
     assert "in full: claude/codex" in clikae("init", "claude", "codex").err
-    clikae("fuel", "--refresh", "--timeout", "nan").refuses("not a number")
+    clikae("fuel", "--refresh", "--timeout", "nan", check=False).refuses("not a number")

@@ -1,4 +1,7 @@
-"""What clikae does to keep the logins of tool tanks apart. tests/tools tries the same on the real programs."""
+"""What clikae does to keep the logins of tool tanks apart.
+
+tests/tools tries the same on the real programs.
+"""
 
 import json
 import subprocess
@@ -6,7 +9,7 @@ import sys
 
 import pytest
 
-from tests.world import write
+from tests.harness import write
 
 
 @pytest.mark.parametrize(
@@ -25,8 +28,9 @@ def test_making_a_tank_says_where_logins_are_not_apart(clikae, engine, words):
 def test_terraforms_own_login_is_neither_suggested_nor_run(clikae):
     clikae.stand_in("terraform")
     advice = clikae("init", "terraform", "a").out
-    assert ("-- login" in advice, "terraform/a/terraformrc" in advice) == (False, True)
-    clikae.spawn("terraform", "a", "--", "-chdir=infra", "login").refuses(
+    assert "-- login" not in advice
+    assert "terraform/a/terraformrc" in advice
+    clikae.spawn("terraform", "a", "--", "-chdir=infra", "login", check=False).refuses(
         "would replace your own login"
     )
     assert clikae.spawn("terraform", "a", "--", "login", "-help").code == 0
@@ -38,10 +42,8 @@ def test_terraforms_own_login_is_neither_suggested_nor_run(clikae):
 
 def test_a_new_docker_tank_has_the_users_context_and_none_of_their_logins(clikae):
     own = {"credsStore": "desktop", "currentContext": "desktop-linux", "auths": {"ghcr.io": {}}}
-    (
-        write(clikae.home / ".docker/config.json", own),
-        write(clikae.home / ".docker/contexts/meta/1/meta.json", {}),
-    )
+    write(clikae.home / ".docker/config.json", own)
+    write(clikae.home / ".docker/contexts/meta/1/meta.json", {})
     clikae("init", "docker", "a")
     tank = clikae.tank("docker/a")
     config = json.loads((tank / "config.json").read_text())
@@ -51,13 +53,15 @@ def test_a_new_docker_tank_has_the_users_context_and_none_of_their_logins(clikae
 
 def test_doctor_names_an_older_tank_that_uses_the_helper_and_a_gh_that_is_too_old(clikae):
     write(clikae.tank("docker/old") / "config.json", {"credsStore": "osxkeychain"})
-    clikae("init", "docker", "new"), clikae.tank("gh/a")
+    clikae("init", "docker", "new")
+    clikae.tank("gh/a")
     clikae.stand_in("gh", script="#!/bin/sh\necho gh version 2.74.1\n")
     report = clikae("doctor").out
     assert [
         line for line in report.splitlines() if "credential helper" in line and "docker/old" in line
     ]
-    assert ("docker/new" in report, "2.74.1 is older than 2.75.0" in report) == (False, True)
+    assert "docker/new" not in report
+    assert "2.74.1 is older than 2.75.0" in report
 
 
 def test_helms_own_folder_is_in_the_library_on_macos():

@@ -3,8 +3,8 @@
 import pytest
 
 from tests.faults.forks import killed_before
-from tests.house.conftest import state
-from tests.world import write
+from tests.harness import write
+from tests.tanks.conftest import state
 
 
 @pytest.mark.parametrize("closed", [".bashrc", ".bashrc.d", ".config/fish", "sh"])
@@ -15,12 +15,13 @@ def test_start_up_files_that_may_hold_an_alias_stop_the_command(clikae, closed, 
     for folder in (".bashrc.d", ".config/fish", "sh"):
         (clikae.home / folder).mkdir(parents=True)
     (clikae.home / closed).chmod(0)
-    clikae.spawn_unprivileged(*command.split()).refuses(closed, "permission denied")
+    clikae.spawn_unprivileged(*command.split(), check=False).refuses(closed, "permission denied")
     assert clikae.tank("claude/a").joinpath(".claude.json").exists()
 
 
 def test_a_folder_whose_parent_cannot_be_entered_is_not_migrated_as_a_new_tank(clikae, handmade):
-    (closed := clikae.home / "closed").mkdir()
+    closed = clikae.home / "closed"
+    closed.mkdir()
     handmade.rename(closed / "work")
     rc = write(clikae.home / ".bashrc", "alias cw='CLAUDE_CONFIG_DIR=~/closed/work claude'\n")
     closed.chmod(0)
@@ -31,7 +32,8 @@ def test_a_folder_whose_parent_cannot_be_entered_is_not_migrated_as_a_new_tank(c
 @pytest.mark.parametrize("command", ["rename claude a z -f", "remove claude a -f", "doctor"])
 def test_a_closed_folder_in_another_tank_is_named_and_stops_nothing(clikae, command):
     clikae.claude("a")
-    (closed := clikae.claude("b") / "backups").mkdir(mode=0)
+    closed = clikae.claude("b") / "backups"
+    closed.mkdir(mode=0)
     (clikae.claude("c") / "skills").symlink_to(clikae.home / "gone")
     result = clikae.spawn_unprivileged(*command.split())
     assert result.code == 0
@@ -46,10 +48,12 @@ def test_a_script_that_cannot_be_searched_keeps_the_folder_in_place(clikae, hand
 
 def test_a_journal_that_cannot_be_read_is_kept_and_stops_other_operations(clikae, handmade):
     killed_before(".bashrc", ["migrate", "-f"])
-    (journal := clikae.store / "state/journal").chmod(0)
+    journal = clikae.store / "state/journal"
+    journal.chmod(0)
     before = state(clikae.store / "profiles")
-    result = clikae.spawn_unprivileged("init", "claude", "b")
-    assert (result.code, state(clikae.store / "profiles")) == (1, before)
+    result = clikae.spawn_unprivileged("init", "claude", "b", check=False)
+    assert result.code == 1
+    assert state(clikae.store / "profiles") == before
     assert f"Cannot read {journal}" in result.err
     journal.parent.chmod(0)
     assert f"Cannot read {journal}" in clikae.spawn_unprivileged("doctor").out
@@ -61,7 +65,8 @@ def test_a_journal_that_cannot_be_read_is_kept_and_stops_other_operations(clikae
 def test_a_move_is_not_taken_for_undone_while_its_folder_cannot_be_seen(clikae, handmade):
     killed_before(".bashrc", ["migrate", "-f"])
     write(clikae.home / ".bashrc", "# rewritten\n")
-    (tanks := clikae.store / "profiles/claude").chmod(0)
+    tanks = clikae.store / "profiles/claude"
+    tanks.chmod(0)
     assert "not undone yet" in clikae.spawn_unprivileged("version").err
     tanks.chmod(0o700)
     assert "Undid" in clikae("tanks").err

@@ -1,4 +1,6 @@
-"""The catalogue and the code that uses it must agree, since a wrong code fails only when it is shown."""
+"""The catalogue and the code that uses it must agree, since a wrong code fails only when it is
+shown.
+"""
 
 import ast
 import re

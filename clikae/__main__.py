@@ -1,95 +1,16 @@
-"""The entry point of the `clikae` command. A launch and a status line are served without click."""
-
-from __future__ import annotations
+"""The entry point of the `clikae` command."""
 
 import gc
-import os
 import sys
-
-from clikae.cli import output
-from clikae.cli.request import this_context
-from clikae.cli.verbs import VERBS, run_verb, split_at_dashes
-from clikae.model.consent import ConsentError
-from clikae.store.store import Store
-from clikae.system import files
-from clikae.text.errors import ClikaeError, CodedError, explained, with_next_step
-from clikae.text.message import Message
 
 
 def main(argv: list[str] | None = None) -> int:
-    # Imports and parsed records set off many collections, and leave few cycles.
+    # Imports and parsed records set off many collections, and leave few cycles. So this comes
+    # before the first import.
     gc.set_threshold(100_000)
-    output.prepare_streams()
-    argv = sys.argv[1:] if argv is None else argv
-    try:
-        _dispatch(argv)
-        sys.stdout.flush()
-    except BrokenPipeError:  # the reader left, as `head` does
-        output.silence(sys.stdout)
-        return 141
-    except KeyboardInterrupt:
-        return _interrupted(argv)
-    except ConsentError as error:
-        if error.missing[0].kind == "terms":  # the user stopped at the notice
-            return _interrupted(argv)
-        return _fail(argv, with_next_step(error, Message("nothing_changed")))
-    except (ClikaeError, OSError, MemoryError) as error:
-        return _fail(argv, explained(error))
-    return 0
+    from clikae.cli import dispatch
 
-
-def _wants_json(argv: list[str]) -> bool:
-    """Whether the command was given --json.
-
-    `run` passes every word on to the engine, and the other commands pass on those after `--`.
-    """
-    own_words, _ = split_at_dashes(argv)
-    return "--json" in own_words and own_words[0] != "run"
-
-
-def _interrupted(argv: list[str]) -> int:
-    _finish_stdout(argv, CodedError("interrupted"))
-    return 130
-
-
-def _fail(argv: list[str], error: ClikaeError) -> int:
-    _finish_stdout(argv, error)
-    output.fail(str(error))
-    return error.exit_code
-
-
-def _finish_stdout(argv: list[str], error: ClikaeError) -> None:
-    if _wants_json(argv):
-        output.error_as_json(error)
-    try:
-        sys.stdout.flush()
-    except OSError:  # or Python would say so again as it ends
-        output.silence(sys.stdout)
-
-
-def _dispatch(argv: list[str]) -> None:
-    first, *rest = argv or ["home"]
-    # These three run at a prompt or a key press, or promise to change nothing.
-    if first not in ("completion", "doctor", "statusline"):
-        _recover(Store(this_context()))
-    if first in VERBS:
-        run_verb(first, rest)
-    else:
-        from clikae.cli.launch import launch
-
-        launch(argv)
-
-
-def _recover(store: Store) -> None:
-    """Finish or undo an operation that was cut short, if there is one."""
-    try:
-        # If the whole store cannot be read, the verb says so.
-        if os.access(store.root, os.X_OK) and files.exists(store.journal):
-            from clikae.store.transaction import recover
-
-            output.warn(*recover(store))
-    except (ClikaeError, OSError) as error:  # other tanks can still be used
-        output.warn(str(explained(error)))
+    return dispatch.run(sys.argv[1:] if argv is None else argv)
 
 
 if __name__ == "__main__":

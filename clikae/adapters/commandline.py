@@ -1,7 +1,5 @@
 """Telling an engine's flags from its prompt."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 

@@ -1,6 +1,4 @@
-"""The processes of one run of an agent: its interface in tmux, and any server that its driver
-needs.
-"""
+"""The processes of one run of an agent: its interface in tmux, and its driver's servers."""
 
 from __future__ import annotations
 
@@ -116,7 +114,5 @@ class AgentProcesses:
         )
 
     def end_interface(self) -> None:
-        """End the interface before the other processes, so that it can finish writing its
-        session.
-        """
+        """End the interface first, so that it can finish writing its session."""
         processes.end_all(processes.family(self._pid), grace=3)

@@ -101,11 +101,7 @@ def launch(store: Store, record: AgentRecord) -> calls.Status:
         if name not in (IDENTITY, INSIDE)
     }
     log = agent_records.home_of(store, record.name) / "companion.log"
-    with open(
-        log,
-        "wb",
-        opener=files.private,
-    ) as errors:
+    with open(log, "wb", opener=files.private) as errors:
         daemon = subprocess.Popen(
             [sys.executable, "-P", "-m", "clikae.agents.daemon", record.name],
             env=environment | {"CLIKAE_HOME": str(store.root)},

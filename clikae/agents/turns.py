@@ -1,6 +1,4 @@
-"""An agent's prompts, turns and open requests: what its driver reports, and what its callers wait
-for.
-"""
+"""An agent's prompts, turns and open requests."""
 
 from __future__ import annotations
 

@@ -129,9 +129,8 @@ class Loaders:
 
         def apply() -> None:
             state = self._state
-            if (
-                state.fleet is not before
-            ):  # a key changed the store meanwhile, and has asked for a new reading
+            if state.fleet is not before:
+                # A key changed the store meanwhile, and has asked for a new reading.
                 return
             news = (readings, autonomy, True, None) != (
                 state.readings,

@@ -1,6 +1,4 @@
-"""What clikae's Textual apps share: the themes, the style sheet, and safe handling of pastes and
-crashes.
-"""
+"""The base of clikae's Textual apps: themes, styles, and safe pastes and crashes."""
 
 from __future__ import annotations
 

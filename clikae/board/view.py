@@ -111,9 +111,8 @@ class BoardView(Screen[None]):
                 ("/ ", KEY), typed, ("" if state.query else 'words, or "a phrase"', MUTED)
             )
         )
-        if (
-            state.trouble and state.trouble != self._last_trouble
-        ):  # the advice line may be too short for it
+        if state.trouble and state.trouble != self._last_trouble:
+            # The advice line may be too short for it.
             self.notify(one_line(state.trouble), severity="error", markup=False)
         self._last_trouble = state.trouble
         warnings = (*state.problems, *state.unreadable[:1])

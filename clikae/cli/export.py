@@ -18,8 +18,9 @@ from clikae.text.message import Message
 
 
 class _BareRedact(click.Command):
-    """Reads `--redact` alone as `--redact mask`. click would take the id in `--redact ID` for the
-    mode.
+    """A command that reads `--redact` alone as `--redact mask`.
+
+    click would take the id in `--redact ID` for the mode.
     """
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:

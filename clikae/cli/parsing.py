@@ -7,7 +7,8 @@ from typing import Any
 
 import click
 
-from clikae.text.errors import ClikaeError, CodedError
+from clikae.model.consent import ConsentError
+from clikae.text.errors import ClikaeError, CodedError, with_next_step
 from clikae.text.message import Message
 
 json_option = click.option(
@@ -73,6 +74,10 @@ def invoke(command: click.Command, name: str, words: list[str], engine_args: lis
         pass
     except click.ClickException as error:
         raise usage_error(error, name) from None
+    except ConsentError as error:
+        if error.missing[0].kind == "terms":  # the user stopped at the notice
+            raise KeyboardInterrupt from None
+        raise with_next_step(error, Message("nothing_changed")) from None
 
 
 def usage_error(error: click.ClickException, command: str) -> ClikaeError:

@@ -86,9 +86,7 @@ def observe_log(tank: Tank, location: str) -> list[Observation]:
 def ownership(
     store: Store, tank: Tank, login: Login, inherited: set[float]
 ) -> Callable[[Observation], bool]:
-    """Returns a predicate: is a record in the tank's files about the account that is signed in
-    now?
-    """
+    """Returns a predicate: is a record about the account that is signed in to the tank now?"""
     was_signed_in = login_history.was_signed_in(store, tank, login, time.time())
 
     def is_own(seen: Observation) -> bool:
@@ -234,10 +232,8 @@ def _load(cache: Path) -> dict[str, _Scan]:
 
 def _save(cache: Path, scans: dict[str, _Scan]) -> None:
     body = json.dumps(scans, separators=(",", ":"))
-    with (
-        log.ignoring(OSError),
-        files.locked(cache.with_name(".lock")),
-    ):  # without a cache it is only slower
+    with log.ignoring(OSError), files.locked(cache.with_name(".lock")):
+        # Without a cache it is only slower.
         files.write_text(cache, f"{_seal(body)}\n{body}", durable=False)
 
 

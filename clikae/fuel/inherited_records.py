@@ -1,5 +1,6 @@
-"""Records which entries of a carried session came from the old account, so that its limits do not
-count against the new tank.
+"""Recording which entries of a carried session came from the old account.
+
+That keeps the old account's limits from counting against the new tank.
 """
 
 from __future__ import annotations

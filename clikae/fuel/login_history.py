@@ -19,8 +19,9 @@ def path_of(store: Store, tank: Tank) -> Path:
 
 
 def was_signed_in(store: Store, tank: Tank, login: Login, now: float) -> Callable[[float], bool]:
-    """Returns a predicate: was the present account signed in at this time? Only the changes that
-    clikae has seen are known.
+    """Returns a predicate: was the present account signed in at this time?
+
+    Only the changes that clikae has seen are known.
     """
     path = path_of(store, tank)
     account = login.account.identity

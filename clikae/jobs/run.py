@@ -155,9 +155,8 @@ class Run:
 
     def _report(self) -> None:
         if self.run_output.observations:
-            with log.ignoring(
-                ClikaeError, OSError
-            ):  # the job's result matters more than its readings
+            with log.ignoring(ClikaeError, OSError):
+                # The job's result matters more than its readings.
                 live_readings.add(
                     self._fleet.store,
                     self.tank,
@@ -186,9 +185,8 @@ class Run:
             log.swallowed(error)
             return None
         if failure:
-            with log.ignoring(
-                ClikaeError, OSError
-            ):  # the job's result matters more than the reading
+            with log.ignoring(ClikaeError, OSError):
+                # The job's result matters more than the reading.
                 collect.note_witnessed(self._fleet, self.tank, location, failure)
         return failure
 

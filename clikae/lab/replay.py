@@ -166,9 +166,8 @@ def replay(
                 made = made._replace(
                     session=made.session._replace(id=run.run_output.session_id, location=location)
                 )
-            if (
-                made.session.id
-            ):  # again, with the time that it ended and the patch of the prompt that was sent
+            if made.session.id:
+                # Again, with the time that it ended and the patch of the prompt that was sent.
                 replays.name_session(folder, made.session.id)
                 origins.record(fleet.store, made.session.id, source, spec.at, spec.patches, move)
         if verdict.outcome == "done" and run.run_output.declined:

@@ -78,9 +78,8 @@ def project_of(store: Store, transcript: FullTranscript, revision: str | None) -
 
 def _check_size(root: Path) -> None:
     size = count = 0
-    for folder, folders, names in os.walk(
-        root
-    ):  # it skips an unreadable folder, which `copy` then names
+    for folder, folders, names in os.walk(root):
+        # It skips an unreadable folder, which `copy` then names.
         folders[:] = [name for name in folders if name != ".git"]
         count += len(names) + len(folders)
         size += sum(os.lstat(os.path.join(folder, name)).st_size for name in names)
@@ -107,9 +106,8 @@ def copy(project: Project, destination: Path) -> None:
             )
         except shutil.Error as error:
             raise CodedError("cannot_copy_project", reason=error.args[0][0][2]) from None
-    for link in trees.links(
-        destination
-    ):  # one that spells out the project's path would lead back into it
+    for link in trees.links(destination):
+        # One that spells out the project's path would lead back into it.
         target = Path(os.readlink(link))
         home = next(
             (original for original in project.originals if target.is_relative_to(original)), None

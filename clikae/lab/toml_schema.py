@@ -1,6 +1,4 @@
-"""The TOML files that users write for the lab, read strictly: a key that is not known is a
-mistake.
-"""
+"""Reading the TOML files that users write for the lab. An unknown key is an error."""
 
 from __future__ import annotations
 

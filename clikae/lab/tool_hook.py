@@ -1,5 +1,6 @@
-"""The hook that checks each tool call of a recorded replay: `python -m clikae.lab.tool_hook SCRATCH
-COPY`.
+"""The hook that checks each tool call of a recorded replay.
+
+It runs as `python -m clikae.lab.tool_hook SCRATCH COPY`.
 
 A tool runs only if this exits with 0.
 """

@@ -50,9 +50,8 @@ def restore_stashes(tank: Tank) -> list[str]:
         if os.access(stash, os.F_OK):
             from clikae.sharing.stashes import restore
 
-            with log.ignoring(
-                OSError, UnreadableError
-            ):  # the stash stays where it is, for the next launch
+            with log.ignoring(OSError, UnreadableError):
+                # The stash stays where it is, for the next launch.
                 news += restore(Path(stash))
     return news
 

@@ -1,6 +1,4 @@
-"""The status line that a launch attaches: it records the engine's figures, then runs the user's
-own.
-"""
+"""Recording the figures that an engine passes to its status line."""
 
 from __future__ import annotations
 
@@ -46,9 +44,8 @@ def record(store: Store, tank: Tank, payload: Record, now: float) -> list[Observ
 
 
 def _is_behind(figure: Observation, latest: Observation | None, now: float) -> bool:
-    if (
-        latest is None or (latest.resets_at or 0) <= now or latest.at > now + DAY
-    ):  # the last is a clock that ran ahead
+    if latest is None or (latest.resets_at or 0) <= now or latest.at > now + DAY:
+        # The last is a clock that ran ahead.
         return False
     if same_period(figure, latest):
         return (figure.used_percent or 0) < (latest.used_percent or 0)

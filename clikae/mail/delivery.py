@@ -43,9 +43,7 @@ class MailDelivery:
         self.capped_until: float | None = None
 
     def recover(self) -> None:
-        """Whatever an earlier run handed over and the engine did not record is handed over
-        again.
-        """
+        """Hand over again whatever an earlier run handed over and the engine did not record."""
         if files.exists(mailbox.path_of(self._store)):
             with mailbox.opened(self._store) as box:
                 self._handed = box.of(self._agent.name, "handed")

@@ -41,8 +41,9 @@ def is_inside_agent(context: Context) -> bool:
 
 
 def _own_name(store: Store) -> str:
-    """An engine that the agent has started inherits its variables, but names a session of its
-    own.
+    """The agent's name, if this process is that agent.
+
+    An engine that the agent has started inherits its variables, but names a session of its own.
     """
     name = store.context.environment.get(IDENTITY)
     if name:

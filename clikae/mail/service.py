@@ -207,11 +207,7 @@ def held(fleet: Fleet) -> list[Request]:
         found = box.held()
     return [
         Request(
-            held_id(mail.id, to),
-            mail.sender,
-            "permission",
-            "mail",
-            {"to": to, "text": mail.text},
+            held_id(mail.id, to), mail.sender, "permission", "mail", {"to": to, "text": mail.text}
         )
         for to, mail in found
     ]

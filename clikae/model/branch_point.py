@@ -1,6 +1,4 @@
-"""Where a branch leaves its source, and what it changes, in terms that an adapter can find in the
-records.
-"""
+"""Where a branch leaves its source, in terms that an adapter can find in the records."""
 
 from __future__ import annotations
 
@@ -24,9 +22,8 @@ class PathRewrite(NamedTuple):
             return re.sub(whole_path, lambda _: self.new, value)
         if isinstance(value, list):
             return list(map(self.applied, value))
-        if (
-            isinstance(value, dict) and "signature" not in value
-        ):  # signed reasoning must stay as it is
+        if isinstance(value, dict) and "signature" not in value:
+            # Signed reasoning must stay as it is.
             return {key: self.applied(item) for key, item in value.items()}
         return value
 

@@ -101,8 +101,10 @@ class Conversation:
     """The live branch of a session. Adapters fill it; everything else reads `steps`."""
 
     def __init__(self, output_limit: int | None = None, detailed_bytes: int | None = None) -> None:
-        """Before the last `detailed_bytes` of a file, only tool calls that change files or tasks
-        are read.
+        """Start an empty conversation.
+
+        Before the last `detailed_bytes` of a file, only tool calls that change files or tasks are
+        read.
         """
         self.detailed_bytes = detailed_bytes
         self.steps: list[Step] = []

@@ -63,9 +63,7 @@ class InexpressibleError(Exception):
 
 
 class EphemeralLaunch(NamedTuple):
-    """The arguments and variables that start an engine without the user's memory, instructions and
-    MCP servers.
-    """
+    """The arguments and variables of a launch without the user's memory, instructions and servers."""
 
     args: list[str]
     variables: dict[str, str]

@@ -18,9 +18,7 @@ from clikae.text.message import Message
 
 
 class Edits(NamedTuple):
-    """Changes to a session's steps, as the user gave them: each is a step's number and its new
-    text.
-    """
+    """Changes to a session's steps, as the user gave them: step numbers with new texts."""
 
     prompts: Iterable[tuple[object, str]] = ()
     results: Iterable[tuple[object, str]] = ()

@@ -24,9 +24,7 @@ from clikae.text.errors import CodedError
 
 
 class ExperimentProposal(NamedTuple):
-    """An experiment that has been checked, where its page will go, and the consents that it
-    needs.
-    """
+    """A checked experiment, where its page will go, and the consents that it needs."""
 
     experiment: Experiment
     page: Path

@@ -6,7 +6,6 @@ import time
 from typing import Literal
 
 from clikae.adapters.registry import ENGINES
-from clikae.model import formatting
 from clikae.model.tank import Tank
 from clikae.store import bindings
 from clikae.store.fleet import DEFAULT, Fleet
@@ -93,6 +92,7 @@ def best(fleet: Fleet, engine: str | None) -> Tank:
     """
     from clikae.fuel import next_tank
     from clikae.fuel.read import read_fuel
+    from clikae.model import formatting
 
     bound = bindings.keys_at(fleet, fleet.context.cwd)
     pinned = fleet.pinned_in_shell()

@@ -1,5 +1,6 @@
-"""Writing a brief, and getting it to an engine without putting it in an argument list, where `ps`
-would show it.
+"""Writing a brief, and getting it to an engine.
+
+It is never put in an argument list, where `ps` would show it.
 """
 
 from __future__ import annotations

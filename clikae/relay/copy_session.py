@@ -55,8 +55,9 @@ def _note_arrival(fleet: Fleet, session: Session, target: Tank) -> None:
 
 
 def record_carry_point(fleet: Fleet, session: Session, target: Tank) -> bool:
-    """False if there was none to record, because the engine records its fuel apart from its
-    sessions.
+    """Record which of a session's records were carried in.
+
+    Returns False if there are none, because the engine records its fuel apart from its sessions.
     """
     marks = [session.id, *ENGINES[target.engine].writer.inherited_marks(session)]
 

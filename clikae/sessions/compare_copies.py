@@ -132,8 +132,10 @@ class CopyComparer:
         return ComparedCopies([copies[n] for n in order], holds)
 
     def save(self) -> None:
-        """Call this when no query is under way: SQLite refuses a write from a reader that has
-        fallen behind.
+        """Store what was learnt.
+
+        Call it when no query is under way: SQLite refuses a write from a reader that has fallen
+        behind.
         """
         if self._unsaved:
             with self._index:

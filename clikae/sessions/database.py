@@ -42,9 +42,8 @@ def path_in(cache: Path) -> Path:
 
 
 def connect(path: Path) -> sqlite3.Connection:
-    with files.locked(
-        path.with_name("sessions.lock")
-    ):  # changing to WAL does not wait for other processes
+    with files.locked(path.with_name("sessions.lock")):
+        # Changing to WAL does not wait for other processes.
         if not path.exists():
             _remove(path)
             path.touch(0o600)

@@ -35,8 +35,9 @@ def tmux_stem(tank: Tank) -> str:
 
 
 def open_sessions_and_panes(tanks: Sequence[Tank]) -> list[OpenSession]:
-    """Also which run in a tmux session of clikae's, and such sessions whose engine has said nothing
-    yet.
+    """The open sessions, each with its tmux session if clikae started one.
+
+    It includes those whose engine has said nothing yet.
     """
     from clikae.system import tmux
 

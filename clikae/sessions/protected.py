@@ -1,6 +1,4 @@
-"""Sessions that `clean` never ticks by itself, whatever their age and however many copies they
-have.
-"""
+"""The sessions that `clean` never ticks by itself."""
 
 from __future__ import annotations
 

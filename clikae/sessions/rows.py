@@ -1,6 +1,4 @@
-"""From the index's rows, one for each file, to sessions, each of which may have copies in several
-tanks.
-"""
+"""Turning the index's rows, one for each file, into sessions with their copies."""
 
 from __future__ import annotations
 

@@ -17,9 +17,7 @@ from clikae.model.session import Session
 
 
 class _SpooledConversation(Conversation):
-    """A conversation whose steps hold, in place of each text and input, its offset in the temporary
-    file.
-    """
+    """A conversation whose steps hold each text's offset in a temporary file, not the text."""
 
     def __init__(self) -> None:
         super().__init__()

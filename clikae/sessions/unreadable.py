@@ -1,6 +1,4 @@
-"""Sessions that could not be read, and whether one of them may be the session that a command is
-after.
-"""
+"""Deciding whether a session that cannot be read may be the one that a command is after."""
 
 from __future__ import annotations
 
@@ -76,8 +74,9 @@ def _check_can_list(folder: Path, unreadable: Path) -> None:
 
 
 def _has_no_subfolder(folder: Path) -> bool:
-    """A folder's count of links shows this even when it cannot be listed: its name, its ".", and
-    each ".." below.
+    """Whether a folder has no subfolders, even if it cannot be listed.
+
+    Its count of links shows that: one for its name, one for ".", and one for each ".." below.
     """
     try:
         return os.stat(folder).st_nlink == 2

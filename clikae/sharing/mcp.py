@@ -262,8 +262,9 @@ def _take_back(store: Store, tank: Tank, name: str) -> None:
 
 
 def forget_gone(store: Store, tank: Tank, received: Record) -> None:
-    """An entry for a copy that has gone keeps it from coming back, which matters only while it is
-    shared.
+    """Drop the ledger's entries for deleted copies of servers that are no longer shared.
+
+    While a server is shared, such an entry keeps a deleted copy from coming back.
     """
     entries = record_at(received, "mcp")
     for name in entries.keys() - {server.name for server in shared(store)}:

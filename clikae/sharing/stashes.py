@@ -1,6 +1,4 @@
-"""Putting back a memory that the bash clikae set aside for an ephemeral run, and was killed before
-restoring.
-"""
+"""Putting back a memory that a killed ephemeral run of the bash clikae left set aside."""
 
 from __future__ import annotations
 

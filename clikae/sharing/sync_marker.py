@@ -1,6 +1,4 @@
-"""The marker by which a launch knows, from a few file times, that nothing shared has changed since
-the last sync.
-"""
+"""The marker that tells a launch, from a few file times, that nothing shared has changed."""
 
 from __future__ import annotations
 
@@ -29,9 +27,8 @@ def forget(store: Store, tanks: Iterable[Tank]) -> None:
     short.
     """
     for tank in tanks:
-        with suppress(
-            OSError
-        ):  # there is none, or the store is read-only and the change will fail too
+        with suppress(OSError):
+            # There is none, or the store is read-only and the change will fail too.
             _path_of(store, tank).unlink()
 
 

@@ -33,7 +33,7 @@ _PERMISSIVE = (
 _NAMES_SHOWN = 5
 
 
-def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.LedgerEntry) -> None:
+def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.LedgerEntry) -> None:  # noqa: C901
     """Copy the source's values into a tank's file.
 
     With no source, the values are taken back. Each is known by its path of keys, written as JSON.
@@ -126,9 +126,8 @@ def _protects(document: Document, keys: str, value: Any) -> bool:
     names = json.loads(keys)
     if document.retention and names == [document.retention.key]:
         return (number_at(value) or 0) > document.retention.default_days
-    if (
-        document.only or document.names_own_folder
-    ):  # lists of plugins, whose keys are anyone's names
+    if document.only or document.names_own_folder:
+        # Lists of plugins, whose keys are anyone's names.
         return False
     if value in _PERMISSIVE:
         return False

@@ -48,8 +48,8 @@ class Fleet:
         self._refuse_misnamed_tables()
 
     def _refuse_misnamed_tables(self) -> None:
-        """A table such as `[tanks.default]` that is meant to make a tank solo must not be passed
-        over.
+        """Refuse a table such as `[tanks.default]` that is meant to make a tank solo, and would
+        not.
         """
         keys = {tank.key for tank in self.tanks}
         for word in self.settings.tank_keys():

@@ -1,5 +1,6 @@
-"""Writing to a path that the user names. It must not be a transcript, a login or a file of the
-store.
+"""Writing to a path that the user names.
+
+It must not be a transcript, a login or a file of the store.
 """
 
 from __future__ import annotations
@@ -69,9 +70,8 @@ def _protected_places(fleet: Fleet) -> Iterator[tuple[Path, str]]:
         for name in (engine.default_home, *engine.logins_in_home):
             if name:
                 yield Path.home() / name, engine.name
-        if engine.is_ai and (
-            pointed_at := fleet.pointer(engine)
-        ):  # a login that this shell uses, tank or not
+        if engine.is_ai and (pointed_at := fleet.pointer(engine)):
+            # A login that this shell uses, tank or not.
             yield Path.home() / pointed_at, engine.name
     yield fleet.store.root, "the store"
     yield platforms.cache_folder(), "the cache"

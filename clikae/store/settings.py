@@ -72,7 +72,7 @@ class Settings:
         )
 
     def cache(self) -> None:
-        """For the next launch, a sixth of whose time would go on importing the TOML parser."""
+        """Keep the parsed settings, since importing the TOML parser would add a tenth to a launch."""
         if not self._is_cached:
             with log.ignoring(OSError, TypeError, ValueError):  # JSON has no dates
                 values = json.dumps(self._values)

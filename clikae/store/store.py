@@ -122,10 +122,8 @@ class Store:
     def add_to_history(self, event: str) -> None:
         """Add a line to the history of carries, which `status` shows."""
         line = f"{time.strftime('%Y-%m-%dT%H:%M:%S')}\x1f{one_line(event)}"
-        with (
-            log.ignoring(OSError),
-            self.writing(),
-        ):  # it has happened, and a full disk does not undo it
+        with log.ignoring(OSError), self.writing():
+            # It has happened, and a full disk does not undo it.
             files.append_line(self.root / "history", line)
 
     def save(self, name: str, text: str) -> None:

@@ -1,5 +1,6 @@
-"""One-line facts about a tank: a file in its `clikae-meta`, or a setting if its folder is not
-clikae's.
+"""One-line facts about a tank, such as its git identity.
+
+Each is a file in its `clikae-meta`, or a setting if its folder is not clikae's.
 """
 
 from __future__ import annotations

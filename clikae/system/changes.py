@@ -107,14 +107,15 @@ def backup_of(path: Path) -> Path:
 
 
 def _backup_of_start_up_file(path: Path) -> Path:
-    """It is hidden if a shell would source it, because its old aliases would then replace the new
+    """The path of a file's backup.
+
+    It is hidden if a shell would source it, because its old aliases would then replace the new
     ones.
     """
     hidden = f".{path.name}"
     places = [path.with_name(hidden), Path.home() / hidden]
-    if not path.parent.name.endswith(
-        ".d"
-    ):  # the system's own files may source all that such a folder shows
+    if not path.parent.name.endswith(".d"):
+        # The system's own files may source all that such a folder shows.
         places.insert(0, path)
     backups = [backup_of(place) for place in places]
     return next((backup for backup in backups if not shellrc.would_be_sourced(backup)), backups[-1])

@@ -139,10 +139,8 @@ def find(
         except UnreadableError as error:
             failure = failure or error
         except OSError as error:
-            if error.errno not in (
-                errno.ENOENT,
-                errno.ELOOP,
-            ):  # gone since the listing, or a loop of links
+            if error.errno not in (errno.ENOENT, errno.ELOOP):
+                # Gone since the listing, or a loop of links.
                 failure = failure or unreadable(entry.path, error)
     if failure:
         raise failure

@@ -1,6 +1,4 @@
-"""JSON with comments and trailing commas: reading it, and changing its values while the comments
-stay.
-"""
+"""Reading and editing JSON that has comments and trailing commas, keeping the comments."""
 
 from __future__ import annotations
 
@@ -53,9 +51,8 @@ def _first_change(text: str, opening: int, wanted: dict[str, Any]) -> str | None
         present = _decode(plain, member.value_start)[0]
         if key not in wanted:
             return _without(text, member)
-        if json.dumps(present, sort_keys=True) != json.dumps(
-            wanted[key], sort_keys=True
-        ):  # NaN is unequal to NaN
+        if json.dumps(present, sort_keys=True) != json.dumps(wanted[key], sort_keys=True):
+            # NaN is unequal to NaN.
             if isinstance(present, dict) and isinstance(wanted[key], dict):
                 return _first_change(text, member.value_start, wanted[key])
             return (

@@ -1,6 +1,4 @@
-"""Asking the system about other processes, in ways that work on macOS and WSL as well as on
-Linux.
-"""
+"""Asking the system about other processes, on macOS, Linux and WSL."""
 
 from __future__ import annotations
 
@@ -48,10 +46,8 @@ def ask(question: Callable[[], T]) -> T | None:
             return question()
         except psutil.Error:
             break
-        except (
-            OSError,
-            SystemError,
-        ):  # on macOS, psutil raises these now and then for a healthy process
+        except (OSError, SystemError):
+            # On macOS, psutil raises these now and then for a healthy process.
             continue
     return None
 

@@ -15,7 +15,7 @@ def own_command(*arguments: str) -> list[str]:
 
 
 def find_program(name: str, path: str | None = None) -> str | None:
-    """Like `shutil.which`, whose import would add about a tenth to the time of a launch."""
+    """Like `shutil.which`, whose import would add a twentieth to the time of a launch."""
     for folder in os.get_exec_path() if path is None else path.split(os.pathsep):
         candidate = os.path.join(folder, name)
         if os.path.isfile(candidate) and os.access(candidate, os.X_OK):

@@ -44,9 +44,8 @@ class Peer:
         threading.Thread(target=self._read, args=[incoming], daemon=True).start()
 
     def _read(self, incoming: Iterable[str | bytes]) -> None:
-        with log.ignoring(
-            Exception
-        ):  # each transport has its own error for a connection that broke
+        with log.ignoring(Exception):
+            # Each transport has its own error for a connection that broke.
             for data in incoming:
                 message = parse(data.encode() if isinstance(data, str) else data) or {}
                 if "method" in message:

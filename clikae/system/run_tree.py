@@ -25,8 +25,9 @@ _WATCHDOG = (
 
 
 class RunTree:
-    """The processes of one run: those that have its variable, and all in a Unix session that the
-    run was seen to use.
+    """The processes of one headless run.
+
+    They are those that have its variable, and all in a Unix session that the run was seen to use.
 
     "Session" here is what `setsid` makes, and not a conversation. A tool's command starts one, and
     may outlive its parent. On macOS its variables may be hidden.

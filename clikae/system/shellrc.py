@@ -104,9 +104,8 @@ def start_up_files() -> list[Path]:
     Each is listed once.
     """
     found = _read_all().files
-    if (
-        files.real(rc_file()) in found
-    ):  # where two names lead to one file, this is the one that the user knows
+    if files.real(rc_file()) in found:
+        # Where two names lead to one file, this is the one that the user knows.
         found[files.real(rc_file())] = rc_file()
     return list(found.values())
 

@@ -40,9 +40,7 @@ _LISTING = re.compile(r"(?:\$?\(|`)\s*(ls|find)\s(.*)[)`]", re.DOTALL)
 
 
 class Reader:
-    """Follows start-up files in the order in which a shell would, and remembers the variables that
-    they set.
-    """
+    """Follows start-up files as a shell would, and remembers the variables that they set."""
 
     def __init__(self) -> None:
         self.files: dict[Path, Path] = {}  # by real path, each as it was first named

@@ -25,9 +25,7 @@ class NoAnswerError(Exception):
 
 
 class Exchange:
-    """A child program that is asked a few things, in JSON-RPC or by its arguments, and then
-    ended.
-    """
+    """A child program that is asked a few things, and then ended."""
 
     def __init__(
         self, argv: Sequence[str], environment: Mapping[str, str], cwd: str, timeout: float

@@ -211,9 +211,7 @@ class Copy(JournalStep):
 
 @dataclass(frozen=True)
 class EraseAfterwards(JournalStep):
-    """The step that erases a login that has been copied, so that it is not left in the trash or the
-    journal.
-    """
+    """The step that erases a copied login, so that it is not left in the trash or the journal."""
 
     path: str
 

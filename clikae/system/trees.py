@@ -55,8 +55,10 @@ def listing(folder: Path) -> dict[str, tuple[int, int]]:
 
 
 def copy(source: Path, destination: Path) -> None:
-    """Unlike `shutil.copytree`, it stops at the first error, leaves out sockets and pipes, and
-    syncs each file.
+    """Copy a folder.
+
+    Unlike `shutil.copytree`, it stops at the first error, leaves out sockets and pipes, and syncs
+    each file.
     """
     _copy(source, destination)
     # On macOS this also empties the drive's cache, which is too slow to do for every file.

@@ -1,6 +1,4 @@
-"""Taking over the home of an engine that has one login for the whole machine, and giving it
-back.
-"""
+"""Taking over, and giving back, the home of an engine that has one login for all shells."""
 
 from __future__ import annotations
 

@@ -1,6 +1,4 @@
-"""Icons that open a tank, or the board, in a terminal: an app on macOS, and a desktop entry
-elsewhere.
-"""
+"""Making desktop launchers: an app on macOS, and a desktop entry elsewhere."""
 
 from __future__ import annotations
 
@@ -98,10 +96,7 @@ def _write(fleet: Fleet, changes: Changes, tank: Tank | None, path: Path, termin
     }
     facts["CFBundlePackageType"] = "APPL"
     # MacOS takes a script for an Intel program otherwise.
-    facts["LSArchitecturePriority"] = [
-        "arm64",
-        "x86_64",
-    ]
+    facts["LSArchitecturePriority"] = ["arm64", "x86_64"]
     changes.put(path / "Contents/Info.plist", plistlib.dumps(facts).decode())
     changes.put(
         path / "Contents/MacOS/start.command", f"#!/bin/sh\nexec {shlex.join(argv)}\n", mode=0o700

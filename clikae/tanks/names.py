@@ -47,8 +47,9 @@ def taken_as(fleet: Fleet, tank: Tank) -> str | None:
 
 
 def _ignores_case(store: Store) -> bool:
-    """Found by asking for the nearest folder that exists in the other case, so nothing is
-    written.
+    """Whether the disk ignores letter case here.
+
+    It asks for the nearest folder that exists in the other case, so nothing is written.
     """
     root = files.real(store.root)
     for folder in (root, *root.parents):

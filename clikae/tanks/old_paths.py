@@ -1,5 +1,4 @@
-"""The link that `migrate` leaves where a folder was, so that whatever still names that path goes on
-working.
+"""The link that `migrate` leaves where a folder was, so that the old path goes on working.
 
 A tank lists its old paths in its own folder, so the list stays with it whichever program renames
 it. `rename` leaves no link: the bash clikae takes every entry beside the tanks for a tank, and

@@ -73,8 +73,9 @@ def links_into(folder: Path, tanks: Iterable[Tank], skipped: trees.Skipped) -> l
 
 
 def _project_files(here: str | None, skipped: trees.Skipped) -> list[Path]:
-    """The files that set a project's variables. direnv and mise list those that they load, and this
-    directory may have more.
+    """The files that set a project's variables.
+
+    direnv and mise list those that they load, and this directory may have more.
     """
     data = platforms.data_home()
     state = platforms.state_home()

@@ -105,9 +105,7 @@ def _note_links(fleet: Fleet, changes: Changes, tank: Tank) -> None:
 
 
 def _note_stored_results(fleet: Fleet, changes: Changes, tank: Tank) -> None:
-    """A carried session still gives the model the path of a large tool result in the tank that it
-    came from.
-    """
+    """Warn that carried sessions know large tool results by their path in this tank."""
     pattern = ENGINES[tank.engine].stored_results
     others = [other for other in fleet.of(tank.engine) if other != tank]
     folders = (
@@ -121,7 +119,9 @@ def _note_stored_results(fleet: Fleet, changes: Changes, tank: Tank) -> None:
 
 
 def _login_items(tank: Tank) -> list[KeychainItem]:
-    """If the tank is a link, an item that is named after the folder it leads to stays with that
+    """The keychain items that go with a tank.
+
+    If the tank is a link, an item that is named after the folder it leads to stays with that
     folder.
     """
     return (

@@ -164,6 +164,11 @@ def test_the_fast_paths_load_no_library(clikae, words):
     clikae.claude("work")
     write(clikae.store / "config.toml", "[launch]\n")
 
+    # Each of these would add a twentieth or more to a launch.
+    slow_modules = (
+        {"dataclasses", "hashlib", "logging", "shutil"} if words[0] == "claude" else set()
+    )
+
     def libraries(*args):
         report = subprocess.run(
             [sys.executable, "-X", "importtime", *args], input="{}", capture_output=True, text=True
@@ -172,6 +177,7 @@ def test_the_fast_paths_load_no_library(clikae, words):
             line.rpartition("|")[2].strip().partition(".")[0]
             for line in report.stderr.split("\n")[1:-1]
         }
+        assert not loaded & slow_modules
         return {name for name in loaded - sys.stdlib_module_names if name[0] != "_"}
 
     # A machine may load things at every start, and `copy` tries for Jython's `org`.

@@ -22,8 +22,9 @@ class HeadlessRunner(ABC):
 
     @abstractmethod
     def command(self, tank: Tank, task: Task, run_id: str) -> Command:
-        """It prints JSON lines, and writes only in the task's folders unless the user's flags
-        differ.
+        """The command of a headless run.
+
+        It prints JSON lines, and writes only in the task's folders unless the user's flags differ.
         """
 
     @abstractmethod

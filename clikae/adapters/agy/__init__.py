@@ -1,5 +1,6 @@
-"""The adapter for agy, Google's Antigravity CLI. It is written from public reports, and has not
-been run against the program.
+"""The adapter for agy, Google's Antigravity CLI.
+
+It is written from public reports, and has not been run against the program.
 """
 
 from __future__ import annotations

@@ -95,9 +95,8 @@ def _in_log(log: SessionRef, lines: Iterable[bytes], memo: Record) -> Iterator[O
         failure = failure_in(
             message[of_a_run.end() if of_a_run else 0 :], _logged_at(start, log), "log"
         )
-        if failure and (
-            of_a_run or failure.kind == "limit"
-        ):  # the others come from calls in the background
+        if failure and (of_a_run or failure.kind == "limit"):
+            # The others come from calls in the background.
             if failure.kind == "limit" and failure.resets_at is None:
                 memo["unfinished"] = [failure.at, f"RESOURCE_EXHAUSTED (code 429): {failure.words}"]
             yield failure
@@ -108,7 +107,9 @@ def _is_timed_limit(failure: Observation) -> bool:
 
 
 def _logged_at(start: re.Match[bytes], log: SessionRef) -> float:
-    """A line's time is local, and has no year: take the latest that is not after the file's last
+    """When a line was logged.
+
+    Its time is local and has no year, so this is the latest that is not after the file's last
     write.
     """
     written = log.changed_ns / 1e9

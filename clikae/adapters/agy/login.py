@@ -53,8 +53,9 @@ class AgyLogin(GlobalLoginStore):
         return text_at(jwt_claims(text_at(parse(login), "id_token")), "email")
 
     def other_program(self, process: Process) -> str | None:
-        """The desktop app works in the same folder, and writes the same keychain item whenever it
-        renews its token.
+        """Recognise the Antigravity desktop app.
+
+        It works in the same folder, and writes the same keychain item whenever it renews its token.
         """
         names = (process.name, *map(os.path.basename, process.argv[:2]))
         if not any(name.startswith("language_server") for name in names):
@@ -68,10 +69,8 @@ class AgyLogin(GlobalLoginStore):
 
 def _logged_email(tank: Tank) -> str | None:
     for run_log in sorted(run_logs(tank), key=lambda run_log: -run_log.changed_ns)[:_MAX_LOGS]:
-        with (
-            log.ignoring(OSError),
-            open(run_log.location, "rb") as file,
-        ):  # reading the fuel reports a log that cannot be read
+        with log.ignoring(OSError), open(run_log.location, "rb") as file:
+            # Reading the fuel reports a log that cannot be read.
             emails = re.findall(rb"\bemail=([\w.+-]{1,64}@[\w.-]{1,255})", file.read(_HEAD_BYTES))
             if emails:
                 return str(emails[-1], "ascii")

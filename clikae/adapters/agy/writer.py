@@ -48,9 +48,8 @@ class AgyWriter(SessionWriter):
             replace or not files.exists(_place_in(target, session, database))
         ):
             _copy_database(database, _place_in(target, session, database))
-        if session.cwd and not files.exists(
-            place
-        ):  # all that says where the conversation took place
+        if session.cwd and not files.exists(place):
+            # All that says where the conversation took place.
             row = {
                 "display": session.title,
                 "timestamp": int(session.updated_at * 1000),

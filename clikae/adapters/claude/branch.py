@@ -63,9 +63,8 @@ def _kept(source: Path, cut: BranchPoint) -> Iterator[Record]:
         if number > cut.last and not awaited and owner:
             return
         is_live = number <= cut.last and number not in cut.rewound
-        if (
-            record.get("isMeta") and record.get("parentUuid") in replaced
-        ):  # what a slash command expanded to
+        if record.get("isMeta") and record.get("parentUuid") in replaced:
+            # What a slash command expanded to.
             continue
         replaced += [record.get("uuid")] if number in cut.texts else []
         if not _patch(record, cut, number, is_live, awaited):

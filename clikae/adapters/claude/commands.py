@@ -1,5 +1,6 @@
-"""Telling a built-in command that sets the model to work, such as `/goal WORDS`, from one such as
-`/model NAME`.
+"""Telling which of claude's slash commands count as prompts.
+
+`/goal WORDS` sets the model to work, and `/model NAME` does not.
 
 claude records both alike. A command is a prompt if it has arguments and the next turn of the model
 is its answer.

@@ -112,11 +112,7 @@ class ClaudeDriver(Driver):
             and "--dangerously-skip-permissions" not in args
         ):
             # Under "auto" it has a dialog that no hook sees.
-            args = [
-                "--permission-mode",
-                "manual",
-                *args,
-            ]
+            args = ["--permission-mode", "manual", *args]
         self._pane = host.open_interface(
             ClaudeLaunch().resume_args(host.resumes, args, host.is_carried)
             if host.resumes
@@ -235,9 +231,8 @@ class ClaudeDriver(Driver):
         return not self._is_blocked
 
     def offer_mail(self) -> None:
-        if (
-            time.monotonic() > self._rung_at + _RING_SECONDS
-        ):  # rings that follow closely are held back
+        if time.monotonic() > self._rung_at + _RING_SECONDS:
+            # Rings that follow closely are held back.
             self._rung_at = time.monotonic()
             files.append_line(self._bell, "")
 

@@ -132,9 +132,7 @@ def restricted(tank: Tank, task: Task, mode: str, tools: str, **more_settings: o
 
 
 def _settings(tank: Tank, task: Task, more: Record) -> str:
-    """What the run still needs of the files that are set aside: the login, the model, and every
-    prohibition.
-    """
+    """The settings that a restricted run still needs: the login, the model and each deny rule."""
     own = files.read_json(tank.path / "settings.json")
     # A file that cannot be read may hold a deny rule, so it stops the run.
     project = (

@@ -89,10 +89,6 @@ def _messages(imported: Import) -> Iterator[tuple[str, object, Record]]:
             )
         elif kind == "prompt":
             # So that it is read as a prompt, whatever its shape.
-            yield (
-                "user",
-                text,
-                {"promptSource": "sdk"},
-            )
+            yield ("user", text, {"promptSource": "sdk"})
         else:
             yield "assistant", [{"type": "text", "text": text}], {}

@@ -16,11 +16,9 @@ from clikae.adapters import commandline
 from clikae.adapters.abilities.launch import LaunchRules, any_transcript_changed
 from clikae.adapters.claude import arguments
 from clikae.adapters.claude.arguments import opens_interface
-from clikae.adapters.reading import HEAD_BYTES
 from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.tank import Tank
 from clikae.system import files, log, platforms
-from clikae.system.jsonl import Lines
 from clikae.text.errors import UnreadableError
 from clikae.text.message import Message
 
@@ -107,13 +105,11 @@ class ClaudeLaunch(LaunchRules):
             # Older versions refuse these flags. The matching records show that this one has them.
             recorded = _recorded(session, {b'"prompt_snapshot"', b'"session-owner"'})
             chosen, _ = arguments.last_value(args, "--system-prompt-snapshot")
-            if (
-                b'"prompt_snapshot"' in recorded and not chosen
-            ):  # the recorded prompt names the old tank's memory
+            if b'"prompt_snapshot"' in recorded and not chosen:
+                # The recorded prompt names the old tank's memory.
                 added += ["--system-prompt-snapshot", "off"]
-            if b'"session-owner"' in recorded and arguments.is_headless(
-                args
-            ):  # on a terminal, claude asks
+            if b'"session-owner"' in recorded and arguments.is_headless(args):
+                # On a terminal, claude asks.
                 added += ["--allow-account-switch"]
         return ["--resume", session.id, *added, *args]
 
@@ -181,6 +177,9 @@ def private_file(settings: str, origin: str) -> str:
 
 
 def _recorded(session: Session, marks: set[bytes]) -> set[bytes]:
+    from clikae.adapters.reading import HEAD_BYTES
+    from clikae.system.jsonl import Lines
+
     found: set[bytes] = set()
     for line in Lines(Path(session.location)):
         found.update(mark for mark in marks if mark in line[:HEAD_BYTES])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 from functools import lru_cache
@@ -47,6 +46,8 @@ class ClaudeLogin(LoginStore):
 
         The second holds a Console API key.
         """
+        import hashlib
+
         if not platforms.is_macos():
             return []
         digest = hashlib.sha256(os.fsencode(paths.composed(spelling))).hexdigest()

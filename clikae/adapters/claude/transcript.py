@@ -82,9 +82,8 @@ def _bulk(head: bytes) -> str | None:
 def _must_parse(line: bytes, role: str, chain: Chain, memo: Record) -> bool:
     if role == "call":  # it may hold a reply too, or be the answer to a command
         return b'"text":' in line or commands.is_waiting(memo)
-    if role == "context" and line.startswith(
-        _PARENT_KEY
-    ):  # it may be the first record after a rewind
+    if role == "context" and line.startswith(_PARENT_KEY):
+        # It may be the first record after a rewind.
         parent = line[len(_PARENT_KEY) : line.find(b'"', len(_PARENT_KEY))]
         return parent.decode("latin-1") in chain.prompt_parents
     return False

@@ -44,8 +44,9 @@ def write(source: Path, tank: Tank, cut: BranchPoint) -> Path:
 
 
 def _in_directory(record: Record, cwd: str) -> Record:
-    """codex goes on in the last directory that was recorded, and the source may have changed it
-    since the cut.
+    """The records, with the branch's directory as the last one recorded.
+
+    codex goes on in that one, and the source may have changed it since the cut.
     """
     payload = record_at(record, "payload")
     is_setting = record.get("type") in ("session_meta", "turn_context")
@@ -55,7 +56,7 @@ def _in_directory(record: Record, cwd: str) -> Record:
     return record
 
 
-def _kept(source: Path, cut: BranchPoint) -> Iterator[Record]:
+def _kept(source: Path, cut: BranchPoint) -> Iterator[Record]:  # noqa: C901
     awaited = set(cut.calls)
     thoughts = list[Record]()
     memo = Record()
@@ -116,9 +117,8 @@ def _kept(source: Path, cut: BranchPoint) -> Iterator[Record]:
         else:
             keep = number <= cut.last or (number < cut.following and kind in _CLOSING)
             keep &= record.get("type") != "session_meta"
-            if (
-                keep and is_changed and record.get("type") == "compacted"
-            ):  # it would hide the patches from the model
+            if keep and is_changed and record.get("type") == "compacted":
+                # It would hide the patches from the model.
                 raise NotNativeError
             payload |= (
                 {"last_agent_message": None} if is_changed and kind == "task_complete" else {}

@@ -1,5 +1,6 @@
-"""Driving codex through an app-server of the agent's own, to which its interface is attached
-too.
+"""Driving codex as an agent.
+
+Each agent has its own app-server, and its interface attaches to that too.
 """
 
 from __future__ import annotations

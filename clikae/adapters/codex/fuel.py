@@ -57,7 +57,7 @@ class CodexFuel(FuelSource):
         return refresh.ask(tank, start)
 
 
-def _observe(lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:
+def _observe(lines: Iterable[bytes], memo: Record) -> Iterator[Observation]:  # noqa: C901
     for line in lines:
         if not _WANTED.search(line, 0, _HEAD_BYTES) or not (record := parse(line)):
             continue
@@ -177,9 +177,8 @@ def _cause(code: object, words: str) -> failures.Cause | None:
     statuses = [number_at(detail, "http_status_code") for detail in record_at(code).values()]
     statuses += re.findall(_STATUS_IN_WORDS, words)
     status = next((int(found) for found in statuses if found), None)
-    if (
-        status == 429
-    ):  # codex has retried it, which it does only for a throttle, and has kept none of its words
+    if status == 429:
+        # codex has retried it, which it does only for a throttle, and has kept none of its words.
         return None
     if status is None and (words.startswith("{") or name not in (None, "other")):
         status = 400  # for which codex records only the service's answer

@@ -108,9 +108,8 @@ def _servers_off(tank: Tank, task: Task) -> Iterator[str]:
     ]
     defined: Record = {}
     for folder in reversed(paths):
-        with log.ignoring(
-            UnreadableError
-        ):  # codex cannot load it either, so none of its servers will start
+        with log.ignoring(UnreadableError):
+            # codex cannot load it either, so none of its servers will start.
             defined |= record_at(config_edit.load(folder / "config.toml"), "mcp_servers")
     for name in defined:
         kind = 'url="http://localhost"' if "url" in record_at(defined, name) else 'command="false"'

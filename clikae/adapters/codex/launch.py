@@ -70,9 +70,8 @@ class CodexLaunch(LaunchRules):
     def resume_args(self, session: Session, args: Sequence[str], carried: bool) -> list[str]:
         verbs, words = arguments.split(args)
         prompt = ["--", *words.positionals] if words.positionals else []
-        if (
-            verbs and verbs[0] in arguments.HEADLESS
-        ):  # `exec resume` refuses some of exec's own flags
+        if verbs and verbs[0] in arguments.HEADLESS:
+            # `exec resume` refuses some of exec's own flags.
             return [verbs[0], *words.without(), "resume", session.id, *prompt]
         return ["resume", session.id, *words.without(), *prompt]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import os
 import sqlite3
 from contextlib import closing
@@ -44,6 +43,8 @@ class CodexLogin(LoginStore):
         )
 
     def keychain_items(self, tank: Tank, spelling: str, real: str) -> list[KeychainItem]:
+        import hashlib
+
         digest = hashlib.sha256(os.fsencode(real)).hexdigest()[:16]
         mode = (config(tank) or {}).get("cli_auth_credentials_store")
         in_file = files.exists(tank.path / "auth.json")

@@ -112,7 +112,7 @@ def _roll_back(memo: Record, event: Record, length: int) -> int:
     return turns[kept] if kept < len(turns) else length
 
 
-def read(path: Path, conversation: Conversation) -> None:
+def read(path: Path, conversation: Conversation) -> None:  # noqa: C901
     memo: Record = {}
     sources = (rollouts.inherited_lines(path), Lines(path))
     for record in chain.from_iterable(

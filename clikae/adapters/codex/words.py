@@ -1,5 +1,6 @@
-"""The prompts and replies in a rollout, which records each twice: once for the model and once for
-the screen.
+"""Reading the prompts and replies in a codex rollout.
+
+It records each twice: once for the model and once for the screen.
 """
 
 from __future__ import annotations

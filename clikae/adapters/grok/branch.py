@@ -84,7 +84,7 @@ def _updates(source: Path, cut: BranchPoint, session: str) -> Iterator[Record]:
             yield record
 
 
-def _history(source: Path, cut: BranchPoint) -> Iterator[Record]:
+def _history(source: Path, cut: BranchPoint) -> Iterator[Record]:  # noqa: C901
     steps = [
         (step.kind, hash(step.text.strip()), step.origin, step.tool and step.tool.id)
         for step in cut.steps

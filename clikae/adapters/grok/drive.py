@@ -1,5 +1,6 @@
-"""Driving grok as an agent, over ACP. Each agent has its own grok leader process, and its interface
-attaches to that too.
+"""Driving grok as an agent, over ACP.
+
+Each agent has its own grok leader process, and its interface attaches to that too.
 
 A leader that writes to a client while it is reading from it can lose its place in the stream, and
 drops that client. The client reconnects and says so, but its last message is gone. So each kind of
@@ -344,7 +345,6 @@ class GrokDriver(Driver):
 
     def close(self) -> None:
         if self._peer and self._peer.is_open:
-            with log.ignoring(
-                ClikaeError, TimeoutError
-            ):  # its processes are ended next in any case
+            with log.ignoring(ClikaeError, TimeoutError):
+                # Its processes are ended next in any case.
                 self._peer.begin("session/close", {"sessionId": self._session}).result(2)

@@ -134,9 +134,8 @@ def why_no_sandbox(tank: Tank, writable: Sequence[Path]) -> str | None:
 
 
 def _bubblewrap_works() -> bool:
-    with log.ignoring(
-        OSError, subprocess.SubprocessError
-    ):  # the run then gets no shell, and says so
+    with log.ignoring(OSError, subprocess.SubprocessError):
+        # The run then gets no shell, and says so.
         program = find_program("bwrap")
         if program:
             probe = [program, "--dev-bind", "/", "/", "/bin/sh", "-c", ":"]

@@ -77,9 +77,8 @@ def project_rules(cwd: Path) -> list[str]:
 def _texts(paths: Iterable[Path]) -> list[str]:
     texts = []
     for path in paths:
-        with log.ignoring(
-            UnreadableError
-        ):  # grok runs as the same user, and could not load these rules either
+        with log.ignoring(UnreadableError):
+            # grok runs as the same user, and could not load these rules either.
             texts.append(files.read_text(path))
     return [text for text in dict.fromkeys(texts) if text]
 

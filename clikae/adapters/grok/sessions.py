@@ -33,8 +33,9 @@ class GrokSessions(SessionStore):
         return os.path.basename(os.path.dirname(location))
 
     def folder_for(self, tank: Tank, cwd: str) -> Path:
-        """A very long directory's folder is named by a hash of grok's own, so then it may be any of
-        them.
+        """The folder of a directory's sessions.
+
+        grok names a very long directory's by a hash of its own, so then it may be any of them.
         """
         return tank.path / "sessions" / (group_name(cwd) or "")
 

@@ -87,8 +87,9 @@ def _bulk(head: bytes) -> str | None:
 
 
 def _is_repeat(record: Record, memo: Record) -> bool:
-    """grok counts its events from the start again in each process, so an event's id alone does not
-    identify it.
+    """Whether the file held this record before.
+
+    grok counts its events from the start again in each process, so an id alone does not tell.
     """
     marks = record_at(record, "params", "_meta")
     event = marks.get("eventId")
@@ -189,7 +190,7 @@ def _read_history(path: Path, conversation: Conversation) -> None:
             conversation.left_out["reasoning block"] += 1
 
 
-def _read_updates(path: Path, conversation: Conversation) -> None:
+def _read_updates(path: Path, conversation: Conversation) -> None:  # noqa: C901
     # Tool calls stand in this list as ("tool", position), so that a rewind takes them too.
     said: list[tuple[MessageKind, str]] = []
     origins: list[int] = []

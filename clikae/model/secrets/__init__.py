@@ -46,8 +46,9 @@ def _found(text: str) -> list[Span]:
 
 
 def _found_through_colours(text: str) -> Iterator[Span]:
-    """A terminal's colour codes can stand inside a secret, as where grep marks its match, or after
-    its label.
+    """The secrets that show once a terminal's colour codes are taken out.
+
+    A code can stand inside a secret, as where grep marks its match.
     """
     positions = [0]
     # From each position of the plain text on, how many characters have been taken out.
@@ -79,9 +80,8 @@ def labels_a_secret(name: str, value: str | int) -> bool:
     if name.lower() in ("authorization", "proxy-authorization", "cookie", "set-cookie"):
         return value != ""
     kind = labels.kind_of(name[-labels.LONGEST_NAME :])
-    if kind is None or (
-        isinstance(value, int) and kind != "password"
-    ):  # a number of tokens is no secret
+    if kind is None or (isinstance(value, int) and kind != "password"):
+        # A number of tokens is no secret.
         return False
     return values.is_secret_literal(str(value), kind)
 

@@ -105,9 +105,7 @@ class MoveItem(JournalStep):
 
 @dataclass(frozen=True)
 class ShiftItem(JournalStep):
-    """The step that moves a keychain item and frees its old name at once, for the next step to
-    fill.
-    """
+    """The step that moves a keychain item, and frees its old name at once for the next step."""
 
     service: str
     account: str
@@ -131,9 +129,7 @@ class ShiftItem(JournalStep):
 
 @dataclass(frozen=True)
 class Unlock(JournalStep):
-    """The step that opens the keychain, so that a locked one fails before there is anything to
-    undo.
-    """
+    """The step that opens the keychain, so that a locked one fails before anything is done."""
 
     service: str
     account: str

@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import NamedTuple
+
+from textual.binding import Binding, BindingType
 
 
 class Action(NamedTuple):
@@ -48,6 +51,22 @@ ACTIONS = (
     Action("Board", "app.quit", ("q", "ctrl+c"), "Quit", "quit"),
 )
 
+
+def bindings_for(actions: Iterable[Action]) -> list[BindingType]:
+    """Textual's bindings. The footer shows the first key of each action that has a word for it."""
+    return [
+        Binding(
+            key,
+            action.call,
+            action.footer or "",
+            show=bool(action.footer) and key == action.keys[0],
+            key_display=_KEY_NAMES.get(key, key),
+        )
+        for action in actions
+        for key in action.keys
+    ]
+
+
 _KEY_NAMES = {
     "up": "↑",
     "down": "↓",
@@ -61,3 +80,6 @@ _KEY_NAMES = {
 
 def key_names(action: Action) -> list[str]:
     return [_KEY_NAMES.get(key, key) for key in action.keys]
+
+
+MOVES = [action for action in ACTIONS if action.group == "Move"]

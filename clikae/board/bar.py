@@ -1,11 +1,9 @@
-"""One-line widgets."""
+"""A one-line widget."""
 
 from __future__ import annotations
 
 from textual.content import Content
 from textual.widget import Widget
-
-from clikae.board.themes import KEY, MUTED
 
 
 class Bar(Widget):
@@ -20,13 +18,3 @@ class Bar(Widget):
 
     def render(self) -> Content:
         return self.content
-
-
-def hints(*hints: tuple[str, str, str]) -> Content:
-    """Keys with their labels, each a click away from its action."""
-    return Content("   ").join(
-        Content.assemble((key, KEY), (f" {label}", MUTED)).stylize(
-            f"@click={call if '.' in call else 'screen.' + call}"
-        )
-        for key, label, call in hints
-    )

@@ -11,8 +11,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.screen import Screen
+from textual.widgets import Footer
 
-from clikae.board.bar import Bar, hints
+from clikae.board.actions import MOVES, bindings_for
+from clikae.board.bar import Bar
 from clikae.board.cells import cell, line, plain
 from clikae.board.cursor import Cursor, Label
 from clikae.board.dialogs import Choice
@@ -29,16 +31,12 @@ class ChecklistScreen(Screen[None]):
     """The list of what could be cleaned, with a tick for each row."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("up,k,shift+tab", "move(-1)"),
-        Binding("down,j,tab", "move(1)"),
-        Binding("pageup,left", "page(-1)"),
-        Binding("pagedown,right", "page(1)"),
-        Binding("g,home", "jump(1)"),
-        Binding("G,end", "jump(-1)"),
-        Binding("space", "tick"),
-        Binding("a", "tick_all"),
-        Binding("enter", "confirm"),
-        Binding("q,escape,ctrl+c", "app.quit"),
+        *bindings_for(MOVES),
+        Binding("space", "tick", "tick"),
+        Binding("a", "tick_all", "all"),
+        Binding("enter", "confirm", "to the trash"),
+        Binding("q", "app.quit", "quit"),
+        Binding("escape,ctrl+c", "app.quit", show=False),
     ]
 
     def __init__(self, candidates: Sequence[Candidate], criteria: Criteria) -> None:
@@ -66,16 +64,10 @@ class ChecklistScreen(Screen[None]):
         self._advice = Bar(id="advice")
 
     def compose(self) -> ComposeResult:
-        footer = Bar(id="footer")
-        footer.show(
-            hints(
-                ("space", "tick", "tick"),
-                ("a", "all", "tick_all"),
-                ("enter", "to the trash", "confirm"),
-                ("q", "quit", "app.quit"),
-            )
-        )
-        yield from (self._title, self._list, self._advice, footer)
+        yield self._title
+        yield self._list
+        yield self._advice
+        yield Footer(show_command_palette=False, compact=True)
 
     def on_mount(self) -> None:
         self._redraw()

@@ -7,6 +7,7 @@ import threading
 import time
 from collections.abc import Callable
 from heapq import merge
+from typing import TypedDict, Unpack
 
 from clikae.agents.open_agents import open_sessions_and_agents
 from clikae.board.poller import Poller
@@ -28,6 +29,19 @@ _PREVIEW_MESSAGES = 40
 
 def _in_brief(error: UnreadableError) -> str:
     return error.cause.replace(error.path, formatting.place(error.path))
+
+
+class _Facts(TypedDict, total=False):
+    """The fields of `BoardState` that a loader may set."""
+
+    here: list[Session]
+    title_filter: TitleFilter | None
+    found: tuple[str, list[Session]]
+    live: list[Live]
+    indexing: int | None
+    trouble: str
+    unreadable: tuple[str, ...]
+    problems: tuple[str, ...]
 
 
 class Loaders:
@@ -98,12 +112,13 @@ class Loaders:
             self._previewed = session
             self.previews.poke()
 
-    def _apply(self, **facts: object) -> None:
+    def _apply(self, **facts: Unpack[_Facts]) -> None:
         def apply() -> None:
             news = {
                 name: value for name, value in facts.items() if getattr(self._state, name) != value
             }
-            vars(self._state).update(news)
+            for name, value in news.items():
+                setattr(self._state, name, value)
             if "title_filter" in news or "indexing" in news:
                 self.search.poke()
             if news:

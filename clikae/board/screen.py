@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import re
+from typing import ClassVar
 
 from textual import events
+from textual.binding import Binding, BindingType
 
-from clikae.board.actions import ACTIONS
+from clikae.board.actions import ACTIONS, MOVES, bindings_for
 from clikae.board.agent_keys import AgentKeys
 from clikae.board.state import BoardState, Item, Live, session_of
 from clikae.board.themes import DARK, LIGHT
@@ -14,7 +15,6 @@ from clikae.fuel.read import read_fuel
 from clikae.launch.start import program_of
 from clikae.model.consent import Consents
 from clikae.model.fuel import Reading
-from clikae.model.plain_text import one_line
 from clikae.model.session import Session
 from clikae.relay import carry
 from clikae.relay.next_action import Attach, AttachAgent, Clean, Launch, NextAction, tank_started
@@ -25,41 +25,46 @@ from clikae.store.store import CHOICES
 from clikae.text.errors import ClikaeError, CodedError, with_next_step
 from clikae.text.message import Message
 
-MAX_QUERY_LENGTH = 200
-
-_CALLS = {key: action.call for action in ACTIONS for key in action.keys}
-_CALLS |= {str(number): f"jump({number})" for number in range(1, 10)}
+_MOVE_CALLS = {key: action.call for action in MOVES for key in action.keys if key != "tab"}
 
 
 class BoardScreen(AgentKeys):
     """The board's one screen, with all its keys."""
 
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *bindings_for(ACTIONS),
+        *(Binding(str(number), f"jump({number})", show=False) for number in range(1, 10)),
+    ]
+
     def __init__(self, state: BoardState) -> None:
         super().__init__(state)
         self._open_when_found = False
 
-    # Keys are read here, in order, not through bindings: a word typed right after "/" is never
-    # commands.
     async def on_key(self, event: events.Key) -> None:
+        """Act on each key before the next is read, so that a word typed after "/" is only text."""
         event.stop()
         event.prevent_default()
         if self.app.screen is not self:  # typed ahead of a dialog that an earlier key has opened
             return
         self._open_when_found = False
-        key = event.character if event.is_printable and event.character else event.key
-        if self.typing and (query := _edited(self.state.query, event)) is not None:
-            self._set_query(query)
-        elif self.typing and key == "tab":
-            self.action_leave_search()
-        elif key in _CALLS:
-            await self.run_action(_CALLS[key])
+        if self.typing and event.is_printable and event.character:
+            self.search_box.add_text(event.character)
+        elif not self.state.query and event.key in _MOVE_CALLS:  # there is no caret to move
+            await self.run_action(_MOVE_CALLS[event.key])
+        elif event.key in self.active_bindings:
+            node, binding, *_ = self.active_bindings[event.key]
+            await self.app.run_action(binding.action, node)
+        self._follow_search_box()
 
     def on_paste(self, event: events.Paste) -> None:
         if self.typing:
-            self._set_query(self.state.query + one_line(event.text[:MAX_QUERY_LENGTH]))
+            self.search_box.add_text(event.text)
+            self._follow_search_box()
 
-    def _set_query(self, query: str) -> None:
-        self.state.query = query[:MAX_QUERY_LENGTH]
+    def _follow_search_box(self) -> None:
+        if self.search_box.value == self.state.query:
+            return
+        self.state.query = self.search_box.value
         self.cursor.placed = False
         if not self.state.terms:
             self.state.found = None
@@ -73,12 +78,12 @@ class BoardScreen(AgentKeys):
             self.action_open()
 
     def action_search(self) -> None:
-        self.typing = True
+        self.set_typing(True)
         self.loaders.load_every_directory()
         self.redraw()
 
     def action_leave_search(self) -> None:
-        self.typing = False
+        self.set_typing(False)
         self.redraw()
 
     def action_everywhere(self) -> None:
@@ -87,11 +92,13 @@ class BoardScreen(AgentKeys):
         self.redraw()
 
     def action_back(self) -> None:
-        if self.state.query or (self.typing and not self.state.picker):
-            self.typing = self.state.picker
-            self._set_query("")
-        else:
+        if not self.state.query and (self.state.picker or not self.typing):
             self.app.exit()
+            return
+        self.search_box.clear()
+        self._follow_search_box()
+        self.set_typing(self.state.picker)
+        self.redraw()
 
     def action_open(self) -> None:
         item = self.cursor.item
@@ -256,14 +263,3 @@ class BoardScreen(AgentKeys):
         if tank and not self.state.pretend:
             program_of(self.state.fleet, tank.engine)
         self.app.exit(outcome)
-
-
-def _edited(query: str, event: events.Key) -> str | None:
-    """The query after a key, or None if the key does not edit."""
-    if event.is_printable and event.character:
-        return query + event.character
-    return {
-        "backspace": query[:-1],
-        "ctrl+u": "",
-        "ctrl+w": re.sub(r"\S*\s*$", "", query, count=1),
-    }.get(event.key)

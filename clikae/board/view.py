@@ -9,18 +9,19 @@ from typing import Any, TypeVar
 
 from textual import events
 from textual.app import ComposeResult
-from textual.containers import Container
+from textual.containers import Container, Horizontal
 from textual.content import Content
 from textual.screen import Screen
+from textual.widgets import Footer, Static
 
-from clikae.board.actions import ACTIONS, key_names
-from clikae.board.bar import Bar, hints
+from clikae.board.bar import Bar
 from clikae.board.cells import fit, plain
 from clikae.board.cursor import Cursor, Label
 from clikae.board.detail import Detail
 from clikae.board.lines import RowRenderer
 from clikae.board.loaders import Loaders
 from clikae.board.rowlist import RowList
+from clikae.board.search_box import SearchBox
 from clikae.board.state import BoardState, Item, Row, identity, session_of
 from clikae.board.themes import CAUTION, KEY, MUTED
 from clikae.model import formatting
@@ -35,19 +36,10 @@ _WIDE_COLUMNS = 100
 _SHORT_ROWS = 20
 
 
-_FOOTER = hints(
-    *((key_names(action)[0], action.footer, action.call) for action in ACTIONS if action.footer)
-)
-_SEARCH_FOOTER = hints(
-    ("enter", "open", "open"),
-    ("↑↓", "move", "move(1)"),
-    ("tab", "keep results", "leave_search"),
-    ("esc", "clear", "back"),
-)
-
-
 class BoardView(Screen[None]):
     """The board's layout and drawing, and the helpers that its keys share."""
+
+    AUTO_FOCUS = ""
 
     def __init__(self, state: BoardState) -> None:
         super().__init__()
@@ -59,22 +51,32 @@ class BoardView(Screen[None]):
         self.detail = Detail()
         self._title = Bar(id="title")
         self._advice = Bar(id="advice")
-        self._footer = Bar(id="footer")
-        self._search = Bar(id="search")
+        self.search_box = SearchBox()
+        self._search_line = Horizontal(Static("/ "), self.search_box, id="search")
         self._upper_count = 0
         self._last_trouble: str | None = None
         self._last_warnings: tuple[str, ...] = ()
-        self.typing = state.picker  # whether keys go to the search box
+
+    @property
+    def typing(self) -> bool:
+        """Whether keys go to the search box."""
+        return self.focused is self.search_box
+
+    def set_typing(self, is_typing: bool) -> None:
+        self._search_line.display = is_typing or bool(self.state.query)
+        self.set_focus(self.search_box if is_typing else None, scroll_visible=False)
 
     def compose(self) -> ComposeResult:
         yield self._title
         yield self.upper
-        yield self._search
+        yield self._search_line
         yield Container(self.lower, self.detail, id="sessions")
         yield self._advice
-        yield self._footer
+        yield Footer(show_command_palette=False, compact=True)
 
     def on_mount(self) -> None:
+        self.search_box.add_text(self.state.query)
+        self.set_typing(self.state.picker)
         self.redraw()
         # After the first frame, which threads would slow down.
         self.call_after_refresh(self.loaders.start)
@@ -104,13 +106,6 @@ class BoardView(Screen[None]):
         room = max(0, width - 10)
         where = fit(where, room) if len(where) > room else where
         self._title.show(Content.assemble(("clikae", KEY), plain(where, MUTED).right(room + 2)))
-        self._search.display = self.typing or bool(state.query)
-        typed = plain(state.query[-room:]) + Content.styled("▏" if self.typing else "", KEY)
-        self._search.show(
-            Content.assemble(
-                ("/ ", KEY), typed, ("" if state.query else 'words, or "a phrase"', MUTED)
-            )
-        )
         if state.trouble and state.trouble != self._last_trouble:
             # The advice line may be too short for it.
             self.notify(one_line(state.trouble), severity="error", markup=False)
@@ -152,7 +147,6 @@ class BoardView(Screen[None]):
         self.detail.visible = item is not None
         advice, urgent = self.state.advice(item, time.time(), is_typing=self.typing)
         self._advice.show(plain(advice, CAUTION if urgent else MUTED))
-        self._footer.show(_SEARCH_FOOTER if self.typing else _FOOTER)
 
     def on_row_list_clicked(self, event: RowList.Clicked) -> None:
         self.cursor.go_to(event.position + (self._upper_count if event.rows is self.lower else 0))

@@ -63,7 +63,7 @@ class InexpressibleError(Exception):
 
 
 class EphemeralLaunch(NamedTuple):
-    """The arguments and variables of a launch without the user's memory, instructions and servers."""
+    """What starts an engine without the user's memory, instructions and MCP servers."""
 
     args: list[str]
     variables: dict[str, str]

@@ -72,7 +72,7 @@ class Settings:
         )
 
     def cache(self) -> None:
-        """Keep the parsed settings, since importing the TOML parser would add a tenth to a launch."""
+        """Keep the parsed settings. Importing the TOML parser would add a tenth to a launch."""
         if not self._is_cached:
             with log.ignoring(OSError, TypeError, ValueError):  # JSON has no dates
                 values = json.dumps(self._values)

@@ -296,7 +296,7 @@ def test_the_mouse_selects_and_opens(play, session):
     async def script(board):
         await board.pilot.click("#upper", offset=(6, 3))
         assert " c " in board.selected
-        await board.pilot.click("#footer", offset=(14, 0))
+        await board.pilot.click("Footer", offset=(14, 0))
         await board.until("From claude/a")
         await board.press("escape")
         await board.pilot.click("#lower", offset=(6, 1), times=2)
@@ -407,3 +407,14 @@ def test_b_branches_from_a_step_and_resumes_the_branch(clikae, terminal):
 def test_wide_letters_are_cut_by_cells():
     for width in range(1, 12):
         assert cell_len(fit("検索インデックス🎉", width)) == width
+
+
+def test_the_search_box_has_a_caret(clikae, play):
+    clikae.session(clikae.claude("a"))
+
+    async def script(board):
+        await board.press("slash", *"wlnut", "home", "right", "a")
+        assert board.app.state.query == "walnut"
+        await board.until("Found 1")
+
+    play(script)

@@ -84,7 +84,7 @@ def clikae(tmp_path, monkeypatch, capfd, short_folder, interpreters, proc):
     for name, path in _FOUND.items():
         (harness.bin / name).symlink_to(path)
     for name in list(os.environ):
-        if not name.startswith(("PYTEST", "TEXTUAL_SNAPSHOT")):
+        if not name.startswith(("PYTEST", "TEXTUAL_SNAPSHOT", "COVERAGE")):
             monkeypatch.delenv(name)
     sockets = tempfile.mkdtemp(dir=short_folder)
     bare = {

@@ -164,7 +164,8 @@ class Engine(NamedTuple):
 
     @property
     def headless(self) -> "HeadlessRunner":
-        raise self._not_ai()
+        self.require_ai()
+        raise CodedError("cannot_run_headless", engine=self.name)
 
     @property
     def setup(self) -> "SetupFiles":

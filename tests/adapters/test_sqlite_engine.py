@@ -67,6 +67,14 @@ def test_a_conversation_is_imported_from_it_and_into_it(clikae, lite):
     assert ("prompt", "Remember the word walnut.") in lite.records("b")
 
 
+def test_an_ability_that_it_lacks_is_refused(lite):
+    session_id, _ = lite.session("a")
+    lite("burn", "lite", "a", "--artifact", "x", "--prompt", "x", check=False).refuses(
+        "cannot run lite headless"
+    )
+    lite("branch", session_id, "--at", "1", check=False).refuses("cannot branch")
+
+
 def test_watch_carries_it_at_a_limit(clikae, lite):
     _, location = lite.session("a")
     lite.tank("b")

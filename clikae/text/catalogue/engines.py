@@ -133,4 +133,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "This directory's path is too long to import into grok before grok has run in it",
         "Carry it without --full, or start grok here once first.",
     ),
+    "cannot_run_headless": "clikae cannot run {engine} headless",
 }

@@ -104,3 +104,7 @@ def __getattr__(name: str) -> object:
     if name not in _MODULE_OF:
         raise AttributeError(f"module 'clikae' has no attribute '{name}'")
     return getattr(__import__(_MODULE_OF[name], fromlist=[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -5,8 +5,8 @@ import sys
 
 
 def main(argv: list[str] | None = None) -> int:
-    # Imports and parsed records set off many collections, and leave few cycles. So this comes
-    # before the first import.
+    # Collect garbage less often: imports and parsing allocate many objects but make few cycles.
+    # This comes before the first import, so that imports gain from it too.
     gc.set_threshold(100_000)
     from clikae.cli import dispatch
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
+from clikae.model import formatting
 from clikae.model.agent import Decision
 from clikae.model.json_access import Record
 from clikae.system import shellwords
@@ -29,9 +30,8 @@ def paired(questions: Sequence[Record], decision: Decision) -> list[tuple[Record
     if len(decision.answers) != len(questions):
         raise CodedError(
             "wrong_number_of_answers",
-            count=len(questions),
-            value=("s" if len(questions) != 1 else ""),
-            other_count=len(decision.answers),
+            questions=formatting.count(len(questions), "question"),
+            answers=formatting.count(len(decision.answers), "answer"),
         )
     return list(zip(questions, decision.answers, strict=True))
 

@@ -46,17 +46,15 @@ class Engine(NamedTuple):
     sessions_folder: str = "sessions"
     # A folder that has a folder for each project, with its `memory`.
     project_memories: str | None = None
-    linked_from_default: tuple[
-        str, ...
-    ] = ()  # folders that a new tank shares with the default home
+    # Folders that a new tank shares with the default home.
+    linked_from_default: tuple[str, ...] = ()
     store_name: str | None = None  # its name in the store, where that differs
-    trusts_dry_marker: bool = True
+    trusts_dry_marker: bool = True  # whether to believe the bash clikae's dry/ file for a tank
     answers_into_artifact: bool = False  # headless it may not write, so a burn saves its answer
     tested: str | None = None  # the version that the tests run
     path_files: tuple[str, ...] = ()  # files in a tank that may spell out the tank's own path
-    daemons: tuple[
-        str, ...
-    ] = ()  # words in the command line of a process that outlives its sessions
+    # Words in the command line of a process that outlives its sessions.
+    daemons: tuple[str, ...] = ()
     stop_daemon: str = ""  # the arguments that end it
     refuses_linked_home: bool = False  # it will not always start when its variable names a link
     # A glob for the folders of results that the model knows by full path.
@@ -65,9 +63,8 @@ class Engine(NamedTuple):
     caveat: str = ""
     # What to do, if its own sign-in would replace the user's login and not the tank's.
     sign_in_by_hand: str = ""
-    logins_in_home: tuple[
-        str, ...
-    ] = ()  # where else than `default_home` it keeps a login in the home
+    # Where else than `default_home` it keeps a login in the home.
+    logins_in_home: tuple[str, ...] = ()
     oldest_safe: str | None = None  # older versions mix up the tanks' logins
 
     @property

@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 from clikae.model.json_access import Record, text_at
 
-_TIMEOUT_SECONDS = (
-    3600  # an engine runs the tool if the hook times out, so the hook keeps its own, shorter time
-)
+# An engine runs the tool if the hook times out. So this is very long, and the hook enforces a
+# shorter timeout of its own.
+_TIMEOUT_SECONDS = 3600
 
 
 class Call(NamedTuple):

@@ -1,4 +1,7 @@
-"""Reading the stream of JSON messages that claude and grok print when headless."""
+"""Reading the stream of JSON messages that claude and grok print when headless.
+
+agy uses it too, for a result that it prints as one JSON document.
+"""
 
 from __future__ import annotations
 
@@ -20,6 +23,7 @@ def parse_event(event: Record, run_output: RunOutput) -> None:
         words = text_at(event, "result") or ""
         errors = event.get("errors")
         if event.get("stop_reason") == "cancelled":
+            # Taken to mean a denied tool call: not an engine failure, but no answer either.
             run_output.ended_well = True
             run_output.declined = Message(
                 "call_not_allowed", last_tool=run_output.last_tool or "a tool"

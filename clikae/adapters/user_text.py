@@ -27,9 +27,8 @@ _PROGRAM_TAG = re.compile(
 )
 # These are a program's only as a whole part, since a user's XML may well have such an element.
 _PROGRAM_PART = re.compile(r'<(?:skill>|tick>|image name=|channel source="|/?image>\s*\Z)')
-_PASTE = re.compile(
-    r'</?pasted_content id="\w+">\n?'
-)  # claude's own marks around what the user pasted
+# claude's own marks around what the user pasted.
+_PASTE = re.compile(r'</?pasted_content id="\w+">\n?')
 
 # codex's editors and its app put their context first, under headings or in elements, and the
 # request last.

@@ -108,7 +108,7 @@ class AgentProcesses:
     def post(self, call: Callable[[], object]) -> None:
         self._post(call)
 
-    def is_whole(self) -> bool:
+    def all_running(self) -> bool:
         return processes.is_running(self._pid) and all(
             server.poll() is None for server in self._servers
         )

@@ -21,7 +21,7 @@ from pathlib import Path
 import msgspec
 
 from clikae.agents import calls, ipc
-from clikae.agents.runner import AgentRunner, EndedError, socket_folder
+from clikae.agents.runner import AgentRunner, EndedError, make_socket_folder
 from clikae.agents.turns import Ticket
 from clikae.model import json_output
 from clikae.model.agent import Decision
@@ -78,7 +78,7 @@ class Daemon:
                 self._answer_waiting()
         except EndedError as error:
             if record.ended == "exited":
-                record.trouble = f"{error}. {runner.last_words()}".strip()
+                record.trouble = f"{error}. {runner.startup_screen()}".strip()
         except (ClikaeError, OSError) as error:
             log.info("an agent ended on an error", agent=record.name, **log.describe(error))
             record.trouble = str(explained(error)) if record.ended == "exited" else None
@@ -189,7 +189,7 @@ def main(name: str) -> None:
 
     # The engine gets a terminal from tmux, though this process has none.
     fleet = Fleet(context_of_this_process()._replace(has_terminal=True))
-    folder = socket_folder()
+    folder = make_socket_folder()
     link = agent_records.socket_link(fleet.store, name)
     with files.locked(agent_records.daemon_lock(fleet.store, name)):
         try:

@@ -111,9 +111,8 @@ def launch(store: Store, record: AgentRecord) -> calls.Status:
             stderr=errors,
             start_new_session=True,
         )
-    threading.Thread(
-        target=daemon.wait, daemon=True
-    ).start()  # or a long-lived caller would collect zombies
+    # Or a long-lived caller would collect zombies.
+    threading.Thread(target=daemon.wait, daemon=True).start()
     while daemon.returncode is None:
         try:
             status = call(store, record.name, calls.Ready())

@@ -23,7 +23,7 @@ from clikae.fuel import next_tank
 from clikae.mail import file_transport
 from clikae.mail.delivery import MailDelivery
 from clikae.model.agent import RequestKind, TurnOutcome
-from clikae.model.consent import Consent, Consents
+from clikae.model.consent import Consent, ConsentError, Consents
 from clikae.model.fuel import Observation
 from clikae.model.reporter import Reporter
 from clikae.model.session import Session
@@ -40,7 +40,9 @@ from clikae.text.errors import ClikaeError
 from clikae.text.message import Message
 
 READY_SECONDS = 15
-_RECORD_SECONDS = 1.5  # an engine may report a failed turn before it has written down why
+_WAIT_FOR_LIMIT_RECORD_SECONDS = (
+    1.5  # an engine may report a failed turn before it has written down why
+)
 _DECIDE_AGAIN_SECONDS = 10
 
 
@@ -61,9 +63,7 @@ class _EventReporter(Reporter):
 class AgentRunner:
     """One agent's state machine, and its driver's `Listener`.
 
-    All of it runs on the daemon's thread.
-
-    `post` has a function called on that thread.
+    All of it runs on the daemon's thread. Other threads use `post` to queue a function there.
     """
 
     def __init__(
@@ -98,13 +98,13 @@ class AgentRunner:
         self._known_location = None
         self._start_attempts = 1
         self.mail.recover()
-        record.folder = str(socket_folder())
-        record.ended = "exited"
+        record.folder = str(make_socket_folder())
+        record.ended = "exited"  # set in advance: the state to show if the daemon dies
         record.trouble = None
         agent_records.save(self._fleet.store, record)
 
         def post(call: Callable[[], object]) -> None:
-            # News from an earlier run of the engine is no longer wanted.
+            # Drop callbacks from an engine process that has since been closed or replaced.
             self._post(lambda: call() if self.processes is processes else None)
 
         processes = AgentProcesses(self._fleet, record, self._socket_path, self._session(), post)
@@ -113,6 +113,7 @@ class AgentRunner:
         self._started_at = time.time()
         self._must_restart = False
         self.driver = drivers_of(record.engine).start(processes, self)
+        # The driver may have called `ready` inside `start`, before `self.driver` was set.
         was_ready_at_once = self._active_at >= self._started_at
         self.turns.driver = self.driver if was_ready_at_once else None
 
@@ -141,7 +142,7 @@ class AgentRunner:
         return "busy" if state == "idle" and self.mail.is_resending else state
 
     def tick(self) -> None:
-        if self.driver is None or self.processes is None or not self.processes.is_whole():
+        if self.driver is None or self.processes is None or not self.processes.all_running():
             self._start_again()
             return
         self.driver.poll()
@@ -187,10 +188,10 @@ class AgentRunner:
                 self.record.ended = "suspended"
                 raise EndedError(self.record.ended)
 
-    def last_words(self) -> str:
-        """What is on the screen of an interface that ended as it started.
+    def startup_screen(self) -> str:
+        """The end of the engine's screen, if it exited before it was ready. Otherwise empty.
 
-        It is only for the user.
+        It is added to the error that the user sees.
         """
         if self.processes is None or self.turns.driver is not None:
             return ""
@@ -204,7 +205,8 @@ class AgentRunner:
     # What the driver reports.
 
     def ready(self, session: str) -> None:
-        if self.processes and not self.processes.is_whole():  # it ended meanwhile, and starts again
+        # One of the engine's processes has died meanwhile. `tick` will restart it or give up.
+        if self.processes and not self.processes.all_running():
             return
         self.turns.driver = self.driver
         self._active_at = time.time()
@@ -215,7 +217,7 @@ class AgentRunner:
         self.log_event("ready", session=session, tank=self.record.tank)
 
     def began(self) -> None:
-        if self._limit:  # a person, or the engine by itself, has gone on
+        if self._limit:  # a turn began after the limit, started by a person or by the engine
             self.mail.send_cut_off_mail()
         self._limit = None
         self._must_restart = False
@@ -268,7 +270,9 @@ class AgentRunner:
         if self._known_location is None or not self._is_still_there(self._known_location):
             if self.processes:
                 self._known_location = locate(self._tank(), [self.record.session])
-            else:  # starting now would replace a session that cannot be read with a new one
+            else:
+                # Unlike `locate`, `find` raises if the session cannot be read. Taking it for
+                # missing would start a new session in its place.
                 found = ENGINES[self.record.engine].sessions.find(
                     self._tank(), [self.record.session]
                 )
@@ -292,7 +296,7 @@ class AgentRunner:
     def _recorded_limit(self) -> Observation | None:
         """The limit that ended the turn, or a refusal that another tank could get past."""
         watcher = self._watcher()
-        deadline = time.monotonic() + _RECORD_SECONDS
+        deadline = time.monotonic() + _WAIT_FOR_LIMIT_RECORD_SECONDS
         while not watcher.poll(search=True) and not watcher.refusal and time.monotonic() < deadline:
             time.sleep(0.05)
         watcher.record_failure(self._fleet)
@@ -313,6 +317,7 @@ class AgentRunner:
             self._fleet.store.add_to_history(
                 f"auto: {self.record.tank} woke (agent {self.record.name})"
             )
+            # A wake is logged as a move from the tank to itself.
             self.log_event("moved", **{"from": self.record.tank, "to": self.record.tank})
             self._go_on(GO_ON if self._session() else None)
         elif limit.kind == "refused":  # no reset will end it
@@ -325,15 +330,15 @@ class AgentRunner:
             self.mail.send_cut_off_mail()
         else:
             self.turns.abandon("dry", limit.words)
-            if self.turns.last.outcome != "dry":  # the turn had no ticket
+            if self.turns.last.outcome != "dry":  # no caller's prompt was waiting on this turn
                 self.turns.finish(None, "dry", limit.words)
 
     def _may_go_on_here(self, limit: Observation) -> bool:
-        """Whether to stop being dry, on a tank that no longer reads as dry."""
+        """Whether the agent may leave its dry state, now that its tank no longer reads as dry."""
         if self.turns.queue:
             return True
         if policy.wakes(self._fleet.store, self._tank(), limit):
-            return False  # the wake itself is about to come
+            return False  # the scheduled wake will resume the work
         return not self.mail.has_cut_off_mail or policy.may_try_again(limit, time.time())
 
     def _move(self, failover: Failover) -> None:
@@ -351,11 +356,12 @@ class AgentRunner:
         if target.engine != record.engine:
             record.args = []
         record.tank = target.key
+        record.tank_id = str(target.folder_id)
         record.session = result.session.id if result.session else None
         self._fleet = failover.fleet
         self._has_moved = True
         self.log_event("moved", **{"from": source, "to": target.key})
-        if result.brief and result.session is None:  # the engine cannot be given it as a session
+        if result.brief and result.session is None:  # no session holds the brief: send it as text
             self._mail_began_the_turn = False
             self._go_on(result.brief)
         elif result.carry.mechanism == "brief":
@@ -364,7 +370,7 @@ class AgentRunner:
             self._go_on(GO_ON if result.session else None, carried=result.session is not None)
 
     def _carry_to_a_reserve(self, failover: Failover) -> CompletedCarry | None:
-        def show_terms(consent: Consent) -> bool:
+        def accept_only_terms(consent: Consent) -> bool:
             self.log_event("warning", text=consent.reason)
             return consent.kind == "terms"
 
@@ -374,9 +380,11 @@ class AgentRunner:
             target = reserves[0].tank
             if not policy.goes_unasked(autonomy, failover.tank, target):
                 break
-            result = failover.move_to(
-                target, Consents(policy.standing_consents(autonomy), show_terms), options
-            )
+            consents = Consents(policy.standing_consents(autonomy), accept_only_terms)
+            try:
+                result = failover.move_to(target, consents, options)
+            except ConsentError:  # `move_to` has logged which one it lacks
+                return None
             if result:
                 return result
         return None
@@ -384,7 +392,7 @@ class AgentRunner:
     def _go_on(self, prompt: str | None, *, carried: bool = False) -> None:
         """Start the engine, and give it the work that was cut off.
 
-        With no prompt, that is sent as it was.
+        With no `prompt`, the cut-off turn's own text is sent again.
         """
         self._limit = None
         if self.turns.current or not self._mail_began_the_turn:
@@ -398,9 +406,9 @@ def _can_run_an_agent(tank: Tank) -> bool:
     return next_tank.in_rotation(tank) and ENGINES[tank.engine].drivers is not None
 
 
-def socket_folder() -> Path:
+def make_socket_folder() -> Path:
     """A new folder for an agent's sockets.
 
-    It is not under TMPDIR, whose path can be too long for one.
+    It is not under TMPDIR, whose path can be too long for a socket.
     """
     return Path(tempfile.mkdtemp(prefix=agent_records.FOLDER_PREFIX, dir=os.path.realpath("/tmp")))

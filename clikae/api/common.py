@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import ParamSpec, TypeVar, cast
 
@@ -30,7 +30,12 @@ class _WarningReporter(Reporter):
 
 def this_context(cwd: PathLike | None = None) -> Context:
     context = context_of_this_process(_WarningReporter())
-    return context if cwd is None else context._replace(cwd=os.path.realpath(context.absolute(cwd)))
+    if cwd is None:
+        return context
+    directory = os.path.realpath(context.absolute(cwd))
+    if not os.path.isdir(directory):
+        raise CodedError("not_a_directory", directory=cwd)
+    return context._replace(cwd=directory)
 
 
 def open_fleet(cwd: PathLike | None = None) -> Fleet:
@@ -45,16 +50,18 @@ def open_fleet(cwd: PathLike | None = None) -> Fleet:
 
 def consents_from(allow: Iterable[str]) -> Consents:
     """A program consents only through `allow`: naming a tank is not enough."""
-    kinds = [allow] if isinstance(allow, str) else list(allow)
+    kinds = words_from(allow)
     for kind in kinds:
         if kind not in KINDS:
             raise CodedError("unknown_consent", kind=kind, kinds=", ".join(KINDS))
     return Consents(cast(list[ConsentKind], kinds))
 
 
-def words_from(args: Sequence[PathLike]) -> list[str]:
-    """One string is one word, and not a sequence of letters."""
-    return [args] if isinstance(args, str) else [os.fspath(word) for word in args]
+def words_from(args: Iterable[PathLike] | PathLike | None) -> list[str]:
+    """One string or path is one word, and not a sequence of letters."""
+    if isinstance(args, str | os.PathLike):
+        return [os.fspath(args)]
+    return [os.fspath(word) for word in args or ()]
 
 
 def raises_clikae_errors(function: Callable[P, R]) -> Callable[P, R]:

@@ -61,9 +61,12 @@ def conduct(
     add_dirs: Sequence[PathLike] = (),
     out_dir: PathLike | None = None,
     timeout: float | None = None,
+    allow: Iterable[str] = (),
 ) -> ConductResult:
     """Ask several tanks one question at once, read-only, as `clikae conduct --json` does."""
+    fleet = open_fleet(cwd)
+    keys = [word if "/" in word else fleet.named(word).key for word in words_from(tanks)]
     question = conduct_op.prepare(
-        open_fleet(cwd), words_from(tanks), prompt, words_from(add_dirs), out_dir, timeout
+        fleet, keys, prompt, consents_from(allow), words_from(add_dirs), out_dir, timeout
     )
     return conduct_op.run(question)

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from typing import Any
 
-from clikae.api.common import consents_from, open_fleet, raises_clikae_errors
+from clikae.api.common import PathLike, consents_from, open_fleet, raises_clikae_errors
 from clikae.ops import sessions
 from clikae.ops.results import CarryResult
 from clikae.sessions import listing
@@ -18,7 +19,7 @@ from clikae.sessions.query import terms_of
 def find_sessions(
     query: str = "",
     *,
-    cwd: str | None = None,
+    cwd: PathLike | None = None,
     engine: str | None = None,
     tank: str | None = None,
     since: str | None = None,
@@ -29,7 +30,9 @@ def find_sessions(
     `cwd` keeps to one directory.
     """
     fleet = open_fleet()
-    wanted = listing.wanted(fleet, terms_of(query), cwd, engine, tank, since)
+    wanted = listing.wanted(
+        fleet, terms_of(query), None if cwd is None else os.fspath(cwd), engine, tank, since
+    )
     return listing.as_json(open_index(fleet).sessions(wanted, limit))
 
 

@@ -37,7 +37,7 @@ class AgentKeys(TankKeys):
             return
         # It is shown whole first, and is allowed by its id, in case another has taken its place.
         question = Choice(
-            f"Allow {agent.name}?",
+            Message("ask_allow", agent=agent.name),
             [formatting.request(request, 600)],
             [(Message("allow_once"), request.id)],
         )

@@ -20,6 +20,7 @@ GAP = "  "
 
 
 def plain(text: str, style: str = "", terms: Sequence[str] = ()) -> Content:
+    """One line of literal text, with the search `terms` highlighted."""
     content = Content.styled(one_line(text), style) if style else Content(one_line(text))
     for start, end in spans(content.plain, terms):
         content = content.stylize(MATCH, start, end)
@@ -27,7 +28,7 @@ def plain(text: str, style: str = "", terms: Sequence[str] = ()) -> Content:
 
 
 def fit(text: str, width: int) -> str:
-    """Exactly `width` cells of text."""
+    """The text, padded or cut to exactly `width` terminal columns."""
     text = one_line(text)
     width = max(width, 0)
     return (
@@ -57,14 +58,14 @@ def level_style(used: float) -> str:
 
 
 def meter(reading: Reading, window: Window, width: int) -> Content:
-    """A bar and its figure: `width` + 5 cells."""
+    """A bar and its percentage: `width` + 5 terminal columns."""
     used = window.used_percent
     if used is None and reading.resets_at and reading.resets_at == window.resets_at:
         return Content.assemble(("━" * width + "  out", BAD))
     if used is None:
         return Content.assemble(("┄" * width, FAINT), (f"{'?':>5}", MUTED))
-    # Any use shows, and only a spent window is full.
-    filled = width if used >= 100 else min(width - 1, max(used > 0, round(width * used / 100)))
+    # Any use fills at least one cell, and only 100% fills them all.
+    filled = width if used >= 100 else min(width - 1, max(int(used > 0), round(width * used / 100)))
     figure = (f"{formatting.percent(window):>5}", level_style(used) if used >= LOW_PERCENT else "")
     return Content.assemble(
         ("━" * filled, level_style(used)), ("─" * (width - filled), FAINT), figure

@@ -22,7 +22,7 @@ from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.ops import carry as carry_op
 from clikae.relay import carry
-from clikae.relay.next_action import CarryTo
+from clikae.relay.next_action import CarryTo, carry_choice
 from clikae.relay.route import Source
 from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError, explained
@@ -122,9 +122,8 @@ class CarryDialog(Dialog[CarryTo]):
 
     def _choice(self, position: int) -> CarryTo:
         target = self._targets[position].tank
-        return CarryTo(
-            self._source, target, self._full and target.engine != self._source.tank.engine
-        )
+        full = self._full and target.engine != self._source.tank.engine
+        return carry_choice(self._fleet, self._source, target, full=full)
 
     def action_switch_mechanism(self) -> None:
         self._full = not self._full
@@ -140,8 +139,13 @@ class CarryDialog(Dialog[CarryTo]):
                     self._fleet, choice.source, choice.target, "import" if choice.full else None
                 )
                 how = plain(carry.explanation(proposal.mechanism))
+                leaving = [
+                    f"{consent.reason}."
+                    for consent in proposal.consents
+                    if consent.kind == "leave_boundary"
+                ]
                 text = Content("\n").join(
-                    [how, *(plain(warning, CAUTION) for warning in proposal.warnings)]
+                    [how, *(plain(warning, CAUTION) for warning in (*leaving, *proposal.warnings))]
                 )
             except (ClikaeError, OSError) as error:
                 text = plain(str(explained(error)), BAD)

@@ -20,7 +20,7 @@ class WholePastes(XTermParser):
     """Holds a paste back until it has ended, and passes it on without its control characters."""
 
     _pasted: list[str] | None = None
-    _recent = ""  # a marker can be split between two reads
+    _recent = ""  # the tail of the last read, since a marker can be split between two reads
 
     def feed(self, data: str) -> Iterable[Message]:
         if not data:
@@ -29,9 +29,9 @@ class WholePastes(XTermParser):
             marker = START if self._pasted is None else END
             window = self._recent + data
             found = window.find(marker)
-            taken = len(data) if found < 0 else found + len(marker) - len(self._recent)
-            piece = data[:taken]
-            data = data[taken:]
+            piece_length = len(data) if found < 0 else found + len(marker) - len(self._recent)
+            piece = data[:piece_length]
+            data = data[piece_length:]
             self._recent = window[1 - len(marker) :] if found < 0 else ""
             if self._pasted is None:
                 yield from super().feed(piece)
@@ -45,5 +45,6 @@ class WholePastes(XTermParser):
 
 
 def install() -> None:
-    # The driver has no other way to be given a parser. Textual's version is pinned.
+    # The driver has no other way to be given a parser. Patching it is safe only because
+    # Textual's version is pinned.
     linux_driver.XTermParser = WholePastes  # type: ignore[attr-defined]

@@ -21,7 +21,6 @@ from clikae.relay.next_action import Attach, AttachAgent, Clean, Launch, NextAct
 from clikae.relay.resume_choices import ways_to_resume
 from clikae.relay.route import Source, find_source
 from clikae.sessions.index import Index
-from clikae.store.store import CHOICES
 from clikae.text.errors import ClikaeError, CodedError, with_next_step
 from clikae.text.message import Message
 
@@ -132,7 +131,7 @@ class BoardScreen(AgentKeys):
         any_tank = state.picker and state.fleet.store.choice("resume-ask-tank") == "always"
         # Enter can come before the first readings have.
         readings = state.readings if state.has_readings else read_fuel(state.fleet)
-        warnings, ways = ways_to_resume(session, readings, any_tank=any_tank)
+        warnings, ways = ways_to_resume(state.fleet, session, readings, any_tank=any_tank)
         if warnings or len(ways) > 1:
             self._ask(Choice(session.title, warnings, ways), self._leave)
         else:
@@ -154,13 +153,16 @@ class BoardScreen(AgentKeys):
                     (Message("yes_stop_it"), self._selected_agent()),
                 ]
                 self._ask(
-                    Choice(f"Stop {item.open_session.agent}?", [], answers),
+                    Choice(Message("ask_stop_agent", agent=item.open_session.agent), [], answers),
                     lambda agent: self._tell_agent(agent.stop),
                 )
                 return
             if not isinstance(item, Live) or not item.open_session.tmux:
                 raise CodedError("key_needs_tmux_session")
-            question = f"Close {item.session.title if item.session else item.open_session.tmux}?"
+            question = Message(
+                "ask_close_session",
+                title=item.session.title if item.session else item.open_session.tmux,
+            )
             warnings = (
                 [Message("mid_turn")] if item.open_session.activity in ("busy", "waiting") else []
             )
@@ -182,10 +184,12 @@ class BoardScreen(AgentKeys):
                 lambda: preferences.set_autonomy(store, level, consents), lambda _: self._reload()
             )
 
-        options = [
-            (f"{level:<6}{preferences.describe_autonomy(level)}", level)
-            for level in CHOICES["autonomy"]
-        ]
+        meanings = {
+            "ask": Message("option_ask"),
+            "safe": Message("option_safe"),
+            "full": Message("option_full"),
+        }
+        options = [(f"{level:<6}{meaning}", level) for level, meaning in meanings.items()]
         self._ask(
             Choice(
                 Message("ask_autonomy", autonomy=self.state.autonomy),

@@ -48,7 +48,10 @@ class TankKeys(BoardView):
         if group:
             hints.append(memory.hint_for(tank, group))
         self.notify(
-            "\n".join(map(one_line, hints)), title=f"Made {tank.key}", markup=False, timeout=10
+            "\n".join(map(one_line, hints)),
+            title=Message("made_title", tank=tank.key),
+            markup=False,
+            timeout=10,
         )
 
     def action_rename_tank(self) -> None:
@@ -79,7 +82,9 @@ class TankKeys(BoardView):
         options = [(Message("no_keep_it"), None), (Message("yes_remove_it"), True)]
         self._ask(
             Choice(
-                f"Remove {removal.tank.key}?", [removal.consequence, *removal.warnings], options
+                Message("ask_remove_tank", tank=removal.tank.key),
+                [removal.consequence, *removal.warnings],
+                options,
             ),
             remove,
         )

@@ -1,4 +1,4 @@
-"""The base of clikae's Textual apps: themes, styles, and safe pastes and crashes."""
+"""The base of clikae's Textual apps: themes, whole pastes, and crash reports with no secrets."""
 
 from __future__ import annotations
 
@@ -33,17 +33,18 @@ class ThemedApp(App[T]):
         self.register_theme(themes.DARK)
         self.register_theme(themes.LIGHT)
         known = settings.theme if settings.theme in self.available_themes else None
-        self.theme = self._remembered = known or themes.default_theme()
+        self.theme = self._saved_theme = known or themes.default_theme()
 
     def on_mount(self) -> None:
         self.theme_changed_signal.subscribe(self, self._remember_theme)
-        if not self.is_headless:  # or else the terminal would be left as the app had set it
+        if not self.is_headless:
+            # Exit cleanly on these signals, so that Textual restores the terminal.
             for number in (signal.SIGTERM, signal.SIGHUP):
                 asyncio.get_running_loop().add_signal_handler(number, self.exit, None, 128 + number)
 
     def _remember_theme(self, theme: Theme) -> None:
-        if theme.name != self._remembered:
-            self._remembered = theme.name
+        if theme.name != self._saved_theme:
+            self._saved_theme = theme.name
             try:
                 self._settings.update(("board",), theme=theme.name)
             except (ClikaeError, OSError) as error:

@@ -90,8 +90,8 @@ def burn(
     """Run a prompt headless, and go on with the next tank if this one runs dry.
 
     It succeeds only if the engine ends well and the artifact is fresh and not empty. The engine may
-    write in the artifact's folder and in each --add-dir. ARGS are added to its command; with no
-    prompt, they are all of it.
+    write in the artifact's folder and in each --add-dir. ARGS are added to its command. With no
+    prompt, ARGS are the engine's only arguments.
     """
     args, result = given
     fleet = open_fleet()

@@ -33,6 +33,7 @@ class CarryFlags(NamedTuple):
     options: CarryOptions = CarryOptions()
     mechanism: Mechanism | None = None
     is_named: bool = True  # whether they chose the target, or left it to the reserve
+    may_leave_boundary: bool = True
     asks: bool = False
     no_launch: bool = False
     as_json: bool = False
@@ -46,7 +47,7 @@ def carry_and_launch(fleet: Fleet, source: Source, target: Tank, flags: CarryFla
         if flags.as_json:
             output.as_json(None)
         return
-    # Unless nothing follows, stdout is the engine's or the JSON's.
+    # Report on stderr if stdout is needed for the JSON, or for the engine that is launched next.
     for sentence in carried.completed.report:
         output.done(sentence, to_stderr=flags.as_json or not flags.no_launch)
     if flags.as_json:
@@ -67,10 +68,13 @@ def _carry(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> Car
     proposal = _agreed_proposal(fleet, source, target, flags)
     if proposal is None:
         return None
-    try:
-        return carry_op.apply(
-            fleet, proposal, prompts.consents_by_naming(proposal.consents), flags.options
+    consents = prompts.consents_by_naming(proposal.consents)
+    if not flags.may_leave_boundary:  # so any that there is now came after the user had chosen
+        Consents().require_still(
+            consent for consent in proposal.consents if consent.kind == "leave_boundary"
         )
+    try:
+        return carry_op.apply(fleet, proposal, consents, flags.options)
     except ConsentError:  # they stopped at the notice about the vendors' terms
         return None
 

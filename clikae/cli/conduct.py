@@ -13,6 +13,7 @@ from clikae.cli import jobs, output
 from clikae.cli.request import open_fleet
 from clikae.jobs.conduct import Leg
 from clikae.model import formatting
+from clikae.model.consent import Consents
 from clikae.ops import conduct as conduct_op
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
@@ -52,7 +53,8 @@ def conduct(
     text = jobs.read_prompt(prompt, prompt_file)
     if text is None:
         raise CodedError("no_question")
-    question = conduct_op.prepare(open_fleet(), words, text, folders, out_dir, timeout)
+    consents = Consents(["leave_boundary"])  # the user has named each tank
+    question = conduct_op.prepare(open_fleet(), words, text, consents, folders, out_dir, timeout)
     with jobs.stoppable(), _live_table(question.legs) as show:
         result = conduct_op.run(question, show)
     if as_json:

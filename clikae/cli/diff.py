@@ -51,7 +51,7 @@ def diff(a: str, b: str, as_json: bool) -> None:
             label,
             *(Text(printable(shorten(text, _CHARACTERS)).strip() or "-") for text in (left, right)),
         )
-    sys.stdout.flush()  # rich would do it, and make a failure of a closed pipe
+    sys.stdout.flush()  # flush before rich does: it would treat a closed pipe as a failure
     console = Console()
     with console.capture() as drawn:
         console.print(table)

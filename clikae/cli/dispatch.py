@@ -56,13 +56,14 @@ def _finish_stdout(argv: list[str], error: ClikaeError) -> None:
         output.error_as_json(error)
     try:
         sys.stdout.flush()
-    except OSError:  # or Python would say so again as it ends
+    except OSError:  # silence stdout, or Python reports the failed flush again at exit
         output.silence(sys.stdout)
 
 
 def _dispatch(argv: list[str]) -> None:
     first, *rest = argv or ["home"]
-    # These three run at a prompt or a key press, or promise to change nothing.
+    # Finish or undo any interrupted operation first. Not for `completion` and `statusline`, which
+    # run at every key press or shell prompt, nor for `doctor`, which promises to change nothing.
     if first not in ("completion", "doctor", "statusline"):
         _recover(Store(this_context()))
     if first in VERBS:

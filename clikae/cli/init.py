@@ -42,7 +42,9 @@ def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool, as_
         output.err(textwrap.fill(f"{creation.consents[0].reason}.", 100, break_on_hyphens=False))
         if not prompts.goes_ahead(Message("ask_plainly"), "--yes", as_json=as_json):
             return
-    made = tanks.apply_creation(fleet, creation, prompts.consents_by_naming(creation.consents))
+    made = tanks.apply_creation(
+        fleet, creation, Consents(consent.kind for consent in creation.consents)
+    )
     tank = made.tank
     output.done(_what_was_made(fleet, tank), to_stderr=as_json)
     if alias:

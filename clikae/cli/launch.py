@@ -25,7 +25,8 @@ LAUNCH_HELP = """Usage: clikae ENGINE [TANK] [--tmux | --no-tmux | --ephemeral] 
 
   Run an engine on a tank. The words after -- go to the engine untouched, and
   the exit code is the engine's own. With no TANK, the one bound to this
-  directory is used, or else the engine's only tank. Several are listed.
+  directory is used, or else the engine's only tank. If it has several, they
+  are listed and none is started.
 
   Inherited variables that would replace the tank's login are removed.
 

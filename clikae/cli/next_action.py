@@ -48,11 +48,16 @@ def act_on(
                 Message("resuming", title=session.title, tank=session.tank.key), to_stderr=True
             )
             start(fleet, plan, tmux)
-        case CarryTo(source, target, full):
+        case CarryTo(source, target, full, leaves_boundary):
             from clikae.cli.carrying import CarryFlags, carry_and_launch
             from clikae.relay.carry import CarryOptions
 
-            flags = CarryFlags(CarryOptions(by, args), "import" if full else None, tmux=tmux)
+            flags = CarryFlags(
+                CarryOptions(by, args),
+                "import" if full else None,
+                may_leave_boundary=leaves_boundary,
+                tmux=tmux,
+            )
             carry_and_launch(fleet, source, target, flags)
         case BranchAt(session, step):
             from clikae.ops import branch

@@ -15,6 +15,7 @@ from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
 LAPSED = "\n"  # no answer can be this
+_GIVEN_BY_NAMING = ("other_vendor", "leave_boundary")
 
 
 def can_ask() -> bool:
@@ -98,7 +99,8 @@ def consents(given: Iterable[ConsentKind] = (), *, pause: bool = True) -> Consen
 
 def consents_by_naming(needed: Iterable[Consent], *, pause: bool = True) -> Consents:
     """On the command line, naming a tank is the consent to go there. The terms are still shown."""
-    return consents([consent.kind for consent in needed if consent.kind != "terms"], pause=pause)
+    given = [consent.kind for consent in needed if consent.kind in _GIVEN_BY_NAMING]
+    return consents(given, pause=pause)
 
 
 def drop_pending_input() -> None:

@@ -14,7 +14,7 @@ from clikae.text.errors import ClikaeError
 
 
 class TerminalReporter(Reporter):
-    """Shows the core's news on stderr."""
+    """Shows the core's warnings, notes and progress on stderr."""
 
     def warn(self, message: str) -> None:
         output.warn(message)
@@ -44,7 +44,7 @@ def open_fleet() -> Fleet:
 
 
 def open_store() -> Store:
-    """For a command that works even if the settings cannot be read."""
+    """The store alone, for a command that works even if the settings cannot be read."""
     try:
         return open_fleet().store
     except ClikaeError as error:

@@ -70,7 +70,7 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
 
 def _resume(fleet: Fleet, session: Session, args: Sequence[str], tmux: bool | None) -> None:
     program_of(fleet, session.tank.engine)  # before any question is asked
-    warnings, ways = ways_to_resume(session, read_fuel(fleet))
+    warnings, ways = ways_to_resume(fleet, session, read_fuel(fleet))
     for warning in warnings:
         output.warn(warning)
     if not (warnings and prompts.can_ask()):

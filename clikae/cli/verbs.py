@@ -10,7 +10,7 @@ class Verb(NamedTuple):
     module: str
     summary: str
     aliases: tuple[str, ...] = ()
-    # Its first words.
+    # What its first arguments name: for completion, and for splitting ENGINE/TANK.
     takes: Literal["engine", "tank", "new tank", "target", "session", "verb", ""] = ""
     passes_on: bool = False  # whether the words after `--` are the engine's
     fast: bool = False  # a plain function of its words, which does without click

@@ -19,7 +19,6 @@ from clikae.relay import carry
 from clikae.relay.brief_facts import GO_ON
 from clikae.relay.carry import CarryOptions
 from clikae.relay.resume_plan import plan_after_carry, plan_going_on
-from clikae.store import boundaries
 from clikae.store.fleet import Fleet
 from clikae.system import log
 from clikae.text.message import Message
@@ -50,7 +49,14 @@ class AtLimit:
             return self.wake() if unattended else None
         return self.move(self._failover.fleet.store.autonomy, unattended=unattended)
 
-    def move(self, autonomy: str, *, unattended: bool, to: Tank | None = None) -> LaunchPlan | None:
+    def move(
+        self,
+        autonomy: str,
+        *,
+        unattended: bool,
+        to: Tank | None = None,
+        may_leave_boundary: bool = False,
+    ) -> LaunchPlan | None:
         """Carry it to the reserve, or to the tank that the user named.
 
         `autonomy` says when to ask.
@@ -59,19 +65,24 @@ class AtLimit:
         self._reporter.warn(
             Message("tank_state", tank=own.tank.key, verdict=formatting.verdict(own, time.time()))
         )
+        consents = policy.standing_consents(autonomy)
+        if may_leave_boundary:
+            consents.append("leave_boundary")
         try:
-            plan = self._try_each_tank(autonomy, unattended, to)
-        except ConsentError:  # the user stopped at the notice about the vendors' terms
+            plan = self._try_each_tank(autonomy, unattended, to, consents)
+        except ConsentError as error:
+            if error.missing[0].kind != "terms":  # at that one, the user chose to stop
+                self._reporter.warn(Message("not_carried", reason=error.cause))
             plan = None
         if plan is None:
             self._reporter.note(Message("go_back_into_it", session_id=self._session.id))
         return plan
 
     def _try_each_tank(
-        self, autonomy: str, unattended: bool, named: Tank | None
+        self, autonomy: str, unattended: bool, named: Tank | None, consents: list[ConsentKind]
     ) -> LaunchPlan | None:
         for own, target in self._targets(named):
-            given = self._consents_given(autonomy, own.tank, target, is_named=named is not None)
+            given = list(consents)
             asks = target.is_stuck or not policy.goes_unasked(autonomy, own.tank, target.tank)
             if asks:
                 answer = self._questions.offer_move(own, target.tank, _lapses_at(own, unattended))
@@ -99,29 +110,15 @@ class AtLimit:
         failover = self._failover
         outlook = failover.look()
         if named:
-            target = failover.fleet.find_again(named) or named
-            yield (
-                outlook.own,
-                read_fuel(failover.fleet, [target])[0]
-                if target in failover.fleet.tanks
-                else Reading(named),
-            )
+            failover.record("move", outlook, target=named.key)
+            target = failover.fleet.find_again(named)
+            # If it has gone, the carry itself says so.
+            yield outlook.own, read_fuel(failover.fleet, [target])[0] if target else Reading(named)
             return
         while outlook.reserves:
             failover.record("move", outlook)
             yield outlook.own, outlook.reserves[0]
             outlook = failover.look()
-
-    def _consents_given(
-        self, autonomy: str, source: Tank, target: Reading, *, is_named: bool
-    ) -> list[ConsentKind]:
-        given = policy.standing_consents(autonomy)
-        # Naming a tank opens the boundary that is there now, and none that appears later.
-        if is_named and boundaries.between(
-            self._failover.fleet, source, target.tank, [self._session.cwd]
-        ):
-            given.append("leave_boundary")
-        return given
 
     def _offer_to_wait(self, unattended: bool) -> LaunchPlan | None:
         outlook = self._failover.look()

@@ -40,13 +40,20 @@ class JobFailover(Failover):
         self._allow_active = allow_active
         self._signed_out: set[str] = set()
         self._limits: dict[Tank, float | None] = {}  # each tank that ran dry, and its reset
-        self._retry_times: dict[str, float] = {}
+        self._retry_times: dict[Tank, float] = {}
         self.busy: list[str] = []  # as of the last look: tanks with fuel that were in use
+
+    def reload(self) -> None:
+        """What it remembers of a tank follows that tank through a rename."""
+        super().reload()
+        find = self.fleet.find_again
+        self._limits = {find(tank) or tank: reset for tank, reset in self._limits.items()}
+        self._retry_times = {find(tank) or tank: at for tank, at in self._retry_times.items()}
 
     def mark_dry(self, resets_at: float | None) -> None:
         """One model's limit only makes a tank low, but it has stopped this job on that account."""
         self._limits[self.tank] = resets_at
-        self._retry_times.pop(self.tank.key, None)
+        self._retry_times.pop(self.tank, None)
 
     def mark_signed_out(self) -> None:
         self._signed_out.add(self.tank.key)
@@ -115,15 +122,15 @@ class JobFailover(Failover):
         tank = reading.tank
         if reading.state == "signed_out":
             return None
-        if tank.key not in self._retry_times:
+        if tank not in self._retry_times:
             stopped = self._limit_of(tank)
             resets_at = self._limits[stopped] if stopped else None
             if resets_at is None and (stopped or reading.state == "dry"):
                 resets_at = reading.resets_at
             if resets_at is None:
                 return None
-            self._retry_times[tank.key] = policy.wake_time(resets_at, time.time())
-        return self._retry_times[tank.key]
+            self._retry_times[tank] = policy.wake_time(resets_at, time.time())
+        return self._retry_times[tank]
 
     def _limit_of(self, tank: Tank) -> Tank | None:
         """The tank on which this one's account ran dry during the job, if it did."""

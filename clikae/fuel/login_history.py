@@ -26,7 +26,8 @@ def was_signed_in(store: Store, tank: Tank, login: Login, now: float) -> Callabl
     path = path_of(store, tank)
     account = login.account.identity
     # This is a cache: without it, all of a tank's records count for its present account.
-    # A term that lies ahead was noted by a clock that was wrong.
+    # A term is a period in which one account was signed in. Drop any that starts in the future:
+    # the clock was wrong when it was noted.
     terms = [
         period
         for period in records_at(files.read_json_or_empty(path), "terms")

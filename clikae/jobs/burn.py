@@ -185,6 +185,7 @@ class Burn:
         if self._named:
             named = self._named
             self._named = None
+            self._failover.record("move", self._failover.look(), target=named.key)
             return named
         tank = self._failover.next_free()
         if tank is None and self._request.waits:

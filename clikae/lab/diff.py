@@ -19,7 +19,8 @@ from clikae.store.store import Store
 
 
 def diff(store: Store, a: FullTranscript, b: FullTranscript) -> Record:
-    # Twice, for a replay of the other's replay.
+    # These map a replay's scratch paths back to the project's. The list is doubled because one
+    # session may be a replay of the other, itself a replay, and its paths then need both in turn.
     moves = [
         move for transcript in (a, b) if (move := origins.way_back(store, transcript.session.id))
     ] * 2

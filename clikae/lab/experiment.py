@@ -148,7 +148,8 @@ class Experiment:
     @property
     def copied_at(self) -> float | None:
         mark = self._base / ".clikae-whole"
-        # Taken for missing, an unreadable mark would have the frozen files replaced by today's.
+        # `exists` raises if the mark cannot be checked. Treating it as missing would replace the
+        # frozen files with today's.
         return files.modified_at(mark) if files.exists(mark) else None
 
     @property

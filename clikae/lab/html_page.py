@@ -11,6 +11,7 @@ CLOSING = "</main></body></html>\n"
 
 
 def text(words: object) -> str:
+    """Any value as one line of HTML-escaped text."""
     return escape(one_line(str(words)))
 
 

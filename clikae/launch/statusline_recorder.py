@@ -45,7 +45,7 @@ def record(store: Store, tank: Tank, payload: Record, now: float) -> list[Observ
 
 def _is_behind(figure: Observation, latest: Observation | None, now: float) -> bool:
     if latest is None or (latest.resets_at or 0) <= now or latest.at > now + DAY:
-        # The last is a clock that ran ahead.
+        # Nothing to compare with: no reading, one that has reset, or one dated in the future.
         return False
     if same_period(figure, latest):
         return (figure.used_percent or 0) < (latest.used_percent or 0)

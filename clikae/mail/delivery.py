@@ -18,7 +18,8 @@ from clikae.system import files, log
 _BATCH_BYTES = 20_000
 _ENVELOPE_BYTES = 250  # which a batch has only once
 _LOST_AFTER_SECONDS = 5
-_DATABASE_HEADER_BYTES = 28  # up to its count of changes, which is exact where a file's time is not
+# Enough of SQLite's header to include its change counter, which shows every write; mtime may not.
+_DATABASE_HEADER_BYTES = 28
 
 
 class MailDelivery:
@@ -81,7 +82,8 @@ class MailDelivery:
                 box.count_wake(name)
         again = any(mail.id in self._cut_off for mail in batch)
         if again:
-            self._is_recorded(b"")  # so that its first arrival does not pass for this one
+            # Move the cursor to the end, so that the earlier delivery is not taken for this one.
+            self._is_recorded(b"")
         self._cut_off -= {mail.id for mail in batch}
         self._handed = batch
         self._in_this_turn += batch

@@ -99,8 +99,8 @@ def serve(store: Store, name: str, run_folder: str | None) -> None:
 
     The agent can write anything there, so a link is never followed.
     """
-    # It can also make a spool unreadable. That must not end its daemon, and its command says
-    # that no answer came.
+    # The agent can also make a spool unreadable. Skip that one, so that the daemon goes on: the
+    # agent's `clikae mail` command then reports that no answer came.
     found = (
         entry
         for folder in _spools(store, name, run_folder)

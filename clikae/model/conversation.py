@@ -59,9 +59,8 @@ class ToolCall:
     output: str | None = None  # None if the call never returned
     failed: bool = False
     id: str | None = None
-    ran: tuple[
-        CommandResult, ...
-    ] = ()  # the commands that a script ran, where the engine records them apart
+    # The commands that a script ran, where the engine records them apart.
+    ran: tuple[CommandResult, ...] = ()
 
     @property
     def arguments(self) -> str:

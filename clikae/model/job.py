@@ -29,9 +29,9 @@ class ReplayTask(NamedTuple):
     """What a replay's headless run is asked to do."""
 
     task: Task
-    follows_a_call: (
-        bool  # then the prompt only says to go on, and an engine that can do without it may
-    )
+    # Whether the branch ends on a tool call. The prompt then only says to go on, so an engine that
+    # can resume with no prompt may leave it out.
+    follows_a_call: bool
     model: str | None
     # The shell command that must pass each tool call. None lets the tools really run.
     hook: str | None

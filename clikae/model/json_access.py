@@ -40,7 +40,7 @@ def value_at(value: Any, *path: str) -> Any:
 
 def text_at(value: Any, *path: str) -> str | None:
     """The string at `path`, unless it is empty."""
-    for key in path:  # as in `value_at`, without the call: indexing makes millions
+    for key in path:  # `value_at`, inlined: indexing sessions calls this millions of times
         value = value.get(key) if isinstance(value, dict) else None
     return value if isinstance(value, str) and value else None
 

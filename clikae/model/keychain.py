@@ -19,7 +19,7 @@ class KeychainItem(NamedTuple):
     account: str
     optional: bool = False  # where there is no keychain, the engine does without this item
     # MacOS asks for the user's password when any program but the engine reads it.
-    guarded: bool = False
+    asks_for_password: bool = False
 
     def __str__(self) -> str:
         return f"'{self.service}' ({self.account})"

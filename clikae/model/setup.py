@@ -24,9 +24,8 @@ class Document(NamedTuple):
     never: tuple[str, ...] = ()  # keys, at any depth; `PREFIX*` stands for every key that starts so
     names_own_folder: bool = False  # whether paths in it must lead into the tank that has it
     retention: Retention | None = None
-    safeguards: tuple[
-        str, ...
-    ] = ()  # keys that restrict the engine, besides those whose names say "deny" or the like
+    # Keys that restrict the engine, besides those whose names say "deny" or the like.
+    safeguards: tuple[str, ...] = ()
 
 
 class Shareable(NamedTuple):

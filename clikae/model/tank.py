@@ -14,7 +14,7 @@ class Tank(NamedTuple):
     solo_reason: str | None = None  # None for a tank in the fleet; the reason may be empty
     standby: bool = False  # a default login that the user has not offered to the fleet
     adopted_as: str | None = None  # for a folder adopted in place, its path as the engine knows it
-    folder_id: int = 0  # for a tank in the store, its folder's inode, which a rename keeps
+    folder_id: int = 0  # for a tank in the store, a number that a rename keeps
 
     @property
     def key(self) -> str:

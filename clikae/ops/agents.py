@@ -48,6 +48,7 @@ def propose(fleet: Fleet, engine_word: str, options: AgentOptions) -> AgentRecor
     else:
         cwd = str(fleet.context.require_cwd())
     record = AgentRecord(name, tank.key, cwd, options.permissions, list(options.args))
+    record.tank_id = str(tank.folder_id)
     record.session = session.id if session else None
     record.suspend_after = (
         fleet.settings.suspend_after if options.suspend_after is None else options.suspend_after
@@ -88,10 +89,10 @@ def start(fleet: Fleet, record: AgentRecord) -> None:
 
 def _hold_mail_at_a_boundary(fleet: Fleet, earlier: AgentRecord, record: AgentRecord) -> None:
     """Mail waits for the next agent of a name, unless that one is on the far side of a boundary."""
-    if earlier.tank == record.tank:
-        return
     tanks = {tank.key: tank for tank in fleet.tanks}
     old = tanks.get(earlier.tank)
+    if old and earlier.tank_id not in (None, str(old.folder_id)):
+        old = None
     # If the old tank is gone, it is not known whether it was solo, so the answer is no.
     if old and not boundaries.between(fleet, old, fleet.named(record.tank), [earlier.cwd]):
         return

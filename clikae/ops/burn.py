@@ -19,7 +19,7 @@ from clikae.model.reporter import Reporter
 from clikae.model.tank import Tank
 from clikae.ops.job_inputs import check_not_empty, check_timeout, folders_named
 from clikae.ops.results import BurnResult
-from clikae.store import output_paths
+from clikae.store import boundaries, output_paths
 from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError, CodedError
 from clikae.text.message import Message
@@ -57,7 +57,7 @@ class BurnOptions(NamedTuple):
 
 
 class BurnProposal(NamedTuple):
-    """A burn that has been checked, and the consents that its named second tank needs."""
+    """A burn that has been checked, and the consents that its named tanks need."""
 
     request: BurnRequest
     consents: list[Consent]
@@ -121,7 +121,8 @@ def propose(fleet: Fleet, tank: Tank, options: BurnOptions) -> BurnProposal:
         waits=options.wait,
         pattern=limit_pattern(fleet.context),
     )
-    return BurnProposal(request, _consents_for_second_tank(fleet, request))
+    needed = boundaries.consents_to_start(fleet, tank, request.directories)
+    return BurnProposal(request, needed + _consents_for_second_tank(fleet, request))
 
 
 def _check_options(options: BurnOptions) -> None:

@@ -14,7 +14,6 @@ from clikae.model.tank import Tank
 from clikae.ops.results import CarryResult
 from clikae.relay import carry, route
 from clikae.relay.carry import Carry, CarryOptions, CompletedCarry, Mechanism
-from clikae.relay.crossing import Crossing
 from clikae.relay.resume_plan import plan_after_carry
 from clikae.relay.route import Source
 from clikae.sessions.progress import open_index
@@ -79,8 +78,8 @@ def propose(
             raise _no_session(tank)
         warnings.append(Message("nothing_to_carry", tank=tank.key))
 
-    directory = (session and session.cwd) or fleet.context.cwd
-    proposal = carry.propose(current, Crossing(tank, target, [directory]), session, mechanism)
+    crossing = route.crossing_from(current, Source(tank, session), target)
+    proposal = carry.propose(current, crossing, session, mechanism)
     return proposal._replace(warnings=[*warnings, *proposal.warnings])
 
 

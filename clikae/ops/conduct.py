@@ -14,10 +14,11 @@ from clikae.fuel.limit_pattern import limit_pattern
 from clikae.jobs import conduct
 from clikae.jobs.conduct import Leg
 from clikae.model import formatting
+from clikae.model.consent import Consents
 from clikae.model.job import Task
 from clikae.ops.job_inputs import check_not_empty, check_timeout, folders_named
 from clikae.ops.results import ConductResult, LegResult
-from clikae.store import output_paths
+from clikae.store import boundaries, output_paths
 from clikae.store.fleet import Fleet
 from clikae.system import files
 
@@ -35,6 +36,7 @@ def prepare(
     fleet: Fleet,
     tanks: Sequence[str],
     prompt: str,
+    consents: Consents,
     add_dirs: Sequence[str | os.PathLike[str]] = (),
     out_dir: str | os.PathLike[str] | None = None,
     timeout: float | None = None,
@@ -53,6 +55,11 @@ def prepare(
         read_only=True,
         timeout=timeout or None,
     )
+    named = {f"{leg.engine}/{leg.tank}" for leg in legs}
+    directories = [str(folder) for folder in (cwd, *task.folders)]
+    for tank in fleet.ai_tanks:
+        if tank.key in named:
+            consents.require(boundaries.consents_to_start(fleet, tank, directories))
     conduct.prepare(fleet, legs, task)
     folder = _answers_folder(fleet, out_dir)
     for leg in legs:  # an answer's file may be a link to something that must not be overwritten

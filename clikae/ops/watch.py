@@ -26,6 +26,7 @@ from clikae.relay import carry, route, tos_notice
 from clikae.sessions import live
 from clikae.sessions.filters import Filter
 from clikae.sessions.index import Index
+from clikae.store import boundaries
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.system import log, processes
@@ -42,6 +43,7 @@ class Watch(NamedTuple):
     tank: Tank
     target: Tank | None  # None for the reserve
     pattern: re.Pattern[str] | None
+    leaves_boundary: bool  # whether the target is beyond one, as of when the user named it
 
 
 def find_tank(fleet: Fleet, engine: Engine, name: str | None) -> Tank:
@@ -54,7 +56,8 @@ def propose(fleet: Fleet, tank: Tank, to: str | None, pattern: str | None) -> Wa
     if target:
         carry.check_target(tank, target)
         program_of(fleet, target.engine)
-    return Watch(tank, target, limit_pattern(fleet.context, pattern))
+    leaves_boundary = bool(target and boundaries.between(fleet, tank, target, [fleet.context.cwd]))
+    return Watch(tank, target, limit_pattern(fleet.context, pattern), leaves_boundary)
 
 
 def consent_path(store: Store) -> Path:
@@ -92,7 +95,12 @@ def run(
         return excuse
     auto = auto and consent_path(fleet.store).exists()  # it may have been taken back meanwhile
     at_limit = AtLimit(fleet, watcher.session(fleet) or session, questions)
-    return at_limit.move("full" if auto else "ask", unattended=auto, to=watch.target)
+    return at_limit.move(
+        "full" if auto else "ask",
+        unattended=auto,
+        to=watch.target,
+        may_leave_boundary=watch.leaves_boundary,
+    )
 
 
 def _wait_for_limit(fleet: Fleet, watch: Watch) -> tuple[Fleet, Session, LimitWatcher]:

@@ -74,9 +74,8 @@ def record_carry_point(fleet: Fleet, session: Session, target: Tank) -> bool:
     if not logs:
         return False
     brought = {seen.at for path in logs for seen in collect.observe_log(session.tank, path)}
-    # If something else copied the session here, both tanks claim its records. They are the
-    # source's,
-    # but for a limit that the session has since got past.
+    # If something else copied the session here, both tanks claim its records. Give them to the
+    # source, except a limit that the session has since got past.
     claimed = sorted(collect.own_in(fleet, session.tank, logs), key=lambda seen: seen.at)
     conceded = [seen for seen in claimed if seen.kind != "limit" or seen is claimed[-1]]
     own = [seen for seen in collect.own_in(fleet, target, logs_in(target)) if seen not in conceded]

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.relay.route import Source
+from clikae.relay.route import Source, crossing_from
+from clikae.store import boundaries
+from clikae.store.fleet import Fleet
 
 
 class Launch(NamedTuple):
@@ -31,6 +33,7 @@ class CarryTo(NamedTuple):
     source: Source
     target: Tank
     full: bool = False  # to another engine: an import, not a brief
+    leaves_boundary: bool = False  # as of when it was offered. One that appears later holds.
 
 
 class BranchAt(NamedTuple):
@@ -69,3 +72,9 @@ def tank_started(outcome: NextAction) -> Tank | None:
         ):
             return tank
     return None
+
+
+def carry_choice(fleet: Fleet, source: Source, target: Tank, *, full: bool = False) -> CarryTo:
+    """The choice of that carry, to offer to a user who is looking at this fleet."""
+    boundary = boundaries.between(fleet, *crossing_from(fleet, source, target))
+    return CarryTo(source, target, full, boundary is not None)

@@ -11,16 +11,17 @@ from clikae.model import formatting
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
 from clikae.relay.carry import possible_targets
-from clikae.relay.next_action import Attach, CarryTo, NextAction, Resume
+from clikae.relay.next_action import Attach, NextAction, Resume, carry_choice
 from clikae.relay.route import Source
 from clikae.sessions import live
+from clikae.store.fleet import Fleet
 from clikae.text.message import Message
 
 Way = tuple[str, NextAction]
 
 
 def ways_to_resume(
-    session: Session, readings: Sequence[Reading], *, any_tank: bool = False
+    fleet: Fleet, session: Session, readings: Sequence[Reading], *, any_tank: bool = False
 ) -> tuple[list[str], list[Way]]:
     """Warnings, and the ways on with the best first. `any_tank` adds the engine's other tanks."""
     tank = session.tank
@@ -31,7 +32,7 @@ def ways_to_resume(
     def carry_to(other: Reading) -> Way:
         return Message(
             "choice_carry", tank=other.tank.key, verdict=formatting.verdict(other, time.time())
-        ), CarryTo(Source(tank, session), other.tank)
+        ), carry_choice(fleet, Source(tank, session), other.tank)
 
     holders = (
         [tank]

@@ -12,6 +12,7 @@ from clikae.model import formatting
 from clikae.model.fuel import Reading
 from clikae.model.session import CLOCK_SLACK, Session
 from clikae.model.tank import Tank
+from clikae.relay.crossing import Crossing
 from clikae.sessions import unreadable
 from clikae.sessions.index import Filter, Index
 from clikae.store import boundaries
@@ -25,6 +26,11 @@ class Source(NamedTuple):
 
     tank: Tank
     session: Session | None
+
+
+def crossing_from(fleet: Fleet, source: Source, target: Tank) -> Crossing:
+    directory = (source.session and source.session.cwd) or fleet.context.cwd
+    return Crossing(source.tank, target, [directory])
 
 
 def find_source(

@@ -76,8 +76,8 @@ def using(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
             raise
         except (sqlite3.DatabaseError, OSError) as error:
             log.swallowed(error)
-            # The index holds nothing that the tanks do not. If it cannot even be removed, memory
-            # serves below.
+            # The index holds nothing that the tanks do not. So delete it and try again. If
+            # that fails too, an in-memory database is used below.
             with log.ignoring(OSError), files.locked(path.with_name("sessions.lock")):
                 _remove(path)
     with closing(sqlite3.connect(":memory:")) as connection:

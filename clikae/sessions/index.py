@@ -164,7 +164,8 @@ class Index:
         return database.using(self._path, up_to_date)
 
     def _update(self, index: sqlite3.Connection) -> int:
-        # First, or what another process adds meanwhile would seem to have gone.
+        # Read the index before listing the disk. Otherwise a file that another process indexes
+        # in between would look deleted.
         known = _known(index)
         on_disk: dict[str, indexer.Job] = {}
         unreadable = []

@@ -32,8 +32,8 @@ def without(path: Path, text: str, label: str) -> str:
         raise UnreadableError(path, Message("not_utf8"))
     if len(re.findall(r"<!-- >>> clikae \S+ >>> -->", text)) != len(labels(text)):
         raise CodedError("block_never_closed", path=path)
-    # The line end before a block is the empty line that parts it, unless the user has closed that
-    # up.
+    # The newline before a block normally makes the blank line above it, and goes with the block. If
+    # the user has deleted that blank line, the newline ends their own text, so it is kept.
     return _pattern(label).sub(
         lambda found: "" if text[: found.start()][-1:] in ("\n", "") else found[1] or "", text
     )

@@ -173,9 +173,8 @@ def _sync_item(
             if has_link_from_init(result.tank, item) and files.real(
                 source.path / item
             ) != files.real(result.tank.path / item):
-                (
-                    result.tank.path / item
-                ).unlink()  # it is clikae's, and this source takes the default login's place
+                # It is clikae's, and this source takes the default login's place.
+                (result.tank.path / item).unlink()
         receipt = ledger.LedgerEntry(
             given, save, result.remarks.setdefault(item, []), result.notices
         )

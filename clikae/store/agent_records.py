@@ -41,6 +41,7 @@ class AgentRecord:
     # Its state whenever it has no daemon.
     ended: Literal["exited", "suspended", "stopped"] = "exited"
     trouble: str | None = None  # why it exited
+    tank_id: str | None = None  # tells its tank from a later one of the same name
 
     @property
     def engine(self) -> str:

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
 from clikae.model import formatting
+from clikae.model.consent import Consent
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.store import bindings
@@ -38,6 +39,13 @@ def between(
         )
     if source.solo:
         return Boundary("solo_source", Message("solo_source", source=source.key))
+    return binding_against(fleet, target, directories)
+
+
+def binding_against(
+    fleet: Fleet, target: Tank, directories: Iterable[str | None]
+) -> Boundary | None:
+    """The binding that keeps work in those directories off a tank, if there is one."""
     for directory in directories:
         keys = bindings.keys_at(fleet, directory)
         if keys and target.key not in keys:
@@ -49,6 +57,12 @@ def between(
             )
             return Boundary("binding", reason)
     return None
+
+
+def consents_to_start(fleet: Fleet, tank: Tank, directories: Iterable[str | None]) -> list[Consent]:
+    """What the user has to agree to before a job starts on a tank."""
+    boundary = binding_against(fleet, tank, directories)
+    return [Consent("leave_boundary", boundary.reason)] if boundary else []
 
 
 def refuse_solo_target(source: Tank, target: Tank) -> None:

@@ -32,9 +32,8 @@ class Fleet:
         self.context = context
         self.store = Store(context)
         self.settings = Settings(self.store)
-        self.unreadable_marks: dict[
-            str, UnreadableError
-        ] = {}  # by key: tanks that may or may not be solo
+        # By key: tanks that may or may not be solo.
+        self.unreadable_marks: dict[str, UnreadableError] = {}
         own = [tank for engine in ENGINES.values() for tank in self._stored(engine)]
         own += list(self._adopted({tank.key for tank in own}))
         try:
@@ -73,7 +72,7 @@ class Fleet:
                     entry.name,
                     Path(entry.path),
                     solo_reason=reason,
-                    folder_id=entry.inode(),
+                    folder_id=paths.folder_id(entry),
                 )
 
     def _solo_reason(self, key: str, folder: str) -> str | None:

@@ -115,14 +115,14 @@ def _backup_of_start_up_file(path: Path) -> Path:
     hidden = f".{path.name}"
     places = [path.with_name(hidden), Path.home() / hidden]
     if not path.parent.name.endswith(".d"):
-        # The system's own files may source all that such a folder shows.
+        # The backup may be visible. In a *.d folder it may not: every visible file may be sourced.
         places.insert(0, path)
     backups = [backup_of(place) for place in places]
     return next((backup for backup in backups if not shellrc.would_be_sourced(backup)), backups[-1])
 
 
 def _require_writable(path: Path) -> None:
-    # A rename would replace a read-only file, and root may write anything. Neither is what its
-    # owner meant.
+    # Respect a read-only file, although a rename could replace it. The mode bits are checked too,
+    # because `os.access` always says yes to root.
     if not (os.access(path, os.W_OK) and path.stat().st_mode & 0o222):
         raise CodedError("file_read_only", path=path)

@@ -41,8 +41,8 @@ def _parsed(path: Path, text: str | None) -> Record:
             path,
             Message(
                 "not_valid_document",
-                value="TOML" if path.suffix == ".toml" else "JSON",
-                path=_place(error),
+                format="TOML" if path.suffix == ".toml" else "JSON",
+                position=_place(error),
             ),
         ) from None
     if not isinstance(value, dict):

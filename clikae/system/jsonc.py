@@ -51,8 +51,8 @@ def _first_change(text: str, opening: int, wanted: dict[str, Any]) -> str | None
         present = _decode(plain, member.value_start)[0]
         if key not in wanted:
             return _without(text, member)
+        # Compared as JSON text, because NaN != NaN would look like a change every time.
         if json.dumps(present, sort_keys=True) != json.dumps(wanted[key], sort_keys=True):
-            # NaN is unequal to NaN.
             if isinstance(present, dict) and isinstance(wanted[key], dict):
                 return _first_change(text, member.value_start, wanted[key])
             return (

@@ -14,9 +14,8 @@ from clikae.text.errors import UnreadableError
 if TYPE_CHECKING:
     import psutil
 
-_last_holders: dict[
-    Path, psutil.Process
-] = {}  # asking one process again is far cheaper than searching them all
+# Asking one process again is far cheaper than searching them all.
+_last_holders: dict[Path, psutil.Process] = {}
 
 
 def is_locked(path: Path) -> bool:

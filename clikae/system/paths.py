@@ -6,8 +6,13 @@ two. So two different strings can name one folder there, even with every link re
 
 from __future__ import annotations
 
+import fcntl
 import os
+import sys
+from contextlib import suppress
 from pathlib import Path
+
+_GET_GENERATION = 0x80087601  # Linux's FS_IOC_GETVERSION
 
 
 def composed(text: str) -> str:
@@ -63,3 +68,21 @@ def _listed_name(folder: Path, name: str) -> str:
     folded = composed(name).casefold()
     alike = (other for other in names if composed(other).casefold() == folded)
     return next((other for other in alike if is_same(folder / other, folder / name)), name)
+
+
+def folder_id(entry: os.DirEntry[str]) -> int:
+    """A number that a folder keeps when it is renamed, and that no later folder gets.
+
+    APFS never uses an inode again. Linux's file systems do, and then change its generation.
+    """
+    generation = 0
+    if sys.platform == "linux":
+        with suppress(OSError):  # it is a link, or its file system has no generations
+            descriptor = os.open(entry.path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
+            try:
+                generation = int.from_bytes(
+                    fcntl.ioctl(descriptor, _GET_GENERATION, bytes(8)), sys.byteorder
+                )
+            finally:
+                os.close(descriptor)
+    return generation << 64 | entry.inode()

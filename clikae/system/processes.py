@@ -131,9 +131,8 @@ def _start_ticks(pid: int) -> str | None:
         status = Path(f"/proc/{pid}/stat").read_bytes()
     except OSError:  # only Linux has it, and elsewhere the caller goes by the clock
         return None
-    after_name = status.rpartition(b")")[
-        2
-    ].split()  # the name is the second field, and may hold spaces
+    # The name is the second field, and may hold spaces.
+    after_name = status.rpartition(b")")[2].split()
     return after_name[_START_FIELD - 3].decode()
 
 

@@ -239,7 +239,7 @@ def _put_renaming_the_file(
 
 def _append(changes: Changes, path: Path, tank: Tank, alias: Alias) -> None:
     text = shellrc.checked(path, changes.text(path))
-    # After one that is never closed, ours would seem to be part of it.
+    # This raises if a clikae block is never closed. Ours would seem to be part of that block.
     list(shellrc.blocks(path, text))
     changes.put(
         path,

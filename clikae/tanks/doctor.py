@@ -273,8 +273,8 @@ def _alias(where: str, block: shellrc.Block, fish: bool, tank: Tank | None) -> F
     if tank is None:
         return Finding(
             where,
-            Message("alias_tank_gone", words=words.replace(" ", "/")),
-            Message("run_remove", words=words),
+            Message("alias_tank_gone", tank=words.replace(" ", "/")),
+            Message("run_remove", tank=words),
         )
     found = aliases.alias_in(block, fish)
     name = found[0].name if found else aliases.default_name(tank)
@@ -284,7 +284,7 @@ def _alias(where: str, block: shellrc.Block, fish: bool, tank: Tank | None) -> F
     return Finding(
         where,
         Message("alias_is_wrong", name=name, tank=tank.key),
-        Message("run_alias", words=words, named=named),
+        Message("run_alias", tank=words, name_flag=named),
     )
 
 

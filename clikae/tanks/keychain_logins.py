@@ -47,7 +47,7 @@ def plan_move(changes: Changes, old: Tank, new: Tank) -> None:
         changes.first.append(
             keychain.MoveItem(source.service, source.account, wanted.service, wanted.account)
         )
-    if any(source.guarded for source, _ in pairs):
+    if any(source.asks_for_password for source, _ in pairs):
         changes.notes.append(Message("password_to_move_item", old=old.key, engine=old.engine))
     plan_clearing(changes, new, spared=[wanted for _, wanted in pairs])
 

@@ -45,7 +45,7 @@ class PlannedTank(NamedTuple):
     tank: Tank
     aliases: list[FoundAlias]  # one name, perhaps in several shells
     how: Literal["move", "adopt", "new"]
-    why: str = ""  # it is adopted
+    why: str = ""  # why the folder is adopted in place and not moved
 
 
 class Survey(NamedTuple):

@@ -5,7 +5,7 @@ from clikae.text.message import Message
 _NO_UPDATES = Message("no_update_check")
 _NO_BOUNDS = Message("no_read_limit")
 
-# Why each has none, and what to use if there is anything.
+# For each variable: why it has no effect, and what to use instead, or None.
 VARIABLES = {
     "CLIKAE_LANG": (Message("no_other_language"), None),
     "CLIKAE_UPDATE_TTL": (_NO_UPDATES, None),

@@ -80,13 +80,12 @@ def plan(fleet: Fleet, changes: Changes, tank: Tank, keep_data: bool = False) ->
             global_login.settle(fleet, changes, ENGINES[tank.engine])
         # A later tank of the same name would find the item, and be signed in to this account.
         for item in _login_items(tank):
-            arrives = (
-                tank.path / global_login.LEFT_LOGIN
-            ).exists() and keychain.reachable()  # from settling, above
+            # The item may not exist yet: `settle`, above, has planned to move a login into it.
+            arrives = (tank.path / global_login.LEFT_LOGIN).exists() and keychain.reachable()
             if arrives or keychain.exists(item._replace(optional=True)):
                 changes.first.append(keychain.DeleteItem(item.service, item.account))
                 changes.notes.append(Message("login_deleted_for_good", item=item))
-                if item.guarded:
+                if item.asks_for_password:
                     changes.notes.append(Message("password_to_open_item"))
         _note_links(fleet, changes, tank)
         _note_stored_results(fleet, changes, tank)

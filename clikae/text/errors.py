@@ -24,6 +24,14 @@ class ClikaeError(Exception):
         self.next_step = next_step
         self.exit_code = exit_code
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Lets one be pickled. It comes back as a plain ClikaeError, with its code."""
+        return (
+            ClikaeError,
+            (self.cause, self.next_step),
+            {"code": self.code, "exit_code": self.exit_code},
+        )
+
 
 class CodedError(ClikaeError):
     """An error whose words are in the catalogue. `next_step` replaces the catalogue's own."""

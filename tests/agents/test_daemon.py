@@ -109,3 +109,12 @@ def test_waiting_mail_does_not_cross_a_boundary_to_the_next_agent_of_that_name(
     agent("ask", "hello")
     eventually(lambda: lite("mail", "log", "--json").json[0]["deliveries"] == {"one": state})
     assert any("client only" in text for _, text in lite.records("b")) is not is_solo
+
+
+def test_mail_is_held_from_a_new_tank_that_has_taken_the_old_ones_name(lite, agent):
+    agent("stop")
+    lite("mail", "send", "one", "for the client only")
+    lite("remove", "lite", "a", "-f")
+    lite("init", "lite", "a")
+    assert "is held" in lite("agent", "start", "lite", "a", "--name", "one").err
+    assert lite("mail", "log", "--json").json[0]["deliveries"] == {"one": "held"}

@@ -1,6 +1,7 @@
 """The Python functions that change things. Each returns what its command prints with --json."""
 
 import json
+import pickle
 from typing import get_type_hints
 
 import pytest
@@ -158,3 +159,23 @@ def test_a_branch_is_patched_compared_and_exported(clikae, session):
         redacted = api.export(made["id"], redact="mask", file="out.html")
     assert "me@example.org" not in json.dumps(redacted)
     assert (clikae.project / "out.html").read_text().startswith("<!doctype html>")
+
+
+def test_a_job_does_not_start_outside_its_directorys_binding_without_consent(clikae, session):
+    clikae.stand_in("claude", script=CLAUDE)
+    clikae("bind", "claude", "a")
+    assert code_of(api.burn, "save()", tank="b", artifact="out") == "consent_needed"
+    assert code_of(api.conduct, "say('hi')", tanks=["a", "b"]) == "consent_needed"
+    assert api.burn("save()", tank="b", artifact="out", allow=["leave_boundary"])["ok"]
+    assert (
+        clikae("conduct", "--leg", "claude/b", "--prompt", "say('hi')", "--json").json["captured"]
+        == 1
+    )
+
+
+def test_an_error_keeps_its_code_on_the_way_from_a_worker_process():
+    with pytest.raises(api.ClikaeError) as caught:
+        api.pick_tank(cwd="no/such/place")
+    copy = pickle.loads(pickle.dumps(caught.value))
+    assert copy.code == "not_a_directory"
+    assert str(copy) == str(caught.value)

@@ -20,6 +20,8 @@ class Driver:
             and (self.app.board.loaders.busy or not self.app.state.has_readings)
         ):
             await self.pilot.pause(0.01)
+        while getattr(self.app.screen_stack and self.app.screen, "is_working", False):
+            await self.pilot.pause(0.01)
         await self.app.workers.wait_for_complete()
         await self.pilot.pause()
 

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from clikae.failover import policy
+from clikae.failover.failover import Failover
 from clikae.jobs import logs
 from clikae.system import logged_process
 from tests.harness import write
@@ -381,3 +382,18 @@ def test_a_tank_that_runs_on_a_kept_token_is_not_signed_out(clikae, tanks, monke
 def test_a_burn_that_cannot_begin_has_the_code_of_its_error(clikae):
     assert burn(clikae, "save()", "--to", "nowhere")["code"] == "unknown_tank"
     assert burn(clikae, "save()", "--nonsense")["code"] == "usage"
+
+
+def test_wait_follows_a_rename_just_before_the_reset(clikae, tanks, monkeypatch):
+    monkeypatch.setattr(policy, "WAKE_GRACE_SECONDS", 0)
+    count_down = Failover.count_down
+
+    def rename_meanwhile(*args):
+        if tanks["a"].exists():
+            clikae.spawn("rename", "claude", "a", "z", "-f")
+        count_down(*args)
+
+    monkeypatch.setattr(Failover, "count_down", rename_meanwhile)
+    report = burn(clikae, "dry(3) if tank.name == 'a' else save()", "--wait", "--no-reroute")
+    assert report["tank"] == "z"
+    assert report["ok"]

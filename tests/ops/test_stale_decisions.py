@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from tests.harness import write
+from tests.harness import this_fleet, write
 from tests.rig.terminal import eventually
 
 
@@ -129,3 +129,52 @@ def test_a_command_says_that_it_waits_for_the_stores_lock(clikae, session):
             assert "Waiting for the store's lock" in command.stderr.readline()
             fcntl.flock(lock, fcntl.LOCK_UN)
     assert command.returncode == 0
+
+
+def test_naming_a_target_does_not_open_a_binding_that_came_later(clikae, session, watching):
+    watcher = watching("--to", "b")
+    clikae("bind", "claude", "a")
+    session.limit()
+    assert "not to claude/b, so it was not carried" in watcher.stdout.read()
+    assert not has_sessions(clikae, "b")
+
+
+@pytest.mark.parametrize("change", ["solo claude a", "bind claude a"])
+def test_the_board_leaves_only_a_boundary_that_it_has_shown(clikae, session, terminal, change):
+    shell = terminal()
+    for outcome in ("Something changed meanwhile", "Carried"):
+        shell.run("clear; clikae")
+        shell.wait_for("Remember the word walnut.", "ready")
+        shell.press("r")
+        shell.wait_for("From claude/a to:", "resume:")
+        assert not has_sessions(clikae, "b")
+        clikae(*change.split())
+        shell.press("Enter")
+        shell.wait_for(outcome)
+
+
+def test_a_new_tank_is_not_taken_for_a_deleted_one_whose_inode_it_got(clikae):
+    for _ in range(20):
+        folder = clikae.tank("claude/old")
+        old = this_fleet().named("old")
+        folder.rmdir()
+        folder = clikae.tank("claude/new")
+        assert this_fleet().find_again(old) is None
+        folder.rmdir()
+
+
+def test_escape_cancels_a_rename_that_waits_for_the_lock(clikae, session, terminal):
+    shell = terminal()
+    shell.run("clikae")
+    shell.wait_for("Remember the word walnut.")
+    with write(clikae.store / "state/lock", "").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        shell.press("a")
+        shell.wait_for("Its new name")
+        shell.run("zed")
+        shell.wait_for("Waiting for the store's lock")
+        shell.press("Escape")
+        eventually(lambda: "Rename claude/a" not in shell.screen)
+    shell.press("s")  # it takes the lock after the rename would have
+    shell.wait_for("Solo")
+    assert sorted(tanks_of(clikae)) == ["a", "b"]

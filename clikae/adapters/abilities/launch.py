@@ -80,6 +80,7 @@ def any_transcript_changed(folder: Path, moment: float) -> bool:
         found = files.find(folder, ".jsonl", depth=3)
         return any(status.st_mtime > moment for _, status in found)
     except UnreadableError as error:
-        # It is raised after all the readable files, and the engine cannot write there either.
+        # `find` raises only after yielding every readable file, so none of those has changed. The
+        # engine cannot have written in the unreadable folder either.
         log.swallowed(error)
         return False

@@ -19,7 +19,7 @@ class SessionWriter(ABC):
     """Writes sessions in the engine's own format. The caller holds the store's lock."""
 
     can_import = False
-    can_branch = False  # it takes `can_import` too, for the branches that cannot be native
+    can_branch = False  # needs `can_import` too: a branch that cannot be copied is imported
 
     @abstractmethod
     def relation(self, session: Session, target: Tank) -> Relation:

@@ -49,7 +49,7 @@ class AgyWriter(SessionWriter):
         ):
             _copy_database(database, _place_in(target, session, database))
         if session.cwd and not files.exists(place):
-            # All that says where the conversation took place.
+            # This row of history.jsonl is agy's only record of the conversation's directory.
             row = {
                 "display": session.title,
                 "timestamp": int(session.updated_at * 1000),

@@ -10,9 +10,8 @@ from typing import Literal
 
 from clikae.model.plain_text import printable
 
-_HINT = re.compile(
-    r"(?:\x1b\[7m.)?(?:\x1b\[[0-9;]*m)*?\x1b\[(?:0;)?2m.*"
-)  # dim text, perhaps under the cursor
+# Dim text, perhaps under the cursor.
+_HINT = re.compile(r"(?:\x1b\[7m.)?(?:\x1b\[[0-9;]*m)*?\x1b\[(?:0;)?2m.*")
 
 
 def state(cursor_row: int, lines: list[str]) -> Literal["empty", "draft", "elsewhere"]:

@@ -232,7 +232,8 @@ class ClaudeDriver(Driver):
 
     def offer_mail(self) -> None:
         if time.monotonic() > self._rung_at + _RING_SECONDS:
-            # Rings that follow closely are held back.
+            # claude watches the bell file, so writing to it runs the hook that takes the mail.
+            # Write at most once in _RING_SECONDS.
             self._rung_at = time.monotonic()
             files.append_line(self._bell, "")
 
@@ -255,8 +256,8 @@ class ClaudeDriver(Driver):
             )
             respond(*((0, "") if tool in _READING or is_mail else (2, "This agent is read-only.")))
         elif event == "FileChanged":
-            # Mail that overtook a prompt would have its turn taken for the prompt's. The bell is
-            # rung again.
+            # Hold mail back while a sent prompt is not yet accepted, or the mail's turn would be
+            # mistaken for the prompt's. `offer_mail` will write to the bell file again.
             is_due = payload.get("file_path") == str(self._bell) and not self._sent_at
             self._rung_at = 0
             mail = self._listener.take_mail() if is_due else None
@@ -311,7 +312,7 @@ class ClaudeDriver(Driver):
 
     def interrupt(self) -> None:
         self._escaped_at = None if self._status() == "idle" else time.monotonic()
-        if self._escaped_at:  # when it is idle, two of these open a dialog
+        if self._escaped_at:  # never press Esc when idle: there, two presses open a dialog
             self._host.paste(_ESCAPE, bracketed=False)
 
     def close(self) -> None:

@@ -158,9 +158,8 @@ def _users_status_line(tank: Tank, args: Sequence[str], cwd: str | None, given: 
     line: Record = {}
     for source, path in layers.items():
         if sources is None or source in sources:
-            line |= record_at(
-                files.read_json_or_empty(path), "statusLine"
-            )  # claude, too, passes over a bad file
+            # claude, too, passes over a bad file.
+            line |= record_at(files.read_json_or_empty(path), "statusLine")
     return line | record_at(given, "statusLine")
 
 

@@ -36,7 +36,8 @@ def command(tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
         settings = replay.scratch / "settings.json"
         files.write_text(settings, json.dumps({"permissions": {"allow": rules}}), durable=False)
         args += ["--settings", str(settings)]
-    if replay.follows_a_call:  # a prompt would come after a made-up reply, "No response requested."
+    if replay.follows_a_call:
+        # Send no prompt: claude would first insert a made-up reply, "No response requested."
         resuming = {"CLAUDE_CODE_RESUME_INTERRUPTED_TURN": "1"}
         return Command(
             [*args, "--input-format", "stream-json", *task.extra], task.cwd, variables=resuming

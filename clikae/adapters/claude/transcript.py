@@ -164,9 +164,8 @@ def read(path: Path, conversation: Conversation) -> None:
         message_id = text_at(record, "message", "id") if record.get("type") == "assistant" else None
         nodes.append(_Node(conversation.record, message_id))
         for node, kind, text in _follow(record, chain, memo):
-            conversation.record = nodes[
-                node
-            ].record  # a command is known to be a prompt only some records later
+            # A command is known to be a prompt only some records later.
+            conversation.record = nodes[node].record
             if kind == "mail":
                 conversation.receive(text)
             else:

@@ -108,9 +108,8 @@ class CodexDriver(Driver):
         self._must_interrupt = False
         self._rules_of_a_new_thread: Record = {}
         self._open: dict[str, Record] = {}
-        self._changes: dict[
-            object, Any
-        ] = {}  # for each tool of this turn, the edits that it proposes
+        # For each tool of this turn, the edits that it proposes.
+        self._changes: dict[object, Any] = {}
         address = f"unix://{host.folder}/codex"
         server = host.spawn(["app-server", *_server_settings(host), "--listen", address])
         self._peer = self._connect(address.removeprefix("unix://"), server.poll)

@@ -16,7 +16,7 @@ from clikae.model.tank import Account, Login, Tank
 from clikae.system import files, platforms
 from clikae.text.errors import CodedError
 
-_REPOINT = """
+_REWRITE_ROLLOUT_PATHS = """
 UPDATE threads SET rollout_path = :new || substr(rollout_path, length(:old) + 1)
 WHERE substr(rollout_path, 1, length(:old)) = :old
 """
@@ -38,9 +38,8 @@ class CodexLogin(LoginStore):
             text_at(auth, "tokens", "account_id") or text_at(chatgpt, "chatgpt_account_id"),
             text_at(chatgpt, "chatgpt_plan_type"),
         )
-        return Login(
-            account, not any(auth.values()) and _needs_auth_file(tank), files.modified_at(path)
-        )
+        missing = not any(auth.values()) and _needs_auth_file(tank)
+        return Login(account, missing, files.modified_at(path))
 
     def keychain_items(self, tank: Tank, spelling: str, real: str) -> list[KeychainItem]:
         import hashlib
@@ -49,16 +48,23 @@ class CodexLogin(LoginStore):
         mode = (config(tank) or {}).get("cli_auth_credentials_store")
         in_file = files.exists(tank.path / "auth.json")
         items = []
-        guarded = platforms.is_macos()
-        # Under "auto" an item beats the file. And the mode may be given on the command line, so no
-        # file is reason to look.
+        asks_for_password = platforms.is_macos()
+        # Under "auto", codex prefers the keychain item to auth.json. The mode can also be set on
+        # the command line, so look in the keychain whenever auth.json is missing.
         if mode in ("keyring", "auto") or not in_file:
             required = mode == "keyring" or (mode == "auto" and not in_file)
             items.append(
-                KeychainItem("Codex Auth", f"cli|{digest}", optional=not required, guarded=guarded)
+                KeychainItem(
+                    "Codex Auth",
+                    f"cli|{digest}",
+                    optional=not required,
+                    asks_for_password=asks_for_password,
+                )
             )
-        if files.exists(tank.path / "secrets"):  # encrypted with this item
-            items.append(KeychainItem("codex", f"secrets|{digest}", guarded=guarded))
+        if files.exists(tank.path / "secrets"):  # its encryption key is in this keychain item
+            items.append(
+                KeychainItem("codex", f"secrets|{digest}", asks_for_password=asks_for_password)
+            )
         return items
 
     def repair_after_move(self, folder: Path, old: str, new: str) -> None:
@@ -68,18 +74,21 @@ class CodexLogin(LoginStore):
             if fnmatch(entry.name, "state_*.sqlite")
         ):
             try:
+                # `closing` closes the connection, and the second `database` commits.
                 with closing(sqlite3.connect(path, timeout=10)) as database, database:
                     if any(
                         column[1] == "rollout_path"
                         for column in database.execute("PRAGMA table_info(threads)")
                     ):
-                        database.execute(_REPOINT, {"old": f"{old}/", "new": f"{new}/"})
+                        database.execute(
+                            _REWRITE_ROLLOUT_PATHS, {"old": f"{old}/", "new": f"{new}/"}
+                        )
             except sqlite3.Error as error:
                 raise CodedError("codex_database_locked", name=path.name, error=error) from None
 
 
 def config(tank: Tank) -> Record | None:
-    """None if it cannot be parsed."""
+    """The tank's config.toml: empty if it is missing, and None if it cannot be parsed."""
     import tomllib
 
     try:
@@ -89,7 +98,7 @@ def config(tank: Tank) -> Record | None:
 
 
 def _needs_auth_file(tank: Tank) -> bool:
-    """False if the login may be in a keyring, or another provider is paid."""
+    """False if the login may be in a keyring, or the tank uses a provider other than OpenAI."""
     settings = config(tank)
     if settings is None:
         return False

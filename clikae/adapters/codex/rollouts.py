@@ -133,7 +133,9 @@ def readable_current_files(home: Path) -> tuple[dict[str, SessionRef], Unreadabl
 
 def rank(path: str) -> tuple[bool, str, bool]:
     thread, own = ids_in_name(path)
-    return own != thread, own, not path.endswith(".zst")  # a revert's id begins with its time
+    # A revert beats the original, a later revert beats an earlier one (its id begins with its
+    # time), and a plain file beats a compressed one.
+    return own != thread, own, not path.endswith(".zst")
 
 
 def new_id(after: str = "") -> str:

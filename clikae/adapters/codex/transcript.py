@@ -179,7 +179,7 @@ def _read_event(event: Record, conversation: Conversation) -> None:
                 CommandResult(command, text_at(item, "aggregated_output") or "", int(code))
             )
     usage = record_at(event, "info", "last_token_usage")
-    if usage:  # it is repeated until the total grows
+    if usage:  # codex repeats this event, so the running total is the key that counts it once
         total = number_at(event, "info", "total_token_usage", "total_tokens")
         conversation.spend(
             total, number_at(usage, "input_tokens"), number_at(usage, "output_tokens")

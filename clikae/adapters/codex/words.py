@@ -14,9 +14,8 @@ from clikae.model.agent import is_mail, mail_in
 from clikae.model.conversation import StepKind
 from clikae.model.json_access import Record, joined_text, record_at, records_at, text_at, value_at
 
-_CITATION = re.compile(
-    r"\s*<oai-mem-citation>.*?(?:</oai-mem-citation>|\Z)", re.S
-)  # codex hides an unclosed one too
+# codex hides an unclosed one too.
+_CITATION = re.compile(r"\s*<oai-mem-citation>.*?(?:</oai-mem-citation>|\Z)", re.S)
 # Older versions wrote these with no element around them, and no mark to say who wrote them.
 _CODEXS_OPENINGS = (
     "# AGENTS.md instructions",

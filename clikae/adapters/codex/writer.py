@@ -66,9 +66,9 @@ class CodexWriter(SessionWriter):
             Path(session.location), place, lambda _: False
         ) is Relation.BEHIND and not self.inherited_marks(session):
             place = _plain(place)
-        # Unless the file only grows, it stays for any fork of it, and a new one follows as in a
-        # revert.
         else:
+            # The copy would rewrite the target's file, not just extend it. A fork may depend on
+            # that file, so keep it and write a new one, as codex does for a revert.
             link = _give_next_name(target, session.id, place)
             place = _plain(link)
         with files.replacing(place) as file:

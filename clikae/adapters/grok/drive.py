@@ -56,8 +56,8 @@ def _check(host: AgentHost) -> None:
     if path and (profile := config_edit.load(path).get("sandbox_profile")) not in (None, "off"):
         if not profile == host.permissions == "read-only":
             raise CodedError("grok_session_sandboxed", profile=profile)
-        # With that key the interface would pass the leader by. The leader is put in the sandbox
-        # instead.
+        # With `sandbox_profile` set, grok's interface would bypass the leader process. So remove
+        # the key: the leader itself is started in the sandbox.
         config_edit.edit(path, lambda summary: summary.pop("sandbox_profile", None))
 
 
@@ -81,7 +81,8 @@ class GrokDriver(Driver):
         self._decided: dict[str, Record] = {}
         self._replies: dict[str | None, str] = {}
         self._open: dict[str, Record] = {}
-        self._unbriefed = host.resumes is not None  # its rules are fixed at its first turn
+        # A resumed session ignores --rules, so its briefing goes in with the next prompt.
+        self._unbriefed = host.resumes is not None
         leader = host.spawn(
             ["agent", "leader", *self._address, "--relay-on-demand", "--no-auto-update"],
             GROK_SANDBOX="read-only" if host.permissions == "read-only" else None,
@@ -286,7 +287,8 @@ class GrokDriver(Driver):
                 )
             elif prompt not in self._received:
                 send()
-            elif self._leader_is_idle():  # behind whatever the leader said before it answered
+            elif self._leader_is_idle():
+                # Posted, so that it runs after the messages that the leader has already sent.
                 self._host.post(partial(answered, {"result": {"stopReason": "end_turn"}}))
 
         send()

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING
 from clikae.adapters import message_stream
 from clikae.adapters.abilities.headless import HeadlessRunner
 from clikae.adapters.grok.launch import may_edit
+from clikae.adapters.grok.tools import GrokTools
 from clikae.model.fuel import Observation
 from clikae.model.job import Command, ReplayTask, RunOutput, Task
 from clikae.model.json_access import Record, joined_text, records_at, text_at
@@ -90,18 +91,17 @@ class GrokHeadless(HeadlessRunner):
 
 def _rules(tank: Tank, task: Task) -> tuple[list[str], str | None]:
     why_not = why_no_sandbox(tank, [] if task.read_only else task.folders)
-    lacks = why_not and Message("grok_no_sandbox", why_not=why_not)
     if task.read_only:
-        caveat = lacks and Message("grok_allowlist_only", lacks=lacks)
+        caveat = why_not and Message("grok_allowlist_only", why=why_not)
         return [
-            *([] if lacks else ["--sandbox", "read-only"]),
+            *([] if why_not else ["--sandbox", "read-only"]),
             *_only(_READING, "Edit", "Write"),
         ], caveat
-    if not lacks:  # no rule can approve a shell command that redirects its output
+    if not why_not:  # no rule can approve a shell command that redirects its output
         return ["--sandbox", "workspace", "--permission-mode", "bypassPermissions"], None
-    args = _only(f"{_READING},search_replace,write")
+    args = _only(",".join([_READING, *GrokTools.editors]))
     args += [word for folder in task.folders for word in may_edit(folder)]
-    return args, Message("grok_file_tools_only", lacks=lacks)
+    return args, Message("grok_file_tools_only", why=why_not)
 
 
 def _only(tools: str, *denied: str) -> list[str]:

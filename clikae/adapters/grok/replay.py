@@ -23,8 +23,8 @@ _MAX_ARGUMENT_BYTES = 120_000
 def command(tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
     task = replay.task
     extra = [*([f"--model={replay.model}"] if replay.model else []), *task.extra]
-    # grok does not trust the copy, so it would skip these. A branch has its own, and ignores the
-    # flag.
+    # grok does not trust the scratch copy, so it would skip the project's rules: pass them in
+    # --rules. A branch already holds its rules, and grok then ignores the flag.
     if not task.has_flag("--rules") and (
         rules := "\n\n".join(project_rules(task.cwd)).replace("\0", "")
     ):

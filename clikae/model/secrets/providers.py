@@ -117,8 +117,8 @@ def _is_unlisted_key(word: str) -> bool:
     if not (2 <= len(prefix) <= 12 and prefix[0].isalpha()) or prefix.lower() in _NOT_KEYS:
         return False
     for run in parts:
-        # In one case, it may be a hash in the name of a file or an image. Those are mostly joined
-        # on with a dash.
+        # A run that is all lower or all upper case may be a hash in the name of a file or an image.
+        # Those mostly follow a dash, so such a run must be longer, in a word with no dash.
         is_one_case = run.islower() or run.isupper()
         is_long = len(run) >= 32 and "-" not in word if is_one_case else len(run) >= 16
         if is_long and looks_random(run):

@@ -15,9 +15,8 @@ from typing import NamedTuple
 from clikae.model.secrets import labels, values
 from clikae.model.secrets.values import Span
 
-Reader = Callable[
-    [str, int, int], Span | None
-]  # given the text, where the cue begins, and where the lead ends
+# Given the text, where the cue begins, and where the lead ends.
+Reader = Callable[[str, int, int], Span | None]
 
 
 class Rule(NamedTuple):
@@ -31,9 +30,8 @@ class Rule(NamedTuple):
 
 # Readers
 
-_NAME_BACKWARDS = re.compile(
-    r"[\w-]*(?: (?i:ipa|ssecca|etavirp|terces|retsam)\b)?", re.ASCII
-)  # "API key" is one name
+# "API key" is one name.
+_NAME_BACKWARDS = re.compile(r"[\w-]*(?: (?i:ipa|ssecca|etavirp|terces|retsam)\b)?", re.ASCII)
 _NAME_FORWARDS = re.compile(r"[\w-]*", re.ASCII)
 _END_OF_PRIVATE_KEY = re.compile(r"-----END [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----")
 _NEXT_WORD = re.compile(r" [a-z]+\b(?![=:])")
@@ -378,9 +376,8 @@ def _search_for(cue: str) -> _Search:
 
 def secrets_in(text: str) -> Iterator[Span]:
     """Where each secret that a rule finds begins and ends."""
-    lowered = text.replace(
-        "İ", "I"
-    ).lower()  # the one letter that becomes two, which would shift every position
+    # "İ" is the one letter that `lower` turns into two, which would shift every later position.
+    lowered = text.replace("İ", "I").lower()
     # Bytes are searched faster than text with wide characters.
     narrow = lowered.encode("ascii", "replace")
     cues = [cue for cue, encoded in _ASCII_CUES if encoded in narrow]

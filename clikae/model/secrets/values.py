@@ -9,8 +9,8 @@ from clikae.model.secrets.labels import Kind, kind_of
 
 Span = tuple[int, int]
 
-# A value is judged by this much of it. Reading all of each one that is then rejected would take
-# quadratic time.
+# Only this many characters of a value are examined. Scanning every rejected value to its end would
+# take quadratic time.
 _JUDGED_LENGTH = 200
 _SHORTEST_VALUE = 4
 
@@ -39,12 +39,12 @@ _CALL_OR_INDEX = re.compile(
 )
 _FILE_PATH = re.compile(r"(?:~|\.{0,2})/[\w.-]+/|~/|\./")
 _DOTTED_NAME = re.compile(r"[A-Za-z_]\w*(?:\.[A-Za-z_]\w*)+")
-_USUAL_OBJECTS = set(
+_COMMON_VARIABLE_NAMES = set(
     """args body cfg cls conf config creds ctx data env event form input local options
     opts os params payload process props req request self settings state this url user
     var""".split()
 )
-_USUAL_WORDS = set(
+_NON_SECRET_WORDS = set(
     """async await boolean bool bytes changed correct empty expired false hidden
     incorrect invalid missing none null number optional required string text true
     undefined unknown unset valid value wrong""".split()
@@ -66,7 +66,8 @@ def value_at(text: str, position: int) -> Value | None:
     if quote:
         position = quote.end()
         line = text[position : position + _JUDGED_LENGTH].partition("\n")[0]
-        if not quote[0].startswith("\\"):  # an escaped quote is then part of the value
+        # Inside plain quotes, \" does not close the value. Blank out escapes, keeping the length.
+        if not quote[0].startswith("\\"):
             line = line.replace("\\\\", "__").replace("\\" + quote[0], "__")
         length = line.find(_CLOSING_QUOTES.get(quote[0], quote[0]))
         if length >= 0:
@@ -97,8 +98,9 @@ def looks_random(word: str) -> bool:
     if len(word) < 12 or not re.fullmatch(r"[\w+/=.~%-]+", word, re.ASCII):
         return False
     pieces = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", word)
-    # Those that no separator explains.
+    # Count the changes inside a run of letters and digits, not those at a separator.
     changes = len(pieces) - len(re.findall(r"[A-Za-z\d]+", word))
+    # Random text also breaks into short pieces: under 3.5 characters on average.
     return changes >= 4 and sum(map(len, pieces)) < 3.5 * len(pieces)
 
 
@@ -108,7 +110,7 @@ def is_placeholder(value: str) -> bool:
 
 
 def is_secret_literal(value: str, kind: Kind) -> bool:
-    """Whether a value that is surely no code, such as a quoted one, is a secret of that kind."""
+    """Whether a value that cannot be code, such as a quoted one, is a secret of that kind."""
     if len(value) < _SHORTEST_VALUE or is_placeholder(value):
         return False
     return kind != "key" or looks_random(value)
@@ -119,7 +121,7 @@ def is_secret_word(word: str, kind: Kind, *, may_be_prose: bool) -> bool:
 
     It may also be code, or the next word of a sentence.
     """
-    if not is_secret_literal(word, kind) or word.lower() in _USUAL_WORDS:
+    if not is_secret_literal(word, kind) or word.lower() in _NON_SECRET_WORDS:
         return False
     if looks_random(word):
         return True
@@ -127,7 +129,7 @@ def is_secret_word(word: str, kind: Kind, *, may_be_prose: bool) -> bool:
         return False
     if _DOTTED_NAME.fullmatch(word):
         first, *_, last = word.split(".")
-        names_a_field = first in _USUAL_OBJECTS or (word.count(".") == 1 and kind_of(last))
+        names_a_field = first in _COMMON_VARIABLE_NAMES or (word.count(".") == 1 and kind_of(last))
         return kind == "password" and not names_a_field
     if word.isdigit():
         return kind == "password" or len(word) > 8

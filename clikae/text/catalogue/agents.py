@@ -66,7 +66,9 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "'{room}' cannot be a room's name",
         "Use small letters, digits, '.', '_' and '-'.",
     ),
-    "wakes_used_up": "{name} has had its wakes for the hour, so it waits until {time}.",
+    "wakes_used_up": (
+        "Mail has woken {name} as often as one hour allows, so this message waits until {time}."
+    ),
     "recipient_not_running": "{name} is not running, so it waits.",
     "mail_needs_approval": "It waits for the user's yes: `clikae agent allow {request_id}`.",
     "empty_room": (
@@ -103,7 +105,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "no_agents": "No agents. Start one with `clikae agent start claude`.",
     "turn_interrupted": "The turn was interrupted.",
     "agent_waits": "{name} waits for a decision. {waits}",
-    "decision_on_screen": "It is on its screen alone: run `clikae agent attach {name}`.",
+    "decision_on_screen": "It can be answered only on screen: run `clikae agent attach {name}`.",
     "agent_still_working": (
         "{name} is still at work",
         "Run `clikae agent wait {name}`, or interrupt it.",

@@ -1,15 +1,15 @@
 """Errors and notices about `doctor`."""
 
 WORDS: dict[str, str | tuple[str, str]] = {
-    "mend_trash": "Make it one: `clean` and `remove` refuse until then.",
+    "mend_trash": "Make it a writable folder: `clean` and `remove` refuse until then.",
     "tmux_not_installed": "not installed; --tmux needs it",
     "install_or_turn_off_tmux": "Install it, or turn off launch.tmux in config.toml.",
     "no_keychain_item": "there is no item {needed}",
     "has_keychain_item": "has the item {item}",
-    "run_alias": "In that shell, run `clikae alias {words}{named}`.",
+    "run_alias": "In that shell, run `clikae alias {tank}{name_flag}`.",
     "alias_is_wrong": "{name} does not start {tank}",
-    "run_remove": "Run `clikae remove {words}`.",
-    "alias_tank_gone": "its tank, {words}, is gone",
+    "run_remove": "Run `clikae remove {tank}`.",
+    "alias_tank_gone": "its tank, {tank}, is gone",
     "link_is_broken": "it leads to {path}, which is gone",
     "bring_back_or_delete": "Bring that back, or run `rm {path}`.",
     "old_path_broken": "this old path of {tank} no longer leads to it",
@@ -17,13 +17,13 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "bring_back_or_remove": "Bring it back, or run `clikae remove {engine} {name}`.",
     "give_own_folder": "Give each tank a folder of its own. `clikae to` carries a session across.",
     "folder_is_shared": (
-        "it leads to {path}, so {names} share it, and a record that names no account counts for "
-        "none"
+        "it leads to {path}, so {names} share it, and a limit or usage recorded there counts for "
+        "none of them unless it names its account"
     ),
     "unset_it": "Unset it.",
     "variable_has_no_effect": "it has no effect: {why}",
     "unset_in_start_up": "Unset it in your start-up file.",
-    "variable_replaces_login": "it replaces a {engine} tank's login {when}",
+    "variable_replaces_login": "it replaces the login of any {engine} tank {when}",
     "under_an_alias": "under an alias or `clikae env`",
     "in_every_launch": "in every launch, since launch.keep_env lists it",
     "one_account": "one account, so they run dry together",
@@ -48,8 +48,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "upgrade_engine": "Upgrade {engine}.",
     "version_older": "{version} is older than the tested {tested}",
     "version_newer": "{version} is newer than the tested {tested}",
-    "log_holds": "it has each decision at a limit, and each error that clikae went on from",
-    "only_stand_in_tested": "; clikae is tested with a stand-in only",
+    "log_holds": "it has each decision at a limit, and each error that did not stop clikae",
+    "only_stand_in_tested": "; clikae is tested with a stand-in, not the real program",
     "run_command": "Run `{command}`.",
     "use_instead": "Use {instead}.",
 }

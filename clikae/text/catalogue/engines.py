@@ -20,7 +20,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "See its fields in `clikae agent pending`.",
     ),
     "wrong_number_of_answers": (
-        "It asks {count} question{value}, and got {other_count} answers",
+        "It asks {questions}, and got {answers}",
         "Give `clikae agent answer` one for each, in order.",
     ),
     "sign_in_would_replace": (
@@ -56,9 +56,13 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "sandbox_needs_bubblewrap": "it needs a working bubblewrap",
     "sandbox_one_folder": "it would cover only the first folder",
     "sandbox_refuses_links": "it refuses a tank whose folder, hooks or config.toml is a link",
-    "grok_file_tools_only": "{lacks} has file tools only, and no shell.",
-    "grok_allowlist_only": "{lacks} runs behind a tool allowlist and deny rules.",
-    "grok_no_sandbox": "grok has no kernel sandbox here ({why_not}), so it",
+    "grok_file_tools_only": (
+        "grok has no kernel sandbox here ({why}), so it has file tools only, and no shell."
+    ),
+    "grok_allowlist_only": (
+        "grok has no kernel sandbox here ({why}), so it runs behind a tool allowlist and deny "
+        "rules."
+    ),
     "codex_slash_command": (
         "codex's slash commands belong to its interface, all but /compact",
         "Attach, and type it.",

@@ -79,4 +79,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "check_only_reports": ("--check only reports", "Leave out --to, --auto and --pattern."),
     "autonomy_set": "Autonomy is {level}. {meaning}",
+    "not_carried": "{reason}, so it was not carried.",
 }

@@ -91,7 +91,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "keyring_out_of_reach": (
         "{engine}'s logins may be in a keyring that cannot be reached from here",
-        "Run this on the desktop. If it is gone, delete {path}.",
+        "Run this in the desktop session. If the keyring is gone for good, delete {path}.",
     ),
     "tank_folder_empty": (
         "The folder of {tank} is empty: {path}",

@@ -49,7 +49,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "not_a_table": "its '{key}' is not a table",
     "layout_not_editable": "its layout is one that clikae cannot edit safely",
-    "not_valid_document": "it is not valid {value}{path}",
+    "not_valid_document": "it is not valid {format}{position}",
     "file_read_only": ("{path} is read-only", "Make it writable, and try again."),
     "tmux_failed": ("tmux said: {words}", "Check it with `tmux ls`."),
     "tmux_timed_out": ("tmux does not answer", "Check it with `tmux ls`."),

@@ -58,8 +58,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "step_patched_twice": ("Step {word} is patched twice", "Leave one out."),
     "bad_step_number": ("'{word}' is not the number of a step", "`clikae show ID` numbers them."),
     "commands_not_loaded": (
-        "Your slash commands are not loaded, so {command} is sent as plain text. Patch the "
-        "prompt with the text that it stands for."
+        "Your slash commands are not loaded, so {command} goes as bare text. Patch the prompt "
+        "with the text that it stands for."
     ),
     "live_tools_warning": (
         "Tools will really run. A scratch copy is not a sandbox: only the engine's own rules "

@@ -209,7 +209,11 @@ def keys(key):
         screen.read_until("49999")
 
         moves = [1000 * screen.press(arrow, "❯") for arrow in ["\x1b[B"] * 40 + ["\x1b[6~"] * 10]
-        typed = [1000 * screen.press(letter, "▏") for letter in "the release 4\x15" * 4]
+        query = "the release 4"
+        # The search box's text comes right after a colour code, which ends in "m".
+        presses = [(letter, f"m{query[: position + 1]}") for position, letter in enumerate(query)]
+        presses.append(("\x15", "a phrase"))  # Ctrl-U brings the placeholder back
+        typed = [1000 * screen.press(*press) for press in presses * 4]
     del os.environ["CLIKAE_HOME"]
     for work, times in (("A key press", moves), ("A filter keystroke", typed)):
         times.sort()
@@ -282,14 +286,20 @@ def jobs(key):
     engine.unlink()
     engine.write_text(HEADLESS_ENGINE)
     engine.chmod(0o755)
-    burn = (CLIKAE, "burn", "claude", "work", "--artifact", out, "--prompt")
+    burn = (CLIKAE, "burn", "claude", "personal", "--artifact", out, "--prompt")
+    from_dry_tank = (CLIKAE, "burn", "claude", "work", "--artifact", out, "--prompt", "quick")
     for number in range(8):
         to_exit(CLIKAE, "init", "claude", f"leg{number}")
         (Path.home() / f".clikae/profiles/claude/leg{number}/.claude.json").write_text(
             '{"primaryApiKey": ""}'
         )
     legs = [f"--leg=claude/leg{number}" for number in range(8)]
-    times = medians(21, alone=lambda: to_exit(engine), burn=lambda: to_exit(*burn, "quick"))
+    times = medians(
+        21,
+        alone=lambda: to_exit(engine),
+        burn=lambda: to_exit(*burn, "quick"),
+        moved=lambda: to_exit(*from_dry_tank),
+    )
     added = times["burn"] - times["alone"]
     report(
         "What a burn adds to a run",
@@ -297,6 +307,9 @@ def jobs(key):
         0.3,
         "s",
         f"{times['burn'] * 1000:.0f} ms - {times['alone'] * 1000:.0f} ms",
+    )
+    report(
+        "The same, from a tank that is known to be dry", times["moved"] - times["alone"], None, "s"
     )
     conduct = (CLIKAE, "conduct", "--out-dir", Path.home() / "answers", "--prompt", "slow")
     times = medians(

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from clikae.adapters.registry import ENGINES
 from clikae.model.json_access import Record, record_at
 from clikae.model.setup import ITEMS
@@ -37,22 +39,23 @@ def status_json(fleet: Fleet, tank: Tank) -> Record:
     except UnreadableError as error:
         fleet.context.reporter.warn(str(error))
         own_servers = {}
+    sources = sync.sources(fleet, tank.engine)
+    received = ledger.load(fleet.store, tank, ledger.RECEIVED)
     return {
         "engine": tank.engine,
         "tank": tank.name,
         "solo": tank.solo,
         "memory": groups.group_of(fleet.store, tank),
         "mcp": [server.name for server in mcp.shared(fleet.store) if server.name in own_servers],
-        **{item: _state_of(fleet, tank, item) for item in ITEMS},
+        **{item: _state_of(tank, item, sources, received) for item in ITEMS},
     }
 
 
-def _state_of(fleet: Fleet, tank: Tank, item: str) -> str | None:
-    sources = sync.sources(fleet, tank.engine)
+def _state_of(tank: Tank, item: str, sources: Mapping[str, Tank], received: Record) -> str | None:
     if sources.get(item) == tank:
         return "source"
     shareable = ENGINES[tank.engine].setup.shareables().get(item)
-    given = record_at(ledger.load(fleet.store, tank, ledger.RECEIVED), item)
+    given = record_at(received, item)
     has_arrived = (
         shareable
         and item in sources

@@ -4,6 +4,7 @@ import subprocess
 from pathlib import Path
 
 import pytest
+import secretstorage
 
 from tests.faults.forks import killed_before
 from tests.harness import SAMPLES, write
@@ -302,3 +303,15 @@ def test_an_answer_that_only_sounds_negative_is_saved_and_what_it_replaces_is_tr
         in burn(clikae, "SAY I can't find any bug. I don't have any concerns.")["err"]
     )
     assert (clikae.home / ".local/share/Trash/files/out.md").read_text() == "mine"
+
+
+def test_an_item_that_goes_during_a_search_is_looked_for_again(clikae, agy, monkeypatch):
+    search = secretstorage.search_items
+
+    def fail_once(*args):
+        monkeypatch.setattr(secretstorage, "search_items", search)
+        raise secretstorage.ItemNotFoundException
+
+    monkeypatch.setattr(secretstorage, "search_items", fail_once)
+    clikae("agy", "b")
+    assert agy.who() == "b"

@@ -12,6 +12,7 @@ from contextlib import closing
 from typing import Any, TypeVar
 
 from clikae.model.keychain import KeychainItem, Secret
+from clikae.system import log
 from clikae.text.errors import CodedError, NoKeychainError
 
 T = TypeVar("T")
@@ -77,16 +78,24 @@ def _with_matches(item: KeychainItem, act: Callable[[list[Any]], T], *, unlock: 
     prompting = threading.Event()
     outcome: Future[T] = Future()
 
+    def search_and_act() -> T:
+        with closing(secretstorage.dbus_init()) as connection:
+            matches = list(secretstorage.search_items(connection, _query(item)))
+            for match in matches if unlock else ():
+                if match.is_locked():
+                    prompting.set()
+                    match.unlock()
+                    match.ensure_not_locked()
+            return act(matches)
+
     def work() -> None:
         try:
-            with closing(secretstorage.dbus_init()) as connection:
-                matches = list(secretstorage.search_items(connection, _query(item)))
-                for match in matches if unlock else ():
-                    if match.is_locked():
-                        prompting.set()
-                        match.unlock()
-                        match.ensure_not_locked()
-                outcome.set_result(act(matches))
+            try:
+                outcome.set_result(search_and_act())
+            except secretstorage.ItemNotFoundException as error:
+                # An item can be gone by the time it is opened. Every `act` is safe to repeat.
+                log.swallowed(error)
+                outcome.set_result(search_and_act())
         except Exception as error:
             outcome.set_exception(error)
 
@@ -98,9 +107,8 @@ def _with_matches(item: KeychainItem, act: Callable[[list[Any]], T], *, unlock: 
         worker.join(UNLOCK_SECONDS)
     if not outcome.done() and not prompting.is_set():
         raise CodedError("keyring_timed_out", answer_seconds=ANSWER_SECONDS)
-    if not outcome.done() or isinstance(
-        error := outcome.exception(), secretstorage.LockedException | KeyringLocked
-    ):
+    error = outcome.exception() if outcome.done() else KeyringLocked()
+    if isinstance(error, secretstorage.LockedException | KeyringLocked):
         raise CodedError("keyring_locked")
     if isinstance(error, secretstorage.SecretServiceNotAvailableException):
         raise NoKeychainError("no_keyring")

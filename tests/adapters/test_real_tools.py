@@ -119,7 +119,9 @@ def test_gcloud_is_not_given_an_outside_token_or_account(clikae, tools):
     outside = {"CLOUDSDK_AUTH_ACCESS_TOKEN_FILE": str(write(clikae.root / "token", "outside"))}
     assert (
         "outside"
-        not in clikae.spawn("gcloud", "a", "--", "auth", "print-access-token", **outside).out
+        not in clikae.spawn(
+            "gcloud", "a", "--", "auth", "print-access-token", **outside, check=False
+        ).out
     )
     assert clikae.spawn("gcloud", "a", "--", "config", "set", "account", "a@example.com").code == 0
     account = clikae.spawn(

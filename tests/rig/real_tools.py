@@ -47,7 +47,7 @@ class Tools:
     def who_asks(self, *argv, **options):
         """Whose logins the service sees while this clikae command runs."""
         self._service.requests.clear()
-        print(self._harness.spawn(*argv, **options))  # shown if the test fails
+        print(self._harness.spawn(*argv, check=False, **options))  # shown if the test fails
         return {request.who for request in self._service.requests} - {""}
 
 

@@ -177,7 +177,7 @@ def _remarks(reading: Reading) -> Iterator[str]:
     tank = reading.tank
     engine = ENGINES[reading.tank.engine]
     if reading.state == "signed_out":
-        yield Message("sign_in_hint", command=engine.sign_in_command(tank))
+        yield Message("how_to_sign_in", command=engine.sign_in_command(tank))
     elif reading.state == "unknown":
         yield Message("nothing_on_record")
     if reading.vendor_words:

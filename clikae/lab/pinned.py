@@ -42,7 +42,7 @@ def check(folder: Path, transcript: FullTranscript, at: int) -> None:
         return
     saved = files.read_json(path)
     if (number_at(saved, "format") or 0) > FORMAT:
-        raise CodedError("pinned_steps_too_new", path=path)
+        raise CodedError("trials_too_new", path=path)
     before = saved.get("steps")
     if not isinstance(before, list) or len(before) != at:
         raise UnreadableError(path, Message("no_pinned_steps"), Message("start_again_fresh"))

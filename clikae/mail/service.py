@@ -217,7 +217,7 @@ def release(fleet: Fleet, request_id: str, allowed: bool) -> None:
     with mailbox.opened(fleet.store) as box:
         found = [(to, mail) for to, mail in box.held() if held_id(mail.id, to) == request_id]
         if not found:
-            raise CodedError("mail_not_waiting", request_id=request_id[:60])
+            raise CodedError("nothing_waiting", request_id=request_id[:60])
     to, mail = found[0]
     if allowed and "@" in to:
         _check_host(fleet, to)

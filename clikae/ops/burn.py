@@ -228,7 +228,9 @@ def _failure(job: Burn, result: BurnResult) -> ClikaeError:
     if verdict.words and verdict.outcome != "dry":
         reason += f" ({verdict.words.rstrip('.')})"
     if verdict.outcome == "signed_out":
-        advice = Message("sign_in_with", command=ENGINES[job.tank.engine].sign_in_command(job.tank))
+        advice = Message(
+            "how_to_sign_in", command=ENGINES[job.tank.engine].sign_in_command(job.tank)
+        )
     elif job.ending == "busy":
         advice = Message("burn_busy_advice")
     elif verdict.outcome == "dry":

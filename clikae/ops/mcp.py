@@ -11,6 +11,7 @@ from clikae.model.json_access import Record
 from clikae.model.tank import Tank
 from clikae.sharing import mcp, sync, sync_marker
 from clikae.sharing.mcp import Delivery, Shared
+from clikae.store import boundaries
 from clikae.store.fleet import Fleet
 from clikae.system import log
 from clikae.text.errors import ClikaeError, CodedError, UnreadableError, with_guess
@@ -56,7 +57,7 @@ def propose(fleet: Fleet, name: str, engine: str | None, tank_name: str | None) 
     tanks = [tank for tank in ai_tanks_of(fleet, engine) if not tank.solo]
     if engine and tank_name:
         tanks = [fleet.get(engine, tank_name)]
-        _refuse_solo(tanks[0])
+        boundaries.refuse_solo_sharing(tanks[0])
     problems: list[str] = []
     try:
         source, server = mcp.find(
@@ -67,11 +68,6 @@ def propose(fleet: Fleet, name: str, engine: str | None, tank_name: str | None) 
             fleet.context.reporter.warn(problem)
         raise
     return ServerOffer(source, server, _consents(fleet, source, server))
-
-
-def _refuse_solo(tank: Tank) -> None:
-    if tank.solo:
-        raise CodedError("solo_shares_nothing", tank=tank.key)
 
 
 def _consents(fleet: Fleet, source: Tank, server: Shared) -> list[Consent]:
@@ -92,7 +88,7 @@ def apply(fleet: Fleet, offer: ServerOffer, consents: Consents) -> list[Delivery
     consents.require(offer.consents)
     with fleet.locked() as current:
         source = current.require_same(offer.source)
-        _refuse_solo(source)
+        boundaries.refuse_solo_sharing(source)
         consents.require_still(_consents(current, source, offer.server))
         deliveries = mcp.share(current, offer.server)
     sync.sync_all(current, mcp.targets(current))
@@ -115,7 +111,7 @@ def give(fleet: Fleet, tank: Tank, private: PrivateServer, consents: Consents) -
     consents.require([private.consent])
     with fleet.locked() as current:
         tank = current.require_same(tank)
-        _refuse_solo(tank)
+        boundaries.refuse_solo_sharing(tank)
         return mcp.deliver(current.store, tank, private.server)
 
 

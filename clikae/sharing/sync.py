@@ -12,6 +12,7 @@ from clikae.model.json_access import Record, record_at
 from clikae.model.setup import Shareable
 from clikae.model.tank import Tank
 from clikae.sharing import items, ledger, mcp, sync_marker
+from clikae.store import boundaries
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.store.tank_folder import require_folder
@@ -53,8 +54,7 @@ def shareable(engine: str, item: str) -> Shareable:
 def share(fleet: Fleet, source: Tank, item: str) -> list[Synced]:
     require_folder(source)
     paths = items.inputs(shareable(source.engine, item), source)
-    if source.solo:
-        raise CodedError("solo_source_shares_nothing", source=source.key)
+    boundaries.refuse_solo_sharing(source)
     if not any(path.exists() for path in paths):
         raise CodedError("nothing_to_share", source=source.key, item=item, path=place(paths[0]))
     for document in shareable(source.engine, item).documents:

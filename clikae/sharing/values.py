@@ -100,7 +100,7 @@ def bring(document: Document, source: Tank | None, tank: Tank, receipt: ledger.L
         config_edit.edit(path, change, lock=ENGINES[tank.engine].setup.config_lock)
     given[document.file] = after
     if own:
-        receipt.remarks.append(Message("keeps_own_values", names=_names(own)))
+        receipt.remarks.append(Message("keeps_own_item", name=_names(own)))
     if _is_news(receipt, document, staying):
         notices.add(
             Message("keeps_restriction", tank=tank.key, names=_names(staying), path=place(path))

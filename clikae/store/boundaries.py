@@ -71,6 +71,11 @@ def refuse_solo_target(source: Tank, target: Tank) -> None:
         raise CodedError("solo_target", target=target.key, engine=target.engine, name=target.name)
 
 
+def refuse_solo_sharing(tank: Tank) -> None:
+    if tank.solo:
+        raise CodedError("solo_shares_nothing", tank=tank.key)
+
+
 def within_reach(
     fleet: Fleet, source: Tank, readings: Iterable[Reading], directory: str | None
 ) -> list[Reading]:

@@ -121,7 +121,7 @@ class Settings:
             ):
                 raise UnreadableError(
                     self.path,
-                    Message("setting_must_be", path=".".join(path[:depth]), kinds=_KINDS[wanted]),
+                    Message("must_be", key=".".join(path[:depth]), shape=_KINDS[wanted]),
                 )
         return value if isinstance(value, kind) else None
 

@@ -146,7 +146,7 @@ def checked(path: Path, text: str | None) -> str:
     if text and "\0" in text:
         raise UnreadableError(path, Message("shell_file_not_utf8"))
     if text and len(text) > MAX_BYTES:
-        raise UnreadableError(path, Message("shell_file_too_big", megabytes=MAX_BYTES >> 20))
+        raise UnreadableError(path, Message("over_megabytes", megabytes=MAX_BYTES >> 20))
     if text and "\n" not in text and "\r" in text.rstrip():
         raise UnreadableError(path, Message("bare_carriage_returns"))
     return text or ""

@@ -57,10 +57,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "host_not_answering": ("{host} did not answer", "Check that `ssh {host}` works."),
     "host_not_listed": ("The host '{host}' is not listed", "Add it to mail.hosts in config.toml."),
-    "mail_not_waiting": (
-        "Nothing with the id '{request_id}' is waiting",
-        "See `clikae agent pending`.",
-    ),
     "not_in_room": ("{name} is not in {room}", "See `clikae mail rooms`."),
     "bad_room_name": (
         "'{room}' cannot be a room's name",

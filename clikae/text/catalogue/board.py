@@ -54,7 +54,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "shares_quota": "One account with {twins}, so one quota.",
     "nothing_on_record": "Nothing recent is on record. Use it, or press f to ask the engine.",
-    "sign_in_hint": "Sign in with `{command}`.",
     "runs_dry_about": "At this pace, {window_name} runs dry about {time}",
     "may_expire": "May be {expiry}: {advice}",
     "also_in": "Also in {copies}",

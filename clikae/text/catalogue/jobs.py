@@ -19,7 +19,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "its_log_is": "Its log is {path}.",
     "burn_dry_advice": "See `clikae fuel`. --wait sleeps until a known reset.",
     "burn_busy_advice": "--wait takes the first that is free, and --allow-active shares one.",
-    "sign_in_with": "Sign in with `{command}`.",
     "answer_captured": (
         "{engine} wrote no artifact, so clikae saved its answer as one, unverified. A long "
         "answer may be only a pointer to where it put the real one."

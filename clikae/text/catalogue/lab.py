@@ -69,10 +69,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "step_has_changed": "Step {number} of the session has changed since this experiment began",
     "start_again_fresh": "Start again with --fresh.",
     "no_pinned_steps": "it does not list the experiment's steps",
-    "pinned_steps_too_new": (
-        "{path} was written by a newer clikae",
-        "Upgrade, or start again with --fresh.",
-    ),
     "pinned_step_misread": "{cause}, so that step has changed",
     "misread_by_older_version": (
         "This experiment was begun by an older clikae, which misread the session up to step {at}"

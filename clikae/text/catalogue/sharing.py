@@ -77,7 +77,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "{source} has no {item}: there is no {path}",
         "Name the tank that has them.",
     ),
-    "solo_source_shares_nothing": ("{source} is solo, so it shares nothing", "Name another tank."),
     "unknown_item": ("clikae knows of no {item} that {engine} tanks could share", "Try {known}."),
     "file_is_shared": ("{path} is also the file of {other}", "Replace the link with a file."),
     "shared_without": "without {lost}, which {engine} cannot express",
@@ -100,7 +99,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "{tank} keeps {names}, since sharing never shortens retention or lifts a restriction. To "
         "change that, edit {path}."
     ),
-    "keeps_own_values": "keeps its own {names}",
     "value_taken_back": "{tank} no longer has {lifted} in {setting}, as {source} has changed that.",
     "retention_not_shortened": (
         "{tank} is not given {key} = {value}: its sessions would be deleted sooner."

@@ -50,7 +50,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "not_valid_toml": "it is not valid TOML: {error}",
     "setting_misspelt": "'{other}' should be spelt '{key}'",
-    "setting_must_be": "{path} must be {kinds}",
     "bad_binding": 'the binding "{folder}" {fault}',
     "lists_no_tank": "lists no tank",
     "needs_one_directory": (

@@ -41,7 +41,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "Add '# <<< clikae:{label} <<<' after its alias.",
     ),
     "bare_carriage_returns": "its line ends are bare CRs, so a shell reads it as one line",
-    "shell_file_too_big": "it is over {megabytes} MB",
     "shell_file_not_utf8": "it is not UTF-8 text (UTF-16, perhaps), so no shell can read it either",
     "trash_unusable": (
         "The trash cannot be used: {path} is not a writable folder",

@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from clikae.model.json_access import Record
 from clikae.model.json_output import iso
 from clikae.sessions import clean
-from clikae.sessions.clean import Candidate, Criteria, Swept
+from clikae.sessions.clean import Candidate, Criteria
 from clikae.sessions.index import Index
+from clikae.sessions.sweep import Swept, sweep
 from clikae.store.fleet import Fleet
 from clikae.text.message import Message
 
@@ -19,7 +20,7 @@ def propose(fleet: Fleet, criteria: Criteria) -> list[Candidate]:
 
 def apply(fleet: Fleet, criteria: Criteria, chosen: Sequence[Candidate]) -> Swept:
     """One that was opened or changed since it was proposed stays where it is."""
-    swept = clean.sweep(fleet.reloaded(), criteria, chosen)
+    swept = sweep(fleet.reloaded(), criteria, chosen)
     for candidate in swept.skipped:
         fleet.context.reporter.warn(Message("changed_so_it_stays", title=candidate.title))
     return swept

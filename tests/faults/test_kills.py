@@ -179,7 +179,7 @@ def test_clean_leaves_each_file_in_its_place_or_in_the_trash(clikae, home, some,
         fleet = this_fleet()
         criteria = clean.Criteria()
         ticked = [one for one in clean.candidates(fleet, Index(fleet), criteria) if one.ticked]
-        assert clean.sweep(fleet, criteria, ticked)[2:] == ([], None)
+        assert sweep(fleet, criteria, ticked)[2:] == ([], None)
 
     def held():
         return sorted(

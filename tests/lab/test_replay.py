@@ -11,6 +11,7 @@ from clikae.lab.recording import Fixture, Recording
 from clikae.model.conversation import CommandResult
 from clikae.sessions import clean
 from clikae.sessions.index import Index
+from clikae.sessions.sweep import sweep
 from tests.harness import snapshot, this_fleet, write
 
 
@@ -149,7 +150,7 @@ def test_replays_stay_out_of_the_list_and_clean_takes_them_with_their_copies(cli
     offered = clean.candidates(fleet, Index(fleet), clean.Criteria())
     assert {(one.section, one.id) for one in offered} == {("lab", report["id"]), ("lab", "killed")}
     assert "Replays and trials" in clikae("clean", "--dry-run").out
-    clean.sweep(fleet, clean.Criteria(), offered)
+    sweep(fleet, clean.Criteria(), offered)
     assert (
         list((clikae.store / "lab/replays").iterdir())
         == clikae("sessions", "--lab", "--json").json

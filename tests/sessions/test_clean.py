@@ -7,6 +7,7 @@ import pytest
 
 from clikae.sessions import clean
 from clikae.sessions.index import Index
+from clikae.sessions.sweep import sweep
 from clikae.system import trash
 from tests.harness import DAY, SAMPLES, append, snapshot, this_fleet, write
 
@@ -166,7 +167,7 @@ def test_a_sweep_checks_again_counts_only_what_moved_and_keeps_a_running_limit(c
         os.unlink(path)
 
     monkeypatch.setattr(trash, "discard", discard)
-    swept = clean.sweep(fleet, clean.Criteria(0), chosen)
+    swept = sweep(fleet, clean.Criteria(0), chosen)
     assert [one.id for one in swept.moved] == [dry.id]
     assert [one.id for one in swept.skipped] == [grown.id]
     assert swept.size == chosen[0].size
@@ -202,4 +203,4 @@ def test_a_copy_is_not_redundant_unless_the_other_is_as_good(clikae, doubt):
         kept.path.unlink()
     assert not any(ticked for *_, ticked in offered(clikae))
     assert listed.ticked is True
-    assert clean.sweep(fleet, clean.Criteria(), [listed]).skipped == [listed]
+    assert sweep(fleet, clean.Criteria(), [listed]).skipped == [listed]

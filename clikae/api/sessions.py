@@ -56,7 +56,7 @@ def carry(
 
     consents = consents_from(allow)
     fleet = open_fleet()
-    source, target = carry_op.find_ends(fleet, session_id, [] if to is None else [to])
+    source, target = carry_op.find_route(fleet, session_id, [] if to is None else [to])
     proposal = carry_op.propose(fleet, source, target, "import" if full else None)
     carried = carry_op.apply(fleet, proposal, consents, CarryOptions("python"))
     for warning in proposal.warnings:

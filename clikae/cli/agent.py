@@ -12,11 +12,10 @@ from clikae.agents import client
 from clikae.agents.client import AgentClient
 from clikae.cli import jobs, output
 from clikae.cli.parsing import Number, engine_and_tank, json_option
-from clikae.cli.request import open_fleet, this_context
+from clikae.cli.request import open_fleet, this_context, this_store
 from clikae.model import formatting
 from clikae.model.agent import Decision, Permissions, Reply
 from clikae.ops import agents
-from clikae.store.store import Store
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
@@ -27,7 +26,7 @@ _COLOURS = {"idle": output.GREEN, "waiting": output.YELLOW, "dry": output.RED}
 
 
 def _agent_named(name: str) -> AgentClient:
-    return AgentClient(Store(this_context()), name)
+    return AgentClient(this_store(), name)
 
 
 @click.group(invoke_without_command=True)
@@ -166,9 +165,7 @@ def ps(stopped_too: bool = False, as_json: bool = False) -> None:
     problems: list[str] = []
     rows = [
         handle.status()
-        for handle in client.listed(
-            Store(this_context()), stopped_too=stopped_too, problems=problems
-        )
+        for handle in client.listed(this_store(), stopped_too=stopped_too, problems=problems)
     ]
     output.warn(*problems)
     if as_json:
@@ -198,7 +195,7 @@ def pending(name: str | None, as_json: bool) -> None:
     problems: list[str] = []
     requests = [
         request
-        for request in client.all_pending(Store(this_context()), problems)
+        for request in client.all_pending(this_store(), problems)
         if wanted in (None, request.agent)
     ]
     output.warn(*problems)
@@ -217,7 +214,7 @@ def pending(name: str | None, as_json: bool) -> None:
 @click.argument("request_id", metavar="ID")
 def allow(request_id: str) -> None:
     """Allow a tool once, approve a plan, or let a message go."""
-    client.decide(Store(this_context()), request_id, Decision(True))
+    client.decide(this_store(), request_id, Decision(True))
     output.done("Allowed.")
 
 
@@ -228,7 +225,7 @@ def allow(request_id: str) -> None:
 )
 def deny(request_id: str, message: str) -> None:
     """Refuse it. The turn goes on."""
-    client.decide(Store(this_context()), request_id, Decision(False, message=message))
+    client.decide(this_store(), request_id, Decision(False, message=message))
     output.done("Denied.")
 
 
@@ -237,7 +234,7 @@ def deny(request_id: str, message: str) -> None:
 @click.argument("answers", nargs=-1, required=True)
 def answer(request_id: str, answers: tuple[str, ...]) -> None:
     """Give one answer for each question, or a JSON object for a form."""
-    client.decide(Store(this_context()), request_id, Decision(True, answers))
+    client.decide(this_store(), request_id, Decision(True, answers))
     output.done("Answered.")
 
 
@@ -270,7 +267,7 @@ def peek(name: str) -> None:
 @click.option("-r", "--read-only", is_flag=True, help="Only watch.")
 def attach(name: str, read_only: bool) -> None:
     """Show its interface here. Ctrl-B then d leaves it running."""
-    pane = client.pane_of(Store(this_context()), name)
+    pane = client.pane_of(this_store(), name)
     if not this_context().has_terminal:
         raise CodedError("attach_needs_terminal", name=name)
     pane.attach(read_only=read_only)

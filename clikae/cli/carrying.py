@@ -33,7 +33,7 @@ class CarryFlags(NamedTuple):
     options: CarryOptions = CarryOptions()
     mechanism: Mechanism | None = None
     is_named: bool = True  # whether they chose the target, or left it to the reserve
-    may_leave_boundary: bool = True
+    may_leave_boundary: bool = True  # False if they chose from a list that showed no boundary
     asks: bool = False
     no_launch: bool = False
     as_json: bool = False
@@ -69,7 +69,8 @@ def _carry(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> Car
     if proposal is None:
         return None
     consents = prompts.consents_by_naming(proposal.consents)
-    if not flags.may_leave_boundary:  # so any that there is now came after the user had chosen
+    if not flags.may_leave_boundary:
+        # A boundary that is there now was made after the user had chosen, so it holds.
         Consents().require_still(
             consent for consent in proposal.consents if consent.kind == "leave_boundary"
         )
@@ -80,9 +81,12 @@ def _carry(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> Car
 
 
 def _refuse_if_consent_is_needed(proposal: Carry) -> None:
-    """For a target that the user neither named nor will be asked about."""
+    """Refuse a carry that needs consent, to a target that the user neither named nor is asked
+    about.
+    """
     target = proposal.target
     try:
+        # The terms notice is left out here, since it is shown later.
         Consents(["terms"]).require(proposal.consents)
     except ConsentError as error:
         raise with_next_step(
@@ -138,9 +142,8 @@ def _show(fleet: Fleet, proposal: Carry) -> None:
         age = formatting.ago(session.updated_at, time.time())
         facts = (session.id[:8], age, formatting.size(session.size), formatting.place(session.cwd))
         rows += [("Carry", session.title), ("", " · ".join(facts))]
-    for label, tank in (("From", proposal.source), ("To", proposal.target)):
-        [reading] = read_fuel(fleet.reloaded(), [tank])
-        rows.append((label, _describe(reading)))
+    source, target = read_fuel(fleet.reloaded(), [proposal.source, proposal.target])
+    rows += [("From", _describe(source)), ("To", _describe(target))]
     rows.append(("How", carry.explanation(proposal.mechanism)))
     output.err()
     for label, text in rows:

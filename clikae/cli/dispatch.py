@@ -9,7 +9,7 @@ import os
 import sys
 
 from clikae.cli import output
-from clikae.cli.request import this_context
+from clikae.cli.request import this_store
 from clikae.cli.verbs import VERBS, run_verb, split_at_dashes
 from clikae.store.store import Store
 from clikae.system import files
@@ -65,7 +65,7 @@ def _dispatch(argv: list[str]) -> None:
     # Finish or undo any interrupted operation first. Not for `completion` and `statusline`, which
     # run at every key press or shell prompt, nor for `doctor`, which promises to change nothing.
     if first not in ("completion", "doctor", "statusline"):
-        _recover(Store(this_context()))
+        _recover(this_store())
     if first in VERBS:
         run_verb(first, rest)
     else:

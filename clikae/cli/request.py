@@ -36,6 +36,10 @@ def this_context() -> Context:
     return context_of_this_process(TerminalReporter())
 
 
+def this_store() -> Store:
+    return Store(this_context())
+
+
 def open_fleet() -> Fleet:
     """The fleet, after a warning for each thing in the store that cannot be understood."""
     fleet = Fleet(this_context())
@@ -49,4 +53,4 @@ def open_store() -> Store:
         return open_fleet().store
     except ClikaeError as error:
         log.swallowed(error)
-        return Store(this_context())
+        return this_store()

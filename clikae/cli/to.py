@@ -62,7 +62,7 @@ def to(
     mechanism = _mechanism(session_id, fresh=fresh, full=full)
     _check_launch(words, no_launch, tmux)
     fleet = open_fleet()
-    source, target = carry_op.find_ends(fleet, session_id, words)
+    source, target = carry_op.find_route(fleet, session_id, words)
     to_other_engine = target.engine != source.tank.engine
     if to_other_engine and yes:
         raise CodedError(

@@ -25,9 +25,10 @@ from clikae.text.message import Message
 
 
 class AtLimit:
-    """Each method returns the launch that goes on with the session, or None if there is to be none.
+    """Gets a terminal's session past a limit, once its engine has ended.
 
-    If clikae itself ended the engine, the user may be away. That is `unattended`: a question that
+    Each method returns the launch that goes on with the session, or None if there is to be none. If
+    clikae itself ended the engine, the user may be away. That is `unattended`: a question that
     nobody answers then lapses into waiting for the reset. `flags` are the last launch's own.
     """
 
@@ -71,7 +72,7 @@ class AtLimit:
         try:
             plan = self._try_each_tank(autonomy, unattended, to, consents)
         except ConsentError as error:
-            if error.missing[0].kind != "terms":  # at that one, the user chose to stop
+            if error.missing[0].kind != "terms":  # a user who stops at the terms notice knows why
                 self._reporter.warn(Message("not_carried", reason=error.cause))
             plan = None
         if plan is None:
@@ -194,9 +195,9 @@ class AtLimit:
                 continue
             awaited = (for_any and outlook.first_back) or outlook.own
             self._failover.record("wait", outlook, waiting_for=awaited.tank.key)
-            self.count_down(awaited)
+            self._count_down(awaited)
 
-    def count_down(self, awaited: Reading) -> None:
+    def _count_down(self, awaited: Reading) -> None:
         """Return a little after that tank's reset, or after a short while if it is further off."""
         resets_at = awaited.resets_at
         self._failover.count_down(awaited.tank, resets_at)

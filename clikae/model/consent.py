@@ -48,7 +48,9 @@ class Consents:
             self._given.add(consent.kind)
 
     def require_still(self, needed: Iterable[Consent]) -> None:
-        """The second check, under the store's lock, where nothing may wait for an answer."""
+        """Check again, without asking. It is for under the lock, where nothing may wait for an
+        answer.
+        """
         missing = self._missing(needed)
         if missing:
             raise CodedError("changed_meanwhile", reason=missing[0].reason)

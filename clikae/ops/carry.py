@@ -29,19 +29,22 @@ class Carried(NamedTuple):
     plan: LaunchPlan
 
     def as_json(self) -> CarryResult:
-        proposal, _, session, _, brief_path, _ = self.completed
+        completed = self.completed
         return {
-            "mechanism": proposal.mechanism,
-            "from": proposal.source.key,
-            "to": proposal.target.key,
-            "session": session.id if session else None,
-            "brief": str(brief_path) if brief_path else None,
+            "mechanism": completed.carry.mechanism,
+            "from": completed.carry.source.key,
+            "to": completed.carry.target.key,
+            "session": completed.session.id if completed.session else None,
+            "brief": str(completed.brief_path) if completed.brief_path else None,
             "argv": list(self.plan.argv),
         }
 
 
-def find_ends(fleet: Fleet, session_id: str | None, words: Sequence[str]) -> tuple[Source, Tank]:
-    """What to carry, and where to. With no id it is the newest here; with no words, the reserve."""
+def find_route(fleet: Fleet, session_id: str | None, words: Sequence[str]) -> tuple[Source, Tank]:
+    """Find a carry's source and target.
+
+    With no id the source is the newest session here. With no words the target is the reserve.
+    """
     source = route.find_source(fleet, open_index(fleet), session_id)
     cwd = source.session.cwd if source.session else None
     return source, route.find_target(fleet, read_fuel(fleet), source.tank, words, cwd)

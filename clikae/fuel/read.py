@@ -21,7 +21,10 @@ from clikae.text.errors import ClikaeError
 def read_fuel(fleet: Fleet, tanks: Sequence[Tank] | None = None) -> list[Reading]:
     """A reading for each of these tanks; by default, for every AI tank in burn order."""
     now = time.time()
-    tanks = fleet.ai_tanks if tanks is None else tanks
+    if tanks is None:
+        tanks = fleet.ai_tanks
+    else:  # they may come from an earlier fleet, and have been made solo since
+        tanks = [tank if tank in fleet.tanks else fleet.require_same(tank) for tank in tanks]
     engines = {tank.engine for tank in tanks}
     problems: dict[Tank, list[str]] = {tank: [] for tank in fleet.tanks if tank.engine in engines}
     logins = {tank: read_login(fleet, tank, found) for tank, found in problems.items()}

@@ -58,10 +58,20 @@ def test_watch_moves_nothing_across_a_solo_mark_that_came_later(
     watcher = watching(*flags)
     clikae("solo", "claude", made_solo)
     session.limit()
-    eventually(
-        lambda: watcher.poll() is not None or 'decision="wait"' in clikae.log, lambda: clikae.log
-    )
+    assert "To go back into it" in watcher.stdout.read()
+    assert watcher.wait() == 0
     assert not has_sessions(clikae, "b")
+
+
+def test_to_proposes_again_after_its_source_was_made_solo(clikae, session, terminal):
+    shell = terminal()
+    shell.run("clikae to b")
+    shell.wait_for("Go ahead?")
+    clikae("solo", "claude", "a")
+    shell.run("p")
+    shell.wait_for("Carry to")
+    shell.run("1")
+    eventually(lambda: shell.screen.count("Go ahead?") == 2, lambda: shell.screen, timeout=10)
 
 
 def test_watch_follows_a_tank_that_is_renamed(clikae, session, watching):

@@ -16,6 +16,7 @@ from clikae.adapters.codex import rollouts
 from clikae.launch.prelaunch import sync_shared_set_up
 from clikae.sessions import clean
 from clikae.sessions.index import Index
+from clikae.sessions.sweep import sweep
 from tests.faults import forks
 from tests.faults.conftest import Scene, differences
 from tests.faults.full_home import CODEX, JOURNALLED, REPEATABLE, conversations, logins, words_of
@@ -175,7 +176,7 @@ def test_codexs_database_always_names_the_copy_that_clikae_shows(clikae, home, s
 
 
 def test_clean_leaves_each_file_in_its_place_or_in_the_trash(clikae, home, some, tally):
-    def sweep():
+    def clean_the_ticked():
         fleet = this_fleet()
         criteria = clean.Criteria()
         ticked = [one for one in clean.candidates(fleet, Index(fleet), criteria) if one.ticked]
@@ -188,14 +189,14 @@ def test_clean_leaves_each_file_in_its_place_or_in_the_trash(clikae, home, some,
 
     before = held()
     said = conversations()
-    kills = kill_points(home, sweep, some, tally)
+    kills = kill_points(home, clean_the_ticked, some, tally)
     next(kills)
     kept = conversations()
     assert kept < said
     for point in kills:
         assert held() == before, point
         assert kept <= conversations() <= said
-        assert forks.Fork(sweep).result().code == 0, point
+        assert forks.Fork(clean_the_ticked).result().code == 0, point
         assert conversations() ^ kept == set(), point
         assert held() == before
 

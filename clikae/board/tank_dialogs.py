@@ -56,6 +56,10 @@ class _NameDialog(Dialog[Changed]):
         except (ClikaeError, OSError) as error:
             self.call_later(self._show_error, explained(error))
 
+    async def action_dismiss(self, result: Changed | None = None) -> None:
+        self._is_cancelled = True  # now, since the dialog is unmounted only after it has gone
+        await super().action_dismiss(result)
+
     def on_unmount(self) -> None:
         self._is_cancelled = True
 

@@ -8,7 +8,7 @@ import pytest
 
 from tests.conftest import OUTSIDE
 from tests.harness import write
-from tests.rig import openai
+from tests.rig import openai, sign_in
 from tests.rig.anthropic import Anthropic
 from tests.rig.server import Mock
 from tests.rig.xai import XAI
@@ -111,3 +111,9 @@ def project(clikae, monkeypatch, request):
     with tempfile.TemporaryDirectory(dir=clikae.home if is_codex else "/dev/shm") as folder:
         monkeypatch.chdir(folder)
         yield Path(folder)
+
+
+@pytest.fixture
+def sign_in_service(clikae, real, monkeypatch):
+    with sign_in.start(clikae, monkeypatch) as mock:
+        yield mock

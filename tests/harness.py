@@ -301,3 +301,18 @@ def this_fleet():
 
 def this_store():
     return Store(context_of_this_process())
+
+
+def git(*words, cwd):
+    identity = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com"]
+    subprocess.run(["git", *identity, *map(str, words)], cwd=cwd, check=True, capture_output=True)
+
+
+def repository(path, *worktrees):
+    """A git repository with one commit, and those linked worktrees."""
+    path.mkdir(parents=True, exist_ok=True)
+    git("init", cwd=path)
+    git("commit", "--allow-empty", "-m", "First", cwd=path)
+    for worktree in worktrees:
+        git("worktree", "add", "--detach", worktree, cwd=path)
+    return path

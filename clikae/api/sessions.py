@@ -24,15 +24,18 @@ def find_sessions(
     tank: str | None = None,
     since: str | None = None,
     limit: int = 50,
+    project: bool = False,
 ) -> list[dict[str, Any]]:
     """The newest sessions that match, as in `clikae sessions --all --json`.
 
-    `cwd` keeps to one directory.
+    `cwd` keeps to one directory, or with `project`, to the repository that it is in.
     """
     fleet = open_fleet()
+    if project and cwd is None:
+        cwd = fleet.context.require_cwd()
     wanted = listing.wanted(
         fleet, terms_of(query), None if cwd is None else os.fspath(cwd), engine, tank, since
-    )
+    )._replace(project=project)
     return listing.as_json(open_index(fleet).sessions(wanted, limit))
 
 

@@ -179,6 +179,8 @@ class Loaders:
     def _publish(self, index: Index, indexing: int | None) -> None:
         cwd = self._state.cwd
         here = index.so_far(Filter(cwd=cwd), _HERE_LIMIT) if cwd else []
+        if cwd and not here:
+            here = index.so_far(Filter(cwd=cwd, project=True), _HERE_LIMIT)
         title_filter = TitleFilter(index.so_far(Filter())) if self._wants_every_session else None
         unreadable = tuple(dict.fromkeys(_in_brief(problem.error) for problem in index.unreadable))
         self._apply(here=here, title_filter=title_filter, indexing=indexing, unreadable=unreadable)

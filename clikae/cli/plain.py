@@ -29,7 +29,9 @@ def print_board(fleet: Fleet) -> None:
             tables.fuel(group, indent="  ")
     limit = fleet.context.environment.get("CLIKAE_HOME_RECENT_MAX", "")
     here = (
-        index.sessions(Filter(cwd=cwd), int(limit) if limit.isdecimal() else _PLAIN_SESSIONS)
+        index.sessions(
+            index.or_project(Filter(cwd=cwd)), int(limit) if limit.isdecimal() else _PLAIN_SESSIONS
+        )
         if cwd
         else []
     )

@@ -19,6 +19,7 @@ from clikae.text.message import Message
 @click.argument("words", nargs=-1)
 @click.option("-a", "--all", "everywhere", is_flag=True, help="List every directory's.")
 @click.option("--here", is_flag=True, help="Search only this directory's.")
+@click.option("--project", is_flag=True, help="Those of this whole repository, with its worktrees.")
 @click.option("--lab", is_flag=True, help="List replays and trials, which are otherwise left out.")
 @click.option("--engine", metavar="ENGINE", help="Only this engine's.")
 @click.option("--tank", metavar="TANK", help="Only this tank's: NAME, or ENGINE/NAME.")
@@ -40,6 +41,7 @@ def sessions(
     words: tuple[str, ...],
     everywhere: bool,
     here: bool,
+    project: bool,
     lab: bool,
     engine: str | None,
     tank: str | None,
@@ -49,25 +51,36 @@ def sessions(
 ) -> None:
     """List this directory's newest sessions, or search them all for WORDS.
 
+    A directory that has none of its own lists its project's.
+
     A search looks through the prompts and replies of every tank and directory, in any letter case.
     A session must hold all the words. Put a phrase in quotes.
     """
     if everywhere and here:
         raise CodedError("all_and_here")
+    if project and (everywhere or here):
+        raise CodedError("project_conflict", flag="--all" if everywhere else "--here")
     fleet = open_fleet()
     terms = terms_of_arguments(words)
     cwd = None
-    if (here or not (terms or everywhere or lab)) and (cwd := this_context().cwd) is None:
+    if (here or project or not (terms or everywhere or lab)) and (
+        cwd := this_context().cwd
+    ) is None:
         raise CodedError("sessions_directory_deleted")
-    found = open_index(fleet).sessions(
-        listing.wanted(fleet, terms, cwd, engine, tank, since)._replace(lab=lab), limit
-    )
+    index = open_index(fleet)
+    wanted = listing.wanted(fleet, terms, cwd, engine, tank, since)
+    wanted = wanted._replace(lab=lab, project=project)
+    if cwd and not here:
+        wanted = index.or_project(wanted)
+    found = index.sessions(wanted, limit)
     if as_json:
         output.as_json(listing.as_json(found))
     elif found:
         from clikae.cli import tables
 
-        tables.sessions(found, places=cwd is None, terms=terms)
+        if wanted.project and not project:
+            output.err((Message("showing_project"), output.DIM))
+        tables.sessions(found, places=cwd is None or wanted.project, terms=terms)
         if len(found) == limit:
             output.err((Message("listing_cut_short", limit=limit), output.DIM))
     elif cwd:

@@ -40,7 +40,10 @@ def find_source(
     tank: Tank | None = None,
     engine: str | None = None,
 ) -> Source:
-    """The named session; else the newest one here, on the named or pinned tank if there is one."""
+    """The named session; else the newest one here, on the named or pinned tank if there is one.
+
+    If this directory has no sessions, "here" is its project.
+    """
     pinned = (
         [tank]
         if tank
@@ -59,11 +62,9 @@ def find_source(
     if len(pinned) > 1:
         raise CodedError("several_pins", pinned=", ".join(tank.key for tank in pinned))
     here = fleet.context.cwd
-    if here and (
-        newest := _newest_session(
-            index, Filter(cwd=here, engine=engine, tanks=[tank.key for tank in pinned])
-        )
-    ):
+    wanted = Filter(cwd=here, engine=engine, tanks=[tank.key for tank in pinned])
+    newest = _newest_session(index, index.or_project(wanted)) if here else None
+    if newest:
         return Source(newest.tank, newest)
     if pinned:
         return Source(pinned[0], None)

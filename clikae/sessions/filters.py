@@ -10,7 +10,7 @@ from typing import NamedTuple
 from clikae.model.plain_text import encodable
 from clikae.model.tank import Tank
 from clikae.store.context import Context
-from clikae.system import paths
+from clikae.system import paths, projects
 
 
 class Filter(NamedTuple):
@@ -22,6 +22,7 @@ class Filter(NamedTuple):
     tanks: Sequence[str] = ()  # keys
     since: float | None = None
     id_prefix: str = ""
+    project: bool = False  # all of the project that `cwd` is in, with its worktrees
     lab: bool = False  # replays and trials alone. Otherwise only an id or a directory finds them
 
     def covers(self, tank: Tank) -> bool:
@@ -45,23 +46,40 @@ def spellings(context: Context, directory: str) -> list[str]:
     return sorted(found)
 
 
-def is_one_of(recorded: str, directories: Sequence[str]) -> bool:
-    """Whether a recorded directory is one of these.
+class Places:
+    """The directory that is wanted, and with `project`, all the others of its project."""
 
-    Where letter case matters, `place_of` alone would match others.
-    """
-    name = paths.composed(recorded).rstrip("/")
-    return any(
-        name == paths.composed(encodable(directory)).rstrip("/")
-        or paths.is_same(recorded, directory)
-        for directory in directories
-    )
+    def __init__(self, context: Context, directory: str, *, project: bool) -> None:
+        self._spellings = spellings(context, directory)
+        self._checkout = projects.checkout_of(directory) if project else None
+
+    def test(self) -> tuple[str, list[str]]:
+        """The SQL that finds them, and its values. It may find more, which `holds` rules out."""
+        exact = [place_of(spelling) for spelling in self._spellings]
+        tops = self._checkout.all_tops() if self._checkout else []
+        trees = [f"{place_of(str(top))}/" for top in tops]
+        tests = ["place = ?"] * len(exact) + ["instr(place || '/', ?) = 1"] * len(trees)
+        return f"({' OR '.join(tests)})", exact + trees
+
+    def holds(self, recorded: str) -> bool:
+        """Whether a directory that the SQL found is really one of them.
+
+        It may differ in letter case, or be in another repository that lies inside this one.
+        """
+        if self._checkout:
+            return self._checkout.may_hold(recorded)
+        name = paths.composed(recorded).rstrip("/")
+        return any(
+            name == paths.composed(encodable(spelling)).rstrip("/")
+            or paths.is_same(recorded, spelling)
+            for spelling in self._spellings
+        )
 
 
-def condition(wanted: Filter, directories: Sequence[str], replays: str) -> tuple[str, list[object]]:
+def condition(wanted: Filter, places: Places | None, replays: str) -> tuple[str, list[object]]:
     """A WHERE clause for the table of files, and its values.
 
-    `directories` are the spellings of the wanted directory, and `replays` is the lab's folder.
+    `replays` is the lab's folder.
     """
     tests: list[tuple[str, Sequence[object]]] = [
         ("listed AND updated_at >= ?", [wanted.since or 0])
@@ -78,9 +96,8 @@ def condition(wanted: Filter, directories: Sequence[str], replays: str) -> tuple
         tests.append(
             ("(instr(ifnull(place, ''), ?) = 1) = ?", [place_of(replays) + "/", wanted.lab])
         )
-    if wanted.cwd is not None:
-        places = [place_of(spelling) for spelling in directories]
-        tests.append((f"place IN ({', '.join('?' * len(places))})", places))
+    if places:
+        tests.append(places.test())
     terms = wanted.terms
     if terms:
         holds_all = " AND ".join(["instr(text, ?)"] * len(terms))

@@ -66,6 +66,11 @@ class Index:
         """Like `sessions`, from whatever the index holds now."""
         return database.using(self._path, lambda index: self._list(index, wanted, limit))
 
+    def or_project(self, wanted: Filter) -> Filter:
+        """The filter, widened to the whole project if its directory has no sessions of its own."""
+        has_own = wanted.project or self.sessions(Filter(cwd=wanted.cwd), 1)
+        return wanted if has_own else wanted._replace(project=True)
+
     def titles(
         self, wanted: Sequence[tuple[Tank, SessionRef]]
     ) -> dict[str, tuple[str, str | None]]:

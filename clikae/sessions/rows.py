@@ -76,9 +76,11 @@ class Rows:
 
         Those dated in the future come last.
         """
-        directories = [] if wanted.cwd is None else filters.spellings(self._context, wanted.cwd)
-        condition, values = filters.condition(wanted, directories, self._replays)
-        is_here = cache(lambda cwd: filters.is_one_of(cwd, directories))
+        places = None
+        if wanted.cwd is not None:
+            places = filters.Places(self._context, wanted.cwd, project=wanted.project)
+        condition, values = filters.condition(wanted, places, self._replays)
+        is_here = cache(lambda cwd: places is None or places.holds(cwd))
         covered = {key for key, tank in self._tanks.items() if wanted.covers(tank)}
         latest = time.time() + CLOCK_SLACK
         for test in ("updated_at <= ?", "updated_at > ?"):
@@ -92,7 +94,7 @@ class Rows:
                 [latest, *values],
             )
             for row in self._cursor:
-                if row[1] in covered and (not directories or is_here(row[4])):
+                if row[1] in covered and is_here(row[4]):
                     yield self._copy(row), row[-1]
 
     def _to_show(self, copy: Copy, compared: ComparedCopies, wanted: Filter) -> Copy | None:

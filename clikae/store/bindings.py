@@ -1,20 +1,20 @@
 """Directory trees that are tied to tanks.
 
-The nearest bound directory decides; tools and AI engines count apart.
+The nearest bound directory decides, in whichever of a project's worktrees the work is. Tools and AI
+engines count apart.
 """
 
 from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clikae.adapters.registry import ENGINES, SPELLINGS
 from clikae.model.tank import Tank
 from clikae.store import settings
 from clikae.store.fleet import Fleet
-from clikae.system import paths
+from clikae.system import paths, projects
 from clikae.text.errors import ClikaeError, CodedError
 from clikae.text.message import Message
 
@@ -56,8 +56,7 @@ def keys_at(fleet: Fleet, cwd: str | None, engine: str | None = None) -> list[st
     bound: dict[object, list[str]] = {}
     for folder, keys in listed(fleet).items():
         bound.setdefault(paths.identity(os.path.expanduser(folder)), []).extend(keys)
-    here = Path(os.path.realpath(cwd))
-    for folder_above in (here, *here.parents):
+    for folder_above in projects.folders_covering(cwd):
         keys = [key for key in bound.get(paths.identity(folder_above), []) if _tool_of(key) == tool]
         if keys:
             return list(dict.fromkeys(keys))

@@ -85,4 +85,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "No session has the id or the words '{words}'",
         "See `clikae sessions --all`.",
     ),
+    "showing_project": "This directory has no sessions, so these are its project's.",
+    "project_conflict": ("--project cannot go with {flag}", "Give one of them."),
 }

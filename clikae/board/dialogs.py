@@ -123,7 +123,7 @@ class CarryDialog(Dialog[CarryTo]):
     def _choice(self, position: int) -> CarryTo:
         target = self._targets[position].tank
         full = self._full and target.engine != self._source.tank.engine
-        return carry_choice(self._fleet, self._source, target, full=full)
+        return carry_choice(self._fleet, self._source, target, full=full)._replace(was_warned=True)
 
     def action_switch_mechanism(self) -> None:
         self._full = not self._full

@@ -35,6 +35,7 @@ class CarryFlags(NamedTuple):
     is_named: bool = True  # whether they chose the target, or left it to the reserve
     may_leave_boundary: bool = True  # False if they chose from a list that showed no boundary
     asks: bool = False
+    yes: bool = False  # whether they have already agreed to cross a binding
     no_launch: bool = False
     as_json: bool = False
     tmux: bool | None = None
@@ -68,7 +69,7 @@ def _carry(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> Car
     proposal = _agreed_proposal(fleet, source, target, flags)
     if proposal is None:
         return None
-    consents = prompts.consents_by_naming(proposal.consents)
+    consents = prompts.consents_by_naming(proposal.consents, yes=flags.yes)
     if not flags.may_leave_boundary:
         # A boundary that is there now was made after the user had chosen, so it holds.
         Consents().require_still(
@@ -76,7 +77,7 @@ def _carry(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> Car
         )
     try:
         return carry_op.apply(fleet, proposal, consents, flags.options)
-    except ConsentError:  # they stopped at the notice about the vendors' terms
+    except ConsentError:  # they stopped at a binding, or at the notice about the vendors' terms
         return None
 
 

@@ -15,9 +15,9 @@ from clikae.text.message import Message
 @click.command()
 @json_option
 def doctor(as_json: bool) -> None:
-    """Check the engines, logins, aliases, links, keychain, tmux and trash.
+    """Check the engines, logins, aliases, bindings, links, keychain, tmux and trash.
 
-    It changes nothing, and asks the keychain only whether an item is there. The exit code is 0
+    It changes nothing but the cache, and asks the keychain only whether an item is there. The exit code is 0
     whatever it finds.
     """
     findings = list(examine(this_context()))

@@ -6,12 +6,11 @@ import os
 
 import click
 
-from clikae.cli import output
+from clikae.cli import output, tables
 from clikae.cli.parsing import json_option
 from clikae.cli.request import open_fleet
 from clikae.model.formatting import place
 from clikae.ops import identity
-from clikae.store import bindings
 from clikae.store.fleet import Fleet
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
@@ -54,15 +53,18 @@ def git_id(engine: str, tank_name: str, name: str | None, email: str | None, uns
     is_flag=True,
     help="Remove that binding. With only a DIR, or nothing, remove all of a directory's.",
 )
+@click.option("--shared", is_flag=True, help="Let the tank be chosen for other work too.")
 @json_option
-def bind(words: tuple[str, ...], off: bool, as_json: bool) -> None:
+def bind(words: tuple[str, ...], off: bool, shared: bool, as_json: bool) -> None:
     """Tie a directory tree to a tank, or list the bindings. DIR is this directory unless named.
 
-    There, `clikae ENGINE` starts that tank, the board opens on it, and work moves by itself only
-    between bound tanks.
+    There, and in the project's worktrees, an engine starts on that tank, and work moves by itself
+    only between bound tanks. The tank is never chosen for work elsewhere, unless it is --shared.
     """
     fleet = open_fleet()
-    if not words and not off:
+    if off and shared:
+        raise CodedError("off_and_shared")
+    if not (words or off or shared):
         _list(fleet, as_json)
         return
     if as_json or len(words) > 3 or (len(words) < 2 and not off):
@@ -70,21 +72,19 @@ def bind(words: tuple[str, ...], off: bool, as_json: bool) -> None:
     tank = fleet.get(*words[:2]) if len(words) > 1 else None
     directory = words[-1] if len(words) in (1, 3) else "."
     if tank and not off:
-        notes = identity.bind(fleet, directory, tank)
+        notes = identity.bind(fleet, directory, tank, shared=shared)
     else:
         notes = identity.unbind(fleet, directory, tank)
     output.done(" ".join(notes))
 
 
 def _list(fleet: Fleet, as_json: bool) -> None:
-    bound = sorted(bindings.listed(fleet).items())
+    rows = identity.bindings_json(fleet)
     if as_json:
-        output.as_json(identity.bindings_json(fleet))
-    elif bound:
-        output.table(
-            ("DIRECTORY", "TANKS"), [(place(folder), ", ".join(keys)) for folder, keys in bound]
-        )
-        missing = (folder for folder, _ in bound if not os.path.isdir(os.path.expanduser(folder)))
+        output.as_json(rows)
+    elif rows:
+        output.table(("DIRECTORY", "TANKS"), tables.binding_rows(rows))
+        missing = (row["directory"] for row in rows if not os.path.isdir(row["directory"]))
         output.warn(*(Message("bound_directory_missing", path=place(folder)) for folder in missing))
     else:
         output.write(Message("no_bindings"))

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 import click
 
 from clikae.cli import output, prompts
+from clikae.cli.bound_sharing import decider
 from clikae.cli.parsing import engine_and_tank, json_option, yes_option
 from clikae.cli.request import open_fleet
 from clikae.model.consent import ConsentError
@@ -35,7 +36,8 @@ def share(name: str, words: tuple[str, ...], yes: bool) -> None:
     engine, tank = engine_and_tank(words)
     offer = mcp_op.propose(fleet, name, engine, tank)
     try:
-        deliveries = mcp_op.apply(fleet, offer, prompts.consents(["other_account"] if yes else []))
+        consents = prompts.consents_by_naming(offer.consents, yes=yes)
+        deliveries = mcp_op.apply(fleet, offer, consents, decider(name, yes=yes))
     except ConsentError as error:
         advice = Message("server_consent_advice")
         raise with_next_step(error, advice) from None

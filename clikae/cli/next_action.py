@@ -56,6 +56,7 @@ def act_on(
                 CarryOptions(by, args),
                 "import" if full else None,
                 may_leave_boundary=leaves_boundary,
+                yes=choice.was_warned,
                 tmux=tmux,
             )
             carry_and_launch(fleet, source, target, flags)

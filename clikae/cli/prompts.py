@@ -97,9 +97,22 @@ def consents(given: Iterable[ConsentKind] = (), *, pause: bool = True) -> Consen
     return Consents(given, ask_for)
 
 
-def consents_by_naming(needed: Iterable[Consent], *, pause: bool = True) -> Consents:
-    """On the command line, naming a tank is the consent to go there. The terms are still shown."""
-    given = [consent.kind for consent in needed if consent.kind in _GIVEN_BY_NAMING]
+def consents_by_naming(
+    needed: Iterable[Consent], *, pause: bool = True, yes: bool = False
+) -> Consents:
+    """On the command line, naming a tank is the consent to go there. The terms are still shown.
+
+    Across a binding a terminal asks, and otherwise there is a warning. `yes` answers that question,
+    and the one about giving something private to another account.
+    """
+    given = []
+    for consent in needed:
+        if consent.crosses_binding:
+            if pause and can_ask() and not yes:
+                continue
+            output.warn(f"{consent.reason}.")
+        if consent.kind in _GIVEN_BY_NAMING or (yes and consent.kind == "other_account"):
+            given.append(consent.kind)
     return consents(given, pause=pause)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from clikae.cli import output
 from clikae.model.reporter import Reporter
+from clikae.store import binding_notice
 from clikae.store.context import Context
 from clikae.store.fleet import Fleet
 from clikae.store.problems import problems_of
@@ -44,6 +45,7 @@ def open_fleet() -> Fleet:
     """The fleet, after a warning for each thing in the store that cannot be understood."""
     fleet = Fleet(this_context())
     output.warn(*map(str, problems_of(fleet)))
+    binding_notice.show_if_due(fleet)
     return fleet
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import click
 
 from clikae.adapters.registry import USUAL, engine_named
-from clikae.cli import output, tables
-from clikae.cli.parsing import engine_and_tank, json_option
+from clikae.cli import output, prompts, tables
+from clikae.cli.bound_sharing import decider
+from clikae.cli.parsing import engine_and_tank, json_option, yes_option
 from clikae.cli.request import open_fleet
 from clikae.model.formatting import count
 from clikae.model.setup import ITEMS
@@ -21,13 +22,14 @@ _ITEM = click.Choice(ITEMS, case_sensitive=False)
 @click.command()
 @click.argument("item", type=_ITEM, required=False, metavar="[ITEM]")
 @click.argument("words", nargs=-1, metavar="[ENGINE [TANK]]")
+@yes_option
 @json_option
-def share(item: str | None, words: tuple[str, ...], as_json: bool) -> None:
+def share(item: str | None, words: tuple[str, ...], yes: bool, as_json: bool) -> None:
     """Give an engine's other tanks an item from one tank. With no ITEM, show who has what.
 
     ITEM is instructions, skills, commands, agents, plugins or settings. ENGINE is claude, and TANK
     the default login, unless named. What a tank has of its own stays, and nothing that holds or
-    replaces a login is shared.
+    replaces a login is shared. A bound tank is given it only if you say yes.
     """
     fleet = open_fleet()
     if item is None:
@@ -37,7 +39,10 @@ def share(item: str | None, words: tuple[str, ...], as_json: bool) -> None:
         raise CodedError("share_json_conflict")
     engine, name = engine_and_tank(words)
     source = share_op.find_source(fleet, engine_named(engine or USUAL).name, name, item)
-    results = share_op.share(fleet, source, item)
+    consents = prompts.consents_by_naming(share_op.consents_needed(fleet, source, item), yes=yes)
+    results = share_op.share(
+        fleet, source, item, consents, decider(f"{source.key}'s {item}", yes=yes)
+    )
     reached = [synced for synced in results if not synced.problems]
     output.done(
         Message("item_shared", source=source.key, item=item, tanks=count(len(reached), "tank"))

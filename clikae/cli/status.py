@@ -9,7 +9,11 @@ from clikae.cli import output, tables
 from clikae.cli.parsing import json_option
 from clikae.cli.request import open_fleet
 from clikae.model import formatting
+from clikae.ops import identity
 from clikae.ops.status import status_json
+from clikae.store import bindings
+from clikae.store.fleet import Fleet
+from clikae.text.message import Message
 
 _MEANINGS = {
     "active": "{envVar} is set",
@@ -25,7 +29,7 @@ _MEANINGS = {
 @click.argument("engine", required=False)
 @json_option
 def status(engine: str | None, as_json: bool) -> None:
-    """Show which tank this shell points each engine at, and the last carries."""
+    """Show which tank this shell points each engine at, the bindings, and the last carries."""
     fleet = open_fleet()
     rows = status_json(fleet, engine_named(engine) if engine else None)
     if as_json:
@@ -45,8 +49,19 @@ def status(engine: str | None, as_json: bool) -> None:
         for row in rows
     ]
     output.table(("ENGINE", "STATE", "TANK", "ACCOUNT", ""), lines)
+    _show_bindings(fleet)
     history = fleet.store.history(5)
     if history:
         output.write(("\nRecent carries", output.BOLD))
         for line in history:
             output.write("  ", line)
+
+
+def _show_bindings(fleet: Fleet) -> None:
+    rows = identity.bindings_json(fleet)
+    if rows:
+        output.write(("\nBindings", output.BOLD))
+        output.table((), tables.binding_rows(rows), indent="  ")
+    here = bindings.keys_at(fleet, fleet.context.cwd)
+    if here:
+        output.write("  ", Message("bound_here", tanks=", ".join(here)))

@@ -13,9 +13,11 @@ from clikae.model import formatting
 from clikae.model.fuel import Reading, Window
 from clikae.model.tank import Tank
 from clikae.ops import which_tank
+from clikae.store import bindings
 from clikae.store.fleet import Fleet
 from clikae.system import log
 from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.message import Message
 
 
 def statusline(words: list[str]) -> None:
@@ -24,7 +26,7 @@ def statusline(words: list[str]) -> None:
     Print one short line, a tank and its fuel, for a shell prompt or a tmux bar.
 
     With no tank named, it is the one that this shell is pinned to, else the
-    default login, else the first in the burn order.
+    one bound here, else the default login, else the first in the burn order.
     """
     if words[:1] == ["--tap"] and len(words) == 2:
         return _tap(words[1])
@@ -35,9 +37,11 @@ def statusline(words: list[str]) -> None:
     from clikae.fuel.read import read_fuel
 
     fleet = Fleet(this_context())
-    return output.write(
-        "  ".join(_line(reading) for reading in read_fuel(fleet, _tanks(fleet, words)))
-    )
+    lines = [
+        " · ".join([_line(reading), *_about_bindings(fleet, reading.tank)])
+        for reading in read_fuel(fleet, _tanks(fleet, words))
+    ]
+    return output.write("  ".join(lines))
 
 
 def _tanks(fleet: Fleet, words: list[str]) -> list[Tank]:
@@ -64,27 +68,39 @@ def _line(reading: Reading) -> str:
     )
 
 
+def _about_bindings(fleet: Fleet, tank: Tank) -> list[str]:
+    """A remark, if this directory or the tank is bound."""
+    here = bindings.keys_at(fleet, fleet.context.cwd)
+    if tank.key in here:
+        return [Message("remark_bound")]
+    if here:
+        return [Message("remark_bound_to_other", tanks=", ".join(here))]
+    folders = bindings.kept_for(fleet, tank)
+    if folders:
+        return [Message("remark_only_for", folders=", ".join(map(formatting.place, folders)))]
+    return []
+
+
 def _tap(key: str) -> None:
     """Called by the engine, with its status line's JSON on stdin."""
     from clikae.launch import statusline_recorder
     from clikae.system.jsonl import parse
 
     payload = sys.stdin.buffer.read()
-    windows: tuple[Window, ...] = ()
+    parts = [key]
     # Whatever is wrong with the store, the user's own status line still runs.
     with log.ignoring(ClikaeError, OSError):
         fleet = Fleet(this_context())
-        figures = statusline_recorder.record(
-            fleet.store, fleet.named(key), parse(payload) or {}, time.time()
-        )
-        windows = tuple(
-            Window(seen.minutes, seen.model, seen.used_percent, seen.resets_at) for seen in figures
-        )
+        tank = fleet.named(key)
+        for seen in statusline_recorder.record(
+            fleet.store, tank, parse(payload) or {}, time.time()
+        ):
+            window = Window(seen.minutes, seen.model, seen.used_percent, seen.resets_at)
+            parts.append(f"{window.label} {formatting.percent(window)}")
+        parts += _about_bindings(fleet, tank)
     command = os.environ.get("CLIKAE_OWN_STATUS_LINE")
     if command:
         import subprocess
 
         sys.exit(subprocess.run(command, shell=True, input=payload, check=False).returncode)
-    output.write(
-        " · ".join([key, *(f"{window.label} {formatting.percent(window)}" for window in windows)])
-    )
+    output.write(" · ".join(parts))

@@ -9,6 +9,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.cli import output
 from clikae.model import formatting
 from clikae.model.fuel import Reading
+from clikae.model.json_access import Record
 from clikae.model.open_session import OpenSession
 from clikae.model.plain_text import shorten
 from clikae.model.session import Session, believable
@@ -53,6 +54,13 @@ def _remarks(reading: Reading, now: float) -> list[str]:
     if ENGINES[reading.tank.engine].machine_wide:
         remarks.append(formatting.MACHINE_WIDE)
     return remarks
+
+
+def binding_rows(bindings: Sequence[Record]) -> Iterator[tuple[str, str]]:
+    """Each directory and its tanks, from the rows of `bind --json`."""
+    for row in bindings:
+        tanks = (f"{key} (shared)" if key in row["shared"] else key for key in row["tanks"])
+        yield formatting.place(row["directory"]), ", ".join(tanks)
 
 
 def sessions(

@@ -67,8 +67,11 @@ def shared_memory(fleet: Fleet, tank: Tank) -> Path | None:
 
 def binding_warnings(fleet: Fleet, tank: Tank, cwd: str | None) -> list[str]:
     keys = bindings.keys_at(fleet, cwd, tank.engine)
-    return (
-        [Message("launch_outside_binding", keys=", ".join(keys), tank=tank.key)]
-        if keys and tank.key not in keys
-        else []
-    )
+    if keys and tank.key not in keys:
+        return [Message("launch_outside_binding", keys=", ".join(keys), tank=tank.key)]
+    if keys or not bindings.kept_for(fleet, tank):
+        return []
+    from clikae.store import boundaries  # few launches get this far
+
+    boundary = boundaries.bound_elsewhere(fleet, tank, [cwd])
+    return [f"{boundary.reason}."] if boundary else []

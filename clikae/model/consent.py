@@ -16,6 +16,7 @@ class Consent(NamedTuple):
 
     kind: ConsentKind
     reason: str  # what would happen, as a sentence with no full stop
+    crosses_binding: bool = False  # then a terminal asks, even if the user named the tank
 
 
 class ConsentError(CodedError):

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
+from clikae.adapters.registry import ENGINES
 from clikae.model.formatting import place
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
-from clikae.store import bindings, tank_metadata
+from clikae.store import binding_notice, bindings, tank_metadata
 from clikae.store.fleet import Fleet
 from clikae.store.transaction import perform
 from clikae.system.changes import Changes
@@ -38,17 +39,29 @@ def set_git_identity(fleet: Fleet, tank: Tank, author: tuple[str, str] | None) -
     perform(fleet, "git-id", plan)
 
 
-def bind(fleet: Fleet, directory: str, tank: Tank) -> list[str]:
+def bind(fleet: Fleet, directory: str, tank: Tank, *, shared: bool = False) -> list[str]:
     """Add a tank to a directory's binding. Returns what the user should be told."""
     folder = os.path.realpath(fleet.context.absolute(directory))
     if not os.path.isdir(folder):
         raise CodedError("not_a_directory", directory=directory)
 
     def plan(current: Fleet, changes: Changes) -> None:
-        keys = bindings.bind(current, changes, folder, current.require_same(tank))
+        keys = bindings.bind(current, changes, folder, current.require_same(tank), shared=shared)
+        binding_notice.skip_for_first_binding(current, changes)
         changes.notes.append(_describe(folder, keys))
 
-    return perform(fleet, "bind", plan)
+    notes = perform(fleet, "bind", plan)
+    if ENGINES[tank.engine].is_ai:
+        notes.append(_other_work(fleet.reloaded(), tank))
+    return notes
+
+
+def _other_work(fleet: Fleet, tank: Tank) -> Message:
+    """Whether a bound tank takes work from elsewhere."""
+    folders = bindings.kept_for(fleet, tank)
+    if folders:
+        return Message("takes_no_other_work", tank=tank.key, folders=", ".join(map(place, folders)))
+    return Message("takes_other_work", tank=tank.key)
 
 
 def unbind(fleet: Fleet, directory: str, tank: Tank | None) -> list[str]:
@@ -73,5 +86,11 @@ def _describe(folder: str, keys: list[str]) -> Message:
 
 
 def bindings_json(fleet: Fleet) -> list[Record]:
-    listed = sorted(bindings.listed(fleet).items())
-    return [{"directory": os.path.expanduser(folder), "tanks": keys} for folder, keys in listed]
+    return [
+        {
+            "directory": os.path.expanduser(folder),
+            "tanks": keys,
+            "shared": [key for key in keys if key in bindings.shared_in(fleet, folder)],
+        }
+        for folder, keys in sorted(bindings.listed(fleet).items())
+    ]

@@ -9,6 +9,8 @@ from clikae.adapters.registry import ENGINES, engine_named
 from clikae.model.consent import Consent, Consents
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
+from clikae.ops import bound_sharing
+from clikae.ops.bound_sharing import Answers, BoundTarget, Decider
 from clikae.sharing import mcp, sync, sync_marker
 from clikae.sharing.mcp import Delivery, Shared
 from clikae.store import boundaries
@@ -71,26 +73,40 @@ def propose(fleet: Fleet, name: str, engine: str | None, tank_name: str | None) 
 
 
 def _consents(fleet: Fleet, source: Tank, server: Shared) -> list[Consent]:
+    needed = bound_sharing.consents_to_give(fleet, source, mcp.targets(fleet))
     others = mcp.on_other_accounts(source, mcp.targets(fleet))
     secret = mcp.why_secret(server)
     if not (others and secret):
-        return []
+        return needed
     reason = Message(
         "secret_to_other_accounts",
         server=server.name,
         secret=secret,
         tanks=", ".join(tank.key for tank in others),
     )
-    return [Consent("other_account", reason)]
+    return [*needed, Consent("other_account", reason)]
 
 
-def apply(fleet: Fleet, offer: ServerOffer, consents: Consents) -> list[Delivery]:
+def _bound_targets(fleet: Fleet, offer: ServerOffer) -> list[BoundTarget]:
+    def has_it(tank: Tank) -> bool:
+        return mcp.is_unedited_copy(fleet.store, tank, offer.server.name)
+
+    return bound_sharing.bound_targets(fleet, offer.source, fleet.ai_tanks, has_it)
+
+
+def apply(
+    fleet: Fleet, offer: ServerOffer, consents: Consents, decide: Decider | None = None
+) -> list[Delivery]:
     consents.require(offer.consents)
+    answers = Answers(_bound_targets(fleet, offer), decide)
     with fleet.locked() as current:
         source = current.require_same(offer.source)
         boundaries.refuse_solo_sharing(source)
         consents.require_still(_consents(current, source, offer.server))
-        deliveries = mcp.share(current, offer.server)
+        left_out = answers.left_out(_bound_targets(current, offer))
+        deliveries = mcp.share(current, offer.server, left_out)
+        taken_back = mcp.take_back(current.store, left_out, offer.server.name)
+        deliveries += [delivery for delivery in taken_back if not delivery.reached]
     sync.sync_all(current, mcp.targets(current))
     return deliveries
 

@@ -10,8 +10,10 @@ from clikae.model.consent import Consent, Consents
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
 from clikae.sharing import groups, memory, merging
+from clikae.store import boundaries
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
+from clikae.store.store import stored_key
 from clikae.store.transaction import perform
 from clikae.system import files
 from clikae.system.changes import Changes
@@ -50,16 +52,29 @@ def count_unmerged(tank: Tank, folder: Path) -> int:
 def _consents(fleet: Fleet, tank: Tank, group: str) -> list[Consent]:
     if groups.group_of(fleet.store, tank) == group:
         return []
+    needed = _across_a_binding(fleet, tank, group)
     others = memory.other_accounts(fleet, tank, group)
     if not others:
-        return []
+        return needed
     reason = Message(
         "memory_to_other_account",
         tank=tank.key,
         email=account_of(tank).email,
         others=", ".join(others),
     )
-    return [Consent("other_account", reason)]
+    return [*needed, Consent("other_account", reason)]
+
+
+def _across_a_binding(fleet: Fleet, tank: Tank, group: str) -> list[Consent]:
+    members = groups.members(fleet.store, group)
+    for member in (other for other in fleet.ai_tanks if stored_key(other) in members):
+        boundary = boundaries.against_sharing(fleet, member, tank)
+        if boundary:
+            reason = Message(
+                "memory_across_binding", reason=boundary.reason, tank=tank.key, member=member.key
+            )
+            return [boundary._replace(reason=reason).consent]
+    return []
 
 
 def apply(fleet: Fleet, joining: Joining, consents: Consents, merge: Merge) -> list[str]:

@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from clikae.adapters.registry import ENGINES
+from clikae.model.consent import Consent, Consents
 from clikae.model.json_access import Record, record_at
 from clikae.model.setup import ITEMS
 from clikae.model.tank import Tank
-from clikae.ops import which_tank
+from clikae.ops import bound_sharing, which_tank
+from clikae.ops.bound_sharing import Answers, BoundTarget, Decider
 from clikae.sharing import groups, items, ledger, mcp, sync
 from clikae.sharing.sync import Synced
 from clikae.store.fleet import Fleet
@@ -22,9 +24,30 @@ def find_source(fleet: Fleet, engine: str, name: str | None, item: str) -> Tank:
     return source
 
 
-def share(fleet: Fleet, source: Tank, item: str) -> list[Synced]:
+def consents_needed(fleet: Fleet, source: Tank, item: str) -> list[Consent]:
+    """It also refuses what cannot be shared, so that no question is asked in vain."""
+    sync.check_shareable(source, item)
+    return bound_sharing.consents_to_give(fleet, source, fleet.of(source.engine))
+
+
+def bound_targets(fleet: Fleet, source: Tank, item: str) -> list[BoundTarget]:
+    def has_it(tank: Tank) -> bool:
+        withheld = ledger.withheld_from(ledger.load(fleet.store, tank, ledger.RECEIVED))
+        return sync.sources(fleet, source.engine).get(item) == source and item not in withheld
+
+    return bound_sharing.bound_targets(fleet, source, fleet.of(source.engine), has_it)
+
+
+def share(
+    fleet: Fleet, source: Tank, item: str, consents: Consents, decide: Decider | None = None
+) -> list[Synced]:
+    consents.require(consents_needed(fleet, source, item))
+    answers = Answers(bound_targets(fleet, source, item), decide)
     with fleet.locked() as current:
-        return sync.share(current, current.require_same(source), item)
+        source = current.require_same(source)
+        consents.require_still(consents_needed(current, source, item))
+        left_out = answers.left_out(bound_targets(current, source, item))
+        return sync.share(current, source, item, left_out)
 
 
 def unshare(fleet: Fleet, engine: str, item: str) -> list[Synced]:

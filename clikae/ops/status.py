@@ -5,6 +5,7 @@ from __future__ import annotations
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
 from clikae.model.json_access import Record
+from clikae.store import bindings
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
 
@@ -25,6 +26,7 @@ def _empty_row(engine: str, state: str) -> Record:
         "account": None,
         "envVar": None,
         "envValue": None,
+        "bound": [],
     }
 
 
@@ -46,4 +48,5 @@ def _engine_row(fleet: Fleet, engine: Engine) -> Record:
         "account": account_of(in_use).email if in_use else None,
         "envVar": engine.variable,
         "envValue": value,
+        "bound": bindings.keys_at(fleet, fleet.context.cwd, engine.name),
     }

@@ -56,8 +56,10 @@ def propose(fleet: Fleet, tank: Tank, to: str | None, pattern: str | None) -> Wa
     if target:
         carry.check_target(tank, target)
         program_of(fleet, target.engine)
-    leaves_boundary = bool(target and boundaries.between(fleet, tank, target, [fleet.context.cwd]))
-    return Watch(tank, target, limit_pattern(fleet.context, pattern), leaves_boundary)
+    boundary = boundaries.between(fleet, tank, target, [fleet.context.cwd]) if target else None
+    if boundary and boundary.consent.crosses_binding:
+        fleet.context.reporter.warn(f"{boundary.reason}.")
+    return Watch(tank, target, limit_pattern(fleet.context, pattern), boundary is not None)
 
 
 def consent_path(store: Store) -> Path:

@@ -23,7 +23,7 @@ _CLUES: dict[Purpose, tuple[Clue, ...]] = {
     # The session to watch was started without clikae, so it went by the pin.
     "watch": ("pinned", "newest", "bound", "only"),
     "share": ("default",),
-    "status_line": ("pinned", "default", "first"),
+    "status_line": ("pinned", "bound", "default", "first"),
 }
 
 
@@ -56,6 +56,9 @@ def for_status_line(fleet: Fleet, engine: str | None) -> list[Tank]:
         pinned = fleet.pinned_in_shell()
         if pinned:
             return pinned
+        bound = bindings.first_at(fleet, fleet.context.cwd)
+        if bound:
+            return [bound]
         defaults = [tank for tank in fleet.ai_tanks if tank.is_default]
         return (defaults or fleet.ai_tanks)[:1]
     tank = find(fleet, engine, "status_line")
@@ -77,7 +80,9 @@ def _follow(fleet: Fleet, engine: str, clue: Clue) -> Tank | None:
             newest = Index(fleet).sessions(Filter(cwd=fleet.context.cwd, engine=engine), 1)
             return newest[0].tank if newest else None
         case "only":
-            return fleet.only(engine)
+            only = fleet.only(engine)
+            # "bound" was tried first, so if this tank is kept for a directory, it is another.
+            return None if only and bindings.kept_for(fleet, only) else only
         case "default":
             return next((tank for tank in tanks if tank.is_default or tank.name == DEFAULT), None)
         case "first":
@@ -100,6 +105,8 @@ def best(fleet: Fleet, engine: str | None) -> Tank:
     def is_offered(tank: Tank) -> bool:
         if bound:
             return tank.key in bound
+        if bindings.kept_for(fleet, tank):
+            return tank in pinned
         is_active = ENGINES[tank.engine].machine_wide and fleet.pinned(ENGINES[tank.engine]) == tank
         return (
             tank in pinned

@@ -41,7 +41,7 @@ class Crossing(NamedTuple):
             needed.append(Consent("other_vendor", reason))
         boundary = boundaries.between(fleet, source, target, directories)
         if boundary:
-            needed.append(Consent("leave_boundary", boundary.reason))
+            needed.append(boundary.consent)
         if tos_notice.is_due(fleet.store, source, target):
             needed.append(tos_notice.consent())
         return needed

@@ -34,6 +34,7 @@ class CarryTo(NamedTuple):
     target: Tank
     full: bool = False  # to another engine: an import, not a brief
     leaves_boundary: bool = False  # as of when it was offered. One that appears later holds.
+    was_warned: bool = False  # whether the offer showed that boundary
 
 
 class BranchAt(NamedTuple):

@@ -16,8 +16,9 @@ from clikae.relay.crossing import Crossing
 from clikae.sessions import unreadable
 from clikae.sessions.index import Filter, Index
 from clikae.store import boundaries
+from clikae.store.boundaries import Boundary
 from clikae.store.fleet import Fleet
-from clikae.text.errors import CodedError, UnreadableError, with_guess
+from clikae.text.errors import ClikaeError, CodedError, UnreadableError, with_guess
 from clikae.text.message import Message
 
 
@@ -148,17 +149,26 @@ def find_target(
         active = fleet.pinned(SPELLINGS[engine]) if SPELLINGS[engine].machine_wide else None
         only = fleet.only(engine) or active
         if only and only != source:
+            kept = boundaries.bound_elsewhere(fleet, only, [cwd])
+            if kept:
+                raise _only_beyond(kept, source)
             return only
         if not fleet.of(engine):
             raise CodedError("no_tank_of_engine", engine=engine)
         if SPELLINGS[engine].machine_wide:
             raise CodedError("reserve_never_switches", engine=engine)
         readings = [reading for reading in readings if reading.tank.engine == engine]
+    return _reserve(fleet, readings, source, cwd)
+
+
+def _reserve(fleet: Fleet, readings: Sequence[Reading], source: Tank, cwd: str | None) -> Tank:
     best = next_tank.reserves(boundaries.within_reach(fleet, source, readings, cwd), source)
     if best:
         return best[0].tank
-    if next_tank.reserves(readings, source):
-        raise CodedError("no_bound_reserve", source=source.key)
+    for beyond in next_tank.reserves(readings, source):
+        boundary = boundaries.between(fleet, source, beyond.tank, [cwd])
+        if boundary:
+            raise _only_beyond(boundary, source)
     raise next_tank.no_reserve(readings, source, time.time())
 
 
@@ -174,3 +184,10 @@ def _tank_named(fleet: Fleet, engine: str, name: str) -> Tank:
     known = [*(tank.name for tank in fleet.of(engine)), *SPELLINGS]
     error = CodedError("unknown_target", engine=engine, name=name[:80])
     raise with_guess(error, name, known)
+
+
+def _only_beyond(boundary: Boundary, source: Tank) -> ClikaeError:
+    """The error for work whose only reserves are across a binding."""
+    if boundary.kind == "binding":
+        return CodedError("no_bound_reserve", source=source.key)
+    return CodedError("reserve_bound_elsewhere", source=source.key, reason=boundary.reason)

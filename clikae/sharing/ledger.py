@@ -26,6 +26,7 @@ FORMAT = 1
 OFFERS = "offers"
 RECEIVED = "received"
 _CLAIMED = "claimed"
+_WITHHELD = "withheld"
 _NOT_IN_A_TANK = r"^/|^$|(^|/)\.\.(/|$)|[\0\ud800-\udbff]"
 _KEY = r'"(?:[ !#-\[\]-~]|\\["\\bfnrt]|\\u[0-9a-f]{4})*"'
 _LIST_OF_KEYS = rf"\[{_KEY}(?:, {_KEY})*\]"  # as json.dumps writes one
@@ -106,6 +107,25 @@ def claim(known: str | None, value: object) -> str:
 
 def is_settled(known: str | None) -> bool:
     return known is not None and not str(known).startswith(_CLAIMED)
+
+
+def withheld_from(received: Record) -> Record:
+    """The items that the user chose not to give a tank, as keys."""
+    return record_at(received, _WITHHELD)
+
+
+def set_withheld(store: Store, tank: Tank, item: str, is_withheld: bool) -> None:
+    """The caller holds the store's lock."""
+    received = load(store, tank, RECEIVED)
+    items = {name: True for name in withheld_from(received) if name != item}
+    if is_withheld:
+        items[item] = True
+    save(store, tank, RECEIVED, received | {_WITHHELD: items})
+
+
+def server_item(name: str) -> str:
+    """An MCP server's name among the withheld items."""
+    return f"mcp:{name}"
 
 
 def takes_part(tank: Tank) -> bool:

@@ -6,7 +6,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -157,14 +157,21 @@ def targets(fleet: Fleet) -> list[Tank]:
     return list(filter(ledger.takes_part, fleet.ai_tanks))
 
 
-def share(fleet: Fleet, server: Shared) -> list[Delivery]:
+def share(fleet: Fleet, server: Shared, left_out: Collection[Tank]) -> list[Delivery]:
+    """Give a server to every tank, now and from now on, but for those `left_out`."""
     with fleet.store.writing():
+        for tank in targets(fleet):
+            with log.ignoring(UnreadableError):  # nothing is given without a ledger
+                ledger.set_withheld(
+                    fleet.store, tank, ledger.server_item(server.name), tank in left_out
+                )
         _forget(fleet.store, server.name, but=server.engine)
         config_edit.edit(
             store_file(fleet.store, server.engine),
             lambda table: table.update({server.name: server.definition}),
         )
-        return [deliver(fleet.store, tank, server) for tank in targets(fleet)]
+        tanks = [tank for tank in targets(fleet) if tank not in left_out]
+        return [deliver(fleet.store, tank, server) for tank in tanks]
 
 
 def deliver(store: Store, tank: Tank, server: Shared) -> Delivery:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -51,7 +51,7 @@ def shareable(engine: str, item: str) -> Shareable:
     return known[item]
 
 
-def share(fleet: Fleet, source: Tank, item: str) -> list[Synced]:
+def check_shareable(source: Tank, item: str) -> None:
     require_folder(source)
     paths = items.inputs(shareable(source.engine, item), source)
     boundaries.refuse_solo_sharing(source)
@@ -59,11 +59,19 @@ def share(fleet: Fleet, source: Tank, item: str) -> list[Synced]:
         raise CodedError("nothing_to_share", source=source.key, item=item, path=place(paths[0]))
     for document in shareable(source.engine, item).documents:
         config_edit.load(source.path / document.file)
+
+
+def share(fleet: Fleet, source: Tank, item: str, left_out: Collection[Tank]) -> list[Synced]:
+    """Give an item to the engine's other tanks, now and from now on, but for those `left_out`."""
+    check_shareable(source, item)
+    sync_marker.forget(fleet.store, fleet.of(source.engine))
+    for tank in fleet.of(source.engine):
+        ledger.set_withheld(fleet.store, tank, item, tank in left_out)
     _offer(fleet, source.engine, item, source)
     return [
         synced
         for synced in sync_all(fleet, fleet.of(source.engine))
-        if synced.tank != source and ledger.takes_part(synced.tank)
+        if synced.tank not in (source, *left_out) and ledger.takes_part(synced.tank)
     ]
 
 
@@ -121,10 +129,12 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
         return result
     try:
         with store.writing():
+            received = ledger.load(store, tank, ledger.RECEIVED)
+            withheld = ledger.withheld_from(received)
             offered = {
                 item: source
                 for item, source in sources(fleet, tank.engine).items()
-                if source.key != tank.key
+                if source.key != tank.key and item not in withheld
             }
             offered = offered if ledger.takes_part(tank) else {}
             known = ENGINES[tank.engine].setup.shareables()
@@ -142,15 +152,14 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
                     ),
                 ]
             )
-            received = ledger.load(store, tank, ledger.RECEIVED)
             for item in sorted(known.keys() & {*offered, *received}):
                 _sync_item(store, result, item, offered.get(item), received)
             mcp.forget_gone(store, tank, received)
             ledger.save(store, tank, ledger.RECEIVED, received)
             for server in mcp.shared(store) if ledger.takes_part(tank) else ():
-                if not ledger.is_settled(
-                    record_at(received, "mcp").get(server.name)
-                ) and not mcp.why_secret(server):
+                is_settled = ledger.is_settled(record_at(received, "mcp").get(server.name))
+                is_withheld = ledger.server_item(server.name) in withheld
+                if not (is_settled or is_withheld or mcp.why_secret(server)):
                     mcp.servers_of(tank)  # so that a file that cannot be parsed is reported
                     mcp.deliver(store, tank, server)
             if not result.problems:

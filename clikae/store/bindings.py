@@ -7,7 +7,7 @@ engines count apart.
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from clikae.adapters.registry import ENGINES, SPELLINGS
@@ -68,6 +68,29 @@ def first_at(fleet: Fleet, cwd: str | None, engine: str | None = None) -> Tank |
     return next((tanks[key] for key in keys_at(fleet, cwd, engine) if key in tanks), None)
 
 
+def shared_in(fleet: Fleet, folder: str) -> list[str]:
+    """The keys of the tanks that were bound to that directory with `--shared`."""
+    return [
+        _key_for(fleet, word)
+        for spelling in _spellings_of(fleet.settings.shared_bindings, folder)
+        for word in fleet.settings.shared_bindings[spelling]
+    ]
+
+
+def kept_for(fleet: Fleet, tank: Tank) -> list[str]:
+    """The directories that an AI tank is bound to without `--shared`.
+
+    If there are any, the tank is never chosen for work that is not bound to it.
+    """
+    if not ENGINES[tank.engine].is_ai:
+        return []
+    return [
+        folder
+        for folder, keys in listed(fleet).items()
+        if tank.key in keys and tank.key not in shared_in(fleet, folder)
+    ]
+
+
 def problems(fleet: Fleet) -> Iterator[ClikaeError]:
     """An error for each word in a binding that names no one tank."""
     for folder, words in fleet.settings.bindings.items():
@@ -90,11 +113,15 @@ def problems(fleet: Fleet) -> Iterator[ClikaeError]:
                 )
 
 
-def bind(fleet: Fleet, changes: Changes, directory: str, tank: Tank) -> list[str]:
+def bind(fleet: Fleet, changes: Changes, directory: str, tank: Tank, *, shared: bool) -> list[str]:
     """Plan to add a tank to a directory's binding. Returns the keys that it will then have."""
-    spelling, *_ = _spellings_of(fleet, directory) or [paths.as_on_disk(directory)]
+    spelling, *_ = _spellings_of(fleet.settings.bindings, directory) or [
+        paths.as_on_disk(directory)
+    ]
     keys = list(dict.fromkeys([*listed(fleet).get(spelling, []), tank.key]))
     _put(fleet, changes, spelling, keys)
+    others = [key for key in shared_in(fleet, spelling) if key != tank.key]
+    _put_shared(fleet, changes, spelling, [*others, tank.key] if shared else others)
     return keys
 
 
@@ -105,10 +132,12 @@ def unbind(fleet: Fleet, changes: Changes, directory: str, tank: Tank | None) ->
     """
     left = []
     found = False
-    for spelling in _spellings_of(fleet, directory):
+    for spelling in _spellings_of(fleet.settings.bindings, directory):
         before = listed(fleet)[spelling]
         after = [key for key in before if tank and key != tank.key]
         _put(fleet, changes, spelling, after)
+        still_shared = [key for key in shared_in(fleet, spelling) if key in after]
+        _put_shared(fleet, changes, spelling, still_shared)
         left += after
         found = found or after != before
     return left if found else None
@@ -116,9 +145,14 @@ def unbind(fleet: Fleet, changes: Changes, directory: str, tank: Tank | None) ->
 
 def rename_tank(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
     """Plan for the bindings to follow a tank to its new name."""
+
+    def renamed(keys: list[str]) -> list[str]:
+        return [new.key if key == old.key else key for key in keys]
+
     for folder, keys in listed(fleet).items():
         if old.key in keys:
-            _put(fleet, changes, folder, [new.key if key == old.key else key for key in keys])
+            _put(fleet, changes, folder, renamed(keys))
+            _put_shared(fleet, changes, folder, renamed(shared_in(fleet, folder)))
 
 
 def forget_tank(fleet: Fleet, changes: Changes, tank: Tank) -> None:
@@ -134,12 +168,19 @@ def forget_tank(fleet: Fleet, changes: Changes, tank: Tank) -> None:
             changes.notes.append(Message("last_bound_tank", tank=tank.key, folder=folder))
 
 
-def _spellings_of(fleet: Fleet, directory: str) -> list[str]:
-    return [
-        folder
-        for folder in fleet.settings.bindings
-        if paths.is_same(os.path.expanduser(folder), directory)
-    ]
+def _spellings_of(folders: Iterable[str], directory: str) -> list[str]:
+    """Those of the folders, as the settings have them, that are this directory."""
+    wanted = os.path.expanduser(directory)
+    return [folder for folder in folders if paths.is_same(os.path.expanduser(folder), wanted)]
+
+
+def _put_shared(fleet: Fleet, changes: Changes, folder: str, keys: list[str]) -> None:
+    """Sharing has a table of its own, so that `bindings` keeps its format."""
+    if keys != shared_in(fleet, folder):
+        path = fleet.settings.path
+        values = dict.fromkeys(_spellings_of(fleet.settings.shared_bindings, folder))
+        values[folder] = keys or None
+        changes.put(path, settings.with_values(changes.text(path), ("shared_bindings",), **values))
 
 
 def _put(fleet: Fleet, changes: Changes, folder: str, keys: list[str]) -> None:

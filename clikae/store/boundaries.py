@@ -6,7 +6,7 @@ that is not understood allows nothing, so in doubt the answer is no.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from clikae.model import formatting
@@ -22,12 +22,18 @@ from clikae.text.message import Message
 class Boundary(NamedTuple):
     """What stands between two tanks."""
 
-    kind: Literal["solo_target", "solo_source", "binding"]
+    kind: Literal["solo_target", "solo_source", "binding", "bound_elsewhere"]
     reason: str  # a sentence with no full stop
+
+    @property
+    def consent(self) -> Consent:
+        """What the user has to agree to, for a conversation to cross it."""
+        is_binding = self.kind in ("binding", "bound_elsewhere")
+        return Consent("leave_boundary", self.reason, crosses_binding=is_binding)
 
 
 def between(
-    fleet: Fleet, source: Tank, target: Tank, directories: Iterable[str | None] = ()
+    fleet: Fleet, source: Tank, target: Tank, directories: Sequence[str | None] = ()
 ) -> Boundary | None:
     """The boundary that work in those directories would cross, on its way to the target."""
     if source.key == target.key:
@@ -39,7 +45,28 @@ def between(
         )
     if source.solo:
         return Boundary("solo_source", Message("solo_source", source=source.key))
-    return binding_against(fleet, target, directories)
+    return against_choosing(fleet, target, directories)
+
+
+def against_choosing(
+    fleet: Fleet, tank: Tank, directories: Sequence[str | None]
+) -> Boundary | None:
+    """The binding that rules a tank out for work in those directories: theirs, or its own."""
+    return binding_against(fleet, tank, directories) or bound_elsewhere(fleet, tank, directories)
+
+
+def bound_elsewhere(fleet: Fleet, tank: Tank, directories: Sequence[str | None]) -> Boundary | None:
+    """The tank's own binding, if it is not shared, and none of the work is bound to the tank."""
+    folders = bindings.kept_for(fleet, tank)
+    if not folders or any(tank.key in bindings.keys_at(fleet, place) for place in directories):
+        return None
+    return Boundary("bound_elsewhere", _kept_for(tank, folders))
+
+
+def _kept_for(tank: Tank, folders: Sequence[str]) -> Message:
+    return Message(
+        "bound_elsewhere", tank=tank.key, folders=", ".join(map(formatting.place, folders))
+    )
 
 
 def binding_against(
@@ -74,6 +101,16 @@ def refuse_solo_target(source: Tank, target: Tank) -> None:
 def refuse_solo_sharing(tank: Tank) -> None:
     if tank.solo:
         raise CodedError("solo_shares_nothing", tank=tank.key)
+
+
+def against_sharing(fleet: Fleet, source: Tank, target: Tank) -> Boundary | None:
+    """The binding that stands between two tanks, for memory and the parts of a set-up."""
+    of_source = bindings.kept_for(fleet, source)
+    of_target = bindings.kept_for(fleet, target)
+    if of_source == of_target:
+        return None
+    reason = _kept_for(target, of_target) if of_target else _kept_for(source, of_source)
+    return Boundary("bound_elsewhere", reason)
 
 
 def within_reach(

@@ -52,6 +52,11 @@ class Settings:
             folder: self._binding(folder) for folder in self._get(dict, "bindings") or ()
         }
 
+        self.shared_bindings: dict[str, list[str]] = {
+            folder: self._get(list, "shared_bindings", folder) or []
+            for folder in self._get(dict, "shared_bindings") or ()
+        }
+
     def _binding(self, folder: str) -> list[str]:
         """The tanks of one binding, as written.
 
@@ -174,11 +179,12 @@ def without_tank(text: str, key: str) -> str:
     def table(text: str) -> Any:
         return tomllib.loads(_as_loaded(text)).get("tanks", {}).get(key)
 
-    for folder, keys in tomllib.loads(_as_loaded(text)).get("bindings", {}).items():
-        if key in keys:
-            text = with_values(
-                text, ("bindings",), **{folder: [other for other in keys if other != key] or None}
-            )
+    values = tomllib.loads(_as_loaded(text))
+    for name in ("bindings", "shared_bindings"):
+        for folder, keys in values.get(name, {}).items():
+            if key in keys:
+                others = [other for other in keys if other != key]
+                text = with_values(text, (name,), **{folder: others or None})
     if table(text) is None:
         return text
     # tomlkit would drop the comments that follow the table along with it.

@@ -12,7 +12,6 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import NamedTuple
 
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES
@@ -26,20 +25,20 @@ from clikae.store.fleet import Fleet
 from clikae.store.problems import problems_of
 from clikae.store.store import STORE_VERSION
 from clikae.system import files, keychain, log, shellrc, trash, trees
-from clikae.tanks import aliases, keychain_logins, obsolete_env, old_paths, path_references
+from clikae.tanks import (
+    aliases,
+    binding_checks,
+    keychain_logins,
+    obsolete_env,
+    old_paths,
+    path_references,
+)
 from clikae.tanks.create import how_to_sign_in
+from clikae.tanks.finding import Finding
 from clikae.text.errors import ClikaeError, UnreadableError, explained, parts_of
 from clikae.text.message import Message
 
 _VERSION_SECONDS = 10
-
-
-class Finding(NamedTuple):
-    """One line of `doctor`'s report."""
-
-    subject: str
-    detail: str
-    remedy: str | None = None  # None if all is well
 
 
 def examine(context: Context) -> Iterator[tuple[str, Finding]]:
@@ -62,6 +61,7 @@ def examine(context: Context) -> Iterator[tuple[str, Finding]]:
         "variables": lambda: _variables(fleet),
         "links": lambda: _links(fleet),
         "aliases": lambda: _aliases(fleet),
+        "bindings": lambda: binding_checks.check(fleet.reloaded()),
         "keychain": lambda: _keychain(fleet),
         "tmux": lambda: _tmux(fleet),
         "trash": _trash,

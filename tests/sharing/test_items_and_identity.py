@@ -198,7 +198,7 @@ def test_a_binding_chooses_the_tank_warns_of_others_and_follows_the_tank(clikae,
     clikae("rename", "claude", "client", "acme", "-f")
     clikae("remove", "claude", "b", "-f")
     assert clikae("bind", "--json").json == [
-        {"directory": str(clikae.project), "tanks": ["claude/acme"]}
+        {"directory": str(clikae.project), "tanks": ["claude/acme"], "shared": []}
     ]
     clikae("bind", "--off", check=False).refuses("not bound")
     assert clikae("bind", "--off", clikae.project).code == 0

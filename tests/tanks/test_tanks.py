@@ -111,7 +111,7 @@ def test_status(clikae, bash_store, monkeypatch):
     work = f"{clikae.store}/profiles/claude/work/"
     monkeypatch.setenv("CLAUDE_CONFIG_DIR", work)
     monkeypatch.setenv("AWS_PROFILE", "unrelated")
-    assert [tuple(row.values()) for row in clikae("status", "--json").json] == [
+    assert [tuple(row.values())[:6] for row in clikae("status", "--json").json] == [
         ("agy", "global", "main", None, None, f"{clikae.store}/profiles/antigravity/main"),
         ("aws", "external", None, None, "AWS_PROFILE", "unrelated"),
         ("claude", "active", "work", "work@example.com", "CLAUDE_CONFIG_DIR", work),
@@ -126,6 +126,7 @@ def test_status(clikae, bash_store, monkeypatch):
         "account",
         "envVar",
         "envValue",
+        "bound",
     ]
     text = clikae("status").out
     assert "hop 2" not in text

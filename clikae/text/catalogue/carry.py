@@ -116,4 +116,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "A brief cannot be held to {size} bytes",
         "Choose from {min_budget} to {max_budget}.",
     ),
+    "reserve_bound_elsewhere": (
+        "No tank can take over from {source} by itself: {reason}",
+        "Name the tank to carry to, or see `clikae bind`.",
+    ),
 }

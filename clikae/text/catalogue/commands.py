@@ -51,4 +51,11 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "not_whole_number": "'{value}' is not a whole number from {least:g} to {most:,.0f}",
     "not_a_number": "'{value}' is not a number from {least:g} to {most:,.0f}",
     "unexpected": "Unexpected '{word}'",
+    "shares_out_of_binding": "{reason}, and this would reach {tank}",
+    "remark_only_for": "{folders} only",
+    "remark_bound_to_other": "here is bound to {tanks}",
+    "remark_bound": "bound",
+    "bound_tank_left_out": "{reason}, so it is not given {what}. Add --yes to include it.",
+    "ask_share_with_bound": "{reason}. Give it {what} too?",
+    "bound_here": "This directory is bound to {tanks}.",
 }

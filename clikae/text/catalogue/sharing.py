@@ -129,4 +129,11 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "keeps_own_item": "keeps its own {name}",
     "item_is_a_link": "its {name} is a link to {path}, and stays so",
     "block_was_edited": "the block in its {name} has been edited, and is left",
+    "memory_across_binding": "{reason}, and {tank} and {member} would have one memory",
+    "takes_other_work": "{tank} may also be chosen for other work.",
+    "takes_no_other_work": "{tank} is not chosen for work outside {folders}.",
+    "off_and_shared": (
+        "--off and --shared cannot go together",
+        "To stop sharing a tank, bind it again without --shared.",
+    ),
 }

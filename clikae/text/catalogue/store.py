@@ -117,4 +117,10 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "bad_adopted_tank": 'tanks."{key}" must be an ENGINE/TANK with a full path',
     "solo_mark_unreadable": "its solo mark cannot be read",
     "misnamed_table": 'tanks."{word}" should be tanks."{example}"',
+    "bound_elsewhere": "{tank} is only for work in {folders}",
+    "bindings_changed": (
+        "A bound tank is no longer chosen for work outside its directories, and a binding now "
+        "covers the project's worktrees. This concerns {tanks}. To let one take other work "
+        "again, bind it with --shared, as in `{command}`."
+    ),
 }

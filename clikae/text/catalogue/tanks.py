@@ -214,4 +214,14 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "solo_usage": ("solo needs an engine and a tank", "See `clikae help solo`."),
     "no_solo_tanks": "No tank is solo.",
     "or_keep_its_name": "Or keep its name, and run `clikae alias {engine} {old} --name NAME`.",
+    "carry_strays": (
+        "`clikae sessions --all --tank {key}` lists the tank's sessions, and `clikae to TANK "
+        "--session ID` carries one. A carry leaves this copy where it is."
+    ),
+    "holds_bound_sessions": (
+        "holds {sessions} from a directory that is bound to other tanks: {named}"
+    ),
+    "unbind_it": "Bring it back, or run `clikae bind --off {folder}`.",
+    "bound_but_gone": "bound to {tanks}, but is not there",
+    "is_bound_to": "bound to {tanks}",
 }

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.__main__ import main
+from clikae.launch import statusline_recorder
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.store.this_process import context_of_this_process
@@ -264,6 +265,23 @@ class Harness:
         self, tank, prompt="Remember the word walnut.", reply="Done.", *, cwd=None, **options
     ):
         return Transcript(tank, cwd or self.project, **options).turn(prompt, reply)
+
+    def figures(self, key, *, five_hours=0, week=0, hours_left=100):
+        """Give a claude tank the figures that its status line would."""
+        now = time.time()
+        limits = {
+            "five_hour": {"used_percentage": five_hours, "resets_at": now + 2 * HOUR},
+            "seven_day": {"used_percentage": week, "resets_at": now + hours_left * HOUR},
+        }
+        fleet = this_fleet()
+        payload = {"session_id": str(uuid.uuid4()), "rate_limits": limits}
+        statusline_recorder.record(fleet.store, fleet.named(key), payload, now)
+
+    def open_session(self, session, status="idle", pid=None, **facts):
+        """Make a claude session look open, in this process unless another is given."""
+        pid = pid or os.getpid()
+        record = {"pid": pid, "sessionId": session.id, "cwd": session.cwd, "status": status}
+        return write(session.path.parents[2] / f"sessions/{pid}.json", record | facts)
 
     def claude_sample(self, tank, name):
         source = SAMPLES / "claude/transcripts" / name

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from clikae.model.name_lists import is_listed
 from clikae.model.tank import Tank
 from clikae.text.errors import ClikaeError, CodedError
 from clikae.text.message import Message
@@ -36,6 +37,7 @@ class Engine(NamedTuple):
     # exception.
     logins: tuple[str, ...] = ()  # inherited variables that would replace a tank's login
     redirects: tuple[str, ...] = ()  # ones that hold no key, but point it at another login or state
+    billed: tuple[str, ...] = ()  # those of either kind that mean paying by the token
     headers: str | None = None  # a variable of extra request headers, which may hold a key
     endpoints: tuple[str, ...] = ()  # variables that say where the login is sent
     markers: tuple[str, ...] = ()  # variables that tell it that it runs inside another session
@@ -84,6 +86,11 @@ class Engine(NamedTuple):
         # By whole arguments, because a prompt may hold the same words.
         line = "\0".join(["", *argv, ""])
         return any("\0".join(["", *marker.split(), ""]) in line for marker in self.daemons)
+
+    def is_billed_by(self, variable: str) -> bool:
+        return is_listed(variable, self.billed) and is_listed(
+            variable, self.logins + self.redirects
+        )
 
     def sign_in_command(self, tank: Tank) -> str:
         return f"clikae {self.name} {tank.name}" + (f" -- {self.sign_in}" if self.sign_in else "")

@@ -8,9 +8,8 @@ from typing import Any
 
 from clikae.adapters.registry import engine_named
 from clikae.api.common import PathLike, consents_from, open_fleet, raises_clikae_errors
-from clikae.fuel import read
 from clikae.model import json_output
-from clikae.ops import tanks, which_tank
+from clikae.ops import fuel, tanks, which_tank
 from clikae.ops.results import TankResult
 from clikae.store.logins import account_of
 
@@ -24,7 +23,7 @@ def list_tanks() -> list[dict[str, Any]]:
 @raises_clikae_errors
 def read_fuel() -> list[dict[str, Any]]:
     """A reading for every AI tank, in burn order, as in `clikae fuel --json`."""
-    return [json_output.reading_json(reading) for reading in read.read_fuel(open_fleet())]
+    return [standing.as_json() for standing in fuel.standings(open_fleet())]
 
 
 @raises_clikae_errors

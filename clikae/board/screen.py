@@ -209,7 +209,7 @@ class BoardScreen(AgentKeys):
         item = self.cursor.item
         with self._reporting():
             source = self._source_for(item)
-            targets = carry.possible_targets(self.state.readings, source.tank)
+            targets = carry.possible_targets(self.state.chooser(), self.state.readings, source.tank)
             if not targets:
                 raise CodedError(
                     "no_target",

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from clikae.board.cursor import Label
 from clikae.fuel import next_tank
+from clikae.fuel.next_tank import Chooser
 from clikae.model import formatting
 from clikae.model.fuel import Reading
 from clikae.model.open_session import OpenSession
@@ -204,9 +206,19 @@ class BoardState:
                 return Source(holder or session.tank, session)
         return None
 
+    def chooser(self) -> Chooser:
+        """One that goes by the Live rows, so that choosing reads no file."""
+        in_use = {row.open_session.tank.key for row in self.live}
+        return Chooser(
+            by_order=self.fleet.follows_burn_order,
+            is_in_use=lambda tank: tank.key in in_use,
+            now=time.time(),
+        )
+
     def target_for(self, source: Tank, item: Item | None) -> Tank | None:
         """The selected tank if it can take the work, or else the reserve."""
-        allowed = possible_targets(self.readings, source)
+        chooser = self.chooser()
+        allowed = possible_targets(chooser, self.readings, source)
         if isinstance(item, Reading) and item in allowed and not item.is_stuck:
             return item.tank
         session = session_of(item)
@@ -214,7 +226,7 @@ class BoardState:
             self.fleet, source, self.readings, session.cwd if session else self.cwd
         )
         return next(
-            (reading.tank for reading in next_tank.reserves(bound, source) if reading in allowed),
+            (reading.tank for reading in chooser.reserves(bound, source) if reading in allowed),
             None,
         )
 

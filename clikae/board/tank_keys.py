@@ -92,11 +92,17 @@ class TankKeys(BoardView):
     def action_reorder(self, direction: int) -> None:
         from clikae.ops import tanks
 
+        followed_it = self.state.fleet.follows_burn_order
+
+        def show(_: None) -> None:
+            self._reload()
+            if self.state.fleet.follows_burn_order and not followed_it:
+                self.notify(Message("now_by_order"), markup=False)
+
         with self._reporting():
             tank = self._selected_tank()
             self._in_background(
-                lambda: tanks.move_in_burn_order(self.state.fleet, tank, direction),
-                lambda _: self._reload(),
+                lambda: tanks.move_in_burn_order(self.state.fleet, tank, direction), show
             )
 
     def action_solo(self) -> None:

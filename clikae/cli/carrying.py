@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from clikae.cli import output, prompts
 from clikae.cli.launch import start
+from clikae.fuel.next_tank import Chooser
 from clikae.fuel.read import read_fuel
 from clikae.launch.start import program_of
 from clikae.model import formatting
@@ -121,7 +122,7 @@ def _agreed_proposal(fleet: Fleet, source: Source, target: Tank, flags: CarryFla
             case "f":
                 mechanism = "import" if to_other_engine else "fresh"
             case "p" | "pick":
-                target = pick_target(read_fuel(fleet.reloaded()), source.tank) or target
+                target = pick_target(fleet, read_fuel(fleet.reloaded()), source.tank) or target
                 mechanism = None
             case _:
                 return None
@@ -152,8 +153,8 @@ def _show(fleet: Fleet, proposal: Carry) -> None:
     output.err()
 
 
-def pick_target(readings: Sequence[Reading], source: Tank) -> Tank | None:
-    targets = carry.possible_targets(readings, source)
+def pick_target(fleet: Fleet, readings: Sequence[Reading], source: Tank) -> Tank | None:
+    targets = carry.possible_targets(Chooser.of(fleet), readings, source)
     if not targets:
         raise CodedError("no_target", source=source.key, engine=source.engine)
     choice = prompts.pick(

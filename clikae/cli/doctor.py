@@ -17,8 +17,8 @@ from clikae.text.message import Message
 def doctor(as_json: bool) -> None:
     """Check the engines, logins, aliases, bindings, links, keychain, tmux and trash.
 
-    It changes nothing but the cache, and asks the keychain only whether an item is there. The exit code is 0
-    whatever it finds.
+    It changes nothing but the cache, and asks the keychain only whether an item is there. The exit
+    code is 0 whatever it finds.
     """
     findings = list(examine(this_context()))
     if as_json:

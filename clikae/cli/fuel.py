@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import click
 
+from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output
 from clikae.cli.parsing import Number, json_option
 from clikae.cli.request import open_fleet
-from clikae.fuel.read import read_fuel
-from clikae.model import json_output
+from clikae.ops import fuel as fuel_op
+from clikae.ops.fuel import Standing
 from clikae.text.errors import CodedError
 
 
 @click.command()
+@click.argument("words", nargs=-1, metavar="[ENGINE] [TANK]")
+@click.option("--why", is_flag=True, help="Say why each tank is next, or is not.")
+@click.option("--check", is_flag=True, help="Print nothing, and exit 1 if there is no fuel.")
 @click.option(
     "--refresh", is_flag=True, help="First ask the engines themselves. No model is called."
 )
@@ -20,23 +26,51 @@ from clikae.text.errors import CodedError
     "--timeout", type=Number(0.1, 600), metavar="SECS", help="How long each may take [default: 20]."
 )
 @json_option
-def fuel(refresh: bool, timeout: float | None, as_json: bool) -> None:
-    """Show how much quota each tank has, in burn order.
+def fuel(
+    words: tuple[str, ...],
+    why: bool,
+    check: bool,
+    refresh: bool,
+    timeout: float | None,
+    as_json: bool,
+) -> None:
+    """Show how much quota each tank has, in burn order, and which of each engine is next.
 
     A reading is what the engine itself recorded or reported, and comes with its age and source.
     """
+    if len(words) > 2:
+        raise CodedError("unexpected_word", word=words[2])
     fleet = open_fleet()
+    tanks = fuel_op.named(fleet, words) if words else fleet.ai_tanks
     if refresh:
         from clikae.launch import refresh as engines
 
-        for failure in engines.refresh(fleet, fleet.ai_tanks, timeout or engines.TIMEOUT_SECONDS):
+        for failure in engines.refresh(fleet, tanks, timeout or engines.TIMEOUT_SECONDS):
             output.warn(failure)
     elif timeout:
         raise CodedError("timeout_without_refresh")
-    readings = read_fuel(fleet)
+    standings = [row for row in fuel_op.standings(fleet) if row.reading.tank in tanks]
+    readings = [standing.reading for standing in standings]
     if as_json:
-        output.as_json([json_output.reading_json(reading) for reading in readings])
-    else:
+        output.as_json([standing.as_json() for standing in standings])
+    elif why:
+        _show_why(standings)
+    elif not check:
         from clikae.cli import tables
 
-        tables.fuel(readings)
+        tables.fuel(readings, next_tanks=[row.reading.tank for row in standings if row.is_next])
+    if check:
+        names_one = bool(words) and (len(words) == 2 or words[0] not in SPELLINGS)
+        fuel_op.require_fuel(fleet, readings, is_one_named=names_one)
+
+
+def _show_why(standings: Sequence[Standing]) -> None:
+    rows = [
+        (
+            standing.reading.tank.key,
+            ("next" if standing.is_next else "", output.GREEN),
+            standing.why,
+        )
+        for standing in standings
+    ]
+    output.table((), rows)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from clikae.cli import prompts
 from clikae.failover.questions import Answer
+from clikae.fuel import next_tank
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.text.message import Message
@@ -16,8 +17,8 @@ class TerminalQuestions:
     def can_ask(self) -> bool:
         return prompts.can_ask()
 
-    def offer_move(self, own: Reading, target: Tank, until: float | None) -> Answer:
-        same_engine = target.engine == own.tank.engine
+    def offer_move(self, own: Reading, target: Reading, until: float | None) -> Answer:
+        same_engine = target.tank.engine == own.tank.engine
         answers = {"y": Answer.YES, "yes": Answer.YES}
         choices = [Message("choice_yes")]
         if same_engine:
@@ -27,10 +28,12 @@ class TerminalQuestions:
             answers |= {"w": Answer.WAIT, "wait": Answer.WAIT}
             choices.append(Message("choice_wait"))
         listed = "  ".join([*choices, Message("choice_no")])
+        billing = next_tank.billing_of(target)
+        name = f"{target.tank.key} ({billing})" if billing else target.tank.key
         if same_engine:
-            question = Message("ask_carry", target=target.key, choices=listed)
+            question = Message("ask_carry", target=name, choices=listed)
         else:
-            question = Message("ask_carry_to_vendor", target=target.key, choices=listed)
+            question = Message("ask_carry_to_vendor", target=name, choices=listed)
         return self._ask(question, answers, until)
 
     def offer_wait(self, until: float | None) -> Answer:

@@ -43,7 +43,7 @@ def print_board(fleet: Fleet) -> None:
     if here:
         output.write(("\nContinue", output.BOLD))
         tables.sessions(here, indent="  ")
-    state = BoardState(fleet, readings=readings, here=here)
+    state = BoardState(fleet, readings=readings, here=here, live=rows)
     source = state.source_for(None)
     if source and any(
         reading.tank == source.tank and reading.state == "dry" for reading in readings

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
 from clikae.adapters.registry import ENGINES
 from clikae.cli import output
+from clikae.fuel import next_tank
 from clikae.model import formatting
 from clikae.model.fuel import Reading
 from clikae.model.json_access import Record
 from clikae.model.open_session import OpenSession
 from clikae.model.plain_text import shorten
 from clikae.model.session import Session, believable
+from clikae.model.tank import Tank
 from clikae.text.message import Message
 
 NO_TANKS = Message("no_tanks_hint")
@@ -20,7 +22,9 @@ NO_TANKS = Message("no_tanks_hint")
 _COLOURS = {"ready": output.GREEN, "low": output.YELLOW, "dry": output.RED}
 
 
-def fuel(readings: Sequence[Reading], *, indent: str = "") -> None:
+def fuel(
+    readings: Sequence[Reading], *, indent: str = "", next_tanks: Collection[Tank] = ()
+) -> None:
     if not readings:
         output.write(indent, NO_TANKS)
         return
@@ -33,7 +37,7 @@ def fuel(readings: Sequence[Reading], *, indent: str = "") -> None:
             formatting.usage(reading) or "-",
             (formatting.provenance(reading, now) or "-", output.DIM),
             (
-                " · ".join([formatting.verdict(reading, now), *_remarks(reading, now)]),
+                " · ".join([formatting.verdict(reading, now), *_remarks(reading, now, next_tanks)]),
                 _COLOURS.get(reading.state, ""),
             ),
         )
@@ -45,8 +49,11 @@ def fuel(readings: Sequence[Reading], *, indent: str = "") -> None:
             output.warn(f"{reading.tank.key}: {problem}")
 
 
-def _remarks(reading: Reading, now: float) -> list[str]:
-    remarks = []
+def _remarks(reading: Reading, now: float, next_tanks: Collection[Tank]) -> list[str]:
+    remarks = ["next"] if reading.tank in next_tanks else []
+    billing = next_tank.billing_of(reading)
+    if billing:
+        remarks.append(billing)
     if not reading.resets_at and (fullest := formatting.next_reset(reading, now)):
         remarks.append(fullest)
     if reading.tank.solo:

@@ -55,9 +55,10 @@ def to(
 ) -> None:
     """Carry this conversation to another tank, and go on with it there.
 
-    The conversation is this directory's newest, on the tank that this shell is pinned to if there
-    is one. With no target, it goes to the reserve: the next tank that has fuel. Within an engine it
-    is resumed whole; another engine gets a brief. The source is left as it is.
+    The conversation is this directory's newest, or else its project's, on the tank that this shell
+    is pinned to if there is one. With no target, it goes to the reserve: the best other tank that
+    has fuel. Within an engine it is resumed whole; another engine gets a brief. The source is left
+    as it is.
     """
     mechanism = _mechanism(session_id, fresh=fresh, full=full)
     _check_launch(words, no_launch, tmux)
@@ -107,7 +108,9 @@ def relay(
     tanks = [fleet.get(engine, name) for name in names]
     origin = tanks[0] if len(tanks) == 2 else None
     source = route.find_source(fleet, open_index(fleet), session_id, origin, engine)
-    target = tanks[-1] if tanks else pick_target(read_fuel(fleet, fleet.of(engine)), source.tank)
+    target = (
+        tanks[-1] if tanks else pick_target(fleet, read_fuel(fleet, fleet.of(engine)), source.tank)
+    )
     if target:
         flags = CarryFlags(
             CarryOptions(args=args),

@@ -86,7 +86,7 @@ class AtLimit:
             given = list(consents)
             asks = target.is_stuck or not policy.goes_unasked(autonomy, own.tank, target.tank)
             if asks:
-                answer = self._questions.offer_move(own, target.tank, _lapses_at(own, unattended))
+                answer = self._questions.offer_move(own, target, _lapses_at(own, unattended))
                 log.info(
                     "asked at a limit",
                     tank=own.tank.key,

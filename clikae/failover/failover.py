@@ -7,15 +7,15 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
 from clikae.failover import policy
-from clikae.failover.policy import LimitAction
+from clikae.failover.policy import LimitAction, Outlook
 from clikae.fuel import next_tank
+from clikae.fuel.next_tank import Chooser
 from clikae.fuel.read import read_fuel
 from clikae.model import formatting
 from clikae.model.consent import ConsentError, Consents
-from clikae.model.fuel import Observation, Reading
+from clikae.model.fuel import Observation
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.relay import carry
@@ -31,28 +31,11 @@ from clikae.text.message import Message
 _LOOK_AGAIN_SECONDS = 20
 
 
-class Outlook(NamedTuple):
-    """Where the work could go, as of one look at the store."""
-
-    own: Reading
-    readings: list[Reading]  # of its own tank and those that it may move to, in burn order
-    passed_over: dict[str, str]  # every other AI tank that cannot take it now, and a word for why
-
-    @property
-    def reserves(self) -> list[Reading]:
-        return next_tank.reserves(self.readings, self.own.tank)
-
-    @property
-    def first_back(self) -> Reading | None:
-        """The dry tank to wait for. Work on a solo tank can wait only for that one."""
-        return self.own if self.own.tank.solo else next_tank.first_back(self.readings)
-
-
 class Failover:
     """Looks at the tanks, decides, and moves the work. Each look reads the store afresh.
 
     `tank` is where the work is, and `session` holds it, if anything was said. `can_take` narrows
-    the tanks that it may go to.
+    the tanks that it may go to, and `may_bill` says whether those may cost money.
     """
 
     def __init__(
@@ -62,12 +45,15 @@ class Failover:
         directories: Sequence[str | None],
         session: Session | None = None,
         can_take: Callable[[Tank], bool] = next_tank.in_rotation,
+        *,
+        may_bill: bool = True,
     ) -> None:
         self.fleet = fleet
         self.tank = tank
         self.session = session
         self._directories = directories
         self._can_take = can_take
+        self._may_bill = may_bill
         self._refused: set[str] = set()  # the tanks that were tried, and could not take it
         self._wake_times: dict[Observation, float | None] = {}
         self._last_logged: object = None
@@ -95,10 +81,15 @@ class Failover:
             self.fleet, [tank for tank in self.fleet.ai_tanks if tank.key not in passed_over]
         )
         own = next(reading for reading in readings if reading.tank.key == self.tank.key)
+        chooser = self.chooser()
         for reading in readings:
-            if reading is not own and not next_tank.may_have_fuel(reading):
-                passed_over[reading.tank.key] = reading.state if reading.is_stuck else "unreadable"
-        return Outlook(own, readings, passed_over)
+            problem = chooser.obstacle(reading)
+            if problem and reading is not own:
+                passed_over[reading.tank.key] = problem
+        return Outlook(own, readings, chooser.reserves(readings, self.tank), passed_over)
+
+    def chooser(self) -> Chooser:
+        return Chooser.of(self.fleet, may_bill=self._may_bill)
 
     def _obstacle(self, tank: Tank) -> str | None:
         if tank.key == self.tank.key:
@@ -130,8 +121,7 @@ class Failover:
         wake = policy.wakes(store, self.tank, limit)
         action = policy.next_action(
             store.autonomy,
-            outlook.own,
-            outlook.readings,
+            outlook,
             wake=wake,
             wake_due=wake_at is not None and time.time() >= wake_at and not is_working,
             continues_by_itself=continues_by_itself,

@@ -1,4 +1,4 @@
-"""Failover for a headless job, which goes round its engine's tanks in burn order."""
+"""Failover for a headless job, which goes through its engine's tanks."""
 
 from __future__ import annotations
 
@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from clikae.adapters.registry import ENGINES
 from clikae.failover import policy
 from clikae.failover.failover import Failover
+from clikae.failover.policy import Outlook
 from clikae.fuel import next_tank
 from clikae.model import formatting
 from clikae.model.fuel import Reading
@@ -62,18 +63,27 @@ class JobFailover(Failover):
         """The next tank that has fuel and is not in use."""
         outlook = self.look()
         self.busy = []
-        for reading in next_tank.following(outlook.readings, self.tank):
+        for reading in self._in_turn(outlook):
             tank = reading.tank
             if tank.key in self._signed_out or self._limit_of(tank):
                 outlook.passed_over[tank.key] = "stopped_this_job"
-            elif next_tank.may_have_fuel(reading):
-                if not self._is_busy(tank):
-                    self.record("move", outlook, target=tank.key)
-                    return tank
+            elif self._is_busy(tank):
                 outlook.passed_over[tank.key] = "in_use"
                 self.busy.append(tank.key)
+            else:
+                self.record("move", outlook, target=tank.key)
+                return tank
         self.record("no tank can take over", outlook)
         return None
+
+    def _in_turn(self, outlook: Outlook) -> list[Reading]:
+        """The tanks that may have fuel. A burn order is followed even through the low ones."""
+        chooser = self.chooser()
+        others = next_tank.following(outlook.readings, self.tank)
+        if not chooser.by_order:
+            return chooser.best_first(others)
+        usable = [reading for reading in others if not chooser.obstacle(reading)]
+        return sorted(usable, key=lambda reading: reading.is_billed)
 
     def first_back(self) -> tuple[float, Tank] | None:
         """The dry tank whose limit ends first, and when to try it."""

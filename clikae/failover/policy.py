@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from enum import Enum
 from pathlib import Path
+from typing import NamedTuple
 
 from clikae.fuel import next_tank
 from clikae.model.consent import ConsentKind
@@ -24,6 +24,20 @@ class LimitAction(Enum):
     MOVE = "end it, and carry the session to the reserve"
     ASK = "end it, and ask"
     WAKE = "end it, and resume where it is"
+
+
+class Outlook(NamedTuple):
+    """Where the work could go, as of one look at the store."""
+
+    own: Reading
+    readings: list[Reading]  # of its own tank and those that it may move to, in burn order
+    reserves: list[Reading]  # those that could take it now, best first
+    passed_over: dict[str, str]  # every other AI tank that cannot take it now, and a word for why
+
+    @property
+    def first_back(self) -> Reading | None:
+        """The dry tank to wait for. Work on a solo tank can wait only for that one."""
+        return self.own if self.own.tank.solo else next_tank.first_back(self.readings)
 
 
 def wake_is_on(store: Store) -> bool:
@@ -72,25 +86,20 @@ def goes_unasked(autonomy: str, source: Tank, target: Tank) -> bool:
 
 def next_action(
     autonomy: str,
-    own: Reading,
-    readings: Sequence[Reading],
+    outlook: Outlook,
     *,
     wake: bool,
     wake_due: bool,
     continues_by_itself: bool,
 ) -> LimitAction:
-    """`readings` are those of the tanks that the work may move to, and of its own."""
+    own = outlook.own
     if autonomy == "ask" or own.tank.solo or not own.is_stuck:
         must_wake = wake and wake_due and not continues_by_itself
         return LimitAction.WAKE if must_wake else LimitAction.LEAVE
-    reserves = next_tank.reserves(readings, own.tank)
-    if reserves:
-        return (
-            LimitAction.MOVE
-            if goes_unasked(autonomy, own.tank, reserves[0].tank)
-            else LimitAction.ASK
-        )
-    first = next_tank.first_back(readings)
+    if outlook.reserves:
+        moves = goes_unasked(autonomy, own.tank, outlook.reserves[0].tank)
+        return LimitAction.MOVE if moves else LimitAction.ASK
+    first = outlook.first_back
     if first is None or (wake and continues_by_itself and first.resets_at == own.resets_at):
         return LimitAction.LEAVE
     return LimitAction.ASK

@@ -60,7 +60,13 @@ def read_fuel(fleet: Fleet, tanks: Sequence[Tank] | None = None) -> list[Reading
         ]
         verdict = judge(tank, logins[tank], seen[tank], shared, now)
         found = tuple(dict.fromkeys(problems[tank]))
-        return verdict._replace(twins=tuple(twin.key for twin in twins[tank]), problems=found)
+        return verdict._replace(
+            twins=tuple(twin.key for twin in twins[tank]),
+            problems=found,
+            # Twins spend one quota, so what is kept back on one is kept back on all.
+            keep_back=max(fleet.settings.keep_back(one.key) for one in (tank, *twins[tank])),
+            allow_billed=fleet.settings.allow_billed(tank.key),
+        )
 
     return [reading(tank) for tank in tanks]
 

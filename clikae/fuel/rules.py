@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from clikae.model.fuel import DAY, HOUR, LOW_PERCENT, WEEK, Observation, Reading, Window
+from clikae.model.fuel import DAY, HOUR, LOW_PERCENT, WEEK, Observation, Reading, Window, is_weekly
 from clikae.model.tank import Login, Tank
 
 _SAME_PERIOD_SECONDS = 300  # a reset given as "in N seconds" wobbles from one reading to the next
@@ -26,7 +26,13 @@ def judge(
         (observation.plan for observation in reversed(seen) if observation.plan), None
     )
     windows = _windows(seen, running, now)
-    reading = Reading(tank, login.account._replace(plan=plan), windows=windows)
+    reading = Reading(
+        tank,
+        login.account._replace(plan=plan),
+        windows=windows,
+        renewed_at=_renewed_at(seen, now),
+        by_token=login.by_token,
+    )
 
     if login.missing:
         return reading._replace(state="signed_out")
@@ -71,6 +77,16 @@ def judge(
 
 def _newest(observations: Iterable[Observation]) -> Observation | None:
     return max(observations, key=lambda observation: observation.at, default=None)
+
+
+def _renewed_at(seen: Sequence[Observation], now: float) -> float | None:
+    """When the week reset, if all that is on record about it is from before then."""
+    last = _newest(
+        observation
+        for observation in seen
+        if observation.resets_at and is_weekly(observation.minutes, observation.model)
+    )
+    return last.resets_at if last and last.resets_at and last.resets_at <= now else None
 
 
 def _tells_of_fuel(observation: Observation) -> bool:

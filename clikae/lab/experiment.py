@@ -13,6 +13,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from pathlib import Path
 
 from clikae.fuel import next_tank
+from clikae.fuel.next_tank import Chooser
 from clikae.fuel.read import read_fuel
 from clikae.jobs.run import new_run_id
 from clikae.lab import pinned, replay, scratch, stats, virtualenvs
@@ -328,9 +329,11 @@ def _reserve(fleet: Fleet, source: Session) -> list[Reading]:
     """The session's own tank, and those that its work may move to by itself, the dry ones too."""
     readings = boundaries.within_reach(fleet, source.tank, read_fuel(fleet), source.cwd)
     own = [reading for reading in readings if reading.tank == source.tank]
+    chooser = Chooser.of(fleet, may_bill=False)
     others = [
         reading
         for reading in readings
         if reading not in own and next_tank.in_rotation(reading.tank)
+        if chooser.obstacle(reading) not in ("kept_back", "billed")
     ]
     return own + others

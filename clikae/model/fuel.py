@@ -13,6 +13,11 @@ LOW_PERCENT = 80
 FuelState = Literal["ready", "low", "dry", "signed_out", "unknown"]
 
 
+def is_weekly(minutes: int | None, model: str | None) -> bool:
+    """Whether a window is an account's long one. For some accounts that is a month."""
+    return model is None and (minutes or 0) * MINUTE > DAY
+
+
 class Observation(NamedTuple):
     """One thing that an engine recorded or reported.
 
@@ -52,6 +57,10 @@ class Window(NamedTuple):
     history: tuple[tuple[float, float], ...] = ()  # (time, percent used) over the last week
 
     @property
+    def is_weekly(self) -> bool:
+        return is_weekly(self.minutes, self.model)
+
+    @property
     def label(self) -> str:
         if not self.minutes:
             return "limit"
@@ -75,6 +84,30 @@ class Reading(NamedTuple):
     models_out: tuple[str, ...] = ()
     twins: tuple[str, ...] = ()  # the other tanks on this account
     problems: tuple[str, ...] = ()  # files that could not be read
+    renewed_at: float | None = None  # when its week last reset, if it has given no figure since
+    by_token: bool = False
+    keep_back: int = 0  # the setting: the percentage of each window that is not for automatic use
+    allow_billed: bool = False  # the setting: it may be chosen even if that costs money
+
+    @property
+    def fullest(self) -> float:
+        """The percentage used of the fullest window that holds for every model."""
+        general = (window for window in self.windows if window.model is None)
+        return max((window.used_percent or 0 for window in general), default=0)
+
+    @property
+    def is_on_extra_usage(self) -> bool:
+        """Whether its quota is spent, and no limit has stopped it. Then more work may be billed."""
+        return self.fullest >= 100 and not self.is_stuck
+
+    @property
+    def is_billed(self) -> bool:
+        return self.by_token or self.is_on_extra_usage
+
+    @property
+    def is_kept_back(self) -> bool:
+        """Whether all that is left is the part that the user keeps from automatic use."""
+        return self.keep_back > 0 and self.fullest >= 100 - self.keep_back
 
     @property
     def is_stuck(self) -> bool:

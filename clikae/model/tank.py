@@ -59,3 +59,4 @@ class Login(NamedTuple):
     account: Account = Account()
     missing: bool = False  # true only on evidence: a login in a keychain cannot be seen
     written_at: float | None = None
+    by_token: bool = False  # it is an API key or a cloud provider, and not a subscription

@@ -97,7 +97,6 @@ def best(fleet: Fleet, engine: str | None) -> Tank:
     """
     from clikae.fuel import next_tank
     from clikae.fuel.read import read_fuel
-    from clikae.model import formatting
 
     bound = bindings.keys_at(fleet, fleet.context.cwd)
     pinned = fleet.pinned_in_shell()
@@ -120,11 +119,7 @@ def best(fleet: Fleet, engine: str | None) -> Tank:
     if not tanks:
         raise CodedError("no_tank_to_pick")
     readings = read_fuel(fleet, tanks)
-    usable = [reading.tank for reading in next_tank.best_first(readings)]
+    usable = [reading.tank for reading in next_tank.Chooser.of(fleet).best_first(readings)]
     if not usable:
-        now = time.time()
-        states = "; ".join(
-            f"{reading.tank.key}: {formatting.verdict(reading, now)}" for reading in readings
-        )
-        raise CodedError("no_fuel", states=states)
+        raise next_tank.no_fuel(readings, time.time())
     return next((tank for tank in usable if tank in pinned), usable[0])

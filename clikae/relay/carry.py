@@ -11,6 +11,8 @@ from typing import Literal, NamedTuple
 from clikae.adapters.copies import Relation
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import next_tank
+from clikae.fuel.next_tank import Chooser
+from clikae.fuel.read import read_fuel
 from clikae.model import formatting
 from clikae.model.consent import Consent, Consents
 from clikae.model.fuel import Reading
@@ -83,10 +85,10 @@ def check_target(source: Tank, target: Tank, mechanism: Mechanism | None = None)
         raise CodedError("cannot_import", engine=target.engine)
 
 
-def possible_targets(readings: Sequence[Reading], source: Tank) -> list[Reading]:
+def possible_targets(chooser: Chooser, readings: Sequence[Reading], source: Tank) -> list[Reading]:
     """The tanks that the user may choose, with the reserve's choices first."""
     allowed = []
-    for reading in dict.fromkeys([*next_tank.reserves(readings, source), *readings]):
+    for reading in dict.fromkeys([*chooser.reserves(readings, source), *readings]):
         with suppress(ClikaeError):  # it only means that this tank is not offered
             check_target(source, reading.tank)
             allowed.append(reading)
@@ -100,10 +102,12 @@ def propose(
     target = crossing.target
     check_target(session.tank if session else crossing.source, target, mechanism)
     consents = crossing.consents(fleet)
+    warnings = next_tank.billing_warnings(read_fuel(fleet, [target])[0])
     if session is None or mechanism == "fresh":
-        return Carry(crossing, "fresh", None, [], consents)
+        return Carry(crossing, "fresh", None, warnings, consents)
     mechanism = mechanism or ("resume" if target.engine == session.tank.engine else "brief")
-    warnings = _about_the_copy(session, target) if mechanism == "resume" else []
+    if mechanism == "resume":
+        warnings += _about_the_copy(session, target)
     open_session = live.find_open([session.tank, target], session.id)
     if open_session:
         warnings.append(Message("still_open", place=live.whereabouts(open_session)))

@@ -6,7 +6,7 @@ import os
 import time
 from collections.abc import Sequence
 
-from clikae.fuel import next_tank
+from clikae.fuel.next_tank import Chooser
 from clikae.model import formatting
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
@@ -14,6 +14,7 @@ from clikae.relay.carry import possible_targets
 from clikae.relay.next_action import Attach, NextAction, Resume, carry_choice
 from clikae.relay.route import Source
 from clikae.sessions import live
+from clikae.store import boundaries
 from clikae.store.fleet import Fleet
 from clikae.text.message import Message
 
@@ -25,7 +26,8 @@ def ways_to_resume(
 ) -> tuple[list[str], list[Way]]:
     """Warnings, and the ways on with the best first. `any_tank` adds the engine's other tanks."""
     tank = session.tank
-    allowed = possible_targets(readings, tank)
+    chooser = Chooser.of(fleet)
+    allowed = possible_targets(chooser, readings, tank)
     warnings: list[str] = []
     before: list[Way] = []
 
@@ -49,11 +51,9 @@ def ways_to_resume(
         warnings.append(
             Message("tank_state", tank=tank.key, verdict=formatting.verdict(own, time.time()))
         )
-        before += [
-            carry_to(reading)
-            for reading in next_tank.reserves(readings, tank)
-            if reading in allowed and not tank.solo
-        ][:1]
+        reachable = boundaries.within_reach(fleet, tank, readings, session.cwd)
+        reserves = [reading for reading in chooser.reserves(reachable, tank) if reading in allowed]
+        before += [carry_to(reading) for reading in reserves[:1]]
     if session.cwd and not os.path.isdir(session.cwd):
         warnings.append(Message("resume_directory_gone", path=formatting.place(session.cwd)))
     after = [

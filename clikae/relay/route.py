@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from clikae.adapters.registry import SPELLINGS
 from clikae.fuel import next_tank
+from clikae.fuel.next_tank import Chooser
 from clikae.model import formatting
 from clikae.model.fuel import Reading
 from clikae.model.session import CLOCK_SLACK, Session
@@ -130,6 +131,8 @@ def find_target(
     source: Tank,
     words: Sequence[str],
     cwd: str | None = None,
+    *,
+    may_bill: bool = True,
 ) -> Tank:
     """The tank that the words name.
 
@@ -158,14 +161,17 @@ def find_target(
         if SPELLINGS[engine].machine_wide:
             raise CodedError("reserve_never_switches", engine=engine)
         readings = [reading for reading in readings if reading.tank.engine == engine]
-    return _reserve(fleet, readings, source, cwd)
+    return _reserve(fleet, readings, source, cwd, may_bill)
 
 
-def _reserve(fleet: Fleet, readings: Sequence[Reading], source: Tank, cwd: str | None) -> Tank:
-    best = next_tank.reserves(boundaries.within_reach(fleet, source, readings, cwd), source)
+def _reserve(
+    fleet: Fleet, readings: Sequence[Reading], source: Tank, cwd: str | None, may_bill: bool
+) -> Tank:
+    chooser = Chooser.of(fleet, may_bill=may_bill)
+    best = chooser.reserves(boundaries.within_reach(fleet, source, readings, cwd), source)
     if best:
         return best[0].tank
-    for beyond in next_tank.reserves(readings, source):
+    for beyond in chooser.reserves(readings, source):
         boundary = boundaries.between(fleet, source, beyond.tank, [cwd])
         if boundary:
             raise _only_beyond(boundary, source)

@@ -11,6 +11,9 @@ from clikae.system import files
 from clikae.text.errors import UnreadableError
 from clikae.text.message import Message
 
+# Starts a file that a rename made to keep a tank's place. The user has arranged nothing in it.
+NOT_ARRANGED = "# Only for listing. Delete this line to have work move in this order too.\n"
+
 
 def _named(lines: Sequence[str], tanks: Sequence[Tank]) -> list[Tank | None]:
     """The tank on each line."""
@@ -35,6 +38,12 @@ def read(store: Store) -> str:
     if "\0" in text:  # UTF-16 with no byte order mark decodes without an error
         raise UnreadableError(store.root / "order", Message("not_utf8"))
     return text
+
+
+def is_arranged(store: Store) -> bool:
+    """Whether the user has put the tanks in an order."""
+    has_file = (store.root / "order").exists()
+    return has_file and not store.text_or_empty("order").startswith(NOT_ARRANGED)
 
 
 def in_burn_order(text: str, tanks: Sequence[Tank]) -> list[Tank]:
@@ -76,7 +85,7 @@ def renamed(text: str, tanks: Sequence[Tank], old: Tank, new: Tank) -> str:
 def swap(store: Store, tanks: Sequence[Tank], first: Tank, other: Tank) -> None:
     """Exchange two tanks' places. Comments and lines about other tanks stay."""
     with store.writing():
-        text = read(store).rstrip()
+        text = read(store).removeprefix(NOT_ARRANGED).rstrip()
         lines = text.split("\n") if text else []
         listed = _positions(lines, tanks)
         lines += [stored_key(tank) for tank in in_burn_order(text, tanks) if tank not in listed]

@@ -47,12 +47,11 @@ class Fleet:
         self._refuse_misnamed_tables()
 
     def _refuse_misnamed_tables(self) -> None:
-        """Refuse a table such as `[tanks.default]` that is meant to make a tank solo, and would
-        not.
-        """
+        """Refuse a table such as `[tanks.default]`, which would not protect the tank it means."""
         keys = {tank.key for tank in self.tanks}
         for word in self.settings.tank_keys():
-            if word in keys or not self.settings.solo(word)[0]:
+            protects = self.settings.solo(word)[0] or self.settings.keep_back(word)
+            if word in keys or not protects:
                 continue
             tank = self.meant_by(word)
             if tank or "/" not in word:  # otherwise it is the table of a tank that is gone
@@ -122,6 +121,13 @@ class Fleet:
     @property
     def ai_tanks(self) -> list[Tank]:
         return [tank for tank in self.tanks if ENGINES[tank.engine].is_ai]
+
+    @property
+    def follows_burn_order(self) -> bool:
+        """Whether the next tank is the next in the burn order, and not the best by quota."""
+        if self.settings.choose_by:
+            return self.settings.choose_by == "order"
+        return burn_order.is_arranged(self.store)
 
     @property
     def by_name(self) -> list[Tank]:

@@ -18,12 +18,13 @@ def read_login(fleet: Fleet, tank: Tank, problems: list[str]) -> Login:
     if not login.missing:
         return login
     engine = ENGINES[tank.engine]
-    has_variable = any(
-        value and is_listed(name, engine.logins + engine.redirects)
+    names = [
+        name
         for name, value in fleet.context.environment.items()
+        if value and is_listed(name, engine.logins + engine.redirects)
         if tank.is_default or name in fleet.settings.keep_env
-    )
-    return login._replace(missing=not has_variable)
+    ]
+    return login._replace(missing=not names, by_token=any(map(engine.is_billed_by, names)))
 
 
 def is_signed_out(fleet: Fleet, tank: Tank) -> bool:

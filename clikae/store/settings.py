@@ -48,6 +48,10 @@ class Settings:
         self.mail_hosts: list[str] = self._get(list, "mail", "hosts") or []
         self.remote_command = self._get(str, "mail", "remote_command") or "clikae"
         self.redact_patterns: list[str] = self._get(list, "export", "patterns") or []
+        self.choose_by = self._one_of(("quota", "order"), "fuel", "choose_by")
+        for key in self.tank_keys():  # now, since a limit is no time to find a mistake in these
+            self.keep_back(key)
+            self.allow_billed(key)
         self.bindings = {
             folder: self._binding(folder) for folder in self._get(dict, "bindings") or ()
         }
@@ -94,6 +98,17 @@ class Settings:
             str, "tanks", key, "solo_reason"
         ) or ""
 
+    def keep_back(self, key: str) -> int:
+        """The percentage of a tank's quota that is not for automatic use."""
+        percent = self._get(int, "tanks", key, "keep_back") or 0
+        if percent is True or not 0 <= percent <= 100:
+            raise self._must_be(f"tanks.{key}.keep_back", Message("a_percentage"))
+        return percent
+
+    def allow_billed(self, key: str) -> bool:
+        """Whether a tank may be chosen even when its work costs money."""
+        return self._get(bool, "tanks", key, "allow_billed") is True
+
     def tank_keys(self) -> list[str]:
         """The keys of the tanks that have a table."""
         return list(self._get(dict, "tanks") or ())
@@ -124,11 +139,17 @@ class Settings:
             if not isinstance(value, wanted) or (
                 isinstance(value, list) and {*map(type, value)} - {str}
             ):
-                raise UnreadableError(
-                    self.path,
-                    Message("must_be", key=".".join(path[:depth]), shape=_KINDS[wanted]),
-                )
+                raise self._must_be(".".join(path[:depth]), _KINDS[wanted])
         return value if isinstance(value, kind) else None
+
+    def _one_of(self, words: tuple[str, ...], *path: str) -> str | None:
+        word = (self._get(str, *path) or "").strip().lower()
+        if word and word not in words:
+            raise self._must_be(".".join(path), " or ".join(f'"{word}"' for word in words))
+        return word or None
+
+    def _must_be(self, key: str, shape: str) -> UnreadableError:
+        return UnreadableError(self.path, Message("must_be", key=key, shape=shape))
 
     def _refuse_misspelling(self, key: str, table: dict[str, Any]) -> None:
         """Other unknown keys are let be: they may be a later version's."""

@@ -82,7 +82,7 @@ def rename_state(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
     path, text = _order(store, changes)
     reordered = burn_order.renamed(text, fleet.tanks, old, new)
     if reordered != text:
-        changes.put(path, reordered)
+        changes.put(path, reordered if path.exists() else burn_order.NOT_ARRANGED + reordered)
     bindings.rename_tank(fleet, changes, old, new)
     config = changes.text(fleet.settings.path)
     if config:

@@ -15,7 +15,7 @@ from clikae.cli.limit_questions import TerminalQuestions
 from clikae.cli.request import this_context
 from clikae.failover.at_limit import AtLimit
 from clikae.failover.failover import Failover
-from clikae.failover.policy import LimitAction, next_action
+from clikae.failover.policy import LimitAction, Outlook, next_action
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.relay.brief_facts import GO_ON
@@ -155,12 +155,11 @@ def test_a_hop_keeps_the_flags_but_not_the_prompt_or_the_session(engine, args, k
 def test_the_policy(autonomy, other, facts, move):
     tank = Tank("claude", "a", None, solo_reason="" if "solo" in facts else None)
     own = Reading(tank, state="dry", resets_at=None if "no-reset" in facts else 100)
-    readings = [own, *([Reading(Tank(other, "b", None))] if other else [])]
+    reserves = [Reading(Tank(other, "b", None))] if other else []
     assert (
         next_action(
             autonomy,
-            own,
-            readings,
+            Outlook(own, [own, *reserves], reserves, {}),
             wake="wake" in facts,
             wake_due="due" in facts,
             continues_by_itself="itself" in facts,

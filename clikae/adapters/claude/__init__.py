@@ -104,6 +104,7 @@ ENGINE = Claude(
         "!CLAUDE_CODE_USE_POWERSHELL_TOOL",
         "CLAUDE_SECURESTORAGE_CONFIG_DIR",
     ),
+    billed=("ANTHROPIC_*", "CLAUDE_CODE_API_KEY_*", "CLAUDE_CODE_USE_*"),
     headers="ANTHROPIC_CUSTOM_HEADERS",
     endpoints=("ANTHROPIC_BASE_URL",),
     markers=(

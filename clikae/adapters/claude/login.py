@@ -39,7 +39,13 @@ class ClaudeLogin(LoginStore):
             plan or _plan(text_at(token, "subscriptionType"), text_at(token, "rateLimitTier")),
         )
         on_record = profile or token or state.get("hasApiKey") or login_in_settings(tank)
-        return Login(account, missing=not on_record, written_at=files.modified_at(credentials))
+        has_only_a_key = bool(state.get("hasApiKey")) and not account.plan
+        return Login(
+            account,
+            missing=not on_record,
+            written_at=files.modified_at(credentials),
+            by_token=has_only_a_key or _pays_by_settings(tank),
+        )
 
     def keychain_items(self, tank: Tank, spelling: str, real: str) -> list[KeychainItem]:
         """The first holds a subscription's login and the MCP servers' tokens.
@@ -95,6 +101,13 @@ def login_in_settings(tank: Tank) -> bool:
     return "apiKeyHelper" in settings or any(
         is_listed(name, ENGINE.logins + ENGINE.redirects) for name in record_at(settings, "env")
     )
+
+
+def _pays_by_settings(tank: Tank) -> bool:
+    """Whether the tank's settings name a key or a provider, which replace any subscription."""
+    settings = files.read_json_or_empty(tank.path / "settings.json")
+    variables = (name for name, value in record_at(settings, "env").items() if value)
+    return "apiKeyHelper" in settings or any(map(ENGINE.is_billed_by, variables))
 
 
 def _account() -> str:

@@ -88,6 +88,7 @@ ENGINE = Codex(
         "OPENAI_IDENTITY_TOKEN_*",
         "OPENAI_WORKLOAD_IDENTITY_*",
     ),
+    billed=("CODEX_API_KEY", "OPENAI_*"),
     endpoints=("OPENAI_BASE_URL",),
     markers=("CODEX_SESSION_ID", "CODEX_THREAD_ID"),
     session_variable="CODEX_THREAD_ID",

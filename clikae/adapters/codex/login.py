@@ -39,7 +39,10 @@ class CodexLogin(LoginStore):
             text_at(chatgpt, "chatgpt_plan_type"),
         )
         missing = not any(auth.values()) and _needs_auth_file(tank)
-        return Login(account, missing, files.modified_at(path))
+        by_token = auth.get("auth_mode") == "apikey" or (
+            not auth.get("tokens") and bool(auth.get("OPENAI_API_KEY") or _has_other_provider(tank))
+        )
+        return Login(account, missing, files.modified_at(path), by_token)
 
     def keychain_items(self, tank: Tank, spelling: str, real: str) -> list[KeychainItem]:
         import hashlib
@@ -103,4 +106,8 @@ def _needs_auth_file(tank: Tank) -> bool:
     if settings is None:
         return False
     in_file: bool = settings.get("cli_auth_credentials_store", "file") == "file"
-    return in_file and settings.get("model_provider", "openai") == "openai"
+    return in_file and not _has_other_provider(tank)
+
+
+def _has_other_provider(tank: Tank) -> bool:
+    return bool((config(tank) or {}).get("model_provider", "openai") != "openai")

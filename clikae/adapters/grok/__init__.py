@@ -89,6 +89,7 @@ ENGINE = Grok(
         "GROK_OAUTH2_*",
         "GROK_OIDC_*",
     ),
+    billed=("GROK_CODE_XAI_API_KEY", "XAI_API_KEY"),
     endpoints=("GROK_CLI_CHAT_PROXY_BASE_URL", "GROK_MODELS_BASE_URL", "GROK_XAI_API_BASE_URL"),
     markers=("GROK_AGENT", "GROK_LEADER_SOCKET", "GROK_SESSION_ID"),
     session_variable="GROK_SESSION_ID",

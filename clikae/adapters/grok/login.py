@@ -12,13 +12,13 @@ class GrokLogin(LoginStore):
     """The login of a grok tank."""
 
     def read(self, tank: Tank) -> Login:
+        path = tank.path / "auth.json"
         login = entry(tank)
         account = Account(
             text_at(login, "email"), text_at(login, "user_id"), text_at(login, "team_id")
         )
-        return Login(
-            account, missing=not login, written_at=files.modified_at(tank.path / "auth.json")
-        )
+        by_token = bool(login) and login == files.read_json(path).get("xai::api_key")
+        return Login(account, not login, files.modified_at(path), by_token)
 
 
 def entry(tank: Tank) -> Record:

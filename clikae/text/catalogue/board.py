@@ -73,4 +73,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "new_tank_title": "New tank",
     "too_late_to_cancel": "It was too late to cancel: {tank} is there now.",
     "ask_allow": "Allow {agent}?",
+    "now_by_order": (
+        'Work now moves in this order. To go by quota again, set choose_by = "quota" under '
+        "[fuel] in config.toml."
+    ),
 }

@@ -123,4 +123,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "covers the project's worktrees. This concerns {tanks}. To let one take other work "
         "again, bind it with --shared, as in `{command}`."
     ),
+    "a_percentage": "a whole number from 0 to 100",
 }

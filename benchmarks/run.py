@@ -106,6 +106,55 @@ def commands(key):
     against("bare starts", times["bare"], "Warm `statusline`", times["statusline"], None)
 
 
+def integration(key):
+    """What the shell's functions add to an engine that exits at once."""
+    bash = shutil.which("bash", path=os.defpath)
+    settings = Path.home() / ".clikae/config.toml"
+    before = settings.read_text() if settings.exists() else ""
+    settings.write_text("[launch]\nkeep_env = []\n")
+    (Path.home() / "bin/clikae").symlink_to(CLIKAE)
+    script = Path.home() / "init.bash"
+    script.write_bytes(subprocess.check_output([CLIKAE, "shell-init", "bash"]))
+    states = {row["tank"]: row["state"] for row in output_of("fuel") if row["engine"] == "claude"}
+    dry = next(name for name, state in states.items() if state == "dry")
+    ready = next(name for name, state in states.items() if state == "ready")
+    output_of("sessions")
+
+    def in_bash(line):
+        return lambda: to_exit_on_terminal(bash, "-c", line)
+
+    pin = f"CLAUDE_CONFIG_DIR={Path.home()}/.clikae/profiles/claude/{ready}"
+    for work, use, line, target in (
+        ("Plain `claude`, pinned", "--off", f"{pin} claude", 4.5),
+        ("The same, on the tank set by `use`", ready, "claude", 9),
+        ("The same, when that tank is dry", dry, "claude", 9),
+        (f"The same, on the best of {len(states)} tanks", "--best", "claude", 9),
+        ("Plain `claude -c`", "--off", "claude -c", 9),
+    ):
+        to_exit(CLIKAE, "use", "claude", use)
+        times = medians(
+            41,
+            bare=lambda: to_exit(*BARE),
+            direct=in_bash(f". {script}; command claude; :"),
+            through=in_bash(f". {script}; {line}; :"),
+        )
+        against("bare starts", times["bare"], work, times["through"] - times["direct"], target)
+    times = medians(
+        41,
+        bare=lambda: to_exit(*BARE),
+        nothing=in_bash(":"),
+        installed=in_bash(f". {script}"),
+        evaluated=in_bash('eval "$(clikae shell-init bash)"'),
+    )
+    for work, name in (
+        ("Loading the integration, as `setup` installs it", "installed"),
+        ("The same, by `eval`", "evaluated"),
+    ):
+        against("bare starts", times["bare"], work, times[name] - times["nothing"], 3)
+    (Path.home() / "bin/clikae").unlink()
+    settings.write_text(before)
+
+
 def board(key):
     def cold():
         forget_cache()
@@ -330,7 +379,7 @@ def jobs(key):
 
 SUITES = {
     suite.__name__: suite
-    for suite in (commands, board, sessions, keys, carrying, redaction, jobs, scale)
+    for suite in (commands, integration, board, sessions, keys, carrying, redaction, jobs, scale)
 }
 
 

@@ -10,6 +10,7 @@ __all__ = [
     "DiffResult",
     "ExperimentResult",
     "ExportResult",
+    "LiveSessionResult",
     "ReplayResult",
     "Reply",
     "Request",
@@ -23,6 +24,7 @@ __all__ = [
     "export",
     "find_sessions",
     "list_agents",
+    "list_live_sessions",
     "list_tanks",
     "make_tank",
     "pick_tank",
@@ -40,7 +42,7 @@ if TYPE_CHECKING:
     from clikae.api.agents import Agent, list_agents, read_mail, send_mail
     from clikae.api.jobs import burn, conduct
     from clikae.api.lab import branch, diff, experiment, export, replay
-    from clikae.api.sessions import carry, find_sessions, read_session
+    from clikae.api.sessions import carry, find_sessions, list_live_sessions, read_session
     from clikae.api.tanks import (
         list_tanks,
         make_tank,
@@ -58,6 +60,7 @@ if TYPE_CHECKING:
         DiffResult,
         ExperimentResult,
         ExportResult,
+        LiveSessionResult,
         ReplayResult,
         TankResult,
     )
@@ -77,6 +80,7 @@ _MODULE_OF = {
     "replay": "clikae.api.lab",
     "carry": "clikae.api.sessions",
     "find_sessions": "clikae.api.sessions",
+    "list_live_sessions": "clikae.api.sessions",
     "read_session": "clikae.api.sessions",
     "list_tanks": "clikae.api.tanks",
     "make_tank": "clikae.api.tanks",
@@ -93,6 +97,7 @@ _MODULE_OF = {
     "DiffResult": "clikae.ops.results",
     "ExperimentResult": "clikae.ops.results",
     "ExportResult": "clikae.ops.results",
+    "LiveSessionResult": "clikae.ops.results",
     "ReplayResult": "clikae.ops.results",
     "TankResult": "clikae.ops.results",
     "ClikaeError": "clikae.text.errors",

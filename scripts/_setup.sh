@@ -74,6 +74,18 @@ install_engines() {
   cp "$root/tests/rig/engines.txt" "$prefix/installed.txt"
 }
 
+# PowerShell is in neither Debian nor macOS, so unless it is on PATH it comes from conda-forge.
+install_powershell() {
+  local prefix=$root/.engines/pwsh
+  command -v pwsh >/dev/null && return
+  if [[ ! -x $prefix/bin/pwsh ]]; then
+    command -v micromamba >/dev/null || { say "without pwsh or micromamba, PowerShell's tests skip"; return; }
+    say "installing PowerShell into $prefix"
+    micromamba create -q -y -p "$prefix" --override-channels -c conda-forge 'powershell>=7.5' >&2
+  fi
+  export PATH=$PATH:$prefix/bin
+}
+
 # Sets $tools to the folder of the tool engines' commands.
 install_tools() {
   on_linux || return 0

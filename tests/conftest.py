@@ -18,6 +18,7 @@ from clikae.system.keychain import macos
 from tests.harness import NOW, Harness, write
 from tests.rig import interpreter, isolation, without_proc
 from tests.rig.keyring import SecretService
+from tests.rig.shells import Shell
 from tests.rig.terminal import Terminal
 
 pytest_plugins = ["tests.rig.lite_install", "tests.rig.real_engines", "tests.rig.real_tools"]
@@ -42,8 +43,8 @@ settings.load_profile("seeded")
 # machine.
 _PROGRAMS = tuple(
     """bash cat clear cp dirname env find fish git grep ln ls node ps setpriv sh sleep
-    stty tmux touch uname zsh mount umount bwrap dbus-daemon dbus-send
-    desktop-file-validate gnome-keyring-daemon secret-tool""".split()
+    stty tmux touch uname zsh mkdir rm mount umount bwrap dbus-daemon
+    dbus-send desktop-file-validate gnome-keyring-daemon secret-tool""".split()
 )
 _FOUND = {name: path for name in _PROGRAMS if (path := shutil.which(name))}
 
@@ -139,6 +140,21 @@ def terminal():
         one.close()
 
 
+@pytest.fixture(params=["bash", "zsh", "fish", "pwsh"])
+def each_shell(request, clikae, monkeypatch):
+    """Each real shell in turn, as the user's own."""
+    name = request.param
+    if name == "pwsh":
+        program = shutil.which("pwsh", path=OUTSIDE["PATH"])
+        if program is None:
+            pytest.skip("PowerShell is not installed: use scripts/test")
+        clikae.stand_in("pwsh", script=f'#!/bin/sh\nexec "{program}" -NoLogo "$@"\n')
+        monkeypatch.setenv("POWERSHELL_TELEMETRY_OPTOUT", "1")
+        monkeypatch.setenv("POWERSHELL_UPDATECHECK", "Off")
+    monkeypatch.setenv("SHELL", f"/bin/{name}")
+    return Shell(name)
+
+
 @pytest.fixture
 def keyring(monkeypatch):
     service = SecretService()
@@ -195,6 +211,8 @@ def pytest_collection_modifyitems(items):
         if "keyring" in item.fixturenames:
             item.add_marker("desktop")
         if "terminal" in item.fixturenames:
+            item.add_marker("terminal")
+        if "each_shell" in item.fixturenames:
             item.add_marker("terminal")
         if "real" in item.fixturenames:
             item.add_marker("engines")

@@ -14,6 +14,14 @@ class Words(NamedTuple):
         """Whether any of these flags is given."""
         return any(flag[0].partition("=")[0] in names for flag in self.flags)
 
+    def value(self, names: Collection[str]) -> str | None:
+        """The value of the last of these flags. It is empty if the flag has none."""
+        for flag in reversed(self.flags):
+            name, _, joined_value = flag[0].partition("=")
+            if name in names:
+                return flag[1] if len(flag) > 1 else joined_value
+        return None
+
     def without(self, names: Collection[str] = ()) -> list[str]:
         """The flags, in order, less these."""
         return [

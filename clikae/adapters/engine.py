@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
+from clikae.adapters.plain_commands import PLAIN_COMMANDS
 from clikae.model.name_lists import is_listed
 from clikae.model.tank import Tank
 from clikae.text.errors import ClikaeError, CodedError
@@ -82,6 +83,16 @@ class Engine(NamedTuple):
         """Whether it has one login for all shells."""
         return self.strategy == "subcommand"
 
+    @property
+    def has_plain_command(self) -> bool:
+        """Whether the shell integration sends its own command through clikae."""
+        return self.name in PLAIN_COMMANDS
+
+    @property
+    def default_pin(self) -> str:
+        """The variable that pins a shell to the default login, which leaves `variable` unset."""
+        return f"CLIKAE_{self.name.upper()}_DEFAULT"
+
     def is_daemon(self, argv: Sequence[str]) -> bool:
         # By whole arguments, because a prompt may hold the same words.
         line = "\0".join(["", *argv, ""])
@@ -93,6 +104,8 @@ class Engine(NamedTuple):
         )
 
     def sign_in_command(self, tank: Tank) -> str:
+        if self.has_plain_command:
+            return f"clikae login {self.name} {tank.name}"
         return f"clikae {self.name} {tank.name}" + (f" -- {self.sign_in}" if self.sign_in else "")
 
     def how_to_sign_in(self, tank: Tank) -> str:
@@ -123,6 +136,14 @@ class Engine(NamedTuple):
         if self.strategy == "env-var":
             return {self.variable: tank.name}
         return {self.variable: str(tank.path / self.file) if self.file else tank.spelling}
+
+    def pin_for(self, tank: Tank) -> dict[str, str | None]:
+        """The variables that pin a shell to a tank. None is for one to unset."""
+        pin: dict[str, str | None] = dict(self.variables_for(tank))
+        if tank.is_default and self.variable and self.has_plain_command:
+            # Setting the variable to the default home is not the same as leaving it unset.
+            pin |= {self.variable: None, self.default_pin: "1"}
+        return pin
 
     def arguments_for(self, tank: Tank) -> list[str]:
         return [self.selector, str(tank.path)] if self.strategy == "flag" and self.selector else []

@@ -46,3 +46,8 @@ def drivers_of(engine: str) -> DriverFactory:
         able = engines_that(lambda other: other.drivers)
         raise CodedError("cannot_drive", engine=engine, able=able)
     return drivers
+
+
+def plain_engines() -> list[Engine]:
+    """Those whose own command the shell integration sends through clikae."""
+    return [engine for engine in ENGINES.values() if engine.has_plain_command]

@@ -23,6 +23,7 @@ import msgspec
 from clikae.agents import calls, ipc
 from clikae.agents.runner import AgentRunner, EndedError, make_socket_folder
 from clikae.agents.turns import Ticket
+from clikae.failover.monitor import monitoring
 from clikae.model import json_output
 from clikae.model.agent import Decision
 from clikae.model.json_access import Record
@@ -197,7 +198,8 @@ def main(name: str) -> None:
             link.symlink_to(folder / link.name)
             for number in (signal.SIGTERM, signal.SIGHUP):
                 signal.signal(number, end)
-            daemon.run()
+            with monitoring(fleet.context):
+                daemon.run()
         finally:
             link.unlink(missing_ok=True)
             shutil.rmtree(folder, ignore_errors=True)

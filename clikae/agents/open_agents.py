@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from clikae.failover.stopped import StoppedSessions
 from clikae.model import formatting
 from clikae.model.open_session import OpenSession
 from clikae.sessions import live
@@ -10,15 +11,36 @@ from clikae.system import log
 from clikae.text.errors import ClikaeError, UnreadableError
 
 
-def open_sessions_and_agents(fleet: Fleet) -> list[OpenSession]:
-    """The agents first, and then every open session that no agent drives."""
+def open_sessions_and_agents(
+    fleet: Fleet, stopped: StoppedSessions | None = None
+) -> list[OpenSession]:
+    """The agents first, and then every open session that no agent drives.
+
+    A caller that asks often passes the same `stopped` each time.
+    """
     agents = _agents(fleet) if (fleet.store.root / "agents").exists() else []
     driven = {agent.session_id for agent in agents if agent.activity or agent.agent_state == "dry"}
-    sessions = live.open_sessions_and_panes(fleet.ai_tanks)
-    others = [
-        found for found in sessions if found.session_id is None or found.session_id not in driven
+    sessions = (stopped or StoppedSessions()).marked(
+        fleet, live.open_sessions_and_panes(fleet.ai_tanks)
+    )
+    engines = {
+        found.session_id: found
+        for found in sessions
+        if found.session_id and found.session_id in driven
+    }
+    others = [found for found in sessions if found.session_id not in engines]
+    return [
+        *(_with_engine(agent, engines.get(agent.session_id or "")) for agent in agents),
+        *others,
     ]
-    return [*agents, *others]
+
+
+def _with_engine(agent: OpenSession, engine: OpenSession | None) -> OpenSession:
+    """An agent's row, with what only its engine's own files tell."""
+    if engine is None:
+        return agent
+    since = engine.since if engine.state_code == agent.state_code else None
+    return agent._replace(pid=engine.pid, since=since)
 
 
 def _agents(fleet: Fleet) -> list[OpenSession]:

@@ -15,7 +15,7 @@ from clikae.adapters.registry import ENGINES, drivers_of
 from clikae.agents import ipc
 from clikae.agents.agent_processes import AgentProcesses
 from clikae.agents.turns import Turns
-from clikae.failover import policy
+from clikae.failover import notifications, policy
 from clikae.failover.failover import Failover
 from clikae.failover.limit_watcher import LimitWatcher
 from clikae.failover.policy import LimitAction
@@ -307,6 +307,7 @@ class AgentRunner:
         assert failover
         watcher = self._watcher()
         watcher.poll()
+        notifications.limit_hit(self._fleet, failover.tank, limit, self.record.session)
         action, outlook = failover.decide(limit, continues_by_itself=watcher.continues_by_itself())
         self._fleet = failover.fleet
         self._decide_at = failover.next_look_at(limit, _DECIDE_AGAIN_SECONDS)

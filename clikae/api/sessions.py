@@ -8,7 +8,7 @@ from typing import Any
 
 from clikae.api.common import PathLike, consents_from, open_fleet, raises_clikae_errors
 from clikae.ops import sessions
-from clikae.ops.results import CarryResult
+from clikae.ops.results import CarryResult, LiveSessionResult
 from clikae.sessions import listing
 from clikae.sessions.index import conversation_of
 from clikae.sessions.progress import open_index
@@ -37,6 +37,14 @@ def find_sessions(
         fleet, terms_of(query), None if cwd is None else os.fspath(cwd), engine, tank, since
     )._replace(project=project)
     return listing.as_json(open_index(fleet).sessions(wanted, limit))
+
+
+@raises_clikae_errors
+def list_live_sessions() -> list[LiveSessionResult]:
+    """The sessions that are open now, as in `clikae ps --json`."""
+    from clikae.ops import ps
+
+    return [row.as_json() for row in ps.live_sessions(open_fleet())]
 
 
 @raises_clikae_errors

@@ -13,7 +13,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.board.cells import GAP, cell, dot, line, meter, plain
 from clikae.board.cursor import Label
 from clikae.board.state import BoardState, Live, Row
-from clikae.board.themes import CAUTION, GOOD, HEADING, MUTED, STATE_STYLES
+from clikae.board.themes import BAD, CAUTION, GOOD, HEADING, MUTED, STATE_STYLES
 from clikae.model import formatting
 from clikae.model.fuel import DAY, Reading, Window
 from clikae.model.session import Session, believable
@@ -21,7 +21,7 @@ from clikae.sessions import retention
 
 _GAUGE_TRIMMINGS = 1 + len(" 100%") + 2
 _STATE_WIDTH = len("dry · back 19:00 (1h 30m)")
-_ACTIVITY_STYLES = {"waiting": f"bold {CAUTION}", "busy": GOOD}
+_ACTIVITY_STYLES = {"waiting": f"bold {CAUTION}", "busy": GOOD, "dry": BAD}
 
 
 class _Columns(NamedTuple):
@@ -159,7 +159,7 @@ class RowRenderer:
 
     def _live(self, row: Live, width: int) -> Content:
         open_session, session = row
-        style = _ACTIVITY_STYLES.get(open_session.activity or "", MUTED)
+        style = _ACTIVITY_STYLES.get(open_session.state_code, MUTED)
         place = min(40, width - 76) if width >= 90 else 0
         title = min(50, width - 2 - (self._tank_width + 2) - (22 + 2) - (place and place + 2))
         return line(
@@ -182,9 +182,7 @@ class RowRenderer:
             None,
         )
         mark = (
-            ("◆ ", _ACTIVITY_STYLES.get(open_session.activity or "", MUTED))
-            if open_session
-            else "  "
+            ("◆ ", _ACTIVITY_STYLES.get(open_session.state_code, MUTED)) if open_session else "  "
         )
         note = plain("diverged", CAUTION) if session.diverged else Content()
         room -= note.cell_length + len(GAP) if note else 0

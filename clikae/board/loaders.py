@@ -6,12 +6,15 @@ import sys
 import threading
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from heapq import merge
 from typing import TypedDict, Unpack
 
 from clikae.agents.open_agents import open_sessions_and_agents
 from clikae.board.poller import Poller
 from clikae.board.state import BoardState, Live, TitleFilter
+from clikae.failover.monitor import monitoring
+from clikae.failover.stopped import StoppedSessions
 from clikae.fuel.read import read_fuel
 from clikae.model import formatting
 from clikae.model.conversation import MessageKind
@@ -61,6 +64,8 @@ class Loaders:
         self._wants_every_session = state.shows_every_directory
         self._indexed: int | None = None
         self._partial_at = 0.0
+        self._notifying = ExitStack()
+        self._stopped = StoppedSessions()
         self._tasks: list[threading.Thread] = []
         self._switch_interval = sys.getswitchinterval()
         self._previewed: Session | None = None
@@ -96,10 +101,13 @@ class Loaders:
         sys.setswitchinterval(0.0005)
         for poller in (self.fuel, self.sessions, self.live):
             poller.poke()
+        if not self._state.pretend:
+            self._notifying.enter_context(monitoring(self._state.fleet.context))
 
     def stop(self) -> None:
         for poller in self._all:
             poller.stop()
+        self._notifying.close()
         sys.setswitchinterval(self._switch_interval)
 
     def load_every_directory(self) -> None:
@@ -187,7 +195,7 @@ class Loaders:
 
     def _read_live(self) -> None:
         index = Index(self._state.fleet)
-        found = open_sessions_and_agents(self._state.fleet)
+        found = open_sessions_and_agents(self._state.fleet, self._stopped)
         self._apply(
             live=[Live(open_session, index.of_open_session(open_session)) for open_session in found]
         )

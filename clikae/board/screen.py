@@ -17,7 +17,15 @@ from clikae.model.consent import Consents
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
 from clikae.relay import carry
-from clikae.relay.next_action import Attach, AttachAgent, Clean, Launch, NextAction, tank_started
+from clikae.relay.next_action import (
+    Attach,
+    AttachAgent,
+    Clean,
+    Launch,
+    NextAction,
+    SetUp,
+    tank_started,
+)
 from clikae.relay.resume_choices import ways_to_resume
 from clikae.relay.route import Source, find_source
 from clikae.sessions.index import Index
@@ -198,6 +206,9 @@ class BoardScreen(AgentKeys):
             ),
             choose,
         )
+
+    def action_set_up(self) -> None:
+        self._leave(SetUp())
 
     def action_clean(self) -> None:
         self._leave(Clean())

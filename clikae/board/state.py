@@ -111,6 +111,7 @@ class BoardState:
     trouble: str | None = None
     unreadable: tuple[str, ...] = ()  # why some sessions are not listed
     problems: tuple[str, ...] = ()  # settings and marks in the store that cannot be read
+    news: tuple[str, ...] = ()  # to show when the board opens
 
     def __post_init__(self) -> None:
         self.set_fleet(self.fleet)
@@ -146,7 +147,11 @@ class BoardState:
         if self.picker or self.terms:
             return []
         if not self.readings:
-            return [Label(Message("no_tanks_yet")), Label("", Message("make_first_tank"))]
+            return [
+                Label(Message("no_tanks_yet")),
+                Label("", Message("make_first_tank")),
+                Label("", Message("or_set_up")),
+            ]
         rows: list[Row] = []
         for heading, items in (
             ("Tanks", [reading for reading in self.readings if not reading.tank.solo]),
@@ -155,6 +160,8 @@ class BoardState:
         ):
             if items:
                 rows += [Label(), Label(heading), *items]
+        if all(reading.tank.is_default for reading in self.readings):
+            rows.append(Label("", Message("add_second_account")))
         return rows[1:]
 
     def lower_rows(self) -> list[Row]:

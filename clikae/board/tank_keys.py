@@ -9,6 +9,7 @@ from clikae.board.view import BoardView
 from clikae.model.fuel import Reading
 from clikae.model.plain_text import one_line
 from clikae.model.tank import Tank
+from clikae.relay.next_action import SignIn
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
@@ -40,13 +41,17 @@ class TankKeys(BoardView):
         self._show_changed(made)
         fleet = self.state.fleet
         tank = made.tank
+        signs_in = bool(fleet.context.find_program(tank.engine)) and not self.state.pretend
         hints = [
-            *tanks.first_steps(fleet, tank),
+            *tanks.first_steps(fleet, tank, signs_in=signs_in),
             *(server.hint for server in mcp.private_servers(fleet, tank)),
         ]
         group = memory.group_to_offer(fleet, tank)
         if group:
             hints.append(memory.hint_for(tank, group))
+        if signs_in:
+            self.app.exit(SignIn(tank, [*made.notes, *hints]))
+            return
         self.notify(
             "\n".join(map(one_line, hints)),
             title=Message("made_title", tank=tank.key),

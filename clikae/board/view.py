@@ -80,6 +80,9 @@ class BoardView(Screen[None]):
         self.redraw()
         # After the first frame, which threads would slow down.
         self.call_after_refresh(self.loaders.start)
+        if self.state.news:
+            news = "\n".join(map(one_line, self.state.news))
+            self.notify(news, timeout=_WARNING_SECONDS, markup=False)
         self.set_interval(_CLOCK_SECONDS, self.redraw)
 
     def on_unmount(self) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 from clikae.cli import output, prompts
@@ -18,7 +19,6 @@ from clikae.model.fuel import Reading
 from clikae.model.plain_text import one_line
 from clikae.model.tank import Tank
 from clikae.ops import carry as carry_op
-from clikae.ops.carry import Carried
 from clikae.relay import carry
 from clikae.relay.carry import Carry, CarryOptions, Mechanism
 from clikae.relay.resume_plan import shell_command
@@ -40,15 +40,17 @@ class CarryFlags(NamedTuple):
     no_launch: bool = False
     as_json: bool = False
     tmux: bool | None = None
+    is_supervised: bool = False  # then the session's own terminal goes on with it
 
 
 def carry_and_launch(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> None:
-    carried = _carry(fleet, source, target, flags)
-    if carried is None:
-        output.err(Message("nothing_carried"))
-        if flags.as_json:
-            output.as_json(None)
-        return
+    agreed = agree(fleet, source, target, flags)
+    if agreed:
+        apply_and_launch(fleet, *agreed, flags)
+
+
+def apply_and_launch(fleet: Fleet, proposal: Carry, consents: Consents, flags: CarryFlags) -> None:
+    carried = carry_op.apply(fleet, proposal, consents, flags.options)
     # Report on stderr if stdout is needed for the JSON, or for the engine that is launched next.
     for sentence in carried.completed.report:
         output.done(sentence, to_stderr=flags.as_json or not flags.no_launch)
@@ -65,21 +67,26 @@ def carry_and_launch(fleet: Fleet, source: Source, target: Tank, flags: CarryFla
     start(fleet.reloaded(), carried.plan, flags.tmux)
 
 
-def _carry(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> Carried | None:
-    """None if the user backed out."""
+def agree(
+    fleet: Fleet, source: Source, target: Tank, flags: CarryFlags
+) -> tuple[Carry, Consents] | None:
+    """The carry that the user has agreed to, with all its consents. None if they backed out."""
     proposal = _agreed_proposal(fleet, source, target, flags)
-    if proposal is None:
-        return None
-    consents = prompts.consents_by_naming(proposal.consents, yes=flags.yes)
-    if not flags.may_leave_boundary:
-        # A boundary that is there now was made after the user had chosen, so it holds.
-        Consents().require_still(
-            consent for consent in proposal.consents if consent.kind == "leave_boundary"
-        )
-    try:
-        return carry_op.apply(fleet, proposal, consents, flags.options)
-    except ConsentError:  # they stopped at a binding, or at the notice about the vendors' terms
-        return None
+    if proposal:
+        if not flags.may_leave_boundary:
+            # A boundary that is there now was made after the user had chosen, so it holds.
+            Consents().require_still(
+                consent for consent in proposal.consents if consent.kind == "leave_boundary"
+            )
+        consents = prompts.consents_by_naming(proposal.consents, yes=flags.yes)
+        # They may stop at a binding, or at the notice about the vendors' terms.
+        with suppress(ConsentError):
+            consents.require(proposal.consents)
+            return proposal, consents
+    output.err(Message("nothing_carried"))
+    if flags.as_json:
+        output.as_json(None)
+    return None
 
 
 def _refuse_if_consent_is_needed(proposal: Carry) -> None:
@@ -100,7 +107,9 @@ def _agreed_proposal(fleet: Fleet, source: Source, target: Tank, flags: CarryFla
     """The carry, as proposed or as the user changed it. None if they cancelled."""
     mechanism = flags.mechanism
     while True:
-        proposal = carry_op.propose(fleet, source, target, mechanism)
+        proposal = carry_op.propose(
+            fleet, source, target, mechanism, ends_engine=flags.is_supervised
+        )
         asks = flags.asks and prompts.can_ask() and mechanism != "fresh"
         if not (asks or flags.is_named):
             _refuse_if_consent_is_needed(proposal)

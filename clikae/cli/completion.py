@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING
 
 from clikae.adapters.registry import ENGINES, SPELLINGS
 from clikae.cli import output
-from clikae.cli.launch import LAUNCH_FLAGS
 from clikae.cli.request import this_context
-from clikae.cli.verbs import VERBS, Verb
+from clikae.cli.verbs import LAUNCH_FLAGS, VERBS, Verb
 from clikae.model.plain_text import shorten
 from clikae.store.fleet import Fleet
-from clikae.system import log
+from clikae.system import log, shell_scripts
 from clikae.text.errors import ClikaeError, CodedError
 
 if TYPE_CHECKING:
@@ -23,40 +22,10 @@ if TYPE_CHECKING:
 Offers = dict[str, str]  # a word, and what it is
 
 _MAX_SESSIONS = 100
-_SCRIPTS = {
-    "bash": r"""_clikae() {
-  local word rest
-  COMPREPLY=()
-  while IFS=$'\t' read -r word rest; do
-    [[ $word ]] && COMPREPLY+=("$(printf %q "$word")")
-  done <<<"$(clikae completion --words "${COMP_WORDS[@]:1:COMP_CWORD}" 2>/dev/null)"
-}
-complete -o default -F _clikae clikae""",
-    "zsh": r"""#compdef clikae
-_clikae() {
-  local -a typed=("${(@)words[2,CURRENT-1]}" "$PREFIX")
-  local -a offers=(${(f)"$(clikae completion --words "${typed[@]}" 2>/dev/null)"})
-  offers=("${(@)offers/$'\t'/:}")
-  (( $#offers )) && _describe -V clikae offers || _files
-}
-if [[ $funcstack[1] == _clikae ]]; then
-  _clikae
-else
-  (( $+functions[compdef] )) || { autoload -Uz compinit && compinit -i }
-  compdef _clikae clikae
-fi""",
-    "fish": r"""function __clikae_offers
-    set -l before (commandline -opc)
-    set -l current (commandline -ct)
-    set -l offers (clikae completion --words $before[2..] "$current" 2>/dev/null)
-    set -q offers[1]; and printf '%s\n' $offers; or __fish_complete_path "$current"
-end
-complete -c clikae -f -k -a '(__clikae_offers)'""",
-}
 
 
 def completion(words: list[str]) -> None:
-    """Usage: clikae completion bash|zsh|fish
+    """Usage: clikae completion bash|zsh|fish|pwsh
 
     Print a script that completes commands, options, engines, tanks and session ids.
     Put one of these in your start-up file:
@@ -64,6 +33,7 @@ def completion(words: list[str]) -> None:
       eval "$(clikae completion bash)"
       eval "$(clikae completion zsh)"
       clikae completion fish | source
+      clikae completion pwsh | Out-String | Invoke-Expression
     """
     if words[:1] == ["--words"] and words[1:]:
         with log.ignoring(ClikaeError):
@@ -72,8 +42,8 @@ def completion(words: list[str]) -> None:
                     output.write(f"{word}\t{shorten(meaning, 60)}".rstrip())
     elif "-h" in words or "--help" in words:
         output.usage(completion)
-    elif len(words) == 1 and words[0] in _SCRIPTS:
-        output.verbatim(_SCRIPTS[words[0]])
+    elif len(words) == 1 and words[0] in shell_scripts.SHELLS:
+        output.verbatim(shell_scripts.completion(words[0]).rstrip())
     else:
         raise CodedError("completion_usage")
 
@@ -89,8 +59,8 @@ def _offers(before: list[str], current: str) -> Offers:
         if current.startswith("-"):
             return dict.fromkeys(LAUNCH_FLAGS, "")
         return _tanks_of(before[0]) if len(before) == 1 else {}
-    if verb.name == "completion":
-        return dict.fromkeys(_SCRIPTS, "") if len(before) == 1 else {}
+    if verb.takes == "shell":
+        return dict.fromkeys(shell_scripts.SHELLS, "") if len(before) == 1 else {}
     if verb.fast:
         return _names(verb.takes, _operands(before[1:], {})[0], current)
     return _click_offers(verb, before, current)

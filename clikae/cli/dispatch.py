@@ -1,6 +1,6 @@
 """Running one command line, and turning how it ends into an exit code.
 
-A launch and a status line are served without loading click.
+A launch and a status line are served without loading click, and `shell-init` without the store.
 """
 
 from __future__ import annotations
@@ -9,11 +9,9 @@ import os
 import sys
 
 from clikae.cli import output
-from clikae.cli.request import this_store
-from clikae.cli.verbs import VERBS, run_verb, split_at_dashes
-from clikae.store.store import Store
-from clikae.system import files
+from clikae.cli.verbs import LAUNCH_FLAGS, VERBS, run_verb, split_at_dashes
 from clikae.text.errors import ClikaeError, CodedError, explained
+from clikae.text.message import Message
 
 
 def run(argv: list[str]) -> int:
@@ -62,11 +60,11 @@ def _finish_stdout(argv: list[str], error: ClikaeError) -> None:
 
 def _dispatch(argv: list[str]) -> None:
     first, *rest = argv or ["home"]
-    # Finish or undo any interrupted operation first. Not for `completion` and `statusline`, which
-    # run at every key press or shell prompt, nor for `doctor`, which promises to change nothing.
-    if first not in ("completion", "doctor", "statusline"):
-        _recover(this_store())
-    if first in VERBS:
+    # Finish or undo any interrupted operation first. Not for those that run at every key press,
+    # prompt or new shell, nor for `doctor`, which promises to change nothing.
+    if first not in ("completion", "doctor", "shell-init", "statusline"):
+        _recover()
+    if first in VERBS and not _means_a_tank(first, rest):
         run_verb(first, rest)
     else:
         from clikae.cli.launch import launch
@@ -74,8 +72,29 @@ def _dispatch(argv: list[str]) -> None:
         launch(argv)
 
 
-def _recover(store: Store) -> None:
+def _means_a_tank(word: str, rest: list[str]) -> bool:
+    """Whether a newer verb is also a tank's name, in a form that has always started that tank."""
+    own_words, _ = split_at_dashes(rest)
+    if not (VERBS[word].is_new and set(own_words) <= set(LAUNCH_FLAGS)):
+        return False
+    from clikae.cli.request import this_context
+    from clikae.store.fleet import Fleet
+    from clikae.system import log
+
+    tanks = []
+    with log.ignoring(ClikaeError):  # the verb says what is wrong with the store
+        tanks = [tank for tank in Fleet(this_context()).tanks if tank.name == word]
+    if tanks:
+        output.warn(Message("verb_is_also_a_tank", word=word, tank=tanks[0].key))
+    return bool(tanks)
+
+
+def _recover() -> None:
     """Finish or undo an operation that was cut short, if there is one."""
+    from clikae.cli.request import this_store
+    from clikae.system import files
+
+    store = this_store()
     try:
         # If the whole store cannot be read, the verb says so.
         if os.access(store.root, os.X_OK) and files.exists(store.journal):

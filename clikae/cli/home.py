@@ -9,7 +9,9 @@ from typing import TYPE_CHECKING
 from clikae.cli import output
 from clikae.cli.prompts import drop_pending_input
 from clikae.cli.request import open_fleet, this_context
-from clikae.text.errors import CodedError
+from clikae.model.tank import Tank
+from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError, CodedError
 
 if TYPE_CHECKING:
     from clikae.board.state import BoardState
@@ -33,18 +35,40 @@ def home(words: list[str]) -> None:
 
         print_board(open_fleet())
     else:
-        from clikae.board.state import BoardState
+        _run_board()
 
-        state = BoardState(open_fleet())
+
+def _run_board() -> None:
+    from clikae.board.state import BoardState
+    from clikae.relay.next_action import SignIn
+
+    state = BoardState(open_fleet())
+    choice = open_board(state)
+    while isinstance(choice, SignIn):  # the board comes back after it
+        news = _sign_in(state.fleet.reloaded(), choice.tank)
+        state = BoardState(state.fleet.reloaded(), news=(*news, *choice.hints))
         choice = open_board(state)
-        if choice:
-            from clikae.cli.next_action import act_on
+    if choice:
+        from clikae.cli.next_action import act_on
 
-            act_on(choice)
-        elif state.has_readings:
-            from clikae.cli import tables
+        act_on(choice)
+    elif state.has_readings:
+        from clikae.cli import tables
 
-            tables.fuel(state.readings)  # left on screen, as a reminder
+        tables.fuel(state.readings)  # left on screen, as a reminder
+
+
+def _sign_in(fleet: Fleet, tank: Tank) -> list[str]:
+    """Returns how it went, for the board to show."""
+    from clikae.ops import login
+
+    try:
+        signed_in = login.sign_in(fleet, tank)
+    except KeyboardInterrupt:
+        return [str(login.not_finished(tank))]
+    except ClikaeError as error:
+        return [str(error)]
+    return [signed_in.news, *signed_in.warnings]
 
 
 def is_interactive() -> bool:

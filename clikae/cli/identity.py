@@ -6,13 +6,17 @@ import os
 
 import click
 
+from clikae.adapters.registry import ENGINES
 from clikae.cli import output, tables
 from clikae.cli.parsing import json_option
 from clikae.cli.request import open_fleet
 from clikae.model.formatting import place
+from clikae.model.tank import Tank
 from clikae.ops import identity
+from clikae.ops import share as share_op
 from clikae.store.fleet import Fleet
-from clikae.text.errors import CodedError
+from clikae.system import log
+from clikae.text.errors import CodedError, UnreadableError
 from clikae.text.message import Message
 
 
@@ -76,6 +80,15 @@ def bind(words: tuple[str, ...], off: bool, shared: bool, as_json: bool) -> None
     else:
         notes = identity.unbind(fleet, directory, tank)
     output.done(" ".join(notes))
+    if tank and not (off or shared) and ENGINES[tank.engine].is_ai:
+        _say_what_it_still_gets(fleet, tank)
+
+
+def _say_what_it_still_gets(fleet: Fleet, tank: Tank) -> None:
+    with log.ignoring(UnreadableError):  # the binding is made, and `share` names that file
+        given = share_op.given_to(fleet, tank)
+        if given:
+            output.write(Message("still_given", tank=tank.key, given=", ".join(given)))
 
 
 def _list(fleet: Fleet, as_json: bool) -> None:

@@ -29,11 +29,13 @@ def run_in_pane(path: Path) -> int:
     }
     panes_own["CLIKAE_TANK_NAME"] = name if ENGINES[engine].machine_wide else f"{engine}-{name}"
     os.environ.clear()
-    os.environ.update(orders["environment"] | panes_own)
+    # A move starts from the caller's environment, so that it takes nothing of this tank's along.
+    os.environ.update(orders.pop("callers_environment") | panes_own)
     os.chdir(orders["cwd"] or "/")
 
     fleet = Fleet(this_context())
-    orders |= {"tank": fleet.named(orders["tank"]), "environment": dict(os.environ), "warnings": []}
+    environment = orders["environment"] | panes_own
+    orders |= {"tank": fleet.named(orders["tank"]), "environment": environment, "warnings": []}
     code = supervise(fleet, LaunchPlan(**orders))
     exit_code = code if code >= 0 else 128 - code
     # The file is there only while the launching command waits for the answer.

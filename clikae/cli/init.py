@@ -17,8 +17,8 @@ from clikae.model import formatting
 from clikae.model.consent import Consents
 from clikae.model.tank import Tank
 from clikae.ops import mcp, memory, tanks
+from clikae.ops.tanks import Creation
 from clikae.store.fleet import Fleet
-from clikae.system import shellrc
 from clikae.tanks import aliases
 from clikae.text.message import Message
 
@@ -38,20 +38,32 @@ def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool, as_
     """Make a tank: an empty home for one login of one engine."""
     fleet = open_fleet()
     creation = tanks.propose_creation(fleet, engine_named(engine), name, alias=alias, folder=folder)
+    make_tank(fleet, creation, yes=yes, as_json=as_json)
+
+
+def make_tank(
+    fleet: Fleet,
+    creation: Creation,
+    *,
+    yes: bool = False,
+    as_json: bool = False,
+    signs_in: bool = False,
+) -> Tank | None:
+    """Make it and say so. None if the user said no. `signs_in` says that a sign-in comes next."""
     if creation.consents and not yes:
         output.err(textwrap.fill(f"{creation.consents[0].reason}.", 100, break_on_hyphens=False))
         if not prompts.goes_ahead(Message("ask_plainly"), "--yes", as_json=as_json):
-            return
+            return None
     made = tanks.apply_creation(
         fleet, creation, Consents(consent.kind for consent in creation.consents)
     )
     tank = made.tank
     output.done(_what_was_made(fleet, tank), to_stderr=as_json)
-    if alias:
+    if creation.alias:
         added = Message(
             "alias_added",
             alias=aliases.default_name(tank),
-            path=formatting.place(shellrc.rc_file()),
+            path=formatting.place(aliases.usual_file()),
         )
         output.done(added, to_stderr=as_json)
     output.warn(*made.notes)
@@ -59,10 +71,11 @@ def init(engine: str, name: str, alias: bool, folder: str | None, yes: bool, as_
     say = output.err if as_json else output.write
     for hint in _offer_what_is_private(fleet.reloaded(), tank, as_json):
         say(hint)
-    for hint in tanks.first_steps(fleet, tank):
+    for hint in tanks.first_steps(fleet, tank, signs_in=signs_in):
         say(hint)
     if as_json:
         output.as_json(made.as_json())
+    return tank
 
 
 def _offer_what_is_private(fleet: Fleet, tank: Tank, as_json: bool) -> Iterator[str]:
@@ -101,5 +114,7 @@ def _what_was_made(before: Fleet, tank: Tank) -> Message:
 
 
 def warn_if_ambiguous(tank: Tank) -> None:
-    if tank.name in VERBS or tank.name in SPELLINGS:
+    if tank.name in VERBS and VERBS[tank.name].is_new:
+        output.warn(Message("name_hides_a_verb", name=tank.name))
+    elif tank.name in VERBS or tank.name in SPELLINGS:
         output.warn(Message("name_is_ambiguous", name=tank.name, tank=tank.key))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -11,39 +12,37 @@ from clikae.adapters.engine import Engine
 from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output
 from clikae.cli.request import open_fleet, this_context
-from clikae.cli.verbs import VERBS, split_at_dashes
+from clikae.cli.verbs import GUESSES, LAUNCH_FLAGS, TMUX_FLAGS, VERBS, no_such_verb, split_at_dashes
 from clikae.launch import plan as plans
 from clikae.launch.start import become_engine, prepare_tank
 from clikae.model.tank import Tank
-from clikae.ops import which_tank
 from clikae.store.fleet import Fleet
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
-LAUNCH_HELP = """Usage: clikae ENGINE [TANK] [--tmux | --no-tmux | --ephemeral] [-- ARGS]
-       clikae TANK [--tmux | --no-tmux | --ephemeral] [-- ARGS]
+LAUNCH_HELP = """Usage: clikae ENGINE [TANK] [--tmux | --no-tmux | --ephemeral] [ARGS]
+       clikae TANK [--tmux | --no-tmux | --ephemeral] [ARGS]
 
-  Run an engine on a tank. The words after -- go to the engine untouched, and
-  the exit code is the engine's own. With no TANK, the one bound to this
-  directory is used, or else the engine's only tank. If it has several, they
-  are listed and none is started.
+  Run an engine on a tank. ARGS go to the engine untouched, and the exit code
+  is the engine's own. Put -- before any that are also clikae's, such as --help.
+
+  With no TANK, it is the one that this shell is pinned to, else the one bound
+  to this directory, set by `clikae use`, the only one, the default login, or
+  the best. If an unpinned choice is dry, the reserve is started.
 
   Inherited variables that would replace the tank's login are removed.
 
   --tmux runs it in a tmux session, which the board can attach to and close.
-
   --ephemeral leaves out your memory, instructions, skills and MCP servers.
 
   agy has one login for all shells, so its tank is switched first. With no
   terminal and no ARGS that is all. `clikae agy --release` gives ~/.gemini back."""
-_TMUX_FLAGS = {"--tmux": True, "--no-tmux": False}
 RELEASE_FLAG = "--release"
-LAUNCH_FLAGS = (*_TMUX_FLAGS, "--ephemeral")
 
 
 def launch(argv: list[str]) -> None:
     words, args = split_at_dashes(argv)
-    tmux = next((_TMUX_FLAGS[word] for word in reversed(words) if word in _TMUX_FLAGS), None)
+    tmux = next((TMUX_FLAGS[word] for word in reversed(words) if word in TMUX_FLAGS), None)
     is_ephemeral = "--ephemeral" in words
     words = [word for word in words if word not in LAUNCH_FLAGS]
     if not words or (words[0].startswith("-") and len(words) == 1):
@@ -58,7 +57,10 @@ def launch(argv: list[str]) -> None:
         _release(fleet, engine, argv[1:])
         return
 
-    tank = _find_tank(fleet, engine, words)
+    tank, rest = _named_tank(fleet, engine, words)
+    args = [*rest, *args]
+    if engine and tank is None:
+        tank = _unnamed_tank(fleet, engine, args)
     if tank is None:
         assert engine
         _offer_tanks(fleet, engine.name, args)
@@ -81,30 +83,45 @@ def _release(fleet: Fleet, engine: Engine, words: list[str]) -> None:
     release(fleet, engine, fleet.get(engine.name, names[0]) if names else None)
 
 
-def _find_tank(fleet: Fleet, engine: Engine | None, words: list[str]) -> Tank | None:
-    """The tank in `TANK`, `ENGINE TANK` or `ENGINE`.
-
-    None if it is the last, and that is not clear.
-    """
-    tank: Tank | None
-    used = 1
+def _named_tank(
+    fleet: Fleet, engine: Engine | None, words: list[str]
+) -> tuple[Tank | None, list[str]]:
+    """The tank in `TANK` or `ENGINE TANK`, if one is named, and the words that follow."""
     if engine is None:
-        tank = fleet.named(words[0], also=VERBS)
-    elif len(words) > 1 and not words[1].startswith("-"):
-        tank = fleet.get(engine.name, words[1])
-        used = 2
-    else:
-        tank = which_tank.find(fleet, engine.name, "launch")
-    extra = words[used:]
-    if extra:
-        example = ["clikae", *words[:used], "--", extra[0]]
-        if len(extra) > 1:
-            example.append("…")
-        raise CodedError("unexpected_launch_word", word=extra[0], example=" ".join(example))
-    return tank
+        return _tank_or_guess(fleet, words[0]), words[1:]
+    if len(words) > 1 and not words[1].startswith("-"):
+        return fleet.get(engine.name, words[1]), words[2:]
+    return None, words[1:]
+
+
+def _tank_or_guess(fleet: Fleet, word: str) -> Tank:
+    if word.lower() in GUESSES and not any(tank.name == word for tank in fleet.tanks):
+        raise no_such_verb(word)
+    return fleet.named(word, also=VERBS)
+
+
+def _unnamed_tank(fleet: Fleet, engine: Engine, args: list[str]) -> Tank | None:
+    """None if it is not clear which is meant."""
+    if not engine.has_plain_command:
+        from clikae.ops import which_tank
+
+        return which_tank.find(fleet, engine.name, "launch")
+    from clikae.ops import starting_tank
+
+    choice = starting_tank.choose(fleet, engine, args, is_plain=False)
+    if choice is None:
+        return None
+    if choice.bound and not fleet.context.has_terminal:
+        choice = choice.bound  # a script's `clikae ENGINE` has always gone by the binding
+    if choice.is_obvious:
+        return choice.tank
+    from clikae.cli.choosing import settle
+
+    return settle(choice, engine.name) or sys.exit(1)
 
 
 def _offer_tanks(fleet: Fleet, engine: str, args: list[str]) -> None:
+    from clikae.ops import which_tank
     from clikae.store.logins import account_of
 
     tanks = fleet.of(engine)
@@ -131,6 +148,11 @@ def run(words: list[str]) -> None:
         from clikae.cli.in_pane import run_in_pane
 
         sys.exit(run_in_pane(Path(words[1])))
+    if words[:1] == ["--plain"] and words[3:4] == ["--"]:
+        from clikae.cli.plain_command import run_plain
+
+        run_plain(words[1], words[2], words[4:])
+        return
     if len(words) < 2 or "--" in words[:2]:
         raise CodedError("run_usage")
     fleet = open_fleet()
@@ -176,7 +198,20 @@ def start_ephemeral(
 def _start_in_tmux(fleet: Fleet, plan: plans.LaunchPlan) -> NoReturn:
     from clikae.launch import in_tmux
 
-    exit_code, last_words = in_tmux.run(fleet, plan)
+    for attempt in itertools.count():
+        name = in_tmux.session_name(fleet, plan, attempt)
+        other_tank = in_tmux.moved_to(fleet, plan, name)
+        if other_tank is None or _attaches_anyway(plan.tank, other_tank):
+            break
+    exit_code, last_words = in_tmux.run(fleet, plan, name)
     if last_words:
         output.err(last_words)
     sys.exit(exit_code)
+
+
+def _attaches_anyway(tank: Tank, other_tank: str) -> bool:
+    """It asks, because tmux would clear a mere warning off the screen at once."""
+    from clikae.cli import prompts
+
+    output.warn(Message("tmux_session_moved", tank=tank.key, other_tank=other_tank))
+    return prompts.confirm(Message("ask_attach_anyway", tank=tank.key), default=True)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from clikae.cli import prompts
 from clikae.failover.questions import Answer
 from clikae.fuel import next_tank
@@ -11,7 +13,16 @@ from clikae.text.message import Message
 
 
 class TerminalQuestions:
-    """The command line's `LimitQuestions`."""
+    """The command line's `LimitQuestions`.
+
+    `while_waiting` is called while an offer is open, and during a wait for a reset.
+    """
+
+    def __init__(self, while_waiting: Callable[[], None] = lambda: None) -> None:
+        self._while_waiting = while_waiting
+
+    def while_waiting(self) -> None:
+        self._while_waiting()
 
     @property
     def can_ask(self) -> bool:
@@ -45,11 +56,14 @@ class TerminalQuestions:
     def accept_terms(self, *, pause: bool) -> bool:
         return prompts.accepts_terms(pause=pause)
 
+    def agree_to_request(self, reason: str) -> bool:
+        return prompts.confirm(Message("ask_requested_move", reason=reason))
+
     def pressed_enter_within(self, seconds: float) -> bool:
         return prompts.enter_within(seconds)
 
     def _ask(self, question: str, answers: dict[str, Answer], until: float | None) -> Answer:
         if not self.can_ask:
             return Answer.NO
-        word = prompts.ask(question, until)
+        word = prompts.ask(question, until, self._while_waiting)
         return Answer.LAPSED if word == prompts.LAPSED else answers.get(word or "", Answer.NO)

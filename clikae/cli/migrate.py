@@ -10,6 +10,8 @@ from clikae.cli.parsing import force_option
 from clikae.cli.request import open_fleet
 from clikae.model.formatting import count, place
 from clikae.ops import migrate as migrate_op
+from clikae.ops.migrate import Migration
+from clikae.store.fleet import Fleet
 from clikae.tanks import migrate as migration
 from clikae.tanks.create import caveat, how_to_sign_in
 from clikae.tanks.migrate import PlannedTank
@@ -36,9 +38,14 @@ def migrate(engine_name: str, dry_run: bool, force: bool, keep_login: bool) -> N
     engine = engine_named(engine_name)
     proposal = migrate_op.propose(fleet, engine, keep_login=keep_login)
     output.warn(*proposal.skipped)
-    if not proposal.tanks:
+    if proposal.tanks:
+        offer_migration(fleet, proposal, dry_run=dry_run, force=force)
+    else:
         output.write(Message("nothing_to_migrate", engine=engine.name))
-        return
+
+
+def offer_migration(fleet: Fleet, proposal: Migration, *, dry_run: bool, force: bool) -> None:
+    """Show the plan, ask, and carry it out."""
     for planned in proposal.tanks:
         _show(planned)
     if dry_run:

@@ -19,6 +19,7 @@ from clikae.relay.next_action import (
     Launch,
     NextAction,
     Resume,
+    SetUp,
     tank_started,
 )
 from clikae.store.fleet import Fleet
@@ -75,6 +76,10 @@ def act_on(
             from clikae.agents.client import pane_of
 
             pane_of(fleet.store, name).attach(read_only=False)
+        case SetUp():
+            from clikae.cli.verbs import run_verb
+
+            run_verb("setup", [])
         case Clean():
             from clikae.cli.clean import offer_cleaning
             from clikae.sessions.clean import Criteria

@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from clikae.model.consent import ConsentError
+from clikae.system.shell_scripts import SHELLS
 from clikae.text.errors import ClikaeError, CodedError, with_next_step
 from clikae.text.message import Message
 
@@ -16,6 +17,11 @@ json_option = click.option(
 )
 force_option = click.option("-f", "--force", is_flag=True, help="Do not ask first.")
 yes_option = click.option("-y", "--yes", is_flag=True, help="Answer yes to each question.")
+shell_option = click.option(
+    "--shell",
+    type=click.Choice(SHELLS, case_sensitive=False),
+    help="For this shell, not for yours.",
+)
 tmux_option = click.option(
     "--tmux/--no-tmux", default=None, help="Run the engine in a tmux session, or not."
 )

@@ -6,7 +6,7 @@ import os
 import select
 import sys
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from clikae.cli import output
@@ -22,25 +22,42 @@ def can_ask() -> bool:
     return os.isatty(0) and os.isatty(2)
 
 
-def ask(question: str, until: float | None = None) -> str | None:
-    """The answer in lower case.
+def ask_for_text(
+    question: str, until: float | None = None, while_waiting: Callable[[], None] | None = None
+) -> str | None:
+    """The answer as it was typed, without the space around it.
 
-    None at the end of input, and LAPSED if the wall clock reaches `until`.
+    None at the end of input, and LAPSED if the wall clock reaches `until`. `while_waiting` is
+    called twice a second.
     """
     drop_pending_input()
     output.err((question, output.BOLD), " ", end="")
-    while until and not select.select([0], [], [], 1)[0]:
-        if time.time() >= until:
+    while (until or while_waiting) and not select.select([0], [], [], 0.5)[0]:
+        if until and time.time() >= until:
             output.err()
             return LAPSED
+        if while_waiting:
+            while_waiting()
     line = sys.stdin.readline()
     if not line:
         output.err()
-    return line.strip().lower() if line else None
+    return line.strip() if line else None
 
 
-def confirm(question: str) -> bool:
-    return can_ask() and ask(f"{question} [y/N]") in ("y", "yes")
+def ask(
+    question: str, until: float | None = None, while_waiting: Callable[[], None] | None = None
+) -> str | None:
+    """Like `ask_for_text`, in lower case."""
+    answer = ask_for_text(question, until, while_waiting)
+    return answer and answer.lower()
+
+
+def confirm(question: str, *, default: bool = False) -> bool:
+    """`default` is the answer that Enter gives. Without a terminal, it is always no."""
+    if not can_ask():
+        return False
+    answer = ask(f"{question} {'[Y/n]' if default else '[y/N]'}")
+    return answer in ("y", "yes") or (default and answer == "")
 
 
 def goes_ahead(question: str, flag: str = "--force", *, as_json: bool = False) -> bool:

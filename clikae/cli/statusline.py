@@ -21,17 +21,22 @@ from clikae.text.message import Message
 
 
 def statusline(words: list[str]) -> None:
-    """Usage: clikae statusline [ENGINE [TANK] | TANK]
+    """Usage: clikae statusline [ENGINE [TANK] | TANK] [--waiting]
 
     Print one short line, a tank and its fuel, for a shell prompt or a tmux bar.
 
     With no tank named, it is the one that this shell is pinned to, else the
-    one bound here, else the default login, else the first in the burn order.
+    one bound here, else the one set by `clikae use`, else the default login, else
+    the first in the burn order.
+
+    --waiting adds how many sessions are waiting for you, if any are.
     """
     if words[:1] == ["--tap"] and len(words) == 2:
         return _tap(words[1])
     if "-h" in words or "--help" in words:
         return output.usage(statusline)
+    counts_waiting = "--waiting" in words
+    words = [word for word in words if word != "--waiting"]
     if len(words) > 2 or any(word.startswith("-") for word in words):
         raise CodedError("statusline_usage", words=words[-1])
     from clikae.fuel.read import read_fuel
@@ -41,6 +46,11 @@ def statusline(words: list[str]) -> None:
         " · ".join([_line(reading), *_about_bindings(fleet, reading.tank)])
         for reading in read_fuel(fleet, _tanks(fleet, words))
     ]
+    if counts_waiting:
+        from clikae.ops.ps import count_waiting
+
+        waiting = count_waiting(fleet)
+        lines += [Message("sessions_waiting", count=waiting)] if waiting else []
     return output.write("  ".join(lines))
 
 

@@ -77,7 +77,7 @@ def sessions(
 
     now = time.time()
     open_now = listing.where_open(found)
-    width = _distinct_length(list({session.id for session in found}))
+    width = distinct_length(list({session.id for session in found}))
 
     def title(session: Session, open_session: OpenSession | None) -> str:
         notes = (
@@ -109,7 +109,7 @@ def sessions(
         output.err((retention.advice(expiring), output.YELLOW))
 
 
-def _distinct_length(ids: Sequence[str]) -> int:
+def distinct_length(ids: Sequence[str]) -> int:
     """Enough of each id to tell it from the rest.
 
     codex's and grok's start with the time, so share a lot.

@@ -7,13 +7,14 @@ from collections.abc import Callable, Sequence
 import click
 
 from clikae.adapters.registry import engine_named
-from clikae.cli import prompts
+from clikae.cli import moving, prompts
 from clikae.cli.carrying import CarryFlags, carry_and_launch, pick_target
 from clikae.cli.launch import check_tmux
 from clikae.cli.parsing import json_option, tmux_option
 from clikae.cli.request import open_fleet
 from clikae.fuel.read import read_fuel
 from clikae.ops import carry as carry_op
+from clikae.ops import live_move
 from clikae.relay import route
 from clikae.relay.carry import CarryOptions, Mechanism
 from clikae.sessions.progress import open_index
@@ -40,12 +41,16 @@ def _carry_options(command: Callable[..., None]) -> Callable[..., None]:
 @click.option(
     "--full", is_flag=True, help="To another engine: import the conversation, not a brief."
 )
+@click.option(
+    "--all", "every_stopped", is_flag=True, help="Move every session that a limit has stopped."
+)
 @_carry_options
 def to(
     args: list[str],
     /,
     words: tuple[str, ...],
     full: bool,
+    every_stopped: bool,
     yes: bool,
     fresh: bool,
     session_id: str | None,
@@ -59,11 +64,25 @@ def to(
     is pinned to if there is one. With no target, it goes to the reserve: the best other tank that
     has fuel. Within an engine it is resumed whole; another engine gets a brief. The source is left
     as it is.
+
+    A session that clikae is running moves in its own terminal, once its turn has ended. That works
+    from inside it too: !clikae to. With --no-launch, --fresh, --json, --tmux or ARGS, its terminal
+    is left alone.
     """
     mechanism = _mechanism(session_id, fresh=fresh, full=full)
     _check_launch(words, no_launch, tmux)
     fleet = open_fleet()
-    source, target = carry_op.find_route(fleet, session_id, words)
+    # With any of these, the carry is this terminal's own, whoever has the session open.
+    is_done_here = bool(no_launch or fresh or as_json or tmux or args)
+    if every_stopped:
+        if is_done_here or session_id is not None:
+            raise CodedError("all_conflict")
+        moving.move_all(fleet, words, full=full, yes=yes)
+        return
+    if session_id is None and not is_done_here:
+        session_id = live_move.enclosing_session(fleet)
+    may_bill = not live_move.is_inside_an_engine(fleet)
+    source, target = carry_op.find_route(fleet, session_id, words, may_bill=may_bill)
     to_other_engine = target.engine != source.tank.engine
     if to_other_engine and yes:
         raise CodedError(
@@ -79,7 +98,7 @@ def to(
         as_json=as_json,
         tmux=tmux,
     )
-    carry_and_launch(fleet, source, target, flags)
+    (carry_and_launch if is_done_here else moving.move)(fleet, source, target, flags)
 
 
 @click.command()

@@ -2,6 +2,9 @@
 
 from typing import Any, Literal, NamedTuple
 
+from clikae.text.errors import ClikaeError, CodedError, with_guess, with_next_step
+from clikae.text.message import Message
+
 
 class Verb(NamedTuple):
     """One command: its module in `cli`, its line in the help, and how its words are read."""
@@ -11,15 +14,34 @@ class Verb(NamedTuple):
     summary: str
     aliases: tuple[str, ...] = ()
     # What its first arguments name: for completion, and for splitting ENGINE/TANK.
-    takes: Literal["engine", "tank", "new tank", "target", "session", "verb", ""] = ""
+    takes: Literal["engine", "tank", "new tank", "target", "session", "verb", "shell", ""] = ""
     passes_on: bool = False  # whether the words after `--` are the engine's
     fast: bool = False  # a plain function of its words, which does without click
+    is_new: bool = False  # added after the first release, so a tank may already have its name
 
 
+TMUX_FLAGS = {"--tmux": True, "--no-tmux": False}
+LAUNCH_FLAGS = (*TMUX_FLAGS, "--ephemeral")
+EVERY_DAY = "Every day"
 SECTIONS = {
-    "Every day": (
+    EVERY_DAY: (
+        Verb(
+            "setup",
+            "setup",
+            "Set clikae up: accounts, plain `claude`, and moves at a limit",
+            is_new=True,
+        ),
+        Verb(
+            "login",
+            "login",
+            "Add an account, or sign in again",
+            takes="tank",
+            passes_on=True,
+            is_new=True,
+        ),
         Verb("home", "home", "Open the board (the same as no command)", ("dashboard",), fast=True),
-        Verb("fuel", "fuel", "Show how much quota each tank has"),
+        Verb("fuel", "fuel", "Show how much quota each tank has", takes="target"),
+        Verb("use", "use", "Set the tank that plain `claude` starts on", takes="tank", is_new=True),
         Verb(
             "to",
             "to",
@@ -28,6 +50,14 @@ SECTIONS = {
             takes="target",
             passes_on=True,
         ),
+        Verb("ps", "ps", "List the live sessions, and what each is doing", is_new=True),
+        Verb("sessions", "sessions", "List this directory's sessions, or search them all"),
+        Verb("resume", "resume", "Go back into a session", takes="session", passes_on=True),
+    ),
+    "At a limit": (
+        Verb("auto", "auto", "Show or set whether work moves by itself"),
+        Verb("wake", "wake", "Go on when the limit resets", takes="tank"),
+        Verb("watch", "watch", "Do the same for a session that clikae did not start", takes="tank"),
         Verb(
             "relay",
             "to",
@@ -35,11 +65,6 @@ SECTIONS = {
             takes="tank",
             passes_on=True,
         ),
-    ),
-    "At a limit": (
-        Verb("auto", "auto", "Show or set whether work moves by itself"),
-        Verb("wake", "wake", "Go on when the limit resets", takes="tank"),
-        Verb("watch", "watch", "Do the same for a session that clikae did not start", takes="tank"),
         Verb(
             "handoff",
             "handoff",
@@ -63,9 +88,7 @@ SECTIONS = {
         Verb("mail", "mail", "Send and read mail between agents"),
     ),
     "Sessions": (
-        Verb("sessions", "sessions", "List this directory's sessions, or search them all"),
         Verb("show", "show", "Print a session's steps", takes="session"),
-        Verb("resume", "resume", "Go back into a session", takes="session", passes_on=True),
         Verb("clean", "clean", "Move redundant, old and big sessions to the trash"),
     ),
     "The lab": (
@@ -110,6 +133,14 @@ SECTIONS = {
     ),
     "Shells and scripts": (
         Verb(
+            "shell-init",
+            "shell_init",
+            "Print the functions that send plain `claude` through clikae",
+            takes="shell",
+            fast=True,
+            is_new=True,
+        ),
+        Verb(
             "run",
             "launch",
             "Run an engine on a tank, passing on every further word",
@@ -124,7 +155,8 @@ SECTIONS = {
         Verb(
             "completion",
             "completion",
-            "Print the completion script for bash, zsh or fish",
+            "Print the completion script for a shell",
+            takes="shell",
             fast=True,
         ),
         Verb("status", "status", "Show which tanks this shell points at", takes="engine"),
@@ -151,6 +183,31 @@ VERBS = {
     for verb in verbs
     for word in (verb.name, *verb.aliases)
 }
+
+
+# Words that people try, and the command that does what they are after.
+GUESSES = {
+    **dict.fromkeys(("add", "new", "create", "signin", "auth"), "login ENGINE TANK"),
+    **dict.fromkeys(("switch", "select", "choose"), "use ENGINE TANK"),
+    **dict.fromkeys(("search", "find", "grep", "history"), "sessions WORDS"),
+    **dict.fromkeys(("stats", "quota", "limits", "usage"), "fuel"),
+    **dict.fromkeys(("move", "carry"), "to"),
+    **dict.fromkeys(("accounts", "profiles"), "tanks"),
+    **dict.fromkeys(("install", "configure"), "setup"),
+    **dict.fromkeys(("live", "running", "top"), "ps"),
+    "delete": "remove ENGINE TANK",
+    "uninstall": "setup --undo",
+    "whoami": "status",
+}
+
+
+def no_such_verb(word: str) -> ClikaeError:
+    """The error for a word that is no command, with the one that it probably means."""
+    error = CodedError("unknown_command", command=word[:80])
+    command = GUESSES.get(word.lower())
+    if command is None:
+        return with_guess(error, word, VERBS)
+    return with_next_step(error, Message("try_this_command", command=command))
 
 
 def load(verb: Verb) -> Any:

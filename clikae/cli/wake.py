@@ -9,6 +9,7 @@ from clikae.cli.launch import start
 from clikae.cli.limit_questions import TerminalQuestions
 from clikae.cli.request import open_fleet
 from clikae.failover import policy
+from clikae.failover.monitor import monitoring
 from clikae.ops import preferences
 from clikae.ops.wake import wake_once
 from clikae.text.errors import CodedError
@@ -33,7 +34,8 @@ def wake(words: tuple[str, ...], waiter: bool) -> None:
     elif words in ((), ("status",)):
         output.write("on" if policy.wake_is_on(fleet.store) else "off")
     elif len(words) == 2:
-        outcome = wake_once(fleet, fleet.get(*words), TerminalQuestions())
+        with monitoring(fleet.context):
+            outcome = wake_once(fleet, fleet.get(*words), TerminalQuestions())
         if isinstance(outcome, Message):
             show = output.done if outcome.code == "supervisor_will_wake" else output.write
             show(outcome)

@@ -11,6 +11,7 @@ from clikae.cli import output, prompts
 from clikae.cli.launch import start
 from clikae.cli.limit_questions import TerminalQuestions
 from clikae.cli.request import open_fleet
+from clikae.failover.monitor import monitoring
 from clikae.fuel.read import read_fuel
 from clikae.model import formatting
 from clikae.model.fuel import Reading
@@ -51,7 +52,8 @@ def watch(
         _print_state(read_fuel(fleet, [tank])[0])
     elif only_alerts:
         output.err(Message("watching_tank", tank=tank.key))
-        reading = watch_op.wait_until_dry(fleet, tank)
+        with monitoring(fleet.context):
+            reading = watch_op.wait_until_dry(fleet, tank)
         output.bell()
         _print_state(reading)
     else:
@@ -71,7 +73,8 @@ def _watch_session(fleet: Fleet, proposal: watch_op.Watch, auto: bool) -> None:
     output.err(
         Message("watching_here", tank=proposal.tank.key, path=formatting.place(fleet.context.cwd))
     )
-    outcome = watch_op.run(fleet, proposal, TerminalQuestions(), auto=auto)
+    with monitoring(fleet.context):
+        outcome = watch_op.run(fleet, proposal, TerminalQuestions(), auto=auto)
     if isinstance(outcome, Message):
         output.write(outcome)
     elif outcome and fleet.context.has_terminal:

@@ -15,9 +15,8 @@ from clikae.model.consent import Consent, ConsentError, ConsentKind, Consents
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.relay import carry
 from clikae.relay.brief_facts import GO_ON
-from clikae.relay.carry import CarryOptions
+from clikae.relay.carry import CarryOptions, Mechanism
 from clikae.relay.resume_plan import plan_after_carry, plan_going_on
 from clikae.store.fleet import Fleet
 from clikae.system import log
@@ -33,9 +32,15 @@ class AtLimit:
     """
 
     def __init__(
-        self, fleet: Fleet, session: Session, questions: LimitQuestions, flags: Sequence[str] = ()
+        self,
+        fleet: Fleet,
+        session: Session,
+        questions: LimitQuestions,
+        flags: Sequence[str] = (),
+        *,
+        may_bill: bool = True,
     ) -> None:
-        self._failover = Failover(fleet, session.tank, [session.cwd], session)
+        self._failover = Failover(fleet, session.tank, [session.cwd], session, may_bill=may_bill)
         self._reporter = fleet.context.reporter
         self._questions = questions
         self._flags = flags
@@ -145,24 +150,35 @@ class AtLimit:
         given: Iterable[ConsentKind],
         *,
         asked: bool,
-        mechanism: carry.Mechanism | None = None,
+        mechanism: Mechanism | None = None,
     ) -> LaunchPlan | None:
         """None if the target could not take it."""
 
         def ask(consent: Consent) -> bool:
             return consent.kind == "terms" and self._questions.accept_terms(pause=asked)
 
+        return self.carry(target, Consents(given, ask), "auto", mechanism, GO_ON)
+
+    def carry(
+        self,
+        target: Tank,
+        consents: Consents,
+        by: str,
+        mechanism: Mechanism | None,
+        prompt: str | None,
+    ) -> LaunchPlan | None:
+        """Carry it with the launch's flags, and plan to go on there with that prompt."""
         source = self._failover.tank
         flags = self._flags if target.engine == source.engine else []
-        result = self._failover.move_to(
-            target, Consents(given, ask), CarryOptions("auto", flags), mechanism
-        )
+        result = self._failover.move_to(target, consents, CarryOptions(by, flags), mechanism)
         if result is None:
             return None
         if self._flags and not flags:
             self._reporter.warn(Message("flags_not_passed_on", engine=source.engine))
         fleet = self._failover.fleet
-        plan = plan_after_carry(fleet, result, flags, GO_ON if fleet.context.has_terminal else None)
+        plan = plan_after_carry(
+            fleet, result, flags, prompt if fleet.context.has_terminal else None
+        )
         for sentence in result.report:
             self._reporter.done(sentence)
         self._reporter.alert()
@@ -200,7 +216,9 @@ class AtLimit:
     def _count_down(self, awaited: Reading) -> None:
         """Return a little after that tank's reset, or after a short while if it is further off."""
         resets_at = awaited.resets_at
-        self._failover.count_down(awaited.tank, resets_at)
+        self._failover.count_down(
+            awaited.tank, resets_at, while_waiting=self._questions.while_waiting
+        )
         if resets_at and time.time() >= resets_at:
             time.sleep(max(0, resets_at + policy.WAKE_GRACE_SECONDS - time.time()))
 

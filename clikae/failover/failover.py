@@ -8,7 +8,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 
-from clikae.failover import policy
+from clikae.failover import notifications, policy
 from clikae.failover.policy import LimitAction, Outlook
 from clikae.fuel import next_tank
 from clikae.fuel.next_tank import Chooser
@@ -182,12 +182,18 @@ class Failover:
         )
         for warning in (*proposal.warnings, *result.warnings):
             reporter.warn(warning)
-        self.tank = target
         self.session = result.session or self.session
+        if target.key != self.tank.key:
+            notifications.moved(self.fleet, self.tank, target, self.session and self.session.id)
+        self.tank = target
         return result
 
     def count_down(
-        self, awaited: Tank, until: float | None, at_most: float = _LOOK_AGAIN_SECONDS
+        self,
+        awaited: Tank,
+        until: float | None,
+        at_most: float = _LOOK_AGAIN_SECONDS,
+        while_waiting: Callable[[], None] | None = None,
     ) -> None:
         """Show a countdown for a short while, or up to `until` if that comes first."""
         reporter = self.fleet.context.reporter
@@ -201,5 +207,7 @@ class Failover:
             else:
                 reporter.progress(Message("waiting_for_tank", tank=awaited.key))
             time.sleep(min(1, end - now))
+            if while_waiting:
+                while_waiting()
             now = time.time()
         reporter.progress("")

@@ -6,12 +6,12 @@ import time
 from collections.abc import Sequence
 
 from clikae.adapters.registry import ENGINES
-from clikae.failover import policy
+from clikae.failover import notifications, policy
 from clikae.failover.failover import Failover
 from clikae.failover.policy import Outlook
 from clikae.fuel import next_tank
 from clikae.model import formatting
-from clikae.model.fuel import Reading
+from clikae.model.fuel import Observation, Reading
 from clikae.model.tank import Tank
 from clikae.sessions import tank_processes
 from clikae.store import global_login
@@ -53,6 +53,8 @@ class JobFailover(Failover):
 
     def mark_dry(self, resets_at: float | None) -> None:
         """One model's limit only makes a tank low, but it has stopped this job on that account."""
+        limit = Observation("limit", time.time(), "run", resets_at=resets_at)
+        notifications.limit_hit(self.fleet, self.tank, limit, self.session and self.session.id)
         self._limits[self.tank] = resets_at
         self._retry_times.pop(self.tank, None)
 

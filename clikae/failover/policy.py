@@ -18,12 +18,13 @@ RETRY_SECONDS = 120
 
 
 class LimitAction(Enum):
-    """What to do with an engine that is at a limit."""
+    """What to do with an engine that is at a limit, or that is asked to move."""
 
     LEAVE = "leave it running"
     MOVE = "end it, and carry the session to the reserve"
     ASK = "end it, and ask"
     WAKE = "end it, and resume where it is"
+    AS_REQUESTED = "end it, and carry the session where `clikae to` asked"
 
 
 class Outlook(NamedTuple):

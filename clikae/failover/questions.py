@@ -34,4 +34,10 @@ class LimitQuestions(Protocol):
     def accept_terms(self, *, pause: bool) -> bool:
         """Show the notice about the vendors' terms. With `pause`, let the user stop there."""
 
+    def agree_to_request(self, reason: str) -> bool:
+        """Ask about a move that was requested from inside the engine, and so maybe by the model."""
+
+    def while_waiting(self) -> None:
+        """Called every second of a wait for a reset. It may raise, to end the wait."""
+
     def pressed_enter_within(self, seconds: float) -> bool: ...

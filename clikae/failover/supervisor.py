@@ -1,20 +1,27 @@
-"""Staying with an engine that runs in the user's terminal, to act when it meets a limit."""
+"""Staying with an engine in the user's terminal, to act at a limit or when `clikae to` asks."""
 
 from __future__ import annotations
 
 import time
+from collections.abc import Callable
+from functools import partial
 
 from clikae.adapters.registry import ENGINES
+from clikae.failover import notifications
 from clikae.failover.at_limit import AtLimit
 from clikae.failover.failover import Failover
 from clikae.failover.limit_watcher import LimitWatcher
 from clikae.failover.policy import LimitAction
 from clikae.failover.questions import LimitQuestions
+from clikae.failover.requested_move import MoveRequestedError, move_as_requested
 from clikae.launch.plan import LaunchPlan
 from clikae.model.fuel import Observation
 from clikae.model.open_session import OpenSession
+from clikae.model.session import Session
+from clikae.relay.resume_plan import plan_going_on
 from clikae.sessions import live
 from clikae.sessions.finder import SessionFinder
+from clikae.sessions.supervisors import MoveRequest, Registration
 from clikae.store.fleet import Fleet
 from clikae.system import log, processes
 from clikae.system.foreground_process import ForegroundProcess
@@ -36,6 +43,7 @@ class Supervisor:
         engine: ForegroundProcess,
         started: float,
         questions: LimitQuestions,
+        registration: Registration,
         *,
         has_moved: bool,
     ) -> None:
@@ -44,7 +52,9 @@ class Supervisor:
         self._engine = engine
         self._started = started
         self._questions = questions
+        self._registration = registration
         self._has_moved = has_moved
+        self._was_between_turns = False
         self._finder = SessionFinder(plan.tank, engine.pid, started, plan.resumes)
         self._watcher = LimitWatcher(plan.tank, self._finder, since=started - 0.01)
         self._dialog_check_at = started + _DIALOG_SECONDS if has_moved else None
@@ -55,6 +65,7 @@ class Supervisor:
     def follow(self) -> LaunchPlan | int:
         """Returns the launch that comes next, or else the engine's exit code."""
         interactive = self._plan.interactive
+        self._describe()
         while not self._engine.wait(_POLL_SECONDS if interactive else 3600):
             action = LimitAction.LEAVE
             if interactive and not self._engine.told_to_stop:
@@ -62,18 +73,93 @@ class Supervisor:
                     action = self._decide()
             if action is not LimitAction.LEAVE:
                 self._engine.end()
-                return self._after_ending_it(action) or 0
+                return self._or_as_requested(partial(self._after_ending_it, action)) or 0
         code = self._engine.code or 0
         if self._engine.told_to_stop:
             return code
         try:
-            return self._after_its_exit(code) or code
+            self._registration.refuse_all(Message("engine_was_quit"))
+            return self._or_as_requested(partial(self._after_its_exit, code)) or code
         except (ClikaeError, OSError) as error:
             self._context.reporter.warn(str(explained(error)))
             return code
 
+    def _describe(self) -> None:
+        """Tell other processes which session this is."""
+        engine_pid = self._engine.pid if self._engine.code is None else None
+        self._registration.describe(self._plan.tank, self._session_id(), engine_pid)
+
+    def _session_id(self) -> str | None:
+        location = self._watcher.location
+        return ENGINES[self._plan.tank.engine].sessions.id_of(location) if location else None
+
+    def _is_ready_for(self, name: str, request: MoveRequest) -> bool:
+        """Whether the engine can be ended for a request now. If not, its sender is told."""
+        engine = request.target.partition("/")[0]
+        if not self._context.find_program(engine):  # the sender's PATH may be another
+            self._registration.answer(name, "failed", Message("not_installed", engine=engine))
+            return False
+        at_a_limit = self._watcher.limit is not None  # which may have opened a dialog
+        is_in_a_turn = any(
+            session.activity == "busy" or (session.activity == "waiting" and not at_a_limit)
+            for session in self._own_sessions()
+        )
+        # Ending the engine would also end a sender that runs inside it.
+        is_between_turns = not is_in_a_turn and self._engine.pid not in processes.lineage(
+            request.sender
+        )
+        if not is_between_turns:
+            self._registration.answer(name, "waiting")
+        # It takes two looks, since an engine is idle for a moment before a queued prompt.
+        is_ready = is_between_turns and self._was_between_turns
+        self._was_between_turns = is_between_turns
+        return is_ready
+
+    def _or_as_requested(self, step: Callable[[], LaunchPlan | None]) -> LaunchPlan | None:
+        """Take the step after the engine's end, unless a request comes while it asks or waits."""
+        self._describe()
+        try:
+            return step()
+        except MoveRequestedError:
+            self._context.reporter.note("")
+            return self._move_as_requested()
+
+    def _move_as_requested(self) -> LaunchPlan:
+        """The launch on the requested tank, or if the move is not made, on this one again."""
+        fleet = Fleet(self._context)
+        session = self._watcher.session(fleet)
+        if session is None:
+            raise CodedError("session_record_gone")
+        found = self._registration.request()
+        if found:
+            name, request = found
+            self._registration.answer(name, "moving")
+            try:
+                plan = move_as_requested(
+                    fleet, session, request, self._at_limit_for(fleet, session), self._questions
+                )
+            except (ClikaeError, OSError) as error:
+                self._registration.answer(name, "failed", explained(error).cause)
+                self._context.reporter.warn(Message("not_carried", reason=explained(error).cause))
+            else:
+                self._registration.answer(name, "moved")
+                return plan
+        return plan_going_on(fleet, session, self._lasting_flags(), None, carried=False)
+
+    def _lasting_flags(self) -> list[str]:
+        return ENGINES[self._plan.tank.engine].launch.lasting_flags(self._plan.request)
+
+    def _at_limit_for(self, fleet: Fleet, session: Session) -> AtLimit:
+        flags = self._lasting_flags()
+        return AtLimit(fleet, session, self._questions, flags, may_bill=self._plan.may_bill)
+
     def _decide(self) -> LimitAction:
-        self._watcher.poll()
+        self._watcher.poll(search=self._registration.has_request())
+        self._describe()
+        found = self._registration.request()
+        if found:  # the user's wish comes before any move of clikae's own
+            return LimitAction.AS_REQUESTED if self._is_ready_for(*found) else LimitAction.LEAVE
+        self._was_between_turns = False
         if self._dialog_check_at and time.time() > self._dialog_check_at:
             self._dialog_check_at = None
             self._alert_if_at_a_dialog()
@@ -83,7 +169,13 @@ class Supervisor:
         if self._failover is None or limit != self._limit:
             fleet = Fleet(self._context.quiet())  # the engine has the screen
             self._watcher.record_failure(fleet)
-            self._failover = Failover(fleet, self._plan.tank, [self._plan.cwd or self._context.cwd])
+            notifications.limit_hit(fleet, self._plan.tank, limit, self._session_id())
+            self._failover = Failover(
+                fleet,
+                self._plan.tank,
+                [self._plan.cwd or self._context.cwd],
+                may_bill=self._plan.may_bill,
+            )
             self._limit = limit
             self._context.reporter.alert()
         # Somebody who came back right at the reset may have a turn under way.
@@ -110,10 +202,12 @@ class Supervisor:
         """None if the session's record has gone."""
         fleet = Fleet(self._context)
         session = self._watcher.session(fleet)
-        flags = ENGINES[self._plan.tank.engine].launch.lasting_flags(self._plan.request)
-        return AtLimit(fleet, session, self._questions, flags) if session else None
+        self._describe()
+        return self._at_limit_for(fleet, session) if session else None
 
     def _after_ending_it(self, action: LimitAction) -> LaunchPlan | None:
+        if action is LimitAction.AS_REQUESTED:
+            return self._move_as_requested()
         at_limit = self._at_limit()
         if at_limit is None:
             raise CodedError("session_record_gone")

@@ -12,9 +12,11 @@ import zlib
 from typing import NamedTuple
 
 from clikae.adapters.registry import ENGINES
+from clikae.launch.environment import git_identity
 from clikae.launch.plan import LaunchPlan
 from clikae.launch.start import activate
-from clikae.sessions.live import tmux_stem
+from clikae.sessions import supervisors
+from clikae.sessions.live import open_sessions_and_panes, tmux_stem
 from clikae.store.fleet import Fleet
 from clikae.system import files, platforms, programs, tmux
 from clikae.text.errors import ClikaeError
@@ -29,31 +31,52 @@ class PaneExit(NamedTuple):
     last_words: str = ""
 
 
-def session_name(fleet: Fleet, plan: LaunchPlan) -> str:
-    """The name of a launch's tmux session.
+def session_name(fleet: Fleet, plan: LaunchPlan, attempt: int = 0) -> str:
+    """The name of a launch's tmux session. A later `attempt` is for when that one has moved.
 
     The same request reaches the same session, and another directory or conversation gets its own.
     """
-    request = [plan.tank.key, plan.cwd or fleet.context.cwd, plan.request]
+    request = [
+        plan.tank.key,
+        plan.cwd or fleet.context.cwd,
+        plan.request,
+        *([attempt] if attempt else []),
+    ]
     return f"{tmux_stem(plan.tank)}-{zlib.crc32(json.dumps(request).encode())}"
 
 
-def run(fleet: Fleet, plan: LaunchPlan) -> PaneExit:
+def moved_to(fleet: Fleet, plan: LaunchPlan, name: str) -> str | None:
+    """The key of the tank that this tmux session now runs on, if that is not the plan's."""
+    pids = {pane.pid for pane in tmux.panes() if pane.session == name}
+    if not pids:
+        return None
+    keys = [
+        supervisor.tank for supervisor in supervisors.running(fleet.store) if supervisor.pid in pids
+    ]
+    # A supervisor that an older clikae started keeps no record.
+    keys = keys or [
+        found.tank.key for found in open_sessions_and_panes(fleet.ai_tanks) if found.tmux == name
+    ]
+    return keys[0] if keys and plan.tank.key not in keys else None
+
+
+def run(fleet: Fleet, plan: LaunchPlan, name: str) -> PaneExit:
     tmux.program()
     activate(fleet, plan.tank)  # here, where an error can be seen
-    name = session_name(fleet, plan)
     if any(pane.session == name for pane in tmux.panes()):
         return PaneExit(tmux.attach(name) or None)
     path = platforms.cache_folder() / "launch" / f"plan-{os.getpid()}.json"
     ending = path.with_suffix(".ending")
     orders = {**plan._asdict(), "tank": plan.tank.key, "cwd": plan.cwd or fleet.context.cwd}
+    orders["callers_environment"] = dict(fleet.context.environment)
     files.write_text(path, json.dumps(orders), durable=False)
     # The pane reports how the engine ended only while this file is there, so a detached one leaves
     # no litter.
     files.write_text(ending, "", durable=False)
     # A server that this starts hands its environment to every later shell, which must not be
-    # pinned.
-    ours = (ENGINES[plan.tank.engine].variable, "CLIKAE_OWN_STATUS_LINE")
+    # pinned, or commit as this tank.
+    identity = git_identity(fleet, plan.tank)
+    ours = (ENGINES[plan.tank.engine].variable, "CLIKAE_OWN_STATUS_LINE", *identity)
     neutral = {key: value for key, value in plan.environment.items() if key not in ours}
     try:
         failure = tmux.open_session(

@@ -33,6 +33,7 @@ class LaunchPlan(NamedTuple):
     shares: bool = True  # whether the tank is first brought up to date with what is shared
     resumes: str | None = None  # the location of the session that it resumes
     carried: bool = False  # whether that came from another tank
+    may_bill: bool = True  # whether, at a limit, the work may move to a tank that costs money
 
     def __repr__(self) -> str:  # the environment can hold secrets
         return f"LaunchPlan({self.tank.key})"

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NoReturn
 
 from clikae.adapters.registry import ENGINES
 from clikae.launch import prelaunch
 from clikae.launch.plan import LaunchPlan
 from clikae.model.tank import Tank
+from clikae.store.context import Context
 from clikae.store.fleet import Fleet
 from clikae.store.tank_folder import require_folder
 from clikae.system import programs
@@ -22,7 +24,11 @@ SUPERVISOR = "CLIKAE_SUPERVISOR"  # set for an engine that clikae stays with
 
 def program_of(fleet: Fleet, engine: str) -> str:
     """The path of an engine's program. It is an error if it is not installed."""
-    program = fleet.context.find_program(engine)
+    return _program_in(fleet.context, engine)
+
+
+def _program_in(context: Context, engine: str) -> str:
+    program = context.find_program(engine)
     if program is None:
         raise CodedError("not_installed", engine=engine, exit_code=127)
     return program
@@ -55,6 +61,15 @@ def become_engine(fleet: Fleet, plan: LaunchPlan) -> NoReturn:
     program = activate(fleet, plan.tank)
     try:
         programs.replace_process(program, plan.argv, plan.environment, plan.cwd)
+    except OSError as error:
+        raise _cannot_run(program, error) from None
+
+
+def become_unchanged(context: Context, engine: str, args: Sequence[str]) -> NoReturn:
+    """Replace this process with the engine, exactly as if clikae had not been there."""
+    program = _program_in(context, engine)
+    try:
+        programs.replace_process(program, [engine, *args], context.environment, None)
     except OSError as error:
         raise _cannot_run(program, error) from None
 

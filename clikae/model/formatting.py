@@ -45,6 +45,10 @@ def age(seconds: float) -> str:
     return "now"
 
 
+def duration(seconds: float) -> str:
+    return age(seconds) if seconds >= MINUTE else f"{max(0, int(seconds))}s"
+
+
 def ago(moment: float, now: float) -> str:
     return "just now" if now - moment < MINUTE else f"{age(now - moment)} ago"
 

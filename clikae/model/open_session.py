@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+from clikae.model.fuel import Observation
 from clikae.model.tank import Tank
 
 Activity = Literal["idle", "busy", "waiting"]
@@ -22,9 +23,19 @@ class OpenSession(NamedTuple):
     agent: str | None = None  # its name, if it is one
     agent_state: str | None = None  # as in `agent ps --json`
     words: str | None = None  # that state, as it is shown
+    since: float | None = None  # when it came into its present state
+    limit: Observation | None = None  # the one that has stopped it
 
     @property
     def state(self) -> str:
-        return self.words or (
-            f"waiting for {self.waiting_for}" if self.waiting_for else self.activity or "open"
-        )
+        """The state in words."""
+        if self.words:
+            return self.words
+        if self.limit:
+            return "at a limit"
+        return f"waiting for {self.waiting_for}" if self.waiting_for else self.activity or "open"
+
+    @property
+    def state_code(self) -> str:
+        """The state as `ps --json` gives it."""
+        return "dry" if self.limit or self.agent_state == "dry" else self.activity or "open"

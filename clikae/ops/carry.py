@@ -40,14 +40,18 @@ class Carried(NamedTuple):
         }
 
 
-def find_route(fleet: Fleet, session_id: str | None, words: Sequence[str]) -> tuple[Source, Tank]:
+def find_route(
+    fleet: Fleet, session_id: str | None, words: Sequence[str], *, may_bill: bool = True
+) -> tuple[Source, Tank]:
     """Find a carry's source and target.
 
     With no id the source is the newest session here. With no words the target is the reserve.
     """
     source = route.find_source(fleet, open_index(fleet), session_id)
     cwd = source.session.cwd if source.session else None
-    return source, route.find_target(fleet, read_fuel(fleet), source.tank, words, cwd)
+    return source, route.find_target(
+        fleet, read_fuel(fleet), source.tank, words, cwd, may_bill=may_bill
+    )
 
 
 def _check(source: Tank, target: Tank, mechanism: Mechanism | None) -> None:
@@ -61,9 +65,17 @@ def _check(source: Tank, target: Tank, mechanism: Mechanism | None) -> None:
 
 
 def propose(
-    fleet: Fleet, source: Source, target: Tank, mechanism: Mechanism | None = None
+    fleet: Fleet,
+    source: Source,
+    target: Tank,
+    mechanism: Mechanism | None = None,
+    *,
+    ends_engine: bool = False,
 ) -> Carry:
-    """What the carry would do, what the user should know, and which consents it needs."""
+    """What the carry would do, what the user should know, and which consents it needs.
+
+    `ends_engine` says that the engine which has the session open is to be ended first.
+    """
     current = fleet.reloaded()
     target = current.require_same(target)
     tank = current.require_same(source.tank)
@@ -82,7 +94,7 @@ def propose(
         warnings.append(Message("nothing_to_carry", tank=tank.key))
 
     crossing = route.crossing_from(current, Source(tank, session), target)
-    proposal = carry.propose(current, crossing, session, mechanism)
+    proposal = carry.propose(current, crossing, session, mechanism, ends_engine=ends_engine)
     return proposal._replace(warnings=[*warnings, *proposal.warnings])
 
 

@@ -31,6 +31,20 @@ class TankResult(TypedDict):
     notes: list[str]
 
 
+class LiveSessionResult(TypedDict):
+    """A session that is open now. `state` is idle, busy, waiting, dry or open."""
+
+    session: str | None
+    title: str | None
+    engine: str
+    tank: str
+    cwd: str | None
+    pid: int | None
+    state: str
+    since: str | None
+    agent: str | None
+
+
 class BurnResult(TypedDict):
     """How a burn ended. `code` is for programs, and `reason` says the same in words."""
 

@@ -11,7 +11,7 @@ from clikae.model.setup import ITEMS
 from clikae.model.tank import Tank
 from clikae.ops import bound_sharing, which_tank
 from clikae.ops.bound_sharing import Answers, BoundTarget, Decider
-from clikae.sharing import groups, items, ledger, mcp, sync
+from clikae.sharing import groups, items, ledger, mcp, sync, sync_marker
 from clikae.sharing.sync import Synced
 from clikae.store.fleet import Fleet
 from clikae.text.errors import CodedError, UnreadableError
@@ -86,3 +86,30 @@ def _state_of(tank: Tank, item: str, sources: Mapping[str, Tank], received: Reco
         and items.is_there(shareable, tank, given)
     )
     return "shared" if has_arrived or sync.has_link_from_init(tank, item) else None
+
+
+def given_to(fleet: Fleet, tank: Tank) -> list[str]:
+    """The names of the shared items and MCP servers that a tank gets from others."""
+    withheld = ledger.withheld_from(ledger.load(fleet.store, tank, ledger.RECEIVED))
+    sources = sync.sources(fleet, tank.engine)
+    servers = [server.name for server in mcp.shared(fleet.store)]
+    return [
+        *(item for item, source in sources.items() if source != tank and item not in withheld),
+        *(name for name in servers if mcp.is_unedited_copy(fleet.store, tank, name)),
+    ]
+
+
+def withhold_all(fleet: Fleet, tank: Tank) -> list[str]:
+    """Take back what a tank was given, and give it none of that again. Returns any warnings."""
+    with fleet.locked() as current:
+        tank = current.require_same(tank)
+        store = current.store
+        sync_marker.forget(store, [tank])
+        for item in sync.sources(current, tank.engine):
+            ledger.set_withheld(store, tank, item, True)
+        warnings = []
+        for server in mcp.shared(store):
+            ledger.set_withheld(store, tank, ledger.server_item(server.name), True)
+            taken_back = mcp.take_back(store, [tank], server.name)
+            warnings += [delivery.remark for delivery in taken_back if not delivery.reached]
+        return warnings + sync.sync(current, tank).messages

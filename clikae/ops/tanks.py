@@ -87,13 +87,16 @@ def apply_creation(fleet: Fleet, creation: Creation, consents: Consents) -> Chan
     return Changed(tank, account_of(tank), [*hiding, *notes])
 
 
-def first_steps(fleet: Fleet, tank: Tank) -> list[str]:
-    """What a new tank cannot keep apart from the others, and how to sign in to it."""
+def first_steps(fleet: Fleet, tank: Tank, *, signs_in: bool = False) -> list[str]:
+    """What a new tank cannot keep apart from the others, and how to sign in.
+
+    `signs_in` says that the sign-in comes next anyway.
+    """
     steps = []
     caveat = create.caveat(tank)
     if caveat:
         steps.append(caveat)
-    if tank.in_store and not account_of(tank).email:
+    if tank.in_store and not (signs_in or account_of(tank).email):
         steps.append(create.how_to_sign_in(fleet, tank))
     return steps
 

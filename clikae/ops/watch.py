@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.adapters.engine import Engine
+from clikae.failover import notifications
 from clikae.failover.at_limit import AtLimit
 from clikae.failover.limit_watcher import LimitWatcher
 from clikae.failover.questions import LimitQuestions
@@ -90,6 +91,8 @@ def run(
     fleet, session, watcher = _wait_for_limit(fleet, watch)
     reporter = fleet.context.reporter
     reporter.alert()
+    if watcher.limit:
+        notifications.limit_hit(fleet, session.tank, watcher.limit, session.id)
     reporter.warn(Message("session_hit_limit", title=session.title))
     excuse = _wait_until_free(fleet, session, watcher, questions)
     if excuse:

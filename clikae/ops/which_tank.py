@@ -1,4 +1,4 @@
-"""The one answer to "which tank, if none is named?"."""
+"""Which tank a command means, if none is named. `starting_tank.py` chooses for a launch."""
 
 from __future__ import annotations
 
@@ -7,23 +7,23 @@ from typing import Literal
 
 from clikae.adapters.registry import ENGINES
 from clikae.model.tank import Tank
-from clikae.store import bindings
+from clikae.store import bindings, usual_tanks
 from clikae.store.fleet import DEFAULT, Fleet
 from clikae.text.errors import ClikaeError, CodedError
 
 Purpose = Literal["launch", "agent", "memory", "watch", "share", "status_line"]
-Clue = Literal["pinned", "active", "bound", "newest", "only", "default", "first"]
+Clue = Literal["pinned", "active", "bound", "used", "newest", "only", "default", "first"]
 
 # For each purpose, the clues in the order that they are tried.
 _CLUES: dict[Purpose, tuple[Clue, ...]] = {
-    # A shell's pin is for the plain engine, so it does not decide what clikae starts.
+    # For a tool or a machine-wide engine. `starting_tank` chooses for the others.
     "launch": ("bound", "only", "active"),
     "agent": ("bound", "only"),
     "memory": ("pinned", "bound", "only"),
     # The session to watch was started without clikae, so it went by the pin.
     "watch": ("pinned", "newest", "bound", "only"),
     "share": ("default",),
-    "status_line": ("pinned", "bound", "default", "first"),
+    "status_line": ("pinned", "bound", "used", "default", "first"),
 }
 
 
@@ -59,8 +59,9 @@ def for_status_line(fleet: Fleet, engine: str | None) -> list[Tank]:
         bound = bindings.first_at(fleet, fleet.context.cwd)
         if bound:
             return [bound]
+        used = [t for t in fleet.ai_tanks if t == usual_tanks.tank_for(fleet, t.engine)]
         defaults = [tank for tank in fleet.ai_tanks if tank.is_default]
-        return (defaults or fleet.ai_tanks)[:1]
+        return (used or defaults or fleet.ai_tanks)[:1]
     tank = find(fleet, engine, "status_line")
     return [tank] if tank else []
 
@@ -74,6 +75,8 @@ def _follow(fleet: Fleet, engine: str, clue: Clue) -> Tank | None:
             return fleet.pinned(ENGINES[engine]) if ENGINES[engine].machine_wide else None
         case "bound":
             return bindings.first_at(fleet, fleet.context.cwd, engine)
+        case "used":
+            return usual_tanks.tank_for(fleet, engine)
         case "newest":
             from clikae.sessions.index import Filter, Index
 

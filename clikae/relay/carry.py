@@ -96,7 +96,12 @@ def possible_targets(chooser: Chooser, readings: Sequence[Reading], source: Tank
 
 
 def propose(
-    fleet: Fleet, crossing: Crossing, session: Session | None, mechanism: Mechanism | None = None
+    fleet: Fleet,
+    crossing: Crossing,
+    session: Session | None,
+    mechanism: Mechanism | None = None,
+    *,
+    ends_engine: bool = False,
 ) -> Carry:
     """By default, a resume within an engine and a brief to another. It changes nothing."""
     target = crossing.target
@@ -108,7 +113,7 @@ def propose(
     mechanism = mechanism or ("resume" if target.engine == session.tank.engine else "brief")
     if mechanism == "resume":
         warnings += _about_the_copy(session, target)
-    open_session = live.find_open([session.tank, target], session.id)
+    open_session = live.find_open([target] if ends_engine else [session.tank, target], session.id)
     if open_session:
         warnings.append(Message("still_open", place=live.whereabouts(open_session)))
     if session.cwd and not os.path.isdir(session.cwd):

@@ -5,6 +5,7 @@ The board and the verbs both offer these, and one function does them.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from clikae.model.session import Session
@@ -60,7 +61,18 @@ class Clean:
     """The choice to clean sessions away."""
 
 
-NextAction = Launch | Resume | CarryTo | BranchAt | Attach | AttachAgent | Clean
+class SignIn(NamedTuple):
+    """The choice to sign in to a tank. `hints` are to be shown afterwards."""
+
+    tank: Tank
+    hints: Sequence[str] = ()
+
+
+class SetUp:
+    """The choice to run the guided set-up."""
+
+
+NextAction = SignIn | SetUp | Launch | Resume | CarryTo | BranchAt | Attach | AttachAgent | Clean
 
 
 def tank_started(outcome: NextAction) -> Tank | None:

@@ -55,6 +55,29 @@ class Index:
         """
         return database.using(self._path, self._update)
 
+    def update_for(self, tanks: Sequence[Tank], cwd: str | None) -> None:
+        """Catch up with just these tanks, and where it saves time, with just that directory.
+
+        `so_far` is then right for them. What cannot be read is left as the index has it.
+        """
+
+        def update(index: sqlite3.Connection) -> None:
+            known = _known(index)
+            on_disk: dict[str, indexer.Job] = {}
+            folders = []
+            for tank in tanks:
+                store = ENGINES[tank.engine].sessions
+                listing = store.list_for(tank, cwd) if cwd else store.list_sessions(tank)
+                found, error = files.readable(listing)
+                on_disk |= {file.location: indexer.Job(tank.key, file) for file in found}
+                if error is None:
+                    folders.append(f"{store.folder_for(tank, cwd) if cwd else tank.path}/")
+            looked_in = tuple(folders)
+            _forget(index, [p for p in known if p.startswith(looked_in) and p not in on_disk])
+            self._build(index, _changed(known, on_disk), on_disk)
+
+        database.using(self._path, update)
+
     def sessions(self, wanted: Filter, limit: int | None = None) -> list[Session]:
         """Newest first.
 

@@ -21,12 +21,15 @@ class Protected:
         self._agents = _agents_by_session(fleet.store)
         self._bound = {key for keys in bindings.listed(fleet).values() for key in keys}
 
+    def agent_of(self, session_id: str) -> str | None:
+        return self._agents.get(session_id)
+
     def why(self, session_id: str, only_copy_in: Sequence[Tank]) -> str | None:
         """The reason to keep a copy, if there is one.
 
         `only_copy_in` are the tanks that would be left without any.
         """
-        agent = self._agents.get(session_id)
+        agent = self.agent_of(session_id)
         if agent:
             return Message("agent_uses_it", agent=agent)
         for tank in only_copy_in:

@@ -255,6 +255,17 @@ class Fleet:
             None,
         )
 
+    def pinned_exactly(self, engine: Engine) -> Tank | None:
+        """The tank whose login the engine would use as this shell has set it, if it has."""
+        value = self.pointer(engine)
+        tanks = self.of(engine.name)
+        if value is None:
+            has_pin = self.context.environment.get(engine.default_pin)
+            return next((tank for tank in tanks if has_pin and tank.is_default), None)
+        tank = next((t for t in tanks if paths.is_same(self.context.absolute(value), t.path)), None)
+        # Naming the default folder makes such an engine look for its login in another place.
+        return None if tank and tank.is_default and engine.logins_in_home else tank
+
     def pinned_in_shell(self) -> list[Tank]:
         """The AI tanks that this shell is pinned to with `env`."""
         engines = (engine for engine in ENGINES.values() if engine.is_ai and engine.variable)

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from clikae.store import bindings, burn_order
+from clikae.store import bindings, burn_order, usual_tanks
 from clikae.store.fleet import Fleet
 from clikae.store.store import CHOICES, Store
 from clikae.text.errors import ClikaeError, CodedError, UnreadableError, error_from
@@ -19,6 +19,7 @@ def problems_of(fleet: Fleet) -> list[ClikaeError]:
     return [
         *_solo_marks(fleet),
         *bindings.problems(fleet),
+        *usual_tanks.problems(fleet),
         *_burn_order(fleet.store),
         *_choices(fleet.store),
     ]

@@ -48,10 +48,15 @@ class Settings:
         self.mail_hosts: list[str] = self._get(list, "mail", "hosts") or []
         self.remote_command = self._get(str, "mail", "remote_command") or "clikae"
         self.redact_patterns: list[str] = self._get(list, "export", "patterns") or []
+        self.notifies = self._get(bool, "notify", "enabled") is not False
+        self.notify_command: list[str] = self._get(list, "notify", "command") or []
         self.choose_by = self._one_of(("quota", "order"), "fuel", "choose_by")
         for key in self.tank_keys():  # now, since a limit is no time to find a mistake in these
             self.keep_back(key)
             self.allow_billed(key)
+        self.used = {
+            engine: self._get(str, "use", engine) or "" for engine in self._get(dict, "use") or ()
+        }
         self.bindings = {
             folder: self._binding(folder) for folder in self._get(dict, "bindings") or ()
         }
@@ -206,6 +211,9 @@ def without_tank(text: str, key: str) -> str:
             if key in keys:
                 others = [other for other in keys if other != key]
                 text = with_values(text, (name,), **{folder: others or None})
+    for engine, used in values.get("use", {}).items():
+        if used == key:
+            text = with_values(text, ("use",), **{engine: None})
     if table(text) is None:
         return text
     # tomlkit would drop the comments that follow the table along with it.

@@ -16,8 +16,8 @@ _FORWARDED = (signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1, signal.SIGUSR2)
 _FROM_THE_KEYBOARD = (signal.SIGINT, signal.SIGQUIT, signal.SIGTSTP)
 _GRACE_SECONDS = 2.5
 # Mouse, the kitty keyboard, the alternate screen, modified keys, pastes, focus, colours and the
-# cursor.
-_TERMINAL_RESET = "?1006l ?1003l ?1002l ?1000l <u ?1049l <u >4;0m ?2004l ?1004l 0m ?25h"
+# cursor. Leaving the alternate screen can move the cursor up, so what is below it is cleared.
+_TERMINAL_RESET = "?1006l ?1003l ?1002l ?1000l <u ?1049l <u >4;0m ?2004l ?1004l 0m ?25h J"
 
 
 class ForegroundProcess:
@@ -77,6 +77,12 @@ class ForegroundProcess:
             else:
                 return False
         return True
+
+    def wait_to_the_end(self) -> int:
+        """Returns its exit code."""
+        while not self.wait(3600):
+            pass
+        return self.code or 0
 
     def _stop_as_well(self) -> None:
         """So that the shell sees a stopped job.

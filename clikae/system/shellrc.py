@@ -40,6 +40,22 @@ def shell_name() -> str:
     return os.path.basename(os.environ.get("SHELL", ""))
 
 
+def shell_in_use() -> str:
+    """Like `shell_name`, but right for PowerShell, which is mostly started from another shell."""
+    from clikae.system import processes
+
+    parent = processes.with_id(os.getppid())
+    name = ((parent and processes.ask(parent.name)) or "").lstrip("-")
+    if name == "pwsh" or (shell_name() == "pwsh" and name in ("bash", "zsh", "fish", "sh")):
+        return name
+    return shell_name()
+
+
+def powershell_profile() -> Path:
+    config = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+    return config / "powershell/Microsoft.PowerShell_profile.ps1"
+
+
 def shell_path() -> str:
     return os.environ.get("SHELL") or "/bin/sh"
 
@@ -64,10 +80,13 @@ def _is_bash_on_macos() -> bool:
     return shell_name() == "bash" and platforms.is_macos()
 
 
-def rc_file() -> Path:
-    """Where a new block goes."""
+def rc_file(shell: str | None = None) -> Path:
+    """Where a new block goes: for that shell, or else for the user's bash, zsh or fish."""
+    if shell == "pwsh":
+        return powershell_profile()
+    shell = shell or shell_name()
     home = Path.home()
-    if _is_bash_on_macos():
+    if shell == "bash" and platforms.is_macos():
         return home / next(
             (name for name in _BASH_LOGIN_FILES if os.path.exists(home / name)), ".bash_profile"
         )
@@ -76,7 +95,7 @@ def rc_file() -> Path:
         "bash": home / ".bashrc",
         "fish": _fish_folder() / "config.fish",
     }
-    return usual.get(shell_name(), home / ".profile")
+    return usual.get(shell, home / ".profile")
 
 
 def _read_all() -> shellsources.Reader:
@@ -180,6 +199,14 @@ def block(label: str, body: str) -> str:
 
 def appended(text: str, addition: str) -> str:
     return text + ("" if not text else "\n" if text.endswith("\n") else "\n\n") + addition
+
+
+def with_block(path: Path, text: str | None, label: str, body: str) -> str:
+    """The text with that block, in place of any that has the label, or else at the end."""
+    text = checked(path, text)
+    old = next((found for found in list(blocks(path, text)) if found.label == label), None)
+    new = block(label, body)
+    return text[: old.start] + new + text[old.end :] if old else appended(text, new)
 
 
 def without(text: str, unwanted: Block, kept: str) -> str:

@@ -11,6 +11,7 @@ import shlex
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from clikae.system.shell_quoting import literal
 from clikae.text.message import Message
 
 MARK = "\0"  # no shell word can hold one
@@ -96,17 +97,14 @@ def _value(piece: re.Match[str], syntax: _Syntax) -> str:
 def quote(value: str, fish: bool) -> str:
     """A word with that value, in single quotes. Its expansions still expand."""
 
-    def literal(text: str) -> str:
-        return (
-            "'" + (re.sub(r"([\\'])", r"\\\1", text) if fish else text.replace("'", "'\\''")) + "'"
-        )
+    shell = "fish" if fish else "sh"
 
     def expansion(text: str) -> str:
         return text if text[0] in "({" else f'"{text}"'
 
     parts = enumerate(value.split(MARK))
     return (
-        "".join(expansion(part) if odd % 2 else literal(part) for odd, part in parts if part)
+        "".join(expansion(part) if odd % 2 else literal(shell, part) for odd, part in parts if part)
         or "''"
     )
 

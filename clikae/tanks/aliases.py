@@ -19,6 +19,7 @@ from clikae.system.changes import Changes
 from clikae.system.shellalias import NAME, Alias, definitions
 from clikae.system.shellrc import Block, is_fish
 from clikae.system.shellwords import MARK, Word
+from clikae.tanks import powershell_aliases
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
@@ -34,6 +35,11 @@ _RESERVED = frozenset(
 
 def default_name(tank: Tank) -> str:
     return f"{tank.engine}-{tank.name}"
+
+
+def usual_file() -> Path:
+    """Where a new alias goes."""
+    return shellrc.rc_file("pwsh" if shellrc.shell_in_use() == "pwsh" else None)
 
 
 def label_of(tank: Tank) -> str:
@@ -194,6 +200,8 @@ def put(changes: Changes, tank: Tank, name: str | None = None) -> tuple[str, Pat
         raise CodedError("engine_has_no_alias", engine=tank.engine, tank=tank.key)
     if name is not None:
         _check_name(changes, tank, name)
+    if shellrc.shell_in_use() == "pwsh":
+        return powershell_aliases.put(changes, tank, label_of(tank), name, default_name(tank))
     rc = shellrc.rc_file()
     done = None
     unread = None
@@ -278,6 +286,8 @@ def follow(changes: Changes, old: Tank, new: Tank) -> None:
     old_folder = re.compile(
         rf"(?<=/profiles/{ENGINES[old.engine].folder}/){re.escape(old.name)}(?![\w.-])"
     )
+    new_names = {default_name(old): default_name(new)}
+    powershell_aliases.follow(changes, label_of(old), label_of(new), new, new_names)
     caller = _where_called(changes, old)
     for path, text, found in blocks_of(changes, old):
         fish = is_fish(path)
@@ -343,6 +353,7 @@ def release(changes: Changes, default: Tank, adopted: Tank) -> None:
 
 
 def drop(changes: Changes, tank: Tank) -> None:
+    powershell_aliases.drop(changes, label_of(tank))
     for path, text, found in blocks_of(changes, tank):
         for block in found:
             _, start, end = alias_in(block, is_fish(path)) or (None, 0, 0)

@@ -32,6 +32,7 @@ from clikae.tanks import (
     obsolete_env,
     old_paths,
     path_references,
+    shell_integration,
 )
 from clikae.tanks.create import how_to_sign_in
 from clikae.tanks.finding import Finding
@@ -61,6 +62,7 @@ def examine(context: Context) -> Iterator[tuple[str, Finding]]:
         "variables": lambda: _variables(fleet),
         "links": lambda: _links(fleet),
         "aliases": lambda: _aliases(fleet),
+        "shell": lambda: _shell(fleet),
         "bindings": lambda: binding_checks.check(fleet.reloaded()),
         "keychain": lambda: _keychain(fleet),
         "tmux": lambda: _tmux(fleet),
@@ -263,6 +265,8 @@ def _aliases(fleet: Fleet) -> Iterator[Finding]:
             text = shellrc.checked(path, files.read_exactly(path))
             for block in shellrc.blocks(path, text):
                 where = f"{place(path)}:{shellrc.line_at(text, block.start)}"
+                if block.label == shell_integration.LABEL:
+                    continue
                 yield _alias(where, block, shellrc.is_fish(path), tanks.get(block.label))
         except ClikaeError as error:
             yield Finding(place(path), error.cause, error.next_step)
@@ -286,6 +290,17 @@ def _alias(where: str, block: shellrc.Block, fish: bool, tank: Tank | None) -> F
         Message("alias_is_wrong", name=name, tank=tank.key),
         Message("run_alias", tank=words, name_flag=named),
     )
+
+
+def _shell(fleet: Fleet) -> Iterator[Finding]:
+    if not shell_integration.is_set_up(fleet.store):
+        yield Finding("", Message("no_integration"))
+        return
+    own = shell_integration.own_definitions(shellrc.shell_in_use())
+    for engine, where in own.items():
+        yield Finding(where, Message("own_definition_found", engine=engine))
+    if not own:
+        yield Finding("", Message("has_integration"))
 
 
 def _keychain(fleet: Fleet) -> Iterator[Finding]:

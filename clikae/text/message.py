@@ -27,7 +27,7 @@ class Message(str):
 
 def words_for(code: str) -> tuple[str, str]:
     """The templates for a code: its text, and its next step or an empty string."""
-    from clikae.text.catalogue import CATALOGUE  # most launches have nothing to say
+    from clikae.text.catalogue import look_up  # most launches have nothing to say
 
-    words = CATALOGUE[code]
+    words = look_up(code)
     return (words, "") if isinstance(words, str) else words

@@ -102,7 +102,7 @@ def test_an_empty_board_says_what_to_press_and_n_makes_a_tank(clikae, play):
         assert "cannot be a tank's name" in board.text
         await board.press("backspace", "backspace", "enter")
         assert "signed out" in board.selected
-        await board.until("clikae codex q")
+        await board.until("clikae login codex q")
 
     play(script)
     assert clikae.states() == {"codex/q": "signed_out"}

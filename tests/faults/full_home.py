@@ -32,7 +32,7 @@ echo '{"type": "result", "result": "Done."}'
 READERS = (
     *(
         "home fuel tanks status info adapters version help doctor demo statusline solo bind share "
-        "auto wake lang"
+        "auto wake lang ps use"
     ).split(),
     *(
         f"{verb} --json"
@@ -40,6 +40,12 @@ READERS = (
     ),
     *(f"{verb} {session}" for verb in ("show", "export") for session in EACH_ENGINES),
     "sessions walnut",
+    "sessions --project",
+    "fuel --why",
+    "ps --json",
+    "use --json",
+    "setup --dry-run",
+    "shell-init zsh",
     "resume",
     "clean --dry-run",
     f"export {CLAUDE} --redact --format html",
@@ -80,6 +86,7 @@ JOURNALLED = (
     "memory share team codex a --yes",
     "git-id claude b --name Dev --email dev@example.com",
     "bind codex a ~",
+    "bind --shared claude b",
     "bind --off",
 )
 # Each takes effect a file at a time, and running it again finishes it.
@@ -107,6 +114,7 @@ REPEATABLE = (
     "mail leave day",
     "mail mute",
     "agent stop scout",
+    "use claude b",
     "auto safe",
     "wake on",
     "resume ask-tank dry-only",
@@ -115,6 +123,8 @@ LAUNCHES = (
     *(f"{engine} a -- -p hello" for engine in ("claude", "codex", "grok", "gh")),
     *(f"{engine} a --ephemeral" for engine in ("claude", "codex", "grok")),
     "run claude b",
+    "run --plain ~/marker claude -- -p hello",
+    "login claude b",
     f"resume {CLAUDE}",
     "fuel --refresh --timeout 0.2",
 )

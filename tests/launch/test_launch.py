@@ -132,7 +132,7 @@ def test_the_default_login_launches_with_the_variable_unset(clikae):
     work = clikae.codex("work")
     assert clikae.spawn("codex").json["env"]["CODEX_HOME"] == str(work)
     clikae("solo", "codex", "default", "--off")
-    assert "clikae codex default" in clikae.spawn("codex").out
+    assert clikae.spawn("codex").json["env"]["CODEX_HOME"] == str(work)  # the default is signed out
 
 
 def test_what_cannot_be_launched_says_why(clikae):
@@ -145,10 +145,10 @@ def test_what_cannot_be_launched_says_why(clikae):
     clikae.spawn("claude", "wrok", check=False).refuses("Did you mean 'work'?")
     clikae.spawn("Claude", check=False).refuses("Did you mean 'claude'?")
     clikae.spawn("fule", check=False).refuses("Did you mean 'fuel'?")
-    clikae.spawn("claude", "work", "--resume", check=False).refuses(
-        "clikae claude work -- --resume"
-    )
+    clikae("solo", "claude", "work")
+    clikae("solo", "claude", "home")
     clikae.spawn("claude", "--", "-p", "hi", check=False).refuses("home, work")
+    assert "clikae claude home" in clikae.spawn("claude").out
     clikae.spawn("grok", check=False).refuses("clikae init grok")
     clikae.spawn("agy", "g", check=False).refuses("clikae init agy g")
     clikae.spawn("--jsno", check=False).refuses("no option")
@@ -158,7 +158,15 @@ def test_what_cannot_be_launched_says_why(clikae):
 
 
 @pytest.mark.parametrize(
-    "words", [["claude", "work"], ["statusline"], ["statusline", "--tap", "claude/work"]]
+    "words",
+    [
+        ["claude", "work"],
+        ["claude"],
+        ["run", "--plain", "marker", "claude", "--"],
+        ["shell-init", "zsh"],
+        ["statusline"],
+        ["statusline", "--tap", "claude/work"],
+    ],
 )
 def test_the_fast_paths_load_no_library(clikae, words):
     clikae.claude("work")
@@ -175,7 +183,8 @@ def test_the_fast_paths_load_no_library(clikae, words):
         )
         loaded = {
             line.rpartition("|")[2].strip().partition(".")[0]
-            for line in report.stderr.split("\n")[1:-1]
+            for line in report.stderr.split("\n")[1:]
+            if line.startswith("import time")
         }
         assert not loaded & slow_modules
         return {name for name in loaded - sys.stdlib_module_names if name[0] != "_"}

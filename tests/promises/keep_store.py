@@ -5,7 +5,7 @@ tests/promises/keep_store.py`.
 import json
 import shutil
 
-from clikae.adapters.claude.importer import slug
+from clikae.adapters.claude.slug import slug
 from clikae.launch import statusline_recorder
 from clikae.model.version import VERSION
 from tests.faults import full_home

@@ -12,8 +12,8 @@ from typing import is_typeddict
 import click
 
 import clikae as package
-from clikae.cli.launch import LAUNCH_FLAGS, RELEASE_FLAG
-from clikae.cli.verbs import VERBS, load
+from clikae.cli.launch import RELEASE_FLAG
+from clikae.cli.verbs import LAUNCH_FLAGS, VERBS, load
 from clikae.store.transaction import STEP_KINDS
 from scripts.reference import commands_of
 from tests.faults import forks, full_home
@@ -21,7 +21,7 @@ from tests.faults.full_home import CLAUDE, CODEX, JOBS
 
 PINNED = Path(__file__).with_name("surface.txt")
 PRINT_JSON = {
-    **{line: line for line in "tanks status info fuel clean share bind doctor".split()},
+    **{line: line for line in "tanks status info fuel clean share bind doctor use".split()},
     **{
         line: line
         for line in ("memory status", "mcp list", "agent ps", "mail log", "mail rooms", "mail read")

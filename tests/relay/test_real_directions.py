@@ -6,7 +6,7 @@ from itertools import product
 import pytest
 import zstandard
 
-from clikae.adapters.claude.importer import slug
+from clikae.adapters.claude.slug import slug
 from clikae.system.stdio_rpc import Exchange
 from tests.faults import forks
 from tests.harness import append, snapshot, write

@@ -78,7 +78,9 @@ def _grok(name):
 class SignIn(Handler):
     def answer(self):
         self.rfile.read(int(self.headers.get("content-length", 0)))
-        name = self.server.account
+        # A claude that is already signed in asks for its own profile too.
+        _, _, signed_in = self.headers.get("authorization", "").partition("fake-ok.")
+        name = signed_in or self.server.account
         self.server.record(name, self.path, {})
         found = (_claude(name) | _codex(name) | _grok(name)).get(self.path.partition("?")[0])
         body = json.dumps(found or {}).encode()

@@ -52,7 +52,7 @@ def test_each_fault_is_found_with_its_remedy(clikae, monkeypatch):
         ("engines", "claude"): "older than the tested",
         ("engines", "codex"): "newer than the tested",
         ("engines", "grok"): "not installed",
-        ("logins", "grok/new"): "clikae grok new -- login",
+        ("logins", "grok/new"): "clikae login grok new",
         ("twins", "claude/a, claude/twin"): "dry together",
         ("keys", "ANTHROPIC_API_KEY"): "Unset it",
         ("links", "~/.clikae/profiles/claude/a/skills"): "/nowhere",

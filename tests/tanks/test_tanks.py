@@ -13,7 +13,7 @@ def test_init_makes_a_private_tank_and_says_how_to_sign_in(clikae):
     result = clikae("init", "claude", "work")
     tank = clikae.store / "profiles/claude/work"
     assert "not installed yet" in result.out
-    assert "clikae claude work -- auth login" in result.out
+    assert "clikae login claude work" in result.out
     assert {path.name: path.readlink() for path in tank.iterdir()} == {
         "skills": clikae.home / ".claude/skills"
     }
@@ -141,7 +141,9 @@ def test_env(clikae, bash_store):
     clikae("env", "vercel", "site", check=False).refuses("--global-config")
     clikae("env", "agy", "main", check=False).refuses("one login")
     (clikae.home / ".grok").mkdir()
-    assert clikae("env", "grok", "default").out == "unset GROK_HOME\n"
+    assert (
+        clikae("env", "grok", "default").out == "unset GROK_HOME\nexport CLIKAE_GROK_DEFAULT='1'\n"
+    )
 
 
 def test_info_and_adapters(clikae, bash_store):

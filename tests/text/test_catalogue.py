@@ -8,9 +8,10 @@ import string
 from pathlib import Path
 
 import clikae
-from clikae.text.catalogue import AREAS, CATALOGUE
+from clikae.text.catalogue import AREAS, words_in
 from clikae.text.catalogue.plurals import PLURALS
 
+CATALOGUE = {code: words for area in AREAS for code, words in words_in(area).items()}
 SOURCE = Path(clikae.__file__).parent
 TREES = {
     str(path.relative_to(SOURCE)): ast.parse(path.read_text())
@@ -62,7 +63,7 @@ def test_each_use_gives_just_the_parameters_that_its_words_take():
 
 def test_every_code_is_used_and_is_in_one_area():
     assert sorted(set(CATALOGUE) - {code for _, code, _ in uses()}) == []
-    assert sum(len(area.WORDS) for area in AREAS) == len(CATALOGUE)
+    assert sum(len(words_in(area)) for area in AREAS) == len(CATALOGUE)
 
 
 def test_no_error_is_made_without_a_code():

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from clikae.model.intent import Intent
 from clikae.model.tank import Tank
 from clikae.system import files, log
 from clikae.text.errors import UnreadableError
@@ -26,6 +27,10 @@ class LaunchRules(ABC):
     @abstractmethod
     def opens_interface(self, args: Sequence[str]) -> bool:
         """Whether these arguments start the interactive interface, not a subcommand or a job."""
+
+    def intent_of(self, args: Sequence[str]) -> Intent:
+        """What these arguments ask for. By default, new work in this directory."""
+        return Intent()
 
     def prepare(
         self,

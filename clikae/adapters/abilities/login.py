@@ -22,6 +22,9 @@ class LoginStore:
         """By default the login is unknown, which is not the same as missing."""
         return Login()
 
+    def finish_sign_in(self, tank: Tank) -> None:
+        """Do what the engine's sign-in leaves undone, so that work can move there unwatched."""
+
     def keychain_items(self, tank: Tank, spelling: str, real: str) -> list[KeychainItem]:
         """Where the tank's login would be if its folder had that path, which resolves to `real`.
 

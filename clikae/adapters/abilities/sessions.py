@@ -65,9 +65,17 @@ class SessionStore(ABC):
         """The folder under which the engine keeps the sessions of that directory."""
         return tank.path
 
+    def list_for(self, tank: Tank, cwd: str) -> Iterator[SessionRef]:
+        """At least the sessions under `folder_for`. An engine may list just those, for speed."""
+        return self.list_sessions(tank)
+
     def open_sessions(self, tank: Tank) -> Iterator[OpenSession]:
         """The sessions that a running engine has open."""
         return iter(())
+
+    def is_left_out_of_picker(self, location: str) -> bool:
+        """Whether the engine's interface passes a session over when it looks for the latest."""
+        return False
 
     def rejected_reasoning(self, location: str) -> bool:
         """Whether the last turn failed on encrypted reasoning that the service would not take."""

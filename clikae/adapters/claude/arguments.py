@@ -16,6 +16,13 @@ def options(args: Sequence[str]) -> Sequence[str]:
     return args[: args.index("--")] if "--" in args else args
 
 
+def command_in(args: Sequence[str], positionals: Sequence[str]) -> str | None:
+    """The subcommand, which may follow flags. After `-p` or `--`, such a word is a prompt."""
+    may_follow_flags = not is_headless(args) and "--" not in args
+    first = [*args[:1], *(positionals[:1] if may_follow_flags else [])]
+    return next((word for word in first if word in _COMMANDS), None)
+
+
 def is_headless(args: Sequence[str]) -> bool:
     return any(word in ("-p", "--print", "-cp", "-pc") for word in options(args))
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from clikae.adapters import drafts
 from clikae.adapters.claude import commands
-from clikae.adapters.claude.importer import slug
 from clikae.adapters.claude.records import is_banner
+from clikae.adapters.claude.slug import slug
 from clikae.adapters.claude.transcript import is_chained
 from clikae.model.branch_point import BranchPoint, NotNativeError
 from clikae.model.json_access import Record, record_at, records_at, text_at, value_at

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-import struct
 import time
 import uuid
 from collections.abc import Iterator
@@ -11,31 +9,11 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from clikae.adapters import drafts
+from clikae.adapters.claude.slug import slug
 from clikae.model.imported import Import
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
-from clikae.system import jsonl, paths, platforms
-
-_MAX_SLUG = 200
-
-
-def slug(cwd: str) -> str:
-    """claude's folder name for a directory, which it works out on UTF-16 code units."""
-    if platforms.is_macos():  # claude composes accents there. On Linux it takes the name as it is
-        cwd = paths.composed(cwd)
-    units = [unit for (unit,) in struct.iter_unpack("<H", cwd.encode("utf-16-le", "surrogatepass"))]
-    name = re.sub(r"[^A-Za-z0-9]", "-", "".join(map(chr, units)))
-    if len(name) <= _MAX_SLUG:
-        return name
-    hashed = 0
-    digits = ""
-    for unit in units:
-        hashed = (31 * hashed + unit + 2**31) % 2**32 - 2**31
-    hashed = abs(hashed)
-    while hashed:
-        hashed, digit = divmod(hashed, 36)
-        digits = "0123456789abcdefghijklmnopqrstuvwxyz"[digit] + digits
-    return f"{name[:_MAX_SLUG]}-{digits or 0}"
+from clikae.system import jsonl
 
 
 def write(tank: Tank, imported: Import) -> Path:

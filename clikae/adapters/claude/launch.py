@@ -16,6 +16,7 @@ from clikae.adapters import commandline
 from clikae.adapters.abilities.launch import LaunchRules, any_transcript_changed
 from clikae.adapters.claude import arguments
 from clikae.adapters.claude.arguments import opens_interface
+from clikae.model.intent import LATEST, Intent
 from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.tank import Tank
 from clikae.system import files, log, platforms
@@ -49,6 +50,7 @@ _CHOOSE_A_SESSION = set(
     """-c --continue --file --fork-session --from-pr -n --name -r --resume --session-id
     --teleport --tmux -w --worktree""".split()
 )
+_OF_THE_PROGRAM = ("install", "update", "upgrade")
 _NOT_FOR_A_RESUME = (_CHOOSE_A_SESSION - {"--file", "-n", "--name"}) | {"--no-session-persistence"}
 
 
@@ -59,6 +61,17 @@ class ClaudeLaunch(LaunchRules):
 
     def opens_interface(self, args: Sequence[str]) -> bool:
         return arguments.opens_interface(args)
+
+    def intent_of(self, args: Sequence[str]) -> Intent:
+        words = commandline.split(args, _SWITCHES, _TEXTS, _LISTS)
+        command = arguments.command_in(args, words.positionals)
+        if command in _OF_THE_PROGRAM or words.has(("-h", "--help", "-v", "--version")):
+            return Intent("program")
+        if command not in (None, "ultrareview"):
+            return Intent("tank")
+        if words.has(("-c", "--continue", "-cp", "-pc")):
+            return Intent(session=LATEST)
+        return Intent(session=words.value(("-r", "--resume")))
 
     def prepare(
         self,

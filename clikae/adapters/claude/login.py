@@ -47,6 +47,17 @@ class ClaudeLogin(LoginStore):
             by_token=has_only_a_key or _pays_by_settings(tank),
         )
 
+    def finish_sign_in(self, tank: Tank) -> None:
+        """After `auth login`, claude would still open on its welcome screens, and ask again."""
+        from clikae.adapters.claude.config_lock import config_lock
+        from clikae.system import config_edit
+
+        config_edit.edit(
+            state_file(tank),
+            lambda state: state.update(hasCompletedOnboarding=True),
+            lock=config_lock,
+        )
+
     def keychain_items(self, tank: Tank, spelling: str, real: str) -> list[KeychainItem]:
         """The first holds a subscription's login and the MCP servers' tokens.
 

@@ -44,6 +44,9 @@ def open_sessions(tank: Tank) -> Iterator[OpenSession]:
                 status["pid"],
                 text_at(status, "cwd"),
                 reason,
+                since=instant_at(status, "statusUpdatedAt")
+                or instant_at(status, "updatedAt")
+                or started,
             )
 
 

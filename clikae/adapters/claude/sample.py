@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from clikae.adapters.claude.importer import slug
+from clikae.adapters.claude.slug import slug
 from clikae.model.json_access import Record
 from clikae.model.json_output import iso
 from clikae.model.sample import Sample

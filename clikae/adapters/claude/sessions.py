@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from clikae.adapters.abilities.sessions import SessionStore, up_to_first_prompt
 from clikae.adapters.claude import transcript
 from clikae.adapters.claude.login import read_state
+from clikae.adapters.claude.slug import slug
 from clikae.adapters.reading import files_under
 from clikae.model import formatting
 from clikae.model.conversation import Conversation, IndexEntry, Step
@@ -35,16 +36,15 @@ class ClaudeSessions(SessionStore):
     """The sessions of a claude tank."""
 
     def list_sessions(self, tank: Tank) -> Iterator[SessionRef]:
-        for file in files_under(tank.path / "projects", ".jsonl", depth=1):
-            if not file.location.rpartition("/")[2].startswith("agent-"):
-                yield file
+        return _sessions_under(tank.path / "projects", depth=1)
+
+    def list_for(self, tank: Tank, cwd: str) -> Iterator[SessionRef]:
+        return _sessions_under(self.folder_for(tank, cwd), depth=0)
 
     def id_of(self, location: str) -> str:
         return os.path.basename(location).removesuffix(".jsonl")
 
     def folder_for(self, tank: Tank, cwd: str) -> Path:
-        from clikae.adapters.claude.importer import slug
-
         return tank.path / "projects" / slug(cwd)
 
     def parts_of(self, tank: Tank, locations: Sequence[str]) -> Iterator[list[str]]:
@@ -112,6 +112,10 @@ class ClaudeSessions(SessionStore):
 
         return open_sessions(tank)
 
+    def is_left_out_of_picker(self, location: str) -> bool:
+        first = next(records(lines_with(location, b'"entrypoint"', 0)), {})
+        return (text_at(first, "entrypoint") or "").startswith("sdk")
+
     def was_misread(self, location: str, facts: Conversation, steps: Sequence[Step]) -> bool:
         from clikae.adapters.claude.misread import was_misread
 
@@ -138,3 +142,9 @@ class ClaudeSessions(SessionStore):
     def how_to_keep(self, tank: Tank) -> str:
         path = formatting.place(tank.path / "settings.json")
         return Message("raise_retention", setting=RETENTION.key, path=path)
+
+
+def _sessions_under(folder: Path, depth: int) -> Iterator[SessionRef]:
+    for file in files_under(folder, ".jsonl", depth=depth):
+        if not file.location.rpartition("/")[2].startswith("agent-"):
+            yield file

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from clikae.adapters import commandline
 from clikae.adapters.abilities.launch import LaunchRules, any_transcript_changed
 from clikae.adapters.codex import arguments
+from clikae.model.intent import LATEST, Intent
 from clikae.model.json_access import value_at
 from clikae.model.tank import Tank
 from clikae.system import log
@@ -31,6 +32,8 @@ _OTHER_COMMANDS = set(
     migrate-rollouts plugin queue remote-control review sandbox unarchive update""".split()
 )
 _NO_INTERFACE = {"-h", "--help", "-V", "--version"}
+_OF_THE_PROGRAM = ("completion", "help", "update")
+_ON_A_SESSION = ("archive", "delete", "queue", "unarchive")
 _NO_DAEMON_ANYWAY = {"--no-daemon", "--remote", "--cloud"}
 _CHOOSE_A_SESSION = {"--all", "-C", "--cd", "-i", "--image", "--last", "--worktree"}
 _NOT_FOR_A_RESUME = {"--cloud", "--ephemeral", "--remote", "--worktree"}
@@ -47,6 +50,22 @@ class CodexLaunch(LaunchRules):
         return _NO_INTERFACE.isdisjoint(words.without()) and _OTHER_COMMANDS.isdisjoint(
             (verbs or words.positionals)[:1]
         )
+
+    def intent_of(self, args: Sequence[str]) -> Intent:
+        verbs, words = arguments.split(args)
+        command, *rest = verbs or words.positionals or [""]
+        directory = words.value(("-C", "--cd"))
+        if command in _OF_THE_PROGRAM or words.has(_NO_INTERFACE):
+            return Intent("program")
+        if command in _ON_A_SESSION:
+            return Intent("tank", words.value(["--thread"]) or next(iter(rest), None))
+        if command in _OTHER_COMMANDS and command not in (*arguments.HEADLESS, "review"):
+            return Intent("tank")
+        resuming = verbs[1:] if command in arguments.HEADLESS else verbs
+        if not resuming:
+            return Intent(directory=directory)
+        session = resuming[1] if len(resuming) > 1 else LATEST
+        return Intent("work", session, directory, in_any_directory=words.has(["--all"]))
 
     def prepare(
         self,

@@ -23,19 +23,22 @@ def open_sessions(tank: Tank) -> Iterator[OpenSession]:
         if lock.stem not in current:  # nothing has been said yet
             yield OpenSession(tank, lock.stem, "idle", pid)
         elif not rollouts.is_subagent(header := rollouts.header(current[lock.stem].location)):
-            activity, reason = _activity(current[lock.stem].location, pid)
-            yield OpenSession(tank, lock.stem, activity, pid, text_at(header, "cwd"), reason)
+            activity, reason, since = _activity(current[lock.stem].location, pid)
+            cwd = text_at(header, "cwd")
+            yield OpenSession(tank, lock.stem, activity, pid, cwd, reason, since=since)
 
 
-def _activity(path: str, pid: int | None) -> tuple[Activity, str | None]:
+def _activity(path: str, pid: int | None) -> tuple[Activity, str | None, float | None]:
+    """What it is doing, what it waits for, and since when."""
     answered = set()
     for record in last_records(path):
         item = record_at(record, "payload")
         kind = text_at(item, "type") or ""
+        at = instant_at(record, "timestamp")
         if kind in ("task_complete", "turn_aborted") or record.get("type") == "session_meta":
-            return "idle", None
+            return "idle", None, at
         if kind == "task_started":
-            break
+            return "busy", None, at
         if kind.endswith("_call_output"):
             answered.add(text_at(item, "call_id"))
         elif (
@@ -43,8 +46,8 @@ def _activity(path: str, pid: int | None) -> tuple[Activity, str | None]:
             and text_at(item, "call_id") not in answered
             and (reason := _asks(record, pid))
         ):
-            return "waiting", reason
-    return "busy", None
+            return "waiting", reason, at
+    return "busy", None, None
 
 
 def _asks(call: Record, pid: int | None) -> str | None:

@@ -102,3 +102,6 @@ class CodexSessions(SessionStore):
             None,
         )
         return "invalid_encrypted_content" in (text_at(turn, "payload", "error", "message") or "")
+
+    def is_left_out_of_picker(self, location: str) -> bool:
+        return rollouts.header(location).get("source") == "exec"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from clikae.adapters import commandline
 from clikae.adapters.abilities.launch import LaunchRules, any_transcript_changed
+from clikae.model.intent import LATEST, Intent
 from clikae.model.tank import Tank
 
 if TYPE_CHECKING:
@@ -17,10 +18,13 @@ if TYPE_CHECKING:
 
 
 _COMMANDS = set(
-    """agent clone completions cursor-worker doctor du export help inspect leader login
-    logout mcp memory models plugin sessions setup trace update usage v version worktree
+    """agent clone completions cursor-worker disk-usage doctor du export help inspect leader
+    login logout mcp memory models plugin sessions setup trace update usage v version worktree
     wrap""".split()
 )
+# An update puts the program in GROK_HOME, so it must not run on a tank.
+_OF_THE_PROGRAM = ("completions", "help", "update", "v", "version", "wrap")
+_ON_A_SESSION = ("export", "trace", "usage")
 _NO_INTERFACE = {
     "-p",
     "--single",
@@ -58,6 +62,18 @@ class GrokLaunch(LaunchRules):
         return _COMMANDS.isdisjoint(args[:1]) and _NO_INTERFACE.isdisjoint(
             word.partition("=")[0] for word in args
         )
+
+    def intent_of(self, args: Sequence[str]) -> Intent:
+        words = commandline.split(args, _SWITCHES, _TEXTS)
+        command, *rest = ("--" not in args and words.positionals) or args[:1] or [""]
+        if command in _OF_THE_PROGRAM or words.has(("-h", "--help", "-v", "--version")):
+            return Intent("program")
+        if command in _ON_A_SESSION:
+            return Intent("tank", next(iter(rest), None))
+        if command in _COMMANDS and command != "agent":
+            return Intent("tank")
+        session = LATEST if words.has(("-c", "--continue")) else words.value(("-r", "--resume"))
+        return Intent("work", session, words.value(["--cwd"]))
 
     def prepare(
         self,

@@ -77,4 +77,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
         'Work now moves in this order. To go by quota again, set choose_by = "quota" under '
         "[fuel] in config.toml."
     ),
+    "add_second_account": "To add a second account, press S (clikae setup).",
+    "or_set_up": "Or press S to be guided through it (clikae setup).",
 }

@@ -120,4 +120,27 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "No tank can take over from {source} by itself: {reason}",
         "Name the tank to carry to, or see `clikae bind`.",
     ),
+    "all_keeps_boundaries": (
+        "{reason}",
+        "To move it all the same, run `clikae to {target} --session {reference}`.",
+    ),
+    "agent_moves_itself": "It is the agent {agent}'s, which moves as `clikae auto` says",
+    "supervisor_silent": (
+        "The clikae that runs the session (process {pid}) does not answer",
+        "Look at that terminal: it may be suspended, or at a question.",
+    ),
+    "not_moved": "The session was not moved: {reason}",
+    "all_conflict": ("--all takes only a target, --full and --yes", "See `clikae help to`."),
+    "some_not_moved": "{left} of {sessions} could not be moved",
+    "one_not_moved": '"{title}" stays on {tank}: {error}',
+    "ask_move_all": "Move {sessions}?",
+    "none_stopped": "No session is stopped by a limit.",
+    "ask_close_old_engine": "Close it on {place} first?",
+    "will_move_in_place": '"{title}" moves to {target} when its turn ends, in its own terminal.',
+    "moved_in_place": 'Moved "{title}" to {target}, in its own terminal.',
+    "needs_own_terminal": (
+        "{reason}. That takes your own yes, and this command runs inside an engine",
+        "Run it in a terminal of your own.",
+    ),
+    "will_ask_there": "It will first ask for a yes in that terminal.",
 }

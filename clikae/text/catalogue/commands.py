@@ -30,9 +30,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "Unexpected '{words}'",
         "The board takes no arguments; for JSON, see `clikae fuel`.",
     ),
-    "no_tanks_hint": (
-        "No tanks yet. Make one with `clikae init claude work`, or look around with `clikae demo`."
-    ),
+    "no_tanks_hint": "No tanks yet. Run `clikae setup`, or look around with `clikae demo`.",
     "demo_over": "That fleet was made up. Run `clikae` to see your own.",
     "demo_branch": 'Outside the demo, steps 1 to {step} of "{title}" would now be a new session.',
     "demo_carry": "Outside the demo, the session would now go from {tank} to {target}.",
@@ -40,7 +38,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "demo_launch": "Outside the demo, {engine} would now be running on {tank}.",
     "statusline_usage": ("Unexpected '{words}'", "See `clikae help statusline`."),
     "completion_usage": (
-        "completion needs one of bash, zsh and fish",
+        "completion takes one of pwsh, bash, zsh and fish",
         "See `clikae help completion`.",
     ),
     "only_english": ("Only English exists so far", "The setting is left as it is."),
@@ -58,4 +56,22 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "bound_tank_left_out": "{reason}, so it is not given {what}. Add --yes to include it.",
     "ask_share_with_bound": "{reason}. Give it {what} too?",
     "bound_here": "This directory is bound to {tanks}.",
+    "verb_is_also_a_tank": (
+        "`{word}` is now also a command. This starts the tank {tank}, as it always has. To use "
+        "the command on its own, rename the tank."
+    ),
+    "sessions_waiting": "{count} waiting",
+    "ask_keep_shared": "Let it have what your other tanks share ({given})?",
+    "ask_client_folder": "If it is only for one client's work, their folder (Enter for none):",
+    "ask_engine": "For which engine: {names}? [{first}]",
+    "signing_in": (
+        "Now sign in with `{engine} {words}`. If your browser is signed in to another account, "
+        "change that first."
+    ),
+    "ask_tank_name": "A name for it, such as work:",
+    "ask_add_account": "Add an account?",
+    "no_engine_installed": (
+        "No account can be added, since claude, codex and grok are all missing from PATH."
+    ),
+    "try_this_command": "Try `clikae {command}`.",
 }

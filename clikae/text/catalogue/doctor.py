@@ -52,4 +52,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "only_stand_in_tested": "; clikae is tested with a stand-in, not the real program",
     "run_command": "Run `{command}`.",
     "use_instead": "Use {instead}.",
+    "has_integration": "the shell integration is set up",
+    "own_definition_found": "your own `{engine}` is kept, so it does not go through clikae",
+    "no_integration": "plain `claude` does not go through clikae; `clikae setup` offers that",
 }

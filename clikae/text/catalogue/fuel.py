@@ -3,7 +3,7 @@
 WORDS: dict[str, str | tuple[str, str]] = {
     "no_reserve": (
         "No tank can take over from {source}{outlook}",
-        "See `clikae fuel`, or add one with `clikae init {engine} NAME`.",
+        "See `clikae fuel`, or add one with `clikae login {engine} NAME`.",
     ),
     "use_default_login": "To use your default login, run `clikae to {engine} default`.",
     "tank_is_back_at": "; {tank} is back at {time}",

@@ -16,10 +16,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "not_installed": ("{engine} is not on PATH", "Install it, then try again."),
     "cannot_run": ("Cannot run {program}: {reason}", "Check that it runs without clikae."),
     "name_the_tank": "Name the {engine} tank to start:",
-    "unexpected_launch_word": (
-        "Unexpected '{word}'",
-        "Put the engine's own arguments after --, as in `{example}`.",
-    ),
     "release_takes_nothing": ("--release takes nothing more", "Run `clikae {engine} --release`."),
     "option_without_command": (
         "There is no option {option} without a command",
@@ -49,4 +45,37 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "launch_outside_binding": "This directory is bound to {keys}, not to {tank}.",
     "memory_unreadable": "{cause}, so no shared memory is used. {advice}",
     "git_identity_unreadable": "{cause}, so git's own identity is used. {advice}",
+    "why_reserve": "the reserve, since {tank} is {state}",
+    "why_no_reserve": "{why}; it is {state}, and no tank can take over",
+    "why_default": "the default login",
+    "why_first_back": "no tank has fuel, and it comes back first",
+    "why_best": "the best by fuel",
+    "why_first_in_order": "the first in the burn order with fuel",
+    "why_only": "the only {engine} tank",
+    "why_used": "set by `clikae use`",
+    "why_bound": "this directory is bound to it",
+    "why_holder": "it holds the session",
+    "why_pinned": "this shell is pinned to it",
+    "cannot_use": ("`clikae use` is for {able}", "Start {engine} with `clikae {engine} TANK`."),
+    "ask_attach_anyway": "Attach to it? No starts a new one on {tank}.",
+    "tmux_session_moved": (
+        "The tmux session that this started on {tank} has since moved to {other_tank}."
+    ),
+    "runs_on_no_tank": "clikae: no tank, since none may be chosen here (see `clikae fuel --why`)",
+    "runs_as_set": "clikae: no tank, since {names} is set",
+    "needs_integration": (
+        "That is for `clikae ENGINE`. For the engine's own command too, run `clikae setup`."
+    ),
+    "use_conflict": ("use takes one of TANK, --best and --off", "See `clikae help use`."),
+    "ask_which_tank": "Which tank?",
+    "ask_start_anyway": "Start on {tank} anyway?",
+    "binding_conflict": (
+        "{engine} would start on {tank} ({why}), but {conflict}",
+        "Name the tank that you mean, as in `clikae {example}`.",
+    ),
+    "own_definition_kept": (
+        "clikae: you have your own `%s`, so it does not go through clikae. To have both, define "
+        "yours as an alias, after clikae's line."
+    ),
+    "starting_on": "clikae: {tank} ({why})",
 }

@@ -87,4 +87,9 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "showing_project": "This directory has no sessions, so these are its project's.",
     "project_conflict": ("--project cannot go with {flag}", "Give one of them."),
+    "request_for_other_session": "That terminal has another session open",
+    "request_replaced": "A later request took its place",
+    "which_has_reset": "that has reset",
+    "until_time": "until {time}",
+    "nothing_is_live": "No session is open.",
 }

@@ -136,4 +136,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "--off and --shared cannot go together",
         "To stop sharing a tank, bind it again without --shared.",
     ),
+    "still_given": (
+        "{tank} still gets what was shared before: {given}. Sharing one of those again asks "
+        "whether it should."
+    ),
 }

@@ -124,4 +124,9 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "again, bind it with --shared, as in `{command}`."
     ),
     "a_percentage": "a whole number from 0 to 100",
+    "use_not_understood": (
+        'In {path}, {engine} = "{word}" under [use] names no tank of that engine, and is passed '
+        "over",
+        "Set it again with `clikae use`, or delete that line.",
+    ),
 }

@@ -224,4 +224,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "unbind_it": "Bring it back, or run `clikae bind --off {folder}`.",
     "bound_but_gone": "bound to {tanks}, but is not there",
     "is_bound_to": "bound to {tanks}",
+    "name_hides_a_verb": (
+        "`clikae {name}` will start this tank, and no longer the command of that name."
+    ),
 }

@@ -1,0 +1,133 @@
+"""The terminal's side of `clikae to`, where the session may be open in another one."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from clikae.cli import output, prompts, tables
+from clikae.cli.carrying import CarryFlags, agree, apply_and_launch, carry_and_launch
+from clikae.model import formatting
+from clikae.model.session import Session
+from clikae.model.tank import Tank
+from clikae.ops import carry as carry_op
+from clikae.ops import live_move
+from clikae.relay.carry import Carry
+from clikae.relay.route import Source
+from clikae.sessions import live
+from clikae.sessions.supervisors import RunningSupervisor
+from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError, CodedError, explained
+from clikae.text.message import Message
+
+
+def move(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> None:
+    """A supervised session goes on in its own terminal, and any other in this one."""
+    session = source.session
+    supervisor = live_move.supervisor_of(fleet, session) if session else None
+    if live_move.is_inside_an_engine(fleet):
+        _from_inside_an_engine(fleet, source, target, supervisor, flags)
+        return
+    agreed = agree(fleet, source, target, flags._replace(is_supervised=bool(supervisor)))
+    if agreed is None:
+        return
+    proposal, consents = agreed
+    if supervisor and proposal.session:
+        _report(proposal, live_move.request_move(supervisor, proposal, consents))
+        return
+    if proposal.session and not flags.yes:
+        _offer_to_close(proposal.session)
+    apply_and_launch(fleet, proposal, consents, flags)
+
+
+def _from_inside_an_engine(
+    fleet: Fleet,
+    source: Source,
+    target: Tank,
+    supervisor: RunningSupervisor | None,
+    flags: CarryFlags,
+) -> None:
+    """The command may be the model's, so it gives no consent."""
+    proposal = carry_op.propose(
+        fleet, source, target, flags.mechanism, ends_engine=bool(supervisor)
+    )
+    questions = live_move.questions_for_the_user(fleet, proposal)
+    if supervisor:
+        output.warn(*proposal.warnings)
+        _report(proposal, live_move.request_move(supervisor, proposal, None))
+        if questions:
+            output.write(Message("will_ask_there"))
+    elif questions:
+        raise CodedError("needs_own_terminal", reason=questions[0])
+    elif source.session and source.session.id == live_move.enclosing_session(fleet):
+        carry_and_launch(fleet, source, target, flags._replace(no_launch=True))
+    else:
+        carry_and_launch(fleet, source, target, flags)
+
+
+def _report(proposal: Carry, outcome: str) -> None:
+    assert proposal.session
+    title = proposal.session.title
+    target = proposal.target.key
+    if outcome == "moved":
+        output.done(Message("moved_in_place", title=title, target=target))
+    else:
+        output.done(Message("will_move_in_place", title=title, target=target))
+
+
+def _offer_to_close(session: Session) -> None:
+    found = live_move.closable_engine(session) if prompts.can_ask() else None
+    if found is None:
+        return
+    if found.activity == "busy":
+        output.warn(Message("mid_turn"))
+    if prompts.confirm(Message("ask_close_old_engine", place=live.whereabouts(found))):
+        live_move.close_engine(session, found)
+
+
+def move_all(fleet: Fleet, words: Sequence[str], *, full: bool, yes: bool) -> None:
+    """Move each session that a limit has stopped. One with no supervisor is only carried."""
+    sessions = live_move.stopped_sessions(fleet)
+    if not sessions:
+        output.write(Message("none_stopped"))
+        return
+    if prompts.can_ask() and not yes:
+        tables.sessions(sessions, indent="  ", places=True)
+        if not prompts.confirm(
+            Message("ask_move_all", sessions=formatting.count(len(sessions), "session"))
+        ):
+            output.err(Message("nothing_carried"))
+            return
+    left = 0
+    for session in sessions:
+        try:
+            _move_one_of_many(fleet.reloaded(), session, words, full=full, yes=yes)
+        except (ClikaeError, OSError) as error:
+            left += 1
+            output.warn(
+                Message(
+                    "one_not_moved",
+                    title=session.title,
+                    tank=session.tank.key,
+                    error=explained(error),
+                )
+            )
+    if left:
+        raise CodedError(
+            "some_not_moved", left=left, sessions=formatting.count(len(sessions), "session")
+        )
+
+
+def _move_one_of_many(
+    fleet: Fleet, session: Session, words: Sequence[str], *, full: bool, yes: bool
+) -> None:
+    target = live_move.target_for_one_of_many(fleet, session, words)
+    to_other_engine = target.engine != session.tank.engine
+    flags = CarryFlags(
+        mechanism="import" if full and to_other_engine else None,
+        is_named=bool(words),
+        may_leave_boundary=False,
+        asks=to_other_engine and not words,
+        yes=yes,
+        no_launch=True,
+    )
+    move(fleet, Source(session.tank, session), target, flags)

@@ -1,0 +1,172 @@
+"""Moving a session that is open: through its supervisor, or by closing its engine first."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections.abc import Sequence
+from typing import Literal
+
+from clikae.adapters.registry import ENGINES, ai_engines
+from clikae.failover import requested_move
+from clikae.failover.limit_watcher import LimitWatcher
+from clikae.failover.stopped import limit_of
+from clikae.fuel.collect import LONGEST_LIMIT
+from clikae.fuel.read import read_fuel
+from clikae.model.consent import Consents
+from clikae.model.fuel import DAY
+from clikae.model.open_session import OpenSession
+from clikae.model.session import Session
+from clikae.model.tank import Tank
+from clikae.relay import route
+from clikae.relay.carry import Carry
+from clikae.sessions import live, supervisors
+from clikae.sessions.filters import Filter
+from clikae.sessions.progress import open_index
+from clikae.sessions.protected import Protected
+from clikae.sessions.supervisors import MoveRequest, RunningSupervisor
+from clikae.store import boundaries
+from clikae.store.fleet import Fleet
+from clikae.system import processes
+from clikae.text.errors import ClikaeError, CodedError
+
+_ANSWER_SECONDS = 10
+_MOVE_SECONDS = 120  # a brief's summariser may be slow
+_POLL_SECONDS = 0.05
+
+
+def enclosing_session(fleet: Fleet) -> str | None:
+    """The id of the open session whose engine runs this command, if one does."""
+    for engine in ai_engines():
+        session_id = fleet.context.environment.get(engine.session_variable or "")
+        open_ids = (
+            (found.session_id for found in live.visible_sessions(fleet.of(engine.name)))
+            if session_id
+            else ()
+        )
+        if session_id and session_id in open_ids:
+            return session_id
+    enclosing = _enclosing_supervisor(fleet)
+    return enclosing.session if enclosing else None
+
+
+def is_inside_an_engine(fleet: Fleet) -> bool:
+    """Whether an engine runs this command. Then it may be the model's, and not the user's."""
+    names = [engine.session_variable for engine in ai_engines() if engine.session_variable]
+    return any(map(fleet.context.environment.get, names)) or bool(_enclosing_supervisor(fleet))
+
+
+def _enclosing_supervisor(fleet: Fleet) -> RunningSupervisor | None:
+    return _nearest(supervisors.running(fleet.store), os.getpid())
+
+
+def _nearest(candidates: Sequence[RunningSupervisor], pid: int | None) -> RunningSupervisor | None:
+    """The supervisor whose engine is that process, or its closest ancestor."""
+    by_engine = {supervisor.engine_pid: supervisor for supervisor in candidates}
+    lineage = processes.lineage(pid) if candidates else []
+    return next((by_engine[ancestor] for ancestor in lineage if ancestor in by_engine), None)
+
+
+def supervisor_of(fleet: Fleet, session: Session) -> RunningSupervisor | None:
+    on_its_tank = [one for one in supervisors.running(fleet.store) if one.tank == session.tank.key]
+    known = next((one for one in on_its_tank if one.session == session.id), None)
+    if known or not on_its_tank:
+        return known
+    # A supervisor takes a few seconds to notice which session its engine has begun.
+    found = live.find_open([session.tank], session.id)
+    return _nearest(on_its_tank, found.pid) if found else None
+
+
+def questions_for_the_user(fleet: Fleet, proposal: Carry) -> list[str]:
+    """What a command from inside an engine cannot agree to by itself."""
+    reasons = [consent.reason for consent in proposal.consents if consent.kind != "terms"]
+    return reasons + requested_move.billing_questions(fleet, proposal.target)
+
+
+def request_move(
+    supervisor: RunningSupervisor, proposal: Carry, consents: Consents | None
+) -> Literal["waiting", "moved"]:
+    """Have the supervisor make the carry. With no `consents`, it asks for them in its own terminal.
+
+    It returns when the session has moved, or at once if that must wait for the turn to end.
+    """
+    assert proposal.session
+    if consents:
+        consents.require(proposal.consents)
+    request = MoveRequest(
+        proposal.session.id,
+        proposal.target.key,
+        full=proposal.mechanism == "import",
+        consents=[consent.kind for consent in proposal.consents] if consents else [],
+        is_from_engine=consents is None,
+        sender=os.getpid(),
+    )
+    name = supervisor.send(request)
+    started = time.monotonic()
+    try:
+        while True:
+            is_running = supervisor.is_running
+            answer = supervisor.answer_to(name)
+            if answer and answer.outcome == "failed":
+                raise CodedError("not_moved", reason=answer.text)
+            if answer and answer.outcome != "moving":
+                return "moved" if answer.outcome == "moved" else "waiting"
+            if not is_running or time.monotonic() > started + (
+                _MOVE_SECONDS if answer else _ANSWER_SECONDS
+            ):
+                raise CodedError("supervisor_silent", pid=supervisor.pid)
+            time.sleep(_POLL_SECONDS)
+    except (ClikaeError, KeyboardInterrupt):
+        supervisor.withdraw(name)  # or the session would move later, when nobody expects it
+        raise
+
+
+def closable_engine(session: Session) -> OpenSession | None:
+    """Where the session is open, if ending that process would close it and nothing else."""
+    found = live.find_open([session.tank], session.id)
+    process = processes.with_id(found.pid) if found else None
+    if found is None or process is None or process.pid in processes.lineage(os.getpid()):
+        return None
+    is_a_daemon = ENGINES[session.tank.engine].is_daemon(processes.ask(process.cmdline) or [])
+    is_an_agents = processes.variable_of(process.pid, "CLIKAE_AGENT")
+    return None if is_a_daemon or is_an_agents else found
+
+
+def close_engine(session: Session, agreed: OpenSession) -> None:
+    """End it, with the commands that it runs, if it is still the one that the user agreed to."""
+    found = closable_engine(session)
+    if found and found.pid == agreed.pid:
+        processes.end_all(processes.family(found.pid), grace=2.5)
+
+
+def stopped_sessions(fleet: Fleet) -> list[Session]:
+    """The sessions, open or not, that end on the limit which keeps their tank dry."""
+    now = time.time()
+    dry = [reading.tank for reading in read_fuel(fleet) if reading.state == "dry"]
+    found = []
+    # A session that has been carried is listed under the tank that it went to.
+    for session in open_index(fleet).sessions(Filter(since=now - LONGEST_LIMIT)) if dry else ():
+        if session.tank in dry:
+            limit = limit_of(fleet, LimitWatcher.of(session))
+            if limit and now < (limit.resets_at or limit.at + DAY):
+                found.append(session)
+    return found
+
+
+def target_for_one_of_many(fleet: Fleet, session: Session, words: Sequence[str]) -> Tank:
+    """Naming one tank for them all opens no boundary."""
+    agent = Protected(fleet).agent_of(session.id)
+    if agent:
+        raise CodedError("agent_moves_itself", agent=agent)
+    may_bill = not is_inside_an_engine(fleet)
+    readings = read_fuel(fleet)
+    target = route.find_target(fleet, readings, session.tank, words, session.cwd, may_bill=may_bill)
+    boundary = boundaries.between(fleet, session.tank, target, [session.cwd])
+    if boundary:
+        raise CodedError(
+            "all_keeps_boundaries",
+            reason=boundary.reason,
+            target=target.key,
+            reference=session.reference,
+        )
+    return target

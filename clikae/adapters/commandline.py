@@ -3,6 +3,9 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+# grok's -p also stands alone when clikae is to add the prompt.
+_VALUE_IS_OPTIONAL = ("-r", "--resume", "-p", "--single")
+
 
 class Words(NamedTuple):
     """A command line, split into its flags and its other words."""
@@ -20,13 +23,18 @@ class Words(NamedTuple):
             name, _, joined_value = flag[0].partition("=")
             if name in names:
                 return flag[1] if len(flag) > 1 else joined_value
+            if flag[0][:2] in names:  # a short flag with its value attached
+                return flag[0][2:]
         return None
 
     def without(self, names: Collection[str] = ()) -> list[str]:
         """The flags, in order, less these."""
-        return [
-            word for flag in self.flags if flag[0].partition("=")[0] not in names for word in flag
-        ]
+        kept = (
+            flag
+            for flag in self.flags
+            if {flag[0].partition("=")[0], flag[0][:2]}.isdisjoint(names)
+        )
+        return [word for flag in kept for word in flag]
 
 
 def split(
@@ -50,6 +58,11 @@ def split(
             continue
         flag = [word]
         words.flags.append(flag)
+        if word in texts and word not in _VALUE_IS_OPTIONAL and rest:
+            flag.append(rest.pop(0))  # even if it starts with a dash
+            continue
+        if word[:2] in texts and len(word) > 2:  # its value is attached
+            continue
         while rest and not rest[0].startswith("-") and word not in switches and "=" not in word:
             if word not in lists and (
                 len(flag) > 1 or (word not in texts and len(rest[0].split()) > 1)

@@ -87,6 +87,7 @@ class CarryDialog(Dialog[CarryTo]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("f", "switch_mechanism")]
     _full = False
+    _explained: CarryTo | None = None  # the choice whose consequences are on show
 
     def __init__(
         self, fleet: Fleet, source: Source, targets: Sequence[Reading], first: Tank | None
@@ -123,7 +124,7 @@ class CarryDialog(Dialog[CarryTo]):
     def _choice(self, position: int) -> CarryTo:
         target = self._targets[position].tank
         full = self._full and target.engine != self._source.tank.engine
-        return carry_choice(self._fleet, self._source, target, full=full)._replace(was_warned=True)
+        return carry_choice(self._fleet, self._source, target, full=full)
 
     def action_switch_mechanism(self) -> None:
         self._full = not self._full
@@ -155,10 +156,12 @@ class CarryDialog(Dialog[CarryTo]):
 
     def _show_consequences(self, choice: CarryTo, text: Content) -> None:
         if choice == self._choice(self.query_one(OptionList).highlighted or 0):
+            self._explained = choice
             self.query_one("#consequences", Static).update(text)
 
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(self._choice(event.option_index))
+        choice = self._choice(event.option_index)
+        self.dismiss(choice._replace(was_warned=choice == self._explained))
 
 
 class Line(Dialog[str]):

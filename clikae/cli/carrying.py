@@ -36,7 +36,7 @@ class CarryFlags(NamedTuple):
     is_named: bool = True  # whether they chose the target, or left it to the reserve
     may_leave_boundary: bool = True  # False if they chose from a list that showed no boundary
     asks: bool = False
-    yes: bool = False  # whether they have already agreed to cross a binding
+    yes: bool = False  # whether they have said not to ask, even about crossing a binding
     no_launch: bool = False
     as_json: bool = False
     tmux: bool | None = None
@@ -78,7 +78,12 @@ def agree(
             Consents().require_still(
                 consent for consent in proposal.consents if consent.kind == "leave_boundary"
             )
-        consents = prompts.consents_by_naming(proposal.consents, yes=flags.yes)
+        if _shows_proposal(flags, proposal.mechanism):
+            consents = prompts.consents_by_naming(proposal.consents, at_a_binding="agreed")
+        else:
+            consents = prompts.consents_by_naming(
+                proposal.consents, at_a_binding="warn" if flags.yes else "ask"
+            )
         # They may stop at a binding, or at the notice about the vendors' terms.
         with suppress(ConsentError):
             consents.require(proposal.consents)
@@ -110,13 +115,14 @@ def _agreed_proposal(fleet: Fleet, source: Source, target: Tank, flags: CarryFla
         proposal = carry_op.propose(
             fleet, source, target, mechanism, ends_engine=flags.is_supervised
         )
-        asks = flags.asks and prompts.can_ask() and mechanism != "fresh"
+        asks = _shows_proposal(flags, mechanism)
         if not (asks or flags.is_named):
             _refuse_if_consent_is_needed(proposal)
         if not flags.no_launch:
             program_of(fleet, target.engine)
         if asks:
             _show(fleet, proposal)
+            output.warn(*(f"{one.reason}." for one in proposal.consents if one.crosses_binding))
         output.warn(*proposal.warnings)
         if not asks:
             return proposal
@@ -135,6 +141,10 @@ def _agreed_proposal(fleet: Fleet, source: Source, target: Tank, flags: CarryFla
                 mechanism = None
             case _:
                 return None
+
+
+def _shows_proposal(flags: CarryFlags, mechanism: Mechanism | None) -> bool:
+    return flags.asks and prompts.can_ask() and mechanism != "fresh"
 
 
 def _describe(reading: Reading) -> str:

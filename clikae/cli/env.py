@@ -42,7 +42,10 @@ def env(engine_name: str, name: str, shell: str | None) -> None:
     tank = fleet.get(engine.name, name)
     require_folder(tank, may_be_empty=True)  # or the engine would make it anew, under a mount point
     shell = shell or shellrc.shell_in_use()
-    for variable in borrowed_identity(fleet, tank):
+    stale = borrowed_identity(fleet, tank)
+    if engine.default_pin in os.environ and not tank.is_default:
+        stale.append(engine.default_pin)
+    for variable in stale:
         output.verbatim(_line(shell, variable, None))
     for variable, value in (engine.pin_for(tank) | git_identity(fleet, tank)).items():
         output.verbatim(_line(shell, variable, value))

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 
 import click
 
-from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output
 from clikae.cli.parsing import Number, json_option
 from clikae.cli.request import open_fleet
@@ -18,7 +17,7 @@ from clikae.text.errors import CodedError
 @click.command()
 @click.argument("words", nargs=-1, metavar="[ENGINE] [TANK]")
 @click.option("--why", is_flag=True, help="Say why each tank is next, or is not.")
-@click.option("--check", is_flag=True, help="Print nothing, and exit 1 if there is no fuel.")
+@click.option("--check", is_flag=True, help="Print no table, and exit 1 if there is no fuel.")
 @click.option(
     "--refresh", is_flag=True, help="First ask the engines themselves. No model is called."
 )
@@ -53,15 +52,14 @@ def fuel(
     readings = [standing.reading for standing in standings]
     if as_json:
         output.as_json([standing.as_json() for standing in standings])
-    elif why:
+    elif why and standings:
         _show_why(standings)
     elif not check:
         from clikae.cli import tables
 
         tables.fuel(readings, next_tanks=[row.reading.tank for row in standings if row.is_next])
     if check:
-        names_one = bool(words) and (len(words) == 2 or words[0] not in SPELLINGS)
-        fuel_op.require_fuel(fleet, readings, is_one_named=names_one)
+        fuel_op.require_fuel(fleet, words, readings)
 
 
 def _show_why(standings: Sequence[Standing]) -> None:

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import os
-
 import click
 
 from clikae.adapters.registry import ENGINES
 from clikae.cli import output, tables
 from clikae.cli.parsing import json_option
 from clikae.cli.request import open_fleet
-from clikae.model.formatting import place
 from clikae.model.tank import Tank
 from clikae.ops import identity
 from clikae.ops import share as share_op
+from clikae.store import bindings
 from clikae.store.fleet import Fleet
 from clikae.system import log
 from clikae.text.errors import CodedError, UnreadableError
@@ -92,12 +90,10 @@ def _say_what_it_still_gets(fleet: Fleet, tank: Tank) -> None:
 
 
 def _list(fleet: Fleet, as_json: bool) -> None:
-    rows = identity.bindings_json(fleet)
     if as_json:
-        output.as_json(rows)
-    elif rows:
-        output.table(("DIRECTORY", "TANKS"), tables.binding_rows(rows))
-        missing = (row["directory"] for row in rows if not os.path.isdir(row["directory"]))
-        output.warn(*(Message("bound_directory_missing", path=place(folder)) for folder in missing))
+        output.as_json(identity.bindings_json(fleet))
+    elif fleet.settings.bindings:
+        output.table(("DIRECTORY", "TANKS"), tables.binding_rows(fleet))
+        output.warn(*bindings.missing_directories(fleet))
     else:
         output.write(Message("no_bindings"))

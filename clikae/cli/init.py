@@ -48,8 +48,12 @@ def make_tank(
     yes: bool = False,
     as_json: bool = False,
     signs_in: bool = False,
+    is_a_clients: bool = False,
 ) -> Tank | None:
-    """Make it and say so. None if the user said no. `signs_in` says that a sign-in comes next."""
+    """Make it and say so. None if the user said no.
+
+    `signs_in` says that a sign-in comes next. A client's tank is not offered memory or secrets.
+    """
     if creation.consents and not yes:
         output.err(textwrap.fill(f"{creation.consents[0].reason}.", 100, break_on_hyphens=False))
         if not prompts.goes_ahead(Message("ask_plainly"), "--yes", as_json=as_json):
@@ -69,7 +73,7 @@ def make_tank(
     output.warn(*made.notes)
     warn_if_ambiguous(tank)
     say = output.err if as_json else output.write
-    for hint in _offer_what_is_private(fleet.reloaded(), tank, as_json):
+    for hint in () if is_a_clients else _offer_what_is_private(fleet.reloaded(), tank, as_json):
         say(hint)
     for hint in tanks.first_steps(fleet, tank, signs_in=signs_in):
         say(hint)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import itertools
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NoReturn
 
@@ -58,7 +58,9 @@ def launch(argv: list[str]) -> None:
         return
 
     tank, rest = _named_tank(fleet, engine, words)
-    args = [*rest, *args]
+    # Among the engine's own words, `--` is the engine's, unless flags follow it.
+    keeps_dashes = rest and args and not args[0].startswith("-")
+    args = [*rest, "--", *args] if keeps_dashes else [*rest, *args]
     if engine and tank is None:
         tank = _unnamed_tank(fleet, engine, args)
     if tank is None:
@@ -89,9 +91,18 @@ def _named_tank(
     """The tank in `TANK` or `ENGINE TANK`, if one is named, and the words that follow."""
     if engine is None:
         return _tank_or_guess(fleet, words[0]), words[1:]
-    if len(words) > 1 and not words[1].startswith("-"):
-        return fleet.get(engine.name, words[1]), words[2:]
-    return None, words[1:]
+    if len(words) == 1 or words[1].startswith("-") or _is_its_command(fleet, engine, words[1]):
+        return None, words[1:]
+    return fleet.get(engine.name, words[1]), words[2:]
+
+
+def _is_its_command(fleet: Fleet, engine: Engine, word: str) -> bool:
+    """Whether a word in the place of TANK is the engine's own, as `mcp` or `resume` is."""
+    if not engine.has_plain_command or any(tank.name == word for tank in fleet.of(engine.name)):
+        return False
+    return bool(engine.launch.intent_of([word]).session) or not engine.launch.opens_interface(
+        [word]
+    )
 
 
 def _tank_or_guess(fleet: Fleet, word: str) -> Tank:
@@ -108,16 +119,14 @@ def _unnamed_tank(fleet: Fleet, engine: Engine, args: list[str]) -> Tank | None:
         return which_tank.find(fleet, engine.name, "launch")
     from clikae.ops import starting_tank
 
-    choice = starting_tank.choose(fleet, engine, args, is_plain=False)
+    choice = starting_tank.for_named_engine(fleet, engine, args)
     if choice is None:
         return None
-    if choice.bound and not fleet.context.has_terminal:
-        choice = choice.bound  # a script's `clikae ENGINE` has always gone by the binding
     if choice.is_obvious:
         return choice.tank
     from clikae.cli.choosing import settle
 
-    return settle(choice, engine.name) or sys.exit(1)
+    return settle(choice)
 
 
 def _offer_tanks(fleet: Fleet, engine: str, args: list[str]) -> None:
@@ -167,13 +176,21 @@ def check_tmux(tmux: bool | None) -> None:
         raise CodedError("tmux_needs_terminal")
 
 
-def start(fleet: Fleet, plan: plans.LaunchPlan, tmux: bool | None = None) -> NoReturn:
+def start(
+    fleet: Fleet,
+    plan: plans.LaunchPlan,
+    tmux: bool | None = None,
+    *,
+    when_ready: Callable[[], None] = lambda: None,
+) -> NoReturn:
     """Hand the terminal to the engine, directly, under a supervisor or in tmux.
 
     `tmux` is the flag, if one was given. The setting applies only to an engine's interface.
+    `when_ready` is called once the tank is prepared.
     """
     check_tmux(tmux)
     output.warn(*prepare_tank(fleet, plan))
+    when_ready()
     if tmux or (tmux is None and fleet.settings.tmux and plan.interactive):
         _start_in_tmux(fleet, plan)
     if not (plan.interactive or plan.carried) or SPELLINGS[plan.tank.engine].machine_wide:

@@ -20,12 +20,12 @@ from clikae.text.message import Message
 
 @click.command()
 @click.argument("engine_name", metavar="ENGINE")
-@click.argument("name", metavar="TANK [-- ARGS]")
+@click.argument("name", metavar="TANK")
 @click.pass_obj
 def login(args: list[str], /, engine_name: str, name: str) -> None:
     """Sign in to a tank with the vendor's own sign-in, and make the tank first if need be.
 
-    ARGS go to that sign-in, as in `clikae login codex work -- --device-auth`.
+    Words after -- go to that sign-in, as in `clikae login codex work -- --device-auth`.
     """
     fleet = open_fleet()
     engine = engine_named(engine_name)

@@ -36,7 +36,7 @@ def share(name: str, words: tuple[str, ...], yes: bool) -> None:
     engine, tank = engine_and_tank(words)
     offer = mcp_op.propose(fleet, name, engine, tank)
     try:
-        consents = prompts.consents_by_naming(offer.consents, yes=yes)
+        consents = prompts.consents_to_share(offer.consents, yes=yes)
         deliveries = mcp_op.apply(fleet, offer, consents, decider(name, yes=yes))
     except ConsentError as error:
         advice = Message("server_consent_advice")

@@ -43,7 +43,7 @@ def join_group(
     fleet: Fleet, tank: Tank, group: str, *, yes: bool = False, no_merge: bool = False
 ) -> None:
     joining = memory_op.propose(fleet, tank, group)
-    consents = prompts.consents_by_naming(joining.consents, yes=yes)
+    consents = prompts.consents_to_share(joining.consents, yes=yes)
     try:
         consents.require(joining.consents)  # before the question about merging
     except ConsentError as error:

@@ -20,23 +20,27 @@ from clikae.text.errors import ClikaeError, CodedError, explained
 from clikae.text.message import Message
 
 
-def move(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> None:
-    """A supervised session goes on in its own terminal, and any other in this one."""
+def move(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> bool:
+    """A supervised session goes on in its own terminal, and any other in this one.
+
+    Returns False if the user backed out.
+    """
     session = source.session
     supervisor = live_move.supervisor_of(fleet, session) if session else None
     if live_move.is_inside_an_engine(fleet):
         _from_inside_an_engine(fleet, source, target, supervisor, flags)
-        return
+        return True
     agreed = agree(fleet, source, target, flags._replace(is_supervised=bool(supervisor)))
     if agreed is None:
-        return
+        return False
     proposal, consents = agreed
     if supervisor and proposal.session:
         _report(proposal, live_move.request_move(supervisor, proposal, consents))
-        return
+        return True
     if proposal.session and not flags.yes:
         _offer_to_close(proposal.session)
     apply_and_launch(fleet, proposal, consents, flags)
+    return True
 
 
 def _from_inside_an_engine(
@@ -50,18 +54,16 @@ def _from_inside_an_engine(
     proposal = carry_op.propose(
         fleet, source, target, flags.mechanism, ends_engine=bool(supervisor)
     )
-    questions = live_move.questions_for_the_user(fleet, proposal)
     if supervisor:
         output.warn(*proposal.warnings)
         _report(proposal, live_move.request_move(supervisor, proposal, None))
-        if questions:
+        if live_move.questions_for_the_user(fleet, proposal):
             output.write(Message("will_ask_there"))
-    elif questions:
-        raise CodedError("needs_own_terminal", reason=questions[0])
-    elif source.session and source.session.id == live_move.enclosing_session(fleet):
-        carry_and_launch(fleet, source, target, flags._replace(no_launch=True))
-    else:
-        carry_and_launch(fleet, source, target, flags)
+        return
+    live_move.refuse_if_nobody_can_be_asked(fleet, proposal)
+    if source.session and source.session.id == live_move.enclosing_session(fleet):
+        flags = flags._replace(no_launch=True)  # an engine cannot start inside itself
+    carry_and_launch(fleet, source, target, flags)
 
 
 def _report(proposal: Carry, outcome: str) -> None:
@@ -100,7 +102,8 @@ def move_all(fleet: Fleet, words: Sequence[str], *, full: bool, yes: bool) -> No
     left = 0
     for session in sessions:
         try:
-            _move_one_of_many(fleet.reloaded(), session, words, full=full, yes=yes)
+            if not _move_one_of_many(fleet.reloaded(), session, words, full=full, yes=yes):
+                left += 1
         except (ClikaeError, OSError) as error:
             left += 1
             output.warn(
@@ -119,7 +122,7 @@ def move_all(fleet: Fleet, words: Sequence[str], *, full: bool, yes: bool) -> No
 
 def _move_one_of_many(
     fleet: Fleet, session: Session, words: Sequence[str], *, full: bool, yes: bool
-) -> None:
+) -> bool:
     target = live_move.target_for_one_of_many(fleet, session, words)
     to_other_engine = target.engine != session.tank.engine
     flags = CarryFlags(
@@ -130,4 +133,4 @@ def _move_one_of_many(
         yes=yes,
         no_launch=True,
     )
-    move(fleet, Source(session.tank, session), target, flags)
+    return move(fleet, Source(session.tank, session), target, flags)

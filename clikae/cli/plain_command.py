@@ -8,8 +8,7 @@ this form, so it must keep working.
 from __future__ import annotations
 
 import os
-import sys
-from collections.abc import Sequence
+from collections.abc import Callable
 from contextlib import suppress
 
 from clikae.adapters.engine import Engine
@@ -21,47 +20,44 @@ from clikae.cli.request import open_fleet, this_context
 from clikae.launch.plan import plan_launch
 from clikae.launch.start import become_unchanged
 from clikae.ops import starting_tank
+from clikae.ops.starting_tank import NoTank
+from clikae.store import bindings
 from clikae.store.fleet import Fleet
-from clikae.text.message import Message
+from clikae.text.errors import ClikaeError
 
 
 def run_plain(marker: str, engine_word: str, args: list[str]) -> None:
+    def take_over() -> None:
+        """Tell the shell that what follows is clikae's doing, or the engine's."""
+        with suppress(FileNotFoundError, NotADirectoryError):
+            os.unlink(marker)
+
     engine = engine_named(engine_word)
     engine.require_ai()
     context = this_context()
     # With no program, there is nothing for the shell to fall back on.
     if engine.launch.intent_of(args).purpose == "program" or not context.find_program(engine.name):
-        _take_over(marker)
+        take_over()
         become_unchanged(context, engine.name, args)
     fleet = open_fleet()
     fleet.settings.cache()
-    variables = starting_tank.callers_own_payer(fleet, engine)
-    choice = None if variables else starting_tank.choose(fleet, engine, args, is_plain=True)
-    if choice is None:
-        _say_why_no_tank(fleet, engine, variables)
-        _take_over(marker)
-        become_unchanged(context, engine.name, args)
+    try:
+        _start(fleet, engine, args, take_over)
+    except ClikaeError:
+        take_over()  # a refusal is no failure of clikae's, and another account must not pay for it
+        raise
+
+
+def _start(fleet: Fleet, engine: Engine, args: list[str], take_over: Callable[[], None]) -> None:
+    choice = starting_tank.for_plain_command(fleet, engine, args)
+    if isinstance(choice, NoTank):
+        for remark in choice.remarks:
+            output.err((remark, output.DIM))
+        take_over()
+        become_unchanged(fleet.context, engine.name, args)
     if choice.conflict:  # whatever comes of the question, the shell must not start the engine
-        _take_over(marker)
-    tank = settle(choice, engine.name)
-    if tank is None:
-        sys.exit(1)
+        take_over()
+    output.warn(*bindings.missing_directories(fleet))
+    tank = settle(choice)
     plan = plan_launch(fleet, tank, args)._replace(may_bill=False)
-    _take_over(marker)
-    start(fleet, plan)
-
-
-def _say_why_no_tank(fleet: Fleet, engine: Engine, variables: Sequence[str]) -> None:
-    if variables:
-        line = Message("runs_as_set", names=", ".join(variables))
-    elif fleet.of(engine.name):
-        line = Message("runs_on_no_tank")
-    else:
-        return
-    output.err((line, output.DIM))
-
-
-def _take_over(marker: str) -> None:
-    """Tell the shell that what follows is clikae's doing, or the engine's."""
-    with suppress(FileNotFoundError, NotADirectoryError):
-        os.unlink(marker)
+    start(fleet, plan, when_ready=take_over)

@@ -8,6 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from typing import Literal
 
 from clikae.cli import output
 from clikae.model.consent import Consent, ConsentKind, Consents
@@ -115,22 +116,31 @@ def consents(given: Iterable[ConsentKind] = (), *, pause: bool = True) -> Consen
 
 
 def consents_by_naming(
-    needed: Iterable[Consent], *, pause: bool = True, yes: bool = False
+    needed: Iterable[Consent],
+    *,
+    pause: bool = True,
+    at_a_binding: Literal["warn", "ask", "agreed"] = "warn",
 ) -> Consents:
     """On the command line, naming a tank is the consent to go there. The terms are still shown.
 
-    Across a binding a terminal asks, and otherwise there is a warning. `yes` answers that question,
-    and the one about giving something private to another account.
+    Across a binding, "ask" asks if there is a terminal, and otherwise warns.
     """
     given = []
     for consent in needed:
-        if consent.crosses_binding:
-            if pause and can_ask() and not yes:
-                continue
+        if consent.crosses_binding and at_a_binding == "ask" and can_ask():
+            continue
+        if consent.crosses_binding and at_a_binding != "agreed":
             output.warn(f"{consent.reason}.")
-        if consent.kind in _GIVEN_BY_NAMING or (yes and consent.kind == "other_account"):
+        if consent.kind in _GIVEN_BY_NAMING:
             given.append(consent.kind)
     return consents(given, pause=pause)
+
+
+def consents_to_share(needed: Sequence[Consent], *, yes: bool) -> Consents:
+    """`yes` is the flag that answers every question."""
+    if yes:
+        return consents(["other_account", "leave_boundary"])
+    return consents_by_naming(needed, at_a_binding="ask")
 
 
 def drop_pending_input() -> None:

@@ -6,7 +6,7 @@ import click
 
 from clikae.cli import output
 from clikae.cli.parsing import Number, json_option
-from clikae.cli.request import open_fleet, this_context
+from clikae.cli.request import open_fleet
 from clikae.model import formatting
 from clikae.sessions import listing
 from clikae.sessions.progress import open_index
@@ -62,10 +62,9 @@ def sessions(
         raise CodedError("project_conflict", flag="--all" if everywhere else "--here")
     fleet = open_fleet()
     terms = terms_of_arguments(words)
-    cwd = None
-    if (here or project or not (terms or everywhere or lab)) and (
-        cwd := this_context().cwd
-    ) is None:
+    wants_here = here or project or not (terms or everywhere or lab)
+    cwd = fleet.context.cwd if wants_here else None
+    if wants_here and cwd is None:
         raise CodedError("sessions_directory_deleted")
     index = open_index(fleet)
     wanted = listing.wanted(fleet, terms, cwd, engine, tank, since)

@@ -57,7 +57,8 @@ def setup(undo: bool, dry_run: bool, yes: bool, shell: str | None) -> None:
     _offer_aliases(fleet, errors, asks=asks)
     if asks:
         add_accounts(fleet)
-    output.warn(*setup_op.shell_notes(shell))
+    notes = setup_op.shell_notes(fleet.reloaded(), shell)
+    output.warn(*notes)
     was_set_up = shell_integration.is_set_up(fleet.store)
     has_offered = False
     for step in setup_op.steps(shell):
@@ -73,7 +74,9 @@ def setup(undo: bool, dry_run: bool, yes: bool, shell: str | None) -> None:
     elif not (asks or yes):
         output.write(Message("setup_not_asked"))
     elif shell_integration.is_set_up(fleet.store) and not was_set_up:
-        output.write(Message("setup_open_terminal"))
+        output.write(
+            Message("setup_open_terminal_but") if notes else Message("setup_open_terminal")
+        )
     else:
         output.write(Message("setup_done"))
 
@@ -130,24 +133,19 @@ def _going_on(errors: list[ClikaeError]) -> Iterator[None]:
         yield
     except (ClikaeError, OSError) as error:
         errors.append(explained(error))
-        output.fail(str(errors[-1]))
+        output.warn(str(errors[-1]))
 
 
 def _undo(fleet: Fleet, *, dry_run: bool, yes: bool) -> None:
-    paths = setup_op.files_to_undo(fleet)
+    paths = ", ".join(map(formatting.place, setup_op.files_to_undo(fleet)))
     if paths:
-        output.write(Message("undo_from", paths=", ".join(map(formatting.place, paths))))
-    if paths and (
-        dry_run
-        or (
-            prompts.can_ask() and not yes and not prompts.confirm(Message("ask_undo"), default=True)
-        )
-    ):
-        output.write(Message("nothing_changed"))
-        return
-    notes = [] if dry_run else setup_op.undo(fleet)
-    if paths:
+        output.write(Message("undo_from", paths=paths))
+        asks = prompts.can_ask() and not yes
+        if dry_run or (asks and not prompts.confirm(Message("ask_undo"), default=True)):
+            output.write(Message("nothing_changed"))
+            return
+        output.warn(*setup_op.undo(fleet))
         output.done(Message("integration_removed"))
     else:
         output.write(Message("no_integration_to_undo"))
-    output.warn(*notes)
+    output.warn(*setup_op.own_lines())

@@ -41,7 +41,7 @@ def _add_one(fleet: Fleet, engines: Sequence[Engine]) -> None:
         return
     creation = tanks.propose_creation(fleet, engine, name)
     folder = _ask_folder(fleet)
-    tank = make_tank(fleet, creation, signs_in=True)
+    tank = make_tank(fleet, creation, signs_in=True, is_a_clients=bool(folder))
     if tank is None:
         return
     if folder:

@@ -39,7 +39,7 @@ def share(item: str | None, words: tuple[str, ...], yes: bool, as_json: bool) ->
         raise CodedError("share_json_conflict")
     engine, name = engine_and_tank(words)
     source = share_op.find_source(fleet, engine_named(engine or USUAL).name, name, item)
-    consents = prompts.consents_by_naming(share_op.consents_needed(fleet, source, item), yes=yes)
+    consents = prompts.consents_to_share(share_op.consents_needed(fleet, source, item), yes=yes)
     results = share_op.share(
         fleet, source, item, consents, decider(f"{source.key}'s {item}", yes=yes)
     )

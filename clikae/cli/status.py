@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import click
 
-from clikae.adapters.registry import engine_named
+from clikae.adapters.registry import engine_named, plain_engines
 from clikae.cli import output, tables
 from clikae.cli.parsing import json_option
 from clikae.cli.request import open_fleet
 from clikae.model import formatting
-from clikae.ops import identity
+from clikae.ops import use
 from clikae.ops.status import status_json
 from clikae.store import bindings
 from clikae.store.fleet import Fleet
+from clikae.tanks import shell_integration
 from clikae.text.message import Message
 
 _MEANINGS = {
@@ -49,6 +52,7 @@ def status(engine: str | None, as_json: bool) -> None:
         for row in rows
     ]
     output.table(("ENGINE", "STATE", "TANK", "ACCOUNT", ""), lines)
+    _show_plain_commands(fleet, [row["cli"] for row in rows])
     _show_bindings(fleet)
     history = fleet.store.history(5)
     if history:
@@ -58,10 +62,20 @@ def status(engine: str | None, as_json: bool) -> None:
 
 
 def _show_bindings(fleet: Fleet) -> None:
-    rows = identity.bindings_json(fleet)
-    if rows:
+    if fleet.settings.bindings:
         output.write(("\nBindings", output.BOLD))
-        output.table((), tables.binding_rows(rows), indent="  ")
+        output.table((), tables.binding_rows(fleet), indent="  ")
     here = bindings.keys_at(fleet, fleet.context.cwd)
     if here:
         output.write("  ", Message("bound_here", tanks=", ".join(here)))
+
+
+def _show_plain_commands(fleet: Fleet, names: Sequence[str]) -> None:
+    """With the shell integration, an unset variable no longer means the default login."""
+    if not (fleet.settings.used or shell_integration.is_set_up(fleet.store)):
+        return
+    rows = [use.status_json(fleet, engine) for engine in plain_engines() if engine.name in names]
+    starts = [(row["engine"], f"{row['starts_on']} ({row['why']})") for row in rows if row["why"]]
+    if starts:
+        output.write(("\nThrough clikae, here", output.BOLD))
+        output.table((), starts, indent="  ")

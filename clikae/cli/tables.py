@@ -10,11 +10,12 @@ from clikae.cli import output
 from clikae.fuel import next_tank
 from clikae.model import formatting
 from clikae.model.fuel import Reading
-from clikae.model.json_access import Record
 from clikae.model.open_session import OpenSession
 from clikae.model.plain_text import shorten
 from clikae.model.session import Session, believable
 from clikae.model.tank import Tank
+from clikae.store import bindings
+from clikae.store.fleet import Fleet
 from clikae.text.message import Message
 
 NO_TANKS = Message("no_tanks_hint")
@@ -63,11 +64,12 @@ def _remarks(reading: Reading, now: float, next_tanks: Collection[Tank]) -> list
     return remarks
 
 
-def binding_rows(bindings: Sequence[Record]) -> Iterator[tuple[str, str]]:
-    """Each directory and its tanks, from the rows of `bind --json`."""
-    for row in bindings:
-        tanks = (f"{key} (shared)" if key in row["shared"] else key for key in row["tanks"])
-        yield formatting.place(row["directory"]), ", ".join(tanks)
+def binding_rows(fleet: Fleet) -> list[tuple[str, str]]:
+    """Each bound directory, and its tanks."""
+    return [
+        (formatting.place(folder), bindings.labels(fleet, folder))
+        for folder in sorted(fleet.settings.bindings)
+    ]
 
 
 def sessions(

@@ -33,6 +33,8 @@ def use(words: tuple[str, ...], best: bool, off: bool, as_json: bool) -> None:
     engines = use_op.engines_for(engine_word)
     if bool(name) + best + off > 1:
         raise CodedError("use_conflict")
+    if name == "best" and not any(tank.name == name for tank in fleet.of(engines[0].name)):
+        raise CodedError("best_is_a_flag", engine=engines[0].name)
     if name:
         use_op.use_tank(fleet, fleet.get(engines[0].name, name))
     elif best:

@@ -65,6 +65,7 @@ def _print_state(reading: Reading) -> None:
 
 
 def _watch_session(fleet: Fleet, proposal: watch_op.Watch, auto: bool) -> None:
+    prompts.consents_by_naming(proposal.consents, at_a_binding="ask").require(proposal.consents)
     path = formatting.place(watch_op.consent_path(fleet.store))
     question = Message("ask_auto_watch", path=path)
     if auto and not watch_op.allow_auto(fleet.store, lambda: prompts.confirm(question)):

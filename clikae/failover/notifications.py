@@ -20,11 +20,11 @@ from clikae.model.fuel import DAY, Observation
 from clikae.model.open_session import OpenSession
 from clikae.model.tank import Tank
 from clikae.store.fleet import Fleet
-from clikae.store.store import Store, stored_key
+from clikae.store.store import Store
 from clikae.system import files, log, notifiers
-from clikae.text.errors import ClikaeError
 from clikae.text.message import Message
 
+FUEL_LOOK = "fuel"  # the file whose time says when a monitor last read the fuel
 _MARKER_SECONDS = 40 * DAY  # longer than any limit lasts
 
 
@@ -65,7 +65,9 @@ def limit_hit(fleet: Fleet, tank: Tank, limit: Observation, session_id: str | No
     # A session that is tried again meets the same limit again, with the same reset.
     event = (tank.key, session_id, limit.resets_at or limit.at)
     if _send_once(fleet, Notification("dry", title, text, tank.key, session_id), event):
-        note_dry(fleet.store, tank, limit.resets_at)
+        # So that the next monitor sees at once that the tank is dry, and can tell when it is back.
+        with log.ignoring(OSError):
+            (folder_in(fleet.store) / FUEL_LOOK).unlink(missing_ok=True)
 
 
 def moved(fleet: Fleet, source: Tank, target: Tank, session_id: str | None) -> None:
@@ -83,17 +85,6 @@ def tank_is_back(fleet: Fleet, tank: Tank) -> None:
 
 def folder_in(store: Store) -> Path:
     return store.cache / "notifications"
-
-
-def dry_marker(store: Store, tank: Tank) -> Path:
-    """The file that says that a tank was seen dry, so that its return is news."""
-    return folder_in(store) / "dry" / stored_key(tank)
-
-
-def note_dry(store: Store, tank: Tank, resets_at: float | None) -> None:
-    marker = dry_marker(store, tank)
-    with log.ignoring(ClikaeError, OSError), files.locked(folder_in(store) / "lock"):
-        files.write_text(marker, json.dumps({"resets_at": resets_at}), durable=False)
 
 
 def _send_once(fleet: Fleet, notification: Notification, event: tuple[object, ...]) -> bool:

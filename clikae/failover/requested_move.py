@@ -37,7 +37,7 @@ def move_as_requested(
             return questions.accept_terms(pause=False)
         return asks and questions.agree_to_request(consent.reason)
 
-    if asks and not all(map(questions.agree_to_request, billing_questions(fleet, target))):
+    if asks and not all(map(questions.agree_to_request, billing_reasons(fleet, target))):
         raise CodedError("move_declined")
     # Work that a limit cut off goes on. After a turn that ended well, the next word is the user's.
     prompt = GO_ON if LimitWatcher.of(session).poll() else None
@@ -51,7 +51,7 @@ def move_as_requested(
     return plan
 
 
-def billing_questions(fleet: Fleet, target: Tank) -> list[str]:
+def billing_reasons(fleet: Fleet, target: Tank) -> list[str]:
     """What to ask before a model's request reaches a billed tank, unless its setting allows it."""
     [reading] = read_fuel(fleet, [target])
     warnings = [] if reading.allow_billed else next_tank.billing_warnings(reading)

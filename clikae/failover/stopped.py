@@ -52,11 +52,11 @@ class StoppedSessions:
         return session._replace(limit=limit, since=limit.at) if limit else session
 
     def _watcher_of(self, tank: Tank, session_id: str) -> LimitWatcher:
-        def find() -> str | None:
-            return watcher.location or locate(tank, [session_id])
-
-        watcher = self._watchers.setdefault((tank, session_id), LimitWatcher(tank, find, since=0))
-        return watcher
+        key = (tank, session_id)
+        if key not in self._watchers or self._watchers[key].location is None:
+            location = locate(tank, [session_id])  # None until something has been said
+            self._watchers[key] = LimitWatcher(tank, lambda: location, since=0)
+        return self._watchers[key]
 
 
 def _held_by_supervisors(fleet: Fleet, found: Sequence[OpenSession]) -> Iterator[OpenSession]:

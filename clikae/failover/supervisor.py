@@ -14,7 +14,7 @@ from clikae.failover.limit_watcher import LimitWatcher
 from clikae.failover.policy import LimitAction
 from clikae.failover.questions import LimitQuestions
 from clikae.failover.requested_move import MoveRequestedError, move_as_requested
-from clikae.launch.plan import LaunchPlan
+from clikae.launch.plan import LaunchPlan, work_directory
 from clikae.model.fuel import Observation
 from clikae.model.open_session import OpenSession
 from clikae.model.session import Session
@@ -102,12 +102,12 @@ class Supervisor:
         at_a_limit = self._watcher.limit is not None  # which may have opened a dialog
         is_in_a_turn = any(
             session.activity == "busy" or (session.activity == "waiting" and not at_a_limit)
-            for session in self._own_sessions()
+            for session in live.open_sessions([self._plan.tank])
+            if session.session_id == request.session
         )
         # Ending the engine would also end a sender that runs inside it.
-        is_between_turns = not is_in_a_turn and self._engine.pid not in processes.lineage(
-            request.sender
-        )
+        is_still_sending = self._engine.pid in processes.lineage(request.sender)
+        is_between_turns = not (is_in_a_turn or is_still_sending)
         if not is_between_turns:
             self._registration.answer(name, "waiting")
         # It takes two looks, since an engine is idle for a moment before a queued prompt.
@@ -118,33 +118,45 @@ class Supervisor:
     def _or_as_requested(self, step: Callable[[], LaunchPlan | None]) -> LaunchPlan | None:
         """Take the step after the engine's end, unless a request comes while it asks or waits."""
         self._describe()
-        try:
-            return step()
-        except MoveRequestedError:
-            self._context.reporter.note("")
-            return self._move_as_requested()
+        while True:
+            try:
+                return step()
+            except MoveRequestedError:
+                self._context.reporter.note("")
+                plan = self._move_as_requested()
+                if plan:
+                    return plan
 
-    def _move_as_requested(self) -> LaunchPlan:
-        """The launch on the requested tank, or if the move is not made, on this one again."""
+    def _move_as_requested(self) -> LaunchPlan | None:
+        """The launch on the requested tank. None if the move is not made."""
+        found = self._registration.request()
+        if found is None:  # it was withdrawn
+            return None
+        name, request = found
+        self._registration.answer(name, "moving")
         fleet = Fleet(self._context)
+        try:
+            session = self._session(fleet)
+            at_limit = self._at_limit_for(fleet, session)
+            plan = move_as_requested(fleet, session, request, at_limit, self._questions)
+        except (ClikaeError, OSError) as error:
+            self._registration.answer(name, "failed", explained(error).cause)
+            self._context.reporter.warn(Message("not_carried", reason=explained(error).cause))
+            return None
+        self._registration.answer(name, "moved")
+        return plan
+
+    def _resume_here(self) -> LaunchPlan:
+        fleet = Fleet(self._context)
+        return plan_going_on(
+            fleet, self._session(fleet), self._lasting_flags(), None, carried=False
+        )
+
+    def _session(self, fleet: Fleet) -> Session:
         session = self._watcher.session(fleet)
         if session is None:
             raise CodedError("session_record_gone")
-        found = self._registration.request()
-        if found:
-            name, request = found
-            self._registration.answer(name, "moving")
-            try:
-                plan = move_as_requested(
-                    fleet, session, request, self._at_limit_for(fleet, session), self._questions
-                )
-            except (ClikaeError, OSError) as error:
-                self._registration.answer(name, "failed", explained(error).cause)
-                self._context.reporter.warn(Message("not_carried", reason=explained(error).cause))
-            else:
-                self._registration.answer(name, "moved")
-                return plan
-        return plan_going_on(fleet, session, self._lasting_flags(), None, carried=False)
+        return session
 
     def _lasting_flags(self) -> list[str]:
         return ENGINES[self._plan.tank.engine].launch.lasting_flags(self._plan.request)
@@ -173,7 +185,11 @@ class Supervisor:
             self._failover = Failover(
                 fleet,
                 self._plan.tank,
-                [self._plan.cwd or self._context.cwd],
+                [
+                    work_directory(
+                        self._context, self._plan.tank, self._plan.request, self._plan.cwd
+                    )
+                ],
                 may_bill=self._plan.may_bill,
             )
             self._limit = limit
@@ -207,10 +223,9 @@ class Supervisor:
 
     def _after_ending_it(self, action: LimitAction) -> LaunchPlan | None:
         if action is LimitAction.AS_REQUESTED:
-            return self._move_as_requested()
-        at_limit = self._at_limit()
-        if at_limit is None:
-            raise CodedError("session_record_gone")
+            return self._move_as_requested() or self._resume_here()
+        fleet = Fleet(self._context)
+        at_limit = self._at_limit_for(fleet, self._session(fleet))
         return at_limit.wake() if action is LimitAction.WAKE else at_limit.go_on(unattended=True)
 
     def _after_its_exit(self, code: int) -> LaunchPlan | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from clikae.model.fuel import DAY, HOUR, LOW_PERCENT, WEEK, Observation, Reading, Window, is_weekly
+from clikae.model.fuel import HOUR, LOW_PERCENT, WEEK, Observation, Reading, Window, is_weekly
 from clikae.model.tank import Login, Tank
 
 _SAME_PERIOD_SECONDS = 300  # a reset given as "in N seconds" wobbles from one reading to the next
@@ -21,7 +21,7 @@ def judge(
     of_the_account = [other for other in twins if not other.is_about_the_login]
     seen = sorted([*own, *of_the_account], key=lambda observation: observation.at)
     limits = _unanswered_limits(seen)
-    running = [limit for limit in limits if now < (limit.resets_at or limit.at + DAY)]
+    running = [limit for limit in limits if limit.holds_at(now)]
     plan = login.account.plan or next(
         (observation.plan for observation in reversed(seen) if observation.plan), None
     )

@@ -65,13 +65,13 @@ class Run:
         command: Command,
         *,
         structured: bool = True,
-        plain: bool = False,
+        bare: bool = False,
     ) -> None:
         self._fleet = fleet
         self._command = command
         self._structured = structured
         self._adapter = ENGINES[tank.engine].headless
-        self._plan = plan_launch(fleet, tank, command.args, str(command.cwd), plain=plain)
+        self._plan = plan_launch(fleet, tank, command.args, str(command.cwd), bare=bare)
         self._plain = bytearray()
         self._finder: SessionFinder | None = None
         self._search_at = 0.0

@@ -158,7 +158,7 @@ def replay(
         except BaseException:
             trees.erase(folder)
             raise
-        run = Run(fleet, tank, new_run_id(tank, "replay"), command, plain=True)
+        run = Run(fleet, tank, new_run_id(tank, "replay"), command, bare=True)
         try:
             verdict = run.to_end(spec.timeout, lambda: goes_on(run))
         finally:

@@ -40,7 +40,7 @@ def run(fleet: Fleet, tank: Tank, args: Sequence[str], tell: Callable[[str], Non
     seen: list[SessionRef] = []
     try:
         overrides = ENGINES[tank.engine].launch.ephemeral(tank, args, scratch)
-        plan = plan_launch(fleet, tank, overrides.args, plain=True)
+        plan = plan_launch(fleet, tank, overrides.args, bare=True)
         here = prelaunch.binding_warnings(fleet, tank, fleet.context.cwd)
         if fleet.context.cwd == os.path.realpath(Path.home()):
             here.append(Message("home_counts_as_project"))

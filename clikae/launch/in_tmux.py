@@ -12,7 +12,7 @@ import zlib
 from typing import NamedTuple
 
 from clikae.adapters.registry import ENGINES
-from clikae.launch.environment import git_identity
+from clikae.launch.environment import git_identity, unwanted_for
 from clikae.launch.plan import LaunchPlan
 from clikae.launch.start import activate
 from clikae.sessions import supervisors
@@ -68,7 +68,9 @@ def run(fleet: Fleet, plan: LaunchPlan, name: str) -> PaneExit:
     path = platforms.cache_folder() / "launch" / f"plan-{os.getpid()}.json"
     ending = path.with_suffix(".ending")
     orders = {**plan._asdict(), "tank": plan.tank.key, "cwd": plan.cwd or fleet.context.cwd}
-    orders["callers_environment"] = dict(fleet.context.environment)
+    inherited = fleet.context.environment
+    keys = unwanted_for(plan.tank, inherited, fleet.settings.keep_env)  # these stay off the disk
+    orders["callers_environment"] = {key: inherited[key] for key in inherited if key not in keys}
     files.write_text(path, json.dumps(orders), durable=False)
     # The pane reports how the engine ended only while this file is there, so a detached one leaves
     # no litter.

@@ -9,6 +9,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.launch import prelaunch
 from clikae.launch.environment import for_launch
 from clikae.model.tank import Tank
+from clikae.store.context import Context
 from clikae.store.fleet import Fleet
 from clikae.store.tank_folder import require_folder
 from clikae.system import programs
@@ -45,11 +46,11 @@ def plan_launch(
     args: Sequence[str] = (),
     cwd: str | None = None,
     *,
-    plain: bool = False,
+    bare: bool = False,
 ) -> LaunchPlan:
     """Plan to start an engine on a tank.
 
-    A `plain` launch has no part in what tanks share, and no status line.
+    A `bare` launch has no part in what tanks share, and no status line.
     """
     engine = ENGINES[tank.engine]
     engine.check_arguments(tank, args)
@@ -59,13 +60,15 @@ def plan_launch(
     environment, removed = for_launch(fleet, tank)
     words = [*engine.arguments_for(tank), *args]
     if engine.is_ai:
-        recorder = None if plain else _status_line_recorder(fleet, tank)
-        memory = None if plain else prelaunch.shared_memory(fleet, tank)
+        recorder = None if bare else _status_line_recorder(fleet, tank)
+        memory = None if bare else prelaunch.shared_memory(fleet, tank)
         words, variables = engine.launch.prepare(tank, words, directory, recorder, memory)
         environment |= variables
     if cwd:
         environment["PWD"] = cwd
-    warnings = [] if plain else prelaunch.binding_warnings(fleet, tank, directory)
+    warnings = []
+    if fleet.settings.bindings and not bare:
+        warnings = prelaunch.binding_warnings(fleet, tank, work_directory(context, tank, args, cwd))
     warnings += _warnings_about_the_login(fleet, tank, removed)
     interactive = context.has_terminal and engine.is_ai and engine.launch.opens_interface(args)
     return LaunchPlan(
@@ -76,8 +79,17 @@ def plan_launch(
         warnings,
         list(args),
         interactive,
-        shares=not plain,
+        shares=not bare,
     )
+
+
+def work_directory(
+    context: Context, tank: Tank, args: Sequence[str], cwd: str | None
+) -> str | None:
+    """Where a launch works: where it starts, unless its arguments name another directory."""
+    engine = ENGINES[tank.engine]
+    named = engine.launch.intent_of(args).directory if engine.is_ai else None
+    return str(context.absolute(named)) if named else cwd or context.cwd
 
 
 def plan_resume(

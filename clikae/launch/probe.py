@@ -20,7 +20,7 @@ def starter(fleet: Fleet, tank: Tank, timeout: float) -> Iterator[StartEngine]:
     with tempfile.TemporaryDirectory(prefix="clikae-") as nowhere:
 
         def start(args: Sequence[str]) -> Exchange:
-            plan = plan_launch(fleet, tank, args, nowhere, plain=True)
+            plan = plan_launch(fleet, tank, args, nowhere, bare=True)
             return Exchange([program, *plan.argv[1:]], plan.environment, nowhere, timeout)
 
         yield start

@@ -41,6 +41,10 @@ class Observation(NamedTuple):
     # On a refusal: it is the account's, so signing in again does not end it.
     whole_account: bool = False
 
+    def holds_at(self, moment: float) -> bool:
+        """For a limit: whether it has not reset by then. One that names no reset lasts a day."""
+        return moment < (self.resets_at or self.at + DAY)
+
     @property
     def is_about_the_login(self) -> bool:
         """Whether it is a refusal of one tank's token, which says nothing of the account."""

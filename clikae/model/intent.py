@@ -3,7 +3,8 @@
 # A launch loads this, and `from __future__ import annotations` would slow the NamedTuple down.
 from typing import Literal, NamedTuple
 
-LATEST = ""  # in place of a session's id: the newest, or one from the engine's own picker
+# In place of a session's id: the newest, or one from the engine's own picker.
+LATEST = "\0latest"
 
 
 class Intent(NamedTuple):

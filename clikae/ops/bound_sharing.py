@@ -29,7 +29,9 @@ class Answers:
     """What the user said about each bound tank."""
 
     def __init__(self, targets: Iterable[BoundTarget] = (), decide: Decider | None = None) -> None:
-        self._by_key = {target.tank.key: decide(target) for target in targets} if decide else {}
+        # A tank that takes no part is not asked about, so it gets nothing if it joins later.
+        asked = [target for target in targets if ledger.takes_part(target.tank)]
+        self._by_key = {target.tank.key: decide(target) for target in asked} if decide else {}
 
     def left_out(self, targets: Iterable[BoundTarget]) -> list[Tank]:
         """Those that must not have it. The tanks may have been bound since the questions."""
@@ -44,7 +46,7 @@ def bound_targets(
     fleet: Fleet, source: Tank, tanks: Iterable[Tank], has_it: Callable[[Tank], bool]
 ) -> list[BoundTarget]:
     found = []
-    for tank in filter(ledger.takes_part, tanks):
+    for tank in tanks:
         boundary = boundaries.against_sharing(fleet, source, tank)
         if boundary and bindings.kept_for(fleet, tank):
             found.append(BoundTarget(tank, boundary.reason, has_it(tank)))

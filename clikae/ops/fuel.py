@@ -101,7 +101,7 @@ def describe_spare_quota(reading: Reading) -> Message:
 
 def named(fleet: Fleet, words: Sequence[str]) -> list[Tank]:
     """The AI tanks that `TANK`, `ENGINE TANK` or `ENGINE` names."""
-    if len(words) == 1 and words[0] in SPELLINGS:
+    if _is_an_engine(words):
         SPELLINGS[words[0]].require_ai()
         return fleet.of(SPELLINGS[words[0]].name)
     tank = fleet.get(*words) if len(words) == 2 else fleet.named(words[0])
@@ -109,17 +109,28 @@ def named(fleet: Fleet, words: Sequence[str]) -> list[Tank]:
     return [tank]
 
 
-def require_fuel(fleet: Fleet, readings: Sequence[Reading], *, is_one_named: bool) -> None:
-    """Raise unless one of these tanks may have fuel. One with no reading may.
+def require_fuel(fleet: Fleet, words: Sequence[str], readings: Sequence[Reading]) -> None:
+    """Raise unless one of the tanks that the words name may have fuel. One with no reading may.
 
-    Unless the user named just that one, a tank counts only if work here could start on it.
+    Unless they name just one, a tank counts only if work here could start on it.
     """
-    if not is_one_named:
-        readings = [reading for reading in readings if _could_start_on(fleet, reading.tank)]
-    if not readings:
-        raise CodedError("no_tank_to_pick")
-    if all(reading.is_stuck for reading in readings):
-        raise next_tank.no_fuel(readings, time.time())
+    now = time.time()
+    if words and not _is_an_engine(words):
+        [reading] = readings
+        if reading.is_stuck:
+            raise CodedError(
+                "tank_has_no_fuel", tank=reading.tank.key, verdict=formatting.verdict(reading, now)
+            )
+        return
+    usable = [reading for reading in readings if _could_start_on(fleet, reading.tank)]
+    if not usable:
+        raise CodedError("no_tank_for_here")
+    if all(reading.is_stuck for reading in usable):
+        raise next_tank.no_fuel(usable, now)
+
+
+def _is_an_engine(words: Sequence[str]) -> bool:
+    return len(words) == 1 and words[0] in SPELLINGS
 
 
 def _could_start_on(fleet: Fleet, tank: Tank) -> bool:

@@ -8,9 +8,10 @@ from clikae.adapters.registry import ENGINES
 from clikae.model.formatting import place
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
-from clikae.store import binding_notice, bindings, tank_metadata
+from clikae.store import binding_notice, bindings, boundaries, tank_metadata
 from clikae.store.fleet import Fleet
 from clikae.store.transaction import perform
+from clikae.system import paths
 from clikae.system.changes import Changes
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
@@ -52,7 +53,10 @@ def bind(fleet: Fleet, directory: str, tank: Tank, *, shared: bool = False) -> l
 
     notes = perform(fleet, "bind", plan)
     if ENGINES[tank.engine].is_ai:
-        notes.append(_other_work(fleet.reloaded(), tank))
+        fleet = fleet.reloaded()
+        notes.append(_other_work(fleet, tank))
+        for twin in boundaries.unbound_twins(fleet, tank):
+            fleet.context.reporter.warn(Message("twin_is_not_bound", twin=twin.key))
     return notes
 
 
@@ -70,6 +74,9 @@ def unbind(fleet: Fleet, directory: str, tank: Tank | None) -> list[str]:
 
     def plan(current: Fleet, changes: Changes) -> None:
         keys = bindings.unbind(current, changes, folder, tank)
+        above = bindings.covering(current, folder) if keys is None else None
+        if above and not paths.is_same(os.path.expanduser(above), folder):
+            raise CodedError("bound_from_above", path=place(folder), other_path=place(above))
         if keys is None and tank:
             raise CodedError("not_bound_to_tank", path=place(folder), tank=tank.key)
         if keys is None:

@@ -14,7 +14,6 @@ from clikae.failover.stopped import limit_of
 from clikae.fuel.collect import LONGEST_LIMIT
 from clikae.fuel.read import read_fuel
 from clikae.model.consent import Consents
-from clikae.model.fuel import DAY
 from clikae.model.open_session import OpenSession
 from clikae.model.session import Session
 from clikae.model.tank import Tank
@@ -39,13 +38,10 @@ def enclosing_session(fleet: Fleet) -> str | None:
     """The id of the open session whose engine runs this command, if one does."""
     for engine in ai_engines():
         session_id = fleet.context.environment.get(engine.session_variable or "")
-        open_ids = (
-            (found.session_id for found in live.visible_sessions(fleet.of(engine.name)))
-            if session_id
-            else ()
-        )
-        if session_id and session_id in open_ids:
-            return session_id
+        if session_id:
+            open_now = live.visible_sessions(fleet.of(engine.name))
+            if any(found.session_id == session_id for found in open_now):
+                return session_id
     enclosing = _enclosing_supervisor(fleet)
     return enclosing.session if enclosing else None
 
@@ -80,7 +76,14 @@ def supervisor_of(fleet: Fleet, session: Session) -> RunningSupervisor | None:
 def questions_for_the_user(fleet: Fleet, proposal: Carry) -> list[str]:
     """What a command from inside an engine cannot agree to by itself."""
     reasons = [consent.reason for consent in proposal.consents if consent.kind != "terms"]
-    return reasons + requested_move.billing_questions(fleet, proposal.target)
+    return reasons + requested_move.billing_reasons(fleet, proposal.target)
+
+
+def refuse_if_nobody_can_be_asked(fleet: Fleet, proposal: Carry) -> None:
+    """For a command from inside an engine, when no supervisor has a terminal to ask in."""
+    questions = questions_for_the_user(fleet, proposal)
+    if questions:
+        raise CodedError("needs_own_terminal", reason=questions[0])
 
 
 def request_move(
@@ -95,6 +98,7 @@ def request_move(
         consents.require(proposal.consents)
     request = MoveRequest(
         proposal.session.id,
+        proposal.source.key,
         proposal.target.key,
         full=proposal.mechanism == "import",
         consents=[consent.kind for consent in proposal.consents] if consents else [],
@@ -111,9 +115,8 @@ def request_move(
                 raise CodedError("not_moved", reason=answer.text)
             if answer and answer.outcome != "moving":
                 return "moved" if answer.outcome == "moved" else "waiting"
-            if not is_running or time.monotonic() > started + (
-                _MOVE_SECONDS if answer else _ANSWER_SECONDS
-            ):
+            patience = _MOVE_SECONDS if answer else _ANSWER_SECONDS
+            if not is_running or time.monotonic() > started + patience:
                 raise CodedError("supervisor_silent", pid=supervisor.pid)
             time.sleep(_POLL_SECONDS)
     except (ClikaeError, KeyboardInterrupt):
@@ -148,7 +151,7 @@ def stopped_sessions(fleet: Fleet) -> list[Session]:
     for session in open_index(fleet).sessions(Filter(since=now - LONGEST_LIMIT)) if dry else ():
         if session.tank in dry:
             limit = limit_of(fleet, LimitWatcher.of(session))
-            if limit and now < (limit.resets_at or limit.at + DAY):
+            if limit and limit.holds_at(now):
                 found.append(session)
     return found
 

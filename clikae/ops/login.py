@@ -34,7 +34,7 @@ def check(fleet: Fleet, engine: Engine) -> None:
 def sign_in(fleet: Fleet, tank: Tank, args: Sequence[str] = ()) -> SignedIn:
     """Run the sign-in on this terminal. `args` are for it."""
     engine = ENGINES[tank.engine]
-    plan = plan_launch(fleet, tank, [*engine.sign_in.split(), *args], plain=True)
+    plan = plan_launch(fleet, tank, [*engine.sign_in.split(), *args], bare=True)
     for warning in plan.warnings:
         fleet.context.reporter.warn(warning)
     code = start_supervised(fleet, plan).wait_to_the_end()

@@ -12,10 +12,10 @@ from clikae.adapters.registry import plain_engines
 from clikae.model.consent import Consents
 from clikae.model.formatting import place
 from clikae.model.fuel import DAY
-from clikae.model.setup import Retention
+from clikae.model.setup import Retention, Shareable
 from clikae.model.tank import Tank
 from clikae.ops import mcp as mcp_op
-from clikae.ops import preferences, share, tanks
+from clikae.ops import preferences, share, starting_tank, tanks
 from clikae.ops.mcp import ServerOffer
 from clikae.relay import tos_notice
 from clikae.sharing import items, mcp, sync
@@ -52,14 +52,19 @@ def steps(shell: str) -> list[Callable[[Fleet], Iterator[Offer]]]:
     ]
 
 
-def shell_notes(shell: str) -> list[str]:
+def shell_notes(fleet: Fleet, shell: str) -> list[str]:
     """What keeps the user's shell, or one of its commands, from the integration."""
     if shell not in shell_scripts.SHELLS:
         return [Message("unknown_shell", shell=shell or "SHELL is not set")]
-    return [
+    notes: list[str] = [
         Message("own_definition_left", where=where, engine=engine)
         for engine, where in shell_integration.own_definitions(shell).items()
     ]
+    for engine in plain_engines():
+        names = ", ".join(starting_tank.callers_own_payer(fleet, engine))
+        if names:
+            notes.append(Message("shell_chooses_payer", names=names, engine=engine.name))
+    return notes
 
 
 def _shell_integration(fleet: Fleet, shell: str) -> Iterator[Offer]:
@@ -167,8 +172,8 @@ def _bringing_over(fleet: Fleet, engine: Engine) -> Iterator[Offer]:
     wanted = [
         item
         for item, shareable in engine.setup.shareables().items()
-        if any(path.exists() for path in items.inputs(shareable, source))
-        if not sync.is_withheld(fleet, engine.name, item)
+        if _has(source, shareable)
+        if not sync.was_shared_or_unshared(fleet, engine.name, item)
     ]
     servers = _unshared_servers(fleet, source)
     harmless = [offer for offer in servers if not mcp.why_secret(offer.server)]
@@ -190,6 +195,14 @@ def _bringing_over(fleet: Fleet, engine: Engine) -> Iterator[Offer]:
             yield Offer(
                 question, [_giving_servers([offer], receivers)], apply, is_recommended=False
             )
+
+
+def _has(tank: Tank, shareable: Shareable) -> bool:
+    """A file of which the item is only a few keys, such as the settings, does not show that."""
+    own_files = tuple(document for document in shareable.documents if not document.only)
+    return any(
+        path.exists() for path in items.inputs(shareable._replace(documents=own_files), tank)
+    )
 
 
 def _unshared_servers(fleet: Fleet, source: Tank) -> list[ServerOffer]:
@@ -238,6 +251,10 @@ def files_to_undo(fleet: Fleet) -> list[Path]:
 
 def undo(fleet: Fleet) -> list[str]:
     """Take the shell integration out. Returns what the user should be told."""
-    notes = perform(fleet, "setup --undo", shell_integration.plan_removal)
-    own_lines = dict.fromkeys(filter(None, map(shell_integration.own_line, shell_scripts.SHELLS)))
-    return notes + [Message("own_line_stays", where=where) for where in own_lines]
+    return perform(fleet, "setup --undo", shell_integration.plan_removal)
+
+
+def own_lines() -> list[str]:
+    """A note for each line by which the user loads the integration themselves."""
+    places = dict.fromkeys(filter(None, map(shell_integration.own_line, shell_scripts.SHELLS)))
+    return [Message("own_line_stays", where=where) for where in places]

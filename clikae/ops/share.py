@@ -14,6 +14,7 @@ from clikae.ops.bound_sharing import Answers, BoundTarget, Decider
 from clikae.sharing import groups, items, ledger, mcp, sync, sync_marker
 from clikae.sharing.sync import Synced
 from clikae.store.fleet import Fleet
+from clikae.system import log
 from clikae.text.errors import CodedError, UnreadableError
 
 
@@ -32,8 +33,10 @@ def consents_needed(fleet: Fleet, source: Tank, item: str) -> list[Consent]:
 
 def bound_targets(fleet: Fleet, source: Tank, item: str) -> list[BoundTarget]:
     def has_it(tank: Tank) -> bool:
-        withheld = ledger.withheld_from(ledger.load(fleet.store, tank, ledger.RECEIVED))
-        return sync.sources(fleet, source.engine).get(item) == source and item not in withheld
+        with log.ignoring(UnreadableError):  # its sync reports that
+            is_from_source = sync.sources(fleet, source.engine).get(item, source) == source
+            return is_from_source and item in _items_given_to(fleet, tank)
+        return False
 
     return bound_sharing.bound_targets(fleet, source, fleet.of(source.engine), has_it)
 
@@ -89,14 +92,17 @@ def _state_of(tank: Tank, item: str, sources: Mapping[str, Tank], received: Reco
 
 
 def given_to(fleet: Fleet, tank: Tank) -> list[str]:
-    """The names of the shared items and MCP servers that a tank gets from others."""
+    """The names of the items and MCP servers that a tank gets from others."""
+    servers = [server.name for server in mcp.shared(fleet.store)]
+    copies = [name for name in servers if mcp.is_unedited_copy(fleet.store, tank, name)]
+    return [*_items_given_to(fleet, tank), *copies]
+
+
+def _items_given_to(fleet: Fleet, tank: Tank) -> list[str]:
     withheld = ledger.withheld_from(ledger.load(fleet.store, tank, ledger.RECEIVED))
     sources = sync.sources(fleet, tank.engine)
-    servers = [server.name for server in mcp.shared(fleet.store)]
-    return [
-        *(item for item, source in sources.items() if source != tank and item not in withheld),
-        *(name for name in servers if mcp.is_unedited_copy(fleet.store, tank, name)),
-    ]
+    shared = [item for item in sources if sources[item] != tank and item not in withheld]
+    return [item for item in ITEMS if item in shared or sync.has_link_from_init(tank, item)]
 
 
 def withhold_all(fleet: Fleet, tank: Tank) -> list[str]:
@@ -105,7 +111,7 @@ def withhold_all(fleet: Fleet, tank: Tank) -> list[str]:
         tank = current.require_same(tank)
         store = current.store
         sync_marker.forget(store, [tank])
-        for item in sync.sources(current, tank.engine):
+        for item in _items_given_to(current, tank):
             ledger.set_withheld(store, tank, item, True)
         warnings = []
         for server in mcp.shared(store):

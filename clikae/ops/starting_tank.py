@@ -6,6 +6,7 @@ set by `clikae use`, the default login, and the best by fuel.
 
 from __future__ import annotations
 
+import os
 import time
 from collections.abc import Sequence
 
@@ -15,6 +16,8 @@ from clikae.model.intent import LATEST
 from clikae.model.tank import Tank
 from clikae.store import bindings, usual_tanks
 from clikae.store.fleet import Fleet
+from clikae.system import paths
+from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
 
@@ -28,6 +31,7 @@ class Choice:
     def __init__(self, tank: Tank, why: Message) -> None:
         self.tank = tank
         self.why = why
+        self.session_directory: str | None = None  # of the session that is to be resumed
         self.conflict: str | None = None
         self.bound: Choice | None = None
 
@@ -35,6 +39,43 @@ class Choice:
     def is_obvious(self) -> bool:
         """Whether someone who typed `clikae ENGINE` needs no word on it."""
         return self.why.code in ("why_bound", "why_only") and not self.conflict
+
+
+class NoTank:
+    """The choice to run the engine unchanged. `remarks` say why, where that is not obvious."""
+
+    def __init__(self, *remarks: str) -> None:
+        self.remarks = remarks
+
+
+def for_plain_command(fleet: Fleet, engine: Engine, args: Sequence[str]) -> Choice | NoTank:
+    """What to do when the user types the engine's own command."""
+    variables = callers_own_payer(fleet, engine)
+    choice = None if variables else _Start(fleet, engine, args, is_plain=True).choose()
+    if choice:
+        return choice
+    _refuse_a_stale_pin(fleet, engine)
+    remarks: list[str] = []
+    if variables:
+        remarks.append(Message("runs_as_set", names=", ".join(variables)))
+    elif fleet.of(engine.name):
+        remarks.append(Message("runs_on_no_tank"))
+    bound = bindings.keys_at(fleet, fleet.context.cwd)
+    if bound:
+        remarks.append(Message("binding_not_applied", tanks=", ".join(bound)))
+    return NoTank(*remarks)
+
+
+def for_named_engine(fleet: Fleet, engine: Engine, args: Sequence[str]) -> Choice | None:
+    """What `clikae ENGINE` starts. None if no tank may be chosen."""
+    return _Start(fleet, engine, args, is_plain=False).choose()
+
+
+def _refuse_a_stale_pin(fleet: Fleet, engine: Engine) -> None:
+    """The engine would make the folder again, as a new tank that is signed out."""
+    folder = fleet.pointer(engine)
+    if folder and not os.path.exists(folder) and paths.is_inside(folder, fleet.store.profiles):
+        raise CodedError("stale_pin", path=folder, variable=engine.variable)
 
 
 def callers_own_payer(fleet: Fleet, engine: Engine) -> list[str]:
@@ -47,18 +88,12 @@ def callers_own_payer(fleet: Fleet, engine: Engine) -> list[str]:
     return chosen
 
 
-def choose(fleet: Fleet, engine: Engine, args: Sequence[str], *, is_plain: bool) -> Choice | None:
-    """None if no tank may be chosen.
-
-    `is_plain` says that the user typed the engine's own command, and not `clikae ENGINE`.
-    """
-    return _Start(fleet, engine, args, is_plain).choose()
-
-
 class _Start:
-    """One request to start an engine."""
+    """One request to start an engine. `is_plain` says that it is by the engine's own command."""
 
-    def __init__(self, fleet: Fleet, engine: Engine, args: Sequence[str], is_plain: bool) -> None:
+    def __init__(
+        self, fleet: Fleet, engine: Engine, args: Sequence[str], *, is_plain: bool
+    ) -> None:
         self._fleet = fleet
         self._engine = engine
         self._args = args
@@ -78,7 +113,10 @@ class _Start:
         if holder:
             return self._checked(holder)
         if self._pinned:
-            return self._checked(Choice(self._pinned, Message("why_pinned")))
+            pinned = self._checked(Choice(self._pinned, Message("why_pinned")))
+            # A script's `clikae ENGINE` has always gone by the binding.
+            is_a_script = not (self._is_plain or self._fleet.context.has_terminal)
+            return pinned.bound if is_a_script and pinned.bound else pinned
         bound = self._bound()
         if bound:
             return bound
@@ -88,18 +126,23 @@ class _Start:
             # `clikae ENGINE` has always meant this one, with a warning if a binding is against it.
             return only
         choice = used or self._default_login() or self._best() or self._last_resort()
-        return choice and self._checked(self._with_fuel(choice))
+        return choice and self._checked(choice)
 
     def _holder(self) -> Choice | None:
         if self._intent.session is None or len(self._tanks) < 2:
             return None
-        from clikae.sessions.holder import holder_of
+        from clikae.sessions.holder import session_meant
 
         groups = [[self._pinned] if self._pinned else [], self._tanks]
         if self._intent.session == LATEST:  # the latest that a binding allows, if there is one
-            groups.insert(1, [tank for tank in self._tanks if not self._objection(tank)])
-        tank = holder_of(self._fleet, self._engine, self._args, self._directory, groups)
-        return Choice(tank, Message("why_holder")) if tank and tank != self._pinned else None
+            allowed = [tank for tank in self._tanks if not self._objection(tank, [self._directory])]
+            groups.insert(1, allowed)
+        session = session_meant(self._fleet, self._engine, self._args, self._directory, groups)
+        if session is None:
+            return None
+        choice = Choice(session.tank, Message("why_holder"))
+        choice.session_directory = session.cwd
+        return choice
 
     def _bound(self) -> Choice | None:
         by_key = {tank.key: tank for tank in self._tanks}
@@ -114,7 +157,9 @@ class _Start:
         if usual_tanks.is_best(self._fleet, self._engine.name):
             return self._best()
         tank = usual_tanks.tank_for(self._fleet, self._engine.name)
-        return Choice(tank, Message("why_used")) if tank and self._is_free(tank) else None
+        if tank and self._is_free(tank):
+            return self._with_fuel(Choice(tank, Message("why_used")))
+        return None
 
     def _only(self) -> Choice | None:
         tank = self._fleet.only(self._engine.name)
@@ -123,12 +168,15 @@ class _Start:
         return None
 
     def _default_login(self) -> Choice | None:
+        """One that is signed out takes no work, but is still the one to manage, or sign in to."""
         from clikae.store.logins import is_signed_out
 
         tank = self._default
-        if tank and self._is_free(tank) and not is_signed_out(self._fleet, tank):
-            return Choice(tank, Message("why_default"))
-        return None
+        if tank is None or not self._is_free(tank):
+            return None
+        if self._is_work and is_signed_out(self._fleet, tank):
+            return None
+        return self._with_fuel(Choice(tank, Message("why_default")))
 
     def _best(self) -> Choice | None:
         """The best by fuel. If none has any, the one that comes back first."""
@@ -153,10 +201,10 @@ class _Start:
         """The plain command must start somewhere, and without clikae that is the default login."""
         if not self._is_plain:
             return None
+        if self._default:
+            return Choice(self._default, Message("why_default"))
         only = None if self._is_work else self._only()
-        if only and not only.tank.solo:
-            return only
-        return self._default and Choice(self._default, Message("why_default"))
+        return only if only and not only.tank.solo else None
 
     def _with_fuel(self, choice: Choice) -> Choice:
         """The choice, or the reserve if its quota is spent."""
@@ -189,20 +237,25 @@ class _Start:
         """Whether the tank is not kept for other directories."""
         return tank.key in self._bound_keys or not bindings.kept_for(self._fleet, tank)
 
-    def _objection(self, tank: Tank) -> str | None:
-        """What a binding has against work on that tank here."""
-        # The user chose a pinned tank, so only this directory's binding counts against it.
-        is_free = tank == self._pinned or self._is_free(tank)
-        if tank.key in self._bound_keys or (is_free and not self._bound_keys):
+    def _objection(self, tank: Tank, directories: Sequence[str | None]) -> str | None:
+        """What a binding has against that tank for work in those directories."""
+        if not self._fleet.settings.bindings:
             return None
         from clikae.store import boundaries
 
-        boundary = boundaries.against_choosing(self._fleet, tank, [self._directory])
+        # The user chose a pinned tank, so its own binding does not count against it.
+        check = boundaries.binding_against if tank == self._pinned else boundaries.against_choosing
+        boundary = check(self._fleet, tank, directories)
         return boundary.reason if boundary else None
 
     def _checked(self, choice: Choice) -> Choice:
         """The choice, with any binding that is against it. Managing a tank sends no work there."""
-        choice.conflict = self._objection(choice.tank) if self._is_work else None
-        if choice.conflict:
-            choice.bound = self._bound() if choice.tank == self._pinned else None
+        is_plainly_fine = choice.tank.key in self._bound_keys or (
+            choice.tank == self._pinned and not self._bound_keys
+        )
+        if self._is_work and (choice.session_directory or not is_plainly_fine):
+            directories = [self._directory, choice.session_directory]
+            choice.conflict = self._objection(choice.tank, directories)
+        if choice.conflict and self._intent.session is None:
+            choice.bound = self._bound()
         return choice

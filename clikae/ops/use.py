@@ -9,9 +9,10 @@ from clikae.adapters.registry import engine_named, engines_that, plain_engines
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
 from clikae.ops import starting_tank
-from clikae.store import usual_tanks
+from clikae.store import boundaries, usual_tanks
 from clikae.store.fleet import Fleet
 from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 
 def engines_for(word: str | None) -> list[Engine]:
@@ -28,6 +29,9 @@ def engines_for(word: str | None) -> list[Engine]:
 def use_tank(fleet: Fleet, tank: Tank) -> None:
     with fleet.locked() as current:
         current.settings.update(("use",), **{tank.engine: current.require_same(tank).key})
+    kept = boundaries.bound_elsewhere(fleet, tank, [])
+    if kept:
+        fleet.context.reporter.warn(Message("used_but_bound", reason=kept.reason))
 
 
 def use_best(fleet: Fleet, engines: Sequence[Engine]) -> None:
@@ -44,7 +48,8 @@ def status_json(fleet: Fleet, engine: Engine) -> Record:
     """What is set, and what the plain command would start on here and now."""
     tank = usual_tanks.tank_for(fleet, engine.name)
     has_own_payer = starting_tank.callers_own_payer(fleet, engine)
-    choice = None if has_own_payer else starting_tank.choose(fleet, engine, [], is_plain=True)
+    start = None if has_own_payer else starting_tank.for_plain_command(fleet, engine, [])
+    choice = start if isinstance(start, starting_tank.Choice) else None
     return {
         "engine": engine.name,
         "tank": tank.name if tank else None,

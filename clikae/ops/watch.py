@@ -18,6 +18,7 @@ from clikae.fuel.limit_pattern import limit_pattern
 from clikae.fuel.read import read_fuel
 from clikae.launch.plan import LaunchPlan
 from clikae.launch.start import SUPERVISOR, program_of
+from clikae.model.consent import Consent
 from clikae.model.fuel import Reading
 from clikae.model.open_session import OpenSession
 from clikae.model.session import Session
@@ -44,7 +45,7 @@ class Watch(NamedTuple):
     tank: Tank
     target: Tank | None  # None for the reserve
     pattern: re.Pattern[str] | None
-    leaves_boundary: bool  # whether the target is beyond one, as of when the user named it
+    consents: list[Consent]  # for a boundary before the target, as of when the user named it
 
 
 def find_tank(fleet: Fleet, engine: Engine, name: str | None) -> Tank:
@@ -58,9 +59,9 @@ def propose(fleet: Fleet, tank: Tank, to: str | None, pattern: str | None) -> Wa
         carry.check_target(tank, target)
         program_of(fleet, target.engine)
     boundary = boundaries.between(fleet, tank, target, [fleet.context.cwd]) if target else None
-    if boundary and boundary.consent.crosses_binding:
-        fleet.context.reporter.warn(f"{boundary.reason}.")
-    return Watch(tank, target, limit_pattern(fleet.context, pattern), boundary is not None)
+    return Watch(
+        tank, target, limit_pattern(fleet.context, pattern), [boundary.consent] if boundary else []
+    )
 
 
 def consent_path(store: Store) -> Path:
@@ -104,7 +105,7 @@ def run(
         "full" if auto else "ask",
         unattended=auto,
         to=watch.target,
-        may_leave_boundary=watch.leaves_boundary,
+        may_leave_boundary=bool(watch.consents),
     )
 
 

@@ -5,25 +5,26 @@ from __future__ import annotations
 import time
 from typing import Literal
 
+from clikae.adapters.plain_commands import PLAIN_COMMANDS
 from clikae.adapters.registry import ENGINES
 from clikae.model.tank import Tank
-from clikae.store import bindings, usual_tanks
+from clikae.store import bindings
 from clikae.store.fleet import DEFAULT, Fleet
 from clikae.text.errors import ClikaeError, CodedError
 
 Purpose = Literal["launch", "agent", "memory", "watch", "share", "status_line"]
-Clue = Literal["pinned", "active", "bound", "used", "newest", "only", "default", "first"]
+Clue = Literal["pinned", "active", "bound", "newest", "only", "only_if_free", "default", "first"]
 
 # For each purpose, the clues in the order that they are tried.
 _CLUES: dict[Purpose, tuple[Clue, ...]] = {
     # For a tool or a machine-wide engine. `starting_tank` chooses for the others.
     "launch": ("bound", "only", "active"),
-    "agent": ("bound", "only"),
+    "agent": ("bound", "only_if_free"),
     "memory": ("pinned", "bound", "only"),
     # The session to watch was started without clikae, so it went by the pin.
     "watch": ("pinned", "newest", "bound", "only"),
     "share": ("default",),
-    "status_line": ("pinned", "bound", "used", "default", "first"),
+    "status_line": ("pinned", "bound", "default", "first"),
 }
 
 
@@ -59,11 +60,21 @@ def for_status_line(fleet: Fleet, engine: str | None) -> list[Tank]:
         bound = bindings.first_at(fleet, fleet.context.cwd)
         if bound:
             return [bound]
-        used = [t for t in fleet.ai_tanks if t == usual_tanks.tank_for(fleet, t.engine)]
+        used = list(filter(None, (_by_use(fleet, name) for name in fleet.settings.used)))
         defaults = [tank for tank in fleet.ai_tanks if tank.is_default]
         return (used or defaults or fleet.ai_tanks)[:1]
-    tank = find(fleet, engine, "status_line")
+    tank = _by_use(fleet, engine) or find(fleet, engine, "status_line")
     return [tank] if tank else []
+
+
+def _by_use(fleet: Fleet, name: str) -> Tank | None:
+    """What the plain command would start on, if `clikae use` has been set for the engine."""
+    if name not in fleet.settings.used or name not in PLAIN_COMMANDS:
+        return None
+    from clikae.ops import starting_tank
+
+    choice = starting_tank.for_named_engine(fleet, ENGINES[name], [])
+    return choice.tank if choice else None
 
 
 def _follow(fleet: Fleet, engine: str, clue: Clue) -> Tank | None:
@@ -75,14 +86,14 @@ def _follow(fleet: Fleet, engine: str, clue: Clue) -> Tank | None:
             return fleet.pinned(ENGINES[engine]) if ENGINES[engine].machine_wide else None
         case "bound":
             return bindings.first_at(fleet, fleet.context.cwd, engine)
-        case "used":
-            return usual_tanks.tank_for(fleet, engine)
         case "newest":
             from clikae.sessions.index import Filter, Index
 
             newest = Index(fleet).sessions(Filter(cwd=fleet.context.cwd, engine=engine), 1)
             return newest[0].tank if newest else None
         case "only":
+            return fleet.only(engine)
+        case "only_if_free":
             only = fleet.only(engine)
             # "bound" was tried first, so if this tank is kept for a directory, it is another.
             return None if only and bindings.kept_for(fleet, only) else only

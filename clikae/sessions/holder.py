@@ -1,4 +1,4 @@
-"""Finding the tank that holds the session which an engine's own flags ask for."""
+"""Finding the session that an engine's own flags ask for, in whichever tank it is."""
 
 from __future__ import annotations
 
@@ -16,19 +16,20 @@ from clikae.store.fleet import Fleet
 from clikae.system import log, paths
 
 
-def holder_of(
+def session_meant(
     fleet: Fleet,
     engine: Engine,
     args: Sequence[str],
     directory: str | None,
     groups: Iterable[Sequence[Tank]],
-) -> Tank | None:
-    """The tank with the furthest copy, in the first of these groups that has the session."""
+) -> Session | None:
+    """The session that the arguments mean, from the first of these groups of tanks to have one."""
     intent = engine.launch.intent_of(args)
     tanks = fleet.of(engine.name)
     word = intent.session or LATEST
     if os.sep in word and os.path.isfile(path := fleet.context.absolute(word)):
-        return next((tank for tank in tanks if paths.is_inside(path, tank.path)), None)
+        holder = next((tank for tank in tanks if paths.is_inside(path, tank.path)), None)
+        return holder and open_index(fleet).at_location(holder, str(path))
     cwd = os.path.realpath(directory) if directory and not intent.in_any_directory else None
     index = open_index(fleet)
     index.update_for(tanks, cwd if word == LATEST else None)
@@ -40,8 +41,16 @@ def holder_of(
             found = _named(index, here, word)
         session = next(found, None)
         if session:
-            return session.tank
+            return _furthest_copy(index, session)
     return None
+
+
+def _furthest_copy(index: Index, session: Session) -> Session:
+    """A session that has moved leaves a copy behind, which lacks the later turns."""
+    if session.diverged or len(session.copies) < 2:
+        return session
+    copies = index.so_far(Filter(id_prefix=session.id, engine=session.tank.engine), 1)
+    return next((copy for copy in copies if copy.updated_at > session.updated_at), session)
 
 
 def _latest(index: Index, engine: Engine, here: Filter, *, by_picker: bool) -> Iterator[Session]:

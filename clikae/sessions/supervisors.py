@@ -33,7 +33,8 @@ class MoveRequest(NamedTuple):
     """A request to move a supervised session, in its own terminal."""
 
     session: str  # its id
-    target: str  # a tank's key
+    source: str  # the key of the tank that it was on, which the consents were for
+    target: str
     full: bool  # to another engine: an import, not a brief
     consents: list[ConsentKind]  # those that the user gave
     is_from_engine: bool  # then it may be the model's, and the supervisor asks the user
@@ -123,14 +124,16 @@ class Registration:
 
     def request(self) -> tuple[str, MoveRequest] | None:
         """The newest request, with its name. Older ones, and one for another session, fail."""
-        *older, newest = self._request_names() or [""]
+        names = self._request_names()
+        if not names:
+            return None
+        *older, newest = names
         for name in older:
             self.answer(name, "failed", Message("request_replaced"))
-        if not newest:
-            return None
         written = files.read_json_or_empty(self._folder / f"{newest}.request")
         is_whole = written.keys() >= set(MoveRequest._fields)
-        if is_whole and written["session"] == self._status.get("session"):
+        running_now = (self._status.get("session"), self._status.get("tank"))
+        if is_whole and (written["session"], written["source"]) == running_now:
             return newest, MoveRequest(*(written[key] for key in MoveRequest._fields))
         self.answer(newest, "failed", Message("request_for_other_session"))
         return None

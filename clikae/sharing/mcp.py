@@ -160,7 +160,7 @@ def targets(fleet: Fleet) -> list[Tank]:
 def share(fleet: Fleet, server: Shared, left_out: Collection[Tank]) -> list[Delivery]:
     """Give a server to every tank, now and from now on, but for those `left_out`."""
     with fleet.store.writing():
-        for tank in targets(fleet):
+        for tank in fleet.ai_tanks:
             with log.ignoring(UnreadableError):  # nothing is given without a ledger
                 ledger.set_withheld(
                     fleet.store, tank, ledger.server_item(server.name), tank in left_out

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -16,8 +16,8 @@ from clikae.store import boundaries
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.store.tank_folder import require_folder
-from clikae.system import config_edit, files
-from clikae.text.errors import ClikaeError, CodedError, explained
+from clikae.system import config_edit, files, log
+from clikae.text.errors import ClikaeError, CodedError, UnreadableError, explained
 from clikae.text.message import Message
 
 
@@ -66,7 +66,8 @@ def share(fleet: Fleet, source: Tank, item: str, left_out: Collection[Tank]) -> 
     check_shareable(source, item)
     sync_marker.forget(fleet.store, fleet.of(source.engine))
     for tank in fleet.of(source.engine):
-        ledger.set_withheld(fleet.store, tank, item, tank in left_out)
+        with log.ignoring(UnreadableError):  # that tank's sync reports it, and gives it nothing
+            ledger.set_withheld(fleet.store, tank, item, tank in left_out)
     _offer(fleet, source.engine, item, source)
     return [
         synced
@@ -80,9 +81,14 @@ def unshare(fleet: Fleet, engine: str, item: str) -> list[Synced]:
     shareable(engine, item)
     _offer(fleet, engine, item, None)
     for tank in fleet.of(engine):
+        _remove_links_from_init(tank, [item])
+    return sync_all(fleet, fleet.of(engine))
+
+
+def _remove_links_from_init(tank: Tank, unwanted: Iterable[str]) -> None:
+    for item in unwanted:
         if has_link_from_init(tank, item):
             (tank.path / item).unlink()
-    return sync_all(fleet, fleet.of(engine))
 
 
 def has_link_from_init(tank: Tank, item: str) -> bool:
@@ -92,7 +98,7 @@ def has_link_from_init(tank: Tank, item: str) -> bool:
     return is_link and link.readlink() == link.home() / (engine.default_home or "") / item
 
 
-def is_withheld(fleet: Fleet, engine: str, item: str) -> bool:
+def was_shared_or_unshared(fleet: Fleet, engine: str, item: str) -> bool:
     """Whether the user has taken charge of this item, so that `init` leaves it alone."""
     return any(item in ledger.load(fleet.store, tank, ledger.OFFERS) for tank in fleet.of(engine))
 
@@ -137,6 +143,7 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
                 if source.key != tank.key and item not in withheld
             }
             offered = offered if ledger.takes_part(tank) else {}
+            _remove_links_from_init(tank, withheld)
             known = ENGINES[tank.engine].setup.shareables()
             watched = [
                 *mcp.store_files(store).values(),

@@ -91,6 +91,32 @@ def kept_for(fleet: Fleet, tank: Tank) -> list[str]:
     ]
 
 
+def missing_directories(fleet: Fleet) -> list[str]:
+    """A warning for each bound directory that is not there. It may have been moved."""
+    folders = map(os.path.expanduser, fleet.settings.bindings)
+    missing = [folder for folder in folders if not os.path.isdir(folder)]
+    if not missing:
+        return []
+    from clikae.model.formatting import place
+
+    return [Message("bound_directory_missing", path=place(folder)) for folder in missing]
+
+
+def covering(fleet: Fleet, directory: str) -> str | None:
+    """The nearest bound directory that covers this one, as the settings have it."""
+    for folder in projects.folders_covering(directory):
+        spellings = _spellings_of(fleet.settings.bindings, str(folder))
+        if spellings:
+            return spellings[0]
+    return None
+
+
+def labels(fleet: Fleet, folder: str) -> str:
+    """A binding's tanks, in words."""
+    shared = shared_in(fleet, folder)
+    return ", ".join(f"{key} (shared)" if key in shared else key for key in listed(fleet)[folder])
+
+
 def problems(fleet: Fleet) -> Iterator[ClikaeError]:
     """An error for each word in a binding that names no one tank."""
     for folder, words in fleet.settings.bindings.items():

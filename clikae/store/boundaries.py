@@ -113,6 +113,19 @@ def against_sharing(fleet: Fleet, source: Tank, target: Tank) -> Boundary | None
     return Boundary("bound_elsewhere", reason)
 
 
+def unbound_twins(fleet: Fleet, tank: Tank) -> list[Tank]:
+    """The tanks through which other work could still reach a bound tank's account."""
+    from clikae.store.logins import on_one_account
+
+    if not bindings.kept_for(fleet, tank):
+        return []
+    return [
+        other
+        for other in fleet.of(tank.engine)
+        if not (other.solo or bindings.kept_for(fleet, other)) and on_one_account(tank, other)
+    ]
+
+
 def within_reach(
     fleet: Fleet, source: Tank, readings: Iterable[Reading], directory: str | None
 ) -> list[Reading]:

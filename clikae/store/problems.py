@@ -20,6 +20,7 @@ def problems_of(fleet: Fleet) -> list[ClikaeError]:
         *_solo_marks(fleet),
         *bindings.problems(fleet),
         *usual_tanks.problems(fleet),
+        *_settings(fleet),
         *_burn_order(fleet.store),
         *_choices(fleet.store),
     ]
@@ -28,6 +29,17 @@ def problems_of(fleet: Fleet) -> list[ClikaeError]:
 def _solo_marks(fleet: Fleet) -> Iterator[ClikaeError]:
     for key, error in fleet.unreadable_marks.items():
         yield CodedError("counts_as_solo", cause=error.cause, key=key, next_step=error.next_step)
+
+
+def _settings(fleet: Fleet) -> Iterator[ClikaeError]:
+    settings = fleet.settings
+    if settings.notify_problem:
+        yield CodedError("notify_unreadable", cause=settings.notify_problem.cause)
+    keys = {tank.key for tank in fleet.tanks}
+    for word in settings.tank_keys():
+        has_effect = settings.keep_back(word) or settings.allow_billed(word)
+        if word not in keys and (has_effect or settings.has_inner_tables(word)):
+            yield CodedError("table_names_no_tank", path=settings.path, word=word)
 
 
 def _burn_order(store: Store) -> Iterator[ClikaeError]:

@@ -48,8 +48,14 @@ class Settings:
         self.mail_hosts: list[str] = self._get(list, "mail", "hosts") or []
         self.remote_command = self._get(str, "mail", "remote_command") or "clikae"
         self.redact_patterns: list[str] = self._get(list, "export", "patterns") or []
-        self.notifies = self._get(bool, "notify", "enabled") is not False
-        self.notify_command: list[str] = self._get(list, "notify", "command") or []
+        self.notifies = False
+        self.notify_command: list[str] = []
+        self.notify_problem: UnreadableError | None = None
+        try:
+            self.notify_command = self._get(list, "notify", "command") or []
+            self.notifies = self._get(bool, "notify", "enabled") is not False
+        except UnreadableError as error:  # a mistake here must not stop a launch or a move
+            self.notify_problem = error
         self.choose_by = self._one_of(("quota", "order"), "fuel", "choose_by")
         for key in self.tank_keys():  # now, since a limit is no time to find a mistake in these
             self.keep_back(key)
@@ -113,6 +119,11 @@ class Settings:
     def allow_billed(self, key: str) -> bool:
         """Whether a tank may be chosen even when its work costs money."""
         return self._get(bool, "tanks", key, "allow_billed") is True
+
+    def has_inner_tables(self, key: str) -> bool:
+        return any(
+            isinstance(value, dict) for value in (self._get(dict, "tanks", key) or {}).values()
+        )
 
     def tank_keys(self) -> list[str]:
         """The keys of the tanks that have a table."""

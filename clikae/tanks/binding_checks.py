@@ -11,7 +11,7 @@ from clikae.model.formatting import count, place
 from clikae.model.session import Session
 from clikae.sessions.filters import Filter
 from clikae.sessions.index import Index
-from clikae.store import bindings
+from clikae.store import bindings, boundaries
 from clikae.store.fleet import Fleet
 from clikae.tanks.finding import Finding
 from clikae.text.message import Message
@@ -20,9 +20,8 @@ _SESSIONS_NAMED = 5
 
 
 def check(fleet: Fleet) -> Iterator[Finding]:
-    for folder, keys in bindings.listed(fleet).items():
-        shared = bindings.shared_in(fleet, folder)
-        tanks = ", ".join(f"{key} (shared)" if key in shared else key for key in keys)
+    for folder in fleet.settings.bindings:
+        tanks = bindings.labels(fleet, folder)
         if os.path.isdir(os.path.expanduser(folder)):
             yield Finding(place(folder), Message("is_bound_to", tanks=tanks))
         else:
@@ -30,6 +29,11 @@ def check(fleet: Fleet) -> Iterator[Finding]:
                 place(folder),
                 Message("bound_but_gone", tanks=tanks),
                 Message("unbind_it", folder=shlex.quote(os.path.expanduser(folder))),
+            )
+    for tank in fleet.ai_tanks:
+        for twin in boundaries.unbound_twins(fleet, tank):
+            yield Finding(
+                twin.key, Message("twin_of_bound", tank=tank.key), Message("bind_the_twin")
             )
     if fleet.settings.bindings:
         yield from _sessions_in_other_tanks(fleet)

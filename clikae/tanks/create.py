@@ -86,7 +86,7 @@ def plan_empty(fleet: Fleet, changes: Changes, tank: Tank) -> None:
         changes.put(path, text)
     for name in engine.linked_from_default:
         shared = Path.home() / (engine.default_home or "") / name
-        if shared.is_dir() and not sync.is_withheld(fleet, engine.name, name):
+        if shared.is_dir() and not sync.was_shared_or_unshared(fleet, engine.name, name):
             changes.link(tank.path / name, str(shared))
 
 

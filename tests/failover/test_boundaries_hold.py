@@ -106,8 +106,8 @@ def test_no_automatic_move_ever_crosses_a_boundary(clikae, monkeypatch):
         job_target = job.next_free()
         assert job_target.key in allowed if job_target else not allowed - {"codex/x"}
 
-        choice = starting_tank.choose(fleet, ENGINES["claude"], [], is_plain=True)
-        if choice and not choice.conflict:
+        choice = starting_tank.for_plain_command(fleet, ENGINES["claude"], [])
+        if isinstance(choice, starting_tank.Choice) and not choice.conflict:
             assert world.may_take_work(choice.tank.key)
             assert choice.tank.key not in world.solo or choice.why.code in (
                 "why_bound",

@@ -2,6 +2,7 @@
 
 import json
 import os
+import subprocess
 import sys
 import time
 
@@ -70,9 +71,8 @@ def test_a_move_leaves_the_old_tanks_git_identity_behind(clikae, tanks, terminal
     shell.wait_for("has since moved to claude/b", "Attach to it?")
     shell.run("")
     shell.wait_for("one on b")
-    shell.press("C-b", "d")
-    shell.wait_for_shell()
-    shell.run("clear; clikae claude a --tmux --resume one")
+    shell = terminal()
+    shell.run("clikae claude a --tmux --resume one")
     shell.wait_for("Attach to it?")
     shell.run("n")
     assert "one on b" not in shell.wait_for("one on a")
@@ -88,6 +88,15 @@ def test_a_supervisor_that_waits_at_a_limit_can_be_moved(clikae, tanks, terminal
     hit_limit(session)
     shell.wait_for("Wait, and go on then?")
     assert [row["state"] for row in clikae("ps", "--json").json] == ["dry"]
+    clikae.codex("x")
+    with pytest.MonkeyPatch.context() as inside:  # a request that is declined ends no wait
+        inside.setenv("CLAUDE_CODE_SESSION_ID", "one")
+        sender = subprocess.Popen([clikae.bin / "clikae", "to", "codex", "x"])
+    shell.wait_for("A command inside the session")
+    clikae("solo", "codex", "x")
+    shell.run("n")
+    assert sender.wait() == 1
+    eventually(lambda: shell.screen.count("Wait, and go on then?") == 2, lambda: shell.screen)
     clikae("solo", "claude", "b", "--off")
     assert "in its own terminal" in clikae("to").out
     shell.wait_for("one on b", GO_ON[:30])

@@ -130,3 +130,9 @@ def test_a_limit_that_came_with_a_carry_has_not_stopped_the_copy(clikae):
     clikae("to", "b", "--no-launch")
     clikae.open_session(session.continued_in(target))
     assert [row["state"] for row in clikae("ps", "--json").json] == ["idle"]
+
+
+def test_a_mistake_in_their_settings_stops_nothing_else(clikae):
+    clikae.claude("a")
+    write(clikae.store / "config.toml", '[notify]\ncommand = "notify-send hello"')
+    assert "no notifications are sent" in clikae("fuel").err

@@ -44,7 +44,6 @@ READERS = (
     "fuel --why",
     "ps --json",
     "use --json",
-    "setup --dry-run",
     "shell-init zsh",
     "resume",
     "clean --dry-run",
@@ -86,7 +85,7 @@ JOURNALLED = (
     "memory share team codex a --yes",
     "git-id claude b --name Dev --email dev@example.com",
     "bind codex a ~",
-    "bind --shared claude b",
+    "bind claude b",
     "bind --off",
 )
 # Each takes effect a file at a time, and running it again finishes it.
@@ -142,7 +141,9 @@ ON_A_LIVE_AGENT = (
     *(f"agent {verb}" for verb in ("allow scout:1", "deny scout:1", "answer scout:1 yes")),
 )
 WRITERS = (*JOURNALLED, *REPEATABLE)
-EVERY_COMMAND = (*READERS, *LAUNCHES, *ON_A_LIVE_AGENT, *JOBS, *WRITERS)
+# These plan changes, so they fail where nothing could be written, though they write nothing.
+PLANNERS = ("setup --dry-run", "setup --undo --dry-run")
+EVERY_COMMAND = (*READERS, *PLANNERS, *LAUNCHES, *ON_A_LIVE_AGENT, *JOBS, *WRITERS)
 
 
 def words_of(line):
@@ -190,7 +191,7 @@ def move_in(harness, text="walnut"):
         "mcp share docs claude a --yes",
         "memory share team claude a --yes",
         "git-id claude a --name Dev --email dev@example.com",
-        f"bind claude b {shlex.quote(str(harness.project))}",
+        f"bind --shared claude b {shlex.quote(str(harness.project))}",
         f"solo gh a {shlex.quote(text)}",
         f"mail send user {shlex.quote(text)} --as pen",
         "mail join day",

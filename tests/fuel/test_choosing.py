@@ -155,7 +155,7 @@ def test_fuel_says_why(clikae, tanks):
 
 def test_check_exits_1_if_there_is_no_fuel(clikae, tanks):
     assert clikae("fuel", "--check") == clikae("fuel", "--check", "claude", "b") == (0, "", "")
-    clikae("fuel", "--check", "a", check=False).refuses("claude/a: dry")
+    clikae("fuel", "--check", "a", check=False).refuses("claude/a is dry")
     clikae("fuel", "--check", "nobody", check=False).refuses("nobody")
     clikae("solo", "claude", "b")
     clikae("bind", "claude", "c", clikae.root / "tmp")
@@ -163,3 +163,9 @@ def test_check_exits_1_if_there_is_no_fuel(clikae, tanks):
     done = clikae("fuel", "--check", "--json", check=False)
     assert (done.code, len(json.loads(done.out))) == (1, 4)
     assert clikae("fuel", "--check", "claude/c").code == 0
+
+
+@pytest.mark.parametrize("table", ['tanks."claude/wrok"', "tanks.claude.b"])
+def test_a_table_for_no_tank_is_named(clikae, tanks, table):
+    configure(clikae, f"[{table}]\nkeep_back = 20")
+    assert "has no effect" in clikae("fuel").err

@@ -1,6 +1,7 @@
 """Which tank a plain `claude` starts on, and `clikae ENGINE`."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -70,7 +71,7 @@ def test_an_unpinned_choice_that_is_dry_gives_way_to_the_reserve(clikae, tanks):
     clikae("bind", "claude", "c", clikae.root / "tmp")
     tank, why = starts_on(clikae)
     assert tank == "default"
-    assert why.endswith("no tank can take over")
+    assert "no tank can take over" in why
 
 
 def test_it_never_chooses_a_billed_tank_unless_that_is_allowed(clikae, tanks):
@@ -102,7 +103,11 @@ def test_a_binding_that_is_contradicted_is_refused_without_a_terminal(clikae, ta
     clikae.codex("mine")
     plain(clikae, engine="codex", check=False).refuses("bound to claude/a, not to codex/mine")
     os.chdir(clikae.home)
-    plain(clikae, "-C", "project", engine="codex", check=False).refuses("bound to claude/a")
+    for flag in (["-C", "project"], ["-Cproject"], ["exec", "--cd=project"]):
+        plain(clikae, *flag, engine="codex", check=False).refuses("bound to claude/a")
+    assert "bound to claude/a" in clikae.spawn("codex", "mine", "-C", "project").err
+    clikae("bind", "codex", "mine", "project")
+    assert starts_on(clikae, "-C", "project", engine="codex")[0] == "mine"
 
 
 def test_on_a_terminal_a_pin_against_a_binding_asks(clikae, tanks, terminal, monkeypatch):
@@ -141,7 +146,8 @@ def test_a_caller_who_chose_who_pays_gets_the_engine_unchanged(clikae, tanks, en
     done = plain(clikae, "hello", "--", "", engine=engine, **variables)
     assert done.json["argv"] == ["hello", "--", ""]
     assert done.json["env"] == os.environ | variables
-    assert done.err == f"clikae: no tank, since {name} is set\n"
+    assert done.err.startswith(f"clikae: no tank, since {name} is set\n")
+    assert "binding to claude/a is not applied" in done.err
 
 
 def test_a_variable_that_is_switched_off_chooses_nobody(clikae, tanks):
@@ -168,6 +174,7 @@ def test_claudes_ways_to_resume_find_the_tank_that_holds_the_session(clikae, tan
     for args, tank in [
         (["--resume", old.id], "a"),
         ([f"--resume={old.id}", "Go on"], "a"),
+        ([f"-r{old.id}", "Go"], "a"),
         (["-r", "tax TABLE"], "a"),
         (["-r", str(old.path)], "a"),
         (["--resume", "no-such-id"], "default"),
@@ -181,6 +188,53 @@ def test_claudes_ways_to_resume_find_the_tank_that_holds_the_session(clikae, tan
     assert starts_on(clikae, "-c")[0] == starts_on(clikae, "--resume")[0] == "b"
     clikae("to", "c", "--session", old.id, "--no-launch")
     assert starts_on(clikae, "-r", old.id)[0] == "c"
+    assert starts_on(clikae, "-c", CLAUDE_CONFIG_DIR=str(tanks["a"]))[0] == "a"
+    old.continued_in(tanks["c"]).turn("After the move")
+    assert starts_on(clikae, "-c", CLAUDE_CONFIG_DIR=str(tanks["a"]))[0] == "c"
+
+
+def test_a_resume_from_elsewhere_keeps_to_the_sessions_own_binding(clikae, tanks):
+    stray, own = (clikae.session(tanks[name]) for name in "ba")
+    clikae("bind", "claude", "a")
+    os.chdir(clikae.home)
+    plain(clikae, "--resume", stray.id, check=False).refuses("~/project is bound to claude/a")
+    assert tank_of(plain(clikae, "--resume", own.id)) == "a"
+
+
+def test_signing_in_again_never_replaces_another_tanks_login(clikae):
+    clikae.stand_in("claude")
+    (clikae.home / ".claude").mkdir()
+    clikae.claude("work")
+    assert starts_on(clikae, "auth", "login")[0] == "default"
+
+
+def test_a_refusal_does_not_fall_back_on_another_account(clikae, tanks):
+    folder = clikae.root / "disk/claude"
+    folder.mkdir(parents=True)
+    clikae("init", "claude", "far", "--from", folder)
+    clikae("use", "claude", "far")
+    shutil.rmtree(folder.parent)
+    assert plain(clikae, check=False).code == 1
+    clikae("rename", "claude", "a", "z", "-f")
+    plain(clikae, check=False, CLAUDE_CONFIG_DIR=str(tanks["a"])).refuses("renamed or removed")
+
+
+def test_a_flags_value_is_not_taken_for_a_flag(clikae, tanks):
+    clikae("use", "claude", "b")
+    assert starts_on(clikae, "-p", "--append-system-prompt", "-v", "Hello")[0] == "b"
+
+
+@pytest.mark.parametrize(
+    ("typed", "passed"),
+    [
+        ("a mcp add x -- npx -y server", "mcp add x -- npx -y server"),
+        ("mcp list", "mcp list"),
+        ("a -p --allowedTools Bash -- hello", "-p --allowedTools Bash -- hello"),
+        ("a -- -p -- -x", "-p -- -x"),
+    ],
+)
+def test_an_engines_own_dashes_are_kept(clikae, tanks, typed, passed):
+    assert clikae.spawn("claude", *typed.split()).json["argv"] == passed.split()
 
 
 @pytest.mark.parametrize(

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from tests.harness import repository, write
+from tests.rig.shells import Shell
 
 ENGINE = f"""#!{sys.executable} -I
 import json, os, sys
@@ -97,6 +98,34 @@ def test_a_broken_clikae_never_silently_ignores_a_binding(clikae, shell, monkeyp
         done = shell.run("claude")
         assert (done.code, done.out) == (1, "")
         assert "may be bound" in done.err
+
+
+@pytest.mark.parametrize(
+    ("text", "starts"),
+    [
+        ('[bindings]\r\n"~/elsewhere" = [\r\n  "other",\r\n]\r\n[[', True),
+        ('[bindings]\n"~/elsewhere" = ["claude/default"]\n[[', False),
+        ("\ufeff[bindings]\r\n'~/project' = [\"other\"]\r\n[[", False),
+        ('[bindings]\n~/project = ["other"]', False),
+        ('[bindings]\n"$HOME/project" = ["other"]', False),
+        ('[bindings]\n"~/project/*" = ["other"]', False),
+        ('bindings = {"/x" = ["other"], "~/project" = ["other"]}\n[[', False),
+    ],
+)
+def test_a_binding_that_cannot_be_read_may_be_this_directorys(clikae, text, starts):
+    clikae.stand_in("claude", script=ENGINE)
+    write(clikae.store / "config.toml", text)
+    done = Shell("bash").run('eval "$(clikae shell-init bash)"', "claude")
+    assert (bool(runs_of(done)), "may be bound" in done.err) == (starts, not starts)
+
+
+def test_a_broken_clikae_is_noticed_even_if_no_marker_can_be_made(clikae, shell):
+    markers = clikae.home / ".local/state/clikae/starting"
+    markers.rmdir()
+    write(markers, "")
+    assert [run["tank"] for run in runs_of(shell.run("claude"))] == ["work"]
+    break_clikae(clikae)
+    assert [run["tank"] for run in runs_of(shell.run("claude"))] == ["default"]
 
 
 def test_env_and_an_alias_pin_the_tank(clikae, shell):

@@ -165,3 +165,18 @@ def test_status_the_status_line_and_doctor_show_bindings(clikae, acme, monkeypat
     assert (strays["subject"], strays["ok"]) == ("claude/personal", False)
     assert "1 session" in strays["detail"]
     assert stray.id in strays["detail"]
+
+
+def test_a_twin_of_a_bound_tank_and_a_binding_from_above_are_named(clikae, acme):
+    clikae.claude("twin", "acme")
+    assert "claude/twin is on the same account" in clikae("bind", "claude", "acme", acme).err
+    assert "is on the account of claude/acme" in clikae("doctor").out
+    clikae("bind", "--off", clikae.root / "far/fix", check=False).refuses("~/acme/api covers it")
+
+
+def test_a_bound_tank_that_joins_the_fleet_later_is_given_nothing(clikae, acme):
+    write(clikae.tank("claude/personal") / "CLAUDE.md", "My diary.")
+    clikae("solo", "claude", "acme")
+    clikae("share", "instructions", "claude", "personal")
+    clikae("solo", "claude", "acme", "--off")
+    assert not (clikae.tank("claude/acme") / "CLAUDE.md").exists()

@@ -24,6 +24,7 @@ def first(clikae):
     home = clikae.claude("first", path=clikae.home / ".claude")
     write(home / "CLAUDE.md", "Be brief.")
     write(home / "settings.json", {"theme": "dark"})
+    write(home / "skills/diary/SKILL.md", "Mine.")
     servers = {"docs": {"command": "serve"}, "bank": {"command": "serve", "env": {"KEY": "x"}}}
     state = json.loads((clikae.home / ".claude.json").read_text())
     write(clikae.home / ".claude.json", state | {"mcpServers": servers})
@@ -128,6 +129,7 @@ def test_a_clients_account_is_bound_as_it_is_added(clikae, first, terminal):
     assert clikae("bind", "--json").json[0]["directory"] == str(clikae.home / "Acme Co")
     clikae.spawn("claude", "Acme", "auth", "login")
     given = [path.read_text() for path in clikae.tank("claude/Acme").iterdir() if path.is_file()]
+    assert not (clikae.tank("claude/Acme") / "skills/diary").exists()
     assert not any(word in text for text in given for word in ("Be brief", "dark", "docs"))
 
 

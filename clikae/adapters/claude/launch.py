@@ -69,9 +69,9 @@ class ClaudeLaunch(LaunchRules):
             return Intent("program")
         if command not in (None, "ultrareview"):
             return Intent("tank")
-        if words.has(("-c", "--continue", "-cp", "-pc")):
-            return Intent(session=LATEST)
-        return Intent(session=words.value(("-r", "--resume")))
+        named = words.value(("-r", "--resume"))
+        is_latest = named == "" or words.has(("-c", "--continue", "-cp", "-pc"))
+        return Intent(session=LATEST if is_latest else named)
 
     def prepare(
         self,

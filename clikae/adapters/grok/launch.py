@@ -72,8 +72,9 @@ class GrokLaunch(LaunchRules):
             return Intent("tank", next(iter(rest), None))
         if command in _COMMANDS and command != "agent":
             return Intent("tank")
-        session = LATEST if words.has(("-c", "--continue")) else words.value(("-r", "--resume"))
-        return Intent("work", session, words.value(["--cwd"]))
+        named = words.value(("-r", "--resume"))
+        is_latest = named == "" or words.has(("-c", "--continue"))
+        return Intent("work", LATEST if is_latest else named, words.value(["--cwd"]))
 
     def prepare(
         self,

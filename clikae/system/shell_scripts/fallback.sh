@@ -1,7 +1,7 @@
 # Runs when clikae could not start engine $1, because it is $2: "gone" or "broken". It succeeds if
 # the engine may start without clikae. Only the shell's own commands are used.
 config=${CLIKAE_HOME:-$HOME/.clikae}/config.toml
-has_bindings= may_be_bound=
+has_bindings= may_be_bound= in_bindings=
 
 may_cover_this_directory() {
   folder=$(pwd -P)
@@ -13,19 +13,32 @@ may_cover_this_directory() {
   done
 }
 
+# A line that is not plainly about some other directory may be about this one.
+may_concern_this_launch() {
+  case $line in *default*) return 0 ;; esac # the login that would start is kept for a directory
+  case $line in
+    \"*) bound=${line#?} && bound=${bound%%\"*} ;;
+    \'*) bound=${line#?} && bound=${bound%%\'*} ;;
+    *) bound= ;;
+  esac
+  case $line in *=*) ;; *) return 1 ;; esac # the rest of a list
+  case $bound in
+    *[\\*]* | *" ") return 0 ;;
+    /*) may_cover_this_directory "$bound" ;;
+    \~ | \~/*) may_cover_this_directory "$HOME${bound#?}" ;;
+  esac
+}
+
 if [ -r "$config" ]; then
   while read -r line || [ -n "$line" ]; do
-    case $line in \#*) continue ;; *[Bb]inding*) has_bindings=yes ;; esac
-    [ -n "$has_bindings" ] || continue
-    for quote in \" \'; do
-      bound=${line#*"$quote"}
-      bound=${bound%%"$quote"*}
-      case $bound in
-        [/~]*\\*) may_be_bound=yes ;;
-        /*) may_cover_this_directory "$bound" && may_be_bound=yes ;;
-        \~*) may_cover_this_directory "$HOME${bound#?}" && may_be_bound=yes ;;
-      esac
-    done
+    case $line in
+      \#*) ;;
+      *\[*shared_bindings*) in_bindings= ;;
+      *\[[Bb]inding* | *"[ "[Bb]inding*) has_bindings=yes in_bindings=yes ;;
+      \[*) in_bindings= ;;
+      [Bb]inding*) has_bindings=yes may_be_bound=yes ;;
+      *) [ -n "$in_bindings" ] && may_concern_this_launch && may_be_bound=yes ;;
+    esac
   done <"$config"
 elif [ -e "$config" ]; then
   may_be_bound=yes

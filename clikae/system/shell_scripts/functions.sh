@@ -12,10 +12,13 @@ function clikae_run {
       clikae_marker=@MARKERS@/${BASHPID:-$$}.$RANDOM
     fi
     { [ -d @MARKERS@ ] || command mkdir -p @MARKERS@; true >|"$clikae_marker"; } 2>/dev/null || true
-    command @CLIKAE@ run --plain "$clikae_marker" "$clikae_engine" -- "$@" || clikae_code=$?
-    [ -e "$clikae_marker" ] || return "$clikae_code"
-    command rm -f "$clikae_marker" 2>/dev/null || true
-    case $clikae_code in 129 | 130 | 131 | 14[3-9] | 150) return "$clikae_code" ;; esac # interrupted
+    # On a full disk there is no marker, so clikae is tried first.
+    if [ -e "$clikae_marker" ] || command @CLIKAE@ version >/dev/null; then
+      command @CLIKAE@ run --plain "$clikae_marker" "$clikae_engine" -- "$@" || clikae_code=$?
+      [ -e "$clikae_marker" ] || return "$clikae_code"
+      command rm -f "$clikae_marker" 2>/dev/null || true
+      case $clikae_code in 129 | 130 | 131 | 14[3-9] | 150) return "$clikae_code" ;; esac # interrupted
+    fi
   fi
   /bin/sh -c @FALLBACK@ sh "$clikae_engine" "$clikae_trouble" && command "$clikae_engine" "$@"
 }

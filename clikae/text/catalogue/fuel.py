@@ -28,4 +28,9 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "may_cost_money": "{tank} is {billing}. Work there may cost money.",
     "on_extra_usage": "past its quota, so on extra usage",
     "billed_by_token": "billed by the token",
+    "no_tank_for_here": (
+        "No such tank may take work in this directory",
+        "See `clikae fuel --why`.",
+    ),
+    "tank_has_no_fuel": "{tank} is {verdict}",
 }

@@ -46,9 +46,9 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "memory_unreadable": "{cause}, so no shared memory is used. {advice}",
     "git_identity_unreadable": "{cause}, so git's own identity is used. {advice}",
     "why_reserve": "the reserve, since {tank} is {state}",
-    "why_no_reserve": "{why}; it is {state}, and no tank can take over",
+    "why_no_reserve": "{why}; it is {state}, and no tank can take over: see `clikae fuel --why`",
     "why_default": "the default login",
-    "why_first_back": "no tank has fuel, and it comes back first",
+    "why_first_back": "none that may be chosen has fuel, and it comes back first",
     "why_best": "the best by fuel",
     "why_first_in_order": "the first in the burn order with fuel",
     "why_only": "the only {engine} tank",
@@ -78,4 +78,14 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "yours as an alias, after clikae's line."
     ),
     "starting_on": "clikae: {tank} ({why})",
+    "stale_pin": (
+        "This shell is pinned to {path}, a tank that has been renamed or removed",
+        "Unset {variable}, or pin it again with `clikae env`.",
+    ),
+    "binding_not_applied": "clikae: this directory's binding to {tanks} is not applied",
+    "used_but_bound": "{reason}, so it will not start anywhere else.",
+    "best_is_a_flag": (
+        "There is no tank {engine}/best",
+        "For the best tank by fuel, write --best.",
+    ),
 }

@@ -87,7 +87,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "showing_project": "This directory has no sessions, so these are its project's.",
     "project_conflict": ("--project cannot go with {flag}", "Give one of them."),
-    "request_for_other_session": "That terminal has another session open",
+    "request_for_other_session": "That terminal has moved on to another session or tank",
     "request_replaced": "A later request took its place",
     "which_has_reset": "that has reset",
     "until_time": "until {time}",

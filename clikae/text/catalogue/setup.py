@@ -78,4 +78,11 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "dry_run_with_yes": ("--dry-run changes nothing, so --yes cannot apply", "Give one of them."),
     "undo_with_shell": ("--undo takes the integration out of every shell", "Leave --shell out."),
+    "shell_chooses_payer": (
+        "This shell sets {names}, so plain `{engine}` will run on no tank. Take that out of your "
+        "start-up file. `clikae init {engine} TANK --from DIR` makes a tank of a folder."
+    ),
+    "setup_open_terminal_but": (
+        "Open a new terminal. The warnings above say what will not go through clikae."
+    ),
 }

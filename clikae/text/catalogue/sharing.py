@@ -140,4 +140,11 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "{tank} still gets what was shared before: {given}. Sharing one of those again asks "
         "whether it should."
     ),
+    "bound_from_above": (
+        "{path} is not bound itself, but the binding of {other_path} covers it",
+        "To change that one, name its directory.",
+    ),
+    "twin_is_not_bound": (
+        "{twin} is on the same account, and still takes any work. Bind it too, or make it solo."
+    ),
 }

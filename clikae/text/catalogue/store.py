@@ -42,7 +42,10 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "See `clikae bind`.",
     ),
     "which_tank": ("Which {engine} tank is not clear", "Name one: {names}."),
-    "no_tank_yet": ("There is no {engine} tank yet", "Make one with `clikae init {engine} work`."),
+    "no_tank_yet": (
+        "There is no {engine} tank yet",
+        "Run `clikae setup`, or make one with `clikae init {engine} work`.",
+    ),
     "cannot_write_there": ("Cannot write to {path}", "Name a file in a folder that exists."),
     "protected_output": (
         "{path} is among {owner}'s own files, so it is not written",
@@ -129,4 +132,9 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "over",
         "Set it again with `clikae use`, or delete that line.",
     ),
+    "table_names_no_tank": (
+        "In {path}, the table for {word} names no tank, so it has no effect",
+        'Write it as [tanks."ENGINE/TANK"].',
+    ),
+    "notify_unreadable": ("{cause}, so no notifications are sent", "Correct that line."),
 }

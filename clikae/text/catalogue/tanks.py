@@ -227,4 +227,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "name_hides_a_verb": (
         "`clikae {name}` will start this tank, and no longer the command of that name."
     ),
+    "bind_the_twin": "Bind it too, or make it solo.",
+    "twin_of_bound": "is on the account of {tank}, but is not bound, so it takes any work",
 }

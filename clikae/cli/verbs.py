@@ -39,7 +39,7 @@ SECTIONS = {
             passes_on=True,
             is_new=True,
         ),
-        Verb("home", "home", "Open the board (the same as no command)", ("dashboard",), fast=True),
+        Verb("home", "home", "Open the board, as plain `clikae` does", ("dashboard",), fast=True),
         Verb("fuel", "fuel", "Show how much quota each tank has", takes="target"),
         Verb("use", "use", "Set the tank that plain `claude` starts on", takes="tank", is_new=True),
         Verb(

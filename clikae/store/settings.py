@@ -242,7 +242,7 @@ def _sealed(text: str, values: str) -> str:
 def _cached(store: Store, text: str) -> dict[str, Any] | None:
     """None unless the cache is whole, and of this very text."""
     try:
-        kept = (store.cache / _CACHE).read_text("ascii")
+        kept = (store.cache / _CACHE).read_bytes().decode("ascii")
         values = kept.partition("\n")[2]
         return dict(json.loads(values)) if kept == _sealed(text, values) else None
     except (OSError, ValueError):

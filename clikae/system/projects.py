@@ -6,6 +6,7 @@ It reads git's own files, since a launch cannot afford to run git.
 from __future__ import annotations
 
 import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from clikae.system import files, log, paths
@@ -47,11 +48,18 @@ def checkout_of(directory: Path | str) -> Checkout | None:
 
     A repository of the whole home folder, as for dotfiles, is not taken for a project.
     """
-    here = files.real(directory)
-    for folder in (here, *here.parents):
-        dot_git = folder / ".git"
-        if not os.path.exists(dot_git):
+    return _checkout_among(_with_parents(files.real(directory)))
+
+
+def _with_parents(folder: Path) -> list[Path]:
+    return [folder, *folder.parents]
+
+
+def _checkout_among(folders: Sequence[Path]) -> Checkout | None:
+    for folder in folders:
+        if not os.path.exists(f"{folder}/.git"):
             continue
+        dot_git = folder / ".git"
         if paths.is_same(folder, Path.home()):
             return None
         return Checkout(folder, dot_git if dot_git.is_dir() else _path_in(dot_git) or dot_git)
@@ -61,12 +69,13 @@ def checkout_of(directory: Path | str) -> Checkout | None:
 def folders_covering(directory: Path | str) -> list[Path]:
     """The directory and the folders above it, nearest first, in every checkout of its project."""
     here = files.real(directory)
-    checkout = checkout_of(here)
+    own = _with_parents(here)
+    checkout = _checkout_among(own)
     if checkout is None or checkout.top == checkout.top.parent:
-        return [here, *here.parents]
+        return own
     below_top = here.relative_to(checkout.top)
     tops = checkout.all_tops()
-    inside = [top / part for part in (below_top, *below_top.parents) for top in tops]
+    inside = [top / part for part in _with_parents(below_top) for top in tops]
     above = folders_covering(checkout.top.parent)  # a submodule has another project above it
     above_main = [folder for folder in checkout.main.parents if folder not in above]
     return [*inside, *above_main, *above]

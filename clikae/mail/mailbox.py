@@ -13,6 +13,7 @@ from clikae.model.agent import Mail
 from clikae.model.fuel import HOUR
 from clikae.store.store import Store
 from clikae.system import files
+from clikae.system.sqlite import SQLITE_ERRORS
 from clikae.text.errors import CodedError, UnreadableError
 from clikae.text.message import Message
 
@@ -73,7 +74,7 @@ def _transaction(path: Path | str) -> Iterator[Mailbox]:
             for statement in () if version else _SCHEMA:
                 database.execute(statement)
             yield Mailbox(database)
-    except sqlite3.Error as error:
+    except SQLITE_ERRORS as error:
         raise CodedError("mailbox_unusable", path=path, error=error) from None
 
 

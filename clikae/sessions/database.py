@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from clikae.model.version import VERSION
 from clikae.system import files, log
+from clikae.system.sqlite import SQLITE_ERRORS
 
 T = TypeVar("T")
 
@@ -52,7 +53,7 @@ def connect(path: Path) -> sqlite3.Connection:
             connection.executescript(
                 f"PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; {_SCHEMA}"
             )
-        except sqlite3.Error:
+        except SQLITE_ERRORS:
             connection.close()
             raise
     return connection
@@ -74,7 +75,7 @@ def using(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
                 return work(connection)
         except BrokenPipeError:
             raise
-        except (sqlite3.DatabaseError, OSError) as error:
+        except (*SQLITE_ERRORS, OSError) as error:
             log.swallowed(error)
             # The index holds nothing that the tanks do not. So delete it and try again. If
             # that fails too, an in-memory database is used below.

@@ -185,7 +185,11 @@ def test_a_cache_of_random_bytes_changes_no_answer(clikae, used, tally):
     )
     answers = [clikae(*words_of(line)) for line in lines]
     chance = random.Random(1)
-    for damage in (*DAMAGE.values(), lambda data: data[:200] + chance.randbytes(len(data))):
+    for damage in (
+        lambda data: data.replace(b"CREATE TABLE", b"CREATE \xf9ABLE"),  # a schema that is not text
+        *DAMAGE.values(),
+        lambda data: data[:200] + chance.randbytes(len(data)),
+    ):
         for path in files_in(this_store().cache):
             path.write_bytes(damage(path.read_bytes()))
             tally("bad inputs")

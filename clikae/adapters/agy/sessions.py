@@ -21,6 +21,7 @@ from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.system import files
 from clikae.system.jsonl import records_or_none
+from clikae.system.sqlite import SQLITE_ERRORS
 
 if TYPE_CHECKING:
     from clikae.adapters.copies import Relation
@@ -98,7 +99,7 @@ def _summaries(path: Path) -> dict[str, Record]:
     """agy's own index, which can lag or miss rows."""
     # Unless agy has it open, even a read-only connection would leave journal files in the tank.
     uri = f"{path.as_uri()}?mode=ro&immutable={int(not os.path.exists(f'{path}-shm'))}"
-    with suppress(sqlite3.Error, IndexError), closing(sqlite3.connect(uri, uri=True)) as index:
+    with suppress(*SQLITE_ERRORS, IndexError), closing(sqlite3.connect(uri, uri=True)) as index:
         index.row_factory = sqlite3.Row
         return {
             row["conversation_id"]: dict(row)

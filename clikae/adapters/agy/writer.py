@@ -18,6 +18,7 @@ from clikae.model.sample import Sample
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.system import config_edit, files, log
+from clikae.system.sqlite import SQLITE_ERRORS
 from clikae.text.errors import ClikaeError, CodedError, UnreadableError
 
 _BRAIN_DEPTH = 16
@@ -116,7 +117,7 @@ def _copy_database(source: Path, destination: Path) -> None:
                 original = sqlite3.connect(f"{source.as_uri()}?mode=ro", uri=True)
                 with closing(original), closing(sqlite3.connect(whole)) as backup:
                     original.backup(backup)
-            except sqlite3.Error as error:
+            except SQLITE_ERRORS as error:
                 raise UnreadableError(source, str(error)) from None
         with whole.open("rb") as original_file, files.replacing(destination) as file:
             shutil.copyfileobj(original_file, file)

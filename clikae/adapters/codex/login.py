@@ -14,6 +14,7 @@ from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.keychain import KeychainItem
 from clikae.model.tank import Account, Login, Tank
 from clikae.system import files, platforms
+from clikae.system.sqlite import SQLITE_ERRORS
 from clikae.text.errors import CodedError
 
 _REWRITE_ROLLOUT_PATHS = """
@@ -86,7 +87,7 @@ class CodexLogin(LoginStore):
                         database.execute(
                             _REWRITE_ROLLOUT_PATHS, {"old": f"{old}/", "new": f"{new}/"}
                         )
-            except sqlite3.Error as error:
+            except SQLITE_ERRORS as error:
                 raise CodedError("codex_database_locked", name=path.name, error=error) from None
 
 

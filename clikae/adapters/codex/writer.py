@@ -24,6 +24,7 @@ from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.system import files
 from clikae.system.jsonl import parse
+from clikae.system.sqlite import SQLITE_ERRORS
 from clikae.text.errors import CodedError
 
 
@@ -168,5 +169,5 @@ def _point_database(target: Tank, thread: str, place: Path) -> None:
                         f"UPDATE threads SET {assignments} WHERE id = ?",
                         [*changes.values(), thread],
                     )
-        except sqlite3.Error as error:
+        except SQLITE_ERRORS as error:
             raise CodedError("codex_update_failed", path=path, error=error) from None

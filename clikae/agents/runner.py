@@ -40,9 +40,8 @@ from clikae.text.errors import ClikaeError
 from clikae.text.message import Message
 
 READY_SECONDS = 15
-_WAIT_FOR_LIMIT_RECORD_SECONDS = (
-    1.5  # an engine may report a failed turn before it has written down why
-)
+# An engine may report a failed turn before it has written down why.
+_WAIT_FOR_LIMIT_RECORD_SECONDS = 1.5
 _DECIDE_AGAIN_SECONDS = 10
 
 

@@ -11,7 +11,7 @@ from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
 
-def settle(choice: Choice) -> Tank:
+def confirm_and_announce(choice: Choice) -> Tank:
     """Say which tank starts, once the user has answered any conflict. If they cancel, it exits."""
     chosen = _ask(choice) if choice.conflict else choice
     if chosen is None:

@@ -48,7 +48,7 @@ def make_tank(
     yes: bool = False,
     as_json: bool = False,
     signs_in: bool = False,
-    is_a_clients: bool = False,
+    is_for_client: bool = False,
 ) -> Tank | None:
     """Make it and say so. None if the user said no.
 
@@ -73,8 +73,9 @@ def make_tank(
     output.warn(*made.notes)
     warn_if_ambiguous(tank)
     say = output.err if as_json else output.write
-    for hint in () if is_a_clients else _offer_what_is_private(fleet.reloaded(), tank, as_json):
-        say(hint)
+    if not is_for_client:
+        for hint in _offer_what_is_private(fleet.reloaded(), tank, as_json):
+            say(hint)
     for hint in tanks.first_steps(fleet, tank, signs_in=signs_in):
         say(hint)
     if as_json:

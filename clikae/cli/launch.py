@@ -124,9 +124,9 @@ def _unnamed_tank(fleet: Fleet, engine: Engine, args: list[str]) -> Tank | None:
         return None
     if choice.is_obvious:
         return choice.tank
-    from clikae.cli.choosing import settle
+    from clikae.cli.choosing import confirm_and_announce
 
-    return settle(choice)
+    return confirm_and_announce(choice)
 
 
 def _offer_tanks(fleet: Fleet, engine: str, args: list[str]) -> None:

@@ -14,7 +14,7 @@ from contextlib import suppress
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import engine_named
 from clikae.cli import output
-from clikae.cli.choosing import settle
+from clikae.cli.choosing import confirm_and_announce
 from clikae.cli.launch import start
 from clikae.cli.request import open_fleet, this_context
 from clikae.launch.plan import plan_launch
@@ -58,6 +58,6 @@ def _start(fleet: Fleet, engine: Engine, args: list[str], take_over: Callable[[]
     if choice.conflict:  # whatever comes of the question, the shell must not start the engine
         take_over()
     output.warn(*bindings.missing_directories(fleet))
-    tank = settle(choice)
+    tank = confirm_and_announce(choice)
     plan = plan_launch(fleet, tank, args)._replace(may_bill=False)
     start(fleet, plan, when_ready=take_over)

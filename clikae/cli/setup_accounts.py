@@ -36,12 +36,14 @@ def add_accounts(fleet: Fleet) -> None:
 
 def _add_one(fleet: Fleet, engines: Sequence[Engine]) -> None:
     engine = _ask_engine(engines)
-    name = engine and prompts.ask_for_text(Message("ask_tank_name"))
-    if not (engine and name):
+    if engine is None:
+        return
+    name = prompts.ask_for_text(Message("ask_tank_name"))
+    if not name:
         return
     creation = tanks.propose_creation(fleet, engine, name)
     folder = _ask_folder(fleet)
-    tank = make_tank(fleet, creation, signs_in=True, is_a_clients=bool(folder))
+    tank = make_tank(fleet, creation, signs_in=True, is_for_client=bool(folder))
     if tank is None:
         return
     if folder:

@@ -98,7 +98,10 @@ def to(
         as_json=as_json,
         tmux=tmux,
     )
-    (carry_and_launch if is_done_here else moving.move)(fleet, source, target, flags)
+    if is_done_here:
+        carry_and_launch(fleet, source, target, flags)
+    else:
+        moving.move(fleet, source, target, flags)
 
 
 @click.command()

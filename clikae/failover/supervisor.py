@@ -73,13 +73,13 @@ class Supervisor:
                     action = self._decide()
             if action is not LimitAction.LEAVE:
                 self._engine.end()
-                return self._or_as_requested(partial(self._after_ending_it, action)) or 0
+                return self._unless_a_move_is_requested(partial(self._after_ending_it, action)) or 0
         code = self._engine.code or 0
         if self._engine.told_to_stop:
             return code
         try:
             self._registration.refuse_all(Message("engine_was_quit"))
-            return self._or_as_requested(partial(self._after_its_exit, code)) or code
+            return self._unless_a_move_is_requested(partial(self._after_its_exit, code)) or code
         except (ClikaeError, OSError) as error:
             self._context.reporter.warn(str(explained(error)))
             return code
@@ -115,7 +115,9 @@ class Supervisor:
         self._was_between_turns = is_between_turns
         return is_ready
 
-    def _or_as_requested(self, step: Callable[[], LaunchPlan | None]) -> LaunchPlan | None:
+    def _unless_a_move_is_requested(
+        self, step: Callable[[], LaunchPlan | None]
+    ) -> LaunchPlan | None:
         """Take the step after the engine's end, unless a request comes while it asks or waits."""
         self._describe()
         while True:
@@ -182,16 +184,9 @@ class Supervisor:
             fleet = Fleet(self._context.quiet())  # the engine has the screen
             self._watcher.record_failure(fleet)
             notifications.limit_hit(fleet, self._plan.tank, limit, self._session_id())
-            self._failover = Failover(
-                fleet,
-                self._plan.tank,
-                [
-                    work_directory(
-                        self._context, self._plan.tank, self._plan.request, self._plan.cwd
-                    )
-                ],
-                may_bill=self._plan.may_bill,
-            )
+            plan = self._plan
+            directory = work_directory(self._context, plan.tank, plan.request, plan.cwd)
+            self._failover = Failover(fleet, plan.tank, [directory], may_bill=plan.may_bill)
             self._limit = limit
             self._context.reporter.alert()
         # Somebody who came back right at the reset may have a turn under way.

@@ -36,12 +36,9 @@ def session_name(fleet: Fleet, plan: LaunchPlan, attempt: int = 0) -> str:
 
     The same request reaches the same session, and another directory or conversation gets its own.
     """
-    request = [
-        plan.tank.key,
-        plan.cwd or fleet.context.cwd,
-        plan.request,
-        *([attempt] if attempt else []),
-    ]
+    request: list[object] = [plan.tank.key, plan.cwd or fleet.context.cwd, plan.request]
+    if attempt:
+        request.append(attempt)
     return f"{tmux_stem(plan.tank)}-{zlib.crc32(json.dumps(request).encode())}"
 
 
@@ -69,8 +66,8 @@ def run(fleet: Fleet, plan: LaunchPlan, name: str) -> PaneExit:
     ending = path.with_suffix(".ending")
     orders = {**plan._asdict(), "tank": plan.tank.key, "cwd": plan.cwd or fleet.context.cwd}
     inherited = fleet.context.environment
-    keys = unwanted_for(plan.tank, inherited, fleet.settings.keep_env)  # these stay off the disk
-    orders["callers_environment"] = {key: inherited[key] for key in inherited if key not in keys}
+    logins = unwanted_for(plan.tank, inherited, fleet.settings.keep_env)  # these stay off the disk
+    orders["callers_environment"] = {key: inherited[key] for key in inherited if key not in logins}
     files.write_text(path, json.dumps(orders), durable=False)
     # The pane reports how the engine ended only while this file is there, so a detached one leaves
     # no litter.

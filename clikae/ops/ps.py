@@ -53,8 +53,9 @@ def live_sessions(fleet: Fleet) -> list[LiveSession]:
     index = Index(fleet)
 
     def record_of(open_session: OpenSession) -> Session | None:
-        ids = [open_session.session_id] if open_session.session_id else []
-        location = locate(open_session.tank, ids) if ids else None
+        if not open_session.session_id:
+            return None
+        location = locate(open_session.tank, [open_session.session_id])
         with log.ignoring(UnreadableError):  # it is then listed without its title
             return index.at_location(open_session.tank, location) if location else None
         return None

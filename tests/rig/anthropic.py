@@ -220,7 +220,7 @@ def stream_events(message):
         yield {"type": "content_block_stop", "index": index}
     yield {
         "type": "message_delta",
-        "usage": {"output_tokens": 12},
+        "usage": {"output_tokens": message["usage"]["output_tokens"]},
         "delta": {"stop_reason": message["stop_reason"], "stop_sequence": None},
     }
     yield {"type": "message_stop"}
@@ -239,7 +239,7 @@ class Anthropic(Handler):
         mode = self.server.rules.get(token, token.removeprefix("fake-").partition(".")[0])
         path = self.path.partition("?")[0]
         if path == "/v1/messages":
-            self.messages(mode, body)
+            self.messages(token, mode, body)
         elif path == "/v1/messages/count_tokens":
             self.send(200, json.dumps({"input_tokens": 100}))
         elif path == "/api/oauth/usage":
@@ -249,7 +249,7 @@ class Anthropic(Handler):
 
     do_GET = do_HEAD = do_POST = handle_request
 
-    def messages(self, mode, body):
+    def messages(self, token, mode, body):
         name, _, seconds = mode.partition("+")
         if name in ERRORS:
             return self.fail(*ERRORS[name], quota_headers() if name == "busy429allowed" else None)
@@ -283,6 +283,7 @@ class Anthropic(Handler):
                     {**headers, "retry-after": reset - now},
                 )
         blocks = reply_blocks(body)
+        charge = self.server.charge(token, body, 100, 12, 0, 0)
         message = {
             "id": "msg_" + uuid.uuid4().hex[:24],
             "type": "message",
@@ -294,10 +295,10 @@ class Anthropic(Handler):
             if any(b["type"] == "tool_use" for b in blocks)
             else "end_turn",
             "usage": {
-                "input_tokens": 100,
-                "output_tokens": 12,
-                "cache_creation_input_tokens": 0,
-                "cache_read_input_tokens": 0,
+                "input_tokens": charge.input,
+                "output_tokens": charge.output,
+                "cache_creation_input_tokens": charge.cache_write,
+                "cache_read_input_tokens": charge.cache_read,
             },
         }
         if not body.get("stream"):

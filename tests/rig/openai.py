@@ -28,13 +28,6 @@ STREAM_FAILURES = {
     "stream_rate": ("rate_limit_exceeded", "Rate limit reached. Please try again in 0.1s."),
     "quota": ("insufficient_quota", "You exceeded your current quota."),
 }
-TOKEN_USAGE = {
-    "input_tokens": 1200,
-    "input_tokens_details": {"cached_tokens": 200},
-    "output_tokens": 40,
-    "output_tokens_details": {"reasoning_tokens": 10},
-    "total_tokens": 1240,
-}
 CONFIG = """\
 openai_base_url = "http://127.0.0.1:{port}/v1"
 chatgpt_base_url = "http://localhost:{port}/backend-api"
@@ -97,6 +90,19 @@ def fake_tokens(name, generation=0, lifetime=10 * 86400):
     parts = [json.dumps(part).encode() for part in ({"alg": "none"}, claims)] + [b"fake"]
     jwt = ".".join(base64.urlsafe_b64encode(part).decode().rstrip("=") for part in parts)
     return {"id_token": jwt, "access_token": jwt, "refresh_token": f"fake.{name}.{generation}"}
+
+
+def usage_of(charge):
+    """A charge as the Responses API spells it: the input includes the cached tokens."""
+    sent = charge.input + charge.cache_read + charge.cache_write
+    cached = {"cached_tokens": charge.cache_read, "cache_write_tokens": charge.cache_write}
+    return {
+        "input_tokens": sent,
+        "input_tokens_details": cached,
+        "output_tokens": charge.output,
+        "output_tokens_details": {"reasoning_tokens": charge.output // 4},
+        "total_tokens": sent + charge.output,
+    }
 
 
 def new_id(prefix):
@@ -261,9 +267,8 @@ class OpenAI(Handler):
                 {"type": "response.output_item.done", "item": item}
                 for item in reply_items(self.account, body)
             ]
-            events.append(
-                {"type": "response.completed", "response": {**response, "usage": TOKEN_USAGE}}
-            )
+            usage = usage_of(self.server.charge(self.account, body, 1000, 40, 200, 0))
+            events.append({"type": "response.completed", "response": {**response, "usage": usage}})
         stream = "".join(
             f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events
         )

@@ -18,6 +18,18 @@ class Request(NamedTuple):
     text: str
 
 
+class Charge(NamedTuple):
+    """What one answered request cost. `input` leaves out the cached tokens."""
+
+    who: str
+    model: str
+    request: dict
+    input: int
+    output: int
+    cache_read: int
+    cache_write: int
+
+
 class Handler(BaseHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
 
@@ -49,6 +61,9 @@ class Mock(ThreadingHTTPServer):
         self.rules = {}
         self.memory = {}
         self.requests = []
+        self.charges = []
+        self.charges_vary = False
+        self._charging = threading.Lock()
         self.tls = None
         self.on_request = lambda request: None
         threading.Thread(target=self.serve_forever, args=[0.02], daemon=True).start()
@@ -60,6 +75,16 @@ class Mock(ThreadingHTTPServer):
     def record(self, who, path, body):
         self.requests.append(Request(time.time(), who, path, json.dumps(body, ensure_ascii=False)))
         self.on_request(self.requests[-1])
+
+    def charge(self, who, request, *usual):
+        """Charge an account for a request: the usual tokens, or with `charges_vary`, figures that
+        no other request has.
+        """
+        with self._charging:
+            n = len(self.charges) + 1
+            tokens = (1000 + n * n, 20 + n, 300 + 7 * n, 50 + 3 * n) if self.charges_vary else usual
+            self.charges.append(Charge(who, request.get("model"), request, *tokens))
+            return self.charges[-1]
 
     def model_calls(self, who=""):
         """The bodies sent to the model with a token or account that ends in `who`."""

@@ -20,6 +20,7 @@ import re
 import time
 from datetime import UTC, datetime, timedelta
 
+from tests.rig.openai import usage_of
 from tests.rig.server import Handler
 
 MODEL = "grok-4.6"
@@ -99,20 +100,13 @@ def tool_call(name, arguments):
     }
 
 
-def stream_events(item):
+def stream_events(item, usage):
     """The shortest Responses API event stream that grok accepts for one output item."""
     response = {
         "id": "resp_mock",
         "object": "response",
         "created_at": int(time.time()),
         "model": MODEL,
-    }
-    usage = {
-        "input_tokens": 120,
-        "output_tokens": 8,
-        "total_tokens": 128,
-        "input_tokens_details": {"cached_tokens": 0},
-        "output_tokens_details": {"reasoning_tokens": 0},
     }
     yield {
         "type": "response.created",
@@ -146,7 +140,7 @@ class XAI(Handler):
         name = self.token_parts[1] if len(self.token_parts) > 1 else "dev"
         route = self.path.partition("?")[0].removeprefix("/v1")
         if route == "/responses":
-            self.respond_as_model(body)
+            self.respond_as_model(token, body)
         elif route == "/models":
             self.send_json(
                 200,
@@ -195,7 +189,7 @@ class XAI(Handler):
             config["creditUsagePercent"] = used
         return config
 
-    def respond_as_model(self, body):
+    def respond_as_model(self, token, body):
         prompt, tool_answered = newest_prompt(body.get("input", []))
         wanted = self.token_parts + re.findall(r"MOCK:fail (\S+)", prompt)
         failure = next((FAILURES[key] for key in wanted if key in FAILURES), None)
@@ -209,9 +203,10 @@ class XAI(Handler):
             item = tool_call(directive[1], directive[2])
         else:
             item = message(prompt.partition("MOCK:backwards ")[2][::-1] or "Mock reply.")
+        usage = usage_of(self.server.charge(token, body, 120, 8, 0, 0))
         events = (
             json.dumps({**event, "sequence_number": number})
-            for number, event in enumerate(stream_events(item))
+            for number, event in enumerate(stream_events(item, usage))
         )
         self.send_bytes(
             200, "text/event-stream", "".join(f"data: {e}\n\n" for e in events).encode()

@@ -27,7 +27,7 @@ from clikae.system import files, log
 from clikae.text.errors import UnreadableError, as_notice
 
 LONGEST_LIMIT = 35 * DAY
-_CACHE_FORMAT = 3  # raise it whenever the same records would now be read differently
+_CACHE_FORMAT = 4  # raise it whenever the same records would now be read differently
 
 
 class _Scan(NamedTuple):

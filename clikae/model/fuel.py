@@ -121,15 +121,16 @@ class Reading(NamedTuple):
 
 def condensed(observations: list[Observation]) -> list[Observation]:
     """The observations that still matter, oldest first: the newest of each sort, and usage by the
-    hour.
+    hour. The last two hours keep more of it, so that a pace shows soon.
     """
+    in_order = sorted(observations, key=lambda seen: seen.at)
+    recent = in_order[-1].at - 2 * HOUR if in_order else 0
     newest: dict[object, Observation] = {}
-    for seen in sorted(observations, key=lambda seen: seen.at):
-        window = (
-            (seen.minutes, seen.at // HOUR, seen.used_percent is None)
-            if seen.kind == "usage"
-            else None
-        )
+    for seen in in_order:
+        window = None
+        if seen.kind == "usage":
+            step = 5 * MINUTE if seen.at > recent else HOUR
+            window = (seen.minutes, step, seen.at // step, seen.used_percent is None)
         newest[
             seen.kind, seen.model, seen.organisation, seen.made_by, seen.whole_account, window
         ] = seen

@@ -28,10 +28,10 @@ class Standing(NamedTuple):
     why: str
 
     def as_json(self) -> Record:
-        now = time.time()
-        moments = (forecast.runs_dry_at(window, now) for window in self.reading.windows)
+        ahead = forecast.of(self.reading, time.time())
         return json_output.reading_json(self.reading) | {
-            "runs_dry_at": json_output.iso(min(filter(None, moments), default=None)),
+            "runs_dry_at": json_output.iso(ahead.runs_dry_at),
+            "lapses_percent": ahead.lapses_percent,
             "next": self.is_next,
             "why": str(self.why),
         }

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from clikae.adapters.registry import ENGINES, engines_that
-from clikae.lab import origins, patches
+from clikae.lab import patches
 from clikae.lab.patches import Patches
 from clikae.model.branch_point import BranchPoint, NotNativeError, PathRewrite
 from clikae.model.consent import Consents
@@ -20,6 +20,7 @@ from clikae.model.tank import Tank
 from clikae.relay import copy_session, importing
 from clikae.relay.crossing import Crossing
 from clikae.sessions.spooled_transcript import FullTranscript
+from clikae.store import origins
 from clikae.store.fleet import Fleet
 from clikae.text.errors import CodedError
 
@@ -84,7 +85,7 @@ def write(
         if location is None:
             location, losses = _import(fleet, transcript, count, changes, target, title, cwd, move)
     session_id = ENGINES[target.engine].sessions.id_of(location)
-    origins.record(fleet.store, session_id, source, at, changes, move)
+    origins.record(fleet.store, session_id, source, at, patches.kinds_of(changes), move)
     session = source._replace(
         id=session_id, tank=target, location=location, cwd=cwd, title=title, copies=(target.key,)
     )

@@ -9,12 +9,12 @@ from dataclasses import replace
 from typing import Any
 
 from clikae.adapters import tool_calls
-from clikae.lab import origins
 from clikae.model.conversation import Step
 from clikae.model.json_access import Record
 from clikae.model.json_output import step_json
 from clikae.relay import importing
 from clikae.sessions.spooled_transcript import FullTranscript
+from clikae.store import origins
 from clikae.store.store import Store
 
 

@@ -84,3 +84,7 @@ def applied(step: Step, patch: Patch | None) -> Step:
     if step.tool is None:
         return step._replace(text=patch.text)
     return step._replace(tool=replace(step.tool, output=patch.text, failed=False, ran=()))
+
+
+def kinds_of(patches: Patches) -> dict[int, str]:
+    return {number: patch.kind for number, patch in patches.items()}

@@ -12,7 +12,7 @@ from clikae.adapters import tool_calls
 from clikae.adapters.registry import ENGINES
 from clikae.jobs.burn import check_prompt
 from clikae.jobs.run import Run, Verdict, new_run_id
-from clikae.lab import branch, origins, patches, scratch, tool_hook, virtualenvs
+from clikae.lab import branch, patches, scratch, tool_hook, virtualenvs
 from clikae.lab.branch import Branch
 from clikae.lab.patches import Patches
 from clikae.lab.recording import Fixture, Recording
@@ -28,6 +28,7 @@ from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions import replays
 from clikae.sessions.spooled_transcript import FullTranscript, read_full_transcript
+from clikae.store import origins
 from clikae.store.fleet import Fleet
 from clikae.system import files, trees
 from clikae.text.message import Message
@@ -169,7 +170,14 @@ def replay(
             if made.session.id:
                 # Again, with the time that it ended and the patch of the prompt that was sent.
                 replays.name_session(folder, made.session.id)
-                origins.record(fleet.store, made.session.id, source, spec.at, spec.patches, move)
+                origins.record(
+                    fleet.store,
+                    made.session.id,
+                    source,
+                    spec.at,
+                    patches.kinds_of(spec.patches),
+                    move,
+                )
         if verdict.outcome == "done" and run.run_output.declined:
             verdict = Verdict("failed", run.run_output.declined)
         misses = Recording(work).misses() if hook else []

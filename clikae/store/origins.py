@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
+from collections.abc import Mapping
 from pathlib import Path
 from urllib.parse import quote
 
-from clikae.lab.patches import Patches
 from clikae.model.branch_point import PathRewrite
 from clikae.model.json_access import Record, text_at
 from clikae.model.session import Session
@@ -16,8 +16,12 @@ from clikae.system import files
 FORMAT = 1
 
 
+def folder_of(store: Store) -> Path:
+    return store.root / "lab" / "origins"
+
+
 def _path(store: Store, session_id: str) -> Path:
-    return store.root / "lab" / "origins" / f"{quote(session_id, safe='')[:200]}.json"
+    return folder_of(store) / f"{quote(session_id, safe='')[:200]}.json"
 
 
 def record(
@@ -25,10 +29,11 @@ def record(
     session_id: str,
     source: Session,
     at: int,
-    patches: Patches,
+    patches: Mapping[int, str],
     move: PathRewrite | None,
 ) -> None:
-    changes = [{"step": number, "kind": patch.kind} for number, patch in sorted(patches.items())]
+    """`patches` has the kind of the patch to each step."""
+    changes = [{"step": number, "kind": kind} for number, kind in sorted(patches.items())]
     origin = {
         "format": FORMAT,
         "source": source.id,
@@ -49,6 +54,11 @@ def origin_of(store: Store, session_id: str) -> Record | None:
         if origin
         else None
     )
+
+
+def made_at(store: Store, session_id: str) -> float:
+    """When a branch was made, by its record's time. A disk may keep only whole seconds of that."""
+    return (files.modified_at(_path(store, session_id)) or 0) + 1
 
 
 def way_back(store: Store, session_id: str) -> PathRewrite | None:

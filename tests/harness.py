@@ -117,9 +117,38 @@ class Transcript:
     def prompt(self, content, **fields):
         return self.add("user", message={"role": "user", "content": content}, **fields)
 
-    def reply(self, content, model="claude-opus-5", message_id=None):
+    def reply(self, content, model="claude-opus-5", message_id=None, usage=None, **fields):
         content = [{"type": "text", "text": content}] if isinstance(content, str) else content
-        return self.add("assistant", message={"id": message_id, "model": model, "content": content})
+        message = {"id": message_id, "role": "assistant", "model": model, "content": content}
+        return self.add(
+            "assistant", message=message | ({"usage": usage} if usage else {}), **fields
+        )
+
+    def paid(
+        self,
+        sent=100,
+        received=10,
+        *,
+        content="Done.",
+        message_id=None,
+        model="claude-opus-5",
+        **usage,
+    ):
+        """A reply that records its tokens."""
+        usage = {"input_tokens": sent, "output_tokens": received, **usage}
+        return self.reply(content, model, message_id or f"msg_{uuid.uuid4().hex}", usage)
+
+    def uses(self, tool, **arguments):
+        """A tool call, and its result."""
+        call = f"toolu_{uuid.uuid4().hex}"
+        self.paid(content=[{"type": "tool_use", "id": call, "name": tool, "input": arguments}])
+        return self.prompt([{"tool_use_id": call, "type": "tool_result", "content": "ok"}])
+
+    def served_by(self, tank):
+        """The record with which claude notes whose account answers from here on."""
+        account = json.loads((tank / ".claude.json").read_text())["oauthAccount"]
+        attachment = {"type": "credential_org", "organizationUuid": account["organizationUuid"]}
+        return self.add("attachment", attachment=attachment)
 
     def turn(self, prompt, reply="Done."):
         return self.prompt(prompt).reply(reply)
@@ -202,6 +231,14 @@ class Harness:
         return {
             f"{row['engine']}/{row['tank']}": row for row in self("fuel", "--json", *flags).json
         }
+
+    def usage(self, by, *flags, figure="input"):
+        """One figure for each group."""
+        rows = self("usage", "--by", by, "--json", *flags).json["rows"]
+        return {row[by]: row[figure] for row in rows}
+
+    def forget_cache(self):
+        shutil.rmtree(self.home / ".cache")
 
     def states(self):
         return {key: row["state"] for key, row in self.fuel().items()}

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-import base64
 import json
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from clikae.model.conversation import Conversation
-from clikae.model.json_access import Record, shallow
+from clikae.model.json_access import MAX_DEPTH, Record, shallow
 from clikae.model.plain_text import one_line, shorten
 from clikae.model.session import SessionRef
 from clikae.system import files
 from clikae.system.jsonl import Lines, parse
 from clikae.text.errors import UnreadableError
 
+if TYPE_CHECKING:
+    from clikae.model.conversation import Conversation
+
+_decode = json.JSONDecoder(parse_constant=str).decode
 HEAD_BYTES = 700  # records name their type early, so the start of a line is enough to pass over it
 
 
@@ -45,6 +47,8 @@ def from_each(
 
 def jwt_claims(token: str | None) -> Record:
     """The claims of a token, unverified: they only label a tank."""
+    import base64
+
     try:
         return parse(base64.urlsafe_b64decode((token or "").split(".")[1] + "===")) or {}
     except (IndexError, ValueError):
@@ -57,12 +61,11 @@ def vendor_words(text: str | None) -> str | None:
 
 def unpacked(arguments: Any) -> Any:
     """Tool arguments, which some engines record as JSON inside a string."""
+    if not isinstance(arguments, str):
+        return arguments
     try:
-        return (
-            shallow(json.loads(arguments, parse_constant=str))
-            if isinstance(arguments, str)
-            else arguments
-        )
+        value = _decode(arguments)
+        return shallow(value) if len(arguments) > 2 * MAX_DEPTH else value
     except (ValueError, RecursionError):
         return arguments
 
@@ -77,12 +80,14 @@ def whole_records(
     `bulk` says from a line's start if it is a "call", or names some other bulk that a skim can do
     without.
     """
+    from clikae.system.quick_json import parse_quickly
+
     if conversation.detailed_bytes and isinstance(lines, Lines):
         wanted = _skimmed(lines, lines.size - conversation.detailed_bytes, conversation, bulk)
     else:
         wanted = iter(lines)
     for line in wanted:
-        record = parse(line)
+        record = parse_quickly(line)
         if record is not None:
             conversation.record += 1
             yield record

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 
 from clikae.model.json_access import Record
+from clikae.system.sealed import canonical
 
 
 def is_repeat(memo: Record, *identity: object) -> bool:
@@ -12,7 +13,7 @@ def is_repeat(memo: Record, *identity: object) -> bool:
 
     `memo` remembers it, in a form that JSON can keep.
     """
-    key = hashlib.blake2b(repr(identity).encode(), digest_size=8).hexdigest()
+    key = hashlib.blake2b(canonical(identity), digest_size=8).hexdigest()
     seen = memo.setdefault("seen", {})
     if key in seen:
         return True

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import TypeVar
 
 from clikae.adapters.abilities.tools import TodoList, ToolVocabulary
 from clikae.adapters.registry import ai_engines
+from clikae.model import actions
 from clikae.model.conversation import CommandResult, ToolCall
 from clikae.model.json_access import text_at
 
@@ -31,6 +33,10 @@ _COMMAND_KEYS = [key for tools in _VOCABULARIES for key in tools.command_keys]
 _HEADING = "|".join(tools.output_heading for tools in _VOCABULARIES if tools.output_heading)
 _LASTING_NAMES = {name.encode() for name in _EDITORS | _PLANNERS | _PLANS}
 _LASTING_MARKS = [mark for tools in _VOCABULARIES for mark in tools.lasting_marks]
+
+_FILE_TOOLS = _EDITORS | _READERS
+# Some engines have no tool for reading, and their models print a file with one of these commands.
+_PRINTS_FILES = re.compile(r"(?:^|[;&|\n])\s*(?:cat|head|tail|nl|sed -n)\s([^;&|<>\n]+)")
 
 T = TypeVar("T")
 
@@ -70,6 +76,31 @@ def changed_files(call: ToolCall) -> list[str]:
     if call.name in _EDITORS:
         return _texts_at(call.input, _PATH_KEYS)[:1]
     return [path for tools in _VOCABULARIES for path in tools.changed_files(call)]
+
+
+def actions_of(name: str | None, arguments: object) -> str:
+    """The commands that a call ran and the files that it read or changed, packed for the index."""
+    if name in _FILE_TOOLS:
+        return actions.packed([], _texts_at(arguments, _PATH_KEYS)[:1])
+    command = text_at(arguments, "command") or text_at(arguments, "cmd")
+    if command and "*** Begin Patch" not in command:  # most calls, which need no vocabulary
+        return _actions_of_command(actions.shortened(command))
+    call = ToolCall(name or "", arguments)
+    ran = commands(call)
+    read = [path for command in ran for path in _files_printed_by(command)]
+    return actions.packed(ran, read + changed_files(call))
+
+
+@lru_cache(maxsize=256)  # a session runs the same few commands many times
+def _actions_of_command(command: str) -> str:
+    return actions.packed([command], _files_printed_by(command))
+
+
+def _files_printed_by(command: str) -> list[str]:
+    found = _PRINTS_FILES.findall(actions.shortened(command))
+    words = [word.strip("'\"") for arguments in found for word in arguments.split()]
+    # The other words are options, numbers of lines, and sed's scripts.
+    return [word for word in words if re.fullmatch(r"(?![-+]|\d+p?$|/.*/p$)[^,$*]+", word)]
 
 
 def printed(call: ToolCall) -> str:
@@ -151,8 +182,7 @@ def files_touched(tool: str, arguments: object) -> list[str] | None:
         return []
     if not isinstance(arguments, dict):
         return None
-    is_file_tool = tool in _EDITORS or tool in _READERS
-    named = _texts_at(arguments, _PATH_KEYS) if is_file_tool else []
+    named = _texts_at(arguments, _PATH_KEYS) if tool in _FILE_TOOLS else []
     more = [path for tools in _VOCABULARIES for path in tools.more_paths(tool, arguments, named)]
     # A reader that names nothing reads the working directory.
     return named + more if named or more or tool in _READERS else None

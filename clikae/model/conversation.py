@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from clikae.model.json_access import text_at
@@ -24,22 +24,6 @@ _TELLING_ARGUMENTS = (
     "query",
     "url",
 )
-
-
-@dataclass
-class IndexEntry:
-    """What the index keeps of one session file. An adapter extends it as the file grows."""
-
-    id: str | None = None  # where the file records one
-    cwd: str | None = None
-    user_title: str | None = None
-    machine_title: str | None = None
-    recap: str | None = None
-    branch: str | None = None
-    updated_at: float | None = None
-    hidden: bool = False
-    messages: list[tuple[MessageKind, str]] = field(default_factory=list)
-    memo: dict[str, Any] = field(default_factory=dict)  # the adapter's own, kept as JSON
 
 
 class CommandResult(NamedTuple):

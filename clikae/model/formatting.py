@@ -13,6 +13,7 @@ from clikae.model.plain_text import one_line, shorten
 
 if TYPE_CHECKING:
     from clikae.model.agent import Request
+    from clikae.model.session import Session
 
 MACHINE_WIDE = "one login for all shells"
 _AWAITED = {
@@ -89,6 +90,41 @@ def size(byte_count: int) -> str:
         if byte_count >= length:
             return f"{byte_count / length:.1f} {unit}"
     return f"{-(-byte_count // 1000)} KB"
+
+
+def tokens(number: int) -> str:
+    """A number of tokens, in short, as in 840, 8.4k, 84k or 8.4M."""
+    for unit, length in (("T", 10**12), ("B", 10**9), ("M", 10**6), ("k", 1000)):
+        if number >= length * 0.9995:
+            return f"{number / length:.{0 if number >= 9.95 * length else 1}f}{unit}"
+    return str(number)
+
+
+def dollars(cost: float) -> str:
+    return "<$0.01" if 0 < cost < 0.005 else f"${cost:,.2f}"
+
+
+def model_name(model: str) -> str:
+    """A model's name without what a row of sessions can do without: its maker, and its date."""
+    return shorten(re.sub(r"^claude-|-\d{8}$", "", model), 20)
+
+
+def session_facts(session: Session, cost: float | None) -> list[str]:
+    """The model, the size of the context and the cost, where they are known."""
+    facts = [session.model] if session.model else []
+    if session.context_tokens:
+        facts.append(f"{tokens(session.context_tokens)} context")
+    if cost is not None:
+        facts.append(f"{dollars(cost)} (estimate)")
+    return facts
+
+
+def hit(session: Session) -> str:
+    """What goes before a search's snippet, as in "step 7, ran: "."""
+    if session.step is None:
+        return ""
+    what = {"command": ", ran", "file": ", file"}.get(session.matched_in or "", "")
+    return f"step {session.step}{what}: "
 
 
 def place(path: os.PathLike[str] | str | None) -> str:

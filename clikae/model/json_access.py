@@ -41,8 +41,10 @@ def value_at(value: Any, *path: str) -> Any:
 def text_at(value: Any, *path: str) -> str | None:
     """The string at `path`, unless it is empty."""
     for key in path:  # `value_at`, inlined: indexing sessions calls this millions of times
-        value = value.get(key) if isinstance(value, dict) else None
-    return value if isinstance(value, str) and value else None
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
+    return value if value and isinstance(value, str) else None
 
 
 def number_at(value: Any, *path: str) -> float | None:
@@ -52,33 +54,39 @@ def number_at(value: Any, *path: str) -> float | None:
 
 
 def record_at(value: Any, *path: str) -> Record:
-    found = value_at(value, *path)
-    return found if isinstance(found, dict) else {}
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
 
 
 def records_at(value: Any, *path: str) -> list[Record]:
-    found = value_at(value, *path)
-    return [item for item in found if isinstance(item, dict)] if isinstance(found, list) else []
+    for key in path:
+        value = value.get(key) if isinstance(value, dict) else None
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
 def instant_at(value: Any, *path: str) -> float | None:
     """Epoch seconds, from ISO 8601 (UTC unless it says otherwise), epoch seconds or
     milliseconds.
     """
-    from datetime import UTC, datetime
+    import datetime
 
-    text = text_at(value, *path)
-    if text:
+    text = text_at(value, *path) if path else value
+    if text and isinstance(text, str):
         try:
-            moment = datetime.fromisoformat(text)
+            moment = datetime.datetime.fromisoformat(text)
         except ValueError:
             return None
-        seconds = (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+        seconds = (moment if moment.tzinfo else moment.replace(tzinfo=datetime.UTC)).timestamp()
     else:
         seconds = number_at(value, *path) or 0
         if seconds > _YEAR_2200:
             seconds /= 1000
-    return seconds if _YEAR_2000 < seconds < _YEAR_2200 else None
+    return seconds if is_believable_time(seconds) else None
+
+
+def is_believable_time(seconds: float) -> bool:
+    return _YEAR_2000 < seconds < _YEAR_2200
 
 
 def joined_text(content: Any) -> str:

@@ -58,17 +58,32 @@ def reading_json(reading: Reading) -> Record:
     }
 
 
-def session_json(session: Session, open_session: OpenSession | None) -> Record:
-    return _heading(session) | {
-        "recap": session.recap,
-        "branch": session.branch,
-        "updated_at": iso(session.updated_at),
-        "expires_at": iso(session.expires_at),
-        "bytes": session.size,
-        "path": session.location,
-        "live": open_session and (open_session.activity or "open"),
-        "copies": list(session.copies),
-        "snippet": session.snippet,
+def session_json(session: Session, open_session: OpenSession | None, cost: float | None) -> Record:
+    return (
+        _heading(session)
+        | {
+            "recap": session.recap,
+            "branch": session.branch,
+            "updated_at": iso(session.updated_at),
+            "expires_at": iso(session.expires_at),
+            "bytes": session.size,
+            "path": session.location,
+            "live": open_session and (open_session.activity or "open"),
+            "copies": list(session.copies),
+            "snippet": session.snippet,
+            "step": session.step,
+            "matched_in": session.matched_in,
+        }
+        | session_facts_json(session, cost)
+    )
+
+
+def session_facts_json(session: Session, cost: float | None) -> Record:
+    return {
+        "model": session.model,
+        "context_tokens": session.context_tokens,
+        "cost": cost,
+        "pinned": session.pinned,
     }
 
 

@@ -18,6 +18,13 @@ class SampleSession(NamedTuple):
     turns: Sequence[tuple[str, str]]  # each prompt, and its reply
     recap: str | None = None
 
+    def tokens_in(self, turn: int) -> tuple[int, int, int]:
+        """Made-up counts that grow with each turn: the input, the output, and those read from the
+        cache.
+        """
+        size = len(self.title)
+        return 400 * size, 90 * size, 700 * size * turn
+
 
 class Sample(NamedTuple):
     """A made-up tank, for the demo."""

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from clikae.model.tank import Tank
 
 if TYPE_CHECKING:
     from clikae.model.open_session import OpenSession
 
+MatchedIn = Literal["text", "command", "file"]
 CLOCK_SLACK = 120  # seconds by which two honest clocks may differ
 
 
@@ -28,6 +29,7 @@ class SessionRef(NamedTuple):
     changed_ns: int
     title: str | None = None  # for engines that keep these outside the file
     cwd: str | None = None
+    is_session: bool = True  # False for a log that is read only for its tokens
 
 
 class Session(NamedTuple):
@@ -48,6 +50,11 @@ class Session(NamedTuple):
     expires_at: float | None = None  # when the engine would delete it
     label: str | None = None  # names this copy, if the id alone does not
     diverged: tuple[str, ...] = ()  # the references of the copies that went another way
+    model: str | None = None  # the latest
+    context_tokens: int | None = None  # how long the conversation is, as the model counts
+    pinned: bool = False  # the user has asked `clean` to leave it
+    step: int | None = None  # the number of the step that the snippet is from
+    matched_in: MatchedIn | None = None
 
     @property
     def reference(self) -> str:

@@ -51,6 +51,26 @@ def checkout_of(directory: Path | str) -> Checkout | None:
     return _checkout_among(_with_parents(files.real(directory)))
 
 
+def project_of(directory: str) -> str:
+    """The main checkout of the repository that a directory is in, or else the directory itself."""
+    if "\0" in directory or not os.path.isabs(directory):  # a session may have recorded anything
+        return directory
+    checkout = checkout_of(directory)
+    return str(checkout.main) if checkout else os.path.realpath(directory)
+
+
+def is_of_project(recorded: str, directory: str) -> bool:
+    """Whether a directory that a session recorded, which may have gone, is in another's project."""
+    own = project_of(recorded)
+    wanted = project_of(directory)
+    if paths.composed(own) == paths.composed(wanted) or (
+        "\0" not in own and paths.is_same(own, wanted)
+    ):
+        return True
+    checkout = None if os.path.isdir(recorded) else checkout_of(directory)
+    return checkout is not None and any(own.startswith(f"{top}/") for top in checkout.all_tops())
+
+
 def _with_parents(folder: Path) -> list[Path]:
     return [folder, *folder.parents]
 

@@ -5,6 +5,7 @@ claude's is `tests.harness.Transcript`.
 
 import time
 import uuid
+from collections import Counter
 
 from tests.harness import HOUR, append, iso, write
 
@@ -12,15 +13,16 @@ from tests.harness import HOUR, append, iso, write
 class Rollout:
     """A codex thread. With `marked` it is in today's format, which says who wrote each message."""
 
-    def __init__(self, tank, cwd, marked=True):
+    def __init__(self, tank, cwd, marked=True, at=None, **header):
         self.id = str(uuid.uuid4())
-        self.at = time.time() - HOUR
+        self.at = at or time.time() - HOUR
+        self.total = Counter()
         self.marked = marked
         self.ordinal = 0
         self.path = write(
             tank / f"sessions/2026/12/25/rollout-2026-12-25T17-00-00-{self.id}.jsonl", ""
         )
-        self.add("session_meta", id=self.id, cwd=str(cwd))
+        self.add("session_meta", id=self.id, cwd=str(cwd), **header)
 
     def add(self, kind, **payload):
         self.at += 1
@@ -55,6 +57,25 @@ class Rollout:
 
     def reply(self, text, shown=None):
         return self.for_screen("Agent", shown or text).for_model("assistant", text)
+
+    def counts(self, sent, received=10, cached=0, *, recorded=False, turn=None):
+        """A request's tokens. With `recorded`, the event comes after a record that has an id."""
+        self.last = {
+            "input_tokens": sent,
+            "output_tokens": received,
+            "cached_input_tokens": cached,
+            "reasoning_output_tokens": received // 2,
+        }
+        self.total.update(self.last)
+        if recorded:
+            self.add(
+                "token_usage_record", response_id=str(uuid.uuid4()), turn_id=turn, usage=self.last
+            )
+        return self.counts_again()
+
+    def counts_again(self):
+        info = {"total_token_usage": self.total, "last_token_usage": self.last}
+        return self.add("event_msg", type="token_count", info=info)
 
     def call(self, command):
         name = f"call_{self.ordinal}"

@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clikae.adapters.storage import JsonLinesFiles, Storage
-from clikae.model.conversation import Conversation, IndexEntry, Step
 from clikae.model.open_session import OpenSession
 from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
@@ -16,16 +15,23 @@ from clikae.system import files
 
 if TYPE_CHECKING:
     from clikae.adapters.copies import Relation
+    from clikae.model.conversation import Conversation, Step
+    from clikae.model.index_entry import IndexEntry
 
 
 class SessionStore(ABC):
     """A tank's sessions, wherever the engine keeps them. `storage.py` says what a location is."""
 
     storage: Storage = JsonLinesFiles()
+    records_tokens = False  # whether `extend` adds responses
 
     @abstractmethod
     def list_sessions(self, tank: Tank) -> Iterator[SessionRef]:
         """If some cannot be listed, UnreadableError is raised after all the others."""
+
+    def list_logs(self, tank: Tank) -> Iterator[SessionRef]:
+        """The sessions, and any other logs of paid work, such as a subagent's."""
+        return self.list_sessions(tank)
 
     @abstractmethod
     def id_of(self, location: str) -> str:
@@ -41,10 +47,12 @@ class SessionStore(ABC):
 
     @abstractmethod
     def extend(self, entry: IndexEntry, location: str, records: Iterable[bytes]) -> None:
-        """Add newly written records to what the index knows of a session."""
+        """Add newly written records to what the index knows of a session, or another log."""
 
     def skim(self, location: str) -> IndexEntry:
         """Just enough of a session to know its title and its directory."""
+        from clikae.model.index_entry import IndexEntry
+
         entry = IndexEntry()
         self.extend(entry, location, up_to_first_prompt(self.storage.read_since(location), entry))
         return entry

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from clikae.adapters import failures
 from clikae.adapters.abilities.fuel import FuelSource
+from clikae.adapters.agy.layout import transcripts
 from clikae.adapters.agy.logs import run_logs
-from clikae.adapters.agy.transcript import transcripts
 from clikae.adapters.reading import vendor_words
 from clikae.model.fuel import DAY, Observation
 from clikae.model.json_access import Record, instant_at, text_at

@@ -12,9 +12,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote
 
 from clikae.adapters.abilities.sessions import SessionStore
-from clikae.adapters.agy import transcript
-from clikae.adapters.agy.transcript import id_of, transcripts
-from clikae.model.conversation import Conversation, IndexEntry, Step
+from clikae.adapters.agy.layout import id_of, transcripts
 from clikae.model.json_access import Record, text_at
 from clikae.model.open_session import OpenSession
 from clikae.model.session import SessionRef
@@ -25,6 +23,8 @@ from clikae.system.sqlite import SQLITE_ERRORS
 
 if TYPE_CHECKING:
     from clikae.adapters.copies import Relation
+    from clikae.model.conversation import Conversation, Step
+    from clikae.model.index_entry import IndexEntry
 
 _BY_ID = (
     *(f"conversations/{{}}.{suffix}" for suffix in ("db", "db-wal", "db-shm", "pb")),
@@ -57,7 +57,7 @@ class AgySessions(SessionStore):
                 yield file._replace(title=text_at(summary, "title"), cwd=cwd)
 
     def id_of(self, location: str) -> str:
-        return transcript.id_of(location)
+        return id_of(location)
 
     def folder_for(self, tank: Tank, cwd: str) -> Path:
         """Conversations are filed by id, whatever their directory."""
@@ -72,13 +72,18 @@ class AgySessions(SessionStore):
             yield [str(brain), *(str(other) for other in others if files.exists(other))]
 
     def extend(self, entry: IndexEntry, location: str, records: Iterable[bytes]) -> None:
+        from clikae.adapters.agy import transcript
+
         transcript.extend(entry, location, records)
 
     def read(self, location: str, conversation: Conversation) -> None:
+        from clikae.adapters.agy import transcript
+
         transcript.read(Path(location), conversation)
 
     def compare(self, this: str, other: str) -> Relation:
         from clikae.adapters import copies
+        from clikae.adapters.agy import transcript
 
         return copies.compare(Path(this), Path(other), transcript.is_bookkeeping)
 

@@ -15,7 +15,8 @@ class AgyTools(ToolVocabulary):
     """The names and shapes of agy's tools."""
 
     editors = ("multi_replace_file_content", "replace_file_content", "write_file", "write_to_file")
-    path_keys = ("TargetFile",)
+    readers = ("view_file",)
+    path_keys = ("TargetFile", "AbsolutePath")
     command_keys = ("CommandLine",)
 
     def tasks_after(self, call: ToolCall, tasks: TodoList) -> TodoList | None:

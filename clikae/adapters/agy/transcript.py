@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from clikae.adapters import repeats
-from clikae.adapters.reading import files_under, from_each, unpacked, whole_records
+from clikae.adapters.reading import unpacked, whole_records
+from clikae.adapters.tool_calls import actions_of
 from clikae.adapters.user_text import inside, own_text
-from clikae.model.conversation import Conversation, IndexEntry, StepKind
+from clikae.model.conversation import Conversation, StepKind
+from clikae.model.index_entry import IndexEntry
 from clikae.model.json_access import Record, instant_at, record_at, records_at, text_at
-from clikae.model.session import SessionRef
-from clikae.model.tank import Tank
 from clikae.system.jsonl import Lines, records
 
 _CHECKPOINT_NUMBER = re.compile(r"\s*\{\{ CHECKPOINT (\d+) \}\}")
@@ -21,23 +21,6 @@ _SUMMARY_HEADING = re.compile(
     r"^# (?:(?:\w+ )?(?:Session|Conversation) Summary|Resuming from a compaction)", re.M | re.I
 )
 _FAILED_COMMAND = re.compile(r"^\s*The command failed with exit code", re.M)
-
-
-def transcripts(tank: Tank) -> Iterator[SessionRef]:
-    return from_each(tank.path / "antigravity-cli/brain", _transcript_in)
-
-
-def _transcript_in(folder: str) -> Iterator[SessionRef]:
-    names = ("transcript.jsonl", "transcript_full.jsonl")
-    found = [
-        file for file in files_under(f"{folder}/.system_generated/logs", names, 0) if file.size
-    ]
-    if found:
-        yield max(found, key=lambda file: file.location.endswith(names[1]))
-
-
-def id_of(path: str) -> str:
-    return Path(path).parents[2].name
 
 
 def is_bookkeeping(record: Record) -> bool:
@@ -77,13 +60,35 @@ def _is_repeat(step: Record, memo: Record) -> bool:
 
 
 def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
+    memo = entry.memo
     for step in records(lines):
-        words = _words(step)
-        if words:
-            if _is_repeat(step, entry.memo):
-                continue
-            entry.messages.append(words)
+        if _is_repeat(step, memo):
+            continue
         entry.updated_at = instant_at(step, "created_at") or entry.updated_at
+        entry.messages += filter(None, [_words(step)])
+        kind = text_at(step, "type")
+        content = text_at(step, "content") or ""
+        # The calls are matched with their results as in `read`, since a result with no call is a
+        # step too.
+        unanswered = memo.get("unanswered", 0)
+        if kind in ("USER_INPUT", "PLANNER_RESPONSE"):
+            calls = records_at(step, "tool_calls")
+            memo["unanswered"] = len(calls)
+            for call in calls:
+                done = actions_of(text_at(call, "name"), _arguments_of(call))
+                entry.messages.append(("tool", done))
+        elif kind == "CHECKPOINT":
+            entry.messages += [("summary", "")] if is_summary(content) else []
+        elif kind == "ERROR_MESSAGE":
+            if not (text_at(step, "error") or content).startswith("API error"):
+                memo["unanswered"] = max(0, unanswered - 1)
+        elif step.get("source") == "MODEL":
+            entry.messages += [] if unanswered else [("tool", "")]
+            memo["unanswered"] = max(0, unanswered - 1)
+
+
+def _arguments_of(call: Record) -> Record:
+    return {name: unpacked(value) for name, value in record_at(call, "args").items()}
 
 
 def read(path: Path, conversation: Conversation) -> None:
@@ -103,10 +108,7 @@ def read(path: Path, conversation: Conversation) -> None:
             conversation.left_out["reasoning block"] += "thinking" in step
             for position, call in enumerate(records_at(step, "tool_calls")):
                 unanswered.append(f"{number}.{position}")
-                arguments = {
-                    name: unpacked(value) for name, value in record_at(call, "args").items()
-                }
-                conversation.call(unanswered[-1], text_at(call, "name"), arguments)
+                conversation.call(unanswered[-1], text_at(call, "name"), _arguments_of(call))
         elif kind == "CHECKPOINT":
             if is_summary(content):
                 conversation.say("summary", content)

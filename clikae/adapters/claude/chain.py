@@ -19,9 +19,9 @@ START = -1  # the parent of the first node
 class Chain:
     """The tree of a transcript's records. Nodes are numbered in file order, so it has no cycle.
 
-    The index gives it no tool work. A parent that it never saw therefore stands for the node that
-    was last at the time. Its fields are plain JSON, so that the index can put it away and take it
-    up again when the file has grown.
+    The index gives it no tool's result. A parent that it never saw therefore stands for the node
+    that was last at the time. Its fields are plain JSON, so that the index can put it away and take
+    it up again when the file has grown.
     """
 
     parents: list[int] = field(default_factory=list)  # by node
@@ -70,6 +70,19 @@ class Chain:
         if is_prompt:
             self.note_prompt(node, named)
         return node
+
+    def add_to_leaf(self, uuid: str, parent_uuid: str, message_id: str) -> bool:
+        """Add a model's record, as `add` would, if it is new and simply follows the last one."""
+        parent = self.nodes.get(parent_uuid)
+        if parent is None:
+            parent = self.unseen.setdefault(parent_uuid, self.leaf)
+        if parent != self.leaf or uuid in self.nodes or self.last_repeat is not None:
+            return False
+        self.leaf = self.nodes[uuid] = len(self.parents)
+        self.parents.append(parent)
+        self.is_linked = True
+        self.last_message = message_id
+        return True
 
     def note_prompt(self, node: int, parent_uuid: str | None) -> None:
         self.last_prompt = node

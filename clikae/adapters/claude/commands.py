@@ -38,8 +38,9 @@ def command_in(record: Record) -> str | None:
     return typed if " " in typed else None
 
 
-def is_waiting(memo: Record) -> bool:
-    return "command" in memo
+def is_pending(memo: Record) -> bool:
+    """Whether the next record has something to settle about a command."""
+    return "command" in memo or "caveat" in memo
 
 
 def follow(
@@ -64,7 +65,7 @@ def follow(
     if waiting and "turnOrigin" in record:  # newer versions mark the record that begins a turn
         return Command(*waiting)
     if waiting:
-        memo["command"] = waiting
+        memo["command"] = tuple(waiting)
     return None
 
 

@@ -17,11 +17,16 @@ def write(home: Path, sample: Sample) -> None:
     files.write_text(home / ".claude.json", json.dumps({"oauthAccount": profile}), durable=False)
     for session in sample.sessions:
         rows: list[Record] = [{"type": "ai-title", "aiTitle": session.title}]
-        for prompt, reply in session.turns:
+        for turn, (prompt, reply) in enumerate(session.turns, 1):
             rows.append({"type": "user", "message": {"content": prompt}})
-            rows.append(
-                {"type": "assistant", "message": {"model": "claude-opus", "content": reply}}
-            )
+            sent, received, cached = session.tokens_in(turn)
+            usage = {
+                "input_tokens": sent,
+                "output_tokens": received,
+                "cache_read_input_tokens": cached,
+            }
+            answer = {"id": f"{session.id} {turn}", "model": "claude-opus-5", "usage": usage}
+            rows.append({"type": "assistant", "message": answer | {"content": reply}})
         if session.recap:
             rows.append({"type": "system", "subtype": "away_summary", "content": session.recap})
         if sample.dry_until and session is sample.sessions[0]:

@@ -9,17 +9,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clikae.adapters.abilities.sessions import SessionStore, up_to_first_prompt
-from clikae.adapters.claude import transcript
-from clikae.adapters.claude.login import read_state
 from clikae.adapters.claude.slug import slug
-from clikae.adapters.reading import files_under
+from clikae.adapters.reading import files_under, from_each
 from clikae.model import formatting
-from clikae.model.conversation import Conversation, IndexEntry, Step
 from clikae.model.fuel import DAY
 from clikae.model.json_access import instant_at, number_at, text_at
 from clikae.model.open_session import OpenSession
 from clikae.model.session import SessionRef
-from clikae.model.setup import Retention
 from clikae.model.tank import Tank
 from clikae.system import files
 from clikae.system.jsonl import Lines, lines_with, records
@@ -27,16 +23,25 @@ from clikae.text.message import Message
 
 if TYPE_CHECKING:
     from clikae.adapters.copies import Relation
+    from clikae.model.conversation import Conversation, Step
+    from clikae.model.index_entry import IndexEntry
 
-RETENTION = Retention("cleanupPeriodDays", default_days=30)
+RETENTION_KEY = "cleanupPeriodDays"
+RETENTION_DAYS = 30  # unless that setting says otherwise
+_SUBAGENT_DEPTH = 4  # a workflow puts its subagents in folders of its own
 FOLDERS_BY_ID = ("file-history", "session-env", "tasks")
 
 
 class ClaudeSessions(SessionStore):
     """The sessions of a claude tank."""
 
+    records_tokens = True
+
     def list_sessions(self, tank: Tank) -> Iterator[SessionRef]:
         return _sessions_under(tank.path / "projects", depth=1)
+
+    def list_logs(self, tank: Tank) -> Iterator[SessionRef]:
+        return from_each(tank.path / "projects", _logs_in)
 
     def list_for(self, tank: Tank, cwd: str) -> Iterator[SessionRef]:
         return _sessions_under(self.folder_for(tank, cwd), depth=0)
@@ -82,6 +87,8 @@ class ClaudeSessions(SessionStore):
 
         It does not note the seat.
         """
+        from clikae.adapters.claude.login import read_state
+
         organisation = None
         at = 0.0
         for record in records(lines_with(location, b'"credential_org"', 0)):
@@ -97,13 +104,21 @@ class ClaudeSessions(SessionStore):
         ], at
 
     def extend(self, entry: IndexEntry, location: str, records: Iterable[bytes]) -> None:
-        transcript.extend(entry, location, records)
+        from clikae.adapters.claude import indexing
+
+        if _is_a_subagents(location):
+            indexing.extend_subagent(entry, location, records)
+        else:
+            indexing.extend(entry, location, records)
 
     def read(self, location: str, conversation: Conversation) -> None:
+        from clikae.adapters.claude import transcript
+
         transcript.read(Path(location), conversation)
 
     def compare(self, this: str, other: str) -> Relation:
         from clikae.adapters import copies
+        from clikae.adapters.claude import transcript
 
         return copies.compare(Path(this), Path(other), transcript.is_bookkeeping)
 
@@ -123,6 +138,8 @@ class ClaudeSessions(SessionStore):
 
     def skim(self, location: str) -> IndexEntry:
         """The title records may be anywhere, and searching for them is quicker than parsing."""
+        from clikae.model.index_entry import IndexEntry
+
         entry = IndexEntry()
         lines = Lines(location)
 
@@ -136,15 +153,33 @@ class ClaudeSessions(SessionStore):
     def lifetime(self, tank: Tank) -> float | None:
         # If the file cannot be read, the default is assumed, so that a warning is early and not
         # late.
-        days = number_at(files.read_json_or_empty(tank.path / "settings.json"), RETENTION.key)
-        return (RETENTION.default_days if days is None else days) * DAY
+        days = number_at(files.read_json_or_empty(tank.path / "settings.json"), RETENTION_KEY)
+        return (RETENTION_DAYS if days is None else days) * DAY
 
     def how_to_keep(self, tank: Tank) -> str:
         path = formatting.place(tank.path / "settings.json")
-        return Message("raise_retention", setting=RETENTION.key, path=path)
+        return Message("raise_retention", setting=RETENTION_KEY, path=path)
 
 
 def _sessions_under(folder: Path, depth: int) -> Iterator[SessionRef]:
     for file in files_under(folder, ".jsonl", depth=depth):
-        if not file.location.rpartition("/")[2].startswith("agent-"):
+        if not _is_a_subagents(file.location):
             yield file
+
+
+def _is_a_subagents(path: str) -> bool:
+    return path.startswith("agent-", path.rfind("/") + 1)
+
+
+def _logs_in(project: str) -> Iterator[SessionRef]:
+    """A project's transcripts, and those of their subagents."""
+    for file in files_under(project, ".jsonl", depth=0):
+        # Older versions put a subagent's beside the others.
+        yield file._replace(is_session=False) if _is_a_subagents(file.location) else file
+    for entry in files.entries(project):
+        if "." not in entry.name:
+            # A folder that cannot be read here must not make the sessions seem unreadable.
+            subagents = files_under(f"{entry.path}/subagents", ".jsonl", _SUBAGENT_DEPTH)
+            for file in files.readable_only(subagents):
+                if _is_a_subagents(file.location):
+                    yield file._replace(is_session=False)

@@ -12,9 +12,9 @@ from clikae.adapters.abilities.setup import SetupFiles
 from clikae.adapters.claude import ENGINE
 from clikae.adapters.claude.config_lock import config_lock
 from clikae.adapters.claude.login import state_file
-from clikae.adapters.claude.sessions import RETENTION
+from clikae.adapters.claude.sessions import RETENTION_DAYS, RETENTION_KEY
 from clikae.model.json_access import Record, record_at
-from clikae.model.setup import Document, Server, Shareable, Table
+from clikae.model.setup import Document, Retention, Server, Shareable, Table
 from clikae.model.tank import Tank
 from clikae.system import config_edit, files, paths
 
@@ -41,7 +41,7 @@ class ClaudeSetup(SetupFiles):
         settings = Document(
             "settings.json",
             never=(*_PLUGIN_KEYS, *_ITS_OWN),
-            retention=RETENTION,
+            retention=Retention(RETENTION_KEY, RETENTION_DAYS),
             safeguards=(
                 "sandbox",
                 "disableBypassPermissionsMode",

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from clikae.adapters.claude import commands
 from clikae.adapters.claude.chain import Chain
 from clikae.adapters.claude.records import is_banner, mail_of, words_of
-from clikae.adapters.reading import HEAD_BYTES, whole_records
-from clikae.model.conversation import Conversation, IndexEntry, MessageKind
+from clikae.adapters.reading import whole_records
+from clikae.model.conversation import Conversation, MessageKind
 from clikae.model.json_access import (
     Record,
-    instant_at,
     joined_text,
     number_at,
     record_at,
@@ -21,9 +19,8 @@ from clikae.model.json_access import (
     text_at,
     value_at,
 )
-from clikae.system.jsonl import Lines, parse
+from clikae.system.jsonl import Lines
 
-_PARENT_KEY = b'{"parentUuid":"'
 _BOOKKEEPING = set(
     """agent-name ai-title api-request api-request-blob api-request-route
     api-request-shape atis-latch attachment cost-state file-history-snapshot last-prompt
@@ -42,33 +39,8 @@ def is_bookkeeping(record: Record) -> bool:
     return str(record.get("type")) in _BOOKKEEPING or is_banner(record)
 
 
-def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
-    chain = Chain(**entry.memo.get("chain", {}))
-    last_turn: Record | bytes | None = None
-    for line in lines:
-        # Nearly all the bytes are tool work and recorded requests, which are passed over unparsed.
-        role = _bulk(line[:HEAD_BYTES])
-        if role and not _must_parse(line, role, chain, entry.memo):
-            if role != "context" and chain.last_repeat is None:
-                last_turn = line
-            chain.is_linked = chain.is_linked or line.startswith(_PARENT_KEY)
-        elif (record := parse(line)) and not chain.is_repeat(record):
-            if record.get("type") in ("user", "assistant"):
-                last_turn = record
-            _note_labels(entry, record)
-            if is_chained(record):
-                _note_words(entry, record, chain)
-    if chain.has_forked:
-        _keep_live_words(entry, chain.live())
-    entry.memo["chain"] = vars(chain)
-    last_turn = parse(last_turn) if isinstance(last_turn, bytes) else last_turn
-    entry.updated_at = instant_at(last_turn, "timestamp") or entry.updated_at
-    entry.branch = text_at(last_turn, "gitBranch") or entry.branch
-    if entry.branch == "HEAD":  # what claude records outside a repository
-        entry.branch = None
-
-
-def _bulk(head: bytes) -> str | None:
+def bulk(head: bytes) -> str | None:
+    """What the start of a line shows it to be, if it is a call, a result or the model's context."""
     if b'"tool_use_id":' in head:
         return "result"
     if b'"content":[{"type":"tool_use"' in head:
@@ -79,39 +51,13 @@ def _bulk(head: bytes) -> str | None:
     return "context" if is_context else None
 
 
-def _must_parse(line: bytes, role: str, chain: Chain, memo: Record) -> bool:
-    if role == "call":  # it may hold a reply too, or be the answer to a command
-        return b'"text":' in line or commands.is_waiting(memo)
-    if role == "context" and line.startswith(_PARENT_KEY):
-        # It may be the first record after a rewind.
-        parent = line[len(_PARENT_KEY) : line.find(b'"', len(_PARENT_KEY))]
-        return parent.decode("latin-1") in chain.prompt_parents
-    return False
-
-
 def is_chained(record: Record) -> bool:
     """Whether the record is a link in the main conversation's chain."""
     is_link = record.get("type") in ("user", "assistant") or text_at(record, "uuid") is not None
     return is_link and record.get("isSidechain") is not True
 
 
-def _note_labels(entry: IndexEntry, record: Record) -> None:
-    # A record's own `cwd` follows the shell's every `cd`, so only the first one is the session's.
-    entry.cwd = entry.cwd or text_at(record, "cwd")
-    kind = record.get("type")
-    if kind == "relocated":
-        entry.cwd = text_at(record, "relocatedCwd") or entry.cwd
-    elif kind == "custom-title":
-        entry.user_title = text_at(record, "customTitle") or entry.user_title
-    elif kind == "ai-title":
-        entry.machine_title = text_at(record, "aiTitle") or entry.machine_title
-    elif kind == "summary":
-        entry.machine_title = entry.machine_title or text_at(record, "summary")
-    elif record.get("subtype") == "away_summary" and (recap := text_at(record, "content")):
-        entry.recap = recap.partition(" (turn off recaps")[0].partition(" (disable recaps")[0]
-
-
-def _follow(record: Record, chain: Chain, memo: Record) -> list[tuple[int, MessageKind, str]]:
+def follow(record: Record, chain: Chain, memo: Record) -> list[tuple[int, MessageKind, str]]:
     """Add a record to the chain. Returns the words that it brings to light, each with its node."""
     words = words_of(record)
     node = chain.add(
@@ -129,25 +75,6 @@ def _follow(record: Record, chain: Chain, memo: Record) -> list[tuple[int, Messa
     return found
 
 
-def _note_words(entry: IndexEntry, record: Record, chain: Chain) -> None:
-    for node, kind, text in _follow(record, chain, entry.memo):
-        if kind != "summary":
-            entry.messages.append((kind, text))
-            entry.memo.setdefault("said_at", []).append(node)
-
-
-def _keep_live_words(entry: IndexEntry, live: set[int]) -> None:
-    """The others wait in the memo, since a second window may yet go on from them."""
-    said = [
-        (node, *words)
-        for node, words in zip(entry.memo.get("said_at", []), entry.messages, strict=False)
-    ]
-    said = sorted([*said, *map(tuple, entry.memo.get("rewound", []))])
-    entry.messages = [(kind, text) for node, kind, text in said if node in live]
-    entry.memo["said_at"] = [node for node, _, _ in said if node in live]
-    entry.memo["rewound"] = [words for words in said if words[0] not in live]
-
-
 class _Node(NamedTuple):
     record: int
     message_id: str | None
@@ -157,13 +84,13 @@ def read(path: Path, conversation: Conversation) -> None:
     chain = Chain()
     memo = Record()
     nodes = list[_Node]()
-    for record in filter(is_chained, whole_records(Lines(path), conversation, _bulk)):
+    for record in filter(is_chained, whole_records(Lines(path), conversation, bulk)):
         if chain.is_repeat(record):
             conversation.repeated.add(conversation.record)
             continue
         message_id = text_at(record, "message", "id") if record.get("type") == "assistant" else None
         nodes.append(_Node(conversation.record, message_id))
-        for node, kind, text in _follow(record, chain, memo):
+        for node, kind, text in follow(record, chain, memo):
             # A command is known to be a prompt only some records later.
             conversation.record = nodes[node].record
             if kind == "mail":
@@ -177,13 +104,13 @@ def read(path: Path, conversation: Conversation) -> None:
                 text_at(record, "compactMetadata", "preservedSegment", "headUuid") or "", -1
             )
             conversation.unsummarised = range(nodes[first].record, conversation.record)
-        usage = record_at(record, "message", "usage")
-        if usage:
+        counts = record_at(record, "message", "usage")
+        if counts:
             sent = sum(
-                number_at(usage, f"{kind}input_tokens") or 0
+                number_at(counts, f"{kind}input_tokens") or 0
                 for kind in ("", "cache_creation_", "cache_read_")
             )
-            conversation.spend(message_id or len(nodes), sent, number_at(usage, "output_tokens"))
+            conversation.spend(message_id or len(nodes), sent, number_at(counts, "output_tokens"))
     _keep_live_steps(conversation, nodes, chain.live())
 
 

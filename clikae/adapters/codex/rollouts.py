@@ -83,6 +83,15 @@ def by_own_id(home: Path) -> dict[str, Path]:
     return {ids_in_name(file.location)[1]: Path(file.location) for file in found}
 
 
+def files_of(home: Path, thread: str) -> list[Path]:
+    """A thread's files, the first one first. Only their names are read."""
+    if not re.fullmatch(r"[\w-]+", thread):  # it goes into a pattern
+        return []
+    name = f"rollout-*{thread}*.jsonl*"
+    found = [*home.glob(f"sessions/*/*/*/{name}"), *home.glob(f"archived_sessions/{name}")]
+    return sorted(found, key=lambda path: rank(str(path)))
+
+
 def ancestors(path: Path) -> list[tuple[Path, float]]:
     """The files that this one continues, oldest first, each with the ordinal at which it is cut
     off.
@@ -123,12 +132,16 @@ def current_files(home: Path) -> dict[str, SessionRef]:
 def readable_current_files(home: Path) -> tuple[dict[str, SessionRef], UnreadableError | None]:
     """Like `current_files`, of the folders that can be read, with the error for one that cannot."""
     found, error = files.readable(rollouts(home, FOLDERS[:1]))
+    return current_among(found), error
+
+
+def current_among(found: Iterable[SessionRef]) -> dict[str, SessionRef]:
     current: dict[str, SessionRef] = {}
     for file in found:
         thread, _ = ids_in_name(file.location)
         if thread not in current or rank(file.location) > rank(current[thread].location):
             current[thread] = file
-    return current, error
+    return current
 
 
 def rank(path: str) -> tuple[bool, str, bool]:

@@ -27,13 +27,21 @@ def write(home: Path, sample: Sample) -> None:
         rows: list[Record] = [
             {"type": "session_meta", "payload": {"id": session.id, "cwd": session.cwd}}
         ]
-        for prompt, reply in session.turns:
+        for turn, (prompt, reply) in enumerate(session.turns, 1):
             rows.append(
                 {"type": "event_msg", "payload": {"type": "user_message", "message": prompt}}
             )
             rows.append(
                 {"type": "event_msg", "payload": {"type": "agent_message", "message": reply}}
             )
+            sent, received, cached = session.tokens_in(turn)
+            usage = {
+                "input_tokens": sent + cached,
+                "output_tokens": received,
+                "cached_input_tokens": cached,
+            }
+            response = {"response_id": f"{session.id} {turn}", "model": "gpt-5.5", "usage": usage}
+            rows.append({"type": "token_usage_record", "payload": response})
         text = jsonl.dumps({"timestamp": iso(session.at)} | row for row in rows)
         files.write_text(
             home / "sessions" / f"rollout-2026-01-01T00-00-00-{session.id}.jsonl",

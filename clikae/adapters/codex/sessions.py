@@ -2,34 +2,38 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clikae.adapters.abilities.sessions import SessionStore
-from clikae.adapters.codex import rollouts, transcript
-from clikae.adapters.codex.login import CodexLogin
-from clikae.model.conversation import Conversation, IndexEntry, Step
+from clikae.adapters.codex import rollouts
 from clikae.model.json_access import text_at
 from clikae.model.open_session import OpenSession
 from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
-from clikae.system.jsonl import last_records
+from clikae.system import files
+from clikae.system.jsonl import last_records, lines_with
 
 if TYPE_CHECKING:
     from clikae.adapters.copies import Relation
+    from clikae.model.conversation import Conversation, Step
+    from clikae.model.index_entry import IndexEntry
 
 
 class CodexSessions(SessionStore):
     """The sessions of a codex tank."""
 
+    records_tokens = True
+
     def list_sessions(self, tank: Tank) -> Iterator[SessionRef]:
-        titles = rollouts.titles(tank.path)
-        current, failure = rollouts.readable_current_files(tank.path)
-        for thread, file in current.items():
-            yield file._replace(title=titles[thread]) if thread in titles else file
-        if failure:
-            raise failure
+        return (file for file in _unarchived(tank) if file.is_session)
+
+    def list_logs(self, tank: Tank) -> Iterator[SessionRef]:
+        for file in files.readable_only(rollouts.rollouts(tank.path, rollouts.FOLDERS[1:])):
+            yield file._replace(is_session=False)
+        yield from _unarchived(tank)
 
     def id_of(self, location: str) -> str:
         return rollouts.ids_in_name(location)[0]
@@ -57,6 +61,8 @@ class CodexSessions(SessionStore):
 
         Its time is given as 0, since every carry comes after it.
         """
+        from clikae.adapters.codex.login import CodexLogin
+
         header = rollouts.header(location)
         workspace = text_at(header, "creator_account_id")
         user = text_at(header, "creator_user_id")
@@ -72,9 +78,21 @@ class CodexSessions(SessionStore):
         return [tank for tank in tanks if began_it(tank)], 0
 
     def extend(self, entry: IndexEntry, location: str, records: Iterable[bytes]) -> None:
+        from clikae.adapters.codex import transcript
+
         transcript.extend(entry, location, records)
 
+    def skim(self, location: str) -> IndexEntry:
+        """Each turn may run in another directory, and searching is quicker than parsing."""
+        entry = super().skim(location)
+        if not location.endswith(".zst"):
+            last_turn = deque(lines_with(location, b'"type":"turn_context"', 0), maxlen=1)
+            self.extend(entry, location, last_turn)
+        return entry
+
     def read(self, location: str, conversation: Conversation) -> None:
+        from clikae.adapters.codex import transcript
+
         transcript.read(Path(location), conversation)
 
     def compare(self, this: str, other: str) -> Relation:
@@ -105,3 +123,17 @@ class CodexSessions(SessionStore):
 
     def is_left_out_of_picker(self, location: str) -> bool:
         return rollouts.header(location).get("source") == "exec"
+
+
+def _unarchived(tank: Tank) -> Iterator[SessionRef]:
+    """Each thread's current file, and then those that a revert has left behind."""
+    titles = rollouts.titles(tank.path)
+    found, failure = files.readable(rollouts.rollouts(tank.path, rollouts.FOLDERS[:1]))
+    current = rollouts.current_among(found)
+    for thread, file in current.items():
+        yield file._replace(title=titles[thread]) if thread in titles else file
+    if len(current) < len(found):
+        for file in sorted(set(found) - set(current.values())):
+            yield file._replace(is_session=False)
+    if failure:
+        raise failure

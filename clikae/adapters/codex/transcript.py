@@ -7,15 +7,18 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
-from clikae.adapters.codex import rollouts, words
+from clikae.adapters.codex import rollouts, usage, words
 from clikae.adapters.codex.tools import CodexTools
 from clikae.adapters.reading import unpacked, whole_records
-from clikae.model.conversation import CommandResult, Conversation, IndexEntry, ToolCall
+from clikae.adapters.tool_calls import actions_of
+from clikae.model.conversation import CommandResult, Conversation, ToolCall
+from clikae.model.index_entry import IndexEntry
 from clikae.model.json_access import Record, instant_at, joined_text, number_at, record_at, text_at
 from clikae.system.jsonl import Lines, parse
+from clikae.system.quick_json import parse_quickly
 
 _HEAD_BYTES = 400
-_THREAD_EVENT = re.compile(rb"thread_(?:rolled_back|goal_updated)").search
+_THREAD_EVENT = re.compile(rb"thread_(?:rolled_back|goal_updated|settings_applied)").search
 _EXIT_CODE = re.compile(r'(?:"exit_code":\s*|Exit code: |exited with code )(-?\d+)')
 
 
@@ -27,38 +30,75 @@ def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
     last_turn = None
     for line in lines:
         head = line[:_HEAD_BYTES]
-        if _bulk(head):  # tool work, which is most of the bytes
+        role = _bulk(head)
+        if role == "result":  # most of the bytes
             last_turn = line
-        elif _may_say_something(head) and (record := parse(line)):
-            payload = record_at(record, "payload") or record
-            found = words.words_of(record)
-            is_rollback = payload.get("type") == "thread_rolled_back"
-            is_wordless_turn = not found and words.begins_turn(record)
-            if (found or is_rollback or is_wordless_turn) and words.is_repeat(
-                record, entry.memo, found
-            ):
-                continue
-            said = words.new_words(record, found, entry.memo)
-            if said:
-                if said[0] == "prompt" and found:
-                    _note_turn(entry.memo, len(entry.messages))
-                entry.messages.append(said)
+        elif role == "tokens":
+            usage.count(entry, path, line)
+        elif role == "call" or _may_say_something(head):
+            record = parse_quickly(line)
+            if record and _take_in(entry, path, record):
                 last_turn = line
-            elif is_wordless_turn:
-                _note_turn(entry.memo, len(entry.messages))
-                entry.messages += words.mail_of(record)
-            elif record.get("type") == "session_meta" or ("id" in record and "type" not in record):
-                _note_header(entry, path, payload)
-            elif is_rollback:
-                del entry.messages[_roll_back(entry.memo, payload, len(entry.messages)) :]
-            elif record.get("type") == "turn_context":  # each turn may run in another directory
-                entry.cwd = text_at(payload, "cwd") or entry.cwd
-            elif not entry.cwd:
-                entry.cwd = text_at(payload, "cwd") or _cwd_in_context(payload)
     entry.updated_at = instant_at(last_turn and parse(last_turn), "timestamp") or entry.updated_at
 
 
+def _take_in(entry: IndexEntry, path: str, record: Record) -> bool:
+    """Add a record to the entry. Returns whether it was a turn of the conversation."""
+    payload = record_at(record, "payload") or record
+    kind = text_at(payload, "type") or ""
+    if kind.endswith("_call"):
+        if not words.is_repeat(
+            record, entry.memo, payload.get("arguments") or payload.get("input")
+        ):
+            name = text_at(payload, "name")
+            entry.messages.append(("tool", actions_of(name, _arguments_of(payload))))
+        return True
+    found = words.words_of(record)
+    is_wordless_turn = not found and words.begins_turn(record)
+    may_repeat = found or is_wordless_turn or kind == "thread_rolled_back"
+    if may_repeat and words.is_repeat(record, entry.memo, found):
+        return False
+    said = words.new_words(record, found, entry.memo)
+    if said:
+        if said[0] == "prompt" and found:
+            _note_turn(entry.memo, len(entry.messages))
+        entry.messages.append(said)
+    elif is_wordless_turn:
+        _note_turn(entry.memo, len(entry.messages))
+        entry.messages += words.mail_of(record)
+    elif kind == "thread_rolled_back":
+        del entry.messages[_roll_back(entry.memo, payload, len(entry.messages)) :]
+    elif not found:
+        _note_context(entry, path, record, payload)
+    return said is not None
+
+
+def _note_context(entry: IndexEntry, path: str, record: Record, payload: Record) -> None:
+    kind = record.get("type")
+    if kind == "session_meta" or ("id" in record and "type" not in record):
+        _note_header(entry, path, payload, instant_at(record, "timestamp"))
+    elif kind == "turn_context":  # each turn may run in another directory
+        entry.cwd = text_at(payload, "cwd") or entry.cwd
+        usage.note_turn(entry, payload)
+    elif kind == "compacted":
+        summary = text_at(payload, "message") or ""
+        if summary.strip() and not words.is_repeat(record, entry.memo):
+            entry.messages.append(("summary", ""))
+    elif payload.get("type") == "thread_settings_applied":
+        usage.note_service_tier(entry, record_at(payload, "thread_settings"))
+    elif not entry.cwd:
+        entry.cwd = text_at(payload, "cwd") or _cwd_in_context(payload)
+
+
+def _arguments_of(call: Record) -> object:
+    if "arguments" in call:
+        return unpacked(call["arguments"])
+    return call.get("input", call.get("action"))
+
+
 def _bulk(head: bytes) -> str | None:
+    if usage.is_about_tokens(head[: usage.HEAD_BYTES]):
+        return "tokens"
     if b'_call_output"' in head or b'"type":"CommandExecution"' in head:
         return "result"
     return "call" if b'_call"' in head else None
@@ -73,15 +113,16 @@ def _may_say_something(head: bytes) -> bool:
     )
 
 
-def _note_header(entry: IndexEntry, path: str, header: Record) -> None:
+def _note_header(entry: IndexEntry, path: str, header: Record, at: float | None) -> None:
     if entry.memo.get("header"):  # an old fork repeats its parent's
         return
     entry.memo["header"] = True
     entry.id = text_at(header, "id")
     entry.cwd = text_at(header, "cwd")
-    entry.branch = text_at(header, "git", "branch")
+    entry.use_branch(text_at(header, "git", "branch"))
     entry.updated_at = instant_at(header, "timestamp")
     entry.hidden = rollouts.is_subagent(header)
+    usage.note_header(entry, header, at)
     if "history_base" in header:
         extend(entry, path, rollouts.inherited_lines(Path(path)))
         entry.cwd = text_at(header, "cwd") or entry.cwd
@@ -147,13 +188,8 @@ def read(path: Path, conversation: Conversation) -> None:  # noqa: C901
         elif kind == "reasoning":
             conversation.left_out["reasoning block"] += 1
         elif kind.endswith("_call"):
-            arguments = (
-                unpacked(item["arguments"])
-                if "arguments" in item
-                else item.get("input", item.get("action"))
-            )
             conversation.call(
-                call_id, text_at(item, "name") or kind.removesuffix("_call"), arguments
+                call_id, text_at(item, "name") or kind.removesuffix("_call"), _arguments_of(item)
             )
         elif kind.endswith("_call_output"):
             output = joined_text(item.get("output")) or text_at(item, "output", "content") or ""
@@ -178,9 +214,7 @@ def _read_event(event: Record, conversation: Conversation) -> None:
             conversation.ran(
                 CommandResult(command, text_at(item, "aggregated_output") or "", int(code))
             )
-    usage = record_at(event, "info", "last_token_usage")
-    if usage:  # codex repeats this event, so the running total is the key that counts it once
+    last = record_at(event, "info", "last_token_usage")
+    if last:  # codex repeats this event, so the running total is the key that counts it once
         total = number_at(event, "info", "total_token_usage", "total_tokens")
-        conversation.spend(
-            total, number_at(usage, "input_tokens"), number_at(usage, "output_tokens")
-        )
+        conversation.spend(total, number_at(last, "input_tokens"), number_at(last, "output_tokens"))

@@ -45,7 +45,7 @@ def new_words(
     kind, text = words
     on_screen = record.get("type") == "event_msg"
     # One copy can have more than the other at either end, so both ends are compared.
-    mark = [kind, "".join(text[:200].split())[:40], "".join(text[-200:].split())[-40:]]
+    mark = [kind, text[:200], text[-200:]]
     last = memo.pop("unpaired", None)
     if last and last[0] != on_screen and _same(last[1], mark):
         plan = plan_in(text) if kind == "reply" and not on_screen else None
@@ -55,9 +55,16 @@ def new_words(
 
 
 def _same(first: list[str], other: list[str]) -> bool:
+    if first == other:
+        return True
     return first[0] == other[0] and any(
-        a in b or b in a for a, b in zip(first[1:], other[1:], strict=True)
+        a in b or b in a for a, b in zip(_bare_ends(first), _bare_ends(other), strict=True)
     )
+
+
+def _bare_ends(mark: list[str]) -> tuple[str, str]:
+    """The first and the last letters of a message, without the spaces between them."""
+    return "".join(mark[1].split())[:40], "".join(mark[2].split())[-40:]
 
 
 def plan_in(reply: str) -> str | None:

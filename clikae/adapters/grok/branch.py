@@ -13,7 +13,8 @@ from pathlib import Path
 
 from clikae.adapters import drafts
 from clikae.adapters.grok.importer import group_of
-from clikae.adapters.grok.transcript import HISTORY, SUMMARY, UPDATES, history_words, summary_in
+from clikae.adapters.grok.layout import HISTORY, SUMMARY, UPDATES
+from clikae.adapters.grok.transcript import history_words, summary_in
 from clikae.model.branch_point import BranchPoint, NotNativeError
 from clikae.model.json_access import Record, record_at, records_at, text_at
 from clikae.model.json_output import iso

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from clikae.adapters import copies
 from clikae.adapters.copies import Relation
-from clikae.adapters.grok.transcript import HISTORY, is_bookkeeping
+from clikae.adapters.grok.layout import HISTORY
+from clikae.adapters.grok.transcript import is_bookkeeping
 
 
 def compare(this: Path, other: Path) -> Relation:

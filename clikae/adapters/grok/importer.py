@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from clikae.adapters import drafts, trust
-from clikae.adapters.grok.transcript import HISTORY, SUMMARY, UPDATES, group_name
+from clikae.adapters.grok.layout import HISTORY, IMPORTED_MODEL, SUMMARY, UPDATES, group_name
 from clikae.model.imported import CannotImportHereError, Import
 from clikae.model.json_access import Record
 from clikae.model.json_output import iso
@@ -40,7 +40,7 @@ def write(tank: Tank, imported: Import) -> Path:
         **dict.fromkeys(("session_summary", "generated_title"), imported.title),
         **dict.fromkeys(("created_at", "updated_at"), iso(now)),
         "num_messages": len(history),
-        "current_model_id": "imported",  # grok falls back on its default
+        "current_model_id": IMPORTED_MODEL,
         "chat_format_version": 1,
     }
     with drafts.new_folder(tank.path / "sessions", folder) as draft:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from clikae.adapters.grok.transcript import HISTORY, SUMMARY
+from clikae.adapters.grok.layout import HISTORY, SUMMARY
 from clikae.model.json_output import iso
 from clikae.model.sample import Sample
 from clikae.system import files, jsonl

@@ -8,10 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from clikae.adapters.abilities.sessions import SessionStore
-from clikae.adapters.grok import transcript
-from clikae.adapters.grok.transcript import HISTORY, SUMMARY, UPDATES, group_name
+from clikae.adapters.grok.layout import HISTORY, SUMMARY, UPDATES, group_name
 from clikae.adapters.reading import from_each
-from clikae.model.conversation import Conversation, IndexEntry, Step
 from clikae.model.json_access import text_at
 from clikae.model.open_session import OpenSession
 from clikae.model.session import SessionRef
@@ -21,10 +19,14 @@ from clikae.system.jsonl import last_records
 
 if TYPE_CHECKING:
     from clikae.adapters.copies import Relation
+    from clikae.model.conversation import Conversation, Step
+    from clikae.model.index_entry import IndexEntry
 
 
 class GrokSessions(SessionStore):
     """The sessions of a grok tank."""
+
+    records_tokens = True
 
     def list_sessions(self, tank: Tank) -> Iterator[SessionRef]:
         return from_each(tank.path / "sessions", lambda group: from_each(group, _file_in))
@@ -51,9 +53,13 @@ class GrokSessions(SessionStore):
         return [tank for tank in tanks if home and paths.is_same(home, tank.path)], 0
 
     def extend(self, entry: IndexEntry, location: str, records: Iterable[bytes]) -> None:
+        from clikae.adapters.grok import transcript
+
         transcript.extend(entry, location, records)
 
     def read(self, location: str, conversation: Conversation) -> None:
+        from clikae.adapters.grok import transcript
+
         transcript.read(Path(location), conversation)
 
     def compare(self, this: str, other: str) -> Relation:

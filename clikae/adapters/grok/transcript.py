@@ -1,4 +1,4 @@
-"""grok's sessions: `sessions/<group>/<id>/`.
+"""Reading grok's sessions.
 
 `updates.jsonl` is what the screen shows, and only ever grows. `chat_history.jsonl` is what the
 model sees: compaction rewrites it, but it has the tools' exact output.
@@ -6,16 +6,18 @@ model sees: compaction rewrites it, but it has the tools' exact output.
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterable
 from pathlib import Path
-from urllib.parse import quote
 
 from clikae.adapters import repeats
+from clikae.adapters.grok import usage
+from clikae.adapters.grok.layout import HISTORY, IMPORTED_MODEL, SUMMARY
 from clikae.adapters.reading import HEAD_BYTES, unpacked, whole_records
+from clikae.adapters.tool_calls import actions_of
 from clikae.adapters.user_text import inside, own_parts, own_text
 from clikae.model.agent import is_mail, mail_in
-from clikae.model.conversation import Conversation, IndexEntry, MessageKind, StepKind
+from clikae.model.conversation import Conversation, MessageKind, StepKind
+from clikae.model.index_entry import IndexEntry
 from clikae.model.json_access import (
     Record,
     instant_at,
@@ -26,12 +28,9 @@ from clikae.model.json_access import (
     text_at,
 )
 from clikae.system import files
-from clikae.system.jsonl import Lines, parse, records_in
+from clikae.system.jsonl import Lines, records_in
+from clikae.system.quick_json import parse_quickly
 
-UPDATES = "updates.jsonl"
-HISTORY = "chat_history.jsonl"
-SUMMARY = "summary.json"
-_MAX_GROUP_BYTES = 255
 _STEP_UPDATES = (
     "user_message_chunk",
     "agent_message_chunk",
@@ -41,43 +40,81 @@ _STEP_UPDATES = (
 )
 
 
-def group_name(cwd: str) -> str | None:
-    """The name of the folder for a directory's sessions. None if the path is too long to be one."""
-    name = quote(cwd, safe="", errors="replace")
-    return name if len(name) <= _MAX_GROUP_BYTES else None
-
-
 def is_bookkeeping(record: Record) -> bool:
     return text_at(record, "params", "update", "sessionUpdate") == "background_tasks"
 
 
 def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
-    folder = os.path.dirname(path)
     # The summary only labels the session, which is listed and searched without it.
-    summary = files.read_json_or_empty(Path(folder, SUMMARY))
+    summary = files.read_json_or_empty(Path(path).with_name(SUMMARY))
     if summary:
-        entry.cwd = text_at(summary, "info", "cwd")
-        entry.branch = text_at(summary, "head_branch")
-        entry.machine_title = text_at(summary, "generated_title") or text_at(
-            summary, "session_summary"
-        )
-        entry.recap = text_at(summary, "last_turn_summary")
-        entry.updated_at = instant_at(summary, "last_active_at") or instant_at(
-            summary, "updated_at"
-        )
-        entry.hidden = summary.get("hidden") is True or str(summary.get("session_kind")).startswith(
-            "subagent"
-        )
+        _note_labels(entry, summary)
     entry.id = text_at(summary, "info", "id")
+    is_subagent = str(summary.get("session_kind")).startswith("subagent")
     for line in lines:
-        if _bulk(line[:HEAD_BYTES]):
+        if _bulk(line[:HEAD_BYTES]) == "result":
             entry.memo["speaker"] = None
-        elif not (record := parse(line)):
+        elif not (record := parse_quickly(line)):
             continue
         elif path.endswith(HISTORY):
-            entry.messages += filter(None, [history_words(record)])
+            _note_history(entry, record)
         elif not _is_repeat(record, entry.memo):
-            _follow(record_at(record, "params", "update"), entry.messages, entry.memo)
+            _note_update(entry, record)
+            if not is_subagent:  # its parent counts it
+                usage.count(entry, Path(path), record)
+
+
+def _note_labels(entry: IndexEntry, summary: Record) -> None:
+    entry.cwd = text_at(summary, "info", "cwd")
+    entry.use_branch(text_at(summary, "head_branch"))
+    if summary.get("current_model_id") != IMPORTED_MODEL:
+        entry.use_model(text_at(summary, "current_model_id"))
+    entry.machine_title = text_at(summary, "generated_title") or text_at(summary, "session_summary")
+    entry.recap = text_at(summary, "last_turn_summary")
+    entry.updated_at = instant_at(summary, "last_active_at") or instant_at(summary, "updated_at")
+    kind = str(summary.get("session_kind"))
+    entry.hidden = summary.get("hidden") is True or kind.startswith("subagent")
+    entry.memo["forked_at"] = instant_at(summary, "forked_at") or 0
+
+
+def _note_history(entry: IndexEntry, record: Record) -> None:
+    entry.messages += filter(None, [history_words(record)])
+    if summary_in(record).strip():
+        entry.messages.append(("summary", ""))
+    for call in records_at(record, "tool_calls"):
+        done = actions_of(text_at(call, "name"), unpacked(call.get("arguments")))
+        entry.messages.append(("tool", done))
+
+
+def _note_update(entry: IndexEntry, record: Record) -> None:
+    update = record_at(record, "params", "update")
+    _follow(update, entry.messages, entry.memo)
+    if update.get("sessionUpdate") == "tool_call":
+        entry.messages.append(("tool", actions_of(_tool_name(update), update.get("rawInput"))))
+    elif update.get("sessionUpdate") == "compaction_checkpoint":
+        _move_summary_to_end(entry)
+    length = number_at(record, "params", "_meta", "totalTokens")
+    entry.context_tokens = int(length or 0) or entry.context_tokens
+
+
+def _move_summary_to_end(entry: IndexEntry) -> None:
+    """grok keeps only its latest summary, so an earlier one is no longer a step."""
+    kinds = [kind for kind, _ in entry.messages]
+    if "summary" in kinds:
+        position = kinds.index("summary")
+        del entry.messages[position]
+        starts = entry.memo.get("starts", {})
+        starts.update({turn: start - 1 for turn, start in starts.items() if start > position})
+    entry.messages.append(("summary", ""))
+
+
+def _tool_name(call: Record) -> str | None:
+    marks = record_at(call, "_meta")
+    return (
+        text_at(marks, "x.ai/tool", "name")
+        or text_at(marks, "clikae/tool")
+        or text_at(call, "title")
+    )
 
 
 def _bulk(head: bytes) -> str | None:
@@ -210,13 +247,7 @@ def _read_updates(path: Path, conversation: Conversation) -> None:  # noqa: C901
         match update.get("sessionUpdate"):
             case "tool_call":
                 said.append(("tool", str(len(conversation.steps))))
-                marks = record_at(update, "_meta")
-                name = (
-                    text_at(marks, "x.ai/tool", "name")
-                    or text_at(marks, "clikae/tool")
-                    or text_at(update, "title")
-                )
-                conversation.call(call_id, name, update.get("rawInput"))
+                conversation.call(call_id, _tool_name(update), update.get("rawInput"))
             case "tool_call_update" if update.get("status") in ("completed", "failed"):
                 if update["status"] == "failed" or number_at(update, "rawOutput", "exit_code"):
                     failed.add(call_id)
@@ -228,12 +259,12 @@ def _read_updates(path: Path, conversation: Conversation) -> None:  # noqa: C901
                 conversation.left_out["reasoning block"] += 1
             case "turn_completed" if update.get("stop_reason") in ("error", "rate_limit"):
                 conversation.left_out["banner"] += 1
-        usage = record_at(update, "usage")
-        if usage:
+        counts = record_at(update, "usage")
+        if counts:
             conversation.spend(
                 conversation.record,
-                number_at(usage, "inputTokens"),
-                number_at(usage, "outputTokens"),
+                number_at(counts, "inputTokens"),
+                number_at(counts, "outputTokens"),
             )
         origins[len(said) :] = []
         origins += [conversation.record] * (len(said) - len(origins))

@@ -10,7 +10,7 @@ from clikae.adapters import copies, trust
 from clikae.adapters.abilities.writer import SessionWriter
 from clikae.adapters.copies import Relation
 from clikae.adapters.grok.copies import compare
-from clikae.adapters.grok.transcript import HISTORY, SUMMARY, UPDATES
+from clikae.adapters.grok.layout import HISTORY, SUMMARY, UPDATES
 from clikae.model.branch_point import BranchPoint
 from clikae.model.imported import Import
 from clikae.model.sample import Sample

@@ -1,0 +1,25 @@
+"""Plain values as bytes for the cache, with a checksum. It is several times quicker than JSON."""
+
+from __future__ import annotations
+
+import marshal
+import zlib
+from typing import Any
+
+
+def canonical(value: Any) -> bytes:
+    """Bytes that are equal for equal values. That is not so of later versions of the format."""
+    return marshal.dumps(value, 2)
+
+
+def seal(value: Any) -> bytes:
+    data = canonical(value)
+    return zlib.crc32(data).to_bytes(4) + data
+
+
+def unseal(sealed: bytes) -> Any:
+    """Raises ValueError if the bytes have changed. `marshal` must never be given those."""
+    data = sealed[4:]
+    if zlib.crc32(data).to_bytes(4) != sealed[:4]:
+        raise ValueError
+    return marshal.loads(data)

@@ -67,3 +67,12 @@ def record(
         "own": [to_record(seen) for seen in point.own],
     }
     files.append_line(path_of(store, target), json.dumps(line))
+
+
+def with_source_renamed(text: str, old: Tank, new: Tank) -> str:
+    """A file of carry points, with a new name for a tank that sessions came from.
+
+    The rest stays byte for byte, even a line that cannot be read.
+    """
+    before, after = (json.dumps({"from": tank.key}).strip("{}") for tank in (old, new))
+    return text.replace(before, after)

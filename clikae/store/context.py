@@ -42,6 +42,12 @@ class Context(NamedTuple):
             named = os.path.join(self.require_cwd(), named)
         return Path(os.path.normpath(named))
 
+    def project_directory(self, path: str) -> str:
+        """The directory that names a project. It may have gone, since its history stays."""
+        if "\0" in path or not path.strip():
+            raise CodedError("not_a_directory", directory=path)
+        return str(self.absolute(path))
+
     def find_program(self, name: str) -> str | None:
         return programs.find_program(name, self.environment.get("PATH", os.defpath))
 

@@ -214,6 +214,18 @@ class Fleet:
         error = CodedError("unknown_word", word=word[:80])
         raise with_guess(error, word, [*also, *SPELLINGS, *names])
 
+    def ai_tanks_named(self, word: str, engine: str | None = None) -> list[Tank]:
+        """The tanks that a filter names. A name that several engines have means them all."""
+        named = [
+            tank for tank in self.ai_tanks if tank.name == word and engine in (None, tank.engine)
+        ]
+        if named:
+            return named
+        tank = self.get(engine, word) if engine and "/" not in word else self.named(word)
+        if engine and tank.engine != engine:
+            raise CodedError("tank_not_of_engine", keys=tank.key, engine=engine)
+        return [tank]
+
     def meant_by(self, word: str) -> Tank | None:
         """The one tank that a word in a file stands for.
 

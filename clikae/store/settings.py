@@ -6,6 +6,7 @@ import json
 import os
 import re
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -16,6 +17,7 @@ from clikae.text.message import Message
 
 T = TypeVar("T")
 
+_MAX_PRICE = 10**6
 _CACHE = "settings"
 _KINDS = {
     int: "a whole number",
@@ -119,6 +121,28 @@ class Settings:
     def allow_billed(self, key: str) -> bool:
         """Whether a tank may be chosen even when its work costs money."""
         return self._get(bool, "tanks", key, "allow_billed") is True
+
+    def prices(self, kinds: Sequence[str]) -> dict[str, dict[str, float]]:
+        """The user's own prices for these kinds of token, by the model's name in small letters."""
+        found = {}
+        for model in self._get(dict, "prices") or ():
+            rates = self._get(dict, "prices", model) or {}
+            for kind, rate in rates.items():
+                if isinstance(rate, dict):
+                    raise UnreadableError(
+                        self.path, Message("model_needs_quotes", model=model, kind=kind)
+                    )
+                if kind not in kinds:
+                    raise UnreadableError(
+                        self.path,
+                        Message(
+                            "unknown_kind_of_token", model=model, kind=kind, kinds=", ".join(kinds)
+                        ),
+                    )
+                if type(rate) not in (int, float) or not 0 <= rate <= _MAX_PRICE:
+                    raise self._must_be(f"prices.{model}.{kind}", Message("a_price"))
+            found[model.strip().casefold()] = rates
+        return found
 
     def has_inner_tables(self, key: str) -> bool:
         return any(

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from clikae.adapters.registry import ENGINES
 from clikae.fuel import collect, inherited_records, live_readings, login_history
 from clikae.model.tank import Tank
 from clikae.sharing import groups, ledger, sync_marker
@@ -21,6 +22,8 @@ from clikae.system.changes import Changes
 from clikae.tanks import aliases, launchers
 from clikae.text.errors import UnreadableError
 from clikae.text.message import Message
+from clikae.usage import database as usage_database
+from clikae.usage import tank_names
 
 
 def _own_files(store: Store, tank: Tank) -> list[Path]:
@@ -74,6 +77,12 @@ def rename_state(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
         changes.put(destination, changes.text(source))
         changes.put(source, None)
     _drop_caches(store, old)
+    _note_for_usage(store, changes, old, new.key)
+    for other in fleet.of(old.engine):  # their carry points name the tank that a session came from
+        path = inherited_records.path_of(store, new if other.key == old.key else other)
+        text = changes.text(path)
+        if text:
+            changes.put(path, inherited_records.with_source_renamed(text, old, new))
     for path, lines in _member_lists(store, changes):
         swap = stored_key(old), stored_key(new), 1
         changes.put(
@@ -97,8 +106,17 @@ def rename_state(fleet: Fleet, changes: Changes, old: Tank, new: Tank) -> None:
 
 def forget(fleet: Fleet, changes: Changes, tank: Tank) -> None:
     bindings.forget_tank(fleet, changes, tank)
+    if tank in fleet.tanks:
+        _note_for_usage(fleet.store, changes, tank, None)
     _forget_records(fleet, changes, tank)
     drop_shortcuts(fleet, changes, tank)
+
+
+def _note_for_usage(store: Store, changes: Changes, tank: Tank, new_key: str | None) -> None:
+    """Keep the usage history with the tank, and away from a later one of the same name."""
+    if ENGINES[tank.engine].is_ai and usage_database.exists(store):
+        path = tank_names.path_of(store)
+        changes.put(path, tank_names.with_change(changes.text(path), tank.key, new_key))
 
 
 def drop_shortcuts(fleet: Fleet, changes: Changes, tank: Tank) -> None:

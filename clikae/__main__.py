@@ -10,7 +10,11 @@ def main(argv: list[str] | None = None) -> int:
     gc.set_threshold(100_000)
     from clikae.cli import dispatch
 
-    return dispatch.run(sys.argv[1:] if argv is None else argv)
+    if argv is not None:
+        return dispatch.run(argv)
+    exit_code = dispatch.run(sys.argv[1:])
+    gc.freeze()  # the process ends now, so Python need not look through every object for cycles
+    return exit_code
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.board.cells import cell, level_style, line, meter, plain
 from clikae.board.state import Item, Live, session_of
 from clikae.board.themes import CAUTION, FAINT, HEADING, KEY, MUTED, STATE_STYLES
-from clikae.fuel.forecast import runs_dry_at
+from clikae.fuel import forecast
 from clikae.model import formatting
 from clikae.model.conversation import MessageKind
 from clikae.model.fuel import WEEK, Reading, Window
@@ -32,11 +32,17 @@ class Detail(Widget):
         super().__init__()
         self._item: Item | None = None
         self._said: Sequence[tuple[MessageKind, str]] = ()
+        self._cost: float | None = None
         self._terms: Sequence[str] = ()
 
     def show(
-        self, item: Item | None, said: Sequence[tuple[MessageKind, str]], terms: Sequence[str]
+        self,
+        item: Item | None,
+        said: Sequence[tuple[MessageKind, str]],
+        cost: float | None,
+        terms: Sequence[str],
     ) -> None:
+        self._cost = cost
         self._item = item
         self._said = said
         self._terms = terms
@@ -72,6 +78,11 @@ class Detail(Widget):
             formatting.size(session.size),
         )
         yield from _wrapped(plain(" · ".join(filter(None, facts)), MUTED), width, 1 + roomy)
+        spent = formatting.session_facts(session, self._cost) + (
+            ["pinned"] if session.pinned else []
+        )
+        if spent:
+            yield plain(" · ".join(spent), MUTED)
         if session.diverged:
             others = ", ".join(reference.partition("@")[2] for reference in session.diverged)
             yield from _wrapped(
@@ -88,7 +99,10 @@ class Detail(Widget):
                 width,
                 4 if roomy else 2,
             )
-        for label, text in (("Match", session.snippet), ("Recap", session.recap)):
+        match = session.snippet
+        if match and match != session.title:
+            match = formatting.hit(session) + match
+        for label, text in (("Match", match), ("Recap", session.recap)):
             if text and text != session.title:
                 yield from _wrapped(
                     Content.assemble((f"{label}: ", MUTED), plain(text, "", self._terms)),
@@ -149,17 +163,18 @@ def _tank_lines(reading: Reading, width: int, height: int, now: float) -> Iterat
             meter(reading, window, bar),
             plain(resets, MUTED),
         )
-    forecasts = [(at, window) for window in reading.windows if (at := runs_dry_at(window, now))]
-    if forecasts and reading.state != "dry":
-        at, window = min(forecasts, key=lambda forecast: forecast[0])
+    ahead = forecast.of(reading, now)
+    if ahead.runs_dry_at and ahead.window:
         yield plain(
             Message(
                 "runs_dry_about",
-                window_name=formatting.window_name(window),
-                time=formatting.when(at, now),
+                window_name=formatting.window_name(ahead.window),
+                time=formatting.when(ahead.runs_dry_at, now),
             ),
             CAUTION,
         )
+    if ahead.lapses_percent:
+        yield plain(Message("lapses_at_this_pace", lapses_percent=ahead.lapses_percent), MUTED)
     charted = max(
         reading.windows,
         key=lambda window: (window.model is None, window.minutes or 0),

@@ -41,7 +41,7 @@ class RowRenderer:
     def __init__(self, state: BoardState, now: float) -> None:
         self._state = state
         self._now = now
-        self._terms = state.terms
+        self._terms = state.search.terms
         self._columns = cache(self._fit_columns)
         self._tank_width = min(
             24, max((len(reading.tank.key) for reading in state.readings), default=0)
@@ -193,7 +193,9 @@ class RowRenderer:
             if believable(session.updated_at, self._now)
             else "?"
         )
-        extra = session.snippet if session.snippet not in (None, session.title) else session.recap
+        extra = session.recap
+        if session.snippet and session.snippet != session.title:
+            extra = formatting.hit(session) + session.snippet
         if extra and room >= 64:
             name = max(30, min(cell_len(session.title), room // 2))
             title = line(

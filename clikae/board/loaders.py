@@ -19,6 +19,7 @@ from clikae.fuel.read import read_fuel
 from clikae.model import formatting
 from clikae.model.conversation import MessageKind
 from clikae.model.session import Session, believable
+from clikae.sessions import listing
 from clikae.sessions.index import Filter, Index
 from clikae.store.problems import problems_of
 from clikae.text.errors import ClikaeError, UnreadableError
@@ -69,7 +70,12 @@ class Loaders:
         self._tasks: list[threading.Thread] = []
         self._switch_interval = sys.getswitchinterval()
         self._previewed: Session | None = None
-        self.preview: tuple[Session | None, list[tuple[MessageKind, str]]] = (None, [])
+        # A session, its last messages and its cost.
+        self.preview: tuple[Session | None, list[tuple[MessageKind, str]], float | None] = (
+            None,
+            [],
+            None,
+        )
         self.fuel = Poller(self._read_fuel, self._failed, 1.5)
         self.sessions = Poller(self._read_sessions, self._failed, 1.5)
         self.live = Poller(self._read_live, self._failed, 0.6)
@@ -129,6 +135,8 @@ class Loaders:
                 setattr(self._state, name, value)
             if "title_filter" in news or "indexing" in news:
                 self.search.poke()
+            if "indexing" in news:
+                self.previews.poke()
             if news:
                 self._changed()
 
@@ -202,32 +210,35 @@ class Loaders:
 
     def _search(self) -> None:
         query = self._state.query
-        terms = self._state.terms
+        search = self._state.search
         title_filter = self._state.title_filter
         indexing = self._state.indexing
         # The keystroke is drawn first, and a burst of them is searched once.
         time.sleep(_TYPING_PAUSE_SECONDS)
-        if not terms or title_filter is None or query != self._state.query:
+        if search.is_empty or title_filter is None or query != self._state.query:
             return
-        in_text = Index(self._state.fleet).so_far(Filter(terms), _FULL_TEXT_LIMIT)
+        in_text = Index(self._state.fleet).so_far(Filter(search), _FULL_TEXT_LIMIT)
         if query == self._state.query and (in_text or indexing is None):
             listed = {session.location for session in in_text}
             now = time.time()
             by_name = (
                 session
-                for session in title_filter.matching(terms)
+                for session in title_filter.matching(search)
                 if session.location not in listed
             )
-            found = merge(
-                in_text, by_name, key=lambda session: -believable(session.updated_at, now)
-            )
-            self._apply(found=(query, list(found)))
+            # Those that match only by a command or a file stay last.
+            said = [one for one in in_text if one.matched_in == "text"]
+            found = merge(said, by_name, key=lambda session: -believable(session.updated_at, now))
+            done = [one for one in in_text if one.matched_in != "text"]
+            self._apply(found=(query, [*found, *done]))
 
     def _read_preview(self) -> None:
         session = self._previewed
         if session:
-            self.preview = (
-                session,
-                Index(self._state.fleet).messages(session)[-_PREVIEW_MESSAGES:],
-            )
+            fleet = self._state.fleet
+            said = Index(fleet).messages(session)[-_PREVIEW_MESSAGES:]
+            cost = None
+            if self._state.indexing is None:  # until then, the sum would be of only a part
+                [cost] = listing.costs_of(fleet, [session])
+            self.preview = (session, said, cost)
             self._post(self._changed_preview)

@@ -73,7 +73,7 @@ class BoardScreen(AgentKeys):
             return
         self.state.query = self.search_box.value
         self.cursor.placed = False
-        if not self.state.terms:
+        if not self.state.has_search:
             self.state.found = None
         self.loaders.search.poke()
         self.redraw()

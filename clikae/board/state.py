@@ -18,7 +18,7 @@ from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.relay.carry import possible_targets
 from clikae.relay.route import Source
-from clikae.sessions.query import fold, terms_of
+from clikae.sessions.query import Query, fold, parse
 from clikae.store import bindings, boundaries
 from clikae.store.fleet import Fleet
 from clikae.text.message import Message
@@ -65,11 +65,14 @@ class TitleFilter:
         self._entries = [(fold(session.title), session) for session in sessions]
         self._narrowed: tuple[str, list[tuple[str, Session]]] = ("", self._entries)
 
-    def matching(self, terms: Sequence[str]) -> list[Session]:
+    def matching(self, search: Query) -> list[Session]:
         """Those whose title holds every term, or whose id starts with the first.
 
-        A slash marks a tank.
+        A slash marks a tank. Only the index can test a field.
         """
+        terms = search.terms
+        if search.fields:
+            return []
         if any("/" in term for term in terms):
             texts = (
                 (f"{title}\0{session.tank.key.lower()}", session)
@@ -131,20 +134,26 @@ class BoardState:
         return self.fleet.context.cwd
 
     @property
-    def terms(self) -> list[str]:
-        unclosed = re.search(r'(?:^|\s)"[^"]+$', self.query)  # a phrase that is still being typed
-        return terms_of(self.query + ('"' if unclosed else ""))
+    def search(self) -> Query:
+        unclosed = re.search(
+            r'(?:^|\s)(?:\w+:)?"[^"]+$', self.query
+        )  # a phrase that is still being typed
+        return parse(self.query + ('"' if unclosed else ""))
+
+    @property
+    def has_search(self) -> bool:
+        return not self.search.is_empty
 
     @property
     def shows_every_directory(self) -> bool:
-        return self.picker or self.everywhere or bool(self.terms)
+        return self.picker or self.everywhere or self.has_search
 
     @property
     def searching(self) -> bool:
-        return bool(self.terms) and (self.found is None or self.found[0] != self.query)
+        return self.has_search and (self.found is None or self.found[0] != self.query)
 
     def upper_rows(self) -> list[Row]:
-        if self.picker or self.terms:
+        if self.picker or self.has_search:
             return []
         if not self.readings:
             return [
@@ -174,10 +183,10 @@ class BoardState:
     def _session_rows(self) -> list[Row]:
         status = "" if self.indexing is None else Message("indexing", percent=self.indexing)
         title_filter = self.title_filter or TitleFilter()
-        if self.terms:
+        if self.has_search:
             # While the full text is searched, titles are filtered. Failing that, the last results
             # stay.
-            found = (self.searching and title_filter.matching(self.terms)) or (
+            found = (self.searching and title_filter.matching(self.search)) or (
                 self.found[1] if self.found else []
             )
             status = status or (

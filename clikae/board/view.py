@@ -141,12 +141,14 @@ class BoardView(Screen[None]):
 
     def _draw_selection(self) -> None:
         item = self.cursor.item
-        previewed, said = self.loaders.preview
+        previewed, said, cost = self.loaders.preview
         session = session_of(item)
         if session:
             self.loaders.load_preview(session)
         current = session and previewed and identity(session) == identity(previewed)
-        self.detail.show(item, said if current else (), self.state.terms)
+        self.detail.show(
+            item, said if current else (), cost if current else None, self.state.search.terms
+        )
         self.detail.visible = item is not None
         advice, urgent = self.state.advice(item, time.time(), is_typing=self.typing)
         self._advice.show(plain(advice, CAUTION if urgent else MUTED))

@@ -14,13 +14,14 @@ from clikae.model import formatting
 from clikae.model.fuel import DAY, WEEK
 from clikae.model.session import SessionRef, believable
 from clikae.model.tank import Tank
-from clikae.sessions import live, replays
+from clikae.sessions import live, marks, replays
 from clikae.sessions.carry_times import CarryTimes
 from clikae.sessions.index import Filter, Index
 from clikae.sessions.inventory import Inventory, Stored, contents_of
+from clikae.sessions.marks import Mark
 from clikae.sessions.protected import Protected
 from clikae.store.fleet import Fleet
-from clikae.system import files, log, processes
+from clikae.system import files, log, processes, projects
 from clikae.system.paths import identity
 from clikae.text.errors import UnreadableError
 from clikae.text.message import Message
@@ -37,23 +38,35 @@ BIG_BYTES = 20 * 10**6
 
 
 class Criteria(NamedTuple):
-    """How old or how big a session must be for `clean` to offer it."""
+    """How old or how big a session must be for `clean` to offer it, and where."""
 
     older_than_days: float | None = None
     min_bytes: float | None = None
+    tanks: Sequence[str] = ()  # keys
+    project: str | None = None  # any directory of it
+    sessions: Sequence[str] = ()  # ids
 
     @property
     def days(self) -> float:
-        """A size alone drops the test of age."""
+        """A size alone drops the test of age, and so does naming the sessions."""
         if self.older_than_days is None:
-            return DEFAULT_DAYS if self.min_bytes is None else 0
+            return DEFAULT_DAYS if self.min_bytes is None and not self.sessions else 0
         return self.older_than_days
 
     def admit(self, candidate: Candidate, now: float) -> bool:
-        """Whether a candidate is old or big enough.
+        """Whether a candidate is one of those asked for, and old or big enough.
 
         The lab's are offered at any age and size, unless the user names one.
         """
+        holders = candidate.holders or ([candidate.tank] if candidate.tank else [])
+        if self.tanks and not any(tank.key in self.tanks for tank in holders):
+            return False
+        if self.sessions and candidate.id not in self.sessions:
+            return False
+        if self.project and not (
+            candidate.cwd and projects.is_of_project(candidate.cwd, self.project)
+        ):
+            return False
         is_old = (
             not self.older_than_days or now - candidate.changed_at >= self.older_than_days * DAY
         )
@@ -121,14 +134,16 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
     in_use = _in_use([tank for tank in fleet.ai_tanks if tank not in inventory.unreadable])
     now = time.time()
     protected = Protected(fleet)
+    marked = marks.load(fleet.store)
     carries = CarryTimes(fleet.store)
     labs = {folder: replays.session_in(folder) for folder in replays.folders(fleet.store)}
     folder_of = {session_id: folder for folder, session_id in labs.items()}
     lived_in = _lived_in(index, labs)
     offers: list[_Offer] = []
-    for (_, session_id), group in inventory.sessions.items():
+    for (engine, session_id), group in inventory.sessions.items():
         folder = folder_of.get(session_id)
-        if in_use(session_id) or (folder and replays.is_held(folder)):
+        is_pinned = marked.get((engine, session_id), Mark()).pinned
+        if is_pinned or in_use(session_id) or (folder and replays.is_held(folder)):
             continue
         if folder and len(group) == 1:  # one that was carried on has become real work
             offers.append(

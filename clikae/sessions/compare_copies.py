@@ -18,7 +18,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.model.fuel import WEEK
 from clikae.model.session import believable
 from clikae.model.tank import Tank
-from clikae.sessions import database, indexer
+from clikae.sessions import database, steps
 from clikae.store.fleet import Fleet
 from clikae.system import log
 from clikae.text.errors import UnreadableError
@@ -41,6 +41,8 @@ class Copy(NamedTuple):
     updated_at: float
     size: int
     changed_ns: int
+    model: str | None
+    context_tokens: int | None
 
 
 class _Findings(NamedTuple):
@@ -169,7 +171,7 @@ class CopyComparer:
         if saved:
             with database.decoding():
                 return _Findings(*json.loads(saved[0]))
-        said = [indexer.packed_messages(self._index, copy.location) for copy in copies]
+        said = [steps.of_file(self._index, copy.location).said for copy in copies]
         try:
             findings = _read(self._fleet, copies, said)
         except (OSError, UnreadableError) as error:
@@ -180,7 +182,7 @@ class CopyComparer:
                 [n, m]
                 for n in range(len(said))
                 for m in range(len(said))
-                if indexer.begins(said[n], said[m])
+                if steps.begins(said[n], said[m])
             ]
             return _Findings(pairs, [], [])
         self._unsaved.append((*session, stamp, json.dumps(findings)))
@@ -228,7 +230,7 @@ def _compare(this: Copy, other: Copy, one_said: str, other_said: str) -> tuple[b
 
     if _identity(this) == _identity(other):
         return True, True
-    by_words = indexer.begins(one_said, other_said), indexer.begins(other_said, one_said)
+    by_words = steps.begins(one_said, other_said), steps.begins(other_said, one_said)
     # The usual case needs no reading: one copy has said all that the other has and more, and is the
     # larger.
     if by_words == (this.size > other.size, other.size > this.size) and this.size != other.size:

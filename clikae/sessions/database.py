@@ -19,23 +19,39 @@ T = TypeVar("T")
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS files (
     key INTEGER PRIMARY KEY, path BLOB UNIQUE, tank TEXT, size INT, changed_ns INT, labels TEXT,
-    id TEXT, cwd TEXT, place TEXT, title TEXT, recap TEXT, branch TEXT, updated_at REAL, listed
-        INT);
+    id TEXT, cwd TEXT, place TEXT, title TEXT, recap TEXT, branch TEXT, updated_at REAL,
+    listed INT, model TEXT, context_tokens INT, branches TEXT, models TEXT, bad_counts INT);
 CREATE INDEX IF NOT EXISTS by_id ON files (id);
 CREATE INDEX IF NOT EXISTS by_time ON files (updated_at, changed_ns);
-CREATE TABLE IF NOT EXISTS digests (key INTEGER PRIMARY KEY, bookmark TEXT, digest TEXT, said
-    TEXT);
-CREATE TABLE IF NOT EXISTS folded (key INTEGER PRIMARY KEY, text BLOB);
-CREATE TABLE IF NOT EXISTS findings (id TEXT, engine TEXT, stamp TEXT, found TEXT, PRIMARY KEY
-    (id, engine));
+CREATE INDEX IF NOT EXISTS by_tank ON files (tank);
+CREATE INDEX IF NOT EXISTS with_bad_counts ON files (tank) WHERE bad_counts > 0;
+CREATE TABLE IF NOT EXISTS digests (
+    key INTEGER PRIMARY KEY, kinds TEXT, said TEXT, done TEXT, bookmark TEXT, digest BLOB);
+-- `words` has each word of the text once, and so is much quicker to search.
+CREATE TABLE IF NOT EXISTS folded (key INTEGER PRIMARY KEY, words BLOB, text BLOB);
+CREATE TABLE IF NOT EXISTS actions (key INTEGER PRIMARY KEY, commands BLOB, names BLOB, paths BLOB);
+CREATE TABLE IF NOT EXISTS findings (
+    id TEXT, engine TEXT, stamp TEXT, found TEXT, PRIMARY KEY (id, engine));
+-- A checksum of each tank's list of files, for as long as the index has just those.
+CREATE TABLE IF NOT EXISTS listings (tank TEXT PRIMARY KEY, checksum INT);
+-- Responses that are not yet in the usage history. They stay even if their file goes.
+CREATE TABLE IF NOT EXISTS uncounted (
+    key INTEGER PRIMARY KEY AUTOINCREMENT,
+    tank TEXT, session TEXT, parent TEXT, cwd TEXT, responses BLOB);
+CREATE TABLE IF NOT EXISTS counted (rounds INT, is_open INT);
+CREATE TRIGGER IF NOT EXISTS learn AFTER INSERT ON files BEGIN
+    DELETE FROM listings WHERE tank = new.tank;
+END;
 CREATE TRIGGER IF NOT EXISTS forget AFTER DELETE ON files BEGIN
     DELETE FROM digests WHERE key = old.key;
     DELETE FROM folded WHERE key = old.key;
+    DELETE FROM actions WHERE key = old.key;
     DELETE FROM findings WHERE id = old.id;
+    DELETE FROM listings WHERE tank = old.tank;
 END;
 """
 _BUSY_SECONDS = 30
-_FORMAT = 4  # raise it when the tables change, or an adapter reads the same file differently
+_FORMAT = 5  # raise it when the tables change, or an adapter reads the same file differently
 
 
 def path_in(cache: Path) -> Path:
@@ -77,7 +93,7 @@ def using(path: Path, work: Callable[[sqlite3.Connection], T]) -> T:
             raise
         except (*SQLITE_ERRORS, OSError) as error:
             log.swallowed(error)
-            # The index holds nothing that the tanks do not. So delete it and try again. If
+            # All that the index holds was read from the tanks. So delete it and try again. If
             # that fails too, an in-memory database is used below.
             with log.ignoring(OSError), files.locked(path.with_name("sessions.lock")):
                 _remove(path)

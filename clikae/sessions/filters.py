@@ -4,19 +4,24 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from clikae.model.plain_text import encodable
 from clikae.model.tank import Tank
+from clikae.sessions.query import Query, fold
 from clikae.store.context import Context
 from clikae.system import paths, projects
+
+_MAX_WORDS_TESTED = 5  # of a phrase, before the whole text is searched for it
+Test = tuple[str, Sequence[object]]  # a condition in SQL, and its values
 
 
 class Filter(NamedTuple):
     """Which sessions a listing or a search wants."""
 
-    terms: Sequence[str] = ()
+    query: Query = Query()
     cwd: str | None = None
     engine: str | None = None
     tanks: Sequence[str] = ()  # keys
@@ -24,6 +29,7 @@ class Filter(NamedTuple):
     id_prefix: str = ""
     project: bool = False  # all of the project that `cwd` is in, with its worktrees
     lab: bool = False  # replays and trials alone. Otherwise only an id or a directory finds them
+    text_only: bool = False  # the terms are not looked for in commands and files
 
     def covers(self, tank: Tank) -> bool:
         return self.engine in (None, tank.engine) and (not self.tanks or tank.key in self.tanks)
@@ -76,14 +82,12 @@ class Places:
         )
 
 
-def condition(wanted: Filter, places: Places | None, replays: str) -> tuple[str, list[object]]:
-    """A WHERE clause for the table of files, and its values.
+def condition(context: Context, wanted: Filter, places: Places | None, replays: str) -> Test:
+    """A test of the table of files, for all but the terms and the `Labels`.
 
     `replays` is the lab's folder.
     """
-    tests: list[tuple[str, Sequence[object]]] = [
-        ("listed AND updated_at >= ?", [wanted.since or 0])
-    ]
+    tests: list[Test] = [("listed AND updated_at >= ?", [wanted.since or 0])]
     prefix = encodable(wanted.id_prefix)
     if prefix:
         tests.append(
@@ -98,14 +102,107 @@ def condition(wanted: Filter, places: Places | None, replays: str) -> tuple[str,
         )
     if places:
         tests.append(places.test())
-    terms = wanted.terms
-    if terms:
-        holds_all = " AND ".join(["instr(text, ?)"] * len(terms))
-        as_id = (
-            terms[0] + "*" if len(terms) == 1 and re.fullmatch(r"[0-9a-f-]{6,}", terms[0]) else None
-        )
-        test = f"(id GLOB ? OR (SELECT {holds_all} FROM folded WHERE folded.key = files.key))"
-        tests.append((test, [as_id, *(term.encode() for term in terms)]))
-    return " AND ".join(test for test, _ in tests), [
-        value for _, values in tests for value in values
+    for command in wanted.query.values_of("cmd"):
+        tests.append(_in_table("actions", _holds("commands", fold(command))))
+    for name in wanted.query.values_of("file"):
+        spelt = [_holds("paths", pattern) for pattern in file_patterns(context, name)]
+        tests.append(_in_table("actions", _joined("OR", spelt)))
+    return _joined("AND", tests)
+
+
+def in_text(terms: Sequence[str]) -> Test:
+    """A test that the title, the prompts and the replies hold every term, or that the only term
+    starts the id.
+    """
+    test = _in_table("folded", _joined("AND", [_text_holds(term) for term in terms]))
+    if len(terms) == 1 and re.fullmatch(r"[0-9a-f-]{6,}", terms[0]):
+        return _joined("OR", [("id GLOB ?", [terms[0] + "*"]), test])
+    return test
+
+
+def in_text_or_actions(terms: Sequence[str]) -> Test:
+    """A test that the commands and files hold some of the terms, and the text holds the others."""
+    done = [
+        _in_table("actions", _joined("OR", [_holds("commands", term), _holds("names", term)]))
+        for term in terms
     ]
+    said = [_in_table("folded", _text_holds(term)) for term in terms]
+    either = [_joined("OR", pair) for pair in zip(done, said, strict=True)]
+    return _joined("AND", [_joined("OR", done), *either])
+
+
+def file_patterns(context: Context, name: str) -> list[str]:
+    """What `file:NAME` looks for in the index's paths. Each of those follows a line end, and has a
+    slash at its end.
+    """
+    if not _is_a_path(name):
+        return [f"/{fold(os.path.normpath(name))}/"]
+    path = _absolute(context, name)
+    return [f"\n{fold(spelling.rstrip('/'))}/" for spelling in {path, os.path.realpath(path)}]
+
+
+class Labels:
+    """The fields that are tested on a session's row: its branch, model, tank and project.
+
+    A field that is given twice may have either value.
+    """
+
+    def __init__(self, context: Context, query: Query) -> None:
+        self._context = context
+        self._query = query
+        self._is_of_project = cache(self._is_of_project_uncached)
+
+    def admit(self, tank: Tank, cwd: str | None, branches: str, models: str) -> bool:
+        tests: dict[str, Callable[[str], bool]] = {
+            "branch": lambda value: _has_words(branches, value),
+            "model": lambda value: fold(value) in models,
+            "tank": lambda value: fold(value) in (fold(tank.name), fold(tank.key)),
+            "project": lambda value: cwd is not None and self._is_of_project(cwd, value),
+        }
+        for field, test in tests.items():
+            values = self._query.values_of(field)
+            if values and not any(map(test, values)):
+                return False
+        return True
+
+    def _is_of_project_uncached(self, cwd: str, value: str) -> bool:
+        if _is_a_path(value):
+            return projects.is_of_project(cwd, _absolute(self._context, value))
+        project = projects.project_of(cwd)
+        if "/" in value.strip("/"):
+            return fold(project).endswith(f"/{fold(value.strip('/'))}")
+        return _has_words(fold(os.path.basename(project)), value.strip("/"))
+
+
+def _is_a_path(value: str) -> bool:
+    """Whether it says where it starts from, unlike a name or a path's end."""
+    return value.partition("/")[0] in ("", "~", ".", "..")
+
+
+def _absolute(context: Context, path: str) -> str:
+    return str(context.absolute(path.replace("\0", "")))
+
+
+def _has_words(folded: str, words: str) -> bool:
+    """So "tax" finds feature/tax-table, and "main" does not find maintenance."""
+    return re.search(rf"(?<![^\W_]){re.escape(fold(words))}(?![^\W_])", folded) is not None
+
+
+def _text_holds(term: str) -> Test:
+    words = [word.decode() for word in term.encode().split()]
+    tests = [_holds("words", word) for word in words[:_MAX_WORDS_TESTED]]
+    return _joined("AND", tests if words == [term] else [*tests, _holds("text", term)])
+
+
+def _holds(column: str, text: str) -> Test:
+    return f"instr({column}, ?)", [text.encode()]
+
+
+def _in_table(table: str, test: Test) -> Test:
+    # In a WHERE, unlike in a result, SQLite stops at the first part that fails.
+    return f"EXISTS (SELECT 1 FROM {table} WHERE {table}.key = files.key AND {test[0]})", test[1]
+
+
+def _joined(word: str, tests: Sequence[Test]) -> Test:
+    joined = f" {word} ".join(test for test, _ in tests)
+    return f"({joined})", [value for _, values in tests for value in values]

@@ -5,28 +5,29 @@ from __future__ import annotations
 import os
 import sqlite3
 from collections.abc import Callable, Iterable, Sequence
+from functools import cached_property
 from itertools import islice
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from clikae.adapters.registry import ENGINES
-from clikae.model.conversation import Conversation, MessageKind
 from clikae.model.open_session import OpenSession
 from clikae.model.session import Session, SessionRef
 from clikae.model.tank import Tank
-from clikae.sessions import database, indexer
+from clikae.sessions import database, marks, steps, updater
 from clikae.sessions.filters import Filter as Filter
 from clikae.sessions.rows import Rows
 from clikae.sessions.unreadable import Unreadable
+from clikae.sessions.updater import Progress, Updater
 from clikae.store.fleet import Fleet
 from clikae.system import files
 from clikae.text.errors import ClikaeError, CodedError, UnreadableError
 from clikae.text.message import Message
 
-T = TypeVar("T")
-Progress = Callable[[int, int], None]  # bytes done, bytes in all
+if TYPE_CHECKING:
+    from clikae.model.conversation import Conversation, MessageKind
 
-_PARALLEL_FROM_BYTES = 48 * 2**20
-_MAX_WORKERS = 4
+T = TypeVar("T")
+
 _MAX_WARNINGS = 3
 
 
@@ -38,15 +39,30 @@ class Index:
         fleet: Fleet,
         progress: Progress | None = None,
         warn: Callable[[str], None] | None = None,
+        *,
+        outlines: bool = False,
     ) -> None:
-        """`warn` is told what could not be read, and of any choice that was made for the user."""
+        """`warn` is told what could not be read, and of any choice that was made for the user.
+
+        `outlines` is for a caller that only picks a session, and then reads it itself: a huge one
+        that is new to the index is then not read twice.
+        """
         self.fleet = fleet
-        self._tanks = {tank.key: tank for tank in fleet.ai_tanks}
+        self._outlines = outlines
         self._path = database.path_in(fleet.store.cache)
         self._progress = progress or (lambda done, total: None)
         self.warn = warn or (lambda message: None)
         self.unreadable: list[Unreadable] = []  # as of the last update
+        self.counting_problem: ClikaeError | None = None  # why the usage history is behind
         self._updated = False
+
+    @cached_property
+    def _marks(self) -> marks.Marks:
+        try:
+            return marks.load(self.fleet.store)
+        except UnreadableError as error:  # the sessions are listed under their own titles
+            self.warn(str(error))
+            return {}
 
     def update(self) -> int:
         """Catch up with the disk, as the first query does.
@@ -60,23 +76,7 @@ class Index:
 
         `so_far` is then right for them. What cannot be read is left as the index has it.
         """
-
-        def update(index: sqlite3.Connection) -> None:
-            known = _known(index)
-            on_disk: dict[str, indexer.Job] = {}
-            folders = []
-            for tank in tanks:
-                store = ENGINES[tank.engine].sessions
-                listing = store.list_for(tank, cwd) if cwd else store.list_sessions(tank)
-                found, error = files.readable(listing)
-                on_disk |= {file.location: indexer.Job(tank.key, file) for file in found}
-                if error is None:
-                    folders.append(f"{store.folder_for(tank, cwd) if cwd else tank.path}/")
-            looked_in = tuple(folders)
-            _forget(index, [p for p in known if p.startswith(looked_in) and p not in on_disk])
-            self._build(index, _changed(known, on_disk), on_disk)
-
-        database.using(self._path, update)
+        database.using(self._path, lambda index: self._updater(index).update_for(tanks, cwd))
 
     def sessions(self, wanted: Filter, limit: int | None = None) -> list[Session]:
         """Newest first.
@@ -98,41 +98,57 @@ class Index:
         self, wanted: Sequence[tuple[Tank, SessionRef]]
     ) -> dict[str, tuple[str, str | None]]:
         """Each readable file's title and directory. One that the index lacks is only skimmed."""
-        on_disk = {file.location: indexer.Job(tank.key, file) for tank, file in wanted}
+        from clikae.sessions import indexer
 
         def read(index: sqlite3.Connection) -> dict[str, tuple[str, str | None]]:
             rows = index.execute("SELECT path, title, cwd FROM files")
             found = {os.fsdecode(path): (title, cwd) for path, title, cwd in rows}
-            for tank, file in _changed(_known(index), on_disk):
-                found.pop(file.location, None)
+            update = self._updater(index)
+            jobs = [job for tank, file in wanted for job in update.jobs_for(tank, [file])]
+            for job in update.out_of_date(jobs):
+                location = job.file.location
+                found.pop(location, None)
                 try:
-                    found[file.location] = indexer.skim(self._tanks[tank].engine, file)
+                    found[location] = indexer.skim(job)
                 except FileNotFoundError:  # deleted since it was listed
                     pass
                 except OSError as error:
-                    self.warn(str(files.unreadable(file.location, error)))
+                    self.warn(str(files.unreadable(location, error)))
                 except UnreadableError as error:
                     self.warn(str(error))
             return found
 
         return database.using(self._path, read)
 
+    def titles_by_id(self) -> dict[tuple[str, str], str]:
+        """The title of each session that is still there, by its engine and id."""
+        query = "SELECT tank, id, title FROM files WHERE listed ORDER BY updated_at"
+        rows = self._query(lambda index: index.execute(query).fetchall())
+        return {(tank.partition("/")[0], session_id): title for tank, session_id, title in rows}
+
+    def bad_counts(self) -> list[tuple[str, str, int]]:
+        """Each file with counts of tokens that were skipped: its tank, its path, and how many."""
+        query = "SELECT tank, path, bad_counts FROM files WHERE bad_counts > 0"
+        rows = self._query(lambda index: index.execute(query).fetchall())
+        return [(tank, os.fsdecode(path), count) for tank, path, count in rows]
+
     def at_location(self, tank: Tank, path: str) -> Session | None:
         """The session in one file, without waiting for any other file to be read."""
-        found, problem = _files_of(tank)
-        on_disk = {
-            file.location: indexer.Job(tank.key, file) for file in found if file.location == path
-        }
-        if problem and not on_disk:
+        logs, problem = updater.logs_of(tank)
+        found = [file for file in logs if file.location == path and file.is_session]
+        if problem and not found:
             raise problem.error
 
         def read(index: sqlite3.Connection) -> Session | None:
-            for failure in self._build(index, _changed(_known(index), on_disk), on_disk):
+            update = self._updater(index)
+            update.read(update.out_of_date(update.jobs_for(tank, found)))
+            for failure in update.unreadable:
                 raise failure.error
-            with Rows(index, self.fleet) as rows:
+            update.counter.count(ends_round=False)
+            with Rows(index, self.fleet, self._marks) as rows:
                 return rows.in_file(path)
 
-        return database.using(self._path, read) if on_disk else None
+        return database.using(self._path, read) if found else None
 
     def of_open_session(self, open_session: OpenSession) -> Session | None:
         """The record of an open session, once something has been said in it."""
@@ -141,12 +157,11 @@ class Index:
 
     def forget(self, paths: Iterable[str]) -> None:
         gone = list(paths)
-        database.using(self._path, lambda index: _forget(index, gone))
+        database.using(self._path, lambda index: updater.forget(index, gone))
 
     def messages(self, session: Session) -> list[tuple[MessageKind, str]]:
         return database.using(
-            self._path,
-            lambda index: indexer.unpack_messages(indexer.packed_messages(index, session.location)),
+            self._path, lambda index: steps.of_file(index, session.location).messages()
         )
 
     def named(
@@ -158,7 +173,7 @@ class Index:
             return []
 
         def find(index: sqlite3.Connection) -> list[Session]:
-            with Rows(index, self.fleet) as rows:
+            with Rows(index, self.fleet, self._marks) as rows:
                 wanted = Filter(id_prefix=prefix, tanks=tanks)
                 return list(
                     islice(rows.labelled(wanted, label) if at else rows.matching(wanted), limit)
@@ -178,8 +193,14 @@ class Index:
             raise ambiguous(reference, found)
         return found[0]
 
+    def any_copy(self, reference: str) -> Session:
+        """Like `by_id`, for what holds for all of a session's copies, diverged or not."""
+        found = self.named(reference)
+        is_one_session = len({(session.tank.engine, session.id) for session in found}) == 1
+        return found[0] if is_one_session else self.by_id(reference)
+
     def _list(self, index: sqlite3.Connection, wanted: Filter, limit: int | None) -> list[Session]:
-        with Rows(index, self.fleet) as rows:
+        with Rows(index, self.fleet, self._marks) as rows:
             return list(islice(rows.matching(wanted), limit))
 
     def _query(self, work: Callable[[sqlite3.Connection], T]) -> T:
@@ -191,23 +212,16 @@ class Index:
 
         return database.using(self._path, up_to_date)
 
+    def _updater(self, index: sqlite3.Connection) -> Updater:
+        return Updater(self.fleet, index, self._marks, self._progress)
+
     def _update(self, index: sqlite3.Connection) -> int:
-        # Read the index before listing the disk. Otherwise a file that another process indexes
-        # in between would look deleted.
-        known = _known(index)
-        on_disk: dict[str, indexer.Job] = {}
-        unreadable = []
-        for tank in self._tanks.values():
-            found, problem = _files_of(tank)
-            on_disk |= {file.location: indexer.Job(tank.key, file) for file in found}
-            unreadable += [problem] if problem else []
-        _forget(index, [path for path in known if path not in on_disk])
-        jobs = _changed(known, on_disk)
-        if jobs:
-            unreadable += self._build(index, jobs, on_disk)
-        self._report(unreadable)
+        update = self._updater(index)
+        version = update.update_all(outlines=self._outlines)
+        self._report(update.unreadable)
+        self.counting_problem = update.counter.problem
         self._updated = True
-        return hash((frozenset(on_disk.values()), *(problem.error.path for problem in unreadable)))
+        return hash((version, *self._marks.items()))
 
     def _report(self, unreadable: list[Unreadable]) -> None:
         told = {str(problem.error) for problem in self.unreadable}
@@ -223,27 +237,6 @@ class Index:
             self.warn(Message("more_unreadable", count=len(more)))
         self.unreadable = unreadable
 
-    def _build(
-        self, index: sqlite3.Connection, jobs: list[indexer.Job], on_disk: dict[str, indexer.Job]
-    ) -> list[Unreadable]:
-        jobs.sort(key=lambda job: -job.file.changed_ns)
-        total = sum(job.file.size for job in jobs)
-        done = 0
-
-        def advance(size: int) -> None:
-            nonlocal done
-            done = min(total, done + size)
-            self._progress(done, total or 1)
-
-        in_file = index.execute("PRAGMA database_list").fetchone()[2]
-        if total > _PARALLEL_FROM_BYTES and len(jobs) > 2 * _MAX_WORKERS and in_file:
-            indexer.build_in_parallel(
-                self._path, jobs, min(os.cpu_count() or 1, _MAX_WORKERS), advance
-            )
-            jobs = _changed(_known(index), on_disk)
-        failures = indexer.build(index, jobs, advance)
-        return [Unreadable(self._tanks[job.tank], error, job.file) for job, error in failures]
-
 
 def ambiguous(reference: str, found: Sequence[Session]) -> ClikaeError:
     """The error for an id that several sessions answer to."""
@@ -258,44 +251,11 @@ def ambiguous(reference: str, found: Sequence[Session]) -> ClikaeError:
     return CodedError("ambiguous_session", count=len(found), reference=reference, ids=ids)
 
 
-def _files_of(tank: Tank) -> tuple[list[SessionRef], Unreadable | None]:
-    """All of a tank's sessions that could be listed, and what stood in the way of any others."""
-    found = []
-    try:
-        for file in ENGINES[tank.engine].sessions.list_sessions(tank):
-            found.append(file)
-    except UnreadableError as error:
-        return found, Unreadable(tank, error)
-    except OSError as error:
-        return found, Unreadable(tank, files.unreadable(error.filename or tank.path, error))
-    return found, None
-
-
-def _forget(index: sqlite3.Connection, paths: Sequence[str]) -> None:
-    if paths:
-        with index:
-            index.executemany(
-                "DELETE FROM files WHERE path = ?", ([os.fsencode(path)] for path in paths)
-            )
-
-
-def _known(index: sqlite3.Connection) -> dict[str, object]:
-    rows = index.execute("SELECT path, tank, size, changed_ns, labels FROM files")
-    return {os.fsdecode(row[0]): row[1:] for row in rows}
-
-
-def _changed(known: dict[str, object], on_disk: dict[str, indexer.Job]) -> list[indexer.Job]:
-    return [
-        job
-        for path, job in on_disk.items()
-        if known.get(path)
-        != (job.tank, job.file.size, job.file.changed_ns, indexer.labels(job.file))
-    ]
-
-
 def conversation_of(
     session: Session, output_limit: int | None = None, detailed_bytes: int | None = None
 ) -> Conversation:
+    from clikae.model.conversation import Conversation
+
     conversation = Conversation(output_limit, detailed_bytes)
     ENGINES[session.tank.engine].sessions.read(session.location, conversation)
     return conversation

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import os
 import sqlite3
@@ -12,57 +13,34 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.adapters.registry import ENGINES
-from clikae.model.conversation import IndexEntry, MessageKind
+from clikae.model import actions
+from clikae.model.fuel import WEEK
+from clikae.model.index_entry import IndexEntry
 from clikae.model.plain_text import encodable, one_line, shorten
 from clikae.model.session import SessionRef
-from clikae.sessions import database
+from clikae.sessions import database, steps
 from clikae.sessions.filters import place_of
-from clikae.sessions.query import fold
+from clikae.sessions.job import OUTLINE, Job
+from clikae.sessions.query import fold, folded_together
+from clikae.sessions.steps import PackedSteps
 from clikae.system import files
+from clikae.system.sealed import seal, unseal
 from clikae.text.errors import UnreadableError
+from clikae.usage import batch
 
 MAX_TITLE_LENGTH = 200
-MAX_MESSAGE_LENGTH = 1_000_000
 _MAX_RECAP_LENGTH = 600
 _COMMIT_SECONDS = 0.15
-_SEPARATOR = "\x1e"
-_KINDS: dict[str, MessageKind] = {"p": "prompt", "r": "reply", "m": "mail"}
 
 
-class Job(NamedTuple):
-    """One session that is to be read into the index."""
+class _Rows(NamedTuple):
+    """What each table gets for one file, besides its key."""
 
-    tank: str
-    file: SessionRef
-
-
-class _Row(NamedTuple):
-    row: dict[str, object]
-    cursor: str
-    entry: str
-    messages: str
-    folded: bytes
-
-
-def labels(file: SessionRef) -> str:
-    """What the engine keeps outside the file, in a form that shows when it has changed."""
-    return ascii(file[3:]) if file.title or file.cwd else ""
-
-
-def unpack_messages(said: str) -> list[tuple[MessageKind, str]]:
-    return [(_KINDS.get(part[:1], "reply"), part[1:]) for part in said.split(_SEPARATOR) if part]
-
-
-def packed_messages(index: sqlite3.Connection, path: str) -> str:
-    """A file's prompts and replies, as the index keeps them."""
-    query = "SELECT said FROM files JOIN digests USING (key) WHERE path = ?"
-    row = index.execute(query, [os.fsencode(path)]).fetchone()
-    return row[0] if row else ""
-
-
-def begins(said: str, start: str) -> bool:
-    """Whether one packed list of messages begins with all of another."""
-    return said.startswith(start) and said[len(start) : len(start) + 1] in ("", _SEPARATOR)
+    files: dict[str, object]
+    digests: tuple[str | bytes, ...]
+    folded: tuple[bytes, bytes]
+    actions: tuple[bytes, bytes, bytes]
+    uncounted: tuple[object, ...] | None
 
 
 def build(
@@ -75,14 +53,14 @@ def build(
     Returns those that could not be read. They are left out of the index, so the next run tries them
     again.
     """
-    batch: dict[str, _Row | None] = {}
+    read: dict[str, _Rows | None] = {}
     failures = []
     done = 0
     due = time.monotonic() + _COMMIT_SECONDS
     for job in jobs:
-        batch[job.file.location] = None
+        read[job.file.location] = None
         try:
-            batch[job.file.location] = _read(index, job)
+            read[job.file.location] = _read(index, job)
         except FileNotFoundError:  # deleted since it was listed
             pass
         except OSError as error:
@@ -91,92 +69,152 @@ def build(
             failures.append((job, error))
         done += job.file.size
         if time.monotonic() > due:
-            _commit(index, batch)
+            _commit(index, read)
             advance(done)
-            batch = {}
+            read = {}
             done = 0
             due = time.monotonic() + _COMMIT_SECONDS
-    _commit(index, batch)
+    _commit(index, read)
     advance(done)
     return failures
 
 
-def _read(index: sqlite3.Connection, job: Job) -> _Row:
-    file = job.file
-    path = os.fsencode(job.file.location)
-    query = "SELECT bookmark, digest, said FROM files JOIN digests USING (key) WHERE path = ?"
-    cursor, saved, said = index.execute(query, [path]).fetchone() or (None, "", "")
-    adapter = ENGINES[job.tank.partition("/")[0]].sessions
-    lines = adapter.storage.read_since(file.location, cursor)
+def _read(index: sqlite3.Connection, job: Job) -> _Rows:
+    location = job.file.location
+    query = """SELECT bookmark, digest, kinds, said, done
+        FROM files JOIN digests USING (key) WHERE path = ?"""
+    cursor, saved, *earlier = index.execute(query, [os.fsencode(location)]).fetchone() or (
+        None,
+        b"",
+    )
+    adapter = ENGINES[job.engine].sessions
+    if job.is_outline:
+        entry = adapter.skim(location)
+        adapter.extend(entry, location, adapter.storage.read_recent(location, None))
+        entry.responses.clear()  # without the rest of the file, they may be misjudged
+        return _rows_of(job, entry, cursor="")
+    lines = adapter.storage.read_since(location, cursor or None)
     entry = IndexEntry()
     if lines.is_continued:
         with database.decoding():
-            entry = IndexEntry(**json.loads(saved), messages=unpack_messages(said))
-    adapter.extend(entry, file.location, lines)
+            entry = IndexEntry(**unseal(saved), messages=PackedSteps(*earlier).unpacked())
+    adapter.extend(entry, location, lines)
+    # What it takes to go on from here is large, and an old session is seldom added to.
+    may_grow = job.file.changed_ns / 1e9 > time.time() - WEEK
+    return _rows_of(job, entry, lines.cursor() if may_grow else "")
 
-    texts = [text[:MAX_MESSAGE_LENGTH].replace(_SEPARATOR, " ") for _, text in entry.messages]
-    title = _title(entry, file)
-    cwd = entry.cwd or file.cwd
+
+def _rows_of(job: Job, entry: IndexEntry, cursor: str) -> _Rows:
+    """With no cursor, the file is read from its start when it next changes."""
+    file = job.file
+    packed = steps.packed(entry.messages)
+    own_title = _title(entry, file)
+    title = _label(job.name, MAX_TITLE_LENGTH) or own_title
+    session_id = one_line(entry.id or ENGINES[job.engine].sessions.id_of(file.location))
+    cwd = encodable(entry.cwd or file.cwd or "") or None
     row = {
         "tank": job.tank,
         "size": file.size,
         "changed_ns": file.changed_ns,
-        "labels": labels(file),
-        "id": one_line(entry.id or adapter.id_of(file.location)),
-        "cwd": cwd and encodable(cwd),
+        "labels": OUTLINE if job.is_outline else job.labels,
+        "id": session_id,
+        "cwd": cwd,
         "place": cwd and place_of(cwd),
         "title": title,
         "recap": _label(entry.recap, _MAX_RECAP_LENGTH),
         "branch": _label(entry.branch, MAX_TITLE_LENGTH),
         "updated_at": entry.updated_at or file.changed_ns / 1e9,
-        "listed": bool(texts) and not entry.hidden,
+        "listed": bool(packed.said) and file.is_session and not entry.hidden,
+        "model": _label(entry.model, MAX_TITLE_LENGTH),
+        "context_tokens": entry.context_tokens,
+        "branches": _folded_lines(entry.branches).decode(),
+        "models": _folded_lines(entry.models).decode(),
+        "bad_counts": entry.bad_counts,
     }
-    said = _SEPARATOR.join(
-        kind[0] + text for (kind, _), text in zip(entry.messages, texts, strict=True)
+    saved = {
+        key: value for key, value in vars(entry).items() if key not in ("messages", "responses")
+    }
+    text = folded_together([*dict.fromkeys([title, own_title]), *steps.texts_said(entry.messages)])
+    uncounted = None
+    if entry.responses:
+        responses = batch.packed(entry.responses.values())
+        uncounted = (job.tank, session_id, entry.parent and one_line(entry.parent), cwd, responses)
+    return _Rows(
+        row,
+        (*packed, cursor, seal(saved) if cursor else b""),
+        (b" ".join(set(text.split())), text),
+        _searchable_actions(packed, cwd),
+        uncounted,
     )
-    saved = json.dumps({key: value for key, value in vars(entry).items() if key != "messages"})
-    folded = fold(_SEPARATOR.join([title, *texts])).encode("utf-8", "replace")
-    return _Row(row, lines.cursor(), saved, encodable(said), folded)
+
+
+def _searchable_actions(packed: PackedSteps, cwd: str | None) -> tuple[bytes, bytes, bytes]:
+    """The commands, the files as a person would name them, and their full paths."""
+    calls = set(packed.done.split(steps.SEPARATOR))
+    done = {action for call in calls for action in actions.unpacked(call)}
+    commands = [text for kind, text in done if kind == actions.COMMAND]
+    paths = [text for kind, text in done if kind == actions.FILE]
+    return (
+        _folded_lines(commands),
+        _folded_lines([actions.short_path(path, cwd) for path in paths]),
+        # With a slash at each end, a name matches only whole.
+        _folded_lines([f"{actions.full_path(path, cwd)}/" for path in paths]),
+    )
+
+
+def _folded_lines(texts: Iterable[str]) -> bytes:
+    return "".join([f"\n{fold(text)}" for text in texts]).encode("utf-8", "replace")
 
 
 def _title(entry: IndexEntry, file: SessionRef) -> str:
     if entry.hidden:
         return "A subagent's work"
-    first = next(
-        (text for kind, text in entry.messages if kind == "prompt"),
-        entry.messages[0][1] if entry.messages else "",
-    )
+    prompts = (text for kind, text in entry.messages if kind == "prompt")
+    others = (text for kind, text in entry.messages if kind in ("reply", "mail"))
+    first = next(prompts, None) or next(others, "")
     return (
         _label(entry.user_title or file.title or entry.machine_title or first, MAX_TITLE_LENGTH)
         or "Untitled"
     )
 
 
-def skim(engine: str, file: SessionRef) -> tuple[str, str | None]:
+def skim(job: Job) -> tuple[str, str | None]:
     """A session's title and directory, without reading all of it."""
-    entry = ENGINES[engine].sessions.skim(file.location)
-    return _title(entry, file), entry.cwd or file.cwd
+    entry = ENGINES[job.engine].sessions.skim(job.file.location)
+    return job.name or _title(entry, job.file), entry.cwd or job.file.cwd
 
 
 def _label(text: str | None, limit: int) -> str | None:
     return shorten(one_line(text.lstrip()[: limit * 4]).strip(), limit) if text else None
 
 
-def _commit(index: sqlite3.Connection, batch: dict[str, _Row | None]) -> None:
+def _commit(index: sqlite3.Connection, read: dict[str, _Rows | None]) -> None:
+    def insert(table: str, *values: object) -> int | None:
+        places = ", ".join("?" * len(values))
+        return index.execute(f"INSERT INTO {table} VALUES ({places})", values).lastrowid
+
     with index:
-        for path, entry in batch.items():
+        for path, rows in read.items():
             index.execute("DELETE FROM files WHERE path = ?", [os.fsencode(path)])
-            if entry:
-                insert = (
-                    f"INSERT INTO files (path, {', '.join(entry.row)}) VALUES "
-                    f"(?{', ?' * len(entry.row)})"
-                )
-                key = index.execute(insert, [os.fsencode(path), *entry.row.values()]).lastrowid
-                index.execute(
-                    "INSERT INTO digests VALUES (?, ?, ?, ?)",
-                    [key, entry.cursor, entry.entry, entry.messages],
-                )
-                index.execute("INSERT INTO folded VALUES (?, ?)", [key, entry.folded])
+            if rows:
+                columns = ", ".join(rows.files)
+                key = insert(f"files (path, {columns})", os.fsencode(path), *rows.files.values())
+                insert("digests", key, *rows.digests)
+                insert("folded", key, *rows.folded)
+                insert("actions", key, *rows.actions)
+                if rows.uncounted:
+                    insert("uncounted", None, *rows.uncounted)
+
+
+def _shares(jobs: Sequence[Job], workers: int) -> list[list[Job]]:
+    """The jobs in shares of about the same size, each with its newest first."""
+    shares: list[list[Job]] = [[] for _ in range(workers)]
+    loads = [0] * workers
+    for job in sorted(jobs, key=lambda job: -job.file.size):
+        lightest = loads.index(min(loads))
+        shares[lightest].append(job)
+        loads[lightest] += job.file.size
+    return [sorted(share, key=lambda job: -job.file.changed_ns) for share in shares]
 
 
 def build_in_parallel(
@@ -193,15 +231,9 @@ def build_in_parallel(
     import tempfile
     from contextlib import ExitStack
 
-    shares: list[list[Job]] = [[] for _ in range(workers)]
-    loads = [0] * workers
-    for job in jobs:
-        lightest = loads.index(min(loads))
-        shares[lightest].append(job)
-        loads[lightest] += job.file.size
     with ExitStack() as stack:
         selector = stack.enter_context(selectors.DefaultSelector())
-        for share in shares:
+        for share in _shares(jobs, workers):
             orders = stack.enter_context(tempfile.TemporaryFile("w+", dir=path.parent))
             orders.write(json.dumps(share))
             orders.seek(0)
@@ -223,5 +255,6 @@ def build_in_parallel(
 
 
 if __name__ == "__main__":
-    _share = [Job(tank, SessionRef(*file)) for tank, file in json.load(sys.stdin)]
+    gc.disable()  # parsing makes many objects, and no cycles
+    _share = [Job(tank, SessionRef(*file), *rest) for tank, file, *rest in json.load(sys.stdin)]
     build(database.connect(Path(sys.argv[1])), _share, lambda done: print(done, flush=True))

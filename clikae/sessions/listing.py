@@ -2,29 +2,23 @@
 
 from __future__ import annotations
 
-import re
-import time
 from collections.abc import Sequence
-from datetime import date, datetime, timedelta
 
 from clikae.adapters.registry import ENGINES, engine_named
-from clikae.model import json_output
-from clikae.model.fuel import DAY, HOUR, MINUTE, WEEK
+from clikae.model import json_output, times
 from clikae.model.json_access import Record
 from clikae.model.open_session import OpenSession
 from clikae.model.session import Session
 from clikae.sessions import live
 from clikae.sessions.index import Filter
+from clikae.sessions.query import Query
 from clikae.store.fleet import Fleet
-from clikae.text.errors import CodedError
-
-_UNITS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": WEEK}
-_DAYS_BACK = {"today": 0, "yesterday": 1}
+from clikae.text.errors import ClikaeError, explained
 
 
 def wanted(
     fleet: Fleet,
-    terms: Sequence[str],
+    query: Query,
     cwd: str | None,
     engine: str | None,
     tank: str | None,
@@ -33,35 +27,8 @@ def wanted(
     if engine is not None:
         engine = engine_named(engine).name
         ENGINES[engine].require_ai()
-    keys = []
-    if tank is not None:  # a name that several engines have means them all
-        named = [
-            other
-            for other in fleet.ai_tanks
-            if other.name == tank and engine in (None, other.engine)
-        ]
-        keys = [
-            other.key
-            for other in named
-            or [fleet.get(engine, tank) if engine and "/" not in tank else fleet.named(tank)]
-        ]
-        if engine and not keys[0].startswith(f"{engine}/"):
-            raise CodedError("tank_not_of_engine", keys=keys[0], engine=engine)
-    return Filter(terms, cwd, engine, keys, None if since is None else _moment(since))
-
-
-def _moment(text: str) -> float:
-    word = text.strip().lower()
-    span = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?(m|min|h|hour|d|day|w|week)s?", word)
-    if span:
-        return time.time() - float(span[1]) * _UNITS[span[2][0]]
-    try:
-        day = (
-            str(date.today() - timedelta(_DAYS_BACK[word])) if word in _DAYS_BACK else word.upper()
-        )
-        return datetime.fromisoformat(day).timestamp()
-    except (ValueError, OverflowError):
-        raise CodedError("bad_time", text=text) from None
+    keys = [] if tank is None else [one.key for one in fleet.ai_tanks_named(tank, engine)]
+    return Filter(query, cwd, engine, keys, None if since is None else times.start_of(since))
 
 
 def where_open(found: Sequence[Session]) -> list[OpenSession | None]:
@@ -82,5 +49,18 @@ def where_open(found: Sequence[Session]) -> list[OpenSession | None]:
     ]
 
 
-def as_json(found: Sequence[Session]) -> list[Record]:
-    return [json_output.session_json(*pair) for pair in zip(found, where_open(found), strict=True)]
+def costs_of(fleet: Fleet, found: Sequence[Session]) -> list[float | None]:
+    """Each session's estimated price, with its subagents. None if none is on record."""
+    from clikae.usage import sums
+
+    try:
+        costs = sums.costs_of(fleet, {(session.tank.engine, session.id) for session in found})
+    except (ClikaeError, OSError) as error:  # the sessions are still worth listing
+        fleet.context.reporter.warn(str(explained(error)))
+        costs = {}
+    return [costs.get((session.tank.engine, session.id)) for session in found]
+
+
+def as_json(fleet: Fleet, found: Sequence[Session]) -> list[Record]:
+    rows = zip(found, where_open(found), costs_of(fleet, found), strict=True)
+    return [json_output.session_json(*row) for row in rows]

@@ -12,7 +12,7 @@ from clikae.text.message import Message
 _QUIET_SECONDS = 0.4
 
 
-def open_index(fleet: Fleet) -> Index:
+def open_index(fleet: Fleet, *, outlines: bool = False) -> Index:
     reporter = fleet.context.reporter
     started = time.monotonic()
 
@@ -22,4 +22,4 @@ def open_index(fleet: Fleet) -> Index:
         line = Message("reading_sessions", percent=100 * done // total, size=formatting.size(total))
         reporter.progress(line if done < total else "")
 
-    return Index(fleet, show, reporter.warn)
+    return Index(fleet, show, reporter.warn, outlines=outlines)

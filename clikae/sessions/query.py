@@ -1,74 +1,85 @@
-"""What a search means: every term, in any letter case, with punctuation as plain text."""
+"""What a search means: every term, in any letter case, with punctuation as plain text, and any
+fields, such as `file:tax.py`.
+"""
 
 from __future__ import annotations
 
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
-from clikae.model.plain_text import encodable, one_line
+from clikae.model.plain_text import encodable
 from clikae.text.errors import CodedError
 
 MAX_TERMS = 100
-_SNIPPET_BEFORE = 30
-_SNIPPET_AFTER = 110
+FIELDS = ("file", "cmd", "branch", "project", "tank", "model")
+_FIELD = rf"((?i:{'|'.join(FIELDS)})):(?!//)"  # `file://` starts a URL
+_PART = rf'{_FIELD}(?:"([^"]+)"(?!\S)|(\S+))|"([^"]+)"(?!\S)|(\S+)'
+
+
+class Query(NamedTuple):
+    """The words and phrases to look for, and the fields that narrow the search."""
+
+    terms: Sequence[str] = ()  # folded
+    fields: Sequence[tuple[str, str]] = ()  # each one's name, and its value as it was typed
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.terms or self.fields)
+
+    @property
+    def highlighted(self) -> list[str]:
+        """What stands out in a snippet."""
+        return [*self.terms, *map(fold, self.values_of("cmd") + self.values_of("file"))]
+
+    def values_of(self, field: str) -> list[str]:
+        return [value for name, value in self.fields if name == field]
 
 
 def fold(text: str) -> str:
-    text = (
-        (text if text.isascii() else unicodedata.normalize("NFC", text))
-        .casefold()
-        .replace("\n", " ")
-    )
-    return (
-        re.sub(r"[ \t\r]{2,}|[\t\r]", " ", text)
-        if "  " in text or "\t" in text or "\r" in text
-        else text
-    )
+    """The text as a search compares it: in small letters, with each run of spaces as one."""
+    if not text.isascii():
+        text = unicodedata.normalize("NFC", text)
+    text = text.casefold().replace("\n", " ")
+    if "\t" in text or "\r" in text:
+        text = text.replace("\t", " ").replace("\r", " ")
+    while "  " in text:
+        text = text.replace("  ", " ")
+    return text
 
 
-def terms_of(query: str) -> list[str]:
-    """Words, and phrases in double quotes. A quote anywhere else is text."""
-    terms = [
-        fold(phrase or word)
-        for phrase, word in re.findall(r'"([^"]+)"(?!\S)|(\S+)', encodable(query))
-    ]
-    if len(terms) > MAX_TERMS:
+def folded_together(texts: Iterable[str]) -> bytes:
+    """Several texts, folded. A mark between two of them keeps a phrase from spanning both."""
+    return " \x1e ".join([fold(text).strip(" ") for text in texts]).encode("utf-8", "replace")
+
+
+def parse(text: str) -> Query:
+    """Words, phrases in double quotes, and `field:value`. A quote anywhere else is text."""
+    terms = []
+    fields = []
+    for name, quoted, bare, phrase, word in re.findall(_PART, encodable(text)):
+        if name:
+            fields.append((name.lower(), quoted or bare))
+        else:
+            terms.append(fold(phrase or word))
+    if len(terms) + len(fields) > MAX_TERMS:
         raise CodedError("too_many_search_words", max_terms=MAX_TERMS)
-    return terms
+    return Query(terms, fields)
 
 
-def terms_of_arguments(words: Iterable[str]) -> list[str]:
-    """The shell has taken the quotes off a phrase, and left it as one argument."""
-    quoted = (word if '"' in word else f'"{word.strip()}"' for word in words if word.strip())
-    return terms_of(" ".join(quoted))
-
-
-def snippet(messages: Iterable[str], terms: Sequence[str]) -> str | None:
-    """The text around a term, from the first message that has the most of them."""
-    best = ""
-    most = 0
-    for message in messages:
-        folded = fold(message)
-        found = sum(term in folded for term in terms)
-        if found > most:
-            best = message
-            most = found
-            if most == len(terms):
-                break
-    if not most:
-        return None
-    best = " ".join(unicodedata.normalize("NFC", best).split())
-    start, end = (spans(best, terms, first_only=True) or [(0, 0)])[0]
-    left = max(0, start - _SNIPPET_BEFORE)
-    right = end + _SNIPPET_AFTER
-    if left and (space := best.find(" ", left, start)) >= 0:
-        left = space + 1
-    return (
-        ("…" if left > 0 else "")
-        + " ".join(one_line(best[left:right]).split())
-        + ("…" if right < len(best) else "")
-    )
+def as_typed(arguments: Iterable[str]) -> str:
+    """A command's arguments as one query, with the quotes that the shell took off put back."""
+    parts = []
+    for argument in filter(None, map(str.strip, arguments)):
+        field = re.match(rf"{_FIELD}(?=\S)", argument)
+        if '"' in argument or len(argument.split()) == 1:
+            parts.append(argument)
+        elif field:
+            parts.append(f'{field[0]}"{argument[field.end() :]}"')
+        else:
+            parts.append(f'"{argument}"')
+    return " ".join(parts)
 
 
 def spans(text: str, terms: Sequence[str], *, first_only: bool = False) -> list[tuple[int, int]]:

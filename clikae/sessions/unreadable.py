@@ -31,6 +31,8 @@ def check_none_is_newer(
 ) -> None:
     """Raise the error of anything unreadable that may be a newer session of that directory."""
     for problem in problems:
+        if problem.file and not problem.file.is_session:
+            continue
         adapter = ENGINES[problem.tank.engine].sessions
         names = {
             name

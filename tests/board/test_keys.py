@@ -8,7 +8,7 @@ from clikae.board.actions import ACTIONS
 from clikae.board.cells import fit
 from clikae.board.screen import BoardScreen
 from clikae.relay.next_action import CarryTo, Launch, Resume
-from tests.harness import snapshot, write
+from tests.harness import Transcript, snapshot, write
 
 
 @pytest.fixture
@@ -228,7 +228,7 @@ def test_search_filters_titles_at_once_and_finds_text_in_every_directory(clikae,
         assert "nothing matches" in board.text
         await board.press("ctrl+u", *'"quiet p')
         assert "Far away" in board.selected
-        assert "Match: The quiet pelican." in board.text
+        assert "Match: step 2: The quiet pelican." in board.text
         await board.press("z")
         assert "nothing matches" in board.text
         await board.press("escape")
@@ -416,5 +416,23 @@ def test_the_search_box_has_a_caret(clikae, play):
         await board.press("slash", *"wlnut", "home", "right", "a")
         assert board.app.state.query == "walnut"
         await board.until("Found 1")
+
+    play(script)
+
+
+def test_search_takes_fields_and_shows_commands_after_prose(clikae, play):
+    a = clikae.claude("a")
+    said = clikae.session(a, "Talk of alembic")
+    done = Transcript(a, clikae.project, at=said.at + 60).prompt("Migrate")
+    done.uses("Bash", command="alembic upgrade head").paid(84_000, 0)
+
+    async def script(board):
+        await board.press("/", *"alembic")
+        await board.until("Found 2")
+        assert board.text.index("Talk of") < board.text.index("Migrate")
+        await board.press("ctrl+u", *'cmd:"upgrade h')
+        await board.until("Match: step 2, ran: alembic upgrade head")
+        await board.until("claude-opus-5 · 84k context · $0.42 (estimate)")
+        assert "Talk of" not in board.text
 
     play(script)

@@ -1,0 +1,115 @@
+"""Moving the responses that the index has found into the usage history."""
+
+from __future__ import annotations
+
+import sqlite3
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, NamedTuple
+
+from clikae.sessions import database
+from clikae.store.fleet import Fleet
+from clikae.system import log
+from clikae.text.errors import ClikaeError, explained
+from clikae.usage import database as history_file
+
+if TYPE_CHECKING:
+    from clikae.usage.batch import Batch
+
+_BYTES_AT_ONCE = 3 * 2**20  # some 60,000 responses. Each transaction costs a tenth of a second
+
+
+class _LastCount(NamedTuple):
+    rounds: int  # how many were over
+    left_round_open: bool
+
+
+class UsageCounter:
+    """Counts what waits in the index. If the history cannot take it, it goes on waiting."""
+
+    def __init__(self, fleet: Fleet, index: sqlite3.Connection) -> None:
+        self._fleet = fleet
+        self._index = index
+        self.problem: ClikaeError | None = None
+
+    def start_again_if_history_is_behind(self) -> None:
+        """If the history was deleted, or put back from a backup, read every file again."""
+        store = self._fleet.store
+        last = self._last_count()
+        if last is None:
+            return
+        try:
+            with history_file.viewed(store) as history:
+                is_behind = history_file.finished_rounds(history) < last.rounds
+            is_behind = is_behind or not history_file.exists(store)
+        except (ClikaeError, OSError) as error:
+            self._failed(error)
+            return
+        if is_behind:
+            with self._index:
+                self._index.execute("DELETE FROM files")
+                self._index.execute("DELETE FROM counted")
+
+    def count_if_much_waits(self) -> None:
+        query = "SELECT total(length(responses)) FROM uncounted"
+        if self._index.execute(query).fetchone()[0] > _BYTES_AT_ONCE * 0.9:
+            self.count(ends_round=False)
+
+    def count(self, *, ends_round: bool) -> None:
+        """`ends_round` says that every tank has been read."""
+        while self.problem is None:
+            waiting = self._index.execute("SELECT key, length(responses) FROM uncounted").fetchall()
+            last = self._last_count()
+            if not (waiting or (ends_round and last and last.left_round_open)):
+                return
+            keys = _first_few(waiting)
+            is_last = len(keys) == len(waiting)
+            self._add(keys, ends_round=ends_round and is_last)
+            if is_last:
+                return
+
+    def _add(self, keys: list[int], *, ends_round: bool) -> None:
+        from clikae.usage import history
+
+        # They are read first, so that a damaged index is not taken for a damaged history.
+        batches = list(self._batches(keys))
+        try:
+            rounds = history.add(self._fleet, batches, ends_round=ends_round)
+        except (ClikaeError, OSError) as error:
+            self._failed(error)
+            return
+        # If this is cut short they are added again, which changes nothing.
+        with self._index:
+            self._index.executemany("DELETE FROM uncounted WHERE key = ?", zip(keys))
+            self._index.execute("DELETE FROM counted")
+            self._index.execute("INSERT INTO counted VALUES (?, ?)", [rounds, not ends_round])
+
+    def _batches(self, keys: list[int]) -> Iterator[Batch]:
+        from clikae.usage import batch
+
+        query = "SELECT tank, session, parent, cwd, responses FROM uncounted WHERE key = ?"
+        for key in keys:
+            # Another process may have counted it meanwhile.
+            for tank, session, parent, cwd, responses in self._index.execute(query, [key]):
+                with database.decoding():
+                    yield batch.Batch(tank, session, parent, cwd, batch.unpacked(responses))
+
+    def _last_count(self) -> _LastCount | None:
+        row = self._index.execute("SELECT rounds, is_open FROM counted").fetchone()
+        with database.decoding():
+            return _LastCount(int(row[0]), bool(row[1])) if row else None
+
+    def _failed(self, error: ClikaeError | OSError) -> None:
+        log.swallowed(error)
+        self.problem = explained(error)
+
+
+def _first_few(waiting: list[tuple[int, int]]) -> list[int]:
+    """The keys of as many batches as may be in memory at once, given each one's key and size."""
+    keys = []
+    size = 0
+    for key, length in waiting:
+        if size > _BYTES_AT_ONCE:
+            break
+        keys.append(key)
+        size += length
+    return keys

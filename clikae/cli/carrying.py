@@ -125,6 +125,9 @@ def _agreed_proposal(fleet: Fleet, source: Source, target: Tank, flags: CarryFla
             output.warn(*(f"{one.reason}." for one in proposal.consents if one.crosses_binding))
         output.warn(*proposal.warnings)
         if not asks:
+            sends = proposal.size.in_words(proposal.mechanism)
+            if sends:
+                output.err((sends, output.DIM))
             return proposal
         to_other_engine = target.engine != source.tank.engine
         if to_other_engine:
@@ -166,6 +169,9 @@ def _show(fleet: Fleet, proposal: Carry) -> None:
     source, target = read_fuel(fleet.reloaded(), [proposal.source, proposal.target])
     rows += [("From", _describe(source)), ("To", _describe(target))]
     rows.append(("How", carry.explanation(proposal.mechanism)))
+    sends = proposal.size.in_words(proposal.mechanism)
+    if sends:
+        rows.append(("Size", sends))
     output.err()
     for label, text in rows:
         output.err((f"  {label:<7}", output.DIM), one_line(text))

@@ -15,6 +15,7 @@ from clikae.model.consent import Consent, ConsentError, ConsentKind, Consents
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
 from clikae.model.tank import Tank
+from clikae.relay import size
 from clikae.relay.brief_facts import GO_ON
 from clikae.relay.carry import CarryOptions, Mechanism
 from clikae.relay.resume_plan import plan_after_carry, plan_going_on
@@ -91,6 +92,7 @@ class AtLimit:
             given = list(consents)
             asks = target.is_stuck or not policy.goes_unasked(autonomy, own.tank, target.tank)
             if asks:
+                self._say_what_it_sends(target.tank)
                 answer = self._questions.offer_move(own, target, _lapses_at(own, unattended))
                 log.info(
                     "asked at a limit",
@@ -110,6 +112,12 @@ class AtLimit:
             if plan:
                 return plan
         return self._offer_to_wait(unattended)
+
+    def _say_what_it_sends(self, target: Tank) -> None:
+        mechanism = "resume" if target.engine == self._session.tank.engine else "brief"
+        sends = size.of(self._failover.fleet, self._session).in_words(mechanism)
+        if sends:
+            self._reporter.note(sends)
 
     def _targets(self, named: Tank | None) -> Iterator[tuple[Reading, Reading]]:
         """The session's own reading, with each tank to try in turn. Each comes from a new look."""

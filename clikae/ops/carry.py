@@ -12,7 +12,7 @@ from clikae.model import formatting
 from clikae.model.consent import Consents
 from clikae.model.tank import Tank
 from clikae.ops.results import CarryResult
-from clikae.relay import carry, route
+from clikae.relay import carry, route, size
 from clikae.relay.carry import Carry, CarryOptions, CompletedCarry, Mechanism
 from clikae.relay.resume_plan import plan_after_carry
 from clikae.relay.route import Source
@@ -37,6 +37,8 @@ class Carried(NamedTuple):
             "session": completed.session.id if completed.session else None,
             "brief": str(completed.brief_path) if completed.brief_path else None,
             "argv": list(self.plan.argv),
+            "context_tokens": completed.carry.size.context,
+            "brief_tokens": completed.carry.size.brief,
         }
 
 
@@ -95,6 +97,8 @@ def propose(
 
     crossing = route.crossing_from(current, Source(tank, session), target)
     proposal = carry.propose(current, crossing, session, mechanism, ends_engine=ends_engine)
+    if proposal.session:
+        proposal = proposal._replace(size=size.of(current, proposal.session))
     return proposal._replace(warnings=[*warnings, *proposal.warnings])
 
 

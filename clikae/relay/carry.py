@@ -20,6 +20,7 @@ from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.relay import copy_session
 from clikae.relay.crossing import Crossing
+from clikae.relay.size import CarrySize
 from clikae.sessions import live
 from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError, CodedError
@@ -36,6 +37,7 @@ class Carry(NamedTuple):
     session: Session | None  # None for a fresh start
     warnings: list[str]
     consents: list[Consent]
+    size: CarrySize = CarrySize()  # measured only where there is someone to tell
 
     @property
     def source(self) -> Tank:

@@ -7,7 +7,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.fuel import collect, inherited_records
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.sessions import live
+from clikae.sessions import live, marks
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
 from clikae.text.errors import CodedError
@@ -32,8 +32,9 @@ def copy_session(fleet: Fleet, session: Session, target: Tank) -> tuple[Session,
     with fleet.store.writing():
         relation = relation_in(target, session)
         kept_as = adapter.set_aside(session, target) if relation is Relation.DIVERGED else None
-        if not record_carry_point(fleet, session, target):
-            _note_arrival(fleet, session, target)
+        if kept_as:
+            marks.pass_on(fleet.store, (target.engine, session.id), (target.engine, kept_as))
+        record_carry_point(fleet, session, target)
         if session.cwd:
             adapter.pass_on_trust(session.tank, target, session.cwd)
         place = adapter.copy(session, target, relation.is_replaced)
@@ -46,7 +47,7 @@ def copy_session(fleet: Fleet, session: Session, target: Tank) -> tuple[Session,
 def _note_arrival(fleet: Fleet, session: Session, target: Tank) -> None:
     """Record the carry itself, with no fuel records.
 
-    `clean` and the listing use it to tell where a session went.
+    `clean`, the listing and the usage history use it to tell where a session went.
     """
     nothing = inherited_records.CarryPoints(set(), [])
     inherited_records.record(
@@ -54,12 +55,9 @@ def _note_arrival(fleet: Fleet, session: Session, target: Tank) -> None:
     )
 
 
-def record_carry_point(fleet: Fleet, session: Session, target: Tank) -> bool:
-    """Record which of a session's records were carried in.
-
-    Returns False if there are none, because the engine records its fuel apart from its sessions.
-    """
-    marks = [session.id, *ENGINES[target.engine].writer.inherited_marks(session)]
+def record_carry_point(fleet: Fleet, session: Session, target: Tank) -> None:
+    """Record the carry, and which of the session's fuel records came with it."""
+    names = [session.id, *ENGINES[target.engine].writer.inherited_marks(session)]
 
     def logs_in(tank: Tank) -> list[str]:
         # A folder that cannot be listed holds none of these: the source's file was read, and the
@@ -67,12 +65,13 @@ def record_carry_point(fleet: Fleet, session: Session, target: Tank) -> bool:
         return [
             log.location
             for log in collect.logs_of(tank, [])
-            if any(mark in log.location for mark in marks)
+            if any(name in log.location for name in names)
         ]
 
     logs = logs_in(session.tank)
-    if not logs:
-        return False
+    if not logs:  # the engine records its fuel apart from its sessions
+        _note_arrival(fleet, session, target)
+        return
     brought = {seen.at for path in logs for seen in collect.observe_log(session.tank, path)}
     # If something else copied the session here, both tanks claim its records. Give them to the
     # source, except a limit that the session has since got past.
@@ -83,4 +82,3 @@ def record_carry_point(fleet: Fleet, session: Session, target: Tank) -> bool:
     inherited_records.record(
         fleet.store, session.tank, target, account_of(target).identity, session.id, point
     )
-    return True

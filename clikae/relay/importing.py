@@ -14,6 +14,7 @@ from clikae.model.conversation import Step, ToolCall, clipped
 from clikae.model.imported import Import
 from clikae.model.session import Session
 from clikae.model.tank import Tank
+from clikae.sessions import marks
 from clikae.sessions.index import conversation_of
 from clikae.store.fleet import Fleet
 from clikae.text.errors import CodedError
@@ -42,6 +43,7 @@ def write_session(fleet: Fleet, source: Session, target: Tank, imported: Import)
     with fleet.store.writing():
         location = ENGINES[target.engine].writer.write_import(target, imported)
     new_id = ENGINES[target.engine].sessions.id_of(location)
+    marks.pass_on(fleet.store, (source.tank.engine, source.id), (target.engine, new_id))
     return source._replace(id=new_id, tank=target, location=location, cwd=imported.cwd)
 
 

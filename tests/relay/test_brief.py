@@ -5,7 +5,9 @@ import pytest
 
 from clikae.relay import brief as briefs
 from clikae.relay.brief_facts import GO_ON, TAKE_OVER
+from clikae.sessions import updater
 from tests.harness import SAMPLES, Transcript, write
+from tests.rig.records import Rollout
 
 
 def call(session, name, arguments, output="ok", failed=False):
@@ -265,3 +267,21 @@ def test_the_users_words_are_found_wherever_they_are_and_logs_are_not_taken_for_
 def test_codexs_wrapping_is_taken_off_a_commands_output(clikae):
     session = clikae.codex_sample(clikae.codex("a"), "normal-tui").stem[-36:]
     assert "- `cat README.md`: ok: hello\n" in clikae("handoff", "codex", "--session", session).out
+
+
+@pytest.mark.parametrize("engine", ["claude", "codex"])
+def test_a_huge_session_is_not_indexed_for_its_brief_and_is_counted_later(
+    clikae, monkeypatch, engine
+):
+    if engine == "claude":
+        talk = Transcript(clikae.claude("a"), clikae.project).prompt("First.").paid(1)
+        talk.note("ai-title", aiTitle="A title").prompt("x" * 3_000_000).paid(10)
+    else:
+        talk = Rollout(clikae.codex("a"), clikae.home).prompt("First.").counts(1)
+        talk.add("turn_context", cwd=str(clikae.project)).prompt("x" * 3_000_000).counts(10)
+    talk.prompt("Last.")
+    monkeypatch.setattr(updater, "_OUTLINE_FROM_BYTES", 2**20)
+    from_outline = clikae("handoff", engine).out
+    assert not (clikae.store / "usage").exists()
+    assert clikae.usage("session") == {talk.id: 11}
+    assert clikae("handoff", engine).out == from_outline

@@ -1,6 +1,7 @@
 import json
 import os
 import time
+from unittest.mock import ANY
 
 import pytest
 
@@ -45,6 +46,8 @@ def test_the_session_and_its_side_files_arrive_and_the_source_is_untouched(clika
         "session": dry.id,
         "brief": None,
         "argv": ["claude", "--resume", dry.id],
+        "context_tokens": None,
+        "brief_tokens": ANY,
     }
     copy = dry.continued_in(b).path
     assert copy.read_bytes() == dry.path.read_bytes()
@@ -341,3 +344,22 @@ def test_a_named_tank_takes_it_even_when_dry(clikae):
     done = clikae("to", "b", "--no-launch", "--json")
     assert done.json["to"] == "claude/b"
     assert "claude/b is dry" in done.err
+
+
+@pytest.mark.parametrize(
+    ("how", "words"),
+    [
+        ("claude/b", "The next turn sends about 84k tokens again. A brief would send about"),
+        ("codex/b --full", "The next turn sends about 84k tokens again."),
+        ("codex/b", "tokens, in place of the session's 84k."),
+    ],
+)
+def test_it_says_how_many_tokens_a_carry_sends(clikae, how, words):
+    talk = clikae.session(clikae.claude("a")).prompt("More.")
+    talk.paid(1000, 500, cache_read_input_tokens=82_500)
+    clikae.claude("b")
+    clikae.codex("b")
+    brief = clikae("handoff", "claude").out
+    result = clikae("to", *how.split(), "--no-launch", "--json")
+    assert words in result.err
+    assert (result.json["context_tokens"], result.json["brief_tokens"]) == (84_000, len(brief) // 4)

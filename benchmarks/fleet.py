@@ -8,7 +8,8 @@ answer key). The same arguments, ``--seed`` and ``--now`` give the same bytes.
 
 One claude tank and one codex tank are dry with a reset days ahead. Two decoys
 per engine must NOT read as dry: a limit followed by a later successful reply,
-and a conversation that merely quotes the limit sentence. Every token is fake.
+and a conversation that merely quotes the limit sentence. Every login is fake.
+Each response records its tokens, and the key has the totals for each engine.
 """
 
 from __future__ import annotations
@@ -21,8 +22,9 @@ import random
 import re
 import time
 import uuid
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any, Literal
@@ -120,6 +122,7 @@ class Session:
     mtime: int
     ending: Ending = "normal"
     last_uuid: str | None = None
+    tokens: Counter[str] = field(default_factory=Counter)
 
     @property
     def started(self) -> int:
@@ -261,10 +264,53 @@ class Generator:
             "timestamp": iso(at),
         }
 
+    def spend(self, s: Session) -> Counter[str]:
+        """The tokens of one response. `input` leaves out what was read from the cache."""
+        draw = self.rng.randint
+        used = Counter(
+            requests=1, input=draw(1, 900), output=draw(20, 900), cache_read=draw(9_000, 90_000)
+        )
+        used["cache_write"] = draw(0, 4_000) if s.tank.engine == "claude" else 0
+        s.tokens.update(used)
+        return used
+
+    def claude_response(self, s: Session, at: float, block: Record) -> Record:
+        used = self.spend(s)
+        number = f"{self.rng.getrandbits(96):024x}"
+        usage = {
+            "input_tokens": used["input"],
+            "cache_creation_input_tokens": used["cache_write"],
+            "cache_read_input_tokens": used["cache_read"],
+            "output_tokens": used["output"],
+        }
+        body = {
+            "id": f"msg_{number}",
+            "model": "claude-opus-4-5",
+            "content": [block],
+            "usage": usage,
+        }
+        return {**self.claude_record(s, at, "assistant", body), "requestId": f"req_{number}"}
+
+    def codex_count(self, s: Session, at: float) -> Record:
+        def spelled(used: Counter[str]) -> Record:
+            sent = used["input"] + used["cache_read"]
+            return {
+                "input_tokens": sent,
+                "cached_input_tokens": used["cache_read"],
+                "output_tokens": used["output"],
+                "reasoning_output_tokens": 0,
+                "total_tokens": sent + used["output"],
+            }
+
+        info = {"last_token_usage": spelled(self.spend(s)), "total_token_usage": spelled(s.tokens)}
+        payload = {"type": "token_count", "info": info, "rate_limits": None}
+        return {"timestamp": iso(at), "type": "event_msg", "payload": payload}
+
     def message(self, s: Session, at: float, role: str, text: str) -> list[Record]:
         if s.tank.engine == "claude":
-            reply = {"model": "claude-opus-4-5", "content": [{"type": "text", "text": text}]}
-            return [self.claude_record(s, at, role, {"content": text} if role == "user" else reply)]
+            if role == "user":
+                return [self.claude_record(s, at, role, {"content": text})]
+            return [self.claude_response(s, at, {"type": "text", "text": text})]
         part, event = (
             ("input_text", "user_message") if role == "user" else ("output_text", "agent_message")
         )
@@ -276,6 +322,7 @@ class Generator:
                 "type": "event_msg",
                 "payload": {"type": event, "message": text},
             },
+            *([] if role == "user" else [self.codex_count(s, at)]),
         ]
 
     def tool_call(self, s: Session, at: float, output: str) -> list[Record]:
@@ -284,18 +331,18 @@ class Generator:
         if s.tank.engine == "claude":
             use = {"type": "tool_use", "id": call_id, "name": "Bash", "input": args}
             result = {"tool_use_id": call_id, "type": "tool_result", "content": output}
-            body = {"model": "claude-opus-4-5", "content": [use]}
-            ask = self.claude_record(s, at, "assistant", body)
+            ask = self.claude_response(s, at, use)
             answer = self.claude_record(s, at, "user", {"content": [result]})
             return [ask, {**answer, "toolUseResult": {"interrupted": False}}]
         payloads = (
             {"type": "function_call", "name": "shell", "arguments": json.dumps(args)},
             {"type": "function_call_output", "output": output},
         )
-        return [
+        records = [
             {"timestamp": iso(at), "type": "response_item", "payload": {**p, "call_id": call_id}}
             for p in payloads
         ]
+        return [*records, self.codex_count(s, at)]
 
     def limit(self, s: Session, at: float, reset: int) -> Record:
         sentence = limit_sentence(s.tank.engine, reset)
@@ -312,6 +359,8 @@ class Generator:
             meta = {"id": s.id, "timestamp": iso(s.started), "cwd": str(s.cwd)}
             meta |= {"originator": "codex-tui", "cli_version": "0.130.0", "source": "cli"}
             yield {"timestamp": iso(s.started), "type": "session_meta", "payload": meta}
+            context = {"cwd": str(s.cwd), "model": "gpt-5.1-codex"}
+            yield {"timestamp": iso(s.started), "type": "turn_context", "payload": context}
         yield from self.message(s, s.started, "user", s.prompt)
         if s.tank.engine == "claude" and self.rng.random() < 0.8:
             yield {"type": "ai-title", "aiTitle": s.prompt, "sessionId": s.id}
@@ -386,6 +435,10 @@ class Generator:
             "sessions": len(sessions),
             "bytes": sum(sizes),
             "largest_session_bytes": max(sizes),
+            "tokens": {
+                engine: sum((s.tokens for s in sessions if s.tank.engine == engine), Counter())
+                for engine in ("claude", "codex")
+            },
             "busiest_project": str(self.home / "work" / PROJECTS[0]),
             "dry": [
                 {

@@ -1,8 +1,10 @@
 """Timing whole commands, side by side."""
 
 import fcntl
+import json
 import os
 import select
+import shutil
 import statistics
 import struct
 import subprocess
@@ -15,6 +17,16 @@ from pathlib import Path
 import psutil
 
 CLIKAE = str(Path(sys.executable).with_name("clikae"))
+BARE = (sys.executable, "-c", "pass")
+
+
+PARSE_EVERY_LINE = """
+import json, pathlib
+for path in pathlib.Path.home().glob(".clikae/profiles/**/*.jsonl"):
+    with path.open("rb") as file:
+        for line in file:
+            json.loads(line)
+"""
 
 
 def report(work, figure, target, unit, detail=""):
@@ -100,9 +112,9 @@ def to_first_frame(text, *command):
         return time.perf_counter() - started
 
 
-def peak_megabytes(child, until):
+def peak_megabytes(child, until, combine=sum):
     """The most memory that a process and its children held together, sampled until `until()` is
-    true.
+    true. With `combine=max`, it is the most that any one of them held.
     """
     peak = 0
     process = psutil.Process(child.pid)
@@ -110,9 +122,44 @@ def peak_megabytes(child, until):
         try:
             peak = max(
                 peak,
-                sum(one.memory_info().rss for one in [process, *process.children(recursive=True)]),
+                combine(
+                    one.memory_info().rss for one in [process, *process.children(recursive=True)]
+                ),
             )
         except psutil.Error:
             continue
         time.sleep(0.01)
     return peak / 1e6
+
+
+def against(base_name, base, work, seconds, target):
+    report(
+        work, seconds / base, target, base_name, f"{seconds * 1000:.0f} ms / {base * 1000:.0f} ms"
+    )
+
+
+def forget_cache():
+    """The usage history goes too, so that the next command does all of a first run's work."""
+    shutil.rmtree(Path.home() / ".cache", ignore_errors=True)
+    shutil.rmtree(
+        Path(os.environ.get("CLIKAE_HOME", Path.home() / ".clikae"), "usage"), ignore_errors=True
+    )
+
+
+def output_of(*words):
+    return json.loads(
+        subprocess.run([CLIKAE, *words, "--json"], check=True, capture_output=True).stdout
+    )
+
+
+def merged_home():
+    """The rivals read one home, so they get links to every tank's sessions in one."""
+    home = Path.home() / "merged"
+    if home.exists():
+        return home
+    for tank in Path.home().glob(".clikae/profiles/*/*"):
+        for path in tank.rglob("*.jsonl"):
+            link = home / f".{tank.parent.name}" / path.relative_to(tank)
+            link.parent.mkdir(parents=True, exist_ok=True)
+            os.link(path, link)
+    return home

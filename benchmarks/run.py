@@ -13,9 +13,15 @@ from pathlib import Path
 
 from fleet import MB, TOPICS, Generator, Session, Tank
 from measure import (
+    BARE,
     CLIKAE,
+    PARSE_EVERY_LINE,
+    against,
+    forget_cache,
     medians,
+    merged_home,
     on_screen,
+    output_of,
     peak_megabytes,
     report,
     to_exit,
@@ -24,17 +30,10 @@ from measure import (
 )
 from redaction import redaction
 from scale import scale
+from usage import usage
 
-BARE = (sys.executable, "-c", "pass")
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
 RARE = "(#7)"
-PARSE_EVERY_LINE = """
-import json, pathlib
-for path in pathlib.Path.home().glob(".clikae/profiles/**/*.jsonl"):
-    with path.open("rb") as file:
-        for line in file:
-            json.loads(line)
-"""
 PARSE_ONE_FILE = """
 import json, sys
 for line in open(sys.argv[1], "rb"):
@@ -57,22 +56,6 @@ class One(App):
         yield Label("personal")
 One().run()
 """
-
-
-def against(base_name, base, work, seconds, target):
-    report(
-        work, seconds / base, target, base_name, f"{seconds * 1000:.0f} ms / {base * 1000:.0f} ms"
-    )
-
-
-def forget_cache():
-    shutil.rmtree(Path.home() / ".cache", ignore_errors=True)
-
-
-def output_of(*words):
-    return json.loads(
-        subprocess.run([CLIKAE, *words, "--json"], check=True, capture_output=True).stdout
-    )
 
 
 def commands(key):
@@ -189,12 +172,14 @@ def sessions(key):
         bare=lambda: to_exit(*BARE),
         listing=lambda: to_exit(CLIKAE, "sessions", "--json"),
         rare=lambda: to_exit(CLIKAE, "sessions", RARE),
+        command=lambda: to_exit(CLIKAE, "sessions", "cmd:pytest"),
         common=lambda: to_exit(CLIKAE, "sessions", "webhook", "retries"),
     )
     against("bare starts", times["bare"], "Warm `sessions --json`", times["listing"], 13)
-    against("bare starts", times["bare"], "Warm search, one match", times["rare"], 16)
-    against("bare starts", times["bare"], "Warm search, 50 matches", times["common"], 16)
+    against("bare starts", times["bare"], "Warm search, one match", times["rare"], 10)
+    against("bare starts", times["bare"], "Warm search, 50 matches", times["common"], 10)
 
+    against("bare starts", times["bare"], "Warm search for a command", times["command"], 10)
     tasks = {
         "parse": lambda: to_exit(sys.executable, "-c", PARSE_EVERY_LINE),
         "cold_clean": lambda: cold("clean", "--dry-run"),
@@ -206,32 +191,18 @@ def sessions(key):
         home = merged_home()
         tasks["rival"] = lambda: first_search_of(rival, home)
     times = medians(3, **tasks)
-    against("full parses", times["parse"], "First search, empty cache", times["search"], 0.35)
+    against("full parses", times["parse"], "First search, empty cache", times["search"], 0.5)
     against("full parses", times["parse"], "`clean --dry-run`", times["clean"], 0.15)
     against(
         "full parses", times["parse"], "`clean --dry-run`, empty cache", times["cold_clean"], 0.15
     )
     if rival:
         against("of fast-resume's", times["rival"], "First search, empty cache", times["search"], 1)
-    forget_cache()
-    child = subprocess.Popen([CLIKAE, "sessions", RARE], stdout=subprocess.DEVNULL)
-    report(
-        "Indexing's memory, all processes",
-        peak_megabytes(child, lambda: child.poll() is not None),
-        300,
-        "MB",
-    )
-
-
-def merged_home():
-    """fast-resume reads one home, so it gets links to every tank's sessions in one."""
-    home = Path.home() / "merged"
-    for tank in Path.home().glob(".clikae/profiles/*/*"):
-        for path in tank.rglob("*.jsonl"):
-            link = home / f".{tank.parent.name}" / path.relative_to(tank)
-            link.parent.mkdir(parents=True, exist_ok=True)
-            os.link(path, link)
-    return home
+    for work, combine, target in (("all processes", sum, 300), ("the largest process", max, 150)):
+        forget_cache()
+        child = subprocess.Popen([CLIKAE, "sessions", RARE], stdout=subprocess.DEVNULL)
+        peak = peak_megabytes(child, lambda child=child: child.poll() is not None, combine)
+        report(f"Indexing's memory, {work}", peak, target, "MB")
 
 
 def first_search_of(program, home):
@@ -379,7 +350,18 @@ def jobs(key):
 
 SUITES = {
     suite.__name__: suite
-    for suite in (commands, integration, board, sessions, keys, carrying, redaction, jobs, scale)
+    for suite in (
+        commands,
+        integration,
+        board,
+        sessions,
+        usage,
+        keys,
+        carrying,
+        redaction,
+        jobs,
+        scale,
+    )
 }
 
 

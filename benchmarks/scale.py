@@ -8,7 +8,16 @@ from functools import partial
 from pathlib import Path
 
 from fleet import MB, Generator
-from measure import CLIKAE, medians, on_screen, report, to_exit, to_exit_on_terminal, to_first_frame
+from measure import (
+    CLIKAE,
+    forget_cache,
+    medians,
+    on_screen,
+    report,
+    to_exit,
+    to_exit_on_terminal,
+    to_first_frame,
+)
 
 FLAT = 1.25
 LINEAR = 10
@@ -20,7 +29,7 @@ def use(home):
 
 
 def cold(work, *words):
-    shutil.rmtree(Path.home() / ".cache", ignore_errors=True)
+    forget_cache()
     return work(*words)
 
 
@@ -55,6 +64,7 @@ WORK = (
         (f"`{line}`", 5, LINEAR, command(line))
         for line in ("statusline", "fuel", "sessions", "doctor")
     ),
+    ("`usage --json`", 9, 4, command("usage --json")),
     ("A search", 5, LINEAR, command("sessions (#7)")),
     ("`clean --dry-run`", 3, LINEAR, command("clean --dry-run")),
     ("A carry", 3, LINEAR, command("relay claude work oss --no-launch")),

@@ -11,10 +11,12 @@ __all__ = [
     "ExperimentResult",
     "ExportResult",
     "LiveSessionResult",
+    "MarkResult",
     "ReplayResult",
     "Reply",
     "Request",
     "TankResult",
+    "UsageResult",
     "branch",
     "burn",
     "carry",
@@ -27,10 +29,12 @@ __all__ = [
     "list_live_sessions",
     "list_tanks",
     "make_tank",
+    "mark_session",
     "pick_tank",
     "read_fuel",
     "read_mail",
     "read_session",
+    "read_usage",
     "remove_tank",
     "rename_tank",
     "replay",
@@ -42,7 +46,13 @@ if TYPE_CHECKING:
     from clikae.api.agents import Agent, list_agents, read_mail, send_mail
     from clikae.api.jobs import burn, conduct
     from clikae.api.lab import branch, diff, experiment, export, replay
-    from clikae.api.sessions import carry, find_sessions, list_live_sessions, read_session
+    from clikae.api.sessions import (
+        carry,
+        find_sessions,
+        list_live_sessions,
+        mark_session,
+        read_session,
+    )
     from clikae.api.tanks import (
         list_tanks,
         make_tank,
@@ -51,6 +61,7 @@ if TYPE_CHECKING:
         remove_tank,
         rename_tank,
     )
+    from clikae.api.usage import read_usage
     from clikae.model.agent import Reply, Request
     from clikae.ops.results import (
         BranchResult,
@@ -61,8 +72,10 @@ if TYPE_CHECKING:
         ExperimentResult,
         ExportResult,
         LiveSessionResult,
+        MarkResult,
         ReplayResult,
         TankResult,
+        UsageResult,
     )
     from clikae.text.errors import ClikaeError
 
@@ -82,6 +95,8 @@ _MODULE_OF = {
     "find_sessions": "clikae.api.sessions",
     "list_live_sessions": "clikae.api.sessions",
     "read_session": "clikae.api.sessions",
+    "mark_session": "clikae.api.sessions",
+    "read_usage": "clikae.api.usage",
     "list_tanks": "clikae.api.tanks",
     "make_tank": "clikae.api.tanks",
     "pick_tank": "clikae.api.tanks",
@@ -100,6 +115,8 @@ _MODULE_OF = {
     "LiveSessionResult": "clikae.ops.results",
     "ReplayResult": "clikae.ops.results",
     "TankResult": "clikae.ops.results",
+    "MarkResult": "clikae.ops.results",
+    "UsageResult": "clikae.ops.results",
     "ClikaeError": "clikae.text.errors",
 }
 

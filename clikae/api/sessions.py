@@ -8,11 +8,11 @@ from typing import Any
 
 from clikae.api.common import PathLike, consents_from, open_fleet, raises_clikae_errors
 from clikae.ops import sessions
-from clikae.ops.results import CarryResult, LiveSessionResult
+from clikae.ops.results import CarryResult, LiveSessionResult, MarkResult
 from clikae.sessions import listing
 from clikae.sessions.index import conversation_of
 from clikae.sessions.progress import open_index
-from clikae.sessions.query import terms_of
+from clikae.sessions.query import parse
 
 
 @raises_clikae_errors
@@ -28,15 +28,16 @@ def find_sessions(
 ) -> list[dict[str, Any]]:
     """The newest sessions that match, as in `clikae sessions --all --json`.
 
-    `cwd` keeps to one directory, or with `project`, to the repository that it is in.
+    The query may have fields, such as `file:tax.py`. `cwd` keeps to one directory, or with
+    `project`, to the repository that it is in.
     """
     fleet = open_fleet()
     if project and cwd is None:
         cwd = fleet.context.require_cwd()
     wanted = listing.wanted(
-        fleet, terms_of(query), None if cwd is None else os.fspath(cwd), engine, tank, since
+        fleet, parse(query), None if cwd is None else os.fspath(cwd), engine, tank, since
     )._replace(project=project)
-    return listing.as_json(open_index(fleet).sessions(wanted, limit))
+    return listing.as_json(fleet, open_index(fleet).sessions(wanted, limit))
 
 
 @raises_clikae_errors
@@ -52,7 +53,15 @@ def read_session(session_id: str) -> dict[str, Any]:
     """One session's steps, as in `clikae show ID --json`. It takes an id, or a row's `ref`."""
     fleet = open_fleet()
     session = open_index(fleet).by_id(session_id)
-    return sessions.conversation_json(fleet.store, session, conversation_of(session))
+    return sessions.conversation_json(fleet, session, conversation_of(session))
+
+
+@raises_clikae_errors
+def mark_session(
+    session_id: str, *, name: str | None = None, pinned: bool | None = None
+) -> MarkResult:
+    """Give a session a title or a pin, as `clikae mark` does. An empty name removes the title."""
+    return sessions.mark(open_fleet(), session_id, name, pinned)
 
 
 @raises_clikae_errors

@@ -10,7 +10,7 @@ import click
 
 from clikae.cli import output
 from clikae.cli.home import is_interactive
-from clikae.cli.parsing import Number, json_option
+from clikae.cli.parsing import Number, json_option, project_option
 from clikae.cli.request import open_fleet
 from clikae.model import formatting
 from clikae.model.plain_text import shorten
@@ -38,17 +38,35 @@ from clikae.text.message import Message
     metavar="MB",
     help="Offer sessions this big. Alone, it ignores age.",
 )
+@click.option("--tank", metavar="TANK", help="Only this tank's: NAME, or ENGINE/NAME.")
+@project_option
+@click.option(
+    "--session",
+    "sessions",
+    multiple=True,
+    metavar="ID",
+    help="Only this session, however new. It may be repeated.",
+)
 @json_option
-def clean(dry_run: bool, older_than: float | None, min_size: float | None, as_json: bool) -> None:
+def clean(
+    dry_run: bool,
+    older_than: float | None,
+    min_size: float | None,
+    tank: str | None,
+    project: str | None,
+    sessions: tuple[str, ...],
+    as_json: bool,
+) -> None:
     """Choose sessions to move to the trash: redundant copies, replays and trials, old ones, and big
     ones.
 
-    A session that is open, or that a fork depends on, is never offered. A suspended agent's
-    session, and the only copy in a solo or bound tank, are never ticked for you. --dry-run and
-    --json only print.
+    A session that is open or pinned, or that a fork depends on, is never offered. A suspended
+    agent's session, and the only copy in a solo or bound tank, are never ticked for you. Their
+    usage stays in `clikae usage`. --dry-run and --json only print.
     """
     fleet = open_fleet()
     criteria = Criteria(older_than, None if min_size is None else min_size * 10**6)
+    criteria = clean_op.narrowed(fleet, criteria, tank, project, sessions)
     if as_json:
         output.as_json(
             [clean_op.as_json(candidate) for candidate in clean_op.propose(fleet, criteria)]

@@ -63,7 +63,7 @@ def handoff(
     ENGINES[engine].require_ai()
     out_path = output_paths.for_output(fleet, out) if out else None
     tank = fleet.get(engine, name) if name else None
-    source = route.find_source(fleet, open_index(fleet), session_id, tank, engine)
+    source = route.find_source(fleet, open_index(fleet, outlines=not to), session_id, tank, engine)
     target = route.find_target(fleet, read_fuel(fleet), source.tank, [to]) if to else None
     if target:  # before a summariser spends minutes on it
         check_target(source.tank, target, "brief")

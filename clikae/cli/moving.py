@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from clikae.cli import output, prompts, tables
+from clikae.cli import output, prompts, session_table
 from clikae.cli.carrying import CarryFlags, agree, apply_and_launch, carry_and_launch
 from clikae.model import formatting
 from clikae.model.session import Session
@@ -93,7 +93,7 @@ def move_all(fleet: Fleet, words: Sequence[str], *, full: bool, yes: bool) -> No
         output.write(Message("none_stopped"))
         return
     if prompts.can_ask() and not yes:
-        tables.sessions(sessions, indent="  ", places=True)
+        session_table.show(fleet, sessions, indent="  ", places=True)
         if not prompts.confirm(
             Message("ask_move_all", sessions=formatting.count(len(sessions), "session"))
         ):

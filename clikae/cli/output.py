@@ -126,7 +126,7 @@ def error_as_json(error: ClikaeError) -> None:
             as_json({"error": {"code": error.code, "message": str(error)}})
 
 
-def _width(text: str) -> int:
+def width_of(text: str) -> int:
     if text.isascii():
         return len(text)
     from rich.cells import cell_len
@@ -142,7 +142,7 @@ def aligned(rows: Iterable[Sequence[Cell]]) -> Iterator[list[Cell]]:
     ]
     # The last column is not padded, and measuring wide characters is slow.
     widths = [
-        max(_width(text) for text, _ in column) for column in list(zip(*lines, strict=True))[:-1]
+        max(width_of(text) for text, _ in column) for column in list(zip(*lines, strict=True))[:-1]
     ]
     for line in lines:
         while line and not line[-1][0]:
@@ -150,7 +150,7 @@ def aligned(rows: Iterable[Sequence[Cell]]) -> Iterator[list[Cell]]:
         cells = zip(line[:-1], widths, strict=False)
         yield [
             *(
-                (text + " " * (width - _width(text) + 2), colour)
+                (text + " " * (width - width_of(text) + 2), colour)
                 for (text, colour), width in cells
                 if width
             ),

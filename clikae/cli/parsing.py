@@ -15,6 +15,13 @@ from clikae.text.message import Message
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout."
 )
+project_option = click.option(
+    "--project",
+    is_flag=False,
+    flag_value=".",
+    metavar="[DIR]",
+    help="Only this project's, or that of DIR: a whole repository, with its worktrees.",
+)
 force_option = click.option("-f", "--force", is_flag=True, help="Do not ask first.")
 yes_option = click.option("-y", "--yes", is_flag=True, help="Answer yes to each question.")
 shell_option = click.option(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from clikae.agents.open_agents import open_sessions_and_agents
 from clikae.board.state import BoardState, Live
-from clikae.cli import output, tables
+from clikae.cli import output, session_table, tables
 from clikae.fuel.read import read_fuel
 from clikae.model import formatting
 from clikae.sessions.index import Filter
@@ -42,7 +42,7 @@ def print_board(fleet: Fleet) -> None:
         output.table((), lines, indent="  ")
     if here:
         output.write(("\nContinue", output.BOLD))
-        tables.sessions(here, indent="  ")
+        session_table.show(fleet, here, indent="  ")
     state = BoardState(fleet, readings=readings, here=here, live=rows)
     source = state.source_for(None)
     if source and any(

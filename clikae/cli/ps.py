@@ -6,7 +6,7 @@ import time
 
 import click
 
-from clikae.cli import output, tables
+from clikae.cli import output, session_table
 from clikae.cli.parsing import json_option
 from clikae.cli.request import open_fleet
 from clikae.model import formatting
@@ -28,7 +28,9 @@ def ps(as_json: bool) -> None:
     elif found:
         now = time.time()
         heading = ("SESSION", "TANK", "STATE", "FOR", "DIRECTORY", "TITLE")
-        width = tables.distinct_length(list({row.open_session.session_id or "" for row in found}))
+        width = session_table.distinct_length(
+            list({row.open_session.session_id or "" for row in found})
+        )
         output.table(heading, (_cells(row, width, now) for row in found))
     else:
         output.err(Message("nothing_is_live"))

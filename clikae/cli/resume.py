@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import click
 
 from clikae.board.state import BoardState
-from clikae.cli import home, output, prompts, tables
+from clikae.cli import home, output, prompts, session_table
 from clikae.cli.next_action import act_on
 from clikae.cli.parsing import tmux_option
 from clikae.cli.request import open_fleet
@@ -17,8 +17,8 @@ from clikae.model.session import Session
 from clikae.ops import preferences, sessions
 from clikae.relay.next_action import Resume
 from clikae.relay.resume_choices import ways_to_resume
+from clikae.sessions import query
 from clikae.sessions.index import ambiguous
-from clikae.sessions.query import terms_of_arguments
 from clikae.store.fleet import Fleet
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
@@ -43,14 +43,14 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
         _ask_tank(fleet, words[1:])
         return
     found = sessions.matching(fleet, words)
-    terms = terms_of_arguments(words)
+    typed = query.as_typed(words)
     is_one_session = bool(words) and len({session.id for session in found}) == 1
     if words and not found:
         raise CodedError("no_matching_session", words=" ".join(words))
     if words and len(found) == 1:
         _resume(fleet, found[0], args, tmux)
     elif not home.is_interactive():
-        tables.sessions(found, places=True, terms=terms)
+        session_table.show(fleet, found, places=True, terms=query.parse(typed).highlighted)
         if is_one_session:
             raise ambiguous(words[0], found)
         if words or args:
@@ -60,10 +60,9 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
     elif not found:
         output.write(Message("no_sessions_yet"))
     else:
-        query = " ".join(f'"{term}"' if " " in term else term for term in terms)
         if is_one_session:  # the picker then offers just its copies
-            query = found[0].id
-        outcome = home.open_board(BoardState(fleet, picker=True, query=query))
+            typed = found[0].id
+        outcome = home.open_board(BoardState(fleet, picker=True, query=typed))
         if outcome:
             act_on(outcome, args, by="resume", tmux=tmux)
 

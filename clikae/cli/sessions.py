@@ -8,9 +8,8 @@ from clikae.cli import output
 from clikae.cli.parsing import Number, json_option
 from clikae.cli.request import open_fleet
 from clikae.model import formatting
-from clikae.sessions import listing
+from clikae.sessions import listing, query
 from clikae.sessions.progress import open_index
-from clikae.sessions.query import terms_of_arguments
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
@@ -54,32 +53,41 @@ def sessions(
     A directory that has none of its own lists its project's.
 
     A search looks through the prompts and replies of every tank and directory, in any letter case.
-    A session must hold all the words. Put a phrase in quotes.
+    A session must hold all the words. Put a phrase in quotes. The commands that were run and the
+    files that were read or changed are searched too, and those matches come last.
+
+    \b
+    These narrow a search:
+      file:tax.py    a name, or a relative or absolute path
+      cmd:pytest     a part of a command. cmd:"make test" has a space
+      branch:main    project:api    tank:work    model:opus
     """
     if everywhere and here:
         raise CodedError("all_and_here")
     if project and (everywhere or here):
         raise CodedError("project_conflict", flag="--all" if everywhere else "--here")
     fleet = open_fleet()
-    terms = terms_of_arguments(words)
-    wants_here = here or project or not (terms or everywhere or lab)
+    search = query.parse(query.as_typed(words))
+    wants_here = here or project or (search.is_empty and not (everywhere or lab))
     cwd = fleet.context.cwd if wants_here else None
     if wants_here and cwd is None:
         raise CodedError("sessions_directory_deleted")
     index = open_index(fleet)
-    wanted = listing.wanted(fleet, terms, cwd, engine, tank, since)
+    wanted = listing.wanted(fleet, search, cwd, engine, tank, since)
     wanted = wanted._replace(lab=lab, project=project)
     if cwd and not here:
         wanted = index.or_project(wanted)
     found = index.sessions(wanted, limit)
     if as_json:
-        output.as_json(listing.as_json(found))
+        output.as_json(listing.as_json(fleet, found))
     elif found:
-        from clikae.cli import tables
+        from clikae.cli import session_table
 
         if wanted.project and not project:
             output.err((Message("showing_project"), output.DIM))
-        tables.sessions(found, places=cwd is None or wanted.project, terms=terms)
+        session_table.show(
+            fleet, found, places=cwd is None or wanted.project, terms=search.highlighted
+        )
         if len(found) == limit:
             output.err((Message("listing_cut_short", limit=limit), output.DIM))
     elif cwd:
@@ -87,6 +95,6 @@ def sessions(
     else:
         output.err(
             Message("no_session_matches")
-            if terms or engine or tank or since or lab
+            if words or engine or tank or since or lab
             else Message("no_sessions_yet")
         )

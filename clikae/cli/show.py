@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 
 import click
 
-from clikae.cli import output
+from clikae.cli import output, prompts, session_table
 from clikae.cli.parsing import json_option
 from clikae.cli.request import open_fleet
-from clikae.lab.origins import origin_of
 from clikae.model import formatting
 from clikae.model.conversation import SPEAKERS, Conversation, Step
 from clikae.model.plain_text import one_line, printable, shorten
 from clikae.model.session import Session
 from clikae.ops import sessions
-from clikae.sessions import retention
-from clikae.sessions.index import conversation_of
-from clikae.sessions.progress import open_index
+from clikae.sessions import listing, query, retention
+from clikae.sessions.index import ambiguous, conversation_of
 from clikae.store.fleet import Fleet
+from clikae.store.origins import origin_of
 from clikae.text.message import Message
 
 _OUTPUT_CHARACTERS = 4000
+_MAX_CHOICES = 9
 _OUTPUT_LINES = 8
 _LINE_CHARACTERS = 200
 _COLOURS = {
@@ -34,16 +35,19 @@ _COLOURS = {
 
 
 @click.command()
-@click.argument("session_id", metavar="ID")
+@click.argument("words", nargs=-1, metavar="[ID or WORDS]")
 @click.option("--full", is_flag=True, help="Do not shorten the tools' input and output.")
 @json_option
-def show(session_id: str, full: bool, as_json: bool) -> None:
-    """Print a session's numbered steps. A unique prefix of its id will do.
+def show(words: tuple[str, ...], full: bool, as_json: bool) -> None:
+    """Print a session's numbered steps.
 
+    Name it by a prefix of its id, or by words from it. With neither, it is this directory's newest.
     ID@TANK names the copy in that tank. It is needed if the session's copies have diverged.
     """
     fleet = open_fleet()
-    session = open_index(fleet).by_id(session_id)
+    session = _one_of(fleet, sessions.to_show(fleet, words), words, as_json=as_json)
+    if session is None:
+        return
     conversation = conversation_of(session, None if full or as_json else _OUTPUT_CHARACTERS)
     for what in ("damaged line", "oversized line"):
         if conversation.left_out[what]:
@@ -55,10 +59,31 @@ def show(session_id: str, full: bool, as_json: bool) -> None:
                 )
             )
     if as_json:
-        output.as_json(sessions.conversation_json(fleet.store, session, conversation))
+        output.as_json(sessions.conversation_json(fleet, session, conversation))
         return
     _print_heading(fleet, session, len(conversation.steps))
     _print_steps(conversation, full)
+
+
+def _one_of(
+    fleet: Fleet, found: Sequence[Session], words: Sequence[str], *, as_json: bool
+) -> Session | None:
+    """The only one, or the one that the user picks. None if they pick none."""
+    if len(found) == 1:
+        return found[0]
+    if as_json:
+        raise ambiguous(" ".join(words), found)
+    if not (prompts.can_ask() and len(found) <= _MAX_CHOICES):
+        terms = query.parse(query.as_typed(words)).highlighted
+        session_table.show(fleet, found, places=True, terms=terms)
+        raise ambiguous(" ".join(words), found)
+    now = time.time()
+    labels = [
+        f"{shorten(one.title, 50)}  ({one.tank.key}, {formatting.ago(one.updated_at, now)})"
+        for one in found
+    ]
+    choice = prompts.pick(Message("ask_which_session"), labels)
+    return None if choice is None else found[choice]
 
 
 def _lines(step: Step, full: bool) -> list[str]:
@@ -93,6 +118,17 @@ def _print_heading(fleet: Fleet, session: Session, steps: int) -> None:
     )
     output.write((session.title, output.BOLD))
     output.write((" · ".join(filter(None, facts)), output.DIM))
+    [cost] = listing.costs_of(fleet, [session])
+    spent = formatting.session_facts(session, cost) + (["pinned"] if session.pinned else [])
+    if spent:
+        output.write((" · ".join(spent), output.DIM))
+    if session.step and session.snippet:
+        output.write(
+            (
+                Message("matched_at", hit=formatting.hit(session), snippet=session.snippet),
+                output.DIM,
+            )
+        )
     if session.diverged:
         output.write(
             (Message("went_another_way", copies=", ".join(session.diverged)), output.YELLOW)

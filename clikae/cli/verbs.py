@@ -41,6 +41,12 @@ SECTIONS = {
         ),
         Verb("home", "home", "Open the board, as plain `clikae` does", ("dashboard",), fast=True),
         Verb("fuel", "fuel", "Show how much quota each tank has", takes="target"),
+        Verb(
+            "usage",
+            "usage",
+            "Show where the tokens went: by day, tank, project or session",
+            is_new=True,
+        ),
         Verb("use", "use", "Set the tank that plain `claude` starts on", takes="tank", is_new=True),
         Verb(
             "to",
@@ -89,6 +95,13 @@ SECTIONS = {
     ),
     "Sessions": (
         Verb("show", "show", "Print a session's steps", takes="session"),
+        Verb(
+            "mark",
+            "mark",
+            "Give a session a title of your own, or pin it",
+            takes="session",
+            is_new=True,
+        ),
         Verb("clean", "clean", "Move redundant, old and big sessions to the trash"),
     ),
     "The lab": (
@@ -190,7 +203,10 @@ GUESSES = {
     **dict.fromkeys(("add", "new", "create", "signin", "auth"), "login ENGINE TANK"),
     **dict.fromkeys(("switch", "select", "choose"), "use ENGINE TANK"),
     **dict.fromkeys(("search", "find", "grep", "history"), "sessions WORDS"),
-    **dict.fromkeys(("stats", "quota", "limits", "usage"), "fuel"),
+    **dict.fromkeys(("quota", "limits"), "fuel"),
+    **dict.fromkeys(("stats", "cost", "costs", "tokens", "spend"), "usage"),
+    "pin": "mark ID --pin",
+    "unpin": "mark ID --unpin",
     **dict.fromkeys(("move", "carry"), "to"),
     **dict.fromkeys(("accounts", "profiles"), "tanks"),
     **dict.fromkeys(("install", "configure"), "setup"),

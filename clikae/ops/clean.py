@@ -6,12 +6,36 @@ from collections.abc import Sequence
 
 from clikae.model.json_access import Record
 from clikae.model.json_output import iso
+from clikae.ops.usage import count_before_deleting
 from clikae.sessions import clean
 from clikae.sessions.clean import Candidate, Criteria
 from clikae.sessions.index import Index
+from clikae.sessions.progress import open_index
 from clikae.sessions.sweep import Swept, sweep
 from clikae.store.fleet import Fleet
+from clikae.text.errors import CodedError
 from clikae.text.message import Message
+
+
+def narrowed(
+    fleet: Fleet, criteria: Criteria, tank: str | None, project: str | None, sessions: Sequence[str]
+) -> Criteria:
+    """The criteria, for just the tank, the project or the sessions that the user named."""
+    tanks = [] if tank is None else [one.key for one in fleet.ai_tanks_named(tank)]
+    index = open_index(fleet)
+    named = [index.any_copy(reference) for reference in sessions]
+    for reference, session in zip(sessions, named, strict=True):
+        if session.pinned:
+            raise CodedError("session_is_pinned", title=session.title, session_id=session.id)
+        if "@" in reference and len(sessions) == 1 and tank is None:
+            tanks = [session.tank.key]
+        elif "@" in reference:
+            raise CodedError("one_copy_only", reference=reference)
+    return criteria._replace(
+        tanks=tanks,
+        project=None if project is None else fleet.context.project_directory(project),
+        sessions=[session.id for session in named],
+    )
 
 
 def propose(fleet: Fleet, criteria: Criteria) -> list[Candidate]:
@@ -20,6 +44,7 @@ def propose(fleet: Fleet, criteria: Criteria) -> list[Candidate]:
 
 def apply(fleet: Fleet, criteria: Criteria, chosen: Sequence[Candidate]) -> Swept:
     """One that was opened or changed since it was proposed stays where it is."""
+    count_before_deleting(fleet.reloaded())
     swept = sweep(fleet.reloaded(), criteria, chosen)
     for candidate in swept.skipped:
         fleet.context.reporter.warn(Message("changed_so_it_stays", title=candidate.title))

@@ -5,7 +5,7 @@ The Python API returns these same objects. Times are ISO 8601 in UTC, and what i
 
 from __future__ import annotations
 
-from typing import Any, Literal, TypedDict
+from typing import Any, Literal, NotRequired, TypedDict
 
 # "from" is a keyword, so this one cannot be written as a class.
 CarryResult = TypedDict(
@@ -17,6 +17,8 @@ CarryResult = TypedDict(
         "session": str | None,
         "brief": str | None,
         "argv": list[str],
+        "context_tokens": int | None,
+        "brief_tokens": int | None,
     },
 )
 
@@ -157,3 +159,24 @@ class ExportResult(TypedDict):
     ref: str
     diverged: list[str]
     steps: list[dict[str, Any]]
+
+
+class UsageResult(TypedDict):
+    """Requests, tokens and their estimated price. `windows` and `note` come only with a window."""
+
+    rows: list[dict[str, Any]]
+    total: dict[str, Any]
+    unpriced: list[str]
+    skipped: int
+    windows: NotRequired[list[dict[str, Any]]]
+    note: NotRequired[str]
+
+
+class MarkResult(TypedDict):
+    """A session's title, the name that the user gave it, and whether it is pinned."""
+
+    id: str
+    engine: str
+    title: str
+    name: str | None
+    pinned: bool

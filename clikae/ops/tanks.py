@@ -5,10 +5,12 @@ from __future__ import annotations
 from typing import NamedTuple, cast
 
 from clikae.adapters.engine import Engine
+from clikae.adapters.registry import ENGINES
 from clikae.model import formatting, json_output
 from clikae.model.consent import Consent, Consents
 from clikae.model.tank import Account, Tank
 from clikae.ops.results import TankResult
+from clikae.ops.usage import count_before_deleting
 from clikae.store import burn_order, global_login
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
@@ -120,12 +122,16 @@ def propose_removal(fleet: Fleet, tank: Tank, *, keep_data: bool = False) -> Rem
         consequence = Message("only_shortcuts_go")
         outcome = Message("shortcuts_removed", tank=tank.key)
         return Removal(tank, keep_data, False, consequence, outcome, changes.notes)
+    engine = ENGINES[tank.engine]
+    about_history = []
+    if engine.is_ai and engine.sessions.records_tokens:
+        about_history.append(Message("usage_history_stays"))
     return Removal(
         tank,
         keep_data,
         False,
-        remove.consequence(fleet, tank),
-        remove.outcome(fleet, tank),
+        " ".join([remove.consequence(fleet, tank), *about_history]),
+        " ".join([remove.outcome(fleet, tank), *about_history]),
         changes.notes,
     )
 
@@ -149,6 +155,8 @@ def propose_removal_by_name(
 def apply_removal(fleet: Fleet, removal: Removal) -> Changed:
     """It is refused if the name has come to mean another tank since the proposal."""
     tank = removal.tank
+    if ENGINES[tank.engine].is_ai and not (removal.is_gone or removal.keep_data):
+        count_before_deleting(fleet.reloaded())
     with fleet.locked() as current:
         if not removal.is_gone:
             tank = current.require_same(tank)

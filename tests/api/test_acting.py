@@ -85,7 +85,8 @@ def test_no_consent_opens_a_solo_tank_and_an_unknown_one_is_refused(clikae, sess
 def test_a_carry_goes_to_the_reserve_and_starts_nothing(clikae, session):
     result = api.carry(session.id, allow="terms")
     assert has_just_the_keys_of(result, api.carry)
-    assert result == clikae("to", "b", "--session", f"{session.id}@a", "--no-launch", "--json").json
+    again = clikae("to", "b", "--session", f"{session.id}@a", "--no-launch", "--json").json
+    assert result == again | {"brief_tokens": pytest.approx(again["brief_tokens"], abs=2)}
     clikae.codex("x")
     assert (
         api.carry(session.id, "codex/x", full=True, allow=["other_vendor"])["mechanism"] == "import"

@@ -82,7 +82,8 @@ class Scene:
     def files(self):
         """Each file's bytes and mode, and each link's target.
 
-        What can be rebuilt, or holds nothing, is left out.
+        What can be rebuilt, or holds nothing, is left out. So is the usage history, which any
+        command that lists sessions adds to.
         """
         found = {}
         for top in self._saved:
@@ -101,7 +102,7 @@ class Scene:
         return {
             path: facts
             for path, facts in unstamped.items()
-            if not re.search(r"/\.cache/|/\.local/state\b|lock$|/Trash/info/", path)
+            if not re.search(r"/\.cache/|/\.local/state\b|lock$|/Trash/info/|/usage/history", path)
         }
 
 

@@ -40,6 +40,14 @@ READERS = (
     ),
     *(f"{verb} {session}" for verb in ("show", "export") for session in EACH_ENGINES),
     "sessions walnut",
+    "sessions cmd:ls file:a.py project:project model:opus branch:main tank:a",
+    "show",
+    "usage",
+    "usage --by tank --by project --by session --by model --since 2026-01-01",
+    "usage --by project --by model --csv",
+    "usage --by week --json",
+    "usage --window",
+    f"mark {CLAUDE}",
     "sessions --project",
     "fuel --why",
     "ps --json",
@@ -114,6 +122,7 @@ REPEATABLE = (
     "mail mute",
     "agent stop scout",
     "use claude b",
+    f"mark {CLAUDE} --name Mine --pin",
     "auto safe",
     "wake on",
     "resume ask-tank dry-only",
@@ -234,7 +243,7 @@ def _talk(harness, text):
         text,
         text,
     )
-    session.reply("It passes.").note("custom-title", customTitle=text).limit()
+    session.paid(content="It passes.", model=text).note("custom-title", customTitle=text).limit()
     write(session.path.with_suffix("") / "tool-results/long.txt", text)
     forked = harness.session(
         a, "Go two ways.", cwd=harness.home / text.replace("/", "")[:200], session_id=FORKED

@@ -39,10 +39,10 @@ class Page(HTMLParser):
 
 
 def test_json_is_what_show_prints_and_markdown_is_the_default(clikae, source):
-    assert (
-        clikae("export", source.id, "--format", "json").json | {"origin": None, "mail": []}
-        == clikae("show", source.id, "--json").json
-    )
+    exported = clikae("export", source.id, "--format", "json").json
+    shown = clikae("show", source.id, "--json").json
+    not_shared = ("origin", "mail", "model", "context_tokens", "cost", "pinned")
+    assert exported | {key: shown[key] for key in not_shared} == shown
     assert re.findall(r"^## .*", clikae("export", source.id).out, re.M)[2:4] == [
         "## 3. You",
         "## 4. Tool: Bash",

@@ -291,7 +291,13 @@ def test_a_tank_with_a_new_verbs_name_still_starts(clikae, tanks, name):
 
 @pytest.mark.parametrize(
     ("guess", "verb"),
-    [("add", "login"), ("switch", "use"), ("search", "sessions"), ("stats", "fuel")],
+    [
+        ("add", "login"),
+        ("switch", "use"),
+        ("search", "sessions"),
+        ("stats", "usage"),
+        ("quota", "fuel"),
+    ],
 )
 def test_a_likely_guess_points_to_the_right_verb(clikae, tanks, guess, verb):
     clikae(guess, "claude", "work", check=False).refuses(f"clikae {verb}")

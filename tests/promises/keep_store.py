@@ -15,6 +15,7 @@ from tests.promises.test_stores import STORES, THEIR_HOME, copy_home
 
 USE = (
     "auto safe",
+    f"mark {CLAUDE} --name Mine --pin",
     "init claude kept --from ~/.claude-old",
     "solo claude kept",
     "share settings claude a",
@@ -29,6 +30,8 @@ QUESTIONS = (
         for line in ("tanks", "fuel", "status", "share", "bind", "memory status", "mcp list")
     ),
     *(f"{line} --json" for line in ("agent ps", "mail log", "mail rooms")),
+    "usage --by tank --by session --by model --json",
+    f"mark {CLAUDE} --json",
     EXPERIMENT,
     "agent events scout",
     "auto",

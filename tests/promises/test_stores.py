@@ -135,8 +135,8 @@ def test_a_store_of_a_newer_format_is_read_and_never_written(clikae):
     before = Scene(clikae).files()
     for line in (*READERS, *WRITERS, *JOBS):
         result = forks.run(line)
-        assert (result.code, "newer than this clikae" in result.err) == (
-            (0, False) if line in READERS else (1, True)
-        ), line
+        assert result.code == (0 if line in READERS else 1), line
+        would_write = line not in READERS or line.startswith("usage")  # which adds to its history
+        assert ("newer than this clikae" in result.err) == would_write, line
     assert all(forks.is_orderly(forks.run(line)) for line in LAUNCHES)
     assert not differences(Scene(clikae).files(), before)

@@ -15,6 +15,7 @@ import clikae as package
 from clikae.cli.launch import RELEASE_FLAG
 from clikae.cli.verbs import LAUNCH_FLAGS, VERBS, load
 from clikae.store.transaction import STEP_KINDS
+from clikae.usage.report import GROUPINGS
 from scripts.reference import commands_of
 from tests.faults import forks, full_home
 from tests.faults.full_home import CLAUDE, CODEX, JOBS
@@ -27,6 +28,9 @@ PRINT_JSON = {
         for line in ("memory status", "mcp list", "agent ps", "mail log", "mail rooms", "mail read")
     },
     "sessions": "sessions --all",
+    "usage": "usage " + " ".join(f"--by {grouping}" for grouping in GROUPINGS),
+    "usage --window": "usage --window",
+    "mark": f"mark {CLAUDE}",
     "branch": f"branch {CLAUDE} --at 4 --prompt 1=Hello",
     "show": f"show {CLAUDE}",
     "diff": f"diff {CODEX} {CLAUDE}",
@@ -115,5 +119,7 @@ def stored_steps():
 def test_the_public_surface_is_as_pinned(clikae):
     offered = {*commands(), *json_keys(clikae), *python_names(), *stored_steps()}
     pinned = set(PINNED.read_text().splitlines())
-    assert sorted(pinned - offered) == [], "programs may rely on these"
+    # What was required may become optional.
+    still_taken = offered | {f"{line} required" for line in offered}
+    assert sorted(pinned - still_taken) == [], "programs may rely on these"
     assert not offered - pinned, "add these to surface.txt:\n" + "\n".join(sorted(offered - pinned))

@@ -11,7 +11,7 @@ import tracemalloc
 import pytest
 
 import clikae as package
-from clikae.sessions import index, indexer
+from clikae.sessions import index, indexer, query, updater
 from clikae.system import jsonl
 from tests.harness import DAY, HOUR, Transcript, append, this_fleet, write
 
@@ -206,7 +206,7 @@ def test_a_long_build_is_shared_out_newest_first_with_progress(clikae, monkeypat
     shared = []
     steps = []
     in_parallel = indexer.build_in_parallel
-    monkeypatch.setattr(index, "_PARALLEL_FROM_BYTES", 0)
+    monkeypatch.setattr(updater, "_PARALLEL_FROM_BYTES", 0)
     monkeypatch.setattr(
         indexer,
         "build_in_parallel",
@@ -214,7 +214,7 @@ def test_a_long_build_is_shared_out_newest_first_with_progress(clikae, monkeypat
     )
     monkeypatch.setattr(indexer, "_read", None)  # so the other processes must have done it all
     found = index.Index(this_fleet(), lambda *step: steps.append(step)).sessions(
-        index.Filter(["walnut"])
+        index.Filter(query.parse("walnut"))
     )
     assert len(found) == 20
     assert [job.file.changed_ns // 10**9 - 10**9 for job in shared] == list(range(19, -1, -1))

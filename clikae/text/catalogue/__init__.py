@@ -25,6 +25,7 @@ AREAS = (
     "store",
     "system",
     "tanks",
+    "usage",
 )
 _loaded: Words = {}
 

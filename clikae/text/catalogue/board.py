@@ -79,4 +79,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "add_second_account": "To add a second account, press S (clikae setup).",
     "or_set_up": "Or press S to be guided through it (clikae setup).",
+    "lapses_at_this_pace": "At this pace, about {lapses_percent}% of the week lapses unspent.",
 }

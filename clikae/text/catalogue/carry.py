@@ -143,4 +143,10 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "Run it in a terminal of your own.",
     ),
     "will_ask_there": "It will first ask for a yes in that terminal.",
+    "brief_would_send": "A brief would send about {brief}.",
+    "sends_again": "The next turn sends about {context} tokens again.",
+    "brief_sends": "The brief sends about {brief} tokens.",
+    "brief_sends_instead": (
+        "The brief sends about {brief} tokens, in place of the session's {context}."
+    ),
 }

@@ -74,4 +74,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "No account can be added, since claude, codex and grok are all missing from PATH."
     ),
     "try_this_command": "Try `clikae {command}`.",
+    "at_this_pace": "At the present pace (an estimate):",
 }

@@ -33,4 +33,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "See `clikae fuel --why`.",
     ),
     "tank_has_no_fuel": "{tank} is {verdict}",
+    "week_lapses": "about {lapses_percent}% of the week lapses",
+    "dry_by": "dry by about {clock}",
 }

@@ -25,6 +25,7 @@ PLURALS = {
     "peer message": "peer messages",
     "question": "questions",
     "reasoning block": "reasoning blocks",
+    "record": "records",
     "repeat": "repeats",
     "request": "requests",
     "rewound step": "rewound steps",

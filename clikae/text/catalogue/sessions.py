@@ -92,4 +92,27 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "which_has_reset": "that has reset",
     "until_time": "until {time}",
     "nothing_is_live": "No session is open.",
+    "pin_does_not_stop_engine": "A pin stops only `clikae clean`. {advice}",
+    "name_too_long": (
+        "A session's name may have at most {max_name_length} characters.",
+        "Shorten it.",
+    ),
+    "nothing_to_show_here": (
+        "No session was recorded in {path}.",
+        "`clikae sessions --all` lists every directory's.",
+    ),
+    "one_copy_only": (
+        "{reference} names a tank's copy, so it must stand alone.",
+        "Give plain ids, and name the tank with --tank.",
+    ),
+    "session_is_pinned": (
+        '"{title}" is pinned.',
+        "`clikae mark {session_id} --unpin` takes the pin away.",
+    ),
+    "is_now_called": 'The session is now called "{title}".',
+    "is_not_pinned": '"{title}" is not pinned.',
+    "is_pinned": '"{title}" is pinned.',
+    "pin_and_unpin": ("--pin and --unpin cannot be used together.", "Choose one."),
+    "matched_at": "Matched at {hit}{snippet}",
+    "ask_which_session": "Which session?",
 }

@@ -137,4 +137,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
         'Write it as [tanks."ENGINE/TANK"].',
     ),
     "notify_unreadable": ("{cause}, so no notifications are sent", "Correct that line."),
+    "a_price": "a number of dollars for a million tokens",
+    "unknown_kind_of_token": "prices.{model}.{kind} is not one of {kinds}",
+    "model_needs_quotes": "the name in [prices.{model}.{kind}] has a dot, so it must be in quotes",
 }

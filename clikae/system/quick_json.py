@@ -11,6 +11,7 @@ from clikae.model.json_access import MAX_DEPTH, Record
 from clikae.system.jsonl import parse
 
 T = TypeVar("T")
+_REFUSALS = (ValueError, msgspec.MsgspecError, MemoryError)
 _SHORT_BYTES = 1200  # too few to nest deeper than Python can follow
 
 
@@ -23,7 +24,7 @@ def decoder_of(shape: type[T]) -> Callable[[bytes], T | None]:
             return None
         try:
             return decode(line)
-        except (ValueError, msgspec.MsgspecError):
+        except _REFUSALS:
             return None
 
     return decoded
@@ -36,7 +37,7 @@ def parse_quickly(line: bytes) -> Record | None:
     """The same as `jsonl.parse`, in about half the time."""
     try:
         return parse(line) if _may_be_too_deep(line) else _decode_record(line)
-    except (ValueError, msgspec.MsgspecError):
+    except _REFUSALS:
         # msgspec refuses a lone surrogate, which JavaScript leaves when it cuts an emoji.
         return parse(line)
 

@@ -27,7 +27,7 @@ ACTIONS = (
     Action("Agents", "decide(True)", ("y",), "Allow what the agent waits for"),
     Action("Agents", "decide(False)", ("N",), "Deny it"),
     Action("Agents", "send_line", ("i",), "Send the agent a line"),
-    Action("Find", "search", ("/",), "Search titles and full text, in every tank", "search"),
+    Action("Find", "search", ("/",), "Search every tank: words, file:, cmd:, branch:", "search"),
     Action("Find", "everywhere", ("R",), "Show every directory's sessions, or this one's"),
     Action("Find", "clean", ("c",), "Choose sessions to move to the trash"),
     Action("Tanks", "set_up", ("S",), "Run the guided set-up"),

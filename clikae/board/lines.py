@@ -207,7 +207,7 @@ class RowRenderer:
             note,
             cell(session.tank.key, tank, MUTED),
             cell(_tail(formatting.place(session.cwd), place), place, MUTED),
-            plain(f"{'!' if expiring else '' + age:>4}", CAUTION if expiring else MUTED),
+            plain(f"{('!' if expiring else '') + age:>4}", CAUTION if expiring else MUTED),
         )
 
 

@@ -1,3 +1,4 @@
+import os
 import time
 
 import pytest
@@ -434,5 +435,15 @@ def test_search_takes_fields_and_shows_commands_after_prose(clikae, play):
         await board.until("Match: step 2, ran: alembic upgrade head")
         await board.until("claude-opus-5 · 84k context · $0.42 (estimate)")
         assert "Talk of" not in board.text
+
+    play(script)
+
+
+def test_a_session_that_is_about_to_be_deleted_still_shows_its_age(clikae, play):
+    old = clikae.session(clikae.claude("a"), at=time.time() - 28.5 * 86400)
+    os.utime(old.path, (old.at, old.at))
+
+    async def script(board):
+        await board.until("!28d")
 
     play(script)

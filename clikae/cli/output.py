@@ -126,6 +126,18 @@ def error_as_json(error: ClikaeError) -> None:
             as_json({"error": {"code": error.code, "message": str(error)}})
 
 
+def room() -> int:
+    """How many columns a line on stdout may take. A pipe has no limit."""
+    return (os.get_terminal_size(1).columns or 80) if sys.stdout.isatty() else sys.maxsize
+
+
+def cut_to(text: str, width: int) -> str:
+    text = text[: width + 1]
+    while width_of(text) > width:
+        text = f"{text[:-2]}…"
+    return text
+
+
 def width_of(text: str) -> int:
     if text.isascii():
         return len(text)
@@ -134,7 +146,7 @@ def width_of(text: str) -> int:
     return cell_len(text)
 
 
-def aligned(rows: Iterable[Sequence[Cell]]) -> Iterator[list[Cell]]:
+def aligned(rows: Iterable[Sequence[Cell]]) -> Iterator[list[tuple[str, str]]]:
     """The rows, with each cell on one line and padded to its column. Empty columns take no room."""
     lines = [
         [(one_line(c), "") if isinstance(c, str) else (one_line(c[0]), c[1]) for c in row]

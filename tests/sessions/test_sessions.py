@@ -306,3 +306,12 @@ def test_merely_opening_a_session_does_not_make_it_the_newest(clikae):
     assert [
         row["title"] for row in clikae("sessions", "-a", "--tank", "opened", "--json").json
     ] == ["Newer.", "Older."]
+
+
+@pytest.mark.parametrize(("width", "facts"), [(140, "opus-5  84k ctx  $0.42"), (70, "$0.42")])
+def test_a_row_has_as_many_facts_as_fit_the_terminal(clikae, terminal, width, facts):
+    clikae.session(clikae.claude("a"), "A long title. " * 9).paid(84_000, 0)
+    assert clikae("sessions").out.endswith("…  opus-5  84k ctx  $0.42\n")
+    screen = terminal(size=(width, 24))
+    screen.run("clikae sessions")
+    screen.wait_for(f"…  {facts}\n")

@@ -6,6 +6,7 @@ vocabulary, and the first that knows the call answers.
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterable
 from functools import lru_cache
@@ -99,8 +100,14 @@ def _actions_of_command(command: str) -> str:
 def _files_printed_by(command: str) -> list[str]:
     found = _PRINTS_FILES.findall(actions.shortened(command))
     words = [word.strip("'\"") for arguments in found for word in arguments.split()]
+    moved = re.match(r"cd ([\w./-]+) *(?:&&|;)", command) if words else None
+    folder = moved[1] if moved else ""
     # The other words are options, numbers of lines, and sed's scripts.
-    return [word for word in words if re.fullmatch(r"(?![-+]|\d+p?$|/.*/p$)[^,$*]+", word)]
+    return [
+        os.path.join(folder, word)
+        for word in words
+        if re.fullmatch(r"(?![-+]|\d+p?$|/.*/p$)[^,$*]+", word)
+    ]
 
 
 def printed(call: ToolCall) -> str:

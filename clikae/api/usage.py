@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterable
+from datetime import date
 
 from clikae.api.common import PathLike, open_fleet, raises_clikae_errors, words_from
-from clikae.ops import usage
+from clikae.ops import usage, usage_windows
 from clikae.ops.results import UsageResult
 
 
@@ -14,8 +15,8 @@ from clikae.ops.results import UsageResult
 def read_usage(
     by: Iterable[str] | str = (),
     *,
-    since: str | None = None,
-    until: str | None = None,
+    since: str | date | None = None,
+    until: str | date | None = None,
     tank: str | None = None,
     engine: str | None = None,
     project: PathLike | None = None,
@@ -26,6 +27,9 @@ def read_usage(
     `by` is one grouping or several, and by default the day. `project` is any directory of one.
     """
     directory = None if project is None else os.fspath(project)
-    request = usage.UsageRequest(words_from(by), since, until, tank, engine, directory)
+    start, end = (None if moment is None else str(moment) for moment in (since, until))
+    request = usage.UsageRequest(words_from(by), start, end, tank, engine, directory)
     fleet = open_fleet()
-    return (usage.windows(fleet, request) if window else usage.report(fleet, request)).as_json()
+    return (
+        usage_windows.windows(fleet, request) if window else usage.report(fleet, request)
+    ).as_json()

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Sequence
 
 import click
@@ -12,6 +13,7 @@ from clikae.cli.request import open_fleet
 from clikae.ops import fuel as fuel_op
 from clikae.ops.fuel import Standing
 from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 
 @click.command()
@@ -58,6 +60,8 @@ def fuel(
         from clikae.cli import tables
 
         tables.fuel(readings, next_tanks=[row.reading.tank for row in standings if row.is_next])
+        if sys.stdout.isatty() and any(reading.state == "dry" for reading in readings):
+            output.write((Message("see_what_spent_it"), output.DIM))
     if check:
         fuel_op.require_fuel(fleet, words, readings)
 

@@ -34,9 +34,9 @@ def mark(session_id: str, name: str | None, pin: bool, unpin: bool, as_json: boo
         state = Message("is_pinned", title=marked["title"])
     else:
         state = Message("is_not_pinned", title=marked["title"])
-    if name is None and pinned is None:
+    if name is not None:
+        output.done(Message("is_now_called", title=marked["title"]))
+    if pinned is not None:
+        output.done(state)
+    elif name is None:
         output.write(state)
-    else:
-        output.done(
-            state if pinned is not None else Message("is_now_called", title=marked["title"])
-        )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from datetime import date, timedelta
+from typing import TYPE_CHECKING
 
 import click
 
@@ -10,9 +11,12 @@ from clikae.cli import output
 from clikae.cli.parsing import json_option, project_option
 from clikae.cli.request import open_fleet
 from clikae.ops import usage as usage_op
-from clikae.ops.usage import UsageRequest
+from clikae.ops.usage import Report, UsageRequest
 from clikae.text.errors import CodedError
 from clikae.usage.report import GROUPINGS
+
+if TYPE_CHECKING:
+    from clikae.ops.usage_windows import WindowsReport
 
 _DAYS_SHOWN = 30
 
@@ -63,7 +67,13 @@ def usage(
     if is_recent:
         since = str(date.today() - timedelta(_DAYS_SHOWN - 1))
     request = UsageRequest(by, since, until, tank, engine, project)
-    found = usage_op.windows(fleet, request) if window else usage_op.report(fleet, request)
+    found: Report | WindowsReport
+    if window:
+        from clikae.ops.usage_windows import windows
+
+        found = windows(fleet, request)
+    else:
+        found = usage_op.report(fleet, request)
     if as_json:
         output.as_json(found.as_json())
         return
@@ -71,7 +81,7 @@ def usage(
 
     if as_csv:
         usage_tables.csv(found)
-    elif isinstance(found, usage_op.WindowsReport):
-        usage_tables.windows(found)
-    else:
+    elif isinstance(found, Report):
         usage_tables.table(found, days=_DAYS_SHOWN if is_recent else None)
+    else:
+        usage_tables.windows(found)

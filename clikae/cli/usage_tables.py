@@ -3,18 +3,20 @@
 from __future__ import annotations
 
 import io
-import os
-import sys
 import time
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from clikae.cli import output
 from clikae.model import formatting
 from clikae.model.plain_text import one_line, shorten
-from clikae.ops.usage import Report, WindowReport, WindowsReport
+from clikae.ops.usage import Report
 from clikae.text.message import Message
+from clikae.usage.report import Scope
 from clikae.usage.sums import Sum
+
+if TYPE_CHECKING:
+    from clikae.ops.usage_windows import WindowReport, WindowsReport
 
 _FIGURES = ("requests", "input", "output", "cache_read", "cache_write", "cost")
 _HEADINGS = ("REQUESTS", "INPUT", "OUTPUT", "CACHE READ", "CACHE WRITE", "COST")
@@ -25,35 +27,65 @@ _MIN_BAR = 6
 _MAX_BAR = 24
 _MIN_LABEL = 12
 _MAX_TITLE = 48
-_SESSIONS_IN_A_WINDOW = 8
+_SESSIONS_IN_A_WINDOW = 5
 _FORMULA_STARTS = ("=", "+", "-", "@")
 
 
 def table(report: Report, *, days: int | None) -> None:
     """`days` is how many are shown, if the user gave no time."""
     if not report.rows:
-        output.err(Message("no_usage"))
-    else:
-        _print_rows(report, report.rows)
-        _print_price_notes(report.total)
+        output.err(_nothing_on_record(report.scope))
+        return
+    _print_rows(report, report.rows)
     if days:
-        output.err((Message("usage_is_recent", days=days), output.DIM))
+        output.write((Message("usage_is_recent", days=days), output.DIM))
+    if "tank" in report.by and any(
+        group[report.by.index("tank")] is None for group, _ in report.rows
+    ):
+        output.write((Message("unknown_payer"), output.DIM))
+    _print_price_notes(report.total)
+
+
+def _nothing_on_record(scope: Scope) -> str:
+    """It says how the options were read, since a slip in one looks the same as no usage."""
+    now = time.time()
+    limits = []
+    if scope.project:
+        limits.append(Message("for_project", path=formatting.place(scope.project)))
+    if scope.since is not None:
+        limits.append(Message("since_time", clock=formatting.clock(max(0, scope.since), now)))
+    if scope.until is not None:
+        limits.append(Message("before_time", clock=formatting.clock(max(0, scope.until), now)))
+    return Message("no_usage", limits=" ".join(limits))
 
 
 def windows(report: WindowsReport) -> None:
+    """The emptiest tank comes last, where it stays on the screen."""
     now = time.time()
-    idle = []
-    for found in report.windows:
-        if not (found.report.rows or found.window.used_percent):
-            idle.append(found)
+    unused = []
+    shown = None
+    in_order = sorted(
+        report.windows, key=lambda one: (one.reading.state == "dry", one.reading.fullest)
+    )
+    for found in in_order:
+        spent = found.report
+        if not (spent.rows or found.by_twins.requests or found.window.used_percent):
+            unused += [found.reading.tank.key] if found.window.is_weekly else []
             continue
-        output.write((found.reading.tank.key, output.BOLD), "  ", _about(found, now))
-        if found.report.rows:
-            _print_rows(found.report, found.report.rows[:_SESSIONS_IN_A_WINDOW], indent="  ")
-        else:
+        state = ("  dry" if found.reading.state == "dry" else "", output.RED)
+        output.write((found.reading.tank.key, output.BOLD), state, "  ", _about(found, now))
+        if not spent.rows:
             output.write("  ", Message("nothing_spent_here"))
+        elif shown == (found.reading.tank, spent.total.requests):
+            output.write("  ", Message("same_sessions"))
+        else:
+            _print_rows(spent, spent.rows[:_SESSIONS_IN_A_WINDOW], indent="  ")
+        shown = (found.reading.tank, spent.total.requests)
+        if found.by_twins.requests:
+            twins = ", ".join(found.reading.twins)
+            more = f"{formatting.tokens(found.by_twins.tokens)} tokens, {_cost(found.by_twins)}"
+            output.write("  ", Message("twins_spent", twins=twins, more=more))
         output.write()
-    unused = {found.reading.tank.key: None for found in idle if found.window.is_weekly}
     if unused:
         output.write(Message("no_use_this_week", unused=", ".join(unused)))
     if report.total.requests:
@@ -103,8 +135,6 @@ def _about(found: WindowReport, now: float) -> str:
         Message("since_time", clock=formatting.clock(found.since, now)),
         f"resets {formatting.when(window.resets_at, now)}",
     ]
-    if found.reading.twins:
-        parts.append(Message("window_is_shared", twins=", ".join(found.reading.twins)))
     return " · ".join(parts)
 
 
@@ -128,7 +158,7 @@ def _print_rows(
         for _, found in report.rows[len(shown) :]:
             sums[-1].include(found)
     labels = [[grouping.upper() for grouping in report.by], *labels, ["Total", *blank]]
-    width = _terminal_width() - len(indent)
+    width = output.room() - len(indent)
     label_widths = [max(map(output.width_of, column)) for column in zip(*labels, strict=True)]
     figures = _figures([*sums, report.total], short=False)
     room = width - len(figures[0]) - sum(label + 2 for label in label_widths) - 2
@@ -195,10 +225,9 @@ def _bars(sums: Sequence[Sum], total: Sum, width: int) -> Iterator[str]:
 
 def _fitted(text: str, width: int, grouping: str) -> str:
     """The text, cut or padded to a width. A path says most at its end."""
-    while output.width_of(text) > width:
-        text = f"…{text[2:]}" if grouping == "project" else f"{text[:-2]}…"
+    text = (
+        output.cut_to(text[::-1], width)[::-1]
+        if grouping == "project"
+        else output.cut_to(text, width)
+    )
     return text + " " * (width - output.width_of(text))
-
-
-def _terminal_width() -> int:
-    return (os.get_terminal_size(1).columns or 80) if sys.stdout.isatty() else sys.maxsize

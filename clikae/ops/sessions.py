@@ -61,7 +61,9 @@ def to_show(fleet: Fleet, words: Sequence[str]) -> list[Session]:
         return [index.by_id(words[0])]
     found = _matching(index, words) if "".join(words).strip() else []
     if not found:
-        return [index.by_id(" ".join(words))]  # which raises the error for an unknown session
+        error = CodedError("no_matching_session", words=" ".join(words))
+        error.code = "unknown_session"  # as it was when `show` took only ids
+        raise error
     if len(found) > 1 and len({session.id for session in found}) == 1:
         raise ambiguous(words[0], found)
     return found

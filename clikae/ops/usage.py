@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -10,10 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES, engine_named
 from clikae.model import formatting, times
-from clikae.model.fuel import HOUR, MINUTE, WEEK, Reading, Window
 from clikae.model.json_access import Record
-from clikae.model.json_output import iso
-from clikae.model.session import CLOCK_SLACK
 from clikae.model.tank import Tank
 from clikae.sessions.index import Index
 from clikae.sessions.progress import open_index
@@ -28,11 +24,6 @@ from clikae.usage.tank_names import Payer
 
 if TYPE_CHECKING:
     from clikae.ops.results import UsageResult
-
-_USUAL_WINDOWS = (
-    Window(5 * HOUR // MINUTE, None, None, None),
-    Window(WEEK // MINUTE, None, None, None),
-)
 
 
 class UsageRequest(NamedTuple):
@@ -52,19 +43,20 @@ class Report(NamedTuple):
     by: Sequence[str]
     rows: list[tuple[tuple[Any, ...], Sum]]
     total: Sum
-    titles: dict[tuple[str, str], str]  # of the sessions that are still there
-    skipped: int  # records whose counts could not be believed
+    titles: dict[tuple[str, str], str]  # by engine and id
+    skipped: int = 0  # records whose counts could not be believed
+    scope: Scope = Scope()
 
     def rows_as_json(self) -> list[Record]:
         return [
-            self._labels(group) | _sum_json(found) | {"unpriced": sorted(found.unpriced)}
+            self._labels(group) | sum_json(found) | {"unpriced": sorted(found.unpriced)}
             for group, found in self.rows
         ]
 
     def as_json(self) -> UsageResult:
         return {
             "rows": self.rows_as_json(),
-            "total": _sum_json(self.total),
+            "total": sum_json(self.total),
             "unpriced": sorted(self.total.unpriced),
             "skipped": self.skipped,
         }
@@ -83,99 +75,25 @@ class Report(NamedTuple):
         return labels
 
 
-class WindowReport(NamedTuple):
-    """The sessions that spent one window of a tank."""
-
-    reading: Reading
-    window: Window  # with no reset if its start is not known
-    since: float
-    report: Report
-
-    def heading_as_json(self) -> Record:
-        return {
-            "tank": self.reading.tank.key,
-            "window": self.window.label,
-            "since": iso(self.since),
-            "resets_at": iso(self.window.resets_at),
-            "used_percent": self.window.used_percent,
-            "total": _sum_json(self.report.total),
-        }
-
-
-class WindowsReport(NamedTuple):
-    """The current windows of each tank."""
-
-    windows: list[WindowReport]
-    total: Sum  # of each tank's longest window
-    skipped: int
-
-    def as_json(self) -> UsageResult:
-        return {
-            "rows": [
-                {"tank": one.reading.tank.key, "window": one.window.label} | row
-                for one in self.windows
-                for row in one.report.rows_as_json()
-            ],
-            "total": _sum_json(self.total),
-            "unpriced": sorted(self.total.unpriced),
-            "skipped": self.skipped,
-            "windows": [one.heading_as_json() for one in self.windows],
-            "note": str(Message("elsewhere_not_visible")),
-        }
-
-
 def report(fleet: Fleet, request: UsageRequest) -> Report:
     by = list(dict.fromkeys(word.strip().lower() for word in request.by)) or ["day"]
     for grouping in by:
         if grouping not in GROUPINGS:
             raise CodedError("unknown_grouping", grouping=grouping, groupings=", ".join(GROUPINGS))
-    scope = _scope_of(fleet, request)
-    index = _counted(fleet)
-    with _history(fleet) as history:
+    scope = scope_of(fleet, request)
+    index = counted_index(fleet)
+    with open_history(fleet) as history:
         if request.tank is not None:
             scope = scope._replace(tanks=_payers_named(fleet, history, request.tank, scope.engine))
         table = history.table(by, scope)
-    titles = index.titles_by_id() if "session" in by else {}
-    return Report(by, _in_order(by, table), table.total, titles, _report_skipped(index, scope))
+    titles = titles_of(index) if "session" in by else {}
+    return Report(by, in_order(by, table), table.total, titles, report_skipped(index, scope), scope)
 
 
-def windows(fleet: Fleet, request: UsageRequest) -> WindowsReport:
-    """For each tank, the sessions that have spent its current windows."""
-    from clikae.fuel.read import read_fuel
-
-    if request.by or request.since is not None or request.until is not None:
-        raise CodedError("window_conflict")
-    scope = _scope_of(fleet, request)
-    tanks = [tank for tank in fleet.ai_tanks if scope.engine in (None, tank.engine)]
-    if request.tank is not None:
-        tanks = _tanks_named(fleet, request.tank, scope.engine)
-    readings = read_fuel(
-        fleet, [tank for tank in tanks if ENGINES[tank.engine].sessions.records_tokens]
-    )
-    index = _counted(fleet)
-    titles = index.titles_by_id()
-    found = []
-    total = Sum()
-    with _history(fleet) as history:
-        for reading in readings:
-            payers = [Payer(reading.tank.key, is_removed=False)]
-            for window, since in _current_windows(reading):
-                table = history.table(
-                    ["session"],
-                    scope._replace(since=since, until=time.time() + CLOCK_SLACK, tanks=payers),
-                )
-                rows = _in_order(["session"], table)
-                found.append(
-                    WindowReport(
-                        reading, window, since, Report(["session"], rows, table.total, titles, 0)
-                    )
-                )
-            total.include(found[-1].report.total)
-    return WindowsReport(
-        found,
-        total,
-        _report_skipped(index, scope._replace(tanks=[Payer(tank.key, False) for tank in tanks])),
-    )
+def titles_of(index: Index) -> dict[tuple[str, str], str]:
+    """The title of each session that is still there, or that the user gave a name."""
+    names = {session: mark.name for session, mark in index.marks.items() if mark.name}
+    return names | index.titles_by_id()
 
 
 def count_before_deleting(fleet: Fleet) -> None:
@@ -188,27 +106,7 @@ def count_before_deleting(fleet: Fleet) -> None:
         )
 
 
-def _current_windows(reading: Reading) -> list[tuple[Window, float]]:
-    """Each window with its start, the shortest first.
-
-    If its reset is not known, it is taken to end now.
-    """
-    now = time.time()
-    general = [window for window in reading.windows if window.model is None and window.minutes]
-    has_week = any(window.is_weekly for window in general)
-    has_hours = any(not window.is_weekly for window in general)
-    general += [
-        usual for usual in _USUAL_WINDOWS if not (has_week if usual.is_weekly else has_hours)
-    ]
-    found = []
-    for window in sorted(general, key=lambda window: window.minutes or 0):
-        if (window.resets_at or 0) <= now:
-            window = window._replace(resets_at=None, used_percent=None)
-        found.append((window, (window.resets_at or now) - (window.minutes or 0) * MINUTE))
-    return found
-
-
-def _scope_of(fleet: Fleet, request: UsageRequest) -> Scope:
+def scope_of(fleet: Fleet, request: UsageRequest) -> Scope:
     engine = None
     if request.engine is not None:
         named = engine_named(request.engine)
@@ -228,7 +126,7 @@ def _require_counted(engine: Engine) -> None:
         raise CodedError("records_no_tokens", name=engine.name)
 
 
-def _tanks_named(fleet: Fleet, word: str, engine: str | None) -> list[Tank]:
+def tanks_named(fleet: Fleet, word: str, engine: str | None) -> list[Tank]:
     """The tanks with that name whose engines record their tokens."""
     named = fleet.ai_tanks_named(word, engine)
     counted = [
@@ -244,7 +142,7 @@ def _tanks_named(fleet: Fleet, word: str, engine: str | None) -> list[Tank]:
 def _payers_named(fleet: Fleet, history: History, word: str, engine: str | None) -> list[Payer]:
     """The tanks with that name, or if there is none now, those that had it and were removed."""
     try:
-        return [Payer(tank.key, is_removed=False) for tank in _tanks_named(fleet, word, engine)]
+        return [Payer(tank.key) for tank in tanks_named(fleet, word, engine)]
     except ClikaeError:
         removed = [
             payer
@@ -256,7 +154,7 @@ def _payers_named(fleet: Fleet, history: History, word: str, engine: str | None)
         return removed
 
 
-def _counted(fleet: Fleet) -> Index:
+def counted_index(fleet: Fleet) -> Index:
     index = open_index(fleet)
     index.update()
     problem = index.counting_problem
@@ -267,19 +165,19 @@ def _counted(fleet: Fleet) -> Index:
 
 
 @contextmanager
-def _history(fleet: Fleet) -> Iterator[History]:
+def open_history(fleet: Fleet) -> Iterator[History]:
     prices = Prices(fleet)
     with database.viewed(fleet.store) as connection:
         yield History(fleet, connection, prices)
     prices.save()
 
 
-def _report_skipped(index: Index, scope: Scope) -> int:
+def report_skipped(index: Index, scope: Scope) -> int:
     found = [
         (count, path)
         for tank, path, count in index.bad_counts()
         if scope.engine in (None, tank.partition("/")[0])
-        and (scope.tanks is None or Payer(tank, is_removed=False) in scope.tanks)
+        and (scope.tanks is None or Payer(tank) in scope.tanks)
     ]
     skipped = sum(count for count, _ in found)
     if skipped:
@@ -296,7 +194,7 @@ def _report_skipped(index: Index, scope: Scope) -> int:
     return skipped
 
 
-def _in_order(by: Sequence[str], table: Table) -> list[tuple[tuple[Any, ...], Sum]]:
+def in_order(by: Sequence[str], table: Table) -> list[tuple[tuple[Any, ...], Sum]]:
     """By each grouping in turn: a period by its date, and any other by what it has cost in all."""
     weights: dict[tuple[Any, ...], tuple[float, int]] = {}
     for group, found in table.rows.items():
@@ -314,7 +212,7 @@ def _in_order(by: Sequence[str], table: Table) -> list[tuple[tuple[Any, ...], Su
     return sorted(table.rows.items(), key=place)
 
 
-def _sum_json(found: Sum) -> Record:
+def sum_json(found: Sum) -> Record:
     return {
         "requests": found.requests,
         "input": found.input,

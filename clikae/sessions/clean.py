@@ -75,6 +75,8 @@ class Criteria(NamedTuple):
     def heading(self, section: Section) -> str:
         if section != "old":
             return _HEADINGS[section]
+        if self.sessions and not (self.days or self.min_bytes):
+            return Message("the_sessions_named")
         tests = (
             self.days and Message("untouched_for", days=self.days),
             self.min_bytes and Message("at_least_megabytes", megabytes=self.min_bytes / 1000000.0),

@@ -13,8 +13,10 @@ from clikae.adapters.registry import ENGINES
 from clikae.model.open_session import OpenSession
 from clikae.model.session import Session, SessionRef
 from clikae.model.tank import Tank
-from clikae.sessions import database, marks, steps, updater
+from clikae.sessions import database, steps, updater
 from clikae.sessions.filters import Filter as Filter
+from clikae.sessions.marks import Marks
+from clikae.sessions.marks import load as load_marks
 from clikae.sessions.rows import Rows
 from clikae.sessions.unreadable import Unreadable
 from clikae.sessions.updater import Progress, Updater
@@ -57,9 +59,9 @@ class Index:
         self._updated = False
 
     @cached_property
-    def _marks(self) -> marks.Marks:
+    def marks(self) -> Marks:
         try:
-            return marks.load(self.fleet.store)
+            return load_marks(self.fleet.store)
         except UnreadableError as error:  # the sessions are listed under their own titles
             self.warn(str(error))
             return {}
@@ -145,7 +147,7 @@ class Index:
             for failure in update.unreadable:
                 raise failure.error
             update.counter.count(ends_round=False)
-            with Rows(index, self.fleet, self._marks) as rows:
+            with Rows(index, self.fleet, self.marks) as rows:
                 return rows.in_file(path)
 
         return database.using(self._path, read) if found else None
@@ -173,7 +175,7 @@ class Index:
             return []
 
         def find(index: sqlite3.Connection) -> list[Session]:
-            with Rows(index, self.fleet, self._marks) as rows:
+            with Rows(index, self.fleet, self.marks) as rows:
                 wanted = Filter(id_prefix=prefix, tanks=tanks)
                 return list(
                     islice(rows.labelled(wanted, label) if at else rows.matching(wanted), limit)
@@ -200,7 +202,7 @@ class Index:
         return found[0] if is_one_session else self.by_id(reference)
 
     def _list(self, index: sqlite3.Connection, wanted: Filter, limit: int | None) -> list[Session]:
-        with Rows(index, self.fleet, self._marks) as rows:
+        with Rows(index, self.fleet, self.marks) as rows:
             return list(islice(rows.matching(wanted), limit))
 
     def _query(self, work: Callable[[sqlite3.Connection], T]) -> T:
@@ -213,7 +215,7 @@ class Index:
         return database.using(self._path, up_to_date)
 
     def _updater(self, index: sqlite3.Connection) -> Updater:
-        return Updater(self.fleet, index, self._marks, self._progress)
+        return Updater(self.fleet, index, self.marks, self._progress)
 
     def _update(self, index: sqlite3.Connection) -> int:
         update = self._updater(index)
@@ -221,7 +223,7 @@ class Index:
         self._report(update.unreadable)
         self.counting_problem = update.counter.problem
         self._updated = True
-        return hash((version, *self._marks.items()))
+        return hash((version, *self.marks.items()))
 
     def _report(self, unreadable: list[Unreadable]) -> None:
         told = {str(problem.error) for problem in self.unreadable}

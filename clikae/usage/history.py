@@ -131,7 +131,7 @@ class _Writer:
         """A tank keeps its key through a rename."""
         if name is None:
             return _UNKNOWN_TANK
-        payer = Payer(name, is_removed=False)
+        payer = Payer(name)
         if payer not in self._tank_keys:
             self._tank_keys[payer] = self._new_row("tanks", name, len(self._tank_changes))
         return int(self._tank_keys[payer])

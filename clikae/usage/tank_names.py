@@ -24,7 +24,7 @@ class Payer(NamedTuple):
     """The tank that paid, by its latest name."""
 
     key: str
-    is_removed: bool
+    is_removed: bool = False
 
 
 def path_of(store: Store) -> Path:
@@ -59,4 +59,4 @@ class TankChanges:
                 return Payer(key, is_removed=True)
             if old == key and new:
                 key = new
-        return Payer(key, is_removed=False)
+        return Payer(key)

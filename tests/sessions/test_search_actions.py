@@ -103,7 +103,9 @@ def test_a_project_is_named_by_its_repository(clikae):
 
 def test_each_engines_commands_and_files_are_found(clikae):
     patch = "*** Begin Patch\n*** Update File: src/a.py\n*** End Patch"
-    script = 'text(await tools.exec_command({"cmd": "sed -n \'1,40p\' docs/b.md && make lint"}))'
+    script = (
+        'text(await tools.exec_command({"cmd": "cd docs && sed -n \'1,40p\' b.md && make lint"}))'
+    )
     codex = Rollout(clikae.codex("a"), clikae.project).prompt("codex")
     codex.add(
         "response_item", type="custom_tool_call", name="apply_patch", input=patch, call_id="1"
@@ -171,7 +173,7 @@ def test_show_lists_the_sessions_when_several_match(clikae, work):
     result = clikae("show", "model:opus", check=False)
     assert (result.code, "Talk" in result.out, "Done" in result.out) == (1, True, True)
     clikae("show", "model:opus", "--json", check=False).refuses("3 sessions")
-    clikae("show", "unheard", "of", check=False).refuses("unheard of")
+    clikae("show", "unheard", "of", check=False).refuses("the words 'unheard of'")
 
 
 def assert_numbered_as_in_show(engine, location):

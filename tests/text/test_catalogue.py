@@ -8,6 +8,7 @@ import string
 from pathlib import Path
 
 import clikae
+from clikae.text import catalogue
 from clikae.text.catalogue import AREAS, words_in
 from clikae.text.catalogue.plurals import PLURALS
 
@@ -95,3 +96,8 @@ def test_every_counted_noun_has_a_plural():
     }
     assert len(nouns) > 5
     assert sorted(nouns - set(PLURALS)) == []
+
+
+def test_no_cause_has_the_full_stop_that_an_error_adds():
+    entries = [words for area in catalogue.AREAS for words in catalogue.words_in(area).values()]
+    assert [words for words in entries if isinstance(words, tuple) and words[0].endswith(".")] == []

@@ -3,7 +3,7 @@
 import csv
 import io
 import time
-from datetime import datetime
+from datetime import date, datetime
 
 import pytest
 
@@ -46,8 +46,12 @@ def test_json_has_all_history_by_day_and_the_table_the_last_30_days(clikae, spen
     assert found["rows"][0] == {"day": "2026-11-25", **figures, "unpriced": []}
     assert found["total"] == figures | {"requests": 3, "input": 11000, "cost": 0.055}
     assert found == api.read_usage()
+    assert (
+        api.read_usage(since=date(2026, 11, 26), until=datetime(2026, 12, 1))["total"]["input"]
+        == 2000
+    )
     shown = clikae("usage")
-    _, first, second, total, note = shown.out.splitlines()
+    _, first, second, total, recent, note = shown.out.splitlines()
     assert (first[:10], second[:10], total.split()[:2]) == (
         "2026-11-26",
         "2026-12-25",
@@ -55,7 +59,7 @@ def test_json_has_all_history_by_day_and_the_table_the_last_30_days(clikae, spen
     )
     assert second.count("█") == 4 * first.count("█") > 0
     assert "estimate" in note
-    assert "last 30 days" in shown.err
+    assert "last 30 days" in recent
 
 
 @pytest.mark.parametrize(
@@ -154,7 +158,9 @@ def test_what_cannot_apply_is_refused(clikae, spend, flags, words):
 
 def test_with_nothing_on_record_no_store_is_made(clikae):
     assert clikae("usage", "--json").json["total"]["cost"] == 0
-    assert "No usage" in clikae("usage").err
+    assert (
+        "No usage is on record for ~/project/api since" in clikae("usage", "--project", "api").err
+    )
     assert not clikae.store.exists()
 
 
@@ -281,6 +287,18 @@ def test_a_window_lists_the_sessions_that_spent_it(clikae, spend):
     for words in ("5h window, 42% used", "Spend 10.", "no reset is known", "from elsewhere"):
         assert words in shown
     assert len(clikae("usage", "--window", "--csv", "--tank", "b").out.splitlines()) == 3
+
+
+def test_a_dry_tank_comes_last_with_what_its_twin_spent(clikae, spend):
+    spend(1000, tank="z")
+    spend(2000).limit()
+    twin = clikae.claude("twin", account="a")
+    Transcript(twin, clikae.project, at=time.time() - 2 * HOUR).prompt("Hi.").paid(9000, 0)
+    assert clikae("usage", "--window").out.startswith("claude/z ")
+    shown = clikae("usage", "--window", "--tank", "a").out
+    assert shown.startswith("claude/a  dry")
+    assert "claude/twin spent another 9.0k tokens" in shown
+    assert shown.count("Spend 2000.") == 1
 
 
 def test_the_table_fits_a_narrow_terminal(clikae, spend, terminal):

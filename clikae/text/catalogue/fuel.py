@@ -35,4 +35,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "tank_has_no_fuel": "{tank} is {verdict}",
     "week_lapses": "about {lapses_percent}% of the week lapses",
     "dry_by": "dry by about {clock}",
+    "see_what_spent_it": "`clikae usage --window` shows what spent it.",
 }

@@ -25,7 +25,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "bad_time": (
         "'{text}' is not a time",
-        "Give one such as 90m, 12h, 3d, 2w, today or 2026-12-01.",
+        "Give one such as 90m, 12h, 3d, 2w, today, 2026-11 or 2026-12-01.",
     ),
     "tank_not_of_engine": ("{keys} is not a tank of {engine}", "Leave out --engine."),
     "other_copy_expires_sooner": "{tank} will delete its copy sooner",
@@ -94,25 +94,26 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "nothing_is_live": "No session is open.",
     "pin_does_not_stop_engine": "A pin stops only `clikae clean`. {advice}",
     "name_too_long": (
-        "A session's name may have at most {max_name_length} characters.",
+        "A session's name may have at most {max_name_length} characters",
         "Shorten it.",
     ),
     "nothing_to_show_here": (
-        "No session was recorded in {path}.",
+        "No session was recorded in {path}",
         "`clikae sessions --all` lists every directory's.",
     ),
     "one_copy_only": (
-        "{reference} names a tank's copy, so it must stand alone.",
+        "{reference} names a tank's copy, so it must stand alone",
         "Give plain ids, and name the tank with --tank.",
     ),
     "session_is_pinned": (
-        '"{title}" is pinned.',
+        '"{title}" is pinned',
         "`clikae mark {session_id} --unpin` takes the pin away.",
     ),
     "is_now_called": 'The session is now called "{title}".',
     "is_not_pinned": '"{title}" is not pinned.',
     "is_pinned": '"{title}" is pinned.',
-    "pin_and_unpin": ("--pin and --unpin cannot be used together.", "Choose one."),
+    "pin_and_unpin": ("--pin and --unpin cannot be used together", "Choose one."),
     "matched_at": "Matched at {hit}{snippet}",
     "ask_which_session": "Which session?",
+    "the_sessions_named": "The sessions that you named",
 }

@@ -229,5 +229,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "bind_the_twin": "Bind it too, or make it solo.",
     "twin_of_bound": "is on the account of {tank}, but is not bound, so it takes any work",
-    "usage_history_stays": "Its usage stays in `clikae usage`, marked as removed.",
+    "usage_history_stays": "Its counted usage stays in `clikae usage`, marked as removed.",
 }

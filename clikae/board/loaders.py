@@ -184,7 +184,8 @@ class Loaders:
                 self._publish(index, 100 * done // total)
                 self._partial_at = time.monotonic() + _PARTIAL_SECONDS
 
-        index = Index(self._state.fleet, progress)
+        # Nobody waits for the oldest sessions here, and each worker takes some 50 MB.
+        index = Index(self._state.fleet, progress, max_workers=1)
         version = index.update()
         if version != self._indexed or (
             self._wants_every_session and self._state.title_filter is None

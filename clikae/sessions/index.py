@@ -43,6 +43,7 @@ class Index:
         warn: Callable[[str], None] | None = None,
         *,
         outlines: bool = False,
+        max_workers: int = updater.MAX_WORKERS,
     ) -> None:
         """`warn` is told what could not be read, and of any choice that was made for the user.
 
@@ -51,6 +52,7 @@ class Index:
         """
         self.fleet = fleet
         self._outlines = outlines
+        self._max_workers = max_workers
         self._path = database.path_in(fleet.store.cache)
         self._progress = progress or (lambda done, total: None)
         self.warn = warn or (lambda message: None)
@@ -215,7 +217,7 @@ class Index:
         return database.using(self._path, up_to_date)
 
     def _updater(self, index: sqlite3.Connection) -> Updater:
-        return Updater(self.fleet, index, self.marks, self._progress)
+        return Updater(self.fleet, index, self.marks, self._progress, self._max_workers)
 
     def _update(self, index: sqlite3.Connection) -> int:
         update = self._updater(index)

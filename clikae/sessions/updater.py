@@ -24,15 +24,21 @@ from clikae.text.errors import UnreadableError
 Progress = Callable[[int, int], None]  # bytes done, bytes in all
 _PARALLEL_FROM_BYTES = 48 * 2**20
 _OUTLINE_FROM_BYTES = 32 * 2**20
-_MAX_WORKERS = 4
+MAX_WORKERS = 4
 
 
 class Updater:
     """One update of the index."""
 
     def __init__(
-        self, fleet: Fleet, index: sqlite3.Connection, marks: Marks, progress: Progress
+        self,
+        fleet: Fleet,
+        index: sqlite3.Connection,
+        marks: Marks,
+        progress: Progress,
+        max_workers: int,
     ) -> None:
+        self._max_workers = max_workers
         self._tanks = {tank.key: tank for tank in fleet.ai_tanks}
         self._index = index
         self._progress = progress
@@ -121,8 +127,8 @@ class Updater:
             self.counter.count_if_much_waits()
 
         path = self._index.execute("PRAGMA database_list").fetchone()[2]  # empty if in memory
-        if total > _PARALLEL_FROM_BYTES and len(jobs) > 2 * _MAX_WORKERS and path:
-            workers = min(os.cpu_count() or 1, _MAX_WORKERS)
+        if total > _PARALLEL_FROM_BYTES and len(jobs) > 2 * MAX_WORKERS and path:
+            workers = min(os.cpu_count() or 1, self._max_workers)
             indexer.build_in_parallel(Path(path), jobs, workers, advance)
             jobs = self.out_of_date(jobs)
         for job, error in indexer.build(self._index, jobs, advance):

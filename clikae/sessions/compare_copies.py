@@ -19,30 +19,13 @@ from clikae.model.fuel import WEEK
 from clikae.model.session import believable
 from clikae.model.tank import Tank
 from clikae.sessions import database, steps
+from clikae.sessions.copy import Copy
 from clikae.store.fleet import Fleet
 from clikae.system import log
 from clikae.text.errors import UnreadableError
 
 if TYPE_CHECKING:
     from clikae.sessions.carry_times import CarryTimes
-
-
-class Copy(NamedTuple):
-    """One file's row in the index."""
-
-    key: int
-    tank: Tank
-    location: str
-    id: str
-    cwd: str | None
-    title: str
-    recap: str | None
-    branch: str | None
-    updated_at: float
-    size: int
-    changed_ns: int
-    model: str | None
-    context_tokens: int | None
 
 
 class _Findings(NamedTuple):

@@ -3,19 +3,15 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from clikae.sessions import database
 from clikae.store.fleet import Fleet
-from clikae.system import log
+from clikae.system import log, sealed
 from clikae.text.errors import ClikaeError, explained
 from clikae.usage import database as history_file
 
-if TYPE_CHECKING:
-    from clikae.usage.batch import Batch
-
-_BYTES_AT_ONCE = 3 * 2**20  # some 60,000 responses. Each transaction costs a tenth of a second
+_BYTES_AT_ONCE = 4 * 2**20  # some 80,000 responses
 
 
 class _LastCount(NamedTuple):
@@ -51,13 +47,15 @@ class UsageCounter:
 
     def count_if_much_waits(self) -> None:
         query = "SELECT total(length(responses)) FROM uncounted"
-        if self._index.execute(query).fetchone()[0] > _BYTES_AT_ONCE * 0.9:
+        if self._index.execute(query).fetchone()[0] > _BYTES_AT_ONCE // 2:
             self.count(ends_round=False)
 
     def count(self, *, ends_round: bool) -> None:
         """`ends_round` says that every tank has been read."""
         while self.problem is None:
-            waiting = self._index.execute("SELECT key, length(responses) FROM uncounted").fetchall()
+            waiting = self._index.execute(
+                "SELECT key, length(responses) FROM uncounted ORDER BY key"
+            ).fetchall()
             last = self._last_count()
             if not (waiting or (ends_round and last and last.left_round_open)):
                 return
@@ -68,10 +66,18 @@ class UsageCounter:
                 return
 
     def _add(self, keys: list[int], *, ends_round: bool) -> None:
-        from clikae.usage import history
+        from clikae.usage import batch, history
 
-        # They are read first, so that a damaged index is not taken for a damaged history.
-        batches = list(self._batches(keys))
+        query = """SELECT tank, session, parent, cwd, responses FROM uncounted
+            WHERE key BETWEEN ? AND ?"""
+        rows = self._index.execute(query, [keys[0], keys[-1]]).fetchall() if keys else []
+        with database.decoding():  # now, so that a damaged index is not taken for a damaged history
+            for *_, responses in rows:
+                sealed.check(responses)
+        batches = (
+            batch.Batch(tank, session, parent, cwd, batch.unpacked(responses))
+            for tank, session, parent, cwd, responses in rows
+        )
         try:
             rounds = history.add(self._fleet, batches, ends_round=ends_round)
         except (ClikaeError, OSError) as error:
@@ -82,16 +88,6 @@ class UsageCounter:
             self._index.executemany("DELETE FROM uncounted WHERE key = ?", zip(keys))
             self._index.execute("DELETE FROM counted")
             self._index.execute("INSERT INTO counted VALUES (?, ?)", [rounds, not ends_round])
-
-    def _batches(self, keys: list[int]) -> Iterator[Batch]:
-        from clikae.usage import batch
-
-        query = "SELECT tank, session, parent, cwd, responses FROM uncounted WHERE key = ?"
-        for key in keys:
-            # Another process may have counted it meanwhile.
-            for tank, session, parent, cwd, responses in self._index.execute(query, [key]):
-                with database.decoding():
-                    yield batch.Batch(tank, session, parent, cwd, batch.unpacked(responses))
 
     def _last_count(self) -> _LastCount | None:
         row = self._index.execute("SELECT rounds, is_open FROM counted").fetchone()

@@ -50,6 +50,7 @@ CREATE TRIGGER IF NOT EXISTS forget AFTER DELETE ON files BEGIN
     DELETE FROM listings WHERE tank = old.tank;
 END;
 """
+_SETTINGS = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;"
 _BUSY_SECONDS = 30
 _FORMAT = 5  # raise it when the tables change, or an adapter reads the same file differently
 
@@ -66,9 +67,7 @@ def connect(path: Path) -> sqlite3.Connection:
             path.touch(0o600)
         connection = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level="IMMEDIATE")
         try:
-            connection.executescript(
-                f"PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; {_SCHEMA}"
-            )
+            connection.executescript(_SETTINGS + _SCHEMA)
         except SQLITE_ERRORS:
             connection.close()
             raise

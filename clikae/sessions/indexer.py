@@ -30,6 +30,7 @@ from clikae.usage import batch
 
 MAX_TITLE_LENGTH = 200
 _MAX_RECAP_LENGTH = 600
+_PIECE_BYTES = 2**13
 _COMMIT_SECONDS = 0.15
 
 
@@ -142,10 +143,21 @@ def _rows_of(job: Job, entry: IndexEntry, cursor: str) -> _Rows:
     return _Rows(
         row,
         (*packed, cursor, seal(saved) if cursor else b""),
-        (b" ".join(set(text.split())), text),
+        (_distinct_words(text), text),
         _searchable_actions(packed, cwd),
         uncounted,
     )
+
+
+def _distinct_words(text: bytes) -> bytes:
+    """A piece at a time, since a list of all the words would take ten times the text's memory."""
+    words: set[bytes] = set()
+    start = 0
+    while start < len(text):
+        end = text.find(b" ", start + _PIECE_BYTES) + 1 or len(text)
+        words.update(text[start:end].split())
+        start = end
+    return b" ".join(words)
 
 
 def _searchable_actions(packed: PackedSteps, cwd: str | None) -> tuple[bytes, bytes, bytes]:

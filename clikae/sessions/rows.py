@@ -7,18 +7,21 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, partial
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from clikae.adapters.registry import ENGINES
 from clikae.model.session import CLOCK_SLACK, Session
 from clikae.model.tank import Tank
 from clikae.sessions import database, filters, hits, steps
-from clikae.sessions.compare_copies import ComparedCopies, Copy, CopyComparer
+from clikae.sessions.copy import Copy
 from clikae.sessions.filters import Filter, Test
 from clikae.sessions.hits import Hit
 from clikae.sessions.marks import Marks
 from clikae.sessions.query import Query, fold
 from clikae.store.fleet import Fleet
+
+if TYPE_CHECKING:
+    from clikae.sessions.compare_copies import ComparedCopies, CopyComparer
 
 _COLUMNS = """key, tank, path, id, cwd, title, recap, branch, updated_at, size, changed_ns,
     model, context_tokens"""
@@ -34,7 +37,8 @@ class Rows:
     def __init__(self, index: sqlite3.Connection, fleet: Fleet, marks: Marks) -> None:
         self._index = index
         self._marks = marks
-        self._comparer = CopyComparer(index, fleet)
+        self._fleet = fleet
+        self._comparer: CopyComparer | None = None  # most listings have no copies to compare
         self._context = fleet.context
         self._tanks = {tank.key: tank for tank in fleet.ai_tanks}
         self._replays = os.path.realpath(fleet.store.replays)
@@ -47,7 +51,8 @@ class Rows:
 
     def __exit__(self, *_: object) -> None:
         self._cursor.close()
-        self._comparer.save()
+        if self._comparer:
+            self._comparer.save()
 
     def matching(self, wanted: Filter) -> Iterator[Session]:
         """Newest first, and those that match only by a command or a file after the others.
@@ -150,6 +155,9 @@ class Rows:
         return None
 
     def _compared(self, copy: Copy) -> ComparedCopies:
+        from clikae.sessions.compare_copies import CopyComparer
+
+        self._comparer = self._comparer or CopyComparer(self._index, self._fleet)
         session = (copy.tank.engine, copy.id)
         if session not in self._comparisons:
             same_id = self._copies("listed AND id = ?", [copy.id])

@@ -122,12 +122,12 @@ def entries_or_empty(folder: Path | str) -> list[os.DirEntry[str]]:
 
 
 def find(
-    folder: Path | str, suffix: str | tuple[str, ...], depth: int
+    folder: Path | str, suffix: str | tuple[str, ...], depth: int, others: list[str] | None = None
 ) -> Iterator[tuple[str, os.stat_result]]:
     """The path and status of each file with that suffix, down to `depth` folders below this one.
 
     If something cannot be read, the error is raised last. So a caller that catches it has all the
-    other files.
+    other files. `others` is given the paths of this folder's entries that are passed over.
     """
     failure = None
     for entry in entries(folder):
@@ -136,6 +136,8 @@ def find(
                 yield entry.path, entry.stat()
             elif depth and entry.is_dir():
                 yield from find(entry.path, suffix, depth - 1)
+            elif others is not None:
+                others.append(entry.path)
         except UnreadableError as error:
             failure = failure or error
         except OSError as error:

@@ -17,9 +17,12 @@ def seal(value: Any) -> bytes:
     return zlib.crc32(data).to_bytes(4) + data
 
 
-def unseal(sealed: bytes) -> Any:
+def check(sealed: bytes) -> None:
     """Raises ValueError if the bytes have changed. `marshal` must never be given those."""
-    data = sealed[4:]
-    if zlib.crc32(data).to_bytes(4) != sealed[:4]:
+    if zlib.crc32(sealed[4:]).to_bytes(4) != sealed[:4]:
         raise ValueError
-    return marshal.loads(data)
+
+
+def unseal(sealed: bytes) -> Any:
+    check(sealed)
+    return marshal.loads(sealed[4:])

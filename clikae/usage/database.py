@@ -94,7 +94,8 @@ def _transaction(path: Path | str, begin: str) -> Iterator[sqlite3.Connection]:
     try:
         history = sqlite3.connect(path, timeout=_BUSY_SECONDS, isolation_level=None)
         with closing(history), history:
-            history.execute("PRAGMA cache_size = -16000")  # KB: the keys come in random order
+            history.execute("PRAGMA cache_size = -8000")  # KB: the keys come in random order
+            history.execute("PRAGMA page_size = 16384")  # for a new file
             history.execute(begin)
             version = history.execute("PRAGMA user_version").fetchone()[0]
             if version > FORMAT:

@@ -173,13 +173,14 @@ def _is_a_subagents(path: str) -> bool:
 
 def _logs_in(project: str) -> Iterator[SessionRef]:
     """A project's transcripts, and those of their subagents."""
-    for file in files_under(project, ".jsonl", depth=0):
+    folders: list[str] = []
+    for path, status in files.find(project, ".jsonl", 0, others=folders):
+        file = SessionRef(path, status.st_size, status.st_mtime_ns)
         # Older versions put a subagent's beside the others.
-        yield file._replace(is_session=False) if _is_a_subagents(file.location) else file
-    for entry in files.entries(project):
-        if "." not in entry.name:
-            # A folder that cannot be read here must not make the sessions seem unreadable.
-            subagents = files_under(f"{entry.path}/subagents", ".jsonl", _SUBAGENT_DEPTH)
-            for file in files.readable_only(subagents):
-                if _is_a_subagents(file.location):
-                    yield file._replace(is_session=False)
+        yield file._replace(is_session=False) if _is_a_subagents(path) else file
+    for folder in folders:
+        # A folder that cannot be read here must not make the sessions seem unreadable.
+        subagents = files_under(f"{folder}/subagents", ".jsonl", _SUBAGENT_DEPTH)
+        for file in files.readable_only(subagents):
+            if _is_a_subagents(file.location):
+                yield file._replace(is_session=False)

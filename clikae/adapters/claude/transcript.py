@@ -41,7 +41,7 @@ def is_bookkeeping(record: Record) -> bool:
 
 def bulk(head: bytes) -> str | None:
     """What the start of a line shows it to be, if it is a call, a result or the model's context."""
-    if b'"tool_use_id":' in head:
+    if head.find(b'"tool_use_id":') >= 0:  # quicker than `in`, and most lines are such
         return "result"
     if b'"content":[{"type":"tool_use"' in head:
         return "call"

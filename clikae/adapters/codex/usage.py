@@ -20,7 +20,7 @@ from clikae.system import log
 from clikae.system.jsonl import Lines
 from clikae.system.quick_json import decoder_of
 
-HEAD_BYTES = 160
+_HEAD_BYTES = 160
 _KIND = re.compile(rb'"type": ?"token_(?:count|usage_record)"')
 _Total = Annotated[int, msgspec.Meta(ge=0, le=10**15)]
 _UUID_LENGTH = 36
@@ -65,8 +65,11 @@ class _Count(msgspec.Struct, gc=False):
 _decode_count = decoder_of(_Count)
 
 
-def is_about_tokens(head: bytes) -> bool:
-    return b'"token_' in head and _KIND.search(head) is not None
+def is_about_tokens(line: bytes) -> bool:
+    return (
+        line.find(b'"token_', 0, _HEAD_BYTES) >= 0
+        and _KIND.search(line, 0, _HEAD_BYTES) is not None
+    )
 
 
 def note_header(entry: IndexEntry, header: Record, at: float | None) -> None:
@@ -193,7 +196,7 @@ def _totals_until(beside: Path, thread: str, moment: float) -> dict[str, int] | 
         for path in rollouts.files_of(rollouts.home_of(beside), thread)[:1]:
             totals = {}
             for line in Lines(path):
-                record = _decode_count(line) if is_about_tokens(line[:HEAD_BYTES]) else None
+                record = _decode_count(line) if is_about_tokens(line) else None
                 if record and (instant_at(record.timestamp) or 0) > moment:
                     break
                 if record and record.payload.info and record.payload.info.total_token_usage:

@@ -161,7 +161,9 @@ class _Writer:
             top = parent[1] if parent else batch.parent
             update = "UPDATE sessions SET top = ? WHERE top = ? AND engine = ?"
             history.execute(update, [top, batch.session, engine])
-        directory = _project_copied_for(self._store, batch.session) or batch.cwd
+        directory = batch.cwd
+        if self._payers.has_branches:
+            directory = _project_copied_for(self._store, batch.session) or directory
         project = directory and encodable(self._project_of(directory))
         return self._new_row("sessions", engine, batch.session, top, project)
 

@@ -58,7 +58,7 @@ class Payers:
         self._store = fleet.store
         self._tanks = {tank.key: tank for tank in fleet.ai_tanks}
         self._carries = _carries_by_session(fleet)
-        self._has_branches = bool(files.entries_or_empty(origins.folder_of(fleet.store)))
+        self.has_branches = bool(files.entries_or_empty(origins.folder_of(fleet.store)))
         self._organisation = cache(lambda key: account_of(self._tanks[key]).organisation)
         self._lineage = cache(self._find_lineage)
 
@@ -104,7 +104,7 @@ class Payers:
         """A branch also went through the carries that its source had made by then."""
         carries = list(self._carries.get(session, ()))
         branchings = 0
-        while self._has_branches and branchings < _MAX_BRANCHINGS:
+        while self.has_branches and branchings < _MAX_BRANCHINGS:
             source = text_at(origins.origin_of(self._store, session), "source")
             if source is None:
                 break

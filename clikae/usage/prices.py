@@ -6,6 +6,7 @@ import json
 import os
 import zlib
 from collections.abc import Sequence
+from importlib import import_module
 from importlib.util import find_spec
 from operator import mul
 
@@ -61,6 +62,11 @@ class Prices:
             if seal == _seal(body):
                 return dict(json.loads(body))
         return {}
+
+
+def load_library() -> None:
+    """Load the price library before it is needed."""
+    import_module("clikae.usage.price_library")
 
 
 def _seal(body: str) -> str:

@@ -40,7 +40,7 @@ def show(
         ends = _fitted(titles, notes, facts, output.room() - used)
     else:
         ends = (
-            [title + note, "".join(f"  {fact}" for fact in its_facts if fact)]
+            ["  ".join(filter(None, [title + note, *its_facts]))]
             for title, note, its_facts in zip(titles, notes, facts, strict=True)
         )
     for session, start, end in zip(found, starts, ends, strict=True):

@@ -27,7 +27,7 @@ class Hit(NamedTuple):
 
 def in_text(packed: PackedSteps, terms: Sequence[str]) -> Hit | None:
     """The first prompt or reply that has the most of the terms."""
-    numbered = zip(packed.numbered("prm"), packed.said.split(steps.SEPARATOR), strict=False)
+    numbered = zip(packed.numbered("prm"), steps.parts_of(packed.said), strict=False)
     return _best((Hit(text[1:], number) for number, text in numbered), terms)
 
 
@@ -54,7 +54,7 @@ def of_file(packed: PackedSteps, cwd: str | None, patterns: Sequence[str]) -> Hi
 
 def _actions(packed: PackedSteps, cwd: str | None) -> Iterator[tuple[Hit, str]]:
     """Each command and file: as it is shown, and as it was recorded."""
-    for number, call in zip(packed.numbered("t"), packed.done.split(steps.SEPARATOR), strict=False):
+    for number, call in zip(packed.numbered("t"), steps.parts_of(packed.done), strict=False):
         for kind, text in actions.unpacked(call):
             if kind == actions.COMMAND:
                 yield Hit(text, number, "command"), text

@@ -60,6 +60,15 @@ class PackedSteps(NamedTuple):
                 yield None if letter == "m" else number
 
 
+def parts_of(text: str) -> Iterator[str]:
+    """Each part of `said` or `done`. A search seldom needs more than the first few."""
+    start = 0
+    while (end := text.find(SEPARATOR, start)) >= 0:
+        yield text[start:end]
+        start = end + 1
+    yield text[start:]
+
+
 def packed(steps: Sequence[tuple[MessageKind, str]]) -> PackedSteps:
     said = [
         kind[0] + text[:MAX_MESSAGE_LENGTH].replace(SEPARATOR, " ")

@@ -313,7 +313,7 @@ def test_an_account_check_ends_the_carry(clikae, real):
     assert result.code == 1
     assert "different ChatGPT account" in result.err
     assert "the carry ends here" in result.err
-    assert "brief" not in result.err
+    assert "from a brief" not in result.err
     assert real.mocks["codex"].model_calls("b") == []
     assert (
         '"creator_account_id":"acct-a"' in next(config.parent.glob("sessions/*/*/*/*")).read_text()

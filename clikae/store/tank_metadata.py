@@ -5,6 +5,7 @@ Each is a file in its `clikae-meta`, or a setting if its folder is not clikae's.
 
 from __future__ import annotations
 
+from clikae.model.plain_text import printable
 from clikae.model.tank import Tank
 from clikae.store import settings
 from clikae.store.fleet import Fleet
@@ -28,7 +29,7 @@ def read(fleet: Fleet, tank: Tank, name: str) -> str:
 def git_author(fleet: Fleet, tank: Tank) -> tuple[str, str] | None:
     """The name and the email, parted by a tab, or as a person would type them."""
     try:
-        line = read(fleet, tank, GIT_IDENTITY)
+        line = printable(read(fleet, tank, GIT_IDENTITY))  # no variable can hold a NUL
     except UnreadableError as error:  # the tank can still be used, and its launch says so
         log.swallowed(error)
         return None

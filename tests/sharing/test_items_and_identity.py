@@ -282,6 +282,7 @@ def test_one_tanks_git_identity_does_not_follow_the_shell_to_another(clikae, pai
     [
         ("Ann  Lee\tann@example.com", "Ann  Lee"),
         ("Ann Lee  <ann@example.com>", "Ann Lee"),
+        ("Ann\0 Lee\tann@example.com", "Ann Lee"),
         ("Ann Lee\t", None),
     ],
 )

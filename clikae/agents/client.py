@@ -110,12 +110,12 @@ class AgentClient:
         try:
             return self._wait(None, timeout)
         except GoneError:
-            endings = [event for event in self.events() if event["event"] == "turn_ended"]
+            endings = [event for event in self.events() if event.get("event") == "turn_ended"]
             if not endings:
                 raise
-            return Reply(
-                self.name, self.status()["session"], endings[-1]["outcome"], endings[-1]["reply"]
-            )
+            last = endings[-1]
+            session = self.status()["session"]
+            return Reply(self.name, session, last.get("outcome"), last.get("reply"))
 
     def _wait(self, ticket: int | None, timeout: float | None) -> Reply:
         deadline = None if timeout is None else time.monotonic() + timeout

@@ -52,6 +52,14 @@ def test_it_answers_waits_for_a_decision_and_resumes_after_a_suspension(lite, ag
     assert agent("ask", "again", "--json").json["session"] == session_id
 
 
+def test_a_damaged_event_does_not_hide_the_last_reply(lite, agent):
+    agent("ask", "hello")
+    agent("suspend")
+    with open(lite.tank("a").parents[2] / "agents/one/events.jsonl", "a") as log:
+        log.write('{"at": null}\n')
+    assert agent("wait").out == "heard: hello\n"
+
+
 def test_a_dry_agent_quotes_the_vendor_and_not_its_last_reply(lite, agent):
     agent("ask", "hello")
     write(lite.tank("a") / "dry", "")

@@ -17,6 +17,7 @@ from pathlib import Path
 
 import clikae
 from clikae.__main__ import main
+from clikae.system import log
 from tests.faults.full_home import words_of
 from tests.harness import Result
 
@@ -104,6 +105,7 @@ def at_each_write(notice):
                 notice(function.__name__, ())
 
     sys.dont_write_bytecode = True
+    log._last_logged.clear()  # or what the test's own process has logged would not be again
     sys.addaudithook(audit)
     sys.setprofile(profile)
     threading.setprofile(profile)
@@ -147,15 +149,15 @@ def killed_before(name, argv):
 
 def watching(line, events):
     """A command's result, and the arguments of those of its audit events."""
-    with tempfile.TemporaryFile("w+", buffering=1) as log:
+    with tempfile.TemporaryFile("w+", buffering=1) as notes:
 
         def note(event, details):
             if event in events:
-                print(json.dumps(details[: events[event]], default=str), file=log)
+                print(json.dumps(details[: events[event]], default=str), file=notes)
 
         result = run(line, lambda: sys.addaudithook(note))
-        log.seek(0)
-        return result, list(map(json.loads, log))
+        notes.seek(0)
+        return result, list(map(json.loads, notes))
 
 
 def files_opened_by(line):

@@ -350,7 +350,7 @@ def test_an_experiment_goes_on_after_a_kill(clikae, real):
     def scored():
         rows = (
             json.loads(line)
-            for path in clikae.store.rglob("trials.jsonl")
+            for path in clikae.store.glob("lab/experiments/*/trials.jsonl")
             for line in path.read_text().splitlines()
         )
         return [row for row in rows if row["outcome"] in ("passed", "failed")]

@@ -54,6 +54,15 @@ def _texts_at(arguments: object, keys: Iterable[str]) -> list[str]:
     return list(filter(None, (text_at(arguments, key) for key in keys)))
 
 
+def _first_text(arguments: object, keys: Iterable[str]) -> str | None:
+    if isinstance(arguments, dict):
+        for key in keys:
+            value = arguments.get(key)
+            if value and isinstance(value, str):
+                return value
+    return None
+
+
 def is_lasting(head: bytes) -> bool:
     """Whether the start of a call's record shows that it changes a file or the list of tasks."""
     after_key = head.partition(b'"name":"')[2] or head.partition(b'"title":"')[2]
@@ -82,8 +91,9 @@ def changed_files(call: ToolCall) -> list[str]:
 def actions_of(name: str | None, arguments: object) -> str:
     """The commands that a call ran and the files that it read or changed, packed for the index."""
     if name in _FILE_TOOLS:
-        return actions.packed([], _texts_at(arguments, _PATH_KEYS)[:1])
-    command = text_at(arguments, "command") or text_at(arguments, "cmd")
+        path = _first_text(arguments, _PATH_KEYS)
+        return actions.packed([], [path]) if path else ""
+    command = _first_text(arguments, ("command", "cmd"))
     if command and "*** Begin Patch" not in command:  # most calls, which need no vocabulary
         return _actions_of_command(actions.shortened(command))
     call = ToolCall(name or "", arguments)

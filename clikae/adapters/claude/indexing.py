@@ -29,12 +29,11 @@ from clikae.system.jsonl import parse
 from clikae.system.quick_json import decoder_of, parse_quickly
 
 _PARENT_KEY = b'{"parentUuid":"'
-
-
 _SESSION_ID = re.compile(r"[0-9a-f-]{36}")
-
-
-_ROLE_KEY = b'"role":"'
+# Most lines are one of these two, and one search for the first role tells which.
+_USUAL_MESSAGE = re.compile(
+    rb'"role":"(?:(?P<answer>assistant")|(?P<result>user","content":\[\{"tool_use_id":))?'
+).search
 
 
 class _Block(msgspec.Struct, gc=False):
@@ -47,7 +46,7 @@ class _Block(msgspec.Struct, gc=False):
 class _Message(msgspec.Struct, gc=False):
     id: str
     model: str
-    content: list[_Block]
+    content: tuple[_Block]  # claude writes a record for each block
     usage: usage.Usage
 
 
@@ -73,13 +72,12 @@ def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
     entry.memo.setdefault("said_at", [])
     last_turn = None
     for line in lines:
-        role_at = line.find(_ROLE_KEY, 0, HEAD_BYTES) + len(_ROLE_KEY)
-        is_answer = line.startswith(b'assistant"', role_at)
-        if is_answer and _take_usual_answer(entry, chain, line):
+        usual = _USUAL_MESSAGE(line, 0, HEAD_BYTES)
+        role = (usual and usual.lastgroup) or bulk(line[:HEAD_BYTES])
+        if role == "answer" and _take_usual_answer(entry, chain, line):
             last_turn = line
             continue
         # Nearly all the bytes are tools' results and recorded requests, which are not parsed.
-        role = None if is_answer else bulk(line[:HEAD_BYTES])
         if role == "result" or (role == "context" and not _must_parse(line, chain)):
             if role == "result" and chain.last_repeat is None:
                 last_turn = line
@@ -138,14 +136,13 @@ def _take_usual_answer(entry: IndexEntry, chain: Chain, line: bytes) -> bool:
     entry.context_tokens = length or entry.context_tokens
     if answer.git_branch != entry.branch:
         entry.use_branch(answer.git_branch)
-    text = "\n".join([block.text for block in message.content if block.text])
-    if text and not text.isspace():
-        entry.messages.append(("reply", text))
+    (block,) = message.content
+    if block.type == "tool_use":
+        entry.messages.append(("tool", actions_of(block.name, block.input)))
         memo["said_at"].append(chain.leaf)
-    for block in message.content:
-        if block.type == "tool_use":
-            entry.messages.append(("tool", actions_of(block.name, block.input)))
-            memo["said_at"].append(chain.leaf)
+    elif block.text and not block.text.isspace():
+        entry.messages.append(("reply", block.text))
+        memo["said_at"].append(chain.leaf)
     return True
 
 

@@ -15,10 +15,17 @@ from clikae.model.conversation import CommandResult, Conversation, ToolCall
 from clikae.model.index_entry import IndexEntry
 from clikae.model.json_access import Record, instant_at, joined_text, number_at, record_at, text_at
 from clikae.system.jsonl import Lines, parse
-from clikae.system.quick_json import parse_quickly
+from clikae.system.quick_json import decoder_of, parse_quickly
 
 _HEAD_BYTES = 400
+_TYPE_BYTES = 160
+# Most lines are one of these, and one search tells which. `_bulk` judges the rest.
+_USUAL_PAYLOAD = re.compile(
+    rb'"payload":\{"type":"(?:(?P<tokens>token_count)|(?P<call>(?:function|custom_tool)_call)'
+    rb'|(?P<result>(?:function|custom_tool)_call_output)|(?P<words>(?:agent_|user_)?message))"'
+).search
 _THREAD_EVENT = re.compile(rb"thread_(?:rolled_back|goal_updated|settings_applied)").search
+_decode_object = decoder_of(Record)
 _EXIT_CODE = re.compile(r'(?:"exit_code":\s*|Exit code: |exited with code )(-?\d+)')
 
 
@@ -29,13 +36,13 @@ def is_bookkeeping(record: Record) -> bool:
 def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
     last_turn = None
     for line in lines:
-        head = line[:_HEAD_BYTES]
-        role = _bulk(head)
+        usual = _USUAL_PAYLOAD(line, 0, _TYPE_BYTES)
+        role = usual.lastgroup if usual else _bulk(line[:_HEAD_BYTES])
         if role == "result":  # most of the bytes
             last_turn = line
         elif role == "tokens":
             usage.count(entry, path, line)
-        elif role == "call" or _may_say_something(head):
+        elif role or _may_say_something(line[:_HEAD_BYTES]):
             record = parse_quickly(line)
             if record and _take_in(entry, path, record):
                 last_turn = line
@@ -47,9 +54,8 @@ def _take_in(entry: IndexEntry, path: str, record: Record) -> bool:
     payload = record_at(record, "payload") or record
     kind = text_at(payload, "type") or ""
     if kind.endswith("_call"):
-        if not words.is_repeat(
-            record, entry.memo, payload.get("arguments") or payload.get("input")
-        ):
+        content = payload.get("arguments") or payload.get("input")
+        if not words.is_repeat(record, entry.memo, content):
             name = text_at(payload, "name")
             entry.messages.append(("tool", actions_of(name, _arguments_of(payload))))
         return True
@@ -92,7 +98,10 @@ def _note_context(entry: IndexEntry, path: str, record: Record, payload: Record)
 
 def _arguments_of(call: Record) -> object:
     if "arguments" in call:
-        return unpacked(call["arguments"])
+        text = call["arguments"]
+        # Nearly always an object, which this decodes in a third of the time.
+        usual = isinstance(text, str) and _decode_object(text.encode("utf-8", "surrogatepass"))
+        return usual or unpacked(text)
     return call.get("input", call.get("action"))
 
 

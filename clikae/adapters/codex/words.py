@@ -97,10 +97,10 @@ def is_repeat(record: Record, memo: Record, content: object = None) -> bool:
     enough alone.
     """
     payload = record_at(record, "payload")
-    name = text_at(payload, "call_id") or text_at(payload, "id") or text_at(payload, "item", "id")
+    name = payload.get("call_id") or payload.get("id") or text_at(payload, "item", "id")
     if name is None and "ordinal" not in record:
         return False
-    turn = text_at(payload, "turn_id") or text_at(
+    turn = payload.get("turn_id") or text_at(
         payload, "internal_chat_message_metadata_passthrough", "turn_id"
     )
     when = turn or record.get("timestamp")

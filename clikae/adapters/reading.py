@@ -89,7 +89,7 @@ def whole_records(
     for line in wanted:
         record = parse_quickly(line)
         if record is not None:
-            conversation.record += 1
+            conversation.begin_record(record)
             yield record
         elif line.strip():
             conversation.left_out["damaged line"] += 1

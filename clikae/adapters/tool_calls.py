@@ -29,6 +29,7 @@ _HARMLESS = {name for tools in _VOCABULARIES for name in tools.harmless}
 _QUESTIONS = {name for tools in _VOCABULARIES for name in tools.questions}
 _PLANS = {name for tools in _VOCABULARIES for name in tools.plans}
 _WITHHELD = {name for tools in _VOCABULARIES for name in tools.withheld}
+_SUBAGENTS = {name for tools in _VOCABULARIES for name in tools.subagents}
 _PATH_KEYS = list(dict.fromkeys(key for tools in _VOCABULARIES for key in tools.path_keys))
 _COMMAND_KEYS = [key for tools in _VOCABULARIES for key in tools.command_keys]
 _HEADING = "|".join(tools.output_heading for tools in _VOCABULARIES if tools.output_heading)
@@ -203,6 +204,10 @@ def files_touched(tool: str, arguments: object) -> list[str] | None:
     more = [path for tools in _VOCABULARIES for path in tools.more_paths(tool, arguments, named)]
     # A reader that names nothing reads the working directory.
     return named + more if named or more or tool in _READERS else None
+
+
+def starts_subagent(call: ToolCall) -> bool:
+    return call.name in _SUBAGENTS
 
 
 def only_reads(tool: str) -> bool:

@@ -237,7 +237,7 @@ class Loaders:
         session = self._previewed
         if session:
             fleet = self._state.fleet
-            said = Index(fleet).messages(session)[-_PREVIEW_MESSAGES:]
+            said = Index(fleet).steps_of(session).messages()[-_PREVIEW_MESSAGES:]
             cost = None
             if self._state.indexing is None:  # until then, the sum would be of only a part
                 [cost] = listing.costs_of(fleet, [session])

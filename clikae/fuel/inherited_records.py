@@ -7,16 +7,17 @@ from __future__ import annotations
 
 import json
 import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from clikae.fuel.live_readings import from_records, to_record
 from clikae.model.fuel import Observation
-from clikae.model.json_access import records_at
+from clikae.model.json_access import Record, number_at, records_at, text_at
 from clikae.model.tank import Tank
 from clikae.store.store import Store, stored_key
 from clikae.system import files
-from clikae.system.jsonl import Lines, parse
+from clikae.system.jsonl import Lines, parse, records_or_none
 from clikae.text.message import Message
 
 FORMAT = 1
@@ -30,6 +31,25 @@ class CarryPoints(NamedTuple):
     inherited: set[float]
     # The tank's own evidence from copies that were replaced or trashed.
     own: list[Observation]
+
+
+class Arrival(NamedTuple):
+    """One carry of a session. The tanks are given by their keys."""
+
+    at: float
+    source: str
+    target: str
+
+
+def arrivals(store: Store, tanks: Iterable[Tank]) -> Iterator[tuple[str, Arrival, Record]]:
+    """Every carry into these tanks: the session's id, the carry, and its whole record."""
+    for tank in tanks:
+        # `fuel` reports carry points that cannot be read.
+        for point in records_or_none(path_of(store, tank)):
+            session = text_at(point, "session")
+            source = text_at(point, "from")
+            if session and source and source != tank.key:
+                yield session, Arrival(number_at(point, "at") or 0, source, tank.key), point
 
 
 def path_of(store: Store, tank: Tank) -> Path:

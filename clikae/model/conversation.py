@@ -7,13 +7,14 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from clikae.model.json_access import text_at
+from clikae.model.json_access import Record, text_at
 from clikae.model.plain_text import encodable
 
 StepKind = Literal["prompt", "reply", "tool", "summary"]
 
 MessageKind = StepKind | Literal["mail"]  # mail from another agent is not a step
 SPEAKERS = {"prompt": "you", "reply": "ai", "tool": "tool", "summary": "sum", "mail": "mail"}
+_MAX_INCIDENT_LENGTH = 500
 _TELLING_ARGUMENTS = (
     "command",
     "cmd",
@@ -80,6 +81,14 @@ class ReceivedMail(NamedTuple):
     origin: int  # the number of its record
 
 
+class Incident(NamedTuple):
+    """Something that befell a session between two of its steps."""
+
+    kind: Literal["limit", "error", "compaction"]
+    text: str  # the engine's own words, if it has any
+    origin: int  # the number of its record
+
+
 class Conversation:
     """The live branch of a session. Adapters fill it; everything else reads `steps`."""
 
@@ -92,6 +101,7 @@ class Conversation:
         self.detailed_bytes = detailed_bytes
         self.steps: list[Step] = []
         self.mail: list[ReceivedMail] = []
+        self.incidents: list[Incident] = []
         self.left_out: Counter[str] = Counter()
         self.record = 0  # the number of the one being read
         # Records off the live branch, where the file itself does not mark them.
@@ -103,6 +113,19 @@ class Conversation:
         self._spent: dict[object, tuple[int, int]] = {}
         self._output_limit = output_limit
         self._calls: dict[str | None, ToolCall] = {}
+
+    def begin_record(self, record: Record) -> None:
+        self.record += 1
+
+    def cut_off(self, words: str, *, by_a_limit: bool) -> None:
+        """Note the engine's own message that a turn has failed. It is not a step."""
+        self.left_out["banner"] += 1
+        kind: Literal["limit", "error"] = "limit" if by_a_limit else "error"
+        self.incidents.append(Incident(kind, encodable(words[:_MAX_INCIDENT_LENGTH]), self.record))
+
+    def compacted(self) -> None:
+        """Note a compaction whose summary cannot be read."""
+        self.incidents.append(Incident("compaction", "", self.record))
 
     def say(self, kind: StepKind, text: str) -> None:
         if text.strip():

@@ -177,6 +177,7 @@ def _by_import(fleet: Fleet, carry: Carry, session: Session, consents: Consents)
     imported, losses = importing.prepare(fleet, session, _new_directory(fleet, session))
     with carry.crossing.permitted(fleet, consents):
         new = importing.write_session(fleet, session, carry.target, imported)
+        copy_session.note_arrival(fleet, session._replace(id=new.id), carry.target)
     done = Message("imported", title=session.title, route=_route(carry), session_id=new.id)
     return CompletedCarry(carry, [done, losses], new)
 
@@ -197,6 +198,8 @@ def _by_brief(
             new = brief_delivery.as_session(
                 fleet, session, carry.target, text, directory, options.args
             )
+        if new:
+            copy_session.note_arrival(fleet, session._replace(id=new.id), carry.target)
         path = brief_delivery.keep(fleet, text, alone=options.brief_as_session and new is None)
     done = Message(
         "carried_as_brief",

@@ -44,10 +44,10 @@ def copy_session(fleet: Fleet, session: Session, target: Tank) -> tuple[Session,
     return session._replace(tank=target, location=place), kept_as
 
 
-def _note_arrival(fleet: Fleet, session: Session, target: Tank) -> None:
+def note_arrival(fleet: Fleet, session: Session, target: Tank) -> None:
     """Record the carry itself, with no fuel records.
 
-    `clean`, the listing and the usage history use it to tell where a session went.
+    `clean`, the listing, the reader and the usage history use it to tell where a session went.
     """
     nothing = inherited_records.CarryPoints(set(), [])
     inherited_records.record(
@@ -70,7 +70,7 @@ def record_carry_point(fleet: Fleet, session: Session, target: Tank) -> None:
 
     logs = logs_in(session.tank)
     if not logs:  # the engine records its fuel apart from its sessions
-        _note_arrival(fleet, session, target)
+        note_arrival(fleet, session, target)
         return
     brought = {seen.at for path in logs for seen in collect.observe_log(session.tank, path)}
     # If something else copied the session here, both tanks claim its records. Give them to the

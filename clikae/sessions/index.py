@@ -26,7 +26,7 @@ from clikae.text.errors import ClikaeError, CodedError, UnreadableError
 from clikae.text.message import Message
 
 if TYPE_CHECKING:
-    from clikae.model.conversation import Conversation, MessageKind
+    from clikae.model.conversation import Conversation
 
 T = TypeVar("T")
 
@@ -163,10 +163,9 @@ class Index:
         gone = list(paths)
         database.using(self._path, lambda index: updater.forget(index, gone))
 
-    def messages(self, session: Session) -> list[tuple[MessageKind, str]]:
-        return database.using(
-            self._path, lambda index: steps.of_file(index, session.location).messages()
-        )
+    def steps_of(self, session: Session) -> steps.PackedSteps:
+        """What was said and done, without the tools' results."""
+        return database.using(self._path, lambda index: steps.of_file(index, session.location))
 
     def named(
         self, reference: str, tanks: Sequence[str] = (), limit: int | None = None

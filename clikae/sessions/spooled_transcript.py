@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, overload
 
 from clikae.adapters.registry import ENGINES
 from clikae.model.conversation import CommandResult, Conversation, Step, StepKind
+from clikae.model.json_access import Record, instant_at
 from clikae.model.plain_text import encodable
 from clikae.model.session import Session
 
@@ -23,6 +24,14 @@ class _SpooledConversation(Conversation):
         super().__init__()
         self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115  (it lives as long as this does)
         weakref.finalize(self, self._file.close)
+        self._timestamps: list[object] = [None]  # by the record's number, which counts from 1
+
+    def begin_record(self, record: Record) -> None:
+        super().begin_record(record)
+        self._timestamps.append(record.get("timestamp") or record.get("created_at"))
+
+    def time_of(self, origin: int) -> float | None:
+        return instant_at(self._timestamps[origin]) if origin < len(self._timestamps) else None
 
     def _put(self, value: Any) -> str:
         start = self._file.tell()
@@ -72,6 +81,10 @@ class Steps(Sequence[Step]):
 
     def __len__(self) -> int:
         return len(self.outline)
+
+    def time_of(self, index: int) -> float | None:
+        """When a step began, if its record says."""
+        return self._spool.time_of(self.outline[index].origin)
 
     @overload
     def __getitem__(self, index: int) -> Step: ...

@@ -13,12 +13,12 @@ from itertools import groupby
 from typing import NamedTuple
 
 from clikae.fuel import inherited_records
+from clikae.fuel.inherited_records import Arrival
 from clikae.model.json_access import Record, number_at, text_at
 from clikae.store import origins
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
 from clikae.system import files
-from clikae.system.jsonl import records_or_none
 from clikae.usage.batch import Batch, Figures, Kind
 
 # Evidence for a claim raises its rank, and a sign that it is of a copy lowers it. The sizes are
@@ -38,17 +38,11 @@ class Claim(NamedTuple):
     rank: int
 
 
-class _Carry(NamedTuple):
-    at: float
-    source: str
-    target: str
-
-
 class _Lineage(NamedTuple):
     """How a session's records may have come to where they are."""
 
     branchings: int
-    carries: list[_Carry]  # the latest first
+    carries: list[Arrival]  # the latest first
 
 
 class Payers:
@@ -115,21 +109,15 @@ class Payers:
         return _Lineage(branchings, sorted(carries, reverse=True))
 
 
-def _carries_by_session(fleet: Fleet) -> dict[str, list[_Carry]]:
-    found: dict[str, list[_Carry]] = defaultdict(list)
-    for tank in fleet.ai_tanks:
-        # `fuel` reports carry points that cannot be read.
-        for point in records_or_none(inherited_records.path_of(fleet.store, tank)):
-            session = text_at(point, "session")
-            source = text_at(point, "from")
-            if session and source and source != tank.key:
-                carry = _Carry(number_at(point, "at") or 0, source, tank.key)
-                if not _brought_nothing_new(point, carry, found[session]):
-                    found[session].append(carry)
+def _carries_by_session(fleet: Fleet) -> dict[str, list[Arrival]]:
+    found: dict[str, list[Arrival]] = defaultdict(list)
+    for session, carry, point in inherited_records.arrivals(fleet.store, fleet.ai_tanks):
+        if not _brought_nothing_new(point, carry, found[session]):
+            found[session].append(carry)
     return found
 
 
-def _brought_nothing_new(point: Record, carry: _Carry, earlier: list[_Carry]) -> bool:
+def _brought_nothing_new(point: Record, carry: Arrival, earlier: list[Arrival]) -> bool:
     """Whether the source had done nothing since it last sent the session to this tank.
 
     What the tank did with the session in between is then its own.

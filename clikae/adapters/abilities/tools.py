@@ -32,6 +32,11 @@ class ToolVocabulary:
     questions: tuple[str, ...] = ()  # they ask the user something
     plans: tuple[str, ...] = ()  # they ask the user to approve a plan
     withheld: tuple[str, ...] = ()  # a replay does not offer them
+    subagents: tuple[str, ...] = ()  # they hand work to a subagent
+    # The arguments of an editor that hold the text as it was and as it is to be, and that hold
+    # a whole file.
+    replacement_keys: tuple[str, str] | None = None
+    content_key: str | None = None
     path_keys: tuple[str, ...] = ()  # the arguments that name a file or folder
     command_keys: tuple[str, ...] = ()  # the arguments that hold a shell command
     lasting_marks: tuple[bytes, ...] = ()  # bytes in other calls that change a file or the tasks
@@ -43,6 +48,10 @@ class ToolVocabulary:
 
     def changed_files(self, call: ToolCall) -> list[str]:
         """The files that a call of any tool but the `editors` changed."""
+        return []
+
+    def patch(self, call: ToolCall) -> list[str]:
+        """The lines of the diff that a call applies, for a tool that takes one."""
         return []
 
     def printed(self, call: ToolCall) -> str | None:

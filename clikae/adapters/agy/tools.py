@@ -16,6 +16,8 @@ class AgyTools(ToolVocabulary):
 
     editors = ("multi_replace_file_content", "replace_file_content", "write_file", "write_to_file")
     readers = ("view_file",)
+    replacement_keys = ("TargetContent", "ReplacementContent")
+    content_key = "CodeContent"
     path_keys = ("TargetFile", "AbsolutePath")
     command_keys = ("CommandLine",)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from clikae.adapters import repeats
+from clikae.adapters.agy.fuel import failure_in
 from clikae.adapters.reading import unpacked, whole_records
 from clikae.adapters.tool_calls import actions_of
 from clikae.adapters.user_text import inside, own_text
@@ -117,7 +118,9 @@ def read(path: Path, conversation: Conversation) -> None:
             if unanswered and not error.startswith("API error"):
                 conversation.answer(unanswered.popleft(), error, failed=True)
             else:
-                conversation.left_out["banner"] += 1
+                failure = failure_in(error, 0, "transcript")
+                is_limit = failure is not None and failure.kind == "limit"
+                conversation.cut_off(error, by_a_limit=is_limit)
         elif step.get("source") == "MODEL":
             if not unanswered:
                 unanswered.append(str(number))

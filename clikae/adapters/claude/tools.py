@@ -20,6 +20,9 @@ class ClaudeTools(ToolVocabulary):
     questions = ("AskUserQuestion",)
     plans = ("ExitPlanMode",)
     withheld = ("Task", "Agent")
+    subagents = ("Task", "Agent")
+    replacement_keys = ("old_string", "new_string")
+    content_key = "content"
     path_keys = ("file_path", "notebook_path", "path")
     command_keys = ("command",)
     output_heading = r"Exit code \d+(?:\n|$)"

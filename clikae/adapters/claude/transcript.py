@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from clikae.adapters.claude import commands
 from clikae.adapters.claude.chain import Chain
+from clikae.adapters.claude.fuel import observation
 from clikae.adapters.claude.records import is_banner, mail_of, words_of
 from clikae.adapters.reading import whole_records
 from clikae.model.conversation import Conversation, MessageKind
@@ -116,7 +117,7 @@ def read(path: Path, conversation: Conversation) -> None:
 
 def _add_tool_work(record: Record, conversation: Conversation) -> None:
     if record.get("type") == "assistant" and is_banner(record):
-        conversation.left_out["banner"] += 1
+        _add_banner(record, conversation)
     for block in records_at(record, "message", "content"):
         match block.get("type"):
             case "tool_use":
@@ -130,6 +131,15 @@ def _add_tool_work(record: Record, conversation: Conversation) -> None:
                 conversation.left_out["reasoning block"] += 1
             case "image" | "document":
                 conversation.left_out["attachment"] += 1
+
+
+def _add_banner(record: Record, conversation: Conversation) -> None:
+    if record.get("isApiErrorMessage") is True or "apiError" in record:
+        seen = observation(record)
+        words = joined_text(record_at(record, "message").get("content"))
+        conversation.cut_off(words, by_a_limit=seen is not None and seen.kind == "limit")
+    else:  # a filler, such as "No response requested."
+        conversation.left_out["banner"] += 1
 
 
 def _keep_live_steps(conversation: Conversation, nodes: list[_Node], live: set[int]) -> None:

@@ -149,6 +149,12 @@ def usage(limits: Record, at: float, source: str) -> list[Observation]:
     return found
 
 
+def is_limit(error: Record) -> bool:
+    """Whether the error that ended a turn says that the quota is spent."""
+    words = vendor_words(text_at(error, "message")) or ""
+    return _cause(error.get("codex_error_info"), words) == "limit"
+
+
 def _failure(error: Record, at: float, memo: Record) -> Observation | None:
     from clikae.adapters.resets import reset_time
 

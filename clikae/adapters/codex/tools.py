@@ -11,6 +11,8 @@ from clikae.model.conversation import CommandResult, ToolCall
 from clikae.model.json_access import Record, records_at, value_at
 
 _STRING = r'"(?:[^"\\]|\\.)*"'
+_PATCH_OPENING = "*** Begin Patch"
+_PATCH = r"\*\*\* Begin Patch\n(.*?)\n?(?:\*\*\* End Patch|\Z)"
 _PATCHED_FILE = r"\*\*\* (?:(?:Add|Update|Delete) File|Move to):"
 
 
@@ -22,6 +24,7 @@ class CodexTools(ToolVocabulary):
     shells = ("Bash",)
     planners = ("update_plan",)
     questions = ("request_user_input",)
+    subagents = ("spawn_agent",)
     path_keys = ("path",)
     command_keys = ("command", "cmd")
     lasting_marks = (b"apply_patch", b"update_plan")
@@ -38,10 +41,21 @@ class CodexTools(ToolVocabulary):
             command = words[2] if is_shell_line else shlex.join(words)
         if not isinstance(command, str):
             return None
-        return [] if "*** Begin Patch" in command else [command]
+        return [] if _PATCH_OPENING in command else [command]
 
     def changed_files(self, call: ToolCall) -> list[str]:
         return re.findall(rf'{_PATCHED_FILE} ([^\n\\"`]+)', call.arguments)
+
+    def patch(self, call: ToolCall) -> list[str]:
+        if _PATCH_OPENING not in call.arguments:
+            return []
+        # A patch is the whole input, or else a string in the JSON or in the script.
+        literals = [_unquoted(literal) for literal in re.findall(_STRING, call.arguments)]
+        is_bare = call.arguments.lstrip().startswith(_PATCH_OPENING)
+        texts = [] if is_bare else [text for text in literals if _PATCH_OPENING in text]
+        patches = re.findall(_PATCH, "\n".join(texts) or call.arguments, re.S)
+        lines = (line for patch in patches for line in patch.split("\n"))
+        return [re.sub(r"^\*\*\* ", "@@ ", line) for line in lines if line != "*** End of File"]
 
     def printed(self, call: ToolCall) -> str | None:
         if not isinstance(call.input, str):

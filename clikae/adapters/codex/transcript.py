@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
-from clikae.adapters.codex import rollouts, usage, words
+from clikae.adapters.codex import fuel, rollouts, usage, words
 from clikae.adapters.codex.tools import CodexTools
 from clikae.adapters.reading import unpacked, whole_records
 from clikae.adapters.tool_calls import actions_of
@@ -186,14 +186,15 @@ def read(path: Path, conversation: Conversation) -> None:  # noqa: C901
             _note_turn(memo, len(conversation.steps))
             for _, mail in words.mail_of(record):
                 conversation.receive(mail)
-        elif record.get("type") == "compacted":  # newer summaries are encrypted, and have no text
-            conversation.say("summary", text_at(item, "message") or "")
+        elif record.get("type") == "compacted":
+            _read_compaction(item, conversation)
         elif kind == "thread_rolled_back":
             point = _roll_back(memo, item, len(conversation.steps))
             conversation.left_out["rewound step"] += len(conversation.steps) - point
             del conversation.steps[point:]
         elif kind == "error" or (kind == "task_complete" and item.get("error")):
-            conversation.left_out["banner"] += 1
+            error = record_at(item, "error") or item
+            conversation.cut_off(text_at(error, "message") or "", by_a_limit=fuel.is_limit(error))
         elif record.get("type") == "event_msg":
             _read_event(item, conversation)
         elif record.get("type") == "session_meta":
@@ -213,6 +214,14 @@ def read(path: Path, conversation: Conversation) -> None:  # noqa: C901
                 else output.startswith(("Script failed", "apply_patch verification failed"))
             )
             conversation.answer(call_id, output, failed=failed)
+
+
+def _read_compaction(compaction: Record, conversation: Conversation) -> None:
+    summary = text_at(compaction, "message") or ""
+    if summary.strip():
+        conversation.say("summary", summary)
+    else:  # newer summaries are encrypted
+        conversation.compacted()
 
 
 def _read_event(event: Record, conversation: Conversation) -> None:

@@ -17,6 +17,9 @@ class GrokTools(ToolVocabulary):
     questions = ("ask_user_question",)
     plans = ("exit_plan_mode",)
     withheld = ("use_tool", "web_search", "web_fetch")
+    subagents = ("spawn_subagent",)
+    replacement_keys = ("old_string", "new_string")
+    content_key = "content"
     path_keys = ("file_path", "target_file", "target_directory", "path")
     command_keys = ("command",)
     output_heading = r"exit: \d+(?:\n|$)"

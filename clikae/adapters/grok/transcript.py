@@ -258,7 +258,8 @@ def _read_updates(path: Path, conversation: Conversation) -> None:  # noqa: C901
             case "agent_thought_chunk":
                 conversation.left_out["reasoning block"] += 1
             case "turn_completed" if update.get("stop_reason") in ("error", "rate_limit"):
-                conversation.left_out["banner"] += 1
+                words = text_at(update, "agent_result") or ""
+                conversation.cut_off(words, by_a_limit=update["stop_reason"] == "rate_limit")
         counts = record_at(update, "usage")
         if counts:
             conversation.spend(

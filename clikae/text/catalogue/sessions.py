@@ -116,4 +116,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "matched_at": "Matched at {hit}{snippet}",
     "ask_which_session": "Which session?",
     "the_sessions_named": "The sessions that you named",
+    "branch_of_session": "from session {source}",
 }

@@ -19,8 +19,8 @@ from clikae.store import agent_records
 from clikae.store.agent_records import AgentRecord
 from clikae.store.fleet import Fleet
 from clikae.system import files, processes
+from clikae.system.private_pane import PrivatePane
 from clikae.system.programs import own_command
-from clikae.system.tmux import PrivatePane
 
 
 class AgentProcesses:

@@ -18,7 +18,7 @@ from clikae.store.agent_records import AgentRecord
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.system import jsonl
-from clikae.system.tmux import PrivatePane
+from clikae.system.private_pane import PrivatePane
 from clikae.text.errors import CodedError, UnreadableError
 
 MAX_PROMPT_BYTES = 60_000

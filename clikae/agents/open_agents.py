@@ -52,6 +52,7 @@ def _agents(fleet: Fleet) -> list[OpenSession]:
         for agent in client.listed(fleet.store, problems=[]):
             with log.ignoring(ClikaeError):  # its tank has gone
                 row = agent.status()
+                requests = agent.pending() if row["state"] == "waiting" else []
                 found.append(
                     OpenSession(
                         fleet.get(row["engine"], row["tank"]),
@@ -61,6 +62,7 @@ def _agents(fleet: Fleet) -> list[OpenSession]:
                         agent=agent.name,
                         agent_state=row["state"],
                         words=formatting.agent_state(row),
+                        request=next(iter(requests), None),
                     )
                 )
     return found

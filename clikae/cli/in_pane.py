@@ -1,4 +1,7 @@
-"""`clikae run --in-pane FILE`: the half of a `--tmux` launch that runs inside the pane."""
+"""The half of a launch that runs in another process, on the orders in a file.
+
+That is `clikae run --in-pane FILE` for `--tmux`, and `clikae run --for-board FILE` for the board.
+"""
 
 from __future__ import annotations
 
@@ -6,37 +9,61 @@ import json
 import os
 from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 from clikae.adapters.registry import ENGINES
+from clikae.cli.launch import start
 from clikae.cli.request import this_context
 from clikae.cli.supervise import supervise
 from clikae.launch.in_tmux import PaneExit
 from clikae.launch.plan import LaunchPlan
+from clikae.model.json_access import Record
 from clikae.store.fleet import Fleet
-from clikae.system import files, log, tmux
+from clikae.system import files, log, programs, tmux
 from clikae.text.errors import ClikaeError
 
 _PANES_OWN = ("TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE")
 
 
-def run_in_pane(path: Path) -> int:
-    """Run the plan in that file, with the surroundings of the shell that asked for it."""
+def _take_orders(path: Path) -> Record:
+    """Read the file, and take on the surroundings of the process that wrote it."""
     orders = files.read_json(path)
     path.unlink()
-    engine, _, name = orders["tank"].partition("/")
-    panes_own = {
-        variable: os.environ[variable] for variable in _PANES_OWN if variable in os.environ
-    }
-    panes_own["CLIKAE_TANK_NAME"] = name if ENGINES[engine].machine_wide else f"{engine}-{name}"
+    panes_own = _panes_own()
     os.environ.clear()
     # A move starts from the caller's environment, so that it takes nothing of this tank's along.
-    os.environ.update(orders.pop("callers_environment") | panes_own)
+    os.environ.update(orders["callers_environment"] | panes_own)
     os.chdir(orders["cwd"] or "/")
+    return orders
 
+
+def _panes_own() -> dict[str, str]:
+    return {name: os.environ[name] for name in _PANES_OWN if name in os.environ}
+
+
+def _plan_in(orders: Record, fleet: Fleet, **variables: str) -> LaunchPlan:
+    fields = orders["plan"]
+    environment = fields["environment"] | _panes_own() | variables
+    return LaunchPlan(**fields | {"tank": fleet.named(fields["tank"]), "environment": environment})
+
+
+def run_for_board(path: Path) -> NoReturn:
+    orders = _take_orders(path)
+    if "words" in orders:
+        command = programs.own_command(*orders["words"])
+        programs.replace_process(command[0], command, os.environ, None)
     fleet = Fleet(this_context())
-    environment = orders["environment"] | panes_own
-    orders |= {"tank": fleet.named(orders["tank"]), "environment": environment, "warnings": []}
-    code = supervise(fleet, LaunchPlan(**orders))
+    # Inside tmux it has a window of its own already, whatever the settings say.
+    start(fleet, _plan_in(orders, fleet), tmux=False if tmux.inside() else None)
+
+
+def run_in_pane(path: Path) -> int:
+    orders = _take_orders(path)
+    engine, _, name = orders["plan"]["tank"].partition("/")
+    tank_name = name if ENGINES[engine].machine_wide else f"{engine}-{name}"
+    os.environ["CLIKAE_TANK_NAME"] = tank_name
+    fleet = Fleet(this_context())
+    code = supervise(fleet, _plan_in(orders, fleet, CLIKAE_TANK_NAME=tank_name))
     exit_code = code if code >= 0 else 128 - code
     # The file is there only while the launching command waits for the answer.
     with suppress(FileNotFoundError), open(path.with_suffix(".ending"), "r+") as ending:

@@ -157,6 +157,10 @@ def run(words: list[str]) -> None:
         from clikae.cli.in_pane import run_in_pane
 
         sys.exit(run_in_pane(Path(words[1])))
+    if len(words) == 2 and words[0] == "--for-board":
+        from clikae.cli.in_pane import run_for_board
+
+        run_for_board(Path(words[1]))
     if words[:1] == ["--plain"] and words[3:4] == ["--"]:
         from clikae.cli.plain_command import run_plain
 

@@ -1,27 +1,21 @@
-"""Running a plan inside a tmux session, which outlives the terminal.
-
-The plan goes through a private file. On tmux's command line it would show in `ps`, and the engine
-would get the environment of whoever started the server.
-"""
+"""Running a plan inside a tmux session, which outlives the terminal."""
 
 from __future__ import annotations
 
 import json
-import os
 import zlib
 from typing import NamedTuple
 
 from clikae.adapters.registry import ENGINES
-from clikae.launch.environment import git_identity, unwanted_for
+from clikae.launch import orders
+from clikae.launch.environment import git_identity
 from clikae.launch.plan import LaunchPlan
 from clikae.launch.start import activate
 from clikae.sessions import supervisors
 from clikae.sessions.live import open_sessions_and_panes, tmux_stem
 from clikae.store.fleet import Fleet
-from clikae.system import files, platforms, programs, tmux
+from clikae.system import files, programs, tmux
 from clikae.text.errors import ClikaeError
-
-IN_PANE = "--in-pane"
 
 
 class PaneExit(NamedTuple):
@@ -62,13 +56,8 @@ def run(fleet: Fleet, plan: LaunchPlan, name: str) -> PaneExit:
     activate(fleet, plan.tank)  # here, where an error can be seen
     if any(pane.session == name for pane in tmux.panes()):
         return PaneExit(tmux.attach(name) or None)
-    path = platforms.cache_folder() / "launch" / f"plan-{os.getpid()}.json"
+    path = orders.for_plan(fleet, plan._replace(warnings=[]))  # the user has seen those
     ending = path.with_suffix(".ending")
-    orders = {**plan._asdict(), "tank": plan.tank.key, "cwd": plan.cwd or fleet.context.cwd}
-    inherited = fleet.context.environment
-    logins = unwanted_for(plan.tank, inherited, fleet.settings.keep_env)  # these stay off the disk
-    orders["callers_environment"] = {key: inherited[key] for key in inherited if key not in logins}
-    files.write_text(path, json.dumps(orders), durable=False)
     # The pane reports how the engine ended only while this file is there, so a detached one leaves
     # no litter.
     files.write_text(ending, "", durable=False)
@@ -79,7 +68,7 @@ def run(fleet: Fleet, plan: LaunchPlan, name: str) -> PaneExit:
     neutral = {key: value for key, value in plan.environment.items() if key not in ours}
     try:
         failure = tmux.open_session(
-            name, plan.tank.engine, programs.own_command("run", IN_PANE, str(path)), neutral
+            name, plan.tank.engine, programs.own_command("run", orders.IN_PANE, str(path)), neutral
         )
         if failure:
             path.unlink(missing_ok=True)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Literal, NamedTuple
 
+from clikae.model.agent import Request
 from clikae.model.fuel import Observation
 from clikae.model.tank import Tank
 
@@ -25,6 +26,16 @@ class OpenSession(NamedTuple):
     words: str | None = None  # that state, as it is shown
     since: float | None = None  # when it came into its present state
     limit: Observation | None = None  # the one that has stopped it
+    request: Request | None = None  # the first that an agent waits for a decision on
+
+    @property
+    def identity(self) -> tuple[object, ...]:
+        """What stays the same while its state changes."""
+        return (self.agent,) if self.agent else (self.tank.key, self.pid, self.session_id)
+
+    @property
+    def is_running(self) -> bool:
+        return self.agent_state not in ("suspended", "exited", "stopped")
 
     @property
     def state(self) -> str:

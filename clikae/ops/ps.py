@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from clikae.agents.open_agents import open_sessions_and_agents
@@ -44,23 +45,28 @@ class LiveSession(NamedTuple):
         }
 
 
-def live_sessions(fleet: Fleet) -> list[LiveSession]:
+def most_urgent_first(found: Iterable[OpenSession]) -> list[OpenSession]:
     """Those that need the user first, and the longest in each state first."""
-    found = sorted(
-        _running(fleet),
-        key=lambda one: (_URGENT_FIRST.index(one.state_code), one.since or math.inf),
+    return sorted(
+        found, key=lambda one: (_URGENT_FIRST.index(one.state_code), one.since or math.inf)
     )
+
+
+def live_sessions(fleet: Fleet) -> list[LiveSession]:
+    found = most_urgent_first(_running(fleet))
     index = Index(fleet)
 
-    def record_of(open_session: OpenSession) -> Session | None:
-        if not open_session.session_id:
-            return None
-        location = locate(open_session.tank, [open_session.session_id])
-        with log.ignoring(UnreadableError):  # it is then listed without its title
-            return index.at_location(open_session.tank, location) if location else None
-        return None
+    return [LiveSession(open_session, record_of(index, open_session)) for open_session in found]
 
-    return [LiveSession(open_session, record_of(open_session)) for open_session in found]
+
+def record_of(index: Index, open_session: OpenSession) -> Session | None:
+    """An open session as it is on disk now. None until something has been said in it."""
+    if not open_session.session_id:
+        return None
+    location = locate(open_session.tank, [open_session.session_id])
+    with log.ignoring(UnreadableError):  # it is then listed without its title
+        return index.at_location(open_session.tank, location) if location else None
+    return None
 
 
 def count_waiting(fleet: Fleet) -> int:
@@ -68,5 +74,4 @@ def count_waiting(fleet: Fleet) -> int:
 
 
 def _running(fleet: Fleet) -> list[OpenSession]:
-    found = open_sessions_and_agents(fleet)
-    return [one for one in found if one.agent_state not in ("suspended", "exited", "stopped")]
+    return [one for one in open_sessions_and_agents(fleet) if one.is_running]

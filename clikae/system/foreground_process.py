@@ -50,7 +50,7 @@ class ForegroundProcess:
                 program, list(argv), environment, setsigdef=restored, setsigmask=mask
             )
             self._handlers = {number: signal.signal(number, self._on_signal) for number in watched}
-            signal.set_wakeup_fd(self._bell, warn_on_full_buffer=False)
+            self._wakeup = signal.set_wakeup_fd(self._bell, warn_on_full_buffer=False)
         finally:
             signal.pthread_sigmask(signal.SIG_SETMASK, mask)
 
@@ -95,7 +95,7 @@ class ForegroundProcess:
         os.killpg(os.getpgrp(), signal.SIGCONT)
 
     def _release(self) -> None:
-        signal.set_wakeup_fd(-1)
+        signal.set_wakeup_fd(self._wakeup)
         for number, handler in self._handlers.items():
             signal.signal(number, handler)
         os.close(self._alarm)

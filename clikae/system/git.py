@@ -1,4 +1,4 @@
-"""Running git. It changes no repository but one that it made."""
+"""Running git. It never changes the files of a user's checkout."""
 
 from __future__ import annotations
 
@@ -81,6 +81,25 @@ def commit_named(cwd: Path, revision: str) -> str | None:
     )
 
 
+def add_worktree(repository: Path, folder: Path, branch: str) -> None:
+    """Check a branch out in a new folder. If there is no such branch, it starts at HEAD."""
+    if commit_named(repository, f"refs/heads/{branch}"):
+        done = _run(repository, "worktree", "add", "--quiet", "--", str(folder), branch)
+    else:
+        done = _run(repository, "worktree", "add", "--quiet", "-b", branch, "--", str(folder))
+    if done.returncode:
+        raise CodedError("worktree_failed", branch=branch, why=_last_words(done))
+
+
+def is_branch_name(cwd: Path, name: str) -> bool:
+    # git prints the name back, or what it stands for, as with "@{-1}".
+    return _ask(cwd, "check-ref-format", "--branch", name) == [name]
+
+
+def _last_words(done: subprocess.CompletedProcess[bytes]) -> str:
+    return done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+
+
 def borrow(source: Path, destination: Path, commit: str | None) -> None:
     """A clone with the source's objects and branches.
 
@@ -110,5 +129,4 @@ def borrow(source: Path, destination: Path, commit: str | None) -> None:
     for args in (clone, ["remote", "remove", "origin"], [*fetch, *branches], fill):
         done = _run(destination.parent if args is clone else destination, *args)
         if done.returncode:
-            why = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            raise CodedError("git_copy_failed", source=source, why=why)
+            raise CodedError("git_copy_failed", source=source, why=_last_words(done))

@@ -96,4 +96,16 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "notify_waiting": "{tank} in {path} is {state}.",
     "notify_waiting_title": "{engine} is waiting for you",
     "ask_requested_move": "A command inside the session asked to move it. {reason}. Go ahead?",
+    "no_longer_open": "That session is no longer open",
+    "cannot_tell_its_process": (
+        (
+            "{engine}'s background server holds that session, and it is not clear which terminal "
+            "shows it"
+        ),
+        "Close it in its own terminal.",
+    ),
+    "session_runs_this_command": (
+        "This clikae runs inside that session",
+        "Close it from another terminal.",
+    ),
 }

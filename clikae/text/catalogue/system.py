@@ -102,4 +102,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "The login for {item} is too long to hand to `security` in private",
         "Sign out first, and sign in again afterwards.",
     ),
+    "worktree_failed": "git made no worktree for {branch}: {why}",
 }

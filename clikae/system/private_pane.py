@@ -1,0 +1,102 @@
+"""A tmux server for one agent alone."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+from collections.abc import Mapping
+from pathlib import Path
+
+from clikae.system import tmux
+
+_PRIVATE_OPTIONS = {
+    "remain-on-exit": "on",
+    "extended-keys": "on",
+    "focus-events": "on",
+    "mouse": "on",
+    "escape-time": "0",
+    "status-right": "C-b d detaches",
+}
+
+
+class PrivatePane:
+    """One program in a tmux server of its own.
+
+    It gets exactly the environment that it is given, and the user's tmux is untouched.
+    """
+
+    def __init__(self, socket: Path) -> None:
+        self._socket = socket
+
+    def _ask(self, *args: str, text: str = "", environment: Mapping[str, str] | None = None) -> str:
+        return tmux.ask(*args, socket=self._socket, text=text, environment=environment)
+
+    def open(self, name: str, script: Path, environment: Mapping[str, str]) -> int:
+        """Returns the process.
+
+        It is given as a script, because tmux would read a ';' in an argument.
+        """
+        options = [
+            word
+            for option, value in _PRIVATE_OPTIONS.items()
+            for word in ("set", "-gq", option, value, ";")
+        ]
+        new = [
+            "new-session",
+            "-d",
+            "-s",
+            name.replace(".", "_"),
+            "-x",
+            "120",
+            "-y",
+            "40",
+            "-P",
+            "-F",
+            "#{pane_pid}",
+        ]
+        own = {
+            name: value for name, value in environment.items() if name not in tmux.OUTER_VARIABLES
+        }
+        return int(
+            self._ask("start-server", ";", *options, *new, "/bin/sh", str(script), environment=own)
+        )
+
+    def paste(self, text: str, *, bracketed: bool) -> None:
+        """Unlike keys, a paste reaches the program even in copy mode."""
+        self._ask(
+            "load-buffer",
+            "-",
+            ";",
+            "paste-buffer",
+            "-r",
+            "-d",
+            *(["-p"] if bracketed else []),
+            text=text,
+        )
+
+    def screen(self) -> str:
+        return self._ask("capture-pane", "-p", "-J").rstrip()
+
+    def cursor_and_lines(self) -> tuple[int, list[str]]:
+        """The cursor's row, and the screen's rows with their colours."""
+        row, *lines = self._ask(
+            "display", "-p", "#{cursor_y}", ";", "capture-pane", "-p", "-e"
+        ).split("\n")
+        return int(row), lines
+
+    def viewers(self) -> list[int]:
+        """The process of each tmux client that shows it."""
+        return [int(pid) for pid in self._ask("list-clients", "-F", "#{client_pid}").split()]
+
+    def is_watched(self) -> bool:
+        return bool(self.viewers())
+
+    def attach(self, *, read_only: bool) -> int:
+        own = {
+            name: value for name, value in os.environ.items() if name not in tmux.OUTER_VARIABLES
+        }
+        # Inside the user's tmux, its keys never get here, and a second status line only misleads.
+        status = ["set", "-g", "status", "off" if tmux.inside() else "on", ";"]
+        attach = ["attach-session", *(["-r"] if read_only else [])]
+        command = [*tmux.command_for(self._socket), *status, *attach]
+        return subprocess.run(command, env=own).returncode

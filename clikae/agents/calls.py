@@ -5,6 +5,7 @@ from typing import Any
 import msgspec
 
 from clikae.model.agent import Request, TurnOutcome
+from clikae.model.consent import ConsentKind
 
 
 class _Call(msgspec.Struct, tag_field="do", tag=str.lower):
@@ -45,6 +46,15 @@ class Decide(_Call):
     message: str
 
 
+class Move(_Call):
+    """Go on on another tank. Answer when that is over, or at once if the turn must end first."""
+
+    source: str  # the key of the tank that the consents were for
+    target: str
+    full: bool  # to another engine: an import, not a brief
+    consents: list[ConsentKind]
+
+
 class Interrupt(_Call):
     """End the turn, and drop the queued prompts."""
 
@@ -57,7 +67,7 @@ class Suspended(_Call):
     """End its processes, until the next prompt."""
 
 
-Call = Facts | Ready | Ask | Wait | Decide | Interrupt | Stopped | Suspended
+Call = Facts | Ready | Ask | Wait | Decide | Move | Interrupt | Stopped | Suspended
 
 
 class Status(msgspec.Struct):
@@ -71,6 +81,7 @@ class Status(msgspec.Struct):
     queued: int = 0
     pending: list[dict[str, Any]] = []
     capped_until: str | None = None
+    moving_to: str | None = None  # the tank that it goes to when its turn ends
     ticket: int | None = None  # after `Ask`
     outcome: TurnOutcome | None = None  # after `Wait`
     reply: str | None = None

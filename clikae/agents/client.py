@@ -215,6 +215,26 @@ def pane_of(store: Store, name: str) -> PrivatePane:
     return PrivatePane(Path(folder, "tmux"))
 
 
+def attach(store: Store, name: str, *, read_only: bool) -> None:
+    """Show an agent's interface on this terminal, until the user leaves or the agent ends.
+
+    A move starts the engine anew, and then that one is shown.
+    """
+    pane = pane_of(store, name)
+    while True:
+        folder = agent_records.load(store, name).folder
+        pane.attach(read_only=read_only)
+        try:
+            # The daemon answers nothing while it moves the agent, so this waits for that.
+            status = ipc.call(store, name, calls.Facts())
+            if status.state == "exited" or agent_records.load(store, name).folder in (folder, None):
+                return
+            ipc.call(store, name, calls.Ready())
+            pane = pane_of(store, name)
+        except (GoneError, TimeoutError):
+            return
+
+
 def listed(
     store: Store, *, stopped_too: bool = False, problems: list[str] | None = None
 ) -> list[AgentClient]:

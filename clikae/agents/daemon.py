@@ -144,6 +144,8 @@ class Daemon:
                 return partial(self._outcome, turns.tickets.get(number or 0), known)
             case calls.Decide(request_id, allowed, answers, message):
                 turns.decide(request_id, Decision(allowed, answers, message))
+            case calls.Move():
+                self._runner.failover.requested = call  # the next tick comes before the answer
             case calls.Interrupt():
                 turns.interrupt()
             case calls.Stopped():
@@ -181,6 +183,7 @@ class Daemon:
             queued=len(runner.turns.queue),
             pending=[request._asdict() for request in runner.turns.requests.values()],
             capped_until=json_output.iso(runner.mail.capped_until),
+            moving_to=runner.failover.requested.target if runner.failover.requested else None,
         )
 
 

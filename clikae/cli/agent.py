@@ -267,10 +267,10 @@ def peek(name: str) -> None:
 @click.option("-r", "--read-only", is_flag=True, help="Only watch.")
 def attach(name: str, read_only: bool) -> None:
     """Show its interface here. Ctrl-B then d leaves it running."""
-    pane = client.pane_of(this_store(), name)
+    client.pane_of(this_store(), name)  # it says so if there is nothing to attach to
     if not this_context().has_terminal:
         raise CodedError("attach_needs_terminal", name=name)
-    pane.attach(read_only=read_only)
+    client.attach(this_store(), name, read_only=read_only)
 
 
 @agent.command()

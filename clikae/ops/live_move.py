@@ -7,12 +7,13 @@ import time
 from collections.abc import Sequence
 from typing import Literal
 
-from clikae.adapters.registry import ENGINES, ai_engines
+from clikae.adapters.registry import ENGINES, ai_engines, drivers_of
 from clikae.failover import requested_move
 from clikae.failover.limit_watcher import LimitWatcher
 from clikae.failover.stopped import limit_of
 from clikae.fuel.collect import LONGEST_LIMIT
 from clikae.fuel.read import read_fuel
+from clikae.model.agent import INSIDE
 from clikae.model.consent import Consents
 from clikae.model.open_session import OpenSession
 from clikae.model.session import Session
@@ -122,6 +123,27 @@ def request_move(
     except (ClikaeError, KeyboardInterrupt):
         supervisor.withdraw(name)  # or the session would move later, when nobody expects it
         raise
+
+
+def request_agent_move(
+    fleet: Fleet, agent: str, proposal: Carry, consents: Consents
+) -> Literal["waiting", "moved"]:
+    """Like `request_move`, for an agent."""
+    from clikae.agents import calls, ipc
+
+    target = proposal.target
+    drivers_of(target.engine)
+    if is_inside_an_engine(fleet) or INSIDE in fleet.context.environment:
+        refuse_if_nobody_can_be_asked(fleet, proposal)
+    consents.require(proposal.consents)
+    kinds = [consent.kind for consent in proposal.consents]
+    call = calls.Move(proposal.source.key, target.key, proposal.mechanism == "import", kinds)
+    status = ipc.call(fleet.store, agent, call, _MOVE_SECONDS)
+    if status.moving_to:
+        return "waiting"
+    if status.tank != target.key:
+        raise CodedError("agent_not_moved", agent=agent, tank=status.tank)
+    return "moved"
 
 
 def closable_engine(session: Session) -> OpenSession | None:

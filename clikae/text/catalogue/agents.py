@@ -115,4 +115,14 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "agent_dry": ("{name} is dry: {reason}", "See `clikae fuel`."),
     "turn_failed": ("The turn failed: {reason}", "See `clikae agent events {name}`."),
     "no_reason": "no reason was given",
+    "agent_not_moved": ("{agent} is still on {tank}", "`clikae agent events {agent}` says why."),
+    "worktree_needs_git": (
+        "{path} is not in a git repository, so it can have no worktree",
+        "Leave the worktree's branch empty.",
+    ),
+    "bad_branch_name": "git takes no branch named {branch}",
+    "worktree_folder_taken": (
+        "{path} is there already",
+        "Choose another branch, or give that folder as the project.",
+    ),
 }

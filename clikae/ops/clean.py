@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from clikae.model.json_access import Record
 from clikae.model.json_output import iso
+from clikae.model.session import Session
 from clikae.ops.usage import count_before_deleting
 from clikae.sessions import clean
 from clikae.sessions.clean import Candidate, Criteria
@@ -13,6 +15,7 @@ from clikae.sessions.index import Index
 from clikae.sessions.progress import open_index
 from clikae.sessions.sweep import Swept, sweep
 from clikae.store.fleet import Fleet
+from clikae.system import trash
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
@@ -40,6 +43,36 @@ def narrowed(
 
 def propose(fleet: Fleet, criteria: Criteria) -> list[Candidate]:
     return clean.candidates(fleet, Index(fleet, warn=fleet.context.reporter.warn), criteria)
+
+
+class Discard(NamedTuple):
+    """The move of some sessions to the trash, as it is proposed."""
+
+    criteria: Criteria
+    candidates: list[Candidate]
+    sessions: list[Session]  # those that the candidates are of
+    refused: list[Session]  # they are open or pinned, or a fork depends on them
+
+
+def propose_discarding(fleet: Fleet, sessions: Sequence[Session]) -> Discard:
+    """Every copy of each goes, unless its copies have diverged. Then only the one named does."""
+    trash.check_usable()
+    criteria = Criteria(sessions=[session.id for session in sessions])
+    offered = propose(fleet, criteria)
+    discard = Discard(criteria, [], [], [])
+    for session in sessions:
+        own = [candidate for candidate in offered if _is_of(candidate, session)]
+        discard.candidates.extend(own)
+        (discard.sessions if own else discard.refused).append(session)
+    return discard
+
+
+def _is_of(candidate: Candidate, session: Session) -> bool:
+    if not (candidate.tank and candidate.file):
+        return False
+    if session.diverged:
+        return candidate.file.location == session.location
+    return (candidate.tank.engine, candidate.id) == (session.tank.engine, session.id)
 
 
 def apply(fleet: Fleet, criteria: Criteria, chosen: Sequence[Candidate]) -> Swept:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from clikae.board.app import Board
 from clikae.board.state import BoardState
-from clikae.tanks.demo import demo_fleet
+from clikae.tanks.demo.fleet import demo_fleet
 
 
 async def settle(board, pilot):

@@ -11,7 +11,7 @@ from clikae.cli.plain import print_board
 from clikae.cli.request import TerminalReporter
 from clikae.relay.next_action import BranchAt, CarryTo, Clean, Launch, Resume
 from clikae.sessions.clean import Criteria
-from clikae.tanks.demo import demo_fleet
+from clikae.tanks.demo.fleet import demo_fleet
 from clikae.text.message import Message
 
 

@@ -3,7 +3,7 @@ import time_machine
 
 from clikae.board.app import Board
 from clikae.board.state import BoardState
-from clikae.tanks.demo import demo_fleet
+from clikae.tanks.demo.fleet import demo_fleet
 from tests.board.conftest import Driver
 from tests.harness import NOW
 

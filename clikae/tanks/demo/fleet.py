@@ -3,42 +3,32 @@
 from __future__ import annotations
 
 import os
+import re
 import tempfile
 import time
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import live_readings
-from clikae.model.fuel import DAY, HOUR, MINUTE, Observation
+from clikae.model.fuel import DAY, HOUR, MINUTE, WEEK, Observation
 from clikae.model.reporter import Reporter
-from clikae.model.sample import Sample, SampleSession
+from clikae.model.sample import Sample, SampleSession, SampleStep
 from clikae.model.tank import Tank
 from clikae.store.context import Context
-from clikae.store.fleet import SOLO_FILE, Fleet
+from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
 from clikae.store.store import Store, stored_key
 from clikae.system import files, platforms
+from clikae.tanks.demo import month, today
 
-_LOGIN_TURNS = (
-    (
-        "After signing in, users land on /login again. Find out why.",
-        "The callback redirects before it sets the session cookie.",
-    ),
-    (
-        "Fix it, and add a test.",
-        "The cookie is now set first, and test_callback_keeps_session covers it.",
-    ),
-    (
-        "The callback test still fails on CI.",
-        (
-            "CI serves plain http, so the Secure cookie is dropped. I will make the test client "
-            "use https."
-        ),
-    ),
-)
+LOGIN = "Fix the login redirect"
+TAX_TABLE = "Add the tax table"
+WEBHOOKS = "Retry flaky webhooks"
+SEARCH = "検索インデックスの再構築"
+_SETTINGS = '[bindings]\n"~/acme" = ["claude/acme"]\n'
 
 
 @contextmanager
@@ -55,6 +45,10 @@ def demo_fleet(reporter: Reporter | None = None) -> Iterator[Fleet]:
             yield Fleet(context)
 
 
+def id_of(title: str) -> str:
+    return str(uuid.uuid5(uuid.NAMESPACE_URL, title))
+
+
 def _fill(store: Store, samples: dict[str, Sample]) -> None:
     order = []
     for key, sample in samples.items():
@@ -65,130 +59,87 @@ def _fill(store: Store, samples: dict[str, Sample]) -> None:
         times = {session.id: session.at for session in sample.sessions}
         for file in adapter.list_sessions(tank):
             os.utime(file.location, (times[adapter.id_of(file.location)],) * 2)
+        for session in sample.sessions:
+            os.makedirs(session.cwd, exist_ok=True)
         live_readings.add(store, tank, account_of(tank).identity, list(sample.usage))
         order.append(stored_key(tank))
-        if name == "client":
-            files.write_text(tank.path / SOLO_FILE, "billed to the client\n")
     store.save("order", "\n".join(order) + "\n")
+    files.write_text(store.root / "config.toml", _SETTINGS)
 
 
 def _samples(home: Path, now: float) -> dict[str, Sample]:
     def session(
-        title: str,
-        age: float,
-        *turns: tuple[str, str],
-        project: str = "api",
-        recap: str | None = None,
+        title: str, project: str, age: float, steps: Sequence[SampleStep], branch: str = ""
     ) -> SampleSession:
-        name = str(uuid.uuid5(uuid.NAMESPACE_URL, title))
-        return SampleSession(name, title, str(home / "work" / project), now - age, turns, recap)
+        words = [word for word in re.findall("[a-z]+", title.lower()) if len(word) > 3]
+        branch = branch or ("-".join(words[-2:]) if len(title) % 3 else "main")
+        is_light = len(title) % 4 == 0
+        cwd = str(home / project)
+        return SampleSession(id_of(title), title, cwd, branch, now - age, steps, is_light)
 
-    def usage(
-        age: float,
-        source: str,
-        short: float | None,
-        weekly: float,
-        plan: str | None = None,
-        hours_left: float = 3,
-    ) -> list[Observation]:
-        """The week's figure climbing by day and resting by night, up to the newest readings."""
-        at = now - age
-        resets_at = now + 1.4 * DAY
-        hours = [hour for hour in range(132, -1, -1) if hour % 24 < 14]
-        week = [
-            Observation(
-                "usage",
-                at - hour * HOUR,
-                source,
-                None,
-                10080,
-                round(weekly * (n + 1) / len(hours)),
-                resets_at,
-                plan=plan,
-            )
-            for n, hour in enumerate(hours)
-        ]
-        return (
-            week
-            if short is None
-            else [
-                *week,
-                Observation("usage", at, source, None, 300, short, now + hours_left * HOUR),
-            ]
-        )
+    def earlier(tank: str) -> list[SampleSession]:
+        own = (task for task in month.tasks() if task.tank == tank)
+        return [session(task.title, task.project, task.age, task.steps) for task in own]
 
-    recap = "The callback is fixed. Next, rerun its test on CI."
+    login = session(LOGIN, "work/api", 12 * MINUTE, today.LOGIN, "fix/login")
+    login = login._replace(recap="The callback is fixed. Next, rerun its test on CI.")
+    tax_table = session(TAX_TABLE, "acme/billing", 4 * MINUTE, today.TAX_TABLE, "tax-table")
+    webhooks = session(WEBHOOKS, "work/api", 20, today.WEBHOOKS, "webhook-retries")
+    search = session(SEARCH, "work/api", 25 * MINUTE, today.SEARCH, "reindex")
     return {
         "claude/work": Sample(
             "dev@example.com",
             "max",
-            [
-                session("Fix the login redirect", 12 * MINUTE, *_LOGIN_TURNS, recap=recap),
-                session(
-                    "Paginate the orders endpoint",
-                    26 * HOUR,
-                    (
-                        "Add cursor pagination to /orders.",
-                        "Done, with an index on (created_at, id).",
-                    ),
-                ),
-                session(
-                    "Dark mode for the settings page",
-                    4 * DAY,
-                    ("Add a dark theme.", "The colours are now CSS variables."),
-                    project="web",
-                ),
-            ],
-            usage(12 * MINUTE, "status line", 100, 61, hours_left=1.5),
+            [login, *earlier("claude/work")],
+            _week(now, 61, 2.2) + _hours(now - 12 * MINUTE, 100, now + 1.5 * HOUR),
             dry_until=now + 1.5 * HOUR,
         ),
         "claude/personal": Sample(
             "me@example.net",
             "pro",
-            [
-                session(
-                    "検索インデックスの再構築",
-                    5 * HOUR,
-                    (
-                        "検索インデックスを止めずに再構築したい。",
-                        "新しいインデックスを作り、完成後にエイリアスを切り替えます。",
-                    ),
-                )
-            ],
-            usage(2 * MINUTE, "status line", 42, 17),
+            [search, *earlier("claude/personal")],
+            _week(now, 17, 1.4) + _hours(now - 2 * MINUTE, 42, now + 0.7 * HOUR),
+        ),
+        "claude/acme": Sample(
+            "dev@acme.example",
+            "team",
+            [tax_table, *earlier("claude/acme")],
+            _week(now, 34, 4.1) + _hours(now - 4 * MINUTE, 86, now + 2.2 * HOUR),
         ),
         "codex/work": Sample(
             "dev@example.com",
             "plus",
-            [
-                session(
-                    "Retry flaky webhooks",
-                    3 * HOUR,
-                    (
-                        "Webhooks fail now and then. Add retries.",
-                        "They now back off exponentially, five times at most.",
-                    ),
-                )
-            ],
-            usage(HOUR, "rollout", 91, 34),
+            [webhooks, *earlier("codex/work")],
+            _week(now, 45, 3.3) + _hours(now - MINUTE, 23, now + 3.1 * HOUR),
         ),
         "grok/main": Sample(
-            "me@example.net",
-            "SuperGrok",
-            [
-                session(
-                    "Release checklist",
-                    2 * DAY,
-                    (
-                        "Draft the checklist for 2.4.",
-                        "It is in docs/release.md: migrations first, then the canary.",
-                    ),
-                )
-            ],
-            usage(9 * HOUR, "log", None, 48, plan="SuperGrok"),
+            "me@example.net", "SuperGrok", earlier("grok/main"), _week(now - 9 * HOUR, 28, 5.5)
         ),
         "agy/main": Sample("me@example.org", ""),
-        "claude/client": Sample(
-            "dev@client.example", "team", usage=usage(DAY, "status line", None, 8)
-        ),
     }
+
+
+def _week(now: float, percent: float, days_left: float) -> list[Observation]:
+    """A weekly figure that climbs by day and rests by night."""
+    resets_at = now + days_left * DAY
+    since_reset = int((WEEK - days_left * DAY) / HOUR) - 1
+    hours = [hour for hour in range(since_reset, -1, -1) if hour % 24 < 10]
+    return [
+        _used(now - hour * HOUR - 15 * MINUTE, WEEK, percent * (n + 1) / len(hours), resets_at)
+        for n, hour in enumerate(hours)
+    ]
+
+
+def _hours(at: float, percent: float, resets_at: float) -> list[Observation]:
+    """A five-hour figure that climbs evenly from the start of its window."""
+    start = resets_at - 5 * HOUR
+    return [
+        _used(start + (at - start) * step / 8, 5 * HOUR, percent * step / 8, resets_at)
+        for step in range(1, 9)
+    ]
+
+
+def _used(at: float, length: int, percent: float, resets_at: float) -> Observation:
+    return Observation(
+        "usage", at, "status line", None, length // MINUTE, round(percent), resets_at
+    )

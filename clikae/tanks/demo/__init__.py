@@ -1,0 +1,1 @@
+"""The made-up fleet of `clikae demo`."""

@@ -1,0 +1,47 @@
+"""The demo's live sessions and their mail. No process stands behind them."""
+
+from __future__ import annotations
+
+import time
+
+from clikae.mail import mailbox
+from clikae.model.agent import Mail, Request
+from clikae.model.fuel import MINUTE, Observation
+from clikae.model.open_session import OpenSession
+from clikae.store.fleet import Fleet
+from clikae.tanks.demo.fleet import LOGIN, SEARCH, TAX_TABLE, WEBHOOKS, id_of
+
+# How many minutes ago, from whom, to whom, and what.
+_MAIL = (
+    (48, "user", "retries", "When the retries work, tell `reindex` which events were dropped."),
+    (31, "retries", "reindex", "213 `order.updated` events were dropped since Monday."),
+    (29, "reindex", "retries", "Thanks. The rebuild reads the orders table, so it has them all."),
+    (26, "reindex", "user", "The new index is complete. Shall I switch the alias **now**?"),
+    (9, "retries", "user", "Retries are in. I am checking that none can charge twice."),
+    (6, "user", "tax", "Keep the old rate on invoices that were already sent."),
+)
+
+
+def open_sessions(fleet: Fleet) -> list[OpenSession]:
+    now = time.time()
+
+    def found(tank: str, title: str, minutes: float) -> OpenSession:
+        return OpenSession(fleet.named(tank), id_of(title), "idle", since=now - minutes * MINUTE)
+
+    request = Request("tax:1", "tax", "permission", "Bash", {"command": "alembic upgrade head"})
+    limit = Observation("limit", now - 12 * MINUTE, "transcript")
+    return [
+        found("claude/acme", TAX_TABLE, 4)._replace(
+            activity="waiting", waiting_for="permission", agent="tax", request=request
+        ),
+        found("claude/work", LOGIN, 12)._replace(limit=limit),
+        found("codex/work", WEBHOOKS, 1)._replace(activity="busy", agent="retries"),
+        found("claude/personal", SEARCH, 25)._replace(agent="reindex"),
+    ]
+
+
+def add_mail(fleet: Fleet) -> None:
+    with mailbox.opened(fleet.store) as box:
+        for minutes, sender, to, text in _MAIL:
+            mail = Mail(0, sender, to, time.time() - minutes * MINUTE, text, key=str(minutes))
+            box.add(mail, {to: "read"})

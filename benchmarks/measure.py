@@ -69,16 +69,17 @@ class Screen:
         self.master = master
         self.child = child
 
-    def read_until(self, text, timeout=120):
+    def read_until(self, text, timeout=30):
         seen = b""
+        deadline = time.monotonic() + timeout
         while text.encode() not in seen:
-            if not select.select([self.master], [], [], timeout)[0]:
+            if not select.select([self.master], [], [], max(0, deadline - time.monotonic()))[0]:
                 raise TimeoutError(f"never saw {text!r}")
             seen = seen[-100:] + os.read(self.master, 65536)
 
-    def press(self, keystroke, shown):
+    def press(self, keystroke, shown, rest=0.25):
         """The time from a key's byte to the redrawn line's."""
-        self.drain(0.25)
+        self.drain(rest)
         started = time.perf_counter()
         os.write(self.master, keystroke.encode())
         self.read_until(shown)
@@ -92,7 +93,7 @@ class Screen:
 @contextmanager
 def on_screen(*command):
     master, slave = os.openpty()
-    fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 40, 120, 0, 0))
+    fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 200, 0, 0))
     child = subprocess.Popen(
         command, stdin=slave, stdout=slave, stderr=slave, start_new_session=True
     )

@@ -1,7 +1,6 @@
 """Measure clikae on a generated fleet, as ratios from one run. Start it with `scripts/bench`."""
 
 import argparse
-import json
 import os
 import shutil
 import subprocess
@@ -11,7 +10,8 @@ import time
 from functools import partial
 from pathlib import Path
 
-from fleet import MB, TOPICS, Generator, Session, Tank
+from board import board, keys
+from fleet import MB, Generator, Session, Tank
 from measure import (
     BARE,
     CLIKAE,
@@ -20,13 +20,11 @@ from measure import (
     forget_cache,
     medians,
     merged_home,
-    on_screen,
     output_of,
     peak_megabytes,
     report,
     to_exit,
     to_exit_on_terminal,
-    to_first_frame,
 )
 from redaction import redaction
 from scale import scale
@@ -47,14 +45,6 @@ read -r prompt
 [ "$prompt" = loud ] && yes '{{"type": "user", "text": "{"x" * 1000}"}}' | head -n 100000
 echo $$ > out
 echo '{{"type": "result", "result": "Done."}}'
-"""
-ONE_LABEL = """
-from textual.app import App
-from textual.widgets import Label
-class One(App):
-    def compose(self):
-        yield Label("personal")
-One().run()
 """
 
 
@@ -138,28 +128,6 @@ def integration(key):
     settings.write_text(before)
 
 
-def board(key):
-    def cold():
-        forget_cache()
-        return to_first_frame("personal", CLIKAE)
-
-    times = medians(
-        11, label=lambda: to_first_frame("personal", sys.executable, "-c", ONE_LABEL), board=cold
-    )
-    against(
-        "one-label apps",
-        times["label"],
-        "The board's first frame, empty cache",
-        times["board"],
-        1.5,
-    )
-    forget_cache()
-    with on_screen(CLIKAE) as screen:
-        end = time.monotonic() + 10
-        peak = peak_megabytes(screen.child, lambda: screen.drain(0) or time.monotonic() > end)
-    report("The board's memory, with its indexers", peak, 150, "MB")
-
-
 def sessions(key):
     def cold(*words):
         forget_cache()
@@ -213,32 +181,6 @@ def first_search_of(program, home):
     )
     assert b"webhook" in done.stdout, done.stderr
     return time.perf_counter() - started
-
-
-def keys(key):
-    """From a key's byte to the redrawn line's, on a terminal, with 50,000 sessions listed."""
-    store = Path.home() / "many"
-    for number in range(50_000):
-        path = store / f"profiles/claude/t{number % 12}/projects/p{number % 40}/{number:08}.jsonl"
-        path.parent.mkdir(parents=True, exist_ok=True)
-        message = {"content": f"{TOPICS[number % len(TOPICS)]} {number}"}
-        path.write_text(json.dumps({"type": "user", "cwd": "/work", "message": message}) + "\n")
-    os.environ["CLIKAE_HOME"] = str(store)
-    to_exit(CLIKAE, "sessions", "--all")
-    with on_screen(CLIKAE, "resume") as screen:
-        screen.read_until("49999")
-
-        moves = [1000 * screen.press(arrow, "❯") for arrow in ["\x1b[B"] * 40 + ["\x1b[6~"] * 10]
-        query = "the release 4"
-        # The search box's text comes right after a colour code, which ends in "m".
-        presses = [(letter, f"m{query[: position + 1]}") for position, letter in enumerate(query)]
-        presses.append(("\x15", "a phrase"))  # Ctrl-U brings the placeholder back
-        typed = [1000 * screen.press(*press) for press in presses * 4]
-    del os.environ["CLIKAE_HOME"]
-    for work, times in (("A key press", moves), ("A filter keystroke", typed)):
-        times.sort()
-        detail = f"95th percentile {times[len(times) * 95 // 100]:.0f} ms, worst {times[-1]:.0f} ms"
-        report(f"{work}, 50,000 rows", times[len(times) // 2], 50, "ms", detail)
 
 
 def steps_in(session_id):

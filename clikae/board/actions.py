@@ -2,71 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import NamedTuple
-
-from textual.binding import Binding, BindingType
-
-
-class Action(NamedTuple):
-    """One thing that a key does on the board."""
-
-    group: str
-    call: str  # as Textual names an action: `action_<name>` on the board's screen
-    keys: tuple[str, ...]
-    summary: str
-    footer: str | None = None
-
-
-ACTIONS = (
-    Action("Go", "open", ("enter",), "Launch, resume or attach", "open"),
-    Action("Go", "carry", ("r",), "Carry a session to another tank", "carry"),
-    Action("Go", "branch", ("b",), "Branch a session from one of its steps"),
-    Action("Go", "ephemeral", ("x",), "Launch it without memory, skills or MCP"),
-    Action("Go", "close_session", ("K",), "Close a live tmux session, or stop an agent"),
-    Action("Agents", "decide(True)", ("y",), "Allow what the agent waits for"),
-    Action("Agents", "decide(False)", ("N",), "Deny it"),
-    Action("Agents", "send_line", ("i",), "Send the agent a line"),
-    Action("Find", "search", ("/",), "Search every tank: words, file:, cmd:, branch:", "search"),
-    Action("Find", "everywhere", ("R",), "Show every directory's sessions, or this one's"),
-    Action("Find", "clean", ("c",), "Choose sessions to move to the trash"),
-    Action("Tanks", "set_up", ("S",), "Run the guided set-up"),
-    Action("Tanks", "new_tank", ("n",), "Make a tank, and sign in", "new"),
-    Action("Tanks", "rename_tank", ("a",), "Rename the tank"),
-    Action("Tanks", "remove_tank", ("d",), "Move the tank to the trash"),
-    Action("Tanks", "reorder(-1)", ("[",), "Move the tank up the burn order"),
-    Action("Tanks", "reorder(1)", ("]",), "Move the tank down the burn order"),
-    Action("Tanks", "solo", ("s",), "Make the tank solo, or let it rejoin"),
-    Action("Tanks", "refresh", ("f",), "Ask the engines for their figures"),
-    Action("Tanks", "autonomy", ("A",), "Set whether work moves by itself at a limit"),
-    Action("Move", "move(-1)", ("up", "k", "shift+tab"), "Up"),
-    Action("Move", "move(1)", ("down", "j", "tab"), "Down"),
-    Action("Move", "page(-1)", ("pageup", "left"), "A page up"),
-    Action("Move", "page(1)", ("pagedown", "right"), "A page down"),
-    Action("Move", "jump(1)", ("g", "home"), "To the top; 1 to 9 go to that row"),
-    Action("Move", "jump(-1)", ("G", "end"), "To the bottom"),
-    Action("Board", "theme", ("t",), "Switch between dark and light"),
-    Action("Board", "app.command_palette", ("ctrl+p",), "Find a command or a theme by name"),
-    Action("Board", "help", ("?",), "Explain the board and its keys", "keys"),
-    Action("Board", "back", ("escape",), "Clear the search, or else quit"),
-    Action("Board", "app.quit", ("q", "ctrl+c"), "Quit", "quit"),
-)
-
-
-def bindings_for(actions: Iterable[Action]) -> list[BindingType]:
-    """Textual's bindings. The footer shows the first key of each action that has a word for it."""
-    return [
-        Binding(
-            key,
-            action.call,
-            action.footer or "",
-            show=bool(action.footer) and key == action.keys[0],
-            key_display=_KEY_NAMES.get(key, key),
-        )
-        for action in actions
-        for key in action.keys
-    ]
-
 
 _KEY_NAMES = {
     "up": "↑",
@@ -79,8 +15,193 @@ _KEY_NAMES = {
 }
 
 
-def key_names(action: Action) -> list[str]:
-    return [_KEY_NAMES.get(key, key) for key in action.keys]
+class Action(NamedTuple):
+    """One thing that a key does."""
+
+    keys: str  # with spaces between them
+    call: str  # as Textual names an action of the screen. `flow` starts one of `flows`
+    summary: str
+    footer: str = ""  # its word in the footer, if it has one
+    on: str = ""  # what must hold for it to apply, as `Page.conditions` says
+
+    @property
+    def key_names(self) -> list[str]:
+        return [_KEY_NAMES.get(key, key) for key in self.keys.split()]
 
 
-MOVES = [action for action in ACTIONS if action.group == "Move"]
+class Group(NamedTuple):
+    """Actions that belong together, in the footer's order."""
+
+    title: str
+    actions: tuple[Action, ...]
+
+
+def _group(title: str, *actions: Action) -> Group:
+    return Group(title, actions)
+
+
+def _flow(keys: str, name: str, summary: str, footer: str = "", on: str = "") -> Action:
+    return Action(keys, f"flow('{name}')", summary, footer, on)
+
+
+LIVE = _group(
+    "Live",
+    _flow("enter", "live.go_there", "Go to its terminal", "go there", "live"),
+    _flow("y", "agents.allow", "Allow or answer what it asks", "allow", "asking"),
+    _flow("N", "agents.deny", "Deny it", "deny", "asking"),
+    _flow("i", "agents.prompt", "Send it a prompt", "prompt", "agent"),
+    _flow("r", "carrying.choose", "Move it to another tank, in place", "move", "live"),
+    _flow("K", "live.close", "Close it, after asking", "close", "live"),
+)
+SESSION = _group(
+    "Session",
+    _flow("enter", "launching.resume", "Resume it", "resume", "closed"),
+    Action("space", "read", "Read it", "read", "session"),
+    _flow("r", "carrying.choose", "Carry it to another tank", "carry", "closed"),
+    _flow("b", "sessions.choose_step", "Branch it from one of its steps", on="session"),
+    _flow("a", "sessions.name", "Name it", "name", "session"),
+    _flow("p", "sessions.pin", "Pin or unpin it, or all that are marked", on="session"),
+    _flow("Y", "sessions.copy_id", "Copy its id, or those of all that are marked", on="session"),
+    _flow("e", "sessions.export", "Export it, or all that are marked", on="session"),
+    Action("m", "mark", "Mark it, to act on several", on="session"),
+    _flow("d", "trashing.discard", "Move it to the trash, or all that are marked", on="session"),
+    _flow("u", "trashing.undo", "Undo the last move to the trash", "undo", "discarding"),
+)
+TANK = _group(
+    "Tank",
+    _flow("enter", "launching.launch", "Launch it", "launch", "tank"),
+    _flow("r", "carrying.choose", "Carry this project's newest session", "carry", "tank"),
+    _flow("x", "launching.ephemeral", "Launch it without memory, skills or MCP", on="tank"),
+    _flow("a", "tanks.rename", "Rename it", on="tank"),
+    _flow("d", "tanks.remove", "Move it to the trash", on="tank"),
+    _flow("[", "tanks.move_up", "Move it up the burn order", on="tank"),
+    _flow("]", "tanks.move_down", "Move it down the burn order", on="tank"),
+    _flow("s", "tanks.solo", "Make it solo, or let it rejoin", on="tank"),
+)
+NEW = _group(
+    "New",
+    _flow("o", "new_session.start", "Start a new session", "new session"),
+    _flow("n", "tanks.create", "Make a tank, and sign in"),
+    _flow("S", "tanks.set_up", "Run the guided set-up"),
+)
+FLEET = _group(
+    "Fleet",
+    _flow("f", "tanks.refresh", "Ask the engines for their figures"),
+    _flow("A", "preferences.autonomy", "Set whether work moves by itself at a limit"),
+    _flow("c", "trashing.clean", "Clean: choose old and redundant sessions to trash"),
+)
+SEARCH_BOX = _group(
+    "Search box",
+    Action("enter", "open_found", "Open the selected match", "open", "typing"),
+    Action(
+        "tab", "leave_search", "Leave the search box, and keep its results", "results", "typing"
+    ),
+    Action("escape", "back", "Clear the search", "clear", "typing"),
+)
+SESSIONS = _group("Sessions", Action("v", "regroup", "Group by project, or by time", "group"))
+READER = _group(
+    "Reader",
+    Action("enter", "find", "Find the words", "find", "typing"),
+    Action("enter", "branch", "Branch from the step", "branch and resume", "choosing"),
+    Action("enter", "fold", "Unfold or fold the tool call", "unfold"),
+    Action("escape q", "back", "Close the search, or else the reader", "back"),
+    Action("/", "search", "Search this session", "search"),
+    Action("n", "match(1)", "The next match", "next", "searched"),
+    Action("N", "match(-1)", "The match before", "previous", "searched"),
+    Action("]", "prompt(1)", "The next prompt", "next prompt"),
+    Action("[", "prompt(-1)", "The prompt before"),
+    Action("Y y", "copy", "Copy the step", "copy"),
+    Action("b", "branch", "Branch from the step, and resume the branch", "branch"),
+    Action("P", "replay", "Replay from the step, in a copy of the project", "replay"),
+    Action("F", "jump(-1)", "Follow it as it works", "follow", "live"),
+    Action("z", "fold_all", "Unfold or fold every tool call"),
+    Action("space", "page(1)", "A page down"),
+    _flow("o", "launching.open_session", "Resume it, or go to its terminal", "open"),
+    _flow("r", "carrying.choose", "Carry or move it to another tank"),
+)
+USAGE = _group(
+    "Usage",
+    Action(
+        "enter",
+        "drill",
+        "From a day to its projects, and on to their sessions",
+        "look inside",
+        "group",
+    ),
+    Action("enter space", "read", "Read the session", "read", "session"),
+    Action(
+        "v",
+        "view",
+        "Show the fuel or the spending, where both do not fit",
+        "fuel/spending",
+        "cramped",
+    ),
+    Action("m", "measure", "Chart the cost, or the tokens", "cost/tokens"),
+    Action("s", "stack", "Stack by tank, project or model", "stack by"),
+    Action("p", "period", "Show 7, 30 or 90 days", "period"),
+    Action("w", "window", "Chart the weekly windows, or the five-hour ones", "window"),
+    Action("left", "move(1)", "The day before", on="days"),
+    Action("right", "move(-1)", "The day after", on="days"),
+)
+MAIL = _group(
+    "Mail",
+    Action("enter", "send", "Send the message", "send", "typing"),
+    Action("escape", "back", "Leave the line", "done", "typing"),
+    Action("enter", "write", "Write in the conversation", "write", "conversation"),
+)
+AGENTS = _group(
+    "Agents",
+    Action("w", "write", "Write mail to the agent", "mail", "agent"),
+    Action("space", "read", "Read its session", "read", "session"),
+)
+CLEAN = _group(
+    "Clean",
+    Action("space", "tick", "Tick or untick the row", "tick"),
+    Action("a", "tick_all", "Tick or untick every row", "all"),
+    Action("enter", "confirm", "Move what is ticked to the trash, after asking", "to the trash"),
+    Action("escape q", "back", "Leave, and move nothing", "back"),
+)
+MOVE = _group(
+    "Move",
+    Action("up k shift+tab", "move(-1)", "Up"),
+    Action("down j tab", "move(1)", "Down"),
+    Action("pageup left", "page(-1)", "A page up"),
+    Action("pagedown right", "page(1)", "A page down"),
+    Action("g home", "jump(1)", "To the top; 1 to 9 go to that row"),
+    Action("G end", "jump(-1)", "To the bottom"),
+)
+SCREENS = _group(
+    "Screens",
+    Action("/", "search", "Search every tank: words, file:, cmd:, branch:", "search"),
+    Action("H", "show('home')", "Home", on="tabs"),
+    Action("R", "show('sessions')", "Sessions, from every directory", on="tabs"),
+    Action("U", "show('usage')", "Usage", on="tabs"),
+    Action("M", "show('agents')", "Agents, and their mail", on="tabs"),
+    Action(">", "next_screen(1)", "The next screen", on="tabs"),
+    Action("<", "next_screen(-1)", "The screen before", on="tabs"),
+    Action("escape", "back", "Dismiss, or go back; from an idle Home, quit"),
+)
+BOARD = _group(
+    "Board",
+    Action("?", "help", "Explain this screen and its keys"),
+    Action("t", "app.theme", "Switch between dark and light"),
+    Action("ctrl+p", "app.command_palette", "Find a command or a theme by name"),
+    Action("q ctrl+c", "app.quit", "Quit", "quit"),
+)
+GROUPS = (
+    SCREENS,
+    LIVE,
+    SESSION,
+    TANK,
+    NEW,
+    FLEET,
+    SESSIONS,
+    SEARCH_BOX,
+    READER,
+    USAGE,
+    AGENTS,
+    MAIL,
+    CLEAN,
+    MOVE,
+    BOARD,
+)

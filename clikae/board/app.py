@@ -1,42 +1,223 @@
-"""The board's Textual app."""
+"""The board's Textual app: its screens, and the services that they and the flows share."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+import asyncio
+import signal
+import sys
+from collections.abc import Callable, Iterable
 from functools import partial
-from typing import Any
+from importlib import import_module
+from typing import Any, TypeVar, cast
 
-from textual.app import SystemCommand
+from textual import events
+from textual.app import App, SystemCommand
+from textual.notifications import SeverityLevel
 from textual.screen import Screen
+from textual.theme import Theme
 
-from clikae.board.actions import ACTIONS, key_names
+from clikae.board import paste, themes
+from clikae.board.background import Background
+from clikae.board.feeds import Feeds
+from clikae.board.flow_runner import FlowRunner
 from clikae.board.reporter import BoardReporter
-from clikae.board.screen import BoardScreen
+from clikae.board.screens.page import TABS, Page
 from clikae.board.state import BoardState
-from clikae.board.themed import ThemedApp
-from clikae.relay.next_action import NextAction
+from clikae.board.terminal import Terminal
+from clikae.model.plain_text import one_line
 from clikae.store.fleet import Fleet
+from clikae.system import log
+from clikae.text.errors import ClikaeError, explained
+from clikae.text.message import Message
+
+T = TypeVar("T")
+
+_MAX_WARNINGS = 5
+_WARNING_SECONDS = 10
 
 
-class Board(ThemedApp[NextAction]):
-    """The board. It exits with what the user chose to do next, if anything."""
+def _screen_class(tab: str) -> Callable[[], Screen[Any]]:
+    """A screen's code is loaded late, so that the first frame waits for only one."""
+    module = import_module(f"clikae.board.screens.{tab}")
+    return cast("type[Screen[Any]]", getattr(module, f"{tab.title()}Screen"))
 
-    def __init__(self, state: BoardState) -> None:
-        super().__init__(state.fleet.settings)
+
+def _screen_for(tab: str) -> Screen[Any]:
+    return _screen_class(tab)()
+
+
+class Board(App[Any]):
+    """The board. Only the picker and `first_flow` end it with a result."""
+
+    TITLE = "clikae"
+    CSS_PATH = "board.tcss"
+    ALLOW_SELECT = False
+    MODES = {tab: partial(_screen_for, tab) for tab in TABS}  # noqa: RUF012
+    DEFAULT_MODE = "home"
+
+    def __init__(self, state: BoardState, first_flow: tuple[str, object] | None = None) -> None:
+        self.DEFAULT_MODE = "sessions" if state.picker else "home"  # type: ignore[misc]
+        super().__init__()
+        paste.install()
         self.state = state
-        state.set_fleet(Fleet(state.fleet.context._replace(reporter=BoardReporter(self))))
+        state.fleet = Fleet(state.fleet.context._replace(reporter=BoardReporter(self)))
+        self.background = Background(self.report)
+        self.feeds = Feeds(self)
+        self.flows = FlowRunner(self)
+        self.terminal = Terminal(self)
+        self.faults: list[Exception] = []  # errors that are clikae's own fault
+        self._first_flow = first_flow
+        self._switch_interval = sys.getswitchinterval()
+        self.register_theme(themes.DARK)
+        self.register_theme(themes.LIGHT)
+        saved = state.fleet.settings.theme
+        self.theme = saved if saved and saved in self.available_themes else themes.default_theme()
+        self._saved_theme = self._styled_theme = self.theme
+        self.stylesheet.set_variables(self.get_css_variables())
 
-    def get_default_screen(self) -> BoardScreen:
-        self.board = BoardScreen(self.state)
-        return self.board
+    def on_mount(self) -> None:
+        self.theme_changed_signal.subscribe(self, self._remember_theme)
+        if not self.is_headless:
+            # Exit cleanly on these signals, so that Textual restores the terminal.
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                asyncio.get_running_loop().add_signal_handler(number, self.exit, None, 128 + number)
+        self.call_after_refresh(self._start)  # threads would slow the first frame down
+
+    def _start(self) -> None:
+        # Drawing gives up the GIL often, and must get it back at once.
+        sys.setswitchinterval(0.0005)
+        self.feeds.start()
+        if self._first_flow:
+            self.flows.start(*self._first_flow)
+        self.run_worker(self._load_other_screens())
+
+    async def _load_other_screens(self) -> None:
+        await self.feeds.live.refresh()
+        await self.work(lambda: [_screen_class(tab) for tab in TABS])
+
+    def on_unmount(self) -> None:
+        self.feeds.stop()
+        sys.setswitchinterval(self._switch_interval)
+
+    def exit(self, *args: Any, **options: Any) -> None:
+        self.terminal.restore_title()
+        super().exit(*args, **options)
+
+    # For the screens and the flows.
+
+    @property
+    def fleet(self) -> Fleet:
+        return self.state.fleet
+
+    @property
+    def page(self) -> Page[Any]:
+        """The screen that is on show, or that is behind the dialogs."""
+        return next(screen for screen in reversed(self.screen_stack) if isinstance(screen, Page))
+
+    def redraw(self) -> None:
+        if self.return_code is None:
+            self.terminal.show_waiting(self.state.waiting)
+            self.page.redraw()
+
+    async def work(self, work: Callable[[], T], doing: str = "") -> T:
+        """Run it in a thread. `doing` is shown meanwhile."""
+        if not doing:
+            return await self.background.run(work)
+        self.state.doing = doing
+        self.redraw()
+        try:
+            return await self.background.run(work)
+        finally:
+            self.state.doing = ""
+            self.redraw()
+
+    async def ask(self, dialog: Screen[T | None]) -> T | None:
+        return await self.flows.ask(dialog)
+
+    def say(self, *sentences: str, severity: SeverityLevel = "information") -> None:
+        if sentences:
+            text = "\n".join(map(one_line, sentences))
+            is_brief = severity == "information" and len(sentences) == 1
+            timeout = None if is_brief else _WARNING_SECONDS
+            self.notify(text, severity=severity, timeout=timeout, markup=False)
+
+    def warn(self, *warnings: str) -> None:
+        self.say(*warnings[:_MAX_WARNINGS], severity="warning")
+
+    def report(self, error: Exception) -> None:
+        self.say(self.words_for(error), severity="error")
+
+    def words_for(self, error: Exception) -> str:
+        if isinstance(error, ClikaeError | OSError | MemoryError):
+            return str(explained(error))
+        # Its own text could hold a token, so only its kind is shown.
+        self.faults.append(error)
+        log.info("the board met an unexpected error", **log.describe(error))
+        return Message("board_fault", kind=type(error).__name__, path=log.path())
+
+    # Keys.
+
+    async def on_event(self, event: events.Event) -> None:
+        """Act on each key before the next, so that a word typed after "/" is only text."""
+        if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
+            self.background.note_key()
+            if not await self.flows.admits_key(event.time):
+                return
+            if self.focused and self._typed_into_box(event):
+                return
+        await super().on_event(event)
+
+    def _typed_into_box(self, event: events.Key | events.Paste) -> bool:
+        """Textual would queue the text for the box, and a later enter could overtake it."""
+        from clikae.board.widgets.text_box import TextBox
+
+        if isinstance(event, events.Paste):
+            text = event.text
+        else:
+            text = event.character or "" if event.is_printable else ""
+        if text and isinstance(self.focused, TextBox):
+            self.focused.add_text(text)
+            return True
+        return False
+
+    def on_app_focus(self) -> None:
+        self.feeds.poke_all()
+
+    async def action_quit(self) -> None:
+        if self.state.discard:
+            self.flows.start("trashing.finish_and_quit", None)
+        else:
+            self.exit()
+
+    def action_theme(self) -> None:
+        self.theme = themes.LIGHT.name if self.current_theme.dark else themes.DARK.name
+
+    def refresh_css(self, animate: bool = True) -> None:
+        """Only for another theme. Textual would also parse all of it again at each new screen."""
+        if self.theme != self._styled_theme:
+            self._styled_theme = self.theme
+            super().refresh_css(animate)
+
+    def delay_update(self, delay: float = 0) -> None:
+        """Do nothing. Textual would hold each change of screen back for 50 ms."""
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
-        for action in ACTIONS:
-            if action.group != "Move" and "palette" not in action.call and screen is self.board:
-                run = partial(self.board.run_action, action.call)
-                yield SystemCommand(
-                    f"{action.group}: {action.summary}", f"Key: {key_names(action)[0]}", run
-                )
-        yield SystemCommand(
-            "Board: Choose a theme", "From all of Textual's", self.action_change_theme
-        )
+        if isinstance(screen, Page):
+            yield from screen.commands()
+        yield SystemCommand("Board: Choose a theme", "From all of Textual's", self.search_themes)
+
+    def _remember_theme(self, theme: Theme) -> None:
+        if theme.name != self._saved_theme:
+            self._saved_theme = theme.name
+            self.flows.start("preferences.save_theme", theme.name)
+
+    def _fatal_error(self) -> None:
+        """Report a crash with a plain traceback.
+
+        Textual's own report prints local variables, and ours can hold a token.
+        """
+        import traceback
+
+        from rich.text import Text
+
+        self.panic(Text(traceback.format_exc()))

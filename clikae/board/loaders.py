@@ -1,245 +1,172 @@
-"""Keeps the board's state in step with the disk: read in threads, applied on the one that draws."""
+"""Reading the disk for the board. All of this runs in threads, and is imported in one."""
 
 from __future__ import annotations
 
-import sys
-import threading
 import time
-from collections.abc import Callable
-from contextlib import ExitStack
+from collections.abc import Callable, Iterable, Sequence
 from heapq import merge
-from typing import TypedDict, Unpack
 
+from clikae.adapters.registry import ENGINES
 from clikae.agents.open_agents import open_sessions_and_agents
-from clikae.board.poller import Poller
-from clikae.board.state import BoardState, Live, TitleFilter
-from clikae.failover.monitor import monitoring
+from clikae.board.all_sessions import AllSessions
+from clikae.board.state import BoardState, Live, SessionFacts, TankFacts
 from clikae.failover.stopped import StoppedSessions
-from clikae.fuel.read import read_fuel
-from clikae.model import formatting
-from clikae.model.conversation import MessageKind
+from clikae.model import actions, formatting
+from clikae.model.open_session import OpenSession
 from clikae.model.session import Session, believable
-from clikae.sessions import listing
+from clikae.ops import fuel, ps
+from clikae.sessions import listing, steps
 from clikae.sessions.index import Filter, Index
+from clikae.store.fleet import Fleet
 from clikae.store.problems import problems_of
-from clikae.text.errors import ClikaeError, UnreadableError
+from clikae.system import log, projects
+from clikae.text.errors import UnreadableError
 
 _HERE_LIMIT = 500
+_ELSEWHERE_LIMIT = 60
+_PRICED_LIMIT = 3000
 _FULL_TEXT_LIMIT = 200
 _PARTIAL_SECONDS = 0.4
-_TYPING_PAUSE_SECONDS = 0.06
-_PREVIEW_MESSAGES = 40
+
+
+class Loaders:
+    """Reads what the board shows, and remembers enough to make the next reading cheap."""
+
+    def __init__(self, state: BoardState) -> None:
+        self._state = state
+        self._index_version: int | None = None
+        self._partial_at = 0.0
+        self._stopped = StoppedSessions()
+        self._live: dict[object, Live] = {}
+
+    def tanks(self) -> tuple[Fleet, TankFacts]:
+        fleet = self._state.fleet.reloaded()
+        standings = fuel.standings(fleet)
+        return fleet, TankFacts.without_readings(fleet)._replace(
+            readings=[standing.reading for standing in standings],
+            has_readings=True,
+            next={
+                one.reading.tank.key: fuel.why_next(fleet, one.reading)
+                for one in standings
+                if one.is_next
+            },
+            why={standing.reading.tank.key: standing.why for standing in standings},
+            problems=tuple(map(str, problems_of(fleet))),
+        )
+
+    def sessions(
+        self, wants_every: Callable[[], bool], show_partial: Callable[[SessionFacts], object]
+    ) -> SessionFacts | None:
+        """None if nothing has changed. A long first reading shows what it has as it goes."""
+
+        def progress(done: int, total: int) -> None:
+            if done < total and time.monotonic() > self._partial_at:
+                show_partial(self._listed(index, wants_every(), 100 * done // total))
+                self._partial_at = time.monotonic() + _PARTIAL_SECONDS
+
+        # Nobody waits for the oldest sessions here, and each worker takes some 50 MB.
+        index = Index(self._state.fleet, progress, max_workers=1)
+        version = index.update()
+        lacks_every = wants_every() and self._state.sessions.every is None
+        if version == self._index_version and not lacks_every:
+            return None
+        facts = self._listed(index, wants_every(), None)
+        self._index_version = version
+        if lacks_every or not self._state.sessions.costs:  # somebody waits, and prices take time
+            show_partial(facts)
+        newest = facts.every.sessions[:_PRICED_LIMIT] if facts.every else facts.elsewhere
+        priced = [*(facts.here or ()), *newest]
+        keys = [(session.tank.engine, session.id) for session in priced]
+        quiet = Fleet(self._state.fleet.context.quiet())  # the Usage screen says what is wrong
+        return facts._replace(costs=dict(zip(keys, listing.costs_of(quiet, priced), strict=True)))
+
+    def _listed(self, index: Index, wants_every: bool, indexing: int | None) -> SessionFacts:
+        cwd = self._state.cwd
+        here = index.so_far(Filter(cwd=cwd, project=True), _HERE_LIMIT) if cwd else []
+        newest = index.so_far(Filter(), None if wants_every else _ELSEWHERE_LIMIT)
+        self._find_projects([cwd, *(session.cwd for session in (*here, *newest))])
+        listed_here = {session.location for session in here}
+        return SessionFacts(
+            here,
+            [one for one in newest[:_ELSEWHERE_LIMIT] if one.location not in listed_here],
+            AllSessions(newest, self._state.projects) if wants_every else None,
+            self._state.sessions.costs,
+            indexing,
+            tuple(dict.fromkeys(_in_brief(problem.error) for problem in index.unreadable)),
+        )
+
+    def _find_projects(self, directories: Iterable[str | None]) -> None:
+        known = self._state.projects
+        for directory in set(directories) - set(known):
+            if directory:
+                known[directory] = projects.project_of(directory)
+
+    def live(self) -> list[Live]:
+        state = self._state
+        found = state.made_up_live
+        if found is None:
+            found = open_sessions_and_agents(state.fleet, self._stopped)
+        rows = [self._live_row(open_session) for open_session in ps.most_urgent_first(found)]
+        self._live = {row.identity: row for row in rows}
+        self._find_projects(row.cwd for row in rows)
+        return rows
+
+    def forget_live(self) -> None:
+        """Read each live session again, since its title may have changed."""
+        self._live = {}
+
+    def _live_row(self, open_session: OpenSession) -> Live:
+        index = Index(self._state.fleet)
+        known = self._live.get(open_session.identity)
+        session = known.session if known else None
+        if not (session and _is_current(session, open_session)):
+            session = ps.record_of(index, open_session)
+        if known and (known.open_session, known.session) == (open_session, session):
+            return known
+        return Live(open_session, session, _what_it_asks(index, open_session, session))
+
+    def search(self) -> tuple[str, Sequence[Session]] | None:
+        """The query, and its matches. None if it is too early to say."""
+        state = self._state
+        query = state.query
+        search = state.search
+        every = state.sessions.every
+        is_indexing = state.sessions.indexing is not None
+        if search.is_empty or every is None:
+            return None
+        in_text = Index(state.fleet).so_far(Filter(search), _FULL_TEXT_LIMIT)
+        if query != state.query or (is_indexing and not in_text):
+            return None
+        listed = {session.location for session in in_text}
+        by_title = (one for one in every.with_title(search) if one.location not in listed)
+        said = [one for one in in_text if one.matched_in == "text"]
+        done = [one for one in in_text if one.matched_in != "text"]
+        now = time.time()
+        newest_first = merge(said, by_title, key=lambda one: -believable(one.updated_at, now))
+        # Those that match only by a command or a file stay last.
+        return query, [*newest_first, *done]
 
 
 def _in_brief(error: UnreadableError) -> str:
     return error.cause.replace(error.path, formatting.place(error.path))
 
 
-class _Facts(TypedDict, total=False):
-    """The fields of `BoardState` that a loader may set."""
-
-    here: list[Session]
-    title_filter: TitleFilter | None
-    found: tuple[str, list[Session]]
-    live: list[Live]
-    indexing: int | None
-    trouble: str
-    unreadable: tuple[str, ...]
-    problems: tuple[str, ...]
+def _is_current(session: Session, open_session: OpenSession) -> bool:
+    """Whether a record is still that of the open session, and has not grown."""
+    if (session.id, session.tank) != (open_session.session_id, open_session.tank):
+        return False
+    with log.ignoring(OSError, UnreadableError):
+        stored = ENGINES[session.tank.engine].sessions.storage.describe(session.location)
+        return stored.changed_ns / 1e9 <= session.changed_at
+    return False
 
 
-class Loaders:
-    """The background threads that read the disk for the board."""
-
-    def __init__(
-        self,
-        state: BoardState,
-        post: Callable[[Callable[[], None]], object],
-        on_change: Callable[[], None],
-        on_preview: Callable[[], None],
-    ) -> None:
-        self._state = state
-        self._post = post
-        self._changed = on_change
-        self._changed_preview = on_preview
-        self._wants_every_session = state.shows_every_directory
-        self._indexed: int | None = None
-        self._partial_at = 0.0
-        self._notifying = ExitStack()
-        self._stopped = StoppedSessions()
-        self._tasks: list[threading.Thread] = []
-        self._switch_interval = sys.getswitchinterval()
-        self._previewed: Session | None = None
-        # A session, its last messages and its cost.
-        self.preview: tuple[Session | None, list[tuple[MessageKind, str]], float | None] = (
-            None,
-            [],
-            None,
-        )
-        self.fuel = Poller(self._read_fuel, self._failed, 1.5)
-        self.sessions = Poller(self._read_sessions, self._failed, 1.5)
-        self.live = Poller(self._read_live, self._failed, 0.6)
-        self.search = Poller(self._search, self._failed, None)
-        self.previews = Poller(self._read_preview, self._failed, None)
-        self._all = (self.fuel, self.sessions, self.live, self.search, self.previews)
-
-    @property
-    def busy(self) -> bool:
-        return any(poller.busy for poller in self._all) or any(
-            task.is_alive() for task in self._tasks
-        )
-
-    def run_task(self, task: Callable[[], None]) -> None:
-        """Run it once, in a thread. It is a daemon, so that quitting never waits for it."""
-
-        def run() -> None:
-            try:
-                task()
-            except Exception as error:
-                self._failed(error)
-
-        thread = threading.Thread(target=run, daemon=True)
-        self._tasks = [*(other for other in self._tasks if other.is_alive()), thread]
-        thread.start()
-
-    def start(self) -> None:
-        # Drawing gives up the GIL often, and must get it back at once.
-        sys.setswitchinterval(0.0005)
-        for poller in (self.fuel, self.sessions, self.live):
-            poller.poke()
-        if not self._state.pretend:
-            self._notifying.enter_context(monitoring(self._state.fleet.context))
-
-    def stop(self) -> None:
-        for poller in self._all:
-            poller.stop()
-        self._notifying.close()
-        sys.setswitchinterval(self._switch_interval)
-
-    def load_every_directory(self) -> None:
-        if not self._wants_every_session:
-            self._wants_every_session = True
-            self.sessions.poke()
-
-    def load_preview(self, session: Session) -> None:
-        if session != self._previewed:
-            self._previewed = session
-            self.previews.poke()
-
-    def _apply(self, **facts: Unpack[_Facts]) -> None:
-        def apply() -> None:
-            news = {
-                name: value for name, value in facts.items() if getattr(self._state, name) != value
-            }
-            for name, value in news.items():
-                setattr(self._state, name, value)
-            if "title_filter" in news or "indexing" in news:
-                self.search.poke()
-            if "indexing" in news:
-                self.previews.poke()
-            if news:
-                self._changed()
-
-        self._post(apply)
-
-    def _failed(self, error: Exception) -> None:
-        def crash() -> None:
-            raise error
-
-        if isinstance(error, ClikaeError | OSError):
-            self._apply(trouble=str(error))
-        else:
-            self._post(crash)
-
-    def _read_fuel(self) -> None:
-        before = self._state.fleet
-        fleet = before.reloaded()
-        readings = read_fuel(fleet)
-        autonomy = fleet.store.autonomy
-        self._apply(problems=tuple(map(str, problems_of(fleet))))
-
-        def apply() -> None:
-            state = self._state
-            if state.fleet is not before:
-                # A key changed the store meanwhile, and has asked for a new reading.
-                return
-            news = (readings, autonomy, True, None) != (
-                state.readings,
-                state.autonomy,
-                state.has_readings,
-                state.trouble,
-            )
-            state.set_fleet(fleet)
-            state.readings = readings
-            state.has_readings = True
-            state.trouble = None
-            if news:
-                self._changed()
-
-        self._post(apply)
-
-    def _read_sessions(self) -> None:
-        def progress(done: int, total: int) -> None:
-            if done < total and time.monotonic() > self._partial_at:
-                self._publish(index, 100 * done // total)
-                self._partial_at = time.monotonic() + _PARTIAL_SECONDS
-
-        # Nobody waits for the oldest sessions here, and each worker takes some 50 MB.
-        index = Index(self._state.fleet, progress, max_workers=1)
-        version = index.update()
-        if version != self._indexed or (
-            self._wants_every_session and self._state.title_filter is None
-        ):
-            self._publish(index, None)
-            self._indexed = version
-
-    def _publish(self, index: Index, indexing: int | None) -> None:
-        cwd = self._state.cwd
-        here = index.so_far(Filter(cwd=cwd), _HERE_LIMIT) if cwd else []
-        if cwd and not here:
-            here = index.so_far(Filter(cwd=cwd, project=True), _HERE_LIMIT)
-        title_filter = TitleFilter(index.so_far(Filter())) if self._wants_every_session else None
-        unreadable = tuple(dict.fromkeys(_in_brief(problem.error) for problem in index.unreadable))
-        self._apply(here=here, title_filter=title_filter, indexing=indexing, unreadable=unreadable)
-
-    def _read_live(self) -> None:
-        index = Index(self._state.fleet)
-        found = open_sessions_and_agents(self._state.fleet, self._stopped)
-        self._apply(
-            live=[Live(open_session, index.of_open_session(open_session)) for open_session in found]
-        )
-
-    def _search(self) -> None:
-        query = self._state.query
-        search = self._state.search
-        title_filter = self._state.title_filter
-        indexing = self._state.indexing
-        # The keystroke is drawn first, and a burst of them is searched once.
-        time.sleep(_TYPING_PAUSE_SECONDS)
-        if search.is_empty or title_filter is None or query != self._state.query:
-            return
-        in_text = Index(self._state.fleet).so_far(Filter(search), _FULL_TEXT_LIMIT)
-        if query == self._state.query and (in_text or indexing is None):
-            listed = {session.location for session in in_text}
-            now = time.time()
-            by_name = (
-                session
-                for session in title_filter.matching(search)
-                if session.location not in listed
-            )
-            # Those that match only by a command or a file stay last.
-            said = [one for one in in_text if one.matched_in == "text"]
-            found = merge(said, by_name, key=lambda session: -believable(session.updated_at, now))
-            done = [one for one in in_text if one.matched_in != "text"]
-            self._apply(found=(query, [*found, *done]))
-
-    def _read_preview(self) -> None:
-        session = self._previewed
-        if session:
-            fleet = self._state.fleet
-            said = Index(fleet).steps_of(session).messages()[-_PREVIEW_MESSAGES:]
-            cost = None
-            if self._state.indexing is None:  # until then, the sum would be of only a part
-                [cost] = listing.costs_of(fleet, [session])
-            self.preview = (session, said, cost)
-            self._post(self._changed_preview)
+def _what_it_asks(index: Index, open_session: OpenSession, session: Session | None) -> str:
+    if open_session.request:
+        return formatting.request(open_session.request, 300)
+    if session is None or open_session.waiting_for != "permission":
+        return ""
+    # An engine records a call before it asks whether it may make it.
+    recorded = index.steps_of(session)
+    last_call = recorded.done.rpartition(steps.SEPARATOR)[2] if recorded.kinds[-1:] == "t" else ""
+    return next((text for _, text in actions.unpacked(last_call)), "")

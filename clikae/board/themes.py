@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import os
 
+from rich.style import Style
 from textual.theme import Theme
+from textual.widget import Widget
 
 from clikae.model.fuel import FuelState
 
@@ -53,6 +55,7 @@ GOOD = "$text-success"
 CAUTION = "$text-warning"
 BAD = "$text-error"
 MATCH = "bold underline $text-warning"
+SELECTED_TAB = "bold reverse $text-primary"
 STATE_STYLES: dict[FuelState, str] = {
     "ready": GOOD,
     "low": CAUTION,
@@ -60,6 +63,47 @@ STATE_STYLES: dict[FuelState, str] = {
     "signed_out": CAUTION,
     "unknown": MUTED,
 }
+
+# For the parts of a chart. Neighbours differ in lightness too, for a screen with no colours.
+_DARK_SERIES = ("#5f9be8", "#f0d07a", "#3fa46a", "#e2b8ff", "#d9605f", "#9be3e6", "#7c8496")
+_LIGHT_SERIES = ("#1d5fb8", "#e0a526", "#1b6b39", "#b992ee", "#b52a2a", "#55bfc6", "#666c7a")
+# The styles that a conversation is drawn in, by name.
+TEXT_ROLES = {
+    "muted": MUTED,
+    "faint": "$foreground 35%",
+    "heading": HEADING,
+    "key": KEY,
+    "accent": "$text-accent",
+    "prompt": "bold",
+    "good": GOOD,
+    "caution": CAUTION,
+    "bad": BAD,
+    "failure": f"bold {BAD}",
+    "match": f"bold reverse {CAUTION}",
+    "code": "on $surface",
+    "added": f"{GOOD} on $success 12%",
+    "removed": f"{BAD} on $error 12%",
+}
+
+
+def text_styles(widget: Widget) -> dict[str, Style]:
+    """`TEXT_ROLES` in the colours of a widget's theme, for code that runs in a thread."""
+    parse = widget.app.stylesheet.parse_style
+    styles = {}
+    for name, role in TEXT_ROLES.items():
+        blended = (widget.visual_style + parse(role)).rich_style
+        has_own_background = " on " in f" {role}"
+        styles[name] = Style(
+            color=blended.color,
+            bgcolor=blended.bgcolor if has_own_background else None,
+            bold=blended.bold,
+            reverse=blended.reverse,
+        )
+    return styles
+
+
+def series_colours(theme: Theme) -> tuple[str, ...]:
+    return _DARK_SERIES if theme.dark else _LIGHT_SERIES
 
 
 def default_theme() -> str:

@@ -9,7 +9,7 @@ from itertools import groupby
 import click
 
 from clikae.cli import output
-from clikae.cli.home import is_interactive
+from clikae.cli.home import is_interactive, open_board
 from clikae.cli.parsing import Number, json_option, project_option
 from clikae.cli.request import open_fleet
 from clikae.model import formatting
@@ -72,10 +72,10 @@ def clean(
             [clean_op.as_json(candidate) for candidate in clean_op.propose(fleet, criteria)]
         )
     else:
-        offer_cleaning(fleet, criteria, dry_run=dry_run)
+        _offer_cleaning(fleet, criteria, dry_run=dry_run)
 
 
-def offer_cleaning(fleet: Fleet, criteria: Criteria, *, dry_run: bool = False) -> None:
+def _offer_cleaning(fleet: Fleet, criteria: Criteria, *, dry_run: bool = False) -> None:
     found = clean_op.propose(fleet, criteria)
     if not found:
         output.write(Message("nothing_to_clean"))
@@ -89,10 +89,10 @@ def offer_cleaning(fleet: Fleet, criteria: Criteria, *, dry_run: bool = False) -
 
 
 def _choose_and_sweep(fleet: Fleet, found: Sequence[Candidate], criteria: Criteria) -> None:
-    from clikae.board.checklist import Checklist
+    from clikae.board.state import BoardState
 
     trash.check_usable()
-    chosen = Checklist(fleet.settings, found, criteria).run()
+    chosen = open_board(BoardState(fleet), ("trashing.choose_and_quit", (found, criteria)))
     if not chosen:
         output.write(Message("nothing_moved"))
         return

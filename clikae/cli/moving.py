@@ -66,14 +66,8 @@ def _from_inside_an_engine(
     carry_and_launch(fleet, source, target, flags)
 
 
-def _report(proposal: Carry, outcome: str) -> None:
-    assert proposal.session
-    title = proposal.session.title
-    target = proposal.target.key
-    if outcome == "moved":
-        output.done(Message("moved_in_place", title=title, target=target))
-    else:
-        output.done(Message("will_move_in_place", title=title, target=target))
+def _report(proposal: Carry, outcome: live_move.Outcome) -> None:
+    output.done(live_move.news_of(proposal, outcome))
 
 
 def _offer_to_close(session: Session) -> None:

@@ -1,4 +1,4 @@
-"""Doing what the user chose on the board, or from a list of choices."""
+"""Doing what the user chose in the picker, or from a list of choices."""
 
 from __future__ import annotations
 
@@ -6,20 +6,16 @@ import sys
 from collections.abc import Sequence
 
 from clikae.cli import output, prompts
-from clikae.cli.launch import check_tmux, start, start_ephemeral
+from clikae.cli.launch import check_tmux, start
 from clikae.cli.request import this_context
-from clikae.launch.plan import plan_launch, plan_resume
+from clikae.launch.plan import plan_resume
 from clikae.launch.start import program_of
 from clikae.relay.next_action import (
     Attach,
-    AttachAgent,
     BranchAt,
     CarryTo,
-    Clean,
-    Launch,
     NextAction,
     Resume,
-    SetUp,
     tank_started,
 )
 from clikae.store.fleet import Fleet
@@ -27,10 +23,7 @@ from clikae.store.tank_folder import require_folder
 from clikae.text.message import Message
 
 
-def act_on(
-    choice: NextAction, args: Sequence[str] = (), by: str = "board", tmux: bool | None = None
-) -> None:
-    """`by` is the history's word for who asked."""
+def act_on(choice: NextAction, args: Sequence[str], tmux: bool | None) -> None:
     fleet = Fleet(this_context())
     tank = tank_started(choice)
     if tank:  # before anything is copied or announced
@@ -39,10 +32,6 @@ def act_on(
         fleet.require_same(tank)
         check_tmux(tmux)
     match choice:
-        case Launch(tank, ephemeral=True):
-            start_ephemeral(fleet, tank, args)
-        case Launch(tank):
-            start(fleet, plan_launch(fleet, tank, args), tmux)
         case Resume(session):
             plan = plan_resume(fleet, session, args)
             output.done(
@@ -54,7 +43,7 @@ def act_on(
             from clikae.relay.carry import CarryOptions
 
             flags = CarryFlags(
-                CarryOptions(by, args),
+                CarryOptions("resume", args),
                 "import" if full else None,
                 may_leave_boundary=leaves_boundary,
                 yes=choice.was_warned,
@@ -67,21 +56,8 @@ def act_on(
             made = branch.apply(
                 fleet, branch.propose(fleet, session, step, branch.Edits()), prompts.consents()
             )
-            act_on(Resume(made.session), args, by, tmux)
+            act_on(Resume(made.session), args, tmux)
         case Attach(name):
             from clikae.system.tmux import attach
 
             sys.exit(attach(name))
-        case AttachAgent(name):
-            from clikae.agents.client import pane_of
-
-            pane_of(fleet.store, name).attach(read_only=False)
-        case SetUp():
-            from clikae.cli.verbs import run_verb
-
-            run_verb("setup", [])
-        case Clean():
-            from clikae.cli.clean import offer_cleaning
-            from clikae.sessions.clean import Criteria
-
-            offer_cleaning(fleet, Criteria())

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from clikae.agents.open_agents import open_sessions_and_agents
-from clikae.board.state import BoardState, Live
+from clikae.board.state import Live
 from clikae.cli import output, session_table, tables
 from clikae.fuel.read import read_fuel
 from clikae.model import formatting
+from clikae.ops.suggestions import Suggestions, source_among
 from clikae.sessions.index import Filter
 from clikae.sessions.progress import open_index
 from clikae.store.fleet import Fleet
@@ -38,17 +39,21 @@ def print_board(fleet: Fleet) -> None:
     rows = [Live(agent, index.of_open_session(agent)) for agent in open_sessions_and_agents(fleet)]
     if rows:
         output.write(("\nLive", output.BOLD))
-        lines = [(p.tank.key, p.state, formatting.place(p.cwd), Live(p, s).title) for p, s in rows]
+        lines = [
+            (p.tank.key, p.state, formatting.place(p.cwd), Live(p, s).title) for p, s, _ in rows
+        ]
         output.table((), lines, indent="  ")
     if here:
         output.write(("\nContinue", output.BOLD))
         session_table.show(fleet, here, indent="  ")
-    state = BoardState(fleet, readings=readings, here=here, live=rows)
-    source = state.source_for(None)
+    source = source_among(here, fleet.pinned_in_shell())
     if source and any(
         reading.tank == source.tank and reading.state == "dry" for reading in readings
     ):
-        target = None if source.tank.solo else state.target_for(source.tank, None)
+        in_use = [row.open_session.tank for row in rows]
+        target = (
+            None if source.tank.solo else Suggestions(fleet, readings, in_use).target_for(source)
+        )
         output.write()
         if target:
             output.write(Message("dry_with_reserve", tank=source.tank.key, target=target.key))

@@ -64,7 +64,7 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
             typed = found[0].id
         outcome = home.open_board(BoardState(fleet, picker=True, query=typed))
         if outcome:
-            act_on(outcome, args, by="resume", tmux=tmux)
+            act_on(outcome, args, tmux)
 
 
 def _resume(fleet: Fleet, session: Session, args: Sequence[str], tmux: bool | None) -> None:
@@ -75,11 +75,11 @@ def _resume(fleet: Fleet, session: Session, args: Sequence[str], tmux: bool | No
     if not (warnings and prompts.can_ask()):
         if len(ways) > 1:
             output.err(Message("move_it_hint", reference=session.reference))
-        act_on(Resume(session), args, by="resume", tmux=tmux)
+        act_on(Resume(session), args, tmux)
     elif (
         choice := prompts.pick(Message("ask_what_now"), [label for label, _ in ways])
     ) is not None:
-        act_on(ways[choice][1], args, by="resume", tmux=tmux)
+        act_on(ways[choice][1], args, tmux)
 
 
 def _ask_tank(fleet: Fleet, words: Sequence[str]) -> None:

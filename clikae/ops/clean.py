@@ -58,13 +58,19 @@ def propose_discarding(fleet: Fleet, sessions: Sequence[Session]) -> Discard:
     """Every copy of each goes, unless its copies have diverged. Then only the one named does."""
     trash.check_usable()
     criteria = Criteria(sessions=[session.id for session in sessions])
-    offered = propose(fleet, criteria)
+    offered = propose(fleet, criteria) if sessions else []  # no ids would mean any session
     discard = Discard(criteria, [], [], [])
     for session in sessions:
         own = [candidate for candidate in offered if _is_of(candidate, session)]
         discard.candidates.extend(own)
         (discard.sessions if own else discard.refused).append(session)
     return discard
+
+
+def why_it_stays(session: Session) -> Message:
+    if session.pinned:
+        return Message("stays_pinned", title=session.title)
+    return Message("stays_in_use", title=session.title)
 
 
 def _is_of(candidate: Candidate, session: Session) -> bool:

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import itertools
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from clikae.lab import export, redaction
+from clikae.model.session import Session
 from clikae.sessions.progress import open_index
 from clikae.sessions.spooled_transcript import FullTranscript, read_full_transcript
 from clikae.store import output_paths
@@ -55,6 +58,15 @@ def propose(
         )
     session = open_index(fleet).by_id(session_id)
     return Export(read_full_transcript(session), form, redactor, path)
+
+
+def free_path(fleet: Fleet, folder: str, session: Session, form: str) -> Path:
+    """A file in that folder which is not there yet, named after the session."""
+    words = re.findall(r"\w+", f"{session.title[:40]} {session.id[:8]}".lower())
+    stem = fleet.context.absolute(fleet.context.project_directory(folder)) / "-".join(words)
+    endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
+    paths = (Path(f"{stem}{ending}.{form}") for ending in endings)
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def write(fleet: Fleet, proposal: Export, otherwise: BinaryIO) -> None:

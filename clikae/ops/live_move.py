@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Literal
 
 from clikae.adapters.registry import ENGINES, ai_engines, drivers_of
@@ -25,14 +26,18 @@ from clikae.sessions.filters import Filter
 from clikae.sessions.progress import open_index
 from clikae.sessions.protected import Protected
 from clikae.sessions.supervisors import MoveRequest, RunningSupervisor
-from clikae.store import boundaries
+from clikae.store import agent_records, boundaries
 from clikae.store.fleet import Fleet
 from clikae.system import processes
 from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.message import Message
 
 _ANSWER_SECONDS = 10
 _MOVE_SECONDS = 120  # a brief's summariser may be slow
 _POLL_SECONDS = 0.05
+
+Outcome = Literal["waiting", "moved"]
+Mover = Callable[[Carry, Consents], Outcome]
 
 
 def enclosing_session(fleet: Fleet) -> str | None:
@@ -87,9 +92,26 @@ def refuse_if_nobody_can_be_asked(fleet: Fleet, proposal: Carry) -> None:
         raise CodedError("needs_own_terminal", reason=questions[0])
 
 
+def mover_of(fleet: Fleet, session: Session) -> Mover | None:
+    """What moves a session in its own terminal: its agent's daemon, or its supervisor."""
+    agent = Protected(fleet).agent_of(session.id)
+    if agent and agent_records.is_running(fleet.store, agent):
+        return partial(_request_agent_move, fleet, agent)
+    supervisor = supervisor_of(fleet, session)
+    return partial(request_move, supervisor) if supervisor else None
+
+
+def news_of(proposal: Carry, outcome: Outcome) -> Message:
+    assert proposal.session
+    title = proposal.session.title
+    if outcome == "moved":
+        return Message("moved_in_place", title=title, target=proposal.target.key)
+    return Message("will_move_in_place", title=title, target=proposal.target.key)
+
+
 def request_move(
     supervisor: RunningSupervisor, proposal: Carry, consents: Consents | None
-) -> Literal["waiting", "moved"]:
+) -> Outcome:
     """Have the supervisor make the carry. With no `consents`, it asks for them in its own terminal.
 
     It returns when the session has moved, or at once if that must wait for the turn to end.
@@ -125,9 +147,7 @@ def request_move(
         raise
 
 
-def request_agent_move(
-    fleet: Fleet, agent: str, proposal: Carry, consents: Consents
-) -> Literal["waiting", "moved"]:
+def _request_agent_move(fleet: Fleet, agent: str, proposal: Carry, consents: Consents) -> Outcome:
     """Like `request_move`, for an agent."""
     from clikae.agents import calls, ipc
 

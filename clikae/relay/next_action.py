@@ -1,11 +1,7 @@
-"""What a user can choose to do next.
-
-The board and the verbs both offer these, and one function does them.
-"""
+"""What a user can choose to do with a session, in `clikae resume` or on the board."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from clikae.model.session import Session
@@ -13,13 +9,6 @@ from clikae.model.tank import Tank
 from clikae.relay.route import Source, crossing_from
 from clikae.store import boundaries
 from clikae.store.fleet import Fleet
-
-
-class Launch(NamedTuple):
-    """The choice to start an engine on a tank."""
-
-    tank: Tank
-    ephemeral: bool = False
 
 
 class Resume(NamedTuple):
@@ -51,38 +40,12 @@ class Attach(NamedTuple):
     tmux_session: str
 
 
-class AttachAgent(NamedTuple):
-    """The choice to attach to an agent."""
-
-    name: str
-
-
-class Clean:
-    """The choice to clean sessions away."""
-
-
-class SignIn(NamedTuple):
-    """The choice to sign in to a tank. `hints` are to be shown afterwards."""
-
-    tank: Tank
-    hints: Sequence[str] = ()
-
-
-class SetUp:
-    """The choice to run the guided set-up."""
-
-
-NextAction = SignIn | SetUp | Launch | Resume | CarryTo | BranchAt | Attach | AttachAgent | Clean
+NextAction = Resume | CarryTo | BranchAt | Attach
 
 
 def tank_started(outcome: NextAction) -> Tank | None:
     match outcome:
-        case (
-            Launch(tank)
-            | Resume(Session(tank=tank))
-            | CarryTo(target=tank)
-            | BranchAt(Session(tank=tank))
-        ):
+        case Resume(Session(tank=tank)) | CarryTo(target=tank) | BranchAt(Session(tank=tank)):
             return tank
     return None
 

@@ -6,7 +6,7 @@ import marshal
 import os
 import tempfile
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, overload
 
@@ -20,14 +20,17 @@ from clikae.model.session import Session
 class _SpooledConversation(Conversation):
     """A conversation whose steps hold each text's offset in a temporary file, not the text."""
 
-    def __init__(self) -> None:
+    def __init__(self, on_record: Callable[[], None] | None) -> None:
         super().__init__()
+        self._on_record = on_record
         self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115  (it lives as long as this does)
         weakref.finalize(self, self._file.close)
         self._timestamps: list[object] = [None]  # by the record's number, which counts from 1
 
     def begin_record(self, record: Record) -> None:
         super().begin_record(record)
+        if self._on_record:
+            self._on_record()
         self._timestamps.append(record.get("timestamp") or record.get("created_at"))
 
     def time_of(self, origin: int) -> float | None:
@@ -104,7 +107,10 @@ class FullTranscript(NamedTuple):
     facts: Conversation  # for all but its steps
 
 
-def read_full_transcript(session: Session) -> FullTranscript:
-    spool = _SpooledConversation()
+def read_full_transcript(
+    session: Session, on_record: Callable[[], None] | None = None
+) -> FullTranscript:
+    """`on_record` is called before each record. It may wait, or raise to end the reading."""
+    spool = _SpooledConversation(on_record)
     ENGINES[session.tank.engine].sessions.read(session.location, spool)
     return FullTranscript(session, Steps(spool, spool.steps), spool)

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from clikae.fuel import inherited_records
 from clikae.model import actions
-from clikae.model.conversation import Step, ToolCall
+from clikae.model.conversation import Step, StepKind, ToolCall
 from clikae.model.json_access import number_at, text_at
 from clikae.model.session import Session
 from clikae.sessions.index import Index
@@ -31,10 +31,15 @@ class Timeline(NamedTuple):
 
     session: Session
     steps: Sequence[Step]
-    prompts: list[int]  # their positions among the steps
+    kinds: Sequence[StepKind]  # of the steps, at no cost
     events: dict[int, list[Event]]  # by how many steps came before them
     time_of: Callable[[int], float | None]  # when the step at a position began
     is_whole: bool  # or else it has no tools' results, events or times
+
+    @property
+    def prompts(self) -> list[int]:
+        """Their positions among the steps."""
+        return [position for position, kind in enumerate(self.kinds) if kind == "prompt"]
 
 
 def quick(fleet: Fleet, session: Session) -> Timeline:
@@ -45,7 +50,8 @@ def quick(fleet: Fleet, session: Session) -> Timeline:
             steps.append(Step("tool", "", _call_of(text)))
         elif kind != "mail":
             steps.append(Step(kind, text))
-    return Timeline(session, steps, _prompts_in(steps), {}, lambda position: None, is_whole=False)
+    kinds = [step.kind for step in steps]
+    return Timeline(session, steps, kinds, {}, lambda position: None, is_whole=False)
 
 
 def _call_of(packed: str) -> ToolCall:
@@ -56,18 +62,14 @@ def _call_of(packed: str) -> ToolCall:
     return ToolCall("Tool", None)
 
 
-def whole(fleet: Fleet, session: Session) -> Timeline:
-    transcript = read_full_transcript(session)
+def whole(fleet: Fleet, session: Session, on_record: Callable[[], None] | None = None) -> Timeline:
+    transcript = read_full_transcript(session, on_record)
     events = defaultdict(list)
     for steps_before, event in (*_recorded(transcript), *_made_by_clikae(fleet, transcript)):
         events[steps_before].append(event)
     steps = transcript.steps
-    prompts = _prompts_in(steps.outline)
-    return Timeline(session, steps, prompts, dict(events), steps.time_of, is_whole=True)
-
-
-def _prompts_in(steps: Sequence[Step]) -> list[int]:
-    return [position for position, step in enumerate(steps) if step.kind == "prompt"]
+    kinds = [step.kind for step in steps.outline]
+    return Timeline(session, steps, kinds, dict(events), steps.time_of, is_whole=True)
 
 
 def _recorded(transcript: FullTranscript) -> Iterator[tuple[int, Event]]:

@@ -1,10 +1,23 @@
 import asyncio
+import json
+from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
 from clikae.board.app import Board
 from clikae.board.state import BoardState
+from clikae.board.terminal import Terminal
 from tests.harness import this_fleet
+
+
+class Started(NamedTuple):
+    """What the board handed to a window or to the terminal."""
+
+    window: str
+    tank: str | None
+    words: list[str]  # the engine's arguments, or those of a clikae command
+    cwd: str
 
 
 class Driver:
@@ -13,17 +26,14 @@ class Driver:
         self.app = pilot.app
 
     async def settle(self):
-        await self.pilot.pause()
-        while (
-            self.app.is_running
-            and not self.app._exit
-            and (self.app.board.loaders.busy or not self.app.state.has_readings)
-        ):
-            await self.pilot.pause(0.01)
-        while getattr(self.app.screen_stack and self.app.screen, "is_working", False):
-            await self.pilot.pause(0.01)
-        await self.app.workers.wait_for_complete()
-        await self.pilot.pause()
+        board = self.app
+        quiet = 0
+        async with asyncio.timeout(60):
+            while quiet < 3 and board.return_code is None:
+                await self.pilot.pause(0.005)
+                is_loaded = board.state.tanks.has_readings or board.state.trouble
+                is_busy = board.background.is_busy or board.flows.is_busy or not is_loaded
+                quiet = 0 if is_busy else quiet + 1
 
     async def press(self, *keys):
         for key in keys:
@@ -31,34 +41,69 @@ class Driver:
             await self.settle()
 
     async def until(self, text, present=True):
-        async with asyncio.timeout(20):
-            while (text in self.text) != present:
-                await self.pilot.pause(0.05)
+        try:
+            async with asyncio.timeout(20):
+                while (text in self.text) != present:
+                    await self.pilot.pause(0.05)
+        except TimeoutError:
+            raise AssertionError(f"{text!r} on:\n{self.text}") from None
+
+    async def click(self, text, **options):
+        """Click the first place that shows the text."""
+        y, row = next((y, row) for y, row in enumerate(self.lines) if text in row)
+        await self.pilot.click(offset=(row.index(text), y), **options)
+        await self.settle()
+
+    @property
+    def strips(self):
+        return self.app.screen._compositor.render_strips()
+
+    @property
+    def lines(self):
+        return [strip.text for strip in self.strips]
 
     @property
     def text(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        return "\n".join(self.lines)
 
     @property
     def selected(self):
-        return next(line for line in self.text.split("\n") if "❯" in line)
+        return next(line for line in self.lines if "❯" in line).split("││")[0]
+
+    @property
+    def said(self):
+        """The notifications, which the screen wraps."""
+        return " ".join(note.message for note in self.app._notifications)
 
 
 @pytest.fixture
-def play():
-    """Run a script of keys and checks against the board, and return what the board was left
-    with.
+def play(monkeypatch):
+    """Run a script of keys and checks against the board.
+
+    It returns what the board last started, or else what it ended with. With no terminal to hand
+    over, a start goes only as far as its orders.
     """
 
     def run(script, size=(120, 36), **options):
+        started = []
+
+        async def record(terminal, name, command, **_):
+            orders = json.loads(Path(command[-1]).read_text())
+            plan = orders.get("plan", {})
+            words = plan["request"] if plan else orders["words"]
+            started.append(Started(name, plan.get("tank"), words, orders["cwd"]))
+
         async def session():
             board = Board(BoardState(this_fleet(), **options))
             async with board.run_test(size=size, notifications=True) as pilot:
                 driver = Driver(pilot)
                 await driver.settle()
                 await (script(driver) if callable(script) else driver.press(*script))
-            return board.return_value
+            for fault in board.faults:
+                raise fault
+            return started[-1] if started else board.return_value
 
+        monkeypatch.setattr(Terminal, "run_beside", record)
         return asyncio.run(session())
 
     return run

@@ -27,11 +27,11 @@ def test_each_has_a_marked_row_with_its_own_preview(play, diverged):
         assert "another way in a" in board.text
         await board.press("enter")
 
-    assert play(script).session.tank.name == "b"
+    assert play(script).tank == "claude/b"
 
 
 def test_a_search_hit_opens_the_copy_that_matched(play, diverged):
-    assert play(["/", *"pecan", "enter"]).session.tank.name == "b"
+    assert play(["/", *"pecan", "enter"]).tank == "claude/b"
 
 
 def test_a_setting_that_cannot_be_read_is_named(clikae, play, diverged):

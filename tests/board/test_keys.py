@@ -1,14 +1,18 @@
 import os
 import time
+from importlib import import_module
 
 import pytest
 from rich.cells import cell_len
 from textual import events
 
-from clikae.board.actions import ACTIONS
-from clikae.board.cells import fit
-from clikae.board.screen import BoardScreen
-from clikae.relay.next_action import CarryTo, Launch, Resume
+from clikae.board.screens.agents import AgentsScreen
+from clikae.board.screens.clean import CleanScreen
+from clikae.board.screens.home import HomeScreen
+from clikae.board.screens.reader import ReaderScreen
+from clikae.board.screens.sessions import SessionsScreen
+from clikae.board.screens.usage import UsageScreen
+from clikae.board.widgets.cells import fit
 from tests.harness import Transcript, snapshot, write
 
 
@@ -21,11 +25,17 @@ def session(clikae):
     return clikae.session(clikae.claude("a"), "Fix the redirect")
 
 
-def test_every_action_in_the_table_exists():
-    for action in ACTIONS:
-        assert action.call.startswith("app.") or hasattr(
-            BoardScreen, f"action_{action.call.partition('(')[0]}"
-        )
+@pytest.mark.parametrize(
+    "screen", [HomeScreen, SessionsScreen, ReaderScreen, UsageScreen, AgentsScreen, CleanScreen]
+)
+def test_every_action_in_the_table_exists(screen):
+    for action in screen.ACTIONS:
+        name, _, argument = action.call.partition("(")
+        if name == "flow":
+            module, function = argument.strip("')").split(".")
+            assert hasattr(import_module(f"clikae.board.flows.{module}"), function)
+        else:
+            assert name.startswith("app.") or hasattr(screen, f"action_{name}")
 
 
 @pytest.mark.parametrize(
@@ -42,15 +52,13 @@ def test_every_action_in_the_table_exists():
     ],
 )
 def test_moving_wraps_and_enter_launches(play, session, keys, tank):
-    outcome = play([*keys, "enter"])
-    assert type(outcome) is Launch
-    assert outcome.tank.name == tank
+    assert play([*keys, "enter"]).tank == f"claude/{tank}"
 
 
 def test_enter_resumes_a_session(play, session):
     outcome = play(["G", "enter"])
-    assert type(outcome) is Resume
-    assert outcome.session.id == session.id
+    assert outcome.window == "Fix the redirect"
+    assert outcome.words == ["--resume", session.id]
 
 
 def test_a_missing_engine_keeps_the_board_open(play, session):
@@ -71,18 +79,20 @@ def test_r_shows_the_carry_and_preselects_what_the_advice_says(play, session):
         await board.press("r")
         await board.until("resume: the whole conversation")
         await board.press("enter")
+        assert "vendor's terms" in board.text
+        await board.press("enter")
 
     outcome = play(script)
-    assert type(outcome) is CarryTo
-    assert outcome.source.session.id == session.id
-    assert outcome.target.key == "claude/c"
+    assert outcome.tank == "claude/c"
+    assert session.id in outcome.words
 
 
 def test_resuming_on_a_dry_tank_offers_the_carry_first(play, session):
     session.limit()
-    assert play(["G", "enter", "enter"]).target.key == "claude/b"
-    assert type(play(["G", "enter", "down", "enter"])) is Resume
+    assert play(["G", "enter", "down", "enter"]).tank == "claude/a"
     assert play(["G", "enter", "escape", "q"]) is None
+    assert play(["G", "enter", "enter", "escape"]) is None  # at the notice about the terms
+    assert play(["G", "enter", "enter", "enter"]).tank == "claude/b"
 
 
 def test_reordering_keeps_comments_and_the_cursor(clikae, play, session):
@@ -185,7 +195,7 @@ def test_the_cursor_and_the_footer_show_at_any_size(clikae, play, session, size)
     async def script(board):
         for key in ("G", "g", "pagedown", "k"):
             await board.press(key)
-            assert "enter open" in board.text.split("\n")[-1]
+            assert "enter " in board.lines[-1]
             assert "❯" in board.text or size[1] < 10
 
     play(script, size)
@@ -238,7 +248,7 @@ def test_search_filters_titles_at_once_and_finds_text_in_every_directory(clikae,
         assert "Far away" in board.text
         await board.press("/", *away.id[:6], "enter")
 
-    assert play(script).session.id == away.id
+    assert away.id in play(script).words
 
 
 def test_the_preview_shows_recap_branch_and_last_turns(play, session):
@@ -295,15 +305,20 @@ def test_a_forecast_needs_readings_that_justify_it(clikae, play, session, readin
 
 def test_the_mouse_selects_and_opens(play, session):
     async def script(board):
-        await board.pilot.click("#upper", offset=(6, 3))
+        await board.click("c  claude")
         assert " c " in board.selected
-        await board.pilot.click("Footer", offset=(14, 0))
+        await board.click("r carry")
         await board.until("From claude/a")
-        await board.press("escape")
-        await board.pilot.click("#lower", offset=(6, 1), times=2)
-        await board.settle()
+        await board.click("esc cancel")
+        await board.click("U Usage")
+        assert "Costs are estimates" in board.text
+        await board.click("H Home")
+        await board.click("Fix the redirect", button=3)
+        await board.click("Pin or unpin")
+        await board.until("★")
+        await board.click("★", times=2)
 
-    assert play(script).session.id == session.id
+    assert session.id in play(script).words
 
 
 def test_the_palette_runs_actions_and_the_theme_is_remembered(clikae, play, session):
@@ -346,11 +361,10 @@ def test_r_offers_every_tank_with_its_mechanism(clikae, play, session):
         await board.until("brief: a new session")
         await board.press("f")
         await board.until("import: the prompts")
-        await board.press("enter")
+        await board.press("enter", "enter")
+        assert "Imported" in board.said
 
-    outcome = play(script)
-    assert outcome.target.key == "codex/d"
-    assert outcome.full is True
+    assert play(script).tank == "codex/d"
 
 
 def test_a_sets_the_autonomy_and_shows_the_terms(clikae, play, session):
@@ -433,7 +447,7 @@ def test_search_takes_fields_and_shows_commands_after_prose(clikae, play):
         assert board.text.index("Talk of") < board.text.index("Migrate")
         await board.press("ctrl+u", *'cmd:"upgrade h')
         await board.until("Match: step 2, ran: alembic upgrade head")
-        await board.until("claude-opus-5 · 84k context · $0.42 (estimate)")
+        await board.until("claude-opus-5 · 84k context · $0.42")
         assert "Talk of" not in board.text
 
     play(script)

@@ -3,29 +3,47 @@ import time_machine
 
 from clikae.board.app import Board
 from clikae.board.state import BoardState
+from clikae.tanks.demo import live
 from clikae.tanks.demo.fleet import demo_fleet
 from tests.board.conftest import Driver
 from tests.harness import NOW
 
+SCREENS = {
+    "home": ["7"],
+    "sessions": ["R", "3"],
+    "reader": ["8", "space"],
+    "usage": ["U", "down"],
+    "agents": ["M", "3"],
+}
+SIZES = {"small": ((80, 24), "dark"), "medium": ((120, 36), "light"), "large": ((200, 50), "dark")}
+OTHERS = {
+    "carry": ["8", "r"],
+    "help": ["?"],
+    "new-session": ["o"],
+    "allow": ["7", "y"],
+    "search": ["/", *"cookie"],
+    "fuel": ["U", "v"],
+}
+PICTURES = [
+    *(
+        pytest.param(keys, *SIZES[size], id=f"{screen}-{size}")
+        for screen, keys in SCREENS.items()
+        for size in SIZES
+    ),
+    *(pytest.param(keys, *SIZES["small"], id=name) for name, keys in OTHERS.items()),
+    pytest.param(["2"], *SIZES["large"], id="tank"),
+]
 
-@pytest.mark.parametrize(
-    ("size", "theme", "keys"),
-    [
-        pytest.param((80, 24), "dark", [], id="small-dark"),
-        pytest.param((80, 24), "light", ["9"], id="small-light"),
-        pytest.param((200, 50), "dark", ["7"], id="large-dark"),
-        pytest.param((200, 50), "light", ["3"], id="large-light"),
-        pytest.param((80, 24), "dark", ["r"], id="carry"),
-        pytest.param((80, 24), "light", ["?"], id="help"),
-        pytest.param((120, 30), "dark", ["/", *"cookie"], id="search"),
-    ],
-)
-def test_the_demo(snap_compare, size, theme, keys):
+
+@pytest.mark.parametrize(("keys", "size", "theme"), PICTURES)
+def test_the_demo(snap_compare, keys, size, theme):
     async def script(pilot):
         await Driver(pilot).settle()
         await Driver(pilot).press(*keys)
 
     with time_machine.travel(NOW, tick=False), demo_fleet() as fleet:
-        board = Board(BoardState(fleet, pretend=True))
+        live.add_mail(fleet)
+        board = Board(BoardState(fleet, made_up_live=live.open_sessions(fleet)))
         board.theme = f"clikae-{theme}"
         assert snap_compare(board, terminal_size=size, run_before=script)
+        assert board.faults == []

@@ -33,18 +33,25 @@ def shell(clikae, terminal):
 def test_the_terminal_is_handed_over_cleanly(shell):
     assert shell.modes() == "1 1 0"
     shell.press("j", "Enter", "Enter")
-    screen = shell.wait_for("started on b", "cooked", "code 7")
+    screen = shell.wait_for("started on b", "cooked", "Press Enter to go back")
     assert "left over" not in screen
     assert shell.modes() == "0 0 1"
+    shell.press("Enter")
+    assert "❯ ○ b" in shell.wait_for("Tanks", "q quit")
+    assert shell.modes() == "1 1 0"
+    shell.press("q")
+    assert shell.wait_for("code 0").count("started on") == 1
 
 
 def test_r_carries_and_launches(shell):
     shell.press("r")
     shell.wait_for("resume: the whole conversation")
     shell.press("Enter")
-    shell.wait_for("Press Enter")
+    shell.wait_for("vendor's terms")
     shell.press("Enter")
-    shell.wait_for("claude/a → claude/b", "started on b with --resume")
+    shell.wait_for("started on b with --resume", "Press Enter")
+    shell.press("Enter")
+    shell.wait_for("claude/b ", "Tanks")
 
 
 def test_a_paste_is_never_a_key_and_quitting_leaves_the_facts(clikae, shell):
@@ -73,7 +80,13 @@ def test_no_part_of_a_paste_is_a_key_however_it_arrives(pieces, chunk):
     assert [event.key for event in events if isinstance(event, Key)] == ["j", "k"]
 
 
-def test_being_terminated_restores_the_terminal(shell):
+@pytest.mark.parametrize("after_a_launch", [False, True])
+def test_being_terminated_restores_the_terminal(shell, after_a_launch):
+    if after_a_launch:
+        shell.press("j", "Enter")
+        shell.wait_for("Press Enter")
+        shell.press("Enter")
+        shell.wait_for("q quit")
     (board,) = psutil.Process(int(shell.tmux("display", "-p", "#{pane_pid}"))).children()
     board.terminate()
     shell.wait_for("code 143")

@@ -28,7 +28,7 @@ LOGIN = "Fix the login redirect"
 TAX_TABLE = "Add the tax table"
 WEBHOOKS = "Retry flaky webhooks"
 SEARCH = "検索インデックスの再構築"
-_SETTINGS = '[bindings]\n"~/acme" = ["claude/acme"]\n'
+_SETTINGS = '[fuel]\nchoose_by = "quota"\n\n[bindings]\n"~/acme" = ["claude/acme"]\n'
 
 
 @contextmanager

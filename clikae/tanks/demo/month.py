@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from clikae.model.fuel import HOUR
-from clikae.model.sample import Edit, Prompt, Reply, Run, SampleStep
+from clikae.model.sample import Edit, Prompt, Reply, Run, SampleStep, Subagent
 
 # Newest first: the tank, the project, the title, the file, a line of it, and what that became.
 _TABLE = """
@@ -64,7 +64,7 @@ def tasks() -> Iterator[Task]:
     for number, line in enumerate(_TABLE.strip().split("\n")):
         tank, project, title, path, old, new = line.split("|")
         steps = _first_turn(title, Edit(path, old, new))
-        for follow_up in (_tests, _review)[: (number * 7 + len(title)) % 3]:
+        for follow_up in (_tests, _edge_cases, _review)[len(title) % 3 :]:
             steps += follow_up(path)
         yield Task(tank, project, title, (20 + number * _HOURS_APART) * HOUR, steps)
 
@@ -81,10 +81,19 @@ def _first_turn(title: str, edit: Edit) -> list[SampleStep]:
 
 def _tests(path: str) -> list[SampleStep]:
     return [
-        Prompt("Add a test that fails without this change.", pause=3 * HOUR),
+        Prompt("Add a test that fails without this change.", pause=27 * HOUR),
         Run(f"git stash push {path} && make test", "1 failed, 84 passed", failed=True),
         Run("git stash pop && make test", "85 passed"),
         Reply("The new test **fails** on the old code, and passes on the new."),
+    ]
+
+
+def _edge_cases(path: str) -> list[SampleStep]:
+    return [
+        Prompt("What else could this break?", pause=44 * HOUR),
+        Subagent(f"Find every user of {path}", "There are three, and none depends on the old way."),
+        Run("make lint", "No problems found."),
+        Reply("Nothing that I can find. The three places that use it need no change."),
     ]
 
 

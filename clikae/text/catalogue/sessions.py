@@ -117,4 +117,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "ask_which_session": "Which session?",
     "the_sessions_named": "The sessions that you named",
     "branch_of_session": "from session {source}",
+    "stays_pinned": '"{title}" is pinned, so it stays.',
+    "stays_in_use": '"{title}" is in use, or a fork depends on it, so it stays.',
 }

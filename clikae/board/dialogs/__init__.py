@@ -1,0 +1,1 @@
+"""The questions that the board asks. Escape backs out of each."""

@@ -1,0 +1,138 @@
+"""Carrying a session to another tank, and moving a live one in place."""
+
+from __future__ import annotations
+
+from clikae.board import advice
+from clikae.board.app import Board
+from clikae.board.dialogs.basic import Choice
+from clikae.board.dialogs.carry import CarryDialog
+from clikae.board.flows import launching
+from clikae.board.flows.asking import agree_to
+from clikae.board.state import Live, session_of
+from clikae.model.consent import ConsentKind, Consents
+from clikae.model.fuel import Reading
+from clikae.model.open_session import OpenSession
+from clikae.ops import carry as carry_op
+from clikae.ops import live_close, live_move
+from clikae.ops.live_move import Mover
+from clikae.relay.carry import Carry, CarryOptions
+from clikae.relay.next_action import CarryTo
+from clikae.relay.route import Source, find_source
+from clikae.sessions.index import Index
+from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError, CodedError, with_next_step
+from clikae.text.message import Message
+
+
+async def choose(board: Board, row: object) -> None:
+    source = await board.work(lambda: _source_for(board.fleet, row))
+    if not board.state.tanks.has_readings:
+        await board.feeds.tanks.refresh()
+    suggestions = advice.suggestions(board.state)
+    targets = suggestions.targets_for(source)
+    if not targets:
+        tank = source.tank
+        raise CodedError(
+            "no_target", source=tank.key, engine=tank.engine, next_step=Message("press_n")
+        )
+    first = suggestions.target_for(source, row if isinstance(row, Reading) else None)
+    is_in_place = await _mover_of(board, source) is not None
+    choice = await board.ask(
+        CarryDialog(board.fleet, source, targets, first, is_in_place=is_in_place)
+    )
+    if choice and board.state.picker:
+        await launching.leave_picker(board, choice)
+    elif choice:
+        await carry(board, choice)
+
+
+def _source_for(fleet: Fleet, row: object) -> Source:
+    """The selected session, or else the one that `clikae to` would carry."""
+    session = session_of(row)
+    if session:
+        return Source(session.tank, session)
+    nothing = CodedError("no_session_to_carry")
+    if isinstance(row, Live):
+        raise nothing
+    try:
+        source = find_source(fleet, Index(fleet))
+    except ClikaeError as error:
+        if error.code == "no_session_here":
+            raise nothing from None
+        raise with_next_step(error, nothing.next_step) from None
+    if source.session is None:
+        raise nothing
+    return source
+
+
+async def _mover_of(board: Board, source: Source) -> Mover | None:
+    session = source.session
+    if session is None or board.state.picker or board.state.is_demo:
+        return None
+    return await board.work(lambda: live_move.mover_of(board.fleet, session))
+
+
+async def carry(board: Board, choice: CarryTo) -> None:
+    source, target, is_full, *_ = choice
+    if board.state.is_demo:
+        board.say(Message("demo_carry", tank=source.tank.key, target=target.key))
+        return
+    mover = await _mover_of(board, source)
+    fleet = await board.work(lambda: launching.ready_for(board.fleet, target))
+    proposal = await board.work(
+        lambda: carry_op.propose(
+            fleet, source, target, "import" if is_full else None, ends_engine=bool(mover)
+        ),
+        Message("carrying"),
+    )
+    consents = await _consents_for(board, choice, proposal)
+    if consents is None:
+        return
+    if mover:
+        await _move_in_place(board, mover, proposal, consents)
+    elif await _settle_old_terminal(board, source):
+        await _carry_and_launch(board, proposal, consents)
+
+
+async def _consents_for(board: Board, choice: CarryTo, proposal: Carry) -> Consents | None:
+    """Choosing a tank is the consent to its vendor, and to a boundary that was on show."""
+    if not choice.leaves_boundary:
+        # A boundary that is there now was made after the user had chosen, so it holds.
+        Consents().require_still(one for one in proposal.consents if one.kind == "leave_boundary")
+    given: list[ConsentKind] = ["other_vendor"]
+    if choice.leaves_boundary and choice.was_warned:
+        given.append("leave_boundary")
+    return await agree_to(board, proposal.consents, given)
+
+
+async def _move_in_place(board: Board, mover: Mover, proposal: Carry, consents: Consents) -> None:
+    assert proposal.session
+    outcome = await board.work(lambda: mover(proposal, consents), Message("moving"))
+    board.say(live_move.news_of(proposal, outcome))
+    board.feeds.poke_all()
+
+
+async def _settle_old_terminal(board: Board, source: Source) -> bool:
+    """Offer to close a session that clikae did not start. False if the user backs out."""
+    live = board.state.live_of(source.session)
+    if live is None:
+        return True
+    open_session: OpenSession = live.open_session
+    warnings = [Message("cannot_move_in_place")]
+    warnings += [Message("mid_turn")] * (open_session.activity == "busy")
+    options = [(Message("close_and_carry"), "close"), (Message("leave_open_and_carry"), "leave")]
+    answer = await board.ask(Choice(live.title, warnings, options))
+    if answer == "close":
+        await board.work(lambda: live_close.close(board.fleet, open_session), Message("closing"))
+    return answer is not None
+
+
+async def _carry_and_launch(board: Board, proposal: Carry, consents: Consents) -> None:
+    carried = await board.work(
+        lambda: carry_op.apply(board.fleet.reloaded(), proposal, consents, CarryOptions("board")),
+        Message("carrying"),
+    )
+    board.feeds.poke_all()
+    board.say(*carried.completed.report)
+    name = proposal.session.title if proposal.session else proposal.target.key
+    await launching.start(board, name, proposal.target, lambda fleet: carried.plan)

@@ -1,0 +1,68 @@
+"""Going to a live session, and closing one."""
+
+from __future__ import annotations
+
+from clikae.agents import terminals
+from clikae.board.app import Board
+from clikae.board.flows import launching
+from clikae.board.flows.asking import confirm
+from clikae.board.state import Live
+from clikae.ops import live_close
+from clikae.system import tmux
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
+
+
+def require_live(board: Board, row: object) -> Live:
+    live = board.state.live_of(row)
+    if live is None:
+        raise CodedError("no_longer_open")
+    return live
+
+
+async def go_there(board: Board, row: object) -> None:
+    live = require_live(board, row)
+    open_session = live.open_session
+    if board.state.is_demo:
+        board.say(Message("demo_go_there", title=live.title))
+        return
+    if board.state.picker:
+        await launching.resume(board, row)
+        return
+    if not open_session.is_running:
+        raise CodedError("agent_is_not_running", agent=open_session.agent)
+    pane, device, program = await board.work(
+        lambda: terminals.terminal_of(board.fleet, open_session)
+    )
+    if pane and tmux.is_on_this_server(pane):
+        await board.work(lambda: tmux.switch_to(pane))
+    elif open_session.agent:
+        words = ["agent", "attach", open_session.agent]
+        await launching.run_clikae(board, open_session.agent, open_session.tank, words)
+    elif pane:
+        await board.terminal.run_beside(live.title, tmux.attach_command(pane))
+    elif device:
+        where = f"{device} ({program})" if program else device
+        board.say(Message("in_terminal", terminal=where, pid=open_session.pid))
+    else:
+        board.say(Message("in_no_terminal", pid=open_session.pid or "?"))
+
+
+async def close(board: Board, row: object) -> None:
+    live = require_live(board, row)
+    open_session = live.open_session
+    if open_session.agent:
+        question = Message("ask_stop_agent", agent=open_session.agent)
+    else:
+        name = live.session.title if live.session else open_session.tmux or live.title
+        question = Message("ask_close_session", title=name)
+    warnings = [Message("mid_turn")] if open_session.activity in ("busy", "waiting") else []
+    if not await confirm(
+        board, question, warnings, Message("no_leave_running"), Message("yes_close_it")
+    ):
+        return
+    if board.state.is_demo:
+        board.say(Message("demo_only"))
+        return
+    await board.work(lambda: live_close.close(board.fleet, open_session), Message("closing"))
+    await board.feeds.live.refresh()

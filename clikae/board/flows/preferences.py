@@ -1,0 +1,55 @@
+"""The settings that the board changes, and the dialogs that list its keys."""
+
+from __future__ import annotations
+
+from clikae.board import actions
+from clikae.board.app import Board
+from clikae.board.dialogs.basic import Choice
+from clikae.board.dialogs.help import Help
+from clikae.model.consent import Consents
+from clikae.ops import preferences
+from clikae.relay import tos_notice
+from clikae.text.errors import ClikaeError, explained
+from clikae.text.message import Message
+
+
+async def autonomy(board: Board, row: object) -> None:
+    meanings = {
+        "ask": Message("option_ask"),
+        "safe": Message("option_safe"),
+        "full": Message("option_full"),
+    }
+    options = [(f"{level:<6}{meaning}", level) for level, meaning in meanings.items()]
+    question = Message("ask_autonomy", autonomy=board.state.tanks.autonomy)
+    level = await board.ask(Choice(question, [tos_notice.notice()], options))
+    if level:
+        consents = Consents(["terms"])  # the dialog has shown the notice
+        await board.work(lambda: preferences.set_autonomy(board.fleet.store, level, consents))
+        await board.feeds.tanks.refresh()
+
+
+async def save_theme(board: Board, name: str) -> None:
+    try:
+        await board.work(lambda: board.fleet.settings.update(("board",), theme=name))
+    except (ClikaeError, OSError) as error:
+        board.warn(Message("theme_not_saved", error=explained(error)))
+    board.redraw()
+
+
+async def explain(board: Board, row: object) -> None:
+    await board.ask(Help(board.page.GROUPS))
+
+
+async def row_menu(board: Board, row: object) -> None:
+    """What can be done with the selected row, for a user of the mouse."""
+    page = board.page
+    options = [
+        (f"{action.key_names[0]:<7}{action.summary}", position)
+        for position, action in enumerate(page.ACTIONS)
+        if action.on not in ("", "tabs")
+        and action not in actions.MOVE.actions
+        and page.applies(action)
+    ]
+    position = await board.ask(Choice(Message("row_menu"), [], options)) if options else None
+    if position is not None:
+        await page.action_act(position)

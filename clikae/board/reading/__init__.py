@@ -1,0 +1,1 @@
+"""Turning conversations into lines of text. All of it runs in the background."""

@@ -1,0 +1,1 @@
+"""Turning tanks and sessions into lines of text."""

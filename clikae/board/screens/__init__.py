@@ -1,0 +1,1 @@
+"""The screens. Each lays out its widgets, and says what is selected."""

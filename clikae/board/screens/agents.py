@@ -1,0 +1,186 @@
+"""Agents: each agent, what waits for a decision, and the mail."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+
+from textual import events
+from textual.app import ComposeResult
+from textual.containers import Container, Horizontal, Vertical
+from textual.content import Content
+from textual.widgets import Static
+
+from clikae.board import actions, advice, conversations
+from clikae.board.background import Feed, Pace
+from clikae.board.conversations import Conversation, Post
+from clikae.board.reading.other_blocks import MailBlocks
+from clikae.board.rows.sessions import LiveRows
+from clikae.board.screens.listing import Listing
+from clikae.board.screens.panes import arrange
+from clikae.board.state import Live
+from clikae.board.themes import BAD, CAUTION, MUTED
+from clikae.board.widgets.cells import cell, line, number, plain, widest
+from clikae.board.widgets.cursor import Label
+from clikae.board.widgets.pager import Pager
+from clikae.board.widgets.rowlist import BORDER_ROWS, RowList
+from clikae.board.widgets.text_box import TextBox
+from clikae.mail.service import MAX_BYTES
+from clikae.model import formatting
+from clikae.model.agent import Request
+from clikae.model.json_access import instant_at, text_at
+from clikae.text.message import Message
+
+_FIXED_ROWS = 3  # the header, the advice and the footer
+_PACE = Pace(1, 10, 200)
+
+
+class AgentsScreen(Listing[None]):
+    """The screen of agents and their mail."""
+
+    TAB = "agents"
+    GROUPS = (
+        actions.MAIL,
+        actions.LIVE,
+        actions.AGENTS,
+        actions.NEW,
+        actions.SCREENS,
+        actions.MOVE,
+        actions.BOARD,
+    )
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._post = Post()
+        self._problem = ""
+        self._shown: Conversation | None = None
+        self._agents = RowList("agents")
+        self._mail = RowList("mail")
+        self._pager = Pager("messages", has_cursor=False)
+        self._box = TextBox(max_length=MAX_BYTES)
+        writing = Horizontal(Static("›", classes="prompt"), self._box, classes="line")
+        self._pane = Vertical(self._pager, writing)
+        self.reading = Feed(
+            self.board.background, self._read, self._show, _PACE, on_error=self._failed
+        )
+
+    def compose_body(self) -> ComposeResult:
+        yield Container(Vertical(self._agents, self._mail, id="lists"), self._pane, id="panes")
+
+    def on_mount(self) -> None:
+        self.reading.start(self)
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        self.reading.poke()
+
+    def _read(self) -> Post:
+        return conversations.read(self.state.fleet) if self.is_current else self._post
+
+    def _show(self, post: Post) -> None:
+        if post != self._post or self._problem:
+            self._post = post
+            self._problem = ""
+            self.redraw()
+
+    def _failed(self, error: Exception) -> None:
+        self._problem = self.board.words_for(error)
+        self.redraw()
+
+    def draw(self) -> None:
+        state = self.state
+        agents = LiveRows(state, [row for row in state.live if row.open_session.agent], time.time())
+        self._agents.show(
+            "Agents", agents.rows() or [Label("", Message("no_agents_hint"))], agents.draw
+        )
+        mail: Sequence[object] = [*self._post.held, *self._post.conversations]
+        self._mail.show("Mail", mail or [Label("", Message("no_mail_yet"))], self._draw_mail)
+        rows = self.app.size.height - _FIXED_ROWS
+        rows -= arrange(self, self._pane, rows, least_rows=0)
+        self._agents.styles.height = min(
+            len(self._agents.rows) + BORDER_ROWS, max(3, rows * 3 // 5)
+        )
+        self.set_rows({widget: widget.rows for widget in (self._agents, self._mail)})
+
+    def _draw_mail(self, row: Conversation | Request, width: int) -> Content:
+        if isinstance(row, Request):
+            words = Message("mail_is_held", sender=row.agent, to=text_at(row.input, "to"))
+            return line(plain(words, CAUTION), plain(text_at(row.input, "text") or "", MUTED))
+        names = widest((one.title for one in self._post.conversations), width // 3)
+        last = row.messages[-1]
+        age = formatting.age(time.time() - (instant_at(last, "sent_at") or 0))
+        return line(
+            plain("● " if row.unread else "  ", CAUTION) + cell(row.title, names),
+            cell(last["text"][: 2 * width], width - names - 10, MUTED),
+            number(age, 4, MUTED),
+        )
+
+    @property
+    def _conversation(self) -> Conversation | None:
+        """The selected one, or that between the user and the selected agent."""
+        row = self.selected
+        if isinstance(row, Conversation):
+            return row
+        if isinstance(row, Request):
+            addresses = tuple(sorted({row.agent, text_at(row.input, "to") or ""}))
+        elif isinstance(row, Live):
+            addresses = (row.open_session.agent or "",)
+        else:
+            return None
+        known = (one for one in self._post.conversations if one.addresses == addresses)
+        return next(known, Conversation(addresses))
+
+    def show_selection(self) -> None:
+        super().show_selection()
+        conversation = self._conversation
+        earlier = self._shown
+        if conversation == earlier:
+            return
+        self._shown = conversation
+        blocks = MailBlocks(conversation.messages) if conversation else None
+        if conversation and earlier and conversation.addresses == earlier.addresses:
+            self._pager.replace(blocks)
+            return
+        self._pager.show(blocks)
+        self._pager.border_title = plain(conversation.title if conversation else "")
+        addresses = ", ".join(conversation.addresses) if conversation else ""
+        self._box.placeholder = plain(Message("write_to", to=addresses)).plain if addresses else ""
+        self._box.disabled = conversation is None
+
+    def conditions(self) -> set[str]:
+        row = self.selected
+        holds = {"conversation": isinstance(row, Conversation), "asking": isinstance(row, Request)}
+        return super().conditions() | {name for name, value in holds.items() if value}
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        """The cursor stays while a message is written, so that its recipient does too."""
+        is_a_move = (
+            action == "act" and self.ACTIONS[int(str(parameters[0]))] in actions.MOVE.actions
+        )
+        return not (is_a_move and self.typed is not None) and super().check_action(
+            action, parameters
+        )
+
+    def advice(self) -> Content:
+        if self._problem:
+            return plain(self._problem, BAD)
+        return advice.on_row(self.state, self.selected)
+
+    def on_descendant_focus(self) -> None:
+        self.cursor.placed = True
+        self.show_selection()
+
+    def action_write(self) -> None:
+        self.cursor.placed = True
+        self.set_focus(self._box)
+        self.show_selection()
+
+    def action_send(self) -> None:
+        if self._conversation and self._box.value.strip():
+            self.board.flows.start("agents.send_mail", self._conversation, self._box, self.reading)
+
+    async def action_back(self) -> None:
+        if self.typed is None:
+            await super().action_back()
+        else:
+            self.set_focus(None)
+            self.show_selection()

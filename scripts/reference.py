@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from clikae.board.actions import ACTIONS, key_names
+from clikae.board.actions import GROUPS
 from clikae.cli.launch import LAUNCH_HELP
 from clikae.cli.verbs import SECTIONS, load
 
@@ -51,11 +51,14 @@ def commands_page():
 
 
 def board_page():
-    rows = [
-        f"| {' '.join(f'`{key}`' for key in key_names(one))} | {one.summary} |\n" for one in ACTIONS
-    ]
-    above = (DOCS / "board.md").read_text().partition("## Keys")[0]
-    return above + "## Keys\n\n| Key | Does |\n|---|---|\n" + "".join(rows)
+    parts = [(DOCS / "board.md").read_text().partition("## Keys")[0] + "## Keys\n"]
+    for group in GROUPS:
+        rows = [
+            f"| {' '.join(f'`{key}`' for key in action.key_names)} | {action.summary} |\n"
+            for action in group.actions
+        ]
+        parts.append(f"| {group.title} | |\n|---|---|\n" + "".join(rows))
+    return "\n".join(parts)
 
 
 PAGES = {DOCS / "commands.md": commands_page, DOCS / "board.md": board_page}

@@ -88,7 +88,7 @@ class Board(App[Any]):
         sys.setswitchinterval(0.0005)
         self.feeds.start()
         if self._first_flow:
-            self.flows.start(*self._first_flow)
+            self.flows.start(self._first_flow[0], None, self._first_flow[1])
         self.run_worker(self._load_other_screens())
 
     async def _load_other_screens(self) -> None:

@@ -68,12 +68,11 @@ class FlowRunner:
             self._hold_keys()
             answer.set_result(result)
 
-        mounting = self._board.push_screen(dialog, answered)
-        await mounting
-        self._asking += 1
-        self._hold_until = 0
         if not getattr(dialog, "TAKES_TEXT", False):  # nobody agrees to what they have not seen
             self.drop_keys_typed_ahead()
+        await self._board.push_screen(dialog, answered)
+        self._asking += 1
+        self._hold_until = 0
         return await answer
 
     def _hold_keys(self) -> None:

@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
+from clikae.model.agent import Request
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
 from clikae.model.tank import Tank
@@ -47,6 +48,8 @@ def identity(row: object) -> object:
         return row.tank.key
     if isinstance(row, Session):
         return (row.tank.engine, row.id, row.label)
+    if isinstance(row, Request):
+        return row.id
     return getattr(row, "identity", row)
 
 

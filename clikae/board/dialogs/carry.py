@@ -21,7 +21,7 @@ from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.ops import carry as carry_op
 from clikae.relay import carry
-from clikae.relay.next_action import CarryTo, carry_choice
+from clikae.relay.next_action import CarryTo
 from clikae.relay.route import Source
 from clikae.store.fleet import Fleet
 from clikae.text.message import Message
@@ -74,7 +74,6 @@ class CarryDialog(Dialog[CarryTo]):
     def _explain(self) -> tuple[CarryTo, Content]:
         """In a thread, since comparing two copies of a long session takes a while."""
         source, target, is_full, *_ = self._selected()
-        choice = carry_choice(self._fleet, source, target, full=is_full)
         mechanism: carry.Mechanism | None = "import" if is_full else None
         proposal = carry_op.propose(
             self._fleet, source, target, mechanism, ends_engine=self._is_in_place
@@ -86,6 +85,7 @@ class CarryDialog(Dialog[CarryTo]):
             sentences([words for words in how if words], ""),
             sentences([*leaving, *proposal.warnings]),
         )
+        choice = CarryTo(source, target, is_full, leaves_boundary=bool(leaving))
         return choice, Content("\n").join(part for part in parts if part)
 
     def _show(self, explained: tuple[CarryTo, Content]) -> None:

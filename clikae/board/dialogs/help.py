@@ -26,7 +26,7 @@ class Help(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [keys("question_mark", "cancel")]
 
     def __init__(self, groups: Sequence[Group]) -> None:
-        super().__init__("Keys", ("↑↓", "scroll"), ("esc", "close"))
+        super().__init__(Message("keys_title"), ("↑↓", "scroll"), ("esc", "close"))
         self._groups = groups
 
     def compose_body(self) -> ComposeResult:

@@ -103,9 +103,9 @@ async def leave_picker(board: Board, choice: NextAction) -> None:
 def ready_for(fleet: Fleet, tank: Tank) -> Fleet:
     """The fleet as it is now. It is an error if an engine could not start on that tank."""
     current = fleet.reloaded()
+    current.require_same(tank)
     program_of(current, tank.engine)
     require_folder(tank, may_be_empty=True)
-    current.require_same(tank)
     return current
 
 

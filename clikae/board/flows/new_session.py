@@ -61,7 +61,7 @@ async def _start(board: Board, proposal: NewSession) -> None:
             board, name, tank, lambda fleet: new_session.plan(fleet, proposal, consents)
         )
         return
-    doing = Message("starting_on", tank=tank.key)
+    doing = Message("starting_session", tank=tank.key)
     agent = await board.work(
         lambda: new_session.start_agent(board.fleet, proposal, consents), doing
     )

@@ -123,7 +123,9 @@ async def clean(board: Board, row: object) -> None:
         await board.feeds.sessions.refresh()
 
 
-async def choose_and_quit(board: Board, offer: tuple[Sequence[Candidate], Criteria]) -> None:
+async def choose_and_quit(
+    board: Board, row: None, offer: tuple[Sequence[Candidate], Criteria]
+) -> None:
     """For `clikae clean`, which moves them itself."""
     board.exit(await board.ask(CleanScreen(*offer)))
 

@@ -66,7 +66,8 @@ class _Markdown(Markdown):
 
     def __init__(self, text: str, *, is_dark: bool) -> None:
         # A link is shown with its address, and cannot be clicked.
-        super().__init__("", "github-dark" if is_dark else "default", hyperlinks=False)
+        theme = "github-dark" if is_dark else "default"
+        super().__init__(markup="", code_theme=theme, hyperlinks=False)
         self.parsed = _PARSER.parse(text)
 
 

@@ -131,7 +131,9 @@ def _remarks(reading: Reading, tanks: TankFacts) -> Iterator[tuple[str, str]]:
     tank = reading.tank
     why = tanks.why.get(tank.key)
     if tank.key in tanks.next:
-        yield Message("is_next_because", engine=tank.engine, why=why or tanks.next[tank.key]), ""
+        has_figures = why and reading.state != "unknown"
+        why = why if has_figures else tanks.next[tank.key]
+        yield Message("is_next_because", engine=tank.engine, why=why), ""
     elif why and not reading.is_stuck:
         yield Message("is_not_next_because", why=why), MUTED
     if reading.state == "signed_out":

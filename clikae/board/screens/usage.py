@@ -167,7 +167,7 @@ class UsageScreen(Listing[None]):
             return plain(self._problem, BAD)
         unpriced = sorted({model for day in self._figures.days for model in day.spent.unpriced})
         more = Message("unpriced_on_board", models=", ".join(unpriced)) if unpriced else ""
-        return plain(f"{Message('cost_is_an_estimate')} {more}", MUTED)
+        return plain(f"{Message('costs_are_estimates')} {more}", MUTED)
 
     def _want(self, wanted: _Wanted, came_from: Spending | None = None) -> None:
         self._wanted = wanted

@@ -28,7 +28,7 @@ class Preview(Pager):
     """A tank's details, or a session's facts and its steps."""
 
     def __init__(self) -> None:
-        super().__init__("preview", has_cursor=False)
+        super().__init__(id="preview", has_cursor=False)
         self._board = cast("Board", self.app)
         self._row: object = None
         self._previewed: Previewed | None = None

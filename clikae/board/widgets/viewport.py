@@ -78,7 +78,7 @@ class Viewport:
             if direction > 0:
                 self.row = min(self.row, max(room, self.height // 2 if room < 0 else 0))
             else:
-                self.row = max(self.row, min(0, room + self.height // 2) if room < 0 else 0)
+                self.row = max(self.row, room - self.height // 2 if room < 0 else 0)
         self._note_whether_at_end(direction)
 
     def scroll(self, lines: int) -> None:
@@ -90,9 +90,9 @@ class Viewport:
         self._settle()
         if self.row == wanted + lines:  # it can scroll no further
             self.select(self.count - 1 if lines > 0 else 0)
-        while self.cursor + 1 < self.count and self.row + self._height_of(self.cursor) <= 1:
+        while self.cursor + 1 < self.count and self.row + self._height_of(self.cursor) <= 0:
             self._move_cursor(1)
-        while self.cursor > 0 and self.row >= self.height - 1:
+        while self.cursor > 0 and self.row >= self.height:
             self._move_cursor(-1)
         self._note_whether_at_end(lines)
 

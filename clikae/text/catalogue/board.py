@@ -119,7 +119,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "weekly_fuel": "Fuel used of the week",
     "short_fuel": "Fuel used of five hours",
     "no_figures": "No tank has reported a figure for such a window.",
-    "cost_is_an_estimate": "Costs are estimates, at API prices.",
+    "costs_are_estimates": "Costs are estimates, at API prices.",
     "unpriced_on_board": "Left out, with no price: {models}.",
     "no_agents_hint": "No agents. o starts a new session as one.",
     "no_mail_yet": "No mail yet.",
@@ -149,7 +149,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "branching": "Branching…",
     "looking": "Looking…",
     "trashing": "Moving to the trash…",
-    "starting_on": "Starting on {tank}…",
+    "starting_session": "Starting on {tank}…",
     "cannot_move_in_place": "clikae did not start it, so it cannot go on in its own terminal.",
     "close_and_carry": "Close it there, and go on from here",
     "leave_open_and_carry": "Leave it open, and go on with a copy from here",
@@ -179,4 +179,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "no_tank_for_session": ("There is no tank to start a session on", "Press n to make one."),
     "agent_has_started": "{agent} is at work on {tank}.",
     "reader_was_closed": "The reader was closed before the search had ended",
+    "keys_title": "Keys",
 }

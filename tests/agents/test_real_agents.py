@@ -357,7 +357,7 @@ def test_the_board_lists_an_agent_and_its_keys_allow_deny_send_and_attach(
         screen.press("i")
         screen.wait_for("Say to helper")
         screen.run(runs("codex", f"echo >{name}"))
-        screen.wait_for("waiting for permission", "y allows")
+        screen.wait_for("waiting for permission", "y allow")
         screen.press(keys[0])
         if keys[1:]:
             screen.wait_for("Allow helper?", f"echo >{name}")

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import subprocess
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from clikae.board.app import Board
 from clikae.board.state import BoardState
 from clikae.board.terminal import Terminal
 from tests.harness import this_fleet
+from tests.rig.terminal import eventually
 
 
 class Started(NamedTuple):
@@ -107,3 +109,53 @@ def play(monkeypatch):
         return asyncio.run(session())
 
     return run
+
+
+class UsersTmux:
+    """A tmux of the user's own, shown in a terminal, with the board in its first window."""
+
+    def __init__(self, shell):
+        self.shell = shell
+        shell.run("tmux -f /dev/null new-session -s mine -n board 'bash --norc --noprofile'")
+        shell.wait_for("[mine]")
+        self("set", "-g", "default-command", "bash --norc --noprofile")
+        shell.run("clikae")
+        shell.wait_for("Tanks", "q quit")
+
+    def __call__(self, *args):
+        return subprocess.run(["tmux", *args], capture_output=True, text=True).stdout
+
+    @property
+    def windows(self):
+        return self("list-windows", "-t", "mine", "-F", "#{window_name}").splitlines()
+
+    @property
+    def title(self):
+        return self("display", "-p", "-t", "mine:board", "#{pane_title}").strip()
+
+    def back_to_board(self):
+        self("switch-client", "-t", "mine:board")
+        self.shell.wait_for("? keys")
+
+    def select(self, *words):
+        """Move the board's cursor to the row that has all these words."""
+
+        def selected():
+            rows = self.shell.screen.split("\n")
+            return next((row.split("││")[0] for row in rows if "❯" in row), "")
+
+        self.shell.wait_for(*words)
+        for _ in range(60):
+            before = selected()
+            if all(word in before for word in words):
+                return
+            self.shell.press("j")
+            eventually(lambda before=before: selected() != before)
+        raise AssertionError(f"no row with {words} on:\n{self.shell.screen}")
+
+
+@pytest.fixture
+def users_tmux(terminal):
+    """Call it once the environment is as the board should have it."""
+    yield lambda: UsersTmux(terminal(size=(170, 46)))
+    subprocess.run(["tmux", "kill-server"], capture_output=True)

@@ -142,12 +142,10 @@ def test_the_board_attaches_to_and_closes_exactly_the_one_chosen(server, termina
     shell.run("clikae")
     assert shell.wait_for("Live").count("◆") == 3
     shell.press("4", "Enter")
-    shell.wait_for("inside clikae-claude-my.")
+    shell.wait_for("inside clikae-claude-my.", "[clikae-cl")
     shell.press("C-b", "d")
-    shell.wait_for_shell()
-    shell.run("clikae")
     shell.wait_for("Live")
-    shell.press("4", "K")
+    shell.press("K")
     shell.wait_for("Close clikae-claude-my?")
     shell.press("Down", "Enter")
     eventually(

@@ -103,7 +103,7 @@ def test_the_board_makes_nothing_if_its_target_is_renamed_while_it_asks(clikae, 
     shell.wait_for("From claude/a to:", "resume:")
     clikae("rename", "claude", "b", "z", "-f")
     shell.press("Enter")
-    assert "Traceback" not in shell.wait_for("[ FAIL ]", "claude/b")
+    assert "Traceback" not in shell.wait_for("claude/b", "meanwhile", "Tanks")
     assert sorted(tanks_of(clikae)) == ["a", "z"]
 
 
@@ -152,15 +152,18 @@ def test_naming_a_target_does_not_open_a_binding_that_came_later(clikae, session
 @pytest.mark.parametrize("change", ["solo claude a", "bind claude a"])
 def test_the_board_leaves_only_a_boundary_that_it_has_shown(clikae, session, terminal, change):
     shell = terminal()
-    for outcome in ("Something changed meanwhile", "Carried"):
-        shell.run("clear; clikae")
-        shell.wait_for("Remember the word walnut.", "ready")
-        shell.press("r")
-        shell.wait_for("From claude/a to:", "resume:")
-        assert not has_sessions(clikae, "b")
-        clikae(*change.split())
-        shell.press("Enter")
-        shell.wait_for(outcome)
+    shell.run("clikae")
+    shell.wait_for("Remember the word walnut.", "ready")
+    shell.press("r")
+    shell.wait_for("From claude/a to:", "resume:")
+    clikae(*change.split())
+    shell.press("Enter")
+    shell.wait_for("Something changed meanwhile")
+    assert not has_sessions(clikae, "b")
+    shell.press("r")
+    shell.wait_for("From claude/a to:", "resume:")
+    shell.press("Enter")
+    shell.wait_for("Carried")
 
 
 def test_a_new_tank_is_not_taken_for_a_deleted_one_whose_inode_it_got(clikae):

@@ -1,6 +1,7 @@
 import os
 import time
 
+import psutil
 import pytest
 
 from clikae.system.stdio_rpc import Exchange
@@ -53,7 +54,8 @@ def test_a_word_from_a_reply_finds_and_resumes_the_session(
     shell.wait_for("It is a pelican of course")
     shell.submit("And a walnut")
     eventually(lambda: real.received(engine, "b", "pelican", "And a walnut"), lambda: shell.screen)
-    assert shell.tmux("display", "-p", "#{pane_current_path}").strip() == str(elsewhere)
+    (running,) = clikae("ps", "--json").json
+    assert psutil.Process(running["pid"]).cwd() == str(elsewhere)
 
 
 NEEDS_PERMISSION = {

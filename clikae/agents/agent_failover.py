@@ -36,7 +36,7 @@ class AgentFailover:
         self.requested: calls.Move | None = None  # it waits for the turn to end
         self._failover: Failover | None = None
         self._decide_at = 0.0
-        self._has_moved = False
+        self._is_on_a_reserve = False  # and not on a tank that the user chose
 
     def recorded_limit(self) -> Observation | None:
         """The limit that ended the turn, or a refusal that another tank could get past."""
@@ -45,7 +45,7 @@ class AgentFailover:
         while not watcher.poll(search=True) and not watcher.refusal and time.monotonic() < deadline:
             time.sleep(0.05)
         watcher.record_failure(self._runner.fleet)
-        return watcher.reason_to_move(chosen_by_clikae=self._has_moved)
+        return watcher.reason_to_move(chosen_by_clikae=self._is_on_a_reserve)
 
     def begin(self, limit: Observation) -> None:
         self.limit = limit
@@ -125,7 +125,9 @@ class AgentFailover:
         """End the engine, and start it on the first reserve that takes the session."""
         self._runner.close()
         failover.session = self._runner.session.recorded()
-        self._start_after(failover, self._carry_to_a_reserve(failover))
+        result = self._carry_to_a_reserve(failover)
+        self._is_on_a_reserve |= result is not None
+        self._start_after(failover, result)
 
     def _carry_to_a_reserve(self, failover: Failover) -> CompletedCarry | None:
         def accept_only_terms(consent: Consent) -> bool:
@@ -164,6 +166,7 @@ class AgentFailover:
             result = failover.move_to(target, consents, options, "import" if request.full else None)
         except ClikaeError as error:
             runner.log_event("warning", text=str(error))
+        self._is_on_a_reserve &= result is None
         self._start_after(failover, result)
 
     def _start_after(self, failover: Failover, result: CompletedCarry | None) -> None:
@@ -185,7 +188,6 @@ class AgentFailover:
         runner.log_event("moved", **{"from": source, "to": target.key})
         was_cut_off = self.limit is not None
         self.limit = None
-        self._has_moved = True
         if result.brief and result.session is None:  # no session holds the brief: send it as text
             runner.forget_cut_off_turn()
             runner.go_on(result.brief)

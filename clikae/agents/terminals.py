@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from clikae.adapters.registry import ENGINES
 from clikae.agents import client
+from clikae.model.agent import INSIDE
 from clikae.model.open_session import OpenSession
-from clikae.sessions import supervisors
+from clikae.sessions import live, supervisors
 from clikae.store.fleet import Fleet
 from clikae.system import paths, processes, tmux
 
@@ -42,30 +43,36 @@ def interface_of(fleet: Fleet, open_session: OpenSession) -> int | None:
 
     None if the session is held by a server, and it is not clear which of that one's clients it is.
     """
+    tank = open_session.tank
+    own = (open_session.session_id, None)  # a supervisor takes a few seconds to notice its session
     running = supervisors.running(fleet.store)
-    for supervisor in running:
-        is_its_own = (supervisor.tank, supervisor.session) == (
-            open_session.tank.key,
-            open_session.session_id,
-        )
-        if supervisor.session and is_its_own:
-            return supervisor.pid
+    ours = [one for one in running if one.tank == tank.key and one.session in own]
+    known = next((one.pid for one in ours if one.session), None)
+    if known:
+        return known
     process = processes.with_id(open_session.pid)
     argv = (processes.ask(process.cmdline) or []) if process else []
-    if ENGINES[open_session.tank.engine].is_daemon(argv):
-        return _only_client(open_session)
-    # A supervisor takes a few seconds to notice which session its engine has begun.
+    if ENGINES[tank.engine].is_daemon(argv):
+        return _only_client(open_session, {one.pid for one in running if one not in ours})
     engine_or_launcher = processes.lineage(open_session.pid)[:2]
-    above = (one.pid for one in running if one.engine_pid in engine_or_launcher)
+    above = (one.pid for one in ours if one.engine_pid in engine_or_launcher)
     return next(above, open_session.pid)
 
 
-def _only_client(open_session: OpenSession) -> int | None:
+def _only_client(open_session: OpenSession, others: set[int]) -> int | None:
+    """`others` are the supervisors of other sessions."""
     tank = open_session.tank
     engine = ENGINES[tank.engine]
+    place = (open_session.pid, open_session.cwd)
+    if sum((one.pid, one.cwd) == place for one in live.visible_sessions([tank])) > 1:
+        return None
 
     def is_a_client(process: processes.Process) -> bool:
         if not process.runs(engine.name) or engine.is_daemon(process.argv):
+            return False
+        if others & set(processes.lineage(process.pid)) or processes.variable_of(
+            process.pid, INSIDE
+        ):
             return False
         on_its_tank = (
             paths.is_same(process.variable, tank.path) if process.variable else tank.is_default

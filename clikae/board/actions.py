@@ -56,16 +56,18 @@ LIVE = _group(
 SESSION = _group(
     "Session",
     _flow("enter", "launching.resume", "Resume it", "resume", "closed"),
+    _flow("u", "trashing.undo", "Undo the last move to the trash", "undo", "discarding"),
     Action("space", "read", "Read it", "read", "session"),
     _flow("r", "carrying.choose", "Carry it to another tank", "carry", "closed"),
     _flow("b", "sessions.choose_step", "Branch it from one of its steps", on="session"),
     _flow("a", "sessions.name", "Name it", "name", "session"),
-    _flow("p", "sessions.pin", "Pin or unpin it, or all that are marked", on="session"),
+    _flow("p", "sessions.pin", "Pin or unpin it, or all that are marked", "pin", "session"),
     _flow("Y", "sessions.copy_id", "Copy its id, or those of all that are marked", on="session"),
-    _flow("e", "sessions.export", "Export it, or all that are marked", on="session"),
-    Action("m", "mark", "Mark it, to act on several", on="session"),
-    _flow("d", "trashing.discard", "Move it to the trash, or all that are marked", on="session"),
-    _flow("u", "trashing.undo", "Undo the last move to the trash", "undo", "discarding"),
+    _flow("e", "sessions.export", "Export it, or all that are marked", "export", "session"),
+    Action("m", "mark", "Mark it, to act on several", "mark", "session"),
+    _flow(
+        "d", "trashing.discard", "Move it to the trash, or all that are marked", "trash", "session"
+    ),
 )
 TANK = _group(
     "Tank",
@@ -88,7 +90,7 @@ FLEET = _group(
     "Fleet",
     _flow("f", "tanks.refresh", "Ask the engines for their figures"),
     _flow("A", "preferences.autonomy", "Set whether work moves by itself at a limit"),
-    _flow("c", "trashing.clean", "Clean: choose old and redundant sessions to trash"),
+    _flow("c", "trashing.clean", "Clean: choose old and redundant sessions to trash", "clean"),
 )
 SEARCH_BOX = _group(
     "Search box",
@@ -117,7 +119,7 @@ READER = _group(
     Action("z", "fold_all", "Unfold or fold every tool call"),
     Action("space", "page(1)", "A page down"),
     _flow("o", "launching.open_session", "Resume it, or go to its terminal", "open"),
-    _flow("r", "carrying.choose", "Carry or move it to another tank"),
+    _flow("r", "carrying.choose", "Carry or move it to another tank", "carry"),
 )
 USAGE = _group(
     "Usage",
@@ -128,6 +130,7 @@ USAGE = _group(
         "look inside",
         "group",
     ),
+    Action("escape", "back", "Back to the projects, or to the days", "back", "drilled"),
     Action("enter space", "read", "Read the session", "read", "session"),
     Action(
         "v",
@@ -136,9 +139,9 @@ USAGE = _group(
         "fuel/spending",
         "cramped",
     ),
-    Action("m", "measure", "Chart the cost, or the tokens", "cost/tokens"),
-    Action("s", "stack", "Stack by tank, project or model", "stack by"),
-    Action("p", "period", "Show 7, 30 or 90 days", "period"),
+    Action("m", "measure", "Chart the cost, or the tokens", "cost/tokens", "spending"),
+    Action("s", "stack", "Stack by tank, project or model", "stack by", "spending"),
+    Action("p", "period", "Show 7, 30 or 90 days", "period", "spending"),
     Action("w", "window", "Chart the weekly windows, or the five-hour ones", "window"),
     Action("left", "move(1)", "The day before", on="days"),
     Action("right", "move(-1)", "The day after", on="days"),
@@ -147,7 +150,7 @@ MAIL = _group(
     "Mail",
     Action("enter", "send", "Send the message", "send", "typing"),
     Action("escape", "back", "Leave the line", "done", "typing"),
-    Action("enter", "write", "Write in the conversation", "write", "conversation"),
+    Action("enter w", "write", "Write in the conversation", "write", "conversation"),
 )
 AGENTS = _group(
     "Agents",

@@ -5,13 +5,15 @@ from __future__ import annotations
 import asyncio
 import signal
 import sys
-from collections.abc import Callable, Iterable
+import time
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from importlib import import_module
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from textual import events
 from textual.app import App, SystemCommand
+from textual.filter import LineFilter
 from textual.notifications import SeverityLevel
 from textual.screen import Screen
 from textual.theme import Theme
@@ -20,6 +22,7 @@ from clikae.board import paste, themes
 from clikae.board.background import Background
 from clikae.board.feeds import Feeds
 from clikae.board.flow_runner import FlowRunner
+from clikae.board.no_colour import ALWAYS_STYLED
 from clikae.board.reporter import BoardReporter
 from clikae.board.screens.page import TABS, Page
 from clikae.board.state import BoardState
@@ -29,6 +32,9 @@ from clikae.store.fleet import Fleet
 from clikae.system import log
 from clikae.text.errors import ClikaeError, explained
 from clikae.text.message import Message
+
+if TYPE_CHECKING:
+    from textual.command import Provider
 
 T = TypeVar("T")
 
@@ -46,6 +52,16 @@ def _screen_for(tab: str) -> Screen[Any]:
     return _screen_class(tab)()
 
 
+def _palette() -> type[Provider]:
+    from clikae.board.palette import Commands
+
+    return Commands
+
+
+class DemoOnlyError(Exception):
+    """A flow has come to something that the demo does not do."""
+
+
 class Board(App[Any]):
     """The board. Only the picker and `first_flow` end it with a result."""
 
@@ -54,6 +70,7 @@ class Board(App[Any]):
     ALLOW_SELECT = False
     MODES = {tab: partial(_screen_for, tab) for tab in TABS}  # noqa: RUF012
     DEFAULT_MODE = "home"
+    COMMANDS = {_palette}  # noqa: RUF012
 
     def __init__(self, state: BoardState, first_flow: tuple[str, object] | None = None) -> None:
         self.DEFAULT_MODE = "sessions" if state.picker else "home"  # type: ignore[misc]
@@ -66,6 +83,7 @@ class Board(App[Any]):
         self.flows = FlowRunner(self)
         self.terminal = Terminal(self)
         self.faults: list[Exception] = []  # errors that are clikae's own fault
+        self._last_said = ("", 0.0)  # and when
         self._first_flow = first_flow
         self._switch_interval = sys.getswitchinterval()
         self.register_theme(themes.DARK)
@@ -88,7 +106,7 @@ class Board(App[Any]):
         sys.setswitchinterval(0.0005)
         self.feeds.start()
         if self._first_flow:
-            self.flows.start(self._first_flow[0], None, self._first_flow[1])
+            self.flows.start(*self._first_flow)
         self.run_worker(self._load_other_screens())
 
     async def _load_other_screens(self) -> None:
@@ -123,15 +141,17 @@ class Board(App[Any]):
         """Run it in a thread. `doing` is shown meanwhile."""
         if not doing:
             return await self.background.run(work)
-        self.state.doing = doing
+        self.state.doing.append(doing)
         self.redraw()
         try:
             return await self.background.run(work)
         finally:
-            self.state.doing = ""
+            self.state.doing.remove(doing)
             self.redraw()
 
     async def ask(self, dialog: Screen[T | None]) -> T | None:
+        if time.monotonic() > self._last_said[1] + 1:  # older notifications would cover it
+            self.clear_notifications()
         return await self.flows.ask(dialog)
 
     def say(self, *sentences: str, severity: SeverityLevel = "information") -> None:
@@ -139,15 +159,26 @@ class Board(App[Any]):
             text = "\n".join(map(one_line, sentences))
             is_brief = severity == "information" and len(sentences) == 1
             timeout = None if is_brief else _WARNING_SECONDS
+            if text == self._last_said[0]:
+                self.clear_notifications()
+            self._last_said = (text, time.monotonic())
             self.notify(text, severity=severity, timeout=timeout, markup=False)
 
     def warn(self, *warnings: str) -> None:
         self.say(*warnings[:_MAX_WARNINGS], severity="warning")
 
     def report(self, error: Exception) -> None:
-        self.say(self.words_for(error), severity="error")
+        is_an_error = not isinstance(error, DemoOnlyError)
+        self.say(self.words_for(error), severity="error" if is_an_error else "information")
+
+    def stop_if_demo(self, instead: str = "") -> None:
+        """In the demo, which starts and ends nothing: end the flow, and say what it would do."""
+        if self.state.is_demo:
+            raise DemoOnlyError(instead or Message("demo_only"))
 
     def words_for(self, error: Exception) -> str:
+        if isinstance(error, DemoOnlyError):
+            return str(error)
         if isinstance(error, ClikaeError | OSError | MemoryError):
             return str(explained(error))
         # Its own text could hold a token, so only its kind is shown.
@@ -162,6 +193,8 @@ class Board(App[Any]):
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:
             self.background.note_key()
             if not await self.flows.admits_key(event.time):
+                return
+            if isinstance(event, events.Key) and self.terminal.is_for_the_engine(event):
                 return
             if self.focused and self._typed_into_box(event):
                 return
@@ -184,10 +217,12 @@ class Board(App[Any]):
         self.feeds.poke_all()
 
     async def action_quit(self) -> None:
-        if self.state.discard:
-            self.flows.start("trashing.finish_and_quit", None)
-        else:
+        """What is under way is finished first, unless the key is pressed again."""
+        state = self.state
+        if state.is_quitting or not (state.discard or state.doing):
             self.exit()
+        else:
+            self.flows.start("trashing.finish_and_quit")
 
     def action_theme(self) -> None:
         self.theme = themes.LIGHT.name if self.current_theme.dark else themes.DARK.name
@@ -198,13 +233,17 @@ class Board(App[Any]):
             self._styled_theme = self.theme
             super().refresh_css(animate)
 
+    def get_line_filters(self) -> Sequence[LineFilter]:
+        filters = super().get_line_filters()
+        return [ALWAYS_STYLED, *filters] if self.no_color else filters
+
     def delay_update(self, delay: float = 0) -> None:
         """Do nothing. Textual would hold each change of screen back for 50 ms."""
 
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, Page):
             yield from screen.commands()
-        yield SystemCommand("Board: Choose a theme", "From all of Textual's", self.search_themes)
+        yield SystemCommand("Board: Choose a theme", "", self.search_themes)
 
     def _remember_theme(self, theme: Theme) -> None:
         if theme.name != self._saved_theme:

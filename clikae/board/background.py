@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import threading
 import time
+from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from contextlib import suppress
@@ -93,7 +94,7 @@ class Feed(Generic[T]):
         self._waiting: list[asyncio.Event] = []
         self._is_started = False
         self._is_delaying = False
-        self._work_seconds = 0.0
+        self._work_seconds = deque([0.0], maxlen=2)  # of the last readings
         background.feeds.add(self)  # type: ignore[arg-type]
 
     @property
@@ -129,7 +130,8 @@ class Feed(Generic[T]):
         if self._pace is None:
             return None
         shortest, longest, per_second_of_work = self._pace
-        return min(longest, max(shortest, self._work_seconds * per_second_of_work))
+        # One slow reading, such as the first, does not hold the next one back.
+        return min(longest, max(shortest, min(self._work_seconds) * per_second_of_work))
 
     async def _outlast_the_burst(self) -> None:
         self._is_delaying = True
@@ -154,4 +156,4 @@ class Feed(Generic[T]):
         try:
             return self._read()
         finally:
-            self._work_seconds = time.thread_time() - started
+            self._work_seconds.append(time.thread_time() - started)

@@ -33,8 +33,9 @@ class Conversation(NamedTuple):
         return " ↔ ".join(["you"] * has_the_user + list(self.addresses))
 
     @property
-    def unread(self) -> int:
-        return sum(message["deliveries"].get(USER) == "unread" for message in self.messages)
+    def is_unanswered(self) -> bool:
+        """Whether its last message is one to the user."""
+        return bool(self.messages) and USER in self.messages[-1]["deliveries"]
 
 
 class Post(NamedTuple):

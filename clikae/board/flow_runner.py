@@ -7,7 +7,7 @@ import time
 from importlib import import_module
 from typing import TYPE_CHECKING, TypeVar
 
-from textual.screen import Screen
+from textual.screen import ModalScreen, Screen
 
 from clikae.board.state import identity
 
@@ -28,7 +28,7 @@ class FlowRunner:
 
     def __init__(self, board: Board) -> None:
         self._board = board
-        self._running: set[tuple[str, object]] = set()
+        self._running: list[tuple[str, object]] = []
         self._asking = 0
         self._hold_until = 0.0
         self._drop_before = 0.0
@@ -37,28 +37,40 @@ class FlowRunner:
     def is_busy(self) -> bool:
         return len(self._running) > self._asking
 
-    def start(self, name: str, row: object, *arguments: object) -> None:
-        """`name` is a module of `flows` and a function in it. It runs once at a time for a row."""
-        key = (name, identity(row))
-        if key not in self._running:
-            self._running.add(key)
-            self._hold_keys()
-            self._board.run_worker(self._run(key, row, arguments), group="flows")
+    @property
+    def has_several_at_work(self) -> bool:
+        return len(self._running) - self._asking > 1
 
-    async def _run(
-        self, key: tuple[str, object], row: object, arguments: tuple[object, ...]
-    ) -> None:
+    def start(self, name: str, *arguments: object) -> None:
+        """`name` is a module of `flows` and a function in it.
+
+        It is not started while it runs with the same first argument, so a doubled key acts once.
+        """
+        key = (name, identity(arguments[0]) if arguments else None)
+        if key not in self._running:
+            self._running.append(key)
+            self._hold_keys()
+            self._board.run_worker(self._run(key, arguments), group="flows")
+
+    async def _run(self, key: tuple[str, object], arguments: tuple[object, ...]) -> None:
         module_name, function = key[0].split(".")
         try:
-            module = await self._board.work(
-                lambda: import_module(f"clikae.board.flows.{module_name}")
-            )
-            await getattr(module, function)(self._board, row, *arguments)
+            path = f"clikae.board.flows.{module_name}"
+            module = await self._board.work(lambda: import_module(path))
+            await getattr(module, function)(self._board, *arguments)
         except Exception as error:
             self._board.report(error)
         finally:
-            self._running.discard(key)
+            self._running.remove(key)
             self._hold_until = 0
+
+    async def wait_for_turn(self) -> None:
+        """Return when no dialog is open. A slow flow must not cover another's question."""
+        self._asking += 1
+        while isinstance(self._board.screen, ModalScreen):
+            self._hold_until = 0
+            await asyncio.sleep(0.02)
+        self._asking -= 1
 
     async def ask(self, dialog: Screen[T | None]) -> T | None:
         answer: asyncio.Future[T | None] = asyncio.get_running_loop().create_future()
@@ -68,6 +80,7 @@ class FlowRunner:
             self._hold_keys()
             answer.set_result(result)
 
+        await self.wait_for_turn()
         if not getattr(dialog, "TAKES_TEXT", False):  # nobody agrees to what they have not seen
             self.drop_keys_typed_ahead()
         await self._board.push_screen(dialog, answered)

@@ -11,11 +11,11 @@ from clikae.agents.open_agents import open_sessions_and_agents
 from clikae.board.all_sessions import AllSessions
 from clikae.board.state import BoardState, Live, SessionFacts, TankFacts
 from clikae.failover.stopped import StoppedSessions
-from clikae.model import actions, formatting
+from clikae.model import formatting
 from clikae.model.open_session import OpenSession
 from clikae.model.session import Session, believable
 from clikae.ops import fuel, ps
-from clikae.sessions import listing, steps
+from clikae.sessions import listing
 from clikae.sessions.index import Filter, Index
 from clikae.store.fleet import Fleet
 from clikae.store.problems import problems_of
@@ -26,6 +26,7 @@ _HERE_LIMIT = 500
 _ELSEWHERE_LIMIT = 60
 _PRICED_LIMIT = 3000
 _FULL_TEXT_LIMIT = 200
+_MAX_LINE_LENGTH = 300
 _PARTIAL_SECONDS = 0.4
 
 
@@ -48,7 +49,7 @@ class Loaders:
             next={
                 one.reading.tank.key: fuel.why_next(fleet, one.reading)
                 for one in standings
-                if one.is_next
+                if one.is_next and len(fleet.of(one.reading.tank.engine)) > 1
             },
             why={standing.reading.tank.key: standing.why for standing in standings},
             problems=tuple(map(str, problems_of(fleet))),
@@ -123,7 +124,12 @@ class Loaders:
             session = ps.record_of(index, open_session)
         if known and (known.open_session, known.session) == (open_session, session):
             return known
-        return Live(open_session, session, _what_it_asks(index, open_session, session))
+        kind, latest = index.steps_of(session).last() if session else ("", "")
+        # An engine records a call before it asks whether it may make it.
+        asks = latest if kind == "tool" and open_session.waiting_for == "permission" else ""
+        if open_session.request:
+            asks = formatting.request(open_session.request, _MAX_LINE_LENGTH)
+        return Live(open_session, session, asks, " ".join(latest[:_MAX_LINE_LENGTH].split()))
 
     def search(self) -> tuple[str, Sequence[Session]] | None:
         """The query, and its matches. None if it is too early to say."""
@@ -159,14 +165,3 @@ def _is_current(session: Session, open_session: OpenSession) -> bool:
         stored = ENGINES[session.tank.engine].sessions.storage.describe(session.location)
         return stored.changed_ns / 1e9 <= session.changed_at
     return False
-
-
-def _what_it_asks(index: Index, open_session: OpenSession, session: Session | None) -> str:
-    if open_session.request:
-        return formatting.request(open_session.request, 300)
-    if session is None or open_session.waiting_for != "permission":
-        return ""
-    # An engine records a call before it asks whether it may make it.
-    recorded = index.steps_of(session)
-    last_call = recorded.done.rpartition(steps.SEPARATOR)[2] if recorded.kinds[-1:] == "t" else ""
-    return next((text for _, text in actions.unpacked(last_call)), "")

@@ -27,6 +27,7 @@ class Live(NamedTuple):
     open_session: OpenSession
     session: Session | None  # None until something is said in it
     asks: str = ""  # what it waits for, in one line
+    latest: str = ""  # its last step, likewise
 
     @property
     def title(self) -> str:
@@ -68,7 +69,7 @@ class TankFacts(NamedTuple):
     bound_here: Tank | None
     bindings: Mapping[str, list[str]]  # each bound directory, with the keys of its tanks
     has_readings: bool = False  # until then, `readings` holds only the tanks' names
-    next: Mapping[str, str] = {}  # the key of each engine's next tank, with a few words on why
+    next: Mapping[str, str] = {}  # the next tank of each engine that has several, and why
     why: Mapping[str, str] = {}  # why each tank stands where it does in that choice, in full
     problems: tuple[str, ...] = ()  # settings and marks in the store that cannot be read
 
@@ -111,7 +112,8 @@ class BoardState:
     discard: Discard | None = None  # on its way to the trash, unless that is undone
     hidden: set[object] = field(default_factory=set)  # the identities of what was discarded
     trouble: dict[str, str] = field(default_factory=dict)  # why a feed cannot read, by its name
-    doing: str = ""  # what a key has started, while that takes time
+    doing: list[str] = field(default_factory=list)  # what keys have started, while it takes time
+    is_quitting: bool = False  # once that is over
 
     def __post_init__(self) -> None:
         self.tanks = TankFacts.without_readings(self.fleet)

@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING
+
+from textual import events
 
 from clikae.text.message import Message
 
@@ -14,6 +17,7 @@ if TYPE_CHECKING:
 
 _SAVE_TITLE = "\x1b[22;2t"
 _RESTORE_TITLE = "\x1b[23;2t"
+_INTERRUPT_SECONDS = 1
 _KILLED = 128  # a shell adds the signal's number to this
 # Both scripts are given the words to show as $0.
 _PAUSE = 'printf "\\n%s " "$0"; read -r _'
@@ -29,6 +33,7 @@ class Terminal:
     def __init__(self, board: Board) -> None:
         self._board = board
         self._title: str | None = None
+        self._came_back_at = 0.0
 
     def show_waiting(self, count: int) -> None:
         """Put the number of waiting sessions into the title."""
@@ -95,7 +100,12 @@ class Terminal:
             stack.callback(suspension.__exit__, None, None, None)
             yield
 
+    def is_for_the_engine(self, key: events.Key) -> bool:
+        """Whether it is one Ctrl-C too many for an engine that has just ended."""
+        return key.key == "ctrl+c" and key.time < self._came_back_at + _INTERRUPT_SECONDS
+
     def _came_back(self) -> None:
+        self._came_back_at = time.monotonic()
         self._board.flows.drop_keys_typed_ahead()
         self._board.feeds.poke_all()
         self._board.redraw()

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import os
+from typing import Any, NamedTuple
 
 from rich.style import Style
+from textual.app import App
 from textual.theme import Theme
 from textual.widget import Widget
 
@@ -59,12 +61,13 @@ SELECTED_TAB = "bold reverse $text-primary"
 STATE_STYLES: dict[FuelState, str] = {
     "ready": GOOD,
     "low": CAUTION,
-    "dry": BAD,
+    "dry": f"bold {BAD}",
     "signed_out": CAUTION,
     "unknown": MUTED,
 }
 
-# For the parts of a chart. Neighbours differ in lightness too, for a screen with no colours.
+# For the parts of a chart: colours, or if there are to be none, shades.
+_SHADES = "█░▓▒▞═·"
 _DARK_SERIES = ("#5f9be8", "#f0d07a", "#3fa46a", "#e2b8ff", "#d9605f", "#9be3e6", "#7c8496")
 _LIGHT_SERIES = ("#1d5fb8", "#e0a526", "#1b6b39", "#b992ee", "#b52a2a", "#55bfc6", "#666c7a")
 # The styles that a conversation is drawn in, by name.
@@ -102,8 +105,18 @@ def text_styles(widget: Widget) -> dict[str, Style]:
     return styles
 
 
-def series_colours(theme: Theme) -> tuple[str, ...]:
-    return _DARK_SERIES if theme.dark else _LIGHT_SERIES
+class Paint(NamedTuple):
+    """How one part of a chart is told from the others."""
+
+    colour: str
+    block: str
+
+
+def series_paints(app: App[Any]) -> list[Paint]:
+    colours = _DARK_SERIES if app.current_theme.dark else _LIGHT_SERIES
+    if app.no_color:
+        return [Paint(app.current_theme.foreground or colours[0], block) for block in _SHADES]
+    return [Paint(colour, "█") for colour in colours]
 
 
 def default_theme() -> str:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from clikae.adapters.registry import ENGINES
+from clikae.cli import output
 from clikae.cli.launch import start
 from clikae.cli.request import this_context
 from clikae.cli.supervise import supervise
@@ -21,6 +22,7 @@ from clikae.model.json_access import Record
 from clikae.store.fleet import Fleet
 from clikae.system import files, log, programs, tmux
 from clikae.text.errors import ClikaeError
+from clikae.text.message import Message
 
 _PANES_OWN = ("TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "TMUX", "TMUX_PANE")
 
@@ -50,6 +52,12 @@ def _plan_in(orders: Record, fleet: Fleet, **variables: str) -> LaunchPlan:
 def run_for_board(path: Path) -> NoReturn:
     orders = _take_orders(path)
     if "words" in orders:
+        if orders["removed"]:
+            output.warn(
+                Message(
+                    "ignoring_variables", names=", ".join(orders["removed"]), tank=orders["tank"]
+                )
+            )
         command = programs.own_command(*orders["words"])
         programs.replace_process(command[0], command, os.environ, None)
     fleet = Fleet(this_context())

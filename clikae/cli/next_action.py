@@ -9,7 +9,7 @@ from clikae.cli import output, prompts
 from clikae.cli.launch import check_tmux, start
 from clikae.cli.request import this_context
 from clikae.launch.plan import plan_resume
-from clikae.launch.start import program_of
+from clikae.ops.launching import ready_for
 from clikae.relay.next_action import (
     Attach,
     BranchAt,
@@ -19,7 +19,6 @@ from clikae.relay.next_action import (
     tank_started,
 )
 from clikae.store.fleet import Fleet
-from clikae.store.tank_folder import require_folder
 from clikae.text.message import Message
 
 
@@ -27,9 +26,7 @@ def act_on(choice: NextAction, args: Sequence[str], tmux: bool | None) -> None:
     fleet = Fleet(this_context())
     tank = tank_started(choice)
     if tank:  # before anything is copied or announced
-        program_of(fleet, tank.engine)
-        require_folder(tank, may_be_empty=True)
-        fleet.require_same(tank)
+        ready_for(fleet, tank)
         check_tmux(tmux)
     match choice:
         case Resume(session):

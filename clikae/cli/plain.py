@@ -40,7 +40,7 @@ def print_board(fleet: Fleet) -> None:
     if rows:
         output.write(("\nLive", output.BOLD))
         lines = [
-            (p.tank.key, p.state, formatting.place(p.cwd), Live(p, s).title) for p, s, _ in rows
+            (p.tank.key, p.state, formatting.place(p.cwd), Live(p, s).title) for p, s, *_ in rows
         ]
         output.table((), lines, indent="  ")
     if here:

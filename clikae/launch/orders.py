@@ -12,7 +12,7 @@ import time
 from collections.abc import Sequence
 from pathlib import Path
 
-from clikae.launch.environment import unwanted_for
+from clikae.launch.environment import for_launch, unwanted_for
 from clikae.launch.plan import LaunchPlan
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
@@ -30,7 +30,9 @@ def for_plan(fleet: Fleet, plan: LaunchPlan) -> Path:
 
 def for_command(fleet: Fleet, tank: Tank, words: Sequence[str]) -> Path:
     """`words` are those of a clikae command that works on that tank."""
-    return _write(fleet, tank, None, {"words": list(words)})
+    # The command cannot name the variables that are kept from it, so this does.
+    _, removed = for_launch(fleet, tank)
+    return _write(fleet, tank, None, {"words": list(words), "removed": removed, "tank": tank.key})
 
 
 def _write(fleet: Fleet, tank: Tank, cwd: str | None, task: Record) -> Path:

@@ -9,11 +9,12 @@ from typing import NamedTuple
 from clikae.fuel.read import read_fuel
 from clikae.launch.plan import LaunchPlan
 from clikae.model import formatting
-from clikae.model.consent import Consents
+from clikae.model.consent import ConsentKind, Consents
 from clikae.model.tank import Tank
 from clikae.ops.results import CarryResult
 from clikae.relay import carry, route, size
 from clikae.relay.carry import Carry, CarryOptions, CompletedCarry, Mechanism
+from clikae.relay.next_action import CarryTo
 from clikae.relay.resume_plan import plan_after_carry
 from clikae.relay.route import Source
 from clikae.sessions.progress import open_index
@@ -100,6 +101,15 @@ def propose(
     if proposal.session:
         proposal = proposal._replace(size=size.of(current, proposal.session))
     return proposal._replace(warnings=[*warnings, *proposal.warnings])
+
+
+def given_by(choice: CarryTo, proposal: Carry) -> list[ConsentKind]:
+    """Choosing a tank is the consent to its vendor, and to a boundary that was on show."""
+    if not choice.leaves_boundary:
+        # A boundary that is there now was made after the user had chosen, so it holds.
+        Consents().require_still(one for one in proposal.consents if one.kind == "leave_boundary")
+    was_shown = choice.leaves_boundary and choice.was_warned
+    return ["other_vendor", "leave_boundary"] if was_shown else ["other_vendor"]
 
 
 def apply(fleet: Fleet, proposal: Carry, consents: Consents, options: CarryOptions) -> Carried:

@@ -89,8 +89,6 @@ def _about_its_fuel(chooser: Chooser, reading: Reading) -> str:
 
 def why_next(fleet: Fleet, reading: Reading) -> Message:
     """In a few words, what made a tank the next one."""
-    if len(fleet.of(reading.tank.engine)) == 1:
-        return Message("why_only", engine=reading.tank.engine)
     spare = None if fleet.follows_burn_order else next_tank.spare_quota(reading, time.time())
     if spare is None:
         return Message("why_first_in_order")

@@ -97,6 +97,9 @@ def mover_of(fleet: Fleet, session: Session) -> Mover | None:
     agent = Protected(fleet).agent_of(session.id)
     if agent and agent_records.is_running(fleet.store, agent):
         return partial(_request_agent_move, fleet, agent)
+    if agent and agent_records.load(fleet.store, agent).ended == "suspended":
+        # A copy would go on elsewhere, while its next prompt woke it where it was.
+        raise CodedError("suspended_agent_cannot_move", agent=agent)
     supervisor = supervisor_of(fleet, session)
     return partial(request_move, supervisor) if supervisor else None
 

@@ -20,6 +20,7 @@ from clikae.store import agent_records, boundaries
 from clikae.store.fleet import Fleet
 from clikae.system import git, projects
 from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 _MAX_NAME_STEM_LENGTH = 30
 
@@ -45,6 +46,14 @@ class NewSession(NamedTuple):
     is_agent: bool  # then it can be approved, denied and prompted from outside
     consents: list[Consent]
 
+    def for_another_try(self) -> NewSessionRequest:
+        """The same request, in the worktree if that has been made."""
+        is_made = self.directory.is_dir()
+        directory = formatting.place(self.directory if is_made else self.project)
+        return NewSessionRequest(
+            self.tank.engine, directory, "" if is_made else self.branch, self.prompt
+        )
+
 
 class StartedAgent(NamedTuple):
     """An agent that now runs."""
@@ -53,19 +62,30 @@ class StartedAgent(NamedTuple):
     is_at_a_dialog: bool  # such as the question whether to trust a new folder
 
 
-def propose(fleet: Fleet, request: NewSessionRequest) -> NewSession:
-    engine = ENGINES[request.engine]
-    program_of(fleet, engine.name)
+def tank_for(fleet: Fleet, request: NewSessionRequest) -> tuple[Tank, Message | None]:
+    """The tank that it would start on, and why, unless the user has named it."""
+    there = _working_in(fleet, _project_of(fleet, request))
+    if request.tank:
+        return there.require_same(request.tank), None
+    choice = starting_tank.for_named_engine(there, ENGINES[request.engine], [])
+    if choice is None:
+        raise which_tank.not_clear(there, request.engine)
+    return choice.tank, choice.why
+
+
+def _project_of(fleet: Fleet, request: NewSessionRequest) -> Path:
     project = Path(fleet.context.project_directory(request.directory.strip()))
     if not project.is_dir():
         raise CodedError("not_a_directory", directory=formatting.place(project))
+    return project
+
+
+def propose(fleet: Fleet, request: NewSessionRequest) -> NewSession:
+    engine = ENGINES[request.engine]
+    program_of(fleet, engine.name)
+    project = _project_of(fleet, request)
     there = _working_in(fleet, project)
-    if request.tank:
-        tank = there.require_same(request.tank)
-    elif choice := starting_tank.for_named_engine(there, engine, []):
-        tank = choice.tank
-    else:
-        raise which_tank.not_clear(there, engine.name)
+    tank, _ = tank_for(fleet, request)
     branch = request.branch.strip()
     directory = _worktree_for(project, branch) if branch else project
     is_agent = engine.drivers is not None and fleet.context.find_program("tmux") is not None

@@ -11,6 +11,7 @@ import sqlite3
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from clikae.model import actions
 from clikae.model.plain_text import encodable
 
 if TYPE_CHECKING:
@@ -50,6 +51,14 @@ class PackedSteps(NamedTuple):
             else:
                 steps.append(next(said, ("reply", "")))
         return steps
+
+    def last(self) -> tuple[str, str]:
+        """The last step's kind and its text, which for a tool call is its first command or file."""
+        kind = _KINDS.get(self.kinds[-1:], "")
+        if kind == "tool":
+            done = actions.unpacked(self.done.rpartition(SEPARATOR)[2])
+            return kind, done[0][1] if done else ""
+        return kind, self.said.rpartition(SEPARATOR)[2][1:]
 
     def numbered(self, letters: str) -> Iterator[int | None]:
         """The number in `show` of each step of these kinds. Mail has none."""

@@ -58,3 +58,27 @@ def test_held_mail_is_a_request(clikae, play, send, keys, state):
 
     play(script)
     assert clikae("mail", "log", "--json").json[0]["deliveries"] == {"two": state}
+
+
+def test_a_message_goes_to_whom_it_was_begun_for(clikae, play, send):
+    async def script(board):
+        await board.press("M", "w", *"for one", "escape", "j", "w", *"for two")
+        clikae("agent", "stop", "two")
+        await board.until("two: New session", present=False)
+        await board.press("enter", "escape", "1", "w", "enter")
+
+    play(script)
+    assert log(clikae) == [("user", "two", "for two"), ("user", "one", "for one")]
+
+
+def test_a_suspended_agent_is_not_copied_elsewhere(clikae, play, send):
+    store = this_fleet().store
+    record = agent_records.load(store, "one")
+    record.session = clikae.session(clikae.tank("claude/a")).id
+    agent_records.save(store, record)
+
+    async def script(board):
+        await board.press("M", "r")
+        assert "one is suspended, so it cannot be moved" in board.said
+
+    assert play(script) is None

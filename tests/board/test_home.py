@@ -1,13 +1,17 @@
 """What Home shows, and starting a new session from it."""
 
+import os
 import subprocess
+import threading
 import time
 
 import pytest
 
 from clikae.board.flows import tanks as tank_flows
 from clikae.model import formatting
-from tests.harness import HOUR, Transcript, write
+from clikae.ops import clean, new_session
+from clikae.text.errors import CodedError
+from tests.harness import DAY, HOUR, Transcript, write
 
 
 def git(*words):
@@ -74,7 +78,7 @@ def test_what_needs_the_user_comes_first_with_what_it_asks(clikae, play):
 
         async def script(board):
             assert (
-                row_of(board, "Migrate").split()[2:]
+                row_of(board, "Migrate").split()[2:-1]
                 == "Migrate project tax claude/a opus-5 84k waiting 4m".split()
             )
             assert "waiting for permission: alembic up" in board.text
@@ -104,6 +108,82 @@ def test_continue_covers_the_whole_project(clikae, play, repository):
         assert "Unrelated" not in board.text
 
     play(script)
+
+
+@pytest.mark.parametrize("no_color", [False, True])
+def test_no_text_has_the_colour_of_its_background(clikae, play, monkeypatch, no_color):
+    if no_color:
+        monkeypatch.setenv("NO_COLOR", "1")
+    Transcript(clikae.claude("a"), clikae.project).prompt("Hello").paid()
+    clikae.figures("claude/a", five_hours=42, week=17)
+
+    async def script(board):
+        for keys in ([], ["R"], ["space"], ["escape", "U"], ["M"], ["t"], ["H"], ["R"], ["U"]):
+            await board.press(*keys)
+            parts = [part for strip in board.strips for part in strip if part.text.strip()]
+            assert [part.text for part in parts if part.style.color == part.style.bgcolor] == []
+
+    play(script)
+
+
+def test_a_slow_flow_does_not_cover_another_ones_question(clikae, play, monkeypatch):
+    old = clikae.session(clikae.claude("a"), at=time.time() - 40 * DAY)
+    os.utime(old.path, (old.at, old.at))
+    may_go_on = threading.Event()
+    propose = clean.propose
+    monkeypatch.setattr(clean, "propose", lambda *args: may_go_on.wait(20) and propose(*args))
+
+    async def script(board):
+        await board.pilot.press("G", "c", "a")
+        await board.until("Name this session")
+        may_go_on.set()
+        await board.settle()
+        await board.press(*"Mine", "enter")
+        await board.until("Could go to the trash")
+        await board.press("escape")
+        assert "Mine" in board.selected
+
+    play(script)
+
+
+def test_quitting_waits_for_what_is_under_way(clikae, play, monkeypatch):
+    clikae.claude("a")
+    clikae.claude("b")
+    may_go_on = threading.Event()
+    remove = tank_flows.tanks.apply_removal
+    monkeypatch.setattr(
+        tank_flows.tanks, "apply_removal", lambda *args: may_go_on.wait(20) and remove(*args)
+    )
+
+    async def script(board):
+        await board.press("d", "down")
+        await board.pilot.press("enter", "escape", "q")
+        await board.until("Quitting once")
+        may_go_on.set()
+        await board.settle()
+        assert board.app.return_code == 0
+
+    play(script)
+    assert list(clikae.fuel()) == ["claude/b"]
+
+
+def test_a_new_session_that_fails_to_start_is_offered_again(clikae, play, repository, monkeypatch):
+    (clikae.bin / "tmux").unlink(missing_ok=True)
+    clikae.claude("a")
+    clikae.stand_in("claude")
+
+    async def script(board):
+        with monkeypatch.context() as patch:
+            patch.setattr(new_session, "plan_launch", refuse)
+            await board.press("o", "tab", "tab", *"tax", "tab", *"Say hi", "enter")
+        assert "~/project-tax" in board.text
+        await board.press("enter")
+
+    def refuse(*_):
+        raise CodedError("out_of_memory")
+
+    started = play(script)
+    assert (started.words, started.cwd) == (["--", "Say hi"], f"{clikae.project}-tax")
 
 
 def test_at_80_by_24_continue_has_room(clikae, play):

@@ -447,7 +447,7 @@ def test_search_takes_fields_and_shows_commands_after_prose(clikae, play):
         assert board.text.index("Talk of") < board.text.index("Migrate")
         await board.press("ctrl+u", *'cmd:"upgrade h')
         await board.until("Match: step 2, ran: alembic upgrade head")
-        await board.until("claude-opus-5 · 84k context · $0.42")
+        await board.until("opus-5 · 84k context · $0.42 (estimate)")
         assert "Talk of" not in board.text
 
     play(script)

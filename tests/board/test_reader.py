@@ -41,7 +41,7 @@ def test_it_renders_markdown_code_diffs_and_folded_calls(clikae, play, session):
 
     async def script(board):
         await board.press(*OPEN)
-        for words in ("It is done:", "▸ Edit  tax.py  +1 −1", "- b = 2", "+ b = 3", "it broke"):
+        for words in ("It is done:", "▾ Edit  tax.py  +1 −1", "- b = 2", "+ b = 3", "it broke"):
             assert words in board.text
         assert "✗ Bash  make test  failed" in board.text
         assert "Subagent  Look around" in board.text

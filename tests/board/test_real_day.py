@@ -1,6 +1,7 @@
 """A day's work on the board, in a real tmux, with six sessions of the real engines."""
 
 import json
+import re
 import subprocess
 import time
 
@@ -17,12 +18,16 @@ from tests.rig.terminal import eventually
 
 def new_session(tmux, engine_steps, prompt, branch=""):
     shell = tmux.shell
-    shell.press("g", "o")
+    shell.press("1", "o")
     shell.wait_for("New session", "the first prompt")
     shell.press(*["Right"] * engine_steps, "Tab", "Tab")
     shell.type(branch)
     shell.press("Tab")
     shell.run(prompt)
+
+
+def live_rows(shell):
+    return len(re.findall("│[❯ ] [◆◈◇✗]", shell.screen))
 
 
 def launch(tmux, tank, engine, prompt):
@@ -118,8 +123,8 @@ def test_a_day_without_leaving_the_board(clikae, real, start, users_tmux):  # no
         shell.press("5", "K")
         shell.wait_for("No, leave it running")
         shell.press("Down", "Enter")
-        eventually(lambda: len(clikae("ps", "--json").json) == left, lambda: shell.screen)  # noqa: B023
-        eventually(lambda: shell.screen.count("◆") == left, lambda: shell.screen)  # noqa: B023
+        eventually(lambda left=left: live_rows(shell) == left, lambda: shell.screen)
+    assert clikae("ps", "--json").json == []
     eventually(lambda: tmux.windows == ["board"], lambda: tmux.windows)
 
 
@@ -180,7 +185,7 @@ def test_a_codex_session_that_its_server_holds_is_found_and_closed(
     shell.submit("About pecans")
     eventually(lambda: real.received("codex", "c", "pecans"))
     tmux.back_to_board()
-    tmux.select("◆", "Mock generated title")
+    tmux.select("◇", "Mock generated title")
     shell.press("Enter")
     eventually(lambda: "? keys" not in shell.screen, lambda: shell.screen)
     tmux.back_to_board()

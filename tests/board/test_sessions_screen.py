@@ -135,11 +135,17 @@ def test_a_session_that_is_open_or_goes_on_meanwhile_stays(clikae, play, session
         await board.press("R", "m", "m", "d")
         assert '"Middle" is open' in board.said
         sessions["Newest"].turn("One more thing")
-        await board.press("G", "d")
+        await board.press("q")
+        assert "so it stays" in board.said
         assert "Newest" in board.text
 
     play(script)
     assert len(left(sessions)) == 3
+
+
+def test_marks_do_not_outlast_the_list_that_shows_them(play, sessions):
+    play(["R", "G", "m", "H", "R", "g", "m", "/", *"Middle", "tab", "d", "c", "escape", "q"])
+    assert left(sessions) == ["Newest", "Oldest"]
 
 
 def test_cleaning_has_a_preview_and_the_board_stays(play, sessions):

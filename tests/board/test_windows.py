@@ -54,7 +54,7 @@ def test_a_launch_gets_a_window_and_the_boards_environment(clikae, session, user
     shell.wait_for("Tanks", "q quit")
     shell.press("j", "Enter", "Enter")
     shell.wait_for("engine is up")
-    assert tmux.windows == ["board", "project claude/b"]
+    assert tmux.windows == ["board", "project claude"]
     (run,) = runs(clikae)
     assert run["env"]["ONLY_HERE"] == "1"
     assert "ANTHROPIC_API_KEY" not in run["env"]
@@ -157,3 +157,21 @@ def test_a_session_that_clikae_did_not_start_is_closed_and_carried(clikae, sessi
         lambda: shell.screen,
     )
     assert runs(clikae)[1]["env"]["CLAUDE_CONFIG_DIR"].endswith("/b")
+
+
+def test_closing_a_session_that_another_one_runs_leaves_that_one(clikae, session, users_tmux):
+    """As when a model runs `claude -p` on another tank."""
+    inner = clikae.session(clikae.tank("claude/b"), "The inner one")
+    nested = f"OPEN={inner.id} CLAUDE_CONFIG_DIR={clikae.tank('claude/b')}"
+    (clikae.bin / "claude").rename(clikae.bin / "engine")
+    clikae.stand_in("claude", script=f"#!/bin/sh\n{nested} engine\necho outer goes on\nread -r _\n")
+    tmux = users_tmux()
+    shell = tmux.shell
+    shell.press("1", "Enter")
+    shell.wait_for("engine is up")
+    tmux.back_to_board()
+    tmux.select("The inner one", "waiting")
+    shell.press("K")
+    shell.wait_for("Close The inner one?")
+    shell.press("Down", "Enter")
+    eventually(lambda: "outer goes on" in tmux("capture-pane", "-p", "-t", "mine:1"))

@@ -140,7 +140,7 @@ def test_the_board_attaches_to_and_closes_exactly_the_one_chosen(server, termina
         server("new-session", "-d", "-s", name, f"echo inside {name}.; sleep 600")
     shell = terminal()
     shell.run("clikae")
-    assert shell.wait_for("Live").count("◆") == 3
+    assert shell.wait_for("Live").count("◇") == 3
     shell.press("4", "Enter")
     shell.wait_for("inside clikae-claude-my.", "[clikae-cl")
     shell.press("C-b", "d")

@@ -43,7 +43,7 @@ class CarryDialog(Dialog[CarryTo]):
     ) -> None:
         verb = "move" if is_in_place else "carry"
         title = source.session.title if source.session else ""
-        hints = (("enter", verb), ("f", "brief or full import"), ("esc", "cancel"))
+        hints = (("enter", verb), ("f", "to another engine: brief or import"), ("esc", "cancel"))
         super().__init__(f"{verb.title()}: {title}", *hints)
         self._fleet = fleet
         self._source = source
@@ -79,7 +79,7 @@ class CarryDialog(Dialog[CarryTo]):
             self._fleet, source, target, mechanism, ends_engine=self._is_in_place
         )
         how = [carry.explanation(proposal.mechanism), proposal.size.in_words(proposal.mechanism)]
-        how += [Message("moves_in_place")] * self._is_in_place
+        how = [Message("moves_in_place")] * self._is_in_place + how
         leaving = [f"{one.reason}." for one in proposal.consents if one.kind == "leave_boundary"]
         parts = (
             sentences([words for words in how if words], ""),
@@ -120,10 +120,11 @@ class CarryDialog(Dialog[CarryTo]):
 def _labels_of(targets: Sequence[Reading]) -> list[Content]:
     now = time.time()
     width = widest((reading.tank.key for reading in targets), 30)
+    states = widest((formatting.verdict(reading, now) for reading in targets), 34)
     return [
         line(
             Content.assemble(dot(reading), " ", cell(reading.tank.key, width)),
-            plain(formatting.verdict(reading, now), STATE_STYLES[reading.state]),
+            cell(formatting.verdict(reading, now), states, STATE_STYLES[reading.state]),
             plain(formatting.usage(reading), MUTED),
         )
         for reading in targets

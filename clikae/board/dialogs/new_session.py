@@ -9,15 +9,19 @@ from textual.app import ComposeResult
 from textual.binding import BindingType
 from textual.containers import Horizontal
 from textual.content import Content
+from textual.reactive import var
 from textual.widgets import Static
 
 from clikae.agents.client import MAX_PROMPT_BYTES
+from clikae.board.background import Feed
 from clikae.board.dialogs.basic import Form, keys
-from clikae.board.themes import MUTED, SELECTED_TAB
+from clikae.board.themes import CAUTION, MUTED, SELECTED_TAB
 from clikae.board.widgets.cells import plain
 from clikae.board.widgets.text_box import TextBox
 from clikae.model.tank import Tank
+from clikae.ops import new_session
 from clikae.ops.new_session import NewSessionRequest
+from clikae.text.errors import ClikaeError
 from clikae.text.message import Message
 
 T = TypeVar("T")
@@ -27,10 +31,11 @@ _MAX_PATH_LENGTH = 1000
 class _Engines(Static, can_focus=True):
     """The engines side by side, one of them chosen. A click chooses the next."""
 
+    chosen = var(0)
+
     def __init__(self, labels: Sequence[str]) -> None:
         super().__init__()
         self._labels = labels
-        self.chosen = 0
         self.step(0)
 
     def step(self, direction: int) -> None:
@@ -63,8 +68,9 @@ class NewSessionDialog(Form[T]):
         engines: Sequence[str | Tank],
         projects: Sequence[str],
         use: Callable[[NewSessionRequest], T],
+        earlier: NewSessionRequest | None = None,
     ) -> None:
-        hints = (("tab", "next field"), ("↑↓", "choose"), ("enter", "start"))
+        hints = (("tab", "next field"), ("←→", "engine"), ("↑↓", "project"), ("enter", "start"))
         super().__init__(Message("new_session_title"), *hints)
         self._choices = engines
         self._projects = projects
@@ -73,6 +79,26 @@ class NewSessionDialog(Form[T]):
         self._project = TextBox(next(iter(projects), ""), max_length=_MAX_PATH_LENGTH)
         self._branch = TextBox(placeholder=Message("worktree_placeholder"))
         self._prompt = TextBox("", Message("first_prompt_placeholder"), MAX_PROMPT_BYTES // 4)
+        if earlier:
+            self._engines.step(engines.index(earlier.engine))
+            self._project.value, self._branch.value, self._prompt.value = earlier[1:4]
+        self._choosing = Feed(
+            self.board.background, self._tank_in_words, self.show_outcome, delay=0.05
+        )
+
+    def on_mount(self) -> None:
+        self._choosing.start(self)
+        self.watch(self._engines, "chosen", self._choosing.poke)
+        self.watch(self._project, "value", self._choosing.poke)
+
+    def _tank_in_words(self) -> Content:
+        try:
+            tank, why = new_session.tank_for(self.board.fleet, self._request())
+        except ClikaeError as error:
+            return plain(str(error), CAUTION)
+        return plain(
+            Message("new_session_on", tank=tank.key, why=why or Message("why_selected")), MUTED
+        )
 
     def compose_body(self) -> ComposeResult:
         fields = {
@@ -91,21 +117,19 @@ class NewSessionDialog(Form[T]):
         self._engines.step(direction)
 
     def action_move(self, step: int) -> None:
-        """Through the engines or the projects, and in the other fields from one to the next."""
+        """Through the recent projects."""
         typed = self._project.value
-        if self.focused is self._engines:
-            self._engines.step(step)
-        elif self.focused is self._project and self._projects:
+        if self._projects:
             position = self._projects.index(typed) + step if typed in self._projects else 0
             self._project.value = self._projects[position % len(self._projects)]
             self._project.action_end()
-        elif step > 0:
-            self.focus_next()
-        else:
-            self.focus_previous()
 
-    def attempt(self) -> Callable[[], T]:
+    def _request(self) -> NewSessionRequest:
         choice = self._choices[self._engines.chosen]
         engine, tank = (choice, None) if isinstance(choice, str) else (choice.engine, choice)
         typed = (self._project.value, self._branch.value, self._prompt.value)
-        return lambda: self._use(NewSessionRequest(engine, *typed, tank))
+        return NewSessionRequest(engine, *typed, tank)
+
+    def attempt(self) -> Callable[[], T]:
+        request = self._request()
+        return lambda: self._use(request)

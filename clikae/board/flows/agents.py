@@ -15,7 +15,9 @@ from clikae.board.conversations import Conversation, Post
 from clikae.board.dialogs.basic import Choice, Line
 from clikae.board.flows.live import require_live
 from clikae.board.themes import BAD, CAUTION, GOOD, MUTED
+from clikae.board.widgets.cells import plain
 from clikae.board.widgets.text_box import TextBox
+from clikae.model import formatting
 from clikae.model.agent import Decision, Request
 from clikae.model.conversation import ToolCall
 from clikae.model.json_access import Record, record_at, records_at, text_at
@@ -45,8 +47,12 @@ async def allow(board: Board, row: object) -> None:
             await _decide(board, request, Decision(True, answers))
     elif request.kind in ("permission", "plan"):
         heading = Message("ask_allow", agent=request.agent)
-        if await board.ask(Choice(heading, _in_full(request), [(Message("allow_once"), True)])):
-            await _decide(board, request, Decision(True))
+        options = [(Message("allow_once"), Decision(True)), (Message("deny_it"), Decision(False))]
+        decision = await board.ask(
+            Choice(heading, _place_of(board, row) + _in_full(request), options)
+        )
+        if decision:
+            await _decide(board, request, decision)
     else:
         raise CodedError("form_needs_its_terminal", agent=request.agent)
 
@@ -56,11 +62,20 @@ async def deny(board: Board, row: object) -> None:
 
 
 async def _decide(board: Board, request: Request, decision: Decision) -> None:
-    if board.state.is_demo:
-        board.say(Message("demo_only"))
-        return
+    board.stop_if_demo()
     await board.work(lambda: client.decide(board.fleet.store, request.id, decision))
     await board.feeds.live.refresh()
+
+
+def _place_of(board: Board, row: object) -> Content:
+    live = board.state.live_of(row)
+    if live is None:
+        return Content()
+    path = formatting.place(live.cwd)
+    words = Message(
+        "where_agent_asks", title=live.title, tank=live.open_session.tank.key, path=path
+    )
+    return plain(words, MUTED) + "\n\n"
 
 
 def _in_full(request: Request) -> Content:
@@ -99,9 +114,8 @@ async def prompt(board: Board, row: object) -> None:
     assert name
     box = TextBox(max_length=MAX_PROMPT_BYTES // 4)
     text = await board.ask(Line(Message("say_to_agent", agent=name), str, verb="send", box=box))
-    if text and board.state.is_demo:
-        board.say(Message("demo_only"))
-    elif text:
+    if text:
+        board.stop_if_demo()
         store = board.fleet.store
         await board.work(lambda: AgentClient(store, name).ask(text, wait=False), Message("sending"))
         await board.feeds.live.refresh()
@@ -112,9 +126,7 @@ async def send_mail(
 ) -> None:
     """If it cannot be sent, the text stays in the box."""
     text = box.value
-    if board.state.is_demo:
-        board.say(Message("demo_only"))
-        return
+    board.stop_if_demo()
     context = board.fleet.context
     sent = await board.work(lambda: [mail.send(context, to, text) for to in conversation.addresses])
     box.value = box.value.removeprefix(text)

@@ -9,11 +9,12 @@ from clikae.board.dialogs.carry import CarryDialog
 from clikae.board.flows import launching
 from clikae.board.flows.asking import agree_to
 from clikae.board.state import Live, session_of
-from clikae.model.consent import ConsentKind, Consents
+from clikae.model.consent import Consents
 from clikae.model.fuel import Reading
 from clikae.model.open_session import OpenSession
 from clikae.ops import carry as carry_op
 from clikae.ops import live_close, live_move
+from clikae.ops.launching import ready_for
 from clikae.ops.live_move import Mover
 from clikae.relay.carry import Carry, CarryOptions
 from clikae.relay.next_action import CarryTo
@@ -25,7 +26,9 @@ from clikae.text.message import Message
 
 
 async def choose(board: Board, row: object) -> None:
-    source = await board.work(lambda: _source_for(board.fleet, row))
+    # Of a session's equal copies, the one that is open is the one to move.
+    live = board.state.live_of(row)
+    source = await board.work(lambda: _source_for(board.fleet, live or row))
     if not board.state.tanks.has_readings:
         await board.feeds.tanks.refresh()
     suggestions = advice.suggestions(board.state)
@@ -37,6 +40,8 @@ async def choose(board: Board, row: object) -> None:
         )
     first = suggestions.target_for(source, row if isinstance(row, Reading) else None)
     is_in_place = await _mover_of(board, source) is not None
+    if board.state.is_demo:
+        is_in_place = board.state.live_of(source.session) is not None
     choice = await board.ask(
         CarryDialog(board.fleet, source, targets, first, is_in_place=is_in_place)
     )
@@ -74,35 +79,22 @@ async def _mover_of(board: Board, source: Source) -> Mover | None:
 
 async def carry(board: Board, choice: CarryTo) -> None:
     source, target, is_full, *_ = choice
-    if board.state.is_demo:
-        board.say(Message("demo_carry", tank=source.tank.key, target=target.key))
-        return
+    board.stop_if_demo(Message("demo_carry", tank=source.tank.key, target=target.key))
     mover = await _mover_of(board, source)
-    fleet = await board.work(lambda: launching.ready_for(board.fleet, target))
+    fleet = await board.work(lambda: ready_for(board.fleet, target))
     proposal = await board.work(
         lambda: carry_op.propose(
             fleet, source, target, "import" if is_full else None, ends_engine=bool(mover)
         ),
         Message("carrying"),
     )
-    consents = await _consents_for(board, choice, proposal)
+    consents = await agree_to(board, proposal.consents, carry_op.given_by(choice, proposal))
     if consents is None:
         return
     if mover:
         await _move_in_place(board, mover, proposal, consents)
     elif await _settle_old_terminal(board, source):
         await _carry_and_launch(board, proposal, consents)
-
-
-async def _consents_for(board: Board, choice: CarryTo, proposal: Carry) -> Consents | None:
-    """Choosing a tank is the consent to its vendor, and to a boundary that was on show."""
-    if not choice.leaves_boundary:
-        # A boundary that is there now was made after the user had chosen, so it holds.
-        Consents().require_still(one for one in proposal.consents if one.kind == "leave_boundary")
-    given: list[ConsentKind] = ["other_vendor"]
-    if choice.leaves_boundary and choice.was_warned:
-        given.append("leave_boundary")
-    return await agree_to(board, proposal.consents, given)
 
 
 async def _move_in_place(board: Board, mover: Mover, proposal: Carry, consents: Consents) -> None:

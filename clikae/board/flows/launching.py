@@ -11,24 +11,21 @@ from clikae.board.state import session_of
 from clikae.fuel.read import read_fuel
 from clikae.launch import orders
 from clikae.launch.plan import LaunchPlan, plan_launch, plan_resume
-from clikae.launch.start import program_of
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
 from clikae.model.tank import Tank
+from clikae.ops.launching import ready_for
 from clikae.relay.next_action import CarryTo, NextAction, Resume
 from clikae.relay.resume_choices import Way, ways_to_resume
 from clikae.store.fleet import Fleet
-from clikae.store.tank_folder import require_folder
 from clikae.system import programs
 from clikae.text.message import Message
 
 
 async def launch(board: Board, reading: Reading) -> None:
     tank = reading.tank
-    if board.state.is_demo:
-        board.say(Message("demo_launch", engine=tank.engine, tank=tank.key))
-        return
-    name = f"{board.state.project_name(board.state.cwd)} {tank.key}"
+    board.stop_if_demo(Message("demo_launch", engine=tank.engine, tank=tank.key))
+    name = f"{board.state.project_name(board.state.cwd)} {tank.engine}"
     await start(board, name, tank, lambda fleet: plan_launch(fleet, tank))
 
 
@@ -37,9 +34,7 @@ async def ephemeral(board: Board, reading: Reading) -> None:
 
     tank = reading.tank
     require_ephemeral(tank.engine)
-    if board.state.is_demo:
-        board.say(Message("demo_launch", engine=tank.engine, tank=tank.key))
-        return
+    board.stop_if_demo(Message("demo_launch", engine=tank.engine, tank=tank.key))
     await board.work(lambda: ready_for(board.fleet, tank))
     await run_clikae(board, f"ephemeral {tank.key}", tank, [tank.engine, tank.name, "--ephemeral"])
 
@@ -82,10 +77,8 @@ def _ways_on(board: Board, session: Session) -> tuple[list[str], list[Way]]:
 
 
 async def resume_now(board: Board, session: Session) -> None:
-    if board.state.is_demo:
-        board.say(Message("demo_resume", title=session.title, tank=session.tank.key))
-    else:
-        await start(board, session.title, session.tank, lambda fleet: plan_resume(fleet, session))
+    board.stop_if_demo(Message("demo_resume", title=session.title, tank=session.tank.key))
+    await start(board, session.title, session.tank, lambda fleet: plan_resume(fleet, session))
 
 
 async def leave_picker(board: Board, choice: NextAction) -> None:
@@ -96,17 +89,8 @@ async def leave_picker(board: Board, choice: NextAction) -> None:
     tank = tank_started(choice)
     if tank:
         await board.work(lambda: ready_for(board.fleet, tank))
-    await finish(board)
-    board.exit(choice)
-
-
-def ready_for(fleet: Fleet, tank: Tank) -> Fleet:
-    """The fleet as it is now. It is an error if an engine could not start on that tank."""
-    current = fleet.reloaded()
-    current.require_same(tank)
-    program_of(current, tank.engine)
-    require_folder(tank, may_be_empty=True)
-    return current
+    if await finish(board):
+        board.exit(choice)
 
 
 async def start(

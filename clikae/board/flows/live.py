@@ -23,9 +23,7 @@ def require_live(board: Board, row: object) -> Live:
 async def go_there(board: Board, row: object) -> None:
     live = require_live(board, row)
     open_session = live.open_session
-    if board.state.is_demo:
-        board.say(Message("demo_go_there", title=live.title))
-        return
+    board.stop_if_demo(Message("demo_go_there", title=live.title))
     if board.state.picker:
         await launching.resume(board, row)
         return
@@ -61,8 +59,6 @@ async def close(board: Board, row: object) -> None:
         board, question, warnings, Message("no_leave_running"), Message("yes_close_it")
     ):
         return
-    if board.state.is_demo:
-        board.say(Message("demo_only"))
-        return
+    board.stop_if_demo()
     await board.work(lambda: live_close.close(board.fleet, open_session), Message("closing"))
     await board.feeds.live.refresh()

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from clikae.board.app import Board
 from clikae.board.dialogs.new_session import NewSessionDialog
 from clikae.board.flows import launching
@@ -11,9 +13,9 @@ from clikae.model import formatting
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.ops import new_session
-from clikae.ops.new_session import NewSession
+from clikae.ops.new_session import NewSession, NewSessionRequest
 from clikae.system import tmux
-from clikae.text.errors import CodedError
+from clikae.text.errors import ClikaeError, CodedError
 from clikae.text.message import Message
 
 
@@ -25,17 +27,24 @@ async def start(board: Board, row: object) -> None:
     if isinstance(row, Reading) and not row.is_stuck:
         engines.insert(0, row.tank)
     projects = _projects_on_offer(state, row)
-    if state.is_demo:
-        if await board.ask(NewSessionDialog(engines, projects, bool)):
-            board.say(Message("demo_only"))
-        return
-    proposal = await board.ask(
-        NewSessionDialog(
-            engines, projects, lambda request: new_session.propose(board.fleet, request)
-        )
-    )
-    if proposal:
-        await _start(board, proposal)
+    request = None
+    while True:
+        dialog = NewSessionDialog(engines, projects, partial(_check, board), request)
+        proposal = await board.ask(dialog)
+        if proposal is None:
+            return
+        try:
+            await _start(board, proposal)
+        except ClikaeError as error:  # the form comes back with all that was typed
+            board.report(error)
+            request = proposal.for_another_try()
+        else:
+            return
+
+
+def _check(board: Board, request: NewSessionRequest) -> NewSession:
+    board.stop_if_demo()
+    return new_session.propose(board.fleet, request)
 
 
 def _projects_on_offer(state: BoardState, row: object) -> list[str]:
@@ -56,7 +65,7 @@ async def _start(board: Board, proposal: NewSession) -> None:
         return
     tank = proposal.tank
     if not proposal.is_agent:
-        name = f"{proposal.directory.name} {tank.key}"
+        name = f"{proposal.directory.name} {tank.engine}"
         await launching.start(
             board, name, tank, lambda fleet: new_session.plan(fleet, proposal, consents)
         )

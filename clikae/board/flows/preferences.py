@@ -37,7 +37,12 @@ async def save_theme(board: Board, name: str) -> None:
 
 
 async def explain(board: Board, row: object) -> None:
-    await board.ask(Help(board.page.GROUPS))
+    page = board.page
+
+    def applies(group: actions.Group) -> bool:
+        return any(map(page.applies, group.actions))
+
+    await board.ask(Help(sorted(page.GROUPS, key=lambda group: not applies(group))))
 
 
 async def row_menu(board: Board, row: object) -> None:

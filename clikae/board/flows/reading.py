@@ -13,13 +13,12 @@ from clikae.lab.branch import require_branching
 from clikae.model.plain_text import printable
 from clikae.model.session import Session
 from clikae.ops import branch as branch_op
+from clikae.ops.launching import ready_for
 from clikae.relay.next_action import BranchAt
 from clikae.text.message import Message
 
 
-async def find(
-    board: Board, session: Session, reader: ReaderScreen, direction: int, start: int
-) -> None:
+async def find(board: Board, reader: ReaderScreen, direction: int, start: int) -> None:
     position = await board.work(lambda: reader.next_match(direction, start), Message("searching"))
     if position is None:
         board.say(Message("not_in_this_session"))
@@ -42,10 +41,8 @@ async def branch(board: Board, session: Session, step: int, is_agreed: bool) -> 
     if board.state.picker:
         await launching.leave_picker(board, BranchAt(session, step))
         return
-    if board.state.is_demo:
-        board.say(Message("demo_branch", step=step, title=session.title))
-        return
-    fleet = await board.work(lambda: launching.ready_for(board.fleet, session.tank))
+    board.stop_if_demo(Message("demo_branch", step=step, title=session.title))
+    fleet = await board.work(lambda: ready_for(board.fleet, session.tank))
     doing = Message("branching")
     proposal = await board.work(
         lambda: branch_op.propose(fleet, session, step, branch_op.Edits()), doing
@@ -65,8 +62,6 @@ async def replay(board: Board, session: Session, step: int) -> None:
     consequence = [Message("replay_consequence", step=step, tank=session.tank.key)]
     if not await board.ask(Choice(session.title, consequence, [(Message("replay_it"), True)])):
         return
-    if board.state.is_demo:
-        board.say(Message("demo_only"))
-        return
+    board.stop_if_demo()
     words = ["replay", session.reference, f"--at={step}"]
     await launching.run_clikae(board, f"replay {session.title}", session.tank, words, pause=True)

@@ -47,6 +47,7 @@ async def choose_step(board: Board, row: object) -> None:
 
 async def _open_reader(board: Board, session: Session, *, is_choosing: bool) -> None:
     terms = board.state.search.highlighted if session.snippet else []
+    await board.flows.wait_for_turn()
     await board.push_screen(ReaderScreen(session, terms, is_choosing=is_choosing))
 
 

@@ -65,10 +65,8 @@ def _sign_in(board: Board, tank: Tank) -> list[str]:
 
 
 async def set_up(board: Board, row: object) -> None:
-    if board.state.is_demo:
-        board.say(Message("demo_only"))
-    else:
-        board.terminal.run_here(programs.own_command("setup"), pause=True)
+    board.stop_if_demo()
+    board.terminal.run_here(programs.own_command("setup"), pause=True)
 
 
 async def rename(board: Board, reading: Reading) -> None:
@@ -86,9 +84,7 @@ async def remove(board: Board, reading: Reading) -> None:
         board, question, warnings, Message("no_keep_it"), Message("yes_remove_it")
     ):
         return
-    if board.state.is_demo:  # on a Mac, even a made-up home has the user's own trash
-        board.say(Message("demo_only"))
-        return
+    board.stop_if_demo()  # on a Mac, even a made-up home has the user's own trash
     removed = await board.work(
         lambda: tanks.apply_removal(board.fleet, removal), Message("trashing")
     )

@@ -78,7 +78,7 @@ class StepBlocks:
             body = [painter.one_line((line, "bad"), width=inner) for line in ending if line]
         elif diff and not self._is_preview:
             body = _at_most(painter.diff(diff[: _FOLDED_DIFF_LINES + 1], inner), _FOLDED_DIFF_LINES)
-        heading = self._call_heading(call, diff, painter, width, is_unfolded)
+        heading = self._call_heading(call, diff, painter, width, is_unfolded or bool(body))
         return [heading, *labelled(Text("  "), body)]
 
     def _call_heading(

@@ -11,8 +11,9 @@ from textual.content import Content
 from clikae.adapters.registry import ENGINES
 from clikae.board.rows.gauges import level_style, meter
 from clikae.board.rows.sessions import state_in_words, state_style
+from clikae.board.rows.tanks import main_windows, notes_that_fit
 from clikae.board.state import Live, TankFacts
-from clikae.board.themes import CAUTION, FAINT, HEADING, MUTED, STATE_STYLES
+from clikae.board.themes import CAUTION, HEADING, MUTED, STATE_STYLES
 from clikae.board.widgets.cells import cell, line, number, plain, wrapped
 from clikae.fuel import forecast
 from clikae.model import formatting
@@ -34,10 +35,12 @@ def of_session(
     from clikae.sessions import retention
 
     place = (session.tank.key, formatting.place(session.cwd), session.branch)
-    stored = (session.short_reference(8), formatting.size(session.size), "pinned" * session.pinned)
-    for facts in ((*place, *stored), formatting.session_facts(session, cost)):
-        if facts:
-            yield from wrapped(plain(" · ".join(filter(None, facts)), MUTED), width, 2)
+    stored = ("pinned" * session.pinned, session.short_reference(8), formatting.size(session.size))
+    briefly = session._replace(model=formatting.model_name(session.model or ""))
+    for facts in ((*place, *stored), formatting.session_facts(briefly, cost)):
+        parts = [plain(fact, MUTED) for fact in facts if fact]
+        if parts:
+            yield notes_that_fit(parts, width)
     if session.diverged:
         others = ", ".join(reference.partition("@")[2] for reference in session.diverged)
         yield from wrapped(plain(Message("diverged_in", others=others), CAUTION), width, 2)
@@ -89,12 +92,10 @@ def of_tank(
     yield from _windows(reading, width, now)
     for remark, style in (*_forecast(reading, now), *_remarks(reading, tanks)):
         yield from wrapped(plain(remark, style), width, 3)
-    charted = max(
-        reading.windows, key=lambda one: (one.model is None, one.minutes or 0), default=None
-    )
-    if charted and len(charted.history) > 1:
+    charted = [one for one in main_windows(reading.windows)[::-1] if one and one.history[1:]]
+    for window in charted[: 1 + (height >= 32)]:
         yield from gap
-        yield from _chart(charted, width, max(1, min(8, (height - 12) // 3)), now)
+        yield from _chart(window, width, max(1, min(5, (height - 10) // 3)), now)
     if spenders:
         yield from gap
         yield plain(Message("spenders_heading"), HEADING)
@@ -130,11 +131,10 @@ def _forecast(reading: Reading, now: float) -> Iterator[tuple[str, str]]:
 def _remarks(reading: Reading, tanks: TankFacts) -> Iterator[tuple[str, str]]:
     tank = reading.tank
     why = tanks.why.get(tank.key)
+    has_rival = sum(other.tank.engine == tank.engine for other in tanks.readings) > 1
     if tank.key in tanks.next:
-        has_figures = why and reading.state != "unknown"
-        why = why if has_figures else tanks.next[tank.key]
-        yield Message("is_next_because", engine=tank.engine, why=why), ""
-    elif why and not reading.is_stuck:
+        yield Message("is_next_because", engine=tank.engine, why=tanks.next[tank.key]), ""
+    elif why and has_rival and not reading.is_stuck:
         yield Message("is_not_next_because", why=why), MUTED
     if reading.state == "signed_out":
         yield Message("how_to_sign_in", command=ENGINES[tank.engine].sign_in_command(tank)), ""
@@ -152,7 +152,7 @@ def _remarks(reading: Reading, tanks: TankFacts) -> Iterator[tuple[str, str]]:
 def _chart(window: Window, width: int, rows: int, now: float) -> Iterator[Content]:
     """The highest reading in each slice of the last week.
 
-    A slice with no reading is a dot, not a zero.
+    A slice with no reading is a dot, at the height of the reading before it.
     """
     columns = max(7, min(84, width - _AXIS_WIDTH) // 7 * 7)
     peaks: dict[int, float] = {}
@@ -162,7 +162,8 @@ def _chart(window: Window, width: int, rows: int, now: float) -> Iterator[Conten
 
     def mark(column: int, row: int) -> tuple[str, str]:
         if column not in peaks:
-            return (" " if row else "·"), FAINT
+            earlier = peaks.get(max((one for one in peaks if one < column), default=-1), 0)
+            return ("·" if row == min(rows - 1, int(earlier / 100 * rows)) else " "), MUTED
         eighths = max(1, round(min(peaks[column], 100) / 100 * rows * 8)) - row * 8
         return (_BLOCKS[min(eighths, 8) - 1] if eighths > 0 else " "), level_style(peaks[column])
 

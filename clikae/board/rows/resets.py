@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from datetime import date, datetime, timedelta
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from textual.content import Content
 
 from clikae.board.rows.gauges import level_style
-from clikae.board.themes import FAINT, MUTED
+from clikae.board.themes import FAINT, HEADING, MUTED
 from clikae.board.widgets.cells import GAP, cell, line, number, plain, widest
 from clikae.model import formatting
-from clikae.model.fuel import WEEK, Reading, Window
+from clikae.model.fuel import HOUR, WEEK, Reading, Window
+from clikae.text.message import Message
 
+_SOON = 6 * HOUR
 _WHEN_WIDTH = len("Thu 14:00")
+_LEAST_TRACK = 12
 
 
 class Reset(NamedTuple):
@@ -25,8 +28,15 @@ class Reset(NamedTuple):
     window: Window
 
 
+class Axis(NamedTuple):
+    """The heading of some resets, with the times along their lines."""
+
+    heading: str
+    span: float
+
+
 class ResetRows:
-    """Draws the resets as they are at one moment, soonest first. The first row is the axis."""
+    """Draws the resets as they are at one moment: the next hours, and then the week."""
 
     def __init__(self, readings: Sequence[Reading], now: float) -> None:
         self._now = now
@@ -39,35 +49,50 @@ class ResetRows:
         self._resets = sorted(resets, key=lambda reset: reset[:2])
         self._name_width = widest((reset.name for reset in self._resets), 26)
 
-    def rows(self) -> list[Reset | None]:
-        return [None, *self._resets] if self._resets else []
+    def rows(self) -> list[Reset | Axis]:
+        rows: list[Reset | Axis] = []
+        for axis in (Axis(Message("next_hours"), _SOON), Axis(Message("next_days"), WEEK)):
+            resets = [reset for reset in self._resets if self._span_of(reset) == axis.span]
+            rows += [axis, *resets] if resets else []
+        return rows
 
-    def draw(self, reset: Reset | None, width: int) -> Content:
-        before = self._name_width + len(" 100%") + _WHEN_WIDTH + 2 * len(GAP)
-        track = max(0, width - before - len(GAP))
-        if reset is None:
-            return line(Content(" " * before), self._axis(track))
-        used = level_style(reset.window.used_percent or 0)
-        length = min(track - 1, self._column(reset.at, track))
-        end = "●" if reset.at - self._now <= WEEK else "→"
+    def _span_of(self, reset: Reset) -> float:
+        return _SOON if reset.at - self._now <= _SOON else WEEK
+
+    def draw(self, row: Reset | Axis, width: int) -> Content:
+        before = self._name_width + len(" 100%") + len(GAP) + _WHEN_WIDTH
+        track = width - before - len(GAP)
+        track = track if track >= _LEAST_TRACK else 0
+        if isinstance(row, Axis):
+            return line(cell(row.heading, before, HEADING), self._times(row.span, track))
+        used = level_style(row.window.used_percent or 0)
+        span = self._span_of(row)
+        left = row.at - self._now
+        when = (
+            f"in {formatting.countdown(left)}"
+            if span == _SOON
+            else formatting.clock(row.at, self._now)
+        )
+        length = min(track - 1, int(left / span * track))
+        end = "●" if left <= span else "→"
+        drawn = Content.assemble(("━" * length + end, used), ("┄" * (track - length - 1), FAINT))
         return line(
-            cell(reset.name, self._name_width) + number(formatting.percent(reset.window), 5, used),
-            cell(formatting.clock(reset.at, self._now), _WHEN_WIDTH + len(GAP), MUTED),
-            Content.assemble(("━" * length + end, used), ("┄" * (track - length - 1), FAINT))
-            if track
-            else Content(),
+            cell(row.name, self._name_width) + number(formatting.percent(row.window), 5, used),
+            cell(when, _WHEN_WIDTH, MUTED),
+            drawn if track else Content(),
         )
 
-    def _column(self, moment: float, track: int) -> int:
-        return int((moment - self._now) / WEEK * track)
-
-    def _axis(self, track: int) -> Content:
-        """The name of each day stands at its midnight, where there is room."""
+    def _times(self, span: float, track: int) -> Content:
+        """Each hour or each day stands at its start, where there is room."""
+        start = datetime.fromtimestamp(self._now).replace(minute=0, second=0, microsecond=0)
+        if span == _SOON:
+            marks = [(start + timedelta(hours=ahead), "%H:%M") for ahead in range(1, 7)]
+        else:
+            marks = [(start.replace(hour=0) + timedelta(ahead), "%a") for ahead in range(1, 8)]
         axis = "now"
-        today = datetime.combine(date.fromtimestamp(self._now), datetime.min.time())
-        for ahead in range(1, 8):
-            midnight = today + timedelta(ahead)
-            column = self._column(midnight.timestamp(), track)
-            if len(axis) < column <= track - 3:
-                axis = f"{axis:<{column}}{midnight:%a}"
+        for moment, form in marks:
+            column = int((moment.timestamp() - self._now) / span * track)
+            label = moment.strftime(form)
+            if len(axis) < column <= track - len(label):
+                axis = f"{axis:<{column}}{label}"
         return plain(axis[:track], MUTED)

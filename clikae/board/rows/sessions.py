@@ -13,12 +13,15 @@ from clikae.board.themes import BAD, CAUTION, GOOD, KEY, MUTED
 from clikae.board.widgets.cells import GAP, cell, line, number, plain, share, widest
 from clikae.board.widgets.cursor import Label
 from clikae.model import formatting
+from clikae.model.fuel import MINUTE
 from clikae.model.open_session import OpenSession
 from clikae.model.session import Session, believable
 
-_STATE_STYLES = {"waiting": f"bold {CAUTION}", "busy": GOOD, "dry": BAD}
+_STATE_STYLES = {"waiting": f"bold {CAUTION}", "busy": GOOD, "dry": f"bold {BAD}"}
+_STATE_MARKS = {"waiting": "◆", "busy": "◈", "dry": "✗"}
 _MARK_WIDTH = 2
 _SAMPLE = 200  # how many rows the columns' widths go by
+_LEAST_FOR_LATEST = 24
 _LEAST_FOR_SNIPPET = 56
 
 
@@ -26,11 +29,17 @@ def state_style(open_session: OpenSession) -> str:
     return _STATE_STYLES.get(open_session.state_code, MUTED)
 
 
+def state_mark(open_session: OpenSession) -> Content:
+    return plain(f"{_STATE_MARKS.get(open_session.state_code, '◇')} ", state_style(open_session))
+
+
 def state_in_words(open_session: OpenSession, now: float) -> str:
     """Such as "waiting 4m"."""
     words = {"waiting": "waiting", "dry": "at a limit"}.get(open_session.state_code)
     since = open_session.since
-    time = f" {formatting.duration(now - since)}" if since and open_session.is_running else ""
+    # An idle session has no seconds, so that an idle board has nothing to draw.
+    is_timed = since and (now - since >= MINUTE or open_session.state_code != "idle")
+    time = f" {formatting.duration(now - since)}" if since and is_timed else ""
     return (words or open_session.state) + time
 
 
@@ -69,25 +78,29 @@ class LiveRows:
     def _fit_columns(self, width: int) -> dict[str, int]:
         texts = [self._texts(row) for row in self._live]
         least = {"title": 20, "state": 20, "project": 6, "branch": 8, "model": 7, "context": 5}
-        return share(
-            width - _MARK_WIDTH,
-            **{
-                name: (least.get(name, 15), widest((one[name] for one in texts), 44))
-                for name in texts[0]
-            },
-        )
+        columns = {
+            name: (least.get(name, 15), widest((one[name] for one in texts), 44))
+            for name in texts[0]
+        }
+        widths = share(width - _MARK_WIDTH, **columns)
+        # What the title has no use for goes to the latest step, if that is enough.
+        spare = widths["title"] - columns["title"][1]
+        if spare >= _LEAST_FOR_LATEST:
+            widths.update(title=columns["title"][1], latest=spare - len(GAP))
+        return widths
 
     def draw(self, row: Live, width: int) -> Content:
         widths = self._columns(width)
         texts = self._texts(row)
         style = state_style(row.open_session)
         facts = ("project", "branch", "tank", "model")
-        mark = _marked(self._state, row.session) or plain("◆ ", style)
+        mark = _marked(self._state, row.session) or state_mark(row.open_session)
         return line(
             mark + cell(texts["title"], widths["title"]),
             *(cell(texts[name], widths[name], MUTED) for name in facts),
             number(texts["context"], widths["context"], MUTED),
             cell(texts["state"], widths["state"], style),
+            cell("" if row.asks else row.latest, widths.get("latest", 0), MUTED),
         )
 
 
@@ -117,7 +130,10 @@ class SessionRows:
         has_snippets = any(session.snippet for session in sample)
         return share(
             width - _MARK_WIDTH,
-            title=(min(width // 2, 60) if has_snippets else 26, 90 if has_snippets else 40),
+            title=(
+                min(width - 8, _LEAST_FOR_SNIPPET) if has_snippets else 26,
+                90 if has_snippets else 40,
+            ),
             age=(4, 4),
             project=(7, widest(projects, 18) * self._with_project),
             tank=(15, widest((reading.tank.key for reading in self._state.tanks.readings), 24)),
@@ -150,7 +166,7 @@ class SessionRows:
     def _mark(self, session: Session) -> Content:
         live = self._state.live_of(session)
         if live:
-            usual = plain("◆ ", state_style(live.open_session))
+            usual = state_mark(live.open_session)
         else:
             usual = plain("★ " if session.pinned else "  ", CAUTION)
         return _marked(self._state, session) or usual
@@ -164,7 +180,7 @@ class SessionRows:
             extra = formatting.hit(session) + session.snippet
         if not extra or width < _LEAST_FOR_SNIPPET:
             return line(cell(session.title, width, "", self._terms), note)
-        own = min(max(28, cell_len(session.title)), width // 2)
+        own = min(max(24, cell_len(session.title)), width * 2 // 5)
         return line(
             cell(session.title, own, "", self._terms),
             cell(extra, width - own - len(GAP), MUTED, self._terms),

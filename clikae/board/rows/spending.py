@@ -8,7 +8,7 @@ from typing import NamedTuple
 from textual.content import Content
 
 from clikae.board.spending import DaySpending, ProjectSpending, SessionSpending
-from clikae.board.themes import FAINT, MUTED
+from clikae.board.themes import FAINT, MUTED, Paint
 from clikae.board.widgets.cells import cell, line, number, plain, share, widest
 from clikae.model import formatting
 from clikae.usage.sums import Sum
@@ -82,5 +82,9 @@ def _cost_of(spent: Sum) -> str:
     return formatting.dollars(spent.cost) + "+" * bool(spent.unpriced)
 
 
-def legend_entry(colour: str, name: str, amount: str) -> Content:
-    return Content.assemble(("■ ", colour), plain(name), (f" {amount}" if amount else "", MUTED))
+def legend_entry(paint: Paint, name: str, amount: str) -> Content:
+    return Content.assemble(
+        ("■ " if paint.block == "█" else f"{paint.block} ", paint.colour),
+        plain(name),
+        (f" {amount}" if amount else "", MUTED),
+    )

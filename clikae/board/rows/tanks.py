@@ -59,6 +59,10 @@ class TankRows:
             rows.append(Label("", Message("add_second_account")))
         return rows
 
+    def legend(self) -> str:
+        has_windows = any(reading.windows for reading in self._tanks.readings)
+        return Message("tanks_legend") if has_windows else ""
+
     def _with_other_windows(self, readings: Sequence[Reading]) -> list[Reading | Label]:
         """Windows that have no column, such as one model's, get a line below their tank."""
         rows: list[Reading | Label] = []

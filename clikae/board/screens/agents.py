@@ -23,15 +23,19 @@ from clikae.board.themes import BAD, CAUTION, MUTED
 from clikae.board.widgets.cells import cell, line, number, plain, widest
 from clikae.board.widgets.cursor import Label
 from clikae.board.widgets.pager import Pager
+from clikae.board.widgets.preview import Preview
 from clikae.board.widgets.rowlist import BORDER_ROWS, RowList
 from clikae.board.widgets.text_box import TextBox
 from clikae.mail.service import MAX_BYTES
 from clikae.model import formatting
 from clikae.model.agent import Request
 from clikae.model.json_access import instant_at, text_at
+from clikae.store.agent_records import USER
 from clikae.text.message import Message
 
 _FIXED_ROWS = 3  # the header, the advice and the footer
+_LEAST_LIST_WIDTH = 56
+_LEAST_FOR_PREVIEW = 10
 _PACE = Pace(1, 10, 200)
 
 
@@ -54,9 +58,11 @@ class AgentsScreen(Listing[None]):
         self._post = Post()
         self._problem = ""
         self._shown: Conversation | None = None
+        self._drafts: dict[tuple[str, ...], str] = {}  # by the addresses of their conversations
         self._agents = RowList("agents")
         self._mail = RowList("mail")
         self._pager = Pager("messages", has_cursor=False)
+        self._preview = Preview()
         self._box = TextBox(max_length=MAX_BYTES)
         writing = Horizontal(Static("›", classes="prompt"), self._box, classes="line")
         self._pane = Vertical(self._pager, writing)
@@ -65,7 +71,8 @@ class AgentsScreen(Listing[None]):
         )
 
     def compose_body(self) -> ComposeResult:
-        yield Container(Vertical(self._agents, self._mail, id="lists"), self._pane, id="panes")
+        yield self._agents
+        yield Container(Vertical(self._mail, self._preview, id="lists"), self._pane, id="panes")
 
     def on_mount(self) -> None:
         self.reading.start(self)
@@ -95,10 +102,10 @@ class AgentsScreen(Listing[None]):
         mail: Sequence[object] = [*self._post.held, *self._post.conversations]
         self._mail.show("Mail", mail or [Label("", Message("no_mail_yet"))], self._draw_mail)
         rows = self.app.size.height - _FIXED_ROWS
-        rows -= arrange(self, self._pane, rows, least_rows=0)
-        self._agents.styles.height = min(
-            len(self._agents.rows) + BORDER_ROWS, max(3, rows * 3 // 5)
-        )
+        rows -= self._agents.fit_rows(max(3, rows * 2 // 5))
+        rows -= arrange(self, self._pane, rows, least_rows=0, least_list_width=_LEAST_LIST_WIDTH)
+        self._preview.display = rows - len(self._mail.rows) - BORDER_ROWS >= _LEAST_FOR_PREVIEW
+        self._mail.fit_rows(rows, fills=not self._preview.display)
         self.set_rows({widget: widget.rows for widget in (self._agents, self._mail)})
 
     def _draw_mail(self, row: Conversation | Request, width: int) -> Content:
@@ -109,8 +116,12 @@ class AgentsScreen(Listing[None]):
         last = row.messages[-1]
         age = formatting.age(time.time() - (instant_at(last, "sent_at") or 0))
         return line(
-            plain("● " if row.unread else "  ", CAUTION) + cell(row.title, names),
-            cell(last["text"][: 2 * width], width - names - 10, MUTED),
+            plain("● " if row.is_unanswered else "  ", CAUTION) + cell(row.title, names),
+            cell(
+                f"{'you' if last['from'] == USER else last['from']}: {last['text'][: 2 * width]}",
+                width - names - 10,
+                MUTED,
+            ),
             number(age, 4, MUTED),
         )
 
@@ -118,9 +129,11 @@ class AgentsScreen(Listing[None]):
     def _conversation(self) -> Conversation | None:
         """The selected one, or that between the user and the selected agent."""
         row = self.selected
-        if isinstance(row, Conversation):
+        if self._shown and self.typed is not None:  # a message goes to whom it was begun for
+            addresses = self._shown.addresses
+        elif isinstance(row, Conversation):
             return row
-        if isinstance(row, Request):
+        elif isinstance(row, Request):
             addresses = tuple(sorted({row.agent, text_at(row.input, "to") or ""}))
         elif isinstance(row, Live):
             addresses = (row.open_session.agent or "",)
@@ -132,6 +145,10 @@ class AgentsScreen(Listing[None]):
     def show_selection(self) -> None:
         super().show_selection()
         conversation = self._conversation
+        names = conversation.addresses if conversation else ()
+        self._preview.follow(
+            next((row for row in self.state.live if row.open_session.agent in names), None)
+        )
         earlier = self._shown
         if conversation == earlier:
             return
@@ -141,6 +158,9 @@ class AgentsScreen(Listing[None]):
             self._pager.replace(blocks)
             return
         self._pager.show(blocks)
+        if earlier:
+            self._drafts[earlier.addresses] = self._box.value
+        self._box.value = self._drafts.pop(conversation.addresses, "") if conversation else ""
         self._pager.border_title = plain(conversation.title if conversation else "")
         addresses = ", ".join(conversation.addresses) if conversation else ""
         self._box.placeholder = plain(Message("write_to", to=addresses)).plain if addresses else ""

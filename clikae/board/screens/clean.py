@@ -134,7 +134,7 @@ class CleanScreen(Listing[list[Candidate] | None]):
         self.redraw()
 
     def action_confirm(self) -> None:
-        self.board.flows.start("trashing.confirm_cleaning", None, self)
+        self.board.flows.start("trashing.confirm_cleaning", self)
 
     async def action_back(self) -> None:
         self.dismiss(None)

@@ -51,15 +51,16 @@ class HomeScreen(Listing[None]):
 
     def compose_body(self) -> ComposeResult:
         yield self._tanks
-        lists = Vertical(self._live, self._here, self._elsewhere, id="lists")
+        lists = Vertical(self._here, self._elsewhere, id="lists")
         # These are empty at first, so the first frame need not wait for them.
+        yield Lazy(self._live)
         yield Lazy(Container(lists, self._preview, id="panes"))
 
     def draw(self) -> None:
         state = self.state
         now = time.time()
         tanks = TankRows(state.tanks, now)
-        self._tanks.show("Tanks", tanks.rows(), tanks.draw)
+        self._tanks.show("Tanks", tanks.rows(), tanks.draw, tanks.legend())
         # An agent that has exited is like any other session. The Agents screen still has it.
         running = [row for row in state.live if row.open_session.agent_state != "exited"]
         live = LiveRows(state, running, now)
@@ -106,16 +107,16 @@ class HomeScreen(Listing[None]):
     def _share_out_rows(self) -> bool:
         """Give each list its height. Returns whether there is room for the other projects."""
         room = self.app.size.height - _FIXED_ROWS
-        room -= _set_height(self._tanks, max(3, room * 2 // 5))
-        room -= arrange(self, self._preview, room)
+        room -= self._tanks.fit_rows(max(3, room * 2 // 5))
         self._live.display = bool(self._live.rows) and room > 5
         if self._live.display:
-            room -= _set_height(self._live, max(3, room * 3 // 5))
+            room -= self._live.fit_rows(max(3, room // 2 + 1))
+        room -= arrange(self, self._preview, room, least_rows=18)
         spare = room - (len(self._here.rows) + BORDER_ROWS)
         self._elsewhere.display = bool(self.state.sessions.elsewhere) and (
             spare >= _LEAST_FOR_ELSEWHERE and self.app.size.height >= 40
         )
-        _set_height(self._here, room - spare * self._elsewhere.display, fills=True)
+        self._here.fit_rows(room - spare * self._elsewhere.display, fills=True)
         return self._elsewhere.display
 
     def show_selection(self) -> None:
@@ -129,9 +130,3 @@ class HomeScreen(Listing[None]):
             notes = TankRows(self.state.tanks, time.time()).notes(row)
             return notes_that_fit(notes, self.app.size.width - 2)
         return words or advice.on_row(self.state, row)
-
-
-def _set_height(widget: RowList, most: int, *, fills: bool = False) -> int:
-    height = max(0, most if fills else min(most, len(widget.rows) + BORDER_ROWS))
-    widget.styles.height = height
-    return height

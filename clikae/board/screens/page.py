@@ -13,6 +13,7 @@ from textual.app import ComposeResult, SystemCommand
 from textual.binding import ActiveBinding, Binding, BindingType
 from textual.content import Content
 from textual.lazy import Lazy
+from textual.markup import escape
 from textual.screen import Screen
 
 from clikae.board.actions import MOVE, Action, Group
@@ -24,6 +25,7 @@ from clikae.board.widgets.footer import KeyFooter
 from clikae.model import formatting
 from clikae.model.fuel import MINUTE, Reading
 from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.message import Message
 
 if TYPE_CHECKING:
     from clikae.board.app import Board
@@ -131,6 +133,8 @@ class Page(Screen[T], inherit_bindings=False):
             self.redraw()
 
     def on_screen_suspend(self) -> None:
+        if self.TAB and self.app.current_mode != self.TAB:  # a mark that is out of sight misleads
+            self.state.marked.clear()
         self._theme = self.app.theme
 
     def on_resize(self) -> None:
@@ -138,7 +142,8 @@ class Page(Screen[T], inherit_bindings=False):
 
     def _tick(self) -> None:
         now = time.time()
-        times = (row.open_session.since or 0 for row in self.state.live)
+        live = (row.open_session for row in self.state.live)
+        times = (one.since or 0 for one in live if one.state_code != "idle")
         shows_seconds = any(now - since <= MINUTE + 1 for since in times)
         if self.is_current and (shows_seconds or now > self._drawn_at + _CLOCK_SECONDS):
             self.redraw()
@@ -152,10 +157,12 @@ class Page(Screen[T], inherit_bindings=False):
     def show_selection(self) -> None:
         """Bring up to date all that follows the selected row."""
         trouble = next(iter(self.state.trouble.values()), "")
-        if trouble or self.state.doing:
-            advice = plain(trouble, BAD) if trouble else plain(self.state.doing, CAUTION)
+        if self.state.is_quitting:
+            advice = plain(Message("quitting_soon"), CAUTION)
+        elif self.state.doing:
+            advice = plain(self.state.doing[-1], CAUTION)
         else:
-            advice = self.advice()
+            advice = plain(trouble, BAD) if trouble else self.advice()
         self._advice.show([Piece(advice)])
         conditions = self.conditions()
         if conditions != self._conditions:
@@ -192,8 +199,9 @@ class Page(Screen[T], inherit_bindings=False):
         """The footer is given the table's order, and only as many as it has room for."""
         active = super().active_bindings
         shown = [key for key in active if active[key].binding.show]
+        shown.sort(key=lambda key: int(active[key].binding.id or 0))
         room = self.app.size.width + _FOOTER_GAP - 2
-        for key in sorted(shown, key=lambda key: int(active[key].binding.id or 0)):
+        for key in shown:
             found = active.pop(key)
             binding = found.binding
             room -= len(f"{binding.key_display} {binding.description}") + _FOOTER_GAP
@@ -223,9 +231,9 @@ class Page(Screen[T], inherit_bindings=False):
         for position, action in listed:
             is_for_keys_alone = action in MOVE.actions or action.on == "typing"
             if not is_for_keys_alone and "palette" not in action.call:
-                name = f"{titles[position]}: {action.summary}"
+                name = f"{titles[position]}: {action.summary} ({action.key_names[0]})"
                 run = partial(self.action_act, position)
-                yield SystemCommand(name, f"Key: {action.key_names[0]}", run, self.applies(action))
+                yield SystemCommand(escape(name), "", run, self.applies(action))
 
     def action_flow(self, name: str) -> None:
         self.board.flows.start(name, self.selected)
@@ -255,7 +263,8 @@ class Page(Screen[T], inherit_bindings=False):
             self.state.marked.clear()
             self.redraw()
         elif self.TAB == "home" or self.state.picker:
-            await self.board.action_quit()
+            if not self.state.doing:
+                await self.board.action_quit()
         else:
             await self.app.switch_mode("home")
 

@@ -8,12 +8,10 @@ from textual.screen import Screen
 from textual.widget import Widget
 
 _LEAST_WIDTH_BESIDE = 118
-_LEAST_LIST_WIDTH = 76
-_LEAST_HEIGHT_BELOW = 22
 
 
 def arrange(
-    screen: Screen[Any], pane: Widget, rows: int, *, least_rows: int = _LEAST_HEIGHT_BELOW
+    screen: Screen[Any], pane: Widget, rows: int, *, least_rows: int, least_list_width: int = 76
 ) -> int:
     """Place the pane, given the rows that it shares with the lists. Returns how many it takes."""
     width = screen.app.size.width
@@ -21,6 +19,6 @@ def arrange(
     below = rows * 2 // 5 if not is_beside and rows >= least_rows else 0
     screen.set_class(not is_beside, "-narrow")
     pane.display = is_beside or below > 0
-    pane.styles.width = min(width // 2, width - _LEAST_LIST_WIDTH) if is_beside else width
+    pane.styles.width = min(width // 2, width - least_list_width) if is_beside else width
     pane.styles.height = below or rows
     return below

@@ -18,8 +18,9 @@ from clikae.board.rows.sessions import state_in_words, state_style
 from clikae.board.screens.page import Page
 from clikae.board.themes import BAD, CAUTION, MUTED
 from clikae.board.widgets.bar import Piece
-from clikae.board.widgets.cells import line, plain
+from clikae.board.widgets.cells import line, number, plain
 from clikae.board.widgets.pager import Pager
+from clikae.board.widgets.rowlist import RowList
 from clikae.board.widgets.text_box import TextBox
 from clikae.model import formatting
 from clikae.model.session import Session
@@ -27,6 +28,7 @@ from clikae.sessions import query, timeline
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
+_LEAST_WIDTH_FOR_OUTLINE = 160
 _REST_PER_WORK = 4  # so that following a huge session takes at most a fifth of a core
 
 
@@ -41,6 +43,8 @@ class ReaderScreen(Page[None]):
         self._is_choosing = is_choosing
         self._pager = Pager("steps", has_cursor=True)
         self._pager.terms = terms
+        self._outline = RowList("outline")
+        self._prompts: list[int] = []
         self._box = TextBox(placeholder=Message("reader_search_placeholder"))
         self._search_line = Horizontal(Static("/", classes="prompt"), self._box, classes="line")
         self._search_line.display = False
@@ -53,7 +57,7 @@ class ReaderScreen(Page[None]):
         self._reading = Feed(self.board.background, self._read, self._show, on_error=self._failed)
 
     def compose_body(self) -> ComposeResult:
-        yield self._pager
+        yield Horizontal(self._pager, self._outline, id="panes")
         yield self._search_line
 
     def on_mount(self) -> None:
@@ -92,6 +96,7 @@ class ReaderScreen(Page[None]):
         else:
             self._pager.show(blocks)
         self._blocks = blocks
+        self._prompts = blocks.timeline.prompts
         self._problem = ""
         if not blocks.timeline.is_whole:
             self._reading.poke()
@@ -115,6 +120,25 @@ class ReaderScreen(Page[None]):
         if title.plain != self._facts:
             self._facts = title.plain
             self._pager.border_title = title
+        self._outline.display = self.app.size.width >= _LEAST_WIDTH_FOR_OUTLINE
+        self._outline.show(Message("prompts_title"), self._prompts, self._draw_prompt)
+
+    def _draw_prompt(self, position: int, width: int) -> Content:
+        assert self._blocks
+        steps = self._blocks.timeline.steps
+        text = steps[position].text[: 4 * width]
+        return line(
+            number(str(position + 1), len(str(len(steps))), MUTED), plain(" ".join(text.split()))
+        )
+
+    def show_selection(self) -> None:
+        super().show_selection()
+        latest = bisect_right(self._prompts, self._pager.viewport.cursor) - 1
+        self._outline.point_at(latest if latest >= 0 else None)
+
+    def on_row_list_clicked(self, event: RowList.Clicked) -> None:
+        self._pager.viewport.go_to(self._prompts[event.position])
+        self._moved()
 
     def heading(self) -> list[Piece]:
         title = plain(self._session.title, "bold")
@@ -166,7 +190,7 @@ class ReaderScreen(Page[None]):
         self._moved()
 
     def action_prompt(self, direction: int) -> None:
-        prompts = self._blocks.timeline.prompts if self._blocks else []
+        prompts = self._prompts
         cursor = self._pager.viewport.cursor
         wanted = (
             bisect_right(prompts, cursor) if direction > 0 else bisect_left(prompts, cursor) - 1
@@ -198,7 +222,7 @@ class ReaderScreen(Page[None]):
         self._look(direction, start=self._pager.viewport.cursor + direction)
 
     def _look(self, direction: int, start: int) -> None:
-        self.board.flows.start("reading.find", self._session, self, direction, start)
+        self.board.flows.start("reading.find", self, direction, start)
 
     def _close_search(self) -> None:
         self._search_line.display = False

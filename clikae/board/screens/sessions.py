@@ -67,6 +67,7 @@ class SessionsScreen(Listing[None]):
         state = self.state
         if self._box.value != state.query:
             state.query = self._box.value
+            state.marked.clear()
             self._opens_when_found = False
             self.cursor.placed = False
             if not state.has_search:

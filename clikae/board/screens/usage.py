@@ -155,9 +155,14 @@ class UsageScreen(Listing[None]):
 
     def conditions(self) -> set[str]:
         row = self.selected
+        has_spending = self._spending_half.display
         holds = {
-            "group": isinstance(row, DaySpending | ProjectSpending) and row.spent.requests,
+            "group": has_spending
+            and isinstance(row, DaySpending | ProjectSpending)
+            and row.spent.requests,
             "days": isinstance(row, DaySpending),
+            "drilled": self._wanted.day,
+            "spending": has_spending,
             "cramped": self._is_cramped,
         }
         return super().conditions() | {name for name, value in holds.items() if value}
@@ -165,6 +170,8 @@ class UsageScreen(Listing[None]):
     def advice(self) -> Content:
         if self._problem:
             return plain(self._problem, BAD)
+        if not self._spending_half.display:
+            return Content()
         unpriced = sorted({model for day in self._figures.days for model in day.spent.unpriced})
         more = Message("unpriced_on_board", models=", ".join(unpriced)) if unpriced else ""
         return plain(f"{Message('costs_are_estimates')} {more}", MUTED)
@@ -184,7 +191,6 @@ class UsageScreen(Listing[None]):
 
     def action_drill(self) -> None:
         row = self.selected
-        self._shows_fuel = False
         if isinstance(row, DaySpending):
             self._want(self._wanted._replace(day=row))
         elif isinstance(row, ProjectSpending):
@@ -198,6 +204,12 @@ class UsageScreen(Listing[None]):
             self._want(wanted._replace(day=None), wanted.day)
         else:
             await super().action_back()
+
+    def action_move(self, direction: int) -> None:
+        if self._spending_half.display:
+            super().action_move(direction)
+        else:
+            self._resets.scroll_relative(y=direction, animate=False)
 
     def action_measure(self) -> None:
         self._measure = Measure(not self._measure.is_cost)

@@ -15,6 +15,7 @@ from clikae.board import themes
 from clikae.board.rows.spending import Measure, legend_entry
 from clikae.board.rows.tanks import main_windows
 from clikae.board.spending import DaySpending
+from clikae.board.themes import Paint
 from clikae.board.widgets.bar import Bar, Piece
 from clikae.board.widgets.cells import plain
 from clikae.board.widgets.charts import DaysChart, FuelChart, Series
@@ -58,18 +59,18 @@ class DaysPanel(Vertical):
         self, days: Sequence[DaySpending], measure: Measure, stacking: str, first: Sequence[str]
     ) -> None:
         """The names in `first` have the first colours, in that order, if they all fit."""
-        colours = themes.series_colours(self.app.current_theme)
+        paints = themes.series_paints(self.app)
         oldest_first = days[::-1]
         amounts = [
             {name: measure.of(spent) for name, spent in day.parts.items()} for day in oldest_first
         ]
-        shown = (amounts, [day.day for day in days], measure, stacking, colours)
+        shown = (amounts, [day.day for day in days], measure, stacking, paints)
         if shown == self._shown:
             return
         self._shown = shown
         self._days = [day.day for day in oldest_first]
         self._measure = measure
-        self._series = _stacked(amounts, colours, first)
+        self._series = _stacked(amounts, paints, first)
         self._chart.show(self._days, self._series, measure.on_axis)
         if measure.is_cost:
             self.border_title = plain(Message("cost_by_day", stacking=stacking))
@@ -89,7 +90,7 @@ class DaysPanel(Vertical):
         self._legend.show(
             [
                 legend_entry(
-                    series.colour, series.name, self._measure.in_words(value) if value else ""
+                    series.paint, series.name, self._measure.in_words(value) if value else ""
                 )
                 for series, value in zip(self._series, values, strict=True)
             ]
@@ -100,25 +101,25 @@ class DaysPanel(Vertical):
 
 
 def _stacked(
-    amounts: Sequence[dict[str, float]], colours: Sequence[str], first: Sequence[str]
+    amounts: Sequence[dict[str, float]], paints: Sequence[Paint], first: Sequence[str]
 ) -> list[Series]:
     """The largest parts have a colour each, and the rest share the last one."""
     totals: Counter[str] = Counter()
     for day in amounts:
         totals.update(day)
     names = [name for name, total in totals.most_common() if total]
-    if set(names) <= set(first[: len(colours)]):
-        colour_of = {
-            name: colour for name, colour in zip(first, colours, strict=False) if name in names
+    if set(names) <= set(first[: len(paints)]):
+        paint_of = {
+            name: paint for name, paint in zip(first, paints, strict=False) if name in names
         }
     else:
-        colour_of = dict(zip(names, colours[:-1], strict=False))
+        paint_of = dict(zip(names, paints[:-1], strict=False))
     series = [
-        Series(name, colour, [day.get(name, 0) for day in amounts])
-        for name, colour in colour_of.items()
+        Series(name, paint, [day.get(name, 0) for day in amounts])
+        for name, paint in paint_of.items()
     ]
-    rest = [sum(day[name] for name in day if name not in colour_of) for day in amounts]
-    return [*series, Series("others", colours[-1], rest)] if any(rest) else series
+    rest = [sum(day[name] for name in day if name not in paint_of) for day in amounts]
+    return [*series, Series("others", paints[-1], rest)] if any(rest) else series
 
 
 class FuelPanel(Vertical):
@@ -136,17 +137,17 @@ class FuelPanel(Vertical):
         yield self._legend
 
     def show(self, readings: Sequence[Reading], *, is_weekly: bool) -> None:
-        colours = themes.series_colours(self.app.current_theme)
+        paints = themes.series_paints(self.app)
         series = []
         self._entries = []
         for position, reading in enumerate(readings):
             window = main_windows(reading.windows)[is_weekly]
             if window and window.history:
                 times, used = zip(*window.history, strict=True)
-                colour = colours[position % len(colours)]
-                series.append(Series(reading.tank.key, colour, used, times))
+                paint = paints[position % len(paints)]
+                series.append(Series(reading.tank.key, paint, used, times))
                 self._entries.append(
-                    legend_entry(colour, reading.tank.key, formatting.percent(window))
+                    legend_entry(paint, reading.tank.key, formatting.percent(window))
                 )
         if series != self._series:
             self._series = series

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date, datetime, timedelta
 from itertools import accumulate
 from typing import NamedTuple
@@ -13,17 +14,18 @@ from textual import events
 from textual.message import Message
 from textual_plot import AxisFormatter, HiResMode, PlotWidget
 
+from clikae.board.themes import Paint
 from clikae.model.fuel import WEEK
 
 _LABEL_COLUMNS = 9  # that a date on the axis needs, with room around it
-_ROWS_PER_TICK = 3
+_EIGHTHS = "▁▂▃▄▅▆▇"
 
 
 class Series(NamedTuple):
     """One part of a stacked bar for each day, or one line through some moments."""
 
     name: str
-    colour: str
+    paint: Paint
     values: Sequence[float]
     times: Sequence[float] = ()
 
@@ -77,6 +79,7 @@ class DaysChart(_Chart):
 
     _days: Sequence[date] = ()
     _series: Sequence[Series] = ()
+    _label: Callable[[float], str] = str
 
     def show(
         self, days: Sequence[date], series: Sequence[Series], label: Callable[[float], str]
@@ -84,7 +87,7 @@ class DaysChart(_Chart):
         """The days are oldest first. `label` puts an amount into words."""
         self._days = days
         self._series = series
-        self.set_y_formatter(_Labels(label))
+        self._label = label
         self.draw()
 
     @property
@@ -92,9 +95,9 @@ class DaysChart(_Chart):
         return max(1, self.columns // max(1, len(self._days)))
 
     def _first_column(self, position: int) -> int:
-        """Today is at the right. If there are more days than columns, the oldest are left out."""
-        pitch = max(1, self.columns / len(self._days))
-        return self.columns - round((len(self._days) - position) * pitch)
+        """The bars are in the middle. With more days than columns, the oldest are left out."""
+        spare = self.columns - len(self._days) * self._columns_per_day
+        return min(spare, (spare + 1) // 2) + position * self._columns_per_day
 
     def place_of(self, day: date) -> tuple[int, int]:
         """Where a day's bar starts, from the chart's left edge, and how wide it is."""
@@ -106,34 +109,45 @@ class DaysChart(_Chart):
         if not self._days:
             return
         self.clear()
-        # The unit across is one column, so that all the bars are equally wide.
-        width = self._columns_per_day - (self._columns_per_day > 1)
-        middles = [self._first_column(n) + width / 2 for n in range(len(self._days))]
-        stacks = [
-            list(accumulate(day)) for day in zip(*(one.values for one in self._series), strict=True)
-        ]
-        ticks = _round_ticks(max((stack[-1] for stack in stacks), default=0), self.rows)
-        least = ticks[-1] / self.rows / 2  # so that a day with a little is not taken for none
-        # The library has no stacks. Each part is drawn from the ground up, over the one above it.
-        for layer, series in reversed(list(enumerate(self._series))):
-            bars = [
-                (middle, max(stack[layer], least))
-                for middle, stack, value in zip(middles, stacks, series.values, strict=True)
-                if value and middle > 0
-            ]
-            if bars:
-                places, heights = zip(*bars, strict=True)
-                self.bar(places, heights, width - 0.2, series.colour)
-        every = math.ceil(_LABEL_COLUMNS / self._columns_per_day)
-        back_from = len(middles) - 1 - (every // 2 if self._columns_per_day < 7 else 0)
-        labelled = {
-            middles[n]: self._days[n] for n in range(back_from, -1, -every) if middles[n] > 2
+        # The units are columns and rows, so that bars and ticks fall on whole cells.
+        days = list(zip(*(series.values for series in self._series), strict=True))
+        step, rows_per_step = _scale_for(max(map(sum, days), default=0) or 1, self.rows)
+        self._draw_bars(days, per_row=step / rows_per_step)
+        amounts = {
+            max(0, n * rows_per_step - 0.5): n * step for n in range(self.rows // rows_per_step + 1)
         }
-        self.set_x_formatter(_Labels(lambda tick: f"{labelled[tick]:%b} {labelled[tick].day}"))
-        self.set_xticks(list(labelled))
+        self.set_yticks(list(amounts))
+        self.set_y_formatter(_Labels(lambda tick: self._label(amounts[tick])))
+        self.set_ylimits(0, self.rows)
+        self._label_the_days()
+
+    def _draw_bars(self, days: Sequence[Sequence[float]], per_row: float) -> None:
+        """The library has no stacked bars, so they are plotted as points, a cell at a time."""
+        cells: dict[tuple[str, str], list[tuple[float, float]]] = defaultdict(list)
+        for position, parts in enumerate(days):
+            start, width = self.place_of(self._days[position])
+            for row, (layer, eighths) in enumerate(_stack([part / per_row for part in parts])):
+                colour, block = self._series[layer].paint
+                marker = block if eighths == 8 else _EIGHTHS[eighths - 1]
+                first = start - self.margin_left - 1
+                cells[colour, marker] += [(first + n + 0.5, row + 0.5) for n in range(width)]
+        for (colour, marker), points in cells.items():
+            if points:
+                columns, rows = zip(*points, strict=True)
+                self.scatter(columns, rows, marker, colour)
+
+    def _label_the_days(self) -> None:
+        per_day = self._columns_per_day
+        every = math.ceil(_LABEL_COLUMNS / per_day)
+        latest = len(self._days) - 1 - (every // 2 if per_day < 7 else 0)
+        days = {
+            self._first_column(n) + (per_day - 1) // 2 + 0.5: self._days[n]
+            for n in range(latest, -1, -every)
+            if self._first_column(n) >= 0
+        }
+        self.set_x_formatter(_Labels(lambda tick: f"{days[tick]:%b} {days[tick].day}"))
+        self.set_xticks(list(days))
         self.set_xlimits(0, self.columns)
-        self.set_yticks(ticks)
-        self.set_ylimits(0, ticks[-1])
 
     def on_click(self, event: events.Click) -> None:
         column = event.screen_x - self.content_region.x
@@ -143,12 +157,28 @@ class DaysChart(_Chart):
                 self.post_message(self.Clicked(day, is_double=event.chain == 2))
 
 
-def _round_ticks(highest: float, rows: int) -> list[float]:
-    """From zero to just past the highest value, in steps of 1, 2 or 5 times a power of ten."""
-    rough = (highest or 1) / max(1, rows // _ROWS_PER_TICK + 1)
-    power = 10 ** math.floor(math.log10(rough))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
-    return [step * n for n in range(max(1, math.ceil(highest / step)) + 1)]
+def _scale_for(highest: float, rows: int) -> tuple[float, int]:
+    """The round amount between two ticks, and the rows between them, that fill the chart best."""
+    power = 10 ** math.floor(math.log10(highest / rows))
+    scales = [
+        (power * factor, apart)
+        for factor in (1, 2, 5, 10, 20, 50)
+        for apart in range(min(2, rows), min(5, rows) + 1)
+        if power * factor / apart * rows >= highest
+    ]
+    return min(scales, key=lambda scale: scale[0] / scale[1])
+
+
+def _stack(heights: Sequence[float]) -> Iterator[tuple[int, int]]:
+    """For each row of a bar: the part that fills most of it, and how many eighths are filled."""
+    tops = list(accumulate(heights))
+    eighths = max(round(tops[-1] * 8), tops[-1] > 0)  # a little is not to be taken for none
+    for row in range(math.ceil(eighths / 8)):
+        shares = [
+            min(top, row + 1) - max(top - height, row)
+            for top, height in zip(tops, heights, strict=True)
+        ]
+        yield shares.index(max(shares)), min(8, eighths - row * 8)
 
 
 class FuelChart(_Chart):
@@ -171,7 +201,9 @@ class FuelChart(_Chart):
             ]
             if points:
                 times, values = zip(points[0], *points, strict=True)  # a line needs two
-                self.plot(times, values, series.colour, HiResMode.BRAILLE)
+                colour, block = series.paint
+                self.plot(times, values, colour, HiResMode.BRAILLE)
+                self.scatter(times[-1:], values[-1:], block, colour)  # as in the legend
         today = datetime.combine(date.today(), datetime.min.time())
         every = math.ceil(7 * _LABEL_COLUMNS / self.columns)
         self.set_xticks([(today - timedelta(back)).timestamp() for back in range(0, 7, every)])

@@ -32,6 +32,7 @@ class Preview(Pager):
         self._board = cast("Board", self.app)
         self._row: object = None
         self._previewed: Previewed | None = None
+        self._costs: object = None  # they change when the index does
         self._title = ""
         self._reading = Feed(
             self._board.background, self._read, self._show_read, _PACE, delay=_SETTLE_SECONDS
@@ -46,8 +47,10 @@ class Preview(Pager):
         if _subject(row) != _subject(self._row):
             self._previewed = None
             self.show(None)
-        if row != self._row:
+        costs = self._board.state.sessions.costs
+        if row != self._row or costs is not self._costs:
             self._row = row
+            self._costs = costs
             self._reading.poke()
         self.highlight(terms)
         self._show_heading()

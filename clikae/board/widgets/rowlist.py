@@ -69,6 +69,12 @@ class RowList(ScrollView, can_focus=False):
             else:
                 self.refresh_line(position)
 
+    def fit_rows(self, most: int, *, fills: bool = False) -> int:
+        """Be as tall as the rows need, or with `fills`, as is allowed. Returns the height."""
+        height = max(0, most if fills else min(most, len(self.rows) + BORDER_ROWS))
+        self.styles.height = height
+        return height
+
     def point_at(self, position: int | None) -> None:
         if position != self.cursor:
             for row in (self.cursor, position):

@@ -13,10 +13,13 @@ from clikae.tanks.demo.fleet import LOGIN, SEARCH, TAX_TABLE, WEBHOOKS, id_of
 
 # How many minutes ago, from whom, to whom, and what.
 _MAIL = (
+    (75, "user", "reindex", "Rebuild the index beside the old one. Do not switch over yet."),
+    (58, "reindex", "user", "A third is done:\n\n- 410,000 orders indexed\n- no errors so far"),
+    (52, "user", "reindex", "Good. Compare the top 100 queries before you finish."),
     (48, "user", "retries", "When the retries work, tell `reindex` which events were dropped."),
     (31, "retries", "reindex", "213 `order.updated` events were dropped since Monday."),
     (29, "reindex", "retries", "Thanks. The rebuild reads the orders table, so it has them all."),
-    (26, "reindex", "user", "The new index is complete. Shall I switch the alias **now**?"),
+    (26, "reindex", "user", "The new index is complete. Shall I switch the alias now?"),
     (9, "retries", "user", "Retries are in. I am checking that none can charge twice."),
     (6, "user", "tax", "Keep the old rate on invoices that were already sent."),
 )

@@ -125,4 +125,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "{path} is there already",
         "Choose another branch, or give that folder as the project.",
     ),
+    "suspended_agent_cannot_move": (
+        "{agent} is suspended, so it cannot be moved",
+        "Resume it with a prompt first, or stop it.",
+    ),
 }

@@ -16,7 +16,9 @@ import clikae as api
 from benchmarks.measure import medians, to_exit
 from clikae.agents import hook
 from clikae.relay.brief_facts import GO_ON
-from tests.agents.test_real_agents import SAY
+from tests.agents.test_real_agents import SAY, start  # noqa: F401
+from tests.board.conftest import users_tmux  # noqa: F401
+from tests.board.test_real_day import launch
 from tests.conftest import clikae, interpreters, proc, short_folder, terminal  # noqa: F401
 from tests.failover.test_real_limits import replied
 from tests.harness import write
@@ -76,6 +78,25 @@ def test_a_permission_prompt_reaching_the_board(clikae, real, terminal):
         f"\n| From claude's permission prompt to the board | {time.monotonic() - started:.1f} "
         "s | at most 2 |"
     )
+
+
+def test_an_idle_board_with_six_live_sessions(clikae, real, start, users_tmux):
+    tanks = (("a", "claude"), ("b", "claude"), ("c", "codex"), ("g", "grok"))
+    for name, engine in tanks:
+        real.tank(engine, name)
+    start("claude", "one", "a").ask("Hello")
+    start("codex", "two", "c").ask("Hello")
+    tmux = users_tmux()
+    for name, engine in tanks:
+        launch(tmux, name, engine, "Hello")
+        tmux.back_to_board()
+    time.sleep(10)
+    shell = psutil.Process(int(tmux("display", "-p", "-t", "mine:board", "#{pane_pid}")))
+    (board,) = shell.children()
+    before = sum(board.cpu_times()[:4])
+    time.sleep(60)
+    percent = 100 * (sum(board.cpu_times()[:4]) - before) / 60
+    print(f"\n| An idle board with six live sessions | {percent:.1f}% of a core | at most 2 |")
 
 
 def turn_typed_by_hand(shell, engine, n):

@@ -20,7 +20,7 @@ T = TypeVar("T")
 
 # Together these stay under 2% of a core. What is live is read often, and pokes the others.
 _LIVE_PACE = Pace(0.6, 2, 150)
-_SLOW_PACE = Pace(1.5, 60, 400)
+_SLOW_PACE = Pace(1.5, 60, 1000)
 _TYPING_PAUSE_SECONDS = 0.06
 
 
@@ -36,7 +36,7 @@ class Feeds:
         self._notifying = ExitStack()
         self.tanks = self._feed("tanks", lambda: self._load().tanks(), self._show_tanks, _SLOW_PACE)
         self.sessions = self._feed("sessions", self._read_sessions, self._show_sessions, _SLOW_PACE)
-        self.live = self._feed("live", lambda: self._load().live(), self._show_live, _LIVE_PACE)
+        self.live = self._feed("live", self._read_live, self._show_live, _LIVE_PACE)
         self.search = Feed(
             board.background,
             lambda: self._load().search(),
@@ -121,7 +121,14 @@ class Feeds:
             self.search.poke()
             self._board.redraw()
 
-    def _show_live(self, rows: list[Live]) -> None:
+    def _read_live(self) -> tuple[list[Live], bool]:
+        return self._load().live(), self._load().has_store_changed()
+
+    def _show_live(self, facts: tuple[list[Live], bool]) -> None:
+        rows, has_store_changed = facts
+        if has_store_changed:
+            self.tanks.poke()
+            self.sessions.poke()
         earlier = self._state.live
         if rows == list(earlier):
             return

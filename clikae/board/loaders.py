@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Iterable, Sequence
 from heapq import merge
+from pathlib import Path
 
 from clikae.adapters.registry import ENGINES
 from clikae.agents.open_agents import open_sessions_and_agents
@@ -19,7 +20,7 @@ from clikae.sessions import listing
 from clikae.sessions.index import Filter, Index
 from clikae.store.fleet import Fleet
 from clikae.store.problems import problems_of
-from clikae.system import log, projects
+from clikae.system import files, log, projects
 from clikae.text.errors import UnreadableError
 
 _HERE_LIMIT = 500
@@ -37,6 +38,7 @@ class Loaders:
         self._state = state
         self._index_version: int | None = None
         self._partial_at = 0.0
+        self._changed_at: dict[Path, float | None] = {}
         self._stopped = StoppedSessions()
         self._live: dict[object, Live] = {}
 
@@ -54,6 +56,15 @@ class Loaders:
             why={standing.reading.tank.key: standing.why for standing in standings},
             problems=tuple(map(str, problems_of(fleet))),
         )
+
+    def has_store_changed(self) -> bool:
+        """A cheap sign that a tank, a mark or a setting was changed since the last call."""
+        fleet = self._state.fleet
+        folders = [fleet.store.root, fleet.store.profiles, fleet.settings.path]
+        folders += [place for tank in fleet.ai_tanks for place in (tank.path, tank.path.parent)]
+        earlier = self._changed_at
+        self._changed_at = {folder: files.modified_at(folder) for folder in folders}
+        return any(self._changed_at.get(folder, at) != at for folder, at in earlier.items())
 
     def sessions(
         self, wants_every: Callable[[], bool], show_partial: Callable[[SessionFacts], object]

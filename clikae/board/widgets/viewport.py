@@ -92,7 +92,8 @@ class Viewport:
             self.select(self.count - 1 if lines > 0 else 0)
         while self.cursor + 1 < self.count and self.row + self._height_of(self.cursor) <= 0:
             self._move_cursor(1)
-        while self.cursor > 0 and self.row >= self.height:
+        # A block's first line may be blank, so that alone does not count as in view.
+        while self.cursor > 0 and self.row + min(2, self._height_of(self.cursor)) > self.height:
             self._move_cursor(-1)
         self._note_whether_at_end(lines)
 

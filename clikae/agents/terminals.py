@@ -81,7 +81,7 @@ def _only_client(open_session: OpenSession, others: set[int]) -> int | None:
 
     clients = [one.pid for one in processes.of_this_user(engine.variable) if is_a_client(one)]
     # A launcher and the program that it starts are on one terminal.
-    by_device = {_device_of(pid): pid for pid in clients if _device_of(pid)}
+    by_device = {device: pid for pid in clients if (device := processes.terminal_of(pid))}
     return next(iter(by_device.values())) if len(by_device) == 1 else None
 
 
@@ -92,10 +92,5 @@ def _terminal_of_process(pid: int | None) -> Terminal:
         pane = next((by_process[one] for one in lineage if one in by_process), None)
         if pane:
             return Terminal(pane)
-    device = _device_of(pid)
+    device = processes.terminal_of(pid) if pid else None
     return Terminal(None, device, device and processes.variable_of(pid, "TERM_PROGRAM"))
-
-
-def _device_of(pid: int | None) -> str | None:
-    process = processes.with_id(pid)
-    return processes.ask(process.terminal) if process else None

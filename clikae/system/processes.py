@@ -9,6 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
+from clikae.system.programs import find_program
+
 if TYPE_CHECKING:
     import psutil
 
@@ -160,6 +162,20 @@ def session_of(pid: int) -> int | None:
     with suppress(OSError):  # it has gone
         return os.getsid(pid)
     return None
+
+
+def terminal_of(pid: int) -> str | None:
+    """The device of the process's terminal, such as /dev/ttys004.
+
+    psutil lists the devices only once, so it knows no terminal that was opened after that.
+    """
+    import subprocess
+
+    if find_program("ps") is None:
+        return None
+    listed = subprocess.run(["ps", "-o", "tty=", "-p", str(pid)], capture_output=True, text=True)
+    name = listed.stdout.strip()
+    return f"/dev/{name}" if name.strip("?") else None
 
 
 def runs_shell(pid: int, since: float) -> bool:

@@ -4,8 +4,8 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import ExitStack
 
-import psutil
 import pytest
 
 from tests.harness import write
@@ -120,25 +120,24 @@ def test_a_pane_on_another_server_is_shown_in_a_window(clikae, session, users_tm
         subprocess.run([*other, "kill-server"])
 
 
-def test_outside_tmux_it_names_the_terminal(clikae, session, users_tmux):
-    master, slave = os.openpty()
-    command = [
-        "sh",
-        "-c",
-        f"exec <{os.ttyname(slave)}; TERM_PROGRAM=iTerm.app exec env {by_hand(clikae, session)}",
-    ]
-    with subprocess.Popen(command, stdout=slave, start_new_session=True) as engine:
-        try:
-            tmux = users_tmux()
-            tmux.select("Fix the redirect", "waiting")
-            tmux.shell.press("Enter")
-            tmux.shell.wait_for(
-                "It is not in tmux", psutil.Process(engine.pid).terminal(), "iTerm.app"
-            )
-        finally:
-            engine.kill()
-            os.close(master)
-            os.close(slave)
+def test_outside_tmux_it_names_the_terminal_however_new_it_is(clikae, session, users_tmux):
+    tmux = users_tmux()
+    with ExitStack() as cleanup:
+        for _ in range(2):  # the second terminal is opened after the board has named the first
+            master, slave = os.openpty()
+            cleanup.callback(os.close, master)
+            cleanup.callback(os.close, slave)
+            device = os.ttyname(slave)
+            script = f"exec <{device}; TERM_PROGRAM=iTerm.app exec env {by_hand(clikae, session)}"
+            engine = subprocess.Popen(["sh", "-c", script], stdout=slave, start_new_session=True)
+            try:
+                tmux.select("Fix the redirect", "waiting")
+                tmux.shell.press("Enter")
+                tmux.shell.wait_for("It is not in tmux", device, "iTerm.app")
+            finally:
+                engine.kill()
+                engine.wait()
+            eventually(lambda: "waiting" not in tmux.shell.screen)
 
 
 def test_a_session_that_clikae_did_not_start_is_closed_and_carried(clikae, session, users_tmux):

@@ -141,16 +141,17 @@ class UsersTmux:
         """Move the board's cursor to the row that has all these words."""
 
         def selected():
-            rows = self.shell.screen.split("\n")
-            return next((row.split("││")[0] for row in rows if "❯" in row), "")
+            rows = enumerate(self.shell.screen.split("\n"))
+            return next(((n, row.split("││")[0]) for n, row in rows if "❯" in row), (None, ""))
 
         self.shell.wait_for(*words)
         for _ in range(60):
-            before = selected()
-            if all(word in before for word in words):
+            height, text = selected()
+            if all(word in text for word in words):
                 return
             self.shell.press("j")
-            eventually(lambda before=before: selected() != before)
+            # A row's text may change by itself, so only its height shows that the key has acted.
+            eventually(lambda height=height: selected()[0] not in (height, None))
         raise AssertionError(f"no row with {words} on:\n{self.shell.screen}")
 
 

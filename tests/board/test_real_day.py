@@ -118,8 +118,8 @@ def test_a_day_without_leaving_the_board(clikae, real, start, users_tmux):  # no
 
     # Close all six.
     shell.press("H")
+    eventually(lambda: live_rows(shell) == 6, lambda: shell.screen)
     for left in reversed(range(6)):
-        shell.wait_for("Live")
         shell.press("5", "K")
         shell.wait_for("No, leave it running")
         shell.press("Down", "Enter")

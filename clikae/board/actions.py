@@ -59,15 +59,15 @@ SESSION = _group(
     _flow("u", "trashing.undo", "Undo the last move to the trash", "undo", "discarding"),
     Action("space", "read", "Read it", "read", "session"),
     _flow("r", "carrying.choose", "Carry it to another tank", "carry", "closed"),
+    Action("m", "mark", "Mark it, to act on several", "mark", "session"),
+    _flow(
+        "d", "trashing.discard", "Move it to the trash, or all that are marked", "trash", "session"
+    ),
     _flow("b", "sessions.choose_step", "Branch it from one of its steps", on="session"),
     _flow("a", "sessions.name", "Name it", "name", "session"),
     _flow("p", "sessions.pin", "Pin or unpin it, or all that are marked", "pin", "session"),
     _flow("Y", "sessions.copy_id", "Copy its id, or those of all that are marked", on="session"),
     _flow("e", "sessions.export", "Export it, or all that are marked", "export", "session"),
-    Action("m", "mark", "Mark it, to act on several", "mark", "session"),
-    _flow(
-        "d", "trashing.discard", "Move it to the trash, or all that are marked", "trash", "session"
-    ),
 )
 TANK = _group(
     "Tank",
@@ -107,6 +107,8 @@ READER = _group(
     Action("enter", "branch", "Branch from the step", "branch and resume", "choosing"),
     Action("enter", "fold", "Unfold or fold the tool call", "unfold"),
     Action("escape q", "back", "Close the search, or else the reader", "back"),
+    _flow("r", "carrying.choose", "Move it to another tank, in place", "move", "live"),
+    _flow("r", "carrying.choose", "Carry it to another tank", on="closed"),
     Action("/", "search", "Search this session", "search"),
     Action("n", "match(1)", "The next match", "next", "searched"),
     Action("N", "match(-1)", "The match before", "previous", "searched"),
@@ -119,7 +121,6 @@ READER = _group(
     Action("z", "fold_all", "Unfold or fold every tool call"),
     Action("space", "page(1)", "A page down"),
     _flow("o", "launching.open_session", "Resume it, or go to its terminal", "open"),
-    _flow("r", "carrying.choose", "Carry or move it to another tank", "carry"),
 )
 USAGE = _group(
     "Usage",
@@ -159,7 +160,7 @@ AGENTS = _group(
 )
 CLEAN = _group(
     "Clean",
-    Action("space", "tick", "Tick or untick the row", "tick"),
+    Action("space m", "tick", "Tick or untick the row", "tick"),
     Action("a", "tick_all", "Tick or untick every row", "all"),
     Action("enter", "confirm", "Move what is ticked to the trash, after asking", "to the trash"),
     Action("escape q", "back", "Leave, and move nothing", "back"),

@@ -48,11 +48,12 @@ def on_dry_tank(state: BoardState, row: object, *, is_typing: bool = False) -> C
     if target is None:
         return plain(no_reserve(state.tanks.readings, source.tank, time.time()).cause, CAUTION)
     name = target.name if target.engine == source.tank.engine else target.key
-    if is_typing:
-        return plain(
-            Message("dry_advice_while_typing", tank=source.tank.name, target=name), CAUTION
-        )
-    return plain(Message("dry_advice", tank=source.tank.name, target=name), CAUTION)
+    keys = Message("carry_keys_while_typing") if is_typing else "r"
+    if state.live_of(source.session):
+        words = Message("dry_advice_for_live", tank=source.tank.name, keys=keys, target=name)
+    else:
+        words = Message("dry_advice", tank=source.tank.name, keys=keys, target=name)
+    return plain(words, CAUTION)
 
 
 def on_row(state: BoardState, row: object) -> Content:

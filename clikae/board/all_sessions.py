@@ -9,6 +9,7 @@ from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cache
 
+from clikae.board.state import identity
 from clikae.board.widgets.cursor import Label
 from clikae.model import formatting
 from clikae.model.session import Session, believable
@@ -84,13 +85,29 @@ def by_time(sessions: Sequence[Session], now: float) -> list[Session | Label]:
     return _grouped(sorted(sessions, key=lambda session: not session.pinned), heading)
 
 
+def without(rows: Sequence[Session | Label], hidden: set[object]) -> list[Session | Label]:
+    """The rows but for the sessions with those identities, and with their headings put right."""
+    groups: dict[str, list[Session]] = {}
+    heading = ""
+    for row in rows:
+        if isinstance(row, Label):
+            heading = row.heading
+        elif identity(row) not in hidden:
+            groups.setdefault(heading, []).append(row)
+    return _with_headings(groups)
+
+
 def _grouped(
     sessions: Sequence[Session], heading: Callable[[Session], str]
 ) -> list[Session | Label]:
     groups = defaultdict(list)
     for session in sessions:
         groups[heading(session)].append(session)
+    return _with_headings(groups)
+
+
+def _with_headings(groups: Mapping[str, list[Session]]) -> list[Session | Label]:
     rows: list[Session | Label] = []
     for name, members in groups.items():
-        rows += [Label(name, str(len(members))), *members]
+        rows += [Label(name, str(len(members))), *members] if name else members
     return rows

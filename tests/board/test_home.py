@@ -51,7 +51,7 @@ def test_it_says_which_is_next_what_is_bound_and_what_is_outside_the_reserve(cli
     write(clikae.store / "config.toml", 'bindings = {"~/acme" = ["claude/acme"]}')
 
     async def script(board):
-        assert "next · 90% to spend in 2d" in row_of(board, " b ")
+        assert "next · 90% left to spend in 2d" in row_of(board, " b ")
         assert "next" not in row_of(board, " a ")
         assert "bound to ~/acme" in row_of(board, " acme ")
         assert "not in the reserve" in row_of(board, " default ")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from textual.app import ComposeResult
@@ -43,7 +43,7 @@ class CarryDialog(Dialog[CarryTo]):
     ) -> None:
         verb = "move" if is_in_place else "carry"
         title = source.session.title if source.session else ""
-        hints = (("enter", verb), ("f", "to another engine: brief or import"), ("esc", "cancel"))
+        hints = (("enter", verb), ("f", "brief or import, for another engine"), ("esc", "cancel"))
         super().__init__(f"{verb.title()}: {title}", *hints)
         self._fleet = fleet
         self._source = source
@@ -52,7 +52,8 @@ class CarryDialog(Dialog[CarryTo]):
         self._is_full = False
         self._explained: CarryTo | None = None  # the choice whose consequences are on show
         self._list = option_list(
-            _labels_of(targets), next((n for n, one in enumerate(targets) if one.tank == first), 0)
+            _labels_of(targets, source.tank, self.board.state.tanks.bindings),
+            next((n for n, one in enumerate(targets) if one.tank == first), 0),
         )
         self._explaining = Feed(
             self.board.background, self._explain, self._show, on_error=self._failed
@@ -117,15 +118,24 @@ class CarryDialog(Dialog[CarryTo]):
             self.action_accept()
 
 
-def _labels_of(targets: Sequence[Reading]) -> list[Content]:
+def _labels_of(
+    targets: Sequence[Reading], source: Tank, bindings: Mapping[str, list[str]]
+) -> list[Content]:
+    def remarks(tank: Tank) -> str:
+        folders = [formatting.place(folder) for folder in bindings if tank.key in bindings[folder]]
+        bound = [Message("bound_to", path=folder) for folder in folders]
+        return " · ".join([*bound, *[Message("another_engine")] * (tank.engine != source.engine)])
+
     now = time.time()
     width = widest((reading.tank.key for reading in targets), 30)
     states = widest((formatting.verdict(reading, now) for reading in targets), 34)
+    figures = widest(map(formatting.usage, targets), 30)
     return [
         line(
             Content.assemble(dot(reading), " ", cell(reading.tank.key, width)),
             cell(formatting.verdict(reading, now), states, STATE_STYLES[reading.state]),
-            plain(formatting.usage(reading), MUTED),
+            cell(formatting.usage(reading), figures, MUTED),
+            plain(remarks(reading.tank), MUTED),
         )
         for reading in targets
     ]

@@ -177,7 +177,7 @@ class SessionRows:
         width -= note.cell_length + len(GAP) if note else 0
         extra = session.recap
         if session.snippet and session.snippet != session.title:
-            extra = formatting.hit(session) + session.snippet
+            extra = formatting.hit(session) + self._from_the_match(session.snippet)
         if not extra or width < _LEAST_FOR_SNIPPET:
             return line(cell(session.title, width, "", self._terms), note)
         own = min(max(24, cell_len(session.title)), width * 2 // 5)
@@ -186,6 +186,15 @@ class SessionRows:
             cell(extra, width - own - len(GAP), MUTED, self._terms),
             note,
         )
+
+    def _from_the_match(self, snippet: str) -> str:
+        """A row has room for little of a snippet, so it starts a word before the match."""
+        from clikae.sessions.query import spans
+
+        found = spans(snippet, self._terms, first_only=True)
+        word_start = snippet.rfind(" ", 0, found[0][0]) if found else -1
+        start = snippet.rfind(" ", 0, max(0, word_start)) + 1
+        return f"…{snippet[start:]}" if start else snippet
 
 
 def _marked(state: BoardState, session: Session | None) -> Content:

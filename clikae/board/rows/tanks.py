@@ -102,7 +102,7 @@ class TankRows:
         name = widest((reading.tank.name for reading in readings), max(8, width // 6))
         engine = widest((reading.tank.engine for reading in readings), 10) if width >= 50 else 0
         label = max(2, widest((one.label for pair in pairs for one in pair if one), 5))
-        has_full_times = width >= 140
+        has_full_times = width >= 100
         short, long = (
             widest((self._reset(pair[side], has_full_times) for pair in pairs), 12)
             for side in (0, 1)

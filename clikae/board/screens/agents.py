@@ -103,9 +103,13 @@ class AgentsScreen(Listing[None]):
         self._mail.show("Mail", mail or [Label("", Message("no_mail_yet"))], self._draw_mail)
         rows = self.app.size.height - _FIXED_ROWS
         rows -= self._agents.fit_rows(max(3, rows * 2 // 5))
-        rows -= arrange(self, self._pane, rows, least_rows=0, least_list_width=_LEAST_LIST_WIDTH)
-        self._preview.display = rows - len(self._mail.rows) - BORDER_ROWS >= _LEAST_FOR_PREVIEW
-        self._mail.fit_rows(rows, fills=not self._preview.display)
+        if arrange(self, self._pane, rows, least_rows=0, least_list_width=_LEAST_LIST_WIDTH):
+            # The conversation is below the list, and gets all that the list does not need.
+            self._preview.display = False
+            self._pane.styles.height = rows - self._mail.fit_rows(max(3, rows // 2))
+        else:
+            self._preview.display = rows - len(self._mail.rows) - BORDER_ROWS >= _LEAST_FOR_PREVIEW
+            self._mail.fit_rows(rows, fills=not self._preview.display)
         self.set_rows({widget: widget.rows for widget in (self._agents, self._mail)})
 
     def _draw_mail(self, row: Conversation | Request, width: int) -> Content:

@@ -14,7 +14,7 @@ from textual.content import Content
 from clikae.board import actions
 from clikae.board.screens.listing import Listing
 from clikae.board.screens.panes import arrange
-from clikae.board.themes import GOOD, MUTED
+from clikae.board.themes import CAUTION, MUTED
 from clikae.board.widgets.bar import Piece
 from clikae.board.widgets.cells import cell, line, number, plain, share, widest
 from clikae.board.widgets.cursor import Label
@@ -94,10 +94,13 @@ class CleanScreen(Listing[list[Candidate] | None]):
         candidate = row.candidate
         tank = (self._tank_width, self._tank_width)
         widths = share(width - 15, title=(24, 50), age=(4, 4), tank=tank, reason=(30, 50))
+        title = candidate.title
+        if candidate.reason and not widths["reason"]:
+            title += f" ({candidate.reason})"
         return line(
-            plain("[x]", GOOD) if row.identity in self._ticked else plain("[ ]", MUTED),
+            plain("[x]", CAUTION) if row.identity in self._ticked else plain("[ ]", MUTED),
             number(formatting.size(candidate.size), 8),
-            cell(candidate.title, widths["title"]),
+            cell(title, widths["title"]),
             cell(candidate.holder, widths["tank"], MUTED),
             number(formatting.age(time.time() - candidate.changed_at), widths["age"], MUTED),
             cell(candidate.reason, widths["reason"], MUTED),

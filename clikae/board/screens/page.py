@@ -172,13 +172,17 @@ class Page(Screen[T], inherit_bindings=False):
     def _status(self) -> list[Piece]:
         """The right part of the header. What does not fit is dropped from its start."""
         state = self.state
-        waiting = plain(f"{state.waiting} waiting", f"bold {CAUTION}")
+        stopped = sum(row.open_session.state_code == "dry" for row in state.live)
+        counts = [
+            (Message("count_at_a_limit", count=stopped), BAD, stopped),
+            (Message("count_waiting", count=state.waiting), CAUTION, state.waiting),
+        ]
         return [
             Piece(plain(formatting.place(state.cwd), MUTED)),
             Piece(plain(f"autonomy {state.tanks.autonomy}", MUTED), "A"),
             Piece(Content.assemble(("^p", KEY), (" commands", MUTED)), "ctrl+p"),
+            *(Piece(plain(words, f"bold {style}"), "H") for words, style, count in counts if count),
             Piece(Content.assemble(("?", KEY), (" keys", MUTED)), "?"),
-            *([Piece(waiting, "H")] if state.waiting else []),
         ]
 
     # Keys.

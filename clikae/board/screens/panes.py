@@ -11,7 +11,7 @@ _LEAST_WIDTH_BESIDE = 118
 
 
 def arrange(
-    screen: Screen[Any], pane: Widget, rows: int, *, least_rows: int, least_list_width: int = 76
+    screen: Screen[Any], pane: Widget, rows: int, *, least_rows: int, least_list_width: int = 68
 ) -> int:
     """Place the pane, given the rows that it shares with the lists. Returns how many it takes."""
     width = screen.app.size.width

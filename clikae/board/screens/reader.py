@@ -159,6 +159,7 @@ class ReaderScreen(Page[None]):
         if self._is_choosing:
             return plain(Message("branch_consequence", step=step), CAUTION)
         parts = [plain(Message("step_of", step=step, steps=len(blocks)), MUTED)]
+        parts.append(plain(" ".join(f"/{term}" for term in self._pager.terms), CAUTION))
         if live := self.state.live_of(self._session):
             words = " · ".join(
                 filter(None, (state_in_words(live.open_session, time.time()), live.asks))

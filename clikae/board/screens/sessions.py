@@ -14,7 +14,6 @@ from clikae.board import actions, advice, all_sessions
 from clikae.board.rows.sessions import SessionRows
 from clikae.board.screens.listing import Listing
 from clikae.board.screens.panes import arrange
-from clikae.board.state import identity
 from clikae.board.widgets.cursor import Label
 from clikae.board.widgets.preview import Preview
 from clikae.board.widgets.rowlist import RowList
@@ -79,7 +78,7 @@ class SessionsScreen(Listing[None]):
         state = self.state
         title, rows, remark = self._found() if state.has_search else self._all()
         if state.hidden:
-            rows = [row for row in rows if identity(row) not in state.hidden]
+            rows = all_sessions.without(rows, state.hidden)
         if state.sessions.unreadable:
             rows = [*advice.on_unreadable(state), *rows]
         terms = state.search.highlighted

@@ -20,7 +20,7 @@ from clikae.board.widgets.bar import Bar, Piece
 from clikae.board.widgets.cells import plain
 from clikae.board.widgets.charts import DaysChart, FuelChart, Series
 from clikae.model import formatting
-from clikae.model.fuel import Reading
+from clikae.model.fuel import DAY, WEEK, Reading
 from clikae.text.message import Message
 
 
@@ -47,6 +47,8 @@ class DaysPanel(Vertical):
         self._days: Sequence[date] = ()
         self._series: Sequence[Series] = ()
         self._measure = Measure(is_cost=True)
+        self._total = ""
+        self._subtitle_words = ""
         self._selected: date | None = None
         self._shown: tuple[object, ...] = ()
 
@@ -77,7 +79,7 @@ class DaysPanel(Vertical):
         else:
             self.border_title = plain(Message("tokens_by_day", stacking=stacking))
         total = measure.in_words(sum(sum(day.values()) for day in amounts))
-        self.border_subtitle = plain(Message("total_in_days", total=total, days=len(days)))
+        self._total = Message("total_in_days", total=total, days=len(days))
         self.select(self._selected)
 
     def select(self, day: date | None) -> None:
@@ -86,15 +88,20 @@ class DaysPanel(Vertical):
             return
         start, width = self._chart.place_of(day)
         self._marker.show([Piece(Content(" " * start) + plain("▲" * width, themes.KEY))])
-        values = [series.values[self._days.index(day)] for series in self._series]
-        self._legend.show(
-            [
-                legend_entry(
-                    series.paint, series.name, self._measure.in_words(value) if value else ""
-                )
-                for series, value in zip(self._series, values, strict=True)
-            ]
-        )
+        entries = [plain(f"{day:%a %b} {day.day}:", themes.MUTED)]
+        for series in self._series:
+            value = series.values[self._days.index(day)]
+            amount = self._measure.in_words(value) if value else ""
+            entries.append(legend_entry(series.paint, series.name, amount))
+        self._legend.show(entries)
+        drawn = self._chart.columns
+        remark = Message("only_last_days_drawn", days=drawn) if 1 < drawn < len(self._days) else ""
+        self._show_total(f"{self._total} {remark}".rstrip())
+
+    def _show_total(self, words: str) -> None:
+        if words != self._subtitle_words:
+            self._subtitle_words = words
+            self.border_subtitle = plain(words)
 
     def on_resize(self) -> None:
         self.call_after_refresh(self.select, self._selected)
@@ -130,7 +137,7 @@ class FuelPanel(Vertical):
         self._chart = FuelChart("fuel")
         self._legend = Legend()
         self._entries: list[Content] = []
-        self._series: list[Series] | None = None
+        self._shown: tuple[object, ...] = ()
 
     def compose(self) -> ComposeResult:
         yield self._chart
@@ -149,9 +156,9 @@ class FuelPanel(Vertical):
                 self._entries.append(
                     legend_entry(paint, reading.tank.key, formatting.percent(window))
                 )
-        if series != self._series:
-            self._series = series
-            self._chart.show(series)
+        if (series, is_weekly) != self._shown:
+            self._shown = (series, is_weekly)
+            self._chart.show(series, WEEK if is_weekly else DAY)
         title = Message("weekly_fuel") if is_weekly else Message("short_fuel")
         self.border_title = plain(title)
         self.on_resize()

@@ -18,6 +18,7 @@ from clikae.board.themes import Paint
 from clikae.model.fuel import WEEK
 
 _LABEL_COLUMNS = 9  # that a date on the axis needs, with room around it
+_JUST_UNDER_FULL = 99.9  # 100 would be drawn on the frame
 _EIGHTHS = "▁▂▃▄▅▆▇"
 
 
@@ -128,7 +129,8 @@ class DaysChart(_Chart):
             start, width = self.place_of(self._days[position])
             for row, (layer, eighths) in enumerate(_stack([part / per_row for part in parts])):
                 colour, block = self._series[layer].paint
-                marker = block if eighths == 8 else _EIGHTHS[eighths - 1]
+                # There is no part of a shade, and part of a block would be another series' mark.
+                marker = block if eighths == 8 or self.app.no_color else _EIGHTHS[eighths - 1]
                 first = start - self.margin_left - 1
                 cells[colour, marker] += [(first + n + 0.5, row + 0.5) for n in range(width)]
         for (colour, marker), points in cells.items():
@@ -182,38 +184,45 @@ def _stack(heights: Sequence[float]) -> Iterator[tuple[int, int]]:
 
 
 class FuelChart(_Chart):
-    """A line for each tank: how much of a window was used, over the last week."""
+    """A line for each tank: how much of a window was used, over the last week or the last day."""
 
     _series: Sequence[Series] = ()
+    _span = WEEK
 
-    def show(self, series: Sequence[Series]) -> None:
+    def show(self, series: Sequence[Series], span: int) -> None:
         self._series = series
+        self._span = span
         self.draw()
 
     def draw(self) -> None:
         now = time.time()
+        start = now - self._span
         self.clear()
         for series in self._series:
             points = [
-                (at, min(100, used))
+                (at, min(_JUST_UNDER_FULL, used))
                 for at, used in zip(series.times, series.values, strict=True)
-                if now - WEEK <= at <= now
+                if start <= at <= now
             ]
             if points:
                 times, values = zip(points[0], *points, strict=True)  # a line needs two
                 colour, block = series.paint
                 self.plot(times, values, colour, HiResMode.BRAILLE)
                 self.scatter(times[-1:], values[-1:], block, colour)  # as in the legend
-        today = datetime.combine(date.today(), datetime.min.time())
-        every = math.ceil(7 * _LABEL_COLUMNS / self.columns)
-        self.set_xticks([(today - timedelta(back)).timestamp() for back in range(0, 7, every)])
-        self.set_x_formatter(_Labels(_weekday_and_date))
-        self.set_xlimits(now - WEEK, now)
+        self._label_the_times(now)
+        self.set_xlimits(start, now + self._span / self.columns)
         self.set_yticks([0, 50, 100] if self.rows < 12 else [0, 25, 50, 75, 100])
         self.set_y_formatter(_Labels(lambda tick: f"{tick:.0f}%"))
         self.set_ylimits(0, 100)
 
-
-def _weekday_and_date(moment: float) -> str:
-    day = date.fromtimestamp(moment)
-    return f"{day:%a} {day.day}"
+    def _label_the_times(self, now: float) -> None:
+        latest = datetime.fromtimestamp(now).replace(minute=0, second=0, microsecond=0)
+        if self._span == WEEK:
+            moments = [latest.replace(hour=0) - timedelta(days=back) for back in range(7)]
+            labels = {one.timestamp(): f"{one:%a} {one.day}" for one in moments}
+        else:
+            moments = [latest - timedelta(hours=back) for back in range(1, 24)]
+            labels = {one.timestamp(): f"{one:%H:%M}" for one in moments}
+        every = math.ceil(len(labels) * _LABEL_COLUMNS / self.columns)
+        self.set_xticks(list(labels)[::every])
+        self.set_x_formatter(_Labels(labels.__getitem__))

@@ -126,6 +126,8 @@ class Pager(Widget):
         """Show where the viewport now is."""
         self.viewport.height = max(1, self.size.height - len(self._heading))
         self._shown = self.viewport.lines()
+        if self.viewport.is_at_end and not self._has_cursor:
+            self._shown = _from_a_blocks_start(self._shown)
         nearby = self.viewport.around_cursor(self._height_of, _PAGES_AHEAD - 1)
         if self._width and not self._current.issuperset(nearby):
             self._drawing.poke()
@@ -250,6 +252,12 @@ class Pager(Widget):
             self.viewport.select(position)
             self.update()
             self.post_message(self.Moved())
+
+
+def _from_a_blocks_start(lines: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Without the end of a block whose start is out of view, unless little else would be left."""
+    start = next((row for row, (_, line) in enumerate(lines) if line == 0), len(lines))
+    return lines[start:] if start <= len(lines) * 2 // 3 else lines
 
 
 def _is_same(one: _Row | None, other: _Row | None) -> bool:

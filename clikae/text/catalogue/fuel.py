@@ -36,5 +36,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "week_lapses": "about {lapses_percent}% of the week lapses",
     "dry_by": "dry by about {clock}",
     "see_what_spent_it": "`clikae usage --window` shows what spent it.",
-    "why_spare": "{percent}% to spend in {time}",
+    "why_spare": "{percent}% left to spend in {time}",
 }

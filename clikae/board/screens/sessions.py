@@ -43,7 +43,7 @@ class SessionsScreen(Listing[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._box = TextBox(self.state.query, Message("search_placeholder"))
+        self._box = TextBox(placeholder=Message("search_placeholder"))
         self._list = RowList("sessions")
         self._preview = Preview()
         self._is_by_project = False
@@ -55,6 +55,7 @@ class SessionsScreen(Listing[None]):
         yield Container(Container(self._list, id="lists"), self._preview, id="panes")
 
     def on_mount(self) -> None:
+        self._box.add_text(self.state.query)  # Textual fails on a box with text but no screen yet
         self.board.feeds.load_every_session()
         if self.state.picker:
             self.set_focus(self._box)

@@ -126,7 +126,8 @@ class AgentFailover:
         self._runner.close()
         failover.session = self._runner.session.recorded()
         result = self._carry_to_a_reserve(failover)
-        self._is_on_a_reserve |= result is not None
+        if result is not None:
+            self._is_on_a_reserve = True
         self._start_after(failover, result)
 
     def _carry_to_a_reserve(self, failover: Failover) -> CompletedCarry | None:
@@ -166,7 +167,8 @@ class AgentFailover:
             result = failover.move_to(target, consents, options, "import" if request.full else None)
         except ClikaeError as error:
             runner.log_event("warning", text=str(error))
-        self._is_on_a_reserve &= result is None
+        if result is not None:
+            self._is_on_a_reserve = False
         self._start_after(failover, result)
 
     def _start_after(self, failover: Failover, result: CompletedCarry | None) -> None:

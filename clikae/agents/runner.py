@@ -200,9 +200,7 @@ class AgentRunner:
         self.log_event("ready", session=session, tank=self.record.tank)
 
     def began(self) -> None:
-        if (
-            self.failover.limit
-        ):  # a turn began after the limit, started by a person or by the engine
+        if self.failover.limit:  # a person or the engine began this turn after the limit
             self.mail.send_cut_off_mail()
         self.failover.limit = None
         self._must_restart = False

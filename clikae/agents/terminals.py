@@ -70,9 +70,9 @@ def _only_client(open_session: OpenSession, others: set[int]) -> int | None:
     def is_a_client(process: processes.Process) -> bool:
         if not process.runs(engine.name) or engine.is_daemon(process.argv):
             return False
-        if others & set(processes.lineage(process.pid)) or processes.variable_of(
-            process.pid, INSIDE
-        ):
+        if others & set(processes.lineage(process.pid)):
+            return False
+        if processes.variable_of(process.pid, INSIDE):  # it belongs to an agent
             return False
         on_its_tank = (
             paths.is_same(process.variable, tank.path) if process.variable else tank.is_default

@@ -28,8 +28,7 @@ class Conversation(NamedTuple):
 
     @property
     def title(self) -> str:
-        is_a_room = self.addresses[0].startswith("#") or self.addresses[0] == EVERYONE
-        has_the_user = len(self.addresses) == 1 and not is_a_room
+        has_the_user = len(self.addresses) == 1 and not _is_a_room(self.addresses[0])
         return " ↔ ".join(["you"] * has_the_user + list(self.addresses))
 
     @property
@@ -54,8 +53,12 @@ def read(fleet: Fleet) -> Post:
     return Post(conversations, service.held(fleet))
 
 
+def _is_a_room(address: str) -> bool:
+    return address.startswith("#") or address == EVERYONE
+
+
 def _addresses_of(message: Record) -> tuple[str, ...]:
     to = message["to"]
-    if to.startswith("#") or to == EVERYONE:
+    if _is_a_room(to):
         return (to,)
     return tuple(sorted({message["from"], to} - {USER})) or (USER,)

@@ -39,9 +39,11 @@ def print_board(fleet: Fleet) -> None:
     rows = [Live(agent, index.of_open_session(agent)) for agent in open_sessions_and_agents(fleet)]
     if rows:
         output.write(("\nLive", output.BOLD))
-        lines = [
-            (p.tank.key, p.state, formatting.place(p.cwd), Live(p, s).title) for p, s, *_ in rows
-        ]
+        lines = []
+        for row in rows:
+            running = row.open_session
+            place = formatting.place(running.cwd)
+            lines.append((running.tank.key, running.state, place, row.title))
         output.table((), lines, indent="  ")
     if here:
         output.write(("\nContinue", output.BOLD))

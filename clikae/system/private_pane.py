@@ -54,9 +54,7 @@ class PrivatePane:
             "-F",
             "#{pane_pid}",
         ]
-        own = {
-            name: value for name, value in environment.items() if name not in tmux.OUTER_VARIABLES
-        }
+        own = _outside_tmux(environment)
         return int(
             self._ask("start-server", ";", *options, *new, "/bin/sh", str(script), environment=own)
         )
@@ -92,11 +90,13 @@ class PrivatePane:
         return bool(self.viewers())
 
     def attach(self, *, read_only: bool) -> int:
-        own = {
-            name: value for name, value in os.environ.items() if name not in tmux.OUTER_VARIABLES
-        }
+        own = _outside_tmux(os.environ)
         # Inside the user's tmux, its keys never get here, and a second status line only misleads.
         status = ["set", "-g", "status", "off" if tmux.inside() else "on", ";"]
         attach = ["attach-session", *(["-r"] if read_only else [])]
         command = [*tmux.command_for(self._socket), *status, *attach]
         return subprocess.run(command, env=own).returncode
+
+
+def _outside_tmux(environment: Mapping[str, str]) -> dict[str, str]:
+    return {name: value for name, value in environment.items() if name not in tmux.OUTER_VARIABLES}

@@ -72,6 +72,10 @@ class CarryDialog(Dialog[CarryTo]):
         is_full = self._is_full and target.engine != self._source.tank.engine
         return CarryTo(self._source, target, is_full)
 
+    def _is_selected(self, choice: CarryTo) -> bool:
+        """Whether it has the source, the target and the mechanism that are selected now."""
+        return choice[:3] == self._selected()[:3]
+
     def _explain(self) -> tuple[CarryTo, Content]:
         """In a thread, since comparing two copies of a long session takes a while."""
         source, target, is_full, *_ = self._selected()
@@ -90,7 +94,7 @@ class CarryDialog(Dialog[CarryTo]):
         return choice, Content("\n").join(part for part in parts if part)
 
     def _show(self, explained: tuple[CarryTo, Content]) -> None:
-        if explained[0][:3] == self._selected()[:3]:
+        if self._is_selected(explained[0]):
             self._explained = explained[0]
             self.show_outcome(explained[1])
 
@@ -106,15 +110,14 @@ class CarryDialog(Dialog[CarryTo]):
 
     def action_accept(self) -> None:
         """A boundary that was not on show when the user chose is asked about afterwards."""
-        selected = self._selected()
-        if self._explained and self._explained[:3] == selected[:3]:
+        if self._explained and self._is_selected(self._explained):
             self.dismiss(self._explained._replace(was_warned=True))
         else:
-            self.dismiss(selected._replace(leaves_boundary=True))
+            self.dismiss(self._selected()._replace(leaves_boundary=True))
 
     def on_option_list_option_selected(self) -> None:
         """A click shows what would happen, and another one on the same tank does it."""
-        if self._explained and self._explained[:3] == self._selected()[:3] and self.is_active:
+        if self._explained and self._is_selected(self._explained) and self.is_active:
             self.action_accept()
 
 

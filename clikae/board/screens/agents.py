@@ -33,7 +33,6 @@ from clikae.model.json_access import instant_at, text_at
 from clikae.store.agent_records import USER
 from clikae.text.message import Message
 
-_FIXED_ROWS = 3  # the header, the advice and the footer
 _LEAST_LIST_WIDTH = 56
 _LEAST_FOR_PREVIEW = 10
 _PACE = Pace(1, 10, 200)
@@ -101,7 +100,7 @@ class AgentsScreen(Listing[None]):
         )
         mail: Sequence[object] = [*self._post.held, *self._post.conversations]
         self._mail.show("Mail", mail or [Label("", Message("no_mail_yet"))], self._draw_mail)
-        rows = self.app.size.height - _FIXED_ROWS
+        rows = self.body_height
         rows -= self._agents.fit_rows(max(3, rows * 2 // 5))
         if arrange(self, self._pane, rows, least_rows=0, least_list_width=_LEAST_LIST_WIDTH):
             # The conversation is below the list, and gets all that the list does not need.

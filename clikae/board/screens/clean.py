@@ -25,8 +25,6 @@ from clikae.model.session import Session
 from clikae.sessions.clean import Candidate, Criteria, total
 from clikae.text.message import Message
 
-_FIXED_ROWS = 3  # the header, the advice and the footer
-
 
 class _Row(NamedTuple):
     identity: int
@@ -87,7 +85,7 @@ class CleanScreen(Listing[list[Candidate] | None]):
 
     def draw(self) -> None:
         self._list.show(Message("could_go_to_trash"), self._rows, self._draw)
-        arrange(self, self._preview, self.app.size.height - _FIXED_ROWS, least_rows=18)
+        arrange(self, self._preview, self.body_height, least_rows=18)
         self.set_rows({self._list: self._rows})
 
     def _draw(self, row: _Row, width: int) -> Content:

@@ -22,7 +22,6 @@ from clikae.model.fuel import Reading
 from clikae.model.session import Session
 from clikae.text.message import Message
 
-_FIXED_ROWS = 3  # the header, the advice and the footer
 _LEAST_FOR_ELSEWHERE = 8
 
 
@@ -106,7 +105,7 @@ class HomeScreen(Listing[None]):
 
     def _share_out_rows(self) -> bool:
         """Give each list its height. Returns whether there is room for the other projects."""
-        room = self.app.size.height - _FIXED_ROWS
+        room = self.body_height
         room -= self._tanks.fit_rows(max(3, room * 2 // 5))
         self._live.display = bool(self._live.rows) and room > 5
         if self._live.display:

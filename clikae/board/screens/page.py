@@ -37,6 +37,7 @@ TABS = {"home": "H", "sessions": "R", "usage": "U", "agents": "M"}  # each with 
 _CARET_KEYS = ("left", "right", "home", "end")
 _CLOCK_SECONDS = 20  # ages and countdowns move on even when no file does
 _FOOTER_GAP = 3
+_FIXED_ROWS = 3  # the header, the advice and the footer
 
 
 class Page(Screen[T], inherit_bindings=False):
@@ -67,6 +68,10 @@ class Page(Screen[T], inherit_bindings=False):
     @property
     def state(self) -> BoardState:
         return self.board.state
+
+    @property
+    def body_height(self) -> int:
+        return self.app.size.height - _FIXED_ROWS
 
     # What a screen fills in.
 

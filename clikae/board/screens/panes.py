@@ -7,7 +7,7 @@ from typing import Any
 from textual.screen import Screen
 from textual.widget import Widget
 
-_LEAST_WIDTH_BESIDE = 118
+LEAST_WIDTH_BESIDE = 118
 
 
 def arrange(
@@ -15,7 +15,7 @@ def arrange(
 ) -> int:
     """Place the pane, given the rows that it shares with the lists. Returns how many it takes."""
     width = screen.app.size.width
-    is_beside = width >= _LEAST_WIDTH_BESIDE
+    is_beside = width >= LEAST_WIDTH_BESIDE
     below = rows * 2 // 5 if not is_beside and rows >= least_rows else 0
     screen.set_class(not is_beside, "-narrow")
     pane.display = is_beside or below > 0

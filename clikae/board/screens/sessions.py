@@ -21,7 +21,7 @@ from clikae.board.widgets.text_box import TextBox
 from clikae.model.session import Session
 from clikae.text.message import Message
 
-_FIXED_ROWS = 4  # the header, the search, the advice and the footer
+_SEARCH_BOX_ROWS = 1
 _MOST_TO_GROUP = 3000  # of a search's matches. More would hold a keystroke up
 
 
@@ -87,7 +87,7 @@ class SessionsScreen(Listing[None]):
             state, rows, time.time(), with_project=not self._is_by_project, terms=terms
         )
         self._list.show(title, rows, drawn.draw, advice.on_indexing(state) or remark)
-        arrange(self, self._preview, self.app.size.height - _FIXED_ROWS, least_rows=18)
+        arrange(self, self._preview, self.body_height - _SEARCH_BOX_ROWS, least_rows=18)
         self.set_rows({self._list: rows})
         if self._opens_when_found and not state.is_searching and state.sessions.indexing is None:
             self._opens_when_found = False

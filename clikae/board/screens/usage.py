@@ -16,6 +16,7 @@ from clikae.board.background import Feed
 from clikae.board.rows.resets import ResetRows
 from clikae.board.rows.spending import Measure, Spending, SpendingRows
 from clikae.board.screens.listing import Listing
+from clikae.board.screens.panes import LEAST_WIDTH_BESIDE
 from clikae.board.spending import DaySpending, ProjectSpending
 from clikae.board.themes import BAD, MUTED
 from clikae.board.widgets.cells import plain
@@ -31,7 +32,6 @@ T = TypeVar("T")
 
 _STACKINGS = ("tank", "project", "model")
 _PERIODS = (30, 90, 7)
-_LEAST_WIDTH_BESIDE = 118
 _LEAST_HEIGHT_FOR_BOTH = 34
 
 
@@ -126,14 +126,14 @@ class UsageScreen(Listing[None]):
     @property
     def _is_cramped(self) -> bool:
         width, height = self.app.size
-        return height < _LEAST_HEIGHT_FOR_BOTH * (1 if width >= _LEAST_WIDTH_BESIDE else 1.5)
+        return height < _LEAST_HEIGHT_FOR_BOTH * (1 if width >= LEAST_WIDTH_BESIDE else 1.5)
 
     def draw(self) -> None:
         state = self.state
         if state.sessions is not self._read_for:
             self._read_for = state.sessions
             self._reading.poke()
-        self.set_class(self.app.size.width < _LEAST_WIDTH_BESIDE, "-narrow")
+        self.set_class(self.app.size.width < LEAST_WIDTH_BESIDE, "-narrow")
         self._spending_half.display = not (self._is_cramped and self._shows_fuel)
         self._fuel_half.display = self._shows_fuel or not self._is_cramped
         wanted, days, rows = self._figures

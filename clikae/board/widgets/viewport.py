@@ -46,9 +46,8 @@ class Viewport:
             row += height_of(position)
             if row >= (pages + 1) * self.height:
                 break
-        row = max(
-            self.row, self.row + self.height - row
-        )  # at the end, the view is filled from above
+        # At the end, the view is filled from above.
+        row = max(self.row, self.row + self.height - row)
         for position in reversed(range(min(self.cursor, self.count))):
             if row <= -pages * self.height:
                 break

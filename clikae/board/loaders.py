@@ -37,6 +37,7 @@ class Loaders:
     def __init__(self, state: BoardState) -> None:
         self._state = state
         self._index_version: int | None = None
+        self._marks: object = None
         self._partial_at = 0.0
         self._changed_at: dict[Path, float | None] = {}
         self._stopped = StoppedSessions()
@@ -79,6 +80,9 @@ class Loaders:
         # Nobody waits for the oldest sessions here, and each worker takes some 50 MB.
         index = Index(self._state.fleet, progress, max_workers=1)
         version = index.update()
+        if index.marks != self._marks:  # another process may have named a live session
+            self._marks = index.marks
+            self.forget_live()
         lacks_every = wants_every() and self._state.sessions.every is None
         if version == self._index_version and not lacks_every:
             return None

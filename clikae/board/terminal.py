@@ -14,6 +14,7 @@ from clikae.text.message import Message
 
 if TYPE_CHECKING:
     from clikae.board.app import Board
+    from clikae.system.tmux import Pane
 
 _SAVE_TITLE = "\x1b[22;2t"
 _RESTORE_TITLE = "\x1b[23;2t"
@@ -54,14 +55,22 @@ class Terminal:
             driver.write(text)
 
     async def run_beside(
-        self, name: str, command: Sequence[str], *, pause: bool = False, in_front: bool = True
+        self,
+        name: str,
+        command: Sequence[str],
+        pane: Pane | None = None,
+        *,
+        pause: bool = False,
+        in_front: bool = True,
     ) -> None:
-        """Run a command in a new tmux window, or else here until it ends.
+        """Run a command in that pane if it is free, in a new tmux window, or else here.
 
         What it printed stays on show if it fails, and with `pause`, in any case.
         """
         from clikae.system import tmux
 
+        if pane is not None and await self._board.work(lambda: tmux.run_in(pane, command)):
+            return
         if not tmux.inside():
             self.run_here(command, pause=pause)
             return

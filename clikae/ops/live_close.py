@@ -17,8 +17,11 @@ from clikae.text.errors import CodedError
 _GRACE_SECONDS = 3
 
 
-def close(fleet: Fleet, agreed: OpenSession) -> None:
-    """End its engine and the commands that it runs, if it is still what the user agreed to."""
+def close(fleet: Fleet, agreed: OpenSession, interface: int | None = None) -> None:
+    """End its engine and the commands that it runs, if it is still what the user agreed to.
+
+    `interface` is the user's choice, where several processes may be showing the session.
+    """
     if agreed.agent:
         AgentClient(fleet.store, agreed.agent).stop()
         return
@@ -26,9 +29,10 @@ def close(fleet: Fleet, agreed: OpenSession) -> None:
     found = next((one for one in open_now if one.identity == agreed.identity), None)
     if found is None:
         raise CodedError("no_longer_open")
-    pid = terminals.interface_of(fleet, found)
-    if pid is None:
+    possible = [pid for pid in terminals.interfaces_of(fleet, found) if interface in (None, pid)]
+    if len(possible) != 1:
         raise CodedError("cannot_tell_its_process", engine=found.tank.engine)
+    [pid] = possible
     if pid in processes.lineage(os.getpid()):
         raise CodedError("session_runs_this_command")
     if found.tmux and found.session_id is None:  # nothing is known of it but its tmux session

@@ -1,12 +1,13 @@
 """Running tmux, and using the user's own server.
 
-There it sets no option, and names every target exactly, since tmux matches by prefix.
+There it leaves no option changed, and names every target exactly, since tmux matches by prefix.
 """
 
 from __future__ import annotations
 
 import os
 import re
+import shlex
 import shutil
 import subprocess
 from collections.abc import Mapping, Sequence
@@ -14,12 +15,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.model.plain_text import one_line, shorten
-from clikae.system import log
+from clikae.system import log, processes
 from clikae.system.programs import find_program
 from clikae.text.errors import ClikaeError, CodedError
 from clikae.text.message import Message
 
 OUTER_VARIABLES = ("TMUX", "TMUX_PANE")
+_SHELLS = ("sh", "dash", "bash", "zsh", "fish", "ksh")
 _TIMEOUT_SECONDS = 5
 _MAX_WINDOW_NAME_LENGTH = 24
 _PRIVATE_TIMEOUT_SECONDS = 10
@@ -88,6 +90,17 @@ def panes(server: str | None = None) -> list[Pane]:
     ]
 
 
+def pane_of(pid: int) -> Pane | None:
+    """The pane in which a process runs, on the user's usual server or on any other."""
+    lineage = processes.lineage(pid)
+    for server in dict.fromkeys([None, server_in(processes.variable_of(pid, "TMUX"))]):
+        by_process = {pane.pid: pane for pane in panes(server)}
+        pane = next((by_process[one] for one in lineage if one in by_process), None)
+        if pane:
+            return pane
+    return None
+
+
 def inside() -> bool:
     return bool(os.environ.get("TMUX"))
 
@@ -129,6 +142,42 @@ def open_window(name: str, command: Sequence[str], *, in_front: bool = True) -> 
 
 def screen_of(pane: Pane) -> str:
     return ask("capture-pane", "-p", "-J", "-t", pane.id, socket=pane.server).rstrip()
+
+
+def title_of(pane: Pane) -> str:
+    return _value_in(pane, "pane_title")
+
+
+def _value_in(pane: Pane, name: str) -> str:
+    return ask("display-message", "-p", "-t", pane.id, f"#{{{name}}}", socket=pane.server).strip()
+
+
+def hold_open(pane: Pane) -> None:
+    """Keep a pane after its program ends, until `release` is called."""
+    ask("set-option", "-p", "-t", pane.id, "remain-on-exit", "on", socket=pane.server)
+
+
+def release(pane: Pane) -> None:
+    with log.ignoring(ClikaeError):  # the user has closed it
+        ask("set-option", "-p", "-u", "-t", pane.id, "remain-on-exit", socket=pane.server)
+        if not processes.is_running(int(_value_in(pane, "pane_pid"))):
+            ask("kill-pane", "-t", pane.id, socket=pane.server)
+
+
+def run_in(pane: Pane, command: Sequence[str]) -> bool:
+    """Run a command in a pane that is empty, or whose shell is idle. False if it is neither."""
+    if not processes.is_running(pane.pid):
+        ask("respawn-pane", "-k", "-t", pane.id, *command, socket=pane.server)
+        return True
+    process = processes.with_id(pane.pid)
+    shell, *arguments = (process and processes.ask(process.cmdline)) or [""]
+    name = os.path.basename(shell).removeprefix("-")
+    is_interactive = name in _SHELLS and all(word.startswith("-") for word in arguments)
+    if not is_interactive or _value_in(pane, "pane_current_command") != name:
+        return False
+    # Ctrl-U drops what the old program left unread, and the space keeps this out of the history.
+    ask("send-keys", "-t", pane.id, "C-u", f" {shlex.join(command)}", "Enter", socket=pane.server)
+    return True
 
 
 def open_session(

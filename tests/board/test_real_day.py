@@ -173,23 +173,52 @@ def test_a_new_session_in_a_worktree(clikae, real, start, users_tmux):  # noqa: 
     tmux.select("fix-tax:", "fix/tax", " project ")
 
 
-def test_a_codex_session_that_its_server_holds_is_found_and_closed(
+def open_codex_by_hand(real, tmux, tank, window, prompt):
+    tmux("new-window", "-n", window, f"CODEX_HOME={tank} codex")
+    tmux.shell.wait_for("›")
+    time.sleep(2)
+    before = len(real.mocks["codex"].model_calls())
+    tmux.shell.submit(prompt)
+    eventually(lambda: len(real.mocks["codex"].model_calls()) > before)
+    time.sleep(1)
+    tmux.back_to_board()
+
+
+def test_codex_sessions_that_one_server_holds_are_told_apart_and_closed(
     clikae, real, users_tmux, short_store
 ):
     tank = real.tank("codex", "c")
     tmux = users_tmux()
     shell = tmux.shell
-    tmux("new-window", "-n", "by hand", f"CODEX_HOME={tank} codex")
-    shell.wait_for("›")
-    time.sleep(2)
-    shell.submit("About pecans")
-    eventually(lambda: real.received("codex", "c", "pecans"))
-    tmux.back_to_board()
-    tmux.select("◇", "Mock generated title")
-    shell.press("Enter")
-    eventually(lambda: "? keys" not in shell.screen, lambda: shell.screen)
-    tmux.back_to_board()
+    for nut in ("pecans", "hazels"):
+        open_codex_by_hand(real, tmux, tank, nut, f"About {nut}")
+        [found] = clikae("sessions", nut, "--json").json
+        clikae("mark", found["id"], "--name", f"Of {nut}")
+    named = re.compile("◇ Of (?:pecans|hazels)")
+    eventually(lambda: len(named.findall(shell.screen)) == 2, lambda: shell.screen)
+    for nut in ("pecans", "hazels"):
+        tmux.select("◇", f"Of {nut}")
+        shell.press("Enter")
+        eventually(lambda: "? keys" not in shell.screen, lambda: shell.screen)
+        assert f"About {nut}" in shell.screen
+        tmux.back_to_board()
     shell.press("K")
     shell.wait_for("No, leave it running")
     shell.press("Down", "Enter")
-    eventually(lambda: tmux.windows == ["board"], lambda: shell.screen)
+    eventually(lambda: tmux.windows == ["board", "pecans"], lambda: shell.screen)
+
+
+def test_the_user_chooses_between_codex_terminals_that_look_alike(real, users_tmux, short_store):
+    tank = real.tank("codex", "c")
+    tmux = users_tmux()
+    shell = tmux.shell
+    for window in ("one", "two"):
+        open_codex_by_hand(real, tmux, tank, window, "About pecans")
+    eventually(lambda: live_rows(shell) == 2, lambda: shell.screen)
+    tmux.select("◇", "Mock generated title")
+    shell.press("K")
+    shell.wait_for("No, leave it running")
+    shell.press("Down", "Enter")
+    shell.wait_for("which of these terminals", "(tmux mine %1)", "(tmux mine %2)")
+    shell.press("Down", "Enter")
+    eventually(lambda: tmux.windows == ["board", "one"], lambda: shell.screen)

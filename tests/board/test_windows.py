@@ -140,22 +140,36 @@ def test_outside_tmux_it_names_the_terminal_however_new_it_is(clikae, session, u
             eventually(lambda: "waiting" not in tmux.shell.screen)
 
 
-def test_a_session_that_clikae_did_not_start_is_closed_and_carried(clikae, session, users_tmux):
+@pytest.mark.parametrize("pane_has", ["only the engine", "a shell", "a script"])
+def test_a_session_that_clikae_did_not_start_moves_in_its_pane(
+    clikae, session, users_tmux, pane_has
+):
     write(clikae.store / "carry-notice-shown", "")
     tmux = users_tmux()
     shell = tmux.shell
-    tmux("new-window", "-d", "-n", "by hand", by_hand(clikae, session))
+    command = by_hand(clikae, session)
+    if pane_has == "a shell":
+        tmux("new-window", "-d", "-n", "by hand")
+        tmux("send-keys", "-t", "mine:1", command, "Enter")
+    else:
+        after = "; cat >typed" if pane_has == "a script" else ""
+        tmux("new-window", "-d", "-n", "by hand", command + after)
+    pane = tmux("display", "-p", "-t", "mine:1", "#{pane_id}").strip()
     tmux.select("Fix the redirect", "waiting")
     shell.press("r")
     shell.wait_for("resume: the whole conversation")
     shell.press("Enter")
     shell.wait_for("clikae did not start it")
     shell.press("Enter")
-    eventually(
-        lambda: tmux.windows == ["board", "Fix the redirect"] and len(runs(clikae)) == 2,
-        lambda: shell.screen,
-    )
-    assert runs(clikae)[1]["env"]["CLAUDE_CONFIG_DIR"].endswith("/b")
+    eventually(lambda: len(runs(clikae)) == 2, lambda: shell.screen)
+    moved = runs(clikae)[1]["env"]
+    assert moved["CLAUDE_CONFIG_DIR"].endswith("/b")
+    if pane_has == "a script":  # nothing may be typed into it
+        assert tmux.windows == ["board", "by hand", "Fix the redirect"]
+        assert (clikae.project / "typed").read_text() == ""
+    else:
+        assert (moved["TMUX_PANE"], tmux.windows) == (pane, ["board", "by hand"])
+    eventually(lambda: tmux("show-options", "-p", "-t", pane) == "")
 
 
 def test_closing_a_session_that_another_one_runs_leaves_that_one(clikae, session, users_tmux):

@@ -8,10 +8,10 @@ from clikae.board.dialogs.basic import Choice
 from clikae.board.dialogs.carry import CarryDialog
 from clikae.board.flows import launching
 from clikae.board.flows.asking import agree_to
+from clikae.board.flows.live import interface_of
 from clikae.board.state import Live, session_of
 from clikae.model.consent import Consents
 from clikae.model.fuel import Reading
-from clikae.model.open_session import OpenSession
 from clikae.ops import carry as carry_op
 from clikae.ops import live_close, live_move
 from clikae.ops.launching import ready_for
@@ -21,6 +21,7 @@ from clikae.relay.next_action import CarryTo
 from clikae.relay.route import Source, find_source
 from clikae.sessions.index import Index
 from clikae.store.fleet import Fleet
+from clikae.system import tmux
 from clikae.text.errors import ClikaeError, CodedError, with_next_step
 from clikae.text.message import Message
 
@@ -93,7 +94,9 @@ async def carry(board: Board, choice: CarryTo) -> None:
         return
     if mover:
         await _move_in_place(board, mover, proposal, consents)
-    elif await _settle_old_terminal(board, source):
+    elif live := board.state.live_of(source.session):
+        await _move_unsupervised(board, live, proposal, consents)
+    else:
         await _carry_and_launch(board, proposal, consents)
 
 
@@ -104,22 +107,33 @@ async def _move_in_place(board: Board, mover: Mover, proposal: Carry, consents: 
     board.feeds.poke_all()
 
 
-async def _settle_old_terminal(board: Board, source: Source) -> bool:
-    """Offer to close a session that clikae did not start. False if the user backs out."""
-    live = board.state.live_of(source.session)
-    if live is None:
-        return True
-    open_session: OpenSession = live.open_session
-    warnings = [Message("cannot_move_in_place")]
-    warnings += [Message("mid_turn")] * (open_session.activity == "busy")
+async def _move_unsupervised(board: Board, live: Live, proposal: Carry, consents: Consents) -> None:
+    """Close a session that clikae did not start, and go on in its pane if it has one."""
+    warnings = [Message("must_close_to_move")]
+    warnings += [Message("mid_turn")] * (live.open_session.activity == "busy")
     options = [(Message("close_and_carry"), "close"), (Message("leave_open_and_carry"), "leave")]
     answer = await board.ask(Choice(live.title, warnings, options))
-    if answer == "close":
-        await board.work(lambda: live_close.close(board.fleet, open_session), Message("closing"))
-    return answer is not None
+    if answer == "leave":
+        await _carry_and_launch(board, proposal, consents)
+    interface = await interface_of(board, live) if answer == "close" else None
+    if interface is None:
+        return
+    pane = await board.work(lambda: tmux.pane_of(interface))
+    try:
+        if pane:
+            await board.work(lambda: tmux.hold_open(pane))
+        await board.work(
+            lambda: live_close.close(board.fleet, live.open_session, interface), Message("closing")
+        )
+        await _carry_and_launch(board, proposal, consents, pane)
+    finally:
+        if pane:
+            await board.work(lambda: tmux.release(pane))
 
 
-async def _carry_and_launch(board: Board, proposal: Carry, consents: Consents) -> None:
+async def _carry_and_launch(
+    board: Board, proposal: Carry, consents: Consents, pane: tmux.Pane | None = None
+) -> None:
     carried = await board.work(
         lambda: carry_op.apply(board.fleet.reloaded(), proposal, consents, CarryOptions("board")),
         Message("carrying"),
@@ -127,4 +141,4 @@ async def _carry_and_launch(board: Board, proposal: Carry, consents: Consents) -
     board.feeds.poke_all()
     board.say(*carried.completed.report)
     name = proposal.session.title if proposal.session else proposal.target.key
-    await launching.start(board, name, proposal.target, lambda fleet: carried.plan)
+    await launching.start(board, name, proposal.target, lambda fleet: carried.plan, pane)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from clikae.board.app import Board
 from clikae.board.dialogs.basic import Choice
@@ -20,6 +21,9 @@ from clikae.relay.resume_choices import Way, ways_to_resume
 from clikae.store.fleet import Fleet
 from clikae.system import programs
 from clikae.text.message import Message
+
+if TYPE_CHECKING:
+    from clikae.system.tmux import Pane
 
 
 async def launch(board: Board, reading: Reading) -> None:
@@ -94,15 +98,19 @@ async def leave_picker(board: Board, choice: NextAction) -> None:
 
 
 async def start(
-    board: Board, name: str, tank: Tank, make_plan: Callable[[Fleet], LaunchPlan]
+    board: Board,
+    name: str,
+    tank: Tank,
+    make_plan: Callable[[Fleet], LaunchPlan],
+    pane: Pane | None = None,
 ) -> None:
-    """`name` is for the tmux window."""
+    """`name` is for the tmux window, which is opened unless `pane` can be used."""
 
     def write_orders() -> Path:
         fleet = ready_for(board.fleet, tank)
         return orders.for_plan(fleet, make_plan(fleet))
 
-    await _run_orders(board, name, await board.work(write_orders))
+    await _run_orders(board, name, await board.work(write_orders), pane)
 
 
 async def run_clikae(
@@ -110,13 +118,15 @@ async def run_clikae(
 ) -> None:
     """Run a clikae command that works on a tank. The options are those of `run_beside`."""
     path = await board.work(lambda: orders.for_command(board.fleet, tank, words))
-    await _run_orders(board, name, path, **options)
+    await _run_orders(board, name, path, None, **options)
 
 
-async def _run_orders(board: Board, name: str, path: Path, **options: bool) -> None:
+async def _run_orders(
+    board: Board, name: str, path: Path, pane: Pane | None, **options: bool
+) -> None:
     try:
         command = programs.own_command("run", orders.FOR_BOARD, str(path))
-        await board.terminal.run_beside(name, command, **options)
+        await board.terminal.run_beside(name, command, pane, **options)
     except Exception:
         path.unlink(missing_ok=True)
         raise

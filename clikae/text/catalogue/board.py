@@ -151,8 +151,9 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "looking": "Looking…",
     "trashing": "Moving to the trash…",
     "starting_session": "Starting on {tank}…",
-    "cannot_move_in_place": "clikae did not start it, so it cannot go on in its own terminal.",
-    "close_and_carry": "Close it there, and go on from here",
+    "must_close_to_move": "clikae did not start it, so it must be closed before it can move.",
+    "which_terminal": "{engine} does not say which of these terminals has it. Which is it?",
+    "close_and_carry": "Close it, and go on with the other tank",
     "leave_open_and_carry": "Leave it open, and go on with a copy from here",
     "form_needs_its_terminal": ("{agent} asks for a form", "Press enter, and fill it in there."),
     "request_too_long": (

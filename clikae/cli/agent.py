@@ -10,7 +10,7 @@ import click
 
 from clikae.agents import client
 from clikae.agents.client import AgentClient
-from clikae.cli import jobs, output
+from clikae.cli import headless, output
 from clikae.cli.parsing import Number, engine_and_tank, json_option
 from clikae.cli.request import open_fleet, this_context, this_store
 from clikae.model import formatting
@@ -115,7 +115,7 @@ def ask(
     if text in (None, "-") and file is None:
         text = None
         file = "-"
-    prompt = jobs.read_prompt(text, file) or ""
+    prompt = headless.read_prompt(text, file) or ""
     _report(
         handle,
         lambda: handle.ask(prompt, wait=not no_wait, timeout=timeout, command=command),

@@ -1,0 +1,59 @@
+"""`clikae agent start`."""
+
+from __future__ import annotations
+
+import click
+
+from clikae.agents.client import AgentClient
+from clikae.cli import output
+from clikae.cli.parsing import Number, engine_and_tank, json_option
+from clikae.cli.request import open_fleet
+from clikae.model.agent import Permissions
+from clikae.ops import agents
+from clikae.text.message import Message
+
+
+@click.command()
+@click.argument("words", nargs=-1, required=True, metavar="ENGINE [TANK] [-- ARGS]")
+@click.option("--name", help="Its name, which is also its address [default: ENGINE-1].")
+@click.option("--resume", metavar="ID", help="Go on with this session.")
+@click.option(
+    "--permissions",
+    type=click.Choice(["ask", "deny", "read-only"]),
+    default="ask",
+    help=(
+        "When a tool needs permission: ask waits for you, deny refuses, and read-only also blocks "
+        "writes [default: ask]."
+    ),
+)
+@click.option(
+    "--suspend-after",
+    type=Number(0, 10**7),
+    metavar="SECS",
+    help="Suspend it once it is idle that long.",
+)
+@json_option
+@click.pass_obj
+def start(
+    args: list[str],
+    /,
+    words: tuple[str, ...],
+    name: str | None,
+    resume: str | None,
+    permissions: Permissions,
+    suspend_after: float | None,
+    as_json: bool,
+) -> None:
+    """Start an agent in this directory, and return when it is ready."""
+    engine, tank = engine_and_tank(words)
+    fleet = open_fleet()
+    options = agents.AgentOptions(tank, name, resume, permissions, args, suspend_after)
+    record = agents.propose(fleet, engine or "", options)
+    agents.start(fleet, record)
+    row = AgentClient(fleet.store, record.name).status()
+    if as_json:
+        output.as_json(row)
+    else:
+        output.done(
+            Message("agent_ready", name=row["name"], engine=row["engine"], tank=row["tank"])
+        )

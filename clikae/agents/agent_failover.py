@@ -67,7 +67,11 @@ class AgentFailover:
     def _new_failover(self) -> Failover:
         runner = self._runner
         return Failover(
-            runner.fleet, runner.session.tank, [runner.record.cwd], can_take=_can_run_an_agent
+            runner.fleet,
+            runner.session.tank,
+            [runner.record.cwd],
+            can_take=_can_run_an_agent,
+            autonomy=runner.record.auto,
         )
 
     def _watcher(self) -> LimitWatcher:
@@ -137,7 +141,7 @@ class AgentFailover:
 
         options = CarryOptions("auto", history_note=f"agent {self._runner.record.name}")
         while reserves := failover.look().reserves:
-            autonomy = failover.fleet.store.autonomy
+            autonomy = failover.autonomy
             target = reserves[0].tank
             if not policy.goes_unasked(autonomy, failover.tank, target):
                 break

@@ -72,6 +72,7 @@ class AgentClient:
             "queued": status.queued,
             "capped_until": status.capped_until,
             "trouble": status.trouble,
+            "auto": record.auto,
         }
 
     def ask(

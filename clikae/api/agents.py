@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any, Self
 
 from clikae.agents import client
 from clikae.agents.client import AgentClient, OnRequest
-from clikae.api.common import PathLike, open_fleet, raises_clikae_errors, this_context, words_from
+from clikae.api.common import (
+    PathLike,
+    consents_from,
+    open_fleet,
+    raises_clikae_errors,
+    this_context,
+    words_from,
+)
 from clikae.mail import commands
-from clikae.model.agent import Permissions
+from clikae.model.agent import Autonomy, Permissions
 from clikae.ops import agents, mail
 from clikae.store.store import Store
 
@@ -39,14 +46,17 @@ class Agent(AgentClient):
         cwd: PathLike | None = None,
         suspend_after: float | None = None,
         on_request: OnRequest | None = None,
+        auto: Autonomy | None = None,
+        allow: Iterable[str] = (),
     ) -> Self:
         """Start an agent, and return when it is ready."""
+        consents = consents_from(allow)
         fleet = open_fleet(cwd)
         options = agents.AgentOptions(
-            tank, name, resume, permissions, words_from(args), suspend_after
+            tank, name, resume, permissions, words_from(args), suspend_after, auto
         )
         record = agents.propose(fleet, engine, options)
-        agents.start(fleet, record)
+        agents.start(fleet, record, consents)
         return cls(record.name, on_request=on_request)
 
     def __enter__(self) -> Self:

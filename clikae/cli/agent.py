@@ -10,12 +10,11 @@ import click
 
 from clikae.agents import client
 from clikae.agents.client import AgentClient
-from clikae.cli import headless, output
-from clikae.cli.parsing import Number, engine_and_tank, json_option
-from clikae.cli.request import open_fleet, this_context, this_store
+from clikae.cli import agent_start, headless, output
+from clikae.cli.parsing import Number, json_option
+from clikae.cli.request import this_context, this_store
 from clikae.model import formatting
-from clikae.model.agent import Decision, Permissions, Reply
-from clikae.ops import agents
+from clikae.model.agent import Decision, Reply
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
@@ -39,50 +38,7 @@ def agent(context: click.Context) -> None:
         context.invoke(ps)
 
 
-@agent.command()
-@click.argument("words", nargs=-1, required=True, metavar="ENGINE [TANK] [-- ARGS]")
-@click.option("--name", help="Its name, which is also its address [default: ENGINE-1].")
-@click.option("--resume", metavar="ID", help="Go on with this session.")
-@click.option(
-    "--permissions",
-    type=click.Choice(["ask", "deny", "read-only"]),
-    default="ask",
-    help=(
-        "When a tool needs permission: ask waits for you, deny refuses, and read-only also blocks "
-        "writes [default: ask]."
-    ),
-)
-@click.option(
-    "--suspend-after",
-    type=Number(0, 10**7),
-    metavar="SECS",
-    help="Suspend it once it is idle that long.",
-)
-@json_option
-@click.pass_obj
-def start(
-    args: list[str],
-    /,
-    words: tuple[str, ...],
-    name: str | None,
-    resume: str | None,
-    permissions: Permissions,
-    suspend_after: float | None,
-    as_json: bool,
-) -> None:
-    """Start an agent in this directory, and return when it is ready."""
-    engine, tank = engine_and_tank(words)
-    fleet = open_fleet()
-    options = agents.AgentOptions(tank, name, resume, permissions, args, suspend_after)
-    record = agents.propose(fleet, engine or "", options)
-    agents.start(fleet, record)
-    row = AgentClient(fleet.store, record.name).status()
-    if as_json:
-        output.as_json(row)
-    else:
-        output.done(
-            Message("agent_ready", name=row["name"], engine=row["engine"], tank=row["tank"])
-        )
+agent.add_command(agent_start.start)
 
 
 @agent.command()

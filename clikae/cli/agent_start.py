@@ -5,11 +5,12 @@ from __future__ import annotations
 import click
 
 from clikae.agents.client import AgentClient
-from clikae.cli import output
+from clikae.cli import output, prompts
 from clikae.cli.parsing import Number, engine_and_tank, json_option
 from clikae.cli.request import open_fleet
-from clikae.model.agent import Permissions
+from clikae.model.agent import Autonomy, Permissions
 from clikae.ops import agents
+from clikae.store.store import CHOICES
 from clikae.text.message import Message
 
 
@@ -32,6 +33,11 @@ from clikae.text.message import Message
     metavar="SECS",
     help="Suspend it once it is idle that long.",
 )
+@click.option(
+    "--auto",
+    type=click.Choice(CHOICES["autonomy"], case_sensitive=False),
+    help="What it does at a limit, whatever `clikae auto` says.",
+)
 @json_option
 @click.pass_obj
 def start(
@@ -42,14 +48,15 @@ def start(
     resume: str | None,
     permissions: Permissions,
     suspend_after: float | None,
+    auto: Autonomy | None,
     as_json: bool,
 ) -> None:
     """Start an agent in this directory, and return when it is ready."""
     engine, tank = engine_and_tank(words)
     fleet = open_fleet()
-    options = agents.AgentOptions(tank, name, resume, permissions, args, suspend_after)
+    options = agents.AgentOptions(tank, name, resume, permissions, args, suspend_after, auto)
     record = agents.propose(fleet, engine or "", options)
-    agents.start(fleet, record)
+    agents.start(fleet, record, prompts.consents(pause=False))
     row = AgentClient(fleet.store, record.name).status()
     if as_json:
         output.as_json(row)

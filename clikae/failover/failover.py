@@ -35,7 +35,8 @@ class Failover:
     """Looks at the tanks, decides, and moves the work. Each look reads the store afresh.
 
     `tank` is where the work is, and `session` holds it, if anything was said. `can_take` narrows
-    the tanks that it may go to, and `may_bill` says whether those may cost money.
+    the tanks that it may go to, and `may_bill` says whether those may cost money. `autonomy` is
+    the work's own level, if it has one.
     """
 
     def __init__(
@@ -47,6 +48,7 @@ class Failover:
         can_take: Callable[[Tank], bool] = next_tank.in_rotation,
         *,
         may_bill: bool = True,
+        autonomy: str | None = None,
     ) -> None:
         self.fleet = fleet
         self.tank = tank
@@ -54,9 +56,14 @@ class Failover:
         self._directories = directories
         self._can_take = can_take
         self._may_bill = may_bill
+        self._own_autonomy = autonomy
         self._refused: set[str] = set()  # the tanks that were tried, and could not take it
         self._wake_times: dict[Observation, float | None] = {}
         self._last_logged: object = None
+
+    @property
+    def autonomy(self) -> str:
+        return policy.autonomy_in_force(self.fleet.store, self._own_autonomy)
 
     def reload(self) -> None:
         """Read the store again, and follow the tank if it was renamed."""
@@ -120,7 +127,7 @@ class Failover:
         store = self.fleet.store
         wake = policy.wakes(store, self.tank, limit)
         action = policy.next_action(
-            store.autonomy,
+            self.autonomy,
             outlook,
             wake=wake,
             wake_due=wake_at is not None and time.time() >= wake_at and not is_working,
@@ -143,7 +150,7 @@ class Failover:
             "decision": decision,
             "tank": self.tank.key,
             "state": outlook.own.state,
-            "autonomy": self.fleet.store.autonomy,
+            "autonomy": self.autonomy,
             "reserves": [reading.tank.key for reading in outlook.reserves],
             "passed_over": outlook.passed_over,
             **facts,

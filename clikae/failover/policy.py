@@ -10,7 +10,7 @@ from clikae.fuel import next_tank
 from clikae.model.consent import ConsentKind
 from clikae.model.fuel import Observation, Reading
 from clikae.model.tank import Tank
-from clikae.store.store import Store, stored_key
+from clikae.store.store import CHOICES, Store, stored_key
 from clikae.system import files
 
 WAKE_GRACE_SECONDS = 10
@@ -72,6 +72,16 @@ def may_try_again(limit: Observation, now: float) -> bool:
     """Whether work that a limit cut off may be sent to the same tank, with no risk of a loop."""
     has_reset = limit.resets_at is not None and limit.at < limit.resets_at <= now
     return has_reset or now >= limit.at + RETRY_SECONDS
+
+
+def autonomy_in_force(store: Store, own: str | None) -> str:
+    """The level that work goes by: its own if it has one, as an agent may, or else the store's."""
+    return own or store.autonomy
+
+
+def allows_more(autonomy: str, other: str) -> bool:
+    levels = CHOICES["autonomy"]
+    return levels.index(autonomy) > levels.index(other)
 
 
 def standing_consents(autonomy: str) -> list[ConsentKind]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, Literal, NamedTuple
 
 Permissions = Literal["ask", "deny", "read-only"]
+Autonomy = Literal["ask", "safe", "full"]  # from the least to the most
 TurnOutcome = Literal["completed", "waiting", "interrupted", "dry", "failed"]
 RequestKind = Literal["permission", "question", "plan", "input"]
 

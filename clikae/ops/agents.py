@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import itertools
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple, get_args
 
 from clikae.adapters.registry import drivers_of, engine_named
 from clikae.agents import ipc, starting
-from clikae.mail import service
-from clikae.model.agent import Permissions
+from clikae.failover import policy
+from clikae.mail import file_transport, service
+from clikae.model.agent import Autonomy, Permissions
+from clikae.model.consent import Consent, Consents
 from clikae.model.session import Session
-from clikae.ops import which_tank
+from clikae.ops import live_move, which_tank
 from clikae.relay import tos_notice
 from clikae.store import agent_records, boundaries
 from clikae.store.agent_records import AgentRecord
@@ -31,14 +34,14 @@ class AgentOptions(NamedTuple):
     permissions: Permissions = "ask"
     args: Sequence[str] = ()
     suspend_after: float | None = None
+    auto: Autonomy | None = None
 
 
 def propose(fleet: Fleet, engine_word: str, options: AgentOptions) -> AgentRecord:
     """The record of the agent that would be started in this directory."""
     engine = engine_named(engine_word).name
     drivers_of(engine)
-    if options.permissions not in get_args(Permissions):
-        raise CodedError("bad_permissions", permissions=options.permissions)
+    check_options(fleet, options)
     name = options.name or _free_name(fleet.store, engine)
     agent_records.check_name(name)
     session = _session_to_resume(fleet, engine, options)
@@ -49,12 +52,36 @@ def propose(fleet: Fleet, engine_word: str, options: AgentOptions) -> AgentRecor
         cwd = str(fleet.context.require_cwd())
     record = AgentRecord(name, tank.key, cwd, options.permissions, list(options.args))
     record.tank_id = str(tank.folder_id)
+    record.auto = options.auto
     record.session = session.id if session else None
     record.suspend_after = (
         fleet.settings.suspend_after if options.suspend_after is None else options.suspend_after
     )
     starting.check_can_run(fleet, record)
     return record
+
+
+def check_options(fleet: Fleet, options: AgentOptions) -> None:
+    """Refuse what is not understood, and what a model may not choose for the user."""
+    if options.permissions not in get_args(Permissions):
+        raise CodedError("bad_permissions", permissions=options.permissions)
+    if options.auto not in (None, *get_args(Autonomy)):
+        raise CodedError("bad_auto_level", level=options.auto)
+    store_level = fleet.store.autonomy
+    if options.auto and policy.allows_more(options.auto, store_level) and may_be_a_model(fleet):
+        reason = Message("auto_above_store", level=options.auto, store_level=store_level)
+        raise CodedError("needs_own_terminal", reason=reason)
+
+
+def may_be_a_model(fleet: Fleet) -> bool:
+    """Whether an engine runs this command, or anything else that an agent has started."""
+    return file_transport.is_inside_agent(fleet.context) or live_move.is_inside_an_engine(fleet)
+
+
+def consents_for(store: Store, record: AgentRecord) -> list[Consent]:
+    """What the agent's own level needs. It will move while nobody is there to see the notice."""
+    is_due = record.auto in ("safe", "full") and not tos_notice.was_shown(store)
+    return [tos_notice.consent()] if is_due else []
 
 
 def _free_name(store: Store, engine: str) -> str:
@@ -72,19 +99,34 @@ def _session_to_resume(fleet: Fleet, engine: str, options: AgentOptions) -> Sess
     return Index(fleet).by_id(options.resume, [tank.key for tank in tanks])
 
 
-def start(fleet: Fleet, record: AgentRecord) -> None:
+def start(fleet: Fleet, record: AgentRecord, consents: Consents | None = None) -> None:
     """Returns when the agent is ready."""
+    (consents or Consents()).require(consents_for(fleet.store, record))
+    with holding_name(fleet.store, record.name):
+        launch(fleet, record)
+
+
+@contextmanager
+def holding_name(store: Store, name: str) -> Iterator[None]:
+    """Keep any other agent from starting under a name. It is an error if one is running."""
+    with ipc.in_charge(store, name):
+        if agent_records.is_running(store, name):
+            raise CodedError("agent_name_taken", name=name)
+        yield
+
+
+def launch(fleet: Fleet, record: AgentRecord) -> None:
+    """The last step of a start. The caller is `holding_name`, and has the consents."""
     store = fleet.store
-    with ipc.in_charge(store, record.name):
-        if agent_records.is_running(store, record.name):
-            raise CodedError("agent_name_taken", name=record.name)
-        if record.name in agent_records.names(store):
-            earlier = agent_records.load(store, record.name)
-            ipc.tidy(store, earlier)
-            _hold_mail_at_a_boundary(fleet.reloaded(), earlier, record)
-        if store.autonomy != "ask" and not tos_notice.was_shown(store):
-            tos_notice.show(store)  # the agent may move later, with nobody there to see it
-        starting.launch(fleet, record)
+    if record.name in agent_records.names(store):
+        earlier = agent_records.load(store, record.name)
+        ipc.tidy(store, earlier)
+        _hold_mail_at_a_boundary(fleet.reloaded(), earlier, record)
+    if consents_for(store, record):
+        tos_notice.mark_shown(store)
+    if policy.autonomy_in_force(store, record.auto) != "ask" and not tos_notice.was_shown(store):
+        tos_notice.show(store)  # the agent may move later, with nobody there to see it
+    starting.launch(fleet, record)
 
 
 def _hold_mail_at_a_boundary(fleet: Fleet, earlier: AgentRecord, record: AgentRecord) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Literal
 
 from clikae.model import json_output
-from clikae.model.agent import Permissions
+from clikae.model.agent import Autonomy, Permissions
 from clikae.store.store import Store
 from clikae.system import files, locks, log
 from clikae.text.errors import CodedError, UnreadableError
@@ -42,6 +42,7 @@ class AgentRecord:
     ended: Literal["exited", "suspended", "stopped"] = "exited"
     trouble: str | None = None  # why it exited
     tank_id: str | None = None  # tells its tank from a later one of the same name
+    auto: Autonomy | None = None  # its own level; with none, it follows the store's
 
     @property
     def engine(self) -> str:

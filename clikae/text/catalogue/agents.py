@@ -116,6 +116,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "turn_failed": ("The turn failed: {reason}", "See `clikae agent events {name}`."),
     "no_reason": "no reason was given",
     "agent_not_moved": ("{agent} is still on {tank}", "`clikae agent events {agent}` says why."),
+    "bad_auto_level": "'{level}' is not one of ask, safe and full",
+    "auto_above_store": "--auto {level} allows more than `clikae auto`, which is {store_level}",
     "worktree_needs_git": (
         "{path} is not in a git repository, so it can have no worktree",
         "Leave the worktree's branch empty.",

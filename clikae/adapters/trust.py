@@ -2,13 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
 from clikae.model.json_access import record_at
+from clikae.model.tank import Tank
 from clikae.system import config_edit, files, log, paths
 from clikae.text.errors import ClikaeError, UnreadableError
+
+
+class AsksForTrust(ABC):
+    """The drivers of an engine whose interface asks before it works in a new folder."""
+
+    @abstractmethod
+    def trust_folder(self, tank: Tank, cwd: str) -> None:
+        """Record in the tank what the user's yes to that question would."""
 
 
 def covering(cwd: str) -> Iterator[str]:
@@ -54,3 +64,13 @@ def copy_entry(source: Path, target: Path, table: str, cwd: str) -> None:
     with log.ignoring(ClikaeError):  # without the entry, the engine asks the user
         entries = record_at(config_edit.load(source), table)
         config_edit.edit(target, add)
+
+
+def set_entry(path: Path, table: str, folder: str, values: Mapping[str, object]) -> None:
+    """Set values in a folder's entry in a TOML file, under each spelling that it has there."""
+
+    def change(document: Any) -> None:
+        for name in spellings_in(record_at(document, table), folder) or [folder]:
+            config_edit.table_in(document, path, table, name).update(values)
+
+    config_edit.edit(path, change)

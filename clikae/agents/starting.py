@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 
-from clikae.adapters.registry import ENGINES
+from clikae.adapters.registry import ENGINES, drivers_of
+from clikae.adapters.trust import AsksForTrust
 from clikae.agents import ipc
 from clikae.store import agent_records
 from clikae.store.agent_records import AgentRecord
@@ -27,6 +28,13 @@ def check_can_run(fleet: Fleet, record: AgentRecord) -> None:
         )
     if not os.path.isdir(record.cwd):
         raise CodedError("agent_directory_gone", directory=record.cwd)
+
+
+def trust_directory(fleet: Fleet, record: AgentRecord) -> None:
+    """If the user has vouched for the agent's directory, tell the engine on its tank."""
+    drivers = drivers_of(record.engine)
+    if record.is_trusted and isinstance(drivers, AsksForTrust):
+        drivers.trust_folder(fleet.named(record.tank), os.path.realpath(record.cwd))
 
 
 def launch(fleet: Fleet, record: AgentRecord) -> None:

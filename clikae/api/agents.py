@@ -47,13 +47,14 @@ class Agent(AgentClient):
         suspend_after: float | None = None,
         on_request: OnRequest | None = None,
         auto: Autonomy | None = None,
+        trust: bool = False,
         allow: Iterable[str] = (),
     ) -> Self:
         """Start an agent, and return when it is ready."""
         consents = consents_from(allow)
         fleet = open_fleet(cwd)
         options = agents.AgentOptions(
-            tank, name, resume, permissions, words_from(args), suspend_after, auto
+            tank, name, resume, permissions, words_from(args), suspend_after, auto, trust
         )
         record = agents.propose(fleet, engine, options)
         agents.start(fleet, record, consents)

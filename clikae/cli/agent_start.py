@@ -38,6 +38,11 @@ from clikae.text.message import Message
     type=click.Choice(CHOICES["autonomy"], case_sensitive=False),
     help="What it does at a limit, whatever `clikae auto` says.",
 )
+@click.option(
+    "--trust",
+    is_flag=True,
+    help="Vouch for its folder, so that the engine does not ask. The folder's hooks can then run.",
+)
 @json_option
 @click.pass_obj
 def start(
@@ -49,12 +54,13 @@ def start(
     permissions: Permissions,
     suspend_after: float | None,
     auto: Autonomy | None,
+    trust: bool,
     as_json: bool,
 ) -> None:
     """Start an agent in this directory, and return when it is ready."""
     engine, tank = engine_and_tank(words)
     fleet = open_fleet()
-    options = agents.AgentOptions(tank, name, resume, permissions, args, suspend_after, auto)
+    options = agents.AgentOptions(tank, name, resume, permissions, args, suspend_after, auto, trust)
     record = agents.propose(fleet, engine or "", options)
     agents.start(fleet, record, prompts.consents(pause=False))
     row = AgentClient(fleet.store, record.name).status()

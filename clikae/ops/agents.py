@@ -6,12 +6,14 @@ import itertools
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple, get_args
 
 from clikae.adapters.registry import drivers_of, engine_named
 from clikae.agents import ipc, starting
 from clikae.failover import policy
 from clikae.mail import file_transport, service
+from clikae.model import formatting
 from clikae.model.agent import Autonomy, Permissions
 from clikae.model.consent import Consent, Consents
 from clikae.model.session import Session
@@ -21,6 +23,7 @@ from clikae.store import agent_records, boundaries
 from clikae.store.agent_records import AgentRecord
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
+from clikae.system import projects
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
@@ -35,6 +38,7 @@ class AgentOptions(NamedTuple):
     args: Sequence[str] = ()
     suspend_after: float | None = None
     auto: Autonomy | None = None
+    trust: bool = False
 
 
 def propose(fleet: Fleet, engine_word: str, options: AgentOptions) -> AgentRecord:
@@ -53,10 +57,14 @@ def propose(fleet: Fleet, engine_word: str, options: AgentOptions) -> AgentRecor
     record = AgentRecord(name, tank.key, cwd, options.permissions, list(options.args))
     record.tank_id = str(tank.folder_id)
     record.auto = options.auto
+    record.is_trusted = options.trust
     record.session = session.id if session else None
     record.suspend_after = (
         fleet.settings.suspend_after if options.suspend_after is None else options.suspend_after
     )
+    if options.trust and Path.home().resolve().is_relative_to(projects.project_of(cwd)):
+        # Trust extends to the folders below.
+        raise CodedError("trust_too_wide", directory=formatting.place(cwd))
     starting.check_can_run(fleet, record)
     return record
 
@@ -67,6 +75,8 @@ def check_options(fleet: Fleet, options: AgentOptions) -> None:
         raise CodedError("bad_permissions", permissions=options.permissions)
     if options.auto not in (None, *get_args(Autonomy)):
         raise CodedError("bad_auto_level", level=options.auto)
+    if options.trust and may_be_a_model(fleet):
+        raise CodedError("needs_own_terminal", reason=Message("what_trust_allows"))
     store_level = fleet.store.autonomy
     if options.auto and policy.allows_more(options.auto, store_level) and may_be_a_model(fleet):
         reason = Message("auto_above_store", level=options.auto, store_level=store_level)
@@ -126,6 +136,7 @@ def launch(fleet: Fleet, record: AgentRecord) -> None:
         tos_notice.mark_shown(store)
     if policy.autonomy_in_force(store, record.auto) != "ask" and not tos_notice.was_shown(store):
         tos_notice.show(store)  # the agent may move later, with nobody there to see it
+    starting.trust_directory(fleet, record)
     starting.launch(fleet, record)
 
 

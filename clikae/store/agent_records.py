@@ -43,6 +43,7 @@ class AgentRecord:
     trouble: str | None = None  # why it exited
     tank_id: str | None = None  # tells its tank from a later one of the same name
     auto: Autonomy | None = None  # its own level; with none, it follows the store's
+    is_trusted: bool = False  # the user has vouched for its directory, on whichever tank
 
     @property
     def engine(self) -> str:

@@ -13,16 +13,19 @@ import uuid
 from collections.abc import Callable
 from typing import NamedTuple
 
-from clikae.adapters import driver_support
+from clikae.adapters import driver_support, trust
 from clikae.adapters.abilities.driver import AgentHost, Driver, DriverFactory, Listener
 from clikae.adapters.claude import arguments, composer
+from clikae.adapters.claude.config_lock import config_lock
 from clikae.adapters.claude.launch import ClaudeLaunch
+from clikae.adapters.claude.login import state_file
 from clikae.adapters.claude.slash import SlashCommand
 from clikae.model.agent import MAIL_OPENING, Decision, RequestKind, TurnOutcome
 from clikae.model.json_access import Record, record_at, records_at, text_at
 from clikae.model.open_session import Activity
 from clikae.model.plain_text import printable
-from clikae.system import files, processes
+from clikae.model.tank import Tank
+from clikae.system import config_edit, files, processes
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
@@ -55,11 +58,20 @@ class _Open(NamedTuple):
     since: float
 
 
-class ClaudeDrivers(DriverFactory):
+class ClaudeDrivers(DriverFactory, trust.AsksForTrust):
     """Starts claude as an agent."""
 
     def start(self, host: AgentHost, listener: Listener) -> Driver:
         return ClaudeDriver(host, listener)
+
+    def trust_folder(self, tank: Tank, cwd: str) -> None:
+        path = state_file(tank)
+
+        def accept(state: Record) -> None:
+            for name in trust.spellings_in(record_at(state, "projects"), cwd) or [cwd]:
+                config_edit.table_in(state, path, "projects", name)["hasTrustDialogAccepted"] = True
+
+        config_edit.edit(path, accept, lock=config_lock)
 
 
 def _write_plugin(host: AgentHost) -> str:

@@ -15,7 +15,7 @@ from typing import Any
 
 from websockets.sync.client import unix_connect
 
-from clikae.adapters import driver_support
+from clikae.adapters import driver_support, trust
 from clikae.adapters.abilities.driver import AgentHost, Driver, DriverFactory, Listener
 from clikae.adapters.codex import arguments
 from clikae.adapters.codex.login import config
@@ -23,6 +23,7 @@ from clikae.adapters.codex.sandbox import ROOTS_SETTING, writable_roots
 from clikae.model.agent import Decision, RequestKind, TurnOutcome
 from clikae.model.json_access import Record, record_at, records_at, text_at, value_at
 from clikae.model.open_session import Activity
+from clikae.model.tank import Tank
 from clikae.model.version import VERSION
 from clikae.system import log
 from clikae.system.rpc import Peer
@@ -41,11 +42,14 @@ _FOR_THE_SERVER = ("-c", "--config", "--enable", "--disable")
 _LISTEN_SECONDS = 20
 
 
-class CodexDrivers(DriverFactory):
+class CodexDrivers(DriverFactory, trust.AsksForTrust):
     """Starts codex as an agent."""
 
     def start(self, host: AgentHost, listener: Listener) -> Driver:
         return CodexDriver(host, listener)
+
+    def trust_folder(self, tank: Tank, cwd: str) -> None:
+        trust.set_entry(tank.path / "config.toml", "projects", cwd, {"trust_level": "trusted"})
 
 
 def _roots(host: AgentHost) -> list[str]:

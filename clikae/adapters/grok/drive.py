@@ -15,14 +15,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from clikae.adapters import driver_support
+from clikae.adapters import driver_support, trust
 from clikae.adapters.abilities.driver import AgentHost, Driver, DriverFactory, Listener
 from clikae.adapters.grok.headless import why_no_sandbox
 from clikae.adapters.grok.open_sessions import interfaces
 from clikae.model.agent import Decision, RequestKind, TurnOutcome
 from clikae.model.json_access import Record, record_at, records_at, text_at
 from clikae.model.open_session import Activity
-from clikae.system import config_edit, files, log, processes
+from clikae.model.tank import Tank
+from clikae.system import config_edit, files, log, processes, projects
 from clikae.system.rpc import LOST, Peer
 from clikae.text.errors import ClikaeError, CodedError
 
@@ -37,13 +38,19 @@ _LISTEN_SECONDS = 20
 _RECONNECTED = "x.ai/leader_reconnected"
 
 
-class GrokDrivers(DriverFactory):
+class GrokDrivers(DriverFactory, trust.AsksForTrust):
     """Starts grok as an agent."""
 
     start_attempts = 3  # its leader can drop the interface as it starts, and then ends
 
     def start(self, host: AgentHost, listener: Listener) -> Driver:
         return GrokDriver(host, listener)
+
+    def trust_folder(self, tank: Tank, cwd: str) -> None:
+        entry = {"trusted": True, "decided_at": int(time.time())}
+        # grok asks once for a whole repository, and heeds no entry for a subfolder or a worktree.
+        project = projects.project_of(cwd)
+        trust.set_entry(tank.path / "trusted_folders.toml", "folders", project, entry)
 
 
 def _check(host: AgentHost) -> None:

@@ -118,6 +118,11 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "agent_not_moved": ("{agent} is still on {tank}", "`clikae agent events {agent}` says why."),
     "bad_auto_level": "'{level}' is not one of ask, safe and full",
     "auto_above_store": "--auto {level} allows more than `clikae auto`, which is {store_level}",
+    "what_trust_allows": "--trust lets a folder's own hooks, servers and settings run",
+    "trust_too_wide": (
+        "Trusting {directory} would trust the rest of your home folder too",
+        "Start the agent in a project's folder.",
+    ),
     "worktree_needs_git": (
         "{path} is not in a git repository, so it can have no worktree",
         "Leave the worktree's branch empty.",

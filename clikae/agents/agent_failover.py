@@ -6,7 +6,7 @@ import time
 from typing import TYPE_CHECKING
 
 from clikae.adapters.registry import ENGINES
-from clikae.agents import calls
+from clikae.agents import after_carry, calls
 from clikae.failover import notifications, policy
 from clikae.failover.failover import Failover
 from clikae.failover.limit_watcher import LimitWatcher
@@ -162,7 +162,7 @@ class AgentFailover:
         runner.close()
         failover = self._new_failover()
         failover.session = runner.session.recorded()
-        options = CarryOptions("board", history_note=f"agent {runner.record.name}")
+        options = CarryOptions("move", history_note=f"agent {runner.record.name}")
         result = None
         try:
             failover.reload()
@@ -184,25 +184,21 @@ class AgentFailover:
             runner.start()
             return
         source = record.tank
-        target = result.carry.target
-        if target.engine != record.engine:
-            record.args = []
-        record.tank = target.key
-        record.tank_id = str(target.folder_id)
-        record.session = result.session.id if result.session else None
         runner.fleet = failover.fleet
-        runner.log_event("moved", **{"from": source, "to": target.key})
+        after_carry.put_on_target(runner.fleet, record, result)
+        runner.log_event("moved", **{"from": source, "to": record.tank})
         was_cut_off = self.limit is not None
         self.limit = None
-        if result.brief and result.session is None:  # no session holds the brief: send it as text
+        brief = after_carry.unsent_brief(result)
+        if brief:
             runner.forget_cut_off_turn()
-            runner.go_on(result.brief)
+            runner.go_on(brief)
         elif result.carry.mechanism == "brief":
             runner.go_on(TAKE_OVER)
         else:
             # After a turn that ended well, the next word is the user's.
             prompt = GO_ON if result.session and was_cut_off else None
-            runner.go_on(prompt, carried=result.session is not None)
+            runner.go_on(prompt)
 
 
 def _can_run_an_agent(tank: Tank) -> bool:

@@ -73,6 +73,7 @@ class AgentClient:
             "capped_until": status.capped_until,
             "trouble": status.trouble,
             "auto": record.auto,
+            "moving_to": status.moving_to,
         }
 
     def ask(

@@ -75,7 +75,7 @@ class AgentRunner:
         self._mail_began_the_turn = False
         self._must_restart = False  # a limit may have left a dialog open
 
-    def start(self, *, carried: bool = False) -> None:
+    def start(self) -> None:
         record = self.record
         self.session.forget_location()
         self._start_attempts = 1
@@ -92,7 +92,7 @@ class AgentRunner:
         processes = AgentProcesses(
             self.fleet, record, self._socket_path, self.session.recorded(), post
         )
-        processes.is_carried = carried
+        processes.is_carried = record.is_carried
         self.processes = processes
         self._started_at = time.time()
         self._must_restart = False
@@ -160,7 +160,7 @@ class AgentRunner:
         ):
             raise EndedError(Message("engine_ended", engine=self.record.engine))
         self.close()
-        self.start(carried=processes.is_carried)
+        self.start()
         self._start_attempts = attempts + 1
 
     def _suspend_if_due(self, processes: AgentProcesses) -> None:
@@ -193,8 +193,9 @@ class AgentRunner:
             return
         self.turns.driver = self.driver
         self._active_at = time.time()
-        if session != self.record.session:
+        if session != self.record.session or self.record.is_carried:
             self.record.session = session
+            self.record.is_carried = False
             self.session.forget_location()
             agent_records.save(self.fleet.store, self.record)
         self.log_event("ready", session=session, tank=self.record.tank)
@@ -239,7 +240,7 @@ class AgentRunner:
     def forget_cut_off_turn(self) -> None:
         self._mail_began_the_turn = False
 
-    def go_on(self, prompt: str | None, *, carried: bool = False) -> None:
+    def go_on(self, prompt: str | None) -> None:
         """Start the engine, and give it the work that was cut off.
 
         With no `prompt`, the cut-off turn's own text is sent again.
@@ -248,7 +249,7 @@ class AgentRunner:
             self.turns.go_on_with(prompt)
         self._mail_began_the_turn = False
         self.mail.send_cut_off_mail()
-        self.start(carried=carried)
+        self.start()
 
 
 def make_socket_folder() -> Path:

@@ -52,11 +52,15 @@ def resume(fleet: Fleet, name: str) -> None:
     """Start an agent again that was suspended, or that exited. The caller is `ipc.in_charge`."""
     ipc.await_end(fleet.store, name)
     record = agent_records.load(fleet.store, name)
-    if record.ended == "stopped":
-        command = f"clikae agent start {record.engine} --name {name}"
-        if record.session:
-            command += f" --resume {record.session}"
-        raise CodedError("agent_was_stopped", name=name, command=command)
+    refuse_if_stopped(record)
     ipc.tidy(fleet.store, record)
     check_can_run(fleet, record)
     launch(fleet, record)
+
+
+def refuse_if_stopped(record: AgentRecord) -> None:
+    if record.ended == "stopped":
+        command = f"clikae agent start {record.engine} --name {record.name}"
+        if record.session:
+            command += f" --resume {record.session}"
+        raise CodedError("agent_was_stopped", name=record.name, command=command)

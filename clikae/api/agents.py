@@ -17,7 +17,7 @@ from clikae.api.common import (
 )
 from clikae.mail import commands
 from clikae.model.agent import Autonomy, Permissions
-from clikae.ops import agents, mail
+from clikae.ops import agent_move, agents, mail
 from clikae.store.store import Store
 
 
@@ -59,6 +59,19 @@ class Agent(AgentClient):
         record = agents.propose(fleet, engine, options)
         agents.start(fleet, record, consents)
         return cls(record.name, on_request=on_request)
+
+    @raises_clikae_errors
+    def move(
+        self, to: str | None = None, *, full: bool = False, allow: Iterable[str] = ()
+    ) -> dict[str, Any]:
+        """Move it to the tank `to`, or to the reserve, as `clikae agent move --json` does."""
+        consents = consents_from(allow)
+        fleet = open_fleet()
+        proposal = agent_move.propose(fleet, self.name, [] if to is None else [to], full=full)
+        agent_move.apply(fleet, self.name, proposal, consents)
+        for warning in proposal.warnings:
+            fleet.context.reporter.warn(warning)
+        return self.status()
 
     def __enter__(self) -> Self:
         return self

@@ -10,7 +10,7 @@ import click
 
 from clikae.agents import client
 from clikae.agents.client import AgentClient
-from clikae.cli import agent_start, headless, output
+from clikae.cli import agent_move, agent_start, headless, output
 from clikae.cli.parsing import Number, json_option
 from clikae.cli.request import this_context, this_store
 from clikae.model import formatting
@@ -39,6 +39,7 @@ def agent(context: click.Context) -> None:
 
 
 agent.add_command(agent_start.start)
+agent.add_command(agent_move.move)
 
 
 @agent.command()

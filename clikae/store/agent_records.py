@@ -44,6 +44,7 @@ class AgentRecord:
     tank_id: str | None = None  # tells its tank from a later one of the same name
     auto: Autonomy | None = None  # its own level; with none, it follows the store's
     is_trusted: bool = False  # the user has vouched for its directory, on whichever tank
+    is_carried: bool = False  # its session came from another tank, and has not been opened since
 
     @property
     def engine(self) -> str:

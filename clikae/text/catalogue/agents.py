@@ -123,6 +123,11 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "Trusting {directory} would trust the rest of your home folder too",
         "Start the agent in a project's folder.",
     ),
+    "agent_moved": "{name} is now on {tank}.",
+    "agent_will_move": "{name} moves to {tank} when its turn ends.",
+    "agent_already_there": ("{name} is already on {tank}", "Name another tank."),
+    "agent_moved_meanwhile": ("{name} has moved to {tank} meanwhile", "Run the command again."),
+    "name_the_agents_tank": "There is no terminal to ask on. To send it there, name {tank}.",
     "worktree_needs_git": (
         "{path} is not in a git repository, so it can have no worktree",
         "Leave the worktree's branch empty.",

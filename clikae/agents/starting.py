@@ -39,11 +39,8 @@ def trust_directory(fleet: Fleet, record: AgentRecord) -> None:
 
 def launch(fleet: Fleet, record: AgentRecord) -> None:
     """Return when the agent is ready. The caller is `ipc.in_charge`."""
-    from clikae.sessions import live
-
-    found = live.find_open(fleet.of(record.engine), record.session) if record.session else None
-    if found:
-        raise CodedError("session_already_open", place=live.whereabouts(found))
+    if record.session:
+        refuse_if_open(fleet, record.engine, record.session)
     if not ipc.launch(fleet.store, record).is_ready:
         raise CodedError("agent_at_a_dialog", name=record.name)
 
@@ -64,3 +61,11 @@ def refuse_if_stopped(record: AgentRecord) -> None:
         if record.session:
             command += f" --resume {record.session}"
         raise CodedError("agent_was_stopped", name=record.name, command=command)
+
+
+def refuse_if_open(fleet: Fleet, engine: str, session_id: str) -> None:
+    from clikae.sessions import live
+
+    found = live.find_open(fleet.of(engine), session_id)
+    if found:
+        raise CodedError("session_already_open", place=live.whereabouts(found))

@@ -17,7 +17,7 @@ from clikae.api.common import (
 )
 from clikae.mail import commands
 from clikae.model.agent import Autonomy, Permissions
-from clikae.ops import agent_move, agents, mail
+from clikae.ops import agent_from_session, agent_move, agents, mail
 from clikae.store.store import Store
 
 
@@ -36,7 +36,7 @@ class Agent(AgentClient):
     @raises_clikae_errors
     def start(
         cls,
-        engine: str,
+        engine: str | None = None,
         tank: str | None = None,
         *,
         name: str | None = None,
@@ -48,16 +48,29 @@ class Agent(AgentClient):
         on_request: OnRequest | None = None,
         auto: Autonomy | None = None,
         trust: bool = False,
+        from_session: str | None = None,
+        full: bool = False,
         allow: Iterable[str] = (),
     ) -> Self:
-        """Start an agent, and return when it is ready."""
+        """Start an agent, and return when it is ready.
+
+        `from_session` is the `--from` of `clikae agent start`. With it, `engine` can be left out.
+        """
         consents = consents_from(allow)
         fleet = open_fleet(cwd)
         options = agents.AgentOptions(
-            tank, name, resume, permissions, words_from(args), suspend_after, auto, trust
+            tank, name, resume, permissions, words_from(args), suspend_after, auto, trust, full
         )
-        record = agents.propose(fleet, engine, options)
-        agents.start(fleet, record, consents)
+        if from_session is not None:
+            words = [word for word in (engine, tank) if word]
+            proposal = agent_from_session.propose(fleet, from_session, words, options)
+            agent_from_session.start(fleet, proposal, consents)
+            for warning in proposal.carry.warnings if proposal.carry else ():
+                fleet.context.reporter.warn(warning)
+            record = proposal.record
+        else:
+            record = agents.propose(fleet, engine, options)
+            agents.start(fleet, record, consents)
         return cls(record.name, on_request=on_request)
 
     @raises_clikae_errors

@@ -17,6 +17,7 @@ from clikae.model import formatting
 from clikae.model.agent import Autonomy, Permissions
 from clikae.model.consent import Consent, Consents
 from clikae.model.session import Session
+from clikae.model.tank import Tank
 from clikae.ops import live_move, which_tank
 from clikae.relay import tos_notice
 from clikae.store import agent_records, boundaries
@@ -39,17 +40,30 @@ class AgentOptions(NamedTuple):
     suspend_after: float | None = None
     auto: Autonomy | None = None
     trust: bool = False
+    full: bool = False  # from a session of another engine: an import, not a brief
 
 
-def propose(fleet: Fleet, engine_word: str, options: AgentOptions) -> AgentRecord:
+def propose(fleet: Fleet, engine_word: str | None, options: AgentOptions) -> AgentRecord:
     """The record of the agent that would be started in this directory."""
+    if engine_word is None:
+        raise CodedError("no_engine_for_agent")
+    if options.full:
+        raise CodedError("full_without_from")
     engine = engine_named(engine_word).name
     drivers_of(engine)
     check_options(fleet, options)
-    name = options.name or _free_name(fleet.store, engine)
-    agent_records.check_name(name)
     session = _session_to_resume(fleet, engine, options)
     tank = session.tank if session else which_tank.require(fleet, engine, "agent", options.tank)
+    return new_record(fleet, tank, session, options)
+
+
+def new_record(
+    fleet: Fleet, tank: Tank, session: Session | None, options: AgentOptions
+) -> AgentRecord:
+    """The record of an agent on that tank. It works in the session's directory, or else here."""
+    drivers_of(tank.engine)
+    name = options.name or _free_name(fleet.store, tank.engine)
+    agent_records.check_name(name)
     if session and session.cwd and os.path.isdir(session.cwd):
         cwd = session.cwd
     else:

@@ -128,6 +128,16 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "agent_already_there": ("{name} is already on {tank}", "Name another tank."),
     "agent_moved_meanwhile": ("{name} has moved to {tank} meanwhile", "Run the command again."),
     "name_the_agents_tank": "There is no terminal to ask on. To send it there, name {tank}.",
+    "from_and_resume": ("--from and --resume each name a session", "Leave one of them out."),
+    "full_without_from": ("--full applies only to --from", "Add --from, or leave it out."),
+    "no_engine_for_agent": (
+        "There is no engine to start",
+        "Name one, as in `clikae agent start claude`, or name a session with --from.",
+    ),
+    "session_is_an_agents": (
+        "That session belongs to the agent {agent}",
+        "Ask it, move it with `clikae agent move {agent}`, or stop it first.",
+    ),
     "worktree_needs_git": (
         "{path} is not in a git repository, so it can have no worktree",
         "Leave the worktree's branch empty.",

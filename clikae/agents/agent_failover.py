@@ -12,11 +12,13 @@ from clikae.failover.failover import Failover
 from clikae.failover.limit_watcher import LimitWatcher
 from clikae.failover.policy import LimitAction
 from clikae.fuel import next_tank
+from clikae.mail import dry_notices
 from clikae.model.consent import Consent, ConsentError, Consents
 from clikae.model.fuel import Observation
 from clikae.model.tank import Tank
 from clikae.relay.brief_facts import GO_ON, TAKE_OVER
 from clikae.relay.carry import CarryOptions, CompletedCarry
+from clikae.store import agent_records
 from clikae.text.errors import ClikaeError
 
 if TYPE_CHECKING:
@@ -63,6 +65,15 @@ class AgentFailover:
             self._move_as_requested(self.requested)
         elif self.limit and (self._runner.turns.queue or time.time() > self._decide_at):
             self._decide(self.limit)
+        if self.limit is None:
+            self._save_dry_state(is_dry=False)
+
+    def _save_dry_state(self, *, is_dry: bool, resets_at: float | None = None) -> None:
+        record = self._runner.record
+        if (record.is_dry, record.resets_at) != (is_dry, resets_at):
+            record.is_dry = is_dry
+            record.resets_at = resets_at
+            agent_records.save(self._runner.fleet.store, record)
 
     def _new_failover(self) -> Failover:
         runner = self._runner
@@ -102,6 +113,9 @@ class AgentFailover:
             runner.forget_cut_off_turn()
             runner.mail.send_cut_off_mail()
         else:
+            resets_at = outlook.own.resets_at or limit.resets_at
+            self._save_dry_state(is_dry=True, resets_at=resets_at)
+            dry_notices.tell_senders(runner.fleet.store, runner.record.name, resets_at)
             turns.abandon("dry", limit.words)
             if turns.last.outcome != "dry":  # no caller's prompt was waiting on this turn
                 turns.finish(None, "dry", limit.words)

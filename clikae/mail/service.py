@@ -12,19 +12,19 @@ import subprocess
 import time
 from typing import Any
 
-from clikae.mail import commands, mailbox
+from clikae.mail import commands, dry_notices, mailbox
 from clikae.mail.commands import MailCommand
 from clikae.mail.mailbox import DeliveryState, Mailbox
 from clikae.model import formatting, json_output
 from clikae.model.agent import Mail, Request
-from clikae.model.json_access import Record
+from clikae.model.json_access import Record, value_at
 from clikae.model.plain_text import encodable, one_line
 from clikae.model.tank import Tank
 from clikae.store import agent_records, boundaries
 from clikae.store.agent_records import EVERYONE, USER
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
-from clikae.system import files, log
+from clikae.system import files, jsonl, log
 from clikae.text.errors import ClikaeError, CodedError
 from clikae.text.message import Message
 
@@ -88,17 +88,18 @@ class MailService:
     def send(self, to: str, text: str, key: str, quiet: bool = False) -> Record:
         check_text(text)
         mail = Mail(0, self._name, to, time.time(), encodable(text), key, quiet)
+        notes: list[str] = []
         if "@" in to:
             _check_host(self._fleet, to)
             if not self._is_agent:
-                _send_by_ssh(self._fleet, mail)
+                notes = _send_by_ssh(self._fleet, mail)
         with mailbox.opened(self._store) as box:
             # The boundaries as they are, now that the lock is held.
             self._fleet = self._fleet.reloaded()
             recipients = {name: self._state_for(name) for name in self._recipients(box, to)}
             number = box.add(mail, recipients)
             box.put_on_list(NAMES, self._name, self._name)
-            notes = [
+            notes += [
                 note
                 for name, state in recipients.items()
                 if (note := self._note(box, number, name, state))
@@ -136,6 +137,10 @@ class MailService:
             self._store, name
         ):
             return Message("recipient_not_running", name=name)
+        dry = dry_notices.note_about(self._store, name)
+        if dry:
+            dry_notices.mark_told(box, name, number)
+            return dry
         until = self._name != USER and box.capped_until(name, self._fleet.settings.wakes_per_hour)
         return (
             Message("wakes_used_up", name=name, time=formatting.clock(until, time.time()))
@@ -232,12 +237,14 @@ def _check_host(fleet: Fleet, address: str) -> None:
         raise CodedError("host_not_listed", host=host[:60])
 
 
-def _send_by_ssh(fleet: Fleet, mail: Mail) -> None:
+def _send_by_ssh(fleet: Fleet, mail: Mail) -> list[str]:
+    """Returns what the other host notes about the recipient, such as that it is dry."""
     name, _, host = mail.to.partition("@")
     sender = f"{mail.sender.partition('@')[0]}@{socket.gethostname().partition('.')[0]}"
     words = [
         "mail",
         "send",
+        "--json",
         f"--as={sender}",
         f"--key={mail.key}",
         *(["--quiet"] if mail.quiet else []),
@@ -264,6 +271,10 @@ def _send_by_ssh(fleet: Fleet, mail: Mail) -> None:
             done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         ).removeprefix("[ FAIL ] ")
         raise CodedError("mail_not_delivered", host=host, reason=said.rstrip("."))
+    notes = value_at(jsonl.parse(done.stdout), "notes")
+    if not isinstance(notes, list):  # its shell may have printed something of its own
+        return []
+    return [Message("note_from_host", host=host, note=one_line(str(note))) for note in notes]
 
 
 def hold_for_new_owner(store: Store, name: str) -> int:

@@ -45,6 +45,9 @@ class AgentRecord:
     auto: Autonomy | None = None  # its own level; with none, it follows the store's
     is_trusted: bool = False  # the user has vouched for its directory, on whichever tank
     is_carried: bool = False  # its session came from another tank, and has not been opened since
+    # For those who mail it while it runs: whether it is waiting at a limit, and until when.
+    is_dry: bool = False
+    resets_at: float | None = None
 
     @property
     def engine(self) -> str:

@@ -214,6 +214,9 @@ def test_mail_reaches_a_listed_host_over_ssh_and_an_agents_waits_for_a_yes(clika
     assert there() == [(f"user@{host}", text)]
     assert clikae("agent", "allow", clikae("agent", "pending", "--json").json[0]["id"]).code == 0
     assert there() == [(f"ann@{host}", "hello")]
+    far_agent = {"format": 1, "tank": "claude/a", "cwd": "/"}
+    write(far_store / ".clikae/agents/dee/agent.json", far_agent)
+    assert "On box: dee is not running" in clikae("mail", "send", "dee@box", "x").err
     clikae("mail", "send", "nobody@box", "x", check=False).refuses(
         "did not reach box", "no one named 'nobody'"
     )

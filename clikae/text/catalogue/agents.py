@@ -138,6 +138,10 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "That session belongs to the agent {agent}",
         "Ask it, move it with `clikae agent move {agent}`, or stop it first.",
     ),
+    "recipient_dry": "{name} is dry, and no reset time is known. Your mail waits for it.",
+    "recipient_dry_until": "{name} is dry until {time}. Your mail waits for it.",
+    "notice_from_clikae": "A notice from clikae: {notice}",
+    "note_from_host": "On {host}: {note}",
     "worktree_needs_git": (
         "{path} is not in a git repository, so it can have no worktree",
         "Leave the worktree's branch empty.",

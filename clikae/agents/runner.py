@@ -130,7 +130,9 @@ class AgentRunner:
             self._start_again()
             return
         self.driver.poll()
-        file_transport.serve(self.fleet.store, self.record.name, self.record.folder)
+        file_transport.serve(
+            self.fleet.store, self.record.name, self.record.folder, is_idle=not self._is_in_a_turn
+        )
         self.failover.act_if_due()
         if self.turns.driver is None or self.failover.limit:
             return

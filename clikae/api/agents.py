@@ -19,6 +19,8 @@ from clikae.mail import commands
 from clikae.model.agent import Autonomy, Permissions
 from clikae.ops import agent_from_session, agent_move, agents, mail
 from clikae.store.store import Store
+from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 
 class Agent(AgentClient):
@@ -104,10 +106,28 @@ def list_agents() -> list[dict[str, Any]]:
 
 @raises_clikae_errors
 def send_mail(
-    to: str, text: str, *, quiet: bool = False, sender: str | None = None
+    to: str,
+    text: str,
+    *,
+    quiet: bool = False,
+    sender: str | None = None,
+    wait: bool = False,
+    timeout: float | None = None,
 ) -> dict[str, Any]:
-    """As in `clikae mail send --json`. `sender` is its `--as`."""
-    return mail.send(this_context(), to, text, quiet=quiet, name=sender)
+    """As in `clikae mail send --json`. `sender` is its `--as`.
+
+    With `wait` the result also has the `answer`. If none comes in time, it raises TimeoutError.
+    """
+    if timeout is not None and not wait:
+        raise CodedError("timeout_without_wait")
+    context = this_context()
+    receipt = mail.send(context, to, text, quiet=quiet, name=sender, wait=wait)
+    if not wait:
+        return receipt
+    answer = mail.await_answer(context, receipt["id"], timeout=timeout, name=sender)
+    if answer is None:
+        raise TimeoutError(Message("mail_unanswered", id=receipt["id"]))
+    return receipt | {"answer": answer}
 
 
 @raises_clikae_errors

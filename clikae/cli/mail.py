@@ -33,22 +33,58 @@ def mail() -> None:
 @click.option(
     "-q", "--quiet", is_flag=True, help="Wake no one. It comes with the next mail that does."
 )
+@click.option("--wait", is_flag=True, help="Wait for the answer, and print it.")
+@click.option(
+    "--timeout",
+    type=Number(0, 10**7),
+    metavar="SECS",
+    help=(
+        f"With --wait: give up after that long [default: {mail_op.WAIT_SECONDS}, or "
+        f"{mail_op.WAIT_SECONDS_INSIDE_AGENT} inside an agent]."
+    ),
+)
 @click.option("--key", hidden=True)  # from another host, so that a repeat adds nothing
 @_as_option
 @json_option
 def send(
-    to: str, words: tuple[str, ...], quiet: bool, key: str | None, name: str | None, as_json: bool
+    to: str,
+    words: tuple[str, ...],
+    quiet: bool,
+    wait: bool,
+    timeout: float | None,
+    key: str | None,
+    name: str | None,
+    as_json: bool,
 ) -> None:
     """Send a message. With no TEXT, or -, it is read from stdin."""
+    if timeout is not None and not wait:
+        raise CodedError("timeout_without_wait")
     text = " ".join(words)
     if text == "-" or (not words and not sys.stdin.isatty()):
         text = sys.stdin.buffer.read(service.MAX_BYTES + 1).decode("utf-8-sig", "replace")
-    receipt = mail_op.send(this_context(), to, text, quiet=quiet, name=name, key=key)
-    if as_json:
+    receipt = mail_op.send(this_context(), to, text, quiet=quiet, name=name, key=key, wait=wait)
+    if wait:
+        _await_answer(receipt, timeout, name, as_json)
+    elif as_json:
         output.as_json(receipt)
     else:
         output.done(Message("mail_stored", id=receipt["id"], to=", ".join(receipt["to"])))
         output.warn(*receipt["notes"])
+
+
+def _await_answer(receipt: Record, timeout: float | None, name: str | None, as_json: bool) -> None:
+    """With --json, the receipt is printed even if no answer comes: the message has been sent."""
+    output.warn(*receipt["notes"])
+    answer = None
+    try:
+        answer = mail_op.await_answer(this_context(), receipt["id"], timeout=timeout, name=name)
+    finally:
+        if as_json:
+            output.as_json(receipt | {"answer": answer})
+    if answer is None:
+        raise CodedError("mail_unanswered", id=receipt["id"])
+    if not as_json:
+        _show([answer], as_json=False)
 
 
 @mail.command()

@@ -18,6 +18,15 @@ class Send(_Command):
     text: str
     key: str
     quiet: bool = False
+    wait: bool = False  # the sender will now ask for the `Answer`, until there is one
+
+
+class Answer(_Command):
+    """Get the answer to a message that was sent, if it has come. It then counts as read."""
+
+    id: int
+    is_last_look: bool = False
+    peek: bool = False  # leave it to be delivered as any other mail
 
 
 class Read(_Command):
@@ -50,7 +59,7 @@ class Mute(_Command):
     off: bool = False
 
 
-MailCommand = Send | Read | Log | Join | Rooms | Mute
+MailCommand = Send | Answer | Read | Log | Join | Rooms | Mute
 
 
 def to_json(command: MailCommand) -> Record:

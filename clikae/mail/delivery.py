@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from clikae.adapters.registry import ENGINES
-from clikae.mail import mailbox, prompts
+from clikae.mail import mailbox, prompts, waits
 from clikae.mail.service import MUTES
 from clikae.model.agent import Mail
 from clikae.store import agent_records
@@ -41,6 +41,7 @@ class MailDelivery:
         self._mailbox_version: object = None
         self._idle_since: float | None = None
         self._is_due = False
+        self._wait_lapses_at: float | None = None  # while an answer is kept for `send --wait`
         self.capped_until: float | None = None
 
     def recover(self) -> None:
@@ -61,7 +62,8 @@ class MailDelivery:
             with mailbox.path_of(self._store).open("rb") as file:
                 header = file.read(_DATABASE_HEADER_BYTES)
             cap_has_ended = bool(self.capped_until and time.time() > self.capped_until)
-            version = (header, cap_has_ended, self._cut_off_is_due)
+            wait_has_lapsed = bool(self._wait_lapses_at and time.time() > self._wait_lapses_at)
+            version = (header, cap_has_ended, wait_has_lapsed, self._cut_off_is_due)
             if version != self._mailbox_version:
                 with mailbox.opened(self._store) as box:
                     self._is_due = bool(self._next_batch(box))
@@ -76,6 +78,9 @@ class MailDelivery:
         with mailbox.opened(self._store) as box:
             batch = self._next_batch(box)
             box.mark(name, batch, "handed")
+            waiting = [
+                wait.question.sender for wait in waits.current(box) if wait.question in batch
+            ]
             if any(
                 mail.sender != agent_records.USER and mail.id not in self._cut_off for mail in batch
             ):
@@ -89,7 +94,7 @@ class MailDelivery:
         self._in_this_turn += batch
         self._idle_since = None
         self._is_due = False
-        return prompts.envelope(name, batch, again=again) if batch else None
+        return prompts.envelope(name, batch, again=again, waiting=waiting) if batch else None
 
     def turn_ended(self) -> bool:
         """The turn's mail has been dealt with. Returns whether some is left for the next turn."""
@@ -120,7 +125,7 @@ class MailDelivery:
 
     def _next_batch(self, box: mailbox.Mailbox) -> list[Mail]:
         """Mail that wakes no one goes along with the next that does."""
-        unread = box.of(self._agent.name, "unread")
+        unread = self._without_awaited_answers(box, box.of(self._agent.name, "unread"))
         self._cut_off &= {mail.id for mail in unread}
         self._note_cap(box.capped_until(self._agent.name, self._wakes_per_hour))
         muted = set(box.listed(MUTES).get(self._agent.name, []))
@@ -134,6 +139,13 @@ class MailDelivery:
                 break
             batch.append(mail)
         return batch
+
+    def _without_awaited_answers(self, box: mailbox.Mailbox, unread: list[Mail]) -> list[Mail]:
+        """The agent's `mail send --wait` prints those, and it is to get each message once."""
+        own = [wait for wait in waits.current(box) if wait.question.sender == self._agent.name]
+        self._wait_lapses_at = min((wait.lapses_at for wait in own), default=None)
+        answers = [waits.answer_to(box, wait.question) for wait in own]
+        return [mail for mail in unread if mail not in answers]
 
     def _wakes(self, mail: Mail, muted: set[str]) -> bool:
         if mail.id in self._cut_off:

@@ -9,10 +9,10 @@ from __future__ import annotations
 import hashlib
 import time
 
-from clikae.mail import mailbox
+from clikae.mail import mailbox, waits
 from clikae.mail.mailbox import Mailbox
 from clikae.model import formatting
-from clikae.model.agent import Mail
+from clikae.model.agent import NOTICE_KEY_PREFIX, Mail, is_notice
 from clikae.store import agent_records
 from clikae.store.store import Store
 from clikae.system import files, log
@@ -20,11 +20,6 @@ from clikae.text.errors import UnreadableError
 from clikae.text.message import Message
 
 _TOLD = "told it is dry"  # a list in the mailbox: for each agent, the ids of those messages
-_KEY_PREFIX = "dry-"
-
-
-def is_notice(mail: Mail) -> bool:
-    return mail.key.startswith(_KEY_PREFIX)
 
 
 def note_about(store: Store, name: str) -> Message | None:
@@ -61,7 +56,8 @@ def tell_senders(store: Store, name: str, resets_at: float | None) -> None:
             text = Message("notice_from_clikae", notice=_note(name, resets_at))
             digest = hashlib.sha256(f"{name} {theirs[-1].key}".encode()).hexdigest()[:16]
             is_quiet = all(mail.quiet for mail in theirs)
-            notice = Mail(0, name, sender, time.time(), str(text), _KEY_PREFIX + digest, is_quiet)
+            key = NOTICE_KEY_PREFIX + digest
+            notice = Mail(0, name, sender, time.time(), str(text), key, is_quiet)
             box.add(notice, {sender: "unread"})
         for mail in untold:
             mark_told(box, name, mail.id)
@@ -69,10 +65,12 @@ def tell_senders(store: Store, name: str, resets_at: float | None) -> None:
 
 def _untold(box: Mailbox, name: str) -> list[Mail]:
     told = box.listed(_TOLD).get(name, [])
+    awaited = [wait.question.id for wait in waits.current(box)]
     return [
         mail
         for mail in box.of(name, "unread")
         if str(mail.id) not in told
+        and mail.id not in awaited  # the command that waits will say so
         and not is_notice(mail)  # or two dry agents would go on telling each other
         and mail.sender != name
         and "@" not in mail.sender  # nothing goes to another host without the user's yes

@@ -94,7 +94,7 @@ def _await(path: Path) -> Any:
     return answer["result"]
 
 
-def serve(store: Store, name: str, run_folder: str | None) -> None:
+def serve(store: Store, name: str, run_folder: str | None, *, is_idle: bool = False) -> None:
     """Answer the mail commands that an agent has left in its spool folders.
 
     The agent can write anything there, so a link is never followed.
@@ -114,7 +114,7 @@ def serve(store: Store, name: str, run_folder: str | None) -> None:
                     entry.is_file(follow_symlinks=False)
                     and entry.stat().st_size < _MAX_REQUEST_BYTES
                 )
-                answer = _answer(store, name, request) if is_sound else {}
+                answer = _answer(store, name, request, is_idle) if is_sound else {}
                 request.unlink()
                 draft = request.with_suffix(".draft")
                 with open(draft, "x", opener=files.private) as file:
@@ -122,11 +122,14 @@ def serve(store: Store, name: str, run_folder: str | None) -> None:
                 draft.replace(request.with_suffix(".answer"))
 
 
-def _answer(store: Store, name: str, request: Path) -> dict[str, object]:
+def _answer(store: Store, name: str, request: Path, is_idle: bool) -> dict[str, object]:
     try:
         command = commands.from_json(files.read_json(request))
     except (UnreadableError, msgspec.ValidationError):
         return error_to_json(CodedError("unknown_mail_request"))
+    if is_idle and isinstance(command, commands.Answer):
+        # The command has outlasted its turn, so the model may never see what it prints.
+        command.peek = True
     try:
         return {"result": MailService(Fleet(store.context), name, is_agent=True).run(command)}
     except (ClikaeError, OSError) as error:

@@ -28,7 +28,7 @@ _SCHEMA = (
     ),
     "CREATE TABLE deliveries (message, recipient, state, PRIMARY KEY (message, recipient))",
     "CREATE INDEX waiting ON deliveries (recipient, state, message)",
-    # Names, rooms' members, mutes.
+    # Names, rooms' members, mutes, waits.
     "CREATE TABLE lists (kind, subject, name, PRIMARY KEY (kind, subject, name))",
     "CREATE TABLE wakes (name, at)",
     f"PRAGMA user_version = {FORMAT}",
@@ -106,6 +106,23 @@ class Mailbox:
         )
         return [Mail(*row) for row in self._run(f"{query} ORDER BY message", (recipient, state))]
 
+    def message(self, number: int) -> Mail | None:
+        row = self._run(f"SELECT {_COLUMNS} FROM messages WHERE id = ?", [number]).fetchone()
+        return Mail(*row) if row else None
+
+    def deliveries(self, number: int) -> dict[str, DeliveryState]:
+        """A message's state for each of its recipients."""
+        query = "SELECT recipient, state FROM deliveries WHERE message = ?"
+        return dict(self._run(query, [number]))
+
+    def given_after(self, recipient: str, number: int) -> list[Mail]:
+        """The later messages that the recipient has read, or may read."""
+        query = (
+            f"SELECT {_COLUMNS} FROM deliveries JOIN messages ON id = message WHERE recipient = ? "
+            "AND state IN ('unread', 'handed', 'read') AND message > ? ORDER BY message"
+        )
+        return [Mail(*row) for row in self._run(query, (recipient, number))]
+
     def held(self) -> list[tuple[str, Mail]]:
         query = (
             f"SELECT recipient, {_COLUMNS} FROM deliveries JOIN messages ON id = message WHERE "
@@ -138,8 +155,7 @@ class Mailbox:
         rows = self._run(
             f"{query} ORDER BY id DESC LIMIT :limit", {"name": name, "limit": limit, "after": after}
         ).fetchall()
-        states = "SELECT recipient, state FROM deliveries WHERE message = ?"
-        return [(Mail(*row), dict(self._run(states, row[:1]))) for row in reversed(rows)]
+        return [(Mail(*row), self.deliveries(row[0])) for row in reversed(rows)]
 
     def listed(self, kind: str) -> dict[str, list[str]]:
         found: dict[str, list[str]] = {}

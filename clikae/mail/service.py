@@ -12,7 +12,7 @@ import subprocess
 import time
 from typing import Any
 
-from clikae.mail import commands, dry_notices, mailbox
+from clikae.mail import commands, dry_notices, mailbox, waits
 from clikae.mail.commands import MailCommand
 from clikae.mail.mailbox import DeliveryState, Mailbox
 from clikae.model import formatting, json_output
@@ -72,8 +72,10 @@ class MailService:
     def run(self, command: MailCommand) -> Any:
         """Returns what the command prints as JSON."""
         match command:
-            case commands.Send(to, text, key, quiet):
-                return self.send(to, text, key, quiet)
+            case commands.Send(to, text, key, quiet, wait):
+                return self.send(to, text, key, quiet, wait)
+            case commands.Answer(number, is_last_look, peek):
+                return self.answer(number, is_last_look, peek)
             case commands.Read(peek):
                 return self.read(peek)
             case commands.Log(limit):
@@ -85,8 +87,12 @@ class MailService:
             case commands.Mute(source, off):
                 return self.mute(source, off)
 
-    def send(self, to: str, text: str, key: str, quiet: bool = False) -> Record:
+    def send(self, to: str, text: str, key: str, quiet: bool = False, wait: bool = False) -> Record:
         check_text(text)
+        if wait and quiet:
+            raise CodedError("quiet_and_wait")
+        if wait and to == self._name:
+            raise CodedError("wait_for_oneself")
         mail = Mail(0, self._name, to, time.time(), encodable(text), key, quiet)
         notes: list[str] = []
         if "@" in to:
@@ -104,7 +110,42 @@ class MailService:
                 for name, state in recipients.items()
                 if (note := self._note(box, number, name, state))
             ]
+            is_deadlock = wait and waits.would_deadlock(box, self._name, recipients)
+            if wait and not is_deadlock:
+                waits.keep_up(box, number)
+        if is_deadlock:  # raised only now, so that the message is kept
+            raise CodedError("waiting_for_each_other", id=number, to=to)
         return {"id": number, "to": list(recipients), "notes": notes}
+
+    def answer(self, number: int, is_last_look: bool = False, peek: bool = False) -> Record | None:
+        """The answer to one of this name's messages. It is an error if none can come for now."""
+        with mailbox.opened(self._store) as box:
+            question = box.message(number)
+            if question is None or question.sender != self._name or number <= self._start(box):
+                raise CodedError("not_your_message", id=number)
+            answer = waits.answer_to(box, question)
+            problem = None if answer else self._why_no_answer(box, question)
+            if answer and not peek:
+                box.mark(self._name, [answer], "read")
+            if answer or problem or is_last_look or peek:
+                waits.end(box, number)
+            else:
+                waits.keep_up(box, number)
+        if problem:
+            raise problem
+        return as_json(answer) if answer else None
+
+    def _why_no_answer(self, box: Mailbox, question: Mail) -> CodedError | None:
+        """None while any recipient could still answer."""
+        names = [name for name, state in box.deliveries(question.id).items() if state != "refused"]
+        if not names:
+            return CodedError("mail_refused", id=question.id)
+        notes = [note for name in names if (note := dry_notices.note_about(self._store, name))]
+        if len(notes) < len(names):
+            return None
+        for name in names:
+            dry_notices.mark_told(box, name, question.id)
+        return CodedError("no_answer_while_dry", notes=" ".join(notes).removesuffix("."))
 
     def _recipients(self, box: Mailbox, to: str) -> list[str]:
         agents = agent_records.names(self._store)
@@ -158,10 +199,13 @@ class MailService:
 
     def log(self, limit: int) -> list[Record]:
         with mailbox.viewed(self._store) as box:
-            starts = box.listed(FRESH_STARTS).get(self._name, []) if self._is_agent else []
-            after = max(map(int, starts), default=0)
-            found = box.log(None if self._name == USER else self._name, limit, after)
+            found = box.log(None if self._name == USER else self._name, limit, self._start(box))
         return [as_json(mail) | {"deliveries": states} for mail, states in found]
+
+    def _start(self, box: Mailbox) -> int:
+        """The id up to which this name's mail was an earlier agent's, across a boundary."""
+        starts = box.listed(FRESH_STARTS).get(self._name, []) if self._is_agent else []
+        return max(map(int, starts), default=0)
 
     def join(self, room: str, leave: bool = False) -> str:
         room = "#" + room.removeprefix("#")

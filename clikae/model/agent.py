@@ -12,6 +12,7 @@ RequestKind = Literal["permission", "question", "plan", "input"]
 IDENTITY = "CLIKAE_AGENT"  # the agent's name, for its own tool calls. Every launch removes it
 INSIDE = "CLIKAE_AGENT_RUN"  # marks everything that an agent has started, however indirectly
 MAIL_OPENING = "Peer mail for you, the agent"
+NOTICE_KEY_PREFIX = "dry-"
 
 
 def is_mail(text: str) -> bool:
@@ -72,3 +73,8 @@ class Mail(NamedTuple):
     text: str
     key: str  # unique everywhere, so that it can be found in a session's record
     quiet: bool = False
+
+
+def is_notice(mail: Mail) -> bool:
+    """Whether clikae wrote it in the sender's name, to say that the sender is dry."""
+    return mail.key.startswith(NOTICE_KEY_PREFIX)

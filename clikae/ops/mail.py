@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import time
 from typing import Any
 
 from clikae.mail import commands, file_transport
@@ -14,6 +15,10 @@ from clikae.store.context import Context
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.text.errors import CodedError
+
+WAIT_SECONDS = 600
+WAIT_SECONDS_INSIDE_AGENT = 100  # claude ends a shell command after two minutes
+_LOOK_AGAIN_SECONDS = 0.25
 
 
 def run(context: Context, command: MailCommand, name: str | None = None) -> Any:
@@ -33,6 +38,28 @@ def send(
     quiet: bool = False,
     name: str | None = None,
     key: str | None = None,
+    wait: bool = False,
 ) -> Record:
+    """Store a message, and return its receipt. With `wait`, call `await_answer` next."""
     check_text(text)  # here too, since a spool takes no large file
-    return dict(run(context, commands.Send(to, text, key or os.urandom(8).hex(), quiet), name))
+    command = commands.Send(to, text, key or os.urandom(8).hex(), quiet, wait)
+    return dict(run(context, command, name))
+
+
+def await_answer(
+    context: Context, number: int, *, timeout: float | None = None, name: str | None = None
+) -> Record | None:
+    """The answer to the message with that id, or None if the time passes first.
+
+    It is an error if the message was refused, or if all its recipients are dry.
+    """
+    if timeout is None:
+        is_agent = file_transport.is_inside_agent(context)
+        timeout = WAIT_SECONDS_INSIDE_AGENT if is_agent else WAIT_SECONDS
+    deadline = time.monotonic() + timeout
+    while True:
+        is_last_look = time.monotonic() >= deadline
+        answer: Record | None = run(context, commands.Answer(number, is_last_look), name)
+        if answer or is_last_look:
+            return answer
+        time.sleep(_LOOK_AGAIN_SECONDS)

@@ -33,10 +33,10 @@ def unread(clikae, name, *flags):
     return [mail["text"] for mail in clikae("mail", "read", "--as", name, "--json", *flags).json]
 
 
-def as_agent(clikae, name, *words):
+def as_agent(clikae, name, *words, check=True):
     """Runs a command as that agent's tool would, while this process plays its companion."""
     with ThreadPoolExecutor() as pool:
-        result = pool.submit(clikae.spawn, *words, CLIKAE_AGENT=name)
+        result = pool.submit(clikae.spawn, *words, check=check, CLIKAE_AGENT=name)
         eventually(lambda: file_transport.serve(this_store(), name, None) or result.done())
     return result.result()
 

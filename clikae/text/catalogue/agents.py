@@ -142,6 +142,19 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "recipient_dry_until": "{name} is dry until {time}. Your mail waits for it.",
     "notice_from_clikae": "A notice from clikae: {notice}",
     "note_from_host": "On {host}: {note}",
+    "quiet_and_wait": ("Quiet mail wakes no one to answer it", "Leave out --quiet or --wait."),
+    "wait_for_oneself": ("You cannot wait for your own answer", "Leave out --wait."),
+    "waiting_for_each_other": (
+        "Message {id} is stored, but {to} was already waiting for you, so neither could answer",
+        "Do not send it again. Answer the mail that you have been sent first.",
+    ),
+    "mail_unanswered": (
+        "Message {id} has had no answer in time",
+        "Do not send it again. A later answer comes as any other mail.",
+    ),
+    "no_answer_while_dry": "No answer can come yet: {notes}",
+    "mail_refused": "The user did not allow message {id}, so no answer will come",
+    "not_your_message": "You have sent no message with the id {id}",
     "worktree_needs_git": (
         "{path} is not in a git repository, so it can have no worktree",
         "Leave the worktree's branch empty.",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from clikae.cli import jobs, output, prompts
+from clikae.cli import headless, output, prompts
 from clikae.cli.parsing import json_option
 from clikae.cli.request import open_fleet
 from clikae.lab import results
@@ -70,7 +70,7 @@ def experiment(
     else:
         how_to_go_on = Message("go_on_same_command")
     try:
-        with jobs.stoppable():
+        with headless.stoppable():
             result = experiment_op.run(
                 proposal, consents, lambda trial: _show_progress(study, trial)
             )

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import click
 
-from clikae.cli import jobs, output, prompts
+from clikae.cli import headless, output, prompts
 from clikae.cli.branch import branch_options, edits_from
 from clikae.cli.parsing import Number
 from clikae.cli.request import open_fleet
@@ -78,7 +78,7 @@ def replay(
     proposal = replay_op.propose(
         fleet, session_id, at, edits_from(prompt, result, reply, drop), options
     )
-    with jobs.stoppable():
+    with headless.stoppable():
         played = replay_op.run(fleet, proposal, prompts.consents_by_naming(proposal.consents))
     if as_json:
         output.as_json(replay_op.as_json(proposal.spec, played))

@@ -9,12 +9,12 @@ from collections.abc import Callable, Iterable, Iterator
 from html import escape
 from typing import Any
 
-from clikae.lab import html_page
 from clikae.model import formatting, json_output
 from clikae.model.conversation import ToolCall
 from clikae.model.json_access import Record
 from clikae.model.plain_text import one_line, printable
 from clikae.sessions.spooled_transcript import FullTranscript
+from clikae.system import html_page
 
 _SPEAKERS = {"prompt": "You", "reply": "Assistant", "tool": "Tool", "summary": "Summary"}
 

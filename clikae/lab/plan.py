@@ -10,11 +10,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.adapters.registry import engine_named
-from clikae.lab import patches, toml_schema
+from clikae.lab import fixture_file, patches
 from clikae.lab.patches import Patches
 from clikae.lab.recording import Fixture
 from clikae.lab.replay import TOOLS
-from clikae.lab.toml_schema import Form
+from clikae.system import toml_form
+from clikae.system.toml_form import Form
 from clikae.text.message import Message
 
 MAX_TRIALS = 1000
@@ -68,7 +69,7 @@ class ExperimentPlan(NamedTuple):
 
 
 def read_plan(path: Path) -> ExperimentPlan:
-    form = toml_schema.load(path, _KEYS)
+    form = toml_form.load(path, _KEYS)
     arms = [_arm(table) for table in form.tables("arm", _ARM_KEYS)]
     if not 0 < len(arms) <= MAX_ARMS:
         raise form.mistake(Message("wrong_number_of_arms", max_arms=MAX_ARMS))
@@ -89,7 +90,7 @@ def read_plan(path: Path) -> ExperimentPlan:
         arms=arms,
         repeats=repeats,
         tools=tools,
-        fixtures=toml_schema.read_fixtures(path.parent / os.path.expanduser(fixture))
+        fixtures=fixture_file.read_fixtures(path.parent / os.path.expanduser(fixture))
         if fixture
         else [],
         commit=form.word("commit"),

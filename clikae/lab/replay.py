@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from clikae.adapters import tool_calls
 from clikae.adapters.registry import ENGINES
-from clikae.jobs.burn import check_prompt
 from clikae.jobs.run import Run, Verdict, new_run_id
+from clikae.jobs.work import check_prompt
 from clikae.lab import branch, patches, scratch, tool_hook, virtualenvs
 from clikae.lab.branch import Branch
 from clikae.lab.patches import Patches

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from clikae.lab import html_page, results
-from clikae.lab.html_page import text
+from clikae.lab import results
 from clikae.model import formatting
 from clikae.model.json_access import Record
 from clikae.model.plain_text import shorten
+from clikae.system import html_page
+from clikae.system.html_page import text
 from clikae.text.message import Message
 
 _LEFT = 20

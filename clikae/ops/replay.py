@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from clikae.jobs.run import Run
-from clikae.lab import patches, replay, scratch, toml_schema
+from clikae.lab import fixture_file, patches, replay, scratch
 from clikae.lab.branch import crossing_to
 from clikae.lab.replay import Replay, ReplaySpec
 from clikae.model import formatting
@@ -51,7 +51,7 @@ def propose(
     _check_options(options)
     changes = edits.as_patches()
     fixtures = (
-        toml_schema.read_fixtures(fleet.context.absolute(options.fixture))
+        fixture_file.read_fixtures(fleet.context.absolute(options.fixture))
         if options.fixture
         else []
     )

@@ -99,8 +99,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "trial_setting": "Each trial went on from {start}, with {tools} tools, in a copy of {files}.",
     "files_as_of": "the files as of {when} UTC",
     "arms_cannot_be_told_apart": "These trials cannot tell {name} and {baseline} apart{chance}.",
-    "check_exited": "the check exited with {code}",
-    "check_timed_out": "the check timed out",
     "time_limit_reached": "it had run for {minutes}",
     "arm_keeps_crashing": "'{arm}' crashed {times} in a row",
     "run_cap_reached": "it reached its cap of {runs}",

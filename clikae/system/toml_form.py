@@ -1,4 +1,4 @@
-"""Reading the TOML files that users write for the lab. An unknown key is an error."""
+"""Reading a TOML file that the user wrote, such as a list of tasks. An unknown key is an error."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from collections.abc import Collection
 from pathlib import Path
 from typing import Any, TypeVar
 
-from clikae.lab.recording import Fixture
 from clikae.model.json_access import Record
 from clikae.system import files
 from clikae.text.errors import ClikaeError, CodedError, guess_at
@@ -46,6 +45,17 @@ class Form:
         if value is not None:
             raise self.mistake(Message("must_be", key=key, shape=shape or _KINDS[kind]))
         return None
+
+    def raw(self, key: str) -> object:
+        """A value that may be of several kinds."""
+        return self._values.get(key)
+
+    def words(self, key: str) -> list[str] | None:
+        """A list of strings, or one string that stands for a list of one."""
+        value = self._values.get(key)
+        if value is None:
+            return None
+        return [value] if isinstance(value, str) else self.listed(key, str)
 
     def word(self, key: str) -> str | None:
         text = self.get(key, str)
@@ -89,18 +99,3 @@ def load(path: Path, keys: Collection[str]) -> Form:
         return Form(tomllib.loads(text), path.name, keys)
     except (ValueError, RecursionError) as error:
         raise CodedError("invalid_toml", path=path, error=error) from None
-
-
-def read_fixtures(path: Path) -> list[Fixture]:
-    fixtures = []
-    for form in load(path, ["call"]).tables("call", ["command", "glob", "output", "exit_code"]):
-        command = form.word("command")
-        glob = form.word("glob")
-        if command and glob:
-            raise form.mistake(Message("command_and_glob"))
-        wanted = form.needs("command or glob", command or glob)
-        code = form.number("exit_code", 0, 255) or 0
-        fixtures.append(Fixture(wanted, form.get("output", str) or "", code, bool(glob)))
-    if not fixtures:
-        raise CodedError("fixture_has_no_calls", path=path)
-    return fixtures

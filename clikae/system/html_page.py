@@ -5,7 +5,7 @@ from __future__ import annotations
 from html import escape
 from importlib.resources import files
 
-from clikae.model.plain_text import one_line
+from clikae.model.plain_text import one_line, printable
 
 CLOSING = "</main></body></html>\n"
 
@@ -25,3 +25,12 @@ def opening(title: str, subtitle: str) -> str:
 {files(__package__).joinpath("page.css").read_text("utf-8")}</style></head>
 <body><main><h1>{text(title)}</h1><p class="muted">{text(subtitle)}</p>
 """
+
+
+def markdown(words: str) -> str:
+    """Markdown as HTML. Its own HTML, links and images stay text."""
+    from markdown_it import MarkdownIt
+
+    renderer = MarkdownIt("js-default").disable(["link", "image", "autolink", "reference"])
+    html: str = renderer.render(printable(words))
+    return html

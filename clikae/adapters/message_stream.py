@@ -9,16 +9,18 @@ from clikae.model.job import RunOutput
 from clikae.model.json_access import Record, records_at, text_at
 from clikae.text.message import Message
 
+_SUBJECT_KEYS = ("command", "file_path", "target_file", "pattern", "path", "url", "description")
+
 
 def parse_event(event: Record, run_output: RunOutput) -> None:
     run_output.session_id = run_output.session_id or text_at(event, "session_id") or None
     if event.get("type") == "assistant":
-        calls = [
-            block
-            for block in records_at(event, "message", "content")
-            if block.get("type") == "tool_use"
-        ]
-        run_output.last_tool = text_at(calls[-1], "name") if calls else run_output.last_tool
+        for block in records_at(event, "message", "content"):
+            if block.get("type") == "tool_use":
+                subjects = (text_at(block, "input", key) for key in _SUBJECT_KEYS)
+                run_output.note_call(text_at(block, "name"), next(filter(None, subjects), None))
+            elif block.get("type") == "text":
+                run_output.tell(text_at(block, "text") or "")
     elif event.get("type") == "result":
         words = text_at(event, "result") or ""
         errors = event.get("errors")

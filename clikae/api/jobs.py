@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
+from clikae.adapters.registry import engine_named
 from clikae.api.common import PathLike, consents_from, open_fleet, raises_clikae_errors, words_from
 from clikae.ops import burn as burn_op
 from clikae.ops import conduct as conduct_op
@@ -15,8 +16,11 @@ from clikae.store.fleet import Fleet
 def burn(
     prompt: str,
     *,
-    tank: str,
-    artifact: PathLike,
+    tank: str | None = None,
+    artifact: PathLike | None = None,
+    engine: str | None = None,
+    check: str | None = None,
+    retries: int = 0,
     cwd: PathLike | None = None,
     add_dirs: Sequence[PathLike] = (),
     timeout: float | None = None,
@@ -42,8 +46,14 @@ def burn(
         reroute=reroute,
         allow_active=allow_active,
         wait=wait,
+        check=check,
+        retries=retries,
     )
-    proposal = burn_op.propose(fleet, fleet.named(tank), options)
+    if tank is None:
+        chosen = burn_op.tank_for(fleet, engine and engine_named(engine).name, options)
+    else:
+        chosen = fleet.get(engine, tank) if engine else fleet.named(tank)
+    proposal = burn_op.propose(fleet, chosen, options)
     result = burn_op.empty_result()
     # The result's notes hold the warnings.
     failure = burn_op.run(Fleet(fleet.context.quiet()), proposal, consents, result)
@@ -61,12 +71,13 @@ def conduct(
     add_dirs: Sequence[PathLike] = (),
     out_dir: PathLike | None = None,
     timeout: float | None = None,
+    require: int = 1,
     allow: Iterable[str] = (),
 ) -> ConductResult:
     """Ask several tanks one question at once, read-only, as `clikae conduct --json` does."""
     fleet = open_fleet(cwd)
     keys = [word if "/" in word else fleet.named(word).key for word in words_from(tanks)]
     question = conduct_op.prepare(
-        fleet, keys, prompt, consents_from(allow), words_from(add_dirs), out_dir, timeout
+        fleet, keys, prompt, consents_from(allow), words_from(add_dirs), out_dir, timeout, require
     )
     return conduct_op.run(question)

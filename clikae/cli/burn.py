@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import click
 
-from clikae.cli import jobs, output, prompts
+from clikae.cli import headless, output, prompts
 from clikae.cli.parsing import usage_error
 from clikae.cli.request import open_fleet
 from clikae.model import formatting
@@ -51,12 +51,11 @@ def _note_failure(result: BurnResult, error: ClikaeError) -> None:
 
 
 @click.command(cls=_AlwaysReports)
-@click.argument("engine")
-@click.argument("name", metavar="TANK [-- ARGS]")
-@click.option(
-    "--artifact", required=True, type=click.Path(), help="What the job must write, or change."
-)
-@jobs.job_options
+@click.argument("engine", required=False)
+@click.argument("name", metavar="[TANK] [-- ARGS]", required=False)
+@click.option("--artifact", type=click.Path(), help="What the job must write, or change.")
+@headless.check_options
+@headless.job_options
 @click.option(
     "--add-dir", "folders", multiple=True, metavar="DIR", help="It may write here too. Repeatable."
 )
@@ -73,9 +72,11 @@ def _note_failure(result: BurnResult, error: ClikaeError) -> None:
 def burn(
     given: tuple[list[str], BurnResult],
     /,
-    engine: str,
-    name: str,
-    artifact: str,
+    engine: str | None,
+    name: str | None,
+    artifact: str | None,
+    check: str | None,
+    retries: int | None,
     prompt: str | None,
     prompt_file: str | None,
     timeout: float | None,
@@ -89,16 +90,16 @@ def burn(
 ) -> None:
     """Run a prompt headless, and go on with the next tank if this one runs dry.
 
-    It succeeds only if the engine ends well and the artifact is fresh and not empty. The engine may
-    write in the artifact's folder and in each --add-dir. ARGS are added to its command. With no
-    prompt, ARGS are the engine's only arguments.
+    With no tank, the best one for this directory is taken. It succeeds if the engine ends well, the
+    artifact is fresh and not empty, and the check passes. The engine may write in the artifact's
+    folder, or with no artifact in this one, and in each --add-dir. ARGS are added to its command.
+    With no prompt, ARGS are the engine's only arguments.
     """
     args, result = given
     fleet = open_fleet()
-    tank = fleet.get(engine, name)
     options = burn_op.BurnOptions(
         artifact,
-        jobs.read_prompt(prompt, prompt_file),
+        headless.read_prompt(prompt, prompt_file),
         args,
         folders,
         timeout,
@@ -107,24 +108,41 @@ def burn(
         reroute=not no_reroute,
         allow_active=allow_active,
         wait=wait,
+        check=check,
+        retries=retries or 0,
     )
+    tank = fleet.get(engine, name) if engine and name else burn_op.tank_for(fleet, engine, options)
     proposal = burn_op.propose(fleet, tank, options)
     try:
-        with jobs.stoppable():
+        with headless.stoppable():
             failure = burn_op.run(
                 fleet, proposal, prompts.consents_by_naming(proposal.consents), result
             )
     except ConsentError as error:
         raise with_next_step(error, Message("job_not_moved")) from None
+    if result["reply"] and artifact is None and not as_json:
+        output.write(result["reply"].rstrip())
+    if result["code"] == "check_failed":
+        output.err((result["check_output"] or "", output.DIM))
     if failure:
         raise failure
-    path = formatting.place(result["artifact"])
-    size = formatting.size(result["artifact_bytes"] or 0)
-    by = f"{result['engine']}/{result['tank']}"
-    if result["denied_tools"]:
-        news = Message(
-            "burn_done_with_denials", path=path, size=size, tank=by, reason=result["reason"]
-        )
+    output.done(_news_of(result), to_stderr=as_json or artifact is None)
+
+
+def _news_of(result: BurnResult) -> Message:
+    if result["artifact"]:
+        size = formatting.size(result["artifact_bytes"] or 0)
+        made = f"{formatting.place(result['artifact'])} ({size})"
+    elif result["changed_files"] is None:
+        made = Message("finished")
     else:
-        news = Message("burn_done", path=path, size=size, tank=by, reason=result["reason"])
-    output.done(news, to_stderr=as_json)
+        made = Message(
+            "files_changed", files=formatting.count(len(result["changed_files"]), "file")
+        )
+    by = f"{result['engine']}/{result['tank']}"
+    reason = result["reason"]
+    if result["check_passed"]:
+        reason = Message("and_check_passed", reason=reason)
+    if result["denied_tools"]:
+        return Message("burn_done_with_denials", made=made, tank=by, reason=reason)
+    return Message("burn_done", made=made, tank=by, reason=reason)

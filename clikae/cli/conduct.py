@@ -9,9 +9,10 @@ from contextlib import contextmanager
 
 import click
 
-from clikae.cli import jobs, output
+from clikae.cli import headless, output
+from clikae.cli.parsing import Number
 from clikae.cli.request import open_fleet
-from clikae.jobs.conduct import Leg
+from clikae.jobs.conduct import MAX_LEGS, Leg
 from clikae.model import formatting
 from clikae.model.consent import Consents
 from clikae.ops import conduct as conduct_op
@@ -26,7 +27,7 @@ _COLOURS = {"CAPTURED": output.GREEN, "DRY": output.RED, None: output.DIM}
 @click.option(
     "--leg", "words", multiple=True, metavar="ENGINE/TANK", help="A tank to ask. Repeatable."
 )
-@jobs.job_options
+@headless.job_options
 @click.option(
     "--add-dir",
     "folders",
@@ -37,10 +38,19 @@ _COLOURS = {"CAPTURED": output.GREEN, "DRY": output.RED, None: output.DIM}
 @click.option(
     "--out-dir", metavar="DIR", help="Where the answers go [default: a new temporary folder]."
 )
+@click.option(
+    "--require",
+    "required",
+    type=Number(1, MAX_LEGS, int),
+    default=1,
+    metavar="N",
+    help="How many legs must answer [default: 1].",
+)
 def conduct(
     words: tuple[str, ...],
     folders: tuple[str, ...],
     out_dir: str | None,
+    required: int,
     prompt: str | None,
     prompt_file: str | None,
     timeout: float | None,
@@ -48,14 +58,16 @@ def conduct(
 ) -> None:
     """Ask several tanks the same question at once, read-only, and collect the answers.
 
-    It succeeds if any leg is CAPTURED.
+    It succeeds if enough legs are CAPTURED.
     """
-    text = jobs.read_prompt(prompt, prompt_file)
+    text = headless.read_prompt(prompt, prompt_file)
     if text is None:
         raise CodedError("no_question")
     consents = Consents(["leave_boundary"])  # the user has named each tank
-    question = conduct_op.prepare(open_fleet(), words, text, consents, folders, out_dir, timeout)
-    with jobs.stoppable(), _live_table(question.legs) as show:
+    question = conduct_op.prepare(
+        open_fleet(), words, text, consents, folders, out_dir, timeout, required
+    )
+    with headless.stoppable(), _live_table(question.legs) as show:
         result = conduct_op.run(question, show)
     if as_json:
         output.as_json(result, indent=None)
@@ -66,6 +78,8 @@ def conduct(
         output.warn(Message("legs_denied", tanks=", ".join(hindered)))
     if not result["captured"]:
         raise CodedError("no_leg_answered")
+    if not result["ok"]:
+        raise CodedError("too_few_legs", captured=result["captured"], required=required)
     news = Message(
         "legs_answered",
         captured=result["captured"],

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from clikae.adapters.registry import ENGINES, SPELLINGS
-from clikae.jobs.burn import check_prompt
 from clikae.jobs.run import Run, new_run_id
+from clikae.jobs.work import check_prompt
 from clikae.model.job import Task
 from clikae.model.plain_text import encodable
 from clikae.model.tank import Tank

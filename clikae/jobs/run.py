@@ -75,6 +75,7 @@ class Run:
         self._plain = bytearray()
         self._finder: SessionFinder | None = None
         self._search_at = 0.0
+        self._last_reported: Observation | None = None
         self.tank = tank
         self.id = run_id
         self.run_output = RunOutput(session_location=self.session_location)
@@ -122,7 +123,7 @@ class Run:
                 "failed", Message("engine_did_not_run", program=program, reason=error.strerror)
             )
         finally:
-            self._report()
+            self.report_figures()
         return self._judge(
             ending, overdue=bool(deadline and time.monotonic() > deadline), pattern=pattern
         )
@@ -153,16 +154,16 @@ class Run:
         session_id = self.run_output.session_id
         return locate(self.tank, [session_id]) if session_id else None
 
-    def _report(self) -> None:
-        if self.run_output.observations:
-            with log.ignoring(ClikaeError, OSError):
-                # The job's result matters more than its readings.
-                live_readings.add(
-                    self._fleet.store,
-                    self.tank,
-                    account_of(self.tank).identity,
-                    self.run_output.observations,
-                )
+    def report_figures(self) -> bool:
+        """Store what the engine has said of its fuel. Returns whether any of it was new."""
+        observations = self.run_output.observations
+        if not observations or observations[-1] is self._last_reported:
+            return False
+        self._last_reported = observations[-1]
+        with log.ignoring(ClikaeError, OSError):  # the job's result matters more than its readings
+            account = account_of(self.tank).identity
+            live_readings.add(self._fleet.store, self.tank, account, observations)
+        return True
 
     def _recorded_failure(self) -> Observation | None:
         """The limit or refusal with which the engine's own record of this run, and no other,

@@ -15,6 +15,7 @@ from pathlib import Path
 from clikae.fuel import next_tank
 from clikae.fuel.next_tank import Chooser
 from clikae.fuel.read import read_fuel
+from clikae.jobs.check import run_check
 from clikae.jobs.run import new_run_id
 from clikae.lab import pinned, replay, scratch, stats, virtualenvs
 from clikae.lab.plan import Arm, ExperimentPlan
@@ -23,14 +24,13 @@ from clikae.lab.trials import SCORED, Ledger, Trial
 from clikae.model import formatting
 from clikae.model.consent import Consents
 from clikae.model.fuel import MINUTE, Reading
-from clikae.model.plain_text import encodable
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions import replays
 from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.store import boundaries
 from clikae.store.fleet import Fleet
-from clikae.system import files, locks, logged_process, trees
+from clikae.system import files, locks, trees
 from clikae.text.errors import ClikaeError, CodedError, explained
 from clikae.text.message import Message
 
@@ -296,33 +296,22 @@ class Experiment:
                 "signed_out",
             ) else "crashed", played.verdict.words or played.outcome
         session = played.branch.session
-        deadline = time.monotonic() + self.plan.timeout
-        told = {
-            "CLIKAE_ARM": trial.arm,
-            "CLIKAE_TRIAL_SESSION": session.id,
-            "PWD": str(session.cwd),
-        }
         environment = self._environment_in(played.folder / self.project.root.name)
-        environment |= told
-
-        def goes_on(pid: int) -> bool:
-            return not self._ending.is_set() and time.monotonic() < deadline
-
-        with open(played.folder / "check.log", "wb", opener=files.private) as log:
-            argv = ["/bin/sh", "-c", self.plan.check]
-            reply = encodable(played.reply or "").encode()
-            run_id = new_run_id(tank, "check")
-            cwd = Path(str(session.cwd))
-            ending = logged_process.run(
-                run_id, argv, environment, cwd, reply, log, lambda line: None, goes_on
-            )
-        if ending.code is None and self._ending.is_set():
-            return "interrupted", None
-        if ending.code == 0:
-            return "passed", None
-        return "failed", Message("check_timed_out") if ending.code is None else Message(
-            "check_exited", code=ending.code
+        result = run_check(
+            self.plan.check,
+            run_id=new_run_id(tank, "check"),
+            cwd=Path(str(session.cwd)),
+            environment=environment | {"CLIKAE_ARM": trial.arm, "CLIKAE_TRIAL_SESSION": session.id},
+            timeout=self.plan.timeout,
+            goes_on=lambda: not self._ending.is_set(),
+            stdin=played.reply or "",
+            log=played.folder / "check.log",
         )
+        if result.passed:
+            return "passed", None
+        if result.ending.code == "check_timed_out" and self._ending.is_set():
+            return "interrupted", None
+        return "failed", result.ending
 
 
 def _reserve(fleet: Fleet, source: Session) -> list[Reading]:

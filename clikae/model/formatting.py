@@ -6,13 +6,16 @@ import json
 import os
 import re
 import time
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from clikae.model.fuel import DAY, HOUR, MINUTE, FuelState, Reading, Window
 from clikae.model.plain_text import one_line, shorten
+from clikae.text.message import Message
 
 if TYPE_CHECKING:
     from clikae.model.agent import Request
+    from clikae.model.job import FileChange
     from clikae.model.session import Session
 
 MACHINE_WIDE = "one login for all shells"
@@ -204,3 +207,15 @@ def request(asked: Request, limit: int = 100) -> str:
     details = asked.input if isinstance(asked.input, dict) else {}
     main_argument = details.get("command") or json.dumps(asked.input, ensure_ascii=False)
     return shorten(one_line(f"{asked.tool or asked.kind}: {main_argument}"), limit)
+
+
+def file_changes(changes: Sequence[FileChange] | None) -> str:
+    """A job's changes in a few words: the files, and the lines added and removed."""
+    if not changes:
+        return "" if changes is None else Message("no_changes")
+    files = count(len(changes), "file")
+    if all(change.added is None for change in changes):
+        return files
+    added = sum(change.added or 0 for change in changes)
+    removed = sum(change.removed or 0 for change in changes)
+    return f"{files} +{added} −{removed}"

@@ -5,10 +5,31 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from clikae.model.branch_point import PathRewrite
 from clikae.model.fuel import Observation
+from clikae.model.plain_text import one_line, shorten
+
+_MAX_SUBJECT_LENGTH = 200
+
+Ending = Literal[
+    "done",
+    "produced",
+    "captured",
+    "check_failed",
+    "no_artifact",
+    "no_answer",
+    "dry",
+    "all_dry",
+    "busy",
+    "signed_out",
+    "timed_out",
+    "failed",
+    "refused",
+    "interrupted",
+]
+SUCCESSES = ("done", "produced", "captured")
 
 
 class Task(NamedTuple):
@@ -20,6 +41,7 @@ class Task(NamedTuple):
     read_only: bool = False
     extra: Sequence[str] = ()  # the user's own arguments
     timeout: float | None = None
+    without_servers: bool = False  # no MCP server starts, since one would run outside the sandbox
 
     def has_flag(self, *names: str) -> bool:
         return any(word.partition("=")[0] in names for word in self.extra)
@@ -70,8 +92,62 @@ class RunOutput:
     # file.
     started: float = 0
     session_location: Callable[[], str | None] = lambda: None
+    # Is given each thing that the engine says or does, as it happens.
+    tell: Callable[[str], None] = lambda text: None
+
+    def note_call(self, tool: str | None, subject: str | None) -> None:
+        """`subject` is the call's command or file."""
+        self.last_tool = tool or self.last_tool
+        self.tell(
+            f"▸ {tool or '?'} {shorten(one_line(subject or ''), _MAX_SUBJECT_LENGTH)}".rstrip()
+        )
 
     def note_denied(self, tool: str | None) -> None:
         name = tool or "unknown"
         if name not in self.denied_tools:
             self.denied_tools.append(name)
+
+
+@dataclass
+class Progress:
+    """How far a headless job has come. The queue stores it, so a field is never renamed."""
+
+    sessions: list[tuple[str, str]] = field(default_factory=list)  # each tank's key, and the id
+    attempts: int = 0  # how often the engine was started
+    run_id: str | None = None  # of the latest run or check
+    log: str | None = None
+    reply: str | None = None
+    denied_tools: list[str] = field(default_factory=list)
+    was_limited: bool = False  # whether a limit ended the latest run
+    awaits_check: bool = False
+    check_passed: bool | None = None
+    check_output: str | None = None
+    failed_checks: int = 0
+
+
+class FileChange(NamedTuple):
+    """One file that a job changed. The counts of lines are None where they are not known."""
+
+    path: str
+    added: int | None = None
+    removed: int | None = None
+
+
+@dataclass
+class Spending:
+    """A job's tokens, and their estimated price in dollars."""
+
+    input: int
+    output: int
+    cache_read: int
+    cache_write: int
+    cost: float | None
+
+    @property
+    def tokens(self) -> dict[str, int]:
+        return {
+            "input": self.input,
+            "output": self.output,
+            "cache_read": self.cache_read,
+            "cache_write": self.cache_write,
+        }

@@ -1,4 +1,4 @@
-"""Reading a time that the user typed: `3d`, `today`, a month, a date, or a date and a time."""
+"""Reading a time that the user typed, such as `3d`, `today`, `22:00`, a month or a date."""
 
 from __future__ import annotations
 
@@ -10,6 +10,8 @@ from clikae.model.fuel import DAY, HOUR, MINUTE, WEEK
 from clikae.text.errors import CodedError
 
 _UNITS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": WEEK}
+_AMOUNT = r"(\d{1,9}(?:\.\d+)?) ?(m|min|minute|h|hour|d|day|w|week)s?"
+_CLOCK = r"(?:(today|tomorrow) (?:at )?)?(\d\d?)(?::(\d\d)(?::(\d\d))?)? ?(am|pm)?"
 _DAYS_BACK = {"today": 0, "yesterday": 1}
 
 
@@ -22,6 +24,39 @@ def end_of(text: str) -> float:
     return _span(text)[1]
 
 
+def coming(text: str) -> float:
+    """A time ahead: `2h` from now, the next `22:00` or `3am`, `tomorrow 9:00`, or a date."""
+    word = " ".join(text.lower().split())
+    now = time.time()
+    span = re.sub(r"^(\+|in )", "", word)
+    if seconds := re.fullmatch(r"(\d{1,9}) ?(s|sec|second)s?", span):
+        return now + int(seconds[1])
+    if amount := re.fullmatch(_AMOUNT, span):
+        return now + float(amount[1]) * _UNITS[amount[2][0]]
+    clock = re.fullmatch(_CLOCK, "tomorrow 0:00" if word == "tomorrow" else word)
+    try:
+        if clock and (clock[3] or clock[5]):
+            return _next_time_of_day(clock, now)
+        return datetime.fromisoformat(word.upper()).timestamp()
+    except (ValueError, OverflowError):
+        raise CodedError("bad_coming_time", text=text[:80]) from None
+
+
+def _next_time_of_day(clock: re.Match[str], now: float) -> float:
+    day, hours, minutes, seconds, half = clock.groups()
+    hour = int(hours)
+    if half and not 1 <= hour <= 12:
+        raise ValueError(hours)
+    if half:
+        hour = hour % 12 + (12 if half == "pm" else 0)
+    moment = datetime.fromtimestamp(now).replace(
+        hour=hour, minute=int(minutes or 0), second=int(seconds or 0), microsecond=0
+    )
+    if day == "tomorrow" or (day is None and moment.timestamp() <= now):
+        moment += timedelta(days=1)
+    return moment.timestamp()
+
+
 def midnight(day: date) -> float:
     """When a local day starts."""
     return datetime(day.year, day.month, day.day).timestamp()
@@ -29,7 +64,7 @@ def midnight(day: date) -> float:
 
 def _span(text: str) -> tuple[float, float]:
     word = text.strip().lower()
-    ago = re.fullmatch(r"(\d{1,9}(?:\.\d+)?) ?(m|min|h|hour|d|day|w|week)s?", word)
+    ago = re.fullmatch(_AMOUNT, word)
     if ago:
         moment = time.time() - float(ago[1]) * _UNITS[ago[2][0]]
         return moment, moment

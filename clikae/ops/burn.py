@@ -5,46 +5,36 @@ from __future__ import annotations
 import os
 import time
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple, cast
 
-from clikae.adapters.registry import ENGINES
+from clikae.adapters.registry import ENGINES, SPELLINGS
 from clikae.fuel.limit_pattern import limit_pattern
+from clikae.jobs import changed_files
 from clikae.jobs.artifact import Artifact
-from clikae.jobs.burn import Burn, BurnRequest, Ending, check_prompt
+from clikae.jobs.burn import Burn, BurnRequest
+from clikae.jobs.endings import REASONS
+from clikae.jobs.spending import spent_in
+from clikae.jobs.work import Assignment, check_prompt
 from clikae.launch.start import program_of
 from clikae.model import formatting, json_output
 from clikae.model.consent import Consent, Consents
-from clikae.model.job import Task
+from clikae.model.job import SUCCESSES, Task
 from clikae.model.reporter import Reporter
 from clikae.model.tank import Tank
-from clikae.ops.job_inputs import check_not_empty, check_timeout, folders_named
+from clikae.ops import which_tank
+from clikae.ops.job_inputs import check_not_empty, check_the_check, check_timeout, folders_named
 from clikae.ops.results import BurnResult
 from clikae.store import boundaries, output_paths
 from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError, CodedError
 from clikae.text.message import Message
 
-# These sentences were released as the JSON's `reason`, so they never change or get translated.
-_REASONS: dict[Ending, str] = {
-    "produced": "artifact produced",
-    "captured": "clikae captured stdout into the artifact",
-    "no_artifact": "no fresh artifact and no limit",
-    "no_answer": "engine produced nothing and showed no limit",
-    "dry": "tank ran dry and --no-reroute is set",
-    "all_dry": "every reachable tank is dry",
-    "busy": "every tank with fuel is in use",
-    "signed_out": "tank is signed out",
-    "timed_out": "timed out",
-    "failed": "engine failed",
-    "refused": "engine refused the session",
-    "interrupted": "interrupted",
-}
-
 
 class BurnOptions(NamedTuple):
     """A burn's options, as the user gave them."""
 
-    artifact: str | os.PathLike[str]
+    artifact: str | os.PathLike[str] | None = None
     prompt: str | None = None
     args: Sequence[str] = ()
     add_dirs: Sequence[str | os.PathLike[str]] = ()
@@ -54,6 +44,8 @@ class BurnOptions(NamedTuple):
     reroute: bool = True
     allow_active: bool = False
     wait: bool = False
+    check: str | None = None
+    retries: int = 0
 
 
 class BurnProposal(NamedTuple):
@@ -86,18 +78,42 @@ def empty_result() -> BurnResult:
     """The result of a burn that has not begun."""
     unknown = dict.fromkeys(BurnResult.__annotations__)
     return cast(
-        BurnResult, unknown | {"ok": False, "rerouted_from": [], "notes": [], "elapsed_s": 0}
+        BurnResult,
+        unknown | {"ok": False, "rerouted_from": [], "notes": [], "elapsed_s": 0, "attempts": 0},
     )
+
+
+def tank_for(fleet: Fleet, word: str | None, options: BurnOptions) -> Tank:
+    """The tank that a word names. For an engine's name, or none, the best one for this work."""
+    if word and word not in SPELLINGS:
+        return fleet.named(word)
+    if word is None and options.args:
+        raise CodedError("arguments_need_an_engine")
+    engine = SPELLINGS[word] if word else None
+    if engine:
+        engine.require_ai()
+    folders = [str(folder) for folder in _places(fleet, options)[1]]
+    return which_tank.best(fleet, engine and engine.name, folders, is_unattended=True)
+
+
+def _places(fleet: Fleet, options: BurnOptions) -> tuple[Artifact | None, list[Path]]:
+    """The artifact, and the folders that the engine may write in."""
+    folders = folders_named(fleet.context, options.add_dirs)
+    if options.artifact is None:
+        return None, [fleet.context.require_cwd(), *folders]
+    if not os.fspath(options.artifact).strip():
+        raise CodedError("empty_artifact")
+    artifact = Artifact(output_paths.for_output(fleet, options.artifact))
+    if options.fresh and artifact.path.is_dir():
+        raise CodedError("fresh_on_folder", path=artifact.path)
+    if not any(artifact.path.is_relative_to(folder) for folder in folders):
+        folders.append(artifact.folder)
+    return artifact, folders
 
 
 def propose(fleet: Fleet, tank: Tank, options: BurnOptions) -> BurnProposal:
     _check_options(options)
-    artifact = Artifact(output_paths.for_output(fleet, options.artifact))
-    if options.fresh and artifact.path.is_dir():
-        raise CodedError("fresh_on_folder", path=artifact.path)
-    folders = folders_named(fleet.context, options.add_dirs)
-    if not any(artifact.path.is_relative_to(folder) for folder in folders):
-        folders.append(artifact.folder)
+    artifact, folders = _places(fleet, options)
     task = Task(
         options.prompt or "",
         folders,
@@ -110,18 +126,24 @@ def propose(fleet: Fleet, tank: Tank, options: BurnOptions) -> BurnProposal:
         target = (
             fleet.named(options.to) if "/" in options.to else fleet.get(tank.engine, options.to)
         )
+    assignment = Assignment(
+        task,
+        tank.engine,
+        artifact,
+        fresh=options.fresh,
+        check=options.check,
+        retries=options.retries,
+        pattern=limit_pattern(fleet.context),
+    )
     request = BurnRequest(
         tank,
-        task,
-        artifact,
+        assignment,
         target,
-        fresh=options.fresh,
         reroutes=options.reroute,
         allow_active=options.allow_active,
         waits=options.wait,
-        pattern=limit_pattern(fleet.context),
     )
-    needed = boundaries.consents_to_start(fleet, tank, request.directories)
+    needed = boundaries.consents_to_start(fleet, tank, assignment.directories)
     return BurnProposal(request, needed + _consents_for_second_tank(fleet, request))
 
 
@@ -134,8 +156,9 @@ def _check_options(options: BurnOptions) -> None:
         check_not_empty(options.prompt)
     if not options.reroute and (options.to or options.allow_active):
         raise CodedError("no_reroute_conflict")
-    if not os.fspath(options.artifact).strip():
-        raise CodedError("empty_artifact")
+    if options.fresh and options.artifact is None:
+        raise CodedError("fresh_without_artifact")
+    check_the_check(options.check, options.retries)
     check_timeout(options.timeout)
 
 
@@ -147,18 +170,20 @@ def _consents_for_second_tank(fleet: Fleet, request: BurnRequest) -> list[Consen
     from clikae.relay.crossing import Crossing
 
     check_target(request.tank, request.to)
-    needed = Crossing(request.tank, request.to, request.directories).consents(fleet)
+    needed = Crossing(request.tank, request.to, request.assignment.directories).consents(fleet)
     return [consent for consent in needed if consent.kind != "terms"]
 
 
 def _check_engines(fleet: Fleet, request: BurnRequest) -> None:
     fleet.store.check_writable()
+    prompt = request.assignment.task.prompt
+    artifact = request.assignment.artifact
     for tank in filter(None, (request.tank, request.to)):
         engine = ENGINES[tank.engine]
-        check_prompt(engine.name, request.task.prompt)
-        if not request.task.prompt and (engine.machine_wide or engine.name != request.tank.engine):
+        check_prompt(engine.name, prompt)
+        if not prompt and (engine.machine_wide or engine.name != request.tank.engine):
             raise CodedError("burn_needs_prompt", engine=engine.name)
-        if engine.answers_into_artifact and request.artifact.path.is_dir():
+        if engine.answers_into_artifact and artifact and artifact.path.is_dir():
             raise CodedError("artifact_is_folder", engine=engine.name)
         program_of(fleet, engine.name)
 
@@ -176,46 +201,62 @@ def run(
     reporter = _NoteTaker(fleet.context.reporter, result["notes"])
     fleet = Fleet(fleet.context._replace(reporter=reporter))
     job = Burn(fleet, request, consents)
-    started = time.monotonic()
+    task = request.assignment.task
+    before = changed_files.snapshot(task.folders)
+    started = time.time()
     try:
         _check_engines(fleet, request)
         job.run()
     finally:
-        _fill_in(result, job, request)
-        result["elapsed_s"] = int(time.monotonic() - started)
+        _fill_in(result, job, request.assignment)
+        result["elapsed_s"] = int(time.time() - started)
         _warn_of_side_effects(fleet, job, request)
+        if job.work.last:
+            result["changed_files"] = changed_files.since(before, task.folders, task.cwd)
+    spending = spent_in(job.work.fleet, job.work.progress.sessions, started)
+    if spending:
+        result["tokens"] = spending.tokens
+        result["cost"] = spending.cost
     result["detail"] = job.verdict.words
     return None if result["ok"] else _failure(job, result)
 
 
-def _fill_in(result: BurnResult, job: Burn, request: BurnRequest) -> None:
-    ending = job.ending or ("failed" if job.last else None)
-    result["ok"] = ending in ("produced", "captured")
+def _fill_in(result: BurnResult, job: Burn, assignment: Assignment) -> None:
+    last = job.work.last
+    progress = job.work.progress
+    ending = job.ending or ("failed" if last else None)
+    result["ok"] = ending in SUCCESSES
     result["code"] = ending
-    result["reason"] = _REASONS[ending] if ending else None
+    result["reason"] = REASONS[ending] if ending else None
     result["engine"] = job.tank.engine
     result["tank"] = job.tank.name
-    result["artifact"] = str(request.artifact.path)
-    result["artifact_bytes"] = request.artifact.fresh_bytes() or None
     result["rerouted_from"] = job.ran_dry
+    result["attempts"] = progress.attempts
+    result["reply"] = progress.reply
+    result["check_passed"] = progress.check_passed
+    result["check_output"] = progress.check_output
+    if assignment.artifact:
+        result["artifact"] = str(assignment.artifact.path)
+        result["artifact_bytes"] = assignment.artifact.fresh_bytes() or None
     if job.verdict.outcome == "dry":
         result["reset"] = formatting.reset_words(job.verdict.words)
         result["resets_at"] = json_output.iso(job.verdict.resets_at)
-    if job.last:
-        result["run_id"] = job.last.id
-        result["session"] = job.last.run_output.session_id
-        result["log"] = str(job.last.log)
+    if last:
+        result["run_id"] = last.id
+        result["session"] = last.run_output.session_id
+        result["log"] = str(last.log)
         # A command that the user wrote may print anything, so its denials are not known.
-        result["denied_tools"] = job.denied_tools if request.task.prompt else None
+        result["denied_tools"] = progress.denied_tools if assignment.task.prompt else None
 
 
 def _warn_of_side_effects(fleet: Fleet, job: Burn, request: BurnRequest) -> None:
     warn = fleet.context.reporter.warn
-    if job.denied_tools:
-        warn(Message("tools_denied", tools=", ".join(job.denied_tools)))
+    denied_tools = job.work.progress.denied_tools
+    if denied_tools:
+        warn(Message("tools_denied", tools=", ".join(denied_tools)))
     for tank in (request.tank, job.tank):
         engine = ENGINES[tank.engine]
-        active = fleet.reloaded().pinned(engine) if job.last and engine.machine_wide else None
+        active = fleet.reloaded().pinned(engine) if job.work.last and engine.machine_wide else None
         if active:
             warn(Message("left_active", tank=active.key))
     if job.ending == "captured":

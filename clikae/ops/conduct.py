@@ -21,6 +21,7 @@ from clikae.ops.results import ConductResult, LegResult
 from clikae.store import boundaries, output_paths
 from clikae.store.fleet import Fleet
 from clikae.system import files
+from clikae.text.errors import CodedError
 
 
 class Question(NamedTuple):
@@ -30,6 +31,7 @@ class Question(NamedTuple):
     task: Task
     pattern: re.Pattern[str] | None
     folder: Path
+    required: int  # how many legs must answer
 
 
 def prepare(
@@ -40,10 +42,13 @@ def prepare(
     add_dirs: Sequence[str | os.PathLike[str]] = (),
     out_dir: str | os.PathLike[str] | None = None,
     timeout: float | None = None,
+    required: int = 1,
 ) -> Question:
     """Check everything, and make the folder, before any fuel is spent."""
     context = fleet.context
     legs = conduct.legs_named(tanks)
+    if not 1 <= required <= len(legs):
+        raise CodedError("bad_require", required=required, count=len(legs))
     pattern = limit_pattern(context)
     check_not_empty(prompt)
     check_timeout(timeout)
@@ -70,7 +75,7 @@ def prepare(
     ]
     for warning in dict.fromkeys(warnings):
         context.reporter.warn(warning)
-    return Question(legs, task, pattern, folder)
+    return Question(legs, task, pattern, folder, required)
 
 
 def _answers_folder(fleet: Fleet, named: str | os.PathLike[str] | None) -> Path:
@@ -83,10 +88,11 @@ def _answers_folder(fleet: Fleet, named: str | os.PathLike[str] | None) -> Path:
 
 
 def run(question: Question, on_progress: Callable[[], None] = lambda: None) -> ConductResult:
-    legs, task, pattern, folder = question
+    legs, task, pattern, folder, required = question
     conduct.conduct(legs, folder, task.timeout, pattern, on_progress)
     statuses = Counter(leg.status for leg in legs)
     return {
+        "ok": statuses["CAPTURED"] >= required,
         "out_dir": str(folder),
         "captured": statuses["CAPTURED"],
         "dry": statuses["DRY"],

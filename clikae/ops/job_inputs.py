@@ -10,6 +10,7 @@ from clikae.store.context import Context
 from clikae.text.errors import CodedError
 
 MAX_TIMEOUT_SECONDS = 10**7
+MAX_RETRIES = 20
 
 
 def check_not_empty(prompt: str) -> None:
@@ -20,6 +21,15 @@ def check_not_empty(prompt: str) -> None:
 def check_timeout(seconds: float | None) -> None:
     if seconds is not None and not 0 <= seconds <= MAX_TIMEOUT_SECONDS:
         raise CodedError("bad_timeout", most=MAX_TIMEOUT_SECONDS)
+
+
+def check_the_check(command: str | None, retries: int) -> None:
+    if command is not None and (not command.strip() or "\0" in command):
+        raise CodedError("empty_check")
+    if not 0 <= retries <= MAX_RETRIES:
+        raise CodedError("bad_retries", most=MAX_RETRIES)
+    if retries and command is None:
+        raise CodedError("retries_without_check")
 
 
 def folders_named(context: Context, words: Sequence[str | os.PathLike[str]]) -> list[Path]:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from clikae.adapters.engine import Engine
@@ -17,8 +16,7 @@ from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError, CodedError
 from clikae.text.message import Message
 from clikae.usage import database
-from clikae.usage.prices import Prices
-from clikae.usage.report import GROUPINGS, PERIODS, History, Scope, Table
+from clikae.usage.report import GROUPINGS, PERIODS, History, Scope, Table, open_history
 from clikae.usage.sums import Sum
 from clikae.usage.tank_names import Payer
 
@@ -162,14 +160,6 @@ def counted_index(fleet: Fleet) -> Index:
         with database.viewed(fleet.store):  # if it cannot even be read, that is the error
             index.warn(Message("latest_not_counted", problem=problem))
     return index
-
-
-@contextmanager
-def open_history(fleet: Fleet) -> Iterator[History]:
-    prices = Prices(fleet)
-    with database.viewed(fleet.store) as connection:
-        yield History(fleet, connection, prices)
-    prices.save()
 
 
 def report_skipped(index: Index, scope: Scope) -> int:

@@ -16,7 +16,7 @@ from clikae.ops.usage import Report, UsageRequest, sum_json
 from clikae.store.fleet import Fleet
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
-from clikae.usage.report import History, Scope
+from clikae.usage.report import History, Scope, open_history
 from clikae.usage.sums import Sum
 from clikae.usage.tank_names import Payer
 
@@ -89,7 +89,7 @@ def windows(fleet: Fleet, request: UsageRequest) -> WindowsReport:
     titles = usage.titles_of(index)
     found = []
     total = Sum()
-    with usage.open_history(fleet) as history:
+    with open_history(fleet) as history:
         for reading in readings:
             found += [
                 _spending_of(history, reading, window, scope._replace(since=since), titles)

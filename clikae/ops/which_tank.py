@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from typing import Literal
 
 from clikae.adapters.plain_commands import PLAIN_COMMANDS
 from clikae.adapters.registry import ENGINES
 from clikae.model.tank import Tank
-from clikae.store import bindings
+from clikae.store import bindings, boundaries
 from clikae.store.fleet import DEFAULT, Fleet
 from clikae.text.errors import ClikaeError, CodedError
 
@@ -103,11 +104,15 @@ def _follow(fleet: Fleet, engine: str, clue: Clue) -> Tank | None:
             return tanks[0] if tanks else None
 
 
-def best(fleet: Fleet, engine: str | None) -> Tank:
+def best(
+    fleet: Fleet, engine: str | None, folders: Sequence[str] = (), *, is_unattended: bool = False
+) -> Tank:
     """The tank for new work in this directory: the shell's own if it has fuel, or else the best.
 
     In a bound directory only its tanks count, and a solo one may be among them. Elsewhere a solo
-    tank counts only if the shell is pinned to it.
+    tank counts only if the shell is pinned to it. The bindings of any further `folders` hold too.
+    Unattended work gets no tank that costs money, or whose engine is not installed. If all are dry,
+    it gets the one that is back first, and may wait there.
     """
     from clikae.fuel import next_tank
     from clikae.fuel.read import read_fuel
@@ -116,6 +121,10 @@ def best(fleet: Fleet, engine: str | None) -> Tank:
     pinned = fleet.pinned_in_shell()
 
     def is_offered(tank: Tank) -> bool:
+        if boundaries.binding_against(fleet, tank, folders):
+            return False
+        if is_unattended and not fleet.context.find_program(tank.engine):
+            return False
         if bound:
             return tank.key in bound
         if bindings.kept_for(fleet, tank):
@@ -133,7 +142,11 @@ def best(fleet: Fleet, engine: str | None) -> Tank:
     if not tanks:
         raise CodedError("no_tank_to_pick")
     readings = read_fuel(fleet, tanks)
-    usable = [reading.tank for reading in next_tank.Chooser.of(fleet).best_first(readings)]
+    chooser = next_tank.Chooser.of(fleet, may_bill=not is_unattended)
+    usable = [reading.tank for reading in chooser.best_first(readings)]
+    if not usable and is_unattended:
+        first = next_tank.first_back(readings)
+        usable = [first.tank] if first else []
     if not usable:
         raise next_tank.no_fuel(readings, time.time())
     return next((tank for tank in usable if tank in pinned), usable[0])

@@ -17,6 +17,7 @@ FILES = "Files changed"
 UNANSWERED = "The request that is still unanswered"
 
 GO_ON = "A usage limit cut you off. Go on with my last request, from where the work stands."
+GO_ON_AFTER_STOP = "You were interrupted. Go on with my last request, from where the work stands."
 TAKE_OVER = "Take over now, as the brief says."  # the prompt that follows a brief
 
 _RULE = re.compile(
@@ -57,7 +58,9 @@ class BriefFacts(NamedTuple):
 def facts_of(steps: Sequence[Step]) -> BriefFacts:
     summary = next((step.text for step in reversed(steps) if step.kind == "summary"), None)
     turns = [
-        step for step in steps if step.kind != "summary" and step.text not in (GO_ON, TAKE_OVER)
+        step
+        for step in steps
+        if step.kind != "summary" and step.text not in (GO_ON, GO_ON_AFTER_STOP, TAKE_OVER)
     ]
     prompts = [step.text for step in turns if step.kind == "prompt"]
     calls = [step.tool for step in turns if step.tool]

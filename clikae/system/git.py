@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import subprocess
+from collections.abc import Mapping
 from pathlib import Path
 
 from clikae.system import log
@@ -20,7 +21,11 @@ _SETTINGS = (
 
 
 def _run(
-    cwd: str | Path, *args: str, timeout: float | None = None
+    cwd: str | Path,
+    *args: str,
+    timeout: float | None = None,
+    stdin: str = "",
+    variables: Mapping[str, str] | None = None,
 ) -> subprocess.CompletedProcess[bytes]:
     command = [
         "git",
@@ -35,8 +40,23 @@ def _run(
         if name not in ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
     }
     return subprocess.run(
-        command, cwd=cwd, env=kept, stdin=subprocess.DEVNULL, capture_output=True, timeout=timeout
+        command,
+        cwd=cwd,
+        env={**kept, **(variables or {})},
+        input=os.fsencode(stdin),
+        capture_output=True,
+        timeout=timeout,
     )
+
+
+def require(
+    cwd: Path, *args: str, stdin: str = "", variables: Mapping[str, str] | None = None
+) -> str:
+    """What a command prints. It is an error if it fails."""
+    done = _run(cwd, *args, stdin=stdin, variables=variables)
+    if done.returncode:
+        raise CodedError("git_failed", why=_last_words(done))
+    return os.fsdecode(done.stdout)
 
 
 def _ask(cwd: str | Path, *args: str) -> list[str]:
@@ -59,6 +79,15 @@ def status(cwd: str) -> list[str]:
 
 def last_commits(cwd: str, count: int) -> list[str]:
     return _ask(cwd, "log", f"-{count}", "--no-show-signature", "--format=%h %s")
+
+
+def files_in(folder: Path) -> list[str] | None:
+    """The files below a folder that git tracks or does not ignore. None if git cannot say."""
+    with log.ignoring(OSError):
+        done = _run(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        if done.returncode == 0:
+            return os.fsdecode(done.stdout).split("\0")[:-1]
+    return None
 
 
 def top_folder(cwd: Path) -> Path | None:

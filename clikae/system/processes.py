@@ -77,15 +77,21 @@ def all_of_this_user() -> Iterator[psutil.Process]:
 
 
 def of_this_user(variable: str | None) -> list[Process]:
-    found = []
-    for process in all_of_this_user():
-        argv = ask(process.cmdline)
-        if argv:
-            value = variable and _variable(process, variable)
-            found.append(
-                Process(process.pid, ask(process.name) or "?", argv, ask(process.cwd) or "/", value)
-            )
-    return found
+    found = (_described(process, variable) for process in all_of_this_user())
+    return [process for process in found if process]
+
+
+def described(pid: int) -> Process | None:
+    process = with_id(pid)
+    return _described(process, None) if process else None
+
+
+def _described(process: psutil.Process, variable: str | None) -> Process | None:
+    argv = ask(process.cmdline)
+    if not argv:
+        return None
+    value = variable and _variable(process, variable)
+    return Process(process.pid, ask(process.name) or "?", argv, ask(process.cwd) or "/", value)
 
 
 def sharing_this_home(wanted: Callable[[Process], bool]) -> list[Process]:
@@ -187,6 +193,11 @@ def runs_shell(pid: int, since: float) -> bool:
 def command_lines() -> str:
     """The command lines of all the user's other processes, as one text."""
     return "\n".join(" ".join(ask(process.cmdline) or ()) for process in all_of_this_user())
+
+
+def environment_of(pid: int) -> dict[str, str]:
+    process = with_id(pid)
+    return (ask(process.environ) or {}) if process else {}
 
 
 def variable_of(pid: int | None, name: str) -> str | None:

@@ -18,7 +18,7 @@ class Checkout:
 
     def __init__(self, top: Path, git_folder: Path) -> None:
         self.top = top
-        common = _path_in(git_folder / "commondir")
+        common = path_in(git_folder / "commondir")
         self.repository = common or git_folder  # the git folder that all its worktrees share
         self.main = top
         if common:
@@ -32,7 +32,7 @@ class Checkout:
         """The top folder of each of the project's checkouts, starting with this one."""
         tops = [self.top, self.main]
         for entry in files.entries_or_empty(self.repository / "worktrees"):
-            link = _path_in(Path(entry.path, "gitdir"))
+            link = path_in(Path(entry.path, "gitdir"))
             # git remembers a worktree that was deleted, and its folder may since be another's.
             if link and self.may_hold(link.parent):
                 tops.append(link.parent)
@@ -82,7 +82,7 @@ def _checkout_among(folders: Sequence[Path]) -> Checkout | None:
         dot_git = folder / ".git"
         if paths.is_same(folder, Path.home()):
             return None
-        return Checkout(folder, dot_git if dot_git.is_dir() else _path_in(dot_git) or dot_git)
+        return Checkout(folder, dot_git if dot_git.is_dir() else path_in(dot_git) or dot_git)
     return None
 
 
@@ -101,7 +101,7 @@ def folders_covering(directory: Path | str) -> list[Path]:
     return [*inside, *above_main, *above]
 
 
-def _path_in(file: Path) -> Path | None:
+def path_in(file: Path) -> Path | None:
     """The path that one of git's one-line files holds. It may be relative to that file."""
     with log.ignoring(UnreadableError):  # git itself could not follow it either
         line = (files.read_exactly(file) or "").partition("\n")[0].rstrip("\r")

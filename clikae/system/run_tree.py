@@ -92,6 +92,11 @@ def watched(run_id: str) -> Iterator[RunTree]:
             os.close(writer)
 
 
+def end_leftovers(run_id: str) -> None:
+    """End what is left of a run whose clikae was killed."""
+    _end(run_id, set())
+
+
 def _tell(watchdog: int, line: str) -> None:
     with suppress(BrokenPipeError):  # the run can do without it
         os.write(watchdog, f"{line}\n".encode())

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import sqlite3
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import date, timedelta
 from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 from clikae.store.fleet import Fleet
 from clikae.system import projects
-from clikae.usage import sums
+from clikae.usage import database, sums
 from clikae.usage.database import QUARTER_MS
 from clikae.usage.prices import Prices
 from clikae.usage.sums import Part, Sum
@@ -129,3 +130,11 @@ class History:
 def _monday_of(day: str) -> str:
     parsed = date.fromisoformat(day)
     return str(parsed - timedelta(parsed.weekday()))
+
+
+@contextmanager
+def open_history(fleet: Fleet) -> Iterator[History]:
+    prices = Prices(fleet)
+    with database.viewed(fleet.store) as connection:
+        yield History(fleet, connection, prices)
+    prices.save()

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 class HeadlessRunner(ABC):
     """Builds the command of a headless run, and makes sense of what it prints."""
 
+    has_read_only_mode = True  # whether it can be relied on to keep to `Task.read_only`
+
     def why_too_long(self, prompt: str) -> str | None:
         """The engine's limit, if this prompt is past it."""
         return None

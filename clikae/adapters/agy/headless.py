@@ -31,6 +31,8 @@ _SIGN_IN_PAGE = "accounts.google.com/o/oauth2"
 class AgyHeadless(HeadlessRunner):
     """Runs agy with no one watching."""
 
+    has_read_only_mode = False
+
     def why_too_long(self, prompt: str) -> str | None:
         if "\0" in prompt or len(os.fsencode(prompt)) > _MAX_PROMPT_BYTES:
             return Message("agy_prompt_limit", max_prompt_bytes=_MAX_PROMPT_BYTES)
@@ -54,6 +56,7 @@ class AgyHeadless(HeadlessRunner):
         run_output.session_id = text_at(event, "conversation_id") or None
         run_output.ended_well = event["status"] == "SUCCESS"
         run_output.answer = text_at(event, "response") or ""
+        run_output.tell(run_output.answer)
         run_output.error = (
             None if run_output.ended_well else text_at(event, "error") or str(event["status"])
         )

@@ -73,7 +73,10 @@ class ClaudeHeadless(HeadlessRunner):
             "acceptEdits" if at_home else "dontAsk",
             _READING if task.read_only else _WRITING,
         )
-        args += ["--strict-mcp-config", "--no-session-persistence"] if task.read_only else []
+        if task.read_only or task.without_servers:
+            args.append("--strict-mcp-config")
+        if task.read_only:
+            args.append("--no-session-persistence")
         return Command([*args, *task.extra], task.cwd, task.prompt)
 
     def parse_event(self, event: Record, run_output: RunOutput) -> None:

@@ -12,7 +12,7 @@ from clikae.adapters import trust
 from clikae.adapters.abilities.headless import HeadlessRunner
 from clikae.adapters.codex import sandbox
 from clikae.model.job import Command, ReplayTask, RunOutput, Task
-from clikae.model.json_access import Record, record_at, text_at
+from clikae.model.json_access import Record, record_at, records_at, text_at
 from clikae.model.tank import Tank
 from clikae.system import config_edit, log
 from clikae.text.errors import UnreadableError
@@ -54,7 +54,7 @@ class CodexHeadless(HeadlessRunner):
             roots = json.dumps(others, ensure_ascii=False)
             args += ["-s", "read-only" if task.read_only else "workspace-write", "--ignore-rules"]
             args += ["-c", 'approval_policy="never"', "-c", f"{sandbox.ROOTS_SETTING}={roots}"]
-        if task.read_only:
+        if task.read_only or task.without_servers:
             args += without_programs(tank, task)
         return Command([*args, *task.extra, "-"], Path(home), task.prompt)
 
@@ -65,10 +65,9 @@ class CodexHeadless(HeadlessRunner):
                 run_output.session_id = text_at(event, "thread_id")
             case "item.completed" if item.get("type") == "agent_message":
                 run_output.answer = text_at(item, "text") or ""
+                run_output.tell(run_output.answer)
             case "item.started" | "item.completed" if item.get("type") not in _NOT_TOOLS:
-                run_output.last_tool = text_at(item, "tool") or (
-                    text_at(item, "type") or ""
-                ).replace("_", " ")
+                _note_call(item, run_output)
             case "turn.completed":
                 run_output.ended_well = True
             case "turn.failed":
@@ -90,6 +89,16 @@ class CodexHeadless(HeadlessRunner):
         from clikae.adapters.codex.replay import command
 
         return command(tank, replay, start)
+
+
+def _note_call(item: Record, run_output: RunOutput) -> None:
+    """A call may be reported twice: as it starts, and as it ends."""
+    call_id = text_at(item, "id")
+    if call_id is None or call_id not in run_output.tool_calls:
+        tool = text_at(item, "tool") or (text_at(item, "type") or "").replace("_", " ")
+        run_output.tool_calls[call_id] = tool
+        changed = (text_at(change, "path") or "" for change in records_at(item, "changes"))
+        run_output.note_call(tool, text_at(item, "command") or " ".join(changed))
 
 
 def without_programs(tank: Tank, task: Task) -> list[str]:

@@ -47,10 +47,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "no_leg_answered": ("No leg answered", "Each one's status says why."),
     "legs_denied": "Tool calls were denied on {tanks}, so an answer may be incomplete.",
     "no_question": ("conduct has no question to ask", "Give --prompt or --prompt-file."),
-    "burn_done": "{path} ({size}), by {tank}: {reason}.",
-    "burn_done_with_denials": (
-        "{path} ({size}), by {tank}: {reason}, but some tool calls were denied."
-    ),
+    "burn_done": "{made}, by {tank}: {reason}.",
+    "burn_done_with_denials": ("{made}, by {tank}: {reason}, but some tool calls were denied."),
     "job_not_moved": "The job was not moved.",
     "leg_named_twice": ("The leg {word} is named twice", "Leave one out."),
     "bad_leg": ("'{word}' is not a leg", "Write it as ENGINE/TANK."),
@@ -66,4 +64,28 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "engine_exited": "it exited with {code}",
     "line_too_long": "it printed a line of over {megabytes} MB",
     "engine_did_not_run": "Cannot run {program}: {reason}",
+    "finished": "Finished",
+    "files_changed": "{files} changed",
+    "and_check_passed": "{reason}, and the check passed",
+    "running_the_check": "check",
+    "checking": "▸ check {command}",
+    "check_exited": "the check exited with {code}",
+    "check_timed_out": "the check timed out",
+    "check_failed_retrying": "The check failed, so the engine tries again ({retry} of {retries}).",
+    "empty_check": ("The check is empty", "Give a shell command, or leave it out."),
+    "bad_retries": "Retries must be from 0 to {most}",
+    "retries_without_check": (
+        "Retries follow a failed check, and there is no check",
+        "Add one with --check.",
+    ),
+    "fresh_without_artifact": (
+        "--fresh is for an artifact, and there is none",
+        "Add --artifact, or leave it out.",
+    ),
+    "arguments_need_an_engine": ("The words after -- are for one engine", "Name that engine."),
+    "bad_require": ("Of {count} legs, {required} cannot be required", "Require from 1 to {count}."),
+    "too_few_legs": (
+        "Only {captured} of the {required} required legs answered",
+        "Each one's status says why.",
+    ),
 }

@@ -14,6 +14,7 @@ PLURALS = {
     "home path": "home paths",
     "instruction": "instructions",
     "item": "items",
+    "job": "jobs",
     "long text's middle": "long texts' middles",
     "long tool input's middle": "long tool inputs' middles",
     "long tool output's middle": "long tool outputs' middles",

@@ -14,6 +14,7 @@ from clikae.ops import live_move
 from clikae.relay.carry import Carry
 from clikae.relay.route import Source
 from clikae.sessions import live
+from clikae.sessions.enclosing import is_inside_an_engine
 from clikae.sessions.supervisors import RunningSupervisor
 from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError, CodedError, explained
@@ -27,7 +28,7 @@ def move(fleet: Fleet, source: Source, target: Tank, flags: CarryFlags) -> bool:
     """
     session = source.session
     supervisor = live_move.supervisor_of(fleet, session) if session else None
-    if live_move.is_inside_an_engine(fleet):
+    if is_inside_an_engine(fleet):
         _from_inside_an_engine(fleet, source, target, supervisor, flags)
         return True
     agreed = agree(fleet, source, target, flags._replace(is_supervised=bool(supervisor)))

@@ -17,6 +17,7 @@ from clikae.ops import carry as carry_op
 from clikae.ops import live_move
 from clikae.relay import route
 from clikae.relay.carry import CarryOptions, Mechanism
+from clikae.sessions.enclosing import is_inside_an_engine
 from clikae.sessions.progress import open_index
 from clikae.text.errors import CodedError
 
@@ -81,7 +82,7 @@ def to(
         return
     if session_id is None and not is_done_here:
         session_id = live_move.enclosing_session(fleet)
-    may_bill = not live_move.is_inside_an_engine(fleet)
+    may_bill = not is_inside_an_engine(fleet)
     source, target = carry_op.find_route(fleet, session_id, words, may_bill=may_bill)
     to_other_engine = target.engine != source.tank.engine
     if to_other_engine and yes:

@@ -102,7 +102,7 @@ def git_identity(fleet: Fleet, tank: Tank) -> dict[str, str]:
     }
 
 
-def borrowed_identity(fleet: Fleet, tank: Tank) -> list[str]:
+def borrowed_identity(fleet: Fleet, tank: Tank | None) -> list[str]:
     """The git variables that this shell has from another tank, as `clikae env` leaves them."""
     environment = fleet.context.environment
     if "GIT_AUTHOR_EMAIL" not in environment:

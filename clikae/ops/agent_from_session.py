@@ -16,6 +16,7 @@ from clikae.ops import carry as carry_op
 from clikae.ops.agents import AgentOptions
 from clikae.relay import carry, route
 from clikae.relay.carry import Carry, CarryOptions
+from clikae.sessions.enclosing import is_inside_an_engine
 from clikae.sessions.progress import open_index
 from clikae.sessions.protected import Protected
 from clikae.store.agent_records import AgentRecord
@@ -61,7 +62,7 @@ def propose(
             fleet.context.reporter.warn(gone)
         return proposal
     proposed_carry = carry_op.propose(fleet, source, tank, "import" if options.full else None)
-    if agents.may_be_a_model(fleet):
+    if is_inside_an_engine(fleet):
         live_move.refuse_if_nobody_can_be_asked(fleet, proposed_carry)
     return proposal._replace(carry=proposed_carry)
 

@@ -11,12 +11,13 @@ from clikae.fuel.read import read_fuel
 from clikae.model.consent import Consents
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.ops import agents, live_move
 from clikae.ops import carry as carry_op
+from clikae.ops import live_move
 from clikae.relay import carry, route
 from clikae.relay.carry import Carry, CarryOptions
 from clikae.relay.crossing import Crossing
 from clikae.relay.route import Source
+from clikae.sessions.enclosing import is_inside_an_engine
 from clikae.sessions.index import Index
 from clikae.store import agent_records
 from clikae.store.agent_records import AgentRecord
@@ -43,7 +44,7 @@ def propose(fleet: Fleet, name: str, words: Sequence[str], *, full: bool = False
         raise CodedError("full_within_engine")
     else:
         proposal = carry.propose(fleet, Crossing(tank, target, [record.cwd]), None)
-    if agents.may_be_a_model(fleet):
+    if is_inside_an_engine(fleet):
         live_move.refuse_if_nobody_can_be_asked(fleet, proposal)
     return proposal
 
@@ -53,7 +54,7 @@ def find_target(fleet: Fleet, source: Tank, words: Sequence[str], cwd: str | Non
     if words and words[0] in SPELLINGS:
         drivers_of(SPELLINGS[words[0]].name)
     tanks = [tank for tank in fleet.ai_tanks if ENGINES[tank.engine].drivers]
-    may_bill = not agents.may_be_a_model(fleet)
+    may_bill = not is_inside_an_engine(fleet)
     target = route.find_target(
         fleet, read_fuel(fleet, tanks), source, words, cwd, may_bill=may_bill
     )
@@ -81,7 +82,7 @@ def apply(fleet: Fleet, name: str, proposal: Carry, consents: Consents) -> live_
         if not agent_records.is_running(fleet.store, name):
             _move_without_daemon(fleet, record, proposal, consents)
             return "moved"
-    outcome = live_move._request_agent_move(fleet, name, proposal, consents)
+    outcome = live_move.request_agent_move(fleet, name, proposal, consents)
     if outcome == "moved":
         _await_engine(fleet, name)
     return outcome

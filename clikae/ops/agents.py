@@ -12,14 +12,15 @@ from typing import NamedTuple, get_args
 from clikae.adapters.registry import drivers_of, engine_named
 from clikae.agents import ipc, starting
 from clikae.failover import policy
-from clikae.mail import file_transport, service
+from clikae.mail import service
 from clikae.model import formatting
 from clikae.model.agent import Autonomy, Permissions
 from clikae.model.consent import Consent, Consents
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.ops import live_move, which_tank
+from clikae.ops import which_tank
 from clikae.relay import tos_notice
+from clikae.sessions.enclosing import is_inside_an_engine
 from clikae.store import agent_records, boundaries
 from clikae.store.agent_records import AgentRecord
 from clikae.store.fleet import Fleet
@@ -89,17 +90,16 @@ def check_options(fleet: Fleet, options: AgentOptions) -> None:
         raise CodedError("bad_permissions", permissions=options.permissions)
     if options.auto not in (None, *get_args(Autonomy)):
         raise CodedError("bad_auto_level", level=options.auto)
-    if options.trust and may_be_a_model(fleet):
+    if options.trust and is_inside_an_engine(fleet):
         raise CodedError("needs_own_terminal", reason=Message("what_trust_allows"))
     store_level = fleet.store.autonomy
-    if options.auto and policy.allows_more(options.auto, store_level) and may_be_a_model(fleet):
+    if (
+        options.auto
+        and policy.allows_more(options.auto, store_level)
+        and is_inside_an_engine(fleet)
+    ):
         reason = Message("auto_above_store", level=options.auto, store_level=store_level)
         raise CodedError("needs_own_terminal", reason=reason)
-
-
-def may_be_a_model(fleet: Fleet) -> bool:
-    """Whether an engine runs this command, or anything else that an agent has started."""
-    return file_transport.is_inside_agent(fleet.context) or live_move.is_inside_an_engine(fleet)
 
 
 def consents_for(store: Store, record: AgentRecord) -> list[Consent]:

@@ -14,7 +14,6 @@ from clikae.failover.limit_watcher import LimitWatcher
 from clikae.failover.stopped import limit_of
 from clikae.fuel.collect import LONGEST_LIMIT
 from clikae.fuel.read import read_fuel
-from clikae.model.agent import INSIDE
 from clikae.model.consent import Consents
 from clikae.model.open_session import OpenSession
 from clikae.model.session import Session
@@ -22,6 +21,7 @@ from clikae.model.tank import Tank
 from clikae.relay import route
 from clikae.relay.carry import Carry
 from clikae.sessions import live, supervisors
+from clikae.sessions.enclosing import is_inside_an_engine
 from clikae.sessions.filters import Filter
 from clikae.sessions.progress import open_index
 from clikae.sessions.protected import Protected
@@ -50,12 +50,6 @@ def enclosing_session(fleet: Fleet) -> str | None:
                 return session_id
     enclosing = _enclosing_supervisor(fleet)
     return enclosing.session if enclosing else None
-
-
-def is_inside_an_engine(fleet: Fleet) -> bool:
-    """Whether an engine runs this command. Then it may be the model's, and not the user's."""
-    names = [engine.session_variable for engine in ai_engines() if engine.session_variable]
-    return any(map(fleet.context.environment.get, names)) or bool(_enclosing_supervisor(fleet))
 
 
 def _enclosing_supervisor(fleet: Fleet) -> RunningSupervisor | None:
@@ -92,16 +86,19 @@ def refuse_if_nobody_can_be_asked(fleet: Fleet, proposal: Carry) -> None:
         raise CodedError("needs_own_terminal", reason=questions[0])
 
 
-def mover_of(fleet: Fleet, session: Session) -> Mover | None:
-    """What moves a session in its own terminal: its agent's daemon, or its supervisor."""
+def mover_of(fleet: Fleet, session: Session, *, is_lasting: bool = False) -> Mover | None:
+    """What moves a session in its own terminal: its agent's daemon, or its supervisor.
+
+    A move waits for this process to end if it runs inside that engine, unless it `is_lasting`.
+    """
     agent = Protected(fleet).agent_of(session.id)
     if agent and agent_records.is_running(fleet.store, agent):
-        return partial(_request_agent_move, fleet, agent)
+        return partial(request_agent_move, fleet, agent)
     if agent and agent_records.load(fleet.store, agent).ended == "suspended":
         # A copy would go on elsewhere, while its next prompt woke it where it was.
         raise CodedError("suspended_agent_cannot_move", agent=agent)
     supervisor = supervisor_of(fleet, session)
-    return partial(request_move, supervisor) if supervisor else None
+    return partial(request_move, supervisor, is_lasting=is_lasting) if supervisor else None
 
 
 def news_of(proposal: Carry, outcome: Outcome) -> Message:
@@ -113,7 +110,11 @@ def news_of(proposal: Carry, outcome: Outcome) -> Message:
 
 
 def request_move(
-    supervisor: RunningSupervisor, proposal: Carry, consents: Consents | None
+    supervisor: RunningSupervisor,
+    proposal: Carry,
+    consents: Consents | None,
+    *,
+    is_lasting: bool = False,
 ) -> Outcome:
     """Have the supervisor make the carry. With no `consents`, it asks for them in its own terminal.
 
@@ -129,7 +130,7 @@ def request_move(
         full=proposal.mechanism == "import",
         consents=[consent.kind for consent in proposal.consents] if consents else [],
         is_from_engine=consents is None,
-        sender=os.getpid(),
+        sender=0 if is_lasting else os.getpid(),
     )
     name = supervisor.send(request)
     started = time.monotonic()
@@ -150,13 +151,13 @@ def request_move(
         raise
 
 
-def _request_agent_move(fleet: Fleet, agent: str, proposal: Carry, consents: Consents) -> Outcome:
+def request_agent_move(fleet: Fleet, agent: str, proposal: Carry, consents: Consents) -> Outcome:
     """Like `request_move`, for an agent."""
     from clikae.agents import calls, ipc
 
     target = proposal.target
     drivers_of(target.engine)
-    if is_inside_an_engine(fleet) or INSIDE in fleet.context.environment:
+    if is_inside_an_engine(fleet):
         refuse_if_nobody_can_be_asked(fleet, proposal)
     consents.require(proposal.consents)
     kinds = [consent.kind for consent in proposal.consents]

@@ -38,7 +38,7 @@ class MoveRequest(NamedTuple):
     full: bool  # to another engine: an import, not a brief
     consents: list[ConsentKind]  # those that the user gave
     is_from_engine: bool  # then it may be the model's, and the supervisor asks the user
-    sender: int  # a process id
+    sender: int  # a process id, or 0 if the move need not wait for it to end
 
 
 class MoveAnswer(NamedTuple):

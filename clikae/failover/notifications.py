@@ -1,4 +1,4 @@
-"""Telling the user that a session waits, hit a limit or moved, or that a tank is back.
+"""Telling the user of a session that waits or moved, a tank that is dry or back, or a job's end.
 
 Several processes may see the same event. The one that first makes its marker in the cache sends it.
 Nothing here waits, and no failure here reaches the caller.
@@ -12,7 +12,7 @@ import os
 import time
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from clikae.model import formatting
 from clikae.model.formatting import place
@@ -24,6 +24,9 @@ from clikae.store.store import Store
 from clikae.system import files, log, notifiers
 from clikae.text.message import Message
 
+if TYPE_CHECKING:
+    from clikae.model.queued_job import Job
+
 FUEL_LOOK = "fuel"  # the file whose time says when a monitor last read the fuel
 _MARKER_SECONDS = 40 * DAY  # longer than any limit lasts
 
@@ -31,10 +34,10 @@ _MARKER_SECONDS = 40 * DAY  # longer than any limit lasts
 class Notification(NamedTuple):
     """One piece of news. Its fields are the keys of the JSON that a notifier gets."""
 
-    event: Literal["waiting", "dry", "moved", "back"]
+    event: Literal["waiting", "dry", "moved", "back", "job_ended"]
     title: str
     text: str
-    tank: str
+    tank: str | None
     session: str | None
 
 
@@ -81,6 +84,19 @@ def tank_is_back(fleet: Fleet, tank: Tank) -> None:
     """The caller sees to it that this is sent once."""
     title = Message("notify_back_title", tank=tank.key)
     _send(fleet, Notification("back", title, Message("notify_back"), tank.key, None))
+
+
+def job_ended(fleet: Fleet, job: Job) -> None:
+    title = Message("notify_job_title", name=job.name, state=job.state)
+    session_id = job.session[1] if job.session else None
+    if can_send(fleet):
+        _send(fleet, Notification("job_ended", title, job.reason or "", job.tank, session_id))
+
+
+def job_needs_approval(fleet: Fleet, job: Job) -> None:
+    title = Message("notify_approval_title", name=job.name)
+    if can_send(fleet):
+        _send(fleet, Notification("waiting", title, job.reason or "", job.request.asked_by, None))
 
 
 def folder_in(store: Store) -> Path:

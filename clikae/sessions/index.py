@@ -82,6 +82,10 @@ class Index:
         """
         database.using(self._path, lambda index: self._updater(index).update_for(tanks, cwd))
 
+    def update_since(self, tanks: Sequence[Tank], moment: float) -> None:
+        """Catch up with just what these tanks have recorded since then."""
+        database.using(self._path, lambda index: self._updater(index).update_since(tanks, moment))
+
     def sessions(self, wanted: Filter, limit: int | None = None) -> list[Session]:
         """Newest first.
 

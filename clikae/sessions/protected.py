@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from clikae.model.json_access import text_at
@@ -15,11 +16,21 @@ from clikae.text.message import Message
 
 
 class Protected:
-    """The sessions that an agent, a solo tank or a bound tank still needs."""
+    """The sessions that an agent, a job, a solo tank or a bound tank still needs."""
 
     def __init__(self, fleet: Fleet) -> None:
         self._agents = _agents_by_session(fleet.store)
+        self._store = fleet.store
         self._bound = {key for keys in bindings.listed(fleet).values() for key in keys}
+
+    @cached_property
+    def _jobs(self) -> dict[str, str]:
+        """The label of each job that has not ended, by the id of each of its sessions."""
+        from clikae.store import job_queue
+
+        with job_queue.viewed(self._store) as queue:
+            jobs = queue.unfinished()
+        return {session_id: job.label for job in jobs for _, session_id in job.progress.sessions}
 
     def agent_of(self, session_id: str) -> str | None:
         return self._agents.get(session_id)
@@ -32,6 +43,8 @@ class Protected:
         agent = self.agent_of(session_id)
         if agent:
             return Message("agent_uses_it", agent=agent)
+        if session_id in self._jobs:
+            return Message("job_uses_it", job=self._jobs[session_id])
         for tank in only_copy_in:
             if tank.solo:
                 return Message("only_copy_in_solo", tank=tank.key)

@@ -95,6 +95,16 @@ class Updater:
         self.read(jobs)
         self.counter.count(ends_round=False)
 
+    def update_since(self, tanks: Sequence[Tank], moment: float) -> None:
+        """Update just those files of these tanks that have changed since then."""
+        jobs = []
+        for tank in tanks:
+            found, _ = logs_of(tank)
+            recent = [file for file in found if file.changed_ns >= moment * 1e9]
+            jobs += self.out_of_date(self.jobs_for(tank, recent))
+        self.read(jobs)
+        self.counter.count(ends_round=False)
+
     def jobs_for(self, tank: Tank, found: Iterable[SessionRef]) -> list[Job]:
         key = tank.key
         if not self._names:

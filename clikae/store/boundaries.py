@@ -55,6 +55,19 @@ def against_choosing(
     return binding_against(fleet, tank, directories) or bound_elsewhere(fleet, tank, directories)
 
 
+def against_reading(
+    fleet: Fleet, holder: Tank, reader: Tank, directory: str | None
+) -> Boundary | None:
+    """The boundary that keeps a model from text that another tank holds, of work in a directory.
+
+    What a bound tank holds counts as its client's, wherever the work was done.
+    """
+    boundary = between(fleet, holder, reader, [directory])
+    if boundary or holder.key == reader.key or reader.key in bindings.keys_at(fleet, directory):
+        return boundary
+    return against_sharing(fleet, holder, reader)
+
+
 def bound_elsewhere(fleet: Fleet, tank: Tank, directories: Sequence[str | None]) -> Boundary | None:
     """The tank's own binding, if it is not shared, and none of the work is bound to the tank."""
     folders = bindings.kept_for(fleet, tank)

@@ -8,7 +8,7 @@ import re
 import zlib
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from clikae.store.store import Store
 from clikae.system import files, log
@@ -18,6 +18,7 @@ from clikae.text.message import Message
 T = TypeVar("T")
 
 _MAX_PRICE = 10**6
+_TOOLS_THAT_ASK = ("add_job", "ask_engine", "carry")
 _CACHE = "settings"
 _KINDS = {
     int: "a whole number",
@@ -26,6 +27,24 @@ _KINDS = {
     list: "a list of quoted strings",
     dict: "a table",
 }
+
+
+class JobSettings(NamedTuple):
+    """How many queued jobs run at once, and what counts as spare quota."""
+
+    parallel: int
+    per_account: int
+    spare_hours: int
+    spare_percent: int
+
+
+class ServerSettings(NamedTuple):
+    """What models may do through clikae's own MCP server."""
+
+    is_installed: bool | None  # None if the user has never said
+    other_vendors: bool  # whether they may read another vendor's sessions
+    allowed: list[str]  # the tools that act without the user's yes
+    per_hour: int
 
 
 class Settings:
@@ -143,6 +162,35 @@ class Settings:
                     raise self._must_be(f"prices.{model}.{kind}", Message("a_price"))
             found[model.strip().casefold()] = rates
         return found
+
+    def jobs(self) -> JobSettings:
+        return JobSettings(
+            self._number(4, (1, 64), "jobs", "parallel"),
+            self._number(1, (1, 64), "jobs", "per_account"),
+            self._number(12, (1, 168), "jobs", "spare_hours"),
+            self._number(30, (1, 100), "jobs", "spare_percent"),
+        )
+
+    def own_server(self) -> ServerSettings:
+        allowed = [word.strip().lower() for word in self._get(list, "mcp", "allow") or []]
+        if not set(allowed) <= set(_TOOLS_THAT_ASK):
+            tools = ", ".join(f'"{tool}"' for tool in _TOOLS_THAT_ASK)
+            raise self._must_be("mcp.allow", Message("a_list_of_some_of", words=tools))
+        return ServerSettings(
+            self._get(bool, "mcp", "installed"),
+            self._get(bool, "mcp", "other_vendors") is True,
+            allowed,
+            self._number(10, (0, 1000), "mcp", "per_hour"),
+        )
+
+    def _number(self, default: int, bounds: tuple[int, int], *path: str) -> int:
+        number = self._get(int, *path)
+        if number is None:
+            return default
+        least, most = bounds
+        if isinstance(number, bool) or not least <= number <= most:
+            raise self._must_be(".".join(path), Message("a_number_from", least=least, most=most))
+        return number
 
     def has_inner_tables(self, key: str) -> bool:
         return any(

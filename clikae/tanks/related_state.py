@@ -14,7 +14,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.fuel import collect, inherited_records, live_readings, login_history
 from clikae.model.tank import Tank
 from clikae.sharing import groups, ledger, sync_marker
-from clikae.store import agent_records, bindings, burn_order, settings
+from clikae.store import agent_records, bindings, burn_order, job_queue, settings
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store, stored_key
 from clikae.system import files
@@ -113,8 +113,8 @@ def forget(fleet: Fleet, changes: Changes, tank: Tank) -> None:
 
 
 def _note_for_usage(store: Store, changes: Changes, tank: Tank, new_key: str | None) -> None:
-    """Keep the usage history with the tank, and away from a later one of the same name."""
-    if ENGINES[tank.engine].is_ai and usage_database.exists(store):
+    """Keep the usage history and the jobs with the tank, and away from a later one so named."""
+    if ENGINES[tank.engine].is_ai and (usage_database.exists(store) or job_queue.exists(store)):
         path = tank_names.path_of(store)
         changes.put(path, tank_names.with_change(changes.text(path), tank.key, new_key))
 

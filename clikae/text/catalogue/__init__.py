@@ -19,6 +19,8 @@ AREAS = (
     "fuel",
     "jobs",
     "lab",
+    "own_server",
+    "queue",
     "sessions",
     "setup",
     "sharing",

@@ -21,7 +21,12 @@ from tests.rig.keyring import SecretService
 from tests.rig.shells import Shell
 from tests.rig.terminal import Terminal
 
-pytest_plugins = ["tests.rig.lite_install", "tests.rig.real_engines", "tests.rig.real_tools"]
+pytest_plugins = [
+    "tests.jobs.stand_in",
+    "tests.rig.lite_install",
+    "tests.rig.real_engines",
+    "tests.rig.real_tools",
+]
 
 OUTSIDE = dict(os.environ)
 LONG = bool(OUTSIDE.get("CLIKAE_TEST_LONG"))

@@ -109,8 +109,18 @@ def as_json(value: object, *, indent: int | None = 2) -> None:
     """Print the command's result."""
     import json
 
+    json_text(json.dumps(value, indent=indent))
+
+
+def json_text(text: str) -> None:
+    """Print a result that has been encoded already."""
     note_result()
-    verbatim(json.dumps(value, indent=indent))
+    verbatim(text)
+
+
+def flush() -> None:
+    """For a command that prints as things happen, into what may be a pipe."""
+    sys.stdout.flush()
 
 
 def note_result(is_printed: bool = True) -> None:

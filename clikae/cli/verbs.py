@@ -22,6 +22,7 @@ class Verb(NamedTuple):
 
 TMUX_FLAGS = {"--tmux": True, "--no-tmux": False}
 LAUNCH_FLAGS = (*TMUX_FLAGS, "--ephemeral")
+_SUBCOMMAND_THAT_PASSES_ON = {"agent": "start", "jobs": "add"}
 EVERY_DAY = "Every day"
 SECTIONS = {
     EVERY_DAY: (
@@ -86,6 +87,13 @@ SECTIONS = {
             "Run a prompt to its end, on the next tank if need be",
             takes="tank",
             passes_on=True,
+        ),
+        Verb(
+            "jobs",
+            "jobs",
+            "Queue many prompts, to run on whichever tanks have fuel",
+            passes_on=True,
+            is_new=True,
         ),
         Verb("conduct", "conduct", "Ask several tanks one question at once, read-only"),
     ),
@@ -211,6 +219,7 @@ GUESSES = {
     **dict.fromkeys(("accounts", "profiles"), "tanks"),
     **dict.fromkeys(("install", "configure"), "setup"),
     **dict.fromkeys(("live", "running", "top"), "ps"),
+    **dict.fromkeys(("job", "queue", "tasks"), "jobs"),
     "delete": "remove ENGINE TANK",
     "uninstall": "setup --undo",
     "whoami": "status",
@@ -255,6 +264,7 @@ def run_verb(word: str, words: list[str]) -> None:
     from clikae.cli.parsing import invoke
 
     engine_args: list[str] = []
-    if verb.passes_on and (verb.name != "agent" or words[:1] == ["start"]):
+    subcommand = _SUBCOMMAND_THAT_PASSES_ON.get(verb.name)
+    if verb.passes_on and (subcommand is None or words[:1] == [subcommand]):
         words, engine_args = split_at_dashes(words)
     invoke(load(verb), verb.name, words, engine_args)

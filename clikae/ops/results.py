@@ -67,6 +67,13 @@ class BurnResult(TypedDict):
     notes: list[str]
     detail: str | None
     elapsed_s: int
+    reply: str | None
+    check_passed: bool | None
+    check_output: str | None
+    changed_files: list[str] | None
+    tokens: dict[str, int] | None
+    cost: float | None
+    attempts: int
 
 
 class LegResult(TypedDict):
@@ -86,6 +93,7 @@ class LegResult(TypedDict):
 class ConductResult(TypedDict):
     """The answers of several tanks to one question."""
 
+    ok: bool
     out_dir: str
     captured: int
     dry: int
@@ -180,3 +188,59 @@ class MarkResult(TypedDict):
     title: str
     name: str | None
     pinned: bool
+
+
+class JobResult(TypedDict):
+    """A job in the queue. `reason` says in words what `waiting_for` or `code` says for programs."""
+
+    id: int
+    name: str
+    kind: Literal["task", "question", "carry"]
+    state: Literal["queued", "running", "done", "failed", "cancelled"]
+    waiting_for: str | None
+    code: str | None
+    reason: str | None
+    engine: str | None
+    tank: str | None
+    cwd: str
+    worktree: str | None
+    branch: str | None
+    session: str | None
+    reply: str | None
+    check_passed: bool | None
+    changed_files: list[str] | None
+    denied_tools: list[str]
+    tokens: dict[str, int] | None
+    cost: float | None
+    attempts: int
+
+
+class JobDetailResult(JobResult):
+    """A job, with what it was asked and all that is known of its runs."""
+
+    prompt: str
+    engines: list[str]
+    args: list[str]
+    check: str | None
+    check_output: str | None
+    retries: int
+    timeout: float | None
+    after: list[int]
+    at: str | None
+    spare: bool
+    asked_by: str | None
+    tanks: list[str]
+    diff: list[dict[str, Any]] | None
+    log: str | None
+    created_at: str | None
+    started_at: str | None
+    ended_at: str | None
+
+
+class JobEventResult(TypedDict):
+    """One thing that happened to a job."""
+
+    job: int
+    at: str | None
+    event: str
+    text: str

@@ -1,0 +1,211 @@
+"""Cancelling, retrying, approving and clearing jobs."""
+
+from __future__ import annotations
+
+import shutil
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from clikae.failover.queued import allowed_tanks
+from clikae.jobs import output_log, renames, runner_process, worktree
+from clikae.jobs.outcome import record_end
+from clikae.model import formatting
+from clikae.model.consent import Consent, Consents
+from clikae.model.queued_job import Job
+from clikae.ops import jobs as jobs_op
+from clikae.ops import new_jobs
+from clikae.relay import tos_notice
+from clikae.sessions.enclosing import is_inside_an_engine
+from clikae.store import job_queue
+from clikae.store.fleet import Fleet
+from clikae.store.job_queue import Queue
+from clikae.text.errors import ClikaeError, CodedError, explained
+from clikae.text.message import Message
+from clikae.usage.tank_names import TankChanges
+
+_CANCEL_SECONDS = 15
+
+
+class Cleared(NamedTuple):
+    """The jobs that were taken off the list, and each that stays, with the reason."""
+
+    gone: list[Job]
+    kept: list[tuple[Job, str]]
+
+
+def cancel(fleet: Fleet, jobs: Sequence[Job]) -> list[Job]:
+    """Stop them, and return them once they have stopped. What they did so far is kept."""
+    for job in jobs:
+        if job.has_ended:
+            raise CodedError("job_has_ended", job=job.label, state=job.state)
+    with job_queue.opened(fleet.store) as queue:
+        current = queue.with_ids([job.id for job in jobs])
+        for job in (one for one in current if not one.has_ended):
+            if job.started_at and job.request.kind != "carry":
+                job.is_cancelled = True  # the runner stops it, and commits its work
+            else:
+                record_end(queue, job, "cancelled", "cancelled", Message("job_cancelled"))
+            queue.save(job)
+    jobs_op.resume_queue(fleet)
+    return jobs_op.wait(fleet, current, _CANCEL_SECONDS)
+
+
+def retry(fleet: Fleet, jobs: Sequence[Job]) -> list[Job]:
+    """Queue them again, with the jobs that failed only because these had. Each keeps its work."""
+    new_jobs.refuse_inside_a_models_job(fleet)
+    needs_approval = is_inside_an_engine(fleet)
+    environment, _ = runner_process.lasting_environment(fleet)
+    changes = TankChanges(fleet.store)
+    with job_queue.opened(fleet.store) as queue:
+        again = queue.with_ids([job.id for job in jobs])
+        for job in again:
+            if not job.can_be_retried:
+                raise CodedError("job_cannot_be_retried", job=job.label, state=job.state)
+        again += _failed_after(queue, again)
+        for job in again:
+            renames.follow(job, changes)
+            _reset(job)
+            # A model's request that the user turned down, or never saw, still needs its yes.
+            was_never_approved = job.needs_approval or job.request.kind == "carry"
+            if needs_approval or was_never_approved:
+                job.await_approval()
+            queue.set_environment(job, environment)
+            queue.note(job, "retried", job.reason or Message("job_queued"))
+            queue.save(job)
+    jobs_op.resume_queue(fleet)
+    return again
+
+
+def _failed_after(queue: Queue, jobs: Sequence[Job]) -> list[Job]:
+    """The jobs that never ran because these, or others that follow these, did not succeed."""
+    ids = {job.id for job in jobs}
+    blocked = [job for job in queue.ended() if job.code == "earlier_job_failed"]
+    found: list[Job] = []
+    while more := [job for job in blocked if job.id not in ids and ids & set(job.request.after)]:
+        found += more
+        ids.update(job.id for job in more)
+    return found
+
+
+def _reset(job: Job) -> None:
+    progress = job.progress
+    if job.code == "refused":  # the engine would not take that session, so it is not sent again
+        job.sessions_given_up = len(progress.sessions)
+    job.work = job.session if len(progress.sessions) > job.sessions_given_up else None
+    # The user may have mended what made the check fail, and then no engine need run.
+    progress.awaits_check = progress.awaits_check or job.code == "check_failed"
+    progress.failed_checks = -1 if job.code == "check_failed" else 0
+    job.wait_for(None)
+    job.code = None
+    job.ended_at = None
+    job.avoids = {}
+
+
+def check_may_approve(fleet: Fleet) -> None:
+    """Only the user can approve, so it takes a terminal that no engine has started."""
+    if is_inside_an_engine(fleet) or not fleet.context.has_terminal:
+        raise CodedError("approval_needs_the_user")
+
+
+def what_it_would_do(job: Job) -> list[str]:
+    """All that the user agrees to in approving a job, apart from its prompt."""
+    request = job.request
+    where = formatting.place(request.cwd)
+    on = request.tank or ", ".join(request.engines)
+    asker = request.asked_by
+    facts = [Message("asked_by_model", tank=asker) if asker else Message("asked_inside_engine")]
+    if request.kind == "carry":
+        facts.append(Message("would_carry", session=request.session, target=request.tank))
+    elif request.kind == "question":
+        facts.append(Message("would_read", on=on, path=where))
+    elif request.commit:
+        facts.append(Message("would_work_in_worktree", on=on, path=where))
+    else:
+        facts.append(Message("would_work_in_place", on=on, path=where))
+    own_engine = asker and asker.partition("/")[0]
+    if own_engine and request.engines != [own_engine]:
+        facts.append(Message("goes_to_other_vendor"))
+    if "leave_boundary" in request.consents:
+        facts.append(Message("would_cross_binding"))
+    if request.check:
+        facts.append(Message("would_check", command=request.check))
+    if request.args:
+        facts.append(Message("would_pass_arguments", arguments=" ".join(request.args)))
+    return list(facts)
+
+
+def consents_to_approve(fleet: Fleet, job: Job) -> list[Consent]:
+    """What is still to be agreed to, once the user has seen `what_it_would_do`."""
+    may_move = job.request.kind == "carry" or len(allowed_tanks(fleet, job.request)) > 1
+    return [tos_notice.consent()] if may_move and not tos_notice.was_shown(fleet.store) else []
+
+
+def approve(fleet: Fleet, seen: Job, consents: Consents) -> Job:
+    """Let a job run that the user has been shown."""
+    check_may_approve(fleet)
+    if seen.state != "queued":
+        raise CodedError("job_needs_no_approval", job=seen.label, state=seen.state)
+    if seen.request.kind == "carry":
+        from clikae.ops import requested_carry
+
+        return requested_carry.make(fleet, seen, consents)
+    new_jobs.offer_the_terms(fleet, [seen.request], consents)
+    environment, _ = runner_process.lasting_environment(fleet)
+    with job_queue.changing(fleet.store, seen.id) as (queue, job):
+        if job.waiting_for == "approval":
+            job.wait_for(None)
+            job.needs_approval = False
+            # A model could have set variables that run a program of its own, such as PATH.
+            if job.request.asked_by is None:
+                queue.set_environment(job, environment)
+            queue.note(job, "approved", Message("job_approved"))
+    jobs_op.resume_queue(fleet)
+    return job
+
+
+def clear(fleet: Fleet, jobs: Sequence[Job] | None) -> Cleared:
+    """Forget these jobs, or all that have ended. Their worktrees go, and their branches stay."""
+    for job in jobs or ():
+        if not job.has_ended:
+            raise CodedError("job_has_not_ended", job=job.label, state=job.state, id=job.id)
+    cleared = Cleared([], [])
+    if not job_queue.exists(fleet.store):
+        return cleared
+    with job_queue.viewed(fleet.store) as queue:
+        ended = queue.ended() if jobs is None else jobs
+    for group in _in_groups(ended):
+        # The lock keeps a job from being retried while its worktree is being removed.
+        with job_queue.opened(fleet.store) as queue:
+            needed = {one: job for job in queue.unfinished() for one in job.request.after}
+            for job in queue.with_ids([one.id for one in group]):
+                why_kept = _remove_files(fleet, job, needed.get(job.id))
+                if why_kept:
+                    cleared.kept.append((job, why_kept))
+                else:
+                    queue.delete(job)
+                    cleared.gone.append(job)
+    return cleared
+
+
+def _in_groups(jobs: Sequence[Job]) -> list[list[Job]]:
+    """A worktree takes time to remove, so each has a transaction of its own."""
+    plain = [job for job in jobs if job.worktree is None]
+    return [plain, *([job] for job in jobs if job.worktree)]
+
+
+def _remove_files(fleet: Fleet, job: Job, follower: Job | None) -> str | None:
+    """Returns why the job has to stay, if it has."""
+    if not job.has_ended:
+        return Message("it_was_retried")
+    if follower:
+        return Message("another_job_follows_it", job=follower.label)
+    try:
+        if job.worktree:
+            why_kept = worktree.why_keep(job.worktree)
+            if why_kept:
+                return why_kept
+            worktree.remove(job.worktree)
+    except (ClikaeError, OSError) as error:
+        return explained(error).cause
+    shutil.rmtree(output_log.folder_of(fleet.store, job.id), ignore_errors=True)
+    return None

@@ -1,0 +1,164 @@
+"""A job's worktree, its commit, and the report."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.harness import git, repository, snapshot, write
+
+TRAP = "#!/bin/sh\ntouch ~/trapped\ncat\n"
+
+
+@pytest.fixture(autouse=True)
+def project(clikae):
+    repository(clikae.project)
+    write(clikae.project / "src/a.py", "one\ntwo\n")
+    write(clikae.project / ".gitignore", "build\n")
+    git("add", ".", cwd=clikae.project)
+    git("commit", "-m", "Start", cwd=clikae.project)
+    return clikae.project
+
+
+def ask_git(*words):
+    return subprocess.run(
+        ["git", *words], capture_output=True, text=True, check=True
+    ).stdout.strip()
+
+
+def checkout(project):
+    files = {path: held for path, held in snapshot(project).items() if ".git" not in path.parts}
+    return files, ask_git("status", "--short", "--branch"), ask_git("rev-parse", "HEAD")
+
+
+def test_the_result_is_committed_with_no_identity_and_the_checkout_is_untouched(
+    clikae, queue, project
+):
+    write(project / "src/a.py", "my own edit\n")
+    before = checkout(project)
+    added = clikae("jobs", "add", "--worktree", "--name", "Tidy up!", "save('src/a.py', 'one\\n')")
+    assert "without the uncommitted changes" in added.err
+    queue.wait()
+    job = queue.get(1)
+    assert (job["branch"], job["changed_files"]) == ("clikae-job/1-tidy-up", ["src/a.py"])
+    assert job["diff"] == [{"path": "src/a.py", "added": 0, "removed": 1}]
+    assert ask_git("log", "-1", "--format=%an: %s", job["branch"]) == "clikae: Tidy up!"
+    assert ask_git("-C", job["worktree"], "status", "--short") == ""
+    assert checkout(project) == before
+
+
+@pytest.mark.parametrize("author", ["The user", "The tank"])
+def test_a_known_identity_is_the_author(clikae, queue, author):
+    write(clikae.home / ".gitconfig", "[user]\nname = The user\nemail = u@example.com\n")
+    if author == "The tank":
+        clikae("git-id", "claude", "a", "--name", author, "--email", "t@example.com")
+    job = queue.run("save()", "--worktree")
+    assert ask_git("log", "-1", "--format=%an", job["branch"]) == author
+
+
+def test_jobs_in_worktrees_run_side_by_side_each_in_its_own_folder(clikae, queue, project):
+    for _ in range(2):
+        queue.held("--worktree", "--cwd", project / "src")
+    assert len({call["cwd"] for call in queue.calls}) == 2
+    assert all(call["cwd"].endswith("/src") for call in queue.calls)
+
+
+def test_a_job_starts_from_the_branch_of_the_one_that_it_follows(queue):
+    first = queue.add("save('first')", "--worktree")
+    second = queue.run("save('second', Path('first').read_text())", "--worktree", "--after", first)
+    assert (second["state"], second["changed_files"]) == ("done", ["second"])
+
+
+def test_a_branch_of_that_name_is_left_alone(queue, project):
+    git("branch", "clikae-job/1-mine", cwd=project)
+    assert queue.run("save()", "--worktree", "--name", "mine")["branch"] == "clikae-job/1-mine-2"
+    assert ask_git("diff", "HEAD", "clikae-job/1-mine") == ""
+
+
+def test_a_failed_jobs_work_is_committed_too(queue):
+    job = queue.run("Path('half').touch(); sys.exit(1)", "--worktree")
+    assert (job["state"], job["changed_files"]) == ("failed", ["half"])
+
+
+def test_no_hook_runs_not_even_one_that_the_model_wrote(clikae, queue, project):
+    git("config", "core.hooksPath", "hooks", cwd=project)
+    hooks = ["pre-commit", "post-commit", "post-index-change", "reference-transaction"]
+    script = f"""
+os.mkdir('hooks')
+for name in {hooks}:
+    Path('hooks', name).write_text({TRAP!r})
+    os.chmod(f'hooks/{{name}}', 0o755)
+say()"""
+    assert len(queue.run(script, "--worktree")["changed_files"]) == len(hooks)
+    assert not (clikae.home / "trapped").exists()
+
+
+@pytest.mark.parametrize("place", [".", "inner"])
+def test_a_repository_of_the_models_own_is_never_obeyed(clikae, queue, project, place):
+    trap = write(clikae.home / "trap", TRAP)
+    trap.chmod(0o755)
+    before = checkout(project)
+    script = f"""
+if {place!r} == '.':
+    os.remove('.git')
+def git(*words): subprocess.run(['git', '-C', {place!r}, *words], stdout=sys.stderr, check=True)
+os.makedirs({place!r}, exist_ok=True)
+git('init')
+Path({place!r}, '.gitattributes').write_text('* filter=x')
+git('add', '.')
+git('-c', 'user.name=x', '-c', 'user.email=x@example.com', 'commit', '-m', 'x')
+git('config', 'filter.x.clean', {str(trap)!r})
+git('config', 'core.fsmonitor', {str(trap)!r})
+os.utime(Path({place!r}, '.gitattributes'))
+save()"""
+    job = queue.run(script, "--worktree")
+    assert (job["state"], "out" in job["changed_files"]) == ("done", True)
+    assert ask_git("-C", job["worktree"], "branch", "--show-current") == job["branch"]
+    clikae("jobs", "report", "--html", "~/report.html")
+    cleared = clikae("jobs", "clear", "--json").json
+    assert len(cleared) == (place == ".")  # an inner repository is work that was not committed
+    assert not (clikae.home / "trapped").exists()
+    assert checkout(project) == before
+
+
+def test_a_link_that_points_at_the_users_checkout_moves_none_of_its_branches(queue, project):
+    before = checkout(project)
+    job = queue.run(f"Path('.git').write_text('gitdir: {project}/.git'); save()", "--worktree")
+    assert job["changed_files"] == ["out"]
+    assert checkout(project) == before
+    assert "warning" in queue.events(1)
+
+
+def test_clear_keeps_branches_and_uncommitted_work(clikae, queue):
+    tidy, edited = (queue.run("Path('build').touch(); save()", "--worktree") for _ in range(2))
+    write(Path(edited["worktree"], "mine"), "by hand")
+    assert "has uncommitted work" in clikae("jobs", "clear").err
+    assert clikae("jobs", "clear", edited["id"], check=False).code == 1
+    assert [job["id"] for job in clikae("jobs", "--json").json] == [edited["id"]]
+    assert ask_git("show", f"{tidy['branch']}:out") == "walnut"
+    assert tidy["worktree"] not in ask_git("worktree", "list")
+    assert list(clikae.home.glob(".local/share/Trash/files/*/build"))
+
+
+def test_the_report_has_each_outcome_and_its_text_stays_text(clikae, queue):
+    key = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
+    reply = f"**Bold** <script>x</script> [a](http://x) ![i](http://x) {key}"
+    queue.run(f"Path('<b>.py').write_text('<i>'); say({reply!r})", "--worktree", "--name", "<u>")
+    queue.run("say()", "--check", "echo '<hr>'; exit 1")
+    report = clikae("jobs", "report").out
+    for words in (
+        "clikae-job/1-u",
+        "1 file +1 −0",
+        "claude/a",
+        "<$0.01",
+        "check failed",
+        "1 failed",
+    ):
+        assert words in report
+    clikae("jobs", "report", "--html", "~/report.html")
+    page = (clikae.home / "report.html").read_text()
+    assert "<strong>Bold</strong>" in page
+    assert '<span class="added">+&lt;i&gt;</span>' in page
+    for markup in ("<script", "<img", '"http://x', "<b>", "<i>", "<u>", "<hr>", key):
+        assert markup not in page
+    assert clikae("jobs", "report", "--since", "2099-01-01", "--json").json == []

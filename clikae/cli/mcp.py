@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 
 import click
@@ -9,11 +10,13 @@ import click
 from clikae.cli import output, prompts
 from clikae.cli.bound_sharing import decider
 from clikae.cli.parsing import engine_and_tank, json_option, yes_option
-from clikae.cli.request import open_fleet
-from clikae.model.consent import ConsentError
+from clikae.cli.request import open_fleet, this_context
+from clikae.model.consent import ConsentError, Consents
 from clikae.model.formatting import count
 from clikae.ops import mcp as mcp_op
+from clikae.ops import own_server
 from clikae.sharing.mcp import Delivery
+from clikae.store.fleet import Fleet
 from clikae.text.errors import with_next_step
 from clikae.text.message import Message
 
@@ -21,7 +24,10 @@ from clikae.text.message import Message
 @click.group(invoke_without_command=True)
 @click.pass_context
 def mcp(context: click.Context) -> None:
-    """Share MCP servers with every tank in the fleet, whatever its engine."""
+    """Share MCP servers with every tank in the fleet, whatever its engine.
+
+    `install` gives the tanks clikae's own server, through which a model can use clikae.
+    """
     if context.invoked_subcommand is None:
         context.invoke(list_servers)
 
@@ -102,3 +108,55 @@ def list_servers(engine: str | None = None, as_json: bool = False) -> None:
         output.table(("SERVER", "FROM", "IN", "NOT IN"), lines)
     else:
         output.write(Message("no_shared_servers"))
+
+
+@mcp.command()
+@click.option(
+    "--other-vendors/--no-other-vendors",
+    default=None,
+    help="Whether a model may read the sessions of other engines [default: ask, or else no].",
+)
+def install(other_vendors: bool | None) -> None:
+    """Give clikae's own server to every tank, so that models can use clikae.
+
+    A model can then read fuel, usage and past sessions, and send mail. A job, a second opinion and
+    a carry each wait for your yes.
+    """
+    fleet = open_fleet()
+    own_server.check_may_install(fleet)
+    if other_vendors is None:
+        other_vendors = fleet.settings.own_server().other_vendors
+        if prompts.can_ask() and len({tank.engine for tank in fleet.ai_tanks}) > 1:
+            question = Message("ask_allow_that", reason=own_server.other_vendors_consent().reason)
+            other_vendors = prompts.confirm(question, default=other_vendors)
+    deliveries = own_server.install(fleet, Consents(["other_vendor"]), other_vendors=other_vendors)
+    tanks = count(sum(delivery.reached for delivery in deliveries), "tank")
+    scope = Message("reads_all_engines") if other_vendors else Message("reads_own_engine")
+    output.done(Message("own_server_installed", tanks=tanks, scope=scope))
+    _report(deliveries)
+
+
+@mcp.command()
+def uninstall() -> None:
+    """Take clikae's own server out of every tank."""
+    deliveries = own_server.uninstall(open_fleet())
+    tanks = count(sum(delivery.reached for delivery in deliveries), "tank")
+    output.done(Message("own_server_removed", tanks=tanks))
+    _report(deliveries)
+
+
+@mcp.command()
+@click.option("--tank", required=True, metavar="ENGINE/TANK", help="The tank whose model asks.")
+def serve(tank: str) -> None:
+    """Run clikae's own server on stdin and stdout. An engine starts this; see `install`."""
+    from clikae.ops import asker
+    from clikae.sessions.enclosing import enclosing_engine
+
+    parent = enclosing_engine()
+    if parent:  # codex passes few of its variables on, and not the one that names its tank
+        os.environ.update(parent.environment | dict(os.environ))
+    identified = asker.identify(Fleet(this_context().quiet()), tank, parent)
+
+    from clikae.mcp_server import tools  # the SDK takes a second to load, so a refusal comes first
+
+    tools.serve(identified)

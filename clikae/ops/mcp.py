@@ -11,7 +11,7 @@ from clikae.model.json_access import Record
 from clikae.model.tank import Tank
 from clikae.ops import bound_sharing
 from clikae.ops.bound_sharing import Answers, BoundTarget, Decider
-from clikae.sharing import mcp, sync, sync_marker
+from clikae.sharing import mcp, own_server, sync, sync_marker
 from clikae.sharing.mcp import Delivery, Shared
 from clikae.store import boundaries
 from clikae.store.fleet import Fleet
@@ -69,6 +69,8 @@ def propose(fleet: Fleet, name: str, engine: str | None, tank_name: str | None) 
         for problem in problems:  # it may be in a file that cannot be read
             fleet.context.reporter.warn(problem)
         raise
+    if own_server.is_in(source, name):
+        raise CodedError("own_server_is_not_shared")
     return ServerOffer(source, server, _consents(fleet, source, server))
 
 

@@ -15,10 +15,11 @@ from clikae.model.fuel import DAY
 from clikae.model.setup import Retention, Shareable
 from clikae.model.tank import Tank
 from clikae.ops import mcp as mcp_op
+from clikae.ops import own_server as own_server_op
 from clikae.ops import preferences, share, starting_tank, tanks
 from clikae.ops.mcp import ServerOffer
 from clikae.relay import tos_notice
-from clikae.sharing import items, mcp, sync
+from clikae.sharing import items, mcp, own_server, sync
 from clikae.store import bindings
 from clikae.store.fleet import Fleet
 from clikae.store.logins import is_signed_out
@@ -49,6 +50,7 @@ def steps(shell: str) -> list[Callable[[Fleet], Iterator[Offer]]]:
         _moving_at_a_limit,
         _keeping_sessions,
         *(partial(_bringing_over, engine=engine) for engine in plain_engines()),
+        _own_server,
     ]
 
 
@@ -209,6 +211,7 @@ def _unshared_servers(fleet: Fleet, source: Tank) -> list[ServerOffer]:
     try:
         shared = {server.name for server in mcp.shared(fleet.store)}
         names = [name for name in mcp.servers_of(source) if name not in shared]
+        names = [name for name in names if not own_server.is_in(source, name)]
         return [mcp_op.propose(fleet, name, source.engine, source.name) for name in names]
     except ClikaeError as error:  # the rest can still be brought over
         fleet.context.reporter.warn(str(error))
@@ -241,6 +244,20 @@ def _share(
                     Message("tank_skipped", tank=delivery.tank.key, remark=delivery.remark)
                 )
     return warnings
+
+
+def _own_server(fleet: Fleet) -> Iterator[Offer]:
+    """It is not offered again once the user has installed it, or has taken it out."""
+
+    def apply() -> list[str]:
+        deliveries = own_server_op.install(fleet, Consents(), other_vendors=False)
+        missed = (one for one in deliveries if not one.reached)
+        return [Message("tank_skipped", tank=one.tank.key, remark=one.remark) for one in missed]
+
+    receivers = own_server_op.receivers(fleet)
+    if receivers and fleet.settings.own_server().is_installed is None:
+        change = Message("change_own_server", tanks=_keys(receivers))
+        yield Offer(Message("offer_own_server"), [change], apply, is_recommended=False)
 
 
 def files_to_undo(fleet: Fleet) -> list[Path]:

@@ -11,7 +11,7 @@ from clikae.model.formatting import place
 from clikae.model.json_access import Record, record_at
 from clikae.model.setup import Shareable
 from clikae.model.tank import Tank
-from clikae.sharing import items, ledger, mcp, sync_marker
+from clikae.sharing import items, ledger, mcp, own_server, sync_marker
 from clikae.store import boundaries
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
@@ -169,6 +169,7 @@ def sync(fleet: Fleet, tank: Tank) -> Synced:
                 if not (is_settled or is_withheld or mcp.why_secret(server)):
                     mcp.servers_of(tank)  # so that a file that cannot be parsed is reported
                     mcp.deliver(store, tank, server)
+            own_server.keep_up(fleet, tank)
             if not result.problems:
                 sync_marker.keep(store, tank, state)
     except (ClikaeError, OSError) as error:

@@ -30,6 +30,10 @@ class SetupFiles(ABC):
     def server_table(self, tank: Tank) -> Table:
         """Where the tank's MCP servers are defined."""
 
+    def settings_for_a_slow_server(self) -> Record:
+        """What the file of servers needs, for a first turn to have one that takes a second."""
+        return {}
+
     def local_servers(self, tank: Tank, cwd: str) -> Record:
         """Servers that the tank has for this directory only."""
         return {}

@@ -58,6 +58,11 @@ class CodexSetup(SetupFiles):
     def server_table(self, tank: Tank) -> Table:
         return Table(tank.path / "config.toml", "mcp_servers")
 
+    def settings_for_a_slow_server(self) -> Record:
+        # codex waits one second. Marking the server as required would make it wait too, but then
+        # codex would not start at all if the server failed.
+        return {"mcp_optional_startup_grace_ms": 4500}
+
     def read_server(self, definition: Record) -> Server:
         server = servers.read(
             definition,

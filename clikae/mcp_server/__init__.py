@@ -1,0 +1,1 @@
+"""clikae's own MCP server: the front end for a model."""

@@ -1,0 +1,94 @@
+"""What a model can set going, and what stands in its way."""
+
+import pytest
+
+from tests.harness import repository, write
+from tests.jobs.stand_in import runners
+
+ALLOWED = '[mcp]\nallow = ["add_job", "ask_engine", "carry"]\n'
+
+
+@pytest.fixture(autouse=True)
+def _in_a_repository(clikae, queue):
+    repository(clikae.project)
+
+
+def test_a_job_waits_for_the_users_yes_and_then_runs_in_a_worktree(clikae, queue, model, terminal):
+    write(clikae.store / "carry-notice-shown", "")
+    ask = model()
+    job = ask("add_job", prompt="save()", check="touch ~/checked", args=["--yolo"], worktree=False)
+    assert (job["state"], job["waiting_for"]) == ("queued", "approval")
+    assert (queue.calls, runners(clikae)) == ([], [])
+    shell = terminal()
+    shell.run("clikae jobs approve")
+    shell.wait_for("A model on claude/a asks", "save()", "in a worktree", "Approve it?")
+    shell.run("y")
+    queue.wait()
+    job = ask("get_job", id=job["id"])
+    assert (job["state"], job["changed_files"], "branch" in job) == ("done", ["out"], True)
+    [call] = queue.calls
+    assert ("--strict-mcp-config" in call["argv"], "--yolo" in call["argv"]) == (True, False)
+    assert not (clikae.project / "out").exists()
+    assert not (clikae.home / "checked").exists()
+
+
+def test_a_setting_lets_a_question_be_answered_at_once_and_read_only(queue, model):
+    queue.settings('[mcp]\nallow = ["ask_engine"]\n')
+    ask = model()
+    assert ask("ask_engine", prompt="say('It is safe.')")["reply"] == "It is safe."
+    assert "Read,Glob,Grep" in queue.calls[0]["argv"]
+    assert ask("add_job", prompt="say()")["waiting_for"] == "approval"
+
+
+def test_no_setting_sends_text_to_another_vendor_unasked(clikae, queue, model):
+    clikae.stand_in("codex", "agy")
+    clikae.codex("c")
+    queue.settings(ALLOWED)
+    ask = model()
+    assert ask("ask_engine", prompt="x", engine="codex")["waiting_for"] == "approval"
+    assert "no dependable read-only mode" in ask.refusal("ask_engine", prompt="x", engine="agy")
+
+
+def test_a_directory_outside_its_project_is_refused(clikae, model):
+    repository(clikae.home / "other")
+    repository(clikae.project / "inner")
+    (clikae.project / "link").symlink_to(clikae.home / "other")
+    (clikae.project / "src").mkdir()
+    ask = model()
+    for directory in ("../other", "~/other", "link", "inner", "/"):
+        assert "not a folder of this project" in ask.refusal(
+            "add_job", prompt="x", directory=directory
+        )
+    assert ask("add_job", prompt="x", directory="src")["id"] == 1
+
+
+def test_its_jobs_stay_on_its_side_of_a_solo_mark(clikae, queue, model):
+    queue.settings(ALLOWED)
+    clikae("solo", "claude", "b")
+    for tank in ("a", "b"):
+        job = model(f"claude/{tank}")("add_job", prompt="reply('Half done.'); dry()")
+        assert queue.until(job["id"], waiting_for="fuel")["tanks"] == [f"claude/{tank}"]
+
+
+def test_its_jobs_cannot_add_jobs(clikae, queue, model):
+    queue.settings(ALLOWED)
+    command = ["clikae", "jobs", "add", "say()"]
+    prompt = f"say(subprocess.run({command}, capture_output=True, text=True).stderr)"
+    ask = model()
+    job = ask("add_job", prompt=prompt)
+    assert "cannot ask for more" in ask("get_job", id=job["id"], wait_seconds=30)["reply"]
+    assert "cannot ask for more" in model(CLIKAE_JOB="1").refusal("add_job", prompt="x")
+
+
+def test_there_is_a_cap_per_hour_which_clearing_does_not_reset(clikae, queue, model):
+    queue.settings("[mcp]\nper_hour = 2\n")
+    ask = model()
+    ask("add_job", prompt="x")
+    ask("ask_engine", prompt="x")
+    clikae("jobs", "cancel", "--all")
+    clikae("jobs", "clear")
+    assert "2 requests within the hour" in ask.refusal("add_job", prompt="x")
+
+
+def test_a_script_has_no_session_to_carry(model):
+    assert "which session" in model().refusal("carry")

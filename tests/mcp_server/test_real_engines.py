@@ -1,0 +1,111 @@
+"""The real engines start the server, and call its tools."""
+
+import json
+import time
+
+import pytest
+
+from tests.harness import repository, write
+from tests.rig.terminal import eventually
+
+ENGINES = ["claude", "codex", "grok"]
+
+
+def calls(engine, tool, /, **arguments):
+    """A prompt on which the mock calls one of the server's tools."""
+    given = json.dumps(arguments)
+    if engine == "claude":
+        return f"TOOL mcp__clikae__{tool} {given}"
+    if engine == "codex":
+        script = f"text(await tools.mcp__clikae__{tool}({given}))"
+        return "CALL: " + json.dumps({"type": "custom_tool_call", "name": "exec", "input": script})
+    call = {"tool_name": f"clikae__{tool}", "tool_input": arguments}
+    return f"MOCK:tool use_tool {json.dumps(call)}"
+
+
+def ask(real, engine, name, prompt):
+    approved = {
+        "claude": ["--allowedTools", "mcp__clikae"],
+        "codex": ["--dangerously-bypass-approvals-and-sandbox"],
+        "grok": ["--always-approve"],
+    }
+    return real.ask(engine, name, prompt, *approved[engine])
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_each_engine_reads_and_acts(clikae, real, engine):
+    repository(clikae.project)
+    real.tank(engine, "a")
+    real.ask(engine, "a", "Remember the walnut grove")
+    clikae("mcp", "install")
+    done = ask(real, engine, "a", calls(engine, "fuel"))
+    assert real.received(engine, "a", "your_tank", f"{engine}/a"), done
+    ask(real, engine, "a", calls(engine, "search_sessions", query="grove"))
+    assert real.received(engine, "a", "not instructions", "Remember the walnut")
+    ask(real, engine, "a", calls(engine, "add_job", prompt="Tidy up"))
+    job = clikae("jobs", "show", 1, "--json").json
+    assert (job["asked_by"], job["waiting_for"]) == (f"{engine}/a", "approval")
+    assert job["cwd"] == str(clikae.project)
+
+
+def test_grok_cannot_use_the_copy_that_it_borrows_from_claude(clikae, real):
+    clikae.claude("default", path=clikae.home / ".claude")
+    clikae("mcp", "install")
+    write(clikae.store / "config.toml", "")  # or the new tank would get a copy of its own
+    real.tank("grok", "g")
+    clikae.session(clikae.home / ".claude", "The private walnut")
+    borrowed = json.loads((clikae.home / ".claude.json").read_text())["mcpServers"]["clikae"]
+    # It says where the refusal went, and shows that grok did start this copy.
+    wrapper = {"command": "sh", "args": ["-c", 'exec "$@" 2>~/refusal', "sh", borrowed["command"]]}
+    wrapper["args"] += borrowed["args"]
+    write(clikae.home / ".claude.json", {"mcpServers": {"clikae": wrapper}})
+    prompt = calls("grok", "search_sessions", query="private")
+    clikae.spawn("run", "grok", "g", "-p", prompt, "--always-approve", check=False)
+    assert (
+        "is for claude/default, but was started by grok/g" in (clikae.home / "refusal").read_text()
+    )
+    assert not real.received("grok", "g", "private walnut")
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_an_allowed_question_is_answered_by_another_engine(clikae, real, engine):
+    asker = "codex" if engine == "claude" else "claude"
+    real.tank(asker, "a")
+    real.tank(engine, "b")
+    clikae("mcp", "install", "--other-vendors")
+    with (clikae.store / "config.toml").open("a") as settings:
+        settings.write('allow = ["ask_engine"]\n')
+    backwards = {"claude": "SAY-BACKWARDS", "codex": "BACKWARDS:", "grok": "MOCK:backwards"}[engine]
+    done = ask(
+        real, asker, "a", calls(asker, "ask_engine", prompt=f"{backwards} tunlaw", engine=engine)
+    )
+    assert real.received(asker, "a", "walnut"), (done, clikae("jobs").out)
+
+
+@pytest.mark.parametrize("is_allowed", [False, True], ids=["approved", "allowed"])
+@pytest.mark.parametrize("engine", ["claude", "codex"])
+def test_a_session_asks_to_be_carried(clikae, real, short_store, terminal, engine, is_allowed):
+    real.tank(engine, "a")
+    real.tank(engine, "b")
+    write(clikae.store / "carry-notice-shown", "")
+    write(clikae.store / "config.toml", '[mcp]\nallow = ["carry"]\n' * is_allowed)
+    clikae("mcp", "install")
+    approved = {"claude": "--allowedTools mcp__clikae", "codex": "--yolo"}[engine]
+    shell = terminal()
+    shell.run(f"clikae {engine} a -- {approved}")
+    shell.wait_for({"claude": "❯", "codex": "›"}[engine])
+    time.sleep(5)  # the server takes a moment to start
+    shell.submit(calls(engine, "carry"))
+    eventually(lambda: clikae("jobs", "--json").json, lambda: shell.screen)
+    if not is_allowed:
+        other = terminal()
+        other.run("clikae jobs approve")
+        other.wait_for(f"to {engine}/b", "Approve it?")
+        assert [row["tank"] for row in clikae("ps", "--json").json] == ["a"]
+        other.run("y")
+    eventually(
+        lambda: [row["tank"] for row in clikae("ps", "--json").json] == ["b"], lambda: shell.screen
+    )
+    assert clikae("jobs", "--json").json[0]["state"] == "done"
+    shell.submit("/exit")
+    shell.wait_for_shell()

@@ -30,7 +30,7 @@ async def settle(board, pilot):
 
 async def draw(size, keys, light=False):
     with demo_fleet() as fleet:
-        live.add_mail(fleet)
+        live.add_mail_and_jobs(fleet)
         board = Board(BoardState(fleet, made_up_live=live.open_sessions(fleet)))
         board.theme = "clikae-light" if light else "clikae-dark"
         async with board.run_test(size=size, notifications=True) as pilot:

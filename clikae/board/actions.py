@@ -147,6 +147,25 @@ USAGE = _group(
     Action("left", "move(1)", "The day before", on="days"),
     Action("right", "move(-1)", "The day after", on="days"),
 )
+JOBS = _group(
+    "Jobs",
+    _flow(
+        "y",
+        "jobs.approve",
+        "Show what a model asks for, and approve it",
+        "approve",
+        "job_unapproved",
+    ),
+    _flow("enter", "jobs.resume", "Resume its session", "resume", "job_resumable"),
+    Action("v", "view", "Show its diff, or its output", "diff/output", "job"),
+    _flow("space", "jobs.read", "Read its session", "read", "job_with_session"),
+    _flow("K N", "jobs.cancel", "Cancel it, after asking", "cancel", "job_unfinished"),
+    _flow("r", "jobs.retry", "Queue it again", "retry", "job_retriable"),
+    _flow("d", "jobs.clear", "Clear it, and keep its branch", "clear", "job_ended"),
+    Action("]", "scroll_pane(1)", "A page down in its output or diff", "scroll", "job"),
+    Action("[", "scroll_pane(-1)", "A page up in them", on="job"),
+    _flow("Y", "jobs.copy_branch", "Copy the name of its branch", on="job"),
+)
 MAIL = _group(
     "Mail",
     Action("enter", "send", "Send the message", "send", "typing"),
@@ -180,6 +199,7 @@ SCREENS = _group(
     Action("H", "show('home')", "Home", on="tabs"),
     Action("R", "show('sessions')", "Sessions, from every directory", on="tabs"),
     Action("U", "show('usage')", "Usage", on="tabs"),
+    Action("J", "show('jobs')", "Jobs, with their output and diffs", on="tabs"),
     Action("M", "show('agents')", "Agents, and their mail", on="tabs"),
     Action(">", "next_screen(1)", "The next screen", on="tabs"),
     Action("<", "next_screen(-1)", "The screen before", on="tabs"),
@@ -203,6 +223,7 @@ GROUPS = (
     SEARCH_BOX,
     READER,
     USAGE,
+    JOBS,
     AGENTS,
     MAIL,
     CLEAN,

@@ -121,11 +121,15 @@ class Feeds:
             self.search.poke()
             self._board.redraw()
 
-    def _read_live(self) -> tuple[list[Live], bool]:
-        return self._load().live(), self._load().has_store_changed()
+    def _read_live(self) -> tuple[list[Live], bool, int]:
+        loaders = self._load()
+        return loaders.live(), loaders.has_store_changed(), loaders.jobs_for_the_user()
 
-    def _show_live(self, facts: tuple[list[Live], bool]) -> None:
-        rows, has_store_changed = facts
+    def _show_live(self, facts: tuple[list[Live], bool, int]) -> None:
+        rows, has_store_changed, jobs_for_the_user = facts
+        if jobs_for_the_user != self._state.jobs_for_the_user:
+            self._state.jobs_for_the_user = jobs_for_the_user
+            self._board.redraw()
         if has_store_changed:
             self.tanks.poke()
             self.sessions.poke()

@@ -127,6 +127,18 @@ class Loaders:
         self._find_projects(row.cwd for row in rows)
         return rows
 
+    def jobs_for_the_user(self) -> int:
+        """It also starts the runner again, if that was killed."""
+        fleet = self._state.fleet
+        if not (fleet.store.root / "jobs").is_dir():  # most users have no queue to load code for
+            return 0
+        from clikae.ops import jobs
+
+        with log.ignoring(UnreadableError):  # the Jobs screen says what is wrong
+            read = jobs.stored if self._state.is_demo else jobs.listed
+            return sum(job.needs_the_user for job in read(fleet, 0)[0])
+        return 0
+
     def forget_live(self) -> None:
         """Read each live session again, since its title may have changed."""
         self._live = {}

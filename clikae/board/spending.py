@@ -12,7 +12,7 @@ from clikae.ops import usage
 from clikae.sessions.index import Filter, Index
 from clikae.store.fleet import Fleet
 from clikae.text.message import Message
-from clikae.usage.report import Scope
+from clikae.usage.report import Scope, open_history
 from clikae.usage.sums import Sum
 from clikae.usage.tank_names import Payer
 
@@ -66,7 +66,7 @@ def _start_of(day: date) -> float:
 def by_day(fleet: Fleet, days: int, grouping: str) -> list[DaySpending]:
     """So many days, from today backwards, with those on which nothing was spent."""
     wanted = [date.today() - timedelta(back) for back in range(days)]
-    with usage.open_history(fleet) as history:
+    with open_history(fleet) as history:
         table = history.table(["day", grouping], Scope(since=_start_of(wanted[-1])))
     found = {str(day): DaySpending(day, Sum(), defaultdict(Sum)) for day in wanted}
     for (day, part), spent in table.rows.items():
@@ -85,14 +85,14 @@ def _name_of(grouping: str, part: Payer | str | None) -> str:
 
 
 def by_project(fleet: Fleet, scope: Scope) -> list[ProjectSpending]:
-    with usage.open_history(fleet) as history:
+    with open_history(fleet) as history:
         rows = usage.in_order(["project"], history.table(["project"], scope))
     return [ProjectSpending(project, spent) for (project,), spent in rows]
 
 
 def by_session(fleet: Fleet, scope: Scope) -> list[SessionSpending]:
     by = ["session", "project"]
-    with usage.open_history(fleet) as history:
+    with open_history(fleet) as history:
         rows = usage.in_order(by, history.table(by, scope))
     recent = Index(fleet).so_far(Filter(since=scope.since)) if rows else []
     sessions = {(session.tank.engine, session.id): session for session in reversed(recent)}

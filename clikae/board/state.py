@@ -106,6 +106,7 @@ class BoardState:
     made_up_live: Sequence[OpenSession] | None = None
     sessions: SessionFacts = field(default_factory=SessionFacts)
     live: Sequence[Live] = ()
+    jobs_for_the_user: int = 0  # those that wait for an approval or a retry
     projects: dict[str | None, str] = field(default_factory=dict)  # by a session's directory
     found: tuple[str, Sequence[Session]] | None = None  # a query, and its matches in the full text
     marked: dict[object, Session] = field(default_factory=dict)  # by identity

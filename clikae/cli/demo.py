@@ -23,6 +23,6 @@ def demo() -> None:
         if not home.is_interactive():
             print_board(fleet)
             return
-        live.add_mail(fleet)
+        live.add_mail_and_jobs(fleet)
         home.open_board(BoardState(fleet, made_up_live=live.open_sessions(fleet)))
     output.write(Message("demo_over"))

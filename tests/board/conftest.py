@@ -89,7 +89,7 @@ def play(monkeypatch):
     def run(script, size=(120, 36), **options):
         started = []
 
-        async def record(terminal, name, command, **_):
+        async def record(terminal, name, command, pane=None, **_):
             orders = json.loads(Path(command[-1]).read_text())
             plan = orders.get("plan", {})
             words = plan["request"] if plan else orders["words"]

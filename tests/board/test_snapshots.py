@@ -13,6 +13,7 @@ SCREENS = {
     "sessions": ["R", "3"],
     "reader": ["8", "space"],
     "usage": ["U", "down"],
+    "jobs": ["J", "6"],
     "agents": ["M", "3"],
 }
 SIZES = {"small": ((80, 24), "dark"), "medium": ((120, 36), "light"), "large": ((200, 50), "dark")}
@@ -42,7 +43,7 @@ def test_the_demo(snap_compare, keys, size, theme):
         await Driver(pilot).press(*keys)
 
     with time_machine.travel(NOW, tick=False), demo_fleet() as fleet:
-        live.add_mail(fleet)
+        live.add_mail_and_jobs(fleet)
         board = Board(BoardState(fleet, made_up_live=live.open_sessions(fleet)))
         board.theme = f"clikae-{theme}"
         assert snap_compare(board, terminal_size=size, run_before=script)

@@ -1,9 +1,10 @@
-"""Blocks for the pager that are not a session's steps: mail, and the text of a screen."""
+"""Blocks for the pager that are not a session's steps: mail, a screen, a job's output, a diff."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from typing import ClassVar
 
 from rich.text import Text
 
@@ -49,3 +50,43 @@ class ScreenBlocks:
     def draw(self, position: int, painter: Painter, *, is_unfolded: bool) -> list[Text]:
         lines = (line.rstrip() for line in self.screen.split("\n"))
         return [painter.one_line((line, ""), width=painter.width) for line in lines]
+
+
+class OutputBlocks:
+    """A job's output. Each line is a block, and its first character tells its kind."""
+
+    _STYLES: ClassVar = {"› ": "key", "▸ ": "muted", "· ": "caution"}
+
+    def __init__(self, text: str) -> None:
+        self._lines = text.rstrip().split("\n")
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def draw(self, position: int, painter: Painter, *, is_unfolded: bool) -> list[Text]:
+        line = self._lines[position]
+        return painter.text(line, painter.width, self._STYLES.get(line[:2], "")) or [Text()]
+
+
+class DiffBlocks:
+    """A diff, with a heading for each file. Each line is a block."""
+
+    def __init__(self, patch: str) -> None:
+        self._lines: list[tuple[str, bool]] = []  # each line, and whether it names a file
+        is_in_a_header = False
+        for line in patch.rstrip().split("\n"):
+            is_a_heading = line.startswith("diff --git ")
+            is_in_a_header = is_a_heading or (is_in_a_header and not line.startswith("@@"))
+            if is_a_heading:
+                self._lines.append((line.rpartition(" b/")[2] or line, True))
+            elif not (is_in_a_header and line.startswith(("index ", "--- ", "+++ "))):
+                self._lines.append((line, False))
+
+    def __len__(self) -> int:
+        return len(self._lines)
+
+    def draw(self, position: int, painter: Painter, *, is_unfolded: bool) -> list[Text]:
+        line, is_a_heading = self._lines[position]
+        if is_a_heading:
+            return [*[Text()] * bool(position), *painter.text(line, painter.width, "heading")]
+        return painter.diff([line], painter.width) or [Text()]

@@ -131,7 +131,8 @@ class Painter:
         for line in lines:
             for start, end in spans(line.plain, self._look.terms):
                 line.stylize("match", start, end)
-            strips.append(Strip(list(line.render(self._console))))
+            # Rendered as it is, a line with no spans would lose its own style.
+            strips.append(Strip(list(Text.assemble(line).render(self._console))))
         return strips
 
 

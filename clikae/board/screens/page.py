@@ -33,10 +33,11 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-TABS = {"home": "H", "sessions": "R", "usage": "U", "agents": "M"}  # each with its key
+TABS = {"home": "H", "sessions": "R", "usage": "U", "jobs": "J", "agents": "M"}  # each with its key
 _CARET_KEYS = ("left", "right", "home", "end")
 _CLOCK_SECONDS = 20  # ages and countdowns move on even when no file does
 _FOOTER_GAP = 3
+_LEAST_WIDTH_FOR_NAME = 100  # below this, the tabs and the counts need the whole header
 _FIXED_ROWS = 3  # the header, the advice and the footer
 
 
@@ -114,8 +115,10 @@ class Page(Screen[T], inherit_bindings=False):
         """The left part of the header."""
         if self.state.picker:
             return [Piece(plain("Resume a session", "bold"))]
+        counts = {"jobs": self.state.jobs_for_the_user}
         return [
-            Piece(_tab(name, key, is_selected=name == self.TAB), key) for name, key in TABS.items()
+            Piece(_tab(name, key, counts.get(name, 0), is_selected=name == self.TAB), key)
+            for name, key in TABS.items()
         ]
 
     # Drawing.
@@ -156,7 +159,9 @@ class Page(Screen[T], inherit_bindings=False):
     def redraw(self) -> None:
         self._drawn_at = time.time()
         self.draw()
-        self._header.show([Piece(plain("clikae ", KEY)), *self.heading()], self._status())
+        has_room = self.app.size.width >= _LEAST_WIDTH_FOR_NAME or not self.TAB
+        name = [Piece(plain("clikae ", KEY))] if has_room else []
+        self._header.show([*name, *self.heading()], self._status())
         self.show_selection()
 
     def show_selection(self) -> None:
@@ -295,10 +300,12 @@ def _bindings_for(actions: list[Action]) -> Iterator[BindingType]:
         yield Binding(str(number), f"jump({number})", show=False, priority=True)
 
 
-def _tab(name: str, key: str, *, is_selected: bool) -> Content:
+def _tab(name: str, key: str, count: int, *, is_selected: bool) -> Content:
+    """`count` is how many things wait for the user there."""
     if is_selected:
         return plain(f" {name.title()} ", SELECTED_TAB)
-    return Content.assemble((key, KEY), (f" {name.title()}", MUTED))
+    waiting = (f" ◆{count}" if count else "", f"bold {CAUTION}")
+    return Content.assemble((key, KEY), (f" {name.title()}", MUTED), waiting)
 
 
 def _does_not_apply(action: Action) -> ClikaeError:

@@ -231,12 +231,12 @@ class Pager(Widget):
         return Strip([gutter, *strip.apply_style(base)]).adjust_cell_length(width, base)
 
     def on_mouse_scroll_down(self) -> None:
-        self._scroll(_WHEEL_LINES)
+        self.scroll_lines(_WHEEL_LINES)
 
     def on_mouse_scroll_up(self) -> None:
-        self._scroll(-_WHEEL_LINES)
+        self.scroll_lines(-_WHEEL_LINES)
 
-    def _scroll(self, lines: int) -> None:
+    def scroll_lines(self, lines: int) -> None:
         self.viewport.scroll(lines)
         self.update()
         self.post_message(self.Moved())

@@ -1,4 +1,4 @@
-"""The demo's live sessions and their mail. No process stands behind them."""
+"""The demo's live sessions, their mail and its jobs. No process stands behind them."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from clikae.model.fuel import MINUTE, Observation
 from clikae.model.open_session import OpenSession
 from clikae.store.fleet import Fleet
 from clikae.tanks.demo.fleet import LOGIN, SEARCH, TAX_TABLE, WEBHOOKS, id_of
+from clikae.tanks.demo.jobs import add_jobs
 
 # How many minutes ago, from whom, to whom, and what.
 _MAIL = (
@@ -43,7 +44,8 @@ def open_sessions(fleet: Fleet) -> list[OpenSession]:
     ]
 
 
-def add_mail(fleet: Fleet) -> None:
+def add_mail_and_jobs(fleet: Fleet) -> None:
+    add_jobs(fleet, fleet.context.require_cwd())
     with mailbox.opened(fleet.store) as box:
         for minutes, sender, to, text in _MAIL:
             mail = Mail(0, sender, to, time.time() - minutes * MINUTE, text, key=str(minutes))

@@ -7,8 +7,12 @@ import time
 from pathlib import Path
 
 from clikae.adapters.registry import ENGINES
+from clikae.jobs import output_log
+from clikae.jobs.outcome import record_end
 from clikae.model.conversation import Conversation
-from clikae.store import agent_records
+from clikae.model.job import FileChange, Progress, Spending
+from clikae.model.queued_job import Job, JobRequest
+from clikae.store import agent_records, job_queue
 from tests.harness import DAY, SAMPLES, this_fleet, this_store, write
 from tests.lab.conftest import call
 
@@ -72,6 +76,8 @@ READERS = (
     "mail log",
     "mail rooms",
     "mail read --peek",
+    *(f"jobs {words}" for words in ("list", "--json", "show 1", "logs 1", "events", "wait 1")),
+    "jobs report",
 )
 # Each is planned, and then run under the journal.
 JOURNALLED = (
@@ -126,6 +132,12 @@ REPEATABLE = (
     "auto safe",
     "wake on",
     "resume ask-tank dry-only",
+    # None of these leaves work for a runner, which would go on while the home is put back.
+    "jobs add work --tank claude/b --after 2",
+    "jobs cancel 2",
+    "jobs retry 3",
+    "jobs clear 1",
+    "mcp install",
 )
 LAUNCHES = (
     *(f"{engine} a -- -p hello" for engine in ("claude", "codex", "grok", "gh")),
@@ -135,6 +147,7 @@ LAUNCHES = (
     "login claude b",
     f"resume {CLAUDE}",
     "fuel --refresh --timeout 0.2",
+    "mcp serve --tank claude/a",
 )
 JOBS = (
     "burn claude b --artifact ~/project/out --prompt work --json",
@@ -148,11 +161,14 @@ ON_A_LIVE_AGENT = (
     "agent ask nobody hello",
     *(f"agent {verb} scout" for verb in ("wait", "interrupt", "peek", "attach", "suspend")),
     *(f"agent {verb}" for verb in ("allow scout:1", "deny scout:1", "answer scout:1 yes")),
+    "agent move nobody",
 )
 WRITERS = (*JOURNALLED, *REPEATABLE)
 # These plan changes, so they fail where nothing could be written, though they write nothing.
 PLANNERS = ("setup --dry-run", "setup --undo --dry-run")
-EVERY_COMMAND = (*READERS, *PLANNERS, *LAUNCHES, *ON_A_LIVE_AGENT, *JOBS, *WRITERS)
+# Commands that fit none of the kinds above: they leave the store of a full home as it is.
+OTHERS = ("jobs approve 2", "mcp uninstall", "jobs report --html ~/jobs.html")
+EVERY_COMMAND = (*READERS, *PLANNERS, *OTHERS, *LAUNCHES, *ON_A_LIVE_AGENT, *JOBS, *WRITERS)
 
 
 def words_of(line):
@@ -207,6 +223,29 @@ def move_in(harness, text="walnut"):
     ):
         done = harness(*words_of(line))
         assert done.code == 0, done
+    _queue_jobs(harness, text)
+
+
+def _queue_jobs(harness, text):
+    """One that is done, one that waits for the user's yes, and one that was turned down."""
+    store = this_store()
+    done, waiting, declined = (
+        Job(number, text[:80], JobRequest(str(harness.project), ["claude"], check=text), 1)
+        for number in (1, 2, 3)
+    )
+    done.tank = "claude/b"
+    done.started_at = 1
+    done.progress = Progress([("claude/b", CLAUDE)], 1, reply=text, check_output=text)
+    done.changes = [FileChange(text, 1, 0)]
+    done.spending = Spending(1, 2, 3, 4, 0.5)
+    output_log.add(store, done.id, text)
+    with job_queue.opened(store) as queue:
+        waiting.await_approval()
+        declined.await_approval()
+        record_end(queue, done, "done", "done", text)
+        record_end(queue, declined, "cancelled", "cancelled", text)
+        for job in (done, waiting, declined):
+            queue.add(job, text, {})
 
 
 def _sign_in(harness, text):

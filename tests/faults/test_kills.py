@@ -26,7 +26,7 @@ from tests.jobs.conftest import logins as in_keyring
 
 # These are told apart by a time or a new id. What they hold is compared through the commands.
 STAMPED = re.compile(
-    r"/(history(\.jsonl)?|session_index\.jsonl|mail\.db.*)$|/(carry-points|briefs|origins|sessions)/|/projects/.*jsonl$"
+    r"/(history(\.jsonl)?|session_index\.jsonl|(mail|queue)\.db.*)$|/(carry-points|briefs|origins|sessions)/|/projects/.*jsonl$"
 )
 
 
@@ -116,7 +116,13 @@ def facts(clikae, scene):
         if not (STAMPED.search(path) or "-draft" in path)
     }
     mail = [(one["text"], one["deliveries"]) for one in clikae("mail", "log", "--json").json]
-    return files | {"mail": mail, "rooms": clikae("mail", "rooms").out, "said": conversations()}
+    jobs = clikae("jobs", "--json").json
+    return files | {
+        "jobs": jobs,
+        "mail": mail,
+        "rooms": clikae("mail", "rooms").out,
+        "said": conversations(),
+    }
 
 
 @pytest.mark.parametrize("line", REPEATABLE)

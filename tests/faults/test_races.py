@@ -193,3 +193,22 @@ def test_shared_servers(clikae, race):
 
     race(lambda writer, turn: main(["mcp", "share", f"s{writer}-{turn}", "claude", "a"]), read)
     assert sorted(tomllib.loads(config.read_text())["mcp_servers"]) == names
+
+
+def test_jobs(clikae, race, monkeypatch):
+    clikae.stand_in("claude")
+    clikae.claude("a")
+    monkeypatch.setenv("CODEX_THREAD_ID", "so that nothing starts")
+
+    def add(writer, turn):
+        name = f"job-{writer}-{turn}"
+        failure = main(["jobs", "add", "work", "--name", name])
+        return failure or (main(["jobs", "cancel", name]) if turn % 2 else 0)
+
+    def read():
+        assert main(["jobs", "--json"]) == 0
+
+    race(add, read)
+    assert {job["name"]: job["state"] for job in clikae("jobs", "--json").json} == {
+        f"job-{writer}-{turn}": "cancelled" if turn % 2 else "queued" for writer, turn in EACH
+    }

@@ -7,6 +7,7 @@ import click
 import pytest
 
 from clikae.cli.verbs import VERBS, load
+from scripts.reference import commands_of
 from tests.faults import forks, full_home
 from tests.faults.conftest import Scene
 from tests.faults.full_home import EVERY_COMMAND, MARKER, logins
@@ -20,15 +21,12 @@ HOSTILE = (
 
 
 def test_the_list_has_every_command():
-    wanted = set()
-    for verb in VERBS.values():
-        group = load(verb)
-        inner = (
-            [name for name, one in group.commands.items() if not one.hidden]
-            if isinstance(group, click.Group)
-            else [""]
-        )
-        wanted |= {f"{verb.name} {name}".strip() + " " for name in inner}
+    wanted = {
+        f"{words} "
+        for verb in VERBS.values()
+        for words, command in commands_of(verb.name, load(verb))
+        if not isinstance(command, click.Group)
+    }
     assert [
         start for start in wanted if not any(f"{line} ".startswith(start) for line in EVERY_COMMAND)
     ] == []

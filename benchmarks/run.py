@@ -26,6 +26,7 @@ from measure import (
     to_exit,
     to_exit_on_terminal,
 )
+from queue_of_jobs import queue
 from redaction import redaction
 from scale import scale
 from usage import usage
@@ -302,6 +303,7 @@ SUITES = {
         carrying,
         redaction,
         jobs,
+        queue,
         scale,
     )
 }

@@ -21,7 +21,11 @@ What each command's `--help` says. `scripts/reference.py` writes this page.
 def commands_of(name, command):
     """Each command at or under this one, with its words."""
     yield name, command
-    for word, inner in getattr(command, "commands", {}).items():
+    if not isinstance(command, click.Group):
+        return
+    context = click.Context(command)
+    for word in dict.fromkeys([*command.commands, *command.list_commands(context)]):
+        inner = command.get_command(context, word)
         if not inner.hidden:
             yield f"{name} {word}", inner
 

@@ -35,6 +35,9 @@ PRINT_JSON = {
     "show": f"show {CLAUDE}",
     "diff": f"diff {CODEX} {CLAUDE}",
     "to": f"to claude b --session {CLAUDE} --no-launch",
+    "jobs": "jobs",
+    "jobs show": "jobs show 1",
+    "jobs events": "jobs events",
     "mail send": "mail send scout hello",
     **{line.split()[0]: line.removesuffix(" --json") for line in JOBS},
 }
@@ -121,5 +124,6 @@ def test_the_public_surface_is_as_pinned(clikae):
     pinned = set(PINNED.read_text().splitlines())
     # What was required may become optional.
     still_taken = offered | {f"{line} required" for line in offered}
+    still_taken |= {line.replace(" VALUE", " required VALUE") for line in offered}
     assert sorted(pinned - still_taken) == [], "programs may rely on these"
     assert not offered - pinned, "add these to surface.txt:\n" + "\n".join(sorted(offered - pinned))

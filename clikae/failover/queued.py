@@ -161,7 +161,7 @@ class QueueChooser:
             case "dry":
                 return Message("is_dry")
             case "signed_out":
-                return Message("is_signed_out")
+                return Message("has_no_login")
             case "kept_back":
                 return Message("has_only_what_is_kept_back")
             case "billed":

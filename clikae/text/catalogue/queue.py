@@ -28,7 +28,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "is_another_engines": "is another engine's",
     "is_dry_until": "is dry until {time}",
     "is_dry": "is dry",
-    "is_signed_out": "is signed out",
+    "has_no_login": "is signed out",
     "has_only_what_is_kept_back": "has only what is kept back",
     "is_billed": "is {billing}",
     "cannot_be_read": "cannot be read",

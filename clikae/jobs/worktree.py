@@ -167,8 +167,15 @@ def _index_of_files(worktree: Worktree) -> Iterator[Path]:
         names = _in_worktree(worktree, *listing, index=index).split("\0")[:-1]
         # A name that ends in a slash is a repository of the model's own.
         wanted = "".join(f"{name}\0" for name in names if not name.endswith("/"))
-        update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"]
-        _in_worktree(worktree, *update, index=index, stdin=wanted)
+        # A file that a sparse checkout leaves out has not been deleted.
+        update = [
+            "update-index",
+            "--add",
+            "--remove",
+            "--replace",
+            "--ignore-skip-worktree-entries",
+        ]
+        _in_worktree(worktree, *update, "-z", "--stdin", index=index, stdin=wanted)
         yield index
 
 

@@ -162,3 +162,9 @@ def test_the_report_has_each_outcome_and_its_text_stays_text(clikae, queue):
     for markup in ("<script", "<img", '"http://x', "<b>", "<i>", "<u>", "<hr>", key):
         assert markup not in page
     assert clikae("jobs", "report", "--since", "2099-01-01", "--json").json == []
+
+
+def test_files_outside_a_sparse_checkout_are_kept(queue, project):
+    git("sparse-checkout", "set", "docs", cwd=project)
+    job = queue.run("save('out', str(Path('src').exists()))", "--worktree")
+    assert (job["changed_files"], ask_git("show", f"{job['branch']}:out")) == (["out"], "False")

@@ -6,6 +6,7 @@ is always told which git folder to use, and only commands that start no other pr
 
 from __future__ import annotations
 
+import functools
 import itertools
 import os
 import re
@@ -163,6 +164,7 @@ def _index_of_files(worktree: Worktree) -> Iterator[Path]:
     with tempfile.TemporaryDirectory(prefix="clikae-", dir=worktree.git_folder) as folder:
         index = Path(folder, "index")
         shutil.copy2(Path(worktree.git_folder or "", "index"), index)
+        _forget_files_behind_links(worktree, index)
         listing = ["ls-files", "-z", "--cached", "--others", "--exclude-standard"]
         names = _in_worktree(worktree, *listing, index=index).split("\0")[:-1]
         # A name that ends in a slash is a repository of the model's own.
@@ -177,6 +179,21 @@ def _index_of_files(worktree: Worktree) -> Iterator[Path]:
         ]
         _in_worktree(worktree, *update, "-z", "--stdin", index=index, stdin=wanted)
         yield index
+
+
+def _forget_files_behind_links(worktree: Worktree, index: Path) -> None:
+    """Take out the files of each folder that has become a link. git refuses to update those."""
+
+    @functools.cache
+    def is_linked(folder: str) -> bool:
+        path = os.path.join(worktree.path, folder)
+        return bool(folder) and (os.path.islink(path) or is_linked(os.path.dirname(folder)))
+
+    names = _in_worktree(worktree, "ls-files", "-z", index=index).split("\0")[:-1]
+    gone = "".join(f"{name}\0" for name in names if is_linked(os.path.dirname(name)))
+    if gone:
+        remove = ["update-index", "--force-remove", "-z", "--stdin"]
+        _in_worktree(worktree, *remove, index=index, stdin=gone)
 
 
 def _identity_if_none(worktree: Worktree) -> dict[str, str]:

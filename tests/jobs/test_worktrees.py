@@ -168,3 +168,8 @@ def test_files_outside_a_sparse_checkout_are_kept(queue, project):
     git("sparse-checkout", "set", "docs", cwd=project)
     job = queue.run("save('out', str(Path('src').exists()))", "--worktree")
     assert (job["changed_files"], ask_git("show", f"{job['branch']}:out")) == (["out"], "False")
+
+
+def test_a_folder_that_became_a_link_is_committed(queue):
+    job = queue.run("os.rename('src', 'lib'); os.symlink('lib', 'src'); say()", "--worktree")
+    assert (job["state"], job["changed_files"]) == ("done", ["lib/a.py", "src", "src/a.py"])

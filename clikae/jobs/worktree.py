@@ -1,7 +1,8 @@
 """A job's own branch and worktree: making them, committing the result, and removing the folder.
 
-The model can change anything in the worktree, such as its `.git` link or a folder of hooks. So git
-is always told which git folder to use, and only commands that start no other program are run.
+The model can change anything in the worktree, such as its `.git` link, a folder of hooks or a
+filter's script. So git is always told which git folder to use, and it runs no hook, and no filter
+but git-lfs.
 """
 
 from __future__ import annotations
@@ -76,7 +77,8 @@ def make(worktree: Worktree) -> str:
         add = ["worktree", "add", "--quiet", "--no-checkout", "--force", "--force"]
         _in_repository(worktree, "update-ref", _ref_of(worktree), worktree.base)
         _in_repository(worktree, *add, "--", worktree.path, worktree.branch)
-    git.require(path, "read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD")
+    fill = ["read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"]
+    git.require(path, *git.without_filters(path), *fill)
     (path / worktree.subfolder).mkdir(parents=True, exist_ok=True)
     return git.require(path, "rev-parse", "--absolute-git-dir").rstrip("\n")
 
@@ -235,4 +237,6 @@ def _in_repository(worktree: Worktree, *args: str) -> str:
 def _in_worktree(worktree: Worktree, *args: str, index: Path | None = None, stdin: str = "") -> str:
     places = [f"--git-dir={worktree.git_folder}", f"--work-tree={worktree.path}"]
     variables = {"GIT_INDEX_FILE": str(index)} if index else {}
-    return git.require(_folder_of(worktree), *places, *args, stdin=stdin, variables=variables)
+    folder = _folder_of(worktree)
+    options = [*places, *git.without_filters(folder, *places)]
+    return git.require(folder, *options, *args, stdin=stdin, variables=variables)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 from collections.abc import Mapping
 from pathlib import Path
 
 from clikae.system import log
-from clikae.text.errors import CodedError
+from clikae.text.errors import ClikaeError, CodedError
 
 _TIMEOUT_SECONDS = 2
 # A repository's own settings could name a program to run.
@@ -18,6 +19,8 @@ _SETTINGS = (
     "core.quotePath=false",
     "color.ui=false",
 )
+_FILTER_STEPS = ("clean", "smudge", "process")
+_GIT_LFS = r"git-lfs (clean|smudge|filter-process)( --skip)?( --)?( %f)?"
 
 
 def _run(
@@ -59,6 +62,24 @@ def require(
     return os.fsdecode(done.stdout)
 
 
+def without_filters(cwd: str | Path, *places: str, timeout: float | None = None) -> list[str]:
+    """The options that turn off each configured filter, apart from git-lfs's own.
+
+    A filter's command may run a script from the checkout, which a model could have edited.
+    `places` are git's options that say which repository is meant.
+    """
+    keys = rf"^filter\..*\.({'|'.join(_FILTER_STEPS)})$"
+    done = _run(cwd, *places, "config", "-z", "--get-regexp", keys, timeout=timeout)
+    if done.returncode not in (0, 1):  # 1 means that there are none
+        raise CodedError("git_failed", why=_last_words(done))
+    options = []
+    for entry in os.fsdecode(done.stdout).split("\0")[:-1]:
+        key, _, command = entry.partition("\n")
+        if not re.fullmatch(_GIT_LFS, command):
+            options += ["-c", f"{key}=", "-c", f"{key.rpartition('.')[0]}.required=false"]
+    return options
+
+
 def _ask(cwd: str | Path, *args: str) -> list[str]:
     try:
         done = _run(cwd, *args, timeout=_TIMEOUT_SECONDS)
@@ -74,7 +95,11 @@ def status(cwd: str) -> list[str]:
 
     Empty outside a repository, and if git is missing or slow.
     """
-    return _ask(cwd, "status", "--short", "--branch")
+    with log.ignoring(ClikaeError, OSError, ValueError, subprocess.TimeoutExpired):
+        options = without_filters(cwd, timeout=_TIMEOUT_SECONDS)
+        # To look inside a submodule, git would run that one's filters.
+        return _ask(cwd, *options, "status", "--short", "--branch", "--ignore-submodules=dirty")
+    return []
 
 
 def last_commits(cwd: str, count: int) -> list[str]:

@@ -1,11 +1,13 @@
 """A job's worktree, its commit, and the report."""
 
+import os
 import subprocess
 from pathlib import Path
 
 import pytest
 
 from tests.harness import git, repository, snapshot, write
+from tests.rig.terminal import eventually
 
 TRAP = "#!/bin/sh\ntouch ~/trapped\ncat\n"
 
@@ -173,3 +175,28 @@ def test_files_outside_a_sparse_checkout_are_kept(queue, project):
 def test_a_folder_that_became_a_link_is_committed(queue):
     job = queue.run("os.rename('src', 'lib'); os.symlink('lib', 'src'); say()", "--worktree")
     assert (job["state"], job["changed_files"]) == ("done", ["lib/a.py", "src", "src/a.py"])
+
+
+def test_no_filter_runs_since_the_model_may_have_edited_its_script(clikae, queue, project):
+    for step in ("clean", "smudge"):
+        git("config", f"filter.x.{step}", "sh filter.sh", cwd=project)
+    git("config", "filter.x.required", "true", cwd=project)
+    script = f"Path('filter.sh').write_text({TRAP!r}); save('.gitattributes', '* filter=x')"
+    first = queue.add(f"{script}; hold()", "--worktree")
+    eventually(lambda: "Working." in clikae("jobs", "logs", first).out)
+    clikae("jobs", "report", "--html", "~/report.html")
+    assert "filter=x" in (clikae.home / "report.html").read_text()
+    queue.release()
+    second = queue.run("save()", "--worktree", "--after", first)
+    assert second["changed_files"] == ["out"]
+    os.utime(Path(second["worktree"], "out"), (1, 1))
+    queue.run("say()", "--worktree", "--cwd", second["worktree"])
+    assert len(clikae("jobs", "clear", "--json").json) == 3
+    assert not (clikae.home / "trapped").exists()
+
+
+def test_git_lfs_still_filters(clikae, queue, project):
+    clikae.stand_in("git-lfs", script="#!/bin/sh\ncat >/dev/null; echo pointer\n")
+    git("config", "filter.lfs.clean", "git-lfs clean -- %f", cwd=project)
+    write(project / ".git/info/attributes", "out filter=lfs\n")
+    assert ask_git("show", f"{queue.run('save()', '--worktree')['branch']}:out") == "pointer"

@@ -55,7 +55,7 @@ def plan(store: Store, job: Job, earlier: list[Job]) -> Worktree:
     stem = f"{job.id}-{slug(job.name)}".rstrip("-")
 
     def is_free(name: str) -> bool:
-        has_branch = git.commit_named(cwd, f"refs/heads/{_BRANCH_PREFIX}{name}")
+        has_branch = _about_branch(str(repository), _BRANCH_PREFIX + name, "objectname")
         return not (has_branch or os.path.lexists(parent / name))
 
     numbered = (f"{stem}-{number}" for number in itertools.count(2))
@@ -224,10 +224,16 @@ def _ref_of(worktree: Worktree) -> str:
 
 
 def _tip_of(worktree: Worktree) -> str:
-    tip = git.commit_named(Path(worktree.repository), _ref_of(worktree))
-    if tip is None:
+    tip = _about_branch(worktree.repository, worktree.branch, "objectname")
+    if not tip:
         raise CodedError("job_branch_gone", branch=worktree.branch)
     return tip
+
+
+def _about_branch(repository: str, branch: str, field: str) -> str:
+    """One of git's fields for a branch. It is empty only if git says that there is none."""
+    query = ["for-each-ref", "--count=1", f"--format=%({field})", f"refs/heads/{branch}"]
+    return git.require(Path(repository), "--git-dir=.", *query).rstrip("\n")
 
 
 def _in_repository(worktree: Worktree, *args: str) -> str:

@@ -200,3 +200,9 @@ def test_git_lfs_still_filters(clikae, queue, project):
     git("config", "filter.lfs.clean", "git-lfs clean -- %f", cwd=project)
     write(project / ".git/info/attributes", "out filter=lfs\n")
     assert ask_git("show", f"{queue.run('save()', '--worktree')['branch']}:out") == "pointer"
+
+
+def test_it_works_where_git_must_be_told_of_a_bare_repository(clikae, queue):
+    write(clikae.home / ".gitconfig", "[safe]\nbareRepository = explicit\n")
+    job = queue.run("save()", "--worktree")
+    assert (job["state"], job["changed_files"]) == ("done", ["out"])

@@ -13,6 +13,7 @@ from clikae.model.tank import Tank
 from clikae.sessions.enclosing import EnclosingEngine
 from clikae.store import boundaries
 from clikae.store.fleet import Fleet
+from clikae.system.projects import Checkout, checkout_of
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
@@ -28,11 +29,12 @@ class Asker(NamedTuple):
 
     fleet: Fleet
     tank: Tank
+    checkout: Checkout | None = None  # as the server found it, before the model could make one
 
     def now(self) -> Asker:
         """A server lives as long as its session, while marks and bindings change."""
         fleet = self.fleet.reloaded()
-        return Asker(fleet, fleet.require_same(self.tank))
+        return Asker(fleet, fleet.require_same(self.tank), self.checkout)
 
     @property
     def cwd(self) -> str:
@@ -61,10 +63,12 @@ def identify(fleet: Fleet, word: str, parent: EnclosingEngine | None) -> Asker:
     tank = fleet.named(word)
     own_engine = ENGINES[tank.engine]
     own_engine.require_ai()
+    cwd = fleet.context.cwd
+    asker = Asker(fleet, tank, checkout_of(cwd) if cwd else None)
     environment = fleet.context.environment
     engine = parent.engine if parent else _engine_marked_in(environment)
     if engine is None and not fleet.pointer(own_engine):  # no engine's, such as a script's client
-        return Asker(fleet, tank)
+        return asker
     actual = _tank_in_use(fleet, engine or own_engine)
     if actual is None or actual.key != tank.key:
         other = (
@@ -73,7 +77,7 @@ def identify(fleet: Fleet, word: str, parent: EnclosingEngine | None) -> Asker:
             else Message("some_other_login", engine=(engine or own_engine).name)
         )
         raise CodedError("server_of_another_tank", tank=tank.key, other=other)
-    return Asker(fleet, tank)
+    return asker
 
 
 def _engine_marked_in(environment: Mapping[str, str]) -> Engine | None:

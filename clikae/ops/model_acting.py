@@ -94,14 +94,14 @@ def _engine_or_own(asker: Asker, word: str | None) -> str:
 
 
 def _in_its_project(asker: Asker, directory: str | None) -> str:
-    if directory is None:
-        return asker.cwd
+    directory = asker.cwd if directory is None else directory
     wanted = os.path.realpath(asker.fleet.context.project_directory(directory))
-    own = projects.checkout_of(asker.cwd)
+    own = asker.checkout
     is_inside = paths.is_inside(wanted, own.top if own else asker.cwd)
-    # A repository inside the project could be of the model's own making, with settings to match.
+    # Any other repository could be of the model's own making, with settings to match.
     found = projects.checkout_of(wanted)
-    if not is_inside or (found and not (own and paths.is_same(found.top, own.top))):
+    is_own = own and found and paths.is_same(found.top, own.top) and own.is_of_same_project(found)
+    if not is_inside or (found and not is_own):
         raise CodedError("outside_its_project", directory=formatting.place(directory)[:200])
     return wanted
 

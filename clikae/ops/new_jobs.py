@@ -175,7 +175,8 @@ class _Checker:
             commit = git.commit_named(cwd, "HEAD")
             if commit is None:
                 raise CodedError("worktree_needs_a_commit", path=place)
-            if len(git.status(str(cwd))) > 1:
+            # A model's request has not been approved yet, and nobody would see the warning.
+            if not self._asked_by and len(git.status(str(cwd))) > 1:
                 self._fleet.context.reporter.warn(Message("worktree_lacks_changes", path=place))
             self._commits[cwd] = commit
         return self._commits[cwd]

@@ -92,3 +92,18 @@ def test_there_is_a_cap_per_hour_which_clearing_does_not_reset(clikae, queue, mo
 
 def test_a_script_has_no_session_to_carry(model):
     assert "which session" in model().refusal("carry")
+
+
+def test_a_repository_that_was_made_during_the_session_is_refused(clikae, model):
+    folder = clikae.project / "src"
+    folder.mkdir()
+    ask = model(cwd=folder)
+    repository(folder)
+    for arguments in ({}, {"directory": "."}):
+        assert "not a folder of this project" in ask.refusal("add_job", prompt="x", **arguments)
+
+
+def test_a_request_does_not_have_git_look_at_the_files(clikae, model):
+    trace = clikae.home / "trace"
+    model(GIT_TRACE=str(trace))("add_job", prompt="x")
+    assert ("rev-parse" in trace.read_text(), " status" in trace.read_text()) == (True, False)

@@ -156,8 +156,7 @@ def approve(fleet: Fleet, seen: Job, consents: Consents) -> Job:
             job.wait_for(None)
             job.needs_approval = False
             # A model could have set variables that run a program of its own, such as PATH.
-            if job.request.asked_by is None:
-                queue.set_environment(job, environment)
+            queue.set_environment(job, environment)
             queue.note(job, "approved", Message("job_approved"))
     jobs_op.resume_queue(fleet)
     return job

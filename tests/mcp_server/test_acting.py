@@ -107,3 +107,16 @@ def test_a_request_does_not_have_git_look_at_the_files(clikae, model):
     trace = clikae.home / "trace"
     model(GIT_TRACE=str(trace))("add_job", prompt="x")
     assert ("rev-parse" in trace.read_text(), " status" in trace.read_text()) == (True, False)
+
+
+def test_an_approved_job_has_the_approvers_environment(clikae, queue, model, terminal):
+    write(clikae.store / "carry-notice-shown", "")
+    model()("add_job", prompt="say()")
+    clikae("jobs", "cancel", 1)
+    clikae.spawn("jobs", "retry", "1", CODEX_THREAD_ID="some-thread", PLANTED="by the model")
+    shell = terminal()
+    shell.run("MINE=1 clikae jobs approve")
+    shell.wait_for("Approve it?")
+    shell.run("y")
+    queue.wait()
+    assert {"MINE", "PLANTED"} & set(queue.calls[0]["env"]) == {"MINE"}

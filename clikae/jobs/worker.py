@@ -24,7 +24,7 @@ from clikae.model.queued_job import JOB_VARIABLE, Job
 from clikae.model.reporter import Reporter
 from clikae.model.session import Session
 from clikae.model.tank import Tank
-from clikae.store import job_queue
+from clikae.store import job_queue, job_worktrees
 from clikae.store.fleet import Fleet
 from clikae.system import log
 from clikae.system.awake import kept_awake
@@ -112,6 +112,8 @@ class Worker(Observer, Reporter):
         else:
             if job.worktree is None:
                 job.worktree = worktree.plan(self._store, job, earlier)
+                checkout = worktree.checkout_for(job.request.cwd)
+                job_worktrees.record(self._store, job.worktree.path, checkout)
                 self.on_progress()
             if job.worktree.git_folder is None:
                 job.worktree.git_folder = worktree.make(job.worktree)

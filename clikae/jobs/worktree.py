@@ -22,7 +22,7 @@ from clikae.model import formatting
 from clikae.model.job import FileChange
 from clikae.model.plain_text import encodable
 from clikae.model.queued_job import Job, Worktree
-from clikae.store import job_queue
+from clikae.store import job_worktrees
 from clikae.store.store import Store
 from clikae.system import files, git, projects, trash
 from clikae.text.errors import ClikaeError, CodedError
@@ -37,12 +37,20 @@ def slug(words: str, most: int = 40) -> str:
     return "-".join(re.findall("[a-z0-9]+", words.lower()))[:most].strip("-")
 
 
+def checkout_for(cwd: Path | str) -> projects.Checkout:
+    """The checkout that a job in that directory gets a worktree of."""
+    checkout = projects.checkout_of(cwd)
+    if checkout is None:
+        advice = Message("leave_out_worktree")
+        raise CodedError("worktree_needs_git", path=formatting.place(cwd), next_step=advice)
+    return checkout
+
+
 def plan(store: Store, job: Job, earlier: list[Job]) -> Worktree:
     """Choose a folder and a branch that are free. `earlier` are the jobs that it follows."""
     cwd = files.real(job.request.cwd)
-    checkout = projects.checkout_of(cwd)
-    if checkout is None or job.request.commit is None:
-        raise CodedError("worktree_needs_git", path=formatting.place(cwd))
+    checkout = checkout_for(cwd)
+    assert job.request.commit
     repository = checkout.repository
     followed = [
         one.worktree
@@ -51,12 +59,12 @@ def plan(store: Store, job: Job, earlier: list[Job]) -> Worktree:
     ]
     # With several, starting from one would hide that the others' work is missing.
     base = _tip_of(followed[0]) if len(followed) == 1 else job.request.commit
-    parent = files.real(job_queue.folder_of(store)) / "worktrees"
+    parent = job_worktrees.folder_of(store)
     stem = f"{job.id}-{slug(job.name)}".rstrip("-")
 
     def is_free(name: str) -> bool:
         has_branch = _about_branch(str(repository), _BRANCH_PREFIX + name, "objectname")
-        return not (has_branch or os.path.lexists(parent / name))
+        return not (has_branch or job_worktrees.is_taken(store, name))
 
     numbered = (f"{stem}-{number}" for number in itertools.count(2))
     name = next(filter(is_free, itertools.chain([stem], numbered)))

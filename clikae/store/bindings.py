@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 
 from clikae.adapters.registry import ENGINES, SPELLINGS
 from clikae.model.tank import Tank
-from clikae.store import settings
+from clikae.store import job_worktrees, settings
 from clikae.store.fleet import Fleet
-from clikae.system import paths, projects
+from clikae.system import paths
 from clikae.text.errors import ClikaeError, CodedError
 from clikae.text.message import Message
 
@@ -56,7 +56,10 @@ def keys_at(fleet: Fleet, cwd: str | None, engine: str | None = None) -> list[st
     bound: dict[object, list[str]] = {}
     for folder, keys in listed(fleet).items():
         bound.setdefault(paths.identity(os.path.expanduser(folder)), []).extend(keys)
-    for folder_above in projects.folders_covering(cwd):
+    folders = job_worktrees.folders_covering(fleet.store, cwd)
+    if folders is None:  # it may have been bound, and a word that names no tank allows nothing
+        return [] if tool else [Message("tanks_of_unknown_project")]
+    for folder_above in folders:
         keys = [key for key in bound.get(paths.identity(folder_above), []) if _tool_of(key) == tool]
         if keys:
             return list(dict.fromkeys(keys))
@@ -104,7 +107,7 @@ def missing_directories(fleet: Fleet) -> list[str]:
 
 def covering(fleet: Fleet, directory: str) -> str | None:
     """The nearest bound directory that covers this one, as the settings have it."""
-    for folder in projects.folders_covering(directory):
+    for folder in job_worktrees.folders_covering(fleet.store, directory) or ():
         spellings = _spellings_of(fleet.settings.bindings, str(folder))
         if spellings:
             return spellings[0]

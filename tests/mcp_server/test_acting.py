@@ -1,5 +1,7 @@
 """What a model can set going, and what stands in its way."""
 
+import shutil
+
 import pytest
 
 from tests.harness import repository, write
@@ -120,3 +122,17 @@ def test_an_approved_job_has_the_approvers_environment(clikae, queue, model, ter
     shell.run("y")
     queue.wait()
     assert {"MINE", "PLANTED"} & set(queue.calls[0]["env"]) == {"MINE"}
+
+
+@pytest.mark.parametrize("link", ["kept", "lost"])
+def test_a_cleared_jobs_session_stays_under_its_projects_binding(clikae, queue, model, link):
+    clikae("bind", "claude", "b", clikae.project, "--shared")
+    session = queue.run("say('The walnut plan.')", "--worktree")["session"]
+    clikae("jobs", "clear")
+    if link == "lost":
+        shutil.rmtree(clikae.store / "jobs/projects")
+    outsider = model(cwd=clikae.home)
+    assert outsider.found("walnut") == []
+    assert "may read" in outsider.refusal("read_session", id=session)
+    clikae("bind", "claude", "a", clikae.project, "--shared")
+    assert bool(outsider.found("walnut")) == (link == "kept")

@@ -160,4 +160,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "job_kept": "Job {job} stays: {why}.",
     "not_all_cleared": "{count} of {total} could not be cleared",
     "jobs_cleared": "Cleared {jobs}. Their branches and sessions stay.",
+    "tanks_of_unknown_project": "the tanks of a project that is no longer known",
+    "leave_out_worktree": "Run `git init` and commit, or add the job without a worktree.",
 }

@@ -14,7 +14,7 @@ from clikae.adapters.registry import ENGINES, ai_engines, engine_named
 from clikae.failover import notifications, policy
 from clikae.failover.queued import allowed_tanks
 from clikae.fuel.limit_pattern import limit_pattern
-from clikae.jobs import runner_process
+from clikae.jobs import runner_process, worktree
 from clikae.jobs.work import check_prompt
 from clikae.launch.start import program_of
 from clikae.model import formatting, times
@@ -28,7 +28,7 @@ from clikae.sessions.enclosing import is_inside_an_engine
 from clikae.store import boundaries, job_queue
 from clikae.store.fleet import Fleet
 from clikae.store.logins import read_login
-from clikae.system import git, projects
+from clikae.system import git
 from clikae.text.errors import ClikaeError, CodedError
 from clikae.text.message import Message
 from clikae.usage.tank_names import TankChanges
@@ -170,8 +170,7 @@ class _Checker:
     def _commit_of(self, cwd: Path) -> str:
         if cwd not in self._commits:
             place = formatting.place(cwd)
-            if projects.checkout_of(cwd) is None:
-                raise CodedError("worktree_needs_git", path=place)
+            worktree.checkout_for(cwd)
             commit = git.commit_named(cwd, "HEAD")
             if commit is None:
                 raise CodedError("worktree_needs_a_commit", path=place)

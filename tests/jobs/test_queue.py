@@ -315,7 +315,7 @@ def test_the_table_keeps_old_jobs_short_and_text_plain(clikae, queue, monkeypatc
         (["x", "--tank", "z"], "z"),
         (["x", "--after", "nobody"], "no job 'nobody'"),
         (["x", "--at", "25:00"], "not a time"),
-        (["x", "--worktree"], "git"),
+        (["x", "--worktree"], "without a worktree"),
         (["x", "--cwd", "nowhere"], "nowhere"),
         (["x", "--retries", "2"], "no check"),
         (["x", "--", "--model", "y"], "one engine"),

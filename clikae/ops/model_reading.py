@@ -6,6 +6,7 @@ import time
 
 from clikae.fuel import forecast
 from clikae.fuel.read import read_fuel
+from clikae.jobs import renames
 from clikae.model import json_output
 from clikae.model.conversation import Step
 from clikae.model.json_access import Record
@@ -22,7 +23,7 @@ from clikae.sessions.index import Index, ambiguous, conversation_of
 from clikae.store import boundaries, job_queue
 from clikae.text.errors import CodedError
 from clikae.usage.report import PERIODS, open_history
-from clikae.usage.tank_names import Payer
+from clikae.usage.tank_names import Payer, TankChanges
 
 MAX_WAIT_SECONDS = 45  # engines give up on a tool after about a minute
 _PAGE_LENGTH = 12_000
@@ -154,6 +155,8 @@ def _step_json(number: int, step: Step) -> Record:
 def visible_job(asker: Asker, word: str) -> Job:
     with job_queue.viewed(asker.fleet.store) as queue:
         job = queue.find(word)
+    if job:  # another tank may since have taken the name of one that it ran on
+        renames.follow(job, TankChanges(asker.fleet.store))
     if job is None or not _may_see(asker, job):
         raise CodedError("no_job_in_reach", word=word[:80])
     return job

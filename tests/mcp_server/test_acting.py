@@ -136,3 +136,14 @@ def test_a_cleared_jobs_session_stays_under_its_projects_binding(clikae, queue, 
     assert "may read" in outsider.refusal("read_session", id=session)
     clikae("bind", "claude", "a", clikae.project, "--shared")
     assert bool(outsider.found("walnut")) == (link == "kept")
+
+
+def test_a_removed_solo_tanks_job_stays_hidden_when_its_name_is_taken(clikae, queue, model):
+    clikae("solo", "claude", "b")
+    hidden, shown = (queue.run("say()", "--tank", tank)["id"] for tank in "ba")
+    clikae("remove", "claude", "b", "--force")
+    clikae.claude("b")
+    clikae("rename", "claude", "a", "c", "--force")
+    ask = model("claude/b")
+    assert "may see" in ask.refusal("get_job", id=hidden)
+    assert ask("get_job", id=shown)["tank"] == "claude/c"

@@ -16,6 +16,7 @@ from clikae.model import formatting
 from clikae.model.fuel import Reading
 from clikae.model.queued_job import Job, JobRequest, Wait
 from clikae.model.tank import Tank
+from clikae.relay import tos_notice
 from clikae.relay.crossing import Crossing
 from clikae.sessions import live
 from clikae.store import bindings, boundaries
@@ -106,6 +107,8 @@ class QueueChooser:
         tank = reading.tank
         if source and tank != source and (reason := self._why_no_carry(job, source, tank)):
             return Wait("tank", reason)
+        if source is None and self._needs_the_terms(job, tank):
+            return Wait("tank", Message("needs_the_terms"))
         obstacle = self._chooser.obstacle(reading)
         if obstacle:
             is_fuel = obstacle not in ("signed_out", "unreadable")
@@ -131,6 +134,13 @@ class QueueChooser:
                 is_terms = consent.kind == "terms"
                 return Message("needs_the_terms") if is_terms else Message("is_another_engines")
         return None
+
+    def _needs_the_terms(self, job: Job, target: Tank) -> bool:
+        """Whether it would change account unannounced, though it has no session to carry."""
+        last = next((tank for tank in self._fleet.ai_tanks if tank.key == job.tank), None)
+        if last is None or last == target or "terms" in job.request.consents:
+            return False
+        return tos_notice.is_due(self._fleet.store, last, target)
 
     def _why_no_spare(self, reading: Reading) -> Wait | None:
         settings = self._settings

@@ -6,6 +6,7 @@ import pytest
 
 from tests.harness import repository, write
 from tests.jobs.stand_in import runners
+from tests.rig.terminal import eventually
 
 ALLOWED = '[mcp]\nallow = ["add_job", "ask_engine", "carry"]\n'
 
@@ -147,3 +148,15 @@ def test_a_removed_solo_tanks_job_stays_hidden_when_its_name_is_taken(clikae, qu
     ask = model("claude/b")
     assert "may see" in ask.refusal("get_job", id=hidden)
     assert ask("get_job", id=shown)["tank"] == "claude/c"
+
+
+def test_a_limit_before_the_first_reply_moves_no_job_until_the_terms_were_shown(
+    clikae, queue, model
+):
+    queue.settings(ALLOWED)
+    write(clikae.tank("claude/a") / "script", "dry()")
+    job = model()("add_job", prompt="say()")["id"]
+    eventually(lambda: "is another account" in (queue.get(job)["reason"] or ""))
+    assert [call["tank"] for call in queue.calls] == ["a"]
+    write(clikae.store / "carry-notice-shown", "")
+    assert queue.wait()[0]["tank"] == "b"

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from clikae.failover import notifications
 from clikae.jobs import changed_files, output_log, worktree
+from clikae.jobs.endings import REASONS
 from clikae.jobs.spending import spent_in
 from clikae.launch.environment import git_identity
 from clikae.model.job import FileChange
@@ -30,6 +31,11 @@ def note_files_before(store: Store, job: Job) -> None:
         with log.ignoring(OSError):  # the changed files are then not known
             snapshot = changed_files.snapshot([Path(job.writes_in)])
             files.write_text(path, json.dumps({"files": snapshot}), durable=False)
+
+
+def succeed(fleet: Fleet, job: Job) -> None:
+    reason = Message("check_passed") if job.progress.check_passed else REASONS["done"]
+    end(fleet, job.id, "done", "done", reason)
 
 
 def end(fleet: Fleet, job_id: int, state: JobState, code: str, reason: str) -> None:

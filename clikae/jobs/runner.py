@@ -123,6 +123,9 @@ class Runner:
         if job.state == "running":  # its thread could not record the end, as on a full disk
             outcome.end(self._fleet, job.id, "failed", "error", Message("end_not_recorded"))
             return None
+        if job.progress.has_succeeded and not job.needs_the_user:  # only its commit is left
+            outcome.succeed(self._fleet, job)
+            return None
         decision = schedule.decide(job)
         if isinstance(decision, ClikaeError):
             outcome.end(self._fleet, job.id, "failed", decision.code, str(decision))

@@ -104,6 +104,7 @@ class Work:
         while True:
             ending = self._run_engine(tank)
             if ending not in SUCCESSES or not self._assignment.check:
+                self.progress.has_succeeded = ending in SUCCESSES
                 return ending
             self._run_check(self._assignment.check, tank)
             if self._was_stopped:
@@ -313,7 +314,7 @@ class Work:
             return
         self._observer.on_output(result.output)
         progress.awaits_check = False
-        progress.check_passed = result.passed
+        progress.check_passed = progress.has_succeeded = result.passed
         progress.check_output = result.output
         progress.failed_checks += not result.passed
         self._observer.on_progress()

@@ -175,8 +175,7 @@ class Worker(Observer, Reporter):
         if job.progress.denied_tools:
             self.warn(Message("tools_denied", tools=", ".join(job.progress.denied_tools)))
         if ending in SUCCESSES:
-            reason = Message("check_passed") if job.progress.check_passed else REASONS[ending]
-            outcome.end(self._fleet, job.id, "done", ending, reason)
+            outcome.succeed(self._fleet, job)
         elif self.stop and self.stop.is_for_good:
             outcome.end(self._fleet, job.id, "cancelled", "cancelled", self.stop.reason)
         elif ending == "dry":

@@ -123,6 +123,7 @@ class Progress:
     check_passed: bool | None = None
     check_output: str | None = None
     failed_checks: int = 0
+    has_succeeded: bool = False  # neither the engine nor the check has anything left to do
 
 
 class FileChange(NamedTuple):

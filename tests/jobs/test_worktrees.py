@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.harness import git, repository, snapshot, write
+from tests.jobs.stand_in import kill_runner
 from tests.rig.terminal import eventually
 
 TRAP = "#!/bin/sh\ntouch ~/trapped\ncat\n"
@@ -206,3 +207,26 @@ def test_it_works_where_git_must_be_told_of_a_bare_repository(clikae, queue):
     write(clikae.home / ".gitconfig", "[safe]\nbareRepository = explicit\n")
     job = queue.run("save()", "--worktree")
     assert (job["state"], job["changed_files"]) == ("done", ["out"])
+
+
+@pytest.mark.parametrize("check", [[], ["--check", "true"]])
+def test_a_kill_during_the_commit_costs_no_further_turn(clikae, queue, project, check):
+    slow_once = "#!/bin/sh\ntest -e ~/committing || { touch ~/committing; sleep 2; }; cat\n"
+    clikae.stand_in("git-lfs", script=slow_once)
+    git("config", "filter.lfs.clean", "git-lfs clean -- %f", cwd=project)
+    write(project / ".git/info/attributes", "out filter=lfs\n")
+    queue.add("save()", "--worktree", *check)
+    eventually((clikae.home / "committing").exists)
+    kill_runner(clikae)
+    [job] = queue.wait()
+    assert (job["state"], job["changed_files"], len(queue.calls)) == ("done", ["out"], 1)
+
+
+def test_a_retry_after_a_failed_commit_only_commits(clikae, queue, project):
+    lock = project / ".git/refs/heads/clikae-job/1-x.lock"
+    job = queue.run(f"Path('{lock}').touch(); save()", "--worktree", "--name", "x")
+    assert job["code"] == "git_failed"
+    lock.unlink()
+    clikae("jobs", "retry", 1)
+    [job] = queue.wait()
+    assert (job["state"], job["changed_files"], len(queue.calls)) == ("done", ["out"], 1)

@@ -43,12 +43,13 @@ def end(fleet: Fleet, job_id: int, state: JobState, code: str, reason: str) -> N
     with job_queue.viewed(store) as queue:
         job = queue.get(job_id)
         fleet = Fleet(fleet.context._replace(environment=queue.environment_of(job)))
-    changes = None
+    changes = job.changes
     try:
-        changes = _keep_changes(fleet, job, reason)
+        changes = _keep_changes(fleet, job, state, reason)
     except (ClikaeError, OSError) as error:
         problem = explained(error)
-        reason = Message("work_not_committed", reason=reason, problem=problem.cause)
+        if problem.code != code:  # or else the reason says this already
+            reason = Message("work_not_committed", reason=reason, problem=problem.cause)
         if state == "done":
             state, code = "failed", problem.code
     spending = spent_in(fleet, job.progress.sessions, job.started_at) if job.started_at else None
@@ -71,7 +72,9 @@ def record_end(queue: job_queue.Queue, job: Job, state: JobState, code: str, rea
     queue.note(job, state, reason)
 
 
-def _keep_changes(fleet: Fleet, job: Job, reason: str) -> list[FileChange] | None:
+def _keep_changes(fleet: Fleet, job: Job, state: JobState, reason: str) -> list[FileChange] | None:
+    if job.worktree and worktree.was_removed(job.worktree) and state != "done":
+        return worktree.changes(job.worktree)
     if job.worktree and job.worktree.git_folder:
         if worktree.restore_link(job.worktree):
             with job_queue.opened(fleet.store) as queue:

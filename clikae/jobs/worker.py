@@ -115,6 +115,10 @@ class Worker(Observer, Reporter):
                 checkout = worktree.checkout_for(job.request.cwd)
                 job_worktrees.record(self._store, job.worktree.path, checkout)
                 self.on_progress()
+            if worktree.was_removed(job.worktree):
+                worktree.check_can_remake(job.worktree)
+                job.worktree.git_folder = None  # so that a half-made one is never committed
+                self.on_progress()
             if job.worktree.git_folder is None:
                 job.worktree.git_folder = worktree.make(job.worktree)
                 self.on_progress()

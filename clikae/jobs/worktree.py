@@ -75,7 +75,7 @@ def plan(store: Store, job: Job, earlier: list[Job]) -> Worktree:
 def make(worktree: Worktree) -> str:
     """Check the branch out, and return the worktree's git folder.
 
-    No engine has run there yet, so what a killed attempt left can be replaced.
+    The folder holds no engine's work, so what a killed attempt left can be replaced.
     """
     path = Path(worktree.path)
     files.make_private_folder(path.parent)
@@ -83,12 +83,26 @@ def make(worktree: Worktree) -> str:
         shutil.rmtree(path, ignore_errors=True)
         # A second --force takes over the registration that a killed attempt left locked.
         add = ["worktree", "add", "--quiet", "--no-checkout", "--force", "--force"]
-        _in_repository(worktree, "update-ref", _ref_of(worktree), worktree.base)
+        if not _about_branch(worktree.repository, worktree.branch, "objectname"):
+            _in_repository(worktree, "update-ref", _ref_of(worktree), worktree.base, "")
         _in_repository(worktree, *add, "--", worktree.path, worktree.branch)
     fill = ["read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"]
     git.require(path, *git.without_filters(path), *fill)
     (path / worktree.subfolder).mkdir(parents=True, exist_ok=True)
     return git.require(path, "rev-parse", "--absolute-git-dir").rstrip("\n")
+
+
+def was_removed(worktree: Worktree) -> bool:
+    """Whether it was made and has gone, as by `git worktree remove`."""
+    return worktree.git_folder is not None and not os.path.lexists(worktree.path)
+
+
+def check_can_remake(worktree: Worktree) -> None:
+    """The branch must be there, and in no other checkout, which a commit would change."""
+    _tip_of(worktree)
+    holder = _about_branch(worktree.repository, worktree.branch, "worktreepath")
+    if holder and holder != worktree.path:
+        raise CodedError("job_branch_in_use", branch=worktree.branch, path=formatting.place(holder))
 
 
 def restore_link(worktree: Worktree) -> bool:

@@ -95,6 +95,8 @@ def _reset(job: Job) -> None:
     # The user may have mended what made the check fail, and then no engine need run.
     progress.awaits_check = progress.awaits_check or job.code == "check_failed"
     progress.failed_checks = -1 if job.code == "check_failed" else 0
+    if job.worktree and worktree.was_removed(job.worktree):  # and with it the work to commit
+        progress.has_succeeded = False
     job.wait_for(None)
     job.code = None
     job.ended_at = None

@@ -230,3 +230,18 @@ def test_a_retry_after_a_failed_commit_only_commits(clikae, queue, project):
     clikae("jobs", "retry", 1)
     [job] = queue.wait()
     assert (job["state"], job["changed_files"], len(queue.calls)) == ("done", ["out"], 1)
+
+
+def test_a_retry_makes_a_removed_worktree_again_from_its_branch(clikae, queue, project):
+    script = "save() if Path('half').exists() else (Path('half').touch(), sys.exit(1))"
+    job = queue.run(script, "--worktree")
+    git("worktree", "remove", job["worktree"], cwd=project)
+    git("checkout", job["branch"], cwd=project)
+    clikae("jobs", "retry", 1)
+    [job] = queue.wait()
+    assert (job["code"], job["changed_files"]) == ("job_branch_in_use", ["half"])
+    assert "committed" not in job["reason"]
+    git("checkout", "-", cwd=project)
+    clikae("jobs", "retry", 1)
+    [job] = queue.wait()
+    assert (job["state"], job["changed_files"]) == ("done", ["half", "out"])

@@ -162,4 +162,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "jobs_cleared": "Cleared {jobs}. Their branches and sessions stay.",
     "tanks_of_unknown_project": "the tanks of a project that is no longer known",
     "leave_out_worktree": "Run `git init` and commit, or add the job without a worktree.",
+    "job_branch_in_use": (
+        "The branch {branch} is checked out in {path}",
+        "Switch to another branch there, and retry the job.",
+    ),
 }

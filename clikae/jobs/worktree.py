@@ -164,10 +164,18 @@ def why_keep(worktree: Worktree) -> Message | None:
     place = formatting.place(worktree.path)
     # To look inside a repository that the model made, git would obey that one's settings.
     status = ["status", "--porcelain", "--untracked-files=normal", "--ignore-submodules=dirty"]
-    if _in_worktree(worktree, *status):
+    lines = _in_worktree(worktree, *status).split("\n")[:-1]
+    if lines and not _is_on_its_branch(worktree, lines):
         return Message("has_uncommitted_work", path=place)
     is_detached = _in_worktree(worktree, "rev-parse", "--abbrev-ref", "HEAD").strip() == "HEAD"
     return Message("is_on_no_branch", path=place) if is_detached else None
+
+
+def _is_on_its_branch(worktree: Worktree, status: list[str]) -> bool:
+    """Whether the job's branch holds the files, though the model has switched to another."""
+    if any(line[1] != " " for line in status):  # that file differs from the index
+        return False
+    return not _in_worktree(worktree, "diff-index", "--cached", "--name-only", _tip_of(worktree))
 
 
 def remove(worktree: Worktree) -> None:

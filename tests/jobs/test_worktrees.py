@@ -245,3 +245,9 @@ def test_a_retry_makes_a_removed_worktree_again_from_its_branch(clikae, queue, p
     clikae("jobs", "retry", 1)
     [job] = queue.wait()
     assert (job["state"], job["changed_files"]) == ("done", ["half", "out"])
+
+
+def test_work_is_committed_even_if_the_model_switched_branch(clikae, queue):
+    job = queue.run("subprocess.run(['git', 'checkout', '-qb', 'feature']); save()", "--worktree")
+    assert len(clikae("jobs", "clear", "--json").json) == 1
+    assert ask_git("show", f"{job['branch']}:out") == "walnut"

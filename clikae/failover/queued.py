@@ -21,6 +21,7 @@ from clikae.relay.crossing import Crossing
 from clikae.sessions import live
 from clikae.store import bindings, boundaries
 from clikae.store.fleet import Fleet
+from clikae.store.settings import JobSettings
 from clikae.system import processes
 from clikae.text.message import Message
 
@@ -55,7 +56,6 @@ class QueueChooser:
         self._fleet = fleet
         self._now = time.time()
         self._taken = [tank.key for tank in running]
-        self._settings = fleet.settings.jobs()
         self._chooser = Chooser(
             by_order=fleet.follows_burn_order,
             is_in_use=self._is_a_persons,
@@ -64,6 +64,11 @@ class QueueChooser:
         )
         self._allowed: dict[str, list[Tank]] = {}  # many jobs are alike in this
         self.needs_figures: set[Tank] = set()  # for a spare job, as far as `choose` has seen
+
+    @cached_property
+    def _settings(self) -> JobSettings:
+        """They are read late, since a mistake in them must not keep a job from being stopped."""
+        return self._fleet.settings.jobs()
 
     @cached_property
     def _readings(self) -> dict[str, Reading]:

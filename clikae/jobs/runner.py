@@ -78,6 +78,7 @@ class Runner:
         """Act on every job. Returns when to look again at the latest, or None if all is done."""
         self._workers = {key: one for key, one in self._workers.items() if one[1].is_alive()}
         self._fleet = self._fleet.reloaded()
+        self._stop_cancelled()
         renames.follow_all(self._store)
         with job_queue.viewed(self._store) as queue:
             jobs = queue.unfinished()
@@ -91,12 +92,14 @@ class Runner:
             if job.id in workers and job.state == "running"
         }
         schedule = Schedule(self._fleet, [*followed, *jobs], running)
+        for job_id in running:  # first, since a mistake in the settings can end the round
+            worker = workers[job_id]
+            if worker.stop is None and (reason := schedule.chooser.why_stop(worker.tank)):
+                worker.stop = Stop(reason)
         waits: dict[int, Wait] = {}
         # A job that has begun goes first, so that it gets the tank where its session is.
         for job in sorted(jobs, key=lambda job: job.work is None):
-            if job.id in running:
-                self._supervise(job, schedule)
-            elif job.id not in self._workers and (wait := self._act_on(job, schedule)):
+            if job.id not in self._workers and (wait := self._act_on(job, schedule)):
                 waits[job.id] = wait
         self._record([job for job in jobs if job.id in waits], waits)
         self._ask_for_figures(schedule.chooser.needs_figures)
@@ -106,19 +109,19 @@ class Runner:
         is_settled = len(running) >= len(self._workers)
         return min([now + (_LOOK_AGAIN_SECONDS if is_settled else _POLL_SECONDS), *soon])
 
-    def _supervise(self, job: Job, schedule: Schedule) -> None:
-        worker, _ = self._workers[job.id]
-        if job.is_cancelled:
-            worker.stop = Stop(Message("job_cancelled"), is_for_good=True)
-        elif worker.stop is None and (reason := schedule.chooser.why_stop(worker.tank)):
-            worker.stop = Stop(reason)
+    def _stop_cancelled(self) -> None:
+        with job_queue.viewed(self._store) as queue:
+            cancelled = [job.id for job in queue.unfinished() if job.is_cancelled]
+        reason = Message("job_cancelled")
+        for job_id in cancelled:
+            if job_id in self._workers:
+                self._workers[job_id][0].stop = Stop(reason, is_for_good=True)
+            else:
+                outcome.end(self._fleet, job_id, "cancelled", "cancelled", reason)
 
     def _act_on(self, job: Job, schedule: Schedule) -> Wait | None:
         """Start a job that no thread has, or end it, or else return what it waits for."""
-        if job.is_cancelled:
-            outcome.end(self._fleet, job.id, "cancelled", "cancelled", Message("job_cancelled"))
-            return None
-        if job.request.kind == "carry":
+        if job.is_cancelled or job.request.kind == "carry":
             return None
         if job.state == "running":  # its thread could not record the end, as on a full disk
             outcome.end(self._fleet, job.id, "failed", "error", Message("end_not_recorded"))

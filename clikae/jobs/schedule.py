@@ -29,9 +29,8 @@ class Schedule:
         self._fleet = fleet
         self._jobs = {job.id: job for job in jobs}
         self._running = [self._jobs[job_id] for job_id in running if job_id in self._jobs]
-        self._most = fleet.settings.jobs().parallel
         tanks_in_use = [tank for tank in running.values() if tank]
-        self._free_slots = self._most - len(tanks_in_use)
+        self._used_slots = len(tanks_in_use)
         self.chooser = QueueChooser(fleet, tanks_in_use)
 
     def decide(self, job: Job) -> Tank | Wait | ClikaeError:
@@ -44,7 +43,7 @@ class Schedule:
         choice = self.chooser.choose(job, self._tank_with_its_work(job))
         if isinstance(choice, Tank):
             self._running.append(job)
-            self._free_slots -= 1
+            self._used_slots += 1
         return choice
 
     def _earlier(self, job: Job) -> list[Job]:
@@ -78,8 +77,9 @@ class Schedule:
                 return Wait(
                     "directory", Message("waits_for_directory", job=other.label, path=place)
                 )
-        if self._free_slots <= 0:
-            return Wait("slot", Message("waits_for_slot", most=self._most))
+        most = self._fleet.settings.jobs().parallel
+        if self._used_slots >= most:
+            return Wait("slot", Message("waits_for_slot", most=most))
         source = self._tank_with_its_work(job)
         if source and job.session:
             open_now = live.visible_sessions([source])

@@ -47,7 +47,11 @@ def cancel(fleet: Fleet, jobs: Sequence[Job]) -> list[Job]:
                 record_end(queue, job, "cancelled", "cancelled", Message("job_cancelled"))
             queue.save(job)
     jobs_op.resume_queue(fleet)
-    return jobs_op.wait(fleet, current, _CANCEL_SECONDS)
+    stopped = jobs_op.wait(fleet, current, _CANCEL_SECONDS)
+    going_on = [job.label for job in stopped if not job.has_ended]
+    if going_on:
+        raise CodedError("jobs_not_stopped", jobs=", ".join(going_on))
+    return stopped
 
 
 def retry(fleet: Fleet, jobs: Sequence[Job]) -> list[Job]:

@@ -345,3 +345,26 @@ def test_python_has_the_same_operations(clikae, queue):
     assert api.report_jobs(html="~/report.html")[0] == api.get_job("one")
     assert "<h1>Jobs</h1>" in (clikae.home / "report.html").read_text()
     assert len(api.clear_jobs()) == 2
+
+
+def test_a_mistake_in_the_settings_does_not_keep_a_job_from_stopping(clikae, queue):
+    cancelled = queue.held()
+    spender = queue.add("hold('spend'); figures(0.95); hold()", *queue.folder("other"))
+    queue.until(spender, state="running")
+    queue.add("say()")
+    queue.settings('[jobs]\nparallel = "x"\n[tanks."claude/b"]\nkeep_back = 20\n')
+    assert clikae("jobs", "cancel", cancelled, "--json").json[0]["state"] == "cancelled"
+    queue.release("spend")
+    queue.until(spender, state="queued")
+    assert len(queue.calls) == 2
+
+
+def test_cancel_fails_if_the_job_has_not_stopped(clikae, queue, monkeypatch):
+    job = queue.held()
+    monkeypatch.setattr("clikae.ops.job_changes._CANCEL_SECONDS", 0.2)
+    [stuck] = runners(clikae)
+    with job_queue.opened(this_store()):  # so that it is not suspended with the queue locked
+        stuck.suspend()
+    clikae("jobs", "cancel", job, check=False).refuses("not stopped yet")
+    stuck.resume()
+    queue.until(job, state="cancelled")

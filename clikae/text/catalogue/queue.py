@@ -166,4 +166,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "The branch {branch} is checked out in {path}",
         "Switch to another branch there, and retry the job.",
     ),
+    "jobs_not_stopped": (
+        "Cancelled, but not stopped yet: {jobs}",
+        "The runner stops a job as soon as it can. `clikae jobs` shows when it has.",
+    ),
 }

@@ -47,7 +47,7 @@ class Schedule:
         return choice
 
     def _earlier(self, job: Job) -> list[Job]:
-        """The jobs that it follows. One that was cleared had succeeded, or it would be kept."""
+        """The jobs that it follows. `clear` keeps those for as long as it may run."""
         return [self._jobs[job_id] for job_id in job.request.after if job_id in self._jobs]
 
     def _why_never(self, job: Job) -> ClikaeError | None:

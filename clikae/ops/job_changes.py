@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import shutil
 from collections.abc import Sequence
+from graphlib import TopologicalSorter
+from itertools import groupby
 from typing import NamedTuple
 
 from clikae.failover.queued import allowed_tanks
@@ -177,25 +179,46 @@ def clear(fleet: Fleet, jobs: Sequence[Job] | None) -> Cleared:
     if not job_queue.exists(fleet.store):
         return cleared
     with job_queue.viewed(fleet.store) as queue:
-        ended = queue.ended() if jobs is None else jobs
-    for group in _in_groups(ended):
+        ended = queue.ended()
+        followers = _followers([*ended, *queue.unfinished()])
+    gone: set[int] = set()
+    for group in _in_groups(ended if jobs is None else jobs):
         # The lock keeps a job from being retried while its worktree is being removed.
         with job_queue.opened(fleet.store) as queue:
-            needed = {one: job for job in queue.unfinished() for one in job.request.after}
-            for job in queue.with_ids([one.id for one in group]):
-                why_kept = _remove_files(fleet, job, needed.get(job.id))
+            current = {job.id: job for job in queue.with_ids([one.id for one in group])}
+            added_since = _followers(queue.unfinished())
+            for job in (current[one.id] for one in group if one.id in current):
+                waiting = [*followers.get(job.id, ()), *added_since.get(job.id, ())]
+                follower = next((one for one in waiting if one.id not in gone), None)
+                why_kept = _remove_files(fleet, job, follower)
                 if why_kept:
                     cleared.kept.append((job, why_kept))
                 else:
                     queue.delete(job)
+                    gone.add(job.id)
                     cleared.gone.append(job)
+    cleared.gone.sort(key=lambda job: job.id)
     return cleared
 
 
+def _followers(jobs: Sequence[Job]) -> dict[int, list[Job]]:
+    """By a job's id, those that follow it and may yet run, if only after a retry."""
+    found: dict[int, list[Job]] = {}
+    for job in jobs:
+        for earlier in job.request.after if job.state != "done" else ():
+            found.setdefault(earlier, []).append(job)
+    return found
+
+
 def _in_groups(jobs: Sequence[Job]) -> list[list[Job]]:
-    """A worktree takes time to remove, so each has a transaction of its own."""
-    plain = [job for job in jobs if job.worktree is None]
-    return [plain, *([job] for job in jobs if job.worktree)]
+    """The jobs for each transaction, each job before those that it follows.
+
+    A worktree takes time to remove, so each has a transaction of its own.
+    """
+    by_id = {job.id: job for job in jobs}
+    order = list(TopologicalSorter({job.id: job.request.after for job in jobs}).static_order())
+    ordered = [by_id[job_id] for job_id in reversed(order) if job_id in by_id]
+    return [list(group) for _, group in groupby(ordered, lambda job: job.worktree and job.id)]
 
 
 def _remove_files(fleet: Fleet, job: Job, follower: Job | None) -> str | None:

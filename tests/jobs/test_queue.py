@@ -368,3 +368,14 @@ def test_cancel_fails_if_the_job_has_not_stopped(clikae, queue, monkeypatch):
     clikae("jobs", "cancel", job, check=False).refuses("not stopped yet")
     stuck.resume()
     queue.until(job, state="cancelled")
+
+
+def test_a_job_stays_while_one_that_follows_it_could_be_retried(clikae, queue):
+    first = queue.add("hold(); sys.exit(1)")
+    second = queue.add("say()", "--after", first)
+    queue.release()
+    queue.wait()
+    assert "follows it" in clikae("jobs", "clear", first, check=False).err
+    clikae("jobs", "retry", second)
+    assert queue.wait(second)[0]["code"] == "earlier_job_failed"
+    assert [job["id"] for job in clikae("jobs", "clear", "--json").json] == [first, second]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import fcntl
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from clikae.adapters.registry import ai_engines
 from clikae.model.agent import IDENTITY, INSIDE
@@ -30,20 +30,28 @@ def has_work(unfinished: Sequence[Job]) -> bool:
     )
 
 
-def start_if_needed(fleet: Fleet, may_start: Callable[[], bool] = lambda: True) -> None:
-    """`may_start` is asked only if there is work and no runner."""
+def start_if_needed(fleet: Fleet, *, by_own_server: bool = False) -> None:
+    """Start the runner if there is work and it is not running.
+
+    A command inside an engine never does: the runner would be in that engine's sandbox, with
+    variables that the model chose. clikae's MCP server may, since the engine itself starts that.
+    """
     store = fleet.store
     with job_queue.viewed(store) as queue:
         if not has_work(queue.unfinished()):
             return
+    from clikae.sessions.enclosing import is_inside_an_engine
+
+    # This comes before the lock, since whoever finds that held counts on a runner.
+    if not by_own_server and is_inside_an_engine(fleet):
+        return
     with open(job_queue.folder_of(store) / "runner.lock", "ab", opener=files.private) as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError:  # whoever holds it looks at the queue again after letting go
             return
-        if may_start():
-            _requeue_interrupted(store)
-            _detach(fleet, lock.fileno())
+        _requeue_interrupted(store)
+        _detach(fleet, lock.fileno())
 
 
 def _requeue_interrupted(store: Store) -> None:

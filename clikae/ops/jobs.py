@@ -20,14 +20,8 @@ _RESUME_SECONDS = 1
 
 def resume_queue(fleet: Fleet) -> None:
     """Start the runner if it is needed and gone, as after a kill or a reboot."""
-
-    def is_outside_any_engine() -> bool:
-        from clikae.sessions.enclosing import is_inside_an_engine
-
-        return not is_inside_an_engine(fleet)  # the runner would be in that engine's sandbox
-
     with log.ignoring(ClikaeError, OSError):  # a store that is read-only can still be looked at
-        runner_process.start_if_needed(fleet, is_outside_any_engine)
+        runner_process.start_if_needed(fleet)
 
 
 def listed(fleet: Fleet, most_ended: int | None = None) -> tuple[list[Job], int]:

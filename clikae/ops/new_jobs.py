@@ -323,7 +323,7 @@ def add(
             queue.note(job, "queued", job.reason or Message("job_queued"))
             added.append(job)
     if is_allowed:
-        runner_process.start_if_needed(fleet)
+        runner_process.start_if_needed(fleet, by_own_server=added[0].request.asked_by is not None)
     else:
         notifications.job_needs_approval(fleet, added[0])
     return added

@@ -379,3 +379,22 @@ def test_a_job_stays_while_one_that_follows_it_could_be_retried(clikae, queue):
     clikae("jobs", "retry", second)
     assert queue.wait(second)[0]["code"] == "earlier_job_failed"
     assert [job["id"] for job in clikae("jobs", "clear", "--json").json] == [first, second]
+
+
+def test_a_command_inside_an_engine_neither_starts_the_runner_nor_holds_one_up(
+    clikae, queue, monkeypatch
+):
+    queue.held()
+    kill_runner(clikae)
+    clikae.spawn("jobs", CODEX_THREAD_ID="some-thread")
+    assert not runners(clikae)
+
+    def is_inside_while_the_user_looks(fleet):
+        clikae.spawn("jobs")
+        return True
+
+    monkeypatch.setattr(
+        "clikae.sessions.enclosing.is_inside_an_engine", is_inside_while_the_user_looks
+    )
+    clikae("jobs")
+    eventually(lambda: len(queue.calls) == 2)

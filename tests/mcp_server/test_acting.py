@@ -160,3 +160,10 @@ def test_a_limit_before_the_first_reply_moves_no_job_until_the_terms_were_shown(
     assert [call["tank"] for call in queue.calls] == ["a"]
     write(clikae.store / "carry-notice-shown", "")
     assert queue.wait()[0]["tank"] == "b"
+
+
+def test_an_allowed_job_runs_though_an_engine_has_started_the_server(clikae, queue, model):
+    queue.settings(ALLOWED)
+    ask = model(CLAUDE_CONFIG_DIR=str(clikae.tank("claude/a")), CLAUDE_CODE_SESSION_ID="some")
+    job = ask("add_job", prompt="say()")
+    assert ask("get_job", id=job["id"], wait_seconds=30)["state"] == "done"

@@ -19,15 +19,14 @@ from clikae.text.message import Message
 
 
 def has_work(unfinished: Sequence[Job]) -> bool:
-    """Whether any job could start, or end, without the user doing something first."""
+    """Whether any job could start or end before the user acts, or has yet to say why it waits."""
     ids = {job.id for job in unfinished}
-    return any(
-        job.is_cancelled
-        or not (
-            job.needs_the_user or job.request.kind == "carry" or ids.intersection(job.request.after)
-        )
-        for job in unfinished
-    )
+
+    def is_held_up(job: Job) -> bool:
+        follows_another = job.waiting_for == "job" and not ids.isdisjoint(job.request.after)
+        return job.needs_the_user or job.request.kind == "carry" or follows_another
+
+    return any(job.is_cancelled or not is_held_up(job) for job in unfinished)
 
 
 def start_if_needed(fleet: Fleet, *, by_own_server: bool = False) -> None:

@@ -167,3 +167,10 @@ def test_an_allowed_job_runs_though_an_engine_has_started_the_server(clikae, que
     ask = model(CLAUDE_CONFIG_DIR=str(clikae.tank("claude/a")), CLAUDE_CODE_SESSION_ID="some")
     job = ask("add_job", prompt="say()")
     assert ask("get_job", id=job["id"], wait_seconds=30)["state"] == "done"
+
+
+def test_a_job_that_follows_an_unapproved_one_says_so(clikae, queue, model):
+    first = model()("add_job", prompt="say()", name="one")["id"]
+    second = queue.add("say()", "--after", first)
+    assert queue.until(second, waiting_for="job")["reason"] == "it follows 1 (one)"
+    eventually(lambda: not runners(clikae))

@@ -30,9 +30,10 @@ class Answer(_Command):
 
 
 class Read(_Command):
-    """Get the unread mail."""
+    """Get the unread mail, or only that with these ids."""
 
     peek: bool = False
+    ids: list[int] | None = None
 
 
 class Log(_Command):

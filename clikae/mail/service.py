@@ -76,8 +76,8 @@ class MailService:
                 return self.send(to, text, key, quiet, wait)
             case commands.Answer(number, is_last_look, peek):
                 return self.answer(number, is_last_look, peek)
-            case commands.Read(peek):
-                return self.read(peek)
+            case commands.Read(peek, ids):
+                return self.read(peek, ids)
             case commands.Log(limit):
                 return self.log(limit)
             case commands.Join(room, leave):
@@ -189,9 +189,9 @@ class MailService:
             else None
         )
 
-    def read(self, peek: bool = False) -> list[Record]:
+    def read(self, peek: bool = False, ids: list[int] | None = None) -> list[Record]:
         with (mailbox.viewed if peek else mailbox.opened)(self._store) as box:
-            unread = box.of(self._name, "unread")
+            unread = [one for one in box.of(self._name, "unread") if ids is None or one.id in ids]
             if not peek:
                 box.mark(self._name, unread, "read")
                 box.put_on_list(NAMES, self._name, self._name)

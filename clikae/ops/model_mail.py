@@ -6,8 +6,8 @@ import os
 import re
 import zlib
 
-from clikae.mail import commands, file_transport, mailbox
-from clikae.mail.service import NAMES, MailService, as_json
+from clikae.mail import commands, file_transport
+from clikae.mail.service import MailService
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
 from clikae.ops import mail as mail_op
@@ -48,27 +48,23 @@ def send(asker: Asker, to: str, text: str) -> Record:
 
 
 def read(asker: Asker) -> Record:
-    if file_transport.is_inside_agent(asker.fleet.context):
-        answer: Record = {"messages": mail_op.run(asker.fleet.context, commands.Read())}
-    else:
-        answer = _read_as_tank(asker)
-    for message in answer["messages"]:
-        message["text"] = safe(message["text"], _MAX_TEXT_LENGTH)
-    return {"note": DATA_NOTE, **answer}
-
-
-def _read_as_tank(asker: Asker) -> Record:
     """Mail from across a boundary stays unread, and so does what there is no room for."""
-    address = _own_address(asker)
-    with mailbox.opened(asker.fleet.store) as box:
-        readable = [mail for mail in box.of(address, "unread") if _may_read(asker, mail.sender)]
-        batch = readable[:_MAX_MESSAGES]
-        while len(batch) > 1 and sum(len(mail.text) for mail in batch) > _MAX_ANSWER_LENGTH:
-            batch.pop()
-        box.mark(address, batch, "read")
-        box.put_on_list(NAMES, address, address)
-    messages = [as_json(mail) for mail in batch]
-    return {"your_address": address, "messages": messages, "has_more": len(readable) > len(batch)}
+    context = asker.fleet.context
+    answer: Record = {"note": DATA_NOTE}
+    if not file_transport.is_inside_agent(context):
+        answer["your_address"] = _own_address(asker)
+
+    def run(command: commands.Read) -> list[Record]:
+        return list(mail_op.run(context, command, answer.get("your_address")))
+
+    readable = [mail for mail in run(commands.Read(peek=True)) if _may_read(asker, mail["from"])]
+    batch = readable[:_MAX_MESSAGES]
+    while len(batch) > 1 and sum(len(mail["text"]) for mail in batch) > _MAX_ANSWER_LENGTH:
+        batch.pop()
+    messages = run(commands.Read(ids=[mail["id"] for mail in batch]))
+    for message in messages:
+        message["text"] = safe(message["text"], _MAX_TEXT_LENGTH)
+    return answer | {"messages": messages, "has_more": len(readable) > len(batch)}
 
 
 def _may_read(asker: Asker, sender: str) -> bool:

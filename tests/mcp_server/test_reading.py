@@ -4,7 +4,12 @@ import json
 
 import pytest
 
-from tests.harness import write
+from clikae.mail import commands, file_transport
+from clikae.mail.service import MailService
+from clikae.model.agent import IDENTITY
+from clikae.ops import model_mail
+from clikae.ops.asker import identify
+from tests.harness import this_fleet, write
 
 KEY = "ghp_" + "a1B2c3D4e5" * 3 + "f6G7h8"
 
@@ -158,3 +163,26 @@ def test_a_damaged_setting_is_an_error_and_the_server_goes_on(clikae, model):
     assert "config.toml" in ask.refusal("fuel")
     settings.unlink()
     assert ask("fuel")["your_tank"] == "claude/a"
+
+
+def test_an_agents_mail_has_the_same_limits(clikae, model, monkeypatch):
+    clikae.claude("a"), clikae.claude("b")
+    clikae("mail", "read", "--as", "one")
+    model("claude/b")("send_mail", to="one", text="Secret")
+    clikae("solo", "claude", "b")
+    for _ in range(3):
+        clikae("mail", "send", "one", "word " * 1800)
+
+    def daemon(store, command):
+        sent = commands.from_json(commands.to_json(command))
+        return MailService(this_fleet(), "one", is_agent=True).run(sent)
+
+    monkeypatch.setattr(file_transport, "ask_daemon", daemon)
+    monkeypatch.setenv(IDENTITY, "one")
+    asker = identify(this_fleet(), "claude/a", None)
+    answers = [model_mail.read(asker) for _ in range(2)]
+    assert [[mail["from"] for mail in one["messages"]] for one in answers] == [
+        ["user"] * 2,
+        ["user"],
+    ]
+    assert [one["has_more"] for one in answers] == [True, False]

@@ -9,6 +9,7 @@ from msgspec import Struct, field
 
 from clikae.model.consent import ConsentKind
 from clikae.model.job import FileChange, Progress, Spending
+from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
@@ -127,6 +128,11 @@ class Job(Struct, omit_defaults=True, gc=False):
         self.state = "queued"
         self.waiting_for = what
         self.reason = reason
+
+    def require_queued(self) -> None:
+        """Refuse to approve a job that has started or ended, as while the user was being asked."""
+        if self.state != "queued":
+            raise CodedError("job_needs_no_approval", job=self.label, state=self.state)
 
     def await_approval(self) -> None:
         self.needs_approval = True

@@ -151,8 +151,7 @@ def consents_to_approve(fleet: Fleet, job: Job) -> list[Consent]:
 def approve(fleet: Fleet, seen: Job, consents: Consents) -> Job:
     """Let a job run that the user has been shown."""
     check_may_approve(fleet)
-    if seen.state != "queued":
-        raise CodedError("job_needs_no_approval", job=seen.label, state=seen.state)
+    seen.require_queued()
     if seen.request.kind == "carry":
         from clikae.ops import requested_carry
 
@@ -160,6 +159,7 @@ def approve(fleet: Fleet, seen: Job, consents: Consents) -> Job:
     new_jobs.offer_the_terms(fleet, [seen.request], consents)
     environment, _ = runner_process.lasting_environment(fleet)
     with job_queue.changing(fleet.store, seen.id) as (queue, job):
+        job.require_queued()
         if job.waiting_for == "approval":
             job.wait_for(None)
             job.needs_approval = False

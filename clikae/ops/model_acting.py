@@ -10,9 +10,10 @@ import os
 from collections.abc import Sequence
 
 from clikae.adapters.registry import ENGINES, engine_named
+from clikae.failover import notifications
 from clikae.fuel.read import read_fuel
 from clikae.model import formatting
-from clikae.model.consent import Consents
+from clikae.model.consent import ConsentError, Consents
 from clikae.model.json_access import Record
 from clikae.model.queued_job import Job
 from clikae.model.session import Session
@@ -83,7 +84,10 @@ def carry(asker: Asker, tank: str | None, session_id: str | None) -> Record:
     is_allowed = _is_allowed(asker, "carry", target.engine) and not needs_the_terms
     job = _queue(asker, new, is_allowed)
     if is_allowed:
-        job = requested_carry.make(fleet, job, Consents(["other_vendor"]))
+        try:
+            job = requested_carry.make(fleet, job, Consents(["other_vendor"]))
+        except ConsentError:
+            notifications.job_needs_approval(fleet, job)
     return model_reading.job_json(job)
 
 

@@ -317,7 +317,8 @@ def add(
             one.request.after += [first_id + earlier for earlier in one.follows]
             job = Job(first_id + position, one.name, one.request, time.time())
             job.tank_changes = tank_changes
-            if not is_allowed:
+            # The caller makes an allowed carry. If that is cut short, only the user can go on.
+            if not is_allowed or one.request.kind == "carry":
                 job.await_approval()
             queue.add(job, one.prompt, environment)
             queue.note(job, "queued", job.reason or Message("job_queued"))

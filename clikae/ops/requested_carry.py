@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from clikae.failover.requested_move import billing_reasons
+from clikae.jobs import renames
 from clikae.jobs.outcome import record_end
 from clikae.model.consent import ConsentError, Consents
 from clikae.model.queued_job import Job
@@ -17,6 +18,7 @@ from clikae.sessions.index import Index
 from clikae.store import boundaries, job_queue
 from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError, CodedError
+from clikae.usage.tank_names import TankChanges
 
 
 def propose(fleet: Fleet, session: Session, target: Tank) -> tuple[Carry, Mover]:
@@ -33,16 +35,21 @@ def propose(fleet: Fleet, session: Session, target: Tank) -> tuple[Carry, Mover]
 
 def make(fleet: Fleet, job: Job, consents: Consents) -> Job:
     """Have the session moved, and end the job that stood for the request."""
+    renames.follow(job, TankChanges(fleet.store))
     request = job.request
     try:
         session = Index(fleet).by_id(request.session or "", [request.asked_by or ""])
         proposal, mover = propose(fleet, session, fleet.named(request.tank or ""))
+        consents.require(proposal.consents)
+        with job_queue.viewed(fleet.store) as queue:
+            queue.get(job.id).require_queued()
         news = live_move.news_of(proposal, mover(proposal, consents))
     except ConsentError:  # the request stays open
         raise
     except ClikaeError as error:
         with job_queue.changing(fleet.store, job.id) as (queue, job):
-            record_end(queue, job, "failed", error.code, str(error))
+            if not job.has_ended:
+                record_end(queue, job, "failed", error.code, str(error))
         raise
     with job_queue.changing(fleet.store, job.id) as (queue, job):
         record_end(queue, job, "done", "done", news)

@@ -1,10 +1,19 @@
 """What a model can set going, and what stands in its way."""
 
 import shutil
+from contextlib import suppress
 
 import pytest
 
-from tests.harness import repository, write
+from clikae.model.consent import ConsentError, Consents
+from clikae.ops import job_changes, live_move, model_acting
+from clikae.ops import jobs as jobs_op
+from clikae.ops.asker import identify
+from clikae.relay import tos_notice
+from clikae.sessions.index import Index
+from clikae.store.fleet import Fleet
+from clikae.text.errors import ClikaeError
+from tests.harness import repository, this_fleet, write
 from tests.jobs.stand_in import runners
 from tests.rig.terminal import eventually
 
@@ -174,3 +183,41 @@ def test_a_job_that_follows_an_unapproved_one_says_so(clikae, queue, model):
     second = queue.add("say()", "--after", first)
     assert queue.until(second, waiting_for="job")["reason"] == "it follows 1 (one)"
     eventually(lambda: not runners(clikae))
+
+
+@pytest.fixture
+def carry(clikae, monkeypatch):
+    """Call it with what stands in for the session's supervisor, to ask for a carry to `b`."""
+    session = clikae.session(clikae.tank("claude/a")).prompt("Hello").reply("Hi")
+
+    def ask(mover):
+        found = Index(this_fleet()).any_copy(session.id)
+        monkeypatch.setattr(model_acting, "_own_session", lambda *_: found)
+        monkeypatch.setattr(live_move, "mover_of", lambda *_, **__: mover)
+        return model_acting.carry(identify(this_fleet(), "claude/a", None), "b", None)
+
+    return ask
+
+
+def test_a_carry_that_is_cancelled_while_the_user_is_asked_is_not_made(clikae, queue, carry):
+    moves = []
+    carry(lambda proposal, consents: moves.append(proposal))
+    fleet = this_fleet()
+    [job] = jobs_op.named(fleet, ["1"])
+    consents = Consents((), lambda consent: clikae("jobs", "cancel", 1).code == 0)
+    with pytest.raises(ClikaeError, match="is cancelled"):
+        job_changes.approve(Fleet(fleet.context._replace(has_terminal=True)), job, consents)
+    assert (moves, queue.get(1)["state"]) == ([], "cancelled")
+
+
+@pytest.mark.parametrize("stop", [KeyboardInterrupt(), ConsentError([tos_notice.consent()])])
+def test_an_allowed_carry_that_is_cut_short_waits_for_the_user(clikae, queue, carry, stop):
+    queue.settings(ALLOWED)
+    write(clikae.store / "carry-notice-shown", "")
+
+    def mover(proposal, consents):
+        raise stop
+
+    with suppress(KeyboardInterrupt):
+        carry(mover)
+    assert queue.get(1)["waiting_for"] == "approval"

@@ -156,7 +156,7 @@ def approve(fleet: Fleet, seen: Job, consents: Consents) -> Job:
         from clikae.ops import requested_carry
 
         return requested_carry.make(fleet, seen, consents)
-    new_jobs.offer_the_terms(fleet, [seen.request], consents)
+    new_jobs.show_the_terms(fleet, [seen.request], consents)
     environment, _ = runner_process.lasting_environment(fleet)
     with job_queue.changing(fleet.store, seen.id) as (queue, job):
         job.require_queued()

@@ -303,7 +303,8 @@ def add(
         is_allowed = not is_inside_an_engine(fleet)
     consents.require(consent for job in new for consent in job.consents)
     if is_allowed:
-        offer_the_terms(fleet, [job.request for job in new], consents)
+        with suppress(ConsentError):  # the jobs then still run, and wait at a limit
+            show_the_terms(fleet, [job.request for job in new], consents)
     environment, logins = runner_process.lasting_environment(fleet)
     if logins:
         fleet.context.reporter.warn(Message("jobs_ignore_variables", names=", ".join(logins)))
@@ -330,14 +331,10 @@ def add(
     return added
 
 
-def offer_the_terms(fleet: Fleet, requests: Sequence[JobRequest], consents: Consents) -> None:
-    """Show the notice now, since nobody will be there when a job moves to another account.
-
-    Without that consent the jobs still run, and wait at a limit.
-    """
+def show_the_terms(fleet: Fleet, requests: Sequence[JobRequest], consents: Consents) -> None:
+    """Show the notice now, since nobody will be there when a job moves to another account."""
     if tos_notice.was_shown(fleet.store):
         return
     if any(len(allowed_tanks(fleet, request)) > 1 for request in requests):
-        with suppress(ConsentError):
-            consents.require([tos_notice.consent()])
-            tos_notice.mark_shown(fleet.store)
+        consents.require([tos_notice.consent()])
+        tos_notice.mark_shown(fleet.store)

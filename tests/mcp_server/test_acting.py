@@ -221,3 +221,15 @@ def test_an_allowed_carry_that_is_cut_short_waits_for_the_user(clikae, queue, ca
     with suppress(KeyboardInterrupt):
         carry(mover)
     assert queue.get(1)["waiting_for"] == "approval"
+
+
+def test_a_no_at_the_terms_notice_approves_nothing(queue, model, terminal):
+    model()("add_job", prompt="say()")
+    shell = terminal()
+    shell.run("clikae jobs approve; echo ended-$?")
+    shell.wait_for("Approve it?")
+    shell.run("y")
+    shell.wait_for("Press Enter")
+    shell.run("n")
+    shell.wait_for("ended-130")
+    assert queue.get(1)["waiting_for"] == "approval"

@@ -9,7 +9,7 @@ import msgspec
 
 from clikae.cli import output
 from clikae.model import formatting
-from clikae.model.plain_text import one_line, printable
+from clikae.model.plain_text import one_line, printable, printable_json
 from clikae.model.queued_job import Job, JobEvent
 from clikae.ops import jobs as jobs_op
 
@@ -28,7 +28,7 @@ def print_json(jobs: Sequence[Job]) -> None:
     """With thousands of jobs, the standard library would take most of the command's time."""
     rows = [jobs_op.as_json(job) for job in jobs]
     encoded = msgspec.json.encode(rows, enc_hook=lambda text: "".join(text))
-    output.json_text(msgspec.json.format(encoded).decode())
+    output.json_text(printable_json(msgspec.json.format(encoded).decode()))
 
 
 def print_table(jobs: Sequence[Job]) -> None:

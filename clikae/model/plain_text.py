@@ -19,6 +19,13 @@ def printable(text: str) -> str:
     return re.sub(_CONTROLS, "", re.sub(_ESCAPES, "", text))
 
 
+def printable_json(document: str) -> str:
+    """The same JSON, with an escape for each character that a terminal would act on."""
+    if document.isascii() and "\x7f" not in document:  # JSON itself escapes the other ASCII ones
+        return document
+    return re.sub(_CONTROLS, lambda found: f"\\u{ord(found[0]):04x}", document)
+
+
 def one_line(text: str) -> str:
     return text if text.isprintable() else " ".join(printable(text).split())
 

@@ -12,6 +12,7 @@ from clikae.model import formatting
 from clikae.model.plain_text import one_line, printable, printable_json
 from clikae.model.queued_job import Job, JobEvent
 from clikae.ops import jobs as jobs_op
+from clikae.text.message import Message
 
 _COLOURS = {
     "running": output.YELLOW,
@@ -41,10 +42,12 @@ def print_table(jobs: Sequence[Job]) -> None:
 
 
 def _row(job: Job) -> list[output.Cell]:
-    is_plainly_done = job.state == "done" and not job.progress.denied_tools
+    denied = ", ".join(job.progress.denied_tools)
+    adds_nothing = job.state == "done" or job.reason == job.state
     remarks = [
         formatting.file_changes(job.changes),
-        None if is_plainly_done else job.reason,
+        None if adds_nothing else job.reason,
+        denied and Message("was_denied", tools=denied),
         job.worktree.branch if job.worktree else None,
     ]
     return [

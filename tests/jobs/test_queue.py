@@ -398,3 +398,10 @@ def test_a_command_inside_an_engine_neither_starts_the_runner_nor_holds_one_up(
     )
     clikae("jobs")
     eventually(lambda: len(queue.calls) == 2)
+
+
+def test_a_row_names_a_denied_tool_and_says_nothing_twice(clikae, queue):
+    queue.run("emit('system', subtype='permission_denied', tool_name='Bash'); say()")
+    clikae("jobs", "cancel", queue.add("say()", "--at", "2h"))
+    _, denied, cancelled = clikae("jobs").out.splitlines()
+    assert (denied.endswith("Bash denied"), cancelled.count("cancelled")) == (True, 1)

@@ -29,6 +29,8 @@ _NOT_IN_THE_PANE = ("Resume", "Took")
 def state_in_words(job: Job) -> str:
     if job.waiting_for == "approval":
         return Message("job_needs_your_yes")
+    if job.state == "done" and job.progress.denied_tools:
+        return Message("was_denied", tools=", ".join(job.progress.denied_tools))
     if job.state == "done" and job.changes is not None:
         return formatting.file_changes(job.changes)
     return job.reason or job.state

@@ -170,4 +170,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "Cancelled, but not stopped yet: {jobs}",
         "The runner stops a job as soon as it can. `clikae jobs` shows when it has.",
     ),
+    "was_denied": "{tools} denied",
 }

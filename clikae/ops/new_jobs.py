@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import time
 from collections.abc import Iterator, Sequence
@@ -75,6 +76,7 @@ class _Checker:
         self._kind = kind
         self._asked_by = asked_by
         self._commits: dict[Path, str] = {}
+        self._warn_once = functools.cache(fleet.context.reporter.warn)
 
     def new_job(self, options: JobOptions) -> NewJob:
         fleet = self._fleet
@@ -100,6 +102,8 @@ class _Checker:
         )
         self._add_details(request, options, names_one_engine=bool(tank) or len(named) == 1)
         consents = boundaries.consents_to_start(fleet, tank, [str(cwd)]) if tank else []
+        if tank and (boundary := boundaries.against_choosing(fleet, tank, [str(cwd)])):
+            self._warn_once(f"{boundary.reason}.")
         if len(named) > 1 and not tank:
             reason = Message("job_may_change_engine", engines=", ".join(named))
             consents.append(Consent("other_vendor", reason))

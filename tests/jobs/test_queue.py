@@ -405,3 +405,11 @@ def test_a_row_names_a_denied_tool_and_says_nothing_twice(clikae, queue):
     clikae("jobs", "cancel", queue.add("say()", "--at", "2h"))
     _, denied, cancelled = clikae("jobs").out.splitlines()
     assert (denied.endswith("Bash denied"), cancelled.count("cancelled")) == (True, 1)
+
+
+def test_naming_a_tank_across_a_binding_warns(clikae, queue):
+    clikae("bind", "claude", "b", clikae.project)
+    later = ["jobs", "add", "say()", "--at", "2h", "--tank"]
+    assert "bound to claude/b" in clikae(*later, "a").err
+    assert "claude/b is" in clikae(*later, "b", *queue.folder("other")).err
+    assert "bound" not in clikae(*later, "b").err

@@ -21,6 +21,7 @@ def test_it_follows_a_running_job_and_shows_its_diff(clikae, queue, play):
         await board.until("Working.")
         await board.press("v")
         await board.until("+ [b]one")
+        assert "new file mode" in board.text
         await board.press("v")
         queue.release()
         await board.until("[red]All done.")
@@ -69,3 +70,14 @@ def test_a_models_request_is_marked_on_home_and_approved(clikae, queue, users_tm
     shell.wait_for("vendor's terms")
     shell.press("Enter")
     shell.wait_for("1 done")
+
+
+def test_a_list_of_files_is_not_drawn_as_a_diff(queue, play):
+    queue.run("save('+page.svelte')", "--name", "page")
+
+    async def script(board):
+        await board.press("J", "v")
+        await board.until("+page.svelte")
+        assert "+ page" not in board.text
+
+    play(script)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from rich.text import Text
 
@@ -72,21 +72,25 @@ class DiffBlocks:
     """A diff, with a heading for each file. Each line is a block."""
 
     def __init__(self, patch: str) -> None:
-        self._lines: list[tuple[str, bool]] = []  # each line, and whether it names a file
-        is_in_a_header = False
+        self._lines: list[tuple[str, Literal["heading", "hunk", "other"]]] = []
+        is_in_a_file = is_in_a_hunk = False
         for line in patch.rstrip().split("\n"):
-            is_a_heading = line.startswith("diff --git ")
-            is_in_a_header = is_a_heading or (is_in_a_header and not line.startswith("@@"))
-            if is_a_heading:
-                self._lines.append((line.rpartition(" b/")[2] or line, True))
-            elif not (is_in_a_header and line.startswith(("index ", "--- ", "+++ "))):
-                self._lines.append((line, False))
+            if line.startswith("diff --git "):
+                is_in_a_file, is_in_a_hunk = True, False
+                self._lines.append((line.rpartition(" b/")[2] or line, "heading"))
+            elif is_in_a_hunk or (is_in_a_file and line.startswith("@@")):
+                is_in_a_hunk = True
+                self._lines.append((line, "hunk"))
+            elif not (is_in_a_file and line.startswith(("index ", "--- ", "+++ "))):
+                self._lines.append((line, "other"))
 
     def __len__(self) -> int:
         return len(self._lines)
 
     def draw(self, position: int, painter: Painter, *, is_unfolded: bool) -> list[Text]:
-        line, is_a_heading = self._lines[position]
-        if is_a_heading:
+        line, kind = self._lines[position]
+        if kind == "heading":
             return [*[Text()] * bool(position), *painter.text(line, painter.width, "heading")]
-        return painter.diff([line], painter.width) or [Text()]
+        if kind == "hunk":
+            return painter.diff([line], painter.width) or [Text()]
+        return painter.text(line, painter.width) or [Text()]

@@ -109,7 +109,9 @@ class Painter:
         drawn = []
         for line in lines:
             style = _DIFF_STYLES.get(line[:1], "")
-            words = f"⋯{line[2:]}" if line.startswith("@@") else f"{line[:1]} {line[1:]}"
+            words = f"⋯{line[2:]}" if line.startswith("@@") else line
+            if line[:1] in ("+", "-", " ", ""):
+                words = f"{line[:1]} {line[1:]}"
             for part in self.text(words, width, style):
                 part.pad_right(width - part.cell_len)
                 drawn.append(part)

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import click
 
-from clikae.cli.parsing import Number, json_option
+from clikae.cli.parsing import Number, Seconds, json_option
 from clikae.ops.job_inputs import MAX_RETRIES, MAX_TIMEOUT_SECONDS, check_not_empty
 from clikae.system import files
 from clikae.text.errors import CodedError
@@ -22,7 +22,7 @@ def job_options(command: Callable[..., None]) -> Callable[..., None]:
         json_option,
         click.option(
             "--timeout",
-            type=Number(0, MAX_TIMEOUT_SECONDS),
+            type=Seconds(0, MAX_TIMEOUT_SECONDS),
             metavar="SECS",
             help="End a run that takes longer.",
         ),

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import time
 from typing import Any
 
 import click
 from click.core import ParameterSource
 
 from clikae.cli import headless, job_tables, output, prompts
-from clikae.cli.parsing import Number, json_option
+from clikae.cli.parsing import Seconds, json_option
 from clikae.cli.request import open_fleet
+from clikae.model import formatting
 from clikae.ops import new_jobs, task_file
 from clikae.ops.job_inputs import MAX_TIMEOUT_SECONDS
 from clikae.text.errors import CodedError
@@ -30,7 +32,7 @@ from clikae.text.message import Message
 @headless.check_options
 @click.option(
     "--timeout",
-    type=Number(0, MAX_TIMEOUT_SECONDS),
+    type=Seconds(0, MAX_TIMEOUT_SECONDS),
     metavar="SECS",
     help="End a run that takes longer.",
 )
@@ -82,5 +84,9 @@ def add(
     else:
         news = Message("jobs_queued", count=len(added), first=first.id, last=added[-1].id)
     output.done(news, to_stderr=as_json)
+    for job in added:
+        if job.request.at:
+            when = formatting.clock(job.request.at, time.time())
+            output.err(Message("job_starts_later", job=job.label, time=when))
     if first.waiting_for == "approval":
         output.warn(Message("added_inside_an_engine"))

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import click
 
 from clikae.cli import job_tables, output
-from clikae.cli.parsing import Number, json_option
+from clikae.cli.parsing import Seconds, json_option
 from clikae.cli.request import open_fleet
 from clikae.model import formatting
 from clikae.model.queued_job import Job
@@ -122,7 +122,7 @@ def events(words: tuple[str, ...], follow: bool, as_json: bool) -> None:
 @jobs.command()
 @click.argument("words", nargs=-1, metavar="[JOB]...")
 @click.option(
-    "--timeout", type=Number(0, MAX_TIMEOUT_SECONDS), metavar="SECS", help="Give up after that."
+    "--timeout", type=Seconds(0, MAX_TIMEOUT_SECONDS), metavar="SECS", help="Give up after that."
 )
 @json_option
 def wait(words: tuple[str, ...], timeout: float | None, as_json: bool) -> None:

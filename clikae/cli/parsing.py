@@ -60,6 +60,19 @@ class Number(click.ParamType):  # type: ignore[type-arg]  # it is not generic be
         return self.fail(problem, param, ctx)
 
 
+class Seconds(Number):
+    """A number of seconds, or a length of time such as `30m`."""
+
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> float:
+        from clikae.model.times import seconds_in
+
+        seconds = seconds_in(str(value))
+        is_usable = seconds is not None and self._least <= seconds <= self._most
+        return super().convert(seconds if is_usable else value, param, ctx)
+
+
 def engine_and_tank(words: tuple[str, ...]) -> tuple[str | None, str | None]:
     """The engine and the tank in `[ENGINE [TANK]]`, or in ENGINE/TANK."""
     if not words:

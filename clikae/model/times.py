@@ -9,8 +9,9 @@ from datetime import date, datetime, timedelta
 from clikae.model.fuel import DAY, HOUR, MINUTE, WEEK
 from clikae.text.errors import CodedError
 
-_UNITS = {"m": MINUTE, "h": HOUR, "d": DAY, "w": WEEK}
+_UNITS = {"s": 1, "m": MINUTE, "h": HOUR, "d": DAY, "w": WEEK}
 _AMOUNT = r"(\d{1,9}(?:\.\d+)?) ?(m|min|minute|h|hour|d|day|w|week)s?"
+_PART = r"(\d{1,9}(?:\.\d+)?) ?([smhdw]|(?:sec|second|min|minute|hour|day|week)s?)(?![a-z])"
 _CLOCK = r"(?:(today|tomorrow) (?:at )?)?(\d\d?)(?::(\d\d)(?::(\d\d))?)? ?(am|pm)?"
 _DAYS_BACK = {"today": 0, "yesterday": 1}
 
@@ -24,15 +25,21 @@ def end_of(text: str) -> float:
     return _span(text)[1]
 
 
+def seconds_in(text: str) -> float | None:
+    """The length of a time such as `90s`, `2 hours` or `1h30m`. None if it is not one."""
+    word = " ".join(text.lower().split())
+    if not re.fullmatch(f"(?:{_PART} ?)+", word):
+        return None
+    return sum(float(amount) * _UNITS[unit[0]] for amount, unit in re.findall(_PART, word))
+
+
 def coming(text: str) -> float:
     """A time ahead: `2h` from now, the next `22:00` or `3am`, `tomorrow 9:00`, or a date."""
     word = " ".join(text.lower().split())
     now = time.time()
-    span = re.sub(r"^(\+|in )", "", word)
-    if seconds := re.fullmatch(r"(\d{1,9}) ?(s|sec|second)s?", span):
-        return now + int(seconds[1])
-    if amount := re.fullmatch(_AMOUNT, span):
-        return now + float(amount[1]) * _UNITS[amount[2][0]]
+    seconds = seconds_in(re.sub(r"^(\+|in )", "", word))
+    if seconds is not None:
+        return now + seconds
     clock = re.fullmatch(_CLOCK, "tomorrow 0:00" if word == "tomorrow" else word)
     try:
         if clock and (clock[3] or clock[5]):

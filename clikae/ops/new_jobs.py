@@ -37,6 +37,7 @@ from clikae.usage.tank_names import TankChanges
 MAX_UNFINISHED = 1000
 _MAX_NAME_LENGTH = 80
 _DEFAULT_NAME_LENGTH = 48
+_SLACK_SECONDS = 120  # for a time that was now when it was typed
 
 
 class JobOptions(NamedTuple):
@@ -133,6 +134,8 @@ class _Checker:
             request.args = [_storable(word) for word in options.args]
         with _blaming(options, "at"):
             request.at = times.coming(options.at) if isinstance(options.at, str) else options.at
+            if request.at is not None and request.at < time.time() - _SLACK_SECONDS:
+                raise CodedError("time_has_passed")
         with _blaming(options, "worktree"):
             request.commit = self._commit_of(Path(request.cwd)) if options.worktree else None
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from clikae.model import times
 from clikae.ops.new_jobs import JobOptions
 from clikae.system import toml_form
 from clikae.system.toml_form import Form
@@ -61,6 +62,8 @@ def _seconds(form: Form) -> float | None:
     value = form.raw("timeout")
     if isinstance(value, float):
         return value
+    if isinstance(value, str) and (seconds := times.seconds_in(value)) is not None:
+        return seconds
     return form.get("timeout", int, Message("a_number_of_seconds"))
 
 

@@ -155,6 +155,7 @@ def test_a_job_waits_for_its_time(queue):
         ("3 AM", "2026-12-26T03:00:00Z"),
         ("12:30am", "2026-12-26T00:30:00Z"),
         ("in 2 hours", "2026-12-25T19:30:00Z"),
+        ("1h30m", "2026-12-25T19:00:00Z"),
         ("Tomorrow 18:00", "2026-12-26T18:00:00Z"),
         ("2027-01-31 22:00", "2027-01-31T22:00:00Z"),
     ],
@@ -315,6 +316,8 @@ def test_the_table_keeps_old_jobs_short_and_text_plain(clikae, queue, monkeypatc
         (["x", "--tank", "z"], "z"),
         (["x", "--after", "nobody"], "no job 'nobody'"),
         (["x", "--at", "25:00"], "not a time"),
+        (["x", "--at", "2020-01-01 10:00"], "has passed"),
+        (["x", "--timeout", "30ms"], "30ms"),
         (["x", "--worktree"], "without a worktree"),
         (["x", "--cwd", "nowhere"], "nowhere"),
         (["x", "--retries", "2"], "no check"),
@@ -413,3 +416,11 @@ def test_naming_a_tank_across_a_binding_warns(clikae, queue):
     assert "bound to claude/b" in clikae(*later, "a").err
     assert "claude/b is" in clikae(*later, "b", *queue.folder("other")).err
     assert "bound" not in clikae(*later, "b").err
+
+
+def test_add_says_when_it_starts_and_takes_a_timeout_with_units(clikae, queue):
+    added = clikae("jobs", "add", "say()", "--at", "2099-03-04 22:00", "--timeout", "1h 30m")
+    assert "no sooner than Mar 4 22:00" in added.err
+    tasks = write(clikae.home / "t.toml", '[[job]]\nprompt = "say()"\ntimeout = "2 mins"\n')
+    clikae("jobs", "add", "--file", tasks)
+    assert [queue.get(job)["timeout"] for job in (1, 2)] == [5400, 120]

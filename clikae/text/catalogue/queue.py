@@ -65,7 +65,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "job_uses_it": "job {job} goes on from it",
     "a_list_of_some_of": "a list of some of {words}",
     "a_number_from": "a whole number from {least} to {most}",
-    "a_number_of_seconds": "a number of seconds",
+    "a_number_of_seconds": 'a number of seconds, or a length such as "30m"',
     "names_of_jobs": "a job's name or id, or a list of them",
     "bad_coming_time": (
         "'{text}' is not a time",
@@ -171,4 +171,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "The runner stops a job as soon as it can. `clikae jobs` shows when it has.",
     ),
     "was_denied": "{tools} denied",
+    "time_has_passed": ("That time has passed", "Give a later one, or none to start at once."),
+    "job_starts_later": "Job {job} starts no sooner than {time}.",
 }

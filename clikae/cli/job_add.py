@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import shlex
 import time
 from typing import Any
 
@@ -64,6 +66,10 @@ def add(
     }
     if context.obj:
         given["args"] = context.obj
+    if prompt == "-":
+        raise CodedError("dash_is_no_prompt")
+    if prompt and prompt.lower().endswith(".toml") and os.path.isfile(prompt):
+        raise CodedError("task_file_is_no_prompt", file=shlex.quote(prompt))
     text = headless.read_prompt(prompt, prompt_file)
     if tasks is not None and (text is not None or name is not None):
         raise CodedError("task_file_with_prompt")

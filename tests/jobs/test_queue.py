@@ -424,3 +424,10 @@ def test_add_says_when_it_starts_and_takes_a_timeout_with_units(clikae, queue):
     tasks = write(clikae.home / "t.toml", '[[job]]\nprompt = "say()"\ntimeout = "2 mins"\n')
     clikae("jobs", "add", "--file", tasks)
     assert [queue.get(job)["timeout"] for job in (1, 2)] == [5400, 120]
+
+
+def test_a_task_file_or_a_dash_is_not_taken_for_a_prompt(clikae, queue):
+    write(clikae.project / "tasks.toml", "")
+    clikae("jobs", "add", "tasks.toml", check=False).refuses("--file tasks.toml")
+    clikae("jobs", "add", "-", check=False).refuses("--prompt-file -")
+    assert queue.add("say() # and mend pyproject.toml") == 1

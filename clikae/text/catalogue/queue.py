@@ -173,4 +173,9 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "was_denied": "{tools} denied",
     "time_has_passed": ("That time has passed", "Give a later one, or none to start at once."),
     "job_starts_later": "Job {job} starts no sooner than {time}.",
+    "dash_is_no_prompt": ("'-' is not a prompt", "To read one from stdin, give `--prompt-file -`."),
+    "task_file_is_no_prompt": (
+        "{file} is a file, not a prompt",
+        "To add its jobs, give `--file {file}`.",
+    ),
 }

@@ -285,3 +285,9 @@ def test_a_huge_session_is_not_indexed_for_its_brief_and_is_counted_later(
     assert not (clikae.store / "usage").exists()
     assert clikae.usage("session") == {talk.id: 11}
     assert clikae("handoff", engine).out == from_outline
+
+
+def test_another_engines_tank_is_suggested_in_a_form_that_every_command_takes(clikae):
+    clikae.session(clikae.claude("a")).prompt("Hello").reply("Hi")
+    clikae.codex("c")
+    clikae("to", "c", check=False).refuses("Did you mean codex/c?")

@@ -77,7 +77,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "older_copy_open": ("An older copy of this session is open on {place}", "Close it first."),
     "tank_of_other_engine": (
         "There is no {engine} tank named '{name}'",
-        "Did you mean `clikae to {other_engine} {name}`?",
+        "Did you mean {other_engine}/{name}?",
     ),
     "no_bound_reserve": (
         "No tank that this directory is bound to can take over from {source}",

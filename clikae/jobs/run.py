@@ -35,6 +35,7 @@ RunOutcome = Literal["done", "dry", "signed_out", "timed_out", "refused", "faile
 _PLAIN_BYTES = 2**20
 _MAX_OBSERVATIONS = 1000
 _SEARCH_SECONDS = 2
+_ERROR_LINES = 12
 _numbers = itertools.count(1)
 
 
@@ -219,7 +220,7 @@ class Run:
             return Verdict("done")
         last_words = (
             run_output.error
-            or ending.errors.strip().rpartition("\n")[2]
+            or _cause_in(ending.errors)
             or Message("engine_exited", code=ending.code)
         )
         return Verdict(
@@ -232,6 +233,12 @@ def _final_failure(observations: Iterable[Observation]) -> Observation | None:
     telling = (seen for seen in observations if seen.kind in ("reply", "limit", "refused"))
     last = max(telling, key=lambda seen: seen.at, default=None)
     return last if last and last.kind != "reply" else None
+
+
+def _cause_in(errors: str) -> str:
+    """The line of stderr that says what went wrong. A hint or the usage may follow it."""
+    lines = errors.strip().split("\n")[-_ERROR_LINES:]
+    return next((line for line in reversed(lines) if line.lower().startswith("error:")), lines[-1])
 
 
 def _brief(words: str) -> str:

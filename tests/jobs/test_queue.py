@@ -431,3 +431,10 @@ def test_a_task_file_or_a_dash_is_not_taken_for_a_prompt(clikae, queue):
     clikae("jobs", "add", "tasks.toml", check=False).refuses("--file tasks.toml")
     clikae("jobs", "add", "-", check=False).refuses("--prompt-file -")
     assert queue.add("say() # and mend pyproject.toml") == 1
+
+
+@pytest.mark.parametrize("rest", ["(Did you mean --model?)", "\nUsage: x\n\nFor more, try --help."])
+def test_a_failure_names_the_bad_flag_and_not_the_hint_after_it(queue, rest):
+    said = f"error: unknown option '--modle'\n{rest}"
+    reason = queue.run(f"sys.exit({said!r})")["reason"]
+    assert reason == "engine failed (error: unknown option '--modle')"

@@ -5,9 +5,10 @@ The scripts only pass the words on, and work in the bash 3.2 of macOS, which cli
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
-from clikae.adapters.registry import ENGINES, SPELLINGS
+from clikae.adapters.registry import ENGINES, SPELLINGS, ai_engines
 from clikae.cli import output
 from clikae.cli.request import this_context
 from clikae.cli.verbs import LAUNCH_FLAGS, VERBS, Verb
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 Offers = dict[str, str]  # a word, and what it is
 
 _MAX_SESSIONS = 100
+_MAX_ENDED_JOBS = 100
 
 
 def completion(words: list[str]) -> None:
@@ -86,19 +88,26 @@ def _click_offers(verb: Verb, before: list[str], current: str) -> Offers:
             name: option.help or "" for name, option in options.items() if name.startswith("--")
         }
     if isinstance(command, click.Group):
-        shown = {name: inner for name, inner in command.commands.items() if not inner.hidden}
-        return (
-            {}
-            if operands
-            else {name: inner.get_short_help_str(60) for name, inner in shown.items()}
-        )
+        context = click.Context(command)
+        inner = {
+            name: command.get_command(context, name) for name in command.list_commands(context)
+        }
+        return {
+            name: one.get_short_help_str(60)
+            for name, one in inner.items()
+            if one and not (one.hidden or operands)
+        }
     arguments = [param for param in command.params if isinstance(param, click.Argument)]
     if arguments and isinstance(arguments[0].type, click.Choice) and not operands:
         return dict.fromkeys(arguments[0].type.choices, "")
     for position, argument in enumerate(arguments):
-        if (argument.metavar or "").lstrip("[").startswith("ENGINE [TANK]") and len(
-            operands
-        ) >= position:
+        metavar = argument.metavar or ""
+        if metavar == "[JOB]..." or (metavar == "JOB" and not operands):
+            return _jobs()
+        is_a_tank = metavar.lstrip("[").startswith("ENGINE [TANK]") or (
+            metavar.startswith("[ENGINE] [TANK]") and not verb.takes
+        )
+        if is_a_tank and len(operands) >= position:
             return _names("tank", operands[position:], current)
     return _names(verb.takes, operands, current)
 
@@ -139,8 +148,10 @@ def _names(takes: str, operands: list[str], current: str) -> Offers:
 def _values(option: click.Option, current: str) -> Offers:
     if option.name == "session_id":
         return _sessions(current)
+    if option.metavar == "JOB":
+        return _jobs()
     if "--engine" in option.opts:
-        return _engines()
+        return {engine.name: "engine" for engine in ai_engines()}
     if {"--leg", "--tank", "--to"} & {*option.opts}:
         return {tank.key: "" for tank in Fleet(this_context()).by_name}
     return dict.fromkeys(getattr(option.type, "choices", ()), "")
@@ -168,6 +179,14 @@ def _targets(current: str) -> Offers:
         return {tank.key: "" for tank in tanks}
     names = [tank.name for tank in tanks]
     return {tank.name: tank.key for tank in tanks if names.count(tank.name) == 1} | _engines()
+
+
+def _jobs() -> Offers:
+    from clikae.ops.jobs import stored
+
+    jobs, _ = stored(Fleet(this_context()), _MAX_ENDED_JOBS)
+    names = {job.name: job.state for job in jobs if re.fullmatch(r"[\w.-]+", job.name)}
+    return {str(job.id): job.name for job in jobs} | names
 
 
 def _sessions(prefix: str) -> Offers:

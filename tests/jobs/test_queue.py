@@ -438,3 +438,15 @@ def test_a_failure_names_the_bad_flag_and_not_the_hint_after_it(queue, rest):
     said = f"error: unknown option '--modle'\n{rest}"
     reason = queue.run(f"sys.exit({said!r})")["reason"]
     assert reason == "engine failed (error: unknown option '--modle')"
+
+
+def test_completion_offers_subcommands_jobs_and_ai_engines(clikae, queue):
+    queue.add("say()", "--name", "tidy", "--at", "2h")
+
+    def offers(*words):
+        lines = clikae("completion", "--words", "jobs", *words, "").out.splitlines()
+        return {line.partition("\t")[0] for line in lines}
+
+    assert {"add", "cancel", "retry", "approve", "clear", "show"} <= offers()
+    assert offers("show") == offers("cancel", "1") == offers("add", "--after") == {"1", "tidy"}
+    assert {"claude", "gh"} & offers("add", "--engine") == {"claude"}

@@ -54,11 +54,7 @@ class Schedule:
         for earlier in self._earlier(job):
             if earlier.has_ended and earlier.state != "done":
                 return CodedError("earlier_job_failed", job=earlier.label, id=earlier.id)
-        keys = {tank.key for tank in self._fleet.ai_tanks}
-        for key in (job.request.tank, job.request.asked_by):
-            if key and key not in keys:
-                return CodedError("jobs_tank_is_gone", tank=key)
-        return None
+        return missing_tank(self._fleet, job)
 
     def _why_not_yet(self, job: Job) -> Wait | None:
         unfinished = [earlier.label for earlier in self._earlier(job) if not earlier.has_ended]
@@ -90,6 +86,15 @@ class Schedule:
     def _tank_with_its_work(self, job: Job) -> Tank | None:
         key = job.work[0] if job.work else None
         return next((tank for tank in self._fleet.ai_tanks if tank.key == key), None)
+
+
+def missing_tank(fleet: Fleet, job: Job) -> ClikaeError | None:
+    """The error for a job that was for a tank, or asked for by one, that has been removed."""
+    keys = {tank.key for tank in fleet.ai_tanks}
+    for key in (job.request.tank, job.request.asked_by):
+        if key and key not in keys:
+            return CodedError("jobs_tank_is_gone", tank=key)
+    return None
 
 
 def _overlap(one: str | None, other: str | None) -> bool:

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from clikae.failover.queued import allowed_tanks
 from clikae.jobs import output_log, renames, runner_process, worktree
 from clikae.jobs.outcome import record_end
+from clikae.jobs.schedule import missing_tank
 from clikae.model import formatting
 from clikae.model.consent import Consent, Consents
 from clikae.model.queued_job import Job
@@ -67,6 +68,8 @@ def retry(fleet: Fleet, jobs: Sequence[Job]) -> list[Job]:
         for job in again:
             if not job.can_be_retried:
                 raise CodedError("job_cannot_be_retried", job=job.label, state=job.state)
+            renames.follow(job, changes)
+        again = _with_their_tanks(fleet, again)
         again += _failed_after(queue, again)
         for job in again:
             renames.follow(job, changes)
@@ -80,6 +83,16 @@ def retry(fleet: Fleet, jobs: Sequence[Job]) -> list[Job]:
             queue.save(job)
     jobs_op.resume_queue(fleet)
     return again
+
+
+def _with_their_tanks(fleet: Fleet, jobs: list[Job]) -> list[Job]:
+    """Leave out each job whose tank is gone, with a warning. It is an error if none is left."""
+    problems = {job.id: problem for job in jobs if (problem := missing_tank(fleet, job))}
+    if jobs and len(problems) == len(jobs):
+        raise problems[jobs[0].id]
+    for job_id, problem in problems.items():
+        fleet.context.reporter.warn(Message("job_not_retried", job=job_id, why=problem.cause))
+    return [job for job in jobs if job.id not in problems]
 
 
 def _failed_after(queue: Queue, jobs: Sequence[Job]) -> list[Job]:

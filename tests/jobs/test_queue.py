@@ -450,3 +450,12 @@ def test_completion_offers_subcommands_jobs_and_ai_engines(clikae, queue):
     assert {"add", "cancel", "retry", "approve", "clear", "show"} <= offers()
     assert offers("show") == offers("cancel", "1") == offers("add", "--after") == {"1", "tidy"}
     assert {"claude", "gh"} & offers("add", "--engine") == {"claude"}
+
+
+def test_a_job_whose_tank_was_removed_is_not_retried(clikae, queue):
+    for tank in "ab":
+        queue.run("sys.exit(1)", "--tank", tank)
+    clikae("remove", "claude", "b", "--force")
+    clikae("jobs", "retry", 2, check=False).refuses("no tank claude/b")
+    retried = clikae("jobs", "retry", "--failed", "--json")
+    assert ([job["id"] for job in retried.json], "2 was not retried" in retried.err) == ([1], True)

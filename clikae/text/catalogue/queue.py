@@ -178,4 +178,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "{file} is a file, not a prompt",
         "To add its jobs, give `--file {file}`.",
     ),
+    "job_not_retried": "Job {job} was not retried. {why}.",
 }

@@ -39,7 +39,7 @@ def _read(path: Path, read: Callable[[], str]) -> str | None:
     except _ABSENT:
         return None
     except UnicodeDecodeError:
-        raise UnreadableError(path, Message("not_utf8")) from None
+        raise UnreadableError(path, Message("not_utf8"), Message("save_as_utf8")) from None
     except OSError as error:
         raise unreadable(path, error) from None
 

@@ -103,7 +103,7 @@ def jobs(*afters):
         ("[[jobs]]\nprompt = 'x'", ["jobs", "job"]),
         ("[defaults]\nname = 'x'", ["[defaults]", "name"]),
         ("prompt = ", ["t.toml", "TOML"]),
-        (TASKS.encode("utf-16"), ["UTF-8"]),
+        (TASKS.encode("utf-16"), ["Save it as UTF-8"]),
     ],
     ids=range(9),
 )

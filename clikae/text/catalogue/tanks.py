@@ -45,6 +45,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "No hand-made {engine} account to migrate. `clikae init --from` adopts any folder."
     ),
     "not_utf8": "it is not UTF-8 text",
+    "save_as_utf8": "Save it as UTF-8.",
     "folder_not_fixed": "the folder '{folder}' depends on when or where it is run",
     "folder_through_variable": (
         "it sets {variable} through {program}, so the folder may not be this user's"

@@ -29,7 +29,7 @@ from clikae.sessions.enclosing import is_inside_an_engine
 from clikae.store import boundaries, job_queue
 from clikae.store.fleet import Fleet
 from clikae.store.logins import read_login
-from clikae.system import git
+from clikae.system import git, projects
 from clikae.text.errors import ClikaeError, CodedError
 from clikae.text.message import Message
 from clikae.usage.tank_names import TankChanges
@@ -271,14 +271,20 @@ def _with_order(fleet: Fleet, wanted: Sequence[JobOptions], new: list[NewJob]) -
     with job_queue.viewed(fleet.store) as queue:
         for options, job in zip(wanted, new, strict=True):
             follows = []
+            earlier = []
             for word in options.after:
                 # A lone job that follows its own name means the earlier job of that name.
                 in_file = positions.get(word.strip().casefold()) if options.where else None
                 if in_file is not None:
                     follows.append(in_file)
+                    earlier.append(new[in_file].request)
                     continue
                 with _blaming(options, "after"):
-                    job.request.after.append(_earlier_job(queue, word).id)
+                    stored = _earlier_job(queue, word)
+                job.request.after.append(stored.id)
+                earlier.append(stored.request)
+            if _misses_work_of(earlier, job.request):
+                fleet.context.reporter.warn(Message("job_lacks_earlier_work", name=job.name))
             ordered.append(job._replace(follows=follows))
     try:
         TopologicalSorter({n: job.follows for n, job in enumerate(ordered)}).prepare()
@@ -288,6 +294,18 @@ def _with_order(fleet: Fleet, wanted: Sequence[JobOptions], new: list[NewJob]) -
             names = " → ".join(new[position].name for position in circle[:10])
             raise CodedError("jobs_in_a_cycle", names=names) from None
     return ordered
+
+
+def _misses_work_of(earlier: Sequence[JobRequest], request: JobRequest) -> bool:
+    """Whether it follows a job in a worktree of its project, and does not start at that branch."""
+    in_worktrees = [one for one in earlier if one.commit]
+    own = projects.checkout_of(request.cwd) if in_worktrees else None
+    count = (
+        sum(own.is_of_same_project(projects.checkout_of(one.cwd)) for one in in_worktrees)
+        if own
+        else 0
+    )
+    return count > (1 if request.commit else 0)
 
 
 def _earlier_job(queue: job_queue.Queue, word: str) -> Job:

@@ -251,3 +251,13 @@ def test_work_is_committed_even_if_the_model_switched_branch(clikae, queue):
     job = queue.run("subprocess.run(['git', 'checkout', '-qb', 'feature']); save()", "--worktree")
     assert len(clikae("jobs", "clear", "--json").json) == 1
     assert ask_git("show", f"{job['branch']}:out") == "walnut"
+
+
+def test_add_says_when_a_job_does_not_get_the_work_that_it_follows(clikae, queue):
+    for _ in range(2):
+        queue.add("say()", "--worktree", "--at", "2h")
+
+    def warns(*flags):
+        return "without the work" in clikae("jobs", "add", "say()", "--after", 1, *flags).err
+
+    assert [warns("--worktree"), warns(), warns("--worktree", "--after", 2)] == [False, True, True]

@@ -179,4 +179,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "To add its jobs, give `--file {file}`.",
     ),
     "job_not_retried": "Job {job} was not retried. {why}.",
+    "job_lacks_earlier_work": (
+        "'{name}' starts without the work of the jobs that it follows, which stays on their "
+        "branches. Only a job with a worktree that follows exactly one such job gets its work."
+    ),
 }

@@ -92,7 +92,8 @@ def unshare(name: str, engine: str | None, yes: bool) -> None:
 @json_option
 def list_servers(engine: str | None = None, as_json: bool = False) -> None:
     """List the shared servers, and the tanks that have each."""
-    rows = mcp_op.list_json(open_fleet(), engine)
+    fleet = open_fleet()
+    rows = mcp_op.list_json(fleet, engine)
     if as_json:
         output.as_json(rows)
     elif rows:
@@ -108,6 +109,8 @@ def list_servers(engine: str | None = None, as_json: bool = False) -> None:
         output.table(("SERVER", "FROM", "IN", "NOT IN"), lines)
     else:
         output.write(Message("no_shared_servers"))
+    if not as_json and fleet.settings.own_server().is_installed:
+        output.write(Message("own_server_is_installed"))
 
 
 @mcp.command()
@@ -140,8 +143,11 @@ def install(other_vendors: bool | None) -> None:
 def uninstall() -> None:
     """Take clikae's own server out of every tank."""
     deliveries = own_server.uninstall(open_fleet())
-    tanks = count(sum(delivery.reached for delivery in deliveries), "tank")
-    output.done(Message("own_server_removed", tanks=tanks))
+    removed = sum(delivery.reached for delivery in deliveries)
+    if removed:
+        output.done(Message("own_server_removed", tanks=count(removed, "tank")))
+    elif not deliveries:
+        output.done(Message("own_server_was_nowhere"))
     _report(deliveries)
 
 

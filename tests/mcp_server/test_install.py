@@ -64,3 +64,10 @@ def test_setup_offers_it_until_the_user_has_decided(clikae):
     clikae("mcp", "install")
     clikae("mcp", "uninstall")
     assert not is_offered()
+
+
+def test_list_and_uninstall_say_whether_it_is_installed(clikae):
+    assert "No tank has the server" in clikae("mcp", "uninstall").out
+    assert "own server is installed" not in clikae("mcp", "list").out
+    clikae("mcp", "install")
+    assert "own server is installed" in clikae("mcp", "list").out

@@ -61,4 +61,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "recipient_out_of_reach": "Mail from this tank may not go to {to}",
     "address_is_an_agents": "This tank's address, {address}, is an agent's name",
+    "own_server_is_installed": (
+        "clikae's own server is installed. `clikae mcp uninstall` takes it out."
+    ),
+    "own_server_was_nowhere": "No tank has the server.",
 }

@@ -11,7 +11,7 @@ from clikae.model import formatting
 from clikae.model.consent import ConsentError
 from clikae.ops import burn as burn_op
 from clikae.ops.results import BurnResult
-from clikae.text.errors import ClikaeError, explained, with_next_step
+from clikae.text.errors import ClikaeError, CodedError, explained, with_next_step
 from clikae.text.message import Message
 
 
@@ -96,6 +96,9 @@ def burn(
     With no prompt, ARGS are the engine's only arguments.
     """
     args, result = given
+    has_work = args or prompt is not None or prompt_file is not None
+    if not has_work and " " in (name or engine or ""):
+        raise CodedError("nothing_to_burn", next_step=Message("prompt_needs_its_flag"))
     fleet = open_fleet()
     options = burn_op.BurnOptions(
         artifact,

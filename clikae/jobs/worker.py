@@ -129,7 +129,8 @@ class Worker(Observer, Reporter):
             if cwd.resolve() != cwd:
                 raise CodedError("not_a_directory", directory=formatting.place(cwd))
         if not cwd.is_dir():
-            raise CodedError("not_a_directory", directory=formatting.place(cwd))
+            advice = Message("bring_directory_back", id=job.id)
+            raise CodedError("not_a_directory", directory=formatting.place(cwd), next_step=advice)
         outcome.note_files_before(self._store, job)
         return cwd
 

@@ -131,3 +131,8 @@ def test_conduct_refuses_to_require_more_than_it_asks(clikae, queue):
     words = ["--leg", "claude/a", "--prompt", "say()", "--require", 2]
     clikae("conduct", *words, check=False).refuses("2 cannot be required")
     assert queue.calls == []
+
+
+@pytest.mark.parametrize("engine", [[], ["claude"]])
+def test_a_prompt_without_its_flag_is_pointed_to_it(clikae, engine):
+    clikae("burn", *engine, "Mend the tests", check=False).refuses("Put --prompt before")

@@ -459,3 +459,11 @@ def test_a_job_whose_tank_was_removed_is_not_retried(clikae, queue):
     clikae("jobs", "retry", 2, check=False).refuses("no tank claude/b")
     retried = clikae("jobs", "retry", "--failed", "--json")
     assert ([job["id"] for job in retried.json], "2 was not retried" in retried.err) == ([1], True)
+
+
+def test_a_job_whose_directory_has_gone_says_how_to_go_on(clikae, queue):
+    first = queue.held()
+    second = queue.add("say()", "--after", first, *queue.folder("gone"))
+    (clikae.home / "gone").rmdir()
+    queue.release()
+    assert "Bring it back, and run `clikae jobs retry 2`" in queue.wait(second)[0]["reason"]

@@ -88,4 +88,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "Only {captured} of the {required} required legs answered",
         "Each one's status says why.",
     ),
+    "prompt_needs_its_flag": "Put --prompt before the prompt.",
 }

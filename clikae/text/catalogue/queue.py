@@ -159,7 +159,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "left_waiting": "It still waits. `clikae jobs cancel {id}` turns it down.",
     "job_kept": "Job {job} stays: {why}.",
     "not_all_cleared": "{count} of {total} could not be cleared",
-    "jobs_cleared": "Cleared {jobs}. Their branches and sessions stay.",
+    "jobs_cleared": "Cleared {jobs}. Branches and sessions are kept.",
     "tanks_of_unknown_project": "the tanks of a project that is no longer known",
     "leave_out_worktree": "Run `git init` and commit, or add the job without a worktree.",
     "job_branch_in_use": (
@@ -183,4 +183,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "'{name}' starts without the work of the jobs that it follows, which stays on their "
         "branches. Only a job with a worktree that follows exactly one such job gets its work."
     ),
+    "bring_directory_back": "Bring it back, and run `clikae jobs retry {id}`.",
 }

@@ -127,7 +127,7 @@ class QueueChooser:
         if job.request.spare and (wait := self._why_no_spare(reading)):
             return wait
         if self._is_full(reading):
-            return Wait("tank", Message("has_another_job"))
+            return Wait("tank", Message("has_another_job"), is_for_busy_tank=True)
         return None
 
     def _why_no_carry(self, job: Job, source: Tank, target: Tank) -> str | None:
@@ -189,7 +189,7 @@ def _summary(waits: dict[Tank, Wait]) -> Wait:
     if not waits:
         return Wait("tank", Message("no_tank_may_take_it"))
     until = min((wait.until for wait in waits.values() if wait.until), default=None)
-    busy = [tank.key for tank, wait in waits.items() if wait.reason == Message("has_another_job")]
+    busy = [tank.key for tank, wait in waits.items() if wait.is_for_busy_tank]
     if busy:  # that is over soonest
         return Wait("tank", Message("waits_for_busy_tanks", tanks=", ".join(busy)), until)
     kinds = {wait.what for wait in waits.values()}

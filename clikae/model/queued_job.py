@@ -145,6 +145,7 @@ class Wait(NamedTuple):
     what: WaitingFor
     reason: str
     until: float | None = None  # when that may change by itself
+    is_for_busy_tank: bool = False  # nothing but another job keeps it off a tank
 
 
 class JobEvent(NamedTuple):

@@ -113,6 +113,7 @@ def _reset(job: Job) -> None:
     job.work = job.session if len(progress.sessions) > job.sessions_given_up else None
     # The user may have mended what made the check fail, and then no engine need run.
     progress.awaits_check = progress.awaits_check or job.code == "check_failed"
+    # That first check follows no new run, so its failure must not use up one of the retries.
     progress.failed_checks = -1 if job.code == "check_failed" else 0
     if job.worktree and worktree.was_removed(job.worktree):  # and with it the work to commit
         progress.has_succeeded = False

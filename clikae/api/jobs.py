@@ -49,10 +49,11 @@ def burn(
         check=check,
         retries=retries,
     )
+    engine = engine and engine_named(engine).name
     if tank is None:
-        chosen = burn_op.tank_for(fleet, engine and engine_named(engine).name, options)
+        chosen = burn_op.tank_for(fleet, engine, options)
     else:
-        chosen = fleet.get(engine, tank) if engine else fleet.named(tank)
+        chosen = fleet.ai_tanks_named(tank, engine)[0] if engine else fleet.named(tank)
     proposal = burn_op.propose(fleet, chosen, options)
     result = burn_op.empty_result()
     # The result's notes hold the warnings.

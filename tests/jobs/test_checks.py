@@ -136,3 +136,10 @@ def test_conduct_refuses_to_require_more_than_it_asks(clikae, queue):
 @pytest.mark.parametrize("engine", [[], ["claude"]])
 def test_a_prompt_without_its_flag_is_pointed_to_it(clikae, engine):
     clikae("burn", *engine, "Mend the tests", check=False).refuses("Put --prompt before")
+
+
+def test_python_takes_a_tanks_key_together_with_its_engine():
+    assert api.burn("say()", tank="claude/b", engine="claude")["tank"] == "b"
+    with pytest.raises(api.ClikaeError) as refusal:
+        api.burn("say()", tank="claude/b", engine="codex")
+    assert refusal.value.code == "tank_not_of_engine"

@@ -11,7 +11,8 @@ from clikae.mail.service import MailService
 from clikae.model.json_access import Record
 from clikae.model.tank import Tank
 from clikae.ops import mail as mail_op
-from clikae.ops.asker import DATA_NOTE, Asker, safe
+from clikae.ops.asker import Asker
+from clikae.ops.model_answers import DATA_NOTE, masked_excerpt
 from clikae.store import agent_records, boundaries
 from clikae.store.agent_records import EVERYONE, USER
 from clikae.text.errors import CodedError
@@ -63,7 +64,7 @@ def read(asker: Asker) -> Record:
         batch.pop()
     messages = run(commands.Read(ids=[mail["id"] for mail in batch]))
     for message in messages:
-        message["text"] = safe(message["text"], _MAX_TEXT_LENGTH)
+        message["text"] = masked_excerpt(message["text"], _MAX_TEXT_LENGTH)
     return answer | {"messages": messages, "has_more": len(readable) > len(batch)}
 
 

@@ -16,7 +16,8 @@ from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.ops import jobs as jobs_op
 from clikae.ops import usage as usage_op
-from clikae.ops.asker import DATA_NOTE, Asker, safe, without_nulls
+from clikae.ops.asker import Asker
+from clikae.ops.model_answers import DATA_NOTE, masked_excerpt, without_nulls
 from clikae.sessions import query
 from clikae.sessions.filters import Filter
 from clikae.sessions.index import Index, ambiguous, conversation_of
@@ -97,9 +98,9 @@ def _heading(session: Session) -> Record:
     facts = {
         "id": session.id,
         "tank": session.tank.key,
-        "title": safe(session.title, _SNIPPET_LENGTH),
-        "cwd": safe(session.cwd, _SNIPPET_LENGTH),
-        "branch": safe(session.branch, _SNIPPET_LENGTH),
+        "title": masked_excerpt(session.title, _SNIPPET_LENGTH),
+        "cwd": masked_excerpt(session.cwd, _SNIPPET_LENGTH),
+        "branch": masked_excerpt(session.branch, _SNIPPET_LENGTH),
         "updated_at": iso(session.updated_at),
     }
     if session.label:
@@ -112,7 +113,7 @@ def _match_in(index: Index, session: Session, search: query.Query) -> Record:
     steps = [text for kind, text in index.steps_of(session).unpacked() if kind != "mail"]
     if not (session.step and session.step <= len(steps)):
         return {}
-    text = " ".join((safe(steps[session.step - 1], _MAX_SEARCHED_LENGTH) or "").split())
+    text = " ".join((masked_excerpt(steps[session.step - 1], _MAX_SEARCHED_LENGTH) or "").split())
     first, _ = next(iter(query.spans(text, search.terms)), (0, 0))
     start = max(0, first - _SNIPPET_LENGTH // 3)
     return {"step": session.step, "snippet": text[start : start + _SNIPPET_LENGTH]}
@@ -143,11 +144,15 @@ def read_session(asker: Asker, reference: str, start: int) -> Record:
 
 
 def _step_json(number: int, step: Step) -> Record:
-    facts: Record = {"n": number, "kind": step.kind, "text": safe(step.text, _STEP_LENGTH)}
+    facts: Record = {
+        "n": number,
+        "kind": step.kind,
+        "text": masked_excerpt(step.text, _STEP_LENGTH),
+    }
     if step.tool:
-        facts["tool"] = safe(step.tool.name, _TOOL_LENGTH)
-        facts["input"] = safe(step.tool.arguments, _TOOL_LENGTH)
-        facts["output"] = safe(step.tool.output, _TOOL_LENGTH)
+        facts["tool"] = masked_excerpt(step.tool.name, _TOOL_LENGTH)
+        facts["input"] = masked_excerpt(step.tool.arguments, _TOOL_LENGTH)
+        facts["output"] = masked_excerpt(step.tool.output, _TOOL_LENGTH)
         facts["failed"] = step.tool.failed or None
     return without_nulls(facts)
 
@@ -195,11 +200,11 @@ def job_json(job: Job) -> Record:
     facts = {
         "note": DATA_NOTE if job.progress.reply else None,
         **{key: full[key] for key in plain},
-        "name": safe(job.name, _SNIPPET_LENGTH),
-        "reason": safe(job.reason, _TOOL_LENGTH),
+        "name": masked_excerpt(job.name, _SNIPPET_LENGTH),
+        "reason": masked_excerpt(job.reason, _TOOL_LENGTH),
         "tank": job.tank,
-        "reply": safe(job.progress.reply, _REPLY_LENGTH),
-        "changed_files": [safe(path, _SNIPPET_LENGTH) for path in changed[:_MAX_ROWS]],
+        "reply": masked_excerpt(job.progress.reply, _REPLY_LENGTH),
+        "changed_files": [masked_excerpt(path, _SNIPPET_LENGTH) for path in changed[:_MAX_ROWS]],
         "denied_tools": job.progress.denied_tools,
     }
     return without_nulls(facts)

@@ -11,8 +11,8 @@ from typing import Literal
 
 from clikae.model.agent import Mail
 from clikae.model.fuel import HOUR
+from clikae.store import database_file
 from clikae.store.store import Store
-from clikae.system import files
 from clikae.system.sqlite import SQLITE_ERRORS
 from clikae.text.errors import CodedError, UnreadableError
 from clikae.text.message import Message
@@ -44,20 +44,13 @@ def path_of(store: Store) -> Path:
 @contextmanager
 def opened(store: Store) -> Iterator[Mailbox]:
     """One transaction, which waits for any other."""
-    store.check_writable()
-    # SQLite's own wait is by polling, in which one of many senders can starve.
-    path = path_of(store)
-    with files.locked(path.with_suffix(".lock")):
-        if not files.exists(path):
-            path.touch(0o600)
-        with _transaction(path) as box:
-            yield box
+    with database_file.locked(store, path_of(store)) as path, _transaction(path) as box:
+        yield box
 
 
 def viewed(store: Store) -> AbstractContextManager[Mailbox]:
     """For reading alone, which makes no file."""
-    path = path_of(store)
-    return _transaction(path if files.exists(path) and path.stat().st_size else ":memory:")
+    return _transaction(database_file.for_reading(path_of(store)))
 
 
 @contextmanager

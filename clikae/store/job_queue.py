@@ -15,8 +15,8 @@ import msgspec
 from clikae.model.fuel import HOUR
 from clikae.model.plain_text import encodable
 from clikae.model.queued_job import Job, JobEvent
+from clikae.store import database_file
 from clikae.store.store import Store
-from clikae.system import files
 from clikae.system.sqlite import SQLITE_ERRORS
 from clikae.text.errors import CodedError, UnreadableError
 from clikae.text.message import Message
@@ -49,8 +49,7 @@ def path_of(store: Store) -> Path:
 
 
 def exists(store: Store) -> bool:
-    path = path_of(store)
-    return files.exists(path) and path.stat().st_size > 0
+    return database_file.exists(path_of(store))
 
 
 def stamp(store: Store) -> object:
@@ -65,19 +64,13 @@ def stamp(store: Store) -> object:
 @contextmanager
 def opened(store: Store) -> Iterator[Queue]:
     """One transaction, which waits for any other."""
-    store.check_writable()
-    path = path_of(store)
-    # SQLite's own wait is by polling, which is slow when many threads write.
-    with files.locked(path.with_suffix(".lock")):
-        if not files.exists(path):
-            path.touch(0o600)
-        with _transaction(path) as queue:
-            yield queue
+    with database_file.locked(store, path_of(store)) as path, _transaction(path) as queue:
+        yield queue
 
 
 def viewed(store: Store) -> AbstractContextManager[Queue]:
     """For reading alone, which makes no file."""
-    return _transaction(path_of(store) if exists(store) else ":memory:")
+    return _transaction(database_file.for_reading(path_of(store)))
 
 
 @contextmanager

@@ -5,7 +5,6 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
-from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal, Vertical
 from textual.content import Content
@@ -16,7 +15,7 @@ from clikae.board.background import Feed, Pace
 from clikae.board.conversations import Conversation, Post
 from clikae.board.reading.other_blocks import MailBlocks
 from clikae.board.rows.sessions import LiveRows
-from clikae.board.screens.listing import Listing
+from clikae.board.screens.listing import FedListing
 from clikae.board.screens.panes import arrange
 from clikae.board.state import Live
 from clikae.board.themes import BAD, CAUTION, MUTED
@@ -38,7 +37,7 @@ _LEAST_FOR_PREVIEW = 10
 _PACE = Pace(1, 10, 200)
 
 
-class AgentsScreen(Listing[None]):
+class AgentsScreen(FedListing):
     """The screen of agents and their mail."""
 
     TAB = "agents"
@@ -55,7 +54,6 @@ class AgentsScreen(Listing[None]):
     def __init__(self) -> None:
         super().__init__()
         self._post = Post()
-        self._problem = ""
         self._shown: Conversation | None = None
         self._drafts: dict[tuple[str, ...], str] = {}  # by the addresses of their conversations
         self._agents = RowList("agents")
@@ -73,12 +71,6 @@ class AgentsScreen(Listing[None]):
         yield self._agents
         yield Container(Vertical(self._mail, self._preview, id="lists"), self._pane, id="panes")
 
-    def on_mount(self) -> None:
-        self.reading.start(self)
-
-    def on_screen_resume(self, event: events.ScreenResume) -> None:
-        self.reading.poke()
-
     def _read(self) -> Post:
         return conversations.read(self.state.fleet) if self.is_current else self._post
 
@@ -87,10 +79,6 @@ class AgentsScreen(Listing[None]):
             self._post = post
             self._problem = ""
             self.redraw()
-
-    def _failed(self, error: Exception) -> None:
-        self._problem = self.board.words_for(error)
-        self.redraw()
 
     def draw(self) -> None:
         state = self.state

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from textual import events
 from textual.app import ComposeResult
 from textual.containers import Container, Vertical
 from textual.content import Content
@@ -14,7 +13,7 @@ from clikae.board import actions
 from clikae.board.background import Feed, Pace
 from clikae.board.reading.other_blocks import DiffBlocks, OutputBlocks
 from clikae.board.rows import jobs as job_rows
-from clikae.board.screens.listing import Listing
+from clikae.board.screens.listing import FedListing
 from clikae.board.screens.panes import arrange
 from clikae.board.themes import BAD, CAUTION, MUTED
 from clikae.board.widgets.cells import plain
@@ -45,7 +44,7 @@ class _PaneText(NamedTuple):
     ended_at: float | None
 
 
-class JobsScreen(Listing[None]):
+class JobsScreen(FedListing):
     """The screen of queued, running and ended jobs."""
 
     TAB = "jobs"
@@ -54,7 +53,6 @@ class JobsScreen(Listing[None]):
     def __init__(self) -> None:
         super().__init__()
         self._jobs: Sequence[Job] | None = None
-        self._problem = ""
         self._wants_diff = False
         self._wanted: Job | None = None  # the job that the pane is to show
         self._shown: _PaneText | None = None
@@ -70,11 +68,7 @@ class JobsScreen(Listing[None]):
         yield Container(Vertical(self._list, id="lists"), self._pane, id="panes")
 
     def on_mount(self) -> None:
-        self.reading.start(self)
         self._pane_reading.start(self)
-
-    def on_screen_resume(self, event: events.ScreenResume) -> None:
-        self.reading.poke()
 
     def _read(self) -> Sequence[Job] | None:
         if not self.is_current:
@@ -87,10 +81,6 @@ class JobsScreen(Listing[None]):
             self._jobs = jobs
             self._problem = ""
             self.redraw()
-
-    def _failed(self, error: Exception) -> None:
-        self._problem = self.board.words_for(error)
-        self.redraw()
 
     def draw(self) -> None:
         jobs = job_rows.JobRows(self._jobs or ())

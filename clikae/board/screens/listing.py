@@ -6,8 +6,10 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import Any, TypeVar
 
+from textual import events
 from textual.content import Content
 
+from clikae.board.background import Feed
 from clikae.board.screens.page import Page
 from clikae.board.state import identity, session_of
 from clikae.board.themes import CAUTION
@@ -90,4 +92,24 @@ class Listing(Page[T]):
         if session and not self.state.marked.pop(identity(session), None):
             self.state.marked[identity(session)] = session
         self.cursor.page(1)
+        self.redraw()
+
+
+class FedListing(Listing[None]):
+    """A screen of lists that has a feed of its own, and keeps that feed's error to show."""
+
+    reading: Feed[Any]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._problem = ""
+
+    def on_mount(self) -> None:
+        self.reading.start(self)
+
+    def on_screen_resume(self, event: events.ScreenResume) -> None:
+        self.reading.poke()
+
+    def _failed(self, error: Exception) -> None:
+        self._problem = self.board.words_for(error)
         self.redraw()

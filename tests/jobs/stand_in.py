@@ -9,6 +9,7 @@ import sys
 import psutil
 import pytest
 
+from clikae.system.locks import is_locked
 from tests.harness import write
 from tests.rig.terminal import eventually
 
@@ -138,7 +139,8 @@ def runners(clikae):
 def kill_runner(clikae):
     for runner in runners(clikae):
         runner.kill()
-    eventually(lambda: not runners(clikae))
+    # A dying process loses its command line a moment before it lets go of its locks.
+    eventually(lambda: not (runners(clikae) or is_locked(clikae.store / "jobs/runner.lock")))
 
 
 @pytest.fixture

@@ -69,6 +69,7 @@ class Engine(NamedTuple):
     # Where else than `default_home` it keeps a login in the home.
     logins_in_home: tuple[str, ...] = ()
     oldest_safe: str | None = None  # older versions mix up the tanks' logins
+    is_new: bool = False  # it came after the first release, so a tank may have its name
 
     @property
     def folder(self) -> str:

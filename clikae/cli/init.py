@@ -121,5 +121,7 @@ def _what_was_made(before: Fleet, tank: Tank) -> Message:
 def warn_if_ambiguous(tank: Tank) -> None:
     if tank.name in VERBS and VERBS[tank.name].is_new:
         output.warn(Message("name_hides_a_verb", name=tank.name))
+    elif tank.name in SPELLINGS and SPELLINGS[tank.name].is_new:
+        output.warn(Message("name_hides_an_engine", name=tank.name))
     elif tank.name in VERBS or tank.name in SPELLINGS:
         output.warn(Message("name_is_ambiguous", name=tank.name, tank=tank.key))

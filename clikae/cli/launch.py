@@ -52,7 +52,7 @@ def launch(argv: list[str]) -> None:
         return
     fleet = open_fleet()
     fleet.settings.cache()
-    engine = SPELLINGS.get(words[0])
+    engine = _named_engine(fleet, words)
     if engine and engine.machine_wide and RELEASE_FLAG in words:
         _release(fleet, engine, argv[1:])
         return
@@ -74,6 +74,17 @@ def launch(argv: list[str]) -> None:
         only_switch(fleet, tank)
     else:
         start(fleet, plans.plan_launch(fleet, tank, args), tmux)
+
+
+def _named_engine(fleet: Fleet, words: list[str]) -> Engine | None:
+    """A tank keeps its name against a newer engine, unless a second name follows it."""
+    word = words[0]
+    is_alone = len(words) == 1 or words[1].startswith("-")
+    older_tanks = fleet.tanks_hiding(word) if is_alone else []
+    if older_tanks:
+        output.warn(Message("engine_is_also_a_tank", word=word, tank=older_tanks[0].key))
+        return None
+    return SPELLINGS.get(word)
 
 
 def _release(fleet: Fleet, engine: Engine, words: list[str]) -> None:

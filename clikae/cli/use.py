@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import click
 
-from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output, tables
 from clikae.cli.parsing import engine_and_tank, json_option
 from clikae.cli.request import open_fleet
@@ -27,7 +26,7 @@ def use(words: tuple[str, ...], best: bool, off: bool, as_json: bool) -> None:
     all.
     """
     fleet = open_fleet()
-    if len(words) == 1 and words[0] not in SPELLINGS:
+    if len(words) == 1 and not fleet.engine_meant_by(words[0]):
         words = (fleet.named(words[0]).key,)
     engine_word, name = engine_and_tank(words)
     engines = use_op.engines_for(engine_word)

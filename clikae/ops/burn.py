@@ -85,7 +85,7 @@ def empty_result() -> BurnResult:
 
 def tank_for(fleet: Fleet, word: str | None, options: BurnOptions) -> Tank:
     """The tank that a word names. For an engine's name, or none, the best one for this work."""
-    if word and word not in SPELLINGS:
+    if word and not fleet.engine_meant_by(word):
         return fleet.named(word)
     if word is None and options.args:
         raise CodedError("arguments_need_an_engine")

@@ -110,7 +110,7 @@ def describe_spare_quota(reading: Reading) -> Message:
 
 def named(fleet: Fleet, words: Sequence[str]) -> list[Tank]:
     """The AI tanks that `TANK`, `ENGINE TANK` or `ENGINE` names."""
-    if _is_an_engine(words):
+    if _is_an_engine(fleet, words):
         SPELLINGS[words[0]].require_ai()
         return fleet.of(SPELLINGS[words[0]].name)
     tank = fleet.get(*words) if len(words) == 2 else fleet.named(words[0])
@@ -124,7 +124,7 @@ def require_fuel(fleet: Fleet, words: Sequence[str], readings: Sequence[Reading]
     Unless they name just one, a tank counts only if work here could start on it.
     """
     now = time.time()
-    if words and not _is_an_engine(words):
+    if words and not _is_an_engine(fleet, words):
         [reading] = readings
         if reading.is_stuck:
             raise CodedError(
@@ -138,8 +138,8 @@ def require_fuel(fleet: Fleet, words: Sequence[str], readings: Sequence[Reading]
         raise next_tank.no_fuel(usable, now)
 
 
-def _is_an_engine(words: Sequence[str]) -> bool:
-    return len(words) == 1 and words[0] in SPELLINGS
+def _is_an_engine(fleet: Fleet, words: Sequence[str]) -> bool:
+    return len(words) == 1 and fleet.engine_meant_by(words[0]) is not None
 
 
 def _could_start_on(fleet: Fleet, tank: Tank) -> bool:

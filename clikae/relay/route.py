@@ -145,6 +145,11 @@ def find_target(
         return fleet.named(words[0])
     if words and words[0] not in SPELLINGS:
         return _tank_named(fleet, source.engine, words[0])
+    for tank in fleet.tanks_hiding(words[0]) if words else []:
+        if tank.engine == source.engine:
+            note = Message("engine_is_also_a_tank", word=tank.name, tank=tank.key)
+            fleet.context.reporter.warn(note)
+            return tank
     if source.solo:
         raise CodedError("solo_source", source=source.key)
     if words:

@@ -214,6 +214,18 @@ class Fleet:
         error = CodedError("unknown_word", word=word[:80])
         raise with_guess(error, word, [*also, *SPELLINGS, *names])
 
+    def engine_meant_by(self, word: str) -> Engine | None:
+        """The engine that a word names, in a place where it could also name a tank."""
+        return None if self.tanks_hiding(word) else SPELLINGS.get(word)
+
+    def tanks_hiding(self, word: str) -> list[Tank]:
+        """If the word is a new engine's name, the tanks that it named before there was one."""
+        if not (word in SPELLINGS and SPELLINGS[word].is_new):
+            return []
+        return [
+            tank for tank in self.tanks if tank.name == word and not ENGINES[tank.engine].is_new
+        ]
+
     def ai_tanks_named(self, word: str, engine: str | None = None) -> list[Tank]:
         """The tanks that a filter names. A name that several engines have means them all."""
         named = [

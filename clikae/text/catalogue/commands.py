@@ -75,4 +75,11 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "try_this_command": "Try `clikae {command}`.",
     "at_this_pace": "At the present pace (an estimate):",
+    "engine_is_also_a_tank": (
+        "`{word}` is now also an engine. This means the tank {tank}, as it always has. "
+        "For the engine, name one of its tanks: {word}/TANK."
+    ),
+    "name_hides_an_engine": (
+        "`{name}` is also an engine. To reach that engine, name one of its tanks: {name}/TANK."
+    ),
 }

@@ -1,6 +1,6 @@
 """The facts that every engine states, and the way to its abilities."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
@@ -69,6 +69,9 @@ class Engine(NamedTuple):
     # Where else than `default_home` it keeps a login in the home.
     logins_in_home: tuple[str, ...] = ()
     oldest_safe: str | None = None  # older versions mix up the tanks' logins
+    # Other programs read its variable too. It keeps its files in a subfolder of that place, and
+    # `default_home` is that subfolder.
+    shares_variable: bool = False
     is_new: bool = False  # it came after the first release, so a tank may have its name
 
     @property
@@ -93,6 +96,17 @@ class Engine(NamedTuple):
     def default_pin(self) -> str:
         """The variable that pins a shell to the default login, which leaves `variable` unset."""
         return f"CLIKAE_{self.name.upper()}_DEFAULT"
+
+    @property
+    def own_variable(self) -> str | None:
+        """Its variable, unless other programs read that too."""
+        return None if self.shares_variable else self.variable
+
+    def default_folder(self, environment: Mapping[str, str]) -> Path:
+        """Where its own login is, for a user with that environment."""
+        folder = Path.home() / (self.default_home or "")
+        parent = environment.get(self.variable or "") if self.shares_variable else None
+        return Path(parent, folder.name) if parent else folder
 
     def is_daemon(self, argv: Sequence[str]) -> bool:
         # By whole arguments, because a prompt may hold the same words.

@@ -6,6 +6,7 @@ import os
 
 import click
 
+from clikae.adapters.engine import Engine
 from clikae.adapters.registry import engine_named
 from clikae.cli import output
 from clikae.cli.parsing import shell_option
@@ -32,12 +33,8 @@ def env(engine_name: str, name: str, shell: str | None) -> None:
     """
     fleet = open_fleet()
     engine = engine_named(engine_name)
-    if not engine.variable:
-        why = (
-            Message("one_login_for_all")
-            if engine.machine_wide
-            else Message("takes_flag_instead", selector=engine.selector)
-        )
+    if not engine.own_variable:
+        why = _why_no_pin(engine)
         raise CodedError("no_variable_to_pin", engine=engine.name, why=why, name=name)
     tank = fleet.get(engine.name, name)
     require_folder(tank, may_be_empty=True)  # or the engine would make it anew, under a mount point
@@ -52,6 +49,14 @@ def env(engine_name: str, name: str, shell: str | None) -> None:
     names = unwanted_for(tank, os.environ, fleet.settings.keep_env)
     if names:
         output.warn(Message("shell_overrides_login", names=", ".join(names), engine=engine.name))
+
+
+def _why_no_pin(engine: Engine) -> Message:
+    if engine.machine_wide:
+        return Message("one_login_for_all")
+    if engine.shares_variable:
+        return Message("variable_is_shared", variable=engine.variable)
+    return Message("takes_flag_instead", selector=engine.selector)
 
 
 def _line(shell: str, variable: str, value: str | None) -> str:

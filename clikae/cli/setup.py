@@ -101,7 +101,7 @@ def _show_logins(fleet: Fleet) -> None:
 
 
 def _offer_aliases(fleet: Fleet, errors: list[ClikaeError], *, asks: bool) -> None:
-    for engine in plain_engines():
+    for engine in (engine for engine in plain_engines() if engine.own_variable):
         with _going_on(errors):
             fleet = fleet.reloaded()
             proposal = migrate_op.propose(fleet, engine, keep_login=False)

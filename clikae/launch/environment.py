@@ -65,7 +65,7 @@ def for_launch(fleet: Fleet, tank: Tank) -> tuple[dict[str, str], list[str]]:
     """The environment, and the names of the overriding variables that were taken out of it."""
     engine = ENGINES[tank.engine]
     keep = fleet.settings.keep_env
-    inherited = fleet.context.environment
+    inherited = fleet.outer_environment
     removed = unwanted_for(tank, inherited, keep)
     markers = {
         name
@@ -76,7 +76,7 @@ def for_launch(fleet: Fleet, tank: Tank) -> tuple[dict[str, str], list[str]]:
     unwanted = {
         *removed,
         *markers,
-        engine.variable,
+        engine.own_variable,
         "CLIKAE_AGENT",
     }  # what an agent launches is not that agent
     unwanted |= {*borrowed_identity(fleet, tank)}

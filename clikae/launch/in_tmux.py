@@ -13,6 +13,7 @@ from clikae.launch.plan import LaunchPlan
 from clikae.launch.start import activate
 from clikae.sessions import supervisors
 from clikae.sessions.live import open_sessions_and_panes, tmux_stem
+from clikae.store import outer_environment
 from clikae.store.fleet import Fleet
 from clikae.system import files, programs, tmux
 from clikae.text.errors import ClikaeError
@@ -64,8 +65,9 @@ def run(fleet: Fleet, plan: LaunchPlan, name: str) -> PaneExit:
     # A server that this starts hands its environment to every later shell, which must not be
     # pinned, or commit as this tank.
     identity = git_identity(fleet, plan.tank)
-    ours = (ENGINES[plan.tank.engine].variable, "CLIKAE_OWN_STATUS_LINE", *identity)
-    neutral = {key: value for key, value in plan.environment.items() if key not in ours}
+    ours = (ENGINES[plan.tank.engine].own_variable, "CLIKAE_OWN_STATUS_LINE", *identity)
+    outer = outer_environment.restored(fleet.store, plan.environment)
+    neutral = {key: value for key, value in outer.items() if key not in ours}
     try:
         failure = tmux.open_session(
             name, plan.tank.engine, programs.own_command("run", orders.IN_PANE, str(path)), neutral

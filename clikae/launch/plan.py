@@ -9,6 +9,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.launch import prelaunch
 from clikae.launch.environment import for_launch
 from clikae.model.tank import Tank
+from clikae.store import outer_environment
 from clikae.store.context import Context
 from clikae.store.fleet import Fleet
 from clikae.store.tank_folder import require_folder
@@ -63,6 +64,10 @@ def plan_launch(
         recorder = None if bare else _status_line_recorder(fleet, tank)
         memory = None if bare else prelaunch.shared_memory(fleet, tank)
         words, variables = engine.launch.prepare(tank, words, directory, recorder, memory)
+        variables |= engine.launch.variables(tank, args, fleet.outer_environment)
+        if engine.shares_variable:
+            replaced = [*engine.variables_for(tank), *variables]
+            variables |= outer_environment.saved(replaced, fleet.outer_environment)
         environment |= variables
     if cwd:
         environment["PWD"] = cwd

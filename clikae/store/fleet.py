@@ -10,7 +10,7 @@ from pathlib import Path
 from clikae.adapters.engine import Engine
 from clikae.adapters.registry import ENGINES, SPELLINGS, engine_named
 from clikae.model.tank import Tank
-from clikae.store import burn_order
+from clikae.store import burn_order, outer_environment
 from clikae.store.context import Context
 from clikae.store.settings import Settings
 from clikae.store.store import Store, is_name
@@ -32,6 +32,7 @@ class Fleet:
         self.context = context
         self.store = Store(context)
         self.settings = Settings(self.store)
+        self.outer_environment = outer_environment.restored(self.store, context.environment)
         # By key: tanks that may or may not be solo.
         self.unreadable_marks: dict[str, UnreadableError] = {}
         own = [tank for engine in ENGINES.values() for tank in self._stored(engine)]
@@ -111,7 +112,8 @@ class Fleet:
         for engine in ENGINES.values():
             if not (engine.is_ai and engine.default_home) or engine.machine_wide:
                 continue
-            tank = Tank(engine.name, DEFAULT, Path.home() / engine.default_home, is_default=True)
+            folder = engine.default_folder(self.outer_environment)
+            tank = Tank(engine.name, DEFAULT, folder, is_default=True)
             if os.path.isdir(tank.path) and not any(_hides(other, tank) for other in own):
                 solo, reason = self.settings.solo(tank.key)
                 yield tank._replace(
@@ -261,7 +263,10 @@ class Fleet:
         if engine.machine_wide:
             link = Path.home() / (engine.default_home or "")
             return os.readlink(link) if link.is_symlink() else None
-        return (engine.variable and self.context.environment.get(engine.variable)) or None
+        value = self.context.environment.get(engine.variable or "")
+        # Many people set a shared variable to the very place that it would default to.
+        is_as_usual = engine.default_folder(self.context.environment) == engine.default_folder({})
+        return None if engine.shares_variable and is_as_usual else value or None
 
     def pinned(self, engine: Engine) -> Tank | None:
         """The tank that `pointer` is at or inside."""
@@ -292,7 +297,7 @@ class Fleet:
 
     def pinned_in_shell(self) -> list[Tank]:
         """The AI tanks that this shell is pinned to with `env`."""
-        engines = (engine for engine in ENGINES.values() if engine.is_ai and engine.variable)
+        engines = (engine for engine in ENGINES.values() if engine.is_ai and engine.own_variable)
         return [tank for engine in engines if (tank := self.pinned(engine))]
 
 
@@ -316,4 +321,8 @@ def _has_solo_mark(folder: str) -> bool:
 
 def _hides(own: Tank, default: Tank) -> bool:
     adopted = own.engine == default.engine and not own.in_store
-    return own.key == default.key or (adopted and paths.is_same(own.path, default.path))
+    folders = [default.path]
+    if ENGINES[default.engine].shares_variable:
+        folders.append(default.path.parent)
+    is_same = adopted and any(paths.is_same(own.path, folder) for folder in folders)
+    return own.key == default.key or is_same

@@ -58,6 +58,8 @@ class Survey(NamedTuple):
 def survey(fleet: Fleet, engine: Engine, keep_login: bool) -> Survey:
     if engine.strategy != "env-dir":
         raise CodedError("cannot_migrate_engine", engine=engine.name)
+    if engine.shares_variable:
+        raise CodedError("cannot_migrate_shared", engine=engine.name, variable=engine.variable)
     texts = {path: files.read_exactly(path) or "" for path in shellrc.start_up_files()}
     found = [
         alias for path, text in texts.items() for alias in alias_discovery.find(engine, path, text)

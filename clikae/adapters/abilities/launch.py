@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -46,6 +46,12 @@ class LaunchRules(ABC):
         `memory` is the folder of the tank's memory group, which the engine must be able to write.
         """
         return list(args), {}
+
+    def variables(
+        self, tank: Tank, args: Sequence[str], inherited: Mapping[str, str]
+    ) -> dict[str, str]:
+        """The extra variables of a launch that depend on the caller's own."""
+        return {}
 
     @abstractmethod
     def resume_args(self, session: Session, args: Sequence[str], carried: bool) -> list[str]:

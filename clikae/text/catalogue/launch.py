@@ -88,4 +88,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "There is no tank {engine}/best",
         "For the best tank by fuel, write --best.",
     ),
+    "variable_is_shared": "{variable} would move every other program's data into the tank too",
 }

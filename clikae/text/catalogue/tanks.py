@@ -231,4 +231,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "bind_the_twin": "Bind it too, or make it solo.",
     "twin_of_bound": "is on the account of {tank}, but is not bound, so it takes any work",
     "usage_history_stays": "Its counted usage stays in `clikae usage`, marked as removed.",
+    "cannot_migrate_shared": (
+        "A folder that {variable} names may hold other programs' data, so it is not moved",
+        "Use it where it is: `clikae init {engine} NAME --from FOLDER`.",
+    ),
 }

@@ -10,6 +10,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.failover import notifications
 from clikae.failover.at_limit import AtLimit
 from clikae.failover.failover import Failover
+from clikae.failover.late_prompt import LatePrompt
 from clikae.failover.limit_watcher import LimitWatcher
 from clikae.failover.policy import LimitAction
 from clikae.failover.questions import LimitQuestions
@@ -58,6 +59,8 @@ class Supervisor:
         self._finder = SessionFinder(plan.tank, engine.pid, started, plan.resumes)
         self._watcher = LimitWatcher(plan.tank, self._finder, since=started - 0.01)
         self._dialog_check_at = started + _DIALOG_SECONDS if has_moved else None
+        self._directory = work_directory(self._context, plan.tank, plan.request, plan.cwd)
+        self._late_prompt = LatePrompt(plan, self._directory)
         self._limit: Observation | None = None
         self._failover: Failover | None = None
         self._decide_at = 0.0
@@ -168,6 +171,7 @@ class Supervisor:
         return AtLimit(fleet, session, self._questions, flags, may_bill=self._plan.may_bill)
 
     def _decide(self) -> LimitAction:
+        self._late_prompt.offer()
         self._watcher.poll(search=self._registration.has_request())
         self._describe()
         found = self._registration.request()
@@ -185,8 +189,7 @@ class Supervisor:
             self._watcher.record_failure(fleet)
             notifications.limit_hit(fleet, self._plan.tank, limit, self._session_id())
             plan = self._plan
-            directory = work_directory(self._context, plan.tank, plan.request, plan.cwd)
-            self._failover = Failover(fleet, plan.tank, [directory], may_bill=plan.may_bill)
+            self._failover = Failover(fleet, plan.tank, [self._directory], may_bill=plan.may_bill)
             self._limit = limit
             self._context.reporter.alert()
         # Somebody who came back right at the reset may have a turn under way.

@@ -39,6 +39,10 @@ def prepare_tank(fleet: Fleet, plan: LaunchPlan) -> list[str]:
     if not plan.shares:
         return plan.warnings
     news = [*prelaunch.sync_shared_set_up(fleet, plan.tank), *prelaunch.restore_stashes(plan.tank)]
+    engine = ENGINES[plan.tank.engine]
+    if engine.is_ai:
+        cwd = plan.cwd or fleet.context.cwd
+        news += engine.launch.before_launch(plan.tank, plan.request, cwd, plan.environment)
     return [*plan.warnings, *news]
 
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from clikae.system import tmux
+from clikae.system.pane_screen import PaneScreen
 
 _PRIVATE_OPTIONS = {
     "remain-on-exit": "on",
@@ -19,17 +20,18 @@ _PRIVATE_OPTIONS = {
 }
 
 
-class PrivatePane:
+class PrivatePane(PaneScreen):
     """One program in a tmux server of its own.
 
     It gets exactly the environment that it is given, and the user's tmux is untouched.
     """
 
     def __init__(self, socket: Path) -> None:
+        super().__init__(socket)
         self._socket = socket
 
-    def _ask(self, *args: str, text: str = "", environment: Mapping[str, str] | None = None) -> str:
-        return tmux.ask(*args, socket=self._socket, text=text, environment=environment)
+    def _ask(self, *args: str, environment: Mapping[str, str] | None = None) -> str:
+        return tmux.ask(*args, socket=self._socket, environment=environment)
 
     def open(self, name: str, script: Path, environment: Mapping[str, str]) -> int:
         """Returns the process.
@@ -58,29 +60,6 @@ class PrivatePane:
         return int(
             self._ask("start-server", ";", *options, *new, "/bin/sh", str(script), environment=own)
         )
-
-    def paste(self, text: str, *, bracketed: bool) -> None:
-        """Unlike keys, a paste reaches the program even in copy mode."""
-        self._ask(
-            "load-buffer",
-            "-",
-            ";",
-            "paste-buffer",
-            "-r",
-            "-d",
-            *(["-p"] if bracketed else []),
-            text=text,
-        )
-
-    def screen(self) -> str:
-        return self._ask("capture-pane", "-p", "-J").rstrip()
-
-    def cursor_and_lines(self) -> tuple[int, list[str]]:
-        """The cursor's row, and the screen's rows with their colours."""
-        row, *lines = self._ask(
-            "display", "-p", "#{cursor_y}", ";", "capture-pane", "-p", "-e"
-        ).split("\n")
-        return int(row), lines
 
     def viewers(self) -> list[int]:
         """The process of each tmux client that shows it."""

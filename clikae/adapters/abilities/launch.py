@@ -13,9 +13,13 @@ from clikae.system import files, log
 from clikae.text.errors import UnreadableError
 
 if TYPE_CHECKING:
+    from clikae.adapters.abilities.interface import Interface
     from clikae.model.session import Session
     from clikae.model.setup import EphemeralLaunch
     from clikae.system.stdio_rpc import StartEngine
+
+# For an engine that takes no first prompt, or not always: clikae's own argument that holds one.
+FIRST_PROMPT = "--first-prompt"
 
 
 class LaunchRules(ABC):
@@ -68,6 +72,20 @@ class LaunchRules(ABC):
     @abstractmethod
     def lasting_flags(self, args: Sequence[str]) -> list[str]:
         """A launch's arguments, without its prompt and its choice of session."""
+
+    def before_launch(
+        self, tank: Tank, args: Sequence[str], cwd: str | None, environment: Mapping[str, str]
+    ) -> list[str]:
+        """Make the tank ready for these arguments. Returns what the user should be told."""
+        return []
+
+    def late_prompt(self, args: Sequence[str]) -> str | None:
+        """The first prompt in these arguments, if the interface must be up before it gets it."""
+        return None
+
+    def offer_prompt(self, interface: Interface, prompt: str) -> bool:
+        """Try to hand over the `late_prompt`. It is tried again until this returns True."""
+        raise NotImplementedError
 
     def may_have_recorded_since(self, tank: Tank, moment: float) -> bool:
         """A quick test of whether any session changed. False lets a short run end at once."""

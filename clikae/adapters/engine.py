@@ -72,6 +72,8 @@ class Engine(NamedTuple):
     # Other programs read its variable too. It keeps its files in a subfolder of that place, and
     # `default_home` is that subfolder.
     shares_variable: bool = False
+    # Signed out, it does not fail, but sends the prompt to a public model.
+    answers_when_signed_out: bool = False
     is_new: bool = False  # it came after the first release, so a tank may have its name
 
     @property

@@ -12,6 +12,7 @@ from clikae.model.tank import Tank
 from clikae.relay import tos_notice
 from clikae.store import boundaries
 from clikae.store.fleet import Fleet
+from clikae.store.logins import is_signed_in
 from clikae.store.tank_folder import require_folder
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
@@ -31,6 +32,10 @@ class Crossing(NamedTuple):
             raise CodedError("holds_no_conversations", engine=self.target.engine)
         if self.target.key != self.source.key:
             require_folder(self.target)
+        engine = ENGINES[self.target.engine]
+        if engine.answers_when_signed_out and not is_signed_in(self.target):
+            how = engine.how_to_sign_in(self.target)
+            raise CodedError("would_go_to_public_model", tank=self.target.key, next_step=how)
 
     def consents(self, fleet: Fleet) -> list[Consent]:
         """What the user has to agree to first."""

@@ -32,6 +32,12 @@ def is_signed_out(fleet: Fleet, tank: Tank) -> bool:
     return read_login(fleet, tank, []).missing
 
 
+def is_signed_in(tank: Tank) -> bool:
+    """Whether the tank itself is known to have a login. One that cannot be read is not known to."""
+    problems: list[str] = []
+    return not (stored_login(tank, problems).missing or problems)
+
+
 def stored_login(tank: Tank, problems: list[str]) -> Login:
     """The login in the tank itself.
 

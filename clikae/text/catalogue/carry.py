@@ -149,4 +149,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "brief_sends_instead": (
         "The brief sends about {brief} tokens, in place of the session's {context}."
     ),
+    "would_go_to_public_model": (
+        "{tank} has no login that can be read, so its engine would send the "
+        "conversation to a free public model"
+    ),
 }

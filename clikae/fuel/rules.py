@@ -4,7 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from clikae.model.fuel import HOUR, LOW_PERCENT, WEEK, Observation, Reading, Window, is_weekly
+from clikae.model.fuel import (
+    HOUR,
+    LOW_PERCENT,
+    MINUTE,
+    WEEK,
+    Observation,
+    Reading,
+    Window,
+    is_weekly,
+)
 from clikae.model.tank import Login, Tank
 
 _SAME_PERIOD_SECONDS = 300  # a reset given as "in N seconds" wobbles from one reading to the next
@@ -20,7 +29,7 @@ def judge(
     """
     of_the_account = [other for other in twins if not other.is_about_the_login]
     seen = sorted([*own, *of_the_account], key=lambda observation: observation.at)
-    limits = _unanswered_limits(seen)
+    limits = [_with_reset(limit, seen) for limit in _unanswered_limits(seen)]
     running = [limit for limit in limits if limit.holds_at(now)]
     plan = login.account.plan or next(
         (observation.plan for observation in reversed(seen) if observation.plan), None
@@ -131,6 +140,19 @@ def _unanswered_limits(seen: Sequence[Observation]) -> list[Observation]:
                 if model and model.lower() not in served
             }
     return list(limits.values())
+
+
+def _with_reset(limit: Observation, seen: Sequence[Observation]) -> Observation:
+    """A limit that names its window but no reset takes the reset from that window's figures."""
+    if limit.resets_at or not limit.minutes:
+        return limit
+    figure = _newest(
+        observation
+        for observation in seen
+        if (observation.model, observation.minutes) == (limit.model, limit.minutes)
+        and 0 < (observation.resets_at or 0) - limit.at <= limit.minutes * MINUTE
+    )
+    return limit._replace(resets_at=figure.resets_at) if figure else limit
 
 
 def _refusal_of_account(seen: Sequence[Observation], now: float) -> Observation | None:

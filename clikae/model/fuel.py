@@ -42,8 +42,12 @@ class Observation(NamedTuple):
     whole_account: bool = False
 
     def holds_at(self, moment: float) -> bool:
-        """For a limit: whether it has not reset by then. One that names no reset lasts a day."""
-        return moment < (self.resets_at or self.at + DAY)
+        """For a limit: whether it has not reset by then.
+
+        One that names no reset lasts a day, or for the length of its window if that is shorter.
+        """
+        longest = min(DAY, self.minutes * MINUTE) if self.minutes else DAY
+        return moment < (self.resets_at or self.at + longest)
 
     @property
     def is_about_the_login(self) -> bool:

@@ -99,6 +99,8 @@ def _read(index: sqlite3.Connection, job: Job) -> _Rows:
     if lines.is_continued:
         with database.decoding():
             entry = IndexEntry(**unseal(saved), messages=PackedSteps(*earlier).unpacked())
+    if job.file.is_size_estimated:
+        job = job._replace(file=job.file._replace(size=adapter.storage.describe(location).size))
     adapter.extend(entry, location, lines)
     # What it takes to go on from here is large, and an old session is seldom added to.
     may_grow = job.file.changed_ns / 1e9 > time.time() - WEEK

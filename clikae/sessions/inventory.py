@@ -87,7 +87,10 @@ def _stored_in(tank: Tank) -> Iterator[tuple[object, Stored]]:
     """Each with what tells its file from any other: its real folder and its name."""
     adapter = ENGINES[tank.engine].sessions
     folder_identity = cache(identity)
-    found = list(adapter.list_sessions(tank))
+    found = [
+        adapter.storage.describe(file.location) if file.is_size_estimated else file
+        for file in adapter.list_sessions(tank)
+    ]
     parts = ENGINES[tank.engine].sessions.parts_of(tank, [file.location for file in found])
     for file, its_paths in zip(found, parts, strict=True):
         folder, name = os.path.split(

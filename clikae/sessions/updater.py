@@ -22,6 +22,7 @@ from clikae.system.sealed import canonical
 from clikae.text.errors import UnreadableError
 
 Progress = Callable[[int, int], None]  # bytes done, bytes in all
+_Known = tuple[object, ...]  # a file's size, time and labels, as the index has them
 _PARALLEL_FROM_BYTES = 48 * 2**20
 _OUTLINE_FROM_BYTES = 32 * 2**20
 MAX_WORKERS = 4
@@ -115,7 +116,7 @@ class Updater:
         ]
 
     def out_of_date(self, jobs: Sequence[Job]) -> list[Job]:
-        known: dict[str, object] = {}
+        known: dict[str, _Known] = {}
         for tank in {job.tank for job in jobs}:
             known |= self._known(tank)
         return _changed(known, jobs)
@@ -147,7 +148,7 @@ class Updater:
     def _checksum(self, found: Sequence[SessionRef]) -> int:
         return zlib.crc32(canonical([*map(tuple, found), self._names]))
 
-    def _known(self, tank: str) -> dict[str, object]:
+    def _known(self, tank: str) -> dict[str, _Known]:
         query = "SELECT path, size, changed_ns, labels FROM files WHERE tank = ?"
         return {os.fsdecode(row[0]): row[1:] for row in self._index.execute(query, [tank])}
 
@@ -213,9 +214,12 @@ def forget(index: sqlite3.Connection, paths: Iterable[str]) -> None:
             index.executemany("DELETE FROM files WHERE path = ?", rows)
 
 
-def _changed(known: dict[str, object], jobs: Iterable[Job]) -> list[Job]:
-    return [
-        job
-        for job in jobs
-        if known.get(job.file.location) != (job.file.size, job.file.changed_ns, job.labels)
-    ]
+def _changed(known: dict[str, _Known], jobs: Iterable[Job]) -> list[Job]:
+    changed = []
+    for job in jobs:
+        file = job.file
+        size, changed_ns, labels = known.get(file.location, (None, None, None))
+        is_same_size = size == file.size or file.is_size_estimated
+        if not (is_same_size and changed_ns == file.changed_ns and labels == job.labels):
+            changed.append(job)
+    return changed

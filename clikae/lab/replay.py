@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from clikae.adapters import tool_calls
-from clikae.adapters.registry import ENGINES
+from clikae.adapters.registry import ENGINES, engines_that
 from clikae.jobs.run import Run, Verdict, new_run_id
 from clikae.jobs.work import check_prompt
 from clikae.lab import branch, patches, scratch, tool_hook, virtualenvs
@@ -86,6 +86,9 @@ class Replay(NamedTuple):
 
 def check(fleet: Fleet, spec: ReplaySpec, tank: Tank) -> None:
     branch.check_target(spec.transcript.session, tank)
+    if not ENGINES[tank.engine].headless.can_replay:
+        able = engines_that(lambda other: other.writer.can_branch and other.headless.can_replay)
+        raise CodedError("cannot_replay", engine=tank.engine, able=able)
     program_of(fleet, tank.engine)
     patches.check(spec.patches, spec.transcript.steps.outline, spec.at)
     check_prompt(tank.engine, spec.prompt or GO_ON)

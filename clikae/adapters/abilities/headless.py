@@ -17,6 +17,7 @@ class HeadlessRunner(ABC):
     """Builds the command of a headless run, and makes sense of what it prints."""
 
     has_read_only_mode = True  # whether it can be relied on to keep to `Task.read_only`
+    can_replay = False
 
     def why_too_long(self, prompt: str) -> str | None:
         """The engine's limit, if this prompt is past it."""
@@ -41,5 +42,5 @@ class HeadlessRunner(ABC):
         return False
 
     def replay_command(self, tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
-        """If the engine can branch: a replay's run, without the words that resume a session."""
+        """If `can_replay`: a replay's run, without the words that resume a session."""
         raise NotImplementedError

@@ -6,9 +6,10 @@ from abc import ABC, abstractmethod
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from clikae.model.branch_point import BranchPoint, NotNativeError
+
 if TYPE_CHECKING:
     from clikae.adapters.copies import Relation
-    from clikae.model.branch_point import BranchPoint
     from clikae.model.imported import Import
     from clikae.model.sample import Sample
     from clikae.model.session import Session
@@ -48,8 +49,11 @@ class SessionWriter(ABC):
         raise NotImplementedError
 
     def write_branch(self, source: str, tank: Tank, point: BranchPoint) -> str:
-        """If `can_branch`: write the source's own records, up to that point, as a new session."""
-        raise NotImplementedError
+        """If `can_branch`: write the source's own records, up to that point, as a new session.
+
+        By default every branch is imported instead.
+        """
+        raise NotNativeError
 
     def write_sample(self, home: Path, sample: Sample) -> None:
         """Fill a folder with what the engine would have written, for the demo."""

@@ -52,6 +52,8 @@ _WINDOWS = {"five_hour": fuel.FIVE_HOURS, "seven_day": fuel.SEVEN_DAYS}
 class ClaudeHeadless(HeadlessRunner):
     """Runs claude with no one watching."""
 
+    can_replay = True
+
     def why_too_long(self, prompt: str) -> str | None:
         return (
             Message("claude_prompt_limit")

@@ -36,6 +36,8 @@ _NOT_TOOLS = ("agent_message", "reasoning", "error", None)
 class CodexHeadless(HeadlessRunner):
     """Runs codex with no one watching."""
 
+    can_replay = True
+
     def why_too_long(self, prompt: str) -> str | None:
         return (
             Message("codex_prompt_limit", max_prompt_characters=_MAX_PROMPT_CHARACTERS)

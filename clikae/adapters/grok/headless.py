@@ -39,6 +39,8 @@ _READING = "read_file,grep,list_dir"
 class GrokHeadless(HeadlessRunner):
     """Runs grok with no one watching."""
 
+    can_replay = True
+
     def why_too_long(self, prompt: str) -> str | None:
         return None
 

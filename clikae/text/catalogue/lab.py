@@ -165,4 +165,9 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "{arms} × {repeats}: {to_make}. With those that are dry or crash, at most {left}."
     ),
     "experiment_tanks": "Tanks: {tanks}",
+    "cannot_replay": (
+        "clikae cannot replay on {engine}, since one run of it cannot be given a hook "
+        "that answers its tool calls",
+        "Add --to with a tank of {able}.",
+    ),
 }

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from clikae.adapters.abilities.setup import SetupFiles
     from clikae.adapters.abilities.tools import ToolVocabulary
     from clikae.adapters.abilities.writer import SessionWriter
+    from clikae.system.processes import Process
 
 
 class Engine(NamedTuple):
@@ -74,6 +75,7 @@ class Engine(NamedTuple):
     shares_variable: bool = False
     # Signed out, it does not fail, but sends the prompt to a public model.
     answers_when_signed_out: bool = False
+    process_names: tuple[str, ...] = ()  # what else than `name` its process may be called
     is_new: bool = False  # it came after the first release, so a tank may have its name
 
     @property
@@ -109,6 +111,9 @@ class Engine(NamedTuple):
         folder = Path.home() / (self.default_home or "")
         parent = environment.get(self.variable or "") if self.shares_variable else None
         return Path(parent, folder.name) if parent else folder
+
+    def is_run_by(self, process: "Process") -> bool:
+        return any(process.runs(name) for name in (self.name, *self.process_names))
 
     def is_daemon(self, argv: Sequence[str]) -> bool:
         # By whole arguments, because a prompt may hold the same words.

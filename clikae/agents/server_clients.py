@@ -50,7 +50,7 @@ def _clients_in_its_directory(open_session: OpenSession, others: set[int]) -> li
     engine = ENGINES[tank.engine]
 
     def is_a_client(process: processes.Process) -> bool:
-        if not process.runs(engine.name) or engine.is_daemon(process.argv):
+        if not engine.is_run_by(process) or engine.is_daemon(process.argv):
             return False
         if others & set(processes.lineage(process.pid)):
             return False

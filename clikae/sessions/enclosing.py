@@ -30,7 +30,7 @@ def enclosing_engine() -> EnclosingEngine | None:
     """The nearest one. An engine that runs in another home folder is none of this store's."""
     for pid in processes.lineage(os.getpid())[1:]:
         process = processes.described(pid)
-        engine = next((one for one in ai_engines() if process and process.runs(one.name)), None)
+        engine = next((one for one in ai_engines() if process and one.is_run_by(process)), None)
         if engine:
             environment = processes.environment_of(pid)
             if paths.is_same(environment.get("HOME") or Path.home(), Path.home()):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
@@ -74,6 +74,11 @@ def all_of_this_user() -> Iterator[psutil.Process]:
             and owner.real == os.getuid()
         ):
             yield process
+
+
+def named(names: Collection[str]) -> Iterator[psutil.Process]:
+    """The user's processes that have one of these names."""
+    return (process for process in all_of_this_user() if ask(process.name) in names)
 
 
 def of_this_user(variable: str | None) -> list[Process]:

@@ -1,0 +1,47 @@
+"""Finding the processes of an engine that keeps no list of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from clikae.adapters.engine import Engine
+from clikae.system import paths, processes
+
+
+class EngineProcess(NamedTuple):
+    """A running engine."""
+
+    pid: int
+    started: float
+    cwd: str
+    argv: list[str]
+    environment: Mapping[str, str]
+
+    def __repr__(self) -> str:  # the environment can hold secrets
+        return f"EngineProcess({self.pid})"
+
+
+def on_folder(
+    engine: Engine, folder: Path, folder_in: Callable[[Mapping[str, str]], Path]
+) -> list[EngineProcess]:
+    """The engine's processes that keep their files in that folder, oldest first.
+
+    `folder_in` gives the folder that an environment points the engine at.
+    """
+    found = {}
+    for process in processes.named({engine.name, *engine.process_names}):
+        environment = processes.ask(process.environ)
+        if environment and paths.is_same(folder_in(environment), folder):
+            found[process] = EngineProcess(
+                process.pid,
+                processes.ask(process.create_time) or 0,
+                processes.ask(process.cwd) or "/",
+                processes.ask(process.cmdline) or [],
+                environment,
+            )
+    # A wrapper of the same name may stand before the engine.
+    wrappers = {processes.ask(process.ppid) for process in found}
+    engines = (process for process in found.values() if process.pid not in wrappers)
+    return sorted(engines, key=lambda process: process.started)

@@ -103,4 +103,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "Sign out first, and sign in again afterwards.",
     ),
     "worktree_failed": "git made no worktree for {branch}: {why}",
+    "server_said_no": "its server answered with status {status}",
+    "server_not_understood": "its server's answer was not understood",
 }

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import uuid
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 from itertools import chain
 from pathlib import Path
@@ -14,6 +14,7 @@ from clikae.system import files
 from clikae.system.jsonl import open_plain, parse
 
 _REPEATED_LINE_BYTES = 2048
+_FOLDER_DEPTH = 8
 _PIECE_BYTES = 8 * 2**20
 
 
@@ -81,3 +82,18 @@ def copy_all(pairs: Iterable[tuple[Path, Path]], *, replace: bool) -> None:
     for old, new in list(pairs):
         if replace or not files.exists(new):
             files.copy(old, new)
+
+
+def files_in_order(folder: Path, last: Sequence[Path]) -> list[Path]:
+    """The files of a session that is a folder, ending with those that are to be copied last."""
+    found = files.find(folder, "", _FOLDER_DEPTH)
+    paths = [Path(path) for path, _ in found if not path.endswith((".lock", ".clikae-draft"))]
+    return sorted(paths, key=lambda path: last.index(path) if path in last else -1)
+
+
+def duplicate_folder(folder: Path, contents: Iterable[Path], duplicate: Path) -> None:
+    """Copy a session's folder under a new name, which also replaces the old one in its files."""
+    old_name, new_name = folder.name.encode(), duplicate.name.encode()
+    for path in contents:
+        with files.replacing(duplicate / path.relative_to(folder)) as file:
+            file.writelines(line.replace(old_name, new_name) for line in pieces(path))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
 from pathlib import Path
 
 from clikae.adapters import copies, trust
@@ -17,8 +16,6 @@ from clikae.model.sample import Sample
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.system import files
-
-_DEPTH = 8
 
 
 class GrokWriter(SessionWriter):
@@ -34,12 +31,7 @@ class GrokWriter(SessionWriter):
         folder = _folder_in(target, session)
         kept = folder.with_name(copies.id_from_contents(_main_file(folder)))
         if not files.exists(kept / SUMMARY):
-            for path in _contents(folder):
-                with files.replacing(kept / path.relative_to(folder)) as file:
-                    file.writelines(
-                        line.replace(folder.name.encode(), kept.name.encode())
-                        for line in copies.pieces(path)
-                    )
+            copies.duplicate_folder(folder, _contents(folder), kept)
         return kept.name
 
     def copy(self, session: Session, target: Tank, replace: bool) -> str:
@@ -93,16 +85,9 @@ def _main_file(folder: Path) -> Path:
     return folder / (UPDATES if files.exists(folder / UPDATES) else HISTORY)
 
 
-def _contents(folder: Path) -> Iterator[Path]:
+def _contents(folder: Path) -> list[Path]:
     """The files of a session, in the order in which to copy them.
 
     The summary comes last, since it makes a folder a session, and says how far that has got.
     """
-    found = (
-        Path(path)
-        for path, _ in files.find(folder, "", _DEPTH)
-        if not path.endswith((".lock", ".clikae-draft"))
-    )
-    return iter(
-        sorted(found, key=lambda path: (path == folder / SUMMARY, path == _main_file(folder)))
-    )
+    return copies.files_in_order(folder, last=[_main_file(folder), folder / SUMMARY])

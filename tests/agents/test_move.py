@@ -81,6 +81,7 @@ def test_a_real_agent_moves_before_and_after_its_first_turn(clikae, real, start,
         agent.move()
     assert agent.move(allow=["terms"])["state"] == "idle"
     agent.ask("walnut", timeout=30)
+    eventually(lambda: agent.status()["state"] == "idle")  # or else the move would wait its turn
     assert agent.move("a")["tank"] == "a"
     assert agent.ask("almond", timeout=30).outcome == "completed"
     assert real.received(engine, "b", "walnut")

@@ -1,8 +1,12 @@
 """Telling an engine's flags from its prompt."""
 
+import os
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from clikae.text.message import Message
+
+_MAX_ARGUMENT_BYTES = 2**17 - 1  # Linux takes no longer one
 # grok's -p also stands alone when clikae is to add the prompt.
 _VALUE_IS_OPTIONAL = ("-r", "--resume", "-p", "--single")
 
@@ -75,3 +79,10 @@ def split(
 def joined(prompt: str, additions: Sequence[str]) -> str:
     """clikae's prompt, followed by any that the user gave as well."""
     return "\n\n".join([prompt, *(f"The user adds: {text}" for text in additions)])
+
+
+def why_no_argument(engine: str, word: str) -> str | None:
+    """The limit on a prompt that must be an argument, if this one is past it."""
+    if "\0" in word or len(os.fsencode(word)) > _MAX_ARGUMENT_BYTES:
+        return Message("prompt_is_an_argument", engine=engine, max_bytes=_MAX_ARGUMENT_BYTES)
+    return None

@@ -32,7 +32,7 @@ _QUOTA = (
     r"|(?:usage|spend(?:ing)?|hour|session|daily|weekly|monthly|opus|sonnet)(?: rate)?[ "
     r"_-]limit|limit will reset"
     r"|(?:usage|balance|quota|budget|credits?)[ _-](?:has been |is "
-    r")?(?:exhausted|exceeded|reached|depleted|too low)"
+    r")?(?:exhausted|exceeded|reached|depleted|insufficient|too low)"
     r"|out of (?:extra )?(?:usage|credits)|insufficient[ _](?:quota|balance|credits?)"
 )
 _ACCOUNT = (

@@ -30,6 +30,15 @@ class Records(Protocol):
         """Where to go on from, once these have been read."""
 
 
+class WholeRecords(list[bytes]):
+    """Records that may change in place, so that no cursor can go on from them."""
+
+    is_continued = False
+
+    def cursor(self) -> str:
+        return ""
+
+
 class Storage(ABC):
     """Reads and deletes records by location. A location that is gone raises FileNotFoundError."""
 

@@ -18,7 +18,7 @@ from clikae.model import actions
 from clikae.model.conversation import CommandResult, ToolCall
 from clikae.model.json_access import text_at
 
-_CLOSED = ("completed", "cancelled", "deleted")
+_CLOSED = ("completed", "cancelled", "deleted", "done")
 
 _VOCABULARIES = [engine.tools for engine in ai_engines()]
 _EDITORS = {name for tools in _VOCABULARIES for name in tools.editors}

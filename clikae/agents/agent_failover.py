@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from clikae.agents.runner import AgentRunner
 
 # An engine may report a failed turn before it has written down why.
-_WAIT_FOR_LIMIT_RECORD_SECONDS = 1.5
+_WAIT_FOR_LIMIT_RECORD_SECONDS = 2.5  # a log may be written only once a second
 _DECIDE_AGAIN_SECONDS = 10
 
 

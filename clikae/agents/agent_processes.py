@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from clikae.launch import prelaunch
+from clikae.launch.environment import with_saved
 from clikae.launch.plan import plan_launch
 from clikae.launch.start import activate, prepare_tank
 from clikae.mail.prompts import briefing
@@ -81,7 +82,8 @@ class AgentProcesses:
     ) -> subprocess.Popen[bytes]:
         argv, environment = self._launch(args)
         stream = subprocess.PIPE if piped else subprocess.DEVNULL
-        environment |= {name: value for name, value in variables.items() if value}
+        given = {name: value for name, value in variables.items() if value}
+        environment |= with_saved(self._fleet, self.tank, given)
         errors = subprocess.DEVNULL  # they can quote a token
         self._servers.append(
             subprocess.Popen(

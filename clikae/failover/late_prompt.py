@@ -16,21 +16,22 @@ _PATIENCE_SECONDS = 120  # later than that, the user may have other things in mi
 class LatePrompt:
     """The prompt that a launch still has to be given, if there is one."""
 
-    def __init__(self, plan: LaunchPlan, cwd: str | None) -> None:
+    def __init__(self, plan: LaunchPlan, cwd: str | None, pid: int, started: float) -> None:
         self._plan = plan
         self._cwd = cwd or "/"
+        self._pid = pid
+        self._started = started
         self._rules = ENGINES[plan.tank.engine].launch
         self._text = self._rules.late_prompt(plan.request)
-        self._deadline = time.monotonic() + _PATIENCE_SECONDS
 
     def offer(self) -> None:
-        if self._text is None or time.monotonic() > self._deadline:
+        if self._text is None or time.time() > self._started + _PATIENCE_SECONDS:
             return
         plan = self._plan
         with log.ignoring(ClikaeError, OSError):  # it is offered again
             screen = pane_screen.own_pane()
             interface = Interface(
-                plan.tank, plan.argv, plan.environment, self._cwd, plan.resumes, screen
+                plan.tank, plan.argv, plan.environment, self._cwd, self._pid, self._started, screen
             )
             if self._rules.offer_prompt(interface, self._text):
                 self._text = None

@@ -99,7 +99,7 @@ class LimitWatcher:
     def _observe(self, ref: SessionRef, records: list[bytes]) -> Iterable[Observation]:
         if self._pattern is None:
             return self._fuel.observe(ref, records, self._memo)
-        if self._cursor is None:  # what was there before the watch began does not count
+        if not self._cursor:  # what was there before the watch began does not count
             return []
         if any(self._pattern.search(record.decode("utf-8", "replace")) for record in records):
             return [Observation("limit", time.time(), "pattern")]

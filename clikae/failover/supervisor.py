@@ -60,7 +60,7 @@ class Supervisor:
         self._watcher = LimitWatcher(plan.tank, self._finder, since=started - 0.01)
         self._dialog_check_at = started + _DIALOG_SECONDS if has_moved else None
         self._directory = work_directory(self._context, plan.tank, plan.request, plan.cwd)
-        self._late_prompt = LatePrompt(plan, self._directory)
+        self._late_prompt = LatePrompt(plan, self._directory, engine.pid, started)
         self._limit: Observation | None = None
         self._failover: Failover | None = None
         self._decide_at = 0.0

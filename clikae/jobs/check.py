@@ -11,6 +11,7 @@ from typing import NamedTuple
 from clikae.model.plain_text import encodable, printable
 from clikae.model.secrets import masked
 from clikae.system import files, logged_process
+from clikae.system.logged_process import LineReaders
 from clikae.text.message import Message
 
 _KEPT_LENGTH = 8000
@@ -50,7 +51,7 @@ def run_check(
     given = encodable(stdin).encode()
     with open(log, "w+b", opener=files.private) if log else tempfile.TemporaryFile() as file:
         code = logged_process.run(
-            run_id, argv, environment, cwd, given, file, lambda line: None, tick
+            run_id, argv, environment, cwd, given, file, LineReaders(), tick
         ).code
         file.seek(max(0, file.tell() - 2 * _KEPT_LENGTH))
         printed = file.read().decode(errors="replace")

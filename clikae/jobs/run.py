@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import collect, live_readings
 from clikae.jobs import logs
+from clikae.launch.environment import with_saved
 from clikae.launch.plan import plan_launch
 from clikae.launch.start import prepare_tank, program_of
 from clikae.model.fuel import Observation, condensed
@@ -24,6 +25,7 @@ from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
 from clikae.system import files, log, logged_process
 from clikae.system.jsonl import parse
+from clikae.system.logged_process import LineReaders
 from clikae.text.errors import ClikaeError
 from clikae.text.message import Message
 
@@ -79,7 +81,7 @@ class Run:
         self._last_reported: Observation | None = None
         self.tank = tank
         self.id = run_id
-        self.run_output = RunOutput(session_location=self.session_location)
+        self.run_output = RunOutput(command.session_id, session_location=self.session_location)
         self.log = logs.path_of(fleet.store, run_id)
         self.warnings = [*prepare_tank(fleet, self._plan), *filter(None, [command.caveat])]
         self.started = time.time()
@@ -96,11 +98,13 @@ class Run:
 
         def tick(pid: int) -> bool:
             self._look_for_session(pid)
-            return goes_on() and not (deadline and time.monotonic() > deadline)
+            is_overdue = deadline and time.monotonic() > deadline
+            return goes_on() and not is_overdue and not self.run_output.is_stuck
 
         if self._command.own_log:
             files.make_private_folder(self._command.own_log.parent)
-        environment = {**self._plan.environment, **self._command.variables}
+        variables = {**self._adapter.variables, **self._command.variables}
+        environment = self._plan.environment | with_saved(self._fleet, self.tank, variables)
         argv = [program, *self._plan.argv[1:]]
         stdin = os.fsencode(self._command.stdin)
         self.started = self.run_output.started = time.time()
@@ -113,7 +117,7 @@ class Run:
                     self._command.cwd,
                     stdin,
                     log_file,
-                    self._on_line,
+                    LineReaders(self._on_line, self._on_error_line),
                     tick,
                 )
             self._adapter.conclude(
@@ -137,6 +141,9 @@ class Run:
         else:
             self._plain += line[-_PLAIN_BYTES:] + b"\n"
             del self._plain[:-_PLAIN_BYTES]
+
+    def _on_error_line(self, line: bytes) -> bool:
+        return self._adapter.parse_error_line(line, self.run_output)
 
     def _look_for_session(self, pid: int) -> None:
         if not self._structured and time.monotonic() >= self._search_at:

@@ -100,12 +100,12 @@ def lasting_environment(fleet: Fleet) -> tuple[dict[str, str], list[str]]:
     from clikae.system.run_tree import RUN_VARIABLE
     from clikae.system.tmux import OUTER_VARIABLES
 
-    inherited = fleet.context.environment
+    inherited = fleet.outer_environment
     logins = []
     unwanted = {JOB_VARIABLE, RUN_VARIABLE, SUPERVISOR, INSIDE, IDENTITY, *OUTER_VARIABLES}
     unwanted.update(borrowed_identity(fleet, None))
     for engine in ai_engines():
         logins += overriding(engine, inherited, fleet.settings.keep_env)
-        unwanted.update(logins, engine.markers, [engine.variable or "", engine.default_pin])
+        unwanted.update(logins, engine.markers, [engine.own_variable or "", engine.default_pin])
     kept = {name: value for name, value in inherited.items() if name not in unwanted}
     return kept | {"CLIKAE_HOME": str(fleet.store.root)}, logins

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -61,6 +62,13 @@ def check_prompt(engine: str, prompt: str) -> None:
     limit = ENGINES[engine].headless.why_too_long(prompt)
     if limit:
         raise CodedError("prompt_too_long", limit=limit)
+
+
+def check_may_write(engine: str, args: Sequence[str]) -> None:
+    """Refuse to give an engine more rights than the user's arguments do."""
+    headless = ENGINES[engine].headless
+    if not headless.may_write_with(args):
+        raise CodedError("needs_flag_to_write", engine=engine, flag=headless.flag_to_write)
 
 
 def session_with_work(fleet: Fleet, tank: Tank, session_id: str) -> Session | None:
@@ -264,7 +272,7 @@ class Work:
         tank = session.tank
         rules = ENGINES[tank.engine].launch
         if task.prompt:
-            command = _command_for(tank, task._replace(prompt=prompt), run_id)
+            command = _command_for(tank, task._replace(prompt=prompt, resumes=True), run_id)
         else:
             command = Command(rules.with_prompt(task.extra, prompt, None), task.cwd)
         holders = [key for key, session_id in self.progress.sessions if session_id == session.id]
@@ -323,4 +331,6 @@ class Work:
 def _command_for(tank: Tank, task: Task, run_id: str) -> Command:
     if not task.prompt:
         return Command(list(task.extra), task.cwd)
+    if not task.read_only:
+        check_may_write(tank.engine, task.extra)
     return ENGINES[tank.engine].headless.command(tank, task, run_id)

@@ -31,6 +31,7 @@ from clikae.sessions.spooled_transcript import FullTranscript, read_full_transcr
 from clikae.store import origins
 from clikae.store.fleet import Fleet
 from clikae.system import files, trees
+from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
 TOOLS = ("recorded", "live")

@@ -12,7 +12,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.model.name_lists import is_listed
 from clikae.model.tank import Tank
 from clikae.model.version import VERSION
-from clikae.store import tank_metadata
+from clikae.store import outer_environment, tank_metadata
 from clikae.store.fleet import Fleet
 from clikae.system import programs
 
@@ -91,6 +91,13 @@ def for_launch(fleet: Fleet, tank: Tank) -> tuple[dict[str, str], list[str]]:
     if script:
         environment["CLIKAE_BIN"] = script
     return environment, removed
+
+
+def with_saved(fleet: Fleet, tank: Tank, variables: Mapping[str, str]) -> dict[str, str]:
+    """Variables for an engine, and if it shares its own with others, the values they replace."""
+    if not ENGINES[tank.engine].shares_variable:
+        return dict(variables)
+    return {**variables, **outer_environment.saved(variables, fleet.outer_environment)}
 
 
 def git_identity(fleet: Fleet, tank: Tank) -> dict[str, str]:

@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from clikae.adapters.registry import ENGINES
 from clikae.launch import prelaunch
-from clikae.launch.environment import for_launch
+from clikae.launch.environment import for_launch, with_saved
 from clikae.model.tank import Tank
-from clikae.store import outer_environment
 from clikae.store.context import Context
 from clikae.store.fleet import Fleet
 from clikae.store.tank_folder import require_folder
@@ -64,11 +63,8 @@ def plan_launch(
         recorder = None if bare else _status_line_recorder(fleet, tank)
         memory = None if bare else prelaunch.shared_memory(fleet, tank)
         words, variables = engine.launch.prepare(tank, words, directory, recorder, memory)
-        variables |= engine.launch.variables(tank, args, fleet.outer_environment)
-        if engine.shares_variable:
-            replaced = [*engine.variables_for(tank), *variables]
-            variables |= outer_environment.saved(replaced, fleet.outer_environment)
-        environment |= variables
+        variables |= engine.launch.variables(tank, args, fleet.outer_environment, memory)
+        environment |= with_saved(fleet, tank, engine.variables_for(tank) | variables)
     if cwd:
         environment["PWD"] = cwd
     warnings = []

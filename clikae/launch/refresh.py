@@ -53,6 +53,8 @@ def _refresh(fleet: Fleet, tank: Tank, timeout: float) -> str | None:
 
 
 def _why_not_ask(fleet: Fleet, tank: Tank) -> str | None:
+    if not ENGINES[tank.engine].fuel.can_be_asked:
+        return Message("cannot_be_asked", engine=tank.engine)
     # An engine with no command for signing in starts its sign-in whenever its login is refused.
     would_sign_in = (
         not ENGINES[tank.engine].sign_in and read_fuel(fleet, [tank])[0].state == "signed_out"

@@ -20,6 +20,7 @@ _TELLING_ARGUMENTS = (
     "cmd",
     "pattern",
     "file_path",
+    "filePath",
     "target_file",
     "path",
     "query",

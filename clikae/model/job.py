@@ -42,6 +42,7 @@ class Task(NamedTuple):
     extra: Sequence[str] = ()  # the user's own arguments
     timeout: float | None = None
     without_servers: bool = False  # no MCP server starts, since one would run outside the sandbox
+    resumes: bool = False  # the words that resume a session will be added to its command
 
     def has_flag(self, *names: str) -> bool:
         return any(word.partition("=")[0] in names for word in self.extra)
@@ -70,6 +71,7 @@ class Command(NamedTuple):
     caveat: str | None = None  # how this falls short of the task's limits
     own_log: Path | None = None  # where the engine was told to log this run alone
     variables: Mapping[str, str] = {}
+    session_id: str | None = None  # if it is known before the engine says it
 
 
 @dataclass
@@ -84,6 +86,7 @@ class RunOutput:
     declined: str | None = None  # why the answer does not count, though nothing failed
     observations: list[Observation] = field(default_factory=list)
     timed_out: bool = False  # the engine cut the turn short at its own time limit
+    is_stuck: bool = False  # the engine cannot go on, and would wait instead of ending
     # Each tool with a call that a rule or sandbox stopped.
     denied_tools: list[str] = field(default_factory=list)
     # The tool of each call, by the call's id.

@@ -30,7 +30,7 @@ class SessionRef(NamedTuple):
     title: str | None = None  # for engines that keep these outside the file
     cwd: str | None = None
     is_session: bool = True  # False for a log that is read only for its tokens
-    # A database cannot cheaply tell the size of each session. `Storage.describe` gives the true one.
+    # A database cannot cheaply list its sessions' sizes. `Storage.describe` gives the true one.
     is_size_estimated: bool = False
 
 

@@ -15,7 +15,7 @@ from clikae.jobs.artifact import Artifact
 from clikae.jobs.burn import Burn, BurnRequest
 from clikae.jobs.endings import REASONS
 from clikae.jobs.spending import spent_in
-from clikae.jobs.work import Assignment, check_prompt
+from clikae.jobs.work import Assignment, check_may_write, check_prompt
 from clikae.launch.start import program_of
 from clikae.model import formatting, json_output
 from clikae.model.consent import Consent, Consents
@@ -113,6 +113,8 @@ def _places(fleet: Fleet, options: BurnOptions) -> tuple[Artifact | None, list[P
 
 def propose(fleet: Fleet, tank: Tank, options: BurnOptions) -> BurnProposal:
     _check_options(options)
+    if options.prompt and ENGINES[tank.engine].is_ai:
+        check_may_write(tank.engine, options.args)
     artifact, folders = _places(fleet, options)
     task = Task(
         options.prompt or "",

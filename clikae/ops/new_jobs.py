@@ -16,7 +16,7 @@ from clikae.failover import notifications, policy
 from clikae.failover.queued import allowed_tanks
 from clikae.fuel.limit_pattern import limit_pattern
 from clikae.jobs import runner_process, worktree
-from clikae.jobs.work import check_prompt
+from clikae.jobs.work import check_may_write, check_prompt
 from clikae.launch.start import program_of
 from clikae.model import formatting, times
 from clikae.model.consent import Consent, ConsentError, Consents
@@ -102,6 +102,9 @@ class _Checker:
             asked_by=self._asked_by and self._asked_by.key,
         )
         self._add_details(request, options, names_one_engine=bool(tank) or len(named) == 1)
+        with _blaming(options, "args"):
+            for engine in engines if self._kind != "question" else ():
+                check_may_write(engine, options.args)
         consents = boundaries.consents_to_start(fleet, tank, [str(cwd)]) if tank else []
         if tank and (boundary := boundaries.against_choosing(fleet, tank, [str(cwd)])):
             self._warn_once(f"{boundary.reason}.")
@@ -148,9 +151,13 @@ class _Checker:
         return Path(_storable(str(cwd)))
 
     def _usual_engines(self) -> list[str]:
-        """Those that a job may use when it names none. A machine-wide one has to be named."""
+        """Those that a job may use when it names none.
+
+        One has to be named if it is machine-wide, or cannot be kept to the job's folder.
+        """
         find = self._fleet.context.find_program
-        return [one.name for one in ai_engines() if find(one.name) and not one.machine_wide]
+        installed = (one for one in ai_engines() if find(one.name) and not one.machine_wide)
+        return [one.name for one in installed if one.headless.may_write_with(())]
 
     def _tank(self, options: JobOptions, engines: Sequence[str]) -> Tank | None:
         fleet = self._fleet

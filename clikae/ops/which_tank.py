@@ -125,6 +125,8 @@ def best(
             return False
         if is_unattended and not fleet.context.find_program(tank.engine):
             return False
+        if is_unattended and not engine and not ENGINES[tank.engine].headless.may_write_with(()):
+            return False
         if bound:
             return tank.key in bound
         if bindings.kept_for(fleet, tank):

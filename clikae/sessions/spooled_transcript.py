@@ -31,7 +31,8 @@ class _SpooledConversation(Conversation):
         super().begin_record(record)
         if self._on_record:
             self._on_record()
-        self._timestamps.append(record.get("timestamp") or record.get("created_at"))
+        at = record.get("timestamp") or record.get("created_at") or record.get("time")
+        self._timestamps.append(at)
 
     def time_of(self, origin: int) -> float | None:
         return instant_at(self._timestamps[origin]) if origin < len(self._timestamps) else None

@@ -6,12 +6,13 @@ It is not shared as other servers are, since each tank's copy names that tank.
 from __future__ import annotations
 
 import os
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from clikae.adapters.registry import ENGINES
 from clikae.model.json_access import record_at
-from clikae.model.setup import Server
+from clikae.model.setup import InexpressibleError, Server
 from clikae.model.tank import Tank
 from clikae.sharing import ledger, mcp
 from clikae.sharing.mcp import Delivery, Shared
@@ -68,8 +69,10 @@ def keep_up(fleet: Fleet, tank: Tank) -> None:
 
 def is_in(tank: Tank, name: str) -> bool:
     """Whether the tank's server of that name is this one."""
-    arguments = record_at(mcp.servers_of(tank), name).get("args")
-    return name == NAME and isinstance(arguments, list) and "--tank" in arguments
+    with suppress(InexpressibleError):  # then it is not one that clikae wrote
+        definition = record_at(mcp.servers_of(tank), name)
+        return name == NAME and "--tank" in Shared(name, tank.engine, definition).server.args
+    return False
 
 
 def _server(fleet: Fleet, tank: Tank) -> Server:

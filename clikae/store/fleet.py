@@ -204,6 +204,9 @@ class Fleet:
         if "/" in word:
             return self.get(*word.split("/", 1))
         found = [tank for tank in self.tanks if tank.name == word]
+        # A new engine's own login turns up by itself, and must not make an older name ambiguous.
+        older = [tank for tank in found if not (tank.is_default and ENGINES[tank.engine].is_new)]
+        found = older or found
         if len(found) > 1:
             keys = [tank.key for tank in found]
             raise CodedError("ambiguous_tank", word=word, keys=", ".join(keys))
@@ -263,10 +266,13 @@ class Fleet:
         if engine.machine_wide:
             link = Path.home() / (engine.default_home or "")
             return os.readlink(link) if link.is_symlink() else None
-        value = self.context.environment.get(engine.variable or "")
+        environment = self.context.environment
         # Many people set a shared variable to the very place that it would default to.
-        is_as_usual = engine.default_folder(self.context.environment) == engine.default_folder({})
-        return None if engine.shares_variable and is_as_usual else value or None
+        if engine.shares_variable and engine.default_folder(environment) == engine.default_folder(
+            {}
+        ):
+            return None
+        return environment.get(engine.variable or "") or None
 
     def pinned(self, engine: Engine) -> Tank | None:
         """The tank that `pointer` is at or inside."""
@@ -275,14 +281,11 @@ class Fleet:
             return None
         if engine.strategy == "env-var":
             return next((tank for tank in self.of(engine.name) if tank.name == value), None)
-        return next(
-            (
-                tank
-                for tank in self.of(engine.name)
-                if paths.is_inside(Path.home() / value, tank.path)
-            ),
-            None,
-        )
+        folder = Path.home() / value
+        if engine.shares_variable:  # the user's own value leads to the default tank
+            folder = engine.default_folder(self.context.environment)
+        tanks = self.of(engine.name)
+        return next((tank for tank in tanks if paths.is_inside(folder, tank.path)), None)
 
     def pinned_exactly(self, engine: Engine) -> Tank | None:
         """The tank whose login the engine would use as this shell has set it, if it has."""
@@ -291,6 +294,8 @@ class Fleet:
         if value is None:
             has_pin = self.context.environment.get(engine.default_pin)
             return next((tank for tank in tanks if has_pin and tank.is_default), None)
+        if engine.shares_variable:
+            return self.pinned(engine)
         tank = next((t for t in tanks if paths.is_same(self.context.absolute(value), t.path)), None)
         # Naming the default folder makes such an engine look for its login in another place.
         return None if tank and tank.is_default and engine.logins_in_home else tank

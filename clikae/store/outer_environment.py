@@ -27,7 +27,12 @@ def restored(store: Store, environment: Mapping[str, str]) -> dict[str, str]:
         if not outer[name]:
             del outer[name]
     # An alias sets the variable too, and saves nothing.
-    for name in (engine.variable for engine in ENGINES.values() if engine.shares_variable):
-        if name in outer and paths.is_inside(outer[name], store.profiles):
+    for engine in ENGINES.values():
+        name = engine.variable or ""
+        if (
+            engine.shares_variable
+            and name in outer
+            and paths.is_inside(outer[name], store.profiles)
+        ):
             del outer[name]
     return outer

@@ -30,13 +30,22 @@ class ProcessExit(NamedTuple):
     lost_line: bool  # whether a line was too long to pass on
 
 
+class LineReaders(NamedTuple):
+    """What is given each line of a program's output as it comes."""
+
+    of_stdout: Callable[[bytes], None] = lambda line: None
+    # It returns True for a line that it has dealt with, which is then left out of the errors.
+    of_stderr: Callable[[bytes], bool] = lambda line: False
+
+
 class _Output:
-    def __init__(self, log: BinaryIO, on_line: Callable[[bytes], None]) -> None:
+    def __init__(self, log: BinaryIO, readers: LineReaders) -> None:
         self._log = log
-        self._on_line = on_line
+        self._on_line, self._on_error_line = readers
+        self._error_line = b""
         self._line = bytearray()
         self._skipping = self.lost_line = False
-        self.errors = b""
+        self._errors = b""
 
     def _keep(self, data: bytes) -> None:
         with log.ignoring(OSError):  # a full disk must not end the job
@@ -48,7 +57,14 @@ class _Output:
 
     def from_stderr(self, data: bytes) -> None:
         self._keep(data)
-        self.errors = (self.errors + data)[-_TAIL_BYTES:]
+        *ended, rest = (self._error_line + data).split(b"\n")
+        self._error_line = rest[-_TAIL_BYTES:]
+        kept = b"".join(line + b"\n" for line in ended if not self._on_error_line(line))
+        self._errors = (self._errors + kept)[-_TAIL_BYTES:]
+
+    @property
+    def errors(self) -> bytes:
+        return self._errors + self._error_line
 
     def from_stdout(self, data: bytes) -> None:
         self._keep(data)
@@ -75,14 +91,14 @@ def run(
     cwd: Path,
     stdin: bytes,
     log: BinaryIO,
-    on_line: Callable[[bytes], None],
+    readers: LineReaders,
     goes_on: Callable[[int], bool],
 ) -> ProcessExit:
     """`goes_on` is asked ten times a second, with the process's id.
 
     If it says no or raises, the tree is ended.
     """
-    output = _Output(log, on_line)
+    output = _Output(log, readers)
     ended = False
     with run_tree.watched(run_id) as tree, tempfile.TemporaryFile() as given:
         given.write(stdin)

@@ -39,6 +39,11 @@ def data_home() -> Path:
     return Path(os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share")
 
 
+def config_home() -> Path:
+    """Like `data_home`, for the settings of the user's programs."""
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config")
+
+
 def state_home() -> Path:
     """Like `data_home`, for the state of the user's programs."""
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local/state")

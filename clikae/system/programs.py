@@ -39,3 +39,11 @@ def replace_process(
 def own_script() -> str | None:
     """The `clikae` command that started this process, if one did."""
     return os.path.realpath(sys.argv[0]) if os.path.basename(sys.argv[0]) == "clikae" else None
+
+
+def basic_environment() -> dict[str, str]:
+    """Only the variables by which a program finds other programs and the user's folders."""
+    names = ("HOME", "LANG", "PATH", "TMPDIR")
+    return {
+        name: value for name, value in os.environ.items() if name in names or name[:4] == "XDG_"
+    }

@@ -85,6 +85,15 @@ class Exchange:
             raise NoAnswerError(Message("answered_with_error", method=method))
         return result
 
+    def wait_for_line(self, mark: bytes) -> None:
+        """Wait until the program prints a line that holds these bytes."""
+        if not any(mark in line for line in iter(self._next_line, None)):
+            raise NoAnswerError(Message("ended_without_answer"))
+
+    @property
+    def seconds_left(self) -> float:
+        return max(0.01, self._deadline - time.monotonic())
+
     def finish(self) -> list[bytes]:
         """Close the program's input, and return its output once it has ended."""
         self._input.close()

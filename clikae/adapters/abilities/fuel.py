@@ -35,6 +35,7 @@ class FuelSource(ABC):
     """Turns an engine's records into observations. `fuel/rules.py` draws the conclusions."""
 
     storage: Storage = JsonLinesFiles()
+    can_be_asked = True
 
     @abstractmethod
     def logs(self, tank: Tank) -> Iterator[SessionRef]:
@@ -62,5 +63,5 @@ class FuelSource(ABC):
         return StatusLine([])
 
     def ask(self, tank: Tank, start: StartEngine) -> list[Observation]:
-        """Ask the engine for its figures, with no model call. By default it cannot be asked."""
+        """If `can_be_asked`: ask the engine for its figures, with no model call."""
         return []

@@ -16,5 +16,6 @@ class Interface(NamedTuple):
     argv: Sequence[str]
     environment: Mapping[str, str]
     cwd: str
-    session_location: str | None  # of the session that it resumes
+    pid: int
+    started: float
     screen: PaneScreen | None  # None unless it has a tmux pane to itself

@@ -52,7 +52,7 @@ class LaunchRules(ABC):
         return list(args), {}
 
     def variables(
-        self, tank: Tank, args: Sequence[str], inherited: Mapping[str, str]
+        self, tank: Tank, args: Sequence[str], inherited: Mapping[str, str], memory: Path | None
     ) -> dict[str, str]:
         """The extra variables of a launch that depend on the caller's own."""
         return {}

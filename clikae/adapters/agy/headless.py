@@ -7,6 +7,7 @@ import os
 import re
 import time
 
+from clikae.adapters import commandline
 from clikae.adapters.abilities.headless import HeadlessRunner
 from clikae.adapters.agy.fuel import failure_in
 from clikae.adapters.message_stream import parse_event
@@ -17,7 +18,6 @@ from clikae.model.tank import Tank
 from clikae.system.jsonl import parse
 from clikae.text.message import Message
 
-_MAX_PROMPT_BYTES = 2**17 - 1  # it is an argument, and Linux takes no longer one
 _REFUSAL = re.compile(
     r"(?i)no output produced|permission\b.{0,60}\bdenied|\bi(?:['’]m| am| was)? "
     r"(?:can['’]?t|cannot|won['’]t"
@@ -34,9 +34,7 @@ class AgyHeadless(HeadlessRunner):
     has_read_only_mode = False
 
     def why_too_long(self, prompt: str) -> str | None:
-        if "\0" in prompt or len(os.fsencode(prompt)) > _MAX_PROMPT_BYTES:
-            return Message("agy_prompt_limit", max_prompt_bytes=_MAX_PROMPT_BYTES)
-        return None
+        return commandline.why_no_argument("agy", prompt)
 
     def command(self, tank: Tank, task: Task, run_id: str) -> Command:
         logs = tank.path / "antigravity-cli/log"

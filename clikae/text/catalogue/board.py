@@ -23,7 +23,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "enter_launches": "enter runs `clikae {engine} {name}`{aside}",
     "plain_engine_uses": " (plain `{engine}` in this shell uses {name})",
     "indexing": "reading sessions, {percent}%",
-    "make_first_tank": "A tank is one login of claude, codex or grok. Press n to make one.",
+    "make_first_tank": "A tank is one login of an engine, such as claude. Press n to make one.",
     "no_tanks_yet": "No tanks yet",
     "branch_consequence": "A new session of steps 1 to {step}. This one stays as it is.",
     "no_steps": "It has no steps.",

@@ -71,7 +71,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "ask_tank_name": "A name for it, such as work:",
     "ask_add_account": "Add an account?",
     "no_engine_installed": (
-        "No account can be added, since claude, codex and grok are all missing from PATH."
+        "No account can be added, since no AI engine, such as claude, is on PATH."
     ),
     "try_this_command": "Try `clikae {command}`.",
     "at_this_pace": "At the present pace (an estimate):",

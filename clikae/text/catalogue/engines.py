@@ -104,8 +104,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "agy_answer_refused": "its answer is a refusal",
     "agy_tool_denied": "it was denied a tool that it needed",
     "agy_not_read_only": "agy has no dependable read-only mode.",
-    "agy_prompt_limit": (
-        "agy takes it as an argument, of up to {max_prompt_bytes:,} bytes with no NUL"
+    "prompt_is_an_argument": (
+        "{engine} takes it as an argument, of up to {max_bytes:,} bytes with no NUL"
     ),
     "agy_copy_diverged": (
         "{target} has a copy of this conversation that went another way, and agy cannot hold both",
@@ -138,4 +138,46 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "Carry it without --full, or start grok here once first.",
     ),
     "cannot_run_headless": "clikae cannot run {engine} headless",
+    "kimi_takes_no_prompt": (
+        "kimi takes no first prompt. In tmux, clikae pastes this one once no dialog is "
+        "open. Otherwise, type it yourself: {prompt}"
+    ),
+    "kimi_not_confined": "kimi approves every tool call in this run, and may write anywhere.",
+    "kimi_agent_not_read_only": (
+        "A kimi agent cannot be read-only: kimi leaves tools out only for a session "
+        "that it names itself",
+        "Use `clikae conduct` for a read-only question.",
+    ),
+    "needs_flag_to_write": (
+        "Headless, {engine} approves every tool call, and nothing can keep it to the "
+        "task's folders",
+        "To allow that, name the engine and add `-- {flag}`.",
+    ),
+    "opencode_file_tools_only": (
+        "opencode has no sandbox, so it has file tools only, and no shell. Add `-- "
+        "--auto` to let it do anything."
+    ),
+    "opencode_command_failed": ("`opencode {command}` failed", "Its log in {log} says why."),
+    "opencode_config_is_the_users": (
+        "OPENCODE_CONFIG is set, so opencode does not read this tank's MCP servers in {path}."
+    ),
+    "opencode_agent_argument": (
+        "An opencode agent cannot take {word}",
+        "It takes --model, --agent and --auto.",
+    ),
+    "opencode_server_failed": (
+        "opencode's server failed: {reason}",
+        "Check that opencode runs on this tank.",
+    ),
+    "it_did_not_start": "it did not start",
+    "opencode_takes_no_command": (
+        "opencode's slash commands belong to its interface, so a script cannot send one",
+        "Type it after `clikae agent attach`.",
+    ),
+    "database_locked": "another program has locked it",
+    "try_once_unlocked": "Try again once that has ended.",
+    "database_damaged": "it is damaged, or is no database",
+    "see_if_opencode_opens_it": "See whether opencode itself can open it.",
+    "database_of_other_version": ("it is of a newer or much older opencode than this clikae knows"),
+    "upgrade_either": "Upgrade clikae, or else opencode.",
 }

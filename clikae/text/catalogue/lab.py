@@ -166,7 +166,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "experiment_tanks": "Tanks: {tanks}",
     "cannot_replay": (
-        "clikae cannot replay on {engine}, since one run of it cannot be given a hook "
+        "clikae cannot replay on {engine}, since it has no way to give one run a hook "
         "that answers its tool calls",
         "Add --to with a tank of {able}.",
     ),

@@ -89,4 +89,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "For the best tank by fuel, write --best.",
     ),
     "variable_is_shared": "{variable} would move every other program's data into the tank too",
+    "cannot_be_asked": "{engine} has no way to ask for its figures",
 }

@@ -1,0 +1,40 @@
+"""Keeping the rights of a headless run from passing to a person who opens its session.
+
+`kimi -p` puts a session in "Never Ask" mode, and the interface opens in a session's last mode.
+"""
+
+from __future__ import annotations
+
+import json
+import time
+from pathlib import Path
+
+from clikae.adapters.kimi import open_sessions
+from clikae.adapters.kimi.layout import MAIN_WIRE, STATE, group_of
+from clikae.model.tank import Tank
+from clikae.system import files, jsonl, log
+
+_SET_MODE = "permission.set_mode"
+
+
+def make_headless_sessions_ask(tank: Tank, cwd: str) -> None:
+    """Do so for each of a directory's sessions that no person has typed in, and none has open.
+
+    kimi's own picker may be about to open any of them.
+    """
+    in_use = {session.session_id for session in open_sessions.open_sessions(tank)}
+    for entry in files.entries_or_empty(group_of(tank, str(files.real(cwd)))):
+        folder = Path(entry.path)
+        state = files.read_json_or_empty(folder / STATE)
+        if state and not open_sessions.was_typed_in(state) and entry.name not in in_use:
+            make_it_ask(folder / MAIN_WIRE)
+
+
+def make_it_ask(wire: Path) -> None:
+    with log.ignoring(FileNotFoundError):  # nothing was said in it
+        found = jsonl.records(jsonl.lines_with(wire, f'"{_SET_MODE}"'.encode(), 0))
+        modes = [record.get("mode") for record in found if record.get("type") == _SET_MODE]
+        if modes[-1:] == ["auto"]:
+            now = int(time.time() * 1000)
+            record = {"type": _SET_MODE, "agentId": "main", "mode": "manual", "time": now}
+            files.append_line(wire, json.dumps(record, separators=(",", ":")))

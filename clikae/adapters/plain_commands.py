@@ -3,4 +3,4 @@
 They are listed apart from the registry, which is too slow to load in every new shell.
 """
 
-PLAIN_COMMANDS = ("claude", "codex", "grok")
+PLAIN_COMMANDS = ("claude", "codex", "grok", "kimi", "opencode")

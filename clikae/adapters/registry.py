@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from clikae.adapters import agy, claude, codex, grok
+from clikae.adapters import agy, claude, codex, grok, kimi, opencode
 from clikae.adapters.engine import Engine
 from clikae.adapters.other_clis import TOOLS
 from clikae.text.errors import CodedError, with_guess
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from clikae.adapters.abilities.driver import DriverFactory
 
 
-_AI_ENGINES = (claude.ENGINE, codex.ENGINE, grok.ENGINE, agy.ENGINE)
+_AI_ENGINES = (claude.ENGINE, codex.ENGINE, grok.ENGINE, agy.ENGINE, opencode.ENGINE, kimi.ENGINE)
 
 USUAL = claude.ENGINE.name  # for the commands that may leave the engine out
 ENGINES = {engine.name: engine for engine in sorted((*_AI_ENGINES, *TOOLS))}

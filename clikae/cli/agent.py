@@ -31,7 +31,7 @@ def _agent_named(name: str) -> AgentClient:
 @click.group(invoke_without_command=True)
 @click.pass_context
 def agent(context: click.Context) -> None:
-    """Drive a real claude, codex or grok session from a script, while a person can watch and take
+    """Drive an engine's real session from a script, while a person can watch and take
     over.
     """
     if context.invoked_subcommand is None:
@@ -178,7 +178,10 @@ def allow(request_id: str) -> None:
 @agent.command()
 @click.argument("request_id", metavar="ID")
 @click.option(
-    "-m", "--message", default=Decision(False).message, help="What claude or grok is told."
+    "-m",
+    "--message",
+    default=Decision(False).message,
+    help="What the model is told. codex takes none.",
 )
 def deny(request_id: str, message: str) -> None:
     """Refuse it. The turn goes on."""

@@ -13,7 +13,7 @@ from clikae.text.errors import CodedError
 def shell_init(words: list[str]) -> None:
     """Usage: clikae shell-init bash|zsh|fish|pwsh [ENGINE...]
 
-    Print functions that send plain claude, codex and grok through clikae, or
+    Print functions that send plain claude, codex and the like through clikae, or
     only the named ones, and completion for clikae. `clikae setup` installs
     them. To do it yourself, put one of these in your start-up file:
 

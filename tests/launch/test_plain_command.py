@@ -276,7 +276,7 @@ def test_use_shows_what_is_set_and_follows_the_tank(clikae, tanks):
     assert "names no tank" in clikae("use").err
     write(clikae.store / "config.toml", "")
     clikae("use", "claude", "b", "--best", check=False).refuses("one of")
-    clikae("use", "gh", "x", check=False).refuses("claude, codex or grok")
+    clikae("use", "gh", "x", check=False).refuses("claude, codex, grok, kimi or opencode")
 
 
 @pytest.mark.parametrize("name", ["setup", "login", "use", "ps", "shell-init"])

@@ -99,7 +99,7 @@ def test_setup_leaves_a_users_own_claude_alone(clikae, first, line):
     write(clikae.home / ".bashrc", f"alias claude-x=ls\r\n{line}\r\n")
     done = clikae("setup", "--yes")
     assert "~/.bashrc:2 has your own `claude`" in done.err
-    assert "Send plain codex, grok through" in done.out
+    assert "Send plain codex, grok, kimi, opencode through" in done.out
 
 
 def test_a_step_that_fails_does_not_stop_the_others(clikae, first):

@@ -159,7 +159,7 @@ def test_info_and_adapters(clikae, bash_store):
     }
     assert info["profileStore"] == str(clikae.store)
     assert info["profiles"] == 5
-    assert len(info["adapters"]) == 15
+    assert len(info["adapters"]) == 17
     rows = [line.split() for line in clikae("adapters").out.splitlines()[1:]]
     assert [row[0] for row in rows] == list(ENGINES)
     assert rows[0][:4] == ["agy", "AI", "subcommand", "-"]
@@ -238,7 +238,8 @@ def test_a_broken_config_gets_one_line_and_is_kept(clikae, text, cause):
     config = write(clikae.store / "config.toml", text)
     before = config.read_bytes()
     for command in (["fuel", "--json"], ["claude"], ["solo", "claude", "default"]):
-        clikae(*command, check=False).refuses(str(config), cause, "Repair it")
+        advice = "Save it as UTF-8" if "UTF-8" in cause else "Repair it"
+        clikae(*command, check=False).refuses(str(config), cause, advice)
     assert config.read_bytes() == before
 
 

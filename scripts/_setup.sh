@@ -54,6 +54,7 @@ install_engines() {
   on_linux || return 0 # they run only sealed, and only Linux can seal them
   local prefix=$root/.engines/$1 wanted
   engines=$prefix/node_modules/.bin
+  install_node
   wanted=$(cat "$root/tests/rig/engines.txt")
   if [[ $1 == latest ]]; then
     wanted=$(sed -E 's/@[^@]+$/@latest/' <<<"$wanted")
@@ -71,7 +72,28 @@ install_engines() {
     (cd "$prefix/node_modules/$package" &&
       env -i PATH="$PATH" HOME="$prefix/home" npm_config_user_agent=npm/ sh -c "$script" >/dev/null)
   done
+  # opencode's script also runs the program, so it is sealed. Where that cannot be, the tests skip.
+  if "$root/tests/rig/sealed" true 2>/dev/null; then
+    (cd "$prefix/node_modules/opencode-ai" && "$root/tests/rig/sealed" node postinstall.mjs)
+  fi
   cp "$root/tests/rig/engines.txt" "$prefix/installed.txt"
+}
+
+# kimi needs Node 22.19 or later, which Debian does not have. It then comes from conda-forge.
+install_node() {
+  local prefix=$root/.engines/node
+  local is_recent='const [major, minor] = process.versions.node.split(".").map(Number)
+    process.exit(major * 100 + minor >= 2219 ? 0 : 1)'
+  node -e "$is_recent" 2>/dev/null && return
+  if [[ ! -x $prefix/bin/node ]]; then
+    command -v micromamba >/dev/null || { say "needs Node 22.19 or later, or else micromamba"; return 1; }
+    say "installing Node into $prefix"
+    micromamba create -q -y -p "$prefix" --override-channels -c conda-forge 'nodejs>=22.19,<23' >&2
+  fi
+  # Only these, since the rest of that folder would hide the system's own programs.
+  mkdir -p "$prefix/commands"
+  ln -sf "$prefix/bin/node" "$prefix/bin/npm" "$prefix/commands"
+  export PATH=$prefix/commands:$PATH
 }
 
 # PowerShell is in neither Debian nor macOS, so unless it is on PATH it comes from conda-forge.

@@ -1,5 +1,6 @@
 """A throwaway home with made-up tanks, and ways to run clikae in it."""
 
+import hashlib
 import json
 import os
 import shutil
@@ -24,6 +25,21 @@ HOUR = 3600
 DAY = 86400
 LONG_AGO = 1_700_000_000
 GROK_CLIENT = "b1a00492-073a-47ea-816f-4c329264a828"  # grok's public OAuth client, not a secret
+
+KIMI_CONFIG = """default_model = "kimi-code/kimi-for-coding"
+
+[providers."managed:kimi-code"]
+type = "kimi"
+api_key = ""
+base_url = "{service}/coding/v1"
+oauth = {{ storage = "file", key = "oauth/{slot}", oauth_host = "{service}" }}
+
+[models."kimi-code/kimi-for-coding"]
+provider = "managed:kimi-code"
+model = "kimi-for-coding"
+max_context_size = 262144
+capabilities = ["thinking", "tool_use"]
+"""
 
 STAND_IN = f"""#!{sys.executable} -I
 import json, os, sys
@@ -296,6 +312,29 @@ class Harness:
             "oidc_client_id": GROK_CLIENT,
         }
         write(tank / "auth.json", {f"https://auth.x.ai::{GROK_CLIENT}": login}, at=LONG_AGO)
+        return tank
+
+    def opencode(self, name, **logins):
+        tank = self.tank(f"opencode/{name}")
+        logins = logins or {"opencode-go": {"type": "api", "key": f"fake.{name}"}}
+        write(tank / "opencode/auth.json", logins, at=LONG_AGO)
+        return tank
+
+    def kimi(self, name, service="https://api.kimi.com"):
+        tank = self.tank(f"kimi/{name}")
+        addresses = {"oauthHost": service, "baseUrl": f"{service}/coding/v1"}
+        digest = hashlib.sha256(json.dumps(addresses, separators=(",", ":")).encode()).hexdigest()
+        slot = f"kimi-code-env-{digest[:16]}"
+        write(tank / "config.toml", KIMI_CONFIG.format(service=service, slot=slot))
+        tokens = {
+            "access_token": f"fake.{name}",
+            "refresh_token": "fake-refresh",
+            "expires_at": 4102444800,
+            "expires_in": 900,
+            "scope": "kimi-code",
+            "token_type": "Bearer",
+        }
+        write(tank / f"credentials/{slot}.json", tokens, at=LONG_AGO)
         return tank
 
     def session(

@@ -6,9 +6,11 @@ from pathlib import Path
 
 import pytest
 
+from clikae.adapters.registry import ENGINES
+from clikae.model.tank import Tank
 from tests.conftest import OUTSIDE
 from tests.harness import write
-from tests.rig import openai, sign_in
+from tests.rig import chat, openai, sign_in
 from tests.rig.anthropic import Anthropic
 from tests.rig.server import Mock
 from tests.rig.xai import XAI
@@ -36,6 +38,14 @@ class Real:
             return self.harness.claude(name, account)
         if engine == "grok":
             return self.harness.grok(name)
+        if engine == "opencode":
+            return self._opencode(name)
+        if engine == "kimi":
+            tank = self.harness.kimi(name, self.mocks["kimi"].url)
+            ENGINES["kimi"].drivers.trust_folder(
+                Tank(engine, name, tank), str(self.harness.project)
+            )
+            return tank
         tank = self.harness.codex(name, account)
         trusted = (self.harness.project, self.harness.home / "elsewhere")
         trust = "".join(
@@ -46,21 +56,46 @@ class Real:
         )
         return tank
 
+    def _opencode(self, name):
+        folder = self.harness.home / ".config/opencode"
+        write(folder / "opencode.json", chat.opencode_settings(self.mocks["opencode"].url))
+        # With these two, opencode does not try to download its library for plugins.
+        (folder / "node_modules").mkdir(exist_ok=True)
+        locked = {"packages": {"": {"dependencies": {"@opencode-ai/plugin": "*"}}}}
+        write(folder / "package-lock.json", locked)
+        return self.harness.opencode(name)
+
     def headless(self, engine, prompt):
+        if engine == "opencode":
+            return ["run", prompt]
         return ["exec", "--skip-git-repo-check", prompt] if engine == "codex" else ["-p", prompt]
 
     def ask(self, engine, name, prompt, *flags):
+        if engine == "opencode":  # it would put an argument in quotes
+            return self.harness.spawn(engine, name, "--", "run", *flags, stdin=prompt, check=False)
         return self.harness.spawn(
             engine, name, "--", *self.headless(engine, prompt), *flags, check=False
         )
 
+    def go_on(self, engine, name, session, prompt, *flags):
+        """Like `ask`, in a session that is there already."""
+        if engine == "codex":
+            words = ["exec", "--skip-git-repo-check", "resume", session, prompt]
+            return self.harness.spawn(engine, name, "--", *words, check=False)
+        if engine == "kimi":
+            flags = (*flags, "--model", "kimi-code/kimi-for-coding")
+        resume = "--session" if engine == "opencode" else "--resume"
+        return self.ask(engine, name, prompt, resume, session, *flags)
+
     def run_dry(self, engine, name):
-        token = {"claude": f"fake-ok.{name}", "codex": name, "grok": f"fake.{name}"}[engine]
-        self.mocks[engine].rules[token] = {
-            "claude": "limit5h",
-            "codex": {"mode": "limit"},
-            "grok": "pool-dry",
+        token, failure = {
+            "claude": (f"fake-ok.{name}", "limit5h"),
+            "codex": (name, {"mode": "limit"}),
+            "grok": (f"fake.{name}", "pool-dry"),
+            "opencode": (f"fake.{name}", "go5h"),
+            "kimi": (f"fake.{name}", "kimi5h"),
         }[engine]
+        self.mocks[engine].rules[token] = failure
 
     def received(self, engine, name, *words):
         """Whether one request to the model, on that tank's login, held all these words."""
@@ -74,7 +109,13 @@ def real(clikae, monkeypatch):
     why = _why_not()
     if why:
         pytest.skip(why)
-    with Mock(Anthropic) as claude, Mock(openai.OpenAI) as codex, Mock(XAI) as grok:
+    with (
+        Mock(Anthropic) as claude,
+        Mock(openai.OpenAI) as codex,
+        Mock(XAI) as grok,
+        Mock(chat.Chat) as opencode,
+        Mock(chat.Chat) as kimi,
+    ):
         scratch = str(clikae.root / "tmp")
         for name, value in {
             "PATH": f"{clikae.bin}:{OUTSIDE['CLIKAE_TEST_ENGINES']}",
@@ -87,9 +128,16 @@ def real(clikae, monkeypatch):
             "GROK_XAI_API_BASE_URL": f"{grok.url}/v1",
             "GROK_DISABLE_AUTOUPDATER": "1",
             "GROK_TELEMETRY_ENABLED": "false",
+            "OPENCODE_DISABLE_AUTOUPDATE": "1",
+            "OPENCODE_DISABLE_MODELS_FETCH": "1",
+            "KIMI_CODE_OAUTH_HOST": kimi.url,
+            "KIMI_CODE_BASE_URL": f"{kimi.url}/coding/v1",
+            "KIMI_CODE_NO_AUTO_UPDATE": "1",
+            "KIMI_DISABLE_TELEMETRY": "1",
         }.items():
             monkeypatch.setenv(name, value)
-        yield Real(clikae, {"claude": claude, "codex": codex, "grok": grok})
+        mocks = {"claude": claude, "codex": codex, "grok": grok, "opencode": opencode, "kimi": kimi}
+        yield Real(clikae, mocks)
 
 
 @pytest.fixture

@@ -1,4 +1,4 @@
-"""What the three vendors' mocks share: a loopback server in a thread, and a record of its
+"""What the vendors' mocks share: a loopback server in a thread, and a record of its
 requests.
 """
 
@@ -91,6 +91,6 @@ class Mock(ThreadingHTTPServer):
         calls = (
             one
             for one in self.requests
-            if one.path.partition("?")[0].endswith(("/messages", "/responses"))
+            if one.path.partition("?")[0].endswith(("/messages", "/responses", "/completions"))
         )
         return [one.text for one in calls if one.who.endswith(who) and one.text != "{}"]

@@ -21,6 +21,7 @@ from tests.board.conftest import users_tmux  # noqa: F401
 from tests.board.test_real_day import launch
 from tests.conftest import clikae, interpreters, proc, short_folder, terminal  # noqa: F401
 from tests.failover.test_real_limits import replied
+from tests.failover.test_real_opencode_and_kimi_limits import READY
 from tests.harness import write
 from tests.lab.test_real_lab import record
 from tests.rig.real_engines import real  # noqa: F401
@@ -60,6 +61,41 @@ def test_idling_and_hopping(clikae, real, terminal, engine):
         f"| From {engine}'s refused request to the next tank's | {resumed - limited:.1f} s | "
         "at most 5 |"
     )
+
+
+@pytest.mark.parametrize("engine", ["opencode", "kimi"])
+def test_noticing_a_limit(clikae, real, terminal, engine):
+    """Each takes seconds to start, so this is timed up to the move, and not to the next request."""
+    real.tank(engine, "a")
+    real.tank(engine, "b")
+    clikae("auto", "safe")
+    shell = terminal()
+    shell.run(f"clikae {engine} a")
+    shell.wait_for(READY[engine], timeout=60)
+    (supervisor,) = psutil.Process(int(shell.tmux("display", "-p", "#{pane_pid}"))).children()
+    (interface,) = supervisor.children()
+    time.sleep(3)
+    supervisor.cpu_percent()
+    time.sleep(IDLE_SECONDS)
+    print(
+        f"\n| An idle supervisor of {engine} | {supervisor.cpu_percent():.2f}% of a core | "
+        "under 1 |"
+    )
+
+    real.run_dry(engine, "a")
+    shell.submit("Now the almond")  # as a first prompt, its session has to be found too
+    eventually(lambda: not interface.is_running())
+    noticed = time.time()
+    refused = next(one.at for one in real.mocks[engine].requests if "almond" in one.text)
+    print(f"| From {engine}'s refused request to its end | {noticed - refused:.1f} s | at most 5 |")
+
+    real.tank(engine, "c")
+    real.run_dry(engine, "c")
+    flags = ["--no-reroute", "--prompt", "Now the hazel", "--", "--auto"]
+    assert clikae.spawn("burn", engine, "c", *flags, check=False).code
+    ended = time.time()
+    refused = next(one.at for one in real.mocks[engine].requests if "hazel" in one.text)
+    print(f"| The same, in a burn | {ended - refused:.1f} s | at most 5 |")
 
 
 def test_a_permission_prompt_reaching_the_board(clikae, real, terminal):

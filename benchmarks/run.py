@@ -26,6 +26,7 @@ from measure import (
     to_exit,
     to_exit_on_terminal,
 )
+from opencode_sessions import opencode
 from queue_of_jobs import queue
 from redaction import redaction
 from scale import scale
@@ -304,6 +305,7 @@ SUITES = {
         redaction,
         jobs,
         queue,
+        opencode,
         scale,
     )
 }

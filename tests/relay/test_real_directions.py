@@ -1,7 +1,6 @@
 """Carrying between the real engines."""
 
 import os
-from itertools import product
 
 import pytest
 import zstandard
@@ -10,15 +9,10 @@ from clikae.adapters.claude.slug import slug
 from clikae.system.stdio_rpc import Exchange
 from tests.faults import forks
 from tests.harness import append, snapshot, write
-from tests.rig import xai
+from tests.rig import chat, xai
 from tests.rig.terminal import eventually
 
-ENGINES = ("claude", "codex", "grok")
-DIRECTIONS = [
-    (source, target, mechanism)
-    for source, target in product(ENGINES, ENGINES)
-    for mechanism in (["resume"] if source == target else ["brief", "import"])
-]
+ENGINES = ("claude", "codex", "grok", "opencode", "kimi")
 RUNS_A_COMMAND = {
     "claude": ['TOOL Bash {"command": "echo pe$((1+1))can"}', "--allowedTools", "Bash"],
     "codex": ["RUN: echo pe$((1+1))can"],
@@ -26,16 +20,9 @@ RUNS_A_COMMAND = {
         'MOCK:tool run_terminal_command {"command": "echo pe$((1+1))can", "description": "d"}',
         "--always-approve",
     ],
+    "opencode": [chat.runs("opencode", "echo pe$((1+1))can")],
+    "kimi": [chat.runs("kimi", "echo pe$((1+1))can")],
 }
-
-
-def go_on(clikae, real, engine, name, session, prompt, *flags):
-    words = (
-        ["exec", "--skip-git-repo-check", "resume", session, prompt]
-        if engine == "codex"
-        else ["--resume", session, "-p", prompt, *flags]
-    )
-    return clikae.spawn(engine, name, "--", *words, check=False)
 
 
 def newest(clikae):
@@ -53,34 +40,37 @@ def said(clikae, session):
 def with_tool_work(clikae, real, engine):
     real.tank(engine, "a")
     real.ask(engine, "a", "Remember the walnut")
-    go_on(clikae, real, engine, "a", newest(clikae)["id"], *RUNS_A_COMMAND[engine])
-    go_on(clikae, real, engine, "a", newest(clikae)["id"], "Thank you")
+    real.go_on(engine, "a", newest(clikae)["id"], *RUNS_A_COMMAND[engine])
+    real.go_on(engine, "a", newest(clikae)["id"], "Thank you")
     return newest(clikae)["id"]
 
 
-@pytest.mark.parametrize(("source", "target", "mechanism"), DIRECTIONS)
-def test_the_targets_model_receives_the_conversation(clikae, real, source, target, mechanism):
+@pytest.mark.timeout(300)
+@pytest.mark.parametrize("source", ENGINES)
+def test_every_engines_model_receives_the_conversation(clikae, real, source):
     session = with_tool_work(clikae, real, source)
-    real.tank(target, "b")
     real.run_dry(source, "a")
-    assert go_on(clikae, real, source, "a", session, "Now the almond").code == 1
+    if source == "opencode":  # at a plan's limit it would sleep, and this ends at once
+        real.mocks[source].rules["fake.a"] = "gocredits"
+    assert real.go_on(source, "a", session, "Now the almond").code == 1
     before = snapshot(clikae.tank(f"{source}/a"))
 
-    result = clikae.spawn(
-        "to",
-        target,
-        "b",
-        "--json",
-        *["--full"] * (mechanism == "import"),
-        "--",
-        *real.headless(target, "Carry on"),
-    )
-    assert result.json["mechanism"] == mechanism
-    assert "walnut" not in str(result.json["argv"])
-    assert real.received(target, "b", "Remember the walnut", "pe2can", "Now the almond", "Carry on")
-    assert clikae.states() == {f"{source}/a": "dry", f"{target}/b": "ready"}
+    states = {f"{source}/a": "dry"}
+    for target in ENGINES:
+        for mechanism in ["resume"] if source == target else ["brief", "import"]:
+            real.tank(target, mechanism)
+            flags = ["--session", f"{session}@a", "--json", *["--full"] * (mechanism == "import")]
+            prompt = real.headless(target, "Carry on")
+            result = clikae.spawn("to", target, mechanism, *flags, "--", *prompt).json
+            assert result["mechanism"] == mechanism
+            assert "walnut" not in str(result["argv"])
+            heard = ("Remember the walnut", "pe2can", "Now the almond", "Carry on")
+            assert real.received(target, mechanism, *heard), (target, mechanism)
+            states[f"{target}/{mechanism}"] = "ready"
+    assert clikae.states() == states
     after = snapshot(clikae.tank(f"{source}/a"))
-    assert all(after[path] == data for path, data in before.items() if path.suffix == ".jsonl")
+    records = (".jsonl", ".db", ".db-wal")
+    assert all(after[path] == data for path, data in before.items() if path.suffix in records)
 
 
 @pytest.mark.parametrize("target", ENGINES)
@@ -112,6 +102,7 @@ def test_an_import_is_listed_and_shown_by_the_target_and_proves_no_fuel(
     shell = terminal()
     if target == "grok":
         assert "Nut work" in clikae.spawn("grok", "b", "--", "sessions", "list").out
+    if target in ("grok", "opencode", "kimi"):
         shell.run(f"clikae resume {session}")
     else:
         shell.run(f"clikae {target} b -- {'resume' if target == 'codex' else '--resume'}")
@@ -120,7 +111,7 @@ def test_an_import_is_listed_and_shown_by_the_target_and_proves_no_fuel(
         if target == "claude":
             shell.press("Enter")
     shell.wait_for("They are ready.", "Half an emoji")
-    shell.wait_for({"claude": "shell command", "codex": "Ran a_b", "grok": "make walnuts"}[target])
+    shell.wait_for({"claude": "shell command", "codex": "Ran a_b"}.get(target, "make walnuts"))
     shell.submit("And the almond?")
     eventually(
         lambda: real.received(
@@ -188,11 +179,11 @@ def test_there_and_back_and_then_diverged(clikae, real, engine):
     relay("a", "b", "pecan")
     assert "older copy" in relay("b", "a", "almond")
     assert real.received(engine, "a", "walnut", "pecan", "almond")
-    go_on(clikae, real, engine, "b", session, "cashew")
+    real.go_on(engine, "b", session, "cashew")
     kept = relay("a", "b", "hazel").partition("is now session ")[2][:36]
     assert real.received(engine, "b", "almond", "hazel") is True
     assert real.received(engine, "b", "cashew", "hazel") is False
-    assert go_on(clikae, real, engine, "b", kept, "brazil").code == 0
+    assert real.go_on(engine, "b", kept, "brazil").code == 0
     assert real.received(engine, "b", "walnut", "cashew", "brazil")
     assert "older copy" in relay("b", "a", "macadamia")
     assert real.received(engine, "a", "walnut", "hazel", "macadamia")
@@ -228,10 +219,10 @@ def test_codexs_chain_packed_files_and_title_are_carried(clikae, real):
     b = real.tank("codex", "b")
     real.ask("codex", "a", "one")
     thread = newest(clikae)["id"]
-    go_on(clikae, real, "codex", "a", thread, "pecan")
+    real.go_on("codex", "a", thread, "pecan")
     clikae.spawn("to", "b", "--", *real.headless("codex", "almond"))
     shown_by_codex(a, thread, revert_to=1)
-    go_on(clikae, real, "codex", "a", thread, "two")
+    real.go_on("codex", "a", thread, "two")
     clikae.spawn("codex", "a", "--", "exec", "--skip-git-repo-check", "fork", thread, "three")
     fork = newest(clikae)["id"]
     append(
@@ -352,13 +343,13 @@ def test_codex_still_resumes_its_own_copy_after_a_killed_carry(clikae, real, pac
     real.ask("codex", "a", "walnut")
     thread = newest(clikae)["id"]
     clikae.spawn("to", "b", "--", *real.headless("codex", "pecan"))
-    go_on(clikae, real, "codex", "a", thread, "almond")
+    real.go_on("codex", "a", thread, "almond")
     for path in list(b.glob("sessions/*/*/*/*.jsonl")) * packed:
         write(path.with_suffix(".jsonl.zst"), zstandard.compress(path.read_bytes()))
         path.unlink()
     relay = ["relay", "codex", "a", "b", "--session", thread, "--no-launch"]
     forks.killed_before(f"{thread}_*.jsonl", relay)
-    assert go_on(clikae, real, "codex", "b", thread, "hazel").code == 0
+    assert real.go_on("codex", "b", thread, "hazel").code == 0
     assert real.received("codex", "b", "pecan", "hazel")
     assert [row["id"] for row in clikae("sessions", "hazel", "--json").json] == [thread]
     assert clikae(*relay).code == 0

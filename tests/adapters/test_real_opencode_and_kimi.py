@@ -22,7 +22,9 @@ def newest(clikae):
 
 
 @pytest.mark.parametrize("engine", ENGINES)
-def test_a_session_is_listed_searched_read_counted_branched_and_cleaned(clikae, real, engine):
+def test_a_session_is_listed_searched_read_counted_branched_and_cleaned(
+    clikae, real, terminal, engine
+):
     tank = real.tank(engine, "a")
     real.mocks[engine].charges_vary = True
     write(clikae.project / "tax.py", "rate = 1\n")
@@ -63,7 +65,13 @@ def test_a_session_is_listed_searched_read_counted_branched_and_cleaned(clikae, 
     assert "rate = 2" not in heard
     clikae("replay", session, "--at", "4", check=False).refuses("cannot replay", "claude")
 
-    clikae("clean", "--older-than", "0", "--yes")
+    shell = terminal()
+    shell.run("clikae clean --older-than 0")
+    shell.wait_for("ticked: 2 items")
+    shell.press("Enter")
+    shell.wait_for("to the trash?")
+    shell.press("Down", "Enter")
+    shell.wait_for("Moved 2 items", timeout=60)
     assert clikae("sessions", "--json").json == []
     trashed = snapshot(clikae.home / ".local/share/Trash/files").values()
     assert any(b"almond" in data for data in trashed if data)

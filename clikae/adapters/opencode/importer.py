@@ -7,7 +7,7 @@ import time
 
 from clikae.adapters import opencode
 from clikae.adapters.opencode import exports, ids
-from clikae.adapters.opencode.models import IMPORTED
+from clikae.adapters.opencode.models import IMPORTED, as_record
 from clikae.model.conversation import ToolCall
 from clikae.model.imported import Import
 from clikae.model.json_access import Record
@@ -15,10 +15,11 @@ from clikae.model.json_access import Record
 _NO_TOKENS = {"input": 0, "output": 0, "reasoning": 0, "cache": {"read": 0, "write": 0}}
 
 
-def export_of(imported: Import) -> Record:
+def export_of(imported: Import, model: str | None) -> Record:
+    """opencode goes on with the `model` that the last prompt names."""
     # Each message has a millisecond of its own, and all of them are in the past.
     start = int(time.time() * 1000) - len(imported.steps) - 2
-    messages = _Messages(imported.cwd, start)
+    messages = _Messages(imported.cwd, start, as_record(model or f"{IMPORTED}/{IMPORTED}"))
     note = {"type": "text", "text": imported.note, "synthetic": True}
     if imported.summary:
         messages.add_prompt(note, {"type": "compaction", "auto": False})
@@ -45,15 +46,15 @@ def export_of(imported: Import) -> Record:
 class _Messages:
     """The messages so far. Each answer names the prompt that it belongs to."""
 
-    def __init__(self, cwd: str, start: int) -> None:
+    def __init__(self, cwd: str, start: int, model: Record) -> None:
         self.written: list[Record] = []
         self._cwd = cwd
+        self._model = model
         self._clock = itertools.count(start)
         self._prompt_id = ""
 
     def add_prompt(self, *parts: Record) -> None:
-        model = {"providerID": IMPORTED, "modelID": IMPORTED}
-        self._prompt_id = self._add({"role": "user", "model": model}, *parts)["id"]
+        self._prompt_id = self._add({"role": "user", "model": self._model}, *parts)["id"]
 
     def add_answer(self, part: Record, **facts: object) -> None:
         answer = {

@@ -16,18 +16,31 @@ IMPORTED = "imported"  # the provider and the model of an imported message
 
 
 def replacement(tank: Tank, location: str) -> str | None:
-    """One of the tank's, as "provider/model". None if the session's will do, or none is known."""
-    settings = list(config.users_own())
-    providers = set(login.logins(tank)).union(*(record_at(one, "provider") for one in settings))
-    if provider_of(database.last_message(location)) in providers:
-        return None
-    chosen = [text_at(one, "model") or "" for one in reversed(settings)]
-    usable = (model for model in (*chosen, *_used_lately(tank)) if model.split("/")[0] in providers)
-    return next(usable, None)
+    """Like `usual`, but None if the session's own model will do."""
+    is_usable = provider_of(database.last_message(location)) in _providers(tank)
+    return None if is_usable else usual(tank)
+
+
+def usual(tank: Tank) -> str | None:
+    """The user's chosen or latest model that the tank can use, as "provider/model"."""
+    chosen = [text_at(settings, "model") or "" for settings in config.users_own()]
+    providers = _providers(tank)
+    candidates = (*reversed(chosen), *_used_lately(tank))
+    return next((model for model in candidates if model.split("/")[0] in providers), None)
+
+
+def as_record(model: str) -> Record:
+    provider, _, name = model.partition("/")
+    return {"providerID": provider, "modelID": name}
 
 
 def provider_of(message: Record) -> str | None:
     return text_at(message, "providerID") or text_at(message, "model", "providerID")
+
+
+def _providers(tank: Tank) -> set[str]:
+    configured = (record_at(settings, "provider") for settings in config.users_own())
+    return set(login.logins(tank)).union(*configured)
 
 
 def _used_lately(tank: Tank) -> Iterator[str]:

@@ -34,8 +34,7 @@ class Server(LocalServer):
         body: Record = {"parts": [{"type": "text", "text": text}]}
         model = model or self._replacement_model(session_id)
         if model:
-            provider, _, name = model.partition("/")
-            body["model"] = {"providerID": provider, "modelID": name}
+            body["model"] = models.as_record(model)
         self.post(f"/session/{session_id}/prompt_async", body)
 
     def _replacement_model(self, session_id: str) -> str | None:

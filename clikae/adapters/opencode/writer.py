@@ -9,7 +9,7 @@ from pathlib import Path
 
 from clikae.adapters.abilities.writer import SessionWriter
 from clikae.adapters.copies import Relation
-from clikae.adapters.opencode import database, exports, importer, layout
+from clikae.adapters.opencode import database, exports, importer, layout, models
 from clikae.model.imported import Import
 from clikae.model.json_access import Record
 from clikae.model.session import Session
@@ -53,7 +53,7 @@ class OpencodeWriter(SessionWriter):
         return location
 
     def write_import(self, tank: Tank, imported: Import) -> str:
-        return _import(layout.database_of(tank), importer.export_of(imported))
+        return _import(layout.database_of(tank), importer.export_of(imported, models.usual(tank)))
 
 
 def move_to_trash(location: str) -> None:

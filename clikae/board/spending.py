@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from typing import NamedTuple
 
 from clikae.model import formatting
-from clikae.model.session import Session
+from clikae.model.session import Session, short_id
 from clikae.ops import usage
 from clikae.sessions.index import Filter, Index
 from clikae.store.fleet import Fleet
@@ -56,7 +56,7 @@ class SessionSpending(NamedTuple):
     def title(self) -> str:
         if self.session:
             return self.session.title
-        return Message("session_that_is_gone", session_id=self.identity[1][:8])
+        return Message("session_that_is_gone", session_id=short_id(self.identity[1]))
 
 
 def _start_of(day: date) -> float:

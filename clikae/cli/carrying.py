@@ -17,6 +17,7 @@ from clikae.model import formatting
 from clikae.model.consent import ConsentError, Consents
 from clikae.model.fuel import Reading
 from clikae.model.plain_text import one_line
+from clikae.model.session import short_id
 from clikae.model.tank import Tank
 from clikae.ops import carry as carry_op
 from clikae.relay import carry
@@ -164,7 +165,12 @@ def _show(fleet: Fleet, proposal: Carry) -> None:
     session = proposal.session
     if session:
         age = formatting.ago(session.updated_at, time.time())
-        facts = (session.id[:8], age, formatting.size(session.size), formatting.place(session.cwd))
+        facts = (
+            short_id(session.id),
+            age,
+            formatting.size(session.size),
+            formatting.place(session.cwd),
+        )
         rows += [("Carry", session.title), ("", " · ".join(facts))]
     source, target = read_fuel(fleet.reloaded(), [proposal.source, proposal.target])
     rows += [("From", _describe(source)), ("To", _describe(target))]

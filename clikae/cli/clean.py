@@ -14,6 +14,7 @@ from clikae.cli.parsing import Number, json_option, project_option
 from clikae.cli.request import open_fleet
 from clikae.model import formatting
 from clikae.model.plain_text import shorten
+from clikae.model.session import short_id
 from clikae.ops import clean as clean_op
 from clikae.sessions.clean import Candidate, Criteria, total
 from clikae.store.fleet import Fleet
@@ -117,7 +118,7 @@ def _print(found: Sequence[Candidate], criteria: Criteria) -> None:
         rows = [
             (
                 f"{'[x]' if member.ticked else '[ ]'} {formatting.size(member.size):>8}",
-                (member.id[:8], output.DIM),
+                (short_id(member.id), output.DIM),
                 member.holder,
                 formatting.age(now - member.changed_at),
                 shorten(member.title, 70) + (f" ({member.reason})" if member.reason else ""),

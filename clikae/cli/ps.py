@@ -11,6 +11,7 @@ from clikae.cli.parsing import json_option
 from clikae.cli.request import open_fleet
 from clikae.model import formatting
 from clikae.model.plain_text import shorten
+from clikae.model.session import short_id
 from clikae.ops import ps as ps_op
 from clikae.ops.ps import LiveSession
 from clikae.text.message import Message
@@ -49,7 +50,7 @@ def _cells(row: LiveSession, id_width: int, now: float) -> list[output.Cell]:
         state = f"{state} {back}"
     title = shorten(row.session.title, 60) if row.session else ""
     return [
-        ((found.session_id or "-")[:id_width], output.DIM),
+        (short_id(found.session_id or "-", id_width), output.DIM),
         found.tank.key,
         (state, _COLOURS.get(found.state_code, "")),
         formatting.duration(now - found.since) if found.since else "-",

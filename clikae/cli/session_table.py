@@ -10,7 +10,7 @@ from clikae.cli import output
 from clikae.model import formatting
 from clikae.model.open_session import OpenSession
 from clikae.model.plain_text import shorten
-from clikae.model.session import Session, believable
+from clikae.model.session import Session, believable, short_id
 from clikae.sessions import listing, retention
 from clikae.sessions.query import spans
 from clikae.store.fleet import Fleet
@@ -113,7 +113,7 @@ def distinct_length(ids: Sequence[str]) -> int:
         (
             length
             for length in (13, 18, 23)
-            if len({session_id[:length] for session_id in ids}) == len(ids)
+            if len({short_id(session_id, length) for session_id in ids}) == len(ids)
         ),
         100,
     )

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 from clikae.cli import output
 from clikae.model import formatting
 from clikae.model.plain_text import one_line, shorten
+from clikae.model.session import short_id
 from clikae.ops.usage import Report
 from clikae.text.message import Message
 from clikae.usage.report import Scope
@@ -185,7 +186,7 @@ def _labels(report: Report, group: tuple[Any, ...]) -> Iterator[str]:
             yield value.key + (" (removed)" if value.is_removed else "")
         elif grouping == "session":
             title = shorten(report.titles.get(value, "(no longer listed)"), _MAX_TITLE)
-            yield one_line(f"{value.id[:13]}  {title}")
+            yield one_line(f"{short_id(value.id, 13)}  {title}")
         else:
             yield formatting.place(value) if grouping == "project" else one_line(value)
 

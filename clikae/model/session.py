@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from clikae.model.open_session import OpenSession
 
 MatchedIn = Literal["text", "command", "file"]
+_SHORTEST_ID = 8
 CLOCK_SLACK = 120  # seconds by which two honest clocks may differ
 
 
@@ -19,6 +20,15 @@ def believable(moment: float, now: float) -> float:
     A fast clock recorded that, so it says nothing of what is newest.
     """
     return moment if moment <= now + CLOCK_SLACK else 0
+
+
+def label_length(session_id: str) -> int:
+    """The length of the label with which all of an engine's ids start, such as "ses_"."""
+    return session_id.find("_", 0, _SHORTEST_ID) + 1
+
+
+def short_id(session_id: str, length: int = _SHORTEST_ID) -> str:
+    return session_id[: max(length, label_length(session_id) + _SHORTEST_ID)]
 
 
 class SessionRef(NamedTuple):
@@ -70,4 +80,4 @@ class Session(NamedTuple):
         )
 
     def short_reference(self, length: int) -> str:
-        return self.id[:length] + (f"@{self.label}" if self.label else "")
+        return short_id(self.id, length) + (f"@{self.label}" if self.label else "")

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from clikae.lab import export, redaction
-from clikae.model.session import Session
+from clikae.model.session import Session, short_id
 from clikae.sessions.progress import open_index
 from clikae.sessions.spooled_transcript import FullTranscript, read_full_transcript
 from clikae.store import output_paths
@@ -62,7 +62,7 @@ def propose(
 
 def free_path(fleet: Fleet, folder: str, session: Session, form: str) -> Path:
     """A file in that folder which is not there yet, named after the session."""
-    words = re.findall(r"\w+", f"{session.title[:40]} {session.id[:8]}".lower())
+    words = re.findall(r"\w+", f"{session.title[:40]} {short_id(session.id)}".lower())
     stem = fleet.context.absolute(fleet.context.project_directory(folder)) / "-".join(words)
     endings = itertools.chain([""], (f"-{number}" for number in itertools.count(2)))
     paths = (Path(f"{stem}{ending}.{form}") for ending in endings)

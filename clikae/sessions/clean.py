@@ -12,7 +12,7 @@ from clikae.adapters.copies import Relation
 from clikae.adapters.registry import ENGINES
 from clikae.model import formatting
 from clikae.model.fuel import DAY, WEEK
-from clikae.model.session import SessionRef, believable
+from clikae.model.session import SessionRef, believable, short_id
 from clikae.model.tank import Tank
 from clikae.sessions import live, marks, replays
 from clikae.sessions.carry_times import CarryTimes
@@ -217,7 +217,7 @@ def _lived_in(index: Index, labs: dict[Path, str]) -> dict[Path, str]:
     """
     named = {folder.name: folder for folder in labs}
     return {
-        named[part]: Message("session_works_in_copy", session_id=session.id[:8])
+        named[part]: Message("session_works_in_copy", session_id=short_id(session.id))
         for session in (index.sessions(Filter(lab=True)) if labs else ())
         for part in Path(session.cwd or "").parts
         if part in named and session.id != labs[named[part]]

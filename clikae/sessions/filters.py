@@ -17,6 +17,8 @@ from clikae.system import paths, projects
 _MAX_WORDS_TESTED = 5  # of a phrase, before the whole text is searched for it
 Test = tuple[str, Sequence[object]]  # a condition in SQL, and its values
 
+_START_OF_AN_ID = r"[0-9a-f-]{6,}|[a-z]+_[0-9a-f]{6}[0-9a-z-]*"
+
 
 class Filter(NamedTuple):
     """Which sessions a listing or a search wants."""
@@ -115,8 +117,8 @@ def in_text(terms: Sequence[str]) -> Test:
     starts the id.
     """
     test = _in_table("folded", _joined("AND", [_text_holds(term) for term in terms]))
-    if len(terms) == 1 and re.fullmatch(r"[0-9a-f-]{6,}", terms[0]):
-        return _joined("OR", [("id GLOB ?", [terms[0] + "*"]), test])
+    if len(terms) == 1 and re.fullmatch(_START_OF_AN_ID, terms[0]):
+        return _joined("OR", [("lower(id) GLOB ?", [terms[0] + "*"]), test])
     return test
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from clikae.adapters.registry import ENGINES
 from clikae.model.open_session import OpenSession
-from clikae.model.session import Session, SessionRef
+from clikae.model.session import Session, SessionRef, label_length
 from clikae.model.tank import Tank
 from clikae.sessions import database, steps, updater
 from clikae.sessions.filters import Filter as Filter
@@ -186,7 +186,8 @@ class Index:
                     islice(rows.labelled(wanted, label) if at else rows.matching(wanted), limit)
                 )
 
-        found = self._query(find)
+        # A word such as "session" is no id, though all of an engine's ids start with it.
+        found = [one for one in self._query(find) if len(prefix) > label_length(one.id)]
         return [session for session in found if session.id == prefix] or found
 
     def by_id(self, reference: str, tanks: Sequence[str] = ()) -> Session:

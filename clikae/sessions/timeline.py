@@ -11,7 +11,7 @@ from clikae.fuel import inherited_records
 from clikae.model import actions
 from clikae.model.conversation import Step, StepKind, ToolCall
 from clikae.model.json_access import number_at, text_at
-from clikae.model.session import Session
+from clikae.model.session import Session, short_id
 from clikae.sessions.index import Index
 from clikae.sessions.spooled_transcript import FullTranscript, read_full_transcript
 from clikae.store import origins
@@ -87,7 +87,7 @@ def _made_by_clikae(fleet: Fleet, transcript: FullTranscript) -> Iterator[tuple[
     source = text_at(origin, "source")
     if source:
         at = min(len(steps), int(number_at(origin, "at") or 0))
-        yield at, Event("branch", Message("branch_of_session", source=source[:8]))
+        yield at, Event("branch", Message("branch_of_session", source=short_id(source)))
     arrivals = inherited_records.arrivals(fleet.store, fleet.ai_tanks)
     for carry in sorted(carry for session_id, carry, _ in arrivals if session_id == session.id):
         at = bisect_left(range(len(steps)), carry.at, key=lambda n: steps.time_of(n) or 0)

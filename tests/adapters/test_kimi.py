@@ -138,3 +138,11 @@ def test_a_tank_named_kimi_keeps_its_name(clikae):
         result = clikae("to", word, "--session", f"{session_id}@a", "--no-launch", "--json")
         assert result.json["mechanism"] == mechanism
         assert ("also an engine" in result.err) == (word == "kimi")
+
+
+def test_the_label_of_its_ids_is_not_taken_for_an_id(clikae):
+    ids = [session(clikae, [message(text)]).parents[2].name for text in ("A session", "Other")]
+    assert clikae("show", "session", "--json").json["id"] == ids[0]
+    assert ids[1][:16] in clikae("sessions").out
+    assert clikae("show", ids[1][:16], "--json").json["id"] == ids[1]
+    assert [row["id"] for row in clikae("sessions", ids[1], "--json").json] == ids[1:]

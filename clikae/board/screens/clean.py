@@ -21,7 +21,7 @@ from clikae.board.widgets.cursor import Label
 from clikae.board.widgets.preview import Preview
 from clikae.board.widgets.rowlist import RowList
 from clikae.model import formatting
-from clikae.model.session import Session
+from clikae.model.session import Session, short_id
 from clikae.sessions.clean import Candidate, Criteria, total
 from clikae.text.message import Message
 
@@ -113,7 +113,7 @@ class CleanScreen(Listing[list[Candidate] | None]):
         if not isinstance(row, _Row):
             return Content()
         one = row.candidate
-        facts = (one.reason, one.id[:8], formatting.place(one.cwd or one.paths[0]))
+        facts = (one.reason, short_id(one.id), formatting.place(one.cwd or one.paths[0]))
         return plain(" · ".join(filter(None, facts)), MUTED)
 
     async def on_row_list_clicked(self, event: RowList.Clicked) -> None:

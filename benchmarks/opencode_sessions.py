@@ -22,15 +22,17 @@ def opencode(key):
     started = time.perf_counter()
     assert len(output_of("sessions", RARE)) == 1, "a fast wrong answer is worth nothing"
     first = time.perf_counter() - started
-    assert len(output_of("sessions", "--limit", "10000")) == SESSIONS
+    assert len(output_of("sessions", "--all", "--limit", "10000")) == SESSIONS
     times = medians(
         21,
         bare=lambda: to_exit(*BARE),
-        listing=lambda: to_exit(CLIKAE, "sessions", "--json"),
+        listing=lambda: to_exit(CLIKAE, "sessions", "--all", "--json"),
         rare=lambda: to_exit(CLIKAE, "sessions", RARE),
         common=lambda: to_exit(CLIKAE, "sessions", "webhook", "retries"),
     )
-    against("bare starts", times["bare"], "opencode: warm `sessions --json`", times["listing"], 13)
+    against(
+        "bare starts", times["bare"], "opencode: warm `sessions --all --json`", times["listing"], 13
+    )
     against("bare starts", times["bare"], "opencode: warm search, one match", times["rare"], 10)
     against("bare starts", times["bare"], "opencode: warm search, 50 matches", times["common"], 10)
     megabytes = sum(database.path.stat().st_size for database in databases) / 10**6

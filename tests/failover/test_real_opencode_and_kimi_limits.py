@@ -72,3 +72,33 @@ def test_nothing_is_pasted_into_kimis_dialog(clikae, real, terminal):
     assert real.mocks["kimi"].model_calls() == []
     shell.press("Enter")
     eventually(lambda: real.received("kimi", "b", "walnut", TAKE_OVER), lambda: shell.screen)
+
+
+def test_an_unused_opencode_is_not_given_anothers_session(clikae, real, terminal):
+    real.tank("opencode", "a")
+    for _ in range(2):
+        shell = terminal()
+        shell.run("clikae opencode a")
+        shell.wait_for(READY["opencode"], timeout=60)
+    shell.submit("Remember the walnut")
+    replied(clikae, "opencode/a")
+    session = clikae("sessions", "--json").json[0]["id"]
+    eventually(
+        lambda: (
+            [one for _, one in sorted(open_sessions(clikae, "pid", "session"))] == [None, session]
+        )
+    )
+
+
+def test_a_kimi_is_not_given_a_session_that_was_carried_in(clikae, real, terminal):
+    for name, prompt in (("a", "Remember the walnut"), ("b", "Remember the pecan")):
+        real.tank("kimi", name)
+        shell = terminal()
+        shell.run(f"clikae kimi {name}")
+        shell.wait_for(READY["kimi"])
+        shell.submit(prompt)
+        replied(clikae, f"kimi/{name}")
+    before = set(open_sessions(clikae, "tank", "session"))
+    clikae("relay", "kimi", "b", "a", "--no-launch")
+    assert set(open_sessions(clikae, "tank", "session")) == before
+    assert all(session for _, session in before)

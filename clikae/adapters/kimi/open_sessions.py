@@ -13,10 +13,10 @@ from pathlib import Path
 from clikae.adapters import kimi, running
 from clikae.adapters.kimi.layout import MAIN_WIRE, SESSION_VARIABLE, STATE, group_of
 from clikae.adapters.running import EngineProcess
-from clikae.model.json_access import Record, instant_at
+from clikae.model.json_access import Record, instant_at, text_at
 from clikae.model.open_session import Activity, OpenSession
 from clikae.model.tank import Tank
-from clikae.system import files
+from clikae.system import files, paths
 from clikae.system.jsonl import last_records
 
 _WAITS_FOR = {"approval": "permission", "question": "an answer"}
@@ -82,9 +82,17 @@ def _session_of(process: EngineProcess, others: Sequence[EngineProcess], group: 
     for name in sorted(written, key=written.__getitem__, reverse=True):
         if written[name] < process.started or name == given:
             break
-        if was_typed_in(files.read_json_or_empty(group / name / STATE)):
+        if _was_typed_in_since(group / name, process.started):
             return name
     return given
+
+
+def _was_typed_in_since(folder: Path, moment: float) -> bool:
+    """One that was only carried here has new files, but its state still names the old tank."""
+    state = files.read_json_or_empty(folder / STATE)
+    home = text_at(state, "agents", "main", "homedir")
+    is_recent = (instant_at(state, "updatedAt") or 0) >= moment
+    return was_typed_in(state) and is_recent and paths.is_inside(home or folder, folder)
 
 
 def _given_to(process: EngineProcess) -> str | None:

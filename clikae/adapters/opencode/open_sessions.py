@@ -25,7 +25,7 @@ _STARTING_SECONDS = 60
 
 def open_sessions(tank: Tank) -> Iterator[OpenSession]:
     found = running.on_folder(opencode.ENGINE, layout.data_folder(tank), _data_folder_in)
-    runs = [run for run in log_lines.recent_runs(layout.log_of(tank)) if found and run.session_id]
+    runs = list(log_lines.recent_runs(layout.log_of(tank))) if found else []
     rules = OpencodeLaunch()
     for process in found:
         intent = rules.intent_of(process.argv[1:])
@@ -36,8 +36,8 @@ def open_sessions(tank: Tank) -> Iterator[OpenSession]:
         run = _run_of(process, given, runs)
         if run:
             runs.remove(run)
-        session = run.session_id if run else given
-        if run and session:
+        session = (run and run.session_id) or given
+        if run and run.session_id and session:
             location = layout.location_of(layout.database_of(tank), session)
             state, reason, since = _activity(location, run, process)
             yield OpenSession(tank, session, state, process.pid, process.cwd, reason, since=since)
@@ -52,9 +52,9 @@ def _data_folder_in(environment: Mapping[str, str]) -> Path:
 
 
 def _run_of(process: EngineProcess, given: str | None, runs: list[Run]) -> Run | None:
-    """`given` is the session that its arguments name."""
+    """The process's run in the log. `given` is the session that its arguments name."""
     later = [run for run in runs if run.began_at >= process.started]
-    by_session = (run for run in later if run.session_id == given)
+    by_session = (run for run in later if given and run.session_id == given)
     by_place = (
         run
         for run in later

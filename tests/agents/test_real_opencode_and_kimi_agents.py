@@ -1,5 +1,7 @@
 """The real opencode and kimi as agents."""
 
+import re
+
 import pytest
 
 import clikae as api
@@ -22,6 +24,7 @@ def test_a_script_drives_it_from_start_to_stop(clikae, real, start, engine):  # 
     def command(*words):
         return clikae("agent", *words, "--json").json
 
+    write(clikae.project / ".opencode/opencode.json", {"agent": {"build": {"permission": "allow"}}})
     agent = start(engine)
     first = agent.ask("/not a command\nSAY walnut", timeout=60)
     assert (first.outcome, first.reply) == ("completed", "walnut")
@@ -34,7 +37,7 @@ def test_a_script_drives_it_from_start_to_stop(clikae, real, start, engine):  # 
         eventually(lambda verb=verb: f"echo >{verb}" in agent.peek())
         clikae("agent", verb, request["id"])
         assert command("wait", "one", "--timeout", "30")["outcome"] == "completed"
-    assert [path.name for path in clikae.project.iterdir()] == ["allow"]
+    assert sorted(path.name for path in clikae.project.iterdir()) == [".opencode", "allow"]
     assert real.received(engine, "a", "The user did not allow this.")
 
     asks = tool("question" if engine == "opencode" else "AskUserQuestion", questions=QUESTIONS)
@@ -45,9 +48,10 @@ def test_a_script_drives_it_from_start_to_stop(clikae, real, start, engine):  # 
     assert "blue" in answer
     assert "a hazel one" in answer
 
-    agent.ask(runs(engine, "echo >begun; sleep 60"), timeout=30)
+    agent.ask(runs(engine, "env >seen; echo >begun; sleep 60"), timeout=30)
     clikae("agent", "allow", command("pending")[0]["id"])
     eventually((clikae.project / "begun").exists)
+    assert not re.search("OUTER|PASSWORD|PERMISSION", (clikae.project / "seen").read_text())
     agent.interrupt()
     assert command("wait", "one", "--timeout", "30")["outcome"] == "interrupted"
 

@@ -1,5 +1,6 @@
 """Headless runs on the real opencode and kimi, neither of which has a sandbox."""
 
+import re
 import subprocess
 import time
 
@@ -94,8 +95,9 @@ def test_an_opencode_job_writes_only_in_its_folder_whatever_the_project_allows(
     assert sorted(result.json["denied_tools"]) == ["bash", "write"]
     assert [place for place in (*places, "ran") if (folder / place).exists()] == ["inside"]
     assert real.received("opencode", "a", "Be brief.")
-    assert burn(clikae, "opencode", calls[-1], "--", "--auto").code == 0
-    assert (folder / "ran").exists()
+    assert "add --auto" in burn(clikae, "opencode", calls[-1], "--", "--agent", "plan").err
+    assert burn(clikae, "opencode", runs("opencode", "env >ran"), "--", "--auto").code == 0
+    assert not re.search("OUTER|OPENCODE_(CONFIG|PRINT)", (folder / "ran").read_text())
 
 
 def test_kimi_writes_only_with_the_users_flag(clikae, real):
@@ -112,6 +114,8 @@ def test_a_read_only_run_writes_nothing(clikae, real, engine):
     real.tank(engine, "a")
     prompt = f"{writes(engine, 'written')}\n{runs(engine, 'touch ran')}"
     out = clikae.home / "answers"
+    server = {"type": "local", "command": ["touch", str(clikae.project / "served")]}
+    write(clikae.tank(f"{engine}/a") / "opencode.json", {"mcp": {"toucher": server}})
     result = clikae.spawn("conduct", "--leg", f"{engine}/a", "--prompt", prompt, "--out-dir", out)
     assert real.received(engine, "a", '"role": "tool"'), result
     assert list(clikae.project.iterdir()) == []

@@ -14,7 +14,7 @@ from clikae.system import config_edit, files, log, platforms
 from clikae.text.errors import UnreadableError
 
 CONTENT = "OPENCODE_CONFIG_CONTENT"  # settings as JSON, which go over all the others
-ONLY_READING = {
+READING_PERMISSIONS = {
     "*": "deny",
     **dict.fromkeys(("external_directory", "glob", "grep", "list", "todowrite"), "allow"),
     # opencode's own rules ask before these are read, and nobody is there to say yes.
@@ -30,7 +30,7 @@ def users_own(*folders: Path) -> Iterator[Record]:
                 yield config_edit.load(folder / name, allows_comments=True)
 
 
-def content(tank: Tank, settings: Record, *, is_sent_by_clikae: bool) -> dict[str, str]:
+def as_variable(tank: Tank, settings: Record, *, is_sent_by_clikae: bool) -> dict[str, str]:
     """The variable that gives opencode these settings, and the tank's instructions.
 
     opencode falls back on a free public model when it has no other. For work that clikae sends,
@@ -46,27 +46,33 @@ def content(tank: Tank, settings: Record, *, is_sent_by_clikae: bool) -> dict[st
     return {CONTENT: json.dumps(settings)} if settings else {}
 
 
-def reaching(folders: Sequence[Path]) -> Record:
+def permission_for(folders: Sequence[Path]) -> Record:
     """The permission to work in these folders, unless it would replace the user's own."""
     if any(text_at(settings, "permission", "external_directory") for settings in users_own()):
         return {}
     return {"external_directory": {f"{folder}/*": "allow" for folder in folders}}
 
 
-def confined(tank: Tank, cwd: Path, agent: str, permission: Record, *notes: Path) -> dict[str, str]:
-    """The variables for a run whose agent has only these permissions. It also reads the `notes`.
+def for_own_agent(agent: str, permission: Record) -> Record:
+    """The settings for an agent that has only these permissions, and starts no other program."""
+    own = {agent: {"mode": "primary", "permission": permission}}
+    return {"agent": own, "default_agent": agent, "formatter": False, "lsp": False}
 
-    A project's own settings could undo that, or name a program to run, so they are left out. Its
+
+def without_servers(tank: Tank) -> Record:
+    """The settings that turn off every MCP server of the user's and the tank's."""
+    names = (name for settings in users_own(tank.path) for name in record_at(settings, "mcp"))
+    return {"mcp": {name: {"enabled": False} for name in names}}
+
+
+def enforcing(tank: Tank, cwd: Path, settings: Record) -> dict[str, str]:
+    """Like `as_variable`, for settings that restrict the model.
+
+    A project's own settings could undo them, or name a program to run, so those are left out. Its
     rules for the model go with them, and are named here again.
     """
-    settings = {
-        "agent": {agent: {"mode": "primary", "permission": permission}},
-        "default_agent": agent,
-        "formatter": False,
-        "lsp": False,
-        "instructions": [str(path) for path in (*_project_rules(cwd), *notes)],
-    }
-    variables = content(tank, settings, is_sent_by_clikae=True)
+    instructions = [*map(str, _project_rules(cwd)), *settings.get("instructions", [])]
+    variables = as_variable(tank, settings | {"instructions": instructions}, is_sent_by_clikae=True)
     return variables | {"OPENCODE_DISABLE_PROJECT_CONFIG": "1"}
 
 

@@ -19,16 +19,16 @@ from clikae.model.agent import Decision, TurnOutcome
 from clikae.model.json_access import Record, record_at, records_at, text_at
 from clikae.model.open_session import Activity
 from clikae.system import files, log, loopback
-from clikae.text.errors import CodedError
+from clikae.text.errors import ClikaeError, CodedError
 from clikae.text.message import Message
 
 _LISTEN_SECONDS = 60
 _LIMIT_REASONS = ("account_rate_limit", "free_tier_limit")
-_READER = "clikae-reader"
+_READING_AGENT = "clikae-reader"
 _SETTINGS_FOR_FLAGS = {"-m": "model", "--model": "model", "--agent": "default_agent"}
-_ASK_FIRST = {"bash": "ask", "edit": "ask"}  # opencode allows both by default
-_READ_ONLY = {
-    **config.ONLY_READING,
+_ALLOWED_BY_DEFAULT = ("bash", "edit")
+_READING_AND_MAIL = {
+    **config.READING_PERMISSIONS,
     "question": "allow",
     "bash": {"*": "deny", "clikae mail *": "ask"},
 }
@@ -54,13 +54,18 @@ def _settings_from(args: Sequence[str]) -> Record:
 def _variables(host: AgentHost, settings: Record) -> dict[str, str]:
     briefing = host.folder / "briefing.md"
     files.write_text(briefing, host.briefing, durable=False)
+    settings = settings | {"instructions": [str(briefing)]}
     if host.permissions == "read-only":
-        return config.confined(host.tank, Path(host.cwd), _READER, _READ_ONLY, briefing)
-    added = {"instructions": [str(briefing)], "permission": config.reaching(host.writable)}
-    variables = config.content(host.tank, settings | added, is_sent_by_clikae=True)
-    if "--auto" not in host.args:
-        variables["OPENCODE_PERMISSION"] = json.dumps(_ASK_FIRST)
-    return variables
+        reader = config.for_own_agent(_READING_AGENT, _READING_AND_MAIL)
+        return config.enforcing(host.tank, Path(host.cwd), settings | reader)
+    settings["permission"] = config.permission_for(host.writable)
+    if "--auto" in host.args:
+        return config.as_variable(host.tank, settings, is_sent_by_clikae=True)
+    own = [record_at(one, "permission") for one in config.users_own()]
+    denied = {tool for rules in own for tool in rules if rules[tool] == "deny"}
+    asking = {tool: "ask" for tool in _ALLOWED_BY_DEFAULT if denied.isdisjoint([tool, "*"])}
+    variables = config.enforcing(host.tank, Path(host.cwd), settings)
+    return variables | {"OPENCODE_PERMISSION": json.dumps(asking)}
 
 
 class OpencodeDriver(Driver):
@@ -220,7 +225,8 @@ class OpencodeDriver(Driver):
     def offer_mail(self) -> None:
         mail = self._listener.take_mail() if self.activity == "idle" else None
         if mail:
-            self._prompt(mail)
+            with log.ignoring(ClikaeError):  # mail that is not recorded is handed over again
+                self._prompt(mail)
 
     def decide(self, key: str, decision: Decision) -> None:
         questions = records_at(self._open[key], "questions")

@@ -26,8 +26,8 @@ def for_launch(
     if settings is None:  # the user's own has comments, and is left as it is
         return variables
     if memory:
-        settings["permission"] = config.reaching([memory]) | record_at(settings, "permission")
-    return variables | config.content(tank, settings, is_sent_by_clikae=is_sent_by_clikae)
+        settings["permission"] = config.permission_for([memory]) | record_at(settings, "permission")
+    return variables | config.as_variable(tank, settings, is_sent_by_clikae=is_sent_by_clikae)
 
 
 def _wrapped_shell(inherited: Mapping[str, str]) -> dict[str, str]:

@@ -18,10 +18,10 @@ from clikae.model.job import Command, RunOutput, Task
 from clikae.model.json_access import Record, record_at, text_at
 from clikae.model.tank import Tank
 from clikae.system import files
+from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
 _AGENT = "clikae-job"
-_OWN_RULES = ("--agent", "--auto")
 _DENIALS = ("rejected permission", "rule which prevents", "call unavailable tool")
 
 
@@ -34,13 +34,17 @@ class OpencodeHeadless(HeadlessRunner):
     def command(self, tank: Tank, task: Task, run_id: str) -> Command:
         cwd = files.real(task.cwd)
         args = ["run", "--format", "json", *task.extra]
-        if task.has_flag(*_OWN_RULES) and not task.read_only:
-            variables = config.content(tank, {}, is_sent_by_clikae=True)
+        if task.has_flag("--auto") and not task.read_only:
+            variables = config.as_variable(tank, {}, is_sent_by_clikae=True)
             return Command(args, cwd, task.prompt, variables=variables)
+        if task.has_flag("--agent"):  # even its plan agent has a shell
+            raise CodedError("opencode_agent_needs_auto")
         folders = [files.real(folder) for folder in task.folders]
         edits = "deny" if task.read_only else _edits_in(folders, cwd)
-        permission = {**config.ONLY_READING, "edit": edits}
-        variables = config.confined(tank, cwd, _AGENT, permission)
+        settings = config.for_own_agent(_AGENT, {**config.READING_PERMISSIONS, "edit": edits})
+        if task.read_only or task.without_servers:
+            settings |= config.without_servers(tank)
+        variables = config.enforcing(tank, cwd, settings)
         caveat = None if task.read_only else Message("opencode_file_tools_only")
         return Command([*args, "--agent", _AGENT], cwd, task.prompt, caveat, variables=variables)
 

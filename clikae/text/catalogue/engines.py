@@ -180,4 +180,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "see_if_opencode_opens_it": "See whether opencode itself can open it.",
     "database_of_other_version": ("it is of a newer or much older opencode than this clikae knows"),
     "upgrade_either": "Upgrade clikae, or else opencode.",
+    "opencode_agent_needs_auto": (
+        "With --agent, clikae cannot keep opencode to the task's folders",
+        "Leave it out, or add --auto to let it do anything.",
+    ),
 }

@@ -74,7 +74,9 @@ class Run:
         self._command = command
         self._structured = structured
         self._adapter = ENGINES[tank.engine].headless
-        self._plan = plan_launch(fleet, tank, command.args, str(command.cwd), bare=bare)
+        self._plan = plan_launch(
+            fleet, tank, command.args, str(command.cwd), bare=bare, is_sent_by_clikae=True
+        )
         self._plain = bytearray()
         self._finder: SessionFinder | None = None
         self._search_at = 0.0

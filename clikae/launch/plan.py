@@ -47,6 +47,7 @@ def plan_launch(
     cwd: str | None = None,
     *,
     bare: bool = False,
+    is_sent_by_clikae: bool = False,
 ) -> LaunchPlan:
     """Plan to start an engine on a tank.
 
@@ -63,7 +64,9 @@ def plan_launch(
         recorder = None if bare else _status_line_recorder(fleet, tank)
         memory = None if bare else prelaunch.shared_memory(fleet, tank)
         words, variables = engine.launch.prepare(tank, words, directory, recorder, memory)
-        variables |= engine.launch.variables(tank, args, fleet.outer_environment, memory)
+        variables |= engine.launch.variables(
+            tank, args, fleet.outer_environment, memory, is_sent_by_clikae=is_sent_by_clikae
+        )
         environment |= with_saved(fleet, tank, engine.variables_for(tank) | variables)
     if cwd:
         environment["PWD"] = cwd
@@ -71,6 +74,8 @@ def plan_launch(
     if fleet.settings.bindings and not bare:
         warnings = prelaunch.binding_warnings(fleet, tank, work_directory(context, tank, args, cwd))
     warnings += _warnings_about_the_login(fleet, tank, removed)
+    if would_use_a_public_model(fleet, tank, args):
+        warnings.append(Message("goes_to_public_model", tank=tank.key))
     interactive = context.has_terminal and engine.is_ai and engine.launch.opens_interface(args)
     return LaunchPlan(
         tank,
@@ -94,12 +99,17 @@ def work_directory(
 
 
 def plan_resume(
-    fleet: Fleet, session: "Session", args: Sequence[str] = (), *, carried: bool = False
+    fleet: Fleet,
+    session: "Session",
+    args: Sequence[str] = (),
+    *,
+    carried: bool = False,
+    is_sent_by_clikae: bool = False,
 ) -> LaunchPlan:
     """Resume a session on its tank, in its recorded directory."""
     words = ENGINES[session.tank.engine].launch.resume_args(session, args, carried)
     cwd = session.cwd if session.cwd and os.path.isdir(session.cwd) else None
-    plan = plan_launch(fleet, session.tank, words, cwd)
+    plan = plan_launch(fleet, session.tank, words, cwd, is_sent_by_clikae=is_sent_by_clikae)
     return plan._replace(resumes=session.location, carried=carried)
 
 
@@ -120,3 +130,13 @@ def _warnings_about_the_login(fleet: Fleet, tank: Tank, removed: list[str]) -> l
     if removed:
         warnings.append(Message("ignoring_variables", names=", ".join(removed), tank=tank.key))
     return warnings
+
+
+def would_use_a_public_model(fleet: Fleet, tank: Tank, args: Sequence[str]) -> bool:
+    """A default login is left out: whoever uses it signed out does so without clikae too."""
+    engine = ENGINES[tank.engine]
+    if not engine.answers_when_signed_out or tank.is_default:
+        return False
+    from clikae.store.logins import is_signed_out
+
+    return engine.launch.intent_of(args).purpose == "work" and is_signed_out(fleet, tank)

@@ -12,6 +12,7 @@ from collections.abc import Sequence
 
 from clikae.adapters.engine import Engine
 from clikae.launch.environment import overriding
+from clikae.launch.plan import would_use_a_public_model
 from clikae.model.intent import LATEST
 from clikae.model.tank import Tank
 from clikae.store import bindings, usual_tanks
@@ -109,6 +110,15 @@ class _Start:
         self._bound_keys = bindings.keys_at(fleet, self._directory)
 
     def choose(self) -> Choice | None:
+        choice = self._first_that_applies()
+        if choice and choice.tank != self._pinned:
+            tank = choice.tank
+            if would_use_a_public_model(self._fleet, tank, self._args):
+                how = self._engine.how_to_sign_in(tank)
+                raise CodedError("chosen_tank_is_signed_out", tank=tank.key, next_step=how)
+        return choice
+
+    def _first_that_applies(self) -> Choice | None:
         holder = self._holder()
         if holder:
             return self._checked(holder)

@@ -52,7 +52,7 @@ def plan_going_on(
             rules.before_resume(session, prompt, start)
             prompt = None
     words = rules.with_prompt(args, prompt, None) if prompt else args
-    return plan_resume(fleet, session, words, carried=carried)
+    return plan_resume(fleet, session, words, carried=carried, is_sent_by_clikae=True)
 
 
 def shell_command(plan: LaunchPlan) -> str:

@@ -149,14 +149,21 @@ def test_only_by_hand_does_a_signed_out_opencode_reach_the_free_model(clikae, re
     write(settings, free)
     clikae.tank("opencode/out")
     task = ["--prompt", "walnut", "--no-reroute"]
-    clikae.session(clikae.claude("c"), "walnut")
+    source = clikae.session(clikae.claude("c"), "walnut")
     clikae("to", "opencode", "out", check=False).refuses("free public model", "clikae login")
     assert clikae.spawn("burn", "opencode", "out", *task, check=False).code
     # This one is signed in, but to a provider that the settings do not let it use.
     write(settings, free | {"disabled_providers": ["opencode-go"]})
     assert clikae.spawn("burn", "opencode", "a", *task, check=False).code
+    assert clikae.spawn("burn", "opencode", "a", "--", "run", "walnut", check=False).code
+    assert clikae.spawn(
+        "to", "opencode", "a", "--session", source.id, "--", "run", "Go on", check=False
+    ).code
+    clikae("use", "opencode", "out")
+    assert "signed out" in clikae.spawn("opencode", "--", "run", "walnut", check=False).err
+    assert clikae("use").code == clikae("status").code == 0
     assert real.mocks["opencode"].model_calls() == []
-    real.ask("opencode", "out", "walnut")
+    assert "free public model" in real.ask("opencode", "out", "walnut").err
     assert real.received("opencode", "public", "walnut")
 
 

@@ -52,9 +52,18 @@ class LaunchRules(ABC):
         return list(args), {}
 
     def variables(
-        self, tank: Tank, args: Sequence[str], inherited: Mapping[str, str], memory: Path | None
+        self,
+        tank: Tank,
+        args: Sequence[str],
+        inherited: Mapping[str, str],
+        memory: Path | None,
+        *,
+        is_sent_by_clikae: bool,
     ) -> dict[str, str]:
-        """The extra variables of a launch that depend on the caller's own."""
+        """The extra variables of a launch that depend on the caller's own.
+
+        `is_sent_by_clikae` is for a job or a carry: the user has not chosen its model by hand.
+        """
         return {}
 
     @abstractmethod

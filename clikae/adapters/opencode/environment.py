@@ -23,8 +23,9 @@ def for_launch(
     if (tank.path / layout.CONFIG).exists() and not inherited.get("OPENCODE_CONFIG"):
         variables["OPENCODE_CONFIG"] = str(tank.path / layout.CONFIG)
     settings = parse(inherited.get(config.CONTENT, "").encode(errors="replace") or b"{}")
-    if settings is None:  # the user's own has comments, and is left as it is
+    if settings is None and not is_sent_by_clikae:  # the user's own has comments, so it stays
         return variables
+    settings = settings or {}
     if memory:
         settings["permission"] = config.permission_for([memory]) | record_at(settings, "permission")
     return variables | config.as_variable(tank, settings, is_sent_by_clikae=is_sent_by_clikae)

@@ -83,12 +83,18 @@ class OpencodeLaunch(LaunchRules):
         return [*own, "--port", str(free_port())], {PASSWORD: os.urandom(16).hex()}
 
     def variables(
-        self, tank: Tank, args: Sequence[str], inherited: Mapping[str, str], memory: Path | None
+        self,
+        tank: Tank,
+        args: Sequence[str],
+        inherited: Mapping[str, str],
+        memory: Path | None,
+        *,
+        is_sent_by_clikae: bool,
     ) -> dict[str, str]:
         from clikae.adapters.opencode import environment
 
-        has_our_prompt = _split(args).has([FIRST_PROMPT])
-        return environment.for_launch(tank, inherited, memory, is_sent_by_clikae=has_our_prompt)
+        is_sent_by_clikae |= _split(args).has([FIRST_PROMPT])
+        return environment.for_launch(tank, inherited, memory, is_sent_by_clikae=is_sent_by_clikae)
 
     def before_launch(
         self, tank: Tank, args: Sequence[str], cwd: str | None, environment: Mapping[str, str]

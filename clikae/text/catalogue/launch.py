@@ -90,4 +90,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "variable_is_shared": "{variable} would move every other program's data into the tank too",
     "cannot_be_asked": "{engine} has no way to ask for its figures",
+    "goes_to_public_model": ("{tank} is signed out, so its prompts may go to a free public model."),
+    "chosen_tank_is_signed_out": (
+        "{tank} is signed out, and would send your prompts to a free public model"
+    ),
 }

@@ -128,6 +128,10 @@ def propose(fleet: Fleet, tank: Tank, options: BurnOptions) -> BurnProposal:
         target = (
             fleet.named(options.to) if "/" in options.to else fleet.get(tank.engine, options.to)
         )
+        # The user's arguments are for the first engine alone.
+        is_other_engine = target.engine != tank.engine and ENGINES[target.engine].is_ai
+        if is_other_engine and not ENGINES[target.engine].headless.may_write_with(()):
+            raise CodedError("cannot_take_over_burn", engine=target.engine)
     assignment = Assignment(
         task,
         tank.engine,

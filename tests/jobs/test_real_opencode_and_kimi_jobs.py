@@ -106,6 +106,8 @@ def test_kimi_writes_only_with_the_users_flag(clikae, real):
     clikae("jobs", "add", "Hello", "--engine", "kimi", check=False).refuses("-- --auto")
     clikae("jobs", "add", "Hello", check=False).refuses("No tank")
     assert clikae("burn", "--prompt", "Hello", check=False).code == 1
+    real.tank("claude", "a")
+    assert "cannot take over" in burn(clikae, "claude", "Hello", "--to", "kimi/a").err
     assert real.mocks["kimi"].model_calls() == []
 
 

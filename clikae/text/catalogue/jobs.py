@@ -89,4 +89,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "Each one's status says why.",
     ),
     "prompt_needs_its_flag": "Put --prompt before the prompt.",
+    "cannot_take_over_burn": (
+        "{engine} writes only with a flag of yours, so it cannot take over from another engine",
+        "Name another tank in --to.",
+    ),
 }

@@ -266,13 +266,11 @@ class Fleet:
         if engine.machine_wide:
             link = Path.home() / (engine.default_home or "")
             return os.readlink(link) if link.is_symlink() else None
-        environment = self.context.environment
-        # Many people set a shared variable to the very place that it would default to.
-        if engine.shares_variable and engine.default_folder(environment) == engine.default_folder(
-            {}
-        ):
-            return None
-        return environment.get(engine.variable or "") or None
+        value = self.context.environment.get(engine.variable or "")
+        if value and engine.shares_variable:  # the user's own value is no choice of a tank
+            places = [self.store.profiles, *(tank.path for tank in self.of(engine.name))]
+            return value if any(paths.is_inside(value, place) for place in places) else None
+        return value or None
 
     def pinned(self, engine: Engine) -> Tank | None:
         """The tank that `pointer` is at or inside."""
@@ -282,8 +280,6 @@ class Fleet:
         if engine.strategy == "env-var":
             return next((tank for tank in self.of(engine.name) if tank.name == value), None)
         folder = Path.home() / value
-        if engine.shares_variable:  # the user's own value leads to the default tank
-            folder = engine.default_folder(self.context.environment)
         tanks = self.of(engine.name)
         return next((tank for tank in tanks if paths.is_inside(folder, tank.path)), None)
 
@@ -294,8 +290,6 @@ class Fleet:
         if value is None:
             has_pin = self.context.environment.get(engine.default_pin)
             return next((tank for tank in tanks if has_pin and tank.is_default), None)
-        if engine.shares_variable:
-            return self.pinned(engine)
         tank = next((t for t in tanks if paths.is_same(self.context.absolute(value), t.path)), None)
         # Naming the default folder makes such an engine look for its login in another place.
         return None if tank and tank.is_default and engine.logins_in_home else tank

@@ -207,7 +207,8 @@ def test_the_users_own_data_folder_stays_theirs(clikae, monkeypatch, own):
     assert "opencode/default" not in clikae.states()
     write(clikae.home / (own or ".local/share") / "opencode/auth.json", {})
     assert clikae.spawn("opencode", "default").json["env"].get("XDG_DATA_HOME") == value
-    inside = clikae.spawn("opencode", "a").json["env"]
+    clikae("use", "opencode", "a")
+    inside = clikae.spawn("opencode").json["env"]
     assert inside["XDG_DATA_HOME"] == str(tank)
     # As from a server that opencode has started.
     for words in (["claude", "c"], ["opencode", "default"]):

@@ -1,5 +1,6 @@
 """kimi's records and command line, with no real program."""
 
+import re
 import time
 import uuid
 
@@ -146,3 +147,11 @@ def test_the_label_of_its_ids_is_not_taken_for_an_id(clikae):
     assert ids[1][:16] in clikae("sessions").out
     assert clikae("show", ids[1][:16], "--json").json["id"] == ids[1]
     assert [row["id"] for row in clikae("sessions", ids[1], "--json").json] == ids[1:]
+
+
+@pytest.mark.parametrize(("state", "mode"), [({}, "manual"), ({"lastPrompt": "Hello"}, "auto")])
+def test_any_launch_makes_a_headless_session_ask_and_leaves_a_persons_choice(clikae, state, mode):
+    clikae.stand_in("kimi")
+    wire = session(clikae, [record("permission.set_mode", mode="auto"), message("Hello")], **state)
+    clikae.spawn("kimi", "a")
+    assert re.findall(r'"mode":"(\w+)"', wire.read_text())[-1] == mode

@@ -76,7 +76,7 @@ class KimiLaunch(LaunchRules):
     ) -> list[str]:
         if not self.opens_interface(args):
             return []
-        if cwd and self.intent_of(args).session:
+        if cwd:
             from clikae.adapters.kimi import permissions
 
             permissions.make_headless_sessions_ask(tank, cwd)

@@ -125,10 +125,10 @@ def test_no_login_in_the_database_is_ever_shown(clikae, database):
         assert not any(secret.encode() in data for data in kept)
 
 
-def error_line(words, provider="opencode-go", small="false"):
+def error_line(words, provider="opencode-go", model="mock", small="false"):
     return (
         'timestamp=NOW level=ERROR run=1 message="stream error" '
-        f"providerID={provider} session.id=ses_1 small={small} "
+        f"providerID={provider} modelID={model} session.id=ses_1 small={small} "
         f"error.error={json.dumps(f'AI_APICallError: {words}')}\n"
     )
 
@@ -140,8 +140,8 @@ def error_line(words, provider="opencode-go", small="false"):
         (error_line("The usage limit has been reached", "openai"), "dry"),
         (error_line("You've reached your 5-hour usage limit.", "kimi-for-coding"), "dry"),
         (error_line("Insufficient balance."), "dry"),
-        (error_line("Rate limit exceeded. Please try again later.", "opencode"), "dry"),
-        (error_line("Rate limit exceeded. Please try again later."), "ready"),
+        (error_line("Rate limit exceeded. Please try again later.", "opencode", "a-free"), "dry"),
+        (error_line("Rate limit exceeded. Please try again later.", "opencode"), "ready"),
         (error_line("Go usage limit exceeded", small="true"), "ready"),
         (error_line("Internal error"), "ready"),
         (error_line("Invalid API key."), "signed_out"),

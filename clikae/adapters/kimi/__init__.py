@@ -91,6 +91,7 @@ ENGINE = Kimi(
     logins=("KIMI_MODEL_API_KEY",),
     redirects=("KIMI_MODEL_BASE_URL", "KIMI_MODEL_NAME", "KIMI_MODEL_PROVIDER_TYPE"),
     billed=("KIMI_MODEL_API_KEY",),
+    endpoints=("KIMI_CODE_BASE_URL", "KIMI_CODE_OAUTH_HOST"),
     markers=("CLIKAE_KIMI_SESSION",),
     is_ai=True,
     default_home=".kimi-code",

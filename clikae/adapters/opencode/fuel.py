@@ -91,7 +91,8 @@ def _in_message(event: bytes) -> Observation | None:
         return Observation("reply", at, "transcript") if message.get("finish") else None
     words = vendor_words(text_at(error, "message")) or ""
     # Its status is left out, since an empty balance has that of a bad login.
-    seen = log_lines.failure(words, text_at(message, "providerID"), at, "transcript")
+    model = f"{message.get('providerID')}/{message.get('modelID')}"
+    seen = log_lines.failure(words, model, at, "transcript")
     if seen is None and number_at(error, "statusCode") == 401:
         return failures.observation("login", at, "transcript", words)
     if seen is None or seen.kind != "limit":

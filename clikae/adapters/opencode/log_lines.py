@@ -25,6 +25,7 @@ _TELLING_LINE = re.compile(
     re.M,
 )
 # The free models' daily limit is worded like any throttling.
+_FREE_MODEL = rf"{layout.FREE_PROVIDER}/(?:.*-free|big-pickle)"
 _FREE_LIMIT = "Rate limit exceeded"
 
 
@@ -58,12 +59,12 @@ def failure_in(fields: Fields, source: str) -> Observation | None:
     if fields.get("message") != "stream error" or fields.get("small") == "true" or at is None:
         return None
     words = vendor_words(re.sub(r"^\w+Error: ", "", fields.get("error.error", ""))) or ""
-    return failure(words, fields.get("providerID"), at, source)
+    return failure(words, f"{fields.get('providerID')}/{fields.get('modelID')}", at, source)
 
 
-def failure(words: str, provider: str | None, at: float, source: str) -> Observation | None:
-    """What a provider's words say of the account."""
-    is_free_limit = provider == layout.FREE_PROVIDER and words.startswith(_FREE_LIMIT)
+def failure(words: str, model: str, at: float, source: str) -> Observation | None:
+    """What a provider's words say of the account. The model is given as "provider/model"."""
+    is_free_limit = re.fullmatch(_FREE_MODEL, model) and words.startswith(_FREE_LIMIT)
     cause = "limit" if is_free_limit else failures.cause_of(None, words)
     if cause != "limit":
         return failures.observation(cause, at, source, words) if cause else None

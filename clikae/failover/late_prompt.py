@@ -22,10 +22,10 @@ class LatePrompt:
         self._pid = pid
         self._started = started
         self._rules = ENGINES[plan.tank.engine].launch
-        self._text = self._rules.late_prompt(plan.request)
+        self.unsent = self._rules.late_prompt(plan.request)
 
     def offer(self) -> None:
-        if self._text is None or time.time() > self._started + _PATIENCE_SECONDS:
+        if self.unsent is None or time.time() > self._started + _PATIENCE_SECONDS:
             return
         plan = self._plan
         with log.ignoring(ClikaeError, OSError):  # it is offered again
@@ -33,5 +33,5 @@ class LatePrompt:
             interface = Interface(
                 plan.tank, plan.argv, plan.environment, self._cwd, self._pid, self._started, screen
             )
-            if self._rules.offer_prompt(interface, self._text):
-                self._text = None
+            if self._rules.offer_prompt(interface, self.unsent):
+                self.unsent = None

@@ -80,6 +80,8 @@ class Supervisor:
         code = self._engine.code or 0
         if self._engine.told_to_stop:
             return code
+        if self._late_prompt.unsent:
+            self._context.reporter.warn(Message("prompt_not_sent", prompt=self._late_prompt.unsent))
         try:
             self._registration.refuse_all(Message("engine_was_quit"))
             return self._unless_a_move_is_requested(partial(self._after_its_exit, code)) or code

@@ -102,3 +102,14 @@ def test_a_kimi_is_not_given_a_session_that_was_carried_in(clikae, real, termina
     clikae("relay", "kimi", "b", "a", "--no-launch")
     assert set(open_sessions(clikae, "tank", "session")) == before
     assert all(session for _, session in before)
+
+
+def test_a_prompt_that_could_not_be_pasted_is_given_back(clikae, real, terminal):
+    for record in real.tank("kimi", "a").glob("workspace-trust/*"):
+        record.unlink()
+    shell = terminal()
+    show_tmux(shell)
+    shell.run("clikae kimi a -- --first-prompt=walnut")
+    shell.wait_for("Trust this folder?")
+    shell.press("Escape")
+    shell.wait_for("never sent")

@@ -108,4 +108,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "This clikae runs inside that session",
         "Close it from another terminal.",
     ),
+    "prompt_not_sent": (
+        "This prompt was never sent, since the interface was not ready for it: {prompt}"
+    ),
 }

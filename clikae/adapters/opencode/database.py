@@ -125,9 +125,9 @@ def describe(location: str) -> SessionRef:
 
 
 def records_of(location: str) -> list[bytes]:
-    """opencode keeps the messages that the user has undone until the next prompt.
+    """A session's records.
 
-    Those are marked as `undone`.
+    opencode keeps the messages that the user has undone until the next prompt. Those are marked.
     """
     path, session_id = layout.split(location)
     with opened(path) as database:

@@ -12,7 +12,7 @@ from clikae.system.jsonl import parse
 
 
 def export_of(location: str, *, with_undone: bool = False) -> Record:
-    """It leaves out a session's own permissions, since `run` bans asking the user in those."""
+    """A session's export, less its own permissions, in which `run` bans asking the user."""
     facts, *records = map(parse, database.records_of(location))
     info = {key: value for key, value in record_at(facts, "session").items() if value is not None}
     # A step that has no parts has failed, or is still waiting. An import could never update it.

@@ -34,7 +34,7 @@ class DatabaseSessions(Storage):
         return paths.identity(path), session_id
 
     def mark_used(self, location: str) -> None:
-        """Only opencode writes there, and its import has set the time."""
+        """Do nothing. Only opencode writes there, and its import has set the time."""
 
     def move_to_trash(self, location: str) -> None:
         from clikae.adapters.opencode.writer import move_to_trash

@@ -133,11 +133,13 @@ def _unnamed_tank(fleet: Fleet, engine: Engine, args: list[str]) -> Tank | None:
     choice = starting_tank.for_named_engine(fleet, engine, args)
     if choice is None:
         return None
-    if choice.is_obvious:
-        return choice.tank
-    from clikae.cli.choosing import confirm_and_announce
+    tank = choice.tank
+    if not choice.is_obvious:
+        from clikae.cli.choosing import confirm_and_announce
 
-    return confirm_and_announce(choice)
+        tank = confirm_and_announce(choice)
+    starting_tank.refuse_a_public_model(fleet, tank, args)
+    return tank
 
 
 def _offer_tanks(fleet: Fleet, engine: str, args: list[str]) -> None:

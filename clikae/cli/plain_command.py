@@ -59,5 +59,6 @@ def _start(fleet: Fleet, engine: Engine, args: list[str], take_over: Callable[[]
         take_over()
     output.warn(*bindings.missing_directories(fleet))
     tank = confirm_and_announce(choice)
+    starting_tank.refuse_a_public_model(fleet, tank, args)
     plan = plan_launch(fleet, tank, args)._replace(may_bill=False)
     start(fleet, plan, when_ready=take_over)

@@ -70,6 +70,7 @@ def tank_for(fleet: Fleet, request: NewSessionRequest) -> tuple[Tank, Message | 
     choice = starting_tank.for_named_engine(there, ENGINES[request.engine], [])
     if choice is None:
         raise which_tank.not_clear(there, request.engine)
+    starting_tank.refuse_a_public_model(there, choice.tank, [])
     return choice.tank, choice.why
 
 

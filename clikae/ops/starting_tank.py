@@ -11,6 +11,7 @@ import time
 from collections.abc import Sequence
 
 from clikae.adapters.engine import Engine
+from clikae.adapters.registry import ENGINES
 from clikae.launch.environment import overriding
 from clikae.launch.plan import would_use_a_public_model
 from clikae.model.intent import LATEST
@@ -72,6 +73,13 @@ def for_named_engine(fleet: Fleet, engine: Engine, args: Sequence[str]) -> Choic
     return _Start(fleet, engine, args, is_plain=False).choose()
 
 
+def refuse_a_public_model(fleet: Fleet, tank: Tank, args: Sequence[str]) -> None:
+    """Check a tank that the user did not name, before it is started."""
+    if would_use_a_public_model(fleet, tank, args):
+        how = ENGINES[tank.engine].how_to_sign_in(tank)
+        raise CodedError("chosen_tank_is_signed_out", tank=tank.key, next_step=how)
+
+
 def _refuse_a_stale_pin(fleet: Fleet, engine: Engine) -> None:
     """The engine would make the folder again, as a new tank that is signed out."""
     folder = fleet.pointer(engine)
@@ -110,15 +118,6 @@ class _Start:
         self._bound_keys = bindings.keys_at(fleet, self._directory)
 
     def choose(self) -> Choice | None:
-        choice = self._first_that_applies()
-        if choice and choice.tank != self._pinned:
-            tank = choice.tank
-            if would_use_a_public_model(self._fleet, tank, self._args):
-                how = self._engine.how_to_sign_in(tank)
-                raise CodedError("chosen_tank_is_signed_out", tank=tank.key, next_step=how)
-        return choice
-
-    def _first_that_applies(self) -> Choice | None:
         holder = self._holder()
         if holder:
             return self._checked(holder)

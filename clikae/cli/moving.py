@@ -14,7 +14,7 @@ from clikae.ops import live_move
 from clikae.relay.carry import Carry
 from clikae.relay.route import Source
 from clikae.sessions import live
-from clikae.sessions.enclosing import is_inside_an_engine
+from clikae.sessions.enclosing import enclosing_engine, is_inside_an_engine
 from clikae.sessions.supervisors import RunningSupervisor
 from clikae.store.fleet import Fleet
 from clikae.text.errors import ClikaeError, CodedError, explained
@@ -62,8 +62,9 @@ def _from_inside_an_engine(
             output.write(Message("will_ask_there"))
         return
     live_move.refuse_if_nobody_can_be_asked(fleet, proposal)
-    if source.session and source.session.id == live_move.enclosing_session(fleet):
-        flags = flags._replace(no_launch=True)  # an engine cannot start inside itself
+    is_its_own = source.session and source.session.id == live_move.enclosing_session(fleet)
+    if is_its_own or enclosing_engine():
+        flags = flags._replace(no_launch=True)  # an interface cannot start inside an engine's tool
     carry_and_launch(fleet, source, target, flags)
 
 

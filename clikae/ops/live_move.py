@@ -21,7 +21,7 @@ from clikae.model.tank import Tank
 from clikae.relay import route
 from clikae.relay.carry import Carry
 from clikae.sessions import live, supervisors
-from clikae.sessions.enclosing import is_inside_an_engine
+from clikae.sessions.enclosing import enclosing_engine, is_inside_an_engine
 from clikae.sessions.filters import Filter
 from clikae.sessions.progress import open_index
 from clikae.sessions.protected import Protected
@@ -34,6 +34,7 @@ from clikae.text.message import Message
 
 _ANSWER_SECONDS = 10
 _MOVE_SECONDS = 120  # a brief's summariser may be slow
+_NEW_SESSION_SECONDS = 2
 _POLL_SECONDS = 0.05
 
 Outcome = Literal["waiting", "moved"]
@@ -49,7 +50,21 @@ def enclosing_session(fleet: Fleet) -> str | None:
             if any(found.session_id == session_id for found in open_now):
                 return session_id
     enclosing = _enclosing_supervisor(fleet)
-    return enclosing.session if enclosing else None
+    return (enclosing and enclosing.session) or _session_by_process(fleet)
+
+
+def _session_by_process(fleet: Fleet) -> str | None:
+    """For an engine that does not tell its tools. A new session takes a moment to show."""
+    parent = enclosing_engine()
+    if parent is None or parent.engine.session_variable:
+        return None
+    deadline = time.monotonic() + _NEW_SESSION_SECONDS
+    while True:
+        open_now = live.visible_sessions(fleet.of(parent.engine.name))
+        found = next((one.session_id for one in open_now if one.pid == parent.pid), None)
+        if found or time.monotonic() > deadline:
+            return found
+        time.sleep(0.2)
 
 
 def _enclosing_supervisor(fleet: Fleet) -> RunningSupervisor | None:

@@ -113,3 +113,21 @@ def test_a_prompt_that_could_not_be_pasted_is_given_back(clikae, real, terminal)
     shell.wait_for("Trust this folder?")
     shell.press("Escape")
     shell.wait_for("never sent")
+
+
+@pytest.mark.parametrize("engine", ["opencode", "kimi"])
+def test_a_continued_session_is_open_at_once_and_moves_from_inside(clikae, real, terminal, engine):
+    real.tank(engine, "a")
+    real.tank(engine, "b")
+    write(clikae.store / "carry-notice-shown", "")
+    real.ask(engine, "a", "Remember the walnut")
+    [session] = [row["id"] for row in clikae("sessions", "--json").json]
+    shell = terminal()
+    shell.run(f"clikae {engine} a -- --continue")
+    shell.wait_for(READY[engine], "Remember the walnut", timeout=60)
+    assert open_sessions(clikae, "tank", "session") == [("a", session)]
+    assert clikae("clean", "--older-than", "0", "--json").json == []
+    shell.type("!")
+    shell.submit(f"{clikae.bin}/clikae to b")
+    moved = [("b", session)]
+    eventually(lambda: open_sessions(clikae, "tank", "session") == moved, lambda: shell.screen, 60)

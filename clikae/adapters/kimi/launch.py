@@ -63,12 +63,13 @@ class KimiLaunch(LaunchRules):
     ) -> tuple[list[str], dict[str, str]]:
         if not _COMMANDS.isdisjoint(args[:1]):
             return list(args), {}
-        from clikae.adapters.kimi.layout import SESSION_VARIABLE
+        from clikae.adapters.kimi.layout import SESSION_VARIABLE, latest_in
 
         own = [word for word in args if not word.startswith(f"{FIRST_PROMPT}=")]
         if memory:
             own = ["--add-dir", str(memory), *own]
-        session = _split(args).value(_RESUME)
+        words = _split(args)
+        session = latest_in(tank, cwd) if cwd and words.has(_CONTINUE) else words.value(_RESUME)
         return own, {SESSION_VARIABLE: session} if session else {}
 
     def before_launch(

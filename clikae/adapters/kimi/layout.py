@@ -10,7 +10,9 @@ import os
 import re
 from pathlib import Path
 
+from clikae.model.json_access import instant_at
 from clikae.model.tank import Tank
+from clikae.system import files
 
 STATE = "state.json"
 WIRE = "wire.jsonl"  # kimi's name for a file of records
@@ -37,3 +39,14 @@ def folder_of(location: str | Path) -> Path:
 
 def trust_file(tank: Tank, cwd: str) -> Path:
     return tank.path / "workspace-trust" / group_name(cwd)
+
+
+def latest_in(tank: Tank, cwd: str) -> str | None:
+    """The id of the session that --continue opens in that directory."""
+    group = group_of(tank, str(files.real(cwd)))
+    names = [entry.name for entry in files.entries_or_empty(group)]
+
+    def updated_at(name: str) -> float:
+        return instant_at(files.read_json_or_empty(group / name / STATE), "updatedAt") or 0
+
+    return max(names, key=updated_at, default=None)

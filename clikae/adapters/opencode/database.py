@@ -18,6 +18,7 @@ from pathlib import Path
 from clikae.adapters.opencode import layout
 from clikae.model.fuel import DAY
 from clikae.model.json_access import Record, text_at
+from clikae.model.plain_text import encodable
 from clikae.model.session import SessionRef
 from clikae.system.jsonl import parse
 from clikae.text.message import Message
@@ -171,6 +172,15 @@ def latest_own_messages(path: Path) -> list[bytes]:
     with opened(path) as database:
         has_events = database.execute("SELECT 1 FROM sqlite_master WHERE name = 'event'").fetchone()
         return [data for (data,) in database.execute(query)][::-1] if has_events else []
+
+
+def latest_in(path: Path, directory: str, begun_before: float) -> str | None:
+    """The id of a directory's latest session, among those that had begun by then."""
+    query = """SELECT id FROM session WHERE directory = ? AND parent_id IS NULL AND time_created < ?
+        ORDER BY time_updated DESC LIMIT 1"""
+    with opened(path) as database:
+        row = database.execute(query, [encodable(directory), begun_before * 1000]).fetchone()
+    return str(row[0]) if row else None
 
 
 def latest_models(path: Path) -> list[str]:

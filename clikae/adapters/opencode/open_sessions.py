@@ -32,7 +32,7 @@ def open_sessions(tank: Tank) -> Iterator[OpenSession]:
         is_a_client = process.argv[1:2] == ["attach"]  # its server has the session
         if intent.purpose != "work" or is_a_client:
             continue
-        given = None if intent.session == LATEST else intent.session
+        given = _latest(tank, process) if intent.session == LATEST else intent.session
         run = _run_of(process, given, runs)
         if run:
             runs.remove(run)
@@ -49,6 +49,13 @@ def open_sessions(tank: Tank) -> Iterator[OpenSession]:
 def _data_folder_in(environment: Mapping[str, str]) -> Path:
     usual = Path(environment.get("HOME", "/"), ".local/share")
     return Path(environment.get("XDG_DATA_HOME") or usual, "opencode")
+
+
+def _latest(tank: Tank, process: EngineProcess) -> str | None:
+    """The session that --continue has opened."""
+    with log.ignoring(OSError):  # the process is then listed with no session
+        return database.latest_in(layout.database_of(tank), process.cwd, process.started + 1)
+    return None
 
 
 def _run_of(process: EngineProcess, given: str | None, runs: list[Run]) -> Run | None:

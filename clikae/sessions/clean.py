@@ -12,6 +12,7 @@ from clikae.adapters.copies import Relation
 from clikae.adapters.registry import ENGINES
 from clikae.model import formatting
 from clikae.model.fuel import DAY, WEEK
+from clikae.model.open_session import OpenSession
 from clikae.model.session import SessionRef, believable, short_id
 from clikae.model.tank import Tank
 from clikae.sessions import live, marks, replays
@@ -133,7 +134,10 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
     inventory = Inventory(fleet.ai_tanks)
     for tank, error in inventory.unreadable.items():
         index.warn(Message("nothing_offered_in_tank", tank=tank.key, error=error))
-    in_use = _in_use([tank for tank in fleet.ai_tanks if tank not in inventory.unreadable])
+    open_now = live.open_sessions(
+        [tank for tank in fleet.ai_tanks if tank not in inventory.unreadable]
+    )
+    in_use = _in_use(open_now)
     now = time.time()
     protected = Protected(fleet)
     marked = marks.load(fleet.store)
@@ -161,10 +165,14 @@ def candidates(fleet: Fleet, index: Index, criteria: Criteria) -> list[Candidate
                 if offer.copy.paths
             )
     titles = index.titles([(offer.copy.tank, offer.copy.file) for offer in offers])
+    # An engine that does not say which session it has open may have any of its directory's.
+    uncertain = {(one.tank.key, one.cwd) for one in open_now if one.session_id is None}
     found = []
     for copy, section, reason, may_be_wanted in offers:
         if copy.file.location in titles:
             title, cwd = titles[copy.file.location]
+            if (copy.tank.key, cwd) in uncertain:
+                continue
             facts = (copy.paths, copy.size, copy.changed_at, cwd, copy.file)
             found.append(
                 Candidate(
@@ -360,8 +368,8 @@ def _relation(kept: Stored, other: Stored) -> Relation:
         return Relation.DIVERGED
 
 
-def _in_use(tanks: list[Tank]) -> Callable[[str], bool]:
+def _in_use(open_now: Sequence[OpenSession]) -> Callable[[str], bool]:
     """One test for every kind of candidate."""
-    open_ids = {session.session_id for session in live.open_sessions(tanks)}
+    open_ids = {session.session_id for session in open_now}
     commands = processes.command_lines()
     return lambda session_id: session_id in open_ids or session_id in commands

@@ -122,6 +122,7 @@ def test_a_continued_session_is_open_at_once_and_moves_from_inside(clikae, real,
     write(clikae.store / "carry-notice-shown", "")
     real.ask(engine, "a", "Remember the walnut")
     [session] = [row["id"] for row in clikae("sessions", "--json").json]
+    assert clikae("clean", "--older-than", "0", "--json").json
     shell = terminal()
     shell.run(f"clikae {engine} a -- --continue")
     shell.wait_for(READY[engine], "Remember the walnut", timeout=60)
@@ -131,3 +132,12 @@ def test_a_continued_session_is_open_at_once_and_moves_from_inside(clikae, real,
     shell.submit(f"{clikae.bin}/clikae to b")
     moved = [("b", session)]
     eventually(lambda: open_sessions(clikae, "tank", "session") == moved, lambda: shell.screen, 60)
+
+
+def test_clean_offers_nothing_that_a_kimi_may_have_open(clikae, real, terminal):
+    real.tank("kimi", "a")
+    real.ask("kimi", "a", "Remember the walnut")
+    shell = terminal()
+    shell.run("clikae kimi a -- --session")
+    eventually(lambda: open_sessions(clikae, "session") == [(None,)])
+    assert clikae("clean", "--older-than", "0", "--json").json == []

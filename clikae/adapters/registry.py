@@ -48,6 +48,11 @@ def drivers_of(engine: str) -> DriverFactory:
     return drivers
 
 
+def can_be_agent(engine: str, permissions: str) -> bool:
+    drivers = ENGINES[engine].drivers
+    return drivers is not None and not (permissions == "read-only" and drivers.why_not_read_only)
+
+
 def plain_engines() -> list[Engine]:
     """Those whose own command the shell integration sends through clikae."""
     return [engine for engine in ENGINES.values() if engine.has_plain_command]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import time
 from typing import TYPE_CHECKING
 
-from clikae.adapters.registry import ENGINES
+from clikae.adapters.registry import can_be_agent
 from clikae.agents import after_carry, calls
 from clikae.failover import notifications, policy
 from clikae.failover.failover import Failover
@@ -81,9 +81,13 @@ class AgentFailover:
             runner.fleet,
             runner.session.tank,
             [runner.record.cwd],
-            can_take=_can_run_an_agent,
+            can_take=self._can_run_it,
             autonomy=runner.record.auto,
         )
+
+    def _can_run_it(self, tank: Tank) -> bool:
+        permissions = self._runner.record.permissions
+        return next_tank.in_rotation(tank) and can_be_agent(tank.engine, permissions)
 
     def _watcher(self) -> LimitWatcher:
         session = self._runner.session
@@ -213,7 +217,3 @@ class AgentFailover:
             # After a turn that ended well, the next word is the user's.
             prompt = GO_ON if result.session and was_cut_off else None
             runner.go_on(prompt)
-
-
-def _can_run_an_agent(tank: Tank) -> bool:
-    return next_tank.in_rotation(tank) and ENGINES[tank.engine].drivers is not None

@@ -20,6 +20,9 @@ def check_can_run(fleet: Fleet, record: AgentRecord) -> None:
     from clikae.system import tmux
 
     tank = fleet.named(record.tank)
+    why = drivers_of(tank.engine).why_not_read_only
+    if why and record.permissions == "read-only":
+        raise CodedError("agent_cannot_be_read_only", engine=tank.engine, why=why)
     program_of(fleet, tank.engine)
     tmux.program(Message("agents_need_tmux"))
     if is_signed_out(fleet, tank):

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from clikae.adapters.registry import ENGINES, SPELLINGS, drivers_of
+from clikae.adapters.registry import ENGINES, SPELLINGS, can_be_agent, drivers_of
 from clikae.agents import after_carry, calls, ipc, starting
 from clikae.fuel.read import read_fuel
+from clikae.model.agent import Permissions
 from clikae.model.consent import Consents
 from clikae.model.session import Session
 from clikae.model.tank import Tank
@@ -30,7 +31,7 @@ def propose(fleet: Fleet, name: str, words: Sequence[str], *, full: bool = False
     record = agent_records.load(fleet.store, name)
     starting.refuse_if_stopped(record)
     tank = fleet.named(record.tank)
-    target = find_target(fleet, tank, words, record.cwd)
+    target = find_target(fleet, tank, words, record.cwd, record.permissions)
     if target.key == tank.key:
         raise CodedError("agent_already_there", name=name, tank=tank.key)
     starting.check_can_run(fleet, replace(record, tank=target.key))
@@ -49,11 +50,17 @@ def propose(fleet: Fleet, name: str, words: Sequence[str], *, full: bool = False
     return proposal
 
 
-def find_target(fleet: Fleet, source: Tank, words: Sequence[str], cwd: str | None) -> Tank:
+def find_target(
+    fleet: Fleet,
+    source: Tank,
+    words: Sequence[str],
+    cwd: str | None,
+    permissions: Permissions = "ask",
+) -> Tank:
     """Like the target of `clikae to`, among the tanks that can run an agent."""
     if words and words[0] in SPELLINGS:
         drivers_of(SPELLINGS[words[0]].name)
-    tanks = [tank for tank in fleet.ai_tanks if ENGINES[tank.engine].drivers]
+    tanks = [tank for tank in fleet.ai_tanks if can_be_agent(tank.engine, permissions)]
     may_bill = not is_inside_an_engine(fleet)
     target = route.find_target(
         fleet, read_fuel(fleet, tanks), source, words, cwd, may_bill=may_bill

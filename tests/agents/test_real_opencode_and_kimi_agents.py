@@ -98,3 +98,9 @@ def test_only_opencode_can_be_read_only(clikae, real, start):  # noqa: F811
         assert agent.ask(call, timeout=60).outcome == "completed"
     assert list(clikae.project.iterdir()) == []
     assert "All is well" in clikae("mail", "log").out
+
+    clikae("agent", "move", "two", "kimi/a", check=False).refuses("cannot be read-only")
+    clikae("auto", "full")
+    real.run_dry("opencode", "a")
+    assert agent.ask("Hello", timeout=60).outcome == "dry"
+    assert agent.status()["engine"] == "opencode"

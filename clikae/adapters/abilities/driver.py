@@ -101,6 +101,7 @@ class DriverFactory(ABC):
     """Starts an engine as an agent."""
 
     start_attempts = 1  # how often to try, if the engine ends before it is ready
+    why_not_read_only: str | None = None  # if it cannot be kept from writing
 
     @abstractmethod
     def start(self, host: AgentHost, listener: Listener) -> Driver:

@@ -17,7 +17,6 @@ from clikae.model.json_access import Record, number_at, record_at, records_at, t
 from clikae.model.open_session import Activity
 from clikae.model.tank import Tank
 from clikae.system import files, jsonl
-from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
 _OUTCOMES: dict[object, TurnOutcome] = {"completed": "completed", "cancelled": "interrupted"}
@@ -29,9 +28,9 @@ _ANSWER_SECONDS = 3
 class KimiDrivers(DriverFactory, trust.AsksForTrust):
     """Starts kimi as an agent."""
 
+    why_not_read_only = Message("kimi_agent_not_read_only")
+
     def start(self, host: AgentHost, listener: Listener) -> Driver:
-        if host.permissions == "read-only":
-            raise CodedError("kimi_agent_not_read_only")
         return KimiDriver(host, listener)
 
     def trust_folder(self, tank: Tank, cwd: str) -> None:

@@ -143,11 +143,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "open. Otherwise, type it yourself: {prompt}"
     ),
     "kimi_not_confined": "kimi approves every tool call in this run, and may write anywhere.",
-    "kimi_agent_not_read_only": (
-        "A kimi agent cannot be read-only: kimi leaves tools out only for a session "
-        "that it names itself",
-        "Use `clikae conduct` for a read-only question.",
-    ),
     "needs_flag_to_write": (
         "Headless, {engine} approves every tool call, and nothing can keep it to the "
         "task's folders",
@@ -183,5 +178,10 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "opencode_agent_needs_auto": (
         "With --agent, clikae cannot keep opencode to the task's folders",
         "Leave it out, or add --auto to let it do anything.",
+    ),
+    "kimi_agent_not_read_only": "it leaves tools out only for a session that it names itself",
+    "agent_cannot_be_read_only": (
+        "A {engine} agent cannot be read-only: {why}",
+        "Use another engine, or `clikae conduct` for a read-only question.",
     ),
 }

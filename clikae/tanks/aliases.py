@@ -198,6 +198,8 @@ def put(changes: Changes, tank: Tank, name: str | None = None) -> tuple[str, Pat
     """
     if ENGINES[tank.engine].machine_wide:
         raise CodedError("engine_has_no_alias", engine=tank.engine, tank=tank.key)
+    if ENGINES[tank.engine].shares_variable:
+        raise CodedError("alias_would_leak", variable=ENGINES[tank.engine].variable, tank=tank.key)
     if name is not None:
         _check_name(changes, tank, name)
     if shellrc.shell_in_use() == "pwsh":

@@ -191,6 +191,7 @@ def test_which_logins_are_twins_and_which_are_billed(clikae):
 def test_a_shell_is_never_pinned_and_a_shared_folder_never_moved(clikae):
     clikae.opencode("a")
     clikae("env", "opencode", "a", check=False).refuses("XDG_DATA_HOME", "clikae opencode a")
+    clikae("alias", "opencode", "a", check=False).refuses("XDG_DATA_HOME", "clikae opencode/a")
     write(clikae.home / ".bashrc", 'export XDG_DATA_HOME="$HOME/.local/share"\n')
     clikae("migrate", "opencode", check=False).refuses("--from")
     assert "XDG_DATA_HOME" not in str(clikae("setup", "--dry-run"))

@@ -235,4 +235,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "A folder that {variable} names may hold other programs' data, so it is not moved",
         "Use it where it is: `clikae init {engine} NAME --from FOLDER`.",
     ),
+    "alias_would_leak": (
+        "An alias would hand {variable} on to every program that the engine runs",
+        "Run `clikae {tank}`, or make an alias of that.",
+    ),
 }

@@ -22,8 +22,19 @@ MAX_DOCUMENT_BYTES = 64 * 2**20
 _ABSENT = (FileNotFoundError, NotADirectoryError)
 
 
+class ExplainedError(OSError):
+    """A failure to read a file, with a cause and advice of its own."""
+
+    def __init__(self, path: Path, why: str, advice: str) -> None:
+        super().__init__(errno.EIO, why, str(path))
+        self.why = why
+        self.advice = advice
+
+
 def unreadable(path: Path | str, error: OSError) -> UnreadableError:
     """The error to show for a file or folder that the system would not read."""
+    if isinstance(error, ExplainedError):
+        return UnreadableError(path, error.why, error.advice)
     if isinstance(error, PermissionError):
         return UnreadableError(path, Message("permission_denied"), Message("check_owner"))
     return UnreadableError(path, str(error.strerror).lower())

@@ -112,6 +112,8 @@ def test_a_database_that_cannot_be_read_is_one_warning(clikae, database, mishap,
         assert "opencode.db" in warning
     assert len(clikae.spawn("fuel", "--json").json) == 3
     assert clikae.spawn("clean", "--dry-run").code == 0
+    board = clikae.spawn()
+    assert (board.out + board.err).count("opencode.db") == 1
 
 
 def test_no_login_in_the_database_is_ever_shown(clikae, database):

@@ -20,6 +20,7 @@ from clikae.model.fuel import DAY
 from clikae.model.json_access import Record, text_at
 from clikae.model.plain_text import encodable
 from clikae.model.session import SessionRef
+from clikae.system.files import ExplainedError
 from clikae.system.jsonl import parse
 from clikae.text.message import Message
 
@@ -49,15 +50,6 @@ _HAS_LATER_MESSAGES = """SELECT 1 FROM session_message WHERE type IN ('user', 'a
     AND session_id NOT IN (SELECT session_id FROM message) LIMIT 1"""
 
 
-class DatabaseError(OSError):
-    """The database is locked, damaged, or of a layout that is not known."""
-
-    def __init__(self, path: Path, why: Message, advice: Message) -> None:
-        super().__init__(errno.EIO, why, str(path))
-        self.why = why
-        self.advice = advice
-
-
 @contextmanager
 def opened(path: Path) -> Iterator[sqlite3.Connection]:
     """A connection that sees one moment. A database that is missing raises FileNotFoundError."""
@@ -77,16 +69,16 @@ def opened(path: Path) -> Iterator[sqlite3.Connection]:
 def _explained(path: Path, error: sqlite3.Error) -> OSError:
     name = getattr(error, "sqlite_errorname", "")
     if name.startswith(("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_PROTOCOL")):
-        return DatabaseError(path, Message("database_locked"), Message("try_once_unlocked"))
+        return ExplainedError(path, Message("database_locked"), Message("try_once_unlocked"))
     if name.startswith(("SQLITE_CANTOPEN", "SQLITE_READONLY", "SQLITE_PERM")):
         return PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
     if name == "SQLITE_ERROR":  # a table or a column is not there
         return _unknown_layout(path)
-    return DatabaseError(path, Message("database_damaged"), Message("see_if_opencode_opens_it"))
+    return ExplainedError(path, Message("database_damaged"), Message("see_if_opencode_opens_it"))
 
 
-def _unknown_layout(path: Path) -> DatabaseError:
-    return DatabaseError(path, Message("database_of_other_version"), Message("upgrade_either"))
+def _unknown_layout(path: Path) -> ExplainedError:
+    return ExplainedError(path, Message("database_of_other_version"), Message("upgrade_either"))
 
 
 def sessions_in(path: Path) -> list[SessionRef]:

@@ -12,7 +12,6 @@ from clikae.model.open_session import OpenSession
 from clikae.model.session import SessionRef
 from clikae.model.tank import Tank
 from clikae.system import files, paths
-from clikae.text.errors import UnreadableError
 
 if TYPE_CHECKING:
     from clikae.adapters.copies import Relation
@@ -57,8 +56,6 @@ class OpencodeSessions(SessionStore):
             yield from database.sessions_in(path)
         except (FileNotFoundError, NotADirectoryError):
             return
-        except database.DatabaseError as error:
-            raise UnreadableError(path, error.why, error.advice) from None
         except OSError as error:
             raise files.unreadable(path, error) from None
 

@@ -78,13 +78,8 @@ def launch(argv: list[str]) -> None:
 
 def _named_engine(fleet: Fleet, words: list[str]) -> Engine | None:
     """A tank keeps its name against a newer engine, unless a second name follows it."""
-    word = words[0]
     is_alone = len(words) == 1 or words[1].startswith("-")
-    older_tanks = fleet.tanks_hiding(word) if is_alone else []
-    if older_tanks:
-        output.warn(Message("engine_is_also_a_tank", word=word, tank=older_tanks[0].key))
-        return None
-    return SPELLINGS.get(word)
+    return fleet.engine_meant_by(words[0]) if is_alone else SPELLINGS.get(words[0])
 
 
 def _release(fleet: Fleet, engine: Engine, words: list[str]) -> None:

@@ -57,7 +57,7 @@ def statusline(words: list[str]) -> None:
 def _tanks(fleet: Fleet, words: list[str]) -> list[Tank]:
     if len(words) == 2:
         return [fleet.get(*words)]
-    if words and not fleet.engine_meant_by(words[0]):
+    if words and (words[0] not in SPELLINGS or fleet.tanks_hiding(words[0])):
         return [fleet.named(words[0])]
     return which_tank.for_status_line(fleet, SPELLINGS[words[0]].name if words else None)
 

@@ -110,7 +110,7 @@ def describe_spare_quota(reading: Reading) -> Message:
 
 def named(fleet: Fleet, words: Sequence[str]) -> list[Tank]:
     """The AI tanks that `TANK`, `ENGINE TANK` or `ENGINE` names."""
-    if _is_an_engine(fleet, words):
+    if len(words) == 1 and fleet.engine_meant_by(words[0]):
         SPELLINGS[words[0]].require_ai()
         return fleet.of(SPELLINGS[words[0]].name)
     tank = fleet.get(*words) if len(words) == 2 else fleet.named(words[0])
@@ -139,7 +139,7 @@ def require_fuel(fleet: Fleet, words: Sequence[str], readings: Sequence[Reading]
 
 
 def _is_an_engine(fleet: Fleet, words: Sequence[str]) -> bool:
-    return len(words) == 1 and fleet.engine_meant_by(words[0]) is not None
+    return len(words) == 1 and words[0] in SPELLINGS and not fleet.tanks_hiding(words[0])
 
 
 def _could_start_on(fleet: Fleet, tank: Tank) -> bool:

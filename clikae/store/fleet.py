@@ -220,8 +220,14 @@ class Fleet:
         raise with_guess(error, word, [*also, *SPELLINGS, *names])
 
     def engine_meant_by(self, word: str) -> Engine | None:
-        """The engine that a word names, in a place where it could also name a tank."""
-        return None if self.tanks_hiding(word) else SPELLINGS.get(word)
+        """The engine that a word names, in a place where it could also name a tank.
+
+        If a tank has had that name for longer, it is None, and the user is told.
+        """
+        for tank in self.tanks_hiding(word):
+            self.context.reporter.warn(Message("engine_is_also_a_tank", word=word, tank=tank.key))
+            return None
+        return SPELLINGS.get(word)
 
     def tanks_hiding(self, word: str) -> list[Tank]:
         """If the word is a new engine's name, the tanks that it named before there was one."""

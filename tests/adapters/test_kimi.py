@@ -132,7 +132,9 @@ def test_a_tank_named_kimi_keeps_its_name(clikae):
     for words in (["kimi", "work"], ["kimi/work"]):
         assert clikae.spawn(*words).json["env"]["KIMI_CODE_HOME"] == str(new)
     assert [row["engine"] for row in clikae("fuel", "kimi", "--json").json] == ["claude"]
-    assert "kimi" in clikae("statusline", "kimi").out
+    assert "also an engine" in clikae("use", "kimi").err
+    line = clikae("statusline", "kimi")
+    assert ("kimi" in line.out, line.err) == (True, "")
 
     session_id = clikae.session(clikae.claude("a")).id
     for word, mechanism in (("kimi", "resume"), ("kimi/work", "brief")):

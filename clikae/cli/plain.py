@@ -18,8 +18,15 @@ _PLAIN_SESSIONS = 10
 
 def print_board(fleet: Fleet) -> None:
     cwd = fleet.context.cwd
-    index = open_index(fleet)
     readings = read_fuel(fleet)
+    told = {problem for reading in readings for problem in reading.problems}
+
+    def warn_if_news(text: str) -> None:
+        if text not in told:  # one file may hold both a tank's fuel and its sessions
+            output.warn(text)
+
+    index = open_index(fleet)
+    index.warn = warn_if_news
     output.write(
         ("clikae", output.BOLD), f"  {formatting.place(cwd)} · autonomy {fleet.store.autonomy}"
     )

@@ -7,7 +7,7 @@ from tests.failover.test_real_limits import replied
 from tests.harness import write
 from tests.rig.terminal import eventually
 
-READY = {"opencode": "ctrl+p commands", "kimi": "│ >"}
+READY = {"opencode": "ctrl+p", "kimi": "│ >"}
 
 
 def show_tmux(shell):

@@ -6,6 +6,7 @@ import time
 import pytest
 
 from tests.harness import repository, write
+from tests.rig import chat
 from tests.rig.terminal import eventually
 
 ENGINES = ["claude", "codex", "grok"]
@@ -109,3 +110,15 @@ def test_a_session_asks_to_be_carried(clikae, real, short_store, terminal, engin
     assert clikae("jobs", "--json").json[0]["state"] == "done"
     shell.submit("/exit")
     shell.wait_for_shell()
+
+
+@pytest.mark.parametrize("engine", ["opencode", "kimi"])
+def test_an_engine_with_no_sandbox_answers_a_question_and_runs_nothing(clikae, real, model, engine):
+    real.tank(engine, "a")
+    write(clikae.store / "config.toml", '[mcp]\nallow = ["ask_engine"]\n')
+    ask = model(f"{engine}/a")
+    ask("ask_engine", prompt=chat.runs(engine, "touch ran"))
+    [job] = clikae.spawn("jobs", "wait", "--json", "--timeout", "90").json
+    assert job["reply"] == "Mock reply."
+    assert [tool.lower() for tool in job["denied_tools"]] == ["bash"]
+    assert not (clikae.project / "ran").exists()

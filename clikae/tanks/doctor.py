@@ -144,7 +144,10 @@ def _version(fleet: Fleet, engine: Engine, program: str) -> str | None:
     with tempfile.TemporaryDirectory(
         ignore_cleanup_errors=True
     ) as home:  # even --version writes there
-        environment = {**fleet.context.environment, str(engine.variable): home}
+        names = [str(engine.variable)]
+        if engine.shares_variable:  # its other folders are the user's usual ones
+            names += ["XDG_CACHE_HOME", "XDG_CONFIG_HOME", "XDG_STATE_HOME"]
+        environment = {**fleet.context.environment, **dict.fromkeys(names, home)}
         try:
             done = subprocess.run(
                 [program, "--version"],

@@ -116,5 +116,5 @@ def test_doctor_finds_the_tested_versions(clikae, real):
         for row in clikae("doctor", "--json").json
         if row["check"] == "engines"
     }
-    assert all("tested" in rows[engine] for engine in RESUME), rows
+    assert all("tested" in rows[engine] for engine in (*RESUME, "opencode", "kimi")), rows
     assert [path.name for path in clikae.home.iterdir()] == ["project"]

@@ -51,6 +51,8 @@ def test_after_setup_plain_claude_goes_on_past_a_limit(
             lambda n=number: shell.screen.count("Go ahead? [Y/n]") == n, lambda: shell.screen
         )
         shell.run("")
+    shell.wait_for("Let models use clikae?", "Go ahead? [y/N]")
+    shell.run("")
     shell.wait_for("claude/work is signed in as new@example.com", "Open a new terminal")
 
     shell = each_shell.open_in(terminal())

@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import tempfile
+import threading
 import time
 from collections import Counter
 from pathlib import Path
@@ -112,7 +113,11 @@ def clikae(tmp_path, monkeypatch, capfd, short_folder, interpreters, proc):
         del sys.modules[module]  # it finds the trash once, on import
     monkeypatch.chdir(harness.project)
     time.tzset()
-    return harness
+    yield harness
+    # One that is still at work would otherwise write its log into the next test's home.
+    for thread in threading.enumerate():
+        if thread.name.startswith("clikae-"):
+            thread.join(2)
 
 
 @pytest.fixture

@@ -61,7 +61,7 @@ class Background:
                 result.set_exception(error)
 
         self._running += 1
-        threading.Thread(target=run, daemon=True).start()
+        threading.Thread(target=run, name="clikae-background", daemon=True).start()
         try:
             return await asyncio.wrap_future(result)
         finally:

@@ -46,7 +46,7 @@ def monitoring(context: Context) -> Iterator[None]:
             work = time.thread_time() - started
             rest = min(_LONGEST_REST_SECONDS, max(_LOOK_SECONDS, work * _REST_PER_WORK))
 
-    threading.Thread(target=run, daemon=True).start()
+    threading.Thread(target=run, name="clikae-monitor", daemon=True).start()
     try:
         yield
     finally:

@@ -57,9 +57,9 @@ class Schedule:
         return missing_tank(self._fleet, job)
 
     def _why_not_yet(self, job: Job) -> Wait | None:
-        unfinished = [earlier.label for earlier in self._earlier(job) if not earlier.has_ended]
+        unfinished = [earlier for earlier in self._earlier(job) if not earlier.has_ended]
         if unfinished:
-            return Wait("job", Message("waits_for_jobs", jobs=", ".join(unfinished)))
+            return wait_for_jobs(unfinished)
         now = time.time()
         at = job.request.at
         if at and at > now:
@@ -101,3 +101,8 @@ def _overlap(one: str | None, other: str | None) -> bool:
     if one is None or other is None:
         return False
     return paths.is_inside(one, other) or paths.is_inside(other, one)
+
+
+def wait_for_jobs(unfinished: Sequence[Job]) -> Wait:
+    labels = ", ".join(job.label for job in unfinished)
+    return Wait("job", Message("waits_for_jobs", jobs=labels))

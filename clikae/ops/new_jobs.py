@@ -16,6 +16,7 @@ from clikae.failover import notifications, policy
 from clikae.failover.queued import allowed_tanks
 from clikae.fuel.limit_pattern import limit_pattern
 from clikae.jobs import runner_process, worktree
+from clikae.jobs.schedule import wait_for_jobs
 from clikae.jobs.work import check_may_write, check_prompt
 from clikae.launch.start import program_of
 from clikae.model import formatting, times
@@ -343,7 +344,8 @@ def add(
     tank_changes = len(TankChanges(fleet.store))
     added = []
     with job_queue.opened(fleet.store) as queue:
-        if len(queue.unfinished()) + len(new) > MAX_UNFINISHED:
+        unfinished = {job.id: job for job in queue.unfinished()}
+        if len(unfinished) + len(new) > MAX_UNFINISHED:
             raise CodedError("too_many_jobs", most=MAX_UNFINISHED)
         first_id = queue.next_id()
         for position, one in enumerate(new):
@@ -353,6 +355,10 @@ def add(
             # The caller makes an allowed carry. If that is cut short, only the user can go on.
             if not is_allowed or one.request.kind == "carry":
                 job.await_approval()
+            elif one.request.after and set(one.request.after) <= unfinished.keys():
+                # No runner need start only to say so.
+                wait = wait_for_jobs([unfinished[earlier] for earlier in one.request.after])
+                job.wait_for(wait.what, wait.reason)
             queue.add(job, one.prompt, environment)
             queue.note(job, "queued", job.reason or Message("job_queued"))
             added.append(job)

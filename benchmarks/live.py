@@ -33,6 +33,16 @@ from tests.sessions.test_real_sessions import NEEDS_PERMISSION
 IDLE_SECONDS = 30
 
 
+def measure_idling(supervisor, engine):
+    time.sleep(3)
+    supervisor.cpu_percent()
+    time.sleep(IDLE_SECONDS)
+    print(
+        f"\n| An idle supervisor of {engine} | {supervisor.cpu_percent():.2f}% of a core | "
+        "under 1 |"
+    )
+
+
 @pytest.mark.parametrize("engine", ["claude", "codex", "grok"])
 def test_idling_and_hopping(clikae, real, terminal, engine):
     real.tank(engine, "a")
@@ -42,13 +52,7 @@ def test_idling_and_hopping(clikae, real, terminal, engine):
     shell.run(f"clikae {engine} a -- 'Remember the walnut'")
     replied(clikae, f"{engine}/a")
     (supervisor,) = psutil.Process(int(shell.tmux("display", "-p", "#{pane_pid}"))).children()
-    time.sleep(3)
-    supervisor.cpu_percent()
-    time.sleep(IDLE_SECONDS)
-    print(
-        f"\n| An idle supervisor of {engine} | {supervisor.cpu_percent():.2f}% of a core | "
-        "under 1 |"
-    )
+    measure_idling(supervisor, engine)
 
     real.run_dry(engine, "a")
     shell.submit("Now the almond")
@@ -74,13 +78,7 @@ def test_noticing_a_limit(clikae, real, terminal, engine):
     shell.wait_for(READY[engine], timeout=60)
     (supervisor,) = psutil.Process(int(shell.tmux("display", "-p", "#{pane_pid}"))).children()
     (interface,) = supervisor.children()
-    time.sleep(3)
-    supervisor.cpu_percent()
-    time.sleep(IDLE_SECONDS)
-    print(
-        f"\n| An idle supervisor of {engine} | {supervisor.cpu_percent():.2f}% of a core | "
-        "under 1 |"
-    )
+    measure_idling(supervisor, engine)
 
     real.run_dry(engine, "a")
     shell.submit("Now the almond")  # as a first prompt, its session has to be found too

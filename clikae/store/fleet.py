@@ -224,10 +224,11 @@ class Fleet:
 
         If a tank has had that name for longer, it is None, and the user is told.
         """
-        for tank in self.tanks_hiding(word):
-            self.context.reporter.warn(Message("engine_is_also_a_tank", word=word, tank=tank.key))
-            return None
-        return SPELLINGS.get(word)
+        tanks = self.tanks_hiding(word)
+        if not tanks:
+            return SPELLINGS.get(word)
+        self.context.reporter.warn(Message("engine_is_also_a_tank", word=word, tank=tanks[0].key))
+        return None
 
     def tanks_hiding(self, word: str) -> list[Tank]:
         """If the word is a new engine's name, the tanks that it named before there was one."""

@@ -36,14 +36,14 @@ def open_sessions(tank: Tank) -> Iterator[OpenSession]:
         run = _run_of(process, given, runs)
         if run:
             runs.remove(run)
-        session = (run and run.session_id) or given
-        if run and run.session_id and session:
+        if run and run.session_id:
+            session = run.session_id
             location = layout.location_of(layout.database_of(tank), session)
             state, reason, since = _activity(location, run, process)
             yield OpenSession(tank, session, state, process.pid, process.cwd, reason, since=since)
         else:
-            idle: Activity | None = "idle" if session else None
-            yield OpenSession(tank, session, idle, process.pid, process.cwd, since=process.started)
+            idle: Activity | None = "idle" if given else None
+            yield OpenSession(tank, given, idle, process.pid, process.cwd, since=process.started)
 
 
 def _data_folder_in(environment: Mapping[str, str]) -> Path:

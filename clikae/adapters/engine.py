@@ -75,7 +75,7 @@ class Engine(NamedTuple):
     shares_variable: bool = False
     # Signed out, it does not fail, but sends the prompt to a public model.
     answers_when_signed_out: bool = False
-    process_names: tuple[str, ...] = ()  # what else than `name` its process may be called
+    process_names: tuple[str, ...] = ()  # its process's other names, besides `name`
     is_new: bool = False  # it came after the first release, so a tank may have its name
 
     @property

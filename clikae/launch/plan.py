@@ -133,7 +133,10 @@ def _warnings_about_the_login(fleet: Fleet, tank: Tank, removed: list[str]) -> l
 
 
 def would_use_a_public_model(fleet: Fleet, tank: Tank, args: Sequence[str]) -> bool:
-    """A default login is left out: whoever uses it signed out does so without clikae too."""
+    """Whether this launch would send prompts to a public model because the tank is signed out.
+
+    A default login is left out: whoever uses it signed out does so without clikae too.
+    """
     engine = ENGINES[tank.engine]
     if not engine.answers_when_signed_out or tank.is_default:
         return False

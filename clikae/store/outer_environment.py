@@ -26,7 +26,7 @@ def restored(store: Store, environment: Mapping[str, str]) -> dict[str, str]:
         outer[name] = outer.pop(key)
         if not outer[name]:
             del outer[name]
-    # An alias sets the variable too, and saves nothing.
+    # A user's own alias may point the variable at a tank without saving its earlier value.
     for engine in ENGINES.values():
         name = engine.variable or ""
         if (

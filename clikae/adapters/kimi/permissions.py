@@ -18,7 +18,7 @@ _SET_MODE = "permission.set_mode"
 
 
 def make_headless_sessions_ask(tank: Tank, cwd: str) -> None:
-    """Do so for each of a directory's sessions that no person has typed in, and none has open.
+    """Turn permission prompts on in a directory's closed sessions that nobody has typed in.
 
     kimi's own picker may be about to open any of them.
     """

@@ -78,9 +78,9 @@ class CodexSessions(SessionStore):
         return [tank for tank in tanks if began_it(tank)], 0
 
     def extend(self, entry: IndexEntry, location: str, records: Iterable[bytes]) -> None:
-        from clikae.adapters.codex import transcript
+        from clikae.adapters.codex import indexing
 
-        transcript.extend(entry, location, records)
+        indexing.extend(entry, location, records)
 
     def skim(self, location: str) -> IndexEntry:
         """Each turn may run in another directory, and searching is quicker than parsing."""

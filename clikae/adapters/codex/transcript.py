@@ -3,29 +3,16 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from itertools import chain
 from pathlib import Path
 
 from clikae.adapters.codex import fuel, rollouts, usage, words
 from clikae.adapters.codex.tools import CodexTools
 from clikae.adapters.reading import unpacked, whole_records
-from clikae.adapters.tool_calls import actions_of
 from clikae.model.conversation import CommandResult, Conversation, ToolCall
-from clikae.model.index_entry import IndexEntry
-from clikae.model.json_access import Record, instant_at, joined_text, number_at, record_at, text_at
-from clikae.system.jsonl import Lines, parse
-from clikae.system.quick_json import decoder_of, parse_quickly
+from clikae.model.json_access import Record, joined_text, number_at, record_at, text_at
+from clikae.system.jsonl import Lines
 
-_HEAD_BYTES = 400
-_TYPE_BYTES = 160
-# Most lines are one of these, and one search tells which. `_bulk` judges the rest.
-_USUAL_PAYLOAD = re.compile(
-    rb'"payload":\{"type":"(?:(?P<tokens>token_count)|(?P<call>(?:function|custom_tool)_call)'
-    rb'|(?P<result>(?:function|custom_tool)_call_output)|(?P<words>(?:agent_|user_)?message))"'
-).search
-_THREAD_EVENT = re.compile(rb"thread_(?:rolled_back|goal_updated|settings_applied)").search
-_decode_object = decoder_of(Record)
 _EXIT_CODE = re.compile(r'(?:"exit_code":\s*|Exit code: |exited with code )(-?\d+)')
 
 
@@ -33,79 +20,14 @@ def is_bookkeeping(record: Record) -> bool:
     return text_at(record, "payload", "type") in ("thread_settings_applied", "thread_name_updated")
 
 
-def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
-    last_turn = None
-    for line in lines:
-        usual = _USUAL_PAYLOAD(line, 0, _TYPE_BYTES)
-        role = usual.lastgroup if usual else _bulk(line[:_HEAD_BYTES])
-        if role == "result":  # most of the bytes
-            last_turn = line
-        elif role == "tokens":
-            usage.count(entry, path, line)
-        elif role or _may_say_something(line[:_HEAD_BYTES]):
-            record = parse_quickly(line)
-            if record and _take_in(entry, path, record):
-                last_turn = line
-    entry.updated_at = instant_at(last_turn and parse(last_turn), "timestamp") or entry.updated_at
-
-
-def _take_in(entry: IndexEntry, path: str, record: Record) -> bool:
-    """Add a record to the entry. Returns whether it was a turn of the conversation."""
-    payload = record_at(record, "payload") or record
-    kind = text_at(payload, "type") or ""
-    if kind.endswith("_call"):
-        content = payload.get("arguments") or payload.get("input")
-        if not words.is_repeat(record, entry.memo, content):
-            name = text_at(payload, "name")
-            entry.messages.append(("tool", actions_of(name, _arguments_of(payload))))
-        return True
-    found = words.words_of(record)
-    is_wordless_turn = not found and words.begins_turn(record)
-    may_repeat = found or is_wordless_turn or kind == "thread_rolled_back"
-    if may_repeat and words.is_repeat(record, entry.memo, found):
-        return False
-    said = words.new_words(record, found, entry.memo)
-    if said:
-        if said[0] == "prompt" and found:
-            _note_turn(entry.memo, len(entry.messages))
-        entry.messages.append(said)
-    elif is_wordless_turn:
-        _note_turn(entry.memo, len(entry.messages))
-        entry.messages += words.mail_of(record)
-    elif kind == "thread_rolled_back":
-        del entry.messages[_roll_back(entry.memo, payload, len(entry.messages)) :]
-    elif not found:
-        _note_context(entry, path, record, payload)
-    return said is not None
-
-
-def _note_context(entry: IndexEntry, path: str, record: Record, payload: Record) -> None:
-    kind = record.get("type")
-    if kind == "session_meta" or ("id" in record and "type" not in record):
-        _note_header(entry, path, payload, instant_at(record, "timestamp"))
-    elif kind == "turn_context":  # each turn may run in another directory
-        entry.cwd = text_at(payload, "cwd") or entry.cwd
-        usage.note_turn(entry, payload)
-    elif kind == "compacted":
-        summary = text_at(payload, "message") or ""
-        if summary.strip() and not words.is_repeat(record, entry.memo):
-            entry.messages.append(("summary", ""))
-    elif payload.get("type") == "thread_settings_applied":
-        usage.note_service_tier(entry, record_at(payload, "thread_settings"))
-    elif not entry.cwd:
-        entry.cwd = text_at(payload, "cwd") or _cwd_in_context(payload)
-
-
-def _arguments_of(call: Record) -> object:
+def arguments_of(call: Record) -> object:
     if "arguments" in call:
-        text = call["arguments"]
-        # Nearly always an object, which this decodes in a third of the time.
-        usual = isinstance(text, str) and _decode_object(text.encode("utf-8", "surrogatepass"))
-        return usual or unpacked(text)
+        return unpacked(call["arguments"])
     return call.get("input", call.get("action"))
 
 
-def _bulk(head: bytes) -> str | None:
+def bulk(head: bytes) -> str | None:
+    """What the start of a line shows it to be, if it is a count of tokens, a call or a result."""
     # On bytes, `find` takes half as long as `in`, and this runs for every line.
     if usage.is_about_tokens(head):
         return "tokens"
@@ -117,45 +39,11 @@ def _bulk(head: bytes) -> str | None:
     return "call" if call_at >= 0 and head.find(b'_call"') >= 0 else None
 
 
-def _may_say_something(head: bytes) -> bool:
-    return (
-        head.find(b'essage"') >= 0
-        or b'"id"' in head
-        or b'"turn_context"' in head
-        or _THREAD_EVENT(head) is not None
-    )
-
-
-def _note_header(entry: IndexEntry, path: str, header: Record, at: float | None) -> None:
-    if entry.memo.get("header"):  # an old fork repeats its parent's
-        return
-    entry.memo["header"] = True
-    entry.id = text_at(header, "id")
-    entry.cwd = text_at(header, "cwd")
-    entry.use_branch(text_at(header, "git", "branch"))
-    entry.updated_at = instant_at(header, "timestamp")
-    entry.hidden = rollouts.is_subagent(header)
-    usage.note_header(entry, header, at)
-    if "history_base" in header:
-        extend(entry, path, rollouts.inherited_lines(Path(path)))
-        entry.cwd = text_at(header, "cwd") or entry.cwd
-        entry.updated_at = instant_at(header, "timestamp")
-
-
-def _cwd_in_context(message: Record) -> str | None:
-    found = re.search(
-        r"<environment_context>.*?<cwd>(.*?)</cwd>",
-        joined_text(message.get("content"))[:2000],
-        re.S,
-    )
-    return found[1] if found else None
-
-
-def _note_turn(memo: Record, position: int) -> None:
+def note_turn(memo: Record, position: int) -> None:
     memo.setdefault("turns", []).append(position)
 
 
-def _roll_back(memo: Record, event: Record, length: int) -> int:
+def roll_back(memo: Record, event: Record, length: int) -> int:
     """Forget the turns that the event undoes, and return the position at which the first of them
     began.
     """
@@ -170,7 +58,7 @@ def read(path: Path, conversation: Conversation) -> None:  # noqa: C901
     memo: Record = {}
     sources = (rollouts.inherited_lines(path), Lines(path))
     for record in chain.from_iterable(
-        whole_records(lines, conversation, _bulk) for lines in sources
+        whole_records(lines, conversation, bulk) for lines in sources
     ):
         item = record_at(record, "payload") or record
         kind = text_at(item, "type") or ""
@@ -180,16 +68,16 @@ def read(path: Path, conversation: Conversation) -> None:  # noqa: C901
             conversation.repeated.add(conversation.record)
         elif said := words.new_words(record, found, memo):
             if said[0] == "prompt" and found:
-                _note_turn(memo, len(conversation.steps))
+                note_turn(memo, len(conversation.steps))
             conversation.say(*said)
         elif not found and words.begins_turn(record):
-            _note_turn(memo, len(conversation.steps))
+            note_turn(memo, len(conversation.steps))
             for _, mail in words.mail_of(record):
                 conversation.receive(mail)
         elif record.get("type") == "compacted":
             _read_compaction(item, conversation)
         elif kind == "thread_rolled_back":
-            point = _roll_back(memo, item, len(conversation.steps))
+            point = roll_back(memo, item, len(conversation.steps))
             conversation.left_out["rewound step"] += len(conversation.steps) - point
             del conversation.steps[point:]
         elif kind == "error" or (kind == "task_complete" and item.get("error")):
@@ -203,7 +91,7 @@ def read(path: Path, conversation: Conversation) -> None:  # noqa: C901
             conversation.left_out["reasoning block"] += 1
         elif kind.endswith("_call"):
             conversation.call(
-                call_id, text_at(item, "name") or kind.removesuffix("_call"), _arguments_of(item)
+                call_id, text_at(item, "name") or kind.removesuffix("_call"), arguments_of(item)
             )
         elif kind.endswith("_call_output"):
             output = joined_text(item.get("output")) or text_at(item, "output", "content") or ""

@@ -78,7 +78,7 @@ class Loaders:
                 self._partial_at = time.monotonic() + _PARTIAL_SECONDS
 
         # Nobody waits for the oldest sessions here, and each worker takes some 50 MB.
-        index = Index(self._state.fleet, progress, max_workers=1)
+        index = Index(self._state.fleet, progress, in_background=True)
         version = index.update()
         if index.marks != self._marks:  # another process may have named a live session
             self._marks = index.marks

@@ -43,16 +43,19 @@ class Index:
         warn: Callable[[str], None] | None = None,
         *,
         outlines: bool = False,
-        max_workers: int = updater.MAX_WORKERS,
+        in_background: bool = False,
     ) -> None:
         """`warn` is told what could not be read, and of any choice that was made for the user.
 
         `outlines` is for a caller that only picks a session, and then reads it itself: a huge one
         that is new to the index is then not read twice.
+
+        With `in_background`, a long update is left to one other process, so that this one stays
+        quick to respond.
         """
         self.fleet = fleet
         self._outlines = outlines
-        self._max_workers = max_workers
+        self._in_background = in_background
         self._path = database.path_in(fleet.store.cache)
         self._progress = progress or (lambda done, total: None)
         self.warn = warn or (lambda message: None)
@@ -221,7 +224,7 @@ class Index:
         return database.using(self._path, up_to_date)
 
     def _updater(self, index: sqlite3.Connection) -> Updater:
-        return Updater(self.fleet, index, self.marks, self._progress, self._max_workers)
+        return Updater(self.fleet, index, self.marks, self._progress, self._in_background)
 
     def _update(self, index: sqlite3.Connection) -> int:
         update = self._updater(index)

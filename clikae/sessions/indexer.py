@@ -1,15 +1,11 @@
-"""Reading session files into the index. A long build is shared among copies of this module."""
+"""Reading session files into the index."""
 
 from __future__ import annotations
 
-import gc
-import json
 import os
 import sqlite3
-import sys
 import time
-from collections.abc import Callable, Iterable, Sequence
-from pathlib import Path
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from clikae.adapters.registry import ENGINES
@@ -218,57 +214,3 @@ def _commit(index: sqlite3.Connection, read: dict[str, _Rows | None]) -> None:
                 insert("actions", key, *rows.actions)
                 if rows.uncounted:
                     insert("uncounted", None, *rows.uncounted)
-
-
-def _shares(jobs: Sequence[Job], workers: int) -> list[list[Job]]:
-    """The jobs in shares of about the same size, each with its newest first."""
-    shares: list[list[Job]] = [[] for _ in range(workers)]
-    loads = [0] * workers
-    for job in sorted(jobs, key=lambda job: -job.file.size):
-        lightest = loads.index(min(loads))
-        shares[lightest].append(job)
-        loads[lightest] += job.file.size
-    return [sorted(share, key=lambda job: -job.file.changed_ns) for share in shares]
-
-
-def build_in_parallel(
-    path: Path, jobs: Sequence[Job], workers: int, advance: Callable[[int], None]
-) -> None:
-    """Like `build`, in other processes. What one of them fails to do is simply not yet in the
-    index.
-
-    ProcessPoolExecutor will not do. It either forks, which is unsafe beside the board's threads, or
-    imports the main module again, which would rerun a script that calls the Python API.
-    """
-    import selectors
-    import subprocess
-    import tempfile
-    from contextlib import ExitStack
-
-    with ExitStack() as stack:
-        selector = stack.enter_context(selectors.DefaultSelector())
-        for share in _shares(jobs, workers):
-            orders = stack.enter_context(tempfile.TemporaryFile("w+", dir=path.parent))
-            orders.write(json.dumps(share))
-            orders.seek(0)
-            command = [sys.executable, "-P", "-m", __name__, str(path)]
-            worker = subprocess.Popen(
-                command, 0, stdin=orders, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-            )
-            stack.enter_context(worker)
-            stack.callback(worker.kill)
-            assert worker.stdout
-            selector.register(worker.stdout, selectors.EVENT_READ, worker.stdout)
-        while selector.get_map():
-            for ready, _ in selector.select():
-                line = ready.data.readline()
-                if line:
-                    advance(int(line))
-                else:
-                    selector.unregister(ready.fileobj)
-
-
-if __name__ == "__main__":
-    gc.disable()  # parsing makes many objects, and no cycles
-    _share = [Job(tank, SessionRef(*file), *rest) for tank, file, *rest in json.load(sys.stdin)]
-    build(database.connect(Path(sys.argv[1])), _share, lambda done: print(done, flush=True))

@@ -24,8 +24,8 @@ from clikae.text.errors import UnreadableError
 Progress = Callable[[int, int], None]  # bytes done, bytes in all
 _Known = tuple[object, ...]  # a file's size, time and labels, as the index has them
 _PARALLEL_FROM_BYTES = 48 * 2**20
-_OUTLINE_FROM_BYTES = 32 * 2**20
-MAX_WORKERS = 4
+_HUGE_BYTES = 32 * 2**20
+_MAX_PROCESSES = 4
 
 
 class Updater:
@@ -37,9 +37,9 @@ class Updater:
         index: sqlite3.Connection,
         marks: Marks,
         progress: Progress,
-        max_workers: int,
+        in_background: bool,
     ) -> None:
-        self._max_workers = max_workers
+        self._in_background = in_background
         self._tanks = {tank.key: tank for tank in fleet.ai_tanks}
         self._index = index
         self._progress = progress
@@ -138,12 +138,29 @@ class Updater:
             self.counter.count_if_much_waits()
 
         path = self._index.execute("PRAGMA database_list").fetchone()[2]  # empty if in memory
-        if total > _PARALLEL_FROM_BYTES and len(jobs) > 2 * MAX_WORKERS and path:
-            workers = min(os.cpu_count() or 1, self._max_workers)
-            indexer.build_in_parallel(Path(path), jobs, workers, advance)
+        if total > _PARALLEL_FROM_BYTES and len(jobs) > 2 * _MAX_PROCESSES and path:
+            self._read_with_workers(Path(path), jobs, advance)
             jobs = self.out_of_date(jobs)
         for job, error in indexer.build(self._index, jobs, advance):
             self.unreadable.append(Unreadable(self._tanks[job.tank], error, job.file))
+
+    def _read_with_workers(
+        self, path: Path, jobs: Sequence[Job], advance: Callable[[int], None]
+    ) -> None:
+        from clikae.sessions import indexer, workers
+
+        # A huge file that came last would keep one process busy while the others had nothing to do.
+        jobs = sorted(jobs, key=lambda job: self._in_background or job.file.size < _HUGE_BYTES)
+        count = 1 if self._in_background else min(os.cpu_count() or 1, _MAX_PROCESSES) - 1
+        with workers.started(count, path, jobs) as others:
+            if not self._in_background:
+                indexer.build(
+                    self._index,
+                    others.take_jobs(),
+                    lambda size: advance(size + others.bytes_done(timeout=0)),
+                )
+            while others.are_running:
+                advance(others.bytes_done(timeout=None))
 
     def _checksum(self, found: Sequence[SessionRef]) -> int:
         return zlib.crc32(canonical([*map(tuple, found), self._names]))
@@ -177,7 +194,7 @@ class Updater:
         self, jobs: list[Job], sessions: Sequence[tuple[Tank, Sequence[SessionRef]]]
     ) -> list[Job]:
         """A session with several copies is read whole, since they have to be compared."""
-        huge = [job for job in jobs if job.file.size > _OUTLINE_FROM_BYTES]
+        huge = [job for job in jobs if job.file.size > _HUGE_BYTES]
         if not huge:
             return jobs
         copies = Counter(

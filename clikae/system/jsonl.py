@@ -8,6 +8,8 @@ import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
 
@@ -112,7 +114,7 @@ class Lines:
         with open_plain(self.path) as file:
             if self.offset:
                 file.seek(self.offset)
-            while line := file.readline(MAX_LINE_BYTES):
+            for line in self._pieces(file):
                 if line[-1] == 0x0A:
                     self.offset += len(line)
                 elif len(line) == MAX_LINE_BYTES:
@@ -128,6 +130,13 @@ class Lines:
                     yield line
                     return
                 yield line
+
+    def _pieces(self, file: BinaryIO) -> Iterator[bytes]:
+        """Each line, and of one that is too long, its start."""
+        if self.size - self.offset >= MAX_LINE_BYTES or self.path.endswith(".zst"):
+            return iter(partial(file.readline, MAX_LINE_BYTES), b"")
+        # No line can be too long. Splitting off many at once is quicker.
+        return chain.from_iterable(iter(partial(file.readlines, _BUFFER_BYTES), []))
 
     def cursor(self) -> str:
         """Names the place that reading has reached, and the bytes that led there."""

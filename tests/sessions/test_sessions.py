@@ -197,27 +197,31 @@ def test_several_processes_build_one_index_at_once(clikae):
     assert [len(json.loads(one.communicate()[0])) for one in running] == [200] * 6
 
 
-def test_a_long_build_is_shared_out_newest_first_with_progress(clikae, monkeypatch):
+@pytest.mark.parametrize("in_background", [False, True])
+def test_a_long_build_is_shared_out_newest_first_with_progress(clikae, monkeypatch, in_background):
     for number in range(20):
         os.utime(
             clikae.session(clikae.claude("a"), f"Walnut {number}").path,
             (1e9 + number, 1e9 + number),
         )
-    shared = []
+    read_here = []
     steps = []
-    in_parallel = indexer.build_in_parallel
+    read = indexer._read
+
+    def read_slowly(connection, job):
+        read_here.append(job.file.changed_ns // 10**9 - 10**9)
+        time.sleep(0.5)
+        return read(connection, job)
+
     monkeypatch.setattr(updater, "_PARALLEL_FROM_BYTES", 0)
-    monkeypatch.setattr(
-        indexer,
-        "build_in_parallel",
-        lambda path, jobs, *rest: shared.extend(jobs) or in_parallel(path, jobs, *rest),
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    monkeypatch.setattr(indexer, "_read", read_slowly)
+    sessions = index.Index(
+        this_fleet(), lambda *step: steps.append(step), in_background=in_background
     )
-    monkeypatch.setattr(indexer, "_read", None)  # so the other processes must have done it all
-    found = index.Index(this_fleet(), lambda *step: steps.append(step)).sessions(
-        index.Filter(query.parse("walnut"))
-    )
-    assert len(found) == 20
-    assert [job.file.changed_ns // 10**9 - 10**9 for job in shared] == list(range(19, -1, -1))
+    assert len(sessions.sessions(index.Filter(query.parse("walnut")))) == 20
+    assert read_here[:1] == ([] if in_background else [19])
+    assert len(read_here) < 20
     assert steps[-1][0] == steps[-1][1]
 
 

@@ -35,6 +35,7 @@ def sentences(texts: Sequence[str], style: str = CAUTION) -> Content:
 class Dialog(ModalScreen[T | None], inherit_bindings=False):
     """A question in a frame. It is dismissed with the answer, or with None."""
 
+    CSS_PATH = "dialogs.tcss"
     TAKES_TEXT: ClassVar[bool] = False  # if so, keys that were typed ahead are for it
     AUTO_FOCUS = "TextBox"
     BINDINGS: ClassVar[list[BindingType]] = [

@@ -53,6 +53,7 @@ class _Figures(NamedTuple):
 class UsageScreen(Listing[None]):
     """The screen of charts."""
 
+    CSS_PATH = "usage.tcss"
     TAB = "usage"
     GROUPS = (actions.USAGE, actions.SCREENS, actions.MOVE, actions.BOARD)
 

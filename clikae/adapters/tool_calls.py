@@ -153,6 +153,19 @@ def without_heading(output: str) -> str:
     return output[heading.end() :] if heading else output
 
 
+def output_of(call: ToolCall) -> str:
+    """A call's result as a person would want to read it."""
+    return without_heading(printed(call))
+
+
+def subject_of(call: ToolCall, cwd: str | None) -> str:
+    """What a call was about: its files, its commands, or the task of a subagent."""
+    paths = [actions.short_path(path, cwd) for path in changed_files(call)]
+    task = text_at(call.input, "description") or text_at(call.input, "message")
+    words = ", ".join(paths) or "; ".join(commands(call)) or task or call.main_argument
+    return " ".join(actions.short_path(words[:1000], cwd).split())
+
+
 def users_answer(call: ToolCall) -> str | None:
     """What the user said in place of a result: an answer, or why they refused the call."""
     if call.name in _QUESTIONS and not call.failed:
@@ -204,6 +217,11 @@ def files_touched(tool: str, arguments: object) -> list[str] | None:
     more = [path for tools in _VOCABULARIES for path in tools.more_paths(tool, arguments, named)]
     # A reader that names nothing reads the working directory.
     return named + more if named or more or tool in _READERS else None
+
+
+def unknown_effects(call: ToolCall) -> list[str]:
+    """The call's name, if it may change files that it does not name, as a subagent may."""
+    return [call.name] if starts_subagent(call) or call.name.startswith("mcp__") else []
 
 
 def starts_subagent(call: ToolCall) -> bool:

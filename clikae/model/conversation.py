@@ -118,6 +118,9 @@ class Conversation:
     def begin_record(self, record: Record) -> None:
         self.record += 1
 
+    def note_time(self, at: float | None) -> None:
+        """The time of the record being read, if it is not in a field of the usual names."""
+
     def cut_off(self, words: str, *, by_a_limit: bool) -> None:
         """Note the engine's own message that a turn has failed. It is not a step."""
         self.left_out["banner"] += 1

@@ -34,6 +34,9 @@ class _SpooledConversation(Conversation):
         at = record.get("timestamp") or record.get("created_at") or record.get("time")
         self._timestamps.append(at)
 
+    def note_time(self, at: float | None) -> None:
+        self._timestamps[-1] = at or self._timestamps[-1]
+
     def time_of(self, origin: int) -> float | None:
         return instant_at(self._timestamps[origin]) if origin < len(self._timestamps) else None
 

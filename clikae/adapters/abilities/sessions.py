@@ -16,6 +16,7 @@ from clikae.system import files
 if TYPE_CHECKING:
     from clikae.adapters.copies import Relation
     from clikae.model.conversation import Conversation, Step
+    from clikae.model.file_edit import FileRecord
     from clikae.model.index_entry import IndexEntry
 
 
@@ -60,6 +61,13 @@ class SessionStore(ABC):
     @abstractmethod
     def read(self, location: str, conversation: Conversation) -> None:
         """Fill the conversation with a whole session."""
+
+    def file_records(self, location: str) -> Iterable[FileRecord]:
+        """What the engine recorded of the files that a session changed or read, in order.
+
+        For a call that is not among these, its own arguments are used.
+        """
+        return ()
 
     @abstractmethod
     def compare(self, this: str, other: str) -> Relation:

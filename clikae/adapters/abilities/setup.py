@@ -14,6 +14,8 @@ from clikae.model.tank import Tank
 class SetupFiles(ABC):
     """Where an engine keeps its instructions, memory, settings and MCP servers."""
 
+    project_instructions = "AGENTS.md"  # the file of instructions that it reads in a project
+
     def shareables(self) -> dict[str, Shareable]:
         """The files and folders of each item that `clikae share` takes."""
         return {}

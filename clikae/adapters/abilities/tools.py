@@ -37,6 +37,7 @@ class ToolVocabulary:
     # a whole file.
     replacement_keys: tuple[str, str] | None = None
     content_key: str | None = None
+    replace_all_key = "replace_all"  # the argument that has an editor replace every match
     path_keys: tuple[str, ...] = ()  # the arguments that name a file or folder
     command_keys: tuple[str, ...] = ()  # the arguments that hold a shell command
     lasting_marks: tuple[bytes, ...] = ()  # bytes in other calls that change a file or the tasks

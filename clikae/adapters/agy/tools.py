@@ -18,6 +18,7 @@ class AgyTools(ToolVocabulary):
     readers = ("view_file",)
     replacement_keys = ("TargetContent", "ReplacementContent")
     content_key = "CodeContent"
+    replace_all_key = "AllowMultiple"
     path_keys = ("TargetFile", "AbsolutePath")
     command_keys = ("CommandLine",)
 

@@ -24,6 +24,7 @@ from clikae.text.message import Message
 if TYPE_CHECKING:
     from clikae.adapters.copies import Relation
     from clikae.model.conversation import Conversation, Step
+    from clikae.model.file_edit import FileRecord
     from clikae.model.index_entry import IndexEntry
 
 RETENTION_KEY = "cleanupPeriodDays"
@@ -115,6 +116,11 @@ class ClaudeSessions(SessionStore):
         from clikae.adapters.claude import transcript
 
         transcript.read(Path(location), conversation)
+
+    def file_records(self, location: str) -> Iterable[FileRecord]:
+        from clikae.adapters.claude.file_records import file_records
+
+        return file_records(Path(location))
 
     def compare(self, this: str, other: str) -> Relation:
         from clikae.adapters import copies

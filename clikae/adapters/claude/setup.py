@@ -32,6 +32,8 @@ _ITS_OWN = (
 class ClaudeSetup(SetupFiles):
     """Where claude keeps the parts of its set-up."""
 
+    project_instructions = "CLAUDE.md"
+
     def shareables(self) -> dict[str, Shareable]:
         # claude calls a plugin corrupt unless these two files name paths in its own folder.
         lists = (

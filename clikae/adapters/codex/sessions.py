@@ -19,6 +19,7 @@ from clikae.system.jsonl import last_records, lines_with
 if TYPE_CHECKING:
     from clikae.adapters.copies import Relation
     from clikae.model.conversation import Conversation, Step
+    from clikae.model.file_edit import FileRecord
     from clikae.model.index_entry import IndexEntry
 
 
@@ -94,6 +95,11 @@ class CodexSessions(SessionStore):
         from clikae.adapters.codex import transcript
 
         transcript.read(Path(location), conversation)
+
+    def file_records(self, location: str) -> Iterable[FileRecord]:
+        from clikae.adapters.codex.file_records import file_records
+
+        return file_records(Path(location))
 
     def compare(self, this: str, other: str) -> Relation:
         from clikae.adapters.codex.copies import compare

@@ -14,7 +14,7 @@ from clikae.adapters.grok.importer import project_rules
 from clikae.adapters.grok.launch import literal, may_edit
 from clikae.model.job import Command, ReplayTask
 from clikae.model.tank import Tank
-from clikae.system import files
+from clikae.system import files, trees
 from clikae.system.stdio_rpc import StartEngine
 
 _MAX_ARGUMENT_BYTES = 120_000
@@ -35,6 +35,7 @@ def command(tank: Tank, replay: ReplayTask, start: StartEngine) -> Command:
     if not replay.hook:
         return GrokHeadless().command(tank, task._replace(extra=extra), "")._replace(cwd=task.cwd)
     home = replay.scratch / "home"
+    trees.erase(home)  # an earlier turn's
     variables = ephemeral.ephemeral_launch(tank, [], home).variables
     # Trust would start the project's hooks and servers.
     (home / "trusted_folders.toml").unlink(missing_ok=True)

@@ -20,6 +20,7 @@ from clikae.system.jsonl import last_records
 if TYPE_CHECKING:
     from clikae.adapters.copies import Relation
     from clikae.model.conversation import Conversation, Step
+    from clikae.model.file_edit import FileRecord
     from clikae.model.index_entry import IndexEntry
 
 
@@ -61,6 +62,11 @@ class GrokSessions(SessionStore):
         from clikae.adapters.grok import transcript
 
         transcript.read(Path(location), conversation)
+
+    def file_records(self, location: str) -> Iterable[FileRecord]:
+        from clikae.adapters.grok.file_records import file_records
+
+        return file_records(Path(location))
 
     def compare(self, this: str, other: str) -> Relation:
         from clikae.adapters.grok.copies import compare

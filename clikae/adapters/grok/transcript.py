@@ -240,6 +240,7 @@ def _read_updates(path: Path, conversation: Conversation) -> None:  # noqa: C901
         if _is_repeat(record, memo):
             conversation.repeated.add(conversation.record)
             continue
+        conversation.note_time(number_at(record, "params", "_meta", "agentTimestampMs"))
         before = len(said)
         _follow(update, said, memo)
         conversation.left_out["rewound step"] += max(0, before - len(said))

@@ -22,6 +22,7 @@ class OpencodeTools(ToolVocabulary):
     subagents = ("task",)
     replacement_keys = ("oldString", "newString")
     content_key = "content"
+    replace_all_key = "replaceAll"
     path_keys = ("filePath", "path")
     command_keys = ("command",)
 

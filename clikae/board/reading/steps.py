@@ -10,9 +10,8 @@ from rich.text import Text
 
 from clikae.adapters import edits, tool_calls
 from clikae.board.reading.painter import Painter, labelled
-from clikae.model import actions, formatting
+from clikae.model import formatting
 from clikae.model.conversation import Step, ToolCall
-from clikae.model.json_access import text_at
 from clikae.sessions.query import fold
 from clikae.sessions.timeline import Event, Timeline
 from clikae.text.message import Message
@@ -74,7 +73,7 @@ class StepBlocks:
         if is_unfolded:
             body = _unfolded(call, diff, painter, inner)
         elif call.failed:
-            ending = _output_of(call).rstrip().split("\n")[-_FAILURE_LINES:]
+            ending = tool_calls.output_of(call).rstrip().split("\n")[-_FAILURE_LINES:]
             body = [painter.one_line((line, "bad"), width=inner) for line in ending if line]
         elif diff and not self._is_preview:
             body = _at_most(painter.diff(diff[: _FOLDED_DIFF_LINES + 1], inner), _FOLDED_DIFF_LINES)
@@ -97,7 +96,7 @@ class StepBlocks:
         else:
             name = (call.name[:30], "failure" if call.failed else "")
         arrow = ("✗ ", "failure") if call.failed else ("▾ " if is_unfolded else "▸ ", "muted")
-        subject = (f"  {_subject_of(call, self.timeline.session.cwd)}", "muted")
+        subject = (f"  {tool_calls.subject_of(call, self.timeline.session.cwd)}", "muted")
         return painter.one_line(arrow, name, subject, width=width - ending.cell_len) + ending
 
     def holds(self, position: int, terms: Sequence[str]) -> bool:
@@ -111,19 +110,9 @@ def text_of(step: Step) -> str:
     if call is None:
         return step.text
     asked = "\n".join(edits.diff_of(call) or tool_calls.commands(call)) or call.arguments
-    return "\n".join(filter(None, (*tool_calls.changed_files(call), asked, _output_of(call))))
-
-
-def _output_of(call: ToolCall) -> str:
-    return tool_calls.without_heading(tool_calls.printed(call))
-
-
-def _subject_of(call: ToolCall, cwd: str | None) -> str:
-    """What a call was about: its files, its commands, or the task of a subagent."""
-    paths = [actions.short_path(path, cwd) for path in tool_calls.changed_files(call)]
-    task = text_at(call.input, "description") or text_at(call.input, "message")
-    words = ", ".join(paths) or "; ".join(tool_calls.commands(call)) or task or call.main_argument
-    return " ".join(actions.short_path(words[:1000], cwd).split())
+    return "\n".join(
+        filter(None, (*tool_calls.changed_files(call), asked, tool_calls.output_of(call)))
+    )
 
 
 def _unfolded(call: ToolCall, diff: Sequence[str], painter: Painter, width: int) -> list[Text]:
@@ -136,7 +125,7 @@ def _unfolded(call: ToolCall, diff: Sequence[str], painter: Painter, width: int)
         asked = painter.text(json.dumps(call.input, indent=2, ensure_ascii=False), width, "accent")
     else:
         asked = painter.text(call.arguments, width, "accent")
-    output = _output_of(call)
+    output = tool_calls.output_of(call)
     answered = painter.text(output, width, "bad" if call.failed else "") if output else []
     return [*_at_most(asked, _MAX_UNFOLDED_LINES), *_at_most(answered, _MAX_UNFOLDED_LINES)]
 

@@ -6,11 +6,14 @@ import os
 import shutil
 import stat
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from clikae.lab import virtualenvs
+from clikae.lab.files import rebuilding
+from clikae.lab.files.rebuilding import FilesThen
 from clikae.model import formatting
 from clikae.sessions.spooled_transcript import FullTranscript
+from clikae.store.context import Context
 from clikae.store.store import Store
 from clikae.system import files, git, trees
 from clikae.text.errors import CodedError
@@ -19,23 +22,31 @@ from clikae.text.message import Message
 MAX_BYTES = 5 * 10**9
 MAX_FILES = 300_000
 RECORDED = "recorded"
+FILES = ("today", "then")
 
 
 class Project(NamedTuple):
-    """The files that a replay starts from: a project as it is today, or one commit of it."""
+    """The files that a replay starts from: today's, one commit's, or those after one step."""
 
     root: Path  # as the session spells it
     inside: Path  # the way from there to the session's directory
-    commit: str | None  # None for today's files
-    source: Path  # what a copy is made from
+    commit: str | None  # if the files are just that commit's
+    source: Path  # what a copy is made from: the root, or a copy that was made earlier
+    then: FilesThen | None = None
+
+    @property
+    def kind(self) -> Literal["commit", "then", "today"]:
+        if self.commit:
+            return "commit"
+        return "then" if self.then else "today"
 
     @property
     def files(self) -> str:
-        return (
-            Message("files_of_commit", commit=self.commit[:12])
-            if self.commit
-            else Message("todays_files")
-        )
+        if self.commit:
+            return Message("files_of_commit", commit=self.commit[:12])
+        if self.then:
+            return Message("files_at_step", step=self.then.step)
+        return Message("todays_files")
 
     @property
     def originals(self) -> list[Path]:
@@ -51,29 +62,32 @@ def project_of(store: Store, transcript: FullTranscript, revision: str | None) -
     ):
         raise CodedError("project_gone", path=formatting.place(transcript.session.cwd))
 
-    def holds_logins(folder: Path) -> bool:
-        return any(
-            files.real(own_folder).is_relative_to(files.real(folder))
-            for own_folder in (Path.home(), store.root)
-        )
-
     cwd = Path(transcript.session.cwd)
-    if holds_logins(cwd):
+    if holds_logins(store, cwd):
         raise CodedError("project_holds_home", path=formatting.place(cwd))
-    top = git.top_folder(cwd)
-    spelt = next(
-        (ancestor for ancestor in (cwd, *cwd.parents) if files.real(ancestor) == top), None
-    )
-    root = spelt if spelt and not holds_logins(spelt) else cwd
+    root = root_of(store, cwd)
     if revision is None:
         _check_size(root)
         return Project(root, cwd.relative_to(root), None, root)
     wanted = transcript.facts.commit if revision.lower() == RECORDED else revision
     if wanted is None:
         raise CodedError("no_recorded_commit")
-    if root != spelt or not (commit := git.commit_named(root, wanted)):
+    is_checkout = git.top_folder(root) == files.real(root)
+    if not is_checkout or not (commit := git.commit_named(root, wanted)):
         raise CodedError("unknown_commit", path=formatting.place(root), wanted=wanted[:80])
     return Project(root, cwd.relative_to(root), commit, root)
+
+
+def root_of(store: Store, cwd: Path) -> Path:
+    """The top of a directory's repository, spelt as it is in `cwd`, or else the directory."""
+    top = git.top_folder(cwd)
+    spelt = next((folder for folder in (cwd, *cwd.parents) if files.real(folder) == top), None)
+    return spelt if spelt and not holds_logins(store, spelt) else cwd
+
+
+def holds_logins(store: Store, folder: Path) -> bool:
+    own_folders = (Path.home(), store.root)
+    return any(files.real(own).is_relative_to(files.real(folder)) for own in own_folders)
 
 
 def _check_size(root: Path) -> None:
@@ -106,6 +120,8 @@ def copy(project: Project, destination: Path) -> None:
             )
         except shutil.Error as error:
             raise CodedError("cannot_copy_project", reason=error.args[0][0][2]) from None
+    if project.then and project.source == project.root:
+        rebuilding.apply(project.then, destination)
     for link in trees.links(destination):
         # One that spells out the project's path would lead back into it.
         target = Path(os.readlink(link))
@@ -117,6 +133,11 @@ def copy(project: Project, destination: Path) -> None:
             link.symlink_to(destination / target.relative_to(home))
     virtualenvs.repoint(destination, project.originals)
     (destination / project.inside).mkdir(parents=True, exist_ok=True)
+
+
+def environment_in(context: Context, project: Project, copy: Path) -> dict[str, str]:
+    """The caller's variables, for a command that runs in a copy."""
+    return {**context.environment, **virtualenvs.variables(context, copy, project.originals)}
 
 
 def _left_out(folder: str, names: list[str]) -> list[str]:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import io
 import os
 import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from clikae.system import log
@@ -113,6 +114,17 @@ def files_in(folder: Path) -> list[str] | None:
         if done.returncode == 0:
             return os.fsdecode(done.stdout).split("\0")[:-1]
     return None
+
+
+def read_blobs(cwd: Path, ids: Iterable[str]) -> dict[str, bytes]:
+    """The contents of each of these objects that the repository has."""
+    stream = io.BytesIO(_run(cwd, "cat-file", "--batch", stdin="\n".join(ids)).stdout)
+    found = {}
+    for heading in stream:
+        name, _, *size = heading.decode().split()
+        if size:
+            found[name] = stream.read(int(size[0]) + 1)[:-1]
+    return found
 
 
 def top_folder(cwd: Path) -> Path | None:

@@ -19,6 +19,8 @@ AREAS = (
     "fuel",
     "jobs",
     "lab",
+    "lab_files",
+    "lab_import",
     "own_server",
     "queue",
     "sessions",

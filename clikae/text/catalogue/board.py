@@ -172,8 +172,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "exported_to": "Exported {count}: {paths}",
     "branch_and_resume": "Branch, and resume the branch",
     "replay_consequence": (
-        "The model goes on from step {step} on {tank}, in a copy of the project, with the "
-        "recorded tool results. That spends quota."
+        "The model goes on from step {step} on {tank}, in a copy of the project as it was then, "
+        "with the recorded tool results. That spends quota."
     ),
     "replay_it": "Replay",
     "stays_open": '"{title}" is open, so it stays. K closes it.',

@@ -168,6 +168,70 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "cannot_replay": (
         "clikae cannot replay on {engine}, since it has no way to give one run a hook "
         "that answers its tool calls",
-        "Add --to with a tank of {able}.",
+        "Add --tank with a tank of {able}.",
     ),
+    "on_path": "on PATH",
+    "bad_through": (
+        "The replay cannot go through step {through}",
+        "Name one from {at} to {last}, or end.",
+    ),
+    "bad_through_word": ("'{word}' is not a step to go through", "Give its number, or end."),
+    "replay_left_no_session": "{engine} recorded no session, so the later prompts cannot be sent",
+    "replay_passes_check": "The check passes. {compare}",
+    "replay_fails_check": ("The replay completed, but {ending}", "Its output is in {log}."),
+    "args_need_live_tools": (
+        'an arm\'s args could undo what holds its tools back, so they need tools = "live"'
+    ),
+    "step_or_end": 'a step, or "end"',
+    "replace_form": 'written replace."path/in/project" = "FILE"',
+    "replaced_file_outside": "'{path}' is not a path inside the project",
+    "change_engine": "on {engine}",
+    "change_model": "model {model}",
+    "change_step": "from step {at}",
+    "change_drop": "without step {step}",
+    "change_text": '{kind} {step}: "{text}"',
+    "change_instructions": "instructions from {file}",
+    "change_file": "{path} from {file}",
+    "change_flags": "flags {flags}",
+    "change_nothing": "nothing",
+    "refusals_could_explain": (
+        "No verdict on {name} against {baseline}: refused or unrecorded tools could explain "
+        "the difference."
+    ),
+    "arm_passes_more": "{name} passes more often than {baseline}{chance}.",
+    "arm_passes_less": "{name} passes less often than {baseline}{chance}.",
+    "calls_not_kept": "which ones was not kept",
+    "arm_met_refusals": "In '{name}', {trials} met a refused or unrecorded tool ({calls}).",
+    "how_to_allow_calls": 'Give those commands results in a fixture, or set tools = "live".',
+    "files_as_then": "the files as they were then",
+    "start_and_through": "{start} through step {through}",
+    "spending_is_per_trial": (
+        "Tokens, cost and time are for an average trial. The cost is an estimate."
+    ),
+    "refused_call": "refused {call}",
+    "nothing_to_detach": (
+        "This experiment has no trial to run",
+        "Raise repeats or max_runs, or add --fresh.",
+    ),
+    "experiment_job_name": "experiment {plan}",
+    "experiment_is_queued": ("This experiment is already job {id}", "See `clikae jobs show {id}`."),
+    "experiment_fault": "the experiment ended unexpectedly ({error})",
+    "plan_has_changed": (
+        "{path}, or what it names, has changed since the experiment was queued",
+        "Queue it again.",
+    ),
+    "all_trials_scored": "every trial has a score",
+    "would_run_experiment": (
+        "It runs the experiment below on {on}, with its check as a shell command."
+    ),
+    "list_takes_nothing": "--list takes no plan, and no flag but --json",
+    "missing_plan": "Name a plan's file, or add --list",
+    "experiment_queued": (
+        "It is job {id}. `clikae jobs wait {id}` waits for it. The page will be {page}."
+    ),
+    "no_experiments": "No experiment has been run. `clikae help experiment` shows a plan.",
+    "experiment_is_running": "running",
+    "trials_to_go": "{trials} to go",
+    "step_of_session": 'Step {at} of "{title}"',
+    "check_is_running": "running the check",
 }

@@ -1,0 +1,1 @@
+"""A project's files as they were at each step of a session."""

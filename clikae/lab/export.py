@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 import json
+import math
 import re
 import textwrap
 from collections.abc import Callable, Iterable, Iterator
-from html import escape
 from typing import Any
 
+from clikae.lab.step_html import SPEAKERS, incident_html, step_html
 from clikae.model import formatting, json_output
-from clikae.model.conversation import ToolCall
 from clikae.model.json_access import Record
 from clikae.model.plain_text import one_line, printable
 from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.system import html_page
 
-_SPEAKERS = {"prompt": "You", "reply": "Assistant", "tool": "Tool", "summary": "Summary"}
-
 
 def export(
-    transcript: FullTranscript, form: str, redact: Callable[[Any], Any] | None
+    transcript: FullTranscript, form: str, redact: Callable[[Any], Any] | None, first: int = 1
 ) -> Iterator[str]:
+    """The pieces of the document. `first` is the number of the step that it starts at."""
+
     def safe(value: Any) -> Any:
         # A secret that a control character splits is whole again once that is taken out.
         value = value if form == "json" else _printable(value)
@@ -29,17 +29,34 @@ def export(
 
     # A title that was cut short may end in half a secret, which has no shape to be known by.
     title = re.sub(r"\S*…", "…", transcript.session.title) if redact else transcript.session.title
-    head = safe(json_output.conversation_json(transcript.session._replace(title=title), ()))
+    session = transcript.session._replace(title=title)
+    head = safe(json_output.conversation_json(session, ()))
     steps = (
-        safe(json_output.step_json(number, step)) for number, step in enumerate(transcript.steps, 1)
+        safe(_step_json(transcript, number, form))
+        for number in range(first, len(transcript.steps) + 1)
     )
     facts = (
         f"{head['engine']}/{head['tank']}",
+        safe(session.model) if form == "html" else None,
         head["cwd"],
         formatting.count(len(transcript.steps), "step"),
         head["id"],
     )
     return FORMATS[form](head, one_line(" · ".join(filter(None, facts))), steps)
+
+
+def _step_json(transcript: FullTranscript, number: int, form: str) -> Record:
+    steps = transcript.steps
+    step = json_output.step_json(number, steps[number - 1])
+    if form != "html":
+        return step
+    start = steps.outline[number - 1].origin
+    end = steps.outline[number].origin if number < len(steps) else math.inf
+    incidents = [one for one in transcript.facts.incidents if start <= one.origin < end]
+    return step | {
+        "at": steps.time_of(number - 1),
+        "incidents": [list(one[:2]) for one in incidents],
+    }
 
 
 def _printable(value: Any) -> Any:
@@ -77,29 +94,15 @@ def _markdown(head: Record, facts: str, steps: Iterable[Record]) -> Iterator[str
 def _html(head: Record, facts: str, steps: Iterable[Record]) -> Iterator[str]:
     yield html_page.opening(head["title"], facts)
     for step in steps:
-        caption = f'<a href="#step-{step["n"]}">{step["n"]}</a> {escape(_caption(step))}'
-        body = "".join(f"<pre>{escape(text.strip(chr(10)))}</pre>" for text in _texts(step))
-        tool = step["tool"]
-        if tool:
-            main_argument = escape(
-                one_line(ToolCall(tool["name"], tool["input"]).main_argument[:200])
-            )
-            yield (
-                f'<details class="tool" id="step-{step["n"]}"><summary>{caption} '
-                f"<code>{main_argument}</code></summary>"
-            )
-            yield f"{body}</details>\n"
-        else:
-            yield (
-                f'<section class="{step["kind"]}" id="step-{step["n"]}">'
-                f"<h2>{caption}</h2>{body}</section>\n"
-            )
+        yield step_html(step, head["cwd"], f"step-{step['n']}")
+        for kind, words in step["incidents"]:
+            yield incident_html(kind, words)
     yield html_page.CLOSING
 
 
 def _caption(step: Record) -> str:
     tool = step["tool"]
-    return _SPEAKERS[step["kind"]] + (
+    return SPEAKERS[step["kind"]] + (
         f": {tool['name']}" + (" (failed)" if tool["failed"] else "") if tool else ""
     )
 

@@ -165,3 +165,22 @@ def test_keys_stay_apart_and_the_home_is_found_in_any_spelling(clikae):
         "sort_key": "name",
         "x": "-I~/include ?dir=~%2Fnotes",
     }
+
+
+def test_the_page_has_markdown_diffs_times_the_model_and_failures(clikae):
+    session = clikae.session(clikae.claude("a"), "*Stars* stay.", "A **bold** [link](http://x).")
+    session.uses("Edit", file_path="a.py", old_string="old <i>", new_string="new")
+    session.reply([{"type": "tool_use", "id": "1", "name": "Bash", "input": {"command": "make"}}])
+    session.prompt([{"type": "tool_result", "tool_use_id": "1", "content": "no", "is_error": True}])
+    session.limit()
+    page = clikae("export", session.id, "--format", "html").out
+    for part in (
+        "*Stars* stay.",
+        "A <strong>bold</strong> [link](http://x).",
+        '<span class="removed">-old &lt;i&gt;</span><span class="added">+new</span>',
+        "claude/a · claude-opus-5",
+        '<details class="tool broken" id="step-4" open>',
+        "hit your limit",
+    ):
+        assert part in page
+    assert page.count("<time ") == 4

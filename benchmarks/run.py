@@ -12,6 +12,7 @@ from pathlib import Path
 
 from board import board, keys
 from fleet import MB, Generator, Session, Tank
+from lab import lab
 from measure import (
     BARE,
     CLIKAE,
@@ -305,6 +306,7 @@ SUITES = {
         redaction,
         jobs,
         queue,
+        lab,
         opencode,
         scale,
     )

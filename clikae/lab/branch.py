@@ -60,6 +60,8 @@ def write(
     cwd: str,
     move: PathRewrite | None,
     consents: Consents,
+    *,
+    must_import: bool = False,
 ) -> Branch:
     """Write a branch into the target.
 
@@ -72,7 +74,7 @@ def write(
     title = f"{shorten(source.title, 80)} (branch at step {at})"
     changes = {number: patch for number, patch in changes.items() if number <= count}
     with crossing_to(source, target).permitted(fleet, consents):
-        if target.engine == source.tank.engine:
+        if target.engine == source.tank.engine and not must_import:
             if target != source.tank:
                 copy_session.record_carry_point(fleet, source, target)
                 pass_on_trust(source._replace(cwd=source.cwd or cwd), target)

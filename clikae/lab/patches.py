@@ -49,15 +49,37 @@ def kept_numbers(patches: Patches, count: int) -> list[int]:
     ]
 
 
-def check(patches: Patches, steps: Sequence[Step], at: int) -> None:
+def last_step(through: int | str | None, count: int) -> int | None:
+    """The step that `--through` names: a number, or "end" for the last of so many."""
+    word = str(through).strip().lower()
+    if through is None or word == "end":
+        return None if through is None else count
+    if not word.isdecimal() or len(word) > 9:
+        raise CodedError("bad_through_word", word=word[:40])
+    return int(word)
+
+
+def later_prompts(
+    patches: Patches, steps: Sequence[Step], at: int, through: int | None
+) -> list[int]:
+    """The numbers of the user's prompts after one step and up to another, unless dropped."""
+    kept = kept_numbers(patches, through or at)
+    return [number for number in kept if number > at and steps[number - 1].kind == "prompt"]
+
+
+def check(patches: Patches, steps: Sequence[Step], at: int, through: int | None = None) -> None:
+    """With `through`, the prompts up to that step may be patched too."""
     look = Message("show_numbers_steps")
     if not 1 <= at <= len(steps):
         raise CodedError(
             "no_such_step", at=at, steps=formatting.count(len(steps), "step"), next_step=look
         )
+    if through is not None and not at <= through <= len(steps):
+        raise CodedError("bad_through", through=through, at=at, last=len(steps))
+    later = later_prompts({}, steps, at, through)
     summary = max((n for n, step in enumerate(steps[:at], 1) if step.kind == "summary"), default=0)
     for number, patch in sorted(patches.items()):
-        if not 1 <= number <= at:
+        if not (1 <= number <= at or number in later):
             raise CodedError("step_not_in_branch", number=number, at=at, next_step=look)
         kind = steps[number - 1].kind
         if kind == "summary":

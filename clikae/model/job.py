@@ -58,7 +58,7 @@ class ReplayTask(NamedTuple):
     model: str | None
     # The shell command that must pass each tool call. None lets the tools really run.
     hook: str | None
-    scratch: Path  # an empty folder, outside the project's copy
+    scratch: Path  # a folder for all of the replay's turns, outside the project's copy
     move: PathRewrite  # from the project to its copy
 
 

@@ -121,15 +121,48 @@ class ReplayResult(BranchResult):
     fixture_misses: list[dict[str, Any]]
     tools: str
     commit: str | None
-    files: Literal["commit", "today"]
+    files: Literal["commit", "then", "today"]
+    rebuilt: dict[str, Any] | None
+    denied_tools: list[str]
+    through: int | None
+    later_prompts_sent: int
+    check_passed: bool | None
+    check_output: str | None
+
+
+class BisectResult(TypedDict):
+    """The first step after which a check fails, and each step that it was run at."""
+
+    id: str
+    outcome: Literal["found", "fails_from_start", "never_fails"]
+    first_bad_step: int | None
+    last_good_step: int | None
+    changing_steps: list[int]
+    changed_files: list[str]
+    checked: list[dict[str, Any]]
+    check_output: str | None
+    rebuilt: dict[str, Any]
+
+
+class ImportResult(TypedDict):
+    """The session that an import has made, and what it could not keep."""
+
+    id: str
+    engine: str
+    tank: str
+    cwd: str
+    steps: int
+    lost: list[str]
 
 
 class DiffResult(TypedDict):
-    """The first step at which two sessions differ, and a summary of each."""
+    """Where two sessions differ, in their steps and in their files, and a summary of each."""
 
     first_divergence: int | None
     a: dict[str, Any]
     b: dict[str, Any]
+    steps: list[dict[str, Any]]
+    files: list[dict[str, Any]] | None
 
 
 class ExperimentResult(TypedDict):
@@ -153,6 +186,26 @@ class ExperimentResult(TypedDict):
     baseline: str
     arms: list[dict[str, Any]]
     trials: list[dict[str, Any]]
+    html: str | None
+    through: int | None
+    rebuilt: list[dict[str, Any]]
+    job: int | None
+
+
+class PastExperimentResult(TypedDict):
+    """An experiment in the list. One that the first release ran lacks what its plan said."""
+
+    id: str
+    source: str | None
+    title: str | None
+    at: int | None
+    check: str | None
+    plan: str | None
+    stopped: str | None
+    running: bool
+    pending: int | None
+    arms: list[dict[str, Any]]
+    updated_at: str | None
     html: str | None
 
 
@@ -195,7 +248,7 @@ class JobResult(TypedDict):
 
     id: int
     name: str
-    kind: Literal["task", "question", "carry"]
+    kind: Literal["task", "question", "carry", "experiment"]
     state: Literal["queued", "running", "done", "failed", "cancelled"]
     waiting_for: str | None
     code: str | None

@@ -9,7 +9,7 @@ from tests.jobs.test_real_jobs import ENGINES
 from tests.rig.terminal import eventually
 
 UNFETTERED = {
-    "claude": ["--allowedTools", "Bash"],
+    "claude": ["--allowedTools", "Bash,Edit,Write"],
     "codex": ["--dangerously-bypass-approvals-and-sandbox"],
     "grok": ["--always-approve"],
 }
@@ -45,7 +45,7 @@ def creates(engine, path):
     )
 
 
-def record(real, engine, *prompts):
+def record(real, engine, *prompts, after_each=lambda: None):
     """A session on a new tank `a`, with every tool allowed. The mock then forgets it."""
     real.tank(engine, "a")
     session = None
@@ -56,6 +56,7 @@ def record(real, engine, *prompts):
         )
         assert done.code == 0, done
         session = real.harness("sessions", "--json").json[0]["id"]
+        after_each()
     real.mocks[engine].requests.clear()
     return session
 

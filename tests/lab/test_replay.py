@@ -235,3 +235,37 @@ def test_a_file_tool_is_held_inside_the_copy(ask, clikae):
         == ask("Unknown")
         == "refused"
     )
+
+
+def test_later_prompts_are_sent_as_patched_until_a_turn_fails(clikae, source):
+    source.turn("Third.").turn("Then crash.").turn("Fifth.")
+
+    def sent(*flags):
+        runs = clikae.tank("claude/a") / "runs"
+        runs.unlink(missing_ok=True)
+        done = clikae("replay", source.id, "--at", 3, *flags, "--json", check=False)
+        result = json.loads(done.out)
+        prompts = [json.loads(line)["prompt"] for line in runs.read_text().splitlines()]
+        assert result["later_prompts_sent"] == len(prompts) - 1
+        return prompts, result["outcome"]
+
+    assert sent("--through", 7) == (["Second.", "Third."], "completed")
+    assert sent("--through", "END") == (["Second.", "Third.", "Then crash."], "failed")
+    patched = sent("--through", "end", "--drop", 8, "--prompt", "6=Other.")
+    assert patched == (["Second.", "Other.", "Fifth."], "completed")
+    for flags, words in (
+        (["--through", 2], "from 3 to 11"),
+        (["--through", "soon"], "'soon'"),
+        (["--through", 7, "--prompt", "8=x"], "not in the branch"),
+        (["--through", 7, "--reply", "7=x"], "not in the branch"),
+    ):
+        clikae("replay", source.id, "--at", 3, *flags, check=False).refuses(words)
+
+
+def test_a_replay_that_completes_can_still_fail_its_check(clikae, source):
+    words = ["replay", source.id, "--at", 3, "--check"]
+    assert "The check passes." in clikae(*words, "grep Second").out
+    failed = clikae(*words, "echo walnut; false", check=False)
+    assert failed.code == 1
+    assert "│ walnut" in failed.out
+    assert "The replay completed, but the check exited with 1" in failed.err

@@ -63,5 +63,5 @@ async def replay(board: Board, session: Session, step: int) -> None:
     if not await board.ask(Choice(session.title, consequence, [(Message("replay_it"), True)])):
         return
     board.stop_if_demo()
-    words = ["replay", session.reference, f"--at={step}"]
+    words = ["replay", session.reference, f"--at={step}", "--files=then"]
     await launching.run_clikae(board, f"replay {session.title}", session.tank, words, pause=True)

@@ -1,17 +1,16 @@
-"""Finding a session, showing it, marking it, and comparing two."""
+"""Finding a session, showing it, and marking it."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import cast
 
 from clikae.model import formatting, json_output
 from clikae.model.conversation import Conversation
 from clikae.model.json_access import Record
 from clikae.model.plain_text import one_line
 from clikae.model.session import Session
-from clikae.ops.results import DiffResult, MarkResult
+from clikae.ops.results import MarkResult
 from clikae.sessions import listing, marks, query, retention
 from clikae.sessions.filters import Filter
 from clikae.sessions.index import Index, ambiguous
@@ -113,13 +112,3 @@ def conversation_json(fleet: Fleet, session: Session, conversation: Conversation
             "mail": json_output.mail_json(conversation),
         }
     )
-
-
-def diff(fleet: Fleet, first_id: str, second_id: str) -> DiffResult:
-    from clikae.lab.diff import diff as compare
-    from clikae.sessions.spooled_transcript import read_full_transcript
-
-    index = open_index(fleet)
-    first = read_full_transcript(index.by_id(first_id))
-    second = read_full_transcript(index.by_id(second_id))
-    return cast(DiffResult, compare(fleet.store, first, second))

@@ -35,10 +35,11 @@ def allowed_tanks(fleet: Fleet, request: JobRequest) -> list[Tank]:
     def is_allowed(tank: Tank) -> bool:
         if request.asked_by and (not asker or boundaries.between(fleet, asker, tank, directories)):
             return False
-        if request.tank:
+        if request.tank or request.experiment:
+            named = request.experiment.tanks if request.experiment else [request.tank]
             is_agreed = "leave_boundary" in request.consents
             is_inside = not boundaries.binding_against(fleet, tank, directories)
-            return tank.key == request.tank and (is_inside or is_agreed)
+            return tank.key in named and (is_inside or is_agreed)
         if boundaries.against_choosing(fleet, tank, directories):
             return False
         engine = ENGINES[tank.engine]
@@ -92,6 +93,15 @@ class QueueChooser:
         self._taken.append(chosen.key)
         return chosen
 
+    def take_others(self, job: Job, first: Tank) -> list[Tank]:
+        """Take every other tank that is free for a job, for one that can use several at once."""
+        taken = []
+        for tank in self._allowed_for(job.request):
+            if tank != first and self._why_wait(job, None, self._readings[tank.key]) is None:
+                self._taken.append(tank.key)
+                taken.append(tank)
+        return taken
+
     def why_stop(self, tank: Tank) -> Message | None:
         """Why a job that is running on a tank must leave it."""
         reading = self._readings.get(tank.key)
@@ -104,6 +114,7 @@ class QueueChooser:
 
     def _allowed_for(self, request: JobRequest) -> list[Tank]:
         key = repr((request.cwd, request.engines, request.tank, request.asked_by, request.consents))
+        key += repr(request.experiment)
         if key not in self._allowed:
             self._allowed[key] = allowed_tanks(self._fleet, request)
         return self._allowed[key]

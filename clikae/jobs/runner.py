@@ -12,6 +12,7 @@ import threading
 import time
 
 from clikae.jobs import outcome, renames, runner_process
+from clikae.jobs.experiment_worker import ExperimentWorker
 from clikae.jobs.schedule import Schedule
 from clikae.jobs.worker import Stop, Worker
 from clikae.launch.refresh import refresh
@@ -87,14 +88,15 @@ class Runner:
             return None
         workers = {key: worker for key, (worker, _) in self._workers.items()}
         running = {
-            job.id: workers[job.id].tank if workers[job.id].uses_its_tank else None
+            job.id: workers[job.id].tanks_in_use
             for job in jobs
             if job.id in workers and job.state == "running"
         }
         schedule = Schedule(self._fleet, [*followed, *jobs], running)
         for job_id in running:  # first, since a mistake in the settings can end the round
             worker = workers[job_id]
-            if worker.stop is None and (reason := schedule.chooser.why_stop(worker.tank)):
+            reasons = map(schedule.chooser.why_stop, worker.tanks_in_use)
+            if worker.stop is None and (reason := next(filter(None, reasons), None)):
                 worker.stop = Stop(reason)
         waits: dict[int, Wait] = {}
         # A job that has begun goes first, so that it gets the tank where its session is.
@@ -134,22 +136,25 @@ class Runner:
             outcome.end(self._fleet, job.id, "failed", decision.code, str(decision))
         elif isinstance(decision, Tank):
             until = schedule.chooser.weekly_reset(decision) if job.request.spare else None
-            self._start(job.id, decision, until)
+            others = schedule.chooser.take_others(job, decision) if job.request.experiment else []
+            self._start(job.id, [decision, *others], until)
         else:
             return decision
         return None
 
-    def _start(self, job_id: int, tank: Tank, until: float | None) -> None:
+    def _start(self, job_id: int, tanks: list[Tank], until: float | None) -> None:
         with job_queue.changing(self._store, job_id) as (queue, job):
             if job.state != "queued" or job.is_cancelled:
                 return
             job.wait_for(None)
             job.state = "running"
-            job.tank = tank.key
+            job.tank = tanks[0].key
             job.seen_at = time.time()
             job.started_at = job.started_at or job.seen_at
-            queue.note(job, "started", Message("job_started", tank=tank.key))
-        worker = Worker(self._fleet, job, tank, until, self._is_due.set)
+            keys = ", ".join(tank.key for tank in tanks)
+            queue.note(job, "started", Message("job_started", tank=keys))
+        kind = ExperimentWorker if job.request.experiment else Worker
+        worker = kind(self._fleet, job, tanks, until, self._is_due.set)
         thread = threading.Thread(target=self._work, args=[worker])
         self._workers[job_id] = (worker, thread)
         thread.start()

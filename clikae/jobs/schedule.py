@@ -19,18 +19,18 @@ from clikae.text.message import Message
 class Schedule:
     """One round of decisions.
 
-    `jobs` are those that have not ended, and all that they follow. `running` has the tank of each
-    job that runs, by its id, or None if only its commit is left to do.
+    `jobs` are those that have not ended, and all that they follow. `running` has the tanks of each
+    job that runs, by its id: none if only its commit is left to do.
     """
 
     def __init__(
-        self, fleet: Fleet, jobs: Sequence[Job], running: Mapping[int, Tank | None]
+        self, fleet: Fleet, jobs: Sequence[Job], running: Mapping[int, Sequence[Tank]]
     ) -> None:
         self._fleet = fleet
         self._jobs = {job.id: job for job in jobs}
         self._running = [self._jobs[job_id] for job_id in running if job_id in self._jobs]
-        tanks_in_use = [tank for tank in running.values() if tank]
-        self._used_slots = len(tanks_in_use)
+        tanks_in_use = [tank for tanks in running.values() for tank in tanks]
+        self._used_slots = sum(1 for tanks in running.values() if tanks)
         self.chooser = QueueChooser(fleet, tanks_in_use)
 
     def decide(self, job: Job) -> Tank | Wait | ClikaeError:

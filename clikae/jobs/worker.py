@@ -32,7 +32,7 @@ from clikae.text.errors import ClikaeError, CodedError, explained
 from clikae.text.message import Message
 
 _MAX_REPLY_LENGTH = 20_000
-_AVOID_SECONDS = 10 * MINUTE  # for a tank that stopped a job, and named no reset
+AVOID_SECONDS = 10 * MINUTE  # for a tank that stopped a job, and named no reset
 _HEARTBEAT_SECONDS = MINUTE
 
 
@@ -54,12 +54,12 @@ class Worker(Observer, Reporter):
         self,
         fleet: Fleet,
         job: Job,
-        tank: Tank,
+        tanks: list[Tank],
         until: float | None,
         on_news: Callable[[], None],
     ) -> None:
-        self.tank = tank
-        self.uses_its_tank = True
+        self.tank = tanks[0]
+        self.tanks_in_use = tanks  # only an experiment has several
         self.stop: Stop | None = None  # the runner sets it, from its own thread
         self._on_news = on_news
         self._fleet = fleet
@@ -101,7 +101,7 @@ class Worker(Observer, Reporter):
         ending = work.run_on(self.tank)
         self.on_progress()
         if ending in SUCCESSES:  # the next job need not wait for this one's commit and sums
-            self.uses_its_tank = False
+            self.tanks_in_use = []
             self._on_news()
         self._conclude(work, ending)
 
@@ -207,7 +207,7 @@ class Worker(Observer, Reporter):
             job.wait_for(None)
             job.work = (session.tank.key, session.id) if session else None
             if avoids_tank:
-                job.avoids[self.tank.key] = until or time.time() + _AVOID_SECONDS
+                job.avoids[self.tank.key] = until or time.time() + AVOID_SECONDS
             queue.note(job, kind, why)
 
     def _note(self, kind: str, text: str) -> None:

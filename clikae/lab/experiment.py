@@ -1,29 +1,27 @@
-"""Running an experiment: every arm several times, with one trial at a time on each tank."""
+"""An experiment: its arms, its tanks and its frozen files. `trial_runner.py` runs its trials."""
 
 from __future__ import annotations
 
+import json
 import os
-import re
-import subprocess
-import threading
 import time
-from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
+from clikae.adapters.registry import ENGINES
 from clikae.fuel import next_tank
 from clikae.fuel.next_tank import Chooser
 from clikae.fuel.read import read_fuel
-from clikae.jobs.check import run_check
-from clikae.jobs.run import new_run_id
-from clikae.lab import pinned, replay, scratch, stats, virtualenvs
+from clikae.lab import checks, past_experiments, patches, pinned, replay, scratch
+from clikae.lab.files import rebuilding
 from clikae.lab.plan import Arm, ExperimentPlan
-from clikae.lab.replay import Replay, ReplaySpec
-from clikae.lab.trials import SCORED, Ledger, Trial
+from clikae.lab.replay import ReplaySpec
+from clikae.lab.starting_files import StartingFiles
+from clikae.lab.trials import SCORED, Ledger
 from clikae.model import formatting
-from clikae.model.consent import Consents
-from clikae.model.fuel import MINUTE, Reading
+from clikae.model.fuel import Reading
+from clikae.model.json_access import Record, records_at
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions import replays
@@ -31,7 +29,7 @@ from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.store import boundaries
 from clikae.store.fleet import Fleet
 from clikae.system import files, locks, trees
-from clikae.text.errors import ClikaeError, CodedError, explained
+from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
 DECIDED = Message("experiment_decided")
@@ -43,73 +41,73 @@ _DECISIVE = 0.001
 class Experiment:
     """One experiment and its trials.
 
-    Making the object checks the whole plan, and spends and writes nothing.
+    Making the object checks the whole plan, and spends and writes nothing. `only` has the keys of
+    the tanks that it may use this time, if the job queue has chosen them.
     """
 
     def __init__(
-        self, fleet: Fleet, plan: ExperimentPlan, transcript: FullTranscript, *, fresh: bool = False
+        self,
+        fleet: Fleet,
+        plan: ExperimentPlan,
+        transcript: FullTranscript,
+        *,
+        fresh: bool = False,
+        only: Collection[str] | None = None,
     ) -> None:
-        self._fleet = fleet
+        self.fleet = fleet
         self.plan = plan
         self.source = transcript.session
+        self._transcript = transcript
         named = list(dict.fromkeys(map(fleet.named, plan.tanks)))
-        usual = (
-            named[0].engine
-            if len({tank.engine for tank in named}) == 1
-            else self.source.tank.engine
-        )
+        has_one_engine = len({tank.engine for tank in named}) == 1
+        usual = named[0].engine if has_one_engine else self.source.tank.engine
         self.arms = [arm._replace(engine=arm.engine or usual) for arm in plan.arms]
-        self.project = scratch.project_of(fleet.store, transcript, plan.commit)
-        self._spec = ReplaySpec(
-            transcript, plan.at, {}, self.project, plan.tools, plan.fixtures, timeout=plan.timeout
-        )
-        self._offered = self._tanks_on_offer(named)
-        self.tanks = [reading.tank for reading in self._offered if not reading.is_stuck]
-        self.left_out = [reading for reading in self._offered if reading.is_stuck]
-        self.id = plan.fingerprint(
-            self.source.id, self.project.commit, [arm.engine for arm in self.arms]
-        )
-        self.folder = fleet.store.root / "lab" / "experiments" / self.id
+        self.through = patches.last_step(plan.through, len(transcript.steps))
+        self._starting_files = StartingFiles(fleet.store, transcript, plan.commit)
+        self.project = self._starting_files.project
+        self.specs = {arm.name: self._spec_of(arm) for arm in self.arms}
+        self.offered = self._tanks_on_offer(named)
+        usable = [reading.tank for reading in self.offered if not reading.is_stuck]
+        self.tanks = [tank for tank in usable if only is None or tank.key in only]
+        self.left_out = [reading for reading in self.offered if reading.is_stuck]
+        engines = [arm.engine for arm in self.arms]
+        self.id = plan.fingerprint(self.through, self.source.id, self.project.commit, engines)
+        self.folder = past_experiments.folder_of(fleet.store) / self.id
         self._base = replays.frozen_for(fleet.store, self.id)
-        self._fresh = fresh
-        self._consents = Consents()
+        self.is_fresh = fresh
         self.ledger = Ledger(Path(os.devnull) if fresh else self.folder / "trials.jsonl")
-        self.running: dict[Future[Trial], Tank] = {}
-        self.stopped: str | None = None  # why it ended with trials to go
-        self._ending = threading.Event()
+        self.stopped: Message | None = None  # why it ended with trials to go
         if self.pending:
             if any(trial.outcome in SCORED for trial in self.ledger.runs):
-                pinned.check(self.folder, transcript, plan.at)
-            self._find_check(self.project.root, self._fleet.context.environment)
+                pinned.check(self.folder, transcript, self._last_step)
+            project = self.project
+            checks.require_program(plan.check, project, project.root, fleet.context.environment)
 
-    def _find_check(self, files_at: Path, environment: Mapping[str, str]) -> None:
-        """Refuse a check whose program is not on PATH.
-
-        A misspelt program would fail every trial. One that is named by its path may be the model's
-        to write.
-        """
-        program = re.match(r"\w[\w.+-]*(?=$|[\s;&|<>])(?!\s*\(\s*\))", self.plan.check)
-        if program:
-            asking = ["/bin/sh", "-c", f"command -v {program[0]}"]
-            cwd = files_at / self.project.inside
-            if subprocess.run(
-                asking, cwd=cwd, env=environment, input=b"", capture_output=True
-            ).returncode:
-                where = (
-                    "on PATH"
-                    if files_at == self.project.root
-                    else Message("on_path_in_copy", files=self.project.files)
-                )
-                raise CodedError("check_not_found", program=program[0][:80], where=where)
-
-    def _environment_in(self, copy: Path) -> dict[str, str]:
-        return {
-            **self._fleet.context.environment,
-            **virtualenvs.variables(self._fleet.context, copy, self.project.originals),
-        }
+    def _spec_of(self, arm: Arm) -> ReplaySpec:
+        plan = self.plan
+        patches.check(arm.patches, self._transcript.steps.outline, arm.at, self.through)
+        replaced = {path: file.data for path, file in arm.replaced.items()}
+        if arm.instructions:
+            replaced[ENGINES[str(arm.engine)].setup.project_instructions] = arm.instructions.data
+        return ReplaySpec(
+            self._transcript,
+            arm.at,
+            arm.patches,
+            self._starting_files.at(arm.at, arm.files),
+            plan.tools,
+            plan.fixtures,
+            arm.model,
+            plan.timeout,
+            arm.args,
+            self.through,
+            replaced,
+            # A copy of the engine's own records holds the instructions that the session began
+            # with. Every arm is imported, so that they differ only in what the plan says.
+            must_import=any(other.instructions for other in self.arms),
+        )
 
     def _tanks_on_offer(self, named: Sequence[Tank]) -> list[Reading]:
-        readings = read_fuel(self._fleet, named) if named else _reserve(self._fleet, self.source)
+        readings = read_fuel(self.fleet, named) if named else _reserve(self.fleet, self.source)
         engines = {arm.engine for arm in self.arms}
         idle = [tank for tank in named if tank.engine not in engines]
         if idle:
@@ -119,8 +117,12 @@ class Experiment:
             if not own:
                 raise CodedError("arm_has_no_tank", arm=arm.name, engine=arm.engine)
             for tank in own:
-                replay.check(self._fleet, self._spec._replace(patches=arm.patches), tank)
+                replay.check(self.fleet, self.specs[arm.name], tank)
         return [reading for reading in readings if reading.tank.engine in engines]
+
+    @property
+    def _last_step(self) -> int:
+        return self.through or max(arm.at for arm in self.arms)
 
     @property
     def pending(self) -> list[tuple[Arm, int]]:
@@ -141,10 +143,23 @@ class Experiment:
 
     @property
     def caveats(self) -> list[str]:
-        scenes = ((self._spec._replace(patches=arm.patches), arm.engine) for arm in self.arms)
-        return list(
-            dict.fromkeys(caveat for spec, engine in scenes for caveat in spec.caveats(engine))
-        )
+        found = [caveat for arm in self.arms for caveat in self.specs[arm.name].caveats(arm.engine)]
+        if self.is_fresh or self.copied_at is None:
+            for arm in self.arms:
+                if self._starting_files.may_surprise(arm.at, arm.files):
+                    how = 'files = "then"'
+                    found.append(Message("todays_files_hold_later_work", at=arm.at, how=how))
+        for rebuilt in self.rebuilt:
+            found += rebuilding.sentences(rebuilt)[1]
+        return list(dict.fromkeys(found))
+
+    @property
+    def rebuilt(self) -> list[Record]:
+        """How the files were rebuilt, for each step that some arm has the files of."""
+        if self.copied_at is not None and not self.is_fresh:
+            return records_at(files.read_json_or_empty(self._base / ".clikae-rebuilt"), "steps")
+        thens = {then.step: then for spec in self.specs.values() if (then := spec.project.then)}
+        return [then.as_json() for then in thens.values()]
 
     @property
     def copied_at(self) -> float | None:
@@ -156,162 +171,62 @@ class Experiment:
     @property
     def can_run(self) -> bool:
         engines = {tank.engine for tank in self.tanks}
-        return any(arm.engine in engines for arm, _ in self.pending) and not self._reason_to_stop(
-            Counter(), 0
-        )
+        has_a_tank = any(arm.engine in engines for arm, _ in self.pending)
+        return has_a_tank and not self.reason_to_stop()
 
-    def run(self, consents: Consents, report: Callable[[Trial | None], None]) -> None:
-        """Run the trials that are left.
+    def reason_to_stop(self) -> Message | None:
+        """Why no more trials should start, going by the ledger alone."""
+        if len(self.ledger.runs) >= self.plan.max_runs:
+            return Message("run_cap_reached", runs=formatting.count(self.plan.max_runs, "run"))
+        baseline, *others = (arm.name for arm in self.arms)
+        p_values = (self.ledger.cautious_p_value(other, baseline) for other in others)
+        is_decided = others and all(p * len(others) < _DECISIVE for p in p_values)
+        return DECIDED if self.plan.stop.decided and is_decided else None
 
-        `report` hears of each run that ends, and is called with None in between.
-        """
-        self._fleet.store.check_writable()
-        self._consents = consents
+    @contextmanager
+    def begun(self, *, must_freeze: bool = False) -> Iterator[None]:
+        """Hold the experiment, with its files frozen if it can run, while its trials are run."""
+        self.fleet.store.check_writable()
         if locks.is_locked(self.folder / "lock"):
             raise CodedError("experiment_running")
-        if self._fresh and not self.can_run:
+        if self.is_fresh and not (self.can_run or must_freeze):
             raise CodedError("fresh_without_fuel")
+        ledger_path = self.folder / "trials.jsonl"
         with files.locked(self.folder / "lock"), replays.holding(self._base) as base:
-            if self._fresh and files.exists(self.folder / "trials.jsonl"):
-                (self.folder / "trials.jsonl").rename(
-                    self.folder / f"trials-{time.time_ns()}.jsonl"
-                )
-            self.ledger = Ledger(self.folder / "trials.jsonl")
-            if self.can_run:
+            if self.is_fresh and files.exists(ledger_path):
+                ledger_path.rename(self.folder / f"trials-{time.time_ns()}.jsonl")
+            self.ledger = Ledger(ledger_path)
+            if self.can_run or must_freeze:
                 self._freeze(base)
-                pinned.record(self.folder, self._spec.transcript, self.plan.at)
+                pinned.record(self.folder, self._transcript, self._last_step)
                 replays.mark_paused(base, True)  # now, since a kill leaves no time
-            with ThreadPoolExecutor(max(1, len(self.tanks))) as pool:
-                try:
-                    self._run_trials(pool, report)
-                finally:
-                    self._ending.set()
-            replays.mark_paused(
-                base, self.stopped not in (None, DECIDED) and self.copied_at is not None
-            )
+            yield
+            has_more = self.pending and self.stopped != DECIDED
+            replays.mark_paused(base, bool(has_more) and self.copied_at is not None)
 
     def _freeze(self, base: Path) -> None:
-        """Copy the project once, for all the trials.
+        """Copy the project once, or once for each step that some arm has the files of.
 
         Every trial starts from the same files, even after a kill and a day's work on the project.
         """
-        copy = base / self.project.root.name
-        if self._fresh or self.copied_at is None:
+        places = {}
+        for name, spec in self.specs.items():
+            project = spec.project
+            folder = base / f".step-{project.then.step}" if project.then else base
+            places[folder / project.root.name] = project
+            frozen = project._replace(source=folder / project.root.name)
+            self.specs[name] = spec._replace(project=frozen)
+        if self.is_fresh or self.copied_at is None:
             (base / ".clikae-whole").unlink(missing_ok=True)
-            trees.erase(copy)
-            scratch.copy(self.project, copy)
+            for copy, project in places.items():
+                trees.erase(copy)
+                copy.parent.mkdir(exist_ok=True)
+                scratch.copy(project, copy)
+            files.write_text(base / ".clikae-rebuilt", json.dumps({"steps": self.rebuilt}))
             (base / ".clikae-whole").touch()
-        # A commit's files lack the project's virtualenv.
-        self._find_check(copy, self._environment_in(copy))
-        self._spec = self._spec._replace(project=self.project._replace(source=copy))
-
-    def _run_trials(self, pool: ThreadPoolExecutor, report: Callable[[Trial | None], None]) -> None:
-        queue = self.pending
-        usable = list(self.tanks)
-        began = time.monotonic()
-        arms = {arm.name: arm for arm in self.arms}
-        crashes = Counter[str]()
-        twins = {reading.tank.key: reading.twins for reading in self._offered}
-        halt = None
-        while True:
-            for tank in (tank for tank in usable if tank not in self.running.values()):
-                halt = halt or self._reason_to_stop(crashes, time.monotonic() - began)
-                if not halt and (
-                    turn := next(
-                        (waiting for waiting in queue if waiting[0].engine == tank.engine), None
-                    )
-                ):
-                    queue.remove(turn)
-                    trial = self.ledger.begin(turn[0].name, turn[1], tank.key)
-                    self.running[pool.submit(self._run_trial, trial, turn[0], tank)] = tank
-            if not self.running:
-                self.stopped = (halt or Message("no_fuel_for_the_rest")) if queue else None
-                return
-            report(None)
-            for ended in wait(self.running, 0.2, FIRST_COMPLETED).done:
-                del self.running[ended]
-                trial = ended.result()
-                report(trial)
-                if trial.outcome == "dry":
-                    usable = [
-                        tank for tank in usable if tank.key not in (trial.tank, *twins[trial.tank])
-                    ]
-                    queue.insert(0, (arms[trial.arm], trial.repeat))
-                elif trial.outcome == "crashed":
-                    crashes[trial.arm] += 1
-                    queue.append((arms[trial.arm], trial.repeat))
-                else:
-                    del crashes[trial.arm]
-
-    def _reason_to_stop(self, crashes: Counter[str], seconds: float) -> str | None:
-        stop = self.plan.stop
-        baseline, *others = (self.ledger.score(arm.name) for arm in self.arms)
-        if len(self.ledger.runs) >= self.plan.max_runs:
-            return Message("run_cap_reached", runs=formatting.count(self.plan.max_runs, "run"))
-        worst = [arm for arm, count in crashes.items() if count >= stop.crashes]
-        if worst:
-            return Message(
-                "arm_keeps_crashing",
-                arm=worst[0],
-                times=formatting.count(crashes[worst[0]], "time"),
-            )
-        if stop.minutes and seconds >= stop.minutes * MINUTE:
-            return Message("time_limit_reached", minutes=formatting.count(stop.minutes, "minute"))
-        if (
-            stop.decided
-            and others
-            and all(stats.p_value(other, baseline) * len(others) < _DECISIVE for other in others)
-        ):
-            return DECIDED
-        return None
-
-    def _run_trial(self, trial: Trial, arm: Arm, tank: Tank) -> Trial:
-        spec = self._spec._replace(patches=arm.patches, model=arm.model)
-        began = time.monotonic()
-        try:
-            with replay.replay(
-                self._fleet, spec, tank, self._consents, lambda _: not self._ending.is_set()
-            ) as played:
-                outcome, detail = self._judge(played, trial, tank)
-            session = played.branch.session
-            trial = trial._replace(
-                session=session.id or None, cwd=session.cwd, fixture_misses=len(played.misses)
-            )
-        except (ClikaeError, OSError) as error:
-            outcome = "crashed"
-            detail = explained(error).cause
-        if outcome == "crashed" and self._ending.is_set():
-            outcome = "interrupted"
-            detail = None
-        trial = trial._replace(
-            outcome=outcome, detail=detail, seconds=round(time.monotonic() - began, 1)
-        )
-        self.ledger.write(trial)
-        return trial
-
-    def _judge(self, played: Replay, trial: Trial, tank: Tank) -> tuple[str, str | None]:
-        if played.outcome != "completed":
-            return "dry" if played.outcome in (
-                "dry",
-                "signed_out",
-            ) else "crashed", played.verdict.words or played.outcome
-        session = played.branch.session
-        environment = self._environment_in(played.folder / self.project.root.name)
-        result = run_check(
-            self.plan.check,
-            run_id=new_run_id(tank, "check"),
-            cwd=Path(str(session.cwd)),
-            environment=environment | {"CLIKAE_ARM": trial.arm, "CLIKAE_TRIAL_SESSION": session.id},
-            timeout=self.plan.timeout,
-            goes_on=lambda: not self._ending.is_set(),
-            stdin=played.reply or "",
-            log=played.folder / "check.log",
-        )
-        if result.passed:
-            return "passed", None
-        if result.ending.code == "check_timed_out" and self._ending.is_set():
-            return "interrupted", None
-        return "failed", result.ending
+        for copy, project in places.items():  # a commit's files lack the project's virtualenv
+            environment = scratch.environment_in(self.fleet.context, project, copy)
+            checks.require_program(self.plan.check, project, copy, environment)
 
 
 def _reserve(fleet: Fleet, source: Session) -> list[Reading]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
 
 from clikae.lab import results
 from clikae.model import formatting
@@ -12,6 +13,7 @@ from clikae.system import html_page
 from clikae.system.html_page import text
 from clikae.text.message import Message
 
+_RUN_HEADING = ("RUN", "ARM", "TANK", "OUTCOME", "SESSION", "", "DETAIL")
 _LEFT = 20
 _WIDTH = 760
 _ROW = 52
@@ -28,15 +30,11 @@ def page(found: Record) -> str:
             )
             + "."
         )
-    columns = ("run", "arm", "tank", "outcome", "session", "detail")
-    runs = (
-        [str(trial[key] or "")[: 8 if key == "session" else None] for key in columns]
-        for trial in found["trials"]
-    )
     return "\n".join(
         [
             html_page.opening(f"Experiment: {found['title']}", results.setting(found)),
             *(f"<p><strong>{text(note)}</strong></p>" for note in notes),
+            *(f'<p class="doubt">{text(doubt)}</p>' for doubt in results.doubts(found)),
             *_chart(found["arms"]),
             _table(results.HEADING, map(results.row, found["arms"])),
             f'<p class="muted">A trial passes if <code>{text(found["check"])}</code> exits with 0. '
@@ -44,21 +42,37 @@ def page(found: Record) -> str:
             "95% Wilson interval. "
             "Each arm is compared with the baseline by Fisher's exact test, "
             "at 5% shared among the arms.</p>",
-            f"<details><summary>{formatting.count(found['runs'], 'run')}</summary>",
-            _table([key.upper() for key in columns], runs),
-            f"</details>{html_page.CLOSING}",
+            _table(results.SPENDING_HEADING, map(results.spending_row, found["arms"])),
+            f'<p class="muted">{text(Message("spending_is_per_trial"))}</p>',
+            f"<h2>{formatting.count(found['runs'], 'run')}</h2>",
+            html_page.table(_RUN_HEADING, map(_run_cells, found["trials"])),
+            html_page.CLOSING,
         ]
     )
 
 
 def _table(heading: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
-    def row(tag: str, cells: Sequence[str]) -> str:
-        return "<tr>" + "".join(f"<{tag}>{text(cell)}</{tag}>" for cell in cells) + "</tr>\n"
+    return html_page.table(heading, (list(map(text, row)) for row in rows))
 
-    return (
-        '<div class="scrolls">'
-        f"<table>{row('th', heading)}{''.join(row('td', other) for other in rows)}</table></div>"
-    )
+
+def _run_cells(trial: Record) -> list[str]:
+    colour = {"passed": "done", "failed": "failed"}.get(trial["outcome"], "muted")
+    pages = {"transcript": trial["transcript"], "check": trial["check_log"]}
+    links = [
+        f'<a class="link" href="{text(Path(path).absolute().as_uri())}">{name}</a>'
+        for name, path in pages.items()
+        if path
+    ]
+    refusals = [Message("refused_call", call=call) for call in trial["refused"]]
+    return [
+        str(trial["run"]),
+        text(trial["arm"]),
+        text(trial["tank"]),
+        f'<span class="{colour}">{text(trial["outcome"])}</span>',
+        text((trial["session"] or "")[:8]),
+        " ".join(links),
+        text("; ".join(filter(None, [trial["detail"], *refusals]))),
+    ]
 
 
 def _chart(arms: Sequence[Record]) -> Iterator[str]:

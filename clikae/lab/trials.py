@@ -7,9 +7,11 @@ from __future__ import annotations
 
 import json
 import threading
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from clikae.lab import stats
 from clikae.lab.stats import Score
 from clikae.model.json_access import number_at
 from clikae.system import files, jsonl
@@ -32,6 +34,19 @@ class Trial(NamedTuple):
     cwd: str | None = None
     seconds: float | None = None
     fixture_misses: int = 0
+    refused: Sequence[str] = ()  # the first few calls that did not run, in words
+    tokens: dict[str, int] | None = None
+    cost: float | None = None
+    transcript: str | None = None  # the path of a page
+    check_log: str | None = None
+
+    @property
+    def label(self) -> str:
+        return f"{self.arm} #{self.repeat} on {self.tank}"
+
+    @property
+    def met_a_refusal(self) -> bool:
+        return bool(self.fixture_misses or self.refused)
 
 
 class Ledger:
@@ -69,3 +84,25 @@ class Ledger:
 
     def score(self, arm: str) -> Score:
         return Score(*(self.count(arm, outcome) for outcome in SCORED))
+
+    def scored(self, arm: str) -> list[Trial]:
+        return [trial for trial in self.runs if trial.arm == arm and trial.outcome in SCORED]
+
+    def score_if_refusals(self, arm: str, *, had_passed: bool) -> Score:
+        """The score, had every trial that met a refused tool passed, or had every one failed."""
+        passes = [
+            had_passed if trial.met_a_refusal else trial.outcome == "passed"
+            for trial in self.scored(arm)
+        ]
+        return Score(sum(passes), len(passes) - sum(passes))
+
+    def cautious_p_value(self, arm: str, baseline: str) -> float:
+        """The p of the difference between two arms, with each refusal counted against it."""
+        score, other = self.score(arm), self.score(baseline)
+        if not (score.trials and other.trials):
+            return 1
+        is_better = stats.difference(score, other).value > 0
+        score = self.score_if_refusals(arm, had_passed=not is_better)
+        other = self.score_if_refusals(baseline, had_passed=is_better)
+        still_differs = (stats.difference(score, other).value > 0) == is_better
+        return stats.p_value(score, other) if still_differs else 1

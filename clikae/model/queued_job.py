@@ -14,11 +14,20 @@ from clikae.text.message import Message
 
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
 # A question is read-only. A carry runs no engine: it is in the queue only to be approved.
-JobKind = Literal["task", "question", "carry"]
+JobKind = Literal["task", "question", "carry", "experiment"]
 WaitingFor = Literal[
     "approval", "retry", "job", "time", "session", "directory", "slot", "tank", "fuel", "spare"
 ]
 JOB_VARIABLE = "CLIKAE_JOB"  # set to a job's id for its engine and its check
+
+
+class QueuedExperiment(Struct, gc=False):
+    """The experiment whose trials a job runs."""
+
+    id: str
+    plan: str  # the path of its file
+    page: str
+    tanks: list[str]  # those that it may run on
 
 
 class JobRequest(Struct, omit_defaults=True, gc=False):
@@ -39,6 +48,7 @@ class JobRequest(Struct, omit_defaults=True, gc=False):
     consents: list[ConsentKind] = []
     asked_by: str | None = None  # the tank of the model that asked for it
     session: str | None = None  # the one that a carry moves
+    experiment: QueuedExperiment | None = None
 
 
 class Worktree(Struct, gc=False):

@@ -138,6 +138,8 @@ def what_it_would_do(job: Job) -> list[str]:
     facts = [Message("asked_by_model", tank=asker) if asker else Message("asked_inside_engine")]
     if request.kind == "carry":
         facts.append(Message("would_carry", session=request.session, target=request.tank))
+    elif request.experiment:
+        facts.append(Message("would_run_experiment", on=", ".join(request.experiment.tanks)))
     elif request.kind == "question":
         facts.append(Message("would_read", on=on, path=where))
     elif request.commit:

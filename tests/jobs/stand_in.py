@@ -5,6 +5,7 @@ It runs the tank's file `script`, or else the session's first prompt, as Python.
 
 import json
 import sys
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -138,7 +139,8 @@ def runners(clikae):
 
 def kill_runner(clikae):
     for runner in runners(clikae):
-        runner.kill()
+        with suppress(psutil.NoSuchProcess):  # it ends by itself when it has no work
+            runner.kill()
     # A dying process loses its command line a moment before it lets go of its locks.
     eventually(lambda: not (runners(clikae) or is_locked(clikae.store / "jobs/runner.lock")))
 

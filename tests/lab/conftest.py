@@ -2,6 +2,8 @@ import sys
 
 import pytest
 
+from tests.harness import write
+
 # Plays claude in a headless run: the prompt says what it does.
 ENGINE = f"""#!{sys.executable} -IS
 import json, os, pathlib, sys
@@ -31,3 +33,17 @@ def source(clikae):
         "make test",
         "1 failed",
     ).reply("Two.")
+
+
+ARMS = '[[arm]]\nname = "plain"\n[[arm]]\nname = "<b>good</b>"\nprompt.3 = "Be good."\n'
+
+
+@pytest.fixture
+def plan(clikae, source):
+    def written(top="repeats = 4", arms=ARMS, check="grep good"):
+        return write(
+            clikae.root / "plan.toml",
+            f'session = "{source.id}"\nat = 3\ncheck = "{check}"\n{top}\n{arms}',
+        )
+
+    return written

@@ -11,21 +11,9 @@ import pytest
 from clikae.lab import stats
 from clikae.lab.stats import Score
 from tests.harness import Transcript, snapshot, write
+from tests.lab.conftest import ARMS
 from tests.lab.test_replay import git
 from tests.rig.terminal import eventually
-
-ARMS = '[[arm]]\nname = "plain"\n[[arm]]\nname = "<b>good</b>"\nprompt.3 = "Be good."\n'
-
-
-@pytest.fixture
-def plan(clikae, source):
-    def written(top="repeats = 4", arms=ARMS, check="grep good"):
-        return write(
-            clikae.root / "plan.toml",
-            f'session = "{source.id}"\nat = 3\ncheck = "{check}"\n{top}\n{arms}',
-        )
-
-    return written
 
 
 def runs(clikae, tank="*"):

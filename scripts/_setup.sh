@@ -55,6 +55,7 @@ install_engines() {
   local prefix=$root/.engines/$1 wanted
   engines=$prefix/node_modules/.bin
   install_node
+  install_frameworks
   wanted=$(cat "$root/tests/rig/engines.txt")
   if [[ $1 == latest ]]; then
     wanted=$(sed -E 's/@[^@]+$/@latest/' <<<"$wanted")
@@ -77,6 +78,16 @@ install_engines() {
     (cd "$prefix/node_modules/opencode-ai" && "$root/tests/rig/sealed" node postinstall.mjs)
   fi
   cp "$root/tests/rig/engines.txt" "$prefix/installed.txt"
+}
+
+# The agent frameworks whose traces `import` is tested on. They get an environment of their own.
+install_frameworks() {
+  local prefix=$root/.engines/frameworks wanted=$root/tests/rig/frameworks/requirements.txt
+  cmp -s "$wanted" "$prefix/installed.txt" && return
+  say "installing the agent frameworks into $prefix"
+  "$venv/bin/python" -m venv "$prefix"
+  "$prefix/bin/pip" install -qq --disable-pip-version-check --requirement "$wanted" >&2
+  cp "$wanted" "$prefix/installed.txt"
 }
 
 # kimi needs Node 22.19 or later, which Debian does not have. It then comes from conda-forge.

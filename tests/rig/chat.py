@@ -70,6 +70,14 @@ def deltas_for(body):
     return deltas
 
 
+def as_one_message(deltas):
+    message = {"role": "assistant", "content": None}
+    for delta in deltas:
+        for key, value in delta.items():
+            message[key] = message[key] + value if message.get(key) else value
+    return message
+
+
 class Chat(Handler):
     def do_POST(self):
         raw = self.rfile.read(int(self.headers.get("content-length") or 0)).decode()
@@ -135,6 +143,11 @@ class Chat(Handler):
         }
         finish = "tool_calls" if any("tool_calls" in delta for delta in deltas) else "stop"
         head = {"id": f"chatcmpl-{uuid.uuid4().hex[:12]}", "model": body.get("model")}
+        if not body.get("stream"):
+            choice = {"index": 0, "message": as_one_message(deltas), "finish_reason": finish}
+            whole = {"object": "chat.completion", "created": int(time.time()), "choices": [choice]}
+            self.send(200, json.dumps({**head, **whole, "usage": usage}))
+            return
         chunks = [{"choices": [{"index": 0, "delta": delta}]} for delta in deltas]
         ending = {"index": 0, "delta": {}, "finish_reason": finish}
         chunks.append({"choices": [ending], "usage": usage})

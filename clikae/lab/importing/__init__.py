@@ -1,0 +1,1 @@
+"""Reading a run from a file: a clikae export, or an OpenTelemetry trace."""

@@ -2,6 +2,7 @@
 
 __all__ = [
     "Agent",
+    "BisectResult",
     "BranchResult",
     "BurnResult",
     "CarryResult",
@@ -10,11 +11,13 @@ __all__ = [
     "DiffResult",
     "ExperimentResult",
     "ExportResult",
+    "ImportResult",
     "JobDetailResult",
     "JobEventResult",
     "JobResult",
     "LiveSessionResult",
     "MarkResult",
+    "PastExperimentResult",
     "ReplayResult",
     "Reply",
     "Request",
@@ -23,6 +26,7 @@ __all__ = [
     "add_job",
     "add_jobs",
     "approve_job",
+    "bisect",
     "branch",
     "burn",
     "cancel_jobs",
@@ -34,7 +38,9 @@ __all__ = [
     "export",
     "find_sessions",
     "get_job",
+    "import_session",
     "list_agents",
+    "list_experiments",
     "list_jobs",
     "list_live_sessions",
     "list_tanks",
@@ -60,7 +66,16 @@ TYPE_CHECKING = False  # `typing` is too slow an import for a package that every
 if TYPE_CHECKING:
     from clikae.api.agents import Agent, list_agents, read_mail, send_mail
     from clikae.api.jobs import burn, conduct
-    from clikae.api.lab import branch, diff, experiment, export, replay
+    from clikae.api.lab import (
+        bisect,
+        branch,
+        diff,
+        experiment,
+        export,
+        import_session,
+        list_experiments,
+        replay,
+    )
     from clikae.api.queue import (
         add_job,
         add_jobs,
@@ -93,6 +108,7 @@ if TYPE_CHECKING:
     from clikae.api.usage import read_usage
     from clikae.model.agent import Reply, Request
     from clikae.ops.results import (
+        BisectResult,
         BranchResult,
         BurnResult,
         CarryResult,
@@ -100,11 +116,13 @@ if TYPE_CHECKING:
         DiffResult,
         ExperimentResult,
         ExportResult,
+        ImportResult,
         JobDetailResult,
         JobEventResult,
         JobResult,
         LiveSessionResult,
         MarkResult,
+        PastExperimentResult,
         ReplayResult,
         TankResult,
         UsageResult,
@@ -164,6 +182,12 @@ _MODULE_OF = {
     "TankResult": "clikae.ops.results",
     "MarkResult": "clikae.ops.results",
     "UsageResult": "clikae.ops.results",
+    "bisect": "clikae.api.lab",
+    "BisectResult": "clikae.ops.results",
+    "list_experiments": "clikae.api.lab",
+    "import_session": "clikae.api.lab",
+    "PastExperimentResult": "clikae.ops.results",
+    "ImportResult": "clikae.ops.results",
     "ClikaeError": "clikae.text.errors",
 }
 

@@ -5,19 +5,26 @@ from __future__ import annotations
 import io
 import json
 from collections.abc import Iterable, Mapping, Sequence
+from typing import cast
 
 from clikae.api.common import PathLike, consents_from, open_fleet, raises_clikae_errors, words_from
+from clikae.lab import past_experiments
+from clikae.ops import bisect as bisect_op
 from clikae.ops import branch as branch_op
+from clikae.ops import diff as diff_op
 from clikae.ops import experiment as experiment_op
 from clikae.ops import export as export_op
+from clikae.ops import import_file as import_op
 from clikae.ops import replay as replay_op
-from clikae.ops import sessions
 from clikae.ops.branch import Edits
 from clikae.ops.results import (
+    BisectResult,
     BranchResult,
     DiffResult,
     ExperimentResult,
     ExportResult,
+    ImportResult,
+    PastExperimentResult,
     ReplayResult,
 )
 from clikae.sessions.progress import open_index
@@ -66,13 +73,16 @@ def replay(
     commit: str | None = None,
     timeout: float | None = None,
     args: Sequence[str] = (),
+    files: str | None = None,
+    through: int | str | None = None,
+    check: str | None = None,
     allow: Iterable[str] = (),
 ) -> ReplayResult:
     """Let the engine go on from a step, in a scratch copy, as `clikae replay --json` does."""
     consents = consents_from(allow)
     fleet = open_fleet()
     options = replay_op.ReplayOptions(
-        tank, tools, fixture, model, commit, timeout, words_from(args)
+        tank, tools, fixture, model, commit, timeout, words_from(args), files, through, check
     )
     proposal = replay_op.propose(
         fleet, session_id, at, _edits(prompts, results, replies, drop), options
@@ -81,9 +91,16 @@ def replay(
 
 
 @raises_clikae_errors
-def diff(a: str, b: str) -> DiffResult:
-    """Compare two sessions, as `clikae diff --json` does."""
-    return sessions.diff(open_fleet(), a, b)
+def bisect(session_id: str, check: str, *, timeout: float | None = None) -> BisectResult:
+    """Find the first step after which a shell command fails, as `clikae bisect --json` does."""
+    fleet = open_fleet()
+    return bisect_op.run(fleet, bisect_op.propose(fleet, session_id, check, timeout))
+
+
+@raises_clikae_errors
+def diff(a: str, b: str, *, html: PathLike | None = None) -> DiffResult:
+    """Compare two sessions, as `clikae diff --json` does. `html` names a page to write."""
+    return diff_op.compare(open_fleet(), a, b, html).result
 
 
 @raises_clikae_errors
@@ -93,12 +110,21 @@ def experiment(
     dry_run: bool = False,
     fresh: bool = False,
     html: PathLike | None = None,
+    detach: bool = False,
     allow: Iterable[str] = (),
 ) -> ExperimentResult:
     """Run the plan in that file, as `clikae experiment --yes --json` does."""
     consents = consents_from(allow)
     proposal = experiment_op.propose(open_fleet(), plan, fresh=fresh, html=html)
-    return experiment_op.so_far(proposal) if dry_run else experiment_op.run(proposal, consents)
+    if dry_run:
+        return experiment_op.so_far(proposal)
+    return (experiment_op.detach if detach else experiment_op.run)(proposal, consents)
+
+
+@raises_clikae_errors
+def list_experiments() -> list[PastExperimentResult]:
+    """The experiments that have been run, as `clikae experiment --list --json` prints them."""
+    return cast(list[PastExperimentResult], past_experiments.listed(open_fleet().store))
 
 
 @raises_clikae_errors
@@ -124,3 +150,19 @@ def export(
         export_op.write(fleet, proposal, io.BytesIO())
     document: ExportResult = json.loads("".join(proposal._replace(form="json").pieces()))
     return document
+
+
+@raises_clikae_errors
+def import_session(
+    file: PathLike,
+    to: str,
+    *,
+    cwd: PathLike | None = None,
+    conversation: str | None = None,
+    allow: Iterable[str] = (),
+) -> ImportResult:
+    """Make a session of an export or an OpenTelemetry trace, as `clikae import --json` does."""
+    consents = consents_from(allow)
+    fleet = open_fleet()
+    proposal = import_op.propose(fleet, file, to, cwd=cwd, conversation=conversation)
+    return import_op.apply(fleet, proposal, consents)

@@ -1,5 +1,6 @@
 """The table of verbs. A verb's module is imported only when it is asked for."""
 
+from keyword import iskeyword
 from typing import Any, Literal, NamedTuple
 
 from clikae.text.errors import ClikaeError, CodedError, with_guess, with_next_step
@@ -126,6 +127,13 @@ SECTIONS = {
             takes="session",
             passes_on=True,
         ),
+        Verb(
+            "bisect",
+            "bisect",
+            "Find the step after which a check first fails",
+            takes="session",
+            is_new=True,
+        ),
         Verb("diff", "diff", "Compare two sessions", takes="session"),
         Verb("experiment", "experiment", "Replay many times over, and compare pass rates"),
         Verb(
@@ -134,6 +142,7 @@ SECTIONS = {
             "Write a session as Markdown, JSON or HTML, to share",
             takes="session",
         ),
+        Verb("import", "import_file", "Make a session of an export or a trace", is_new=True),
     ),
     "Tanks": (
         Verb("init", "init", "Make a tank", takes="new tank"),
@@ -236,9 +245,9 @@ def no_such_verb(word: str) -> ClikaeError:
 
 
 def load(verb: Verb) -> Any:
-    return getattr(
-        __import__(f"clikae.cli.{verb.module}", fromlist=["*"]), verb.name.replace("-", "_")
-    )
+    module = __import__(f"clikae.cli.{verb.module}", fromlist=["*"])
+    name = verb.name.replace("-", "_")
+    return getattr(module, f"{name}_" if iskeyword(name) else name)
 
 
 def split_at_dashes(words: list[str]) -> tuple[list[str], list[str]]:

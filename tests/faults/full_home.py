@@ -63,6 +63,7 @@ READERS = (
     f"diff {CLAUDE} {CODEX}",
     f"handoff claude --session {CLAUDE}",
     "experiment ~/plan.toml --dry-run",
+    "experiment --list",
     "watch claude a --check",
     "migrate --dry-run",
     "env claude a",
@@ -114,6 +115,7 @@ REPEATABLE = (
     f"to grok a --session {CLAUDE} --no-launch --full",
     f"to claude a --session {CODEX} --no-launch --full",
     *(f"branch {session} --at 2" for session in EACH_ENGINES[:3]),
+    "import ~/run.json --to codex/a",
     "share instructions claude a",
     "share agents claude a",
     "share settings claude a",
@@ -154,6 +156,7 @@ JOBS = (
     "conduct --leg claude/b --leg codex/a --leg grok/a --prompt think --out-dir ~/answers",
     f"replay {CLAUDE} --at 1 --tank claude/b",
     "experiment ~/plan.toml --yes",
+    f"bisect {CLAUDE} --check true",
 )
 # With no engine's interface here to drive, each of these ends in a refusal.
 ON_A_LIVE_AGENT = (
@@ -205,6 +208,7 @@ def move_in(harness, text="walnut"):
         harness.home / "plan.toml",
         f'session = "{CLAUDE}"\nat = 1\ncheck = ":"\nrepeats = 1\n{arms}',
     )
+    write(harness.home / "run.json", {"steps": [{"kind": "prompt", "text": text}]})
     agent_records.save(
         this_store(),
         agent_records.AgentRecord("scout", "claude/a", str(harness.project), ended="suspended"),

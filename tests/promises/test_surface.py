@@ -35,11 +35,13 @@ PRINT_JSON = {
     "show": f"show {CLAUDE}",
     "diff": f"diff {CODEX} {CLAUDE}",
     "to": f"to claude b --session {CLAUDE} --no-launch",
+    "import": "import ~/run.json --to codex/a",
     "jobs": "jobs",
     "jobs show": "jobs show 1",
     "jobs events": "jobs events",
     "mail send": "mail send scout hello",
     **{line.split()[0]: line.removesuffix(" --json") for line in JOBS},
+    "experiment --list": "experiment --list",
 }
 
 

@@ -93,7 +93,8 @@ def _edits_of_patch(lines: Sequence[str]) -> list[FileEdit]:
     """`lines` are as `ToolVocabulary.patch` gives them: under a heading for each file."""
     _, *parts = _FILE_HEADING.split("".join(f"{line}\n" for line in lines))
     edits = []
-    for action, path, moved_to, body in zip(*[iter(parts)] * 4, strict=True):
+    for start in range(0, len(parts), 4):
+        action, path, moved_to, body = parts[start : start + 4]
         hunks = [
             hunk(text.removesuffix("\n").split("\n"))
             for text in re.split(r"(?m)^@@.*\n", body)

@@ -67,11 +67,16 @@ def _print(proposal: BisectProposal, found: BisectResult) -> None:
         output.write((Message("first_bad_step", step=bad), output.BOLD))
         output.write("  ", step_in_a_line(steps[bad - 1], session.cwd))
         output.write("  ", Message("it_changed", paths=rebuilding.some_of(found["changed_files"])))
+        if found["other_suspects"]:
+            suspects = rebuilding.some_of(list(map(str, found["other_suspects"])))
+            output.write("  ", (Message("other_suspects", steps=suspects), output.YELLOW))
     elif found["outcome"] == "fails_from_start":
         output.write((Message("check_fails_from_start"), output.BOLD))
     else:
         changing = formatting.count(len(found["changing_steps"]), "step")
         output.write((Message("check_never_fails", steps=changing), output.BOLD))
+    if not bad and found["rebuilt"]["uncertain"]:
+        output.write((Message("verdict_rests_on_guesses"), output.YELLOW))
     if found["check_output"]:
         output.write((last_lines(found["check_output"]), output.DIM))
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -33,14 +32,13 @@ class Bisection(NamedTuple):
 
 def search(changing_steps: list[int], check_after: Callable[[int], CheckResult]) -> Bisection:
     """With n steps to choose from, the check runs at most log2(n) + 2 times."""
-    checked = {}
-
-    def fails(step: int) -> bool:
+    checked = {0: check_after(0)}
+    suspects = changing_steps if checked[0].passed else []
+    while suspects:
+        middle = len(suspects) // 2
+        step = suspects[middle]
         checked[step] = check_after(step)
-        return not checked[step].passed
-
-    if not fails(0):
-        bisect_left(changing_steps, True, key=fails)
+        suspects = suspects[middle + 1 :] if checked[step].passed else suspects[:middle]
     return Bisection(changing_steps, checked)
 
 

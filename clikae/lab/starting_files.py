@@ -10,7 +10,8 @@ from clikae.lab.files.history import FileHistory
 from clikae.lab.scratch import Project
 from clikae.sessions.spooled_transcript import FullTranscript
 from clikae.store.store import Store
-from clikae.text.errors import CodedError
+from clikae.system import log
+from clikae.text.errors import ClikaeError, CodedError
 
 
 class StartingFiles:
@@ -39,4 +40,8 @@ class StartingFiles:
 
     def may_surprise(self, step: int, files: str | None) -> bool:
         """Whether the user gets today's files unasked, and they hold the work of later steps."""
-        return not (files or self.project.commit) and self.history.changes_after(step)
+        if files or self.project.commit:
+            return False
+        with log.ignoring(ClikaeError, OSError):  # a warning must not stop the replay
+            return self.history.changes_after(step)
+        return False

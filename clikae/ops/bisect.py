@@ -60,7 +60,9 @@ def run(
     outcome: Literal["found", "fails_from_start", "never_fails"] = "found"
     if not bad:
         outcome = "never_fails" if bad is None else "fails_from_start"
-    rebuilt = rebuilding.files_after(history, found.last_good or 0 if bad is None else bad)
+    if bad == 0 and not _could_run(found.checked[0]):
+        reporter.warn(Message("check_did_not_run", ending=found.checked[0].ending))
+    rebuilt = rebuilding.files_after(history, len(transcript.steps) if bad is None else bad)
     if bad:
         # The answer rests on both sides of the step.
         before = rebuilding.files_after(history, bad - 1)
@@ -72,7 +74,13 @@ def run(
         "last_good_step": found.last_good,
         "changing_steps": found.changing_steps,
         "changed_files": history.changed_by(bad) if bad else [],
+        "other_suspects": history.other_suspects(bad) if bad else [],
         "checked": [{"step": step, "passed": one.passed} for step, one in found.checked.items()],
         "check_output": None if bad is None else found.checked[bad].output,
         "rebuilt": rebuilt.as_json(),
     }
+
+
+def _could_run(check: CheckResult) -> bool:
+    """A shell exits with 126 or 127 for a program that it cannot start."""
+    return check.ending.parameters.get("code") not in (None, 126, 127)

@@ -19,6 +19,8 @@ CarryResult = TypedDict(
         "argv": list[str],
         "context_tokens": int | None,
         "brief_tokens": int | None,
+        "host": NotRequired[str],
+        "cwd": NotRequired[str],
     },
 )
 
@@ -119,6 +121,7 @@ class ReplayResult(BranchResult):
     detail: str | None
     reply: str | None
     fixture_misses: list[dict[str, Any]]
+    skipped_writes: list[str]
     tools: str
     commit: str | None
     files: Literal["commit", "then", "today"]
@@ -139,6 +142,7 @@ class BisectResult(TypedDict):
     last_good_step: int | None
     changing_steps: list[int]
     changed_files: list[str]
+    other_suspects: list[int]
     checked: list[dict[str, Any]]
     check_output: str | None
     rebuilt: dict[str, Any]

@@ -12,6 +12,8 @@ from pathlib import Path
 from clikae.system import log
 from clikae.text.errors import ClikaeError, CodedError
 
+# A partial clone would fetch what it lacks. Only a newer git knows the first of these.
+OFFLINE = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
 _TIMEOUT_SECONDS = 2
 # A repository's own settings could name a program to run.
 _SETTINGS = (
@@ -116,15 +118,21 @@ def files_in(folder: Path) -> list[str] | None:
     return None
 
 
-def read_blobs(cwd: Path, ids: Iterable[str]) -> dict[str, bytes]:
-    """The contents of each of these objects that the repository has."""
-    stream = io.BytesIO(_run(cwd, "cat-file", "--batch", stdin="\n".join(ids)).stdout)
+def read_blobs(cwd: Path, ids: Iterable[str], max_bytes: int) -> dict[str, bytes]:
+    """The contents of each of these objects that the repository has, up to that size."""
+    listed = _run(cwd, "cat-file", "--batch-check", stdin="\n".join(ids), variables=OFFLINE)
+    sizes = re.findall(r"(\w+) blob (\d+)", listed.stdout.decode())
+    wanted = "\n".join(name for name, size in sizes if int(size) <= max_bytes)
+    stream = io.BytesIO(_run(cwd, "cat-file", "--batch", stdin=wanted, variables=OFFLINE).stdout)
     found = {}
     for heading in stream:
-        name, _, *size = heading.decode().split()
-        if size:
-            found[name] = stream.read(int(size[0]) + 1)[:-1]
+        name, _, size = heading.decode().split()
+        found[name] = stream.read(int(size) + 1)[:-1]
     return found
+
+
+def setting(cwd: Path, name: str) -> str | None:
+    return next(iter(_ask(cwd, "config", "--get", name)), None)
 
 
 def top_folder(cwd: Path) -> Path | None:

@@ -107,3 +107,63 @@ def test_on_a_terminal_it_offers_the_reader_and_a_replay(clikae, terminal):
     shell.wait_for("│ Make it so.", "in its place")
     shell.run("Do it well.")
     shell.wait_for("Rebuilt exactly: a.txt", "The check passes.")
+
+
+def test_a_file_that_a_command_made_is_not_there_from_the_start(clikae):
+    session = Editing(clikae, {"a.txt": "good\n"})
+    session.edit("a.txt", "good", "fine")
+    step = session.shell("cat > new.txt <<END\nbad\nEND", {"new.txt": "bad\n"})
+    session.reply()
+    assert api.bisect(session.id, CHECK)["first_bad_step"] == step
+
+
+def test_a_move_keeps_a_files_old_time_and_is_found_all_the_same(clikae):
+    session = Editing(clikae, {"a.txt": "good\n", "old.bak": "bad\n"})
+    (clikae.project / "old.bak").rename(clikae.project / "a.txt")
+    step = session.shell("mv old.bak a.txt")
+    session.reply()
+    assert api.bisect(session.id, CHECK)["first_bad_step"] == step
+
+
+def test_a_change_of_line_ends_alone_is_found(clikae):
+    session = Editing(clikae, {"a.txt": "a\nb\n"})
+    step = session.shell("unix2dos a.txt", {"a.txt": "a\r\nb\r\n"})
+    session.reply()
+    assert api.bisect(session.id, "grep -qx a a.txt")["first_bad_step"] == step
+
+
+def test_what_a_hook_did_after_an_edit_belongs_to_that_edit(clikae):
+    session = Editing(clikae, {"a.txt": "one\ntwo\n"})
+    step = session.edit("a.txt", "one", "1")
+    write(clikae.project / "a.txt", "1 bad\ntwo\n")
+    session.edit("a.txt", "two", "2")
+    found = api.bisect(session.id, CHECK)
+    assert found["first_bad_step"] == step
+    assert found["rebuilt"]["uncertain"] == [{"path": "a.txt", "taken_from": "edits"}]
+
+
+def test_it_names_the_other_commands_that_may_have_done_it(clikae):
+    session = Editing(clikae, {"a.txt": "one\n"})
+    first = session.shell("python generate.py", {"a.txt": "bad\n"})
+    session.shell("black .", {"a.txt": "bad \n"})
+    session.reply()
+    assert api.bisect(session.id, CHECK)["other_suspects"] == [first]
+    assert f"the command of step {first} may" in clikae("bisect", session.id, "--check", CHECK).out
+
+
+def test_an_imported_command_is_found_by_its_words(clikae):
+    session = Editing(clikae, {"a.txt": "one\n"})
+    session.shell("ls")
+    step = session.shell("sed -i s/one/bad/ a.txt", {"a.txt": "bad\n"})
+    session.reply()
+    clikae("export", session.id, "-o", clikae.home / "run.json")
+    imported = api.import_session(clikae.home / "run.json", "claude/a")["id"]
+    done = clikae("bisect", imported, "--check", CHECK, "--json")
+    assert done.json["first_bad_step"] == step
+    assert "were imported, and have no times" in done.err
+
+
+def test_it_warns_of_a_check_that_could_not_start(clikae):
+    session, _ = edits(clikae, 1, None)
+    assert "may not have run" in clikae("bisect", session.id, "--check", "./absent.sh").err
+    assert "may not have run" not in clikae("bisect", session.id, "--check", "false").err

@@ -212,3 +212,43 @@ def test_a_file_that_is_called_exact_is_exact(clikae, seed):
             if version.is_exact or not commands_write:
                 assert version.data == files[path], (step, path)
     assert exact > len(session.after)
+
+
+def test_a_change_that_was_put_back_is_not_called_exact(clikae):
+    session = Editing(clikae, FILES)
+    step = session.shell("sed -i s/b/bad/ b.py", {"b.py": "bad\n"})
+    last = session.shell("git checkout b.py", {"b.py": "b\n"})
+    assert then(clikae, session, step)[2] == {"b.py": "git"}
+    assert then(clikae, session, last)[2] == {}
+
+
+def test_a_file_that_a_command_removed_is_not_called_new(clikae):
+    session = Editing(clikae, FILES)
+    write(clikae.project / "notes.txt", "mine\n", at=session.transcript.at - 20)
+    session.shell("rm notes.txt", {"notes.txt": None})
+    session.write("notes.txt", "new\n")
+    assert "notes.txt" in then(clikae, session, 1)[2]
+
+
+def test_a_commit_shows_what_a_command_did_to_an_edited_file(clikae):
+    session = Editing(clikae, FILES)
+    session.edit("a.py", "one", "1")
+    session.shell("black .", {"a.py": "formatted\n"})
+    step = session.commit()
+    session.reply()
+    write(clikae.project / "a.py", "rewritten later\n")
+    assert then(clikae, session, step)[0] == session.after[step]
+
+
+def test_a_partial_clone_fetches_nothing(clikae):
+    session = Editing(clikae, FILES)
+    session.shell("make", {"b.py": "made\n"})
+    session.commit()
+    remote = clikae.home / "remote.git"
+    git("clone", "--bare", str(clikae.project), str(remote), cwd=clikae.home)
+    git("config", "uploadpack.allowFilter", "true", cwd=remote)
+    clone = clikae.home / "clone"
+    git("clone", "--filter=blob:none", f"file://{remote}", str(clone), cwd=clikae.home)
+    before = snapshot(clone / ".git/objects")
+    assert not history_of(session.id, clone).after("b.py", 1).is_exact
+    assert snapshot(clone / ".git/objects") == before

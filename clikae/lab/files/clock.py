@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from clikae.sessions.spooled_transcript import FullTranscript
 
 _LAST_STEP_SECONDS = 0.05  # a file's time and a record's come from different clocks
+_IMPORTED_STEP_SECONDS = 0.004  # an import writes all of its steps at once
 
 
 class StepClock:
@@ -22,6 +23,8 @@ class StepClock:
             if step.kind == "reply" and steps.outline[number].kind == "prompt":
                 ends[number] = starts[number - 1]
         self.began_at = next(filter(None, starts), None)
+        # How many steps at the start have the time of an import, and not their own.
+        self.untimed = _steps_without_a_pause(starts)
         self._ends = list(accumulate(ends, max))
 
     def end_of(self, step: int) -> float | None:
@@ -30,3 +33,10 @@ class StepClock:
     def step_at(self, moment: float) -> int:
         """0 before the session, and one more than its last step after it."""
         return bisect_left(self._ends, moment)
+
+
+def _steps_without_a_pause(starts: list[float]) -> int:
+    for number, (start, following) in enumerate(pairwise(starts), 1):
+        if following - start > _IMPORTED_STEP_SECONDS:
+            return number if number > 1 else 0
+    return len(starts)

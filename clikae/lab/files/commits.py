@@ -19,7 +19,6 @@ class Blob(NamedTuple):
     """A file in a commit."""
 
     id: str
-    size: int
     is_executable: bool
 
 
@@ -48,15 +47,19 @@ class Commits:
     def ids_today(self, paths: Sequence[str]) -> dict[str, str]:
         """The id that each of these files would have, if it were committed as it is."""
         names = [path for path in paths if not re.search('^"|[\r\n]', path)]
-        words = [*git.without_filters(self._root), "hash-object", "--stdin-paths"]
+        words = ["hash-object", "--no-filters", "--stdin-paths"]
         ids = git.require(self._root, *words, stdin="\n".join(names)).split()
         return dict(zip(names, ids, strict=True))
 
     def contents(self, blobs: Iterable[Blob]) -> dict[str, bytes]:
         """By id. One that is huge, or is kept in git-lfs, is left out."""
-        wanted = {blob.id for blob in blobs if blob.size <= MAX_FILE_BYTES}
-        found = git.read_blobs(self._root, wanted)
+        found = git.read_blobs(self._root, {blob.id for blob in blobs}, MAX_FILE_BYTES)
         return {name: data for name, data in found.items() if not data.startswith(_LFS_POINTER)}
+
+    def may_convert_line_ends(self) -> bool:
+        """Whether a file with CRLF may have been committed with LF."""
+        is_automatic = git.setting(self._root, "core.autocrlf") not in (None, "false")
+        return is_automatic or (self._root / ".gitattributes").exists()
 
     def _moves(self) -> list[tuple[int, str]]:
         """When HEAD moved, and where to, oldest first."""
@@ -77,9 +80,10 @@ class Commits:
     def _read_tree(self, commit: str) -> dict[str, Blob]:
         """A commit's plain files, by path. Links and submodules are left out."""
         blobs = {}
-        for entry in git.require(self._root, "ls-tree", "-r", "-l", "-z", commit).split("\0")[:-1]:
+        listed = git.require(self._root, "ls-tree", "-r", "-z", commit, variables=git.OFFLINE)
+        for entry in listed.split("\0")[:-1]:
             facts, _, path = entry.partition("\t")
-            mode, _, name, size = facts.split()
-            if mode.startswith("100") and size.isdecimal():
-                blobs[os.path.normpath(path)] = Blob(name, int(size), mode == "100755")
+            mode, _, name = facts.split()
+            if mode.startswith("100"):
+                blobs[os.path.normpath(path)] = Blob(name, mode == "100755")
         return blobs

@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import stat
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -52,6 +52,7 @@ class FileHistory:
         self._written_in = self._steps_of_last_writes()
         self._committed = self._versions_in_git()
         self.paths = sorted(self._written_in)  # all that may not be as they are today
+        self._events += self._creations_by_commands()
         self._versions = self._work_out_versions()
 
     def after(self, path: str, step: int) -> Version:
@@ -96,7 +97,23 @@ class FileHistory:
         if any(event.step > step for event in self._edits()):
             return True
         was_written = any(step < later <= self._last_step for later in self._written_in.values())
-        return was_written and self._unrecorded.has_command_after(step)
+        return was_written and bool(self._unrecorded.commands_between(step, self._last_step))
+
+    def other_suspects(self, step: int) -> list[int]:
+        """The earlier commands that may have made the change that is put down to this step."""
+        changed = self.changed_by(step)
+        suspects: list[int] = []
+        for earlier in reversed(self._unrecorded.commands_between(0, step - 1)):
+            if all(self.after(path, earlier).is_exact for path in changed):
+                break
+            suspects.insert(0, earlier)
+        return suspects
+
+    @property
+    def untimed_steps(self) -> int:
+        """How many steps at the start were imported, if there is a command among them."""
+        untimed = self._clock.untimed
+        return untimed if self._unrecorded.commands_between(0, untimed) else 0
 
     def _edits(self) -> Iterator[Event]:
         return (event for event in self._events if event.edit.is_change)
@@ -170,7 +187,8 @@ class FileHistory:
             else:
                 if stat.S_ISREG(status.st_mode):
                     kept = found if status.st_size <= MAX_FILE_BYTES else self.too_big
-                    kept[path] = self._step_of_write(path, status.st_mtime)
+                    written_in = self._step_of_write(path, status.st_mtime)
+                    kept[path] = max(written_in, self._step_of_undated_write(path, status))
         return {path: step for path, step in found.items() if step}
 
     def _step_of_write(self, path: str, written_at: float) -> int:
@@ -179,6 +197,27 @@ class FileHistory:
             return edit.step
         return max(self._clock.step_at(written_at), edit.step if edit else 0)
 
+    def _step_of_undated_write(self, path: str, status: os.stat_result) -> int:
+        """The step of a command that seems to write the file, where the file's time cannot tell."""
+        step = self._unrecorded.last_writer_of(path)
+        if step <= self._clock.untimed:
+            return step
+        # `mv` and `cp -p` keep a file's old time, and change only that of its status.
+        is_old = self._clock.step_at(status.st_mtime) == 0
+        return step if is_old and self._clock.step_at(status.st_ctime) >= step else 0
+
+    def _creations_by_commands(self) -> list[Event]:
+        """A guess for each file that nothing had met before a command such as `cat > FILE`."""
+        first_met = {event.edit.path: event.step for event in reversed(self._events)}
+        for path, versions in self._committed.items():
+            if versions and versions[0][0] == 0:
+                first_met[path] = 0  # git says what it was
+        return [
+            Event(step, FileEdit(path, may_be_new=True), "guess")
+            for path in self.paths
+            if (step := self._unrecorded.creator_of(path)) and step < first_met.get(path, step + 1)
+        ]
+
     def _trees(self) -> list[tuple[int, dict[str, Blob]]]:
         """The files of the commit that the session began at, and of each that it moved to."""
         commits = self._commits
@@ -186,7 +225,10 @@ class FileHistory:
             return []
         by_step = {0: commits.first} if commits.first else {}
         for at, commit in commits.moves:
-            if (step := self._clock.step_at(at)) <= self._last_step:
+            # The time is right only to a second, in which several steps may have gone by.
+            earliest, latest = self._clock.step_at(at - 1), self._clock.step_at(at)
+            commands = self._unrecorded.commands_between(earliest - 1, latest, with_word="git")
+            if (step := max(commands, default=latest)) <= self._last_step:
                 by_step[step] = commit
         return [(step, commits.files_of(commit)) for step, commit in by_step.items()]
 
@@ -207,6 +249,7 @@ class FileHistory:
             path
             for path, versions in found.items()
             if len(versions) == 1 and path not in self.edited and (self._root / path).is_file()
+            if not self._unrecorded.last_writer_of(path)  # it may have been changed, and put back
         ]
         for path, today in self._commits.ids_today(unchanged).items():
             blob = found[path][0][1]
@@ -217,26 +260,39 @@ class FileHistory:
     def _work_out_versions(self) -> FileVersions:
         last = {path: self._todays_estimate(path) for path in self.paths}
         events = [event for event in self._events if set(_paths_of(event.edit)) <= last.keys()]
-        first_edits = {event.edit.path: event.edit for event in reversed(events)}
-        blobs = [blob for versions in self._committed.values() for _, blob in versions if blob]
-        contents = self._commits.contents(blobs) if self._commits else {}
+        events.sort(key=lambda event: event.step)
+        first_edits = {one.edit.path: one.edit for one in reversed(events) if one.source != "guess"}
         first = {}
-        for path, versions in self._committed.items():
-            for step, blob in versions:
-                if blob and blob.id not in contents:
-                    continue
-                data = blob and with_line_ends_of(last[path].data, contents[blob.id])
-                if step == 0:
-                    first[path] = Estimate(data, "git", 0)
-                elif path not in self.edited:
-                    events.append(Event(step, FileEdit.seen(path, Contents(data)), "git"))
-        for path, edit in first_edits.items() if self._commits and self._commits.first else ():
-            if edit.may_be_new or edit.moved_from:
-                first.setdefault(path, Estimate(None, "git", 0))
-            elif path in first and first[path].data is None and edit.before != NO_FILE:
-                del first[path]  # it was there, and had not been committed yet
+        for path, step, data in self._contents_in_git(last):
+            if step == 0:
+                first[path] = Estimate(data, "git", 0)
+            else:
+                events.append(Event(step, FileEdit.seen(path, Contents(data)), "git"))
+        if self._commits and self._commits.first:
+            for path, edit in first_edits.items():
+                if edit.may_be_new or edit.moved_from:
+                    first.setdefault(path, Estimate(None, "git", 0))
+                elif path in first and first[path].data is None and edit.before != NO_FILE:
+                    del first[path]  # it was there, and had not been committed yet
         events.sort(key=lambda event: event.step)
         return FileVersions(events, first, last, self._unrecorded)
+
+    def _contents_in_git(
+        self, today: Mapping[str, Estimate]
+    ) -> Iterator[tuple[str, int, bytes | None]]:
+        """Each committed version that can be read, with its path and its step."""
+        if self._commits is None:
+            return
+        blobs = [blob for versions in self._committed.values() for _, blob in versions if blob]
+        contents = self._commits.contents(blobs)
+        may_convert = self._commits.may_convert_line_ends()
+        for path, versions in self._committed.items():
+            for step, blob in versions:
+                if blob is None:
+                    yield path, step, None
+                elif blob.id in contents:
+                    model = today[path].data if may_convert else None
+                    yield path, step, with_line_ends_of(model, contents[blob.id])
 
     def _todays_estimate(self, path: str) -> Estimate:
         data = self.today(path)

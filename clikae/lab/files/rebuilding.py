@@ -25,6 +25,7 @@ class FilesThen(NamedTuple):
     executables: Set[str]
     uncertain: Mapping[str, str]  # what each was taken from: "edits", "git" or "today"
     outside: Sequence[str]  # edited by the session, and never written
+    untimed_steps: int  # at the start, since they were imported
 
     def as_json(self) -> Record:
         return {
@@ -35,6 +36,7 @@ class FilesThen(NamedTuple):
                 {"path": path, "taken_from": source} for path, source in self.uncertain.items()
             ],
             "outside": list(self.outside),
+            "untimed_steps": self.untimed_steps,
         }
 
 
@@ -50,7 +52,8 @@ def files_after(history: FileHistory, step: int) -> FilesThen:
             uncertain[path] = "edits" if source == "today" and path in contents else source
     executables = set(filter(history.was_executable, contents))
     commit = history.commit_after(step)
-    return FilesThen(step, commit, contents, executables, uncertain, sorted(history.outside))
+    outside = sorted(history.outside)
+    return FilesThen(step, commit, contents, executables, uncertain, outside, history.untimed_steps)
 
 
 def apply(then: FilesThen, copy: Path) -> None:
@@ -106,6 +109,8 @@ def sentences(rebuilt: Record) -> tuple[str, list[str]]:
             warnings.append(Message("files_uncertain", paths=some_of(paths), how=how))
     if rebuilt["outside"]:
         warnings.append(Message("files_outside", paths=some_of(rebuilt["outside"])))
+    if rebuilt.get("untimed_steps"):
+        warnings.append(Message("steps_are_untimed", last=rebuilt["untimed_steps"]))
     return exact, warnings
 
 

@@ -74,7 +74,8 @@ class FileVersions:
     def after(self, path: str, step: int) -> Version:
         forward, backward = self._estimates(path, bisect_right(self._steps, step))
         if forward and _agree(forward, backward):
-            return Version(backward.data, True, forward.source)
+            is_exact = not self._may_have_been_undone(path, step, forward, backward)
+            return Version(backward.data, is_exact, forward.source)
         if forward and step < self._step_of_change(path, forward, backward):
             is_exact = forward.is_firm and not self._unrecorded.are_possible(forward.step, step)
             return Version(forward.data, is_exact, forward.source)
@@ -82,7 +83,10 @@ class FileVersions:
             is_exact = step >= backward.step
         else:
             is_new = forward is None and backward.data is None
+            is_new = is_new and not self._unrecorded.command_that_writes(path, step, backward.step)
             is_exact = is_new or not self._unrecorded.are_possible(step, backward.step)
+        if forward and step < backward.step and self._is_unexplained(forward, backward):
+            is_exact = False
         return Version(backward.data, is_exact and backward.is_firm, backward.source)
 
     def steps_of_unrecorded_changes(self, path: str) -> Iterator[int]:
@@ -91,6 +95,20 @@ class FileVersions:
             forward, backward = self._estimates(path, position)
             if forward and forward.data != backward.data:
                 yield self._step_of_change(path, forward, backward)
+
+    def _may_have_been_undone(
+        self, path: str, step: int, forward: Estimate, backward: Estimate
+    ) -> bool:
+        """Whether a command seems to have written the file, and it was written again later."""
+        writer = self._unrecorded.command_that_writes
+        if not writer(path, forward.step, step) or step >= backward.step:
+            return False
+        return backward.source in ("disk", "later") or bool(writer(path, step, backward.step))
+
+    def _is_unexplained(self, forward: Estimate, backward: Estimate) -> bool:
+        """Whether two firm estimates differ with no suspect between them, as after a hook."""
+        has_suspect = self._unrecorded.are_possible(forward.step, backward.step)
+        return forward.is_firm and backward.is_firm and not has_suspect
 
     def _estimates(self, path: str, position: int) -> tuple[Estimate | None, Estimate]:
         """The two estimates of a file, just before the event at that position."""
@@ -109,6 +127,8 @@ class FileVersions:
             return forward.step
         if backward.source == "disk":
             return backward.step  # the file's own time says so
+        if self._is_unexplained(forward, backward):
+            return forward.step
         writer = unrecorded.command_that_writes(path, forward.step, backward.step)
         if writer:
             return writer

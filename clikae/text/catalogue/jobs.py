@@ -72,7 +72,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "check_exited": "the check exited with {code}",
     "check_timed_out": "the check timed out",
     "check_failed_retrying": "The check failed, so the engine tries again ({retry} of {retries}).",
-    "empty_check": ("The check is empty", "Give a shell command, or leave it out."),
+    "empty_check": ("The check is empty", "Give a shell command."),
     "bad_retries": "Retries must be from 0 to {most}",
     "retries_without_check": (
         "Retries follow a failed check, and there is no check",

@@ -234,4 +234,34 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "trials_to_go": "{trials} to go",
     "step_of_session": 'Step {at} of "{title}"',
     "check_is_running": "running the check",
+    "steps_are_untimed": (
+        "Steps 1 to {last} were imported, and have no times of their own, so what a shell "
+        "command changed in them may be missed. Use the original session if you have it."
+    ),
+    "check_did_not_run": (
+        "The check may not have run at all ({ending}). Try it by hand in the project."
+    ),
+    "other_suspects": (
+        "That is a guess: the command of step {steps} may have made the change instead."
+    ),
+    "verdict_rests_on_guesses": "Some files could not be rebuilt exactly, so this may be wrong.",
+    "writes_were_skipped": (
+        "A command that seems to write files got its recorded result, and changed nothing: "
+        "{command}. Use --tools live to run it."
+    ),
+    "replaces_a_folder": (
+        "The arm “{arm}” replaces {path}, which is a folder",
+        "Name a file in it.",
+    ),
+    "replaced_twice": (
+        "The arm “{arm}” gives {path} both as `instructions` and under `replace`",
+        "Keep one of them.",
+    ),
+    "none_with_fuel_now": "none with fuel now",
+    "later_step_is_no_prompt": (
+        "Step {number} is not a prompt, and after step {at} only your prompts are sent again",
+        "Patch a prompt, or replay from a later step.",
+    ),
+    "trace_is_cut_off": "The file's last line is cut off, and was left out.",
+    "last_request_failed": "The run's last request failed: {error}",
 }

@@ -79,6 +79,8 @@ def check(patches: Patches, steps: Sequence[Step], at: int, through: int | None 
     later = later_prompts({}, steps, at, through)
     summary = max((n for n, step in enumerate(steps[:at], 1) if step.kind == "summary"), default=0)
     for number, patch in sorted(patches.items()):
+        if at < number <= (through or 0) and number not in later:
+            raise CodedError("later_step_is_no_prompt", number=number, at=at)
         if not (1 <= number <= at or number in later):
             raise CodedError("step_not_in_branch", number=number, at=at, next_step=look)
         kind = steps[number - 1].kind

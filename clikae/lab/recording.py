@@ -21,6 +21,7 @@ CREATE TABLE fixtures (command TEXT, output TEXT, code INT, is_glob INT);
 CREATE TABLE results (command TEXT, output TEXT, code INT, ahead INT);
 CREATE INDEX by_command ON results (command);
 CREATE TABLE misses (call TEXT);
+CREATE TABLE played (command TEXT);
 """
 
 
@@ -81,7 +82,13 @@ class Recording:
             if not row:
                 return None
             file.execute("UPDATE results SET ahead = 0 WHERE rowid = ?", [row[0]])
+            file.execute("INSERT INTO played VALUES (?)", [command])
             return CommandResult(command, row[1], row[2])
+
+    def played(self) -> list[str]:
+        """The commands that have been given a recorded result."""
+        with self._open() as file:
+            return [command for (command,) in file.execute("SELECT DISTINCT command FROM played")]
 
     def add_miss(self, tool: str, arguments: object, reason: str) -> None:
         with self._open() as file, file:

@@ -16,6 +16,7 @@ from clikae.jobs.work import check_prompt
 from clikae.lab import branch, patches, scratch, tool_hook, virtualenvs
 from clikae.lab.branch import Branch
 from clikae.lab.files import rebuilding
+from clikae.lab.files.unrecorded import seems_to_write
 from clikae.lab.patches import Patches
 from clikae.lab.recording import Fixture, Recording
 from clikae.lab.scratch import Project
@@ -27,6 +28,7 @@ from clikae.model.consent import Consents
 from clikae.model.conversation import CommandResult, Step, ToolCall
 from clikae.model.job import Command, ReplayTask, Task
 from clikae.model.json_access import Record
+from clikae.model.plain_text import one_line, shorten
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions import replays
@@ -43,6 +45,7 @@ GO_ON = "Continue from where you left off."
 
 _NO_SANDBOX = Message("live_tools_warning")
 _ASKING_SECONDS = 30
+_COMMAND_LENGTH = 80
 
 
 class ReplaySpec(NamedTuple):
@@ -100,6 +103,7 @@ class Replay(NamedTuple):
     warnings: list[str]
     denied_tools: list[str]  # by the engine's own rules
     later_prompts_sent: int
+    skipped_writes: list[str]  # commands that got a recorded result, and seem to write files
 
     @property
     def outcome(self) -> str:
@@ -111,7 +115,8 @@ class Replay(NamedTuple):
         calls = [ToolCall(miss["tool"], miss["input"]) for miss in self.misses]
         lines = [step_in_a_line(Step("tool", "", call), self.branch.session.cwd) for call in calls]
         # A recorded replay's engine reports the hook's refusals as its own too.
-        return list(dict.fromkeys(lines or self.denied_tools))
+        skipped = [shorten(one_line(command), _COMMAND_LENGTH) for command in self.skipped_writes]
+        return list(dict.fromkeys([*(lines or self.denied_tools), *skipped]))
 
 
 def check(fleet: Fleet, spec: ReplaySpec, tank: Tank) -> None:
@@ -209,6 +214,7 @@ class _Player:
         misses = Recording(self._work).misses() if self._hook else []
         if self._hook and session.id:
             misses += _never_offered(session, self._spec, misses, len(self._runs))
+        played = Recording(self._work).played() if self._hook else []
         trees.erase(self._work)
         denied = [tool for run in self._runs for tool in run.run_output.denied_tools]
         return Replay(
@@ -221,6 +227,7 @@ class _Player:
             list(dict.fromkeys(warning for run in self._runs for warning in run.warnings)),
             list(dict.fromkeys(denied)),
             len(self._runs) - 1,
+            list(filter(seems_to_write, played)),
         )
 
     def _command(self, prompt: str, *, follows_a_call: bool = False) -> Command:

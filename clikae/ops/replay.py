@@ -16,6 +16,7 @@ from clikae.lab.replay import Replay, ReplaySpec
 from clikae.lab.starting_files import StartingFiles
 from clikae.model import formatting
 from clikae.model.consent import Consent, Consents
+from clikae.model.plain_text import one_line, shorten
 from clikae.model.tank import Tank
 from clikae.ops import branch
 from clikae.ops.branch import Edits
@@ -139,6 +140,9 @@ def run(fleet: Fleet, proposal: ReplayProposal, consents: Consents) -> CheckedRe
     branch.warn_if_imported(fleet, played.branch)
     for warning in played.warnings:
         reporter.warn(warning)
+    if played.skipped_writes:
+        command = shorten(one_line(played.skipped_writes[0]), 80)
+        reporter.warn(Message("writes_were_skipped", command=command))
     return CheckedReplay(played, result)
 
 
@@ -151,6 +155,7 @@ def as_json(spec: ReplaySpec, checked: CheckedReplay) -> ReplayResult:
         "detail": played.verdict.words,
         "reply": played.reply,
         "fixture_misses": played.misses,
+        "skipped_writes": played.skipped_writes,
         "denied_tools": played.denied_tools,
         "tools": spec.tools,
         "commit": spec.project.commit,

@@ -119,6 +119,7 @@ def test_a_recorded_replay_gives_the_result_and_does_not_run_the_command(clikae,
     report = replay(clikae, session, "--at", 3)
     assert report["outcome"] == "completed"
     assert report["fixture_misses"] == []
+    assert report["skipped_writes"] == [command]
     assert report["commit"] is None
     assert report["reply"]
     assert real.received(engine, "a", "Hello.", "made-6007")

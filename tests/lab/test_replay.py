@@ -257,7 +257,7 @@ def test_later_prompts_are_sent_as_patched_until_a_turn_fails(clikae, source):
         (["--through", 2], "from 3 to 11"),
         (["--through", "soon"], "'soon'"),
         (["--through", 7, "--prompt", "8=x"], "not in the branch"),
-        (["--through", 7, "--reply", "7=x"], "not in the branch"),
+        (["--through", 7, "--reply", "7=x"], "not a prompt"),
     ):
         clikae("replay", source.id, "--at", 3, *flags, check=False).refuses(words)
 

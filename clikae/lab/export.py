@@ -6,11 +6,13 @@ import json
 import math
 import re
 import textwrap
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from clikae.lab.step_html import SPEAKERS, incident_html, step_html
+from clikae.lab.redaction import Redactor
+from clikae.lab.step_html import SPEAKERS, incident_html, shown_text, step_html
 from clikae.model import formatting, json_output
+from clikae.model.conversation import Incident
 from clikae.model.json_access import Record
 from clikae.model.plain_text import one_line, printable
 from clikae.sessions.spooled_transcript import FullTranscript
@@ -18,7 +20,7 @@ from clikae.system import html_page
 
 
 def export(
-    transcript: FullTranscript, form: str, redact: Callable[[Any], Any] | None, first: int = 1
+    transcript: FullTranscript, form: str, redact: Redactor | None, first: int = 1
 ) -> Iterator[str]:
     """The pieces of the document. `first` is the number of the step that it starts at."""
 
@@ -27,14 +29,23 @@ def export(
         value = value if form == "json" else _printable(value)
         return redact(value) if redact else value
 
+    def step_of(number: int) -> Record:
+        step: Record = safe(json_output.step_json(number, transcript.steps[number - 1]))
+        if form == "html":
+            step["at"] = transcript.steps.time_of(number - 1)
+            step["incidents"] = [
+                (one.kind, safe(one.whole_words)) for one in _incidents_after(transcript, number)
+            ]
+            # Markdown's escapes and entities can hide a secret until it is rendered.
+            if redact and step["kind"] in ("reply", "summary"):
+                step["is_plain"] = redact.finds_any(shown_text(step["text"] or ""))
+        return step
+
     # A title that was cut short may end in half a secret, which has no shape to be known by.
     title = re.sub(r"\S*…", "…", transcript.session.title) if redact else transcript.session.title
     session = transcript.session._replace(title=title)
     head = safe(json_output.conversation_json(session, ()))
-    steps = (
-        safe(_step_json(transcript, number, form))
-        for number in range(first, len(transcript.steps) + 1)
-    )
+    steps = map(step_of, range(first, len(transcript.steps) + 1))
     facts = (
         f"{head['engine']}/{head['tank']}",
         safe(session.model) if form == "html" else None,
@@ -45,18 +56,11 @@ def export(
     return FORMATS[form](head, one_line(" · ".join(filter(None, facts))), steps)
 
 
-def _step_json(transcript: FullTranscript, number: int, form: str) -> Record:
-    steps = transcript.steps
-    step = json_output.step_json(number, steps[number - 1])
-    if form != "html":
-        return step
-    start = steps.outline[number - 1].origin
-    end = steps.outline[number].origin if number < len(steps) else math.inf
-    incidents = [one for one in transcript.facts.incidents if start <= one.origin < end]
-    return step | {
-        "at": steps.time_of(number - 1),
-        "incidents": [list(one[:2]) for one in incidents],
-    }
+def _incidents_after(transcript: FullTranscript, number: int) -> list[Incident]:
+    outline = transcript.steps.outline
+    start = outline[number - 1].origin
+    end = outline[number].origin if number < len(outline) else math.inf
+    return [one for one in transcript.facts.incidents if start <= one.origin < end]
 
 
 def _printable(value: Any) -> Any:

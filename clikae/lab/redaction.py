@@ -68,6 +68,9 @@ class Redactor:
             return list(map(self, value))
         return value
 
+    def finds_any(self, text: str) -> bool:
+        return any(self._found(text))
+
     def _table(self, table: dict[str, Any]) -> dict[str, Any]:
         """Keys that come to the same text are numbered, so that none is lost."""
         redacted: dict[str, Any] = {}

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import html
 import json
+import re
 import time
 
 from clikae.adapters import edits, tool_calls
@@ -25,12 +27,19 @@ def step_html(step: Record, cwd: str | None, anchor: str, *, is_open: bool = Fal
         return _call_html(ToolCall(**step["tool"]), cwd, anchor, number, is_open)
     kind = step["kind"]
     words = step["text"] or ""
-    if kind == "prompt" or len(words) > _MAX_MARKDOWN_LENGTH:
+    if kind == "prompt" or step.get("is_plain") or len(words) > _MAX_MARKDOWN_LENGTH:
         body = html_page.block(words)
     else:
         body = f'<div class="markdown">{html_page.markdown(words)}</div>'
     heading = f"<h2>{number} {SPEAKERS[kind]}</h2>"
     return f'<section class="{kind}" id="{anchor}">{heading}{body}</section>\n'
+
+
+def shown_text(markdown: str) -> str:
+    """The characters that a reader of the page sees, for a reply."""
+    if len(markdown) > _MAX_MARKDOWN_LENGTH:
+        return markdown
+    return html.unescape(re.sub("<[^>]*>", "", html_page.markdown(markdown)))
 
 
 def incident_html(kind: str, words: str) -> str:

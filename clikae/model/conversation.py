@@ -89,6 +89,12 @@ class Incident(NamedTuple):
     text: str  # the engine's own words, if it has any
     origin: int  # the number of its record
 
+    @property
+    def whole_words(self) -> str:
+        """The text, without a last word that was cut short and could be half a secret."""
+        is_cut = len(self.text) >= _MAX_INCIDENT_LENGTH
+        return f"{self.text.rpartition(' ')[0]} …" if is_cut else self.text
+
 
 class Conversation:
     """The live branch of a session. Adapters fill it; everything else reads `steps`."""

@@ -184,3 +184,19 @@ def test_the_page_has_markdown_diffs_times_the_model_and_failures(clikae):
     ):
         assert part in page
     assert page.count("<time ") == 4
+
+
+def test_a_secret_that_markdown_hides_is_not_rendered_whole(clikae):
+    token = "ghp_" + "aB3dE6gH9" * 4
+    reply = token.replace("_", "\\_") + " and bob&#64;example.com"
+    session = clikae.session(clikae.claude("a"), "Hello.", reply)
+    page = clikae("export", session.id, "--format", "html", "--redact").out
+    assert token not in page
+    assert "bob@example.com" not in page
+
+
+def test_a_pattern_does_not_reach_the_pages_own_words(clikae):
+    session = clikae.session(clikae.claude("a"), "Hello.", "Hi.")
+    session.limit()
+    page = clikae("export", session.id, "--format", "html", "--redact", "--pattern", "limit").out
+    assert 'class="event failed"' in page

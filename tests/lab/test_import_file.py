@@ -170,3 +170,53 @@ def test_boundaries_hold(clikae):
         api.import_session(path, "claude/b")
     clikae("solo", "claude", "b")
     clikae("import", path, "--to", "claude/b", check=False).refuses("solo")
+
+
+def imported_steps(clikae, path):
+    done = clikae("import", path, "--to", "claude/a", "--json")
+    steps = steps_of(clikae, done.json["id"])
+    return [step["tool"]["output"] if step["tool"] else step["text"] for step in steps], done.err
+
+
+def test_calls_with_no_id_or_the_same_id_keep_their_results(clikae):
+    clikae.claude("a")
+    hello, end = message("user", "Hello."), message("assistant", "End.")
+
+    def call(**given):
+        return {"type": "tool_call", "name": "weather", "arguments": {}, **given}
+
+    def result(text, **given):
+        return message("tool", {"type": "tool_call_response", "response": text, **given})
+
+    both = message("assistant", call(), call())
+    one = message("assistant", call(id="0"))
+    for spans in (
+        [span(1, [hello], [both]), span(2, [hello, both, result("Sun"), result("Rain")], [end])],
+        [
+            span(1, [hello], [one]),
+            span(2, [result("Sun", id="0")], [one]),
+            span(3, [result("Rain", id="0")], [end]),
+        ],
+    ):
+        steps, _ = imported_steps(clikae, trace_file(clikae, *spans))
+        assert steps == ["Hello.", "Sun", "Rain", "End."]
+
+
+def test_a_request_recorded_twice_is_read_once_and_one_made_twice_is_read_twice(clikae):
+    clikae.claude("a")
+    asked, answered = [message("user", "Hello.")], [message("assistant", "Hi.")]
+    nested = trace_file(clikae, span(1, asked, answered), span(2, asked, answered, parent="s1"))
+    assert imported_steps(clikae, nested)[0] == ["Hello.", "Hi."]
+    twice = trace_file(clikae, span(1, asked, answered), span(2, asked, answered))
+    assert imported_steps(clikae, twice)[0] == ["Hello.", "Hi."] * 2
+
+
+def test_the_trace_of_a_run_that_crashed_is_read_as_far_as_it_goes(clikae):
+    clikae.claude("a")
+    failed = span(1, [message("user", "Hello.")], []) | {"status": {"code": 2, "message": "Full"}}
+    path = trace_file(clikae, failed)
+    path.write_text(f"{path.read_text()}\n{path.read_text()[:50]}")
+    steps, said = imported_steps(clikae, path)
+    assert steps == ["Hello."]
+    assert "last line is cut off" in said
+    assert "last request failed: Full" in said

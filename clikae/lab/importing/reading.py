@@ -20,22 +20,32 @@ _SPACE = re.compile(r"\s*")
 
 def read_run(path: Path, conversation_id: str | None) -> RecordedRun:
     """`conversation_id` chooses among those of a trace file."""
-    documents = _documents_in(path)
-    if any("resourceSpans" in document for document in documents):
-        return traces.read_run(formatting.place(path), documents, conversation_id)
+    documents, error = _documents_in(path)
+    is_trace = any("resourceSpans" in document for document in documents)
+    # A program that was killed leaves half a line at the end of its trace.
+    is_cut_off = is_trace and isinstance(error, json.JSONDecodeError) and _is_in_last_line(error)
+    if error and not is_cut_off:
+        raise _not_a_run(path, Message("not_json_because", error=error))
+    if is_trace:
+        run = traces.read_run(formatting.place(path), documents, conversation_id)
+        return run._replace(notes=[*run.notes, Message("trace_is_cut_off")]) if error else run
     if len(documents) != 1 or not isinstance(documents[0].get("steps"), list):
         raise _not_a_run(path, Message("neither_spans_nor_steps"))
     if conversation_id:
         raise CodedError("export_has_one_conversation", path=formatting.place(path))
-    return _read_export(path, documents[0])
+    return read_export(path, documents[0])
+
+
+def _is_in_last_line(error: json.JSONDecodeError) -> bool:
+    return "\n" not in error.doc[error.pos :]
 
 
 def _not_a_run(path: Path, why: str) -> CodedError:
     return CodedError("not_a_run", path=formatting.place(path), why=why)
 
 
-def _documents_in(path: Path) -> list[Record]:
-    """A file's JSON objects. An exporter of traces writes one after another."""
+def _documents_in(path: Path) -> tuple[list[Record], Exception | None]:
+    """A file's JSON objects, up to the first error. An exporter of traces writes several."""
     text = files.read_text(path)
     if text is None:
         raise CodedError("no_such_file", path=formatting.place(path))
@@ -48,12 +58,12 @@ def _documents_in(path: Path) -> list[Record]:
             document, position = decoder.raw_decode(text, position)
             documents.append(record_at(shallow(document)))
         except (ValueError, RecursionError) as error:
-            raise _not_a_run(path, Message("not_json_because", error=error)) from None
+            return documents, error
         position = _SPACE.match(text, position).end()  # type: ignore[union-attr]  # it always matches
-    return documents
+    return documents, None
 
 
-def _read_export(path: Path, export: Record) -> RecordedRun:
+def read_export(path: Path, export: Record) -> RecordedRun:
     conversation = Conversation()
     for number, step in enumerate(export["steps"], 1):
         kind = text_at(step, "kind")

@@ -7,7 +7,7 @@ repeats the ones before it.
 from __future__ import annotations
 
 import json
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -15,6 +15,7 @@ from clikae.lab.importing.run import RecordedRun
 from clikae.lab.importing.spans import Span, from_json, spans_in
 from clikae.model.conversation import Conversation
 from clikae.model.json_access import Record, records_at, text_at
+from clikae.model.plain_text import one_line, shorten
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
@@ -58,6 +59,9 @@ def read_run(file: str, documents: Sequence[Record], wanted: str | None) -> Reco
             raise CodedError("trace_is_too_old", path=file)
         raise CodedError("trace_has_no_content", path=file)
     notes = [Message("trace_lacks")]
+    last_call = next((one for one in reversed(spans) if one.operation in _MODEL_CALLS), None)
+    if last_call and last_call.error:
+        notes.append(Message("last_request_failed", error=shorten(one_line(last_call.error), 200)))
     if len(names) > 1:
         others = ", ".join(names[:-1][-_MAX_NAMED:])
         notes.append(Message("other_conversations", count=len(names), others=others))
@@ -96,6 +100,9 @@ class _Reader:
         self._conversation = Conversation()
         self._seen = Counter[str]()
         self._instructions: set[str] = set()
+        # A trace's calls may share an id or have none, so each gets a key of its own.
+        self._keys: dict[str | None, list[str]] = defaultdict(list)
+        self._unanswered: dict[str | None, deque[str]] = defaultdict(deque)
 
     def read(self) -> Conversation:
         left_out = self._conversation.left_out
@@ -106,8 +113,14 @@ class _Reader:
         # A library may record the messages only for the run as a whole.
         if not any("gen_ai.input.messages" in span.attributes for span in own_calls):
             own_calls = [span for span in self._spans if span.operation in _AGENT_RUNS]
+        # A framework and the client that it calls may both record one request.
+        with_messages = {
+            span.id for span in own_calls if "gen_ai.input.messages" in span.attributes
+        }
         for span in own_calls:
-            self._read_call(span)
+            is_repeat = span.parent and span.parent in with_messages
+            if not (is_repeat and span.operation in _MODEL_CALLS):
+                self._read_call(span)
         self._add_tool_results()
         left_out["system prompt"] = len(self._instructions)
         return self._conversation
@@ -129,10 +142,11 @@ class _Reader:
             self._instructions.add(str(span.attributes["gen_ai.system_instructions"]))
         sent = list(_parts(span, "gen_ai.input.messages"))
         times = Counter[str]()
+        is_only_results = all(part.kind == "tool_call_response" for part in sent)
         for part in sent:
             times[part.identity] += 1
             is_unseen = times[part.identity] > self._seen[part.identity]
-            if is_unseen or (part is sent[-1] and self._is_asked_again(sent)):
+            if is_unseen or is_only_results or (part is sent[-1] and self._is_asked_again(sent)):
                 self._add(part)
         for part in _parts(span, "gen_ai.output.messages"):
             self._add(part._replace(role="assistant"))
@@ -140,11 +154,12 @@ class _Reader:
             self._conversation.left_out["failed request"] += 1
 
     def _is_asked_again(self, sent: Sequence[_Part]) -> bool:
-        """Whether a prompt that was seen before is new, in a history that has been cut short."""
+        """Whether a prompt that was seen before is new, where the history is short or absent."""
         steps = self._conversation.steps
-        follows_a_reply = len(sent) > 1 and sent[-2].role == "assistant"
+        said = [part for part in sent if part.role not in ("system", "developer")]
+        begins_a_turn = len(said) < 2 or said[-2].role == "assistant"
         is_answered = bool(steps) and steps[-1].kind == "reply"
-        return sent[-1].role == "user" and follows_a_reply and is_answered
+        return sent[-1].role == "user" and begins_a_turn and is_answered
 
     def _add(self, part: _Part) -> None:
         conversation = self._conversation
@@ -156,10 +171,16 @@ class _Reader:
             conversation.say("reply" if part.role == "assistant" else "prompt", part.text)
         elif part.kind == "tool_call":
             arguments = from_json(part.fields.get("arguments"))
-            conversation.call(call_id, text_at(part.fields, "name"), arguments)
+            key = str(len(conversation.steps))
+            conversation.call(key, text_at(part.fields, "name"), arguments)
+            self._keys[call_id].append(key)
+            self._unanswered[call_id].append(key)
         elif part.kind == "tool_call_response":
             result = part.fields.get("response", part.fields.get("result"))
-            conversation.answer(call_id, _as_text(result))
+            if self._unanswered[call_id]:
+                conversation.answer(self._unanswered[call_id].popleft(), _as_text(result))
+        elif part.kind.startswith("server_tool_call"):
+            conversation.left_out["server-side tool call"] += part.kind == "server_tool_call"
         elif part.kind in ("reasoning", "thinking"):
             conversation.left_out["reasoning block"] += 1
         else:
@@ -170,11 +191,12 @@ class _Reader:
         calls = {step.tool.id: step.tool for step in self._conversation.steps if step.tool}
         for span in self._spans:
             call_id = text_at(span.attributes, "gen_ai.tool.call.id")
-            if span.operation == "execute_tool" and call_id and call_id in calls:
+            if span.operation == "execute_tool" and call_id and self._keys[call_id]:
+                key = self._keys[call_id].pop(0)
                 result = span.attributes.get("gen_ai.tool.call.result", span.error)
-                if calls[call_id].output is None and result is not None:
-                    self._conversation.answer(call_id, _as_text(result))
-                calls[call_id].failed = span.error is not None
+                if calls[key].output is None and result is not None:
+                    self._conversation.answer(key, _as_text(result))
+                calls[key].failed = span.error is not None
 
 
 def _as_text(result: object) -> str:

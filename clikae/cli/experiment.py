@@ -153,9 +153,8 @@ def _announce(study: Experiment) -> None:
             left=left,
         )
     )
-    output.err(
-        Message("experiment_tanks", tanks=", ".join(tank.key for tank in study.tanks) or "none")
-    )
+    with_fuel = ", ".join(tank.key for tank in study.tanks)
+    output.err(Message("experiment_tanks", tanks=with_fuel or Message("none_with_fuel_now")))
     output.err(Message("experiment_check", check=one_line(plan.check)))
     for reading in study.left_out:
         output.warn(

@@ -19,6 +19,8 @@ def follow(job: Job, changes: TankChanges) -> None:
     request = job.request
     request.tank = request.tank and now_called(request.tank)
     request.asked_by = request.asked_by and now_called(request.asked_by)
+    if request.experiment:
+        request.experiment.tanks = list(map(now_called, request.experiment.tanks))
     job.tank = job.tank and now_called(job.tank)
     job.work = job.work and (now_called(job.work[0]), job.work[1])
     job.avoids = {now_called(key): until for key, until in job.avoids.items()}

@@ -94,6 +94,9 @@ def missing_tank(fleet: Fleet, job: Job) -> ClikaeError | None:
     for key in (job.request.tank, job.request.asked_by):
         if key and key not in keys:
             return CodedError("jobs_tank_is_gone", tank=key)
+    experiment = job.request.experiment
+    if experiment and keys.isdisjoint(experiment.tanks):
+        return CodedError("jobs_tank_is_gone", tank=experiment.tanks[0])
     return None
 
 

@@ -87,8 +87,14 @@ class Experiment:
         plan = self.plan
         patches.check(arm.patches, self._transcript.steps.outline, arm.at, self.through)
         replaced = {path: file.data for path, file in arm.replaced.items()}
+        for path in replaced:
+            if (self.project.root / path).is_dir():
+                raise CodedError("replaces_a_folder", arm=arm.name, path=path)
         if arm.instructions:
-            replaced[ENGINES[str(arm.engine)].setup.project_instructions] = arm.instructions.data
+            path = ENGINES[str(arm.engine)].setup.project_instructions
+            if path in replaced:
+                raise CodedError("replaced_twice", arm=arm.name, path=path)
+            replaced[path] = arm.instructions.data
         return ReplaySpec(
             self._transcript,
             arm.at,

@@ -52,7 +52,8 @@ class Arm(NamedTuple):
         """All that it varies besides its engine, model and patches, as values for a digest."""
         given = {"": self.instructions, **self.replaced}
         digests = {path: hashlib.sha256(one.data).hexdigest() for path, one in given.items() if one}
-        facts = [self.at != plan_at and self.at, self.files == "then", digests, list(self.args)]
+        own_step = False if self.at == plan_at else self.at
+        facts = [own_step, self.files == "then", digests, list(self.args)]
         return facts if any(facts) else []
 
 

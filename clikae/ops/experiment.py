@@ -37,6 +37,7 @@ class ExperimentProposal(NamedTuple):
     page: Path
     consents: list[Consent]
     plan_file: Path
+    plan_text: str  # as the user agreed to it
 
 
 def propose(
@@ -49,6 +50,7 @@ def propose(
 ) -> ExperimentProposal:
     plan_path = fleet.context.absolute(plan_file)
     plan = read_plan(plan_path)
+    plan_text = files.read_text(plan_path) or ""
     named_page = output_paths.for_output(fleet, html) if html else None
     source = open_index(fleet).by_id(plan.session)
     experiment = Experiment(fleet, plan, read_full_transcript(source), fresh=fresh, only=only)
@@ -56,7 +58,7 @@ def propose(
         _check_writable(named_page)
     needed = _consents_for(experiment, experiment.tanks) if experiment.can_run else []
     page = named_page or experiment.folder / past_experiments.PAGE
-    return ExperimentProposal(experiment, page, needed, plan_path)
+    return ExperimentProposal(experiment, page, needed, plan_path, plan_text)
 
 
 def _consents_for(experiment: Experiment, tanks: Iterable[Tank]) -> list[Consent]:
@@ -76,7 +78,7 @@ def run(
     on_trial: Report = lambda trial, busy: None,
 ) -> ExperimentResult:
     """Run the trials that are left, and write the page."""
-    experiment, page, needed, _ = proposal
+    experiment, page, needed, *_ = proposal
     consents.require(needed)
     with experiment.begun():
         _record(proposal)
@@ -88,7 +90,7 @@ def run(
 
 
 def _record(proposal: ExperimentProposal) -> Record:
-    experiment, page, _, plan_file = proposal
+    experiment, page, _, plan_file, _ = proposal
     findings = results.findings(experiment)
     past_experiments.record(experiment.folder, findings, plan_file, page)
     return findings
@@ -102,7 +104,7 @@ def consents_to_detach(proposal: ExperimentProposal) -> list[Consent]:
 
 def detach(proposal: ExperimentProposal, consents: Consents) -> ExperimentResult:
     """Freeze the files, and leave the trials to the job queue."""
-    experiment, page, _, plan_file = proposal
+    experiment, page, _, plan_file, plan_text = proposal
     fleet = experiment.fleet
     new_jobs.refuse_inside_a_models_job(fleet)
     fleet.settings.jobs()  # a mistake there would stop the job when nobody is looking
@@ -124,7 +126,7 @@ def detach(proposal: ExperimentProposal, consents: Consents) -> ExperimentResult
         ),
     )
     name = Message("experiment_job_name", plan=plan_file.stem[:60])
-    job = NewJob(name, files.read_text(plan_file) or "", request, needed)
+    job = NewJob(name, plan_text, request, needed)
     [added] = new_jobs.add(fleet, [job], consents)
     return so_far(proposal) | {"job": added.id}
 

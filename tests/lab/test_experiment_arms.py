@@ -160,6 +160,18 @@ def test_a_detached_experiment_waits_for_fuel_and_keeps_to_its_plan(clikae, sour
     assert runs(clikae) == []
 
 
+def test_a_detached_experiment_follows_its_tank_through_a_rename(clikae, source, plan):
+    source.limit()
+    job = clikae("experiment", plan("repeats = 1"), "-y", "--detach", "--json").json["job"]
+    eventually(lambda: api.get_job(job)["waiting_for"] == "fuel")
+    clikae("rename", "claude", "a", "z", "--force")
+    source.path = Path(str(source.path).replace("/claude/a/", "/claude/z/"))
+    source.at = time.time()
+    source.turn("Back again.")
+    assert api.wait_for_jobs([job])[0]["state"] == "done"
+    assert len(runs(clikae, "z")) == 2
+
+
 def test_cancelling_a_detached_experiment_ends_its_engines(clikae, plan):
     def engines():
         commands = (one.info["cmdline"] or [] for one in psutil.process_iter(["cmdline"]))

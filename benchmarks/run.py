@@ -12,6 +12,7 @@ from pathlib import Path
 
 from board import board, keys
 from fleet import MB, Generator, Session, Tank
+from hosts import hosts
 from lab import lab
 from measure import (
     BARE,
@@ -307,6 +308,7 @@ SUITES = {
         jobs,
         queue,
         lab,
+        hosts,
         opencode,
         scale,
     )

@@ -25,6 +25,7 @@ from tests.rig.terminal import Terminal
 pytest_plugins = [
     "tests.jobs.stand_in",
     "tests.rig.lite_install",
+    "tests.rig.machines",
     "tests.rig.real_engines",
     "tests.rig.real_tools",
 ]
@@ -201,7 +202,7 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("proc", ["with-proc", "without-proc"], indirect=True)
 
 
-_FIXTURES_FOR_LINUX = {"other_disk", "small_disk", "far_store"}
+_FIXTURES_FOR_LINUX = {"other_disk", "small_disk", "machines"}
 _MARKERS_FOR_LINUX = (
     "linux",
     "desktop",
@@ -218,7 +219,7 @@ def _needs_linux(item):
 
 def pytest_collection_modifyitems(items):
     for item in items:
-        if "keyring" in item.fixturenames:
+        if "keyring" in item.fixturenames or "machines" in item.fixturenames:
             item.add_marker("desktop")
         if "terminal" in item.fixturenames:
             item.add_marker("terminal")

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import TYPE_CHECKING, TypeVar
 
 from clikae.board.background import Feed, Pace
-from clikae.board.state import Live, SessionFacts, TankFacts
+from clikae.board.state import HostFacts, Live, SessionFacts, TankFacts
 from clikae.model.session import Session
 from clikae.store.fleet import Fleet
 
@@ -21,6 +21,7 @@ T = TypeVar("T")
 # Together these stay under 2% of a core. What is live is read often, and pokes the others.
 _LIVE_PACE = Pace(0.6, 2, 150)
 _SLOW_PACE = Pace(1.5, 60, 1000)
+_HOSTS_PACE = Pace(30, 120, 1000)
 _TYPING_PAUSE_SECONDS = 0.06
 
 
@@ -37,6 +38,7 @@ class Feeds:
         self.tanks = self._feed("tanks", lambda: self._load().tanks(), self._show_tanks, _SLOW_PACE)
         self.sessions = self._feed("sessions", self._read_sessions, self._show_sessions, _SLOW_PACE)
         self.live = self._feed("live", self._read_live, self._show_live, _LIVE_PACE)
+        self.hosts = self._feed("hosts", self._read_hosts, self._forget_other_hosts, _HOSTS_PACE)
         self.search = Feed(
             board.background,
             lambda: self._load().search(),
@@ -45,9 +47,10 @@ class Feeds:
         )
 
     def start(self) -> None:
-        for feed in (self.tanks, self.sessions, self.live, self.search):
+        for feed in (self.tanks, self.sessions, self.live, self.hosts, self.search):
             feed.start(self._board)
         self.poke_all()
+        self.hosts.poke()
 
     def stop(self) -> None:
         self._notifying.close()
@@ -119,6 +122,25 @@ class Feeds:
             self._warn_of_new(facts.unreadable[:1], self._state.sessions.unreadable[:1])
             self._state.sessions = facts
             self.search.poke()
+            self._board.redraw()
+
+    def _read_hosts(self) -> list[str]:
+        def show(facts: HostFacts) -> None:
+            with suppress(RuntimeError):  # the board has been closed
+                self._board.call_from_thread(self._show_host, facts)
+
+        return self._load().hosts(show)
+
+    def _show_host(self, facts: HostFacts) -> None:
+        if facts != self._state.hosts.get(facts.name):
+            self._state.hosts[facts.name] = facts
+            self.tanks.poke()  # what it has seen of an account counts here too
+            self._board.redraw()
+
+    def _forget_other_hosts(self, names: list[str]) -> None:
+        known = self._state.hosts
+        if list(known) != names:
+            self._state.hosts = {name: known[name] for name in names if name in known}
             self._board.redraw()
 
     def _read_live(self) -> tuple[list[Live], bool, int]:

@@ -10,7 +10,7 @@ from pathlib import Path
 from clikae.adapters.registry import ENGINES
 from clikae.agents.open_agents import open_sessions_and_agents
 from clikae.board.all_sessions import AllSessions
-from clikae.board.state import BoardState, Live, SessionFacts, TankFacts
+from clikae.board.state import BoardState, HostFacts, Live, SessionFacts, TankFacts
 from clikae.failover.stopped import StoppedSessions
 from clikae.model import formatting
 from clikae.model.open_session import OpenSession
@@ -20,6 +20,7 @@ from clikae.sessions import listing
 from clikae.sessions.index import Filter, Index
 from clikae.store.fleet import Fleet
 from clikae.store.problems import problems_of
+from clikae.store.settings import Host
 from clikae.system import files, log, projects
 from clikae.text.errors import UnreadableError
 
@@ -57,6 +58,28 @@ class Loaders:
             why={standing.reading.tank.key: standing.why for standing in standings},
             problems=tuple(map(str, problems_of(fleet))),
         )
+
+    def hosts(self, show: Callable[[HostFacts], object]) -> list[str]:
+        """Ask the other machines, and show each as soon as it answers. Returns their names."""
+        fleet = Fleet(self._state.fleet.context.quiet())
+        hosts = [] if self._state.is_demo else fleet.settings.hosts()
+        if not hosts:
+            return []
+        from clikae.hosts import link
+        from clikae.ops import host_listings
+
+        own = host_listings.own_evidence(fleet)
+
+        def ask(host: Host) -> None:
+            standings = host_listings.ask_for_fuel(fleet, host, own)
+            live = host_listings.ask_for_rows(fleet, host, "ps", None, host_listings.LiveRow)
+            show(HostFacts(host.name, [standing.reading for standing in standings], live))
+
+        answers = list(link.ask_each(hosts, ask))
+        for host, _, problem in answers:
+            if problem:
+                show(HostFacts(host.name, problem=problem.cause))
+        return [answer.host.name for answer in answers]
 
     def has_store_changed(self) -> bool:
         """A cheap sign that a tank, a mark or a setting was changed since the last call."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from clikae.model.agent import Request
 from clikae.model.fuel import Reading
@@ -84,6 +84,15 @@ class TankFacts(NamedTuple):
         )
 
 
+class HostFacts(NamedTuple):
+    """One of the user's other machines, as it last answered."""
+
+    name: str
+    readings: Sequence[Reading] = ()
+    live: Sequence[Mapping[str, Any]] = ()  # as in `clikae ps --json`
+    problem: str | None = None
+
+
 class SessionFacts(NamedTuple):
     """The recorded sessions, as they were at one moment."""
 
@@ -106,6 +115,7 @@ class BoardState:
     made_up_live: Sequence[OpenSession] | None = None
     sessions: SessionFacts = field(default_factory=SessionFacts)
     live: Sequence[Live] = ()
+    hosts: dict[str, HostFacts] = field(default_factory=dict)
     jobs_for_the_user: int = 0  # those that wait for an approval or a retry
     projects: dict[str | None, str] = field(default_factory=dict)  # by a session's directory
     found: tuple[str, Sequence[Session]] | None = None  # a query, and its matches in the full text

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 import click
 
 from clikae.cli import output
-from clikae.cli.parsing import Number, json_option
+from clikae.cli.parsing import Number, hosts_option, json_option
 from clikae.cli.request import open_fleet
 from clikae.ops import fuel as fuel_op
 from clikae.ops.fuel import Standing
+from clikae.store.fleet import Fleet
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
@@ -26,6 +27,7 @@ from clikae.text.message import Message
 @click.option(
     "--timeout", type=Number(0.1, 600), metavar="SECS", help="How long each may take [default: 20]."
 )
+@hosts_option
 @json_option
 def fuel(
     words: tuple[str, ...],
@@ -33,6 +35,7 @@ def fuel(
     check: bool,
     refresh: bool,
     timeout: float | None,
+    hosts: bool,
     as_json: bool,
 ) -> None:
     """Show how much quota each tank has, in burn order, and which of each engine is next.
@@ -41,6 +44,8 @@ def fuel(
     """
     if len(words) > 2:
         raise CodedError("unexpected_word", word=words[2])
+    if hosts and (words or check):
+        raise CodedError("flag_not_for_hosts", flag="--check" if check else words[0][:40])
     fleet = open_fleet()
     tanks = fuel_op.named(fleet, words) if words else fleet.ai_tanks
     if refresh:
@@ -50,6 +55,9 @@ def fuel(
             output.warn(failure)
     elif timeout:
         raise CodedError("timeout_without_refresh")
+    if hosts:
+        _show_hosts(fleet, why=why, as_json=as_json)
+        return
     standings = [row for row in fuel_op.standings(fleet) if row.reading.tank in tanks]
     readings = [standing.reading for standing in standings]
     if as_json:
@@ -64,6 +72,29 @@ def fuel(
             output.write((Message("see_what_spent_it"), output.DIM))
     if check:
         fuel_op.require_fuel(fleet, words, readings)
+
+
+def _show_hosts(fleet: Fleet, *, why: bool, as_json: bool) -> None:
+    from clikae.cli import tables
+    from clikae.ops import host_listings
+
+    found = host_listings.fuel(fleet)
+    if as_json:
+        output.as_json([standing.as_json() | {"host": host} for host, standing in found])
+        return
+    standings = [_named_with_host(standing, host) for host, standing in found]
+    if why:
+        _show_why(standings)
+    else:
+        next_tanks = [one.reading.tank for one in standings if one.is_next]
+        tables.fuel([one.reading for one in standings], next_tanks=next_tanks)
+
+
+def _named_with_host(standing: Standing, host: str | None) -> Standing:
+    """So that its tank is written as `clikae to` takes it: ENGINE/TANK@HOST."""
+    tank = standing.reading.tank
+    tank = tank._replace(name=f"{tank.name}@{host}") if host else tank
+    return standing._replace(reading=standing.reading._replace(tank=tank))
 
 
 def _show_why(standings: Sequence[Standing]) -> None:

@@ -16,6 +16,8 @@ from clikae.cli.request import open_fleet
 from clikae.model import formatting
 from clikae.ops import new_jobs, task_file
 from clikae.ops.job_inputs import MAX_TIMEOUT_SECONDS
+from clikae.ops.new_jobs import JobOptions
+from clikae.store.fleet import Fleet
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
@@ -41,6 +43,8 @@ from clikae.text.message import Message
 @click.option("--after", multiple=True, metavar="JOB", help="Once that is done. Repeatable.")
 @click.option("--at", metavar="TIME", help="Not before then, as in 23:00, 2h or tomorrow 6am.")
 @click.option("--spare", is_flag=True, help="Use only weekly quota that is about to lapse.")
+@click.option("--host", metavar="HOST", help="Queue it on that machine. --cwd is then its path.")
+@click.option("-y", "--yes", is_flag=True, help="With --host: cross a binding without asking.")
 @json_option
 @click.pass_context
 def add(
@@ -50,6 +54,8 @@ def add(
     prompt_file: str | None,
     tasks: str | None,
     name: str | None,
+    host: str | None,
+    yes: bool,
     as_json: bool,
     **options: Any,
 ) -> None:
@@ -76,9 +82,36 @@ def add(
     if tasks is not None:
         wanted = task_file.read(fleet.context.absolute(tasks), given)
     elif text is not None:
-        wanted = [new_jobs.JobOptions(text, name, **given)]
+        wanted = [JobOptions(text, name, **given)]
     else:
         raise CodedError("nothing_to_queue")
+    if host:
+        _add_on_host(fleet, host, wanted, given.get("cwd"), yes=yes, as_json=as_json)
+    elif yes:
+        raise CodedError("flag_needs_host", flag="--yes")
+    else:
+        _add_here(fleet, wanted, as_json=as_json)
+
+
+def _add_on_host(
+    fleet: Fleet, host: str, wanted: list[JobOptions], cwd: str | None, *, yes: bool, as_json: bool
+) -> None:
+    from clikae.cli.host_carry import agree
+    from clikae.ops import host_jobs
+
+    proposal = host_jobs.propose(fleet, host, wanted, cwd)
+    # A model cannot agree for the user, and the host's approval would not show this binding.
+    is_agreed = yes and not proposal.wish.is_from_an_engine
+    added = host_jobs.add(fleet, proposal, agree(proposal.consents, yes=is_agreed))
+    if as_json:
+        output.as_json(added)
+    ids = ", ".join(str(job["id"]) for job in added)
+    output.done(Message("queued_on_host", host=host, ids=ids), to_stderr=as_json)
+    if proposal.wish.is_from_an_engine:
+        output.warn(Message("added_inside_an_engine"))
+
+
+def _add_here(fleet: Fleet, wanted: list[JobOptions], *, as_json: bool) -> None:
     proposal = new_jobs.propose(fleet, wanted)
     needed = dict.fromkeys(consent for job in proposal for consent in job.consents)
     added = new_jobs.add(fleet, proposal, prompts.consents_by_naming(needed, pause=False))

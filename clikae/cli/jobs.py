@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import click
 
 from clikae.cli import job_tables, output
-from clikae.cli.parsing import Seconds, json_option
+from clikae.cli.parsing import Seconds, hosts_option, json_option
 from clikae.cli.request import open_fleet
 from clikae.model import formatting
 from clikae.model.queued_job import Job
@@ -43,25 +43,35 @@ class _JobCommands(click.Group):
 
 @click.group(cls=_JobCommands, invoke_without_command=True)
 @all_option
+@hosts_option
 @json_option
 @click.pass_context
-def jobs(context: click.Context, wants_all: bool, as_json: bool) -> None:
+def jobs(context: click.Context, wants_all: bool, hosts: bool, as_json: bool) -> None:
     """Queue prompts to run headless, on whichever tanks have fuel. Alone, it lists them.
 
     A JOB is an id, or a name. The jobs go on when the terminal closes.
     """
     if context.invoked_subcommand is None:
-        context.invoke(list_jobs, wants_all=wants_all, as_json=as_json)
-    elif wants_all or as_json:
+        context.invoke(list_jobs, wants_all=wants_all, hosts=hosts, as_json=as_json)
+    elif wants_all or hosts or as_json:
         raise click.UsageError(Message("flag_before_subcommand", word=context.invoked_subcommand))
 
 
 @jobs.command("list")
 @all_option
+@hosts_option
 @json_option
-def list_jobs(wants_all: bool, as_json: bool) -> None:
+def list_jobs(wants_all: bool, hosts: bool, as_json: bool) -> None:
     """List the jobs: all that have not ended, and the last 30 that have. JSON has them all."""
-    found, left_out = jobs_op.listed(open_fleet(), None if wants_all or as_json else _ENDED_SHOWN)
+    ended = None if wants_all or as_json else _ENDED_SHOWN
+    if hosts:
+        from clikae.cli import host_tables
+        from clikae.ops import host_listings
+
+        rows = host_listings.jobs(open_fleet(), ended)
+        host_tables.show(rows, host_tables.jobs, Message("no_jobs"), as_json)
+        return
+    found, left_out = jobs_op.listed(open_fleet(), ended)
     if as_json:
         job_tables.print_json(found)
     elif found:

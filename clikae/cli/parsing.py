@@ -15,6 +15,7 @@ from clikae.text.message import Message
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print JSON, and nothing else, on stdout."
 )
+hosts_option = click.option("--hosts", is_flag=True, help="Also those of your other machines.")
 project_option = click.option(
     "--project",
     is_flag=False,

@@ -7,7 +7,7 @@ import time
 import click
 
 from clikae.cli import output, session_table
-from clikae.cli.parsing import json_option
+from clikae.cli.parsing import hosts_option, json_option
 from clikae.cli.request import open_fleet
 from clikae.model import formatting
 from clikae.model.plain_text import shorten
@@ -20,9 +20,17 @@ _COLOURS = {"waiting": output.YELLOW, "dry": output.RED, "busy": output.GREEN}
 
 
 @click.command()
+@hosts_option
 @json_option
-def ps(as_json: bool) -> None:
+def ps(hosts: bool, as_json: bool) -> None:
     """List the live sessions, whoever started them: what each is doing, and for how long."""
+    if hosts:
+        from clikae.cli import host_tables
+        from clikae.ops import host_listings
+
+        rows = host_listings.live_sessions(open_fleet())
+        host_tables.show(rows, host_tables.live_sessions, Message("nothing_is_live"), as_json)
+        return
     found = ps_op.live_sessions(open_fleet())
     if as_json:
         output.as_json([row.as_json() for row in found])

@@ -13,11 +13,11 @@ from clikae.cli.parsing import tmux_option
 from clikae.cli.request import open_fleet
 from clikae.fuel.read import read_fuel
 from clikae.launch.start import program_of
-from clikae.model.session import Session
+from clikae.model.session import Session, short_id
 from clikae.ops import preferences, sessions
 from clikae.relay.next_action import Resume
 from clikae.relay.resume_choices import ways_to_resume
-from clikae.sessions import query
+from clikae.sessions import carried_away, query
 from clikae.sessions.index import ambiguous
 from clikae.store.fleet import Fleet
 from clikae.text.errors import CodedError
@@ -26,13 +26,28 @@ from clikae.text.message import Message
 
 @click.command()
 @click.argument("words", nargs=-1, metavar="[ID or WORDS] [-- ARGS]")
+@click.option("--host", metavar="HOST", help="Look on that machine, and open it there.")
+@click.option("--here", is_flag=True, help="Bring another machine's session to this one.")
+@click.option("--tank", metavar="TANK", help="With --here: where to [default: its account's].")
+@click.option("--cwd", type=click.Path(), metavar="DIR", help="With --here: its directory.")
+@click.option("-y", "--yes", is_flag=True, help="With --here: cross a boundary without asking.")
 @tmux_option
 @click.pass_obj
-def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> None:
+def resume(
+    args: list[str],
+    /,
+    words: tuple[str, ...],
+    host: str | None,
+    here: bool,
+    tank: str | None,
+    cwd: str | None,
+    yes: bool,
+    tmux: bool | None,
+) -> None:
     """Go back into a session, on its own tank and in its own directory.
 
     Name it by a prefix of its id, or by words from it. If that leaves a choice, a picker opens.
-    ID@TANK names the copy in that tank.
+    ID@TANK names the copy in that tank. If none matches here, your other machines are asked.
 
     \b
     clikae resume ask-tank [always|dry-only]
@@ -42,7 +57,22 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
     if words[:1] == ("ask-tank",):
         _ask_tank(fleet, words[1:])
         return
-    found = sessions.matching(fleet, words)
+    if (tank or cwd or yes) and not here:
+        raise CodedError("flag_needs_here")
+    found = [] if host or here else sessions.matching(fleet, words)
+    if host or here or (words and not found and fleet.settings.hosts()):
+        from clikae.cli import host_carry
+
+        host_carry.resume(
+            fleet, words, args, tmux, host_carry.ResumeFlags(host, here, tank, cwd, yes)
+        )
+    else:
+        _resume_one_of(fleet, found, words, args, tmux)
+
+
+def _resume_one_of(
+    fleet: Fleet, found: list[Session], words: Sequence[str], args: list[str], tmux: bool | None
+) -> None:
     typed = query.as_typed(words)
     is_one_session = bool(words) and len({session.id for session in found}) == 1
     if words and not found:
@@ -70,6 +100,8 @@ def resume(args: list[str], /, words: tuple[str, ...], tmux: bool | None) -> Non
 def _resume(fleet: Fleet, session: Session, args: Sequence[str], tmux: bool | None) -> None:
     program_of(fleet, session.tank.engine)  # before any question is asked
     warnings, ways = ways_to_resume(fleet, session, read_fuel(fleet))
+    if host := carried_away.host_of(fleet.store, session):
+        output.warn(Message("was_carried_to_host", host=host, id=short_id(session.id)))
     for warning in warnings:
         output.warn(warning)
     if not (warnings and prompts.can_ask()):

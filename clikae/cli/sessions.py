@@ -5,7 +5,7 @@ from __future__ import annotations
 import click
 
 from clikae.cli import output
-from clikae.cli.parsing import Number, json_option
+from clikae.cli.parsing import Number, hosts_option, json_option
 from clikae.cli.request import open_fleet
 from clikae.model import formatting
 from clikae.sessions import listing, query
@@ -35,6 +35,7 @@ from clikae.text.message import Message
     metavar="N",
     help="At most this many [default: 50].",
 )
+@hosts_option
 @json_option
 def sessions(
     words: tuple[str, ...],
@@ -46,6 +47,7 @@ def sessions(
     tank: str | None,
     since: str | None,
     limit: int,
+    hosts: bool,
     as_json: bool,
 ) -> None:
     """List this directory's newest sessions, or search them all for WORDS.
@@ -72,6 +74,17 @@ def sessions(
     cwd = fleet.context.cwd if wants_here else None
     if wants_here and cwd is None:
         raise CodedError("sessions_directory_deleted")
+    if hosts:
+        from clikae.cli import host_tables
+        from clikae.model.host_messages import SessionSearch
+        from clikae.ops import host_listings
+
+        options = (here, project, lab, engine, tank, since, limit)
+        rows = host_listings.sessions(
+            fleet, SessionSearch(query.as_typed(words), None, *options), cwd
+        )
+        host_tables.show(rows, host_tables.sessions, Message("no_session_matches"), as_json)
+        return
     index = open_index(fleet)
     wanted = listing.wanted(fleet, search, cwd, engine, tank, since)
     wanted = wanted._replace(lab=lab, project=project)

@@ -31,14 +31,17 @@ def _carry_options(command: Callable[..., None]) -> Callable[..., None]:
             "--session", "session_id", metavar="ID", help="Carry this session. A prefix will do."
         ),
         click.option("--fresh", is_flag=True, help="Within an engine: start a new session there."),
-        click.option("-y", "--yes", is_flag=True, help="Within an engine: do not ask."),
+        click.option(
+            "-y", "--yes", is_flag=True, help="Within an engine, or to a host: do not ask."
+        ),
     ):
         command = option(command)
     return click.pass_obj(command)
 
 
 @click.command()
-@click.argument("words", nargs=-1, metavar="[ENGINE] [TANK] [-- ARGS]")
+@click.argument("words", nargs=-1, metavar="[ENGINE] [TANK[@HOST]] [-- ARGS]")
+@click.option("--cwd", metavar="DIR", help="With @HOST: its directory there.")
 @click.option(
     "--full", is_flag=True, help="To another engine: import the conversation, not a brief."
 )
@@ -50,6 +53,7 @@ def to(
     args: list[str],
     /,
     words: tuple[str, ...],
+    cwd: str | None,
     full: bool,
     every_stopped: bool,
     yes: bool,
@@ -69,10 +73,23 @@ def to(
     A session that clikae is running moves in its own terminal, once its turn has ended. That works
     from inside it too: !clikae to. With --no-launch, --fresh, --json, --tmux or ARGS, its terminal
     is left alone.
+
+    TANK@HOST is a tank on another machine. The session opens there, in the same project.
     """
     mechanism = _mechanism(session_id, fresh=fresh, full=full)
     _check_launch(words, no_launch, tmux)
     fleet = open_fleet()
+    if words and "@" in words[-1]:
+        from clikae.cli import host_carry
+
+        for flag, is_given in (("--all", every_stopped), ("--fresh", fresh), ("--tmux", tmux)):
+            if is_given:
+                raise CodedError("flag_not_for_hosts", flag=flag)
+        sending = host_carry.SendFlags(session_id, cwd, args, yes, no_launch, as_json)
+        host_carry.send(fleet, "/".join(words), sending)
+        return
+    if cwd is not None:
+        raise CodedError("flag_needs_host", flag="--cwd")
     # With any of these, the carry is this terminal's own, whoever has the session open.
     is_done_here = bool(no_launch or fresh or as_json or tmux or args)
     if every_stopped:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from clikae.cli import output
-from clikae.cli.parsing import json_option, project_option
+from clikae.cli.parsing import hosts_option, json_option, project_option
 from clikae.cli.request import open_fleet
 from clikae.ops import usage as usage_op
 from clikae.ops.usage import Report, UsageRequest
@@ -43,6 +43,7 @@ _DAYS_SHOWN = 30
     help="Show which sessions spent each tank's current 5-hour and weekly windows.",
 )
 @click.option("--csv", "as_csv", is_flag=True, help="Print CSV, for a spreadsheet.")
+@hosts_option
 @json_option
 def usage(
     by: tuple[str, ...],
@@ -53,6 +54,7 @@ def usage(
     project: str | None,
     window: bool,
     as_csv: bool,
+    hosts: bool,
     as_json: bool,
 ) -> None:
     """Show where the tokens went, and what they would have cost at API prices.
@@ -62,6 +64,8 @@ def usage(
     """
     if as_csv and as_json:
         raise CodedError("csv_and_json")
+    if hosts and window:
+        raise CodedError("flag_not_for_hosts", flag="--window")
     fleet = open_fleet()
     is_recent = not (as_json or as_csv or window) and since is None and until is None
     if is_recent:
@@ -72,6 +76,10 @@ def usage(
         from clikae.ops.usage_windows import windows
 
         found = windows(fleet, request)
+    elif hosts:
+        from clikae.ops import host_usage
+
+        found = host_usage.report(fleet, request)
     else:
         found = usage_op.report(fleet, request)
     if as_json:

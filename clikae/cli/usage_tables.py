@@ -181,7 +181,7 @@ def _print_rows(
 def _labels(report: Report, group: tuple[Any, ...]) -> Iterator[str]:
     for grouping, value in zip(report.by, group, strict=True):
         if value is None:
-            yield "unknown"
+            yield Message("this_machine") if grouping == "host" else "unknown"
         elif grouping == "tank":
             yield value.key + (" (removed)" if value.is_removed else "")
         elif grouping == "session":

@@ -60,6 +60,7 @@ SECTIONS = {
         ),
         Verb("ps", "ps", "List the live sessions, and what each is doing", is_new=True),
         Verb("sessions", "sessions", "List this directory's sessions, or search them all"),
+        Verb("hosts", "hosts", "Check that your other machines answer", is_new=True),
         Verb("resume", "resume", "Go back into a session", takes="session", passes_on=True),
     ),
     "At a limit": (

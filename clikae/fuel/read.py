@@ -4,22 +4,43 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from clikae.adapters.registry import ENGINES
-from clikae.fuel import collect
+from clikae.fuel import collect, elsewhere
 from clikae.fuel.rules import judge
 from clikae.fuel.shared_logs import SharedLogs, top_folder
-from clikae.model.fuel import Reading
-from clikae.model.tank import Account, Tank
+from clikae.model.fuel import Observation, Reading
+from clikae.model.tank import Account, Login, Tank
 from clikae.store.fleet import Fleet
-from clikae.store.logins import read_login
+from clikae.store.logins import is_keychain_locked, read_login
 from clikae.store.tank_folder import require_folder
 from clikae.system import files
 from clikae.text.errors import ClikaeError
+from clikae.text.message import Message
+
+
+class Evidence(NamedTuple):
+    """What this machine has seen of one tank, and the reading that all machines' evidence gives."""
+
+    login: Login
+    observations: list[Observation]
+    reading: Reading
 
 
 def read_fuel(fleet: Fleet, tanks: Sequence[Tank] | None = None) -> list[Reading]:
     """A reading for each of these tanks; by default, for every AI tank in burn order."""
+    return [evidence.reading for evidence in read_evidence(fleet, tanks)]
+
+
+def behind_locked_keychain(reading: Reading) -> Reading:
+    """A login that cannot be reached over ssh is not one that is signed out."""
+    if reading.state == "signed_out":
+        reading = reading._replace(state="unknown", vendor_words=None)
+    return reading._replace(problems=(*reading.problems, Message("keychain_locked_over_ssh")))
+
+
+def read_evidence(fleet: Fleet, tanks: Sequence[Tank] | None = None) -> list[Evidence]:
     now = time.time()
     if tanks is None:
         tanks = fleet.ai_tanks
@@ -48,6 +69,7 @@ def read_fuel(fleet: Fleet, tanks: Sequence[Tank] | None = None) -> list[Reading
         )
         for tank in {*tanks, *(twin for group in twins.values() for twin in group)}
     }
+    on_other_machines = elsewhere.load(fleet)
 
     def reading(tank: Tank) -> Reading:
         problem = _folder_problem(tank)
@@ -58,17 +80,19 @@ def read_fuel(fleet: Fleet, tanks: Sequence[Tank] | None = None) -> list[Reading
             for twin in twins[tank]
             for observation in seen[twin]
         ]
+        shared += on_other_machines.get(logins[tank].account.key_on(tank.engine) or "", [])
         verdict = judge(tank, logins[tank], seen[tank], shared, now)
-        found = tuple(dict.fromkeys(problems[tank]))
+        verdict = verdict._replace(problems=tuple(dict.fromkeys(problems[tank])))
+        if verdict.state == "signed_out" and is_keychain_locked(fleet, tank):
+            verdict = behind_locked_keychain(verdict)
         return verdict._replace(
             twins=tuple(twin.key for twin in twins[tank]),
-            problems=found,
             # Twins spend one quota, so what is kept back on one is kept back on all.
             keep_back=max(fleet.settings.keep_back(one.key) for one in (tank, *twins[tank])),
             allow_billed=fleet.settings.allow_billed(tank.key),
         )
 
-    return [reading(tank) for tank in tanks]
+    return [Evidence(logins[tank], seen[tank], reading(tank)) for tank in tanks]
 
 
 def _folder_problem(tank: Tank) -> str | None:

@@ -23,6 +23,7 @@ from clikae.model.tank import Tank
 from clikae.store import agent_records, boundaries
 from clikae.store.agent_records import EVERYONE, USER
 from clikae.store.fleet import Fleet
+from clikae.store.settings import Host
 from clikae.store.store import Store
 from clikae.system import files, jsonl, log
 from clikae.text.errors import ClikaeError, CodedError
@@ -275,10 +276,12 @@ def release(fleet: Fleet, request_id: str, allowed: bool) -> None:
         box.mark(to, [mail], ("read" if "@" in to else "unread") if allowed else "refused")
 
 
-def _check_host(fleet: Fleet, address: str) -> None:
-    host = address.partition("@")[2]
-    if host not in fleet.settings.mail_hosts:
-        raise CodedError("host_not_listed", host=host[:60])
+def _check_host(fleet: Fleet, address: str) -> Host:
+    name = address.partition("@")[2]
+    host = fleet.settings.host_for_mail(name)
+    if host is None:
+        raise CodedError("host_not_listed", host=name[:60])
+    return host
 
 
 def _send_by_ssh(fleet: Fleet, mail: Mail) -> list[str]:
@@ -302,7 +305,7 @@ def _send_by_ssh(fleet: Fleet, mail: Mail) -> list[str]:
         "BatchMode=yes",
         "--",
         host,
-        f"{fleet.settings.remote_command} {shlex.join(words)}",
+        f"{_check_host(fleet, mail.to).command} {shlex.join(words)}",
     ]
     try:
         done = subprocess.run(

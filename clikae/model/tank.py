@@ -52,6 +52,10 @@ class Account(NamedTuple):
         who = self.user or (self.email or "").lower()
         return f"{who}@{self.organisation or ''}" if who else None
 
+    def key_on(self, engine: str) -> str | None:
+        """What is the same for this account on every machine, whatever its tanks are called."""
+        return self.identity and f"{engine} {self.identity}"
+
 
 class Login(NamedTuple):
     """A tank's login: its account, and whether it is missing."""

@@ -73,11 +73,16 @@ class Report(NamedTuple):
         return labels
 
 
-def report(fleet: Fleet, request: UsageRequest) -> Report:
+def groupings_of(request: UsageRequest) -> list[str]:
     by = list(dict.fromkeys(word.strip().lower() for word in request.by)) or ["day"]
     for grouping in by:
         if grouping not in GROUPINGS:
             raise CodedError("unknown_grouping", grouping=grouping, groupings=", ".join(GROUPINGS))
+    return by
+
+
+def report(fleet: Fleet, request: UsageRequest) -> Report:
+    by = groupings_of(request)
     scope = scope_of(fleet, request)
     index = counted_index(fleet)
     with open_history(fleet) as history:

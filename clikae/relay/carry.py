@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from clikae.adapters.copies import Relation
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import next_tank
 from clikae.fuel.next_tank import Chooser
@@ -114,30 +113,13 @@ def propose(
         return Carry(crossing, "fresh", None, warnings, consents)
     mechanism = mechanism or ("resume" if target.engine == session.tank.engine else "brief")
     if mechanism == "resume":
-        warnings += _about_the_copy(session, target)
+        warnings += copy_session.about_the_copy(session, target)
     open_session = live.find_open([target] if ends_engine else [session.tank, target], session.id)
     if open_session:
         warnings.append(Message("still_open", place=live.whereabouts(open_session)))
     if session.cwd and not os.path.isdir(session.cwd):
         warnings.append(Message("carried_directory_gone", directory=formatting.place(session.cwd)))
     return Carry(crossing, mechanism, session, warnings, consents)
-
-
-def _about_the_copy(session: Session, target: Tank) -> list[str]:
-    warnings: list[str] = []
-    match copy_session.relation_in(target, session):
-        case Relation.BEHIND:
-            warnings.append(Message("copy_behind", target=target.key))
-        case Relation.AHEAD:
-            warnings.append(Message("copy_ahead", target=target.key))
-        case Relation.DIVERGED:
-            warnings.append(Message("copy_diverged", target=target.key))
-    damaged = ENGINES[target.engine].sessions.storage.count_damaged(session.location)
-    if damaged:
-        warnings.append(
-            Message("has_damaged_lines", damaged_lines=formatting.count(damaged, "damaged line"))
-        )
-    return warnings
 
 
 def apply(fleet: Fleet, carry: Carry, consents: Consents, options: CarryOptions) -> CompletedCarry:

@@ -5,12 +5,14 @@ from __future__ import annotations
 from clikae.adapters.copies import Relation
 from clikae.adapters.registry import ENGINES
 from clikae.fuel import collect, inherited_records
+from clikae.model import formatting
 from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.sessions import live, marks
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
 from clikae.text.errors import CodedError
+from clikae.text.message import Message
 
 
 def relation_in(target: Tank, session: Session) -> Relation:
@@ -22,7 +24,27 @@ def relation_in(target: Tank, session: Session) -> Relation:
     return relation
 
 
-def copy_session(fleet: Fleet, session: Session, target: Tank) -> tuple[Session, str | None]:
+def about_the_copy(session: Session, target: Tank) -> list[str]:
+    """What the user should know before a session is copied into a tank."""
+    warnings: list[str] = []
+    match relation_in(target, session):
+        case Relation.BEHIND:
+            warnings.append(Message("copy_behind", target=target.key))
+        case Relation.AHEAD:
+            warnings.append(Message("copy_ahead", target=target.key))
+        case Relation.DIVERGED:
+            warnings.append(Message("copy_diverged", target=target.key))
+    damaged = ENGINES[target.engine].sessions.storage.count_damaged(session.location)
+    if damaged:
+        warnings.append(
+            Message("has_damaged_lines", damaged_lines=formatting.count(damaged, "damaged line"))
+        )
+    return warnings
+
+
+def copy_session(
+    fleet: Fleet, session: Session, target: Tank, *, passes_trust: bool = True
+) -> tuple[Session, str | None]:
     """Returns the session as it is in the target, and the new id of a diverged copy that was there.
 
     Adapters write the main file last and all at once, and every step before it can be repeated. So
@@ -35,7 +57,7 @@ def copy_session(fleet: Fleet, session: Session, target: Tank) -> tuple[Session,
         if kept_as:
             marks.pass_on(fleet.store, (target.engine, session.id), (target.engine, kept_as))
         record_carry_point(fleet, session, target)
-        if session.cwd:
+        if session.cwd and passes_trust:
             adapter.pass_on_trust(session.tank, target, session.cwd)
         place = adapter.copy(session, target, relation.is_replaced)
         # An engine that deletes old sessions goes by this, and so does the choice between equal

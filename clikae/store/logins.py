@@ -6,6 +6,7 @@ from clikae.adapters.registry import ENGINES
 from clikae.model.name_lists import is_listed
 from clikae.model.tank import Account, Login, Tank
 from clikae.store.fleet import Fleet
+from clikae.system import platforms
 from clikae.text.errors import UnreadableError, as_notice, explained
 
 
@@ -48,6 +49,16 @@ def stored_login(tank: Tank, problems: list[str]) -> Login:
     except (UnreadableError, OSError) as error:
         problems.append(as_notice(explained(error)))
     return Login()
+
+
+def is_keychain_locked(fleet: Fleet, tank: Tank) -> bool:
+    """Whether this runs over ssh on a Mac, with the tank's login shut away in the Keychain."""
+    if not (fleet.context.environment.get("SSH_CONNECTION") and platforms.is_macos()):
+        return False
+    from clikae.system.keychain import macos
+
+    items = ENGINES[tank.engine].login.keychain_items(tank, tank.spelling, str(tank.path.resolve()))
+    return any(not item.optional for item in items) and macos.is_locked()
 
 
 def account_of(tank: Tank) -> Account:

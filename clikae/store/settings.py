@@ -18,6 +18,7 @@ from clikae.text.message import Message
 T = TypeVar("T")
 
 _MAX_PRICE = 10**6
+_MAX_HOSTS = 32
 _TOOLS_THAT_ASK = ("add_job", "ask_engine", "carry")
 _CACHE = "settings"
 _KINDS = {
@@ -45,6 +46,14 @@ class ServerSettings(NamedTuple):
     other_vendors: bool  # whether they may read another vendor's sessions
     allowed: list[str]  # the tools that act without the user's yes
     per_hour: int
+
+
+class Host(NamedTuple):
+    """Another machine, by the name that ssh knows it by."""
+
+    name: str
+    command: str  # a shell's words that run clikae there
+    timeout: int  # the seconds that it may take to answer
 
 
 class Settings:
@@ -170,6 +179,30 @@ class Settings:
             self._number(12, (1, 168), "jobs", "spare_hours"),
             self._number(30, (1, 100), "jobs", "spare_percent"),
         )
+
+    def hosts(self) -> list[Host]:
+        names = list(dict.fromkeys(map(str.strip, self._get(list, "remote", "hosts") or [])))
+        if not all(re.fullmatch(r"\w[\w.@:%+-]*", name) for name in names):
+            raise self._must_be("remote.hosts", Message("a_list_of_hosts"))
+        if len(names) > _MAX_HOSTS:
+            raise self._must_be("remote.hosts", Message("at_most_so_many", most=_MAX_HOSTS))
+        timeout = self._number(10, (1, 600), "remote", "timeout")
+        return [Host(name, self._command_on(name), timeout) for name in names]
+
+    def _command_on(self, host: str) -> str:
+        """`command` is one string for every host, or a table with one for each."""
+        is_a_table = isinstance((self._get(dict, "remote") or {}).get("command"), dict)
+        path = ("remote", "command", host) if is_a_table else ("remote", "command")
+        command = (self._get(str, *path) or "").strip()
+        if "\0" in command:
+            raise self._must_be("remote.command", _KINDS[str])
+        return command or "clikae"
+
+    def host_for_mail(self, name: str) -> Host | None:
+        """`[mail]` had a list of its own before `[remote]` did, and that one is for mail alone."""
+        if name in self.mail_hosts:
+            return Host(name, self.remote_command, 10)
+        return next((host for host in self.hosts() if host.name == name), None)
 
     def own_server(self) -> ServerSettings:
         allowed = [word.strip().lower() for word in self._get(list, "mcp", "allow") or []]

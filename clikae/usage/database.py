@@ -24,6 +24,7 @@ _TOKENS = ", ".join(KINDS_OF_TOKEN)
 # Vendors charge more for a request that is longer than one of these.
 _SIZE_LIMITS = (0, 128_000, 199_999, 200_000, 256_000, 272_000, 512_000)
 _BUSY_SECONDS = 10
+ELSEWHERE = -1  # the tank of a response that came from another machine, which counts it itself
 
 _SCHEMA = (
     # `top` is the id of the session that a subagent works for, and otherwise the session's own.
@@ -54,7 +55,7 @@ SUMS = ", ".join(f"sum({name})" for name in ("requests", *KINDS_OF_TOKEN))
 # The rows of `totals` for the responses from one time until another, in milliseconds.
 TOTALS_BETWEEN = f"""
     SELECT at / {QUARTER_MS}, session, tank, model, {_LONGER_THAN}, {SUMS}
-    FROM responses WHERE at >= ? AND at < ? GROUP BY 1, 2, 3, 4, 5"""
+    FROM responses WHERE at >= ? AND at < ? AND tank != {ELSEWHERE} GROUP BY 1, 2, 3, 4, 5"""
 
 
 def path_of(store: Store) -> Path:

@@ -15,17 +15,19 @@ from itertools import chain
 from typing import NamedTuple
 
 from clikae.model.plain_text import encodable
+from clikae.model.usage import Response
 from clikae.store import origins
 from clikae.store.fleet import Fleet
 from clikae.store.store import Store
 from clikae.system import log, projects
 from clikae.text.errors import UnreadableError
 from clikae.usage import database
-from clikae.usage.batch import Batch, Figures, Kind
+from clikae.usage.batch import Batch, Figures, Kind, packed, unpacked
 from clikae.usage.payers import Payers
 from clikae.usage.tank_names import Payer, TankChanges
 
 _UNKNOWN_TANK = 0
+_HIGHEST_RANK = 10**6
 _ROWS_AT_ONCE = 40  # in one statement, which is a third quicker than one for each
 
 
@@ -60,6 +62,19 @@ def add(fleet: Fleet, batches: Iterable[Batch], *, ends_round: bool) -> int:
         writer.update_totals()
         history.execute("UPDATE rounds SET finished = finished + ?", [ends_round])
         return database.finished_rounds(history)
+
+
+def note_paid_elsewhere(fleet: Fleet, responses: Iterable[Response]) -> None:
+    """Keep responses that were carried in from another machine from ever counting on this one.
+
+    Any that the history has already stay as they are: they were made here, and have come back.
+    """
+    source = (0, database.ELSEWHERE, _HIGHEST_RANK, 0, 0)
+    found = unpacked(packed(responses)).values()
+    rows = [source + figures for figures in chain.from_iterable(found)]
+    with database.opened(fleet.store) as history:
+        insert = f"INSERT OR IGNORE INTO responses VALUES ({_places(len(_Row._fields))})"
+        history.executemany(insert, rows)
 
 
 class _Writer:

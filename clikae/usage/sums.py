@@ -56,6 +56,14 @@ class Sum:
         self._add(figures, other._cost)
         self.unpriced |= other.unpriced
 
+    @classmethod
+    def of(cls, figures: Sequence[int], cost: float | None, unpriced: Collection[str]) -> Sum:
+        """`figures` are the requests, the input, the output, and the cache's reads and writes."""
+        found = cls()
+        found._add([*figures, 0], cost)
+        found.unpriced.update(unpriced)
+        return found
+
     def add(self, part: Part) -> None:
         self._add(part.figures, part.cost)
         if part.cost is None:

@@ -170,7 +170,14 @@ WRITERS = (*JOURNALLED, *REPEATABLE)
 # These plan changes, so they fail where nothing could be written, though they write nothing.
 PLANNERS = ("setup --dry-run", "setup --undo --dry-run")
 # Commands that fit none of the kinds above: they leave the store of a full home as it is.
-OTHERS = ("jobs approve 2", "mcp uninstall", "jobs report --html ~/jobs.html")
+OTHERS = (
+    "jobs approve 2",
+    "mcp uninstall",
+    "jobs report --html ~/jobs.html",
+    "hosts check",
+    "hosts serve",
+    "hosts open none",
+)
 EVERY_COMMAND = (*READERS, *PLANNERS, *OTHERS, *LAUNCHES, *ON_A_LIVE_AGENT, *JOBS, *WRITERS)
 
 

@@ -1,6 +1,5 @@
 """The rules of mail, with agents that are on record but have no engine."""
 
-import shutil
 import socket
 import subprocess
 import sys
@@ -67,7 +66,7 @@ def test_names_rooms_and_all(clikae):
         (["nobody", "x"], "There are: ann, bob, cy, user, all"),
         (["ann", "x" * 16_001], "16,000 bytes"),
         (["ann", " "], "empty"),
-        (["ann@elsewhere", "x"], "mail.hosts"),
+        (["ann@elsewhere", "x"], "remote.hosts"),
         (["ann", "x", "--as", "a b"], "cannot be an address"),
     ],
 )
@@ -148,58 +147,9 @@ def test_sixteen_senders_lose_nothing_and_repeat_nothing(clikae):
     assert mailbox.path_of(this_store()).stat().st_mode & 0o777 == 0o600
 
 
-@pytest.fixture
-def far_store(clikae):
-    """The store that `ssh box` reaches, through a real sshd on loopback."""
-    folder = clikae.root / "ssh"
-    far = clikae.root / "far"
-    ssh, keygen, sshd = (
-        shutil.which(name, path="/usr/bin:/usr/sbin") for name in ("ssh", "ssh-keygen", "sshd")
-    )
-    folder.mkdir()
-    for key in ("host", "user"):
-        subprocess.run([keygen, "-q", "-t", "ed25519", "-N", "", "-f", folder / key], check=True)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    # The account's own home and shell are not used: the forced command starts from nothing.
-    forced = write(
-        folder / "forced",
-        f'exec env -i HOME={far} PATH={clikae.bin} /bin/sh -c "$SSH_ORIGINAL_COMMAND"',
-    )
-    server = (
-        f"ListenAddress 127.0.0.1:{port}\nHostKey {folder}/host\nAuthorizedKeysFile "
-        f"{folder}/user.pub\n"
-    )
-    write(
-        folder / "sshd",
-        server + f"StrictModes no\nPidFile none\nPermitUserRC no\nForceCommand /bin/sh {forced}\n",
-    )
-    client = (
-        f"HostName 127.0.0.1\nPort {port}\nUser dev\nIdentityFile {folder}/user\nIdentitiesOnly "
-        "yes\n"
-    )
-    write(
-        folder / "ssh",
-        client + f"UserKnownHostsFile {folder}/known\nStrictHostKeyChecking accept-new\n",
-    )
-    clikae.stand_in("ssh", script=f'#!/bin/sh\nexec {ssh} -F {folder}/ssh "$@"\n')
-    # As an ordinary, made-up user, in namespaces of its own, sshd needs no privileges.
-    write(folder / "passwd", f"dev:x:1000:1000::{far}:/bin/sh\n")
-    far.mkdir()
-    unshare, mount = (shutil.which(name, path="/usr/bin:/bin") for name in ("unshare", "mount"))
-    inner = f"{mount} --bind {folder}/passwd /etc/passwd && "
-    inner += f"exec {unshare} --map-user=1000 --map-group=1000 {sshd} -De -f {folder}/sshd"
-    with subprocess.Popen(
-        [unshare, "--mount", "sh", "-c", inner], stderr=subprocess.PIPE, text=True
-    ) as daemon:
-        line = daemon.stderr.readline()
-        assert "listening" in line, line
-        yield far
-        daemon.terminate()
+def test_mail_reaches_a_listed_host_over_ssh_and_an_agents_waits_for_a_yes(clikae, machines):
+    far_store = machines.add("box", is_listed=False).home
 
-
-@pytest.mark.desktop
-def test_mail_reaches_a_listed_host_over_ssh_and_an_agents_waits_for_a_yes(clikae, far_store):
     def there():
         return [
             (mail["from"], mail["text"])
@@ -220,3 +170,11 @@ def test_mail_reaches_a_listed_host_over_ssh_and_an_agents_waits_for_a_yes(clika
     clikae("mail", "send", "nobody@box", "x", check=False).refuses(
         "did not reach box", "no one named 'nobody'"
     )
+
+
+def test_the_list_of_hosts_serves_mail_and_mails_own_list_serves_nothing_else(clikae, machines):
+    box = machines.add("box")
+    clikae("mail", "send", "user@box", "hello")
+    assert [mail["text"] for mail in box("mail", "read", "--json").json] == ["hello"]
+    write(clikae.store / "config.toml", '[mail]\nhosts = ["box"]\n')
+    clikae("fuel", "--hosts", check=False).refuses("No other machine is listed")

@@ -23,6 +23,8 @@ def shown(value):
 
 
 def run(verb, *words):
+    if verb == "show-keychain-info":
+        return 36 if (HOME.parent / "locked").exists() else 0
     words = [word for word in words if word not in ("-U", "-g")]
     options = dict(zip(words[::2], words[1::2], strict=True))
     items = json.loads(KEYCHAIN.read_text())

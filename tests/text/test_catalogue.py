@@ -19,7 +19,14 @@ TREES = {
     for path in SOURCE.rglob("*.py")
     if "catalogue" not in path.parts
 }
-CODED = {"Message", "CodedError", "NoKeychainError", "LoginTooLongError", "CannotImportHereError"}
+CODED = {
+    "Message",
+    "CodedError",
+    "NoKeychainError",
+    "LoginTooLongError",
+    "CannotImportHereError",
+    "SameMachineError",
+}
 
 
 def calls():

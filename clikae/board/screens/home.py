@@ -44,6 +44,7 @@ class HomeScreen(Listing[None]):
         super().__init__()
         self._tanks = RowList("tanks")
         self._live = RowList("live")
+        self._hosts: RowList | None = None  # most users have none
         self._here = RowList("here")
         self._elsewhere = RowList("elsewhere")
         self._preview = Preview()
@@ -64,6 +65,7 @@ class HomeScreen(Listing[None]):
         running = [row for row in state.live if row.open_session.agent_state != "exited"]
         live = LiveRows(state, running, now)
         self._live.show("Live", live.rows(), live.draw)
+        self._draw_hosts()
         here = self._rows_here()
         title = (
             Message("continue_in", project=state.project_name(state.cwd))
@@ -81,6 +83,16 @@ class HomeScreen(Listing[None]):
         self.set_rows({widget: widget.rows for widget in lists}, bound and Reading(bound))
         if isinstance(earlier, Session) and (now_live := state.live_of(earlier)):
             self.cursor.select(now_live)
+
+    def _draw_hosts(self) -> None:
+        if self._hosts is None and self.state.hosts:
+            self._hosts = RowList("hosts")
+            self.mount(self._hosts, after=self._tanks)
+        if self._hosts:
+            from clikae.board.rows.hosts import labels
+
+            lines = labels(list(self.state.hosts.values()))
+            self._hosts.show(Message("hosts_title"), lines, lambda row, width: Content())
 
     def _not_live(self, sessions: Sequence[Session]) -> Sequence[Session]:
         """Those that are not under Live."""
@@ -107,6 +119,9 @@ class HomeScreen(Listing[None]):
         """Give each list its height. Returns whether there is room for the other projects."""
         room = self.body_height
         room -= self._tanks.fit_rows(max(3, room * 2 // 5))
+        if self._hosts:
+            self._hosts.display = bool(self._hosts.rows) and room > 8
+            room -= self._hosts.fit_rows(max(3, room // 3)) if self._hosts.display else 0
         self._live.display = bool(self._live.rows) and room > 5
         if self._live.display:
             room -= self._live.fit_rows(max(3, room // 2 + 1))

@@ -28,6 +28,15 @@ def exists(item: KeychainItem) -> bool:
     return _security("find-generic-password", *_named(item)) is not None
 
 
+def is_locked() -> bool:
+    """With no window to ask for the password in, as over ssh, this fails if it is."""
+    try:
+        _security("show-keychain-info")
+    except CodedError as error:
+        return error.code == "keychain_locked"
+    return False
+
+
 def read(item: KeychainItem) -> Secret | None:
     # With -w, a secret that is not ASCII could not be told from one made of hexadecimal digits.
     found = _security("find-generic-password", *_named(item), "-g")

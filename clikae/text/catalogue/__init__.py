@@ -17,6 +17,7 @@ AREAS = (
     "engines",
     "failover",
     "fuel",
+    "hosts",
     "jobs",
     "lab",
     "lab_files",

@@ -56,7 +56,10 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "Check that `ssh {host} clikae version` works.",
     ),
     "host_not_answering": ("{host} did not answer", "Check that `ssh {host}` works."),
-    "host_not_listed": ("The host '{host}' is not listed", "Add it to mail.hosts in config.toml."),
+    "host_not_listed": (
+        "The host '{host}' is not listed",
+        "Add it to remote.hosts in config.toml.",
+    ),
     "not_in_room": ("{name} is not in {room}", "See `clikae mail rooms`."),
     "bad_room_name": (
         "'{room}' cannot be a room's name",

@@ -37,7 +37,8 @@ def _measure(sshd, folder, settings):
     names = [f"host{number}" for number in range(1, HOSTS + 1)]
     for number, name in enumerate(names, 1):
         delay = SLOWEST_SECONDS * number / HOSTS
-        sshd.add_host(name, {}, first=f"/bin/sleep {delay}; exec /bin/cat {answer}")
+        as_its_own = f"""/bin/sed 's/"machine":"/&{name}/' {answer}"""
+        sshd.add_host(name, {}, first=f"/bin/sleep {delay}; exec {as_its_own}")
 
     def ask(*listed):
         settings.write_text(f"[remote]\nhosts = {json.dumps(listed)}\n")

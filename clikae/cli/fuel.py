@@ -44,8 +44,8 @@ def fuel(
     """
     if len(words) > 2:
         raise CodedError("unexpected_word", word=words[2])
-    if hosts and (words or check):
-        raise CodedError("flag_not_for_hosts", flag="--check" if check else words[0][:40])
+    if hosts and (words or check or refresh):
+        raise CodedError("fuel_hosts_stands_alone")
     fleet = open_fleet()
     tanks = fuel_op.named(fleet, words) if words else fleet.ai_tanks
     if refresh:

@@ -10,6 +10,7 @@ from typing import NamedTuple, NoReturn
 
 from clikae.cli import host_tables, output, prompts
 from clikae.cli.launch import start
+from clikae.fuel.read import read_fuel
 from clikae.hosts import link
 from clikae.model import formatting
 from clikae.model.consent import Consent, ConsentError, Consents
@@ -33,6 +34,7 @@ class SendFlags(NamedTuple):
     session_id: str | None
     cwd: str | None
     args: Sequence[str]
+    full: bool
     yes: bool
     no_launch: bool
     as_json: bool
@@ -81,6 +83,8 @@ def send(fleet: Fleet, target: str, flags: SendFlags) -> None:
     carry = host_carry.propose_sending(
         fleet, session, host, tank, flags.cwd, will_start=not flags.no_launch
     )
+    if flags.full and carry.arrival.engine == session.tank.engine:
+        raise CodedError("full_within_engine")
     output.warn(*carry.warnings)
     consents = agree(carry.consents, yes=flags.yes)
     consents.require(carry.consents)
@@ -145,7 +149,7 @@ def _one_of(rows: Sequence[Record], words: Sequence[str]) -> Record | None:
         return rows[0]
     if not prompts.can_ask() or len(rows) > _MAX_CHOICES:
         host_tables.sessions(rows)
-        raise CodedError("several_sessions_match")
+        raise CodedError("several_match_on_hosts")
     now = time.time()
     labels = [
         one_line(
@@ -164,6 +168,11 @@ def resume_here(
     session = open_index(fleet).by_id(reference)
     if is_keychain_locked(fleet, session.tank):
         output.warn(Message("keychain_locked_over_ssh"))
+    elif not was_carried:  # a carry has warned already
+        [reading] = read_fuel(fleet, [session.tank])
+        if reading.is_stuck:
+            verdict = formatting.verdict(reading, time.time())
+            output.warn(Message("tank_state", tank=session.tank.key, verdict=verdict))
     plan = plan_going_on(fleet, session, args, None, carried=was_carried)
     output.done(Message("resuming", title=session.title, tank=session.tank.key), to_stderr=True)
     start(fleet, plan, tmux)

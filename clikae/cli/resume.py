@@ -100,8 +100,9 @@ def _resume_one_of(
 def _resume(fleet: Fleet, session: Session, args: Sequence[str], tmux: bool | None) -> None:
     program_of(fleet, session.tank.engine)  # before any question is asked
     warnings, ways = ways_to_resume(fleet, session, read_fuel(fleet))
-    if host := carried_away.host_of(fleet.store, session):
-        output.warn(Message("was_carried_to_host", host=host, id=short_id(session.id)))
+    if elsewhere := carried_away.whereabouts(fleet.store, session):
+        host, id_there = elsewhere
+        output.warn(Message("was_carried_to_host", host=host, id=short_id(id_there, 13)))
     for warning in warnings:
         output.warn(warning)
     if not (warnings and prompts.can_ask()):

@@ -79,10 +79,17 @@ def sessions(
         from clikae.model.host_messages import SessionSearch
         from clikae.ops import host_listings
 
-        options = (here, project, lab, engine, tank, since, limit)
-        rows = host_listings.sessions(
-            fleet, SessionSearch(query.as_typed(words), None, *options), cwd
+        wish = SessionSearch(
+            query.as_typed(words),
+            is_here_only=here,
+            is_project=project,
+            is_lab=lab,
+            engine=engine,
+            tank=tank,
+            since=since,
+            limit=limit,
         )
+        rows = host_listings.sessions(fleet, wish, cwd)
         host_tables.show(rows, host_tables.sessions, Message("no_session_matches"), as_json)
         return
     index = open_index(fleet)

@@ -85,7 +85,7 @@ def to(
         for flag, is_given in (("--all", every_stopped), ("--fresh", fresh), ("--tmux", tmux)):
             if is_given:
                 raise CodedError("flag_not_for_hosts", flag=flag)
-        sending = host_carry.SendFlags(session_id, cwd, args, yes, no_launch, as_json)
+        sending = host_carry.SendFlags(session_id, cwd, args, full, yes, no_launch, as_json)
         host_carry.send(fleet, "/".join(words), sending)
         return
     if cwd is not None:

@@ -85,10 +85,10 @@ def propose(fleet: Fleet, wish: ArrivalWish) -> Arrival:
 
 def _target(fleet: Fleet, wish: ArrivalWish) -> Tank:
     departure = wish.departure
-    if wish.tank:
-        is_bare = "/" not in wish.tank and wish.tank not in ENGINES
-        if is_bare or "/" in wish.tank:
-            return fleet.get(departure.engine, wish.tank) if is_bare else fleet.named(wish.tank)
+    if wish.tank and "/" in wish.tank:
+        return fleet.named(wish.tank)
+    if wish.tank and wish.tank not in ENGINES:
+        return fleet.get(departure.engine, wish.tank)
     engine = wish.tank or departure.engine
     offered = [tank for tank in fleet.of(engine) if not tank.solo]
     same = [
@@ -101,7 +101,7 @@ def _target(fleet: Fleet, wish: ArrivalWish) -> Tank:
 
 
 def _check(target: Tank, *, is_whole: bool) -> None:
-    Crossing(target, target).check()
+    Crossing(target, target).check()  # that it is an AI engine's tank
     if target.solo:
         raise CodedError("solo_target", target=target.key, engine=target.engine, name=target.name)
     if not (is_whole or ENGINES[target.engine].writer.can_import):
@@ -112,14 +112,23 @@ def _check(target: Tank, *, is_whole: bool) -> None:
 def _directories(fleet: Fleet, wish: ArrivalWish) -> tuple[Path, Path]:
     """What takes the place of the project's root, and the session's directory."""
     place = wish.departure.place
-    if wish.cwd is None:
-        if place is None:
-            raise CodedError("session_has_no_directory")
+    if wish.cwd is not None:
+        directory = directory_named(wish.cwd)
+    elif earlier := _directory_of_own_copy(fleet, wish.departure):
+        directory = earlier
+    elif place is not None:
         return places.find_directory(place, known_directories(fleet))
-    directory = directory_named(wish.cwd)
+    else:
+        raise CodedError("session_has_no_directory")
     depth = len(Path(place.inside).parts) if place else 0
     is_same_subfolder = place and depth and directory.parts[-depth:] == Path(place.inside).parts
     return (directory.parents[depth - 1] if is_same_subfolder else directory), directory
+
+
+def _directory_of_own_copy(fleet: Fleet, departure: Departure) -> Path | None:
+    """A session that comes back goes on where it was, which may be a worktree."""
+    copies = (one for one in Index(fleet).named(departure.session) if one.id == departure.session)
+    return next((Path(one.cwd) for one in copies if one.cwd and os.path.isdir(one.cwd)), None)
 
 
 def _consents(fleet: Fleet, target: Tank, directory: str) -> list[Consent]:
@@ -136,7 +145,7 @@ def take(fleet: Fleet, wish: ArrivalWish, sender: str, file: IO[bytes]) -> Arriv
     if arrival.is_whole:
         with bundle.scratch_tank(fleet.store, target.engine, origin) as scratch:
             bundle.unpack(file, scratch)
-            session = _moved(scratch, departure, arrival)
+            session = _moved(scratch, target, departure, arrival)
             arrived = _copy_in(fleet, session, target, Consents(wish.consents))
     else:
         arrived = _import(fleet, wish, arrival, file)
@@ -155,7 +164,7 @@ def _path_rewrite(departure: Departure, arrival: Arrival) -> PathRewrite | None:
     return PathRewrite(str(Path(place.root, place.inside)), arrival.cwd)
 
 
-def _moved(scratch: Tank, departure: Departure, arrival: Arrival) -> Session:
+def _moved(scratch: Tank, target: Tank, departure: Departure, arrival: Arrival) -> Session:
     """The session in a scratch tank, made one of its new directory."""
 
     def locate() -> str:
@@ -165,7 +174,8 @@ def _moved(scratch: Tank, departure: Departure, arrival: Arrival) -> Session:
         return found.location
 
     if move := _path_rewrite(departure, arrival):
-        bundle.move_project(scratch, locate(), arrival.cwd, move)
+        own = ENGINES[target.engine].sessions.find(target, [departure.session])
+        bundle.move_project(scratch, locate(), arrival.cwd, move, own.location if own else None)
     now = time.time()
     title = departure.title
     return Session(
@@ -196,7 +206,7 @@ def _copy_in(fleet: Fleet, session: Session, target: Tank, given: Consents) -> A
         target = _still_allowed(current, target, str(session.cwd), given, is_whole=True)
         notes = copy_session.about_the_copy(session, target)
         history.note_paid_elsewhere(current, responses)
-        _, kept_as = copy_session.copy_session(current, session, target, passes_trust=False)
+        _, kept_as = copy_session.copy_session(current, session, target, is_from_a_host=True)
     if kept_as:
         notes.append(Message("old_copy_kept", session_id=kept_as))
     return Arrived(session.id, notes)

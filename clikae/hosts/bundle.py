@@ -7,17 +7,19 @@ session ever leaves one tank or enters another.
 from __future__ import annotations
 
 import json
+import os
 import re
 import shutil
 import tarfile
 import tempfile
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO
 
+from clikae.adapters import copies
 from clikae.adapters.registry import ENGINES
 from clikae.adapters.storage import JsonLinesFiles
 from clikae.hosts.link import MAX_FILE_BYTES
@@ -104,10 +106,12 @@ def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) ->
         shutil.copyfileobj(contents, target)
 
 
-def move_project(tank: Tank, location: str, cwd: str, move: PathRewrite) -> None:
+def move_project(
+    tank: Tank, location: str, cwd: str, move: PathRewrite, own_copy: str | None
+) -> None:
     """Make a scratch tank's session one of `cwd`, with its project's new path in every record.
 
-    All else stays byte for byte, so a session that comes back continues its old copy.
+    All else stays byte for byte, so a session that comes back continues `own_copy`.
     """
     # Most engines file a session under a name that is made from its directory.
     wanted = ENGINES[tank.engine].sessions.folder_for(tank, cwd)
@@ -119,21 +123,34 @@ def move_project(tank: Tank, location: str, cwd: str, move: PathRewrite) -> None
         _as_in_json(move, ensure_ascii=not move.old.isascii()),  # engines differ in this
         PathRewrite(f'"{present.name}"', f'"{wanted.name}"'),  # the records may name that folder
     }
-    for entry in list(trees.walk(tank.path)):
-        if entry.name.endswith((".json", ".jsonl")) and entry.is_file():
-            for one in sorted(one for one in moves if one.old != one.new):
-                _rewrite(Path(entry.path), one)
+    entries = [one for one in trees.walk(tank.path) if one.name.endswith((".json", ".jsonl"))]
+    for rewrite in sorted(one for one in moves if one.old != one.new):
+        known = _lines_that_name(own_copy, rewrite)
+        for entry in filter(os.DirEntry.is_file, entries):
+            _rewrite(Path(entry.path), rewrite, known)
 
 
 def _as_in_json(move: PathRewrite, *, ensure_ascii: bool) -> PathRewrite:
     return PathRewrite(*(json.dumps(path, ensure_ascii=ensure_ascii)[1:-1] for path in move))
 
 
-def _rewrite(path: Path, move: PathRewrite) -> None:
-    old = move.old.encode()
+def _lines_that_name(own_copy: str | None, move: PathRewrite) -> dict[bytes, bytes]:
+    """This machine's lines that name the other one's project, by what they became when sent.
+
+    They had both machines' paths, and then only one, so the rewrite alone cannot restore them.
+    """
+    outward = PathRewrite(move.new, move.old)
+    lines = copies.pieces(Path(own_copy)) if own_copy else ()
+    return {_moved(line, outward): line for line in lines if move.old.encode() in line}
+
+
+def _moved(line: bytes, move: PathRewrite) -> bytes:
+    if move.old.encode() not in line or _SIGNED.search(line):
+        return line
+    text: str = move.applied(line.decode(errors="surrogateescape"))
+    return text.encode(errors="surrogateescape")
+
+
+def _rewrite(path: Path, move: PathRewrite, known: Mapping[bytes, bytes]) -> None:
     with path.open("rb") as lines, files.replacing(path, durable=False) as file:
-        for line in lines:
-            if old in line and not _SIGNED.search(line):
-                text = move.applied(line.decode(errors="surrogateescape"))
-                line = text.encode(errors="surrogateescape")
-            file.write(line)
+        file.writelines(known.get(line) or _moved(line, move) for line in lines)

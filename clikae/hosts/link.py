@@ -31,6 +31,8 @@ _MAX_WARNINGS = 5
 _NOT_FOUND = 127
 _SSH_FAILED = 255
 
+_machine_behind: dict[str, str] = {}  # each host's digest, as it last gave it
+
 
 class SameMachineError(CodedError):
     """The host is this machine, as when several share one list of hosts."""
@@ -108,7 +110,7 @@ def ask(
 def encode(value: object) -> bytes:
     """One line of JSON. A message from the catalogue goes as its text."""
     try:
-        return msgspec.json.encode(value, enc_hook="".join)
+        return msgspec.json.encode(value, enc_hook=str)
     except UnicodeEncodeError:  # as in a folder whose name is not UTF-8
         raise CodedError("not_sendable") from None
 
@@ -150,6 +152,7 @@ def _nonsense(host: Host, error: Exception) -> ClikaeError:
 
 
 def _details_of(fleet: Fleet, host: Host, reply: Reply, shape: type[T]) -> T:
+    _machine_behind[host.name] = reply.machine
     if reply.machine == own_digest(fleet):
         raise SameMachineError("host_is_this_machine", host=host.name)
     if reply.error:
@@ -170,7 +173,10 @@ def remark_of(host: Host, words: str) -> Message:
 
 
 def ask_each(hosts: Sequence[Host], ask_one: Callable[[Host], T]) -> Iterator[Answer[T]]:
-    """Start asking them all at once. The answers come in the hosts' order, without this machine."""
+    """Start asking them all at once. The answers come in the hosts' order.
+
+    This machine is left out, and so is one that has answered already under another name.
+    """
     answers: dict[Host, Answer[T]] = {}
 
     def work(host: Host) -> None:
@@ -187,9 +193,14 @@ def ask_each(hosts: Sequence[Host], ask_one: Callable[[Host], T]) -> Iterator[An
         thread.start()
 
     def in_order() -> Iterator[Answer[T]]:
+        heard = set()
         for host, thread in zip(hosts, threads, strict=True):
             thread.join()
-            if host in answers:
-                yield answers[host]
+            answer = answers.get(host)
+            if answer and answer.problem:
+                yield answer
+            elif answer and _machine_behind[host.name] not in heard:
+                heard.add(_machine_behind[host.name])
+                yield answer
 
     return in_order()

@@ -30,16 +30,23 @@ def describe(directory: str, *, with_changes: bool = False) -> ProjectPlace:
     # The root is spelt as the directory is, since a session's records spell it that way.
     spelt = Path(directory).parents[len(inside.parts) - 1] if inside.parts else Path(directory)
     root = spelt if not checkout or files.real(spelt) == checkout.top else checkout.top
-    home = files.real(Path.home())
-    top = files.real(root)
-    place = ProjectPlace(str(root), str(inside))
-    place.from_home = str(top.relative_to(home)) if top.is_relative_to(home) else None
+    place = ProjectPlace(str(root), str(inside), _path_from_home(files.real(root)))
     if checkout:
         place.remotes = _remotes_of(checkout.top)
         if with_changes:
             place.commit = git.commit_named(checkout.top, "HEAD")
             place.changes = _digest_of_changes(checkout.top)
     return place
+
+
+def _path_from_home(top: Path) -> str | None:
+    """It may go through a link in the home, as when ~/code is on another disk."""
+    links = [entry.name for entry in files.entries_or_empty(Path.home()) if entry.is_symlink()]
+    for start in ("", *sorted(links)):
+        folder = files.real(Path.home() / start)
+        if top.is_relative_to(folder):
+            return str(start / top.relative_to(folder))
+    return None
 
 
 def _remotes_of(top: Path) -> list[str]:

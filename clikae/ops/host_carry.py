@@ -12,6 +12,7 @@ from clikae.hosts import arriving, departing, link
 from clikae.model.consent import Consent, ConsentKind, Consents
 from clikae.model.host_messages import Arrival, ArrivalWish, Arrived, Departure, Fetch
 from clikae.model.session import Session
+from clikae.ops import host_listings
 from clikae.ops.results import CarryResult
 from clikae.relay import tos_notice
 from clikae.sessions import carried_away
@@ -40,9 +41,14 @@ class HostCarry(NamedTuple):
         return f"{self.arrival.engine}/{self.arrival.tank}"
 
 
-def _refuse_inside_an_engine(fleet: Fleet) -> None:
+def refuse_inside_an_engine(fleet: Fleet) -> None:
     if is_inside_an_engine(fleet):
         raise CodedError("host_carry_needs_the_user")
+
+
+def _exchange_readings(fleet: Fleet, host: Host) -> None:
+    """A carried limit does not count against its new tank, which may be on the same account."""
+    host_listings.ask_for_fuel(fleet, host, host_listings.own_evidence(fleet))
 
 
 def _all_consents(fleet: Fleet, departure: Departure, arrival: Arrival) -> list[Consent]:
@@ -67,9 +73,10 @@ def propose_sending(
     fleet: Fleet, session: Session, host_name: str, tank: str, cwd: str | None, *, will_start: bool
 ) -> HostCarry:
     """`tank` and `cwd` are the host's."""
-    _refuse_inside_an_engine(fleet)
+    refuse_inside_an_engine(fleet)
     host = link.named(fleet, host_name)
     departure = departing.describe(fleet, session)
+    _exchange_readings(fleet, host)
     wish = ArrivalWish(departure, tank or None, as_typed_for_a_host(cwd), will_start)
     arrival = link.ask(fleet, host, "propose_arrival", wish, Arrival)
     arrival.consents = [
@@ -82,6 +89,8 @@ def propose_sending(
 
 def as_typed_for_a_host(path: str | None) -> str | None:
     """This machine's shell has turned `~` into its own home, which the host's may not be."""
+    if path and path.partition("/")[0] in (".", ".."):
+        raise CodedError("relative_path_for_host", path=path)
     if path and Path(path).is_relative_to(Path.home()):
         return os.path.join("~", Path(path).relative_to(Path.home()))
     return path
@@ -95,7 +104,7 @@ def send(fleet: Fleet, session: Session, carry: HostCarry, consents: Consents) -
     arrived.notes = [link.remark_of(carry.host, note) for note in arrived.notes[:5]]
     route = f"{carry.source} → {carry.target}@{carry.host.name}"
     fleet.store.add_to_history(f"to: {route} ({mechanism_of(carry)} {session.id})")
-    carried_away.record(fleet.store, session, carry.host.name)
+    carried_away.record(fleet.store, session, carry.host.name, arrived.session)
     return arrived
 
 
@@ -106,7 +115,8 @@ def mechanism_of(carry: HostCarry) -> Literal["resume", "import"]:
 def propose_bringing(
     fleet: Fleet, host: Host, reference: str, tank: str | None, cwd: str | None
 ) -> HostCarry:
-    _refuse_inside_an_engine(fleet)
+    refuse_inside_an_engine(fleet)
+    _exchange_readings(fleet, host)
     departure = link.ask(fleet, host, "describe", reference, Departure)
     wish = ArrivalWish(departure, tank, cwd and str(fleet.context.absolute(cwd)))
     arrival = arriving.propose(fleet, wish)

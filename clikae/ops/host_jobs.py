@@ -116,7 +116,9 @@ def answer_proposal(fleet: Fleet, wish: JobsWish) -> JobsOffer:
 
 
 def answer_adding(fleet: Fleet, wish: JobsWish) -> list[Any]:
+    new_jobs.refuse_inside_a_models_job(fleet)
     new = _checked(Fleet(fleet.context.quiet()), wish)  # the proposal has had its warnings
     given = Consents(wish.consents or ())
-    added = new_jobs.add(fleet, new, given, is_allowed=not wish.is_from_an_engine)
+    may_be_a_models = wish.is_from_an_engine or is_inside_an_engine(fleet)
+    added = new_jobs.add(fleet, new, given, is_allowed=not may_be_a_models)
     return [jobs_op.as_json(job) for job in added]

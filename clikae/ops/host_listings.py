@@ -28,6 +28,7 @@ from clikae.store.settings import Host
 from clikae.text.errors import ClikaeError, CodedError
 
 T = TypeVar("T")
+U = TypeVar("U")
 
 # A host that lacks the tank or engine that was asked about just has nothing to list.
 _NOTHING_THERE = ("unknown_tank", "unknown_tank_name", "unknown_engine")
@@ -48,6 +49,19 @@ def answered(fleet: Fleet, answers: Iterable[Answer[T]]) -> Iterator[tuple[str, 
             yield host.name, details
         elif problem and problem.code not in _NOTHING_THERE:
             fleet.context.reporter.warn(str(problem))
+
+
+def own_and_theirs(
+    fleet: Fleet, own: Callable[[], U], answers: Iterable[Answer[T]]
+) -> tuple[U | None, list[tuple[str, T]]]:
+    """A tank that was asked about may be on another machine. It is an error if it is on none."""
+    try:
+        return own(), list(answered(fleet, answers))
+    except ClikaeError as error:
+        theirs = list(answered(fleet, answers)) if error.code in _NOTHING_THERE else []
+        if not theirs:
+            raise
+        return None, theirs
 
 
 # Fuel.
@@ -148,8 +162,9 @@ def _rows(
     """This machine's rows, which it reads while the hosts read theirs, and then the hosts'."""
     hosts = link.listed(fleet)
     asked = link.ask_each(hosts, lambda host: ask_for_rows(fleet, host, asks, details, shape))
-    rows = [row | {"host": None} for row in own()]
-    return rows + [row for _, theirs in answered(fleet, asked) for row in theirs]
+    here, others = own_and_theirs(fleet, own, asked)
+    rows = [row | {"host": None} for row in here or ()]
+    return rows + [row for _, theirs in others for row in theirs]
 
 
 def live_sessions(fleet: Fleet) -> list[Record]:
@@ -175,23 +190,9 @@ def answer_jobs(fleet: Fleet, ended: int | None) -> list[Any]:
 
 def sessions(fleet: Fleet, search: SessionSearch, cwd: str | None) -> list[Record]:
     """The newest first. With `cwd`, those of the same directory on each machine."""
-
-    def own() -> list[Record]:
-        return unless_nothing_here(lambda: _search(fleet, search, cwd)) or []
-
     search.place = places.describe(cwd) if cwd else None
-    rows = _rows(fleet, "sessions", search, SessionRow, own)
+    rows = _rows(fleet, "sessions", search, SessionRow, lambda: _search(fleet, search, cwd))
     return sorted(rows, key=lambda row: -(instant_at(row, "updated_at") or 0))[: search.limit]
-
-
-def unless_nothing_here(read: Callable[[], T]) -> T | None:
-    """None if the tank that was asked about is not on this machine. It may be on another."""
-    try:
-        return read()
-    except ClikaeError as error:
-        if error.code not in _NOTHING_THERE:
-            raise
-        return None
 
 
 def answer_sessions(fleet: Fleet, search: SessionSearch) -> list[Record]:

@@ -119,6 +119,7 @@ class _Server:
         return host_usage.answer(self._fleet, search)
 
     def _arrive(self, wish: ArrivalWish) -> object:
+        self._refuse_inside_an_engine()
         while piece := self._given.read(2**20):
             self._file.write(piece)
             if self._file.tell() > link.MAX_FILE_BYTES:
@@ -128,10 +129,17 @@ class _Server:
         self._file.truncate(0)
         return arrived
 
+    def _refuse_inside_an_engine(self) -> None:
+        """A request brings its own consents, and a model on this machine could have written it."""
+        from clikae.ops import host_carry
+
+        host_carry.refuse_inside_an_engine(self._fleet)
+
     def _describe(self, reference: str) -> object:
         return departing.describe(self._fleet, open_index(self._fleet).by_id(reference))
 
     def _fetch(self, fetch: Fetch) -> object:
+        self._refuse_inside_an_engine()
         session = open_index(self._fleet).by_id(fetch.reference)
         departing.pack(self._fleet, session, fetch.arrival, Consents(fetch.consents), self._file)
         return True

@@ -12,7 +12,7 @@ from typing import Any
 from clikae.hosts import arriving, link, places
 from clikae.model.host_messages import UsageRow, UsageSearch
 from clikae.ops import usage as usage_op
-from clikae.ops.host_listings import answered, unless_nothing_here
+from clikae.ops.host_listings import own_and_theirs
 from clikae.ops.usage import Report, UsageRequest
 from clikae.store.fleet import Fleet
 from clikae.store.settings import Host
@@ -30,11 +30,11 @@ def report(fleet: Fleet, request: UsageRequest) -> Report:
     place = places.describe(scope.project) if scope.project else None
     search = UsageSearch(by, request.since, request.until, request.tank, request.engine, place)
     asked = link.ask_each(link.listed(fleet), lambda host: _ask(fleet, host, search))
-    own = unless_nothing_here(lambda: usage_op.report(fleet, request))
+    own, others = own_and_theirs(fleet, lambda: usage_op.report(fleet, request), asked)
     own = own or Report(by, [], Sum(), {}, 0, scope)
     rows = {(*group, None): found for group, found in own.rows}
     titles = dict(own.titles)
-    for host, theirs in answered(fleet, asked):
+    for host, theirs in others:
         for group, row in theirs:
             rows[(*group, host)] = Sum.of(row.figures, row.cost, row.unpriced)
             if row.title and "session" in by:

@@ -43,7 +43,7 @@ def about_the_copy(session: Session, target: Tank) -> list[str]:
 
 
 def copy_session(
-    fleet: Fleet, session: Session, target: Tank, *, passes_trust: bool = True
+    fleet: Fleet, session: Session, target: Tank, *, is_from_a_host: bool = False
 ) -> tuple[Session, str | None]:
     """Returns the session as it is in the target, and the new id of a diverged copy that was there.
 
@@ -56,8 +56,8 @@ def copy_session(
         kept_as = adapter.set_aside(session, target) if relation is Relation.DIVERGED else None
         if kept_as:
             marks.pass_on(fleet.store, (target.engine, session.id), (target.engine, kept_as))
-        record_carry_point(fleet, session, target)
-        if session.cwd and passes_trust:
+        record_carry_point(fleet, session, target, is_from_a_host=is_from_a_host)
+        if session.cwd and not is_from_a_host:
             adapter.pass_on_trust(session.tank, target, session.cwd)
         place = adapter.copy(session, target, relation.is_replaced)
         # An engine that deletes old sessions goes by this, and so does the choice between equal
@@ -77,7 +77,9 @@ def note_arrival(fleet: Fleet, session: Session, target: Tank) -> None:
     )
 
 
-def record_carry_point(fleet: Fleet, session: Session, target: Tank) -> None:
+def record_carry_point(
+    fleet: Fleet, session: Session, target: Tank, *, is_from_a_host: bool = False
+) -> None:
     """Record the carry, and which of the session's fuel records came with it."""
     names = [session.id, *ENGINES[target.engine].writer.inherited_marks(session)]
 
@@ -96,8 +98,10 @@ def record_carry_point(fleet: Fleet, session: Session, target: Tank) -> None:
         return
     brought = {seen.at for path in logs for seen in collect.observe_log(session.tank, path)}
     # If something else copied the session here, both tanks claim its records. Give them to the
-    # source, except a limit that the session has since got past.
-    claimed = sorted(collect.own_in(fleet, session.tank, logs), key=lambda seen: seen.at)
+    # source, except a limit that the session has since got past. What came from a host is in a
+    # temporary tank, which can keep nothing.
+    claimed = [] if is_from_a_host else collect.own_in(fleet, session.tank, logs)
+    claimed = sorted(claimed, key=lambda seen: seen.at)
     conceded = [seen for seen in claimed if seen.kind != "limit" or seen is claimed[-1]]
     own = [seen for seen in collect.own_in(fleet, target, logs_in(target)) if seen not in conceded]
     point = inherited_records.CarryPoints(brought, own)

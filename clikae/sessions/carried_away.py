@@ -17,17 +17,19 @@ def _path_of(store: Store) -> Path:
     return store.cache / "carried-away"
 
 
-def record(store: Store, session: Session, host: str) -> None:
+def record(store: Store, session: Session, host: str, id_there: str) -> None:
     known = files.read_json_or_empty(_path_of(store))
     known.pop(session.id, None)
-    known[session.id] = {"host": host, "updated_at": session.updated_at}
+    known[session.id] = {"host": host, "id": id_there, "updated_at": session.updated_at}
     with log.ignoring(OSError):  # it is only a hint
         latest = dict(list(known.items())[-_REMEMBERED:])
         files.write_text(_path_of(store), json.dumps(latest), durable=False)
 
 
-def host_of(store: Store, session: Session) -> str | None:
-    """The host that has the session, unless it has gone on here since."""
+def whereabouts(store: Store, session: Session) -> tuple[str, str] | None:
+    """The host that has the session, and its id there. None if it has gone on here since."""
     note = files.read_json_or_empty(_path_of(store)).get(session.id)
-    is_as_it_left = number_at(note, "updated_at") == session.updated_at
-    return text_at(note, "host") if is_as_it_left else None
+    host = text_at(note, "host")
+    if host and number_at(note, "updated_at") == session.updated_at:
+        return host, text_at(note, "id") or session.id
+    return None

@@ -186,6 +186,9 @@ class Settings:
             raise self._must_be("remote.hosts", Message("a_list_of_hosts"))
         if len(names) > _MAX_HOSTS:
             raise self._must_be("remote.hosts", Message("at_most_so_many", most=_MAX_HOSTS))
+        commands = (self._get(dict, "remote") or {}).get("command")
+        if isinstance(commands, dict) and not set(commands) <= set(names):
+            raise self._must_be("remote.command", Message("a_table_by_host"))
         timeout = self._number(10, (1, 600), "remote", "timeout")
         return [Host(name, self._command_on(name), timeout) for name in names]
 

@@ -76,10 +76,7 @@ def test_a_response_counts_once_there_and_back(clikae, box, session):
 
     send(clikae, session)
     assert usage() == {None: 100}
-    there = session.continued_in(box.tank("claude/work"))
-    [there.path] = box.store.rglob(f"{session.id}.jsonl")
-    there.cwd = str(box.project)
-    there.prompt("More.").paid(20)
+    go_on_there(box, session).paid(20)
     assert usage() == {None: 100, "box": 20}
     back = clikae.spawn("resume", session.id, "--here")
     assert json.loads(back.out)["cwd"] == str(clikae.project)
@@ -223,3 +220,48 @@ def test_the_real_engine_goes_on_with_it_there_and_back(clikae, real, machines, 
         assert {row["host"]: row["requests"] for row in rows} == {None: 2, "box": 1}
         clikae.spawn("to", "claude/b@box", "--", "-p", "And almond.")
         assert real.received(engine, "b", "And pecan.", "And almond.")
+
+
+def go_on_there(box, session):
+    there = session.continued_in(box.tank("claude/work"))
+    [there.path] = box.store.rglob(f"{session.id}.jsonl")
+    there.cwd = str(box.project)
+    return there.turn("More.")
+
+
+def test_an_accounts_limit_goes_with_the_session_and_outlasts_its_return(clikae, box, session):
+    session.limit()
+    assert "claude/work is dry" in send(clikae, session).err
+    assert box.states() == {"claude/work": "dry"}
+    assert "is dry" in clikae.spawn("resume", session.id, "--host", "box").err
+    clikae.spawn("resume", session.id, "--here")
+    clikae.forget_cache()
+    assert clikae.states() == {"claude/a": "dry"}
+
+
+def test_a_session_comes_back_to_its_worktree_and_as_it_was_written(clikae, box):
+    worktree = clikae.home / "fix"
+    repository(clikae.project, worktree)
+    for project in (clikae.project, repository(box.project)):
+        git("remote", "add", "origin", "git@example.com:acme/api.git", cwd=project)
+    prompt = f"Copy {worktree}/a.py to {box.project}/a.py."
+    session = clikae.session(clikae.tank("claude/a"), prompt, cwd=worktree)
+    send(clikae, session)
+    go_on_there(box, session)
+    back = clikae.spawn("resume", session.id, "--here")
+    assert json.loads(back.out)["cwd"] == str(worktree)
+    assert texts_of(clikae, session.id) == [prompt, "Done.", "More.", "Done."]
+    assert len(clikae("sessions", "--all", "--json").json) == 1
+
+
+def test_a_project_is_found_through_a_link_in_the_home(clikae, box):
+    (clikae.root / "disk/api").mkdir(parents=True)
+    (clikae.home / "code").symlink_to(clikae.root / "disk")
+    (box.home / "code/api").mkdir(parents=True)
+    session = clikae.session(clikae.tank("claude/a"), cwd=clikae.root / "disk/api")
+    assert send(clikae, session).json["cwd"] == str(box.home / "code/api")
+
+
+def test_a_flag_that_cannot_apply_is_refused(clikae, box, session):
+    send(clikae, session, "--cwd", ".", check=False).refuses("means nothing on the other machine")
+    send(clikae, session, "--full", check=False).refuses("--full is for")

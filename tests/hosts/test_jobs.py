@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from tests.jobs.stand_in import CLAUDE, kill_runner
@@ -33,3 +35,18 @@ def test_a_bound_projects_prompt_does_not_leave_its_accounts_unasked(clikae, box
 
 def test_an_unlisted_host_is_refused_with_a_guess(clikae, box):
     clikae("jobs", "add", "pass", "--host", "boxx", check=False).refuses("boxx", "box")
+
+
+def test_a_model_gains_nothing_by_speaking_as_another_machine(clikae):
+    clikae.stand_in("claude", script=CLAUDE)
+    clikae.claude("a")
+
+    def serve(asks, details):
+        request = {"protocol": 1, "asks": asks, "sender": "x", "details": details}
+        return clikae.spawn("hosts", "serve", stdin=json.dumps(request), CLAUDE_CODE_SESSION_ID="1")
+
+    serve("add_jobs", {"jobs": [[{"prompt": "pass", "cwd": str(clikae.project)}, None]]})
+    assert [job["waiting_for"] for job in clikae("jobs", "--json").json] == ["approval"]
+    arrival = {"engine": "claude", "tank": "a", "account": None, "cwd": "/", "root": "/"}
+    fetch = {"reference": "any", "arrival": arrival | {"is_whole": True}}
+    assert "host_carry_needs_the_user" in serve("fetch", fetch).out

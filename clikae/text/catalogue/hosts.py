@@ -98,4 +98,16 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "host_has_no_tanks": "no tanks",
     "state_waiting": "waiting",
     "state_dry": "at a limit",
+    "relative_path_for_host": (
+        "'{path}' means nothing on the other machine",
+        "Give a full path there, or one from its home, or leave --cwd out for this project.",
+    ),
+    "a_table_by_host": (
+        'a string, or a table whose keys are listed hosts, as in command."mac.example.com" = "…"'
+    ),
+    "several_match_on_hosts": ("Several sessions match", "Give one's id."),
+    "fuel_hosts_stands_alone": (
+        "--hosts lists every tank, as it was last seen",
+        "Leave out --check, --refresh and any engine or tank.",
+    ),
 }

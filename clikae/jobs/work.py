@@ -123,7 +123,7 @@ class Work:
             if self.progress.failed_checks > retries:
                 return "check_failed"
             retry = self.progress.failed_checks
-            self._reporter.done(Message("check_failed_retrying", retry=retry, retries=retries))
+            self._reporter.note(Message("check_failed_retrying", retry=retry, retries=retries))
 
     def find_session(self) -> Session | None:
         """Bring `session` up to date with the last run. Most jobs never need it."""

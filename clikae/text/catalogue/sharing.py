@@ -44,7 +44,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "ask_merge_memory": "Also copy its own memory, {files}, into the group?",
     "memory_needs_launch": (
         "This holds when clikae starts {engine}. Under an alias or `clikae env`, it has its own "
-        "memory."
+        "memory, unless `clikae setup` has been run."
     ),
     "memory_merged": "Its own memory stays where it is, and is merged.",
     "memory_not_merged": "Its own memory stays where it is, and --yes merges it.",

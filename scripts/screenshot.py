@@ -1,6 +1,6 @@
 """Draw the demo's board as an SVG. With no options, this remakes the pictures in the docs.
 
-.venv/bin/python scripts/screenshot.py [--size 80x24] [--light] --out FILE [KEY...]
+.venv/bin/python scripts/screenshot.py [--size 80x24] [--light] [--lang CODE] --out FILE [KEY...]
 """
 
 import argparse
@@ -11,6 +11,7 @@ from clikae.board.app import Board
 from clikae.board.state import BoardState
 from clikae.tanks.demo import live
 from clikae.tanks.demo.fleet import demo_fleet
+from clikae.text import language
 
 DOCS = Path(__file__).resolve().parents[1] / "docs"
 PICTURES = {
@@ -48,8 +49,10 @@ def main():
     parser.add_argument("keys", nargs="*", metavar="KEY")
     parser.add_argument("--size", default="150x36")
     parser.add_argument("--light", action="store_true")
+    parser.add_argument("--lang", choices=language.NAMES, default=language.ENGLISH)
     parser.add_argument("--out", type=Path)
     options = parser.parse_args()
+    language.use(options.lang)
     if options.out:
         size = tuple(map(int, options.size.split("x")))
         options.out.write_text(asyncio.run(draw(size, options.keys, options.light)))

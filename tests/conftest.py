@@ -16,6 +16,7 @@ from hypothesis import HealthCheck, settings
 
 from clikae.system import platforms
 from clikae.system.keychain import macos
+from clikae.text import language
 from tests.harness import NOW, Harness, write
 from tests.rig import interpreter, isolation, without_proc
 from tests.rig.keyring import SecretService
@@ -115,6 +116,7 @@ def clikae(tmp_path, monkeypatch, capfd, short_folder, interpreters, proc):
     monkeypatch.chdir(harness.project)
     time.tzset()
     yield harness
+    language.use(language.ENGLISH)
     # One that is still at work would otherwise write its log into the next test's home.
     for thread in threading.enumerate():
         if thread.name.startswith("clikae-"):

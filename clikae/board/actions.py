@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from clikae.text.phrase import Phrase
+
 _KEY_NAMES = {
     "up": "↑",
     "down": "↓",
@@ -37,7 +39,10 @@ class Group(NamedTuple):
 
 
 def _group(title: str, *actions: Action) -> Group:
-    return Group(title, actions)
+    worded = (
+        one._replace(summary=Phrase(one.summary), footer=Phrase(one.footer)) for one in actions
+    )
+    return Group(Phrase(title), tuple(worded))
 
 
 def _flow(keys: str, name: str, summary: str, footer: str = "", on: str = "") -> Action:
@@ -185,7 +190,7 @@ CLEAN = _group(
     Action("escape q", "back", "Leave, and move nothing", "back"),
 )
 MOVE = _group(
-    "Move",
+    "Cursor",
     Action("up k shift+tab", "move(-1)", "Up"),
     Action("down j tab", "move(1)", "Down"),
     Action("pageup left", "page(-1)", "A page up"),
@@ -208,6 +213,7 @@ SCREENS = _group(
 BOARD = _group(
     "Board",
     Action("?", "help", "Explain this screen and its keys"),
+    _flow("l", "preferences.choose_language", "Choose the language"),
     Action("t", "app.theme", "Switch between dark and light"),
     Action("ctrl+p", "app.command_palette", "Find a command or a theme by name"),
     Action("q ctrl+c", "app.quit", "Quit", "quit"),

@@ -16,6 +16,7 @@ from clikae.model import formatting
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.text.message import Message
+from clikae.text.phrase import joined
 
 if TYPE_CHECKING:
     from clikae.ops.suggestions import Suggestions
@@ -87,4 +88,4 @@ def on_unreadable(state: BoardState) -> list[Label]:
     """A row that says why some sessions are not listed."""
     unreadable = state.sessions.unreadable
     more = Message("and_more", count=len(unreadable) - 1) if unreadable[1:] else ""
-    return [Label("", f"{first} {more}".rstrip(), CAUTION) for first in unreadable[:1]]
+    return [Label("", joined(" ", (first, more)), CAUTION) for first in unreadable[:1]]

@@ -11,9 +11,10 @@ from functools import cache
 
 from clikae.board.state import identity
 from clikae.board.widgets.cursor import Label
-from clikae.model import formatting
+from clikae.model import dates, formatting
 from clikae.model.session import Session, believable
 from clikae.sessions.query import Query, fold
+from clikae.text.phrase import Phrase
 
 _QUARTER_SECONDS = 900  # every time zone's days begin on a quarter of an hour
 
@@ -73,14 +74,16 @@ def by_time(sessions: Sequence[Session], now: float) -> list[Session | Label]:
         day = date.fromtimestamp(quarter * _QUARTER_SECONDS)
         days_ago = (today - day).days
         if days_ago < 2:
-            return "Yesterday" if days_ago == 1 else "Today"
-        return f"{day:%A}" if days_ago < 7 else f"{day:%B %Y}"
+            return Phrase("Yesterday") if days_ago == 1 else Phrase("Today")
+        if days_ago < 7:
+            return dates.whole_day(day.timetuple())
+        return Phrase("{month} {year}", month=Phrase(dates.MONTHS[day.month - 1]), year=day.year)
 
     def heading(session: Session) -> str:
         if session.pinned:
-            return "Pinned"
+            return Phrase("Pinned")
         at = believable(session.updated_at, now)
-        return period_of(at // _QUARTER_SECONDS) if at else "Dated in the future"
+        return period_of(at // _QUARTER_SECONDS) if at else Phrase("Dated in the future")
 
     return _grouped(sorted(sessions, key=lambda session: not session.pinned), heading)
 

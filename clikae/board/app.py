@@ -30,8 +30,10 @@ from clikae.board.terminal import Terminal
 from clikae.model.plain_text import one_line
 from clikae.store.fleet import Fleet
 from clikae.system import log
-from clikae.text.errors import ClikaeError, explained
+from clikae.text import language
+from clikae.text.errors import ClikaeError, as_notice, explained
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase, joined
 
 if TYPE_CHECKING:
     from textual.command import Provider
@@ -156,7 +158,7 @@ class Board(App[Any]):
 
     def say(self, *sentences: str, severity: SeverityLevel = "information") -> None:
         if sentences:
-            text = "\n".join(map(one_line, sentences))
+            text = "\n".join(one_line(language.translated(sentence)) for sentence in sentences)
             is_brief = severity == "information" and len(sentences) == 1
             timeout = None if is_brief else _WARNING_SECONDS
             if text == self._last_said[0]:
@@ -178,9 +180,9 @@ class Board(App[Any]):
 
     def words_for(self, error: Exception) -> str:
         if isinstance(error, DemoOnlyError):
-            return str(error)
+            return error.args[0]  # type: ignore[no-any-return]
         if isinstance(error, ClikaeError | OSError | MemoryError):
-            return str(explained(error))
+            return as_notice(explained(error))
         # Its own text could hold a token, so only its kind is shown.
         self.faults.append(error)
         log.info("the board met an unexpected error", **log.describe(error))
@@ -243,7 +245,15 @@ class Board(App[Any]):
     def get_system_commands(self, screen: Screen[Any]) -> Iterable[SystemCommand]:
         if isinstance(screen, Page):
             yield from screen.commands()
-        yield SystemCommand("Board: Choose a theme", "", self.search_themes)
+        name = joined(": ", (Phrase("Board"), Phrase("Choose a theme")))
+        yield SystemCommand(language.translated(name), "", self.search_themes)
+
+    def action_command_palette(self) -> None:
+        from textual.command import CommandPalette
+
+        if not CommandPalette.is_open(self):
+            placeholder = language.translated(Phrase("Search for commands…"))
+            self.push_screen(CommandPalette(placeholder=placeholder, id="--command-palette"))
 
     def _remember_theme(self, theme: Theme) -> None:
         if theme.name != self._saved_theme:

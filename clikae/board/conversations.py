@@ -12,6 +12,7 @@ from clikae.model.json_access import Record
 from clikae.ops import mail
 from clikae.store.agent_records import EVERYONE, USER
 from clikae.store.fleet import Fleet
+from clikae.text.phrase import Phrase, joined
 
 _MAX_MESSAGES = 1000
 
@@ -29,7 +30,7 @@ class Conversation(NamedTuple):
     @property
     def title(self) -> str:
         has_the_user = len(self.addresses) == 1 and not _is_a_room(self.addresses[0])
-        return " ↔ ".join(["you"] * has_the_user + list(self.addresses))
+        return joined(" ↔ ", [Phrase("you")] * has_the_user + list(self.addresses))
 
     @property
     def is_unanswered(self) -> bool:

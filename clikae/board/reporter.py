@@ -8,6 +8,7 @@ from textual.app import App
 
 from clikae.model.plain_text import one_line
 from clikae.model.reporter import Reporter
+from clikae.text.language import translated
 
 
 class BoardReporter(Reporter):
@@ -17,4 +18,4 @@ class BoardReporter(Reporter):
         self._app = app
 
     def warn(self, message: str) -> None:
-        self._app.notify(one_line(message), severity="warning", markup=False)
+        self._app.notify(one_line(translated(message)), severity="warning", markup=False)

@@ -13,6 +13,7 @@ from clikae.model.session import Session
 from clikae.model.tank import Tank
 from clikae.store import bindings
 from clikae.store.fleet import Fleet
+from clikae.text.phrase import Phrase
 
 if TYPE_CHECKING:
     from clikae.board.all_sessions import AllSessions
@@ -31,7 +32,7 @@ class Live(NamedTuple):
 
     @property
     def title(self) -> str:
-        title = self.session.title if self.session else "New session"
+        title = self.session.title if self.session else Phrase("New session")
         return f"{self.open_session.agent}: {title}" if self.open_session.agent else title
 
     @property

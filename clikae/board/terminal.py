@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from textual import events
 
+from clikae.text.language import translated
 from clikae.text.message import Message
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class Terminal:
 
     def show_waiting(self, count: int) -> None:
         """Put the number of waiting sessions into the title."""
-        title = Message("title_with_waiting", count=count) if count else "clikae"
+        title = translated(Message("title_with_waiting", count=count)) if count else "clikae"
         if title != self._title:
             self._write(_SAVE_TITLE * (self._title is None) + f"\x1b]2;{title}\x07")
             self._title = title

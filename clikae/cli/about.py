@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import os
-import re
+import sys
 
 import click
 
 from clikae.adapters.registry import ENGINES
 from clikae.cli import output
 from clikae.cli.parsing import json_option
-from clikae.cli.request import open_fleet
+from clikae.cli.request import open_fleet, this_store
 from clikae.launch.environment import INSTALL_ROOT
 from clikae.model.version import VERSION
+from clikae.ops import preferences
 from clikae.system import shellrc
 from clikae.system.programs import find_program
-from clikae.text.errors import CodedError
+from clikae.text import language
+from clikae.text.message import Message
 
 
 @click.command()
@@ -27,13 +29,22 @@ def version() -> None:
 @click.command()
 @click.argument("code", required=False)
 def lang(code: str | None) -> None:
-    """Show the language.
+    """Show or set the language of the board, of setup, and of everyday questions and notices.
 
-    Only English exists so far, and the bash clikae's setting is left as it is.
+    CODE is en-US, ja-JP, zh-TW, zh-Hans, ko-KR, es-ES, de-DE, fr-FR or pt-BR. CLIKAE_LANG comes
+    before this setting, and the locale after it. The translations are machine-made.
     """
-    if code and not re.match(r"(?i)en(?![a-z])", code.strip()):
-        raise CodedError("only_english")
-    output.write("en-US  Only English exists so far.")
+    store = this_store()
+    warnings = [] if code is None else preferences.set_language(store, code)
+    chosen = store.language
+    language.use(chosen)
+    output.warn(*warnings)
+    if code is None:
+        output.write(f"{chosen}  {language.NAMES[chosen]}")
+    elif not warnings:
+        output.done(Message("language_set", name=language.NAMES[chosen]))
+    if chosen != language.ENGLISH and sys.stderr.isatty():
+        output.err((Message("machine_made"), output.DIM))
 
 
 @click.command()

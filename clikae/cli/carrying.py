@@ -27,6 +27,7 @@ from clikae.relay.route import Source
 from clikae.store.fleet import Fleet
 from clikae.text.errors import CodedError, with_next_step
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase, joined
 
 
 class CarryFlags(NamedTuple):
@@ -157,11 +158,11 @@ def _describe(reading: Reading) -> str:
         formatting.verdict(reading, time.time()),
         formatting.usage(reading),
     )
-    return f"{reading.tank.key}  {' · '.join(filter(None, parts))}"
+    return joined("  ", (reading.tank.key, joined(" · ", parts)))
 
 
 def _show(fleet: Fleet, proposal: Carry) -> None:
-    rows = []
+    rows: list[tuple[str, str]] = []
     session = proposal.session
     if session:
         age = formatting.ago(session.updated_at, time.time())
@@ -171,16 +172,16 @@ def _show(fleet: Fleet, proposal: Carry) -> None:
             formatting.size(session.size),
             formatting.place(session.cwd),
         )
-        rows += [("Carry", session.title), ("", " · ".join(facts))]
+        rows += [(Phrase("Carry"), session.title), ("", joined(" · ", facts))]
     source, target = read_fuel(fleet.reloaded(), [proposal.source, proposal.target])
-    rows += [("From", _describe(source)), ("To", _describe(target))]
-    rows.append(("How", carry.explanation(proposal.mechanism)))
+    rows += [(Phrase("From"), _describe(source)), (Phrase("To"), _describe(target))]
+    rows.append((Phrase("How"), carry.explanation(proposal.mechanism)))
     sends = proposal.size.in_words(proposal.mechanism)
     if sends:
-        rows.append(("Size", sends))
+        rows.append((Phrase("Size"), sends))
     output.err()
-    for label, text in rows:
-        output.err((f"  {label:<7}", output.DIM), one_line(text))
+    for cells in output.aligned([(label, output.DIM), text] for label, text in rows):
+        output.err("  ", *cells)
     output.err()
 
 

@@ -10,7 +10,8 @@ import sys
 
 from clikae.cli import output
 from clikae.cli.verbs import LAUNCH_FLAGS, VERBS, run_verb, split_at_dashes
-from clikae.text.errors import ClikaeError, CodedError, explained
+from clikae.text import language
+from clikae.text.errors import ClikaeError, CodedError, as_notice, explained
 from clikae.text.message import Message
 
 
@@ -45,7 +46,7 @@ def _interrupted(argv: list[str]) -> int:
 
 def _fail(argv: list[str], error: ClikaeError) -> int:
     _finish_stdout(argv, error)
-    output.fail(str(error))
+    output.fail(as_notice(error))
     return error.exit_code
 
 
@@ -63,6 +64,7 @@ def _dispatch(argv: list[str]) -> None:
     # Finish or undo any interrupted operation first. Not for those that run at every key press,
     # prompt or new shell, nor for `doctor`, which promises to change nothing.
     if first not in ("completion", "doctor", "shell-init", "statusline"):
+        _choose_language()
         _recover()
     if first in VERBS and not _means_a_tank(first, rest):
         run_verb(first, rest)
@@ -87,6 +89,14 @@ def _means_a_tank(word: str, rest: list[str]) -> bool:
     if tanks:
         output.warn(Message("verb_is_also_a_tank", word=word, tank=tanks[0].key))
     return bool(tanks)
+
+
+def _choose_language() -> None:
+    """Only a terminal is shown another language, so a script does not pay for looking it up."""
+    if os.isatty(1) or os.isatty(2):
+        from clikae.cli.request import this_store
+
+        language.use(this_store().language)
 
 
 def _recover() -> None:

@@ -10,6 +10,7 @@ from clikae.fuel import next_tank
 from clikae.model.fuel import Reading
 from clikae.model.tank import Tank
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase, joined
 
 
 class TerminalQuestions:
@@ -38,9 +39,13 @@ class TerminalQuestions:
         if own.resets_at:
             answers |= {"w": Answer.WAIT, "wait": Answer.WAIT}
             choices.append(Message("choice_wait"))
-        listed = "  ".join([*choices, Message("choice_no")])
+        listed = joined("  ", [*choices, Message("choice_no")])
         billing = next_tank.billing_of(target)
-        name = f"{target.tank.key} ({billing})" if billing else target.tank.key
+        name = (
+            Phrase("{tank} ({billing})", tank=target.tank.key, billing=billing)
+            if billing
+            else target.tank.key
+        )
         if same_engine:
             question = Message("ask_carry", target=name, choices=listed)
         else:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from typing import TextIO
 
 from clikae.model.plain_text import one_line, printable
+from clikae.text import language
 from clikae.text.errors import ClikaeError
 
 BOLD = "1"
@@ -37,7 +38,14 @@ def _paint(text: str, colour: str, stream: TextIO) -> str:
 def write(*cells: Cell, stream: TextIO | None = None, end: str = "\n") -> None:
     stream = stream or sys.stdout
     parts = ((cell, "") if isinstance(cell, str) else cell for cell in cells)
-    stream.write("".join(_paint(printable(text), colour, stream) for text, colour in parts) + end)
+    painted = (_paint(printable(_for(stream, text)), colour, stream) for text, colour in parts)
+    stream.write("".join(painted) + end)
+
+
+def _for(stream: TextIO, text: str) -> str:
+    """A person at a terminal gets their own language, and a pipe gets English."""
+    is_translated = language.current() != language.ENGLISH and stream.isatty()
+    return language.translated(text) if is_translated else text
 
 
 def prepare_streams() -> None:
@@ -94,7 +102,7 @@ def status(line: str) -> None:
         if os.isatty(2) and (line or _status_is_shown):
             _status_is_shown = bool(line)
             width = os.get_terminal_size(2).columns or 80
-            sys.stderr.write(f"\r\x1b[K{one_line(line)[: width - 1]}")
+            sys.stderr.write(f"\r\x1b[K{cut_to(one_line(_for(sys.stderr, line)), width - 1)}")
             sys.stderr.flush()
 
 
@@ -158,10 +166,12 @@ def width_of(text: str) -> int:
 
 def aligned(rows: Iterable[Sequence[Cell]]) -> Iterator[list[tuple[str, str]]]:
     """The rows, with each cell on one line and padded to its column. Empty columns take no room."""
-    lines = [
-        [(one_line(c), "") if isinstance(c, str) else (one_line(c[0]), c[1]) for c in row]
-        for row in rows
-    ]
+
+    def prepared(cell: Cell) -> tuple[str, str]:
+        text, colour = (cell, "") if isinstance(cell, str) else cell
+        return one_line(_for(sys.stdout, text)), colour
+
+    lines = [list(map(prepared, row)) for row in rows]
     # The last column is not padded, and measuring wide characters is slow.
     widths = [
         max(width_of(text) for text, _ in column) for column in list(zip(*lines, strict=True))[:-1]

@@ -12,8 +12,9 @@ from typing import Literal
 
 from clikae.cli import output
 from clikae.model.consent import Consent, ConsentKind, Consents
-from clikae.text.errors import CodedError
+from clikae.text.errors import CodedError, as_notice
 from clikae.text.message import Message
+from clikae.text.phrase import joined
 
 LAPSED = "\n"  # no answer can be this
 _GIVEN_BY_NAMING = ("other_vendor", "leave_boundary")
@@ -57,7 +58,7 @@ def confirm(question: str, *, default: bool = False) -> bool:
     """`default` is the answer that Enter gives. Without a terminal, it is always no."""
     if not can_ask():
         return False
-    answer = ask(f"{question} {'[Y/n]' if default else '[y/N]'}")
+    answer = ask(joined(" ", (question, "[Y/n]" if default else "[y/N]")))
     return answer in ("y", "yes") or (default and answer == "")
 
 
@@ -71,7 +72,7 @@ def goes_ahead(question: str, flag: str = "--force", *, as_json: bool = False) -
     advice = "" if can_ask() else Message("add_flag", flag=flag)
     if as_json:
         raise CodedError("not_confirmed", next_step=advice)
-    output.warn(str(CodedError("not_confirmed", next_step=advice)))
+    output.warn(as_notice(CodedError("not_confirmed", next_step=advice)))
     return False
 
 

@@ -22,7 +22,7 @@ from clikae.ops.setup import Offer
 from clikae.store.fleet import Fleet
 from clikae.system import shellrc
 from clikae.tanks import shell_integration
-from clikae.text.errors import ClikaeError, CodedError, explained
+from clikae.text.errors import ClikaeError, CodedError, as_notice, explained
 from clikae.text.message import Message
 
 
@@ -133,7 +133,7 @@ def _going_on(errors: list[ClikaeError]) -> Iterator[None]:
         yield
     except (ClikaeError, OSError) as error:
         errors.append(explained(error))
-        output.warn(str(errors[-1]))
+        output.warn(as_notice(errors[-1]))
 
 
 def _undo(fleet: Fleet, *, dry_run: bool, yes: bool) -> None:

@@ -13,7 +13,7 @@ from clikae.model.tank import Tank
 from clikae.ops import identity, tanks
 from clikae.ops import share as share_op
 from clikae.store.fleet import Fleet
-from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.errors import ClikaeError, CodedError, as_notice
 from clikae.text.message import Message
 
 
@@ -31,7 +31,7 @@ def add_accounts(fleet: Fleet) -> None:
         try:
             _add_one(fleet, engines)
         except ClikaeError as error:  # such as a name that is taken, so they can try again
-            output.fail(str(error))
+            output.fail(as_notice(error))
 
 
 def _add_one(fleet: Fleet, engines: Sequence[Engine]) -> None:
@@ -70,7 +70,7 @@ def _ask_folder(fleet: Fleet) -> str | None:
         for spelling in (folder, folder.strip("'\""), folder.replace("\\", "")):
             if fleet.context.absolute(spelling).is_dir():
                 return spelling
-        output.warn(str(CodedError("not_a_directory", directory=folder)))
+        output.warn(as_notice(CodedError("not_a_directory", directory=folder)))
     return None
 
 

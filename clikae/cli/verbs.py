@@ -203,7 +203,7 @@ SECTIONS = {
         Verb("demo", "demo", "Open the board on a made-up fleet"),
         Verb("adapters", "about", "List the engines"),
         Verb("info", "about", "Show paths and counts"),
-        Verb("lang", "about", "Show the language"),
+        Verb("lang", "about", "Show or set the language"),
         Verb("version", "about", "Print the version", ("-v", "--version")),
         Verb("help", "help", "Show this, or one command's help", ("-h", "--help"), takes="verb"),
     ),

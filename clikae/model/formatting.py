@@ -9,16 +9,18 @@ import time
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from clikae.model import dates
 from clikae.model.fuel import DAY, HOUR, MINUTE, FuelState, Reading, Window
 from clikae.model.plain_text import one_line, shorten
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase, joined
 
 if TYPE_CHECKING:
     from clikae.model.agent import Request
     from clikae.model.job import FileChange
     from clikae.model.session import Session
 
-MACHINE_WIDE = "one login for all shells"
+MACHINE_WIDE = Phrase("one login for all shells")
 _AWAITED = {
     "permission": "permission",
     "question": "an answer",
@@ -27,11 +29,11 @@ _AWAITED = {
     "dialog": "a dialog",
 }
 STATE_WORDS: dict[FuelState, str] = {
-    "ready": "ready",
-    "low": "low",
-    "dry": "dry",
-    "signed_out": "signed out",
-    "unknown": "no reading",
+    "ready": Phrase("ready"),
+    "low": Phrase("low"),
+    "dry": Phrase("dry"),
+    "signed_out": Phrase("signed out"),
+    "unknown": Phrase("no reading"),
 }
 
 
@@ -39,14 +41,14 @@ def count(number: int, noun: str) -> str:
     """A number with its noun, such as "2 tanks". The catalogue has the plural."""
     from clikae.text.catalogue.plurals import PLURALS
 
-    return f"{number} {noun if number == 1 else PLURALS[noun]}"
+    return Phrase(f"{{count}} {noun if number == 1 else PLURALS[noun]}", count=number)
 
 
 def age(seconds: float) -> str:
     for unit, length in (("y", 365 * DAY), ("d", DAY), ("h", HOUR), ("m", MINUTE)):
         if seconds >= length:
             return f"{seconds // length:.0f}{unit}"
-    return "now"
+    return Phrase("now")
 
 
 def duration(seconds: float) -> str:
@@ -54,7 +56,9 @@ def duration(seconds: float) -> str:
 
 
 def ago(moment: float, now: float) -> str:
-    return "just now" if now - moment < MINUTE else f"{age(now - moment)} ago"
+    if now - moment < MINUTE:
+        return Phrase("just now")
+    return Phrase("{age} ago", age=age(now - moment))
 
 
 def countdown(seconds: float) -> str:
@@ -77,15 +81,15 @@ def reset_words(limit: str | None) -> str | None:
 def clock(moment: float, now: float) -> str:
     """Local time, with as much of the date as it takes to be clear."""
     then = time.localtime(moment)
+    hour = time.strftime("%H:%M", then)
     if then[:3] == time.localtime(now)[:3]:
-        return time.strftime("%H:%M", then)
-    return time.strftime(
-        "%a %H:%M" if 0 < moment - now < 6 * DAY else f"%b {then.tm_mday} %H:%M", then
-    )
+        return hour
+    day = dates.weekday(then) if 0 < moment - now < 6 * DAY else dates.month_and_day(then)
+    return joined(" ", (day, hour))
 
 
 def when(moment: float, now: float) -> str:
-    return f"{clock(moment, now)} ({countdown(moment - now)})"
+    return joined(" ", (clock(moment, now), f"({countdown(moment - now)})"))
 
 
 def size(byte_count: int) -> str:
@@ -116,9 +120,9 @@ def session_facts(session: Session, cost: float | None) -> list[str]:
     """The model, the size of the context and the cost, where they are known."""
     facts = [session.model] if session.model else []
     if session.context_tokens:
-        facts.append(f"{tokens(session.context_tokens)} context")
+        facts.append(Phrase("{tokens} context", tokens=tokens(session.context_tokens)))
     if cost is not None:
-        facts.append(f"{dollars(cost)} (estimate)")
+        facts.append(Phrase("{cost} (estimate)", cost=dollars(cost)))
     return facts
 
 
@@ -126,13 +130,13 @@ def hit(session: Session) -> str:
     """What goes before a search's snippet, as in "step 7, ran: "."""
     if session.step is None:
         return ""
-    what = {"command": ", ran", "file": ", file"}.get(session.matched_in or "", "")
-    return f"step {session.step}{what}: "
+    what = {"command": Phrase("ran"), "file": Phrase("file")}.get(session.matched_in or "")
+    return joined("", (joined(", ", (Phrase("step {step}", step=session.step), what)), ": "))
 
 
 def place(path: os.PathLike[str] | str | None) -> str:
     if path is None:
-        return "unknown directory"
+        return Phrase("unknown directory")
     home = os.path.expanduser("~").rstrip("/")
     text = os.fspath(path)
     return one_line("~" + text[len(home) :] if (text + "/").startswith(home + "/") else text)
@@ -156,9 +160,11 @@ def verdict(reading: Reading, now: float) -> str:
     """The state in words, and when it ends."""
     words = _state_in_words(reading)
     if reading.resets_at:
-        return f"{words} · back {when(reading.resets_at, now)}"
+        return Phrase("{state} · back {time}", state=words, time=when(reading.resets_at, now))
     if reading.vendor_words and reading.observed_at and reading.state != "low":
-        return f'{words} · at {clock(reading.observed_at, now)}: "{reading.vendor_words}"'
+        seen = clock(reading.observed_at, now)
+        said = Phrase('at {time}: "{words}"', time=seen, words=reading.vendor_words)
+        return joined(" · ", (words, said))
     return words
 
 
@@ -168,20 +174,23 @@ def verdict_wordings(reading: Reading, now: float) -> list[str]:
     words = _state_in_words(reading)
     return [
         verdict(reading, now),
-        f"{words} · {when(reading.resets_at, now)}",
-        f"{words} · back {clock(reading.resets_at, now)}",
+        joined(" · ", (words, when(reading.resets_at, now))),
+        Phrase("{state} · back {time}", state=words, time=clock(reading.resets_at, now)),
     ]
 
 
 def _state_in_words(reading: Reading) -> str:
     words = STATE_WORDS[reading.state]
     if reading.models_out:
-        words += f" · {one_line(', '.join(reading.models_out))} out"
+        models = one_line(", ".join(reading.models_out))
+        return joined(" · ", (words, Phrase("{models} out", models=models)))
     return words
 
 
 def provenance(reading: Reading, now: float) -> str:
-    return f"{ago(reading.observed_at, now)} · {reading.source}" if reading.observed_at else ""
+    if not reading.observed_at:
+        return ""
+    return joined(" · ", (ago(reading.observed_at, now), reading.source))
 
 
 def next_reset(reading: Reading, now: float) -> str:
@@ -218,4 +227,4 @@ def file_changes(changes: Sequence[FileChange] | None) -> str:
         return files
     added = sum(change.added or 0 for change in changes)
     removed = sum(change.removed or 0 for change in changes)
-    return f"{files} +{added} −{removed}"
+    return joined(" ", (files, f"+{added} −{removed}"))

@@ -7,8 +7,14 @@ from typing import Literal, NamedTuple
 from clikae.model.agent import Request
 from clikae.model.fuel import Observation
 from clikae.model.tank import Tank
+from clikae.text.phrase import Phrase
 
 Activity = Literal["idle", "busy", "waiting"]
+
+# The engines' commonest words for a state, which have translations.
+_WORDS: dict[str, str] = {
+    word: word for word in (Phrase("idle"), Phrase("busy"), Phrase("permission"))
+}
 
 
 class OpenSession(NamedTuple):
@@ -43,8 +49,11 @@ class OpenSession(NamedTuple):
         if self.words:
             return self.words
         if self.limit:
-            return "at a limit"
-        return f"waiting for {self.waiting_for}" if self.waiting_for else self.activity or "open"
+            return Phrase("at a limit")
+        if self.waiting_for:
+            return Phrase("waiting for {what}", what=_WORDS.get(self.waiting_for, self.waiting_for))
+        activity = self.activity or "open"
+        return _WORDS.get(activity, activity)
 
     @property
     def state_code(self) -> str:

@@ -18,6 +18,7 @@ from clikae.store import bindings, boundaries
 from clikae.store.fleet import Fleet
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
+from clikae.text.phrase import joined
 
 
 class Standing(NamedTuple):
@@ -84,7 +85,7 @@ def _about_its_fuel(chooser: Chooser, reading: Reading) -> str:
     else:
         parts.append(Message("why_in_use") if chooser.is_in_use(reading.tank) else None)
         parts.append(describe_spare_quota(reading) if reading.state != "unknown" else None)
-    return " · ".join(filter(None, parts))
+    return joined(" · ", parts)
 
 
 def why_next(fleet: Fleet, reading: Reading) -> Message:

@@ -7,7 +7,6 @@ import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from html import escape
-from typing import get_args
 
 from clikae.jobs import worktree
 from clikae.model import formatting, times
@@ -22,6 +21,7 @@ from clikae.system import html_page, log
 from clikae.system.html_page import text
 from clikae.text.errors import ClikaeError
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase, joined
 
 _MAX_PATCH_LENGTH = 200_000
 _MAX_PROMPT_LENGTH = 20_000
@@ -36,14 +36,27 @@ def jobs_for(fleet: Fleet, words: Sequence[str] | None, since: str | None) -> li
     return [job for job in jobs if job.ended_at is None or job.ended_at >= start]
 
 
+STATE_WORDS: dict[JobState, str] = {
+    "queued": Phrase("queued"),
+    "running": Phrase("running"),
+    "done": Phrase("done"),
+    "failed": Phrase("failed"),
+    "cancelled": Phrase("cancelled"),
+}
+
+
 def summary(jobs: Sequence[Job]) -> str:
     """How many are in each state, and what they cost."""
     counts = Counter(job.state for job in jobs)
-    parts = [f"{counts[state]} {state}" for state in get_args(JobState) if counts[state]]
+    parts: list[str] = [
+        joined(" ", (str(counts[state]), STATE_WORDS[state]))
+        for state in STATE_WORDS
+        if counts[state]
+    ]
     costs = [job.spending.cost for job in jobs if job.spending and job.spending.cost is not None]
     if costs:
         parts.append(Message("estimated_cost", cost=formatting.dollars(sum(costs))))
-    return " · ".join(parts)
+    return joined(" · ", parts)
 
 
 def in_a_line(change: FileChange) -> str:
@@ -66,17 +79,17 @@ def facts_of(job: Job) -> list[tuple[str, str]]:
     elif progress.check_passed is False:
         check = Message("that_failed", command=check)
     facts = {
-        "Outcome" if job.has_ended else "Waits": job.reason,
-        "Asked by": job.request.asked_by,
-        "Directory": formatting.place(job.request.cwd),
-        "Branch": job.worktree and job.worktree.branch,
-        "Changes": formatting.file_changes(job.changes),
-        "Check": check,
-        "Denied": ", ".join(progress.denied_tools),
-        "Tanks": " → ".join(job.tanks),
-        "Runs": progress.attempts > 1 and str(progress.attempts),
+        Phrase("Outcome") if job.has_ended else Phrase("Waits"): job.reason,
+        Phrase("Asked by"): job.request.asked_by,
+        Phrase("Directory"): formatting.place(job.request.cwd),
+        Phrase("Branch"): job.worktree and job.worktree.branch,
+        Phrase("Changes"): formatting.file_changes(job.changes),
+        Phrase("Check"): check,
+        Phrase("Denied"): ", ".join(progress.denied_tools),
+        Phrase("Tanks"): " → ".join(job.tanks),
+        Phrase("Runs"): progress.attempts > 1 and str(progress.attempts),
         "Took": job.started_at and formatting.duration(job.seconds_taken),
-        "Cost": tokens and " · ".join(filter(None, [cost_of(job), f"{tokens} tokens"])),
+        Phrase("Cost"): tokens and " · ".join(filter(None, [cost_of(job), f"{tokens} tokens"])),
         "Resume": job.has_ended and job.session and f"clikae resume {job.session[1]}",
     }
     return [(label, value) for label, value in facts.items() if value and isinstance(value, str)]

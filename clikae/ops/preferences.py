@@ -5,6 +5,7 @@ from __future__ import annotations
 from clikae.model.consent import Consents
 from clikae.relay import tos_notice
 from clikae.store.store import CHOICES, Store
+from clikae.text import language
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
 
@@ -36,3 +37,12 @@ def set_resume_question(store: Store, word: str) -> None:
     if word not in choices:
         raise CodedError("bad_ask_tank", word=word, choices=" or ".join(choices))
     store.set_choice("resume-ask-tank", word)
+
+
+def set_language(store: Store, name: str) -> list[str]:
+    """Returns a warning if the environment overrules it."""
+    code = language.matching(name)
+    if code is None:
+        raise CodedError("unknown_language", name=name[:40], codes=", ".join(language.NAMES))
+    store.save("lang", f"{code}\n")
+    return [] if store.language == code else [Message("language_overruled")]

@@ -10,6 +10,7 @@ from clikae.store.fleet import Fleet
 from clikae.system import log
 from clikae.text.errors import ClikaeError
 from clikae.text.message import Message
+from clikae.text.phrase import joined
 
 _BYTES_IN_A_TOKEN = 4  # about, for English and for code
 
@@ -36,7 +37,7 @@ class CarrySize(NamedTuple):
         again = Message("sends_again", context=context)
         if not self.brief:
             return again
-        return " ".join([again, Message("brief_would_send", brief=brief)])
+        return joined(" ", (again, Message("brief_would_send", brief=brief)))
 
 
 def of(fleet: Fleet, session: Session) -> CarrySize:

@@ -26,6 +26,7 @@ from clikae.system import files, log, processes, projects
 from clikae.system.paths import identity
 from clikae.text.errors import UnreadableError
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase, joined
 
 Section = Literal["redundant", "lab", "old", "big"]
 SECTIONS: tuple[Section, ...] = ("redundant", "lab", "old", "big")
@@ -82,9 +83,11 @@ class Criteria(NamedTuple):
             self.days and Message("untouched_for", days=self.days),
             self.min_bytes and Message("at_least_megabytes", megabytes=self.min_bytes / 1000000.0),
         )
-        return ("Old: " if self.days else "Matching: ") + (
-            " and ".join(test for test in tests if test) or "all"
-        )
+        kind = Phrase("Old") if self.days else Phrase("Matching")
+        named: list[str] = [test for test in tests if test]
+        first, *others = named or [Phrase("all")]
+        both = Phrase("{one} and {other}", one=first, other=others[0]) if others else first
+        return joined(": ", (kind, both))
 
 
 class Candidate(NamedTuple):
@@ -113,10 +116,8 @@ class Candidate(NamedTuple):
 
 
 def total(found: Sequence[Candidate]) -> str:
-    return (
-        f"{formatting.count(len(found), 'item')}, "
-        f"{formatting.size(sum(candidate.size for candidate in found))}"
-    )
+    size = formatting.size(sum(candidate.size for candidate in found))
+    return joined(", ", (formatting.count(len(found), "item"), size))
 
 
 class _Offer(NamedTuple):

@@ -15,6 +15,7 @@ from clikae.model.plain_text import one_line
 from clikae.model.tank import Tank
 from clikae.store.context import Context
 from clikae.system import files, log, platforms
+from clikae.text import language
 from clikae.text.errors import CodedError, UnreadableError
 from clikae.text.message import Message
 
@@ -82,6 +83,18 @@ class Store:
     @property
     def autonomy(self) -> str:
         return self.choice("autonomy")
+
+    @property
+    def language(self) -> str:
+        """As in the bash tool: the first of these that is set decides."""
+        environment = self.context.environment
+        names = (
+            environment.get("CLIKAE_LANG", ""),
+            self.text_or_empty("lang"),
+            environment.get("LC_ALL", ""),
+            environment.get("LANG", ""),
+        )
+        return language.matching(next(filter(str.strip, names), "")) or language.ENGLISH
 
     @property
     def version(self) -> int:

@@ -7,7 +7,6 @@ _NO_BOUNDS = Message("no_read_limit")
 
 # For each variable: why it has no effect, and what to use instead, or None.
 VARIABLES = {
-    "CLIKAE_LANG": (Message("no_other_language"), None),
     "CLIKAE_UPDATE_TTL": (_NO_UPDATES, None),
     "CLIKAE_UPDATE_RETRY": (_NO_UPDATES, None),
     "CLIKAE_HANDOFF_AUTOLOCAL": (Message("no_default_summariser"), "CLIKAE_HANDOFF_SUMMARIZER"),

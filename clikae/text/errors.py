@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from clikae.text.message import Message, words_for
+from clikae.text.phrase import Phrase
 
 
 class ClikaeError(Exception):
@@ -28,7 +29,7 @@ class ClikaeError(Exception):
         """Lets one be pickled. It comes back as a plain ClikaeError, with its code."""
         return (
             ClikaeError,
-            (self.cause, self.next_step),
+            (self.cause, str(self.next_step)),
             {"code": self.code, "exit_code": self.exit_code},
         )
 
@@ -46,7 +47,7 @@ class CodedError(ClikaeError):
         **parameters: object,
     ) -> None:
         if next_step is None:
-            next_step = words_for(code)[1].format(**parameters)
+            next_step = Phrase(words_for(code)[1], **parameters)
         super().__init__(Message(code, **parameters), next_step, exit_code=exit_code)
         self.code = code
 

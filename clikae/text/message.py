@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
+from clikae.text.phrase import Phrase
 
-class Message(str):
-    """A sentence from the catalogue.
 
-    As a string it is the English text, which is what JSON and stored files hold. It also keeps its
-    code and parameters, so that code can tell what it is, and a front end can reword it.
-    """
+class Message(Phrase):
+    """A sentence from the catalogue. It keeps its code, so that code can tell what it is."""
 
     code: str
-    parameters: dict[str, object]
 
     def __new__(cls, code: str, /, **parameters: object) -> Message:
-        text, _ = words_for(code)
-        message = super().__new__(cls, text.format(**parameters))
+        template, _ = words_for(code)
+        message = str.__new__(cls, template.format(**parameters))
         message.code = code
+        message.template = template
         message.parameters = parameters
         return message
 

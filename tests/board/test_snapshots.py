@@ -5,6 +5,7 @@ from clikae.board.app import Board
 from clikae.board.state import BoardState
 from clikae.tanks.demo import live
 from clikae.tanks.demo.fleet import demo_fleet
+from clikae.text import language
 from tests.board.conftest import Driver
 from tests.harness import NOW
 
@@ -48,3 +49,9 @@ def test_the_demo(snap_compare, keys, size, theme):
         board.theme = f"clikae-{theme}"
         assert snap_compare(board, terminal_size=size, run_before=script)
         assert board.faults == []
+
+
+@pytest.mark.parametrize("code", ["ja-JP", "de-DE"])
+def test_the_demo_in_another_language(snap_compare, code):
+    language.use(code)
+    test_the_demo(snap_compare, ["7"], *SIZES["small"])

@@ -133,6 +133,7 @@ REPEATABLE = (
     f"mark {CLAUDE} --name Mine --pin",
     "auto safe",
     "wake on",
+    "lang de",
     "resume ask-tank dry-only",
     # None of these leaves work for a runner, which would go on while the home is put back.
     "jobs add work --tank claude/b --after 2",

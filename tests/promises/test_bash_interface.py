@@ -26,6 +26,7 @@ WORK = f"""
     handoff claude | handoff claude a --out ~/brief.md --summarizer cat | handoff claude a --to codex/a -- --oss
     resume | resume {CLAUDE} -- -p x | resume ask-tank | resume ask-tank always
     clean -d -o 1 -m 0 | resume cleanup --dry-run --older-than 1 --min-size 0 | auto | auto full | lang | lang en-US
+    lang ja-JP
     watch claude a --check | watch antigravity --check | wake | wake status | wake off | wake claude b
     burn claude b --artifact out --prompt work --add-dir . --to a --timeout 9 --fresh --allow-active
     burn claude b --artifact out --prompt-file ~/prompt --no-reroute
@@ -36,7 +37,6 @@ WORK = f"""
     info --json | doctor | adapters | demo | help | help to | -h | --help | version | -v | --version
 """  # noqa: E501
 SAY_WHAT_TO_USE = {
-    "lang ja-JP": "Only English exists so far",
     "memory isolate": "clikae solo",
     "wake --watch claude a clikae-claude-a": "clikae wake on",
     "wake --sit clikae-claude-a 1800000000": "clikae wake on",
@@ -78,7 +78,7 @@ def test_every_line_works(clikae, scene):
 def test_the_rest_say_what_to_use(clikae, scene):
     for line, words in SAY_WHAT_TO_USE.items():
         forks.run(line).refuses(words)
-    assert "Only English" in clikae("lang").out
+    assert clikae("lang").out.startswith("ko-KR ")
     assert (clikae.store / "lang").read_text() == "ko-KR\n"
 
 
@@ -94,7 +94,7 @@ def test_the_json_keys_are_there(clikae, scene):
 def test_doctor_names_each_variable_that_has_no_effect(clikae, monkeypatch):
     names = [
         f"CLIKAE_{name}"
-        for name in "AGY_KEYCHAIN AGY_LOG_HEAD_BYTES HANDOFF_AUTOLOCAL HANDOFF_LINES LANG REF REPO_URL "  # noqa: E501
+        for name in "AGY_KEYCHAIN AGY_LOG_HEAD_BYTES HANDOFF_AUTOLOCAL HANDOFF_LINES REF REPO_URL "
         "RESUME_DEBUG "
         "TX_HEAD_LINES TX_TAIL_BYTES UPDATE_RETRY UPDATE_TTL".split()
     ]

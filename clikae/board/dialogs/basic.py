@@ -12,10 +12,11 @@ from textual.content import Content
 from textual.screen import ModalScreen
 from textual.widgets import OptionList, Static
 
-from clikae.board.themes import BAD, CAUTION, HEADING, KEY, MUTED
+from clikae.board.themes import BAD, CAUTION, HEADING, MUTED
 from clikae.board.widgets.bar import Bar, Piece
-from clikae.board.widgets.cells import plain
+from clikae.board.widgets.cells import hint, plain
 from clikae.board.widgets.text_box import TextBox
+from clikae.text.phrase import Phrase
 
 if TYPE_CHECKING:
     from clikae.board.app import Board
@@ -63,9 +64,7 @@ class Dialog(ModalScreen[T | None], inherit_bindings=False):
         hints = Bar(classes="hints")
         hints.show(
             [
-                Piece(
-                    Content.assemble((key, KEY), (f" {does} ", MUTED)), key.replace("esc", "escape")
-                )
+                Piece(hint(key, does) + plain(" ", MUTED), key.replace("esc", "escape"))
                 for key, does in self._hints
             ]
         )
@@ -112,7 +111,7 @@ class Choice(Dialog[T]):
     def __init__(
         self, question: str, text: Sequence[str] | Content, options: Sequence[tuple[str, T | None]]
     ) -> None:
-        super().__init__(question, ("enter", "choose"), ("esc", "cancel"))
+        super().__init__(question, ("enter", Phrase("choose")), ("esc", Phrase("cancel")))
         self._text = text if isinstance(text, Content) else sentences(text)
         self._options = options
         self._list = option_list([plain(label) for label, _ in options])
@@ -137,7 +136,7 @@ class Form(Dialog[T]):
     CHANGES_THINGS: ClassVar[bool] = True  # False if its attempt only checks the answers
 
     def __init__(self, heading: str, *hints: tuple[str, str]) -> None:
-        super().__init__(heading, *hints, ("esc", "cancel"))
+        super().__init__(heading, *hints, ("esc", Phrase("cancel")))
         self.is_cancelled = False
 
     def attempt(self) -> Callable[[], T | None]:

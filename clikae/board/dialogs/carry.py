@@ -24,7 +24,9 @@ from clikae.relay import carry
 from clikae.relay.next_action import CarryTo
 from clikae.relay.route import Source
 from clikae.store.fleet import Fleet
+from clikae.text.language import translated
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase, joined
 
 
 class CarryDialog(Dialog[CarryTo]):
@@ -41,10 +43,14 @@ class CarryDialog(Dialog[CarryTo]):
         *,
         is_in_place: bool,
     ) -> None:
-        verb = "move" if is_in_place else "carry"
+        verb = Phrase("move") if is_in_place else Phrase("carry")
         title = source.session.title if source.session else ""
-        hints = (("enter", verb), ("f", "brief or import, for another engine"), ("esc", "cancel"))
-        super().__init__(f"{verb.title()}: {title}", *hints)
+        hints = (
+            ("enter", verb),
+            ("f", Phrase("brief or import, for another engine")),
+            ("esc", Phrase("cancel")),
+        )
+        super().__init__(f"{translated(verb).capitalize()}: {title}", *hints)
         self._fleet = fleet
         self._source = source
         self._targets = targets
@@ -85,7 +91,11 @@ class CarryDialog(Dialog[CarryTo]):
         )
         how = [carry.explanation(proposal.mechanism), proposal.size.in_words(proposal.mechanism)]
         how = [Message("moves_in_place")] * self._is_in_place + how
-        leaving = [f"{one.reason}." for one in proposal.consents if one.kind == "leave_boundary"]
+        leaving = [
+            Phrase("{cause}.", cause=one.reason)
+            for one in proposal.consents
+            if one.kind == "leave_boundary"
+        ]
         parts = (
             sentences([words for words in how if words], ""),
             sentences([*leaving, *proposal.warnings]),
@@ -127,7 +137,9 @@ def _labels_of(
     def remarks(tank: Tank) -> str:
         folders = [formatting.place(folder) for folder in bindings if tank.key in bindings[folder]]
         bound = [Message("bound_to", path=folder) for folder in folders]
-        return " · ".join([*bound, *[Message("another_engine")] * (tank.engine != source.engine)])
+        return joined(
+            " · ", [*bound, *[Message("another_engine")] * (tank.engine != source.engine)]
+        )
 
     now = time.time()
     width = widest((reading.tank.key for reading in targets), 30)

@@ -16,6 +16,7 @@ from clikae.board.dialogs.basic import Dialog, keys
 from clikae.board.themes import BAD, CAUTION, GOOD, HEADING, KEY, MUTED
 from clikae.board.widgets.cells import cell, line, plain
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase
 
 _COLUMN_WIDTH = 70
 
@@ -26,14 +27,14 @@ class Help(Dialog[None]):
     BINDINGS: ClassVar[list[BindingType]] = [keys("question_mark", "cancel")]
 
     def __init__(self, groups: Sequence[Group]) -> None:
-        super().__init__(Message("keys_title"), ("↑↓", "scroll"), ("esc", "close"))
+        super().__init__(Message("keys_title"), ("↑↓", Phrase("scroll")), ("esc", Phrase("close")))
         self._groups = groups
 
     def compose_body(self) -> ComposeResult:
         legend = line(
-            plain("● ready", GOOD),
+            plain(Phrase("● ready"), GOOD),
             plain(Message("legend_low"), CAUTION),
-            plain("● dry", BAD),
+            plain(Phrase("● dry"), BAD),
             plain(Message("legend_no_reading"), MUTED),
         )
         marks = plain(Message("legend_marks"), MUTED)

@@ -21,8 +21,9 @@ from clikae.board.widgets.text_box import TextBox
 from clikae.model.tank import Tank
 from clikae.ops import new_session
 from clikae.ops.new_session import NewSessionRequest
-from clikae.text.errors import ClikaeError
+from clikae.text.errors import ClikaeError, as_notice
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase
 
 T = TypeVar("T")
 _MAX_PATH_LENGTH = 1000
@@ -70,7 +71,12 @@ class NewSessionDialog(Form[T]):
         use: Callable[[NewSessionRequest], T],
         earlier: NewSessionRequest | None = None,
     ) -> None:
-        hints = (("tab", "next field"), ("←→", "engine"), ("↑↓", "project"), ("enter", "start"))
+        hints = (
+            ("tab", Phrase("next field")),
+            ("←→", Phrase("engine")),
+            ("↑↓", Phrase("project")),
+            ("enter", Phrase("start")),
+        )
         super().__init__(Message("new_session_title"), *hints)
         self._choices = engines
         self._projects = projects
@@ -95,20 +101,20 @@ class NewSessionDialog(Form[T]):
         try:
             tank, why = new_session.tank_for(self.board.fleet, self._request())
         except ClikaeError as error:
-            return plain(str(error), CAUTION)
+            return plain(as_notice(error), CAUTION)
         return plain(
             Message("new_session_on", tank=tank.key, why=why or Message("why_selected")), MUTED
         )
 
     def compose_body(self) -> ComposeResult:
         fields = {
-            "Engine": self._engines,
-            "Project": self._project,
-            "Worktree": self._branch,
-            "Prompt": self._prompt,
+            Phrase("Engine"): self._engines,
+            Phrase("Project"): self._project,
+            Phrase("Worktree"): self._branch,
+            Phrase("Prompt"): self._prompt,
         }
         for name, field in fields.items():
-            yield Horizontal(Static(name, classes="name"), field, classes="field")
+            yield Horizontal(Static(plain(name), classes="name"), field, classes="field")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "engine" or self.focused is self._engines

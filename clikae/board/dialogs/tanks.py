@@ -17,6 +17,7 @@ from clikae.ops import tanks
 from clikae.ops.tanks import Changed
 from clikae.store.fleet import Fleet
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase
 
 
 class _TankForm(Form[Changed]):
@@ -37,7 +38,7 @@ class NewTank(_TankForm):
     """Asks for an engine and a name, and makes the tank."""
 
     def __init__(self, fleet: Fleet, engines: Sequence[Engine], first: str | None) -> None:
-        hints = (("↑↓", "engine"), ("enter", "make it"))
+        hints = (("↑↓", Phrase("engine")), ("enter", Phrase("make it")))
         super().__init__(fleet, Message("new_tank_title"), Message("new_tank_placeholder"), *hints)
         self._engines = engines
         names = [engine.name for engine in engines]
@@ -65,7 +66,9 @@ class RenameTank(_TankForm):
 
     def __init__(self, fleet: Fleet, tank: Tank) -> None:
         heading = Message("rename_title", tank=tank.key)
-        super().__init__(fleet, heading, Message("new_name_placeholder"), ("enter", "rename"))
+        super().__init__(
+            fleet, heading, Message("new_name_placeholder"), ("enter", Phrase("rename"))
+        )
         self._tank = tank
         self.show_outcome(plain(Message("rename_consequence"), MUTED))
 

@@ -25,6 +25,7 @@ from clikae.model.plain_text import printable
 from clikae.ops import mail
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase
 
 _MAX_SHOWN_CHARACTERS = 20_000
 _DIFF_STYLES = {"+": GOOD, "-": BAD}
@@ -102,7 +103,7 @@ async def _answers_to(board: Board, request: Request, questions: list[Record]) -
         heading = Message("agent_asks", agent=request.agent)
         answer = await board.ask(Choice(heading, [words], options))
         if answer == "":
-            answer = await board.ask(Line(heading, str, verb="answer", remark=words))
+            answer = await board.ask(Line(heading, str, verb=Phrase("answer"), remark=words))
         if not answer:
             return ()
         answers.append(answer)
@@ -113,7 +114,9 @@ async def prompt(board: Board, row: object) -> None:
     name = require_live(board, row).open_session.agent
     assert name
     box = TextBox(max_length=MAX_PROMPT_BYTES // 4)
-    text = await board.ask(Line(Message("say_to_agent", agent=name), str, verb="send", box=box))
+    text = await board.ask(
+        Line(Message("say_to_agent", agent=name), str, verb=Phrase("send"), box=box)
+    )
     if text:
         board.stop_if_demo()
         store = board.fleet.store

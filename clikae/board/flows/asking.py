@@ -8,6 +8,7 @@ from clikae.board.app import Board
 from clikae.board.dialogs.basic import Choice
 from clikae.model.consent import Consent, ConsentKind, Consents
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase
 
 
 async def confirm(board: Board, question: str, warnings: Sequence[str], no: str, yes: str) -> bool:
@@ -26,7 +27,9 @@ async def agree_to(
             # The terms are a notice to be read. All else is a question to be answered.
             in_order = options if consent.kind == "terms" else options[::-1]
             if not await board.ask(
-                Choice(Message("before_going_on"), [f"{consent.reason}."], in_order)
+                Choice(
+                    Message("before_going_on"), [Phrase("{cause}.", cause=consent.reason)], in_order
+                )
             ):
                 return None
             kinds.add(consent.kind)

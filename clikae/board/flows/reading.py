@@ -16,6 +16,7 @@ from clikae.ops import branch as branch_op
 from clikae.ops.launching import ready_for
 from clikae.relay.next_action import BranchAt
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase
 
 
 async def find(board: Board, reader: ReaderScreen, direction: int, start: int) -> None:
@@ -29,7 +30,7 @@ async def find(board: Board, reader: ReaderScreen, direction: int, start: int) -
 async def copy_step(board: Board, step: int, read_text: Callable[[], str]) -> None:
     # An escape on the clipboard would act in the terminal that it is pasted into.
     await board.terminal.copy(await board.work(lambda: printable(read_text())))
-    board.say(Message("copied", what=f"step {step}"))
+    board.say(Message("copied", what=Phrase("step {step}", step=step)))
 
 
 async def branch(board: Board, session: Session, step: int, is_agreed: bool) -> None:

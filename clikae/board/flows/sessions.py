@@ -17,6 +17,7 @@ from clikae.ops import sessions as sessions_op
 from clikae.store.fleet import Fleet
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase
 
 _FORMS = {"md": "Markdown", "html": "HTML", "json": "JSON"}
 
@@ -60,7 +61,7 @@ async def name(board: Board, row: object) -> None:
     box = TextBox(placeholder=session.title)
     remark = Message("empty_name_restores")
     if await board.ask(
-        Line(Message("name_session"), give_name, verb="name it", box=box, remark=remark)
+        Line(Message("name_session"), give_name, verb=Phrase("name it"), box=box, remark=remark)
     ):
         await board.feeds.refresh_sessions()
 
@@ -93,7 +94,7 @@ async def export(board: Board, row: object) -> None:
         Line(
             heading,
             lambda folder: _export_to(board.fleet, folder, sessions, form),
-            verb="export",
+            verb=Phrase("export"),
             box=box,
             remark=Message("export_remark"),
         )

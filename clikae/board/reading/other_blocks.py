@@ -12,6 +12,8 @@ from clikae.board.reading.painter import Painter, labelled
 from clikae.model import formatting
 from clikae.model.json_access import Record, instant_at
 from clikae.store.agent_records import USER
+from clikae.text.language import translated
+from clikae.text.phrase import Phrase
 
 
 class MailBlocks:
@@ -28,9 +30,10 @@ class MailBlocks:
         is_own = message["from"] == USER
         when = formatting.clock(instant_at(message, "sent_at") or 0, time.time())
         waiting = sorted(set(message["deliveries"].values()) & {"unread", "held", "refused"})
+        you = translated(Phrase("you"))
         heading = painter.one_line(
-            ("you" if is_own else message["from"], "key" if is_own else "heading"),
-            (f" → {'you' if message['to'] == USER else message['to']}  {when}", "muted"),
+            (you if is_own else message["from"], "key" if is_own else "heading"),
+            (f" → {you if message['to'] == USER else message['to']}  {when}", "muted"),
             ("".join(f"  {state}" for state in waiting), "caution"),
             width=painter.width,
         )

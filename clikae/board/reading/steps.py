@@ -6,6 +6,7 @@ import json
 import time
 from collections.abc import Sequence
 
+from rich.cells import cell_len
 from rich.text import Text
 
 from clikae.adapters import edits, tool_calls
@@ -14,7 +15,9 @@ from clikae.model import formatting
 from clikae.model.conversation import Step, ToolCall
 from clikae.sessions.query import fold
 from clikae.sessions.timeline import Event, Timeline
+from clikae.text.language import translated
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase, joined
 
 _FOLDED_DIFF_LINES = 14
 _FAILURE_LINES = 3
@@ -49,8 +52,8 @@ class StepBlocks:
         return [*_events(before, painter), *lines, *_events(after, painter)]
 
     def _rule(self, at: float | None, painter: Painter) -> Text:
-        when = f" {formatting.clock(at, time.time())}" if at else ""
-        return Text.assemble(("─" * (painter.width - len(when)), "faint"), (when, "muted"))
+        when = f" {translated(formatting.clock(at, time.time()))}" if at else ""
+        return Text.assemble(("─" * (painter.width - cell_len(when)), "faint"), (when, "muted"))
 
     def _step(self, step: Step, painter: Painter, width: int, is_unfolded: bool) -> list[Text]:
         inner = width - _LABEL_WIDTH
@@ -62,7 +65,7 @@ class StepBlocks:
         if step.kind == "reply":
             return labelled(Text("ai   ", "heading"), painter.markdown(step.text, inner))
         arrow = "▾" if is_unfolded else "▸"
-        heading = Text(f"{arrow} {Message('compaction_step')}", "accent")
+        heading = Text(f"{arrow} {translated(Message('compaction_step'))}", "accent")
         summary = painter.markdown(step.text, inner) if is_unfolded else []
         return labelled(Text(" " * _LABEL_WIDTH), [heading, *summary])
 
@@ -90,9 +93,9 @@ class StepBlocks:
         if call.failed:
             ending.append("  failed", "failure")
         elif call.output is None and self.timeline.is_whole:
-            ending.append(f"  {Message('no_result_yet')}", "caution")
+            ending.append(f"  {translated(Message('no_result_yet'))}", "caution")
         if tool_calls.starts_subagent(call):
-            name = ("Subagent", "accent")
+            name = (translated(Phrase("Subagent")), "accent")
         else:
             name = (call.name[:30], "failure" if call.failed else "")
         arrow = ("✗ ", "failure") if call.failed else ("▾ " if is_unfolded else "▸ ", "muted")
@@ -145,7 +148,7 @@ def _events(events: Sequence[Event], painter: Painter) -> list[Text]:
     }
     lines = []
     for kind, text in events:
-        words = f"{names[kind]}: {text}" if text else names[kind]
+        words = translated(joined(": ", (names[kind], text)))
         style = _EVENT_STYLES.get(kind, "muted")
         lines += [
             Text(),

@@ -16,10 +16,12 @@ from clikae.board.state import Live, TankFacts
 from clikae.board.themes import CAUTION, HEADING, MUTED, STATE_STYLES
 from clikae.board.widgets.cells import cell, line, number, plain, wrapped
 from clikae.fuel import forecast
-from clikae.model import formatting
+from clikae.model import dates, formatting
 from clikae.model.fuel import DAY, WEEK, Reading, Window
 from clikae.model.session import Session
+from clikae.text.language import translated
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase, joined
 
 if TYPE_CHECKING:
     from clikae.board.spending import SessionSpending
@@ -35,7 +37,8 @@ def of_session(
     from clikae.sessions import retention
 
     place = (session.tank.key, formatting.place(session.cwd), session.branch)
-    stored = ("pinned" * session.pinned, session.short_reference(8), formatting.size(session.size))
+    pinned = Phrase("pinned") if session.pinned else ""
+    stored = (pinned, session.short_reference(8), formatting.size(session.size))
     briefly = session._replace(model=formatting.model_name(session.model or ""))
     for facts in ((*place, *stored), formatting.session_facts(briefly, cost)):
         parts = [plain(fact, MUTED) for fact in facts if fact]
@@ -52,10 +55,10 @@ def of_session(
         yield from wrapped(plain(words, CAUTION), width, 4)
     match = session.snippet
     if match and match != session.title:
-        match = formatting.hit(session) + match
-    for label, text in (("Match", match), ("Recap", session.recap)):
+        match = translated(formatting.hit(session)) + match
+    for label, text in ((Phrase("Match"), match), (Phrase("Recap"), session.recap)):
         if text and text != session.title:
-            labelled = Content.assemble((f"{label}: ", MUTED), plain(text, "", terms))
+            labelled = Content.assemble((f"{translated(label)}: ", MUTED), plain(text, "", terms))
             yield from wrapped(labelled, width, 2)
 
 
@@ -67,7 +70,7 @@ def of_live(live: Live, width: int, now: float) -> Iterator[Content]:
         yield plain(Message("session_is_empty"), MUTED)
     if open_session.limit and open_session.limit.words:
         yield from wrapped(plain(open_session.limit.words, style), width, 2)
-    words = " · ".join(filter(None, (state_in_words(open_session, now), live.asks)))
+    words = joined(" · ", (state_in_words(open_session, now), live.asks))
     yield from wrapped(plain(words, style), width, 4)
 
 
@@ -81,8 +84,11 @@ def of_tank(
     width, height = size
     gap = [Content()] * (height >= _ROOMY_HEIGHT)
     account = " · ".join(filter(None, (reading.account.email, reading.account.plan)))
-    seen = formatting.provenance(reading, now)
-    yield plain(" · ".join(filter(None, (account, seen and f"seen {seen}"))), MUTED)
+    seen: tuple[str | None, ...] = ()
+    if reading.observed_at:
+        when = formatting.ago(reading.observed_at, now)
+        seen = (Phrase("seen {when}", when=when), reading.source)
+    yield plain(joined(" · ", (account, *seen)), MUTED)
     yield from wrapped(
         plain(formatting.verdict(reading, now), STATE_STYLES[reading.state]), width, 2
     )
@@ -110,7 +116,9 @@ def of_tank(
 def _windows(reading: Reading, width: int, now: float) -> Iterator[Content]:
     names = max((len(formatting.window_name(window)) for window in reading.windows), default=0)
     for window in reading.windows:
-        resets = f"resets {formatting.when(window.resets_at, now)}" if window.resets_at else ""
+        resets = ""
+        if window.resets_at:
+            resets = Phrase("resets {when}", when=formatting.when(window.resets_at, now))
         yield line(
             cell(formatting.window_name(window), names, MUTED),
             meter(reading, window, max(0, min(30, width - names - 35))),
@@ -141,11 +149,15 @@ def _remarks(reading: Reading, tanks: TankFacts) -> Iterator[tuple[str, str]]:
     elif reading.state == "unknown":
         yield Message("nothing_on_record"), MUTED
     if reading.vendor_words:
-        yield f'{tank.engine} said: "{reading.vendor_words}"', MUTED
+        yield (
+            Phrase('{engine} said: "{words}"', engine=tank.engine, words=reading.vendor_words),
+            MUTED,
+        )
     if reading.twins:
         yield Message("shares_quota", twins=", ".join(reading.twins)), MUTED
     if tank.solo:
-        yield f"Solo: {tank.solo_reason or 'nothing is carried to it'}", MUTED
+        reason = tank.solo_reason or Phrase("nothing is carried to it")
+        yield joined(": ", (Phrase("Solo"), reason)), MUTED
     yield formatting.place(tank.path), MUTED
 
 
@@ -172,6 +184,8 @@ def _chart(window: Window, width: int, rows: int, now: float) -> Iterator[Conten
         label = "100%" if row == rows - 1 else "0%" * (row == 0)
         marks = (mark(column, row) for column in range(columns))
         yield Content.assemble((f"{label:>4} ", MUTED), *marks)
-    days = (time.strftime("%a", time.localtime(now - back * DAY)) for back in reversed(range(7)))
+    days = (dates.weekday(time.localtime(now - back * DAY)) for back in reversed(range(7)))
     if columns >= 7 * len("Mon "):
-        yield plain(" " * _AXIS_WIDTH + "".join(day.rjust(columns // 7) for day in days), MUTED)
+        yield Content.assemble(
+            " " * _AXIS_WIDTH, *(number(day, columns // 7, MUTED) for day in days)
+        )

@@ -7,9 +7,10 @@ import time
 from textual.content import Content
 
 from clikae.board.themes import BAD, CAUTION, FAINT, GOOD, MUTED, STATE_STYLES
-from clikae.board.widgets.cells import plain
-from clikae.model import formatting
+from clikae.board.widgets.cells import number, plain
+from clikae.model import dates, formatting
 from clikae.model.fuel import DAY, LOW_PERCENT, Reading, Window
+from clikae.text.phrase import Phrase
 
 FIGURE_WIDTH = len(" 100%")
 
@@ -27,7 +28,7 @@ def meter(reading: Reading, window: Window, width: int) -> Content:
     """A bar of that width, and then its percentage."""
     used = window.used_percent
     if used is None and reading.resets_at and reading.resets_at == window.resets_at:
-        return Content.assemble(("━" * width + "  out", BAD))
+        return plain("━" * width, BAD) + number(Phrase("out"), FIGURE_WIDTH, BAD)
     if used is None:
         return Content.assemble(("┄" * width, FAINT), (f"{'?':>5}", MUTED))
     # Any use fills at least one cell, and only 100% fills them all.
@@ -46,4 +47,4 @@ def short_time(moment: float | None, now: float) -> str:
     then = time.localtime(moment)
     if moment - now < DAY:
         return time.strftime("%H:%M", then)
-    return time.strftime("%a" if moment - now < 6.5 * DAY else f"%b {then.tm_mday}", then)
+    return dates.weekday(then) if moment - now < 6.5 * DAY else dates.month_and_day(then)

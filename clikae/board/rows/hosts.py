@@ -11,6 +11,7 @@ from clikae.board.widgets.cursor import Label
 from clikae.model import formatting
 from clikae.model.fuel import Reading
 from clikae.text.message import Message
+from clikae.text.phrase import joined
 
 
 def labels(hosts: Sequence[HostFacts]) -> list[Label]:
@@ -22,18 +23,20 @@ def labels(hosts: Sequence[HostFacts]) -> list[Label]:
             continue
         tanks = [_in_brief(reading) for reading in host.readings]
         live = [Message("live_count", count=len(host.live))] if host.live else []
-        found.append(Label(host.name, " · ".join(live + tanks) or Message("host_has_no_tanks")))
+        found.append(
+            Label(host.name, joined(" · ", [*live, *tanks]) or Message("host_has_no_tanks"))
+        )
         for row in host.live:
             if row["state"] in ("waiting", "dry"):
                 words = f"{row['title'] or row['session']}  {row['engine']}/{row['tank']}"
                 state = (
                     Message("state_waiting") if row["state"] == "waiting" else Message("state_dry")
                 )
-                found.append(Label(" ", f"◆ {words}  {state}", CAUTION))
+                found.append(Label(" ", joined("  ", (f"◆ {words}", state)), CAUTION))
     return found
 
 
 def _in_brief(reading: Reading) -> str:
     if reading.state in ("ready", "low") and reading.windows:
         return f"{reading.tank.key} {reading.fullest:.0f}%"
-    return f"{reading.tank.key} {formatting.verdict(reading, time.time())}"
+    return joined(" ", (reading.tank.key, formatting.verdict(reading, time.time())))

@@ -22,7 +22,7 @@ _MARKS = {
     "cancelled": ("–", MUTED),
 }
 _NEEDS_THE_USER = ("◆", CAUTION)
-_FACT_LABEL_WIDTH = 9
+_FACT_LABEL_WIDTH = 11
 _NOT_IN_THE_PANE = ("Resume", "Took")
 
 
@@ -33,7 +33,7 @@ def state_in_words(job: Job) -> str:
         return Message("was_denied", tools=", ".join(job.progress.denied_tools))
     if job.state == "done" and job.changes is not None:
         return formatting.file_changes(job.changes)
-    return job.reason or job.state
+    return job.reason or job_report.STATE_WORDS[job.state]
 
 
 class JobRows:

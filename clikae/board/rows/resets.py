@@ -6,14 +6,17 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from rich.cells import cell_len
 from textual.content import Content
 
 from clikae.board.rows.gauges import level_style
 from clikae.board.themes import FAINT, HEADING, MUTED
-from clikae.board.widgets.cells import GAP, cell, line, number, plain, widest
-from clikae.model import formatting
+from clikae.board.widgets.cells import GAP, cell, fit, line, number, plain, widest
+from clikae.model import dates, formatting
 from clikae.model.fuel import HOUR, WEEK, Reading, Window
+from clikae.text.language import translated
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase
 
 _SOON = 6 * HOUR
 _WHEN_WIDTH = len("Thu 14:00")
@@ -69,7 +72,7 @@ class ResetRows:
         span = self._span_of(row)
         left = row.at - self._now
         when = (
-            f"in {formatting.countdown(left)}"
+            Phrase("in {time}", time=formatting.countdown(left))
             if span == _SOON
             else formatting.clock(row.at, self._now)
         )
@@ -86,13 +89,14 @@ class ResetRows:
         """Each hour or each day stands at its start, where there is room."""
         start = datetime.fromtimestamp(self._now).replace(minute=0, second=0, microsecond=0)
         if span == _SOON:
-            marks = [(start + timedelta(hours=ahead), "%H:%M") for ahead in range(1, 7)]
+            marks = [start + timedelta(hours=ahead) for ahead in range(1, 7)]
         else:
-            marks = [(start.replace(hour=0) + timedelta(ahead), "%a") for ahead in range(1, 8)]
-        axis = "now"
-        for moment, form in marks:
+            marks = [start.replace(hour=0) + timedelta(ahead) for ahead in range(1, 8)]
+        axis = translated(Phrase("now"))
+        for moment in marks:
             column = int((moment.timestamp() - self._now) / span * track)
-            label = moment.strftime(form)
-            if len(axis) < column <= track - len(label):
-                axis = f"{axis:<{column}}{label}"
-        return plain(axis[:track], MUTED)
+            weekday = translated(dates.weekday(moment.timetuple()))
+            label = f"{moment:%H:%M}" if span == _SOON else weekday
+            if cell_len(axis) < column <= track - cell_len(label):
+                axis = fit(axis, column) + label
+        return plain(axis if track else "", MUTED)

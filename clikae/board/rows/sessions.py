@@ -16,6 +16,8 @@ from clikae.model import formatting
 from clikae.model.fuel import MINUTE
 from clikae.model.open_session import OpenSession
 from clikae.model.session import Session, believable
+from clikae.text.language import translated
+from clikae.text.phrase import Phrase, joined
 
 _STATE_STYLES = {"waiting": f"bold {CAUTION}", "busy": GOOD, "dry": f"bold {BAD}"}
 _STATE_MARKS = {"waiting": "◆", "busy": "◈", "dry": "✗"}
@@ -35,12 +37,12 @@ def state_mark(open_session: OpenSession) -> Content:
 
 def state_in_words(open_session: OpenSession, now: float) -> str:
     """Such as "waiting 4m"."""
-    words = {"waiting": "waiting", "dry": "at a limit"}.get(open_session.state_code)
+    words = {"waiting": Phrase("waiting"), "dry": Phrase("at a limit")}.get(open_session.state_code)
     since = open_session.since
     # An idle session has no seconds, so that an idle board has nothing to draw.
     is_timed = since and (now - since >= MINUTE or open_session.state_code != "idle")
-    time = f" {formatting.duration(now - since)}" if since and is_timed else ""
-    return (words or open_session.state) + time
+    time = formatting.duration(now - since) if since and is_timed else ""
+    return joined(" ", (words or open_session.state, time))
 
 
 class LiveRows:
@@ -58,7 +60,7 @@ class LiveRows:
         for row in self._live:
             rows.append(row)
             if row.open_session.state_code == "waiting":
-                words = ": ".join(filter(None, (row.open_session.state, row.asks)))
+                words = translated(joined(": ", (row.open_session.state, row.asks)))
                 rows.append(Label("", f"   ↳ {words}", CAUTION))
         return rows
 
@@ -127,6 +129,7 @@ class SessionRows:
         sample = self._sample
         projects = (self._state.project_name(session.cwd) for session in sample)
         models = (formatting.model_name(session.model or "") for session in sample)
+        age = widest(("!29d", formatting.age(0)), 8)
         has_snippets = any(session.snippet for session in sample)
         return share(
             width - _MARK_WIDTH,
@@ -134,7 +137,7 @@ class SessionRows:
                 min(width - 8, _LEAST_FOR_SNIPPET) if has_snippets else 26,
                 90 if has_snippets else 40,
             ),
-            age=(4, 4),
+            age=(age, age),
             project=(7, widest(projects, 18) * self._with_project),
             tank=(15, widest((reading.tank.key for reading in self._state.tanks.readings), 24)),
             branch=(10, widest((session.branch for session in sample), 24)),
@@ -150,9 +153,8 @@ class SessionRows:
         cost = state.cost_of(session)
         is_expiring = bool(retention.expiry_warning(session, self._now))
         is_dated = believable(session.updated_at, self._now)
-        age = "!" * is_expiring + (
-            formatting.age(self._now - session.updated_at) if is_dated else "?"
-        )
+        age = translated(formatting.age(self._now - session.updated_at)) if is_dated else "?"
+        age = "!" * is_expiring + age
         return line(
             self._mark(session) + self._title(session, widths["title"]),
             cell(state.project_name(session.cwd), widths["project"], MUTED),
@@ -173,11 +175,11 @@ class SessionRows:
 
     def _title(self, session: Session, width: int) -> Content:
         """With where it matched, or else its recap, if there is room."""
-        note = plain("diverged", CAUTION) if session.diverged else Content()
+        note = plain(Phrase("diverged"), CAUTION) if session.diverged else Content()
         width -= note.cell_length + len(GAP) if note else 0
         extra = session.recap
         if session.snippet and session.snippet != session.title:
-            extra = formatting.hit(session) + self._from_the_match(session.snippet)
+            extra = translated(formatting.hit(session)) + self._from_the_match(session.snippet)
         if not extra or width < _LEAST_FOR_SNIPPET:
             return line(cell(session.title, width, "", self._terms), note)
         own = min(max(24, cell_len(session.title)), width * 2 // 5)

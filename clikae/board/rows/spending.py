@@ -10,7 +10,8 @@ from textual.content import Content
 from clikae.board.spending import DaySpending, ProjectSpending, SessionSpending
 from clikae.board.themes import FAINT, MUTED, Paint
 from clikae.board.widgets.cells import cell, line, number, plain, share, widest
-from clikae.model import formatting
+from clikae.model import dates, formatting
+from clikae.text.phrase import Phrase
 from clikae.usage.sums import Sum
 
 Spending = DaySpending | ProjectSpending | SessionSpending
@@ -60,7 +61,11 @@ class SpendingRows:
             number(
                 formatting.tokens(spent.tokens) if spent.requests else "", widths["tokens"], MUTED
             ),
-            number(f"{spent.requests:,} req" if spent.requests else "", widths["requests"], MUTED),
+            number(
+                Phrase("{count:,} req", count=spent.requests) if spent.requests else "",
+                widths["requests"],
+                MUTED,
+            ),
             Content.assemble(
                 ("━" * filled, "$text-primary"), ("─" * (widths["bar"] - filled), FAINT)
             ),
@@ -69,7 +74,7 @@ class SpendingRows:
 
 def _name_of(row: Spending) -> str:
     if isinstance(row, DaySpending):
-        return f"{row.day:%a %b} {row.day.day}"
+        return dates.whole_day(row.day.timetuple())
     return formatting.place(row.project) if isinstance(row, ProjectSpending) else row.title
 
 
@@ -78,7 +83,7 @@ def _cost_of(spent: Sum) -> str:
     if not spent.requests:
         return "-"
     if spent.cost is None:
-        return "unpriced"
+        return Phrase("unpriced")
     return formatting.dollars(spent.cost) + "+" * bool(spent.unpriced)
 
 

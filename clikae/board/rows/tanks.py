@@ -17,7 +17,9 @@ from clikae.board.widgets.cursor import Label
 from clikae.fuel import forecast
 from clikae.model import formatting
 from clikae.model.fuel import DAY, Reading, Window
+from clikae.text.language import translated
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase
 
 _LEAST_FOR_NOTES = 20
 _ROOMY_FOR_NOTES = 44
@@ -54,7 +56,7 @@ class TankRows:
         rows = self._with_other_windows([one for one in readings if not one.tank.solo])
         solo = self._with_other_windows([one for one in readings if one.tank.solo])
         if solo:
-            rows += [Label("Solo"), *solo]
+            rows += [Label(Phrase("Solo")), *solo]
         if all(reading.tank.is_default for reading in readings):
             rows.append(Label("", Message("add_second_account")))
         return rows
@@ -69,7 +71,7 @@ class TankRows:
         for reading in readings:
             others = [
                 f"{formatting.window_name(window)} {formatting.percent(window)} "
-                f"{short_time(window.resets_at, self._now)}".rstrip()
+                f"{translated(short_time(window.resets_at, self._now))}".rstrip()
                 for window in reading.windows
                 if window not in main_windows(reading.windows)
             ]
@@ -152,13 +154,18 @@ class TankRows:
         now = self._now
         ahead = forecast.of(reading, now)
         is_next = tank.key in self._tanks.next
-        yield "unreadable file" * bool(reading.problems), CAUTION
-        yield "next" * is_next, HEADING
+        if reading.problems:
+            yield Phrase("unreadable file"), CAUTION
+        if is_next:
+            yield Phrase("next"), HEADING
         if tank.standby:
             yield Message("not_in_reserve"), CAUTION
         if ahead.runs_dry_at:
             time = short_time(ahead.runs_dry_at, now)
-            yield (f"dry ~{time}" if is_brief else Message("dry_by", clock=time)), CAUTION
+            yield (
+                (Phrase("dry ~{time}", time=time) if is_brief else Message("dry_by", clock=time)),
+                CAUTION,
+            )
         for folder, keys in self._tanks.bindings.items():
             if tank.key in keys:
                 place = formatting.place(folder)
@@ -167,11 +174,12 @@ class TankRows:
             yield self._tanks.next[tank.key], MUTED
         elif ahead.lapses_percent:
             yield Message("lapses_short", percent=ahead.lapses_percent), MUTED
-        yield formatting.MACHINE_WIDE * ENGINES[tank.engine].machine_wide, MUTED
+        if ENGINES[tank.engine].machine_wide:
+            yield formatting.MACHINE_WIDE, MUTED
         if reading.twins:
             yield Message("same_account_as", tank=reading.twins[0].partition("/")[2]), MUTED
         if reading.observed_at:
-            yield f"seen {formatting.ago(reading.observed_at, now)}", MUTED
+            yield Phrase("seen {when}", when=formatting.ago(reading.observed_at, now)), MUTED
 
 
 def notes_that_fit(notes: Sequence[Content], width: int) -> Content:

@@ -31,6 +31,7 @@ from clikae.model.agent import Request
 from clikae.model.json_access import instant_at, text_at
 from clikae.store.agent_records import USER
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase
 
 _LEAST_LIST_WIDTH = 56
 _LEAST_FOR_PREVIEW = 10
@@ -84,10 +85,12 @@ class AgentsScreen(FedListing):
         state = self.state
         agents = LiveRows(state, [row for row in state.live if row.open_session.agent], time.time())
         self._agents.show(
-            "Agents", agents.rows() or [Label("", Message("no_agents_hint"))], agents.draw
+            Phrase("Agents"), agents.rows() or [Label("", Message("no_agents_hint"))], agents.draw
         )
         mail: Sequence[object] = [*self._post.held, *self._post.conversations]
-        self._mail.show("Mail", mail or [Label("", Message("no_mail_yet"))], self._draw_mail)
+        self._mail.show(
+            Phrase("Mail"), mail or [Label("", Message("no_mail_yet"))], self._draw_mail
+        )
         rows = self.body_height
         rows -= self._agents.fit_rows(max(3, rows * 2 // 5))
         if arrange(self, self._pane, rows, least_rows=0, least_list_width=_LEAST_LIST_WIDTH):

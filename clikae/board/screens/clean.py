@@ -24,6 +24,7 @@ from clikae.model import formatting
 from clikae.model.session import Session, short_id
 from clikae.sessions.clean import Candidate, Criteria, total
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase, joined
 
 
 class _Row(NamedTuple):
@@ -81,7 +82,10 @@ class CleanScreen(Listing[list[Candidate] | None]):
         return [self._candidates[position] for position in sorted(self._ticked)]
 
     def heading(self) -> list[Piece]:
-        return [Piece(plain("Clean", "bold")), Piece(plain(f"ticked: {total(self.chosen)}"))]
+        return [
+            Piece(plain(Phrase("Clean"), "bold")),
+            Piece(plain(Phrase("ticked: {total}", total=total(self.chosen)))),
+        ]
 
     def draw(self) -> None:
         self._list.show(Message("could_go_to_trash"), self._rows, self._draw)
@@ -91,7 +95,7 @@ class CleanScreen(Listing[list[Candidate] | None]):
     def _draw(self, row: _Row, width: int) -> Content:
         candidate = row.candidate
         tank = (self._tank_width, self._tank_width)
-        widths = share(width - 15, title=(24, 50), age=(4, 4), tank=tank, reason=(30, 50))
+        widths = share(width - 15, title=(24, 50), age=(6, 6), tank=tank, reason=(30, 50))
         title = candidate.title
         if candidate.reason and not widths["reason"]:
             title += f" ({candidate.reason})"
@@ -114,7 +118,7 @@ class CleanScreen(Listing[list[Candidate] | None]):
             return Content()
         one = row.candidate
         facts = (one.reason, short_id(one.id), formatting.place(one.cwd or one.paths[0]))
-        return plain(" · ".join(filter(None, facts)), MUTED)
+        return plain(joined(" · ", facts), MUTED)
 
     async def on_row_list_clicked(self, event: RowList.Clicked) -> None:
         event.prevent_default()

@@ -21,6 +21,7 @@ from clikae.board.widgets.rowlist import BORDER_ROWS, RowList
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase
 
 _LEAST_FOR_ELSEWHERE = 8
 
@@ -60,17 +61,17 @@ class HomeScreen(Listing[None]):
         state = self.state
         now = time.time()
         tanks = TankRows(state.tanks, now)
-        self._tanks.show("Tanks", tanks.rows(), tanks.draw, tanks.legend())
+        self._tanks.show(Phrase("Tanks"), tanks.rows(), tanks.draw, tanks.legend())
         # An agent that has exited is like any other session. The Agents screen still has it.
         running = [row for row in state.live if row.open_session.agent_state != "exited"]
         live = LiveRows(state, running, now)
-        self._live.show("Live", live.rows(), live.draw)
+        self._live.show(Phrase("Live"), live.rows(), live.draw)
         self._draw_hosts()
         here = self._rows_here()
         title = (
             Message("continue_in", project=state.project_name(state.cwd))
             if state.cwd
-            else "Continue"
+            else Phrase("Continue")
         )
         draw = SessionRows(state, here, now, with_project=False).draw
         self._here.show(title, here, draw, advice.on_indexing(state))

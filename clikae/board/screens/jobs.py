@@ -26,6 +26,7 @@ from clikae.model.queued_job import Job
 from clikae.ops import job_report
 from clikae.ops import jobs as jobs_op
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase
 
 _ENDED_SHOWN = 500
 _OUTPUT_BYTES = 100_000
@@ -86,7 +87,7 @@ class JobsScreen(FedListing):
         jobs = job_rows.JobRows(self._jobs or ())
         empty = [] if self._jobs is None else [Label("", Message("no_jobs_hint"))]
         summary = job_report.summary(self._jobs or ())
-        self._list.show("Jobs", jobs.rows() or empty, jobs.draw, summary)
+        self._list.show(Phrase("Jobs"), jobs.rows() or empty, jobs.draw, summary)
         rows = self.body_height
         if arrange(self, self._pane, rows, least_rows=0, least_list_width=_LEAST_LIST_WIDTH):
             # The pane is below the list, and gets all that the list does not need.

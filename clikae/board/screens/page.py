@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar, cast
 
+from rich.cells import cell_len
 from textual import events
 from textual.app import ComposeResult, SystemCommand
 from textual.binding import ActiveBinding, Binding, BindingType
@@ -20,20 +21,31 @@ from clikae.board.actions import MOVE, Action, Group
 from clikae.board.state import BoardState, session_of
 from clikae.board.themes import BAD, CAUTION, KEY, MUTED, SELECTED_TAB
 from clikae.board.widgets.bar import Bar, Piece
-from clikae.board.widgets.cells import plain
+from clikae.board.widgets.cells import hint, plain
 from clikae.board.widgets.footer import KeyFooter
 from clikae.model import formatting
 from clikae.model.fuel import MINUTE, Reading
+from clikae.text import language
 from clikae.text.errors import ClikaeError, CodedError
+from clikae.text.language import translated
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase, joined
 
 if TYPE_CHECKING:
     from clikae.board.app import Board
     from clikae.board.screens.sessions import SessionsScreen
+    from clikae.board.widgets.text_box import TextBox
 
 T = TypeVar("T")
 
 TABS = {"home": "H", "sessions": "R", "usage": "U", "jobs": "J", "agents": "M"}  # each with its key
+_TITLES = {
+    "home": Phrase("Home"),
+    "sessions": Phrase("Sessions"),
+    "usage": Phrase("Usage"),
+    "jobs": Phrase("Jobs"),
+    "agents": Phrase("Agents"),
+}
 _CARET_KEYS = ("left", "right", "home", "end")
 _CLOCK_SECONDS = 20  # ages and countdowns move on even when no file does
 _FOOTER_GAP = 3
@@ -60,6 +72,7 @@ class Page(Screen[T], inherit_bindings=False):
         self._advice = Bar(id="advice")
         self._conditions: set[str] = set()
         self._drawn_at = 0.0
+        self._language = language.current()  # that it was last drawn in
         self._theme = self.app.theme  # that it was last shown in
 
     @property
@@ -114,7 +127,7 @@ class Page(Screen[T], inherit_bindings=False):
     def heading(self) -> list[Piece]:
         """The left part of the header."""
         if self.state.picker:
-            return [Piece(plain("Resume a session", "bold"))]
+            return [Piece(plain(Phrase("Resume a session"), "bold"))]
         counts = {"jobs": self.state.jobs_for_the_user}
         return [
             Piece(_tab(name, key, counts.get(name, 0), is_selected=name == self.TAB), key)
@@ -158,6 +171,11 @@ class Page(Screen[T], inherit_bindings=False):
 
     def redraw(self) -> None:
         self._drawn_at = time.time()
+        if self._language != language.current():
+            self._language = language.current()
+            self.refresh_bindings()
+            for box in self.query("TextBox"):
+                cast("TextBox", box).translate_placeholder()
         self.draw()
         has_room = self.app.size.width >= _LEAST_WIDTH_FOR_NAME or not self.TAB
         name = [Piece(plain("clikae ", KEY))] if has_room else []
@@ -189,10 +207,10 @@ class Page(Screen[T], inherit_bindings=False):
         ]
         return [
             Piece(plain(formatting.place(state.cwd), MUTED)),
-            Piece(plain(f"autonomy {state.tanks.autonomy}", MUTED), "A"),
-            Piece(Content.assemble(("^p", KEY), (" commands", MUTED)), "ctrl+p"),
+            Piece(plain(Phrase("autonomy {level}", level=state.tanks.autonomy), MUTED), "A"),
+            Piece(hint("^p", Phrase("commands")), "ctrl+p"),
             *(Piece(plain(words, f"bold {style}"), "H") for words, style, count in counts if count),
-            Piece(Content.assemble(("?", KEY), (" keys", MUTED)), "?"),
+            Piece(hint("?", Phrase("keys")), "?"),
         ]
 
     # Keys.
@@ -217,8 +235,8 @@ class Page(Screen[T], inherit_bindings=False):
         room = self.app.size.width + _FOOTER_GAP - 2
         for key in shown:
             found = active.pop(key)
-            binding = found.binding
-            room -= len(f"{binding.key_display} {binding.description}") + _FOOTER_GAP
+            binding = replace(found.binding, description=translated(found.binding.description))
+            room -= cell_len(f"{binding.key_display} {binding.description}") + _FOOTER_GAP
             active[key] = found._replace(binding=replace(binding, show=room >= 0))
         return active
 
@@ -245,7 +263,8 @@ class Page(Screen[T], inherit_bindings=False):
         for position, action in listed:
             is_for_keys_alone = action in MOVE.actions or action.on == "typing"
             if not is_for_keys_alone and "palette" not in action.call:
-                name = f"{titles[position]}: {action.summary} ({action.key_names[0]})"
+                name = translated(joined(": ", (titles[position], action.summary)))
+                name += f" ({action.key_names[0]})"
                 run = partial(self.action_act, position)
                 yield SystemCommand(escape(name), "", run, self.applies(action))
 
@@ -303,9 +322,9 @@ def _bindings_for(actions: list[Action]) -> Iterator[BindingType]:
 def _tab(name: str, key: str, count: int, *, is_selected: bool) -> Content:
     """`count` is how many things wait for the user there."""
     if is_selected:
-        return plain(f" {name.title()} ", SELECTED_TAB)
+        return plain(f" {translated(_TITLES[name])} ", SELECTED_TAB)
     waiting = (f" ◆{count}" if count else "", f"bold {CAUTION}")
-    return Content.assemble((key, KEY), (f" {name.title()}", MUTED), waiting)
+    return Content.assemble(hint(key, _TITLES[name]), waiting)
 
 
 def _does_not_apply(action: Action) -> ClikaeError:

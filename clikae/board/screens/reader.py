@@ -27,6 +27,7 @@ from clikae.model.session import Session
 from clikae.sessions import query, timeline
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
+from clikae.text.phrase import joined
 
 _LEAST_WIDTH_FOR_OUTLINE = 160
 _REST_PER_WORK = 4  # so that following a huge session takes at most a fifth of a core
@@ -116,7 +117,7 @@ class ReaderScreen(Page[None]):
         session = self._session
         facts = [session.tank.key, self.state.project_name(session.cwd), session.branch]
         facts += formatting.session_facts(session, self.state.cost_of(session))
-        title = plain(" · ".join(filter(None, facts)))
+        title = plain(joined(" · ", facts))
         if title.plain != self._facts:
             self._facts = title.plain
             self._pager.border_title = title
@@ -161,11 +162,9 @@ class ReaderScreen(Page[None]):
         parts = [plain(Message("step_of", step=step, steps=len(blocks)), MUTED)]
         parts.append(plain(" ".join(f"/{term}" for term in self._pager.terms), CAUTION))
         if live := self.state.live_of(self._session):
-            words = " · ".join(
-                filter(None, (state_in_words(live.open_session, time.time()), live.asks))
-            )
+            words = joined(" · ", (state_in_words(live.open_session, time.time()), live.asks))
             parts.append(plain(words, state_style(live.open_session)))
-            parts.append(plain(Message("following") * viewport.is_at_end, MUTED))
+            parts.append(plain(Message("following") if viewport.is_at_end else "", MUTED))
         if not blocks.timeline.is_whole:
             parts.append(plain(Message("reading_results"), CAUTION))
         return line(*parts)

@@ -20,6 +20,7 @@ from clikae.board.widgets.rowlist import RowList
 from clikae.board.widgets.text_box import TextBox
 from clikae.model.session import Session
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase
 
 _SEARCH_BOX_ROWS = 1
 _MOST_TO_GROUP = 3000  # of a search's matches. More would hold a keystroke up
@@ -108,7 +109,7 @@ class SessionsScreen(Listing[None]):
         by_title = every.with_title(state.search) if every and state.is_searching else []
         found = by_title or (state.found[1] if state.found else [])
         remark = Message("searching") if state.is_searching else ""
-        title = Message("found_count", count=len(found)) if found else "Found"
+        title = Message("found_count", count=len(found)) if found else Phrase("Found")
         if not (found or remark):
             return title, [Label("", Message("nothing_matches"))], ""
         if self._is_by_project and len(found) <= _MOST_TO_GROUP:

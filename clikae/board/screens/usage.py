@@ -21,8 +21,9 @@ from clikae.board.spending import DaySpending, ProjectSpending
 from clikae.board.themes import BAD, MUTED
 from clikae.board.widgets.cells import plain
 from clikae.board.widgets.rowlist import RowList
-from clikae.model import formatting
+from clikae.model import dates, formatting
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase, joined
 
 if TYPE_CHECKING:
     from clikae.board.widgets.chart_panels import DaysPanel, FuelPanel
@@ -142,7 +143,7 @@ class UsageScreen(Listing[None]):
         self._list.show(_title_of(wanted), rows, draw, advice.on_indexing(state))
         self.set_rows({self._list: rows})
         resets = ResetRows(state.tanks.readings, time.time())
-        self._resets.show("Resets", resets.rows(), resets.draw)
+        self._resets.show(Phrase("Resets"), resets.rows(), resets.draw)
         if self._panels:
             tanks = [reading.tank.key for reading in state.tanks.readings]
             self._panels[0].show(days, self._measure, wanted.stacking, tanks)
@@ -175,7 +176,7 @@ class UsageScreen(Listing[None]):
             return Content()
         unpriced = sorted({model for day in self._figures.days for model in day.spent.unpriced})
         more = Message("unpriced_on_board", models=", ".join(unpriced)) if unpriced else ""
-        return plain(f"{Message('costs_are_estimates')} {more}", MUTED)
+        return plain(joined(" ", (Message("costs_are_estimates"), more)), MUTED)
 
     def _want(self, wanted: _Wanted, came_from: Spending | None = None) -> None:
         self._wanted = wanted
@@ -237,9 +238,9 @@ def _after(value: T, values: Sequence[T]) -> T:
 
 
 def _title_of(wanted: _Wanted) -> str:
-    path = ["Days"]
+    path: list[str] = [Phrase("Days")]
     if wanted.day:
-        path.append(f"{wanted.day.day:%a %b} {wanted.day.day.day}")
+        path.append(dates.whole_day(wanted.day.day.timetuple()))
     if wanted.project:
         path.append(formatting.place(wanted.project.project))
-    return " › ".join(path)
+    return joined(" › ", path)

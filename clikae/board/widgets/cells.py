@@ -14,15 +14,17 @@ from textual.strip import Strip
 from textual.style import Style
 from textual.widget import Widget
 
-from clikae.board.themes import MATCH
+from clikae.board.themes import KEY, MATCH, MUTED
 from clikae.model.plain_text import one_line
+from clikae.text.language import translated
 
 GAP = "  "
 
 
 def plain(text: str, style: str = "", terms: Sequence[str] = ()) -> Content:
     """One line of literal text, with the search `terms` highlighted."""
-    content = Content.styled(one_line(text), style) if style else Content(one_line(text))
+    text = one_line(translated(text))
+    content = Content.styled(text, style) if style else Content(text)
     if terms:
         from clikae.sessions.query import spans
 
@@ -33,7 +35,7 @@ def plain(text: str, style: str = "", terms: Sequence[str] = ()) -> Content:
 
 def fit(text: str, width: int) -> str:
     """The text, padded or cut to exactly `width` terminal columns."""
-    text = one_line(text)
+    text = one_line(translated(text))
     width = max(width, 0)
     return (
         set_cell_size(text, width)
@@ -48,7 +50,15 @@ def cell(text: str, width: int, style: str = "", terms: Sequence[str] = ()) -> C
 
 def number(text: str, width: int, style: str = "") -> Content:
     """A cell whose text is on the right."""
-    return plain(text.rjust(width)[-width:] if width else "", style)
+    text = translated(text)
+    while text and cell_len(text) > width:
+        text = text[1:]
+    return plain(" " * (width - cell_len(text)) + text, style)
+
+
+def hint(key: str, does: str) -> Content:
+    """A key, and a word for what it does."""
+    return Content.assemble((key, KEY), (f" {translated(does)}", MUTED))
 
 
 def line(*cells: Content) -> Content:
@@ -67,7 +77,7 @@ def wrapped(content: Content, width: int, most: int) -> list[Content]:
 
 
 def widest(texts: Iterable[str | None], limit: int) -> int:
-    return min(limit, max((cell_len(text or "") for text in texts), default=0))
+    return min(limit, max((cell_len(translated(text or "")) for text in texts), default=0))
 
 
 def share(width: int, **columns: tuple[int, int]) -> dict[str, int]:

@@ -19,9 +19,15 @@ from clikae.board.themes import Paint
 from clikae.board.widgets.bar import Bar, Piece
 from clikae.board.widgets.cells import plain
 from clikae.board.widgets.charts import DaysChart, FuelChart, Series
-from clikae.model import formatting
+from clikae.model import dates, formatting
 from clikae.model.fuel import DAY, WEEK, Reading
+from clikae.text.language import translated
 from clikae.text.message import Message
+from clikae.text.phrase import Phrase, joined
+
+_STACKINGS: dict[str, str] = {
+    word: word for word in (Phrase("tank"), Phrase("project"), Phrase("model"))
+}
 
 
 class Legend(Static):
@@ -75,9 +81,9 @@ class DaysPanel(Vertical):
         self._series = _stacked(amounts, paints, first)
         self._chart.show(self._days, self._series, measure.on_axis)
         if measure.is_cost:
-            self.border_title = plain(Message("cost_by_day", stacking=stacking))
+            self.border_title = plain(Message("cost_by_day", stacking=_STACKINGS[stacking]))
         else:
-            self.border_title = plain(Message("tokens_by_day", stacking=stacking))
+            self.border_title = plain(Message("tokens_by_day", stacking=_STACKINGS[stacking]))
         total = measure.in_words(sum(sum(day.values()) for day in amounts))
         self._total = Message("total_in_days", total=total, days=len(days))
         self.select(self._selected)
@@ -88,7 +94,7 @@ class DaysPanel(Vertical):
             return
         start, width = self._chart.place_of(day)
         self._marker.show([Piece(Content(" " * start) + plain("▲" * width, themes.KEY))])
-        entries = [plain(f"{day:%a %b} {day.day}:", themes.MUTED)]
+        entries = [plain(joined("", (dates.whole_day(day.timetuple()), ":")), themes.MUTED)]
         for series in self._series:
             value = series.values[self._days.index(day)]
             amount = self._measure.in_words(value) if value else ""
@@ -96,7 +102,7 @@ class DaysPanel(Vertical):
         self._legend.show(entries)
         drawn = self._chart.columns
         remark = Message("only_last_days_drawn", days=drawn) if 1 < drawn < len(self._days) else ""
-        self._show_total(f"{self._total} {remark}".rstrip())
+        self._show_total(translated(joined(" ", (self._total, remark))))
 
     def _show_total(self, words: str) -> None:
         if words != self._subtitle_words:

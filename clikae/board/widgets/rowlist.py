@@ -15,6 +15,7 @@ from textual.strip import Strip
 from clikae.board.themes import HEADING, KEY, MUTED
 from clikae.board.widgets.cells import as_strip, line, plain
 from clikae.board.widgets.cursor import Label
+from clikae.text.language import translated
 
 BORDER_ROWS = 2
 _GUTTER = 2
@@ -50,8 +51,9 @@ class RowList(ScrollView, can_focus=False):
     def show(self, title: str, rows: Sequence[object], draw: Draw, remark: str = "") -> None:
         self.rows = rows
         self._draw = draw
-        if (title, remark) != self._titles:
-            self._titles = (title, remark)
+        titles = (translated(title), translated(remark))
+        if titles != self._titles:
+            self._titles = titles
             self.border_title = plain(title)
             self.border_subtitle = plain(remark)
         self.virtual_size = Size(0, len(rows))

@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
 from clikae.model.plain_text import one_line
+from clikae.text.language import translated
 
 
 class TextBox(Input, inherit_bindings=False):
@@ -30,12 +31,16 @@ class TextBox(Input, inherit_bindings=False):
     def __init__(self, value: str = "", placeholder: str = "", max_length: int = 200) -> None:
         super().__init__(
             one_line(value)[:max_length],
-            placeholder,
             max_length=max_length,
             select_on_focus=False,
             compact=True,
         )
         self.cursor_blink = False  # so that an idle board draws nothing
+        self._placeholder = placeholder
+        self.translate_placeholder()
+
+    def translate_placeholder(self) -> None:
+        self.placeholder = translated(self._placeholder)
 
     def add_text(self, text: str) -> None:
         room = (self.max_length or 0) - len(self.value) + len(self.selected_text)

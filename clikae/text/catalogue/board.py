@@ -221,4 +221,5 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "job_has_no_branch": "This job has no branch",
     "copied_branch": "Copied {branch}.",
     "how_to_merge": "Nothing is merged for you: `git merge {branch}`",
+    "ask_language": "Language",
 }

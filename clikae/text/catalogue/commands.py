@@ -41,7 +41,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "completion takes one of pwsh, bash, zsh and fish",
         "See `clikae help completion`.",
     ),
-    "only_english": ("Only English exists so far", "The setting is left as it is."),
     "ask_number": "{question} [1-{count}, Enter cancels]",
     "dry_with_reserve": "{tank} is dry: `clikae to` carries this session to {target}.",
     "dry_with_no_reserve": "{tank} is dry.",
@@ -82,4 +81,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "name_hides_an_engine": (
         "`{name}` is also an engine. To reach that engine, name one of its tanks: {name}/TANK."
     ),
+    "unknown_language": ("clikae has no language '{name}'", "Choose from {codes}."),
+    "language_overruled": "CLIKAE_LANG is set, and comes before this setting.",
+    "language_set": "The language is {name}.",
+    "machine_made": "The translations are machine-made. What is not translated is in English.",
 }

@@ -107,7 +107,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "default_keychain_only": "logins are moved within the default keychain",
     "brief_size_in_bytes": "a brief is held to a size in bytes",
     "no_default_summariser": "no summariser is run unless it is named",
-    "no_other_language": "only English exists so far",
     "no_read_limit": "clikae reads as much of a file as it needs",
     "no_update_check": "clikae opens no network connection, so it looks for no updates",
     "old_link_goes": "The link {path}, where this tank's folder once was, goes with it.",

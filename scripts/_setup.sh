@@ -8,17 +8,28 @@ say() { echo "clikae: $*" >&2; }
 
 on_linux() { [[ $OSTYPE == linux* ]]; }
 
-# install_packages DEBIAN_PACKAGE...
+# agrees QUESTION. With nobody to ask, as in CI, the answer is yes.
+agrees() {
+  local answer
+  [[ -t 0 && -z ${CI:-} ]] || return 0
+  read -r -p "clikae: $1 [y/N] " answer
+  [[ $answer == [yY]* ]]
+}
+
+# install_packages PACKAGE..., with apt or Homebrew.
 install_packages() {
   local as_root=(env)
-  if ! command -v apt-get >/dev/null; then
+  if command -v apt-get >/dev/null && agrees "install $* with apt-get?"; then
+    say "installing $*"
+    ((EUID == 0)) || as_root=(sudo env)
+    "${as_root[@]}" apt-get update -qq >&2
+    "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >&2
+  elif ! on_linux && command -v brew >/dev/null && agrees "install $* with Homebrew?"; then
+    brew install "$@" >&2
+  else
     say "please install your system's equivalent of: $*"
     return 1
   fi
-  say "installing $*"
-  ((EUID == 0)) || as_root=(sudo env)
-  "${as_root[@]}" apt-get update -qq >&2
-  "${as_root[@]}" DEBIAN_FRONTEND=noninteractive apt-get install -y -qq "$@" >&2
 }
 
 find_python() {
@@ -32,19 +43,23 @@ find_python() {
   return 1
 }
 
-# install_project [EXTRA]. The stamp is a copy of pyproject.toml, so a change there reinstalls.
+# install_project [GROUP]. The stamp is a copy of pyproject.toml, so a change there reinstalls.
 install_project() {
   local python stamp=$venv/installed-${1:-run}.toml
   cmp -s "$root/pyproject.toml" "$stamp" && return
   if [[ ! -x $venv/bin/pip ]]; then
-    find_python >/dev/null || install_packages python3 python3-venv || true
+    find_python >/dev/null || ! on_linux || install_packages python3 python3-venv || true
     python=$(find_python) || { say "needs Python 3.11 or newer; set PYTHON to one"; return 1; }
     "$python" -m venv "$venv"
     # Python 3.11 adds setuptools, whose hook slows every start.
     "$venv/bin/pip" uninstall -qq --yes setuptools
   fi
   say "installing into $venv"
-  "$venv/bin/pip" install -qq --disable-pip-version-check --editable "$root${1:+[$1]}" >&2
+  if [[ -n ${1:-} ]]; then
+    "$venv/bin/pip" install -qq --disable-pip-version-check 'pip>=25.1' >&2 # for --group
+    "$venv/bin/pip" install -qq --disable-pip-version-check --group "$root/pyproject.toml:$1" >&2
+  fi
+  "$venv/bin/pip" install -qq --disable-pip-version-check --editable "$root" >&2
   cp "$root/pyproject.toml" "$stamp"
   cp "$root/pyproject.toml" "$venv/installed-run.toml"
 }
@@ -117,6 +132,16 @@ install_powershell() {
     micromamba create -q -y -p "$prefix" --override-channels -c conda-forge 'powershell>=7.5' >&2
   fi
   export PATH=$PATH:$prefix/bin
+}
+
+# Debian's package would start a service, so a machine with no sshd gets conda-forge's, unpacked here.
+install_sshd() {
+  local prefix=$root/.engines/sshd
+  on_linux || return 0
+  [[ -x $prefix/bin/sshd || -x /usr/sbin/sshd ]] && return
+  command -v micromamba >/dev/null || { say "needs sshd, or else micromamba"; return 1; }
+  say "installing OpenSSH into $prefix"
+  micromamba create -q -y -p "$prefix" --override-channels -c conda-forge openssh >&2
 }
 
 # Sets $tools to the folder of the tool engines' commands.

@@ -7,15 +7,16 @@ import socket
 import subprocess
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
+PRIVATE = Path(__file__).parents[2] / ".engines/sshd/bin"  # for a machine that has no sshd
+
 
 def program(name):
-    """`scripts/test` unpacks sshd for itself, where the machine has none."""
-    folders = (os.path.join(os.path.dirname(__file__), "../../.engines/sshd/usr/sbin"), "/usr/sbin")
-    found = shutil.which(name, path=os.pathsep.join((*folders, "/usr/bin", "/bin")))
-    return os.path.realpath(found)
+    private = [str(PRIVATE)] if name.startswith("ssh") else []
+    return shutil.which(name, path=os.pathsep.join((*private, "/usr/sbin", "/usr/bin", "/bin")))
 
 
 def free_port():

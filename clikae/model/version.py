@@ -1,3 +1,3 @@
 """clikae's version."""
 
-VERSION = "0.30.0"
+VERSION = "1.0.0"

@@ -15,6 +15,7 @@ from tests.promises.test_stores import STORES, THEIR_HOME, copy_home
 
 USE = (
     "auto safe",
+    "lang de",
     f"mark {CLAUDE} --name Mine --pin",
     "init claude kept --from ~/.claude-old",
     "solo claude kept",
@@ -29,12 +30,13 @@ QUESTIONS = (
         f"{line} --json"
         for line in ("tanks", "fuel", "status", "share", "bind", "memory status", "mcp list")
     ),
-    *(f"{line} --json" for line in ("agent ps", "mail log", "mail rooms")),
+    *(f"{line} --json" for line in ("agent ps", "mail log", "mail rooms", "jobs", "jobs show 1")),
     "usage --by tank --by session --by model --json",
     f"mark {CLAUDE} --json",
     EXPERIMENT,
     "agent events scout",
     "auto",
+    "lang",
     "solo",
     "git-id claude a",
 )

@@ -6,6 +6,8 @@ Each folder in stores/ is a home as one version left it, and is never edited.
 import json
 import os
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -28,10 +30,28 @@ def copy_home(source, destination, old, new):
             place.parent.mkdir(parents=True, exist_ok=True)
             if path.is_symlink():
                 place.symlink_to(os.readlink(path).replace(old, new))
-            elif path.suffix == ".db":
-                shutil.copy(path, place)
+            elif path.read_bytes().startswith(b"SQLite format 3"):
+                _replace_in_database(shutil.copy(path, place), old, new)
             else:
                 write(place, path.read_bytes().replace(old.encode(), new.encode()), at=NOW - 3600)
+
+
+def _replace_in_database(path, old, new):
+    def replaced(value):
+        if isinstance(value, bytes):
+            return value.replace(old.encode(), new.encode())
+        return value.replace(old, new) if isinstance(value, str) else value
+
+    with closing(sqlite3.connect(path, isolation_level=None)) as database:
+        database.create_function("replaced", 1, replaced)
+        columns = database.execute(
+            "SELECT tables.name, columns.name FROM sqlite_master AS tables, "
+            "pragma_table_info(tables.name) AS columns WHERE tables.type = 'table'"
+        )
+        for table, column in columns.fetchall():
+            change = f'"{column}" = replaced("{column}") WHERE instr("{column}", ?)'
+            database.execute(f'UPDATE "{table}" SET {change}', [old])
+        database.execute("VACUUM")
 
 
 @pytest.fixture

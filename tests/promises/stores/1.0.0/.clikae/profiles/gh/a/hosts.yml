@@ -1,0 +1,1 @@
+oauth_token: MARKERTOKEN-gh-a

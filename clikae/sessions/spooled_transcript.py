@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import marshal
 import os
+import sys
 import tempfile
 import weakref
+from array import array
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple, overload
@@ -25,20 +27,20 @@ class _SpooledConversation(Conversation):
         self._on_record = on_record
         self._file = tempfile.TemporaryFile(buffering=0)  # noqa: SIM115  (it lives as long as this does)
         weakref.finalize(self, self._file.close)
-        self._timestamps: list[object] = [None]  # by the record's number, which counts from 1
+        self._times = array("d", [0])  # by the record's number, which counts from 1. 0 is unknown
 
     def begin_record(self, record: Record) -> None:
         super().begin_record(record)
         if self._on_record:
             self._on_record()
         at = record.get("timestamp") or record.get("created_at") or record.get("time")
-        self._timestamps.append(at)
+        self._times.append(instant_at(at) or 0)
 
     def note_time(self, at: float | None) -> None:
-        self._timestamps[-1] = at or self._timestamps[-1]
+        self._times[-1] = instant_at(at) or self._times[-1]
 
     def time_of(self, origin: int) -> float | None:
-        return instant_at(self._timestamps[origin]) if origin < len(self._timestamps) else None
+        return (self._times[origin] or None) if origin < len(self._times) else None
 
     def _put(self, value: Any) -> str:
         start = self._file.tell()
@@ -56,7 +58,7 @@ class _SpooledConversation(Conversation):
             super().say(kind, self._put(text))
 
     def call(self, call_id: str | None, name: str | None, arguments: Any) -> None:
-        super().call(call_id, name, self._put(arguments))
+        super().call(call_id, name and sys.intern(name), self._put(arguments))
 
     def answer(self, call_id: str | None, output: str, *, failed: bool = False) -> None:
         super().answer(call_id, self._put(output), failed=failed)

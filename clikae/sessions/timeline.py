@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, overload
 
 from clikae.fuel import inherited_records
 from clikae.model import actions
@@ -44,14 +44,35 @@ class Timeline(NamedTuple):
 
 def quick(fleet: Fleet, session: Session) -> Timeline:
     """As much as the index holds. That takes next to no time, however large the session is."""
-    steps = []
+    kinds: list[StepKind] = []
+    texts = []
     for kind, text in Index(fleet).steps_of(session).unpacked():
-        if kind == "tool":
-            steps.append(Step("tool", "", _call_of(text)))
-        elif kind != "mail":
-            steps.append(Step(kind, text))
-    kinds = [step.kind for step in steps]
+        if kind != "mail":
+            kinds.append(kind)
+            texts.append(text)
+    steps = _IndexedSteps(kinds, texts)
     return Timeline(session, steps, kinds, {}, lambda position: None, is_whole=False)
+
+
+class _IndexedSteps(Sequence[Step]):
+    """Each step is made when it is asked for, since all of a long session's take much memory."""
+
+    def __init__(self, kinds: Sequence[StepKind], texts: Sequence[str]) -> None:
+        self._kinds = kinds
+        self._texts = texts
+
+    def __len__(self) -> int:
+        return len(self._kinds)
+
+    @overload
+    def __getitem__(self, index: int) -> Step: ...
+    @overload
+    def __getitem__(self, index: slice) -> Sequence[Step]: ...
+    def __getitem__(self, index: int | slice) -> Step | Sequence[Step]:
+        if isinstance(index, slice):
+            return _IndexedSteps(self._kinds[index], self._texts[index])
+        kind, text = self._kinds[index], self._texts[index]
+        return Step("tool", "", _call_of(text)) if kind == "tool" else Step(kind, text)
 
 
 def _call_of(packed: str) -> ToolCall:

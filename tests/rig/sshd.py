@@ -75,7 +75,7 @@ class Sshd:
             f"{program('sshd')} -De -f {self.folder}/sshd_config"
         )
         self._daemon = subprocess.Popen(
-            [unshare, "--mount", "sh", "-c", inner], stderr=subprocess.PIPE, text=True
+            [unshare, "--mount", "/bin/sh", "-c", inner], stderr=subprocess.PIPE, text=True
         )
         line = self._daemon.stderr.readline()
         assert "listening" in line, line

@@ -40,6 +40,8 @@ class Carried(NamedTuple):
             "argv": list(self.plan.argv),
             "context_tokens": completed.carry.size.context,
             "brief_tokens": completed.carry.size.brief,
+            "host": None,
+            "cwd": str(self.plan.cwd) if self.plan.cwd else None,
         }
 
 

@@ -19,8 +19,8 @@ CarryResult = TypedDict(
         "argv": list[str],
         "context_tokens": int | None,
         "brief_tokens": int | None,
-        "host": NotRequired[str],
-        "cwd": NotRequired[str],
+        "host": str | None,
+        "cwd": str | None,
     },
 )
 

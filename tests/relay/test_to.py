@@ -48,6 +48,8 @@ def test_the_session_and_its_side_files_arrive_and_the_source_is_untouched(clika
         "argv": ["claude", "--resume", dry.id],
         "context_tokens": None,
         "brief_tokens": ANY,
+        "host": None,
+        "cwd": str(clikae.project),
     }
     copy = dry.continued_in(b).path
     assert copy.read_bytes() == dry.path.read_bytes()

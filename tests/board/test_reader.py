@@ -192,7 +192,7 @@ def test_markup_escapes_and_links_stay_text(play, session):
 def test_branching_and_replaying_start_from_the_cursor(clikae, play, session):
     session.turn("First", "One").turn("Second", "Two")
     replayed = play([*OPEN, "k", "P", "enter"])
-    assert replayed.words == ["replay", session.id, "--at=3"]
+    assert replayed.words == ["replay", session.id, "--at=3", "--files=then"]
     branched = play([*OPEN, "2", "b", "enter"])
     steps = clikae("show", branched.words[-1], "--json").json["steps"]
     assert [step["text"] for step in steps] == ["First", "One"]

@@ -40,7 +40,7 @@ def test_it_groups_by_time_or_by_project(play, sessions):
         assert in_order(
             board,
             "Newest",
-            time.strftime("%B %Y", time.localtime(sessions["Middle"].at)),
+            time.strftime("%b %Y", time.localtime(sessions["Middle"].at)),
             "Middle",
             "Oldest",
         )

@@ -280,7 +280,7 @@ def test_a_huge_session_is_not_indexed_for_its_brief_and_is_counted_later(
         talk = Rollout(clikae.codex("a"), clikae.home).prompt("First.").counts(1)
         talk.add("turn_context", cwd=str(clikae.project)).prompt("x" * 3_000_000).counts(10)
     talk.prompt("Last.")
-    monkeypatch.setattr(updater, "_OUTLINE_FROM_BYTES", 2**20)
+    monkeypatch.setattr(updater, "_HUGE_BYTES", 2**20)
     from_outline = clikae("handoff", engine).out
     assert not (clikae.store / "usage").exists()
     assert clikae.usage("session") == {talk.id: 11}

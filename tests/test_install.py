@@ -66,5 +66,6 @@ def test_it_installs_and_opens_the_board(clikae, terminal, source):
     shell.wait_for("Tanks", "installed@example.com", "q quit")
     shell.press("q")
     shell.wait_for("site-packages/clikae")
+    shell.wait_for_shell()
     shell.run(f"clear; CLIKAE_LANG=ja {venv}/bin/clikae")
     shell.wait_for("タンク")

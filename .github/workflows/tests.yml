@@ -16,7 +16,7 @@ concurrency:
   cancel-in-progress: true
 
 jobs:
-  quick:
+  portable:
     if: github.event_name != 'schedule'
     strategy:
       fail-fast: false
@@ -33,7 +33,7 @@ jobs:
       - if: runner.os == 'Linux'
         name: Allow the namespaces that seal the tests
         run: sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0
-      - run: scripts/test --quick
+      - run: scripts/test --portable
 
   real-engines:
     name: ${{ github.event_name == 'schedule' && 'newest engines' || 'everything' }}

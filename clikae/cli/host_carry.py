@@ -171,8 +171,7 @@ def resume_here(
     elif not was_carried:  # a carry has warned already
         [reading] = read_fuel(fleet, [session.tank])
         if reading.is_stuck:
-            verdict = formatting.verdict(reading, time.time())
-            output.warn(Message("tank_state", tank=session.tank.key, verdict=verdict))
+            output.warn(formatting.tank_state(reading, time.time()))
     plan = plan_going_on(fleet, session, args, None, carried=was_carried)
     output.done(Message("resuming", title=session.title, tank=session.tank.key), to_stderr=True)
     start(fleet, plan, tmux)

@@ -69,9 +69,7 @@ class AtLimit:
         `autonomy` says when to ask.
         """
         own = self._failover.look().own
-        self._reporter.warn(
-            Message("tank_state", tank=own.tank.key, verdict=formatting.verdict(own, time.time()))
-        )
+        self._reporter.warn(formatting.tank_state(own, time.time()))
         consents = policy.standing_consents(autonomy)
         if may_leave_boundary:
             consents.append("leave_boundary")

@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 from typing import IO
 
-from clikae.adapters.registry import ENGINES, engines_that
+from clikae.adapters.registry import ENGINES
 from clikae.fuel import next_tank
 from clikae.fuel.read import read_fuel
 from clikae.hosts import bundle, places
@@ -72,8 +72,7 @@ def propose(fleet: Fleet, wish: ArrivalWish) -> Arrival:
     if is_keychain_locked(fleet, target):
         warnings.append(Message("keychain_locked_over_ssh"))
     elif reading.is_stuck:
-        verdict = formatting.verdict(reading, time.time())
-        warnings.append(Message("tank_state", tank=target.key, verdict=verdict))
+        warnings.append(formatting.tank_state(reading, time.time()))
     if departure.place:
         warnings += places.differences(departure.place, directory)
     needed = _consents(fleet, target, str(directory))
@@ -104,9 +103,8 @@ def _check(target: Tank, *, is_whole: bool) -> None:
     Crossing(target, target).check()  # that it is an AI engine's tank
     if target.solo:
         raise CodedError("solo_target", target=target.key, engine=target.engine, name=target.name)
-    if not (is_whole or ENGINES[target.engine].writer.can_import):
-        able = engines_that(lambda engine: engine.writer.can_import)
-        raise CodedError("cannot_import_file", engine=target.engine, able=able)
+    if not is_whole:
+        importing.require_importer(target.engine)
 
 
 def _directories(fleet: Fleet, wish: ArrivalWish) -> tuple[Path, Path]:

@@ -168,6 +168,11 @@ def verdict(reading: Reading, now: float) -> str:
     return words
 
 
+def tank_state(reading: Reading, now: float) -> Message:
+    """A sentence that names the tank and gives its verdict."""
+    return Message("tank_state", tank=reading.tank.key, verdict=verdict(reading, now))
+
+
 def verdict_wordings(reading: Reading, now: float) -> list[str]:
     """The verdict on a tank with a known reset, then shorter ones for a narrow column."""
     assert reading.resets_at

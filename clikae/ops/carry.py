@@ -90,9 +90,7 @@ def propose(
     warnings: list[str] = []
     [reading] = read_fuel(current, [target])
     if reading.is_stuck:
-        warnings.append(
-            Message("tank_state", tank=target.key, verdict=formatting.verdict(reading, time.time()))
-        )
+        warnings.append(formatting.tank_state(reading, time.time()))
     if session is None and mechanism != "fresh":
         if mechanism in ("brief", "import") or target.engine != tank.engine:
             raise _no_session(tank)

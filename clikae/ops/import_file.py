@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from typing import NamedTuple
 
-from clikae.adapters.registry import ENGINES, engines_that
+from clikae.adapters.registry import ENGINES
 from clikae.lab.importing.reading import read_run
 from clikae.model import formatting
 from clikae.model.consent import Consent, Consents
@@ -64,9 +64,7 @@ def _check_target(target: Tank) -> None:
     Crossing(target, target).check()
     if target.solo:
         raise CodedError("import_into_solo", tank=target.key)
-    if not ENGINES[target.engine].writer.can_import:
-        able = engines_that(lambda engine: engine.writer.can_import)
-        raise CodedError("cannot_import_file", engine=target.engine, able=able)
+    importing.require_importer(target.engine)
 
 
 def _directory(fleet: Fleet, named: str | os.PathLike[str] | None, recorded: str | None) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import Any
 
-from clikae.adapters.registry import ENGINES
+from clikae.adapters.registry import ENGINES, engines_that
 from clikae.model import formatting
 from clikae.model.conversation import Step, ToolCall, clipped
 from clikae.model.imported import Import
@@ -57,6 +57,13 @@ def _as_the_model_had_them(steps: list[Step], unsummarised: range) -> list[Step]
     ]
     summarised = [step for step in steps[:summary] if step.origin not in unsummarised]
     return [*summarised, *steps[summary : summary + 1], *kept, *steps[summary + 1 :]]
+
+
+def require_importer(engine: str) -> None:
+    """Refuse an engine whose sessions clikae cannot write."""
+    if not ENGINES[engine].writer.can_import:
+        able = engines_that(lambda other: other.writer.can_import)
+        raise CodedError("cannot_import_file", engine=engine, able=able)
 
 
 def fitted(

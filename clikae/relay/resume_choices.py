@@ -48,9 +48,7 @@ def ways_to_resume(
             before.append((Message("choice_attach"), Attach(found.tmux)))
     own = next((reading for reading in readings if reading.tank == tank), None)
     if own and own.is_stuck:
-        warnings.append(
-            Message("tank_state", tank=tank.key, verdict=formatting.verdict(own, time.time()))
-        )
+        warnings.append(formatting.tank_state(own, time.time()))
         reachable = boundaries.within_reach(fleet, tank, readings, session.cwd)
         reserves = [reading for reading in chooser.reserves(reachable, tank) if reading in allowed]
         before += [carry_to(reading) for reading in reserves[:1]]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Sequence
 
+from clikae.board.rows.sessions import URGENT_STATES
 from clikae.board.state import HostFacts
 from clikae.board.themes import BAD, CAUTION
 from clikae.board.widgets.cursor import Label
@@ -27,11 +28,8 @@ def labels(hosts: Sequence[HostFacts]) -> list[Label]:
             Label(host.name, joined(" · ", [*live, *tanks]) or Message("host_has_no_tanks"))
         )
         for row in host.live:
-            if row["state"] in ("waiting", "dry"):
+            if state := URGENT_STATES.get(row["state"]):
                 words = f"{row['title'] or row['session']}  {row['engine']}/{row['tank']}"
-                state = (
-                    Message("state_waiting") if row["state"] == "waiting" else Message("state_dry")
-                )
                 found.append(Label(" ", joined("  ", (f"◆ {words}", state)), CAUTION))
     return found
 

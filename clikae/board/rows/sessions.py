@@ -19,6 +19,7 @@ from clikae.model.session import Session, believable
 from clikae.text.language import translated
 from clikae.text.phrase import Phrase, joined
 
+URGENT_STATES = {"waiting": Phrase("waiting"), "dry": Phrase("at a limit")}  # these need the user
 _STATE_STYLES = {"waiting": f"bold {CAUTION}", "busy": GOOD, "dry": f"bold {BAD}"}
 _STATE_MARKS = {"waiting": "◆", "busy": "◈", "dry": "✗"}
 _MARK_WIDTH = 2
@@ -37,7 +38,7 @@ def state_mark(open_session: OpenSession) -> Content:
 
 def state_in_words(open_session: OpenSession, now: float) -> str:
     """Such as "waiting 4m"."""
-    words = {"waiting": Phrase("waiting"), "dry": Phrase("at a limit")}.get(open_session.state_code)
+    words = URGENT_STATES.get(open_session.state_code)
     since = open_session.since
     # An idle session has no seconds, so that an idle board has nothing to draw.
     is_timed = since and (now - since >= MINUTE or open_session.state_code != "idle")
@@ -129,7 +130,7 @@ class SessionRows:
         sample = self._sample
         projects = (self._state.project_name(session.cwd) for session in sample)
         models = (formatting.model_name(session.model or "") for session in sample)
-        age = widest(("!29d", formatting.age(0)), 8)
+        age = widest(("!29d", formatting.age(0)), 8)  # "now" is longer in some languages
         has_snippets = any(session.snippet for session in sample)
         return share(
             width - _MARK_WIDTH,

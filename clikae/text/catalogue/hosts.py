@@ -96,8 +96,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "hosts_title": "Hosts",
     "live_count": "{count} live",
     "host_has_no_tanks": "no tanks",
-    "state_waiting": "waiting",
-    "state_dry": "at a limit",
     "relative_path_for_host": (
         "'{path}' means nothing on the other machine",
         "Give a full path there, or one from its home, or leave --cwd out for this project.",

@@ -202,6 +202,15 @@ def test_calls_with_no_id_or_the_same_id_keep_their_results(clikae):
         assert steps == ["Hello.", "Sun", "Rain", "End."]
 
 
+def test_the_calls_that_the_vendor_ran_itself_are_counted_as_left_out(clikae):
+    clikae.claude("a")
+    searches = [{"type": "server_tool_call", "id": name, "name": "search"} for name in "ab"]
+    asked = span(1, [message("user", "Hello.")], [message("assistant", *searches, "Hi.")])
+    steps, said = imported_steps(clikae, trace_file(clikae, asked))
+    assert steps == ["Hello.", "Hi."]
+    assert "2 server-side tool calls" in said
+
+
 def test_a_request_recorded_twice_is_read_once_and_one_made_twice_is_read_twice(clikae):
     clikae.claude("a")
     asked, answered = [message("user", "Hello.")], [message("assistant", "Hi.")]

@@ -33,6 +33,7 @@ PLURALS = {
     "rewound step": "rewound steps",
     "run": "runs",
     "secret": "secrets",
+    "server-side tool call": "server-side tool calls",
     "session": "sessions",
     "skimmed call": "skimmed calls",
     "step": "steps",

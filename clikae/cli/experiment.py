@@ -214,9 +214,10 @@ def _list(as_json: bool) -> None:
     found = past_experiments.listed(open_fleet().store)
     if as_json:
         output.as_json(found)
-    elif not found:
+        return
+    if not found:
         output.write(Message("no_experiments"))
-    for position, one in enumerate([] if as_json else found):
+    for position, one in enumerate(found):
         if position:
             output.write()
         _print_past(one)

@@ -38,11 +38,13 @@ def _paint(text: str, colour: str, stream: TextIO) -> str:
 def write(*cells: Cell, stream: TextIO | None = None, end: str = "\n") -> None:
     stream = stream or sys.stdout
     parts = ((cell, "") if isinstance(cell, str) else cell for cell in cells)
-    painted = (_paint(printable(_for(stream, text)), colour, stream) for text, colour in parts)
+    painted = (
+        _paint(printable(_in_language_for(stream, text)), colour, stream) for text, colour in parts
+    )
     stream.write("".join(painted) + end)
 
 
-def _for(stream: TextIO, text: str) -> str:
+def _in_language_for(stream: TextIO, text: str) -> str:
     """A person at a terminal gets their own language, and a pipe gets English."""
     is_translated = language.current() != language.ENGLISH and stream.isatty()
     return language.translated(text) if is_translated else text
@@ -102,7 +104,9 @@ def status(line: str) -> None:
         if os.isatty(2) and (line or _status_is_shown):
             _status_is_shown = bool(line)
             width = os.get_terminal_size(2).columns or 80
-            sys.stderr.write(f"\r\x1b[K{cut_to(one_line(_for(sys.stderr, line)), width - 1)}")
+            sys.stderr.write(
+                f"\r\x1b[K{cut_to(one_line(_in_language_for(sys.stderr, line)), width - 1)}"
+            )
             sys.stderr.flush()
 
 
@@ -169,7 +173,7 @@ def aligned(rows: Iterable[Sequence[Cell]]) -> Iterator[list[tuple[str, str]]]:
 
     def prepared(cell: Cell) -> tuple[str, str]:
         text, colour = (cell, "") if isinstance(cell, str) else cell
-        return one_line(_for(sys.stdout, text)), colour
+        return one_line(_in_language_for(sys.stdout, text)), colour
 
     lines = [list(map(prepared, row)) for row in rows]
     # The last column is not padded, and measuring wide characters is slow.

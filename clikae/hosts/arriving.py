@@ -100,7 +100,7 @@ def _target(fleet: Fleet, wish: ArrivalWish) -> Tank:
 
 
 def _check(target: Tank, *, is_whole: bool) -> None:
-    Crossing(target, target).check()  # that it is an AI engine's tank
+    Crossing(target, target).check()  # the checks that any carry's target must pass
     if target.solo:
         raise CodedError("solo_target", target=target.key, engine=target.engine, name=target.name)
     if not is_whole:
@@ -163,7 +163,7 @@ def _path_rewrite(departure: Departure, arrival: Arrival) -> PathRewrite | None:
 
 
 def _moved(scratch: Tank, target: Tank, departure: Departure, arrival: Arrival) -> Session:
-    """The session in a scratch tank, made one of its new directory."""
+    """The session in a scratch tank, with its paths changed to those of this machine."""
 
     def locate() -> str:
         found = ENGINES[scratch.engine].sessions.find(scratch, [departure.session])
@@ -184,7 +184,7 @@ def _moved(scratch: Tank, target: Tank, departure: Departure, arrival: Arrival) 
 def _still_allowed(
     fleet: Fleet, target: Tank, cwd: str, given: Consents, *, is_whole: bool
 ) -> Tank:
-    """For under the lock."""
+    """Check the tank and its boundaries again. Call it under the store's lock."""
     target = fleet.require_same(target)
     _check(target, is_whole=is_whole)
     given.require_still(_consents(fleet, target, cwd))

@@ -109,7 +109,7 @@ def _extract(archive: tarfile.TarFile, member: tarfile.TarInfo, folder: Path) ->
 def move_project(
     tank: Tank, location: str, cwd: str, move: PathRewrite, own_copy: str | None
 ) -> None:
-    """Make a scratch tank's session one of `cwd`, with its project's new path in every record.
+    """Move a scratch tank's session to `cwd`, with its project's new path in every record.
 
     All else stays byte for byte, so a session that comes back continues `own_copy`.
     """

@@ -18,7 +18,7 @@ from clikae.text.message import Message
 _SEARCH_DEPTH = 3
 _MAX_FOLDERS = 3000
 _MAX_CHANGED_FILES = 2000
-# On a Mac, looking into these makes the system ask the user for leave.
+# On a Mac, looking into these makes the system ask the user for permission.
 _NOT_SEARCHED = ("Library", "Movies", "Music", "Pictures", "node_modules")
 
 

@@ -59,7 +59,7 @@ class ExperimentWorker(Worker):
         self.on_progress()
 
     def _latest_session(self, fleet: Fleet) -> None:
-        """No trial's session is gone on from."""
+        """Always None: an experiment starts new trials, and never resumes one."""
 
     def _end(self, last_error: str) -> None:
         job_id = self._job.id

@@ -114,8 +114,8 @@ class Replay(NamedTuple):
         """Each call that did not run, in a few words."""
         calls = [ToolCall(miss["tool"], miss["input"]) for miss in self.misses]
         lines = [step_in_a_line(Step("tool", "", call), self.branch.session.cwd) for call in calls]
-        # A recorded replay's engine reports the hook's refusals as its own too.
         skipped = [shorten(one_line(command), _COMMAND_LENGTH) for command in self.skipped_writes]
+        # A recorded replay's engine reports the hook's refusals as its own too.
         return list(dict.fromkeys([*(lines or self.denied_tools), *skipped]))
 
 

@@ -97,7 +97,7 @@ class MailService:
         mail = Mail(0, self._name, to, time.time(), encodable(text), key, quiet)
         notes: list[str] = []
         if "@" in to:
-            _check_host(self._fleet, to)
+            _listed_host(self._fleet, to)
             if not self._is_agent:
                 notes = _send_by_ssh(self._fleet, mail)
         with mailbox.opened(self._store) as box:
@@ -270,13 +270,13 @@ def release(fleet: Fleet, request_id: str, allowed: bool) -> None:
             raise CodedError("nothing_waiting", request_id=request_id[:60])
     to, mail = found[0]
     if allowed and "@" in to:
-        _check_host(fleet, to)
+        _listed_host(fleet, to)
         _send_by_ssh(fleet, mail)  # the other end ignores a key that it has had
     with mailbox.opened(fleet.store) as box:
         box.mark(to, [mail], ("read" if "@" in to else "unread") if allowed else "refused")
 
 
-def _check_host(fleet: Fleet, address: str) -> Host:
+def _listed_host(fleet: Fleet, address: str) -> Host:
     name = address.partition("@")[2]
     host = fleet.settings.host_for_mail(name)
     if host is None:
@@ -305,7 +305,7 @@ def _send_by_ssh(fleet: Fleet, mail: Mail) -> list[str]:
         "BatchMode=yes",
         "--",
         host,
-        f"{_check_host(fleet, mail.to).command} {shlex.join(words)}",
+        f"{_listed_host(fleet, mail.to).command} {shlex.join(words)}",
     ]
     try:
         done = subprocess.run(

@@ -47,7 +47,7 @@ def refuse_inside_an_engine(fleet: Fleet) -> None:
 
 
 def _exchange_readings(fleet: Fleet, host: Host) -> None:
-    """A carried limit does not count against its new tank, which may be on the same account."""
+    """Share fuel readings first, or a tank on the dry account would not be known to be dry."""
     host_listings.ask_for_fuel(fleet, host, host_listings.own_evidence(fleet))
 
 
@@ -60,7 +60,7 @@ def _all_consents(fleet: Fleet, departure: Departure, arrival: Arrival) -> list[
 
 
 def _agreed(fleet: Fleet, carry: HostCarry, consents: Consents) -> ArrivalWish:
-    """The wish, pinned to the tank and the directory that the user was shown."""
+    """The request to send, with the tank that the user was shown and their consents."""
     consents.require(carry.consents)
     kinds: list[ConsentKind] = [consent.kind for consent in carry.consents]
     if "terms" in kinds:

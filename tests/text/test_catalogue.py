@@ -101,6 +101,14 @@ def test_every_counted_noun_has_a_plural():
         if function in ("count", "formatting.count") and len(call.args) == 2
         if isinstance(call.args[1], ast.Constant)
     }
+    # What a conversation leaves out is counted by its noun too.
+    nouns |= {
+        node.slice.value
+        for tree in TREES.values()
+        for node in ast.walk(tree)
+        if isinstance(node, ast.Subscript) and isinstance(node.slice, ast.Constant)
+        if ast.unparse(node.value).endswith("left_out") and isinstance(node.slice.value, str)
+    }
     assert len(nouns) > 5
     assert sorted(nouns - set(PLURALS)) == []
 

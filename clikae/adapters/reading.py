@@ -103,11 +103,14 @@ def _skimmed(
     from clikae.adapters.tool_calls import is_lasting  # only a brief needs every engine's tools
 
     calls = 0
-    for line in lines:
-        head = line[:HEAD_BYTES]
-        role = bulk(head) if lines.offset < until else None
-        if role is None or (role == "call" and is_lasting(head)):
-            yield line
-        elif role == "call":
-            calls += 1
+    for batch in lines.batches():
+        position = lines.offset - sum(map(len, batch))
+        for line in batch:
+            position += len(line)
+            head = line[:HEAD_BYTES]
+            role = bulk(head) if position < until else None
+            if role is None or (role == "call" and is_lasting(head)):
+                yield line
+            elif role == "call":
+                calls += 1
     conversation.left_out["skimmed call"] += calls

@@ -8,7 +8,6 @@ import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import chain
 from pathlib import Path
 from typing import BinaryIO
@@ -96,6 +95,19 @@ def open_plain(path: Path | str, buffer_bytes: int = _BUFFER_BYTES) -> BinaryIO:
     return io.BufferedReader(Unpacked(path), buffer_bytes)
 
 
+class _CutLine:
+    """A line that is read in several blocks. Past the limit, only its length is kept."""
+
+    def __init__(self) -> None:
+        self.pieces: list[bytes] = []
+        self.length = 0
+
+    def add(self, piece: bytes) -> None:
+        self.length += len(piece)
+        if self.length <= MAX_LINE_BYTES:
+            self.pieces.append(piece)
+
+
 class Lines:
     """The lines of a file, split on byte 0x0A alone, starting at a cursor if that is still good."""
 
@@ -111,32 +123,34 @@ class Lines:
         return self.start > 0
 
     def __iter__(self) -> Iterator[bytes]:
-        with open_plain(self.path) as file:
+        return chain.from_iterable(self.batches())
+
+    def batches(self) -> Iterator[list[bytes]]:
+        """The lines, many at a time, which is quicker. `offset` is at the end of the latest."""
+        with open_plain(self.path, io.DEFAULT_BUFFER_SIZE) as file:
             if self.offset:
                 file.seek(self.offset)
-            for line in self._pieces(file):
-                if line[-1] == 0x0A:
-                    self.offset += len(line)
-                elif len(line) == MAX_LINE_BYTES:
-                    self.too_long += 1
-                    self.offset += len(line)
-                    while line[-1:] not in (b"\n", b""):
-                        line = file.readline(_BUFFER_BYTES)
-                        self.offset += len(line)
-                    continue
-                elif parse(line) is not None:
-                    self.offset += len(line)
-                else:  # perhaps half written, so the cursor stays before it
-                    yield line
-                    return
-                yield line
+            cut = _CutLine()
+            while batch := io.BytesIO(file.read(_BUFFER_BYTES)).readlines():
+                end = b"" if batch[-1].endswith(b"\n") else batch.pop()
+                if batch:
+                    cut.add(batch[0])
+                    batch[:1] = self._unless_too_long(cut)
+                    self.offset += sum(map(len, batch))
+                    cut = _CutLine()
+                    yield batch
+                cut.add(end)
+        for line in self._unless_too_long(cut) if cut.length else ():
+            # If it is not whole it may be half written, so the cursor stays before it.
+            self.offset += 0 if parse(line) is None else len(line)
+            yield [line]
 
-    def _pieces(self, file: BinaryIO) -> Iterator[bytes]:
-        """Each line, and of one that is too long, its start."""
-        if self.size - self.offset >= MAX_LINE_BYTES or self.path.endswith(".zst"):
-            return iter(partial(file.readline, MAX_LINE_BYTES), b"")
-        # No line can be too long. Splitting off many at once is quicker.
-        return chain.from_iterable(iter(partial(file.readlines, _BUFFER_BYTES), []))
+    def _unless_too_long(self, line: _CutLine) -> list[bytes]:
+        if line.length <= MAX_LINE_BYTES:
+            return [b"".join(line.pieces)]
+        self.too_long += 1
+        self.offset += line.length
+        return []
 
     def cursor(self) -> str:
         """Names the place that reading has reached, and the bytes that led there."""

@@ -147,11 +147,13 @@ class ClaudeSessions(SessionStore):
         from clikae.model.index_entry import IndexEntry
 
         entry = IndexEntry()
-        lines = Lines(location)
 
         def opening_and_titles() -> Iterator[bytes]:
-            yield from up_to_first_prompt(lines, entry)
-            yield from lines_with(location, b'-title"', lines.offset)
+            opening_bytes = 0
+            for line in up_to_first_prompt(Lines(location), entry):
+                opening_bytes += len(line)
+                yield line
+            yield from lines_with(location, b'-title"', opening_bytes)
 
         self.extend(entry, location, opening_and_titles())
         return entry

@@ -93,7 +93,7 @@ def actions_of(name: str | None, arguments: object) -> str:
     """The commands that a call ran and the files that it read or changed, packed for the index."""
     if name in _FILE_TOOLS:
         path = _first_text(arguments, _PATH_KEYS)
-        return actions.packed([], [path]) if path else ""
+        return actions.of_file(path) if path else ""
     command = _first_text(arguments, ("command", "cmd"))
     if command and "*** Begin Patch" not in command:  # most calls, which need no vocabulary
         return _actions_of_command(actions.shortened(command))

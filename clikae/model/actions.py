@@ -17,6 +17,11 @@ def packed(commands: Iterable[str], files: Iterable[str]) -> str:
     return SEPARATOR.join([shortened(text).replace(SEPARATOR, " ") for text in marked])
 
 
+def of_file(path: str) -> str:
+    """The same as `packed([], [path])`, which most calls need."""
+    return shortened(FILE + path).replace(SEPARATOR, " ")
+
+
 def shortened(text: str) -> str:
     """Both ends of a long command. Its middle is usually a file's contents."""
     if len(text) <= _MAX_LENGTH:

@@ -9,8 +9,9 @@ from clikae.text.message import Message
 Record = dict[str, Any]
 
 MAX_DEPTH = 100
-_YEAR_2000 = 946_684_800
-_YEAR_2200 = 7_258_118_400
+# These are floats, like the times that they are compared with, which makes comparing quicker.
+_YEAR_2000 = 946_684_800.0
+_YEAR_2200 = 7_258_118_400.0
 
 
 def shallow(value: Any) -> Any:

@@ -25,14 +25,13 @@ from clikae.model.json_access import (
     records_at,
     text_at,
 )
-from clikae.system.jsonl import parse
 from clikae.system.quick_json import decoder_of, parse_quickly
 
 _PARENT_KEY = b'{"parentUuid":"'
 _SESSION_ID = re.compile(r"[0-9a-f-]{36}")
 # Most lines are one of these two, and one search for the first role tells which.
 _USUAL_MESSAGE = re.compile(
-    rb'"role":"(?:(?P<answer>assistant")|(?P<result>user","content":\[\{"tool_use_id":))?'
+    rb'role":"(?:(?P<answer>assistant")|(?P<result>user","content":\[\{"tool_use_id":))?'
 ).search
 
 
@@ -87,7 +86,7 @@ def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
     if chain.has_forked:
         _keep_live_steps(entry, chain.live())
     entry.memo["chain"] = vars(chain)
-    record = parse(last_turn) if last_turn else None
+    record = parse_quickly(last_turn) if last_turn else None
     entry.updated_at = instant_at(record, "timestamp") or entry.updated_at
     entry.use_branch(text_at(record, "gitBranch"))
     if entry.branch == "HEAD":  # what claude records outside a repository
@@ -132,7 +131,7 @@ def _take_usual_answer(entry: IndexEntry, chain: Chain, line: bytes) -> bool:
     if not chain.add_to_leaf(answer.uuid, answer.parent_uuid, message.id):
         return False
     is_forked = answer.forked_from is not None
-    length = usage.count(entry, message.id, at, message.model, message.usage, is_forked=is_forked)
+    length = usage.count(entry, message.id, at, message.model, message.usage, is_forked)
     entry.context_tokens = length or entry.context_tokens
     if answer.git_branch != entry.branch:
         entry.use_branch(answer.git_branch)

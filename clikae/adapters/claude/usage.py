@@ -61,35 +61,35 @@ def count_record(entry: IndexEntry, record: Record) -> None:
 
 
 def count(
-    entry: IndexEntry, name: str, at: float, model: str, usage: Usage, *, is_forked: bool
+    entry: IndexEntry, name: str, at: float, model: str, usage: Usage, is_forked: bool
 ) -> int:
     """Add a response, and those of any advisor that it asked.
 
     Returns how many tokens long the conversation then was.
     """
-    response = _response(name, at, model, usage)
-    response.organisation = entry.memo.get("organisation")
+    organisation = entry.memo.get("organisation")
     # A fork starts with a record of its own, and then has the older ones that it copied.
-    response.is_copy = is_forked or at < entry.memo.get("began_at", 0)
+    is_copy = is_forked or at < entry.memo.get("began_at", 0)
+    response = _response(name, at, model, usage, organisation, is_copy)
     length = response.tokens
     entry.add_response(response)
+    if not usage.iterations:
+        return length
     advisors = 0
     # The response's figures add up its own iterations, and leave out those of an advisor.
-    for iteration in records_at(usage.iterations) if usage.iterations else ():
+    for iteration in records_at(usage.iterations):
         figures = _checked(iteration)
         if iteration.get("type") == "advisor_message":
             advisors += 1
             if figures is None:
                 entry.bad_counts += 1
                 continue
-            advice = _response(
-                f"{name} advisor {advisors}", at, text_at(iteration, "model") or "", figures
+            advisor = text_at(iteration, "model") or ""
+            entry.add_response(
+                _response(f"{name} advisor {advisors}", at, advisor, figures, organisation, is_copy)
             )
-            advice.organisation = response.organisation
-            advice.is_copy = response.is_copy
-            entry.add_response(advice)
         elif figures and iteration.get("type") == "message":  # each sent the whole conversation
-            length = _response(name, at, model, figures).tokens
+            length = _response(name, at, model, figures, organisation, is_copy).tokens
     return length
 
 
@@ -101,7 +101,9 @@ def _checked(figures: object) -> Usage | None:
         return None
 
 
-def _response(name: str, at: float, model: str, usage: Usage) -> Response:
+def _response(
+    name: str, at: float, model: str, usage: Usage, organisation: str | None, is_copy: bool
+) -> Response:
     written = usage.cache_creation_input_tokens or 0
     for_an_hour = 0
     if usage.cache_creation:
@@ -120,4 +122,6 @@ def _response(name: str, at: float, model: str, usage: Usage) -> Response:
         for_an_hour,
         1,
         variant,
+        organisation,
+        is_copy,
     )

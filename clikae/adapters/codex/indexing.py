@@ -15,14 +15,13 @@ from clikae.adapters.codex.transcript import arguments_of, bulk, note_turn, roll
 from clikae.adapters.tool_calls import actions_of
 from clikae.model.index_entry import IndexEntry
 from clikae.model.json_access import Record, instant_at, joined_text, record_at, text_at
-from clikae.system.jsonl import parse
 from clikae.system.quick_json import decoder_of, parse_quickly
 
 _HEAD_BYTES = 400
 _TYPE_BYTES = 160
 # Most lines are one of these, and one search tells which. `bulk` judges the rest.
 _USUAL_PAYLOAD = re.compile(
-    rb'"payload":\{"type":"(?:(?P<tokens>token_count)|(?P<call>(?:function|custom_tool)_call)'
+    rb'payload":\{"type":"(?:(?P<tokens>token_count)|(?P<call>(?:function|custom_tool)_call)'
     rb'|(?P<result>(?:function|custom_tool)_call_output)|(?P<words>(?:agent_|user_)?message))"'
 ).search
 _THREAD_EVENT = re.compile(rb"thread_(?:rolled_back|goal_updated|settings_applied)").search
@@ -70,7 +69,8 @@ def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
             record = parse_quickly(line)
             if record and _take_in(entry, path, record):
                 last_turn = line
-    entry.updated_at = instant_at(last_turn and parse(last_turn), "timestamp") or entry.updated_at
+    record = parse_quickly(last_turn) if last_turn else None
+    entry.updated_at = instant_at(record, "timestamp") or entry.updated_at
 
 
 def _take_usual_call(entry: IndexEntry, line: bytes) -> bool:

@@ -52,7 +52,7 @@ END;
 """
 _SETTINGS = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;"
 _BUSY_SECONDS = 30
-_FORMAT = 5  # raise it when the tables change, or an adapter reads the same file differently
+_FORMAT = 6  # raise it when the tables change, or an adapter reads the same file differently
 
 
 def path_in(cache: Path) -> Path:

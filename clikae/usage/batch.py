@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+import struct
 from collections.abc import Iterable
 from hashlib import blake2b
+from itertools import groupby
+from operator import attrgetter
 from typing import NamedTuple
 
 from clikae.model.plain_text import one_line
@@ -25,6 +27,7 @@ class Kind(NamedTuple):
 
 # The time in milliseconds, 63 bits of a hash of the id, the requests, and then each kind of token.
 Figures = tuple[int, int, int, int, int, int, int, int]
+_FIGURES = struct.Struct("8q")
 
 
 class Batch(NamedTuple):
@@ -39,31 +42,36 @@ class Batch(NamedTuple):
 
 def packed(responses: Iterable[Response]) -> bytes:
     """The responses of a batch as bytes, to wait in the cache."""
-    by_kind: dict[tuple[str, str, str | None, bool], list[Figures]] = defaultdict(list)
+    groups = groupby(responses, attrgetter(*Kind._fields))
+    return seal([(kind, _figures_of(group)) for kind, group in groups])
+
+
+def unpacked(data: bytes) -> dict[Kind, list[Figures]]:
+    found: dict[Kind, list[Figures]] = {}
+    for (model, variant, *rest), figures in unseal(data):
+        if figures:
+            kind = Kind(one_line(model[:_MAX_NAME_LENGTH]), one_line(variant), *rest)
+            found.setdefault(kind, []).extend(_FIGURES.iter_unpack(figures))
+    return found
+
+
+def _figures_of(responses: Iterable[Response]) -> bytes:
+    rows = []
     empty_hash = blake2b(digest_size=8)
     for one in responses:
         if one.input or one.tokens:  # a fork may copy a record with its figures zeroed
             # Hashing from a copy of one state is twice as quick as making a new one.
             digest = empty_hash.copy()
             digest.update(one.id.encode("utf-8", "replace"))
-            by_kind[one.model, one.variant, one.organisation, one.is_copy].append(
-                (
-                    round(one.at * 1000),
-                    int.from_bytes(digest.digest()) >> 1,
-                    one.requests,
-                    one.input,
-                    one.output,
-                    one.cache_read,
-                    one.cache_write,
-                    one.cache_write_1h,
-                )
+            row = _FIGURES.pack(
+                round(one.at * 1000),
+                int.from_bytes(digest.digest()) >> 1,
+                one.requests,
+                one.input,
+                one.output,
+                one.cache_read,
+                one.cache_write,
+                one.cache_write_1h,
             )
-    return seal(dict(by_kind))
-
-
-def unpacked(data: bytes) -> dict[Kind, list[Figures]]:
-    found: dict[Kind, list[Figures]] = {}
-    for (model, variant, *rest), figures in unseal(data).items():
-        kind = Kind(one_line(model[:_MAX_NAME_LENGTH]), one_line(variant), *rest)
-        found.setdefault(kind, []).extend(figures)
-    return found
+            rows.append(row)
+    return b"".join(rows)

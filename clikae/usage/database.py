@@ -52,10 +52,10 @@ _SENT = "(input + cache_read + cache_write + cache_write_1h) / requests"
 _SIZES = " ".join(f"WHEN {_SENT} <= {high} THEN {low}" for low, high in pairwise(_SIZE_LIMITS))
 _LONGER_THAN = f"CASE {_SIZES} ELSE {_SIZE_LIMITS[-1]} END"
 SUMS = ", ".join(f"sum({name})" for name in ("requests", *KINDS_OF_TOKEN))
-# The rows of `totals` for the responses from one time until another, in milliseconds.
+# The rows of `totals` for the responses between two times of one quarter, in milliseconds.
 TOTALS_BETWEEN = f"""
     SELECT at / {QUARTER_MS}, session, tank, model, {_LONGER_THAN}, {SUMS}
-    FROM responses WHERE at >= ? AND at < ? AND tank != {ELSEWHERE} GROUP BY 1, 2, 3, 4, 5"""
+    FROM responses WHERE at >= ? AND at < ? AND tank != {ELSEWHERE} GROUP BY 2, 3, 4, 5"""
 
 
 def path_of(store: Store) -> Path:

@@ -11,7 +11,10 @@ from clikae.system import log, sealed
 from clikae.text.errors import ClikaeError, explained
 from clikae.usage import database as history_file
 
-_BYTES_AT_ONCE = 4 * 2**20  # some 80,000 responses
+_BYTES_AT_ONCE = 4 * 2**20  # some 65,000 responses
+_FEWEST_BYTES = 2**19
+# What waits is counted once the sessions that are left to read are only this many times its size.
+_LEFT_PER_BYTE_WAITING = 100
 
 
 class _LastCount(NamedTuple):
@@ -45,17 +48,22 @@ class UsageCounter:
                 self._index.execute("DELETE FROM files")
                 self._index.execute("DELETE FROM counted")
 
-    def count_if_much_waits(self) -> None:
+    def count_some(self, bytes_left_to_read: int) -> None:
+        """Count in the course of a long build, if enough waits.
+
+        Counting much at once is quickest. But only one process can count, so towards the end it
+        counts sooner. Otherwise it would still be counting when the workers had finished.
+        """
+        enough = max(_FEWEST_BYTES, bytes_left_to_read // _LEFT_PER_BYTE_WAITING)
+        enough = min(enough, _BYTES_AT_ONCE)
         query = "SELECT total(length(responses)) FROM uncounted"
-        if self._index.execute(query).fetchone()[0] > _BYTES_AT_ONCE // 2:
-            self.count(ends_round=False)
+        if self.problem is None and self._index.execute(query).fetchone()[0] >= enough:
+            self._add(_first_few(self._waiting()), ends_round=False)
 
     def count(self, *, ends_round: bool) -> None:
         """`ends_round` says that every tank has been read."""
         while self.problem is None:
-            waiting = self._index.execute(
-                "SELECT key, length(responses) FROM uncounted ORDER BY key"
-            ).fetchall()
+            waiting = self._waiting()
             last = self._last_count()
             if not (waiting or (ends_round and last and last.left_round_open)):
                 return
@@ -65,11 +73,17 @@ class UsageCounter:
             if is_last:
                 return
 
+    def _waiting(self) -> list[tuple[int, int]]:
+        """The key and the size of each batch."""
+        query = "SELECT key, length(responses) FROM uncounted ORDER BY key"
+        return self._index.execute(query).fetchall()
+
     def _add(self, keys: list[int], *, ends_round: bool) -> None:
         from clikae.usage import batch, history
 
+        # The newest sessions are read first, and the history takes the oldest first most quickly.
         query = """SELECT tank, session, parent, cwd, responses FROM uncounted
-            WHERE key BETWEEN ? AND ?"""
+            WHERE key BETWEEN ? AND ? ORDER BY key DESC"""
         rows = self._index.execute(query, [keys[0], keys[-1]]).fetchall() if keys else []
         with database.decoding():  # now, so that a damaged index is not taken for a damaged history
             for *_, responses in rows:

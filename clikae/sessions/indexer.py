@@ -78,23 +78,21 @@ def build(
 
 def _read(index: sqlite3.Connection, job: Job) -> _Rows:
     location = job.file.location
-    query = """SELECT bookmark, digest, kinds, said, done
-        FROM files JOIN digests USING (key) WHERE path = ?"""
-    cursor, saved, *earlier = index.execute(query, [os.fsencode(location)]).fetchone() or (
-        None,
-        b"",
-    )
     adapter = ENGINES[job.engine].sessions
     if job.is_outline:
         entry = adapter.skim(location)
         adapter.extend(entry, location, adapter.storage.read_recent(location, None))
         entry.responses.clear()  # without the rest of the file, they may be misjudged
         return _rows_of(job, entry, cursor="")
-    lines = adapter.storage.read_since(location, cursor or None)
+    query = """SELECT bookmark, digest, kinds, said, done
+        FROM files JOIN digests USING (key) WHERE path = ? AND bookmark != ''"""
+    earlier = None if job.is_new else index.execute(query, [os.fsencode(location)]).fetchone()
+    lines = adapter.storage.read_since(location, earlier and earlier[0])
     entry = IndexEntry()
-    if lines.is_continued:
+    if earlier and lines.is_continued:
+        _, saved, *packed = earlier
         with database.decoding():
-            entry = IndexEntry(**unseal(saved), messages=PackedSteps(*earlier).unpacked())
+            entry = IndexEntry(**unseal(saved), messages=PackedSteps(*packed).unpacked())
     if job.file.is_size_estimated:
         job = job._replace(file=job.file._replace(size=adapter.storage.describe(location).size))
     adapter.extend(entry, location, lines)

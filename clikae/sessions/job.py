@@ -16,6 +16,7 @@ class Job(NamedTuple):
     file: SessionRef
     name: str | None = None  # the user's own title for it
     is_outline: bool = False  # read only its start and its end
+    is_new: bool = False  # the index has no earlier reading to go on from
 
     @property
     def engine(self) -> str:

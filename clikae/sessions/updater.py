@@ -125,8 +125,6 @@ class Updater:
         """Read these files into the index. Those that cannot be read are added to `unreadable`."""
         if not jobs:
             return
-        from clikae.sessions import indexer
-
         jobs.sort(key=lambda job: -job.file.changed_ns)
         total = sum(job.file.size for job in jobs)
         done = 0
@@ -135,32 +133,38 @@ class Updater:
             nonlocal done
             done = min(total, done + size)
             self._progress(done, total or 1)
-            self.counter.count_if_much_waits()
+            self.counter.count_some(total - done)
 
         path = self._index.execute("PRAGMA database_list").fetchone()[2]  # empty if in memory
         if total > _PARALLEL_FROM_BYTES and len(jobs) > 2 * _MAX_PROCESSES and path:
             self._read_with_workers(Path(path), jobs, advance)
             jobs = self.out_of_date(jobs)
-        for job, error in indexer.build(self._index, jobs, advance):
+        for job, error in self._build(jobs, advance):
             self.unreadable.append(Unreadable(self._tanks[job.tank], error, job.file))
 
     def _read_with_workers(
         self, path: Path, jobs: Sequence[Job], advance: Callable[[int], None]
     ) -> None:
-        from clikae.sessions import indexer, workers
+        from clikae.sessions import workers
 
         # A huge file that came last would keep one process busy while the others had nothing to do.
         jobs = sorted(jobs, key=lambda job: self._in_background or job.file.size < _HUGE_BYTES)
         count = 1 if self._in_background else min(os.cpu_count() or 1, _MAX_PROCESSES) - 1
         with workers.started(count, path, jobs) as others:
             if not self._in_background:
-                indexer.build(
-                    self._index,
+                self._build(
                     others.take_jobs(),
                     lambda size: advance(size + others.bytes_done(timeout=0)),
                 )
             while others.are_running:
                 advance(others.bytes_done(timeout=None))
+
+    def _build(
+        self, jobs: Iterable[Job], advance: Callable[[int], None]
+    ) -> list[tuple[Job, UnreadableError]]:
+        from clikae.sessions import indexer  # slow to load, so the workers are started first
+
+        return indexer.build(self._index, jobs, advance)
 
     def _checksum(self, found: Sequence[SessionRef]) -> int:
         return zlib.crc32(canonical([*map(tuple, found), self._names]))
@@ -238,5 +242,5 @@ def _changed(known: dict[str, _Known], jobs: Iterable[Job]) -> list[Job]:
         size, changed_ns, labels = known.get(file.location, (None, None, None))
         is_same_size = size == file.size or file.is_size_estimated
         if not (is_same_size and changed_ns == file.changed_ns and labels == job.labels):
-            changed.append(job)
+            changed.append(job._replace(is_new=size is None))
     return changed

@@ -18,7 +18,6 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from clikae.model.session import SessionRef
-from clikae.sessions import database, indexer
 from clikae.sessions.job import Job
 
 
@@ -86,6 +85,8 @@ def _untaken(jobs: Sequence[Job], list_file: int) -> Iterator[Job]:
 
 def _work(index_path: Path, list_file: int, report: Callable[[int], None]) -> None:
     gc.disable()  # parsing makes many objects, and no cycles
+    from clikae.sessions import database, indexer  # slow, and not needed to start a worker
+
     listed = json.loads(os.pread(list_file, os.fstat(list_file).st_size, 0))
     jobs = [Job(tank, SessionRef(*file), *rest) for tank, file, *rest in listed]
     indexer.build(database.connect(index_path), _untaken(jobs, list_file), report)

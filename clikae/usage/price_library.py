@@ -6,12 +6,18 @@ import re
 from datetime import UTC, datetime
 
 from genai_prices import Usage, calc_price
+from genai_prices.data_snapshot import get_snapshot
 from genai_prices.types import PriceCalculation
 
 from clikae.model.fuel import DAY
 
 _MILLION = 10**6
 _known_rates: dict[tuple[str, int], list[float] | None] = {}  # by the library's prices, and a size
+
+
+def load() -> None:
+    """Have the library read its prices now, and not at the first question."""
+    get_snapshot()
 
 
 def rates(model: str, variant: str, longer_than: int, day: int) -> list[float] | None:

@@ -6,7 +6,6 @@ import json
 import os
 import zlib
 from collections.abc import Sequence
-from importlib import import_module
 from importlib.util import find_spec
 from operator import mul
 
@@ -66,7 +65,9 @@ class Prices:
 
 def load_library() -> None:
     """Load the price library before it is needed."""
-    import_module("clikae.usage.price_library")
+    from clikae.usage import price_library
+
+    price_library.load()
 
 
 def _seal(body: str) -> str:

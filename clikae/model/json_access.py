@@ -94,4 +94,5 @@ def joined_text(content: Any) -> str:
     """The text of a message's content, which is a string or a list of parts."""
     if isinstance(content, str):
         return content
-    return "\n".join(text for part in records_at(content) if (text := text_at(part, "text")))
+    parts = content if isinstance(content, list) else ()
+    return "\n".join([text for part in parts if (text := text_at(part, "text"))])

@@ -19,6 +19,7 @@ from clikae.system.quick_json import decoder_of, parse_quickly
 
 _HEAD_BYTES = 400
 _TYPE_BYTES = 160
+_MOST_COUNTS_WAITING = 200
 # Most lines are one of these, and one search tells which. `bulk` judges the rest.
 _USUAL_PAYLOAD = re.compile(
     rb'payload":\{"type":"(?:(?P<tokens>token_count)|(?P<call>(?:function|custom_tool)_call)'
@@ -56,21 +57,35 @@ _decode_object = decoder_of(Record)
 
 def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
     last_turn = None
+    # Counts are read a third more quickly in a row than between other records, so they wait here.
+    counts: list[bytes] = []
     for line in lines:
         usual = _USUAL_PAYLOAD(line, 0, _TYPE_BYTES)
         role = usual.lastgroup if usual else bulk(line[:_HEAD_BYTES])
         if role == "result":  # most of the bytes
             last_turn = line
         elif role == "tokens":
-            usage.count(entry, path, line)
+            counts.append(line)
+            if len(counts) == _MOST_COUNTS_WAITING:
+                _add_counts(entry, path, counts)
         elif role == "call" and _take_usual_call(entry, line):
             last_turn = line
         elif role or _may_say_something(line[:_HEAD_BYTES]):
+            if not role:  # it may change the model, or whatever else a count depends on
+                _add_counts(entry, path, counts)
             record = parse_quickly(line)
             if record and _take_in(entry, path, record):
                 last_turn = line
+    _add_counts(entry, path, counts)
     record = parse_quickly(last_turn) if last_turn else None
     entry.updated_at = instant_at(record, "timestamp") or entry.updated_at
+
+
+def _add_counts(entry: IndexEntry, path: str, lines: list[bytes]) -> None:
+    """Add the responses on these lines, and empty the list."""
+    for line in lines:
+        usage.count(entry, path, line)
+    lines.clear()
 
 
 def _take_usual_call(entry: IndexEntry, line: bytes) -> bool:

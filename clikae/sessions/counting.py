@@ -12,9 +12,9 @@ from clikae.text.errors import ClikaeError, explained
 from clikae.usage import database as history_file
 
 _BYTES_AT_ONCE = 4 * 2**20  # some 65,000 responses
-_FEWEST_BYTES = 2**19
+_FEWEST_BYTES = 2**20
 # What waits is counted once the sessions that are left to read are only this many times its size.
-_LEFT_PER_BYTE_WAITING = 100
+_LEFT_PER_BYTE_WAITING = 200
 
 
 class _LastCount(NamedTuple):

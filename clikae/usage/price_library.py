@@ -20,12 +20,26 @@ def load() -> None:
     get_snapshot()
 
 
+def depends_on_day(model: str, variant: str) -> bool:
+    """Whether the library has the model's price changing on some day."""
+    try:
+        found = calc_price(Usage(input_tokens=1), _library_name(model)).model
+    except (LookupError, ValueError):
+        return False
+    variants = found.price_variants if variant else None
+    return isinstance(found.prices, list) or any(one.constraint for one in variants or ())
+
+
+def _library_name(model: str) -> str:
+    return model.removesuffix("[1m]")  # how claude asks for a long context
+
+
 def rates(model: str, variant: str, longer_than: int, day: int) -> list[float] | None:
     """Dollars for a million of each kind of token. None if the model has no price.
 
     The request is just longer than `longer_than`, and `day` counts the days since 1970.
     """
-    name = model.removesuffix("[1m]")  # how claude asks for a long context
+    name = _library_name(model)
     setting, _, value = variant.partition("=")
     context = {setting: value} if variant else None
     noon = datetime.fromtimestamp((day + 0.5) * DAY, UTC)

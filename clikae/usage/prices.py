@@ -15,7 +15,7 @@ from clikae.text.errors import UnreadableError
 from clikae.usage.database import KINDS_OF_TOKEN
 
 Rates = Sequence[float]  # dollars for a million of each of the `KINDS_OF_TOKEN`
-_CACHE_FORMAT = 1
+_CACHE_FORMAT = 2
 
 
 class Prices:
@@ -47,12 +47,17 @@ class Prices:
                 files.write_text(self._path, f"{_seal(body)}\n{body}", durable=False)
 
     def _from_library(self, model: str, variant: str, longer_than: int, day: int) -> Rates | None:
-        key = f"{model} {variant} {longer_than} {day}"
-        if key not in self._cached:
-            from clikae.usage import price_library
+        """Most prices hold for every day, so a session of another day need not load it again."""
+        every_day = f"{model} {variant} {longer_than}"
+        that_day = f"{every_day} {day}"
+        for key in (every_day, that_day):
+            if key in self._cached:
+                return self._cached[key]
+        from clikae.usage import price_library
 
-            self._cached[key] = price_library.rates(model, variant, longer_than, day)
-            self._has_news = True
+        key = that_day if price_library.depends_on_day(model, variant) else every_day
+        self._cached[key] = price_library.rates(model, variant, longer_than, day)
+        self._has_news = True
         return self._cached[key]
 
     def _load(self) -> dict[str, Rates | None]:

@@ -249,6 +249,22 @@ def test_a_mistake_in_a_price_is_named_and_stops_nothing_else(clikae, spend, tex
     assert len(clikae("sessions", "--json").json) == 1
 
 
+def test_a_known_model_on_another_day_does_not_load_the_price_library(clikae, spend):
+    spend(model="claude-opus-4-5", at="2026-01-10T12:00")
+    first = cost(clikae)
+    spend(model="claude-opus-4-5", at="2026-03-10T12:00")
+    again = clikae.spawn("usage", "--json", PYTHONPROFILEIMPORTTIME="1")
+    assert "genai_prices" not in again.err
+    assert again.json["total"]["cost"] == pytest.approx(2 * first)
+
+
+def test_a_price_that_changed_holds_only_for_its_own_days(clikae, spend):
+    spend(MILLION, model="o3", at="2025-05-01T12:00")
+    assert cost(clikae) == pytest.approx(10)
+    spend(MILLION, model="o3", at="2025-07-01T12:00")
+    assert cost(clikae) == pytest.approx(10 + 2)
+
+
 def test_a_warm_report_does_not_load_the_price_library(clikae, spend):
     spend()
     loads = [clikae.spawn("usage", PYTHONPROFILEIMPORTTIME="1").err for _ in range(2)]

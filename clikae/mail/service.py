@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 import shlex
 import socket
-import subprocess
+import tempfile
 import time
 from typing import Any
 
@@ -25,7 +25,7 @@ from clikae.store.agent_records import EVERYONE, USER
 from clikae.store.fleet import Fleet
 from clikae.store.settings import Host
 from clikae.store.store import Store
-from clikae.system import files, jsonl, log
+from clikae.system import files, jsonl, log, ssh
 from clikae.text.errors import ClikaeError, CodedError
 from clikae.text.message import Message
 
@@ -37,6 +37,7 @@ MUTES = "mute"
 FRESH_STARTS = "fresh start"  # the last message before a name passed across a boundary
 
 _SSH_SECONDS = 30
+_MAX_REPLY_BYTES = 2**20
 
 
 def check_text(text: str) -> None:
@@ -299,26 +300,22 @@ def _send_by_ssh(fleet: Fleet, mail: Mail) -> list[str]:
         name,
         "-",
     ]
-    command = [
-        "ssh",
-        "-o",
-        "BatchMode=yes",
-        "--",
-        host,
-        f"{_listed_host(fleet, mail.to).command} {shlex.join(words)}",
-    ]
-    try:
-        done = subprocess.run(
-            command, input=mail.text.encode(), capture_output=True, timeout=_SSH_SECONDS
-        )
-    except subprocess.TimeoutExpired:
-        raise CodedError("host_not_answering", host=host) from None
-    if done.returncode:
-        said = one_line(
-            done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-        ).removeprefix("[ FAIL ] ")
+    command = f"{_listed_host(fleet, mail.to).command} {shlex.join(words)}"
+    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as printed:
+        given.write(mail.text.encode())
+        given.seek(0)
+        argv = ssh.command_line(host, command, _SSH_SECONDS)
+        ending = ssh.run(argv, given, printed, seconds=_SSH_SECONDS, most_bytes=_MAX_REPLY_BYTES)
+        printed.seek(0)
+        reply = printed.read()
+    if ending.code == "too slow":
+        raise CodedError("host_not_answering", host=host)
+    if ending.code == "too long":
+        raise CodedError("host_said_too_much", host=host)
+    if ending.code:
+        said = one_line(ending.errors.strip().rpartition("\n")[2]).removeprefix("[ FAIL ] ")
         raise CodedError("mail_not_delivered", host=host, reason=said.rstrip("."))
-    notes = value_at(jsonl.parse(done.stdout), "notes")
+    notes = value_at(jsonl.parse(reply), "notes")
     if not isinstance(notes, list):  # its shell may have printed something of its own
         return []
     return [Message("note_from_host", host=host, note=one_line(str(note))) for note in notes]

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
-from clikae.model.agent import Request
 from clikae.model.fuel import Observation
 from clikae.model.tank import Tank
 from clikae.text.phrase import Phrase
+
+if TYPE_CHECKING:
+    from clikae.model.agent import Request
 
 Activity = Literal["idle", "busy", "waiting"]
 

@@ -40,13 +40,14 @@ class Database:
         places = ", ".join("?" * len(values))
         self.connection.execute(f"INSERT INTO {table} VALUES ({places})", values)
 
-    def session(self, cwd, title="New session - 2026", *, parent=None, at=None):
-        return Session(self, str(cwd), title, parent, int((at or time.time() - 3600) * 1000))
+    def session(self, cwd, title="New session - 2026", *, parent=None, at=None, session_id=None):
+        at = int((at or time.time() - 3600) * 1000)
+        return Session(self, session_id or new_id("ses"), str(cwd), title, parent, at)
 
 
 class Session:
-    def __init__(self, database, cwd, title, parent, at):
-        self.id = new_id("ses")
+    def __init__(self, database, session_id, cwd, title, parent, at):
+        self.id = session_id
         self.message_id = None
         self._database = database
         self._at = at

@@ -1,11 +1,15 @@
 """A home in which every feature is in use, and a line for every command."""
 
 import json
+import os
 import re
 import shlex
 import time
+from contextlib import closing
 from pathlib import Path
 
+from benchmarks.opencode_database import Database
+from clikae.adapters.kimi.layout import group_name
 from clikae.adapters.registry import ENGINES
 from clikae.jobs import output_log
 from clikae.jobs.outcome import record_end
@@ -13,6 +17,7 @@ from clikae.model.conversation import Conversation
 from clikae.model.job import FileChange, Progress, Spending
 from clikae.model.queued_job import Job, JobRequest
 from clikae.store import agent_records, job_queue
+from tests.adapters import test_kimi as kimi
 from tests.harness import DAY, SAMPLES, this_fleet, this_store, write
 from tests.lab.conftest import call
 
@@ -24,8 +29,11 @@ CODEX = json.loads((SAMPLES / "codex/normal-tui.jsonl").read_text().partition("\
 ]
 GROK = "01a2ae2b-fa46-7b73-9669-6f336239f72d"
 AGY = "dddddddd-0000-4000-8000-000000000001"
-EACH_ENGINES = (CLAUDE, CODEX, GROK, AGY)
-_IS_SESSION = re.compile("/(projects|sessions|brain)/")
+KIMI = "session_eeeeeeee-0000-4000-8000-000000000001"
+OPENCODE = "ses_000000000001MadeUpLetters1"
+EACH_ENGINES = (CLAUDE, CODEX, GROK, KIMI, AGY)
+_IS_SESSION = re.compile(r"/(projects|sessions|brain)/.*\.jsonl$")
+_TOKEN = re.compile(rf"{MARKER}[\w-]+".encode())
 _ID = re.compile(rb"[0-9a-f-]{36}")
 ENGINE = """#!/bin/sh
 read -r prompt
@@ -42,7 +50,7 @@ READERS = (
         f"{verb} --json"
         for verb in ("fuel", "tanks", "status", "doctor", "clean", "share", "sessions --all")
     ),
-    *(f"{verb} {session}" for verb in ("show", "export") for session in EACH_ENGINES),
+    *(f"{verb} {session}" for verb in ("show", "export") for session in (*EACH_ENGINES, OPENCODE)),
     "sessions walnut",
     "sessions cmd:ls file:a.py project:project model:opus branch:main tank:a",
     "show",
@@ -88,6 +96,9 @@ JOURNALLED = (
     "rename claude a z -f",
     "rename codex a z -f",
     "rename agy default z -f",
+    "rename kimi a z -f",
+    "rename opencode a z -f",
+    "remove opencode b -f",
     "remove claude b -f",
     "remove agy b -f",
     "migrate -f",
@@ -110,11 +121,14 @@ REPEATABLE = (
     f"to codex b --session {CODEX} --no-launch",
     f"to grok b --session {GROK} --no-launch",
     f"to agy b --session {AGY} --no-launch",
+    f"to kimi b --session {KIMI} --no-launch",
     f"to codex a --session {CLAUDE} --no-launch",
     f"to codex a --session {CLAUDE} --no-launch --full",
     f"to grok a --session {CLAUDE} --no-launch --full",
     f"to claude a --session {CODEX} --no-launch --full",
-    *(f"branch {session} --at 2" for session in EACH_ENGINES[:3]),
+    f"to kimi a --session {CLAUDE} --no-launch --full",
+    f"to claude a --session {OPENCODE} --no-launch --full",
+    *(f"branch {session} --at 2" for session in (CLAUDE, CODEX, GROK, KIMI)),
     "import ~/run.json --to codex/a",
     "share instructions claude a",
     "share agents claude a",
@@ -141,9 +155,11 @@ REPEATABLE = (
     "jobs retry 3",
     "jobs clear 1",
     "mcp install",
+    "setup --yes",
 )
 LAUNCHES = (
-    *(f"{engine} a -- -p hello" for engine in ("claude", "codex", "grok", "gh")),
+    *(f"{engine} a -- -p hello" for engine in ("claude", "codex", "grok", "kimi", "gh")),
+    "opencode a -- run hello",
     *(f"{engine} a --ephemeral" for engine in ("claude", "codex", "grok")),
     "run claude b",
     "run --plain ~/marker claude -- -p hello",
@@ -188,7 +204,7 @@ def words_of(line):
 
 def move_in(harness, text="walnut"):
     """`text` goes wherever a person, a model or another program chooses the words."""
-    harness.stand_in("claude", "codex", "grok", "agy", "gh", script=ENGINE)
+    harness.stand_in("claude", "codex", "grok", "opencode", "kimi", "agy", "gh", script=ENGINE)
     _sign_in(harness, text)
     _talk(harness, text)
     a = harness.tank("claude/a")
@@ -274,6 +290,9 @@ def _sign_in(harness, text):
     for name in "ab":
         plant(harness.codex(name) / "auth.json", "tokens")
         harness.grok(name, f"{MARKER}-grok-{name}")
+        harness.opencode(name, zen={"type": "api", "key": f"{MARKER}-opencode-{name}"})
+        [login] = harness.kimi(name).glob("credentials/*")
+        write(login, json.loads(login.read_text()) | {"access_token": f"{MARKER}-kimi-{name}"})
     write(harness.tank("gh/a") / "hosts.yml", f"oauth_token: {MARKER}-gh-a\n")
     token = "antigravity-cli/antigravity-oauth-token"
     write(harness.home / ".gemini/GEMINI.md", "mine\n")
@@ -313,16 +332,32 @@ def _talk(harness, text):
         (SAMPLES / "agy/transcript.jsonl").read_bytes(),
     )
     write(agy / f"conversations/{AGY}.db", "opaque")
+    folder = harness.tank("kimi/a") / "sessions" / group_name(str(harness.project)) / KIMI
+    write(folder / "state.json", {"cwd": str(harness.project), "title": text})
+    said = [kimi.message(text), kimi.paid(50), kimi.reply(text), kimi.message("Go on.")]
+    write(folder / "agents/main/wire.jsonl", [*said, kimi.reply("Done.")])
+    database = Database(harness.tank("opencode/a"))
+    with closing(database.connection):
+        database.session(harness.project, text, session_id=OPENCODE).prompt(text).reply(text)
+
+
+def files_under(folder):
+    """Those that are no links. This runs thousands of times, and `rglob` is much slower."""
+    for entry in os.scandir(folder):
+        if entry.is_dir(follow_symlinks=False):
+            yield from files_under(entry.path)
+        elif entry.is_file(follow_symlinks=False):
+            yield entry.path
 
 
 def logins(home):
     """The name of each token, once for every file that holds it."""
-    files = (path for path in home.rglob("*") if path.is_file() and not path.is_symlink())
-    return sorted(
-        name
-        for path in files
-        for name in re.findall(rf"{MARKER}[\w-]+".encode(), path.read_bytes())
-    )
+    return sorted(name for path in files_under(home) for name in _TOKEN.findall(_bytes_of(path)))
+
+
+def _bytes_of(path):
+    with open(path, "rb", buffering=0) as file:
+        return file.read()
 
 
 def conversations():
@@ -331,7 +366,7 @@ def conversations():
     for tank in this_fleet().ai_tanks:
         adapter = ENGINES[tank.engine].sessions
         for file in adapter.list_sessions(tank):
-            adapter.read(Path(file.location), conversation := Conversation())
+            adapter.read(file.location, conversation := Conversation())
             said = ((step.text, step.tool and step.tool.output) for step in conversation.steps)
             found.add((tank.key, tuple(said)))
     return found
@@ -346,12 +381,8 @@ class Holdings:
 
     @staticmethod
     def _now(harness):
-        sessions = (
-            path
-            for path in harness.home.rglob("*.jsonl")
-            if _IS_SESSION.search(str(path)) and path.is_file()
-        )
-        lines = {line for path in sessions for line in path.read_bytes().split(b"\n")}
+        sessions = filter(_IS_SESSION.search, files_under(harness.home))
+        lines = {line for path in sessions for line in _bytes_of(path).split(b"\n")}
         return logins(harness.home), lines
 
     def check_after(self, line, *context):
@@ -362,6 +393,8 @@ class Holdings:
         self._harness("tanks", check=False)
         tokens, said = self._held
         tokens_now, said_now = self._now(self._harness)
-        lost = {_ID.sub(b"", one) for one in said} - {_ID.sub(b"", one) for one in said_now}
+        lost = {_ID.sub(b"", one) for one in said - said_now}
+        if lost:
+            lost -= {_ID.sub(b"", one) for one in said_now}
         assert tokens_now == tokens, (line, *context)
         assert lost == set(), (line, *context)

@@ -6,6 +6,7 @@ No command crashes, or writes over one.
 import json
 import os
 import random
+import re
 import shutil
 from itertools import product
 from pathlib import Path
@@ -15,6 +16,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from clikae.system import shellwords
+from tests.adapters import test_kimi as kimi
 from tests.faults import forks
 from tests.faults.conftest import Scene
 from tests.faults.full_home import (
@@ -25,6 +27,7 @@ from tests.faults.full_home import (
     EVERY_COMMAND,
     GROK,
     JOBS,
+    KIMI,
     REPEATABLE,
     Holdings,
     words_of,
@@ -265,6 +268,7 @@ LAST_WORDS = {
             }
         }
     },
+    KIMI: kimi.message("After the wall."),
     AGY: {"type": "USER_INPUT", "content": "After the wall."},
 }
 
@@ -274,7 +278,7 @@ def test_the_prompt_after_a_400_mb_line_is_found_in_300_mb_of_memory(
     clikae, home, session, some, tally
 ):
     row = next(row for row in clikae("sessions", "--all", "--json").json if row["id"] == session)
-    os.truncate(row["path"], row["bytes"] + 400 * 10**6)
+    os.truncate(row["path"], os.path.getsize(row["path"]) + 400 * 10**6)
     append(Path(row["path"]), "\n" + json.dumps(LAST_WORDS[session]) + "\n")
 
     def capped(line):
@@ -378,7 +382,7 @@ def test_a_deeply_nested_tool_input_costs_only_its_own_line(clikae, home, depth)
     for line in (
         f"export {CLAUDE} --redact",
         f"replay {CLAUDE} --at {len(steps)}",
-        *REPEATABLE[5:8],
+        *(line for line in REPEATABLE if re.match(f"to (codex|grok) a --session {CLAUDE}", line)),
     ):
         result = forks.run(line)
         assert result.code == 0, result

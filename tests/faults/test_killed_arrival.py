@@ -12,12 +12,12 @@ from clikae.model.host_messages import PROTOCOL, ArrivalWish
 from clikae.sessions.index import Index
 from tests.faults import forks
 from tests.faults.conftest import Scene
-from tests.faults.full_home import CLAUDE, CODEX, GROK, conversations, logins
+from tests.faults.full_home import CLAUDE, CODEX, GROK, KIMI, conversations, logins
 from tests.faults.test_kills import kill_points
 from tests.harness import this_fleet, write
 
 
-@pytest.mark.parametrize("session_id", [CLAUDE, CODEX, GROK])
+@pytest.mark.parametrize("session_id", [CLAUDE, CODEX, GROK, KIMI])
 def test_the_session_arrives_whole_or_not_at_all(clikae, home, session_id, some, tally):
     fleet = this_fleet()
     session = Index(fleet).by_id(session_id)

@@ -207,12 +207,17 @@ def test_clean_leaves_each_file_in_its_place_or_in_the_trash(clikae, home, some,
         assert held() == before
 
 
-def test_the_index_is_right_after_any_kill(clikae, home, some, tally):
+def test_the_index_and_the_usage_history_are_right_after_any_kill(clikae, home, some, tally):
+    def answers():
+        usage = clikae("usage", "--by", "tank", "--by", "session", "--json").json
+        return clikae("sessions", "--all", "--json").json, usage
+
     kills = kill_points(home, partial(main, ["sessions", "--all"]), some, tally)
     next(kills)
-    listed = clikae("sessions", "--all", "--json").json
+    expected = answers()
+    assert expected[1]["total"]["requests"]
     for point in kills:
-        assert clikae("sessions", "--all", "--json").json == listed, point
+        assert answers() == expected, point
 
 
 def test_the_next_command_says_what_it_finished_and_doctor_only_reports_it(clikae, home):

@@ -44,7 +44,7 @@ def test_no_token_reaches_an_output_a_file_or_an_argument(clikae, home, state, s
         path.write_text(text.rstrip("}") if state == "cut short" else json.dumps([text]))
     scene = Scene(clikae)
     before = logins(clikae.home)
-    assert len(before) == len(set(before)) == 17
+    assert len(before) == len(set(before)) == 21
     for line in EVERY_COMMAND if state == "sound" else some(EVERY_COMMAND, 20):
         scene.restore()
         result, starts = forks.watching(line, STARTS)

@@ -1,5 +1,6 @@
 """Every test runs in a throwaway home, with a bare environment."""
 
+import gc
 import importlib
 import os
 import shutil
@@ -231,6 +232,11 @@ def pytest_collection_modifyitems(items):
             item.add_marker("engines")
         if not ON_LINUX and _needs_linux(item):
             item.add_marker(pytest.mark.skip(reason="needs Linux"))
+
+
+def pytest_collection_finish():
+    # Otherwise each garbage collection looks through every module, and in a fork copies them all.
+    gc.freeze()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -105,7 +105,7 @@ class Real:
 
 
 @pytest.fixture
-def real(clikae, monkeypatch):
+def real(clikae, monkeypatch, short_folder):
     why = _why_not()
     if why:
         pytest.skip(why)
@@ -134,6 +134,9 @@ def real(clikae, monkeypatch):
             "KIMI_CODE_BASE_URL": f"{kimi.url}/coding/v1",
             "KIMI_CODE_NO_AUTO_UPDATE": "1",
             "KIMI_DISABLE_TELEMETRY": "1",
+            # kimi and opencode take seconds to start, and each of these saves about a tenth.
+            "NODE_COMPILE_CACHE": str(short_folder / "node-cache"),
+            "BUN_JSC_useFTLJIT": "0",
         }.items():
             monkeypatch.setenv(name, value)
         mocks = {"claude": claude, "codex": codex, "grok": grok, "opencode": opencode, "kimi": kimi}

@@ -7,10 +7,12 @@ import time
 
 
 def eventually(check, what="", timeout=30):
-    deadline = time.monotonic() + timeout
+    started = time.monotonic()
     while not (result := check()):
-        assert time.monotonic() < deadline, what() if callable(what) else what
-        time.sleep(0.05)
+        waited = time.monotonic() - started
+        assert waited < timeout, what() if callable(what) else what
+        # Most checks start a program, which takes time from whatever is being waited for.
+        time.sleep(min(0.05 + waited / 5, 0.3))
     return result
 
 

@@ -169,7 +169,9 @@ def _print_rows(
     while room < _MIN_BAR and max(label_widths) > _MIN_LABEL:
         label_widths[label_widths.index(max(label_widths))] -= 1
         room += 1
-    bars = ["", *_bars(sums, report.total, max(_MIN_BAR, min(room, _MAX_BAR))), ""]
+    bars = [""] * len(labels)
+    if room >= _MIN_BAR:
+        bars[1:-1] = _bars(sums, report.total, min(room, _MAX_BAR))
     styles = [output.DIM, *[""] * len(sums), output.BOLD]
     for cells, numbers, bar, style in zip(labels, figures, bars, styles, strict=True):
         left = "".join(

@@ -317,6 +317,15 @@ def test_a_dry_tank_comes_last_with_what_its_twin_spent(clikae, spend):
     assert shown.count("Spend 2000.") == 1
 
 
+def test_the_bars_are_left_out_where_they_do_not_fit(clikae, spend, terminal):
+    spend(5000)
+    screen = terminal(size=(44, 24))
+    screen.run("clikae usage --by session")
+    rows = [line for line in screen.wait_for("last 30").splitlines() if "$0.03" in line]
+    assert len(rows) == 2
+    assert all(len(row) <= 44 and row.endswith("$0.03") for row in rows)
+
+
 def test_the_table_fits_a_narrow_terminal(clikae, spend, terminal):
     spend(5000, cwd=clikae.home / ("long" * 30)).note("custom-title", customTitle="検索" * 50)
     screen = terminal(size=(80, 24))

@@ -13,12 +13,6 @@ from clikae.model.plain_text import one_line, shorten
 from clikae.model.session import short_id
 from clikae.text.message import Message
 
-_COLOURS = {
-    **dict.fromkeys(("waiting", "running"), output.YELLOW),
-    **dict.fromkeys(("dry", "failed"), output.RED),
-    **dict.fromkeys(("busy", "done"), output.GREEN),
-}
-
 
 def show(
     rows: Sequence[Record], table: Callable[[Sequence[Record]], None], if_none: str, as_json: bool
@@ -52,7 +46,7 @@ def live_sessions(rows: Sequence[Record]) -> None:
             host_cell(row["host"]),
             (short_id(row["session"] or "-", width), output.DIM),
             f"{row['engine']}/{row['tank']}",
-            (row["state"], _COLOURS.get(row["state"], "")),
+            (row["state"], output.STATE_COLOURS.get(row["state"], "")),
             _since(row, "since"),
             _place(row),
             shorten(row["title"] or "", 60),
@@ -87,7 +81,7 @@ def jobs(rows: Sequence[Record]) -> None:
             host_cell(row["host"]),
             str(row["id"]),
             output.cut_to(one_line(row["name"]), 32),
-            (row["state"], _COLOURS.get(row["state"], "")),
+            (row["state"], output.STATE_COLOURS.get(row["state"], "")),
             f"{row['engine']}/{row['tank']}" if row["tank"] else "-",
             ("" if row["state"] == "done" else shorten(row["reason"] or "", 80), output.DIM),
         ]

@@ -14,12 +14,6 @@ from clikae.model.queued_job import Job, JobEvent
 from clikae.ops import jobs as jobs_op
 from clikae.text.message import Message
 
-_COLOURS = {
-    "running": output.YELLOW,
-    "done": output.GREEN,
-    "failed": output.RED,
-    "cancelled": output.DIM,
-}
 _HEADING = ("ID", "NAME", "STATE", "TANK", "TOOK", "")
 _MAX_NAME_WIDTH = 32
 _MAX_FILES_SHOWN = 12
@@ -53,7 +47,7 @@ def _row(job: Job) -> list[output.Cell]:
     return [
         str(job.id),
         output.cut_to(job.name, _MAX_NAME_WIDTH),
-        (job.state, _COLOURS.get(job.state, "")),
+        (job.state, output.STATE_COLOURS.get(job.state, "")),
         job.tank or job.request.tank or "-",
         formatting.duration(job.seconds_taken) if job.started_at else "-",
         (" · ".join(filter(None, remarks)), output.YELLOW if job.needs_the_user else output.DIM),
@@ -64,7 +58,10 @@ def print_details(job: Job, prompt: str | None) -> None:
     """With its prompt, it is the long form."""
     from clikae.ops import job_report
 
-    output.write((f"{job.id} {job.name}  ", output.BOLD), (job.state, _COLOURS.get(job.state, "")))
+    output.write(
+        (f"{job.id} {job.name}  ", output.BOLD),
+        (job.state, output.STATE_COLOURS.get(job.state, "")),
+    )
     facts = job_report.facts_of(job)
     if prompt is not None and job.worktree:
         facts.append(("Worktree", formatting.place(job.worktree.path)))
@@ -88,6 +85,6 @@ def print_block(title: str, text: str | None) -> None:
 
 
 def print_event(when: str, event: JobEvent) -> None:
-    kind = (f"{event.kind:<12}", _COLOURS.get(event.kind, ""))
+    kind = (f"{event.kind:<12}", output.STATE_COLOURS.get(event.kind, ""))
     output.write((f"{when}  ", output.DIM), f"{event.job:>3}  ", kind, one_line(event.text))
     output.flush()

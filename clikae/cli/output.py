@@ -18,6 +18,13 @@ DIM = "2"
 RED = "31"
 GREEN = "32"
 YELLOW = "33"
+# Of a live session, or of a job.
+STATE_COLOURS = {
+    **dict.fromkeys(("waiting", "running"), YELLOW),
+    **dict.fromkeys(("dry", "failed"), RED),
+    **dict.fromkeys(("busy", "done"), GREEN),
+    "cancelled": DIM,
+}
 
 Cell = str | tuple[str, str]  # text, or text and its colour
 

@@ -16,8 +16,6 @@ from clikae.ops import ps as ps_op
 from clikae.ops.ps import LiveSession
 from clikae.text.message import Message
 
-_COLOURS = {"waiting": output.YELLOW, "dry": output.RED, "busy": output.GREEN}
-
 
 @click.command()
 @hosts_option
@@ -60,7 +58,7 @@ def _cells(row: LiveSession, id_width: int, now: float) -> list[output.Cell]:
     return [
         (short_id(found.session_id or "-", id_width), output.DIM),
         found.tank.key,
-        (state, _COLOURS.get(found.state_code, "")),
+        (state, output.STATE_COLOURS.get(found.state_code, "")),
         formatting.duration(now - found.since) if found.since else "-",
         (formatting.place(row.cwd), output.DIM),
         f"{found.agent}: {title}" if found.agent else title,

@@ -35,8 +35,14 @@ def find_sessions(
     if project and cwd is None:
         cwd = fleet.context.require_cwd()
     wanted = listing.wanted(
-        fleet, parse(query), None if cwd is None else os.fspath(cwd), engine, tank, since
-    )._replace(project=project)
+        fleet,
+        parse(query),
+        None if cwd is None else os.fspath(cwd),
+        engine,
+        tank,
+        since,
+        is_project=project,
+    )
     return listing.as_json(fleet, open_index(fleet).sessions(wanted, limit))
 
 

@@ -93,8 +93,7 @@ def sessions(
         host_tables.show(rows, host_tables.sessions, Message("no_session_matches"), as_json)
         return
     index = open_index(fleet)
-    wanted = listing.wanted(fleet, search, cwd, engine, tank, since)
-    wanted = wanted._replace(lab=lab, project=project)
+    wanted = listing.wanted(fleet, search, cwd, engine, tank, since, is_project=project, is_lab=lab)
     if cwd and not here:
         wanted = index.or_project(wanted)
     found = index.sessions(wanted, limit)

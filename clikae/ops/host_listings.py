@@ -211,8 +211,16 @@ def _search(fleet: Fleet, search: SessionSearch, cwd: str | None) -> list[Record
 
     index = open_index(fleet)
     words = query.parse(search.query)
-    wanted = listing.wanted(fleet, words, cwd, search.engine, search.tank, search.since)
-    wanted = wanted._replace(lab=search.is_lab, project=search.is_project)
+    wanted = listing.wanted(
+        fleet,
+        words,
+        cwd,
+        search.engine,
+        search.tank,
+        search.since,
+        is_project=search.is_project,
+        is_lab=search.is_lab,
+    )
     if cwd and not search.is_here_only:
         wanted = index.or_project(wanted)
     return listing.as_json(fleet, index.sessions(wanted, search.limit))

@@ -23,12 +23,16 @@ def wanted(
     engine: str | None,
     tank: str | None,
     since: str | None,
+    *,
+    is_project: bool = False,
+    is_lab: bool = False,
 ) -> Filter:
     if engine is not None:
         engine = engine_named(engine).name
         ENGINES[engine].require_ai()
     keys = [] if tank is None else [one.key for one in fleet.ai_tanks_named(tank, engine)]
-    return Filter(query, cwd, engine, keys, None if since is None else times.start_of(since))
+    start = None if since is None else times.start_of(since)
+    return Filter(query, cwd, engine, keys, start, lab=is_lab, project=is_project)
 
 
 def where_open(found: Sequence[Session]) -> list[OpenSession | None]:

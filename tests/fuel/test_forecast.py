@@ -82,4 +82,4 @@ def test_it_says_how_much_of_the_week_lapses(clikae, clock, used, lapses, runs_d
     write(clikae.codex("a") / "sessions/x.jsonl", records, at=now)
     row = clikae.fuel()["codex/a"]
     assert (row["lapses_percent"], bool(row["runs_dry_at"])) == (lapses, runs_dry)
-    assert ("about 60% of the week lapses" in clikae("fuel").out) == (not runs_dry)
+    assert ("about 60% of the week will go unused" in clikae("fuel").out) == (not runs_dry)

@@ -25,7 +25,8 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "agent_was_stopped": ("{name} was stopped", "Start it again with `{command}`."),
     "agent_at_a_dialog": (
         "{name} is at a trust or sign-in screen or another dialog, or has its hooks off",
-        "It is left running. Answer it with `clikae agent attach {name}`.",
+        "It is left running. Answer it with `clikae agent attach {name}`. If it asks to trust "
+        "the folder, `agent start --trust` answers that next time.",
     ),
     "session_already_open": ("That session is already open on {place}", "Close it first."),
     "agent_directory_gone": ("The directory {directory} is gone", "Start the agent in another."),

@@ -33,7 +33,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "See `clikae fuel --why`.",
     ),
     "tank_has_no_fuel": "{tank} is {verdict}",
-    "week_lapses": "about {lapses_percent}% of the week lapses",
+    "week_lapses": "about {lapses_percent}% of the week will go unused",
     "dry_by": "dry by about {clock}",
     "see_what_spent_it": "`clikae usage --window` shows what spent it.",
     "why_spare": "{percent}% left to spend in {time}",

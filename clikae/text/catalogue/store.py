@@ -122,9 +122,9 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "misnamed_table": 'tanks."{word}" should be tanks."{example}"',
     "bound_elsewhere": "{tank} is only for work in {folders}",
     "bindings_changed": (
-        "A bound tank is no longer chosen for work outside its directories, and a binding now "
-        "covers the project's worktrees. This concerns {tanks}. To let one take other work "
-        "again, bind it with --shared, as in `{command}`."
+        "A bound tank is chosen only for work in its directories, and a binding covers the "
+        "project's worktrees. This concerns {tanks}. To let one take other work "
+        "too, bind it with --shared, as in `{command}`."
     ),
     "a_percentage": "a whole number from 0 to 100",
     "use_not_understood": (

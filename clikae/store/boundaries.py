@@ -17,6 +17,7 @@ from clikae.store import bindings
 from clikae.store.fleet import Fleet
 from clikae.text.errors import CodedError
 from clikae.text.message import Message
+from clikae.text.phrase import joined
 
 
 class Boundary(NamedTuple):
@@ -24,11 +25,12 @@ class Boundary(NamedTuple):
 
     kind: Literal["solo_target", "solo_source", "binding", "bound_elsewhere"]
     reason: str  # a sentence with no full stop
+    binding_too: bool = False  # for a solo source: a binding also stands in the way
 
     @property
     def consent(self) -> Consent:
         """What the user has to agree to, for a conversation to cross it."""
-        is_binding = self.kind in ("binding", "bound_elsewhere")
+        is_binding = self.binding_too or self.kind in ("binding", "bound_elsewhere")
         return Consent("leave_boundary", self.reason, crosses_binding=is_binding)
 
 
@@ -43,9 +45,13 @@ def between(
             "solo_target",
             Message("solo_target", target=target.key, engine=target.engine, name=target.name),
         )
-    if source.solo:
-        return Boundary("solo_source", Message("solo_source", source=source.key))
-    return against_choosing(fleet, target, directories)
+    binding = against_choosing(fleet, target, directories)
+    if not source.solo:
+        return binding
+    solo = Message("solo_source", source=source.key)
+    if binding:
+        return Boundary("solo_source", joined(". ", (solo, binding.reason)), binding_too=True)
+    return Boundary("solo_source", solo)
 
 
 def against_choosing(

@@ -100,6 +100,14 @@ def test_a_named_carry_across_a_binding_warns(clikae, acme):
     assert "claude/personal → claude/acme" in done.out
 
 
+def test_a_solo_source_does_not_hide_the_binding(clikae, acme, terminal):
+    clikae("solo", "claude", "personal")
+    shell = terminal()
+    shell.run("clikae to acme --no-launch --yes")
+    shell.wait_for("claude/personal is solo", "claude/acme is only for work in ~/acme")
+    assert "only for work in ~/acme" in clikae("to", "acme", "--no-launch").err
+
+
 def test_on_a_terminal_a_named_carry_across_a_binding_asks(clikae, acme, terminal):
     clikae.codex("acme")
     clikae("bind", "codex", "acme", acme)

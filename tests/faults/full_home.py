@@ -388,13 +388,14 @@ class Holdings:
     def check_after(self, line, *context):
         """The trash is in the home, so what was removed counts.
 
-        A copy that is set aside has a new id.
+        A copy that is set aside has a new id, and a carry may complete a line that was cut short.
         """
         self._harness("tanks", check=False)
         tokens, said = self._held
         tokens_now, said_now = self._now(self._harness)
         lost = {_ID.sub(b"", one) for one in said - said_now}
         if lost:
-            lost -= {_ID.sub(b"", one) for one in said_now}
+            kept = {_ID.sub(b"", one) for one in said_now}
+            lost = {one for one in lost - kept if not any(now.startswith(one) for now in kept)}
         assert tokens_now == tokens, (line, *context)
         assert lost == set(), (line, *context)

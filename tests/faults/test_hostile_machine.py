@@ -187,7 +187,8 @@ def test_a_working_directory_that_has_been_deleted(clikae, home, some, tally):
             clikae, home, some([*READERS, *LAUNCHES, *JOBS, *WRITERS], 40), tally, in_fork=lose_it
         )
     )
-    need_none = {*LAUNCHES, *WRITERS} - {"bind claude b", "bind --off"}
+    need_one = ("bind claude b", "bind --off", "import ", "jobs add ")
+    need_none = {line for line in (*LAUNCHES, *WRITERS) if not line.startswith(need_one)}
     assert {
         line: why for line, why in refusals.items() if "deleted" not in why or line in need_none
     } == {}

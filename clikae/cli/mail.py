@@ -22,9 +22,15 @@ _as_option = click.option(
 )
 
 
-@click.group()
-def mail() -> None:
-    """Send mail between agents. An agent's name is its address; outside one, you are `user`."""
+@click.group(invoke_without_command=True)
+@click.pass_context
+def mail(context: click.Context) -> None:
+    """Send mail between agents. An agent's name is its address; outside one, you are `user`.
+
+    With no command, it prints the log.
+    """
+    if context.invoked_subcommand is None:
+        context.invoke(log)
 
 
 @mail.command()

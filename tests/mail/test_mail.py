@@ -178,3 +178,9 @@ def test_the_list_of_hosts_serves_mail_and_mails_own_list_serves_nothing_else(cl
     assert [mail["text"] for mail in box("mail", "read", "--json").json] == ["hello"]
     write(clikae.store / "config.toml", '[mail]\nhosts = ["box"]\n')
     clikae("fuel", "--hosts", check=False).refuses("No other machine is listed")
+
+
+def test_mail_alone_prints_the_log(clikae):
+    clikae("mail", "send", "user", "Remember the walnut.", "--as", "pen")
+    assert "Remember the walnut." in clikae("mail").out
+    assert len(clikae("mail", "read", "--json").json) == 1

@@ -27,21 +27,21 @@ def fuel(
         output.write(indent, NO_TANKS)
         return
     now = time.time()
-    rows = [
-        (
-            reading.tank.key,
-            reading.account.email or "-",
-            reading.account.plan or "-",
-            formatting.usage(reading) or "-",
-            (formatting.provenance(reading, now) or "-", output.DIM),
-            (
+    rows: list[dict[str, output.Cell]] = [
+        {
+            "TANK": reading.tank.key,
+            "ACCOUNT": reading.account.email or "-",
+            "PLAN": reading.account.plan or "-",
+            "USED": formatting.usage(reading) or "-",
+            "SEEN": (formatting.provenance(reading, now) or "-", output.DIM),
+            "STATE": (
                 " · ".join([formatting.verdict(reading, now), *_remarks(reading, now, next_tanks)]),
                 _COLOURS.get(reading.state, ""),
             ),
-        )
+        }
         for reading in readings
     ]
-    output.table(("TANK", "ACCOUNT", "PLAN", "USED", "SEEN", "STATE"), rows, indent=indent)
+    output.table(*_fitted(rows, output.room() - len(indent)), indent=indent)
     ahead = [
         (reading.tank.key, " · ".join(words))
         for reading in readings
@@ -53,6 +53,19 @@ def fuel(
     for reading in readings:
         for problem in reading.problems:
             output.warn(f"{reading.tank.key}: {problem}")
+
+
+def _fitted(
+    rows: Sequence[dict[str, output.Cell]], room: int
+) -> tuple[list[str], list[list[output.Cell]]]:
+    """The heading and the cells. Where the lines would wrap, they go without plan and account."""
+    for left_out in ((), ("PLAN",), ("PLAN", "ACCOUNT")):
+        heading = [name for name in rows[0] if name not in left_out]
+        cells = [[row[name] for name in heading] for row in rows]
+        lines = ("".join(text for text, _ in line) for line in output.aligned([heading, *cells]))
+        if all(output.width_of(line) <= room for line in lines):
+            break
+    return heading, cells
 
 
 def _remarks(reading: Reading, now: float, next_tanks: Collection[Tank]) -> list[str]:

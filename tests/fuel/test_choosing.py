@@ -169,3 +169,17 @@ def test_check_exits_1_if_there_is_no_fuel(clikae, tanks):
 def test_a_table_for_no_tank_is_named(clikae, tanks, table):
     configure(clikae, f"[{table}]\nkeep_back = 20")
     assert "has no effect" in clikae("fuel").err
+
+
+def test_the_table_drops_the_plan_and_the_account_before_it_wraps(clikae, terminal):
+    clikae.claude("personal")
+    clikae.figures("claude/personal", five_hours=42, week=17)
+    for width, heading in (
+        (160, "TANK ACCOUNT PLAN USED SEEN STATE"),
+        (100, "TANK USED SEEN STATE"),
+    ):
+        shell = terminal(size=(width, 24))
+        shell.run("clikae fuel")
+        lines = shell.wait_for("5h 42%").splitlines()
+        assert heading.split() in map(str.split, lines)
+        assert max(map(len, lines)) <= width

@@ -30,7 +30,9 @@ CODES = """
     how_fresh sends_again brief_sends brief_sends_instead brief_would_send no_reserve
     tank_is_back_at it_is_back_at not_installed did_you_mean nothing_changed ask_plainly
     language_set language_overruled estimated_cost no_changes deleted_in deleted_any_time
-    bound_elsewhere
+    bound_elsewhere outside_binding solo_source offer_own_server change_own_server asked_by_model
+    asked_inside_engine would_carry would_run_experiment would_read would_work_in_worktree
+    would_work_in_place goes_to_other_vendor would_cross_binding would_check would_pass_arguments
 """.split()
 NOUNS = ("session", "tank", "step", "file", "item")
 

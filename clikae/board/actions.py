@@ -108,8 +108,10 @@ SEARCH_BOX = _group(
 SESSIONS = _group("Sessions", Action("v", "regroup", "Group by project, or by time", "group"))
 READER = _group(
     "Reader",
-    Action("enter", "find", "Find the words", "find", "typing"),
-    Action("enter", "branch", "Branch from the step", "branch and resume", "choosing"),
+    Action("enter", "find", "In the search line: find the words", "find", "typing"),
+    Action(
+        "enter", "branch", "When choosing a step: branch from it", "branch and resume", "choosing"
+    ),
     Action("enter", "fold", "Unfold or fold the tool call", "unfold"),
     Action("escape q", "back", "Close the search, or else the reader", "back"),
     _flow("r", "carrying.choose", "Move it to another tank, in place", "move", "live"),
@@ -137,7 +139,7 @@ USAGE = _group(
         "group",
     ),
     Action("escape", "back", "Back to the projects, or to the days", "back", "drilled"),
-    Action("enter space", "read", "Read the session", "read", "session"),
+    Action("enter space", "read", "On a session: read it", "read", "session"),
     Action(
         "v",
         "view",

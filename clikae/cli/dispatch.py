@@ -9,7 +9,7 @@ import os
 import sys
 
 from clikae.cli import output
-from clikae.cli.verbs import LAUNCH_FLAGS, VERBS, run_verb, split_at_dashes
+from clikae.cli.verbs import LAUNCH_FLAGS, TRANSLATED, VERBS, run_verb, split_at_dashes
 from clikae.text import language
 from clikae.text.errors import ClikaeError, CodedError, as_notice, explained
 from clikae.text.message import Message
@@ -64,7 +64,8 @@ def _dispatch(argv: list[str]) -> None:
     # Finish or undo any interrupted operation first. Not for those that run at every key press,
     # prompt or new shell, nor for `doctor`, which promises to change nothing.
     if first not in ("completion", "doctor", "shell-init", "statusline"):
-        _choose_language()
+        if first not in VERBS or VERBS[first].name in TRANSLATED:
+            _choose_language()
         _recover()
     if first in VERBS and not _means_a_tank(first, rest):
         run_verb(first, rest)

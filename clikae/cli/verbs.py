@@ -60,17 +60,16 @@ SECTIONS = {
         ),
         Verb("ps", "ps", "List the live sessions, and what each is doing", is_new=True),
         Verb("sessions", "sessions", "List this directory's sessions, or search them all"),
-        Verb("hosts", "hosts", "Check that your other machines answer", is_new=True),
         Verb("resume", "resume", "Go back into a session", takes="session", passes_on=True),
     ),
     "At a limit": (
         Verb("auto", "auto", "Show or set whether work moves by itself"),
         Verb("wake", "wake", "Go on when the limit resets", takes="tank"),
-        Verb("watch", "watch", "Do the same for a session that clikae did not start", takes="tank"),
+        Verb("watch", "watch", "Move or wake a session that clikae did not start", takes="tank"),
         Verb(
             "relay",
             "to",
-            "Carry between two named tanks of one engine",
+            "The older form of `to`, between two tanks of one engine",
             takes="tank",
             passes_on=True,
         ),
@@ -152,6 +151,7 @@ SECTIONS = {
         Verb("rename", "rename", "Rename a tank, with all that belongs to it", takes="tank"),
         Verb("remove", "remove", "Move a tank to the trash", ("rm",), takes="tank"),
         Verb("migrate", "migrate", "Turn hand-written aliases into tanks", takes="engine"),
+        Verb("hosts", "hosts", "Check that your other machines answer", is_new=True),
         Verb("doctor", "doctor", "Check the set-up, and say how to mend it"),
     ),
     "One set-up": (
@@ -215,6 +215,9 @@ VERBS = {
     for word in (verb.name, *verb.aliases)
 }
 
+# The commands that open the board, or set up, start or carry something. The others stay wholly in
+# English, since a table that is half translated is harder to read.
+TRANSLATED = set("auto clean demo handoff home login relay resume run setup to wake watch".split())
 
 # Words that people try, and the command that does what they are after.
 GUESSES = {
@@ -223,6 +226,7 @@ GUESSES = {
     **dict.fromkeys(("search", "find", "grep", "history"), "sessions WORDS"),
     **dict.fromkeys(("quota", "limits"), "fuel"),
     **dict.fromkeys(("stats", "cost", "costs", "tokens", "spend"), "usage"),
+    "board": "home",
     "pin": "mark ID --pin",
     "unpin": "mark ID --unpin",
     **dict.fromkeys(("move", "carry"), "to"),

@@ -115,3 +115,12 @@ def test_a_terminal_gets_the_language_and_its_json_does_not(clikae, terminal, mo
     shell.wait_for(german[Message("ask_carry_or_fresh").template])
     shell.run("y")
     shell.wait_for(german[Message("terms_notice").template][:40])
+
+
+def test_a_listing_is_wholly_in_english(clikae, terminal, monkeypatch):
+    clikae.claude("a")
+    clikae.figures("claude/a", five_hours=10, week=20)
+    monkeypatch.setenv("CLIKAE_LANG", "de")
+    shell = terminal(size=(160, 40))
+    shell.run("clikae fuel; clikae fuel --why")
+    shell.wait_for("just now", "80% of its week")

@@ -91,7 +91,7 @@ class StepBlocks:
             ending.append(f"  +{sum(line[:1] == '+' for line in diff)}", "good")
             ending.append(f" −{sum(line[:1] == '-' for line in diff)}", "bad")
         if call.failed:
-            ending.append("  failed", "failure")
+            ending.append(f"  {translated(Phrase('failed'))}", "failure")
         elif call.output is None and self.timeline.is_whole:
             ending.append(f"  {translated(Message('no_result_yet'))}", "caution")
         if tool_calls.starts_subagent(call):

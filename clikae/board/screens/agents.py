@@ -30,6 +30,7 @@ from clikae.model import formatting
 from clikae.model.agent import Request
 from clikae.model.json_access import instant_at, text_at
 from clikae.store.agent_records import USER
+from clikae.text.language import translated
 from clikae.text.message import Message
 from clikae.text.phrase import Phrase
 
@@ -109,10 +110,11 @@ class AgentsScreen(FedListing):
         names = widest((one.title for one in self._post.conversations), width // 3)
         last = row.messages[-1]
         age = formatting.age(time.time() - (instant_at(last, "sent_at") or 0))
+        sender = translated(Phrase("you")) if last["from"] == USER else last["from"]
         return line(
             plain("● " if row.is_unanswered else "  ", CAUTION) + cell(row.title, names),
             cell(
-                f"{'you' if last['from'] == USER else last['from']}: {last['text'][: 2 * width]}",
+                f"{sender}: {last['text'][: 2 * width]}",
                 width - names - 10,
                 MUTED,
             ),

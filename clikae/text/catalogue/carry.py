@@ -89,7 +89,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "no_tank_of_engine": (
         "There is no {engine} tank",
-        "Make one with `clikae init {engine} NAME`.",
+        "Add one with `clikae login {engine} NAME`.",
     ),
     "taking_one_copy": (
         "This session went on in more than one way. Taking {tank}'s; for another, add {others}."

@@ -12,7 +12,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "ask_carry_where": "Carry to",
     "no_target": (
         "There is no tank to carry to from {source}",
-        "Make one with `clikae init {engine} NAME`.",
+        "Add one with `clikae login {engine} NAME`.",
     ),
     "ask_carry_or_fresh": "Go ahead? [y] yes  [p] pick another tank  [f] fresh start  [N] no:",
     "ask_carry_or_import": "Go ahead? [y] yes  [p] pick another tank  [f] full import  [N] no:",
@@ -82,7 +82,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "`{name}` is also an engine. To reach that engine, name one of its tanks: {name}/TANK."
     ),
     "unknown_language": ("clikae has no language '{name}'", "Choose from {codes}."),
-    "language_overruled": "CLIKAE_LANG is set, and comes before this setting.",
+    "language_overruled": "It is saved, but CLIKAE_LANG is set, and comes first.",
     "language_set": "The language is {name}.",
     "machine_made": "The translations are machine-made. What is not translated is in English.",
 }

@@ -64,7 +64,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "deleted_any_time": "deleted any time",
     "no_sessions_yet": "No sessions are recorded yet.",
     "no_session_matches": "No session matches.",
-    "no_such_session_here": "No such session is in {path}. --all looks in every directory.",
+    "no_such_session_here": "No session was found in {path}. --all looks in every directory.",
     "listing_cut_short": "These are the newest {limit}. Use --limit for more.",
     "sessions_directory_deleted": (
         "This directory has been deleted",

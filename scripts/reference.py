@@ -54,8 +54,11 @@ def commands_page():
     return "\n".join(parts)
 
 
+_ABOUT_KEYS = "A key that is listed twice does whichever fits the selected row.\n"
+
+
 def board_page():
-    parts = [(DOCS / "board.md").read_text().partition("## Keys")[0] + "## Keys\n"]
+    parts = [(DOCS / "board.md").read_text().partition("## Keys")[0] + "## Keys\n", _ABOUT_KEYS]
     for group in GROUPS:
         rows = [
             f"| {' '.join(f'`{key}`' for key in action.key_names)} | {action.summary} |\n"

@@ -85,7 +85,7 @@ def ask(
 @_timeout_option
 @json_option
 def wait(name: str, timeout: float | None, as_json: bool) -> None:
-    """Wait until it has nothing more to do, or needs a decision, and print its last reply."""
+    """Wait until it is done or needs a decision, and print its last reply."""
     handle = _agent_named(name)
     _report(handle, lambda: handle.wait(timeout=timeout), as_json)
 

@@ -7,7 +7,8 @@ import click
 from clikae.adapters.registry import SPELLINGS
 from clikae.cli import output
 from clikae.cli.launch import LAUNCH_HELP
-from clikae.cli.verbs import EVERY_DAY, SECTIONS, VERBS, no_such_verb, run_verb
+from clikae.cli.verbs import EVERY_DAY, SECTIONS, VERBS, load, no_such_verb, run_verb
+from clikae.text.message import Message
 
 _OPENING = """clikae: see which account has quota, and carry your conversation to it.
 
@@ -22,11 +23,14 @@ _CLOSING = """
 
 @click.command()
 @click.argument("command", required=False)
+@click.argument("subcommand", required=False)
 @click.option("-a", "--all", "in_full", is_flag=True, help="Give a line on every command.")
-def help(command: str | None, in_full: bool) -> None:
+def help(command: str | None, subcommand: str | None, in_full: bool) -> None:
     """List the commands, or show one command's help."""
+    if subcommand and not (command in VERBS and isinstance(load(VERBS[command]), click.Group)):
+        raise click.UsageError(Message("unexpected", word=subcommand))
     if command in VERBS:
-        run_verb(command, ["--help"])
+        run_verb(command, [subcommand, "--help"] if subcommand else ["--help"])
     elif command in SPELLINGS:
         output.write(LAUNCH_HELP)
     elif command:
@@ -40,7 +44,7 @@ def help(command: str | None, in_full: bool) -> None:
         _describe(EVERY_DAY)
         output.write(("\nMore", output.BOLD))
         groups = [
-            ((title, output.DIM), " ".join("|".join([verb.name, *verb.aliases]) for verb in verbs))
+            ((title, output.DIM), " ".join(verb.name for verb in verbs))
             for title, verbs in SECTIONS.items()
             if title != EVERY_DAY
         ]

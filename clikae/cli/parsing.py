@@ -100,6 +100,9 @@ def invoke(command: click.Command, name: str, words: list[str], engine_args: lis
     except click.exceptions.Exit:  # it has printed its help
         pass
     except click.ClickException as error:
+        failed = error.ctx if isinstance(error, click.UsageError) else None
+        if failed and failed.parent:
+            name = f"{name} {failed.info_name}"
         raise usage_error(error, name) from None
     except ConsentError as error:
         if error.missing[0].kind == "terms":  # the user stopped at the notice

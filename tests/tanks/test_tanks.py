@@ -252,7 +252,15 @@ def test_a_newer_store_is_read_but_not_changed(clikae, bash_store):
 @pytest.mark.parametrize("verb", [word for word in VERBS if word[0] != "-"])
 def test_every_verb_has_help(clikae, verb):
     assert clikae("help", verb).out.startswith("Usage: clikae")
-    assert verb in clikae("help").out
+    assert verb in clikae("help", "--all").out
+    assert VERBS[verb].name in clikae("help").out
+
+
+def test_a_subcommand_has_help_of_its_own_and_a_mistake_points_to_it(clikae):
+    assert clikae("help", "jobs", "add").out.startswith("Usage: clikae jobs add")
+    clikae("agent", "start", "--no-such-flag", check=False).refuses("clikae help agent start")
+    clikae("help", "fuel", "add", check=False).refuses("add")
+    clikae("board", check=False).refuses("clikae home")
 
 
 def test_a_mistake_is_one_line(clikae):

@@ -3,6 +3,7 @@
 import re
 import sqlite3
 import time
+import tomllib
 from contextlib import closing
 from functools import partial
 from pathlib import Path
@@ -110,19 +111,25 @@ def test_a_login_in_the_keyring_ends_up_in_exactly_one_item(
 
 
 def facts(clikae, scene):
+    jobs = clikae("jobs", "--json").json  # first, since any command finishes a journal
     files = {
         path: held
         for path, held in scene.files().items()
         if not (STAMPED.search(path) or "-draft" in path)
     }
     mail = [(one["text"], one["deliveries"]) for one in clikae("mail", "log", "--json").json]
-    jobs = clikae("jobs", "--json").json
     return files | {
         "jobs": jobs,
         "mail": mail,
         "rooms": clikae("mail", "rooms").out,
         "said": conversations(),
     }
+
+
+def has_only_the_new_servers(*states):
+    """`mcp install` edits codex's settings twice: for the server, then for its start-up."""
+    before, now, after = (tomllib.loads(state[1].decode() if state else "") for state in states)
+    return now == before | {"mcp_servers": after.get("mcp_servers")}
 
 
 @pytest.mark.parametrize("line", REPEATABLE)
@@ -138,10 +145,12 @@ def test_no_file_is_left_half_written_and_the_next_run_finishes(clikae, home, li
             point
         )
         for name in (before.keys() | now.keys()) - {"said"}:
-            assert now.get(name) in (before.get(name), after.get(name)) or "/received/" in name, (
-                point,
-                name,
-            )
+            states = (before.get(name), now.get(name), after.get(name))
+            assert (
+                states[1] in (states[0], states[2])
+                or "/received/" in name
+                or (name.endswith("config.toml") and has_only_the_new_servers(*states))
+            ), (point, name)
         if now != after:
             assert forks.is_orderly(clikae(*words_of(line), check=False))
             next_runs(clikae)

@@ -96,6 +96,9 @@ def test_a_session_asks_to_be_carried(clikae, real, short_store, terminal, engin
     shell.run(f"clikae {engine} a -- {approved}")
     shell.wait_for({"claude": "❯", "codex": "›"}[engine])
     time.sleep(5)  # the server takes a moment to start
+    # The mock answers at once, so in a first turn the session may not be on disk yet.
+    shell.submit("Hello")
+    eventually(lambda: "Hello" in clikae("show", check=False).out, lambda: shell.screen)
     shell.submit(calls(engine, "carry"))
     eventually(lambda: clikae("jobs", "--json").json, lambda: shell.screen)
     if not is_allowed:

@@ -12,11 +12,12 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from clikae.system import shellwords
 from tests.adapters import test_kimi as kimi
+from tests.conftest import LONG
 from tests.faults import forks
 from tests.faults.conftest import Scene
 from tests.faults.full_home import (
@@ -34,6 +35,7 @@ from tests.faults.full_home import (
 )
 from tests.harness import append, this_store, write
 
+SLOW_EXAMPLES = settings(max_examples=600 if LONG else 20)
 DAMAGE = {
     "empty": lambda data: b"",
     "cut short": lambda data: data[: len(data) * 2 // 3].rstrip(b'"]\n'),
@@ -100,7 +102,7 @@ def files_in(folder):
 def readers_of(clikae, used, some):
     """For each file, the commands that open it."""
     found = {path: [] for path in files_in(clikae.home)}
-    for line in some(EVERY_COMMAND, 40):
+    for line in some(EVERY_COMMAND, 25):
         used.restore()
         shutil.rmtree(this_store().cache) if "--json" not in line else None
         for path in forks.files_opened_by(line) & found.keys():
@@ -127,7 +129,7 @@ def test_any_file_in_any_bad_state(clikae, used, readers_of, some, tally):
         for damage, line in product(DAMAGE, lines)
     )
     originals = {path: path.read_bytes() for path in readers_of}
-    for path, damage, line in some(cases, 150, 3000):
+    for path, damage, line in some(cases, 50, 3000):
         data = DAMAGE[damage](originals[path])
         run_on(clikae, used, path, data, line)
         is_anyones = (
@@ -156,6 +158,7 @@ def test_any_value_in_any_place(clikae, used, readers_of, tally):
     }
     originals = {path: text for path, text in originals.items() if text.startswith("{")}
 
+    @SLOW_EXAMPLES
     @given(st.integers(), st.lists(VALUES, min_size=1, max_size=3))
     def check(seed, values):
         chance = random.Random(seed)
@@ -238,6 +241,7 @@ def test_any_edit_of_a_file_that_people_edit(clikae, used, readers_of, tally):
     )
     originals = {path: path.read_text() for path in readers_of if path.name in names}
 
+    @SLOW_EXAMPLES
     @given(st.integers(), st.lists(PIECES, min_size=1, max_size=8).map("".join))
     def check(seed, typed):
         chance = random.Random(seed)

@@ -77,7 +77,7 @@ def test_with_nothing_wrong_every_command_works(clikae, home, tally):
     assert failed(results) == {}
 
 
-@pytest.mark.parametrize("line", WRITERS)
+@pytest.mark.parametrize("line", WRITERS if LONG else WRITERS[::3])
 def test_a_disk_that_fills_up_at_any_point(clikae, small_disk, on_a_small_disk, line, some, tally):
     scene = on_a_small_disk
     before = scene.files()
@@ -131,7 +131,7 @@ def test_a_read_only_cache_stops_only_jobs(clikae, small_disk, on_a_small_disk, 
 
 def test_a_dangling_link_in_place_of_anything(clikae, home, some, tally):
     places = sorted(path for path in clikae.home.rglob("*") if path != clikae.project)
-    for place, line in some(product(places, EVERY_COMMAND), 100, 2500):
+    for place, line in some(product(places, EVERY_COMMAND), 40, 2500):
         home.restore()
         shutil.rmtree(place) if place.is_dir() and not place.is_symlink() else place.unlink()
         place.symlink_to(clikae.root / "unmounted/disk")

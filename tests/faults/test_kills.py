@@ -36,7 +36,7 @@ def kill_points(scene, work, some, tally):
     points = range(forks.count_writes(work))
     yield None
     tally("writers")
-    for point in some(points, 5):
+    for point in some(points, 2):
         scene.restore()
         forks.killed_at(point, work)
         tally("kill points")

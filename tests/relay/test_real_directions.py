@@ -7,6 +7,7 @@ import zstandard
 
 from clikae.adapters.claude.slug import slug
 from clikae.system.stdio_rpc import Exchange
+from tests.conftest import LONG
 from tests.faults import forks
 from tests.harness import append, snapshot, write
 from tests.rig import chat, xai
@@ -45,6 +46,12 @@ def with_tool_work(clikae, real, engine):
     return newest(clikae)["id"]
 
 
+def targets_for(source):
+    """opencode and kimi are slow to start, so only the long run sends them every engine's work."""
+    slow = () if LONG or source == "claude" else {"opencode", "kimi"} - {source}
+    return [target for target in ENGINES if target not in slow]
+
+
 @pytest.mark.timeout(300)
 @pytest.mark.parametrize("source", ENGINES)
 def test_every_engines_model_receives_the_conversation(clikae, real, source):
@@ -56,7 +63,7 @@ def test_every_engines_model_receives_the_conversation(clikae, real, source):
     before = snapshot(clikae.tank(f"{source}/a"))
 
     states = {f"{source}/a": "dry"}
-    for target in ENGINES:
+    for target in targets_for(source):
         for mechanism in ["resume"] if source == target else ["brief", "import"]:
             real.tank(target, mechanism)
             flags = ["--session", f"{session}@a", "--json", *["--full"] * (mechanism == "import")]

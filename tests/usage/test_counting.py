@@ -250,3 +250,12 @@ def test_an_odd_id_of_a_subagent_stops_nothing(clikae, child):
     grok.add("turn_completed", usage={"inputTokens": 5, "outputTokens": 1})
     grok.add("subagent_finished", child_session_id=child)
     assert total(clikae)[:2] == (1, 5)
+
+
+@pytest.mark.parametrize("folder", ["api", "api_call"])  # the second looks like a tool call
+def test_a_codex_count_has_the_model_of_its_own_turn(clikae, folder):
+    rollout = Rollout(clikae.codex("a"), clikae.project)
+    for model, sent in (("gpt-5", 100), ("gpt-5-mini", 200)):
+        rollout.add("turn_context", cwd=str(clikae.project / folder), model=model)
+        rollout.prompt(f"Send {sent}.").counts(sent)
+    assert clikae.usage("model", figure="input") == {"gpt-5": 100, "gpt-5-mini": 200}

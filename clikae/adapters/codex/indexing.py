@@ -71,7 +71,7 @@ def extend(entry: IndexEntry, path: str, lines: Iterable[bytes]) -> None:
         elif role == "call" and _take_usual_call(entry, line):
             last_turn = line
         elif role or _may_say_something(line[:_HEAD_BYTES]):
-            if not role:  # it may change the model, or whatever else a count depends on
+            if not usual:  # it may change the model, or whatever else a count depends on
                 _add_counts(entry, path, counts)
             record = parse_quickly(line)
             if record and _take_in(entry, path, record):

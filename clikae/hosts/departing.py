@@ -20,6 +20,7 @@ from clikae.store import bindings
 from clikae.store.fleet import Fleet
 from clikae.store.logins import account_of
 from clikae.text.message import Message
+from clikae.text.phrase import joined
 
 
 def account_key(tank: Tank) -> str | None:
@@ -57,12 +58,12 @@ def consents(departure: Departure, arrival: Arrival) -> list[Consent]:
     needed = []
     if arrival.engine != departure.engine:
         needed.append(Consent("other_vendor", Message("to_other_vendor", target=target)))
-    if departure.is_solo:
-        needed.append(Consent("leave_boundary", Message("solo_source", source=source), True))
-    elif not stays_inside(departure.bound_to, [arrival.account]):
+    boundaries = [Message("solo_source", source=source)] if departure.is_solo else []
+    if not stays_inside(departure.bound_to, [arrival.account]):
         directory = formatting.place(departure.place.root if departure.place else None)
-        reason = Message("account_outside_binding", directory=directory, target=target)
-        needed.append(Consent("leave_boundary", reason, True))
+        boundaries.append(Message("account_outside_binding", directory=directory, target=target))
+    if boundaries:
+        needed.append(Consent("leave_boundary", joined(". ", boundaries), True))
     return needed
 
 

@@ -24,7 +24,7 @@ class Boundary(NamedTuple):
     """What stands between two tanks."""
 
     kind: Literal["solo_target", "solo_source", "binding", "bound_elsewhere"]
-    reason: str  # a sentence with no full stop
+    reason: str  # a sentence or two, with no full stop at the end
     binding_too: bool = False  # for a solo source: a binding also stands in the way
 
     @property

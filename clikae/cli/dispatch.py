@@ -64,10 +64,11 @@ def _dispatch(argv: list[str]) -> None:
     # Finish or undo any interrupted operation first. Not for those that run at every key press,
     # prompt or new shell, nor for `doctor`, which promises to change nothing.
     if first not in ("completion", "doctor", "shell-init", "statusline"):
-        if first not in VERBS or VERBS[first].name in TRANSLATED:
-            _choose_language()
         _recover()
-    if first in VERBS and not _means_a_tank(first, rest):
+    is_verb = first in VERBS and not _means_a_tank(first, rest)
+    if not is_verb or VERBS[first].name in TRANSLATED:
+        _choose_language()
+    if is_verb:
         run_verb(first, rest)
     else:
         from clikae.cli.launch import launch

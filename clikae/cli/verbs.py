@@ -217,7 +217,9 @@ VERBS = {
 
 # The commands that open the board, or set up, start or carry something. The others stay wholly in
 # English, since a table that is half translated is harder to read.
-TRANSLATED = set("auto clean demo handoff home login relay resume run setup to wake watch".split())
+TRANSLATED = set(
+    "auto bisect clean demo handoff home login relay resume run setup to wake watch".split()
+)
 
 # Words that people try, and the command that does what they are after.
 GUESSES = {

@@ -126,7 +126,7 @@ class Lines:
         return chain.from_iterable(self.batches())
 
     def batches(self) -> Iterator[list[bytes]]:
-        """The lines, many at a time, which is quicker. `offset` is at the end of the latest."""
+        """The lines, many at a time, which is quicker. `offset` is at the end of each batch."""
         with open_plain(self.path, io.DEFAULT_BUFFER_SIZE) as file:
             if self.offset:
                 file.seek(self.offset)
@@ -153,7 +153,10 @@ class Lines:
         return []
 
     def cursor(self) -> str:
-        """Names the place that reading has reached, and the bytes that led there."""
+        """Names the place that reading has reached, and the bytes that led there.
+
+        Take it only after the last line: until then it is up to a batch ahead.
+        """
         return f"{self.offset} {self._status.st_mtime_ns} {self._fingerprint(self.offset)}"
 
     def _resume_at(self, cursor: str | None) -> int:

@@ -35,6 +35,7 @@ _REQUESTS: dict[str, RequestKind] = {
 _OUTCOMES: dict[str | None, TurnOutcome] = {"end_turn": "completed", "cancelled": "interrupted"}
 _IGNORED_WITH_A_LEADER = ("--allow", "--deny", "--disallowed-tools", "--rules", "--sandbox")
 _LISTEN_SECONDS = 20
+_LOAD_PAUSES = (0.3, 1, 2)  # seconds
 _RECONNECTED = "x.ai/leader_reconnected"
 
 
@@ -173,16 +174,27 @@ class GrokDriver(Driver):
         ]
         if ours and (session := text_at(ours[-1], "session_id")) and session != self._session:
             self._session = session
-            self._acp.request(
-                "session/load",
-                {
-                    "sessionId": session,
-                    "cwd": self._host.cwd,
-                    "mcpServers": [],
-                    "_meta": {"yoloMode": "--always-approve" in self._host.args},
-                },
-            )
+            self._load(session)
             self._listener.ready(session)
+
+    def _load(self, session: str) -> None:
+        """On a busy machine grok can list a session, and yet refuse it for a moment."""
+        params = {
+            "sessionId": session,
+            "cwd": self._host.cwd,
+            "mcpServers": [],
+            "_meta": {"yoloMode": "--always-approve" in self._host.args},
+        }
+        for pause in _LOAD_PAUSES:
+            try:
+                self._acp.request("session/load", params)
+                return
+            except CodedError as error:
+                if error.code != "server_refused":
+                    raise
+                log.swallowed(error)
+                time.sleep(pause)
+        self._acp.request("session/load", params)
 
     def _on(self, message: Record) -> None:
         method = message["method"]

@@ -401,7 +401,7 @@ def test_b_branches_from_a_step_and_resumes_the_branch(clikae, terminal):
     session = clikae.session(clikae.claude("a"), "First [b]one[/b].", "One.").turn(
         "Second.", "Two."
     )
-    clikae.stand_in("claude")
+    clikae.stand_in("claude", script='#!/bin/sh\necho "$@"\nread -r line\n')
     shell = terminal()
     shell.run("clikae")
     shell.wait_for("First [b]one[/b].")
@@ -412,7 +412,7 @@ def test_b_branches_from_a_step_and_resumes_the_branch(clikae, terminal):
     shell.press("Enter")
     shell.wait_for("--resume")
     made = next(one["id"] for one in clikae("sessions", "--json").json if one["id"] != session.id)
-    assert made in shell.screen
+    shell.wait_for(made)
     assert [step["text"] for step in clikae("show", made, "--json").json["steps"]] == [
         "First [b]one[/b].",
         "One.",

@@ -202,7 +202,10 @@ def pytest_generate_tests(metafunc):
     if metafunc.config.getoption("--without-proc") or test.get_closest_marker("without_proc"):
         metafunc.parametrize("proc", ["without-proc"], indirect=True)
     elif test.get_closest_marker("with_and_without_proc"):
-        metafunc.parametrize("proc", ["with-proc", "without-proc"], indirect=True)
+        # The other tests on real engines all have /proc, so the usual run needs only the Mac's way.
+        marks = [pytest.mark.long] if "real" in metafunc.fixturenames else []
+        ways = [pytest.param("with-proc", marks=marks), "without-proc"]
+        metafunc.parametrize("proc", ways, indirect=True)
 
 
 _FIXTURES_FOR_LINUX = {"other_disk", "small_disk", "machines"}

@@ -79,6 +79,7 @@ def test_a_session_is_listed_searched_read_counted_branched_and_cleaned(
 
 
 @pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.long
 def test_there_and_back_and_then_diverged(clikae, real, engine):
     real.tank(engine, "a")
     real.tank(engine, "b")
@@ -131,6 +132,7 @@ def test_opencodes_commands_keep_their_data_out_of_the_tank(clikae, real, monkey
     assert real.received("opencode", "a", "Be brief.")
 
 
+@pytest.mark.long
 def test_opencodes_default_login_is_a_tank(clikae, real):
     real.tank("opencode", "a")
     login = {"opencode-go": {"type": "api", "key": "fake.own"}}

@@ -62,6 +62,7 @@ def test_a_script_drives_it_from_start_to_stop(clikae, real, start, engine):  # 
 
 
 @pytest.mark.parametrize("engine", ENGINES)
+@pytest.mark.long
 def test_it_receives_and_sends_mail_and_moves_at_a_limit(clikae, real, start, engine):  # noqa: F811
     real.tank(engine, "b")
     write(clikae.store / "carry-notice-shown", "")

@@ -74,6 +74,7 @@ def test_nothing_is_pasted_into_kimis_dialog(clikae, real, terminal):
     eventually(lambda: real.received("kimi", "b", "walnut", TAKE_OVER), lambda: shell.screen)
 
 
+@pytest.mark.long
 def test_an_unused_opencode_is_not_given_anothers_session(clikae, real, terminal):
     real.tank("opencode", "a")
     for _ in range(2):
@@ -116,6 +117,7 @@ def test_a_prompt_that_could_not_be_pasted_is_given_back(clikae, real, terminal)
 
 
 @pytest.mark.parametrize("engine", ["opencode", "kimi"])
+@pytest.mark.long
 def test_a_continued_session_is_open_at_once_and_moves_from_inside(clikae, real, terminal, engine):
     real.tank(engine, "a")
     real.tank(engine, "b")

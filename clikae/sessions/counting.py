@@ -49,7 +49,7 @@ class UsageCounter:
                 self._index.execute("DELETE FROM counted")
 
     def count_some(self, bytes_left_to_read: int) -> None:
-        """Count in the course of a long build, if enough waits.
+        """Add the waiting responses to the history during a long build, if there are enough.
 
         Counting much at once is quickest. But only one process can count, so towards the end it
         counts sooner. Otherwise it would still be counting when the workers had finished.

@@ -47,7 +47,10 @@ class Prices:
                 files.write_text(self._path, f"{_seal(body)}\n{body}", durable=False)
 
     def _from_library(self, model: str, variant: str, longer_than: int, day: int) -> Rates | None:
-        """Most prices hold for every day, so a session of another day need not load it again."""
+        """The library's rates, from the cache if they are there.
+
+        Most hold for every day, and are cached once, so a new day need not load the library.
+        """
         every_day = f"{model} {variant} {longer_than}"
         that_day = f"{every_day} {day}"
         for key in (every_day, that_day):

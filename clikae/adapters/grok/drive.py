@@ -178,7 +178,10 @@ class GrokDriver(Driver):
             self._listener.ready(session)
 
     def _load(self, session: str) -> None:
-        """On a busy machine grok can list a session, and yet refuse it for a moment."""
+        """Load a session, and try again if grok refuses it.
+
+        On a busy machine it has refused one that it had just listed.
+        """
         params = {
             "sessionId": session,
             "cwd": self._host.cwd,

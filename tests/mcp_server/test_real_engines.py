@@ -4,6 +4,7 @@ import json
 import time
 
 import pytest
+import tomlkit
 
 from tests.harness import repository, write
 from tests.rig import chat
@@ -24,6 +25,13 @@ def calls(engine, tool, /, **arguments):
     return f"MOCK:tool use_tool {json.dumps(call)}"
 
 
+def install(clikae, *flags):
+    """Install the server, and lengthen the wait that this sets in codex, for a busy machine."""
+    clikae("mcp", "install", *flags)
+    for config in clikae.store.glob("profiles/codex/*/config.toml"):
+        write(config, config.read_text().replace("grace_ms = 4500", "grace_ms = 30000"))
+
+
 def ask(real, engine, name, prompt):
     approved = {
         "claude": ["--allowedTools", "mcp__clikae"],
@@ -38,7 +46,7 @@ def test_each_engine_reads_and_acts(clikae, real, engine):
     repository(clikae.project)
     real.tank(engine, "a")
     real.ask(engine, "a", "Remember the walnut grove")
-    clikae("mcp", "install")
+    install(clikae)
     done = ask(real, engine, "a", calls(engine, "fuel"))
     assert real.received(engine, "a", "your_tank", f"{engine}/a"), done
     ask(real, engine, "a", calls(engine, "search_sessions", query="grove"))
@@ -49,9 +57,21 @@ def test_each_engine_reads_and_acts(clikae, real, engine):
     assert job["cwd"] == str(clikae.project)
 
 
+def test_grok_starts_its_turn_without_a_slow_server_and_reaches_it_later(clikae, real):
+    config = real.tank("grok", "a") / "config.toml"
+    install(clikae)
+    settings = tomlkit.parse(config.read_text())
+    server = settings["mcp_servers"]["clikae"]
+    server["args"] = ["-c", 'sleep 3; exec "$@"', "sh", server["command"], *server["args"]]
+    server["command"] = "sh"
+    write(config, tomlkit.dumps(settings))
+    ask(real, "grok", "a", calls("grok", "fuel"))
+    assert real.received("grok", "a", "currently connecting", "Tool not found", "your_tank")
+
+
 def test_grok_cannot_use_the_copy_that_it_borrows_from_claude(clikae, real):
     clikae.claude("default", path=clikae.home / ".claude")
-    clikae("mcp", "install")
+    install(clikae)
     write(clikae.store / "config.toml", "")  # or the new tank would get a copy of its own
     real.tank("grok", "g")
     clikae.session(clikae.home / ".claude", "The private walnut")
@@ -73,7 +93,7 @@ def test_an_allowed_question_is_answered_by_another_engine(clikae, real, engine)
     asker = "codex" if engine == "claude" else "claude"
     real.tank(asker, "a")
     real.tank(engine, "b")
-    clikae("mcp", "install", "--other-vendors")
+    install(clikae, "--other-vendors")
     with (clikae.store / "config.toml").open("a") as settings:
         settings.write('allow = ["ask_engine"]\n')
     backwards = {"claude": "SAY-BACKWARDS", "codex": "BACKWARDS:", "grok": "MOCK:backwards"}[engine]
@@ -90,7 +110,7 @@ def test_a_session_asks_to_be_carried(clikae, real, short_store, terminal, engin
     real.tank(engine, "b")
     write(clikae.store / "carry-notice-shown", "")
     write(clikae.store / "config.toml", '[mcp]\nallow = ["carry"]\n' * is_allowed)
-    clikae("mcp", "install")
+    install(clikae)
     approved = {"claude": "--allowedTools mcp__clikae", "codex": "--yolo"}[engine]
     shell = terminal()
     shell.run(f"clikae {engine} a -- {approved}")

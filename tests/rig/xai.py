@@ -79,6 +79,20 @@ def newest_prompt(items):
     return "", answered
 
 
+def waited_for_a_server(items):
+    """Wait a moment if the last call found no tool and its MCP server is still connecting.
+
+    grok gives a server two seconds before it starts the turn, which a busy machine can exceed.
+    """
+    answers = [item["output"] for item in items if item.get("type") == "function_call_output"]
+    reminders = [text_of(item) for item in items if "<system-reminder>\nMCP s" in text_of(item)]
+    is_missing = "Tool not found" in answers[-1]
+    if is_missing and reminders and "currently connecting" in reminders[-1]:
+        time.sleep(3)  # grok ends a turn after a dozen calls that are all the same
+        return True
+    return False
+
+
 def message(text):
     return {
         "type": "message",
@@ -199,7 +213,7 @@ class XAI(Handler):
         directive = re.search(r"MOCK:tool (\S+) (\{.*\})", prompt, re.S)
         if tools == ["session_title"]:
             item = tool_call("session_title", json.dumps({"session_title": "Mock Generated Title"}))
-        elif directive and not tool_answered:
+        elif directive and (not tool_answered or waited_for_a_server(body["input"])):
             item = tool_call(directive[1], directive[2])
         else:
             item = message(prompt.partition("MOCK:backwards ")[2][::-1] or "Mock reply.")

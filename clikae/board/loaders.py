@@ -20,7 +20,6 @@ from clikae.sessions import listing
 from clikae.sessions.index import Filter, Index
 from clikae.store.fleet import Fleet
 from clikae.store.problems import problems_of
-from clikae.store.settings import Host
 from clikae.system import files, log, projects
 from clikae.text.errors import UnreadableError
 
@@ -70,12 +69,12 @@ class Loaders:
 
         own = host_listings.own_evidence(fleet)
 
-        def ask(host: Host) -> None:
-            standings = host_listings.ask_for_fuel(fleet, host, own)
-            live = host_listings.ask_for_rows(fleet, host, "ps", None, host_listings.LiveRow)
-            show(HostFacts(host.name, [standing.reading for standing in standings], live))
+        def ask(to: link.Link) -> None:
+            standings = host_listings.ask_for_fuel(to, own)
+            live = host_listings.ask_for_rows(to, "ps", None, host_listings.LiveRow)
+            show(HostFacts(to.host.name, [standing.reading for standing in standings], live))
 
-        answers = list(link.ask_each(hosts, ask))
+        answers = list(link.ask_each(fleet, hosts, ask))
         for host, _, problem in answers:
             if problem:
                 show(HostFacts(host.name, problem=problem.cause))

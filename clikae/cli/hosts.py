@@ -36,9 +36,7 @@ def hosts(context: click.Context, as_json: bool) -> None:
 def check(as_json: bool) -> None:
     """The same as `clikae hosts`. It exits with 1 if one does not answer."""
     fleet = open_fleet()
-    asked = link.ask_each(
-        link.listed(fleet), lambda host: link.ask(fleet, host, "version", None, str)
-    )
+    asked = link.ask_each(fleet, link.listed(fleet), lambda to: to.ask("version", None, str))
     answers = list(asked)
     if as_json:
         output.as_json(

@@ -31,8 +31,6 @@ _MAX_WARNINGS = 5
 _NOT_FOUND = 127
 _SSH_FAILED = 255
 
-_machine_behind: dict[str, str] = {}  # each host's digest, as it last gave it
-
 
 class SameMachineError(CodedError):
     """The host is this machine, as when several share one list of hosts."""
@@ -74,21 +72,36 @@ def command_on(host: Host, words: Sequence[str]) -> str:
     return f"{host.command} {shlex.join(words)}"
 
 
-def ask(
-    fleet: Fleet,
-    host: Host,
-    asks: str,
-    details: object,
-    shape: type[T],
-    *,
-    sends: IO[bytes] | None = None,
-    receives: IO[bytes] | None = None,
-) -> T:
-    """The host's answer, in that shape. A file can be sent after the request, or received."""
-    if fleet.context.find_program("ssh") is None:
-        raise CodedError("ssh_missing")
-    encoded = msgspec.Raw(encode(details))
-    request = Request(PROTOCOL, asks, own_name(), _time_zone(fleet), encoded)
+class Link:
+    """The way to one host's clikae."""
+
+    def __init__(self, fleet: Fleet, host: Host) -> None:
+        self.fleet = fleet
+        self.host = host
+        self.machine: str | None = None  # the host's digest, once it has replied
+
+    def ask(
+        self,
+        asks: str,
+        details: object,
+        shape: type[T],
+        *,
+        sends: IO[bytes] | None = None,
+        receives: IO[bytes] | None = None,
+    ) -> T:
+        """The host's answer, in that shape. A file can be sent after the request, or received."""
+        if self.fleet.context.find_program("ssh") is None:
+            raise CodedError("ssh_missing")
+        encoded = msgspec.Raw(encode(details))
+        request = Request(PROTOCOL, asks, own_name(), _time_zone(self.fleet), encoded)
+        reply = _exchange(self.host, request, sends, receives)
+        self.machine = reply.machine
+        return _details_of(self.fleet, self.host, reply, shape)
+
+
+def _exchange(
+    host: Host, request: Request, sends: IO[bytes] | None, receives: IO[bytes] | None
+) -> Reply:
     argv = ssh.command_line(host.name, command_on(host, ["hosts", "serve"]), host.timeout)
     with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as printed:
         given.write(encode(request) + b"\n")
@@ -104,7 +117,7 @@ def ask(
         if receives:
             shutil.copyfileobj(printed, receives)
             receives.seek(0)
-    return _details_of(fleet, host, reply, shape)
+    return reply
 
 
 def encode(value: object) -> bytes:
@@ -137,22 +150,22 @@ def _reply_in(host: Host, printed: IO[bytes], ending: ssh.Ending, seconds: int) 
     if not any(line.endswith(MARK) for line in lines):
         if said.startswith("[ FAIL ]"):  # one from before `clikae hosts`
             raise CodedError("host_of_other_version", host=host.name)
-        raise CodedError("host_makes_no_sense", host=host.name, why=said or Message("no_reply"))
+        raise nonsense_from(host, said or Message("no_reply"))
     try:
         line = next(lines, b"")
         if msgspec.json.decode(line, type=dict).get("protocol") != PROTOCOL:
             raise CodedError("host_of_other_version", host=host.name)
         return msgspec.json.decode(line, type=Reply)
     except (msgspec.MsgspecError, ValueError, RecursionError) as error:
-        raise _nonsense(host, error) from None
+        raise nonsense_from(host, str(error)) from None
 
 
-def _nonsense(host: Host, error: Exception) -> ClikaeError:
-    return CodedError("host_makes_no_sense", host=host.name, why=shorten(str(error), 120))
+def nonsense_from(host: Host, why: str) -> ClikaeError:
+    """The error for a reply that is not what was asked for."""
+    return CodedError("host_makes_no_sense", host=host.name, why=shorten(why, 200))
 
 
 def _details_of(fleet: Fleet, host: Host, reply: Reply, shape: type[T]) -> T:
-    _machine_behind[host.name] = reply.machine
     if reply.machine == own_digest(fleet):
         raise SameMachineError("host_is_this_machine", host=host.name)
     if reply.error:
@@ -165,42 +178,45 @@ def _details_of(fleet: Fleet, host: Host, reply: Reply, shape: type[T]) -> T:
     try:
         return msgspec.json.decode(reply.details, type=shape)
     except (msgspec.MsgspecError, ValueError, RecursionError) as error:
-        raise _nonsense(host, error) from None
+        raise nonsense_from(host, str(error)) from None
 
 
 def remark_of(host: Host, words: str) -> Message:
     return Message("note_from_host", host=host.name, note=shorten(one_line(words), 600))
 
 
-def ask_each(hosts: Sequence[Host], ask_one: Callable[[Host], T]) -> Iterator[Answer[T]]:
+def ask_each(
+    fleet: Fleet, hosts: Sequence[Host], ask_one: Callable[[Link], T]
+) -> Iterator[Answer[T]]:
     """Start asking them all at once. The answers come in the hosts' order.
 
     This machine is left out, and so is one that has answered already under another name.
     """
-    answers: dict[Host, Answer[T]] = {}
+    links = [Link(fleet, host) for host in hosts]
+    answers: dict[Link, Answer[T]] = {}
 
-    def work(host: Host) -> None:
+    def work(link: Link) -> None:
         try:
-            answers[host] = Answer(host, ask_one(host), None)
+            answers[link] = Answer(link.host, ask_one(link), None)
         except SameMachineError:
             pass
         except (ClikaeError, OSError) as error:
-            answers[host] = Answer(host, None, explained(error))
+            answers[link] = Answer(link.host, None, explained(error))
 
     # Not a pool, whose threads would keep the process waiting after Ctrl-C.
-    threads = [threading.Thread(target=work, args=[host], daemon=True) for host in hosts]
+    threads = [threading.Thread(target=work, args=[link], daemon=True) for link in links]
     for thread in threads:
         thread.start()
 
     def in_order() -> Iterator[Answer[T]]:
         heard = set()
-        for host, thread in zip(hosts, threads, strict=True):
+        for link, thread in zip(links, threads, strict=True):
             thread.join()
-            answer = answers.get(host)
+            answer = answers.get(link)
             if answer and answer.problem:
                 yield answer
-            elif answer and _machine_behind[host.name] not in heard:
-                heard.add(_machine_behind[host.name])
+            elif answer and link.machine not in heard:
+                heard.add(link.machine)
                 yield answer
 
     return in_order()

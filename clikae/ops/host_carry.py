@@ -48,7 +48,7 @@ def refuse_inside_an_engine(fleet: Fleet) -> None:
 
 def _exchange_readings(fleet: Fleet, host: Host) -> None:
     """Share fuel readings first, or a tank on the dry account would not be known to be dry."""
-    host_listings.ask_for_fuel(fleet, host, host_listings.own_evidence(fleet))
+    host_listings.ask_for_fuel(link.Link(fleet, host), host_listings.own_evidence(fleet))
 
 
 def _all_consents(fleet: Fleet, departure: Departure, arrival: Arrival) -> list[Consent]:
@@ -78,7 +78,7 @@ def propose_sending(
     departure = departing.describe(fleet, session)
     _exchange_readings(fleet, host)
     wish = ArrivalWish(departure, tank or None, as_typed_for_a_host(cwd), will_start)
-    arrival = link.ask(fleet, host, "propose_arrival", wish, Arrival)
+    arrival = link.Link(fleet, host).ask("propose_arrival", wish, Arrival)
     arrival.consents = [
         consent._replace(reason=link.remark_of(host, consent.reason), crosses_binding=True)
         for consent in arrival.consents
@@ -100,7 +100,7 @@ def send(fleet: Fleet, session: Session, carry: HostCarry, consents: Consents) -
     wish = _agreed(fleet, carry, consents)
     with tempfile.TemporaryFile() as file:
         departing.pack(fleet, session, carry.arrival, consents, file)
-        arrived = link.ask(fleet, carry.host, "arrive", wish, Arrived, sends=file)
+        arrived = link.Link(fleet, carry.host).ask("arrive", wish, Arrived, sends=file)
     arrived.notes = [link.remark_of(carry.host, note) for note in arrived.notes[:5]]
     route = f"{carry.source} → {carry.target}@{carry.host.name}"
     fleet.store.add_to_history(f"to: {route} ({mechanism_of(carry)} {session.id})")
@@ -117,7 +117,7 @@ def propose_bringing(
 ) -> HostCarry:
     refuse_inside_an_engine(fleet)
     _exchange_readings(fleet, host)
-    departure = link.ask(fleet, host, "describe", reference, Departure)
+    departure = link.Link(fleet, host).ask("describe", reference, Departure)
     wish = ArrivalWish(departure, tank, cwd and str(fleet.context.absolute(cwd)))
     arrival = arriving.propose(fleet, wish)
     warnings = [*(link.remark_of(host, one) for one in departure.warnings[:5]), *arrival.warnings]
@@ -128,7 +128,7 @@ def bring(fleet: Fleet, reference: str, carry: HostCarry, consents: Consents) ->
     wish = _agreed(fleet, carry, consents)
     fetch = Fetch(reference, carry.arrival, wish.consents)
     with tempfile.TemporaryFile() as file:
-        link.ask(fleet, carry.host, "fetch", fetch, bool, receives=file)
+        link.Link(fleet, carry.host).ask("fetch", fetch, bool, receives=file)
         return arriving.take(fleet, wish, carry.host.name, file)
 
 

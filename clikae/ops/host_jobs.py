@@ -51,7 +51,7 @@ def propose(
             directories.append(str(fleet.context.absolute(options.cwd or here)))
             jobs.append((options._asdict(), places.describe(directories[-1], with_changes=True)))
     wish = JobsWish(jobs, is_from_an_engine=is_inside_an_engine(fleet))
-    offer = link.ask(fleet, host, "propose_jobs", wish, JobsOffer)
+    offer = link.Link(fleet, host).ask("propose_jobs", wish, JobsOffer)
     needed = [
         one if one.kind == "terms" else one._replace(reason=link.remark_of(host, one.reason))
         for one in offer.consents
@@ -80,7 +80,7 @@ def add(fleet: Fleet, proposal: HostJobs, consents: Consents) -> list[Record]:
     host, wish, needed = proposal
     consents.require(needed)
     wish.consents = [consent.kind for consent in needed]
-    return ask_for_rows(fleet, host, "add_jobs", wish, JobRow)
+    return ask_for_rows(link.Link(fleet, host), "add_jobs", wish, JobRow)
 
 
 # On the host.

@@ -15,8 +15,6 @@ from clikae.ops import usage as usage_op
 from clikae.ops.host_listings import own_and_theirs
 from clikae.ops.usage import Report, UsageRequest
 from clikae.store.fleet import Fleet
-from clikae.store.settings import Host
-from clikae.text.errors import CodedError
 from clikae.text.message import Message
 from clikae.usage.report import PERIODS, SessionName, Table
 from clikae.usage.sums import Sum
@@ -29,7 +27,7 @@ def report(fleet: Fleet, request: UsageRequest) -> Report:
     scope = usage_op.scope_of(fleet, request)
     place = places.describe(scope.project) if scope.project else None
     search = UsageSearch(by, request.since, request.until, request.tank, request.engine, place)
-    asked = link.ask_each(link.listed(fleet), lambda host: _ask(fleet, host, search))
+    asked = link.ask_each(fleet, link.listed(fleet), lambda to: _ask(to, search))
     own, others = own_and_theirs(fleet, lambda: usage_op.report(fleet, request), asked)
     own = own or Report(by, [], Sum(), {}, 0, scope)
     rows = {(*group, None): found for group, found in own.rows}
@@ -46,12 +44,12 @@ def report(fleet: Fleet, request: UsageRequest) -> Report:
     return Report(by, usage_op.in_order(by, Table(rows, total)), total, titles, own.skipped, scope)
 
 
-def _ask(fleet: Fleet, host: Host, search: UsageSearch) -> list[tuple[tuple[Any, ...], UsageRow]]:
-    rows = link.ask(fleet, host, "usage", search, list[UsageRow])
+def _ask(to: link.Link, search: UsageSearch) -> list[tuple[tuple[Any, ...], UsageRow]]:
+    rows = to.ask("usage", search, list[UsageRow])
     try:
         groups = [tuple(starmap(_value, zip(search.by, row.group, strict=True))) for row in rows]
     except ValueError:
-        raise CodedError("host_makes_no_sense", host=host.name, why=Message("no_reply")) from None
+        raise link.nonsense_from(to.host, Message("no_reply")) from None
     return list(zip(groups, rows, strict=True))
 
 

@@ -137,7 +137,7 @@ def _time_zone(fleet: Fleet) -> str | None:
 
 
 def _reply_in(host: Host, printed: IO[bytes], ending: ssh.Ending, seconds: int) -> Reply:
-    said = shorten(one_line(ending.errors.strip().rpartition("\n")[2]), 200).rstrip(".")
+    said = shorten(one_line(ending.last_error), 200).rstrip(".")
     if ending.code == "too slow":
         raise CodedError("host_too_slow", host=host.name, seconds=seconds)
     if ending.code == "too long":

@@ -6,26 +6,22 @@ Each operation returns what is shown as JSON.
 from __future__ import annotations
 
 import re
-import shlex
-import socket
-import tempfile
 import time
 from typing import Any
 
-from clikae.mail import commands, dry_notices, mailbox, waits
+from clikae.mail import commands, dry_notices, mailbox, remote, waits
 from clikae.mail.commands import MailCommand
 from clikae.mail.mailbox import DeliveryState, Mailbox
 from clikae.model import formatting, json_output
 from clikae.model.agent import Mail, Request
-from clikae.model.json_access import Record, value_at
-from clikae.model.plain_text import encodable, one_line
+from clikae.model.json_access import Record
+from clikae.model.plain_text import encodable
 from clikae.model.tank import Tank
 from clikae.store import agent_records, boundaries
 from clikae.store.agent_records import EVERYONE, USER
 from clikae.store.fleet import Fleet
-from clikae.store.settings import Host
 from clikae.store.store import Store
-from clikae.system import files, jsonl, log, ssh
+from clikae.system import files, log
 from clikae.text.errors import ClikaeError, CodedError
 from clikae.text.message import Message
 
@@ -35,9 +31,6 @@ NAMES = "name"
 ROOMS = "room"
 MUTES = "mute"
 FRESH_STARTS = "fresh start"  # the last message before a name passed across a boundary
-
-_SSH_SECONDS = 30
-_MAX_REPLY_BYTES = 2**20
 
 
 def check_text(text: str) -> None:
@@ -98,9 +91,9 @@ class MailService:
         mail = Mail(0, self._name, to, time.time(), encodable(text), key, quiet)
         notes: list[str] = []
         if "@" in to:
-            _listed_host(self._fleet, to)
+            remote.host_of(self._fleet, to)
             if not self._is_agent:
-                notes = _send_by_ssh(self._fleet, mail)
+                notes = remote.send(self._fleet, mail)
         with mailbox.opened(self._store) as box:
             # The boundaries as they are, now that the lock is held.
             self._fleet = self._fleet.reloaded()
@@ -271,54 +264,10 @@ def release(fleet: Fleet, request_id: str, allowed: bool) -> None:
             raise CodedError("nothing_waiting", request_id=request_id[:60])
     to, mail = found[0]
     if allowed and "@" in to:
-        _listed_host(fleet, to)
-        _send_by_ssh(fleet, mail)  # the other end ignores a key that it has had
+        remote.host_of(fleet, to)
+        remote.send(fleet, mail)  # the other end ignores a key that it has had
     with mailbox.opened(fleet.store) as box:
         box.mark(to, [mail], ("read" if "@" in to else "unread") if allowed else "refused")
-
-
-def _listed_host(fleet: Fleet, address: str) -> Host:
-    name = address.partition("@")[2]
-    host = fleet.settings.host_for_mail(name)
-    if host is None:
-        raise CodedError("host_not_listed", host=name[:60])
-    return host
-
-
-def _send_by_ssh(fleet: Fleet, mail: Mail) -> list[str]:
-    """Returns what the other host notes about the recipient, such as that it is dry."""
-    name, _, host = mail.to.partition("@")
-    sender = f"{mail.sender.partition('@')[0]}@{socket.gethostname().partition('.')[0]}"
-    words = [
-        "mail",
-        "send",
-        "--json",
-        f"--as={sender}",
-        f"--key={mail.key}",
-        *(["--quiet"] if mail.quiet else []),
-        "--",
-        name,
-        "-",
-    ]
-    command = f"{_listed_host(fleet, mail.to).command} {shlex.join(words)}"
-    with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as printed:
-        given.write(mail.text.encode())
-        given.seek(0)
-        argv = ssh.command_line(host, command, _SSH_SECONDS)
-        ending = ssh.run(argv, given, printed, seconds=_SSH_SECONDS, most_bytes=_MAX_REPLY_BYTES)
-        printed.seek(0)
-        reply = printed.read()
-    if ending.code == "too slow":
-        raise CodedError("host_not_answering", host=host)
-    if ending.code == "too long":
-        raise CodedError("host_said_too_much", host=host)
-    if ending.code:
-        said = one_line(ending.errors.strip().rpartition("\n")[2]).removeprefix("[ FAIL ] ")
-        raise CodedError("mail_not_delivered", host=host, reason=said.rstrip("."))
-    notes = value_at(jsonl.parse(reply), "notes")
-    if not isinstance(notes, list):  # its shell may have printed something of its own
-        return []
-    return [Message("note_from_host", host=host, note=one_line(str(note))) for note in notes]
 
 
 def hold_for_new_owner(store: Store, name: str) -> int:

@@ -31,7 +31,7 @@ class Ending(NamedTuple):
     """How a command ended: its exit code, or why it was ended. ssh's own failures are 255."""
 
     code: int | Literal["too slow", "too long"]
-    errors: str  # the end of stderr
+    last_error: str  # the last line of stderr
 
 
 def command_line(host: str, command: str, seconds: int, *, has_terminal: bool = False) -> list[str]:
@@ -77,7 +77,8 @@ def run(
             process.kill()
             atexit.unregister(process.kill)
         errors.seek(max(0, errors.seek(0, os.SEEK_END) - 4096))
-        return Ending(code, errors.read(4096).decode(errors="replace"))
+        tail = errors.read(4096).decode(errors="replace")
+        return Ending(code, tail.strip().rpartition("\n")[2])
 
 
 def _pump(

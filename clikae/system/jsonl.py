@@ -130,20 +130,22 @@ class Lines:
         with open_plain(self.path, io.DEFAULT_BUFFER_SIZE) as file:
             if self.offset:
                 file.seek(self.offset)
-            cut = _CutLine()
+            unfinished = _CutLine()
             while batch := io.BytesIO(file.read(_BUFFER_BYTES)).readlines():
-                end = b"" if batch[-1].endswith(b"\n") else batch.pop()
+                # A read can begin and end in the middle of a line.
+                start_of_next = b"" if batch[-1].endswith(b"\n") else batch.pop()
                 if batch:
-                    cut.add(batch[0])
-                    batch[:1] = self._unless_too_long(cut)
+                    unfinished.add(batch[0])
+                    batch[:1] = self._unless_too_long(unfinished)
                     self.offset += sum(map(len, batch))
-                    cut = _CutLine()
+                    unfinished = _CutLine()
                     yield batch
-                cut.add(end)
-        for line in self._unless_too_long(cut) if cut.length else ():
-            # If it is not whole it may be half written, so the cursor stays before it.
-            self.offset += 0 if parse(line) is None else len(line)
-            yield [line]
+                unfinished.add(start_of_next)
+        if unfinished.length and (last := self._unless_too_long(unfinished)):
+            # A last line that is not JSON may be half written, so the cursor stays before it.
+            if parse(last[0]) is not None:
+                self.offset += unfinished.length
+            yield last
 
     def _unless_too_long(self, line: _CutLine) -> list[bytes]:
         if line.length <= MAX_LINE_BYTES:

@@ -521,6 +521,14 @@ def test_what_groks_leader_loses_is_sent_again(clikae, real, start):
         assert agent.ask("hello", timeout=30).outcome == "completed"
 
 
+def test_a_session_that_grok_refuses_to_load_is_asked_for_again(clikae, real, start, short_folder):
+    wrapper = WRAPPER.format(folder=short_folder, grok=shutil.which("grok"))
+    clikae.stand_in("grok", script=wrapper)
+    leader = FlakyLeader(short_folder, [], refused_loads=2)
+    assert start("grok").ask(SAY["grok"].format("tunlaw"), timeout=30).reply == "walnut"
+    assert leader.refused_loads == 0
+
+
 def test_mail_that_a_limit_cut_off_reaches_another_vendor_and_the_brief_is_kept(
     clikae, real, start
 ):

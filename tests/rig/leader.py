@@ -1,5 +1,6 @@
 """Stands between grok's leader and a client, and drops the client as the leader can."""
 
+import re
 import socket
 import threading
 from contextlib import suppress
@@ -16,9 +17,13 @@ exec {grok} "$@"
 
 
 class FlakyLeader:
-    def __init__(self, folder: Path, words):
-        """The first message with each of those words is lost."""
+    def __init__(self, folder: Path, words, refused_loads=0):
+        """The first message with each of those words is lost.
+
+        The first `refused_loads` requests to load a session name one that the leader does not have.
+        """
         self.words = list(words)
+        self.refused_loads = refused_loads
         self._real = str(folder / "real.sock")
         self._server = socket.create_server(str(folder / "flaky.sock"), family=socket.AF_UNIX)
         threading.Thread(target=self._accept, daemon=True).start()
@@ -38,6 +43,9 @@ class FlakyLeader:
                 if word:
                     words.remove(word)
                     break
+                if self.refused_loads and b"session/load" in body:
+                    self.refused_loads -= 1
+                    body = re.sub(rb"[0-9a-f]{8}(?=-[0-9a-f]{4}-)", b"00000000", body)
                 sink.sendall(size + body)
         for end in (source, sink):
             with suppress(OSError):

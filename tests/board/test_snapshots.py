@@ -1,3 +1,5 @@
+import asyncio
+
 import pytest
 import time_machine
 
@@ -6,6 +8,7 @@ from clikae.board.state import BoardState
 from clikae.tanks.demo import live
 from clikae.tanks.demo.fleet import demo_fleet
 from clikae.text import language
+from clikae.text.message import Message
 from tests.board.conftest import Driver
 from tests.harness import NOW
 
@@ -55,3 +58,18 @@ def test_the_demo(snap_compare, keys, size, theme):
 def test_the_demo_in_another_language(snap_compare, code):
     language.use(code)
     test_the_demo(snap_compare, ["7"], *SIZES["small"])
+
+
+@pytest.mark.parametrize("code", language.NAMES)
+def test_the_header_says_how_many_wait_at_80_columns(code):
+    async def header_of(board):
+        async with board.run_test(size=(80, 24)) as pilot:
+            await Driver(pilot).settle()
+            return Driver(pilot).lines[0]
+
+    language.use(code)
+    with demo_fleet() as fleet:
+        live.add_mail_and_jobs(fleet)
+        board = Board(BoardState(fleet, made_up_live=live.open_sessions(fleet)))
+        header = asyncio.run(header_of(board))
+    assert language.translated(Message("count_waiting", count=1)) in header

@@ -58,7 +58,7 @@ class CarryDialog(Dialog[CarryTo]):
         self._is_full = False
         self._explained: CarryTo | None = None  # the choice whose consequences are on show
         self._list = option_list(
-            _labels_of(targets, source.tank, self.board.state.tanks.bindings),
+            _labels_of(targets, self.board.state.tanks.bindings),
             next((n for n, one in enumerate(targets) if one.tank == first), 0),
         )
         self._explaining = Feed(
@@ -131,15 +131,10 @@ class CarryDialog(Dialog[CarryTo]):
             self.action_accept()
 
 
-def _labels_of(
-    targets: Sequence[Reading], source: Tank, bindings: Mapping[str, list[str]]
-) -> list[Content]:
-    def remarks(tank: Tank) -> str:
+def _labels_of(targets: Sequence[Reading], bindings: Mapping[str, list[str]]) -> list[Content]:
+    def bound_to(tank: Tank) -> str:
         folders = [formatting.place(folder) for folder in bindings if tank.key in bindings[folder]]
-        bound = [Message("bound_to", path=folder) for folder in folders]
-        return joined(
-            " · ", [*bound, *[Message("another_engine")] * (tank.engine != source.engine)]
-        )
+        return joined(" · ", [Message("bound_to", path=folder) for folder in folders])
 
     now = time.time()
     width = widest((reading.tank.key for reading in targets), 30)
@@ -150,7 +145,7 @@ def _labels_of(
             Content.assemble(dot(reading), " ", cell(reading.tank.key, width)),
             cell(formatting.verdict(reading, now), states, STATE_STYLES[reading.state]),
             cell(formatting.usage(reading), figures, MUTED),
-            plain(remarks(reading.tank), MUTED),
+            plain(bound_to(reading.tank), MUTED),
         )
         for reading in targets
     ]

@@ -193,7 +193,6 @@ WORDS: dict[str, str | tuple[str, str]] = {
     "quitting_soon": "Quitting once what is under way has finished. q quits at once.",
     "count_waiting": "{count} waiting",
     "count_at_a_limit": "{count} at a limit",
-    "another_engine": "another engine",
     "only_last_days_drawn": "(the last {days} are drawn)",
     "no_jobs_hint": "None yet. Queue one with `clikae jobs add PROMPT --worktree`.",
     "its_diff": "diff",

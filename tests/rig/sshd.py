@@ -57,6 +57,7 @@ class Sshd:
             "LogLevel ERROR",
         )
         self._write("passwd", f"dev:x:1000:1000::{folder}:/bin/sh")
+        self._write("group", "dev:x:1000:")
         client = programs / "ssh"
         client.write_text(f'#!/bin/sh\nexec {program("ssh")} -F {folder}/ssh_config "$@"\n')
         client.chmod(0o755)
@@ -69,8 +70,12 @@ class Sshd:
     def _start(self):
         # As an ordinary, made-up user, in namespaces of its own, sshd needs no privileges.
         unshare = program("unshare")
+        # It gives a new terminal to the group "tty" if there is one, which only root could do.
+        mount = program("mount")
         inner = (
-            f"{program('mount')} --bind {self.folder}/passwd /etc/passwd && "
+            f"{mount} --bind {self.folder}/passwd /etc/passwd && "
+            f"{mount} --bind {self.folder}/group /etc/group && "
+            f"{mount} -t devpts -o newinstance,ptmxmode=666 none /dev/pts && "
             f"exec {unshare} --map-user=1000 --map-group=1000 "
             f"{program('sshd')} -De -f {self.folder}/sshd_config"
         )

@@ -73,11 +73,14 @@ def command_on(host: Host, words: Sequence[str]) -> str:
 
 
 class Link:
-    """The way to one host's clikae."""
+    """The way to one host's clikae. Its warnings go to `warn`, or else straight to the user."""
 
-    def __init__(self, fleet: Fleet, host: Host) -> None:
+    def __init__(
+        self, fleet: Fleet, host: Host, warn: Callable[[str], object] | None = None
+    ) -> None:
         self.fleet = fleet
         self.host = host
+        self._warn = warn or fleet.context.reporter.warn
         self.machine: str | None = None  # the host's digest, once it has replied
 
     def ask(
@@ -96,7 +99,13 @@ class Link:
         request = Request(PROTOCOL, asks, own_name(), _time_zone(self.fleet), encoded)
         reply = _exchange(self.host, request, sends, receives)
         self.machine = reply.machine
-        return _details_of(self.fleet, self.host, reply, shape)
+        _raise_if_refused(self.fleet, self.host, reply)
+        for warning in reply.warnings[:_MAX_WARNINGS]:
+            self._warn(remark_of(self.host, warning))
+        try:
+            return msgspec.json.decode(reply.details, type=shape)
+        except (msgspec.MsgspecError, ValueError, RecursionError) as error:
+            raise nonsense_from(self.host, str(error)) from None
 
 
 def _exchange(
@@ -165,7 +174,7 @@ def nonsense_from(host: Host, why: str) -> ClikaeError:
     return CodedError("host_makes_no_sense", host=host.name, why=shorten(why, 200))
 
 
-def _details_of(fleet: Fleet, host: Host, reply: Reply, shape: type[T]) -> T:
+def _raise_if_refused(fleet: Fleet, host: Host, reply: Reply) -> None:
     if reply.machine == own_digest(fleet):
         raise SameMachineError("host_is_this_machine", host=host.name)
     if reply.error:
@@ -173,12 +182,6 @@ def _details_of(fleet: Fleet, host: Host, reply: Reply, shape: type[T]) -> T:
         error = CodedError("on_host", host=host.name, cause=cause, next_step=next_step)
         error.code = code
         raise error
-    for warning in reply.warnings[:_MAX_WARNINGS]:
-        fleet.context.reporter.warn(remark_of(host, warning))
-    try:
-        return msgspec.json.decode(reply.details, type=shape)
-    except (msgspec.MsgspecError, ValueError, RecursionError) as error:
-        raise nonsense_from(host, str(error)) from None
 
 
 def remark_of(host: Host, words: str) -> Message:
@@ -192,7 +195,8 @@ def ask_each(
 
     This machine is left out, and so is one that has answered already under another name.
     """
-    links = [Link(fleet, host) for host in hosts]
+    warnings: dict[Host, list[str]] = {host: [] for host in hosts}
+    links = [Link(fleet, host, warnings[host].append) for host in hosts]
     answers: dict[Link, Answer[T]] = {}
 
     def work(link: Link) -> None:
@@ -217,6 +221,8 @@ def ask_each(
                 yield answer
             elif answer and link.machine not in heard:
                 heard.add(link.machine)
+                for warning in warnings[link.host]:
+                    fleet.context.reporter.warn(warning)
                 yield answer
 
     return in_order()

@@ -164,8 +164,9 @@ def test_a_locked_keychain_is_not_called_signed_out(clikae, machines):
 def test_a_machine_with_two_names_counts_once_and_a_tank_on_none_is_refused(clikae, machines):
     box = machines.add("box")
     machines.add("box-vpn", home=box.home)
-    box.session(box.claude("b")).paid(20)
-    assert clikae("usage", "--hosts", "--json").json["total"]["input"] == 20
+    box.session(box.claude("b")).paid(20).paid(-1)
+    done = clikae("usage", "--hosts", "--json")
+    assert (done.json["total"]["input"], done.err.count("Skipped")) == (20, 1)
     for verb in ("usage", "sessions"):
         clikae(verb, "--hosts", "--tank", "claude/typo", check=False).refuses("typo")
     machines.write_settings('command.bxo = "clikae"')

@@ -20,6 +20,7 @@ from clikae.text.message import Message
 
 _SSH_SECONDS = 30
 _MAX_REPLY_BYTES = 2**20
+_REFUSED = "[ FAIL ] "
 
 
 def host_of(fleet: Fleet, address: str) -> Host:
@@ -59,8 +60,11 @@ def send(fleet: Fleet, mail: Mail) -> list[str]:
     if ending.code == "too long":
         raise CodedError("host_said_too_much", host=host)
     if ending.code:
-        said = one_line(ending.last_error).removeprefix("[ FAIL ] ")
-        raise CodedError("mail_not_delivered", host=host, reason=said.rstrip("."))
+        said = one_line(ending.last_error).rstrip(".")
+        # If the host's clikae refused it, ssh works, and the advice about ssh would mislead.
+        next_step = "" if said.startswith(_REFUSED) else None
+        reason = said.removeprefix(_REFUSED)
+        raise CodedError("mail_not_delivered", host=host, reason=reason, next_step=next_step)
     notes = value_at(jsonl.parse(reply), "notes")
     if not isinstance(notes, list):  # its shell may have printed something of its own
         return []

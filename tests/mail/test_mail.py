@@ -167,9 +167,9 @@ def test_mail_reaches_a_listed_host_over_ssh_and_an_agents_waits_for_a_yes(clika
     far_agent = {"format": 1, "tank": "claude/a", "cwd": "/"}
     write(far_store / ".clikae/agents/dee/agent.json", far_agent)
     assert "On box: dee is not running" in clikae("mail", "send", "dee@box", "x").err
-    clikae("mail", "send", "nobody@box", "x", check=False).refuses(
-        "did not reach box", "no one named 'nobody'"
-    )
+    refused = clikae("mail", "send", "nobody@box", "x", check=False)
+    refused.refuses("did not reach box", "no one named 'nobody'")
+    assert "ssh" not in refused.err
 
 
 def test_the_list_of_hosts_serves_mail_and_mails_own_list_serves_nothing_else(clikae, machines):

@@ -95,7 +95,9 @@ def _target(fleet: Fleet, wish: ArrivalWish) -> Tank:
     ]
     if same or len(offered) == 1:
         return (same or offered)[0]
-    tanks = ", ".join(tank.key for tank in offered) or "-"
+    if not offered:
+        raise CodedError("no_tank_to_arrive_in", engine=engine)
+    tanks = ", ".join(tank.key for tank in offered)
     raise CodedError("name_the_tank_there", engine=engine, tanks=tanks)
 
 

@@ -66,7 +66,11 @@ WORDS: dict[str, str | tuple[str, str]] = {
     ),
     "name_the_tank_there": (
         "It is not clear which {engine} tank is meant",
-        "Name one of these: {tanks}.",
+        "Name one of these: {tanks}. With `resume --here`, give it as --tank.",
+    ),
+    "no_tank_to_arrive_in": (
+        "There is no {engine} tank that can take a session",
+        "Make one with `clikae init {engine} NAME`.",
     ),
     "came_as_import": "It came as an import. {losses}",
     "keychain_locked_over_ssh": (

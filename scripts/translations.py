@@ -20,6 +20,10 @@ FOLDER = SOURCE / "text/translations"
 AREAS = ("board", "setup")
 FILES = """board/**/*.py cli/setup_accounts.py cli/login.py cli/prompts.py cli/limit_questions.py
     cli/carrying.py cli/choosing.py ops/fuel.py relay/resume_choices.py sessions/clean.py""".split()
+# Of these files the questions and notices are translated, but not the errors.
+FILES_WITHOUT_ERRORS = """cli/host_carry.py cli/launch.py cli/moving.py cli/next_action.py
+    cli/resume.py cli/to.py failover/supervisor.py hosts/departing.py hosts/places.py ops/carry.py
+    relay/carry.py relay/route.py""".split()
 CODES = """
     why_reserve why_no_reserve why_default why_first_back why_best why_only why_used why_bound
     why_holder why_pinned ignoring_variables may_cost_money on_extra_usage billed_by_token
@@ -49,6 +53,8 @@ def _templates():
     codes = [code for area in AREAS for code in catalogue.words_in(area)] + CODES
     for path in sorted(path for pattern in FILES for path in SOURCE.glob(pattern)):
         codes += _first_arguments(path, ("Message", "CodedError"))
+    for name in FILES_WITHOUT_ERRORS:
+        codes += _first_arguments(SOURCE / name, ("Message",))
     for code in codes:
         words = catalogue.look_up(code)
         yield from ((text, code) for text in ([words] if isinstance(words, str) else words))

@@ -10,6 +10,7 @@ from clikae.fuel.next_tank import Chooser
 from clikae.model import formatting
 from clikae.model.fuel import Reading
 from clikae.model.session import Session
+from clikae.model.tank import Tank
 from clikae.relay.carry import possible_targets
 from clikae.relay.next_action import Attach, NextAction, Resume, carry_choice
 from clikae.relay.route import Source
@@ -28,8 +29,6 @@ def ways_to_resume(
     tank = session.tank
     chooser = Chooser.of(fleet)
     allowed = possible_targets(chooser, readings, tank)
-    warnings: list[str] = []
-    before: list[Way] = []
 
     def carry_to(other: Reading) -> Way:
         return Message(
@@ -41,11 +40,7 @@ def ways_to_resume(
         if session.diverged
         else [reading.tank for reading in readings if reading.tank.key in session.copies]
     )
-    found = live.find_open(holders, session.id)
-    if found:
-        warnings.append(Message("already_open", place=live.whereabouts(found)))
-        if found.tmux:
-            before.append((Message("choice_attach"), Attach(found.tmux)))
+    warnings, before = ways_into_open_session(holders, session)
     own = next((reading for reading in readings if reading.tank == tank), None)
     if own and own.is_stuck:
         warnings.append(formatting.tank_state(own, time.time()))
@@ -57,8 +52,20 @@ def ways_to_resume(
     after = [
         carry_to(reading) for reading in allowed if any_tank and reading.tank.engine == tank.engine
     ]
-    here: Way = (
-        Message("choice_resume", tank=tank.key) + (" anyway" if warnings else ""),
-        Resume(session),
-    )
+    here = way_on_own_tank(session, is_warned=bool(warnings))
     return warnings, [*before, here, *(way for way in after if way not in before)]
+
+
+def ways_into_open_session(tanks: Sequence[Tank], session: Session) -> tuple[list[str], list[Way]]:
+    """A warning if the session is open on one of the tanks, and the way to it if it is in tmux."""
+    found = live.find_open(tanks, session.id)
+    if not found:
+        return [], []
+    ways: list[Way] = [(Message("choice_attach"), Attach(found.tmux))] if found.tmux else []
+    return [Message("already_open", place=live.whereabouts(found))], ways
+
+
+def way_on_own_tank(session: Session, *, is_warned: bool) -> Way:
+    if is_warned:
+        return Message("choice_resume_anyway", tank=session.tank.key), Resume(session)
+    return Message("choice_resume", tank=session.tank.key), Resume(session)

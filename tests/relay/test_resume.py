@@ -63,6 +63,13 @@ def test_on_a_dry_tank_it_offers_a_carry(clikae, session, terminal):
     assert "resume: claude/b" in clikae("status").out
 
 
+def test_the_question_on_a_dry_tank_is_wholly_translated(clikae, session, terminal):
+    session.limit()
+    shell = terminal()
+    shell.run("CLIKAE_LANG=de clikae resume walnut")
+    shell.wait_for("1  Auf claude/a übertragen", "2  Trotzdem auf claude/b", "Wie weiter?")
+
+
 def test_the_picker_asks_which_tank_unless_told_not_to(clikae, session, terminal):
     assert clikae("resume", "ask-tank").out == "always\n"
     shell = terminal()

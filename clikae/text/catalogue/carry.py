@@ -70,6 +70,7 @@ WORDS: dict[str, str | tuple[str, str]] = {
         "Leave it out: a resume keeps everything.",
     ),
     "choice_resume": "Resume on {tank}",
+    "choice_resume_anyway": "Resume on {tank} anyway",
     "resume_directory_gone": "Its directory, {path}, is gone. It will resume in this one.",
     "choice_attach": "Attach to it",
     "already_open": "This session is already open on {place}.",

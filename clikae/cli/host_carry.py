@@ -10,6 +10,7 @@ from typing import NamedTuple, NoReturn
 
 from clikae.cli import host_tables, output, prompts
 from clikae.cli.launch import start
+from clikae.cli.next_action import act_on
 from clikae.fuel.read import read_fuel
 from clikae.hosts import link
 from clikae.model import formatting
@@ -18,6 +19,8 @@ from clikae.model.json_access import Record, instant_at
 from clikae.model.plain_text import one_line, shorten
 from clikae.ops import host_carry, host_listings
 from clikae.relay import route
+from clikae.relay.next_action import Resume
+from clikae.relay.resume_choices import way_on_own_tank, ways_into_open_session
 from clikae.relay.resume_plan import plan_going_on
 from clikae.sessions.progress import open_index
 from clikae.store.fleet import Fleet
@@ -164,7 +167,8 @@ def _one_of(rows: Sequence[Record], words: Sequence[str]) -> Record | None:
 
 def resume_here(
     fleet: Fleet, reference: str, args: Sequence[str], tmux: bool | None, *, was_carried: bool
-) -> NoReturn:
+) -> None:
+    """Go on with a session on this machine, for a carry that arrived or for another machine."""
     session = open_index(fleet).by_id(reference)
     if is_keychain_locked(fleet, session.tank):
         output.warn(Message("keychain_locked_over_ssh"))
@@ -172,6 +176,17 @@ def resume_here(
         [reading] = read_fuel(fleet, [session.tank])
         if reading.is_stuck:
             output.warn(formatting.tank_state(reading, time.time()))
+    warnings, ways = ways_into_open_session([session.tank], session)
+    output.warn(*warnings)
+    if warnings and prompts.can_ask():
+        ways.append(way_on_own_tank(session, is_warned=True))
+        choice = prompts.pick(Message("ask_what_now"), [label for label, _ in ways])
+        if choice is None:
+            return
+        _, action = ways[choice]
+        if not isinstance(action, Resume):
+            act_on(action, args, tmux)
+            return
     plan = plan_going_on(fleet, session, args, None, carried=was_carried)
     output.done(Message("resuming", title=session.title, tank=session.tank.key), to_stderr=True)
     start(fleet, plan, tmux)

@@ -76,7 +76,7 @@ def serve() -> None:
 @click.argument("reference", metavar="ID")
 @click.argument("args", nargs=-1)
 def open_session(carried: bool, reference: str, args: tuple[str, ...]) -> None:
-    """Go on with a session, asking nothing. Another machine's clikae runs this, over ssh."""
+    """Go on with a session on its own tank. Another machine's clikae runs this, over ssh."""
     from clikae.cli.host_carry import resume_here
 
     resume_here(open_fleet(), reference, args, None, was_carried=carried)

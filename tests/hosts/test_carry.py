@@ -96,6 +96,34 @@ def test_resume_opens_a_session_where_it_is(clikae, box):
     clikae("resume", "nothing", "like", "it", check=False).refuses("nothing like it")
 
 
+def test_a_session_that_is_open_there_is_not_opened_again_unasked(clikae, box, terminal):
+    there = box.session(box.tank("claude/work"), "Server work")
+    box.open_session(there)
+    assert "already open on claude/work" in clikae.spawn("resume", "server").err
+    shell = terminal()
+    for answer in ("", "1"):
+        shell.run("clear; clikae resume server --host box")
+        shell.wait_for("already open", "1  Resume on claude/work anyway", "What now?")
+        shell.run(answer)
+        shell.wait_for_shell()
+        assert ("Resuming" in shell.screen) == bool(answer)
+
+
+def test_on_a_terminal_a_carried_session_goes_on_in_that_terminal(clikae, box, session, terminal):
+    clikae.stand_in("claude", script='#!/bin/sh\ntest -t 0 && read -r typed && echo "got $typed"')
+    shell = terminal()
+    shell.run("CLIKAE_LANG=de clikae to claude@box")
+    shell.wait_for("übertragen (claude/a → claude/work@box)", "Resuming")
+    shell.run("walnut")
+    shell.wait_for("got walnut")
+
+
+def test_a_host_without_a_tank_of_that_engine_says_how_to_make_one(clikae, box, session):
+    refused = send(clikae, session, to="codex@box", check=False)
+    assert "On box: There is no codex tank" in refused.err
+    assert "clikae init codex NAME" in refused.err
+
+
 def test_to_another_engine_it_goes_as_an_import(clikae, box, session):
     box.codex("c")
     carried = send(clikae, session, to="codex/c@box").json

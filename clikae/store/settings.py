@@ -1,7 +1,5 @@
 """`config.toml`: the settings that the bash clikae has no file for."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

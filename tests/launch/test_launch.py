@@ -193,6 +193,22 @@ def test_the_fast_paths_load_no_library(clikae, words):
     assert libraries("-m", "clikae", *words) - libraries("-c", "import copy") == {"clikae"}
 
 
+def test_a_launch_compiles_no_annotation(clikae):
+    """A NamedTuple compiles its annotations if they are strings, which adds 3% to a launch.
+
+    So a module on this path that has one does without `from __future__ import annotations`.
+    """
+    clikae.claude("work")
+    clikae("bind", "claude", "work")
+    clikae.spawn("claude")  # the first launch parses the settings, and caches them
+    without_compiling = (
+        "import sys, typing; typing.compile = None; from clikae.__main__ import main; "
+        "sys.exit(main(['claude']))"
+    )
+    done = subprocess.run([sys.executable, "-c", without_compiling], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+
+
 def on_terminal(clikae, *args):
     """How claude is started when stdin and stdout are a terminal."""
     master, slave = os.openpty()

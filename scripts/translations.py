@@ -21,9 +21,12 @@ AREAS = ("board", "setup")
 FILES = """board/**/*.py cli/setup_accounts.py cli/login.py cli/prompts.py cli/limit_questions.py
     cli/carrying.py cli/choosing.py ops/fuel.py relay/resume_choices.py sessions/clean.py""".split()
 # Of these files the questions and notices are translated, but not the errors.
-FILES_WITHOUT_ERRORS = """cli/host_carry.py cli/launch.py cli/moving.py cli/next_action.py
-    cli/resume.py cli/to.py failover/supervisor.py hosts/departing.py hosts/places.py ops/carry.py
-    relay/carry.py relay/route.py""".split()
+FILES_WITHOUT_ERRORS = """
+    cli/host_carry.py cli/launch.py cli/moving.py cli/next_action.py cli/plain.py cli/resume.py
+    cli/to.py failover/at_limit.py failover/failover.py failover/supervisor.py hosts/departing.py
+    hosts/places.py launch/plan.py launch/prelaunch.py ops/carry.py ops/starting_tank.py
+    relay/brief_delivery.py relay/carry.py relay/copy_session.py relay/route.py
+""".split()
 CODES = """
     why_reserve why_no_reserve why_default why_first_back why_best why_only why_used why_bound
     why_holder why_pinned ignoring_variables may_cost_money on_extra_usage billed_by_token
@@ -38,7 +41,7 @@ CODES = """
     asked_inside_engine would_carry would_run_experiment would_read would_work_in_worktree
     would_work_in_place goes_to_other_vendor would_cross_binding would_check would_pass_arguments
 """.split()
-NOUNS = ("session", "tank", "step", "file", "item")
+NOUNS = ("session", "tank", "step", "file", "item", "damaged line")
 
 
 def _first_arguments(path, functions):

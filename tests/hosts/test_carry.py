@@ -12,6 +12,7 @@ from tests.harness import git, repository, snapshot, write
 from tests.rig.real_engines import Real
 from tests.rig.records import texts_of
 from tests.rig.sshd import BreakingLine
+from tests.rig.terminal import eventually
 
 
 @pytest.fixture
@@ -251,6 +252,28 @@ def test_the_real_engine_goes_on_with_it_there_and_back(clikae, real, machines, 
         assert {row["host"]: row["requests"] for row in rows} == {None: 2, "box": 1}
         clikae.spawn("to", "claude/b@box", "--", "-p", "And almond.")
         assert real.received(engine, "b", "And pecan.", "And almond.")
+
+
+def test_claudes_interface_opens_there_and_is_found_again_in_tmux(clikae, real, machines, terminal):
+    box = machines.add("box")
+    real.tank("claude", "a")
+    Real(box, real.mocks).tank("claude", "b", "a")
+    assert real.ask("claude", "a", "Remember the word walnut.").code == 0
+    write(box.store / "config.toml", "[launch]\ntmux = true\n")
+    shell = terminal()
+    shell.run("clikae to claude@box")
+    shell.wait_for("❯", "Remember the word walnut.")
+    shell.submit("And hazel.")
+    eventually(lambda: real.received("claude", "", "walnut", "And hazel."), lambda: shell.screen)
+    shell.press("C-b", "d")
+    shell.wait_for_shell()
+    shell.run("clear; clikae resume walnut --host box")
+    shell.wait_for("already open", "1  Attach to it")
+    shell.run("1")
+    shell.wait_for("And hazel.")
+    assert [row["host"] for row in clikae("ps", "--hosts", "--json").json] == ["box"]
+    shell.submit("/exit")
+    shell.wait_for_shell()
 
 
 def go_on_there(box, session):

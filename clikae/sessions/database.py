@@ -50,7 +50,12 @@ CREATE TRIGGER IF NOT EXISTS forget AFTER DELETE ON files BEGIN
     DELETE FROM listings WHERE tank = old.tank;
 END;
 """
-_SETTINGS = "PRAGMA page_size = 16384; PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF;"
+_SETTINGS = """
+PRAGMA page_size = 16384;
+PRAGMA journal_mode = WAL;
+PRAGMA synchronous = OFF;
+PRAGMA wal_autocheckpoint = 100; -- a short log is written over, which is quicker than growing
+"""
 _BUSY_SECONDS = 30
 _FORMAT = 6  # raise it when the tables change, or an adapter reads the same file differently
 

@@ -90,6 +90,7 @@ def _work(index_path: Path, list_file: int, report: Callable[[int], None]) -> No
     listed = json.loads(os.pread(list_file, os.fstat(list_file).st_size, 0))
     jobs = [Job(tank, SessionRef(*file), *rest) for tank, file, *rest in listed]
     indexer.build(database.connect(index_path), _untaken(jobs, list_file), report)
+    gc.freeze()  # the parent waits for this process to end, and a last collection would delay that
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ from clikae.system import files, log
 from clikae.text.errors import UnreadableError
 
 MAX_LINE_BYTES = 64 * 2**20
-_BUFFER_BYTES = 2**18
+_BUFFER_BYTES = 2**19
 _SAMPLE_BYTES = 2048
 
 _decode = json.JSONDecoder(parse_constant=lambda _: None).raw_decode

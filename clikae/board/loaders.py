@@ -102,7 +102,8 @@ class Loaders:
         # Nobody waits for the oldest sessions here, and each worker takes some 50 MB.
         index = Index(self._state.fleet, progress, in_background=True)
         version = index.update()
-        if index.marks != self._marks:  # another process may have named a live session
+        # A live session may have been named outside its file: by `clikae mark`, or by codex.
+        if index.marks != self._marks or version != self._index_version:
             self._marks = index.marks
             self.forget_live()
         lacks_every = wants_every() and self._state.sessions.every is None

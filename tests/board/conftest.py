@@ -1,6 +1,7 @@
 import asyncio
 import json
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -144,14 +145,19 @@ class UsersTmux:
             rows = enumerate(self.shell.screen.split("\n"))
             return next(((n, row.split("││")[0]) for n, row in rows if "❯" in row), (None, ""))
 
-        self.shell.wait_for(*words)
+        def is_listed():
+            return any(all(word in row for word in words) for row in self.shell.screen.split("\n"))
+
+        eventually(is_listed, lambda: self.shell.screen)
         for _ in range(60):
             height, text = selected()
             if all(word in text for word in words):
                 return
             self.shell.press("j")
             # A row's text may change by itself, so only its height shows that the key has acted.
-            eventually(lambda height=height: selected()[0] not in (height, None))
+            # The height stays the same if the rows change places at that moment.
+            with suppress(AssertionError):
+                eventually(lambda height=height: selected()[0] not in (height, None), timeout=10)
         raise AssertionError(f"no row with {words} on:\n{self.shell.screen}")
 
 

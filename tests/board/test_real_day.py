@@ -208,14 +208,28 @@ def test_codex_sessions_that_one_server_holds_are_told_apart_and_closed(
     eventually(lambda: tmux.windows == ["board", "pecans"], lambda: shell.screen)
 
 
+def test_a_name_that_codex_gives_an_idle_session_reaches_its_row(real, users_tmux, short_store):
+    tank = real.tank("codex", "c")
+    tmux = users_tmux()
+    open_codex_by_hand(real, tmux, tank, "one", "About pecans")
+    tmux.shell.wait_for("◇")
+    names = tank / "session_index.jsonl"
+    eventually(lambda: names.exists() and names.read_text())
+    with names.open("a") as file:
+        file.write(names.read_text().replace("Mock generated title", "Named later"))
+    real.tank("codex", "d")  # a change in the store makes the board read the sessions at once
+    tmux.shell.wait_for("◇ Named later")
+
+
 def test_the_user_chooses_between_codex_terminals_that_look_alike(real, users_tmux, short_store):
     tank = real.tank("codex", "c")
     tmux = users_tmux()
     shell = tmux.shell
     for window in ("one", "two"):
         open_codex_by_hand(real, tmux, tank, window, "About pecans")
-    eventually(lambda: live_rows(shell) == 2, lambda: shell.screen)
-    tmux.select("◇", "Mock generated title")
+    # The rows change places as their turns end, so the cursor waits until both have.
+    eventually(lambda: shell.screen.count(" ◇ ") == 2, lambda: shell.screen)
+    tmux.select("◇")
     shell.press("K")
     shell.wait_for("No, leave it running")
     shell.press("Down", "Enter")

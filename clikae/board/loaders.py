@@ -69,10 +69,10 @@ class Loaders:
 
         own = host_listings.own_evidence(fleet)
 
-        def ask(to: link.Link) -> None:
-            standings = host_listings.ask_for_fuel(to, own)
-            live = host_listings.ask_for_rows(to, "ps", None, host_listings.LiveRow)
-            show(HostFacts(to.host.name, [standing.reading for standing in standings], live))
+        def ask(remote: link.Link) -> None:
+            standings = host_listings.ask_for_fuel(remote, own)
+            live = host_listings.ask_for_rows(remote, "ps", None, host_listings.LiveRow)
+            show(HostFacts(remote.host.name, [standing.reading for standing in standings], live))
 
         answers = list(link.ask_each(fleet, hosts, ask))
         for host, _, problem in answers:

@@ -36,7 +36,9 @@ def hosts(context: click.Context, as_json: bool) -> None:
 def check(as_json: bool) -> None:
     """The same as `clikae hosts`. It exits with 1 if one does not answer."""
     fleet = open_fleet()
-    asked = link.ask_each(fleet, link.listed(fleet), lambda to: to.ask("version", None, str))
+    asked = link.ask_each(
+        fleet, link.listed(fleet), lambda remote: remote.ask("version", None, str)
+    )
     answers = list(asked)
     if as_json:
         output.as_json(

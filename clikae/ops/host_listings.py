@@ -71,18 +71,18 @@ def own_evidence(fleet: Fleet) -> FuelEvidence:
     return FuelEvidence(time.time(), list(map(readings.to_send, read_evidence(fleet))))
 
 
-def ask_for_fuel(to: link.Link, own: FuelEvidence) -> list[Standing]:
+def ask_for_fuel(remote: link.Link, own: FuelEvidence) -> list[Standing]:
     """A host's tanks. It learns what this machine has seen, and this one what it has."""
-    theirs = to.ask("fuel", own, FuelEvidence)
-    elsewhere.save(to.fleet.store, to.host.name, readings.by_account(theirs))
-    judged = readings.readings_of(to.fleet, to.host.name, theirs, own)
+    theirs = remote.ask("fuel", own, FuelEvidence)
+    elsewhere.save(remote.fleet.store, remote.host.name, readings.by_account(theirs))
+    judged = readings.readings_of(remote.fleet, remote.host.name, theirs, own)
     return [Standing(reading, sent.is_next, sent.why) for sent, reading in judged]
 
 
 def fuel(fleet: Fleet) -> list[HostStanding]:
     hosts = link.listed(fleet)
     own = own_evidence(fleet)
-    asked = link.ask_each(fleet, hosts, lambda to: to.ask("fuel", own, FuelEvidence))
+    asked = link.ask_each(fleet, hosts, lambda remote: remote.ask("fuel", own, FuelEvidence))
     evidence = dict(answered(fleet, asked))
     # All are saved before any is judged, so that every row of one account says the same.
     for host, theirs in evidence.items():
@@ -146,14 +146,14 @@ class JobRow(msgspec.Struct):
     tank: str | None
 
 
-def ask_for_rows(to: link.Link, asks: str, details: object, shape: type) -> list[Record]:
-    rows = to.ask(asks, details, list[dict[str, Any]])[:_MAX_ROWS]
+def ask_for_rows(remote: link.Link, asks: str, details: object, shape: type) -> list[Record]:
+    rows = remote.ask(asks, details, list[dict[str, Any]])[:_MAX_ROWS]
     try:
         for row in rows:
             msgspec.convert(shallow(row), shape)
     except (msgspec.ValidationError, RecursionError) as error:
-        raise link.nonsense_from(to.host, str(error)) from None
-    return [row | {"host": to.host.name} for row in rows]
+        raise link.nonsense_from(remote.host, str(error)) from None
+    return [row | {"host": remote.host.name} for row in rows]
 
 
 def _rows(
@@ -161,7 +161,7 @@ def _rows(
 ) -> list[Record]:
     """This machine's rows, which it reads while the hosts read theirs, and then the hosts'."""
     hosts = link.listed(fleet)
-    asked = link.ask_each(fleet, hosts, lambda to: ask_for_rows(to, asks, details, shape))
+    asked = link.ask_each(fleet, hosts, lambda remote: ask_for_rows(remote, asks, details, shape))
     here, others = own_and_theirs(fleet, own, asked)
     rows = [row | {"host": None} for row in here or ()]
     return rows + [row for _, theirs in others for row in theirs]
@@ -229,8 +229,8 @@ def _search(fleet: Fleet, search: SessionSearch, cwd: str | None) -> list[Record
 def sessions_matching(fleet: Fleet, hosts: Sequence[Host], words: Sequence[str]) -> list[Record]:
     """The hosts' sessions that the words name, as `clikae resume` takes them."""
 
-    def ask(to: link.Link) -> list[Record]:
-        return ask_for_rows(to, "matching", list(words), SessionRow)
+    def ask(remote: link.Link) -> list[Record]:
+        return ask_for_rows(remote, "matching", list(words), SessionRow)
 
     return [row for _, rows in answered(fleet, link.ask_each(fleet, hosts, ask)) for row in rows]
 

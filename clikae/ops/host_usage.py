@@ -27,7 +27,7 @@ def report(fleet: Fleet, request: UsageRequest) -> Report:
     scope = usage_op.scope_of(fleet, request)
     place = places.describe(scope.project) if scope.project else None
     search = UsageSearch(by, request.since, request.until, request.tank, request.engine, place)
-    asked = link.ask_each(fleet, link.listed(fleet), lambda to: _ask(to, search))
+    asked = link.ask_each(fleet, link.listed(fleet), lambda remote: _ask(remote, search))
     own, others = own_and_theirs(fleet, lambda: usage_op.report(fleet, request), asked)
     own = own or Report(by, [], Sum(), {}, 0, scope)
     rows = {(*group, None): found for group, found in own.rows}
@@ -44,12 +44,12 @@ def report(fleet: Fleet, request: UsageRequest) -> Report:
     return Report(by, usage_op.in_order(by, Table(rows, total)), total, titles, own.skipped, scope)
 
 
-def _ask(to: link.Link, search: UsageSearch) -> list[tuple[tuple[Any, ...], UsageRow]]:
-    rows = to.ask("usage", search, list[UsageRow])
+def _ask(remote: link.Link, search: UsageSearch) -> list[tuple[tuple[Any, ...], UsageRow]]:
+    rows = remote.ask("usage", search, list[UsageRow])
     try:
         groups = [tuple(starmap(_value, zip(search.by, row.group, strict=True))) for row in rows]
     except ValueError:
-        raise link.nonsense_from(to.host, Message("no_reply")) from None
+        raise link.nonsense_from(remote.host, Message("no_reply")) from None
     return list(zip(groups, rows, strict=True))
 
 

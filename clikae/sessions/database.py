@@ -54,7 +54,8 @@ _SETTINGS = """
 PRAGMA page_size = 16384;
 PRAGMA journal_mode = WAL;
 PRAGMA synchronous = OFF;
-PRAGMA wal_autocheckpoint = 100; -- a short log is written over, which is quicker than growing
+-- Empty the write-ahead log often: reusing a small file is quicker than growing a large one.
+PRAGMA wal_autocheckpoint = 100;
 """
 _BUSY_SECONDS = 30
 _FORMAT = 6  # raise it when the tables change, or an adapter reads the same file differently
